@@ -1,0 +1,63 @@
+"""A set is a folder with `truth.csv` (id, entity) and `records.*`, or `left.*` and `right.*`."""
+
+import json
+import subprocess
+from dataclasses import dataclass
+from pathlib import Path
+
+import polars as pl
+
+AS_TEXT = pl.col("id").cast(pl.String)
+
+
+@dataclass
+class Score:
+    precision: float
+    recall: float
+
+    @property
+    def f1(self) -> float:
+        total = self.precision + self.recall
+        return 2 * self.precision * self.recall / total if total else 0.0
+
+
+def build_onefold() -> str:
+    """Builds this checkout in release mode and gives the binary's path."""
+    command = ["cargo", "build", "--release", "--quiet", "--message-format=json"]
+    output = subprocess.run(command, cwd=Path(__file__).parent, check=True, stdout=subprocess.PIPE).stdout
+    artifacts = (json.loads(line).get("executable") for line in output.splitlines())
+    return str(next(filter(None, artifacts)))
+
+
+def inputs(folder: Path) -> list[Path]:
+    return [path for stem in ("records", "left", "right") for path in sorted(folder.glob(f"{stem}.*"))]
+
+
+def onefold_command(binary: str, folder: Path, output: Path) -> list[str]:
+    paths = [str(path) for path in inputs(folder)]
+    verb = ["dedupe"] if len(paths) == 1 else ["link", "--one-to-one"]
+    return [binary, *verb, *paths, "-o", str(output)]
+
+
+def read_flat(path: Path) -> pl.DataFrame:
+    if path.suffix == ".csv":
+        return pl.read_csv(path, infer_schema=False)
+    table = pl.read_ndjson(path) if path.suffix == ".jsonl" else pl.read_parquet(path)
+    structs = [name for name, kind in table.schema.items() if kind == pl.Struct]
+    return table.with_columns(pl.col(name).name.prefix_fields(f"{name}_") for name in structs).unnest(structs)
+
+
+def read_truth(folder: Path) -> pl.DataFrame:
+    return pl.read_csv(folder / "truth.csv", infer_schema=False)
+
+
+def score(clusters: Path, folder: Path) -> Score:
+    """Pairwise precision and recall, over the records that the truth lists."""
+    found = read_truth(folder).join(pl.read_parquet(clusters).with_columns(AS_TEXT), on="id")
+
+    def pairs(*keys: str) -> int:
+        sizes = found.group_by(keys).len()["len"].cast(pl.Int64)
+        return int((sizes * (sizes - 1) // 2).sum())
+
+    right = pairs("entity", "cluster_id")
+    return Score(right / max(pairs("cluster_id"), 1), right / max(pairs("entity"), 1))

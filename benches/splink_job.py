@@ -1,0 +1,68 @@
+"""Deduplicate a generated registry with Splink, in the way that its tutorials go about it.
+
+python benches/splink_job.py RECORDS CLUSTERS.parquet
+"""
+
+import logging
+import sys
+from pathlib import Path
+
+import polars as pl
+import sets
+import splink.comparison_library as cl
+from splink import DuckDBAPI, Linker, SettingsCreator, block_on
+
+THRESHOLD = 0.95
+
+
+def cleaned(records: pl.DataFrame) -> pl.DataFrame:
+    def text(column: str, noise: str = r"[^\w ]") -> pl.Expr:
+        lower = pl.col(column).str.to_lowercase().replace(["n/a", "-"], None)
+        return lower.str.replace_all(noise, "").str.strip_chars().replace("", None)
+
+    return records.select(
+        "id",
+        name=text("name", r"[^\w ]|\b(limited|ltd|p\.?l\.?c|llp)\b"),
+        number=text("identifier_id", "^0+"),
+        street=text("address_streetAddress"),
+        town=text("address_locality"),
+        postcode=text("address_postalCode", " "),
+        person=text("contactPoint_name"),
+        email=text("contactPoint_email", " "),
+        phone=text("contactPoint_telephone", r"^\+44|^0| "),
+    )
+
+
+def deduplicate(records: Path, clusters: Path) -> None:
+    adjusted = [cl.ExactMatch(c).configure(term_frequency_adjustments=True) for c in ("postcode", "email", "phone")]
+    settings = SettingsCreator(
+        link_type="dedupe_only",
+        unique_id_column_name="id",
+        retain_matching_columns=False,
+        comparisons=[
+            cl.NameComparison("name"),
+            cl.NameComparison("person"),
+            cl.JaroWinklerAtThresholds("street", 0.9),
+            cl.ExactMatch("number"),
+            *adjusted,
+        ],
+        blocking_rules_to_generate_predictions=[
+            *(block_on(key) for key in ("number", "email", "phone", "substr(name, 1, 12)")),
+            *(block_on(place, "substr(name, 1, 3)") for place in ("postcode", "town")),
+        ],
+    )
+    linker = Linker(DuckDBAPI().register(cleaned(sets.read_flat(records)).to_arrow()), settings)
+    logging.getLogger("splink").setLevel(logging.ERROR)
+    linker.training.estimate_probability_two_random_records_match([block_on("name")], recall=0.7)
+    linker.training.estimate_u_using_random_sampling(max_pairs=5e6, seed=1)
+    for key in ("name", "number"):
+        linker.training.estimate_parameters_using_expectation_maximisation(
+            block_on(key), estimate_without_term_frequencies=True, max_pairs=5e6
+        )
+    pairs = linker.inference.predict(threshold_match_probability=THRESHOLD)
+    found = linker.clustering.cluster_pairwise_predictions_at_threshold(pairs, THRESHOLD)
+    found.as_duckdbpyrelation().select("id, cluster_id").write_parquet(str(clusters))
+
+
+if __name__ == "__main__":
+    deduplicate(Path(sys.argv[1]), Path(sys.argv[2]))

@@ -1,0 +1,129 @@
+//! Fields to a stream of candidate pairs, each pair once.
+
+mod blocks;
+mod canopy;
+mod key;
+mod nearest;
+
+use rayon::prelude::*;
+use serde::Serialize;
+
+use blocks::{Blocks, Proposal};
+
+use crate::config::{Config, NeighbourRule, Oversize, Rule};
+use crate::field::{Field, Profiles, Recipe, Vectors, recipe_of};
+use crate::packed::Lists;
+
+/// The fields that a rule reads.
+pub(crate) fn recipes(rule: &Rule, config: &Config) -> Vec<Recipe> {
+    rule.columns().into_iter().map(|column| recipe_of(column, config)).collect()
+}
+
+/// Which pairs of profiles there are: all of them, or those across two sources.
+pub(crate) enum Population {
+    Within(usize),
+    /// Whether each profile is from the right source.
+    Across(Vec<bool>),
+}
+
+impl Population {
+    pub fn profiles(&self) -> usize {
+        match self {
+            Self::Within(profiles) => *profiles,
+            Self::Across(is_right) => is_right.len(),
+        }
+    }
+
+    pub fn pairs(&self) -> f64 {
+        let all = self.profiles() as f64;
+        match self {
+            Self::Within(_) => all * (all - 1.0).max(0.0) / 2.0,
+            Self::Across(is_right) => {
+                let right = is_right.iter().filter(|&&is_right| is_right).count() as f64;
+                right * (all - right)
+            }
+        }
+    }
+
+    pub fn holds(&self, a: u32, b: u32) -> bool {
+        match self {
+            Self::Within(_) => a != b,
+            Self::Across(is_right) => is_right[a as usize] != is_right[b as usize],
+        }
+    }
+}
+
+/// What one rule did.
+#[derive(Debug, Clone, Default, Serialize)]
+pub(crate) struct RuleReport {
+    pub rule: String,
+    pub blocks: usize,
+    pub largest_block: usize,
+    /// Counting those that other rules propose too and, when linking, those within a source.
+    pub pairs: u64,
+    pub blocks_split: usize,
+    pub blocks_skipped: usize,
+    /// The pairs that splitting and skipping left out.
+    pub pairs_lost: u64,
+}
+
+pub(crate) struct Candidates<'a> {
+    blocks: Blocks,
+    pub population: &'a Population,
+    pub reports: Vec<RuleReport>,
+}
+
+impl<'a> Candidates<'a> {
+    pub fn new(config: &Config, profiles: &Profiles, population: &'a Population) -> Self {
+        let propose = |rule: &Rule| {
+            let recipes = recipes(rule, config);
+            let fields: Vec<&Field> = recipes.iter().map(|recipe| &profiles[recipe]).collect();
+            match rule {
+                Rule::Canopies(rule) => canopy::propose(rule, fields[0]),
+                Rule::Neighbours(rule) => propose_neighbours(rule, fields[0], population),
+                Rule::Key(rule) => key::propose(rule, &fields),
+            }
+        };
+        let proposals: Vec<Proposal> = config.blocking.par_iter().map(propose).collect();
+        let reports = proposals.par_iter().zip(&config.blocking);
+        let reports = reports.map(|(proposal, rule)| proposal.report(rule.to_string())).collect();
+        Self { blocks: Blocks::new(proposals, profiles.len()), population, reports }
+    }
+
+    /// Replaces `partners` with the later profiles that `profile` is to be compared with.
+    pub fn partners(&self, profile: u32, partners: &mut Vec<u32>) {
+        partners.clear();
+        self.blocks.later_partners(profile, partners);
+        partners.sort_unstable();
+        partners.dedup();
+        partners.retain(|&partner| self.population.holds(profile, partner));
+    }
+
+    /// Frees the blocks.
+    pub fn into_reports(self) -> Vec<RuleReport> {
+        self.reports
+    }
+
+    /// Whether a rule proposes the pair, or would but for the size of a block.
+    pub fn are_related(&self, a: u32, b: u32) -> bool {
+        self.blocks.are_related(a, b)
+    }
+}
+
+/// A block per value, linked to the blocks of its nearest values.
+fn propose_neighbours(rule: &NeighbourRule, field: &Field, population: &Population) -> Proposal {
+    // In a large vocabulary every three letters are common, and say too little to search by.
+    let gram_length = if field.values.len() > 100_000 { 4 } else { 3 };
+    let members = field.rows_by_value();
+    let can_pair = |a: u32, b: u32| match population {
+        Population::Within(_) => true,
+        Population::Across(_) => {
+            let (a, b) = (&members[a], &members[b]);
+            a.iter().any(|&a| population.holds(a, b[0])) || b.iter().any(|&b| population.holds(a[0], b))
+        }
+    };
+    let vectors = Vectors::of_grams(field, gram_length);
+    let graph = nearest::graph(&vectors, rule.count, rule.min_similarity as f32, can_pair);
+    let links: Lists<u32> = graph.iter().map(|near| near.iter().map(|near| near.value)).collect();
+    Proposal { members, links, max_size: rule.max_size, oversize: Oversize::Split, splits: 0, lost: 0 }
+}

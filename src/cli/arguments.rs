@@ -1,0 +1,178 @@
+//! The commands and their flags.
+
+use std::num::NonZeroU16;
+use std::path::PathBuf;
+
+use clap::error::ErrorKind;
+use clap::{Args, CommandFactory, Parser, Subcommand};
+use onefold::{Config, Input, Job, Model};
+
+/// Finds the records that describe the same thing and folds them into one.
+#[derive(Parser)]
+#[command(name = "onefold", version)]
+pub struct Arguments {
+    #[command(subcommand)]
+    pub(super) command: Command,
+}
+
+#[derive(Subcommand)]
+pub(super) enum Command {
+    /// Find duplicates within and across the inputs, and write one row per entity
+    Dedupe {
+        /// Files, folders or globs, or - for standard input; each is one source
+        #[arg(required = true, value_name = "INPUT")]
+        inputs: Vec<PathBuf>,
+        #[command(flatten)]
+        run: Run,
+    },
+    /// Match the records of one input with those of another
+    Link {
+        /// The first source
+        left: PathBuf,
+        /// The second source
+        right: PathBuf,
+        /// Give each record at most one partner, for inputs without duplicates of their own
+        #[arg(long)]
+        one_to_one: bool,
+        #[command(flatten)]
+        run: Run,
+    },
+    /// Print the inferred config, commented and ready to edit
+    Init {
+        /// Files, folders or globs, or - for standard input; each is one source
+        #[arg(required = true, value_name = "INPUT")]
+        inputs: Vec<PathBuf>,
+        #[command(flatten)]
+        reading: Reading,
+    },
+}
+
+#[derive(Args)]
+pub(super) struct Run {
+    /// The folder to write the results into
+    #[arg(short, long, value_name = "DIR")]
+    pub output: PathBuf,
+    /// Score with the model.json of an earlier run, and train nothing
+    #[arg(long, value_name = "FILE")]
+    model: Option<PathBuf>,
+    /// Also write the scored pairs
+    #[arg(long)]
+    pairs: bool,
+    /// Write the tables in this format too, beside Parquet
+    #[arg(long, value_name = "FORMAT", value_parser = ["parquet", "csv", "jsonl"])]
+    output_format: Option<String>,
+    /// Nest the entities' columns again as the input's were
+    #[arg(long)]
+    nested: bool,
+    #[command(flatten)]
+    pub reading: Reading,
+}
+
+#[derive(Args)]
+pub(super) struct Reading {
+    /// A TOML config [default: inferred from the columns]
+    #[arg(short, long, value_name = "CONFIG")]
+    config: Option<PathBuf>,
+    /// The column that tells records apart; repeat it for several [default: `id`, else the row number]
+    #[arg(long, value_name = "COLUMN")]
+    id: Vec<String>,
+    /// A name for each input's source, once per input [default: its stem]
+    #[arg(long, value_name = "NAME")]
+    source: Vec<String>,
+    /// How many threads to use [default: one per core]
+    #[arg(long, value_name = "N")]
+    threads: Option<NonZeroU16>,
+    #[command(flatten)]
+    dialect: Dialect,
+}
+
+#[derive(Args)]
+#[command(next_help_heading = "Reading (detected unless given)")]
+struct Dialect {
+    /// The inputs' format
+    #[arg(long, value_name = "FORMAT", value_parser = ["parquet", "ipc", "xlsx", "json", "jsonl", "csv"])]
+    input_format: Option<String>,
+    /// The encoding of text files, such as windows-1252
+    #[arg(long, value_name = "LABEL")]
+    encoding: Option<String>,
+    /// The character between cells, or `tab`
+    #[arg(long, value_name = "CHAR", value_parser = delimiter)]
+    delimiter: Option<char>,
+    /// The line that the header is on, from 1
+    #[arg(long, value_name = "N")]
+    header_line: Option<u32>,
+    /// Whether 01/02/2024 has its day or its month first
+    #[arg(long, value_name = "ORDER", value_parser = ["dmy", "mdy"])]
+    date_order: Option<String>,
+    /// The sheet of a workbook that has several
+    #[arg(long, value_name = "NAME")]
+    sheet: Option<String>,
+    /// The keys down to the records of a JSON document, such as data.items
+    #[arg(long, value_name = "PATH")]
+    records: Option<String>,
+    /// Set broken lines aside in rejects.csv instead of stopping
+    #[arg(long)]
+    rejects: bool,
+}
+
+fn delimiter(text: &str) -> Result<char, std::char::ParseCharError> {
+    if matches!(text, "tab" | "\\t") { Ok('\t') } else { text.parse() }
+}
+
+/// A flag that is given overrides its key in the config.
+fn set(job: Job, key: &str, flag: Option<impl serde::Serialize>) -> Job {
+    match flag {
+        Some(value) => job.set(key, value),
+        None => job,
+    }
+}
+
+impl Dialect {
+    fn apply(&self, mut job: Job) -> Job {
+        job = set(job, "input.format", self.input_format.as_ref());
+        job = set(job, "input.encoding", self.encoding.as_ref());
+        job = set(job, "input.delimiter", self.delimiter);
+        job = set(job, "input.header_line", self.header_line);
+        job = set(job, "input.date_order", self.date_order.as_ref());
+        job = set(job, "input.sheet", self.sheet.as_ref());
+        job = set(job, "input.records", self.records.as_ref());
+        set(job, "input.rejects", self.rejects.then_some(true))
+    }
+}
+
+impl Run {
+    pub fn apply(&self, job: Job) -> onefold::Result<Job> {
+        let mut job = self.reading.apply(job)?.keep_pairs(self.pairs);
+        job = set(job, "output.format", self.output_format.as_ref());
+        job = set(job, "output.nested", self.nested.then_some(true));
+        Ok(match &self.model {
+            Some(path) => job.model(Model::read(path)?),
+            None => job,
+        })
+    }
+}
+
+impl Reading {
+    /// Exits, as for any other wrong call, unless there is a source for each input or for none.
+    pub fn inputs(&self, paths: &[PathBuf]) -> Vec<Input> {
+        let inputs = paths.iter().map(Input::path);
+        if self.source.is_empty() {
+            return inputs.collect();
+        }
+        if self.source.len() != paths.len() {
+            let (names, inputs) = (self.source.len(), paths.len());
+            let message = format!("--source must be given once per input: there are {names} for {inputs}");
+            Arguments::command().error(ErrorKind::WrongNumberOfValues, message).exit();
+        }
+        inputs.zip(&self.source).map(|(input, name)| input.named(name)).collect()
+    }
+
+    pub fn apply(&self, job: Job) -> onefold::Result<Job> {
+        let job = set(self.dialect.apply(job), "input.id", (!self.id.is_empty()).then_some(&self.id));
+        let job = job.threads(self.threads.map_or(0, |threads| threads.get().into()));
+        Ok(match &self.config {
+            Some(path) => job.config(Config::read(path)?),
+            None => job,
+        })
+    }
+}

@@ -1,0 +1,75 @@
+//! Progress and the closing summary: a bar on a terminal, plain lines otherwise.
+
+use std::fmt;
+use std::io::{self, Write};
+use std::path::Path;
+use std::time::{Duration, Instant};
+
+use indicatif::{HumanCount, ProgressBar, ProgressFinish, ProgressStyle};
+use onefold::{Progress, Summary};
+
+const STAGES: [(&str, &str); 8] = [
+    ("read", "Reading"),
+    ("clean", "Cleaning"),
+    ("block", "Blocking"),
+    ("train", "Training"),
+    ("score", "Scoring"),
+    ("cluster", "Clustering"),
+    ("merge", "Merging"),
+    ("write", "Writing"),
+];
+const STEPS_PER_STAGE: f64 = 100.0;
+
+/// Writes a line to standard error. A closed one must not fail the run.
+pub fn say(line: fmt::Arguments) {
+    let _ = writeln!(io::stderr(), "{line}");
+}
+
+#[derive(Clone)]
+pub(super) struct Display {
+    bar: ProgressBar,
+    start: Instant,
+}
+
+impl Display {
+    pub fn new() -> Self {
+        let style = ProgressStyle::with_template("{spinner} {msg:<10} {bar:32} {elapsed}");
+        let bar = ProgressBar::new(STAGES.len() as u64 * STEPS_PER_STAGE as u64)
+            .with_style(style.expect("the template is valid"))
+            .with_finish(ProgressFinish::AndClear);
+        if !bar.is_hidden() {
+            bar.enable_steady_tick(Duration::from_millis(120));
+        }
+        Self { bar, start: Instant::now() }
+    }
+
+    pub fn listener(&self) -> impl Fn(&Progress) + Send + Sync + 'static {
+        let display = self.clone();
+        move |progress| display.show(progress.stage, progress.done)
+    }
+
+    pub fn show(&self, stage: &str, done: f64) {
+        let Some(position) = STAGES.iter().position(|(name, _)| *name == stage) else { return };
+        let doing = STAGES[position].1;
+        if self.bar.is_hidden() && self.bar.message() != doing {
+            say(format_args!("[{:6.1} s] {doing}", self.start.elapsed().as_secs_f64()));
+        }
+        self.bar.set_message(doing);
+        self.bar.set_position(((position as f64 + done) * STEPS_PER_STAGE) as u64);
+    }
+
+    pub fn finish(self, summary: &Summary, folder: &Path) {
+        self.bar.finish_and_clear();
+        summary.warnings.iter().for_each(|warning| say(format_args!("warning: {warning}")));
+        let count = |count: usize| HumanCount(count as u64);
+        say(format_args!(
+            "Records   {}\nEntities  {} ({} folded away)\nPairs     {} compared\nWrote     {} in {:.1} s",
+            count(summary.records),
+            count(summary.clusters),
+            count(summary.records - summary.clusters),
+            HumanCount(summary.pairs_compared),
+            folder.display(),
+            self.start.elapsed().as_secs_f64(),
+        ));
+    }
+}

@@ -1,0 +1,50 @@
+//! The command line: arguments to a job, and its outcome to the terminal.
+
+mod arguments;
+mod display;
+
+use std::io::{self, Write};
+
+pub use arguments::Arguments;
+use arguments::{Command, Run};
+use display::Display;
+pub use display::say;
+use onefold::Job;
+
+type Result<T = ()> = std::result::Result<T, Box<dyn std::error::Error>>;
+
+impl Arguments {
+    pub fn run(self) -> Result {
+        match self.command {
+            Command::Dedupe { inputs, run } => {
+                let job = Job::dedupe(run.reading.inputs(&inputs));
+                execute(job, &run)
+            }
+            Command::Link { left, right, one_to_one, run } => {
+                let [left, right] = run.reading.inputs(&[left, right]).try_into().expect("two inputs");
+                execute(Job::link(left, right).one_to_one(one_to_one), &run)
+            }
+            Command::Init { inputs, reading } => {
+                let config = reading.apply(Job::dedupe(reading.inputs(&inputs)))?.resolve_config()?;
+                print(&config.to_toml())
+            }
+        }
+    }
+}
+
+fn execute(job: Job, run: &Run) -> Result {
+    let display = Display::new();
+    let outcome = run.apply(job)?.on_progress(display.listener()).run()?;
+    display.show("write", 0.0);
+    outcome.write(&run.output)?;
+    display.finish(outcome.summary(), &run.output);
+    Ok(())
+}
+
+/// A reader that has seen enough, as `head` does, is no failure.
+fn print(text: &str) -> Result {
+    match io::stdout().write_all(text.as_bytes()) {
+        Err(error) if error.kind() != io::ErrorKind::BrokenPipe => Err(error.into()),
+        _ => Ok(()),
+    }
+}

@@ -1,0 +1,202 @@
+//! Grows clusters along the strongest edges, within each connected component.
+
+use foldhash::HashMap;
+use rayon::prelude::*;
+
+use super::Labels;
+use super::union_find::UnionFind;
+use crate::block::Population;
+use crate::compare::Memos;
+use crate::config::{ClusterOptions, Linkage};
+use crate::model::{Edge, Scorer, probability, weight};
+use crate::packed::Lists;
+use crate::seeded::draw;
+
+/// Surer merges come first. Passes at these averages stand in for a queue of all cluster pairs.
+const BARS: [f64; 3] = [0.95, 0.8, 0.65];
+/// An average over more pairs than this is estimated from this many.
+const MOST_SAMPLED: usize = 64;
+
+pub(crate) fn link(
+    edges: &[Edge],
+    scorer: &Scorer,
+    population: &Population,
+    options: &ClusterOptions,
+) -> Labels {
+    let (profiles, least) = (population.profiles(), weight(options.threshold) as f32);
+    let strong = edges.iter().filter(|edge| edge.weight >= least);
+    let mut components = UnionFind::new(profiles);
+    strong.clone().for_each(|edge| components.join(edge.left, edge.right));
+    let mut labels = components.into_labels();
+
+    let members = Lists::grouped(profiles, labels.iter().copied().zip(0..));
+    let mut seats = vec![0; profiles];
+    members
+        .iter()
+        .for_each(|all| all.iter().zip(0..).for_each(|(&member, seat)| seats[member as usize] = seat));
+    let seated =
+        |edge: &Edge| Edge { left: seats[edge.left as usize], right: seats[edge.right as usize], ..*edge };
+    let mut edges = Lists::grouped(profiles, strong.map(|edge| (labels[edge.left as usize], seated(edge))));
+
+    let components: Vec<_> = members.iter().zip(edges.iter_mut()).filter(|(all, _)| all.len() > 1).collect();
+    let grow = |memos: &mut Memos, (members, edges): (&[u32], &mut [Edge])| {
+        let mut growth = Growth::new(members, scorer, population, options, memos);
+        growth.follow(edges);
+        growth.labels()
+    };
+    let grown: Vec<_> = components.into_par_iter().map_init(|| scorer.comparers.memos(), grow).collect();
+    grown.into_iter().flatten().for_each(|(profile, label)| labels[profile as usize] = label);
+    labels
+}
+
+#[derive(Default)]
+struct Cluster {
+    seats: Vec<u32>,
+    /// One profile for each different set of identifiers among the members.
+    identified: Vec<(u64, u32)>,
+}
+
+/// The clusters of one component. Its profiles go by their seat: their position in `members`.
+struct Growth<'a> {
+    members: &'a [u32],
+    clusters: Vec<Cluster>,
+    cluster_of: Vec<u32>,
+    /// For pairs of clusters that stayed apart: their joint size at the time, and their average.
+    judged: HashMap<(u32, u32), (usize, f64)>,
+    scorer: &'a Scorer<'a>,
+    population: &'a Population,
+    options: &'a ClusterOptions,
+    memos: &'a mut Memos,
+}
+
+impl<'a> Growth<'a> {
+    fn new(
+        members: &'a [u32],
+        scorer: &'a Scorer<'a>,
+        population: &'a Population,
+        options: &'a ClusterOptions,
+        memos: &'a mut Memos,
+    ) -> Self {
+        let alone = |(&profile, seat)| {
+            let identity = scorer.comparers.identity(profile).filter(|_| options.identifiers_separate);
+            Cluster { seats: vec![seat], identified: Vec::from_iter(identity.zip(Some(profile))) }
+        };
+        let clusters = members.iter().zip(0..).map(alone).collect();
+        let cluster_of = (0..members.len() as u32).collect();
+        Self { members, clusters, cluster_of, judged: HashMap::default(), scorer, population, options, memos }
+    }
+
+    fn follow(&mut self, edges: &mut [Edge]) {
+        edges.sort_by(|a, b| b.weight.total_cmp(&a.weight));
+        let (threshold, averaging) = (self.options.threshold, self.options.method == Linkage::Average);
+        let bars = BARS.into_iter().filter(|&bar| averaging && bar > threshold);
+        for bar in bars.chain([threshold]) {
+            let least = weight(bar) as f32;
+            for edge in edges.iter().take_while(|edge| edge.weight >= least) {
+                let (a, b) = (self.cluster_of[edge.left as usize], self.cluster_of[edge.right as usize]);
+                if a != b && self.judge(a.min(b), a.max(b)) >= bar {
+                    self.merge(a, b);
+                }
+            }
+        }
+    }
+
+    /// How likely two clusters that an edge joins are to be one.
+    fn judge(&mut self, a: u32, b: u32) -> f64 {
+        let size = self.clusters[a as usize].seats.len() + self.clusters[b as usize].seats.len();
+        match self.judged.get(&(a, b)) {
+            // A few more members would hardly move the average, but one may bring an identifier.
+            Some(&(then, average))
+                if size == then || size <= then + then / 8 && average < self.options.threshold =>
+            {
+                return average;
+            }
+            _ => {}
+        }
+        let average = match (self.identifiers_conflict(a, b), self.options.method) {
+            (true, _) => 0.0,
+            (_, Linkage::Average) if size > 2 => self.average(a, b),
+            _ => 1.0,
+        };
+        if average < BARS[0].max(self.options.threshold) {
+            self.judged.insert((a, b), (size, average));
+        }
+        average
+    }
+
+    fn identifiers_conflict(&mut self, a: u32, b: u32) -> bool {
+        let [a, b] = [a, b].map(|cluster| &self.clusters[cluster as usize].identified);
+        let mut pairs = a.iter().flat_map(|a| b.iter().map(move |b| (a, b)));
+        pairs.any(|(a, b)| a.0 != b.0 && self.scorer.comparers.identifiers_conflict(a.1, b.1, self.memos))
+    }
+
+    /// The mean match probability across two clusters, whether or not blocking proposed the pairs.
+    fn average(&mut self, a: u32, b: u32) -> f64 {
+        let size = |cluster: u32| self.clusters[cluster as usize].seats.len();
+        let (small, large) = if size(a) <= size(b) { (a, b) } else { (b, a) };
+        let (width, pairs) = (size(large), size(a) * size(b));
+        let (mut sum, mut count) = (0.0, 0.0);
+        for index in 0..pairs.min(MOST_SAMPLED) {
+            // 67 is a prime above any count that is walked whole, so this visits each pair once.
+            let pair = if pairs <= MOST_SAMPLED { index * 67 % pairs } else { draw(0, index as u64, pairs) };
+            let own = self.clusters[small as usize].seats[pair / width];
+            let other = self.clusters[large as usize].seats[pair % width];
+            if let Some(probability) = self.best_under_name(own, other) {
+                (sum, count) = (sum + probability, count + 1.0);
+                let is_clear = (sum / count - self.options.threshold).abs() * f64::sqrt(count) > 0.95;
+                if is_clear {
+                    break;
+                }
+            }
+        }
+        if count > 0.0 { sum / count } else { 1.0 }
+    }
+
+    /// An organisation has many offices, and a record need only fit one. So it is scored against
+    /// the best of the profiles in `other`'s cluster that have `other`'s name.
+    fn best_under_name(&mut self, own: u32, other: u32) -> Option<f64> {
+        const MOST_TRIED: usize = 16;
+        const SURE: f64 = 0.99;
+        let (members, cluster_of) = (self.members, &self.cluster_of);
+        let name = |seat: u32| self.scorer.comparers.organisation_name(members[seat as usize]);
+        let is_namesake = |seat: &u32| name(*seat).is_some() && name(*seat) == name(other);
+        // Profiles are sorted by name, so namesakes sit side by side.
+        let before = (0..other).rev().take(4 * MOST_TRIED).take_while(is_namesake);
+        let after = (other + 1..members.len() as u32).take(4 * MOST_TRIED).take_while(is_namesake);
+        let namesakes =
+            before.chain(after).filter(|&seat| cluster_of[seat as usize] == cluster_of[other as usize]);
+
+        let (own, mut best) = (members[own as usize], None);
+        for other in [other].into_iter().chain(namesakes).take(MOST_TRIED).map(|seat| members[seat as usize])
+        {
+            if self.population.holds(own, other) {
+                best = Some(probability(self.scorer.weight(own, other, self.memos)).max(best.unwrap_or(0.0)));
+            }
+            if best >= Some(SURE) {
+                break;
+            }
+        }
+        best
+    }
+
+    fn merge(&mut self, a: u32, b: u32) {
+        const MOST_IDENTITIES: usize = 64;
+        let size = |cluster: u32| self.clusters[cluster as usize].seats.len();
+        let (kept, gone) = if size(a) >= size(b) { (a, b) } else { (b, a) };
+        let Cluster { seats, identified } = std::mem::take(&mut self.clusters[gone as usize]);
+        seats.iter().for_each(|&seat| self.cluster_of[seat as usize] = kept);
+        let kept = &mut self.clusters[kept as usize];
+        kept.seats.extend(seats);
+        for new in identified {
+            if kept.identified.len() < MOST_IDENTITIES && kept.identified.iter().all(|known| known.0 != new.0)
+            {
+                kept.identified.push(new);
+            }
+        }
+    }
+
+    fn labels(self) -> Vec<(u32, u32)> {
+        let label = |(&profile, &cluster): (&u32, &u32)| (profile, self.members[cluster as usize]);
+        self.members.iter().zip(&self.cluster_of).map(label).collect()
+    }
+}

@@ -1,0 +1,66 @@
+//! Pairs records across two sources that have no duplicates of their own.
+
+use super::Labels;
+use crate::block::Population;
+use crate::model::{Edge, probability};
+
+/// A weak pair can still be the best that both its records have, so pairs are kept from here.
+pub(crate) const LOWEST_WEIGHT: f64 = -16.0;
+
+const ROUNDS: usize = 100;
+/// However well the rest fit, this share of the records is assumed to have no partner.
+const UNPAIRED: f64 = 0.1;
+
+/// Reweighs the edges by their rivals, then keeps each record's best if it reaches the threshold.
+pub(crate) fn assign(edges: &mut [Edge], population: &Population, threshold: f64) -> Labels {
+    if let Population::Across(is_right) = population {
+        reweigh(edges, is_right);
+    }
+    let mut strong: Vec<&Edge> =
+        edges.iter().filter(|edge| probability(edge.weight.into()) >= threshold).collect();
+    strong.sort_by(|a, b| b.weight.total_cmp(&a.weight));
+    let mut labels: Labels = (0..population.profiles() as u32).collect();
+    let mut taken = vec![false; labels.len()];
+    for edge in strong {
+        let (left, right) = (edge.left as usize, edge.right as usize);
+        if !taken[left] && !taken[right] {
+            (taken[left], taken[right], labels[right]) = (true, true, edge.left);
+        }
+    }
+    labels
+}
+
+/// Belief propagation over all one-to-one matchings. An edge loses to strong rivals at either
+/// end, and all edges gain as the records that are left to pair with grow few.
+fn reweigh(edges: &mut [Edge], is_right: &[bool]) {
+    let rights = is_right.iter().filter(|&&is_right| is_right).count() as f64;
+    let lefts = is_right.len() as f64 - rights;
+    let ends = |edge: &Edge| {
+        let (a, b) = (edge.left as usize, edge.right as usize);
+        if is_right[a] { [b, a] } else { [a, b] }
+    };
+    // Beyond this, sums would lose the weaker rivals to rounding.
+    let odds: Vec<f64> = edges.iter().map(|edge| f64::from(edge.weight).min(30.0).exp2()).collect();
+    // For each edge and end, the chance that the record there is not taken by a rival.
+    let mut free = vec![[1.0; 2]; edges.len()];
+    let (mut gain, mut claims) = (1.0, vec![0.0; is_right.len()]);
+    for _ in 0..ROUNDS {
+        for end in [0, 1] {
+            let claim = |odds: f64, free: &[f64; 2]| gain * odds * free[1 - end];
+            claims.fill(0.0);
+            for ((edge, &odds), free) in edges.iter().zip(&odds).zip(&free) {
+                claims[ends(edge)[end]] += claim(odds, free);
+            }
+            for ((edge, &odds), free) in edges.iter().zip(&odds).zip(&mut free) {
+                free[end] = 1.0 / (1.0 + (claims[ends(edge)[end]] - claim(odds, free)).max(0.0));
+            }
+        }
+        let chance = |(odds, free): (&f64, &[f64; 2])| 1.0 / (1.0 + 1.0 / (gain * odds * free[0] * free[1]));
+        let matches: f64 = odds.iter().zip(&free).map(chance).sum();
+        let scarcity = |records: f64| records / (records - matches).max(UNPAIRED * records).max(1.0);
+        gain = scarcity(lefts) * scarcity(rights);
+    }
+    for ((edge, odds), free) in edges.iter_mut().zip(odds).zip(free) {
+        edge.weight = (gain * odds * free[0] * free[1]).log2() as f32;
+    }
+}

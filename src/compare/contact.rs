@@ -1,0 +1,72 @@
+//! Email, phone and web domain as one comparison, because they agree and disagree together.
+
+use super::level::levels;
+use super::{Comparer, Level, Memo};
+use crate::field::{Field, Owners};
+
+levels! {
+    pub(crate) enum ContactLevel {
+        /// The same email address or phone number, which few names have.
+        Own = "own",
+        /// The same domain, which few names have.
+        OwnDomain = "own_domain",
+        /// The same email address, phone number or domain, which many names have.
+        Shared = "shared",
+        Other = "other",
+        /// Each has a domain, and they differ.
+        OtherDomain = "other_domain",
+    }
+}
+
+const FEW_OWNERS: u32 = 4;
+
+/// A field, and how many owners each of its values has.
+struct Counted<'a>(&'a Field, Vec<u32>);
+
+impl Counted<'_> {
+    /// How many owners the rarest of the rows' shared values has.
+    fn owners(&self, left: u32, right: u32) -> Option<u32> {
+        self.0.shared(left, right).map(|code| self.1[code as usize]).min()
+    }
+}
+
+pub(super) struct Contacts<'a> {
+    emails: Counted<'a>,
+    phones: Counted<'a>,
+    domains: Counted<'a>,
+}
+
+impl<'a> Contacts<'a> {
+    pub fn new(fields: [&'a Field; 3], owners: &Owners) -> Self {
+        let [emails, phones, domains] = fields.map(|field| Counted(field, owners.per_value(field)));
+        Self { emails, phones, domains }
+    }
+
+    fn contact_level(&self, left: u32, right: u32) -> Option<ContactLevel> {
+        let direct = [&self.emails, &self.phones].into_iter().filter_map(|c| c.owners(left, right)).min();
+        let comparable = |counted: &Counted| counted.0.cell(left).and(counted.0.cell(right)).is_some();
+        match direct {
+            Some(..=FEW_OWNERS) => Some(ContactLevel::Own),
+            _ => match self.domains.owners(left, right) {
+                Some(..=FEW_OWNERS) => Some(ContactLevel::OwnDomain),
+                domain if domain.or(direct).is_some() => Some(ContactLevel::Shared),
+                _ if comparable(&self.domains) => Some(ContactLevel::OtherDomain),
+                _ => (comparable(&self.emails) || comparable(&self.phones)).then_some(ContactLevel::Other),
+            },
+        }
+    }
+}
+
+impl Comparer for Contacts<'_> {
+    fn levels(&self) -> Vec<String> {
+        ContactLevel::labels()
+    }
+
+    fn level(&self, left: u32, right: u32, _: &mut Memo) -> Option<u8> {
+        self.contact_level(left, right).map(Level::position)
+    }
+
+    fn field(&self) -> &Field {
+        if self.emails.0.values.len() > 0 { self.emails.0 } else { self.phones.0 }
+    }
+}

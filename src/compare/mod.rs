@@ -1,0 +1,144 @@
+//! A pair of profiles to its level in each comparison.
+
+mod alignment;
+mod contact;
+mod distance;
+mod frequency;
+mod identifier;
+mod ladder;
+mod level;
+mod memo;
+mod organisation;
+mod pattern;
+mod person;
+mod place;
+mod presets;
+mod simple;
+mod street;
+
+use rayon::prelude::*;
+
+pub(crate) use contact::ContactLevel;
+pub(crate) use level::Level;
+pub(crate) use organisation::NameLevel;
+pub(crate) use pattern::Pattern;
+pub(crate) use place::PlaceLevel;
+pub(crate) use presets::recipes;
+
+use frequency::Frequencies;
+use memo::Memo;
+
+use crate::config::{Config, Preset};
+use crate::field::{Field, Owners, Profiles, recipe_of};
+
+/// One comparison, bound to its fields.
+trait Comparer: Send + Sync {
+    /// The names of its levels, from the closest agreement down.
+    fn levels(&self) -> Vec<String>;
+
+    /// The pair's position among the levels; none where either has nothing to compare.
+    fn level(&self, left: u32, right: u32, memo: &mut Memo) -> Option<u8>;
+
+    /// The field whose shared values term frequencies apply to.
+    fn field(&self) -> &Field;
+
+    /// For each of that field's values, how many parties could have it by chance.
+    fn holders(&self, owners: &Owners) -> Vec<u32> {
+        owners.per_value(self.field())
+    }
+}
+
+/// All that scoring needs to know of a pair.
+#[derive(Debug, Clone, Copy, PartialEq)]
+pub(crate) struct Evidence {
+    pub pattern: Pattern,
+    /// In bits, how much less likely than usual it is that the shared values agree by chance.
+    pub rarity: f64,
+}
+
+/// Every comparison of a config, bound to the profiles.
+pub(crate) struct Comparers<'a> {
+    comparers: Vec<(Box<dyn Comparer + 'a>, Option<Frequencies>)>,
+    names: Option<&'a Field>,
+    /// The positions of the comparisons of identifiers.
+    identifiers: Vec<usize>,
+}
+
+/// One thread's memory of recent results.
+pub(crate) struct Memos(Vec<Memo>);
+
+impl<'a> Comparers<'a> {
+    pub fn new(config: &Config, profiles: &'a Profiles) -> Self {
+        let names = config.organisation_columns().map(|names| &profiles[&recipe_of(&names[0], config)]);
+        let owners = names.map_or_else(|| Owners::one_each(profiles.len()), Owners::by_name);
+        let comparers = config.comparisons.par_iter().map(|comparison| {
+            let comparer = presets::bind(comparison, config, profiles, &owners);
+            let frequencies = comparison.term_frequency.then(|| Frequencies::of(&comparer.holders(&owners)));
+            (comparer, frequencies)
+        });
+        let is_identifier = |at: &usize| config.comparisons[*at].preset == Some(Preset::Identifier);
+        let identifiers = (0..config.comparisons.len()).filter(is_identifier).collect();
+        Self { comparers: comparers.collect(), names, identifiers }
+    }
+
+    pub fn levels(&self) -> Vec<Vec<String>> {
+        self.comparers.iter().map(|(comparer, _)| comparer.levels()).collect()
+    }
+
+    /// For each comparison with term frequencies, the frequency that earns no adjustment.
+    pub fn usual_frequencies(&self) -> Vec<Option<f64>> {
+        self.comparers.iter().map(|(_, frequencies)| Some(frequencies.as_ref()?.usual)).collect()
+    }
+
+    /// Measures rarity against the frequencies that a saved model was trained with.
+    pub fn set_usual_frequencies(&mut self, usual: impl Iterator<Item = Option<f64>>) {
+        for ((_, frequencies), usual) in self.comparers.iter_mut().zip(usual) {
+            if let Some((frequencies, usual)) = frequencies.as_mut().zip(usual) {
+                frequencies.set_usual(usual);
+            }
+        }
+    }
+
+    /// The code of a profile's name, if profiles are organisations.
+    pub fn organisation_name(&self, profile: u32) -> Option<u32> {
+        self.names?.first(profile)
+    }
+
+    pub fn memos(&self) -> Memos {
+        Memos(self.comparers.iter().map(|_| Memo::default()).collect())
+    }
+
+    /// Each comparison's level and rarity.
+    pub fn each(&self, left: u32, right: u32, memos: &mut Memos) -> impl Iterator<Item = (Option<u8>, f64)> {
+        self.comparers.iter().zip(&mut memos.0).map(move |((comparer, frequencies), memo)| {
+            let level = comparer.level(left, right, memo);
+            let frequencies = frequencies.as_ref().filter(|_| level == Some(0));
+            (level, frequencies.map_or(0.0, |f| f.rarity(comparer.field().shared(left, right))))
+        })
+    }
+
+    pub fn evidence(&self, left: u32, right: u32, memos: &mut Memos) -> Evidence {
+        let mut evidence = Evidence { pattern: Pattern::default(), rarity: 0.0 };
+        for (comparison, (level, rarity)) in self.each(left, right, memos).enumerate() {
+            evidence.pattern.set(comparison, level);
+            evidence.rarity += rarity;
+        }
+        evidence
+    }
+
+    /// Whether two profiles have different identifiers of one scheme.
+    pub fn identifiers_conflict(&self, left: u32, right: u32, memos: &mut Memos) -> bool {
+        let different = Some(identifier::IdentifierLevel::Different.position());
+        self.identifiers
+            .iter()
+            .any(|&at| self.comparers[at].0.level(left, right, &mut memos.0[at]) == different)
+    }
+
+    /// A number that profiles with the same identifiers share; none if a profile has none.
+    pub fn identity(&self, profile: u32) -> Option<u64> {
+        let cells = self.identifiers.iter().map(|&at| self.comparers[at].0.field().cell(profile));
+        let digest =
+            |digest, cell: Option<u32>| crate::seeded::mix(digest) ^ u64::from(cell.unwrap_or(u32::MAX));
+        cells.clone().any(|cell| cell.is_some()).then(|| cells.fold(0, digest))
+    }
+}

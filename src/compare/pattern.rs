@@ -1,0 +1,27 @@
+//! A pair's levels in all comparisons, as one number.
+
+use crate::config::MOST_COMPARISONS;
+
+const BITS: usize = 5;
+const _: () = assert!(MOST_COMPARISONS * BITS <= u128::BITS as usize);
+
+/// Five bits a comparison: zero where it has no level, else the level's position plus one.
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Hash, PartialOrd, Ord)]
+pub(crate) struct Pattern(u128);
+
+impl Pattern {
+    /// Each comparison may be set once.
+    pub fn set(&mut self, comparison: usize, level: Option<u8>) {
+        self.0 |= u128::from(level.map_or(0, |level| level + 1)) << (BITS * comparison);
+    }
+
+    pub fn level(self, comparison: usize) -> Option<usize> {
+        ((self.0 >> (BITS * comparison)) as usize & ((1 << BITS) - 1)).checked_sub(1)
+    }
+
+    /// The comparisons that have a level, each with it.
+    pub fn levels(self) -> impl Iterator<Item = (usize, usize)> + Clone {
+        let used = ((u128::BITS - self.0.leading_zeros()) as usize).div_ceil(BITS);
+        (0..used).filter_map(move |comparison| Some((comparison, self.level(comparison)?)))
+    }
+}

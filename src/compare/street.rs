@@ -1,0 +1,42 @@
+//! Street addresses.
+
+use super::alignment::Alignment;
+use super::level::levels;
+use crate::field::Field;
+
+levels! {
+    pub(super) enum StreetLevel {
+        Equal = "equal",
+        /// Equal but for typos, abbreviations and what one leaves out.
+        Same = "same",
+        OtherNumber = "other_number",
+        Overlap = "overlap",
+        Other = "other",
+    }
+}
+
+pub(super) fn judge(streets: &Field, a: u32, b: u32) -> StreetLevel {
+    let words = streets.words();
+    let alignment = Alignment::of(words, a, b);
+    let side = alignment.sides[0];
+    let paired =
+        || (0..side.words.len()).filter(|&at| side.is_paired(at)).map(|at| words.facts(side.words[at]));
+    let shared_number = paired().any(|word| word.has_digit);
+    let has_own_number = |side| alignment.has_extra(side, |_, word| word.has_digit);
+
+    // Numbers aside, the share of the plainer address that the other has too.
+    let named = |side: usize| {
+        let extras = alignment.sides[side].extras().map(|(_, word)| words.facts(word));
+        extras.filter(|word| !word.has_digit).map(|word| word.rarity).sum::<f32>()
+    };
+    let shared: f32 = paired().filter(|word| !word.has_digit).map(|word| word.rarity).sum();
+    let share = shared / (shared + named(0).min(named(1)));
+    let numbers_differ = !shared_number && has_own_number(0) && has_own_number(1);
+    match share {
+        0.7.. if numbers_differ => StreetLevel::OtherNumber,
+        0.7.. if shared_number || shared >= 0.5 => StreetLevel::Same,
+        0.5.. if shared_number && shared >= 0.5 => StreetLevel::Same,
+        0.4.. => StreetLevel::Overlap,
+        _ => StreetLevel::Other,
+    }
+}

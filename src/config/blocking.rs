@@ -1,0 +1,124 @@
+//! The `[[blocking]]` sections.
+
+use std::fmt;
+
+use serde::{Deserialize, Serialize};
+
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+#[serde(tag = "rule", rename_all = "snake_case")]
+pub(crate) enum Rule {
+    Canopies(CanopyRule),
+    Neighbours(NeighbourRule),
+    Key(KeyRule),
+}
+
+impl Rule {
+    pub fn columns(&self) -> Vec<&str> {
+        match self {
+            Self::Canopies(rule) => vec![&rule.column],
+            Self::Neighbours(rule) => vec![&rule.column],
+            Self::Key(rule) => rule.columns.iter().map(KeyPart::column).collect(),
+        }
+    }
+}
+
+impl fmt::Display for Rule {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Self::Canopies(rule) => write!(f, "canopies on {}", rule.column),
+            Self::Neighbours(rule) => write!(f, "neighbours on {}", rule.column),
+            Self::Key(rule) => {
+                let parts = rule.columns.iter().map(|part| match part {
+                    KeyPart::Whole(column) => column.clone(),
+                    KeyPart::Prefix { column, prefix } => format!("{column}[:{prefix}]"),
+                });
+                write!(f, "key on {}", parts.collect::<Vec<_>>().join(" + "))
+            }
+        }
+    }
+}
+
+/// DBSCAN over the cosine distances of word TF-IDF vectors.
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+pub(crate) struct CanopyRule {
+    pub column: String,
+    pub eps: f64,
+    pub min_samples: usize,
+    /// Keeps only this many of the commonest words.
+    pub max_features: Option<usize>,
+    /// A canopy of more distinct values is split at a tighter radius.
+    pub max_values: usize,
+    pub max_size: usize,
+}
+
+impl Default for CanopyRule {
+    fn default() -> Self {
+        Self {
+            column: String::new(),
+            eps: 0.3,
+            min_samples: 2,
+            max_features: None,
+            max_values: 30,
+            max_size: 100,
+        }
+    }
+}
+
+/// Each value's nearest values by the cosine of character n-gram TF-IDF vectors.
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+pub(crate) struct NeighbourRule {
+    pub column: String,
+    pub count: usize,
+    pub min_similarity: f64,
+    pub max_size: usize,
+}
+
+impl Default for NeighbourRule {
+    fn default() -> Self {
+        Self { column: String::new(), count: 10, min_similarity: 0.2, max_size: 100 }
+    }
+}
+
+/// Records that agree on every part.
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+pub(crate) struct KeyRule {
+    pub columns: Vec<KeyPart>,
+    pub max_size: usize,
+    pub oversize: Oversize,
+}
+
+impl Default for KeyRule {
+    fn default() -> Self {
+        Self { columns: Vec::new(), max_size: 50, oversize: Oversize::Split }
+    }
+}
+
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+#[serde(
+    untagged,
+    deny_unknown_fields,
+    expecting = "expected a column name or { column = \"...\", prefix = 3 }"
+)]
+pub(crate) enum KeyPart {
+    Whole(String),
+    Prefix { column: String, prefix: usize },
+}
+
+impl KeyPart {
+    pub fn column(&self) -> &str {
+        match self {
+            Self::Whole(column) | Self::Prefix { column, .. } => column,
+        }
+    }
+}
+
+/// What becomes of a block with more than `max_size` members.
+#[derive(Debug, Clone, Copy, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub(crate) enum Oversize {
+    Split,
+    Skip,
+}

@@ -1,0 +1,173 @@
+//! Finds what is wrong with a config before any work is done.
+
+use super::{Comparison, Config, KeyPart, Kind, MergeRule, Preset, Rule, Test, same_column};
+use crate::{Error, Result};
+
+/// More would not fit a level's five bits in a pattern.
+const MOST_LEVELS: usize = 30;
+/// More would not fit a pattern's 128 bits.
+pub(crate) const MOST_COMPARISONS: usize = 25;
+
+/// Turns a TOML error into one with a line number and, for a misspelt name, the nearest one.
+pub(super) fn explain(error: &toml::de::Error, text: Option<&str>) -> Error {
+    let message = error.message();
+    let mut start = error.span().map_or(0, |span| span.start);
+    let mut quoted = message.split('`').skip(1).step_by(2);
+    let explained = match quoted.next() {
+        Some(given) if message.starts_with("unknown") => {
+            // Inside a tagged table the span is the table's header, not the key.
+            start += text.and_then(|text| text[start..].find(given)).unwrap_or(0);
+            let what = if message.starts_with("unknown field") { "key" } else { "value" };
+            Error::config(format!("unknown {what} `{given}`")).suggest(given, quoted)
+        }
+        _ => Error::config(message).mend("`onefold init INPUT` prints a valid config to start from"),
+    };
+    match text {
+        Some(text) => explained.at(format!("line {}", text[..start].matches('\n').count() + 1)),
+        None => explained,
+    }
+}
+
+fn require(holds: bool, key: &str, expected: &str) -> Result<()> {
+    if holds {
+        return Ok(());
+    }
+    Err(Error::config(format!("`{key}` is not valid")).mend(format!("it must be {expected}")))
+}
+
+fn require_probability(value: f64, key: &str) -> Result<()> {
+    require(value > 0.0 && value < 1.0, key, "above 0 and below 1")
+}
+
+impl Config {
+    /// Checks what can be checked without the input.
+    pub(crate) fn check(&self) -> Result<()> {
+        for (rule, number) in self.blocking.iter().zip(1..) {
+            check_rule(rule).map_err(|error| error.at(format!("blocking rule {number}")))?;
+        }
+        for (position, comparison) in self.comparisons.iter().enumerate() {
+            let repeated = self.comparisons[..position].iter().any(|c| c.name() == comparison.name());
+            require(!repeated, "name", "different for each comparison")
+                .and_then(|()| self.check_comparison(comparison))
+                .map_err(|error| error.at(format!("comparison `{}`", comparison.name())))?;
+        }
+        let at_most = format!("at most {MOST_COMPARISONS}");
+        require(self.comparisons.len() <= MOST_COMPARISONS, "comparisons", &at_most)?;
+        let can_delimit = |c: char| c.is_ascii() && !matches!(c, '"' | '\r' | '\n');
+        require(
+            self.input.delimiter.is_none_or(can_delimit),
+            "input.delimiter",
+            "one ASCII character, and no quote or line break",
+        )?;
+        require_probability(self.cluster.threshold, "cluster.threshold")?;
+        self.model.prior.map_or(Ok(()), |prior| require_probability(prior, "model.prior"))?;
+        require(
+            (1..=100_000_000).contains(&self.model.sample_pairs),
+            "model.sample_pairs",
+            "from 1 to 100000000",
+        )?;
+        require(self.model.max_iterations > 0, "model.max_iterations", "1 or more")?;
+        let classes = self.model.classes.as_deref().unwrap_or_default();
+        require(all_different(classes), "model.classes", "without repeats")?;
+        require(self.output.pairs_floor.is_finite(), "output.pairs_floor", "a finite weight")?;
+        let grouped: Vec<_> = self.merge.together.iter().flatten().collect();
+        require(all_different(&grouped), "merge.together", "groups that share no column")
+    }
+
+    fn check_comparison(&self, comparison: &Comparison) -> Result<()> {
+        let Comparison { columns, preset, levels, .. } = comparison;
+        require(!columns.is_empty(), "columns", "a list of one or more columns")?;
+        require(preset.is_some() == levels.is_empty(), "preset", "given, or else `levels`, but not both")?;
+        require(levels.len() < MOST_LEVELS, "levels", &format!("fewer than {MOST_LEVELS}"))?;
+        require(all_different(levels), "levels", "without repeats")?;
+        for (key, pins) in [("m", &comparison.m), ("u", &comparison.u)] {
+            pins.values().try_for_each(|&pin| require_probability(pin, key))?;
+            require(pins.values().sum::<f64>() < 1.0 + 1e-9, key, "probabilities that sum to at most 1")?;
+        }
+        for column in columns {
+            let kind = self.kind_of(column);
+            let require_kind = |kinds: &[Kind], names: &str| {
+                require(kinds.contains(&kind), column, &format!("listed under [columns] as {names}"))
+            };
+            match preset {
+                Some(Preset::Place) => {
+                    require_kind(&[Kind::Street, Kind::Postcode, Kind::Town], "street, postcode or town")?;
+                }
+                Some(Preset::Contact) => {
+                    require_kind(&[Kind::Email, Kind::Phone, Kind::Url], "email, phone or url")?;
+                }
+                _ => {}
+            }
+            for test in levels {
+                match *test {
+                    Test::JaroWinkler { at_least }
+                    | Test::TokenOverlap { at_least }
+                    | Test::Cosine { at_least } => {
+                        require(at_least > 0.0 && at_least <= 1.0, "at_least", "above 0 and at most 1")?;
+                    }
+                    Test::NumberDistance { at_most } | Test::RelativeDistance { at_most } => {
+                        require(at_most >= 0.0 && at_most.is_finite(), "at_most", "0 or more")?;
+                        require_kind(&[Kind::Number], "number")?;
+                    }
+                    Test::DateDistance { .. } => require_kind(&[Kind::Date], "date")?,
+                    Test::Prefix { length } => require(length > 0, "length", "1 or more")?,
+                    Test::ListIntersection { at_least } => require(at_least > 0, "at_least", "1 or more")?,
+                    Test::Exact {} | Test::Levenshtein { .. } | Test::DamerauLevenshtein { .. } => {}
+                }
+            }
+        }
+        Ok(())
+    }
+
+    /// Checks that the input has every column that cleaning, blocking, comparing and training name.
+    pub(crate) fn check_columns(&self, present: &[&str]) -> Result<()> {
+        let mut named: Vec<(&str, &str)> = Vec::new();
+        named.extend(self.columns.keys().map(|column| ("[columns]", column.as_str())));
+        named.extend(self.blocking.iter().flat_map(Rule::columns).map(|column| ("[[blocking]]", column)));
+        let compared = self.comparisons.iter().flat_map(|comparison| &comparison.columns);
+        named.extend(compared.map(|column| ("[[comparisons]]", column.as_str())));
+        named.extend(self.model.label_column.as_deref().map(|column| ("[model]", column)));
+        let merged = self.merge.together.iter().flatten().chain(self.merge.columns.keys());
+        named.extend(merged.map(|column| ("[merge]", column.as_str())));
+        for rule in self.merge.columns.values().chain([&self.merge.default]) {
+            if let MergeRule::Newest(column) = rule {
+                named.push(("[merge]", column));
+            }
+        }
+        match named.into_iter().find(|(_, column)| !present.iter().any(|known| same_column(known, column))) {
+            Some((section, column)) => Err(Error::config(format!("the input has no column `{column}`"))
+                .at(section)
+                .suggest(column, present.iter().copied())),
+            None => Ok(()),
+        }
+    }
+}
+
+fn check_rule(rule: &Rule) -> Result<()> {
+    let max_size = match rule {
+        Rule::Canopies(rule) => {
+            require_probability(rule.eps, "eps")?;
+            require(rule.min_samples >= 2, "min_samples", "2 or more")?;
+            require(rule.max_values >= 2, "max_values", "2 or more")?;
+            require(rule.max_features != Some(0), "max_features", "1 or more")?;
+            rule.max_size
+        }
+        Rule::Neighbours(rule) => {
+            require((1..=10_000).contains(&rule.count), "count", "from 1 to 10000")?;
+            require((0.0..=1.0).contains(&rule.min_similarity), "min_similarity", "from 0 to 1")?;
+            rule.max_size
+        }
+        Rule::Key(rule) => {
+            require(!rule.columns.is_empty(), "columns", "a list of one or more columns")?;
+            let empty = |part: &KeyPart| matches!(part, KeyPart::Prefix { prefix: 0, .. });
+            require(!rule.columns.iter().any(empty), "prefix", "1 or more")?;
+            rule.max_size
+        }
+    };
+    require(!rule.columns().contains(&""), "column", "the name of a column")?;
+    require(max_size >= 2, "max_size", "2 or more")
+}
+
+fn all_different<T: PartialEq>(items: &[T]) -> bool {
+    items.iter().enumerate().all(|(position, item)| !items[..position].contains(item))
+}

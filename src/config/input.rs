@@ -1,0 +1,46 @@
+//! The `[input]` section.
+
+use indexmap::IndexMap;
+use serde::{Deserialize, Serialize};
+
+#[derive(Debug, Clone, PartialEq, Default, Serialize, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+pub(crate) struct InputOptions {
+    /// The columns that make a record's id.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub id: Vec<String>,
+    /// Each of the next five is detected unless it is given.
+    pub format: Option<Format>,
+    pub encoding: Option<String>,
+    pub delimiter: Option<char>,
+    pub header_line: Option<usize>,
+    pub date_order: Option<DateOrder>,
+    pub sheet: Option<String>,
+    /// The keys down to a JSON document's records, joined by dots.
+    pub records: Option<String>,
+    /// Whether broken lines are set aside, rather than stopping the run.
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    pub rejects: bool,
+    /// For each source, its columns' names and what to call them instead.
+    #[serde(skip_serializing_if = "IndexMap::is_empty")]
+    pub rename: IndexMap<String, IndexMap<String, String>>,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub(crate) enum Format {
+    Parquet,
+    Ipc,
+    Xlsx,
+    Json,
+    Jsonl,
+    Csv,
+}
+
+/// How to read 01/02/2024.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub(crate) enum DateOrder {
+    Dmy,
+    Mdy,
+}

@@ -1,0 +1,31 @@
+//! The `[merge]` section.
+
+use indexmap::IndexMap;
+use serde::{Deserialize, Serialize};
+
+#[derive(Debug, Clone, PartialEq, Default, Serialize, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+pub(crate) struct MergeOptions {
+    pub default: MergeRule,
+    /// Groups of columns whose values come from one record, chosen by the first column's rule.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub together: Vec<Vec<String>>,
+    #[serde(skip_serializing_if = "IndexMap::is_empty")]
+    pub columns: IndexMap<String, MergeRule>,
+}
+
+/// Which of an entity's values its row gets. Missing values lose under every rule.
+#[derive(Debug, Clone, PartialEq, Default, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub(crate) enum MergeRule {
+    #[default]
+    MostFrequent,
+    Longest,
+    First,
+    /// From the record with the greatest value in the named column.
+    Newest(String),
+    /// From the earliest of the named sources.
+    SourcePriority(Vec<String>),
+    /// All distinct values, as a list.
+    Collect,
+}

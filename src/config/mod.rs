@@ -1,0 +1,169 @@
+//! What a run does, as TOML: the sections, their defaults and their checks.
+
+mod blocking;
+mod check;
+mod comparison;
+mod input;
+mod merge;
+mod render;
+mod training;
+
+use std::path::Path;
+
+use indexmap::IndexMap;
+use serde::{Deserialize, Serialize};
+
+pub(crate) use blocking::{CanopyRule, KeyPart, KeyRule, NeighbourRule, Oversize, Rule};
+pub(crate) use check::MOST_COMPARISONS;
+pub(crate) use comparison::{Comparison, Kind, Preset, Test};
+pub(crate) use input::{DateOrder, Format, InputOptions};
+pub(crate) use merge::{MergeOptions, MergeRule};
+pub(crate) use training::{Class, Training};
+
+use crate::{Error, Result};
+
+const FORMAT_VERSION: u32 = 1;
+
+/// How to clean, block, compare, cluster and merge. `docs/config.md` lists the keys.
+#[derive(Debug, Clone, PartialEq, Default, Serialize, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+pub struct Config {
+    format_version: Version,
+    pub(crate) input: InputOptions,
+    pub(crate) columns: IndexMap<String, Kind>,
+    pub(crate) blocking: Vec<Rule>,
+    pub(crate) comparisons: Vec<Comparison>,
+    pub(crate) model: Training,
+    pub(crate) cluster: ClusterOptions,
+    pub(crate) merge: MergeOptions,
+    pub(crate) output: OutputOptions,
+}
+
+impl Config {
+    /// Reads a TOML file.
+    pub fn read(path: impl AsRef<Path>) -> Result<Self> {
+        let path = path.as_ref();
+        let text = std::fs::read_to_string(path)
+            .map_err(|error| Error::config(error).mend("give the path of a TOML file in UTF-8"));
+        text.and_then(|text| Self::from_toml(&text)).map_err(|error| error.in_file(path))
+    }
+
+    /// Parses TOML text.
+    pub fn from_toml(text: &str) -> Result<Self> {
+        let config: Self = toml::from_str(text).map_err(|error| check::explain(&error, Some(text)))?;
+        config.check()?;
+        Ok(config)
+    }
+
+    /// The config as commented TOML.
+    pub fn to_toml(&self) -> String {
+        render::commented(self)
+    }
+
+    /// The config with one key, such as `cluster.threshold`, set.
+    pub(crate) fn with(&self, key: &str, value: &toml::Value) -> Result<Self> {
+        let mut whole = toml::Table::try_from(self).map_err(Error::internal)?;
+        let not_a_key = || Error::config("not a key of a section").mend("write it as section.key");
+        let (section, name) = key.split_once('.').ok_or_else(not_a_key)?;
+        let section = whole.entry(section).or_insert(toml::Table::new().into());
+        section.as_table_mut().ok_or_else(not_a_key)?.insert(name.into(), value.clone());
+        let config: Self = whole.try_into().map_err(|error| check::explain(&error, None))?;
+        config.check().map(|()| config)
+    }
+
+    /// How a column is cleaned: as `[columns]` says, else as a preset that compares it implies.
+    pub(crate) fn kind_of(&self, column: &str) -> Kind {
+        let implied = || {
+            let comparing = self.comparisons.iter().filter(|c| c.columns.iter().any(|c| c == column));
+            comparing.filter_map(|comparison| comparison.preset?.kind()).next()
+        };
+        self.columns.get(column).copied().or_else(implied).unwrap_or(Kind::Text)
+    }
+
+    /// The classes of non-match beside unrelated pairs: as stated, else all for organisations.
+    pub(crate) fn classes(&self) -> Vec<Class> {
+        let usual = || self.organisation_columns().map_or(Vec::new(), |_| Class::ALL.into());
+        self.model.classes.clone().unwrap_or_else(usual)
+    }
+
+    /// The columns that name the organisation, if organisations are what is compared.
+    pub(crate) fn organisation_columns(&self) -> Option<&[String]> {
+        let named = self.comparisons.iter().find(|c| c.preset == Some(Preset::OrganisationName));
+        named.map(|comparison| &comparison.columns[..])
+    }
+}
+
+/// Whether two names mean one column: `Address.Locality` is `address_locality`.
+pub(crate) fn same_column(a: &str, b: &str) -> bool {
+    let plain = |name| str::chars(name).flat_map(char::to_lowercase).map(|c| if c == '.' { '_' } else { c });
+    plain(a).eq(plain(b))
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Serialize, Deserialize)]
+#[serde(try_from = "u32")]
+struct Version(u32);
+
+impl Default for Version {
+    fn default() -> Self {
+        Self(FORMAT_VERSION)
+    }
+}
+
+impl TryFrom<u32> for Version {
+    type Error = String;
+
+    fn try_from(version: u32) -> Result<Self, String> {
+        match version {
+            FORMAT_VERSION => Ok(Self(version)),
+            _ => Err(format!("format_version {version} is unknown to this release; upgrade onefold")),
+        }
+    }
+}
+
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+pub(crate) struct ClusterOptions {
+    pub method: Linkage,
+    /// The match probability from which records merge.
+    pub threshold: f64,
+    /// Whether different identifiers of one scheme keep entities apart.
+    pub identifiers_separate: bool,
+}
+
+impl Default for ClusterOptions {
+    fn default() -> Self {
+        Self { method: Linkage::Average, threshold: 0.5, identifiers_separate: true }
+    }
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub(crate) enum Linkage {
+    Average,
+    ConnectedComponents,
+}
+
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+pub(crate) struct OutputOptions {
+    /// The match weight from which a pair is listed in `pairs.parquet`.
+    pub pairs_floor: f64,
+    /// The tables are always written as Parquet, and in this format too.
+    pub format: OutputFormat,
+    /// Whether the entities' columns are nested again as the input's were.
+    pub nested: bool,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub(crate) enum OutputFormat {
+    Parquet,
+    Csv,
+    Jsonl,
+}
+
+impl Default for OutputOptions {
+    fn default() -> Self {
+        Self { pairs_floor: -10.0, format: OutputFormat::Parquet, nested: false }
+    }
+}

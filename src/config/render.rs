@@ -1,0 +1,56 @@
+//! A config as TOML that explains itself.
+
+use toml::{Table, Value};
+
+use super::Config;
+
+fn comment(section: &str) -> &'static str {
+    match section {
+        "input" => "# How the inputs are read.\n",
+        "columns" => "# What each column holds, which decides how it is cleaned.\n",
+        "blocking" => {
+            "# A pair is compared if any rule proposes it. A block of more than `max_size` records\n\
+             # is split or skipped, and summary.json says how many pairs that cost.\n"
+        }
+        "comparisons" => {
+            "# The evidence. Each has a `preset` or its own `levels`, such as\n\
+             # levels = [{ test = \"exact\" }, { test = \"jaro_winkler\", at_least = 0.9 }]\n"
+        }
+        "model" => "# Training. `classes` are the kinds of non-match that are told from matches.\n",
+        "cluster" => "# Raise the threshold for fewer false merges, lower it for fewer missed ones.\n",
+        "merge" => {
+            "# How an entity's records become one row. Columns listed `together` come from one\n\
+             # record. Set a column's own rule with, for example, columns = { name = \"longest\" }\n"
+        }
+        "output" => "# What is written.\n",
+        _ => "",
+    }
+}
+
+pub(super) fn commented(config: &Config) -> String {
+    let sections = Table::try_from(config).expect("a checked config holds only what TOML can");
+    let mut text = String::from("# A onefold config. Use it with: onefold dedupe INPUT -c FILE -o DIR\n");
+    for (name, section) in sections {
+        let (header, tables) = match section {
+            Value::Table(table) if table.is_empty() => continue,
+            Value::Table(table) => (format!("[{name}]"), vec![Value::Table(table)]),
+            Value::Array(tables) => (format!("[[{name}]]"), tables),
+            value => {
+                text += &format!("{name} = {value}\n");
+                continue;
+            }
+        };
+        for (position, table) in tables.iter().filter_map(Value::as_table).enumerate() {
+            text += &format!("\n{}{header}\n", if position == 0 { comment(&name) } else { "" });
+            for (key, value) in table {
+                text += &format!("{} = {value}\n", quoted_if_needed(key));
+            }
+        }
+    }
+    text
+}
+
+fn quoted_if_needed(key: &str) -> String {
+    let line = Table::from_iter([(key.to_owned(), Value::Integer(0))]).to_string();
+    line.trim_end().trim_end_matches(" = 0").to_owned()
+}

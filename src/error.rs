@@ -1,0 +1,131 @@
+//! The one error type: where it happened, what is wrong and how to mend it.
+
+use std::fmt;
+use std::path::Path;
+
+use polars::error::PolarsError;
+
+/// A result whose failure is an [`Error`].
+pub type Result<T, E = Error> = std::result::Result<T, E>;
+
+/// Whose fault an [`Error`] is.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum ErrorKind {
+    /// The options contradict each other or the inputs.
+    Call,
+    /// A config or model is malformed, or does not fit the input.
+    Config,
+    /// An input cannot be read as records.
+    Input,
+    /// The results cannot be written.
+    Output,
+    /// Anything else.
+    Internal,
+}
+
+/// A failure, displayed as its place, its problem and, on a second line, its mend.
+#[derive(Debug)]
+pub struct Error {
+    kind: ErrorKind,
+    place: Option<String>,
+    problem: String,
+    mend: Option<String>,
+}
+
+impl Error {
+    /// Whose fault this is.
+    pub fn kind(&self) -> ErrorKind {
+        self.kind
+    }
+
+    fn new(kind: ErrorKind, problem: impl fmt::Display) -> Self {
+        Self { kind, place: None, problem: problem.to_string(), mend: None }
+    }
+
+    pub(crate) fn call(problem: impl fmt::Display) -> Self {
+        Self::new(ErrorKind::Call, problem)
+    }
+
+    pub(crate) fn config(problem: impl fmt::Display) -> Self {
+        Self::new(ErrorKind::Config, problem)
+    }
+
+    pub(crate) fn input(problem: impl fmt::Display) -> Self {
+        Self::new(ErrorKind::Input, problem)
+    }
+
+    pub(crate) fn output(problem: impl fmt::Display) -> Self {
+        Self::new(ErrorKind::Output, problem)
+    }
+
+    pub(crate) fn internal(problem: impl fmt::Display) -> Self {
+        Self::new(ErrorKind::Internal, problem)
+    }
+
+    /// Adds a place around those already named, such as the line around a key.
+    pub(crate) fn at(mut self, place: impl fmt::Display) -> Self {
+        self.place = Some(match self.place {
+            Some(inner) => format!("{place}, {inner}"),
+            None => place.to_string(),
+        });
+        self
+    }
+
+    pub(crate) fn in_file(self, path: &Path) -> Self {
+        self.at(path.display())
+    }
+
+    pub(crate) fn mend(mut self, mend: impl fmt::Display) -> Self {
+        self.mend = Some(mend.to_string());
+        self
+    }
+
+    /// Offers a second way out.
+    pub(crate) fn or_mend(self, other: &str) -> Self {
+        let mend = self.mend.as_ref().map_or(other.to_owned(), |first| format!("{first}; or {other}"));
+        self.mend(mend)
+    }
+
+    pub(crate) fn problem(&self) -> &str {
+        &self.problem
+    }
+
+    /// Mends a misspelt name by offering the nearest known one, or else the list.
+    pub(crate) fn suggest<'a>(self, given: &str, known: impl IntoIterator<Item = &'a str>) -> Self {
+        const MOST_LISTED: usize = 30;
+        let known: Vec<&str> = known.into_iter().collect();
+        let given = given.to_lowercase();
+        let likeness = |name: &str| strsim::jaro_winkler(&given, &name.to_lowercase());
+        match known.iter().max_by(|a, b| likeness(a).total_cmp(&likeness(b))) {
+            Some(nearest) if likeness(nearest) >= 0.75 => self.mend(format!("did you mean `{nearest}`?")),
+            Some(_) => {
+                let more = if known.len() > MOST_LISTED { ", ..." } else { "" };
+                let listed = known[..known.len().min(MOST_LISTED)].join("`, `");
+                self.mend(format!("choose from `{listed}`{more}"))
+            }
+            None => self,
+        }
+    }
+}
+
+impl fmt::Display for Error {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        if let Some(place) = &self.place {
+            write!(f, "{place}: ")?;
+        }
+        f.write_str(&self.problem)?;
+        match &self.mend {
+            Some(mend) => write!(f, "\n  help: {mend}"),
+            None => Ok(()),
+        }
+    }
+}
+
+impl std::error::Error for Error {}
+
+impl From<PolarsError> for Error {
+    fn from(error: PolarsError) -> Self {
+        Self::internal(error)
+    }
+}

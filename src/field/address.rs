@@ -1,0 +1,138 @@
+//! Street addresses, alone or as free text with town and postcode.
+
+use std::ops::Range;
+
+use smallvec::SmallVec;
+
+use super::fold::fold;
+use super::placeholder::is_placeholder;
+use super::postcode;
+
+type Parts<'a> = SmallVec<[&'a str; 16]>;
+
+/// The address without its postcode, with usual words in their short forms.
+pub(crate) fn clean(raw: &str) -> Option<String> {
+    let folded = fold(raw);
+    let mut words: Parts = folded.split(' ').collect();
+    if let Some(postcode) = find_postcode(raw, &words) {
+        words.drain(postcode);
+    }
+    let mut address = String::with_capacity(folded.len());
+    for word in words {
+        let (stem, ending) = match ["strasse", "str"].iter().find_map(|end| word.strip_suffix(end)) {
+            Some(stem) => (stem, "str"),
+            None => ("", shortened(word)),
+        };
+        for part in [stem, ending].into_iter().filter(|part| !part.is_empty()) {
+            address.push_str(part);
+            address.push(' ');
+        }
+    }
+    address.pop();
+    (!is_placeholder(&address)).then_some(address)
+}
+
+pub(crate) fn postcode(raw: &str) -> Option<String> {
+    let folded = fold(raw);
+    let words: Parts = folded.split(' ').collect();
+    postcode::clean(&words[find_postcode(raw, &words)?].concat())
+}
+
+/// UK and Canadian postcodes are known by their shape. A number is one only after a comma or a
+/// house number, and not where it numbers a box, a suite or a house.
+fn find_postcode(raw: &str, words: &[&str]) -> Option<Range<usize>> {
+    let has_digit = |word: &str| word.bytes().any(|byte| byte.is_ascii_digit());
+    (0..words.len()).rev().filter(|&at| has_digit(words[at])).find_map(|at| {
+        let word = words[at];
+        if postcode::is_uk(word.as_bytes()) {
+            return Some(at..at + 1);
+        }
+        let before = words[at.checked_sub(1)?];
+        if word.len() == 3 && has_digit(before) {
+            let code = [before, word].concat();
+            return (postcode::is_uk(code.as_bytes()) || is_canadian(&code)).then(|| at - 1..at + 1);
+        }
+        let is_number = (4..=6).contains(&word.len()) && word.bytes().all(|b| b.is_ascii_digit());
+        let numbers_house = || words[at + 1..].iter().take(3).any(|word| is_street_word(word));
+        let after_comma = || raw.split_once([',', '\n']).is_some_and(|(_, rest)| rest.contains(word));
+        let after_house = || words[..at - 1].iter().any(|word| has_digit(word)) && words.len() > 4;
+        let is_postcode = is_number && !takes_number(before) && !numbers_house();
+        (is_postcode && (after_comma() || after_house())).then(|| at..at + 1)
+    })
+}
+
+fn is_canadian(code: &str) -> bool {
+    code.len() == 6 && code.bytes().zip(0..).all(|(byte, at)| byte.is_ascii_digit() == (at % 2 == 1))
+}
+
+fn takes_number(word: &str) -> bool {
+    ["box", "bag", "suite", "ste", "unit", "no", "nr", "bp", "cs", "postfach", "postbus"].contains(&word)
+}
+
+/// Whether a folded word names a kind of street.
+#[rustfmt::skip]
+pub(crate) fn is_street_word(word: &str) -> bool {
+    const ENDINGS: [&str; 12] = [
+        "strasse", "str", "straat", "weg", "laan", "platz", "gatan", "vagen", "gade", "vej", "veien",
+        "katu",
+    ];
+    ENDINGS.iter().any(|ending| word.ends_with(ending)) || matches!(shortened(word),
+        | "st" | "rd" | "ave" | "ln" | "dr" | "blvd" | "pl" | "sq" | "ct" | "hwy" | "cres" | "tce"
+        | "pde" | "way" | "close" | "box" | "rue" | "chemin" | "via" | "viale" | "piazza" | "calle"
+        | "plaza" | "rua" | "ul" | "utca" | "allee"
+    )
+}
+
+pub(crate) fn shortened(word: &str) -> &str {
+    match word {
+        "street" | "saint" => "st",
+        "road" => "rd",
+        "avenue" | "av" | "avenida" | "avda" => "ave",
+        "lane" => "ln",
+        "drive" => "dr",
+        "boulevard" | "bd" | "bvd" => "blvd",
+        "place" => "pl",
+        "square" => "sq",
+        "court" => "ct",
+        "highway" => "hwy",
+        "crescent" => "cres",
+        "terrace" => "tce",
+        "parade" => "pde",
+        "parkway" => "pkwy",
+        "suite" => "ste",
+        "floor" | "level" | "lvl" => "fl",
+        "building" => "bldg",
+        "north" => "n",
+        "south" => "s",
+        "east" => "e",
+        "west" => "w",
+        "ulica" | "ulitsa" => "ul",
+        "no" | "nr" | "the" => "",
+        _ => word,
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn spellings_of_one_street_agree() {
+        assert_eq!(clean("12 Foundry Road"), clean("12, FOUNDRY RD."));
+        assert_eq!(clean("Invalidenstraße 17"), clean("Invaliden-Str. Nr. 17"));
+    }
+
+    #[test]
+    fn a_postcode_is_lifted_out_of_free_text() {
+        for (raw, street, code) in [
+            ("4 Castle Wynd, Stirling, FK8 1EG", "4 castle wynd stirling", Some("fk8 1eg")),
+            ("Hofweg 17, 10115 Berlin", "hofweg 17 berlin", Some("10115")),
+            ("9 Elm St Springfield IL 62704", "9 elm st springfield il", Some("62704")),
+            ("Acme House, PO Box 4021", "acme house po box 4021", None),
+            ("Acme House, 1200 Elm Street", "acme house 1200 elm st", None),
+        ] {
+            assert_eq!(clean(raw).unwrap(), street);
+            assert_eq!(postcode(raw).as_deref(), code, "{raw}");
+        }
+    }
+}

@@ -1,0 +1,102 @@
+//! Text to lower-case words without accents or punctuation, one space apart.
+
+use unicode_normalization::UnicodeNormalization;
+use unicode_normalization::char::is_combining_mark;
+
+/// Cleaning reads no further, which bounds the cost of comparing any two values.
+const MOST_BYTES: usize = 2000;
+
+pub(crate) fn fold(raw: &str) -> String {
+    let raw = &raw[..raw.floor_char_boundary(MOST_BYTES)];
+    let decoded = if raw.contains('&') { html_escape::decode_html_entities(raw) } else { raw.into() };
+    let mut folded = Folded { text: String::with_capacity(decoded.len()), gap: false };
+    if decoded.is_ascii() {
+        decoded.bytes().for_each(|byte| folded.push_ascii(byte));
+    } else {
+        decoded.chars().filter(|c| !is_decoration(*c)).nfkc().for_each(|c| folded.push(c));
+    }
+    folded.text
+}
+
+struct Folded {
+    text: String,
+    /// Whether a space is owed before the next letter.
+    gap: bool,
+}
+
+impl Folded {
+    fn push_ascii(&mut self, byte: u8) {
+        match byte {
+            _ if byte.is_ascii_alphanumeric() => self.push_letter(byte.to_ascii_lowercase().into()),
+            b'\'' | b'`' => {}
+            _ => self.gap = true,
+        }
+    }
+
+    fn push(&mut self, c: char) {
+        match c {
+            _ if c.is_ascii() => self.push_ascii(c as u8),
+            // Accents that found no letter to combine with, and Arabic's optional vowels.
+            '\u{300}'..='\u{36f}' | '\u{64b}'..='\u{652}' => {}
+            _ if !c.is_alphanumeric() && !is_combining_mark(c) => self.gap = true,
+            _ if is_transliterated(c) || c.is_numeric() && !is_unspaced(c) => {
+                let letters = deunicode::deunicode_char(c).unwrap_or_default().bytes();
+                letters.filter(u8::is_ascii_alphanumeric).for_each(|byte| self.push_ascii(byte));
+            }
+            _ => c.to_lowercase().for_each(|c| self.push_letter(c)),
+        }
+    }
+
+    fn push_letter(&mut self, c: char) {
+        if let Some(last) = self.text.chars().next_back() {
+            // Spaces mean nothing inside unspaced scripts, and their edge always ends a word.
+            let space = match (is_unspaced(last), is_unspaced(c)) {
+                (false, false) => self.gap,
+                (before, after) => before != after,
+            };
+            if space {
+                self.text.push(' ');
+            }
+        }
+        self.gap = false;
+        self.text.push(c);
+    }
+}
+
+/// Apostrophes, trade marks and invisible characters, which neither join nor part words.
+fn is_decoration(c: char) -> bool {
+    matches!(c, '’' | '‘' | '´' | 'ʼ' | '™' | '®' | '©' | '\u{ad}' | '\u{200b}'..='\u{200d}' | '\u{feff}')
+}
+
+/// Latin, Greek and Cyrillic. Transliterating other scripts would merge different names.
+fn is_transliterated(c: char) -> bool {
+    matches!(c, '\u{80}'..='\u{52f}' | '\u{1e00}'..='\u{1fff}')
+}
+
+/// Scripts in which spaces do not reliably part words: Thai, Lao, Burmese, Khmer, Japanese,
+/// Chinese and Korean.
+pub(crate) fn is_unspaced(c: char) -> bool {
+    matches!(c, '\u{e00}'..='\u{eff}' | '\u{1000}'..='\u{109f}' | '\u{1780}'..='\u{17ff}')
+        || matches!(c, '\u{3005}'..='\u{9fff}' | '\u{ac00}'..='\u{d7af}' | '\u{f900}'..='\u{faff}')
+        || matches!(c, '\u{20000}'..='\u{3ffff}')
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn case_accents_punctuation_and_entities_fall_away() {
+        for (raw, folded) in [
+            ("  Quill &amp; MARSH,  Architects. ", "quill marsh architects"),
+            ("Société d’Éclairage™", "societe declairage"),
+            ("Socie\u{301}te\u{301}", "societe"),
+            ("Straße №５", "strasse no5"),
+            ("„Пловдив“", "plovdiv"),
+            ("山田 製作所3-9", "山田製作所 3 9"),
+            ("भारत बैंक", "भारत बैंक"),
+        ] {
+            assert_eq!(fold(raw), folded);
+        }
+    }
+}

@@ -1,0 +1,163 @@
+//! Organisations' names: the name proper, any other names beside it, and the legal forms.
+
+use smallvec::SmallVec;
+use unicode_normalization::UnicodeNormalization;
+
+use super::fold::fold;
+use super::legal_form::{self, Form};
+use super::placeholder::is_placeholder;
+
+type Parts<'a> = SmallVec<[&'a str; 16]>;
+
+#[derive(Default)]
+pub(crate) struct Organisation {
+    /// The whole name without legal forms. If it holds several names, each of them follows.
+    pub names: Vec<String>,
+    /// The families of its legal forms.
+    pub forms: SmallVec<[&'static str; 2]>,
+}
+
+pub(crate) fn parse(raw: &str) -> Organisation {
+    let mut organisation = Organisation::default();
+    let mut folded = if raw.is_ascii() { fold(raw) } else { fold(&spell_out_marks(raw)) };
+    if is_placeholder(&folded) {
+        return organisation;
+    }
+    if !folded.is_ascii() {
+        legal_form::strip_unspaced(&mut folded, |form| organisation.note(form));
+    }
+    let words: Parts = folded.split(' ').filter(|word| !word.is_empty()).collect();
+
+    // Each piece is a name of its own, or else what trails a legal form, such as a branch.
+    let mut pieces = SmallVec::<[(String, bool); 2]>::new();
+    let (mut start, mut at, mut is_name) = (0, 0, true);
+    while at < words.len() {
+        let marker = alias_marker(&words[at..], at == 0).map(|length| (length, true));
+        let form = || {
+            let (form, length) = (at > 0).then(|| legal_form::interrupting(&words[at..]))??;
+            organisation.note(form);
+            Some((length, false))
+        };
+        if let Some((length, name_follows)) = marker.or_else(form) {
+            pieces.push((organisation.name_proper(&words[start..at], is_name), is_name));
+            (start, at, is_name) = (at + length, at + length, name_follows);
+        } else {
+            at += 1;
+        }
+    }
+    pieces.push((organisation.name_proper(&words[start..], is_name), is_name));
+    pieces.retain(|(piece, _)| !piece.is_empty());
+
+    match pieces.len() {
+        0 => organisation.names.push(words.join(" ")),
+        1 => organisation.names.push(pieces.remove(0).0),
+        _ => {
+            let whole = pieces.iter().map(|(piece, _)| piece.as_str()).collect::<Parts>().join(" ");
+            let own_names = pieces.into_iter().filter_map(|(piece, is_name)| is_name.then_some(piece));
+            organisation.names.extend([whole].into_iter().chain(own_names));
+        }
+    }
+    organisation.names.retain(|name| !name.is_empty());
+    organisation
+}
+
+impl Organisation {
+    fn note(&mut self, form: Form) {
+        self.forms.extend(form.family.filter(|family| !self.forms.contains(family)));
+    }
+
+    /// Sets aside legal forms and connecting words, and closes up initials: `j b` is `jb`.
+    fn name_proper(&mut self, mut words: &[&str], is_name: bool) -> String {
+        // What trails a form may be nothing but more forms, as in "GmbH & Co. KG".
+        while let Some((form, length)) = legal_form::at_end(words, is_name.into()) {
+            self.note(form);
+            words = &words[..words.len() - length];
+        }
+        if let Some((form, length)) = self.forms.is_empty().then(|| legal_form::at_start(words)).flatten() {
+            self.note(form);
+            words = &words[length..];
+        }
+        let is_initial = |word: &str| word.len() == 1 && word.as_bytes()[0].is_ascii_alphabetic();
+        let (mut name, mut after_initial) = (String::new(), false);
+        for word in words.iter().filter(|word| !is_connector(word)) {
+            if !(name.is_empty() || after_initial && is_initial(word)) {
+                name.push(' ');
+            }
+            name.push_str(word);
+            after_initial = is_initial(word);
+        }
+        name
+    }
+}
+
+/// How many of the first words announce another name, as "trading as" does.
+fn alias_marker(words: &[&str], at_start: bool) -> Option<usize> {
+    match words {
+        ["as", "trustee" | "trustees", "for" | "of", ..] => Some(3),
+        ["as", "the", "trustee", "for" | "of", ..] => Some(4),
+        ["trustee" | "trustees", "for", ..] => Some(2),
+        _ if at_start => None,
+        ["doing", "business", "as", ..] | ["also" | "formerly", "known", "as", ..] => Some(3),
+        ["d", "b", "a", _, ..] | ["a", "t", "f", _, ..] => Some(3),
+        ["trading", "as", ..] | ["t" | "tr", "a" | "as", ..] => Some(2),
+        ["dba" | "aka" | "fka" | "atf" | "ta" | "formerly" | "vormals" | "ehemals", _, ..] => Some(1),
+        _ => None,
+    }
+}
+
+#[rustfmt::skip]
+fn is_connector(word: &str) -> bool {
+    matches!(word,
+        | "and" | "the" | "of" | "for" | "und" | "der" | "die" | "fur" | "fuer" | "et" | "de" | "du"
+        | "des" | "la" | "le" | "les" | "di" | "del" | "della" | "och" | "og"
+    )
+}
+
+/// Japanese and Korean shorten a legal form to one character in brackets.
+fn spell_out_marks(raw: &str) -> String {
+    if !raw.contains(['株', '有', '주', '㈱', '㈲', '㈜']) {
+        return raw.to_owned();
+    }
+    let plain: String = raw.nfkc().collect();
+    plain.replace("(株)", "株式会社").replace("(有)", "有限会社").replace("(주)", "주식회사")
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[track_caller]
+    fn check(raw: &str, names: &[&str], forms: &[&str]) {
+        let parsed = parse(raw);
+        assert_eq!(parsed.names, names);
+        assert_eq!(&parsed.forms[..], forms);
+    }
+
+    #[test]
+    fn legal_forms_are_set_aside_in_any_spelling_and_script() {
+        check("The Harbour Pump Co. Pty. Ltd.", &["harbour pump"], &["ltd"]);
+        check("HARBOUR PUMP P/L", &["harbour pump"], &["ltd"]);
+        check("Harbour Pump Limtied", &["harbour pump"], &["ltd"]);
+        check("Quill and Marsh L.L.P.", &["quill marsh"], &["llp"]);
+        check("Weber Bau GmbH & Co. KG", &["weber bau"], &["gmbh", "kg"]);
+        check("Polbud Sp. z o.o.", &["polbud"], &["spzoo"]);
+        check("UAB „Vilnis“", &["vilnis"], &["uab"]);
+        check("ООО «Ромашка»", &["romashka"], &["ooo"]);
+        check("株式会社山田製作所", &["山田製作所"], &["kk"]);
+        check("山田製作所（株）", &["山田製作所"], &["kk"]);
+    }
+
+    #[test]
+    fn a_name_is_never_all_form() {
+        check("Limited", &["limited"], &[]);
+        check("The The", &["the the"], &[]);
+        check("Unknown", &[], &[]);
+    }
+
+    #[test]
+    fn other_names_are_listed_after_the_whole() {
+        check("J. B. Orr Ltd t/a Speedy Print", &["jb orr speedy print", "jb orr", "speedy print"], &["ltd"]);
+        check("Acme Ltd, 12 High Street", &["acme 12 high street", "acme"], &["ltd"]);
+        check("The Trustee for Orr Family Trust", &["orr family trust"], &[]);
+    }
+}

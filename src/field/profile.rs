@@ -1,0 +1,130 @@
+//! Records that are equal after cleaning, taken as one.
+
+use std::ops::Index;
+
+use indexmap::IndexSet;
+use rayon::prelude::*;
+
+use super::{Field, MISSING, Recipe, build};
+use crate::Result;
+use crate::packed::Lists;
+use crate::table::Table;
+
+/// The fields with one row per profile. Profiles are sorted by the first field, so that similar
+/// names lie close together, and their numbers do not depend on the input's order.
+pub(crate) struct Profiles {
+    recipes: IndexSet<Recipe>,
+    fields: Vec<Field>,
+    /// Each profile's rows of the table, in canonical order.
+    pub records: Lists<u32>,
+}
+
+impl Profiles {
+    /// Without `collapse`, and for records with no value at all, each record is its own profile.
+    pub fn new(table: &Table, recipes: IndexSet<Recipe>, collapse: bool) -> Result<Self> {
+        let mut fields = build::fields(table, &recipes)?;
+        let cells = |row: u32| fields.iter().map(move |field| field.cells[row as usize]);
+        let lead = |row: u32| fields.first().and_then(|field| field.first(row)).unwrap_or(MISSING);
+
+        let mut keyed: Vec<(u32, u32)> = table.order.iter().map(|&row| (lead(row), row)).collect();
+        keyed.par_sort_by(|a, b| a.0.cmp(&b.0).then_with(|| cells(a.1).cmp(cells(b.1))));
+        let copies = |a: &(u32, u32), b: &(u32, u32)| {
+            collapse && a.0 == b.0 && cells(a.1).eq(cells(b.1)) && cells(a.1).any(|c| c != MISSING)
+        };
+        let records: Lists<u32> = keyed.chunk_by(copies).map(|rows| rows.iter().map(|r| r.1)).collect();
+
+        fields.par_iter_mut().for_each(|field| {
+            field.cells = records.iter().map(|rows| field.cells[rows[0] as usize]).collect();
+        });
+        Ok(Self { recipes, fields, records })
+    }
+
+    pub fn len(&self) -> usize {
+        self.records.len()
+    }
+
+    /// The profiles of more than one record.
+    pub fn repeated(&self) -> Vec<u32> {
+        (0..self.len() as u32).filter(|&profile| self.records[profile].len() > 1).collect()
+    }
+
+    /// For each row of the table, its profile.
+    pub fn of_rows(&self) -> Vec<u32> {
+        let mut profiles = vec![0; self.records.items().len()];
+        self.records.entries().for_each(|(profile, &row)| profiles[row as usize] = profile);
+        profiles
+    }
+
+    /// In how many fields a profile has a value.
+    pub fn completeness(&self, profile: u32) -> usize {
+        self.fields.iter().filter(|field| field.cell(profile).is_some()).count()
+    }
+}
+
+impl Index<&Recipe> for Profiles {
+    type Output = Field;
+
+    fn index(&self, recipe: &Recipe) -> &Field {
+        &self.fields[self.recipes.get_index_of(recipe).expect("every recipe is planned before use")]
+    }
+}
+
+/// A rough guess at who each profile is, for counting how many different parties share a value.
+/// A buyer that is listed 5,000 times, in 20 spellings, does not make its address common.
+pub(crate) struct Owners(Vec<u32>);
+
+impl Owners {
+    /// Profiles whose names start alike have one owner. `names` must be the profiles' first field.
+    pub fn by_name(names: &Field) -> Self {
+        const STEM: usize = 4;
+        let stem = |profile| {
+            let name = &names.values[names.first(profile)?];
+            let end = name.char_indices().nth(STEM).map_or(name.len(), |(end, _)| end);
+            Some(name[..end].trim_end())
+        };
+        let mut owner = 0;
+        let owner_of = |profile: u32| {
+            let same = profile > 0 && stem(profile).is_some() && stem(profile) == stem(profile - 1);
+            owner += u32::from(!same);
+            owner
+        };
+        Self((0..names.rows()).map(owner_of).collect())
+    }
+
+    pub fn one_each(profiles: usize) -> Self {
+        Self((1..=profiles as u32).collect())
+    }
+
+    /// How many owners hold each of `count` keys, given each profile's keys. The count is the
+    /// effective one (the inverse Simpson index), so a few odd spellings beside one owner's many
+    /// profiles add little.
+    pub fn count<K: IntoIterator<Item = u32>>(&self, count: usize, keys: impl Fn(u32) -> K) -> Vec<u32> {
+        #[derive(Clone, Default)]
+        struct Tally {
+            /// An owner's profiles are consecutive, so only the last owner's count is needed.
+            last_owner: u32,
+            last_count: u32,
+            sum: u32,
+            sum_of_squares: f32,
+        }
+        let mut tallies = vec![Tally::default(); count];
+        for (&owner, profile) in self.0.iter().zip(0..) {
+            for key in keys(profile) {
+                let tally = &mut tallies[key as usize];
+                if std::mem::replace(&mut tally.last_owner, owner) != owner {
+                    tally.last_count = 0;
+                }
+                tally.sum_of_squares += (2 * tally.last_count + 1) as f32;
+                tally.last_count += 1;
+                tally.sum += 1;
+            }
+        }
+        let effective = |tally: &Tally| ((tally.sum as f32).powi(2) / tally.sum_of_squares).round() as u32;
+        tallies.iter().map(effective).collect()
+    }
+
+    /// How many owners hold each of a field's values.
+    pub fn per_value(&self, field: &Field) -> Vec<u32> {
+        self.count(field.values.len(), |profile| field.codes(profile).iter().copied())
+    }
+}

@@ -1,0 +1,44 @@
+//! onefold finds the records that describe the same thing and folds them into one.
+//!
+//! It is a Fellegi-Sunter engine that needs no labels and no config. A [`Job`] reads its
+//! [`Input`]s, infers a [`Config`], trains a [`Model`] and gives an [`Outcome`].
+//!
+//! ```
+//! use onefold::polars::df;
+//! use onefold::{Input, Job};
+//!
+//! let firms = df!(
+//!     "id" => [1, 2, 3],
+//!     "name" => ["Alderney Valves Limited", "ALDERNY VALVES LTD.", "Brook Dental Care"],
+//!     "postcode" => ["LS11 5DD", "ls115dd", "TR1 2HB"],
+//! )?;
+//! let outcome = Job::dedupe([Input::frame(firms)]).run()?;
+//!
+//! assert_eq!(outcome.summary().clusters, 2);
+//! println!("{:?}", outcome.deduplicated().shape());
+//! # Ok::<(), Box<dyn std::error::Error>>(())
+//! ```
+
+#![warn(missing_docs)]
+
+mod block;
+mod cluster;
+mod compare;
+mod config;
+mod error;
+mod field;
+mod infer;
+mod merge;
+mod model;
+mod packed;
+mod pipeline;
+mod seeded;
+mod table;
+
+pub use config::Config;
+pub use error::{Error, ErrorKind, Result};
+pub use model::Model;
+pub use pipeline::{Job, Outcome, Progress, Summary};
+/// The release of Polars whose frames onefold takes and gives.
+pub use polars;
+pub use table::Input;

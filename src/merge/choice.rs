@@ -1,0 +1,119 @@
+//! Which of an entity's records a merge rule takes a value from.
+
+use std::cmp::Reverse;
+
+use polars::prelude::*;
+
+use crate::config::{DateOrder, MergeRule};
+use crate::field::placeholder::is_placeholder;
+use crate::field::{date, number};
+use crate::seeded::{hash_text, mix};
+use crate::table::{Table, Texts};
+use crate::{Error, Result};
+
+/// A record's values in a group of columns.
+#[derive(Clone, Copy)]
+pub(super) struct Offer {
+    /// In how many of the columns it has a real value.
+    filled: usize,
+    digest: u64,
+    /// Its position in the entity, which breaks ties.
+    position: usize,
+}
+
+pub(super) struct Chooser<'a> {
+    columns: &'a [Texts],
+    rule: &'a MergeRule,
+    /// For rules that rank the rows, each row's rank. Higher is better.
+    ranks: Vec<i64>,
+}
+
+impl<'a> Chooser<'a> {
+    pub fn new(columns: &'a [Texts], rule: &'a MergeRule, table: &Table) -> Result<Self> {
+        let rows = 0..table.len();
+        let ranks = match rule {
+            MergeRule::MostFrequent | MergeRule::Collect => Vec::new(),
+            MergeRule::First => rows.map(|row| -(row as i64)).collect(),
+            MergeRule::Longest => {
+                let length =
+                    |row, column: &Texts| column.get(row).map_or(0, |text| text.trim().chars().count());
+                rows.map(|row| columns.iter().map(|column| length(row, column) as i64).sum()).collect()
+            }
+            MergeRule::Newest(column) => recency(&table.column(column)?, table.date_order)?,
+            MergeRule::SourcePriority(names) => source_ranks(names, table)?,
+        };
+        Ok(Self { columns, rule, ranks })
+    }
+
+    /// Adds the chosen one of `rows` to `chosen` or, to collect, one for each distinct value.
+    pub fn choose(&self, rows: &[u32], offers: &mut Vec<Offer>, chosen: &mut Vec<u32>) {
+        if rows.len() == 1 && *self.rule != MergeRule::Collect {
+            return chosen.push(rows[0]);
+        }
+        offers.clear();
+        offers.extend(rows.iter().enumerate().map(|(position, &row)| self.offer(position, row)));
+        offers.retain(|offer| offer.filled > 0);
+        offers.sort_unstable_by_key(|offer| (offer.digest, offer.position));
+        let alike = offers.chunk_by(|a, b| a.digest == b.digest);
+        let best = match self.rule {
+            MergeRule::Collect => {
+                let mut firsts: Vec<usize> = alike.map(|alike| alike[0].position).collect();
+                firsts.sort_unstable();
+                return chosen.extend(firsts.into_iter().map(|position| rows[position]));
+            }
+            // A whole address beats a commoner part of one.
+            MergeRule::MostFrequent => alike
+                .max_by_key(|alike| (alike[0].filled, alike.len(), Reverse(alike[0].position)))
+                .map(|alike| &alike[0]),
+            _ => offers
+                .iter()
+                .max_by_key(|offer| (self.ranks[rows[offer.position] as usize], Reverse(offer.position))),
+        };
+        chosen.push(rows[best.map_or(0, |offer| offer.position)]);
+    }
+
+    fn offer(&self, position: usize, row: u32) -> Offer {
+        let mut offer = Offer { filled: 0, digest: 0, position };
+        for column in self.columns {
+            let text = column.get(row as usize).filter(|text| !is_placeholder(text));
+            offer.filled += usize::from(text.is_some());
+            offer.digest = mix(offer.digest) ^ text.map_or(0, hash_text);
+        }
+        offer
+    }
+}
+
+fn source_ranks(names: &[String], table: &Table) -> Result<Vec<i64>> {
+    let known = || table.sources.iter().map(|source| source.name.as_str());
+    if let Some(unknown) = names.iter().find(|name| !known().any(|known| known == *name)) {
+        let error = Error::config(format!("no source is called `{unknown}`"));
+        return Err(error.at("[merge]").suggest(unknown, known()));
+    }
+    let rank =
+        |name: &String| -(names.iter().position(|listed| listed == name).unwrap_or(names.len()) as i64);
+    Ok(table.sources.iter().flat_map(|source| source.rows.clone().map(|_| rank(&source.name))).collect())
+}
+
+/// Ranks rows by a column of dates, times or numbers, typed or written out. Missing is oldest.
+fn recency(column: &Series, order: Option<DateOrder>) -> Result<Vec<i64>> {
+    let in_column = |error: Error| error.at(format!("column `{}`", column.name()));
+    let texts = Texts::of(&column.to_physical_repr())?;
+    let filled = || texts.iter().flatten().filter(|text| !is_placeholder(text));
+    let are_numbers = filled().all(|text| text.trim().parse::<f64>().is_ok());
+    let order = order.map_or_else(|| date::order_of(filled()), Ok).map_err(in_column)?;
+    let rank = |(text, row): (Option<&str>, usize)| match text.filter(|text| !is_placeholder(text)) {
+        None => Ok(i64::MIN),
+        Some(text) if are_numbers => Ok(number::parse(text).map_or(i64::MIN, in_order)),
+        Some(text) => date::seconds(text, order).ok_or_else(|| {
+            let error = Error::input(format!("{text:?} is not a date")).at(format!("row {row}"));
+            in_column(error.mend("mend it, or merge by another column"))
+        }),
+    };
+    texts.iter().zip(1..).map(rank).collect()
+}
+
+/// An integer that sorts as the number does.
+fn in_order(number: f64) -> i64 {
+    let bits = number.to_bits() as i64;
+    if bits < 0 { bits ^ i64::MAX } else { bits }
+}

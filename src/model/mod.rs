@@ -1,0 +1,13 @@
+//! Counts of level patterns to m, u and the prior by EM; a pattern to a match weight.
+
+mod em;
+mod file;
+mod observe;
+mod parameters;
+mod priors;
+mod score;
+mod train;
+
+pub use file::Model;
+pub(crate) use score::{Edge, Scorer, probability, weight};
+pub(crate) use train::{Convergence, train};

@@ -1,0 +1,109 @@
+//! Counts the evidence that training learns from.
+
+use foldhash::HashMap;
+use rayon::prelude::*;
+
+use super::em::Observations;
+use crate::block::{Candidates, Population};
+use crate::compare::{Comparers, Evidence, Pattern};
+use crate::config::{Config, Preset, Training};
+use crate::seeded::draw;
+
+/// Past about this many candidates, counting them all would not change the estimates.
+const ENOUGH_CANDIDATES: u64 = 3_000_000;
+/// Profiles are sampled in runs, within which comparisons repeat and are remembered.
+const RUN: usize = 32;
+
+/// Each profile in `repeated` stands for records that are equal, and counts as one more pair.
+pub(super) fn observe(
+    candidates: &Candidates,
+    repeated: &[u32],
+    comparers: &Comparers,
+    config: &Config,
+) -> Observations {
+    let training = &config.model;
+    let pairs = candidates.population.pairs() + repeated.len() as f64;
+    let mut counted = count_candidates(candidates, comparers);
+    counted.extend(count_copies(repeated, comparers, config));
+    let rest_pairs = (pairs - counted.iter().map(|(_, count)| count).sum::<f64>()).max(0.0);
+    let sample = sample_rest(candidates, training);
+    let mut rest = tally(&sample, comparers);
+    rest.iter_mut().flatten().for_each(|count| *count *= rest_pairs / sample.len().max(1) as f64);
+    Observations { candidates: counted, rest, pairs }
+}
+
+fn count_candidates(candidates: &Candidates, comparers: &Comparers) -> Vec<(Evidence, f64)> {
+    let profiles = candidates.population.profiles();
+    let proposed: u64 = candidates.reports.iter().map(|report| report.pairs).sum();
+    let stride = proposed.div_ceil(ENOUGH_CANDIDATES).max(1) as usize;
+    let runs = (0..profiles.div_ceil(RUN)).into_par_iter().step_by(stride);
+    let start = || (HashMap::<Rounded, u64>::default(), comparers.memos(), Vec::new());
+    let counts = runs.fold(start, |(mut counts, mut memos, mut partners), run| {
+        for left in (run * RUN) as u32..profiles.min((run + 1) * RUN) as u32 {
+            candidates.partners(left, &mut partners);
+            for &right in &partners {
+                *counts.entry(rounded(comparers.evidence(left, right, &mut memos))).or_default() += 1;
+            }
+        }
+        (counts, memos, partners)
+    });
+    summed(counts.flat_map_iter(|(counts, ..)| counts).collect(), stride as f64)
+}
+
+/// Copies of an organisation show that equal names match, which a lone name column could not.
+/// The rest of their evidence is left out, or it would seem that organisations never move.
+fn count_copies(repeated: &[u32], comparers: &Comparers, config: &Config) -> Vec<(Evidence, f64)> {
+    let name =
+        config.comparisons.iter().position(|comparison| comparison.preset == Some(Preset::OrganisationName));
+    let count = |memos: &mut _, &profile: &u32| {
+        let mut evidence = comparers.evidence(profile, profile, memos);
+        if let Some(name) = name {
+            let level = std::mem::take(&mut evidence.pattern).level(name);
+            evidence.pattern.set(name, level.map(|level| level as u8));
+        }
+        (rounded(evidence), 1)
+    };
+    summed(repeated.par_iter().map_init(|| comparers.memos(), count).collect(), 1.0)
+}
+
+/// Evidence with its rarity in steps of two bits, which keeps the number of patterns small.
+type Rounded = (Pattern, i32);
+
+fn rounded(evidence: Evidence) -> Rounded {
+    (evidence.pattern, (evidence.rarity / 2.0).round() as i32)
+}
+
+fn summed(mut counts: Vec<(Rounded, u64)>, scale: f64) -> Vec<(Evidence, f64)> {
+    counts.par_sort_unstable();
+    let sum = |alike: &[(Rounded, u64)]| {
+        let (pattern, steps) = alike[0].0;
+        let count: u64 = alike.iter().map(|(_, count)| count).sum();
+        (Evidence { pattern, rarity: f64::from(2 * steps) }, count as f64 * scale)
+    };
+    counts.chunk_by(|a, b| a.0 == b.0).map(sum).collect()
+}
+
+/// Random pairs that no rule proposes. Those that only a cap left out belong to neither kind.
+fn sample_rest(candidates: &Candidates, training: &Training) -> Vec<(u32, u32)> {
+    let all = 0..candidates.population.profiles() as u32;
+    let (lefts, rights): (Vec<u32>, Vec<u32>) = match candidates.population {
+        Population::Within(_) => (all.clone().collect(), all.collect()),
+        Population::Across(is_right) => all.partition(|&profile| is_right[profile as usize]),
+    };
+    let draws = (training.sample_pairs as f64).min(20.0 * candidates.population.pairs()) as u64;
+    let pick = |from: &[u32], index| from[draw(training.seed, index, from.len())];
+    let pairs =
+        (0..draws).into_par_iter().map(|index| (pick(&lefts, 2 * index), pick(&rights, 2 * index + 1)));
+    pairs.filter(|&(left, right)| left != right && !candidates.are_related(left, right)).collect()
+}
+
+/// By comparison and level, how many of some pairs have it.
+pub(super) fn tally(pairs: &[(u32, u32)], comparers: &Comparers) -> Vec<Vec<f64>> {
+    let pattern = |memos: &mut _, &(left, right): &(u32, u32)| comparers.evidence(left, right, memos).pattern;
+    let patterns: Vec<Pattern> = pairs.par_iter().map_init(|| comparers.memos(), pattern).collect();
+    let mut counts: Vec<Vec<f64>> = comparers.levels().iter().map(|levels| vec![0.0; levels.len()]).collect();
+    for (comparison, level) in patterns.into_iter().flat_map(Pattern::levels) {
+        counts[comparison][level] += 1.0;
+    }
+    counts
+}

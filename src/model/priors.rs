@@ -1,0 +1,182 @@
+//! What each class of pair is assumed to look like. EM starts here and is pulled back here, which
+//! keeps a class from drifting into another's place and lets ten rows work too.
+
+use super::em::{Assumptions, Belief};
+use crate::compare::{ContactLevel, Level, NameLevel, PlaceLevel};
+use crate::config::{Class, Comparison, Config, Kind, Preset};
+
+/// For a match, a sister, a look-alike and a neighbour.
+type Row = [f64; 4];
+
+/// Stands in for zero, so that no evidence is infinite.
+const NEVER: f64 = 1e-6;
+
+#[rustfmt::skip]
+fn name(level: NameLevel) -> Row {
+    match level {
+        NameLevel::Equal           => [0.55,  NEVER, 0.0005, NEVER],
+        NameLevel::Spelling        => [0.07,  0.002, 0.001, NEVER],
+        NameLevel::Abbreviated     => [0.03,  0.004, 0.002, NEVER],
+        NameLevel::Located         => [0.02,  0.005, 0.002, NEVER],
+        NameLevel::Reworded        => [0.008, 0.015, 0.001, NEVER],
+        NameLevel::Alias           => [0.03,  0.005, 0.001, NEVER],
+        NameLevel::Acronym         => [0.005, 0.001, 0.001, NEVER],
+        NameLevel::Rebranded       => [0.015, 0.004, 0.01,  NEVER],
+        NameLevel::Shortened       => [0.05,  0.03,  0.02,  NEVER],
+        NameLevel::Contained       => [0.04,  0.007, 0.02,  NEVER],
+        NameLevel::Extended        => [0.04,  0.13,  0.01,  NEVER],
+        NameLevel::ExtendedRare    => [0.02,  0.07,  0.01,  NEVER],
+        NameLevel::ContainedCommon => [0.01,  0.01,  0.02,  0.001],
+        NameLevel::MostlyShared    => [0.02,  0.03,  0.01,  NEVER],
+        NameLevel::SameStart       => [0.035, 0.12,  0.07,  NEVER],
+        NameLevel::Siblings        => [0.01,  0.40,  0.03,  NEVER],
+        NameLevel::Overlap         => [0.01,  0.07,  0.10,  0.001],
+        NameLevel::NumbersConflict => [0.0002, 0.05, 0.005, NEVER],
+        NameLevel::FaintOverlap    => [0.008, 0.07,  0.50,  0.05],
+        NameLevel::Nothing         => [0.003, 0.01,  0.20,  0.948],
+    }
+}
+
+/// The levels with two streets to compare sum to 1, and so do those without.
+#[rustfmt::skip]
+fn place(level: PlaceLevel) -> Row {
+    match level {
+        PlaceLevel::OwnAddress     => [0.63, 0.52, 0.0003, 0.25],
+        PlaceLevel::SharedAddress  => [0.04, 0.08, 0.0003, 0.20],
+        PlaceLevel::CrowdedAddress => [0.02, 0.04, 0.0003, 0.20],
+        PlaceLevel::Nearby         => [0.04, 0.06, 0.01,   0.30],
+        PlaceLevel::Town           => [0.07, 0.07, 0.04,   0.03],
+        PlaceLevel::Other          => [0.20, 0.23, 0.949,  0.02],
+
+        PlaceLevel::RarePostcode   => [0.25, 0.25, 0.002,  0.20],
+        PlaceLevel::CommonPostcode => [0.45, 0.42, 0.02,   0.75],
+        PlaceLevel::TownAlone      => [0.10, 0.10, 0.04,   0.03],
+        PlaceLevel::OtherArea      => [0.20, 0.23, 0.938,  0.02],
+    }
+}
+
+#[rustfmt::skip]
+fn contact(level: ContactLevel) -> Row {
+    match level {
+        ContactLevel::Own         => [0.60, 0.35, 0.0003, 0.03],
+        ContactLevel::OwnDomain   => [0.17, 0.20, 0.0003, 0.01],
+        ContactLevel::Shared      => [0.05, 0.10, 0.005,  0.16],
+        ContactLevel::Other       => [0.12, 0.20, 0.40,   0.35],
+        ContactLevel::OtherDomain => [0.06, 0.15, 0.594,  0.45],
+    }
+}
+
+/// One comparison's assumed levels in each class, and how hard each class is pulled to them.
+struct Stated {
+    shares: [Vec<f64>; 4],
+    pulls: Row,
+}
+
+impl Stated {
+    fn from_rows<L: Level>(row: fn(L) -> Row, pulls: Row) -> Self {
+        let column = |class: usize| L::ALL.iter().map(|&level| row(level)[class]).collect();
+        Self { shares: std::array::from_fn(column), pulls }
+    }
+
+    /// For a ladder: how often each class agrees beyond chance, mostly on the first level.
+    fn from_agreement(agreement: Row, pulls: Row, chance: &[f64]) -> Self {
+        let between = chance.len() - 2;
+        let agreeing = |level: usize| match level {
+            0 if between == 0 => 1.0,
+            0 => 0.7,
+            _ if level > between => 0.0,
+            _ => 0.3 / between as f64,
+        };
+        let blend = |agreement: f64| {
+            let share = |(level, chance)| agreement * agreeing(level) + (1.0 - agreement) * chance;
+            chance.iter().enumerate().map(share).collect()
+        };
+        Self { shares: agreement.map(blend), pulls }
+    }
+
+    /// Whether streets are filled in depends on the data, not on the class.
+    fn with_streets_as_in(mut self, chance: &[f64]) -> Self {
+        let first_without = usize::from(PlaceLevel::RarePostcode.position());
+        let with_streets = chance[..first_without].iter().sum::<f64>().clamp(0.05, 0.95);
+        for (level, share) in self.shares.iter_mut().flat_map(|shares| shares.iter_mut().enumerate()) {
+            *share *= if level < first_without { with_streets } else { 1.0 - with_streets };
+        }
+        self
+    }
+
+    fn of(comparison: &Comparison, config: &Config, chance: &[f64]) -> Self {
+        let organisations = config.organisation_columns().is_some();
+        let ladder = |agreement, pulls| Self::from_agreement(agreement, pulls, chance);
+        let is_location = matches!(
+            config.kind_of(&comparison.columns[0]),
+            Kind::Street
+                | Kind::Postcode
+                | Kind::Town
+                | Kind::Phone
+                | Kind::Email
+                | Kind::Url
+                | Kind::FamilyName
+        );
+        match comparison.preset {
+            Some(Preset::OrganisationName) => Self::from_rows(name, [0.35, 0.85, 0.25, 0.9]),
+            Some(Preset::Place) => Self::from_rows(place, [0.2, 0.3, 0.3, 0.1]).with_streets_as_in(chance),
+            Some(Preset::Contact) => Self::from_rows(contact, [0.2, 0.3, 0.3, 0.1]),
+            Some(Preset::Identifier) => {
+                let same = [0.98, 0.001, NEVER, NEVER];
+                Self { shares: same.map(|same| vec![same, 1.0 - same]), pulls: [0.9, 1.0, 1.0, 1.0] }
+            }
+            Some(Preset::LegalForm) => ladder([0.9, 0.3, 0.0, 0.0], [0.5, 0.5, 0.5, 0.5]),
+            _ if organisations && is_location => ladder([0.7, 0.6, 0.0, 0.4], [0.2, 0.3, 0.3, 0.1]),
+            _ if organisations => ladder([0.5, 0.2, 0.0, 0.01], [0.1, 0.3, 0.5, 0.3]),
+            _ if is_location => ladder([0.8, 0.6, 0.0, 0.7], [0.5, 0.3, 0.3, 0.3]),
+            _ => ladder([0.9, 0.2, 0.0, 0.0], [0.5, 0.7, 0.5, 0.9]),
+        }
+    }
+}
+
+/// The match class, then `classes`, then the unrelated. `totals` count all pairs by level.
+pub(super) fn assumptions(config: &Config, classes: &[Class], totals: &[Vec<f64>]) -> Vec<Assumptions> {
+    let chance: Vec<Vec<f64>> = totals.iter().map(|counts| chance_shares(counts)).collect();
+    let stated = config.comparisons.iter().zip(&chance).map(|(c, chance)| Stated::of(c, config, chance));
+    let stated: Vec<Stated> = stated.collect();
+    let from_column = |column: usize, start, by_chance| {
+        let belief = |stated: &Stated| Belief {
+            shares: stated.shares[column].clone(),
+            pull: stated.pulls[column],
+            pairs: 10.0,
+            pins: Vec::new(),
+        };
+        Assumptions { start, least_per_match: 0.0, by_chance, beliefs: stated.iter().map(belief).collect() }
+    };
+
+    let mut all = vec![from_column(0, 0.2, false)];
+    all.extend(classes.iter().map(|class| match class {
+        // Left to itself this class can vanish, and then any related name at one address matches.
+        Class::Sister => Assumptions { least_per_match: 0.2, ..from_column(1, 0.1, false) },
+        Class::LookAlike => from_column(2, 0.4, true),
+        Class::Neighbour => from_column(3, 0.2, false),
+    }));
+    let unrelated = config.comparisons.iter().zip(chance).map(|(comparison, mut shares)| {
+        // Similar names are the look-alikes' to explain.
+        let names_differ =
+            comparison.preset == Some(Preset::OrganisationName) && classes.contains(&Class::LookAlike);
+        if names_differ {
+            shares = NameLevel::ALL
+                .iter()
+                .map(|&level| if level == NameLevel::Nothing { 1.0 } else { 1e-15 })
+                .collect();
+        }
+        Belief { shares, pull: f64::from(u8::from(names_differ)), pairs: 1.0, pins: Vec::new() }
+    });
+    all.push(Assumptions { start: 0.0, least_per_match: 0.0, by_chance: true, beliefs: unrelated.collect() });
+    all
+}
+
+/// The levels' shares of all pairs. Where there are few pairs, agreement is taken to be rare.
+fn chance_shares(counts: &[f64]) -> Vec<f64> {
+    let last = counts.len() - 1;
+    let smoothed =
+        counts.iter().enumerate().map(|(level, count)| count + if level == last { 100.0 } else { 0.1 });
+    let total: f64 = smoothed.clone().sum();
+    smoothed.map(|count| count / total).collect()
+}

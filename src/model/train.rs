@@ -1,0 +1,88 @@
+//! From candidates, assumptions and any labels to a model.
+
+use indexmap::IndexMap;
+use serde::Serialize;
+
+use super::em::{self, Assumptions, Observations};
+use super::{Model, observe, priors};
+use crate::block::Candidates;
+use crate::compare::Comparers;
+use crate::config::{Class, Config};
+use crate::field::Profiles;
+use crate::{Error, Result};
+
+/// With this many labelled matches at a comparison, they and EM have equal say in its m.
+const LABELS_FOR_HALF: f64 = 20.0;
+
+#[derive(Debug, Clone, Default, Serialize)]
+pub(crate) struct Convergence {
+    pub converged: bool,
+    pub iterations: usize,
+    /// How far the probabilities moved in each iteration.
+    pub changes: Vec<f64>,
+    /// As `comparison.level`. Their probabilities are assumed, not learned.
+    pub levels_never_seen: Vec<String>,
+}
+
+/// `known` are pairs of profiles that are known to match.
+pub(crate) fn train(
+    config: &Config,
+    candidates: &Candidates,
+    profiles: &Profiles,
+    comparers: &Comparers,
+    known: &[(u32, u32)],
+) -> Result<(Model, Convergence)> {
+    let seen = observe::observe(candidates, &profiles.repeated(), comparers, config);
+    let (classes, labels) = (config.classes(), comparers.levels());
+    let totals = level_totals(&seen);
+    let mut assumptions = priors::assumptions(config, &classes, &totals);
+    learn_from_labels(&mut assumptions[0], &observe::tally(known, comparers));
+    pin(&mut assumptions, config, &labels)?;
+
+    let (parameters, mut convergence) =
+        em::fit(&seen, &assumptions, config.model.prior, config.model.max_iterations);
+    for ((comparison, labels), totals) in config.comparisons.iter().zip(&labels).zip(&totals) {
+        let unseen = labels.iter().zip(totals).filter(|&(_, &total)| total == 0.0);
+        convergence
+            .levels_never_seen
+            .extend(unseen.map(|(label, _)| format!("{}.{label}", comparison.name())));
+    }
+    let names: Vec<&str> = classes.into_iter().map(Class::name).collect();
+    Ok((Model::new(config, &names, &parameters, comparers), convergence))
+}
+
+/// By comparison and level, how many of all pairs have it.
+fn level_totals(seen: &Observations) -> Vec<Vec<f64>> {
+    let mut totals = seen.rest.clone();
+    for (evidence, count) in &seen.candidates {
+        evidence.pattern.levels().for_each(|(comparison, level)| totals[comparison][level] += count);
+    }
+    totals
+}
+
+fn learn_from_labels(matches: &mut Assumptions, labelled: &[Vec<f64>]) {
+    for (belief, counts) in matches.beliefs.iter_mut().zip(labelled) {
+        let total: f64 = counts.iter().sum();
+        for (share, count) in belief.shares.iter_mut().zip(counts) {
+            *share = (count + belief.pairs * *share) / (total + belief.pairs);
+        }
+        belief.pull += (1.0 - belief.pull) * total / (total + LABELS_FOR_HALF);
+    }
+}
+
+/// A pinned u holds in every class of non-match.
+fn pin(classes: &mut [Assumptions], config: &Config, labels: &[Vec<String>]) -> Result<()> {
+    for (at, (comparison, labels)) in config.comparisons.iter().zip(labels).enumerate() {
+        let locate = |(label, &pin): (&String, &f64)| match labels.iter().position(|known| known == label) {
+            Some(level) => Ok((level, pin)),
+            None => Err(Error::config(format!("there is no level `{label}` to pin"))
+                .at(format!("comparison `{}`", comparison.name()))
+                .suggest(label, labels.iter().map(String::as_str))),
+        };
+        let pins = |given: &IndexMap<String, f64>| given.iter().map(locate).collect::<Result<Vec<_>>>();
+        for (class, assumptions) in classes.iter_mut().enumerate() {
+            assumptions.beliefs[at].pins = pins(if class == 0 { &comparison.m } else { &comparison.u })?;
+        }
+    }
+    Ok(())
+}

@@ -1,0 +1,137 @@
+use std::ops::Index;
+
+use rayon::prelude::*;
+
+/// A list of lists, stored end to end.
+#[derive(Debug, Clone, PartialEq)]
+pub(crate) struct Lists<T> {
+    starts: Vec<usize>,
+    items: Vec<T>,
+}
+
+impl<T> Default for Lists<T> {
+    fn default() -> Self {
+        Self { starts: vec![0], items: Vec::new() }
+    }
+}
+
+impl<T> Lists<T> {
+    pub fn len(&self) -> usize {
+        self.starts.len() - 1
+    }
+
+    pub fn push(&mut self, list: impl IntoIterator<Item = T>) {
+        self.items.extend(list);
+        self.starts.push(self.items.len());
+    }
+
+    pub fn iter(&self) -> impl ExactSizeIterator<Item = &[T]> + Clone {
+        self.starts.windows(2).map(|ends| &self.items[ends[0]..ends[1]])
+    }
+
+    /// Every item with the number of its list.
+    pub fn entries(&self) -> impl Iterator<Item = (u32, &T)> + Clone {
+        self.iter().zip(0..).flat_map(|(list, number)| list.iter().map(move |item| (number, item)))
+    }
+
+    /// All lists' items, end to end.
+    pub fn items(&self) -> &[T] {
+        &self.items
+    }
+
+    /// Where each list starts, with the end of the last, and the items.
+    pub fn into_parts(self) -> (Vec<usize>, Vec<T>) {
+        (self.starts, self.items)
+    }
+
+    /// Each list as a slice that may be changed.
+    pub fn iter_mut(&mut self) -> impl Iterator<Item = &mut [T]> {
+        let mut rest = self.items.as_mut_slice();
+        self.starts.windows(2).filter_map(move |ends| rest.split_off_mut(..ends[1] - ends[0]))
+    }
+
+    /// Sorts items into `count` lists by the number beside each, keeping their order.
+    pub fn grouped(count: usize, entries: impl Iterator<Item = (u32, T)> + Clone) -> Self
+    where
+        T: Default + Clone,
+    {
+        let mut starts = vec![0; count + 2];
+        entries.clone().for_each(|(list, _)| starts[list as usize + 2] += 1);
+        for at in 2..starts.len() {
+            starts[at] += starts[at - 1];
+        }
+        let mut items = vec![T::default(); starts[count + 1]];
+        entries.for_each(|(list, item)| {
+            let next = &mut starts[list as usize + 1];
+            items[*next] = item;
+            *next += 1;
+        });
+        starts.pop();
+        Self { starts, items }
+    }
+
+    /// Builds `count` lists on all threads. `fill` gets scratch space, a number and an empty list.
+    pub fn build<S>(
+        count: usize,
+        scratch: impl Fn() -> S + Send + Sync,
+        fill: impl Fn(&mut S, usize, &mut Vec<T>) + Send + Sync,
+    ) -> Self
+    where
+        T: Send,
+    {
+        const CHUNK: usize = 1024;
+        let parts: Vec<Self> = (0..count.div_ceil(CHUNK))
+            .into_par_iter()
+            .map_init(scratch, |scratch, chunk| {
+                let (mut part, mut list) = (Self::default(), Vec::new());
+                for number in chunk * CHUNK..count.min((chunk + 1) * CHUNK) {
+                    fill(scratch, number, &mut list);
+                    part.push(list.drain(..));
+                }
+                part
+            })
+            .collect();
+        let mut whole = Self::default();
+        whole.starts.reserve_exact(count);
+        whole.items.reserve_exact(parts.iter().map(|part| part.items.len()).sum());
+        for part in parts {
+            let base = whole.items.len();
+            whole.starts.extend(part.starts[1..].iter().map(|end| base + end));
+            whole.items.extend(part.items);
+        }
+        whole
+    }
+}
+
+impl<T> Index<u32> for Lists<T> {
+    type Output = [T];
+
+    fn index(&self, list: u32) -> &[T] {
+        &self.items[self.starts[list as usize]..self.starts[list as usize + 1]]
+    }
+}
+
+impl<T, L: IntoIterator<Item = T>> FromIterator<L> for Lists<T> {
+    fn from_iter<I: IntoIterator<Item = L>>(lists: I) -> Self {
+        let mut whole = Self::default();
+        lists.into_iter().for_each(|list| whole.push(list));
+        whole
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn grouping_keeps_order_and_empty_lists() {
+        let lists = Lists::grouped(4, [(2, 'a'), (0, 'b'), (2, 'c')].into_iter());
+        assert_eq!(lists, Lists::from_iter([vec!['b'], vec![], vec!['a', 'c'], vec![]]));
+    }
+
+    #[test]
+    fn building_in_parallel_equals_building_in_order() {
+        let built = Lists::build(5000, || (), |(), number, list| list.extend(0..number % 3));
+        assert_eq!(built, (0..5000).map(|number| 0..number % 3).collect());
+    }
+}

@@ -1,0 +1,94 @@
+//! The three tables that a run gives.
+
+use polars::prelude::*;
+use rayon::prelude::*;
+
+use crate::cluster::Entities;
+use crate::config::{Config, MergeOptions};
+use crate::field::Profiles;
+use crate::model::{Edge, Scorer, probability};
+use crate::table::{Table, take_or_null};
+use crate::{Result, merge};
+
+fn integers(name: &str, values: impl Iterator<Item = i64>) -> Column {
+    Int64Chunked::from_vec(name.into(), values.collect()).into_column()
+}
+
+fn floats(name: &str, values: impl Iterator<Item = Option<f64>>) -> Column {
+    Float64Chunked::with_chunk(name.into(), values.collect::<polars_arrow::array::Float64Array>())
+        .into_column()
+}
+
+/// The sources and the ids of some rows.
+fn records(table: &Table, names: [&str; 2], rows: &[Option<u32>]) -> Result<[Column; 2]> {
+    let all: Vec<&str> = table.sources.iter().map(|source| source.name.as_str()).collect();
+    let sources: Vec<Option<u32>> =
+        rows.iter().map(|row| row.map(|row| table.source_of(row) as u32)).collect();
+    let sources = take_or_null(&Series::new(names[0].into(), all), &sources)?;
+    Ok([sources.into_column(), take_or_null(&table.ids, rows)?.with_name(names[1].into()).into_column()])
+}
+
+pub(super) fn deduplicated(table: &Table, entities: &Entities, options: &MergeOptions) -> Result<DataFrame> {
+    let mut columns = vec![
+        integers("cluster_id", 1..=entities.rows.len() as i64),
+        integers("record_count", entities.rows.iter().map(|rows| rows.len() as i64)),
+    ];
+    columns.extend(merge::golden_columns(table, &entities.rows, options)?);
+    Ok(DataFrame::new(entities.rows.len(), columns)?)
+}
+
+pub(super) fn clusters(table: &Table, entities: &Entities) -> Result<DataFrame> {
+    let rows = 0..table.len() as u32;
+    let canonical =
+        |row: u32| Some(entities.rows[entities.of_row[row as usize]][0]).filter(|&first| first != row);
+    let mut columns =
+        Vec::from(records(table, ["source", "id"], &rows.clone().map(Some).collect::<Vec<_>>())?);
+    columns.push(integers("cluster_id", entities.of_row.iter().map(|&entity| i64::from(entity) + 1)));
+    columns.extend(records(
+        table,
+        ["canonical_source", "canonical_id"],
+        &rows.map(canonical).collect::<Vec<_>>(),
+    )?);
+    columns.push(floats("match_probability", entities.strongest_link.iter().map(|link| link.map(f64::from))));
+    Ok(DataFrame::new(table.len(), columns)?)
+}
+
+/// A profile is listed as its first record, and each of its copies is paired with that one.
+pub(super) fn pairs(
+    table: &Table,
+    profiles: &Profiles,
+    scorer: &Scorer,
+    edges: &[Edge],
+    config: &Config,
+) -> Result<DataFrame> {
+    let mut ranks = vec![0; table.len()];
+    table.order.iter().zip(0_u32..).for_each(|(&row, rank)| ranks[row as usize] = rank);
+    let records_of = |profile: u32| &profiles.records[profile];
+    let scored = edges.iter().map(|edge| ([edge.left, edge.right], records_of(edge.right)[0]));
+    let copies = (0..profiles.len() as u32)
+        .flat_map(|own| records_of(own)[1..].iter().map(move |&copy| ([own; 2], copy)));
+    let listed: Vec<([u32; 2], u32)> = scored.chain(copies).collect();
+    let describe = |memos: &mut _, &([left, right], right_row): &([u32; 2], u32)| {
+        let evidence = scorer.comparers.evidence(left, right, memos);
+        let mut rows = [records_of(left)[0], right_row];
+        rows.sort_by_key(|&row| (table.source_of(row), ranks[row as usize]));
+        (rows, evidence.pattern, scorer.weigh(evidence))
+    };
+    let described = listed.par_iter().map_init(|| scorer.comparers.memos(), describe);
+    let pairs: Vec<_> = described.filter(|&(_, _, weight)| weight >= config.output.pairs_floor).collect();
+
+    let side = |side: usize| pairs.iter().map(|(rows, ..)| Some(rows[side])).collect::<Vec<_>>();
+    let mut columns =
+        [records(table, ["source_l", "id_l"], &side(0))?, records(table, ["source_r", "id_r"], &side(1))?]
+            .concat();
+    columns.push(floats("match_weight", pairs.iter().map(|&(.., weight)| Some(weight))));
+    columns.push(floats("match_probability", pairs.iter().map(|&(.., weight)| Some(probability(weight)))));
+    for (at, (comparison, levels)) in config.comparisons.iter().zip(scorer.comparers.levels()).enumerate() {
+        // As in Splink: -1 for nothing to compare, 0 for the last level, and upwards from there.
+        let gammas = pairs
+            .iter()
+            .map(|(_, pattern, _)| pattern.level(at).map_or(-1, |level| (levels.len() - 1 - level) as i64));
+        columns.push(integers(&format!("gamma_{}", comparison.name()), gammas));
+    }
+    Ok(DataFrame::new(pairs.len(), columns)?)
+}

@@ -1,0 +1,132 @@
+//! What to run.
+
+use std::fmt;
+
+use super::progress::{Listener, Progress};
+use super::{Outcome, run};
+use crate::config::Config;
+use crate::model::Model;
+use crate::table::{Input, Table};
+use crate::{Error, Result, infer};
+
+/// A run, described and then started with [`Job::run`].
+#[must_use]
+pub struct Job {
+    pub(super) inputs: Vec<Input>,
+    pub(super) is_link: bool,
+    pub(super) one_to_one: bool,
+    pub(super) model: Option<Model>,
+    pub(super) keep_pairs: bool,
+    pub(super) listener: Listener,
+    config: Option<Config>,
+    settings: Vec<(String, Result<toml::Value, toml::ser::Error>)>,
+    threads: usize,
+}
+
+impl Job {
+    /// Finds duplicates within and across the inputs.
+    pub fn dedupe(inputs: impl IntoIterator<Item = Input>) -> Self {
+        Self {
+            inputs: inputs.into_iter().collect(),
+            is_link: false,
+            one_to_one: false,
+            model: None,
+            keep_pairs: false,
+            listener: Box::new(|_| {}),
+            config: None,
+            settings: Vec::new(),
+            threads: 0,
+        }
+    }
+
+    /// Compares each input's records with the other's only.
+    pub fn link(left: Input, right: Input) -> Self {
+        Self { is_link: true, ..Self::dedupe([left, right]) }
+    }
+
+    /// For a link between inputs without duplicates: gives each record at most one partner.
+    pub fn one_to_one(self, one_to_one: bool) -> Self {
+        Self { one_to_one, ..self }
+    }
+
+    /// Uses a config. Comparisons and blocking rules are inferred if it has none.
+    pub fn config(self, config: Config) -> Self {
+        Self { config: Some(config), ..self }
+    }
+
+    /// Uses a trained model, with the config in it, and trains nothing.
+    pub fn model(self, model: Model) -> Self {
+        Self { model: Some(model), ..self }
+    }
+
+    /// Sets one key of the config, whether that is given, inferred or a model's:
+    /// `set("input.id", ["ref"])` or `set("cluster.threshold", 0.9)`.
+    pub fn set(mut self, key: &str, value: impl serde::Serialize) -> Self {
+        self.settings.push((key.to_owned(), toml::Value::try_from(value)));
+        self
+    }
+
+    /// Keeps the scored pairs, for [`Outcome::pairs`].
+    pub fn keep_pairs(self, keep_pairs: bool) -> Self {
+        Self { keep_pairs, ..self }
+    }
+
+    /// Limits the threads. Zero, the default, means one for each core.
+    pub fn threads(self, threads: usize) -> Self {
+        Self { threads, ..self }
+    }
+
+    /// Calls `listener`, from any thread, as each stage starts and advances.
+    pub fn on_progress(self, listener: impl Fn(&Progress) + Send + Sync + 'static) -> Self {
+        Self { listener: Box::new(listener), ..self }
+    }
+
+    /// Reads the inputs and gives the config that [`Job::run`] would use.
+    pub fn resolve_config(&self) -> Result<Config> {
+        self.pool()?.install(|| self.load()).map(|(_, config)| config)
+    }
+
+    /// Runs every stage. Nothing is written until [`Outcome::write`].
+    pub fn run(&self) -> Result<Outcome> {
+        if self.one_to_one && !self.is_link {
+            return Err(Error::call("one-to-one matching needs two sources").mend("use a link"));
+        }
+        let pool = self.pool()?;
+        let results = pool.install(|| run::run(self))?;
+        Ok(Outcome { results, pool })
+    }
+
+    fn pool(&self) -> Result<rayon::ThreadPool> {
+        rayon::ThreadPoolBuilder::new().num_threads(self.threads).build().map_err(Error::internal)
+    }
+
+    pub(super) fn load(&self) -> Result<(Table, Config)> {
+        let mut config = match (&self.model, &self.config) {
+            (Some(_), Some(_)) => {
+                let error = Error::call("a model holds its own config, so another cannot be used with it");
+                return Err(error.mend("give the config to train anew, or the model alone"));
+            }
+            (Some(model), None) => model.config().clone(),
+            (None, config) => config.clone().unwrap_or_default(),
+        };
+        for (key, value) in &self.settings {
+            let set = value.as_ref().map_err(Error::config).and_then(|value| config.with(key, value));
+            config = set.map_err(|error| error.at(format!("setting `{key}`")))?;
+        }
+        if self.model.is_some() {
+            // These named the labels of the run that trained it.
+            (config.model.labels, config.model.label_column) = (None, None);
+        }
+        let table = Table::load(&self.inputs, &config.input)?;
+        config.check_columns(&table.column_names().iter().map(String::as_str).collect::<Vec<_>>())?;
+        let config = infer::complete(config, &table)?;
+        config.check()?;
+        Ok((table, config))
+    }
+}
+
+impl fmt::Debug for Job {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("Job").field("inputs", &self.inputs).finish_non_exhaustive()
+    }
+}

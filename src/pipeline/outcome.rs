@@ -1,0 +1,116 @@
+//! What a run found, and its files.
+
+use std::fmt;
+use std::io::Write;
+use std::path::Path;
+use std::time::Instant;
+
+use polars::prelude::DataFrame;
+
+use super::Summary;
+use super::run::Results;
+use crate::config::{Config, OutputFormat};
+use crate::model::Model;
+use crate::table::Reject;
+use crate::table::write::{Staging, write_csv, write_json_lines, write_parquet};
+use crate::{Error, Result};
+
+const TABLES: [&str; 3] = ["deduplicated", "clusters", "pairs"];
+
+/// Every file that a run may write. The summary comes last, so that it can stand for the rest.
+fn file_names() -> Vec<String> {
+    let tables =
+        TABLES.iter().flat_map(|table| ["parquet", "csv", "jsonl"].map(|format| format!("{table}.{format}")));
+    tables.chain(["rejects.csv", "model.json", "config.toml", "summary.json"].map(String::from)).collect()
+}
+
+/// The results of a [`Job`](crate::Job).
+pub struct Outcome {
+    pub(super) results: Results,
+    pub(super) pool: rayon::ThreadPool,
+}
+
+impl Outcome {
+    /// One row per entity: `cluster_id`, `record_count`, then the input's columns.
+    pub fn deduplicated(&self) -> &DataFrame {
+        self.results.nested.as_ref().unwrap_or(&self.results.deduplicated)
+    }
+
+    /// One row per record, in the input's order, with its `cluster_id`.
+    pub fn clusters(&self) -> &DataFrame {
+        &self.results.clusters
+    }
+
+    /// The scored pairs, if the job was to keep them.
+    pub fn pairs(&self) -> Option<&DataFrame> {
+        self.results.pairs.as_ref()
+    }
+
+    /// The model that scored the pairs.
+    pub fn model(&self) -> &Model {
+        &self.results.model
+    }
+
+    /// The config as it was used.
+    pub fn config(&self) -> &Config {
+        &self.results.config
+    }
+
+    /// Counts, times and warnings.
+    pub fn summary(&self) -> &Summary {
+        &self.results.summary
+    }
+
+    /// Writes every file into a folder. If any cannot be written, the folder keeps what it had.
+    pub fn write(&self, folder: impl AsRef<Path>) -> Result<()> {
+        let (folder, start) = (folder.as_ref(), Instant::now());
+        self.refuse_to_replace_inputs(folder)?;
+        let staging = Staging::new(folder)?;
+        self.pool.install(|| self.write_tables(&staging))?;
+        if let Some(rejects) = &self.results.rejects {
+            staging.write("rejects.csv", |file| write_csv(&Reject::frame(rejects)?, file))?;
+        }
+        staging.write("model.json", |file| file.write_all(self.model().to_json().as_bytes()))?;
+        staging.write("config.toml", |file| file.write_all(self.config().to_toml().as_bytes()))?;
+        let mut summary = self.summary().clone();
+        summary.seconds.insert("write".into(), start.elapsed().as_secs_f64());
+        staging.write("summary.json", |file| serde_json::to_writer_pretty(file, &summary))?;
+        staging.commit(&file_names())
+    }
+
+    fn write_tables(&self, staging: &Staging) -> Result<()> {
+        let flat = [Some(&self.results.deduplicated), Some(self.clusters()), self.pairs()];
+        let as_asked = [Some(self.deduplicated()), flat[1], flat[2]];
+        for ((name, flat), frame) in TABLES.iter().zip(flat).zip(as_asked) {
+            let Some((flat, frame)) = flat.zip(frame) else { continue };
+            staging.write(&format!("{name}.parquet"), |file| write_parquet(frame, file))?;
+            match self.config().output.format {
+                OutputFormat::Parquet => {}
+                OutputFormat::Csv => staging.write(&format!("{name}.csv"), |file| write_csv(flat, file))?,
+                OutputFormat::Jsonl => {
+                    staging.write(&format!("{name}.jsonl"), |file| write_json_lines(frame, file))?
+                }
+            }
+        }
+        Ok(())
+    }
+
+    fn refuse_to_replace_inputs(&self, folder: &Path) -> Result<()> {
+        let outputs: Vec<_> =
+            file_names().iter().filter_map(|name| folder.join(name).canonicalize().ok()).collect();
+        let is_output =
+            |input: &&std::path::PathBuf| input.canonicalize().is_ok_and(|input| outputs.contains(&input));
+        match self.results.inputs.iter().find(is_output) {
+            Some(input) => Err(Error::call("the output would replace this input")
+                .in_file(input)
+                .mend("choose another output folder")),
+            None => Ok(()),
+        }
+    }
+}
+
+impl fmt::Debug for Outcome {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("Outcome").field("summary", self.summary()).finish_non_exhaustive()
+    }
+}

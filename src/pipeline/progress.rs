@@ -1,0 +1,50 @@
+//! Tells a listener how far a run has come, and times its stages.
+
+use std::sync::atomic::{AtomicUsize, Ordering};
+use std::time::Instant;
+
+use indexmap::IndexMap;
+
+/// How far a run has come.
+#[derive(Debug, Clone)]
+#[non_exhaustive]
+pub struct Progress {
+    /// The stage's name, as in the summary's `seconds`.
+    pub stage: &'static str,
+    /// The share of the stage that is done. It is 0 as the stage starts, and most say no more.
+    pub done: f64,
+}
+
+pub(super) type Listener = Box<dyn Fn(&Progress) + Send + Sync>;
+
+pub(super) struct Stages<'a> {
+    listener: &'a Listener,
+    pub seconds: IndexMap<String, f64>,
+}
+
+impl<'a> Stages<'a> {
+    pub fn new(listener: &'a Listener) -> Self {
+        Self { listener, seconds: IndexMap::new() }
+    }
+
+    pub fn run<T>(&mut self, stage: &'static str, work: impl FnOnce() -> T) -> T {
+        self.run_counting(stage, 0, |_| work())
+    }
+
+    /// `work` gets a function to call with each number of the `total` steps that it has done.
+    pub fn run_counting<T>(
+        &mut self,
+        stage: &'static str,
+        total: usize,
+        work: impl FnOnce(&(dyn Fn(usize) + Sync)) -> T,
+    ) -> T {
+        let (start, done, listener) = (Instant::now(), AtomicUsize::new(0), self.listener);
+        listener(&Progress { stage, done: 0.0 });
+        let result = work(&|steps| {
+            let done = done.fetch_add(steps, Ordering::Relaxed) + steps;
+            listener(&Progress { stage, done: done as f64 / total as f64 });
+        });
+        *self.seconds.entry(stage.into()).or_default() += start.elapsed().as_secs_f64();
+        result
+    }
+}

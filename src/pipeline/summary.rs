@@ -1,0 +1,59 @@
+//! What a run did, as `summary.json` holds it.
+
+use indexmap::IndexMap;
+use serde::Serialize;
+
+use crate::block::RuleReport;
+use crate::model::Convergence;
+use crate::table::Renamed;
+
+/// A run's counts, times and warnings.
+#[derive(Debug, Clone, Serialize)]
+#[non_exhaustive]
+pub struct Summary {
+    /// How many records were read.
+    pub records: usize,
+    /// How many entities they make.
+    pub clusters: usize,
+    /// How many pairs blocking proposed. Records that are equal after cleaning count as one.
+    pub pairs_compared: u64,
+    /// What a person should know before trusting the result.
+    pub warnings: Vec<String>,
+    pub(crate) rejected_lines: usize,
+    pub(crate) profiles: usize,
+    pub(crate) largest_cluster: usize,
+    /// Each source's count of records.
+    pub(crate) sources: IndexMap<String, usize>,
+    pub(crate) renamed_columns: Vec<Renamed>,
+    pub(crate) blocking: Vec<RuleReport>,
+    /// None where a saved model was used.
+    pub(crate) em: Option<Convergence>,
+    pub(crate) seconds: IndexMap<String, f64>,
+}
+
+impl Summary {
+    /// Adds a warning for whatever in the figures calls for one.
+    pub(super) fn with_warnings(mut self) -> Self {
+        if self.rejected_lines > 0 {
+            self.warnings.push(format!("broken lines set aside in rejects.csv: {}", self.rejected_lines));
+        }
+        for Renamed { from, to } in &self.renamed_columns {
+            self.warnings.push(format!("the name of column `{from}` was taken, so it is called `{to}`"));
+        }
+        for rule in self.blocking.iter().filter(|rule| rule.blocks_skipped > 0) {
+            let RuleReport { rule, blocks_skipped, pairs_lost, .. } = rule;
+            self.warnings
+                .push(format!("{rule}: skipping {blocks_skipped} large blocks left out {pairs_lost} pairs"));
+        }
+        if let Some(em) = self.em.as_ref().filter(|em| !em.converged) {
+            let iterations = em.iterations;
+            self.warnings
+                .push(format!("EM had not converged after {iterations} iterations; raise `max_iterations`"));
+        }
+        if self.pairs_compared == 0 && self.profiles > 1 {
+            self.warnings
+                .push("blocking proposed no pairs; if there are duplicates, add or loosen a rule".into());
+        }
+        self
+    }
+}

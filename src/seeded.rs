@@ -1,0 +1,29 @@
+//! Hashes and draws that are the same on every machine and in every release.
+
+/// Scrambles a number (SplitMix64's finaliser), so that consecutive inputs look independent.
+pub(crate) fn mix(value: u64) -> u64 {
+    let mut z = value.wrapping_add(0x9e37_79b9_7f4a_7c15);
+    z = (z ^ (z >> 30)).wrapping_mul(0xbf58_476d_1ce4_e5b9);
+    z = (z ^ (z >> 27)).wrapping_mul(0x94d0_49bb_1331_11eb);
+    z ^ (z >> 31)
+}
+
+pub(crate) fn hash_text(text: &str) -> u64 {
+    text.as_bytes().chunks(8).fold(text.len() as u64, |hash, chunk| {
+        let mut word = [0; 8];
+        word[..chunk.len()].copy_from_slice(chunk);
+        mix(hash ^ u64::from_le_bytes(word))
+    })
+}
+
+/// The `index`th draw from `0..bound`. Draws have no state, so threads can take any share of them.
+pub(crate) fn draw(seed: u64, index: u64, bound: usize) -> usize {
+    ((u128::from(mix(mix(seed) ^ index)) * bound as u128) >> 64) as usize
+}
+
+/// Makes property tests quick, and the same on every run.
+#[cfg(test)]
+pub(crate) fn property_config() -> proptest::test_runner::Config {
+    use proptest::test_runner::{Config, RngSeed};
+    Config { cases: 1000, rng_seed: RngSeed::Fixed(1), failure_persistence: None, ..Config::default() }
+}

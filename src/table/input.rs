@@ -1,0 +1,95 @@
+//! Where a source's records come from, and what the source is called.
+
+use std::path::{Path, PathBuf};
+
+use polars::prelude::DataFrame;
+
+use super::flatten::Flat;
+use super::read;
+use crate::config::InputOptions;
+use crate::{Error, Result};
+
+/// One source of records.
+#[derive(Debug, Clone)]
+pub struct Input {
+    name: Option<String>,
+    origin: Origin,
+}
+
+#[derive(Debug, Clone)]
+enum Origin {
+    Path(PathBuf),
+    Frame(DataFrame),
+}
+
+impl Input {
+    /// A file, a folder, a glob, or `-` for standard input. The source is named after its stem.
+    pub fn path(path: impl Into<PathBuf>) -> Self {
+        Self { name: None, origin: Origin::Path(path.into()) }
+    }
+
+    /// Records in memory, nested or flat. The source is named `frame`.
+    pub fn frame(frame: DataFrame) -> Self {
+        Self { name: None, origin: Origin::Frame(frame) }
+    }
+
+    /// Names the source.
+    #[must_use]
+    pub fn named(self, name: impl Into<String>) -> Self {
+        Self { name: Some(name.into()), ..self }
+    }
+
+    pub(super) fn read(&self, options: &InputOptions, files: &mut Vec<PathBuf>) -> Result<Flat> {
+        match &self.origin {
+            Origin::Path(path) => read::path(path, options, files),
+            Origin::Frame(frame) => Flat::of_frame(frame),
+        }
+    }
+
+    /// The input as an error names it.
+    pub(super) fn describe(&self) -> String {
+        match &self.origin {
+            Origin::Path(path) => path.display().to_string(),
+            Origin::Frame(_) => self.name.clone().unwrap_or_else(|| self.stem()),
+        }
+    }
+
+    fn stem(&self) -> String {
+        match &self.origin {
+            Origin::Path(path) => stem(path),
+            Origin::Frame(_) => "frame".into(),
+        }
+    }
+}
+
+fn stem(path: &Path) -> String {
+    if path == Path::new(read::STANDARD_INPUT) {
+        return "stdin".into();
+    }
+    read::without_compression(path)
+        .file_stem()
+        .map_or("input".into(), |stem| stem.to_string_lossy().into_owned())
+}
+
+/// Each input's given name, or else its stem, numbered where that is taken.
+pub(super) fn source_names(inputs: &[Input]) -> Result<Vec<String>> {
+    if inputs.is_empty() {
+        return Err(Error::call("there is no input").mend("name at least one file"));
+    }
+    let mut taken: Vec<String> = Vec::new();
+    for name in inputs.iter().filter_map(|input| input.name.clone()) {
+        if name.is_empty() || taken.contains(&name) {
+            let error = Error::call(format!("the source name `{name}` is empty or repeated"));
+            return Err(error.mend("give each input a name of its own"));
+        }
+        taken.push(name);
+    }
+    let name_one = |input: &Input| {
+        input.name.clone().unwrap_or_else(|| {
+            let name = super::flatten::first_free(&input.stem(), |name| taken.iter().any(|t| t == name));
+            taken.push(name.clone());
+            name
+        })
+    };
+    Ok(inputs.iter().map(name_one).collect())
+}

@@ -1,0 +1,167 @@
+//! Files to one flat frame, and frames to files.
+
+mod dictionary;
+mod directory;
+mod flatten;
+mod gather;
+mod ids;
+mod input;
+mod limits;
+mod nest;
+mod notes;
+mod read;
+mod stack;
+mod text;
+pub(crate) mod write;
+
+use std::ops::Range;
+use std::path::PathBuf;
+
+use polars::prelude::*;
+use rayon::prelude::*;
+use serde::Serialize;
+
+pub(crate) use dictionary::Dictionary;
+pub(crate) use directory::{Directory, read_plain};
+pub(crate) use gather::{take, take_or_null};
+pub use input::Input;
+pub(crate) use nest::nest;
+pub(crate) use notes::{Notes, Reject};
+pub(crate) use stack::lists_of;
+pub(crate) use text::{ITEM_SEPARATOR, Texts};
+
+use crate::config::{DateOrder, InputOptions, same_column};
+use crate::{Error, Result};
+
+/// Every input's records, one source after another.
+pub(crate) struct Table {
+    /// The inputs' columns, flat and in one chunk each.
+    pub frame: DataFrame,
+    /// Where each column was nested.
+    pub paths: Vec<Vec<String>>,
+    pub sources: Vec<Source>,
+    pub ids: Series,
+    /// The columns that ids came from, which are no evidence.
+    pub id_columns: Vec<String>,
+    /// The rows in an order that does not depend on the input's. All ties are broken by it.
+    pub order: Vec<u32>,
+    pub renamed: Vec<Renamed>,
+    /// How dates are written, if the user has said.
+    pub date_order: Option<DateOrder>,
+    /// The files that were read.
+    pub files: Vec<PathBuf>,
+    pub notes: Notes,
+}
+
+pub(crate) struct Source {
+    pub name: String,
+    pub rows: Range<usize>,
+}
+
+/// An input column whose name was taken.
+#[derive(Debug, Clone, PartialEq, Serialize)]
+pub(crate) struct Renamed {
+    pub from: String,
+    pub to: String,
+}
+
+impl Table {
+    pub fn load(inputs: &[Input], options: &InputOptions) -> Result<Self> {
+        let names = input::source_names(inputs)?;
+        let is_source = |name: &&String| names.contains(name);
+        if let Some(unknown) = options.rename.keys().find(|name| !is_source(name)) {
+            let error = Error::config(format!("no source is called `{unknown}`"));
+            return Err(error.at("[input.rename]").suggest(unknown, names.iter().map(String::as_str)));
+        }
+
+        let (mut parts, mut ids, mut sources) = (Vec::new(), Vec::new(), Vec::<Source>::new());
+        let mut files = Vec::new();
+        for (input, name) in inputs.iter().zip(names) {
+            let mut part = input.read(options, &mut files)?;
+            let locate = |error: Error| error.at(input.describe());
+            part.rename(options.rename.get(&name)).map_err(locate)?;
+            let found = ids::find(&part, &options.id).map_err(locate)?;
+            part.notes
+                .warnings
+                .extend(found.fallback.iter().map(|why| format!("{}: {why}", input.describe())));
+            let start = sources.last().map_or(0, |source| source.rows.end);
+            sources.push(Source { name, rows: start..start + part.height });
+            parts.push(part);
+            ids.push(found);
+        }
+
+        let whole = stack::stack(parts)?;
+        if u32::try_from(whole.height).is_err() {
+            return Err(Error::input("more than 4,294,967,295 records").mend("split the input"));
+        }
+        let renamed = whole.renamed();
+        let paths = whole.leaves.iter().map(|leaf| leaf.path.clone()).collect();
+        let columns = whole
+            .leaves
+            .into_par_iter()
+            .map(|leaf| leaf.values.rechunk().with_name(leaf.name.into()).into_column());
+        let frame = DataFrame::new(whole.height, columns.collect())?;
+        let order = ids::canonical_order(&frame, &sources, &ids)?;
+        let id_columns = ids.iter().flat_map(|found| found.columns.clone()).collect();
+        let ids = ids::concatenate(ids)?;
+        Ok(Self {
+            frame,
+            paths,
+            sources,
+            ids,
+            id_columns,
+            order,
+            renamed,
+            date_order: options.date_order,
+            files,
+            notes: whole.notes,
+        })
+    }
+
+    pub fn len(&self) -> usize {
+        self.frame.height()
+    }
+
+    pub fn source_of(&self, row: u32) -> usize {
+        self.sources.partition_point(|source| source.rows.end <= row as usize)
+    }
+
+    /// The names that a config may use: the columns, and the members of lists of structs.
+    pub fn column_names(&self) -> Vec<String> {
+        let with_members = |column: &Column| {
+            let members = flatten::members(column.dtype()).iter();
+            let members = members.map(|member| format!("{}_{}", column.name(), member.name()));
+            [column.name().to_string()].into_iter().chain(members).collect::<Vec<_>>()
+        };
+        self.frame.columns().iter().flat_map(with_members).collect()
+    }
+
+    /// The names worth comparing: a list of structs is compared by its members, never whole.
+    pub fn evidence_names(&self) -> Vec<String> {
+        let has_members =
+            |name: &str| self.frame.column(name).is_ok_and(|c| !flatten::members(c.dtype()).is_empty());
+        self.column_names().into_iter().filter(|name| !has_members(name)).collect()
+    }
+
+    pub fn column(&self, name: &str) -> Result<Series> {
+        let columns = || self.frame.columns().iter().map(Column::as_materialized_series);
+        let exact = columns().find(|column| column.name() == name);
+        if let Some(column) = exact.or_else(|| columns().find(|c| same_column(c.name(), name))) {
+            return Ok(column.clone());
+        }
+        for column in columns() {
+            for member in flatten::members(column.dtype()) {
+                if same_column(&format!("{}_{}", column.name(), member.name()), name) {
+                    return flatten::list_of_member(column, member.name());
+                }
+            }
+        }
+        let known = self.column_names();
+        let error = Error::config(format!("the input has no column `{name}`"));
+        Err(error.suggest(name, known.iter().map(String::as_str)))
+    }
+
+    pub fn texts(&self, name: &str) -> Result<Texts> {
+        Texts::of(&self.column(name)?)
+    }
+}

@@ -1,0 +1,64 @@
+//! What reading has to tell beside the records.
+
+use std::path::Path;
+
+use polars::prelude::*;
+
+use crate::config::InputOptions;
+use crate::{Error, Result};
+
+#[derive(Default)]
+pub(crate) struct Notes {
+    pub warnings: Vec<String>,
+    pub rejects: Vec<Reject>,
+}
+
+/// A broken line that was set aside.
+pub(crate) struct Reject {
+    file: String,
+    line: i64,
+    reason: String,
+    text: String,
+}
+
+impl Notes {
+    /// Sets a broken line aside if the options allow that, and else fails with its error.
+    pub(super) fn reject(
+        &mut self,
+        options: &InputOptions,
+        line: usize,
+        text: &str,
+        error: Error,
+    ) -> Result<()> {
+        if !options.rejects {
+            return Err(error.at(format!("line {line}")).or_mend("pass --rejects to set such lines aside"));
+        }
+        let (line, reason) = (line as i64, error.problem().to_owned());
+        self.rejects.push(Reject { file: String::new(), line, reason, text: text.to_owned() });
+        Ok(())
+    }
+
+    /// Names the file that all notes so far are about.
+    pub(super) fn locate(&mut self, file: &Path) {
+        let file = file.display();
+        self.warnings.iter_mut().for_each(|warning| *warning = format!("{file}: {warning}"));
+        self.rejects.iter_mut().for_each(|reject| reject.file = file.to_string());
+    }
+
+    pub(super) fn absorb(&mut self, other: Self) {
+        self.warnings.extend(other.warnings);
+        self.rejects.extend(other.rejects);
+    }
+}
+
+impl Reject {
+    pub fn frame(rejects: &[Self]) -> PolarsResult<DataFrame> {
+        let texts = |part: fn(&Self) -> &str| rejects.iter().map(part).collect::<Vec<_>>();
+        df!(
+            "file" => texts(|reject| &reject.file),
+            "line" => rejects.iter().map(|reject| reject.line).collect::<Vec<_>>(),
+            "reason" => texts(|reject| &reject.reason),
+            "text" => texts(|reject| &reject.text),
+        )
+    }
+}

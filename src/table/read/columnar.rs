@@ -1,0 +1,64 @@
+//! Parquet and Arrow IPC, whose types pass through.
+
+use std::fs::File;
+use std::io::Cursor;
+use std::panic::{AssertUnwindSafe, catch_unwind};
+
+use polars::io::mmap::MmapBytesReader;
+use polars::prelude::*;
+use rayon::prelude::*;
+
+use super::stream::Stream;
+use crate::table::flatten::Flat;
+use crate::table::stack::stack;
+use crate::{Error, Result};
+
+pub(super) fn parquet(stream: Stream) -> Result<Flat> {
+    let frames = match stream.plain_file.clone() {
+        Some(path) => guarded("Parquet", || row_groups(|| Ok(File::open(&path)?))),
+        None => {
+            let bytes = stream.into_bytes()?;
+            guarded("Parquet", || Ok(vec![reader(Cursor::new(bytes)).finish()?]))
+        }
+    };
+    stack(frames?.iter().map(Flat::of_frame).collect::<Result<_>>()?)
+}
+
+fn reader<R: MmapBytesReader>(bytes: R) -> ParquetReader<R> {
+    ParquetReader::new(bytes).read_parallel(ParallelStrategy::None)
+}
+
+/// Row groups are shared out here rather than by Polars, whose threads ignore `--threads`.
+fn row_groups(open: impl Fn() -> PolarsResult<File> + Sync) -> PolarsResult<Vec<DataFrame>> {
+    let metadata = reader(open()?).get_metadata()?.clone();
+    // The first slice is empty, so that a file without rows still gives its columns.
+    let mut slices = vec![(0, 0)];
+    for group in &metadata.row_groups {
+        let (start, length) = slices[slices.len() - 1];
+        slices.push((start + length, group.num_rows()));
+    }
+    let read_slice = |slice| {
+        let mut reader = reader(open()?).with_slice(Some(slice));
+        reader.set_metadata(metadata.clone());
+        reader.finish()
+    };
+    slices.into_par_iter().map(read_slice).collect()
+}
+
+pub(super) fn ipc(stream: Stream) -> Result<Flat> {
+    let is_file = stream.head().starts_with(b"ARROW1");
+    let bytes = Cursor::new(stream.into_bytes()?);
+    let read = || if is_file { IpcReader::new(bytes).finish() } else { IpcStreamReader::new(bytes).finish() };
+    Flat::of_frame(&guarded("Arrow IPC", read)?)
+}
+
+/// Polars panics on some damaged files.
+fn guarded<T>(format: &str, read: impl FnOnce() -> PolarsResult<T>) -> Result<T> {
+    let cause = match catch_unwind(AssertUnwindSafe(read)) {
+        Ok(Ok(read)) => return Ok(read),
+        Ok(Err(error)) => error.to_string(),
+        Err(_) => "its contents are damaged, or of an unsupported type".into(),
+    };
+    let cause = cause.lines().next().unwrap_or_default();
+    Err(Error::input(format!("not a whole {format} file: {cause}")).mend("copy or export it again"))
+}

@@ -1,0 +1,196 @@
+//! CSV and its relatives. Every cell is text, which keeps leading zeros.
+
+use std::borrow::Cow;
+
+use chardetng::{EncodingDetector, Iso2022JpDetection, Utf8Detection};
+use csv::{ReaderBuilder, StringRecord};
+use encoding_rs::UTF_8;
+
+use super::grid::{self, Grid, is_blank};
+use super::stream::empty;
+use crate::config::InputOptions;
+use crate::table::flatten::Flat;
+use crate::{Error, Result};
+
+pub(super) fn read(bytes: &[u8], options: &InputOptions) -> Result<Flat> {
+    let (text, warning) = decode(bytes, options)?;
+    let delimiter = options.delimiter.map_or_else(|| sniff(&text), |delimiter| delimiter as u8);
+    let header = find_header(&text, delimiter, options.header_line)?;
+    // Spaces after the header's separators mean that those in the rows are not the user's text.
+    let is_spaced = header.cells.len() > 1 && header.cells.iter().skip(1).all(|cell| cell.starts_with(' '));
+    let body = &text[header.start..];
+    let body = if is_spaced { unspace_quotes(body, delimiter).into() } else { Cow::from(body) };
+
+    let mut rows = Rows::new(&body, delimiter, header.line);
+    let mut cells = StringRecord::new();
+    if let Some(row) = rows.next(&mut cells).filter(|row| !row.is_well_quoted(delimiter)) {
+        return Err(unclosed_quote().at(format!("line {}", row.line)));
+    }
+    let mut grid = Grid::new(cells.iter(), header.line, header.titles);
+    grid.notes.warnings.extend(warning);
+    while let Some(row) = rows.next(&mut cells) {
+        if !row.is_well_quoted(delimiter) {
+            let line = rows.resume_below(&row);
+            grid.notes.reject(options, row.line, line, unclosed_quote())?;
+        } else if cells.len() < grid.named_width() || !cells.iter().skip(grid.width()).all(is_blank) {
+            let error = Error::input(format!("{} cells under a header of {}", cells.len(), grid.width()));
+            let mend = "give each row every column and quote cells that hold the separator; \
+                        if the header is misread, pass --delimiter or --header-line";
+            grid.notes.reject(options, row.line, row.text, error.mend(mend))?;
+        } else {
+            grid.push(cells.iter().map(|cell| if is_spaced { cell.trim() } else { cell }));
+        }
+    }
+    Ok(grid.finish())
+}
+
+fn unclosed_quote() -> Error {
+    Error::input("a quote is opened and never closed")
+        .mend("close it, or double it if it is part of the text")
+}
+
+/// The text, and a warning if its encoding had to be guessed.
+fn decode<'a>(bytes: &'a [u8], options: &InputOptions) -> Result<(Cow<'a, str>, Option<String>)> {
+    let guess = || {
+        let mut detector = EncodingDetector::new(Iso2022JpDetection::Deny);
+        detector.feed(bytes, true);
+        detector.guess(None, Utf8Detection::Allow)
+    };
+    let stated = super::encoding(options)?.or(str::from_utf8(bytes).ok().map(|_| UTF_8));
+    let expected = stated.unwrap_or_else(guess);
+    let (text, used, has_errors) = expected.decode(bytes);
+    if let Some(at) = text.find(|c| c == '\0' || has_errors && c == char::REPLACEMENT_CHARACTER) {
+        let error =
+            Error::input(format!("not text in {}", used.name())).mend("name its encoding with --encoding");
+        return Err(error.at(format!("line {}", count_lines(&text[..at]) + 1)));
+    }
+    let is_guess = stated.is_none() && used == expected;
+    Ok((text, is_guess.then(|| format!("read as {}; --encoding overrides that", used.name()))))
+}
+
+fn sniff(text: &str) -> u8 {
+    let head = &text.as_bytes()[..text.floor_char_boundary(1 << 16)];
+    let sniffed = csv_nose::Sniffer::new().sniff_bytes(head).map(|found| found.dialect.delimiter);
+    sniffed.ok().filter(|delimiter| b",;\t|".contains(delimiter)).unwrap_or(b',')
+}
+
+struct Header {
+    cells: StringRecord,
+    start: usize,
+    line: usize,
+    titles: usize,
+}
+
+fn find_header(text: &str, delimiter: u8, stated_line: Option<usize>) -> Result<Header> {
+    let (mut rows, mut cells) = (Rows::new(text, delimiter, 1), StringRecord::new());
+    let next = || {
+        rows.next(&mut cells).map(|row| Header {
+            cells: cells.clone(),
+            start: row.start,
+            line: row.line,
+            titles: 0,
+        })
+    };
+    let mut rows = std::iter::from_fn(next);
+    if let Some(line) = stated_line {
+        let missing = || Error::call(format!("there is no header on line {line}")).mend("lines count from 1");
+        return rows.find(|row| row.line >= line).filter(|row| row.line == line).ok_or_else(missing);
+    }
+    let first: Vec<Header> = rows.take(grid::ROWS_SEARCHED).collect();
+    let titles = grid::find_header(first.iter().map(|row| row.cells.iter()));
+    first.into_iter().nth(titles).map(|header| Header { titles, ..header }).ok_or_else(empty)
+}
+
+/// Drops the spaces between a separator and a quote, behind which the quote would be mere text.
+fn unspace_quotes(text: &str, delimiter: u8) -> String {
+    let pieces = text.split('"').zip([true, false].into_iter().cycle());
+    let pieces = pieces.map(|(piece, is_outside)| match piece.trim_end_matches(' ') {
+        trimmed if is_outside && trimmed.ends_with(char::from(delimiter)) => trimmed,
+        _ => piece,
+    });
+    pieces.collect::<Vec<_>>().join("\"")
+}
+
+fn count_lines(text: &str) -> usize {
+    let feeds = text.bytes().filter(|&byte| byte == b'\n').count();
+    if feeds > 0 { feeds } else { text.matches('\r').count() }
+}
+
+/// The rows that are not blank, each with its place in the text.
+struct Rows<'a> {
+    text: &'a str,
+    delimiter: u8,
+    reader: csv::Reader<&'a [u8]>,
+    /// Where in the text the reader started.
+    base: usize,
+    /// Where the last row started, and on which line.
+    last: (usize, usize),
+}
+
+struct Row<'a> {
+    text: &'a str,
+    start: usize,
+    line: usize,
+}
+
+impl<'a> Rows<'a> {
+    fn new(text: &'a str, delimiter: u8, line: usize) -> Self {
+        Self { text, delimiter, reader: Self::reader(text, delimiter), base: 0, last: (0, line) }
+    }
+
+    fn reader(text: &str, delimiter: u8) -> csv::Reader<&[u8]> {
+        ReaderBuilder::new()
+            .delimiter(delimiter)
+            .has_headers(false)
+            .flexible(true)
+            .from_reader(text.as_bytes())
+    }
+
+    fn next(&mut self, cells: &mut StringRecord) -> Option<Row<'a>> {
+        loop {
+            let from = self.base + self.reader.position().byte() as usize;
+            self.reader
+                .read_record(cells)
+                .expect("reading valid text from memory cannot fail")
+                .then_some(())?;
+            let end = self.base + self.reader.position().byte() as usize;
+            if !cells.iter().all(is_blank) {
+                let text = self.text[from..end].trim_start_matches(['\r', '\n']);
+                let start = end - text.len();
+                self.last = (start, self.last.1 + count_lines(&self.text[self.last.0..start]));
+                return Some(Row { text: text.trim_end_matches(['\r', '\n']), start, line: self.last.1 });
+            }
+        }
+    }
+
+    /// Gives a row's first line, and goes on from its second, which an open quote had swallowed.
+    fn resume_below(&mut self, row: &Row<'a>) -> &'a str {
+        let line = row.text.split(['\r', '\n']).next().unwrap_or_default();
+        self.base = row.start + line.len();
+        self.reader = Self::reader(&self.text[self.base..], self.delimiter);
+        line
+    }
+}
+
+impl Row<'_> {
+    /// Whether every cell that starts with a quote ends with one. The `csv` crate does not mind.
+    fn is_well_quoted(&self, delimiter: u8) -> bool {
+        let (delimiter, mut rest) = (char::from(delimiter), self.text);
+        while rest.contains('"') {
+            if let Some(mut quoted) = rest.strip_prefix('"') {
+                rest = loop {
+                    let Some((_, after)) = quoted.split_once('"') else { return false };
+                    match after.strip_prefix('"') {
+                        Some(after_pair) => quoted = after_pair,
+                        None => break after.trim_start_matches(' '),
+                    }
+                };
+                if !rest.is_empty() && !rest.starts_with(delimiter) {
+                    return false;
+                }
+            }
+            rest = rest.split_once(delimiter).map_or("", |(_, after)| after);
+        }
+        true
+    }
+}

@@ -1,0 +1,88 @@
+//! Folders and globs to files, and Hive partitions to columns.
+
+use std::path::{Path, PathBuf};
+
+use percent_encoding::percent_decode_str;
+use polars::prelude::*;
+
+use super::format_by_extension;
+use crate::table::flatten::Flat;
+use crate::{Error, Result};
+
+pub(super) struct Listing {
+    /// Sorted by path.
+    pub files: Vec<PathBuf>,
+    pub warning: Option<String>,
+}
+
+pub(super) fn list(path: &Path) -> Result<Listing> {
+    let text = path.to_string_lossy();
+    let mut listing = Listing { files: Vec::new(), warning: None };
+    if path.is_dir() {
+        let is_data = |file: &PathBuf| file.extension().is_none() || format_by_extension(file).is_some();
+        let (data, others): (Vec<_>, Vec<_>) = walk(path)?.into_iter().partition(is_data);
+        listing.files = data;
+        listing.warning = others.first().map(|first| {
+            format!(
+                "{text}: {} files of no known format were left out, such as {}",
+                others.len(),
+                first.display()
+            )
+        });
+    } else if !path.exists() && text.contains(['*', '?', '[']) {
+        let options = glob::MatchOptions { require_literal_leading_dot: true, ..glob::MatchOptions::new() };
+        let matches =
+            glob::glob_with(&text, options).map_err(|error| Error::call(error).mend("mend the pattern"))?;
+        for found in matches {
+            let found = found.map_err(Error::input)?;
+            if !is_hidden(&found) {
+                listing.files.extend(if found.is_dir() { walk(&found)? } else { vec![found] });
+            }
+        }
+        listing.files.sort();
+        listing.files.dedup();
+    } else {
+        listing.files.push(path.to_owned());
+    }
+    if listing.files.is_empty() {
+        return Err(Error::input("no data file is there").mend("check the path"));
+    }
+    Ok(listing)
+}
+
+fn walk(folder: &Path) -> Result<Vec<PathBuf>> {
+    let entries = walkdir::WalkDir::new(folder).follow_links(true).sort_by_file_name().into_iter();
+    let mut files = Vec::new();
+    for entry in entries.filter_entry(|entry| entry.depth() == 0 || !is_hidden(entry.path())) {
+        let entry =
+            entry.map_err(|error| Error::input(error).mend("check the folder's links and permissions"))?;
+        files.extend(entry.file_type().is_file().then(|| entry.into_path()));
+    }
+    Ok(files)
+}
+
+/// Checksums, `_SUCCESS` markers, logs and a spreadsheet's lock files.
+fn is_hidden(path: &Path) -> bool {
+    let name = path.file_name().unwrap_or_default().to_string_lossy();
+    name.starts_with(['.', '~']) || name.starts_with('_') && !name.contains('=')
+}
+
+/// Adds a column for each `key=value` folder above a file, unless the file has it already.
+pub(super) fn with_partitions(mut flat: Flat, file: &Path) -> Flat {
+    let folders = file.parent().into_iter().flatten().filter_map(|folder| folder.to_str()?.split_once('='));
+    let decoded = |text| percent_decode_str(text).decode_utf8_lossy();
+    for (key, value) in folders.map(|(key, value)| (decoded(key), decoded(value))) {
+        if !key.is_empty() && flat.position(&key).is_err() {
+            let (name, rows) = (PlSmallStr::EMPTY, flat.height);
+            let values = match value.parse::<i64>() {
+                Ok(number) if number.to_string() == value => {
+                    Int64Chunked::full(name, number, rows).into_series()
+                }
+                _ if value == "__HIVE_DEFAULT_PARTITION__" => Series::new_null(name, rows),
+                _ => StringChunked::full(name, &value, rows).into_series(),
+            };
+            flat = flat.with_column(&key, values);
+        }
+    }
+    flat
+}

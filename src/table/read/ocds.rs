@@ -1,0 +1,121 @@
+//! Open Contracting releases and records, as one record per party.
+
+use std::borrow::Cow;
+
+use foldhash::HashMap;
+use indexmap::IndexMap;
+use serde_json::value::{RawValue, to_raw_value};
+
+use super::json_columns::Records;
+use super::json_node::{Members, items, scalar_text};
+use crate::{Error, Result};
+
+/// Whether the start of a file suggests that its `releases` and `records` are the standard's.
+pub(super) fn is_hinted(head: &str) -> bool {
+    head.contains("\"ocid\"") || head.contains("\"publishedDate\"") && head.contains("\"publisher\"")
+}
+
+/// Whether `key` holds a package's contents. A record has `releases` too, beside its `ocid`.
+pub(super) fn opens_package<'a>(key: &str, mut earlier: impl Iterator<Item = &'a str>) -> bool {
+    matches!(key, "releases" | "records") && !earlier.any(|key| matches!(key, "ocid" | "compiledRelease"))
+}
+
+pub(super) fn is_release_or_record(object: &Members) -> bool {
+    let sections = ["parties", "buyer", "tender", "awards", "initiationType", "compiledRelease", "releases"];
+    object.get("ocid").is_some()
+        && object.get("name").is_none()
+        && sections.iter().any(|key| object.get(key).is_some())
+}
+
+#[derive(Default)]
+pub(super) struct Parties {
+    /// How often each id has been made, since publishers repeat both releases and parties.
+    made: HashMap<String, usize>,
+}
+
+impl Parties {
+    /// Adds the parties of a release, or of a record's compiled release.
+    pub fn take(&mut self, object: &Members, records: &mut Records) -> Result<()> {
+        if let Some(compiled) = object.get("compiledRelease") {
+            return self.take_release(&Members::of(compiled)?, records);
+        }
+        let Some(releases) = object.get("releases") else { return self.take_release(object, records) };
+        for release in items(Some(releases))? {
+            let release = Members::of(release)?;
+            if release.get("ocid").is_none() {
+                let ocid = object.get("ocid").map(scalar_text).unwrap_or_default();
+                let error = Error::input(format!("record {ocid} has only links to its releases"));
+                return Err(error.mend("download the records with their compiled releases, or the releases"));
+            }
+            self.take_release(&release, records)?;
+        }
+        Ok(())
+    }
+
+    fn take_release(&mut self, release: &Members, records: &mut Records) -> Result<()> {
+        let mut parties: Vec<_> =
+            items(release.get("parties"))?.into_iter().map(|party| (party, Vec::new())).collect();
+        if parties.is_empty() {
+            parties = organisations(release)?;
+        }
+        let text = |object: &Members, key| object.get(key).map(scalar_text);
+        for ((party, roles), position) in parties.into_iter().zip(1..) {
+            let party = Members::of(party)?;
+            let own_id = text(&party, "id").unwrap_or_else(|| position.to_string());
+            let id = self.distinct(
+                [text(release, "ocid"), text(release, "id"), Some(own_id)]
+                    .map(Option::unwrap_or_default)
+                    .join("/"),
+            );
+            let (id, listed_roles) =
+                (to_raw_value(&id).map_err(Error::internal)?, to_raw_value(&roles).map_err(Error::internal)?);
+
+            let mut members: Vec<(Cow<str>, &RawValue)> = vec![("id".into(), &id)];
+            let kept = [("ocid", "ocid"), ("id", "release_id"), ("date", "release_date")];
+            members.extend(
+                kept.into_iter().filter_map(|(key, column)| Some((column.into(), release.get(key)?))),
+            );
+            if !roles.is_empty() {
+                members.push(("roles".into(), &listed_roles));
+            }
+            // A party's own id means nothing outside its release.
+            let renamed = |(key, value): (Cow<'_, str>, _)| {
+                (if key == "id" { "party_id".into() } else { key.into_owned().into() }, value)
+            };
+            members.extend(party.0.into_iter().map(renamed));
+            records.push(&Members(members))?;
+        }
+        Ok(())
+    }
+
+    fn distinct(&mut self, id: String) -> String {
+        match *self.made.entry(id.clone()).and_modify(|count| *count += 1).or_insert(1) {
+            1 => id,
+            count => format!("{id}#{count}"),
+        }
+    }
+}
+
+/// Where version 1.0 keeps its organisations. One that is repeated word for word is one party.
+fn organisations<'a>(release: &Members<'a>) -> Result<Vec<(&'a RawValue, Vec<&'static str>)>> {
+    let mut found = vec![("buyer", release.get("buyer"))];
+    if let Some(tender) = release.get("tender") {
+        let tender = Members::of(tender)?;
+        found.push(("procuringEntity", tender.get("procuringEntity")));
+        found
+            .extend(items(tender.get("tenderers"))?.into_iter().map(|tenderer| ("tenderer", Some(tenderer))));
+    }
+    for award in items(release.get("awards"))? {
+        let suppliers = items(Members::of(award)?.get("suppliers"))?;
+        found.extend(suppliers.into_iter().map(|supplier| ("supplier", Some(supplier))));
+    }
+
+    let mut parties: IndexMap<String, (&RawValue, Vec<&str>)> = IndexMap::new();
+    for (role, party) in found.into_iter().filter_map(|(role, party)| Some((role, party?))) {
+        let content: String = party.get().split_whitespace().collect();
+        let (_, roles) = parties.entry(content).or_insert((party, Vec::new()));
+        roles.extend((!roles.contains(&role)).then_some(role));
+    }
+    parties.shift_remove("{}");
+    Ok(parties.into_values().collect())
+}

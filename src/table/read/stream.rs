@@ -1,0 +1,75 @@
+//! The bytes of a file or of standard input, decompressed.
+
+use std::fs::File;
+use std::io::{self, Cursor, Read};
+use std::path::{Path, PathBuf};
+
+use crate::{Error, Result};
+
+pub(crate) const STANDARD_INPUT: &str = "-";
+
+/// How much is read ahead, to tell formats apart.
+const HEAD: u64 = 1 << 16;
+
+pub(super) struct Stream {
+    head: Vec<u8>,
+    rest: Box<dyn Read + Send>,
+    /// Set where the bytes are just a file's, which can then be read in parts.
+    pub plain_file: Option<PathBuf>,
+}
+
+impl Stream {
+    pub fn open(path: &Path) -> Result<Self> {
+        let mut stream = if path == Path::new(STANDARD_INPUT) {
+            Self::new(io::stdin())?
+        } else {
+            Self::new(File::open(path).map_err(|error| Error::input(error).mend("check the path"))?)?
+        };
+        stream.plain_file = path.is_file().then(|| path.to_owned());
+        let stream = match stream.head() {
+            [0x1f, 0x8b, ..] => Self::new(flate2::read::MultiGzDecoder::new(stream.into_reader()))?,
+            [0x28, 0xb5, 0x2f, 0xfd, ..] => {
+                Self::new(zstd::Decoder::new(stream.into_reader()).map_err(unreadable)?)?
+            }
+            _ => stream,
+        };
+        if stream.head.is_empty() {
+            return Err(empty());
+        }
+        Ok(stream)
+    }
+
+    pub fn new(mut reader: impl Read + Send + 'static) -> Result<Self> {
+        let mut head = Vec::new();
+        reader.by_ref().take(HEAD).read_to_end(&mut head).map_err(unreadable)?;
+        Ok(Self { head, rest: Box::new(reader), plain_file: None })
+    }
+
+    pub fn head(&self) -> &[u8] {
+        &self.head
+    }
+
+    pub fn into_reader(self) -> impl Read + Send + 'static {
+        Cursor::new(self.head).chain(self.rest)
+    }
+
+    pub fn into_bytes(mut self) -> Result<Vec<u8>> {
+        self.rest.read_to_end(&mut self.head).map_err(unreadable)?;
+        Ok(self.head)
+    }
+}
+
+pub(super) fn unreadable(error: impl std::fmt::Display) -> Error {
+    Error::input(format!("cannot be read to its end: {error}")).mend("copy or export it again")
+}
+
+pub(super) fn empty() -> Error {
+    Error::input("the file is empty").mend("export it again; a header alone would do for no records")
+}
+
+/// `a.csv` for `a.csv.gz`.
+pub(crate) fn without_compression(path: &Path) -> PathBuf {
+    let is_compression =
+        |extension: &std::ffi::OsStr| ["gz", "zst", "zstd"].iter().any(|e| extension.eq_ignore_ascii_case(e));
+    if path.extension().is_some_and(is_compression) { path.with_extension("") } else { path.to_owned() }
+}

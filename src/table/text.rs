@@ -1,0 +1,92 @@
+//! Any column as text, which is what cleaning and merging read.
+
+use std::fmt::Write;
+
+use polars::prelude::*;
+use polars_arrow::array::{Array, MutableBinaryViewArray, Utf8ViewArray};
+
+use crate::Result;
+
+/// Stands between a list's items. A null item is empty, so that parallel lists stay in step.
+pub(crate) const ITEM_SEPARATOR: char = '\u{1e}';
+
+/// Read straight from Arrow, because Polars' own row access is built without optimisation.
+#[derive(Clone)]
+pub(crate) struct Texts(Utf8ViewArray);
+
+impl Texts {
+    pub fn of(values: &Series) -> Result<Self> {
+        match values.dtype() {
+            DataType::String => Ok(Self(values.str()?.rechunk().downcast_as_array().clone())),
+            DataType::Array(item, _) => Self::of(&values.cast(&DataType::List(item.clone()))?),
+            DataType::List(_) => Self::of_lists(values.list()?),
+            DataType::Struct(_) => Self::of_structs(values.struct_()?),
+            DataType::Binary => Ok(values.binary()?.iter().map(|bytes| bytes.map(hex)).collect()),
+            _ => match values.strict_cast(&DataType::String) {
+                Ok(texts) => Self::of(&texts),
+                Err(_) => {
+                    let shown = |value: AnyValue| (!value.is_null()).then(|| value.to_string());
+                    Ok(values.rechunk().iter().map(shown).collect())
+                }
+            },
+        }
+    }
+
+    fn of_lists(lists: &ListChunked) -> Result<Self> {
+        let lists = lists.rechunk();
+        let (items, array) = (Self::of(&lists.get_inner())?, lists.downcast_as_array());
+        let join = |row| {
+            let (start, end) = array.offsets().start_end(row);
+            let items: Vec<&str> = (start..end).map(|at| items.get(at).unwrap_or("")).collect();
+            items.join(ITEM_SEPARATOR.encode_utf8(&mut [0; 4]))
+        };
+        Ok((0..array.len()).map(|row| array.is_valid(row).then(|| join(row))).collect())
+    }
+
+    fn of_structs(structs: &StructChunked) -> Result<Self> {
+        let members: Result<Vec<Self>> = structs.fields_as_series().iter().map(Self::of).collect();
+        let members = members?;
+        let join = |row| {
+            let filled: Vec<&str> = members.iter().filter_map(|member| member.get(row)).collect();
+            (!filled.is_empty()).then(|| filled.join(", "))
+        };
+        Ok((0..structs.len()).map(join).collect())
+    }
+
+    pub fn len(&self) -> usize {
+        self.0.len()
+    }
+
+    pub fn get(&self, row: usize) -> Option<&str> {
+        self.0.get(row)
+    }
+
+    pub fn iter(&self) -> impl Iterator<Item = Option<&str>> {
+        self.0.iter()
+    }
+
+    pub fn into_series(self, name: PlSmallStr) -> Series {
+        StringChunked::with_chunk(name, self.0).into_series()
+    }
+}
+
+impl From<MutableBinaryViewArray<str>> for Texts {
+    fn from(texts: MutableBinaryViewArray<str>) -> Self {
+        Self(texts.freeze())
+    }
+}
+
+impl<S: AsRef<str>> FromIterator<Option<S>> for Texts {
+    fn from_iter<I: IntoIterator<Item = Option<S>>>(texts: I) -> Self {
+        let mut all = MutableBinaryViewArray::<str>::new();
+        texts.into_iter().for_each(|text| all.push(text.as_ref().map(AsRef::as_ref)));
+        all.into()
+    }
+}
+
+fn hex(bytes: &[u8]) -> String {
+    bytes.iter().fold(String::new(), |mut text, byte| {
+        let _ = write!(text, "{byte:02x}");
+        text
+    })
+}

@@ -1,0 +1,58 @@
+//! CSV that is safe to open in a spreadsheet.
+
+use std::borrow::Cow;
+use std::io::Write;
+
+use polars::prelude::*;
+
+use super::batches;
+use super::json::as_json;
+use crate::table::Texts;
+use crate::{Error, Result};
+
+/// Lists are written as JSON.
+pub(crate) fn write_csv(frame: &DataFrame, file: impl Write) -> Result<()> {
+    let mut writer = csv::Writer::from_writer(file);
+    let mut write_row = |cells: &mut dyn Iterator<Item = &str>| {
+        let cells: Vec<Cow<str>> = cells.map(inert).collect();
+        writer.write_record(cells.iter().map(|cell| cell.as_bytes())).map_err(Error::output)
+    };
+    write_row(&mut frame.columns().iter().map(|column| column.name().as_str()))?;
+    for batch in batches(frame) {
+        let columns = batch.columns().iter().map(Column::as_materialized_series);
+        let columns = columns
+            .map(|values| if values.dtype().is_nested() { as_json(values) } else { Texts::of(values) });
+        let columns: Vec<Texts> = columns.collect::<Result<_>>()?;
+        for row in 0..batch.height() {
+            write_row(&mut columns.iter().map(|column| column.get(row).unwrap_or("")))?;
+        }
+    }
+    writer.flush().map_err(Error::output)
+}
+
+/// Puts an apostrophe before what a spreadsheet would run. Numbers and phone numbers call nothing.
+fn inert(cell: &str) -> Cow<'_, str> {
+    let is_dialled = |rest: &str| rest.chars().all(|c| c.is_ascii_digit() || " ()-./".contains(c));
+    let is_harmless = || {
+        cell.parse::<f64>().is_ok_and(f64::is_finite)
+            || cell == "-"
+            || cell.strip_prefix('+').is_some_and(is_dialled)
+    };
+    let is_formula = cell.starts_with(['\t', '\r']) || cell.trim_start().starts_with(['=', '+', '-', '@']);
+    if is_formula && !is_harmless() { format!("'{cell}").into() } else { cell.into() }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn formulas_are_disarmed_and_numbers_left_alone() {
+        for formula in ["=1+1", " =A1", "@SUM(A1)", "+cmd|' /C calc'!A0", "-2+3", "\t=1"] {
+            assert_eq!(inert(formula), format!("'{formula}"));
+        }
+        for plain in ["-12.5", "-1e-7", "+44 (0)113 496-0101", "a=b", "-"] {
+            assert_eq!(inert(plain), plain);
+        }
+    }
+}

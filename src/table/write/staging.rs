@@ -1,0 +1,60 @@
+//! Output files are written aside and moved into place only once all are whole.
+
+use std::fmt::Display;
+use std::fs::{self, File};
+use std::io::{self, BufWriter};
+use std::path::{Path, PathBuf};
+
+use tempfile::TempDir;
+
+use crate::{Error, Result};
+
+pub(crate) struct Staging {
+    folder: PathBuf,
+    aside: TempDir,
+}
+
+impl Staging {
+    pub fn new(folder: &Path) -> Result<Self> {
+        let aside = fs::create_dir_all(folder)
+            .and_then(|()| tempfile::Builder::new().prefix(".staging-").tempdir_in(folder))
+            .map_err(|error| failure(error, folder))?;
+        Ok(Self { folder: folder.to_owned(), aside })
+    }
+
+    pub fn write<E: Display>(
+        &self,
+        name: &str,
+        fill: impl FnOnce(&mut BufWriter<File>) -> Result<(), E>,
+    ) -> Result<()> {
+        let path = self.folder.join(name);
+        let file = File::create(self.aside.path().join(name)).map_err(|error| failure(error, &path))?;
+        let mut writer = BufWriter::new(file);
+        fill(&mut writer).map_err(|error| failure(error, &path))?;
+        let file = writer.into_inner().map_err(|error| failure(error, &path))?;
+        file.sync_all().map_err(|error| failure(error, &path))
+    }
+
+    /// Moves what was written into place. Of the `owned` names, any not written this time is
+    /// removed, so that an earlier run's file cannot pass for this run's.
+    pub fn commit(self, owned: &[String]) -> Result<()> {
+        let targets = || owned.iter().map(|name| (self.aside.path().join(name), self.folder.join(name)));
+        if let Some((_, folder)) = targets().find(|(_, target)| target.is_dir()) {
+            return Err(failure(io::Error::from(io::ErrorKind::IsADirectory), &folder));
+        }
+        for (staged, target) in targets() {
+            let moved = match (staged.exists(), target.exists()) {
+                (true, _) => fs::rename(&staged, &target),
+                (false, true) => fs::remove_file(&target),
+                (false, false) => Ok(()),
+            };
+            moved.map_err(|error| failure(error, &target))?;
+        }
+        Ok(())
+    }
+}
+
+fn failure(error: impl Display, path: &Path) -> Error {
+    let error = Error::output(format!("cannot write here: {error}")).in_file(path);
+    error.mend("free some space, or choose a folder that you can write to")
+}

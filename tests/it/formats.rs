@@ -1,0 +1,79 @@
+//! Files as warehouses keep them.
+
+use std::io::Write;
+
+use onefold::polars::prelude::*;
+
+use crate::harness::*;
+
+fn gzip(text: &str) -> Vec<u8> {
+    let mut encoder = flate2::write::GzEncoder::new(Vec::new(), flate2::Compression::fast());
+    encoder.write_all(text.as_bytes()).unwrap();
+    encoder.finish().unwrap()
+}
+
+#[test]
+fn compressed_files_and_standard_input_read_as_plain_ones() {
+    let folder = Folder::with("f.csv.gz", gzip(FIRMS))
+        .and("f.csv.zst", zstd::encode_all(FIRMS.as_bytes(), 1).unwrap());
+    for arguments in ["dedupe f.csv.gz", "dedupe f.csv.zst"] {
+        assert_eq!(folder.run(arguments).groups(), "1 2 | 3 4 | 5");
+        assert_eq!(texts(&folder.table("clusters"), "source")[0], "f");
+    }
+    folder.command("dedupe - -o out").write_stdin(gzip(FIRMS)).assert().success();
+    assert_eq!(
+        (folder.groups().as_str(), texts(&folder.table("clusters"), "source")[0].as_str()),
+        ("1 2 | 3 4 | 5", "stdin")
+    );
+}
+
+#[test]
+fn a_folder_or_glob_is_one_source_with_its_partitions_as_columns() {
+    let first = df!("id" => [1_i32], "name" => ["Avocet Ltd"]).unwrap();
+    let second = df!("size" => [7_i64], "NAME" => ["Bittern Ltd"], "id" => [2_i64]).unwrap();
+    let folder = Folder::with("firms/year=2023/area=North%20East/part-0.parquet", parquet(&first))
+        .and("firms/year=2024/area=__HIVE_DEFAULT_PARTITION__/part-0.parquet", parquet(&second))
+        .and("firms/_SUCCESS", "");
+    for arguments in ["dedupe firms", "dedupe firms/**/*.parquet"] {
+        let entities = folder.run(arguments).table("deduplicated");
+        assert_eq!(names(&entities)[2..], ["id", "name", "year", "area", "size"]);
+        assert_eq!(texts(&entities, "area"), ["North East", "null"]);
+        assert_eq!(texts(&entities, "name"), ["Avocet Ltd", "Bittern Ltd"]);
+        assert_eq!(entities.column("id").unwrap().dtype(), &DataType::Int64);
+    }
+}
+
+#[test]
+fn types_pass_through_parquet_and_arrow_unchanged() {
+    let numbers = Series::new("n".into(), [Some(1_i64), None, Some(3)]);
+    let zone = TimeZone::opt_try_new(Some("Europe/Oslo")).unwrap();
+    let types = [
+        DataType::UInt8,
+        DataType::Float32,
+        DataType::Boolean,
+        DataType::Decimal(12, 2),
+        DataType::Date,
+        DataType::Time,
+        DataType::Datetime(TimeUnit::Microseconds, zone),
+        DataType::Duration(TimeUnit::Milliseconds),
+        DataType::List(DataType::Int32.into()),
+    ];
+    let mut frame = df!("id" => [1, 2, 3], "name" => ["Avocet Ltd", "Bittern Ltd", "Curlew Ltd"]).unwrap();
+    let words = frame.column("name").unwrap().as_materialized_series().clone();
+    let others =
+        [DataType::Binary, DataType::from_categories(Categories::global())].map(|kind| words.cast(&kind));
+    for (values, at) in types.iter().map(|kind| numbers.cast(kind)).chain(others).zip(0..) {
+        frame.with_column(values.unwrap().with_name(format!("c{at}").into()).into()).unwrap();
+    }
+    let (mut file, mut stream) = (Vec::new(), Vec::new());
+    IpcWriter::new(&mut file).finish(&mut frame).unwrap();
+    IpcStreamWriter::new(&mut stream).finish(&mut frame).unwrap();
+
+    for (name, bytes) in [("f.parquet", parquet(&frame)), ("f.arrow", file), ("f.arrows", stream)] {
+        let folder = Folder::with(name, bytes);
+        let entities = folder.run(&format!("dedupe {name} --output-format csv")).table("deduplicated");
+        let entities = entities.drop_many(["cluster_id", "record_count"]);
+        assert_eq!(entities.schema(), frame.schema(), "{name}");
+        assert!(entities.equals_missing(&frame), "{name}");
+    }
+}

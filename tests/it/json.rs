@@ -1,0 +1,103 @@
+//! Messy JSON, and Open Contracting data.
+
+use serde_json::{Value, json};
+
+use crate::harness::*;
+
+/// The entities of a JSON input, as JSON again.
+fn entities(name: &str, text: &str, flags: &str) -> Vec<Value> {
+    let folder = Folder::with(name, text);
+    let lines = folder.run(&format!("dedupe {name} --output-format jsonl{flags}")).text("deduplicated.jsonl");
+    lines.lines().map(|line| serde_json::from_str(line).unwrap()).collect()
+}
+
+fn column(rows: &[Value], name: &str) -> Value {
+    rows.iter().map(|row| row[name].clone()).collect()
+}
+
+#[test]
+fn no_value_is_dropped_whatever_its_shape() {
+    let lines = r#"{"id": 1, "name": "Avocet", "zip": 800, "size": 1, "tags": "a", "at": "Hull", "big": 123456789012345678901}
+        {"id": 2, "name": "Bittern", "zip": "0800", "size": 2.5, "tags": ["b", "c"], "at": {"town": "York"}}
+        {"id": 3, "name": "Curlew", "at": null, "staff": [{"age": 30}, {"job": {"title": "cook"}}], "late": true}"#;
+    let rows = entities("f.jsonl", lines, "");
+    assert_eq!(column(&rows, "zip"), json!(["800", "0800", null]));
+    assert_eq!(column(&rows, "size"), json!([1.0, 2.5, null]));
+    assert_eq!(column(&rows, "tags"), json!([["a"], ["b", "c"], null]));
+    assert_eq!(
+        (column(&rows, "at"), column(&rows, "at_town")),
+        (json!(["Hull", null, null]), json!([null, "York", null]))
+    );
+    assert_eq!(rows[0]["big"], "123456789012345678901");
+    assert_eq!(rows[2]["staff"], json!([{"age": 30, "job_title": null}, {"age": null, "job_title": "cook"}]));
+    assert_eq!(rows[2]["late"], true);
+}
+
+#[test]
+fn records_are_found_in_an_array_or_under_a_named_path() {
+    let array = r#"[{"id": 1, "name": "Avocet"}, {"id": 2, "name": "Bittern"}]"#;
+    let wrapped = format!(r#"{{"page": 1, "data": {{"items": {array}}}}}"#);
+    assert_eq!(
+        entities("f.json", &format!("\u{feff}{array}"), ""),
+        entities("f.json", &wrapped, " --records data.items")
+    );
+    let folder = Folder::with("f.json", wrapped);
+    folder.refuses("dedupe f.json", &["--records data.items"]);
+    folder.refuses("dedupe f.json --records items", &["nothing is at `items`"]);
+}
+
+fn release(ocid: &str, supplier: Value) -> Value {
+    json!({"ocid": ocid, "id": "r1", "parties": [{"id": "1", "roles": ["supplier"], "name": supplier}]})
+}
+
+#[test]
+fn every_packaging_of_releases_gives_one_record_per_party() {
+    let releases = [release("ocds-a", "Avocet Ltd".into()), release("ocds-b", "Bittern Ltd".into())];
+    let compiled = releases
+        .clone()
+        .map(|r| json!({"ocid": r["ocid"], "releases": [{"url": "u"}], "compiledRelease": r}));
+    for (name, text) in [
+        ("package.json", json!({"version": "1.1", "releases": releases}).to_string()),
+        ("records.json", json!({"records": compiled}).to_string()),
+        ("releases.jsonl", format!("{}\n{}", releases[0], releases[1])),
+        ("records.jsonl", format!("{}\n{}", compiled[0], compiled[1])),
+        ("packages.jsonl", releases.clone().map(|r| json!({"releases": [r]}).to_string()).join("\n")),
+    ] {
+        let rows = entities(name, &text, "");
+        assert_eq!(column(&rows, "id"), json!(["ocds-a/r1/1", "ocds-b/r1/1"]), "{name}");
+        assert_eq!(
+            [&rows[1]["ocid"], &rows[1]["release_id"], &rows[1]["roles"][0]],
+            ["ocds-b", "r1", "supplier"]
+        );
+    }
+}
+
+#[test]
+fn a_release_without_parties_gives_its_organisations() {
+    let release = json!({
+        "ocid": "ocds-a", "id": "r1", "buyer": {"name": "Avocet Council"},
+        "tender": {"procuringEntity": {"name": "Avocet Council"}, "tenderers": [{"name": "Bittern Ltd"}]},
+        "awards": [{"suppliers": [{"name": "Curlew Ltd"}]}],
+    });
+    let rows = entities("release.json", &format!("{release:#}"), "");
+    assert_eq!(column(&rows, "roles"), json!([["buyer", "procuringEntity"], ["tenderer"], ["supplier"]]));
+}
+
+#[test]
+fn additional_identifiers_count_as_identifiers() {
+    let (number, other) =
+        (json!({"scheme": "GB-COH", "id": "04417702"}), json!({"scheme": "GB-CHC", "id": "998877"}));
+    let parties = json!([
+        {"id": "1", "name": "Avocet Ltd", "identifier": number},
+        {"id": "2", "name": "Bittern Ltd", "identifier": other, "additionalIdentifiers": [number]},
+    ]);
+    let rows =
+        entities("release.json", &json!({"ocid": "ocds-a", "id": "r1", "parties": parties}).to_string(), "");
+    assert_eq!(column(&rows, "record_count"), json!([2]));
+}
+
+#[test]
+fn a_record_with_only_links_is_refused() {
+    let package = json!({"records": [{"ocid": "ocds-a", "releases": [{"url": "u"}]}]});
+    Folder::with("f.json", package.to_string()).refuses("dedupe f.json", &["ocds-a", "only links"]);
+}
