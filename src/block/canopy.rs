@@ -150,7 +150,7 @@ mod tests {
     fn a_chain_past_the_cap_is_split_at_a_tighter_radius() {
         let chain = ["a b c d e f", "f e d c b a", "b c d e f g", "c d e f g h", "h g f e d c"];
         let loose = CanopyRule { eps: 0.4, ..Default::default() };
-        assert_eq!(canopies(&chain, &loose).members, Lists::from_iter([0..5]));
+        assert_eq!(canopies(&chain, &loose).members, Lists::from_iter([[0, 1, 2, 3, 4]]));
         let split = canopies(&chain, &CanopyRule { max_values: 2, ..loose });
         assert_eq!(split.members, Lists::from_iter([[0, 1], [3, 4]]));
         assert_eq!(split.lost, 8);

@@ -84,6 +84,12 @@ impl Config {
             pins.values().try_for_each(|&pin| require_probability(pin, key))?;
             require(pins.values().sum::<f64>() < 1.0 + 1e-9, key, "probabilities that sum to at most 1")?;
         }
+        let starts_with_scheme = self.kind_of(&columns[0]) == Kind::IdentifierScheme;
+        require(
+            !(starts_with_scheme && *preset == Some(Preset::Identifier)),
+            "columns",
+            "identifiers, each before its scheme",
+        )?;
         for column in columns {
             let kind = self.kind_of(column);
             let require_kind = |kinds: &[Kind], names: &str| {

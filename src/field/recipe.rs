@@ -1,18 +1,26 @@
 //! How a field is made: which columns, read by which cleaners.
 
 use super::{address, date, email, identifier, number, organisation, person, phone, postcode, text, url};
-use crate::config::{Config, DateOrder, Kind};
+use crate::config::{Comparison, Config, DateOrder, Kind, Preset};
 use crate::table::{Dictionary, ITEM_SEPARATOR};
 
 /// A field holds the union of its readings' values.
 pub(crate) type Recipe = Vec<Reading>;
 
-/// A column's own field. That of the organisation's name holds its other names too.
+/// A column's own field. The first column of names or identifiers stands for all of them.
 pub(crate) fn recipe_of(column: &str, config: &Config) -> Recipe {
     let own = |column: &str| Reading::new(column, Cleaner::Of(config.kind_of(column)));
-    match config.organisation_columns() {
-        Some(names) if names[0] == column => names.iter().map(|name| own(name)).collect(),
-        _ => vec![own(column)],
+    let pools = |comparison: &&Comparison| {
+        matches!(comparison.preset, Some(Preset::OrganisationName | Preset::Identifier))
+            && comparison.columns[0] == column
+    };
+    match config.comparisons.iter().find(pools) {
+        Some(pool) => {
+            let values =
+                pool.columns.iter().filter(|column| config.kind_of(column) != Kind::IdentifierScheme);
+            values.map(|column| own(column)).collect()
+        }
+        None => vec![own(column)],
     }
 }
 

@@ -72,7 +72,7 @@ impl Namesakes {
         let stride = table.len().div_ceil(10 * ROWS).max(1) as u64;
         let is_sampled = |row: usize| {
             let start = names[0].get(row).unwrap_or("").bytes().take(8).map(|byte| byte.to_ascii_lowercase());
-            crate::seeded::mix(start.fold(0, |word, byte| word << 8 | u64::from(byte))) % stride == 0
+            crate::seeded::mix(start.fold(0, |word, byte| word << 8 | u64::from(byte))).is_multiple_of(stride)
         };
         let sampled: Vec<bool> = (0..table.len()).into_par_iter().map(is_sampled).collect();
         let name_of = |&row: &u32| {

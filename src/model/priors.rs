@@ -78,6 +78,11 @@ impl Stated {
         Self { shares: std::array::from_fn(column), pulls }
     }
 
+    /// For two levels: how often each class has the first.
+    fn from_sameness(same: Row, pulls: Row) -> Self {
+        Self { shares: same.map(|same| vec![same, 1.0 - same]), pulls }
+    }
+
     /// For a ladder: how often each class agrees beyond chance, mostly on the first level.
     fn from_agreement(agreement: Row, pulls: Row, chance: &[f64]) -> Self {
         let between = chance.len() - 2;
@@ -122,10 +127,9 @@ impl Stated {
             Some(Preset::Place) => Self::from_rows(place, [0.2, 0.3, 0.3, 0.1]).with_streets_as_in(chance),
             Some(Preset::Contact) => Self::from_rows(contact, [0.2, 0.3, 0.3, 0.1]),
             Some(Preset::Identifier) => {
-                let same = [0.98, 0.001, NEVER, NEVER];
-                Self { shares: same.map(|same| vec![same, 1.0 - same]), pulls: [0.9, 1.0, 1.0, 1.0] }
+                Self::from_sameness([0.98, 0.001, NEVER, NEVER], [0.9, 1.0, 1.0, 1.0])
             }
-            Some(Preset::LegalForm) => ladder([0.9, 0.3, 0.0, 0.0], [0.5, 0.5, 0.5, 0.5]),
+            Some(Preset::LegalForm) => Self::from_sameness([0.95, 0.75, 0.6, 0.6], [0.5, 0.2, 0.05, 0.05]),
             _ if organisations && is_location => ladder([0.7, 0.6, 0.0, 0.4], [0.2, 0.3, 0.3, 0.1]),
             _ if organisations => ladder([0.5, 0.2, 0.0, 0.01], [0.1, 0.3, 0.5, 0.3]),
             _ if is_location => ladder([0.8, 0.6, 0.0, 0.7], [0.5, 0.3, 0.3, 0.3]),

@@ -18,7 +18,7 @@ pub(super) fn parquet(stream: Stream) -> Result<Flat> {
         Some(path) => guarded("Parquet", || row_groups(|| Ok(File::open(&path)?))),
         None => {
             let bytes = stream.into_bytes()?;
-            guarded("Parquet", || Ok(vec![reader(Cursor::new(bytes)).finish()?]))
+            guarded("Parquet", || row_groups(|| Ok(Cursor::new(&bytes))))
         }
     };
     stack(frames?.iter().map(Flat::of_frame).collect::<Result<_>>()?)
@@ -29,7 +29,7 @@ fn reader<R: MmapBytesReader>(bytes: R) -> ParquetReader<R> {
 }
 
 /// Row groups are shared out here rather than by Polars, whose threads ignore `--threads`.
-fn row_groups(open: impl Fn() -> PolarsResult<File> + Sync) -> PolarsResult<Vec<DataFrame>> {
+fn row_groups<R: MmapBytesReader>(open: impl Fn() -> PolarsResult<R> + Sync) -> PolarsResult<Vec<DataFrame>> {
     let metadata = reader(open()?).get_metadata()?.clone();
     // The first slice is empty, so that a file without rows still gives its columns.
     let mut slices = vec![(0, 0)];
@@ -40,7 +40,7 @@ fn row_groups(open: impl Fn() -> PolarsResult<File> + Sync) -> PolarsResult<Vec<
     let read_slice = |slice| {
         let mut reader = reader(open()?).with_slice(Some(slice));
         reader.set_metadata(metadata.clone());
-        reader.finish()
+        whole(reader.finish()?, slice.1)
     };
     slices.into_par_iter().map(read_slice).collect()
 }
@@ -50,6 +50,12 @@ pub(super) fn ipc(stream: Stream) -> Result<Flat> {
     let bytes = Cursor::new(stream.into_bytes()?);
     let read = || if is_file { IpcReader::new(bytes).finish() } else { IpcStreamReader::new(bytes).finish() };
     Flat::of_frame(&guarded("Arrow IPC", read)?)
+}
+
+/// Polars trusts a file's pages to hold as many rows as its footer says.
+fn whole(frame: DataFrame, rows: usize) -> PolarsResult<DataFrame> {
+    polars_ensure!(frame.columns().iter().all(|column| column.len() == rows), ComputeError: "rows are missing");
+    Ok(frame)
 }
 
 /// Polars panics on some damaged files.
