@@ -13,6 +13,7 @@ import tempfile
 from pathlib import Path
 
 import polars as pl
+
 import sets
 
 RANGES = [(0.05, 0.3), (0.3, 0.7), (0.85, 0.95), (0.99, 1.0)]

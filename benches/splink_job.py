@@ -8,9 +8,10 @@ import sys
 from pathlib import Path
 
 import polars as pl
-import sets
 import splink.comparison_library as cl
 from splink import DuckDBAPI, Linker, SettingsCreator, block_on
+
+import sets
 
 THRESHOLD = 0.95
 
@@ -34,7 +35,9 @@ def cleaned(records: pl.DataFrame) -> pl.DataFrame:
 
 
 def deduplicate(records: Path, clusters: Path) -> None:
-    adjusted = [cl.ExactMatch(c).configure(term_frequency_adjustments=True) for c in ("postcode", "email", "phone")]
+    adjusted = [
+        cl.ExactMatch(c).configure(term_frequency_adjustments=True) for c in ("postcode", "email", "phone")
+    ]
     settings = SettingsCreator(
         link_type="dedupe_only",
         unique_id_column_name="id",

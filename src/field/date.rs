@@ -1,6 +1,6 @@
 //! Dates, as eight digits from year to day, or four for a year alone.
 
-use chrono::{Datelike, NaiveDate, Timelike};
+use chrono::{Datelike, Days, NaiveDate, Timelike};
 use smallvec::SmallVec;
 
 use crate::config::DateOrder;
@@ -87,6 +87,11 @@ fn read(raw: &str) -> Option<Spelling> {
         (&[year, day, ..], Some(month)) if year.len() == 4 => (number(year), Some(month), small(day)),
         (&[day, year, ..], Some(month)) => (full_year(year), Some(month), small(day)),
         (&[year], None) if year.len() == 4 => return number(year).map(Spelling::Year),
+        (&[serial], None) if serial.len() == 5 && serial == raw.trim() => {
+            // A spreadsheet's count of days.
+            let date = NaiveDate::from_ymd_opt(1899, 12, 30)? + Days::new(number(serial)?.into());
+            (Some(date.year() as u32), Some(date.month()), Some(date.day()))
+        }
         (&[all, ..], None) if all.len() == 8 => (number(&all[..4]), small(&all[4..6]), small(&all[6..])),
         (&[year, month, day], None) if year.len() == 4 => (number(year), small(month), small(day)),
         (&[first, second, year], None) => {
@@ -115,7 +120,7 @@ mod tests {
     #[test]
     fn usual_spellings_agree() {
         let spellings = ["1984-03-02", "19840302", "1984-03-02T10:00:00Z", "2.3.1984", "02/03/84"];
-        for raw in spellings.into_iter().chain(["2 March 1984", "Mar 2nd, 1984", "02-MAR-84"]) {
+        for raw in spellings.into_iter().chain(["2 March 1984", "Mar 2nd, 1984", "02-MAR-84", "30743"]) {
             assert_eq!(clean(raw, DateOrder::Dmy).as_deref(), Some("19840302"), "{raw}");
         }
         assert_eq!(clean("3/2/1984", DateOrder::Mdy).as_deref(), Some("19840302"));

@@ -83,6 +83,7 @@ fn kind(header: &Header, looks: &Looks) -> Option<Kind> {
         None if looks.fraction > 0.2 => Kind::Number,
         None if looks.street > 0.35 && looks.street > looks.organisation => Kind::Street,
         None if looks.has_digit > 0.9
+            && looks.variety > 0.05
             && looks.words < 4.5
             && looks.length >= 4.0
             && looks.length < 25.0

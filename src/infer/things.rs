@@ -3,7 +3,7 @@
 use super::sample::Namesakes;
 use super::{Draft, Guess};
 use crate::Result;
-use crate::config::{Kind, MOST_COMPARISONS, Preset};
+use crate::config::{Class, Kind, MOST_COMPARISONS, Preset};
 use crate::table::Table;
 
 pub(super) fn compare<'a>(draft: &mut Draft<'a>, title: &'a Guess, table: &Table) -> Result<()> {
@@ -12,6 +12,8 @@ pub(super) fn compare<'a>(draft: &mut Draft<'a>, title: &'a Guess, table: &Table
     if title.is(Kind::Text) && title.looks.has_digit > 0.3 {
         draft.compare(Some("model_codes"), Preset::ModelCodes, &[title], false);
     }
+    // Similar titles are common, and would pass for matches if no other class could explain them.
+    draft.config.model.classes.get_or_insert(vec![Class::LookAlike]);
     compare_the_rest(draft, vec![title], table, &Namesakes::find(table, &[&title.name])?)
 }
 
@@ -21,7 +23,8 @@ pub(super) fn compare_the_rest<'a>(
     table: &Table,
     namesakes: &Namesakes,
 ) -> Result<()> {
-    let streets = draft.of_kinds(&[Kind::Street]);
+    let mut streets = draft.of_kinds(&[Kind::Street]);
+    streets.retain(|street| used.iter().all(|other| other.name != street.name));
     draft.compare(None, Preset::Street, &streets, false);
     used.extend(streets);
     for guess in draft.guesses {

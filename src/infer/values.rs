@@ -88,7 +88,8 @@ fn is_date(raw: &str) -> bool {
             date.len() == 8 && ("1000".."2200").contains(&&date[..4]) && date::day_number(&date).is_some()
         })
     };
-    is_real(DateOrder::Dmy) || is_real(DateOrder::Mdy)
+    // Only a header can say that five digits count days.
+    raw.len() > 5 && (is_real(DateOrder::Dmy) || is_real(DateOrder::Mdy))
 }
 
 #[rustfmt::skip]

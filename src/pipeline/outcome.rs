@@ -83,7 +83,8 @@ impl Outcome {
         let as_asked = [Some(self.deduplicated()), flat[1], flat[2]];
         for ((name, flat), frame) in TABLES.iter().zip(flat).zip(as_asked) {
             let Some((flat, frame)) = flat.zip(frame) else { continue };
-            staging.write(&format!("{name}.parquet"), |file| write_parquet(frame, file))?;
+            staging
+                .write(&format!("{name}.parquet"), |file| write_parquet(frame, &self.results.stored, file))?;
             match self.config().output.format {
                 OutputFormat::Parquet => {}
                 OutputFormat::Csv => staging.write(&format!("{name}.csv"), |file| write_csv(flat, file))?,

@@ -2,6 +2,7 @@
 
 use std::path::PathBuf;
 
+use foldhash::HashMap;
 use indexmap::IndexSet;
 use polars::prelude::DataFrame;
 
@@ -14,7 +15,7 @@ use crate::compare::{self, Comparers};
 use crate::config::Config;
 use crate::field::{Profiles, Recipe, recipe_of};
 use crate::model::{self, Convergence, Model, Scorer};
-use crate::table::{Reject, Table, nest};
+use crate::table::{Reject, Stored, Table, nest};
 
 pub(super) struct Results {
     pub deduplicated: DataFrame,
@@ -23,6 +24,7 @@ pub(super) struct Results {
     /// Present when asked for, even if there are none.
     pub rejects: Option<Vec<Reject>>,
     pub nested: Option<DataFrame>,
+    pub stored: HashMap<String, Stored>,
     pub model: Model,
     pub config: Config,
     pub summary: Summary,
@@ -70,6 +72,7 @@ pub(super) fn run(job: &Job) -> Result<Results> {
     Ok(Results {
         nested: config.output.nested.then(|| nest(&deduplicated, &table.paths)).transpose()?,
         rejects: config.input.rejects.then_some(table.notes.rejects),
+        stored: table.stored,
         deduplicated,
         clusters: clusters?,
         pairs: matched.pairs,

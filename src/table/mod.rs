@@ -11,12 +11,14 @@ mod nest;
 mod notes;
 mod read;
 mod stack;
+mod stored;
 mod text;
 pub(crate) mod write;
 
 use std::ops::Range;
 use std::path::PathBuf;
 
+use foldhash::HashMap;
 use polars::prelude::*;
 use rayon::prelude::*;
 use serde::Serialize;
@@ -28,6 +30,7 @@ pub use input::Input;
 pub(crate) use nest::nest;
 pub(crate) use notes::{Notes, Reject};
 pub(crate) use stack::lists_of;
+pub(crate) use stored::Stored;
 pub(crate) use text::{ITEM_SEPARATOR, Texts};
 
 use crate::config::{DateOrder, InputOptions, same_column};
@@ -39,6 +42,8 @@ pub(crate) struct Table {
     pub frame: DataFrame,
     /// Where each column was nested.
     pub paths: Vec<Vec<String>>,
+    /// The types that Parquet inputs had, by column.
+    pub stored: HashMap<String, Stored>,
     pub sources: Vec<Source>,
     pub ids: Series,
     /// The columns that ids came from, which are no evidence.
@@ -90,12 +95,16 @@ impl Table {
             ids.push(found);
         }
 
-        let whole = stack::stack(parts)?;
+        let mut whole = stack::stack(parts)?;
         if u32::try_from(whole.height).is_err() {
             return Err(Error::input("more than 4,294,967,295 records").mend("split the input"));
         }
         let renamed = whole.renamed();
         let paths = whole.leaves.iter().map(|leaf| leaf.path.clone()).collect();
+        let mut by_path: HashMap<_, _> = whole.notes.stored.drain(..).collect();
+        let stored =
+            whole.leaves.iter().filter_map(|leaf| Some((leaf.name.clone(), by_path.remove(&leaf.path)?)));
+        let stored = stored.collect();
         let columns = whole
             .leaves
             .into_par_iter()
@@ -107,6 +116,7 @@ impl Table {
         Ok(Self {
             frame,
             paths,
+            stored,
             sources,
             ids,
             id_columns,

@@ -4,6 +4,7 @@ use std::path::Path;
 
 use polars::prelude::*;
 
+use super::Stored;
 use crate::config::InputOptions;
 use crate::{Error, Result};
 
@@ -11,6 +12,8 @@ use crate::{Error, Result};
 pub(crate) struct Notes {
     pub warnings: Vec<String>,
     pub rejects: Vec<Reject>,
+    /// The types that Parquet inputs had, by path.
+    pub(super) stored: Vec<(Vec<String>, Stored)>,
 }
 
 /// A broken line that was set aside.
@@ -48,6 +51,7 @@ impl Notes {
     pub(super) fn absorb(&mut self, other: Self) {
         self.warnings.extend(other.warnings);
         self.rejects.extend(other.rejects);
+        self.stored.extend(other.stored);
     }
 }
 

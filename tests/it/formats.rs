@@ -77,3 +77,17 @@ fn types_pass_through_parquet_and_arrow_unchanged() {
         assert!(entities.equals_missing(&frame), "{name}");
     }
 }
+
+#[test]
+fn maps_uuids_json_and_coarse_times_are_stored_as_the_input_stored_them() {
+    let read = |path| {
+        let mut reader = ParquetReader::new(std::fs::File::open(path).unwrap());
+        let types = reader.get_metadata().unwrap().schema().fields().to_vec();
+        (types, reader.finish().unwrap())
+    };
+    let folder = Folder::with("f.parquet", include_bytes!("../data/stored-types.parquet"));
+    let (given_types, given) = read(folder.path("f.parquet"));
+    let (types, written) = read(folder.run("dedupe f.parquet").path("out/deduplicated.parquet"));
+    assert_eq!(types[4..], given_types[2..]);
+    assert!(written.drop_many(["cluster_id", "record_count"]).equals_missing(&given));
+}

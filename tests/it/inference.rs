@@ -68,3 +68,10 @@ fn products_are_compared_by_text_codes_and_price() {
     let csv = table("name,price", |at| format!("Norvik {} kettle NV{}X,{}.99", word(at), 100 + at, 20 + at));
     assert_eq!(inferred(&csv), ["text(name)", "model_codes(name)", "number(price)"]);
 }
+
+#[test]
+fn an_address_is_compared_once_where_there_is_no_name() {
+    let text = "id,name,address\n1,,12 Foundry Road\n2,,4 Quay Street\n3,,9 Elm Lane\n";
+    let folder = Folder::with("f.csv", text);
+    assert_eq!(folder.run("dedupe f.csv").text("config.toml").matches("[[comparisons]]").count(), 1);
+}

@@ -9,19 +9,23 @@ use polars::prelude::*;
 use rayon::prelude::*;
 
 use super::stream::Stream;
+use crate::table::Stored;
 use crate::table::flatten::Flat;
 use crate::table::stack::stack;
 use crate::{Error, Result};
 
 pub(super) fn parquet(stream: Stream) -> Result<Flat> {
-    let frames = match stream.plain_file.clone() {
+    let read = match stream.plain_file.clone() {
         Some(path) => guarded("Parquet", || row_groups(|| Ok(File::open(&path)?))),
         None => {
             let bytes = stream.into_bytes()?;
             guarded("Parquet", || row_groups(|| Ok(Cursor::new(&bytes))))
         }
     };
-    stack(frames?.iter().map(Flat::of_frame).collect::<Result<_>>()?)
+    let (frames, metadata) = read?;
+    let mut flat = stack(frames.iter().map(Flat::of_frame).collect::<Result<_>>()?)?;
+    flat.notes.stored = Stored::in_schema(metadata.schema().fields(), &[]);
+    Ok(flat)
 }
 
 fn reader<R: MmapBytesReader>(bytes: R) -> ParquetReader<R> {
@@ -29,7 +33,9 @@ fn reader<R: MmapBytesReader>(bytes: R) -> ParquetReader<R> {
 }
 
 /// Row groups are shared out here rather than by Polars, whose threads ignore `--threads`.
-fn row_groups<R: MmapBytesReader>(open: impl Fn() -> PolarsResult<R> + Sync) -> PolarsResult<Vec<DataFrame>> {
+fn row_groups<R: MmapBytesReader>(
+    open: impl Fn() -> PolarsResult<R> + Sync,
+) -> PolarsResult<(Vec<DataFrame>, FileMetadataRef)> {
     let metadata = reader(open()?).get_metadata()?.clone();
     // The first slice is empty, so that a file without rows still gives its columns.
     let mut slices = vec![(0, 0)];
@@ -42,7 +48,7 @@ fn row_groups<R: MmapBytesReader>(open: impl Fn() -> PolarsResult<R> + Sync) -> 
         reader.set_metadata(metadata.clone());
         whole(reader.finish()?, slice.1)
     };
-    slices.into_par_iter().map(read_slice).collect()
+    Ok((slices.into_par_iter().map(read_slice).collect::<PolarsResult<_>>()?, metadata))
 }
 
 pub(super) fn ipc(stream: Stream) -> Result<Flat> {
