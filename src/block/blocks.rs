@@ -1,5 +1,8 @@
 //! Every rule's blocks in one index, from which a profile's partners are read.
 
+use std::hint::black_box;
+use std::ops::Range;
+
 use super::RuleReport;
 use crate::config::Oversize;
 use crate::packed::Lists;
@@ -37,7 +40,8 @@ impl Cap {
 
     /// Members of linked blocks pair when the sum of their positions is a multiple of this.
     fn stride(self, a: usize, b: usize) -> usize {
-        (a * b).div_ceil((self.max_size as usize).max(a).max(b))
+        let most = (self.max_size as usize).max(a).max(b);
+        if a * b <= most { 1 } else { (a * b).div_ceil(most) }
     }
 }
 
@@ -78,46 +82,88 @@ pub(super) fn pairs_among(size: usize) -> u64 {
 
 pub(super) struct Blocks {
     members: Lists<u32>,
+    /// The blocks of rules that link come first, and only they have an entry in these two.
     links: Lists<u32>,
     caps: Vec<Cap>,
-    /// For each profile, its blocks and its position in each.
-    seats: Lists<(u32, u32)>,
+    seats: Lists<Seat>,
+}
+
+/// A profile's place in a block.
+#[derive(Clone, Copy, Default)]
+struct Seat {
+    block: u32,
+    /// Where its partners in the block start among all blocks' members, and how many they are.
+    next: u32,
+    partners: u32,
 }
 
 impl Blocks {
-    pub fn new(proposals: Vec<Proposal>, profiles: usize) -> Self {
+    pub fn new(mut proposals: Vec<Proposal>, profiles: usize) -> Self {
+        proposals.sort_by_key(|proposal| proposal.links.len() == 0);
         let (mut members, mut links, mut caps) = (Lists::default(), Lists::default(), Vec::new());
+        let mut rules = Vec::new();
         for proposal in proposals {
             let first = members.len() as u32;
-            let mut linked = proposal.links.iter();
-            for block in proposal.members.iter() {
-                members.push(block.iter().copied());
-                links.push(linked.next().unwrap_or_default().iter().map(|other| first + other));
-                caps.push(proposal.cap());
-            }
+            proposal.links.iter().for_each(|linked| links.push(linked.iter().map(|other| first + other)));
+            caps.resize(links.len(), proposal.cap());
+            members.append(&proposal.members);
+            rules.push((first..members.len() as u32, proposal.cap()));
         }
-        let seats = members.iter().zip(0..).flat_map(|(profiles, block)| {
-            profiles.iter().zip(0..).map(move |(&profile, position)| (profile, (block, position)))
-        });
+        let seats_in = |block: u32, cap: Cap| {
+            let (span, items) = (members.span(block), members.items());
+            let reach = cap.reach(span.len());
+            span.clone().map(move |at| {
+                (
+                    items[at],
+                    Seat { block, next: at as u32 + 1, partners: reach.min(span.end - at - 1) as u32 },
+                )
+            })
+        };
+        let seats =
+            rules.iter().flat_map(|(blocks, cap)| blocks.clone().flat_map(|block| seats_in(block, *cap)));
         Self { seats: Lists::grouped(profiles, seats), members, links, caps }
+    }
+
+    fn links(&self, block: u32) -> &[u32] {
+        if (block as usize) < self.links.len() { &self.links[block] } else { &[] }
+    }
+
+    /// Brings what [`Self::later_partners`] will read into the cache, many places at once.
+    pub fn fetch(&self, profiles: Range<u32>) {
+        let seats =
+            &self.seats.items()[self.seats.span(profiles.start).start..self.seats.span(profiles.end - 1).end];
+        let own = seats.iter().map(|seat| self.members.items()[seat.next as usize - 1]);
+        let linked =
+            seats.iter().flat_map(|seat| self.links(seat.block)).map(|&block| self.members[block][0]);
+        black_box(own.chain(linked).fold(0, |all, member| all ^ member));
     }
 
     /// Adds the later profiles that share a block with `profile` or sit in a linked one.
     pub fn later_partners(&self, profile: u32, partners: &mut Vec<u32>) {
-        for &(block, position) in &self.seats[profile] {
-            let (own, cap, position) = (&self.members[block], self.caps[block as usize], position as usize);
-            partners.extend(own[position + 1..].iter().take(cap.reach(own.len())));
-            for others in self.links[block].iter().map(|&linked| &self.members[linked]) {
-                let stride = cap.stride(own.len(), others.len());
-                let paired = others.iter().skip((stride - position % stride) % stride).step_by(stride);
-                partners.extend(paired.filter(|&&other| other > profile));
+        for &Seat { block, next, partners: count } in &self.seats[profile] {
+            partners.extend_from_slice(&self.members.items()[next as usize..][..count as usize]);
+            for others in self.links(block).iter().map(|&linked| &self.members[linked]) {
+                if others.last() < Some(&profile) {
+                    continue;
+                }
+                let own = self.members.span(block);
+                let stride = self.caps[block as usize].stride(own.len(), others.len());
+                let mut at = if stride == 1 {
+                    0
+                } else {
+                    (stride - (next as usize - 1 - own.start) % stride) % stride
+                };
+                while let Some(&other) = others.get(at) {
+                    partners.extend((other > profile).then_some(other));
+                    at += stride;
+                }
             }
         }
     }
 
     pub fn are_related(&self, a: u32, b: u32) -> bool {
-        let blocks = |profile: u32| self.seats[profile].iter().map(|&(block, _)| block);
-        blocks(a).any(|own| blocks(b).any(|other| own == other || self.links[own].contains(&other)))
+        let blocks = |profile: u32| self.seats[profile].iter().map(|seat| seat.block);
+        blocks(a).any(|own| blocks(b).any(|other| own == other || self.links(own).contains(&other)))
     }
 }
 

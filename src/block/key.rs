@@ -13,6 +13,26 @@ use crate::seeded::mix;
 const MOST_KEYS: usize = 64;
 
 pub(super) fn propose(rule: &KeyRule, fields: &[&Field]) -> Proposal {
+    let members = match rule.columns[..] {
+        [KeyPart::Whole(_)] => fields[0]
+            .rows_by_value()
+            .iter()
+            .filter(|block| block.len() > 1)
+            .map(|block| block.iter().copied())
+            .collect(),
+        _ => by_several_parts(rule, fields),
+    };
+    Proposal {
+        members,
+        links: Lists::default(),
+        max_size: rule.max_size,
+        oversize: rule.oversize,
+        splits: 0,
+        lost: 0,
+    }
+}
+
+fn by_several_parts(rule: &KeyRule, fields: &[&Field]) -> Lists<u32> {
     let prefixes = rule.columns.iter().zip(fields).map(|(part, field)| match part {
         KeyPart::Whole(_) => None,
         KeyPart::Prefix { prefix, .. } => Some(number_prefixes(field, *prefix)),
@@ -32,14 +52,7 @@ pub(super) fn propose(rule: &KeyRule, fields: &[&Field]) -> Proposal {
     keyed.par_sort_unstable();
     keyed.dedup();
     let blocks = keyed.chunk_by(|a, b| a.0 == b.0).filter(|block| block.len() > 1);
-    Proposal {
-        members: blocks.map(|block| block.iter().map(|&(_, profile)| profile)).collect(),
-        links: Lists::default(),
-        max_size: rule.max_size,
-        oversize: rule.oversize,
-        splits: 0,
-        lost: 0,
-    }
+    blocks.map(|block| block.iter().map(|&(_, profile)| profile)).collect()
 }
 
 /// Values are sorted, so those with one prefix are consecutive.

@@ -5,14 +5,15 @@ mod canopy;
 mod key;
 mod nearest;
 
+use std::ops::Range;
+
 use rayon::prelude::*;
 use serde::Serialize;
 
 use blocks::{Blocks, Proposal};
 
 use crate::config::{Config, NeighbourRule, Oversize, Rule};
-use crate::field::{Field, Profiles, Recipe, Vectors, recipe_of};
-use crate::packed::Lists;
+use crate::field::{Field, Pair, Profiles, Recipe, Vectors, recipe_of};
 
 /// The fields that a rule reads.
 pub(crate) fn recipes(rule: &Rule, config: &Config) -> Vec<Recipe> {
@@ -90,13 +91,22 @@ impl<'a> Candidates<'a> {
         Self { blocks: Blocks::new(proposals, profiles.len()), population, reports }
     }
 
-    /// Replaces `partners` with the later profiles that `profile` is to be compared with.
-    pub fn partners(&self, profile: u32, partners: &mut Vec<u32>) {
-        partners.clear();
-        self.blocks.later_partners(profile, partners);
-        partners.sort_unstable();
-        partners.dedup();
-        partners.retain(|&partner| self.population.holds(profile, partner));
+    /// Replaces `pairs` with those of some profiles and the later ones that they are to be compared with.
+    pub fn pairs(&self, lefts: Range<u32>, pairs: &mut Vec<Pair>) {
+        pairs.clear();
+        self.blocks.fetch(lefts.clone());
+        let mut partners = Vec::with_capacity(256);
+        for left in lefts {
+            self.blocks.later_partners(left, &mut partners);
+            partners.sort_unstable();
+            partners.dedup();
+            pairs.extend(
+                partners
+                    .drain(..)
+                    .filter(|&right| self.population.holds(left, right))
+                    .map(|right| (left, right)),
+            );
+        }
     }
 
     /// Frees the blocks.
@@ -124,6 +134,6 @@ fn propose_neighbours(rule: &NeighbourRule, field: &Field, population: &Populati
     };
     let vectors = Vectors::of_grams(field, gram_length);
     let graph = nearest::graph(&vectors, rule.count, rule.min_similarity as f32, can_pair);
-    let links: Lists<u32> = graph.iter().map(|near| near.iter().map(|near| near.value)).collect();
+    let links = graph.map(|near| near.value);
     Proposal { members, links, max_size: rule.max_size, oversize: Oversize::Split, splits: 0, lost: 0 }
 }

@@ -37,9 +37,10 @@ impl Entities {
         let among_copies = (0..profiles.len() as u32).into_par_iter().map_init(
             || scorer.comparers.memos(),
             |memos, profile| {
-                let weight =
-                    (profiles.records[profile].len() > 1).then(|| scorer.weight(profile, profile, memos));
-                weight.map(probability).filter(|&probability| probability >= threshold)
+                let has_copies = profiles.records[profile].len() > 1;
+                has_copies
+                    .then(|| scorer.probability(profile, profile, memos))
+                    .filter(|&probability| probability >= threshold)
             },
         );
         let among_copies: Vec<Option<f64>> = among_copies.collect();

@@ -2,13 +2,14 @@
 
 use foldhash::HashMap;
 use rayon::prelude::*;
+use smallvec::{SmallVec, smallvec};
 
 use super::Labels;
 use super::union_find::UnionFind;
 use crate::block::Population;
 use crate::compare::Memos;
 use crate::config::{ClusterOptions, Linkage};
-use crate::model::{Edge, Scorer, probability, weight};
+use crate::model::{Edge, Scorer, weight};
 use crate::packed::Lists;
 use crate::seeded::draw;
 
@@ -51,9 +52,9 @@ pub(crate) fn link(
 
 #[derive(Default)]
 struct Cluster {
-    seats: Vec<u32>,
+    seats: SmallVec<[u32; 4]>,
     /// One profile for each different set of identifiers among the members.
-    identified: Vec<(u64, u32)>,
+    identified: SmallVec<[(u64, u32); 1]>,
 }
 
 /// The clusters of one component. Its profiles go by their seat: their position in `members`.
@@ -79,7 +80,7 @@ impl<'a> Growth<'a> {
     ) -> Self {
         let alone = |(&profile, seat)| {
             let identity = scorer.comparers.identity(profile).filter(|_| options.identifiers_separate);
-            Cluster { seats: vec![seat], identified: Vec::from_iter(identity.zip(Some(profile))) }
+            Cluster { seats: smallvec![seat], identified: SmallVec::from_iter(identity.zip(Some(profile))) }
         };
         let clusters = members.iter().zip(0..).map(alone).collect();
         let cluster_of = (0..members.len() as u32).collect();
@@ -170,7 +171,7 @@ impl<'a> Growth<'a> {
         for other in [other].into_iter().chain(namesakes).take(MOST_TRIED).map(|seat| members[seat as usize])
         {
             if self.population.holds(own, other) {
-                best = Some(probability(self.scorer.weight(own, other, self.memos)).max(best.unwrap_or(0.0)));
+                best = Some(self.scorer.probability(own, other, self.memos).max(best.unwrap_or(0.0)));
             }
             if best >= Some(SURE) {
                 break;

@@ -4,7 +4,6 @@ use super::distance::within_typos;
 use crate::field::{Word, Words};
 
 pub(super) struct Alignment<'a> {
-    words: &'a Words,
     pub sides: [Side<'a>; 2],
     /// The summed rarity of the paired words.
     pub shared: f32,
@@ -16,13 +15,13 @@ pub(super) struct Alignment<'a> {
 
 #[derive(Clone, Copy)]
 pub(super) struct Side<'a> {
-    pub words: &'a [u32],
+    pub words: &'a [Word],
     /// A bit for each word that has no partner.
     unpaired: u32,
 }
 
 impl<'a> Side<'a> {
-    fn new(words: &'a [u32]) -> Self {
+    fn new(words: &'a [Word]) -> Self {
         Self { words, unpaired: ((1_u64 << words.len()) - 1) as u32 }
     }
 
@@ -38,15 +37,22 @@ impl<'a> Side<'a> {
         self.unpaired != 0
     }
 
-    /// The words without a partner, with their positions.
-    pub fn extras(self) -> impl Iterator<Item = (usize, u32)> {
-        let rest = std::iter::successors(Some(self.unpaired), |bits| Some(bits & bits.wrapping_sub(1)));
-        let positions = rest.take_while(|&bits| bits != 0).map(|bits| bits.trailing_zeros() as usize);
-        positions.map(move |position| (position, self.words[position]))
+    fn extra_positions(self) -> impl Iterator<Item = usize> {
+        let mut rest = self.unpaired;
+        std::iter::from_fn(move || {
+            let position = (rest != 0).then(|| rest.trailing_zeros() as usize);
+            rest &= rest.wrapping_sub(1);
+            position
+        })
+    }
+
+    /// The words without a partner.
+    pub fn extras(self) -> impl Iterator<Item = &'a Word> {
+        self.extra_positions().map(|position| &self.words[position])
     }
 
     /// The words without a partner that follow one another from `position`.
-    fn run(self, position: usize) -> &'a [u32] {
+    fn run(self, position: usize) -> &'a [Word] {
         &self.words[position..][..(self.unpaired >> position).trailing_ones() as usize]
     }
 }
@@ -54,59 +60,72 @@ impl<'a> Side<'a> {
 impl<'a> Alignment<'a> {
     /// Aligns two values, surest kind of pairing first.
     pub fn of(words: &'a Words, a: u32, b: u32) -> Self {
-        let sides = [a, b].map(|value| Side::new(&words.of_value[value]));
-        let mut alignment = Self { words, sides, shared: 0.0, solid: 0, loose: 0 };
-        alignment.pair(0, true, |word, run| (word == run[0]).then_some(1));
-        for side in [0, 1] {
-            alignment.pair(side, true, |word, run| joins(words, word, run));
-        }
-        alignment.pair(0, true, |word, run| is_typo(words, word, run[0]).then_some(1));
-        for side in [0, 1] {
-            alignment.pair(side, false, |word, run| initials(words, word, run));
-        }
-        for side in [0, 1] {
-            alignment.pair(side, false, |word, run| abbreviates(words, word, run[0]).then_some(1));
+        let sides = [Side::new(&words.of_value[a]), Side::new(&words.of_value[b])];
+        let mut alignment = Self { sides, shared: 0.0, solid: 0, loose: 0 };
+        alignment.pair(0, true, |word, run| (word.number == run[0].number).then_some(1));
+        let [side_a, side_b] = alignment.sides;
+        if side_a.extras().any(|a| side_b.extras().any(|b| may_pair(a, b))) {
+            alignment.pair_unequal(words);
         }
         alignment
     }
 
+    fn pair_unequal(&mut self, words: &Words) {
+        for side in [0, 1] {
+            self.pair(side, true, |word, run| joins(words, word, run));
+        }
+        self.pair(0, true, |word, run| is_typo(words, word, &run[0]).then_some(1));
+        for side in [0, 1] {
+            self.pair(side, false, |word, run| initials(words, word, run));
+        }
+        for side in [0, 1] {
+            self.pair(side, false, |word, run| abbreviates(words, word, &run[0]).then_some(1));
+        }
+    }
+
     /// Pairs each extra word of one side with the first run of the other's that it `covers`.
-    fn pair(&mut self, side: usize, solid: bool, covers: impl Fn(u32, &[u32]) -> Option<usize>) {
-        for (position, word) in self.sides[side].extras() {
-            let other = self.sides[1 - side];
-            let found = other.extras().find_map(|(at, _)| Some((at, covers(word, other.run(at))?)));
+    #[inline]
+    fn pair(&mut self, side: usize, solid: bool, covers: impl Fn(&Word, &[Word]) -> Option<usize>) {
+        for position in self.sides[side].extra_positions() {
+            let (word, other) = (&self.sides[side].words[position], self.sides[1 - side]);
+            let found = other.extra_positions().find_map(|at| Some((at, covers(word, other.run(at))?)));
             if let Some((at, length)) = found {
                 self.sides[side].unpaired &= !(1 << position);
                 self.sides[1 - side].unpaired &= !((((1_u64 << length) - 1) as u32) << at);
-                let theirs = self.rarity(other.words[at..at + length].iter().copied());
-                self.shared += theirs.min(self.words.facts(word).rarity);
+                self.shared += rarity(other.words[at..at + length].iter()).min(word.rarity);
                 *(if solid { &mut self.solid } else { &mut self.loose }) += 1;
             }
         }
     }
 
-    fn rarity(&self, words: impl Iterator<Item = u32>) -> f32 {
-        words.map(|word| self.words.facts(word).rarity).sum()
-    }
-
     /// The summed rarity of each side's extra words.
     pub fn extra(&self) -> [f32; 2] {
-        self.sides.map(|side| self.rarity(side.extras().map(|(_, word)| word)))
-    }
-
-    /// Whether a side has an extra word that passes a test.
-    pub fn has_extra(&self, side: usize, test: impl Fn(&str, &Word) -> bool) -> bool {
-        self.sides[side].extras().any(|(_, word)| test(self.words.text(word), self.words.facts(word)))
+        [rarity(self.sides[0].extras()), rarity(self.sides[1].extras())]
     }
 }
 
+pub(super) fn rarity<'a>(words: impl Iterator<Item = &'a Word>) -> f32 {
+    words.map(|word| word.rarity).sum()
+}
+
+/// Every pairing but a typo keeps a word's first letter.
+fn may_pair(a: &Word, b: &Word) -> bool {
+    a.first_byte == b.first_byte || may_be_typo(a, b)
+}
+
+fn may_be_typo(a: &Word, b: &Word) -> bool {
+    let are_close = (a.letters ^ b.letters).count_ones() <= 3 && a.length.abs_diff(b.length) <= 2;
+    are_close && !a.has_digit && !b.has_digit
+}
+
 /// How many words of a run, written without spaces, make `word`.
-fn joins(words: &Words, word: u32, run: &[u32]) -> Option<usize> {
-    if run.len() < 2 || words.facts(run[0]).letters & !words.facts(word).letters != 0 {
+fn joins(words: &Words, word: &Word, run: &[Word]) -> Option<usize> {
+    let [first, second, ..] = run else { return None };
+    if first.first_byte != word.first_byte || (first.letters | second.letters) & !word.letters != 0 {
         return None;
     }
     let mut rest = words.text(word);
-    for (&part, length) in run.iter().zip(1..) {
+    for (part, length) in run.iter().zip(1..) {
         rest = rest.strip_prefix(words.text(part))?;
         if rest.is_empty() {
             return Some(length);
@@ -116,15 +135,17 @@ fn joins(words: &Words, word: u32, run: &[u32]) -> Option<usize> {
 }
 
 /// How many words of a run `word` is the initials of.
-fn initials(words: &Words, word: u32, run: &[u32]) -> Option<usize> {
-    if run.len() < 2 || words.facts(word).has_digit {
+fn initials(words: &Words, word: &Word, run: &[Word]) -> Option<usize> {
+    let [first, second, ..] = run else { return None };
+    let has_second = || !second.first_byte.is_ascii() || word.letters >> (second.first_byte % 32) & 1 == 1;
+    if first.first_byte != word.first_byte || word.has_digit || !has_second() {
         return None;
     }
     let mut length = 0;
     for letter in words.text(word).chars() {
-        if run.get(length).is_some_and(|&next| words.text(next).starts_with(letter)) {
+        if run.get(length).is_some_and(|next| words.text(next).starts_with(letter)) {
             length += 1;
-        } else if length == 0 || !"oaf".contains(letter) || length == run.len() {
+        } else if length == 0 || !matches!(letter, 'o' | 'a' | 'f') || length == run.len() {
             // Those three may stand for "of", "and" and "for", which cleaning drops.
             return None;
         }
@@ -132,52 +153,65 @@ fn initials(words: &Words, word: u32, run: &[u32]) -> Option<usize> {
     (length >= 2).then_some(length)
 }
 
-fn is_typo(words: &Words, a: u32, b: u32) -> bool {
-    let (facts_a, facts_b) = (words.facts(a), words.facts(b));
-    if (facts_a.letters ^ facts_b.letters).count_ones() > 3 || facts_a.has_digit || facts_b.has_digit {
+fn is_typo(words: &Words, a: &Word, b: &Word) -> bool {
+    if !may_be_typo(a, b) {
         return false;
     }
-    let (a, b) = (words.text(a), words.text(b));
-    let (short, long) = if a.len() <= b.len() { (a, b) } else { (b, a) };
-    if short.len() >= 3 && long.strip_prefix(short) == Some("s") {
+    let (short, long) = if a.length <= b.length { (a, b) } else { (b, a) };
+    let (text_short, text_long) = (words.text(short), words.text(long));
+    if text_short.len() >= 3 && text_long.strip_prefix(text_short) == Some("s") {
         return true;
     }
     // Two words that are both in wide use, like "north" and "forth", are not slips of each other.
-    let (fewer, more) = (facts_a.values.min(facts_b.values), facts_a.values.max(facts_b.values));
-    let both_in_use = facts_a.rarity.max(facts_b.rarity) < 0.75 && fewer * 10 > more;
-    let allowed = match long.chars().count() {
+    let both_in_use = a.rarity.max(b.rarity) < 0.75 && {
+        let (holders_a, holders_b) = (words.holders(a), words.holders(b));
+        holders_a.min(holders_b) * 10 > holders_a.max(holders_b)
+    };
+    let allowed = match long.length {
         ..=3 => 0,
         4..=7 => usize::from(!both_in_use),
-        _ => 2 - usize::from(both_in_use || short.len() < 8),
+        _ => 2 - usize::from(both_in_use || text_short.len() < 8),
     };
-    allowed > 0 && within_typos(short, long, allowed)
+    allowed > 0 && within_typos(text_short, text_long, allowed)
 }
 
 /// Whether `short` is the start of `long`, or its skeleton as `svcs` is of `services`.
-fn abbreviates(words: &Words, short: u32, long: u32) -> bool {
-    let (facts_short, facts_long) = (words.facts(short), words.facts(long));
-    if facts_short.letters & !facts_long.letters != 0 || facts_short.has_digit {
+fn abbreviates(words: &Words, short: &Word, long: &Word) -> bool {
+    let fits = short.first_byte == long.first_byte && short.letters & !long.letters == 0;
+    if !fits || short.has_digit || long.is_numeral {
         return false;
     }
     let (short, long) = (words.text(short), words.text(long));
     if long.starts_with(short) {
-        return !is_numeral(long);
+        return true;
     }
     let mut letters = long.chars();
     let in_order = short.chars().all(|letter| letters.any(|other| other == letter));
-    let has_vowel = short.chars().skip(1).any(|letter| "aeiou".contains(letter));
+    let has_vowel = short.chars().skip(1).any(|letter| matches!(letter, 'a' | 'e' | 'i' | 'o' | 'u'));
     let same_ends = short.chars().next_back() == long.chars().next_back();
     let skeleton = !has_vowel || same_ends && (4..=5).contains(&short.len()) && long.len() >= 8;
-    in_order && skeleton && short.chars().next() == long.chars().next() && !is_numeral(long)
+    in_order && skeleton && short.chars().next() == long.chars().next()
 }
 
-/// Whether a word is a small number in Roman numerals or in English.
-#[rustfmt::skip]
-pub(super) fn is_numeral(word: &str) -> bool {
-    let units = word.trim_start_matches('x');
-    let roman = ["", "i", "ii", "iii", "iv", "v", "vi", "vii", "viii", "ix"].contains(&units);
-    roman || matches!(word,
-        | "one" | "two" | "three" | "four" | "five" | "six" | "seven" | "eight" | "nine" | "ten"
-        | "first" | "second" | "third"
-    )
+#[cfg(test)]
+mod tests {
+    use proptest::prelude::*;
+
+    use super::*;
+    use crate::config::Kind;
+    use crate::field::{Cleaner, Field};
+
+    proptest! {
+        #![proptest_config(crate::seeded::property_config())]
+
+        #[test]
+        fn ruling_out_by_letters_loses_no_pairing(a in "([a-e]{1,6} ){1,3}", b in "([a-e]{1,6} ){1,3}") {
+            let field = Field::sample(Cleaner::Of(Kind::Text), &[&a, &b]);
+            let quick = Alignment::of(field.words(), 0, field.values.len() as u32 - 1);
+            let mut thorough = Alignment::of(field.words(), 0, field.values.len() as u32 - 1);
+            thorough.pair_unequal(field.words());
+            let skipped = !quick.sides[0].extras().any(|a| quick.sides[1].extras().any(|b| may_pair(a, b)));
+            prop_assert!(!skipped || (quick.solid, quick.loose) == (thorough.solid, thorough.loose));
+        }
+    }
 }

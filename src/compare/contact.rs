@@ -2,7 +2,7 @@
 
 use super::level::levels;
 use super::{Comparer, Level, Memo};
-use crate::field::{Field, Owners};
+use crate::field::{Field, Owners, Pair};
 
 levels! {
     pub(crate) enum ContactLevel {
@@ -26,7 +26,7 @@ struct Counted<'a>(&'a Field, Vec<u32>);
 impl Counted<'_> {
     /// How many owners the rarest of the rows' shared values has.
     fn owners(&self, left: u32, right: u32) -> Option<u32> {
-        self.0.shared(left, right).map(|code| self.1[code as usize]).min()
+        self.0.rarest_shared(left, right, &self.1)
     }
 }
 
@@ -43,7 +43,10 @@ impl<'a> Contacts<'a> {
     }
 
     fn contact_level(&self, left: u32, right: u32) -> Option<ContactLevel> {
-        let direct = [&self.emails, &self.phones].into_iter().filter_map(|c| c.owners(left, right)).min();
+        let direct = match self.emails.owners(left, right) {
+            Some(..=FEW_OWNERS) => return Some(ContactLevel::Own),
+            email => self.phones.owners(left, right).or(email),
+        };
         let comparable = |counted: &Counted| counted.0.cell(left).and(counted.0.cell(right)).is_some();
         match direct {
             Some(..=FEW_OWNERS) => Some(ContactLevel::Own),
@@ -64,6 +67,10 @@ impl Comparer for Contacts<'_> {
 
     fn level(&self, left: u32, right: u32, _: &mut Memo) -> Option<u8> {
         self.contact_level(left, right).map(Level::position)
+    }
+
+    fn fetch(&self, pairs: &[Pair]) {
+        [&self.emails, &self.phones, &self.domains].iter().for_each(|counted| counted.0.fetch(pairs));
     }
 
     fn field(&self) -> &Field {

@@ -13,36 +13,48 @@ levels! {
     }
 }
 
-const UNKNOWN: u8 = 2;
-
 /// An identifier that more unrelated names share is a filler, or an agent's own.
 const MOST_OWNERS: u32 = 7;
 
 pub(super) struct Identifiers<'a> {
     field: &'a Field,
-    is_junk: Vec<bool>,
+    shapes: Vec<Shape>,
+}
+
+/// Enough of a value to judge most pairs without reading it.
+#[derive(Clone, Copy)]
+struct Shape {
+    scheme: u32,
+    length: u16,
+    is_junk: bool,
 }
 
 impl<'a> Identifiers<'a> {
     pub fn new(field: &'a Field, owners: Option<&Owners>) -> Self {
-        let is_junk = match owners {
-            Some(owners) => owners.per_value(field).iter().map(|&owners| owners > MOST_OWNERS).collect(),
-            None => vec![false; field.values.len()],
+        let owners = owners.map_or_else(|| vec![1; field.values.len()], |owners| owners.per_value(field));
+        // Values are sorted, so those of one scheme are consecutive.
+        let (mut number, mut last) = (0, "");
+        let shape = |((scheme, id), owners): ((&'a str, &str), u32)| {
+            number += u32::from(std::mem::replace(&mut last, scheme) != scheme);
+            Shape { scheme: number, length: id.len() as u16, is_junk: owners > MOST_OWNERS }
         };
-        Self { field, is_junk }
+        Self { field, shapes: field.values.iter().map(split).zip(owners).map(shape).collect() }
     }
 
-    fn judge(&self, a: u32, b: u32) -> u8 {
+    fn judge(&self, a: u32, b: u32) -> Option<IdentifierLevel> {
+        let (shape_a, shape_b) = (self.shapes[a as usize], self.shapes[b as usize]);
+        if shape_a.is_junk || shape_b.is_junk {
+            return None;
+        } else if (shape_a.scheme, shape_a.length) == (shape_b.scheme, shape_b.length) {
+            return Some(if a == b { IdentifierLevel::Same } else { IdentifierLevel::Different });
+        }
         let ((scheme_a, a), (scheme_b, b)) = (split(&self.field.values[a]), split(&self.field.values[b]));
+        if scheme_a != scheme_b {
+            return (a == b && (scheme_a.is_empty() || scheme_b.is_empty())).then_some(IdentifierLevel::Same);
+        }
         // A branch's number extends its firm's, and a VAT number may lack its country.
         let one_holds_other = a.len().min(b.len()) >= 6 && (a.contains(b) || b.contains(a));
-        match scheme_a == scheme_b {
-            false if a == b && (scheme_a.is_empty() || scheme_b.is_empty()) => {
-                IdentifierLevel::Same.position()
-            }
-            true if !one_holds_other => IdentifierLevel::Different.position(),
-            _ => UNKNOWN,
-        }
+        (!one_holds_other).then_some(IdentifierLevel::Different)
     }
 }
 
@@ -51,12 +63,17 @@ impl Comparer for Identifiers<'_> {
         IdentifierLevel::labels()
     }
 
-    fn level(&self, left: u32, right: u32, memo: &mut Memo) -> Option<u8> {
-        self.field.cell(left).and(self.field.cell(right))?;
-        let valid = |row| self.field.codes(row).iter().copied().filter(|&code| !self.is_junk[code as usize]);
-        let pairs = valid(left).flat_map(|a| valid(right).map(move |b| (a, b)));
-        let levels = pairs.map(|(a, b)| if a == b { 0 } else { memo.get(a, b, |a, b| self.judge(a, b)) });
-        levels.min().filter(|&level| level != UNKNOWN)
+    fn level(&self, left: u32, right: u32, _: &mut Memo) -> Option<u8> {
+        let (a, b) = (self.field.cell(left)?, self.field.cell(right)?);
+        if !self.field.is_set(a.max(b)) {
+            return self.judge(a, b).map(Level::position);
+        }
+        let (lefts, rights) = (self.field.codes(left), self.field.codes(right));
+        lefts
+            .iter()
+            .flat_map(|&a| rights.iter().filter_map(move |&b| self.judge(a, b)))
+            .min()
+            .map(Level::position)
     }
 
     fn field(&self) -> &Field {

@@ -3,7 +3,7 @@
 use super::distance::{jaro_winkler, within_damerau, within_levenshtein};
 use super::{Comparer, Memo};
 use crate::config::Test;
-use crate::field::{Field, Vectors, date};
+use crate::field::{Field, Vectors, Word, date};
 
 pub(super) struct Ladder<'a> {
     field: &'a Field,
@@ -53,9 +53,11 @@ impl<'a> Ladder<'a> {
 
     fn jaccard(&self, a: u32, b: u32) -> f64 {
         let [a, b] = [a, b].map(|value| &self.field.words().of_value[value]);
-        let distinct =
-            |words: &'a [u32]| words.iter().enumerate().filter(|&(at, w)| !words[..at].contains(w));
-        let shared = distinct(a).filter(|(_, word)| b.contains(word)).count();
+        let holds = |words: &[Word], word: &Word| words.iter().any(|other| other.number == word.number);
+        let distinct = |words: &'a [Word]| {
+            words.iter().enumerate().filter(move |&(at, word)| !holds(&words[..at], word))
+        };
+        let shared = distinct(a).filter(|(_, word)| holds(b, word)).count();
         shared as f64 / (distinct(a).count() + distinct(b).count() - shared) as f64
     }
 }
@@ -67,7 +69,13 @@ impl Comparer for Ladder<'_> {
 
     fn level(&self, left: u32, right: u32, memo: &mut Memo) -> Option<u8> {
         if !self.field.agree(left, right)? {
+            if let [Test::Exact {}] = self.tests[..] {
+                return Some(1);
+            }
             return memo.closest(self.field, left, right, |a, b| self.judge(a, b));
+        }
+        if self.level_of_equals == 0 {
+            return Some(0);
         }
         let shared = || self.field.shared(left, right).count();
         let passes =

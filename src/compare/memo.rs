@@ -7,15 +7,18 @@ const SLOT_BITS: u32 = 12;
 /// Comparing two lists value by value reads no more than this many of each.
 const MOST_VALUES_COMPARED: usize = 8;
 
-#[derive(Default)]
-pub(super) struct Memo(Vec<(u32, u32, u8)>);
+pub(super) struct Memo(Box<[(u32, u32, u8); 1 << SLOT_BITS]>);
+
+impl Default for Memo {
+    fn default() -> Self {
+        Self(Box::new([(0, 0, 0); _]))
+    }
+}
 
 impl Memo {
     /// The result for two different codes, in either order. `judge` gets the lower first.
+    #[inline]
     pub fn get(&mut self, a: u32, b: u32, judge: impl FnOnce(u32, u32) -> u8) -> u8 {
-        if self.0.is_empty() {
-            self.0 = vec![(0, 0, 0); 1 << SLOT_BITS];
-        }
         let (low, high) = (a.min(b), a.max(b));
         let slot = low.wrapping_mul(0x9e37_79b1).wrapping_add(high) % (1 << SLOT_BITS);
         let entry = &mut self.0[slot as usize];
@@ -26,6 +29,7 @@ impl Memo {
     }
 
     /// The closest level between any two of the rows' values; the first if they share one.
+    #[inline]
     pub fn closest(
         &mut self,
         field: &Field,
@@ -33,8 +37,11 @@ impl Memo {
         right: u32,
         judge: impl Fn(u32, u32) -> u8,
     ) -> Option<u8> {
+        let (a, b) = (field.cell(left)?, field.cell(right)?);
         if field.agree(left, right)? {
             return Some(0);
+        } else if !field.is_set(a.max(b)) {
+            return Some(self.get(a, b, judge));
         }
         let codes = |row| field.codes(row).iter().copied().take(MOST_VALUES_COMPARED);
         codes(left).flat_map(|a| codes(right).map(move |b| (a, b))).map(|(a, b)| self.get(a, b, &judge)).min()

@@ -29,7 +29,7 @@ use frequency::Frequencies;
 use memo::Memo;
 
 use crate::config::{Config, Preset};
-use crate::field::{Field, Owners, Profiles, recipe_of};
+use crate::field::{Field, Owners, Pair, Profiles, recipe_of};
 
 /// One comparison, bound to its fields.
 trait Comparer: Send + Sync {
@@ -42,6 +42,29 @@ trait Comparer: Send + Sync {
     /// The field whose shared values term frequencies apply to.
     fn field(&self) -> &Field;
 
+    /// Brings what comparing some pairs will read into the cache.
+    fn fetch(&self, pairs: &[Pair]) {
+        self.field().fetch(pairs);
+    }
+
+    /// Adds this comparison, as the one `at` a position, to the evidence of each pair.
+    fn add(
+        &self,
+        at: usize,
+        frequencies: Option<&Frequencies>,
+        pairs: &[Pair],
+        memo: &mut Memo,
+        all: &mut [Evidence],
+    ) {
+        for (&(left, right), evidence) in pairs.iter().zip(all) {
+            let level = self.level(left, right, memo);
+            evidence.pattern.set(at, level);
+            if let (Some(frequencies), Some(0)) = (frequencies, level) {
+                evidence.commonness *= frequencies.commonness(self.field(), left, right);
+            }
+        }
+    }
+
     /// For each of that field's values, how many parties could have it by chance.
     fn holders(&self, owners: &Owners) -> Vec<u32> {
         owners.per_value(self.field())
@@ -52,8 +75,12 @@ trait Comparer: Send + Sync {
 #[derive(Debug, Clone, Copy, PartialEq)]
 pub(crate) struct Evidence {
     pub pattern: Pattern,
-    /// In bits, how much less likely than usual it is that the shared values agree by chance.
-    pub rarity: f64,
+    /// How many times as likely as usual it is that the shared values agree by chance.
+    pub commonness: f64,
+}
+
+impl Evidence {
+    pub const NONE: Self = Self { pattern: Pattern::NONE, commonness: 1.0 };
 }
 
 /// Every comparison of a config, bound to the profiles.
@@ -73,7 +100,7 @@ impl<'a> Comparers<'a> {
         let owners = names.map_or_else(|| Owners::one_each(profiles.len()), Owners::by_name);
         let comparers = config.comparisons.par_iter().map(|comparison| {
             let comparer = presets::bind(comparison, config, profiles, &owners);
-            let frequencies = comparison.term_frequency.then(|| Frequencies::of(&comparer.holders(&owners)));
+            let frequencies = comparison.term_frequency.then(|| Frequencies::of(comparer.holders(&owners)));
             (comparer, frequencies)
         });
         let is_identifier = |at: &usize| config.comparisons[*at].preset == Some(Preset::Identifier);
@@ -94,7 +121,7 @@ impl<'a> Comparers<'a> {
     pub fn set_usual_frequencies(&mut self, usual: impl Iterator<Item = Option<f64>>) {
         for ((_, frequencies), usual) in self.comparers.iter_mut().zip(usual) {
             if let Some((frequencies, usual)) = frequencies.as_mut().zip(usual) {
-                frequencies.set_usual(usual);
+                frequencies.usual = usual;
             }
         }
     }
@@ -108,22 +135,32 @@ impl<'a> Comparers<'a> {
         Memos(self.comparers.iter().map(|_| Memo::default()).collect())
     }
 
-    /// Each comparison's level and rarity.
-    pub fn each(&self, left: u32, right: u32, memos: &mut Memos) -> impl Iterator<Item = (Option<u8>, f64)> {
-        self.comparers.iter().zip(&mut memos.0).map(move |((comparer, frequencies), memo)| {
-            let level = comparer.level(left, right, memo);
-            let frequencies = frequencies.as_ref().filter(|_| level == Some(0));
-            (level, frequencies.map_or(0.0, |f| f.rarity(comparer.field().shared(left, right))))
-        })
+    /// Compares many pairs, one comparison at a time, which keeps each one's data in the cache.
+    pub fn compare(&self, pairs: &[Pair], memos: &mut Memos, evidence: &mut Vec<Evidence>) {
+        evidence.clear();
+        evidence.resize(pairs.len(), Evidence::NONE);
+        for (at, ((comparer, frequencies), memo)) in self.comparers.iter().zip(&mut memos.0).enumerate() {
+            comparer.fetch(pairs);
+            comparer.add(at, frequencies.as_ref(), pairs, memo, evidence);
+        }
     }
 
     pub fn evidence(&self, left: u32, right: u32, memos: &mut Memos) -> Evidence {
-        let mut evidence = Evidence { pattern: Pattern::default(), rarity: 0.0 };
-        for (comparison, (level, rarity)) in self.each(left, right, memos).enumerate() {
-            evidence.pattern.set(comparison, level);
-            evidence.rarity += rarity;
+        let mut evidence = [Evidence::NONE];
+        for (at, ((comparer, frequencies), memo)) in self.comparers.iter().zip(&mut memos.0).enumerate() {
+            comparer.add(at, frequencies.as_ref(), &[(left, right)], memo, &mut evidence);
         }
-        evidence
+        evidence[0]
+    }
+
+    /// Compares many pairs on all threads.
+    pub fn compare_all(&self, pairs: &[Pair]) -> Vec<Evidence> {
+        let compare = |memos: &mut Memos, pairs: &[Pair]| {
+            let mut evidence = Vec::new();
+            self.compare(pairs, memos, &mut evidence);
+            evidence
+        };
+        pairs.par_chunks(512).map_init(|| self.memos(), compare).collect::<Vec<_>>().concat()
     }
 
     /// Whether two profiles have different identifiers of one scheme.

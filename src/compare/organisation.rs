@@ -1,10 +1,10 @@
 //! Organisations' names, by how their words align.
 
-use super::alignment::{Alignment, is_numeral};
+use super::alignment::Alignment;
 use super::distance::within_typos;
 use super::level::levels;
 use super::{Comparer, Level, Memo};
-use crate::field::{Field, Owners, address};
+use crate::field::{Field, Owners, Pair, Word, address};
 
 levels! {
     pub(crate) enum NameLevel {
@@ -128,30 +128,33 @@ impl Names<'_> {
         let alignment = Alignment::of(self.names.words(), a, b);
         let [extra_a, extra_b] = alignment.extra();
         Verdict {
-            level: classify(&alignment, &self.names.values[a], &self.names.values[b]),
+            level: classify(&alignment, self.names, a, b),
             lower_is_shorter: extra_a < extra_b,
             extras_are_rare: extra_a.max(extra_b) >= DISTINCTIVE,
         }
     }
 }
 
-fn classify(alignment: &Alignment, a: &str, b: &str) -> NameLevel {
-    let letters = |name| str::bytes(name).filter(|&byte| byte != b' ');
-    if letters(a).eq(letters(b)) {
+fn classify(alignment: &Alignment, names: &Field, a: u32, b: u32) -> NameLevel {
+    let letters_apart = names.words().letters_apart(a, b);
+    let letters = |name: u32| names.values[name].bytes().filter(|&byte| byte != b' ');
+    if letters_apart == 0 && letters(a).eq(letters(b)) {
         return NameLevel::Equal;
     }
     let [side_a, side_b] = alignment.sides;
     let [extra_a, extra_b] = alignment.extra();
     let shared = alignment.shared;
     let starts_alike = side_a.is_paired(0) && side_b.is_paired(0);
-    let has_number = |side| alignment.has_extra(side, |text, word| word.has_digit || is_numeral(text));
+    let has_number =
+        |side: usize| alignment.sides[side].extras().any(|word| word.has_digit || word.is_numeral);
     // A slip that moves or adds a space leaves no word to align.
     let slip_at_space = || {
         side_a.words.len() != side_b.words.len()
-            && a.len() >= 8
+            && letters_apart <= 2
+            && names.values[a].len() >= 8
             && !has_number(0)
             && !has_number(1)
-            && within_typos(a, b, 1)
+            && within_typos(&names.values[a], &names.values[b], 1)
     };
 
     match (side_a.has_extras(), side_b.has_extras()) {
@@ -198,12 +201,16 @@ impl Comparer for Names<'_> {
         self.names
     }
 
+    fn fetch(&self, pairs: &[Pair]) {
+        self.names.fetch_words(pairs);
+    }
+
     /// A name is as common as its rarest word.
     fn holders(&self, owners: &Owners) -> Vec<u32> {
         let words = self.names.words();
         let words_of = |profile| self.names.first(profile).map_or(&[][..], |name| &words.of_value[name]);
-        let holders = owners.count(words.len(), |profile| words_of(profile).iter().copied());
-        let rarest = |name: &[u32]| name.iter().map(|&word| holders[word as usize]).min();
+        let holders = owners.count(words.len(), |profile| words_of(profile).iter().map(|word| word.number));
+        let rarest = |name: &[Word]| name.iter().map(|word| holders[word.number as usize]).min();
         words.of_value.iter().map(|name| rarest(name).unwrap_or(1).max(1)).collect()
     }
 }

@@ -10,7 +10,22 @@ const _: () = assert!(MOST_COMPARISONS * BITS <= u128::BITS as usize);
 pub(crate) struct Pattern(u128);
 
 impl Pattern {
+    pub const NONE: Self = Self(0);
+    /// How many different values a comparison's bits have.
+    pub const SLOTS: usize = 1 << BITS;
+
+    /// Each comparison's bits, without end.
+    #[inline]
+    pub fn slots(mut self) -> impl Iterator<Item = usize> {
+        std::iter::repeat_with(move || {
+            let slot = self.0 as usize % Self::SLOTS;
+            self.0 >>= BITS;
+            slot
+        })
+    }
+
     /// Each comparison may be set once.
+    #[inline]
     pub fn set(&mut self, comparison: usize, level: Option<u8>) {
         self.0 |= u128::from(level.map_or(0, |level| level + 1)) << (BITS * comparison);
     }

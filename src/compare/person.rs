@@ -4,7 +4,7 @@ use super::alignment::Alignment;
 use super::distance::{jaro_winkler, within_typos};
 use super::level::levels;
 use super::{Comparer, Level, Memo};
-use crate::field::Field;
+use crate::field::{Field, Pair};
 
 levels! {
     enum PersonLevel {
@@ -29,12 +29,13 @@ pub(super) struct PersonNames<'a> {
 
 impl PersonNames<'_> {
     fn judge(&self, a: u32, b: u32) -> PersonLevel {
-        let (text_a, text_b) = (&self.names.values[a], &self.names.values[b]);
-        if text_a.len().min(text_b.len()) >= 3 && within_typos(text_a, text_b, 1) {
+        let (words, texts) = (self.names.words(), || (&self.names.values[a], &self.names.values[b]));
+        let is_slip = |(a, b): (&str, &str)| a.len().min(b.len()) >= 3 && within_typos(a, b, 1);
+        if words.letters_apart(a, b) <= 2 && is_slip(texts()) {
             return PersonLevel::Spelling;
         }
-        let words = self.names.words();
         if words.of_value[a].len() == 1 && words.of_value[b].len() == 1 {
+            let (text_a, text_b) = texts();
             return match jaro_winkler(text_a, text_b) {
                 _ if text_a.starts_with(text_b) || text_b.starts_with(text_a) => PersonLevel::Shortened,
                 0.85.. => PersonLevel::Similar,
@@ -59,9 +60,11 @@ impl PersonNames<'_> {
             let (own, other) = (&self.names.values[self.names.first(own)?], &part.values[part.first(other)?]);
             Some(within_typos(own, other, usize::from(own.len().min(other.len()) >= 4)))
         };
-        crosses(left, right).or(crosses(right, left)).is_some()
-            && crosses(left, right) != Some(false)
-            && crosses(right, left) != Some(false)
+        match crosses(left, right) {
+            Some(true) => crosses(right, left) != Some(false),
+            Some(false) => false,
+            None => crosses(right, left) == Some(true),
+        }
     }
 }
 
@@ -74,6 +77,10 @@ impl Comparer for PersonNames<'_> {
         let level = memo.closest(self.names, left, right, |a, b| self.judge(a, b).position())?;
         let swapped = PersonLevel::Swapped.position();
         Some(if level > swapped && self.is_swapped(left, right) { swapped } else { level })
+    }
+
+    fn fetch(&self, pairs: &[Pair]) {
+        self.names.fetch_words(pairs);
     }
 
     fn field(&self) -> &Field {

@@ -3,7 +3,7 @@
 use super::level::levels;
 use super::street::{self, StreetLevel};
 use super::{Comparer, Level, Memo};
-use crate::field::{Field, Owners};
+use crate::field::{Field, Owners, Pair};
 
 levels! {
     pub(crate) enum PlaceLevel {
@@ -44,15 +44,18 @@ impl<'a> Places<'a> {
     }
 
     fn place_level(&self, left: u32, right: u32, memo: &mut Memo) -> Option<PlaceLevel> {
+        let (postcode, town) = (self.postcodes.agree(left, right), self.towns.agree(left, right));
+        let elsewhere = postcode != Some(true) && town != Some(true) && postcode.or(town).is_some();
+        // In another area, no street but the very same one counts.
+        if elsewhere && self.streets.agree(left, right) == Some(false) {
+            return Some(PlaceLevel::Other);
+        }
         let judge = |a, b| street::judge(self.streets, a, b).position();
         let street =
             memo.closest(self.streets, left, right, judge).map(|at| StreetLevel::ALL[usize::from(at)]);
-        let (postcode, town) = (self.postcodes.agree(left, right), self.towns.agree(left, right));
-        let postcode_owners =
-            || self.postcodes.shared(left, right).map(|code| self.postcode_owners[code as usize]).min();
+        let postcode_owners = || self.postcodes.rarest_shared(left, right, &self.postcode_owners);
         let street_owners =
             |row| self.streets.codes(row).iter().map(|&code| self.street_owners[code as usize]).min();
-        let elsewhere = postcode != Some(true) && town != Some(true) && postcode.or(town).is_some();
 
         Some(match (street, postcode) {
             (Some(StreetLevel::Equal | StreetLevel::Same), _) => {
@@ -60,7 +63,7 @@ impl<'a> Places<'a> {
                 // Many towns have a High Street, so its postcode may have fewer names than it.
                 match owners.min(postcode_owners().unwrap_or(owners)) {
                     owners if elsewhere && owners >= FEW_OWNERS => PlaceLevel::Other,
-                    _ if elsewhere && street == Some(StreetLevel::Same) => PlaceLevel::Other,
+
                     ..=FEW_OWNERS => PlaceLevel::OwnAddress,
                     MANY_OWNERS.. => PlaceLevel::CrowdedAddress,
                     _ => PlaceLevel::SharedAddress,
@@ -85,6 +88,10 @@ impl Comparer for Places<'_> {
 
     fn level(&self, left: u32, right: u32, memo: &mut Memo) -> Option<u8> {
         self.place_level(left, right, memo).map(Level::position)
+    }
+
+    fn fetch(&self, pairs: &[Pair]) {
+        [self.streets, self.postcodes, self.towns].iter().for_each(|field| field.fetch(pairs));
     }
 
     fn field(&self) -> &Field {

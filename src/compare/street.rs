@@ -1,6 +1,6 @@
 //! Street addresses.
 
-use super::alignment::Alignment;
+use super::alignment::{Alignment, rarity};
 use super::level::levels;
 use crate::field::Field;
 
@@ -16,20 +16,18 @@ levels! {
 }
 
 pub(super) fn judge(streets: &Field, a: u32, b: u32) -> StreetLevel {
-    let words = streets.words();
-    let alignment = Alignment::of(words, a, b);
+    let alignment = Alignment::of(streets.words(), a, b);
+    if alignment.solid + alignment.loose == 0 {
+        return StreetLevel::Other;
+    }
     let side = alignment.sides[0];
-    let paired =
-        || (0..side.words.len()).filter(|&at| side.is_paired(at)).map(|at| words.facts(side.words[at]));
+    let paired = || (0..side.words.len()).filter(|&at| side.is_paired(at)).map(|at| &side.words[at]);
     let shared_number = paired().any(|word| word.has_digit);
-    let has_own_number = |side| alignment.has_extra(side, |_, word| word.has_digit);
+    let has_own_number = |side: usize| alignment.sides[side].extras().any(|word| word.has_digit);
 
     // Numbers aside, the share of the plainer address that the other has too.
-    let named = |side: usize| {
-        let extras = alignment.sides[side].extras().map(|(_, word)| words.facts(word));
-        extras.filter(|word| !word.has_digit).map(|word| word.rarity).sum::<f32>()
-    };
-    let shared: f32 = paired().filter(|word| !word.has_digit).map(|word| word.rarity).sum();
+    let named = |side: usize| rarity(alignment.sides[side].extras().filter(|word| !word.has_digit));
+    let shared = rarity(paired().filter(|word| !word.has_digit));
     let share = shared / (shared + named(0).min(named(1)));
     let numbers_differ = !shared_number && has_own_number(0) && has_own_number(1);
     match share {

@@ -13,11 +13,11 @@ type Parts<'a> = SmallVec<[&'a str; 16]>;
 /// The address without its postcode, with usual words in their short forms.
 pub(crate) fn clean(raw: &str) -> Option<String> {
     let folded = fold(raw);
-    let mut words: Parts = folded.split(' ').collect();
+    let mut words: Parts = folded.split_ascii_whitespace().collect();
     if let Some(postcode) = find_postcode(raw, &words) {
         words.drain(postcode);
     }
-    let mut address = String::with_capacity(folded.len());
+    let mut address = String::with_capacity(folded.len() + 2);
     for word in words {
         let (stem, ending) = match ["strasse", "str"].iter().find_map(|end| word.strip_suffix(end)) {
             Some(stem) => (stem, "str"),
@@ -33,8 +33,18 @@ pub(crate) fn clean(raw: &str) -> Option<String> {
 }
 
 pub(crate) fn postcode(raw: &str) -> Option<String> {
+    // Every postcode has a digit before a letter, or four digits.
+    let mut digits = raw.as_bytes().split_inclusive(|byte| !byte.is_ascii_digit());
+    if raw.is_ascii()
+        && !digits.any(|run| {
+            run.len() >= 4 && run[3].is_ascii_digit()
+                || run.len() > 1 && run[run.len() - 1].is_ascii_alphabetic()
+        })
+    {
+        return None;
+    }
     let folded = fold(raw);
-    let words: Parts = folded.split(' ').collect();
+    let words: Parts = folded.split_ascii_whitespace().collect();
     postcode::clean(&words[find_postcode(raw, &words)?].concat())
 }
 

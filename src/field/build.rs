@@ -56,6 +56,14 @@ impl Field {
         let codes_by_entry: Vec<Lists<u32>> = codes_by_entry.collect();
         drop(cleaned);
 
+        let mut cells = vec![MISSING; rows];
+        for ((dictionary, _), codes) in readings.iter().zip(&codes_by_entry) {
+            let by_entry: Vec<u32> =
+                codes.iter().map(|codes| codes.iter().copied().fold(MISSING, unite)).collect();
+            for (cell, &entry) in cells.iter_mut().zip(&dictionary.codes) {
+                *cell = unite(*cell, by_entry[entry as usize]);
+            }
+        }
         let codes_of = |row: usize| {
             let mut held = SmallVec::<[u32; 4]>::new();
             for ((dictionary, _), codes) in readings.iter().zip(&codes_by_entry) {
@@ -65,18 +73,9 @@ impl Field {
                     }
                 }
             }
-            held
+            (held, row)
         };
-        let mut several = Vec::new();
-        let cell_of = |row| match codes_of(row) {
-            held if held.len() > 1 => {
-                several.push((held, row));
-                MISSING
-            }
-            held => held.first().copied().unwrap_or(MISSING),
-        };
-        let mut cells: Vec<u32> = (0..rows).map(cell_of).collect();
-
+        let mut several: Vec<_> = (0..rows).filter(|&row| cells[row] == SEVERAL).map(codes_of).collect();
         several.par_sort_unstable();
         let mut sets = Lists::default();
         for alike in several.chunk_by(|a, b| a.0 == b.0) {
@@ -85,6 +84,13 @@ impl Field {
         }
         Self { values, cells, sets, words: Default::default() }
     }
+}
+
+/// Marks a cell until its set is numbered.
+const SEVERAL: u32 = MISSING - 1;
+
+fn unite(a: u32, b: u32) -> u32 {
+    if a == b || a.max(b) == MISSING { a.min(b) } else { SEVERAL }
 }
 
 /// The cleaned values of consecutive dictionary entries, and how many each entry gave.
@@ -111,28 +117,58 @@ fn clean(entries: &Strings, cleaner: Cleaner) -> Vec<Chunk> {
 
 /// The distinct strings, sorted, and each given string's position among them.
 fn number_in_order(strings: Vec<&str>) -> (Strings, Vec<u32>) {
-    // Most comparisons end at the prefix, without a trip to the text.
-    let keyed = |(string, at): (&&str, u32)| {
-        let (mut bytes, length) = ([0; 16], string.len().min(12));
-        bytes[..length].copy_from_slice(&string.as_bytes()[..length]);
-        u128::from_be_bytes(bytes) | u128::from(at)
+    // A key is a string's first bytes, its length up to one more, and its position. Sorting keys
+    // settles most of the order without a trip to the text.
+    const PREFIX: usize = 11;
+    let first = strings.first().map_or(&[][..], |first| first.as_bytes());
+    let in_common = |so_far: usize, other: &&str| {
+        first[..so_far].iter().zip(other.bytes()).take_while(|(a, b)| *a == b).count()
     };
-    let mut sorted: Vec<u128> = strings.iter().zip(0..).map(keyed).collect();
-    let string = |key: &u128| strings[*key as u32 as usize];
-    let order = |a: &u128, b: &u128| (a >> 32).cmp(&(b >> 32)).then_with(|| string(a).cmp(string(b)));
-    sorted.par_sort_unstable_by(order);
+    let common = strings.iter().fold(first.len(), in_common);
+    let keyed = |(at, string): (usize, &&str)| {
+        let (mut key, rest) = ([0; 16], &string.as_bytes()[common..]);
+        key.iter_mut().zip(rest).take(PREFIX).for_each(|(slot, &byte)| *slot = byte);
+        key[PREFIX] = rest.len().min(PREFIX + 1) as u8;
+        u128::from_be_bytes(key) | at as u128
+    };
+    let mut sorted: Vec<u128> = strings.par_iter().enumerate().map(keyed).collect();
+    sorted.par_sort_unstable();
 
+    let mut sorted: Vec<(u128, &str)> =
+        sorted.into_iter().map(|key| (key, strings[key as u32 as usize])).collect();
+    let is_whole = |key: u128| usize::from((key >> 32) as u8) <= PREFIX;
     let (mut distinct, mut codes) = (Strings::default(), vec![0; strings.len()]);
-    for equal in sorted.chunk_by(|a, b| order(a, b).is_eq()) {
-        equal.iter().for_each(|&key| codes[key as u32 as usize] = distinct.len() as u32);
-        distinct.push(string(&equal[0]));
+    drop(strings);
+    for alike in sorted.chunk_by_mut(|a, b| a.0 >> 32 == b.0 >> 32) {
+        let is_settled = is_whole(alike[0].0);
+        if !is_settled {
+            alike.sort_unstable_by_key(|&(_, string)| string);
+        }
+        for equal in alike.chunk_by(|a, b| is_settled || a.1 == b.1) {
+            equal.iter().for_each(|&(key, _)| codes[key as u32 as usize] = distinct.len() as u32);
+            distinct.push(equal[0].1);
+        }
     }
     (distinct, codes)
 }
 
 #[cfg(test)]
 mod tests {
+    use proptest::prelude::*;
+
     use super::*;
+
+    proptest! {
+        #![proptest_config(crate::seeded::property_config())]
+
+        #[test]
+        fn strings_are_numbered_as_a_plain_sort_would(texts in prop::collection::vec("éa{0,13}[ab\0]{0,2}", 0..20)) {
+            let (distinct, codes) = number_in_order(texts.iter().map(String::as_str).collect());
+            let sorted: std::collections::BTreeSet<&str> = texts.iter().map(String::as_str).collect();
+            prop_assert!(distinct.iter().eq(sorted));
+            prop_assert!(codes.iter().map(|&code| &distinct[code]).eq(&texts));
+        }
+    }
 
     #[test]
     fn rows_hold_no_value_one_or_several() {

@@ -30,7 +30,8 @@ pub(crate) fn clean(raw: &str, order: DateOrder) -> Option<String> {
 
 /// Days since the start of the era. A year alone stands for its middle.
 pub(crate) fn day_number(cleaned: &str) -> Option<i32> {
-    let part = |range, absent| cleaned.get(range).and_then(|p: &str| p.parse().ok()).unwrap_or(absent);
+    let number = |digits: &[u8]| digits.iter().fold(0, |number, digit| number * 10 + u32::from(digit % 16));
+    let part = |range, absent| cleaned.as_bytes().get(range).map_or(absent, number);
     let date = NaiveDate::from_ymd_opt(part(0..4, 0) as i32, part(4..6, 7), part(6..8, 1))?;
     Some(date.num_days_from_ce())
 }

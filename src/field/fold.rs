@@ -9,13 +9,25 @@ const MOST_BYTES: usize = 2000;
 pub(crate) fn fold(raw: &str) -> String {
     let raw = &raw[..raw.floor_char_boundary(MOST_BYTES)];
     let decoded = if raw.contains('&') { html_escape::decode_html_entities(raw) } else { raw.into() };
-    let mut folded = Folded { text: String::with_capacity(decoded.len()), gap: false };
-    if decoded.is_ascii() {
-        decoded.bytes().for_each(|byte| folded.push_ascii(byte));
-    } else {
-        decoded.chars().filter(|c| !is_decoration(*c)).nfkc().for_each(|c| folded.push(c));
-    }
+    if decoded.is_ascii() { fold_ascii(decoded.as_bytes()) } else { fold_any(&decoded) }
+}
+
+fn fold_any(text: &str) -> String {
+    let mut folded = Folded { text: String::with_capacity(text.len()), gap: false };
+    text.chars().filter(|c| !is_decoration(*c)).nfkc().for_each(|c| folded.push(c));
     folded.text
+}
+
+/// Writes every byte and then decides whether to step past it, which takes no branch.
+fn fold_ascii(text: &[u8]) -> String {
+    let (mut folded, mut length, mut in_word) = (vec![0; text.len()], 0, false);
+    for &byte in text.iter().filter(|byte| !matches!(byte, b'\'' | b'`')) {
+        let is_letter = byte.is_ascii_alphanumeric();
+        folded[length] = if is_letter { byte | b' ' } else { b' ' };
+        length += usize::from(is_letter | std::mem::replace(&mut in_word, is_letter));
+    }
+    folded.truncate(length.saturating_sub(usize::from(!in_word)));
+    String::from_utf8(folded).expect("it is ASCII")
 }
 
 struct Folded {
@@ -83,7 +95,18 @@ pub(crate) fn is_unspaced(c: char) -> bool {
 
 #[cfg(test)]
 mod tests {
+    use proptest::prelude::*;
+
     use super::*;
+
+    proptest! {
+        #![proptest_config(crate::seeded::property_config())]
+
+        #[test]
+        fn ascii_folds_as_any_text_does(text in "([ -~]|[a-c ']){0,12}") {
+            prop_assert_eq!(fold_ascii(text.as_bytes()), fold_any(&text));
+        }
+    }
 
     #[test]
     fn case_accents_punctuation_and_entities_fall_away() {

@@ -20,6 +20,7 @@ pub(crate) mod url;
 mod vectors;
 mod words;
 
+use std::hint::black_box;
 use std::sync::OnceLock;
 
 pub(crate) use profile::{Owners, Profiles};
@@ -30,6 +31,9 @@ pub(crate) use words::{Word, Words};
 use crate::packed::{Lists, Strings};
 
 const MISSING: u32 = u32::MAX;
+
+/// Two rows of a field, which after cleaning are two profiles.
+pub(crate) type Pair = (u32, u32);
 
 /// Cleaned values, and the codes of those that each row holds: none, one or several.
 #[derive(Default)]
@@ -48,10 +52,12 @@ impl Field {
     }
 
     /// A number that two rows share exactly when they hold the same values.
+    #[inline]
     pub fn cell(&self, row: u32) -> Option<u32> {
         Some(self.cells[row as usize]).filter(|&cell| cell != MISSING)
     }
 
+    #[inline]
     pub fn codes(&self, row: u32) -> &[u32] {
         let cell = &self.cells[row as usize];
         match cell.checked_sub(self.values.len() as u32) {
@@ -61,6 +67,7 @@ impl Field {
         }
     }
 
+    #[inline]
     pub fn first(&self, row: u32) -> Option<u32> {
         self.codes(row).first().copied()
     }
@@ -72,9 +79,46 @@ impl Field {
     }
 
     /// Whether two rows have a value in common; unknown if either has none.
+    #[inline]
     pub fn agree(&self, left: u32, right: u32) -> Option<bool> {
-        let same_cell = self.cell(left)? == self.cell(right)?;
-        Some(same_cell || self.shared(left, right).next().is_some())
+        let (a, b) = (self.cell(left)?, self.cell(right)?);
+        Some(a == b || self.is_set(a.max(b)) && self.shared(left, right).next().is_some())
+    }
+
+    /// Whether a cell that is not missing holds several values.
+    #[inline]
+    pub fn is_set(&self, cell: u32) -> bool {
+        cell as usize >= self.values.len()
+    }
+
+    /// The least of the `counts` of the values that two rows have in common.
+    #[inline]
+    pub fn rarest_shared(&self, left: u32, right: u32, counts: &[u32]) -> Option<u32> {
+        let (a, b) = (self.cell(left)?, self.cell(right)?);
+        if self.is_set(a.max(b)) {
+            return self.shared(left, right).map(|code| counts[code as usize]).min();
+        }
+        (a == b).then(|| counts[a as usize])
+    }
+
+    /// Brings the right rows' cells into the cache. A loop this plain lets the processor wait for
+    /// many at once, where comparing would wait for one after another.
+    pub fn fetch(&self, pairs: &[Pair]) {
+        black_box(pairs.iter().fold(0, |all, &(_, right)| all ^ self.cells[right as usize]));
+    }
+
+    /// The same for the words of their values.
+    pub fn fetch_words(&self, pairs: &[Pair]) {
+        let words = &self.words().of_value;
+        let Some(last) = (words.len() as u32).checked_sub(1) else { return };
+        let first_word =
+            |row: u32| words[self.cells[row as usize].min(last)].first().map_or(0, |word| word.number);
+        black_box(pairs.iter().fold(0, |all, &(left, right)| all ^ first_word(left) ^ first_word(right)));
+    }
+
+    /// Keeps only some rows, in their order.
+    fn keep(&mut self, rows: &[u32]) {
+        self.cells = rows.iter().map(|&row| self.cells[row as usize]).collect();
     }
 
     /// For each value, the rows that hold it, in order.
@@ -83,6 +127,7 @@ impl Field {
         Lists::grouped(self.values.len(), held)
     }
 
+    #[inline]
     pub fn words(&self) -> &Words {
         self.words.get_or_init(|| Words::of(&self.values))
     }

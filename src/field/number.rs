@@ -27,6 +27,17 @@ pub(super) fn without_float_tail(raw: &str) -> &str {
     raw.strip_suffix(".0").filter(|rest| rest.bytes().all(|b| b.is_ascii_digit())).unwrap_or(raw)
 }
 
+/// Whether a folded word is a small number in Roman numerals or in English.
+#[rustfmt::skip]
+pub(super) fn is_numeral(word: &str) -> bool {
+    let units = word.trim_start_matches('x');
+    let roman = matches!(units, "" | "i" | "ii" | "iii" | "iv" | "v" | "vi" | "vii" | "viii" | "ix");
+    roman || matches!(word,
+        | "one" | "two" | "three" | "four" | "five" | "six" | "seven" | "eight" | "nine" | "ten"
+        | "first" | "second" | "third"
+    )
+}
+
 #[cfg(test)]
 mod tests {
     use super::*;

@@ -26,7 +26,7 @@ pub(crate) fn parse(raw: &str) -> Organisation {
     if !folded.is_ascii() {
         legal_form::strip_unspaced(&mut folded, |form| organisation.note(form));
     }
-    let words: Parts = folded.split(' ').filter(|word| !word.is_empty()).collect();
+    let words: Parts = folded.split_ascii_whitespace().collect();
 
     // Each piece is a name of its own, or else what trails a legal form, such as a branch.
     let mut pieces = SmallVec::<[(String, bool); 2]>::new();
@@ -78,7 +78,7 @@ impl Organisation {
             words = &words[length..];
         }
         let is_initial = |word: &str| word.len() == 1 && word.as_bytes()[0].is_ascii_alphabetic();
-        let (mut name, mut after_initial) = (String::new(), false);
+        let (mut name, mut after_initial) = (String::with_capacity(48), false);
         for word in words.iter().filter(|word| !is_connector(word)) {
             if !(name.is_empty() || after_initial && is_initial(word)) {
                 name.push(' ');

@@ -1,8 +1,39 @@
 //! What people type when they have nothing to say.
 
-/// Whether a value is blank or stands for "unknown". Case and punctuation do not matter.
 #[rustfmt::skip]
+const WORDS: [&str; 39] = [
+    "na", "nan", "nil", "null", "none", "blank", "empty", "missing", "unknown", "unk", "notknown",
+    "undefined", "unspecified", "unavailable", "notavailable", "notapplicable", "notprovided",
+    "notspecified", "notstated", "notgiven", "notsupplied", "notdisclosed", "undisclosed", "withheld",
+    "redacted", "nodata", "noname", "tba", "tbc", "tbd", "unbekannt", "keineangabe", "inconnu",
+    "desconocido", "sindatos", "sconosciuto", "onbekend", "nvt", "brak",
+];
+
+/// For each first letter, a bit for each second one that a placeholder has. These rule out most values.
+const STARTS: [u32; 32] = {
+    let (mut starts, mut at) = ([0; 32], 0);
+    while at < WORDS.len() {
+        let word = WORDS[at].as_bytes();
+        starts[word[0] as usize % 32] |= 1 << (word[1] % 32);
+        at += 1;
+    }
+    starts
+};
+
+/// Whether a value is blank or stands for "unknown". Case and punctuation do not matter.
+#[inline]
 pub(crate) fn is_placeholder(text: &str) -> bool {
+    if let [first, second, ..] = *text.as_bytes()
+        && first.is_ascii_alphanumeric() & second.is_ascii_alphanumeric()
+        && STARTS[usize::from(first % 32)] >> (second % 32) & 1 == 0
+        && first % 32 != second % 32
+    {
+        return false;
+    }
+    spells_placeholder(text)
+}
+
+fn spells_placeholder(text: &str) -> bool {
     let (mut letters, mut length) = ([0; 14], 0);
     for c in text.chars().filter(|c| c.is_alphanumeric()) {
         if length == letters.len() || !c.is_ascii() {
@@ -12,15 +43,10 @@ pub(crate) fn is_placeholder(text: &str) -> bool {
         length += 1;
     }
     match &letters[..length] {
-        | b"" | b"na" | b"nan" | b"nil" | b"null" | b"none" | b"blank" | b"empty" | b"missing"
-        | b"unknown" | b"unk" | b"notknown" | b"undefined" | b"unspecified" | b"unavailable"
-        | b"notavailable" | b"notapplicable" | b"notprovided" | b"notspecified" | b"notstated"
-        | b"notgiven" | b"notsupplied" | b"notdisclosed" | b"undisclosed" | b"withheld"
-        | b"redacted" | b"nodata" | b"noname" | b"tba" | b"tbc" | b"tbd"
-        | b"unbekannt" | b"keineangabe" | b"inconnu" | b"desconocido" | b"sindatos"
-        | b"sconosciuto" | b"onbekend" | b"nvt" | b"brak" => true,
+        [] => true,
         [first @ (b'0' | b'x'), rest @ ..] => rest.len() >= 2 && rest.iter().all(|c| c == first),
-        _ => false,
+        [b'1'..=b'9', ..] => false,
+        letters => WORDS.iter().any(|word| word.as_bytes() == letters),
     }
 }
 
@@ -30,7 +56,8 @@ mod tests {
 
     #[test]
     fn placeholders_are_told_from_short_values() {
-        for text in ["", " - ", "N/A", "n.a.", "UNKNOWN", "Not Applicable", "00000000", "xxx"] {
+        let spellings = ["", " - ", "N/A", "n.a.", "UNKNOWN", "Not Applicable", "00000000", "Xxx"];
+        for text in spellings.into_iter().chain(WORDS) {
             assert!(is_placeholder(text), "{text}");
         }
         for text in ["0", "X", "Nilsson", "Unknown Pleasures", "山"] {

@@ -10,7 +10,8 @@ pub(crate) fn clean(raw: &str) -> Option<String> {
         Some((zip, plus_four)) if zip.len() == 5 && plus_four.len() == 4 && is_number(zip) => zip,
         _ => raw,
     };
-    let mut code = fold(raw).replace(' ', "");
+    let mut code = fold(raw);
+    code.retain(|c| c != ' ');
     if is_uk(code.as_bytes()) {
         code.insert(code.len() - 3, ' ');
         return Some(code);

@@ -23,19 +23,28 @@ impl Profiles {
     /// Without `collapse`, and for records with no value at all, each record is its own profile.
     pub fn new(table: &Table, recipes: IndexSet<Recipe>, collapse: bool) -> Result<Self> {
         let mut fields = build::fields(table, &recipes)?;
-        let cells = |row: u32| fields.iter().map(move |field| field.cells[row as usize]);
         let lead = |row: u32| fields.first().and_then(|field| field.first(row)).unwrap_or(MISSING);
+        let mut keyed: Vec<u64> = table
+            .order
+            .par_iter()
+            .enumerate()
+            .map(|(rank, &row)| u64::from(lead(row)) << 32 | rank as u64)
+            .collect();
+        keyed.par_sort_unstable();
+        let rows: Vec<u32> = keyed.par_iter().map(|&key| table.order[key as u32 as usize]).collect();
+        // With namesakes side by side in every field, telling them apart stays within the cache.
+        fields.par_iter_mut().for_each(|field| field.keep(&rows));
 
-        let mut keyed: Vec<(u32, u32)> = table.order.iter().map(|&row| (lead(row), row)).collect();
-        keyed.par_sort_by(|a, b| a.0.cmp(&b.0).then_with(|| cells(a.1).cmp(cells(b.1))));
-        let copies = |a: &(u32, u32), b: &(u32, u32)| {
-            collapse && a.0 == b.0 && cells(a.1).eq(cells(b.1)) && cells(a.1).any(|c| c != MISSING)
-        };
-        let records: Lists<u32> = keyed.chunk_by(copies).map(|rows| rows.iter().map(|r| r.1)).collect();
+        let cells = |at: u32| fields.iter().map(move |field| field.cells[at as usize]);
+        let mut seats: Vec<u32> = (0..rows.len() as u32).collect();
+        let namesakes = seats.par_chunk_by_mut(|&a, &b| keyed[a as usize] >> 32 == keyed[b as usize] >> 32);
+        namesakes.for_each(|seats| seats.sort_by(|&a, &b| cells(a).cmp(cells(b))));
+        let copies = |&a: &u32, &b: &u32| collapse && cells(a).eq(cells(b)) && cells(a).any(|c| c != MISSING);
+        let seats: Lists<u32> = seats.chunk_by(copies).map(|seats| seats.iter().copied()).collect();
 
-        fields.par_iter_mut().for_each(|field| {
-            field.cells = records.iter().map(|rows| field.cells[rows[0] as usize]).collect();
-        });
+        let firsts: Vec<u32> = seats.iter().map(|seats| seats[0]).collect();
+        fields.par_iter_mut().for_each(|field| field.keep(&firsts));
+        let records = seats.map(|&seat| rows[seat as usize]);
         Ok(Self { recipes, fields, records })
     }
 

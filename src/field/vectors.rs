@@ -14,7 +14,7 @@ pub(crate) struct Vectors(CsMatI<f32, u32, usize>);
 impl Vectors {
     /// Over whole words, of which `most_features` keeps only the commonest.
     pub fn of_words(words: &Words, most_features: Option<usize>) -> Self {
-        Self::weigh(words.of_value.clone(), words.len(), most_features)
+        Self::weigh(words.of_value.map(|word| word.number), words.len(), most_features)
     }
 
     /// Over runs of `length` characters. Spaces are ignored, so joined words change nothing.

@@ -1,24 +1,29 @@
 //! A field's values as words, each with what aligning them needs to know.
 
 use super::fold::is_unspaced;
+use super::number::is_numeral;
 use crate::packed::{Interner, Lists, Strings};
 
 pub(crate) struct Words {
     /// Each value's words, in order.
-    pub of_value: Lists<u32>,
+    pub of_value: Lists<Word>,
     vocabulary: Strings,
-    facts: Vec<Word>,
+    holders: Vec<u32>,
 }
 
+/// Stored with each value that holds it, so that most pairs are judged without reading any text.
 #[derive(Clone, Copy)]
 pub(crate) struct Word {
-    /// How many distinct values hold the word.
-    pub values: u32,
+    pub number: u32,
     /// Its inverse document frequency, from 1 for a word of one value down towards 0.
     pub rarity: f32,
-    /// A bit for each character that it holds, to rule out most pairs of words at once.
+    /// A bit for each character that it holds.
     pub letters: u32,
+    pub first_byte: u8,
+    /// In characters, up to 255.
+    pub length: u8,
     pub has_digit: bool,
+    pub is_numeral: bool,
 }
 
 impl Words {
@@ -26,52 +31,65 @@ impl Words {
     pub const MOST_PER_VALUE: usize = 32;
 
     pub(super) fn of(values: &Strings) -> Self {
-        let mut interner = Interner::default();
-        let mut of_value = Lists::default();
+        let (mut interner, mut numbers, mut list) = (Interner::default(), Lists::default(), Vec::new());
         for value in values.iter() {
-            of_value.push(split(value).take(Self::MOST_PER_VALUE).map(|word| interner.intern(word)));
+            split(value, |word| list.push(interner.intern(word)));
+            list.truncate(Self::MOST_PER_VALUE);
+            numbers.push(list.drain(..));
         }
         let vocabulary = interner.finish();
 
         let mut holders = vec![0_u32; vocabulary.len()];
-        for words in of_value.iter() {
+        for words in numbers.iter() {
             let distinct = words.iter().enumerate().filter(|&(at, word)| !words[..at].contains(word));
             distinct.for_each(|(_, &word)| holders[word as usize] += 1);
         }
         // A handful of values cannot show that a word is common, so they count as a few hundred.
         let total = values.len().max(300) as f32 + 1.0;
-        let describe = |(text, &values): (&str, &u32)| Word {
-            values,
-            rarity: (total / values as f32).ln() / total.ln(),
+        let describe = |((text, &holders), number): ((&str, &u32), u32)| Word {
+            number,
+            rarity: (total / holders as f32).ln() / total.ln(),
             letters: text.chars().fold(0, |bits, c| bits | 1 << (c as u32 % 32)),
+            first_byte: text.as_bytes()[0],
+            length: text.chars().count().try_into().unwrap_or(u8::MAX),
             has_digit: text.bytes().any(|byte| byte.is_ascii_digit()),
+            is_numeral: is_numeral(text),
         };
-        let facts = vocabulary.iter().zip(&holders).map(describe).collect();
-        Self { of_value, vocabulary, facts }
+        let words: Vec<Word> = vocabulary.iter().zip(&holders).zip(0..).map(describe).collect();
+        Self { of_value: numbers.map(|&number| words[number as usize]), vocabulary, holders }
     }
 
-    pub fn text(&self, word: u32) -> &str {
-        &self.vocabulary[word]
+    pub fn text(&self, word: &Word) -> &str {
+        &self.vocabulary[word.number]
     }
 
-    pub fn facts(&self, word: u32) -> &Word {
-        &self.facts[word as usize]
+    /// How many distinct values hold a word.
+    pub fn holders(&self, word: &Word) -> u32 {
+        self.holders[word.number as usize]
+    }
+
+    /// How many characters one value has and the other lacks, at the least.
+    pub fn letters_apart(&self, a: u32, b: u32) -> u32 {
+        let letters = |value: u32| self.of_value[value].iter().fold(0, |bits, word| bits | word.letters);
+        (letters(a) ^ letters(b)).count_ones()
     }
 
     pub fn len(&self) -> usize {
-        self.facts.len()
+        self.holders.len()
     }
 }
 
 /// A value's words. A script without spaces gives each two neighbouring characters as a word.
-fn split(value: &str) -> impl Iterator<Item = &str> {
-    value.split_ascii_whitespace().flat_map(|word| {
-        let paired = word.starts_with(is_unspaced) && word.chars().nth(2).is_some();
-        let starts = word.char_indices().map(|(start, _)| start);
-        let ends = starts.clone().chain([word.len()]).skip(2);
-        let pairs = paired.then(|| starts.zip(ends).map(|(start, end)| &word[start..end]));
-        pairs.into_iter().flatten().chain((!paired).then_some(word))
-    })
+fn split<'a>(value: &'a str, mut found: impl FnMut(&'a str)) {
+    for word in value.split_ascii_whitespace() {
+        if word.starts_with(is_unspaced) && word.chars().nth(2).is_some() {
+            let starts = word.char_indices().map(|(start, _)| start);
+            let ends = starts.clone().chain([word.len()]).skip(2);
+            starts.zip(ends).for_each(|(start, end)| found(&word[start..end]));
+        } else {
+            found(word);
+        }
+    }
 }
 
 #[cfg(test)]
@@ -80,6 +98,8 @@ mod tests {
 
     #[test]
     fn unspaced_scripts_split_into_pairs() {
-        assert_eq!(split("abc 山田製作 東京").collect::<Vec<_>>(), ["abc", "山田", "田製", "製作", "東京"]);
+        let mut words = Vec::new();
+        split("abc 山田製作 東京", |word| words.push(word));
+        assert_eq!(words, ["abc", "山田", "田製", "製作", "東京"]);
     }
 }

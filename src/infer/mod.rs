@@ -102,8 +102,11 @@ fn blocking(config: &Config, records: usize) -> Vec<Rule> {
         60_000..300_000 => (6, 40),
         _ => (3, 20),
     };
+    // One organisation can have hundreds of profiles under a few names.
+    let by_name = if records < 60_000 { 200 } else { max_size };
     let neighbours = |column: &String, count| {
-        Rule::Neighbours(NeighbourRule { column: column.clone(), count, max_size, ..Default::default() })
+        let column = column.clone();
+        Rule::Neighbours(NeighbourRule { column, count, max_size: by_name, ..Default::default() })
     };
     let key = |columns: Vec<KeyPart>| Rule::Key(KeyRule { columns, max_size, ..Default::default() });
     let whole = |column: &String| KeyPart::Whole(column.clone());
@@ -120,7 +123,11 @@ fn blocking(config: &Config, records: usize) -> Vec<Rule> {
     let mut rules = Vec::new();
     let name_parts = of_kinds(&[Kind::GivenName, Kind::FamilyName]);
     if let Some(names) = config.organisation_columns() {
-        rules.push(Rule::Canopies(CanopyRule { column: names[0].clone(), max_size, ..Default::default() }));
+        rules.push(Rule::Canopies(CanopyRule {
+            column: names[0].clone(),
+            max_size: by_name,
+            ..Default::default()
+        }));
         rules.push(neighbours(&names[0], count));
         rules.extend((records < 300_000).then(|| key(vec![prefix(&names[0], 5)])));
     } else if let [first, second, ..] = name_parts[..] {
@@ -130,7 +137,7 @@ fn blocking(config: &Config, records: usize) -> Vec<Rule> {
             rules.extend([first, second].map(|name| key(vec![prefix(name, 2), whole(other)])));
         }
     } else {
-        rules.push(neighbours(lead, count));
+        rules.push(neighbours(lead, 2 * count));
     }
     let keys = of_kinds(&[
         Kind::Identifier,

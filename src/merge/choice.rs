@@ -1,35 +1,58 @@
 //! Which of an entity's records a merge rule takes a value from.
 
 use std::cmp::Reverse;
+use std::hash::BuildHasher;
 
+use foldhash::quality::FixedState;
 use polars::prelude::*;
+use rayon::prelude::*;
 
 use crate::config::{DateOrder, MergeRule};
 use crate::field::placeholder::is_placeholder;
 use crate::field::{date, number};
-use crate::seeded::{hash_text, mix};
 use crate::table::{Table, Texts};
 use crate::{Error, Result};
 
 /// A record's values in a group of columns.
 #[derive(Clone, Copy)]
 pub(super) struct Offer {
-    /// In how many of the columns it has a real value.
-    filled: usize,
-    digest: u64,
+    digest: Digest,
     /// Its position in the entity, which breaks ties.
     position: usize,
 }
 
+/// In how many of the columns a record has a real value, above a hash of those values.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+struct Digest(u64);
+
+impl Digest {
+    const HASH_BITS: u32 = 51;
+
+    fn of(columns: &[Texts], row: u32) -> Self {
+        let (mut filled, mut hash) = (0, 0);
+        for column in columns {
+            let text = column.get(row as usize).filter(|text| !is_placeholder(text));
+            filled += u64::from(text.is_some());
+            hash = FixedState::with_seed(hash).hash_one(text);
+        }
+        Self(filled << Self::HASH_BITS | hash >> (u64::BITS - Self::HASH_BITS))
+    }
+
+    fn filled(self) -> u64 {
+        self.0 >> Self::HASH_BITS
+    }
+}
+
 pub(super) struct Chooser<'a> {
-    columns: &'a [Texts],
+    /// By row, because reading the columns in their own order is several times as fast.
+    digests: Vec<Digest>,
     rule: &'a MergeRule,
     /// For rules that rank the rows, each row's rank. Higher is better.
     ranks: Vec<i64>,
 }
 
 impl<'a> Chooser<'a> {
-    pub fn new(columns: &'a [Texts], rule: &'a MergeRule, table: &Table) -> Result<Self> {
+    pub fn new(columns: &[Texts], rule: &'a MergeRule, table: &Table) -> Result<Self> {
         let rows = 0..table.len();
         let ranks = match rule {
             MergeRule::MostFrequent | MergeRule::Collect => Vec::new(),
@@ -42,7 +65,8 @@ impl<'a> Chooser<'a> {
             MergeRule::Newest(column) => recency(&table.column(column)?, table.date_order)?,
             MergeRule::SourcePriority(names) => source_ranks(names, table)?,
         };
-        Ok(Self { columns, rule, ranks })
+        let digests = (0..table.len() as u32).into_par_iter().map(|row| Digest::of(columns, row)).collect();
+        Ok(Self { digests, rule, ranks })
     }
 
     /// Adds the chosen one of `rows` to `chosen` or, to collect, one for each distinct value.
@@ -51,8 +75,12 @@ impl<'a> Chooser<'a> {
             return chosen.push(rows[0]);
         }
         offers.clear();
-        offers.extend(rows.iter().enumerate().map(|(position, &row)| self.offer(position, row)));
-        offers.retain(|offer| offer.filled > 0);
+        offers.extend(
+            rows.iter()
+                .enumerate()
+                .map(|(position, &row)| Offer { digest: self.digests[row as usize], position }),
+        );
+        offers.retain(|offer| offer.digest.filled() > 0);
         offers.sort_unstable_by_key(|offer| (offer.digest, offer.position));
         let alike = offers.chunk_by(|a, b| a.digest == b.digest);
         let best = match self.rule {
@@ -63,23 +91,13 @@ impl<'a> Chooser<'a> {
             }
             // A whole address beats a commoner part of one.
             MergeRule::MostFrequent => alike
-                .max_by_key(|alike| (alike[0].filled, alike.len(), Reverse(alike[0].position)))
+                .max_by_key(|alike| (alike[0].digest.filled(), alike.len(), Reverse(alike[0].position)))
                 .map(|alike| &alike[0]),
             _ => offers
                 .iter()
                 .max_by_key(|offer| (self.ranks[rows[offer.position] as usize], Reverse(offer.position))),
         };
         chosen.push(rows[best.map_or(0, |offer| offer.position)]);
-    }
-
-    fn offer(&self, position: usize, row: u32) -> Offer {
-        let mut offer = Offer { filled: 0, digest: 0, position };
-        for column in self.columns {
-            let text = column.get(row as usize).filter(|text| !is_placeholder(text));
-            offer.filled += usize::from(text.is_some());
-            offer.digest = mix(offer.digest) ^ text.map_or(0, hash_text);
-        }
-        offer
     }
 }
 

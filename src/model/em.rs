@@ -3,9 +3,10 @@
 use rayon::prelude::*;
 use smallvec::smallvec;
 
+use super::mixture::{Lanes, Mixture, Slots};
 use super::parameters::{Parameters, PerClass};
 use super::train::Convergence;
-use crate::compare::Evidence;
+use crate::compare::{Evidence, Pattern};
 
 /// Training stops once no probability moves further in a step.
 const TOLERANCE: f64 = 1e-4;
@@ -61,7 +62,6 @@ impl Belief {
 }
 
 /// Expected numbers of pairs.
-#[derive(Clone)]
 struct Counts {
     classes: PerClass,
     levels: Vec<Vec<PerClass>>,
@@ -73,13 +73,9 @@ impl Counts {
         let levels = seen.rest.iter().map(|levels| vec![zeros.clone(); levels.len()]).collect();
         Self { classes: zeros, levels }
     }
-
-    fn absorb(&mut self, other: &Self) {
-        add(&mut self.classes, &other.classes);
-        self.levels.iter_mut().flatten().zip(other.levels.iter().flatten()).for_each(|(a, b)| add(a, b));
-    }
 }
 
+#[inline]
 fn add(sums: &mut [f64], more: &[f64]) {
     sums.iter_mut().zip(more).for_each(|(sum, more)| *sum += more);
 }
@@ -108,26 +104,31 @@ pub(super) fn fit(
 }
 
 fn expect(seen: &Observations, parameters: &Parameters) -> Counts {
-    let none = Counts::none(seen, parameters.shares.len());
+    let (mixture, classes) = (Mixture::new(parameters), parameters.shares.len());
     let count_chunk = |chunk: &[(Evidence, f64)]| {
-        let mut counts = none.clone();
+        let mut all = Lanes::default();
+        let mut by_level: Slots = vec![[all; Pattern::SLOTS]; seen.rest.len()];
         for &(evidence, count) in chunk {
-            let mut pairs = parameters.joint(evidence);
-            let scale = count / pairs.iter().sum::<f64>().max(f64::MIN_POSITIVE);
-            pairs.iter_mut().for_each(|pairs| *pairs *= scale);
-            add(&mut counts.classes, &pairs);
-            for (comparison, level) in evidence.pattern.levels() {
-                add(&mut counts.levels[comparison][level], &pairs);
-            }
+            let joint = mixture.joint(evidence);
+            let scale = count / joint.iter().sum::<f64>().max(f64::MIN_POSITIVE);
+            let pairs = joint.map(|joint| joint * scale);
+            add(&mut all, &pairs);
+            by_level
+                .iter_mut()
+                .zip(evidence.pattern.slots())
+                .for_each(|(slots, slot)| add(&mut slots[slot], &pairs));
         }
-        counts
+        (all, by_level)
     };
     // Fixed chunks, summed in order, round the same way on any number of threads.
-    let chunks: Vec<Counts> = seen.candidates.par_chunks(2048).map(count_chunk).collect();
-    chunks.iter().fold(none.clone(), |mut all, chunk| {
-        all.absorb(chunk);
-        all
-    })
+    let mut counts = Counts::none(seen, classes);
+    for (all, by_level) in seen.candidates.par_chunks(4096).map(count_chunk).collect::<Vec<_>>() {
+        add(&mut counts.classes, &all);
+        for (levels, slots) in counts.levels.iter_mut().zip(&by_level) {
+            levels.iter_mut().zip(&slots[1..]).for_each(|(level, slot)| add(level, slot));
+        }
+    }
+    counts
 }
 
 fn maximise(
@@ -174,7 +175,6 @@ fn largest_change(before: &Parameters, after: &Parameters) -> f64 {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::compare::Pattern;
     use crate::seeded::draw;
 
     const PRIOR: f64 = 0.1;
@@ -200,7 +200,7 @@ mod tests {
             *counts.entry(pattern).or_default() += 1.0;
         }
         let candidates =
-            counts.into_iter().map(|(pattern, count)| (Evidence { pattern, rarity: 0.0 }, count));
+            counts.into_iter().map(|(pattern, count)| (Evidence { pattern, commonness: 1.0 }, count));
         let seen = Observations { candidates: candidates.collect(), rest: vec![vec![0.0; 3]; 4], pairs: 2e5 };
         let class = |shares: [f64; 3]| {
             let belief = Belief { shares: shares.into(), pull: 0.0, pairs: 1.0, pins: Vec::new() };

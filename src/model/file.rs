@@ -5,6 +5,7 @@ use std::path::Path;
 use indexmap::IndexMap;
 use serde::{Deserialize, Serialize};
 
+use super::mixture::MOST_CLASSES;
 use super::parameters::{Parameters, PerClass};
 use crate::compare::Comparers;
 use crate::config::Config;
@@ -145,6 +146,9 @@ impl Model {
         }
         if self.classes.is_empty() || !self.classes.values().all(|class| is_probability(class.share)) {
             return flaw("`classes` need shares between 0 and 1".into());
+        }
+        if self.classes.len() >= MOST_CLASSES {
+            return flaw(format!("there are more than {} `classes`", MOST_CLASSES - 1));
         }
         for (comparison, levels) in self.comparisons.iter().zip(self.parameters().levels) {
             for (saved, level) in comparison.levels.iter().zip(levels) {

@@ -1,13 +1,16 @@
 //! Counts of level patterns to m, u and the prior by EM; a pattern to a match weight.
 
+mod batch;
 mod em;
 mod file;
+mod mixture;
 mod observe;
 mod parameters;
 mod priors;
 mod score;
 mod train;
 
+pub(crate) use batch::Sample;
 pub use file::Model;
 pub(crate) use score::{Edge, Scorer, probability, weight};
 pub(crate) use train::{Convergence, train};

@@ -3,27 +3,24 @@
 use foldhash::HashMap;
 use rayon::prelude::*;
 
+use super::batch::{Batch, Sample};
 use super::em::Observations;
 use crate::block::{Candidates, Population};
 use crate::compare::{Comparers, Evidence, Pattern};
 use crate::config::{Config, Preset, Training};
 use crate::seeded::draw;
 
-/// Past about this many candidates, counting them all would not change the estimates.
-const ENOUGH_CANDIDATES: u64 = 3_000_000;
-/// Profiles are sampled in runs, within which comparisons repeat and are remembered.
-const RUN: usize = 32;
-
 /// Each profile in `repeated` stands for records that are equal, and counts as one more pair.
 pub(super) fn observe(
     candidates: &Candidates,
+    compared: &Sample,
     repeated: &[u32],
     comparers: &Comparers,
     config: &Config,
 ) -> Observations {
     let training = &config.model;
     let pairs = candidates.population.pairs() + repeated.len() as f64;
-    let mut counted = count_candidates(candidates, comparers);
+    let mut counted = count_candidates(compared);
     counted.extend(count_copies(repeated, comparers, config));
     let rest_pairs = (pairs - counted.iter().map(|(_, count)| count).sum::<f64>()).max(0.0);
     let sample = sample_rest(candidates, training);
@@ -32,22 +29,15 @@ pub(super) fn observe(
     Observations { candidates: counted, rest, pairs }
 }
 
-fn count_candidates(candidates: &Candidates, comparers: &Comparers) -> Vec<(Evidence, f64)> {
-    let profiles = candidates.population.profiles();
-    let proposed: u64 = candidates.reports.iter().map(|report| report.pairs).sum();
-    let stride = proposed.div_ceil(ENOUGH_CANDIDATES).max(1) as usize;
-    let runs = (0..profiles.div_ceil(RUN)).into_par_iter().step_by(stride);
-    let start = || (HashMap::<Rounded, u64>::default(), comparers.memos(), Vec::new());
-    let counts = runs.fold(start, |(mut counts, mut memos, mut partners), run| {
-        for left in (run * RUN) as u32..profiles.min((run + 1) * RUN) as u32 {
-            candidates.partners(left, &mut partners);
-            for &right in &partners {
-                *counts.entry(rounded(comparers.evidence(left, right, &mut memos))).or_default() += 1;
-            }
-        }
-        (counts, memos, partners)
-    });
-    summed(counts.flat_map_iter(|(counts, ..)| counts).collect(), stride as f64)
+fn count_candidates(compared: &Sample) -> Vec<(Evidence, f64)> {
+    let count = |mut counts: HashMap<Rounded, u64>, batch: &Batch| {
+        batch.evidence.iter().for_each(|&evidence| *counts.entry(rounded(evidence)).or_default() += 1);
+        counts
+    };
+    summed(
+        compared.batches.par_iter().fold(HashMap::default, count).flatten_iter().collect(),
+        compared.stride as f64,
+    )
 }
 
 /// Copies of an organisation show that equal names match, which a lone name column could not.
@@ -66,11 +56,13 @@ fn count_copies(repeated: &[u32], comparers: &Comparers, config: &Config) -> Vec
     summed(repeated.par_iter().map_init(|| comparers.memos(), count).collect(), 1.0)
 }
 
-/// Evidence with its rarity in steps of two bits, which keeps the number of patterns small.
+/// Evidence with its commonness as a power of four, which keeps the number of patterns small.
 type Rounded = (Pattern, i32);
 
 fn rounded(evidence: Evidence) -> Rounded {
-    (evidence.pattern, (evidence.rarity / 2.0).round() as i32)
+    // Half of a float's exponent, rounded up, is its nearest power of four.
+    let exponent = (evidence.commonness.to_bits() >> 52) as i32 - 1023;
+    (evidence.pattern, (exponent + 1) >> 1)
 }
 
 fn summed(mut counts: Vec<(Rounded, u64)>, scale: f64) -> Vec<(Evidence, f64)> {
@@ -78,7 +70,7 @@ fn summed(mut counts: Vec<(Rounded, u64)>, scale: f64) -> Vec<(Evidence, f64)> {
     let sum = |alike: &[(Rounded, u64)]| {
         let (pattern, steps) = alike[0].0;
         let count: u64 = alike.iter().map(|(_, count)| count).sum();
-        (Evidence { pattern, rarity: f64::from(2 * steps) }, count as f64 * scale)
+        (Evidence { pattern, commonness: 4_f64.powi(steps) }, count as f64 * scale)
     };
     counts.chunk_by(|a, b| a.0 == b.0).map(sum).collect()
 }
@@ -99,10 +91,10 @@ fn sample_rest(candidates: &Candidates, training: &Training) -> Vec<(u32, u32)> 
 
 /// By comparison and level, how many of some pairs have it.
 pub(super) fn tally(pairs: &[(u32, u32)], comparers: &Comparers) -> Vec<Vec<f64>> {
-    let pattern = |memos: &mut _, &(left, right): &(u32, u32)| comparers.evidence(left, right, memos).pattern;
-    let patterns: Vec<Pattern> = pairs.par_iter().map_init(|| comparers.memos(), pattern).collect();
     let mut counts: Vec<Vec<f64>> = comparers.levels().iter().map(|levels| vec![0.0; levels.len()]).collect();
-    for (comparison, level) in patterns.into_iter().flat_map(Pattern::levels) {
+    for (comparison, level) in
+        comparers.compare_all(pairs).into_iter().flat_map(|evidence| evidence.pattern.levels())
+    {
         counts[comparison][level] += 1.0;
     }
     counts

@@ -66,6 +66,22 @@ fn contact(level: ContactLevel) -> Row {
     }
 }
 
+/// From equal titles down to those with nothing in common. Sisters are a product's other sizes.
+#[rustfmt::skip]
+const TITLE: [Row; 11] = [
+    [0.30, 0.01, 0.001, NEVER],
+    [0.10, 0.10, 0.003, NEVER],
+    [0.10, 0.15, 0.006, NEVER],
+    [0.10, 0.15, 0.015, NEVER],
+    [0.10, 0.15, 0.035, NEVER],
+    [0.10, 0.15, 0.07,  NEVER],
+    [0.08, 0.12, 0.15,  NEVER],
+    [0.06, 0.08, 0.25,  0.001],
+    [0.03, 0.05, 0.25,  0.009],
+    [0.02, 0.03, 0.12,  0.04],
+    [0.01, 0.01, 0.10,  0.95],
+];
+
 /// One comparison's assumed levels in each class, and how hard each class is pulled to them.
 struct Stated {
     shares: [Vec<f64>; 4],
@@ -74,8 +90,11 @@ struct Stated {
 
 impl Stated {
     fn from_rows<L: Level>(row: fn(L) -> Row, pulls: Row) -> Self {
-        let column = |class: usize| L::ALL.iter().map(|&level| row(level)[class]).collect();
-        Self { shares: std::array::from_fn(column), pulls }
+        Self::from_table(&L::ALL.iter().map(|&level| row(level)).collect::<Vec<_>>(), pulls)
+    }
+
+    fn from_table(rows: &[Row], pulls: Row) -> Self {
+        Self { shares: std::array::from_fn(|class| rows.iter().map(|row| row[class]).collect()), pulls }
     }
 
     /// For two levels: how often each class has the first.
@@ -130,6 +149,9 @@ impl Stated {
                 Self::from_sameness([0.98, 0.001, NEVER, NEVER], [0.9, 1.0, 1.0, 1.0])
             }
             Some(Preset::LegalForm) => Self::from_sameness([0.95, 0.75, 0.6, 0.6], [0.5, 0.2, 0.05, 0.05]),
+            Some(Preset::Text) if *comparison == config.comparisons[0] => {
+                Self::from_table(&TITLE, [0.5, 0.7, 0.5, 0.9])
+            }
             _ if organisations && is_location => ladder([0.7, 0.6, 0.0, 0.4], [0.2, 0.3, 0.3, 0.1]),
             _ if organisations => ladder([0.5, 0.2, 0.0, 0.01], [0.1, 0.3, 0.5, 0.3]),
             _ if is_location => ladder([0.8, 0.6, 0.0, 0.7], [0.5, 0.3, 0.3, 0.3]),

@@ -3,7 +3,8 @@
 use rayon::prelude::*;
 
 use super::Model;
-use super::parameters::{Parameters, match_weight};
+use super::batch::{Batch, Sample};
+use super::mixture::Mixture;
 use crate::block::Candidates;
 use crate::compare::{Comparers, Evidence, Memos};
 
@@ -26,51 +27,55 @@ pub(crate) fn weight(probability: f64) -> f64 {
 /// A model bound to the profiles.
 pub(crate) struct Scorer<'a> {
     pub comparers: &'a Comparers<'a>,
-    parameters: Parameters,
+    mixture: Mixture,
 }
 
 impl<'a> Scorer<'a> {
     pub fn new(model: &Model, comparers: &'a Comparers<'a>) -> Self {
-        Self { comparers, parameters: model.parameters() }
+        Self { comparers, mixture: Mixture::new(&model.parameters()) }
     }
 
     pub fn weigh(&self, evidence: Evidence) -> f64 {
-        match_weight(&self.parameters.joint(evidence))
+        self.mixture.odds(evidence).log2()
     }
 
-    pub fn weight(&self, left: u32, right: u32, memos: &mut Memos) -> f64 {
-        self.weigh(self.comparers.evidence(left, right, memos))
+    pub fn probability(&self, left: u32, right: u32, memos: &mut Memos) -> f64 {
+        1.0 / (1.0 + self.mixture.odds(self.comparers.evidence(left, right, memos)).recip())
     }
 
     /// Scores every candidate. Gives those of at least `floor`, in order, and how many there were.
     pub fn edges(
         &self,
         candidates: &Candidates,
+        compared: Sample,
         floor: f64,
         advance: impl Fn(usize) + Sync,
     ) -> (Vec<Edge>, u64) {
-        const CHUNK: usize = 1024;
-        let profiles = candidates.population.profiles();
-        let score_chunk = |(memos, partners): &mut (Memos, Vec<u32>), chunk: usize| {
-            let lefts = (chunk * CHUNK) as u32..profiles.min((chunk + 1) * CHUNK) as u32;
-            let (mut edges, mut compared) = (Vec::new(), 0);
-            for left in lefts.clone() {
-                candidates.partners(left, partners);
-                compared += partners.len() as u64;
-                for &right in partners.iter() {
-                    let weight = self.weight(left, right, memos);
-                    if weight >= floor {
-                        edges.push(Edge { left, right, weight: weight as f32 });
+        const BATCHES: usize = 32;
+        let (batches, least_odds) = (Batch::count(candidates), floor.exp2());
+        let score_chunk = |(memos, scratch): &mut (Memos, Batch), chunk: usize| {
+            let (mut edges, mut count) = (Vec::new(), 0);
+            for number in chunk * BATCHES..batches.min((chunk + 1) * BATCHES) {
+                let batch = compared.get(number).unwrap_or_else(|| {
+                    scratch.fill(number, candidates, self.comparers, memos);
+                    scratch
+                });
+                count += batch.pairs.len() as u64;
+                for (&(left, right), &evidence) in batch.pairs.iter().zip(&batch.evidence) {
+                    let odds = self.mixture.odds(evidence);
+                    if odds >= least_odds {
+                        edges.push(Edge { left, right, weight: odds.log2() as f32 });
                     }
                 }
             }
-            advance(lefts.len());
+            advance(BATCHES * Batch::PROFILES);
             edges.shrink_to_fit();
-            (edges, compared)
+            (edges, count)
         };
-        let chunks = (0..profiles.div_ceil(CHUNK)).into_par_iter();
-        let start = || (self.comparers.memos(), Vec::new());
-        let (edges, compared): (Vec<Vec<Edge>>, Vec<u64>) = chunks.map_init(start, score_chunk).unzip();
-        (edges.concat(), compared.into_iter().sum())
+        let chunks = (0..batches.div_ceil(BATCHES)).into_par_iter();
+        let start = || (self.comparers.memos(), Batch::default());
+        let (edges, counts): (Vec<Vec<Edge>>, Vec<u64>) = chunks.map_init(start, score_chunk).unzip();
+        drop(compared);
+        (edges.concat(), counts.into_iter().sum())
     }
 }

@@ -4,7 +4,7 @@ use indexmap::IndexMap;
 use serde::Serialize;
 
 use super::em::{self, Assumptions, Observations};
-use super::{Model, observe, priors};
+use super::{Model, Sample, observe, priors};
 use crate::block::Candidates;
 use crate::compare::Comparers;
 use crate::config::{Class, Config};
@@ -28,11 +28,12 @@ pub(crate) struct Convergence {
 pub(crate) fn train(
     config: &Config,
     candidates: &Candidates,
+    compared: &Sample,
     profiles: &Profiles,
     comparers: &Comparers,
     known: &[(u32, u32)],
 ) -> Result<(Model, Convergence)> {
-    let seen = observe::observe(candidates, &profiles.repeated(), comparers, config);
+    let seen = observe::observe(candidates, compared, &profiles.repeated(), comparers, config);
     let (classes, labels) = (config.classes(), comparers.levels());
     let totals = level_totals(&seen);
     let mut assumptions = priors::assumptions(config, &classes, &totals);

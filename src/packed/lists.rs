@@ -1,4 +1,4 @@
-use std::ops::Index;
+use std::ops::{Index, Range};
 
 use rayon::prelude::*;
 
@@ -25,6 +25,15 @@ impl<T> Lists<T> {
         self.starts.push(self.items.len());
     }
 
+    pub fn append(&mut self, more: &Self)
+    where
+        T: Clone,
+    {
+        let base = self.items.len();
+        self.starts.extend(more.starts[1..].iter().map(|end| base + end));
+        self.items.extend_from_slice(&more.items);
+    }
+
     pub fn iter(&self) -> impl ExactSizeIterator<Item = &[T]> + Clone {
         self.starts.windows(2).map(|ends| &self.items[ends[0]..ends[1]])
     }
@@ -42,6 +51,19 @@ impl<T> Lists<T> {
     /// Where each list starts, with the end of the last, and the items.
     pub fn into_parts(self) -> (Vec<usize>, Vec<T>) {
         (self.starts, self.items)
+    }
+
+    /// The same lists with each item replaced.
+    pub fn map<U: Send>(&self, replace: impl Fn(&T) -> U + Send + Sync) -> Lists<U>
+    where
+        T: Sync,
+    {
+        Lists { starts: self.starts.clone(), items: self.items.par_iter().map(replace).collect() }
+    }
+
+    /// Where a list lies among all the items.
+    pub fn span(&self, list: u32) -> Range<usize> {
+        self.starts[list as usize]..self.starts[list as usize + 1]
     }
 
     /// Each list as a slice that may be changed.
@@ -77,7 +99,7 @@ impl<T> Lists<T> {
         fill: impl Fn(&mut S, usize, &mut Vec<T>) + Send + Sync,
     ) -> Self
     where
-        T: Send,
+        T: Clone + Send,
     {
         const CHUNK: usize = 1024;
         let parts: Vec<Self> = (0..count.div_ceil(CHUNK))
@@ -94,11 +116,7 @@ impl<T> Lists<T> {
         let mut whole = Self::default();
         whole.starts.reserve_exact(count);
         whole.items.reserve_exact(parts.iter().map(|part| part.items.len()).sum());
-        for part in parts {
-            let base = whole.items.len();
-            whole.starts.extend(part.starts[1..].iter().map(|end| base + end));
-            whole.items.extend(part.items);
-        }
+        parts.into_iter().for_each(|part| whole.append(&part));
         whole
     }
 }
@@ -107,7 +125,7 @@ impl<T> Index<u32> for Lists<T> {
     type Output = [T];
 
     fn index(&self, list: u32) -> &[T] {
-        &self.items[self.starts[list as usize]..self.starts[list as usize + 1]]
+        &self.items[self.span(list)]
     }
 }
 

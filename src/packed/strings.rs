@@ -23,6 +23,7 @@ impl Strings {
         self.starts.len() - 1
     }
 
+    #[inline]
     pub fn push(&mut self, string: &str) {
         self.text.push_str(string);
         self.starts.push(self.text.len());
@@ -36,6 +37,7 @@ impl Strings {
 impl Index<u32> for Strings {
     type Output = str;
 
+    #[inline]
     fn index(&self, number: u32) -> &str {
         &self.text[self.starts[number as usize]..self.starts[number as usize + 1]]
     }

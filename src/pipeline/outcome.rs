@@ -83,8 +83,14 @@ impl Outcome {
         let as_asked = [Some(self.deduplicated()), flat[1], flat[2]];
         for ((name, flat), frame) in TABLES.iter().zip(flat).zip(as_asked) {
             let Some((flat, frame)) = flat.zip(frame) else { continue };
-            staging
-                .write(&format!("{name}.parquet"), |file| write_parquet(frame, &self.results.stored, file))?;
+            let stored = |column: &str| match (*name, column) {
+                ("deduplicated", _) => self.results.stored.get(column),
+                (_, "id" | "canonical_id" | "id_l" | "id_r") => {
+                    self.results.stored.get(self.results.id_column.as_ref()?)
+                }
+                _ => None,
+            };
+            staging.write(&format!("{name}.parquet"), |file| write_parquet(frame, stored, file))?;
             match self.config().output.format {
                 OutputFormat::Parquet => {}
                 OutputFormat::Csv => staging.write(&format!("{name}.csv"), |file| write_csv(flat, file))?,

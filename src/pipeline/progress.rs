@@ -42,7 +42,7 @@ impl<'a> Stages<'a> {
         listener(&Progress { stage, done: 0.0 });
         let result = work(&|steps| {
             let done = done.fetch_add(steps, Ordering::Relaxed) + steps;
-            listener(&Progress { stage, done: done as f64 / total as f64 });
+            listener(&Progress { stage, done: (done as f64 / total as f64).min(1.0) });
         });
         *self.seconds.entry(stage.into()).or_default() += start.elapsed().as_secs_f64();
         result

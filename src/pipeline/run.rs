@@ -14,7 +14,7 @@ use crate::cluster::{self, Entities};
 use crate::compare::{self, Comparers};
 use crate::config::Config;
 use crate::field::{Profiles, Recipe, recipe_of};
-use crate::model::{self, Convergence, Model, Scorer};
+use crate::model::{self, Convergence, Model, Sample, Scorer};
 use crate::table::{Reject, Stored, Table, nest};
 
 pub(super) struct Results {
@@ -25,6 +25,8 @@ pub(super) struct Results {
     pub rejects: Option<Vec<Reject>>,
     pub nested: Option<DataFrame>,
     pub stored: HashMap<String, Stored>,
+    /// The column that gave every id, if one did.
+    pub id_column: Option<String>,
     pub model: Model,
     pub config: Config,
     pub summary: Summary,
@@ -73,6 +75,11 @@ pub(super) fn run(job: &Job) -> Result<Results> {
         nested: config.output.nested.then(|| nest(&deduplicated, &table.paths)).transpose()?,
         rejects: config.input.rejects.then_some(table.notes.rejects),
         stored: table.stored,
+        id_column: table
+            .id_columns
+            .first()
+            .filter(|&first| table.id_columns.iter().all(|id| id == first))
+            .cloned(),
         deduplicated,
         clusters: clusters?,
         pairs: matched.pairs,
@@ -94,11 +101,13 @@ fn find_entities(job: &Job, table: &Table, config: &Config, stages: &mut Stages)
         rayon::join(|| Candidates::new(config, &profiles, &population), || Comparers::new(config, &profiles))
     });
 
+    let mut compared = Sample::default();
     let (model, em) = match &job.model {
         Some(model) => model.prepare(&mut comparers).map(|()| (model.clone(), None))?,
         None => stages.run("train", || {
             let known = labels::known_matches(table, &profiles, &config.model)?;
-            model::train(config, &candidates, &profiles, &comparers, &known)
+            compared = Sample::draw(&candidates, &comparers);
+            model::train(config, &candidates, &compared, &profiles, &comparers, &known)
                 .map(|(model, em)| (model, Some(em)))
         })?,
     };
@@ -109,8 +118,8 @@ fn find_entities(job: &Job, table: &Table, config: &Config, stages: &mut Stages)
         job.one_to_one.then_some(cluster::LOWEST_WEIGHT),
     ];
     let floor = floors.into_iter().flatten().fold(model::weight(threshold), f64::min);
-    let (mut edges, pairs_compared) =
-        stages.run_counting("score", profiles.len(), |advance| scorer.edges(&candidates, floor, advance));
+    let (mut edges, pairs_compared) = stages
+        .run_counting("score", profiles.len(), |advance| scorer.edges(&candidates, compared, floor, advance));
     let blocking = candidates.into_reports();
     let list_pairs = || frames::pairs(table, &profiles, &scorer, &edges, config);
     let pairs = job.keep_pairs.then(|| stages.run("score", list_pairs)).transpose()?;

@@ -45,6 +45,10 @@ pub(super) fn find(part: &Flat, named: &[String]) -> Result<Ids> {
 fn from_columns(part: &Flat, positions: &[usize]) -> Result<Result<Ids, String>> {
     let leaves = || positions.iter().map(|&position| &part.leaves[position]);
     let columns: Vec<String> = leaves().map(|leaf| leaf.name.clone()).collect();
+    let first = &part.leaves[positions[0]].values;
+    if let Some(sorted) = (positions.len() == 1).then(|| sort_numbers(first)).flatten() {
+        return Ok(Ok(Ids { values: first.clone(), columns, sorted: Some(sorted), fallback: None }));
+    }
     let pieces: Vec<Texts> = leaves().map(|leaf| Texts::of(&leaf.values)).collect::<Result<_>>()?;
     for (name, piece) in columns.iter().zip(&pieces) {
         let gaps = piece.iter().zip(0..).filter(|(id, _)| id.is_none_or(|id| id.trim().is_empty()));
@@ -54,7 +58,6 @@ fn from_columns(part: &Flat, positions: &[usize]) -> Result<Result<Ids, String>>
         }
     }
 
-    let first = &part.leaves[positions[0]].values;
     let (values, texts) = match &pieces[..] {
         [only] if !first.dtype().is_nested() => (first.clone(), only.clone()),
         _ => {
@@ -71,6 +74,15 @@ fn from_columns(part: &Flat, positions: &[usize]) -> Result<Result<Ids, String>>
         return Ok(Err(format!("`{names}` is {:?} in {rows}", id(repeats[0]))));
     }
     Ok(Ok(Ids { values, columns, sorted: Some(sorted), fallback: None }))
+}
+
+/// The rows in order of id, if the ids are distinct natural numbers, which need no trip through text.
+fn sort_numbers(ids: &Series) -> Option<Vec<u32>> {
+    let ids = ids.i64().ok().filter(|ids| !ids.has_nulls())?;
+    let mut keyed: Vec<(i64, u32)> = ids.data_views().flatten().copied().zip(0..).collect();
+    keyed.par_sort_unstable();
+    let are_fit = keyed.first()?.0 >= 0 && keyed.windows(2).all(|pair| pair[0].0 != pair[1].0);
+    are_fit.then(|| keyed.into_iter().map(|(_, row)| row).collect())
 }
 
 /// Joins parts with `|`, escaped so that different parts never give the same id.

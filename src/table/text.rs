@@ -57,6 +57,7 @@ impl Texts {
         self.0.len()
     }
 
+    #[inline]
     pub fn get(&self, row: usize) -> Option<&str> {
         self.0.get(row)
     }

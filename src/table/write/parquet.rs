@@ -2,7 +2,6 @@
 
 use std::io::Write;
 
-use foldhash::HashMap;
 use polars::prelude::{CompatLevel, DataFrame, PolarsResult, Series};
 use polars_arrow::array::ArrayRef;
 use polars_arrow::datatypes::{ArrowDataType, Field};
@@ -17,10 +16,10 @@ use crate::table::Stored;
 
 const ROWS_PER_GROUP: usize = 65_536;
 
-/// `stored` has the types that the input had, by column.
-pub(crate) fn write_parquet(
+/// `stored` gives the type that a column had in the input.
+pub(crate) fn write_parquet<'a>(
     frame: &DataFrame,
-    stored: &HashMap<String, Stored>,
+    stored: impl Fn(&str) -> Option<&'a Stored>,
     file: impl Write,
 ) -> PolarsResult<()> {
     let options = WriteOptions {
@@ -30,9 +29,8 @@ pub(crate) fn write_parquet(
         data_page_size: None,
     };
     let columns = frame.columns().iter().map(|column| column.as_materialized_series());
-    let columns: Vec<Column> = columns
-        .map(|values| Column::new(values, stored.get(values.name().as_str())))
-        .collect::<PolarsResult<_>>()?;
+    let columns: Vec<Column> =
+        columns.map(|values| Column::new(values, stored(values.name()))).collect::<PolarsResult<_>>()?;
     let hints = columns.iter().map(|column| column.hint.clone()).collect();
     let schema = SchemaDescriptor::new("root".into(), columns.iter().map(|c| c.declared.clone()).collect());
     let mut writer = FileWriter::new_with_parquet_schema(file, hints, schema, options);

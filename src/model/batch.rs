@@ -1,0 +1,57 @@
+//! The candidates of a few consecutive profiles, compared together.
+
+use rayon::prelude::*;
+
+use crate::block::Candidates;
+use crate::compare::{Comparers, Evidence, Memos};
+use crate::field::Pair;
+
+/// Past about this many candidates, counting them all would not change the estimates.
+const ENOUGH_CANDIDATES: u64 = 2_000_000;
+
+#[derive(Default)]
+pub(super) struct Batch {
+    pub pairs: Vec<Pair>,
+    pub evidence: Vec<Evidence>,
+}
+
+impl Batch {
+    /// Among this many, comparisons repeat and are remembered, and all that they read fits the cache.
+    pub const PROFILES: usize = 32;
+
+    pub fn count(candidates: &Candidates) -> usize {
+        candidates.population.profiles().div_ceil(Self::PROFILES)
+    }
+
+    pub fn fill(&mut self, number: usize, candidates: &Candidates, comparers: &Comparers, memos: &mut Memos) {
+        let end = candidates.population.profiles().min((number + 1) * Self::PROFILES);
+        candidates.pairs((number * Self::PROFILES) as u32..end as u32, &mut self.pairs);
+        comparers.compare(&self.pairs, memos, &mut self.evidence);
+    }
+}
+
+/// The batches that training learns from. Scoring takes them over, so no pair is compared twice.
+#[derive(Default)]
+pub(crate) struct Sample {
+    /// Each stands for this many.
+    pub(super) stride: usize,
+    pub(super) batches: Vec<Batch>,
+}
+
+impl Sample {
+    pub fn draw(candidates: &Candidates, comparers: &Comparers) -> Self {
+        let proposed: u64 = candidates.reports.iter().map(|report| report.pairs).sum();
+        let stride = proposed.div_ceil(ENOUGH_CANDIDATES).max(1) as usize;
+        let compare = |memos: &mut Memos, number| {
+            let mut batch = Batch::default();
+            batch.fill(number, candidates, comparers, memos);
+            batch
+        };
+        let numbers = (0..Batch::count(candidates)).into_par_iter().step_by(stride);
+        Self { stride, batches: numbers.map_init(|| comparers.memos(), compare).collect() }
+    }
+
+    pub(super) fn get(&self, number: usize) -> Option<&Batch> {
+        self.batches.get(number.checked_div(self.stride)?).filter(|_| number.is_multiple_of(self.stride))
+    }
+}
