@@ -142,7 +142,7 @@ impl<'a> Growth<'a> {
             let pair = if pairs <= MOST_SAMPLED { index * 67 % pairs } else { draw(0, index as u64, pairs) };
             let own = self.clusters[small as usize].seats[pair / width];
             let other = self.clusters[large as usize].seats[pair % width];
-            if let Some(probability) = self.best_under_name(own, other) {
+            if let Some(probability) = self.best_under_names(own, other) {
                 (sum, count) = (sum + probability, count + 1.0);
                 let is_clear = (sum / count - self.options.threshold).abs() * f64::sqrt(count) > 0.95;
                 if is_clear {
@@ -153,23 +153,14 @@ impl<'a> Growth<'a> {
         if count > 0.0 { sum / count } else { 1.0 }
     }
 
-    /// An organisation has many offices, and a record need only fit one. So it is scored against
-    /// the best of the profiles in `other`'s cluster that have `other`'s name.
-    fn best_under_name(&mut self, own: u32, other: u32) -> Option<f64> {
-        const MOST_TRIED: usize = 16;
+    /// An organisation has many offices, and two of its names need only meet at one. So a pair
+    /// counts as the best among the profiles that have its names in its clusters.
+    fn best_under_names(&mut self, own: u32, other: u32) -> Option<f64> {
         const SURE: f64 = 0.99;
-        let (members, cluster_of) = (self.members, &self.cluster_of);
-        let name = |seat: u32| self.scorer.comparers.organisation_name(members[seat as usize]);
-        let is_namesake = |seat: &u32| name(*seat).is_some() && name(*seat) == name(other);
-        // Profiles are sorted by name, so namesakes sit side by side.
-        let before = (0..other).rev().take(4 * MOST_TRIED).take_while(is_namesake);
-        let after = (other + 1..members.len() as u32).take(4 * MOST_TRIED).take_while(is_namesake);
-        let namesakes =
-            before.chain(after).filter(|&seat| cluster_of[seat as usize] == cluster_of[other as usize]);
 
-        let (own, mut best) = (members[own as usize], None);
-        for other in [other].into_iter().chain(namesakes).take(MOST_TRIED).map(|seat| members[seat as usize])
-        {
+        let (owns, others) = (self.namesakes(own, 4), self.namesakes(other, 16));
+        let mut best = None;
+        for (own, other) in owns.iter().flat_map(|&own| others.iter().map(move |&other| (own, other))) {
             if self.population.holds(own, other) {
                 best = Some(self.scorer.probability(own, other, self.memos).max(best.unwrap_or(0.0)));
             }
@@ -178,6 +169,18 @@ impl<'a> Growth<'a> {
             }
         }
         best
+    }
+
+    /// A seat's profile, then others of its cluster that have its name, up to `most` in all.
+    fn namesakes(&self, seat: u32, most: usize) -> SmallVec<[u32; 16]> {
+        let name = |seat: u32| self.scorer.comparers.organisation_name(self.members[seat as usize]);
+        let is_namesake = |other: &u32| name(*other).is_some() && name(*other) == name(seat);
+        // Profiles are sorted by name, so namesakes sit side by side.
+        let before = (0..seat).rev().take(4 * most).take_while(is_namesake);
+        let after = (seat + 1..self.members.len() as u32).take(4 * most).take_while(is_namesake);
+        let in_cluster = |other: &u32| self.cluster_of[*other as usize] == self.cluster_of[seat as usize];
+        let seats = [seat].into_iter().chain(before.chain(after).filter(in_cluster));
+        seats.take(most).map(|seat| self.members[seat as usize]).collect()
     }
 
     fn merge(&mut self, a: u32, b: u32) {

@@ -162,6 +162,8 @@ fn classify(alignment: &Alignment, names: &Field, a: u32, b: u32) -> NameLevel {
             NameLevel::Acronym
         }
         (false, false) if alignment.solid == 0 && alignment.loose == 1 => NameLevel::FaintOverlap,
+        // One letter is a quarter of a name such as NATA, and makes another of it.
+        (false, false) if names.values[a].len().min(names.values[b].len()) <= 4 => NameLevel::MostlyShared,
         (false, false) if alignment.loose > 0 => NameLevel::Abbreviated,
         (false, false) => NameLevel::Spelling,
         _ if slip_at_space() => NameLevel::Spelling,
@@ -184,6 +186,8 @@ fn classify(alignment: &Alignment, names: &Field, a: u32, b: u32) -> NameLevel {
         _ if alignment.solid == 0 => NameLevel::FaintOverlap,
         _ if shared < DISTINCTIVE => NameLevel::ContainedCommon,
         _ if starts_alike => NameLevel::Shortened,
+        // A short name turns up somewhere in many a long one.
+        _ if extra_a.max(extra_b) > 4.0 * shared => NameLevel::Overlap,
         _ => NameLevel::Contained,
     }
 }
@@ -261,6 +265,8 @@ mod tests {
             ("Tarn Solar Park 3", "Tarn Solar Park IV", NumbersConflict),
             ("ABC Services", "ABD Services", FaintOverlap),
             ("QA", "QAHE", FaintOverlap),
+            ("NATA Ltd", "NATO", MostlyShared),
+            ("Orr", "Kestrel Marine Fuel Supply Division at Orr Wharf", Overlap),
             ("Avocet", "Bittern", Nothing),
         ] {
             assert_eq!(level(a, b), expected, "{a} and {b}");

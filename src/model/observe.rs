@@ -1,5 +1,7 @@
 //! Counts the evidence that training learns from.
 
+use std::iter::repeat_n;
+
 use foldhash::HashMap;
 use rayon::prelude::*;
 
@@ -20,7 +22,9 @@ pub(super) fn observe(
 ) -> Observations {
     let training = &config.model;
     let pairs = candidates.population.pairs() + repeated.len() as f64;
-    let mut counted = count_candidates(compared);
+    let profiles = 0..candidates.population.profiles() as u32;
+    let names: Vec<_> = profiles.map(|profile| comparers.organisation_name(profile)).collect();
+    let mut counted = count_candidates(compared, &says(&names));
     counted.extend(count_copies(repeated, comparers, config));
     let rest_pairs = (pairs - counted.iter().map(|(_, count)| count).sum::<f64>()).max(0.0);
     let sample = sample_rest(candidates, training);
@@ -29,14 +33,28 @@ pub(super) fn observe(
     Observations { candidates: counted, rest, pairs }
 }
 
-fn count_candidates(compared: &Sample) -> Vec<(Evidence, f64)> {
+/// A pair's say in training, in whole numbers so that sums do not depend on their order.
+const FULL_SAY: u8 = u8::MAX;
+
+/// For each profile, the most say that a pair of it has. The pairs of a name's profiles grow with
+/// the square of their number, and one railway with 300 offices would outvote every other firm.
+fn says(names: &[Option<u32>]) -> Vec<u8> {
+    const MOST: usize = 60;
+    let say = |namesakes: usize| (usize::from(FULL_SAY) * MOST).div_ceil(namesakes.max(MOST)) as u8;
+    names.chunk_by(|a, b| a.is_some() && a == b).flat_map(|all| repeat_n(say(all.len()), all.len())).collect()
+}
+
+fn count_candidates(compared: &Sample, says: &[u8]) -> Vec<(Evidence, f64)> {
     let count = |mut counts: HashMap<Rounded, u64>, batch: &Batch| {
-        batch.evidence.iter().for_each(|&evidence| *counts.entry(rounded(evidence)).or_default() += 1);
+        for (&(left, right), &evidence) in batch.pairs.iter().zip(&batch.evidence) {
+            *counts.entry(rounded(evidence)).or_default() +=
+                u64::from(says[left as usize].min(says[right as usize]));
+        }
         counts
     };
     summed(
         compared.batches.par_iter().fold(HashMap::default, count).flatten_iter().collect(),
-        compared.stride as f64,
+        compared.stride as f64 / f64::from(FULL_SAY),
     )
 }
 
@@ -98,4 +116,15 @@ pub(super) fn tally(pairs: &[(u32, u32)], comparers: &Comparers) -> Vec<Vec<f64>
         counts[comparison][level] += 1.0;
     }
     counts
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn only_a_name_of_very_many_profiles_loses_say() {
+        let says = says(&[vec![Some(0); 60], vec![Some(1); 300], vec![None; 300]].concat());
+        assert_eq!([says[0], says[60], says[360]], [FULL_SAY, FULL_SAY / 5, FULL_SAY]);
+    }
 }
