@@ -38,6 +38,9 @@ mod table;
 pub use config::Config;
 pub use error::{Error, ErrorKind, Result};
 pub use model::Model;
+#[cfg(feature = "benchmarks")]
+#[doc(hidden)]
+pub use pipeline::rehearsal::rehearse;
 pub use pipeline::{Job, Outcome, Progress, Summary};
 /// The release of Polars whose frames onefold takes and gives.
 pub use polars;

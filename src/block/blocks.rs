@@ -1,11 +1,12 @@
 //! Every rule's blocks in one index, from which a profile's partners are read.
 
-use std::hint::black_box;
+use std::iter::once;
 use std::ops::Range;
 
 use super::RuleReport;
 use crate::config::Oversize;
-use crate::packed::Lists;
+use crate::field::Pair;
+use crate::packed::{Lists, prefetch};
 
 /// One rule's blocks.
 pub(super) struct Proposal {
@@ -128,14 +129,12 @@ impl Blocks {
         if (block as usize) < self.links.len() { &self.links[block] } else { &[] }
     }
 
-    /// Brings what [`Self::later_partners`] will read into the cache, many places at once.
-    pub fn fetch(&self, profiles: Range<u32>) {
+    /// Brings what [`Self::later_partners`] will read into the cache.
+    pub fn prefetch(&self, profiles: Range<u32>) {
         let seats =
             &self.seats.items()[self.seats.span(profiles.start).start..self.seats.span(profiles.end - 1).end];
-        let own = seats.iter().map(|seat| self.members.items()[seat.next as usize - 1]);
-        let linked =
-            seats.iter().flat_map(|seat| self.links(seat.block)).map(|&block| self.members[block][0]);
-        black_box(own.chain(linked).fold(0, |all, member| all ^ member));
+        seats.iter().for_each(|seat| prefetch(self.members.items(), seat.next as usize));
+        self.members.prefetch(seats.iter().flat_map(|seat| self.links(seat.block)).copied());
     }
 
     /// Adds the later profiles that share a block with `profile` or sit in a linked one.
@@ -161,9 +160,15 @@ impl Blocks {
         }
     }
 
-    pub fn are_related(&self, a: u32, b: u32) -> bool {
+    pub fn retain_unrelated(&self, pairs: &mut Vec<Pair>) {
+        self.seats.prefetch(pairs.iter().flat_map(|&(a, b)| [a, b]));
+        pairs.retain(|&(a, b)| !self.are_related(a, b));
+    }
+
+    fn are_related(&self, a: u32, b: u32) -> bool {
         let blocks = |profile: u32| self.seats[profile].iter().map(|seat| seat.block);
-        blocks(a).any(|own| blocks(b).any(|other| own == other || self.links(own).contains(&other)))
+        blocks(a)
+            .any(|own| once(&own).chain(self.links(own)).any(|&near| blocks(b).any(|other| other == near)))
     }
 }
 

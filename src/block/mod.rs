@@ -4,10 +4,10 @@ mod blocks;
 mod canopy;
 mod key;
 mod nearest;
+mod sums;
 
 use std::ops::Range;
 
-use rayon::prelude::*;
 use serde::Serialize;
 
 use blocks::{Blocks, Proposal};
@@ -75,7 +75,13 @@ pub(crate) struct Candidates<'a> {
 }
 
 impl<'a> Candidates<'a> {
-    pub fn new(config: &Config, profiles: &Profiles, population: &'a Population) -> Self {
+    /// Building the index takes one thread, so the others get on with `meanwhile`.
+    pub fn new<T: Send>(
+        config: &Config,
+        profiles: &Profiles,
+        population: &'a Population,
+        meanwhile: impl FnOnce() -> T + Send,
+    ) -> (Self, T) {
         let propose = |rule: &Rule| {
             let recipes = recipes(rule, config);
             let fields: Vec<&Field> = recipes.iter().map(|recipe| &profiles[recipe]).collect();
@@ -85,16 +91,26 @@ impl<'a> Candidates<'a> {
                 Rule::Key(rule) => key::propose(rule, &fields),
             }
         };
-        let proposals: Vec<Proposal> = config.blocking.par_iter().map(propose).collect();
-        let reports = proposals.par_iter().zip(&config.blocking);
-        let reports = reports.map(|(proposal, rule)| proposal.report(rule.to_string())).collect();
-        Self { blocks: Blocks::new(proposals, profiles.len()), population, reports }
+        // Searches are listed first and start on one thread each, so the keys must fill the gaps.
+        let mut proposals: Vec<_> = config.blocking.iter().map(|_| None).collect();
+        rayon::scope_fifo(|scope| {
+            for (rule, proposal) in config.blocking.iter().zip(&mut proposals) {
+                scope.spawn_fifo(|_| *proposal = Some(propose(rule)));
+            }
+        });
+        let proposals: Vec<Proposal> = proposals.into_iter().flatten().collect();
+        let index = || {
+            let reports = proposals.iter().zip(&config.blocking);
+            let reports = reports.map(|(proposal, rule)| proposal.report(rule.to_string())).collect();
+            Self { blocks: Blocks::new(proposals, profiles.len()), population, reports }
+        };
+        rayon::join(index, meanwhile)
     }
 
     /// Replaces `pairs` with those of some profiles and the later ones that they are to be compared with.
     pub fn pairs(&self, lefts: Range<u32>, pairs: &mut Vec<Pair>) {
         pairs.clear();
-        self.blocks.fetch(lefts.clone());
+        self.blocks.prefetch(lefts.clone());
         let mut partners = Vec::with_capacity(256);
         for left in lefts {
             self.blocks.later_partners(left, &mut partners);
@@ -114,9 +130,9 @@ impl<'a> Candidates<'a> {
         self.reports
     }
 
-    /// Whether a rule proposes the pair, or would but for the size of a block.
-    pub fn are_related(&self, a: u32, b: u32) -> bool {
-        self.blocks.are_related(a, b)
+    /// Drops the pairs that a rule proposes, or would but for the size of a block.
+    pub fn retain_unrelated(&self, pairs: &mut Vec<Pair>) {
+        self.blocks.retain_unrelated(pairs);
     }
 }
 

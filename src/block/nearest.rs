@@ -1,14 +1,25 @@
 //! Each vector's nearest others by cosine, through an inverted index.
 
-use sprs::CsMatI;
-
+use super::sums::Sums;
 use crate::field::Vectors;
-use crate::packed::Lists;
+use crate::packed::{Lists, prefetch};
+
+/// Among this many values, a search has spent its budget before it comes to a value's commoner
+/// features, so only the rarest are indexed.
+const MANY_VALUES: usize = 100_000;
+const RAREST: usize = 8;
 
 #[derive(Debug, Clone, Copy, Default, PartialEq)]
 pub(super) struct Near {
     pub value: u32,
     pub cosine: f32,
+}
+
+impl Near {
+    /// Higher for the nearer and, of two as near, for the earlier.
+    fn rank(self) -> u64 {
+        u64::from(self.cosine.to_bits()) << 32 | u64::from(!self.value)
+    }
 }
 
 /// Joins each value to its `count` nearest among those that it `can_pair` with, and them to it.
@@ -18,88 +29,115 @@ pub(super) fn graph(
     least: f32,
     can_pair: impl Fn(u32, u32) -> bool + Sync,
 ) -> Lists<Near> {
-    let postings = vectors.postings();
+    let postings = vectors.postings(if vectors.len() > MANY_VALUES { RAREST } else { usize::MAX });
     // Small inputs can afford a search that is all but exact.
-    let budget = (40 * count).max(20_000_000 / vectors.len().max(1));
-    let start = || Search::new(vectors, &postings, budget);
+    let budget = (20 * count).max(20_000_000 / vectors.len().max(1));
+    let longest = vectors.longest_row();
+    let start = || Search {
+        vectors,
+        postings: &postings,
+        budget,
+        least,
+        partial: Sums::new(budget, vectors.len()),
+        query: Sums::new(longest, vectors.features()),
+    };
     let found = Lists::build(vectors.len(), start, |search, value, near| {
         let value = value as u32;
-        search.gather(value, least, near);
-        near.retain(|near| near.value != value && can_pair(value, near.value));
-        keep_nearest(near, 2 * count);
+        search.look_ahead(value);
+        search.gather(value);
+        search.keep_best(2 * count, |other| other != value && can_pair(value, other), near);
         search.measure(value, near);
-        near.retain(|near| near.cosine >= least);
-        keep_nearest(near, count);
+        near.truncate(count);
     });
-
-    let both_ways = found.entries().flat_map(|(value, &near)| {
-        let is_mutual = found[near.value].iter().any(|back| back.value == value);
-        [Some((value, near)), (!is_mutual).then_some((near.value, Near { value, ..near }))]
-    });
-    Lists::grouped(vectors.len(), both_ways.flatten())
+    drop(postings);
+    both_ways(&found)
 }
 
-fn keep_nearest(near: &mut Vec<Near>, count: usize) {
-    if near.len() > count {
-        let order = |a: &Near, b: &Near| b.cosine.total_cmp(&a.cosine).then(a.value.cmp(&b.value));
-        near.select_nth_unstable_by(count, order);
-        near.truncate(count);
-    }
+fn both_ways(found: &Lists<Near>) -> Lists<Near> {
+    let backwards = found.entries().map(|(value, near)| (near.value, Near { value, ..*near }));
+    let back = Lists::grouped(found.len(), backwards);
+    let unite = |_: &mut (), value: usize, all: &mut Vec<Near>| {
+        let (own, back) = (&found[value as u32], &back[value as u32]);
+        all.extend(
+            own.iter().chain(back.iter().filter(|back| own.iter().all(|own| own.value != back.value))),
+        );
+    };
+    Lists::build(found.len(), || (), unite)
 }
 
 struct Search<'a> {
     vectors: &'a Vectors,
-    postings: &'a CsMatI<f32, u32, usize>,
+    postings: &'a Lists<(u32, f32)>,
     /// How many postings one value may read.
     budget: usize,
-    /// By value and by feature. Both are all zeros between calls.
-    partial: Vec<f32>,
-    query: Vec<f32>,
+    least: f32,
+    /// By value and by feature. Both are empty between values.
+    partial: Sums,
+    query: Sums,
 }
 
-impl<'a> Search<'a> {
-    fn new(vectors: &'a Vectors, postings: &'a CsMatI<f32, u32, usize>, budget: usize) -> Self {
-        let (partial, query) = (vec![0.0; vectors.len()], vec![0.0; vectors.features()]);
-        Self { vectors, postings, budget, partial, query }
+impl Search<'_> {
+    /// Prefetches for the next two values, one step for each.
+    fn look_ahead(&self, value: u32) {
+        let rarest =
+            |value: u32| self.vectors.row(value.min(self.vectors.len() as u32 - 1)).0.iter().take(RAREST);
+        rarest(value + 2).for_each(|&feature| self.postings.prefetch_span(feature));
+        rarest(value + 1)
+            .for_each(|&feature| prefetch(self.postings.items(), self.postings.span(feature).start));
     }
 
     /// Finds the values that share one of the rarest features, with their cosine over those.
-    fn gather(&mut self, value: u32, least: f32, near: &mut Vec<Near>) {
+    fn gather(&mut self, value: u32) {
         let (mut budget, mut unread) = (self.budget, 1.0);
-        for (feature, &weight) in self.vectors.row(value).iter() {
+        for (feature, weight) in self.vectors.entries(value) {
             // What shares none of the features so far cannot be near enough.
-            if budget == 0 || unread < least * least {
+            if budget == 0 || unread < self.least * self.least {
                 break;
             }
-            let Some(holders) = self.postings.outer_view(feature) else { continue };
-            let (values, weights) = (holders.indices(), holders.data());
+            let values = &self.postings[feature];
             // Of too long a list, read the values that sort beside this one.
             let length = values.len().min(budget);
-            let middle = if length < values.len() { values.partition_point(|&v| v < value) } else { 0 };
+            let middle =
+                if length < values.len() { values.partition_point(|&(other, _)| other < value) } else { 0 };
             let start = middle.saturating_sub(length / 2).min(values.len() - length);
-            for (&other, &theirs) in values[start..start + length].iter().zip(&weights[start..]) {
-                let partial = &mut self.partial[other as usize];
-                if *partial == 0.0 {
-                    near.push(Near { value: other, cosine: 0.0 });
-                }
-                *partial += weight * theirs;
+            for &(other, theirs) in &values[start..start + length] {
+                self.partial.add(other, weight * theirs);
             }
             (budget, unread) = (budget - length, unread - weight * weight);
         }
-        for near in near {
-            near.cosine = std::mem::take(&mut self.partial[near.value as usize]);
-        }
     }
 
-    /// Replaces partial cosines with whole ones.
-    fn measure(&mut self, value: u32, near: &mut [Near]) {
-        let own = self.vectors.row(value);
-        own.iter().for_each(|(feature, &weight)| self.query[feature] = weight);
-        for near in near {
-            let theirs = self.vectors.row(near.value);
-            near.cosine = theirs.iter().map(|(feature, weight)| self.query[feature] * weight).sum();
+    /// Takes the `count` best of what was gathered.
+    fn keep_best(&mut self, count: usize, is_eligible: impl Fn(u32) -> bool, best: &mut Vec<Near>) {
+        let mut bar = 0;
+        self.partial.drain(|value, cosine| {
+            let near = Near { value, cosine };
+            if near.rank() > bar && is_eligible(value) {
+                self.vectors.prefetch_span(value);
+                best.push(near);
+                let mut at = best.len() - 1;
+                while at > 0 && best[at - 1].rank() < near.rank() {
+                    best[at] = best[at - 1];
+                    at -= 1;
+                }
+                best[at] = near;
+                best.truncate(count);
+                bar = best.get(count - 1).map_or(0, |last| last.rank());
+            }
+        });
+    }
+
+    /// Replaces partial cosines with whole ones, and keeps those that are near enough, nearest first.
+    fn measure(&mut self, value: u32, near: &mut Vec<Near>) {
+        near.iter().for_each(|near| self.vectors.prefetch_row(near.value));
+        self.vectors.entries(value).for_each(|(feature, weight)| self.query.add(feature, weight));
+        for near in near.iter_mut() {
+            let theirs = self.vectors.entries(near.value);
+            near.cosine = theirs.map(|(feature, weight)| self.query.get(feature) * weight).sum();
         }
-        own.iter().for_each(|(feature, _)| self.query[feature] = 0.0);
+        self.query.drain(|_, _| ());
+        near.retain(|near| near.cosine >= self.least);
+        near.sort_unstable_by_key(|near| !near.rank());
     }
 }
 

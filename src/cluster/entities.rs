@@ -1,8 +1,11 @@
 //! From clusters of profiles to entities of records.
 
+use std::cmp::Reverse;
+
 use rayon::prelude::*;
 
 use super::Labels;
+use crate::compare::Memos;
 use crate::field::Profiles;
 use crate::model::{Edge, Scorer, probability};
 use crate::packed::Lists;
@@ -27,55 +30,64 @@ impl Entities {
         threshold: f64,
         order: &[u32],
     ) -> Self {
-        let mut strongest = vec![f32::NEG_INFINITY; profiles.len()];
-        for edge in edges.iter().filter(|edge| labels[edge.left as usize] == labels[edge.right as usize]) {
-            for end in [edge.left, edge.right] {
-                strongest[end as usize] = strongest[end as usize].max(edge.weight);
-            }
-        }
-        // Two records that say only "John Smith" are equal, and still may be two people.
-        let among_copies = (0..profiles.len() as u32).into_par_iter().map_init(
-            || scorer.comparers.memos(),
-            |memos, profile| {
-                let has_copies = profiles.records[profile].len() > 1;
-                has_copies
-                    .then(|| scorer.probability(profile, profile, memos))
-                    .filter(|&probability| probability >= threshold)
-            },
-        );
-        let among_copies: Vec<Option<f64>> = among_copies.collect();
+        let (strongest, profile_of) = rayon::join(|| strongest_weights(labels, edges), || profiles.of_rows());
+        let stand = |memos: &mut Memos, profile: u32| {
+            let (strongest, copies) = (strongest[profile as usize], profiles.records[profile].len());
+            // Two records that say only "John Smith" are equal, and still may be two people.
+            let among_copies = (copies > 1).then(|| scorer.probability(profile, profile, memos));
+            let to_others = strongest.is_finite().then(|| probability(strongest.into()));
+            let link =
+                among_copies.filter(|&link| link >= threshold).into_iter().chain(to_others).reduce(f64::max);
+            let merit = (profiles.completeness(profile) as u16, copies.try_into().unwrap_or(u16::MAX));
+            Standing { label: labels[profile as usize], link: link.map(|link| link as f32), merit }
+        };
+        let by_profile: Vec<Standing> =
+            (0..profiles.len() as u32).into_par_iter().map_init(|| scorer.comparers.memos(), stand).collect();
+        let standings: Vec<Standing> = profile_of.par_iter().map(|&at| by_profile[at as usize]).collect();
 
-        let profile_of = profiles.of_rows();
-        let mut entity_of_label = vec![None; profiles.len()];
-        let (mut of_row, mut strongest_link, mut count) = (vec![0; order.len()], vec![None; order.len()], 0);
+        let (mut entity_of_label, mut of_row) = (vec![NONE; profiles.len()], vec![0; order.len()]);
+        let mut count = 0;
         for &row in order {
-            let profile = profile_of[row as usize] as usize;
-            let follows_profile = among_copies[profile].is_some() || strongest[profile].is_finite();
-            let mut new_entity = || {
-                count += 1;
-                count - 1
-            };
-            if follows_profile {
-                let label = labels[profile] as usize;
-                of_row[row as usize] = *entity_of_label[label].get_or_insert_with(new_entity);
-                let link = probability(strongest[profile].into()).max(among_copies[profile].unwrap_or(0.0));
-                strongest_link[row as usize] = Some(link as f32);
+            let (standing, mut own) = (&standings[row as usize], NONE);
+            let entity = if standing.link.is_some() {
+                &mut entity_of_label[standing.label as usize]
             } else {
-                of_row[row as usize] = new_entity();
-            }
+                &mut own
+            };
+            *entity = count.min(*entity);
+            count += u32::from(*entity == count);
+            of_row[row as usize] = *entity;
         }
 
         let mut rows = Lists::grouped(count as usize, order.iter().map(|&row| (of_row[row as usize], row)));
-        // The canonical record is the fullest and, of those, the most repeated.
-        let merit: Vec<(usize, usize)> = (0..profiles.len() as u32)
-            .into_par_iter()
-            .map(|profile| (profiles.completeness(profile), profiles.records[profile].len()))
-            .collect();
-        for rows in rows.iter_mut().filter(|rows| rows.len() > 1) {
-            let merit_at = |&at: &usize| std::cmp::Reverse(merit[profile_of[rows[at] as usize] as usize]);
-            let best = (0..rows.len()).min_by_key(merit_at).unwrap_or(0);
-            rows[..=best].rotate_right(1);
-        }
-        Self { rows, of_row, strongest_link }
+        let several: Vec<_> = rows.iter_mut().filter(|rows| rows.len() > 1).collect();
+        several.into_par_iter().for_each(|rows| {
+            let best = (0..rows.len()).min_by_key(|&at| Reverse(standings[rows[at] as usize].merit));
+            rows[..=best.unwrap_or(0)].rotate_right(1);
+        });
+        Self { rows, of_row, strongest_link: standings.par_iter().map(|standing| standing.link).collect() }
     }
+}
+
+const NONE: u32 = u32::MAX;
+
+/// What a profile gives its records.
+#[derive(Clone, Copy)]
+struct Standing {
+    label: u32,
+    /// Without one, each record is an entity of its own.
+    link: Option<f32>,
+    /// The canonical record is the fullest and, of those, the most repeated.
+    merit: (u16, u16),
+}
+
+/// For each profile, the weight of its strongest edge inside its cluster.
+fn strongest_weights(labels: &Labels, edges: &[Edge]) -> Vec<f32> {
+    let mut strongest = vec![f32::NEG_INFINITY; labels.len()];
+    for edge in edges.iter().filter(|edge| labels[edge.left as usize] == labels[edge.right as usize]) {
+        for end in [edge.left, edge.right] {
+            strongest[end as usize] = strongest[end as usize].max(edge.weight);
+        }
+    }
+    strongest
 }

@@ -17,6 +17,7 @@ use crate::seeded::draw;
 const BARS: [f64; 3] = [0.95, 0.8, 0.65];
 /// An average over more pairs than this is estimated from this many.
 const MOST_SAMPLED: usize = 64;
+const SURE: f64 = 0.99;
 
 pub(crate) fn link(
     edges: &[Edge],
@@ -25,29 +26,46 @@ pub(crate) fn link(
     options: &ClusterOptions,
 ) -> Labels {
     let (profiles, least) = (population.profiles(), weight(options.threshold) as f32);
-    let strong = edges.iter().filter(|edge| edge.weight >= least);
-    let mut components = UnionFind::new(profiles);
-    strong.clone().for_each(|edge| components.join(edge.left, edge.right));
-    let mut labels = components.into_labels();
-
-    let members = Lists::grouped(profiles, labels.iter().copied().zip(0..));
-    let mut seats = vec![0; profiles];
-    members
-        .iter()
-        .for_each(|all| all.iter().zip(0..).for_each(|(&member, seat)| seats[member as usize] = seat));
-    let seated =
-        |edge: &Edge| Edge { left: seats[edge.left as usize], right: seats[edge.right as usize], ..*edge };
-    let mut edges = Lists::grouped(profiles, strong.map(|edge| (labels[edge.left as usize], seated(edge))));
-
-    let components: Vec<_> = members.iter().zip(edges.iter_mut()).filter(|(all, _)| all.len() > 1).collect();
-    let grow = |memos: &mut Memos, (members, edges): (&[u32], &mut [Edge])| {
-        let mut growth = Growth::new(members, scorer, population, options, memos);
-        growth.follow(edges);
-        growth.labels()
+    let is_strong = |edge: &&Edge| edge.weight >= least;
+    let connect = || {
+        let mut components = UnionFind::new(profiles);
+        edges.iter().filter(is_strong).for_each(|edge| components.join(edge.left, edge.right));
+        let labels = components.into_labels();
+        (Lists::grouped(profiles, labels.iter().copied().zip(0..)), labels)
     };
-    let grown: Vec<_> = components.into_par_iter().map_init(|| scorer.comparers.memos(), grow).collect();
-    grown.into_iter().flatten().for_each(|(profile, label)| labels[profile as usize] = label);
+    let ((members, mut labels), starts) = rayon::join(connect, || starts_by_left(edges, profiles));
+
+    let grow = |(memos, own): &mut (Memos, Vec<Edge>), members: &[u32]| {
+        own.clear();
+        for (&member, left) in members.iter().zip(0..) {
+            let seated = |edge: &Edge| {
+                let right = members.partition_point(|&member| member < edge.right) as u32;
+                Edge { left, right, weight: edge.weight }
+            };
+            let from_member = &edges[starts[member as usize]..starts[member as usize + 1]];
+            own.extend(from_member.iter().filter(is_strong).map(seated));
+        }
+        let mut growth = Growth::new(members, scorer, population, options, memos);
+        growth.follow(own);
+        growth.departures()
+    };
+    let components = (0..profiles as u32)
+        .into_par_iter()
+        .with_max_len(2048)
+        .map(|label| &members[label])
+        .filter(|all| all.len() > 1);
+    let moved: Vec<_> =
+        components.map_init(|| (scorer.comparers.memos(), Vec::new()), grow).flatten_iter().collect();
+    moved.into_iter().for_each(|(profile, label)| labels[profile as usize] = label);
     labels
+}
+
+/// Where each profile's edges start, given edges in the order of their left profiles.
+fn starts_by_left(edges: &[Edge], profiles: usize) -> Vec<usize> {
+    let mut starts = vec![0; profiles + 1];
+    edges.iter().for_each(|edge| starts[edge.left as usize + 1] += 1);
+    (1..starts.len()).for_each(|at| starts[at] += starts[at - 1]);
+    starts
 }
 
 #[derive(Default)]
@@ -60,6 +78,8 @@ struct Cluster {
 /// The clusters of one component. Its profiles go by their seat: their position in `members`.
 struct Growth<'a> {
     members: &'a [u32],
+    /// By seat, where profiles are organisations.
+    names: Vec<Option<u32>>,
     clusters: Vec<Cluster>,
     cluster_of: Vec<u32>,
     /// For pairs of clusters that stayed apart: their joint size at the time, and their average.
@@ -84,22 +104,50 @@ impl<'a> Growth<'a> {
         };
         let clusters = members.iter().zip(0..).map(alone).collect();
         let cluster_of = (0..members.len() as u32).collect();
-        Self { members, clusters, cluster_of, judged: HashMap::default(), scorer, population, options, memos }
+        let names = members.iter().map(|&member| scorer.comparers.organisation_name(member)).collect();
+        Self {
+            members,
+            names,
+            clusters,
+            cluster_of,
+            judged: HashMap::default(),
+            scorer,
+            population,
+            options,
+            memos,
+        }
     }
 
     fn follow(&mut self, edges: &mut [Edge]) {
         edges.sort_by(|a, b| b.weight.total_cmp(&a.weight));
         let (threshold, averaging) = (self.options.threshold, self.options.method == Linkage::Average);
         let bars = BARS.into_iter().filter(|&bar| averaging && bar > threshold);
+        let mut clusters = self.members.len();
         for bar in bars.chain([threshold]) {
-            let least = weight(bar) as f32;
+            let (least, sure) = (weight(bar) as f32, weight(SURE) as f32);
             for edge in edges.iter().take_while(|edge| edge.weight >= least) {
                 let (a, b) = (self.cluster_of[edge.left as usize], self.cluster_of[edge.right as usize]);
-                if a != b && self.judge(a.min(b), a.max(b)) >= bar {
+                if a != b
+                    && (edge.weight >= sure && self.adds_namesake(edge)
+                        || self.judge(a.min(b), a.max(b)) >= bar)
+                {
                     self.merge(a, b);
+                    clusters -= 1;
+                    if clusters == 1 {
+                        return;
+                    }
                 }
             }
         }
+    }
+
+    /// Whether an edge brings a lone profile to a cluster that has its name, and so bridges nothing.
+    fn adds_namesake(&mut self, edge: &Edge) -> bool {
+        let [a, b] = [edge.left, edge.right].map(|seat| self.cluster_of[seat as usize]);
+        let is_lone = |cluster: u32| self.clusters[cluster as usize].seats.len() == 1;
+        (is_lone(a) || is_lone(b))
+            && self.are_namesakes(edge.left, edge.right)
+            && !self.identifiers_conflict(a, b)
     }
 
     /// How likely two clusters that an edge joins are to be one.
@@ -156,31 +204,36 @@ impl<'a> Growth<'a> {
     /// An organisation has many offices, and two of its names need only meet at one. So a pair
     /// counts as the best among the profiles that have its names in its clusters.
     fn best_under_names(&mut self, own: u32, other: u32) -> Option<f64> {
-        const SURE: f64 = 0.99;
-
-        let (owns, others) = (self.namesakes(own, 4), self.namesakes(other, 16));
-        let mut best = None;
-        for (own, other) in owns.iter().flat_map(|&own| others.iter().map(move |&other| (own, other))) {
-            if self.population.holds(own, other) {
-                best = Some(self.scorer.probability(own, other, self.memos).max(best.unwrap_or(0.0)));
-            }
-            if best >= Some(SURE) {
-                break;
+        let mut best = self.probability(own, other);
+        if best < Some(SURE) {
+            let (owns, others) = (self.namesakes(own, 4), self.namesakes(other, 16));
+            let mut pairs =
+                owns.iter().flat_map(|&own| others.iter().map(move |&other| (own, other))).skip(1);
+            while let Some((own, other)) = pairs.next().filter(|_| best < Some(SURE)) {
+                best = self.probability(own, other).into_iter().chain(best).reduce(f64::max);
             }
         }
         best
     }
 
-    /// A seat's profile, then others of its cluster that have its name, up to `most` in all.
+    fn probability(&mut self, a: u32, b: u32) -> Option<f64> {
+        let (a, b) = (self.members[a as usize], self.members[b as usize]);
+        self.population.holds(a, b).then(|| self.scorer.probability(a, b, self.memos))
+    }
+
+    /// A seat, then others of its cluster that have its name, up to `most` in all.
     fn namesakes(&self, seat: u32, most: usize) -> SmallVec<[u32; 16]> {
-        let name = |seat: u32| self.scorer.comparers.organisation_name(self.members[seat as usize]);
-        let is_namesake = |other: &u32| name(*other).is_some() && name(*other) == name(seat);
+        let is_namesake = |&other: &u32| self.are_namesakes(seat, other);
         // Profiles are sorted by name, so namesakes sit side by side.
         let before = (0..seat).rev().take(4 * most).take_while(is_namesake);
         let after = (seat + 1..self.members.len() as u32).take(4 * most).take_while(is_namesake);
         let in_cluster = |other: &u32| self.cluster_of[*other as usize] == self.cluster_of[seat as usize];
         let seats = [seat].into_iter().chain(before.chain(after).filter(in_cluster));
-        seats.take(most).map(|seat| self.members[seat as usize]).collect()
+        seats.take(most).collect()
+    }
+
+    fn are_namesakes(&self, a: u32, b: u32) -> bool {
+        self.names[a as usize].is_some() && self.names[a as usize] == self.names[b as usize]
     }
 
     fn merge(&mut self, a: u32, b: u32) {
@@ -199,8 +252,13 @@ impl<'a> Growth<'a> {
         }
     }
 
-    fn labels(self) -> Vec<(u32, u32)> {
-        let label = |(&profile, &cluster): (&u32, &u32)| (profile, self.members[cluster as usize]);
-        self.members.iter().zip(&self.cluster_of).map(label).collect()
+    /// The profiles that are not in the first one's cluster, each with its cluster's first profile.
+    fn departures(self) -> Vec<(u32, u32)> {
+        let others = self.clusters.iter().filter(|cluster| !cluster.seats.contains(&0));
+        let label = |cluster: &Cluster| {
+            let first = cluster.seats.iter().min().map_or(0, |&seat| self.members[seat as usize]);
+            cluster.seats.iter().map(|&seat| (self.members[seat as usize], first)).collect::<Vec<_>>()
+        };
+        others.flat_map(label).collect()
     }
 }

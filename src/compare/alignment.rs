@@ -60,25 +60,53 @@ impl<'a> Side<'a> {
 impl<'a> Alignment<'a> {
     /// Aligns two values, surest kind of pairing first.
     pub fn of(words: &'a Words, a: u32, b: u32) -> Self {
-        let sides = [Side::new(&words.of_value[a]), Side::new(&words.of_value[b])];
-        let mut alignment = Self { sides, shared: 0.0, solid: 0, loose: 0 };
-        alignment.pair(0, true, |word, run| (word.number == run[0].number).then_some(1));
+        let mut alignment = Self::of_equal_words(words, a, b);
         let [side_a, side_b] = alignment.sides;
-        if side_a.extras().any(|a| side_b.extras().any(|b| may_pair(a, b))) {
-            alignment.pair_unequal(words);
+        let (mut start_alike, mut may_be_typos) = (false, false);
+        for a in side_a.extras() {
+            for b in side_b.extras() {
+                start_alike |= a.first_byte == b.first_byte;
+                may_be_typos |= may_be_typo(a, b);
+            }
+        }
+        if start_alike | may_be_typos {
+            alignment.pair_unequal(words, start_alike, may_be_typos);
         }
         alignment
     }
 
-    fn pair_unequal(&mut self, words: &Words) {
-        for side in [0, 1] {
+    #[inline]
+    fn of_equal_words(words: &'a Words, a: u32, b: u32) -> Self {
+        let [mut side_a, mut side_b] = [a, b].map(|value| Side::new(&words.of_value[value]));
+        let (mut shared, mut solid) = (0.0, 0);
+        for (word, position) in side_a.words.iter().zip(0..) {
+            let equals = side_b
+                .words
+                .iter()
+                .rev()
+                .fold(0, |bits, other| bits << 1 | u32::from(other.number == word.number));
+            let free = equals & side_b.unpaired;
+            let found = u32::from(free != 0);
+            side_a.unpaired ^= found << position;
+            side_b.unpaired ^= free & free.wrapping_neg();
+            (shared, solid) = (shared + found as f32 * word.rarity, solid + found);
+        }
+        Self { sides: [side_a, side_b], shared, solid, loose: 0 }
+    }
+
+    /// Every pairing but a typo needs two words that `start_alike`.
+    fn pair_unequal(&mut self, words: &Words, start_alike: bool, may_be_typos: bool) {
+        let sides = 0..if start_alike { 2 } else { 0 };
+        for side in sides.clone() {
             self.pair(side, true, |word, run| joins(words, word, run));
         }
-        self.pair(0, true, |word, run| is_typo(words, word, &run[0]).then_some(1));
-        for side in [0, 1] {
+        if may_be_typos {
+            self.pair(0, true, |word, run| is_typo(words, word, &run[0]).then_some(1));
+        }
+        for side in sides.clone() {
             self.pair(side, false, |word, run| initials(words, word, run));
         }
-        for side in [0, 1] {
+        for side in sides {
             self.pair(side, false, |word, run| abbreviates(words, word, &run[0]).then_some(1));
         }
     }
@@ -108,14 +136,10 @@ pub(super) fn rarity<'a>(words: impl Iterator<Item = &'a Word>) -> f32 {
     words.map(|word| word.rarity).sum()
 }
 
-/// Every pairing but a typo keeps a word's first letter.
-fn may_pair(a: &Word, b: &Word) -> bool {
-    a.first_byte == b.first_byte || may_be_typo(a, b)
-}
-
+#[inline]
 fn may_be_typo(a: &Word, b: &Word) -> bool {
-    let are_close = (a.letters ^ b.letters).count_ones() <= 3 && a.length.abs_diff(b.length) <= 2;
-    are_close && !a.has_digit && !b.has_digit
+    let are_close = ((a.letters ^ b.letters).count_ones() <= 3) & (a.length.abs_diff(b.length) <= 2);
+    are_close & !a.has_digit & !b.has_digit
 }
 
 /// How many words of a run, written without spaces, make `word`.
@@ -208,10 +232,9 @@ mod tests {
         fn ruling_out_by_letters_loses_no_pairing(a in "([a-e]{1,6} ){1,3}", b in "([a-e]{1,6} ){1,3}") {
             let field = Field::sample(Cleaner::Of(Kind::Text), &[&a, &b]);
             let quick = Alignment::of(field.words(), 0, field.values.len() as u32 - 1);
-            let mut thorough = Alignment::of(field.words(), 0, field.values.len() as u32 - 1);
-            thorough.pair_unequal(field.words());
-            let skipped = !quick.sides[0].extras().any(|a| quick.sides[1].extras().any(|b| may_pair(a, b)));
-            prop_assert!(!skipped || (quick.solid, quick.loose) == (thorough.solid, thorough.loose));
+            let mut thorough = Alignment::of_equal_words(field.words(), 0, field.values.len() as u32 - 1);
+            thorough.pair_unequal(field.words(), true, true);
+            prop_assert_eq!((quick.solid, quick.loose, quick.shared), (thorough.solid, thorough.loose, thorough.shared));
         }
     }
 }

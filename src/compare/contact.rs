@@ -2,7 +2,7 @@
 
 use super::level::levels;
 use super::{Comparer, Level, Memo};
-use crate::field::{Field, Owners, Pair};
+use crate::field::{Field, Owners};
 
 levels! {
     pub(crate) enum ContactLevel {
@@ -18,14 +18,14 @@ levels! {
     }
 }
 
-const FEW_OWNERS: u32 = 4;
+const FEW_OWNERS: u8 = 4;
 
 /// A field, and how many owners each of its values has.
-struct Counted<'a>(&'a Field, Vec<u32>);
+struct Counted<'a>(&'a Field, Vec<u8>);
 
 impl Counted<'_> {
     /// How many owners the rarest of the rows' shared values has.
-    fn owners(&self, left: u32, right: u32) -> Option<u32> {
+    fn owners(&self, left: u32, right: u32) -> Option<u8> {
         self.0.rarest_shared(left, right, &self.1)
     }
 }
@@ -38,7 +38,7 @@ pub(super) struct Contacts<'a> {
 
 impl<'a> Contacts<'a> {
     pub fn new(fields: [&'a Field; 3], owners: &Owners) -> Self {
-        let [emails, phones, domains] = fields.map(|field| Counted(field, owners.per_value(field)));
+        let [emails, phones, domains] = fields.map(|field| Counted(field, owners.few_per_value(field)));
         Self { emails, phones, domains }
     }
 
@@ -69,8 +69,14 @@ impl Comparer for Contacts<'_> {
         self.contact_level(left, right).map(Level::position)
     }
 
-    fn fetch(&self, pairs: &[Pair]) {
-        [&self.emails, &self.phones, &self.domains].iter().for_each(|counted| counted.0.fetch(pairs));
+    fn prefetch_cells(&self, profiles: &[u32]) {
+        [&self.emails, &self.phones, &self.domains].iter().for_each(|counted| counted.0.prefetch(profiles));
+    }
+
+    fn prefetch_values(&self, profiles: &[u32]) {
+        for Counted(field, owners) in [&self.emails, &self.phones, &self.domains] {
+            field.prefetch_from(owners, profiles);
+        }
     }
 
     fn field(&self) -> &Field {

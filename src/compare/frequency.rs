@@ -16,6 +16,10 @@ impl Frequencies {
         Self { usual: if holders.is_empty() { 1.0 } else { usual }, holders, total }
     }
 
+    pub fn prefetch(&self, field: &Field, profiles: &[u32]) {
+        field.prefetch_from(&self.holders, profiles);
+    }
+
     /// The frequency of the rarest value that two profiles share, over the usual one.
     #[inline]
     pub fn commonness(&self, field: &Field, left: u32, right: u32) -> f64 {

@@ -76,6 +76,10 @@ impl Comparer for Identifiers<'_> {
             .map(Level::position)
     }
 
+    fn prefetch_values(&self, profiles: &[u32]) {
+        self.field.prefetch_from(&self.shapes, profiles);
+    }
+
     fn field(&self) -> &Field {
         self.field
     }

@@ -42,10 +42,13 @@ trait Comparer: Send + Sync {
     /// The field whose shared values term frequencies apply to.
     fn field(&self) -> &Field;
 
-    /// Brings what comparing some pairs will read into the cache.
-    fn fetch(&self, pairs: &[Pair]) {
-        self.field().fetch(pairs);
+    /// Brings some profiles' cells into the cache.
+    fn prefetch_cells(&self, profiles: &[u32]) {
+        self.field().prefetch(profiles);
     }
+
+    /// Brings what those cells lead to into the cache.
+    fn prefetch_values(&self, _profiles: &[u32]) {}
 
     /// Adds this comparison, as the one `at` a position, to the evidence of each pair.
     fn add(
@@ -98,7 +101,7 @@ impl<'a> Comparers<'a> {
     pub fn new(config: &Config, profiles: &'a Profiles) -> Self {
         let names = config.organisation_columns().map(|names| &profiles[&recipe_of(&names[0], config)]);
         let owners = names.map_or_else(|| Owners::one_each(profiles.len()), Owners::by_name);
-        let comparers = config.comparisons.par_iter().map(|comparison| {
+        let comparers = config.comparisons.par_iter().with_max_len(1).map(|comparison| {
             let comparer = presets::bind(comparison, config, profiles, &owners);
             let frequencies = comparison.term_frequency.then(|| Frequencies::of(comparer.holders(&owners)));
             (comparer, frequencies)
@@ -139,8 +142,11 @@ impl<'a> Comparers<'a> {
     pub fn compare(&self, pairs: &[Pair], memos: &mut Memos, evidence: &mut Vec<Evidence>) {
         evidence.clear();
         evidence.resize(pairs.len(), Evidence::NONE);
+        let profiles = profiles_of(pairs);
+        self.comparers.iter().for_each(|(comparer, _)| comparer.prefetch_cells(&profiles));
         for (at, ((comparer, frequencies), memo)) in self.comparers.iter().zip(&mut memos.0).enumerate() {
-            comparer.fetch(pairs);
+            comparer.prefetch_values(&profiles);
+            frequencies.iter().for_each(|frequencies| frequencies.prefetch(comparer.field(), &profiles));
             comparer.add(at, frequencies.as_ref(), pairs, memo, evidence);
         }
     }
@@ -178,4 +184,15 @@ impl<'a> Comparers<'a> {
             |digest, cell: Option<u32>| crate::seeded::mix(digest) ^ u64::from(cell.unwrap_or(u32::MAX));
         cells.clone().any(|cell| cell.is_some()).then(|| cells.fold(0, digest))
     }
+}
+
+/// The profiles of some pairs, with few repeats.
+fn profiles_of(pairs: &[Pair]) -> Vec<u32> {
+    let (mut profiles, mut count, mut recent) = (vec![0; 2 * pairs.len()], 0, [u32::MAX; 256]);
+    for profile in pairs.iter().flat_map(|&(left, right)| [left, right]) {
+        profiles[count] = profile;
+        count += usize::from(std::mem::replace(&mut recent[profile as usize % 256], profile) != profile);
+    }
+    profiles.truncate(count);
+    profiles
 }

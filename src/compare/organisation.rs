@@ -4,7 +4,7 @@ use super::alignment::Alignment;
 use super::distance::within_typos;
 use super::level::levels;
 use super::{Comparer, Level, Memo};
-use crate::field::{Field, Owners, Pair, Word, address};
+use crate::field::{Field, Owners, Word, address};
 
 levels! {
     pub(crate) enum NameLevel {
@@ -205,8 +205,8 @@ impl Comparer for Names<'_> {
         self.names
     }
 
-    fn fetch(&self, pairs: &[Pair]) {
-        self.names.fetch_words(pairs);
+    fn prefetch_values(&self, profiles: &[u32]) {
+        self.names.prefetch_words(profiles);
     }
 
     /// A name is as common as its rarest word.

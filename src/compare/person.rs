@@ -4,7 +4,7 @@ use super::alignment::Alignment;
 use super::distance::{jaro_winkler, within_typos};
 use super::level::levels;
 use super::{Comparer, Level, Memo};
-use crate::field::{Field, Pair};
+use crate::field::Field;
 
 levels! {
     enum PersonLevel {
@@ -22,12 +22,18 @@ levels! {
 }
 
 pub(super) struct PersonNames<'a> {
-    pub names: &'a Field,
+    names: &'a Field,
     /// The part of the name that may have been entered in this one's place.
-    pub other_part: Option<&'a Field>,
+    other_part: Option<&'a Field>,
 }
 
-impl PersonNames<'_> {
+impl<'a> PersonNames<'a> {
+    pub fn new(names: &'a Field, other_part: Option<&'a Field>) -> Self {
+        // Built here so that the threads that compare do not all wait for them.
+        names.words();
+        Self { names, other_part }
+    }
+
     fn judge(&self, a: u32, b: u32) -> PersonLevel {
         let (words, texts) = (self.names.words(), || (&self.names.values[a], &self.names.values[b]));
         let is_slip = |(a, b): (&str, &str)| a.len().min(b.len()) >= 3 && within_typos(a, b, 1);
@@ -79,8 +85,8 @@ impl Comparer for PersonNames<'_> {
         Some(if level > swapped && self.is_swapped(left, right) { swapped } else { level })
     }
 
-    fn fetch(&self, pairs: &[Pair]) {
-        self.names.fetch_words(pairs);
+    fn prefetch_values(&self, profiles: &[u32]) {
+        self.names.prefetch_words(profiles);
     }
 
     fn field(&self) -> &Field {

@@ -3,7 +3,7 @@
 use super::level::levels;
 use super::street::{self, StreetLevel};
 use super::{Comparer, Level, Memo};
-use crate::field::{Field, Owners, Pair};
+use crate::field::{Field, Owners};
 
 levels! {
     pub(crate) enum PlaceLevel {
@@ -24,22 +24,22 @@ levels! {
     }
 }
 
-const FEW_OWNERS: u32 = 3;
-const MANY_OWNERS: u32 = 10;
+const FEW_OWNERS: u8 = 3;
+const MANY_OWNERS: u8 = 10;
 
 pub(super) struct Places<'a> {
     streets: &'a Field,
     postcodes: &'a Field,
     towns: &'a Field,
-    street_owners: Vec<u32>,
-    postcode_owners: Vec<u32>,
+    street_owners: Vec<u8>,
+    postcode_owners: Vec<u8>,
 }
 
 impl<'a> Places<'a> {
     pub fn new([streets, postcodes, towns]: [&'a Field; 3], owners: &Owners) -> Self {
-        let (street_owners, postcode_owners) = (owners.per_value(streets), owners.per_value(postcodes));
-        // Built here so that the threads that compare do not all wait for it.
-        streets.words();
+        // The words are built here so that the threads that compare do not all wait for them.
+        let (_, [street_owners, postcode_owners]) =
+            rayon::join(|| streets.words(), || [streets, postcodes].map(|field| owners.few_per_value(field)));
         Self { streets, postcodes, towns, street_owners, postcode_owners }
     }
 
@@ -63,7 +63,6 @@ impl<'a> Places<'a> {
                 // Many towns have a High Street, so its postcode may have fewer names than it.
                 match owners.min(postcode_owners().unwrap_or(owners)) {
                     owners if elsewhere && owners >= FEW_OWNERS => PlaceLevel::Other,
-
                     ..=FEW_OWNERS => PlaceLevel::OwnAddress,
                     MANY_OWNERS.. => PlaceLevel::CrowdedAddress,
                     _ => PlaceLevel::SharedAddress,
@@ -90,8 +89,13 @@ impl Comparer for Places<'_> {
         self.place_level(left, right, memo).map(Level::position)
     }
 
-    fn fetch(&self, pairs: &[Pair]) {
-        [self.streets, self.postcodes, self.towns].iter().for_each(|field| field.fetch(pairs));
+    fn prefetch_cells(&self, profiles: &[u32]) {
+        [self.streets, self.postcodes, self.towns].iter().for_each(|field| field.prefetch(profiles));
+    }
+
+    fn prefetch_values(&self, profiles: &[u32]) {
+        self.streets.prefetch_from(&self.street_owners, profiles);
+        self.postcodes.prefetch_from(&self.postcode_owners, profiles);
     }
 
     fn field(&self) -> &Field {

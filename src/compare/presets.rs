@@ -82,7 +82,7 @@ pub(super) fn bind<'a>(
         Preset::Identifier => {
             Box::new(Identifiers::new(field, config.organisation_columns().and(Some(owners))))
         }
-        Preset::PersonName => Box::new(PersonNames { names: field, other_part: fields.get(1).copied() }),
+        Preset::PersonName => Box::new(PersonNames::new(field, fields.get(1).copied())),
         Preset::Email => Box::new(ByValue { field, judge: simple::email }),
         Preset::Postcode => Box::new(ByValue { field, judge: simple::postcode }),
         Preset::Street => Box::new(ByValue { field, judge: street::judge }),

@@ -5,8 +5,9 @@ use super::url::registered_domain;
 
 /// Every address in a cell, in lower case.
 pub(crate) fn addresses(raw: &str) -> impl Iterator<Item = String> {
-    let parts = raw.split(|c: char| c.is_whitespace() || matches!(c, ';' | ',' | ':' | '<' | '>' | '"'));
-    parts.filter_map(|part| {
+    let is_plain = raw.bytes().fold(true, |plain, byte| plain & matches!(byte, b'-'..=b'9' | b'@'..=b'z'));
+    let is_break = |c: char| c.is_whitespace() || matches!(c, ';' | ',' | ':' | '<' | '>' | '"');
+    raw.splitn(if is_plain { 1 } else { usize::MAX }, is_break).filter_map(|part| {
         let address = part.trim_matches(|c: char| !c.is_alphanumeric()).to_lowercase();
         let (mailbox, domain) = address.split_once('@')?;
         let filler = is_placeholder(mailbox) || matches!(mailbox, "no" | "noemail" | "nomail");

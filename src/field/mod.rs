@@ -2,6 +2,7 @@
 
 pub(crate) mod address;
 mod build;
+mod cleaned;
 pub(crate) mod date;
 pub(crate) mod email;
 pub(crate) mod fold;
@@ -20,7 +21,6 @@ pub(crate) mod url;
 mod vectors;
 mod words;
 
-use std::hint::black_box;
 use std::sync::OnceLock;
 
 pub(crate) use profile::{Owners, Profiles};
@@ -28,7 +28,7 @@ pub(crate) use recipe::{Cleaner, Reading, Recipe, recipe_of};
 pub(crate) use vectors::Vectors;
 pub(crate) use words::{Word, Words};
 
-use crate::packed::{Lists, Strings};
+use crate::packed::{Lists, Strings, prefetch};
 
 const MISSING: u32 = u32::MAX;
 
@@ -79,10 +79,20 @@ impl Field {
     }
 
     /// Whether two rows have a value in common; unknown if either has none.
-    #[inline]
+    #[inline(always)]
     pub fn agree(&self, left: u32, right: u32) -> Option<bool> {
-        let (a, b) = (self.cell(left)?, self.cell(right)?);
-        Some(a == b || self.is_set(a.max(b)) && self.shared(left, right).next().is_some())
+        let (a, b) = (self.cells[left as usize], self.cells[right as usize]);
+        // Which cells are missing or equal cannot be predicted, so only sets take a branch.
+        let (are_present, has_set) = (a.max(b) != MISSING, self.is_set(a.max(b)));
+        if are_present & has_set {
+            return Some(self.sets_meet(left, right));
+        }
+        are_present.then_some(a == b)
+    }
+
+    #[cold]
+    fn sets_meet(&self, left: u32, right: u32) -> bool {
+        self.shared(left, right).next().is_some()
     }
 
     /// Whether a cell that is not missing holds several values.
@@ -92,28 +102,39 @@ impl Field {
     }
 
     /// The least of the `counts` of the values that two rows have in common.
-    #[inline]
-    pub fn rarest_shared(&self, left: u32, right: u32, counts: &[u32]) -> Option<u32> {
-        let (a, b) = (self.cell(left)?, self.cell(right)?);
-        if self.is_set(a.max(b)) {
-            return self.shared(left, right).map(|code| counts[code as usize]).min();
+    #[inline(always)]
+    pub fn rarest_shared<N: Copy + Ord>(&self, left: u32, right: u32, counts: &[N]) -> Option<N> {
+        let (a, b) = (self.cells[left as usize], self.cells[right as usize]);
+        if (a.max(b) != MISSING) & self.is_set(a.max(b)) {
+            return self.rarest_in_sets(left, right, counts);
         }
-        (a == b).then(|| counts[a as usize])
+        counts.get(a as usize).copied().filter(|_| a == b)
     }
 
-    /// Brings the right rows' cells into the cache. A loop this plain lets the processor wait for
-    /// many at once, where comparing would wait for one after another.
-    pub fn fetch(&self, pairs: &[Pair]) {
-        black_box(pairs.iter().fold(0, |all, &(_, right)| all ^ self.cells[right as usize]));
+    #[cold]
+    fn rarest_in_sets<N: Copy + Ord>(&self, left: u32, right: u32, counts: &[N]) -> Option<N> {
+        self.shared(left, right).map(|code| counts[code as usize]).min()
     }
 
-    /// The same for the words of their values.
-    pub fn fetch_words(&self, pairs: &[Pair]) {
-        let words = &self.words().of_value;
-        let Some(last) = (words.len() as u32).checked_sub(1) else { return };
-        let first_word =
-            |row: u32| words[self.cells[row as usize].min(last)].first().map_or(0, |word| word.number);
-        black_box(pairs.iter().fold(0, |all, &(left, right)| all ^ first_word(left) ^ first_word(right)));
+    /// Brings some rows' cells into the cache.
+    pub fn prefetch(&self, rows: &[u32]) {
+        rows.iter().for_each(|&row| prefetch(&self.cells, row as usize));
+    }
+
+    /// Brings what a list by value says of some rows into the cache.
+    pub fn prefetch_from<T: Copy>(&self, by_value: &[T], rows: &[u32]) {
+        rows.iter().for_each(|&row| prefetch(by_value, self.some_code(row) as usize));
+    }
+
+    /// Brings the words of some rows' values into the cache.
+    pub fn prefetch_words(&self, rows: &[u32]) {
+        self.words().of_value.prefetch(rows.iter().map(|&row| self.some_code(row)));
+    }
+
+    /// A row's code if it has just one, found without a branch.
+    #[inline]
+    fn some_code(&self, row: u32) -> u32 {
+        self.cells[row as usize].min(self.values.len() as u32)
     }
 
     /// Keeps only some rows, in their order.
@@ -136,6 +157,7 @@ impl Field {
     #[cfg(test)]
     pub fn sample(cleaner: Cleaner, texts: &[&str]) -> Self {
         let dictionary = crate::table::Dictionary::of(&[texts.iter().map(Some).collect()]);
-        Self::build(texts.len(), &[(&dictionary, cleaner)])
+        let column = cleaned::Column::of(dictionary, &[cleaner]);
+        Self::build(texts.len(), &[column.reading(0)])
     }
 }

@@ -7,7 +7,7 @@ use rayon::prelude::*;
 
 use super::{Field, MISSING, Recipe, build};
 use crate::Result;
-use crate::packed::Lists;
+use crate::packed::{Lists, prefetch};
 use crate::table::Table;
 
 /// The fields with one row per profile. Profiles are sorted by the first field, so that similar
@@ -108,7 +108,7 @@ impl Owners {
     /// effective one (the inverse Simpson index), so a few odd spellings beside one owner's many
     /// profiles add little.
     pub fn count<K: IntoIterator<Item = u32>>(&self, count: usize, keys: impl Fn(u32) -> K) -> Vec<u32> {
-        #[derive(Clone, Default)]
+        #[derive(Clone, Copy, Default)]
         struct Tally {
             /// An owner's profiles are consecutive, so only the last owner's count is needed.
             last_owner: u32,
@@ -118,6 +118,8 @@ impl Owners {
         }
         let mut tallies = vec![Tally::default(); count];
         for (&owner, profile) in self.0.iter().zip(0..) {
+            let ahead = (profile + 16).min(self.0.len() as u32 - 1);
+            keys(ahead).into_iter().for_each(|key| prefetch(&tallies, key as usize));
             for key in keys(profile) {
                 let tally = &mut tallies[key as usize];
                 if std::mem::replace(&mut tally.last_owner, owner) != owner {
@@ -135,5 +137,10 @@ impl Owners {
     /// How many owners hold each of a field's values.
     pub fn per_value(&self, field: &Field) -> Vec<u32> {
         self.count(field.values.len(), |profile| field.codes(profile).iter().copied())
+    }
+
+    /// The same up to 255, in a quarter of the cache.
+    pub fn few_per_value(&self, field: &Field) -> Vec<u8> {
+        self.per_value(field).iter().map(|&count| count.try_into().unwrap_or(u8::MAX)).collect()
     }
 }

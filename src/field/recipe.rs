@@ -1,5 +1,10 @@
 //! How a field is made: which columns, read by which cleaners.
 
+use std::cell::OnceCell;
+
+use smallvec::SmallVec;
+
+use super::organisation::Organisation;
 use super::{address, date, email, identifier, number, organisation, person, phone, postcode, text, url};
 use crate::config::{Comparison, Config, DateOrder, Kind, Preset};
 use crate::table::{Dictionary, ITEM_SEPARATOR};
@@ -54,45 +59,76 @@ pub(crate) enum Cleaner {
 impl Cleaner {
     /// Adds the values found in a dictionary entry. A blank or placeholder has none.
     pub fn clean(self, raw: &str, values: &mut Vec<String>) {
-        if self == Self::QualifiedIdentifier {
-            let (ids, schemes) = raw.split_once(Dictionary::COLUMN_SEPARATOR).unwrap_or((raw, ""));
-            let schemes = schemes.split(ITEM_SEPARATOR).chain(std::iter::repeat(""));
-            let qualified = ids.split(ITEM_SEPARATOR).zip(schemes);
-            values.extend(qualified.filter_map(|(id, scheme)| identifier::qualified(id, scheme)));
-        } else {
-            raw.split(ITEM_SEPARATOR).for_each(|item| self.clean_item(item, values));
-        }
+        Entry::new(raw).clean(self, values);
+    }
+}
+
+/// A dictionary entry, with the parses that several cleaners share.
+pub(super) struct Entry<'a> {
+    raw: &'a str,
+    organisations: OnceCell<SmallVec<[Organisation; 1]>>,
+    emails: OnceCell<SmallVec<[String; 1]>>,
+}
+
+impl<'a> Entry<'a> {
+    pub fn new(raw: &'a str) -> Self {
+        Self { raw, organisations: OnceCell::new(), emails: OnceCell::new() }
     }
 
-    fn clean_item(self, raw: &str, values: &mut Vec<String>) {
-        match self {
-            Self::Of(Kind::OrganisationName) => values.extend(organisation::parse(raw).names),
-            Self::Of(Kind::PersonName | Kind::GivenName | Kind::FamilyName) => {
-                values.extend(person::clean(raw));
+    pub fn clean(&self, cleaner: Cleaner, values: &mut Vec<String>) {
+        use Cleaner::Of;
+        let items = || items(self.raw);
+        let organisations = || self.organisations.get_or_init(|| items().map(organisation::parse).collect());
+        let emails = || self.emails.get_or_init(|| items().flat_map(email::addresses).collect());
+        match cleaner {
+            Of(Kind::OrganisationName) => {
+                organisations().iter().for_each(|parsed| values.extend_from_slice(&parsed.names));
             }
-            Self::Of(Kind::Street) => values.extend(address::clean(raw)),
-            Self::Of(Kind::Postcode) => values.extend(postcode::clean(raw)),
-            Self::Of(Kind::Email) => values.extend(email::addresses(raw)),
-            Self::Of(Kind::Phone) => values.extend(phone::numbers(raw)),
-            Self::Of(Kind::Url) => values.extend(url::domains(raw)),
-            Self::Of(Kind::Identifier) | Self::QualifiedIdentifier => {
-                values.extend(identifier::clean(raw));
+            Cleaner::LegalForm => {
+                values
+                    .extend(organisations().iter().flat_map(|parsed| &parsed.forms).map(|&form| form.into()));
             }
-            Self::Of(Kind::Date) => values.extend(date::clean(raw, DateOrder::Dmy)),
-            Self::Date(order) => values.extend(date::clean(raw, order)),
-            Self::Of(Kind::Number) => values.extend(number::parse(raw).map(|n| n.to_string())),
-            Self::Of(Kind::Text | Kind::Town | Kind::IdentifierScheme) => {
-                values.extend(text::clean(raw));
+            Of(Kind::Email) => values.extend_from_slice(emails()),
+            Cleaner::EmailDomain => {
+                values.extend(emails().iter().filter_map(|address| email::own_domain(address)))
             }
-            Self::Of(Kind::Verbatim) => values.extend((!raw.is_empty()).then(|| raw.to_owned())),
-            Self::LegalForm => values.extend(organisation::parse(raw).forms.into_iter().map(Into::into)),
-            Self::EmailDomain => {
-                values.extend(email::addresses(raw).filter_map(|address| email::own_domain(&address)));
+            Of(Kind::PersonName | Kind::GivenName | Kind::FamilyName) => {
+                values.extend(items().filter_map(person::clean));
             }
-            Self::PostcodeInAddress => values.extend(address::postcode(raw)),
-            Self::ModelCodes => values.extend(text::model_codes(raw)),
+            Of(Kind::Street) => values.extend(items().filter_map(address::clean)),
+            Cleaner::PostcodeInAddress => values.extend(items().filter_map(address::postcode)),
+            Of(Kind::Postcode) => values.extend(items().filter_map(postcode::clean)),
+            Of(Kind::Phone) => values.extend(items().flat_map(phone::numbers)),
+            Of(Kind::Url) => values.extend(items().flat_map(url::domains)),
+            Of(Kind::Identifier) => values.extend(items().filter_map(identifier::clean)),
+            Cleaner::QualifiedIdentifier => values.extend(qualified_identifiers(self.raw)),
+            Of(Kind::Date) => self.clean(Cleaner::Date(DateOrder::Dmy), values),
+            Cleaner::Date(order) => values.extend(items().filter_map(|item| date::clean(item, order))),
+            Of(Kind::Number) => values.extend(items().filter_map(number::parse).map(|n| n.to_string())),
+            Of(Kind::Text | Kind::Town | Kind::IdentifierScheme) => {
+                values.extend(items().filter_map(text::clean));
+            }
+            Of(Kind::Verbatim) => values.extend(items().filter(|item| !item.is_empty()).map(String::from)),
+            Cleaner::ModelCodes => values.extend(items().flat_map(text::model_codes)),
         }
     }
+}
+
+/// For texts this short, a plain loop is quicker than the search that `str::split` sets up.
+fn items(raw: &str) -> impl Iterator<Item = &str> {
+    let mut rest = Some(raw);
+    std::iter::from_fn(move || {
+        let text = rest?;
+        let end = text.bytes().position(|byte| byte == ITEM_SEPARATOR as u8);
+        rest = end.map(|end| &text[end + 1..]);
+        Some(end.map_or(text, |end| &text[..end]))
+    })
+}
+
+fn qualified_identifiers(raw: &str) -> impl Iterator<Item = String> {
+    let (ids, schemes) = raw.split_once(Dictionary::COLUMN_SEPARATOR).unwrap_or((raw, ""));
+    let schemes = items(schemes).chain(std::iter::repeat(""));
+    items(ids).zip(schemes).filter_map(|(id, scheme)| identifier::qualified(id, scheme))
 }
 
 #[cfg(test)]

@@ -1,12 +1,14 @@
 //! A field's values as TF-IDF vectors of length 1.
 
+use std::ops::Range;
+
 use foldhash::HashMap;
 use rayon::prelude::*;
-use sprs::{CsMatI, CsVecViewI};
+use sprs::CsMatI;
 
 use super::fold::is_unspaced;
 use super::{Field, Words};
-use crate::packed::Lists;
+use crate::packed::{Lists, prefetch};
 
 /// One row per value. Features are numbered from the rarest, so each row starts with its rarest.
 pub(crate) struct Vectors(CsMatI<f32, u32, usize>);
@@ -42,17 +44,12 @@ impl Vectors {
         by_rarity.iter().zip(0..).for_each(|(&feature, rank)| ranks[feature as usize] = rank);
         let first_kept = count.saturating_sub(most_features.unwrap_or(count)) as u32;
 
-        let ranked = Lists::build(
-            features.len(),
-            || (),
-            |(), row, list| {
-                list.extend(features[row as u32].iter().map(|&feature| ranks[feature as usize]));
-                list.retain(|&rank| rank >= first_kept);
-                list.sort_unstable();
-                list.dedup();
-            },
-        );
-        drop(features);
+        let mut ranked = features;
+        ranked.iter_mut().collect::<Vec<_>>().into_par_iter().with_max_len(4096).for_each(|row| {
+            row.iter_mut().for_each(|feature| *feature = ranks[*feature as usize]);
+            row.sort_unstable();
+        });
+        ranked.dedup_and_retain(|&rank| rank >= first_kept);
         let rows = ranked.len() as f32;
         let idf = |&feature: &u32| ((1.0 + rows) / (1 + holders[feature as usize].0) as f32).ln() + 1.0;
         let idfs: Vec<f32> = by_rarity.iter().map(idf).collect();
@@ -75,17 +72,54 @@ impl Vectors {
         self.0.cols()
     }
 
-    pub fn row(&self, value: u32) -> CsVecViewI<'_, f32, u32> {
-        self.0.outer_view(value as usize).expect("there is a row for every value")
+    #[inline]
+    fn span(&self, row: u32) -> Range<usize> {
+        let starts = self.0.indptr().into_raw_storage();
+        starts[row as usize]..starts[row as usize + 1]
+    }
+
+    /// A row's features and their weights.
+    #[inline]
+    pub fn row(&self, row: u32) -> (&[u32], &[f32]) {
+        (&self.0.indices()[self.span(row)], &self.0.data()[self.span(row)])
+    }
+
+    #[inline]
+    pub fn entries(&self, row: u32) -> impl Iterator<Item = (u32, f32)> + Clone {
+        let (features, weights) = self.row(row);
+        features.iter().copied().zip(weights.iter().copied())
+    }
+
+    pub fn longest_row(&self) -> usize {
+        self.0.max_outer_nnz()
+    }
+
+    /// Brings where a row lies into the cache.
+    #[inline]
+    pub fn prefetch_span(&self, row: u32) {
+        prefetch(self.0.indptr().into_raw_storage(), row as usize);
+    }
+
+    /// Brings the start of a row into the cache.
+    #[inline]
+    pub fn prefetch_row(&self, row: u32) {
+        let span = self.span(row);
+        for at in [span.start, span.end.min(span.start + 16)] {
+            prefetch(self.0.indices(), at);
+            prefetch(self.0.data(), at);
+        }
     }
 
     pub fn cosine(&self, a: u32, b: u32) -> f32 {
-        self.row(a).dot(self.row(b))
+        let rows = self.0.outer_view(a as usize).zip(self.0.outer_view(b as usize));
+        rows.map_or(0.0, |(a, b)| a.dot(b))
     }
 
-    /// The same matrix stored by feature: for each, the values that hold it.
-    pub fn postings(&self) -> CsMatI<f32, u32, usize> {
-        self.0.to_other_storage()
+    /// For each feature, the values that have it among their `most` rarest, with its weight there.
+    pub fn postings(&self, most: usize) -> Lists<(u32, f32)> {
+        let postings_of =
+            |value| self.entries(value).take(most).map(move |(feature, weight)| (feature, (value, weight)));
+        Lists::grouped(self.features(), (0..self.len() as u32).flat_map(postings_of))
     }
 }
 

@@ -30,13 +30,21 @@ impl Words {
     /// Alignments keep a bit per word, so they read no more.
     pub const MOST_PER_VALUE: usize = 32;
 
+    /// On one thread: while it waited for others, it could take up work that waits for these words.
     pub(super) fn of(values: &Strings) -> Self {
-        let (mut interner, mut numbers, mut list) = (Interner::default(), Lists::default(), Vec::new());
+        let (mut interner, mut numbers, mut starts) = (Interner::default(), Vec::new(), vec![0]);
+        let mut pending = Vec::new();
         for value in values.iter() {
-            split(value, |word| list.push(interner.intern(word)));
-            list.truncate(Self::MOST_PER_VALUE);
-            numbers.push(list.drain(..));
+            let before = pending.len();
+            split(value, |word| pending.push(word));
+            pending.truncate(before + Self::MOST_PER_VALUE);
+            starts.push(numbers.len() + pending.len());
+            if pending.len() >= 4096 {
+                interner.intern(pending.drain(..), &mut numbers);
+            }
         }
+        interner.intern(pending, &mut numbers);
+        let numbers = Lists::from_parts(starts, numbers);
         let vocabulary = interner.finish();
 
         let mut holders = vec![0_u32; vocabulary.len()];

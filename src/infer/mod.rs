@@ -100,13 +100,19 @@ fn blocking(config: &Config, records: usize) -> Vec<Rule> {
         ..60_000 if config.organisation_columns().is_some() => (10, 60),
         ..60_000 => (10, 100),
         60_000..300_000 => (6, 40),
-        _ => (3, 20),
+        _ => (3, 8),
     };
     // One organisation can have hundreds of profiles under a few names.
     let by_name = if records < 60_000 { 200 } else { max_size };
     let neighbours = |column: &String, count| {
         let column = column.clone();
-        Rule::Neighbours(NeighbourRule { column, count, max_size: by_name, ..Default::default() })
+        let rule = NeighbourRule { column, count, max_size: by_name, ..Default::default() };
+        // Among very many values, each has some that are faintly like it by chance.
+        Rule::Neighbours(if records < 300_000 {
+            rule
+        } else {
+            NeighbourRule { min_similarity: 0.35, ..rule }
+        })
     };
     let key = |columns: Vec<KeyPart>| Rule::Key(KeyRule { columns, max_size, ..Default::default() });
     let whole = |column: &String| KeyPart::Whole(column.clone());

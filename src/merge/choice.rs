@@ -10,6 +10,7 @@ use rayon::prelude::*;
 use crate::config::{DateOrder, MergeRule};
 use crate::field::placeholder::is_placeholder;
 use crate::field::{date, number};
+use crate::packed::prefetch;
 use crate::table::{Table, Texts};
 use crate::{Error, Result};
 
@@ -67,6 +68,10 @@ impl<'a> Chooser<'a> {
         };
         let digests = (0..table.len() as u32).into_par_iter().map(|row| Digest::of(columns, row)).collect();
         Ok(Self { digests, rule, ranks })
+    }
+
+    pub fn prefetch(&self, rows: &[u32]) {
+        rows.iter().skip(usize::from(rows.len() == 1)).for_each(|&row| prefetch(&self.digests, row as usize));
     }
 
     /// Adds the chosen one of `rows` to `chosen` or, to collect, one for each distinct value.

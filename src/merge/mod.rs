@@ -39,7 +39,8 @@ pub(crate) fn golden_columns(
         };
         Ok(group.iter().copied().zip(merged?).collect::<Vec<_>>())
     };
-    let merged: Vec<Vec<(usize, Series)>> = groups.par_iter().map(merge_group).collect::<Result<_>>()?;
+    let merged: Vec<Vec<(usize, Series)>> =
+        groups.par_iter().with_max_len(1).map(merge_group).collect::<Result<_>>()?;
     let mut merged = merged.concat();
     merged.sort_by_key(|(at, _)| *at);
     Ok(merged.into_iter().map(|(_, column)| column.into_column()).collect())
@@ -50,6 +51,7 @@ fn merge(columns: &[&Series], rule: &MergeRule, table: &Table, entities: &Lists<
     let texts: Vec<Texts> = columns.iter().map(|column| Texts::of(column)).collect::<Result<_>>()?;
     let chooser = Chooser::new(&texts, rule, table)?;
     let chosen = Lists::build(entities.len(), Vec::new, |scratch, entity, chosen| {
+        chooser.prefetch(&entities[(entity + 8).min(entities.len() - 1) as u32]);
         chooser.choose(&entities[entity as u32], scratch, chosen);
     });
     let lengths = || chosen.iter().map(|rows| Some(rows.len())).collect::<Vec<_>>();

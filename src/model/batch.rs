@@ -47,7 +47,7 @@ impl Sample {
             batch.fill(number, candidates, comparers, memos);
             batch
         };
-        let numbers = (0..Batch::count(candidates)).into_par_iter().step_by(stride);
+        let numbers = (0..Batch::count(candidates)).into_par_iter().step_by(stride).with_max_len(64);
         Self { stride, batches: numbers.map_init(|| comparers.memos(), compare).collect() }
     }
 

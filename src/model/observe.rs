@@ -95,6 +95,7 @@ fn summed(mut counts: Vec<(Rounded, u64)>, scale: f64) -> Vec<(Evidence, f64)> {
 
 /// Random pairs that no rule proposes. Those that only a cap left out belong to neither kind.
 fn sample_rest(candidates: &Candidates, training: &Training) -> Vec<(u32, u32)> {
+    const AT_ONCE: u64 = 256;
     let all = 0..candidates.population.profiles() as u32;
     let (lefts, rights): (Vec<u32>, Vec<u32>) = match candidates.population {
         Population::Within(_) => (all.clone().collect(), all.collect()),
@@ -102,9 +103,14 @@ fn sample_rest(candidates: &Candidates, training: &Training) -> Vec<(u32, u32)> 
     };
     let draws = (training.sample_pairs as f64).min(20.0 * candidates.population.pairs()) as u64;
     let pick = |from: &[u32], index| from[draw(training.seed, index, from.len())];
-    let pairs =
-        (0..draws).into_par_iter().map(|index| (pick(&lefts, 2 * index), pick(&rights, 2 * index + 1)));
-    pairs.filter(|&(left, right)| left != right && !candidates.are_related(left, right)).collect()
+    let sample = |start: u64| {
+        let drawn =
+            (start..draws.min(start + AT_ONCE)).map(|at| (pick(&lefts, 2 * at), pick(&rights, 2 * at + 1)));
+        let mut pairs = drawn.filter(|(left, right)| left != right).collect();
+        candidates.retain_unrelated(&mut pairs);
+        pairs
+    };
+    (0..draws.div_ceil(AT_ONCE)).into_par_iter().flat_map_iter(|chunk| sample(chunk * AT_ONCE)).collect()
 }
 
 /// By comparison and level, how many of some pairs have it.

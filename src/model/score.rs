@@ -72,7 +72,7 @@ impl<'a> Scorer<'a> {
             edges.shrink_to_fit();
             (edges, count)
         };
-        let chunks = (0..batches.div_ceil(BATCHES)).into_par_iter();
+        let chunks = (0..batches.div_ceil(BATCHES)).into_par_iter().with_max_len(2);
         let start = || (self.comparers.memos(), Batch::default());
         let (edges, counts): (Vec<Vec<Edge>>, Vec<u64>) = chunks.map_init(start, score_chunk).unzip();
         drop(compared);

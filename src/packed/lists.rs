@@ -2,6 +2,8 @@ use std::ops::{Index, Range};
 
 use rayon::prelude::*;
 
+use super::prefetch;
+
 /// A list of lists, stored end to end.
 #[derive(Debug, Clone, PartialEq)]
 pub(crate) struct Lists<T> {
@@ -53,12 +55,31 @@ impl<T> Lists<T> {
         (self.starts, self.items)
     }
 
+    /// The reverse of [`Self::into_parts`].
+    pub fn from_parts(starts: Vec<usize>, items: Vec<T>) -> Self {
+        debug_assert_eq!(starts.last(), Some(&items.len()));
+        Self { starts, items }
+    }
+
     /// The same lists with each item replaced.
-    pub fn map<U: Send>(&self, replace: impl Fn(&T) -> U + Send + Sync) -> Lists<U>
+    pub fn map<U>(&self, replace: impl Fn(&T) -> U) -> Lists<U> {
+        Lists { starts: self.starts.clone(), items: self.items.iter().map(replace).collect() }
+    }
+
+    /// Brings where a list lies into the cache.
+    #[inline]
+    pub fn prefetch_span(&self, list: u32) {
+        prefetch(&self.starts, list as usize);
+    }
+
+    /// Brings the starts of some lists into the cache.
+    #[inline]
+    pub fn prefetch(&self, lists: impl Iterator<Item = u32> + Clone)
     where
-        T: Sync,
+        T: Copy,
     {
-        Lists { starts: self.starts.clone(), items: self.items.par_iter().map(replace).collect() }
+        lists.clone().for_each(|list| self.prefetch_span(list));
+        lists.for_each(|list| prefetch(&self.items, self.starts[list as usize]));
     }
 
     /// Where a list lies among all the items.
@@ -70,6 +91,24 @@ impl<T> Lists<T> {
     pub fn iter_mut(&mut self) -> impl Iterator<Item = &mut [T]> {
         let mut rest = self.items.as_mut_slice();
         self.starts.windows(2).filter_map(move |ends| rest.split_off_mut(..ends[1] - ends[0]))
+    }
+
+    /// Drops the items that repeat the one before them in their list, and those not to `keep`.
+    pub fn dedup_and_retain(&mut self, keep: impl Fn(&T) -> bool)
+    where
+        T: Copy + PartialEq,
+    {
+        let (mut kept, mut start) = (0, 0);
+        for end in &mut self.starts[1..] {
+            let mut last = None;
+            for at in std::mem::replace(&mut start, *end)..*end {
+                let item = self.items[at];
+                self.items[kept] = item;
+                kept += usize::from(keep(&item) & (last.replace(item) != Some(item)));
+            }
+            *end = kept;
+        }
+        self.items.truncate(kept);
     }
 
     /// Sorts items into `count` lists by the number beside each, keeping their order.
@@ -104,6 +143,7 @@ impl<T> Lists<T> {
         const CHUNK: usize = 1024;
         let parts: Vec<Self> = (0..count.div_ceil(CHUNK))
             .into_par_iter()
+            .with_max_len(4)
             .map_init(scratch, |scratch, chunk| {
                 let (mut part, mut list) = (Self::default(), Vec::new());
                 for number in chunk * CHUNK..count.min((chunk + 1) * CHUNK) {
@@ -145,6 +185,13 @@ mod tests {
     fn grouping_keeps_order_and_empty_lists() {
         let lists = Lists::grouped(4, [(2, 'a'), (0, 'b'), (2, 'c')].into_iter());
         assert_eq!(lists, Lists::from_iter([vec!['b'], vec![], vec!['a', 'c'], vec![]]));
+    }
+
+    #[test]
+    fn repeats_are_dropped_within_a_list_only() {
+        let mut lists = Lists::from_iter([vec![0, 1, 1, 2], vec![], vec![2, 2]]);
+        lists.dedup_and_retain(|&item| item > 0);
+        assert_eq!(lists, Lists::from_iter([vec![1, 2], vec![], vec![2]]));
     }
 
     #[test]

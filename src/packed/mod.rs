@@ -1,7 +1,12 @@
 //! Many small lists or strings in one allocation, addressed by number.
 
+mod interner;
 mod lists;
+mod numbering;
+mod prefetch;
 mod strings;
 
+pub(crate) use interner::Interner;
 pub(crate) use lists::Lists;
-pub(crate) use strings::{Interner, Strings};
+pub(crate) use prefetch::prefetch;
+pub(crate) use strings::Strings;

@@ -1,9 +1,6 @@
-use std::hash::BuildHasher;
 use std::ops::Index;
 
-use foldhash::fast::RandomState;
-use hashbrown::HashTable;
-use hashbrown::hash_table::Entry;
+use super::prefetch;
 
 /// A list of strings, stored end to end.
 #[derive(Debug, Clone, PartialEq)]
@@ -29,6 +26,19 @@ impl Strings {
         self.starts.push(self.text.len());
     }
 
+    /// The same test as comparing with `self[number]`, without checking where characters start.
+    #[inline]
+    pub(super) fn is(&self, number: u32, string: &str) -> bool {
+        let own = &self.text.as_bytes()[self.starts[number as usize]..self.starts[number as usize + 1]];
+        // An empty string points nowhere, which sends `memcmp` down a path ten times as slow.
+        own.len() == string.len() && (own.is_empty() || own == string.as_bytes())
+    }
+
+    pub fn prefetch(&self, numbers: impl Iterator<Item = u32> + Clone) {
+        numbers.clone().for_each(|number| prefetch(&self.starts, number as usize));
+        numbers.for_each(|number| prefetch(self.text.as_bytes(), self.starts[number as usize]));
+    }
+
     pub fn iter(&self) -> impl ExactSizeIterator<Item = &str> + Clone {
         self.starts.windows(2).map(|ends| &self.text[ends[0]..ends[1]])
     }
@@ -48,37 +58,5 @@ impl<S: AsRef<str>> FromIterator<S> for Strings {
         let mut all = Self::default();
         strings.into_iter().for_each(|string| all.push(string.as_ref()));
         all
-    }
-}
-
-/// Numbers distinct strings in order of first appearance.
-#[derive(Default)]
-pub(crate) struct Interner {
-    /// Keeping the hash beside the number spares a trip to the text on growth and on most misses.
-    numbers: HashTable<(u32, u32)>,
-    hasher: RandomState,
-    strings: Strings,
-}
-
-impl Interner {
-    pub fn intern(&mut self, string: &str) -> u32 {
-        let widen = |hash: u32| u64::from(hash) << 32 | u64::from(hash);
-        let hash = self.hasher.hash_one(string) as u32;
-        let same = |&(other, number): &(u32, u32)| other == hash && &self.strings[number] == string;
-        match self.numbers.entry(widen(hash), same, |&(hash, _)| widen(hash)) {
-            Entry::Occupied(known) => known.get().1,
-            Entry::Vacant(slot) => {
-                let number = self.strings.len() as u32;
-                slot.insert((hash, number));
-                self.strings.push(string);
-                number
-            }
-        }
-    }
-
-    pub fn finish(mut self) -> Strings {
-        self.strings.starts.shrink_to_fit();
-        self.strings.text.shrink_to_fit();
-        self.strings
     }
 }

@@ -5,6 +5,8 @@ mod job;
 mod labels;
 mod outcome;
 mod progress;
+#[cfg(feature = "benchmarks")]
+pub mod rehearsal;
 mod run;
 mod summary;
 

@@ -98,7 +98,7 @@ fn find_entities(job: &Job, table: &Table, config: &Config, stages: &mut Stages)
         Population::Within(profiles.len())
     };
     let (candidates, mut comparers) = stages.run("block", || {
-        rayon::join(|| Candidates::new(config, &profiles, &population), || Comparers::new(config, &profiles))
+        Candidates::new(config, &profiles, &population, || Comparers::new(config, &profiles))
     });
 
     let mut compared = Sample::default();
@@ -136,7 +136,7 @@ fn find_entities(job: &Job, table: &Table, config: &Config, stages: &mut Stages)
 }
 
 /// Every field that the config reads, with the organisation's name first if there is one.
-fn recipes(config: &Config) -> IndexSet<Recipe> {
+pub(super) fn recipes(config: &Config) -> IndexSet<Recipe> {
     let name = config.organisation_columns().map(|names| recipe_of(&names[0], config));
     let compared = config.comparisons.iter().flat_map(|comparison| compare::recipes(comparison, config));
     let blocked = config.blocking.iter().flat_map(|rule| block::recipes(rule, config));

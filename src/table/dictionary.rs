@@ -15,22 +15,27 @@ impl Dictionary {
     pub const COLUMN_SEPARATOR: char = '\u{1f}';
 
     pub fn of(columns: &[Texts]) -> Self {
-        let mut interner = Interner::default();
-        let codes = if let [only] = columns {
-            only.iter().map(|text| interner.intern(text.unwrap_or(""))).collect()
+        const ROWS_AT_ONCE: usize = 4096;
+        let rows = columns[0].len();
+        let (mut interner, mut codes) = (Interner::default(), Vec::with_capacity(rows));
+        if let [only] = columns {
+            interner.intern(only.iter().map(Option::unwrap_or_default), &mut codes);
         } else {
-            let mut joined = String::new();
-            let intern_row = |row| {
-                joined.clear();
-                for column in columns {
-                    joined.push_str(column.get(row).unwrap_or(""));
-                    joined.push(Self::COLUMN_SEPARATOR);
+            let mut text = String::new();
+            for start in (0..rows).step_by(ROWS_AT_ONCE) {
+                let mut joined = Strings::default();
+                for row in start..rows.min(start + ROWS_AT_ONCE) {
+                    text.clear();
+                    for column in columns {
+                        text.push_str(column.get(row).unwrap_or(""));
+                        text.push(Self::COLUMN_SEPARATOR);
+                    }
+                    text.pop();
+                    joined.push(&text);
                 }
-                joined.pop();
-                interner.intern(&joined)
-            };
-            (0..columns[0].len()).map(intern_row).collect()
-        };
+                interner.intern(joined.iter(), &mut codes);
+            }
+        }
         Self { values: interner.finish(), codes }
     }
 }

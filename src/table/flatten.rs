@@ -3,6 +3,7 @@
 use foldhash::HashSet;
 use indexmap::IndexMap;
 use polars::prelude::*;
+use rayon::prelude::*;
 
 use super::notes::Notes;
 use super::{Renamed, limits};
@@ -63,14 +64,15 @@ impl Flat {
 
     pub fn check_limits(&self) -> Result<()> {
         limits::check_columns(self.leaves.len())?;
-        for (name, texts) in self.leaves.iter().filter_map(|leaf| Some((&leaf.name, leaf.values.str().ok()?)))
-        {
-            for (view, row) in texts.downcast_iter().flat_map(|chunk| chunk.views().iter()).zip(1..) {
-                limits::check_length(view.length as usize)
-                    .map_err(|error| error.at(format!("row {row}, column `{name}`")))?;
-            }
-        }
-        Ok(())
+        let check = |leaf: &Leaf| {
+            let texts = leaf.values.str().ok()?;
+            let views = || texts.downcast_iter().flat_map(|chunk| chunk.views().iter());
+            let longest = views().map(|view| view.length).max()?;
+            let error = limits::check_length(longest as usize).err()?;
+            let row = 1 + views().take_while(|view| view.length < longest).count();
+            Some(error.at(format!("row {row}, column `{}`", leaf.name)))
+        };
+        self.leaves.par_iter().find_map_first(check).map_or(Ok(()), Err)
     }
 
     pub fn position(&self, name: &str) -> Result<usize> {

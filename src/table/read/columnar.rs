@@ -11,7 +11,6 @@ use rayon::prelude::*;
 use super::stream::Stream;
 use crate::table::Stored;
 use crate::table::flatten::Flat;
-use crate::table::stack::stack;
 use crate::{Error, Result};
 
 pub(super) fn parquet(stream: Stream) -> Result<Flat> {
@@ -22,8 +21,8 @@ pub(super) fn parquet(stream: Stream) -> Result<Flat> {
             guarded("Parquet", || row_groups(|| Ok(Cursor::new(&bytes))))
         }
     };
-    let (frames, metadata) = read?;
-    let mut flat = stack(frames.iter().map(Flat::of_frame).collect::<Result<_>>()?)?;
+    let (frame, metadata) = read?;
+    let mut flat = Flat::of_frame(&frame)?;
     flat.notes.stored = Stored::in_schema(metadata.schema().fields(), &[]);
     Ok(flat)
 }
@@ -32,23 +31,35 @@ fn reader<R: MmapBytesReader>(bytes: R) -> ParquetReader<R> {
     ParquetReader::new(bytes).read_parallel(ParallelStrategy::None)
 }
 
-/// Row groups are shared out here rather than by Polars, whose threads ignore `--threads`.
+/// Work is shared out here rather than by Polars, whose threads ignore `--threads`. A few columns
+/// are read and joined up at a time, so that the table is never held twice.
 fn row_groups<R: MmapBytesReader>(
     open: impl Fn() -> PolarsResult<R> + Sync,
-) -> PolarsResult<(Vec<DataFrame>, FileMetadataRef)> {
+) -> PolarsResult<(DataFrame, FileMetadataRef)> {
+    const MOST_PASSES: usize = 32;
     let metadata = reader(open()?).get_metadata()?.clone();
     // The first slice is empty, so that a file without rows still gives its columns.
-    let mut slices = vec![(0, 0)];
+    let (mut slices, mut height) = (vec![(0, 0)], 0);
     for group in &metadata.row_groups {
-        let (start, length) = slices[slices.len() - 1];
-        slices.push((start + length, group.num_rows()));
+        slices.push((height, group.num_rows()));
+        height += group.num_rows();
     }
-    let read_slice = |slice| {
-        let mut reader = reader(open()?).with_slice(Some(slice));
+    let read_slice = |columns: &[usize], slice: (usize, usize)| {
+        let mut reader = reader(open()?).with_slice(Some(slice)).with_projection(Some(columns.to_vec()));
         reader.set_metadata(metadata.clone());
         whole(reader.finish()?, slice.1)
     };
-    Ok((slices.into_par_iter().map(read_slice).collect::<PolarsResult<_>>()?, metadata))
+    let read_columns = |columns: &[usize]| {
+        let pieces = slices.par_iter().with_max_len(1).map(|&slice| read_slice(columns, slice));
+        let mut pieces = pieces.collect::<PolarsResult<Vec<_>>>()?.into_iter();
+        let mut frame = pieces.next().unwrap_or_default();
+        pieces.try_for_each(|piece| frame.vstack_mut_owned(piece).map(drop))?;
+        Ok(frame.columns().iter().map(Column::rechunk).collect::<Vec<_>>())
+    };
+    let positions: Vec<usize> = (0..metadata.schema().fields().len()).collect();
+    let passes = positions.par_chunks(positions.len().div_ceil(MOST_PASSES).max(1)).with_max_len(1);
+    let columns: Vec<Vec<Column>> = passes.map(read_columns).collect::<PolarsResult<_>>()?;
+    Ok((DataFrame::new(height, columns.concat())?, metadata))
 }
 
 pub(super) fn ipc(stream: Stream) -> Result<Flat> {

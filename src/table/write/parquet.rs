@@ -39,9 +39,14 @@ pub(crate) fn write_parquet<'a>(
     let rows_from = |start: usize| ROWS_PER_GROUP.min(frame.height() - start);
     for starts in starts.chunks(2 * rayon::current_num_threads()) {
         let encode = |&start: &usize| {
-            columns.par_iter().map(|column| column.encode(start, rows_from(start), options)).collect()
+            columns
+                .par_iter()
+                .with_max_len(1)
+                .map(|column| column.encode(start, rows_from(start), options))
+                .collect()
         };
-        let groups: Vec<Vec<_>> = starts.par_iter().map(encode).collect::<PolarsResult<_>>()?;
+        let groups: Vec<Vec<_>> =
+            starts.par_iter().with_max_len(1).map(encode).collect::<PolarsResult<_>>()?;
         for (group, &start) in groups.iter().zip(starts) {
             let leaves = group.iter().flatten().map(|pages| {
                 let pages = fallible_streaming_iterator::convert(pages.iter().map(PolarsResult::Ok));
@@ -84,13 +89,17 @@ impl Column {
         &self,
         start: usize,
         rows: usize,
-        options: WriteOptions,
+        mut options: WriteOptions,
     ) -> PolarsResult<Vec<Vec<CompressedPage>>> {
         let values = self.values.sliced(start, rows);
         // Looking for a dictionary takes longer than all the rest, and saves little after compression.
         let encodings = vec![Encoding::Plain; get_dtype_encoding(values.dtype()).len()];
         let encodings =
             if has_dictionary(values.dtype()) { get_dtype_encoding(values.dtype()) } else { encodings };
+        // The least and greatest of unsorted texts cost as much as encoding them, and skip nothing.
+        if *values.dtype() == ArrowDataType::Utf8View {
+            (options.statistics.min_value, options.statistics.max_value) = (false, false);
+        }
         let leaves = array_to_columns(values, self.encoded.clone(), options, &encodings)?;
         let compressed = |page: PolarsResult<_>| Ok(compress(page?, Vec::new(), options.compression)?);
         leaves.into_iter().map(|pages| pages.map(compressed).collect()).collect()

@@ -1,0 +1,77 @@
+//! Sorts strings while reading their text as seldom as it can.
+
+use rayon::prelude::*;
+
+use super::{Strings, prefetch};
+
+/// A key is this many of a string's first bytes, its length up to one more, and its position.
+const PREFIX: usize = 11;
+
+impl Strings {
+    /// The distinct strings, sorted, and each given string's position among them.
+    pub fn numbered_in_order(strings: Vec<&str>) -> (Self, Vec<u32>) {
+        const AHEAD: usize = 16;
+        let keys = sorted_keys(&strings);
+        let position = |key: u128| key as u32 as usize;
+        let (mut distinct, mut codes) = (Self::default(), vec![0; strings.len()]);
+        let (mut tied, mut done) = (Vec::new(), 0);
+        for alike in keys.chunk_by(|a, b| a >> 32 == b >> 32) {
+            for at in done..done + alike.len() {
+                let ahead = |steps: usize| position(keys[(at + steps).min(keys.len() - 1)]);
+                prefetch(&strings, ahead(2 * AHEAD));
+                prefetch(strings[ahead(AHEAD)].as_bytes(), 0);
+                prefetch(&codes, ahead(AHEAD));
+            }
+            done += alike.len();
+
+            let are_equal = usize::from((alike[0] >> 32) as u8) <= PREFIX;
+            tied.clear();
+            tied.extend(alike.iter().map(|&key| (strings[position(key)], position(key))));
+            if !are_equal {
+                tied.sort_unstable_by_key(|&(string, _)| string);
+            }
+            for equal in tied.chunk_by(|a, b| are_equal || a.0 == b.0) {
+                equal.iter().for_each(|&(_, position)| codes[position] = distinct.len() as u32);
+                distinct.push(equal[0].0);
+            }
+        }
+        (distinct, codes)
+    }
+}
+
+/// A start that all strings have, such as an identifier's scheme, is left out of the keys.
+fn sorted_keys(strings: &[&str]) -> Vec<u128> {
+    let first = strings.first().map_or(&[][..], |first| first.as_bytes());
+    let in_common = |so_far: usize, other: &&str| {
+        first[..so_far].iter().zip(other.bytes()).take_while(|(a, b)| *a == b).count()
+    };
+    let common = strings.iter().fold(first.len(), in_common);
+    let keyed = |(at, string): (usize, &&str)| {
+        let (mut key, rest) = ([0; 16], &string.as_bytes()[common..]);
+        key.iter_mut().zip(rest).take(PREFIX).for_each(|(slot, &byte)| *slot = byte);
+        key[PREFIX] = rest.len().min(PREFIX + 1) as u8;
+        u128::from_be_bytes(key) | at as u128
+    };
+    let mut keys: Vec<u128> = strings.par_iter().enumerate().map(keyed).collect();
+    keys.par_sort_unstable();
+    keys
+}
+
+#[cfg(test)]
+mod tests {
+    use proptest::prelude::*;
+
+    use super::*;
+
+    proptest! {
+        #![proptest_config(crate::seeded::property_config())]
+
+        #[test]
+        fn strings_are_numbered_as_a_plain_sort_would(texts in prop::collection::vec("éa{0,13}[ab\0]{0,2}", 0..20)) {
+            let (distinct, codes) = Strings::numbered_in_order(texts.iter().map(String::as_str).collect());
+            let sorted: std::collections::BTreeSet<&str> = texts.iter().map(String::as_str).collect();
+            prop_assert!(distinct.iter().eq(sorted));
+            prop_assert!(codes.iter().map(|&code| &distinct[code]).eq(&texts));
+        }
+    }
+}
