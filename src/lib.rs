@@ -26,22 +26,32 @@ mod cluster;
 mod compare;
 mod config;
 mod error;
+mod evaluate;
+mod explain;
 mod field;
+mod findings;
 mod infer;
+mod labels;
 mod merge;
 mod model;
 mod packed;
+mod pages;
 mod pipeline;
+mod report;
+mod review;
 mod seeded;
 mod table;
 
 pub use config::Config;
 pub use error::{Error, ErrorKind, Result};
+pub use evaluate::{Changes, Evaluation, Truth};
+pub use explain::Explanation;
 pub use model::Model;
 #[cfg(feature = "benchmarks")]
 #[doc(hidden)]
 pub use pipeline::rehearsal::rehearse;
-pub use pipeline::{Job, Outcome, Progress, Summary};
+pub use pipeline::{Job, Outcome, Progress, SavedRun, Summary};
 /// The release of Polars whose frames onefold takes and gives.
 pub use polars;
+pub use review::Review;
 pub use table::Input;

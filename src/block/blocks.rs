@@ -87,6 +87,8 @@ pub(super) struct Blocks {
     links: Lists<u32>,
     caps: Vec<Cap>,
     seats: Lists<Seat>,
+    /// Each rule's blocks.
+    rules: Vec<Range<u32>>,
 }
 
 /// A profile's place in a block.
@@ -99,16 +101,18 @@ struct Seat {
 }
 
 impl Blocks {
-    pub fn new(mut proposals: Vec<Proposal>, profiles: usize) -> Self {
-        proposals.sort_by_key(|proposal| proposal.links.len() == 0);
+    pub fn new(proposals: Vec<Proposal>, profiles: usize) -> Self {
+        let mut rules = vec![0..0; proposals.len()];
+        let rule_caps: Vec<Cap> = proposals.iter().map(Proposal::cap).collect();
+        let mut proposals: Vec<_> = proposals.into_iter().zip(&mut rules).collect();
+        proposals.sort_by_key(|(proposal, _)| proposal.links.len() == 0);
         let (mut members, mut links, mut caps) = (Lists::default(), Lists::default(), Vec::new());
-        let mut rules = Vec::new();
-        for proposal in proposals {
+        for (proposal, blocks) in proposals {
             let first = members.len() as u32;
             proposal.links.iter().for_each(|linked| links.push(linked.iter().map(|other| first + other)));
             caps.resize(links.len(), proposal.cap());
             members.append(&proposal.members);
-            rules.push((first..members.len() as u32, proposal.cap()));
+            *blocks = first..members.len() as u32;
         }
         let seats_in = |block: u32, cap: Cap| {
             let (span, items) = (members.span(block), members.items());
@@ -120,9 +124,11 @@ impl Blocks {
                 )
             })
         };
-        let seats =
-            rules.iter().flat_map(|(blocks, cap)| blocks.clone().flat_map(|block| seats_in(block, *cap)));
-        Self { seats: Lists::grouped(profiles, seats), members, links, caps }
+        let seats = rules
+            .iter()
+            .zip(&rule_caps)
+            .flat_map(|(blocks, cap)| blocks.clone().flat_map(|block| seats_in(block, *cap)));
+        Self { seats: Lists::grouped(profiles, seats), members, links, caps, rules }
     }
 
     fn links(&self, block: u32) -> &[u32] {
@@ -139,23 +145,50 @@ impl Blocks {
 
     /// Adds the later profiles that share a block with `profile` or sit in a linked one.
     pub fn later_partners(&self, profile: u32, partners: &mut Vec<u32>) {
-        for &Seat { block, next, partners: count } in &self.seats[profile] {
-            partners.extend_from_slice(&self.members.items()[next as usize..][..count as usize]);
-            for others in self.links(block).iter().map(|&linked| &self.members[linked]) {
-                if others.last() < Some(&profile) {
-                    continue;
-                }
-                let own = self.members.span(block);
-                let stride = self.caps[block as usize].stride(own.len(), others.len());
-                let mut at = if stride == 1 {
-                    0
-                } else {
-                    (stride - (next as usize - 1 - own.start) % stride) % stride
-                };
-                while let Some(&other) = others.get(at) {
-                    partners.extend((other > profile).then_some(other));
-                    at += stride;
-                }
+        self.seats[profile].iter().for_each(|&seat| self.partners_at(seat, profile, partners));
+    }
+
+    /// The positions of the rules that pair a profile with a later one.
+    pub fn rules_proposing(&self, left: u32, right: u32) -> Vec<usize> {
+        let mut partners = Vec::new();
+        let mut proposes = |seat: &&Seat| {
+            partners.clear();
+            self.partners_at(**seat, left, &mut partners);
+            partners.contains(&right)
+        };
+        let rule_of = |seat: &Seat| self.rules.iter().position(|blocks| blocks.contains(&seat.block));
+        let mut rules: Vec<usize> =
+            self.seats[left].iter().filter(|seat| proposes(seat)).filter_map(rule_of).collect();
+        rules.sort_unstable();
+        rules.dedup();
+        rules
+    }
+
+    /// The members of a rule's largest block.
+    pub fn largest(&self, rule: usize) -> &[u32] {
+        self.rules[rule]
+            .clone()
+            .rev()
+            .map(|block| &self.members[block])
+            .max_by_key(|all| all.len())
+            .unwrap_or(&[])
+    }
+
+    #[inline]
+    fn partners_at(&self, seat: Seat, profile: u32, partners: &mut Vec<u32>) {
+        let Seat { block, next, partners: count } = seat;
+        partners.extend_from_slice(&self.members.items()[next as usize..][..count as usize]);
+        for others in self.links(block).iter().map(|&linked| &self.members[linked]) {
+            if others.last() < Some(&profile) {
+                continue;
+            }
+            let own = self.members.span(block);
+            let stride = self.caps[block as usize].stride(own.len(), others.len());
+            let mut at =
+                if stride == 1 { 0 } else { (stride - (next as usize - 1 - own.start) % stride) % stride };
+            while let Some(&other) = others.get(at) {
+                partners.extend((other > profile).then_some(other));
+                at += stride;
             }
         }
     }
@@ -165,7 +198,7 @@ impl Blocks {
         pairs.retain(|&(a, b)| !self.are_related(a, b));
     }
 
-    fn are_related(&self, a: u32, b: u32) -> bool {
+    pub fn are_related(&self, a: u32, b: u32) -> bool {
         let blocks = |profile: u32| self.seats[profile].iter().map(|seat| seat.block);
         blocks(a)
             .any(|own| once(&own).chain(self.links(own)).any(|&near| blocks(b).any(|other| other == near)))

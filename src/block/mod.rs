@@ -14,6 +14,7 @@ use blocks::{Blocks, Proposal};
 
 use crate::config::{Config, NeighbourRule, Oversize, Rule};
 use crate::field::{Field, Pair, Profiles, Recipe, Vectors, recipe_of};
+use crate::table::Table;
 
 /// The fields that a rule reads.
 pub(crate) fn recipes(rule: &Rule, config: &Config) -> Vec<Recipe> {
@@ -28,6 +29,14 @@ pub(crate) enum Population {
 }
 
 impl Population {
+    pub fn new(table: &Table, profiles: &Profiles, is_link: bool) -> Self {
+        if is_link {
+            Self::Across(profiles.records.iter().map(|rows| table.source_of(rows[0]) == 1).collect())
+        } else {
+            Self::Within(profiles.len())
+        }
+    }
+
     pub fn profiles(&self) -> usize {
         match self {
             Self::Within(profiles) => *profiles,
@@ -125,9 +134,19 @@ impl<'a> Candidates<'a> {
         }
     }
 
-    /// Frees the blocks.
-    pub fn into_reports(self) -> Vec<RuleReport> {
-        self.reports
+    /// The positions of the rules that propose a pair.
+    pub fn rules_proposing(&self, a: u32, b: u32) -> Vec<usize> {
+        if self.population.holds(a, b) { self.blocks.rules_proposing(a.min(b), a.max(b)) } else { Vec::new() }
+    }
+
+    /// The profiles of a rule's largest block.
+    pub fn largest_block(&self, rule: usize) -> &[u32] {
+        self.blocks.largest(rule)
+    }
+
+    /// Whether a rule proposes the pair, or would but for the size of a block.
+    pub fn are_related(&self, a: u32, b: u32) -> bool {
+        self.blocks.are_related(a, b)
     }
 
     /// Drops the pairs that a rule proposes, or would but for the size of a block.

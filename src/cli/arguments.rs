@@ -7,6 +7,8 @@ use clap::error::ErrorKind;
 use clap::{Args, CommandFactory, Parser, Subcommand};
 use onefold::{Config, Input, Job, Model};
 
+use super::study::{Evaluate, Explain, Review};
+
 /// Finds the records that describe the same thing and folds them into one.
 #[derive(Parser)]
 #[command(name = "onefold", version)]
@@ -45,6 +47,12 @@ pub(super) enum Command {
         #[command(flatten)]
         reading: Reading,
     },
+    /// Show why two records are, or are not, in one cluster
+    Explain(Explain),
+    /// Measure a run against known entities or labelled pairs, or compare it with another run
+    Evaluate(Evaluate),
+    /// Decide the doubtful pairs of a run, in a browser or through CSV
+    Review(Review),
 }
 
 #[derive(Args)]
@@ -55,6 +63,9 @@ pub(super) struct Run {
     /// Score with the model.json of an earlier run, and train nothing
     #[arg(long, value_name = "FILE")]
     model: Option<PathBuf>,
+    /// Obey the decisions in this file [default: DIR/decisions.csv, if it is there]
+    #[arg(long, value_name = "FILE")]
+    decisions: Option<PathBuf>,
     /// Also write the scored pairs
     #[arg(long)]
     pairs: bool,
@@ -64,6 +75,9 @@ pub(super) struct Run {
     /// Nest the entities' columns again as the input's were
     #[arg(long)]
     nested: bool,
+    /// Leave the records' values and ids out of report.html
+    #[arg(long)]
+    hide_values: bool,
     #[command(flatten)]
     pub reading: Reading,
 }
@@ -142,7 +156,9 @@ impl Dialect {
 
 impl Run {
     pub fn apply(&self, job: Job) -> onefold::Result<Job> {
-        let mut job = self.reading.apply(job)?.keep_pairs(self.pairs);
+        let mut job = self.reading.apply(job)?.keep_pairs(self.pairs).after(&self.output);
+        job = self.decisions.iter().fold(job, Job::decisions);
+        job = set(job, "output.hide_values", self.hide_values.then_some(true));
         job = set(job, "output.format", self.output_format.as_ref());
         job = set(job, "output.nested", self.nested.then_some(true));
         Ok(match &self.model {

@@ -8,13 +8,14 @@ use std::time::{Duration, Instant};
 use indicatif::{HumanCount, ProgressBar, ProgressFinish, ProgressStyle};
 use onefold::{Progress, Summary};
 
-const STAGES: [(&str, &str); 8] = [
+const STAGES: [(&str, &str); 9] = [
     ("read", "Reading"),
     ("clean", "Cleaning"),
     ("block", "Blocking"),
     ("train", "Training"),
     ("score", "Scoring"),
     ("cluster", "Clustering"),
+    ("report", "Reporting"),
     ("merge", "Merging"),
     ("write", "Writing"),
 ];
@@ -63,11 +64,13 @@ impl Display {
         summary.warnings.iter().for_each(|warning| say(format_args!("warning: {warning}")));
         let count = |count: usize| HumanCount(count as u64);
         say(format_args!(
-            "Records   {}\nEntities  {} ({} folded away)\nPairs     {} compared\nWrote     {} in {:.1} s",
+            "Records   {}\nEntities  {} ({} folded away)\nPairs     {} {}, {} queued for review\nWrote     {} in {:.1} s",
             count(summary.records),
             count(summary.clusters),
             count(summary.records - summary.clusters),
             HumanCount(summary.pairs_compared),
+            if summary.scores_reused { "scored by the last run" } else { "compared" },
+            count(summary.review_queue),
             folder.display(),
             self.start.elapsed().as_secs_f64(),
         ));

@@ -2,6 +2,7 @@
 
 mod arguments;
 mod display;
+mod study;
 
 use std::io::{self, Write};
 
@@ -28,6 +29,9 @@ impl Arguments {
                 let config = reading.apply(Job::dedupe(reading.inputs(&inputs)))?.resolve_config()?;
                 print(&config.to_toml())
             }
+            Command::Explain(explain) => explain.run(),
+            Command::Evaluate(evaluate) => evaluate.run(),
+            Command::Review(review) => review.run(),
         }
     }
 }

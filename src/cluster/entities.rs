@@ -4,7 +4,8 @@ use std::cmp::Reverse;
 
 use rayon::prelude::*;
 
-use super::Labels;
+use super::Rules;
+use super::union_find::UnionFind;
 use crate::compare::Memos;
 use crate::field::Profiles;
 use crate::model::{Edge, Scorer, probability};
@@ -21,23 +22,35 @@ pub(crate) struct Entities {
 }
 
 impl Entities {
+    /// The entities that an earlier run found, without their links or canonical records.
+    pub fn restore(of_row: Vec<u32>, order: &[u32]) -> Self {
+        let count = of_row.iter().max().map_or(0, |&last| last as usize + 1);
+        let rows = Lists::grouped(count, order.iter().map(|&row| (of_row[row as usize], row)));
+        Self { rows, of_row, strongest_link: Vec::new() }
+    }
+
     /// `order` is the table's canonical order.
     pub fn new(
-        labels: &Labels,
+        joins: &[Edge],
         edges: &[Edge],
         profiles: &Profiles,
         scorer: &Scorer,
-        threshold: f64,
+        rules: &Rules,
         order: &[u32],
     ) -> Self {
-        let (strongest, profile_of) = rayon::join(|| strongest_weights(labels, edges), || profiles.of_rows());
+        let labels = UnionFind::labels(profiles.len(), joins.iter().map(|join| (join.left, join.right)));
+        let (strongest, profile_of) =
+            rayon::join(|| strongest_weights(&labels, edges.iter().chain(joins)), || profiles.of_rows());
         let stand = |memos: &mut Memos, profile: u32| {
             let (strongest, copies) = (strongest[profile as usize], profiles.records[profile].len());
             // Two records that say only "John Smith" are equal, and still may be two people.
             let among_copies = (copies > 1).then(|| scorer.probability(profile, profile, memos));
-            let to_others = strongest.is_finite().then(|| probability(strongest.into()));
-            let link =
-                among_copies.filter(|&link| link >= threshold).into_iter().chain(to_others).reduce(f64::max);
+            let to_others = (strongest > f32::NEG_INFINITY).then(|| probability(strongest.into()));
+            let link = among_copies
+                .filter(|&link| link >= rules.band(profile, profile).merge)
+                .into_iter()
+                .chain(to_others)
+                .reduce(f64::max);
             let merit = (profiles.completeness(profile) as u16, copies.try_into().unwrap_or(u16::MAX));
             Standing { label: labels[profile as usize], link: link.map(|link| link as f32), merit }
         };
@@ -82,9 +95,9 @@ struct Standing {
 }
 
 /// For each profile, the weight of its strongest edge inside its cluster.
-fn strongest_weights(labels: &Labels, edges: &[Edge]) -> Vec<f32> {
+fn strongest_weights<'a>(labels: &[u32], edges: impl Iterator<Item = &'a Edge>) -> Vec<f32> {
     let mut strongest = vec![f32::NEG_INFINITY; labels.len()];
-    for edge in edges.iter().filter(|edge| labels[edge.left as usize] == labels[edge.right as usize]) {
+    for edge in edges.filter(|edge| labels[edge.left as usize] == labels[edge.right as usize]) {
         for end in [edge.left, edge.right] {
             strongest[end as usize] = strongest[end as usize].max(edge.weight);
         }

@@ -1,8 +1,10 @@
 //! Pairs records across two sources that have no duplicates of their own.
 
-use super::Labels;
+use foldhash::HashSet;
+
+use super::{DECIDED, Rules};
 use crate::block::Population;
-use crate::model::{Edge, probability};
+use crate::model::Edge;
 
 /// A weak pair can still be the best that both its records have, so pairs are kept from here.
 pub(crate) const LOWEST_WEIGHT: f64 = -16.0;
@@ -11,28 +13,29 @@ const ROUNDS: usize = 100;
 /// However well the rest fit, this share of the records is assumed to have no partner.
 const UNPAIRED: f64 = 0.1;
 
-/// Reweighs the edges by their rivals, then keeps each record's best if it reaches the threshold.
-pub(crate) fn assign(edges: &mut [Edge], population: &Population, threshold: f64) -> Labels {
-    if let Population::Across(is_right) = population {
-        reweigh(edges, is_right);
-    }
-    let mut strong: Vec<&Edge> =
-        edges.iter().filter(|edge| probability(edge.weight.into()) >= threshold).collect();
+/// Obeys the decisions, then keeps each record's best edge if that is strong.
+pub(super) fn assign(edges: &[Edge], population: &Population, rules: &Rules) -> Vec<Edge> {
+    let barred: HashSet<_> = rules.constraints.apart.iter().copied().collect();
+    let is_open = |edge: &&Edge| rules.is_strong(edge) && !barred.contains(&(edge.left, edge.right));
+    let mut strong: Vec<Edge> = edges.iter().filter(is_open).copied().collect();
     strong.sort_by(|a, b| b.weight.total_cmp(&a.weight));
-    let mut labels: Labels = (0..population.profiles() as u32).collect();
-    let mut taken = vec![false; labels.len()];
-    for edge in strong {
+    let decided =
+        rules.constraints.together.iter().map(|&(left, right)| Edge { left, right, weight: DECIDED });
+
+    let mut taken = vec![false; population.profiles()];
+    let joins = |edge: &Edge| {
         let (left, right) = (edge.left as usize, edge.right as usize);
-        if !taken[left] && !taken[right] {
-            (taken[left], taken[right], labels[right]) = (true, true, edge.left);
-        }
-    }
-    labels
+        let joins = edge.weight == DECIDED || !taken[left] && !taken[right];
+        (taken[left], taken[right]) = (taken[left] || joins, taken[right] || joins);
+        joins
+    };
+    decided.chain(strong).filter(joins).collect()
 }
 
 /// Belief propagation over all one-to-one matchings. An edge loses to strong rivals at either
 /// end, and all edges gain as the records that are left to pair with grow few.
-fn reweigh(edges: &mut [Edge], is_right: &[bool]) {
+pub(crate) fn reweigh(edges: &mut [Edge], population: &Population) {
+    let Population::Across(is_right) = population else { return };
     let rights = is_right.iter().filter(|&&is_right| is_right).count() as f64;
     let lefts = is_right.len() as f64 - rights;
     let ends = |edge: &Edge| {

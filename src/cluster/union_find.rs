@@ -3,7 +3,14 @@
 pub(super) struct UnionFind(Vec<u32>);
 
 impl UnionFind {
-    pub fn new(count: usize) -> Self {
+    /// For each of `count` members, the lowest that `pairs` connect it with.
+    pub fn labels(count: usize, pairs: impl Iterator<Item = (u32, u32)>) -> Vec<u32> {
+        let mut sets = Self::new(count);
+        pairs.for_each(|(a, b)| sets.join(a, b));
+        (0..count as u32).map(|member| sets.find(member)).collect()
+    }
+
+    fn new(count: usize) -> Self {
         Self((0..count as u32).collect())
     }
 
@@ -16,12 +23,8 @@ impl UnionFind {
         member
     }
 
-    pub fn join(&mut self, a: u32, b: u32) {
+    fn join(&mut self, a: u32, b: u32) {
         let (a, b) = (self.find(a), self.find(b));
         self.0[a.max(b) as usize] = a.min(b);
-    }
-
-    pub fn into_labels(mut self) -> Vec<u32> {
-        (0..self.0.len() as u32).map(|member| self.find(member)).collect()
     }
 }

@@ -159,6 +159,16 @@ impl<'a> Comparers<'a> {
         evidence[0]
     }
 
+    /// A pair's evidence as it stands after each comparison.
+    pub fn evidence_by_steps(&self, left: u32, right: u32) -> Vec<Evidence> {
+        let mut evidence = [Evidence::NONE];
+        let add = |(at, (comparer, frequencies)): (usize, &(Box<dyn Comparer + 'a>, Option<Frequencies>))| {
+            comparer.add(at, frequencies.as_ref(), &[(left, right)], &mut Memo::default(), &mut evidence);
+            evidence[0]
+        };
+        self.comparers.iter().enumerate().map(add).collect()
+    }
+
     /// Compares many pairs on all threads.
     pub fn compare_all(&self, pairs: &[Pair]) -> Vec<Evidence> {
         let compare = |memos: &mut Memos, pairs: &[Pair]| {

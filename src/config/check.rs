@@ -1,6 +1,9 @@
 //! Finds what is wrong with a config before any work is done.
 
-use super::{Comparison, Config, KeyPart, Kind, MergeRule, Preset, Rule, Test, same_column};
+use super::{
+    ClusterOptions, Comparison, Config, KeyPart, Kind, MergeRule, Preset, Rule, Test, TypeOptions,
+    same_column,
+};
 use crate::{Error, Result};
 
 /// More would not fit a level's five bits in a pattern.
@@ -59,7 +62,7 @@ impl Config {
             "input.delimiter",
             "one ASCII character, and no quote or line break",
         )?;
-        require_probability(self.cluster.threshold, "cluster.threshold")?;
+        check_cluster(&self.cluster)?;
         self.model.prior.map_or(Ok(()), |prior| require_probability(prior, "model.prior"))?;
         require(
             (1..=100_000_000).contains(&self.model.sample_pairs),
@@ -133,6 +136,7 @@ impl Config {
         let compared = self.comparisons.iter().flat_map(|comparison| &comparison.columns);
         named.extend(compared.map(|column| ("[[comparisons]]", column.as_str())));
         named.extend(self.model.label_column.as_deref().map(|column| ("[model]", column)));
+        named.extend(self.cluster.type_column.as_deref().map(|column| ("[cluster]", column)));
         let merged = self.merge.together.iter().flatten().chain(self.merge.columns.keys());
         named.extend(merged.map(|column| ("[merge]", column.as_str())));
         for rule in self.merge.columns.values().chain([&self.merge.default]) {
@@ -147,6 +151,19 @@ impl Config {
             None => Ok(()),
         }
     }
+}
+
+fn check_cluster(options: &ClusterOptions) -> Result<()> {
+    let check = |section: &str, own: TypeOptions| {
+        let merge = options.band(own).merge;
+        require_probability(merge, &format!("{section}.threshold"))?;
+        let is_in_order = own.review_threshold.is_none_or(|review| review > 0.0 && review <= merge);
+        require(is_in_order, &format!("{section}.review_threshold"), "above 0 and at most `threshold`")
+    };
+    check("cluster", TypeOptions { threshold: None, review_threshold: options.review_threshold })?;
+    options.types.iter().try_for_each(|(name, &own)| check(&format!("cluster.types.{name}"), own))?;
+    let has_column = options.types.is_empty() || options.type_column.is_some();
+    require(has_column, "cluster.type_column", "given where there are `types`")
 }
 
 fn check_rule(rule: &Rule) -> Result<()> {

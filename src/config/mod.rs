@@ -2,6 +2,7 @@
 
 mod blocking;
 mod check;
+mod cluster;
 mod comparison;
 mod input;
 mod merge;
@@ -15,6 +16,7 @@ use serde::{Deserialize, Serialize};
 
 pub(crate) use blocking::{CanopyRule, KeyPart, KeyRule, NeighbourRule, Oversize, Rule};
 pub(crate) use check::MOST_COMPARISONS;
+pub(crate) use cluster::{Band, ClusterOptions, Linkage, TypeOptions};
 pub(crate) use comparison::{Comparison, Kind, Preset, Test};
 pub(crate) use input::{DateOrder, Format, InputOptions};
 pub(crate) use merge::{MergeOptions, MergeRule};
@@ -122,29 +124,6 @@ impl TryFrom<u32> for Version {
 
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 #[serde(default, deny_unknown_fields)]
-pub(crate) struct ClusterOptions {
-    pub method: Linkage,
-    /// The match probability from which records merge.
-    pub threshold: f64,
-    /// Whether different identifiers of one scheme keep entities apart.
-    pub identifiers_separate: bool,
-}
-
-impl Default for ClusterOptions {
-    fn default() -> Self {
-        Self { method: Linkage::Average, threshold: 0.5, identifiers_separate: true }
-    }
-}
-
-#[derive(Debug, Clone, Copy, PartialEq, Serialize, Deserialize)]
-#[serde(rename_all = "snake_case")]
-pub(crate) enum Linkage {
-    Average,
-    ConnectedComponents,
-}
-
-#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
-#[serde(default, deny_unknown_fields)]
 pub(crate) struct OutputOptions {
     /// The match weight from which a pair is listed in `pairs.parquet`.
     pub pairs_floor: f64,
@@ -152,6 +131,9 @@ pub(crate) struct OutputOptions {
     pub format: OutputFormat,
     /// Whether the entities' columns are nested again as the input's were.
     pub nested: bool,
+    /// Whether `report.html` leaves out all values and ids of records.
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    pub hide_values: bool,
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Serialize, Deserialize)]
@@ -164,6 +146,6 @@ pub(crate) enum OutputFormat {
 
 impl Default for OutputOptions {
     fn default() -> Self {
-        Self { pairs_floor: -10.0, format: OutputFormat::Parquet, nested: false }
+        Self { pairs_floor: -10.0, format: OutputFormat::Parquet, nested: false, hide_values: false }
     }
 }

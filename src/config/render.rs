@@ -17,7 +17,10 @@ fn comment(section: &str) -> &'static str {
              # levels = [{ test = \"exact\" }, { test = \"jaro_winkler\", at_least = 0.9 }]\n"
         }
         "model" => "# Training. `classes` are the kinds of non-match that are told from matches.\n",
-        "cluster" => "# Raise the threshold for fewer false merges, lower it for fewer missed ones.\n",
+        "cluster" => {
+            "# Raise the threshold for fewer false merges, lower it for fewer missed ones. Pairs from\n\
+             # `review_threshold` (0.1) up that stay apart are queued for `onefold review`.\n"
+        }
         "merge" => {
             "# How an entity's records become one row. Columns listed `together` come from one\n\
              # record. Set a column's own rule with, for example, columns = { name = \"longest\" }\n"

@@ -1,11 +1,14 @@
 //! Records that are equal after cleaning, taken as one.
 
+use std::hash::BuildHasher;
 use std::ops::Index;
 
+use foldhash::HashSet;
+use foldhash::quality::FixedState;
 use indexmap::IndexSet;
 use rayon::prelude::*;
 
-use super::{Field, MISSING, Recipe, build};
+use super::{Field, MISSING, Pair, Recipe, build};
 use crate::Result;
 use crate::packed::{Lists, prefetch};
 use crate::table::Table;
@@ -21,8 +24,11 @@ pub(crate) struct Profiles {
 
 impl Profiles {
     /// Without `collapse`, and for records with no value at all, each record is its own profile.
-    pub fn new(table: &Table, recipes: IndexSet<Recipe>, collapse: bool) -> Result<Self> {
+    /// So are two equal records among the `decided` pairs, which a decision must be able to part.
+    pub fn new(table: &Table, recipes: IndexSet<Recipe>, collapse: bool, decided: &[Pair]) -> Result<Self> {
         let mut fields = build::fields(table, &recipes)?;
+        let are_equal = |&&(a, b): &&Pair| fields.iter().all(|field| field.cell(a) == field.cell(b));
+        let alone: HashSet<u32> = decided.iter().filter(are_equal).flat_map(|&(a, b)| [a, b]).collect();
         let lead = |row: u32| fields.first().and_then(|field| field.first(row)).unwrap_or(MISSING);
         let mut keyed: Vec<u64> = table
             .order
@@ -39,13 +45,31 @@ impl Profiles {
         let mut seats: Vec<u32> = (0..rows.len() as u32).collect();
         let namesakes = seats.par_chunk_by_mut(|&a, &b| keyed[a as usize] >> 32 == keyed[b as usize] >> 32);
         namesakes.for_each(|seats| seats.sort_by(|&a, &b| cells(a).cmp(cells(b))));
-        let copies = |&a: &u32, &b: &u32| collapse && cells(a).eq(cells(b)) && cells(a).any(|c| c != MISSING);
+        let may_collapse =
+            |seat: u32| cells(seat).any(|cell| cell != MISSING) && !alone.contains(&rows[seat as usize]);
+        let copies =
+            |&a: &u32, &b: &u32| collapse && cells(a).eq(cells(b)) && may_collapse(a) && may_collapse(b);
         let seats: Lists<u32> = seats.chunk_by(copies).map(|seats| seats.iter().copied()).collect();
 
         let firsts: Vec<u32> = seats.iter().map(|seats| seats[0]).collect();
         fields.par_iter_mut().for_each(|field| field.keep(&firsts));
         let records = seats.map(|&seat| rows[seat as usize]);
         Ok(Self { recipes, fields, records })
+    }
+
+    /// The profiles that an earlier run made, given each one's records.
+    pub fn restore(table: &Table, recipes: IndexSet<Recipe>, records: Lists<u32>) -> Result<Self> {
+        let mut fields = build::fields(table, &recipes)?;
+        let firsts: Vec<u32> = records.iter().map(|rows| rows[0]).collect();
+        fields.par_iter_mut().for_each(|field| field.keep(&firsts));
+        Ok(Self { recipes, fields, records })
+    }
+
+    /// Equal for profiles that would be scored alike, within one build of the program.
+    pub fn digest(&self) -> u64 {
+        let hasher = FixedState::default();
+        let digest = |field: &Field| hasher.hash_one((&field.values, &field.cells, &field.sets));
+        hasher.hash_one((self.fields.par_iter().map(digest).collect::<Vec<_>>(), &self.records))
     }
 
     pub fn len(&self) -> usize {

@@ -9,7 +9,7 @@ use crate::field::Cleaner;
 use crate::field::fold::fold;
 use crate::field::placeholder::is_placeholder;
 use crate::seeded::hash_text;
-use crate::table::{ITEM_SEPARATOR, Table, Texts, take};
+use crate::table::{ITEM_SEPARATOR, Table, Texts};
 
 const ROWS: usize = 3000;
 
@@ -25,7 +25,7 @@ impl Sample {
     }
 
     pub fn of(table: &Table, column: &str, rows: &[u32]) -> Result<Self> {
-        let texts = Texts::of(&take(&table.column(column)?, rows)?)?;
+        let texts = table.texts_at(column, rows)?;
         let first = |text: &str| {
             let item = text.split(ITEM_SEPARATOR).find(|item| !is_placeholder(item))?.trim();
             Some(item[..item.floor_char_boundary(1000)].to_owned())

@@ -51,6 +51,10 @@ impl Sample {
         Self { stride, batches: numbers.map_init(|| comparers.memos(), compare).collect() }
     }
 
+    pub fn pairs(&self) -> impl Iterator<Item = (Pair, Evidence)> {
+        self.batches.iter().flat_map(|batch| batch.pairs.iter().copied().zip(batch.evidence.iter().copied()))
+    }
+
     pub(super) fn get(&self, number: usize) -> Option<&Batch> {
         self.batches.get(number.checked_div(self.stride)?).filter(|_| number.is_multiple_of(self.stride))
     }

@@ -1,5 +1,6 @@
 //! Expectation-maximisation over pattern counts, for any number of classes.
 
+use foldhash::HashMap;
 use rayon::prelude::*;
 use smallvec::smallvec;
 
@@ -17,6 +18,26 @@ pub(super) struct Observations {
     /// By comparison and level, how many of the rest have it.
     pub rest: Vec<Vec<f64>>,
     pub pairs: f64,
+    pub decided: HashMap<Pattern, Verdicts>,
+}
+
+/// How many pairs of a pattern people have decided, and how many of those are the same.
+#[derive(Default)]
+pub(super) struct Verdicts {
+    pub all: f64,
+    pub same: f64,
+}
+
+impl Verdicts {
+    /// With this many decisions, they and the model have equal say in a pattern's share of matches.
+    const FOR_HALF: f64 = 5.0;
+
+    fn amend(&self, pairs: &mut Lanes, count: f64) {
+        let matches = (Self::FOR_HALF * pairs[0] + self.same * count) / (Self::FOR_HALF + self.all);
+        let others = pairs[1..].iter().sum::<f64>().max(f64::MIN_POSITIVE);
+        pairs[1..].iter_mut().for_each(|pairs| *pairs = *pairs / others * (count - matches).max(0.0));
+        pairs[0] = matches;
+    }
 }
 
 /// What is assumed of a class before seeing the data. The last class is the unrelated pairs.
@@ -111,7 +132,10 @@ fn expect(seen: &Observations, parameters: &Parameters) -> Counts {
         for &(evidence, count) in chunk {
             let joint = mixture.joint(evidence);
             let scale = count / joint.iter().sum::<f64>().max(f64::MIN_POSITIVE);
-            let pairs = joint.map(|joint| joint * scale);
+            let mut pairs = joint.map(|joint| joint * scale);
+            if let Some(verdicts) = seen.decided.get(&evidence.pattern) {
+                verdicts.amend(&mut pairs, count);
+            }
             add(&mut all, &pairs);
             by_level
                 .iter_mut()
@@ -201,7 +225,12 @@ mod tests {
         }
         let candidates =
             counts.into_iter().map(|(pattern, count)| (Evidence { pattern, commonness: 1.0 }, count));
-        let seen = Observations { candidates: candidates.collect(), rest: vec![vec![0.0; 3]; 4], pairs: 2e5 };
+        let seen = Observations {
+            candidates: candidates.collect(),
+            rest: vec![vec![0.0; 3]; 4],
+            pairs: 2e5,
+            decided: HashMap::default(),
+        };
         let class = |shares: [f64; 3]| {
             let belief = Belief { shares: shares.into(), pull: 0.0, pairs: 1.0, pins: Vec::new() };
             Assumptions { start: 0.3, least_per_match: 0.0, by_chance: false, beliefs: vec![belief; 4] }

@@ -37,19 +37,19 @@ struct SavedClass {
 
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]
-struct SavedComparison {
-    name: String,
+pub(crate) struct SavedComparison {
+    pub name: String,
     #[serde(default, skip_serializing_if = "Option::is_none")]
     usual_frequency: Option<f64>,
-    levels: Vec<SavedLevel>,
+    pub levels: Vec<SavedLevel>,
 }
 
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]
-struct SavedLevel {
-    name: String,
-    m: f64,
-    u: f64,
+pub(crate) struct SavedLevel {
+    pub name: String,
+    pub m: f64,
+    pub u: f64,
     /// Where there are several classes, of which `u` is the mixture.
     #[serde(default, skip_serializing_if = "IndexMap::is_empty")]
     u_by_class: IndexMap<String, f64>,
@@ -75,9 +75,7 @@ impl Model {
             return Err(error.mend("upgrade onefold"));
         }
         let model: Self = serde_json::from_str(text).map_err(malformed)?;
-        model.config.check()?;
-        model.check()?;
-        Ok(model)
+        model.check().map(|()| model)
     }
 
     /// The text of a `model.json`.
@@ -88,6 +86,19 @@ impl Model {
     /// The config that the model was trained with.
     pub fn config(&self) -> &Config {
         &self.config
+    }
+
+    /// The same model, for a config that differs in nothing that training reads.
+    pub(crate) fn with_config(self, config: &Config) -> Self {
+        Self { config: config.clone(), ..self }
+    }
+
+    pub(crate) fn prior(&self) -> f64 {
+        self.prior
+    }
+
+    pub(crate) fn comparisons(&self) -> &[SavedComparison] {
+        &self.comparisons
     }
 
     /// `classes` name those between the matches and the unrelated.
@@ -138,7 +149,8 @@ impl Model {
         }
     }
 
-    fn check(&self) -> Result<()> {
+    pub(crate) fn check(&self) -> Result<()> {
+        self.config.check()?;
         let is_probability = |p: f64| p > 0.0 && p <= 1.0;
         let flaw = |what: String| Err(Error::config(what).mend(MEND));
         if !(is_probability(self.prior) && self.prior < 1.0) {
@@ -166,7 +178,7 @@ impl Model {
     }
 
     /// Checks that the model's levels are the comparers', and gives them its frequencies.
-    pub(crate) fn prepare(&self, comparers: &mut Comparers) -> Result<()> {
+    pub(super) fn prepare(&self, comparers: &mut Comparers) -> Result<()> {
         let saved =
             self.comparisons.iter().map(|c| c.levels.iter().map(|level| level.name.clone()).collect());
         if saved.collect::<Vec<Vec<String>>>() != comparers.levels() {

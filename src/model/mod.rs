@@ -3,6 +3,7 @@
 mod batch;
 mod em;
 mod file;
+mod histogram;
 mod mixture;
 mod observe;
 mod parameters;
@@ -12,5 +13,6 @@ mod train;
 
 pub(crate) use batch::Sample;
 pub use file::Model;
+pub(crate) use histogram::Histogram;
 pub(crate) use score::{Edge, Scorer, probability, weight};
-pub(crate) use train::{Convergence, train};
+pub(crate) use train::{Convergence, Known, train};

@@ -6,10 +6,11 @@ use foldhash::HashMap;
 use rayon::prelude::*;
 
 use super::batch::{Batch, Sample};
-use super::em::Observations;
+use super::em::{Observations, Verdicts};
 use crate::block::{Candidates, Population};
 use crate::compare::{Comparers, Evidence, Pattern};
 use crate::config::{Config, Preset, Training};
+use crate::field::Pair;
 use crate::seeded::draw;
 
 /// Each profile in `repeated` stands for records that are equal, and counts as one more pair.
@@ -30,7 +31,17 @@ pub(super) fn observe(
     let sample = sample_rest(candidates, training);
     let mut rest = tally(&sample, comparers);
     rest.iter_mut().flatten().for_each(|count| *count *= rest_pairs / sample.len().max(1) as f64);
-    Observations { candidates: counted, rest, pairs }
+    Observations { candidates: counted, rest, pairs, decided: HashMap::default() }
+}
+
+pub(super) fn verdicts(decided: &[(Pair, bool)], comparers: &Comparers) -> HashMap<Pattern, Verdicts> {
+    let (mut verdicts, mut memos) = (HashMap::<Pattern, Verdicts>::default(), comparers.memos());
+    for &((left, right), is_same) in decided {
+        let verdicts = verdicts.entry(comparers.evidence(left, right, &mut memos).pattern).or_default();
+        verdicts.all += 1.0;
+        verdicts.same += f64::from(u8::from(is_same));
+    }
+    verdicts
 }
 
 /// A pair's say in training, in whole numbers so that sums do not depend on their order.

@@ -2,9 +2,10 @@
 
 use rayon::prelude::*;
 
-use super::Model;
 use super::batch::{Batch, Sample};
 use super::mixture::Mixture;
+use super::{Histogram, Model};
+use crate::Result;
 use crate::block::Candidates;
 use crate::compare::{Comparers, Evidence, Memos};
 
@@ -26,13 +27,14 @@ pub(crate) fn weight(probability: f64) -> f64 {
 
 /// A model bound to the profiles.
 pub(crate) struct Scorer<'a> {
-    pub comparers: &'a Comparers<'a>,
+    pub comparers: Comparers<'a>,
     mixture: Mixture,
 }
 
 impl<'a> Scorer<'a> {
-    pub fn new(model: &Model, comparers: &'a Comparers<'a>) -> Self {
-        Self { comparers, mixture: Mixture::new(&model.parameters()) }
+    pub fn new(model: &Model, mut comparers: Comparers<'a>) -> Result<Self> {
+        model.prepare(&mut comparers)?;
+        Ok(Self { comparers, mixture: Mixture::new(&model.parameters()) })
     }
 
     pub fn weigh(&self, evidence: Evidence) -> f64 {
@@ -43,26 +45,26 @@ impl<'a> Scorer<'a> {
         1.0 / (1.0 + self.mixture.odds(self.comparers.evidence(left, right, memos)).recip())
     }
 
-    /// Scores every candidate. Gives those of at least `floor`, in order, and how many there were.
+    /// Scores every candidate. Gives those of at least `floor`, in order, and a count of all.
     pub fn edges(
         &self,
         candidates: &Candidates,
         compared: Sample,
         floor: f64,
         advance: impl Fn(usize) + Sync,
-    ) -> (Vec<Edge>, u64) {
+    ) -> (Vec<Edge>, Histogram) {
         const BATCHES: usize = 32;
         let (batches, least_odds) = (Batch::count(candidates), floor.exp2());
         let score_chunk = |(memos, scratch): &mut (Memos, Batch), chunk: usize| {
-            let (mut edges, mut count) = (Vec::new(), 0);
+            let (mut edges, mut histogram) = (Vec::new(), Histogram::default());
             for number in chunk * BATCHES..batches.min((chunk + 1) * BATCHES) {
                 let batch = compared.get(number).unwrap_or_else(|| {
-                    scratch.fill(number, candidates, self.comparers, memos);
+                    scratch.fill(number, candidates, &self.comparers, memos);
                     scratch
                 });
-                count += batch.pairs.len() as u64;
                 for (&(left, right), &evidence) in batch.pairs.iter().zip(&batch.evidence) {
                     let odds = self.mixture.odds(evidence);
+                    histogram.count(odds);
                     if odds >= least_odds {
                         edges.push(Edge { left, right, weight: odds.log2() as f32 });
                     }
@@ -70,12 +72,13 @@ impl<'a> Scorer<'a> {
             }
             advance(BATCHES * Batch::PROFILES);
             edges.shrink_to_fit();
-            (edges, count)
+            (edges, histogram)
         };
         let chunks = (0..batches.div_ceil(BATCHES)).into_par_iter().with_max_len(2);
         let start = || (self.comparers.memos(), Batch::default());
-        let (edges, counts): (Vec<Vec<Edge>>, Vec<u64>) = chunks.map_init(start, score_chunk).unzip();
+        let (edges, histograms): (Vec<Vec<Edge>>, Vec<Histogram>) =
+            chunks.map_init(start, score_chunk).unzip();
         drop(compared);
-        (edges.concat(), counts.into_iter().sum())
+        (edges.concat(), histograms.into_iter().fold(Histogram::default(), Histogram::plus))
     }
 }

@@ -1,20 +1,20 @@
 //! From candidates, assumptions and any labels to a model.
 
 use indexmap::IndexMap;
-use serde::Serialize;
+use serde::{Deserialize, Serialize};
 
 use super::em::{self, Assumptions, Observations};
 use super::{Model, Sample, observe, priors};
 use crate::block::Candidates;
 use crate::compare::Comparers;
 use crate::config::{Class, Config};
-use crate::field::Profiles;
+use crate::field::{Pair, Profiles};
 use crate::{Error, Result};
 
 /// With this many labelled matches at a comparison, they and EM have equal say in its m.
 const LABELS_FOR_HALF: f64 = 20.0;
 
-#[derive(Debug, Clone, Default, Serialize)]
+#[derive(Debug, Clone, Default, Serialize, Deserialize)]
 pub(crate) struct Convergence {
     pub converged: bool,
     pub iterations: usize,
@@ -24,20 +24,29 @@ pub(crate) struct Convergence {
     pub levels_never_seen: Vec<String>,
 }
 
-/// `known` are pairs of profiles that are known to match.
+/// What people have said of pairs of profiles.
+#[derive(Default, Hash)]
+pub(crate) struct Known {
+    /// Taken for a fair sample of the matches.
+    pub matches: Vec<Pair>,
+    /// Picked for being doubtful, so they speak only for pairs with the same levels.
+    pub decided: Vec<(Pair, bool)>,
+}
+
 pub(crate) fn train(
     config: &Config,
     candidates: &Candidates,
     compared: &Sample,
     profiles: &Profiles,
     comparers: &Comparers,
-    known: &[(u32, u32)],
+    known: &Known,
 ) -> Result<(Model, Convergence)> {
-    let seen = observe::observe(candidates, compared, &profiles.repeated(), comparers, config);
+    let mut seen = observe::observe(candidates, compared, &profiles.repeated(), comparers, config);
+    seen.decided = observe::verdicts(&known.decided, comparers);
     let (classes, labels) = (config.classes(), comparers.levels());
     let totals = level_totals(&seen);
     let mut assumptions = priors::assumptions(config, &classes, &totals);
-    learn_from_labels(&mut assumptions[0], &observe::tally(known, comparers));
+    learn_from_labels(&mut assumptions[0], &observe::tally(&known.matches, comparers));
     pin(&mut assumptions, config, &labels)?;
 
     let (parameters, mut convergence) =

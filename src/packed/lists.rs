@@ -5,7 +5,7 @@ use rayon::prelude::*;
 use super::prefetch;
 
 /// A list of lists, stored end to end.
-#[derive(Debug, Clone, PartialEq)]
+#[derive(Debug, Clone, PartialEq, Hash)]
 pub(crate) struct Lists<T> {
     starts: Vec<usize>,
     items: Vec<T>,

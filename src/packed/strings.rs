@@ -3,7 +3,7 @@ use std::ops::Index;
 use super::prefetch;
 
 /// A list of strings, stored end to end.
-#[derive(Debug, Clone, PartialEq)]
+#[derive(Debug, Clone, PartialEq, Hash)]
 pub(crate) struct Strings {
     starts: Vec<usize>,
     text: String,

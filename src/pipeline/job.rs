@@ -1,6 +1,7 @@
 //! What to run.
 
 use std::fmt;
+use std::path::PathBuf;
 
 use super::progress::{Listener, Progress};
 use super::{Outcome, run};
@@ -17,6 +18,8 @@ pub struct Job {
     pub(super) one_to_one: bool,
     pub(super) model: Option<Model>,
     pub(super) keep_pairs: bool,
+    pub(super) earlier: Option<PathBuf>,
+    pub(super) decisions: Option<PathBuf>,
     pub(super) listener: Listener,
     config: Option<Config>,
     settings: Vec<(String, Result<toml::Value, toml::ser::Error>)>,
@@ -32,6 +35,8 @@ impl Job {
             one_to_one: false,
             model: None,
             keep_pairs: false,
+            earlier: None,
+            decisions: None,
             listener: Box::new(|_| {}),
             config: None,
             settings: Vec::new(),
@@ -69,6 +74,17 @@ impl Job {
     /// Keeps the scored pairs, for [`Outcome::pairs`].
     pub fn keep_pairs(self, keep_pairs: bool) -> Self {
         Self { keep_pairs, ..self }
+    }
+
+    /// Carries on from any run in a folder: obeys the `decisions.csv` there, and takes over that
+    /// run's scores if only the `[cluster]` section has changed.
+    pub fn after(self, folder: impl Into<PathBuf>) -> Self {
+        Self { earlier: Some(folder.into()), ..self }
+    }
+
+    /// Obeys the decisions in a file, in place of any that [`Job::after`] would find.
+    pub fn decisions(self, file: impl Into<PathBuf>) -> Self {
+        Self { decisions: Some(file.into()), ..self }
     }
 
     /// Limits the threads. Zero, the default, means one for each core.

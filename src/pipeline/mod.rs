@@ -2,15 +2,18 @@
 
 mod frames;
 mod job;
-mod labels;
+mod kept;
 mod outcome;
 mod progress;
 #[cfg(feature = "benchmarks")]
 pub mod rehearsal;
 mod run;
+mod saved;
+mod scoring;
 mod summary;
 
 pub use job::Job;
 pub use outcome::Outcome;
 pub use progress::Progress;
+pub use saved::SavedRun;
 pub use summary::Summary;

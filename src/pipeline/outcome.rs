@@ -7,8 +7,8 @@ use std::time::Instant;
 
 use polars::prelude::DataFrame;
 
-use super::Summary;
 use super::run::Results;
+use super::{Summary, kept};
 use crate::config::{Config, OutputFormat};
 use crate::model::Model;
 use crate::table::Reject;
@@ -21,7 +21,10 @@ const TABLES: [&str; 3] = ["deduplicated", "clusters", "pairs"];
 fn file_names() -> Vec<String> {
     let tables =
         TABLES.iter().flat_map(|table| ["parquet", "csv", "jsonl"].map(|format| format!("{table}.{format}")));
-    tables.chain(["rejects.csv", "model.json", "config.toml", "summary.json"].map(String::from)).collect()
+    // An evaluation or comparison is of the run before, so it goes when that run does.
+    let outdated = ["evaluation.json", "evaluation.svg", "changes.json"];
+    let own = ["rejects.csv", kept::FOLDER, "report.html", "model.json", "config.toml", "summary.json"];
+    tables.chain(outdated.into_iter().chain(own).map(String::from)).collect()
 }
 
 /// The results of a [`Job`](crate::Job).
@@ -43,22 +46,22 @@ impl Outcome {
 
     /// The scored pairs, if the job was to keep them.
     pub fn pairs(&self) -> Option<&DataFrame> {
-        self.results.pairs.as_ref()
+        self.results.matched.pairs.as_ref()
     }
 
     /// The model that scored the pairs.
     pub fn model(&self) -> &Model {
-        &self.results.model
+        &self.results.matched.kept.manifest.scores.model
     }
 
     /// The config as it was used.
     pub fn config(&self) -> &Config {
-        &self.results.config
+        &self.results.matched.kept.manifest.config
     }
 
     /// Counts, times and warnings.
     pub fn summary(&self) -> &Summary {
-        &self.results.summary
+        &self.results.matched.summary
     }
 
     /// Writes every file into a folder. If any cannot be written, the folder keeps what it had.
@@ -66,10 +69,14 @@ impl Outcome {
         let (folder, start) = (folder.as_ref(), Instant::now());
         self.refuse_to_replace_inputs(folder)?;
         let staging = Staging::new(folder)?;
-        self.pool.install(|| self.write_tables(&staging))?;
-        if let Some(rejects) = &self.results.rejects {
-            staging.write("rejects.csv", |file| write_csv(&Reject::frame(rejects)?, file))?;
+        let Results { table, matched, .. } = &self.results;
+        let (tables, kept) =
+            self.pool.join(|| self.write_tables(&staging), || matched.kept.write(table, &staging));
+        tables.and(kept)?;
+        if self.config().input.rejects {
+            staging.write("rejects.csv", |file| write_csv(&Reject::frame(&table.notes.rejects)?, file))?;
         }
+        staging.write("report.html", |file| file.write_all(matched.report.as_bytes()))?;
         staging.write("model.json", |file| file.write_all(self.model().to_json().as_bytes()))?;
         staging.write("config.toml", |file| file.write_all(self.config().to_toml().as_bytes()))?;
         let mut summary = self.summary().clone();
@@ -79,15 +86,16 @@ impl Outcome {
     }
 
     fn write_tables(&self, staging: &Staging) -> Result<()> {
+        let table = &self.results.table;
+        let id_column =
+            table.id_columns.first().filter(|&first| table.id_columns.iter().all(|id| id == first));
         let flat = [Some(&self.results.deduplicated), Some(self.clusters()), self.pairs()];
         let as_asked = [Some(self.deduplicated()), flat[1], flat[2]];
         for ((name, flat), frame) in TABLES.iter().zip(flat).zip(as_asked) {
             let Some((flat, frame)) = flat.zip(frame) else { continue };
             let stored = |column: &str| match (*name, column) {
-                ("deduplicated", _) => self.results.stored.get(column),
-                (_, "id" | "canonical_id" | "id_l" | "id_r") => {
-                    self.results.stored.get(self.results.id_column.as_ref()?)
-                }
+                ("deduplicated", _) => table.stored.get(column),
+                (_, "id" | "canonical_id" | "id_l" | "id_r") => table.stored.get(id_column?),
                 _ => None,
             };
             staging.write(&format!("{name}.parquet"), |file| write_parquet(frame, stored, file))?;
@@ -105,9 +113,10 @@ impl Outcome {
     fn refuse_to_replace_inputs(&self, folder: &Path) -> Result<()> {
         let outputs: Vec<_> =
             file_names().iter().filter_map(|name| folder.join(name).canonicalize().ok()).collect();
-        let is_output =
-            |input: &&std::path::PathBuf| input.canonicalize().is_ok_and(|input| outputs.contains(&input));
-        match self.results.inputs.iter().find(is_output) {
+        let is_output = |input: &&std::path::PathBuf| {
+            input.canonicalize().is_ok_and(|input| outputs.iter().any(|output| input.starts_with(output)))
+        };
+        match self.results.table.files.iter().find(is_output) {
             Some(input) => Err(Error::call("the output would replace this input")
                 .in_file(input)
                 .mend("choose another output folder")),

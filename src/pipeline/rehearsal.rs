@@ -4,17 +4,18 @@ use std::hint::black_box;
 
 use super::Job;
 use super::run::recipes;
+use crate::Result;
 use crate::block::{Candidates, Population};
+use crate::cluster::{self, Rules};
 use crate::compare::Comparers;
 use crate::config::Rule;
 use crate::field::Profiles;
-use crate::model::{self, Sample, Scorer};
-use crate::{Result, cluster};
+use crate::model::{self, Known, Sample, Scorer};
 
 /// Gives `measure` each stage's name and a way to run it again on what the stages before it left.
 pub fn rehearse(job: &Job, mut measure: impl FnMut(&str, &dyn Fn())) -> Result<()> {
     let (table, config) = job.load()?;
-    let profiles = Profiles::new(&table, recipes(&config), true)?;
+    let profiles = Profiles::new(&table, recipes(&config), true, &[])?;
     let population = Population::Within(profiles.len());
 
     let mut searching = config.clone();
@@ -28,11 +29,12 @@ pub fn rehearse(job: &Job, mut measure: impl FnMut(&str, &dyn Fn())) -> Result<(
     measure("comparison", &|| drop(black_box(Sample::draw(&candidates, &comparers))));
 
     let compared = Sample::draw(&candidates, &comparers);
-    let train = || model::train(&config, &candidates, &compared, &profiles, &comparers, &[]);
+    let train = || model::train(&config, &candidates, &compared, &profiles, &comparers, &Known::default());
     measure("EM", &|| drop(black_box(train())));
 
-    let scorer = Scorer::new(&train()?.0, &comparers);
+    let scorer = Scorer::new(&train()?.0, comparers)?;
     let (edges, _) = scorer.edges(&candidates, compared, model::weight(config.cluster.threshold), |_| ());
-    measure("clustering", &|| drop(black_box(cluster::link(&edges, &scorer, &population, &config.cluster))));
+    let rules = Rules::new(&config.cluster, &profiles, Default::default(), false);
+    measure("clustering", &|| drop(black_box(cluster::joins(&edges, &scorer, &population, &rules))));
     Ok(())
 }

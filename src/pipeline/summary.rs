@@ -3,7 +3,9 @@
 use indexmap::IndexMap;
 use serde::Serialize;
 
+use super::scoring::Scores;
 use crate::block::RuleReport;
+use crate::findings::Findings;
 use crate::model::Convergence;
 use crate::table::Renamed;
 
@@ -19,6 +21,10 @@ pub struct Summary {
     pub pairs_compared: u64,
     /// What a person should know before trusting the result.
     pub warnings: Vec<String>,
+    /// How many pairs of clusters are queued for review.
+    pub review_queue: usize,
+    /// Whether the scores are an earlier run's, because only the `[cluster]` section changed.
+    pub scores_reused: bool,
     pub(crate) rejected_lines: usize,
     pub(crate) profiles: usize,
     pub(crate) largest_cluster: usize,
@@ -32,8 +38,35 @@ pub struct Summary {
 }
 
 impl Summary {
+    pub(super) fn new(
+        findings: &Findings,
+        scores: &Scores,
+        blocking: Vec<RuleReport>,
+        warnings: Vec<String>,
+        scores_reused: bool,
+    ) -> Self {
+        let Findings { table, entities, .. } = findings;
+        let summary = Self {
+            records: table.len(),
+            clusters: entities.rows.len(),
+            pairs_compared: scores.histogram.total(),
+            warnings: [table.notes.warnings.clone(), warnings].concat(),
+            review_queue: findings.queue().len(),
+            scores_reused,
+            rejected_lines: table.notes.rejects.len(),
+            profiles: findings.profiles.len(),
+            largest_cluster: entities.rows.iter().map(<[u32]>::len).max().unwrap_or(0),
+            sources: table.sources.iter().map(|source| (source.name.clone(), source.rows.len())).collect(),
+            renamed_columns: table.renamed.clone(),
+            blocking,
+            em: scores.em.clone(),
+            seconds: IndexMap::new(),
+        };
+        summary.with_warnings()
+    }
+
     /// Adds a warning for whatever in the figures calls for one.
-    pub(super) fn with_warnings(mut self) -> Self {
+    fn with_warnings(mut self) -> Self {
         if self.rejected_lines > 0 {
             self.warnings.push(format!("broken lines set aside in rejects.csv: {}", self.rejected_lines));
         }

@@ -1,11 +1,14 @@
 //! Finds records by their source and id, as label files name them.
 
+use std::fmt;
 use std::path::Path;
 
 use foldhash::HashMap;
+use polars::prelude::Series;
+use serde::Serialize;
 
 use super::flatten::Flat;
-use super::{Table, Texts, read};
+use super::{Source, Table, Texts, read, take};
 use crate::config::InputOptions;
 use crate::{Error, Result};
 
@@ -17,8 +20,43 @@ pub(crate) fn read_plain(path: &Path) -> Result<Plain> {
 }
 
 impl Plain {
+    pub fn names(&self) -> impl Iterator<Item = &str> {
+        self.0.leaves.iter().map(|leaf| leaf.name.as_str())
+    }
+
+    pub fn column(&self, name: &str) -> Result<&Series> {
+        Ok(&self.0.leaves[self.0.position(name)?].values)
+    }
+
     pub fn texts(&self, column: &str) -> Result<Texts> {
-        Texts::of(&self.0.leaves[self.0.position(column)?].values)
+        Texts::of(self.column(column)?)
+    }
+}
+
+/// A record as people write it: `ID`, or `SOURCE:ID` where there are several sources.
+#[derive(Debug, Clone, PartialEq, Serialize)]
+pub(crate) struct RecordName {
+    pub source: String,
+    pub id: String,
+    #[serde(skip)]
+    pub needs_source: bool,
+}
+
+impl fmt::Display for RecordName {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        if self.needs_source { write!(f, "{}:{}", self.source, self.id) } else { f.write_str(&self.id) }
+    }
+}
+
+impl Table {
+    pub fn record_names(&self, rows: &[u32]) -> Result<Vec<RecordName>> {
+        let ids = Texts::of(&take(&self.ids, rows)?)?;
+        let name = |(&row, id): (&u32, Option<&str>)| RecordName {
+            source: self.sources[self.source_of(row)].name.clone(),
+            id: id.unwrap_or_default().into(),
+            needs_source: self.sources.len() > 1,
+        };
+        Ok(rows.iter().zip(ids.iter()).map(name).collect())
     }
 }
 
@@ -30,11 +68,15 @@ pub(crate) struct Directory {
 impl Directory {
     pub fn of(table: &Table) -> Result<Self> {
         let ids = Texts::of(&table.ids)?;
-        let entry = |row: usize| (ids.get(row).unwrap_or_default().to_owned(), row as u32);
-        let sources = table
-            .sources
-            .iter()
-            .map(|source| (source.name.clone(), source.rows.clone().map(entry).collect()));
+        let id = |row: usize| ids.get(row).unwrap_or_default();
+        let index = |source: &Source| {
+            // Readers trim cells, so an id is also found without the spaces around it.
+            let padded = source.rows.clone().filter(|&row| id(row).trim() != id(row));
+            let entries =
+                padded.map(|row| (id(row).trim(), row)).chain(source.rows.clone().map(|row| (id(row), row)));
+            (source.name.clone(), entries.map(|(id, row)| (id.to_owned(), row as u32)).collect())
+        };
+        let sources = table.sources.iter().map(index);
         Ok(Self { sources: sources.collect() })
     }
 
@@ -61,13 +103,23 @@ impl Directory {
         }
     }
 
-    /// The rows that a file's column of ids names, within its column of sources if it has one.
-    pub fn rows(&self, file: &Plain, source: &str, id: &str) -> Result<Vec<u32>> {
+    /// The row that each id in a file's column names, within its column of sources if it has one.
+    pub fn rows(&self, file: &Plain, source: &str, id: &str) -> Result<Vec<Result<u32>>> {
         let (sources, ids) = (file.texts(source).ok(), file.texts(id)?);
         let find = |(row, id): (usize, Option<&str>)| {
-            let source = sources.as_ref().and_then(|sources| sources.get(row));
-            self.find(source, id.unwrap_or("")).map_err(|error| error.at(format!("row {}", row + 1)))
+            let source =
+                sources.as_ref().and_then(|sources| sources.get(row)).filter(|name| !name.is_empty());
+            let id = id.unwrap_or("");
+            // CSV that is safe for a spreadsheet has an apostrophe before what looks like a formula.
+            let found = self
+                .find(source, id)
+                .or_else(|error| self.find(source.map(unguarded), unguarded(id)).or(Err(error)));
+            found.map_err(|error| error.at(format!("row {}", row + 1)))
         };
-        ids.iter().enumerate().map(find).collect()
+        Ok(ids.iter().enumerate().map(find).collect())
     }
+}
+
+fn unguarded(cell: &str) -> &str {
+    cell.strip_prefix('\'').unwrap_or(cell)
 }

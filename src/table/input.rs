@@ -46,6 +46,10 @@ impl Input {
         }
     }
 
+    pub(super) fn is_file(&self, file: &Path) -> bool {
+        matches!(&self.origin, Origin::Path(path) if path == file)
+    }
+
     /// The input as an error names it.
     pub(super) fn describe(&self) -> String {
         match &self.origin {

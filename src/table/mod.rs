@@ -10,6 +10,7 @@ mod limits;
 mod nest;
 mod notes;
 mod read;
+mod snapshot;
 mod stack;
 mod stored;
 mod text;
@@ -24,11 +25,12 @@ use rayon::prelude::*;
 use serde::Serialize;
 
 pub(crate) use dictionary::Dictionary;
-pub(crate) use directory::{Directory, read_plain};
+pub(crate) use directory::{Directory, Plain, RecordName, read_plain};
 pub(crate) use gather::{take, take_or_null};
 pub use input::Input;
 pub(crate) use nest::nest;
 pub(crate) use notes::{Notes, Reject};
+pub(crate) use snapshot::{Layout, Original};
 pub(crate) use stack::lists_of;
 pub(crate) use stored::Stored;
 pub(crate) use text::{ITEM_SEPARATOR, Texts};
@@ -55,6 +57,8 @@ pub(crate) struct Table {
     pub date_order: Option<DateOrder>,
     /// The files that were read.
     pub files: Vec<PathBuf>,
+    /// The one Parquet file that holds just these columns and rows, if there is one.
+    original: Option<Original>,
     pub notes: Notes,
 }
 
@@ -113,8 +117,11 @@ impl Table {
         let order = ids::canonical_order(&frame, &sources, &ids)?;
         let id_columns = ids.iter().flat_map(|found| found.columns.clone()).collect();
         let ids = ids::concatenate(ids)?;
+        let original =
+            whole.notes.originals.pop().filter(|file| matches!(inputs, [only] if only.is_file(&file.path)));
         Ok(Self {
             frame,
+            original,
             paths,
             stored,
             sources,
@@ -169,6 +176,11 @@ impl Table {
         let known = self.column_names();
         let error = Error::config(format!("the input has no column `{name}`"));
         Err(error.suggest(name, known.iter().map(String::as_str)))
+    }
+
+    /// A column's values in some rows.
+    pub fn texts_at(&self, name: &str, rows: &[u32]) -> Result<Texts> {
+        Texts::of(&take(&self.column(name)?, rows)?)
     }
 
     pub fn texts(&self, name: &str) -> Result<Texts> {

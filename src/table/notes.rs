@@ -4,7 +4,7 @@ use std::path::Path;
 
 use polars::prelude::*;
 
-use super::Stored;
+use super::{Original, Stored};
 use crate::config::InputOptions;
 use crate::{Error, Result};
 
@@ -14,6 +14,8 @@ pub(crate) struct Notes {
     pub rejects: Vec<Reject>,
     /// The types that Parquet inputs had, by path.
     pub(super) stored: Vec<(Vec<String>, Stored)>,
+    /// The plain Parquet files that were read.
+    pub(super) originals: Vec<Original>,
 }
 
 /// A broken line that was set aside.
@@ -52,6 +54,7 @@ impl Notes {
         self.warnings.extend(other.warnings);
         self.rejects.extend(other.rejects);
         self.stored.extend(other.stored);
+        self.originals.extend(other.originals);
     }
 }
 

@@ -69,5 +69,5 @@ fn running_out_of_room_leaves_the_earlier_output_whole() {
     let mut shell = assert_cmd::Command::new("sh");
     shell.current_dir(folder.path("")).args(["-c", script, env!("CARGO_BIN_EXE_onefold")]).assert().code(1);
     assert_eq!((folder.text("summary.json"), folder.groups()), (before, "1 2 | 3 4 | 5".into()));
-    assert_eq!(std::fs::read_dir(folder.path("out")).unwrap().count(), 5);
+    assert_eq!(std::fs::read_dir(folder.path("out")).unwrap().count(), 7);
 }

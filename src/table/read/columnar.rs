@@ -9,11 +9,12 @@ use polars::prelude::*;
 use rayon::prelude::*;
 
 use super::stream::Stream;
-use crate::table::Stored;
 use crate::table::flatten::Flat;
+use crate::table::{Original, Stored};
 use crate::{Error, Result};
 
 pub(super) fn parquet(stream: Stream) -> Result<Flat> {
+    let original = stream.plain_file.as_deref().and_then(Original::of);
     let read = match stream.plain_file.clone() {
         Some(path) => guarded("Parquet", || row_groups(|| Ok(File::open(&path)?))),
         None => {
@@ -24,6 +25,7 @@ pub(super) fn parquet(stream: Stream) -> Result<Flat> {
     let (frame, metadata) = read?;
     let mut flat = Flat::of_frame(&frame)?;
     flat.notes.stored = Stored::in_schema(metadata.schema().fields(), &[]);
+    flat.notes.originals.extend(original);
     Ok(flat)
 }
 

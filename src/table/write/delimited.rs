@@ -30,6 +30,13 @@ pub(crate) fn write_csv(frame: &DataFrame, file: impl Write) -> Result<()> {
     writer.flush().map_err(Error::output)
 }
 
+/// One line of the same kind.
+pub(crate) fn csv_line<'a>(cells: impl IntoIterator<Item = &'a str>) -> Result<Vec<u8>> {
+    let mut writer = csv::Writer::from_writer(Vec::new());
+    writer.write_record(cells.into_iter().map(|cell| inert(cell).into_owned())).map_err(Error::output)?;
+    writer.into_inner().map_err(Error::output)
+}
+
 /// Puts an apostrophe before what a spreadsheet would run. Numbers and phone numbers call nothing.
 fn inert(cell: &str) -> Cow<'_, str> {
     let is_dialled = |rest: &str| rest.chars().all(|c| c.is_ascii_digit() || " ()-./".contains(c));

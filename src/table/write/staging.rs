@@ -28,22 +28,40 @@ impl Staging {
         fill: impl FnOnce(&mut BufWriter<File>) -> Result<(), E>,
     ) -> Result<()> {
         let path = self.folder.join(name);
-        let file = File::create(self.aside.path().join(name)).map_err(|error| failure(error, &path))?;
+        let staged = self.aside.path().join(name);
+        let file = staged.parent().map_or(Ok(()), fs::create_dir_all).and_then(|()| File::create(&staged));
+        let file = file.map_err(|error| failure(error, &path))?;
         let mut writer = BufWriter::new(file);
         fill(&mut writer).map_err(|error| failure(error, &path))?;
         let file = writer.into_inner().map_err(|error| failure(error, &path))?;
         file.sync_all().map_err(|error| failure(error, &path))
     }
 
+    /// Writes one file whole, or not at all.
+    pub fn write_alone<E: Display>(
+        path: &Path,
+        fill: impl FnOnce(&mut BufWriter<File>) -> Result<(), E>,
+    ) -> Result<()> {
+        let name = path.file_name().and_then(|name| name.to_str());
+        let name = name.ok_or_else(|| failure("this is not the name of a file", path))?;
+        let folder = path.parent().filter(|folder| !folder.as_os_str().is_empty());
+        let staging = Self::new(folder.unwrap_or(Path::new(".")))?;
+        staging.write(name, fill)?;
+        staging.commit(&[name.into()])
+    }
+
     /// Moves what was written into place. Of the `owned` names, any not written this time is
     /// removed, so that an earlier run's file cannot pass for this run's.
     pub fn commit(self, owned: &[String]) -> Result<()> {
         let targets = || owned.iter().map(|name| (self.aside.path().join(name), self.folder.join(name)));
-        if let Some((_, folder)) = targets().find(|(_, target)| target.is_dir()) {
+        if let Some((_, folder)) = targets().find(|(staged, target)| target.is_dir() && !staged.is_dir()) {
             return Err(failure(io::Error::from(io::ErrorKind::IsADirectory), &folder));
         }
         for (staged, target) in targets() {
             let moved = match (staged.exists(), target.exists()) {
+                // A folder cannot be moved over another, so the old one goes out with the rest.
+                (true, true) if staged.is_dir() => fs::rename(&target, staged.with_extension("old"))
+                    .and_then(|()| fs::rename(&staged, &target)),
                 (true, _) => fs::rename(&staged, &target),
                 (false, true) => fs::remove_file(&target),
                 (false, false) => Ok(()),

@@ -1,0 +1,237 @@
+//! Grows the clusters of one connected component along its strongest edges.
+
+use std::mem::take;
+
+use foldhash::HashMap;
+use smallvec::{SmallVec, smallvec};
+
+use super::{DECIDED, Rules};
+use crate::block::Population;
+use crate::compare::Memos;
+use crate::config::Linkage;
+use crate::field::Pair;
+use crate::model::{Edge, Scorer, weight};
+use crate::seeded::draw;
+
+/// Surer merges come first. Passes at these averages stand in for a queue of all cluster pairs.
+const BARS: [f64; 3] = [0.95, 0.8, 0.65];
+/// An average over more pairs than this is estimated from this many.
+const MOST_SAMPLED: usize = 64;
+const SURE: f64 = 0.99;
+
+struct Cluster {
+    seats: SmallVec<[u32; 4]>,
+    /// One profile for each different set of identifiers among the members.
+    identified: SmallVec<[(u64, u32); 1]>,
+    /// The seats that a decision keeps out.
+    barred: Vec<u32>,
+    /// The highest among the members' types.
+    threshold: f64,
+}
+
+/// The clusters of one component. Its profiles go by their seat: their position in `members`.
+pub(super) struct Growth<'a> {
+    members: &'a [u32],
+    /// By seat, where profiles are organisations.
+    names: Vec<Option<u32>>,
+    clusters: Vec<Cluster>,
+    cluster_of: Vec<u32>,
+    /// For pairs of clusters that stayed apart: their joint size at the time, and their average.
+    judged: HashMap<(u32, u32), (usize, f64)>,
+    joins: Vec<Edge>,
+    scorer: &'a Scorer<'a>,
+    population: &'a Population,
+    rules: &'a Rules,
+    memos: &'a mut Memos,
+}
+
+impl<'a> Growth<'a> {
+    pub fn new(
+        members: &'a [u32],
+        scorer: &'a Scorer<'a>,
+        population: &'a Population,
+        rules: &'a Rules,
+        memos: &'a mut Memos,
+    ) -> Self {
+        let alone = |(&profile, seat)| {
+            let identity = scorer.comparers.identity(profile).filter(|_| rules.identifiers_separate);
+            let identified = SmallVec::from_iter(identity.zip(Some(profile)));
+            Cluster {
+                seats: smallvec![seat],
+                identified,
+                barred: Vec::new(),
+                threshold: rules.band(profile, profile).merge,
+            }
+        };
+        Self {
+            members,
+            names: members.iter().map(|&member| scorer.comparers.organisation_name(member)).collect(),
+            clusters: members.iter().zip(0..).map(alone).collect(),
+            cluster_of: (0..members.len() as u32).collect(),
+            judged: HashMap::default(),
+            joins: Vec::with_capacity(members.len() - 1),
+            scorer,
+            population,
+            rules,
+            memos,
+        }
+    }
+
+    /// Takes in a decision on two seats, before any edge is followed.
+    pub fn obey(&mut self, (left, right): Pair, is_same: bool) {
+        let (a, b) = (self.cluster_of[left as usize], self.cluster_of[right as usize]);
+        if !is_same {
+            self.clusters[a as usize].barred.push(right);
+            self.clusters[b as usize].barred.push(left);
+        } else if a != b {
+            self.merge(&Edge { left, right, weight: DECIDED });
+        }
+    }
+
+    /// Takes edges between seats, and gives those that joined two clusters, between profiles.
+    pub fn follow(mut self, edges: &mut [Edge]) -> Vec<Edge> {
+        edges.sort_by(|a, b| b.weight.total_cmp(&a.weight));
+        let lowest = self.clusters.iter().map(|cluster| cluster.threshold).fold(1.0, f64::min);
+        let bars = BARS.into_iter().filter(|&bar| self.rules.method == Linkage::Average && bar > lowest);
+        for bar in bars.chain([lowest]) {
+            let (least, sure) = (weight(bar) as f32, weight(SURE) as f32);
+            for edge in edges.iter().take_while(|edge| edge.weight >= least) {
+                let (a, b) = (self.cluster_of[edge.left as usize], self.cluster_of[edge.right as usize]);
+                let joins = a != b
+                    && (edge.weight >= sure && self.adds_namesake(edge)
+                        || self.judge(a.min(b), a.max(b)) >= bar.max(self.threshold(a, b)));
+                if joins {
+                    self.merge(edge);
+                    if self.joins.len() + 1 == self.members.len() {
+                        return self.joins;
+                    }
+                }
+            }
+        }
+        self.joins
+    }
+
+    fn threshold(&self, a: u32, b: u32) -> f64 {
+        self.clusters[a as usize].threshold.max(self.clusters[b as usize].threshold)
+    }
+
+    /// Whether an edge brings a lone profile to a cluster that has its name, and so bridges nothing.
+    fn adds_namesake(&mut self, edge: &Edge) -> bool {
+        let [a, b] = [edge.left, edge.right].map(|seat| self.cluster_of[seat as usize]);
+        let is_lone = |cluster: u32| self.clusters[cluster as usize].seats.len() == 1;
+        (is_lone(a) || is_lone(b)) && self.are_namesakes(edge.left, edge.right) && !self.are_parted(a, b)
+    }
+
+    /// How likely two clusters that an edge joins are to be one.
+    fn judge(&mut self, a: u32, b: u32) -> f64 {
+        let size = self.clusters[a as usize].seats.len() + self.clusters[b as usize].seats.len();
+        let threshold = self.threshold(a, b);
+        match self.judged.get(&(a, b)) {
+            // A few more members would hardly move the average, but one may bring an identifier.
+            Some(&(then, average)) if size == then || size <= then + then / 8 && average < threshold => {
+                return average;
+            }
+            _ => {}
+        }
+        let average = match (self.are_parted(a, b), self.rules.method) {
+            (true, _) => 0.0,
+            (_, Linkage::Average) if size > 2 => self.average(a, b),
+            _ => 1.0,
+        };
+        if average < BARS[0].max(threshold) {
+            self.judged.insert((a, b), (size, average));
+        }
+        average
+    }
+
+    /// Whether a decision or different identifiers keep two clusters apart.
+    fn are_parted(&mut self, a: u32, b: u32) -> bool {
+        let is_barred =
+            self.clusters[a as usize].barred.iter().any(|&seat| self.cluster_of[seat as usize] == b);
+        let [a, b] = [a, b].map(|cluster| &self.clusters[cluster as usize].identified);
+        let mut pairs = a.iter().flat_map(|a| b.iter().map(move |b| (a, b)));
+        is_barred
+            || pairs
+                .any(|(a, b)| a.0 != b.0 && self.scorer.comparers.identifiers_conflict(a.1, b.1, self.memos))
+    }
+
+    /// The mean match probability across two clusters, whether or not blocking proposed the pairs.
+    fn average(&mut self, a: u32, b: u32) -> f64 {
+        let size = |cluster: u32| self.clusters[cluster as usize].seats.len();
+        let (small, large) = if size(a) <= size(b) { (a, b) } else { (b, a) };
+        let (width, pairs) = (size(large), size(a) * size(b));
+        let (mut sum, mut count) = (0.0, 0.0);
+        for index in 0..pairs.min(MOST_SAMPLED) {
+            // 67 is a prime above any count that is walked whole, so this visits each pair once.
+            let pair = if pairs <= MOST_SAMPLED { index * 67 % pairs } else { draw(0, index as u64, pairs) };
+            let own = self.clusters[small as usize].seats[pair / width];
+            let other = self.clusters[large as usize].seats[pair % width];
+            if let Some(probability) = self.best_under_names(own, other) {
+                (sum, count) = (sum + probability, count + 1.0);
+                let is_clear = (sum / count - self.threshold(a, b)).abs() * f64::sqrt(count) > 0.95;
+                if is_clear {
+                    break;
+                }
+            }
+        }
+        if count > 0.0 { sum / count } else { 1.0 }
+    }
+
+    /// An organisation has many offices, and two of its names need only meet at one. So a pair
+    /// counts as the best among the profiles that have its names in its clusters.
+    fn best_under_names(&mut self, own: u32, other: u32) -> Option<f64> {
+        let mut best = self.probability(own, other);
+        if best < Some(SURE) {
+            let (owns, others) = (self.namesakes(own, 4), self.namesakes(other, 16));
+            let mut pairs =
+                owns.iter().flat_map(|&own| others.iter().map(move |&other| (own, other))).skip(1);
+            while let Some((own, other)) = pairs.next().filter(|_| best < Some(SURE)) {
+                best = self.probability(own, other).into_iter().chain(best).reduce(f64::max);
+            }
+        }
+        best
+    }
+
+    fn probability(&mut self, a: u32, b: u32) -> Option<f64> {
+        let (a, b) = (self.members[a as usize], self.members[b as usize]);
+        self.population.holds(a, b).then(|| self.scorer.probability(a, b, self.memos))
+    }
+
+    /// A seat, then others of its cluster that have its name, up to `most` in all.
+    fn namesakes(&self, seat: u32, most: usize) -> SmallVec<[u32; 16]> {
+        let is_namesake = |&other: &u32| self.are_namesakes(seat, other);
+        // Profiles are sorted by name, so namesakes sit side by side.
+        let before = (0..seat).rev().take(4 * most).take_while(is_namesake);
+        let after = (seat + 1..self.members.len() as u32).take(4 * most).take_while(is_namesake);
+        let in_cluster = |other: &u32| self.cluster_of[*other as usize] == self.cluster_of[seat as usize];
+        let seats = [seat].into_iter().chain(before.chain(after).filter(in_cluster));
+        seats.take(most).collect()
+    }
+
+    fn are_namesakes(&self, a: u32, b: u32) -> bool {
+        self.names[a as usize].is_some() && self.names[a as usize] == self.names[b as usize]
+    }
+
+    fn merge(&mut self, edge: &Edge) {
+        const MOST_IDENTITIES: usize = 64;
+        let [left, right] = [edge.left, edge.right].map(|seat| self.members[seat as usize]);
+        self.joins.push(Edge { left, right, ..*edge });
+        let [a, b] = [edge.left, edge.right].map(|seat| self.cluster_of[seat as usize]);
+        let size = |cluster: u32| self.clusters[cluster as usize].seats.len();
+        let (kept, gone) = if size(a) >= size(b) { (a, b) } else { (b, a) };
+        let gone = &mut self.clusters[gone as usize];
+        let (seats, identified) = (take(&mut gone.seats), take(&mut gone.identified));
+        let (barred, threshold) = (take(&mut gone.barred), gone.threshold);
+        seats.iter().for_each(|&seat| self.cluster_of[seat as usize] = kept);
+        let kept = &mut self.clusters[kept as usize];
+        kept.seats.extend(seats);
+        kept.barred.extend(barred);
+        kept.threshold = kept.threshold.max(threshold);
+        for new in identified {
+            if kept.identified.len() < MOST_IDENTITIES && kept.identified.iter().all(|known| known.0 != new.0)
+            {
+                kept.identified.push(new);
+            }
+        }
+    }
+}

@@ -1,0 +1,203 @@
+//! What is known to be true, and how far some clusters agree with it.
+
+use std::hash::Hash;
+
+use foldhash::HashMap;
+use indexmap::{IndexMap, IndexSet};
+use rayon::prelude::*;
+use serde::Serialize;
+
+use super::Truth;
+use crate::field::placeholder::is_placeholder;
+use crate::findings::Findings;
+use crate::labels::{Label, labels_in};
+use crate::packed::Lists;
+use crate::table::{Directory, Plain, Table, read_plain};
+use crate::{Error, Result};
+
+pub(super) enum Known {
+    /// Some rows, each with the number of its entity.
+    Entities(Vec<(u32, u32)>),
+    /// Each pair once.
+    Pairs(Vec<Label>),
+}
+
+#[derive(Debug, Clone, Copy, Serialize)]
+pub(super) struct Ratios {
+    pub precision: f64,
+    pub recall: f64,
+    pub f1: f64,
+}
+
+impl Ratios {
+    fn new(precision: f64, recall: f64) -> Self {
+        Self {
+            precision,
+            recall,
+            f1: if precision + recall > 0.0 { 2.0 * precision * recall / (precision + recall) } else { 0.0 },
+        }
+    }
+}
+
+pub(super) struct Measures {
+    pub pairwise: Ratios,
+    pub b_cubed: Ratios,
+    pub true_pairs: u64,
+    pub merged_pairs: u64,
+}
+
+/// How many of a record's known partners are merged with it, are truly with it, and are both.
+#[derive(Clone, Copy, Default)]
+struct Partners {
+    merged: u64,
+    truly: u64,
+    both: u64,
+}
+
+impl Known {
+    pub fn read(truth: &Truth, table: &Table) -> Result<Self> {
+        let (file, directory) = (read_plain(&truth.file)?, Directory::of(table)?);
+        let known = if truth.is_pairs {
+            let labels = labels_in(&file, &directory)?.into_iter().collect::<Result<Vec<_>>>()?;
+            let keyed =
+                labels.into_iter().map(|label @ Label { rows: (a, b), .. }| ((a.min(b), a.max(b)), label));
+            Self::Pairs(
+                keyed.filter(|((a, b), _)| a != b).collect::<IndexMap<_, _>>().into_values().collect(),
+            )
+        } else {
+            Self::Entities(entities(&file, truth.column.as_deref(), table, &directory)?)
+        };
+        if known.records() == 0 {
+            return Err(Error::input("nothing in it is labelled").mend("fill in its labels or entities"));
+        }
+        Ok(known)
+    }
+
+    pub fn records(&self) -> usize {
+        match self {
+            Self::Entities(rows) => rows.len(),
+            Self::Pairs(labels) => tally(labels.iter().flat_map(|label| [label.rows.0, label.rows.1])).len(),
+        }
+    }
+
+    /// With labelled pairs, a record's B-cubed ratios are over the partners that it has labels with.
+    pub fn measure(&self, cluster_of: &[u32]) -> Measures {
+        let all = self.partners(cluster_of);
+        let pairs = |count: fn(&Partners) -> u64| all.iter().map(count).sum::<u64>() / 2;
+        let (merged_pairs, true_pairs, right) =
+            (pairs(|p| p.merged), pairs(|p| p.truly), pairs(|p| p.both) as f64);
+        let mean = |whole: fn(&Partners) -> u64| {
+            all.iter().map(|own| (own.both + 1) as f64 / (whole(own) + 1) as f64).sum::<f64>()
+                / all.len() as f64
+        };
+        Measures {
+            pairwise: Ratios::new(right / merged_pairs.max(1) as f64, right / true_pairs.max(1) as f64),
+            b_cubed: Ratios::new(mean(|own| own.merged), mean(|own| own.truly)),
+            true_pairs,
+            merged_pairs,
+        }
+    }
+
+    fn partners(&self, cluster_of: &[u32]) -> Vec<Partners> {
+        match self {
+            Self::Entities(rows) => {
+                let keys = || rows.iter().map(|&(row, entity)| (cluster_of[row as usize], entity));
+                let (merged, truly, both) =
+                    (tally(keys().map(|key| key.0)), tally(keys().map(|key| key.1)), tally(keys()));
+                keys()
+                    .map(|key| Partners {
+                        merged: merged[&key.0] - 1,
+                        truly: truly[&key.1] - 1,
+                        both: both[&key] - 1,
+                    })
+                    .collect()
+            }
+            Self::Pairs(labels) => {
+                let mut all = IndexMap::<u32, Partners>::new();
+                for &Label { rows: (a, b), is_same } in labels {
+                    let is_merged = cluster_of[a as usize] == cluster_of[b as usize];
+                    for row in [a, b] {
+                        let own = all.entry(row).or_default();
+                        own.merged += u64::from(is_merged);
+                        own.truly += u64::from(is_same);
+                        own.both += u64::from(is_merged && is_same);
+                    }
+                }
+                all.into_values().collect()
+            }
+        }
+    }
+
+    /// The share of true pairs that were compared, or are equal after cleaning.
+    pub fn blocking_recall(&self, findings: &Findings) -> f64 {
+        let (candidates, as_profiles) = (findings.candidates(), self.measure(findings.profile_of));
+        let profile = |row: u32| findings.profile_of[row as usize];
+        let compared: u64 = match self {
+            Self::Pairs(labels) => {
+                let is_compared = |&&Label { rows: (a, b), is_same }: &&Label| {
+                    is_same && !candidates.rules_proposing(profile(a), profile(b)).is_empty()
+                };
+                labels.iter().filter(is_compared).count() as u64
+            }
+            Self::Entities(rows) => {
+                let counts = tally(rows.iter().map(|&(row, entity)| (profile(row), entity)));
+                let held = counts.iter().map(|(&(profile, entity), &count)| (profile, (entity, count)));
+                let entities = Lists::grouped(findings.profiles.len(), held);
+                let true_pairs_from = |pairs: &mut Vec<_>, left: u32| {
+                    candidates.pairs(left..left + 1, pairs);
+                    let shared = |&(_, right): &(u32, u32)| {
+                        let count =
+                            |&(entity, own): &(u32, u64)| own * counts.get(&(right, entity)).unwrap_or(&0);
+                        entities[left].iter().map(count).sum::<u64>()
+                    };
+                    pairs.iter().map(shared).sum::<u64>()
+                };
+                (0..entities.len() as u32).into_par_iter().map_init(Vec::new, true_pairs_from).sum()
+            }
+        };
+        as_profiles.pairwise.recall + compared as f64 / as_profiles.true_pairs.max(1) as f64
+    }
+}
+
+/// A row with a blank or a placeholder for its entity is unknown, and left out.
+fn entities(
+    file: &Plain,
+    column: Option<&str>,
+    table: &Table,
+    directory: &Directory,
+) -> Result<Vec<(u32, u32)>> {
+    let id = ["id"]
+        .into_iter()
+        .chain(table.id_columns.first().map(String::as_str))
+        .find(|id| file.column(id).is_ok());
+    let id = id.unwrap_or("id");
+    let others: Vec<&str> = file
+        .names()
+        .filter(|name| ![id, "source"].iter().any(|own| own.eq_ignore_ascii_case(name)))
+        .collect();
+    let column = column.unwrap_or(if let [only] = others[..] { only } else { "entity" });
+    let names =
+        file.texts(column).map_err(|error| error.or_mend("name the column of entities with --entity"))?;
+
+    let (mut numbers, mut known) = (IndexSet::new(), IndexMap::new());
+    for ((name, row), line) in names.iter().zip(directory.rows(file, "source", id)?).zip(1..) {
+        let Some(name) =
+            name.filter(|name| name.contains(|c: char| c.is_ascii_digit()) || !is_placeholder(name))
+        else {
+            continue;
+        };
+        let entity = numbers.insert_full(name.trim()).0 as u32;
+        if known.insert(row?, entity).is_some_and(|earlier| earlier != entity) {
+            let error =
+                Error::input("this record is listed earlier with another entity").at(format!("row {line}"));
+            return Err(error.mend("list each record once"));
+        }
+    }
+    Ok(known.into_iter().collect())
+}
+
+fn tally<K: Hash + Eq>(keys: impl Iterator<Item = K>) -> HashMap<K, u64> {
+    let mut counts = HashMap::default();
+    keys.for_each(|key| *counts.entry(key).or_default() += 1);
+    counts
+}

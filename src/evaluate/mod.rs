@@ -1,0 +1,155 @@
+//! A run measured against what is known to be true, or against another run.
+
+mod changes;
+mod curve;
+mod known;
+mod mistakes;
+mod text;
+
+use std::io::Write;
+use std::path::{Path, PathBuf};
+
+use serde::Serialize;
+
+pub use changes::Changes;
+use curve::Point;
+use known::{Known, Measures, Ratios};
+use mistakes::Mistake;
+
+use crate::cluster::{self, Entities};
+use crate::findings::Findings;
+use crate::table::write::Staging;
+use crate::{Error, Result, SavedRun};
+
+/// What a run is measured against, and what to ask of it.
+#[derive(Debug, Clone)]
+#[must_use]
+pub struct Truth {
+    file: PathBuf,
+    is_pairs: bool,
+    column: Option<String>,
+    precision: f64,
+    threshold: Option<f64>,
+}
+
+impl Truth {
+    /// A file with `id`, `entity` and, where ids are ambiguous, `source`. Only its records count.
+    pub fn entities(file: impl Into<PathBuf>) -> Self {
+        Self { file: file.into(), is_pairs: false, column: None, precision: 0.99, threshold: None }
+    }
+
+    /// A file with `id_l`, `id_r` and `label`. Only its pairs count.
+    pub fn labels(file: impl Into<PathBuf>) -> Self {
+        Self { is_pairs: true, ..Self::entities(file) }
+    }
+
+    /// Names the column of entities, if it is not `entity`.
+    pub fn column(self, column: impl Into<String>) -> Self {
+        Self { column: Some(column.into()), ..self }
+    }
+
+    /// The precision for which the lowest threshold is sought: 0.99 unless set.
+    pub fn precision(self, precision: f64) -> Self {
+        Self { precision, ..self }
+    }
+
+    /// Measures the clusters that another threshold would give, from the run's saved scores.
+    pub fn threshold(self, threshold: f64) -> Self {
+        Self { threshold: Some(threshold), ..self }
+    }
+
+    fn check(&self, floor: f64) -> Result<()> {
+        if !(0.0..=1.0).contains(&self.precision) {
+            return Err(
+                Error::call(format!("{} is not a precision", self.precision)).mend("give one from 0 to 1")
+            );
+        }
+        match self.threshold {
+            Some(threshold) if !(floor..1.0).contains(&threshold) => {
+                let error = Error::call(format!("the saved scores cannot show the threshold {threshold}"));
+                Err(error.mend(format!(
+                    "give one from {floor} to below 1, or run again with a lower `review_threshold`"
+                )))
+            }
+            _ => Ok(()),
+        }
+    }
+}
+
+/// How good a run's clusters are, as `evaluation.json` holds it. It displays as text for a terminal.
+#[derive(Debug, Clone, Serialize)]
+#[non_exhaustive]
+pub struct Evaluation {
+    /// The share of merged pairs that are true.
+    pub precision: f64,
+    /// The share of true pairs that are merged.
+    pub recall: f64,
+    /// The harmonic mean of the two.
+    pub f1: f64,
+    b_cubed: Ratios,
+    blocking_recall: f64,
+    threshold: f64,
+    records: usize,
+    true_pairs: u64,
+    merged_pairs: u64,
+    best_f1: Point,
+    wanted_precision: f64,
+    lowest_for_precision: Option<Point>,
+    curve: Vec<Point>,
+    false_merges: Vec<Mistake>,
+    misses: Vec<Mistake>,
+}
+
+impl SavedRun {
+    /// Measures the run. Other thresholds are tried by clustering its saved scores again.
+    pub fn evaluate(&self, truth: &Truth) -> Result<Evaluation> {
+        truth.check(self.floor())?;
+        self.study(|findings| {
+            let known = Known::read(truth, findings.table).map_err(|error| error.in_file(&truth.file))?;
+            let threshold = truth.threshold.unwrap_or(findings.config.cluster.threshold);
+            let other = truth.threshold.map(|threshold| clusters_at(findings, threshold));
+            let cluster_of = other.as_ref().unwrap_or(&findings.entities.of_row);
+            let Measures { pairwise, b_cubed, true_pairs, merged_pairs } = known.measure(cluster_of);
+            let curve = curve::trace(threshold, |at| known.measure(&clusters_at(findings, at)).pairwise);
+            let [false_merges, misses] = mistakes::worst(&known, cluster_of, findings)?;
+            Ok(Evaluation {
+                precision: pairwise.precision,
+                recall: pairwise.recall,
+                f1: pairwise.f1,
+                b_cubed,
+                blocking_recall: known.blocking_recall(findings),
+                threshold,
+                records: known.records(),
+                true_pairs,
+                merged_pairs,
+                best_f1: curve::best(&curve, threshold),
+                wanted_precision: truth.precision,
+                lowest_for_precision: curve
+                    .iter()
+                    .find(|point| point.ratios.precision >= truth.precision)
+                    .copied(),
+                curve,
+                false_merges,
+                misses,
+            })
+        })
+    }
+}
+
+/// Each row's cluster under one threshold for all types.
+fn clusters_at(findings: &Findings, threshold: f64) -> Vec<u32> {
+    let Findings { edges, scorer, population, profiles, table, .. } = findings;
+    let rules = findings.rules.at_threshold(threshold);
+    let joins = cluster::joins(edges, scorer, population, &rules);
+    Entities::new(&joins, edges, profiles, scorer, &rules, &table.order).of_row
+}
+
+impl Evaluation {
+    /// Writes `evaluation.json`, and the precision-recall curve as `evaluation.svg`.
+    pub fn write(&self, folder: impl AsRef<Path>) -> Result<()> {
+        let (staging, picture) = (Staging::new(folder.as_ref())?, curve::picture(self)?);
+        staging.write("evaluation.svg", |file| file.write_all(picture.as_bytes()))?;
+        staging.write("evaluation.json", |file| serde_json::to_writer_pretty(file, self))?;
+        staging.commit(&["evaluation.svg".into(), "evaluation.json".into()])
+    }
+}

@@ -1,0 +1,142 @@
+//! What blocking and clustering did with two records, in sentences.
+
+use std::collections::VecDeque;
+
+use foldhash::HashMap;
+
+use crate::Result;
+use crate::cluster::DECIDED;
+use crate::findings::Findings;
+use crate::model::{Edge, probability};
+use crate::pages::numbers;
+
+pub(super) fn of(findings: &Findings, rows: [u32; 2], chance: f64) -> Result<Vec<String>> {
+    let [a, b] = rows.map(|row| findings.profile_of[row as usize]);
+    let [entity_a, entity_b] = rows.map(|row| findings.entities.of_row[row as usize]);
+    let (was_compared, blocking) = blocking(findings, a, b);
+    let mut reasons = vec![blocking];
+    if entity_a == entity_b {
+        let through = if a == b { "." } else { ", joined by:" };
+        reasons.push(format!("Both are in cluster {}{through}", entity_a + 1));
+        reasons.extend(links(findings, rows)?);
+    } else {
+        let why = match constraint(findings, [entity_a, entity_b], [a, b])? {
+            Some(constraint) => constraint,
+            None => shortfall(findings, [a, b], chance, was_compared),
+        };
+        reasons.push(format!("They are in clusters {} and {}: {why}.", entity_a + 1, entity_b + 1));
+    }
+    Ok(reasons)
+}
+
+fn blocking(findings: &Findings, a: u32, b: u32) -> (bool, String) {
+    if a == b {
+        return (true, "They are equal after cleaning.".into());
+    } else if !findings.population.holds(a, b) {
+        return (false, "They are from one source, and a link compares only across its two.".into());
+    }
+    let candidates = findings.candidates();
+    let rules: Vec<String> = candidates
+        .rules_proposing(a, b)
+        .into_iter()
+        .map(|rule| findings.config.blocking[rule].to_string())
+        .collect();
+    match rules[..] {
+        [] if candidates.are_related(a, b) => (
+            false,
+            "No blocking rule proposed them: a block that held them was larger than its `max_size`.".into(),
+        ),
+        [] => (false, "No blocking rule proposed them.".into()),
+        _ => (true, format!("Proposed by {}.", rules.join("; "))),
+    }
+}
+
+/// The chain from one record to the other, a line for each link.
+fn links(findings: &Findings, [from, to]: [u32; 2]) -> Result<Vec<String>> {
+    let [a, b] = [from, to].map(|row| findings.profile_of[row as usize]);
+    let row_of = |profile| {
+        if profile == a {
+            from
+        } else if profile == b {
+            to
+        } else {
+            findings.row_of(profile)
+        }
+    };
+    let line = |link: Edge| {
+        let names = findings.table.record_names(&[row_of(link.left), row_of(link.right)])?;
+        let how = match link.weight {
+            DECIDED => "decided to be the same".into(),
+            weight => format!("probability {}", numbers::probability(probability(weight.into()))),
+        };
+        Ok(format!("  {} and {}, {how}", names[0], names[1]))
+    };
+    let entity = findings.entity_of(a);
+    path(findings.joins.iter().filter(|join| findings.entity_of(join.left) == entity), a, b)
+        .into_iter()
+        .map(line)
+        .collect()
+}
+
+/// The joins between two profiles, each turned to point onwards.
+fn path<'a>(joins: impl Iterator<Item = &'a Edge>, from: u32, to: u32) -> Vec<Edge> {
+    let mut arriving = HashMap::<u32, Vec<Edge>>::default();
+    for &join in joins {
+        arriving.entry(join.right).or_default().push(join);
+        arriving.entry(join.left).or_default().push(Edge { left: join.right, right: join.left, ..join });
+    }
+    let (mut onwards, mut pending) = (HashMap::<u32, Edge>::default(), VecDeque::from([to]));
+    while let Some(profile) = pending.pop_front() {
+        for join in arriving.remove(&profile).unwrap_or_default() {
+            if join.left != to && !onwards.contains_key(&join.left) {
+                onwards.insert(join.left, join);
+                pending.push_back(join.left);
+            }
+        }
+    }
+    std::iter::successors(onwards.get(&from), |join| onwards.get(&join.right)).copied().collect()
+}
+
+/// The decision or the identifiers that keep two entities apart, if any do.
+fn constraint(findings: &Findings, entities: [u32; 2], [a, b]: [u32; 2]) -> Result<Option<String>> {
+    let names = |(a, b): (u32, u32)| {
+        findings
+            .table
+            .record_names(&[findings.row_of(a), findings.row_of(b)])
+            .map(|names| format!("{} and {}", names[0], names[1]))
+    };
+    let parts_them = |&&(a, b): &&(u32, u32)| {
+        let ends = [findings.entity_of(a), findings.entity_of(b)];
+        ends == entities || ends == [entities[1], entities[0]]
+    };
+    if let Some(&decided) = findings.rules.constraints.apart.iter().find(parts_them) {
+        return Ok(Some(format!("{} were decided to be different", names(decided)?)));
+    }
+    let memos = &mut findings.scorer.comparers.memos();
+    Ok(match findings.identifier_conflict(entities[0], entities[1], memos) {
+        Some(_) if findings.scorer.comparers.identifiers_conflict(a, b, memos) => {
+            Some("they have different identifiers of one scheme".into())
+        }
+        Some(others) => Some(format!("{} have different identifiers of one scheme", names(others)?)),
+        None => None,
+    })
+}
+
+/// Why a pair that nothing forbids was not merged.
+fn shortfall(findings: &Findings, [a, b]: [u32; 2], chance: f64, was_compared: bool) -> String {
+    let band = findings.rules.band(a, b);
+    match chance {
+        _ if chance < band.review => {
+            format!("the probability is below both thresholds, {} and {}", band.review, band.merge)
+        }
+        _ if chance < band.merge => format!("the probability is below the threshold, {}", band.merge),
+        _ if !was_compared => "they would pass the threshold, but were never compared".into(),
+        _ if findings.rules.one_to_one => {
+            "each record has at most one partner, and they have strong rivals".into()
+        }
+        _ => format!(
+            "this pair passes the threshold, {}, but the average across their clusters did not",
+            band.merge
+        ),
+    }
+}

@@ -1,0 +1,84 @@
+//! A finished run as people look into it: what the report, the review and explanations share.
+
+mod queue;
+mod sheet;
+mod waterfall;
+
+pub(crate) use sheet::{Detail, Sheet};
+pub(crate) use waterfall::Waterfall;
+
+use indexmap::IndexSet;
+
+use crate::block::{Candidates, Population};
+use crate::cluster::{Entities, Rules};
+use crate::compare::Memos;
+use crate::config::Config;
+use crate::field::Profiles;
+use crate::model::{Edge, Model, Scorer};
+use crate::table::Table;
+
+#[derive(Clone, Copy)]
+pub(crate) struct Findings<'a> {
+    pub table: &'a Table,
+    pub config: &'a Config,
+    pub model: &'a Model,
+    pub profiles: &'a Profiles,
+    /// For each row, its profile.
+    pub profile_of: &'a [u32],
+    pub population: &'a Population,
+    pub scorer: &'a Scorer<'a>,
+    pub rules: &'a Rules,
+    /// The scored pairs that were kept, in order.
+    pub edges: &'a [Edge],
+    /// The pairs that joined two clusters into one.
+    pub joins: &'a [Edge],
+    pub entities: &'a Entities,
+}
+
+impl Findings<'_> {
+    /// The record that stands for a profile.
+    pub fn row_of(&self, profile: u32) -> u32 {
+        self.profiles.records[profile][0]
+    }
+
+    pub fn entity_of(&self, profile: u32) -> u32 {
+        self.entities.of_row[self.row_of(profile) as usize]
+    }
+
+    /// The different profiles among an entity's records.
+    pub fn profiles_in(&self, entity: u32) -> Vec<u32> {
+        let mut profiles: Vec<u32> =
+            self.entities.rows[entity].iter().map(|&row| self.profile_of[row as usize]).collect();
+        profiles.sort_unstable();
+        profiles.dedup();
+        profiles
+    }
+
+    /// A profile of each of two entities whose different identifiers keep them apart.
+    pub fn identifier_conflict(&self, a: u32, b: u32, memos: &mut Memos) -> Option<(u32, u32)> {
+        let comparers = &self.scorer.comparers;
+        let identified = |entity: u32| {
+            let profiles = self.profiles_in(entity).into_iter().filter(|_| self.rules.identifiers_separate);
+            let mut all: Vec<_> =
+                profiles.filter_map(|profile| Some((comparers.identity(profile)?, profile))).collect();
+            all.sort_unstable();
+            all.dedup_by_key(|(identity, _)| *identity);
+            all
+        };
+        let (a, b) = (identified(a), identified(b));
+        let mut pairs = a.iter().flat_map(|a| b.iter().map(move |b| (a.1, b.1)));
+        pairs.find(|&(a, b)| comparers.identifiers_conflict(a, b, memos))
+    }
+
+    /// Blocks the profiles again, since the blocks are not kept.
+    pub fn candidates(&self) -> Candidates<'_> {
+        Candidates::new(self.config, self.profiles, self.population, || ()).0
+    }
+
+    /// The columns that are evidence, each once.
+    pub fn compared_columns(&self) -> Vec<String> {
+        let columns =
+            self.config.comparisons.iter().flat_map(|comparison| comparison.columns.iter().cloned());
+        columns.collect::<IndexSet<_>>().into_iter().collect()
+    }
+}

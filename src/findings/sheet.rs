@@ -1,0 +1,123 @@
+//! Records side by side, with the words in which they differ marked.
+
+use foldhash::HashSet;
+
+use super::Findings;
+use crate::Result;
+use crate::config::same_column;
+use crate::field::fold::fold;
+use crate::table::{ITEM_SEPARATOR, RecordName};
+
+#[derive(Debug, Clone)]
+pub(crate) struct Sheet {
+    pub records: Vec<RecordName>,
+    /// The columns that any of them has a value in, the compared ones first.
+    pub lines: Vec<Line>,
+}
+
+#[derive(Debug, Clone)]
+pub(crate) struct Line {
+    pub column: String,
+    pub is_compared: bool,
+    /// For each record, its value in pieces.
+    pub cells: Vec<Vec<Piece>>,
+}
+
+#[derive(Debug, Clone)]
+pub(crate) struct Piece {
+    pub text: String,
+    /// Whether it is a word that another record's value lacks.
+    pub differs: bool,
+}
+
+/// How much of the records is shown.
+#[derive(Clone, Copy)]
+pub(crate) struct Detail {
+    columns: usize,
+    characters: usize,
+}
+
+impl Detail {
+    pub const LABEL: Self = Self { columns: 1, characters: 48 };
+    pub const TERMINAL: Self = Self { columns: 60, characters: 80 };
+    pub const BRIEF: Self = Self { columns: 16, characters: 120 };
+    pub const FULL: Self = Self { columns: 200, characters: 2000 };
+
+    /// A value as it is shown: a list's items between semicolons, and no control characters.
+    pub fn show(self, value: &str) -> String {
+        let mut shown = String::new();
+        let mut characters = value.trim().chars();
+        for character in characters.by_ref().take(self.characters) {
+            match character {
+                ITEM_SEPARATOR => shown.push_str("; "),
+                _ if character.is_control() => shown.push(' '),
+                _ => shown.push(character),
+            }
+        }
+        shown.extend(characters.next().map(|_| '…'));
+        shown
+    }
+}
+
+impl Findings<'_> {
+    /// What a record is called: its value in the first compared column that has one.
+    pub fn caption(&self, row: u32) -> Result<String> {
+        for column in self.compared_columns() {
+            let caption = Detail::LABEL.show(self.table.texts_at(&column, &[row])?.get(0).unwrap_or(""));
+            if !caption.is_empty() {
+                return Ok(caption);
+            }
+        }
+        Ok(String::new())
+    }
+
+    pub fn sheet(&self, rows: &[u32], detail: Detail) -> Result<Sheet> {
+        let compared = self.compared_columns();
+        let is_listed = |name: &str, list: &[String]| list.iter().any(|other| same_column(other, name));
+        let mut others = self.table.evidence_names();
+        others.retain(|name| !is_listed(name, &compared) && !is_listed(name, &self.table.id_columns));
+
+        let mut lines = Vec::new();
+        for (at, column) in compared.iter().chain(&others).enumerate().take(detail.columns) {
+            let texts = self.table.texts_at(column, rows)?;
+            let values: Vec<String> = texts.iter().map(|text| detail.show(text.unwrap_or(""))).collect();
+            if values.iter().any(|value| !value.is_empty()) {
+                lines.push(Line {
+                    column: detail.show(column),
+                    is_compared: at < compared.len(),
+                    cells: marked(&values),
+                });
+            }
+        }
+        Ok(Sheet { records: self.table.record_names(rows)?, lines })
+    }
+}
+
+fn marked(values: &[String]) -> Vec<Vec<Piece>> {
+    let filled = values.iter().filter(|value| !value.is_empty());
+    let words: Vec<HashSet<String>> =
+        filled.map(|value| runs(value).iter().map(|run| fold(run)).collect()).collect();
+    let piece = |text: String| {
+        let word = fold(&text);
+        Piece { differs: !word.is_empty() && words.iter().any(|words| !words.contains(&word)), text }
+    };
+    values.iter().map(|value| runs(value).into_iter().map(piece).collect()).collect()
+}
+
+/// A value's words and what stands between them.
+fn runs(value: &str) -> Vec<String> {
+    let characters: Vec<char> = value.chars().collect();
+    characters.chunk_by(|a, b| a.is_alphanumeric() == b.is_alphanumeric()).map(String::from_iter).collect()
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn words_differ_but_case_accents_and_missing_values_do_not() {
+        let cells = marked(&["Café Orr, Ltd".into(), "CAFE ORR Limited".into(), String::new()]);
+        let differing = cells.iter().flatten().filter(|piece| piece.differs).map(|piece| &piece.text);
+        assert_eq!(differing.collect::<Vec<_>>(), ["Ltd", "Limited"]);
+    }
+}

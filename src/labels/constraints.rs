@@ -1,0 +1,138 @@
+//! Decisions to constraints that can all hold at once.
+
+use foldhash::HashMap;
+use indexmap::IndexMap;
+use serde::{Deserialize, Serialize};
+
+use super::Label;
+use crate::Result;
+use crate::field::Pair;
+use crate::table::Table;
+
+/// Pairs of profiles that must be in one cluster, and pairs that must not.
+#[derive(Debug, Clone, Default, PartialEq, Hash, Serialize, Deserialize)]
+pub(crate) struct Constraints {
+    pub together: Vec<Pair>,
+    pub apart: Vec<Pair>,
+}
+
+impl Constraints {
+    /// Each pair, and whether it must be together.
+    pub fn iter(&self) -> impl Iterator<Item = (Pair, bool)> {
+        self.together.iter().map(|&pair| (pair, true)).chain(self.apart.iter().map(|&pair| (pair, false)))
+    }
+}
+
+/// Of two decisions on one pair, the later holds. Where a chain of "same" would join a pair that is
+/// "different", the chain's latest link gives way, since a missed merge does less harm.
+#[derive(Default)]
+pub(crate) struct Resolution {
+    pub constraints: Constraints,
+    /// Pairs of rows that were decided both ways.
+    reversed: Vec<Label>,
+    /// Pairs of rows whose decision gave way, each with the "different" that it gave way to.
+    overruled: Vec<(Pair, Pair)>,
+    /// By node, the node whose group it is in. A node that is not listed is in its own.
+    leaders: HashMap<u32, u32>,
+    groups: HashMap<u32, Group>,
+}
+
+#[derive(Default)]
+struct Group {
+    followers: Vec<u32>,
+    /// The nodes that it may not join, each with the rows that were decided to be different.
+    barred: Vec<(u32, Pair)>,
+}
+
+impl Resolution {
+    /// `node` says which rows count as one, such as those of a profile.
+    pub fn of(decisions: &[Label], node: impl Fn(u32) -> u32) -> Self {
+        let (mut resolution, mut latest) = (Self::default(), IndexMap::<Pair, Label>::new());
+        for &decision in decisions {
+            let (a, b) = (node(decision.rows.0), node(decision.rows.1));
+            let earlier = latest.insert((a.min(b), a.max(b)), decision);
+            resolution
+                .reversed
+                .extend(earlier.filter(|earlier| earlier.is_same != decision.is_same).and(Some(decision)));
+        }
+        for (&(a, b), decision) in latest.iter().filter(|((a, b), decision)| !decision.is_same && a != b) {
+            resolution.groups.entry(a).or_default().barred.push((b, decision.rows));
+            resolution.groups.entry(b).or_default().barred.push((a, decision.rows));
+            resolution.constraints.apart.push((a, b));
+        }
+        for (&(a, b), decision) in latest.iter().filter(|((a, b), decision)| decision.is_same && a != b) {
+            match resolution.bar_between(a, b) {
+                Some(bar) => resolution.overruled.push((decision.rows, bar)),
+                None => resolution.join(a, b),
+            }
+        }
+        resolution
+    }
+
+    /// Whether the decisions settle a pair of nodes, directly or through a chain.
+    pub fn settles(&self, a: u32, b: u32) -> bool {
+        self.leader(a) == self.leader(b) || self.bar_between(a, b).is_some()
+    }
+
+    pub fn contradictions(&self, table: &Table) -> Result<Vec<String>> {
+        let name =
+            |(a, b): Pair| table.record_names(&[a, b]).map(|names| format!("{} and {}", names[0], names[1]));
+        let reversed = self.reversed.iter().map(|later| {
+            let verdict = if later.is_same { "same" } else { "different" };
+            Ok(format!("{} were decided both ways; the later decision, {verdict}, holds", name(later.rows)?))
+        });
+        let overruled = self.overruled.iter().map(|&(same, different)| {
+            let (same, different) = (name(same)?, name(different)?);
+            Ok(format!("{same} were decided to be the same, but that would join {different}, which were decided to be different; they stay apart"))
+        });
+        reversed.chain(overruled).collect()
+    }
+
+    fn leader(&self, node: u32) -> u32 {
+        self.leaders.get(&node).copied().unwrap_or(node)
+    }
+
+    fn bar_between(&self, a: u32, b: u32) -> Option<Pair> {
+        let barred = &self.groups.get(&self.leader(a))?.barred;
+        barred.iter().find(|&&(other, _)| self.leader(other) == self.leader(b)).map(|&(_, rows)| rows)
+    }
+
+    fn join(&mut self, a: u32, b: u32) {
+        self.constraints.together.push((a, b));
+        let mut leaders = [self.leader(a), self.leader(b)];
+        leaders.sort_by_key(|leader| self.groups.get(leader).map_or(0, |group| group.followers.len()));
+        let [gone, kept] = leaders;
+        if gone != kept {
+            let Group { mut followers, barred } = self.groups.remove(&gone).unwrap_or_default();
+            followers.push(gone);
+            self.leaders.extend(followers.iter().map(|&follower| (follower, kept)));
+            let kept = self.groups.entry(kept).or_default();
+            kept.followers.extend(followers);
+            kept.barred.extend(barred);
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn resolve(decisions: &[(u32, u32, bool)]) -> Resolution {
+        let labels = decisions.iter().map(|&(a, b, is_same)| Label { rows: (a, b), is_same });
+        Resolution::of(&labels.collect::<Vec<_>>(), |row| row)
+    }
+
+    #[test]
+    fn the_later_of_two_decisions_holds() {
+        let resolution = resolve(&[(1, 2, false), (2, 1, true)]);
+        assert_eq!(resolution.constraints, Constraints { together: vec![(1, 2)], apart: vec![] });
+        assert_eq!(resolution.reversed.len(), 1);
+    }
+
+    #[test]
+    fn a_chain_gives_way_to_a_difference() {
+        let resolution = resolve(&[(1, 2, true), (3, 4, true), (2, 3, true), (1, 4, false)]);
+        assert_eq!(resolution.overruled, [((2, 3), (1, 4))]);
+        assert_eq!([(1, 2), (2, 4), (1, 5)].map(|(a, b)| resolution.settles(a, b)), [true, true, false]);
+    }
+}

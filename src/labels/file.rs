@@ -1,0 +1,99 @@
+//! Labelled pairs, from a column or a file.
+
+use std::path::Path;
+
+use crate::config::Training;
+use crate::field::placeholder::is_placeholder;
+use crate::field::{Pair, Profiles};
+use crate::table::{Directory, Plain, Table, read_plain};
+use crate::{Error, Result};
+
+/// A record is paired with at most this many others of its label, so that no label dominates.
+const MOST_PARTNERS: usize = 20;
+
+#[derive(Debug, Clone, Copy, PartialEq)]
+pub(crate) struct Label {
+    pub rows: Pair,
+    pub is_same: bool,
+}
+
+/// As pairs of different profiles, since training never sees a profile beside itself.
+pub(crate) fn known_matches(
+    table: &Table,
+    profiles: &Profiles,
+    training: &Training,
+) -> Result<Vec<(u32, u32)>> {
+    let mut rows = Vec::new();
+    if let Some(column) = &training.label_column {
+        let labels = table.texts(column)?;
+        let label_of =
+            |&row: &u32| Some((labels.get(row as usize).filter(|label| !is_placeholder(label))?.trim(), row));
+        let mut labelled: Vec<(&str, u32)> = table.order.iter().filter_map(label_of).collect();
+        labelled.sort_by_key(|&(label, _)| label);
+        for (at, &(label, row)) in labelled.iter().enumerate() {
+            let partners = labelled[at + 1..].iter().take(MOST_PARTNERS).take_while(|other| other.0 == label);
+            rows.extend(partners.map(|&(_, partner)| (row, partner)));
+        }
+    }
+    if let Some(path) = &training.labels {
+        let labels = read_labels(path, &Directory::of(table)?)?;
+        rows.extend(labels.into_iter().filter(|label| label.is_same).map(|label| label.rows));
+    }
+    if rows.is_empty() {
+        return Ok(rows);
+    }
+    let profile_of = profiles.of_rows();
+    let as_profiles = rows.into_iter().map(|(a, b)| (profile_of[a as usize], profile_of[b as usize]));
+    let mut pairs: Vec<(u32, u32)> =
+        as_profiles.filter(|(a, b)| a != b).map(|(a, b)| (a.min(b), a.max(b))).collect();
+    pairs.sort_unstable();
+    pairs.dedup();
+    Ok(pairs)
+}
+
+/// Reads `id_l`, `id_r`, `label` and, if there, `source_l` and `source_r`. A row without a label
+/// is passed over.
+pub(crate) fn read_labels(path: &Path, directory: &Directory) -> Result<Vec<Label>> {
+    read(path, directory)?.into_iter().collect::<Result<_>>().map_err(|error| error.in_file(path))
+}
+
+/// The same, but records come and go, so a decision on an unknown one is only warned of.
+pub(crate) fn read_decisions(path: &Path, directory: &Directory) -> Result<(Vec<Label>, Option<String>)> {
+    let (known, unknown): (Vec<_>, Vec<_>) = read(path, directory)?.into_iter().partition(Result::is_ok);
+    let warning = unknown.first().and_then(|first| first.as_ref().err()).map(|first| {
+        format!(
+            "{}: decisions on unknown records, left out: {} ({})",
+            path.display(),
+            unknown.len(),
+            first.problem()
+        )
+    });
+    Ok((known.into_iter().flatten().collect(), warning))
+}
+
+fn read(path: &Path, directory: &Directory) -> Result<Vec<Result<Label>>> {
+    read_plain(path).and_then(|file| labels_in(&file, directory)).map_err(|error| error.in_file(path))
+}
+
+/// Each labelled row, or else why its records were not found.
+pub(crate) fn labels_in(file: &Plain, directory: &Directory) -> Result<Vec<Result<Label>>> {
+    let verdicts = file.texts("label").or_else(|error| file.texts("decision").or(Err(error)))?;
+    let (lefts, rights) =
+        (directory.rows(file, "source_l", "id_l")?, directory.rows(file, "source_r", "id_r")?);
+    let mut labels = Vec::new();
+    for ((verdict, (left, right)), row) in verdicts.iter().zip(lefts.into_iter().zip(rights)).zip(1..) {
+        let is_same = match verdict.unwrap_or("").trim().to_lowercase().as_str() {
+            "" | "skip" => continue,
+            "1" | "1.0" | "true" | "yes" | "y" | "match" | "same" => true,
+            "0" | "0.0" | "false" | "no" | "n" | "non-match" | "different" => false,
+            other => {
+                let error = Error::input(format!("the label {other:?} is not understood"));
+                return Err(error
+                    .at(format!("row {row}"))
+                    .mend("write same or 1, different or 0, or nothing"));
+            }
+        };
+        labels.push(left.and_then(|left| Ok(Label { rows: (left, right?), is_same })));
+    }
+    Ok(labels)
+}

@@ -1,0 +1,49 @@
+//! Numbers as people read them.
+
+use indicatif::HumanCount;
+
+pub(crate) fn count(count: impl TryInto<u64>) -> String {
+    HumanCount(count.try_into().unwrap_or(0)).to_string()
+}
+
+/// A count with its noun: `1 record`, `2 records`.
+pub(crate) fn counted(number: usize, noun: &str) -> String {
+    format!("{} {noun}{}", count(number), if number == 1 { "" } else { "s" })
+}
+
+pub(crate) fn weight(weight: f64) -> String {
+    if weight.abs() < 0.005 { "0.00".into() } else { format!("{weight:+.2}") }
+}
+
+/// Never rounded to a certainty.
+pub(crate) fn probability(probability: f64) -> String {
+    match probability {
+        ..0.001 => format!("{probability:.1e}"),
+        0.9995.. => "over 0.999".into(),
+        _ => format!("{probability:.3}"),
+    }
+}
+
+/// A share that is neither none nor all is never shown as either.
+pub(crate) fn percent(part: f64, whole: f64) -> String {
+    let percent = if whole > 0.0 { 100.0 * part / whole } else { 0.0 };
+    match percent {
+        _ if percent > 0.0 && percent < 0.1 => "<0.1%".into(),
+        _ if percent > 99.9 && percent < 100.0 => ">99.9%".into(),
+        _ => format!("{percent:.1}%").replace(".0%", "%"),
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn rounding_never_claims_none_or_all() {
+        assert_eq!(
+            [0.0, 1.0, 2500.0, 9999.0, 1e4].map(|part| percent(part, 1e4)),
+            ["0%", "<0.1%", "25%", ">99.9%", "100%"]
+        );
+        assert_eq!([2e-5, 0.25, 0.99999].map(probability), ["2.0e-5", "0.250", "over 0.999"]);
+    }
+}

@@ -1,0 +1,170 @@
+//! The `.onefold` folder, from which a run is opened again even after its inputs have gone.
+
+use std::path::Path;
+
+use polars::prelude::*;
+use rayon::prelude::*;
+use serde::{Deserialize, Serialize};
+
+use super::Job;
+use super::scoring::Scores;
+use crate::cluster::Entities;
+use crate::config::Config;
+use crate::labels::Constraints;
+use crate::model::Edge;
+use crate::table::write::{Staging, write_parquet};
+use crate::table::{Layout, Plain, Table, read_plain};
+use crate::{Error, Result};
+
+pub(super) const FOLDER: &str = ".onefold";
+const FORMAT_VERSION: u64 = 1;
+
+const MANIFEST: &str = ".onefold/run.json";
+const RECORDS: &str = ".onefold/records.parquet";
+/// For each row its id, profile and entity, and beside those the rows in canonical order.
+const ROWS: &str = ".onefold/rows.parquet";
+const EDGES: &str = ".onefold/edges.parquet";
+const JOINS: &str = ".onefold/joins.parquet";
+
+pub(super) struct Kept {
+    pub manifest: Manifest,
+    pub profile_of: Vec<u32>,
+    pub entities: Entities,
+    pub edges: Vec<Edge>,
+    pub joins: Vec<Edge>,
+}
+
+#[derive(Serialize, Deserialize)]
+pub(super) struct Manifest {
+    format_version: u64,
+    layout: Layout,
+    pub is_link: bool,
+    pub one_to_one: bool,
+    pub config: Config,
+    pub scores: Scores,
+    pub constraints: Constraints,
+}
+
+impl Manifest {
+    pub fn new(job: &Job, table: &Table, config: Config, scores: Scores, constraints: Constraints) -> Self {
+        let (is_link, one_to_one) = (job.is_link, job.one_to_one);
+        Self {
+            format_version: FORMAT_VERSION,
+            layout: table.layout(),
+            is_link,
+            one_to_one,
+            config,
+            scores,
+            constraints,
+        }
+    }
+
+    pub fn read(folder: &Path) -> Result<Self> {
+        let text = std::fs::read(folder.join(MANIFEST)).map_err(|error| {
+            let error = Error::call(format!("no run is saved here: {error}")).in_file(folder);
+            error.mend("give the folder that `dedupe` or `link` wrote, with its hidden `.onefold`")
+        })?;
+        let damaged = |error| damaged(Error::input(error), folder, MANIFEST);
+        let whole: serde_json::Value = serde_json::from_slice(&text).map_err(damaged)?;
+        if let Some(version) = whole["format_version"].as_u64().filter(|&version| version != FORMAT_VERSION) {
+            let error = Error::input(format!("format_version {version} is unknown to this release"));
+            return Err(error.in_file(&folder.join(MANIFEST)).mend("upgrade onefold"));
+        }
+        let manifest = Self::deserialize(whole).map_err(damaged)?;
+        manifest.config.check().and_then(|()| manifest.scores.model.check()).map(|()| manifest)
+    }
+}
+
+impl Kept {
+    pub fn write(&self, table: &Table, staging: &Staging) -> Result<()> {
+        let write = |name, frame: PolarsResult<DataFrame>| {
+            staging.write(name, |file| write_parquet(&frame?, |_| None, file))
+        };
+        let rows = || {
+            let numbers =
+                [("profile", &self.profile_of), ("entity", &self.entities.of_row), ("order", &table.order)];
+            let numbers = numbers
+                .map(|(name, numbers)| UInt32Chunked::from_vec(name.into(), numbers.clone()).into_column());
+            let ids = table.ids.clone().with_name("id".into()).into_column();
+            DataFrame::new(table.len(), numbers.into_iter().chain([ids]).collect())
+        };
+        let files: [&(dyn Fn() -> Result<()> + Sync); 5] = [
+            &|| staging.write(RECORDS, |file| table.write_snapshot(file)),
+            &|| write(EDGES, frame_of(&self.edges)),
+            &|| write(JOINS, frame_of(&self.joins)),
+            &|| write(ROWS, rows()),
+            &|| staging.write(MANIFEST, |file| serde_json::to_writer(file, &self.manifest)),
+        ];
+        files.par_iter().with_max_len(1).try_for_each(|write| write())
+    }
+
+    pub fn read(folder: &Path) -> Result<(Table, Self)> {
+        let manifest = Manifest::read(folder)?;
+        let (ids, [profile_of, entity_of, order]) = read_file(folder, ROWS, |file| {
+            let ids = file.column("id")?.rechunk();
+            let [profile_of, entity_of, order] =
+                ["profile", "entity", "order"].map(|name| numbering(file, name, ids.len()));
+            let numbers = [profile_of?, entity_of?, order?];
+            require(numbers[2].iter().max().map_or(0, |&last| last as usize + 1) == ids.len())?;
+            Ok((ids, numbers))
+        })?;
+        let profiles = profile_of.iter().max().map_or(0, |&last| last as usize + 1);
+        let are_profiles = manifest.constraints.iter().all(|((a, b), _)| (a.max(b) as usize) < profiles);
+        require(are_profiles).map_err(|error| damaged(error, folder, MANIFEST))?;
+        let entities = Entities::restore(entity_of, &order);
+        let table = Table::read_snapshot(&folder.join(RECORDS), &manifest.layout, ids, order)
+            .map_err(|error| damaged(error, folder, RECORDS))?;
+        let joins = read_file(folder, JOINS, |file| edges_of(file, profiles))?;
+        Ok((table, Self { manifest, profile_of, entities, edges: read_edges(folder, profiles)?, joins }))
+    }
+}
+
+pub(super) fn read_edges(folder: &Path, profiles: usize) -> Result<Vec<Edge>> {
+    read_file(folder, EDGES, |file| {
+        let edges = edges_of(file, profiles)?;
+        require(edges.is_sorted_by_key(|edge| (edge.left, edge.right))).map(|()| edges)
+    })
+}
+
+fn read_file<T>(folder: &Path, name: &str, take: impl FnOnce(&Plain) -> Result<T>) -> Result<T> {
+    read_plain(&folder.join(name)).and_then(|file| take(&file)).map_err(|error| damaged(error, folder, name))
+}
+
+fn damaged(error: Error, folder: &Path, name: &str) -> Error {
+    Error::input(format!("damaged: {}", error.problem()))
+        .in_file(&folder.join(name))
+        .mend("run the job again")
+}
+
+fn require(holds: bool) -> Result<()> {
+    if holds { Ok(()) } else { Err(Error::input("it does not fit the run's other files")) }
+}
+
+fn frame_of(edges: &[Edge]) -> PolarsResult<DataFrame> {
+    let ends = |name: &str, end: fn(&Edge) -> u32| {
+        UInt32Chunked::from_vec(name.into(), edges.iter().map(end).collect()).into_column()
+    };
+    let weights = Float32Chunked::from_vec("weight".into(), edges.iter().map(|edge| edge.weight).collect());
+    DataFrame::new(
+        edges.len(),
+        vec![ends("left", |edge| edge.left), ends("right", |edge| edge.right), weights.into_column()],
+    )
+}
+
+fn edges_of(file: &Plain, profiles: usize) -> Result<Vec<Edge>> {
+    let ends = numbers(file, "left", profiles)?.into_iter().zip(numbers(file, "right", profiles)?);
+    let weights = file.column("weight")?.f32()?.data_views().flatten();
+    Ok(ends.zip(weights).map(|((left, right), &weight)| Edge { left, right, weight }).collect())
+}
+
+fn numbers(file: &Plain, column: &str, bound: usize) -> Result<Vec<u32>> {
+    let numbers: Vec<u32> = file.column(column)?.u32()?.data_views().flatten().copied().collect();
+    require(numbers.iter().all(|&number| (number as usize) < bound)).map(|()| numbers)
+}
+
+/// Numbers that run from 0 without a gap.
+fn numbering(file: &Plain, column: &str, bound: usize) -> Result<Vec<u32>> {
+    let (numbers, mut is_used) = (numbers(file, column, bound)?, vec![false; bound]);
+    numbers.iter().for_each(|&number| is_used[number as usize] = true);
+    require(is_used.is_sorted_by(|a, b| a >= b)).map(|()| numbers)
+}

@@ -1,0 +1,122 @@
+//! Training and scoring, or an earlier run's scores where only thresholds have changed.
+
+use std::hash::BuildHasher;
+
+use foldhash::quality::FixedState;
+use polars::prelude::DataFrame;
+use serde::{Deserialize, Serialize};
+
+use super::kept::{self, Manifest};
+use super::progress::Stages;
+use super::{Job, frames};
+use crate::block::Candidates;
+use crate::compare::Comparers;
+use crate::config::Config;
+use crate::field::Profiles;
+use crate::model::{self, Convergence, Edge, Histogram, Known, Model, Sample, Scorer};
+use crate::table::Table;
+use crate::{Result, cluster};
+
+/// Pairs are kept from this probability at the most, so that lower thresholds can be tried.
+const KEPT_FROM: f64 = 0.05;
+
+/// What scoring found, beside the edges.
+#[derive(Serialize, Deserialize)]
+pub(super) struct Scores {
+    pub model: Model,
+    pub em: Option<Convergence>,
+    pub histogram: Histogram,
+    /// The probability from which edges were kept.
+    pub floor: f64,
+    /// A digest of all that the scores depend on.
+    key: u64,
+}
+
+pub(super) struct Scoring<'a> {
+    pub job: &'a Job,
+    pub table: &'a Table,
+    pub config: &'a Config,
+    pub profiles: &'a Profiles,
+    pub candidates: &'a Candidates<'a>,
+    pub known: Known,
+}
+
+pub(super) struct Scored<'a> {
+    pub scorer: Scorer<'a>,
+    pub scores: Scores,
+    pub edges: Vec<Edge>,
+    pub pairs: Option<DataFrame>,
+    pub is_reused: bool,
+}
+
+impl Scoring<'_> {
+    pub fn run<'a>(&self, comparers: Comparers<'a>, stages: &mut Stages) -> Result<Scored<'a>> {
+        let Self { job, table, config, profiles, candidates, .. } = *self;
+        let floor = config.cluster.bands().map(|band| band.review).fold(KEPT_FROM, f64::min);
+        let key = self.key();
+        if let Some((scores, edges)) = self.earlier_scores(key, floor) {
+            let scorer = Scorer::new(&scores.model, comparers)?;
+            return Ok(Scored { scorer, scores, edges, pairs: None, is_reused: true });
+        }
+
+        let mut compared = Sample::default();
+        let (model, em) = match &job.model {
+            Some(model) => (model.clone(), None),
+            None => stages.run("train", || {
+                compared = Sample::draw(candidates, &comparers);
+                model::train(config, candidates, &compared, profiles, &comparers, &self.known)
+                    .map(|(model, em)| (model, Some(em)))
+            })?,
+        };
+        let scorer = Scorer::new(&model, comparers)?;
+        let wanted = [
+            job.keep_pairs.then_some(config.output.pairs_floor),
+            job.one_to_one.then_some(cluster::LOWEST_WEIGHT),
+        ];
+        let lowest = wanted.into_iter().flatten().fold(model::weight(floor), f64::min);
+        let (mut edges, histogram) = stages.run_counting("score", profiles.len(), |advance| {
+            scorer.edges(candidates, compared, lowest, advance)
+        });
+        let list_pairs = || frames::pairs(table, profiles, &scorer, &edges, config);
+        let pairs = job.keep_pairs.then(|| stages.run("score", list_pairs)).transpose()?;
+        if job.one_to_one {
+            stages.run("score", || cluster::reweigh(&mut edges, candidates.population));
+        }
+        if job.one_to_one || job.keep_pairs {
+            edges.retain(|edge| edge.weight >= model::weight(floor) as f32);
+        }
+        Ok(Scored {
+            scorer,
+            scores: Scores { model, em, histogram, floor, key },
+            edges,
+            pairs,
+            is_reused: false,
+        })
+    }
+
+    fn key(&self) -> u64 {
+        let Config { columns, blocking, comparisons, model, .. } = self.config;
+        let settings = serde_json::json!([columns, blocking, comparisons, model, self.job.model]).to_string();
+        let kind = (
+            env!("CARGO_PKG_VERSION"),
+            self.job.is_link,
+            self.job.one_to_one,
+            self.table.sources[0].rows.len(),
+        );
+        FixedState::default().hash_one((kind, settings, self.profiles.digest(), &self.known))
+    }
+
+    /// A run with nothing changed scores afresh, so running again always mends a folder. So does one
+    /// that lists its pairs, as most of those were not kept.
+    fn earlier_scores(&self, key: u64, floor: f64) -> Option<(Scores, Vec<Edge>)> {
+        let folder = self.job.earlier.as_ref().filter(|_| !self.job.keep_pairs)?;
+        let Manifest { mut scores, config, .. } = Manifest::read(folder).ok()?;
+        if scores.key != key || scores.floor > floor || config.cluster == self.config.cluster {
+            return None;
+        }
+        if self.job.model.is_none() {
+            scores.model = scores.model.with_config(self.config);
+        }
+        Some((scores, kept::read_edges(folder, self.profiles.len()).ok()?))
+    }
+}

@@ -1,0 +1,78 @@
+//! The section on each column's completeness and commonest values.
+
+use foldhash::HashMap;
+use rayon::prelude::*;
+
+use super::Bar;
+use crate::Result;
+use crate::config::same_column;
+use crate::field::placeholder::is_placeholder;
+use crate::findings::{Detail, Findings};
+use crate::pages::numbers;
+
+const MOST_ROWS: usize = 20_000;
+const MOST_COLUMNS: usize = 100;
+const MOST_VALUES: usize = 4;
+
+pub(super) struct Section {
+    pub columns: Vec<Column>,
+    pub note: String,
+}
+
+pub(super) struct Column {
+    pub filled: Bar,
+    /// The comparisons that read it.
+    pub kind: String,
+    /// Each value with its share of the records.
+    pub commonest: Vec<(String, String)>,
+}
+
+impl Section {
+    pub fn of(findings: &Findings) -> Result<Self> {
+        let (table, mut note) = (findings.table, String::new());
+        let mut rows: Vec<u32> =
+            table.order.iter().copied().step_by(table.len().div_ceil(MOST_ROWS).max(1)).collect();
+        rows.sort_unstable();
+        if rows.len() < table.len() {
+            note += &format!("Shares are of an even sample of {} records. ", numbers::count(rows.len()));
+        }
+        let mut names = table.evidence_names();
+        if names.len() > MOST_COLUMNS {
+            note += &format!(
+                "These are {MOST_COLUMNS} of {} columns, the compared ones first.",
+                numbers::count(names.len())
+            );
+            names.sort_by_key(|name| comparisons_of(findings, name).is_empty());
+            names.truncate(MOST_COLUMNS);
+        }
+        let columns = names.par_iter().map(|name| Column::of(findings, name, &rows));
+        Ok(Self { columns: columns.collect::<Result<_>>()?, note })
+    }
+}
+
+impl Column {
+    fn of(findings: &Findings, name: &str, rows: &[u32]) -> Result<Self> {
+        let (texts, mut counts) = (findings.table.texts_at(name, rows)?, HashMap::<&str, usize>::default());
+        for text in texts.iter().flatten().filter(|text| !is_placeholder(text)) {
+            *counts.entry(text).or_default() += 1;
+        }
+        let (filled, all) = (counts.values().sum::<usize>() as f64, rows.len() as f64);
+        let is_shown = |&(_, count): &(&str, usize)| count > 1 && !findings.config.output.hide_values;
+        let mut repeated: Vec<(&str, usize)> = counts.into_iter().filter(is_shown).collect();
+        repeated.sort_unstable_by_key(|&(text, count)| (std::cmp::Reverse(count), text));
+        let show =
+            |&(text, count): &(&str, usize)| (Detail::LABEL.show(text), numbers::percent(count as f64, all));
+        Ok(Self {
+            filled: Bar::new(Detail::BRIEF.show(name), numbers::percent(filled, all), filled / all.max(1.0)),
+            kind: comparisons_of(findings, name).join(", "),
+            commonest: repeated.iter().take(MOST_VALUES).map(show).collect(),
+        })
+    }
+}
+
+fn comparisons_of<'a>(findings: &Findings<'a>, column: &str) -> Vec<&'a str> {
+    let all = findings.config.comparisons.iter();
+    all.filter(|comparison| comparison.columns.iter().any(|own| same_column(own, column)))
+        .map(|c| c.name())
+        .collect()
+}

@@ -1,0 +1,88 @@
+//! A person's decisions on doubtful pairs: on a page, or through a CSV file.
+
+mod calibration;
+mod desk;
+mod exchange;
+mod journal;
+mod page;
+mod server;
+
+use std::net::TcpListener;
+use std::path::{Path, PathBuf};
+
+use desk::Desk;
+use journal::Journal;
+
+use crate::field::Pair;
+use crate::findings::Findings;
+use crate::labels::DECISIONS_FILE;
+use crate::{Result, SavedRun};
+
+/// A review of a run, described and then served, exported or imported.
+#[derive(Debug)]
+#[must_use]
+pub struct Review<'a> {
+    run: &'a SavedRun,
+    decisions: PathBuf,
+    reviewer: String,
+    calibrate: bool,
+}
+
+impl SavedRun {
+    /// Starts a review of the run's queue, whose decisions go to `decisions.csv` in its folder.
+    pub fn review(&self, reviewer: impl Into<String>) -> Review<'_> {
+        Review {
+            run: self,
+            decisions: self.folder.join(DECISIONS_FILE),
+            reviewer: reviewer.into(),
+            calibrate: false,
+        }
+    }
+}
+
+impl Review<'_> {
+    /// Keeps the decisions in another file.
+    pub fn decisions(self, file: impl Into<PathBuf>) -> Self {
+        Self { decisions: file.into(), ..self }
+    }
+
+    /// In place of the queue, draws about 200 pairs across the whole range of weights.
+    pub fn calibrate(self, calibrate: bool) -> Self {
+        Self { calibrate, ..self }
+    }
+
+    /// Serves the page on a loopback address, and returns only on failure. `ready` is given its URL.
+    pub fn serve(&self, listener: TcpListener, ready: impl FnOnce(&str)) -> Result<()> {
+        self.run.study(|findings| server::serve(self.desk(findings)?, listener, ready))
+    }
+
+    /// Writes the undecided pairs to a new CSV file with an empty `label` column. Gives their count.
+    pub fn export(&self, file: impl AsRef<Path>) -> Result<usize> {
+        self.run.study(|findings| exchange::export(&self.desk(findings)?, file.as_ref()))
+    }
+
+    /// Adds the labels in such a file to the decisions. Gives how many were new.
+    pub fn import(&self, file: impl AsRef<Path>) -> Result<usize> {
+        self.run
+            .study(|findings| exchange::import(&mut self.journal(findings)?, findings.table, file.as_ref()))
+    }
+
+    /// What is amiss in the decisions so far, such as two that contradict each other.
+    pub fn warnings(&self) -> Result<Vec<String>> {
+        self.run.study(|findings| self.journal(findings)?.warnings(findings.table))
+    }
+
+    fn journal(&self, findings: &Findings) -> Result<Journal> {
+        Journal::open(&self.decisions, &self.reviewer, findings.table)
+    }
+
+    fn desk<'a>(&self, findings: &Findings<'a>) -> Result<Desk<'a>> {
+        let journal = self.journal(findings)?;
+        let profiles: Vec<Pair> = match self.calibrate {
+            true => calibration::draw_pairs(findings),
+            false => findings.queue().iter().map(|doubt| (doubt.edge.left, doubt.edge.right)).collect(),
+        };
+        let rows = profiles.into_iter().map(|(a, b)| (findings.row_of(a), findings.row_of(b)));
+        Ok(Desk::new(*findings, rows.collect(), journal, self.calibrate))
+    }
+}
