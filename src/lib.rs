@@ -40,6 +40,7 @@ mod pipeline;
 mod report;
 mod review;
 mod seeded;
+mod splink;
 mod table;
 
 pub use config::Config;

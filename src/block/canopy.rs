@@ -21,7 +21,7 @@ const SMALLEST_RADIUS: f32 = 0.02;
 
 pub(super) fn propose(rule: &CanopyRule, field: &Field) -> Proposal {
     let vectors = Vectors::of_words(field.words(), rule.max_features);
-    let count = rule.min_samples.max(5);
+    let count = rule.min_samples.max(if vectors.len() > nearest::MANY_VALUES { 3 } else { 5 });
     let graph = Graph(Arc::new(nearest::graph(&vectors, count, 1.0 - rule.eps as f32, |_, _| true)));
     let profiles = field.rows_by_value();
     let members_of = |canopy: &[u32]| {

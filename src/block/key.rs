@@ -14,7 +14,7 @@ const MOST_KEYS: usize = 64;
 
 pub(super) fn propose(rule: &KeyRule, fields: &[&Field]) -> Proposal {
     let members = match rule.columns[..] {
-        [KeyPart::Whole(_)] => fields[0]
+        [KeyPart::Whole(_) | KeyPart::Derived(_)] => fields[0]
             .rows_by_value()
             .iter()
             .filter(|block| block.len() > 1)
@@ -34,7 +34,7 @@ pub(super) fn propose(rule: &KeyRule, fields: &[&Field]) -> Proposal {
 
 fn by_several_parts(rule: &KeyRule, fields: &[&Field]) -> Lists<u32> {
     let prefixes = rule.columns.iter().zip(fields).map(|(part, field)| match part {
-        KeyPart::Whole(_) => None,
+        KeyPart::Whole(_) | KeyPart::Derived(_) => None,
         KeyPart::Prefix { prefix, .. } => Some(number_prefixes(field, *prefix)),
     });
     let prefixes: Vec<Option<Vec<u32>>> = prefixes.collect();
@@ -42,6 +42,10 @@ fn by_several_parts(rule: &KeyRule, fields: &[&Field]) -> Lists<u32> {
         let mut keys: SmallVec<[u64; 4]> = smallvec![0];
         for (field, prefixes) in fields.iter().zip(&prefixes) {
             let part = |&code: &u32| prefixes.as_ref().map_or(code, |prefixes| prefixes[code as usize]);
+            if let ([key], [code]) = (&mut keys[..], field.codes(profile)) {
+                *key = mix(*key) ^ u64::from(part(code));
+                continue;
+            }
             let parts = field.codes(profile).iter().map(part);
             let longer = parts.flat_map(|part| keys.iter().map(move |&key| mix(key) ^ u64::from(part)));
             keys = longer.take(MOST_KEYS).collect();

@@ -12,13 +12,20 @@ use serde::Serialize;
 
 use blocks::{Blocks, Proposal};
 
-use crate::config::{Config, NeighbourRule, Oversize, Rule};
-use crate::field::{Field, Pair, Profiles, Recipe, Vectors, recipe_of};
+use crate::config::{Config, KeyPart, NeighbourRule, Oversize, Rule};
+use crate::field::{Field, Pair, Profiles, Reading, Recipe, Vectors, recipe_of};
 use crate::table::Table;
 
 /// The fields that a rule reads.
 pub(crate) fn recipes(rule: &Rule, config: &Config) -> Vec<Recipe> {
-    rule.columns().into_iter().map(|column| recipe_of(column, config)).collect()
+    let of_part = |part: &KeyPart| match part {
+        KeyPart::Derived(value) => vec![Reading::derived(value)],
+        _ => recipe_of(part.column(), config),
+    };
+    match rule {
+        Rule::Key(rule) => rule.columns.iter().map(of_part).collect(),
+        _ => rule.columns().into_iter().map(|column| recipe_of(column, config)).collect(),
+    }
 }
 
 /// Which pairs of profiles there are: all of them, or those across two sources.

@@ -53,6 +53,15 @@ pub(super) enum Command {
     Evaluate(Evaluate),
     /// Decide the doubtful pairs of a run, in a browser or through CSV
     Review(Review),
+    /// Convert a model that Splink 4 or 5 saved into one for --model
+    ImportSplink {
+        /// The file that Splink saved
+        #[arg(value_name = "MODEL.json")]
+        saved: PathBuf,
+        /// The file to write
+        #[arg(short, long, value_name = "MODEL")]
+        output: PathBuf,
+    },
 }
 
 #[derive(Args)]
@@ -63,6 +72,9 @@ pub(super) struct Run {
     /// Score with the model.json of an earlier run, and train nothing
     #[arg(long, value_name = "FILE")]
     model: Option<PathBuf>,
+    /// The match probability from which records merge [default: the config's or the model's]
+    #[arg(long, value_name = "P")]
+    threshold: Option<f64>,
     /// Obey the decisions in this file [default: DIR/decisions.csv, if it is there]
     #[arg(long, value_name = "FILE")]
     decisions: Option<PathBuf>,
@@ -157,6 +169,7 @@ impl Dialect {
 impl Run {
     pub fn apply(&self, job: Job) -> onefold::Result<Job> {
         let mut job = self.reading.apply(job)?.keep_pairs(self.pairs).after(&self.output);
+        job = set(job, "cluster.threshold", self.threshold);
         job = self.decisions.iter().fold(job, Job::decisions);
         job = set(job, "output.hide_values", self.hide_values.then_some(true));
         job = set(job, "output.format", self.output_format.as_ref());

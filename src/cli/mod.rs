@@ -5,12 +5,16 @@ mod display;
 mod study;
 
 use std::io::{self, Write};
+use std::path::Path;
+
+use clap::CommandFactory;
+use clap::error::ErrorKind;
 
 pub use arguments::Arguments;
 use arguments::{Command, Run};
 use display::Display;
 pub use display::say;
-use onefold::Job;
+use onefold::{Job, Model};
 
 type Result<T = ()> = std::result::Result<T, Box<dyn std::error::Error>>;
 
@@ -32,6 +36,7 @@ impl Arguments {
             Command::Explain(explain) => explain.run(),
             Command::Evaluate(evaluate) => evaluate.run(),
             Command::Review(review) => review.run(),
+            Command::ImportSplink { saved, output } => import_splink(&saved, &output),
         }
     }
 }
@@ -42,6 +47,18 @@ fn execute(job: Job, run: &Run) -> Result {
     display.show("write", 0.0);
     outcome.write(&run.output)?;
     display.finish(outcome.summary(), &run.output);
+    Ok(())
+}
+
+fn import_splink(saved: &Path, output: &Path) -> Result {
+    let model = Model::import_splink(saved)?;
+    if saved.canonicalize().ok() == output.canonicalize().ok() {
+        Arguments::command()
+            .error(ErrorKind::ValueValidation, "the output would replace the input; name another file")
+            .exit();
+    }
+    model.write(output)?;
+    say(format_args!("Wrote {0}. Use it with: onefold dedupe INPUT --model {0} -o DIR", output.display()));
     Ok(())
 }
 

@@ -5,11 +5,11 @@ use std::mem::take;
 use foldhash::HashMap;
 use smallvec::{SmallVec, smallvec};
 
+use super::decided::Decided;
 use super::{DECIDED, Rules};
 use crate::block::Population;
 use crate::compare::Memos;
 use crate::config::Linkage;
-use crate::field::Pair;
 use crate::model::{Edge, Scorer, weight};
 use crate::seeded::draw;
 
@@ -23,8 +23,6 @@ struct Cluster {
     seats: SmallVec<[u32; 4]>,
     /// One profile for each different set of identifiers among the members.
     identified: SmallVec<[(u64, u32); 1]>,
-    /// The seats that a decision keeps out.
-    barred: Vec<u32>,
     /// The highest among the members' types.
     threshold: f64,
 }
@@ -39,6 +37,7 @@ pub(super) struct Growth<'a> {
     /// For pairs of clusters that stayed apart: their joint size at the time, and their average.
     judged: HashMap<(u32, u32), (usize, f64)>,
     joins: Vec<Edge>,
+    decided: Option<Decided>,
     scorer: &'a Scorer<'a>,
     population: &'a Population,
     rules: &'a Rules,
@@ -56,12 +55,7 @@ impl<'a> Growth<'a> {
         let alone = |(&profile, seat)| {
             let identity = scorer.comparers.identity(profile).filter(|_| rules.identifiers_separate);
             let identified = SmallVec::from_iter(identity.zip(Some(profile)));
-            Cluster {
-                seats: smallvec![seat],
-                identified,
-                barred: Vec::new(),
-                threshold: rules.band(profile, profile).merge,
-            }
+            Cluster { seats: smallvec![seat], identified, threshold: rules.band(profile, profile).merge }
         };
         Self {
             members,
@@ -69,6 +63,7 @@ impl<'a> Growth<'a> {
             clusters: members.iter().zip(0..).map(alone).collect(),
             cluster_of: (0..members.len() as u32).collect(),
             judged: HashMap::default(),
+            decided: None,
             joins: Vec::with_capacity(members.len() - 1),
             scorer,
             population,
@@ -77,19 +72,19 @@ impl<'a> Growth<'a> {
         }
     }
 
-    /// Takes in a decision on two seats, before any edge is followed.
-    pub fn obey(&mut self, (left, right): Pair, is_same: bool) {
-        let (a, b) = (self.cluster_of[left as usize], self.cluster_of[right as usize]);
-        if !is_same {
-            self.clusters[a as usize].barred.push(right);
-            self.clusters[b as usize].barred.push(left);
-        } else if a != b {
-            self.merge(&Edge { left, right, weight: DECIDED });
+    /// Takes edges and decisions between seats. Gives the pairs of profiles that joined two clusters.
+    pub fn grow(mut self, edges: &mut [Edge], decided: Option<Decided>) -> Vec<Edge> {
+        self.decided = decided;
+        self.follow(edges);
+        for (left, right) in self.decided.take().into_iter().flat_map(|decided| decided.together) {
+            if self.cluster_of[left as usize] != self.cluster_of[right as usize] {
+                self.merge(&Edge { left, right, weight: DECIDED });
+            }
         }
+        self.joins
     }
 
-    /// Takes edges between seats, and gives those that joined two clusters, between profiles.
-    pub fn follow(mut self, edges: &mut [Edge]) -> Vec<Edge> {
+    fn follow(&mut self, edges: &mut [Edge]) {
         edges.sort_by(|a, b| b.weight.total_cmp(&a.weight));
         let lowest = self.clusters.iter().map(|cluster| cluster.threshold).fold(1.0, f64::min);
         let bars = BARS.into_iter().filter(|&bar| self.rules.method == Linkage::Average && bar > lowest);
@@ -99,16 +94,16 @@ impl<'a> Growth<'a> {
                 let (a, b) = (self.cluster_of[edge.left as usize], self.cluster_of[edge.right as usize]);
                 let joins = a != b
                     && (edge.weight >= sure && self.adds_namesake(edge)
-                        || self.judge(a.min(b), a.max(b)) >= bar.max(self.threshold(a, b)));
+                        || self.judge(a.min(b), a.max(b)) >= bar.max(self.threshold(a, b)))
+                    && !self.decided.as_mut().is_some_and(|decided| decided.forbids((edge.left, edge.right)));
                 if joins {
                     self.merge(edge);
                     if self.joins.len() + 1 == self.members.len() {
-                        return self.joins;
+                        return;
                     }
                 }
             }
         }
-        self.joins
     }
 
     fn threshold(&self, a: u32, b: u32) -> f64 {
@@ -119,7 +114,9 @@ impl<'a> Growth<'a> {
     fn adds_namesake(&mut self, edge: &Edge) -> bool {
         let [a, b] = [edge.left, edge.right].map(|seat| self.cluster_of[seat as usize]);
         let is_lone = |cluster: u32| self.clusters[cluster as usize].seats.len() == 1;
-        (is_lone(a) || is_lone(b)) && self.are_namesakes(edge.left, edge.right) && !self.are_parted(a, b)
+        (is_lone(a) || is_lone(b))
+            && self.are_namesakes(edge.left, edge.right)
+            && !self.identifiers_conflict(a, b)
     }
 
     /// How likely two clusters that an edge joins are to be one.
@@ -133,7 +130,7 @@ impl<'a> Growth<'a> {
             }
             _ => {}
         }
-        let average = match (self.are_parted(a, b), self.rules.method) {
+        let average = match (self.identifiers_conflict(a, b), self.rules.method) {
             (true, _) => 0.0,
             (_, Linkage::Average) if size > 2 => self.average(a, b),
             _ => 1.0,
@@ -144,15 +141,10 @@ impl<'a> Growth<'a> {
         average
     }
 
-    /// Whether a decision or different identifiers keep two clusters apart.
-    fn are_parted(&mut self, a: u32, b: u32) -> bool {
-        let is_barred =
-            self.clusters[a as usize].barred.iter().any(|&seat| self.cluster_of[seat as usize] == b);
+    fn identifiers_conflict(&mut self, a: u32, b: u32) -> bool {
         let [a, b] = [a, b].map(|cluster| &self.clusters[cluster as usize].identified);
         let mut pairs = a.iter().flat_map(|a| b.iter().map(move |b| (a, b)));
-        is_barred
-            || pairs
-                .any(|(a, b)| a.0 != b.0 && self.scorer.comparers.identifiers_conflict(a.1, b.1, self.memos))
+        pairs.any(|(a, b)| a.0 != b.0 && self.scorer.comparers.identifiers_conflict(a.1, b.1, self.memos))
     }
 
     /// The mean match probability across two clusters, whether or not blocking proposed the pairs.
@@ -216,16 +208,17 @@ impl<'a> Growth<'a> {
         const MOST_IDENTITIES: usize = 64;
         let [left, right] = [edge.left, edge.right].map(|seat| self.members[seat as usize]);
         self.joins.push(Edge { left, right, ..*edge });
+        self.decided.iter_mut().for_each(|decided| decided.join((edge.left, edge.right)));
         let [a, b] = [edge.left, edge.right].map(|seat| self.cluster_of[seat as usize]);
         let size = |cluster: u32| self.clusters[cluster as usize].seats.len();
         let (kept, gone) = if size(a) >= size(b) { (a, b) } else { (b, a) };
         let gone = &mut self.clusters[gone as usize];
         let (seats, identified) = (take(&mut gone.seats), take(&mut gone.identified));
-        let (barred, threshold) = (take(&mut gone.barred), gone.threshold);
+        let threshold = gone.threshold;
         seats.iter().for_each(|&seat| self.cluster_of[seat as usize] = kept);
         let kept = &mut self.clusters[kept as usize];
         kept.seats.extend(seats);
-        kept.barred.extend(barred);
+
         kept.threshold = kept.threshold.max(threshold);
         for new in identified {
             if kept.identified.len() < MOST_IDENTITIES && kept.identified.iter().all(|known| known.0 != new.0)

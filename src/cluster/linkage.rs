@@ -4,6 +4,7 @@ use foldhash::HashMap;
 use rayon::prelude::*;
 
 use super::Rules;
+use super::decided::Decided;
 use super::growth::Growth;
 use super::union_find::UnionFind;
 use crate::block::Population;
@@ -35,11 +36,9 @@ pub(super) fn link(edges: &[Edge], scorer: &Scorer, population: &Population, rul
             let strong = from_member.iter().filter(|edge| rules.is_strong(edge));
             own.extend(strong.map(|edge| Edge { left, right: seat(edge.right), weight: edge.weight }));
         }
-        let mut growth = Growth::new(members, scorer, population, rules, memos);
-        for &((a, b), is_same) in decided.get(&members[0]).into_iter().flatten() {
-            growth.obey((seat(a), seat(b)), is_same);
-        }
-        growth.follow(own)
+        let seated = |&((a, b), is_same): &(Pair, bool)| ((seat(a), seat(b)), is_same);
+        let decided = decided.get(&members[0]).map(|all| Decided::new(members.len(), all.iter().map(seated)));
+        Growth::new(members, scorer, population, rules, memos).grow(own, decided)
     };
     let components = (0..profiles as u32).into_par_iter().with_max_len(2048).map(|label| &members[label]);
     let start = || (scorer.comparers.memos(), Vec::new());

@@ -1,5 +1,6 @@
 //! Weighted pairs and constraints to entities.
 
+mod decided;
 mod entities;
 mod growth;
 mod linkage;

@@ -1,12 +1,14 @@
 //! A pair of profiles to its level in each comparison.
 
 mod alignment;
+mod conditions;
 mod contact;
 mod distance;
 mod frequency;
 mod identifier;
 mod ladder;
 mod level;
+mod measure;
 mod memo;
 mod organisation;
 mod pattern;

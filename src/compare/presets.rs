@@ -1,5 +1,6 @@
 //! Which fields each preset reads, and which comparer reads them.
 
+use super::conditions::Conditions;
 use super::contact::Contacts;
 use super::identifier::Identifiers;
 use super::ladder::Ladder;
@@ -22,7 +23,7 @@ pub(crate) fn recipes(comparison: &Comparison, config: &Config) -> Vec<Recipe> {
     // The lines of an address are one text.
     let lines = |cleaner| {
         let columns: Vec<String> = of_kind(Kind::Street).cloned().collect();
-        Recipe::from_iter((!columns.is_empty()).then_some(Reading { columns, cleaner }))
+        Recipe::from_iter((!columns.is_empty()).then_some(Reading::joined(columns, cleaner)))
     };
 
     match comparison.preset {
@@ -44,10 +45,8 @@ pub(crate) fn recipes(comparison: &Comparison, config: &Config) -> Vec<Recipe> {
         ],
         Some(Preset::Identifier) => {
             let with_scheme = |_: &String, next: &String| config.kind_of(next) == Kind::IdentifierScheme;
-            let qualified = |columns: &[String]| Reading {
-                columns: columns.to_vec(),
-                cleaner: Cleaner::QualifiedIdentifier,
-            };
+            let qualified =
+                |columns: &[String]| Reading::joined(columns.to_vec(), Cleaner::QualifiedIdentifier);
             vec![comparison.columns.chunk_by(with_scheme).map(qualified).collect()]
         }
         Some(Preset::Street) if of_kind(Kind::Street).next().is_some() => {
@@ -55,6 +54,10 @@ pub(crate) fn recipes(comparison: &Comparison, config: &Config) -> Vec<Recipe> {
         }
         Some(Preset::PersonName) => columns().map(|column| recipe_of(column, config)).collect(),
         Some(Preset::ModelCodes) => vec![all(Cleaner::ModelCodes)],
+        None if !comparison.conditions.is_empty() => {
+            let values = comparison.conditions.iter().flat_map(|level| level.values());
+            values.map(|value| vec![Reading::derived(&value)]).collect()
+        }
         _ => vec![own()],
     }
 }
@@ -65,6 +68,9 @@ pub(super) fn bind<'a>(
     profiles: &'a Profiles,
     owners: &Owners,
 ) -> Box<dyn Comparer + 'a> {
+    if !comparison.conditions.is_empty() {
+        return Box::new(Conditions::new(&comparison.conditions, profiles));
+    }
     let fields: Vec<&Field> = recipes(comparison, config).iter().map(|recipe| &profiles[recipe]).collect();
     let field = fields[0];
     let ladder = |rest: &[Test]| Box::new(Ladder::new(field, &[&[Test::Exact {}], rest].concat()));

@@ -4,6 +4,8 @@ use std::fmt;
 
 use serde::{Deserialize, Serialize};
 
+use super::{Derived, Step};
+
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 #[serde(tag = "rule", rename_all = "snake_case")]
 pub(crate) enum Rule {
@@ -31,6 +33,12 @@ impl fmt::Display for Rule {
                 let parts = rule.columns.iter().map(|part| match part {
                     KeyPart::Whole(column) => column.clone(),
                     KeyPart::Prefix { column, prefix } => format!("{column}[:{prefix}]"),
+                    KeyPart::Derived(Derived { column, steps }) => match steps[..] {
+                        [] => column.clone(),
+                        [Step::Constant] => "nothing".into(),
+                        [Step::Substring { start: 1, length }] => format!("{column}[:{length}]"),
+                        _ => format!("a form of {column}"),
+                    },
                 });
                 write!(f, "key on {}", parts.collect::<Vec<_>>().join(" + "))
             }
@@ -105,12 +113,15 @@ impl Default for KeyRule {
 pub(crate) enum KeyPart {
     Whole(String),
     Prefix { column: String, prefix: usize },
+    Derived(Derived),
 }
 
 impl KeyPart {
     pub fn column(&self) -> &str {
         match self {
-            Self::Whole(column) | Self::Prefix { column, .. } => column,
+            Self::Whole(column) | Self::Prefix { column, .. } | Self::Derived(Derived { column, .. }) => {
+                column
+            }
         }
     }
 }

@@ -1,8 +1,8 @@
 //! Finds what is wrong with a config before any work is done.
 
 use super::{
-    ClusterOptions, Comparison, Config, KeyPart, Kind, MergeRule, Preset, Rule, Test, TypeOptions,
-    same_column,
+    Adjustment, ClusterOptions, Comparison, Condition, Config, KeyPart, Kind, MergeRule, Preset, Rule, Test,
+    TypeOptions, same_column,
 };
 use crate::{Error, Result};
 
@@ -80,7 +80,13 @@ impl Config {
     fn check_comparison(&self, comparison: &Comparison) -> Result<()> {
         let Comparison { columns, preset, levels, .. } = comparison;
         require(!columns.is_empty(), "columns", "a list of one or more columns")?;
-        require(preset.is_some() == levels.is_empty(), "preset", "given, or else `levels`, but not both")?;
+        let ladders = [preset.is_some(), !levels.is_empty(), !comparison.conditions.is_empty()];
+        require(
+            ladders.iter().filter(|&&is_given| is_given).count() == 1,
+            "preset",
+            "given, or else `levels`, but not both",
+        )?;
+        check_conditions(comparison)?;
         require(levels.len() < MOST_LEVELS, "levels", &format!("fewer than {MOST_LEVELS}"))?;
         require(all_different(levels), "levels", "without repeats")?;
         for (key, pins) in [("m", &comparison.m), ("u", &comparison.u)] {
@@ -151,6 +157,43 @@ impl Config {
             None => Ok(()),
         }
     }
+}
+
+fn check_conditions(comparison: &Comparison) -> Result<()> {
+    let Some(last) = comparison.conditions.last() else { return Ok(()) };
+    let names: Vec<_> = comparison.conditions.iter().filter_map(|level| level.name.as_ref()).collect();
+    require(
+        (2..=MOST_LEVELS).contains(&names.len()),
+        "conditions",
+        &format!("from 2 to {MOST_LEVELS} named levels"),
+    )?;
+
+    require(all_different(&names), "conditions", "of different names")?;
+    require(last.when == Condition::ALWAYS, "conditions", "ended by a level that takes all other pairs")?;
+    require(!comparison.term_frequency, "term_frequency", "left out, as each condition has its own")?;
+    require(
+        comparison.conditions.iter().flat_map(|level| level.values()).count() > 0,
+        "conditions",
+        "about some column",
+    )?;
+    for level in &comparison.conditions {
+        let is_amiss = |leaf: &&Condition| matches!(leaf, Condition::Measured { measure, of, .. } if measure.operands() != of.len());
+        require(!level.when.leaves().iter().any(is_amiss), "of", "as many operands as the measure takes")?;
+        require(
+            level.values().all(|value| comparison.columns.contains(&value.column)),
+            "columns",
+            "all that its conditions read",
+        )?;
+        let is_sound = |own: &Adjustment| {
+            own.u > 0.0 && (0.0..=100.0).contains(&own.weight) && (0.0..=1.0).contains(&own.least_frequency)
+        };
+        require(
+            level.frequency.iter().all(is_sound),
+            "frequency",
+            "a `u` above 0, a `weight` from 0 to 100, and a `least_frequency` from 0 to 1",
+        )?;
+    }
+    Ok(())
 }
 
 fn check_cluster(options: &ClusterOptions) -> Result<()> {

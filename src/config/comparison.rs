@@ -3,6 +3,8 @@
 use indexmap::IndexMap;
 use serde::{Deserialize, Serialize};
 
+use super::ConditionalLevel;
+
 /// What a column holds, which decides how it is cleaned.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Hash, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
@@ -35,6 +37,9 @@ pub(crate) struct Comparison {
     /// The user's own ladder, in place of a preset.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub levels: Vec<Test>,
+    /// An imported model's ladder, in place of either.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub conditions: Vec<ConditionalLevel>,
     #[serde(default, skip_serializing_if = "std::ops::Not::not")]
     pub term_frequency: bool,
     /// Pinned probabilities, by level.

@@ -4,6 +4,7 @@ mod blocking;
 mod check;
 mod cluster;
 mod comparison;
+mod condition;
 mod input;
 mod merge;
 mod render;
@@ -18,6 +19,9 @@ pub(crate) use blocking::{CanopyRule, KeyPart, KeyRule, NeighbourRule, Oversize,
 pub(crate) use check::MOST_COMPARISONS;
 pub(crate) use cluster::{Band, ClusterOptions, Linkage, TypeOptions};
 pub(crate) use comparison::{Comparison, Kind, Preset, Test};
+pub(crate) use condition::{
+    Adjustment, Condition, ConditionalLevel, Derived, Distance, Measure, Operand, Relation, Step,
+};
 pub(crate) use input::{DateOrder, Format, InputOptions};
 pub(crate) use merge::{MergeOptions, MergeRule};
 pub(crate) use training::{Class, Training};
@@ -86,6 +90,11 @@ impl Config {
     pub(crate) fn classes(&self) -> Vec<Class> {
         let usual = || self.organisation_columns().map_or(Vec::new(), |_| Class::ALL.into());
         self.model.classes.clone().unwrap_or_else(usual)
+    }
+
+    /// Whether the comparisons are an imported model's, which must see every record as it is.
+    pub(crate) fn is_imported(&self) -> bool {
+        self.comparisons.iter().any(|comparison| !comparison.conditions.is_empty())
     }
 
     /// The columns that name the organisation, if organisations are what is compared.

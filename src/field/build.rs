@@ -1,5 +1,6 @@
 //! Cleans dictionaries into fields.
 
+use foldhash::HashMap;
 use indexmap::{IndexMap, IndexSet};
 use rayon::prelude::*;
 use smallvec::SmallVec;
@@ -13,7 +14,7 @@ use crate::{Error, Result};
 
 pub(super) fn fields(table: &Table, recipes: &IndexSet<Recipe>) -> Result<Vec<Field>> {
     let mut wanted = IndexMap::<&[String], IndexSet<Cleaner>>::new();
-    for reading in recipes.iter().flatten() {
+    for reading in recipes.iter().flatten().filter(|reading| reading.steps.is_none()) {
         wanted.entry(&reading.columns).or_default().insert(reading.cleaner);
     }
     let clean = |at| wanted.get_index(at).map(|(columns, cleaners)| clean(table, columns, cleaners));
@@ -25,9 +26,16 @@ pub(super) fn fields(table: &Table, recipes: &IndexSet<Recipe>) -> Result<Vec<Fi
         let (at, _, cleaners) = wanted.get_full(&reading.columns[..])?;
         Some(columns[at].reading(cleaners.get_index_of(&reading.cleaner)?))
     };
-    let readings: Vec<Vec<Cleaned>> =
-        recipes.iter().map(|recipe| recipe.iter().filter_map(cleaned).collect()).collect();
-    Ok(readings.par_iter().with_max_len(1).map(|readings| Field::build(table.len(), readings)).collect())
+    let uncleaned = recipes.iter().flatten().filter(|reading| reading.steps.is_some());
+    let uncleaned = Vec::from_iter(uncleaned.map(|reading| &reading.columns[0]).collect::<IndexSet<_>>());
+    let as_given =
+        uncleaned.into_par_iter().map(|column| Ok((column, Field::as_given(&table.texts(column)?))));
+    let as_given: HashMap<&String, Field> = as_given.collect::<Result<_>>()?;
+    let build = |at: usize| match &recipes[at][..] {
+        [Reading { columns, steps: Some(steps), .. }] => as_given[&columns[0]].derive(steps),
+        readings => Ok(Field::build(table.len(), &readings.iter().filter_map(cleaned).collect::<Vec<_>>())),
+    };
+    (0..recipes.len()).into_par_iter().with_max_len(1).map(build).collect()
 }
 
 fn clean(table: &Table, columns: &[String], cleaners: &IndexSet<Cleaner>) -> Result<Column> {

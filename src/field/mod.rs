@@ -4,6 +4,7 @@ pub(crate) mod address;
 mod build;
 mod cleaned;
 pub(crate) mod date;
+pub(crate) mod derived;
 pub(crate) mod email;
 pub(crate) mod fold;
 pub(crate) mod identifier;

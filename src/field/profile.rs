@@ -11,7 +11,7 @@ use rayon::prelude::*;
 use super::{Field, MISSING, Pair, Recipe, build};
 use crate::Result;
 use crate::packed::{Lists, prefetch};
-use crate::table::Table;
+use crate::table::{Table, Texts};
 
 /// The fields with one row per profile. Profiles are sorted by the first field, so that similar
 /// names lie close together, and their numbers do not depend on the input's order.
@@ -55,6 +55,16 @@ impl Profiles {
         fields.par_iter_mut().for_each(|field| field.keep(&firsts));
         let records = seats.map(|&seat| rows[seat as usize]);
         Ok(Self { recipes, fields, records })
+    }
+
+    /// A profile for each record, in the order of ids by which Splink tells a pair's left from its right.
+    pub fn as_they_are(table: &Table, recipes: IndexSet<Recipe>) -> Result<Self> {
+        let mut rows = table.order.clone();
+        if table.ids.dtype().is_string() {
+            let ids = Texts::of(&table.ids)?;
+            rows.par_sort_by_key(|&row| (&table.sources[table.source_of(row)].name, ids.get(row as usize)));
+        }
+        Self::restore(table, recipes, rows.into_iter().map(|row| [row]).collect())
     }
 
     /// The profiles that an earlier run made, given each one's records.

@@ -6,7 +6,7 @@ use smallvec::SmallVec;
 
 use super::organisation::Organisation;
 use super::{address, date, email, identifier, number, organisation, person, phone, postcode, text, url};
-use crate::config::{Comparison, Config, DateOrder, Kind, Preset};
+use crate::config::{Comparison, Config, DateOrder, Derived, Kind, Preset, Step};
 use crate::table::{Dictionary, ITEM_SEPARATOR};
 
 /// A field holds the union of its readings' values.
@@ -34,11 +34,21 @@ pub(crate) struct Reading {
     /// Several columns are read as one text, such as the lines of an address.
     pub columns: Vec<String>,
     pub cleaner: Cleaner,
+    /// If given, these stand in for the cleaner and for all that counts as missing.
+    pub steps: Option<Vec<Step>>,
 }
 
 impl Reading {
     pub fn new(column: &str, cleaner: Cleaner) -> Self {
-        Self { columns: vec![column.to_owned()], cleaner }
+        Self::joined(vec![column.to_owned()], cleaner)
+    }
+
+    pub fn joined(columns: Vec<String>, cleaner: Cleaner) -> Self {
+        Self { columns, cleaner, steps: None }
+    }
+
+    pub fn derived(value: &Derived) -> Self {
+        Self { steps: Some(value.steps.clone()), ..Self::new(&value.column, Cleaner::Of(Kind::Verbatim)) }
     }
 }
 

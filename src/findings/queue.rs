@@ -15,7 +15,7 @@ pub(crate) struct Doubt {
 
 impl Findings<'_> {
     /// One entry for each two clusters that neither identifiers nor a decision keep apart. Those
-    /// come first that would add the most true pairs, by their probability and their sizes.
+    /// come first that are expected to have the most true pairs between them.
     pub fn queue(&self) -> Vec<Doubt> {
         let entity_of: Vec<u32> =
             (0..self.profiles.len() as u32).into_par_iter().map(|at| self.entity_of(at)).collect();
@@ -31,18 +31,23 @@ impl Findings<'_> {
         };
         let mut doubts: Vec<Doubt> = self.edges.par_iter().filter_map(doubt).collect();
         doubts.par_sort_by(|a, b| a.entities.cmp(&b.entities).then(b.edge.weight.total_cmp(&a.edge.weight)));
-        doubts.dedup_by_key(|doubt| doubt.entities);
 
-        let usefulness = |memos: &mut _, doubt: Doubt| {
-            let Doubt { entities: (a, b), edge } = doubt;
-            // Clusters that a strong pair failed to join are, as a whole, below the threshold.
-            let chance = probability(edge.weight.into()).min(self.rules.band(edge.left, edge.right).merge);
-            let pairs = self.entities.rows[a].len() * self.entities.rows[b].len();
-            self.identifier_conflict(a, b, memos).is_none().then_some((chance * pairs as f64, doubt))
+        let usefulness = |memos: &mut _, between: &[Doubt]| {
+            let copies = |profile: u32| self.profiles.records[profile].len() as f64;
+            let true_pairs = |Doubt { edge, .. }: &Doubt| {
+                probability(edge.weight.into()) * copies(edge.left) * copies(edge.right)
+            };
+            let (a, b) = between[0].entities;
+            self.identifier_conflict(a, b, memos)
+                .is_none()
+                .then(|| (between.iter().map(true_pairs).sum(), between[0]))
         };
         let start = || self.scorer.comparers.memos();
-        let mut ranked: Vec<(f64, Doubt)> =
-            doubts.into_par_iter().map_init(start, usefulness).flatten_iter().collect();
+        let mut ranked: Vec<(f64, Doubt)> = doubts
+            .par_chunk_by(|a, b| a.entities == b.entities)
+            .map_init(start, usefulness)
+            .flatten_iter()
+            .collect();
         ranked.par_sort_by(|a, b| b.0.total_cmp(&a.0));
         ranked.into_iter().map(|(_, doubt)| doubt).collect()
     }

@@ -26,7 +26,7 @@ pub(crate) struct Line {
 #[derive(Debug, Clone)]
 pub(crate) struct Piece {
     pub text: String,
-    /// Whether it is a word that another record's value lacks.
+    /// Whether it is a word that half of the records' values lack, or more.
     pub differs: bool,
 }
 
@@ -99,7 +99,8 @@ fn marked(values: &[String]) -> Vec<Vec<Piece>> {
         filled.map(|value| runs(value).iter().map(|run| fold(run)).collect()).collect();
     let piece = |text: String| {
         let word = fold(&text);
-        Piece { differs: !word.is_empty() && words.iter().any(|words| !words.contains(&word)), text }
+        let holders = words.iter().filter(|words| words.contains(&word)).count();
+        Piece { differs: !word.is_empty() && 2 * holders <= words.len(), text }
     };
     values.iter().map(|value| runs(value).into_iter().map(piece).collect()).collect()
 }

@@ -1,5 +1,6 @@
 //! A trained model as it is saved.
 
+use std::io::Write;
 use std::path::Path;
 
 use indexmap::IndexMap;
@@ -9,6 +10,7 @@ use super::mixture::MOST_CLASSES;
 use super::parameters::{Parameters, PerClass};
 use crate::compare::Comparers;
 use crate::config::Config;
+use crate::table::write::Staging;
 use crate::{Error, Result};
 
 const FORMAT_VERSION: u64 = 1;
@@ -55,6 +57,12 @@ pub(crate) struct SavedLevel {
     u_by_class: IndexMap<String, f64>,
 }
 
+impl SavedLevel {
+    pub fn new(name: String, m: f64, u: f64) -> Self {
+        Self { name, m, u, u_by_class: IndexMap::new() }
+    }
+}
+
 impl Model {
     /// Reads a `model.json`.
     pub fn read(path: impl AsRef<Path>) -> Result<Self> {
@@ -67,6 +75,11 @@ impl Model {
         #[derive(Deserialize)]
         struct Versioned {
             format_version: u64,
+        }
+        if text.contains("\"sql_condition\"") && !text.contains("\"format_version\"") {
+            return Err(
+                Error::config("this is a Splink model").mend("convert it with `onefold import-splink`")
+            );
         }
         let malformed = |error| Error::config(format!("not a onefold model: {error}")).mend(MEND);
         let Versioned { format_version } = serde_json::from_str(text).map_err(malformed)?;
@@ -83,6 +96,11 @@ impl Model {
         serde_json::to_string_pretty(self).expect("a model holds only what JSON can") + "\n"
     }
 
+    /// Writes that text to a file, whole or not at all.
+    pub fn write(&self, path: impl AsRef<Path>) -> Result<()> {
+        Staging::write_alone(path.as_ref(), |file| file.write_all(self.to_json().as_bytes()))
+    }
+
     /// The config that the model was trained with.
     pub fn config(&self) -> &Config {
         &self.config
@@ -91,6 +109,16 @@ impl Model {
     /// The same model, for a config that differs in nothing that training reads.
     pub(crate) fn with_config(self, config: &Config) -> Self {
         Self { config: config.clone(), ..self }
+    }
+
+    /// A two-class model, from each comparison's levels.
+    pub(crate) fn plain(config: Config, prior: f64, levels: Vec<Vec<SavedLevel>>) -> Result<Self> {
+        let named = config.comparisons.iter().map(|comparison| comparison.name().to_owned()).zip(levels);
+        let comparisons =
+            named.map(|(name, levels)| SavedComparison { name, usual_frequency: None, levels }).collect();
+        let classes = IndexMap::from([(UNRELATED.into(), SavedClass { share: 1.0, by_chance: true })]);
+        let model = Self { format_version: FORMAT_VERSION, prior, classes, comparisons, config };
+        model.check().map(|()| model)
     }
 
     pub(crate) fn prior(&self) -> f64 {
@@ -167,7 +195,9 @@ impl Model {
                 let place = format!("{}.{}", comparison.name, saved.name);
                 let mixture: f64 =
                     self.classes.values().zip(&level[1..]).map(|(class, u)| class.share * u).sum();
-                if !level.iter().copied().chain(comparison.usual_frequency).all(is_probability) {
+                // The u that Splink assumes for a level that it has not trained can be above 1.
+                let is_sound = |p: f64| is_probability(p) || p > 1.0 && self.config.is_imported();
+                if !level.iter().copied().chain(comparison.usual_frequency).all(is_sound) {
                     return flaw(format!("`{place}` has a probability that is not between 0 and 1"));
                 } else if (mixture / saved.u - 1.0).abs() > 1e-6 {
                     return flaw(format!("the `u` of `{place}` is not the mixture of its `u_by_class`"));

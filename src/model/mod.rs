@@ -13,6 +13,7 @@ mod train;
 
 pub(crate) use batch::Sample;
 pub use file::Model;
+pub(crate) use file::SavedLevel;
 pub(crate) use histogram::Histogram;
 pub(crate) use score::{Edge, Scorer, probability, weight};
 pub(crate) use train::{Convergence, Known, train};

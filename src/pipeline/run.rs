@@ -79,7 +79,10 @@ fn find_entities(
     stages: &mut Stages,
 ) -> Result<Matched> {
     let decided: Vec<_> = decisions.iter().map(|decision| decision.rows).collect();
-    let profiles = stages.run("clean", || Profiles::new(table, recipes(&config), !job.is_link, &decided))?;
+    let profiles = stages.run("clean", || match config.is_imported() {
+        true => Profiles::as_they_are(table, recipes(&config)),
+        false => Profiles::new(table, recipes(&config), !job.is_link, &decided),
+    })?;
     let population = Population::new(table, &profiles, job.is_link);
     let (candidates, (comparers, profile_of)) = stages.run("block", || {
         Candidates::new(&config, &profiles, &population, || {

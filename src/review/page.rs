@@ -1,10 +1,11 @@
 //! The review page.
 
 use askama::Template;
+use indexmap::IndexSet;
 
 use super::desk::Desk;
 use crate::Result;
-use crate::findings::{Detail, Sheet};
+use crate::findings::{Detail, Findings, Sheet};
 use crate::pages::{self, WaterfallChart, numbers};
 
 #[derive(Template)]
@@ -19,8 +20,8 @@ struct Page<'a> {
     done: usize,
     turn: u64,
     can_undo: bool,
-    /// The pair's records, what is at stake, and its evidence.
-    pair: Option<(Sheet, String, WaterfallChart)>,
+    /// The pair's records, others' names in their clusters, what is at stake, and its evidence.
+    pair: Option<(Sheet, [Vec<String>; 2], String, WaterfallChart)>,
 }
 
 /// `failure` is why the last answer was not saved.
@@ -39,8 +40,18 @@ pub(super) fn render(desk: &Desk, failure: Option<String>) -> Result<String> {
                 cluster(entity_b)
             ),
         };
-        let waterfall = findings.waterfall(findings.profile_of[a as usize], findings.profile_of[b as usize]);
-        Ok((findings.sheet(&[a, b], Detail::FULL)?, stake, WaterfallChart::of(&waterfall)))
+        let [left, right] = [a, b].map(|row| findings.profile_of[row as usize]);
+        let waterfall = findings.waterfall(left, right);
+        let threshold = findings.rules.band(left, right).merge;
+        let was_held_back = entity_a != entity_b && waterfall.probability() >= threshold;
+        let stake = stake
+            + if was_held_back {
+                " This pair passes the threshold, but its clusters as a whole did not."
+            } else {
+                ""
+            };
+        let company = [company(findings, a)?, company(findings, b)?];
+        Ok((findings.sheet(&[a, b], Detail::FULL)?, company, stake, WaterfallChart::of(&waterfall)))
     };
     let [decided, skipped, all] = [desk.len() - left - skipped, skipped, desk.len()].map(numbers::count);
     pages::render(&Page {
@@ -54,4 +65,14 @@ pub(super) fn render(desk: &Desk, failure: Option<String>) -> Result<String> {
         can_undo: desk.can_undo(),
         pair: desk.open().next().map(describe).transpose()?,
     })
+}
+
+/// A few other names from a record's cluster, which show whether the record is typical of it.
+fn company(findings: &Findings, row: u32) -> Result<Vec<String>> {
+    const MOST_NAMES: usize = 3;
+    let rows = &findings.entities.rows[findings.entities.of_row[row as usize]];
+    let spread = rows.iter().step_by(rows.len().div_ceil(4 * MOST_NAMES));
+    let names: IndexSet<String> =
+        [&row].into_iter().chain(spread).map(|&row| findings.caption(row)).collect::<Result<_>>()?;
+    Ok(names.into_iter().skip(1).filter(|name| !name.is_empty()).take(MOST_NAMES).collect())
 }

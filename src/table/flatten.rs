@@ -120,7 +120,7 @@ fn flatten(path: Vec<String>, values: Series, flat: &mut Vec<(Vec<String>, Serie
 }
 
 /// `name`, or else the first of `name_2`, `name_3` and so on that is not taken.
-pub(super) fn first_free(name: &str, is_taken: impl Fn(&str) -> bool) -> String {
+pub(crate) fn first_free(name: &str, is_taken: impl Fn(&str) -> bool) -> String {
     let (mut free, mut number) = (name.to_owned(), 1);
     while is_taken(&free) {
         number += 1;

@@ -26,6 +26,7 @@ use serde::Serialize;
 
 pub(crate) use dictionary::Dictionary;
 pub(crate) use directory::{Directory, Plain, RecordName, read_plain};
+pub(crate) use flatten::first_free;
 pub(crate) use gather::{take, take_or_null};
 pub use input::Input;
 pub(crate) use nest::nest;

@@ -18,6 +18,30 @@ id,name,postcode,phone
 5,Brook Dental Care,HU9 1AA,
 ";
 
+/// Pairs that share `a` have the probability 0.9 if they share `b` too, and else 0.3.
+pub const PINNED: &str = "\
+model = { prior = 0.5, classes = [] }
+blocking = [{ rule = 'key', columns = ['a'] }]
+comparisons = [
+    { columns = ['a'], levels = [{ test = 'exact' }], m = { exact = 0.5 }, u = { exact = 0.5 } },
+    { columns = ['b'], levels = [{ test = 'exact' }], m = { exact = 0.6 }, u = { exact = 0.0666666666667 } },
+    { columns = ['id'], levels = [{ test = 'exact' }], m = { exact = 0.5 }, u = { exact = 0.5 } },
+]
+";
+
+/// Under `PINNED`, the clusters are `1 2 | 3 | 4 | 5 | 6`, with two doubts: 3 and the first, and 4 and 5.
+pub fn doubtful() -> Folder {
+    let records = "id,a,b,kind\n1,x,p,firm\n2,x,p,firm\n3,x,q,firm\n4,y,p,Person\n5,y,q,Person\n6,z,p,firm\n";
+    Folder::with("f.csv", records).and("c.toml", PINNED)
+}
+
+#[track_caller]
+pub fn assert_has(text: &str, parts: &[&str]) {
+    for part in parts {
+        assert!(text.contains(part), "{part:?} is not in:\n{text}");
+    }
+}
+
 pub fn project_file(path: &str) -> String {
     format!("{}/{path}", env!("CARGO_MANIFEST_DIR"))
 }
@@ -59,12 +83,22 @@ impl Folder {
     /// Runs a command that must be refused with a message that has every part and a mend.
     #[track_caller]
     pub fn refuses(&self, arguments: &str, parts: &[&str]) {
-        let refusal = self.command(&format!("{arguments} -o refused")).assert().code(2);
-        let message = String::from_utf8_lossy(&refusal.get_output().stderr).into_owned();
-        for part in parts.iter().chain(&["help"]) {
-            assert!(message.contains(part), "{part:?} is not in:\n{message}");
-        }
+        self.fails(&format!("{arguments} -o refused"), parts);
         assert!(!self.path("refused").exists());
+    }
+
+    /// Runs a command that must succeed, and gives what it printed.
+    #[track_caller]
+    pub fn prints(&self, arguments: &str) -> String {
+        String::from_utf8(self.command(arguments).assert().success().get_output().stdout.clone()).unwrap()
+    }
+
+    /// As `refuses`, for a command that takes no `-o`.
+    #[track_caller]
+    pub fn fails(&self, arguments: &str, parts: &[&str]) {
+        let refusal = self.command(arguments).assert().code(2);
+        let message = String::from_utf8_lossy(&refusal.get_output().stderr).into_owned();
+        assert_has(&message, &[parts, &["help"]].concat());
     }
 
     pub fn text(&self, name: &str) -> String {

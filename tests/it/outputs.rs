@@ -35,11 +35,13 @@ fn an_earlier_runs_files_do_not_pass_for_this_ones() {
     assert_eq!(
         left,
         [
+            ".onefold",
             "clusters.parquet",
             "config.toml",
             "deduplicated.parquet",
             "model.json",
             "notes.txt",
+            "report.html",
             "summary.json"
         ]
     );

@@ -1,0 +1,42 @@
+//! The decisions within one component.
+//!
+//! "Same" is applied last. Applied first, it would make a cluster of two unlike records that fits
+//! neither's own. Until then it only passes "different" on, so that both can hold in the end.
+
+use super::union_find::UnionFind;
+use crate::field::Pair;
+
+pub(super) struct Decided {
+    pub together: Vec<Pair>,
+    apart: Vec<Pair>,
+    /// The seats as they will be grouped once "same" is applied.
+    groups: UnionFind,
+}
+
+impl Decided {
+    pub fn new(seats: usize, decisions: impl Iterator<Item = (Pair, bool)>) -> Self {
+        let mut decided = Self { together: Vec::new(), apart: Vec::new(), groups: UnionFind::new(seats) };
+        for (pair, is_same) in decisions {
+            if is_same {
+                decided.together.push(pair);
+                decided.join(pair);
+            } else {
+                decided.apart.push(pair);
+            }
+        }
+        decided
+    }
+
+    pub fn join(&mut self, (a, b): Pair) {
+        self.groups.join(a, b);
+    }
+
+    pub fn forbids(&mut self, pair: Pair) -> bool {
+        let mut ends = |(a, b): Pair| {
+            let (a, b) = (self.groups.find(a), self.groups.find(b));
+            (a.min(b), a.max(b))
+        };
+        let joined = ends(pair);
+        self.apart.iter().any(|&apart| ends(apart) == joined)
+    }
+}

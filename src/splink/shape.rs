@@ -1,0 +1,98 @@
+//! SQL text to expressions, and expressions matched against shapes such as `nullif($1, $2)`.
+
+use sqlparser::ast::{Expr, UnaryOperator, Value};
+use sqlparser::dialect::DuckDbDialect;
+use sqlparser::parser::Parser;
+use sqlparser::tokenizer::{Token, Tokenizer};
+
+use super::not_understood;
+use crate::Result;
+
+/// Far above the longest of Splink's own. A chain of operators nests as deep as it is long.
+const MOST_TOKENS: usize = 2000;
+
+pub(super) fn parse(sql: &str) -> Result<Expr> {
+    tokens(sql)
+        .filter(|tokens| tokens.len() <= MOST_TOKENS)
+        .and_then(expression)
+        .ok_or_else(|| not_understood(sql.trim()))
+}
+
+fn tokens(sql: &str) -> Option<Vec<Token>> {
+    let mut tokens = Tokenizer::new(&DuckDbDialect, sql).tokenize().ok()?;
+    tokens.retain(|token| !matches!(token, Token::Whitespace(_)));
+    Some(tokens)
+}
+
+fn expression(tokens: Vec<Token>) -> Option<Expr> {
+    let mut parser = Parser::new(&DuckDbDialect).with_tokens(tokens);
+    parser.parse_expr().ok().filter(|_| parser.peek_token().token == Token::EOF)
+}
+
+pub(super) fn unwrapped(mut expr: &Expr) -> &Expr {
+    while let Expr::Nested(inner) = expr {
+        expr = inner;
+    }
+    expr
+}
+
+/// What stands at `$1`, `$2` and so on, if the expression has the shape. Each runs up to the
+/// shape's next token outside brackets, and must be the same wherever it recurs.
+pub(super) fn fit<const N: usize>(shape: &str, expr: &Expr) -> Option<[Expr; N]> {
+    let (shape, given) = (tokens(shape)?, tokens(&unwrapped(expr).to_string())?);
+    let (mut rest, mut found) = (&given[..], [None::<&[Token]>; N]);
+    for (at, token) in shape.iter().enumerate() {
+        let Token::Placeholder(name) = token else {
+            rest = rest.split_first().filter(|(first, _)| is_same(first, token))?.1;
+            continue;
+        };
+        let mut depth = 0;
+        let ends_here = |token: &Token| {
+            let ends = depth == 0 && shape.get(at + 1).is_some_and(|next| is_same(next, token));
+            depth += i32::from(matches!(token, Token::LParen | Token::LBracket));
+            depth -= i32::from(matches!(token, Token::RParen | Token::RBracket));
+            ends
+        };
+        let part = rest.split_off(..rest.iter().position(ends_here).unwrap_or(rest.len()))?;
+        if *found.get_mut(name[1..].parse::<usize>().ok()? - 1)?.get_or_insert(part) != part {
+            return None;
+        }
+    }
+    let parts: Option<Vec<Expr>> = found.into_iter().map(|part| expression(part?.to_vec())).collect();
+    parts.filter(|_| rest.is_empty())?.try_into().ok()
+}
+
+fn is_same(a: &Token, b: &Token) -> bool {
+    match (a, b) {
+        (Token::Word(a), Token::Word(b)) => {
+            a.value.eq_ignore_ascii_case(&b.value) && a.quote_style == b.quote_style
+        }
+        _ => a == b,
+    }
+}
+
+pub(super) fn number(expr: &Expr) -> Option<f64> {
+    match unwrapped(expr) {
+        Expr::UnaryOp { op: UnaryOperator::Minus, expr } => number(expr).map(|number| -number),
+        Expr::Value(literal) => match &literal.value {
+            Value::Number(digits, _) => digits.parse().ok().filter(|number: &f64| number.is_finite()),
+            _ => None,
+        },
+        _ => ["cast($1 as int)", "cast($1 as float)", "cast($1 as double)"].iter().find_map(|shape| {
+            fit(shape, expr)
+                .and_then(|[inner]| number(&inner))
+                .filter(|number| number.fract() == 0.0 || !shape.contains("int"))
+        }),
+    }
+}
+
+pub(super) fn integer<T: TryFrom<i64>>(expr: &Expr) -> Option<T> {
+    number(expr).filter(|number| number.fract() == 0.0).and_then(|number| (number as i64).try_into().ok())
+}
+
+pub(super) fn text(expr: &Expr) -> Option<String> {
+    match unwrapped(expr) {
+        Expr::Value(literal) => literal.value.clone().into_string(),
+        _ => None,
+    }
+}
