@@ -29,9 +29,11 @@ pub(super) fn graph(
     least: f32,
     can_pair: impl Fn(u32, u32) -> bool + Sync,
 ) -> Lists<Near> {
-    let postings = vectors.postings(if vectors.len() > MANY_VALUES { RAREST } else { usize::MAX });
+    let (indexed, measured) =
+        if vectors.len() > MANY_VALUES { (RAREST, count + 1) } else { (usize::MAX, 2 * count) };
+    let postings = vectors.postings(indexed);
     // Small inputs can afford a search that is all but exact.
-    let budget = (20 * count).max(20_000_000 / vectors.len().max(1));
+    let budget = (14 * count).max(20_000_000 / vectors.len().max(1));
     let longest = vectors.longest_row();
     let start = || Search {
         vectors,
@@ -45,7 +47,7 @@ pub(super) fn graph(
         let value = value as u32;
         search.look_ahead(value);
         search.gather(value);
-        search.keep_best(2 * count, |other| other != value && can_pair(value, other), near);
+        search.keep_best(measured, |other| other != value && can_pair(value, other), near);
         search.measure(value, near);
         near.truncate(count);
     });

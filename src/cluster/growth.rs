@@ -23,6 +23,7 @@ struct Cluster {
     seats: SmallVec<[u32; 4]>,
     /// One profile for each different set of identifiers among the members.
     identified: SmallVec<[(u64, u32); 1]>,
+    has_one_name: bool,
     /// The highest among the members' types.
     threshold: f64,
 }
@@ -55,7 +56,12 @@ impl<'a> Growth<'a> {
         let alone = |(&profile, seat)| {
             let identity = scorer.comparers.identity(profile).filter(|_| rules.identifiers_separate);
             let identified = SmallVec::from_iter(identity.zip(Some(profile)));
-            Cluster { seats: smallvec![seat], identified, threshold: rules.band(profile, profile).merge }
+            Cluster {
+                seats: smallvec![seat],
+                identified,
+                has_one_name: true,
+                threshold: rules.band(profile, profile).merge,
+            }
         };
         Self {
             members,
@@ -110,11 +116,11 @@ impl<'a> Growth<'a> {
         self.clusters[a as usize].threshold.max(self.clusters[b as usize].threshold)
     }
 
-    /// Whether an edge brings a lone profile to a cluster that has its name, and so bridges nothing.
+    /// Whether an edge brings profiles of one name to a cluster that has it, and so bridges nothing.
     fn adds_namesake(&mut self, edge: &Edge) -> bool {
         let [a, b] = [edge.left, edge.right].map(|seat| self.cluster_of[seat as usize]);
-        let is_lone = |cluster: u32| self.clusters[cluster as usize].seats.len() == 1;
-        (is_lone(a) || is_lone(b))
+        let is_all_one_name = |cluster: u32| self.clusters[cluster as usize].has_one_name;
+        (is_all_one_name(a) || is_all_one_name(b))
             && self.are_namesakes(edge.left, edge.right)
             && !self.identifiers_conflict(a, b)
     }
@@ -214,10 +220,12 @@ impl<'a> Growth<'a> {
         let (kept, gone) = if size(a) >= size(b) { (a, b) } else { (b, a) };
         let gone = &mut self.clusters[gone as usize];
         let (seats, identified) = (take(&mut gone.seats), take(&mut gone.identified));
-        let threshold = gone.threshold;
+        let (threshold, has_one_name) =
+            (gone.threshold, gone.has_one_name && self.names[a as usize] == self.names[b as usize]);
         seats.iter().for_each(|&seat| self.cluster_of[seat as usize] = kept);
         let kept = &mut self.clusters[kept as usize];
         kept.seats.extend(seats);
+        kept.has_one_name &= has_one_name;
 
         kept.threshold = kept.threshold.max(threshold);
         for new in identified {

@@ -20,9 +20,9 @@ impl Field {
     /// field has no words.
     pub(super) fn as_given(texts: &Texts) -> Self {
         let (mut interner, mut codes) = (Interner::default(), Vec::new());
-        interner.intern(texts.iter().flatten(), &mut codes);
-        let mut codes = codes.into_iter();
-        let cells = texts.iter().map(|text| text.and_then(|_| codes.next()).unwrap_or(MISSING)).collect();
+        interner.intern(texts.filled(), &mut codes);
+        let mut cells = vec![MISSING; texts.len()];
+        texts.filled_rows().zip(codes).for_each(|(row, code)| cells[row] = code);
         Self { values: interner.finish(), cells, ..Self::default() }
     }
 

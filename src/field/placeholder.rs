@@ -9,12 +9,13 @@ const WORDS: [&str; 39] = [
     "desconocido", "sindatos", "sconosciuto", "onbekend", "nvt", "brak",
 ];
 
-/// For each first letter, a bit for each second one that a placeholder has. These rule out most values.
-const STARTS: [u32; 32] = {
-    let (mut starts, mut at) = ([0; 32], 0);
+/// By two first letters, a bit for each third one that a placeholder has. These rule out most values.
+static STARTS: [[u32; 32]; 32] = {
+    let (mut starts, mut at) = ([[0; 32]; 32], 0);
     while at < WORDS.len() {
-        let word = WORDS[at].as_bytes();
-        starts[word[0] as usize % 32] |= 1 << (word[1] % 32);
+        if let [first, second, third, ..] = *WORDS[at].as_bytes() {
+            starts[first as usize % 32][second as usize % 32] |= 1 << (third % 32);
+        }
         at += 1;
     }
     starts
@@ -23,14 +24,11 @@ const STARTS: [u32; 32] = {
 /// Whether a value is blank or stands for "unknown". Case and punctuation do not matter.
 #[inline]
 pub(crate) fn is_placeholder(text: &str) -> bool {
-    if let [first, second, ..] = *text.as_bytes()
-        && first.is_ascii_alphanumeric() & second.is_ascii_alphanumeric()
-        && STARTS[usize::from(first % 32)] >> (second % 32) & 1 == 0
-        && first % 32 != second % 32
-    {
-        return false;
-    }
-    spells_placeholder(text)
+    let is_ruled_out = matches!(*text.as_bytes(), [first, second, third, ..]
+        if first.is_ascii_alphanumeric() & second.is_ascii_alphanumeric() & third.is_ascii_alphanumeric()
+            & (STARTS[usize::from(first % 32)][usize::from(second % 32)] >> (third % 32) & 1 == 0)
+            & (first % 32 != second % 32));
+    !is_ruled_out && spells_placeholder(text)
 }
 
 fn spells_placeholder(text: &str) -> bool {
@@ -52,7 +50,18 @@ fn spells_placeholder(text: &str) -> bool {
 
 #[cfg(test)]
 mod tests {
+    use proptest::prelude::*;
+
     use super::*;
+
+    proptest! {
+        #![proptest_config(crate::seeded::property_config())]
+
+        #[test]
+        fn ruling_out_by_the_start_changes_nothing(text in "[nNaAiIlLtTbBcx0 /é]{0,4}") {
+            prop_assert_eq!(is_placeholder(&text), spells_placeholder(&text));
+        }
+    }
 
     #[test]
     fn placeholders_are_told_from_short_values() {

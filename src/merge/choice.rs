@@ -29,14 +29,23 @@ struct Digest(u64);
 impl Digest {
     const HASH_BITS: u32 = 51;
 
-    fn of(columns: &[Texts], row: u32) -> Self {
-        let (mut filled, mut hash) = (0, 0);
-        for column in columns {
-            let text = column.get(row as usize).filter(|text| !is_placeholder(text));
-            filled += u64::from(text.is_some());
-            hash = FixedState::with_seed(hash).hash_one(text);
-        }
-        Self(filled << Self::HASH_BITS | hash >> (u64::BITS - Self::HASH_BITS))
+    /// For each row, which is zero where it has no real value.
+    fn of_rows(columns: &[Texts], rows: usize) -> Vec<Self> {
+        const AT_ONCE: usize = 1 << 14;
+        let mut all = vec![Self(0); rows];
+        all.par_chunks_mut(AT_ONCE).enumerate().for_each(|(chunk, digests)| {
+            for (column, seed) in columns.iter().zip(0..) {
+                let (texts, hasher) =
+                    (column.slice(chunk * AT_ONCE, digests.len()), FixedState::with_seed(seed));
+                for (row, text) in
+                    texts.filled_rows().zip(texts.filled()).filter(|(_, text)| !is_placeholder(text))
+                {
+                    let hash = hasher.hash_one(text) >> (u64::BITS - Self::HASH_BITS);
+                    digests[row].0 = (digests[row].0 + (1 << Self::HASH_BITS)) ^ hash;
+                }
+            }
+        });
+        all
     }
 
     fn filled(self) -> u64 {
@@ -66,8 +75,7 @@ impl<'a> Chooser<'a> {
             MergeRule::Newest(column) => recency(&table.column(column)?, table.date_order)?,
             MergeRule::SourcePriority(names) => source_ranks(names, table)?,
         };
-        let digests = (0..table.len() as u32).into_par_iter().map(|row| Digest::of(columns, row)).collect();
-        Ok(Self { digests, rule, ranks })
+        Ok(Self { digests: Digest::of_rows(columns, table.len()), rule, ranks })
     }
 
     pub fn prefetch(&self, rows: &[u32]) {

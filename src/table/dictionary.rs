@@ -19,7 +19,11 @@ impl Dictionary {
         let rows = columns[0].len();
         let (mut interner, mut codes) = (Interner::default(), Vec::with_capacity(rows));
         if let [only] = columns {
-            interner.intern(only.iter().map(Option::unwrap_or_default), &mut codes);
+            // The empty text is the first entry, so the rows without a value need no search.
+            let mut filled = Vec::new();
+            interner.intern([""].into_iter().chain(only.filled()), &mut filled);
+            codes.resize(rows, 0);
+            only.filled_rows().zip(&filled[1..]).for_each(|(row, &code)| codes[row] = code);
         } else {
             let mut text = String::new();
             for start in (0..rows).step_by(ROWS_AT_ONCE) {

@@ -4,6 +4,7 @@ use std::fmt::Write;
 
 use polars::prelude::*;
 use polars_arrow::array::{Array, MutableBinaryViewArray, Utf8ViewArray};
+use polars_arrow::bitmap::iterator::TrueIdxIter;
 
 use crate::Result;
 
@@ -64,6 +65,20 @@ impl Texts {
 
     pub fn iter(&self) -> impl Iterator<Item = Option<&str>> {
         self.0.iter()
+    }
+
+    pub fn slice(&self, start: usize, length: usize) -> Self {
+        Self(self.0.clone().sliced(start, length))
+    }
+
+    /// The values that are not null.
+    pub fn filled(&self) -> impl Iterator<Item = &str> {
+        self.0.non_null_values_iter()
+    }
+
+    /// Their rows.
+    pub fn filled_rows(&self) -> impl Iterator<Item = usize> {
+        TrueIdxIter::new(self.len(), self.0.validity())
     }
 
     pub fn into_series(self, name: PlSmallStr) -> Series {

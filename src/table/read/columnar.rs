@@ -6,6 +6,7 @@ use std::panic::{AssertUnwindSafe, catch_unwind};
 
 use polars::io::mmap::MmapBytesReader;
 use polars::prelude::*;
+use polars_parquet::read::{FileMetadata, RowGroupMetadata};
 use rayon::prelude::*;
 
 use super::stream::Stream;
@@ -40,19 +41,25 @@ fn row_groups<R: MmapBytesReader>(
 ) -> PolarsResult<(DataFrame, FileMetadataRef)> {
     const MOST_PASSES: usize = 32;
     let metadata = reader(open()?).get_metadata()?.clone();
-    // The first slice is empty, so that a file without rows still gives its columns.
-    let (mut slices, mut height) = (vec![(0, 0)], 0);
-    for group in &metadata.row_groups {
-        slices.push((height, group.num_rows()));
-        height += group.num_rows();
-    }
-    let read_slice = |columns: &[usize], slice: (usize, usize)| {
-        let mut reader = reader(open()?).with_slice(Some(slice)).with_projection(Some(columns.to_vec()));
-        reader.set_metadata(metadata.clone());
-        whole(reader.finish()?, slice.1)
+    // Given the whole footer and a slice, Polars would decode the dictionaries of all earlier groups.
+    let bare = FileMetadata { row_groups: Vec::new(), num_rows: 0, ..(*metadata).clone() };
+    let alone = |group: &RowGroupMetadata| FileMetadata {
+        row_groups: vec![group.clone()],
+        num_rows: group.num_rows(),
+        ..bare.clone()
+    };
+    // The first footer has no rows, so that a file without any still gives its columns.
+    let footers: Vec<_> =
+        [bare.clone()].into_iter().chain(metadata.row_groups.iter().map(alone)).map(Arc::new).collect();
+    let height = footers.iter().map(|footer| footer.num_rows).sum();
+    let read_group = |columns: &[usize], footer: &FileMetadataRef| {
+        let mut reader =
+            reader(open()?).with_slice(Some((0, footer.num_rows))).with_projection(Some(columns.to_vec()));
+        reader.set_metadata(footer.clone());
+        whole(reader.finish()?, footer.num_rows)
     };
     let read_columns = |columns: &[usize]| {
-        let pieces = slices.par_iter().with_max_len(1).map(|&slice| read_slice(columns, slice));
+        let pieces = footers.par_iter().with_max_len(1).map(|footer| read_group(columns, footer));
         let mut pieces = pieces.collect::<PolarsResult<Vec<_>>>()?.into_iter();
         let mut frame = pieces.next().unwrap_or_default();
         pieces.try_for_each(|piece| frame.vstack_mut_owned(piece).map(drop))?;
