@@ -87,6 +87,11 @@ impl Error {
         self.mend(mend)
     }
 
+    /// Replaces a mend that names a flag, for a file that flags do not apply to.
+    pub(crate) fn without_flags(self, mend: &str) -> Self {
+        if self.mend.as_ref().is_some_and(|mend| mend.contains("--")) { self.mend(mend) } else { self }
+    }
+
     pub(crate) fn problem(&self) -> &str {
         &self.problem
     }

@@ -52,7 +52,8 @@ pub(super) fn of_texts(measure: Measure, a: &str, b: &str) -> Option<f64> {
         Measure::Least(distance) => across(distance).reduce(f64::min),
         Measure::Greatest(distance) => across(distance).reduce(f64::max),
         Measure::SharedItems => Some(shared()),
-        Measure::SharedShare => Some(shared() / items(a).count().min(items(b).count()).max(1) as f64),
+        Measure::FewerItems => Some(length(a).min(length(b))),
+        Measure::UnsharedItems => Some(length(a).min(length(b)) - shared()),
         _ => None,
     }
 }
@@ -74,4 +75,9 @@ fn between(distance: Distance, a: &str, b: &str) -> Option<f64> {
 
 fn items(list: &str) -> impl Iterator<Item = &str> {
     list.split(ITEM_SEPARATOR).filter(|item| !item.is_empty())
+}
+
+/// Null items count.
+fn length(list: &str) -> f64 {
+    if list.is_empty() { 0.0 } else { list.split(ITEM_SEPARATOR).count() as f64 }
 }

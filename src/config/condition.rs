@@ -101,8 +101,10 @@ pub(crate) enum Measure {
     Kilometres,
     Cosine,
     SharedItems,
-    /// As a share of the shorter list's items.
-    SharedShare,
+    /// The length of the shorter list.
+    FewerItems,
+    /// That length less the shared items.
+    UnsharedItems,
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Serialize, Deserialize)]

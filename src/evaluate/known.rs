@@ -179,11 +179,11 @@ fn entities(
     let names =
         file.texts(column).map_err(|error| error.or_mend("name the column of entities with --entity"))?;
 
+    // A truth that is the input with one more column may have a `source` of its own.
+    let source = directory.are_sources(file, "source").then_some("source");
     let (mut numbers, mut known) = (IndexSet::new(), IndexMap::new());
-    for ((name, row), line) in names.iter().zip(directory.rows(file, "source", id)?).zip(1..) {
-        let Some(name) =
-            name.filter(|name| name.contains(|c: char| c.is_ascii_digit()) || !is_placeholder(name))
-        else {
+    for ((name, row), line) in names.iter().zip(directory.rows(file, source, id)?).zip(1..) {
+        let Some(name) = name.filter(|name| is_known(name)) else {
             continue;
         };
         let entity = numbers.insert_full(name.trim()).0 as u32;
@@ -194,6 +194,12 @@ fn entities(
         }
     }
     Ok(known.into_iter().collect())
+}
+
+/// An entity may be numbered 000, but a spreadsheet's `#REF!` is none.
+fn is_known(entity: &str) -> bool {
+    let is_error = entity.starts_with('#') && entity.ends_with(['!', '?']);
+    !is_error && (entity.contains(|c: char| c.is_ascii_digit()) || !is_placeholder(entity))
 }
 
 fn tally<K: Hash + Eq>(keys: impl Iterator<Item = K>) -> HashMap<K, u64> {

@@ -14,7 +14,14 @@ pub(super) fn of(findings: &Findings, rows: [u32; 2], chance: f64) -> Result<Vec
     let [a, b] = rows.map(|row| findings.profile_of[row as usize]);
     let [entity_a, entity_b] = rows.map(|row| findings.entities.of_row[row as usize]);
     let (was_compared, blocking) = blocking(findings, a, b);
-    let mut reasons = vec![blocking];
+    let (mut reasons, weighed) = (vec![blocking], findings.against_rivals(a, b));
+    reasons.extend(weighed.map(|weighed| {
+        format!(
+            "Each record has at most one partner. Against their rivals, the probability is {}.",
+            numbers::probability(weighed)
+        )
+    }));
+    let chance = weighed.unwrap_or(chance);
     if entity_a == entity_b {
         let through = if a == b { "." } else { ", joined by:" };
         reasons.push(format!("Both are in cluster {}{through}", entity_a + 1));

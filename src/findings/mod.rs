@@ -14,7 +14,7 @@ use crate::cluster::{Entities, Rules};
 use crate::compare::Memos;
 use crate::config::Config;
 use crate::field::Profiles;
-use crate::model::{Edge, Model, Scorer};
+use crate::model::{Edge, Model, Scorer, probability};
 use crate::table::Table;
 
 #[derive(Clone, Copy)]
@@ -43,6 +43,13 @@ impl Findings<'_> {
 
     pub fn entity_of(&self, profile: u32) -> u32 {
         self.entities.of_row[self.row_of(profile) as usize]
+    }
+
+    /// In a one-to-one link, a pair's probability once its rivals count, if that was kept.
+    pub fn against_rivals(&self, a: u32, b: u32) -> Option<f64> {
+        let at =
+            self.edges.binary_search_by_key(&(a.min(b), a.max(b)), |edge| (edge.left, edge.right)).ok()?;
+        self.rules.one_to_one.then(|| probability(self.edges[at].weight.into()))
     }
 
     /// The different profiles among an entity's records.

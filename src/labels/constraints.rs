@@ -47,20 +47,23 @@ struct Group {
 impl Resolution {
     /// `node` says which rows count as one, such as those of a profile.
     pub fn of(decisions: &[Label], node: impl Fn(u32) -> u32) -> Self {
-        let (mut resolution, mut latest) = (Self::default(), IndexMap::<Pair, Label>::new());
-        for &decision in decisions {
+        let (mut resolution, mut latest) = (Self::default(), IndexMap::<Pair, (Label, usize)>::new());
+        for (position, &decision) in decisions.iter().enumerate() {
             let (a, b) = (node(decision.rows.0), node(decision.rows.1));
-            let earlier = latest.insert((a.min(b), a.max(b)), decision);
+            let earlier =
+                latest.insert((a.min(b), a.max(b)), (decision, position)).map(|(earlier, _)| earlier);
             resolution
                 .reversed
                 .extend(earlier.filter(|earlier| earlier.is_same != decision.is_same).and(Some(decision)));
         }
-        for (&(a, b), decision) in latest.iter().filter(|((a, b), decision)| !decision.is_same && a != b) {
+        latest.sort_by_key(|_, &(_, position)| position);
+        let latest = || latest.iter().map(|(pair, (decision, _))| (pair, decision));
+        for (&(a, b), decision) in latest().filter(|((a, b), decision)| !decision.is_same && a != b) {
             resolution.groups.entry(a).or_default().barred.push((b, decision.rows));
             resolution.groups.entry(b).or_default().barred.push((a, decision.rows));
             resolution.constraints.apart.push((a, b));
         }
-        for (&(a, b), decision) in latest.iter().filter(|((a, b), decision)| decision.is_same && a != b) {
+        for (&(a, b), decision) in latest().filter(|((a, b), decision)| decision.is_same && a != b) {
             match resolution.bar_between(a, b) {
                 Some(bar) => resolution.overruled.push((decision.rows, bar)),
                 None => resolution.join(a, b),
@@ -127,6 +130,12 @@ mod tests {
         let resolution = resolve(&[(1, 2, false), (2, 1, true)]);
         assert_eq!(resolution.constraints, Constraints { together: vec![(1, 2)], apart: vec![] });
         assert_eq!(resolution.reversed.len(), 1);
+    }
+
+    #[test]
+    fn a_pair_that_is_decided_again_becomes_the_latest_link() {
+        let resolution = resolve(&[(1, 2, false), (2, 3, true), (1, 3, false), (1, 2, true)]);
+        assert_eq!(resolution.overruled, [((1, 2), (1, 3))]);
     }
 
     #[test]

@@ -6,7 +6,7 @@ use crate::config::Training;
 use crate::field::placeholder::is_placeholder;
 use crate::field::{Pair, Profiles};
 use crate::table::{Directory, Plain, Table, read_plain};
-use crate::{Error, Result};
+use crate::{Error, ErrorKind, Result};
 
 /// A record is paired with at most this many others of its label, so that no label dominates.
 const MOST_PARTNERS: usize = 20;
@@ -59,16 +59,19 @@ pub(crate) fn read_labels(path: &Path, directory: &Directory) -> Result<Vec<Labe
 
 /// The same, but records come and go, so a decision on an unknown one is only warned of.
 pub(crate) fn read_decisions(path: &Path, directory: &Directory) -> Result<(Vec<Label>, Option<String>)> {
-    let (known, unknown): (Vec<_>, Vec<_>) = read(path, directory)?.into_iter().partition(Result::is_ok);
-    let warning = unknown.first().and_then(|first| first.as_ref().err()).map(|first| {
-        format!(
-            "{}: decisions on unknown records, left out: {} ({})",
-            path.display(),
-            unknown.len(),
-            first.problem()
-        )
+    let (mut known, mut unknown) = (Vec::new(), Vec::new());
+    for decision in read(path, directory)? {
+        match decision {
+            Ok(decision) => known.push(decision),
+            Err(ambiguous) if ambiguous.kind() == ErrorKind::Call => return Err(ambiguous.in_file(path)),
+            Err(error) => unknown.push(error),
+        }
+    }
+    let warning = unknown.first().map(|first| {
+        let (path, count, problem) = (path.display(), unknown.len(), first.problem());
+        format!("{path}: decisions on unknown records, left out: {count} ({problem}); if an input was renamed, give its old name with --source")
     });
-    Ok((known.into_iter().flatten().collect(), warning))
+    Ok((known, warning))
 }
 
 fn read(path: &Path, directory: &Directory) -> Result<Vec<Result<Label>>> {
@@ -79,7 +82,7 @@ fn read(path: &Path, directory: &Directory) -> Result<Vec<Result<Label>>> {
 pub(crate) fn labels_in(file: &Plain, directory: &Directory) -> Result<Vec<Result<Label>>> {
     let verdicts = file.texts("label").or_else(|error| file.texts("decision").or(Err(error)))?;
     let (lefts, rights) =
-        (directory.rows(file, "source_l", "id_l")?, directory.rows(file, "source_r", "id_r")?);
+        (directory.rows(file, Some("source_l"), "id_l")?, directory.rows(file, Some("source_r"), "id_r")?);
     let mut labels = Vec::new();
     for ((verdict, (left, right)), row) in verdicts.iter().zip(lefts.into_iter().zip(rights)).zip(1..) {
         let is_same = match verdict.unwrap_or("").trim().to_lowercase().as_str() {

@@ -29,14 +29,21 @@ pub(super) struct Verdicts {
 }
 
 impl Verdicts {
-    /// With this many decisions, they and the model have equal say in a pattern's share of matches.
-    const FOR_HALF: f64 = 5.0;
+    /// How far a pattern's log odds are taken to stray from the model's, as a variance. One decision
+    /// moves them by no more than this, so a slip cannot make matches of a whole unlikely pattern.
+    const STRAY: f64 = 0.5;
 
-    fn amend(&self, pairs: &mut Lanes, count: f64) {
-        let matches = (Self::FOR_HALF * pairs[0] + self.same * count) / (Self::FOR_HALF + self.all);
-        let others = pairs[1..].iter().sum::<f64>().max(f64::MIN_POSITIVE);
-        pairs[1..].iter_mut().for_each(|pairs| *pairs = *pairs / others * (count - matches).max(0.0));
-        pairs[0] = matches;
+    /// Moves a pattern's odds to those that best explain both the model and the decisions.
+    fn amend(&self, joint: &mut Lanes) {
+        let against = joint[1..].iter().sum::<f64>() / joint[0].max(f64::MIN_POSITIVE);
+        let is_too_low =
+            |shift: f64| self.same - self.all / (1.0 + against * (-shift).exp()) > shift / Self::STRAY;
+        let (mut shift, mut step) = (0.0, 16.0);
+        while step > 1e-6 {
+            shift += if is_too_low(shift) { step } else { -step };
+            step /= 2.0;
+        }
+        joint[0] *= f64::exp(shift);
     }
 }
 
@@ -130,12 +137,12 @@ fn expect(seen: &Observations, parameters: &Parameters) -> Counts {
         let mut all = Lanes::default();
         let mut by_level: Slots = vec![[all; Pattern::SLOTS]; seen.rest.len()];
         for &(evidence, count) in chunk {
-            let joint = mixture.joint(evidence);
-            let scale = count / joint.iter().sum::<f64>().max(f64::MIN_POSITIVE);
-            let mut pairs = joint.map(|joint| joint * scale);
+            let mut joint = mixture.joint(evidence);
             if let Some(verdicts) = seen.decided.get(&evidence.pattern) {
-                verdicts.amend(&mut pairs, count);
+                verdicts.amend(&mut joint);
             }
+            let scale = count / joint.iter().sum::<f64>().max(f64::MIN_POSITIVE);
+            let pairs = joint.map(|joint| joint * scale);
             add(&mut all, &pairs);
             by_level
                 .iter_mut()

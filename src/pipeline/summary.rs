@@ -62,11 +62,27 @@ impl Summary {
             em: scores.em.clone(),
             seconds: IndexMap::new(),
         };
-        summary.with_warnings()
+        summary.with_warnings(findings)
     }
 
     /// Adds a warning for whatever in the figures calls for one.
-    fn with_warnings(mut self) -> Self {
+    fn with_warnings(mut self, findings: &Findings) -> Self {
+        let is_no_couple = |rows: &&[u32]| match **rows {
+            [a, b] => findings.table.source_of(a) == findings.table.source_of(b),
+            _ => rows.len() > 2,
+        };
+        let crowded = findings
+            .entities
+            .rows
+            .iter()
+            .take_while(|_| findings.rules.one_to_one)
+            .filter(is_no_couple)
+            .count();
+        if crowded > 0 {
+            self.warnings.push(format!(
+                "decisions override --one-to-one; clusters with two records of one source: {crowded}"
+            ));
+        }
         if self.rejected_lines > 0 {
             self.warnings.push(format!("broken lines set aside in rejects.csv: {}", self.rejected_lines));
         }

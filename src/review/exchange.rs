@@ -14,7 +14,9 @@ use crate::table::{Directory, ITEM_SEPARATOR, Table};
 use crate::{Error, Result};
 
 pub(super) fn export(desk: &Desk, path: &Path) -> Result<usize> {
-    if path.exists() {
+    if path.extension().is_some_and(|ending| !ending.eq_ignore_ascii_case("csv")) {
+        return Err(Error::call("the queue is written as CSV").in_file(path).mend("end the name in .csv"));
+    } else if path.exists() {
         let error = Error::call("this file exists, and may hold someone's labels").in_file(path);
         return Err(error.mend("name a new file, or remove this one"));
     }
@@ -37,9 +39,11 @@ pub(super) fn export(desk: &Desk, path: &Path) -> Result<usize> {
     let mut memos = findings.scorer.comparers.memos();
     for sides in (0..rows.len()).step_by(2).map(|left| [left, left + 1]) {
         let [a, b] = sides.map(|side| findings.profile_of[rows[side] as usize]);
+        let chance =
+            findings.against_rivals(a, b).unwrap_or_else(|| findings.scorer.probability(a, b, &mut memos));
         let mut cells: Vec<String> =
             sides.iter().flat_map(|&side| [names[side].source.clone(), names[side].id.clone()]).collect();
-        cells.extend([String::new(), format!("{:.4}", findings.scorer.probability(a, b, &mut memos))]);
+        cells.extend([String::new(), format!("{chance:.4}")]);
         cells.extend(
             [a, b].map(|profile| findings.entities.rows[findings.entity_of(profile)].len().to_string()),
         );

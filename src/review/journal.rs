@@ -31,17 +31,22 @@ impl Journal {
     pub fn open(path: &Path, reviewer: &str, table: &Table) -> Result<Self> {
         let mut journal =
             Self { path: path.to_owned(), reviewer: reviewer.into(), decisions: Vec::new(), unknown: None };
-        let bytes = journal.contents().map_err(|error| journal.failure(error))?;
-        let first_line = bytes.split(|&byte| byte == b'\n').next().unwrap_or_default();
-        if !bytes.is_empty() {
-            if String::from_utf8_lossy(first_line).trim_matches(['\u{feff}', '\r']) != HEADER {
-                let error = Error::input("decisions cannot be added to a file of this layout").in_file(path);
-                return Err(error
-                    .mend(format!("save it as UTF-8 with the header {HEADER}, or move it and --import it")));
-            }
+        if !journal.contents().map_err(|error| journal.failure(error))?.is_empty() {
             (journal.decisions, journal.unknown) = read_decisions(path, &Directory::of(table)?)?;
         }
         Ok(journal)
+    }
+
+    /// Any file of labels can be read, but lines can be added only to one of this layout.
+    pub fn check_layout(&self) -> Result<()> {
+        let bytes = self.contents().map_err(|error| self.failure(error))?;
+        let first_line = bytes.split(|&byte| byte == b'\n').next().unwrap_or_default();
+        if bytes.is_empty() || String::from_utf8_lossy(first_line).trim_matches(['\u{feff}', '\r']) == HEADER
+        {
+            return Ok(());
+        }
+        let error = Error::input("decisions cannot be added to a file of this layout").in_file(&self.path);
+        Err(error.mend(format!("move it and --import it, or save it as UTF-8 with the header {HEADER}")))
     }
 
     pub fn path(&self) -> &Path {
@@ -55,6 +60,7 @@ impl Journal {
 
     /// Returns once the decisions are on the disk.
     pub fn add(&mut self, decisions: &[Label], table: &Table) -> Result<Receipt> {
+        self.check_layout()?;
         let now = SystemTime::UNIX_EPOCH.elapsed().map_or(0, |since| since.as_secs());
         let now = DateTime::from_timestamp(now as i64, 0)
             .unwrap_or_default()

@@ -5,6 +5,7 @@ use indexmap::IndexSet;
 
 use super::desk::Desk;
 use crate::Result;
+use crate::field::Pair;
 use crate::findings::{Detail, Findings, Sheet};
 use crate::pages::{self, WaterfallChart, numbers};
 
@@ -20,39 +21,19 @@ struct Page<'a> {
     done: usize,
     turn: u64,
     can_undo: bool,
-    /// The pair's records, others' names in their clusters, what is at stake, and its evidence.
-    pair: Option<(Sheet, [Vec<String>; 2], String, WaterfallChart)>,
+    pair: Option<Question>,
+}
+
+struct Question {
+    sheet: Sheet,
+    company: [Vec<String>; 2],
+    stake: String,
+    waterfall: WaterfallChart,
 }
 
 /// `failure` is why the last answer was not saved.
 pub(super) fn render(desk: &Desk, failure: Option<String>) -> Result<String> {
     let (findings, left, skipped) = (&desk.findings, desk.open().count(), desk.skipped());
-    let describe = |(_, (a, b)): (usize, (u32, u32))| -> Result<_> {
-        let [entity_a, entity_b] = [a, b].map(|row| findings.entities.of_row[row as usize]);
-        let cluster = |at: u32| {
-            format!("{} ({})", at + 1, numbers::counted(findings.entities.rows[at].len(), "record"))
-        };
-        let stake = match entity_a == entity_b {
-            true => format!("Both are in cluster {}.", cluster(entity_a)),
-            false => format!(
-                "If they are the same, clusters {} and {} merge.",
-                cluster(entity_a),
-                cluster(entity_b)
-            ),
-        };
-        let [left, right] = [a, b].map(|row| findings.profile_of[row as usize]);
-        let waterfall = findings.waterfall(left, right);
-        let threshold = findings.rules.band(left, right).merge;
-        let was_held_back = entity_a != entity_b && waterfall.probability() >= threshold;
-        let stake = stake
-            + if was_held_back {
-                " This pair passes the threshold, but its clusters as a whole did not."
-            } else {
-                ""
-            };
-        let company = [company(findings, a)?, company(findings, b)?];
-        Ok((findings.sheet(&[a, b], Detail::FULL)?, company, stake, WaterfallChart::of(&waterfall)))
-    };
     let [decided, skipped, all] = [desk.len() - left - skipped, skipped, desk.len()].map(numbers::count);
     pages::render(&Page {
         title: if desk.is_calibration { "Calibration" } else { "Review" },
@@ -63,8 +44,37 @@ pub(super) fn render(desk: &Desk, failure: Option<String>) -> Result<String> {
         done: 100 - 100 * left / desk.len().max(1),
         turn: desk.turn,
         can_undo: desk.can_undo(),
-        pair: desk.open().next().map(describe).transpose()?,
+        pair: desk.open().next().map(|(_, rows)| Question::of(findings, rows)).transpose()?,
     })
+}
+
+impl Question {
+    fn of(findings: &Findings, (a, b): Pair) -> Result<Self> {
+        let [left, right] = [a, b].map(|row| findings.profile_of[row as usize]);
+        let waterfall = findings.waterfall(left, right);
+        let [first, second] = [a, b].map(|row| {
+            let entity = findings.entities.of_row[row as usize];
+            format!("{} ({})", entity + 1, numbers::counted(findings.entities.rows[entity].len(), "record"))
+        });
+        let merge = format!("If they are the same, clusters {first} and {second} merge.");
+        let stake = match findings.against_rivals(left, right).map(numbers::probability) {
+            _ if first == second => format!("Both are in cluster {first}."),
+            Some(weighed) => format!(
+                "If they are the same, they are paired in place of any other partners. Against those, the probability is {weighed}."
+            ),
+            None if findings.rules.one_to_one => {
+                "If they are the same, they are paired in place of any other partners.".into()
+            }
+            None if waterfall.probability() < findings.rules.band(left, right).merge => merge,
+            None => merge + " This pair passes the threshold, but its clusters as a whole did not.",
+        };
+        Ok(Self {
+            sheet: findings.sheet(&[a, b], Detail::FULL)?,
+            company: [company(findings, a)?, company(findings, b)?],
+            stake,
+            waterfall: WaterfallChart::of(&waterfall),
+        })
+    }
 }
 
 /// A few other names from a record's cluster, which show whether the record is typical of it.

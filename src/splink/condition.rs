@@ -20,26 +20,25 @@ const DISTANCES: [(&str, Distance); 8] = [
     ("jaccard", Distance::Jaccard),
 ];
 
-const MEASURES: [(&str, Measure); 7] = [
+const MEASURES: [(&str, Measure); 8] = [
     ("abs($1 - $2)", Measure::Difference),
     ("abs($1 - $2) / (case when $2 > $1 then $2 else $1 end)", Measure::RelativeDifference),
     ("array_length(list_intersect($1, $2))", Measure::SharedItems),
     ("array_length(array_intersect($1, $2))", Measure::SharedItems),
     ("list_unique($1) + list_unique($2) - list_unique(list_concat($1, $2))", Measure::SharedItems),
+    ("least(array_length($1), array_length($2))", Measure::FewerItems),
     ("array_cosine_similarity($1, $2)", Measure::Cosine),
     ("list_cosine_similarity($1, $2)", Measure::Cosine),
 ];
 
-const SUBSET: &str = "least(array_length($1), array_length($2)) <> 0 \
-    and array_length(array_intersect($1, $2)) = least(array_length($1), array_length($2))";
-
 pub(super) fn condition(expr: &Expr) -> Result<Condition> {
-    if let Some(lists) = fit::<2>(SUBSET, expr) {
+    let subset = "array_length(array_intersect($1, $2)) = least(array_length($1), array_length($2))";
+    if let Some(lists) = fit::<2>(subset, expr) {
         return Ok(Condition::Measured {
-            measure: Measure::SharedShare,
+            measure: Measure::UnsharedItems,
             of: operands(&lists)?,
-            is: Relation::AtLeast,
-            bound: 1.0,
+            is: Relation::Exactly,
+            bound: 0.0,
         });
     }
     Ok(match unwrapped(expr) {
@@ -65,7 +64,7 @@ pub(super) fn condition(expr: &Expr) -> Result<Condition> {
 /// The parts of a chain of one operator.
 pub(super) fn parts<'a>(expr: &'a Expr, operator: &BinaryOperator) -> Vec<&'a Expr> {
     match unwrapped(expr) {
-        Expr::BinaryOp { left, op, right } if op == operator && fit::<2>(SUBSET, expr).is_none() => {
+        Expr::BinaryOp { left, op, right } if op == operator => {
             [parts(left, operator), parts(right, operator)].concat()
         }
         part => vec![part],

@@ -8,6 +8,7 @@ use polars::prelude::Series;
 use serde::Serialize;
 
 use super::flatten::Flat;
+use super::write::unguarded;
 use super::{Source, Table, Texts, read, take};
 use crate::config::InputOptions;
 use crate::{Error, Result};
@@ -16,7 +17,8 @@ use crate::{Error, Result};
 pub(crate) struct Plain(Flat);
 
 pub(crate) fn read_plain(path: &Path) -> Result<Plain> {
-    read::file(path, &InputOptions::default()).map(Plain)
+    let read = read::file(path, &InputOptions::default());
+    read.map(Plain).map_err(|error| error.without_flags("mend it, and save it as plain CSV in UTF-8"))
 }
 
 impl Plain {
@@ -97,29 +99,38 @@ impl Directory {
                 Err(error.mend(format!("use an id from one of the sources: {}", names.join(", "))))
             }
             [(first, _), ..] => {
-                let error = Error::input(format!("the id {id:?} is in more than one source"));
+                let error = Error::call(format!("the id {id:?} is in more than one source"));
                 Err(error.mend(format!("name its source too, as in {first}:{id}")))
             }
         }
     }
 
+    /// Whether a file's column names any of the sources.
+    pub fn are_sources(&self, file: &Plain, column: &str) -> bool {
+        file.texts(column).is_ok_and(|cells| cells.filled().any(|cell| self.source_in(cell).is_some()))
+    }
+
+    fn source_in(&self, cell: &str) -> Option<&str> {
+        let names = || self.sources.iter().map(|(name, _)| name.as_str());
+        names()
+            .find(|name| *name == unguarded(cell))
+            .or_else(|| names().find(|name| name.eq_ignore_ascii_case(cell.trim())))
+    }
+
     /// The row that each id in a file's column names, within its column of sources if it has one.
-    pub fn rows(&self, file: &Plain, source: &str, id: &str) -> Result<Vec<Result<u32>>> {
-        let (sources, ids) = (file.texts(source).ok(), file.texts(id)?);
+    pub fn rows(&self, file: &Plain, source: Option<&str>, id: &str) -> Result<Vec<Result<u32>>> {
+        let (sources, ids) = (source.and_then(|source| file.texts(source).ok()), file.texts(id)?);
         let find = |(row, id): (usize, Option<&str>)| {
             let source =
                 sources.as_ref().and_then(|sources| sources.get(row)).filter(|name| !name.is_empty());
-            let id = id.unwrap_or("");
-            // CSV that is safe for a spreadsheet has an apostrophe before what looks like a formula.
-            let found = self
-                .find(source, id)
-                .or_else(|error| self.find(source.map(unguarded), unguarded(id)).or(Err(error)));
-            found.map_err(|error| error.at(format!("row {}", row + 1)))
+            let (source, id) = (source.map(|cell| self.source_in(cell).unwrap_or(cell)), id.unwrap_or(""));
+            // A column of whole numbers with a gap in it is often saved as floats.
+            let others = [id, id.trim(), id.strip_suffix(".0").unwrap_or(id)];
+            let or_other = |error| others.iter().find_map(|other| self.find(source, other).ok()).ok_or(error);
+            self.find(source, unguarded(id))
+                .or_else(or_other)
+                .map_err(|error: Error| error.at(format!("row {}", row + 1)))
         };
         Ok(ids.iter().enumerate().map(find).collect())
     }
-}
-
-fn unguarded(cell: &str) -> &str {
-    cell.strip_prefix('\'').unwrap_or(cell)
 }

@@ -137,3 +137,30 @@ fn same_merges_the_two_records_whole_clusters() {
     assert_eq!(folder.run(&format!("{RUN} --decisions same.csv")).groups(), "1 2 3 4 5 6 7 8");
     assert_eq!(folder.run(&format!("{RUN} --decisions both.csv")).groups(), "1 2 3 4 5 6 7 | 8");
 }
+
+#[test]
+fn one_slip_leaves_the_rest_of_the_result_alone() {
+    let folder = Folder::with("r.jsonl", registry()).and("d.csv", "id_l,id_r,label\n11,12,same\n");
+    let counts = |folder: &Folder| {
+        ["clusters", "review_queue"].map(|key| folder.json("summary.json")[key].as_i64().unwrap())
+    };
+    let (before, after) =
+        (counts(folder.run("dedupe r.jsonl")), counts(folder.run("dedupe r.jsonl --decisions d.csv")));
+    assert!(after[0] == before[0] - 1 && (after[1] - before[1]).abs() <= 1, "{before:?} {after:?}");
+}
+
+#[test]
+fn records_are_found_as_other_tools_spell_them_and_an_ambiguous_one_is_refused() {
+    let folder = Folder::with("a.csv", FIRMS).and("b.csv", FIRMS);
+    let folder = folder.and("d.csv", "source_l,id_l,source_r,id_r,label\n A ,5.0,b,1,same\na,5,b,3,same\n");
+    assert_has(
+        &warnings(folder.run("link a.csv b.csv --one-to-one --decisions d.csv")),
+        &["override --one-to-one"],
+    );
+    assert_has(&folder.prints("explain out a:4 b:4"), &["Against their rivals"]);
+    folder.prints("review out --decisions d.csv --export queue.csv");
+    folder.fails("review out --decisions d.csv", &["layout"]);
+    folder
+        .and("d.csv", "id_l,id_r,label\n1,2,same\n")
+        .refuses("link a.csv b.csv --decisions d.csv", &["row 1", "a:1"]);
+}

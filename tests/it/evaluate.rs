@@ -71,7 +71,7 @@ fn a_point_of_the_curve_is_what_a_run_at_that_threshold_gives() {
 
 #[test]
 fn only_listed_records_count_and_a_bad_truth_is_refused() {
-    let folder = doubtful().and("some.csv", "ID;Firm\n1;0\n2;0\n3;\n");
+    let folder = doubtful().and("some.csv", "ID;Source;Firm\n1;web;0\n2;web;0\n3;web;\n4;web;#REF!\n");
     folder.run("dedupe f.csv -c c.toml").prints("evaluate out --truth some.csv");
     assert_figures(&folder, &[("/f1", 1.0), ("/records", 2.0)]);
     for (truth, parts) in [

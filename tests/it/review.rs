@@ -104,6 +104,7 @@ fn the_queue_goes_out_and_comes_back_with_its_text_intact() {
     assert_has(&Server::start(folder.run(RUN), &["--calibrate"]).page(), &["Calibration", "0 of 2 decided"]);
     folder.prints("review out --export queue.csv");
     folder.fails("review out --export queue.csv", &["exists"]);
+    folder.fails("review out --export queue.xlsx", &["CSV"]);
     let queue = std::fs::read_to_string(folder.path("queue.csv")).unwrap();
     assert_has(
         &queue,

@@ -30,11 +30,18 @@ pub(crate) fn write_csv(frame: &DataFrame, file: impl Write) -> Result<()> {
     writer.flush().map_err(Error::output)
 }
 
-/// One line of the same kind.
+/// One line of the same kind, whose cells [`unguarded`] gives back exactly.
 pub(crate) fn csv_line<'a>(cells: impl IntoIterator<Item = &'a str>) -> Result<Vec<u8>> {
     let mut writer = csv::Writer::from_writer(Vec::new());
-    writer.write_record(cells.into_iter().map(|cell| inert(cell).into_owned())).map_err(Error::output)?;
+    let guarded =
+        |cell: &str| if unguarded(cell) == cell { inert(cell).into_owned() } else { format!("'{cell}") };
+    writer.write_record(cells.into_iter().map(guarded)).map_err(Error::output)?;
     writer.into_inner().map_err(Error::output)
+}
+
+pub(crate) fn unguarded(cell: &str) -> &str {
+    let bare = cell.trim_start_matches('\'');
+    cell.strip_prefix('\'').filter(|_| inert(bare) != bare).unwrap_or(cell)
 }
 
 /// Puts an apostrophe before what a spreadsheet would run. Numbers and phone numbers call nothing.
@@ -52,6 +59,14 @@ fn inert(cell: &str) -> Cow<'_, str> {
 #[cfg(test)]
 mod tests {
     use super::*;
+
+    #[test]
+    fn a_guarded_cell_is_read_back_exactly() {
+        for cell in ["=1", "'=1", "''@a", "'a", "-5"] {
+            let line = String::from_utf8(csv_line([cell]).unwrap()).unwrap();
+            assert_eq!(unguarded(line.trim_end()), cell);
+        }
+    }
 
     #[test]
     fn formulas_are_disarmed_and_numbers_left_alone() {

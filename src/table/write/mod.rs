@@ -7,7 +7,7 @@ mod staging;
 
 use polars::prelude::DataFrame;
 
-pub(crate) use delimited::{csv_line, write_csv};
+pub(crate) use delimited::{csv_line, unguarded, write_csv};
 pub(crate) use json::write_json_lines;
 pub(crate) use parquet::write_parquet;
 pub(crate) use staging::Staging;

@@ -26,7 +26,9 @@ def record(number):
         "postcode": pick(["LS11 5DD", "LS11 5AB", "LS11 7DD", "LS2 9AB", "HU9 1AA", "none", None]),
         "email": pick(["info@a.example", "info@b.example", "infos@c.example", "zed@a.example", None]),
         "code": pick(["abcd", "abce", "badc", "wxyz", None]),
-        "tags": pick([["red", "blue"], ["red"], ["rod", "green"], ["blue", "red", "red"], [], None]),
+        "tags": pick(
+            [["red", "blue"], ["red"], ["rod", "green"], ["blue", "red", "red"], ["red", None], [], None]
+        ),
         "amount": pick([100.0, 101.5, 108.0, 3.0, 0.0, None]),
         "lat": pick([53.8, 53.81, 51.5, None]),
         "lng": pick([-1.55, -1.56, -0.1]),
@@ -34,8 +36,8 @@ def record(number):
     }
 
 
-def custom(name, *levels):
-    return cl.CustomComparison([cll.NullLevel(name), *levels, cll.ElseLevel()], f"{name}_custom")
+def custom(column, *levels, name="custom"):
+    return cl.CustomComparison([cll.NullLevel(column), *levels, cll.ElseLevel()], f"{column}_{name}")
 
 
 def register(records):
@@ -68,6 +70,7 @@ def main():
         ),
         cl.PairwiseStringDistanceFunctionAtThresholds("tags", "levenshtein", 1),
         custom("tags", cll.ArrayIntersectLevel("tags", 2), cll.ArraySubsetLevel("tags")),
+        custom("tags", cll.ArraySubsetLevel("tags", empty_is_subset=True), name="subset"),
         custom(
             "amount",
             cll.LiteralMatchLevel("amount", "3", "int"),
