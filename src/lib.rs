@@ -1,7 +1,8 @@
 //! onefold finds the records that describe the same thing and folds them into one.
 //!
 //! It is a Fellegi-Sunter engine that needs no labels and no config. A [`Job`] reads its
-//! [`Input`]s, infers a [`Config`], trains a [`Model`] and gives an [`Outcome`].
+//! [`Input`]s, infers a [`Config`], trains a [`Model`] and gives an [`Outcome`]. Once that
+//! is written, a [`SavedRun`] opens it to explain, evaluate and review.
 //!
 //! ```
 //! use onefold::polars::df;
