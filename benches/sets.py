@@ -54,10 +54,11 @@ def read_truth(folder: Path) -> pl.DataFrame:
 def score(clusters: Path, folder: Path) -> Score:
     """Pairwise precision and recall, over the records that the truth lists."""
     found = read_truth(folder).join(pl.read_parquet(clusters).with_columns(AS_TEXT), on="id")
+    right = pairs(found, "entity", "cluster_id")
+    return Score(right / max(pairs(found, "cluster_id"), 1), right / max(pairs(found, "entity"), 1))
 
-    def pairs(*keys: str) -> int:
-        sizes = found.group_by(keys).len()["len"].cast(pl.Int64)
-        return int((sizes * (sizes - 1) // 2).sum())
 
-    right = pairs("entity", "cluster_id")
-    return Score(right / max(pairs("cluster_id"), 1), right / max(pairs("entity"), 1))
+def pairs(records: pl.DataFrame, *keys: str) -> int:
+    """How many pairs of records agree on the keys."""
+    sizes = records.group_by(keys).len()["len"].cast(pl.Int64)
+    return int((sizes * (sizes - 1) // 2).sum())

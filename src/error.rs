@@ -22,6 +22,10 @@ pub enum ErrorKind {
     Output,
     /// Anything else.
     Internal,
+    /// A database cannot be reached, or has failed.
+    Database,
+    /// Another run is writing to the store.
+    Busy,
 }
 
 /// A failure, displayed as its place, its problem and, on a second line, its mend.
@@ -63,11 +67,21 @@ impl Error {
         Self::new(ErrorKind::Internal, problem)
     }
 
+    pub(crate) fn database(problem: impl fmt::Display) -> Self {
+        Self::new(ErrorKind::Database, problem)
+    }
+
+    pub(crate) fn busy() -> Self {
+        Self::new(ErrorKind::Busy, "another run is writing to this store")
+            .mend("try again, or pass a longer --wait")
+    }
+
     /// Adds a place around those already named, such as the line around a key.
     pub(crate) fn at(mut self, place: impl fmt::Display) -> Self {
+        let place = without_password(&place.to_string());
         self.place = Some(match self.place {
             Some(inner) => format!("{place}, {inner}"),
-            None => place.to_string(),
+            None => place,
         });
         self
     }
@@ -111,6 +125,17 @@ impl Error {
             }
             None => self,
         }
+    }
+}
+
+/// Blanks whatever could be a password, however badly the URL is escaped.
+pub(crate) fn without_password(place: &str) -> String {
+    let Some((scheme, rest)) = place.split_once("://") else { return place.to_owned() };
+    let named = rest.to_ascii_lowercase().find("password=").map(|at| at + "password=".len());
+    let (shown, blank) = named.map_or((rest, ""), |end| (&rest[..end], "***"));
+    match shown.rsplit_once('@').and_then(|(login, host)| Some((login.split_once(':')?.0, host))) {
+        Some((user, host)) => format!("{scheme}://{user}:***@{host}{blank}"),
+        None => format!("{scheme}://{shown}{blank}"),
     }
 }
 

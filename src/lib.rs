@@ -23,6 +23,7 @@
 #![warn(missing_docs)]
 
 mod block;
+mod clock;
 mod cluster;
 mod compare;
 mod config;
@@ -35,6 +36,7 @@ mod infer;
 mod labels;
 mod merge;
 mod model;
+mod naming;
 mod packed;
 mod pages;
 mod pipeline;
@@ -42,7 +44,9 @@ mod report;
 mod review;
 mod seeded;
 mod splink;
+mod store;
 mod table;
+mod warehouse;
 
 pub use config::Config;
 pub use error::{Error, ErrorKind, Result};
@@ -56,4 +60,5 @@ pub use pipeline::{Job, Outcome, Progress, SavedRun, Summary};
 /// The release of Polars whose frames onefold takes and gives.
 pub use polars;
 pub use review::Review;
+pub use store::{Counts, History, Store, SyncJob, Synced};
 pub use table::Input;

@@ -6,7 +6,6 @@ use std::panic;
 use std::process::ExitCode;
 use std::sync::{Mutex, PoisonError};
 
-use clap::Parser;
 use onefold::ErrorKind;
 
 #[global_allocator]
@@ -19,7 +18,7 @@ fn main() -> ExitCode {
     panic::set_hook(Box::new(|info| {
         *PANIC.lock().unwrap_or_else(PoisonError::into_inner) = info.to_string()
     }));
-    let error = match panic::catch_unwind(|| cli::Arguments::parse().run()) {
+    let error = match panic::catch_unwind(|| cli::Arguments::read().run()) {
         Ok(Ok(())) => return ExitCode::SUCCESS,
         Ok(Err(error)) => error,
         Err(_) => {

@@ -23,15 +23,19 @@ pub(super) struct Proposal {
 
 /// What keeps a block's cost linear in its size.
 #[derive(Clone, Copy)]
-struct Cap {
-    max_size: u32,
+pub(super) struct Cap {
+    pub max_size: u32,
     oversize: Oversize,
 }
 
 impl Cap {
+    pub fn new(max_size: usize, oversize: Oversize) -> Self {
+        Self { max_size: max_size.try_into().unwrap_or(u32::MAX), oversize }
+    }
+
     /// With how many of the following members each member pairs. Profiles are sorted by name, so
     /// splitting a block into overlapping windows keeps its likeliest pairs.
-    fn reach(self, size: usize) -> usize {
+    pub fn reach(self, size: usize) -> usize {
         match self.oversize {
             _ if size <= self.max_size as usize => size,
             Oversize::Split => (self.max_size as usize).div_ceil(4),
@@ -40,7 +44,7 @@ impl Cap {
     }
 
     /// Members of linked blocks pair when the sum of their positions is a multiple of this.
-    fn stride(self, a: usize, b: usize) -> usize {
+    pub fn stride(self, a: usize, b: usize) -> usize {
         let most = (self.max_size as usize).max(a).max(b);
         if a * b <= most { 1 } else { (a * b).div_ceil(most) }
     }
@@ -48,7 +52,7 @@ impl Cap {
 
 impl Proposal {
     fn cap(&self) -> Cap {
-        Cap { max_size: self.max_size.try_into().unwrap_or(u32::MAX), oversize: self.oversize }
+        Cap::new(self.max_size, self.oversize)
     }
 
     pub fn report(&self, rule: String) -> RuleReport {

@@ -19,9 +19,14 @@ use crate::packed::Lists;
 const NARROWING: f32 = 0.6;
 const SMALLEST_RADIUS: f32 = 0.02;
 
+/// To how many others the graph joins each of so many values.
+pub(super) fn neighbours(rule: &CanopyRule, values: usize) -> usize {
+    rule.min_samples.max(if values > nearest::MANY_VALUES { 3 } else { 5 })
+}
+
 pub(super) fn propose(rule: &CanopyRule, field: &Field) -> Proposal {
     let vectors = Vectors::of_words(field.words(), rule.max_features);
-    let count = rule.min_samples.max(if vectors.len() > nearest::MANY_VALUES { 3 } else { 5 });
+    let count = neighbours(rule, vectors.len());
     let graph = Graph(Arc::new(nearest::graph(&vectors, count, 1.0 - rule.eps as f32, |_, _| true)));
     let profiles = field.rows_by_value();
     let members_of = |canopy: &[u32]| {

@@ -10,7 +10,7 @@ use crate::packed::Lists;
 use crate::seeded::mix;
 
 /// A profile with lists in several parts has a key for each combination, up to this many.
-const MOST_KEYS: usize = 64;
+pub(super) const MOST_KEYS: usize = 64;
 
 pub(super) fn propose(rule: &KeyRule, fields: &[&Field]) -> Proposal {
     let members = match rule.columns[..] {

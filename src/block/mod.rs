@@ -4,6 +4,8 @@ mod blocks;
 mod canopy;
 mod key;
 mod nearest;
+mod scout;
+mod sketch;
 mod sums;
 
 use std::ops::Range;
@@ -11,6 +13,8 @@ use std::ops::Range;
 use serde::Serialize;
 
 use blocks::{Blocks, Proposal};
+pub(crate) use scout::Scout;
+pub(crate) use sketch::Sketcher;
 
 use crate::config::{Config, KeyPart, NeighbourRule, Oversize, Rule};
 use crate::field::{Field, Pair, Profiles, Reading, Recipe, Vectors, recipe_of};

@@ -7,7 +7,7 @@ use crate::packed::{Lists, prefetch};
 /// Among this many values, a search has spent its budget before it comes to a value's commoner
 /// features, so only the rarest are indexed.
 pub(super) const MANY_VALUES: usize = 100_000;
-const RAREST: usize = 8;
+pub(super) const RAREST: usize = 8;
 
 #[derive(Debug, Clone, Copy, Default, PartialEq)]
 pub(super) struct Near {

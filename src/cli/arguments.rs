@@ -1,12 +1,16 @@
 //! The commands and their flags.
 
+use std::ffi::OsStr;
+use std::fmt::Display;
 use std::num::NonZeroU16;
 use std::path::PathBuf;
 
+use clap::builder::{PathBufValueParser, TypedValueParser};
 use clap::error::ErrorKind;
-use clap::{Args, CommandFactory, Parser, Subcommand};
+use clap::{ArgGroup, Args, CommandFactory, Parser, Subcommand};
 use onefold::{Config, Input, Job, Model};
 
+use super::store::{Erase, History, Place, Sync};
 use super::study::{Evaluate, Explain, Review};
 
 /// Finds the records that describe the same thing and folds them into one.
@@ -20,14 +24,16 @@ pub struct Arguments {
 #[derive(Subcommand)]
 pub(super) enum Command {
     /// Find duplicates within and across the inputs, and write one row per entity
+    #[command(group(destination()))]
     Dedupe {
-        /// Files, folders or globs, or - for standard input; each is one source
+        /// Files, folders, globs, postgres:// URLs, or - for standard input; each is one source
         #[arg(required = true, value_name = "INPUT")]
         inputs: Vec<PathBuf>,
         #[command(flatten)]
         run: Run,
     },
     /// Match the records of one input with those of another
+    #[command(group(destination()))]
     Link {
         /// The first source
         left: PathBuf,
@@ -39,9 +45,17 @@ pub(super) enum Command {
         #[command(flatten)]
         run: Run,
     },
+    /// Bring records into a store that remembers them, and match only what is new or changed
+    Sync(Sync),
+    /// Show how many of a store's records have each status
+    Status(Place),
+    /// Show a stored record's versions and the decisions on it
+    History(History),
+    /// Remove records from a store, with their history
+    Erase(Erase),
     /// Print the inferred config, commented and ready to edit
     Init {
-        /// Files, folders or globs, or - for standard input; each is one source
+        /// Files, folders, globs, postgres:// URLs, or - for standard input; each is one source
         #[arg(required = true, value_name = "INPUT")]
         inputs: Vec<PathBuf>,
         #[command(flatten)]
@@ -67,8 +81,11 @@ pub(super) enum Command {
 #[derive(Args)]
 pub(super) struct Run {
     /// The folder to write the results into
-    #[arg(short, long, value_name = "DIR")]
-    pub output: PathBuf,
+    #[arg(short, long, value_name = "DIR", value_parser = PathBufValueParser::new().try_map(folder))]
+    pub output: Option<PathBuf>,
+    /// Write the tables to PostgreSQL, in the schema `onefold` or the URL's ?schema=NAME
+    #[arg(long, value_name = "URL")]
+    pub to: Option<String>,
     /// Score with the model.json of an earlier run, and train nothing
     #[arg(long, value_name = "FILE")]
     model: Option<PathBuf>,
@@ -102,9 +119,15 @@ pub(super) struct Reading {
     /// The column that tells records apart; repeat it for several [default: `id`, else the row number]
     #[arg(long, value_name = "COLUMN")]
     id: Vec<String>,
-    /// A name for each input's source, once per input [default: its stem]
+    /// A name for each input's source, once per input [default: its stem, or `default` in sync]
     #[arg(long, value_name = "NAME")]
     source: Vec<String>,
+    /// The table or view to read from an INPUT that is a postgres:// URL, once per URL
+    #[arg(long, value_name = "NAME")]
+    table: Vec<String>,
+    /// A query to read in place of a table, once per URL
+    #[arg(long, value_name = "SQL", conflicts_with = "table")]
+    query: Vec<String>,
     /// How many threads to use [default: one per core]
     #[arg(long, value_name = "N")]
     threads: Option<NonZeroU16>,
@@ -141,12 +164,29 @@ struct Dialect {
     rejects: bool,
 }
 
+fn destination() -> ArgGroup {
+    ArgGroup::new("destination").args(["output", "to"]).required(true).multiple(true)
+}
+
+fn folder(path: PathBuf) -> Result<PathBuf, &'static str> {
+    if is_url(&path) { Err("this is no folder; write tables to a URL with --to") } else { Ok(path) }
+}
+
+fn is_url(text: impl AsRef<OsStr>) -> bool {
+    text.as_ref().to_string_lossy().contains("://")
+}
+
+/// Exits as for any other wrong call.
+pub(super) fn refuse(message: impl Display) -> ! {
+    Arguments::command().error(ErrorKind::ValueValidation, message).exit()
+}
+
 fn delimiter(text: &str) -> Result<char, std::char::ParseCharError> {
     if matches!(text, "tab" | "\\t") { Ok('\t') } else { text.parse() }
 }
 
 /// A flag that is given overrides its key in the config.
-fn set(job: Job, key: &str, flag: Option<impl serde::Serialize>) -> Job {
+pub(super) fn set(job: Job, key: &str, flag: Option<impl serde::Serialize>) -> Job {
     match flag {
         Some(value) => job.set(key, value),
         None => job,
@@ -168,7 +208,8 @@ impl Dialect {
 
 impl Run {
     pub fn apply(&self, job: Job) -> onefold::Result<Job> {
-        let mut job = self.reading.apply(job)?.keep_pairs(self.pairs).after(&self.output);
+        let mut job = self.reading.apply(job)?.keep_pairs(self.pairs);
+        job = self.output.iter().fold(job, Job::after);
         job = set(job, "cluster.threshold", self.threshold);
         job = self.decisions.iter().fold(job, Job::decisions);
         job = set(job, "output.hide_values", self.hide_values.then_some(true));
@@ -184,14 +225,27 @@ impl Run {
 impl Reading {
     /// Exits, as for any other wrong call, unless there is a source for each input or for none.
     pub fn inputs(&self, paths: &[PathBuf]) -> Vec<Input> {
-        let inputs = paths.iter().map(Input::path);
+        let is_server =
+            |path: &&PathBuf| path.to_str().is_some_and(|text| text.starts_with("postgres") && is_url(text));
+        let (servers, selections) =
+            (paths.iter().filter(is_server).count(), self.table.len() + self.query.len());
+        if servers != selections {
+            refuse(format!(
+                "--table or --query must be given once per postgres:// input: there are {selections} for {servers}"
+            ));
+        }
+        let mut selections = self.table.iter().chain(&self.query);
+        let inputs = paths.iter().map(|path| match is_server(&path).then(|| selections.next()).flatten() {
+            Some(table) if self.query.is_empty() => Input::table(path.to_string_lossy(), table),
+            Some(query) => Input::query(path.to_string_lossy(), query),
+            None => Input::path(path),
+        });
         if self.source.is_empty() {
             return inputs.collect();
         }
         if self.source.len() != paths.len() {
             let (names, inputs) = (self.source.len(), paths.len());
-            let message = format!("--source must be given once per input: there are {names} for {inputs}");
-            Arguments::command().error(ErrorKind::WrongNumberOfValues, message).exit();
+            refuse(format!("--source must be given once per input: there are {names} for {inputs}"));
         }
         inputs.zip(&self.source).map(|(input, name)| input.named(name)).collect()
     }

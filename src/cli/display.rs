@@ -2,19 +2,22 @@
 
 use std::fmt;
 use std::io::{self, Write};
-use std::path::Path;
 use std::time::{Duration, Instant};
 
 use indicatif::{HumanCount, ProgressBar, ProgressFinish, ProgressStyle};
-use onefold::{Progress, Summary};
+use onefold::{Progress, Summary, Synced};
 
-const STAGES: [(&str, &str); 9] = [
+use super::arguments::Run;
+
+const STAGES: [(&str, &str); 11] = [
     ("read", "Reading"),
+    ("track", "Tracking"),
     ("clean", "Cleaning"),
     ("block", "Blocking"),
     ("train", "Training"),
     ("score", "Scoring"),
     ("cluster", "Clustering"),
+    ("store", "Storing"),
     ("report", "Reporting"),
     ("merge", "Merging"),
     ("write", "Writing"),
@@ -59,20 +62,51 @@ impl Display {
         self.bar.set_position(((position as f64 + done) * STEPS_PER_STAGE) as u64);
     }
 
-    pub fn finish(self, summary: &Summary, folder: &Path) {
-        self.bar.finish_and_clear();
-        summary.warnings.iter().for_each(|warning| say(format_args!("warning: {warning}")));
-        let count = |count: usize| HumanCount(count as u64);
+    pub fn finish(self, summary: &Summary, run: &Run) {
+        self.warn(&summary.warnings);
         say(format_args!(
-            "Records   {}\nEntities  {} ({} folded away)\nPairs     {} {}, {} queued for review\nWrote     {} in {:.1} s",
+            "Records   {}\nEntities  {} ({} folded away)\nPairs     {} {}, {} queued for review\n{}",
             count(summary.records),
             count(summary.clusters),
             count(summary.records - summary.clusters),
             HumanCount(summary.pairs_compared),
             if summary.scores_reused { "scored by the last run" } else { "compared" },
             count(summary.review_queue),
-            folder.display(),
-            self.start.elapsed().as_secs_f64(),
+            self.wrote(None, run),
         ));
     }
+
+    pub fn finish_sync(self, synced: &Synced, run: &Run) {
+        self.warn(&synced.warnings);
+        let Synced {
+            new, changed, unchanged, missing, records, clusters, merges, splits, review_queue, ..
+        } = *synced;
+        let [new, changed, unchanged, missing, records, clusters, merges, splits, review_queue] =
+            [new, changed, unchanged, missing, records, clusters, merges, splits, review_queue].map(count);
+        say(format_args!(
+            "Batch     {new} new, {changed} changed, {unchanged} unchanged, {missing} missing\n\
+             Records   {records}\n\
+             Entities  {clusters} ({merges} merged, {splits} split off)\n\
+             Pairs     {} compared{}, {review_queue} queued for review\n{}",
+            HumanCount(synced.pairs_compared),
+            if synced.trained { " by a new model" } else { "" },
+            self.wrote(Some("the store"), run),
+        ));
+    }
+
+    fn warn(&self, warnings: &[String]) {
+        self.bar.finish_and_clear();
+        warnings.iter().for_each(|warning| say(format_args!("warning: {warning}")));
+    }
+
+    fn wrote(&self, store: Option<&str>, run: &Run) -> String {
+        let folder = run.output.as_ref().map(|folder| folder.display().to_string());
+        let places = [store, folder.as_deref(), run.to.as_ref().and(Some("the tables"))];
+        let places: Vec<&str> = places.into_iter().flatten().collect();
+        format!("Wrote     {} in {:.1} s", places.join(" and "), self.start.elapsed().as_secs_f64())
+    }
+}
+
+fn count(count: usize) -> HumanCount {
+    HumanCount(count as u64)
 }

@@ -2,16 +2,18 @@
 
 mod arguments;
 mod display;
+mod store;
 mod study;
 
+use std::env;
+use std::ffi::OsString;
 use std::io::{self, Write};
 use std::path::Path;
 
-use clap::CommandFactory;
-use clap::error::ErrorKind;
+use clap::Parser;
 
 pub use arguments::Arguments;
-use arguments::{Command, Run};
+use arguments::{Command, Run, refuse};
 use display::Display;
 pub use display::say;
 use onefold::{Job, Model};
@@ -19,6 +21,19 @@ use onefold::{Job, Model};
 type Result<T = ()> = std::result::Result<T, Box<dyn std::error::Error>>;
 
 impl Arguments {
+    /// As `parse`, but a complaint quotes no URL, which may hold a password.
+    pub fn read() -> Self {
+        Self::try_parse().unwrap_or_else(|_| {
+            let blank = |argument: OsString| match argument.to_string_lossy().split_once("://") {
+                Some((lead, _)) => format!("{lead}://...").into(),
+                None => argument,
+            };
+            Self::try_parse_from(env::args_os().map(blank))
+                .err()
+                .map_or_else(|| refuse("a URL is not valid UTF-8"), |error| error.exit())
+        })
+    }
+
     pub fn run(self) -> Result {
         match self.command {
             Command::Dedupe { inputs, run } => {
@@ -29,6 +44,10 @@ impl Arguments {
                 let [left, right] = run.reading.inputs(&[left, right]).try_into().expect("two inputs");
                 execute(Job::link(left, right).one_to_one(one_to_one), &run)
             }
+            Command::Sync(sync) => sync.run(),
+            Command::Status(place) => place.show_counts(),
+            Command::History(history) => history.run(),
+            Command::Erase(erase) => erase.run(),
             Command::Init { inputs, reading } => {
                 let config = reading.apply(Job::dedupe(reading.inputs(&inputs)))?.resolve_config()?;
                 print(&config.to_toml())
@@ -45,17 +64,16 @@ fn execute(job: Job, run: &Run) -> Result {
     let display = Display::new();
     let outcome = run.apply(job)?.on_progress(display.listener()).run()?;
     display.show("write", 0.0);
-    outcome.write(&run.output)?;
-    display.finish(outcome.summary(), &run.output);
+    run.output.iter().try_for_each(|folder| outcome.write(folder))?;
+    run.to.iter().try_for_each(|url| outcome.write_tables(url))?;
+    display.finish(outcome.summary(), run);
     Ok(())
 }
 
 fn import_splink(saved: &Path, output: &Path) -> Result {
     let model = Model::import_splink(saved)?;
     if saved.canonicalize().ok() == output.canonicalize().ok() {
-        Arguments::command()
-            .error(ErrorKind::ValueValidation, "the output would replace the input; name another file")
-            .exit();
+        refuse("the output would replace the input; name another file");
     }
     model.write(output)?;
     say(format_args!("Wrote {0}. Use it with: onefold dedupe INPUT --model {0} -o DIR", output.display()));

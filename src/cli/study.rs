@@ -5,7 +5,7 @@ use std::net::{Ipv4Addr, TcpListener};
 use std::path::PathBuf;
 
 use clap::{ArgGroup, Args};
-use onefold::{SavedRun, Truth};
+use onefold::{SavedRun, Store, Truth};
 
 use super::{Result, print, say};
 
@@ -81,8 +81,11 @@ impl Evaluate {
 #[derive(Args)]
 pub(super) struct Review {
     /// The folder of a run
-    #[arg(value_name = "DIR")]
-    folder: PathBuf,
+    #[arg(value_name = "DIR", required_unless_present = "store")]
+    folder: Option<PathBuf>,
+    /// A store to review in place of a folder; the next sync obeys the decisions
+    #[arg(long, value_name = "STORE", conflicts_with_all = ["folder", "decisions"])]
+    store: Option<PathBuf>,
     /// Where decisions are kept [default: DIR/decisions.csv]
     #[arg(long, value_name = "FILE")]
     decisions: Option<PathBuf>,
@@ -106,7 +109,10 @@ pub(super) struct Review {
 impl Review {
     pub fn run(self) -> Result {
         let user = || env::var("USER").or_else(|_| env::var("USERNAME")).unwrap_or("unknown".into());
-        let run = SavedRun::open(&self.folder)?;
+        let run = match self.store {
+            Some(store) => Store::at(store).run(),
+            None => SavedRun::open(self.folder.unwrap_or_default()),
+        }?;
         let review = run.review(self.reviewer.unwrap_or_else(user)).calibrate(self.calibrate);
         let review = self.decisions.into_iter().fold(review, onefold::Review::decisions);
         if let Some(file) = self.export {

@@ -4,8 +4,7 @@ use std::cmp::Reverse;
 
 use rayon::prelude::*;
 
-use super::Rules;
-use super::union_find::UnionFind;
+use super::{Rules, UnionFind};
 use crate::compare::Memos;
 use crate::field::Profiles;
 use crate::model::{Edge, Scorer, probability};
@@ -13,20 +12,22 @@ use crate::packed::Lists;
 
 pub(crate) struct Entities {
     /// Each entity's rows: its canonical record first, then the rest in canonical order.
-    /// Entities are in the canonical order of their earliest records.
     pub rows: Lists<u32>,
     /// For each row, its entity.
     pub of_row: Vec<u32>,
     /// For each row, the probability of its strongest link inside its entity.
     pub strongest_link: Vec<Option<f32>>,
+    /// Each entity's `cluster_id`, if a store gave them. Otherwise entities count from 1, in the
+    /// canonical order of their earliest records.
+    pub ids: Option<Vec<u32>>,
 }
 
 impl Entities {
-    /// The entities that an earlier run found, without their links or canonical records.
+    /// Entities that were found earlier, without their links or canonical records.
     pub fn restore(of_row: Vec<u32>, order: &[u32]) -> Self {
         let count = of_row.iter().max().map_or(0, |&last| last as usize + 1);
         let rows = Lists::grouped(count, order.iter().map(|&row| (of_row[row as usize], row)));
-        Self { rows, of_row, strongest_link: Vec::new() }
+        Self { rows, of_row, strongest_link: Vec::new(), ids: None }
     }
 
     /// `order` is the table's canonical order.
@@ -38,26 +39,7 @@ impl Entities {
         rules: &Rules,
         order: &[u32],
     ) -> Self {
-        let labels = UnionFind::labels(profiles.len(), joins.iter().map(|join| (join.left, join.right)));
-        let (strongest, profile_of) =
-            rayon::join(|| strongest_weights(&labels, edges.iter().chain(joins)), || profiles.of_rows());
-        let stand = |memos: &mut Memos, profile: u32| {
-            let (strongest, copies) = (strongest[profile as usize], profiles.records[profile].len());
-            // Two records that say only "John Smith" are equal, and still may be two people.
-            let among_copies = (copies > 1).then(|| scorer.probability(profile, profile, memos));
-            let to_others = (strongest > f32::NEG_INFINITY).then(|| probability(strongest.into()));
-            let link = among_copies
-                .filter(|&link| link >= rules.band(profile, profile).merge)
-                .into_iter()
-                .chain(to_others)
-                .reduce(f64::max);
-            let merit = (profiles.completeness(profile) as u16, copies.try_into().unwrap_or(u16::MAX));
-            Standing { label: labels[profile as usize], link: link.map(|link| link as f32), merit }
-        };
-        let by_profile: Vec<Standing> =
-            (0..profiles.len() as u32).into_par_iter().map_init(|| scorer.comparers.memos(), stand).collect();
-        let standings: Vec<Standing> = profile_of.par_iter().map(|&at| by_profile[at as usize]).collect();
-
+        let standings = standings(joins, edges, profiles, scorer, rules);
         let (mut entity_of_label, mut of_row) = (vec![NONE; profiles.len()], vec![0; order.len()]);
         let mut count = 0;
         for &row in order {
@@ -71,14 +53,37 @@ impl Entities {
             count += u32::from(*entity == count);
             of_row[row as usize] = *entity;
         }
+        let mut entities = Self::restore(of_row, order);
+        entities.choose_canonical(|row| Reverse(standings[row as usize].merit));
+        entities.strongest_link = standings.par_iter().map(|standing| standing.link).collect();
+        entities
+    }
 
-        let mut rows = Lists::grouped(count as usize, order.iter().map(|&row| (of_row[row as usize], row)));
-        let several: Vec<_> = rows.iter_mut().filter(|rows| rows.len() > 1).collect();
+    /// Gives restored entities their links.
+    pub fn link(
+        &mut self,
+        joins: &[Edge],
+        edges: &[Edge],
+        profiles: &Profiles,
+        scorer: &Scorer,
+        rules: &Rules,
+    ) {
+        self.strongest_link =
+            standings(joins, edges, profiles, scorer, rules).iter().map(|own| own.link).collect();
+    }
+
+    /// Makes each entity's first row with the least key its canonical record.
+    pub fn choose_canonical<K: Ord>(&mut self, key: impl Fn(u32) -> K + Sync) {
+        let several: Vec<_> = self.rows.iter_mut().filter(|rows| rows.len() > 1).collect();
         several.into_par_iter().for_each(|rows| {
-            let best = (0..rows.len()).min_by_key(|&at| Reverse(standings[rows[at] as usize].merit));
+            let best = (0..rows.len()).min_by_key(|&at| key(rows[at]));
             rows[..=best.unwrap_or(0)].rotate_right(1);
         });
-        Self { rows, of_row, strongest_link: standings.par_iter().map(|standing| standing.link).collect() }
+    }
+
+    /// An entity's `cluster_id`.
+    pub fn id(&self, entity: u32) -> u32 {
+        self.ids.as_ref().map_or(entity + 1, |ids| ids[entity as usize])
     }
 }
 
@@ -92,6 +97,30 @@ struct Standing {
     link: Option<f32>,
     /// The canonical record is the fullest and, of those, the most repeated.
     merit: (u16, u16),
+}
+
+/// For each row.
+fn standings(
+    joins: &[Edge],
+    edges: &[Edge],
+    profiles: &Profiles,
+    scorer: &Scorer,
+    rules: &Rules,
+) -> Vec<Standing> {
+    let labels = UnionFind::labels(profiles.len(), joins.iter().map(|join| (join.left, join.right)));
+    let (strongest, profile_of) =
+        rayon::join(|| strongest_weights(&labels, edges.iter().chain(joins)), || profiles.of_rows());
+    let stand = |memos: &mut Memos, profile: u32| {
+        let (strongest, copies) = (strongest[profile as usize], profiles.records[profile].len());
+        let among_copies = (copies > 1).then(|| rules.link_among_copies(profile, scorer, memos)).flatten();
+        let to_others = (strongest > f32::NEG_INFINITY).then(|| probability(strongest.into()));
+        let link = among_copies.into_iter().chain(to_others).reduce(f64::max);
+        let merit = (profiles.completeness(profile) as u16, copies.try_into().unwrap_or(u16::MAX));
+        Standing { label: labels[profile as usize], link: link.map(|link| link as f32), merit }
+    };
+    let by_profile: Vec<Standing> =
+        (0..profiles.len() as u32).into_par_iter().map_init(|| scorer.comparers.memos(), stand).collect();
+    profile_of.par_iter().map(|&at| by_profile[at as usize]).collect()
 }
 
 /// For each profile, the weight of its strongest edge inside its cluster.

@@ -6,7 +6,7 @@ use foldhash::HashMap;
 use smallvec::{SmallVec, smallvec};
 
 use super::decided::Decided;
-use super::{DECIDED, Rules};
+use super::{DECIDED, KEYED, Rules, SURE};
 use crate::block::Population;
 use crate::compare::Memos;
 use crate::config::Linkage;
@@ -17,7 +17,6 @@ use crate::seeded::draw;
 const BARS: [f64; 3] = [0.95, 0.8, 0.65];
 /// An average over more pairs than this is estimated from this many.
 const MOST_SAMPLED: usize = 64;
-const SURE: f64 = 0.99;
 
 struct Cluster {
     seats: SmallVec<[u32; 4]>,
@@ -99,7 +98,8 @@ impl<'a> Growth<'a> {
             for edge in edges.iter().take_while(|edge| edge.weight >= least) {
                 let (a, b) = (self.cluster_of[edge.left as usize], self.cluster_of[edge.right as usize]);
                 let joins = a != b
-                    && (edge.weight >= sure && self.adds_namesake(edge)
+                    && (edge.weight == KEYED
+                        || edge.weight >= sure && self.adds_namesake(edge)
                         || self.judge(a.min(b), a.max(b)) >= bar.max(self.threshold(a, b)))
                     && !self.decided.as_mut().is_some_and(|decided| decided.forbids((edge.left, edge.right)));
                 if joins {

@@ -3,20 +3,28 @@
 mod decided;
 mod entities;
 mod growth;
+mod keyed;
 mod linkage;
 mod one_to_one;
 mod rules;
 mod union_find;
 
 pub(crate) use entities::Entities;
+pub(crate) use keyed::add_keyed;
 pub(crate) use one_to_one::{LOWEST_WEIGHT, reweigh};
 pub(crate) use rules::{Rules, type_recipe};
+pub(crate) use union_find::UnionFind;
 
 use crate::block::Population;
 use crate::model::{Edge, Scorer};
 
 /// The weight of a pair that a person has decided to be the same.
 pub(crate) const DECIDED: f32 = f32::INFINITY;
+
+/// The weight of a pair that shares an exact key.
+pub(crate) const KEYED: f32 = f32::MAX;
+/// The probability from which a pair of namesakes joins whatever the rest of its clusters say.
+pub(crate) const SURE: f64 = 0.99;
 
 /// The pairs that join two clusters into one, which make a tree of each cluster.
 pub(crate) fn joins(edges: &[Edge], scorer: &Scorer, population: &Population, rules: &Rules) -> Vec<Edge> {

@@ -1,9 +1,10 @@
 //! What clustering must honour beside the weights.
 
-use crate::config::{Band, ClusterOptions, Kind, Linkage};
-use crate::field::{Cleaner, Profiles, Reading, Recipe};
+use crate::compare::Memos;
+use crate::config::{Band, ClusterOptions, Config, Kind, Linkage};
+use crate::field::{Cleaner, Profiles, Reading, Recipe, key_recipes};
 use crate::labels::Constraints;
-use crate::model::{Edge, weight};
+use crate::model::{Edge, Scorer, weight};
 
 /// The field of the records' types, if thresholds differ by type.
 pub(crate) fn type_recipe(options: &ClusterOptions) -> Option<Recipe> {
@@ -20,15 +21,16 @@ pub(crate) struct Rules {
     bands: Vec<(Band, f32)>,
     /// For each profile, a position among those; empty where there are no types.
     types: Vec<u32>,
+    /// Whether each profile has an exact key; empty where there are none.
+    keyed: Vec<bool>,
 }
 
 impl Rules {
-    pub fn new(
-        options: &ClusterOptions,
-        profiles: &Profiles,
-        constraints: Constraints,
-        one_to_one: bool,
-    ) -> Self {
+    pub fn new(config: &Config, profiles: &Profiles, constraints: Constraints, one_to_one: bool) -> Self {
+        let options = &config.cluster;
+        let keys: Vec<_> = key_recipes(config).map(|recipe| &profiles[&recipe]).collect();
+        let has_key = |profile| keys.iter().any(|key| key.cell(profile).is_some());
+        let keyed = (0..keys.first().map_or(0, |key| key.rows())).map(has_key).collect();
         let types = type_recipe(options).map_or(Vec::new(), |recipe| {
             let cleaned = |name: &String| {
                 let mut values = Vec::new();
@@ -44,7 +46,7 @@ impl Rules {
         });
         let bands = options.bands().map(with_weight).collect();
         let (method, identifiers_separate) = (options.method, options.identifiers_separate);
-        Self { one_to_one, constraints, method, identifiers_separate, bands, types }
+        Self { one_to_one, constraints, method, identifiers_separate, bands, types, keyed }
     }
 
     /// The same rules with one threshold for all types.
@@ -60,6 +62,15 @@ impl Rules {
     #[inline]
     fn of(&self, profile: u32) -> (Band, f32) {
         self.bands[self.types.get(profile as usize).map_or(0, |&at| at as usize)]
+    }
+
+    /// The probability that a profile's records are one, if that is enough to merge them. Two records
+    /// that say only "John Smith" are equal, and still may be two people.
+    pub fn link_among_copies(&self, profile: u32, scorer: &Scorer, memos: &mut Memos) -> Option<f64> {
+        if self.keyed.get(profile as usize) == Some(&true) {
+            return Some(1.0);
+        }
+        Some(scorer.probability(profile, profile, memos)).filter(|&link| link >= self.of(profile).0.merge)
     }
 
     /// A pair of two types merges only if both would, and is reviewed if either would be.

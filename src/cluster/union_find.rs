@@ -1,6 +1,6 @@
 //! Disjoint sets, each named after its lowest member.
 
-pub(super) struct UnionFind(Vec<u32>);
+pub(crate) struct UnionFind(Vec<u32>);
 
 impl UnionFind {
     /// For each of `count` members, the lowest that `pairs` connect it with.

@@ -7,7 +7,7 @@ use super::distance::{within_damerau, within_levenshtein};
 use super::frequency::Frequencies;
 use super::{Comparer, Evidence, Memo, measure};
 use crate::config::{Adjustment, Condition, ConditionalLevel, Derived, Distance, Measure, Operand, Relation};
-use crate::field::{Field, Pair, Profiles, Reading};
+use crate::field::{Counted, Field, Pair, Profiles, Reading};
 use crate::packed::Lists;
 
 pub(super) struct Conditions<'a> {
@@ -203,12 +203,15 @@ fn relates(reading: f64, relation: Relation, bound: f64) -> bool {
 
 fn commonness<'a>(adjustment: &Adjustment, profiles: &'a Profiles) -> (&'a Field, Vec<f64>) {
     let field = field_of(profiles, &Derived::plain(&adjustment.column));
-    let rows = field.rows_by_value();
-    let factor = |holders: &[u32]| {
-        let frequency = holders.len() as f64 / rows.items().len() as f64;
+    let (holders, total) = field.counts_by_value(Counted::RowsPerValue, || {
+        let rows = field.rows_by_value();
+        (rows.iter().map(|rows| rows.len() as u32).collect(), rows.items().len() as u64)
+    });
+    let factor = |holders: u32| {
+        let frequency = f64::from(holders) / total.max(1) as f64;
         (frequency.max(adjustment.least_frequency) / adjustment.u).powf(adjustment.weight)
     };
-    (field, rows.iter().map(factor).collect())
+    (field, holders.into_iter().map(factor).collect())
 }
 
 impl<'a> Cell<'a> {

@@ -1,6 +1,6 @@
 //! Term frequencies: agreeing on a rare value says more than agreeing on a common one.
 
-use crate::field::Field;
+use crate::field::{Counted, Field};
 
 pub(super) struct Frequencies {
     /// The chance that two parties agree, which is the frequency that a level's u stands for.
@@ -10,8 +10,10 @@ pub(super) struct Frequencies {
 }
 
 impl Frequencies {
-    pub fn of(holders: Vec<u32>) -> Self {
-        let total: f64 = holders.iter().copied().map(f64::from).sum();
+    /// For the comparison `at` a position.
+    pub fn of(holders: Vec<u32>, field: &Field, at: usize) -> Self {
+        let sum = || holders.iter().copied().map(u64::from).sum();
+        let total = field.total(Counted::Holders(at), sum).max(1) as f64;
         let usual = holders.iter().map(|&holders| (f64::from(holders) / total).powi(2)).sum::<f64>();
         Self { usual: if holders.is_empty() { 1.0 } else { usual }, holders, total }
     }

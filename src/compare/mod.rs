@@ -103,9 +103,11 @@ impl<'a> Comparers<'a> {
     pub fn new(config: &Config, profiles: &'a Profiles) -> Self {
         let names = config.organisation_columns().map(|names| &profiles[&recipe_of(&names[0], config)]);
         let owners = names.map_or_else(|| Owners::one_each(profiles.len()), Owners::by_name);
-        let comparers = config.comparisons.par_iter().with_max_len(1).map(|comparison| {
+        let comparers = config.comparisons.par_iter().enumerate().with_max_len(1).map(|(at, comparison)| {
             let comparer = presets::bind(comparison, config, profiles, &owners);
-            let frequencies = comparison.term_frequency.then(|| Frequencies::of(comparer.holders(&owners)));
+            let frequencies = comparison
+                .term_frequency
+                .then(|| Frequencies::of(comparer.holders(&owners), comparer.field(), at));
             (comparer, frequencies)
         });
         let is_identifier = |at: &usize| config.comparisons[*at].preset == Some(Preset::Identifier);

@@ -4,7 +4,7 @@ use super::alignment::Alignment;
 use super::distance::within_typos;
 use super::level::levels;
 use super::{Comparer, Level, Memo};
-use crate::field::{Field, Owners, Word, address};
+use crate::field::{Counted, Field, Owners, Word, address};
 
 levels! {
     pub(crate) enum NameLevel {
@@ -213,7 +213,10 @@ impl Comparer for Names<'_> {
     fn holders(&self, owners: &Owners) -> Vec<u32> {
         let words = self.names.words();
         let words_of = |profile| self.names.first(profile).map_or(&[][..], |name| &words.of_value[name]);
-        let holders = owners.count(words.len(), |profile| words_of(profile).iter().map(|word| word.number));
+        let count =
+            || (owners.count(words.len(), |profile| words_of(profile).iter().map(|word| word.number)), 0);
+        let (holders, _) =
+            self.names.counts(Counted::OwnersPerWord, words.len(), |word| words.hash(word), count);
         let rarest = |name: &[Word]| name.iter().map(|word| holders[word.number as usize]).min();
         words.of_value.iter().map(|name| rarest(name).unwrap_or(1).max(1)).collect()
     }

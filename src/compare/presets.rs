@@ -78,6 +78,10 @@ pub(super) fn bind<'a>(
     let Some(preset) = comparison.preset else {
         return Box::new(Ladder::new(field, &comparison.levels));
     };
+    if matches!(preset, Preset::OrganisationName | Preset::Street) {
+        // A census must have the words, even if no pair needs them yet.
+        field.words();
+    }
     match preset {
         Preset::OrganisationName => {
             Box::new(Names { names: field, forms: fields[1], address: fields[2..].to_vec() })

@@ -1,8 +1,8 @@
 //! Finds what is wrong with a config before any work is done.
 
 use super::{
-    Adjustment, ClusterOptions, Comparison, Condition, Config, KeyPart, Kind, MergeRule, Preset, Rule, Test,
-    TypeOptions, same_column,
+    Adjustment, ClusterOptions, Comparison, Condition, Config, ExactKey, ExactOptions, KeyPart, Kind,
+    MergeRule, Preset, Rule, Test, TypeOptions, same_column,
 };
 use crate::{Error, Result};
 
@@ -62,6 +62,7 @@ impl Config {
             "input.delimiter",
             "one ASCII character, and no quote or line break",
         )?;
+        self.check_exact()?;
         check_cluster(&self.cluster)?;
         self.model.prior.map_or(Ok(()), |prior| require_probability(prior, "model.prior"))?;
         require(
@@ -75,6 +76,22 @@ impl Config {
         require(self.output.pairs_floor.is_finite(), "output.pairs_floor", "a finite weight")?;
         let grouped: Vec<_> = self.merge.together.iter().flatten().collect();
         require(all_different(&grouped), "merge.together", "groups that share no column")
+    }
+
+    fn check_exact(&self) -> Result<()> {
+        let ExactOptions { keys, alone, .. } = &self.exact;
+        require(
+            keys.iter().all(|key| !key.columns().is_empty()),
+            "exact.keys",
+            "of one or more columns each",
+        )?;
+        require(!alone || !keys.is_empty(), "exact.keys", "given where `alone` is true")?;
+        let has_nothing_else = self.comparisons.is_empty() && self.blocking.is_empty();
+        require(
+            !alone || has_nothing_else,
+            "exact.alone",
+            "false where there are comparisons or blocking rules",
+        )
     }
 
     fn check_comparison(&self, comparison: &Comparison) -> Result<()> {
@@ -135,10 +152,13 @@ impl Config {
     }
 
     /// Checks that the input has every column that cleaning, blocking, comparing and training name.
-    pub(crate) fn check_columns(&self, present: &[&str]) -> Result<()> {
+    pub(crate) fn check_columns(&self, present: &[String]) -> Result<()> {
         let mut named: Vec<(&str, &str)> = Vec::new();
         named.extend(self.columns.keys().map(|column| ("[columns]", column.as_str())));
         named.extend(self.blocking.iter().flat_map(Rule::columns).map(|column| ("[[blocking]]", column)));
+        named.extend(
+            self.exact.keys.iter().flat_map(ExactKey::columns).map(|column| ("[exact]", column.as_str())),
+        );
         let compared = self.comparisons.iter().flat_map(|comparison| &comparison.columns);
         named.extend(compared.map(|column| ("[[comparisons]]", column.as_str())));
         named.extend(self.model.label_column.as_deref().map(|column| ("[model]", column)));
@@ -153,7 +173,7 @@ impl Config {
         match named.into_iter().find(|(_, column)| !present.iter().any(|known| same_column(known, column))) {
             Some((section, column)) => Err(Error::config(format!("the input has no column `{column}`"))
                 .at(section)
-                .suggest(column, present.iter().copied())),
+                .suggest(column, present.iter().map(String::as_str))),
             None => Ok(()),
         }
     }

@@ -5,9 +5,11 @@ mod check;
 mod cluster;
 mod comparison;
 mod condition;
+mod exact;
 mod input;
 mod merge;
 mod render;
+mod sync;
 mod training;
 
 use std::path::Path;
@@ -22,8 +24,10 @@ pub(crate) use comparison::{Comparison, Kind, Preset, Test};
 pub(crate) use condition::{
     Adjustment, Condition, ConditionalLevel, Derived, Distance, Measure, Operand, Relation, Step,
 };
+pub(crate) use exact::{ExactKey, ExactOptions};
 pub(crate) use input::{DateOrder, Format, InputOptions};
-pub(crate) use merge::{MergeOptions, MergeRule};
+pub(crate) use merge::{Keep, MergeOptions, MergeRule};
+pub(crate) use sync::{Repeats, SyncOptions};
 pub(crate) use training::{Class, Training};
 
 use crate::{Error, Result};
@@ -37,12 +41,16 @@ pub struct Config {
     format_version: Version,
     pub(crate) input: InputOptions,
     pub(crate) columns: IndexMap<String, Kind>,
+    #[serde(skip_serializing_if = "is_default")]
+    pub(crate) exact: ExactOptions,
     pub(crate) blocking: Vec<Rule>,
     pub(crate) comparisons: Vec<Comparison>,
     pub(crate) model: Training,
     pub(crate) cluster: ClusterOptions,
     pub(crate) merge: MergeOptions,
     pub(crate) output: OutputOptions,
+    #[serde(skip_serializing_if = "is_default")]
+    pub(crate) sync: SyncOptions,
 }
 
 impl Config {
@@ -102,6 +110,10 @@ impl Config {
         let named = self.comparisons.iter().find(|c| c.preset == Some(Preset::OrganisationName));
         named.map(|comparison| &comparison.columns[..])
     }
+}
+
+fn is_default<T: Default + PartialEq>(value: &T) -> bool {
+    *value == T::default()
 }
 
 /// Whether two names mean one column: `Address.Locality` is `address_locality`.

@@ -8,6 +8,8 @@ fn comment(section: &str) -> &'static str {
     match section {
         "input" => "# How the inputs are read.\n",
         "columns" => "# What each column holds, which decides how it is cleaned.\n",
+        "exact" => "# Records are duplicates when any of these keys agrees.\n",
+        "sync" => "# How `onefold sync` reads ids.\n",
         "blocking" => {
             "# A pair is compared if any rule proposes it. A block of more than `max_size` records\n\
              # is split or skipped, and summary.json says how many pairs that cost.\n"

@@ -56,10 +56,11 @@ impl Changes {
     fn between(before: &Findings, after: &Findings) -> Result<Self> {
         let (directory, ids) = (Directory::of(before.table)?, Texts::of(&after.table.ids)?);
         let by_source = before.table.sources.len() + after.table.sources.len() > 2;
+        let cluster_id = |run: &Findings, row: u32| run.entities.id(run.entities.of_row[row as usize]);
         let in_both = |&row: &u32| {
             let source = by_source.then(|| after.table.sources[after.table.source_of(row)].name.as_str());
             let earlier = directory.find(source, ids.get(row as usize)?).ok()?;
-            Some((after.entities.of_row[row as usize], before.entities.of_row[earlier as usize], row))
+            Some((cluster_id(after, row), cluster_id(before, earlier), row))
         };
         let rows: Vec<(u32, u32, u32)> = after.table.order.iter().filter_map(in_both).collect();
         if rows.is_empty() && before.table.len().min(after.table.len()) > 0 {
@@ -89,13 +90,13 @@ fn divided(mut rows: Vec<(u32, u32, u32)>, findings: &Findings) -> Result<Vec<Ch
     let part = |rows: &[(u32, u32, u32)]| {
         let (_, cluster, row) = rows[0];
         let example = findings.table.record_names(&[row])?.remove(0);
-        Ok(Part { cluster_id: cluster + 1, records: rows.len(), example, name: findings.caption(row)? })
+        Ok(Part { cluster_id: cluster, records: rows.len(), example, name: findings.caption(row)? })
     };
     let mut changes = Vec::new();
     for whole in rows.chunk_by(|a, b| a.0 == b.0).filter(|whole| whole[0].1 != whole[whole.len() - 1].1) {
         let mut parts: Vec<Part> = whole.chunk_by(|a, b| a.1 == b.1).map(part).collect::<Result<_>>()?;
         parts.sort_by_key(|part| Reverse(part.records));
-        changes.push(Change { cluster_id: whole[0].0 + 1, records: whole.len(), parts });
+        changes.push(Change { cluster_id: whole[0].0, records: whole.len(), parts });
     }
     changes.sort_by_key(|change| Reverse(change.records));
     Ok(changes)

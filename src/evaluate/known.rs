@@ -58,7 +58,8 @@ impl Known {
     pub fn read(truth: &Truth, table: &Table) -> Result<Self> {
         let (file, directory) = (read_plain(&truth.file)?, Directory::of(table)?);
         let known = if truth.is_pairs {
-            let labels = labels_in(&file, &directory)?.into_iter().collect::<Result<Vec<_>>>()?;
+            let labels = labels_in(&file, &directory)?.into_iter().map(|decision| Ok(decision?.label));
+            let labels = labels.collect::<Result<Vec<_>>>()?;
             let keyed =
                 labels.into_iter().map(|label @ Label { rows: (a, b), .. }| ((a.min(b), a.max(b)), label));
             Self::Pairs(

@@ -5,7 +5,7 @@ use std::collections::VecDeque;
 use foldhash::HashMap;
 
 use crate::Result;
-use crate::cluster::DECIDED;
+use crate::cluster::{DECIDED, KEYED};
 use crate::findings::Findings;
 use crate::model::{Edge, probability};
 use crate::pages::numbers;
@@ -24,14 +24,15 @@ pub(super) fn of(findings: &Findings, rows: [u32; 2], chance: f64) -> Result<Vec
     let chance = weighed.unwrap_or(chance);
     if entity_a == entity_b {
         let through = if a == b { "." } else { ", joined by:" };
-        reasons.push(format!("Both are in cluster {}{through}", entity_a + 1));
+        reasons.push(format!("Both are in cluster {}{through}", findings.entities.id(entity_a)));
         reasons.extend(links(findings, rows)?);
     } else {
         let why = match constraint(findings, [entity_a, entity_b], [a, b])? {
             Some(constraint) => constraint,
             None => shortfall(findings, [a, b], chance, was_compared),
         };
-        reasons.push(format!("They are in clusters {} and {}: {why}.", entity_a + 1, entity_b + 1));
+        let [a, b] = [entity_a, entity_b].map(|entity| findings.entities.id(entity));
+        reasons.push(format!("They are in clusters {a} and {b}: {why}."));
     }
     Ok(reasons)
 }
@@ -74,6 +75,7 @@ fn links(findings: &Findings, [from, to]: [u32; 2]) -> Result<Vec<String>> {
         let names = findings.table.record_names(&[row_of(link.left), row_of(link.right)])?;
         let how = match link.weight {
             DECIDED => "decided to be the same".into(),
+            KEYED => "the same exact key".into(),
             weight => format!("probability {}", numbers::probability(probability(weight.into()))),
         };
         Ok(format!("  {} and {}, {how}", names[0], names[1]))

@@ -14,7 +14,8 @@ use crate::{Error, Result};
 
 pub(super) fn fields(table: &Table, recipes: &IndexSet<Recipe>) -> Result<Vec<Field>> {
     let mut wanted = IndexMap::<&[String], IndexSet<Cleaner>>::new();
-    for reading in recipes.iter().flatten().filter(|reading| reading.steps.is_none()) {
+    for reading in recipes.iter().flatten().filter(|reading| reading.steps.is_none() && reading.key.is_none())
+    {
         wanted.entry(&reading.columns).or_default().insert(reading.cleaner);
     }
     let clean = |at| wanted.get_index(at).map(|(columns, cleaners)| clean(table, columns, cleaners));
@@ -33,14 +34,18 @@ pub(super) fn fields(table: &Table, recipes: &IndexSet<Recipe>) -> Result<Vec<Fi
     let as_given: HashMap<&String, Field> = as_given.collect::<Result<_>>()?;
     let build = |at: usize| match &recipes[at][..] {
         [Reading { columns, steps: Some(steps), .. }] => as_given[&columns[0]].derive(steps),
+        [Reading { columns, key: Some(key), .. }] => Field::of_keys(key, &texts(table, columns)?),
         readings => Ok(Field::build(table.len(), &readings.iter().filter_map(cleaned).collect::<Vec<_>>())),
     };
     (0..recipes.len()).into_par_iter().with_max_len(1).map(build).collect()
 }
 
+fn texts(table: &Table, columns: &[String]) -> Result<Vec<Texts>> {
+    columns.iter().map(|column| table.texts(column)).collect()
+}
+
 fn clean(table: &Table, columns: &[String], cleaners: &IndexSet<Cleaner>) -> Result<Column> {
-    let texts: Vec<Texts> = columns.iter().map(|column| table.texts(column)).collect::<Result<_>>()?;
-    let dictionary = Dictionary::of(&texts);
+    let dictionary = Dictionary::of(&texts(table, columns)?);
     let resolve = |&cleaner: &Cleaner| match (cleaner, table.date_order) {
         (Cleaner::Of(Kind::Date), Some(order)) => Ok(Cleaner::Date(order)),
         (Cleaner::Of(Kind::Date), None) => {
@@ -90,7 +95,7 @@ impl Field {
             alike.iter().for_each(|&(_, row)| cells[row] = (values.len() + sets.len()) as u32);
             sets.push(alike[0].0.iter().copied());
         }
-        Self { values, cells, sets, words: Default::default() }
+        Self { values, cells, sets, ..Self::default() }
     }
 }
 

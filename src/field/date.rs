@@ -55,6 +55,11 @@ pub(crate) fn seconds(raw: &str, order: DateOrder) -> Option<i64> {
 
 /// The order of day and month that a column's values prove.
 pub(crate) fn order_of<'a>(values: impl Iterator<Item = &'a str>) -> Result<DateOrder> {
+    Ok(proven_order(values)?.unwrap_or(DateOrder::Dmy))
+}
+
+/// The same, or none if no value depends on it.
+pub(crate) fn proven_order<'a>(values: impl Iterator<Item = &'a str>) -> Result<Option<DateOrder>> {
     let (mut day_first, mut month_first, mut doubtful) = (0, 0, None);
     for value in values {
         match read(value) {
@@ -68,12 +73,12 @@ pub(crate) fn order_of<'a>(values: impl Iterator<Item = &'a str>) -> Result<Date
     }
     // A few dates against the rest are typos, not a second order.
     match doubtful {
-        _ if month_first > 5 * day_first => Ok(DateOrder::Mdy),
+        _ if month_first > 5 * day_first => Ok(Some(DateOrder::Mdy)),
         Some(value) if day_first <= 5 * month_first => {
             let error = Error::input(format!("{value:?} may have its day or its month first"));
             Err(error.mend("pass --date-order dmy or --date-order mdy"))
         }
-        _ => Ok(DateOrder::Dmy),
+        _ => Ok((day_first > 0).then_some(DateOrder::Dmy)),
     }
 }
 

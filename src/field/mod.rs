@@ -2,12 +2,14 @@
 
 pub(crate) mod address;
 mod build;
+mod census;
 mod cleaned;
 pub(crate) mod date;
 pub(crate) mod derived;
 pub(crate) mod email;
 pub(crate) mod fold;
 pub(crate) mod identifier;
+mod key;
 mod legal_form;
 pub(crate) mod number;
 pub(crate) mod organisation;
@@ -24,9 +26,10 @@ mod words;
 
 use std::sync::OnceLock;
 
+pub(crate) use census::{Census, Counted, Tally};
 pub(crate) use profile::{Owners, Profiles};
-pub(crate) use recipe::{Cleaner, Reading, Recipe, recipe_of};
-pub(crate) use vectors::Vectors;
+pub(crate) use recipe::{Cleaner, Reading, Recipe, key_recipes, recipe_of};
+pub(crate) use vectors::{Vectors, gram_hashes, idf};
 pub(crate) use words::{Word, Words};
 
 use crate::packed::{Lists, Strings, prefetch};
@@ -45,6 +48,7 @@ pub(crate) struct Field {
     cells: Vec<u32>,
     sets: Lists<u32>,
     words: OnceLock<Words>,
+    share: Option<census::Share>,
 }
 
 impl Field {
@@ -151,7 +155,7 @@ impl Field {
 
     #[inline]
     pub fn words(&self) -> &Words {
-        self.words.get_or_init(|| Words::of(&self.values))
+        self.words.get_or_init(|| Words::of(self))
     }
 
     /// A field with one row per text, for testing what reads fields.

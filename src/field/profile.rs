@@ -2,13 +2,15 @@
 
 use std::hash::BuildHasher;
 use std::ops::Index;
+use std::sync::Arc;
 
 use foldhash::HashSet;
 use foldhash::quality::FixedState;
 use indexmap::IndexSet;
 use rayon::prelude::*;
 
-use super::{Field, MISSING, Pair, Recipe, build};
+use super::census::Share;
+use super::{Census, Counted, Field, MISSING, Pair, Recipe, build};
 use crate::Result;
 use crate::packed::{Lists, prefetch};
 use crate::table::{Table, Texts};
@@ -73,6 +75,18 @@ impl Profiles {
         let firsts: Vec<u32> = records.iter().map(|rows| rows[0]).collect();
         fields.par_iter_mut().for_each(|field| field.keep(&firsts));
         Ok(Self { recipes, fields, records })
+    }
+
+    /// Has every count of values or words go into a census, or come from one.
+    pub fn counted_by(mut self, census: Option<&Arc<Census>>) -> Self {
+        for (position, field) in self.fields.iter_mut().enumerate() {
+            field.share = census.map(|census| Share { census: census.clone(), field: position });
+        }
+        self
+    }
+
+    pub fn fields(&self) -> impl Iterator<Item = (&Recipe, &Field)> {
+        self.recipes.iter().zip(&self.fields)
     }
 
     /// Equal for profiles that would be scored alike, within one build of the program.
@@ -170,7 +184,8 @@ impl Owners {
 
     /// How many owners hold each of a field's values.
     pub fn per_value(&self, field: &Field) -> Vec<u32> {
-        self.count(field.values.len(), |profile| field.codes(profile).iter().copied())
+        let count = || (self.count(field.values.len(), |profile| field.codes(profile).iter().copied()), 0);
+        field.counts_by_value(Counted::OwnersPerValue, count).0
     }
 
     /// The same up to 255, in a quarter of the cache.

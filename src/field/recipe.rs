@@ -4,9 +4,10 @@ use std::cell::OnceCell;
 
 use smallvec::SmallVec;
 
+use super::key::Key;
 use super::organisation::Organisation;
 use super::{address, date, email, identifier, number, organisation, person, phone, postcode, text, url};
-use crate::config::{Comparison, Config, DateOrder, Derived, Kind, Preset, Step};
+use crate::config::{Comparison, Config, DateOrder, Derived, ExactKey, Kind, Preset, Step};
 use crate::table::{Dictionary, ITEM_SEPARATOR};
 
 /// A field holds the union of its readings' values.
@@ -29,6 +30,20 @@ pub(crate) fn recipe_of(column: &str, config: &Config) -> Recipe {
     }
 }
 
+/// The field of each exact key.
+pub(crate) fn key_recipes(config: &Config) -> impl Iterator<Item = Recipe> {
+    config.exact.keys.iter().map(|exact| {
+        let key = match exact {
+            ExactKey::Url(_) => Key::Url { tracking: config.exact.tracking.clone() },
+            ExactKey::Content(_) => Key::Content,
+        };
+        vec![Reading {
+            key: Some(key),
+            ..Reading::joined(exact.columns().to_vec(), Cleaner::Of(Kind::Verbatim))
+        }]
+    })
+}
+
 #[derive(Debug, Clone, PartialEq, Eq, Hash)]
 pub(crate) struct Reading {
     /// Several columns are read as one text, such as the lines of an address.
@@ -36,6 +51,8 @@ pub(crate) struct Reading {
     pub cleaner: Cleaner,
     /// If given, these stand in for the cleaner and for all that counts as missing.
     pub steps: Option<Vec<Step>>,
+    /// So does this.
+    pub key: Option<Key>,
 }
 
 impl Reading {
@@ -44,7 +61,7 @@ impl Reading {
     }
 
     pub fn joined(columns: Vec<String>, cleaner: Cleaner) -> Self {
-        Self { columns, cleaner, steps: None }
+        Self { columns, cleaner, steps: None, key: None }
     }
 
     pub fn derived(value: &Derived) -> Self {

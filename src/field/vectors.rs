@@ -7,8 +7,9 @@ use rayon::prelude::*;
 use sprs::CsMatI;
 
 use super::fold::is_unspaced;
-use super::{Field, Words};
+use super::{Counted, Field, Words};
 use crate::packed::{Lists, prefetch};
+use crate::seeded::mix;
 
 /// One row per value. Features are numbered from the rarest, so each row starts with its rarest.
 pub(crate) struct Vectors(CsMatI<f32, u32, usize>);
@@ -16,30 +17,32 @@ pub(crate) struct Vectors(CsMatI<f32, u32, usize>);
 impl Vectors {
     /// Over whole words, of which `most_features` keeps only the commonest.
     pub fn of_words(words: &Words, most_features: Option<usize>) -> Self {
-        Self::weigh(words.of_value.map(|word| word.number), words.len(), most_features)
+        let features = words.of_value.map(|word| word.number);
+        let (holders, rows) = holders(&features, words.len());
+        Self::weigh(features, &holders, rows, most_features)
     }
 
     /// Over runs of `length` characters. Spaces are ignored, so joined words change nothing.
     pub fn of_grams(field: &Field, length: usize) -> Self {
-        let mut numbers = HashMap::<u64, u32>::default();
+        let (mut numbers, mut distinct) = (HashMap::<u64, u32>::default(), Vec::new());
         let mut features = Lists::default();
         for value in field.values.iter() {
             features.push(grams(value, length).map(|gram| {
-                let next = numbers.len() as u32;
-                *numbers.entry(gram).or_insert(next)
+                *numbers.entry(gram).or_insert_with(|| {
+                    distinct.push(gram);
+                    distinct.len() as u32 - 1
+                })
             }));
         }
-        Self::weigh(features, numbers.len(), None)
+        let (hash, count) = (|gram| mix(distinct[gram as usize]), || holders(&features, distinct.len()));
+        let (holders, rows) = field.counts(Counted::ValuesPerGram(length), distinct.len(), hash, count);
+        Self::weigh(features, &holders, rows, None)
     }
 
-    fn weigh(features: Lists<u32>, count: usize, most_features: Option<usize>) -> Self {
-        let mut holders = vec![(0_u32, u32::MAX); count];
-        for (row, &feature) in features.entries() {
-            let (rows, last) = &mut holders[feature as usize];
-            *rows += u32::from(std::mem::replace(last, row) != row);
-        }
+    fn weigh(features: Lists<u32>, holders: &[u32], rows: u64, most_features: Option<usize>) -> Self {
+        let count = holders.len();
         let mut by_rarity: Vec<u32> = (0..count as u32).collect();
-        by_rarity.par_sort_by_key(|&feature| holders[feature as usize].0);
+        by_rarity.par_sort_by_key(|&feature| holders[feature as usize]);
         let mut ranks = vec![0; count];
         by_rarity.iter().zip(0..).for_each(|(&feature, rank)| ranks[feature as usize] = rank);
         let first_kept = count.saturating_sub(most_features.unwrap_or(count)) as u32;
@@ -50,9 +53,7 @@ impl Vectors {
             row.sort_unstable();
         });
         ranked.dedup_and_retain(|&rank| rank >= first_kept);
-        let rows = ranked.len() as f32;
-        let idf = |&feature: &u32| ((1.0 + rows) / (1 + holders[feature as usize].0) as f32).ln() + 1.0;
-        let idfs: Vec<f32> = by_rarity.iter().map(idf).collect();
+        let idfs: Vec<f32> = by_rarity.iter().map(|&feature| idf(holders[feature as usize], rows)).collect();
         let mut weights = Vec::with_capacity(ranked.items().len());
         for row in ranked.iter() {
             let raw = row.iter().map(|&rank| idfs[rank as usize]);
@@ -121,6 +122,25 @@ impl Vectors {
             |value| self.entries(value).take(most).map(move |(feature, weight)| (feature, (value, weight)));
         Lists::grouped(self.features(), (0..self.len() as u32).flat_map(postings_of))
     }
+}
+
+/// How many rows hold each of `count` features, and how many rows there are.
+fn holders(features: &Lists<u32>, count: usize) -> (Vec<u32>, u64) {
+    let mut holders = vec![(0_u32, u32::MAX); count];
+    for (row, &feature) in features.entries() {
+        let (rows, last) = &mut holders[feature as usize];
+        *rows += u32::from(std::mem::replace(last, row) != row);
+    }
+    (holders.into_iter().map(|(rows, _)| rows).collect(), features.len() as u64)
+}
+
+pub(crate) fn idf(holders: u32, rows: u64) -> f32 {
+    ((1.0 + rows as f32) / (1 + holders) as f32).ln() + 1.0
+}
+
+/// A value's grams as a census knows them.
+pub(crate) fn gram_hashes(value: &str, length: usize) -> impl Iterator<Item = u64> {
+    grams(value, length).map(mix)
 }
 
 /// Each run as 16 bits a character, with a mark at the value's start and end.

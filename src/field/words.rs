@@ -2,7 +2,9 @@
 
 use super::fold::is_unspaced;
 use super::number::is_numeral;
+use super::{Counted, Field};
 use crate::packed::{Interner, Lists, Strings};
+use crate::seeded::hash_text;
 
 pub(crate) struct Words {
     /// Each value's words, in order.
@@ -31,7 +33,8 @@ impl Words {
     pub const MOST_PER_VALUE: usize = 32;
 
     /// On one thread: while it waited for others, it could take up work that waits for these words.
-    pub(super) fn of(values: &Strings) -> Self {
+    pub(super) fn of(field: &Field) -> Self {
+        let values = &field.values;
         let (mut interner, mut numbers, mut starts) = (Interner::default(), Vec::new(), vec![0]);
         let mut pending = Vec::new();
         for value in values.iter() {
@@ -47,13 +50,18 @@ impl Words {
         let numbers = Lists::from_parts(starts, numbers);
         let vocabulary = interner.finish();
 
-        let mut holders = vec![0_u32; vocabulary.len()];
-        for words in numbers.iter() {
-            let distinct = words.iter().enumerate().filter(|&(at, word)| !words[..at].contains(word));
-            distinct.for_each(|(_, &word)| holders[word as usize] += 1);
-        }
+        let count = || {
+            let mut holders = vec![0_u32; vocabulary.len()];
+            for words in numbers.iter() {
+                let distinct = words.iter().enumerate().filter(|&(at, word)| !words[..at].contains(word));
+                distinct.for_each(|(_, &word)| holders[word as usize] += 1);
+            }
+            (holders, values.len() as u64)
+        };
+        let hash = |word| hash_text(&vocabulary[word]);
+        let (holders, total) = field.counts(Counted::ValuesPerWord, vocabulary.len(), hash, count);
         // A handful of values cannot show that a word is common, so they count as a few hundred.
-        let total = values.len().max(300) as f32 + 1.0;
+        let total = total.max(300) as f32 + 1.0;
         let describe = |((text, &holders), number): ((&str, &u32), u32)| Word {
             number,
             rarity: (total / holders as f32).ln() / total.ln(),
@@ -69,6 +77,11 @@ impl Words {
 
     pub fn text(&self, word: &Word) -> &str {
         &self.vocabulary[word.number]
+    }
+
+    /// A word's hash, by its number.
+    pub fn hash(&self, number: u32) -> u64 {
+        hash_text(&self.vocabulary[number])
     }
 
     /// How many distinct values hold a word.

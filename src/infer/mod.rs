@@ -17,7 +17,8 @@ use crate::{Error, Result};
 
 /// Fills in the comparisons and blocking rules of a config that has none.
 pub(crate) fn complete(mut config: Config, table: &Table) -> Result<Config> {
-    if config.comparisons.is_empty() {
+    config.check_columns(&table.column_names())?;
+    if config.comparisons.is_empty() && !config.exact.alone {
         let guesses = guess::columns(table, &config)?;
         let mut draft = Draft { config: &mut config, guesses: &guesses };
         match subject(&guesses) {
@@ -36,7 +37,7 @@ pub(crate) fn complete(mut config: Config, table: &Table) -> Result<Config> {
         config.blocking = blocking(&config, table.len());
     }
     config.model.classes = Some(config.classes());
-    Ok(config)
+    config.check().map(|()| config)
 }
 
 /// The column that names what the records are about.

@@ -7,7 +7,7 @@ use serde::{Deserialize, Serialize};
 use super::Label;
 use crate::Result;
 use crate::field::Pair;
-use crate::table::Table;
+use crate::table::{RecordName, Table};
 
 /// Pairs of profiles that must be in one cluster, and pairs that must not.
 #[derive(Debug, Clone, Default, PartialEq, Hash, Serialize, Deserialize)]
@@ -78,17 +78,25 @@ impl Resolution {
     }
 
     pub fn contradictions(&self, table: &Table) -> Result<Vec<String>> {
-        let name =
-            |(a, b): Pair| table.record_names(&[a, b]).map(|names| format!("{} and {}", names[0], names[1]));
+        self.contradictions_among(|rows| table.record_names(rows))
+    }
+
+    /// The same, given a way to name rows.
+    pub fn contradictions_among(
+        &self,
+        mut names: impl FnMut(&[u32]) -> Result<Vec<RecordName>>,
+    ) -> Result<Vec<String>> {
+        let mut name = |(a, b): Pair| names(&[a, b]).map(|names| format!("{} and {}", names[0], names[1]));
         let reversed = self.reversed.iter().map(|later| {
             let verdict = if later.is_same { "same" } else { "different" };
             Ok(format!("{} were decided both ways; the later decision, {verdict}, holds", name(later.rows)?))
         });
+        let reversed: Vec<_> = reversed.collect();
         let overruled = self.overruled.iter().map(|&(same, different)| {
             let (same, different) = (name(same)?, name(different)?);
             Ok(format!("{same} were decided to be the same, but that would join {different}, which were decided to be different; they stay apart"))
         });
-        reversed.chain(overruled).collect()
+        reversed.into_iter().chain(overruled).collect()
     }
 
     fn leader(&self, node: u32) -> u32 {

@@ -5,8 +5,9 @@ use std::path::Path;
 use crate::config::Training;
 use crate::field::placeholder::is_placeholder;
 use crate::field::{Pair, Profiles};
+use crate::table::write::unguarded;
 use crate::table::{Directory, Plain, Table, read_plain};
-use crate::{Error, ErrorKind, Result};
+use crate::{Error, ErrorKind, Result, clock};
 
 /// A record is paired with at most this many others of its label, so that no label dominates.
 const MOST_PARTNERS: usize = 20;
@@ -15,6 +16,13 @@ const MOST_PARTNERS: usize = 20;
 pub(crate) struct Label {
     pub rows: Pair,
     pub is_same: bool,
+}
+
+/// A label, with who gave it and when, if its file says.
+pub(crate) struct Decision {
+    pub label: Label,
+    pub reviewer: Option<String>,
+    pub time: Option<i64>,
 }
 
 /// As pairs of different profiles, since training never sees a profile beside itself.
@@ -54,11 +62,12 @@ pub(crate) fn known_matches(
 /// Reads `id_l`, `id_r`, `label` and, if there, `source_l` and `source_r`. A row without a label
 /// is passed over.
 pub(crate) fn read_labels(path: &Path, directory: &Directory) -> Result<Vec<Label>> {
-    read(path, directory)?.into_iter().collect::<Result<_>>().map_err(|error| error.in_file(path))
+    let labels = read(path, directory)?.into_iter().map(|decision| Ok(decision?.label));
+    labels.collect::<Result<_>>().map_err(|error| error.in_file(path))
 }
 
 /// The same, but records come and go, so a decision on an unknown one is only warned of.
-pub(crate) fn read_decisions(path: &Path, directory: &Directory) -> Result<(Vec<Label>, Option<String>)> {
+pub(crate) fn read_decisions(path: &Path, directory: &Directory) -> Result<(Vec<Decision>, Option<String>)> {
     let (mut known, mut unknown) = (Vec::new(), Vec::new());
     for decision in read(path, directory)? {
         match decision {
@@ -74,12 +83,13 @@ pub(crate) fn read_decisions(path: &Path, directory: &Directory) -> Result<(Vec<
     Ok((known, warning))
 }
 
-fn read(path: &Path, directory: &Directory) -> Result<Vec<Result<Label>>> {
+fn read(path: &Path, directory: &Directory) -> Result<Vec<Result<Decision>>> {
     read_plain(path).and_then(|file| labels_in(&file, directory)).map_err(|error| error.in_file(path))
 }
 
 /// Each labelled row, or else why its records were not found.
-pub(crate) fn labels_in(file: &Plain, directory: &Directory) -> Result<Vec<Result<Label>>> {
+pub(crate) fn labels_in(file: &Plain, directory: &Directory) -> Result<Vec<Result<Decision>>> {
+    let (reviewers, times) = (file.texts("reviewer").ok(), file.texts("decided_at").ok());
     let verdicts = file.texts("label").or_else(|error| file.texts("decision").or(Err(error)))?;
     let (lefts, rights) =
         (directory.rows(file, Some("source_l"), "id_l")?, directory.rows(file, Some("source_r"), "id_r")?);
@@ -96,7 +106,12 @@ pub(crate) fn labels_in(file: &Plain, directory: &Directory) -> Result<Vec<Resul
                     .mend("write same or 1, different or 0, or nothing"));
             }
         };
-        labels.push(left.and_then(|left| Ok(Label { rows: (left, right?), is_same })));
+        let [reviewer, time] =
+            [&reviewers, &times].map(|cells| cells.as_ref()?.get(row - 1).filter(|cell| !cell.is_empty()));
+        let (reviewer, time) = (reviewer.map(|cell| unguarded(cell).to_owned()), time.and_then(clock::parse));
+        labels.push(left.and_then(|left| {
+            Ok(Decision { label: Label { rows: (left, right?), is_same }, reviewer, time })
+        }));
     }
     Ok(labels)
 }

@@ -8,7 +8,7 @@ use rayon::prelude::*;
 use choice::Chooser;
 
 use crate::Result;
-use crate::config::{MergeOptions, MergeRule, same_column};
+use crate::config::{Keep, MergeOptions, MergeRule, same_column};
 use crate::packed::Lists;
 use crate::table::{Table, Texts, lists_of, take};
 
@@ -31,7 +31,8 @@ pub(crate) fn golden_columns(
         let members: Vec<&Series> = group.iter().map(|&at| columns[at]).collect();
         let lead = members[0].name();
         let own_rule = options.columns.iter().find(|(name, _)| same_column(name, lead)).map(|(_, rule)| rule);
-        let merged = if own_rule.is_none() && table.id_columns.iter().any(|id| same_column(id, lead)) {
+        let is_id = table.id_columns.iter().any(|id| same_column(id, lead));
+        let merged = if own_rule.is_none() && (is_id || options.keep == Keep::First) {
             let canonical: Vec<u32> = entities.iter().map(|rows| rows[0]).collect();
             members.iter().map(|column| take(column, &canonical)).collect()
         } else {

@@ -30,7 +30,7 @@ fn records(table: &Table, names: [&str; 2], rows: &[Option<u32>]) -> Result<[Col
 
 pub(super) fn deduplicated(table: &Table, entities: &Entities, options: &MergeOptions) -> Result<DataFrame> {
     let mut columns = vec![
-        integers("cluster_id", 1..=entities.rows.len() as i64),
+        integers("cluster_id", (0..entities.rows.len() as u32).map(|entity| entities.id(entity).into())),
         integers("record_count", entities.rows.iter().map(|rows| rows.len() as i64)),
     ];
     columns.extend(merge::golden_columns(table, &entities.rows, options)?);
@@ -43,7 +43,7 @@ pub(super) fn clusters(table: &Table, entities: &Entities) -> Result<DataFrame> 
         |row: u32| Some(entities.rows[entities.of_row[row as usize]][0]).filter(|&first| first != row);
     let mut columns =
         Vec::from(records(table, ["source", "id"], &rows.clone().map(Some).collect::<Vec<_>>())?);
-    columns.push(integers("cluster_id", entities.of_row.iter().map(|&entity| i64::from(entity) + 1)));
+    columns.push(integers("cluster_id", entities.of_row.iter().map(|&entity| entities.id(entity).into())));
     columns.extend(records(
         table,
         ["canonical_source", "canonical_id"],

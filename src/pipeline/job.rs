@@ -2,6 +2,7 @@
 
 use std::fmt;
 use std::path::PathBuf;
+use std::sync::Arc;
 
 use super::progress::{Listener, Progress};
 use super::{Outcome, run};
@@ -13,14 +14,14 @@ use crate::{Error, Result, infer};
 /// A run, described and then started with [`Job::run`].
 #[must_use]
 pub struct Job {
-    pub(super) inputs: Vec<Input>,
-    pub(super) is_link: bool,
-    pub(super) one_to_one: bool,
-    pub(super) model: Option<Model>,
-    pub(super) keep_pairs: bool,
-    pub(super) earlier: Option<PathBuf>,
-    pub(super) decisions: Option<PathBuf>,
-    pub(super) listener: Listener,
+    pub(crate) inputs: Vec<Input>,
+    pub(crate) is_link: bool,
+    pub(crate) one_to_one: bool,
+    pub(crate) model: Option<Model>,
+    pub(crate) keep_pairs: bool,
+    pub(crate) earlier: Option<PathBuf>,
+    pub(crate) decisions: Option<PathBuf>,
+    pub(crate) listener: Listener,
     config: Option<Config>,
     settings: Vec<(String, Result<toml::Value, toml::ser::Error>)>,
     threads: usize,
@@ -112,18 +113,30 @@ impl Job {
         Ok(Outcome { results, pool })
     }
 
-    fn pool(&self) -> Result<rayon::ThreadPool> {
-        rayon::ThreadPoolBuilder::new().num_threads(self.threads).build().map_err(Error::internal)
+    pub(crate) fn pool(&self) -> Result<Arc<rayon::ThreadPool>> {
+        rayon::ThreadPoolBuilder::new()
+            .num_threads(self.threads)
+            .build()
+            .map(Arc::new)
+            .map_err(Error::internal)
     }
 
     pub(super) fn load(&self) -> Result<(Table, Config)> {
+        let config = self.config_or(Config::default())?;
+        let table = Table::load(&self.inputs, &config.input)?;
+        let config = infer::complete(config, &table)?;
+        Ok((table, config))
+    }
+
+    /// The job's own config or else another, with its settings made and nothing inferred.
+    pub(crate) fn config_or(&self, fallback: Config) -> Result<Config> {
         let mut config = match (&self.model, &self.config) {
             (Some(_), Some(_)) => {
                 let error = Error::call("a model holds its own config, so another cannot be used with it");
                 return Err(error.mend("give the config to train anew, or the model alone"));
             }
             (Some(model), None) => model.config().clone(),
-            (None, config) => config.clone().unwrap_or_default(),
+            (None, config) => config.clone().unwrap_or(fallback),
         };
         for (key, value) in &self.settings {
             let set = value.as_ref().map_err(Error::config).and_then(|value| config.with(key, value));
@@ -133,11 +146,7 @@ impl Job {
             // These named the labels of the run that trained it.
             (config.model.labels, config.model.label_column) = (None, None);
         }
-        let table = Table::load(&self.inputs, &config.input)?;
-        config.check_columns(&table.column_names().iter().map(String::as_str).collect::<Vec<_>>())?;
-        let config = infer::complete(config, &table)?;
-        config.check()?;
-        Ok((table, config))
+        Ok(config)
     }
 }
 

@@ -1,5 +1,6 @@
 //! The `.onefold` folder, from which a run is opened again even after its inputs have gone.
 
+use std::io::Write;
 use std::path::Path;
 
 use polars::prelude::*;
@@ -10,6 +11,7 @@ use super::Job;
 use super::scoring::Scores;
 use crate::cluster::Entities;
 use crate::config::Config;
+use crate::field::Census;
 use crate::labels::Constraints;
 use crate::model::Edge;
 use crate::table::write::{Staging, write_parquet};
@@ -24,18 +26,22 @@ const RECORDS: &str = ".onefold/records.parquet";
 /// For each row its id, profile and entity, and beside those the rows in canonical order.
 const ROWS: &str = ".onefold/rows.parquet";
 const EDGES: &str = ".onefold/edges.parquet";
+const CENSUS: &str = ".onefold/census.bin";
+const CLUSTER_IDS: &str = ".onefold/cluster_ids.parquet";
 const JOINS: &str = ".onefold/joins.parquet";
 
-pub(super) struct Kept {
+pub(crate) struct Kept {
     pub manifest: Manifest,
     pub profile_of: Vec<u32>,
     pub entities: Entities,
     pub edges: Vec<Edge>,
     pub joins: Vec<Edge>,
+    /// Only a store's run has one, and it has `cluster_id`s of its own too.
+    pub census: Option<Arc<Census>>,
 }
 
 #[derive(Serialize, Deserialize)]
-pub(super) struct Manifest {
+pub(crate) struct Manifest {
     format_version: u64,
     layout: Layout,
     pub is_link: bool,
@@ -43,6 +49,8 @@ pub(super) struct Manifest {
     pub config: Config,
     pub scores: Scores,
     pub constraints: Constraints,
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub is_from_store: bool,
 }
 
 impl Manifest {
@@ -56,13 +64,14 @@ impl Manifest {
             config,
             scores,
             constraints,
+            is_from_store: false,
         }
     }
 
     pub fn read(folder: &Path) -> Result<Self> {
         let text = std::fs::read(folder.join(MANIFEST)).map_err(|error| {
             let error = Error::call(format!("no run is saved here: {error}")).in_file(folder);
-            error.mend("give the folder that `dedupe` or `link` wrote, with its hidden `.onefold`")
+            error.mend("give the folder that `dedupe`, `link` or `sync` wrote, with its hidden `.onefold`")
         })?;
         let damaged = |error| damaged(Error::input(error), folder, MANIFEST);
         let whole: serde_json::Value = serde_json::from_slice(&text).map_err(damaged)?;
@@ -88,6 +97,10 @@ impl Kept {
             let ids = table.ids.clone().with_name("id".into()).into_column();
             DataFrame::new(table.len(), numbers.into_iter().chain([ids]).collect())
         };
+        if let Some((census, ids)) = self.census.as_ref().zip(self.entities.ids.as_ref()) {
+            staging.write(CENSUS, |file| file.write_all(&census.to_bytes()))?;
+            write(CLUSTER_IDS, df!("cluster_id" => ids))?;
+        }
         let files: [&(dyn Fn() -> Result<()> + Sync); 5] = [
             &|| staging.write(RECORDS, |file| table.write_snapshot(file)),
             &|| write(EDGES, frame_of(&self.edges)),
@@ -111,11 +124,23 @@ impl Kept {
         let profiles = profile_of.iter().max().map_or(0, |&last| last as usize + 1);
         let are_profiles = manifest.constraints.iter().all(|((a, b), _)| (a.max(b) as usize) < profiles);
         require(are_profiles).map_err(|error| damaged(error, folder, MANIFEST))?;
-        let entities = Entities::restore(entity_of, &order);
+        let (mut entities, mut census) = (Entities::restore(entity_of, &order), None);
+        if manifest.is_from_store {
+            let ids = read_file(folder, CLUSTER_IDS, |file| {
+                let ids = numbers(file, "cluster_id", usize::MAX)?;
+                require(ids.len() == entities.rows.len()).map(|()| ids)
+            })?;
+            entities.ids = Some(ids);
+            census = std::fs::read(folder.join(CENSUS)).ok().and_then(|bytes| Census::from_bytes(&bytes));
+            require(census.is_some()).map_err(|error| damaged(error, folder, CENSUS))?;
+        }
         let table = Table::read_snapshot(&folder.join(RECORDS), &manifest.layout, ids, order)
             .map_err(|error| damaged(error, folder, RECORDS))?;
         let joins = read_file(folder, JOINS, |file| edges_of(file, profiles))?;
-        Ok((table, Self { manifest, profile_of, entities, edges: read_edges(folder, profiles)?, joins }))
+        Ok((
+            table,
+            Self { manifest, profile_of, entities, edges: read_edges(folder, profiles)?, joins, census },
+        ))
     }
 }
 

@@ -3,6 +3,7 @@
 mod frames;
 mod job;
 mod kept;
+mod matching;
 mod outcome;
 mod progress;
 #[cfg(feature = "benchmarks")]
@@ -13,7 +14,11 @@ mod scoring;
 mod summary;
 
 pub use job::Job;
+pub(crate) use kept::{Kept, Manifest};
+pub(crate) use matching::{Matching, recipes};
 pub use outcome::Outcome;
 pub use progress::Progress;
+pub(crate) use progress::Stages;
 pub use saved::SavedRun;
+pub(crate) use scoring::Scores;
 pub use summary::Summary;

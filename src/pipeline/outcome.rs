@@ -3,6 +3,7 @@
 use std::fmt;
 use std::io::Write;
 use std::path::Path;
+use std::sync::Arc;
 use std::time::Instant;
 
 use polars::prelude::DataFrame;
@@ -12,25 +13,16 @@ use super::{Summary, kept};
 use crate::config::{Config, OutputFormat};
 use crate::model::Model;
 use crate::table::Reject;
-use crate::table::write::{Staging, write_csv, write_json_lines, write_parquet};
+use crate::table::write::{Staging, replace_tables, write_csv, write_json_lines, write_parquet};
+use crate::warehouse::Server;
 use crate::{Error, Result};
 
-const TABLES: [&str; 3] = ["deduplicated", "clusters", "pairs"];
-
-/// Every file that a run may write. The summary comes last, so that it can stand for the rest.
-fn file_names() -> Vec<String> {
-    let tables =
-        TABLES.iter().flat_map(|table| ["parquet", "csv", "jsonl"].map(|format| format!("{table}.{format}")));
-    // An evaluation or comparison is of the run before, so it goes when that run does.
-    let outdated = ["evaluation.json", "evaluation.svg", "changes.json"];
-    let own = ["rejects.csv", kept::FOLDER, "report.html", "model.json", "config.toml", "summary.json"];
-    tables.chain(outdated.into_iter().chain(own).map(String::from)).collect()
-}
+const TABLES: [&str; 4] = ["deduplicated", "clusters", "pairs", "changes"];
 
 /// The results of a [`Job`](crate::Job).
 pub struct Outcome {
     pub(super) results: Results,
-    pub(super) pool: rayon::ThreadPool,
+    pub(super) pool: Arc<rayon::ThreadPool>,
 }
 
 impl Outcome {
@@ -66,12 +58,44 @@ impl Outcome {
 
     /// Writes every file into a folder. If any cannot be written, the folder keeps what it had.
     pub fn write(&self, folder: impl AsRef<Path>) -> Result<()> {
-        let (folder, start) = (folder.as_ref(), Instant::now());
+        self.stage(folder.as_ref())?.commit(&self.file_names())
+    }
+
+    /// Writes the tables to the PostgreSQL server at a URL, replacing an earlier run's in one
+    /// transaction. They go in the schema `onefold`, unless the URL ends in `?schema=NAME`.
+    pub fn write_tables(&self, url: &str) -> Result<()> {
+        self.write_tables_and(url, || Ok(()))
+    }
+
+    /// The same, but only if `last` succeeds too.
+    pub(crate) fn write_tables_and(&self, url: &str, last: impl FnOnce() -> Result<()>) -> Result<()> {
+        let tables: Vec<_> = TABLES.into_iter().zip(self.flat_tables()).collect();
+        replace_tables(&Server::at(url), &tables, last)
+    }
+
+    fn flat_tables(&self) -> [Option<&DataFrame>; TABLES.len()] {
+        [Some(&self.results.deduplicated), Some(self.clusters()), self.pairs(), self.results.changes.as_ref()]
+    }
+
+    /// Every file that the run may write. The summary comes last, so that it can stand for the rest.
+    pub(crate) fn file_names(&self) -> Vec<String> {
+        let tables = TABLES.iter().filter(|&&table| table != "changes" || self.results.changes.is_some());
+        let tables =
+            tables.flat_map(|table| ["parquet", "csv", "jsonl"].map(|format| format!("{table}.{format}")));
+        // An evaluation or comparison is of the run before, so it goes when that run does.
+        let outdated = ["evaluation.json", "evaluation.svg", "changes.json"];
+        let own = ["rejects.csv", kept::FOLDER, "report.html", "model.json", "config.toml", "summary.json"];
+        tables.chain(outdated.into_iter().chain(own).map(String::from)).collect()
+    }
+
+    /// Writes every file aside, ready to be moved into the folder.
+    pub(crate) fn stage(&self, folder: &Path) -> Result<Staging> {
+        let start = Instant::now();
         self.refuse_to_replace_inputs(folder)?;
         let staging = Staging::new(folder)?;
         let Results { table, matched, .. } = &self.results;
         let (tables, kept) =
-            self.pool.join(|| self.write_tables(&staging), || matched.kept.write(table, &staging));
+            self.pool.join(|| self.stage_tables(&staging), || matched.kept.write(table, &staging));
         tables.and(kept)?;
         if self.config().input.rejects {
             staging.write("rejects.csv", |file| write_csv(&Reject::frame(&table.notes.rejects)?, file))?;
@@ -82,15 +106,15 @@ impl Outcome {
         let mut summary = self.summary().clone();
         summary.seconds.insert("write".into(), start.elapsed().as_secs_f64());
         staging.write("summary.json", |file| serde_json::to_writer_pretty(file, &summary))?;
-        staging.commit(&file_names())
+        Ok(staging)
     }
 
-    fn write_tables(&self, staging: &Staging) -> Result<()> {
+    fn stage_tables(&self, staging: &Staging) -> Result<()> {
         let table = &self.results.table;
         let id_column =
             table.id_columns.first().filter(|&first| table.id_columns.iter().all(|id| id == first));
-        let flat = [Some(&self.results.deduplicated), Some(self.clusters()), self.pairs()];
-        let as_asked = [Some(self.deduplicated()), flat[1], flat[2]];
+        let flat = self.flat_tables();
+        let as_asked = [Some(self.deduplicated()), flat[1], flat[2], flat[3]];
         for ((name, flat), frame) in TABLES.iter().zip(flat).zip(as_asked) {
             let Some((flat, frame)) = flat.zip(frame) else { continue };
             let stored = |column: &str| match (*name, column) {
@@ -112,7 +136,7 @@ impl Outcome {
 
     fn refuse_to_replace_inputs(&self, folder: &Path) -> Result<()> {
         let outputs: Vec<_> =
-            file_names().iter().filter_map(|name| folder.join(name).canonicalize().ok()).collect();
+            self.file_names().iter().filter_map(|name| folder.join(name).canonicalize().ok()).collect();
         let is_output = |input: &&std::path::PathBuf| {
             input.canonicalize().is_ok_and(|input| outputs.iter().any(|output| input.starts_with(output)))
         };

@@ -15,9 +15,9 @@ pub struct Progress {
     pub done: f64,
 }
 
-pub(super) type Listener = Box<dyn Fn(&Progress) + Send + Sync>;
+pub(crate) type Listener = Box<dyn Fn(&Progress) + Send + Sync>;
 
-pub(super) struct Stages<'a> {
+pub(crate) struct Stages<'a> {
     listener: &'a Listener,
     pub seconds: IndexMap<String, f64>,
 }

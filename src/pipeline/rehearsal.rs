@@ -3,7 +3,7 @@
 use std::hint::black_box;
 
 use super::Job;
-use super::run::recipes;
+use super::matching::recipes;
 use crate::Result;
 use crate::block::{Candidates, Population};
 use crate::cluster::{self, Rules};
@@ -34,7 +34,7 @@ pub fn rehearse(job: &Job, mut measure: impl FnMut(&str, &dyn Fn())) -> Result<(
 
     let scorer = Scorer::new(&train()?.0, comparers)?;
     let (edges, _) = scorer.edges(&candidates, compared, model::weight(config.cluster.threshold), |_| ());
-    let rules = Rules::new(&config.cluster, &profiles, Default::default(), false);
+    let rules = Rules::new(&config, &profiles, Default::default(), false);
     measure("clustering", &|| drop(black_box(cluster::joins(&edges, &scorer, &population, &rules))));
     Ok(())
 }

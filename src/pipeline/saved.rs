@@ -1,27 +1,35 @@
 //! A run, opened again from its folder.
 
 use std::fmt;
-use std::path::{Path, PathBuf};
+use std::path::Path;
+use std::sync::Arc;
+
+use polars::prelude::DataFrame;
 
 use super::kept::Kept;
-use super::run::recipes;
+use super::matching::{Matched, describe, recipes};
+use super::run::Results;
+use super::{Outcome, Stages, Summary, frames};
 use crate::Result;
 use crate::block::Population;
 use crate::cluster::Rules;
 use crate::compare::Comparers;
 use crate::field::Profiles;
 use crate::findings::Findings;
-use crate::model::Scorer;
+use crate::labels::{Book, DECISIONS_FILE, DecisionsFile};
+use crate::model::{Sample, Scorer};
 use crate::packed::Lists;
+use crate::report::Blocking;
 use crate::table::Table;
 
 /// A run that [`Outcome::write`](crate::Outcome::write) saved, to explain, evaluate or review.
 /// It needs none of the run's inputs.
 pub struct SavedRun {
-    pub(crate) folder: PathBuf,
-    table: Table,
-    profiles: Profiles,
-    kept: Kept,
+    /// Where its decisions are kept.
+    pub(crate) book: Box<dyn Book>,
+    pub(crate) table: Table,
+    pub(crate) profiles: Profiles,
+    pub(crate) kept: Kept,
 }
 
 impl SavedRun {
@@ -31,8 +39,14 @@ impl SavedRun {
         let count = kept.profile_of.iter().max().map_or(0, |&last| last as usize + 1);
         let records =
             Lists::grouped(count, table.order.iter().map(|&row| (kept.profile_of[row as usize], row)));
-        let profiles = Profiles::restore(&table, recipes(&kept.manifest.config), records)?;
-        Ok(Self { folder: folder.as_ref().to_owned(), table, profiles, kept })
+        let profiles = Profiles::restore(&table, recipes(&kept.manifest.config), records)?
+            .counted_by(kept.census.as_ref());
+        Ok(Self {
+            book: Box::new(DecisionsFile(folder.as_ref().join(DECISIONS_FILE))),
+            table,
+            profiles,
+            kept,
+        })
     }
 
     /// The probability from which scored pairs were kept.
@@ -40,12 +54,42 @@ impl SavedRun {
         self.kept.manifest.scores.floor
     }
 
+    /// A store's run as if a job had just found it. Its entities must have their links.
+    pub(crate) fn into_outcome(
+        self,
+        keep_pairs: bool,
+        changes: DataFrame,
+        pool: Arc<rayon::ThreadPool>,
+        stages: &mut Stages,
+        amend: impl FnOnce(&mut Summary),
+    ) -> Result<Outcome> {
+        let scores = &self.kept.manifest.scores;
+        let (pairs, (summary, report)) = stages.run("report", || {
+            self.study(|findings| {
+                let Findings { table, profiles, scorer, config, .. } = findings;
+                let candidates = findings.candidates();
+                // A store keeps only the likely pairs.
+                let score =
+                    || scorer.edges(&candidates, Sample::default(), config.output.pairs_floor, |_| ()).0;
+                let pairs = keep_pairs.then(|| frames::pairs(table, profiles, scorer, &score(), config));
+                let blocking = Blocking::survey(candidates, findings.edges, findings.rules);
+                let mut summary = Summary::new(findings, scores, blocking.reports(), Vec::new(), false);
+                amend(&mut summary);
+                Ok((pairs.transpose()?, describe(findings, scores, &blocking, summary)?))
+            })
+        })?;
+        drop(self.profiles);
+        let results = Results::of(self.table, Matched { kept: self.kept, pairs, summary, report }, stages)?;
+        Ok(Outcome { results: Results { changes: Some(changes), ..results }, pool })
+    }
+
     pub(crate) fn study<T>(&self, look: impl FnOnce(&Findings) -> Result<T>) -> Result<T> {
-        let Self { table, profiles, kept: Kept { manifest, profile_of, entities, edges, joins }, .. } = self;
+        let Self { table, profiles, kept: Kept { manifest, profile_of, entities, edges, joins, .. }, .. } =
+            self;
         let (config, model) = (&manifest.config, &manifest.scores.model);
         let scorer = &Scorer::new(model, Comparers::new(config, profiles))?;
         let population = &Population::new(table, profiles, manifest.is_link);
-        let rules = &Rules::new(&config.cluster, profiles, manifest.constraints.clone(), manifest.one_to_one);
+        let rules = &Rules::new(config, profiles, manifest.constraints.clone(), manifest.one_to_one);
         look(&Findings {
             table,
             config,
@@ -64,6 +108,6 @@ impl SavedRun {
 
 impl fmt::Debug for SavedRun {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.debug_struct("SavedRun").field("folder", &self.folder).finish_non_exhaustive()
+        f.debug_struct("SavedRun").field("decisions", &self.book).finish_non_exhaustive()
     }
 }

@@ -21,15 +21,15 @@ use crate::{Result, cluster};
 const KEPT_FROM: f64 = 0.05;
 
 /// What scoring found, beside the edges.
-#[derive(Serialize, Deserialize)]
-pub(super) struct Scores {
+#[derive(Clone, Serialize, Deserialize)]
+pub(crate) struct Scores {
     pub model: Model,
     pub em: Option<Convergence>,
     pub histogram: Histogram,
     /// The probability from which edges were kept.
     pub floor: f64,
     /// A digest of all that the scores depend on.
-    key: u64,
+    pub key: u64,
 }
 
 pub(super) struct Scoring<'a> {
@@ -85,6 +85,7 @@ impl Scoring<'_> {
         if job.one_to_one || job.keep_pairs {
             edges.retain(|edge| edge.weight >= model::weight(floor) as f32);
         }
+        cluster::add_keyed(&mut edges, config, profiles, candidates.population);
         Ok(Scored {
             scorer,
             scores: Scores { model, em, histogram, floor, key },

@@ -25,6 +25,9 @@ pub struct Summary {
     pub review_queue: usize,
     /// Whether the scores are an earlier run's, because only the `[cluster]` section changed.
     pub scores_reused: bool,
+    /// For a sync, how many records had each kind of change.
+    #[serde(skip_serializing_if = "IndexMap::is_empty")]
+    pub(crate) changes: IndexMap<&'static str, usize>,
     pub(crate) rejected_lines: usize,
     pub(crate) profiles: usize,
     pub(crate) largest_cluster: usize,
@@ -53,6 +56,7 @@ impl Summary {
             warnings: [table.notes.warnings.clone(), warnings].concat(),
             review_queue: findings.queue().len(),
             scores_reused,
+            changes: IndexMap::new(),
             rejected_lines: table.notes.rejects.len(),
             profiles: findings.profiles.len(),
             largest_cluster: entities.rows.iter().map(<[u32]>::len).max().unwrap_or(0),
@@ -86,9 +90,7 @@ impl Summary {
         if self.rejected_lines > 0 {
             self.warnings.push(format!("broken lines set aside in rejects.csv: {}", self.rejected_lines));
         }
-        for Renamed { from, to } in &self.renamed_columns {
-            self.warnings.push(format!("the name of column `{from}` was taken, so it is called `{to}`"));
-        }
+        self.warnings.extend(self.renamed_columns.iter().map(Renamed::to_string));
         for rule in self.blocking.iter().filter(|rule| rule.blocks_skipped > 0) {
             let RuleReport { rule, blocks_skipped, pairs_lost, .. } = rule;
             self.warnings
@@ -99,7 +101,7 @@ impl Summary {
             self.warnings
                 .push(format!("EM had not converged after {iterations} iterations; raise `max_iterations`"));
         }
-        if self.pairs_compared == 0 && self.profiles > 1 {
+        if self.pairs_compared == 0 && self.profiles > 1 && !findings.config.exact.alone {
             self.warnings
                 .push("blocking proposed no pairs; if there are duplicates, add or loosen a rule".into());
         }

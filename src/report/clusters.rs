@@ -6,7 +6,7 @@ use indexmap::IndexSet;
 
 use super::Bar;
 use crate::Result;
-use crate::cluster::{DECIDED, Entities};
+use crate::cluster::{DECIDED, Entities, KEYED};
 use crate::findings::{Detail, Findings, Sheet};
 use crate::model::{Edge, probability};
 use crate::pages::{WaterfallChart, numbers};
@@ -48,7 +48,7 @@ pub(super) fn lists(findings: &Findings) -> Result<[(&'static str, &'static str,
     let all = 0..entities.len() as u32;
     let largest =
         first(all.clone().filter(|&at| entities[at].len() > 1).map(|at| (Reverse(entities[at].len()), at)));
-    let weakest_first = all.filter(|&at| weight(at) < DECIDED).map(|at| ((weight(at) * 1e4) as i64, at));
+    let weakest_first = all.filter(|&at| weight(at) < KEYED).map(|at| ((weight(at) * 1e4) as i64, at));
     let cards = |entities: Vec<u32>| {
         entities.into_iter().map(|at| Card::of(findings, at, weakest[at as usize])).collect::<Result<_>>()
     };
@@ -85,12 +85,13 @@ impl Card {
             .transpose()?;
         let link = match weakest {
             Some(join) if join.weight == DECIDED => "joined by decisions".into(),
+            Some(join) if join.weight == KEYED => "joined by exact keys".into(),
             Some(join) => format!("weakest link {}", numbers::probability(probability(join.weight.into()))),
             None => "equal after cleaning".into(),
         };
         let (title, cluster) = match sheet {
-            Some(_) => (findings.caption(all[0])?, format!("cluster {}, ", entity + 1)),
-            None => (format!("Cluster {}", entity + 1), String::new()),
+            Some(_) => (findings.caption(all[0])?, format!("cluster {}, ", findings.entities.id(entity))),
+            None => (format!("Cluster {}", findings.entities.id(entity)), String::new()),
         };
         Ok(Self {
             title,

@@ -10,7 +10,7 @@ use crate::labels::{Label, Resolution};
 
 pub(super) struct Desk<'a> {
     pub findings: Findings<'a>,
-    pub journal: Journal,
+    pub journal: Journal<'a>,
     pub is_calibration: bool,
     /// Changes with each answer and each start. A page carries it, so that a stale one saves nothing.
     pub turn: u64,
@@ -29,7 +29,7 @@ pub(super) enum Answer {
 }
 
 impl<'a> Desk<'a> {
-    pub fn new(findings: Findings<'a>, pairs: Vec<Pair>, journal: Journal, is_calibration: bool) -> Self {
+    pub fn new(findings: Findings<'a>, pairs: Vec<Pair>, journal: Journal<'a>, is_calibration: bool) -> Self {
         let turn = SystemTime::UNIX_EPOCH.elapsed().map_or(0, |since| since.as_micros() as u64);
         Self { findings, journal, is_calibration, turn, pairs, answered: Vec::new() }
     }

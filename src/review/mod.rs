@@ -15,7 +15,7 @@ use journal::Journal;
 
 use crate::field::Pair;
 use crate::findings::Findings;
-use crate::labels::DECISIONS_FILE;
+use crate::labels::{Book, DecisionsFile};
 use crate::{Result, SavedRun};
 
 /// A review of a run, described and then served, exported or imported.
@@ -23,27 +23,24 @@ use crate::{Result, SavedRun};
 #[must_use]
 pub struct Review<'a> {
     run: &'a SavedRun,
-    decisions: PathBuf,
+    /// In place of the run's own book.
+    decisions: Option<DecisionsFile>,
     reviewer: String,
     calibrate: bool,
 }
 
 impl SavedRun {
-    /// Starts a review of the run's queue, whose decisions go to `decisions.csv` in its folder.
+    /// Starts a review of the run's queue, whose decisions go to `decisions.csv` in its folder, or
+    /// to its store.
     pub fn review(&self, reviewer: impl Into<String>) -> Review<'_> {
-        Review {
-            run: self,
-            decisions: self.folder.join(DECISIONS_FILE),
-            reviewer: reviewer.into(),
-            calibrate: false,
-        }
+        Review { run: self, decisions: None, reviewer: reviewer.into(), calibrate: false }
     }
 }
 
 impl Review<'_> {
     /// Keeps the decisions in another file.
     pub fn decisions(self, file: impl Into<PathBuf>) -> Self {
-        Self { decisions: file.into(), ..self }
+        Self { decisions: Some(DecisionsFile(file.into())), ..self }
     }
 
     /// In place of the queue, draws about 200 pairs across the whole range of weights.
@@ -72,11 +69,12 @@ impl Review<'_> {
         self.run.study(|findings| self.journal(findings)?.warnings(findings.table))
     }
 
-    fn journal(&self, findings: &Findings) -> Result<Journal> {
-        Journal::open(&self.decisions, &self.reviewer, findings.table)
+    fn journal(&self, findings: &Findings) -> Result<Journal<'_>> {
+        let book = self.decisions.as_ref().map_or(&*self.run.book, |file| file as &dyn Book);
+        Journal::open(book, &self.reviewer, findings.table)
     }
 
-    fn desk<'a>(&self, findings: &Findings<'a>) -> Result<Desk<'a>> {
+    fn desk<'a>(&'a self, findings: &Findings<'a>) -> Result<Desk<'a>> {
         let journal = self.journal(findings)?;
         let profiles: Vec<Pair> = match self.calibrate {
             true => calibration::draw_pairs(findings),

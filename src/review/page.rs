@@ -37,8 +37,8 @@ pub(super) fn render(desk: &Desk, failure: Option<String>) -> Result<String> {
     let [decided, skipped, all] = [desk.len() - left - skipped, skipped, desk.len()].map(numbers::count);
     pages::render(&Page {
         title: if desk.is_calibration { "Calibration" } else { "Review" },
-        reviewer: &desk.journal.reviewer,
-        file: desk.journal.path().display().to_string(),
+        reviewer: desk.journal.reviewer,
+        file: desk.journal.book.to_string(),
         warnings: failure.into_iter().chain(desk.journal.warnings(findings.table)?).collect(),
         progress: format!("{decided} of {all} decided, {skipped} skipped"),
         done: 100 - 100 * left / desk.len().max(1),
@@ -54,7 +54,11 @@ impl Question {
         let waterfall = findings.waterfall(left, right);
         let [first, second] = [a, b].map(|row| {
             let entity = findings.entities.of_row[row as usize];
-            format!("{} ({})", entity + 1, numbers::counted(findings.entities.rows[entity].len(), "record"))
+            format!(
+                "{} ({})",
+                findings.entities.id(entity),
+                numbers::counted(findings.entities.rows[entity].len(), "record")
+            )
         });
         let merge = format!("If they are the same, clusters {first} and {second} merge.");
         let stake = match findings.against_rivals(left, right).map(numbers::probability) {

@@ -22,7 +22,7 @@ const LONGEST_FORM: u64 = 1024;
 type Reply = Response<Cursor<Vec<u8>>>;
 
 pub(super) fn serve(mut desk: Desk, listener: TcpListener, ready: impl FnOnce(&str)) -> Result<()> {
-    desk.journal.check_layout()?;
+    desk.journal.book.check()?;
     let address = listener.local_addr().map_err(Error::internal)?;
     if !address.ip().is_loopback() {
         return Err(Error::call("the review page has no login, so it is served on loopback only")

@@ -8,7 +8,7 @@ use super::settings::{self, Level};
 use super::shape::parse;
 use crate::config::{Adjustment, Comparison, Condition, ConditionalLevel, Derived, Measure, Operand};
 use crate::model::SavedLevel;
-use crate::table::first_free;
+use crate::naming::first_free;
 use crate::{Error, Result};
 
 /// What Splink takes for a level that training never saw.

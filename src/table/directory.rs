@@ -65,6 +65,8 @@ impl Table {
 pub(crate) struct Directory {
     /// For each source, its name and its rows by id.
     sources: Vec<(String, HashMap<String, u32>)>,
+    /// Whether the ids were put in lower case.
+    is_folded: bool,
 }
 
 impl Directory {
@@ -79,7 +81,11 @@ impl Directory {
             (source.name.clone(), entries.map(|(id, row)| (id.to_owned(), row as u32)).collect())
         };
         let sources = table.sources.iter().map(index);
-        Ok(Self { sources: sources.collect() })
+        Ok(Self::new(sources.collect(), table.has_folded_ids))
+    }
+
+    pub fn new(sources: Vec<(String, HashMap<String, u32>)>, is_folded: bool) -> Self {
+        Self { sources, is_folded }
     }
 
     /// The row of `ID` or `SOURCE:ID`, or of an id in a given source.
@@ -87,8 +93,9 @@ impl Directory {
         let mut found = Vec::new();
         for (name, rows) in self.sources.iter().filter(|(name, _)| source.is_none_or(|source| source == name))
         {
-            let unqualified = || rows.get(id.strip_prefix(name.as_str())?.strip_prefix(':')?);
-            found.extend(rows.get(id).or_else(unqualified).map(|&row| (name, row)));
+            let row_of = |id: &str| if self.is_folded { rows.get(&id.to_lowercase()) } else { rows.get(id) };
+            let unqualified = || row_of(id.strip_prefix(name.as_str())?.strip_prefix(':')?);
+            found.extend(row_of(id).or_else(unqualified).map(|&row| (name, row)));
         }
         match found[..] {
             [(_, row)] => Ok(row),

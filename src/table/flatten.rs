@@ -8,6 +8,7 @@ use rayon::prelude::*;
 use super::notes::Notes;
 use super::{Renamed, limits};
 use crate::config::same_column;
+use crate::naming::first_free;
 use crate::{Error, Result};
 
 /// The columns that `deduplicated.parquet` puts before the input's.
@@ -117,16 +118,6 @@ fn flatten(path: Vec<String>, values: Series, flat: &mut Vec<(Vec<String>, Serie
         flatten([&path[..], &[member.name().to_string()]].concat(), member, flat)?;
     }
     Ok(())
-}
-
-/// `name`, or else the first of `name_2`, `name_3` and so on that is not taken.
-pub(crate) fn first_free(name: &str, is_taken: impl Fn(&str) -> bool) -> String {
-    let (mut free, mut number) = (name.to_owned(), 1);
-    while is_taken(&free) {
-        number += 1;
-        free = format!("{name}_{number}");
-    }
-    free
 }
 
 /// The members of a list of structs; none for any other type.

@@ -1,5 +1,7 @@
 //! What tells one record from another, and the order that follows from it.
 
+use std::ops::Range;
+
 use polars::prelude::*;
 use rayon::prelude::*;
 
@@ -18,6 +20,12 @@ pub(super) struct Ids {
     sorted: Option<Vec<u32>>,
     /// Why row numbers are used, where they are.
     pub fallback: Option<String>,
+}
+
+impl Ids {
+    pub fn new(values: Series, columns: Vec<String>, sorted: Vec<u32>) -> Self {
+        Self { values, columns, sorted: Some(sorted), fallback: None }
+    }
 }
 
 pub(super) fn find(part: &Flat, named: &[String]) -> Result<Ids> {
@@ -47,7 +55,7 @@ fn from_columns(part: &Flat, positions: &[usize]) -> Result<Result<Ids, String>>
     let columns: Vec<String> = leaves().map(|leaf| leaf.name.clone()).collect();
     let first = &part.leaves[positions[0]].values;
     if let Some(sorted) = (positions.len() == 1).then(|| sort_numbers(first)).flatten() {
-        return Ok(Ok(Ids { values: first.clone(), columns, sorted: Some(sorted), fallback: None }));
+        return Ok(Ok(Ids::new(first.clone(), columns, sorted)));
     }
     let pieces: Vec<Texts> = leaves().map(|leaf| Texts::of(&leaf.values)).collect::<Result<_>>()?;
     for (name, piece) in columns.iter().zip(&pieces) {
@@ -66,14 +74,20 @@ fn from_columns(part: &Flat, positions: &[usize]) -> Result<Result<Ids, String>>
         }
     };
     let id = |row: u32| texts.get(row as usize).unwrap_or_default();
-    // Shorter ids come first so that numbers sort alike whether they are stored as text or not.
-    let mut sorted: Vec<u32> = (0..part.height as u32).collect();
-    sorted.par_sort_unstable_by_key(|&row| (id(row).len(), id(row), row));
+    let sorted = sorted(&texts, 0..part.height);
     if let Some(repeats) = sorted.chunk_by(|&a, &b| id(a) == id(b)).find(|rows| rows.len() > 1) {
         let (names, rows) = (columns.join("` + `"), name_rows(repeats));
         return Ok(Err(format!("`{names}` is {:?} in {rows}", id(repeats[0]))));
     }
-    Ok(Ok(Ids { values, columns, sorted: Some(sorted), fallback: None }))
+    Ok(Ok(Ids::new(values, columns, sorted)))
+}
+
+/// Shorter ids come first so that numbers sort alike whether they are stored as text or not.
+pub(super) fn sorted(ids: &Texts, rows: Range<usize>) -> Vec<u32> {
+    let id = |row: u32| ids.get(row as usize).unwrap_or_default();
+    let mut sorted: Vec<u32> = rows.map(|row| row as u32).collect();
+    sorted.par_sort_unstable_by_key(|&row| (id(row).len(), id(row), row));
+    sorted
 }
 
 /// The rows in order of id, if the ids are distinct natural numbers, which need no trip through text.
@@ -86,12 +100,12 @@ fn sort_numbers(ids: &Series) -> Option<Vec<u32>> {
 }
 
 /// Joins parts with `|`, escaped so that different parts never give the same id.
-fn compose(pieces: &[Texts], row: usize) -> String {
+pub(super) fn compose(pieces: &[Texts], row: usize) -> String {
     let escape = |piece: &Texts| piece.get(row).unwrap_or("").replace('\\', "\\\\").replace('|', "\\|");
     pieces.iter().map(escape).collect::<Vec<_>>().join("|")
 }
 
-fn name_rows(rows: &[u32]) -> String {
+pub(super) fn name_rows(rows: &[u32]) -> String {
     const MOST_NAMED: usize = 5;
     let named: Vec<String> = rows.iter().take(MOST_NAMED).map(|row| (row + 1).to_string()).collect();
     match rows.len() {

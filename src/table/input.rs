@@ -5,8 +5,9 @@ use std::path::{Path, PathBuf};
 use polars::prelude::DataFrame;
 
 use super::flatten::Flat;
-use super::read;
+use super::read::{self, Selection};
 use crate::config::InputOptions;
+use crate::warehouse::Server;
 use crate::{Error, Result};
 
 /// One source of records.
@@ -20,6 +21,7 @@ pub struct Input {
 enum Origin {
     Path(PathBuf),
     Frame(DataFrame),
+    Warehouse(Server, Selection),
 }
 
 impl Input {
@@ -33,16 +35,33 @@ impl Input {
         Self { name: None, origin: Origin::Frame(frame) }
     }
 
+    /// A table or view, as `name` or `schema.name`, on the PostgreSQL server at a URL. The source is
+    /// named after it.
+    pub fn table(url: impl Into<String>, table: impl Into<String>) -> Self {
+        Self { name: None, origin: Origin::Warehouse(Server::at(url), Selection::Table(table.into())) }
+    }
+
+    /// The rows of a query on the PostgreSQL server at a URL. The source is named `query`.
+    pub fn query(url: impl Into<String>, sql: impl Into<String>) -> Self {
+        Self { name: None, origin: Origin::Warehouse(Server::at(url), Selection::Query(sql.into())) }
+    }
+
     /// Names the source.
     #[must_use]
     pub fn named(self, name: impl Into<String>) -> Self {
         Self { name: Some(name.into()), ..self }
     }
 
+    /// The name that it was given.
+    pub(super) fn name(&self) -> Option<&str> {
+        self.name.as_deref()
+    }
+
     pub(super) fn read(&self, options: &InputOptions, files: &mut Vec<PathBuf>) -> Result<Flat> {
         match &self.origin {
             Origin::Path(path) => read::path(path, options, files),
             Origin::Frame(frame) => Flat::of_frame(frame),
+            Origin::Warehouse(server, selection) => read::warehouse(server, selection),
         }
     }
 
@@ -55,6 +74,7 @@ impl Input {
         match &self.origin {
             Origin::Path(path) => path.display().to_string(),
             Origin::Frame(_) => self.name.clone().unwrap_or_else(|| self.stem()),
+            Origin::Warehouse(server, selection) => format!("{selection} at {server}"),
         }
     }
 
@@ -62,6 +82,10 @@ impl Input {
         match &self.origin {
             Origin::Path(path) => stem(path),
             Origin::Frame(_) => "frame".into(),
+            Origin::Warehouse(_, Selection::Query(_)) => "query".into(),
+            Origin::Warehouse(_, Selection::Table(name)) => {
+                name.rsplit('.').next().unwrap_or(name).trim_matches('"').into()
+            }
         }
     }
 }
@@ -90,7 +114,7 @@ pub(super) fn source_names(inputs: &[Input]) -> Result<Vec<String>> {
     }
     let name_one = |input: &Input| {
         input.name.clone().unwrap_or_else(|| {
-            let name = super::flatten::first_free(&input.stem(), |name| taken.iter().any(|t| t == name));
+            let name = crate::naming::first_free(&input.stem(), |name| taken.iter().any(|t| t == name));
             taken.push(name.clone());
             name
         })

@@ -1,6 +1,8 @@
 //! Files to one flat frame, and frames to files.
 
+mod batch;
 mod dictionary;
+mod digest;
 mod directory;
 mod flatten;
 mod gather;
@@ -10,12 +12,15 @@ mod limits;
 mod nest;
 mod notes;
 mod read;
+mod schema;
 mod snapshot;
 mod stack;
 mod stored;
 mod text;
+mod typed;
 pub(crate) mod write;
 
+use std::fmt;
 use std::ops::Range;
 use std::path::PathBuf;
 
@@ -24,22 +29,27 @@ use polars::prelude::*;
 use rayon::prelude::*;
 use serde::Serialize;
 
+pub(crate) use batch::{Batch, IdColumns};
 pub(crate) use dictionary::Dictionary;
 pub(crate) use directory::{Directory, Plain, RecordName, read_plain};
-pub(crate) use flatten::first_free;
 pub(crate) use gather::{take, take_or_null};
 pub use input::Input;
 pub(crate) use nest::nest;
 pub(crate) use notes::{Notes, Reject};
+pub(crate) use schema::Schema;
 pub(crate) use snapshot::{Layout, Original};
 pub(crate) use stack::lists_of;
 pub(crate) use stored::Stored;
 pub(crate) use text::{ITEM_SEPARATOR, Texts};
 
+use flatten::Flat;
+use ids::Ids;
+
 use crate::config::{DateOrder, InputOptions, same_column};
 use crate::{Error, Result};
 
 /// Every input's records, one source after another.
+#[derive(Default)]
 pub(crate) struct Table {
     /// The inputs' columns, flat and in one chunk each.
     pub frame: DataFrame,
@@ -51,6 +61,8 @@ pub(crate) struct Table {
     pub ids: Series,
     /// The columns that ids came from, which are no evidence.
     pub id_columns: Vec<String>,
+    /// Whether a store has put the ids in lower case.
+    pub has_folded_ids: bool,
     /// The rows in an order that does not depend on the input's. All ties are broken by it.
     pub order: Vec<u32>,
     pub renamed: Vec<Renamed>,
@@ -75,6 +87,12 @@ pub(crate) struct Renamed {
     pub to: String,
 }
 
+impl fmt::Display for Renamed {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "the name of column `{}` was taken, so it is called `{}`", self.from, self.to)
+    }
+}
+
 impl Table {
     pub fn load(inputs: &[Input], options: &InputOptions) -> Result<Self> {
         let names = input::source_names(inputs)?;
@@ -84,8 +102,7 @@ impl Table {
             return Err(error.at("[input.rename]").suggest(unknown, names.iter().map(String::as_str)));
         }
 
-        let (mut parts, mut ids, mut sources) = (Vec::new(), Vec::new(), Vec::<Source>::new());
-        let mut files = Vec::new();
+        let (mut parts, mut files) = (Vec::new(), Vec::new());
         for (input, name) in inputs.iter().zip(names) {
             let mut part = input.read(options, &mut files)?;
             let locate = |error: Error| error.at(input.describe());
@@ -94,6 +111,22 @@ impl Table {
             part.notes
                 .warnings
                 .extend(found.fallback.iter().map(|why| format!("{}: {why}", input.describe())));
+            parts.push((name, part, found));
+        }
+        let mut table = Self::of_parts(parts, files, options.date_order)?;
+        let is_only_input = |file: &Original| matches!(inputs, [only] if only.is_file(&file.path));
+        table.original = table.notes.originals.pop().filter(is_only_input);
+        Ok(table)
+    }
+
+    /// From each source's name, columns and ids.
+    fn of_parts(
+        all: Vec<(String, Flat, Ids)>,
+        files: Vec<PathBuf>,
+        date_order: Option<DateOrder>,
+    ) -> Result<Self> {
+        let (mut parts, mut ids, mut sources) = (Vec::new(), Vec::new(), Vec::<Source>::new());
+        for (name, part, found) in all {
             let start = sources.last().map_or(0, |source| source.rows.end);
             sources.push(Source { name, rows: start..start + part.height });
             parts.push(part);
@@ -118,19 +151,19 @@ impl Table {
         let order = ids::canonical_order(&frame, &sources, &ids)?;
         let id_columns = ids.iter().flat_map(|found| found.columns.clone()).collect();
         let ids = ids::concatenate(ids)?;
-        let original =
-            whole.notes.originals.pop().filter(|file| matches!(inputs, [only] if only.is_file(&file.path)));
+
         Ok(Self {
             frame,
-            original,
+            original: None,
             paths,
             stored,
             sources,
             ids,
             id_columns,
+            has_folded_ids: false,
             order,
             renamed,
-            date_order: options.date_order,
+            date_order,
             files,
             notes: whole.notes,
         })

@@ -3,8 +3,8 @@
 use indexmap::IndexMap;
 use polars::prelude::*;
 
-use super::flatten::first_free;
 use crate::Result;
+use crate::naming::first_free;
 
 /// `paths` are those of the frame's last columns. Any before them stay as they are.
 pub(crate) fn nest(frame: &DataFrame, paths: &[Vec<String>]) -> Result<DataFrame> {

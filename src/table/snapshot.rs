@@ -40,6 +40,8 @@ pub(crate) struct Layout {
     /// Each source's name and count of records.
     sources: Vec<(String, usize)>,
     date_order: Option<DateOrder>,
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    has_folded_ids: bool,
 }
 
 impl Table {
@@ -49,6 +51,7 @@ impl Table {
             id_columns: self.id_columns.clone(),
             sources: self.sources.iter().map(|source| (source.name.clone(), source.rows.len())).collect(),
             date_order: self.date_order,
+            has_folded_ids: self.has_folded_ids,
         }
     }
 
@@ -75,16 +78,13 @@ impl Table {
         Ok(Self {
             frame: DataFrame::new(height, columns.collect()).map_err(Error::input)?,
             paths,
-            stored: Default::default(),
             sources,
             ids,
             id_columns: layout.id_columns.clone(),
             order,
-            renamed: Vec::new(),
             date_order: layout.date_order,
-            files: Vec::new(),
-            original: None,
-            notes: Default::default(),
+            has_folded_ids: layout.has_folded_ids,
+            ..Self::default()
         })
     }
 }

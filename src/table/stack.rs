@@ -43,7 +43,7 @@ pub(super) fn concatenate(pieces: Vec<Series>) -> Result<Series> {
 }
 
 /// Text is the last resort, because it loses no value.
-fn common_type(a: &DataType, b: &DataType) -> DataType {
+pub(super) fn common_type(a: &DataType, b: &DataType) -> DataType {
     use DataType::{Float64, Int64, List, Null, String, Struct, UInt64};
     let fits_i64 = |t: &DataType| t.is_integer() && !matches!(t, UInt64 | DataType::Int128);
     match (a, b) {

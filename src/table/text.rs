@@ -22,6 +22,9 @@ impl Texts {
             DataType::Array(item, _) => Self::of(&values.cast(&DataType::List(item.clone()))?),
             DataType::List(_) => Self::of_lists(values.list()?),
             DataType::Struct(_) => Self::of_structs(values.struct_()?),
+            DataType::Time => {
+                Ok(values.time()?.as_time_iter().map(|time| time.map(|time| time.to_string())).collect())
+            }
             DataType::Binary => Ok(values.binary()?.iter().map(|bytes| bytes.map(hex)).collect()),
             _ => match values.strict_cast(&DataType::String) {
                 Ok(texts) => Self::of(&texts),

@@ -10,6 +10,7 @@ mod json_node;
 mod ocds;
 mod sheet;
 mod stream;
+mod warehouse;
 
 use std::path::{Path, PathBuf};
 
@@ -17,6 +18,7 @@ use rayon::prelude::*;
 
 use stream::Stream;
 pub(super) use stream::{STANDARD_INPUT, without_compression};
+pub(super) use warehouse::{Selection, read as warehouse};
 
 use super::flatten::Flat;
 use super::stack::stack;

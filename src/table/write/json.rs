@@ -19,7 +19,7 @@ pub(crate) fn write_json_lines(frame: &DataFrame, file: &mut impl Write) -> Resu
 }
 
 /// Each value as JSON text. What JSON has no type for, such as a date or NaN, is a string.
-pub(super) fn as_json(values: &Series) -> Result<Texts> {
+pub(crate) fn as_json(values: &Series) -> Result<Texts> {
     let quoted = |text: &str| serde_json::Value::from(text).to_string();
     let or_null = |texts: &'_ Texts, row| texts.get(row).unwrap_or("null").to_owned();
     Ok(match values.dtype() {

@@ -1,0 +1,34 @@
+//! The pairs that exact keys join.
+
+use super::KEYED;
+use crate::block::Population;
+use crate::config::Config;
+use crate::field::{Profiles, key_recipes};
+use crate::model::Edge;
+
+/// Adds edges enough to connect all profiles that share a key. `edges` are in order, and stay so.
+pub(crate) fn add_keyed(
+    edges: &mut Vec<Edge>,
+    config: &Config,
+    profiles: &Profiles,
+    population: &Population,
+) {
+    let scored = edges.len();
+    for recipe in key_recipes(config) {
+        for sharing in profiles[&recipe].rows_by_value().iter() {
+            let Some(&hub) = sharing.first() else { continue };
+            // In a link, those of the hub's own source need a hub in the other.
+            let Some(&far_hub) = sharing.iter().find(|&&other| population.holds(hub, other)) else {
+                continue;
+            };
+            edges.extend(sharing[1..].iter().map(|&member| {
+                let partner = if population.holds(hub, member) { hub } else { far_hub };
+                Edge { left: member.min(partner), right: member.max(partner), weight: KEYED }
+            }));
+        }
+    }
+    if edges.len() > scored {
+        edges.sort_by_key(|edge| (edge.left, edge.right, edge.weight != KEYED));
+        edges.dedup_by_key(|edge| (edge.left, edge.right));
+    }
+}

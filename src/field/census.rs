@@ -1,0 +1,161 @@
+//! Counts over a whole input, kept so that later records are judged by the same ones.
+
+use std::collections::BTreeMap;
+use std::sync::{Arc, Mutex, PoisonError};
+
+use super::Field;
+use crate::seeded::hash_text;
+
+/// What is counted in a field.
+#[derive(Clone, Copy)]
+pub(crate) enum Counted {
+    ValuesPerWord,
+    /// By the length of a gram.
+    ValuesPerGram(usize),
+    OwnersPerValue,
+    OwnersPerWord,
+    RowsPerValue,
+    /// The sum that term frequencies are shares of, by the position of their comparison.
+    Holders(usize),
+}
+
+impl Counted {
+    /// As it is saved.
+    fn number(self) -> u64 {
+        match self {
+            Self::ValuesPerWord => 0,
+            Self::OwnersPerValue => 1,
+            Self::OwnersPerWord => 2,
+            Self::RowsPerValue => 3,
+            Self::ValuesPerGram(length) => 16 + length as u64,
+            Self::Holders(comparison) => 32 + comparison as u64,
+        }
+    }
+}
+
+/// A new census records what is counted. One that was saved answers in place of any counting.
+#[derive(Default)]
+pub(crate) struct Census {
+    tallies: Mutex<BTreeMap<u64, Arc<Tally>>>,
+    is_frozen: bool,
+}
+
+/// Counts by hash. It lists none of 1, which is also the count of whatever it never saw.
+pub(crate) struct Tally {
+    pub total: u64,
+    /// An open-addressed table. A slot has the top of a hash above its count, or is zero.
+    slots: Vec<u64>,
+}
+
+const COUNT_MASK: u64 = (1 << 24) - 1;
+
+impl Tally {
+    fn new(counts: &[u32], total: u64, hash: impl Fn(u32) -> u64) -> Self {
+        let listed = || counts.iter().zip(0..).filter(|&(&count, _)| count != 1);
+        let mut tally = Self { total, slots: vec![0; listed().count() * 3 / 2 + 1] };
+        for (&count, hash) in listed().map(|(count, key)| (count, hash(key))) {
+            let slot = tally.find(hash);
+            tally.slots[slot] = hash & !COUNT_MASK | u64::from(count).min(COUNT_MASK);
+        }
+        tally
+    }
+
+    fn find(&self, hash: u64) -> usize {
+        let mut at = ((u128::from(hash & !COUNT_MASK) * self.slots.len() as u128) >> 64) as usize;
+        while self.slots[at] != 0 && self.slots[at] ^ hash > COUNT_MASK {
+            at = if at + 1 == self.slots.len() { 0 } else { at + 1 };
+        }
+        at
+    }
+
+    pub fn get(&self, hash: u64) -> u32 {
+        match self.slots[self.find(hash)] {
+            0 => 1,
+            slot => (slot & COUNT_MASK) as u32,
+        }
+    }
+}
+
+impl Census {
+    pub fn to_bytes(&self) -> Vec<u8> {
+        let mut bytes = Vec::new();
+        for (&name, tally) in self.tallies.lock().unwrap_or_else(PoisonError::into_inner).iter() {
+            let head = [name, tally.total, tally.slots.len() as u64];
+            head.iter().chain(&tally.slots).for_each(|number| bytes.extend(number.to_le_bytes()));
+        }
+        bytes
+    }
+
+    /// None if the bytes are not a census.
+    pub fn from_bytes(bytes: &[u8]) -> Option<Arc<Self>> {
+        let mut numbers = bytes.as_chunks().0.iter().map(|&bytes| u64::from_le_bytes(bytes));
+        let mut tallies = BTreeMap::new();
+        while let Some(name) = numbers.next() {
+            let (total, length) = (numbers.next()?, numbers.next()? as usize);
+            let slots: Vec<u64> = numbers.by_ref().take(length).collect();
+            let is_whole = slots.len() == length && slots.contains(&0);
+            tallies.insert(name, Arc::new(is_whole.then_some(Tally { total, slots })?));
+        }
+        Some(Arc::new(Self { tallies: Mutex::new(tallies), is_frozen: true }))
+    }
+}
+
+/// A field's part of a census.
+pub(super) struct Share {
+    pub census: Arc<Census>,
+    pub field: usize,
+}
+
+impl Share {
+    fn name(&self, counted: Counted) -> u64 {
+        (self.field as u64) << 32 | counted.number()
+    }
+}
+
+impl Field {
+    pub fn tally(&self, counted: Counted) -> Option<Arc<Tally>> {
+        let share = self.share.as_ref()?;
+        share.census.tallies.lock().unwrap_or_else(PoisonError::into_inner).get(&share.name(counted)).cloned()
+    }
+
+    /// A count for each of some `keys`, and a total: a frozen census's, or else what `count` gives.
+    pub fn counts(
+        &self,
+        counted: Counted,
+        keys: usize,
+        hash: impl Fn(u32) -> u64,
+        count: impl FnOnce() -> (Vec<u32>, u64),
+    ) -> (Vec<u32>, u64) {
+        let Some(share) = &self.share else { return count() };
+        if let Some(tally) = self.tally(counted).filter(|_| share.census.is_frozen) {
+            // Hashing first lets the misses of the cache overlap.
+            let hashes: Vec<u64> = (0..keys as u32).map(hash).collect();
+            return (hashes.into_iter().map(|hash| tally.get(hash)).collect(), tally.total);
+        }
+        let (counts, total) = count();
+        if !share.census.is_frozen {
+            let tally = Arc::new(Tally::new(&counts, total, hash));
+            share
+                .census
+                .tallies
+                .lock()
+                .unwrap_or_else(PoisonError::into_inner)
+                .insert(share.name(counted), tally);
+        }
+        (counts, total)
+    }
+
+    /// The same, where the keys are the field's values.
+    pub fn counts_by_value(
+        &self,
+        counted: Counted,
+        count: impl FnOnce() -> (Vec<u32>, u64),
+    ) -> (Vec<u32>, u64) {
+        self.counts(counted, self.values.len(), |code| hash_text(&self.values[code]), count)
+    }
+
+    /// The same, for a total alone.
+    pub fn total(&self, counted: Counted, count: impl FnOnce() -> u64) -> u64 {
+        self.counts(counted, 0, u64::from, || (Vec::new(), count())).1
+    }
+}

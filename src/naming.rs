@@ -1,0 +1,11 @@
+//! Names for things whose own are taken.
+
+/// `name`, or else the first of `name_2`, `name_3` and so on that is not taken.
+pub(crate) fn first_free(name: &str, is_taken: impl Fn(&str) -> bool) -> String {
+    let (mut free, mut number) = (name.to_owned(), 1);
+    while is_taken(&free) {
+        number += 1;
+        free = format!("{name}_{number}");
+    }
+    free
+}

@@ -1,0 +1,137 @@
+//! The stages from a table to its entities, one after another.
+
+use std::sync::Arc;
+
+use indexmap::IndexSet;
+use polars::prelude::DataFrame;
+
+use super::kept::{Kept, Manifest};
+use super::progress::Stages;
+use super::scoring::{Scored, Scores, Scoring};
+use super::{Job, Summary};
+use crate::Result;
+use crate::block::{self, Candidates, Population};
+use crate::cluster::{self, Entities, Rules};
+use crate::compare::{self, Comparers};
+use crate::config::{Config, Keep};
+use crate::field::{Census, Profiles, Recipe, key_recipes, recipe_of};
+use crate::findings::Findings;
+use crate::labels::{self, Label, Resolution};
+use crate::model::Known;
+use crate::report::{self, Blocking, Overview};
+use crate::table::Table;
+
+pub(crate) struct Matching<'a> {
+    pub job: &'a Job,
+    pub table: &'a Table,
+    pub config: Config,
+    pub decisions: &'a [Label],
+    pub census: Option<Arc<Census>>,
+}
+
+/// What matching leaves once its fields and indexes are freed.
+pub(crate) struct Matched {
+    pub kept: Kept,
+    pub pairs: Option<DataFrame>,
+    pub summary: Summary,
+    pub report: String,
+}
+
+impl Matching<'_> {
+    /// `look` sees the findings before they are freed.
+    pub fn run<T>(self, stages: &mut Stages, look: impl FnOnce(&Findings) -> T) -> Result<(Matched, T)> {
+        let Self { job, table, config, decisions, census } = self;
+        let decided: Vec<_> = decisions.iter().map(|decision| decision.rows).collect();
+        let profiles = stages
+            .run("clean", || match config.is_imported() {
+                true => Profiles::as_they_are(table, recipes(&config)),
+                false => Profiles::new(table, recipes(&config), !job.is_link, &decided),
+            })?
+            .counted_by(census.as_ref());
+        let population = Population::new(table, &profiles, job.is_link);
+        let (candidates, (comparers, profile_of)) = stages.run("block", || {
+            Candidates::new(&config, &profiles, &population, || {
+                (Comparers::new(&config, &profiles), profiles.of_rows())
+            })
+        });
+        let resolution = Resolution::of(decisions, |row| profile_of[row as usize]);
+        let mut warnings = resolution.contradictions(table)?;
+        let known = match job.model {
+            Some(_) => Known::default(),
+            None => Known {
+                matches: labels::known_matches(table, &profiles, &config.model)?,
+                decided: resolution.constraints.iter().collect(),
+            },
+        };
+        let rules = Rules::new(&config, &profiles, resolution.constraints, job.one_to_one);
+        let unseen = config.cluster.types.keys().enumerate().filter(|&(at, _)| !rules.has_type(at));
+        warnings.extend(unseen.map(|(_, name)| format!("[cluster]: no record has the type `{name}`")));
+
+        let scoring =
+            Scoring { job, table, config: &config, profiles: &profiles, candidates: &candidates, known };
+        let Scored { scorer, scores, edges, pairs, is_reused } = scoring.run(comparers, stages)?;
+        let (joins, entities, blocking) = stages.run("cluster", || {
+            let (joins, blocking) = rayon::join(
+                || cluster::joins(&edges, &scorer, &population, &rules),
+                || Blocking::survey(candidates, &edges, &rules),
+            );
+            let mut entities = Entities::new(&joins, &edges, &profiles, &scorer, &rules, &table.order);
+            if config.merge.keep == Keep::First {
+                entities.choose_canonical(|row| row);
+            }
+            (joins, entities, blocking)
+        });
+
+        let findings = Findings {
+            table,
+            config: &config,
+            model: &scores.model,
+            profiles: &profiles,
+            profile_of: &profile_of,
+            population: &population,
+            scorer: &scorer,
+            rules: &rules,
+            edges: &edges,
+            joins: &joins,
+            entities: &entities,
+        };
+
+        let summary = || Summary::new(&findings, &scores, blocking.reports(), warnings, is_reused);
+        let (summary, report) =
+            stages.run("report", || describe(&findings, &scores, &blocking, summary()))?;
+        let seen = look(&findings);
+        let manifest = Manifest::new(job, table, config, scores, rules.constraints);
+        let kept = Kept { manifest, profile_of, entities, edges, joins, census };
+        Ok((Matched { kept, pairs, summary, report }, seen))
+    }
+}
+
+/// Gives the summary back, with the report.
+pub(super) fn describe(
+    findings: &Findings,
+    scores: &Scores,
+    blocking: &Blocking,
+    summary: Summary,
+) -> Result<(Summary, String)> {
+    let overview = Overview {
+        warnings: &summary.warnings,
+        queued: summary.review_queue,
+        em: scores.em.as_ref(),
+        histogram: &scores.histogram,
+        blocking,
+    };
+    report::render(findings, &overview).map(|report| (summary, report))
+}
+
+/// Every field that the config reads, with the organisation's name first if there is one.
+pub(crate) fn recipes(config: &Config) -> IndexSet<Recipe> {
+    let name = config.organisation_columns().map(|names| recipe_of(&names[0], config));
+    let compared = config.comparisons.iter().flat_map(|comparison| compare::recipes(comparison, config));
+    let blocked = config.blocking.iter().flat_map(|rule| block::recipes(rule, config));
+    name.into_iter()
+        .chain(compared)
+        .chain(blocked)
+        .chain(cluster::type_recipe(&config.cluster))
+        .chain(key_recipes(config))
+        .collect()
+}

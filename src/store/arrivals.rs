@@ -1,0 +1,102 @@
+//! Gives new and changed records their profiles, and finds whom the new profiles are to be compared with.
+
+use foldhash::{HashMap, HashSet};
+
+use super::bench::{self, Bench};
+use super::index::{self, Index, NO_PROFILE, Seat};
+use super::ledger::{Ledger, Shelf};
+use super::tracking::Arrival;
+use crate::Result;
+use crate::block::{Scout, Sketcher};
+use crate::field::Pair;
+use crate::labels::Label;
+use crate::packed::Lists;
+
+pub(super) struct Arrivals {
+    /// By record.
+    pub bench: Bench,
+    /// For each new profile, its place on the bench.
+    pub founders: Vec<u32>,
+}
+
+impl Arrivals {
+    pub fn seat(
+        ledger: &mut Ledger,
+        index: &mut Index,
+        arrivals: &[Arrival],
+        decisions: &[Label],
+    ) -> Result<Self> {
+        index.seats.resize(ledger.state.next_record as usize, Seat::EMPTY);
+        arrivals.iter().for_each(|own| index.seats[own.record as usize].version = own.version);
+        // A decision must be able to part two equal records, so those that may be equal are looked at too.
+        let has_arrived: HashSet<u32> = arrivals.iter().map(|own| own.record).collect();
+        let seat = |record: u32| index.seats[record as usize];
+        let may_be_equal = |&(a, b): &Pair| {
+            has_arrived.contains(&a) || has_arrived.contains(&b) || seat(a).profile == seat(b).profile
+        };
+        let decided: Vec<Pair> =
+            decisions.iter().map(|decision| decision.rows).filter(|&(a, b)| a != b).collect();
+        let records = has_arrived
+            .iter()
+            .copied()
+            .chain(decided.iter().copied().filter(may_be_equal).flat_map(|(a, b)| [a, b]));
+        let bench =
+            Bench::of_versions(ledger, records.map(|record| (seat(record).version, record)).collect())?;
+
+        let mut heads = bench::heads(ledger.trained()?.config(), &bench.profiles);
+        let are_equal = |&(a, b): &Pair| heads[a as usize].digest == heads[b as usize].digest;
+        let equal: Vec<Pair> =
+            decided.iter().filter_map(|&pair| bench.places(pair)).filter(are_equal).collect();
+        equal.into_iter().flat_map(|(a, b)| [a, b]).for_each(|place| heads[place as usize].digest = 0);
+
+        let mut by_digest: HashMap<u64, u32> = heads.iter().map(|head| (head.digest, NO_PROFILE)).collect();
+        let mut is_live = vec![false; index.heads.len()];
+        index.taken().for_each(|(_, seat)| is_live[seat.profile as usize] = true);
+        for (head, profile) in index.heads.iter().zip(0..).filter(|&(_, profile)| is_live[profile as usize]) {
+            by_digest.get_mut(&head.digest).into_iter().for_each(|known| *known = profile);
+        }
+        let mut founders = Vec::new();
+        for ((head, &record), place) in heads.into_iter().zip(&bench.numbers).zip(0..) {
+            let seat = &mut index.seats[record as usize];
+            let stays_alone =
+                !has_arrived.contains(&record) && index.heads[seat.profile as usize].digest == 0;
+            if stays_alone {
+                continue;
+            }
+            let known = by_digest.entry(head.digest).or_insert(NO_PROFILE);
+            if *known == NO_PROFILE || head.digest == 0 {
+                *known = index.heads.len() as u32;
+                index.heads.push(head);
+                founders.push(place);
+            }
+            seat.profile = *known;
+        }
+        Ok(Self { bench, founders })
+    }
+
+    /// The pairs of profiles to score. The new profiles' sketches are stored on the way.
+    pub fn candidates(&self, ledger: &mut Ledger, index: &Index, members: &Lists<u32>) -> Result<Vec<Pair>> {
+        if self.founders.is_empty() {
+            return Ok(Vec::new());
+        }
+        let sketcher = Sketcher::new(ledger.trained()?.config(), &self.bench.profiles);
+        let first = (index.heads.len() - self.founders.len()) as u32;
+        let mut scout =
+            Scout::new(&sketcher, &self.founders.iter().copied().zip(first..).collect::<Vec<_>>());
+        index::read_lists(ledger, Shelf::Vocabulary, |entry| scout.hear(entry))?;
+        index::add_lists(ledger, Shelf::Vocabulary, &scout.new_entries())?;
+
+        index::add_lists(ledger, Shelf::Keys, &sketcher.keys(&self.founders))?;
+        let (mut roll, mut profile) = (scout.roll_call(), 0);
+        index::read_lists(ledger, Shelf::Keys, |keys| {
+            roll.show(profile, keys);
+            profile += 1;
+        })?;
+        if profile as usize != index.heads.len() {
+            return Err(ledger.damaged());
+        }
+        Ok(scout.pairs(roll, |profile| {
+            (!members[profile].is_empty()).then(|| index.heads[profile as usize].order)
+        }))
+    }
+}

@@ -1,0 +1,232 @@
+//! The store's records and profiles as matching sees them. Reading these packed pages whole takes far
+//! less than a search for each key would, and a run only adds a few at the end.
+
+use foldhash::HashSet;
+
+use super::database::tables::PAGES;
+use super::database::{Action, row};
+use super::ledger::{Ledger, Shelf};
+use crate::Result;
+use crate::model::Edge;
+use crate::packed::Lists;
+
+/// A page is about this many 32-bit words.
+const PAGE_WORDS: usize = 1 << 16;
+const SEATS_PER_PAGE: usize = 1 << 13;
+
+/// The profile of a record that is erased, or not yet placed.
+pub(super) const NO_PROFILE: u32 = u32::MAX;
+
+/// A record's place.
+#[derive(Clone, Copy, PartialEq)]
+pub(super) struct Seat {
+    pub version: u32,
+    pub profile: u32,
+    /// Zero until it has one.
+    pub cluster_id: u32,
+}
+
+impl Seat {
+    pub const EMPTY: Self = Self { version: 0, profile: NO_PROFILE, cluster_id: 0 };
+
+    pub fn is_taken(self) -> bool {
+        self.profile != NO_PROFILE
+    }
+}
+
+/// What is known of a profile without reading it.
+#[derive(Clone, Copy)]
+pub(super) struct Head {
+    /// Of its cleaned values; zero if equal records are not to be copies of it.
+    pub digest: u64,
+    /// Sorts as its name does, nearly.
+    pub order: u64,
+    /// Of its identifiers; zero if it has none.
+    pub identity: u32,
+    pub completeness: u32,
+}
+
+/// A profile stays after its last record has left it, until the index is compacted.
+#[derive(Default)]
+pub(super) struct Index {
+    /// By record.
+    pub seats: Vec<Seat>,
+    /// By profile.
+    pub heads: Vec<Head>,
+    /// The scored pairs of profiles that may matter, in no order.
+    pub edges: Vec<Edge>,
+    /// The seats as the run found them.
+    pub before: Vec<Seat>,
+    /// How many heads and edges are in the database.
+    saved: (usize, usize),
+}
+
+impl Index {
+    pub fn read(ledger: &mut Ledger) -> Result<Self> {
+        let seats = read_items(ledger, Shelf::Seats, |[version, profile, cluster_id]| Seat {
+            version,
+            profile,
+            cluster_id,
+        })?;
+        let heads = read_items(ledger, Shelf::Heads, |[a, b, c, d, identity, completeness]| {
+            let [digest, order] = [(a, b), (c, d)].map(|(low, high)| u64::from(high) << 32 | u64::from(low));
+            Head { digest, order, identity, completeness }
+        })?;
+        let edges = read_items(ledger, Shelf::Edges, |[left, right, weight]| Edge {
+            left,
+            right,
+            weight: f32::from_bits(weight),
+        })?;
+        let is_sound = |seat: &Seat| {
+            (seat.profile as usize) < heads.len() && seat.cluster_id <= ledger.state.last_cluster_id
+        };
+        if seats.iter().filter(|seat| is_sound(seat)).count() != ledger.state.records
+            || seats.iter().any(|seat| seat.is_taken() && !is_sound(seat))
+            || edges.iter().any(|edge| edge.left.max(edge.right) as usize >= heads.len())
+        {
+            return Err(ledger.damaged());
+        }
+        Ok(Self { before: seats.clone(), saved: (heads.len(), edges.len()), seats, heads, edges })
+    }
+
+    /// Empties the database's index, so that this one is written whole.
+    pub fn start_over(&mut self, ledger: &mut Ledger) -> Result<()> {
+        self.saved = (0, 0);
+        [Shelf::Seats, Shelf::Heads, Shelf::Edges, Shelf::Keys, Shelf::Vocabulary]
+            .into_iter()
+            .try_for_each(|shelf| ledger.clear(shelf))
+    }
+
+    pub fn write(&mut self, ledger: &mut Ledger) -> Result<()> {
+        let mut before = self.before.chunks(SEATS_PER_PAGE).filter(|_| self.saved.0 > 0);
+        for (seats, number) in
+            self.seats.chunks(SEATS_PER_PAGE).zip(0..).filter(|(seats, _)| before.next() != Some(seats))
+        {
+            let page = Shelf::Seats.page(number);
+            let bytes = bytes_of(seats.iter().flat_map(|seat| [seat.version, seat.profile, seat.cluster_id]));
+            ledger.database.write(&PAGES, Action::Delete("page"), [row![page]])?;
+            ledger.database.write(&PAGES, Action::Insert, [row![page, &*bytes]])?;
+        }
+        add_items(
+            ledger,
+            Shelf::Heads,
+            &self.heads[self.saved.0..],
+            |&Head { digest, order, identity, completeness }| {
+                [
+                    digest as u32,
+                    (digest >> 32) as u32,
+                    order as u32,
+                    (order >> 32) as u32,
+                    identity,
+                    completeness,
+                ]
+            },
+        )?;
+        add_items(ledger, Shelf::Edges, &self.edges[self.saved.1..], |edge| {
+            [edge.left, edge.right, edge.weight.to_bits()]
+        })
+    }
+
+    /// Each record that has a place, with it.
+    pub fn taken(&self) -> impl Iterator<Item = (u32, Seat)> + Clone {
+        (0..).zip(self.seats.iter().copied()).filter(|(_, seat)| seat.is_taken())
+    }
+
+    /// Each profile's records, in order.
+    pub fn members(&self) -> Lists<u32> {
+        Lists::grouped(self.heads.len(), self.taken().map(|(record, seat)| (seat.profile, record)))
+    }
+
+    /// Where the run found a record.
+    pub fn seat_before(&self, record: u32) -> Seat {
+        self.before.get(record as usize).copied().unwrap_or(Seat::EMPTY)
+    }
+
+    /// Drops every trace of the profiles that have no records. The index is then to be written.
+    pub fn compact(&mut self, ledger: &mut Ledger) -> Result<()> {
+        let (mut numbers, mut heads) = (vec![NO_PROFILE; self.heads.len()], Vec::new());
+        for (profile, _) in self.members().iter().enumerate().filter(|(_, records)| !records.is_empty()) {
+            numbers[profile] = heads.len() as u32;
+            heads.push(self.heads[profile]);
+        }
+        let renumber =
+            |profile: &mut u32| *profile = numbers.get(*profile as usize).copied().unwrap_or(NO_PROFILE);
+        self.heads = heads;
+        self.seats.iter_mut().for_each(|seat| renumber(&mut seat.profile));
+        self.edges.iter_mut().flat_map(|edge| [&mut edge.left, &mut edge.right]).for_each(renumber);
+        self.edges.retain(|edge| edge.left.max(edge.right) != NO_PROFILE);
+
+        let (mut keys, mut vocabulary, mut is_live) =
+            (Lists::default(), Lists::default(), numbers.iter().map(|&number| number != NO_PROFILE));
+        read_lists(ledger, Shelf::Keys, |own| {
+            if is_live.next() == Some(true) {
+                keys.push(own.iter().copied());
+            }
+        })?;
+        let held: HashSet<u32> = keys.items().iter().copied().collect();
+        read_lists(ledger, Shelf::Vocabulary, |entry| {
+            if entry.first().is_some_and(|key| held.contains(key)) {
+                vocabulary.push(entry.iter().copied());
+            }
+        })?;
+        self.start_over(ledger)?;
+        add_lists(ledger, Shelf::Keys, &keys)?;
+        add_lists(ledger, Shelf::Vocabulary, &vocabulary)
+    }
+}
+
+fn bytes_of(words: impl Iterator<Item = u32>) -> Vec<u8> {
+    words.flat_map(u32::to_le_bytes).collect()
+}
+
+fn read_items<T, const WORDS: usize>(
+    ledger: &mut Ledger,
+    shelf: Shelf,
+    item: impl Fn([u32; WORDS]) -> T,
+) -> Result<Vec<T>> {
+    // Room for a run's additions too, since growing would copy them all.
+    let mut items = Vec::with_capacity(ledger.bytes_on(shelf)? / (4 * WORDS) * 5 / 4);
+    ledger.read_pages(shelf, |page| {
+        let stored: &[[[u8; 4]; WORDS]] = page.as_chunks().0.as_chunks().0;
+        items.extend(stored.iter().map(|words| item(words.map(u32::from_le_bytes))));
+    })?;
+    Ok(items)
+}
+
+fn add_items<T, const WORDS: usize>(
+    ledger: &mut Ledger,
+    shelf: Shelf,
+    items: &[T],
+    words: impl Fn(&T) -> [u32; WORDS],
+) -> Result<()> {
+    ledger.add_pages(
+        shelf,
+        items.chunks(PAGE_WORDS / WORDS).map(|items| bytes_of(items.iter().flat_map(&words))),
+    )
+}
+
+/// A list is stored as its length and its items.
+pub(super) fn add_lists(ledger: &mut Ledger, shelf: Shelf, lists: &Lists<u32>) -> Result<()> {
+    let mut lists = lists.iter();
+    let page = || {
+        let mut words = Vec::new();
+        while let Some(list) = (words.len() < PAGE_WORDS).then(|| lists.next()).flatten() {
+            words.push(list.len() as u32);
+            words.extend(list);
+        }
+        (!words.is_empty()).then(|| bytes_of(words.into_iter()))
+    };
+    ledger.add_pages(shelf, std::iter::from_fn(page))
+}
+
+pub(super) fn read_lists(ledger: &mut Ledger, shelf: Shelf, mut each: impl FnMut(&[u32])) -> Result<()> {
+    let mut words = Vec::new();
+    ledger.read_pages(shelf, |page| {
+        words.clear();
+        words.extend(page.as_chunks().0.iter().map(|&word| u32::from_le_bytes(word)));
+        let mut rest = &words[..];
+        while let Some(list) = rest.split_off_first().and_then(|&length| rest.split_off(..length as usize)) {
+            each(list);
+        }
+    })
+}

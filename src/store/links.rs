@@ -1,0 +1,90 @@
+//! Scores the new profiles against their partners.
+
+use foldhash::HashMap;
+
+use super::bench::Bench;
+use super::index::Index;
+use super::ledger::Ledger;
+use crate::Result;
+use crate::block::Population;
+use crate::cluster::{self, SURE};
+use crate::field::Pair;
+use crate::model::{Edge, Histogram, weight};
+use crate::packed::Lists;
+
+#[derive(Default)]
+pub(super) struct Links {
+    /// The pairs that would merge, by their scores or by exact keys. A new profile is on the right.
+    pub strong: Vec<Edge>,
+    /// By new profile, the one cluster of the store that it leaves no doubt about, if there is one.
+    pub homes: HashMap<u32, u32>,
+    pub histogram: Histogram,
+}
+
+/// What a new profile's pairs say of one cluster.
+#[derive(Default)]
+struct Case {
+    has_strong: bool,
+    has_weak: bool,
+    has_sure: bool,
+    has_sure_namesake: bool,
+}
+
+impl Links {
+    /// The profiles from `first_new` on are new. The edges that may matter are added to the index.
+    pub fn score(
+        ledger: &mut Ledger,
+        index: &mut Index,
+        members: &Lists<u32>,
+        pairs: &[Pair],
+        first_new: u32,
+    ) -> Result<Self> {
+        let bench = Bench::of_profiles(ledger, index, members, pairs.iter().flat_map(|&(a, b)| [a, b]))?;
+        let scores = &ledger.trained()?.scores;
+        let (config, floor) = (scores.model.config(), weight(scores.floor));
+        let (scorer, rules) = (bench.scorer(&scores.model)?, bench.rules(config, Default::default()));
+        let mut placed: Vec<Pair> = pairs.iter().filter_map(|&pair| bench.places(pair)).collect();
+        placed.sort_unstable();
+        let in_store = |edge: Edge| {
+            let [a, b] = [edge.left, edge.right].map(|place| bench.numbers[place as usize]);
+            Edge { left: a.min(b), right: a.max(b), ..edge }
+        };
+
+        let (mut links, mut scored) = (Self::default(), Vec::new());
+        for (&(left, right), evidence) in placed.iter().zip(scorer.comparers.compare_all(&placed)) {
+            let weight = scorer.weigh(evidence);
+            links.histogram.count(weight.exp2());
+            scored.push(Edge { left, right, weight: weight as f32 });
+            index.edges.extend((weight >= floor).then(|| in_store(scored[scored.len() - 1])));
+        }
+        cluster::add_keyed(&mut scored, config, &bench.profiles, &Population::Within(bench.numbers.len()));
+
+        let (mut cases, sure) = (HashMap::<(u32, u32), Case>::default(), weight(SURE) as f32);
+        for (edge, stored) in scored
+            .into_iter()
+            .map(|edge| (edge, in_store(edge)))
+            .filter(|(_, stored)| stored.right >= first_new)
+        {
+            let is_strong = rules.is_strong(&edge);
+            links.strong.extend(is_strong.then_some(stored));
+            if stored.left < first_new {
+                let cluster_id = index.seat_before(members[stored.left][0]).cluster_id;
+                let case = cases.entry((stored.right, cluster_id)).or_default();
+                let [a, b] = [edge.left, edge.right].map(|place| scorer.comparers.organisation_name(place));
+                case.has_strong |= is_strong;
+                case.has_weak |= !is_strong;
+                case.has_sure |= edge.weight >= sure;
+                case.has_sure_namesake |= edge.weight >= sure && a.is_some() && a == b;
+            }
+        }
+        let mut suitors = HashMap::<u32, u32>::default();
+        for (&(profile, cluster_id), case) in cases.iter().filter(|(_, case)| case.has_strong) {
+            *suitors.entry(profile).or_default() += 1;
+            if case.has_sure_namesake || case.has_sure && !case.has_weak {
+                links.homes.insert(profile, cluster_id);
+            }
+        }
+        links.homes.retain(|profile, _| suitors[profile] == 1);
+        Ok(links)
+    }
+}

@@ -1,0 +1,105 @@
+//! A store that remembers records, entities and decisions from run to run.
+
+mod arrivals;
+mod bench;
+mod database;
+mod doubts;
+mod drift;
+mod index;
+mod job;
+mod ledger;
+mod links;
+mod recall;
+mod regrowth;
+mod rematch;
+mod roll;
+mod run;
+mod settlement;
+mod standing;
+mod state;
+mod succession;
+mod terms;
+mod tracking;
+mod update;
+mod verdicts;
+mod views;
+
+use std::path::PathBuf;
+use std::time::Duration;
+
+use database::tables::{RECORDS, VERDICTS, VERSIONS};
+use database::{Access, Action, Address, row};
+pub use job::{SyncJob, Synced};
+use ledger::Ledger;
+pub use standing::{Counts, History};
+use verdicts::Verdicts;
+
+use crate::pipeline::Stages;
+use crate::warehouse::Server;
+use crate::{Job, Result, SavedRun};
+
+/// Where records are kept between runs of [`Job::sync`]. It connects for each thing that it is asked.
+#[derive(Debug, Clone)]
+pub struct Store {
+    address: Address,
+    wait: Duration,
+}
+
+impl Store {
+    /// The path of a SQLite file, or a `postgres://` URL. The first sync makes the store.
+    pub fn at(place: impl Into<PathBuf>) -> Self {
+        let place = place.into();
+        let url = place.to_str().filter(|text| Server::is_url(text)).map(Server::at);
+        Self { address: url.map_or(Address::File(place), Address::Server), wait: Duration::from_secs(10) }
+    }
+
+    /// How long to wait for another writer, before failing as [`Busy`](crate::ErrorKind::Busy).
+    /// The default is ten seconds.
+    #[must_use]
+    pub fn wait(self, wait: Duration) -> Self {
+        Self { wait, ..self }
+    }
+
+    /// How many records have each status.
+    pub fn counts(&self) -> Result<Counts> {
+        Counts::of(&mut Ledger::open(self, Access::Read)?)
+    }
+
+    /// All that the store knows of a record, which is written as `ID` or `SOURCE:ID`.
+    pub fn history(&self, record: &str) -> Result<History> {
+        History::of(&mut Ledger::open(self, Access::Read)?, record)
+    }
+
+    /// The whole store as a run, to explain, evaluate or review. A review's decisions go to the store.
+    pub fn run(&self) -> Result<SavedRun> {
+        let mut ledger = Ledger::open(self, Access::Read)?;
+        let config = ledger.trained()?.config().clone();
+        recall::recall(&mut ledger, config)
+    }
+
+    /// Removes records with their history and the decisions on them, and clusters what they leave again.
+    pub fn erase(&self, records: impl IntoIterator<Item = impl AsRef<str>>) -> Result<()> {
+        let mut ledger = Ledger::open(self, Access::Write)?;
+        let erased: Vec<u32> =
+            records.into_iter().map(|name| ledger.record(name.as_ref())).collect::<Result<_>>()?;
+        for (table, column) in
+            [(&RECORDS, "record"), (&VERSIONS, "record"), (&VERDICTS, "earlier"), (&VERDICTS, "later")]
+        {
+            ledger.database.write(
+                table,
+                Action::Delete(column),
+                erased.iter().map(|&record| row![record]),
+            )?;
+        }
+        let (verdicts, job) = (Verdicts::read(&mut ledger)?, Job::dedupe([]));
+        update::update(
+            &mut ledger,
+            &Default::default(),
+            &verdicts,
+            &erased,
+            &mut Stages::new(&job.listener),
+        )?;
+        ledger.commit()?;
+        ledger.database.scrub()
+    }
+}

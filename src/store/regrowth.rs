@@ -1,0 +1,169 @@
+//! Clusters again what a run has touched.
+//!
+//! A connected component is grown anew from its profiles, just as in a whole run. The exception saves
+//! most of the reading: where all that has happened is that records clearly belong to one cluster each,
+//! they are simply added to it.
+
+use foldhash::{HashMap, HashSet};
+
+use super::bench::Bench;
+use super::index::Index;
+use super::ledger::Ledger;
+use super::links::Links;
+use crate::Result;
+use crate::block::Population;
+use crate::cluster::{self, UnionFind};
+use crate::config::Config;
+use crate::labels::{Constraints, Label, Resolution};
+use crate::model::{Edge, weight};
+use crate::packed::Lists;
+
+pub(super) struct Regrowth<'a> {
+    pub index: &'a Index,
+    /// Each profile's records.
+    pub members: &'a Lists<u32>,
+    pub links: &'a Links,
+    pub decisions: &'a [Label],
+    /// The records of decisions that were made or withdrawn since the last run.
+    pub disputed: &'a [u32],
+    pub first_new: u32,
+}
+
+impl Regrowth<'_> {
+    /// The records of each entity that may have changed, in order. A cluster that gives any record gives all.
+    pub fn entities(&self, ledger: &mut Ledger) -> Result<Vec<Vec<u32>>> {
+        let (index, config) = (self.index, ledger.trained()?.config().clone());
+        let least = config.cluster.bands().map(|band| weight(band.merge) as f32).fold(f32::MAX, f32::min);
+        let is_live = |profile: u32| !self.members[profile].is_empty();
+        let strong = || index.edges.iter().filter(move |edge| edge.weight >= least);
+        let component = self.components(ledger, strong());
+        let clusters = Lists::grouped(
+            ledger.state.last_cluster_id as usize + 1,
+            index.taken().map(|(record, seat)| (seat.cluster_id, record)),
+        );
+
+        let (mut is_unsettled, mut joining) = (vec![false; component.len()], Vec::new());
+        self.upsets(&config, &clusters, |record, home| match home {
+            Some(home) => joining.push((home, record)),
+            None => {
+                let profiles = [index.seat_before(record), index.seats[record as usize]]
+                    .into_iter()
+                    .filter(|seat| seat.is_taken());
+                profiles.for_each(|seat| is_unsettled[component[seat.profile as usize] as usize] = true);
+            }
+        });
+        let is_unsettled = |profile: u32| is_unsettled[component[profile as usize] as usize];
+        joining.retain(|&(_, record)| !is_unsettled(index.seats[record as usize].profile));
+        joining.sort_unstable();
+        let extended = |joining: &[(u32, u32)]| {
+            clusters[joining[0].0].iter().copied().chain(joining.iter().map(|&(_, record)| record)).collect()
+        };
+        let mut entities: Vec<Vec<u32>> = joining.chunk_by(|a, b| a.0 == b.0).map(extended).collect();
+
+        let unsettled =
+            (0..index.heads.len() as u32).filter(|&profile| is_unsettled(profile) && is_live(profile));
+        let bench = Bench::of_profiles(ledger, index, self.members, unsettled)?;
+        let placed = |edge: &Edge| {
+            bench.places((edge.left, edge.right)).map(|(left, right)| Edge { left, right, ..*edge })
+        };
+        let edges = strong().filter(|edge| is_unsettled(edge.left)).filter_map(placed).collect();
+        entities.extend(self.grow(ledger, &bench, edges)?);
+        Ok(entities)
+    }
+
+    /// For each profile, the lowest that strong edges, decisions or an earlier cluster connect it with.
+    fn components<'e>(&self, ledger: &Ledger, strong: impl Iterator<Item = &'e Edge>) -> Vec<u32> {
+        let index = self.index;
+        let mut firsts = vec![None; ledger.state.last_cluster_id as usize + 1];
+        let clustered = index.before.iter().filter(|seat| seat.is_taken());
+        let clustered = clustered
+            .map(|seat| (seat.profile, *firsts[seat.cluster_id as usize].get_or_insert(seat.profile)));
+        let profile = |record: u32| index.seats[record as usize].profile;
+        let decided =
+            self.decisions.iter().map(|decision| (profile(decision.rows.0), profile(decision.rows.1)));
+        let ends = |edge: &Edge| (edge.left, edge.right);
+        UnionFind::labels(
+            index.heads.len(),
+            strong.map(ends).chain(self.links.strong.iter().map(ends)).chain(clustered).chain(decided),
+        )
+    }
+
+    /// Tells of each record that has come, gone, moved or been decided on, with any cluster that it can simply join.
+    fn upsets(&self, config: &Config, clusters: &Lists<u32>, mut tell: impl FnMut(u32, Option<u32>)) {
+        let Self { index, members, links, .. } = self;
+        let decided: HashSet<u32> =
+            self.decisions.iter().flat_map(|decision| [decision.rows.0, decision.rows.1]).collect();
+        let home_of = |profile: u32| match profile < self.first_new {
+            // A copy goes where its profile is, unless that has never been found to be one thing.
+            true => Some(index.seat_before(members[profile][0]).cluster_id)
+                .filter(|&id| id > 0 && clusters[id].len() > 1),
+            false => links.homes.get(&profile).copied(),
+        };
+        let among_new = links
+            .strong
+            .iter()
+            .filter(|edge| edge.left >= self.first_new && home_of(edge.left) != home_of(edge.right));
+        let torn: HashSet<u32> = among_new.flat_map(|edge| [edge.left, edge.right]).collect();
+        let mut identities = HashMap::<u32, HashSet<u32>>::default();
+        let identity = |record: u32| {
+            Some(index.heads[index.seats[record as usize].profile as usize].identity).filter(|&own| own != 0)
+        };
+        let mut brings_no_rival_identifier = |record: u32, home: u32| {
+            let Some(own) = identity(record) else { return true };
+            let known = identities
+                .entry(home)
+                .or_insert_with(|| clusters[home].iter().filter_map(|&member| identity(member)).collect());
+            known.contains(&own) || known.is_empty() && known.insert(own)
+        };
+
+        for (seat, record) in index
+            .seats
+            .iter()
+            .zip(0..)
+            .filter(|&(seat, record)| seat.profile != index.seat_before(record).profile)
+        {
+            let is_plain = !index.seat_before(record).is_taken()
+                && !decided.contains(&record)
+                && !torn.contains(&seat.profile);
+            let home = (is_plain && config.cluster.types.is_empty()).then(|| home_of(seat.profile)).flatten();
+            tell(record, home.filter(|&home| brings_no_rival_identifier(record, home)));
+        }
+        self.disputed.iter().for_each(|&record| tell(record, None));
+    }
+
+    fn grow(&self, ledger: &Ledger, bench: &Bench, mut edges: Vec<Edge>) -> Result<Vec<Vec<u32>>> {
+        let model = &ledger.trained()?.scores.model;
+        let (config, population) = (model.config(), Population::Within(bench.numbers.len()));
+        edges.sort_unstable_by_key(|edge| (edge.left, edge.right));
+        cluster::add_keyed(&mut edges, config, &bench.profiles, &population);
+        let Constraints { together, apart } =
+            Resolution::of(self.decisions, |record| self.index.seats[record as usize].profile).constraints;
+        let placed = |pairs: Vec<_>| pairs.into_iter().filter_map(|pair| bench.places(pair)).collect();
+        let rules = bench.rules(config, Constraints { together: placed(together), apart: placed(apart) });
+        let scorer = bench.scorer(model)?;
+        let joins = cluster::joins(&edges, &scorer, &population, &rules);
+
+        let labels = UnionFind::labels(bench.numbers.len(), joins.iter().map(|join| (join.left, join.right)));
+        let (mut entities, mut memos) = (Vec::new(), scorer.comparers.memos());
+        for places in Lists::grouped(labels.len(), labels.into_iter().zip(0..))
+            .iter()
+            .filter(|places| !places.is_empty())
+        {
+            let mut records: Vec<u32> = places
+                .iter()
+                .flat_map(|&place| &self.members[bench.numbers[place as usize]])
+                .copied()
+                .collect();
+            records.sort_unstable();
+            if places.len() == 1
+                && records.len() > 1
+                && rules.link_among_copies(places[0], &scorer, &mut memos).is_none()
+            {
+                entities.extend(records.into_iter().map(|record| vec![record]));
+            } else {
+                entities.push(records);
+            }
+        }
+        Ok(entities)
+    }
+}

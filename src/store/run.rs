@@ -1,0 +1,146 @@
+//! A sync from its inputs to its commit.
+
+use std::sync::Arc;
+
+use super::database::Access;
+use super::ledger::Ledger;
+use super::recall::recall;
+use super::rematch::rematch;
+use super::roll::Roll;
+use super::tracking::{Change, Tracked};
+use super::update::update;
+use super::verdicts::Verdicts;
+use super::{SyncJob, Synced, terms, views};
+use crate::config::Config;
+use crate::labels::DECISIONS_FILE;
+use crate::pipeline::{Stages, Summary};
+use crate::table::Batch;
+use crate::{Error, Outcome, Result, clock};
+
+pub(super) fn run(sync: &SyncJob, pool: &Arc<rayon::ThreadPool>) -> Result<Synced> {
+    let (job, store) = (&sync.job, &sync.store);
+    let as_of = check(sync)?;
+    let mut stages = Stages::new(&job.listener);
+    // The inputs are read first, so that a bad one neither makes a store nor keeps others from it.
+    let known = Ledger::find(store, Access::Read)?.map(|ledger| ledger.state).unwrap_or_default();
+    let config = job.config_or(known.asked)?;
+    let batch = stages.run("read", || Batch::load(&job.inputs, &config, &known.id_columns))?;
+
+    let mut ledger = Ledger::open(store, if job.inputs.is_empty() { Access::Write } else { Access::Create })?;
+    ledger.now = as_of.unwrap_or(ledger.now);
+    // Another run may have changed the store's config meanwhile.
+    let config = job.config_or(ledger.state.asked.clone())?;
+    terms::check_ids(&mut ledger.state, &batch, &config, sync.force)
+        .map_err(|error| error.at(&store.address))?;
+    let mut tracked = stages.run("track", || Tracked::of(batch, &mut ledger, &config, sync.force))?;
+    if sync.snapshot {
+        stages.run("track", || tracked.find_missing(&mut ledger, sync.force))?;
+    }
+    let basis = terms::settle(&mut ledger, job, &config, sync.retrain, sync.rematch)?;
+    terms::learn_date_order(&mut ledger.state, &tracked.batch.table)?;
+    let verdicts = verdicts(sync, &mut ledger, &mut tracked)?;
+    let matched = match basis {
+        Some(basis) => rematch(&mut ledger, basis, &tracked, &verdicts, &mut stages),
+        None => update(&mut ledger, &tracked, &verdicts, &[], &mut stages),
+    };
+
+    let mut synced = summarise(&mut ledger, &tracked, matched?)?;
+    if sync.keep_outcome || sync.folder.is_some() || sync.warehouse.is_some() {
+        synced.outcome = Some(outcome(sync, &mut ledger, tracked, config, &synced, pool, &mut stages)?);
+    }
+    match &synced.outcome {
+        Some(outcome) => stages.run("write", || deliver(sync, outcome, &mut ledger)),
+        None => stages.run("store", || ledger.commit()),
+    }?;
+    Ok(synced)
+}
+
+/// Gives the date of the run, if it has one.
+fn check(sync: &SyncJob) -> Result<Option<i64>> {
+    if sync.job.is_link || sync.job.one_to_one {
+        return Err(Error::call("a store finds duplicates within and across all its sources")
+            .mend("sync a dedupe, not a link"));
+    } else if sync.snapshot && sync.job.inputs.is_empty() {
+        return Err(Error::call("a snapshot needs an input").mend("name one, or leave out --snapshot"));
+    } else if sync.job.keep_pairs && !sync.keep_outcome && sync.folder.is_none() && sync.warehouse.is_none() {
+        return Err(Error::call("the pairs would be written nowhere").mend("name a folder with -o"));
+    }
+    let parse = |text: &String| {
+        let error = || Error::call(format!("{text:?} is not a date for the run"));
+        clock::parse(text).ok_or_else(|| error().mend("write 2026-01-31 or 2026-01-31T02:00:00Z"))
+    };
+    sync.as_of.as_ref().map(parse).transpose()
+}
+
+/// The store's decisions, after those of any file have been added.
+fn verdicts(sync: &SyncJob, ledger: &mut Ledger, tracked: &mut Tracked) -> Result<Verdicts> {
+    let mut verdicts = Verdicts::read(ledger)?;
+    let usual = sync.job.earlier.as_ref().or(sync.folder.as_ref()).map(|folder| folder.join(DECISIONS_FILE));
+    if let Some(file) = sync.job.decisions.clone().or(usual.filter(|file| file.exists())) {
+        let directory = Roll::read(ledger, Some(tracked))?.directory(ledger);
+        tracked.warnings.extend(verdicts.import(ledger, &file, &directory)?);
+        tracked.batch.table.files.push(file);
+    }
+    Ok(verdicts)
+}
+
+fn summarise(ledger: &mut Ledger, tracked: &Tracked, matched: Synced) -> Result<Synced> {
+    let table = &tracked.batch.table;
+    let mut warnings = [&table.notes.warnings[..], &tracked.warnings].concat();
+    warnings.extend(table.notes.rejects.first().map(|_| {
+        format!("broken lines left out: {}; -o lists them in rejects.csv", table.notes.rejects.len())
+    }));
+    warnings.extend(table.renamed.iter().map(ToString::to_string));
+    warnings.extend(terms::lacking_columns(&ledger.state, table));
+    // A first run has only now found out which columns are dates.
+    terms::learn_date_order(&mut ledger.state, table)?;
+    let [new, changed, unchanged, missing] = Change::ALL.map(|change| tracked.count(change));
+    Ok(Synced {
+        new,
+        changed,
+        unchanged,
+        missing,
+        records: ledger.state.records,
+        clusters: ledger.state.clusters,
+        review_queue: ledger.database.integer(&format!("SELECT count(*) FROM {} o", views::OPEN_DOUBTS))?
+            as usize,
+        warnings: [warnings, matched.warnings].concat(),
+        changes: tracked.frame(ledger)?,
+        ..matched
+    })
+}
+
+fn outcome(
+    sync: &SyncJob,
+    ledger: &mut Ledger,
+    tracked: Tracked,
+    own: Config,
+    synced: &Synced,
+    pool: &Arc<rayon::ThreadPool>,
+    stages: &mut Stages,
+) -> Result<Outcome> {
+    let mut config = ledger.trained()?.config().clone();
+    (config.input, config.output, config.sync) = (own.input, own.output, own.sync);
+    let mut run = stages.run("report", || recall(ledger, config))?;
+    let amend = {
+        let changes = Change::ALL.map(|change| (change.name(), tracked.count(change))).into();
+        move |summary: &mut Summary| {
+            (summary.changes, summary.warnings) = (changes, synced.warnings.clone());
+            (summary.pairs_compared, summary.review_queue) = (synced.pairs_compared, synced.review_queue);
+        }
+    };
+    let given = tracked.batch.table;
+    (run.table.files, run.table.notes.rejects, run.table.renamed) =
+        (given.files, given.notes.rejects, given.renamed);
+    run.into_outcome(sync.job.keep_pairs, synced.changes.clone(), pool.clone(), stages, amend)
+}
+
+/// All is written before the store commits, and shown only after.
+fn deliver(sync: &SyncJob, outcome: &Outcome, ledger: &mut Ledger) -> Result<()> {
+    let staging = sync.folder.as_ref().map(|folder| outcome.stage(folder)).transpose()?;
+    match &sync.warehouse {
+        Some(url) => outcome.write_tables_and(url, || ledger.commit()),
+        None => ledger.commit(),
+    }?;
+    staging.map_or(Ok(()), |staging| staging.commit(&outcome.file_names()))
+}

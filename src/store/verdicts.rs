@@ -1,0 +1,184 @@
+//! Reviewers' decisions, as a store keeps them.
+
+use std::fmt;
+use std::path::Path;
+
+use foldhash::{HashMap, HashSet};
+
+use super::Store;
+use super::database::tables::VERDICTS;
+use super::database::{Access, Action, row};
+use super::ledger::Ledger;
+use super::state::State;
+use crate::labels::{Book, Decision, Label, Resolution, read_decisions};
+use crate::table::{Directory, Table};
+use crate::{Error, Result};
+
+/// The reviewer of a decision whose file names none.
+const UNKNOWN: &str = "unknown";
+
+/// Its label's rows are records, the earlier first.
+pub(super) struct Verdict {
+    pub label: Label,
+    pub reviewer: String,
+    pub time: i64,
+}
+
+/// In the order in which they were added.
+pub(super) struct Verdicts(pub Vec<Verdict>);
+
+impl Verdict {
+    fn new(Label { rows: (a, b), is_same }: Label, reviewer: &str, time: i64) -> Self {
+        Self { label: Label { rows: (a.min(b), a.max(b)), is_same }, reviewer: reviewer.into(), time }
+    }
+
+    fn triple(&self) -> (u32, u32, bool) {
+        (self.label.rows.0, self.label.rows.1, self.label.is_same)
+    }
+}
+
+impl Verdicts {
+    pub fn read(ledger: &mut Ledger) -> Result<Self> {
+        let sql =
+            "SELECT earlier, later, is_same, reviewer, decided_at FROM onefold_verdicts ORDER BY number";
+        let all = ledger.database.collect(sql, |row| {
+            let label = Label { rows: (row[0].number(), row[1].number()), is_same: row[2].integer() != 0 };
+            Verdict::new(label, row[3].text(), row[4].integer())
+        });
+        all.map(Self)
+    }
+
+    /// Adds those of a file's decisions that were not added before, so that a file that is given every
+    /// night does not overrule what has been decided since. Gives any warning.
+    pub fn import(
+        &mut self,
+        ledger: &mut Ledger,
+        file: &Path,
+        directory: &Directory,
+    ) -> Result<Option<String>> {
+        let (decisions, warning) = read_decisions(file, directory)?;
+        let mut unmatched = HashMap::<_, Vec<i64>>::default();
+        self.0.iter().for_each(|known| {
+            unmatched.entry((known.triple(), known.reviewer.clone())).or_default().push(known.time)
+        });
+        let mut fresh = Vec::new();
+        for Decision { label, reviewer, time } in
+            decisions.into_iter().filter(|own| own.label.rows.0 != own.label.rows.1)
+        {
+            let verdict =
+                Verdict::new(label, reviewer.as_deref().unwrap_or(UNKNOWN), time.unwrap_or(ledger.now));
+            let times = unmatched.entry((verdict.triple(), verdict.reviewer.clone())).or_default();
+            match times.iter().position(|&known| time.is_none_or(|time| time == known)) {
+                Some(at) => drop(times.swap_remove(at)),
+                None => fresh.push(verdict),
+            }
+        }
+        add(ledger, &fresh)?;
+        self.0.extend(fresh);
+        Ok(warning)
+    }
+
+    pub fn labels(&self) -> Vec<Label> {
+        self.0.iter().map(|verdict| verdict.label).collect()
+    }
+
+    pub fn triples(&self) -> Vec<(u32, u32, bool)> {
+        self.0.iter().map(Verdict::triple).collect()
+    }
+
+    /// How many, from the first, are as the last run obeyed them. Order matters, as the later of two holds.
+    fn settled(&self, state: &State) -> usize {
+        self.0.iter().zip(&state.obeyed).take_while(|(verdict, obeyed)| verdict.triple() == **obeyed).count()
+    }
+
+    pub fn fresh<'a>(&'a self, state: &State) -> &'a [Verdict] {
+        &self.0[self.settled(state)..]
+    }
+
+    /// The records of the decisions that were made or withdrawn since the last run.
+    pub fn disputed(&self, state: &State) -> Vec<u32> {
+        let changed = self
+            .fresh(state)
+            .iter()
+            .map(Verdict::triple)
+            .chain(state.obeyed[self.settled(state)..].iter().copied());
+        changed.flat_map(|(a, b, _)| [a, b]).collect::<HashSet<_>>().into_iter().collect()
+    }
+
+    pub fn contradictions(&self, ledger: &mut Ledger) -> Result<Vec<String>> {
+        Resolution::of(&self.labels(), |record| record).contradictions_among(|records| ledger.names(records))
+    }
+}
+
+/// Gives the first one's number.
+fn add(ledger: &mut Ledger, verdicts: &[Verdict]) -> Result<i64> {
+    let first = ledger.database.integer("SELECT max(number) FROM onefold_verdicts")? + 1;
+    let rows = verdicts.iter().zip(first..).map(|(Verdict { label, reviewer, time }, number)| {
+        row![number, label.rows.0, label.rows.1, label.is_same, &**reviewer, *time]
+    });
+    ledger.database.write(&VERDICTS, Action::Insert, rows).map(|()| first)
+}
+
+/// A store as the book of a review. Each decision is a short transaction, so runs go on meanwhile.
+pub(super) struct StoreBook {
+    pub store: Store,
+    /// For each row of the table under review.
+    pub records: Vec<u32>,
+}
+
+impl Book for StoreBook {
+    fn read(&self, _: &Table) -> Result<(Vec<Label>, Option<String>)> {
+        let labels = Verdicts::read(&mut Ledger::open(&self.store, Access::Read)?)?.labels();
+        Ok((by_rows(&labels, &self.records), None))
+    }
+
+    fn add(&self, decisions: &[Label], reviewer: &str, _: &Table) -> Result<Vec<u8>> {
+        let mut ledger = Ledger::open(&self.store, Access::Write)?;
+        let verdict = |&Label { rows: (a, b), is_same }: &Label| {
+            Verdict::new(
+                Label { rows: (self.records[a as usize], self.records[b as usize]), is_same },
+                reviewer,
+                ledger.now,
+            )
+        };
+        let verdicts: Vec<Verdict> = decisions.iter().map(verdict).collect();
+        let records: Vec<u32> =
+            verdicts.iter().flat_map(|own| [own.label.rows.0, own.label.rows.1]).collect();
+        let is_gone =
+            |_| Error::input("a record has been erased since the review began").mend("start it again");
+        ledger.names(&records).map_err(is_gone)?;
+        let first = add(&mut ledger, &verdicts)?;
+        ledger.commit()?;
+        Ok((first..).take(verdicts.len()).flat_map(i64::to_le_bytes).collect())
+    }
+
+    fn take_back(&self, receipt: &[u8]) -> Result<()> {
+        let mut ledger = Ledger::open(&self.store, Access::Write)?;
+        let numbers = receipt.as_chunks().0.iter().map(|&number| row![i64::from_le_bytes(number)]);
+        ledger.database.write(&VERDICTS, Action::Delete("number"), numbers)?;
+        ledger.commit()
+    }
+}
+
+/// Labels on records, as labels on the rows of a table of `records`.
+pub(super) fn by_rows(labels: &[Label], records: &[u32]) -> Vec<Label> {
+    let named: HashSet<u32> = labels.iter().flat_map(|label| [label.rows.0, label.rows.1]).collect();
+    let rows: HashMap<u32, u32> =
+        records.iter().copied().zip(0..).filter(|(record, _)| named.contains(record)).collect();
+    let placed = |label: &Label| {
+        Some(Label { rows: (*rows.get(&label.rows.0)?, *rows.get(&label.rows.1)?), ..*label })
+    };
+    labels.iter().filter_map(placed).collect()
+}
+
+impl fmt::Display for StoreBook {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        self.store.address.fmt(f)
+    }
+}
+
+impl fmt::Debug for StoreBook {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        fmt::Display::fmt(self, f)
+    }
+}

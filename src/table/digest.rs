@@ -1,0 +1,59 @@
+//! Whether a record has changed. Its values count as given, but not the type, shape or position that
+//! one file's reader found for their column.
+
+use polars::prelude::*;
+use rayon::prelude::*;
+use serde_json::Value;
+
+use super::Texts;
+use super::write::as_json;
+use crate::Result;
+use crate::seeded::{hash_text, mix};
+
+/// For each row, a sum over its filled cells.
+pub(super) fn digests(columns: &[(&str, &Series)], height: usize) -> Result<Vec<u64>> {
+    let mut digests = vec![0_u64; height];
+    for &(name, values) in columns {
+        let (name, is_nested) = (hash_text(&name.to_lowercase()), values.dtype().is_nested());
+        let texts = if is_nested { as_json(values)? } else { as_given(values)? };
+        digests.par_iter_mut().enumerate().for_each(|(row, digest)| {
+            let of_json = |text| serde_json::from_str(text).map_or(of_text(text), |value| of_value(&value));
+            let own = texts.get(row).and_then(|text| if is_nested { of_json(text) } else { of_text(text) });
+            *digest = digest.wrapping_add(own.map_or(0, |own| mix(name ^ own)));
+        });
+    }
+    Ok(digests)
+}
+
+/// A column of whole numbers turns into floats as soon as one value has a fraction, or is missing.
+pub(super) fn as_given(values: &Series) -> Result<Texts> {
+    let texts = Texts::of(values)?;
+    if !values.dtype().is_float() {
+        return Ok(texts);
+    }
+    Ok(texts.iter().map(|text| text.map(without_fraction)).collect())
+}
+
+fn without_fraction(number: &str) -> &str {
+    number.strip_suffix(".0").unwrap_or(number)
+}
+
+fn of_text(text: &str) -> Option<u64> {
+    (!text.is_empty()).then(|| hash_text(text))
+}
+
+fn of_value(value: &Value) -> Option<u64> {
+    match value {
+        Value::Null => None,
+        Value::String(text) => of_text(text),
+        Value::Bool(_) | Value::Number(_) => of_text(without_fraction(&value.to_string())),
+        Value::Array(items) => {
+            items.iter().map(of_value).reduce(|a, b| Some(mix(a.unwrap_or(0)) ^ b.unwrap_or(0)))?
+        }
+        Value::Object(members) => {
+            let filled =
+                members.iter().filter_map(|(key, value)| Some(mix(hash_text(key) ^ of_value(value)?)));
+            filled.reduce(u64::wrapping_add)
+        }
+    }
+}

@@ -1,0 +1,154 @@
+//! Connections to PostgreSQL, for inputs, results and stores alike.
+
+mod settings;
+mod tls;
+
+use std::error::Error as _;
+use std::fmt;
+
+use postgres::{Client, GenericClient};
+
+use settings::Settings;
+
+use crate::error::without_password;
+use crate::naming::first_free;
+use crate::{Error, Result};
+
+/// Where tables are made unless the URL says otherwise.
+const USUAL_SCHEMA: &str = "onefold";
+/// In bytes. PostgreSQL cuts a longer name short.
+const LONGEST_NAME: usize = 63;
+
+/// A server's URL, which is never shown with its password.
+#[derive(Clone)]
+pub(crate) struct Server(String);
+
+impl Server {
+    pub fn at(url: impl Into<String>) -> Self {
+        Self(url.into())
+    }
+
+    pub fn is_url(text: &str) -> bool {
+        text.split_once("://")
+            .is_some_and(|(scheme, _)| matches!(&*scheme.to_lowercase(), "postgres" | "postgresql"))
+    }
+
+    pub fn connect(&self) -> Result<Client> {
+        let settings = self.settings()?;
+        let (config, tls) = (settings.config().map_err(|error| error.at(self))?, tls::connector(&settings));
+        config.connect(tls.map_err(|error| error.at(self))?).map_err(|error| {
+            let error = Error::database(format!("cannot connect: {}", describe(&error))).at(self);
+            error.mend("check that the server is up, and the URL and the PG* variables")
+        })
+    }
+
+    /// The schema for onefold's tables: the URL's, or the first on a search path that was asked for.
+    pub fn schema(&self, client: &mut impl GenericClient) -> Result<String> {
+        let settings = self.settings()?;
+        if let Some(schema) = settings.get("schema") {
+            return Ok(schema.to_owned());
+        } else if !settings.get("options").is_some_and(|options| options.contains("search_path")) {
+            return Ok(USUAL_SCHEMA.into());
+        }
+        let current: Option<String> = client
+            .query_one("SELECT current_schema()::text", &[])
+            .map_err(|error| self.failure(error))?
+            .get(0);
+        let error = || Error::call("no schema on the search path exists").at(self);
+        current.ok_or_else(|| error().mend("create it, or end the URL in ?schema=NAME"))
+    }
+
+    pub fn failure(&self, error: postgres::Error) -> Error {
+        let mend = match error.as_db_error() {
+            Some(refusal) if refusal.parsed_severity() == Some(postgres::error::Severity::Error) => {
+                "check the user's rights and what else is in the schema; ?schema=NAME chooses another"
+            }
+            _ => "run the job again once the server is back",
+        };
+        Error::database(describe(&error)).at(self).mend(mend)
+    }
+
+    fn settings(&self) -> Result<Settings> {
+        Settings::of(&self.0).map_err(|error| error.at(self))
+    }
+}
+
+impl fmt::Display for Server {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(&without_password(&self.0))
+    }
+}
+
+impl fmt::Debug for Server {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        fmt::Display::fmt(self, f)
+    }
+}
+
+pub(crate) fn describe(error: &postgres::Error) -> String {
+    match (error.as_db_error(), error.source()) {
+        (Some(refusal), _) => refusal.message().to_owned(),
+        (None, Some(cause)) => format!("{error}: {cause}"),
+        (None, None) => error.to_string(),
+    }
+}
+
+/// Asks first, because even `IF NOT EXISTS` needs the right to create schemas.
+pub(crate) fn ensure_schema(client: &mut impl GenericClient, schema: &str) -> Result<(), postgres::Error> {
+    match client.query_opt("SELECT 1 FROM pg_namespace WHERE nspname = $1::text::name", &[&schema])? {
+        Some(_) => Ok(()),
+        None => client.batch_execute(&format!("CREATE SCHEMA {}", quoted(schema))),
+    }
+}
+
+/// Waits until no other transaction holds the lock of this name, and holds it to the end of this one.
+pub(crate) fn lock(client: &mut impl GenericClient, name: &str) -> Result<(), postgres::Error> {
+    let key = crate::seeded::hash_text(&format!("onefold {name}")) as i64;
+    client.execute("SELECT pg_advisory_xact_lock($1)", &[&key]).map(drop)
+}
+
+/// A name as SQL takes it, whatever it holds.
+pub(crate) fn quoted(name: &str) -> String {
+    format!("\"{}\"", name.replace('"', "\"\""))
+}
+
+/// Names that fit a table and differ from each other. Each depends only on those before it.
+pub(crate) fn column_names<'a>(wanted: impl IntoIterator<Item = &'a str>) -> Vec<String> {
+    let mut names: Vec<String> = Vec::new();
+    for name in wanted {
+        let name = if name.is_empty() { "column".into() } else { name.replace('\0', " ") };
+        let is_taken = |name: &str| names.iter().any(|taken| taken.eq_ignore_ascii_case(name));
+        let cut = |length: usize| &name[..name.floor_char_boundary(length)];
+        let stem =
+            if is_taken(cut(LONGEST_NAME)) { cut(LONGEST_NAME - "_9999".len()) } else { cut(LONGEST_NAME) };
+        names.push(first_free(stem, is_taken));
+    }
+    names
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn no_spelling_of_a_password_is_shown() {
+        for url in [
+            "postgres://ann:s3cret@db/shop",
+            "postgres://ann:a@b/s3cret?x#y@db/shop",
+            "postgres://db:5432/shop?PASSWORD=a@s3cret&user=ann",
+            "postgres://ann:s3cret@db/shop?sslpassword=a&s3cret",
+        ] {
+            let server = Server::at(url);
+            let shown =
+                format!("{server} {server:?} {:?}", server.settings().and_then(|all| all.config()).err());
+            assert!(shown.contains("db") && !shown.contains("s3cret"), "{shown}");
+        }
+    }
+
+    #[test]
+    fn long_names_stay_different() {
+        let long = "é".repeat(40);
+        let names = column_names([&*long, &format!("{long}x"), &format!("{long}y"), "a", "A"]);
+        assert_eq!(names, ["é".repeat(31), "é".repeat(29), "é".repeat(29) + "_2", "a".into(), "A_2".into()]);
+    }
+}
