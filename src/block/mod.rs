@@ -5,6 +5,7 @@ mod canopy;
 mod key;
 mod nearest;
 mod scout;
+mod sieve;
 mod sketch;
 mod sums;
 
@@ -13,7 +14,7 @@ use std::ops::Range;
 use serde::Serialize;
 
 use blocks::{Blocks, Proposal};
-pub(crate) use scout::Scout;
+pub(crate) use scout::{Scout, Standing};
 pub(crate) use sketch::Sketcher;
 
 use crate::config::{Config, KeyPart, NeighbourRule, Oversize, Rule};

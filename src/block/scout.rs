@@ -1,13 +1,22 @@
 //! Finds partners for a few new profiles in one pass over the sketches of all the others.
 
+use std::cmp::Reverse;
+use std::sync::atomic::AtomicBool;
+use std::sync::atomic::Ordering::Relaxed;
+
 use foldhash::{HashMap, HashSet};
 use rayon::prelude::*;
 use smallvec::SmallVec;
 
 use super::blocks::Cap;
-use super::sketch::{Feature, Sketcher, Term};
+use super::nearest::MANY_VALUES;
+use super::sieve::Sieve;
+use super::sketch::{Feature, Search, Sketcher, Term};
 use crate::field::Pair;
 use crate::packed::Lists;
+
+/// In a large store, a newcomer is compared with no more than this many profiles of one cluster.
+const MOST_PER_CLUSTER: usize = 3;
 
 pub(crate) struct Scout {
     newcomers: Vec<Newcomer>,
@@ -15,9 +24,24 @@ pub(crate) struct Scout {
     /// By feature, the queries that search by it.
     postings: Sieve<SmallVec<[u32; 2]>>,
     /// By a query's key, whether the vocabulary has it.
-    is_known: Sieve<bool>,
-    /// How many entries have been heard.
-    heard: u32,
+    is_known: Sieve<AtomicBool>,
+    is_large: bool,
+}
+
+/// A value that is near a query's.
+pub(crate) struct Sighting {
+    query: u32,
+    cosine: f32,
+    key: u32,
+}
+
+/// What the scout must know of a profile that is not gone.
+#[derive(Clone, Copy)]
+pub(crate) struct Standing {
+    /// Sorts as its name would.
+    pub order: u64,
+    /// None for a newcomer.
+    pub cluster: Option<u32>,
 }
 
 struct Newcomer {
@@ -28,14 +52,11 @@ struct Newcomer {
 
 struct Query {
     term: Term,
-    /// In order of hash.
-    features: Vec<Feature>,
     count: usize,
     least: f32,
     cap: Cap,
-    /// The cosine and key of the nearest values so far, nearest first.
-    nearest: Vec<(f32, u32)>,
-    last_heard: u32,
+    /// The keys of the nearest values.
+    nearest: Vec<u32>,
 }
 
 impl Scout {
@@ -55,143 +76,137 @@ impl Scout {
         let (mut postings, mut queries) = (HashMap::<u32, SmallVec<_>>::default(), Vec::new());
         for (term, (at, _)) in terms.into_iter().zip(wanted) {
             let search = &sketcher.searches[at];
-            // A small store can afford a search that is all but exact.
-            let (budget, mut spent) = ((14 * search.count).max(4_000_000 / search.values().max(1)), 0);
-            for (feature, position) in term.features.iter().zip(0..) {
-                if spent > position && spent + feature.holders as usize > budget {
-                    break;
-                }
-                spent += feature.holders as usize;
+            for feature in searched(&term, search) {
                 postings.entry(feature.hash).or_default().push(queries.len() as u32);
             }
-            let mut features = term.features.clone();
-            features.sort_unstable_by_key(|feature| feature.hash);
             // A whole run also pairs a value with those that have it among their own nearest.
             let count = search.count + search.count / 2;
             let (least, cap) = (search.least, search.cap);
-            queries.push(Query { term, features, count, least, cap, nearest: Vec::new(), last_heard: 0 });
+            queries.push(Query { term, count, least, cap, nearest: Vec::new() });
         }
-        let is_known = Sieve::of(queries.iter().map(|query| (query.term.key, false)).collect());
-        Self { newcomers, queries, postings: Sieve::of(postings), is_known, heard: 0 }
+        let is_known = Sieve::of(queries.iter().map(|query| (query.term.key, false.into())).collect());
+        let is_large = sketcher.searches.iter().any(|search| search.values() > MANY_VALUES);
+        Self { newcomers, queries, postings: Sieve::of(postings), is_known, is_large }
     }
 
-    /// Takes an entry of the vocabulary.
-    #[inline]
-    pub fn hear(&mut self, entry: &[u32]) {
-        let [key, norm, ref features @ ..] = *entry else { return };
-        self.heard += 1;
-        if let Some(is_known) = self.is_known.get(key) {
-            *is_known = true;
-        }
-        for &feature in features {
-            for &query in self.postings.get(feature).map_or(&[][..], |queries| queries) {
-                let query = &mut self.queries[query as usize];
-                if std::mem::replace(&mut query.last_heard, self.heard) != self.heard && key != query.term.key
-                {
-                    query.measure(key, f32::from_bits(norm), features);
-                }
+    /// Looks through some entries of the vocabulary.
+    pub fn survey<'e>(&self, entries: impl Iterator<Item = &'e [u32]>) -> Vec<Sighting> {
+        let (mut sightings, mut met) = (Vec::new(), Vec::<u32>::new());
+        for entry in entries {
+            let [key, norm, ref features @ ..] = *entry else { continue };
+            self.is_known.get(key).into_iter().for_each(|is_known| is_known.store(true, Relaxed));
+            features
+                .iter()
+                .filter_map(|&feature| self.postings.get(feature))
+                .for_each(|queries| met.extend(queries));
+            met.sort_unstable();
+            met.dedup();
+            for query in met.drain(..) {
+                let Query { term, least, .. } = &self.queries[query as usize];
+                let shared = term.features.iter().filter(|own| features.contains(&own.hash));
+                let cosine = shared.map(|own| own.weight * own.weight).sum::<f32>()
+                    / (term.norm * f32::from_bits(norm));
+                sightings.extend((cosine >= *least && key != term.key).then_some(Sighting {
+                    query,
+                    cosine,
+                    key,
+                }));
             }
         }
+        sightings
     }
 
-    /// Once the whole vocabulary has been heard: hears and gives the entries that it lacked.
-    pub fn new_entries(&mut self) -> Lists<u32> {
-        let unknown = self.queries.iter().filter(|query| !self.is_known.map[&query.term.key]);
+    /// Takes what a survey of the whole vocabulary found, and gives the entries that it lacks.
+    pub fn conclude(&mut self, mut sightings: Vec<Sighting>) -> Lists<u32> {
+        let unknown = self.queries.iter().filter(|query| !self.is_known.map[&query.term.key].load(Relaxed));
         let entries: Lists<u32> = unknown.map(|query| query.term.entry()).collect();
-        entries.iter().for_each(|entry| self.hear(entry));
+        let parts = Vec::from_iter(entries.iter());
+        sightings.par_extend(parts.par_chunks(1024).flat_map_iter(|part| self.survey(part.iter().copied())));
+        sightings.par_sort_unstable_by_key(|own| (own.query, !own.cosine.to_bits(), own.key));
+        for own in sightings.chunk_by(|a, b| a.query == b.query) {
+            let query = &mut self.queries[own[0].query as usize];
+            query.nearest = own.iter().take(query.count).map(|sighting| sighting.key).collect();
+        }
         entries
     }
 
-    /// After that, every profile's keys are to be shown to what this gives.
-    pub fn roll_call(&self) -> RollCall {
-        let own = self.newcomers.iter().flat_map(|newcomer| &newcomer.blocks).map(|&(key, _)| key);
-        let near = self.queries.iter().flat_map(|query| &query.nearest).map(|&(_, key)| key);
-        let keys: HashSet<u32> = own.chain(near).collect();
-        RollCall { blocks: Sieve::of(keys.into_iter().zip(0..).collect()), seats: Vec::new() }
+    /// After that: the blocks whose members are needed, each with a number.
+    pub fn blocks(&self) -> Sieve<u32> {
+        let own = self.newcomers.iter().flat_map(|newcomer| &newcomer.blocks).map(|(key, _)| key);
+        let keys: HashSet<u32> =
+            own.chain(self.queries.iter().flat_map(|query| &query.nearest)).copied().collect();
+        Sieve::of(keys.into_iter().zip(0..).collect())
     }
 
-    /// Each newcomer with each of its partners, once and the lower first. `order` places a profile as
-    /// its name would, or else says that it is gone.
-    pub fn pairs(self, roll: RollCall, order: impl Fn(u32) -> Option<u64> + Sync) -> Vec<Pair> {
-        let mut blocks = Lists::grouped(roll.blocks.map.len(), roll.seats.iter().copied());
-        blocks.dedup_and_retain(|&profile| order(profile).is_some());
-        let place = |&profile: &u32| (order(profile), profile);
-        blocks
-            .iter_mut()
-            .collect::<Vec<_>>()
-            .into_par_iter()
-            .for_each(|block| block.sort_by_cached_key(place));
-        let members = |key: u32| &blocks[roll.blocks.map[&key]];
-        let partners = |Newcomer { profile, blocks, queries }: &Newcomer| {
-            let (own, mut partners) = (place(profile), Vec::new());
-            let position = |block: &[u32]| block.partition_point(|member| place(member) < own);
+    /// Each newcomer with each of its partners, once and the lower first. `seats` are the members of
+    /// the blocks that `numbers` lists, as its number and a profile.
+    pub fn pairs(
+        &self,
+        numbers: &Sieve<u32>,
+        seats: &[(u32, u32)],
+        standing: impl Fn(u32) -> Option<Standing> + Sync,
+    ) -> Vec<Pair> {
+        let member = |profile: u32| standing(profile).map(|own| (own.order, profile, own.cluster));
+        let seats: Vec<_> =
+            seats.par_iter().filter_map(|&(block, profile)| Some((block, member(profile)?))).collect();
+        let mut blocks = Lists::grouped(numbers.map.len(), seats.iter().copied());
+        blocks.iter_mut().collect::<Vec<_>>().into_par_iter().for_each(<[_]>::sort_unstable);
+        let members = |key: u32| &blocks[numbers.map[&key]];
+        let pairs_of = |&Newcomer { profile, ref blocks, ref queries }: &Newcomer| {
+            let (own, mut partners) = (member(profile), Vec::new());
+            let position = |block: &[_]| block.partition_point(|&member| Some(member) < own);
             for (block, cap) in blocks.iter().map(|&(key, cap)| (members(key), cap)) {
                 let (at, reach) = (position(block), cap.reach(block.len()));
                 partners.extend(&block[at.saturating_sub(reach)..block.len().min(at + reach + 1)]);
             }
             for query in queries.iter().map(|&query| &self.queries[query as usize]) {
                 let namesakes = members(query.term.key);
-                for linked in query.nearest.iter().map(|&(_, key)| members(key)) {
+                for linked in query.nearest.iter().map(|&key| members(key)) {
                     let thinned = linked.len().div_ceil(query.cap.max_size as usize);
                     let stride = query.cap.stride(namesakes.len(), linked.len()).max(thinned).max(1);
                     partners.extend(linked.iter().skip(position(namesakes) % stride).step_by(stride));
                 }
             }
-            partners
+            let others = partners
                 .into_iter()
-                .filter(move |&other| other != own.1)
-                .map(move |other: u32| (other.min(own.1), other.max(own.1)))
+                .filter(|&(_, other, _)| other != profile)
+                .map(|(_, other, cluster)| (cluster, other));
+            self.choose(others.collect())
+                .into_iter()
+                .map(move |other| (other.min(profile), other.max(profile)))
         };
-        let mut pairs: Vec<Pair> = self.newcomers.par_iter().flat_map_iter(partners).collect();
+        let mut pairs: Vec<Pair> = self.newcomers.par_iter().flat_map_iter(pairs_of).collect();
         pairs.par_sort_unstable();
         pairs.dedup();
         pairs
     }
-}
 
-impl Query {
-    fn measure(&mut self, key: u32, norm: f32, theirs: &[u32]) {
-        let shared = self.features.iter().filter(|own| theirs.binary_search(&own.hash).is_ok());
-        let cosine = shared.map(|own| own.weight * own.weight).sum::<f32>() / (self.term.norm * norm);
-        if cosine >= self.least {
-            let at = self.nearest.partition_point(|&other| other > (cosine, key));
-            self.nearest.insert(at, (cosine, key));
-            self.nearest.truncate(self.count);
-        }
+    /// Takes each proposal's cluster and profile. The profiles that the most rules propose stand for their cluster.
+    fn choose(&self, mut proposed: Vec<(Option<u32>, u32)>) -> Vec<u32> {
+        proposed.sort_unstable();
+        let mut counted: Vec<_> =
+            proposed.chunk_by(|a, b| a == b).map(|all| (all[0].0, Reverse(all.len()), all[0].1)).collect();
+        counted.sort_unstable();
+        let most = |cluster: Option<u32>| {
+            if self.is_large && cluster.is_some() { MOST_PER_CLUSTER } else { usize::MAX }
+        };
+        let chosen = counted.chunk_by(|a, b| a.0 == b.0).flat_map(|all| all.iter().take(most(all[0].0)));
+        chosen.map(|&(.., profile)| profile).collect()
     }
 }
 
-/// Gathers the members of the blocks that the newcomers need.
-pub(crate) struct RollCall {
-    /// By key, the block's number.
-    blocks: Sieve<u32>,
-    seats: Vec<(u32, u32)>,
-}
-
-impl RollCall {
-    #[inline]
-    pub fn show(&mut self, profile: u32, keys: &[u32]) {
-        self.seats.extend(keys.iter().filter_map(|&key| Some((*self.blocks.get(key)?, profile))));
-    }
-}
-
-/// A map from hashes that rules out nearly all others by one bit.
-struct Sieve<T> {
-    map: HashMap<u32, T>,
-    bits: Vec<u64>,
-}
-
-impl<T> Sieve<T> {
-    fn of(map: HashMap<u32, T>) -> Self {
-        let mut bits = vec![0; (map.len() / 2).next_power_of_two()];
-        let mask = bits.len() - 1;
-        map.keys().for_each(|&hash| bits[hash as usize >> 6 & mask] |= 1 << (hash % 64));
-        Self { map, bits }
-    }
-
-    #[inline]
-    fn get(&mut self, hash: u32) -> Option<&mut T> {
-        let may_hold = self.bits[hash as usize >> 6 & (self.bits.len() - 1)] >> (hash % 64) & 1 == 1;
-        if may_hold { self.map.get_mut(&hash) } else { None }
-    }
+/// A term's rarest features, as many as a budget for their holders allows.
+fn searched<'t>(term: &'t Term, search: &Search) -> impl Iterator<Item = &'t Feature> + use<'t> {
+    // A small store can afford a search that is all but exact.
+    let budget = (14 * search.count)
+        .max(4_000_000 / search.values().max(1));
+    let (least, mut spent, mut unread) = (search.least.powi(2), 0, 1.0);
+    term.features.iter().zip(0..).map_while(move |(feature, position)| {
+        // The first feature that any other value has may overrun the budget.
+        let allowed = if spent <= position { 20 * budget } else { budget };
+        // What shares none of the features so far cannot be near enough.
+        let may_find = unread >= least;
+        (spent, unread) = (spent + feature.holders as usize, unread - (feature.weight / term.norm).powi(2));
+        (may_find && (spent <= allowed || position == 0)).then_some(feature)
+    })
 }

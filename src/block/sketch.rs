@@ -179,12 +179,12 @@ impl<'a> Search<'a> {
 }
 
 impl Term {
-    /// As it is stored: its key, its norm, and its features' hashes in their own order.
+    /// As it is stored: its key, its norm, and its features' hashes.
     pub fn entry(&self) -> Vec<u32> {
-        let mut entry = vec![self.key, self.norm.to_bits()];
-        entry.extend(self.features.iter().map(|feature| feature.hash));
-        entry[2..].sort_unstable();
-        entry
+        [self.key, self.norm.to_bits()]
+            .into_iter()
+            .chain(self.features.iter().map(|feature| feature.hash))
+            .collect()
     }
 }
 

@@ -7,7 +7,13 @@ impl UnionFind {
     pub fn labels(count: usize, pairs: impl Iterator<Item = (u32, u32)>) -> Vec<u32> {
         let mut sets = Self::new(count);
         pairs.for_each(|(a, b)| sets.join(a, b));
-        (0..count as u32).map(|member| sets.find(member)).collect()
+        sets.label_all()
+    }
+
+    pub fn label_all(&mut self) -> Vec<u32> {
+        // A parent is never above its child, so it has its label already.
+        (0..self.0.len()).for_each(|member| self.0[member] = self.0[self.0[member] as usize]);
+        self.0.clone()
     }
 
     pub fn new(count: usize) -> Self {

@@ -7,7 +7,7 @@ use super::index::{self, Index, NO_PROFILE, Seat};
 use super::ledger::{Ledger, Shelf};
 use super::tracking::Arrival;
 use crate::Result;
-use crate::block::{Scout, Sketcher};
+use crate::block::{Scout, Sketcher, Standing};
 use crate::field::Pair;
 use crate::labels::Label;
 use crate::packed::Lists;
@@ -83,20 +83,37 @@ impl Arrivals {
         let first = (index.heads.len() - self.founders.len()) as u32;
         let mut scout =
             Scout::new(&sketcher, &self.founders.iter().copied().zip(first..).collect::<Vec<_>>());
-        index::read_lists(ledger, Shelf::Vocabulary, |entry| scout.hear(entry))?;
-        index::add_lists(ledger, Shelf::Vocabulary, &scout.new_entries())?;
+        let sightings = index::scan_lists(ledger, Shelf::Vocabulary, |entries| scout.survey(entries))?;
+        index::add_lists(
+            ledger,
+            Shelf::Vocabulary,
+            &scout.conclude(sightings.into_iter().flatten().collect()),
+        )?;
 
         index::add_lists(ledger, Shelf::Keys, &sketcher.keys(&self.founders))?;
-        let (mut roll, mut profile) = (scout.roll_call(), 0);
-        index::read_lists(ledger, Shelf::Keys, |keys| {
-            roll.show(profile, keys);
-            profile += 1;
+        let blocks = scout.blocks();
+        let pages = index::scan_lists(ledger, Shelf::Keys, |profiles| {
+            let (mut seats, mut count) = (Vec::new(), 0);
+            for keys in profiles {
+                seats.extend(keys.iter().filter_map(|&key| Some((*blocks.get(key)?, count))));
+                count += 1;
+            }
+            (seats, count)
         })?;
-        if profile as usize != index.heads.len() {
+        let (mut seats, mut start) = (Vec::new(), 0);
+        for (own, count) in pages {
+            seats.extend(own.into_iter().map(|(block, profile)| (block, start + profile)));
+            start += count;
+        }
+        if start as usize != index.heads.len() {
             return Err(ledger.damaged());
         }
-        Ok(scout.pairs(roll, |profile| {
-            (!members[profile].is_empty()).then(|| index.heads[profile as usize].order)
+        Ok(scout.pairs(&blocks, &seats, |profile| {
+            let cluster = index.seats[*members[profile].first()? as usize].cluster_id;
+            Some(Standing {
+                order: index.heads[profile as usize].order,
+                cluster: (profile < first).then_some(cluster),
+            })
         }))
     }
 }

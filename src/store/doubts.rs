@@ -1,6 +1,7 @@
 //! Keeps the stored review queue as a whole run would make it.
 
 use foldhash::HashMap;
+use rayon::prelude::*;
 
 use super::bench::Bench;
 use super::database::tables::DOUBTS;
@@ -24,6 +25,7 @@ pub(super) fn renew(
     ledger: &mut Ledger,
     index: &Index,
     members: &Lists<u32>,
+    cluster_ids: &[u32],
     touched: impl Iterator<Item = u32>,
     decisions: &[Label],
 ) -> Result<()> {
@@ -34,11 +36,6 @@ pub(super) fn renew(
     let stale = stored.into_iter().filter(|&key| concerns(((key >> 32) as u32, key as u32)));
     ledger.database.write(&DOUBTS, Action::Delete("clusters"), stale.map(|key| row![key]))?;
 
-    // Zero for a profile that is gone.
-    let cluster_ids: Vec<u32> = members
-        .iter()
-        .map(|records| records.first().map_or(0, |&first| index.seats[first as usize].cluster_id))
-        .collect();
     let ends = |a: u32, b: u32| {
         let (a, b) = (cluster_ids[a as usize], cluster_ids[b as usize]);
         (a.min(b), a.max(b))
@@ -47,14 +44,16 @@ pub(super) fn renew(
     let options = &model.config().cluster;
     let least = options.bands().map(|band| weight(band.review) as f32).fold(f32::MAX, f32::min);
     let mut doubts = HashMap::<(u32, u32), Doubt>::default();
-    for &edge in &index.edges {
+    let is_open = |edge: &&Edge| {
         let clusters = ends(edge.left, edge.right);
-        if clusters.0 != clusters.1 && clusters.0 != 0 && edge.weight >= least && concerns(clusters) {
-            let doubt = doubts.entry(clusters).or_insert(Doubt { strongest: edge, priority: 0.0 });
-            doubt.priority += probability(edge.weight.into())
-                * (members[edge.left].len() * members[edge.right].len()) as f64;
-            doubt.strongest = if edge.weight > doubt.strongest.weight { edge } else { doubt.strongest };
-        }
+        clusters.0 != clusters.1 && clusters.0 != 0 && edge.weight >= least && concerns(clusters)
+    };
+    for &edge in index.edges.par_iter().filter(is_open).collect::<Vec<_>>() {
+        let doubt =
+            doubts.entry(ends(edge.left, edge.right)).or_insert(Doubt { strongest: edge, priority: 0.0 });
+        doubt.priority +=
+            probability(edge.weight.into()) * (members[edge.left].len() * members[edge.right].len()) as f64;
+        doubt.strongest = if edge.weight > doubt.strongest.weight { edge } else { doubt.strongest };
     }
     for (a, b) in Resolution::of(decisions, |record| index.seats[record as usize].profile).constraints.apart {
         doubts.remove(&ends(a, b));
@@ -70,7 +69,7 @@ pub(super) fn renew(
     for ((head, &id), profile) in index
         .heads
         .iter()
-        .zip(&cluster_ids)
+        .zip(cluster_ids)
         .zip(0..)
         .filter(|&((head, &id), _)| is_doubted[id as usize] && head.identity != 0)
     {

@@ -1,6 +1,10 @@
 //! The store's records and profiles as matching sees them. Reading these packed pages whole takes far
 //! less than a search for each key would, and a run only adds a few at the end.
 
+use std::sync::atomic::AtomicUsize;
+use std::sync::atomic::Ordering::Relaxed;
+use std::sync::{Mutex, PoisonError};
+
 use foldhash::HashSet;
 
 use super::database::tables::PAGES;
@@ -57,8 +61,8 @@ pub(super) struct Index {
     pub edges: Vec<Edge>,
     /// The seats as the run found them.
     pub before: Vec<Seat>,
-    /// How many heads and edges are in the database.
-    saved: (usize, usize),
+    /// How many heads and edges are in the database, unless it has no index.
+    saved: Option<(usize, usize)>,
 }
 
 impl Index {
@@ -86,31 +90,33 @@ impl Index {
         {
             return Err(ledger.damaged());
         }
-        Ok(Self { before: seats.clone(), saved: (heads.len(), edges.len()), seats, heads, edges })
+        Ok(Self { before: seats.clone(), saved: Some((heads.len(), edges.len())), seats, heads, edges })
     }
 
     /// Empties the database's index, so that this one is written whole.
     pub fn start_over(&mut self, ledger: &mut Ledger) -> Result<()> {
-        self.saved = (0, 0);
+        self.saved = None;
         [Shelf::Seats, Shelf::Heads, Shelf::Edges, Shelf::Keys, Shelf::Vocabulary]
             .into_iter()
             .try_for_each(|shelf| ledger.clear(shelf))
     }
 
     pub fn write(&mut self, ledger: &mut Ledger) -> Result<()> {
-        let mut before = self.before.chunks(SEATS_PER_PAGE).filter(|_| self.saved.0 > 0);
-        for (seats, number) in
-            self.seats.chunks(SEATS_PER_PAGE).zip(0..).filter(|(seats, _)| before.next() != Some(seats))
-        {
-            let page = Shelf::Seats.page(number);
-            let bytes = bytes_of(seats.iter().flat_map(|seat| [seat.version, seat.profile, seat.cluster_id]));
-            ledger.database.write(&PAGES, Action::Delete("page"), [row![page]])?;
-            ledger.database.write(&PAGES, Action::Insert, [row![page, &*bytes]])?;
+        let mut before = self.before.chunks(SEATS_PER_PAGE).filter(|_| self.saved.is_some());
+        for (seats, number) in self.seats.chunks(SEATS_PER_PAGE).zip(0..) {
+            let action = match before.next() {
+                Some(before) if before == seats => continue,
+                Some(_) => Action::Update(&["bytes"]),
+                None => Action::Insert,
+            };
+            let bytes = bytes_of(seats.iter().map(|seat| [seat.version, seat.profile, seat.cluster_id]));
+            ledger.database.write(&PAGES, action, [row![Shelf::Seats.page(number), &*bytes]])?;
         }
+        let saved = self.saved.unwrap_or_default();
         add_items(
             ledger,
             Shelf::Heads,
-            &self.heads[self.saved.0..],
+            &self.heads[saved.0..],
             |&Head { digest, order, identity, completeness }| {
                 [
                     digest as u32,
@@ -122,7 +128,7 @@ impl Index {
                 ]
             },
         )?;
-        add_items(ledger, Shelf::Edges, &self.edges[self.saved.1..], |edge| {
+        add_items(ledger, Shelf::Edges, &self.edges[saved.1..], |edge| {
             [edge.left, edge.right, edge.weight.to_bits()]
         })
     }
@@ -135,6 +141,17 @@ impl Index {
     /// Each profile's records, in order.
     pub fn members(&self) -> Lists<u32> {
         Lists::grouped(self.heads.len(), self.taken().map(|(record, seat)| (seat.profile, record)))
+    }
+
+    /// For each profile, the cluster of its first record; zero if it has none yet, or any more.
+    pub fn cluster_ids(&self) -> Vec<u32> {
+        let mut ids = vec![0; self.heads.len()];
+        self.seats
+            .iter()
+            .rev()
+            .filter(|seat| seat.is_taken())
+            .for_each(|seat| ids[seat.profile as usize] = seat.cluster_id);
+        ids
     }
 
     /// Where the run found a record.
@@ -156,27 +173,20 @@ impl Index {
         self.edges.iter_mut().flat_map(|edge| [&mut edge.left, &mut edge.right]).for_each(renumber);
         self.edges.retain(|edge| edge.left.max(edge.right) != NO_PROFILE);
 
-        let (mut keys, mut vocabulary, mut is_live) =
-            (Lists::default(), Lists::default(), numbers.iter().map(|&number| number != NO_PROFILE));
-        read_lists(ledger, Shelf::Keys, |own| {
-            if is_live.next() == Some(true) {
-                keys.push(own.iter().copied());
-            }
-        })?;
+        let (keys, vocabulary) = (read_lists(ledger, Shelf::Keys)?, read_lists(ledger, Shelf::Vocabulary)?);
+        let live = keys.iter().zip(&numbers).filter(|&(_, &number)| number != NO_PROFILE);
+        let keys: Lists<u32> = live.map(|(own, _)| own.iter().copied()).collect();
         let held: HashSet<u32> = keys.items().iter().copied().collect();
-        read_lists(ledger, Shelf::Vocabulary, |entry| {
-            if entry.first().is_some_and(|key| held.contains(key)) {
-                vocabulary.push(entry.iter().copied());
-            }
-        })?;
+        let live = vocabulary.iter().filter(|entry| entry.first().is_some_and(|key| held.contains(key)));
+        let vocabulary: Lists<u32> = live.map(|entry| entry.iter().copied()).collect();
         self.start_over(ledger)?;
         add_lists(ledger, Shelf::Keys, &keys)?;
         add_lists(ledger, Shelf::Vocabulary, &vocabulary)
     }
 }
 
-fn bytes_of(words: impl Iterator<Item = u32>) -> Vec<u8> {
-    words.flat_map(u32::to_le_bytes).collect()
+fn bytes_of<const WORDS: usize>(items: impl Iterator<Item = [u32; WORDS]>) -> Vec<u8> {
+    items.map(|words| words.map(u32::to_le_bytes)).collect::<Vec<_>>().into_flattened().into_flattened()
 }
 
 fn read_items<T, const WORDS: usize>(
@@ -199,10 +209,7 @@ fn add_items<T, const WORDS: usize>(
     items: &[T],
     words: impl Fn(&T) -> [u32; WORDS],
 ) -> Result<()> {
-    ledger.add_pages(
-        shelf,
-        items.chunks(PAGE_WORDS / WORDS).map(|items| bytes_of(items.iter().flat_map(&words))),
-    )
+    ledger.add_pages(shelf, items.chunks(PAGE_WORDS / WORDS).map(|items| bytes_of(items.iter().map(&words))))
 }
 
 /// A list is stored as its length and its items.
@@ -214,19 +221,49 @@ pub(super) fn add_lists(ledger: &mut Ledger, shelf: Shelf, lists: &Lists<u32>) -
             words.push(list.len() as u32);
             words.extend(list);
         }
-        (!words.is_empty()).then(|| bytes_of(words.into_iter()))
+        (!words.is_empty()).then(|| bytes_of(words.into_iter().map(|word| [word])))
     };
     ledger.add_pages(shelf, std::iter::from_fn(page))
 }
 
-pub(super) fn read_lists(ledger: &mut Ledger, shelf: Shelf, mut each: impl FnMut(&[u32])) -> Result<()> {
-    let mut words = Vec::new();
-    ledger.read_pages(shelf, |page| {
-        words.clear();
-        words.extend(page.as_chunks().0.iter().map(|&word| u32::from_le_bytes(word)));
+/// What `look` makes of each page's lists, in order. Pages are looked at while the next are read.
+pub(super) fn scan_lists<T: Send>(
+    ledger: &mut Ledger,
+    shelf: Shelf,
+    look: impl Fn(&mut dyn Iterator<Item = &[u32]>) -> T + Sync,
+) -> Result<Vec<T>> {
+    const MOST_WAITING: usize = 4;
+    let (seen, waiting) = (Mutex::new(Vec::new()), AtomicUsize::new(0));
+    let look = |number: usize, words: Vec<u32>| {
         let mut rest = &words[..];
-        while let Some(list) = rest.split_off_first().and_then(|&length| rest.split_off(..length as usize)) {
-            each(list);
-        }
-    })
+        let own = look(&mut std::iter::from_fn(|| {
+            rest.split_off_first().and_then(|&length| rest.split_off(..length as usize))
+        }));
+        seen.lock().unwrap_or_else(PoisonError::into_inner).push((number, own));
+        waiting.fetch_sub(1, Relaxed);
+    };
+    let (look, mut number) = (&look, 0);
+    rayon::in_place_scope(|scope| {
+        ledger.read_pages(shelf, |page| {
+            let words = page.as_chunks().0.iter().map(|&word| u32::from_le_bytes(word)).collect();
+            number += 1;
+            if waiting.fetch_add(1, Relaxed) < MOST_WAITING {
+                scope.spawn(move |_| look(number, words))
+            } else {
+                look(number, words)
+            }
+        })
+    })?;
+    let mut seen = seen.into_inner().unwrap_or_else(PoisonError::into_inner);
+    seen.sort_unstable_by_key(|&(number, _)| number);
+    Ok(seen.into_iter().map(|(_, own)| own).collect())
+}
+
+fn read_lists(ledger: &mut Ledger, shelf: Shelf) -> Result<Lists<u32>> {
+    let (pages, mut all) = (
+        scan_lists(ledger, shelf, |lists| lists.map(|list| list.iter().copied()).collect())?,
+        Lists::default(),
+    );
+    pages.iter().for_each(|page| all.append(page));
+    Ok(all)
 }

@@ -103,6 +103,9 @@ impl<'a> Ledger<'a> {
     pub fn commit(&mut self) -> Result<()> {
         let state = serde_json::to_string(&self.state).map_err(Error::internal)?;
         let types = self.state.schema.types_as_bytes()?;
+        if self.saved.0.is_empty() {
+            self.database.execute(&tables::indexes(self.database.dialect()))?;
+        }
         if state != self.saved.0 {
             self.database.write(&META, Action::Update(&["value"]), [row!["state", &*state]])?;
         }

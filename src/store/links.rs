@@ -9,7 +9,7 @@ use crate::Result;
 use crate::block::Population;
 use crate::cluster::{self, SURE};
 use crate::field::Pair;
-use crate::model::{Edge, Histogram, weight};
+use crate::model::{Edge, Histogram, probability, weight};
 use crate::packed::Lists;
 
 #[derive(Default)]
@@ -25,10 +25,13 @@ pub(super) struct Links {
 #[derive(Default)]
 struct Case {
     has_strong: bool,
-    has_weak: bool,
-    has_sure: bool,
     has_sure_namesake: bool,
+    probabilities: f64,
+    pairs: f64,
 }
+
+/// The mean probability from which a profile needs no closer look to join a cluster.
+const CLEAR: f64 = 0.9;
 
 impl Links {
     /// The profiles from `first_new` on are new. The edges that may matter are added to the index.
@@ -72,15 +75,17 @@ impl Links {
                 let case = cases.entry((stored.right, cluster_id)).or_default();
                 let [a, b] = [edge.left, edge.right].map(|place| scorer.comparers.organisation_name(place));
                 case.has_strong |= is_strong;
-                case.has_weak |= !is_strong;
-                case.has_sure |= edge.weight >= sure;
+                (case.probabilities, case.pairs) =
+                    (case.probabilities + probability(edge.weight.into()), case.pairs + 1.0);
                 case.has_sure_namesake |= edge.weight >= sure && a.is_some() && a == b;
             }
         }
         let mut suitors = HashMap::<u32, u32>::default();
         for (&(profile, cluster_id), case) in cases.iter().filter(|(_, case)| case.has_strong) {
             *suitors.entry(profile).or_default() += 1;
-            if case.has_sure_namesake || case.has_sure && !case.has_weak {
+            if case.has_sure_namesake
+                || case.probabilities >= CLEAR.max(config.cluster.threshold) * case.pairs
+            {
                 links.homes.insert(profile, cluster_id);
             }
         }

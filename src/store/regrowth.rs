@@ -5,18 +5,23 @@
 //! they are simply added to it.
 
 use foldhash::{HashMap, HashSet};
+use rayon::prelude::*;
 
 use super::bench::Bench;
-use super::index::Index;
+use super::index::{Index, NO_PROFILE};
 use super::ledger::Ledger;
 use super::links::Links;
 use crate::Result;
 use crate::block::Population;
 use crate::cluster::{self, UnionFind};
-use crate::config::Config;
+use crate::config::{Config, Linkage};
 use crate::labels::{Constraints, Label, Resolution};
 use crate::model::{Edge, weight};
 use crate::packed::Lists;
+
+/// Under average linkage, one more member can tip the balance between two clusters. So nothing is
+/// simply added unless a run touches more profiles than this.
+const AFFORDABLE: usize = 20_000;
 
 pub(super) struct Regrowth<'a> {
     pub index: &'a Index,
@@ -35,12 +40,14 @@ impl Regrowth<'_> {
         let (index, config) = (self.index, ledger.trained()?.config().clone());
         let least = config.cluster.bands().map(|band| weight(band.merge) as f32).fold(f32::MAX, f32::min);
         let is_live = |profile: u32| !self.members[profile].is_empty();
-        let strong = || index.edges.iter().filter(move |edge| edge.weight >= least);
-        let component = self.components(ledger, strong());
-        let clusters = Lists::grouped(
-            ledger.state.last_cluster_id as usize + 1,
-            index.taken().map(|(record, seat)| (seat.cluster_id, record)),
-        );
+        let last_id = ledger.state.last_cluster_id;
+        let by_cluster = || {
+            Lists::grouped(
+                last_id as usize + 1,
+                index.taken().map(|(record, seat)| (seat.cluster_id, record)),
+            )
+        };
+        let (component, clusters) = rayon::join(|| self.components(last_id, least), by_cluster);
 
         let (mut is_unsettled, mut joining) = (vec![false; component.len()], Vec::new());
         self.upsets(&config, &clusters, |record, home| match home {
@@ -52,6 +59,12 @@ impl Regrowth<'_> {
                 profiles.for_each(|seat| is_unsettled[component[seat.profile as usize] as usize] = true);
             }
         });
+        let mut is_touched = is_unsettled.clone();
+        joining.iter().for_each(|&(_, record)| is_touched[component[index.seats[record as usize].profile as usize] as usize] = true);
+        let touched = component.iter().filter(|&&own| is_touched[own as usize]).count();
+        if config.cluster.method == Linkage::Average && touched <= AFFORDABLE {
+            is_unsettled = is_touched;
+        }
         let is_unsettled = |profile: u32| is_unsettled[component[profile as usize] as usize];
         joining.retain(|&(_, record)| !is_unsettled(index.seats[record as usize].profile));
         joining.sort_unstable();
@@ -66,26 +79,37 @@ impl Regrowth<'_> {
         let placed = |edge: &Edge| {
             bench.places((edge.left, edge.right)).map(|(left, right)| Edge { left, right, ..*edge })
         };
-        let edges = strong().filter(|edge| is_unsettled(edge.left)).filter_map(placed).collect();
+        let edges = index
+            .edges
+            .par_iter()
+            .filter(|edge| is_unsettled(edge.left) && edge.weight >= least)
+            .filter_map(placed)
+            .collect();
         entities.extend(self.grow(ledger, &bench, edges)?);
         Ok(entities)
     }
 
     /// For each profile, the lowest that strong edges, decisions or an earlier cluster connect it with.
-    fn components<'e>(&self, ledger: &Ledger, strong: impl Iterator<Item = &'e Edge>) -> Vec<u32> {
+    fn components(&self, last_id: u32, least: f32) -> Vec<u32> {
         let index = self.index;
-        let mut firsts = vec![None; ledger.state.last_cluster_id as usize + 1];
-        let clustered = index.before.iter().filter(|seat| seat.is_taken());
-        let clustered = clustered
-            .map(|seat| (seat.profile, *firsts[seat.cluster_id as usize].get_or_insert(seat.profile)));
+        let (mut sets, mut firsts) =
+            (UnionFind::new(index.heads.len()), vec![NO_PROFILE; last_id as usize + 1]);
+        for seat in index.before.iter().filter(|seat| seat.is_taken()) {
+            let first = &mut firsts[seat.cluster_id as usize];
+            *first = if *first == NO_PROFILE { seat.profile } else { *first };
+            sets.join(*first, seat.profile);
+        }
+        // Nearly all edges lie inside a cluster, and are passed over on all threads.
+        let labels = sets.label_all();
+        let is_bridge =
+            |edge: &&Edge| labels[edge.left as usize] != labels[edge.right as usize] && edge.weight >= least;
+        let bridges: Vec<&Edge> = index.edges.par_iter().filter(is_bridge).collect();
+        bridges.into_iter().chain(&self.links.strong).for_each(|edge| sets.join(edge.left, edge.right));
         let profile = |record: u32| index.seats[record as usize].profile;
-        let decided =
-            self.decisions.iter().map(|decision| (profile(decision.rows.0), profile(decision.rows.1)));
-        let ends = |edge: &Edge| (edge.left, edge.right);
-        UnionFind::labels(
-            index.heads.len(),
-            strong.map(ends).chain(self.links.strong.iter().map(ends)).chain(clustered).chain(decided),
-        )
+        self.decisions
+            .iter()
+            .for_each(|decision| sets.join(profile(decision.rows.0), profile(decision.rows.1)));
+        sets.label_all()
     }
 
     /// Tells of each record that has come, gone, moved or been decided on, with any cluster that it can simply join.
@@ -126,7 +150,12 @@ impl Regrowth<'_> {
                 && !decided.contains(&record)
                 && !torn.contains(&seat.profile);
             let home = (is_plain && config.cluster.types.is_empty()).then(|| home_of(seat.profile)).flatten();
-            tell(record, home.filter(|&home| brings_no_rival_identifier(record, home)));
+            tell(
+                record,
+                home.filter(|&home| {
+                    brings_no_rival_identifier(record, home)
+                }),
+            );
         }
         self.disputed.iter().for_each(|&record| tell(record, None));
     }

@@ -3,6 +3,7 @@
 use std::cmp::Reverse;
 
 use foldhash::HashMap;
+use rayon::prelude::*;
 
 use super::database::tables::{ENTITIES, EVENTS, RECORDS};
 use super::database::{Action, row};
@@ -49,12 +50,17 @@ impl Settlement<'_> {
         for (records, &id) in self.entities.iter().zip(&ids) {
             records.iter().for_each(|&record| self.index.seats[record as usize].cluster_id = id);
         }
-        self.write_records(ledger)?;
-        self.write_entities(ledger, &ids, last_old)?;
+        let (cluster_ids, keep) = (self.index.cluster_ids(), ledger.trained()?.config().merge.keep);
+        let canonical = |records: &Vec<u32>| {
+            records.iter().copied().min_by_key(|&record| rank(keep, &self.index, &self.members, record))
+        };
+        let choose = || ids.par_iter().copied().zip(self.entities.par_iter().map(canonical)).collect();
+        let (written, chosen) = rayon::join(|| self.write_records(ledger, &cluster_ids), choose);
+        written.and_then(|()| write_entities(ledger, chosen, last_old))?;
         retire(ledger, &retired)?;
         self.log(ledger, &events)?;
         let touched = ids.iter().copied().chain(retired.iter().map(|&(id, _)| id));
-        doubts::renew(ledger, &self.index, &self.members, touched, &self.verdicts.labels())?;
+        doubts::renew(ledger, &self.index, &self.members, &cluster_ids, touched, &self.verdicts.labels())?;
 
         let state = &mut ledger.state;
         state.records = self.members.items().len();
@@ -70,19 +76,22 @@ impl Settlement<'_> {
         Ok((count(Turn::Merge), count(Turn::Split)))
     }
 
-    fn write_records(&self, ledger: &mut Ledger) -> Result<()> {
-        let Self { index, members, tracked, .. } = self;
+    fn write_records(&self, ledger: &mut Ledger, cluster_ids: &[u32]) -> Result<()> {
+        let Self { index, tracked, .. } = self;
         let has_moved =
             |&record: &u32| index.seats[record as usize].cluster_id != index.seat_before(record).cluster_id;
         let mut moved: Vec<u32> = self.entities.iter().flatten().copied().filter(has_moved).collect();
         moved.sort_unstable();
         let (mut strongest, mut is_wanted) = (HashMap::<u32, f32>::default(), vec![false; index.heads.len()]);
         moved.iter().for_each(|&record| is_wanted[index.seats[record as usize].profile as usize] = true);
-        let cluster_id =
-            |profile: u32| members[profile].first().map(|&record| index.seats[record as usize].cluster_id);
-        let wanted =
-            index.edges.iter().filter(|edge| is_wanted[edge.left as usize] || is_wanted[edge.right as usize]);
-        for edge in wanted.filter(|edge| cluster_id(edge.left) == cluster_id(edge.right)) {
+        let wanted = index
+            .edges
+            .par_iter()
+            .filter(|edge| is_wanted[edge.left as usize] || is_wanted[edge.right as usize]);
+        for edge in wanted
+            .filter(|edge| cluster_ids[edge.left as usize] == cluster_ids[edge.right as usize])
+            .collect::<Vec<_>>()
+        {
             for end in [edge.left, edge.right] {
                 strongest
                     .entry(end)
@@ -118,27 +127,6 @@ impl Settlement<'_> {
         ledger.database.write(&RECORDS, Action::Insert, new)
     }
 
-    fn write_entities(&self, ledger: &mut Ledger, ids: &[u32], last_old: u32) -> Result<()> {
-        let keep = ledger.trained()?.config().merge.keep;
-        let canonical = |records: &Vec<u32>| {
-            records.iter().copied().min_by_key(|&record| rank(keep, &self.index, &self.members, record))
-        };
-        let mut all: Vec<(u32, Option<u32>)> =
-            ids.iter().copied().zip(self.entities.iter().map(canonical)).collect();
-        all.sort_unstable();
-        let (old, new) = all.split_at(all.partition_point(|&(id, _)| id <= last_old));
-        ledger.database.write(
-            &ENTITIES,
-            Action::Update(&["canonical"]),
-            old.iter().map(|&(id, canonical)| row![id, canonical]),
-        )?;
-        ledger.database.write(
-            &ENTITIES,
-            Action::Insert,
-            new.iter().map(|&(id, canonical)| row![id, canonical, None::<u32>]),
-        )
-    }
-
     /// An event is a reviewer's if a fresh decision is on records of both its clusters.
     fn log(&self, ledger: &mut Ledger, events: &[Event]) -> Result<()> {
         let mut makers = HashMap::default();
@@ -163,6 +151,22 @@ impl Settlement<'_> {
         });
         ledger.database.write(&EVENTS, Action::Insert, rows)
     }
+}
+
+/// Takes each entity's id and canonical record.
+fn write_entities(ledger: &mut Ledger, mut all: Vec<(u32, Option<u32>)>, last_old: u32) -> Result<()> {
+    all.sort_unstable();
+    let (old, new) = all.split_at(all.partition_point(|&(id, _)| id <= last_old));
+    ledger.database.write(
+        &ENTITIES,
+        Action::Update(&["canonical"]),
+        old.iter().map(|&(id, canonical)| row![id, canonical]),
+    )?;
+    ledger.database.write(
+        &ENTITIES,
+        Action::Insert,
+        new.iter().map(|&(id, canonical)| row![id, canonical, None::<u32>]),
+    )
 }
 
 /// Ids that were retired into these follow them, so that a successor is always in use.

@@ -3,6 +3,7 @@
 use std::cmp::Reverse;
 
 use foldhash::{HashMap, HashSet};
+use rayon::prelude::*;
 
 use super::index::Index;
 
@@ -54,8 +55,7 @@ impl Succession {
     /// An id goes with the most of its records, and an entity that several ids go to keeps the one that
     /// brought the most, or else the oldest. New ids follow `last_id`.
     pub fn of(entities: &[Vec<u32>], index: &Index, last_id: &mut u32) -> Self {
-        let mut shares = Vec::new();
-        for (entity, records) in entities.iter().enumerate() {
+        let shares_of = |(entity, records): (usize, &Vec<u32>)| {
             let mut weights = HashMap::<u32, (u32, u32)>::default();
             for (&record, before) in records
                 .iter()
@@ -68,8 +68,9 @@ impl Succession {
                     *unchanged + u32::from(before.version == index.seats[record as usize].version),
                 );
             }
-            shares.extend(weights.into_iter().map(|(id, weight)| Share { id, entity, weight }));
-        }
+            weights.into_iter().map(move |(id, weight)| Share { id, entity, weight })
+        };
+        let mut shares: Vec<Share> = entities.par_iter().enumerate().flat_map_iter(shares_of).collect();
         shares.sort_unstable_by_key(|share| (Reverse(share.weight), share.id, share.entity));
 
         // By id, its largest share.

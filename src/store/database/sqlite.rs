@@ -29,7 +29,9 @@ impl Sqlite {
         let longest = Duration::from_millis(i32::MAX as u64);
         connection.busy_timeout(wait.min(longest)).map_err(|error| failure(error, path))?;
         let mut sqlite = Self { connection, path: path.to_owned() };
-        sqlite.execute("PRAGMA synchronous = FULL; PRAGMA cache_size = -65536")?;
+        sqlite.execute(
+            "PRAGMA synchronous = FULL; PRAGMA cache_size = -24576; PRAGMA mmap_size = 2000000000",
+        )?;
         if sqlite.finds("SELECT 1 FROM sqlite_master")? && !sqlite.has_store()? {
             return Err(not_a_store(path));
         } else if access == Access::Create && !sqlite.has_store()? {

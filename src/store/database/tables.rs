@@ -100,20 +100,23 @@ pub fn definitions(dialect: Dialect) -> String {
         columns[0] += " PRIMARY KEY";
         format!("CREATE TABLE {} ({});\n", table.name, columns.join(", "))
     };
+    ALL.iter().map(create).collect()
+}
+
+/// These are made once the first run has filled the tables, which is several times as fast.
+pub fn indexes(dialect: Dialect) -> String {
     let by_id = match dialect {
         Dialect::Sqlite => "(id, source)",
         // A B-tree would refuse a long id, such as a URL.
         Dialect::Postgres => "USING hash (id)",
     };
     format!(
-        "{}
-        CREATE INDEX onefold_records_by_id ON onefold_records {by_id};
+        "CREATE INDEX onefold_records_by_id ON onefold_records {by_id};
         CREATE INDEX onefold_records_by_cluster ON onefold_records (cluster_id);
         CREATE INDEX onefold_entities_by_successor ON onefold_entities (successor) WHERE successor IS NOT NULL;
         CREATE INDEX onefold_versions_by_record ON onefold_versions (record);
         CREATE INDEX onefold_doubts_by_record ON onefold_doubts (later);
-        CREATE INDEX onefold_verdicts_by_record ON onefold_verdicts (later);",
-        ALL.iter().map(create).collect::<String>()
+        CREATE INDEX onefold_verdicts_by_record ON onefold_verdicts (later);"
     )
 }
 
