@@ -198,8 +198,7 @@ impl Scout {
 /// A term's rarest features, as many as a budget for their holders allows.
 fn searched<'t>(term: &'t Term, search: &Search) -> impl Iterator<Item = &'t Feature> + use<'t> {
     // A small store can afford a search that is all but exact.
-    let budget = (14 * search.count)
-        .max(4_000_000 / search.values().max(1));
+    let budget = (14 * search.count).max(4_000_000 / search.values().max(1));
     let (least, mut spent, mut unread) = (search.least.powi(2), 0, 1.0);
     term.features.iter().zip(0..).map_while(move |(feature, position)| {
         // The first feature that any other value has may overrun the budget.

@@ -99,7 +99,7 @@ impl Kept {
         };
         if let Some((census, ids)) = self.census.as_ref().zip(self.entities.ids.as_ref()) {
             staging.write(CENSUS, |file| file.write_all(&census.to_bytes()))?;
-            write(CLUSTER_IDS, df!("cluster_id" => ids))?;
+            write(CLUSTER_IDS, df!("id" => ids))?;
         }
         let files: [&(dyn Fn() -> Result<()> + Sync); 5] = [
             &|| staging.write(RECORDS, |file| table.write_snapshot(file)),
@@ -127,7 +127,7 @@ impl Kept {
         let (mut entities, mut census) = (Entities::restore(entity_of, &order), None);
         if manifest.is_from_store {
             let ids = read_file(folder, CLUSTER_IDS, |file| {
-                let ids = numbers(file, "cluster_id", usize::MAX)?;
+                let ids = numbers(file, "id", usize::MAX)?;
                 require(ids.len() == entities.rows.len()).map(|()| ids)
             })?;
             entities.ids = Some(ids);

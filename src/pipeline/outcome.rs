@@ -106,7 +106,7 @@ impl Outcome {
         let mut summary = self.summary().clone();
         summary.seconds.insert("write".into(), start.elapsed().as_secs_f64());
         staging.write("summary.json", |file| serde_json::to_writer_pretty(file, &summary))?;
-        Ok(staging)
+        staging.check(&self.file_names()).map(|()| staging)
     }
 
     fn stage_tables(&self, staging: &Staging) -> Result<()> {

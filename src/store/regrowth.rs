@@ -60,7 +60,9 @@ impl Regrowth<'_> {
             }
         });
         let mut is_touched = is_unsettled.clone();
-        joining.iter().for_each(|&(_, record)| is_touched[component[index.seats[record as usize].profile as usize] as usize] = true);
+        joining.iter().for_each(|&(_, record)| {
+            is_touched[component[index.seats[record as usize].profile as usize] as usize] = true
+        });
         let touched = component.iter().filter(|&&own| is_touched[own as usize]).count();
         if config.cluster.method == Linkage::Average && touched <= AFFORDABLE {
             is_unsettled = is_touched;
@@ -150,12 +152,7 @@ impl Regrowth<'_> {
                 && !decided.contains(&record)
                 && !torn.contains(&seat.profile);
             let home = (is_plain && config.cluster.types.is_empty()).then(|| home_of(seat.profile)).flatten();
-            tell(
-                record,
-                home.filter(|&home| {
-                    brings_no_rival_identifier(record, home)
-                }),
-            );
+            tell(record, home.filter(|&home| brings_no_rival_identifier(record, home)));
         }
         self.disputed.iter().for_each(|&record| tell(record, None));
     }

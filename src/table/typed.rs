@@ -34,7 +34,9 @@ pub(super) fn from_texts(texts: Texts, data_type: &DataType) -> Series {
         DataType::Datetime(unit, zone) => {
             Ok(counted(&|text| instant(text, *unit)).into_datetime(*unit, zone.clone()).into_series())
         }
-        DataType::Duration(unit) => Ok(counted(&|text| text.parse().ok()).into_duration(*unit).into_series()),
+        DataType::Duration(unit) => {
+            Ok(counted(&|text| duration(text, *unit)).into_duration(*unit).into_series())
+        }
         _ => texts.clone().into_series(name.clone()).strict_cast(data_type),
     };
     let is_whole = |typed: &Series| typed.len() - typed.null_count() == texts.filled().count();
@@ -100,6 +102,25 @@ fn bytes(hex: &str) -> Option<Vec<u8>> {
 fn nanoseconds(time: &str) -> Option<i64> {
     let time: NaiveTime = time.parse().ok()?;
     Some(i64::from(time.num_seconds_from_midnight()) * 1_000_000_000 + i64::from(time.nanosecond()))
+}
+
+/// As Polars shows one: `1d 2h 30ms`.
+fn duration(text: &str, unit: TimeUnit) -> Option<i64> {
+    let nanoseconds = |unit: &str| {
+        let units = [
+            ("d", 86_400_000_000_000),
+            ("h", 3_600_000_000_000),
+            ("m", 60_000_000_000),
+            ("s", 1_000_000_000),
+        ];
+        let mut units = units.into_iter().chain([("ms", 1_000_000), ("µs", 1000), ("μs", 1000), ("ns", 1)]);
+        units.find(|&(name, _)| name == unit).map(|(_, length): (_, i128)| length)
+    };
+    let part = |part: &str| {
+        let (count, unit) = part.split_at(part.find(char::is_alphabetic)?);
+        Some(i128::from(count.parse::<i64>().ok()?) * nanoseconds(unit)?)
+    };
+    (text.split(' ').map(part).sum::<Option<i128>>()? / nanoseconds(&unit.to_string())?).try_into().ok()
 }
 
 fn instant(text: &str, unit: TimeUnit) -> Option<i64> {

@@ -6,15 +6,19 @@ use std::process::{Child, Command, Stdio};
 
 use crate::harness::*;
 
-struct Server {
+pub struct Server {
     process: Child,
     host: String,
 }
 
 impl Server {
     fn start(folder: &Folder, options: &[&str]) -> Self {
+        Self::of(&[&[folder.path("out").to_str().unwrap()], options].concat())
+    }
+
+    pub fn of(arguments: &[&str]) -> Self {
         let mut command = Command::new(env!("CARGO_BIN_EXE_onefold"));
-        command.arg("review").arg(folder.path("out")).args(["--reviewer", "=me"]).args(options);
+        command.args(["review", "--reviewer", "=me"]).args(arguments);
         let (mut process, mut line) = (command.stderr(Stdio::piped()).spawn().unwrap(), String::new());
         BufReader::new(process.stderr.as_mut().unwrap()).read_line(&mut line).unwrap();
         Self { host: line.split('/').nth(2).expect(&line).into(), process }
@@ -43,7 +47,7 @@ impl Server {
     }
 
     #[track_caller]
-    fn answer(&self, answer: &str) {
+    pub fn answer(&self, answer: &str) {
         assert_has(&self.post(&self.form(answer)), &["303"]);
     }
 }

@@ -50,14 +50,23 @@ impl Staging {
         staging.commit(&[name.into()])
     }
 
+    fn targets(&self, names: &[String]) -> impl Iterator<Item = (PathBuf, PathBuf)> {
+        names.iter().map(|name| (self.aside.path().join(name), self.folder.join(name)))
+    }
+
+    /// Fails if a folder stands where one of these files belongs.
+    pub fn check(&self, names: &[String]) -> Result<()> {
+        match self.targets(names).find(|(staged, target)| target.is_dir() && !staged.is_dir()) {
+            Some((_, folder)) => Err(failure(io::Error::from(io::ErrorKind::IsADirectory), &folder)),
+            None => Ok(()),
+        }
+    }
+
     /// Moves what was written into place. Of the `owned` names, any not written this time is
     /// removed, so that an earlier run's file cannot pass for this run's.
     pub fn commit(self, owned: &[String]) -> Result<()> {
-        let targets = || owned.iter().map(|name| (self.aside.path().join(name), self.folder.join(name)));
-        if let Some((_, folder)) = targets().find(|(staged, target)| target.is_dir() && !staged.is_dir()) {
-            return Err(failure(io::Error::from(io::ErrorKind::IsADirectory), &folder));
-        }
-        for (staged, target) in targets() {
+        self.check(owned)?;
+        for (staged, target) in self.targets(owned) {
             let moved = match (staged.exists(), target.exists()) {
                 // A folder cannot be moved over another, so the old one goes out with the rest.
                 (true, true) if staged.is_dir() => fs::rename(&target, staged.with_extension("old"))

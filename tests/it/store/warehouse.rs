@@ -1,0 +1,173 @@
+//! PostgreSQL as input and output, and how it is reached.
+
+use onefold::polars::prelude::*;
+
+use super::*;
+
+/// A site whose schema has the table `Odd "Firms".v2`.
+fn site() -> (Site, String) {
+    let site = Site::with("f.csv", FIRMS);
+    let sql = r#"
+        CREATE TABLE "Odd ""Firms"".v2" (
+            id int, name text, address jsonb, tags text[], "Turnover; €" numeric(12,2), ratio float8,
+            active bool, founded date, seen timestamptz, opens time, logo bytea, key uuid);
+        INSERT INTO "Odd ""Firms"".v2" VALUES
+            (1, 'Orr Valves Ltd', '{"postcode": "LS11 5DD"}', '{a,b}', 12.50, 0.1, true, '1999-12-31',
+             '2026-01-01 10:00:00.5+02', '08:30:00.25', '\x00ff', 'a0eebc99-9c0b-4ef8-bb6d-6bb9bd380a11'),
+            (2, 'ORR VALVES LIMITED', '{"postcode": "LS11 5DD"}', NULL, NULL, NULL, NULL, NULL, NULL, NULL, NULL, NULL),
+            (3, E'Brook\t\\N\n''s Dental', NULL, '{}', -1, 'NaN', false, NULL, NULL, NULL, '', NULL)"#;
+    site.connect().batch_execute(&format!("CREATE SCHEMA {}; {sql}", site.schema)).unwrap();
+    let table = format!(r#"{}."Odd ""Firms"".v2""#, site.schema);
+    (site, table)
+}
+
+/// The first of the `arguments` is split at its spaces. Gives the exit status and the messages.
+fn run(site: &Site, arguments: &[&str], variables: &[(&str, &str)]) -> (i32, String) {
+    let mut command = site.command(arguments[0]);
+    let output = command
+        .args(&arguments[1..])
+        .env_clear()
+        .env("HOME", site.path(""))
+        .envs(variables.iter().copied())
+        .output()
+        .unwrap();
+    let message = String::from_utf8_lossy(&output.stderr).into_owned();
+    assert!(!message.contains("sesame"), "{message}");
+    (output.status.code().unwrap(), message)
+}
+
+#[track_caller]
+fn assert_succeeds((status, message): (i32, String)) {
+    assert_eq!(status, 0, "{message}");
+}
+
+#[test]
+#[ignore = "needs tests/with-postgres"]
+fn a_table_goes_through_with_its_types_and_no_password_is_written() {
+    let (site, table) = site();
+    let url = server().unwrap();
+    assert_succeeds(run(&site, &["dedupe -o out", &url, "--table", &table, "--to", &site.store], &[]));
+    assert_eq!(site.groups(), "1 2 | 3");
+    assert_eq!(site.table("deduplicated")["Turnover; €"].dtype(), &DataType::Decimal(12, 2));
+    let rows = [
+        r#"1 2 1 Orr Valves Ltd LS11 5DD ["a", "b"] 12.50 0.1 1 1999-12-31 2026-01-01T08:00:00.5Z 08:30:00.25 \x00ff a0eebc99-9c0b-4ef8-bb6d-6bb9bd380a11"#,
+        "2 1 3 Brook\t\\N\n's Dental null [] -1.00 NaN 0 null null null \\x null",
+    ];
+    assert_eq!(site.sql("SELECT * FROM deduplicated ORDER BY 1"), rows.join(" | "));
+    assert_eq!(
+        site.sql("SELECT pg_typeof(seen), pg_typeof(id) FROM deduplicated LIMIT 1"),
+        "timestamp with time zone integer"
+    );
+
+    let query = format!("SELECT name, name AS \"NAME\" FROM {table} -- no id\n;");
+    assert_succeeds(run(&site, &["dedupe -o out", &url, "--query", &query], &[]));
+    assert_has(&site.warnings(), &["the query at postgres://tester:***@", "row numbers"]);
+    for file in ["summary.json", "config.toml", "model.json", "report.html", ".onefold/run.json"] {
+        assert!(!site.text(file).contains("sesame"), "{file}");
+    }
+}
+
+#[test]
+#[ignore = "needs tests/with-postgres"]
+fn a_table_is_synced_and_its_results_are_replaced_together() {
+    let (site, table) = site();
+    let sync = || {
+        run(
+            &site,
+            &[
+                "sync --snapshot",
+                &server().unwrap(),
+                "--table",
+                &table,
+                "--store",
+                &site.store,
+                "--to",
+                &site.store,
+            ],
+            &[],
+        )
+    };
+    assert_succeeds(sync());
+    site.sql(&format!("CREATE VIEW mine AS SELECT * FROM changes; DELETE FROM {table} WHERE id = 2"));
+    assert_succeeds(sync());
+    assert_eq!(site.sql("SELECT id, change FROM mine ORDER BY 1"), "1 unchanged | 2 missing | 3 unchanged");
+
+    site.sql(&format!("UPDATE {table} SET name = 'Curlew' WHERE id = 3; COMMENT ON TABLE changes IS NULL"));
+    let (before, (status, message)) = (site.dump(), sync());
+    assert!(status == 2 && site.dump() == before);
+    assert_has(&message, &["\"changes\"", "onefold did not write it", "?schema="]);
+    assert_eq!(site.sql("SELECT count(*) FROM deduplicated WHERE name = 'Curlew'"), "0");
+}
+
+#[test]
+#[ignore = "needs tests/with-postgres"]
+fn a_wrong_table_or_query_is_refused() {
+    let (site, table) = site();
+    let delete = format!("WITH gone AS (DELETE FROM {table} RETURNING *) SELECT * FROM gone");
+    for (flag, value, part) in [
+        ("--table", "x; DROP TABLE y", "no such table"),
+        ("--query", "SELECT nmae FROM pg_class", "nmae"),
+        ("--query", "SELECT 1 / 0", "division by zero"),
+        ("--query", &delete, "one SELECT"),
+        ("--source", "crm", "--table or --query"),
+    ] {
+        let (status, message) = run(&site, &["dedupe -o out", &server().unwrap(), flag, value], &[]);
+        assert!(status == 2 && message.contains(part), "{message}");
+    }
+    assert_eq!(site.sql(&format!("SELECT count(*) FROM {table}")), "3");
+}
+
+#[test]
+#[ignore = "needs tests/with-postgres"]
+fn tls_the_variables_and_the_password_file_work_as_in_libpq() {
+    let site = Site::with("f.csv", "");
+    let (url, folder) = (server().unwrap(), std::env::var("ONEFOLD_TEST_CERTIFICATES").unwrap());
+    let [root, stranger, certificate, key] =
+        ["root.crt", "stranger.crt", "client.crt", "client.key"].map(|name| format!("{folder}/{name}"));
+    let port = url.split([':', '/']).nth(5).unwrap();
+    let usual = [
+        ("PGHOST", "127.0.0.1"),
+        ("PGPORT", port),
+        ("PGDATABASE", "postgres"),
+        ("PGUSER", "tester"),
+        ("PGPASSWORD", "sesame/:@"),
+    ];
+    let reach = |url: &str, variables: &[(&str, &str)]| {
+        let query = "SELECT ssl FROM pg_stat_ssl WHERE pid = pg_backend_pid()";
+        match run(&site, &["dedupe -o out", url, "--query", query], &[&usual, variables].concat()) {
+            (0, _) => texts(&site.table("deduplicated"), "ssl").remove(0),
+            (_, message) => message,
+        }
+    };
+    assert_eq!(reach("postgres://", &[]), "true");
+    assert_eq!(reach("postgres://?sslmode=disable", &[("PGSSLMODE", "require")]), "false");
+    assert_eq!(reach("postgres://", &[("PGHOST", &folder)]), "false");
+    assert_eq!(reach("postgres://?sslmode=verify-ca", &[("PGSSLROOTCERT", &root)]), "true");
+    assert_eq!(reach("postgres://localhost?sslmode=verify-full", &[("PGSSLROOTCERT", &root)]), "true");
+    assert_has(
+        &reach("postgres://?sslmode=verify-full", &[("PGSSLROOTCERT", &root)]),
+        &["not valid for name"],
+    );
+    assert_has(&reach("postgres://?sslmode=require", &[("PGSSLROOTCERT", &stranger)]), &["UnknownIssuer"]);
+    assert_has(&reach("postgres://?sslmode=verify-ca", &[]), &["UnknownIssuer"]);
+    assert_has(&reach("postgres://tester:sesame@", &[]), &["password authentication failed"]);
+
+    site.sql("CREATE ROLE certified LOGIN");
+    assert_eq!(reach("postgres://certified@", &[("PGSSLCERT", &certificate), ("PGSSLKEY", &key)]), "true");
+    std::fs::write(site.path(".pgpass"), format!("*:1:*:*:wrong\n127.0.0.1:{port}:*:tester:sesame/\\:@\n"))
+        .unwrap();
+    assert_eq!(reach("postgres://", &[("PGPASSWORD", "")]), "true");
+}
+
+#[test]
+fn no_complaint_quotes_a_password() {
+    let site = Site::with("f.csv", FIRMS);
+    let listener = std::net::TcpListener::bind("127.0.0.1:0").unwrap();
+    let url = format!("postgres://ann:sesame@{}/shop", listener.local_addr().unwrap());
+    std::thread::spawn(move || drop(listener.accept()));
+    for (command, status) in
+        [("status", 2), ("dedupe f.csv -o", 2), ("dedupe f.csv -o out -c", 2), ("sync f.csv --store", 1)]
+    {
+        assert_eq!(run(&site, &[command, &url], &[]).0, status, "{command}");
+    }
+}
