@@ -14,7 +14,7 @@ use std::ops::Range;
 use serde::Serialize;
 
 use blocks::{Blocks, Proposal};
-pub(crate) use scout::{Scout, Standing};
+pub(crate) use scout::Scout;
 pub(crate) use sketch::Sketcher;
 
 use crate::config::{Config, KeyPart, NeighbourRule, Oversize, Rule};

@@ -16,7 +16,7 @@ use crate::field::Pair;
 use crate::packed::Lists;
 
 /// In a large store, a newcomer is compared with no more than this many profiles of one cluster.
-const MOST_PER_CLUSTER: usize = 3;
+const MOST_PER_CLUSTER: usize = 2;
 
 pub(crate) struct Scout {
     newcomers: Vec<Newcomer>,
@@ -33,15 +33,6 @@ pub(crate) struct Sighting {
     query: u32,
     cosine: f32,
     key: u32,
-}
-
-/// What the scout must know of a profile that is not gone.
-#[derive(Clone, Copy)]
-pub(crate) struct Standing {
-    /// Sorts as its name would.
-    pub order: u64,
-    /// None for a newcomer.
-    pub cluster: Option<u32>,
 }
 
 struct Newcomer {
@@ -139,19 +130,24 @@ impl Scout {
     }
 
     /// Each newcomer with each of its partners, once and the lower first. `seats` are the members of
-    /// the blocks that `numbers` lists, as its number and a profile.
+    /// the blocks that `numbers` lists, as its number and a profile. `order` sorts a profile as its name
+    /// would, unless it is gone, and `cluster` knows all but the newcomers.
     pub fn pairs(
         &self,
         numbers: &Sieve<u32>,
         seats: &[(u32, u32)],
-        standing: impl Fn(u32) -> Option<Standing> + Sync,
+        order: impl Fn(u32) -> Option<u64> + Sync,
+        cluster: impl Fn(u32) -> Option<u32> + Sync,
     ) -> Vec<Pair> {
-        let member = |profile: u32| standing(profile).map(|own| (own.order, profile, own.cluster));
-        let seats: Vec<_> =
-            seats.par_iter().filter_map(|&(block, profile)| Some((block, member(profile)?))).collect();
-        let mut blocks = Lists::grouped(numbers.map.len(), seats.iter().copied());
-        blocks.iter_mut().collect::<Vec<_>>().into_par_iter().for_each(<[_]>::sort_unstable);
-        let members = |key: u32| &blocks[numbers.map[&key]];
+        let member = |profile: u32| Some((order(profile)?, profile));
+        let seats = Lists::grouped(numbers.map.len(), seats.iter().copied());
+        let in_order = |block: u32| {
+            let mut members: Vec<_> = seats[block].iter().filter_map(|&profile| member(profile)).collect();
+            members.sort_unstable();
+            members
+        };
+        let blocks: Vec<_> = (0..seats.len() as u32).into_par_iter().map(in_order).collect();
+        let members = |key: u32| &blocks[numbers.map[&key] as usize];
         let pairs_of = |&Newcomer { profile, ref blocks, ref queries }: &Newcomer| {
             let (own, mut partners) = (member(profile), Vec::new());
             let position = |block: &[_]| block.partition_point(|&member| Some(member) < own);
@@ -169,8 +165,8 @@ impl Scout {
             }
             let others = partners
                 .into_iter()
-                .filter(|&(_, other, _)| other != profile)
-                .map(|(_, other, cluster)| (cluster, other));
+                .filter(|&(_, other)| other != profile)
+                .map(|(_, other)| (cluster(other), other));
             self.choose(others.collect())
                 .into_iter()
                 .map(move |other| (other.min(profile), other.max(profile)))

@@ -7,7 +7,7 @@ use super::index::{self, Index, NO_PROFILE, Seat};
 use super::ledger::{Ledger, Shelf};
 use super::tracking::Arrival;
 use crate::Result;
-use crate::block::{Scout, Sketcher, Standing};
+use crate::block::{Scout, Sketcher};
 use crate::field::Pair;
 use crate::labels::Label;
 use crate::packed::Lists;
@@ -74,15 +74,15 @@ impl Arrivals {
         Ok(Self { bench, founders })
     }
 
-    /// The pairs of profiles to score. The new profiles' sketches are stored on the way.
-    pub fn candidates(&self, ledger: &mut Ledger, index: &Index, members: &Lists<u32>) -> Result<Vec<Pair>> {
+    /// The pairs of profiles to score, and each profile's records. The new profiles' sketches are stored on the way.
+    pub fn candidates(&self, ledger: &mut Ledger, index: &Index) -> Result<(Vec<Pair>, Lists<u32>)> {
         if self.founders.is_empty() {
-            return Ok(Vec::new());
+            return Ok((Vec::new(), index.members()));
         }
         let sketcher = Sketcher::new(ledger.trained()?.config(), &self.bench.profiles);
         let first = (index.heads.len() - self.founders.len()) as u32;
-        let mut scout =
-            Scout::new(&sketcher, &self.founders.iter().copied().zip(first..).collect::<Vec<_>>());
+        let newcomers: Vec<(u32, u32)> = self.founders.iter().copied().zip(first..).collect();
+        let (mut scout, members) = rayon::join(|| Scout::new(&sketcher, &newcomers), || index.members());
         let sightings = index::scan_lists(ledger, Shelf::Vocabulary, |entries| scout.survey(entries))?;
         index::add_lists(
             ledger,
@@ -108,12 +108,10 @@ impl Arrivals {
         if start as usize != index.heads.len() {
             return Err(ledger.damaged());
         }
-        Ok(scout.pairs(&blocks, &seats, |profile| {
-            let cluster = index.seats[*members[profile].first()? as usize].cluster_id;
-            Some(Standing {
-                order: index.heads[profile as usize].order,
-                cluster: (profile < first).then_some(cluster),
-            })
-        }))
+        let order =
+            |profile: u32| (!members[profile].is_empty()).then(|| index.heads[profile as usize].order);
+        let cluster =
+            |profile: u32| (profile < first).then(|| index.seats[members[profile][0] as usize].cluster_id);
+        Ok((scout.pairs(&blocks, &seats, order, cluster), members))
     }
 }

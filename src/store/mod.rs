@@ -1,6 +1,7 @@
 //! A store that remembers records, entities and decisions from run to run.
 
 mod arrivals;
+mod attendance;
 mod bench;
 mod database;
 mod doubts;

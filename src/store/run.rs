@@ -32,10 +32,7 @@ pub(super) fn run(sync: &SyncJob, pool: &Arc<rayon::ThreadPool>) -> Result<Synce
     let config = job.config_or(ledger.state.asked.clone())?;
     terms::check_ids(&mut ledger.state, &batch, &config, sync.force)
         .map_err(|error| error.at(&store.address))?;
-    let mut tracked = stages.run("track", || Tracked::of(batch, &mut ledger, &config, sync.force))?;
-    if sync.snapshot {
-        stages.run("track", || tracked.find_missing(&mut ledger, sync.force))?;
-    }
+    let mut tracked = stages.run("track", || Tracked::of(batch, &mut ledger, &config, sync))?;
     let basis = terms::settle(&mut ledger, job, &config, sync.retrain, sync.rematch)?;
     terms::learn_date_order(&mut ledger.state, &tracked.batch.table)?;
     let verdicts = verdicts(sync, &mut ledger, &mut tracked)?;

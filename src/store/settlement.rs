@@ -7,7 +7,7 @@ use rayon::prelude::*;
 
 use super::database::tables::{ENTITIES, EVENTS, RECORDS};
 use super::database::{Action, row};
-use super::doubts;
+use super::doubts::Doubts;
 use super::index::Index;
 use super::ledger::Ledger;
 use super::succession::{Event, Succession, Turn};
@@ -50,17 +50,26 @@ impl Settlement<'_> {
         for (records, &id) in self.entities.iter().zip(&ids) {
             records.iter().for_each(|&record| self.index.seats[record as usize].cluster_id = id);
         }
-        let (cluster_ids, keep) = (self.index.cluster_ids(), ledger.trained()?.config().merge.keep);
+        let (cluster_ids, config) = (self.index.cluster_ids(), ledger.trained()?.config().clone());
+        let mut is_touched = vec![false; ledger.state.last_cluster_id as usize + 1];
+        ids.iter().chain(retired.iter().map(|(id, _)| id)).for_each(|&id| is_touched[id as usize] = true);
+        let Self { index, members, entities, verdicts, .. } = &self;
         let canonical = |records: &Vec<u32>| {
-            records.iter().copied().min_by_key(|&record| rank(keep, &self.index, &self.members, record))
+            records.iter().copied().min_by_key(|&record| rank(config.merge.keep, index, members, record))
         };
-        let choose = || ids.par_iter().copied().zip(self.entities.par_iter().map(canonical)).collect();
-        let (written, chosen) = rayon::join(|| self.write_records(ledger, &cluster_ids), choose);
+        // The database keeps one thread busy.
+        let meanwhile = || {
+            let chosen = ids.par_iter().copied().zip(entities.par_iter().map(canonical)).collect();
+            (
+                chosen,
+                Doubts::find(index, members, &cluster_ids, is_touched, &verdicts.labels(), &config.cluster),
+            )
+        };
+        let (written, (chosen, doubts)) = rayon::join(|| self.write_records(ledger, &cluster_ids), meanwhile);
         written.and_then(|()| write_entities(ledger, chosen, last_old))?;
         retire(ledger, &retired)?;
         self.log(ledger, &events)?;
-        let touched = ids.iter().copied().chain(retired.iter().map(|&(id, _)| id));
-        doubts::renew(ledger, &self.index, &self.members, &cluster_ids, touched, &self.verdicts.labels())?;
+        doubts.write(ledger, index, members)?;
 
         let state = &mut ledger.state;
         state.records = self.members.items().len();

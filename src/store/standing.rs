@@ -8,7 +8,7 @@ use super::database::row;
 use super::database::tables::VERSIONS;
 use super::ledger::Ledger;
 use super::verdicts::Verdicts;
-use super::views::{self, OPEN_DOUBTS, PLACED};
+use super::views::{self, LAST_SEEN, OPEN_DOUBTS, PLACED};
 use crate::findings::Detail;
 use crate::pages::{grid, numbers};
 use crate::{Result, clock};
@@ -86,7 +86,8 @@ impl History {
     pub(super) fn of(ledger: &mut Ledger, name: &str) -> Result<Self> {
         let record = ledger.record(name)?;
         let sql = format!(
-            "SELECT {}, r.cluster_id, e.canonical, missing, first_seen, last_seen, last_changed FROM {PLACED} WHERE r.record = {record}",
+            "SELECT {}, r.cluster_id, e.canonical, missing, first_seen, {LAST_SEEN}, last_changed
+            FROM {PLACED} WHERE r.record = {record}",
             views::status()
         );
         let found = ledger

@@ -29,8 +29,7 @@ pub(super) fn update(
     let first_new = index.heads.len() as u32;
     let arrivals =
         stages.run("clean", || Arrivals::seat(ledger, &mut index, &tracked.arrivals, &decisions))?;
-    let members = index.members();
-    let pairs = stages.run("block", || arrivals.candidates(ledger, &index, &members))?;
+    let (pairs, members) = stages.run("block", || arrivals.candidates(ledger, &index))?;
     let links = stages.run("score", || Links::score(ledger, &mut index, &members, &pairs, first_new))?;
     let regrowth = Regrowth {
         index: &index,

@@ -14,6 +14,10 @@ pub(super) const OPEN_DOUBTS: &str = "(SELECT * FROM onefold_doubts d WHERE NOT 
 /// Each record `r`, with its entity `e`.
 pub(super) const PLACED: &str = "onefold_records r JOIN onefold_entities e ON e.cluster_id = r.cluster_id";
 
+/// Of a record `r`.
+pub(super) const LAST_SEEN: &str = "coalesce((SELECT taken_at FROM onefold_snapshots s
+    WHERE s.source = r.source AND r.missing = 0 AND taken_at > r.last_seen), r.last_seen)";
+
 /// Of a record that is [`PLACED`].
 pub(super) fn status() -> String {
     format!(
@@ -58,7 +62,7 @@ pub(super) fn definitions(dialect: Dialect, schema: &Schema) -> String {
             r.missing = 1 AS missing, {} AS first_seen, {} AS last_seen, {} AS last_changed
         FROM {PLACED} LEFT JOIN onefold_records c ON c.record = e.canonical AND c.record <> r.record",
         time("r.first_seen"),
-        time("r.last_seen"),
+        time(LAST_SEEN),
         time("r.last_changed")
     );
     let clean = format!(

@@ -41,6 +41,10 @@ pub const RECORDS: Table = Table {
     ],
 };
 
+/// Each source's last snapshot. It saw all the records that are not missing, which spares updating them.
+pub const SNAPSHOTS: Table =
+    Table { name: "onefold_snapshots", columns: &[("source", Text), ("taken_at", Integer)] };
+
 /// A row is never updated. `data` is a JSON list of the values, in the order of the store's columns.
 pub const VERSIONS: Table = Table {
     name: "onefold_versions",
@@ -91,7 +95,8 @@ pub const VERDICTS: Table = Table {
     ],
 };
 
-pub const ALL: [&Table; 8] = [&META, &PAGES, &RECORDS, &VERSIONS, &ENTITIES, &EVENTS, &DOUBTS, &VERDICTS];
+pub const ALL: [&Table; 9] =
+    [&META, &PAGES, &RECORDS, &SNAPSHOTS, &VERSIONS, &ENTITIES, &EVENTS, &DOUBTS, &VERDICTS];
 
 pub fn definitions(dialect: Dialect) -> String {
     let create = |table: &&Table| {

@@ -149,6 +149,10 @@ CREATE TABLE sample_store.onefold_pages (
     page bigint NOT NULL,
     bytes bytea
 );
+CREATE TABLE sample_store.onefold_snapshots (
+    source text NOT NULL,
+    taken_at bigint
+);
 CREATE VIEW sample_store.records AS
  SELECT r.source,
     r.id,
@@ -172,7 +176,9 @@ CREATE VIEW sample_store.records AS
         END AS status,
     (r.missing = 1) AS missing,
     to_timestamp((r.first_seen)::double precision) AS first_seen,
-    to_timestamp((r.last_seen)::double precision) AS last_seen,
+    to_timestamp((COALESCE(( SELECT s.taken_at
+           FROM sample_store.onefold_snapshots s
+          WHERE ((s.source = r.source) AND (r.missing = 0) AND (s.taken_at > r.last_seen))), r.last_seen))::double precision) AS last_seen,
     to_timestamp((r.last_changed)::double precision) AS last_changed
    FROM ((sample_store.onefold_records r
      JOIN sample_store.onefold_entities e ON ((e.cluster_id = r.cluster_id)))
@@ -301,6 +307,8 @@ ALTER TABLE ONLY sample_store.onefold_pages
     ADD CONSTRAINT onefold_pages_pkey PRIMARY KEY (page);
 ALTER TABLE ONLY sample_store.onefold_records
     ADD CONSTRAINT onefold_records_pkey PRIMARY KEY (record);
+ALTER TABLE ONLY sample_store.onefold_snapshots
+    ADD CONSTRAINT onefold_snapshots_pkey PRIMARY KEY (source);
 ALTER TABLE ONLY sample_store.onefold_verdicts
     ADD CONSTRAINT onefold_verdicts_pkey PRIMARY KEY (number);
 ALTER TABLE ONLY sample_store.onefold_versions

@@ -124,7 +124,8 @@ impl Site {
 
     /// Every cell that the store holds; none if there is no store.
     pub fn dump(&self) -> Vec<String> {
-        let tables = ["meta", "pages", "records", "versions", "entities", "events", "doubts", "verdicts"];
+        let tables =
+            ["meta", "pages", "records", "snapshots", "versions", "entities", "events", "doubts", "verdicts"];
         let rows = tables
             .iter()
             .map_while(|table| self.rows(&format!("SELECT * FROM onefold_{table} ORDER BY 1")).ok());

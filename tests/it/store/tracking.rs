@@ -40,6 +40,8 @@ fn each_record_is_new_changed_unchanged_or_missing_and_its_times_are_kept() {
         "1 unchanged, 2 changed, 3 unchanged, 4 unchanged, 5 unchanged"
     );
     assert_eq!(site.sql("SELECT count(*) FROM records WHERE missing"), "0");
+    site.sync("monday.csv --snapshot --as-of 2100-01-01").sync("tuesday.csv --snapshot --as-of 2100-01-02");
+    assert_eq!(site.sql("SELECT DISTINCT last_seen FROM records WHERE missing"), "2100-01-01T00:00:00Z");
 }
 
 #[test]
@@ -48,7 +50,9 @@ fn the_same_batch_again_changes_nothing_but_last_seen() {
     site.sync("a.jsonl --as-of 2026-01-01").sync("b.jsonl --snapshot --as-of 2026-01-02");
     let before = site.dump();
     site.sync("b.jsonl --snapshot --as-of 2026-01-03");
-    site.sql("UPDATE onefold_records SET last_seen = last_seen - 86400 WHERE missing = 0");
+    let seen = site.sql("SELECT DISTINCT missing, last_seen FROM records ORDER BY 1");
+    assert_eq!(seen, "0 2026-01-03T00:00:00Z | 1 2026-01-01T00:00:00Z");
+    site.sql("UPDATE onefold_snapshots SET taken_at = taken_at - 86400");
     assert!(site.dump() == before);
 }
 
