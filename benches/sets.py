@@ -21,9 +21,9 @@ class Score:
         return 2 * self.precision * self.recall / total if total else 0.0
 
 
-def build_onefold() -> str:
+def build_onefold(features: str = "") -> str:
     """Builds this checkout in release mode and gives the binary's path."""
-    command = ["cargo", "build", "--release", "--quiet", "--message-format=json"]
+    command = ["cargo", "build", "--release", "--quiet", "--message-format=json", f"--features={features}"]
     output = subprocess.run(command, cwd=Path(__file__).parent, check=True, stdout=subprocess.PIPE).stdout
     artifacts = (json.loads(line).get("executable") for line in output.splitlines())
     return str(next(filter(None, artifacts)))

@@ -26,6 +26,8 @@ pub enum ErrorKind {
     Database,
     /// Another run is writing to the store.
     Busy,
+    /// A model cannot be downloaded, or a service gives no embeddings.
+    Service,
 }
 
 /// A failure, displayed as its place, its problem and, on a second line, its mend.
@@ -69,6 +71,10 @@ impl Error {
 
     pub(crate) fn database(problem: impl fmt::Display) -> Self {
         Self::new(ErrorKind::Database, problem)
+    }
+
+    pub(crate) fn service(problem: impl fmt::Display) -> Self {
+        Self::new(ErrorKind::Service, problem)
     }
 
     pub(crate) fn busy() -> Self {

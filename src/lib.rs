@@ -43,9 +43,11 @@ mod pipeline;
 mod report;
 mod review;
 mod seeded;
+mod semantic;
 mod splink;
 mod store;
 mod table;
+mod tls;
 mod warehouse;
 
 pub use config::Config;

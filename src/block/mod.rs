@@ -3,6 +3,7 @@
 mod blocks;
 mod canopy;
 mod key;
+mod meaning;
 mod nearest;
 mod scout;
 mod sieve;
@@ -17,8 +18,9 @@ use blocks::{Blocks, Proposal};
 pub(crate) use scout::Scout;
 pub(crate) use sketch::Sketcher;
 
+use crate::Result;
 use crate::config::{Config, KeyPart, NeighbourRule, Oversize, Rule};
-use crate::field::{Field, Pair, Profiles, Reading, Recipe, Vectors, recipe_of};
+use crate::field::{Field, Pair, Profiles, Reading, Recipe, Vectors, meaning_recipe, recipe_of};
 use crate::table::Table;
 
 /// The fields that a rule reads.
@@ -29,6 +31,7 @@ pub(crate) fn recipes(rule: &Rule, config: &Config) -> Vec<Recipe> {
     };
     match rule {
         Rule::Key(rule) => rule.columns.iter().map(of_part).collect(),
+        Rule::Semantic(_) => Vec::from_iter(meaning_recipe(config)),
         _ => rule.columns().into_iter().map(|column| recipe_of(column, config)).collect(),
     }
 }
@@ -102,15 +105,16 @@ impl<'a> Candidates<'a> {
         profiles: &Profiles,
         population: &'a Population,
         meanwhile: impl FnOnce() -> T + Send,
-    ) -> (Self, T) {
+    ) -> Result<(Self, T)> {
         let propose = |rule: &Rule| {
             let recipes = recipes(rule, config);
             let fields: Vec<&Field> = recipes.iter().map(|recipe| &profiles[recipe]).collect();
-            match rule {
+            Ok(match rule {
                 Rule::Canopies(rule) => canopy::propose(rule, fields[0]),
                 Rule::Neighbours(rule) => propose_neighbours(rule, fields[0], population),
                 Rule::Key(rule) => key::propose(rule, &fields),
-            }
+                Rule::Semantic(rule) => meaning::propose(rule, fields[0], population)?,
+            })
         };
         // Searches are listed first and start on one thread each, so the keys must fill the gaps.
         let mut proposals: Vec<_> = config.blocking.iter().map(|_| None).collect();
@@ -119,13 +123,13 @@ impl<'a> Candidates<'a> {
                 scope.spawn_fifo(|_| *proposal = Some(propose(rule)));
             }
         });
-        let proposals: Vec<Proposal> = proposals.into_iter().flatten().collect();
+        let proposals: Vec<Proposal> = proposals.into_iter().flatten().collect::<Result<_>>()?;
         let index = || {
             let reports = proposals.iter().zip(&config.blocking);
             let reports = reports.map(|(proposal, rule)| proposal.report(rule.to_string())).collect();
             Self { blocks: Blocks::new(proposals, profiles.len()), population, reports }
         };
-        rayon::join(index, meanwhile)
+        Ok(rayon::join(index, meanwhile))
     }
 
     /// Replaces `pairs` with those of some profiles and the later ones that they are to be compared with.

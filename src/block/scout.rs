@@ -11,7 +11,8 @@ use smallvec::SmallVec;
 use super::blocks::Cap;
 use super::nearest::MANY_VALUES;
 use super::sieve::Sieve;
-use super::sketch::{Feature, Search, Sketcher, Term};
+use super::sketch::{Feature, Search, Sketcher, Term, meaning_key};
+use crate::config::{Oversize, SemanticRule};
 use crate::field::Pair;
 use crate::packed::Lists;
 
@@ -121,7 +122,16 @@ impl Scout {
         entries
     }
 
-    /// After that: the blocks whose members are needed, each with a number.
+    /// Links the newcomer `at` a position to other texts by meaning. Each text is given by its hash.
+    pub fn link(&mut self, at: usize, own: u64, nearest: &[u64], rule: &SemanticRule) {
+        self.newcomers[at].queries.push(self.queries.len() as u32);
+        let term = Term { key: meaning_key(own), norm: 1.0, features: Vec::new() };
+        let (cap, nearest) =
+            (Cap::new(rule.max_size, Oversize::Split), nearest.iter().copied().map(meaning_key).collect());
+        self.queries.push(Query { term, count: rule.count, least: rule.min_similarity as f32, cap, nearest });
+    }
+
+    /// After those: the blocks whose members are needed, each with a number.
     pub fn blocks(&self) -> Sieve<u32> {
         let own = self.newcomers.iter().flat_map(|newcomer| &newcomer.blocks).map(|(key, _)| key);
         let keys: HashSet<u32> =

@@ -57,6 +57,8 @@ pub(super) struct Feature {
 }
 
 const WHOLE: usize = usize::MAX;
+/// The salt of the texts that are embedded.
+const MEANING: u64 = 0;
 
 impl<'a> Sketcher<'a> {
     pub fn new(config: &Config, profiles: &'a Profiles) -> Self {
@@ -68,6 +70,12 @@ impl<'a> Sketcher<'a> {
                     |part: &KeyPart| if let KeyPart::Prefix { prefix, .. } = part { *prefix } else { WHOLE };
                 let parts = fields.into_iter().zip(rule.columns.iter().map(length)).collect();
                 keys.push(Keying { salt, parts, cap: Cap::new(rule.max_size, rule.oversize) });
+            } else if let Rule::Semantic(rule) = rule {
+                keys.push(Keying {
+                    salt: MEANING,
+                    parts: vec![(fields[0], WHOLE)],
+                    cap: Cap::new(rule.max_size, Oversize::Split),
+                });
             } else if let Some(search) = Search::of(rule, fields[0], salt) {
                 keys.push(Keying {
                     salt: search.key_salt,
@@ -143,7 +151,7 @@ impl<'a> Search<'a> {
                 let (length, tally) = counted(4).or_else(|| counted(3))?;
                 (Some(length), tally, rule.count, rule.min_similarity, rule.max_size)
             }
-            Rule::Key(_) => return None,
+            Rule::Key(_) | Rule::Semantic(_) => return None,
         };
         let (key_salt, cap) = (hash_text(rule.columns()[0]), Cap::new(max_size, Oversize::Split));
         Some(Self { field, count, least: least as f32, cap, key_salt, feature_salt, gram_length, tally })
@@ -186,6 +194,11 @@ impl Term {
             .chain(self.features.iter().map(|feature| feature.hash))
             .collect()
     }
+}
+
+/// The key of the block of an embedded text, from its hash.
+pub(super) fn meaning_key(text: u64) -> u32 {
+    mix(mix(MEANING) ^ text) as u32
 }
 
 fn extend(key: u64, value: &str) -> u64 {

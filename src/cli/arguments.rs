@@ -122,6 +122,9 @@ pub(super) struct Reading {
     /// A name for each input's source, once per input [default: its stem, or `default` in sync]
     #[arg(long, value_name = "NAME")]
     source: Vec<String>,
+    /// Match by meaning too, with an embedding model that is downloaded once
+    #[arg(long)]
+    semantic: bool,
     /// The table or view to read from an INPUT that is a postgres:// URL, once per URL
     #[arg(long, value_name = "NAME")]
     table: Vec<String>,
@@ -252,7 +255,7 @@ impl Reading {
 
     pub fn apply(&self, job: Job) -> onefold::Result<Job> {
         let job = set(self.dialect.apply(job), "input.id", (!self.id.is_empty()).then_some(&self.id));
-        let job = job.threads(self.threads.map_or(0, |threads| threads.get().into()));
+        let job = job.semantic(self.semantic).threads(self.threads.map_or(0, |threads| threads.get().into()));
         Ok(match &self.config {
             Some(path) => job.config(Config::read(path)?),
             None => job,

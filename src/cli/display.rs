@@ -9,10 +9,12 @@ use onefold::{Progress, Summary, Synced};
 
 use super::arguments::Run;
 
-const STAGES: [(&str, &str); 11] = [
+const STAGES: [(&str, &str); 13] = [
     ("read", "Reading"),
     ("track", "Tracking"),
     ("clean", "Cleaning"),
+    ("download", "Downloading the model"),
+    ("embed", "Embedding"),
     ("block", "Blocking"),
     ("train", "Training"),
     ("score", "Scoring"),
@@ -59,7 +61,13 @@ impl Display {
             say(format_args!("[{:6.1} s] {doing}", self.start.elapsed().as_secs_f64()));
         }
         self.bar.set_message(doing);
-        self.bar.set_position(((position as f64 + done) * STEPS_PER_STAGE) as u64);
+        // These two can take longer than all the rest, so each has the whole bar.
+        let reached = if matches!(stage, "download" | "embed") {
+            done * STAGES.len() as f64
+        } else {
+            position as f64 + done
+        };
+        self.bar.set_position((reached * STEPS_PER_STAGE) as u64);
     }
 
     pub fn finish(self, summary: &Summary, run: &Run) {

@@ -8,6 +8,7 @@ mod frequency;
 mod identifier;
 mod ladder;
 mod level;
+mod meaning;
 mod measure;
 mod memo;
 mod organisation;
@@ -16,16 +17,19 @@ mod person;
 mod place;
 mod presets;
 mod simple;
+mod specification;
 mod street;
 
 use rayon::prelude::*;
 
 pub(crate) use contact::ContactLevel;
 pub(crate) use level::Level;
+pub(crate) use meaning::MeaningLevel;
 pub(crate) use organisation::NameLevel;
 pub(crate) use pattern::Pattern;
 pub(crate) use place::PlaceLevel;
 pub(crate) use presets::recipes;
+pub(crate) use specification::SpecificationLevel;
 
 use frequency::Frequencies;
 use memo::Memo;

@@ -8,9 +8,10 @@ use super::organisation::Names;
 use super::person::PersonNames;
 use super::place::Places;
 use super::simple::{self, ByValue, ModelCodes};
-use super::{Comparer, street};
+use super::specification::Specifications;
+use super::{Comparer, meaning, street};
 use crate::config::{Comparison, Config, Kind, Preset, Test};
-use crate::field::{Cleaner, Field, Owners, Profiles, Reading, Recipe, recipe_of};
+use crate::field::{Cleaner, Field, Owners, Profiles, Reading, Recipe, meaning_recipe, recipe_of};
 
 /// The fields that a comparison reads, in the order that [`bind`] takes them.
 pub(crate) fn recipes(comparison: &Comparison, config: &Config) -> Vec<Recipe> {
@@ -54,6 +55,8 @@ pub(crate) fn recipes(comparison: &Comparison, config: &Config) -> Vec<Recipe> {
         }
         Some(Preset::PersonName) => columns().map(|column| recipe_of(column, config)).collect(),
         Some(Preset::ModelCodes) => vec![all(Cleaner::ModelCodes)],
+        Some(Preset::Specifications) => vec![all(Cleaner::Specifications)],
+        Some(Preset::Semantic) => Vec::from_iter(meaning_recipe(config)),
         None if !comparison.conditions.is_empty() => {
             let values = comparison.conditions.iter().flat_map(|level| level.values());
             values.map(|value| vec![Reading::derived(&value)]).collect()
@@ -98,6 +101,8 @@ pub(super) fn bind<'a>(
         Preset::Street => Box::new(ByValue { field, judge: street::judge }),
         Preset::Date => Box::new(ByValue { field, judge: simple::date }),
         Preset::ModelCodes => Box::new(ModelCodes(field)),
+        Preset::Specifications => Box::new(Specifications::new(field)),
+        Preset::Semantic => Box::new(ByValue { field, judge: meaning::judge }),
         Preset::Phone => ladder(&[edits(1)]),
         Preset::Code => ladder(&[edits(1), edits(2)]),
         Preset::Category => ladder(&[Test::JaroWinkler { at_least: 0.9 }]),

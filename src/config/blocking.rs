@@ -12,6 +12,7 @@ pub(crate) enum Rule {
     Canopies(CanopyRule),
     Neighbours(NeighbourRule),
     Key(KeyRule),
+    Semantic(SemanticRule),
 }
 
 impl Rule {
@@ -20,6 +21,7 @@ impl Rule {
             Self::Canopies(rule) => vec![&rule.column],
             Self::Neighbours(rule) => vec![&rule.column],
             Self::Key(rule) => rule.columns.iter().map(KeyPart::column).collect(),
+            Self::Semantic(_) => Vec::new(),
         }
     }
 }
@@ -29,6 +31,7 @@ impl fmt::Display for Rule {
         match self {
             Self::Canopies(rule) => write!(f, "canopies on {}", rule.column),
             Self::Neighbours(rule) => write!(f, "neighbours on {}", rule.column),
+            Self::Semantic(_) => f.write_str("neighbours by meaning"),
             Self::Key(rule) => {
                 let parts = rule.columns.iter().map(|part| match part {
                     KeyPart::Whole(column) => column.clone(),
@@ -86,6 +89,21 @@ pub(crate) struct NeighbourRule {
 impl Default for NeighbourRule {
     fn default() -> Self {
         Self { column: String::new(), count: 10, min_similarity: 0.2, max_size: 100 }
+    }
+}
+
+/// Each text's nearest texts by the cosine of their embeddings.
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+pub(crate) struct SemanticRule {
+    pub count: usize,
+    pub min_similarity: f64,
+    pub max_size: usize,
+}
+
+impl Default for SemanticRule {
+    fn default() -> Self {
+        Self { count: 10, min_similarity: 0.5, max_size: 100 }
     }
 }
 

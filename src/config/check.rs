@@ -2,7 +2,7 @@
 
 use super::{
     Adjustment, ClusterOptions, Comparison, Condition, Config, ExactKey, ExactOptions, KeyPart, Kind,
-    MergeRule, Preset, Rule, Test, TypeOptions, same_column,
+    MergeRule, NeighbourRule, Preset, Rule, SemanticRule, Test, TypeOptions, same_column,
 };
 use crate::{Error, Result};
 
@@ -63,6 +63,7 @@ impl Config {
             "one ASCII character, and no quote or line break",
         )?;
         self.check_exact()?;
+        self.check_semantic()?;
         check_cluster(&self.cluster)?;
         self.model.prior.map_or(Ok(()), |prior| require_probability(prior, "model.prior"))?;
         require(
@@ -92,6 +93,39 @@ impl Config {
             "exact.alone",
             "false where there are comparisons or blocking rules",
         )
+    }
+
+    fn check_semantic(&self) -> Result<()> {
+        let Some(options) = &self.semantic else {
+            return require(
+                !self.uses_embeddings(),
+                "[semantic]",
+                "given where a rule or preset is `semantic`",
+            );
+        };
+        require(!self.exact.alone, "exact.alone", "false with embeddings")?;
+        let has_one_source =
+            options.vectors.is_none() || options.model.is_none() && options.endpoint.is_none();
+        require(has_one_source, "semantic.vectors", "left out where there is a `model` or `endpoint`")?;
+        require(
+            options.endpoint.is_none() || options.model.is_some(),
+            "semantic.model",
+            "given with an `endpoint`",
+        )?;
+        // A config is saved with every run, so it must hold no secret.
+        let is_plain = |url: &String| url.starts_with("http") && url.contains("://") && !url.contains('@');
+        require(
+            options.endpoint.iter().all(is_plain),
+            "semantic.endpoint",
+            "an http or https URL without a login",
+        )?;
+        require(
+            options.batch_size.is_none_or(|size| (1..=2048).contains(&size)),
+            "semantic.batch_size",
+            "from 1 to 2048",
+        )?;
+        let is_word = |word: &String| !word.is_empty() && word.chars().all(char::is_alphanumeric);
+        require(options.replacements.keys().all(is_word), "semantic.replacements", "keyed by single words")
     }
 
     fn check_comparison(&self, comparison: &Comparison) -> Result<()> {
@@ -159,6 +193,8 @@ impl Config {
         named.extend(
             self.exact.keys.iter().flat_map(ExactKey::columns).map(|column| ("[exact]", column.as_str())),
         );
+        let embedded = self.semantic.iter().flat_map(|options| options.read_columns());
+        named.extend(embedded.map(|column| ("[semantic]", column.as_str())));
         let compared = self.comparisons.iter().flat_map(|comparison| &comparison.columns);
         named.extend(compared.map(|column| ("[[comparisons]]", column.as_str())));
         named.extend(self.model.label_column.as_deref().map(|column| ("[model]", column)));
@@ -238,10 +274,11 @@ fn check_rule(rule: &Rule) -> Result<()> {
             require(rule.max_features != Some(0), "max_features", "1 or more")?;
             rule.max_size
         }
-        Rule::Neighbours(rule) => {
-            require((1..=10_000).contains(&rule.count), "count", "from 1 to 10000")?;
-            require((0.0..=1.0).contains(&rule.min_similarity), "min_similarity", "from 0 to 1")?;
-            rule.max_size
+        Rule::Neighbours(NeighbourRule { count, min_similarity, max_size, .. })
+        | Rule::Semantic(SemanticRule { count, min_similarity, max_size }) => {
+            require((1..=10_000).contains(count), "count", "from 1 to 10000")?;
+            require((0.0..=1.0).contains(min_similarity), "min_similarity", "from 0 to 1")?;
+            *max_size
         }
         Rule::Key(rule) => {
             require(!rule.columns.is_empty(), "columns", "a list of one or more columns")?;

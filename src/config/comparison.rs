@@ -75,6 +75,8 @@ pub(crate) enum Preset {
     Category,
     Text,
     ModelCodes,
+    Specifications,
+    Semantic,
 }
 
 impl Preset {
@@ -90,8 +92,8 @@ impl Preset {
             Self::Phone => Kind::Phone,
             Self::Date => Kind::Date,
             Self::Number => Kind::Number,
-            Self::Category | Self::Text | Self::ModelCodes => Kind::Text,
-            Self::Place | Self::Contact => return None,
+            Self::Category | Self::Text | Self::ModelCodes | Self::Specifications => Kind::Text,
+            Self::Place | Self::Contact | Self::Semantic => return None,
         })
     }
 }

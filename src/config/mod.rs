@@ -9,6 +9,7 @@ mod exact;
 mod input;
 mod merge;
 mod render;
+mod semantic;
 mod sync;
 mod training;
 
@@ -17,7 +18,7 @@ use std::path::Path;
 use indexmap::IndexMap;
 use serde::{Deserialize, Serialize};
 
-pub(crate) use blocking::{CanopyRule, KeyPart, KeyRule, NeighbourRule, Oversize, Rule};
+pub(crate) use blocking::{CanopyRule, KeyPart, KeyRule, NeighbourRule, Oversize, Rule, SemanticRule};
 pub(crate) use check::MOST_COMPARISONS;
 pub(crate) use cluster::{Band, ClusterOptions, Linkage, TypeOptions};
 pub(crate) use comparison::{Comparison, Kind, Preset, Test};
@@ -27,6 +28,7 @@ pub(crate) use condition::{
 pub(crate) use exact::{ExactKey, ExactOptions};
 pub(crate) use input::{DateOrder, Format, InputOptions};
 pub(crate) use merge::{Keep, MergeOptions, MergeRule};
+pub(crate) use semantic::SemanticOptions;
 pub(crate) use sync::{Repeats, SyncOptions};
 pub(crate) use training::{Class, Training};
 
@@ -39,10 +41,14 @@ const FORMAT_VERSION: u32 = 1;
 #[serde(default, deny_unknown_fields)]
 pub struct Config {
     format_version: Version,
+    #[serde(skip)]
+    stated: Stated,
     pub(crate) input: InputOptions,
     pub(crate) columns: IndexMap<String, Kind>,
     #[serde(skip_serializing_if = "is_default")]
     pub(crate) exact: ExactOptions,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub(crate) semantic: Option<SemanticOptions>,
     pub(crate) blocking: Vec<Rule>,
     pub(crate) comparisons: Vec<Comparison>,
     pub(crate) model: Training,
@@ -66,7 +72,24 @@ impl Config {
     pub fn from_toml(text: &str) -> Result<Self> {
         let config: Self = toml::from_str(text).map_err(|error| check::explain(&error, Some(text)))?;
         config.check()?;
-        Ok(config)
+        let stated = text.parse::<toml::Table>().ok().map(|sections| sections.keys().cloned().collect());
+        Ok(Self { stated: Stated(stated), ..config })
+    }
+
+    /// Takes from another config the sections that this one's text left out. Those that say how to
+    /// match go together.
+    pub(crate) fn over(self, base: Self) -> Self {
+        let Some(stated) = self.stated.0.clone() else { return self };
+        let has = |sections: &[&str]| sections.iter().any(|section| stated.iter().any(|own| own == section));
+        let pick = |sections: &[&str]| if has(sections) { &self } else { &base };
+        Self {
+            input: pick(&["input"]).input.clone(),
+            cluster: pick(&["cluster"]).cluster.clone(),
+            merge: pick(&["merge"]).merge.clone(),
+            output: self.output.clone(),
+            sync: pick(&["sync"]).sync.clone(),
+            ..pick(&["columns", "exact", "semantic", "blocking", "comparisons", "model"]).clone()
+        }
     }
 
     /// The config as commented TOML.
@@ -105,10 +128,26 @@ impl Config {
         self.comparisons.iter().any(|comparison| !comparison.conditions.is_empty())
     }
 
+    /// Whether a rule or a comparison reads vectors.
+    pub(crate) fn uses_embeddings(&self) -> bool {
+        self.blocking.iter().any(|rule| matches!(rule, Rule::Semantic(_)))
+            || self.comparisons.iter().any(|comparison| comparison.preset == Some(Preset::Semantic))
+    }
+
     /// The columns that name the organisation, if organisations are what is compared.
     pub(crate) fn organisation_columns(&self) -> Option<&[String]> {
         let named = self.comparisons.iter().find(|c| c.preset == Some(Preset::OrganisationName));
         named.map(|comparison| &comparison.columns[..])
+    }
+}
+
+/// The sections in a config's text, if it came from one. They are no part of its value.
+#[derive(Debug, Clone, Default)]
+struct Stated(Option<Vec<String>>);
+
+impl PartialEq for Stated {
+    fn eq(&self, _: &Self) -> bool {
+        true
     }
 }
 

@@ -9,6 +9,7 @@ fn comment(section: &str) -> &'static str {
         "input" => "# How the inputs are read.\n",
         "columns" => "# What each column holds, which decides how it is cleaned.\n",
         "exact" => "# Records are duplicates when any of these keys agrees.\n",
+        "semantic" => "# Where the vectors of the `semantic` rule and preset come from.\n",
         "sync" => "# How `onefold sync` reads ids.\n",
         "blocking" => {
             "# A pair is compared if any rule proposes it. A block of more than `max_size` records\n\

@@ -8,6 +8,7 @@ use rayon::prelude::*;
 use serde::Serialize;
 
 use super::Truth;
+use crate::block::Candidates;
 use crate::field::placeholder::is_placeholder;
 use crate::findings::Findings;
 use crate::labels::{Label, labels_in};
@@ -130,8 +131,8 @@ impl Known {
     }
 
     /// The share of true pairs that were compared, or are equal after cleaning.
-    pub fn blocking_recall(&self, findings: &Findings) -> f64 {
-        let (candidates, as_profiles) = (findings.candidates(), self.measure(findings.profile_of));
+    pub fn blocking_recall(&self, findings: &Findings, candidates: &Candidates) -> f64 {
+        let as_profiles = self.measure(findings.profile_of);
         let profile = |row: u32| findings.profile_of[row as usize];
         let compared: u64 = match self {
             Self::Pairs(labels) => {

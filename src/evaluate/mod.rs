@@ -117,7 +117,7 @@ impl SavedRun {
                 recall: pairwise.recall,
                 f1: pairwise.f1,
                 b_cubed,
-                blocking_recall: known.blocking_recall(findings),
+                blocking_recall: known.blocking_recall(findings, &findings.candidates()?),
                 threshold,
                 records: known.records(),
                 true_pairs,

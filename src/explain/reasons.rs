@@ -13,7 +13,7 @@ use crate::pages::numbers;
 pub(super) fn of(findings: &Findings, rows: [u32; 2], chance: f64) -> Result<Vec<String>> {
     let [a, b] = rows.map(|row| findings.profile_of[row as usize]);
     let [entity_a, entity_b] = rows.map(|row| findings.entities.of_row[row as usize]);
-    let (was_compared, blocking) = blocking(findings, a, b);
+    let (was_compared, blocking) = blocking(findings, a, b)?;
     let (mut reasons, weighed) = (vec![blocking], findings.against_rivals(a, b));
     reasons.extend(weighed.map(|weighed| {
         format!(
@@ -37,26 +37,26 @@ pub(super) fn of(findings: &Findings, rows: [u32; 2], chance: f64) -> Result<Vec
     Ok(reasons)
 }
 
-fn blocking(findings: &Findings, a: u32, b: u32) -> (bool, String) {
+fn blocking(findings: &Findings, a: u32, b: u32) -> Result<(bool, String)> {
     if a == b {
-        return (true, "They are equal after cleaning.".into());
+        return Ok((true, "They are equal after cleaning.".into()));
     } else if !findings.population.holds(a, b) {
-        return (false, "They are from one source, and a link compares only across its two.".into());
+        return Ok((false, "They are from one source, and a link compares only across its two.".into()));
     }
-    let candidates = findings.candidates();
+    let candidates = findings.candidates()?;
     let rules: Vec<String> = candidates
         .rules_proposing(a, b)
         .into_iter()
         .map(|rule| findings.config.blocking[rule].to_string())
         .collect();
-    match rules[..] {
+    Ok(match rules[..] {
         [] if candidates.are_related(a, b) => (
             false,
             "No blocking rule proposed them: a block that held them was larger than its `max_size`.".into(),
         ),
         [] => (false, "No blocking rule proposed them.".into()),
         _ => (true, format!("Proposed by {}.", rules.join("; "))),
-    }
+    })
 }
 
 /// The chain from one record to the other, a line for each link.

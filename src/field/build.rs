@@ -14,7 +14,8 @@ use crate::{Error, Result};
 
 pub(super) fn fields(table: &Table, recipes: &IndexSet<Recipe>) -> Result<Vec<Field>> {
     let mut wanted = IndexMap::<&[String], IndexSet<Cleaner>>::new();
-    for reading in recipes.iter().flatten().filter(|reading| reading.steps.is_none() && reading.key.is_none())
+    for reading in
+        recipes.iter().flatten().filter(|reading| reading.steps.is_none() && reading.whole.is_none())
     {
         wanted.entry(&reading.columns).or_default().insert(reading.cleaner);
     }
@@ -34,7 +35,7 @@ pub(super) fn fields(table: &Table, recipes: &IndexSet<Recipe>) -> Result<Vec<Fi
     let as_given: HashMap<&String, Field> = as_given.collect::<Result<_>>()?;
     let build = |at: usize| match &recipes[at][..] {
         [Reading { columns, steps: Some(steps), .. }] => as_given[&columns[0]].derive(steps),
-        [Reading { columns, key: Some(key), .. }] => Field::of_keys(key, &texts(table, columns)?),
+        [Reading { columns, whole: Some(whole), .. }] => Field::of_wholes(whole, &texts(table, columns)?),
         readings => Ok(Field::build(table.len(), &readings.iter().filter_map(cleaned).collect::<Vec<_>>())),
     };
     (0..recipes.len()).into_par_iter().with_max_len(1).map(build).collect()

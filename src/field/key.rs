@@ -1,35 +1,14 @@
 //! Exact keys: a digest of a page's address, or of some columns' contents.
 
-use rayon::prelude::*;
 use sha2::{Digest, Sha256};
 use url::{Position, Url};
 
-use super::Field;
-use super::placeholder::is_placeholder;
-use crate::Result;
-use crate::table::Texts;
-
-#[derive(Debug, Clone, PartialEq, Eq, Hash)]
-pub(crate) enum Key {
-    Url { tracking: Vec<String> },
-    Content,
+pub(super) fn of_url(url: &str, tracking: &[String]) -> Option<String> {
+    Some(digest([plain_url(url, tracking)?]))
 }
 
-impl Field {
-    pub(super) fn of_keys(key: &Key, columns: &[Texts]) -> Result<Self> {
-        let of_row = |row: usize| {
-            let cells = || columns.iter().map(|column| column.get(row).unwrap_or(""));
-            if cells().all(is_placeholder) {
-                return None;
-            }
-            match key {
-                Key::Url { tracking } => Some(digest([plain_url(columns[0].get(row)?, tracking)?])),
-                Key::Content => Some(digest(cells().map(plain_text))),
-            }
-        };
-        let digests: Vec<Option<String>> = (0..columns[0].len()).into_par_iter().map(of_row).collect();
-        Self::as_given(&digests.into_iter().collect()).derive(&[])
-    }
+pub(super) fn of_content<'a>(cells: impl Iterator<Item = &'a str>) -> String {
+    digest(cells.map(plain_text))
 }
 
 /// Half of SHA-256, which leaves two different texts no real chance of one key.
@@ -52,6 +31,8 @@ fn plain_url(text: &str, tracking: &[String]) -> Option<String> {
     let with_scheme = Url::parse(text).ok().filter(Url::has_host);
     let url =
         with_scheme.or_else(|| Url::parse(&format!("none://{}", text.trim_start_matches("//"))).ok())?;
+    // A path alone could be on any site.
+    url.host_str().filter(|host| !host.is_empty())?;
     let is_tracking = |parameter: &str| {
         let name = parameter.split('=').next().unwrap_or_default().to_lowercase();
         tracking.iter().map(|pattern| pattern.to_lowercase()).any(|pattern| match pattern.strip_suffix('*') {
@@ -61,7 +42,7 @@ fn plain_url(text: &str, tracking: &[String]) -> Option<String> {
     };
     let mut query: Vec<&str> = url.query().unwrap_or_default().split('&').collect();
     query.retain(|parameter| !parameter.is_empty() && !is_tracking(parameter));
-    query.sort_unstable();
+    query.sort_by_key(|parameter| parameter.split('=').next());
     let (lead, host) = (&url[..Position::BeforeHost], &url[Position::BeforeHost..Position::BeforePath]);
     let path = if url.path().is_empty() { "/" } else { url.path() };
     Some(format!("{lead}{}{path}?{}", host.to_lowercase(), query.join("&")))
@@ -82,7 +63,6 @@ mod tests {
             ("https://example.org/a?UTM_source=x&gclid=1&fbclid", " https://example.org:443/a "),
             ("Example.org?utm_medium=m", "example.org/"),
             ("https://bücher.example/é", "https://xn--bcher-kva.example/%C3%A9"),
-            ("/a?b=1&a=1", "/a?a=1&b=1#x"),
         ] {
             assert_eq!(plain(a).unwrap(), plain(b).unwrap());
         }
@@ -95,11 +75,12 @@ mod tests {
             ("https://example.org/?id=%ff", "https://example.org/?id=%fe"),
             ("https://example.org/?utm=1", "https://example.org/"),
             ("https://example.org/?gclid_of=1", "https://example.org/"),
+            ("example.org?a=1&a=2", "example.org?a=2&a=1"),
             ("example.org:8080/a", "example.org/a"),
         ] {
             assert_ne!(plain(a).unwrap(), plain(b).unwrap());
         }
-        assert_eq!(plain("about:blank"), None);
+        assert_eq!([plain("about:blank"), plain("/contact")], [None, None]);
     }
 
     #[test]

@@ -7,10 +7,12 @@ mod cleaned;
 pub(crate) mod date;
 pub(crate) mod derived;
 pub(crate) mod email;
+pub(crate) mod embeddings;
 pub(crate) mod fold;
 pub(crate) mod identifier;
 mod key;
 mod legal_form;
+mod meaning;
 pub(crate) mod number;
 pub(crate) mod organisation;
 pub(crate) mod person;
@@ -19,16 +21,18 @@ pub(crate) mod placeholder;
 pub(crate) mod postcode;
 mod profile;
 mod recipe;
+pub(crate) mod specification;
 mod text;
 pub(crate) mod url;
 mod vectors;
+mod whole;
 mod words;
 
 use std::sync::OnceLock;
 
 pub(crate) use census::{Census, Counted, Tally};
 pub(crate) use profile::{Owners, Profiles};
-pub(crate) use recipe::{Cleaner, Reading, Recipe, key_recipes, recipe_of};
+pub(crate) use recipe::{Cleaner, Reading, Recipe, key_recipes, meaning_recipe, recipe_of};
 pub(crate) use vectors::{Vectors, gram_hashes, idf};
 pub(crate) use words::{Word, Words};
 
@@ -49,6 +53,8 @@ pub(crate) struct Field {
     sets: Lists<u32>,
     words: OnceLock<Words>,
     share: Option<census::Share>,
+    /// Only the field of `[semantic]` has any.
+    pub embeddings: embeddings::Embeddings,
 }
 
 impl Field {

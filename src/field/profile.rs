@@ -1,7 +1,7 @@
 //! Records that are equal after cleaning, taken as one.
 
 use std::hash::BuildHasher;
-use std::ops::Index;
+use std::ops::{Index, IndexMut};
 use std::sync::Arc;
 
 use foldhash::HashSet;
@@ -123,6 +123,12 @@ impl Index<&Recipe> for Profiles {
 
     fn index(&self, recipe: &Recipe) -> &Field {
         &self.fields[self.recipes.get_index_of(recipe).expect("every recipe is planned before use")]
+    }
+}
+
+impl IndexMut<&Recipe> for Profiles {
+    fn index_mut(&mut self, recipe: &Recipe) -> &mut Field {
+        &mut self.fields[self.recipes.get_index_of(recipe).expect("every recipe is planned before use")]
     }
 }
 

@@ -4,9 +4,11 @@ use std::cell::OnceCell;
 
 use smallvec::SmallVec;
 
-use super::key::Key;
 use super::organisation::Organisation;
-use super::{address, date, email, identifier, number, organisation, person, phone, postcode, text, url};
+use super::whole::Whole;
+use super::{
+    address, date, email, identifier, number, organisation, person, phone, postcode, specification, text, url,
+};
 use crate::config::{Comparison, Config, DateOrder, Derived, ExactKey, Kind, Preset, Step};
 use crate::table::{Dictionary, ITEM_SEPARATOR};
 
@@ -34,14 +36,20 @@ pub(crate) fn recipe_of(column: &str, config: &Config) -> Recipe {
 pub(crate) fn key_recipes(config: &Config) -> impl Iterator<Item = Recipe> {
     config.exact.keys.iter().map(|exact| {
         let key = match exact {
-            ExactKey::Url(_) => Key::Url { tracking: config.exact.tracking.clone() },
-            ExactKey::Content(_) => Key::Content,
+            ExactKey::Url(_) => Whole::UrlKey { tracking: config.exact.tracking.clone() },
+            ExactKey::Content(_) => Whole::ContentKey,
         };
-        vec![Reading {
-            key: Some(key),
-            ..Reading::joined(exact.columns().to_vec(), Cleaner::Of(Kind::Verbatim))
-        }]
+        vec![Reading::whole(exact.columns(), key)]
     })
+}
+
+/// The field whose values have embeddings.
+pub(crate) fn meaning_recipe(config: &Config) -> Option<Recipe> {
+    let options = config.semantic.as_ref()?;
+    let replacements =
+        options.replacements.iter().map(|(word, other)| (word.to_lowercase(), other.clone())).collect();
+    let whole = if options.vectors.is_some() { Whole::Vector } else { Whole::Meaning { replacements } };
+    Some(vec![Reading::whole(options.read_columns(), whole)])
 }
 
 #[derive(Debug, Clone, PartialEq, Eq, Hash)]
@@ -52,7 +60,7 @@ pub(crate) struct Reading {
     /// If given, these stand in for the cleaner and for all that counts as missing.
     pub steps: Option<Vec<Step>>,
     /// So does this.
-    pub key: Option<Key>,
+    pub whole: Option<Whole>,
 }
 
 impl Reading {
@@ -61,7 +69,11 @@ impl Reading {
     }
 
     pub fn joined(columns: Vec<String>, cleaner: Cleaner) -> Self {
-        Self { columns, cleaner, steps: None, key: None }
+        Self { columns, cleaner, steps: None, whole: None }
+    }
+
+    fn whole(columns: &[String], whole: Whole) -> Self {
+        Self { whole: Some(whole), ..Self::joined(columns.to_vec(), Cleaner::Of(Kind::Verbatim)) }
     }
 
     pub fn derived(value: &Derived) -> Self {
@@ -81,6 +93,7 @@ pub(crate) enum Cleaner {
     /// An identifier column, then its scheme's if it has one.
     QualifiedIdentifier,
     ModelCodes,
+    Specifications,
 }
 
 impl Cleaner {
@@ -137,6 +150,7 @@ impl<'a> Entry<'a> {
             }
             Of(Kind::Verbatim) => values.extend(items().filter(|item| !item.is_empty()).map(String::from)),
             Cleaner::ModelCodes => values.extend(items().flat_map(text::model_codes)),
+            Cleaner::Specifications => values.extend(items().flat_map(specification::all)),
         }
     }
 }

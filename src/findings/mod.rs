@@ -9,6 +9,7 @@ pub(crate) use waterfall::Waterfall;
 
 use indexmap::IndexSet;
 
+use crate::Result;
 use crate::block::{Candidates, Population};
 use crate::cluster::{Entities, Rules};
 use crate::compare::Memos;
@@ -78,8 +79,8 @@ impl Findings<'_> {
     }
 
     /// Blocks the profiles again, since the blocks are not kept.
-    pub fn candidates(&self) -> Candidates<'_> {
-        Candidates::new(self.config, self.profiles, self.population, || ()).0
+    pub fn candidates(&self) -> Result<Candidates<'_>> {
+        Ok(Candidates::new(self.config, self.profiles, self.population, || ())?.0)
     }
 
     /// The columns that are evidence, each once.

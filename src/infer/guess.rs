@@ -40,7 +40,13 @@ impl Guess {
 pub(super) fn columns(table: &Table, config: &Config) -> Result<Vec<Guess>> {
     let rows = Sample::spread(table);
     let is_reserved = |name: &String| {
-        table.id_columns.iter().chain(&config.model.label_column).any(|other| same_column(other, name))
+        let vectors = config.semantic.iter().flat_map(|options| &options.vectors);
+        table
+            .id_columns
+            .iter()
+            .chain(&config.model.label_column)
+            .chain(vectors)
+            .any(|other| same_column(other, name))
     };
     let names: Vec<String> = table.evidence_names().into_iter().filter(|name| !is_reserved(name)).collect();
     let guess = |name: &String| {

@@ -5,6 +5,7 @@ mod headers;
 mod organisations;
 mod people;
 mod sample;
+mod semantic;
 mod things;
 mod values;
 
@@ -18,6 +19,7 @@ use crate::{Error, Result};
 /// Fills in the comparisons and blocking rules of a config that has none.
 pub(crate) fn complete(mut config: Config, table: &Table) -> Result<Config> {
     config.check_columns(&table.column_names())?;
+    let uses_embeddings = config.uses_embeddings();
     if config.comparisons.is_empty() && !config.exact.alone {
         let guesses = guess::columns(table, &config)?;
         let mut draft = Draft { config: &mut config, guesses: &guesses };
@@ -25,7 +27,8 @@ pub(crate) fn complete(mut config: Config, table: &Table) -> Result<Config> {
             Some(lead) if lead.is(Kind::OrganisationName) => organisations::compare(&mut draft, lead, table)?,
             Some(lead) if lead.is_person_name() => people::compare(&mut draft, lead, table)?,
             Some(lead) => things::compare(&mut draft, lead, table)?,
-            None if table.len() < 2 => {}
+            None if table.len() < 2
+                || draft.config.semantic.as_ref().is_some_and(|own| own.vectors.is_some()) => {}
             None => {
                 let error = Error::input("no column tells one record from another");
                 return Err(error.mend("check the input's header, or list [[comparisons]] in a config"));
@@ -36,6 +39,7 @@ pub(crate) fn complete(mut config: Config, table: &Table) -> Result<Config> {
     if config.blocking.is_empty() {
         config.blocking = blocking(&config, table.len());
     }
+    semantic::complete(&mut config, uses_embeddings, table.len())?;
     config.model.classes = Some(config.classes());
     config.check().map(|()| config)
 }
@@ -118,8 +122,12 @@ fn blocking(config: &Config, records: usize) -> Vec<Rule> {
     let key = |columns: Vec<KeyPart>| Rule::Key(KeyRule { columns, max_size, ..Default::default() });
     let whole = |column: &String| KeyPart::Whole(column.clone());
     let prefix = |column: &String, prefix| KeyPart::Prefix { column: column.clone(), prefix };
-    let mut compared: Vec<&String> =
-        config.comparisons.iter().flat_map(|comparison| &comparison.columns).collect();
+    let mut compared: Vec<&String> = config
+        .comparisons
+        .iter()
+        .filter(|own| own.preset != Some(Preset::Semantic))
+        .flat_map(|own| &own.columns)
+        .collect();
     let mut seen = std::collections::HashSet::new();
     compared.retain(|column| seen.insert(*column));
     let of_kinds = |kinds: &[Kind]| {

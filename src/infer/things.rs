@@ -1,6 +1,7 @@
 //! The comparisons for products, papers and anything else: one for each column that adds evidence.
 
 use super::sample::Namesakes;
+use super::semantic::PRODUCT_WORDS;
 use super::{Draft, Guess};
 use crate::Result;
 use crate::config::{Class, Kind, MOST_COMPARISONS, Preset};
@@ -11,6 +12,14 @@ pub(super) fn compare<'a>(draft: &mut Draft<'a>, title: &'a Guess, table: &Table
     draft.compare(None, preset.unwrap_or(Preset::Text), &[title], false);
     if title.is(Kind::Text) && title.looks.has_digit > 0.3 {
         draft.compare(Some("model_codes"), Preset::ModelCodes, &[title], false);
+        if let Some(options) = &mut draft.config.semantic {
+            if options.replacements.is_empty() && options.vectors.is_none() {
+                options.replacements = PRODUCT_WORDS.map(|(word, other)| (word.into(), other.into())).into();
+            }
+            // Embeddings cannot tell a product from its other sizes.
+            draft.compare(Some("specifications"), Preset::Specifications, &[title], false);
+            draft.config.model.classes.get_or_insert(vec![Class::Sister, Class::LookAlike]);
+        }
     }
     // Similar titles are common, and would pass for matches if no other class could explain them.
     draft.config.model.classes.get_or_insert(vec![Class::LookAlike]);

@@ -28,8 +28,8 @@ impl Constraints {
 #[derive(Default)]
 pub(crate) struct Resolution {
     pub constraints: Constraints,
-    /// Pairs of rows that were decided both ways.
-    reversed: Vec<Label>,
+    /// By pair of nodes that was decided both ways, the last change of mind.
+    reversed: IndexMap<Pair, Label>,
     /// Pairs of rows whose decision gave way, each with the "different" that it gave way to.
     overruled: Vec<(Pair, Pair)>,
     /// By node, the node whose group it is in. A node that is not listed is in its own.
@@ -52,9 +52,9 @@ impl Resolution {
             let (a, b) = (node(decision.rows.0), node(decision.rows.1));
             let earlier =
                 latest.insert((a.min(b), a.max(b)), (decision, position)).map(|(earlier, _)| earlier);
-            resolution
-                .reversed
-                .extend(earlier.filter(|earlier| earlier.is_same != decision.is_same).and(Some(decision)));
+            if earlier.is_some_and(|earlier| earlier.is_same != decision.is_same) {
+                resolution.reversed.insert((a.min(b), a.max(b)), decision);
+            }
         }
         latest.sort_by_key(|_, &(_, position)| position);
         let latest = || latest.iter().map(|(pair, (decision, _))| (pair, decision));
@@ -87,7 +87,7 @@ impl Resolution {
         mut names: impl FnMut(&[u32]) -> Result<Vec<RecordName>>,
     ) -> Result<Vec<String>> {
         let mut name = |(a, b): Pair| names(&[a, b]).map(|names| format!("{} and {}", names[0], names[1]));
-        let reversed = self.reversed.iter().map(|later| {
+        let reversed = self.reversed.values().map(|later| {
             let verdict = if later.is_same { "same" } else { "different" };
             Ok(format!("{} were decided both ways; the later decision, {verdict}, holds", name(later.rows)?))
         });

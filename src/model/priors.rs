@@ -2,7 +2,7 @@
 //! keeps a class from drifting into another's place and lets ten rows work too.
 
 use super::em::{Assumptions, Belief};
-use crate::compare::{ContactLevel, Level, NameLevel, PlaceLevel};
+use crate::compare::{ContactLevel, Level, MeaningLevel, NameLevel, PlaceLevel, SpecificationLevel};
 use crate::config::{Class, Comparison, Config, Kind, Preset};
 
 /// For a match, a sister, a look-alike and a neighbour.
@@ -63,6 +63,34 @@ fn contact(level: ContactLevel) -> Row {
         ContactLevel::Shared      => [0.05, 0.10, 0.005,  0.16],
         ContactLevel::Other       => [0.12, 0.20, 0.40,   0.35],
         ContactLevel::OtherDomain => [0.06, 0.15, 0.594,  0.45],
+    }
+}
+
+/// A product's other sizes mean all but the same as it does.
+#[rustfmt::skip]
+fn meaning(level: MeaningLevel) -> Row {
+    match level {
+        MeaningLevel::Equal  => [0.20,  0.005, 0.001, NEVER],
+        MeaningLevel::From95 => [0.12,  0.15,  0.01,  NEVER],
+        MeaningLevel::From90 => [0.15,  0.20,  0.02,  NEVER],
+        MeaningLevel::From85 => [0.14,  0.18,  0.03,  NEVER],
+        MeaningLevel::From80 => [0.12,  0.15,  0.05,  NEVER],
+        MeaningLevel::From70 => [0.15,  0.17,  0.14,  0.001],
+        MeaningLevel::From60 => [0.07,  0.09,  0.20,  0.004],
+        MeaningLevel::From50 => [0.03,  0.04,  0.20,  0.02],
+        MeaningLevel::From35 => [0.015, 0.01,  0.20,  0.10],
+        MeaningLevel::Other  => [0.005, 0.005, 0.149, 0.875],
+    }
+}
+
+#[rustfmt::skip]
+fn specification(level: SpecificationLevel) -> Row {
+    match level {
+        SpecificationLevel::Same          => [0.63, 0.02, 0.01, 0.005],
+        SpecificationLevel::Compatible    => [0.32, 0.05, 0.05, 0.02],
+        SpecificationLevel::OtherVariant  => [0.02, 0.25, 0.06, 0.02],
+        SpecificationLevel::OtherQuantity => [0.01, 0.33, 0.13, 0.05],
+        SpecificationLevel::OtherNumber   => [0.02, 0.35, 0.75, 0.905],
     }
 }
 
@@ -152,6 +180,8 @@ impl Stated {
             Some(Preset::Text) if *comparison == config.comparisons[0] => {
                 Self::from_table(&TITLE, [0.5, 0.7, 0.5, 0.9])
             }
+            Some(Preset::Semantic) => Self::from_rows(meaning, [0.3, 0.5, 0.3, 0.5]),
+            Some(Preset::Specifications) => Self::from_rows(specification, [0.7, 0.7, 0.5, 0.9]),
             _ if organisations && is_location => ladder([0.7, 0.6, 0.0, 0.4], [0.2, 0.3, 0.3, 0.1]),
             _ if organisations => ladder([0.5, 0.2, 0.0, 0.01], [0.1, 0.3, 0.5, 0.3]),
             _ if is_location => ladder([0.8, 0.6, 0.0, 0.7], [0.5, 0.3, 0.3, 0.3]),

@@ -22,7 +22,8 @@ pub struct Job {
     pub(crate) earlier: Option<PathBuf>,
     pub(crate) decisions: Option<PathBuf>,
     pub(crate) listener: Listener,
-    config: Option<Config>,
+    pub(crate) config: Option<Config>,
+    semantic: bool,
     settings: Vec<(String, Result<toml::Value, toml::ser::Error>)>,
     threads: usize,
 }
@@ -40,6 +41,7 @@ impl Job {
             decisions: None,
             listener: Box::new(|_| {}),
             config: None,
+            semantic: false,
             settings: Vec::new(),
             threads: 0,
         }
@@ -70,6 +72,12 @@ impl Job {
     pub fn set(mut self, key: &str, value: impl serde::Serialize) -> Self {
         self.settings.push((key.to_owned(), toml::Value::try_from(value)));
         self
+    }
+
+    /// Matches by meaning too, as an empty `[semantic]` section in the config would. Unless the input
+    /// has its own vectors, this needs the crate's `semantic` feature.
+    pub fn semantic(self, semantic: bool) -> Self {
+        Self { semantic, ..self }
     }
 
     /// Keeps the scored pairs, for [`Outcome::pairs`].
@@ -128,7 +136,7 @@ impl Job {
         Ok((table, config))
     }
 
-    /// The job's own config or else another, with its settings made and nothing inferred.
+    /// The job's own config over another, with its settings made and nothing inferred.
     pub(crate) fn config_or(&self, fallback: Config) -> Result<Config> {
         let mut config = match (&self.model, &self.config) {
             (Some(_), Some(_)) => {
@@ -136,8 +144,15 @@ impl Job {
                 return Err(error.mend("give the config to train anew, or the model alone"));
             }
             (Some(model), None) => model.config().clone(),
-            (None, config) => config.clone().unwrap_or(fallback),
+            (None, Some(config)) => config.clone().over(fallback),
+            (None, None) => fallback,
         };
+        if self.semantic && config.semantic.is_none() && self.model.is_some() {
+            return Err(Error::call("this model was trained without embeddings")
+                .mend("leave out --semantic, or train anew"));
+        } else if self.semantic {
+            config.semantic.get_or_insert_default();
+        }
         for (key, value) in &self.settings {
             let set = value.as_ref().map_err(Error::config).and_then(|value| config.with(key, value));
             config = set.map_err(|error| error.at(format!("setting `{key}`")))?;

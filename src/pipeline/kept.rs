@@ -12,6 +12,7 @@ use super::scoring::Scores;
 use crate::cluster::Entities;
 use crate::config::Config;
 use crate::field::Census;
+use crate::field::embeddings::{self, KnownVectors};
 use crate::labels::Constraints;
 use crate::model::Edge;
 use crate::table::write::{Staging, write_parquet};
@@ -28,6 +29,7 @@ const ROWS: &str = ".onefold/rows.parquet";
 const EDGES: &str = ".onefold/edges.parquet";
 const CENSUS: &str = ".onefold/census.bin";
 const CLUSTER_IDS: &str = ".onefold/cluster_ids.parquet";
+const VECTORS: &str = ".onefold/vectors.parquet";
 const JOINS: &str = ".onefold/joins.parquet";
 
 pub(crate) struct Kept {
@@ -38,6 +40,7 @@ pub(crate) struct Kept {
     pub joins: Vec<Edge>,
     /// Only a store's run has one, and it has `cluster_id`s of its own too.
     pub census: Option<Arc<Census>>,
+    pub vectors: KnownVectors,
 }
 
 #[derive(Serialize, Deserialize)]
@@ -101,6 +104,13 @@ impl Kept {
             staging.write(CENSUS, |file| file.write_all(&census.to_bytes()))?;
             write(CLUSTER_IDS, df!("id" => ids))?;
         }
+        if self.manifest.config.semantic.is_some() {
+            let mut all = Vec::from_iter(&self.vectors);
+            all.sort_unstable();
+            let (texts, vectors): (Vec<u64>, Vec<_>) =
+                all.into_iter().map(|(&text, vector)| (text, embeddings::to_bytes(vector))).unzip();
+            write(VECTORS, df!("text" => texts, "vector" => vectors))?;
+        }
         let files: [&(dyn Fn() -> Result<()> + Sync); 5] = [
             &|| staging.write(RECORDS, |file| table.write_snapshot(file)),
             &|| write(EDGES, frame_of(&self.edges)),
@@ -136,10 +146,20 @@ impl Kept {
         }
         let table = Table::read_snapshot(&folder.join(RECORDS), &manifest.layout, ids, order)
             .map_err(|error| damaged(error, folder, RECORDS))?;
+        let vectors = manifest.config.semantic.as_ref().map(|_| read_file(folder, VECTORS, vectors_of));
+        let vectors = vectors.transpose()?.unwrap_or_default();
         let joins = read_file(folder, JOINS, |file| edges_of(file, profiles))?;
         Ok((
             table,
-            Self { manifest, profile_of, entities, edges: read_edges(folder, profiles)?, joins, census },
+            Self {
+                manifest,
+                profile_of,
+                entities,
+                edges: read_edges(folder, profiles)?,
+                joins,
+                census,
+                vectors,
+            },
         ))
     }
 }
@@ -180,6 +200,18 @@ fn edges_of(file: &Plain, profiles: usize) -> Result<Vec<Edge>> {
     let ends = numbers(file, "left", profiles)?.into_iter().zip(numbers(file, "right", profiles)?);
     let weights = file.column("weight")?.f32()?.data_views().flatten();
     Ok(ends.zip(weights).map(|((left, right), &weight)| Edge { left, right, weight }).collect())
+}
+
+fn vectors_of(file: &Plain) -> Result<KnownVectors> {
+    let vectors = file.column("vector")?.binary()?.downcast_iter().flat_map(|chunk| chunk.values_iter());
+    Ok(file
+        .column("text")?
+        .u64()?
+        .data_views()
+        .flatten()
+        .copied()
+        .zip(vectors.map(embeddings::from_bytes))
+        .collect())
 }
 
 fn numbers(file: &Plain, column: &str, bound: usize) -> Result<Vec<u32>> {

@@ -8,18 +8,19 @@ use polars::prelude::DataFrame;
 use super::kept::{Kept, Manifest};
 use super::progress::Stages;
 use super::scoring::{Scored, Scores, Scoring};
-use super::{Job, Summary};
-use crate::Result;
+use super::{Job, Progress, Summary};
 use crate::block::{self, Candidates, Population};
 use crate::cluster::{self, Entities, Rules};
 use crate::compare::{self, Comparers};
 use crate::config::{Config, Keep};
+use crate::field::embeddings::KnownVectors;
 use crate::field::{Census, Profiles, Recipe, key_recipes, recipe_of};
 use crate::findings::Findings;
 use crate::labels::{self, Label, Resolution};
 use crate::model::Known;
 use crate::report::{self, Blocking, Overview};
 use crate::table::Table;
+use crate::{Result, semantic};
 
 pub(crate) struct Matching<'a> {
     pub job: &'a Job,
@@ -27,6 +28,7 @@ pub(crate) struct Matching<'a> {
     pub config: Config,
     pub decisions: &'a [Label],
     pub census: Option<Arc<Census>>,
+    pub vectors: KnownVectors,
 }
 
 /// What matching leaves once its fields and indexes are freed.
@@ -40,20 +42,27 @@ pub(crate) struct Matched {
 impl Matching<'_> {
     /// `look` sees the findings before they are freed.
     pub fn run<T>(self, stages: &mut Stages, look: impl FnOnce(&Findings) -> T) -> Result<(Matched, T)> {
-        let Self { job, table, config, decisions, census } = self;
+        let Self { job, table, config, decisions, census, vectors } = self;
         let decided: Vec<_> = decisions.iter().map(|decision| decision.rows).collect();
-        let profiles = stages
+        let mut profiles = stages
             .run("clean", || match config.is_imported() {
                 true => Profiles::as_they_are(table, recipes(&config)),
                 false => Profiles::new(table, recipes(&config), !job.is_link, &decided),
             })?
             .counted_by(census.as_ref());
+        let (listener, embeds) = (stages.listener, config.semantic.is_some());
+        let embed = || {
+            semantic::embed(&mut profiles, &config, vectors, &|stage, done| {
+                listener(&Progress { stage, done })
+            })
+        };
+        let embeddings = embeds.then(|| stages.run("embed", embed)).transpose()?.flatten();
         let population = Population::new(table, &profiles, job.is_link);
         let (candidates, (comparers, profile_of)) = stages.run("block", || {
             Candidates::new(&config, &profiles, &population, || {
                 (Comparers::new(&config, &profiles), profiles.of_rows())
             })
-        });
+        })?;
         let resolution = Resolution::of(decisions, |row| profile_of[row as usize]);
         let mut warnings = resolution.contradictions(table)?;
         let known = match job.model {
@@ -96,12 +105,17 @@ impl Matching<'_> {
             entities: &entities,
         };
 
-        let summary = || Summary::new(&findings, &scores, blocking.reports(), warnings, is_reused);
+        let summary = || Summary {
+            embeddings,
+            ..Summary::new(&findings, &scores, blocking.reports(), warnings, is_reused)
+        };
         let (summary, report) =
             stages.run("report", || describe(&findings, &scores, &blocking, summary()))?;
         let seen = look(&findings);
+        drop(scorer);
+        let vectors = semantic::take_vectors(profiles, &config);
         let manifest = Manifest::new(job, table, config, scores, rules.constraints);
-        let kept = Kept { manifest, profile_of, entities, edges, joins, census };
+        let kept = Kept { manifest, profile_of, entities, edges, joins, census, vectors };
         Ok((Matched { kept, pairs, summary, report }, seen))
     }
 }

@@ -18,7 +18,7 @@ pub(crate) use kept::{Kept, Manifest};
 pub(crate) use matching::{Matching, recipes};
 pub use outcome::Outcome;
 pub use progress::Progress;
-pub(crate) use progress::Stages;
+pub(crate) use progress::{Listener, Stages};
 pub use saved::SavedRun;
 pub(crate) use scoring::Scores;
 pub use summary::Summary;

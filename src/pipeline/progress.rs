@@ -18,7 +18,7 @@ pub struct Progress {
 pub(crate) type Listener = Box<dyn Fn(&Progress) + Send + Sync>;
 
 pub(crate) struct Stages<'a> {
-    listener: &'a Listener,
+    pub listener: &'a Listener,
     pub seconds: IndexMap<String, f64>,
 }
 

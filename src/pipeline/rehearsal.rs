@@ -25,7 +25,7 @@ pub fn rehearse(job: &Job, mut measure: impl FnMut(&str, &dyn Fn())) -> Result<(
     });
 
     let (candidates, comparers) =
-        Candidates::new(&config, &profiles, &population, || Comparers::new(&config, &profiles));
+        Candidates::new(&config, &profiles, &population, || Comparers::new(&config, &profiles))?;
     measure("comparison", &|| drop(black_box(Sample::draw(&candidates, &comparers))));
 
     let compared = Sample::draw(&candidates, &comparers);

@@ -8,9 +8,9 @@ use super::kept::Kept;
 use super::matching::{Matched, Matching};
 use super::progress::Stages;
 use super::{Job, frames};
-use crate::Result;
 use crate::labels::{self, Label};
 use crate::table::{Directory, Table, nest};
+use crate::{Result, semantic};
 
 pub(super) struct Results {
     pub table: Table,
@@ -23,10 +23,18 @@ pub(super) struct Results {
 }
 
 pub(super) fn run(job: &Job) -> Result<Results> {
+    semantic::check(&job.config_or(Default::default())?)?;
     let mut stages = Stages::new(&job.listener);
     let (mut table, config) = stages.run("read", || job.load())?;
     let decisions = read_decisions(job, &mut table)?;
-    let matching = Matching { job, table: &table, config, decisions: &decisions, census: None };
+    let matching = Matching {
+        job,
+        table: &table,
+        config,
+        decisions: &decisions,
+        census: None,
+        vectors: Default::default(),
+    };
     let (matched, ()) = matching.run(&mut stages, |_| ())?;
     Results::of(table, matched, &mut stages)
 }

@@ -1,6 +1,7 @@
 //! A run, opened again from its folder.
 
 use std::fmt;
+use std::mem::take;
 use std::path::Path;
 use std::sync::Arc;
 
@@ -10,7 +11,6 @@ use super::kept::Kept;
 use super::matching::{Matched, describe, recipes};
 use super::run::Results;
 use super::{Outcome, Stages, Summary, frames};
-use crate::Result;
 use crate::block::Population;
 use crate::cluster::Rules;
 use crate::compare::Comparers;
@@ -21,6 +21,7 @@ use crate::model::{Sample, Scorer};
 use crate::packed::Lists;
 use crate::report::Blocking;
 use crate::table::Table;
+use crate::{Result, semantic};
 
 /// A run that [`Outcome::write`](crate::Outcome::write) saved, to explain, evaluate or review.
 /// It needs none of the run's inputs.
@@ -35,12 +36,13 @@ pub struct SavedRun {
 impl SavedRun {
     /// Opens the folder that a run was written into.
     pub fn open(folder: impl AsRef<Path>) -> Result<Self> {
-        let (table, kept) = Kept::read(folder.as_ref())?;
+        let (table, mut kept) = Kept::read(folder.as_ref())?;
         let count = kept.profile_of.iter().max().map_or(0, |&last| last as usize + 1);
         let records =
             Lists::grouped(count, table.order.iter().map(|&row| (kept.profile_of[row as usize], row)));
-        let profiles = Profiles::restore(&table, recipes(&kept.manifest.config), records)?
+        let mut profiles = Profiles::restore(&table, recipes(&kept.manifest.config), records)?
             .counted_by(kept.census.as_ref());
+        semantic::embed(&mut profiles, &kept.manifest.config, take(&mut kept.vectors), &|_, _| ())?;
         Ok(Self {
             book: Box::new(DecisionsFile(folder.as_ref().join(DECISIONS_FILE))),
             table,
@@ -56,7 +58,7 @@ impl SavedRun {
 
     /// A store's run as if a job had just found it. Its entities must have their links.
     pub(crate) fn into_outcome(
-        self,
+        mut self,
         keep_pairs: bool,
         changes: DataFrame,
         pool: Arc<rayon::ThreadPool>,
@@ -67,7 +69,7 @@ impl SavedRun {
         let (pairs, (summary, report)) = stages.run("report", || {
             self.study(|findings| {
                 let Findings { table, profiles, scorer, config, .. } = findings;
-                let candidates = findings.candidates();
+                let candidates = findings.candidates()?;
                 // A store keeps only the likely pairs.
                 let score =
                     || scorer.edges(&candidates, Sample::default(), config.output.pairs_floor, |_| ()).0;
@@ -78,7 +80,7 @@ impl SavedRun {
                 Ok((pairs.transpose()?, describe(findings, scores, &blocking, summary)?))
             })
         })?;
-        drop(self.profiles);
+        self.kept.vectors = semantic::take_vectors(self.profiles, &self.kept.manifest.config);
         let results = Results::of(self.table, Matched { kept: self.kept, pairs, summary, report }, stages)?;
         Ok(Outcome { results: Results { changes: Some(changes), ..results }, pool })
     }

@@ -96,8 +96,9 @@ impl Scoring<'_> {
     }
 
     fn key(&self) -> u64 {
-        let Config { columns, blocking, comparisons, model, .. } = self.config;
-        let settings = serde_json::json!([columns, blocking, comparisons, model, self.job.model]).to_string();
+        let Config { columns, semantic, blocking, comparisons, model, .. } = self.config;
+        let settings =
+            serde_json::json!([columns, semantic, blocking, comparisons, model, self.job.model]).to_string();
         let kind = (
             env!("CARGO_PKG_VERSION"),
             self.job.is_link,

@@ -7,6 +7,7 @@ use super::scoring::Scores;
 use crate::block::RuleReport;
 use crate::findings::Findings;
 use crate::model::Convergence;
+use crate::semantic::Work;
 use crate::table::Renamed;
 
 /// A run's counts, times and warnings.
@@ -28,6 +29,8 @@ pub struct Summary {
     /// For a sync, how many records had each kind of change.
     #[serde(skip_serializing_if = "IndexMap::is_empty")]
     pub(crate) changes: IndexMap<&'static str, usize>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub(crate) embeddings: Option<Work>,
     pub(crate) rejected_lines: usize,
     pub(crate) profiles: usize,
     pub(crate) largest_cluster: usize,
@@ -57,6 +60,7 @@ impl Summary {
             review_queue: findings.queue().len(),
             scores_reused,
             changes: IndexMap::new(),
+            embeddings: None,
             rejected_lines: table.notes.rejects.len(),
             profiles: findings.profiles.len(),
             largest_cluster: entities.rows.iter().map(<[u32]>::len).max().unwrap_or(0),

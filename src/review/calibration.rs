@@ -2,6 +2,7 @@
 
 use std::collections::BTreeMap;
 
+use crate::Result;
 use crate::field::Pair;
 use crate::findings::Findings;
 use crate::model::Sample;
@@ -12,10 +13,10 @@ const PAIRS: usize = 200;
 const FARTHEST: f64 = 20.0;
 
 /// As many profiles' pairs from each two bits of weight as from any other, shuffled.
-pub(super) fn draw_pairs(findings: &Findings) -> Vec<Pair> {
+pub(super) fn draw_pairs(findings: &Findings) -> Result<Vec<Pair>> {
     let lot = |&(a, b): &Pair| mix(mix(a.into()) ^ u64::from(b));
     let mut bins = BTreeMap::<i32, Vec<Pair>>::new();
-    for (pair, evidence) in Sample::draw(&findings.candidates(), &findings.scorer.comparers).pairs() {
+    for (pair, evidence) in Sample::draw(&findings.candidates()?, &findings.scorer.comparers).pairs() {
         let weight = findings.scorer.weigh(evidence).clamp(-FARTHEST, FARTHEST);
         bins.entry((weight / 2.0).floor() as i32).or_default().push(pair);
     }
@@ -23,5 +24,5 @@ pub(super) fn draw_pairs(findings: &Findings) -> Vec<Pair> {
     let rounds = (0..PAIRS).flat_map(|round| bins.values().filter_map(move |pairs| pairs.get(round)));
     let mut pairs: Vec<Pair> = rounds.take(PAIRS).copied().collect();
     pairs.sort_unstable_by_key(|pair| mix(lot(pair)));
-    pairs
+    Ok(pairs)
 }

@@ -77,7 +77,7 @@ impl Review<'_> {
     fn desk<'a>(&'a self, findings: &Findings<'a>) -> Result<Desk<'a>> {
         let journal = self.journal(findings)?;
         let profiles: Vec<Pair> = match self.calibrate {
-            true => calibration::draw_pairs(findings),
+            true => calibration::draw_pairs(findings)?,
             false => findings.queue().iter().map(|doubt| (doubt.edge.left, doubt.edge.right)).collect(),
         };
         let rows = profiles.into_iter().map(|(a, b)| (findings.row_of(a), findings.row_of(b)));

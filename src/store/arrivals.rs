@@ -1,16 +1,21 @@
 //! Gives new and changed records their profiles, and finds whom the new profiles are to be compared with.
 
 use foldhash::{HashMap, HashSet};
+use indexmap::IndexSet;
 
 use super::bench::{self, Bench};
 use super::index::{self, Index, NO_PROFILE, Seat};
 use super::ledger::{Ledger, Shelf};
 use super::tracking::Arrival;
+use super::vectors;
 use crate::Result;
 use crate::block::{Scout, Sketcher};
-use crate::field::Pair;
+use crate::config::Rule;
+use crate::field::{Pair, meaning_recipe};
 use crate::labels::Label;
 use crate::packed::Lists;
+use crate::seeded::hash_text;
+use crate::semantic::Query;
 
 pub(super) struct Arrivals {
     /// By record.
@@ -74,6 +79,30 @@ impl Arrivals {
         Ok(Self { bench, founders })
     }
 
+    fn link_by_meaning(&self, ledger: &mut Ledger, scout: &mut Scout) -> Result<()> {
+        let config = ledger.trained()?.config().clone();
+        let Some(field) = meaning_recipe(&config).map(|recipe| &self.bench.profiles[&recipe]) else {
+            return Ok(());
+        };
+        let codes =
+            self.founders.iter().enumerate().filter_map(|(at, &place)| Some((at, field.first(place)?)));
+        let (positions, codes): (Vec<usize>, Vec<u32>) = codes.unzip();
+        let texts: IndexSet<u32> = codes.iter().copied().collect();
+        let wanted = Vec::from_iter(
+            texts.iter().map(|&code| (hash_text(&field.values[code]), field.embeddings.of(code))),
+        );
+        for rule in &config.blocking {
+            let Rule::Semantic(rule) = rule else { continue };
+            let query = Query { count: rule.count + rule.count / 2, least: rule.min_similarity as f32 };
+            let nearest = vectors::nearest(ledger, &wanted, query)?;
+            for (&at, text) in positions.iter().zip(codes.iter().filter_map(|code| texts.get_index_of(code)))
+            {
+                scout.link(at, wanted[text].0, &nearest[text], rule);
+            }
+        }
+        Ok(())
+    }
+
     /// The pairs of profiles to score, and each profile's records. The new profiles' sketches are stored on the way.
     pub fn candidates(&self, ledger: &mut Ledger, index: &Index) -> Result<(Vec<Pair>, Lists<u32>)> {
         if self.founders.is_empty() {
@@ -89,6 +118,8 @@ impl Arrivals {
             Shelf::Vocabulary,
             &scout.conclude(sightings.into_iter().flatten().collect()),
         )?;
+
+        self.link_by_meaning(ledger, &mut scout)?;
 
         index::add_lists(ledger, Shelf::Keys, &sketcher.keys(&self.founders))?;
         let blocks = scout.blocks();

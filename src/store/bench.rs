@@ -5,6 +5,7 @@ use rayon::prelude::*;
 
 use super::index::{Head, Index};
 use super::ledger::Ledger;
+use super::vectors;
 use crate::Result;
 use crate::cluster::Rules;
 use crate::compare::{self, Comparers};
@@ -30,7 +31,7 @@ impl Bench {
     pub fn of_versions(ledger: &mut Ledger, mut wanted: Vec<(u32, u32)>) -> Result<Self> {
         wanted.sort_unstable();
         wanted.dedup();
-        let config = ledger.trained()?.config();
+        let config = &ledger.trained()?.config().clone();
         let (recipes, is_imported) = (recipes(config), config.is_imported());
         let columns: Vec<String> =
             recipes.iter().flatten().flat_map(|reading| reading.columns.clone()).collect();
@@ -48,7 +49,8 @@ impl Bench {
         } else {
             Profiles::new(&table, recipes, false, &[])
         };
-        let profiles = profiles?.counted_by(Some(&ledger.census()?));
+        let mut profiles = profiles?.counted_by(Some(&ledger.census()?));
+        vectors::embed(ledger, config, &mut profiles)?;
         let numbers: Vec<u32> = profiles.records.items().iter().map(|&row| numbers[row as usize]).collect();
         Ok(Self { places: numbers.iter().copied().zip(0..).collect(), profiles, numbers })
     }

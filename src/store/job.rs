@@ -120,6 +120,8 @@ pub struct Synced {
     pub splits: usize,
     /// How many pairs of entities wait for review.
     pub review_queue: usize,
+    /// How many texts had to be embedded.
+    pub embedded: usize,
     /// Whether a model was trained.
     pub trained: bool,
     /// What a person should know before trusting the result.

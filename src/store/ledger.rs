@@ -10,6 +10,7 @@ use super::state::{State, Trained};
 use super::{Store, views};
 use crate::field::Census;
 use crate::packed::Strings;
+use crate::pipeline::Listener;
 use crate::table::{Directory, RecordName, Table};
 use crate::{Error, Result};
 
@@ -26,6 +27,7 @@ pub(super) enum Shelf {
     Edges = 4,
     Keys = 5,
     Vocabulary = 6,
+    Graph = 7,
 }
 
 impl Shelf {
@@ -45,6 +47,9 @@ pub(super) struct Ledger<'a> {
     /// The time of the run.
     pub now: i64,
     pub census: Option<Arc<Census>>,
+    pub listener: Option<&'a Listener>,
+    /// How many texts this run has had to embed.
+    pub embedded: usize,
     /// The state and the types as they are in the database.
     saved: (String, Vec<u8>),
 }
@@ -56,8 +61,16 @@ impl<'a> Ledger<'a> {
             return Ok(None);
         }
         let (database, now) = (store.address.begin(access, store.wait)?, crate::clock::now());
-        let mut ledger =
-            Self { store, database, state: State::default(), now, census: None, saved: Default::default() };
+        let mut ledger = Self {
+            store,
+            database,
+            state: State::default(),
+            now,
+            census: None,
+            listener: None,
+            embedded: 0,
+            saved: Default::default(),
+        };
         if ledger.database.has_store()? {
             ledger.read_state()?;
         } else if access == Access::Create {
@@ -111,7 +124,11 @@ impl<'a> Ledger<'a> {
         }
         if types != self.saved.1 {
             self.write_whole(Shelf::Types, &types)?;
-            self.database.execute(&views::definitions(self.database.dialect(), &self.state.schema))?;
+            self.database.execute(&views::definitions(
+                self.database.dialect(),
+                &self.state.schema,
+                self.saved.0.is_empty(),
+            ))?;
         }
         self.database.commit()
     }
@@ -161,7 +178,7 @@ impl<'a> Ledger<'a> {
         self.database.execute(&format!("DELETE FROM onefold_pages WHERE {}", shelf.condition()))
     }
 
-    fn read_whole(&mut self, shelf: Shelf) -> Result<Vec<u8>> {
+    pub fn read_whole(&mut self, shelf: Shelf) -> Result<Vec<u8>> {
         let mut bytes = Vec::new();
         self.read_pages(shelf, |page| bytes.extend_from_slice(page)).map(|()| bytes)
     }

@@ -22,6 +22,7 @@ mod succession;
 mod terms;
 mod tracking;
 mod update;
+mod vectors;
 mod verdicts;
 mod views;
 
@@ -100,6 +101,12 @@ impl Store {
             &erased,
             &mut Stages::new(&job.listener),
         )?;
+        let config = ledger.trained()?.config().clone();
+        if config.semantic.is_some() {
+            // Only all the records can say which texts are left.
+            let left = recall::recall(&mut ledger, config.clone())?.profiles;
+            vectors::replace(&mut ledger, &config, &left)?;
+        }
         ledger.commit()?;
         ledger.database.scrub()
     }

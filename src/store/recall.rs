@@ -5,8 +5,8 @@ use foldhash::HashMap;
 use super::index::Index;
 use super::ledger::Ledger;
 use super::roll::Roll;
-use super::settlement;
 use super::verdicts::{self, StoreBook};
+use super::{settlement, vectors};
 use crate::block::Population;
 use crate::cluster::{self, DECIDED, Entities, Rules, UnionFind};
 use crate::compare::Comparers;
@@ -33,7 +33,8 @@ pub(super) fn recall(ledger: &mut Ledger, config: Config) -> Result<SavedRun> {
         true => Profiles::as_they_are(&table, recipes(&config)),
         false => Profiles::new(&table, recipes(&config), true, &decided),
     };
-    let profiles = profiles?.counted_by(Some(&census));
+    let mut profiles = profiles?.counted_by(Some(&census));
+    vectors::embed(ledger, &config, &mut profiles)?;
     let profile_of = profiles.of_rows();
     let seat = |row: u32| index.seats[records[row as usize] as usize];
 
@@ -77,7 +78,15 @@ pub(super) fn recall(ledger: &mut Ledger, config: Config) -> Result<SavedRun> {
 
     let mut manifest = Manifest::new(&Job::dedupe([]), &table, config, scores, rules.constraints);
     manifest.is_from_store = true;
-    let kept = Kept { manifest, profile_of, entities, edges, joins, census: Some(census) };
+    let kept = Kept {
+        manifest,
+        profile_of,
+        entities,
+        edges,
+        joins,
+        census: Some(census),
+        vectors: Default::default(),
+    };
     Ok(SavedRun { book: Box::new(StoreBook { store: ledger.store.clone(), records }), table, profiles, kept })
 }
 

@@ -11,7 +11,7 @@ use super::settlement::Settlement;
 use super::state::Trained;
 use super::tracking::Tracked;
 use super::verdicts::{self, Verdicts};
-use super::{Synced, drift};
+use super::{Synced, drift, vectors};
 use crate::block::Sketcher;
 use crate::cluster::KEYED;
 use crate::config::Config;
@@ -45,18 +45,32 @@ pub(super) fn rematch(
     let job = model.into_iter().fold(Job::dedupe([]), Job::model);
     let decisions = verdicts::by_rows(&verdicts.labels(), &records);
 
+    let source = |config: &Config| {
+        config.semantic.as_ref().map(|own| (own.model.clone(), own.endpoint.clone(), own.vectors.clone()))
+    };
+    let is_same_source =
+        ledger.state.trained.as_ref().is_some_and(|trained| source(trained.config()) == source(&config));
+    let known = if is_same_source { vectors::read(ledger, None)? } else { Default::default() };
+
     let mut index = Index::default();
     index.before = roll.seats(ledger);
     index.seats = index.before.clone();
     index.start_over(ledger)?;
     let sketch = |&Findings { config, profiles, .. }: &Findings| {
+        vectors::replace(ledger, config, profiles)?;
         let sketcher = Sketcher::new(config, profiles);
         index::add_lists(ledger, Shelf::Keys, &sketcher.keys(&Vec::from_iter(0..profiles.len() as u32)))?;
         index::add_lists(ledger, Shelf::Vocabulary, &sketcher.vocabulary())?;
         Ok::<_, Error>((bench::heads(config, profiles), drift::gauges(profiles)))
     };
-    let matching =
-        Matching { job: &job, table: &table, config, decisions: &decisions, census: Some(census.clone()) };
+    let matching = Matching {
+        job: &job,
+        table: &table,
+        config,
+        decisions: &decisions,
+        census: Some(census.clone()),
+        vectors: known,
+    };
     let (matched, sketched) = matching.run(stages, sketch)?;
     let (kept, (heads, gauges)) = (matched.kept, sketched?);
     drop(table);
@@ -106,6 +120,7 @@ pub(super) fn rematch(
         }
         Ok::<_, Error>(settled)
     })?;
+    ledger.embedded += matched.summary.embeddings.map_or(0, |work| work.embedded);
     let (pairs_compared, warnings) = (matched.summary.pairs_compared, matched.summary.warnings);
     Ok(Synced { merges, splits, pairs_compared, warnings, trained: job.model.is_none(), ..Synced::default() })
 }

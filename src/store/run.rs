@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use super::database::Access;
+use super::database::{Access, Address};
 use super::ledger::Ledger;
 use super::recall::recall;
 use super::rematch::rematch;
@@ -12,10 +12,13 @@ use super::update::update;
 use super::verdicts::Verdicts;
 use super::{SyncJob, Synced, terms, views};
 use crate::config::Config;
+use crate::field::meaning_recipe;
 use crate::labels::DECISIONS_FILE;
 use crate::pipeline::{Stages, Summary};
+use crate::semantic::Work;
 use crate::table::Batch;
-use crate::{Error, Outcome, Result, clock};
+use crate::warehouse::Server;
+use crate::{Error, Outcome, Result, clock, semantic};
 
 pub(super) fn run(sync: &SyncJob, pool: &Arc<rayon::ThreadPool>) -> Result<Synced> {
     let (job, store) = (&sync.job, &sync.store);
@@ -24,15 +27,19 @@ pub(super) fn run(sync: &SyncJob, pool: &Arc<rayon::ThreadPool>) -> Result<Synce
     // The inputs are read first, so that a bad one neither makes a store nor keeps others from it.
     let known = Ledger::find(store, Access::Read)?.map(|ledger| ledger.state).unwrap_or_default();
     let config = job.config_or(known.asked)?;
+    semantic::check(&config)?;
     let batch = stages.run("read", || Batch::load(&job.inputs, &config, &known.id_columns))?;
 
+    sync.warehouse.iter().try_for_each(|url| Server::at(url).prepare())?;
     let mut ledger = Ledger::open(store, if job.inputs.is_empty() { Access::Write } else { Access::Create })?;
-    ledger.now = as_of.unwrap_or(ledger.now);
+    (ledger.now, ledger.listener) = (as_of.unwrap_or(ledger.now), Some(&job.listener));
     // Another run may have changed the store's config meanwhile.
     let config = job.config_or(ledger.state.asked.clone())?;
+    let strangers = terms::strange_sources(&ledger.state, &batch);
     terms::check_ids(&mut ledger.state, &batch, &config, sync.force)
         .map_err(|error| error.at(&store.address))?;
     let mut tracked = stages.run("track", || Tracked::of(batch, &mut ledger, &config, sync))?;
+    tracked.warnings.extend(strangers);
     let basis = terms::settle(&mut ledger, job, &config, sync.retrain, sync.rematch)?;
     terms::learn_date_order(&mut ledger.state, &tracked.batch.table)?;
     let verdicts = verdicts(sync, &mut ledger, &mut tracked)?;
@@ -102,6 +109,7 @@ fn summarise(ledger: &mut Ledger, tracked: &Tracked, matched: Synced) -> Result<
         review_queue: ledger.database.integer(&format!("SELECT count(*) FROM {} o", views::OPEN_DOUBTS))?
             as usize,
         warnings: [warnings, matched.warnings].concat(),
+        embedded: ledger.embedded,
         changes: tracked.frame(ledger)?,
         ..matched
     })
@@ -119,9 +127,11 @@ fn outcome(
     let mut config = ledger.trained()?.config().clone();
     (config.input, config.output, config.sync) = (own.input, own.output, own.sync);
     let mut run = stages.run("report", || recall(ledger, config))?;
+    let texts = meaning_recipe(&run.kept.manifest.config).map(|recipe| run.profiles[&recipe].values.len());
     let amend = {
         let changes = Change::ALL.map(|change| (change.name(), tracked.count(change))).into();
         move |summary: &mut Summary| {
+            summary.embeddings = texts.map(|texts| Work { texts, embedded: synced.embedded });
             (summary.changes, summary.warnings) = (changes, synced.warnings.clone());
             (summary.pairs_compared, summary.review_queue) = (synced.pairs_compared, synced.review_queue);
         }
@@ -129,6 +139,9 @@ fn outcome(
     let given = tracked.batch.table;
     (run.table.files, run.table.notes.rejects, run.table.renamed) =
         (given.files, given.notes.rejects, given.renamed);
+    if let Address::File(store) = &sync.store.address {
+        run.table.files.push(store.clone());
+    }
     run.into_outcome(sync.job.keep_pairs, synced.changes.clone(), pool.clone(), stages, amend)
 }
 

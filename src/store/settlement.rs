@@ -12,14 +12,11 @@ use super::index::Index;
 use super::ledger::Ledger;
 use super::succession::{Event, Succession, Turn};
 use super::tracking::Tracked;
-use super::verdicts::Verdicts;
+use super::verdicts::{AUTOMATIC, Verdicts};
 use crate::Result;
 use crate::config::Keep;
 use crate::model::probability;
 use crate::packed::Lists;
-
-/// The maker of what no reviewer has decided.
-const AUTOMATIC: &str = "auto";
 
 pub(super) struct Settlement<'a> {
     pub index: Index,

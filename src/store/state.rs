@@ -16,6 +16,9 @@ pub(super) struct State {
     pub id_columns: IdColumns,
     /// As the dates so far have proved it.
     pub date_order: Option<DateOrder>,
+    /// How many numbers a stored vector has, once there is one.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub vector_width: Option<usize>,
     /// Numbers are never used twice, so each of these only grows.
     pub next_record: u32,
     pub next_version: u32,

@@ -6,7 +6,7 @@ use super::state::State;
 use crate::config::{Config, DateOrder, InputOptions, Kind, same_column};
 use crate::field::date;
 use crate::pipeline::recipes;
-use crate::table::{Batch, Table};
+use crate::table::{Batch, Table, USUAL_SOURCE};
 use crate::{Error, Job, Result};
 
 /// What of a config lasts from run to run. How one file is read or written does not.
@@ -46,6 +46,24 @@ pub(super) fn check_ids(state: &mut State, batch: &Batch, config: &Config, force
     Ok(())
 }
 
+/// Warns of a new source that looks like a slip in --source, which would bring every record in twice.
+pub(super) fn strange_sources(state: &State, batch: &Batch) -> Vec<String> {
+    let known: Vec<&str> = state.id_columns.keys().map(String::as_str).collect();
+    let is_strange = |name: &&String| {
+        let resembles = |other: &&str| {
+            *name == USUAL_SOURCE || *other == USUAL_SOURCE || other.eq_ignore_ascii_case(name)
+        };
+        !known.contains(&name.as_str()) && known.iter().any(resembles)
+    };
+    let warn = |name| {
+        format!(
+            "source `{name}` is new to this store, which has `{}`; if it is one of those, check --source",
+            known.join("`, `")
+        )
+    };
+    batch.id_columns.keys().filter(is_strange).map(warn).collect()
+}
+
 /// Takes the run's config for the store's. Gives what to match everything from, if that is called for.
 pub(super) fn settle(
     ledger: &mut Ledger,
@@ -64,7 +82,13 @@ pub(super) fn settle(
     };
     let (model, current) = (&trained.scores.model, trained.config());
     let evidence = |config: &Config| {
-        (config.columns.clone(), config.exact.clone(), config.blocking.clone(), config.comparisons.clone())
+        (
+            config.columns.clone(),
+            config.exact.clone(),
+            config.semantic.clone(),
+            config.blocking.clone(),
+            config.comparisons.clone(),
+        )
     };
     let is_known = [&asked, current].iter().any(|known| {
         evidence(known) == evidence(config) && (known.model == config.model || job.model.is_some())
@@ -144,7 +168,8 @@ pub(super) fn lacking_columns(state: &State, table: &Table) -> Option<String> {
     let lacking = Vec::from_iter(
         read.filter(|column| table.column(column).is_err()).collect::<indexmap::IndexSet<_>>(),
     );
+    let source = &table.sources.first()?.name;
     (!lacking.is_empty()).then(|| {
-        format!("the input has no column `{}`, which the store matches by; if one was renamed, map it under [input.rename]", lacking.join("`, `"))
+        format!("the input has no column `{}`, which the store matches by; if one was renamed, map it under [input.rename.{source}]", lacking.join("`, `"))
     })
 }

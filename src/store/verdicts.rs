@@ -4,6 +4,7 @@ use std::fmt;
 use std::path::Path;
 
 use foldhash::{HashMap, HashSet};
+use indexmap::IndexMap;
 
 use super::Store;
 use super::database::tables::VERDICTS;
@@ -14,6 +15,8 @@ use crate::labels::{Book, Decision, Label, Resolution, read_decisions};
 use crate::table::{Directory, Table};
 use crate::{Error, Result};
 
+/// The maker of what no reviewer has decided.
+pub(super) const AUTOMATIC: &str = "auto";
 /// The reviewer of a decision whose file names none.
 const UNKNOWN: &str = "unknown";
 
@@ -24,7 +27,7 @@ pub(super) struct Verdict {
     pub time: i64,
 }
 
-/// In the order in which they were added.
+/// In the order in which they were made.
 pub(super) struct Verdicts(pub Vec<Verdict>);
 
 impl Verdict {
@@ -39,8 +42,7 @@ impl Verdict {
 
 impl Verdicts {
     pub fn read(ledger: &mut Ledger) -> Result<Self> {
-        let sql =
-            "SELECT earlier, later, is_same, reviewer, decided_at FROM onefold_verdicts ORDER BY number";
+        let sql = "SELECT earlier, later, is_same, reviewer, decided_at FROM onefold_verdicts ORDER BY decided_at, number";
         let all = ledger.database.collect(sql, |row| {
             let label = Label { rows: (row[0].number(), row[1].number()), is_same: row[2].integer() != 0 };
             Verdict::new(label, row[3].text(), row[4].integer())
@@ -57,24 +59,30 @@ impl Verdicts {
         directory: &Directory,
     ) -> Result<Option<String>> {
         let (decisions, warning) = read_decisions(file, directory)?;
-        let mut unmatched = HashMap::<_, Vec<i64>>::default();
-        self.0.iter().for_each(|known| {
-            unmatched.entry((known.triple(), known.reviewer.clone())).or_default().push(known.time)
-        });
-        let mut fresh = Vec::new();
+        let dated: HashSet<_> =
+            self.0.iter().map(|known| (known.triple(), &known.reviewer, known.time)).collect();
+        let held: HashMap<_, _> =
+            self.0.iter().map(|known| ((known.label.rows, &known.reviewer), known.label.is_same)).collect();
+        let (mut fresh, mut undated) = (Vec::new(), IndexMap::new());
         for Decision { label, reviewer, time } in
             decisions.into_iter().filter(|own| own.label.rows.0 != own.label.rows.1)
         {
             let verdict =
                 Verdict::new(label, reviewer.as_deref().unwrap_or(UNKNOWN), time.unwrap_or(ledger.now));
-            let times = unmatched.entry((verdict.triple(), verdict.reviewer.clone())).or_default();
-            match times.iter().position(|&known| time.is_none_or(|time| time == known)) {
-                Some(at) => drop(times.swap_remove(at)),
-                None => fresh.push(verdict),
+            match time {
+                Some(time) if dated.contains(&(verdict.triple(), &verdict.reviewer, time)) => {}
+                Some(_) => fresh.push(verdict),
+                None => drop(undated.insert((verdict.label.rows, verdict.reviewer.clone()), verdict)),
             }
         }
+        // A line without a date is new if its reviewer last said otherwise, or nothing.
+        fresh.extend(
+            undated
+                .into_values()
+                .filter(|own| held.get(&(own.label.rows, &own.reviewer)) != Some(&own.label.is_same)),
+        );
         add(ledger, &fresh)?;
-        self.0.extend(fresh);
+        *self = Self::read(ledger)?;
         Ok(warning)
     }
 
@@ -112,6 +120,11 @@ impl Verdicts {
 
 /// Gives the first one's number.
 fn add(ledger: &mut Ledger, verdicts: &[Verdict]) -> Result<i64> {
+    if verdicts.iter().any(|verdict| verdict.reviewer == AUTOMATIC) {
+        return Err(
+            Error::call(format!("no reviewer may be called `{AUTOMATIC}`")).mend("choose another name")
+        );
+    }
     let first = ledger.database.integer("SELECT max(number) FROM onefold_verdicts")? + 1;
     let rows = verdicts.iter().zip(first..).map(|(Verdict { label, reviewer, time }, number)| {
         row![number, label.rows.0, label.rows.1, label.is_same, &**reviewer, *time]

@@ -27,7 +27,7 @@ pub(super) fn status() -> String {
 }
 
 /// Makes the views, or adds the columns that they lack.
-pub(super) fn definitions(dialect: Dialect, schema: &Schema) -> String {
+pub(super) fn definitions(dialect: Dialect, schema: &Schema, are_new: bool) -> String {
     let time = |seconds: &str| match dialect {
         Dialect::Sqlite => format!("strftime('%Y-%m-%dT%H:%M:%SZ', {seconds}, 'unixepoch')"),
         Dialect::Postgres => format!("to_timestamp({seconds})"),
@@ -116,6 +116,8 @@ pub(super) fn definitions(dialect: Dialect, schema: &Schema) -> String {
         FROM onefold_entities";
 
     let define = |(name, query): (&str, String)| match dialect {
+        // This fails where someone else's view has the name.
+        _ if are_new => format!("CREATE VIEW {name} AS {query};\n"),
         Dialect::Sqlite => format!("DROP VIEW IF EXISTS {name}; CREATE VIEW {name} AS {query};\n"),
         Dialect::Postgres => format!("CREATE OR REPLACE VIEW {name} AS {query};\n"),
     };

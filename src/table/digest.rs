@@ -25,17 +25,26 @@ pub(super) fn digests(columns: &[(&str, &Series)], height: usize) -> Result<Vec<
     Ok(digests)
 }
 
-/// A column of whole numbers turns into floats as soon as one value has a fraction, or is missing.
+/// Spells a number or an instant the same way whatever its precision or zone. A column of whole
+/// numbers turns into floats as soon as one value has a fraction, or is missing and so NaN.
 pub(super) fn as_given(values: &Series) -> Result<Texts> {
-    let texts = Texts::of(values)?;
-    if !values.dtype().is_float() {
-        return Ok(texts);
-    }
-    Ok(texts.iter().map(|text| text.map(without_fraction)).collect())
+    let texts = match values.dtype() {
+        DataType::Datetime(unit, Some(_)) => {
+            Texts::of(&values.to_physical_repr().cast(&DataType::Datetime(*unit, None))?)
+        }
+        DataType::Datetime(..) | DataType::Decimal(..) | DataType::Time => Texts::of(values),
+        other if other.is_float() => Texts::of(values),
+        _ => return Texts::of(values),
+    }?;
+    Ok(texts.iter().map(|text| text.filter(|&text| text != "NaN").map(without_final_zeros)).collect())
 }
 
-fn without_fraction(number: &str) -> &str {
-    number.strip_suffix(".0").unwrap_or(number)
+fn without_final_zeros(number: &str) -> &str {
+    if number.contains('.') && !number.contains('e') {
+        number.trim_end_matches('0').trim_end_matches('.')
+    } else {
+        number
+    }
 }
 
 fn of_text(text: &str) -> Option<u64> {
@@ -46,7 +55,7 @@ fn of_value(value: &Value) -> Option<u64> {
     match value {
         Value::Null => None,
         Value::String(text) => of_text(text),
-        Value::Bool(_) | Value::Number(_) => of_text(without_fraction(&value.to_string())),
+        Value::Bool(_) | Value::Number(_) => of_text(without_final_zeros(&value.to_string())),
         Value::Array(items) => {
             items.iter().map(of_value).reduce(|a, b| Some(mix(a.unwrap_or(0)) ^ b.unwrap_or(0)))?
         }

@@ -29,7 +29,7 @@ use polars::prelude::*;
 use rayon::prelude::*;
 use serde::Serialize;
 
-pub(crate) use batch::{Batch, IdColumns};
+pub(crate) use batch::{Batch, IdColumns, USUAL_SOURCE};
 pub(crate) use dictionary::Dictionary;
 pub(crate) use directory::{Directory, Plain, RecordName, read_plain};
 pub(crate) use gather::{take, take_or_null};

@@ -37,6 +37,20 @@ fn no_type() -> DataType {
     DataType::Null
 }
 
+/// Stored values are text, so a type can also grow finer.
+fn widened(known: &DataType, other: &DataType) -> DataType {
+    match (known, other) {
+        (DataType::Datetime(a, zone), DataType::Datetime(b, other)) if zone.is_some() == other.is_some() => {
+            let is_finer = *b == TimeUnit::Nanoseconds || *a == TimeUnit::Milliseconds;
+            DataType::Datetime(if is_finer { *b } else { *a }, zone.clone())
+        }
+        (DataType::Decimal(_, a), DataType::Decimal(_, b)) if known != other => {
+            DataType::Decimal(38, *a.max(b))
+        }
+        _ => common_type(known, other),
+    }
+}
+
 impl Default for Schema {
     fn default() -> Self {
         Self { headings: Vec::new(), id_type: no_type() }
@@ -102,7 +116,7 @@ impl Schema {
             }),
             Some(known) if is_filled => {
                 known.data_type =
-                    if known.is_filled { common_type(&known.data_type, &data_type) } else { data_type };
+                    if known.is_filled { widened(&known.data_type, &data_type) } else { data_type };
                 known.is_filled = true;
             }
             Some(_) => {}

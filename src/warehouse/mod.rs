@@ -6,6 +6,7 @@ mod tls;
 use std::error::Error as _;
 use std::fmt;
 
+use postgres::error::SqlState;
 use postgres::{Client, GenericClient};
 
 use settings::Settings;
@@ -18,6 +19,8 @@ use crate::{Error, Result};
 const USUAL_SCHEMA: &str = "onefold";
 /// In bytes. PostgreSQL cuts a longer name short.
 const LONGEST_NAME: usize = 63;
+/// Every table has these already.
+const SYSTEM_COLUMNS: [&str; 6] = ["tableoid", "xmin", "cmin", "xmax", "cmax", "ctid"];
 
 /// A server's URL, which is never shown with its password.
 #[derive(Clone)]
@@ -37,7 +40,7 @@ impl Server {
         let settings = self.settings()?;
         let (config, tls) = (settings.config().map_err(|error| error.at(self))?, tls::connector(&settings));
         config.connect(tls.map_err(|error| error.at(self))?).map_err(|error| {
-            let error = Error::database(format!("cannot connect: {}", describe(&error))).at(self);
+            let error = of_kind(&error, format!("cannot connect: {}", describe(&error))).at(self);
             error.mend("check that the server is up, and the URL and the PG* variables")
         })
     }
@@ -60,12 +63,27 @@ impl Server {
 
     pub fn failure(&self, error: postgres::Error) -> Error {
         let mend = match error.as_db_error() {
+            Some(refusal) if *refusal.code() == SqlState::LOCK_NOT_AVAILABLE => {
+                "run the job again once the queries on its tables have ended"
+            }
+            Some(refusal) if *refusal.code() == SqlState::DEPENDENT_OBJECTS_STILL_EXIST => {
+                "its columns have changed, so drop the views on it"
+            }
             Some(refusal) if refusal.parsed_severity() == Some(postgres::error::Severity::Error) => {
                 "check the user's rights and what else is in the schema; ?schema=NAME chooses another"
             }
             _ => "run the job again once the server is back",
         };
-        Error::database(describe(&error)).at(self).mend(mend)
+        of_kind(&error, describe(&error)).at(self).mend(mend)
+    }
+
+    /// Makes the schema for results now. Left for later, that would wait for ever on the same run's store.
+    pub fn prepare(&self) -> Result<()> {
+        let mut client = self.connect()?;
+        let schema = self.schema(&mut client)?;
+        // Another run may be making it at this moment.
+        let made = ensure_schema(&mut client, &schema);
+        made.or_else(|_| ensure_schema(&mut client, &schema)).map_err(|error| self.failure(error))
     }
 
     fn settings(&self) -> Result<Settings> {
@@ -82,6 +100,14 @@ impl fmt::Display for Server {
 impl fmt::Debug for Server {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         fmt::Display::fmt(self, f)
+    }
+}
+
+/// A refused login, name or right would be refused again, so it is the call's fault.
+fn of_kind(error: &postgres::Error, problem: String) -> Error {
+    match error.code().map(|state| &state.code()[..2]) {
+        Some("28" | "2B" | "3D" | "42") => Error::call(problem),
+        _ => Error::database(problem),
     }
 }
 
@@ -117,7 +143,9 @@ pub(crate) fn column_names<'a>(wanted: impl IntoIterator<Item = &'a str>) -> Vec
     let mut names: Vec<String> = Vec::new();
     for name in wanted {
         let name = if name.is_empty() { "column".into() } else { name.replace('\0', " ") };
-        let is_taken = |name: &str| names.iter().any(|taken| taken.eq_ignore_ascii_case(name));
+        let is_taken = |name: &str| {
+            SYSTEM_COLUMNS.contains(&name) || names.iter().any(|taken| taken.eq_ignore_ascii_case(name))
+        };
         let cut = |length: usize| &name[..name.floor_char_boundary(length)];
         let stem =
             if is_taken(cut(LONGEST_NAME)) { cut(LONGEST_NAME - "_9999".len()) } else { cut(LONGEST_NAME) };

@@ -26,8 +26,7 @@ pub(super) fn connector(settings: &Settings) -> Result<MakeRustlsConnect> {
             (is_system || mode.starts_with("verify")).then(|| rustls_native_certs::load_native_certs().certs)
         }
     };
-    #[allow(deprecated, reason = "the other provider is a large C library, and adds minutes to a cold build")]
-    let provider = Arc::new(crypto::ring::default_provider());
+    let provider = crate::tls::provider();
     let algorithms = provider.signature_verification_algorithms;
     let verifier = Verifier { trusted, checks_name: is_system || mode == "verify-full", algorithms };
     let config = ClientConfig::builder_with_provider(provider).with_safe_default_protocol_versions();

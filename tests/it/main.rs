@@ -21,6 +21,7 @@ mod properties;
 mod report;
 mod review;
 mod saved_runs;
+mod semantic;
 mod splink;
 mod store;
 mod text_files;

@@ -40,6 +40,12 @@ impl Address {
                     .at(self)
                     .mend("give a file's path, or a postgres:// URL"));
             }
+            Self::File(path)
+                if ["dbname=", "password="].iter().any(|key| path.to_string_lossy().contains(key)) =>
+            {
+                return Err(Error::call("the store is not named by a list of settings")
+                    .mend("give a postgres:// URL"));
+            }
             Self::File(path) => Box::new(sqlite::Sqlite::begin(path, access, wait)?),
             Self::Server(server) => Box::new(postgres::Postgres::begin(server, access, wait)?),
         })

@@ -38,10 +38,13 @@ impl Postgres {
         ))?;
         let Self { client, schema, .. } = &mut postgres;
         if access != Access::Read {
-            warehouse::lock(client, &format!("store in {schema}")).map_err(|error| failure(error, server))?;
+            warehouse::lock(client, &format!("store in {schema}")).map_err(|error| match error.code() {
+                Some(&SqlState::LOCK_NOT_AVAILABLE) => Error::busy().at(server),
+                _ => server.failure(error),
+            })?;
         }
         if access == Access::Create {
-            warehouse::ensure_schema(client, schema).map_err(|error| failure(error, server))?;
+            warehouse::ensure_schema(client, schema).map_err(|error| server.failure(error))?;
         }
         Ok(postgres)
     }
@@ -52,7 +55,7 @@ impl Postgres {
         arrays: &[Box<dyn ToSql + '_>],
         found: Found,
     ) -> Result<()> {
-        let failure = |error| failure(error, &self.server);
+        let failure = |error| self.server.failure(error);
         let mut rows =
             self.client.query_raw(statement, arrays.iter().map(|array| &**array)).map_err(failure)?;
         while let Some(row) = rows.next().map_err(failure)? {
@@ -70,11 +73,11 @@ impl Database for Postgres {
     fn has_store(&mut self) -> Result<bool> {
         let table = format!("{}.{}", quoted(&self.schema), META.name);
         let row = self.client.query_one("SELECT to_regclass($1) IS NOT NULL", &[&table]);
-        row.map(|row| row.get(0)).map_err(|error| failure(error, &self.server))
+        row.map(|row| row.get(0)).map_err(|error| self.server.failure(error))
     }
 
     fn execute(&mut self, statements: &str) -> Result<()> {
-        self.client.batch_execute(statements).map_err(|error| failure(error, &self.server))
+        self.client.batch_execute(statements).map_err(|error| self.server.failure(error))
     }
 
     fn query(&mut self, sql: &str, found: Found) -> Result<()> {
@@ -159,13 +162,5 @@ impl<'a> FromSql<'a> for Value<'a> {
 
     fn accepts(_: &postgres::types::Type) -> bool {
         true
-    }
-}
-
-fn failure(error: postgres::Error, server: &Server) -> Error {
-    if error.code() == Some(&SqlState::LOCK_NOT_AVAILABLE) {
-        Error::busy().at(server)
-    } else {
-        server.failure(error)
     }
 }

@@ -95,6 +95,14 @@ pub const VERDICTS: Table = Table {
     ],
 };
 
+/// Only a store with embeddings has this. `text` is a hash. In PostgreSQL, `vector` is of pgvector's type.
+pub const VECTORS: Table =
+    Table { name: "onefold_vectors", columns: &[("text", Integer), ("vector", Bytes)] };
+
+/// Vectors on their way into pgvector, spelt out.
+pub const SPELT: Table =
+    Table { name: "pg_temp.onefold_spelt", columns: &[("text", Integer), ("vector", Text)] };
+
 pub const ALL: [&Table; 9] =
     [&META, &PAGES, &RECORDS, &SNAPSHOTS, &VERSIONS, &ENTITIES, &EVENTS, &DOUBTS, &VERDICTS];
 

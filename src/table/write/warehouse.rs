@@ -24,6 +24,7 @@ pub(crate) fn replace_tables(
     let mut transaction = client.transaction().map_err(failure)?;
     let schema = server.schema(&mut transaction)?;
     warehouse::lock(&mut transaction, &format!("results in {schema}")).map_err(failure)?;
+    transaction.batch_execute("SET LOCAL lock_timeout = '1min'").map_err(failure)?;
     warehouse::ensure_schema(&mut transaction, &schema).map_err(failure)?;
     for &(name, frame) in tables {
         let table = format!("{}.{}", quoted(&schema), quoted(name));
@@ -36,15 +37,17 @@ pub(crate) fn replace_tables(
                 let error = Error::call("it exists, and onefold did not write it");
                 return Err(locate(error.mend("end the URL in ?schema=NAME to write elsewhere")));
             }
-            // This keeps the grants and views that rest on the table.
-            (Some((true, own)), wanted) if wanted.as_ref().is_none_or(|wanted| own == *wanted) => {
-                format!("TRUNCATE {table}")
+            // This keeps the grants and views that rest on the table and, unlike TRUNCATE, holds up no reader.
+            (Some((true, own)), wanted) if wanted.as_ref().is_none_or(|wanted| wanted.starts_with(&own)) => {
+                let added = wanted.iter().flatten().skip(own.len());
+                let added = added.map(|column| format!("; ALTER TABLE {table} ADD {}", definition(column)));
+                format!("DELETE FROM {table}{}", added.collect::<String>())
             }
             (_, wanted) => {
-                let columns = wanted.iter().flatten().map(|(name, kind)| format!("{} {kind}", quoted(name)));
-                let columns = columns.collect::<Vec<_>>().join(", ");
+                let columns = wanted.iter().flatten().map(definition).collect::<Vec<_>>().join(", ");
                 format!(
-                    "DROP TABLE IF EXISTS {table}; CREATE TABLE {table} ({columns}); COMMENT ON TABLE {table} IS '{MARK}'"
+                    "DROP TABLE IF EXISTS {table}; CREATE TABLE {table} ({columns});
+                    COMMENT ON TABLE {table} IS '{MARK}'"
                 )
             }
         };
@@ -65,6 +68,10 @@ pub(crate) fn replace_tables(
 
 /// Each column's name and type.
 type Columns = Vec<(String, String)>;
+
+fn definition((name, kind): &(String, String)) -> String {
+    format!("{} {kind}", quoted(name))
+}
 
 /// Whether the table is ours, and its columns.
 fn existing(transaction: &mut Transaction, table: &str) -> Result<Option<(bool, Columns)>, postgres::Error> {

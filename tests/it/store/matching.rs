@@ -194,3 +194,25 @@ fn an_imported_model_matches_later_records_as_one_run_would() {
     assert!(site.table("deduplicated").height() < all.height());
     assert_eq!(site.sync("--rematch").clusters(), series);
 }
+
+#[test]
+fn a_later_config_changes_only_the_sections_that_it_has() {
+    let site = Site::with("p.csv", PAGES).and("c.toml", scraped()).and("csv.toml", "output.format = 'csv'");
+    assert_eq!(
+        site.sync("p.csv -c c.toml").sync("p.csv -c csv.toml").sync("-c csv.toml --retrain").groups(),
+        "7 2 3 | 4 | 5 | 6 | 8 | 9"
+    );
+    assert_has(&site.text("config.toml"), &["keep = \"first\"", "format = \"csv\""]);
+}
+
+#[test]
+fn a_file_of_decisions_can_change_its_mind() {
+    let mut site = Site::of(doubtful());
+    for (label, clusters) in [("same", 4), ("different", 5), ("same", 4)] {
+        site = site.and("d.csv", format!("id_l,id_r,label\n4,5,{label}\n"));
+        assert_eq!(site.sync("f.csv -c c.toml --decisions d.csv").json("summary.json")["clusters"], clusters);
+    }
+    assert_eq!(site.warnings().matches("both ways").count(), 1);
+    let site = site.and("d.csv", "id_l,id_r,label,decided_at\n4,5,different,2001-01-01\n");
+    assert_eq!(site.sync("--decisions d.csv").json("summary.json")["clusters"], 4);
+}

@@ -5,6 +5,7 @@ mod matching;
 mod properties;
 mod safety;
 mod tracking;
+mod vectors;
 mod warehouse;
 
 use std::ops::Deref;

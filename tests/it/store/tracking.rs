@@ -202,3 +202,38 @@ fn the_order_of_day_and_month_is_remembered() {
     assert_has(&site.prints("explain out 1 3"), &["equal after cleaning"]);
     site.sync_fails("c.csv", &["column `born`", "the day first"]);
 }
+
+#[test]
+fn the_precision_or_zone_of_a_type_is_no_change() {
+    let frame = |unit, zone: &str, scale| {
+        let seen = Series::new("seen".into(), [1_500_i64, 86_400_000])
+            .cast(&DataType::Datetime(TimeUnit::Milliseconds, None));
+        let seen = seen.unwrap().cast(&DataType::Datetime(unit, TimeZone::opt_try_new(Some(zone)).unwrap()));
+        let price = Series::new("price".into(), ["12.5", "100"]).cast(&DataType::Decimal(10, scale));
+        df!("id" => [1, 2], "name" => ["Orr Ltd", "Brook Ltd"], "seen" => seen.unwrap(), "price" => price.unwrap()).unwrap()
+    };
+    let mut later = frame(TimeUnit::Nanoseconds, "Asia/Tokyo", 4);
+    later.with_column(Column::new("gaps".into(), [f64::NAN; 2])).unwrap();
+    let finer = later.slice(1, 1);
+    let site = Site::with("a.parquet", parquet(&frame(TimeUnit::Milliseconds, "UTC", 2)))
+        .and("b.parquet", parquet(&later));
+    assert_eq!(site.sync("a.parquet").sync("b.parquet").changes(), "1 unchanged, 2 unchanged");
+    let entities =
+        site.and("c.parquet", parquet(&finer)).sync("c.parquet --source other").table("deduplicated");
+    assert_eq!(entities["seen"].dtype(), &DataType::Datetime(TimeUnit::Nanoseconds, Some(TimeZone::UTC)));
+    assert_eq!(texts(&entities, "price")[0], "12.5000");
+}
+
+#[test]
+fn a_slip_in_a_sources_name_is_caught() {
+    let site = Site::with("f.csv", FIRMS)
+        .and("renamed.csv", FIRMS.replace(",name,", ",firm,"))
+        .and("wrong.toml", "input.rename.renamed = { firm = 'name' }")
+        .and("right.toml", "input.rename.default = { firm = 'name' }");
+    site.sync("f.csv")
+        .sync_fails("renamed.csv -c wrong.toml", &["no source is called `renamed`", "`default`"]);
+    for arguments in ["renamed.csv -c right.toml", "renamed.csv", "f.csv"] {
+        assert_eq!(site.sync(arguments).changes().matches("unchanged").count(), 5);
+    }
+    assert_has(&site.sync("f.csv --source Default").warnings(), &["source `Default` is new to this store"]);
+}

@@ -160,6 +160,35 @@ fn tls_the_variables_and_the_password_file_work_as_in_libpq() {
 }
 
 #[test]
+#[ignore = "needs tests/with-postgres"]
+fn results_share_a_new_schema_with_the_store_and_hold_up_no_reader() {
+    let site = Site::with("f.csv", FIRMS).and("g.csv", "id,name,xmin\n6,Avocet Ltd,0\n");
+    let sync = |file: &str| {
+        assert_succeeds(run(&site, &["sync", file, "--store", &site.store, "--to", &site.store], &[]))
+    };
+    sync("f.csv");
+    let mut reader = site.connect();
+    reader
+        .batch_execute("CREATE VIEW mine AS SELECT name FROM deduplicated; COMMIT; BEGIN; SELECT * FROM mine")
+        .unwrap();
+    sync("f.csv");
+    drop(reader);
+    sync("g.csv");
+    assert_eq!(
+        site.sql("SELECT name, xmin_2 FROM mine NATURAL JOIN deduplicated WHERE xmin_2 = '0'"),
+        "Avocet Ltd 0"
+    );
+}
+
+#[test]
+#[ignore = "needs tests/with-postgres"]
+fn a_new_store_replaces_nobodys_view() {
+    let (site, _) = site();
+    site.sql("CREATE VIEW status_counts AS SELECT 'open' AS status, 5::bigint AS records");
+    site.sync_fails("f.csv", &["status_counts", "?schema="]);
+}
+
+#[test]
 fn no_complaint_quotes_a_password() {
     let site = Site::with("f.csv", FIRMS);
     let listener = std::net::TcpListener::bind("127.0.0.1:0").unwrap();

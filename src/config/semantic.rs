@@ -1,0 +1,39 @@
+//! The `[semantic]` section.
+
+use indexmap::IndexMap;
+use serde::{Deserialize, Serialize};
+
+const USUAL_MODEL: &str = "sentence-transformers/all-MiniLM-L6-v2";
+
+/// Where records' vectors come from. A blocking rule and a preset called `semantic` use them.
+#[derive(Debug, Clone, PartialEq, Default, Serialize, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+pub(crate) struct SemanticOptions {
+    /// Their texts are embedded as one.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub columns: Vec<String>,
+    /// A name on the hub, a folder, or what the endpoint calls it.
+    pub model: Option<String>,
+    /// The base URL of a service like OpenAI's.
+    pub endpoint: Option<String>,
+    /// The environment variable that holds its key.
+    pub key_variable: Option<String>,
+    /// The most texts in one request to it.
+    pub batch_size: Option<usize>,
+    /// A column that holds the vectors already.
+    pub vectors: Option<String>,
+    /// Whole words, and what to embed in their place.
+    #[serde(skip_serializing_if = "IndexMap::is_empty")]
+    pub replacements: IndexMap<String, String>,
+}
+
+impl SemanticOptions {
+    pub fn model(&self) -> &str {
+        self.model.as_deref().unwrap_or(USUAL_MODEL)
+    }
+
+    /// The columns that a record's vector depends on.
+    pub fn read_columns(&self) -> &[String] {
+        if self.vectors.is_some() { self.vectors.as_slice() } else { &self.columns }
+    }
+}

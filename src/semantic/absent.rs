@@ -1,0 +1,46 @@
+//! What a build without the `semantic` feature has in place of models and the graph: a refusal.
+
+use super::{Embedder, Progress, Query};
+use crate::config::SemanticOptions;
+use crate::{Error, Result};
+
+pub(crate) fn require<T>() -> Result<T> {
+    let error = Error::call("this build of onefold has no models, nor a search among many vectors");
+    Err(error.mend("in its checkout, run: cargo install --locked --path . --features semantic"))
+}
+
+pub(crate) enum Source {}
+
+impl Source {
+    pub fn of(_: &SemanticOptions) -> Result<Self> {
+        require()
+    }
+
+    pub fn identity(&self) -> Result<String> {
+        match *self {}
+    }
+
+    pub fn open(self, _: Progress) -> Result<Embedder> {
+        match self {}
+    }
+}
+
+pub(crate) enum Graph {}
+
+impl Graph {
+    pub fn new(_: usize, _: &[u8]) -> Result<Self> {
+        require()
+    }
+
+    pub fn add(&mut self, _: &[(u64, &[i16])]) -> Result<()> {
+        match *self {}
+    }
+
+    pub fn nearest(&self, _: &[(u64, &[i16])], _: Query) -> Result<Vec<Vec<u64>>> {
+        match *self {}
+    }
+
+    pub fn to_bytes(&self) -> Result<Vec<u8>> {
+        match *self {}
+    }
+}
