@@ -55,7 +55,7 @@ pub(crate) fn recipes(comparison: &Comparison, config: &Config) -> Vec<Recipe> {
         }
         Some(Preset::PersonName) => columns().map(|column| recipe_of(column, config)).collect(),
         Some(Preset::ModelCodes) => vec![all(Cleaner::ModelCodes)],
-        Some(Preset::Specifications) => vec![all(Cleaner::Specifications)],
+        Some(Preset::Specifications) => vec![all(Cleaner::Specifications), all(Cleaner::ModelCodes)],
         Some(Preset::Semantic) => Vec::from_iter(meaning_recipe(config)),
         None if !comparison.conditions.is_empty() => {
             let values = comparison.conditions.iter().flat_map(|level| level.values());
@@ -101,7 +101,7 @@ pub(super) fn bind<'a>(
         Preset::Street => Box::new(ByValue { field, judge: street::judge }),
         Preset::Date => Box::new(ByValue { field, judge: simple::date }),
         Preset::ModelCodes => Box::new(ModelCodes(field)),
-        Preset::Specifications => Box::new(Specifications::new(field)),
+        Preset::Specifications => Box::new(Specifications::new(field, fields[1])),
         Preset::Semantic => Box::new(ByValue { field, judge: meaning::judge }),
         Preset::Phone => ladder(&[edits(1)]),
         Preset::Code => ladder(&[edits(1), edits(2)]),

@@ -111,20 +111,23 @@ levels! {
 /// Compares whole sets, because sharing "2" says little and having "64gb" for "128gb" says much.
 pub(super) struct ModelCodes<'a>(pub &'a Field);
 
-impl Comparer for ModelCodes<'_> {
-    fn levels(&self) -> Vec<String> {
-        CodesLevel::labels()
-    }
-
-    fn level(&self, left: u32, right: u32, _: &mut Memo) -> Option<u8> {
-        let Self(field) = self;
-        field.cell(left).and(field.cell(right))?;
+impl ModelCodes<'_> {
+    fn codes(&self, row: u32) -> impl Iterator<Item = &str> {
         let is_code = |text: &&str| {
             let unit = text.trim_start_matches(|c: char| c.is_ascii_digit());
             text.len() >= 4 && (unit.bytes().any(|b| b.is_ascii_digit()) || text.len() - unit.len() >= 5)
         };
-        let codes = |row| field.codes(row).iter().map(|&code| &field.values[code]).filter(is_code);
-        let pairs = || codes(left).flat_map(|a| codes(right).map(move |b| (a, b)));
+        self.0.codes(row).iter().map(|&code| &self.0.values[code]).filter(is_code)
+    }
+
+    pub fn has_code(&self, row: u32) -> bool {
+        self.codes(row).next().is_some()
+    }
+
+    pub fn judge(&self, left: u32, right: u32) -> Option<CodesLevel> {
+        let Self(field) = self;
+        field.cell(left).and(field.cell(right))?;
+        let pairs = || self.codes(left).flat_map(|a| self.codes(right).map(move |b| (a, b)));
         let level = if pairs().any(|(a, b)| a == b) {
             CodesLevel::Same
         } else if pairs().any(|(a, b)| a.contains(b) || b.contains(a)) {
@@ -136,7 +139,17 @@ impl Comparer for ModelCodes<'_> {
         } else {
             CodesLevel::Other
         };
-        Some(level.position())
+        Some(level)
+    }
+}
+
+impl Comparer for ModelCodes<'_> {
+    fn levels(&self) -> Vec<String> {
+        CodesLevel::labels()
+    }
+
+    fn level(&self, left: u32, right: u32, _: &mut Memo) -> Option<u8> {
+        self.judge(left, right).map(Level::position)
     }
 
     fn field(&self) -> &Field {

@@ -1,63 +1,119 @@
-//! Products by their numbers, units, colours and editions, to which embeddings are all but blind.
+//! Products by their model codes, numbers, units, colours and editions. Embeddings are all but blind to these.
+
+use smallvec::SmallVec;
 
 use super::level::levels;
+use super::simple::{CodesLevel, ModelCodes};
 use super::{Comparer, Level, Memo};
 use crate::field::Field;
 use crate::field::specification::{COLOUR, EDITION};
 
 levels! {
     pub(crate) enum SpecificationLevel {
-        /// The same numbers.
-        Same = "same",
-        /// They share a number, and one leaves out what the other states.
-        Compatible = "compatible",
+        SameCode = "same_code",
+        /// One model code holds the other.
+        SimilarCode = "similar_code",
+        /// The same model number, and nothing at odds.
+        SameNumber = "same_number",
+        /// Only a quantity is shared.
+        SameQuantity = "same_quantity",
+        /// Other model codes around the same number.
+        RelatedCode = "related_code",
         /// Other colours, or one is a "Pro" or "Mini" and the other is not.
         OtherVariant = "other_variant",
         /// Other numbers of one unit, as 128 GB and 256 GB are.
         OtherQuantity = "other_quantity",
-        /// Each has a number without a unit that the other lacks, as models of two years do.
+        /// Each has a model number that the other lacks, as models of two years do.
         OtherNumber = "other_number",
+        OtherCode = "other_code",
     }
 }
 
 pub(super) struct Specifications<'a> {
     field: &'a Field,
-    /// For each value, its kind and the rest.
-    parts: Vec<(&'a str, &'a str)>,
+    codes: ModelCodes<'a>,
+    /// For each of the field's values.
+    facts: Vec<Fact<'a>>,
 }
 
-impl<'a> Specifications<'a> {
-    pub fn new(field: &'a Field) -> Self {
-        Self {
-            field,
-            parts: field.values.iter().map(|value| value.split_once('=').unwrap_or_default()).collect(),
+#[derive(Clone, Copy)]
+enum Fact<'a> {
+    /// A number without a unit.
+    Number(f64),
+    Quantity(&'a str, f64),
+    Colour(&'a str),
+    Edition(&'a str),
+}
+
+impl<'a> Fact<'a> {
+    fn of(text: &'a str) -> Self {
+        let (kind, value) = text.split_once('=').unwrap_or_default();
+        match (kind, value.parse().unwrap_or(f64::NAN)) {
+            (COLOUR, _) => Self::Colour(value),
+            (EDITION, _) => Self::Edition(value),
+            ("", number) => Self::Number(number),
+            (unit, number) => Self::Quantity(unit, number),
         }
     }
 
-    fn judge(&self, left: u32, right: u32) -> Option<SpecificationLevel> {
-        let all = |row: u32| self.field.codes(row).iter().map(|&code| self.parts[code as usize]);
-        let is_number = |kind: &str| kind != COLOUR && kind != EDITION;
-        // A number may be written without its unit.
-        let has = |row: u32, (kind, value): (&str, &str)| {
-            all(row).any(|own| own.1 == value && (own.0 == kind || own.0.is_empty() || kind.is_empty()))
-        };
-        let own =
-            |row: u32, other: u32| all(row).filter(move |&part| !has(other, part)).map(|(kind, _)| kind);
-        let shared = || all(left).filter(|&part| has(right, part)).map(|(kind, _)| kind);
-        let mut clashes = own(left, right).filter(|&kind| own(right, left).any(|other| other == kind));
-        let mut unshared = own(left, right).chain(own(right, left));
+    /// A number may be written without its unit, and a quantity without its fraction.
+    fn agrees(self, other: Self) -> bool {
+        match (self, other) {
+            (Self::Quantity(unit, a), Self::Quantity(other, b)) => {
+                unit == other
+                    && (a == b || a.min(b) >= 10.0 && (a - b).abs() < 1.0 && a.fract().min(b.fract()) == 0.0)
+            }
+            (Self::Number(a) | Self::Quantity(_, a), Self::Number(b) | Self::Quantity(_, b)) => a == b,
+            (Self::Colour(a), Self::Colour(b)) | (Self::Edition(a), Self::Edition(b)) => a == b,
+            _ => false,
+        }
+    }
+}
 
-        Some(if clashes.clone().any(str::is_empty) {
-            SpecificationLevel::OtherNumber
-        } else if clashes.clone().any(is_number) {
-            SpecificationLevel::OtherQuantity
-        } else if unshared.clone().any(|kind| kind == EDITION)
-            || clashes.next().is_some() && !shared().any(|kind| kind == COLOUR)
-        {
-            SpecificationLevel::OtherVariant
-        } else {
-            shared().find(|kind| is_number(kind))?;
-            if unshared.any(is_number) { SpecificationLevel::Compatible } else { SpecificationLevel::Same }
+impl<'a> Specifications<'a> {
+    pub fn new(field: &'a Field, codes: &'a Field) -> Self {
+        Self { field, codes: ModelCodes(codes), facts: field.values.iter().map(Fact::of).collect() }
+    }
+
+    /// A profile's facts that another has too, and the rest.
+    fn divide(&self, own: u32, other: u32) -> (SmallVec<[Fact<'a>; 8]>, SmallVec<[Fact<'a>; 8]>) {
+        let facts = |profile| self.field.codes(profile).iter().map(|&code| self.facts[code as usize]);
+        facts(own).partition(|fact| facts(other).any(|theirs| fact.agrees(theirs)))
+    }
+
+    fn judge(&self, left: u32, right: u32) -> Option<SpecificationLevel> {
+        let ((mut shared, lefts), (also_shared, rights)) =
+            (self.divide(left, right), self.divide(right, left));
+        shared.extend(also_shared);
+        let shares = |test: fn(&Fact) -> bool| shared.iter().any(test);
+        let clashes =
+            |test: fn(Fact, Fact) -> bool| lefts.iter().any(|&a| rights.iter().any(|&b| test(a, b)));
+        let has_other_quantity =
+            clashes(|a, b| matches!((a, b), (Fact::Quantity(a, _), Fact::Quantity(b, _)) if a == b));
+        let has_other_colour = clashes(|a, b| matches!((a, b), (Fact::Colour(_), Fact::Colour(_))))
+            && !shares(|fact| matches!(fact, Fact::Colour(_)));
+        // Beside a model code, a bare number is as likely a size or a shop's own number.
+        let has_other_number = clashes(|a, b| matches!((a, b), (Fact::Number(_), Fact::Number(_))))
+            && !self.codes.has_code(left)
+            && !self.codes.has_code(right);
+
+        Some(match self.codes.judge(left, right) {
+            Some(CodesLevel::Conflict) if shares(|fact| matches!(fact, Fact::Number(50.0..))) => {
+                SpecificationLevel::RelatedCode
+            }
+            Some(CodesLevel::Conflict) => SpecificationLevel::OtherCode,
+            _ if has_other_quantity => SpecificationLevel::OtherQuantity,
+            Some(CodesLevel::Same) => SpecificationLevel::SameCode,
+            Some(CodesLevel::Variant) => SpecificationLevel::SimilarCode,
+            _ if has_other_number => SpecificationLevel::OtherNumber,
+            _ if has_other_colour
+                || lefts.iter().chain(&rights).any(|fact| matches!(fact, Fact::Edition(_))) =>
+            {
+                SpecificationLevel::OtherVariant
+            }
+            _ if shares(|fact| matches!(fact, Fact::Number(_))) => SpecificationLevel::SameNumber,
+            _ => shares(|fact| matches!(fact, Fact::Quantity(..)))
+                .then_some(SpecificationLevel::SameQuantity)?,
         })
     }
 }

@@ -29,6 +29,9 @@ pub(super) fn text<'a>(
             match (replacement(word), replacement(unit)) {
                 (Some(other), _) => words.push(other.into()),
                 (None, Some(other)) => words.extend([number.into(), other.into()]),
+                (None, None) if !unit.contains(char::is_numeric) => {
+                    words.extend([number.into(), unit.into()])
+                }
                 (None, None) => words.push(word.into()),
             }
         }
@@ -55,7 +58,7 @@ mod tests {
             clean(&["NEW Phone™ 128GB, BLK.", "N/A", "6.1\""]).unwrap(),
             "phone 128 gigabytes black 6.1"
         );
-        assert_eq!(clean(&["Blkout RGB x5gb"]).unwrap(), "blkout rgb x5gb");
+        assert_eq!(clean(&["Blkout RGB x5gb 15Pro 40x9"]).unwrap(), "blkout rgb x5gb 15 pro 40x9");
         assert_eq!(clean(&["Caf&eacute; Москва"]).unwrap(), "café москва");
         assert_eq!(clean(&["new"]), None);
         assert_eq!(clean(&[&"word ".repeat(2000)]).unwrap().len(), 9999);

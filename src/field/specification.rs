@@ -18,7 +18,8 @@ pub(super) fn all(raw: &str) -> Vec<String> {
             // In 12w34, the letter is part of a code.
             let unit = unit(next(after), number)
                 .filter(|_| !next(after + 1).starts_with(|c: char| c.is_ascii_digit()));
-            let (unit, factor) = unit.unwrap_or(("", 1.0));
+            // A number with a fraction measures something, though in no unit that is known here.
+            let (unit, factor) = unit.unwrap_or((if number.fract() == 0.0 { "" } else { "?" }, 1.0));
             found.push(format!("{unit}={}", (number * factor * 1000.0).round() / 1000.0));
         } else if piece == "+" && at > 0 && pieces[at - 1] != " " && next(1).trim().is_empty() {
             found.push(format!("{EDITION}=plus"));
@@ -96,7 +97,7 @@ mod tests {
     fn numbers_keep_their_units() {
         let all = |title| super::all(title).join(" ");
         assert_eq!(all("Phone 15Pro 6.1\" 1 TB BLK"), "=15 edition=pro in=6.1 gb=1024 colour=black");
-        assert_eq!(all("S24+ 5G 256G, 1,5 l KX-12W34"), "=24 edition=plus g=5 gb=256 =1.5 =12 =34");
+        assert_eq!(all("S24+ 5G 256G, 1,5 l KX-12W34"), "=24 edition=plus g=5 gb=256 ?=1.5 =12 =34");
         assert_eq!(all("Tea 0.5kg 3-pack"), "g=500 pack=3");
     }
 }

@@ -11,14 +11,15 @@ pub(super) fn compare<'a>(draft: &mut Draft<'a>, title: &'a Guess, table: &Table
     let preset = if title.is(Kind::Text) { Some(Preset::Text) } else { preset_for(title) };
     draft.compare(None, preset.unwrap_or(Preset::Text), &[title], false);
     if title.is(Kind::Text) && title.looks.has_digit > 0.3 {
-        draft.compare(Some("model_codes"), Preset::ModelCodes, &[title], false);
         if let Some(options) = &mut draft.config.semantic {
             if options.replacements.is_empty() && options.vectors.is_none() {
                 options.replacements = PRODUCT_WORDS.map(|(word, other)| (word.into(), other.into())).into();
             }
-            // Embeddings cannot tell a product from its other sizes.
+            // Embeddings cannot tell a product from its other sizes, which are its sisters.
             draft.compare(Some("specifications"), Preset::Specifications, &[title], false);
             draft.config.model.classes.get_or_insert(vec![Class::Sister, Class::LookAlike]);
+        } else {
+            draft.compare(Some("model_codes"), Preset::ModelCodes, &[title], false);
         }
     }
     // Similar titles are common, and would pass for matches if no other class could explain them.

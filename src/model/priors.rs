@@ -66,31 +66,53 @@ fn contact(level: ContactLevel) -> Row {
     }
 }
 
-/// A product's other sizes mean all but the same as it does.
+/// A product's other sizes mean all but the same as it does. Meaning largely repeats what spelling has
+/// said, so matches and look-alikes are set closer than they are.
 #[rustfmt::skip]
 fn meaning(level: MeaningLevel) -> Row {
     match level {
+        MeaningLevel::Equal  => [0.10, 0.02, 0.02, NEVER],
+        MeaningLevel::From95 => [0.10, 0.12, 0.03, NEVER],
+        MeaningLevel::From90 => [0.12, 0.14, 0.04, NEVER],
+        MeaningLevel::From85 => [0.12, 0.14, 0.05, NEVER],
+        MeaningLevel::From80 => [0.12, 0.13, 0.07, NEVER],
+        MeaningLevel::From70 => [0.17, 0.18, 0.15, 0.001],
+        MeaningLevel::From60 => [0.13, 0.13, 0.18, 0.004],
+        MeaningLevel::From50 => [0.08, 0.08, 0.17, 0.02],
+        MeaningLevel::From35 => [0.05, 0.05, 0.17, 0.10],
+        MeaningLevel::Other  => [0.01, 0.01, 0.12, 0.875],
+    }
+}
+
+/// The same where nothing else compares the text.
+#[rustfmt::skip]
+fn meaning_alone(level: MeaningLevel) -> Row {
+    match level {
         MeaningLevel::Equal  => [0.20,  0.005, 0.001, NEVER],
-        MeaningLevel::From95 => [0.12,  0.15,  0.01,  NEVER],
-        MeaningLevel::From90 => [0.15,  0.20,  0.02,  NEVER],
-        MeaningLevel::From85 => [0.14,  0.18,  0.03,  NEVER],
-        MeaningLevel::From80 => [0.12,  0.15,  0.05,  NEVER],
-        MeaningLevel::From70 => [0.15,  0.17,  0.14,  0.001],
+        MeaningLevel::From95 => [0.12,  0.15,  0.004, NEVER],
+        MeaningLevel::From90 => [0.15,  0.20,  0.01,  NEVER],
+        MeaningLevel::From85 => [0.14,  0.18,  0.015, NEVER],
+        MeaningLevel::From80 => [0.12,  0.15,  0.03,  NEVER],
+        MeaningLevel::From70 => [0.15,  0.17,  0.10,  0.001],
         MeaningLevel::From60 => [0.07,  0.09,  0.20,  0.004],
-        MeaningLevel::From50 => [0.03,  0.04,  0.20,  0.02],
-        MeaningLevel::From35 => [0.015, 0.01,  0.20,  0.10],
-        MeaningLevel::Other  => [0.005, 0.005, 0.149, 0.875],
+        MeaningLevel::From50 => [0.03,  0.04,  0.24,  0.02],
+        MeaningLevel::From35 => [0.015, 0.01,  0.25,  0.10],
+        MeaningLevel::Other  => [0.005, 0.005, 0.15,  0.875],
     }
 }
 
 #[rustfmt::skip]
 fn specification(level: SpecificationLevel) -> Row {
     match level {
-        SpecificationLevel::Same          => [0.63, 0.02, 0.01, 0.005],
-        SpecificationLevel::Compatible    => [0.32, 0.05, 0.05, 0.02],
-        SpecificationLevel::OtherVariant  => [0.02, 0.25, 0.06, 0.02],
-        SpecificationLevel::OtherQuantity => [0.01, 0.33, 0.13, 0.05],
-        SpecificationLevel::OtherNumber   => [0.02, 0.35, 0.75, 0.905],
+        SpecificationLevel::SameCode      => [0.35,  0.01,  0.001, 0.001],
+        SpecificationLevel::SimilarCode   => [0.15,  0.06,  0.01,  0.001],
+        SpecificationLevel::SameNumber    => [0.30,  0.015, 0.009, 0.005],
+        SpecificationLevel::SameQuantity  => [0.08,  0.06,  0.06,  0.04],
+        SpecificationLevel::RelatedCode   => [0.04,  0.10,  0.03,  0.005],
+        SpecificationLevel::OtherVariant  => [0.015, 0.17,  0.04,  0.02],
+        SpecificationLevel::OtherQuantity => [0.015, 0.24,  0.20,  0.10],
+        SpecificationLevel::OtherNumber   => [0.015, 0.195, 0.35,  0.428],
+        SpecificationLevel::OtherCode     => [0.035, 0.15,  0.30,  0.40],
     }
 }
 
@@ -109,6 +131,9 @@ const TITLE: [Row; 11] = [
     [0.02, 0.03, 0.12,  0.04],
     [0.01, 0.01, 0.10,  0.95],
 ];
+
+/// Whoever asks for embeddings expects matches that are worded quite otherwise.
+const REWORDED_TITLE: [f64; 11] = [0.15, 0.07, 0.07, 0.08, 0.09, 0.10, 0.10, 0.09, 0.08, 0.07, 0.10];
 
 /// One comparison's assumed levels in each class, and how hard each class is pulled to them.
 struct Stated {
@@ -169,6 +194,13 @@ impl Stated {
                 | Kind::Url
                 | Kind::FamilyName
         );
+        let is_compared_otherwise = || {
+            let by_spelling = config
+                .comparisons
+                .iter()
+                .filter(|other| !matches!(other.preset, Some(Preset::Semantic | Preset::Specifications)));
+            by_spelling.flat_map(|other| &other.columns).any(|column| comparison.columns.contains(column))
+        };
         match comparison.preset {
             Some(Preset::OrganisationName) => Self::from_rows(name, [0.35, 0.85, 0.25, 0.9]),
             Some(Preset::Place) => Self::from_rows(place, [0.2, 0.3, 0.3, 0.1]).with_streets_as_in(chance),
@@ -178,10 +210,17 @@ impl Stated {
             }
             Some(Preset::LegalForm) => Self::from_sameness([0.95, 0.75, 0.6, 0.6], [0.5, 0.2, 0.05, 0.05]),
             Some(Preset::Text) if *comparison == config.comparisons[0] => {
-                Self::from_table(&TITLE, [0.5, 0.7, 0.5, 0.9])
+                let mut title = Self::from_table(&TITLE, [0.5, 0.7, 0.5, 0.9]);
+                if config.semantic.is_some() {
+                    title.shares[0] = REWORDED_TITLE.into();
+                }
+                title
             }
-            Some(Preset::Semantic) => Self::from_rows(meaning, [0.3, 0.5, 0.3, 0.5]),
-            Some(Preset::Specifications) => Self::from_rows(specification, [0.7, 0.7, 0.5, 0.9]),
+            Some(Preset::Semantic) if is_compared_otherwise() => {
+                Self::from_rows(meaning, [0.9, 0.9, 0.9, 0.5])
+            }
+            Some(Preset::Semantic) => Self::from_rows(meaning_alone, [0.3, 0.5, 0.3, 0.5]),
+            Some(Preset::Specifications) => Self::from_rows(specification, [0.6, 0.7, 0.5, 0.9]),
             _ if organisations && is_location => ladder([0.7, 0.6, 0.0, 0.4], [0.2, 0.3, 0.3, 0.1]),
             _ if organisations => ladder([0.5, 0.2, 0.0, 0.01], [0.1, 0.3, 0.5, 0.3]),
             _ if is_location => ladder([0.8, 0.6, 0.0, 0.7], [0.5, 0.3, 0.3, 0.3]),

@@ -8,7 +8,8 @@ use tiny_http::{Header, Response, Server};
 use crate::harness::*;
 
 const KEY: &str = "sk-sesame";
-const TICKETS: &str = "id,text\n1,car broken\n2,Automobile kaputt!\n3,lunch cold\n4,MEAL chilly\n5,car broken\n";
+const TICKETS: &str =
+    "id,text\n1,car broken\n2,Automobile kaputt!\n3,lunch cold\n4,MEAL chilly\n5,car broken\n";
 
 struct Service {
     url: String,
@@ -25,21 +26,34 @@ impl Service {
             for mut request in server.incoming_requests() {
                 let body: Value = serde_json::from_reader(request.as_reader()).unwrap_or_default();
                 let inputs: Vec<String> = serde_json::from_value(body["input"].clone()).unwrap_or_default();
-                let key = request.headers().iter().find(|header| header.field.equiv("Authorization")).map(|header| header.value.to_string());
+                let key = request
+                    .headers()
+                    .iter()
+                    .find(|header| header.field.equiv("Authorization"))
+                    .map(|header| header.value.to_string());
                 let fits = (1..=2048).contains(&inputs.len())
                     && inputs.iter().all(|input| (1..=8192).contains(&input.len()))
                     && inputs.concat().len() <= 300_000;
                 let refusal = |message: String| json!({ "error": { "message": message, "type": "invalid_request_error" } });
                 let (status, reply) = match () {
                     _ if request.url() != "/v1/embeddings" => (404, refusal("no such route".into())),
-                    _ if key != Some(format!("Bearer {KEY}")) => (401, refusal(format!("Incorrect API key provided: {key:?}"))),
+                    _ if key != Some(format!("Bearer {KEY}")) => {
+                        (401, refusal(format!("Incorrect API key provided: {key:?}")))
+                    }
                     _ if !fits || body["model"] != "small" => (400, refusal("past a limit".into())),
                     _ if !faults.is_empty() => faults.remove(0),
-                    _ => (200, json!({ "object": "list", "data": Vec::from_iter(inputs.iter().enumerate().rev().map(item)) })),
+                    _ => (
+                        200,
+                        json!({ "object": "list", "data": Vec::from_iter(inputs.iter().enumerate().rev().map(item)) }),
+                    ),
                 };
                 asked.lock().unwrap().push(inputs);
                 let soon = Header::from_bytes("Retry-After", "0").unwrap();
-                request.respond(Response::from_string(reply.to_string()).with_status_code(status).with_header(soon)).unwrap();
+                request
+                    .respond(
+                        Response::from_string(reply.to_string()).with_status_code(status).with_header(soon),
+                    )
+                    .unwrap();
             }
         });
         service
@@ -66,7 +80,13 @@ fn item((index, text): (usize, &String)) -> Value {
 
 fn run(folder: &Folder, arguments: &str, variables: &[(&str, &str)]) -> (i32, String) {
     let mut command = folder.command(&format!("{arguments} -o out"));
-    let output = command.env_clear().env("ONEFOLD_CACHE", folder.path("cache")).env("KEY", KEY).envs(variables.iter().copied()).output().unwrap();
+    let output = command
+        .env_clear()
+        .env("ONEFOLD_CACHE", folder.path("cache"))
+        .env("KEY", KEY)
+        .envs(variables.iter().copied())
+        .output()
+        .unwrap();
     (output.status.code().unwrap(), String::from_utf8_lossy(&output.stderr).into_owned())
 }
 
@@ -136,7 +156,10 @@ fn the_hub_is_asked_only_with_the_flag_and_a_missing_model_is_named() {
     assert!(hub.take_asked().is_empty() && !folder.path("cache").exists());
     let (status, message) = run(&folder, "dedupe f.csv --semantic", &[("HF_ENDPOINT", &hub.url)]);
     assert_eq!(status, 1);
-    assert_has(&message, &["/v1/sentence-transformers/all-MiniLM-L6-v2/resolve/main/config.json", "404", "folder"]);
+    assert_has(
+        &message,
+        &["/v1/sentence-transformers/all-MiniLM-L6-v2/resolve/main/config.json", "404", "folder"],
+    );
 
     let folder = folder.and("m/config.json", r#"{"model_type":"mpnet"}"#);
     for (model, part) in [("./n", "no such folder"), ("m", "only plain BERT")] {

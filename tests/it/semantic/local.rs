@@ -22,7 +22,8 @@ const PRODUCTS: &str = "1 2 3 | 4 | 5 | 6 7 | 8 | 9 | 10 | 11 | 12";
 #[test]
 #[ignore = "downloads models"]
 fn one_phone_folds_and_its_other_size_and_last_years_model_stay_apart() {
-    let folder = Folder::with("f.csv", CATALOGUE).and("c.toml", std::fs::read(project_file("configs/products.toml")).unwrap());
+    let folder = Folder::with("f.csv", CATALOGUE)
+        .and("c.toml", std::fs::read(project_file("configs/products.toml")).unwrap());
     assert_eq!(folder.run("dedupe f.csv -c c.toml").groups(), PRODUCTS);
     assert_eq!(folder.run("dedupe f.csv --semantic --threads 1").groups(), PRODUCTS);
     assert_eq!(folder.json("summary.json")["embeddings"]["embedded"], 0);

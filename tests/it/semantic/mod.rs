@@ -42,20 +42,30 @@ fn a_column_of_vectors_finds_and_scores_pairs() {
 
 #[test]
 fn a_link_searches_the_other_source_only() {
-    let config = format!("{GIVEN}\nblocking = [{{ rule = 'semantic', count = 1 }}]\ncomparisons = [{{ columns = ['vector'], preset = 'semantic' }}]");
+    let config = format!(
+        "{GIVEN}\nblocking = [{{ rule = 'semantic', count = 1 }}]\ncomparisons = [{{ columns = ['vector'], preset = 'semantic' }}]"
+    );
     let left = "id,vector\n1,1 0 0\n2,1 0.01 0\n";
-    let folder = Folder::with("l.csv", left).and("r.csv", "id,vector\n3,1 0 0.3\n4,0 0 1\n5,\n").and("c.toml", config);
+    let folder =
+        Folder::with("l.csv", left).and("r.csv", "id,vector\n3,1 0 0.3\n4,0 0 1\n5,\n").and("c.toml", config);
     assert_eq!(texts(&folder.run("link l.csv r.csv -c c.toml --pairs").table("pairs"), "id_r"), ["3", "3"]);
 }
 
 #[test]
 fn what_is_no_vector_is_refused() {
-    for (vector, part) in [("1;2", "\"1;2\" does not start a vector"), ("0 0", "\"0 0\""), ("1 NaN", "NaN"), ("1 2 3", "2 numbers, and some 3")] {
+    for (vector, part) in [
+        ("1;2", "\"1;2\" does not start a vector"),
+        ("0 0", "\"0 0\""),
+        ("1 NaN", "NaN"),
+        ("1 2 3", "2 numbers, and some 3"),
+    ] {
         let folder = Folder::with("f.csv", format!("id,vector\n1,1 0\n2,{vector}\n")).and("c.toml", GIVEN);
         folder.refuses("dedupe f.csv -c c.toml", &["column `vector`", part]);
     }
     let gap = df!("id" => [1, 2], "vector" => [[Some(1.0), None], [Some(1.0), Some(2.0)]].map(|own| Series::new("".into(), own)));
-    Folder::with("f.parquet", parquet(&gap.unwrap())).and("c.toml", GIVEN).refuses("dedupe f.parquet -c c.toml", &["does not start a vector"]);
+    Folder::with("f.parquet", parquet(&gap.unwrap()))
+        .and("c.toml", GIVEN)
+        .refuses("dedupe f.parquet -c c.toml", &["does not start a vector"]);
 }
 
 #[test]
@@ -71,23 +81,46 @@ fn a_faulty_section_is_refused() {
         Folder::with("f.csv", FIRMS).and("c.toml", config).refuses("dedupe f.csv -c c.toml", &[part]);
     }
     let folder = Folder::with("f.csv", FIRMS);
-    folder.run("dedupe f.csv").refuses("dedupe f.csv --model out/model.json --semantic", &["trained without embeddings"]);
+    folder
+        .run("dedupe f.csv")
+        .refuses("dedupe f.csv --model out/model.json --semantic", &["trained without embeddings"]);
 }
 
 #[test]
 #[cfg(not(feature = "semantic"))]
 fn a_build_without_models_says_how_to_get_them() {
-    Folder::with("f.csv", FIRMS).refuses("dedupe f.csv --semantic", &["cargo install", "--features semantic"]);
+    Folder::with("f.csv", FIRMS)
+        .refuses("dedupe f.csv --semantic", &["cargo install", "--features semantic"]);
 }
 
 #[test]
 fn specifications_tell_a_product_from_its_siblings() {
-    let titles = ["K15 Pro 256GB Black 6.1\"", "k15 pro 256 G blk 6.1in", "K15 Pro 5G", "K15 256GB", "K15 Pro White", "K15 Pro 1TB", "K14 Pro 256GB", "Pro"];
+    let titles = [
+        "K15 Pro 256GB Black 6.1\"",
+        "k15 pro 256 G blk 6.1in",
+        "K15 Pro 5G",
+        "K15 256GB",
+        "K15 Pro White",
+        "K15 Pro 1TB",
+        "K14 Pro 256GB",
+        "Pro",
+    ];
     let records = df!("id" => Vec::from_iter(0..8), "title" => titles, "shop" => ["a"; 8]).unwrap();
     let config = "blocking = [{ rule = 'key', columns = ['shop'] }]\ncomparisons = [{ columns = ['title'], preset = 'specifications' }]";
     let folder = Folder::with("f.parquet", parquet(&records)).and("c.toml", config);
     folder.run("dedupe f.parquet -c c.toml");
-    for (level, id) in ["same", "compatible", "other_variant", "other_variant", "other_quantity", "other_number", "nothing to compare"].iter().zip(1..) {
+    for (level, id) in [
+        "same_number",
+        "same_number",
+        "other_variant",
+        "other_variant",
+        "other_quantity",
+        "other_number",
+        "nothing to compare",
+    ]
+    .iter()
+    .zip(1..)
+    {
         assert_has(&folder.prints(&format!("explain out 0 {id}")), &[&format!("  {level}  ")]);
     }
 }
