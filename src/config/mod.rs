@@ -117,9 +117,13 @@ impl Config {
         self.columns.get(column).copied().or_else(implied).unwrap_or(Kind::Text)
     }
 
-    /// The classes of non-match beside unrelated pairs: as stated, else all for organisations.
+    /// The classes of non-match beside unrelated pairs: as stated, else all for organisations, and
+    /// look-alikes wherever meanings are compared.
     pub(crate) fn classes(&self) -> Vec<Class> {
-        let usual = || self.organisation_columns().map_or(Vec::new(), |_| Class::ALL.into());
+        let usual = || match self.organisation_columns() {
+            Some(_) => Class::ALL.into(),
+            None => Vec::from_iter(self.semantic.as_ref().map(|_| Class::LookAlike)),
+        };
         self.model.classes.clone().unwrap_or_else(usual)
     }
 

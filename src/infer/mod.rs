@@ -19,7 +19,7 @@ use crate::{Error, Result};
 /// Fills in the comparisons and blocking rules of a config that has none.
 pub(crate) fn complete(mut config: Config, table: &Table) -> Result<Config> {
     config.check_columns(&table.column_names())?;
-    let uses_embeddings = config.uses_embeddings();
+    let (uses_embeddings, has_rules) = (config.uses_embeddings(), !config.blocking.is_empty());
     if config.comparisons.is_empty() && !config.exact.alone {
         let guesses = guess::columns(table, &config)?;
         let mut draft = Draft { config: &mut config, guesses: &guesses };
@@ -39,7 +39,7 @@ pub(crate) fn complete(mut config: Config, table: &Table) -> Result<Config> {
     if config.blocking.is_empty() {
         config.blocking = blocking(&config, table.len());
     }
-    semantic::complete(&mut config, uses_embeddings, table.len())?;
+    semantic::complete(&mut config, uses_embeddings, has_rules, table.len())?;
     config.model.classes = Some(config.classes());
     config.check().map(|()| config)
 }

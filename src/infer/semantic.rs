@@ -16,8 +16,9 @@ pub(super) const PRODUCT_WORDS: [(&str, &str); 8] = [
     ("gen", "generation"),
 ];
 
-/// A config that uses embeddings in no way gets both the rule and the comparison.
-pub(super) fn complete(config: &mut Config, is_used: bool, records: usize) -> Result<()> {
+/// A config that uses embeddings in no way gets both the comparison and the rule, and one without
+/// rules gets the rule.
+pub(super) fn complete(config: &mut Config, is_used: bool, has_rules: bool, records: usize) -> Result<()> {
     let Some(options) = &mut config.semantic else { return Ok(()) };
     if options.read_columns().is_empty() {
         let semantic =
@@ -42,6 +43,8 @@ pub(super) fn complete(config: &mut Config, is_used: bool, records: usize) -> Re
             preset: Some(Preset::Semantic),
             ..Default::default()
         });
+    }
+    if !is_used || !has_rules {
         let usual = SemanticRule::default();
         config.blocking.push(Rule::Semantic(if records < 60_000 {
             usual

@@ -194,13 +194,6 @@ impl Stated {
                 | Kind::Url
                 | Kind::FamilyName
         );
-        let is_compared_otherwise = || {
-            let by_spelling = config
-                .comparisons
-                .iter()
-                .filter(|other| !matches!(other.preset, Some(Preset::Semantic | Preset::Specifications)));
-            by_spelling.flat_map(|other| &other.columns).any(|column| comparison.columns.contains(column))
-        };
         match comparison.preset {
             Some(Preset::OrganisationName) => Self::from_rows(name, [0.35, 0.85, 0.25, 0.9]),
             Some(Preset::Place) => Self::from_rows(place, [0.2, 0.3, 0.3, 0.1]).with_streets_as_in(chance),
@@ -216,7 +209,12 @@ impl Stated {
                 }
                 title
             }
-            Some(Preset::Semantic) if is_compared_otherwise() => {
+            // The name's own levels tell these three classes apart far better.
+            Some(Preset::Semantic) if organisations && is_spelling_compared(comparison, config) => {
+                let level_for_all = |level| [0, 0, 0, 3].map(|class| meaning(level)[class]);
+                Self::from_rows(level_for_all, [1.0, 1.0, 1.0, 0.5])
+            }
+            Some(Preset::Semantic) if is_spelling_compared(comparison, config) => {
                 Self::from_rows(meaning, [0.9, 0.9, 0.9, 0.5])
             }
             Some(Preset::Semantic) => Self::from_rows(meaning_alone, [0.3, 0.5, 0.3, 0.5]),
@@ -227,6 +225,18 @@ impl Stated {
             _ => ladder([0.9, 0.2, 0.0, 0.0], [0.5, 0.7, 0.5, 0.9]),
         }
     }
+}
+
+/// Whether the text that a comparison judges by meaning is also judged by its characters.
+fn is_spelling_compared(comparison: &Comparison, config: &Config) -> bool {
+    let by_spelling =
+        |other: &&Comparison| !matches!(other.preset, Some(Preset::Semantic | Preset::Specifications));
+    config
+        .comparisons
+        .iter()
+        .filter(by_spelling)
+        .flat_map(|other| &other.columns)
+        .any(|column| comparison.columns.contains(column))
 }
 
 /// The match class, then `classes`, then the unrelated. `totals` count all pairs by level.
@@ -252,16 +262,21 @@ pub(super) fn assumptions(config: &Config, classes: &[Class], totals: &[Vec<f64>
         Class::Neighbour => from_column(3, 0.2, false),
     }));
     let unrelated = config.comparisons.iter().zip(chance).map(|(comparison, mut shares)| {
-        // Similar names are the look-alikes' to explain.
-        let names_differ =
-            comparison.preset == Some(Preset::OrganisationName) && classes.contains(&Class::LookAlike);
-        if names_differ {
-            shares = NameLevel::ALL
-                .iter()
-                .map(|&level| if level == NameLevel::Nothing { 1.0 } else { 1e-15 })
-                .collect();
+        // Similar names and close meanings are the look-alikes' to explain. This many levels are theirs.
+        let alike = match comparison.preset.filter(|_| classes.contains(&Class::LookAlike)) {
+            Some(Preset::OrganisationName) => NameLevel::Nothing.position(),
+            Some(Preset::Semantic) if !is_spelling_compared(comparison, config) => {
+                MeaningLevel::From60.position()
+            }
+            _ => 0,
+        };
+        if alike > 0 {
+            let (theirs, own) = shares.split_at_mut(alike.into());
+            let total: f64 = own.iter().sum();
+            theirs.fill(1e-15);
+            own.iter_mut().for_each(|share| *share /= total);
         }
-        Belief { shares, pull: f64::from(u8::from(names_differ)), pairs: 1.0, pins: Vec::new() }
+        Belief { shares, pull: f64::from(u8::from(alike > 0)), pairs: 1.0, pins: Vec::new() }
     });
     all.push(Assumptions { start: 0.0, least_per_match: 0.0, by_chance: true, beliefs: unrelated.collect() });
     all

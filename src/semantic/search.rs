@@ -7,7 +7,7 @@ use crate::Result;
 use crate::field::embeddings::cosine;
 
 /// Up to this many vectors, comparing all with all takes less than embedding them does.
-pub(crate) const MOST_EXACT: usize = 20_000;
+pub(crate) const MOST_EXACT: usize = 10_000;
 
 #[derive(Clone, Copy)]
 pub(crate) struct Query {

@@ -31,17 +31,14 @@ fn later_records_find_their_partners_by_stored_vectors() {
 #[test]
 #[cfg(feature = "semantic")]
 fn a_large_store_keeps_its_graph() {
+    use std::hash::{BuildHasher, BuildHasherDefault, DefaultHasher};
+
     let line = |id: u64| {
-        let number = |at: u64| {
-            ((id / 2 * 32 + at + 1)
-                .wrapping_mul(0x9e37_79b9_7f4a_7c15)
-                .rotate_left(31)
-                .wrapping_mul(0xbf58_476d_1ce4_e5b9)
-                >> 56) as i8
-        };
+        let number =
+            |at: u64| f64::from(BuildHasherDefault::<DefaultHasher>::new().hash_one((id / 2, at)) as i8);
         format!(
             "{{\"id\":{id},\"vector\":{:?}}}\n",
-            Vec::from_iter((0..32).map(|at| f64::from(number(at)) + (id % 2) as f64))
+            Vec::from_iter((0..32).map(|at| number(at) + (id % 2) as f64))
         )
     };
     let config = format!(

@@ -185,7 +185,8 @@ fn results_share_a_new_schema_with_the_store_and_hold_up_no_reader() {
 fn a_new_store_replaces_nobodys_view() {
     let (site, _) = site();
     site.sql("CREATE VIEW status_counts AS SELECT 'open' AS status, 5::bigint AS records");
-    site.sync_fails("f.csv", &["status_counts", "?schema="]);
+    site.fails(&site.on("sync f.csv"), &["status_counts", "?schema="]);
+    assert_eq!(site.sql("SELECT * FROM status_counts"), "open 5");
 }
 
 #[test]
