@@ -1,8 +1,8 @@
 """Measure `--semantic`.
 
-    python benches/semantic.py accuracy FOLDER     F1 without and with it, on every set in a folder
-    python benches/semantic.py speed SET COLUMN    texts per second beside ONNX Runtime
-    python benches/semantic.py recall SET COLUMN   the graph's neighbours against the exact ones
+python benches/semantic.py accuracy FOLDER     F1 without and with it, on every set in a folder
+python benches/semantic.py speed SET COLUMN    texts per second beside ONNX Runtime
+python benches/semantic.py recall SET COLUMN   the graph's neighbours against the exact ones
 """
 
 import argparse
@@ -107,7 +107,9 @@ def print_recall(binary: str, texts: list[str], scratch: Path) -> None:
     for row in range(0, len(texts), 50):
         cosines = vectors @ vectors[row]
         nearest = np.argpartition(-cosines, NEIGHBOURS + 1)[: NEIGHBOURS + 1]
-        exact += [tuple(sorted((row, int(other)))) for other in nearest if other != row and cosines[other] >= FLOOR]
+        exact += [
+            tuple(sorted((row, int(other)))) for other in nearest if other != row and cosines[other] >= FLOOR
+        ]
     recall = sum(pair in found for pair in exact) / len(exact)
     print(f"{len(texts)} texts: recall {recall:.4f} of {len(exact)}, in {seconds_of('block', scratch):.0f} s")
 

@@ -1,7 +1,7 @@
 """Measure `sync` against whole runs.
 
-    python benches/store.py agreement FOLDER     on every set in a folder that has one input
-    python benches/store.py speed [--records N | --set FOLDER] [--store URL]
+python benches/store.py agreement FOLDER     on every set in a folder that has one input
+python benches/store.py speed [--records N | --set FOLDER] [--store URL]
 """
 
 import argparse
@@ -72,13 +72,28 @@ def measure(binary: str, folder: Path, scratch: Path) -> list[float]:
 
 def print_agreement(folder: Path) -> None:
     binary = sets.build_onefold()
-    header = ["Set", "Agreement", "F1, trained on half", "On nine tenths", "Retrained", "Ids kept", "On retraining"]
+    header = [
+        "Set",
+        "Agreement",
+        "F1, trained on half",
+        "On nine tenths",
+        "Retrained",
+        "Ids kept",
+        "On retraining",
+    ]
     print("|", " | ".join(header), "|\n|" + " --- |" * len(header))
     for truth in sorted(folder.glob("*/truth.csv")):
         if len(sets.inputs(truth.parent)) == 1:
             with tempfile.TemporaryDirectory() as scratch:
                 figures = measure(binary, truth.parent, Path(scratch))
-            print("|", truth.parent.name, "|", " | ".join(f"{figure:.4f}" for figure in figures), "|", flush=True)
+            print(
+                "|",
+                truth.parent.name,
+                "|",
+                " | ".join(f"{figure:.4f}" for figure in figures),
+                "|",
+                flush=True,
+            )
 
 
 def print_speed(path: Path, url: str | None, scratch: Path) -> None:

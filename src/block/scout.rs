@@ -187,7 +187,8 @@ impl Scout {
         pairs
     }
 
-    /// Takes each proposal's cluster and profile. The profiles that the most rules propose stand for their cluster.
+    /// Takes each proposal's cluster and profile. Those that the most rules propose stand for
+    /// their cluster.
     fn choose(&self, mut proposed: Vec<(Option<u32>, u32)>) -> Vec<u32> {
         proposed.sort_unstable();
         let mut counted: Vec<_> =

@@ -40,7 +40,8 @@ impl Place {
 
 #[derive(Args)]
 pub(super) struct Sync {
-    /// Files, folders, globs, postgres:// URLs, or - for standard input. Without any, decisions and settings are applied
+    /// Files, folders, globs, postgres:// URLs, or - for standard input. Without any,
+    /// decisions and settings are applied
     #[arg(value_name = "INPUT")]
     inputs: Vec<PathBuf>,
     #[command(flatten)]

@@ -133,7 +133,20 @@ const TITLE: [Row; 11] = [
 ];
 
 /// Whoever asks for embeddings expects matches that are worded quite otherwise.
-const REWORDED_TITLE: [f64; 11] = [0.15, 0.07, 0.07, 0.08, 0.09, 0.10, 0.10, 0.09, 0.08, 0.07, 0.10];
+#[rustfmt::skip]
+const REWORDED_TITLE: [Row; 11] = [
+    [0.15, 0.01, 0.001, NEVER],
+    [0.07, 0.10, 0.003, NEVER],
+    [0.07, 0.13, 0.006, NEVER],
+    [0.08, 0.13, 0.015, NEVER],
+    [0.09, 0.13, 0.035, NEVER],
+    [0.10, 0.12, 0.07,  NEVER],
+    [0.10, 0.11, 0.14,  NEVER],
+    [0.09, 0.09, 0.22,  0.001],
+    [0.08, 0.07, 0.22,  0.009],
+    [0.07, 0.05, 0.15,  0.04],
+    [0.10, 0.06, 0.14,  0.95],
+];
 
 /// One comparison's assumed levels in each class, and how hard each class is pulled to them.
 struct Stated {
@@ -202,13 +215,10 @@ impl Stated {
                 Self::from_sameness([0.98, 0.001, NEVER, NEVER], [0.9, 1.0, 1.0, 1.0])
             }
             Some(Preset::LegalForm) => Self::from_sameness([0.95, 0.75, 0.6, 0.6], [0.5, 0.2, 0.05, 0.05]),
-            Some(Preset::Text) if *comparison == config.comparisons[0] => {
-                let mut title = Self::from_table(&TITLE, [0.5, 0.7, 0.5, 0.9]);
-                if config.semantic.is_some() {
-                    title.shares[0] = REWORDED_TITLE.into();
-                }
-                title
-            }
+            Some(Preset::Text) if *comparison == config.comparisons[0] => Self::from_table(
+                if config.semantic.is_some() { &REWORDED_TITLE } else { &TITLE },
+                [0.5, 0.7, 0.5, 0.9],
+            ),
             // The name's own levels tell these three classes apart far better.
             Some(Preset::Semantic) if organisations && is_spelling_compared(comparison, config) => {
                 let level_for_all = |level| [0, 0, 0, 3].map(|class| meaning(level)[class]);

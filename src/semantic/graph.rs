@@ -17,7 +17,7 @@ impl Graph {
             quantization: ScalarKind::BF16,
             connectivity: 16,
             expansion_add: 128,
-            expansion_search: 128,
+            expansion_search: 320,
             multi: false,
         };
         let index = Index::new(&options).map_err(Error::internal)?;

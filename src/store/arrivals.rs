@@ -103,7 +103,8 @@ impl Arrivals {
         Ok(())
     }
 
-    /// The pairs of profiles to score, and each profile's records. The new profiles' sketches are stored on the way.
+    /// The pairs of profiles to score, and each profile's records. The new profiles' sketches are
+    /// stored on the way.
     pub fn candidates(&self, ledger: &mut Ledger, index: &Index) -> Result<(Vec<Pair>, Lists<u32>)> {
         if self.founders.is_empty() {
             return Ok((Vec::new(), index.members()));

@@ -114,7 +114,8 @@ impl Regrowth<'_> {
         sets.label_all()
     }
 
-    /// Tells of each record that has come, gone, moved or been decided on, with any cluster that it can simply join.
+    /// Tells of each record that has come, gone, moved or been decided on, with any cluster that it
+    /// can simply join.
     fn upsets(&self, config: &Config, clusters: &Lists<u32>, mut tell: impl FnMut(u32, Option<u32>)) {
         let Self { index, members, links, .. } = self;
         let decided: HashSet<u32> =

@@ -38,7 +38,8 @@ pub(super) fn rank(keep: Keep, index: &Index, members: &Lists<u32>, record: u32)
 }
 
 impl Settlement<'_> {
-    /// Gives how many merges and how many splits were logged. With `compact`, nothing stays of profiles that are gone.
+    /// Gives how many merges and how many splits were logged. With `compact`, nothing stays of
+    /// profiles that are gone.
     pub fn write(mut self, ledger: &mut Ledger, compact: bool) -> Result<(usize, usize)> {
         self.entities.sort_unstable_by_key(|records| records[0]);
         let last_old = ledger.state.last_cluster_id;

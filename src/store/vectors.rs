@@ -144,7 +144,10 @@ fn add_to_server(
         SPELT.name
     ))?;
     if are_first && is_indexed {
-        ledger.database.execute(&format!("CREATE INDEX ON onefold_vectors USING hnsw (vector {home}.vector_cosine_ops); ANALYZE onefold_vectors"))?;
+        ledger.database.execute(&format!(
+            "CREATE INDEX ON onefold_vectors USING hnsw (vector {home}.vector_cosine_ops);
+            ANALYZE onefold_vectors"
+        ))?;
     }
     Ok(())
 }
@@ -169,10 +172,11 @@ fn nearest_on_server(
 ) -> Result<Vec<Vec<u64>>> {
     let home = pgvector(ledger)?;
     spell(ledger, wanted)?;
-    ledger.database.execute(&format!("SET LOCAL hnsw.ef_search = {}", (2 * count).clamp(128, 1000)))?;
+    ledger.database.execute(&format!("SET LOCAL hnsw.ef_search = {}", (2 * count).clamp(200, 1000)))?;
     let sql = format!(
         "SELECT own.text, near.text FROM (SELECT text, vector::{home}.vector FROM {} OFFSET 0) own, LATERAL (
-            SELECT v.text, v.vector OPERATOR({home}.<=>) own.vector AS distance FROM onefold_vectors v ORDER BY distance LIMIT {count} + 1
+            SELECT v.text, v.vector OPERATOR({home}.<=>) own.vector AS distance
+            FROM onefold_vectors v ORDER BY distance LIMIT {count} + 1
         ) near WHERE near.text <> own.text AND distance <= 1 - {least}",
         SPELT.name
     );
@@ -202,7 +206,8 @@ fn spell(ledger: &mut Ledger, vectors: &[(u64, &[i16])]) -> Result<()> {
 
 /// The schema that the extension is in, quoted. It is added to the database if need be.
 fn pgvector(ledger: &mut Ledger) -> Result<String> {
-    const HOME: &str = "SELECT nspname FROM pg_extension JOIN pg_namespace n ON n.oid = extnamespace WHERE extname = 'vector'";
+    const HOME: &str = "SELECT nspname FROM pg_extension
+        JOIN pg_namespace n ON n.oid = extnamespace WHERE extname = 'vector'";
     if let Some(home) = ledger.database.collect(HOME, |row| quoted(row[0].text()))?.pop() {
         return Ok(home);
     }

@@ -42,7 +42,8 @@ impl Verdict {
 
 impl Verdicts {
     pub fn read(ledger: &mut Ledger) -> Result<Self> {
-        let sql = "SELECT earlier, later, is_same, reviewer, decided_at FROM onefold_verdicts ORDER BY decided_at, number";
+        let sql = "SELECT earlier, later, is_same, reviewer, decided_at
+            FROM onefold_verdicts ORDER BY decided_at, number";
         let all = ledger.database.collect(sql, |row| {
             let label = Label { rows: (row[0].number(), row[1].number()), is_same: row[2].integer() != 0 };
             Verdict::new(label, row[3].text(), row[4].integer())
