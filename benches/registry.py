@@ -1,150 +1,26 @@
-"""Generate a nested registry of invented organisations, with the truth beside it.
+"""Write the generated registry of `onefold.example` into a folder, with the truth beside it.
 
-    python benches/registry.py RECORDS FOLDER [--seed N] [--jsonl]
-
-It has groups of sister companies, agents' offices that many firms share, free-mail addresses,
-placeholders, typos and gaps. It shows speed and memory; real sets show accuracy.
+python benches/registry.py RECORDS FOLDER [--seed N] [--jsonl]
 """
 
 import argparse
 import json
-import random
-from collections.abc import Iterator
-from dataclasses import dataclass
-from itertools import islice
+import runpy
 from pathlib import Path
-from typing import Any
 
-import polars as pl
-
-ONSETS = "b br c ch cl d dr f fl g gr h j k l m n p pr qu r s sh st t th v w z".split()
-VOWELS = "a e i o u ai ea ou".split()
-CODAS = ["", "", "", "l", "n", "r", "s", "m", "x", "ck", "nd", "rt"]
-TRADES = """Services Engineering Construction Holdings Group Consulting Logistics Care Systems
-Solutions Foods Transport Properties Security Training Energy Medical Catering Design Media
-Electrical Roofing Marine Software Recruitment Cleaning Interiors Plastics Packaging Print
-International Technologies Laboratories Surveying Landscapes Textiles Motors Joinery""".split()
-WAYS = ["Road", "Street", "Lane", "Avenue", "Way"]
-SHORT = {"Services": "Svcs", "International": "Intl", "Engineering": "Eng", "Road": "Rd", "Street": "St"}
-FORMS = [["Limited", "Ltd", "Ltd.", ""]] * 12 + [["PLC", "p.l.c.", ""], ["LLP", ""]]
-LETTERS = "ABDEFGHJLNPRSTUWXYZ"
-
-Record = dict[str, Any]
-
-
-@dataclass
-class Office:
-    street: str
-    town: str
-    postcode: str
-
-
-@dataclass
-class Firm:
-    words: list[str]
-    forms: list[str]
-    number: str
-    offices: list[Office]
-    staff: list[str]
-    domain: str
-    phone: str
-
-
-class Registry:
-    def __init__(self, records: int, seed: int) -> None:
-        self.random = random.Random(seed)
-        self.towns = [(self.word(), self.district()) for _ in range(20 + records // 500)]
-        self.agents = [self.office() for _ in range(2 + records // 2000)]
-        self.firms = 0
-
-    def odds(self, probability: float) -> bool:
-        return self.random.random() < probability
-
-    def word(self) -> str:
-        pick = self.random.choice
-        syllables = (pick(ONSETS) + pick(VOWELS) + pick(CODAS) for _ in range(pick((2, 2, 3))))
-        return "".join(syllables).title()
-
-    def district(self) -> str:
-        return "".join(self.random.choices(LETTERS, k=2)) + str(self.random.randint(1, 30))
-
-    def office(self) -> Office:
-        town, district = self.random.choice(self.towns)
-        street = f"{self.random.randint(1, 180)} {self.word()} {self.random.choice(WAYS)}"
-        unit = f"{self.random.randint(0, 9)}{''.join(self.random.choices(LETTERS, k=2))}"
-        return Office(street, town, f"{district} {unit}")
-
-    def group(self) -> Iterator[Firm]:
-        """A firm, or sisters with one brand, office, domain and switchboard."""
-        brand = [self.word() for _ in range(self.random.choice((1, 1, 2)))]
-        seat = self.random.choice(self.agents) if self.odds(0.05) else self.office()
-        domain = "gmail.com" if self.odds(0.1) else "".join(brand).lower() + ".example"
-        phone = f"01632 {self.random.randrange(10**6):06}"
-        size = self.random.randint(2, 4) if self.odds(0.06) else 1
-        for trade in self.random.sample(TRADES, size):
-            self.firms += 1
-            number = f"{self.firms * 104_729 % 99_999_989:08}"
-            staff = [f"{self.word()} {self.word()}" for _ in range(2)]
-            offices = [seat] * 5 + [self.office()]
-            yield Firm([*brand, trade], self.random.choice(FORMS), number, offices, staff, domain, phone)
-
-    def typed(self, words: list[str], slips: float) -> str:
-        text = " ".join(SHORT.get(word, word) if self.odds(0.25) else word for word in words)
-        if not self.odds(slips):
-            return text
-        at = self.random.randrange(1, len(text) - 1)
-        slip = self.random.choice(("", text[at] * 2, self.random.choice("aeinrs")))
-        return text[:at] + slip + text[at + 1 :]
-
-    def perhaps(self, value: str, filled: float) -> str | None:
-        if self.odds(filled):
-            return value
-        return self.random.choice(("", "N/A", "-")) if self.odds(0.1) else None
-
-    def record(self, firm: Firm) -> Record:
-        pick = self.random.choice
-        name = f"{self.typed(firm.words, 0.12)} {pick(firm.forms)}".strip()
-        office, person = pick(firm.offices), pick(firm.staff)
-        own_mailbox = firm.domain == "gmail.com" or self.odds(0.6)
-        mailbox = person.lower().replace(" ", ".") if own_mailbox else "info"
-        number = firm.number.lstrip("0") if self.odds(0.2) else firm.number
-        phone = "+44 " + firm.phone[1:] if self.odds(0.4) else firm.phone
-        return {
-            "name": name.upper() if self.odds(0.3) else name,
-            "identifier": {"scheme": "GB-COH", "id": self.perhaps(number, 0.9)} if self.odds(0.4) else None,
-            "address": {
-                "streetAddress": self.perhaps(self.typed(office.street.split(), 0.05), 0.8),
-                "locality": self.perhaps(office.town, 0.85),
-                "postalCode": self.perhaps(office.postcode, 0.85),
-            },
-            "contactPoint": {
-                "name": self.perhaps(person, 0.5),
-                "email": self.perhaps(f"{mailbox}@{firm.domain}", 0.6),
-                "telephone": self.perhaps(phone, 0.5),
-            },
-            "details": {"scale": pick(("micro", "sme", "large"))},
-        }
-
-    def records(self) -> Iterator[Record]:
-        while True:
-            for firm in self.group():
-                for _ in range(min(200, int(self.random.paretovariate(1.4)))):
-                    yield {"entity": firm.number, **self.record(firm)}
+# Loaded by its path, so that benchmarks of the command need no built wheel.
+EXAMPLE = Path(__file__).parents[1] / "python" / "onefold" / "example.py"
 
 
 def generate(count: int, folder: Path, seed: int = 1, jsonl: bool = False) -> None:
-    records = Registry(count, seed).records()
-    sizes = (min(50_000, count - start) for start in range(0, count, 50_000))
-    batches = [pl.DataFrame(list(islice(records, size)), infer_schema_length=None) for size in sizes]
-    table = pl.concat(batches, how="vertical_relaxed").sample(fraction=1, shuffle=True, seed=seed)
-    table = table.select(pl.int_range(1, count + 1).alias("id"), pl.all())
+    records, truth = runpy.run_path(str(EXAMPLE))["registry"](count, seed)
     folder.mkdir(parents=True, exist_ok=True)
-    table.select("id", "entity").write_csv(folder / "truth.csv")
+    truth.write_csv(folder / "truth.csv")
     if jsonl:
-        lines = (json.dumps(row) + "\n" for row in table.drop("entity").iter_rows(named=True))
+        lines = (json.dumps(row) + "\n" for row in records.iter_rows(named=True))
         (folder / "records.jsonl").write_text("".join(lines))
     else:
-        table.drop("entity").write_parquet(folder / "records.parquet", row_group_size=131_072)
+        records.write_parquet(folder / "records.parquet", row_group_size=131_072)
 
 
 if __name__ == "__main__":

@@ -23,6 +23,9 @@
 #![warn(missing_docs)]
 
 mod block;
+// Open to the binary and the Python package alone. It may change in any release.
+#[doc(hidden)]
+pub mod cli;
 mod clock;
 mod cluster;
 mod compare;
@@ -58,7 +61,7 @@ pub use model::Model;
 #[cfg(feature = "benchmarks")]
 #[doc(hidden)]
 pub use pipeline::rehearsal::rehearse;
-pub use pipeline::{Job, Outcome, Progress, SavedRun, Summary};
+pub use pipeline::{Job, Outcome, Progress, SavedRun, Score, Summary};
 /// The release of Polars whose frames onefold takes and gives.
 pub use polars;
 pub use review::Review;

@@ -8,15 +8,15 @@ use std::path::PathBuf;
 use clap::builder::{PathBufValueParser, TypedValueParser};
 use clap::error::ErrorKind;
 use clap::{ArgGroup, Args, CommandFactory, Parser, Subcommand};
-use onefold::{Config, Input, Job, Model};
 
 use super::store::{Erase, History, Place, Sync};
 use super::study::{Evaluate, Explain, Review};
+use crate::{Config, Input, Job, Model};
 
 /// Finds the records that describe the same thing and folds them into one.
 #[derive(Parser)]
 #[command(name = "onefold", version)]
-pub struct Arguments {
+pub(super) struct Arguments {
     #[command(subcommand)]
     pub(super) command: Command,
 }
@@ -210,7 +210,7 @@ impl Dialect {
 }
 
 impl Run {
-    pub fn apply(&self, job: Job) -> onefold::Result<Job> {
+    pub fn apply(&self, job: Job) -> crate::Result<Job> {
         let mut job = self.reading.apply(job)?.keep_pairs(self.pairs);
         job = self.output.iter().fold(job, Job::after);
         job = set(job, "cluster.threshold", self.threshold);
@@ -253,7 +253,7 @@ impl Reading {
         inputs.zip(&self.source).map(|(input, name)| input.named(name)).collect()
     }
 
-    pub fn apply(&self, job: Job) -> onefold::Result<Job> {
+    pub fn apply(&self, job: Job) -> crate::Result<Job> {
         let job = set(self.dialect.apply(job), "input.id", (!self.id.is_empty()).then_some(&self.id));
         let job = job.semantic(self.semantic).threads(self.threads.map_or(0, |threads| threads.get().into()));
         Ok(match &self.config {

@@ -5,9 +5,9 @@ use std::io::{self, Write};
 use std::time::{Duration, Instant};
 
 use indicatif::{HumanCount, ProgressBar, ProgressFinish, ProgressStyle};
-use onefold::{Progress, Summary, Synced};
 
 use super::arguments::Run;
+use crate::{Progress, Summary, Synced};
 
 const STAGES: [(&str, &str); 13] = [
     ("read", "Reading"),
@@ -27,7 +27,7 @@ const STAGES: [(&str, &str); 13] = [
 const STEPS_PER_STAGE: f64 = 100.0;
 
 /// Writes a line to standard error. A closed one must not fail the run.
-pub fn say(line: fmt::Arguments) {
+pub(super) fn say(line: fmt::Arguments) {
     let _ = writeln!(io::stderr(), "{line}");
 }
 

@@ -5,36 +5,55 @@ mod display;
 mod store;
 mod study;
 
-use std::env;
 use std::ffi::OsString;
 use std::io::{self, Write};
+use std::panic;
 use std::path::Path;
+use std::sync::{Mutex, PoisonError};
 
 use clap::Parser;
 
-pub use arguments::Arguments;
-use arguments::{Command, Run, refuse};
-use display::Display;
-pub use display::say;
-use onefold::{Job, Model};
+use arguments::{Arguments, Command, Run, refuse};
+use display::{Display, say};
+
+use crate::{ErrorKind, Job, Model};
 
 type Result<T = ()> = std::result::Result<T, Box<dyn std::error::Error>>;
 
+/// Runs the command as the process's whole work, and gives its exit status. The first argument is its name.
+pub fn main(arguments: Vec<OsString>) -> u8 {
+    // Readers turn a library's panic over a damaged file into an error, so only one that comes
+    // this far is reported.
+    static PANIC: Mutex<String> = Mutex::new(String::new());
+    let last_panic = || PANIC.lock().unwrap_or_else(PoisonError::into_inner);
+    panic::set_hook(Box::new(move |info| *last_panic() = info.to_string()));
+    let error = match panic::catch_unwind(|| Arguments::read(arguments).run()) {
+        Ok(Ok(())) => return 0,
+        Ok(Err(error)) => error,
+        Err(_) => format!("a fault in onefold: {}", last_panic()).into(),
+    };
+    say(format_args!("error: {error}"));
+    match error.downcast_ref::<crate::Error>().map(crate::Error::kind) {
+        Some(ErrorKind::Call | ErrorKind::Config | ErrorKind::Input) => 2,
+        _ => 1,
+    }
+}
+
 impl Arguments {
     /// As `parse`, but a complaint quotes no URL, which may hold a password.
-    pub fn read() -> Self {
-        Self::try_parse().unwrap_or_else(|_| {
+    fn read(arguments: Vec<OsString>) -> Self {
+        Self::try_parse_from(&arguments).unwrap_or_else(|_| {
             let blank = |argument: OsString| match argument.to_string_lossy().split_once("://") {
                 Some((lead, _)) => format!("{lead}://...").into(),
                 None => argument,
             };
-            Self::try_parse_from(env::args_os().map(blank))
+            Self::try_parse_from(arguments.into_iter().map(blank))
                 .err()
                 .map_or_else(|| refuse("a URL is not valid UTF-8"), |error| error.exit())
         })
     }
 
-    pub fn run(self) -> Result {
+    fn run(self) -> Result {
         match self.command {
             Command::Dedupe { inputs, run } => {
                 let job = Job::dedupe(run.reading.inputs(&inputs));

@@ -4,11 +4,11 @@ use std::path::PathBuf;
 use std::time::Duration;
 
 use clap::Args;
-use onefold::{Job, Store};
 
 use super::arguments::{Run, set};
 use super::display::Display;
 use super::{Result, print, say};
+use crate::{Job, Store};
 
 #[derive(Args)]
 pub(super) struct Place {

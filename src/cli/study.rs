@@ -5,9 +5,9 @@ use std::net::{Ipv4Addr, TcpListener};
 use std::path::PathBuf;
 
 use clap::{ArgGroup, Args};
-use onefold::{SavedRun, Store, Truth};
 
 use super::{Result, print, say};
+use crate::{SavedRun, Store, Truth};
 
 #[derive(Args)]
 pub(super) struct Explain {
@@ -114,7 +114,7 @@ impl Review {
             None => SavedRun::open(self.folder.unwrap_or_default()),
         }?;
         let review = run.review(self.reviewer.unwrap_or_else(user)).calibrate(self.calibrate);
-        let review = self.decisions.into_iter().fold(review, onefold::Review::decisions);
+        let review = self.decisions.into_iter().fold(review, crate::Review::decisions);
         if let Some(file) = self.export {
             say(format_args!("Pairs written to {}: {}", file.display(), review.export(&file)?));
         } else if let Some(file) = self.import {

@@ -2,7 +2,7 @@
 
 use super::level::levels;
 use super::{Comparer, Level, Memo};
-use crate::field::{Field, Owners};
+use crate::field::{self, Field, Owners};
 
 levels! {
     pub(crate) enum ContactLevel {
@@ -34,12 +34,15 @@ pub(super) struct Contacts<'a> {
     emails: Counted<'a>,
     phones: Counted<'a>,
     domains: Counted<'a>,
+    /// In all the records, which may be more than these.
+    has_emails: bool,
 }
 
 impl<'a> Contacts<'a> {
     pub fn new(fields: [&'a Field; 3], owners: &Owners) -> Self {
         let [emails, phones, domains] = fields.map(|field| Counted(field, owners.few_per_value(field)));
-        Self { emails, phones, domains }
+        let counted = emails.0.tally(field::Counted::OwnersPerValue).is_some_and(|tally| tally.total > 0);
+        Self { has_emails: counted || emails.0.values.len() > 0, emails, phones, domains }
     }
 
     fn contact_level(&self, left: u32, right: u32) -> Option<ContactLevel> {
@@ -80,6 +83,6 @@ impl Comparer for Contacts<'_> {
     }
 
     fn field(&self) -> &Field {
-        if self.emails.0.values.len() > 0 { self.emails.0 } else { self.phones.0 }
+        if self.has_emails { self.emails.0 } else { self.phones.0 }
     }
 }

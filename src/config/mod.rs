@@ -76,6 +76,18 @@ impl Config {
         Ok(Self { stated: Stated(stated), ..config })
     }
 
+    /// Takes the same sections and keys from a map or a struct.
+    pub fn from_value(value: impl Serialize) -> Result<Self> {
+        let sections = toml::Table::try_from(value).map_err(Error::config)?;
+        let stated = Stated(Some(sections.keys().cloned().collect()));
+        let locate = |error: toml::de::Error| match error.to_string().trim_end().rsplit_once("\nin ") {
+            Some((_, key)) => check::explain(&error, None).at(key),
+            None => check::explain(&error, None),
+        };
+        let config: Self = sections.try_into().map_err(locate)?;
+        config.check().map(|()| Self { stated, ..config })
+    }
+
     /// Takes from another config the sections that this one's text left out. Those that say how to
     /// match go together.
     pub(crate) fn over(self, base: Self) -> Self {
@@ -162,7 +174,8 @@ fn is_default<T: Default + PartialEq>(value: &T) -> bool {
 /// Whether two names mean one column: `Address.Locality` is `address_locality`.
 pub(crate) fn same_column(a: &str, b: &str) -> bool {
     let plain = |name| str::chars(name).flat_map(char::to_lowercase).map(|c| if c == '.' { '_' } else { c });
-    plain(a).eq(plain(b))
+    let may_be = a.len() == b.len() || !a.is_ascii() || !b.is_ascii();
+    may_be && (a == b || plain(a).eq(plain(b)))
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Serialize, Deserialize)]

@@ -13,7 +13,7 @@ use crate::field::placeholder::is_placeholder;
 use crate::findings::Findings;
 use crate::labels::{Label, labels_in};
 use crate::packed::Lists;
-use crate::table::{Directory, Plain, Table, read_plain};
+use crate::table::{Directory, Plain, Table};
 use crate::{Error, Result};
 
 pub(super) enum Known {
@@ -57,7 +57,7 @@ struct Partners {
 
 impl Known {
     pub fn read(truth: &Truth, table: &Table) -> Result<Self> {
-        let (file, directory) = (read_plain(&truth.file)?, Directory::of(table)?);
+        let (file, directory) = (truth.input.read_plain()?, Directory::of(table)?);
         let known = if truth.is_pairs {
             let labels = labels_in(&file, &directory)?.into_iter().map(|decision| Ok(decision?.label));
             let labels = labels.collect::<Result<Vec<_>>>()?;

@@ -19,13 +19,13 @@ use mistakes::Mistake;
 use crate::cluster::{self, Entities};
 use crate::findings::Findings;
 use crate::table::write::Staging;
-use crate::{Error, Result, SavedRun};
+use crate::{Error, Input, Outcome, Result, SavedRun};
 
 /// What a run is measured against, and what to ask of it.
 #[derive(Debug, Clone)]
 #[must_use]
 pub struct Truth {
-    file: PathBuf,
+    input: Input,
     is_pairs: bool,
     column: Option<String>,
     precision: f64,
@@ -35,12 +35,22 @@ pub struct Truth {
 impl Truth {
     /// A file with `id`, `entity` and, where ids are ambiguous, `source`. Only its records count.
     pub fn entities(file: impl Into<PathBuf>) -> Self {
-        Self { file: file.into(), is_pairs: false, column: None, precision: 0.99, threshold: None }
+        Self::entities_in(Input::path(file))
+    }
+
+    /// The same, from any input.
+    pub fn entities_in(input: Input) -> Self {
+        Self { input, is_pairs: false, column: None, precision: 0.99, threshold: None }
     }
 
     /// A file with `id_l`, `id_r` and `label`. Only its pairs count.
     pub fn labels(file: impl Into<PathBuf>) -> Self {
-        Self { is_pairs: true, ..Self::entities(file) }
+        Self::labels_in(Input::path(file))
+    }
+
+    /// The same, from any input.
+    pub fn labels_in(input: Input) -> Self {
+        Self { is_pairs: true, ..Self::entities_in(input) }
     }
 
     /// Names the column of entities, if it is not `entity`.
@@ -104,35 +114,55 @@ impl SavedRun {
     /// Measures the run. Other thresholds are tried by clustering its saved scores again.
     pub fn evaluate(&self, truth: &Truth) -> Result<Evaluation> {
         truth.check(self.floor())?;
-        self.study(|findings| {
-            let known = Known::read(truth, findings.table).map_err(|error| error.in_file(&truth.file))?;
-            let threshold = truth.threshold.unwrap_or(findings.config.cluster.threshold);
-            let other = truth.threshold.map(|threshold| clusters_at(findings, threshold));
-            let cluster_of = other.as_ref().unwrap_or(&findings.entities.of_row);
-            let Measures { pairwise, b_cubed, true_pairs, merged_pairs } = known.measure(cluster_of);
-            let curve = curve::trace(threshold, |at| known.measure(&clusters_at(findings, at)).pairwise);
-            let [false_merges, misses] = mistakes::worst(&known, cluster_of, findings)?;
-            Ok(Evaluation {
-                precision: pairwise.precision,
-                recall: pairwise.recall,
-                f1: pairwise.f1,
-                b_cubed,
-                blocking_recall: known.blocking_recall(findings, &findings.candidates()?),
-                threshold,
-                records: known.records(),
-                true_pairs,
-                merged_pairs,
-                best_f1: curve::best(&curve, threshold),
-                wanted_precision: truth.precision,
-                lowest_for_precision: curve
-                    .iter()
-                    .find(|point| point.ratios.precision >= truth.precision)
-                    .copied(),
-                curve,
-                false_merges,
-                misses,
-            })
+        self.study(|findings| Evaluation::of(findings, truth))
+    }
+}
+
+impl Outcome {
+    /// Measures the run, as [`SavedRun::evaluate`] does.
+    pub fn evaluate(&self, truth: &Truth) -> Result<Evaluation> {
+        truth.check(self.floor())?;
+        self.study(|findings| Evaluation::of(findings, truth))
+    }
+}
+
+impl Evaluation {
+    fn of(findings: &Findings, truth: &Truth) -> Result<Self> {
+        let known = Known::read(truth, findings.table).map_err(|error| error.at(truth.input.describe()))?;
+        let threshold = truth.threshold.unwrap_or(findings.config.cluster.threshold);
+        let other = truth.threshold.map(|threshold| clusters_at(findings, threshold));
+        let cluster_of = other.as_ref().unwrap_or(&findings.entities.of_row);
+        let Measures { pairwise, b_cubed, true_pairs, merged_pairs } = known.measure(cluster_of);
+        let curve = curve::trace(threshold, |at| known.measure(&clusters_at(findings, at)).pairwise);
+        let [false_merges, misses] = mistakes::worst(&known, cluster_of, findings)?;
+        Ok(Self {
+            precision: pairwise.precision,
+            recall: pairwise.recall,
+            f1: pairwise.f1,
+            b_cubed,
+            blocking_recall: known.blocking_recall(findings, &findings.candidates()?),
+            threshold,
+            records: known.records(),
+            true_pairs,
+            merged_pairs,
+            best_f1: curve::best(&curve, threshold),
+            wanted_precision: truth.precision,
+            lowest_for_precision: curve
+                .iter()
+                .find(|point| point.ratios.precision >= truth.precision)
+                .copied(),
+            curve,
+            false_merges,
+            misses,
         })
+    }
+
+    /// Writes `evaluation.json`, and the precision-recall curve as `evaluation.svg`.
+    pub fn write(&self, folder: impl AsRef<Path>) -> Result<()> {
+        let (staging, picture) = (Staging::new(folder.as_ref())?, curve::picture(self)?);
+        staging.write("evaluation.svg", |file| file.write_all(picture.as_bytes()))?;
+        staging.write("evaluation.json", |file| serde_json::to_writer_pretty(file, self))?;
+        staging.commit(&["evaluation.svg".into(), "evaluation.json".into()])
     }
 }
 
@@ -142,14 +172,4 @@ fn clusters_at(findings: &Findings, threshold: f64) -> Vec<u32> {
     let rules = findings.rules.at_threshold(threshold);
     let joins = cluster::joins(edges, scorer, population, &rules);
     Entities::new(&joins, edges, profiles, scorer, &rules, &table.order).of_row
-}
-
-impl Evaluation {
-    /// Writes `evaluation.json`, and the precision-recall curve as `evaluation.svg`.
-    pub fn write(&self, folder: impl AsRef<Path>) -> Result<()> {
-        let (staging, picture) = (Staging::new(folder.as_ref())?, curve::picture(self)?);
-        staging.write("evaluation.svg", |file| file.write_all(picture.as_bytes()))?;
-        staging.write("evaluation.json", |file| serde_json::to_writer_pretty(file, self))?;
-        staging.commit(&["evaluation.svg".into(), "evaluation.json".into()])
-    }
 }

@@ -4,10 +4,12 @@ mod reasons;
 
 use std::fmt;
 
+use askama::Template;
+
 use crate::findings::{Detail, Findings, Sheet, Waterfall};
-use crate::pages::{grid, numbers};
+use crate::pages::{self, WaterfallChart, grid, numbers};
 use crate::table::Directory;
-use crate::{Error, Result, SavedRun};
+use crate::{Error, Outcome, Result, SavedRun};
 
 /// Two records, their evidence and their fate. It displays as text for a terminal.
 #[derive(Debug, Clone)]
@@ -25,19 +27,38 @@ pub struct Explanation {
 impl SavedRun {
     /// Explains any two records, each written as `ID` or `SOURCE:ID`.
     pub fn explain(&self, a: &str, b: &str) -> Result<Explanation> {
-        self.study(|findings| {
-            let directory = Directory::of(findings.table)?;
-            let rows = [directory.find(None, a)?, directory.find(None, b)?];
-            if rows[0] == rows[1] {
-                return Err(Error::call("both are the same record").mend("name two different records"));
-            }
-            Explanation::of(findings, rows)
-        })
+        self.study(|findings| Explanation::of(findings, a, b))
     }
 }
 
+impl Outcome {
+    /// Explains any two records, as [`SavedRun::explain`] does.
+    pub fn explain(&self, a: &str, b: &str) -> Result<Explanation> {
+        self.study(|findings| Explanation::of(findings, a, b))
+    }
+}
+
+#[derive(Template)]
+#[template(path = "explanation.html")]
+struct Page<'a> {
+    sheet: &'a Sheet,
+    waterfall: WaterfallChart,
+    reasons: &'a [String],
+}
+
 impl Explanation {
-    fn of(findings: &Findings, rows: [u32; 2]) -> Result<Self> {
+    /// A page of its own, which needs no other file.
+    pub fn to_html(&self) -> Result<String> {
+        let Self { sheet, waterfall, reasons, .. } = self;
+        pages::render(&Page { sheet, waterfall: WaterfallChart::of(waterfall), reasons })
+    }
+
+    fn of(findings: &Findings, a: &str, b: &str) -> Result<Self> {
+        let directory = Directory::of(findings.table)?;
+        let rows = [directory.find(None, a)?, directory.find(None, b)?];
+        if rows[0] == rows[1] {
+            return Err(Error::call("both are the same record").mend("name two different records"));
+        }
         let [a, b] = rows.map(|row| findings.profile_of[row as usize]);
         let waterfall = findings.waterfall(a, b);
         Ok(Self {

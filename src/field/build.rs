@@ -9,7 +9,7 @@ use super::cleaned::{Cleaned, Column};
 use super::{Cleaner, Field, MISSING, Reading, Recipe, date};
 use crate::config::Kind;
 use crate::packed::{Lists, Strings};
-use crate::table::{Dictionary, Table, Texts};
+use crate::table::{DateOrders, Dictionary, Table, Texts};
 use crate::{Error, Result};
 
 pub(super) fn fields(table: &Table, recipes: &IndexSet<Recipe>) -> Result<Vec<Field>> {
@@ -41,13 +41,28 @@ pub(super) fn fields(table: &Table, recipes: &IndexSet<Recipe>) -> Result<Vec<Fi
     (0..recipes.len()).into_par_iter().with_max_len(1).map(build).collect()
 }
 
+/// The order of day and month that each column of dates is read in, where its values show one.
+pub(crate) fn date_orders(table: &Table, recipes: &IndexSet<Recipe>) -> Result<DateOrders> {
+    let mut orders = DateOrders::default();
+    for reading in recipes.iter().flatten().filter(|reading| reading.cleaner == Cleaner::Of(Kind::Date)) {
+        let column = &reading.columns[0];
+        let order = match table.date_order_of(column) {
+            None => date::proven_order(Dictionary::of(&texts(table, &reading.columns)?).values.iter())
+                .map_err(|error| error.at(format!("column `{column}`")))?,
+            known => known,
+        };
+        orders.extend(order.map(|order| (column.clone(), order)));
+    }
+    Ok(orders)
+}
+
 fn texts(table: &Table, columns: &[String]) -> Result<Vec<Texts>> {
     columns.iter().map(|column| table.texts(column)).collect()
 }
 
 fn clean(table: &Table, columns: &[String], cleaners: &IndexSet<Cleaner>) -> Result<Column> {
     let dictionary = Dictionary::of(&texts(table, columns)?);
-    let resolve = |&cleaner: &Cleaner| match (cleaner, table.date_order) {
+    let resolve = |&cleaner: &Cleaner| match (cleaner, table.date_order_of(&columns[0])) {
         (Cleaner::Of(Kind::Date), Some(order)) => Ok(Cleaner::Date(order)),
         (Cleaner::Of(Kind::Date), None) => {
             let in_column = |error: Error| error.at(format!("column `{}`", columns[0]));

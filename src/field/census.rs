@@ -86,6 +86,12 @@ impl Census {
         bytes
     }
 
+    /// What has been recorded so far, to answer in place of counting.
+    pub fn frozen(&self) -> Arc<Self> {
+        let tallies = self.tallies.lock().unwrap_or_else(PoisonError::into_inner).clone();
+        Arc::new(Self { tallies: Mutex::new(tallies), is_frozen: true })
+    }
+
     /// None if the bytes are not a census.
     pub fn from_bytes(bytes: &[u8]) -> Option<Arc<Self>> {
         let mut numbers = bytes.as_chunks().0.iter().map(|&bytes| u64::from_le_bytes(bytes));

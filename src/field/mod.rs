@@ -30,6 +30,7 @@ mod words;
 
 use std::sync::OnceLock;
 
+pub(crate) use build::date_orders;
 pub(crate) use census::{Census, Counted, Tally};
 pub(crate) use profile::{Owners, Profiles};
 pub(crate) use recipe::{Cleaner, Reading, Recipe, key_recipes, meaning_recipe, recipe_of};

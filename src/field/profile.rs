@@ -190,7 +190,8 @@ impl Owners {
 
     /// How many owners hold each of a field's values.
     pub fn per_value(&self, field: &Field) -> Vec<u32> {
-        let count = || (self.count(field.values.len(), |profile| field.codes(profile).iter().copied()), 0);
+        let values = field.values.len();
+let count = || (self.count(values, |profile| field.codes(profile).iter().copied()), values as u64);
         field.counts_by_value(Counted::OwnersPerValue, count).0
     }
 

@@ -1,5 +1,6 @@
 //! A finished run as people look into it: what the report, the review and explanations share.
 
+mod questions;
 mod queue;
 mod sheet;
 mod waterfall;

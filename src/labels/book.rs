@@ -7,7 +7,7 @@ use std::path::PathBuf;
 
 use super::{Label, read_decisions};
 use crate::table::write::csv_line;
-use crate::table::{Directory, Table};
+use crate::table::{Directory, Input, Table};
 use crate::{Error, Result, clock};
 
 const HEADER: &str = "source_l,id_l,source_r,id_r,label,reviewer,decided_at";
@@ -36,7 +36,7 @@ impl Book for DecisionsFile {
         if self.contents()?.is_empty() {
             return Ok(Default::default());
         }
-        let (decisions, warning) = read_decisions(&self.0, &Directory::of(table)?)?;
+        let (decisions, warning) = read_decisions(&Input::path(&self.0), &Directory::of(table)?)?;
         Ok((decisions.into_iter().map(|decision| decision.label).collect(), warning))
     }
 

@@ -6,7 +6,7 @@ use crate::config::Training;
 use crate::field::placeholder::is_placeholder;
 use crate::field::{Pair, Profiles};
 use crate::table::write::unguarded;
-use crate::table::{Directory, Plain, Table, read_plain};
+use crate::table::{Directory, Input, Plain, Table};
 use crate::{Error, ErrorKind, Result, clock};
 
 /// A record is paired with at most this many others of its label, so that no label dominates.
@@ -62,29 +62,37 @@ pub(crate) fn known_matches(
 /// Reads `id_l`, `id_r`, `label` and, if there, `source_l` and `source_r`. A row without a label
 /// is passed over.
 pub(crate) fn read_labels(path: &Path, directory: &Directory) -> Result<Vec<Label>> {
-    let labels = read(path, directory)?.into_iter().map(|decision| Ok(decision?.label));
+    let labels = read(&Input::path(path), directory)?.into_iter().map(|decision| Ok(decision?.label));
     labels.collect::<Result<_>>().map_err(|error| error.in_file(path))
 }
 
 /// The same, but records come and go, so a decision on an unknown one is only warned of.
-pub(crate) fn read_decisions(path: &Path, directory: &Directory) -> Result<(Vec<Decision>, Option<String>)> {
+pub(crate) fn read_decisions(
+    input: &Input,
+    directory: &Directory,
+) -> Result<(Vec<Decision>, Option<String>)> {
     let (mut known, mut unknown) = (Vec::new(), Vec::new());
-    for decision in read(path, directory)? {
+    for decision in read(input, directory)? {
         match decision {
             Ok(decision) => known.push(decision),
-            Err(ambiguous) if ambiguous.kind() == ErrorKind::Call => return Err(ambiguous.in_file(path)),
+            Err(ambiguous) if ambiguous.kind() == ErrorKind::Call => {
+                return Err(ambiguous.at(input.describe()));
+            }
             Err(error) => unknown.push(error),
         }
     }
     let warning = unknown.first().map(|first| {
-        let (path, count, problem) = (path.display(), unknown.len(), first.problem());
+        let (path, count, problem) = (input.describe(), unknown.len(), first.problem());
         format!("{path}: decisions on unknown records, left out: {count} ({problem}); if an input was renamed, give its old name with --source")
     });
     Ok((known, warning))
 }
 
-fn read(path: &Path, directory: &Directory) -> Result<Vec<Result<Decision>>> {
-    read_plain(path).and_then(|file| labels_in(&file, directory)).map_err(|error| error.in_file(path))
+fn read(input: &Input, directory: &Directory) -> Result<Vec<Result<Decision>>> {
+    input
+        .read_plain()
+        .and_then(|file| labels_in(&file, directory))
+        .map_err(|error| error.at(input.describe()))
 }
 
 /// Each labelled row, or else why its records were not found.

@@ -72,7 +72,7 @@ impl<'a> Chooser<'a> {
                     |row, column: &Texts| column.get(row).map_or(0, |text| text.trim().chars().count());
                 rows.map(|row| columns.iter().map(|column| length(row, column) as i64).sum()).collect()
             }
-            MergeRule::Newest(column) => recency(&table.column(column)?, table.date_order)?,
+            MergeRule::Newest(column) => recency(&table.column(column)?, table.date_order_of(column))?,
             MergeRule::SourcePriority(names) => source_ranks(names, table)?,
         };
         Ok(Self { digests: Digest::of_rows(columns, table.len()), rule, ranks })

@@ -56,6 +56,8 @@ impl<'a> Scorer<'a> {
         const BATCHES: usize = 32;
         let (batches, least_odds) = (Batch::count(candidates), floor.exp2());
         let score_chunk = |(memos, scratch): &mut (Memos, Batch), chunk: usize| {
+            // Before the work, so that a listener that stops the run is spared it.
+            advance(BATCHES * Batch::PROFILES);
             let (mut edges, mut histogram) = (Vec::new(), Histogram::default());
             for number in chunk * BATCHES..batches.min((chunk + 1) * BATCHES) {
                 let batch = compared.get(number).unwrap_or_else(|| {
@@ -70,7 +72,6 @@ impl<'a> Scorer<'a> {
                     }
                 }
             }
-            advance(BATCHES * Batch::PROFILES);
             edges.shrink_to_fit();
             (edges, histogram)
         };

@@ -7,7 +7,7 @@ use crate::cluster::Entities;
 use crate::config::{Config, MergeOptions};
 use crate::field::Profiles;
 use crate::model::{Edge, Scorer, probability};
-use crate::table::{Table, take_or_null};
+use crate::table::Table;
 use crate::{Result, merge};
 
 fn integers(name: &str, values: impl Iterator<Item = i64>) -> Column {
@@ -17,15 +17,6 @@ fn integers(name: &str, values: impl Iterator<Item = i64>) -> Column {
 fn floats(name: &str, values: impl Iterator<Item = Option<f64>>) -> Column {
     Float64Chunked::with_chunk(name.into(), values.collect::<polars_arrow::array::Float64Array>())
         .into_column()
-}
-
-/// The sources and the ids of some rows.
-fn records(table: &Table, names: [&str; 2], rows: &[Option<u32>]) -> Result<[Column; 2]> {
-    let all: Vec<&str> = table.sources.iter().map(|source| source.name.as_str()).collect();
-    let sources: Vec<Option<u32>> =
-        rows.iter().map(|row| row.map(|row| table.source_of(row) as u32)).collect();
-    let sources = take_or_null(&Series::new(names[0].into(), all), &sources)?;
-    Ok([sources.into_column(), take_or_null(&table.ids, rows)?.with_name(names[1].into()).into_column()])
 }
 
 pub(super) fn deduplicated(table: &Table, entities: &Entities, options: &MergeOptions) -> Result<DataFrame> {
@@ -42,13 +33,12 @@ pub(super) fn clusters(table: &Table, entities: &Entities) -> Result<DataFrame> 
     let canonical =
         |row: u32| Some(entities.rows[entities.of_row[row as usize]][0]).filter(|&first| first != row);
     let mut columns =
-        Vec::from(records(table, ["source", "id"], &rows.clone().map(Some).collect::<Vec<_>>())?);
+        Vec::from(table.record_columns(["source", "id"], &rows.clone().map(Some).collect::<Vec<_>>())?);
     columns.push(integers("cluster_id", entities.of_row.iter().map(|&entity| entities.id(entity).into())));
-    columns.extend(records(
-        table,
-        ["canonical_source", "canonical_id"],
-        &rows.map(canonical).collect::<Vec<_>>(),
-    )?);
+    columns.extend(
+        table
+            .record_columns(["canonical_source", "canonical_id"], &rows.map(canonical).collect::<Vec<_>>())?,
+    );
     columns.push(floats("match_probability", entities.strongest_link.iter().map(|link| link.map(f64::from))));
     Ok(DataFrame::new(table.len(), columns)?)
 }
@@ -78,9 +68,11 @@ pub(super) fn pairs(
     let pairs: Vec<_> = described.filter(|&(_, _, weight)| weight >= config.output.pairs_floor).collect();
 
     let side = |side: usize| pairs.iter().map(|(rows, ..)| Some(rows[side])).collect::<Vec<_>>();
-    let mut columns =
-        [records(table, ["source_l", "id_l"], &side(0))?, records(table, ["source_r", "id_r"], &side(1))?]
-            .concat();
+    let mut columns = [
+        table.record_columns(["source_l", "id_l"], &side(0))?,
+        table.record_columns(["source_r", "id_r"], &side(1))?,
+    ]
+    .concat();
     columns.push(floats("match_weight", pairs.iter().map(|&(.., weight)| Some(weight))));
     columns.push(floats("match_probability", pairs.iter().map(|&(.., weight)| Some(probability(weight)))));
     for (at, (comparison, levels)) in config.comparisons.iter().zip(scorer.comparers.levels()).enumerate() {

@@ -20,7 +20,7 @@ pub struct Job {
     pub(crate) model: Option<Model>,
     pub(crate) keep_pairs: bool,
     pub(crate) earlier: Option<PathBuf>,
-    pub(crate) decisions: Option<PathBuf>,
+    pub(crate) decisions: Option<Input>,
     pub(crate) listener: Listener,
     pub(crate) config: Option<Config>,
     semantic: bool,
@@ -93,7 +93,12 @@ impl Job {
 
     /// Obeys the decisions in a file, in place of any that [`Job::after`] would find.
     pub fn decisions(self, file: impl Into<PathBuf>) -> Self {
-        Self { decisions: Some(file.into()), ..self }
+        self.decisions_in(Input::path(file))
+    }
+
+    /// The same, from any input, such as [`Outcome::review_queue`] with its labels filled in.
+    pub fn decisions_in(self, input: Input) -> Self {
+        Self { decisions: Some(input), ..self }
     }
 
     /// Limits the threads. Zero, the default, means one for each core.
@@ -101,7 +106,8 @@ impl Job {
         Self { threads, ..self }
     }
 
-    /// Calls `listener`, from any thread, as each stage starts and advances.
+    /// Calls `listener`, from any thread, as each stage starts and advances. If it unwinds, the run
+    /// stops there and changes nothing.
     pub fn on_progress(self, listener: impl Fn(&Progress) + Send + Sync + 'static) -> Self {
         Self { listener: Box::new(listener), ..self }
     }
@@ -118,7 +124,7 @@ impl Job {
         }
         let pool = self.pool()?;
         let results = pool.install(|| run::run(self))?;
-        Ok(Outcome { results, pool })
+        Ok(Outcome::new(results, pool))
     }
 
     pub(crate) fn pool(&self) -> Result<Arc<rayon::ThreadPool>> {

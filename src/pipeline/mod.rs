@@ -4,6 +4,7 @@ mod frames;
 mod job;
 mod kept;
 mod matching;
+mod newcomers;
 mod outcome;
 mod progress;
 #[cfg(feature = "benchmarks")]
@@ -11,11 +12,13 @@ pub mod rehearsal;
 mod run;
 mod saved;
 mod scoring;
+mod study;
 mod summary;
 
 pub use job::Job;
 pub(crate) use kept::{Kept, Manifest};
 pub(crate) use matching::{Matching, recipes};
+pub use newcomers::Score;
 pub use outcome::Outcome;
 pub use progress::Progress;
 pub(crate) use progress::{Listener, Stages};

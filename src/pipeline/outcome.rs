@@ -3,12 +3,14 @@
 use std::fmt;
 use std::io::Write;
 use std::path::Path;
-use std::sync::Arc;
+use std::sync::{Arc, OnceLock};
 use std::time::Instant;
 
 use polars::prelude::DataFrame;
 
+use super::newcomers::Scales;
 use super::run::Results;
+use super::study::Restored;
 use super::{Summary, kept};
 use crate::config::{Config, OutputFormat};
 use crate::model::Model;
@@ -23,9 +25,15 @@ const TABLES: [&str; 4] = ["deduplicated", "clusters", "pairs", "changes"];
 pub struct Outcome {
     pub(super) results: Results,
     pub(super) pool: Arc<rayon::ThreadPool>,
+    pub(super) restored: OnceLock<Restored>,
+    pub(super) scales: OnceLock<Scales>,
 }
 
 impl Outcome {
+    pub(super) fn new(results: Results, pool: Arc<rayon::ThreadPool>) -> Self {
+        Self { results, pool, restored: OnceLock::new(), scales: OnceLock::new() }
+    }
+
     /// One row per entity: `cluster_id`, `record_count`, then the input's columns.
     pub fn deduplicated(&self) -> &DataFrame {
         self.results.nested.as_ref().unwrap_or(&self.results.deduplicated)
@@ -54,6 +62,11 @@ impl Outcome {
     /// Counts, times and warnings.
     pub fn summary(&self) -> &Summary {
         &self.results.matched.summary
+    }
+
+    /// The text of `report.html`.
+    pub fn report(&self) -> &str {
+        &self.results.matched.report
     }
 
     /// Writes every file into a folder. If any cannot be written, the folder keeps what it had.
@@ -100,7 +113,7 @@ impl Outcome {
         if self.config().input.rejects {
             staging.write("rejects.csv", |file| write_csv(&Reject::frame(&table.notes.rejects)?, file))?;
         }
-        staging.write("report.html", |file| file.write_all(matched.report.as_bytes()))?;
+        staging.write("report.html", |file| file.write_all(self.report().as_bytes()))?;
         staging.write("model.json", |file| file.write_all(self.model().to_json().as_bytes()))?;
         staging.write("config.toml", |file| file.write_all(self.config().to_toml().as_bytes()))?;
         let mut summary = self.summary().clone();

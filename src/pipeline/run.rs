@@ -9,7 +9,7 @@ use super::matching::{Matched, Matching};
 use super::progress::Stages;
 use super::{Job, frames};
 use crate::labels::{self, Label};
-use crate::table::{Directory, Table, nest};
+use crate::table::{Directory, Input, Table, nest};
 use crate::{Result, semantic};
 
 pub(super) struct Results {
@@ -60,13 +60,17 @@ impl Results {
 fn read_decisions(job: &Job, table: &mut Table) -> Result<Vec<Label>> {
     let usual =
         job.earlier.as_ref().map(|folder| folder.join(labels::DECISIONS_FILE)).filter(|file| file.exists());
-    let Some(file) = job.decisions.as_ref().or(usual.as_ref()) else { return Ok(Vec::new()) };
-    let (decisions, warning) = labels::read_decisions(file, &Directory::of(table)?)?;
-    let is_another = |usual: &&PathBuf| usual.canonicalize().ok() != file.canonicalize().ok();
+    let Some(input) = job.decisions.clone().or(usual.as_ref().map(Input::path)) else {
+        return Ok(Vec::new());
+    };
+    let (decisions, warning) = labels::read_decisions(&input, &Directory::of(table)?)?;
+    let is_another = |usual: &&PathBuf| {
+        usual.canonicalize().ok() != input.file().and_then(|file| file.canonicalize().ok())
+    };
     let passed_over = usual.as_ref().filter(is_another);
     let passed_over =
         passed_over.map(|usual| format!("{} is not obeyed, as other decisions were named", usual.display()));
     table.notes.warnings.extend(warning.into_iter().chain(passed_over));
-    table.files.push(file.clone());
+    table.files.extend(input.file().map(Into::into));
     Ok(decisions.into_iter().map(|decision| decision.label).collect())
 }

@@ -8,17 +8,13 @@ use std::sync::Arc;
 use polars::prelude::DataFrame;
 
 use super::kept::Kept;
-use super::matching::{Matched, describe, recipes};
+use super::matching::{Matched, describe};
 use super::run::Results;
-use super::{Outcome, Stages, Summary, frames};
-use crate::block::Population;
-use crate::cluster::Rules;
-use crate::compare::Comparers;
+use super::study::list_pairs;
+use super::{Outcome, Stages, Summary};
 use crate::field::Profiles;
 use crate::findings::Findings;
 use crate::labels::{Book, DECISIONS_FILE, DecisionsFile};
-use crate::model::{Sample, Scorer};
-use crate::packed::Lists;
 use crate::report::Blocking;
 use crate::table::Table;
 use crate::{Result, semantic};
@@ -37,12 +33,8 @@ impl SavedRun {
     /// Opens the folder that a run was written into.
     pub fn open(folder: impl AsRef<Path>) -> Result<Self> {
         let (table, mut kept) = Kept::read(folder.as_ref())?;
-        let count = kept.profile_of.iter().max().map_or(0, |&last| last as usize + 1);
-        let records =
-            Lists::grouped(count, table.order.iter().map(|&row| (kept.profile_of[row as usize], row)));
-        let mut profiles = Profiles::restore(&table, recipes(&kept.manifest.config), records)?
-            .counted_by(kept.census.as_ref());
-        semantic::embed(&mut profiles, &kept.manifest.config, take(&mut kept.vectors), &|_, _| ())?;
+        let vectors = take(&mut kept.vectors);
+        let profiles = kept.profiles(&table, kept.census.as_ref(), vectors)?;
         Ok(Self {
             book: Box::new(DecisionsFile(folder.as_ref().join(DECISIONS_FILE))),
             table,
@@ -68,12 +60,8 @@ impl SavedRun {
         let scores = &self.kept.manifest.scores;
         let (pairs, (summary, report)) = stages.run("report", || {
             self.study(|findings| {
-                let Findings { table, profiles, scorer, config, .. } = findings;
                 let candidates = findings.candidates()?;
-                // A store keeps only the likely pairs.
-                let score =
-                    || scorer.edges(&candidates, Sample::default(), config.output.pairs_floor, |_| ()).0;
-                let pairs = keep_pairs.then(|| frames::pairs(table, profiles, scorer, &score(), config));
+                let pairs = keep_pairs.then(|| list_pairs(findings, &candidates));
                 let blocking = Blocking::survey(candidates, findings.edges, findings.rules);
                 let mut summary = Summary::new(findings, scores, blocking.reports(), Vec::new(), false);
                 amend(&mut summary);
@@ -82,29 +70,11 @@ impl SavedRun {
         })?;
         self.kept.vectors = semantic::take_vectors(self.profiles, &self.kept.manifest.config);
         let results = Results::of(self.table, Matched { kept: self.kept, pairs, summary, report }, stages)?;
-        Ok(Outcome { results: Results { changes: Some(changes), ..results }, pool })
+        Ok(Outcome::new(Results { changes: Some(changes), ..results }, pool))
     }
 
     pub(crate) fn study<T>(&self, look: impl FnOnce(&Findings) -> Result<T>) -> Result<T> {
-        let Self { table, profiles, kept: Kept { manifest, profile_of, entities, edges, joins, .. }, .. } =
-            self;
-        let (config, model) = (&manifest.config, &manifest.scores.model);
-        let scorer = &Scorer::new(model, Comparers::new(config, profiles))?;
-        let population = &Population::new(table, profiles, manifest.is_link);
-        let rules = &Rules::new(config, profiles, manifest.constraints.clone(), manifest.one_to_one);
-        look(&Findings {
-            table,
-            config,
-            model,
-            profiles,
-            profile_of,
-            population,
-            scorer,
-            rules,
-            edges,
-            joins,
-            entities,
-        })
+        self.kept.study(&self.table, &self.profiles, look)
     }
 }
 

@@ -18,7 +18,7 @@ use crate::pipeline::{Stages, Summary};
 use crate::semantic::Work;
 use crate::table::Batch;
 use crate::warehouse::Server;
-use crate::{Error, Outcome, Result, clock, semantic};
+use crate::{Error, Input, Outcome, Result, clock, semantic};
 
 pub(super) fn run(sync: &SyncJob, pool: &Arc<rayon::ThreadPool>) -> Result<Synced> {
     let (job, store) = (&sync.job, &sync.store);
@@ -80,10 +80,10 @@ fn check(sync: &SyncJob) -> Result<Option<i64>> {
 fn verdicts(sync: &SyncJob, ledger: &mut Ledger, tracked: &mut Tracked) -> Result<Verdicts> {
     let mut verdicts = Verdicts::read(ledger)?;
     let usual = sync.job.earlier.as_ref().or(sync.folder.as_ref()).map(|folder| folder.join(DECISIONS_FILE));
-    if let Some(file) = sync.job.decisions.clone().or(usual.filter(|file| file.exists())) {
+    if let Some(input) = sync.job.decisions.clone().or(usual.filter(|file| file.exists()).map(Input::path)) {
         let directory = Roll::read(ledger, Some(tracked))?.directory(ledger);
-        tracked.warnings.extend(verdicts.import(ledger, &file, &directory)?);
-        tracked.batch.table.files.push(file);
+        tracked.warnings.extend(verdicts.import(ledger, &input, &directory)?);
+        tracked.batch.table.files.extend(input.file().map(Into::into));
     }
     Ok(verdicts)
 }

@@ -1,7 +1,6 @@
 //! Reviewers' decisions, as a store keeps them.
 
 use std::fmt;
-use std::path::Path;
 
 use foldhash::{HashMap, HashSet};
 use indexmap::IndexMap;
@@ -11,6 +10,7 @@ use super::database::tables::VERDICTS;
 use super::database::{Access, Action, row};
 use super::ledger::Ledger;
 use super::state::State;
+use crate::Input;
 use crate::labels::{Book, Decision, Label, Resolution, read_decisions};
 use crate::table::{Directory, Table};
 use crate::{Error, Result};
@@ -56,10 +56,10 @@ impl Verdicts {
     pub fn import(
         &mut self,
         ledger: &mut Ledger,
-        file: &Path,
+        input: &Input,
         directory: &Directory,
     ) -> Result<Option<String>> {
-        let (decisions, warning) = read_decisions(file, directory)?;
+        let (decisions, warning) = read_decisions(input, directory)?;
         let dated: HashSet<_> =
             self.0.iter().map(|known| (known.triple(), &known.reviewer, known.time)).collect();
         let held: HashMap<_, _> =

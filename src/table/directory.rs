@@ -4,17 +4,17 @@ use std::fmt;
 use std::path::Path;
 
 use foldhash::HashMap;
-use polars::prelude::Series;
+use polars::prelude::{Column, IntoColumn, NamedFrom, Series};
 use serde::Serialize;
 
 use super::flatten::Flat;
 use super::write::unguarded;
-use super::{Source, Table, Texts, read, take};
+use super::{Source, Table, Texts, read, take, take_or_null};
 use crate::config::InputOptions;
 use crate::{Error, Result};
 
 /// A file that is about records, rather than of them.
-pub(crate) struct Plain(Flat);
+pub(crate) struct Plain(pub(super) Flat);
 
 pub(crate) fn read_plain(path: &Path) -> Result<Plain> {
     let read = read::file(path, &InputOptions::default());
@@ -51,6 +51,15 @@ impl fmt::Display for RecordName {
 }
 
 impl Table {
+    /// The sources and the ids of some rows, as two named columns.
+    pub fn record_columns(&self, names: [&str; 2], rows: &[Option<u32>]) -> Result<[Column; 2]> {
+        let all: Vec<&str> = self.sources.iter().map(|source| source.name.as_str()).collect();
+        let sources: Vec<Option<u32>> =
+            rows.iter().map(|row| row.map(|row| self.source_of(row) as u32)).collect();
+        let sources = take_or_null(&Series::new(names[0].into(), all), &sources)?;
+        Ok([sources.into_column(), take_or_null(&self.ids, rows)?.with_name(names[1].into()).into_column()])
+    }
+
     pub fn record_names(&self, rows: &[u32]) -> Result<Vec<RecordName>> {
         let ids = Texts::of(&take(&self.ids, rows)?)?;
         let name = |(&row, id): (&u32, Option<&str>)| RecordName {

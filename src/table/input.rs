@@ -4,6 +4,7 @@ use std::path::{Path, PathBuf};
 
 use polars::prelude::DataFrame;
 
+use super::directory::{Plain, read_plain};
 use super::flatten::Flat;
 use super::read::{self, Selection};
 use crate::config::InputOptions;
@@ -65,12 +66,20 @@ impl Input {
         }
     }
 
-    pub(super) fn is_file(&self, file: &Path) -> bool {
-        matches!(&self.origin, Origin::Path(path) if path == file)
+    /// Reads it as a table about records, rather than of them.
+    pub(crate) fn read_plain(&self) -> Result<Plain> {
+        match self.file() {
+            Some(path) => read_plain(path),
+            None => self.read(&InputOptions::default(), &mut Vec::new()).map(Plain),
+        }
+    }
+
+    pub(crate) fn file(&self) -> Option<&Path> {
+        if let Origin::Path(path) = &self.origin { Some(path) } else { None }
     }
 
     /// The input as an error names it.
-    pub(super) fn describe(&self) -> String {
+    pub(crate) fn describe(&self) -> String {
         match &self.origin {
             Origin::Path(path) => path.display().to_string(),
             Origin::Frame(_) => self.name.clone().unwrap_or_else(|| self.stem()),

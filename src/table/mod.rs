@@ -10,6 +10,7 @@ mod ids;
 mod input;
 mod limits;
 mod nest;
+mod newcomers;
 mod notes;
 mod read;
 mod schema;
@@ -68,12 +69,17 @@ pub(crate) struct Table {
     pub renamed: Vec<Renamed>,
     /// How dates are written, if the user has said.
     pub date_order: Option<DateOrder>,
+    /// Failing that, how they are written in the larger input that these records belong to.
+    pub date_orders: DateOrders,
     /// The files that were read.
     pub files: Vec<PathBuf>,
     /// The one Parquet file that holds just these columns and rows, if there is one.
     original: Option<Original>,
     pub notes: Notes,
 }
+
+/// By column.
+pub(crate) type DateOrders = HashMap<String, DateOrder>;
 
 pub(crate) struct Source {
     pub name: String,
@@ -114,7 +120,7 @@ impl Table {
             parts.push((name, part, found));
         }
         let mut table = Self::of_parts(parts, files, options.date_order)?;
-        let is_only_input = |file: &Original| matches!(inputs, [only] if only.is_file(&file.path));
+        let is_only_input = |file: &Original| matches!(inputs, [only] if only.file() == Some(&file.path));
         table.original = table.notes.originals.pop().filter(is_only_input);
         Ok(table)
     }
@@ -164,6 +170,7 @@ impl Table {
             order,
             renamed,
             date_order,
+            date_orders: DateOrders::default(),
             files,
             notes: whole.notes,
         })
@@ -171,6 +178,10 @@ impl Table {
 
     pub fn len(&self) -> usize {
         self.frame.height()
+    }
+
+    pub fn date_order_of(&self, column: &str) -> Option<DateOrder> {
+        self.date_order.or_else(|| self.date_orders.get(column).copied())
     }
 
     pub fn source_of(&self, row: u32) -> usize {

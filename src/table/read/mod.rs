@@ -15,6 +15,7 @@ mod warehouse;
 use std::path::{Path, PathBuf};
 
 use rayon::prelude::*;
+use serde_json::value::RawValue;
 
 use stream::Stream;
 pub(super) use stream::{STANDARD_INPUT, without_compression};
@@ -53,6 +54,13 @@ pub(super) fn file(path: &Path, options: &InputOptions) -> Result<Flat> {
     }?;
     flat.check_limits()?;
     Ok(flat)
+}
+
+/// A record for each JSON object.
+pub(super) fn objects(objects: &[Box<RawValue>]) -> Result<Flat> {
+    let mut records = json_columns::Records::default();
+    objects.iter().try_for_each(|object| records.push(&json_node::Members::of(object)?))?;
+    records.finish()
 }
 
 fn format_by_extension(path: &Path) -> Option<Format> {

@@ -1,0 +1,26 @@
+"""Finds the records that describe the same thing and folds them into one, with no labels and no config."""
+
+from onefold._evaluation import Evaluation, evaluate
+from onefold._jobs import dedupe, link, sync
+from onefold._native import VERSION, Model
+from onefold._pages import Explanation, Report
+from onefold._results import Result, Score, Synced
+from onefold.errors import (
+    BusyError,
+    CallError,
+    ConfigError,
+    DatabaseError,
+    InputError,
+    InternalError,
+    OnefoldError,
+    OnefoldWarning,
+    OutputError,
+    ServiceError,
+)
+
+__version__ = VERSION
+__all__ = [
+    "BusyError", "CallError", "ConfigError", "DatabaseError", "Evaluation", "Explanation", "InputError",
+    "InternalError", "Model", "OnefoldError", "OnefoldWarning", "OutputError", "Report", "Result", "Score",
+    "ServiceError", "Synced", "dedupe", "evaluate", "link", "sync",
+]

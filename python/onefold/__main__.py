@@ -1,0 +1,16 @@
+"""The `onefold` command."""
+
+import signal
+import sys
+
+from onefold import _native
+
+
+def main() -> None:
+    # Python's own handler would only be heard once the command had ended.
+    signal.signal(signal.SIGINT, signal.SIG_DFL)
+    sys.exit(_native.command(["onefold", *sys.argv[1:]]))
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,74 @@
+"""A run measured against what is known to be true."""
+
+from __future__ import annotations
+
+import json
+from typing import TYPE_CHECKING, Any
+
+from onefold import _native
+from onefold._frames import Data, Path, listing
+from onefold._results import Result
+from onefold.errors import CallError
+
+if TYPE_CHECKING:
+    import polars as pl
+
+
+class Evaluation:
+    """Pairwise precision, recall and F1. It prints as `onefold evaluate` does."""
+
+    def __init__(self, native: _native.Evaluation) -> None:
+        self._native = native
+        figures = self.to_dict()
+        self.precision: float = figures["precision"]
+        self.recall: float = figures["recall"]
+        self.f1: float = figures["f1"]
+
+    @property
+    def curve(self) -> pl.DataFrame:
+        """`precision`, `recall` and `f1` for the clusters that each `threshold` would give."""
+        import polars as pl
+
+        return pl.DataFrame(self.to_dict()["curve"])
+
+    def to_dict(self) -> dict[str, Any]:
+        """All that `evaluation.json` holds."""
+        return dict(json.loads(self._native.json()))
+
+    def write(self, dir: Path) -> None:
+        """Writes `evaluation.json` and `evaluation.svg`."""
+        self._native.write(dir)
+
+    def __repr__(self) -> str:
+        return self._native.text()
+
+
+def evaluate(
+    run: Result | Path,
+    truth: Data | None = None,
+    *,
+    labels: Data | None = None,
+    entity: str | None = None,
+    precision: float | None = None,
+    threshold: float | None = None,
+) -> Evaluation:
+    """Measures a result, or the run in a folder.
+
+    `truth` has `id` and `entity`, unless `entity` names another column. `labels` has `id_l`, `id_r`
+    and `label`. The lowest threshold that reaches `precision` is sought, and with `threshold` the
+    clusters that it would give are measured in place of the run's.
+    """
+    if truth is not None and labels is None:
+        known = listing(truth, "truth")
+    elif labels is not None and truth is None:
+        known = listing(labels, "labels")
+    else:
+        raise CallError("a run is measured against one thing\n  help: give either truth or labels")
+    yardstick = {
+        "known": known,
+        "is_pairs": truth is None,
+        "entity": entity,
+        "precision": precision,
+        "threshold": threshold,
+    }
+    return Evaluation(_native.evaluate(run._outcome if isinstance(run, Result) else run, yardstick))

@@ -1,0 +1,172 @@
+"""`dedupe`, `link` and `sync`."""
+
+from __future__ import annotations
+
+import datetime
+import warnings
+from collections.abc import Iterable, Mapping, Sequence
+from typing import Any
+
+from onefold import _frames, _native, _progress
+from onefold._frames import Data, Path, Source
+from onefold._native import Model
+from onefold._progress import Listener
+from onefold._results import Result, Synced
+from onefold._terms import Config, terms
+from onefold.errors import CallError, OnefoldWarning
+
+
+def dedupe(
+    data: Data | Sequence[Data],
+    config: Config | None = None,
+    model: Model | Path | None = None,
+    *,
+    id: str | Sequence[str] | None = None,
+    source: str | Sequence[str] | None = None,
+    threshold: float | None = None,
+    decisions: Data | None = None,
+    settings: Mapping[str, Any] | None = None,
+    pairs: bool = False,
+    semantic: bool = False,
+    threads: int | None = None,
+    progress: bool | Listener = True,
+) -> Result:
+    """Finds duplicates within and across the inputs.
+
+    Args:
+        data: A path or an Arrow-compatible frame, or a list of them. Each is one source.
+        config: A TOML file, or its sections as a dict. What it leaves out is inferred.
+        model: An earlier result's `.model`, or its file. Nothing is then trained.
+        id: The column or columns that tell records apart. By default `id`, else the row number.
+        source: A name for each input.
+        threshold: The match probability from which records merge.
+        decisions: Pairs to obey, with `id_l`, `id_r` and `label`.
+        settings: Single keys to set in any config, such as `{"input.encoding": "windows-1252"}`.
+        pairs: Whether to keep the scored pairs, so that `write` writes them.
+        semantic: Whether to match by meaning too.
+        threads: How many to use. By default, one per core.
+        progress: Whether a long run shows its stage, or a function of the stage and its share done.
+    """
+    how = terms(config, model, id, threshold, settings)
+    return _run(_request(_frames.sources(data, source), how, decisions, pairs, semantic, threads), progress)
+
+
+def link(
+    left: Data,
+    right: Data,
+    config: Config | None = None,
+    model: Model | Path | None = None,
+    *,
+    one_to_one: bool = False,
+    id: str | Sequence[str] | None = None,
+    source: Sequence[str] | None = None,
+    threshold: float | None = None,
+    decisions: Data | None = None,
+    settings: Mapping[str, Any] | None = None,
+    pairs: bool = False,
+    semantic: bool = False,
+    threads: int | None = None,
+    progress: bool | Listener = True,
+) -> Result:
+    """Matches the records of one input with those of another.
+
+    With `one_to_one`, each record has at most one partner. Frames are the sources `left` and `right`
+    unless `source` names them. The rest is as for `dedupe`.
+    """
+    sides = zip(_frames.sources([left, right], source), ("left", "right"), strict=True)
+    inputs = [
+        (origin, side if name is None and isinstance(origin, _native.Frame) else name)
+        for (origin, name), side in sides
+    ]
+    request = _request(inputs, terms(config, model, id, threshold, settings), decisions, pairs, semantic, threads)
+    return _run(request | {"is_link": True, "one_to_one": one_to_one}, progress)
+
+
+def sync(
+    data: Data | Sequence[Data] | None,
+    store: Path,
+    config: Config | None = None,
+    model: Model | Path | None = None,
+    *,
+    snapshot: bool = False,
+    as_of: str | datetime.date | None = None,
+    retrain: bool = False,
+    rematch: bool = False,
+    force: bool = False,
+    wait: float = 10,
+    tables: bool = True,
+    id: str | Sequence[str] | None = None,
+    source: str | Sequence[str] | None = None,
+    threshold: float | None = None,
+    decisions: Data | None = None,
+    settings: Mapping[str, Any] | None = None,
+    pairs: bool = False,
+    semantic: bool = False,
+    threads: int | None = None,
+    progress: bool | Listener = True,
+) -> Synced:
+    """Brings records into a store, in one transaction, and matches only what is new or changed.
+
+    Args:
+        data: As for `dedupe`. With None, only decisions and settings are applied.
+        store: A SQLite file or a `postgres://` URL.
+        snapshot: Whether each input is the whole of its source, so that records it lacks are missing.
+        as_of: The date or time of the run. By default, now.
+        retrain: Whether to train again, or change to `model`, and match all records again.
+        rematch: Whether to match all records again with the store's model and frequencies.
+        force: Accept a snapshot that lacks most of the store, an earlier date or another id column.
+        wait: How many seconds to wait for another run on the store.
+        tables: Whether to gather the whole store's results, which takes about as long as a `dedupe`.
+            Without them, the result has only `.changes` and `.summary`.
+    """
+    inputs = _frames.sources([] if data is None else data, source)
+    request = _request(inputs, terms(config, model, id, threshold, settings), decisions, pairs, semantic, threads)
+    options = {
+        "store": store,
+        "wait": wait,
+        "snapshot": snapshot,
+        "as_of": as_of.isoformat() if isinstance(as_of, datetime.date) else as_of,
+        "retrain": retrain,
+        "rematch": rematch,
+        "force": force,
+        "tables": tables,
+    }
+    with _progress.shown(progress) as show:
+        figures, changes, outcome = _native.sync(request, options, show)
+    _warn(figures["warnings"], depth=1)
+    return Synced(figures, changes, outcome)
+
+
+def _request(
+    inputs: list[Source],
+    how: dict[str, Any],
+    decisions: Data | None,
+    pairs: bool,
+    semantic: bool,
+    threads: int | None,
+) -> dict[str, Any]:
+    if threads is not None and not 0 < threads < 2**16:
+        raise CallError(f"cannot use {threads} threads\n  help: give 1 or more, or None for one per core")
+    return {
+        "inputs": inputs,
+        "is_link": False,
+        "one_to_one": False,
+        "terms": how,
+        "decisions": None if decisions is None else _frames.listing(decisions, "decisions"),
+        "pairs": pairs,
+        "semantic": semantic,
+        "threads": threads or 0,
+    }
+
+
+def _run(request: dict[str, Any], progress: bool | Listener) -> Result:
+    with _progress.shown(progress) as show:
+        result = Result(_native.run(request, show), has_decisions=request["decisions"] is not None)
+    _warn(result.summary["warnings"], depth=2)
+    return result
+
+
+def _warn(messages: Iterable[str], depth: int) -> None:
+    """`depth` is how many of onefold's functions lie between this one and the user's line."""
+    for message in messages:
+        warnings.warn(message, OnefoldWarning, stacklevel=2 + depth)

@@ -1,0 +1,136 @@
+"""What a run gives."""
+
+from __future__ import annotations
+
+import json
+import os
+import warnings
+from collections.abc import Mapping
+from dataclasses import dataclass
+from functools import cached_property
+from typing import TYPE_CHECKING, Any
+
+from onefold import _native
+from onefold._frames import Path, to_polars
+from onefold._pages import Explanation, Report
+from onefold._terms import to_json
+from onefold.errors import CallError, OnefoldWarning
+
+if TYPE_CHECKING:
+    import polars as pl
+
+
+@dataclass(frozen=True)
+class Score:
+    """How well two records match."""
+
+    match_weight: float
+    match_probability: float
+    levels: dict[str, str | None]
+    """The pair's level in each comparison, or None where there is nothing to compare."""
+
+
+class Result:
+    """The results of `dedupe` or `link`. In a notebook it displays as its report."""
+
+    def __init__(self, outcome: _native.Outcome | None, has_decisions: bool) -> None:
+        self._kept = outcome
+        self._has_decisions = has_decisions
+
+    @property
+    def _outcome(self) -> _native.Outcome:
+        if self._kept is None:
+            raise CallError("this sync did not gather the store's results\n  help: leave out tables=False")
+        return self._kept
+
+    @cached_property
+    def clusters(self) -> pl.DataFrame:
+        """One row per record, with its `cluster_id`."""
+        return to_polars(self._outcome.clusters())
+
+    @cached_property
+    def deduplicated(self) -> pl.DataFrame:
+        """One row per entity: `cluster_id`, `record_count`, then the input's columns."""
+        return to_polars(self._outcome.deduplicated())
+
+    @cached_property
+    def pairs(self) -> pl.DataFrame:
+        """The scored pairs. Unless the run had `pairs=True`, they are scored again at first use."""
+        return to_polars(self._outcome.pairs())
+
+    @cached_property
+    def review_queue(self) -> pl.DataFrame:
+        """The doubtful pairs, the most useful first. Fill in `label` and pass it as `decisions`."""
+        return to_polars(self._outcome.review_queue())
+
+    @property
+    def model(self) -> _native.Model:
+        """The model that scored the pairs."""
+        return self._outcome.model()
+
+    @property
+    def config(self) -> dict[str, Any]:
+        """A copy of the config as it was used, to edit and pass as `config`."""
+        return dict(json.loads(self._outcome.config()))
+
+    @property
+    def summary(self) -> dict[str, Any]:
+        """Counts, times and warnings, as in `summary.json`."""
+        return dict(json.loads(self._outcome.summary()))
+
+    @property
+    def report(self) -> Report:
+        """The run in pictures."""
+        return Report(self._outcome.report())
+
+    def explain(self, a: object, b: object) -> Explanation:
+        """Explains two of the run's records, each given as its id or as `"SOURCE:ID"`."""
+        return Explanation(self._outcome.explain(str(a), str(b)))
+
+    def score(self, a: Mapping[str, Any], b: Mapping[str, Any]) -> Score:
+        """Scores two new records, nested or flat, with this run's model and frequencies."""
+        if not (isinstance(a, Mapping) and isinstance(b, Mapping)):
+            raise CallError("a record is not a dict\n  help: for two of the run's own ids, call explain")
+        weight, probability, levels = self._outcome.score(to_json(a), to_json(b))
+        return Score(weight, probability, dict(levels))
+
+    def write(self, dir: Path) -> None:
+        """Writes the files that the command line would. If any fails, the folder keeps what it had."""
+        self._outcome.write(dir)
+        decisions = os.path.join(dir, "decisions.csv")
+        if os.path.exists(decisions) and not self._has_decisions:
+            message = f"{decisions} was not obeyed; pass it as `decisions`"
+            warnings.warn(message, OnefoldWarning, stacklevel=2)
+
+    def __repr__(self) -> str:
+        return "<onefold.Result: {records:,} records in {clusters:,} entities>".format(**self.summary)
+
+    def _repr_html_(self) -> str | None:
+        return self.report._repr_html_()
+
+
+class Synced(Result):
+    """The results of `sync`: what it did, and all that a `Result` has for the whole store."""
+
+    def __init__(self, figures: dict[str, Any], changes: _native.Frame, outcome: _native.Outcome | None) -> None:
+        super().__init__(outcome, has_decisions=True)
+        self._figures = figures
+        self._changes = changes
+
+    @cached_property
+    def changes(self) -> pl.DataFrame:
+        """`source`, `id` and `change` for each record of the inputs, and each missing one."""
+        return to_polars(self._changes)
+
+    @property
+    def summary(self) -> dict[str, Any]:
+        """Also counts what is `new`, `changed`, `unchanged` and `missing`, and the `merges` and `splits`."""
+        return self._figures | (super().summary if self._kept else {})
+
+    def __repr__(self) -> str:
+        batch = "{new:,} new, {changed:,} changed, {unchanged:,} unchanged, {missing:,} missing"
+        store = "{records:,} records in {clusters:,} entities"
+        return f"<onefold.Synced: {batch}; {store}>".format(**self._figures)
+
+    def _repr_html_(self) -> str | None:
+        return None

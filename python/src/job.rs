@@ -1,0 +1,108 @@
+//! Runs a dedupe, a link or a sync.
+
+use std::path::PathBuf;
+use std::sync::Arc;
+use std::time::Duration;
+
+use onefold::{Input, Job, Store};
+use pyo3::prelude::*;
+use pyo3::types::PyDict;
+
+use crate::errors::CallError;
+use crate::frame::Frame;
+use crate::model::Terms;
+use crate::outcome::Outcome;
+use crate::patience::{Interrupt, Watch};
+
+#[derive(FromPyObject)]
+enum Origin {
+    Frame(Py<Frame>),
+    Path(PathBuf),
+}
+
+/// An input, and its name if it has one.
+#[derive(FromPyObject)]
+pub struct Source(Origin, Option<String>);
+
+impl From<Source> for Input {
+    fn from(Source(origin, name): Source) -> Self {
+        let input = match origin {
+            Origin::Frame(frame) => Self::frame(frame.get().frame.clone()),
+            Origin::Path(path) => Self::path(path),
+        };
+        name.into_iter().fold(input, Self::named)
+    }
+}
+
+#[derive(FromPyObject)]
+#[pyo3(from_item_all)]
+pub struct Request {
+    inputs: Vec<Source>,
+    is_link: bool,
+    one_to_one: bool,
+    terms: Terms,
+    decisions: Option<Source>,
+    pairs: bool,
+    semantic: bool,
+    threads: usize,
+}
+
+impl Request {
+    fn into_job(self, watch: &Arc<Watch>) -> PyResult<Job> {
+        let inputs: Vec<Input> = self.inputs.into_iter().map(Input::from).collect();
+        let job = match &inputs[..] {
+            [left, right] if self.is_link => Job::link(left.clone(), right.clone()),
+            _ => Job::dedupe(inputs),
+        };
+        let job = self.decisions.into_iter().map(Input::from).fold(job, Job::decisions_in);
+        let job = job.one_to_one(self.one_to_one).keep_pairs(self.pairs).semantic(self.semantic);
+        self.terms.apply(job.threads(self.threads).on_progress(watch.listener()))
+    }
+}
+
+#[pyfunction]
+pub fn run(py: Python, request: Request, show: Option<&Bound<PyAny>>) -> PyResult<Outcome> {
+    let watch = Arc::new(Watch::default());
+    let job = request.into_job(&watch)?;
+    watch.wait(py, Interrupt::Leaves, show, move || job.run()).map(Outcome::from)
+}
+
+#[derive(FromPyObject)]
+#[pyo3(from_item_all)]
+pub struct SyncOptions {
+    store: PathBuf,
+    wait: f64,
+    snapshot: bool,
+    as_of: Option<String>,
+    retrain: bool,
+    rematch: bool,
+    force: bool,
+    tables: bool,
+}
+
+type Synced<'py> = (Bound<'py, PyDict>, Frame, Option<Outcome>);
+
+#[pyfunction]
+pub fn sync<'py>(
+    py: Python<'py>,
+    request: Request,
+    options: SyncOptions,
+    show: Option<&Bound<PyAny>>,
+) -> PyResult<Synced<'py>> {
+    let SyncOptions { store, wait, snapshot, as_of, retrain, rematch, force, tables } = options;
+    let wait = Duration::try_from_secs_f64(wait)
+        .map_err(|_| CallError::new_err(format!("cannot wait {wait} seconds\n  help: give 0 or more")))?;
+    let watch = Arc::new(Watch::default());
+    let job = request.into_job(&watch)?.sync(Store::at(store).wait(wait));
+    let job = job.snapshot(snapshot).retrain(retrain).rematch(rematch).force(force).keep_outcome(tables);
+    let job = as_of.into_iter().fold(job, |job, time| job.as_of(time));
+    let synced = watch.wait(py, Interrupt::Waits, show, move || job.run())?;
+
+    let figures = PyDict::new(py);
+    macro_rules! copy {
+        ($($field:ident),*) => { $(figures.set_item(stringify!($field), &synced.$field)?;)* };
+    }
+    copy!(new, changed, unchanged, missing, records, clusters, pairs_compared, merges, splits);
+    copy!(review_queue, embedded, trained, warnings);
+    Ok((figures, synced.changes.into(), synced.outcome.map(Outcome::from)))
+}

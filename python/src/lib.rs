@@ -1,0 +1,43 @@
+//! `onefold._native`: the library's front door, as the Python package calls it.
+
+mod errors;
+mod frame;
+mod job;
+mod model;
+mod outcome;
+mod patience;
+mod study;
+
+#[global_allocator]
+static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
+
+#[pyo3::pymodule]
+mod _native {
+    use std::ffi::OsString;
+
+    use pyo3::prelude::*;
+
+    #[pymodule_export]
+    use crate::{
+        frame::Frame,
+        job::{run, sync},
+        model::Model,
+        outcome::Outcome,
+        study::{Evaluation, Explanation, evaluate},
+    };
+
+    #[pymodule_export]
+    const VERSION: &str = env!("CARGO_PKG_VERSION");
+
+    #[pymodule_init]
+    fn init(_: &Bound<PyModule>) -> PyResult<()> {
+        // Every panic is caught and raised, and some are only a reader's way to refuse a damaged file.
+        std::panic::set_hook(Box::new(|_| {}));
+        Ok(())
+    }
+
+    #[pyfunction]
+    fn command(py: Python, arguments: Vec<OsString>) -> u8 {
+        py.detach(|| onefold::cli::main(arguments))
+    }
+}

@@ -1,0 +1,81 @@
+//! What a run found.
+
+use std::panic::{AssertUnwindSafe, catch_unwind};
+use std::path::PathBuf;
+use std::sync::Arc;
+
+use pyo3::prelude::*;
+use serde_json::value::RawValue;
+
+use crate::errors::{fault, panic_message, raise};
+use crate::frame::Frame;
+use crate::model::Model;
+use crate::patience::{Interrupt, wait};
+use crate::study::Explanation;
+
+#[pyclass(frozen, module = "onefold._native")]
+pub struct Outcome(pub Arc<onefold::Outcome>);
+
+impl From<onefold::Outcome> for Outcome {
+    fn from(outcome: onefold::Outcome) -> Self {
+        Self(Arc::new(outcome))
+    }
+}
+
+type Score = (f64, f64, Vec<(String, Option<String>)>);
+
+#[pymethods]
+impl Outcome {
+    fn clusters(&self) -> Frame {
+        self.0.clusters().clone().into()
+    }
+
+    fn deduplicated(&self) -> Frame {
+        self.0.deduplicated().clone().into()
+    }
+
+    fn pairs(&self, py: Python) -> PyResult<Frame> {
+        let outcome = self.0.clone();
+        wait(py, Interrupt::Leaves, move || outcome.list_pairs()).map(Frame::from)
+    }
+
+    fn review_queue(&self, py: Python) -> PyResult<Frame> {
+        let outcome = self.0.clone();
+        wait(py, Interrupt::Leaves, move || outcome.review_queue()).map(Frame::from)
+    }
+
+    fn model(&self) -> Model {
+        Model(self.0.model().clone())
+    }
+
+    fn config(&self) -> PyResult<String> {
+        serde_json::to_string(self.0.config()).map_err(fault)
+    }
+
+    fn summary(&self) -> PyResult<String> {
+        serde_json::to_string(self.0.summary()).map_err(fault)
+    }
+
+    fn report(&self) -> &str {
+        self.0.report()
+    }
+
+    fn explain(&self, py: Python, a: String, b: String) -> PyResult<Explanation> {
+        let outcome = self.0.clone();
+        wait(py, Interrupt::Leaves, move || outcome.explain(&a, &b)).map(Explanation)
+    }
+
+    /// Takes two JSON objects.
+    fn score(&self, py: Python, a: &str, b: &str) -> PyResult<Score> {
+        let parse = |json| serde_json::from_str::<&RawValue>(json).map_err(fault);
+        let (a, b) = (parse(a)?, parse(b)?);
+        let score = py.detach(|| catch_unwind(AssertUnwindSafe(|| self.0.score(&a, &b))));
+        let score = score.map_err(|panic| fault(panic_message(&*panic)))?.map_err(raise)?;
+        Ok((score.match_weight, score.match_probability, score.levels))
+    }
+
+    fn write(&self, py: Python, folder: PathBuf) -> PyResult<()> {
+        let outcome = self.0.clone();
+        wait(py, Interrupt::Waits, move || outcome.write(folder))
+    }
+}

@@ -1,0 +1,84 @@
+//! Explanations and evaluations.
+
+use std::path::PathBuf;
+
+use onefold::{SavedRun, Truth};
+use pyo3::prelude::*;
+
+use crate::errors::{fault, raise};
+use crate::job::Source;
+use crate::outcome::Outcome;
+use crate::patience::{Interrupt, wait};
+
+#[pyclass(frozen, module = "onefold._native")]
+pub struct Explanation(pub onefold::Explanation);
+
+#[pymethods]
+impl Explanation {
+    fn match_weight(&self) -> f64 {
+        self.0.match_weight
+    }
+
+    fn same_cluster(&self) -> bool {
+        self.0.same_cluster
+    }
+
+    fn text(&self) -> String {
+        self.0.to_string()
+    }
+
+    fn html(&self) -> PyResult<String> {
+        self.0.to_html().map_err(raise)
+    }
+}
+
+#[pyclass(frozen, module = "onefold._native")]
+pub struct Evaluation(onefold::Evaluation);
+
+#[pymethods]
+impl Evaluation {
+    fn json(&self) -> PyResult<String> {
+        serde_json::to_string(&self.0).map_err(fault)
+    }
+
+    fn text(&self) -> String {
+        self.0.to_string()
+    }
+
+    fn write(&self, folder: PathBuf) -> PyResult<()> {
+        self.0.write(folder).map_err(raise)
+    }
+}
+
+#[derive(FromPyObject)]
+pub enum Run {
+    Here(Py<Outcome>),
+    Saved(PathBuf),
+}
+
+#[derive(FromPyObject)]
+#[pyo3(from_item_all)]
+pub struct Yardstick {
+    known: Source,
+    is_pairs: bool,
+    entity: Option<String>,
+    precision: Option<f64>,
+    threshold: Option<f64>,
+}
+
+#[pyfunction]
+pub fn evaluate(py: Python, run: Run, yardstick: Yardstick) -> PyResult<Evaluation> {
+    let Yardstick { known, is_pairs, entity, precision, threshold } = yardstick;
+    let mut truth = if is_pairs { Truth::labels_in(known.into()) } else { Truth::entities_in(known.into()) };
+    truth = entity.into_iter().fold(truth, Truth::column);
+    truth = precision.into_iter().fold(truth, Truth::precision);
+    truth = threshold.into_iter().fold(truth, Truth::threshold);
+    let evaluation = match run {
+        Run::Here(outcome) => {
+            let outcome = outcome.get().0.clone();
+            wait(py, Interrupt::Leaves, move || outcome.evaluate(&truth))
+        }
+        Run::Saved(folder) => wait(py, Interrupt::Leaves, move || SavedRun::open(folder)?.evaluate(&truth)),
+    };
+    evaluation.map(Evaluation)
+}

@@ -1,0 +1,50 @@
+//! Pairs of records as a table, for a person to label.
+
+use polars::prelude::*;
+
+use super::Findings;
+use crate::Result;
+use crate::config::same_column;
+use crate::field::Pair;
+use crate::naming::first_free;
+use crate::table::{ITEM_SEPARATOR, Texts};
+
+impl Findings<'_> {
+    /// For each pair of rows: who they are, an empty `label`, what is at stake, and the compared values.
+    pub fn questions(&self, pairs: &[Pair]) -> Result<DataFrame> {
+        let (lefts, rights): (Vec<u32>, Vec<u32>) = pairs.iter().copied().unzip();
+        let sides = [("l", lefts), ("r", rights)];
+        let mut columns = Vec::new();
+        for (side, rows) in &sides {
+            let rows = Vec::from_iter(rows.iter().copied().map(Some));
+            columns.extend(
+                self.table.record_columns([&format!("source_{side}"), &format!("id_{side}")], &rows)?,
+            );
+        }
+        columns.push(Column::full_null("label".into(), pairs.len(), &DataType::String));
+
+        let (profile, mut memos) = (|row: u32| self.profile_of[row as usize], self.scorer.comparers.memos());
+        let chance =
+            |(a, b)| self.against_rivals(a, b).unwrap_or_else(|| self.scorer.probability(a, b, &mut memos));
+        let chances: Vec<f64> = pairs.iter().map(|&(a, b)| (profile(a), profile(b))).map(chance).collect();
+        columns.push(Column::new("match_probability".into(), chances));
+        for (side, rows) in &sides {
+            let size = |&row: &u32| self.entities.rows[self.entity_of(profile(row))].len() as i64;
+            columns
+                .push(Column::new(format!("records_{side}").into(), Vec::from_iter(rows.iter().map(size))));
+        }
+
+        let mut stems = Vec::from(["source", "id", "records"].map(String::from));
+        for column in self.compared_columns() {
+            let stem = first_free(&column, |name| stems.iter().any(|taken| same_column(taken, name)));
+            for (side, rows) in &sides {
+                let texts = self.table.texts_at(&column, rows)?;
+                let shown: Texts =
+                    texts.iter().map(|text| Some(text?.replace(ITEM_SEPARATOR, "; "))).collect();
+                columns.push(shown.into_series(format!("{stem}_{side}").into()).into_column());
+            }
+            stems.push(stem);
+        }
+        Ok(DataFrame::new(pairs.len(), columns)?)
+    }
+}

@@ -1,0 +1,115 @@
+//! From what a run keeps back to its findings, whether it is on disk or still in memory.
+
+use std::sync::Arc;
+
+use polars::prelude::DataFrame;
+
+use super::kept::Kept;
+use super::matching::recipes;
+use super::{Outcome, frames};
+use crate::block::{Candidates, Population};
+use crate::cluster::Rules;
+use crate::compare::Comparers;
+use crate::field::embeddings::KnownVectors;
+use crate::field::{Census, Profiles};
+use crate::findings::Findings;
+use crate::model::{Sample, Scorer};
+use crate::packed::Lists;
+use crate::table::Table;
+use crate::{Result, semantic};
+
+impl Kept {
+    /// Cleans the records again.
+    pub(super) fn profiles(
+        &self,
+        table: &Table,
+        census: Option<&Arc<Census>>,
+        vectors: KnownVectors,
+    ) -> Result<Profiles> {
+        let count = self.profile_of.iter().max().map_or(0, |&last| last as usize + 1);
+        let records =
+            Lists::grouped(count, table.order.iter().map(|&row| (self.profile_of[row as usize], row)));
+        let mut profiles =
+            Profiles::restore(table, recipes(&self.manifest.config), records)?.counted_by(census);
+        semantic::embed(&mut profiles, &self.manifest.config, vectors, &|_, _| ())?;
+        Ok(profiles)
+    }
+
+    pub(super) fn study<T>(
+        &self,
+        table: &Table,
+        profiles: &Profiles,
+        look: impl FnOnce(&Findings) -> Result<T>,
+    ) -> Result<T> {
+        let Self { manifest, profile_of, entities, edges, joins, .. } = self;
+        let (config, model) = (&manifest.config, &manifest.scores.model);
+        let scorer = &Scorer::new(model, Comparers::new(config, profiles))?;
+        let population = &Population::new(table, profiles, manifest.is_link);
+        let rules = &Rules::new(config, profiles, manifest.constraints.clone(), manifest.one_to_one);
+        look(&Findings {
+            table,
+            config,
+            model,
+            profiles,
+            profile_of,
+            population,
+            scorer,
+            rules,
+            edges,
+            joins,
+            entities,
+        })
+    }
+}
+
+/// Scores the candidates again, because a run keeps only the likely pairs.
+pub(super) fn list_pairs(findings: &Findings, candidates: &Candidates) -> Result<DataFrame> {
+    let Findings { table, profiles, scorer, config, .. } = findings;
+    let (edges, _) = scorer.edges(candidates, Sample::default(), config.output.pairs_floor, |_| ());
+    frames::pairs(table, profiles, scorer, &edges, config)
+}
+
+/// An outcome's records, cleaned again at the first question.
+pub(super) struct Restored {
+    profiles: Profiles,
+    /// A store's, or else one that records what the questions count.
+    pub census: Arc<Census>,
+}
+
+impl Outcome {
+    /// The scored pairs. Unless the job was to keep them, they are scored again.
+    pub fn list_pairs(&self) -> Result<DataFrame> {
+        let again = || self.study(|findings| list_pairs(findings, &findings.candidates()?));
+        self.pairs().cloned().map_or_else(again, Ok)
+    }
+
+    /// The pairs that wait for review, the most useful first, each with an empty `label`.
+    pub fn review_queue(&self) -> Result<DataFrame> {
+        self.study(|findings| {
+            let edges = findings.queue().into_iter().map(|doubt| doubt.edge);
+            findings.questions(&Vec::from_iter(
+                edges.map(|edge| (findings.row_of(edge.left), findings.row_of(edge.right))),
+            ))
+        })
+    }
+
+    /// The probability from which scored pairs were kept.
+    pub(crate) fn floor(&self) -> f64 {
+        self.results.matched.kept.manifest.scores.floor
+    }
+
+    pub(crate) fn study<T: Send>(&self, look: impl FnOnce(&Findings) -> Result<T> + Send) -> Result<T> {
+        let profiles = &self.restored()?.profiles;
+        self.pool.install(|| self.results.matched.kept.study(&self.results.table, profiles, look))
+    }
+
+    pub(super) fn restored(&self) -> Result<&Restored> {
+        if let Some(restored) = self.restored.get() {
+            return Ok(restored);
+        }
+        let (table, kept) = (&self.results.table, &self.results.matched.kept);
+        let census = kept.census.clone().unwrap_or_default();
+        let profiles = self.pool.install(|| kept.profiles(table, Some(&census), kept.vectors.clone()))?;
+        Ok(self.restored.get_or_init(|| Restored { profiles, census }))
+    }
+}
