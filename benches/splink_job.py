@@ -10,6 +10,7 @@ from pathlib import Path
 import polars as pl
 import splink.comparison_library as cl
 from splink import DuckDBAPI, Linker, SettingsCreator, block_on
+from splink.internals.splink_dataframe import SplinkDataFrame
 
 import sets
 
@@ -34,7 +35,8 @@ def cleaned(records: pl.DataFrame) -> pl.DataFrame:
     )
 
 
-def deduplicate(records: Path, clusters: Path) -> None:
+def clustered(records: SplinkDataFrame) -> SplinkDataFrame:
+    """Trains, predicts and clusters, on whichever back end the cleaned records are in."""
     adjusted = [
         cl.ExactMatch(c).configure(term_frequency_adjustments=True) for c in ("postcode", "email", "phone")
     ]
@@ -54,7 +56,7 @@ def deduplicate(records: Path, clusters: Path) -> None:
             *(block_on(place, "substr(name, 1, 3)") for place in ("postcode", "town")),
         ],
     )
-    linker = Linker(DuckDBAPI().register(cleaned(sets.read_flat(records)).to_arrow()), settings)
+    linker = Linker(records, settings)
     logging.getLogger("splink").setLevel(logging.ERROR)
     linker.training.estimate_probability_two_random_records_match([block_on("name")], recall=0.7)
     linker.training.estimate_u_using_random_sampling(max_pairs=5e6, seed=1)
@@ -63,7 +65,11 @@ def deduplicate(records: Path, clusters: Path) -> None:
             block_on(key), estimate_without_term_frequencies=True, max_pairs=5e6
         )
     pairs = linker.inference.predict(threshold_match_probability=THRESHOLD)
-    found = linker.clustering.cluster_pairwise_predictions_at_threshold(pairs, THRESHOLD)
+    return linker.clustering.cluster_pairwise_predictions_at_threshold(pairs, THRESHOLD)
+
+
+def deduplicate(records: Path, clusters: Path) -> None:
+    found = clustered(DuckDBAPI().register(cleaned(sets.read_flat(records)).to_arrow()))
     found.as_duckdbpyrelation().select("id, cluster_id").write_parquet(str(clusters))
 
 

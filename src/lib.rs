@@ -48,6 +48,9 @@ mod review;
 mod seeded;
 mod semantic;
 mod splink;
+// Open to the Python package alone. It may change in any release too.
+#[doc(hidden)]
+pub mod spread;
 mod store;
 mod table;
 mod tls;

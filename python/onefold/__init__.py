@@ -20,7 +20,25 @@ from onefold.errors import (
 
 __version__ = VERSION
 __all__ = [
-    "BusyError", "CallError", "ConfigError", "DatabaseError", "Evaluation", "Explanation", "InputError",
-    "InternalError", "Model", "OnefoldError", "OnefoldWarning", "OutputError", "Report", "Result", "Score",
-    "ServiceError", "Synced", "dedupe", "evaluate", "link", "sync",
+    "BusyError",
+    "CallError",
+    "ConfigError",
+    "DatabaseError",
+    "Evaluation",
+    "Explanation",
+    "InputError",
+    "InternalError",
+    "Model",
+    "OnefoldError",
+    "OnefoldWarning",
+    "OutputError",
+    "Report",
+    "Result",
+    "Score",
+    "ServiceError",
+    "Synced",
+    "dedupe",
+    "evaluate",
+    "link",
+    "sync",
 ]

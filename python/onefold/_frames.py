@@ -51,10 +51,16 @@ def origin(data: Data) -> _native.Frame | Path:
     elif _is_a(frame, "pandas", "DataFrame"):
         frame = _from_pandas(frame)
     elif _is_a(frame, "pyspark.sql", "DataFrame"):
-        raise CallError("this is a Spark DataFrame\n  help: call onefold.spark.dedupe, or pass its .toArrow()")
+        raise CallError(
+            "this is a Spark DataFrame\n  help: call onefold.spark.dedupe, or pass its .toArrow()"
+        )
     if not hasattr(frame, "__arrow_c_stream__"):
         is_record = isinstance(frame, Mapping)
-        mend = "wrap records in polars.DataFrame(...)" if is_record else "give a path or an Arrow-compatible frame"
+        mend = (
+            "wrap records in polars.DataFrame(...)"
+            if is_record
+            else "give a path or an Arrow-compatible frame"
+        )
         raise CallError(f"a {type(frame).__name__} is no input\n  help: {mend}")
     return _native.Frame(frame)
 

@@ -78,7 +78,9 @@ def link(
         (origin, side if name is None and isinstance(origin, _native.Frame) else name)
         for (origin, name), side in sides
     ]
-    request = _request(inputs, terms(config, model, id, threshold, settings), decisions, pairs, semantic, threads)
+    request = _request(
+        inputs, terms(config, model, id, threshold, settings), decisions, pairs, semantic, threads
+    )
     return _run(request | {"is_link": True, "one_to_one": one_to_one}, progress)
 
 
@@ -120,7 +122,9 @@ def sync(
             Without them, the result has only `.changes` and `.summary`.
     """
     inputs = _frames.sources([] if data is None else data, source)
-    request = _request(inputs, terms(config, model, id, threshold, settings), decisions, pairs, semantic, threads)
+    request = _request(
+        inputs, terms(config, model, id, threshold, settings), decisions, pairs, semantic, threads
+    )
     options = {
         "store": store,
         "wait": wait,

@@ -112,7 +112,9 @@ class Result:
 class Synced(Result):
     """The results of `sync`: what it did, and all that a `Result` has for the whole store."""
 
-    def __init__(self, figures: dict[str, Any], changes: _native.Frame, outcome: _native.Outcome | None) -> None:
+    def __init__(
+        self, figures: dict[str, Any], changes: _native.Frame, outcome: _native.Outcome | None
+    ) -> None:
         super().__init__(outcome, has_decisions=True)
         self._figures = figures
         self._changes = changes

@@ -26,6 +26,13 @@ impl From<DataFrame> for Frame {
     }
 }
 
+impl Frame {
+    /// For a reader that knows none of Arrow's view types.
+    pub fn plain(frame: DataFrame) -> Self {
+        Self { frame, level: CompatLevel::oldest() }
+    }
+}
+
 #[pymethods]
 impl Frame {
     /// Takes anything that has `__arrow_c_stream__`.

@@ -6,6 +6,7 @@ mod job;
 mod model;
 mod outcome;
 mod patience;
+mod spread;
 mod study;
 
 #[global_allocator]
@@ -23,6 +24,7 @@ mod _native {
         job::{run, sync},
         model::Model,
         outcome::Outcome,
+        spread::Plan,
         study::{Evaluation, Explanation, evaluate},
     };
 

@@ -73,7 +73,11 @@ def test_warnings_point_at_the_callers_line(firms):
         ({"config": {"cluster": {"threshold": float("nan")}}}, onefold.ConfigError, "threshold"),
         ({"source": ["a", "b"]}, onefold.CallError, "there are 2 for 1"),
         ({"threads": -1}, onefold.CallError, "cannot use -1 threads"),
-        ({"decisions": pl.DataFrame({"id_l": [1]})}, onefold.CallError, "decisions: there is no column `label`"),
+        (
+            {"decisions": pl.DataFrame({"id_l": [1]})},
+            onefold.CallError,
+            "decisions: there is no column `label`",
+        ),
     ],
 )
 def test_a_wrong_call_says_what_to_mend(firms, arguments, kind, message):

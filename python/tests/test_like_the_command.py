@@ -23,7 +23,9 @@ def test_dedupe(command, records, result):
     assert_tables_equal(onefold.dedupe(Path("frame.parquet"), pairs=True, threads=1), "out")
     assert result.model == onefold.Model.read("out/model.json")
     assert result.report.html == Path("out/report.html").read_text()
-    assert result.summary | {"seconds": 0} == json.loads(Path("out/summary.json").read_text()) | {"seconds": 0}
+    assert result.summary | {"seconds": 0} == json.loads(Path("out/summary.json").read_text()) | {
+        "seconds": 0
+    }
     assert str(result.explain(1, 2)) == command("explain out 1 2").stdout
 
 
@@ -65,7 +67,12 @@ def test_write_gives_the_commands_files(command, records, result):
 def test_a_config_or_a_model_gives_the_run_again(command, records, result):
     result.write("out")
     model = pickle.loads(pickle.dumps(result.model))
-    for how in [{"config": result.config}, {"config": "out/config.toml"}, {"model": model}, {"model": "out/model.json"}]:
+    for how in [
+        {"config": result.config},
+        {"config": "out/config.toml"},
+        {"model": model},
+        {"model": "out/model.json"},
+    ]:
         assert_frame_equal(onefold.dedupe(records, **how).clusters, result.clusters)
 
 

@@ -37,6 +37,8 @@ def test_writing_beside_decisions_that_were_not_obeyed_warns(result, tmp_path):
 def test_pages_display_inline_with_values_as_text(firms):
     result = onefold.dedupe(firms.with_columns(pl.col("name") + ' "><script>x</script>'))
     for shown in (result, result.report, result.explain(1, 2)):
-        frame = re.fullmatch(r'<iframe sandbox="allow-same-origin" .* srcdoc="([^"]*)"></iframe>', shown._repr_html_())
+        frame = re.fullmatch(
+            r'<iframe sandbox="allow-same-origin" .* srcdoc="([^"]*)"></iframe>', shown._repr_html_()
+        )
         page = html.unescape(frame[1])
         assert "Valves" in page and "<script" not in page

@@ -7,7 +7,6 @@ import pytest
 import onefold
 
 
-
 def assert_scores_as_the_run_did(result, rows):
     by_id = {row["id"]: row for row in rows}
     pairs = result.pairs.gather_every(result.pairs.height // 200 + 1)
@@ -51,7 +50,10 @@ def test_unseen_records_and_their_levels(result):
 
 def test_dates_are_read_in_the_order_that_the_run_found():
     people = pl.DataFrame({"id": [1, 2, 3], "born": ["12/25/1980", "12/26/1980", "01/30/1975"]})
-    config = {"comparisons": [{"columns": ["born"], "preset": "date"}], "blocking": [{"method": "neighbours", "column": "born"}]}
+    config = {
+        "comparisons": [{"columns": ["born"], "preset": "date"}],
+        "blocking": [{"rule": "neighbours", "column": "born"}],
+    }
     score = onefold.dedupe(people, config).score({"born": "01/02/1990"}, {"born": datetime.date(1990, 1, 2)})
     assert score.levels == {"born": "equal"}
 

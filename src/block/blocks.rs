@@ -3,6 +3,8 @@
 use std::iter::once;
 use std::ops::Range;
 
+use serde::{Deserialize, Serialize};
+
 use super::RuleReport;
 use crate::config::Oversize;
 use crate::field::Pair;
@@ -22,8 +24,8 @@ pub(super) struct Proposal {
 }
 
 /// What keeps a block's cost linear in its size.
-#[derive(Clone, Copy)]
-pub(super) struct Cap {
+#[derive(Clone, Copy, Serialize, Deserialize)]
+pub(crate) struct Cap {
     pub max_size: u32,
     oversize: Oversize,
 }
@@ -47,6 +49,24 @@ impl Cap {
     pub fn stride(self, a: usize, b: usize) -> usize {
         let most = (self.max_size as usize).max(a).max(b);
         if a * b <= most { 1 } else { (a * b).div_ceil(most) }
+    }
+
+    /// The pairs of a block whose members are in order.
+    pub fn pairs_within(self, members: &[u32]) -> impl Iterator<Item = Pair> {
+        let reach = self.reach(members.len());
+        let later =
+            move |at: usize| members[at + 1..].iter().take(reach).map(move |&other| (members[at], other));
+        (0..members.len()).flat_map(later)
+    }
+
+    /// The pairs of two linked blocks, the earlier of each first.
+    pub fn pairs_across(self, a: &[u32], b: &[u32]) -> impl Iterator<Item = Pair> {
+        let stride = self.stride(a.len(), b.len());
+        let pairs = a.iter().enumerate().flat_map(move |(at, &own)| {
+            let others = b.iter().skip((stride - at % stride) % stride).step_by(stride);
+            others.map(move |&other| (own.min(other), own.max(other)))
+        });
+        pairs.filter(|(left, right)| left != right)
     }
 }
 
@@ -227,6 +247,12 @@ mod tests {
             let mut partners = Vec::new();
             (0..25).for_each(|profile| blocks.later_partners(profile, &mut partners));
             assert_eq!(report.pairs, partners.len() as u64);
+            let (cap, [a, b]) = (Cap::new(max_size, oversize), [0, 1].map(|block| &blocks.members[block]));
+            let listed = cap.pairs_within(a).chain(cap.pairs_within(b)).chain(cap.pairs_across(a, b));
+            let mut rights = Vec::from_iter(listed.map(|(_, right)| right));
+            rights.sort_unstable();
+            partners.sort_unstable();
+            assert_eq!(rights, partners);
             assert_eq!(report.pairs + report.pairs_lost, 25 * 24 / 2);
             assert_eq!(report.pairs_lost > 0, max_size < 200);
         }

@@ -5,6 +5,7 @@ mod canopy;
 mod key;
 mod meaning;
 mod nearest;
+mod nearness;
 mod scout;
 mod sieve;
 mod sketch;
@@ -14,7 +15,9 @@ use std::ops::Range;
 
 use serde::Serialize;
 
+pub(crate) use blocks::Cap;
 use blocks::{Blocks, Proposal};
+pub(crate) use nearness::Nearness;
 pub(crate) use scout::Scout;
 pub(crate) use sketch::Sketcher;
 
@@ -173,8 +176,6 @@ impl<'a> Candidates<'a> {
 
 /// A block per value, linked to the blocks of its nearest values.
 fn propose_neighbours(rule: &NeighbourRule, field: &Field, population: &Population) -> Proposal {
-    // In a large vocabulary every three letters are common, and say too little to search by.
-    let gram_length = if field.values.len() > 100_000 { 4 } else { 3 };
     let members = field.rows_by_value();
     let can_pair = |a: u32, b: u32| match population {
         Population::Within(_) => true,
@@ -183,7 +184,7 @@ fn propose_neighbours(rule: &NeighbourRule, field: &Field, population: &Populati
             a.iter().any(|&a| population.holds(a, b[0])) || b.iter().any(|&b| population.holds(a[0], b))
         }
     };
-    let vectors = Vectors::of_grams(field, gram_length);
+    let vectors = Vectors::of_grams(field, nearest::gram_length(field.values.len()));
     let graph = nearest::graph(&vectors, rule.count, rule.min_similarity as f32, can_pair);
     let links = graph.map(|near| near.value);
     Proposal { members, links, max_size: rule.max_size, oversize: Oversize::Split, splits: 0, lost: 0 }

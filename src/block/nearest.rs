@@ -22,6 +22,16 @@ impl Near {
     }
 }
 
+/// Among many values every three letters are common, and say too little to search by.
+pub(super) fn gram_length(values: usize) -> usize {
+    if values > MANY_VALUES { 4 } else { 3 }
+}
+
+/// How many postings a value may read. Few values can afford a search that is all but exact.
+pub(super) fn budget(count: usize, values: usize) -> usize {
+    (14 * count).max(20_000_000 / values.max(1))
+}
+
 /// Joins each value to its `count` nearest among those that it `can_pair` with, and them to it.
 pub(super) fn graph(
     vectors: &Vectors,
@@ -32,8 +42,7 @@ pub(super) fn graph(
     let (indexed, measured) =
         if vectors.len() > MANY_VALUES { (RAREST, count + 1) } else { (usize::MAX, 2 * count) };
     let postings = vectors.postings(indexed);
-    // Small inputs can afford a search that is all but exact.
-    let budget = (14 * count).max(20_000_000 / vectors.len().max(1));
+    let budget = budget(count, vectors.len());
     let longest = vectors.longest_row();
     let start = || Search {
         vectors,

@@ -98,8 +98,19 @@ impl<'a> Sketcher<'a> {
         Self { keys, searches }
     }
 
-    /// The blocks that a profile is in.
+    /// The same, without the rules that search.
+    pub fn of_keys(config: &Config, profiles: &'a Profiles) -> Self {
+        let Self { mut keys, searches } = Self::new(config, profiles);
+        keys.retain(|keying| searches.iter().all(|search| search.key_salt != keying.salt));
+        Self { keys, searches: Vec::new() }
+    }
+
+    /// The blocks that a profile is in, as a store keeps their keys.
     pub(super) fn blocks(&self, profile: u32) -> impl Iterator<Item = (u32, Cap)> {
+        self.whole_keys(profile).map(|(key, cap)| (key as u32, cap))
+    }
+
+    pub fn whole_keys(&self, profile: u32) -> impl Iterator<Item = (u64, Cap)> {
         self.keys.iter().flat_map(move |Keying { salt, parts, cap }| {
             let mut keys: SmallVec<[u64; 4]> = smallvec![*salt];
             for &(field, length) in parts {
@@ -109,7 +120,7 @@ impl<'a> Sketcher<'a> {
                     .take(MOST_KEYS)
                     .collect();
             }
-            keys.into_iter().map(|key| (key as u32, *cap))
+            keys.into_iter().map(|key| (key, *cap))
         })
     }
 

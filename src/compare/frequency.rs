@@ -5,7 +5,7 @@ use crate::field::{Counted, Field};
 pub(super) struct Frequencies {
     /// The chance that two parties agree, which is the frequency that a level's u stands for.
     pub usual: f64,
-    holders: Vec<u32>,
+    pub holders: Vec<u32>,
     total: f64,
 }
 

@@ -128,6 +128,13 @@ impl<'a> Comparers<'a> {
         self.comparers.iter().map(|(_, frequencies)| Some(frequencies.as_ref()?.usual)).collect()
     }
 
+    /// For each comparison with term frequencies: its position, its field, and each value's holders.
+    pub fn holders(&self) -> impl Iterator<Item = (usize, &Field, &[u32])> {
+        self.comparers.iter().enumerate().filter_map(|(at, (comparer, frequencies))| {
+            Some((at, comparer.field(), &frequencies.as_ref()?.holders[..]))
+        })
+    }
+
     /// Measures rarity against the frequencies that a saved model was trained with.
     pub fn set_usual_frequencies(&mut self, usual: impl Iterator<Item = Option<f64>>) {
         for ((_, frequencies), usual) in self.comparers.iter_mut().zip(usual) {

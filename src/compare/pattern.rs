@@ -1,12 +1,14 @@
 //! A pair's levels in all comparisons, as one number.
 
+use serde::{Deserialize, Serialize};
+
 use crate::config::MOST_COMPARISONS;
 
 const BITS: usize = 5;
 const _: () = assert!(MOST_COMPARISONS * BITS <= u128::BITS as usize);
 
 /// Five bits a comparison: zero where it has no level, else the level's position plus one.
-#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Hash, PartialOrd, Ord)]
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Hash, PartialOrd, Ord, Serialize, Deserialize)]
 pub(crate) struct Pattern(u128);
 
 impl Pattern {

@@ -104,7 +104,16 @@ impl Field {
             }
             (held, row)
         };
-        let mut several: Vec<_> = (0..rows).filter(|&row| cells[row] == SEVERAL).map(codes_of).collect();
+        let several = (0..rows).filter(|&row| cells[row] == SEVERAL).map(codes_of).collect();
+        Self::with_sets(values, cells, several)
+    }
+
+    /// Numbers the sets of the rows that hold `several` values.
+    pub(super) fn with_sets(
+        values: Strings,
+        mut cells: Vec<u32>,
+        mut several: Vec<(SmallVec<[u32; 4]>, usize)>,
+    ) -> Self {
         several.par_sort_unstable();
         let mut sets = Lists::default();
         for alike in several.chunk_by(|a, b| a.0 == b.0) {

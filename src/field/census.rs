@@ -3,11 +3,13 @@
 use std::collections::BTreeMap;
 use std::sync::{Arc, Mutex, PoisonError};
 
-use super::Field;
+use serde::{Deserialize, Serialize};
+
+use super::{Field, Words, gram_hashes};
 use crate::seeded::hash_text;
 
 /// What is counted in a field.
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 pub(crate) enum Counted {
     ValuesPerWord,
     /// By the length of a gram.
@@ -31,6 +33,32 @@ impl Counted {
             Self::Holders(comparison) => 32 + comparison as u64,
         }
     }
+
+    fn numbered(number: u32) -> Self {
+        match number as usize {
+            0 => Self::ValuesPerWord,
+            1 => Self::OwnersPerValue,
+            2 => Self::OwnersPerWord,
+            3 => Self::RowsPerValue,
+            number @ ..32 => Self::ValuesPerGram(number - 16),
+            number => Self::Holders(number - 32),
+        }
+    }
+
+    /// What a census calls this count of the field at a position.
+    pub fn name(self, field: usize) -> u64 {
+        (field as u64) << 32 | self.number()
+    }
+
+    /// The hashes that a value is counted under, with any repeats.
+    pub fn keys(self, value: &str) -> Vec<u64> {
+        match self {
+            Self::ValuesPerWord | Self::OwnersPerWord => Words::hashes(value),
+            Self::ValuesPerGram(length) => gram_hashes(value, length).collect(),
+            Self::OwnersPerValue | Self::RowsPerValue => vec![hash_text(value)],
+            Self::Holders(_) => Vec::new(),
+        }
+    }
 }
 
 /// A new census records what is counted. One that was saved answers in place of any counting.
@@ -50,7 +78,7 @@ pub(crate) struct Tally {
 const COUNT_MASK: u64 = (1 << 24) - 1;
 
 impl Tally {
-    fn new(counts: &[u32], total: u64, hash: impl Fn(u32) -> u64) -> Self {
+    pub fn new(counts: &[u32], total: u64, hash: impl Fn(u32) -> u64) -> Self {
         let listed = || counts.iter().zip(0..).filter(|&(&count, _)| count != 1);
         let mut tally = Self { total, slots: vec![0; listed().count() * 3 / 2 + 1] };
         for (&count, hash) in listed().map(|(count, key)| (count, hash(key))) {
@@ -77,6 +105,18 @@ impl Tally {
 }
 
 impl Census {
+    /// A frozen one, from counts that were made elsewhere. Each comes with its field's position.
+    pub fn given(tallies: impl Iterator<Item = (usize, Counted, Tally)>) -> Arc<Self> {
+        let tallies = tallies.map(|(field, counted, tally)| (counted.name(field), Arc::new(tally)));
+        Arc::new(Self { tallies: Mutex::new(tallies.collect()), is_frozen: true })
+    }
+
+    /// What has been counted, and in the field at which position.
+    pub fn recorded(&self) -> Vec<(usize, Counted)> {
+        let tallies = self.tallies.lock().unwrap_or_else(PoisonError::into_inner);
+        tallies.keys().map(|&name| ((name >> 32) as usize, Counted::numbered(name as u32))).collect()
+    }
+
     pub fn to_bytes(&self) -> Vec<u8> {
         let mut bytes = Vec::new();
         for (&name, tally) in self.tallies.lock().unwrap_or_else(PoisonError::into_inner).iter() {
@@ -112,16 +152,16 @@ pub(super) struct Share {
     pub field: usize,
 }
 
-impl Share {
-    fn name(&self, counted: Counted) -> u64 {
-        (self.field as u64) << 32 | counted.number()
-    }
-}
-
 impl Field {
     pub fn tally(&self, counted: Counted) -> Option<Arc<Tally>> {
         let share = self.share.as_ref()?;
-        share.census.tallies.lock().unwrap_or_else(PoisonError::into_inner).get(&share.name(counted)).cloned()
+        share
+            .census
+            .tallies
+            .lock()
+            .unwrap_or_else(PoisonError::into_inner)
+            .get(&counted.name(share.field))
+            .cloned()
     }
 
     /// A count for each of some `keys`, and a total: a frozen census's, or else what `count` gives.
@@ -146,7 +186,7 @@ impl Field {
                 .tallies
                 .lock()
                 .unwrap_or_else(PoisonError::into_inner)
-                .insert(share.name(counted), tally);
+                .insert(counted.name(share.field), tally);
         }
         (counts, total)
     }

@@ -18,6 +18,7 @@ pub(crate) mod organisation;
 pub(crate) mod person;
 pub(crate) mod phone;
 pub(crate) mod placeholder;
+pub(crate) mod portable;
 pub(crate) mod postcode;
 mod profile;
 mod recipe;

@@ -10,7 +10,7 @@ use indexmap::IndexSet;
 use rayon::prelude::*;
 
 use super::census::Share;
-use super::{Census, Counted, Field, MISSING, Pair, Recipe, build};
+use super::{Census, Counted, Field, MISSING, Pair, Recipe, build, portable};
 use crate::Result;
 use crate::packed::{Lists, prefetch};
 use crate::table::{Table, Texts};
@@ -77,6 +77,15 @@ impl Profiles {
         Ok(Self { recipes, fields, records })
     }
 
+    /// From what [`portable::write`] made of each profile.
+    pub fn read(recipes: IndexSet<Recipe>, written: &[&[u8]], records: Lists<u32>) -> Self {
+        Self { fields: portable::read(written, recipes.len()), recipes, records }
+    }
+
+    pub fn field(&self, position: usize) -> &Field {
+        &self.fields[position]
+    }
+
     /// Has every count of values or words go into a census, or come from one.
     pub fn counted_by(mut self, census: Option<&Arc<Census>>) -> Self {
         for (position, field) in self.fields.iter_mut().enumerate() {
@@ -139,12 +148,7 @@ pub(crate) struct Owners(Vec<u32>);
 impl Owners {
     /// Profiles whose names start alike have one owner. `names` must be the profiles' first field.
     pub fn by_name(names: &Field) -> Self {
-        const STEM: usize = 4;
-        let stem = |profile| {
-            let name = &names.values[names.first(profile)?];
-            let end = name.char_indices().nth(STEM).map_or(name.len(), |(end, _)| end);
-            Some(name[..end].trim_end())
-        };
+        let stem = |profile| Self::stem(names, profile);
         let mut owner = 0;
         let owner_of = |profile: u32| {
             let same = profile > 0 && stem(profile).is_some() && stem(profile) == stem(profile - 1);
@@ -152,6 +156,13 @@ impl Owners {
             owner
         };
         Self((0..names.rows()).map(owner_of).collect())
+    }
+
+    pub fn stem(names: &Field, profile: u32) -> Option<&str> {
+        const LETTERS: usize = 4;
+        let name = &names.values[names.first(profile)?];
+        let end = name.char_indices().nth(LETTERS).map_or(name.len(), |(end, _)| end);
+        Some(name[..end].trim_end())
     }
 
     pub fn one_each(profiles: usize) -> Self {
@@ -191,7 +202,7 @@ impl Owners {
     /// How many owners hold each of a field's values.
     pub fn per_value(&self, field: &Field) -> Vec<u32> {
         let values = field.values.len();
-let count = || (self.count(values, |profile| field.codes(profile).iter().copied()), values as u64);
+        let count = || (self.count(values, |profile| field.codes(profile).iter().copied()), values as u64);
         field.counts_by_value(Counted::OwnersPerValue, count).0
     }
 

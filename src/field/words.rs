@@ -75,6 +75,14 @@ impl Words {
         Self { of_value: numbers.map(|&number| words[number as usize]), vocabulary, holders }
     }
 
+    /// Those of a value's words, in order.
+    pub(super) fn hashes(value: &str) -> Vec<u64> {
+        let mut hashes = Vec::new();
+        split(value, |word| hashes.push(hash_text(word)));
+        hashes.truncate(Self::MOST_PER_VALUE);
+        hashes
+    }
+
     pub fn text(&self, word: &Word) -> &str {
         &self.vocabulary[word.number]
     }

@@ -17,17 +17,37 @@ use crate::table::Table;
 use crate::{Error, Result};
 
 /// Fills in the comparisons and blocking rules of a config that has none.
-pub(crate) fn complete(mut config: Config, table: &Table) -> Result<Config> {
+pub(crate) fn complete(config: Config, table: &Table) -> Result<Config> {
+    complete_from_samples(config, table, table, table.len())
+}
+
+/// The column that [`complete`] would look for namesakes in, if it would look.
+pub(crate) fn subject_column(config: &Config, table: &Table) -> Result<Option<String>> {
+    config.check_columns(&table.column_names())?;
+    let infers = config.comparisons.is_empty() && !config.exact.alone;
+    let guesses = if infers { guess::columns(table, config)? } else { Vec::new() };
+    Ok(subject(&guesses).map(|lead| lead.name.clone()))
+}
+
+/// For so many `records`, from a random sample of them and one that was drawn by that column.
+pub(crate) fn complete_from_samples(
+    mut config: Config,
+    table: &Table,
+    namesakes: &Table,
+    records: usize,
+) -> Result<Config> {
     config.check_columns(&table.column_names())?;
     let (uses_embeddings, has_rules) = (config.uses_embeddings(), !config.blocking.is_empty());
     if config.comparisons.is_empty() && !config.exact.alone {
         let guesses = guess::columns(table, &config)?;
         let mut draft = Draft { config: &mut config, guesses: &guesses };
         match subject(&guesses) {
-            Some(lead) if lead.is(Kind::OrganisationName) => organisations::compare(&mut draft, lead, table)?,
-            Some(lead) if lead.is_person_name() => people::compare(&mut draft, lead, table)?,
-            Some(lead) => things::compare(&mut draft, lead, table)?,
-            None if table.len() < 2
+            Some(lead) if lead.is(Kind::OrganisationName) => {
+                organisations::compare(&mut draft, lead, namesakes)?
+            }
+            Some(lead) if lead.is_person_name() => people::compare(&mut draft, lead, namesakes)?,
+            Some(lead) => things::compare(&mut draft, lead, namesakes)?,
+            None if records < 2
                 || draft.config.semantic.as_ref().is_some_and(|own| own.vectors.is_some()) => {}
             None => {
                 let error = Error::input("no column tells one record from another");
@@ -37,9 +57,9 @@ pub(crate) fn complete(mut config: Config, table: &Table) -> Result<Config> {
         config.comparisons.truncate(crate::config::MOST_COMPARISONS);
     }
     if config.blocking.is_empty() {
-        config.blocking = blocking(&config, table.len());
+        config.blocking = blocking(&config, records);
     }
-    semantic::complete(&mut config, uses_embeddings, has_rules, table.len())?;
+    semantic::complete(&mut config, uses_embeddings, has_rules, records)?;
     config.model.classes = Some(config.classes());
     config.check().map(|()| config)
 }

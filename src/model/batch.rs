@@ -39,9 +39,12 @@ pub(crate) struct Sample {
 }
 
 impl Sample {
+    pub(super) fn stride_among(proposed: u64) -> usize {
+        proposed.div_ceil(ENOUGH_CANDIDATES).max(1) as usize
+    }
+
     pub fn draw(candidates: &Candidates, comparers: &Comparers) -> Self {
-        let proposed: u64 = candidates.reports.iter().map(|report| report.pairs).sum();
-        let stride = proposed.div_ceil(ENOUGH_CANDIDATES).max(1) as usize;
+        let stride = Self::stride_among(candidates.reports.iter().map(|report| report.pairs).sum());
         let compare = |memos: &mut Memos, number| {
             let mut batch = Batch::default();
             batch.fill(number, candidates, comparers, memos);

@@ -26,11 +26,20 @@ pub(super) fn observe(
     let profiles = 0..candidates.population.profiles() as u32;
     let names: Vec<_> = profiles.map(|profile| comparers.organisation_name(profile)).collect();
     let mut counted = count_candidates(compared, &says(&names));
-    counted.extend(count_copies(repeated, comparers, config));
-    let rest_pairs = (pairs - counted.iter().map(|(_, count)| count).sum::<f64>()).max(0.0);
+    counted.extend(summed(count_copies(repeated, comparers, config), 1.0));
     let sample = sample_rest(candidates, training);
-    let mut rest = tally(&sample, comparers);
-    rest.iter_mut().flatten().for_each(|count| *count *= rest_pairs / sample.len().max(1) as f64);
+    of_all_pairs(pairs, counted, tally(&sample, comparers), sample.len())
+}
+
+/// Scales up the levels of a sample of `drawn` unrelated pairs, to stand for all that were not counted.
+pub(super) fn of_all_pairs(
+    pairs: f64,
+    counted: Vec<(Evidence, f64)>,
+    mut rest: Vec<Vec<f64>>,
+    drawn: usize,
+) -> Observations {
+    let rest_pairs = (pairs - counted.iter().map(|(_, count)| count).sum::<f64>()).max(0.0);
+    rest.iter_mut().flatten().for_each(|count| *count *= rest_pairs / drawn.max(1) as f64);
     Observations { candidates: counted, rest, pairs, decided: HashMap::default() }
 }
 
@@ -45,11 +54,11 @@ pub(super) fn verdicts(decided: &[(Pair, bool)], comparers: &Comparers) -> HashM
 }
 
 /// A pair's say in training, in whole numbers so that sums do not depend on their order.
-const FULL_SAY: u8 = u8::MAX;
+pub(super) const FULL_SAY: u8 = u8::MAX;
 
 /// For each profile, the most say that a pair of it has. The pairs of a name's profiles grow with
 /// the square of their number, and one railway with 300 offices would outvote every other firm.
-fn says(names: &[Option<u32>]) -> Vec<u8> {
+pub(crate) fn says(names: &[Option<u32>]) -> Vec<u8> {
     const MOST: usize = 60;
     let say = |namesakes: usize| (usize::from(FULL_SAY) * MOST).div_ceil(namesakes.max(MOST)) as u8;
     names.chunk_by(|a, b| a.is_some() && a == b).flat_map(|all| repeat_n(say(all.len()), all.len())).collect()
@@ -71,7 +80,7 @@ fn count_candidates(compared: &Sample, says: &[u8]) -> Vec<(Evidence, f64)> {
 
 /// Copies of an organisation show that equal names match, which a lone name column could not.
 /// The rest of their evidence is left out, or it would seem that organisations never move.
-fn count_copies(repeated: &[u32], comparers: &Comparers, config: &Config) -> Vec<(Evidence, f64)> {
+pub(super) fn count_copies(repeated: &[u32], comparers: &Comparers, config: &Config) -> Vec<(Rounded, u64)> {
     let name =
         config.comparisons.iter().position(|comparison| comparison.preset == Some(Preset::OrganisationName));
     let count = |memos: &mut _, &profile: &u32| {
@@ -82,19 +91,19 @@ fn count_copies(repeated: &[u32], comparers: &Comparers, config: &Config) -> Vec
         }
         (rounded(evidence), 1)
     };
-    summed(repeated.par_iter().map_init(|| comparers.memos(), count).collect(), 1.0)
+    repeated.par_iter().map_init(|| comparers.memos(), count).collect()
 }
 
 /// Evidence with its commonness as a power of four, which keeps the number of patterns small.
-type Rounded = (Pattern, i32);
+pub(super) type Rounded = (Pattern, i32);
 
-fn rounded(evidence: Evidence) -> Rounded {
+pub(super) fn rounded(evidence: Evidence) -> Rounded {
     // Half of a float's exponent, rounded up, is its nearest power of four.
     let exponent = (evidence.commonness.to_bits() >> 52) as i32 - 1023;
     (evidence.pattern, (exponent + 1) >> 1)
 }
 
-fn summed(mut counts: Vec<(Rounded, u64)>, scale: f64) -> Vec<(Evidence, f64)> {
+pub(super) fn summed(mut counts: Vec<(Rounded, u64)>, scale: f64) -> Vec<(Evidence, f64)> {
     counts.par_sort_unstable();
     let sum = |alike: &[(Rounded, u64)]| {
         let (pattern, steps) = alike[0].0;
@@ -102,6 +111,11 @@ fn summed(mut counts: Vec<(Rounded, u64)>, scale: f64) -> Vec<(Evidence, f64)> {
         (Evidence { pattern, commonness: 4_f64.powi(steps) }, count as f64 * scale)
     };
     counts.chunk_by(|a, b| a.0 == b.0).map(sum).collect()
+}
+
+/// How many random pairs stand for those that no rule proposes.
+pub(super) fn draws(population: &Population, training: &Training) -> u64 {
+    (training.sample_pairs as f64).min(20.0 * population.pairs()) as u64
 }
 
 /// Random pairs that no rule proposes. Those that only a cap left out belong to neither kind.
@@ -112,7 +126,7 @@ fn sample_rest(candidates: &Candidates, training: &Training) -> Vec<(u32, u32)> 
         Population::Within(_) => (all.clone().collect(), all.collect()),
         Population::Across(is_right) => all.partition(|&profile| is_right[profile as usize]),
     };
-    let draws = (training.sample_pairs as f64).min(20.0 * candidates.population.pairs()) as u64;
+    let draws = draws(candidates.population, training);
     let pick = |from: &[u32], index| from[draw(training.seed, index, from.len())];
     let sample = |start: u64| {
         let drawn =

@@ -1,6 +1,7 @@
 //! Pairs to match weights.
 
 use rayon::prelude::*;
+use serde::{Deserialize, Serialize};
 
 use super::batch::{Batch, Sample};
 use super::mixture::Mixture;
@@ -10,7 +11,7 @@ use crate::block::Candidates;
 use crate::compare::{Comparers, Evidence, Memos};
 
 /// A scored pair of profiles, the earlier on the left.
-#[derive(Debug, Clone, Copy, Default, PartialEq)]
+#[derive(Debug, Clone, Copy, Default, PartialEq, Serialize, Deserialize)]
 pub(crate) struct Edge {
     pub left: u32,
     pub right: u32,

@@ -24,6 +24,14 @@ pub(crate) struct Convergence {
     pub levels_never_seen: Vec<String>,
 }
 
+impl Convergence {
+    pub fn warning(&self) -> Option<String> {
+        let Self { converged, iterations, .. } = self;
+        (!converged)
+            .then(|| format!("EM had not converged after {iterations} iterations; raise `max_iterations`"))
+    }
+}
+
 /// What people have said of pairs of profiles.
 #[derive(Default, Hash)]
 pub(crate) struct Known {
@@ -43,14 +51,23 @@ pub(crate) fn train(
 ) -> Result<(Model, Convergence)> {
     let mut seen = observe::observe(candidates, compared, &profiles.repeated(), comparers, config);
     seen.decided = observe::verdicts(&known.decided, comparers);
+    fit(config, &seen, &known.matches, comparers)
+}
+
+pub(super) fn fit(
+    config: &Config,
+    seen: &Observations,
+    matches: &[Pair],
+    comparers: &Comparers,
+) -> Result<(Model, Convergence)> {
     let (classes, labels) = (config.classes(), comparers.levels());
-    let totals = level_totals(&seen);
+    let totals = level_totals(seen);
     let mut assumptions = priors::assumptions(config, &classes, &totals);
-    learn_from_labels(&mut assumptions[0], &observe::tally(&known.matches, comparers));
+    learn_from_labels(&mut assumptions[0], &observe::tally(matches, comparers));
     pin(&mut assumptions, config, &labels)?;
 
     let (parameters, mut convergence) =
-        em::fit(&seen, &assumptions, config.model.prior, config.model.max_iterations);
+        em::fit(seen, &assumptions, config.model.prior, config.model.max_iterations);
     for ((comparison, labels), totals) in config.comparisons.iter().zip(&labels).zip(&totals) {
         let unseen = labels.iter().zip(totals).filter(|&(_, &total)| total == 0.0);
         convergence

@@ -19,7 +19,7 @@ fn floats(name: &str, values: impl Iterator<Item = Option<f64>>) -> Column {
         .into_column()
 }
 
-pub(super) fn deduplicated(table: &Table, entities: &Entities, options: &MergeOptions) -> Result<DataFrame> {
+pub(crate) fn deduplicated(table: &Table, entities: &Entities, options: &MergeOptions) -> Result<DataFrame> {
     let mut columns = vec![
         integers("cluster_id", (0..entities.rows.len() as u32).map(|entity| entities.id(entity).into())),
         integers("record_count", entities.rows.iter().map(|rows| rows.len() as i64)),
@@ -28,7 +28,7 @@ pub(super) fn deduplicated(table: &Table, entities: &Entities, options: &MergeOp
     Ok(DataFrame::new(entities.rows.len(), columns)?)
 }
 
-pub(super) fn clusters(table: &Table, entities: &Entities) -> Result<DataFrame> {
+pub(crate) fn clusters(table: &Table, entities: &Entities) -> Result<DataFrame> {
     let rows = 0..table.len() as u32;
     let canonical =
         |row: u32| Some(entities.rows[entities.of_row[row as usize]][0]).filter(|&first| first != row);

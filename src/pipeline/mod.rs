@@ -1,6 +1,6 @@
 //! The stages in order: the library's front door.
 
-mod frames;
+pub(crate) mod frames;
 mod job;
 mod kept;
 mod matching;

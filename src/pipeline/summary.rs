@@ -100,11 +100,7 @@ impl Summary {
             self.warnings
                 .push(format!("{rule}: skipping {blocks_skipped} large blocks left out {pairs_lost} pairs"));
         }
-        if let Some(em) = self.em.as_ref().filter(|em| !em.converged) {
-            let iterations = em.iterations;
-            self.warnings
-                .push(format!("EM had not converged after {iterations} iterations; raise `max_iterations`"));
-        }
+        self.warnings.extend(self.em.as_ref().and_then(Convergence::warning));
         if self.pairs_compared == 0 && self.profiles > 1 && !findings.config.exact.alone {
             self.warnings
                 .push("blocking proposed no pairs; if there are duplicates, add or loosen a rule".into());

@@ -23,6 +23,11 @@ pub(super) struct Ids {
 }
 
 impl Ids {
+    pub fn row_numbers(numbers: Vec<i64>) -> Self {
+        let values = Int64Chunked::from_vec("id".into(), numbers).into_series();
+        Self { values, columns: Vec::new(), sorted: None, fallback: None }
+    }
+
     pub fn new(values: Series, columns: Vec<String>, sorted: Vec<u32>) -> Self {
         Self { values, columns, sorted: Some(sorted), fallback: None }
     }
@@ -41,12 +46,8 @@ pub(super) fn find(part: &Flat, named: &[String]) -> Result<Ids> {
         },
         Err(_) => "there is no `id` column".into(),
     };
-    Ok(Ids {
-        values: Int64Chunked::from_vec("id".into(), (1..=part.height as i64).collect()).into_series(),
-        columns: Vec::new(),
-        sorted: None,
-        fallback: Some(format!("{why}, so ids are row numbers; --id names another column")),
-    })
+    let fallback = Some(format!("{why}, so ids are row numbers; --id names another column"));
+    Ok(Ids { fallback, ..Ids::row_numbers((1..=part.height as i64).collect()) })
 }
 
 /// The ids in some columns, or else what keeps them from being ids.
@@ -140,7 +141,7 @@ pub(super) fn canonical_order(frame: &DataFrame, sources: &[Source], ids: &[Ids]
 }
 
 /// A sum over the filled cells, so that neither column order nor empty columns matter.
-fn hash_rows(frame: &DataFrame) -> Result<Vec<u64>> {
+pub(super) fn hash_rows(frame: &DataFrame) -> Result<Vec<u64>> {
     let mut hashes = vec![0_u64; frame.height()];
     for column in frame.columns() {
         let texts = Texts::of(column.as_materialized_series())?;

@@ -20,7 +20,8 @@ impl Table {
         let mut columns = Vec::new();
         for leaf in leaves.into_iter().filter(|leaf| !leaf.values.dtype().is_null()) {
             let known = self.paths.iter().position(|path| *path == leaf.path);
-            let name = known.map_or_else(|| leaf.path.join("_"), |at| self.frame.columns()[at].name().to_string());
+            let name =
+                known.map_or_else(|| leaf.path.join("_"), |at| self.frame.columns()[at].name().to_string());
             let renamed = options.rename.values().flatten().find(|(old, _)| same_column(old, &name));
             columns.push((renamed.map_or(name, |(_, new)| new.clone()), leaf.values));
         }

@@ -1,0 +1,46 @@
+"""Connected components, by contracting the graph until what is left fits one task."""
+
+from pyspark.sql import DataFrame, Window
+from pyspark.sql import functions as F
+
+from onefold._native import Plan
+from onefold.spark._session import join
+from onefold.spark._steps import mapped
+
+TIES_PER_TASK = 1_000_000
+
+
+def components(ties: DataFrame) -> DataFrame:
+    """Gives each `profile` among the ties from `a` to `b` its `component`, which is one of its profiles."""
+    rounds: list[DataFrame] = []
+    ties = ties.checkpoint()
+    while ties.count() > TIES_PER_TASK:
+        led = _led(ties, seed=len(rounds)).checkpoint()
+        rounds.append(led.select(F.col("a").alias("member"), F.col("leader").alias("profile")).distinct())
+        # A tie is there once from each end, so its two rows have the leaders that it now joins.
+        leaders = led.groupBy(F.least("a", "b"), F.greatest("a", "b"))
+        ties = leaders.agg(F.min("leader").alias("low"), F.max("leader").alias("high")).where("low < high")
+        ties = ties.selectExpr("low as a", "high as b").distinct().checkpoint()
+
+    labels = mapped(
+        ties.repartition(1), Plan.connect, "profile long, component long", whole=True
+    ).checkpoint()
+    for members in reversed(rounds):
+        joined = join(members, labels, "profile", "left")
+        labels = joined.selectExpr(
+            "member as profile", "coalesce(component, profile) as component"
+        ).checkpoint()
+    return labels
+
+
+def _led(ties: DataFrame, seed: int) -> DataFrame:
+    """Each tie from both ends, with the `leader` of its `a`.
+
+    A profile follows the least among itself and its neighbours. The order is new and random in each round,
+    so that even a long chain shrinks by a steady share.
+    """
+    both = ties.union(ties.selectExpr("b as a", "a as b"))
+    own, other = (
+        F.struct(F.xxhash64(F.lit(seed), end).alias("rank"), F.col(end).alias("profile")) for end in "ab"
+    )
+    return both.withColumn("leader", F.least(own, F.min(other).over(Window.partitionBy("a")))["profile"])

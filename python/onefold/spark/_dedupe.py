@@ -1,0 +1,123 @@
+"""The stages of a dedupe on Spark, in order."""
+
+import warnings
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from typing import Any
+
+from pyspark.sql import DataFrame
+from pyspark.sql import functions as F
+
+from onefold._frames import Path
+from onefold._native import Model, Plan
+from onefold._terms import Config, terms
+from onefold.errors import CallError, OnefoldWarning
+from onefold.spark import _entities, _intake, _session
+from onefold.spark._components import components
+from onefold.spark._frequencies import frequencies
+from onefold.spark._numbering import in_order
+from onefold.spark._steps import Mail, Steps, mapped
+
+BUCKET_SIZE = 32_768
+"""How many profiles a task works on at once."""
+
+
+@dataclass(frozen=True)
+class Result:
+    """The results of a dedupe on Spark. Its tables are read from a checkpoint."""
+
+    clusters: DataFrame
+    """One row per record, with its `cluster_id`."""
+    deduplicated: DataFrame
+    """One row per entity: `cluster_id`, `record_count`, then the input's columns."""
+    model: Model
+    summary: dict[str, Any]
+    """The counts of `records`, `profiles` and `clusters`, the `warnings`, and the `seconds` of each stage."""
+
+
+def dedupe(
+    df: DataFrame,
+    config: Config | None = None,
+    model: Model | Path | None = None,
+    *,
+    id: str | Sequence[str] | None = None,
+    threshold: float | None = None,
+    settings: Mapping[str, Any] | None = None,
+) -> Result:
+    """Finds the duplicates in a Spark DataFrame. The other arguments are those of `onefold.dedupe`."""
+    if not isinstance(df, DataFrame):
+        raise CallError(f"a {type(df).__name__} is no Spark DataFrame\n  help: call onefold.dedupe")
+    plan = Plan(terms(config, model, id, threshold, settings), _intake.columns_of(df), BUCKET_SIZE)
+    with _session.Stages(df.sparkSession) as stages:
+        stages.begin("read")
+        records, record_count = _intake.take_in(df, plan)
+        stages.begin("clean")
+        profiles, profile_count = _profiles(records, plan)
+        plan.set_profiles(profile_count)
+        steps = Steps(plan)
+        stages.begin("count")
+        counted, values = _count(steps, profiles)
+        stages.begin("block")
+        hands = _block(steps, counted, values)
+        if plan.model() is None:
+            stages.begin("train")
+            plan.train(steps.run("observe", hands, keep=False).sums())
+        stages.begin("score")
+        scored = steps.run("score", hands)
+        stages.begin("cluster")
+        labels = components(scored.rows("tie", "a long, b long"))
+        gathered = steps.run("gather", counted["card"] + scored["edge"], _by("profile", labels), keep=False)
+        stages.begin("merge")
+        members = _by_component(records, profiles, labels)
+        clusters, deduplicated, cluster_count = _entities.merge(steps, gathered, members)
+
+    for message in plan.warnings():
+        warnings.warn(message, OnefoldWarning, stacklevel=2)
+    counts = {"records": record_count, "profiles": profile_count, "clusters": cluster_count}
+    trained = plan.model()
+    assert trained is not None
+    return Result(
+        clusters, deduplicated, trained, counts | {"warnings": plan.warnings(), "seconds": stages.seconds}
+    )
+
+
+def _profiles(records: DataFrame, plan: Plan) -> tuple[DataFrame, int]:
+    """Records that are equal after cleaning, taken as one, and numbered as on one machine."""
+    cleaned = mapped(records, plan.clean, "number long, values binary").checkpoint()
+    grouped = (
+        cleaned.repartitionByRange("values").groupBy("values").agg(F.collect_list("number").alias("numbers"))
+    )
+    return in_order(grouped.sortWithinPartitions("values"), "profile", start=0)
+
+
+def _count(steps: Steps, profiles: DataFrame) -> tuple[Mail, Mail]:
+    """Gives the counted cards with all that blocks them, and the distinct values."""
+    rows = profiles.select("profile", "values", F.size("numbers").cast("long").alias("copies"))
+    dealt = steps.run("deal", rows=_by("profile", rows))
+    collected = steps.run("collect values", dealt["value"])
+    steps.plan.add_sums((dealt + collected).sums())
+    counts = frequencies((dealt + collected).rows("mention", "key long, owner long, times long, bucket long"))
+    return steps.run("count", dealt["card"] + collected["value"], counts), collected["value"]
+
+
+def _block(steps: Steps, counted: Mail, values: Mail) -> Mail:
+    """Gives each bucket's pairs, with the cards of both their profiles."""
+    met = steps.run("meet", counted["seat", "posting", "holders"])
+    linked = steps.run("link", values + steps.run("choose", values + met["near"], keep=False))
+    steps.plan.add_sums((met + linked).sums())
+    pairs, cards = (met + linked)["partners"], counted["card"]
+    return pairs + cards + steps.run("answer", cards + steps.run("ask", pairs, keep=False))
+
+
+def _by(column: str, rows: DataFrame) -> DataFrame:
+    """Gives each row the bucket of the profile in a column."""
+    return rows.withColumn("bucket", F.expr(f"{column} div {BUCKET_SIZE}"))
+
+
+def _by_component(records: DataFrame, profiles: DataFrame, labels: DataFrame) -> DataFrame:
+    """Gives each record its `profile`, and its component's `bucket`."""
+    placed = _session.join(profiles.select("profile", "numbers"), labels, "profile", "left")
+    placed = _by("coalesce(component, profile)", placed)
+    return _session.join(
+        records, placed.select("bucket", "profile", F.explode("numbers").alias("number")), "number"
+    )

@@ -1,0 +1,26 @@
+"""Has each component refined and merged, and makes the two tables of the result."""
+
+import pyarrow as pa
+from pyspark.sql import DataFrame
+from pyspark.sql import functions as F
+from pyspark.sql.pandas.types import from_arrow_schema
+
+from onefold.spark._intake import columns_of
+from onefold.spark._numbering import in_order
+from onefold.spark._steps import Mail, Steps
+
+
+def merge(steps: Steps, gathered: Mail, records: DataFrame) -> tuple[DataFrame, DataFrame, int]:
+    """Gives the clusters, the entities, and the count of those."""
+    # Merging no records shows which columns and types the config makes of these.
+    columns = pa.table(steps.plan.step("merge", 0, None, columns_of(records))).schema
+    merged = steps.apply("merge", gathered, records, from_arrow_schema(columns, prefer_timestamp_ntz=True))
+    entities, count = in_order(
+        merged.checkpoint().orderBy("earliest").drop("earliest"), "cluster_id", start=1
+    )
+
+    members = entities.select("cluster_id", F.inline("members"))
+    clusters = members.select(
+        "source", "id", "cluster_id", "canonical_source", "canonical_id", "match_probability"
+    )
+    return clusters, entities.select("cluster_id", "entity.*"), count

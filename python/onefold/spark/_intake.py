@@ -1,0 +1,71 @@
+"""Takes records in: numbers them, checks their ids, and has the config inferred from samples."""
+
+import math
+
+import pyarrow as pa
+from pyspark.sql import Column, DataFrame
+from pyspark.sql import functions as F
+from pyspark.sql.pandas.types import to_arrow_schema
+
+from onefold._native import Frame, Plan
+from onefold.errors import InputError
+from onefold.spark._numbering import in_order
+
+SAMPLE_SIZE = 30_000
+"""About how many records the driver reads. From no more, the config is that of one machine."""
+
+
+def columns_of(rows: DataFrame) -> Frame:
+    """The columns without any rows."""
+    return Frame(pa.Table.from_batches([], to_arrow_schema(rows.schema)))
+
+
+def take_in(df: DataFrame, plan: Plan) -> tuple[DataFrame, int]:
+    """Gives each `record` with its `number`, and their count."""
+    paths = plan.id_paths(columns_of(df))
+    records, count = in_order(df.select(F.struct("*").alias("record")), "number", start=1)
+    flaw = _flaw(records, paths) if paths else "there is no `id` column"
+    if flaw and plan.needs_ids():
+        raise InputError(
+            f"{flaw}\n  help: mend those rows, or name columns that together tell every record apart"
+        )
+    if flaw:
+        plan.use_row_numbers(flaw)
+
+    stride = math.ceil(count / SAMPLE_SIZE) or 1
+    identity = F.to_json(F.col("record") if flaw else F.struct(*_values(paths)))
+    sample = namesakes = _sample(records, identity, identity, stride)
+    if stride > 1 and (subject := plan.subject(sample)):
+        # Sampling by the start of a name keeps its records together.
+        namesakes = _sample(records, F.lower(F.substring(*_values([subject]), 1, 8)), identity, stride)
+    plan.complete(sample, namesakes, count)
+    return records, count
+
+
+def _values(paths: list[list[str]]) -> list[Column]:
+    def at(path: list[str]) -> Column:
+        return at(path[:-1]).getField(path[-1]) if path else F.col("record")
+
+    return [at(path).cast("string").alias(f"part{position}") for position, path in enumerate(paths)]
+
+
+def _flaw(records: DataFrame, paths: list[list[str]]) -> str | None:
+    """What keeps some columns from being ids, if anything does."""
+    ids = records.groupBy(*_values(paths)).agg(F.min("number"), F.max("number"))
+    *parts, first, last = (ids[position] for position in range(len(paths) + 2))
+    blanks = [part.isNull() | part.rlike(r"^(?U)\s*$") for part in parts]
+    flawed = ids.where((first < last) | F.array_max(F.array(*blanks))).orderBy(first).head()
+    if flawed is None:
+        return None
+    *values, first_row, last_row = flawed
+    names = ["_".join(path) for path in paths]
+    for name, value in zip(names, values, strict=True):
+        if not (value or "").strip():
+            return f"`{name}` is empty in row {first_row}"
+    return f'`{"` + `".join(names)}` is "{"|".join(values)}" in rows {first_row} and {last_row}'
+
+
+def _sample(records: DataFrame, key: Column, identity: Column, stride: int) -> Frame:
+    """One key in every `stride`. A few common keys cannot make it large."""
+    drawn = records.where(key.isNotNull() & (F.pmod(F.xxhash64(key), F.lit(stride)) == 0))
+    return Frame(drawn.orderBy(F.xxhash64(identity)).limit(2 * SAMPLE_SIZE).toArrow())

@@ -1,0 +1,85 @@
+"""Runs the library's steps on Spark. `src/spread` says what each reads and sends."""
+
+from collections.abc import Callable, Iterable, Iterator
+from dataclasses import dataclass
+from functools import partial
+
+import pyarrow as pa
+from pyspark.sql import DataFrame
+from pyspark.sql import functions as F
+from pyspark.sql.pandas.types import to_arrow_schema
+from pyspark.sql.types import StructType
+
+from onefold._native import Frame, Plan
+
+_MAIL = "bucket long, topic string, body binary"
+
+
+def _struct(schema: str) -> StructType:
+    parsed = StructType.fromDDL(schema)
+    assert isinstance(parsed, StructType)
+    return parsed
+
+
+def mapped(rows: DataFrame, work: Callable[[Frame], Frame], schema: str, whole: bool = False) -> DataFrame:
+    """Puts each batch of rows, or each `whole` partition, through a function of the library."""
+    arrow = to_arrow_schema(_struct(schema))
+
+    def run(batches: Iterable[pa.RecordBatch]) -> Iterator[pa.RecordBatch]:
+        if whole and (batches := list(batches)):
+            batches = [pa.Table.from_batches(batches)]
+        for batch in batches:
+            yield from pa.table(work(Frame(batch))).cast(arrow).to_batches(65_536)
+
+    return rows.mapInArrow(run, schema)
+
+
+@dataclass(frozen=True)
+class Mail:
+    """Rows of letters, each row for one bucket and of one topic."""
+
+    frame: DataFrame
+
+    def __getitem__(self, topics: str | tuple[str, ...]) -> "Mail":
+        return Mail(self.frame.where(F.col("topic").isin(*([topics] if isinstance(topics, str) else topics))))
+
+    def __add__(self, other: "Mail") -> "Mail":
+        return Mail(self.frame.union(other.frame))
+
+    def rows(self, topic: str, schema: str) -> DataFrame:
+        """A row for each letter of a topic."""
+        return mapped(self[topic].frame, partial(Plan.open, topic), schema)
+
+    def sums(self) -> Frame:
+        """Totals and counts of patterns, summed and brought to the driver."""
+        sums = (
+            self.rows("sum", "name binary, amount long").groupBy("name").agg(F.sum("amount").alias("amount"))
+        )
+        return Frame(sums.toArrow())
+
+
+@dataclass(frozen=True)
+class Steps:
+    plan: Plan
+
+    def run(
+        self, step: str, mail: Mail | None = None, rows: DataFrame | None = None, keep: bool = True
+    ) -> Mail:
+        """Mail that is read more than once must be kept, or the step would run each time."""
+        sent = self.apply(step, mail, rows, _struct(_MAIL))
+        return Mail(sent.checkpoint() if keep else sent)
+
+    def apply(self, step: str, mail: Mail | None, rows: DataFrame | None, schema: StructType) -> DataFrame:
+        plan, arrow = self.plan, to_arrow_schema(schema)
+
+        def run(key: tuple[pa.Scalar, ...], mail: pa.Table | None, rows: pa.Table | None) -> pa.Table:
+            frames = [None if table is None else Frame(table) for table in (mail, rows)]
+            return pa.table(plan.step(step, key[0].as_py(), *frames)).cast(arrow)
+
+        if mail is None:
+            assert rows is not None
+            return rows.groupBy("bucket").applyInArrow(lambda key, rows: run(key, None, rows), schema)
+        buckets = mail.frame.groupBy("bucket")
+        if rows is None:
+            return buckets.applyInArrow(lambda key, mail: run(key, mail, None), schema)
+        return buckets.cogroup(rows.groupBy("bucket")).applyInArrow(run, schema)

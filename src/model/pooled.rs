@@ -1,0 +1,96 @@
+//! Training from counts that many workers make, each over its own pairs, and that are then summed.
+
+use foldhash::HashMap;
+use serde::{Deserialize, Serialize};
+
+use super::batch::{Batch, Sample};
+use super::observe::{self, FULL_SAY, Rounded};
+use super::{Convergence, Model, train};
+use crate::Result;
+use crate::block::Population;
+use crate::compare::Comparers;
+use crate::config::Config;
+use crate::field::Pair;
+use crate::seeded::draw;
+
+/// What a count is of.
+#[derive(Clone, Copy, PartialEq, Eq, Hash, PartialOrd, Ord, Serialize, Deserialize)]
+pub(crate) enum Seen {
+    /// Each counts for its say.
+    Candidate(Rounded),
+    Copies(Rounded),
+    Unrelated,
+    /// By comparison and level.
+    UnrelatedAt(usize, usize),
+}
+
+/// All the pairs, of which each worker has some.
+pub(crate) struct Pool<'a> {
+    pub config: &'a Config,
+    pub profiles: usize,
+    /// How many pairs the rules proposed, with repeats.
+    pub proposed: u64,
+}
+
+impl Pool<'_> {
+    /// Whether training counts the candidates that have a profile on their left.
+    pub fn learns_from(&self, left: u32) -> bool {
+        (left as usize / Batch::PROFILES).is_multiple_of(Sample::stride_among(self.proposed))
+    }
+
+    /// The same that one machine would draw.
+    pub fn random_pairs(&self) -> impl Iterator<Item = Pair> {
+        let pick = |index| draw(self.config.model.seed, index, self.profiles) as u32;
+        let draws = observe::draws(&Population::Within(self.profiles), &self.config.model);
+        (0..draws).map(move |at| (pick(2 * at), pick(2 * at + 1))).filter(|(a, b)| a != b)
+    }
+
+    /// One worker's counts.
+    pub fn observe(
+        &self,
+        candidates: &[Pair],
+        says: &[u8],
+        repeated: &[u32],
+        unrelated: &[Pair],
+        comparers: &Comparers,
+    ) -> HashMap<Seen, u64> {
+        let mut counts = HashMap::from_iter([(Seen::Unrelated, unrelated.len() as u64)]);
+        let mut add = |seen, count: u64| *counts.entry(seen).or_default() += count;
+        for (&(left, right), evidence) in candidates.iter().zip(comparers.compare_all(candidates)) {
+            add(
+                Seen::Candidate(observe::rounded(evidence)),
+                says[left as usize].min(says[right as usize]).into(),
+            );
+        }
+        for (evidence, count) in observe::count_copies(repeated, comparers, self.config) {
+            add(Seen::Copies(evidence), count);
+        }
+        for evidence in comparers.compare_all(unrelated) {
+            evidence.pattern.levels().for_each(|(at, level)| add(Seen::UnrelatedAt(at, level), 1));
+        }
+        counts
+    }
+
+    /// `comparers` need no profiles, but must have the usual frequencies.
+    pub fn train(
+        &self,
+        sums: impl Iterator<Item = (Seen, u64)>,
+        comparers: &Comparers,
+    ) -> Result<(Model, Convergence)> {
+        let (mut candidates, mut copies, mut drawn) = (Vec::new(), Vec::new(), 0);
+        let mut rest = observe::tally(&[], comparers);
+        for (seen, count) in sums {
+            match seen {
+                Seen::Candidate(evidence) => candidates.push((evidence, count)),
+                Seen::Copies(evidence) => copies.push((evidence, count)),
+                Seen::Unrelated => drawn = count as usize,
+                Seen::UnrelatedAt(at, level) => rest[at][level] = count as f64,
+            }
+        }
+        let repeated: u64 = copies.iter().map(|(_, count)| count).sum();
+        let scale = Sample::stride_among(self.proposed) as f64 / f64::from(FULL_SAY);
+        let counted = [observe::summed(candidates, scale), observe::summed(copies, 1.0)].concat();
+        let pairs = Population::Within(self.profiles).pairs() + repeated as f64;
+        train::fit(self.config, &observe::of_all_pairs(pairs, counted, rest, drawn), &[], comparers)
+    }
+}

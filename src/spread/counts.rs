@@ -1,0 +1,150 @@
+//! Frequencies: what a bucket says towards them, and what it hears back.
+
+use foldhash::HashMap;
+use polars::prelude::*;
+use serde::{Deserialize, Serialize};
+
+use super::cards::{Card, keys_by_value};
+use super::mail::{Letter, Outbox};
+use super::plan::Figure;
+use super::{Task, integers};
+use crate::Result;
+use crate::compare::Comparers;
+use crate::field::{Counted, Owners, Profiles};
+use crate::seeded::{hash_text, mix};
+
+/// A key, and how often an owner has it. The key's count is its effective number of owners or,
+/// where there are none, the sum of the times.
+#[derive(Serialize, Deserialize)]
+pub(super) struct Mention {
+    key: u64,
+    owner: Option<u64>,
+    times: u32,
+    /// The bucket that is to be told the count, on one of its mentions of the key.
+    asker: Option<u32>,
+}
+
+impl Letter for Mention {
+    const TOPIC: &str = "mention";
+}
+
+impl Mention {
+    pub fn rows(all: Vec<Self>) -> Result<DataFrame> {
+        let column = |name: &str, part: fn(&Self) -> Option<i64>| {
+            let values: polars_arrow::array::Int64Array = all.iter().map(part).collect();
+            Int64Chunked::with_chunk(name.into(), values).into_column()
+        };
+        let columns = vec![
+            column("key", |own| Some(own.key as i64)),
+            column("owner", |own| own.owner.map(|owner| owner as i64)),
+            column("times", |own| Some(own.times.into())),
+            column("bucket", |own| own.asker.map(i64::from)),
+        ];
+        Ok(DataFrame::new(all.len(), columns)?)
+    }
+}
+
+/// What one bucket has seen of one tally: each a hash, its owner, and how many times it counts.
+pub(super) type Sightings = Vec<(u64, Option<u64>, u32)>;
+
+fn key(field: usize, counted: Counted, hash: u64) -> u64 {
+    mix(hash ^ mix(counted.name(field)))
+}
+
+/// The counts that a bucket asked for, but for those of 1.
+pub(super) struct Counts(HashMap<u64, u32>);
+
+impl Counts {
+    pub fn of(rows: &DataFrame) -> Result<Self> {
+        let all = integers(rows, "key")?.into_iter().zip(integers(rows, "count")?);
+        Ok(Self(all.map(|(key, count)| (key as u64, count as u32)).collect()))
+    }
+
+    pub fn get(&self, field: usize, counted: Counted, hash: u64) -> u32 {
+        self.0.get(&key(field, counted, hash)).copied().unwrap_or(1)
+    }
+}
+
+/// How many parties could have a value by chance, for the term frequencies of a comparison.
+#[derive(Serialize, Deserialize, PartialEq, Eq, PartialOrd, Ord)]
+struct Holders {
+    comparison: usize,
+    value: u64,
+    holders: u32,
+}
+
+impl Letter for Holders {
+    const TOPIC: &str = "holders";
+}
+
+impl Task<'_> {
+    /// Mentions each key that the bucket's profiles will need the count of.
+    pub(super) fn send_mentions(&self, cards: &[Card], profiles: &Profiles, out: &mut Outbox) -> Result<()> {
+        let owner = |(card, seat): (&Card, u32)| {
+            let stem = self.names(profiles).and_then(|names| Owners::stem(names, seat));
+            stem.map_or(card.profile.into(), hash_text)
+        };
+        let owners = Vec::from_iter(cards.iter().zip(0..).map(owner));
+        for &(position, counted) in &self.survey.tallies {
+            let (field, mut sightings) = (profiles.field(position), Sightings::new());
+            let keys = keys_by_value(field, counted);
+            for (&owner, seat) in owners.iter().zip(0..) {
+                for (at, &code) in field.codes(seat).iter().enumerate() {
+                    let (owner, times) = match counted {
+                        Counted::OwnersPerValue => (Some(owner), 1),
+                        Counted::OwnersPerWord => (Some(owner), u32::from(at == 0)),
+                        Counted::RowsPerValue => (None, 1),
+                        // Other buckets may have the value too, so it is counted where all of them meet.
+                        _ => (None, 0),
+                    };
+                    sightings.extend(keys[code].iter().map(|&hash| (hash, owner, times)));
+                }
+            }
+            out.add(Figure::Total(position, counted), sightings.iter().map(|own| u64::from(own.2)).sum())?;
+            self.mention(position, counted, sightings, true, out)?;
+        }
+        Ok(())
+    }
+
+    /// With `asks`, the bucket will be told the counts.
+    pub(super) fn mention(
+        &self,
+        field: usize,
+        counted: Counted,
+        mut sightings: Sightings,
+        asks: bool,
+        out: &mut Outbox,
+    ) -> Result<()> {
+        sightings.sort_unstable();
+        for of_key in sightings.chunk_by(|a, b| a.0 == b.0) {
+            let (key, mut asker) = (key(field, counted, of_key[0].0), asks.then_some(self.bucket));
+            for of_owner in of_key.chunk_by(|a, b| a.1 == b.1) {
+                let times = of_owner.iter().map(|own| own.2).sum();
+                out.send(self.bucket, &Mention { key, owner: of_owner[0].1, times, asker: asker.take() })?;
+            }
+        }
+        Ok(())
+    }
+
+    pub(super) fn send_holders(&self, profiles: &Profiles, out: &mut Outbox) -> Result<()> {
+        for (comparison, field, holders) in Comparers::new(&self.plan.config, profiles).holders() {
+            for (value, &holders) in field.values.iter().map(hash_text).zip(holders) {
+                out.send_by(value, &Holders { comparison, value, holders })?;
+            }
+        }
+        Ok(())
+    }
+
+    /// Each value counts once, however many buckets have it.
+    pub(super) fn sum_holders(&self, out: &mut Outbox) -> Result<()> {
+        let mut all: Vec<Holders> = self.inbox.read()?;
+        all.sort_unstable();
+        all.dedup();
+        for values in all.chunk_by(|a, b| a.comparison == b.comparison) {
+            let sum = |power| values.iter().map(|value| u64::from(value.holders).pow(power)).sum();
+            out.add(Figure::Holders(values[0].comparison), sum(1))?;
+            out.add(Figure::SquaredHolders(values[0].comparison), sum(2))?;
+        }
+        Ok(())
+    }
+}
