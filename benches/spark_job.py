@@ -4,6 +4,7 @@ import argparse
 import json
 import os
 import resource
+import sys
 import tempfile
 import threading
 import time
@@ -32,7 +33,7 @@ def session(executors: int, checkpoints: str, jar: str | None) -> SparkSession:
         "spark.ui.enabled": "false",
         "spark.ui.showConsoleProgress": "false",
     }
-    os.environ["SPARK_LOCAL_IP"] = "127.0.0.1"
+    os.environ.update(SPARK_LOCAL_IP="127.0.0.1", PYSPARK_PYTHON=sys.executable)
     spark = SparkSession.builder.config(
         map={**settings, **({"spark.jars": jar} if jar else {})}
     ).getOrCreate()
@@ -62,6 +63,13 @@ class Monitor(threading.Thread):
                     own for own in children if "CoarseGrainedExecutorBackend" in " ".join(own.cmdline())
                 ).kill()
                 self.killed = True
+
+
+def shuffled(spark: SparkSession) -> int:
+    """How many bytes the shuffles wrote."""
+    context: Any = spark.sparkContext
+    executors = context._jsc.sc().statusStore().executorList(False)
+    return sum(executors.apply(at).totalShuffleWrite() for at in range(executors.size()))
 
 
 def by_onefold(spark: SparkSession, records: Path, output: Path, model: Path | None) -> dict[str, Any]:
@@ -118,6 +126,7 @@ def main() -> None:
             "driver_heap": monitor.heap,
             "driver_python": 1024 * resource.getrusage(resource.RUSAGE_SELF).ru_maxrss,
             "killed": monitor.killed,
+            "shuffled": shuffled(spark),
             "checkpoints": sum(
                 file.stat().st_size for file in Path(checkpoints).rglob("*") if file.is_file()
             ),

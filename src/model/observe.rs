@@ -56,11 +56,15 @@ pub(super) fn verdicts(decided: &[(Pair, bool)], comparers: &Comparers) -> HashM
 /// A pair's say in training, in whole numbers so that sums do not depend on their order.
 pub(super) const FULL_SAY: u8 = u8::MAX;
 
-/// For each profile, the most say that a pair of it has. The pairs of a name's profiles grow with
+/// The most say that a pair has, if a profile of it has so many namesakes. Their pairs grow with
 /// the square of their number, and one railway with 300 offices would outvote every other firm.
-pub(crate) fn says(names: &[Option<u32>]) -> Vec<u8> {
+pub(crate) fn say(namesakes: usize) -> u8 {
     const MOST: usize = 60;
-    let say = |namesakes: usize| (usize::from(FULL_SAY) * MOST).div_ceil(namesakes.max(MOST)) as u8;
+    (usize::from(FULL_SAY) * MOST).div_ceil(namesakes.max(MOST)) as u8
+}
+
+/// For each profile.
+fn says(names: &[Option<u32>]) -> Vec<u8> {
     names.chunk_by(|a, b| a.is_some() && a == b).flat_map(|all| repeat_n(say(all.len()), all.len())).collect()
 }
 

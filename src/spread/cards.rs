@@ -8,7 +8,7 @@ use super::plan::Figure;
 use super::{Task, binaries, integers};
 use crate::Result;
 use crate::field::{Census, Counted, Field, Profiles, Tally};
-use crate::model::says;
+use crate::model::say;
 use crate::packed::Lists;
 
 /// A profile, with all that scoring needs to know of the rest of the input.
@@ -58,12 +58,8 @@ impl<'a> Task<'a> {
         cards.sort_unstable_by_key(|card| card.profile);
 
         let profiles = self.uncounted(&cards, None);
-        let names = self.names(&profiles);
-        let names = Vec::from_iter((0..cards.len() as u32).map(|seat| names?.first(seat)));
-        for (card, say) in cards.iter_mut().zip(says(&names)) {
-            card.say = say;
-            out.send(self.bucket, card)?;
-        }
+        cards.iter().try_for_each(|card| out.send(self.bucket, card))?;
+        self.mention_namesakes(&profiles, out)?;
         self.send_mentions(&cards, &profiles, out)?;
         self.send_values(&cards, &profiles, out)
     }
@@ -90,6 +86,9 @@ impl<'a> Task<'a> {
                 card.counts
                     .extend(profiles.field(field).codes(seat).iter().flat_map(|&code| &by_value[code]));
             }
+        }
+        for (card, namesakes) in cards.iter_mut().zip(self.namesakes(&profiles, counts)) {
+            card.say = say(namesakes);
         }
         let profiles = self.counted(profiles, &cards);
         Ok((cards, profiles))

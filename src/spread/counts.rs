@@ -1,5 +1,7 @@
 //! Frequencies: what a bucket says towards them, and what it hears back.
 
+use std::iter::repeat_n;
+
 use foldhash::HashMap;
 use polars::prelude::*;
 use serde::{Deserialize, Serialize};
@@ -104,6 +106,30 @@ impl Task<'_> {
             self.mention(position, counted, sightings, true, out)?;
         }
         Ok(())
+    }
+
+    /// Profiles are in order of name, so only a bucket's first and last names go on in other buckets.
+    pub(super) fn mention_namesakes(&self, profiles: &Profiles, out: &mut Outbox) -> Result<()> {
+        let runs = self.runs_of_names(profiles);
+        let mut named = runs.into_iter().filter_map(|(name, length)| Some((name?, None, length as u32)));
+        let ends = named.next().into_iter().chain(named.next_back());
+        self.mention(0, Counted::RowsPerValue, ends.collect(), true, out)
+    }
+
+    /// For each profile, how many in the whole input have its name.
+    pub(super) fn namesakes(&self, profiles: &Profiles, counts: &Counts) -> impl Iterator<Item = usize> {
+        self.runs_of_names(profiles).into_iter().flat_map(|(name, length)| {
+            let counted = name.map_or(1, |name| counts.get(0, Counted::RowsPerValue, name));
+            repeat_n(length.max(counted as usize), length)
+        })
+    }
+
+    /// Each name's hash, and how many profiles have it. A profile without one is a run of its own.
+    fn runs_of_names(&self, profiles: &Profiles) -> Vec<(Option<u64>, usize)> {
+        let name =
+            |seat| self.names(profiles).and_then(|names| Some(hash_text(&names.values[names.first(seat)?])));
+        let names = Vec::from_iter((0..profiles.len() as u32).map(name));
+        names.chunk_by(|a, b| a.is_some() && a == b).map(|run| (run[0], run.len())).collect()
     }
 
     /// With `asks`, the bucket will be told the counts.

@@ -1,7 +1,7 @@
 //! Each value's nearest, found among the values that share one of its rarest words or grams.
 //!
 //! A value is posted, with its vector, to the buckets of those features. It reads as many of their
-//! postings as it would on one machine.
+//! postings as it would on one machine. As in a store, its nearest by words stand in for its canopy.
 
 use std::cmp::Reverse;
 
@@ -15,7 +15,7 @@ use super::plan::Figure;
 use super::values::{Value, distinct_keys};
 use crate::Result;
 use crate::block::Nearness;
-use crate::field::{Counted, idf};
+use crate::field::idf;
 use crate::seeded::mix;
 
 #[derive(Serialize, Deserialize)]
@@ -194,18 +194,8 @@ impl Task<'_> {
         for (search, &Search { field, terms, .. }) in self.searches().iter().enumerate() {
             for value in values.iter().filter(|value| value.field == field) {
                 let linked = links.remove(&(search, value.id())).unwrap_or_default();
-                if terms.features == Counted::ValuesPerWord {
-                    // A value and those that find it near stand in for a canopy.
-                    let mut canopy = [value.members.clone(), linked.concat()].concat();
-                    canopy.sort_unstable();
-                    canopy.dedup();
-                    pairs.extend(terms.cap.pairs_within(&canopy));
-                } else {
-                    pairs.extend(terms.cap.pairs_within(&value.members));
-                    pairs.extend(
-                        linked.iter().flat_map(|others| terms.cap.pairs_across(&value.members, others)),
-                    );
-                }
+                pairs.extend(terms.cap.pairs_within(&value.members));
+                pairs.extend(linked.iter().flat_map(|others| terms.cap.pairs_across(&value.members, others)));
             }
         }
         self.propose(pairs, out)

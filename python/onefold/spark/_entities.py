@@ -4,6 +4,7 @@ import pyarrow as pa
 from pyspark.sql import DataFrame
 from pyspark.sql import functions as F
 from pyspark.sql.pandas.types import from_arrow_schema
+from pyspark.sql.types import ArrayType, MapType, StructType
 
 from onefold.spark._intake import columns_of
 from onefold.spark._numbering import in_order
@@ -23,4 +24,17 @@ def merge(steps: Steps, gathered: Mail, records: DataFrame) -> tuple[DataFrame, 
     clusters = members.select(
         "source", "id", "cluster_id", "canonical_source", "canonical_id", "match_probability"
     )
-    return clusters, entities.select("cluster_id", "entity.*"), count
+    return clusters, _with_maps(entities.select("cluster_id", "entity.*"), records), count
+
+
+def _with_maps(entities: DataFrame, records: DataFrame) -> DataFrame:
+    """The library holds a map as the list of its entries."""
+    given = {column.name: column.dataType for column in records.select("record.*").schema}
+    for column in entities.schema:
+        is_entries = isinstance(column.dataType, ArrayType) and isinstance(
+            column.dataType.elementType, StructType
+        )
+        if is_entries and isinstance(given.get(column.name), MapType):
+            quoted = column.name.replace("`", "``")
+            entities = entities.withColumn(column.name, F.map_from_entries(f"`{quoted}`"))
+    return entities

@@ -2,14 +2,13 @@
 
 import math
 
-import pyarrow as pa
 from pyspark.sql import Column, DataFrame
 from pyspark.sql import functions as F
-from pyspark.sql.pandas.types import to_arrow_schema
 
 from onefold._native import Frame, Plan
 from onefold.errors import InputError
 from onefold.spark._numbering import in_order
+from onefold.spark._steps import arrow_schema
 
 SAMPLE_SIZE = 30_000
 """About how many records the driver reads. From no more, the config is that of one machine."""
@@ -17,7 +16,7 @@ SAMPLE_SIZE = 30_000
 
 def columns_of(rows: DataFrame) -> Frame:
     """The columns without any rows."""
-    return Frame(pa.Table.from_batches([], to_arrow_schema(rows.schema)))
+    return Frame(arrow_schema(rows.schema).empty_table())
 
 
 def take_in(df: DataFrame, plan: Plan) -> tuple[DataFrame, int]:

@@ -2,12 +2,11 @@
 
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
-from functools import partial
+from functools import cache, partial
 
 import pyarrow as pa
-from pyspark.sql import DataFrame
+from pyspark.sql import DataFrame, SparkSession
 from pyspark.sql import functions as F
-from pyspark.sql.pandas.types import to_arrow_schema
 from pyspark.sql.types import StructType
 
 from onefold._native import Frame, Plan
@@ -15,15 +14,15 @@ from onefold._native import Frame, Plan
 _MAIL = "bucket long, topic string, body binary"
 
 
-def _struct(schema: str) -> StructType:
-    parsed = StructType.fromDDL(schema)
-    assert isinstance(parsed, StructType)
-    return parsed
+@cache
+def arrow_schema(schema: StructType | str) -> pa.Schema:
+    """The types that Spark takes and gives for some columns."""
+    return SparkSession.active().createDataFrame([], schema).limit(0).toArrow().schema
 
 
 def mapped(rows: DataFrame, work: Callable[[Frame], Frame], schema: str, whole: bool = False) -> DataFrame:
     """Puts each batch of rows, or each `whole` partition, through a function of the library."""
-    arrow = to_arrow_schema(_struct(schema))
+    arrow = arrow_schema(schema)
 
     def run(batches: Iterable[pa.RecordBatch]) -> Iterator[pa.RecordBatch]:
         if whole and (batches := list(batches)):
@@ -66,11 +65,13 @@ class Steps:
         self, step: str, mail: Mail | None = None, rows: DataFrame | None = None, keep: bool = True
     ) -> Mail:
         """Mail that is read more than once must be kept, or the step would run each time."""
-        sent = self.apply(step, mail, rows, _struct(_MAIL))
+        sent = self.apply(step, mail, rows, _MAIL)
         return Mail(sent.checkpoint() if keep else sent)
 
-    def apply(self, step: str, mail: Mail | None, rows: DataFrame | None, schema: StructType) -> DataFrame:
-        plan, arrow = self.plan, to_arrow_schema(schema)
+    def apply(
+        self, step: str, mail: Mail | None, rows: DataFrame | None, schema: StructType | str
+    ) -> DataFrame:
+        plan, arrow = self.plan, arrow_schema(schema)
 
         def run(key: tuple[pa.Scalar, ...], mail: pa.Table | None, rows: pa.Table | None) -> pa.Table:
             frames = [None if table is None else Frame(table) for table in (mail, rows)]

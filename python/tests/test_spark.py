@@ -1,0 +1,133 @@
+import datetime
+import decimal
+import os
+import random
+import sys
+from pathlib import Path
+
+import polars as pl
+import pytest
+from polars.testing import assert_frame_equal
+from pyspark.sql import SparkSession
+from pyspark.sql import functions as F
+
+import onefold
+import onefold.spark
+from onefold.spark import _components, _dedupe, _intake
+
+DATA = Path(__file__).parents[2] / "tests" / "data"
+
+
+@pytest.fixture(scope="module")
+def spark():
+    os.environ |= {"SPARK_LOCAL_IP": "127.0.0.1", "PYSPARK_PYTHON": sys.executable}
+    settings = {
+        "spark.sql.shuffle.partitions": 3,
+        "spark.ui.enabled": False,
+        "spark.sql.session.timeZone": "UTC",
+    }
+    with SparkSession.builder.master("local[2]").config(map=settings).getOrCreate() as session:
+        yield session
+
+
+@pytest.fixture(autouse=True)
+def small_tasks(monkeypatch):
+    """So that a few records take the paths that very many would."""
+    monkeypatch.setattr(_dedupe, "BUCKET_SIZE", 256)
+    monkeypatch.setattr(_components, "TIES_PER_TASK", 300)
+
+
+def on_spark(spark, frame):
+    return spark.createDataFrame(frame.to_arrow(compat_level=pl.CompatLevel.oldest()))
+
+
+def local(table, by):
+    return pl.from_arrow(table.toArrow()).sort(by)
+
+
+def assert_equal(ours, one):
+    assert_frame_equal(local(ours.clusters, "id"), one.clusters.sort("id"))
+    assert_frame_equal(local(ours.deduplicated, "cluster_id"), one.deduplicated)
+    assert ours.summary["clusters"] == one.summary["clusters"]
+
+
+def test_one_machines_model_gives_its_tables(spark, records, result):
+    shuffled = on_spark(spark, records).repartition(5)
+    assert_equal(onefold.spark.dedupe(shuffled, model=result.model), result)
+
+
+def test_a_model_trained_on_spark_is_as_good_and_works_on_one_machine(
+    spark, records, truth, result, monkeypatch
+):
+    monkeypatch.setattr(_intake, "SAMPLE_SIZE", 1000)
+    trained = onefold.spark.dedupe(on_spark(spark, records))
+    one = onefold.dedupe(records, model=trained.model)
+    assert_equal(trained, one)
+    assert one.config == result.config
+    assert onefold.evaluate(one, truth).f1 > onefold.evaluate(result, truth).f1 - 0.01
+    ours, theirs = trained.model.to_dict(), result.model.to_dict()
+    assert ours["prior"] == pytest.approx(theirs["prior"], rel=0.001)
+    assert ours["comparisons"][0]["usual_frequency"] == pytest.approx(
+        theirs["comparisons"][0]["usual_frequency"]
+    )
+
+
+@pytest.mark.filterwarnings("ignore::onefold.OnefoldWarning")
+def test_row_numbers_types_lists_keys_and_merge_rules(spark, records):
+    blank = records.clear(3).with_columns(name=pl.lit("Unknown"))
+    odd = pl.concat([records[:600], blank]).select(
+        pl.concat_list("name"),
+        "address",
+        pl.col("contactPoint").struct.field("telephone").alias("tele.phone"),
+        page=pl.format("https://example.org/{}?utm_source={}", pl.col("id") % 550, "id"),
+        seen=pl.datetime(2020, 1, 1, time_zone="UTC") + pl.duration(days="id"),
+        day=datetime.date(2020, 1, 2),
+        fee=decimal.Decimal("1.50"),
+        cluster_id="id",
+    )
+    merge = {"columns": {"fee": "collect", "page": {"newest": "seen"}, "tele.phone": "first"}}
+    config = {"exact": {"keys": [{"url": "page"}]}, "merge": merge, "output": {"nested": True}}
+    model = onefold.dedupe(odd, config).model
+    ours = onefold.spark.dedupe(on_spark(spark, odd), model=model)
+    assert_equal(ours, onefold.dedupe(odd, model=model))
+    assert "ids are row numbers" in ours.summary["warnings"][0]
+
+
+def test_maps_stay_maps(spark, firms):
+    tagged = on_spark(spark, firms).withColumn("tags", F.create_map(F.lit("kind"), F.lit("firm")))
+    assert [row.tags for row in onefold.spark.dedupe(tagged).deduplicated.collect()] == [{"kind": "firm"}] * 2
+
+
+def test_no_records(spark, records, result):
+    empty = onefold.spark.dedupe(on_spark(spark, records).limit(0), model=result.model)
+    assert (empty.clusters.count(), empty.deduplicated.columns) == (0, result.deduplicated.columns)
+
+
+def test_long_chains_are_one_component_each(spark, monkeypatch):
+    monkeypatch.setattr(_components, "TIES_PER_TASK", 20)
+    ties = [(at, at + 2) for at in range(1000)]
+    random.Random(1).shuffle(ties)
+    labels = local(_components.components(spark.createDataFrame(ties, "a long, b long")), "profile")
+    assert labels["profile"].to_list() == list(range(1002))
+    assert labels["component"].n_unique() == 2 and (labels["component"] % 2 == labels["profile"] % 2).all()
+
+
+@pytest.mark.parametrize(
+    ("arguments", "kind", "message"),
+    [
+        ({"id": "town"}, onefold.InputError, '`town` is "Hull" in rows 1 and 3'),
+        ({"id": ["id", "note"]}, onefold.InputError, "`note` is empty in row 1"),
+        ({"id": "twon"}, onefold.CallError, "did you mean `town`"),
+        ({"config": {"semantic": {}}}, onefold.ConfigError, "run on one machine"),
+        ({"config": {"model": {"label_column": "town"}}}, onefold.ConfigError, "reads no labels"),
+        (
+            {"settings": {"merge.default": {"newest": "town"}}},
+            onefold.InputError,
+            '^column `town`: "Hull" is not a date',
+        ),
+    ],
+)
+def test_errors_are_onefolds_own_even_from_an_executor(spark, firms, arguments, kind, message):
+    frame = on_spark(spark, firms.with_columns(town=pl.lit("Hull"), note=pl.lit(" ")))
+    with pytest.raises(kind, match=message):
+        onefold.spark.dedupe(frame, **arguments)
