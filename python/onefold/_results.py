@@ -36,11 +36,17 @@ class Result:
     def __init__(self, outcome: _native.Outcome | None, has_decisions: bool) -> None:
         self._kept = outcome
         self._has_decisions = has_decisions
+        self._process = os.getpid()
 
     @property
     def _outcome(self) -> _native.Outcome:
         if self._kept is None:
             raise CallError("this sync did not gather the store's results\n  help: leave out tables=False")
+        if self._process != os.getpid():
+            # Its threads stayed behind, and it would wait for them for ever.
+            raise CallError(
+                "a result cannot be used after a fork\n  help: use threads, or make it in this process"
+            )
         return self._kept
 
     @cached_property

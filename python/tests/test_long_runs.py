@@ -61,3 +61,9 @@ def test_a_long_run_shows_its_stages(many, capsys, monkeypatch, in_notebook):
     assert shown.count("onefold: ") > 1 and ("\n" in shown) != in_notebook
     onefold.dedupe(many, progress=False)
     assert capsys.readouterr().err == ""
+
+
+def test_a_forked_process_is_refused_and_not_left_waiting(result, monkeypatch):
+    monkeypatch.setattr(os, "getpid", lambda: -1)
+    with pytest.raises(onefold.CallError, match="after a fork"):
+        result.score({"name": "a"}, {"name": "b"})

@@ -1,4 +1,6 @@
 import datetime
+import shutil
+from pathlib import Path
 
 import pandas as pd
 import polars as pl
@@ -7,8 +9,8 @@ import pytest
 import onefold
 
 
-def assert_scores_as_the_run_did(result, rows):
-    by_id = {row["id"]: row for row in rows}
+def assert_scores_as_the_run_did(result, rows, id="id"):
+    by_id = {row[id]: row for row in rows}
     pairs = result.pairs.gather_every(result.pairs.height // 200 + 1)
     assert pairs.height > 0
     for left, right, weight in pairs.select("id_l", "id_r", "match_weight").iter_rows():
@@ -31,6 +33,14 @@ def test_a_store_scores_by_its_own_frequencies(records, tmp_path):
 def test_lists_and_lists_of_structs(records):
     listed = records.select("id", pl.concat_list("name"), pl.concat_list("address"))
     assert_scores_as_the_run_did(onefold.dedupe(listed), listed.to_dicts())
+
+
+def test_a_model_imported_from_splink(command):
+    shutil.copytree(Path(__file__).parents[2] / "tests/data/splink", ".", dirs_exist_ok=True)
+    command("import-splink model.json -o ours.json")
+    people = pl.read_parquet("records.parquet")
+    result = onefold.dedupe(people, model="ours.json", settings={"output.pairs_floor": -1000})
+    assert_scores_as_the_run_did(result, people.to_dicts(), id="ref")
 
 
 def test_a_rare_name_weighs_more_than_a_common_one(result):

@@ -2,6 +2,7 @@ import datetime
 import decimal
 import os
 import random
+import shutil
 import sys
 from pathlib import Path
 
@@ -91,6 +92,16 @@ def test_row_numbers_types_lists_keys_and_merge_rules(spark, records):
     ours = onefold.spark.dedupe(on_spark(spark, odd), model=model)
     assert_equal(ours, onefold.dedupe(odd, model=model))
     assert "ids are row numbers" in ours.summary["warnings"][0]
+
+
+def test_a_model_imported_from_splink(spark, command):
+    shutil.copytree(DATA / "splink", ".", dirs_exist_ok=True)
+    command("import-splink model.json -o ours.json")
+    people = pl.read_parquet("records.parquet").cast({"vector": pl.List(pl.Float32)})
+    terms = {"model": "ours.json", "threshold": 1e-7}
+    one = onefold.dedupe(people, **terms)
+    assert 1 < one.summary["clusters"] < people.height
+    assert_equal(onefold.spark.dedupe(on_spark(spark, people), **terms), one)
 
 
 def test_maps_stay_maps(spark, firms):

@@ -57,7 +57,7 @@ impl Letter for Link {
     const TOPIC: &str = "link";
 }
 
-/// A TF-IDF vector in four bytes a feature: the top of its hash above its weight, in order.
+/// A TF-IDF vector in four bytes a feature: the top of its hash above its weight.
 #[derive(Clone, Serialize, Deserialize)]
 struct Vector(Vec<[u8; 4]>);
 
@@ -69,21 +69,35 @@ impl Vector {
         let entry = |(hash, weight): (u64, f32)| {
             hash as u32 & !Self::WEIGHT | (weight * Self::WEIGHT as f32).round() as u32
         };
-        let mut entries = Vec::from_iter(features.map(entry));
-        entries.sort_unstable();
-        Self(entries.into_iter().map(u32::to_le_bytes).collect())
+        Self(features.map(entry).map(u32::to_le_bytes).collect())
     }
 
-    fn cosine(&self, other: &Self) -> f32 {
-        let (mut own_at, mut other_at, mut sum) = (0, 0, 0);
-        while let Some((&a, &b)) = self.0.get(own_at).zip(other.0.get(other_at)) {
-            let [a, b] = [a, b].map(u32::from_le_bytes);
-            let (feature_a, feature_b) = (a | Self::WEIGHT, b | Self::WEIGHT);
-            sum += u32::from(feature_a == feature_b) * (a & Self::WEIGHT) * (b & Self::WEIGHT);
-            own_at += usize::from(feature_a <= feature_b);
-            other_at += usize::from(feature_b <= feature_a);
-        }
-        sum as f32 / Self::WEIGHT.pow(2) as f32
+    fn features(&self) -> impl Iterator<Item = (usize, u16)> {
+        let entries = self.0.iter().map(|&entry| u32::from_le_bytes(entry));
+        entries.map(|entry| ((entry >> Self::WEIGHT.count_ones()) as usize, (entry & Self::WEIGHT) as u16))
+    }
+}
+
+/// One vector's weight for every feature, so that a cosine with it takes a look-up a feature.
+struct Dense<'a> {
+    weights: Vec<u16>,
+    held: Option<&'a Vector>,
+}
+
+impl<'a> Dense<'a> {
+    fn new() -> Self {
+        Self { weights: vec![0; 1 << Vector::WEIGHT.count_zeros()], held: None }
+    }
+
+    fn hold(&mut self, vector: &'a Vector) {
+        let before = self.held.replace(vector).into_iter().flat_map(Vector::features);
+        before.for_each(|(feature, _)| self.weights[feature] = 0);
+        vector.features().for_each(|(feature, weight)| self.weights[feature] = weight);
+    }
+
+    fn cosine(&self, other: &Vector) -> f32 {
+        let product = |(feature, weight): (usize, u16)| u32::from(self.weights[feature]) * u32::from(weight);
+        other.features().map(product).sum::<u32>() as f32 / Vector::WEIGHT.pow(2) as f32
     }
 }
 
@@ -148,14 +162,16 @@ impl Task<'_> {
             }
         }
         readings.sort_unstable_by_key(|(reader, _)| (reader.search, reader.value));
+        let mut dense = Dense::new();
         for own in readings.chunk_by(|(a, _), (b, _)| (a.search, a.value) == (b.search, b.value)) {
             let (&Posting { search, value, ref vector, .. }, _) = own[0];
+            dense.hold(vector);
             let others = own.iter().flat_map(|(_, read)| *read).filter(|other| other.value != value);
             let near = others.map(|other| Near {
                 search,
                 value,
                 other: other.value,
-                cosine: vector.cosine(&other.vector),
+                cosine: dense.cosine(&other.vector),
             });
             let terms = searches[search].terms;
             let near = near.filter(|near| near.cosine >= terms.least).collect();

@@ -16,6 +16,7 @@ mod link;
 mod matching;
 mod merge;
 mod models;
+mod outcome;
 mod outputs;
 mod properties;
 mod report;

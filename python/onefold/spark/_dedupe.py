@@ -61,7 +61,7 @@ def dedupe(
         hands = _block(steps, counted, values)
         if plan.model() is None:
             stages.begin("train")
-            plan.train(steps.run("observe", hands, keep=False).sums())
+            plan.train(steps.run("observe", hands).sums())
         stages.begin("score")
         scored = steps.run("score", hands)
         stages.begin("cluster")

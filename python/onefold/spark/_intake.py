@@ -1,6 +1,7 @@
 """Takes records in: numbers them, checks their ids, and has the config inferred from samples."""
 
 import math
+import string
 
 from pyspark.sql import Column, DataFrame
 from pyspark.sql import functions as F
@@ -35,8 +36,7 @@ def take_in(df: DataFrame, plan: Plan) -> tuple[DataFrame, int]:
     identity = F.to_json(F.col("record") if flaw else F.struct(*_values(paths)))
     sample = namesakes = _sample(records, identity, identity, stride)
     if stride > 1 and (subject := plan.subject(sample)):
-        # Sampling by the start of a name keeps its records together.
-        namesakes = _sample(records, F.lower(F.substring(*_values([subject]), 1, 8)), identity, stride)
+        namesakes = _sample(records, _start(_values([subject])[0]), identity, stride)
     plan.complete(sample, namesakes, count)
     return records, count
 
@@ -46,6 +46,11 @@ def _values(paths: list[list[str]]) -> list[Column]:
         return at(path[:-1]).getField(path[-1]) if path else F.col("record")
 
     return [at(path).cast("string").alias(f"part{position}") for position, path in enumerate(paths)]
+
+
+def _start(name: Column) -> Column:
+    """Sampling by this keeps a name's records together. Spark's `lower` takes seconds to load its tables."""
+    return F.translate(name.substr(1, 8), string.ascii_uppercase, string.ascii_lowercase)
 
 
 def _flaw(records: DataFrame, paths: list[list[str]]) -> str | None:

@@ -44,7 +44,7 @@ class Stages:
 
     def __enter__(self) -> "Stages":
         if self._context.getCheckpointDir() is None:
-            if not self._context.master.startswith("local"):
+            if not str(self._context.master).startswith("local"):
                 mend = "call spark.sparkContext.setCheckpointDir with a folder that every executor can reach"
                 raise errors.CallError(f"there is nowhere to keep checkpoints\n  help: {mend}")
             folder = tempfile.mkdtemp(prefix="onefold-")
