@@ -49,12 +49,11 @@ class Monitor(threading.Thread):
         super().__init__(daemon=True)
         self.java: Any = spark.sparkContext._jvm
         self.kill_at = kill_after and time.monotonic() + kill_after
-        self.heap, self.killed = 0, False
+        self.heap, self.killed, self.done = 0, False, threading.Event()
 
     def run(self) -> None:
         runtime = self.java.Runtime.getRuntime()
-        while True:
-            time.sleep(3)
+        while not self.done.wait(3):
             runtime.gc()
             self.heap = max(self.heap, runtime.totalMemory() - runtime.freeMemory())
             if self.kill_at and time.monotonic() > self.kill_at and not self.killed:
@@ -90,7 +89,8 @@ def by_splink(spark: SparkSession, records: Path, output: Path, model: Path | No
         output / "cleaned.parquet", row_group_size=50_000
     )
     cleaned = spark.read.parquet(str(output / "cleaned.parquet"))
-    found = splink_job.clustered(SparkAPI(spark_session=spark).register(cleaned))
+    back_end = SparkAPI(spark_session=spark)  # type: ignore[no-untyped-call]
+    found = splink_job.clustered(back_end.register(cleaned))
     found.as_spark_dataframe().select("id", "cluster_id").write.parquet(str(output / "clusters.parquet"))
     return {}
 
@@ -131,6 +131,10 @@ def main() -> None:
                 file.stat().st_size for file in Path(checkpoints).rglob("*") if file.is_file()
             ),
         }
+        monitor.done.set()
+        if monitor.is_alive():
+            monitor.join()
+        spark.stop()
     (arguments.output / "figures.json").write_text(json.dumps(summary | figures))
 
 
