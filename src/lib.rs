@@ -70,3 +70,6 @@ pub use polars;
 pub use review::Review;
 pub use store::{Counts, History, Store, SyncJob, Synced};
 pub use table::Input;
+// For the Python package alone.
+#[doc(hidden)]
+pub use table::readable_field;

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import json
+import os
 from typing import TYPE_CHECKING, Any
 
 from onefold import _native
@@ -58,6 +59,10 @@ def evaluate(
     and `label`. The lowest threshold that reaches `precision` is sought, and with `threshold` the
     clusters that it would give are measured in place of the run's.
     """
+    if not isinstance(run, Result | str | os.PathLike):
+        raise CallError(
+            f"a {type(run).__name__} is no run\n  help: give the result itself, or a run's folder"
+        )
     if truth is not None and labels is None:
         known = listing(truth, "truth")
     elif labels is not None and truth is None:

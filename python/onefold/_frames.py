@@ -48,6 +48,8 @@ def origin(data: Data) -> _native.Frame | Path:
     frame: Any = data
     if _is_a(frame, "polars", "LazyFrame"):
         frame = frame.collect()
+    if _is_a(frame, "polars", "DataFrame"):
+        _refuse_objects(frame)
     elif _is_a(frame, "pandas", "DataFrame"):
         frame = _from_pandas(frame)
     elif _is_a(frame, "pyspark.sql", "DataFrame"):
@@ -75,6 +77,13 @@ def _is_a(value: object, module: str, name: str) -> bool:
     return module in sys.modules and isinstance(value, getattr(sys.modules[module], name))
 
 
+def _refuse_objects(frame: pl.DataFrame) -> None:
+    """Polars would hand over their addresses in memory."""
+    for name in (name for name, dtype in frame.schema.items() if dtype.is_object()):
+        mend = f"make them text, as pl.col({name!r}).map_elements(str, return_dtype=pl.String) does"
+        raise InputError(f"column `{name}` holds Python objects\n  help: {mend}")
+
+
 def _from_pandas(frame: Any) -> object:  # noqa: ANN401
     try:
         import pyarrow as pa
@@ -84,7 +93,7 @@ def _from_pandas(frame: Any) -> object:  # noqa: ANN401
     named = [name for name in frame.index.names if name is not None and name not in frame.columns]
     try:
         return pa.Table.from_pandas(frame.reset_index(level=named) if named else frame, preserve_index=False)
-    except (pa.ArrowException, ValueError, OverflowError) as error:
+    except (pa.ArrowException, ValueError, OverflowError, TypeError) as error:
         cause = "; ".join(map(str, error.args))
         mend = "give each column its own name and one type, as .astype('string') does"
         raise InputError(f"the frame cannot be read: {cause}\n  help: {mend}") from None

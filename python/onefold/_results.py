@@ -96,14 +96,15 @@ class Result:
     def score(self, a: Mapping[str, Any], b: Mapping[str, Any]) -> Score:
         """Scores two new records, nested or flat, with this run's model and frequencies."""
         if not (isinstance(a, Mapping) and isinstance(b, Mapping)):
-            raise CallError("a record is not a dict\n  help: for two of the run's own ids, call explain")
+            mend = "give a row's .to_dict(), or call explain for two of the run's own ids"
+            raise CallError(f"a record is not a dict\n  help: {mend}")
         weight, probability, levels = self._outcome.score(to_json(a), to_json(b))
         return Score(weight, probability, dict(levels))
 
     def write(self, dir: Path) -> None:
         """Writes the files that the command line would. If any fails, the folder keeps what it had."""
         self._outcome.write(dir)
-        decisions = os.path.join(dir, "decisions.csv")
+        decisions = os.path.join(os.path.expanduser(dir), "decisions.csv")
         if os.path.exists(decisions) and not self._has_decisions:
             message = f"{decisions} was not obeyed; pass it as `decisions`"
             warnings.warn(message, OnefoldWarning, stacklevel=2)

@@ -25,7 +25,9 @@ def terms(
     settings: Mapping[str, Any] | None,
 ) -> dict[str, Any]:
     if not isinstance(config, Mapping | str | os.PathLike | None):
-        raise CallError(f"a {type(config).__name__} is no config\n  help: give a path or a dict")
+        is_frame = hasattr(config, "__arrow_c_stream__")
+        mend = "put several inputs in a list, or call link" if is_frame else "give a path or a dict"
+        raise CallError(f"a {type(config).__name__} is no config\n  help: {mend}")
     if not isinstance(model, _native.Model | str | os.PathLike | None):
         raise CallError(f"a {type(model).__name__} is no model\n  help: give a path or a result's .model")
     stated = {"input.id": [id] if isinstance(id, str) else id, "cluster.threshold": threshold}

@@ -6,7 +6,9 @@ use std::panic::{AssertUnwindSafe, catch_unwind};
 use onefold::polars::prelude::*;
 use polars_arrow::array::{Array, StructArray, new_empty_array};
 use polars_arrow::datatypes::{ArrowDataType, Field as ArrowField};
-use polars_arrow::ffi::{ArrowArrayStream, ArrowArrayStreamReader, export_iterator};
+use polars_arrow::ffi::{
+    ArrowArrayStream, ArrowArrayStreamReader, export_array_to_c, export_iterator, import_array_from_c,
+};
 use pyo3::prelude::*;
 use pyo3::types::PyCapsule;
 
@@ -91,8 +93,13 @@ fn frame_of(batch: &dyn Array) -> PolarsResult<DataFrame> {
         polars_bail!(ComputeError: "it is a single column");
     };
     let column = |(field, values): (&ArrowField, Box<dyn Array>)| {
-        let values = Series::try_from((field, values));
-        values
+        let readable = onefold::readable_field(field)?;
+        let values = match readable == *field {
+            true => values,
+            // SAFETY: the values lie alike in both types.
+            false => unsafe { import_array_from_c(export_array_to_c(values), readable.dtype.clone()) }?,
+        };
+        Series::try_from((&readable, values))
             .map(Column::from)
             .map_err(|error| error.wrap_msg(|cause| format!("column `{}`: {cause}", field.name)))
     };

@@ -1,6 +1,5 @@
 //! Runs a dedupe, a link or a sync.
 
-use std::path::PathBuf;
 use std::sync::Arc;
 use std::time::Duration;
 
@@ -12,12 +11,13 @@ use crate::errors::CallError;
 use crate::frame::Frame;
 use crate::model::Terms;
 use crate::outcome::Outcome;
+use crate::path::UserPath;
 use crate::patience::{Interrupt, Watch};
 
 #[derive(FromPyObject)]
 enum Origin {
     Frame(Py<Frame>),
-    Path(PathBuf),
+    Path(UserPath),
 }
 
 /// An input, and its name if it has one.
@@ -28,7 +28,7 @@ impl From<Source> for Input {
     fn from(Source(origin, name): Source) -> Self {
         let input = match origin {
             Origin::Frame(frame) => Self::frame(frame.get().frame.clone()),
-            Origin::Path(path) => Self::path(path),
+            Origin::Path(path) => Self::path(path.0),
         };
         name.into_iter().fold(input, Self::named)
     }
@@ -70,7 +70,7 @@ pub fn run(py: Python, request: Request, show: Option<&Bound<PyAny>>) -> PyResul
 #[derive(FromPyObject)]
 #[pyo3(from_item_all)]
 pub struct SyncOptions {
-    store: PathBuf,
+    store: UserPath,
     wait: f64,
     snapshot: bool,
     as_of: Option<String>,
@@ -93,7 +93,7 @@ pub fn sync<'py>(
     let wait = Duration::try_from_secs_f64(wait)
         .map_err(|_| CallError::new_err(format!("cannot wait {wait} seconds\n  help: give 0 or more")))?;
     let watch = Arc::new(Watch::default());
-    let job = request.into_job(&watch)?.sync(Store::at(store).wait(wait));
+    let job = request.into_job(&watch)?.sync(Store::at(store.0).wait(wait));
     let job = job.snapshot(snapshot).retrain(retrain).rematch(rematch).force(force).keep_outcome(tables);
     let job = as_of.into_iter().fold(job, |job, time| job.as_of(time));
     let synced = watch.wait(py, Interrupt::Waits, show, move || job.run())?;

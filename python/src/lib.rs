@@ -5,6 +5,7 @@ mod frame;
 mod job;
 mod model;
 mod outcome;
+mod path;
 mod patience;
 mod spread;
 mod study;

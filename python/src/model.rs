@@ -1,11 +1,10 @@
 //! A trained model, and configs as Python gives them.
 
-use std::path::PathBuf;
-
 use onefold::Config;
 use pyo3::prelude::*;
 
 use crate::errors::{fault, raise};
+use crate::path::UserPath;
 
 /// A config with its trained prior, m and u. It holds no record's values.
 #[pyclass(frozen, eq, from_py_object, module = "onefold")]
@@ -16,8 +15,8 @@ pub struct Model(pub onefold::Model);
 impl Model {
     /// Reads a `model.json`.
     #[staticmethod]
-    fn read(path: PathBuf) -> PyResult<Self> {
-        onefold::Model::read(path).map(Self).map_err(raise)
+    fn read(path: UserPath) -> PyResult<Self> {
+        onefold::Model::read(path.0).map(Self).map_err(raise)
     }
 
     /// Parses the text of a `model.json`.
@@ -37,8 +36,8 @@ impl Model {
     }
 
     /// Writes a `model.json`, whole or not at all.
-    fn write(&self, path: PathBuf) -> PyResult<()> {
-        self.0.write(path).map_err(raise)
+    fn write(&self, path: UserPath) -> PyResult<()> {
+        self.0.write(path.0).map_err(raise)
     }
 
     fn __reduce__<'py>(&self, py: Python<'py>) -> PyResult<(Bound<'py, PyAny>, (String,))> {
@@ -55,7 +54,7 @@ impl Model {
 #[pyo3(from_item_all)]
 pub struct Terms {
     config: Option<String>,
-    config_file: Option<PathBuf>,
+    config_file: Option<UserPath>,
     model: Option<Model>,
     settings: String,
 }
@@ -64,7 +63,7 @@ impl Terms {
     pub fn apply(self, mut job: onefold::Job) -> PyResult<onefold::Job> {
         let parse = |json: &str| serde_json::from_str::<serde_json::Map<_, _>>(json).map_err(fault);
         let stated = self.config.as_deref().map(parse).transpose()?.map(Config::from_value);
-        if let Some(config) = stated.or(self.config_file.map(Config::read)) {
+        if let Some(config) = stated.or(self.config_file.map(|file| Config::read(file.0))) {
             job = job.config(config.map_err(raise)?);
         }
         job = self.model.into_iter().fold(job, |job, model| job.model(model.0));

@@ -1,7 +1,6 @@
 //! What a run found.
 
 use std::panic::{AssertUnwindSafe, catch_unwind};
-use std::path::PathBuf;
 use std::sync::Arc;
 
 use pyo3::prelude::*;
@@ -10,6 +9,7 @@ use serde_json::value::RawValue;
 use crate::errors::{fault, panic_message, raise};
 use crate::frame::Frame;
 use crate::model::Model;
+use crate::path::UserPath;
 use crate::patience::{Interrupt, wait};
 use crate::study::Explanation;
 
@@ -74,8 +74,8 @@ impl Outcome {
         Ok((score.match_weight, score.match_probability, score.levels))
     }
 
-    fn write(&self, py: Python, folder: PathBuf) -> PyResult<()> {
+    fn write(&self, py: Python, folder: UserPath) -> PyResult<()> {
         let outcome = self.0.clone();
-        wait(py, Interrupt::Waits, move || outcome.write(folder))
+        wait(py, Interrupt::Waits, move || outcome.write(folder.0))
     }
 }

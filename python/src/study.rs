@@ -1,13 +1,12 @@
 //! Explanations and evaluations.
 
-use std::path::PathBuf;
-
 use onefold::{SavedRun, Truth};
 use pyo3::prelude::*;
 
 use crate::errors::{fault, raise};
 use crate::job::Source;
 use crate::outcome::Outcome;
+use crate::path::UserPath;
 use crate::patience::{Interrupt, wait};
 
 #[pyclass(frozen, module = "onefold._native")]
@@ -45,15 +44,15 @@ impl Evaluation {
         self.0.to_string()
     }
 
-    fn write(&self, folder: PathBuf) -> PyResult<()> {
-        self.0.write(folder).map_err(raise)
+    fn write(&self, folder: UserPath) -> PyResult<()> {
+        self.0.write(folder.0).map_err(raise)
     }
 }
 
 #[derive(FromPyObject)]
 pub enum Run {
     Here(Py<Outcome>),
-    Saved(PathBuf),
+    Saved(UserPath),
 }
 
 #[derive(FromPyObject)]
@@ -78,7 +77,7 @@ pub fn evaluate(py: Python, run: Run, yardstick: Yardstick) -> PyResult<Evaluati
             let outcome = outcome.get().0.clone();
             wait(py, Interrupt::Leaves, move || outcome.evaluate(&truth))
         }
-        Run::Saved(folder) => wait(py, Interrupt::Leaves, move || SavedRun::open(folder)?.evaluate(&truth)),
+        Run::Saved(folder) => wait(py, Interrupt::Leaves, move || SavedRun::open(folder.0)?.evaluate(&truth)),
     };
     evaluation.map(Evaluation)
 }

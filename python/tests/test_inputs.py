@@ -1,5 +1,6 @@
 import datetime
 import decimal
+import uuid
 
 import duckdb
 import pandas as pd
@@ -42,6 +43,65 @@ def test_types_are_kept(firms):
     assert_frame_equal(kept, typed[[0, 2]])
 
 
+@pytest.mark.parametrize("through", ["memory", "parquet"])
+def test_types_that_polars_lacks_keep_their_values(firms, tmp_path, through):
+    keys = [uuid.UUID(int=number) for number in (1, 2, 3)]
+    odd = firms.to_pandas().assign(
+        id=keys,
+        seen=pd.to_datetime(["2020-01-01T05:30:00+05:30"] * 3),
+        month=pd.period_range("1970-02", periods=3, freq="M"),
+        sector=pd.Categorical(["a", "a", "b"]),
+        waited=pd.Timedelta(days=1),
+    )
+    odd.to_parquet(tmp_path / "odd.parquet")
+    kept = onefold.dedupe(odd if through == "memory" else tmp_path / "odd.parquet").deduplicated
+    assert kept["id"].to_list() == [keys[0].bytes, keys[2].bytes]
+    assert kept["seen"][0] == datetime.datetime(2020, 1, 1, tzinfo=datetime.timezone.utc)
+    assert kept["month"].to_list() == [1, 3]
+    assert kept["waited"][0] == datetime.timedelta(days=1)
+    assert kept.schema["sector"] == pl.Categorical
+
+
+def test_bands_and_nested_extensions_keep_their_values(firms):
+    banded = firms.to_pandas().assign(band=pd.cut([1, 1, 7], [0, 5, 10]))
+    assert onefold.dedupe(banded).deduplicated["band_right"].to_list() == [5, 10]
+    keys = pa.array([bytes([number] * 16) for number in range(4)], pa.uuid())
+    owners = pa.StructArray.from_arrays([keys], ["key"])[1:]
+    kept = onefold.dedupe(firms.to_arrow().append_column("owner", owners)).deduplicated
+    assert kept["owner_key"].to_list() == [bytes([1] * 16), bytes([3] * 16)]
+
+
+def test_a_column_that_cannot_be_read_is_named(firms, tmp_path):
+    aged = duckdb.from_df(firms.to_pandas()).select("*, interval 1 month as age")
+    aged.write_parquet(str(tmp_path / "aged.parquet"))
+    for given in (aged, tmp_path / "aged.parquet"):
+        with pytest.raises(onefold.InputError, match="column `age` holds calendar intervals"):
+            onefold.dedupe(given)
+    with pytest.raises(onefold.InputError, match="column `id` holds Python objects"):
+        onefold.dedupe(firms.with_columns(pl.Series("id", [uuid.uuid4() for _ in range(3)])))
+
+
+def test_ids_are_found_as_floats_or_as_whole_numbers(firms):
+    floats = firms.cast({"id": pl.Float64})
+    assert onefold.dedupe(firms).explain(1.0, 2.0).same_cluster
+    decisions = pl.DataFrame({"id_l": [1], "id_r": [3], "label": ["same"]})
+    assert onefold.dedupe(floats, decisions=decisions).explain(1, 3).same_cluster
+
+
+def test_a_setting_reaches_into_a_table(firms):
+    dotted = firms.with_columns(pl.Series("a.note", ["a", "bb", "c"]))
+    result = onefold.dedupe(dotted, settings={"merge.columns.a.note": "collect", "columns.a.note": "text"})
+    assert result.deduplicated["a.note"].to_list() == [["a", "bb"], ["c"]]
+
+
+def test_a_tilde_is_the_home_folder(firms, tmp_path, monkeypatch):
+    monkeypatch.setenv("HOME", str(tmp_path))
+    firms.write_csv(tmp_path / "firms.csv")
+    onefold.dedupe("~/firms.csv").write("~/out")
+    assert (tmp_path / "out" / "clusters.parquet").exists()
+    assert onefold.Model.read("~/out/model.json") == onefold.Model.read(tmp_path / "out" / "model.json")
+
+
 def test_several_inputs_are_sources(firms, tmp_path):
     firms[1:].write_csv(tmp_path / "ledger.csv")
     inputs = [firms[:1], tmp_path / "ledger.csv"]
@@ -69,6 +129,7 @@ def test_warnings_point_at_the_callers_line(firms):
         ({"data": pa.table([["a"], ["b"]], names=["name", "name"])}, onefold.InputError, "distinct names"),
         ({"data": pl.Series(["a"])}, onefold.InputError, "a single column"),
         ({"config": {"cluster": {"treshold": 0.9}}}, onefold.ConfigError, "did you mean `threshold`"),
+        ({"config": pl.DataFrame()}, onefold.CallError, "several inputs in a list"),
         ({"config": 0.9}, onefold.CallError, "a float is no config"),
         ({"config": {"cluster": {"threshold": float("nan")}}}, onefold.ConfigError, "threshold"),
         ({"source": ["a", "b"]}, onefold.CallError, "there are 2 for 1"),

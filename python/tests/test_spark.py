@@ -109,6 +109,12 @@ def test_maps_stay_maps(spark, firms):
     assert [row.tags for row in onefold.spark.dedupe(tagged).deduplicated.collect()] == [{"kind": "firm"}] * 2
 
 
+def test_a_column_that_arrow_lacks_is_named(spark, firms):
+    aged = on_spark(spark, firms).withColumn("age", F.make_interval(F.lit(1)))
+    with pytest.raises(onefold.InputError, match="column `age` is interval"):
+        onefold.spark.dedupe(aged)
+
+
 def test_no_records(spark, records, result):
     empty = onefold.spark.dedupe(on_spark(spark, records).limit(0), model=result.model)
     assert (empty.clusters.count(), empty.deduplicated.columns) == (0, result.deduplicated.columns)

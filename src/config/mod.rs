@@ -114,8 +114,20 @@ impl Config {
         let mut whole = toml::Table::try_from(self).map_err(Error::internal)?;
         let not_a_key = || Error::config("not a key of a section").mend("write it as section.key");
         let (section, name) = key.split_once('.').ok_or_else(not_a_key)?;
-        let section = whole.entry(section).or_insert(toml::Table::new().into());
-        section.as_table_mut().ok_or_else(not_a_key)?.insert(name.into(), value.clone());
+        // What is left may be a column's name, and so keeps its dots.
+        let (path, name) = match name.split_once('.').filter(|_| section != "columns") {
+            Some((inner, name)) => (vec![section, inner], name),
+            None => (vec![section], name),
+        };
+        let mut table = &mut whole;
+        for part in path {
+            table = table
+                .entry(part)
+                .or_insert(toml::Table::new().into())
+                .as_table_mut()
+                .ok_or_else(not_a_key)?;
+        }
+        table.insert(name.into(), value.clone());
         let config: Self = whole.try_into().map_err(|error| check::explain(&error, None))?;
         config.check().map(|()| config)
     }

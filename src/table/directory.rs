@@ -11,7 +11,7 @@ use super::flatten::Flat;
 use super::write::unguarded;
 use super::{Source, Table, Texts, read, take, take_or_null};
 use crate::config::InputOptions;
-use crate::{Error, Result};
+use crate::{Error, ErrorKind, Result};
 
 /// A file that is about records, rather than of them.
 pub(crate) struct Plain(pub(super) Flat);
@@ -99,6 +99,15 @@ impl Directory {
 
     /// The row of `ID` or `SOURCE:ID`, or of an id in a given source.
     pub fn find(&self, source: Option<&str>, id: &str) -> Result<u32> {
+        self.find_as_spelt(source, id).or_else(|error| {
+            // A column of whole numbers with a gap in it is often held as floats, on either side.
+            let other = id.strip_suffix(".0").map_or_else(|| format!("{id}.0"), str::to_owned);
+            let is_absent = error.kind() == ErrorKind::Input;
+            self.find_as_spelt(source, &other).ok().filter(|_| is_absent).ok_or(error)
+        })
+    }
+
+    fn find_as_spelt(&self, source: Option<&str>, id: &str) -> Result<u32> {
         let mut found = Vec::new();
         for (name, rows) in self.sources.iter().filter(|(name, _)| source.is_none_or(|source| source == name))
         {
@@ -140,8 +149,7 @@ impl Directory {
             let source =
                 sources.as_ref().and_then(|sources| sources.get(row)).filter(|name| !name.is_empty());
             let (source, id) = (source.map(|cell| self.source_in(cell).unwrap_or(cell)), id.unwrap_or(""));
-            // A column of whole numbers with a gap in it is often saved as floats.
-            let others = [id, id.trim(), id.strip_suffix(".0").unwrap_or(id)];
+            let others = [id, id.trim()];
             let or_other = |error| others.iter().find_map(|other| self.find(source, other).ok()).ok_or(error);
             self.find(source, unguarded(id))
                 .or_else(or_other)

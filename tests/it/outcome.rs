@@ -29,7 +29,7 @@ fn it_answers_as_its_folder_does() {
     folder.run("dedupe records.jsonl --pairs");
     assert_eq!(outcome.explain("212", "831").unwrap().to_string(), folder.prints("explain out 212 831"));
     assert!(outcome.list_pairs().unwrap().equals_missing(&folder.table("pairs")));
-    assert_eq!(outcome.report(), folder.text("out/report.html"));
+    assert_eq!(outcome.report(), folder.text("report.html"));
     let f1 = outcome.evaluate(&Truth::entities(truth)).unwrap().f1;
     assert!((f1 - folder.f1(&registry_truth())).abs() < 1e-9);
 }

@@ -46,7 +46,9 @@ def dedupe(
 ) -> Result:
     """Finds the duplicates in a Spark DataFrame. The other arguments are those of `onefold.dedupe`."""
     if not isinstance(df, DataFrame):
-        raise CallError(f"a {type(df).__name__} is no Spark DataFrame\n  help: call onefold.dedupe")
+        raise CallError(
+            "this is no Spark DataFrame\n  help: for a path or any other frame, call onefold.dedupe"
+        )
     plan = Plan(terms(config, model, id, threshold, settings), _intake.columns_of(df), BUCKET_SIZE)
     with _session.Stages(df.sparkSession) as stages:
         stages.begin("read")

@@ -3,8 +3,10 @@
 import math
 import string
 
+from pyspark.errors import PySparkTypeError
 from pyspark.sql import Column, DataFrame
 from pyspark.sql import functions as F
+from pyspark.sql.pandas.types import to_arrow_type
 
 from onefold._native import Frame, Plan
 from onefold.errors import InputError
@@ -17,6 +19,13 @@ SAMPLE_SIZE = 30_000
 
 def columns_of(rows: DataFrame) -> Frame:
     """The columns without any rows."""
+    for column in rows.schema:
+        try:
+            to_arrow_type(column.dataType)
+        except PySparkTypeError:
+            kind = column.dataType.simpleString()
+            mend = "cast it to a string, or drop it"
+            raise InputError(f"column `{column.name}` is {kind}, which Arrow lacks\n  help: {mend}") from None
     return Frame(arrow_schema(rows.schema).empty_table())
 
 

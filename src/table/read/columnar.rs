@@ -7,27 +7,43 @@ use std::panic::{AssertUnwindSafe, catch_unwind};
 use polars::io::mmap::MmapBytesReader;
 use polars::prelude::*;
 use polars_parquet::read::{FileMetadata, RowGroupMetadata};
+use polars_parquet::write::schema_to_metadata_key;
 use rayon::prelude::*;
 
 use super::stream::Stream;
 use crate::table::flatten::Flat;
-use crate::table::{Original, Stored};
+use crate::table::{Original, Stored, readable_field};
 use crate::{Error, Result};
 
 pub(super) fn parquet(stream: Stream) -> Result<Flat> {
     let original = stream.plain_file.as_deref().and_then(Original::of);
-    let read = match stream.plain_file.clone() {
-        Some(path) => guarded("Parquet", || row_groups(|| Ok(File::open(&path)?))),
+    let (frame, metadata) = match stream.plain_file.clone() {
+        Some(path) => frame_and_footer(|| Ok(File::open(&path)?))?,
         None => {
             let bytes = stream.into_bytes()?;
-            guarded("Parquet", || row_groups(|| Ok(Cursor::new(&bytes))))
+            frame_and_footer(|| Ok(Cursor::new(&bytes)))?
         }
     };
-    let (frame, metadata) = read?;
     let mut flat = Flat::of_frame(&frame)?;
     flat.notes.stored = Stored::in_schema(metadata.schema().fields(), &[]);
     flat.notes.originals.extend(original);
     Ok(flat)
+}
+
+fn frame_and_footer<R: MmapBytesReader>(
+    open: impl Fn() -> PolarsResult<R> + Sync,
+) -> Result<(DataFrame, FileMetadata)> {
+    let (mut footer, given) = guarded("Parquet", || {
+        let mut reader = reader(open()?);
+        Ok(((**reader.get_metadata()?).clone(), reader.schema()?))
+    })?;
+    let schema = given.iter_values().map(readable_field).collect::<PolarsResult<ArrowSchema>>();
+    let schema =
+        schema.map_err(|error| Error::input(error).mend("export that column as text, or leave it out"))?;
+    if schema != *given {
+        footer.key_value_metadata = Some(vec![schema_to_metadata_key(&schema)]);
+    }
+    Ok((guarded("Parquet", || row_groups(&footer, open))?, footer))
 }
 
 fn reader<R: MmapBytesReader>(bytes: R) -> ParquetReader<R> {
@@ -37,12 +53,13 @@ fn reader<R: MmapBytesReader>(bytes: R) -> ParquetReader<R> {
 /// Work is shared out here rather than by Polars, whose threads ignore `--threads`. A few columns
 /// are read and joined up at a time, so that the table is never held twice.
 fn row_groups<R: MmapBytesReader>(
+    metadata: &FileMetadata,
     open: impl Fn() -> PolarsResult<R> + Sync,
-) -> PolarsResult<(DataFrame, FileMetadataRef)> {
+) -> PolarsResult<DataFrame> {
     const MOST_PASSES: usize = 32;
-    let metadata = reader(open()?).get_metadata()?.clone();
+
     // Given the whole footer and a slice, Polars would decode the dictionaries of all earlier groups.
-    let bare = FileMetadata { row_groups: Vec::new(), num_rows: 0, ..(*metadata).clone() };
+    let bare = FileMetadata { row_groups: Vec::new(), num_rows: 0, ..metadata.clone() };
     let alone = |group: &RowGroupMetadata| FileMetadata {
         row_groups: vec![group.clone()],
         num_rows: group.num_rows(),
@@ -68,7 +85,7 @@ fn row_groups<R: MmapBytesReader>(
     let positions: Vec<usize> = (0..metadata.schema().fields().len()).collect();
     let passes = positions.par_chunks(positions.len().div_ceil(MOST_PASSES).max(1)).with_max_len(1);
     let columns: Vec<Vec<Column>> = passes.map(read_columns).collect::<PolarsResult<_>>()?;
-    Ok((DataFrame::new(height, columns.concat())?, metadata))
+    DataFrame::new(height, columns.concat())
 }
 
 pub(super) fn ipc(stream: Stream) -> Result<Flat> {
