@@ -2,6 +2,20 @@ from collections.abc import Callable
 from os import PathLike
 from typing import Any, TypeAlias, final
 
+__all__ = [
+    "Evaluation",
+    "Explanation",
+    "Frame",
+    "Model",
+    "Outcome",
+    "Plan",
+    "VERSION",
+    "command",
+    "evaluate",
+    "run",
+    "sync",
+]
+
 _Path: TypeAlias = str | PathLike[str]
 _Show: TypeAlias = Callable[[str, float], object] | None
 

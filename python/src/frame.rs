@@ -80,12 +80,23 @@ impl Frame {
 fn read(stream: Box<ArrowArrayStream>) -> PolarsResult<DataFrame> {
     // SAFETY: the stream comes from a producer of the Arrow C interface, which vouches for it.
     let mut reader = unsafe { ArrowArrayStreamReader::try_new(stream) }?;
+    if let ArrowDataType::Struct(columns) = &reader.field().dtype {
+        columns.iter().try_for_each(require_known)?;
+    }
     let mut frame = frame_of(&*new_empty_array(reader.field().dtype.clone()))?;
     // SAFETY: as above.
     while let Some(batch) = unsafe { reader.next() } {
         frame.vstack_mut_owned(frame_of(&*batch?)?)?;
     }
     Ok(frame)
+}
+
+/// Polars panics at some types, without a word of their column.
+fn require_known(column: &ArrowField) -> PolarsResult<()> {
+    let dtype = onefold::readable_field(column)?.dtype;
+    let is_known = catch_unwind(AssertUnwindSafe(|| new_empty_array(dtype))).is_ok();
+    polars_ensure!(is_known, ComputeError: "column `{}` is of a type that Polars lacks", column.name);
+    Ok(())
 }
 
 fn frame_of(batch: &dyn Array) -> PolarsResult<DataFrame> {

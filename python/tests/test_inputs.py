@@ -77,6 +77,8 @@ def test_a_column_that_cannot_be_read_is_named(firms, tmp_path):
     for given in (aged, tmp_path / "aged.parquet"):
         with pytest.raises(onefold.InputError, match="column `age` holds calendar intervals"):
             onefold.dedupe(given)
+    with pytest.raises(onefold.InputError, match="column `fee` is of a type that Polars lacks"):
+        onefold.dedupe(firms.to_arrow().append_column("fee", pa.array([1, 2, 3], pa.decimal256(50))))
     with pytest.raises(onefold.InputError, match="column `id` holds Python objects"):
         onefold.dedupe(firms.with_columns(pl.Series("id", [uuid.uuid4() for _ in range(3)])))
 

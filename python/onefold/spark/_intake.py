@@ -6,7 +6,7 @@ import string
 from pyspark.errors import PySparkTypeError
 from pyspark.sql import Column, DataFrame
 from pyspark.sql import functions as F
-from pyspark.sql.pandas.types import to_arrow_type
+from pyspark.sql.types import StructField, StructType
 
 from onefold._native import Frame, Plan
 from onefold.errors import InputError
@@ -19,14 +19,20 @@ SAMPLE_SIZE = 30_000
 
 def columns_of(rows: DataFrame) -> Frame:
     """The columns without any rows."""
-    for column in rows.schema:
-        try:
-            to_arrow_type(column.dataType)
-        except PySparkTypeError:
-            kind = column.dataType.simpleString()
-            mend = "cast it to a string, or drop it"
-            raise InputError(f"column `{column.name}` is {kind}, which Arrow lacks\n  help: {mend}") from None
-    return Frame(arrow_schema(rows.schema).empty_table())
+    try:
+        return Frame(arrow_schema(rows.schema).empty_table())
+    except PySparkTypeError:
+        for column in rows.schema:
+            _require_arrow(column)
+        raise
+
+
+def _require_arrow(column: StructField) -> None:
+    try:
+        arrow_schema(StructType([column]))
+    except PySparkTypeError:
+        cause = f"column `{column.name}` is {column.dataType.simpleString()}, which Arrow lacks"
+        raise InputError(f"{cause}\n  help: cast it to a string, or drop it") from None
 
 
 def take_in(df: DataFrame, plan: Plan) -> tuple[DataFrame, int]:
