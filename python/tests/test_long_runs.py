@@ -22,6 +22,14 @@ def pipe(tmp_path):
     return path
 
 
+@pytest.fixture(autouse=True)
+def heeded_interrupts():
+    """A shell starts its background jobs with Ctrl-C ignored."""
+    before = signal.signal(signal.SIGINT, signal.default_int_handler)
+    yield
+    signal.signal(signal.SIGINT, before)
+
+
 def test_other_threads_go_on_meanwhile(pipe, firms):
     def feed(stage, done):
         if not feeder.ident:
