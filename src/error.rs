@@ -134,15 +134,19 @@ impl Error {
     }
 }
 
-/// Blanks whatever could be a password, however badly the URL is escaped.
+/// Blanks whatever could be a password, in a URL however badly it is escaped, or in a list of settings.
 pub(crate) fn without_password(place: &str) -> String {
-    let Some((scheme, rest)) = place.split_once("://") else { return place.to_owned() };
-    let named = rest.to_ascii_lowercase().find("password=").map(|at| at + "password=".len());
-    let (shown, blank) = named.map_or((rest, ""), |end| (&rest[..end], "***"));
-    match shown.rsplit_once('@').and_then(|(login, host)| Some((login.split_once(':')?.0, host))) {
-        Some((user, host)) => format!("{scheme}://{user}:***@{host}{blank}"),
-        None => format!("{scheme}://{shown}{blank}"),
-    }
+    let lower = place.to_ascii_lowercase();
+    let mut keys = lower.match_indices("password").map(|(at, key)| at + key.len());
+    let value = keys
+        .find_map(|end| lower[end..].trim_start().strip_prefix('='))
+        .map(|value| place.len() - value.len());
+    let (shown, blank) = value.map_or((place, ""), |start| (&place[..start], "***"));
+    let login = |(scheme, rest): (&str, &str)| {
+        let (login, host) = rest.rsplit_once('@')?;
+        Some(format!("{scheme}://{}:***@{host}{blank}", login.split_once(':')?.0))
+    };
+    shown.split_once("://").and_then(login).unwrap_or_else(|| format!("{shown}{blank}"))
 }
 
 impl fmt::Display for Error {

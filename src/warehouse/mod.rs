@@ -1,7 +1,11 @@
 //! Connections to PostgreSQL, for inputs, results and stores alike.
 
+mod certificate;
+mod connect;
+mod password_file;
 mod settings;
 mod tls;
+mod url;
 
 use std::error::Error as _;
 use std::fmt;
@@ -36,13 +40,13 @@ impl Server {
             .is_some_and(|(scheme, _)| matches!(&*scheme.to_lowercase(), "postgres" | "postgresql"))
     }
 
+    /// Finds what is wrong with the URL without connecting.
+    pub fn check(&self) -> Result<()> {
+        self.settings().map(drop)
+    }
+
     pub fn connect(&self) -> Result<Client> {
-        let settings = self.settings()?;
-        let (config, tls) = (settings.config().map_err(|error| error.at(self))?, tls::connector(&settings));
-        config.connect(tls.map_err(|error| error.at(self))?).map_err(|error| {
-            let error = of_kind(&error, format!("cannot connect: {}", describe(&error))).at(self);
-            error.mend("check that the server is up, and the URL and the PG* variables")
-        })
+        connect::connect(&self.settings()?).map_err(|error| error.at(self))
     }
 
     /// The schema for onefold's tables: the URL's, or the first on a search path that was asked for.
@@ -74,7 +78,8 @@ impl Server {
             }
             _ => "run the job again once the server is back",
         };
-        of_kind(&error, describe(&error)).at(self).mend(mend)
+        let of_kind = if is_refusal(&error) { Error::call } else { Error::database };
+        of_kind(describe(&error)).at(self).mend(mend)
     }
 
     /// Makes the schema for results now. Left for later, that would wait for ever on the same run's store.
@@ -93,7 +98,12 @@ impl Server {
 
 impl fmt::Display for Server {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.write_str(&without_password(&self.0))
+        // Any other way of naming a server may hold a password anywhere.
+        if Self::is_url(&self.0) {
+            f.write_str(&without_password(&self.0))
+        } else {
+            f.write_str("the database's address")
+        }
     }
 }
 
@@ -104,11 +114,8 @@ impl fmt::Debug for Server {
 }
 
 /// A refused login, name or right would be refused again, so it is the call's fault.
-fn of_kind(error: &postgres::Error, problem: String) -> Error {
-    match error.code().map(|state| &state.code()[..2]) {
-        Some("28" | "2B" | "3D" | "42") => Error::call(problem),
-        _ => Error::database(problem),
-    }
+fn is_refusal(error: &postgres::Error) -> bool {
+    error.code().is_some_and(|state| matches!(&state.code()[..2], "28" | "2B" | "3D" | "42"))
 }
 
 pub(crate) fn describe(error: &postgres::Error) -> String {
@@ -165,11 +172,15 @@ mod tests {
             "postgres://ann:a@b/s3cret?x#y@db/shop",
             "postgres://db:5432/shop?PASSWORD=a@s3cret&user=ann",
             "postgres://ann:s3cret@db/shop?sslpassword=a&s3cret",
+            "postgres://db/shop?password=a&s3cret=b",
+            "host=db password=s3cret",
+            "host=db PASSWORD = 's3cret://a b' user=ann",
+            "Server=db;Pwd=s3cret",
+            "ann:s3cret@db/shop",
         ] {
             let server = Server::at(url);
-            let shown =
-                format!("{server} {server:?} {:?}", server.settings().and_then(|all| all.config()).err());
-            assert!(shown.contains("db") && !shown.contains("s3cret"), "{shown}");
+            let shown = format!("{server} {server:?} {:?}", server.check().err());
+            assert!(shown.contains("db") == Server::is_url(url) && !shown.contains("s3cret"), "{shown}");
         }
     }
 

@@ -1,15 +1,16 @@
 //! How to connect, by libpq's rules: the URL, then the PG* variables, then the password file.
 
-use std::env;
+use std::hash::{BuildHasher, RandomState};
 use std::path::{Path, PathBuf};
+use std::time::Duration;
+use std::{env, fmt};
 
 use indexmap::IndexMap;
-use percent_encoding::percent_decode_str;
 
-use super::{Server, describe};
+use super::{describe, password_file, url};
 use crate::{Error, Result};
 
-const VARIABLES: [(&str, &str); 16] = [
+const VARIABLES: [(&str, &str); 22] = [
     ("host", "PGHOST"),
     ("hostaddr", "PGHOSTADDR"),
     ("port", "PGPORT"),
@@ -21,48 +22,182 @@ const VARIABLES: [(&str, &str); 16] = [
     ("application_name", "PGAPPNAME"),
     ("connect_timeout", "PGCONNECT_TIMEOUT"),
     ("target_session_attrs", "PGTARGETSESSIONATTRS"),
+    ("load_balance_hosts", "PGLOADBALANCEHOSTS"),
     ("channel_binding", "PGCHANNELBINDING"),
+    ("gssencmode", "PGGSSENCMODE"),
     ("sslmode", "PGSSLMODE"),
+    ("requiressl", "PGREQUIRESSL"),
     ("sslrootcert", "PGSSLROOTCERT"),
     ("sslcert", "PGSSLCERT"),
     ("sslkey", "PGSSLKEY"),
+    // These ask for checks that cannot be made here, so they must be seen to be refused.
+    ("sslcrl", "PGSSLCRL"),
+    ("sslcrldir", "PGSSLCRLDIR"),
+    ("require_auth", "PGREQUIREAUTH"),
 ];
 
 /// With these, a server that has silently gone ends a run in minutes and not in hours.
-const DEFAULTS: [(&str, &str); 5] = [
-    ("application_name", "onefold"),
+const DEFAULTS: [(&str, &str); 4] = [
     ("connect_timeout", "30"),
     ("keepalives_idle", "60"),
     ("keepalives_interval", "10"),
     ("keepalives_retries", "6"),
 ];
 
-/// The keys that the driver does not know.
-const OUR_KEYS: [&str; 6] = ["schema", "passfile", "sslmode", "sslrootcert", "sslcert", "sslkey"];
-const SOCKET_FOLDER: &str = "/var/run/postgresql";
+/// The keys that the driver takes as libpq does.
+const DRIVER_KEYS: [&str; 12] = [
+    "user",
+    "password",
+    "dbname",
+    "options",
+    "application_name",
+    "connect_timeout",
+    "channel_binding",
+    "sslnegotiation",
+    "keepalives",
+    "keepalives_idle",
+    "keepalives_interval",
+    "keepalives_retries",
+];
+const OUR_KEYS: [&str; 12] = [
+    "host",
+    "hostaddr",
+    "port",
+    "schema",
+    "passfile",
+    "sslmode",
+    "sslrootcert",
+    "sslcert",
+    "sslkey",
+    "target_session_attrs",
+    "load_balance_hosts",
+    "tcp_user_timeout",
+];
+/// Text always travels as UTF-8, and GSSAPI and TLS compression are never used.
+const IDLE_KEYS: [&str; 6] =
+    ["client_encoding", "sslcompression", "sslsni", "krbsrvname", "gsslib", "gssdelegation"];
 
-pub(super) struct Settings(IndexMap<String, String>);
+const SOCKET_FOLDER: &str = "/var/run/postgresql";
+const USUAL_PORT: u16 = 5432;
+
+pub(super) struct Settings {
+    values: IndexMap<String, String>,
+    /// What follows a badly escaped `password=` is read as keys, which must then not be quoted.
+    has_password_parameter: bool,
+}
+
+#[derive(Clone, Copy, PartialEq)]
+pub(super) enum SslMode {
+    Disable,
+    Allow,
+    Prefer,
+    Require,
+    VerifyCa,
+    VerifyFull,
+}
+
+#[derive(Clone, Copy)]
+pub(super) enum SessionKind {
+    Any,
+    ReadWrite,
+    ReadOnly,
+    Primary,
+    Standby,
+}
+
+/// One of the servers to try.
+pub(super) struct Host {
+    /// A name, or the folder of a socket.
+    name: String,
+    /// Where to connect, in place of looking the name up.
+    address: Option<std::net::IpAddr>,
+    port: u16,
+}
+
+impl Host {
+    pub fn is_socket(&self) -> bool {
+        self.name.starts_with('/')
+    }
+}
+
+impl fmt::Display for Host {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "{} port {}", self.name, self.port)
+    }
+}
 
 impl Settings {
     pub fn of(url: &str) -> Result<Self> {
-        let mut all = parse(url).ok_or_else(|| {
+        Self::with_variables(url, |name| env::var(name).ok())
+    }
+
+    fn with_variables(url: &str, variable: impl Fn(&str) -> Option<String>) -> Result<Self> {
+        let mut all = url::parse(url).ok_or_else(|| {
             let error = Error::call("this is not a PostgreSQL URL");
             error.mend("write postgres://USER@HOST:PORT/DATABASE; percent-encode a password, or put it in PGPASSWORD")
         })?;
-        all.retain(|_, value| !value.is_empty());
-        let variables = VARIABLES.iter().filter_map(|&(key, variable)| Some((key, env::var(variable).ok()?)));
-        let host = if Path::new(SOCKET_FOLDER).is_dir() { SOCKET_FOLDER } else { "localhost" };
-        let defaults = DEFAULTS.into_iter().chain([("host", host), ("port", "5432")]);
-        for (key, value) in variables.chain(defaults.map(|(key, value)| (key, value.to_owned()))) {
-            if !value.is_empty() {
-                all.entry(key.into()).or_insert(value);
+        all.retain(|_, value| !value.trim_matches(',').is_empty());
+        let mut settings =
+            Self { values: all, has_password_parameter: url.to_lowercase().contains("password=") };
+        settings.resolve_synonyms();
+        if settings.get("host").or(settings.get("hostaddr")).is_none() {
+            // Without this, another server than the service's would be reached.
+            settings.set_unless_given("service", variable("PGSERVICE"));
+        }
+        for (key, name) in VARIABLES {
+            settings.set_unless_given(key, variable(name));
+        }
+        settings.resolve_synonyms();
+        let fallback_name = settings.values.shift_remove("fallback_application_name");
+        settings.set_unless_given("application_name", fallback_name.or(Some("onefold".into())));
+        for (key, value) in DEFAULTS {
+            settings.set_unless_given(key, Some(value.into()));
+        }
+        settings.check_keys().map(|()| settings)
+    }
+
+    fn set_unless_given(&mut self, key: &str, value: Option<String>) {
+        if let Some(value) = value.filter(|value| !value.is_empty()) {
+            self.values.entry(key.into()).or_insert(value);
+        }
+    }
+
+    fn resolve_synonyms(&mut self) {
+        for (key, is_on, is_off) in [("ssl", "true", None), ("requiressl", "1", Some("0"))] {
+            let value = self.get(key);
+            if value == Some(is_on) || value == is_off {
+                let mode = (value == Some(is_on)).then(|| "require".into());
+                self.values.shift_remove(key);
+                self.set_unless_given("sslmode", mode);
             }
         }
-        Ok(Self(all))
+        let count = self.values.shift_remove("keepalives_count");
+        self.set_unless_given("keepalives_retries", count);
+    }
+
+    fn check_keys(&self) -> Result<()> {
+        let is_met = |key: &str, value: &str| match key {
+            "gssencmode" => matches!(value, "disable" | "prefer"),
+            "ssl_min_protocol_version" => matches!(value, "TLSv1" | "TLSv1.1" | "TLSv1.2"),
+            _ => [&DRIVER_KEYS[..], &OUR_KEYS, &IDLE_KEYS].concat().contains(&key),
+        };
+        match self.values.iter().find(|(key, value)| !is_met(key, value)) {
+            Some((key, _)) => Err(self.invalid(format!("`{key}` is not supported, or not with this value"))),
+            None => Ok(()),
+        }
+    }
+
+    fn invalid(&self, problem: impl fmt::Display) -> Error {
+        let error = if self.has_password_parameter {
+            Error::call("a setting is not valid")
+        } else {
+            Error::call(problem)
+        };
+        error.mend("check the URL's parameters and the PG* variables")
     }
 
     pub fn get(&self, key: &str) -> Option<&str> {
-        self.0.get(key).map(String::as_str)
+        self.values.get(key).map(String::as_str)
     }
 
     /// The file that a key names, or else the usual one under the home folder if that is there.
@@ -72,104 +207,133 @@ impl Settings {
             .or_else(|| Some(env::home_dir()?.join(usual)).filter(|file| file.exists()))
     }
 
-    pub fn config(&self) -> Result<postgres::Config> {
-        let is_socket = self.get("host").is_some_and(|host| host.starts_with('/'));
+    pub fn trusts_system(&self) -> bool {
+        self.get("sslrootcert") == Some("system")
+    }
+
+    pub fn ssl_mode(&self) -> Result<SslMode> {
         let mode = match self.get("sslmode").unwrap_or("prefer") {
-            _ if is_socket => "disable",
-            "allow" => "prefer",
-            "verify-ca" | "verify-full" => "require",
-            mode => mode,
+            "disable" => return Ok(SslMode::Disable),
+            "allow" => SslMode::Allow,
+            "prefer" => SslMode::Prefer,
+            "require" => SslMode::Require,
+            "verify-ca" => SslMode::VerifyCa,
+            "verify-full" => SslMode::VerifyFull,
+            _ => return Err(self.invalid("`sslmode` is not one of libpq's")),
         };
-        let password = self.get("password").is_none().then(|| self.filed_password()).flatten();
-        let given =
-            self.0.iter().map(|(key, value)| (&**key, &**value)).filter(|(key, _)| !OUR_KEYS.contains(key));
-        let all = given
-            .chain([("sslmode", mode)])
-            .chain(password.as_deref().map(|password| ("password", password)));
-        let pair = |(key, value): (&str, &str)| {
-            format!("{key}='{}' ", value.replace('\\', r"\\").replace('\'', r"\'"))
-        };
-        all.map(pair).collect::<String>().parse().map_err(|error| {
-            // What follows a badly escaped password is read as keys.
-            let problem = if self.get("password").is_some() {
-                "a setting is not valid".into()
-            } else {
-                describe(&error)
-            };
-            Error::call(problem).mend("check the URL's parameters and the PG* variables against libpq's")
+        // Anyone can get a certificate from one of the system's roots, so only its name proves anything.
+        Ok(if self.trusts_system() { SslMode::VerifyFull } else { mode })
+    }
+
+    /// What to look for among the hosts, best first.
+    pub fn session_kinds(&self) -> Result<&'static [SessionKind]> {
+        Ok(match self.get("target_session_attrs").unwrap_or("any") {
+            "any" => &[SessionKind::Any],
+            "read-write" => &[SessionKind::ReadWrite],
+            "read-only" => &[SessionKind::ReadOnly],
+            "primary" => &[SessionKind::Primary],
+            "standby" => &[SessionKind::Standby],
+            "prefer-standby" => &[SessionKind::Standby, SessionKind::Any],
+            _ => return Err(self.invalid("`target_session_attrs` is not one of libpq's")),
         })
     }
 
-    /// From the first line of `host:port:database:user:password` that fits.
-    fn filed_password(&self) -> Option<String> {
+    /// In the order to try them.
+    pub fn hosts(&self) -> Result<Vec<Host>> {
+        let list = |key| self.get(key).map_or(Vec::new(), |list| list.split(',').collect());
+        let [names, addresses, ports] = ["host", "hostaddr", "port"].map(list);
+        let count = names.len().max(addresses.len()).max(1);
+        if [&names, &addresses].iter().any(|list| ![0, count].contains(&list.len()))
+            || ![0, 1, count].contains(&ports.len())
+        {
+            return Err(self.invalid("`host`, `hostaddr` and `port` list different numbers of servers"));
+        }
+        let usual_name = if Path::new(SOCKET_FOLDER).is_dir() { SOCKET_FOLDER } else { "localhost" };
+        let host = |at: usize| {
+            let port = ports.get(at).or(ports.first());
+            let [name, address, port] = [names.get(at), addresses.get(at), port]
+                .map(|item| item.copied().filter(|item| !item.is_empty()));
+            // An address is reached over the network, whatever the name says.
+            let name = name.filter(|name| address.is_none() || !name.starts_with('/'));
+            Some(Host {
+                name: name.or(address).unwrap_or(usual_name).into(),
+                address: address.map(str::parse).transpose().ok()?,
+                port: port.map_or(Ok(USUAL_PORT), str::parse).ok()?,
+            })
+        };
+        let hosts: Option<Vec<Host>> = (0..count).map(host).collect();
+        let mut hosts =
+            hosts.ok_or_else(|| self.invalid("a `port` or `hostaddr` is not a number or an IP address"))?;
+        if self.get("load_balance_hosts") == Some("random") {
+            let random = RandomState::new();
+            hosts.sort_by_cached_key(|host| random.hash_one((&host.name, host.address, host.port)));
+        }
+        Ok(hosts)
+    }
+
+    /// For one host, and without a word on TLS.
+    pub fn config(&self, host: &Host) -> Result<postgres::Config> {
+        let pair = |key: &str| {
+            Some(format!("{key}='{}' ", self.get(key)?.replace('\\', r"\\").replace('\'', r"\'")))
+        };
+        let pairs: String = DRIVER_KEYS.into_iter().filter_map(pair).collect();
+        let mut config: postgres::Config = pairs.parse().map_err(|error| self.invalid(describe(&error)))?;
+        config.host(&host.name).port(host.port);
+        if let Some(address) = host.address {
+            config.hostaddr(address);
+        }
+        if let Some(password) = self.get("password").is_none().then(|| self.filed_password(host)).flatten() {
+            config.password(password);
+        }
+        // The driver would read it as seconds.
+        if let Some(timeout) = self.get("tcp_user_timeout") {
+            let timeout = timeout.parse().map_err(|_| self.invalid("`tcp_user_timeout` is not a number"))?;
+            config.tcp_user_timeout(Duration::from_millis(timeout));
+        }
+        Ok(config)
+    }
+
+    fn filed_password(&self, host: &Host) -> Option<String> {
         let user =
             self.get("user").map(String::from).or_else(|| env::var("USER").or(env::var("LOGNAME")).ok())?;
-        let host = self.get("host").filter(|&host| host != SOCKET_FOLDER).unwrap_or("localhost");
-        let wanted = [host, self.get("port")?, self.get("dbname").unwrap_or(&user), &user];
+        let name = if host.name == SOCKET_FOLDER { "localhost" } else { &host.name };
         let text = std::fs::read_to_string(self.file("passfile", ".pgpass")?).ok()?;
-        let fits =
-            |line: &Vec<String>| wanted.iter().zip(line).all(|(wanted, own)| own == "*" || own == wanted);
-        text.lines().map(fields).filter(fits).find_map(|line| line.into_iter().nth(wanted.len()))
+        password_file::password(
+            &text,
+            [name, &host.port.to_string(), self.get("dbname").unwrap_or(&user), &user],
+        )
     }
-}
-
-fn fields(line: &str) -> Vec<String> {
-    let (mut fields, mut field, mut characters) = (Vec::new(), String::new(), line.chars());
-    while let Some(character) = characters.next() {
-        match character {
-            ':' => fields.push(std::mem::take(&mut field)),
-            '\\' => field.extend(characters.next()),
-            _ => field.push(character),
-        }
-    }
-    fields.into_iter().chain([field]).collect()
-}
-
-/// The driver's own parser fills in a port before PGPORT is asked, and refuses libpq's keys for TLS.
-fn parse(url: &str) -> Option<IndexMap<String, String>> {
-    let (_, rest) = url.split_once("://").filter(|_| Server::is_url(url))?;
-    let (rest, query) = rest.split_once('?').unwrap_or((rest, ""));
-    let (login, rest) = rest.rsplit_once('@').unwrap_or(("", rest));
-    let (user, password) = login.split_once(':').unwrap_or((login, ""));
-    let (places, database) = rest.split_once('/').unwrap_or((rest, ""));
-    let (mut hosts, mut ports) = (Vec::new(), Vec::new());
-    for place in places.split(',') {
-        let (host, port) = place.rsplit_once(':').filter(|_| !place.ends_with(']')).unwrap_or((place, ""));
-        hosts.push(host.trim_matches(['[', ']']));
-        ports.push(Some(port).filter(|port| port.bytes().all(|byte| byte.is_ascii_digit()))?);
-    }
-    let (hosts, ports) = (hosts.join(","), ports.join(","));
-    let mut pairs = vec![
-        ("user", user),
-        ("password", password),
-        ("host", &hosts),
-        ("port", &ports),
-        ("dbname", database),
-    ];
-    for parameter in query.split('&').filter(|parameter| !parameter.is_empty()) {
-        let is_key = |key: &str| key.bytes().all(|byte| byte.is_ascii_lowercase() || byte == b'_');
-        pairs.push(parameter.split_once('=').filter(|(key, _)| is_key(key))?);
-    }
-    let decoded =
-        |(key, value): (&str, &str)| Some((key.into(), percent_decode_str(value).decode_utf8().ok()?.into()));
-    pairs.into_iter().map(decoded).collect()
 }
 
 #[cfg(test)]
 mod tests {
     use super::*;
 
+    fn settings(url: &str) -> Result<Settings> {
+        Settings::with_variables(url, |name| (name == "PGPORT").then(|| "7".into()))
+    }
+
     #[test]
-    fn a_url_gives_only_what_it_says() {
-        let said = |url| {
-            let all = parse(url).unwrap().into_iter().filter(|(_, value)| !value.is_empty());
-            all.map(|(key, value)| format!("{key}={value}")).collect::<Vec<_>>().join(" ")
+    fn each_host_has_its_own_port_and_only_a_socket_is_one() {
+        let hosts = |url| {
+            let all = settings(url).and_then(|settings| settings.hosts()).unwrap();
+            all.iter().map(|host| format!("{host} {}", host.is_socket())).collect::<Vec<_>>()
         };
-        assert_eq!(said("postgres://"), "");
+        assert_eq!(hosts("postgres://%2Ftmp,db"), ["/tmp port 7 true", "db port 7 false"]);
+        assert_eq!(hosts("postgres://a:1,b"), ["a port 1 false", "b port 5432 false"]);
         assert_eq!(
-            said("postgresql://a:p%40/s@[::1]/d?sslmode=require"),
-            "user=a password=p@/s host=::1 dbname=d sslmode=require"
+            hosts("postgres://?hostaddr=127.0.0.1,::1"),
+            ["127.0.0.1 port 7 false", "::1 port 7 false"]
         );
-        assert_eq!(said("postgres://h:1,i:2?host=%2Ftmp"), "host=/tmp port=1,2");
+        assert_eq!(hosts("postgres://%2Ftmp?hostaddr=127.0.0.1"), ["127.0.0.1 port 7 false"]);
+    }
+
+    #[test]
+    fn a_check_that_cannot_be_made_is_refused_by_name() {
+        for setting in ["gssencmode=require", "sslcrl=a.crl", "require_auth=md5", "ssl=false", "service=erp"]
+        {
+            let error = settings(&format!("postgres://ann:pw@db?{setting}")).err().unwrap().to_string();
+            assert!(error.contains(&format!("`{}`", setting.split('=').next().unwrap())), "{error}");
+        }
     }
 }

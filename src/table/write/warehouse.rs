@@ -31,6 +31,8 @@ pub(crate) fn replace_tables(
         let locate = |error: Error| error.at(format!("table {table} at {server}"));
         let existing = existing(&mut transaction, &table).map_err(failure)?;
         let wanted = frame.map(columns);
+        // A table that is published must say what its rows are known by before any can be deleted.
+        let identify = format!("ALTER TABLE {table} REPLICA IDENTITY FULL");
         let preparation = match (existing, &wanted) {
             (None | Some((false, _)), None) => continue,
             (Some((false, _)), _) => {
@@ -46,11 +48,14 @@ pub(crate) fn replace_tables(
             (_, wanted) => {
                 let columns = wanted.iter().flatten().map(definition).collect::<Vec<_>>().join(", ");
                 format!(
-                    "DROP TABLE IF EXISTS {table}; CREATE TABLE {table} ({columns});
+                    "DROP TABLE IF EXISTS {table}; CREATE TABLE {table} ({columns}); {identify};
                     COMMENT ON TABLE {table} IS '{MARK}'"
                 )
             }
         };
+        if lacks_replica_identity(&mut transaction, &table).map_err(failure)? {
+            transaction.batch_execute(&identify).map_err(failure)?;
+        }
         transaction.batch_execute(&preparation).map_err(failure)?;
         let Some(frame) = frame else { continue };
         let mut copy = transaction.copy_in(&format!("COPY {table} FROM STDIN")).map_err(failure)?;
@@ -81,6 +86,15 @@ fn existing(transaction: &mut Transaction, table: &str) -> Result<Option<(bool, 
     let rows = transaction.query(COLUMNS, &[&table])?;
     let columns = rows.iter().map(|row| (row.get(1), row.get(2))).collect();
     Ok(rows.first().map(|row| (row.get::<_, Option<&str>>(0) == Some(MARK), columns)))
+}
+
+/// Only a published table is asked, because changing it waits for its readers.
+fn lacks_replica_identity(transaction: &mut Transaction, table: &str) -> Result<bool, postgres::Error> {
+    const LACKING: &str = "
+        SELECT 1 FROM pg_class c JOIN pg_namespace n ON n.oid = relnamespace
+        JOIN pg_publication_tables ON (schemaname, tablename) = (nspname, relname)
+        WHERE c.oid = to_regclass($1) AND relreplident <> 'f' AND pg_get_replica_identity_index(c.oid) IS NULL";
+    Ok(!transaction.query(LACKING, &[&table])?.is_empty())
 }
 
 fn columns(frame: &DataFrame) -> Columns {
