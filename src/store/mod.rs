@@ -38,7 +38,7 @@ use verdicts::Verdicts;
 
 use crate::pipeline::Stages;
 use crate::warehouse::Server;
-use crate::{Job, Result, SavedRun};
+use crate::{Error, Job, Result, SavedRun};
 
 /// Where records are kept between runs of [`Job::sync`]. It connects for each thing that it is asked.
 #[derive(Debug, Clone)]
@@ -80,6 +80,9 @@ impl Store {
     }
 
     /// Removes records with their history and the decisions on them, and clusters what they leave again.
+    ///
+    /// If the database still holds copies of their values afterwards, that is an error, which a later
+    /// call finishes even without any records.
     pub fn erase(&self, records: impl IntoIterator<Item = impl AsRef<str>>) -> Result<()> {
         let mut ledger = Ledger::open(self, Access::Write)?;
         let erased: Vec<u32> =
@@ -108,6 +111,13 @@ impl Store {
             vectors::replace(&mut ledger, &config, &left)?;
         }
         ledger.commit()?;
-        ledger.database.scrub()
+        ledger.database.scrub().map_err(|error| {
+            let problem = error.problem();
+            Error::database(format!(
+                "the records are erased, but their values remain in the database's files: {problem}"
+            ))
+            .at(&self.address)
+            .mend("once that is mended, finish with `onefold erase --store STORE`, naming no record")
+        })
     }
 }

@@ -2,6 +2,7 @@
 
 mod postgres;
 mod sqlite;
+mod sqlite_file;
 pub(super) mod tables;
 
 use std::fmt;
@@ -161,7 +162,7 @@ pub(super) trait Database: Send {
 
     fn commit(&mut self) -> Result<()>;
 
-    /// After a commit, frees the space that deleted rows still lie in.
+    /// After a commit, removes the copies that the database keeps of deleted rows. An error says which remain.
     fn scrub(&mut self) -> Result<()>;
 }
 

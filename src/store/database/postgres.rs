@@ -7,7 +7,7 @@ use postgres::fallible_iterator::FallibleIterator;
 use postgres::types::{FromSql, ToSql};
 use postgres::{Client, ToStatement};
 
-use super::tables::{self, META, Table, Type};
+use super::tables::{self, META, RECORDS, Table, Type, VERDICTS, VERSIONS};
 use super::{Access, Action, Database, Dialect, Found, Row, Value};
 use crate::warehouse::{self, Server, quoted};
 use crate::{Error, Result};
@@ -20,16 +20,19 @@ pub(super) struct Postgres {
     client: Client,
     server: Server,
     schema: String,
+    /// In milliseconds.
+    wait: u128,
 }
 
 impl Postgres {
     pub fn begin(server: &Server, access: Access, wait: Duration) -> Result<Self> {
         let mut client = server.connect()?;
         let schema = server.schema(&mut client)?;
-        let mut postgres = Self { client, server: server.clone(), schema };
+        let wait = wait.as_millis().clamp(1, i32::MAX as u128);
+        let mut postgres = Self { client, server: server.clone(), schema, wait };
         // A writer must see what the one that it waited for has committed.
         let level = if access == Access::Read { "REPEATABLE READ, READ ONLY" } else { "READ COMMITTED" };
-        let (schema, wait) = (quoted(&postgres.schema), wait.as_millis().clamp(1, i32::MAX as u128));
+        let schema = quoted(&postgres.schema);
         // The keep-alives free the lock of a run that was cut off without a word.
         postgres.execute(&format!(
             "BEGIN ISOLATION LEVEL {level}; SET LOCAL search_path = {schema}; SET LOCAL lock_timeout = {wait};
@@ -122,8 +125,32 @@ impl Database for Postgres {
     }
 
     fn scrub(&mut self) -> Result<()> {
-        let names = tables::ALL.map(|table| format!("{}.{}", quoted(&self.schema), table.name));
-        self.execute(&format!("VACUUM {}", names.join(", ")))
+        let schema = quoted(&self.schema);
+        let names = tables::ALL.map(|table| format!("{schema}.{}", table.name));
+        // For anyone else, ANALYZE and VACUUM do nothing and succeed.
+        const NOT_OWNED: &str = "
+            SELECT 1 FROM pg_class, pg_database
+            WHERE pg_class.oid = ANY ($1::text[]::regclass[]) AND datname = current_database()
+            AND NOT pg_has_role(relowner, 'USAGE') AND NOT pg_has_role(datdba, 'USAGE')";
+        if !self
+            .client
+            .query(NOT_OWNED, &[&&names[..]])
+            .map_err(|error| self.server.failure(error))?
+            .is_empty()
+        {
+            return Err(Error::database("only the tables' owner can renew pg_stats and vacuum them"));
+        }
+        self.execute(&format!("SET lock_timeout = {}", self.wait))?;
+        // pg_stats holds samples of values. ANALYZE leaves those of an empty table, so each gets a row meanwhile.
+        for table in [&RECORDS, &VERSIONS, &VERDICTS] {
+            let (name, key) = (table.name, table.columns[0].0);
+            self.execute(&format!(
+                "INSERT INTO {schema}.{name} ({key}) VALUES (-1); ANALYZE {schema}.{name};
+                DELETE FROM {schema}.{name} WHERE {key} = -1"
+            ))?;
+        }
+        // A plain VACUUM only marks the space as free, and passes over what an open reader can still see.
+        self.execute(&format!("VACUUM (FULL, ANALYZE) {}", names.join(", ")))
     }
 }
 

@@ -4,8 +4,9 @@ use std::path::{Path, PathBuf};
 use std::time::Duration;
 
 use rusqlite::types::{Assign, ValueRef};
-use rusqlite::{Connection, ErrorCode, OpenFlags, Rows, ToSql, params_from_iter};
+use rusqlite::{Connection, ErrorCode, Rows, ToSql, params_from_iter};
 
+use super::sqlite_file::{self, Opened, Refusal, Stamp};
 use super::tables::{META, Table};
 use super::{Access, Action, Database, Dialect, Found, Row, Value};
 use crate::{Error, Result};
@@ -13,25 +14,25 @@ use crate::{Error, Result};
 pub(super) struct Sqlite {
     connection: Connection,
     path: PathBuf,
+    /// How the file was when it was opened, if it is read without locks.
+    unlocked: Option<Stamp>,
 }
 
 impl Sqlite {
     pub fn begin(path: &Path, access: Access, wait: Duration) -> Result<Self> {
-        let mut flags = OpenFlags::SQLITE_OPEN_READ_WRITE | OpenFlags::SQLITE_OPEN_NO_MUTEX;
-        flags.set(OpenFlags::SQLITE_OPEN_CREATE, access == Access::Create);
-        // Led by a folder, a name such as `:memory:` is a file like any other.
-        let file = Path::new(".").join(path);
-        if let Some(folder) = file.parent().filter(|_| access == Access::Create) {
-            // If this fails, so does opening.
-            let _ = std::fs::create_dir_all(folder);
-        }
-        let connection = Connection::open_with_flags(file, flags).map_err(|error| failure(error, path))?;
+        let Opened { connection, unlocked } =
+            sqlite_file::open(path, access).map_err(|refusal| match refusal {
+                Refusal::ReadOnly => read_only(path),
+                Refusal::Sqlite(error) => failure(error, path),
+            })?;
         let longest = Duration::from_millis(i32::MAX as u64);
         connection.busy_timeout(wait.min(longest)).map_err(|error| failure(error, path))?;
-        let mut sqlite = Self { connection, path: path.to_owned() };
-        sqlite.execute(
-            "PRAGMA synchronous = FULL; PRAGMA cache_size = -24576; PRAGMA mmap_size = 2000000000",
-        )?;
+        // A mapped file that shrinks would kill the process, and only locks prevent that.
+        let mapped = if unlocked.is_some() { 0 } else { 2_000_000_000 };
+        let mut sqlite = Self { connection, path: path.to_owned(), unlocked };
+        sqlite.execute(&format!(
+            "PRAGMA synchronous = FULL; PRAGMA cache_size = -24576; PRAGMA mmap_size = {mapped}"
+        ))?;
         if sqlite.finds("SELECT 1 FROM sqlite_master")? && !sqlite.has_store()? {
             return Err(not_a_store(path));
         } else if access == Access::Create && !sqlite.has_store()? {
@@ -47,6 +48,16 @@ impl Sqlite {
             .prepare(sql)
             .and_then(|mut query| query.exists([]))
             .map_err(|error| failure(error, &self.path))
+    }
+
+    /// What was read without locks, or went wrong there, counts only if no writer has been meanwhile.
+    fn if_unchanged(&self, read: Result<()>) -> Result<()> {
+        match &self.unlocked {
+            Some(opened) if *opened != Stamp::of(&self.path) => {
+                Err(Error::busy().in_file(&self.path).mend("try again once it has ended"))
+            }
+            _ => read,
+        }
     }
 
     fn read(&self, rows: rusqlite::Result<Rows>, width: usize, found: Found) -> Result<()> {
@@ -82,7 +93,7 @@ impl Database for Sqlite {
     fn query(&mut self, sql: &str, found: Found) -> Result<()> {
         let mut query = self.connection.prepare(sql).map_err(|error| failure(error, &self.path))?;
         let width = query.column_count();
-        self.read(query.query([]), width, found)
+        self.if_unchanged(self.read(query.query([]), width, found))
     }
 
     fn repeat(
@@ -95,10 +106,8 @@ impl Database for Sqlite {
         let sql = table.statement(action, |at| format!("?{}", at + 1), None);
         let mut statement = self.connection.prepare(&sql).map_err(|error| failure(error, &self.path))?;
         let width = statement.column_count();
-        for row in rows {
-            self.read(statement.query(params_from_iter(row)), width, found)?;
-        }
-        Ok(())
+        let read = |row| self.read(statement.query(params_from_iter(row)), width, found);
+        self.if_unchanged(rows.map(read).collect())
     }
 
     fn commit(&mut self) -> Result<()> {
@@ -107,7 +116,15 @@ impl Database for Sqlite {
 
     fn scrub(&mut self) -> Result<()> {
         self.execute("VACUUM")?;
-        self.finds("PRAGMA wal_checkpoint(TRUNCATE)").map(drop)
+        // Until then, the new pages are only in the log, and the file has the old ones.
+        let is_held_up: bool = self
+            .connection
+            .query_row("PRAGMA wal_checkpoint(TRUNCATE)", [], |row| row.get(0))
+            .map_err(|error| failure(error, &self.path))?;
+        if is_held_up {
+            return Err(Error::database("another connection is still reading the file's old pages"));
+        }
+        Ok(())
     }
 }
 
@@ -128,11 +145,17 @@ fn not_a_store(path: &Path) -> Error {
     Error::call("this file is not a onefold store").in_file(path).mend("name a store, or a new file")
 }
 
+fn read_only(path: &Path) -> Error {
+    let error = Error::database("the store cannot be written to").in_file(path);
+    error.mend("make the file, its folder, and any -wal and -shm files beside it writable for this user")
+}
+
 fn failure(error: rusqlite::Error, path: &Path) -> Error {
     let mend = match error.sqlite_error_code() {
         Some(ErrorCode::DatabaseBusy | ErrorCode::DatabaseLocked) => return Error::busy().in_file(path),
         Some(ErrorCode::NotADatabase) => return not_a_store(path),
         Some(ErrorCode::CannotOpen) if path.is_dir() => return not_a_store(path),
+        Some(ErrorCode::ReadOnly) => return read_only(path),
         Some(ErrorCode::DatabaseCorrupt) => "restore it from a backup",
         _ => "free some space, and check that you can write to the file and its folder",
     };
