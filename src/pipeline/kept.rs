@@ -72,6 +72,7 @@ impl Manifest {
     }
 
     pub fn read(folder: &Path) -> Result<Self> {
+        Staging::finish_interrupted(folder)?;
         let text = std::fs::read(folder.join(MANIFEST)).map_err(|error| {
             let error = Error::call(format!("no run is saved here: {error}")).in_file(folder);
             error.mend("give the folder that `dedupe`, `link` or `sync` wrote, with its hidden `.onefold`")

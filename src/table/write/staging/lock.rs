@@ -1,0 +1,64 @@
+//! One run at a time changes what an output folder shows. The lock is a file that is there only while
+//! it is held, or if its holder was killed; a note in it then says what was under way.
+
+use std::fs::{self, File};
+use std::io::{self, Read, Seek, Write};
+use std::path::{Path, PathBuf};
+
+use same_file::Handle;
+
+const NAME: &str = ".staging.lock";
+
+pub(super) struct FolderLock {
+    path: PathBuf,
+    file: File,
+}
+
+impl FolderLock {
+    pub fn is_in(folder: &Path) -> bool {
+        folder.join(NAME).exists()
+    }
+
+    /// Waits for any other holder.
+    pub fn take(folder: &Path) -> io::Result<Self> {
+        let path = folder.join(NAME);
+        loop {
+            let file = File::options().read(true).write(true).create(true).truncate(false).open(&path)?;
+            // The last holder removes the file, so the one that was waited for may be gone.
+            if !lock_if_possible(&file)
+                || Handle::from_path(&path).ok() == Some(Handle::from_file(file.try_clone()?)?)
+            {
+                return Ok(Self { path, file });
+            }
+        }
+    }
+
+    pub fn has_note(&self) -> bool {
+        self.file.metadata().is_ok_and(|file| file.len() > 0)
+    }
+
+    pub fn note(&mut self) -> io::Result<Vec<u8>> {
+        let mut note = Vec::new();
+        self.file.rewind()?;
+        self.file.read_to_end(&mut note).map(|_| note)
+    }
+
+    pub fn set_note(&mut self, note: &[u8]) -> io::Result<()> {
+        self.file.set_len(0)?;
+        self.file.rewind()?;
+        self.file.write_all(note)
+    }
+}
+
+impl Drop for FolderLock {
+    fn drop(&mut self) {
+        if !self.has_note() {
+            let _ = fs::remove_file(&self.path);
+        }
+    }
+}
+
+/// Some network file systems have no locks, and output must still be written there.
+pub(super) fn lock_if_possible(file: &File) -> bool {
+    file.lock().is_ok()
+}

@@ -1,0 +1,132 @@
+//! The renames that put a run's files in place of an earlier run's.
+//!
+//! All the old files go out before any new one comes in, so a kill between two renames leaves part of
+//! one run and never a mixture. The moves are noted first, and what is left of them can be read off
+//! the folders, so that another process can finish them.
+
+use std::fs;
+use std::io;
+use std::path::{Path, PathBuf};
+
+use serde::{Deserialize, Serialize};
+
+use super::{FolderLock, NEW, PREFIX};
+
+#[derive(Serialize, Deserialize)]
+pub(super) struct Moves {
+    /// The name of the staging folder.
+    aside: String,
+    written: Vec<String>,
+    /// The names that the run owns, and has no file for.
+    outdated: Vec<String>,
+}
+
+struct Rename {
+    from: PathBuf,
+    to: PathBuf,
+}
+
+impl Moves {
+    pub fn new(aside: &Path, owned: &[String]) -> Self {
+        let (written, outdated) = owned.iter().cloned().partition(|name| aside.join(NEW).join(name).exists());
+        Self { aside: aside.file_name().unwrap_or_default().to_string_lossy().into(), written, outdated }
+    }
+
+    /// If a rename fails, those before it are taken back.
+    pub fn make(&self, folder: &Path, lock: &mut FolderLock) -> io::Result<()> {
+        let renames = self.left_to_do(folder);
+        let mut done = Vec::new();
+        let made = lock.set_note(&serde_json::to_vec(self)?).and_then(|()| {
+            renames
+                .iter()
+                .try_for_each(|rename| fs::rename(&rename.from, &rename.to).map(|()| done.push(rename)))
+        });
+        if made.is_err() {
+            done.iter().rev().try_for_each(|rename| fs::rename(&rename.to, &rename.from))?;
+        }
+        lock.set_note(&[]).and(made)
+    }
+
+    /// Finishes the moves that the lock's last holder noted. It began none before its note was whole.
+    pub fn finish_interrupted(folder: &Path, lock: &mut FolderLock) -> io::Result<()> {
+        let noted = serde_json::from_slice::<Self>(&lock.note()?).ok();
+        if let Some(moves) =
+            noted.filter(|moves| moves.stay_in_folder() && folder.join(&moves.aside).is_dir())
+        {
+            moves.left_to_do(folder).iter().try_for_each(|rename| fs::rename(&rename.from, &rename.to))?;
+            fs::remove_dir_all(folder.join(&moves.aside))?;
+        }
+        lock.set_note(&[])
+    }
+
+    fn stay_in_folder(&self) -> bool {
+        let mut names = self.written.iter().chain(&self.outdated).chain([&self.aside]);
+        self.aside.starts_with(PREFIX) && names.all(|name| Path::new(name).file_name() == Some(name.as_ref()))
+    }
+
+    /// A written file that is no longer staged is in place. Any other file of an owned name is old.
+    fn left_to_do(&self, folder: &Path) -> Vec<Rename> {
+        let aside = folder.join(&self.aside);
+        let staged = self.written.iter().filter(|name| aside.join(NEW).join(name).exists());
+        // The last to come in stands for the rest, so it is the first to go out.
+        let old = staged.clone().rev().chain(&self.outdated).filter(|name| folder.join(name).exists());
+        let out = old.map(|name| Rename { from: folder.join(name), to: aside.join(format!("old-{name}")) });
+        out.chain(staged.map(|name| Rename { from: aside.join(NEW).join(name), to: folder.join(name) }))
+            .collect()
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use std::io::Write;
+
+    use tempfile::TempDir;
+
+    use super::super::Staging;
+    use super::*;
+
+    fn staged(folder: &Path, names: &[&str], text: &str) -> Staging {
+        let staging = Staging::new(folder).unwrap();
+        names.iter().for_each(|name| staging.write(name, |file| file.write_all(text.as_bytes())).unwrap());
+        staging
+    }
+
+    fn shown(folder: &Path) -> Vec<String> {
+        ["a", "b/c", "d"].iter().filter_map(|name| fs::read_to_string(folder.join(name)).ok()).collect()
+    }
+
+    #[test]
+    fn a_kill_after_any_rename_mixes_no_runs_and_is_finished_later() {
+        let owned = ["a", "b", "d"].map(String::from);
+        for made in 0..=5 {
+            let folder = TempDir::new().unwrap();
+            let folder = folder.path();
+            staged(folder, &["a", "b/c", "d"], "old").commit(&owned).unwrap();
+            let mut killed = staged(folder, &["a", "b/c"], "new");
+            killed.aside.disable_cleanup(true);
+            let moves = Moves::new(killed.aside.path(), &owned);
+            FolderLock::take(folder).unwrap().set_note(&serde_json::to_vec(&moves).unwrap()).unwrap();
+            for rename in &moves.left_to_do(folder)[..made] {
+                fs::rename(&rename.from, &rename.to).unwrap();
+            }
+            drop(killed);
+            assert!(shown(folder).windows(2).all(|two| two[0] == two[1]), "after {made}");
+
+            Staging::finish_interrupted(folder).unwrap();
+            assert_eq!(shown(folder), ["new", "new"], "after {made}");
+            assert_eq!(folder.read_dir().unwrap().count(), 2);
+        }
+    }
+
+    #[test]
+    fn a_failed_rename_takes_back_those_before_it() {
+        let folder = TempDir::new().unwrap();
+        let owned = ["a", "d"].map(String::from);
+        staged(folder.path(), &["a", "d"], "old").commit(&owned).unwrap();
+        let failing = staged(folder.path(), &["a", "d"], "new");
+        fs::create_dir(failing.aside.path().join("old-a")).unwrap();
+        failing.commit(&owned).unwrap_err();
+        assert_eq!(shown(folder.path()), ["old", "old"]);
+        assert_eq!(folder.path().read_dir().unwrap().count(), 2);
+    }
+}
