@@ -63,20 +63,28 @@ impl Findings<'_> {
         profiles
     }
 
+    /// One of an entity's profiles for each different set of identifiers, if those keep entities apart.
+    fn identified_profiles(&self, entity: u32) -> Vec<u32> {
+        if !self.rules.identifiers_separate {
+            return Vec::new();
+        }
+        let profiles = self.entities.rows[entity].iter().map(|&row| self.profile_of[row as usize]);
+        let identified =
+            profiles.filter_map(|profile| Some((self.scorer.comparers.identity(profile)?, profile)));
+        let mut all: Vec<_> = identified.collect();
+        all.sort_unstable();
+        all.dedup_by_key(|(identity, _)| *identity);
+        all.into_iter().map(|(_, profile)| profile).collect()
+    }
+
     /// A profile of each of two entities whose different identifiers keep them apart.
     pub fn identifier_conflict(&self, a: u32, b: u32, memos: &mut Memos) -> Option<(u32, u32)> {
-        let comparers = &self.scorer.comparers;
-        let identified = |entity: u32| {
-            let profiles = self.profiles_in(entity).into_iter().filter(|_| self.rules.identifiers_separate);
-            let mut all: Vec<_> =
-                profiles.filter_map(|profile| Some((comparers.identity(profile)?, profile))).collect();
-            all.sort_unstable();
-            all.dedup_by_key(|(identity, _)| *identity);
-            all
-        };
-        let (a, b) = (identified(a), identified(b));
-        let mut pairs = a.iter().flat_map(|a| b.iter().map(move |b| (a.1, b.1)));
-        pairs.find(|&(a, b)| comparers.identifiers_conflict(a, b, memos))
+        self.conflict_between(&self.identified_profiles(a), &self.identified_profiles(b), memos)
+    }
+
+    fn conflict_between(&self, a: &[u32], b: &[u32], memos: &mut Memos) -> Option<(u32, u32)> {
+        let mut pairs = a.iter().flat_map(|&a| b.iter().map(move |&b| (a, b)));
+        pairs.find(|&(a, b)| self.scorer.comparers.identifiers_conflict(a, b, memos))
     }
 
     /// Blocks the profiles again, since the blocks are not kept.

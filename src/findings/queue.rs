@@ -1,5 +1,7 @@
 //! The pairs of clusters that a person should look at.
 
+use std::sync::OnceLock;
+
 use foldhash::HashSet;
 use rayon::prelude::*;
 
@@ -32,13 +34,17 @@ impl Findings<'_> {
         let mut doubts: Vec<Doubt> = self.edges.par_iter().filter_map(doubt).collect();
         doubts.par_sort_by(|a, b| a.entities.cmp(&b.entities).then(b.edge.weight.total_cmp(&a.edge.weight)));
 
+        // Once for each entity, because a large one has many neighbours.
+        let identified: Vec<OnceLock<Vec<u32>>> = vec![OnceLock::new(); self.entities.rows.len()];
+        let identified =
+            |entity: u32| identified[entity as usize].get_or_init(|| self.identified_profiles(entity));
         let usefulness = |memos: &mut _, between: &[Doubt]| {
             let copies = |profile: u32| self.profiles.records[profile].len() as f64;
             let true_pairs = |Doubt { edge, .. }: &Doubt| {
                 probability(edge.weight.into()) * copies(edge.left) * copies(edge.right)
             };
             let (a, b) = between[0].entities;
-            self.identifier_conflict(a, b, memos)
+            self.conflict_between(identified(a), identified(b), memos)
                 .is_none()
                 .then(|| (between.iter().map(true_pairs).sum(), between[0]))
         };
