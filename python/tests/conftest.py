@@ -1,9 +1,11 @@
+import os
 import subprocess
 import sys
 from pathlib import Path
 
 import polars as pl
 import pytest
+from pyspark.sql import SparkSession
 
 import onefold
 from onefold import example
@@ -53,3 +55,15 @@ def firms():
             "postcode": ["LS11 5DD", "ls115dd", "TR1 2HB"],
         }
     )
+
+
+@pytest.fixture(scope="module")
+def spark():
+    os.environ |= {"SPARK_LOCAL_IP": "127.0.0.1", "PYSPARK_PYTHON": sys.executable}
+    settings = {
+        "spark.sql.shuffle.partitions": 3,
+        "spark.ui.enabled": False,
+        "spark.sql.session.timeZone": "UTC",
+    }
+    with SparkSession.builder.master("local[2]").config(map=settings).getOrCreate() as session:
+        yield session

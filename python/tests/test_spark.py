@@ -1,15 +1,12 @@
 import datetime
 import decimal
-import os
 import random
 import shutil
-import sys
 from pathlib import Path
 
 import polars as pl
 import pytest
 from polars.testing import assert_frame_equal
-from pyspark.sql import SparkSession
 from pyspark.sql import functions as F
 
 import onefold
@@ -17,18 +14,6 @@ import onefold.spark
 from onefold.spark import _components, _dedupe, _intake
 
 DATA = Path(__file__).parents[2] / "tests" / "data"
-
-
-@pytest.fixture(scope="module")
-def spark():
-    os.environ |= {"SPARK_LOCAL_IP": "127.0.0.1", "PYSPARK_PYTHON": sys.executable}
-    settings = {
-        "spark.sql.shuffle.partitions": 3,
-        "spark.ui.enabled": False,
-        "spark.sql.session.timeZone": "UTC",
-    }
-    with SparkSession.builder.master("local[2]").config(map=settings).getOrCreate() as session:
-        yield session
 
 
 @pytest.fixture(autouse=True)

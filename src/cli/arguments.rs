@@ -73,15 +73,18 @@ pub(super) enum Command {
         #[arg(value_name = "MODEL.json")]
         saved: PathBuf,
         /// The file to write
-        #[arg(short, long, value_name = "MODEL")]
+        #[arg(short, long, value_name = "MODEL", value_parser = written_path())]
         output: PathBuf,
+        /// What string distances count: DuckDB 1.x counted bytes, so choose that for a model trained there
+        #[arg(long, value_name = "UNIT", default_value = "characters", value_parser = ["characters", "bytes"])]
+        distances: String,
     },
 }
 
 #[derive(Args)]
 pub(super) struct Run {
     /// The folder to write the results into
-    #[arg(short, long, value_name = "DIR", value_parser = PathBufValueParser::new().try_map(folder))]
+    #[arg(short, long, value_name = "DIR", value_parser = written_path().try_map(folder))]
     pub output: Option<PathBuf>,
     /// Write the tables to PostgreSQL, in the schema `onefold` or the URL's ?schema=NAME
     #[arg(long, value_name = "URL")]
@@ -169,6 +172,14 @@ struct Dialect {
 
 fn destination() -> ArgGroup {
     ArgGroup::new("destination").args(["output", "to"]).required(true).multiple(true)
+}
+
+/// Other programs take `-` for standard output, so it is never meant as a name.
+pub(super) fn written_path() -> impl TypedValueParser<Value = PathBuf> {
+    PathBufValueParser::new().try_map(|path| match path.as_os_str() == "-" {
+        true => Err("this is not written to standard output; give a path, or ./- for one of that name"),
+        false => Ok(path),
+    })
 }
 
 fn folder(path: PathBuf) -> Result<PathBuf, &'static str> {

@@ -2,6 +2,8 @@
 
 mod arguments;
 mod display;
+#[cfg(unix)]
+mod signals;
 mod store;
 mod study;
 
@@ -16,6 +18,8 @@ use clap::Parser;
 use arguments::{Arguments, Command, Run, refuse};
 use display::{Display, say};
 
+use crate::error::without_password;
+use crate::warehouse::Server;
 use crate::{ErrorKind, Job, Model};
 
 type Result<T = ()> = std::result::Result<T, Box<dyn std::error::Error>>;
@@ -27,6 +31,8 @@ pub fn main(arguments: Vec<OsString>) -> u8 {
     static PANIC: Mutex<String> = Mutex::new(String::new());
     let last_panic = || PANIC.lock().unwrap_or_else(PoisonError::into_inner);
     panic::set_hook(Box::new(move |info| *last_panic() = info.to_string()));
+    #[cfg(unix)]
+    signals::clear_up_on_signals();
     let error = match panic::catch_unwind(|| Arguments::read(arguments).run()) {
         Ok(Ok(())) => return 0,
         Ok(Err(error)) => error,
@@ -40,16 +46,16 @@ pub fn main(arguments: Vec<OsString>) -> u8 {
 }
 
 impl Arguments {
-    /// As `parse`, but a complaint quotes no URL, which may hold a password.
+    /// As `parse`, but a complaint quotes no URL or list of settings, which may hold a password.
     fn read(arguments: Vec<OsString>) -> Self {
         Self::try_parse_from(&arguments).unwrap_or_else(|_| {
             let blank = |argument: OsString| match argument.to_string_lossy().split_once("://") {
-                Some((lead, _)) => format!("{lead}://...").into(),
-                None => argument,
+                Some((lead, _)) => format!("{lead}://..."),
+                None => without_password(&argument.to_string_lossy()),
             };
             Self::try_parse_from(arguments.into_iter().map(blank))
                 .err()
-                .map_or_else(|| refuse("a URL is not valid UTF-8"), |error| error.exit())
+                .map_or_else(|| refuse("an argument is not valid UTF-8"), |error| error.exit())
         })
     }
 
@@ -74,12 +80,15 @@ impl Arguments {
             Command::Explain(explain) => explain.run(),
             Command::Evaluate(evaluate) => evaluate.run(),
             Command::Review(review) => review.run(),
-            Command::ImportSplink { saved, output } => import_splink(&saved, &output),
+            Command::ImportSplink { saved, output, distances } => {
+                import_splink(&saved, &output, distances == "bytes")
+            }
         }
     }
 }
 
 fn execute(job: Job, run: &Run) -> Result {
+    run.to.iter().try_for_each(|url| Server::at(url).check())?;
     let display = Display::new();
     let outcome = run.apply(job)?.on_progress(display.listener()).run()?;
     display.show("write", 0.0);
@@ -89,12 +98,20 @@ fn execute(job: Job, run: &Run) -> Result {
     Ok(())
 }
 
-fn import_splink(saved: &Path, output: &Path) -> Result {
+fn import_splink(saved: &Path, output: &Path, counts_bytes: bool) -> Result {
     let model = Model::import_splink(saved)?;
+    let model = if counts_bytes { model.counting_bytes() } else { model };
     if saved.canonicalize().ok() == output.canonicalize().ok() {
         refuse("the output would replace the input; name another file");
     }
     model.write(output)?;
+    say(format_args!(
+        "String distances count {}",
+        match counts_bytes {
+            true => "bytes, as in DuckDB 1.x",
+            false => "characters, as in DuckDB 2. For a model trained on DuckDB 1.x, pass --distances bytes",
+        }
+    ));
     say(format_args!("Wrote {0}. Use it with: onefold dedupe INPUT --model {0} -o DIR", output.display()));
     Ok(())
 }

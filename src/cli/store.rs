@@ -5,7 +5,7 @@ use std::time::Duration;
 
 use clap::Args;
 
-use super::arguments::{Run, set};
+use super::arguments::{Run, set, written_path};
 use super::display::Display;
 use super::{Result, print, say};
 use crate::{Job, Store};
@@ -13,7 +13,7 @@ use crate::{Job, Store};
 #[derive(Args)]
 pub(super) struct Place {
     /// A SQLite file or a postgres:// URL
-    #[arg(long, value_name = "STORE")]
+    #[arg(long, value_name = "STORE", value_parser = written_path())]
     store: PathBuf,
 }
 
@@ -106,15 +106,18 @@ impl History {
 pub(super) struct Erase {
     #[command(flatten)]
     writer: Writer,
-    /// Records, each as ID or SOURCE:ID
-    #[arg(required = true, value_name = "RECORD", allow_negative_numbers = true)]
+    /// Records, each as ID or SOURCE:ID. Without any, an erasure that was held up is finished
+    #[arg(value_name = "RECORD", allow_negative_numbers = true)]
     records: Vec<String>,
 }
 
 impl Erase {
     pub fn run(self) -> Result {
         self.writer.store().erase(&self.records)?;
-        say(format_args!("Erased {}", self.records.join(", ")));
+        match &self.records[..] {
+            [] => say(format_args!("No record was named. Nothing is left of those erased before")),
+            records => say(format_args!("Erased {}", records.join(", "))),
+        }
         Ok(())
     }
 }

@@ -6,6 +6,7 @@ use std::path::PathBuf;
 
 use clap::{ArgGroup, Args};
 
+use super::arguments::written_path;
 use super::{Result, print, say};
 use crate::{SavedRun, Store, Truth};
 
@@ -99,7 +100,7 @@ pub(super) struct Review {
     #[arg(long, value_name = "N", group = "way")]
     port: Option<u16>,
     /// Write the undecided pairs to a new CSV file, and serve nothing
-    #[arg(long, value_name = "FILE", group = "way")]
+    #[arg(long, value_name = "FILE", group = "way", value_parser = written_path())]
     export: Option<PathBuf>,
     /// Add the labels in such a file to the decisions, and serve nothing
     #[arg(long, value_name = "FILE", group = "way", conflicts_with = "calibrate")]

@@ -99,12 +99,13 @@ impl<'a> Conditions<'a> {
                 of,
                 is: Relation::AtMost,
                 bound: bound @ 0.0..,
+                ..
             } => {
                 let within =
                     if *edits == Distance::Levenshtein { within_levenshtein } else { within_damerau };
                 Test::Within(within, [cell(&of[0]), cell(&of[1])], *bound as u32 as usize)
             }
-            Condition::Measured { measure, of, is, bound } => {
+            Condition::Measured { measure, of, is, bound, .. } => {
                 let stated = (*measure, of.clone());
                 let at =
                     self.gauges.iter().position(|gauge| gauge.stated == stated).unwrap_or(self.gauges.len());
@@ -236,7 +237,7 @@ impl Gauge<'_> {
             }
             return measure::of_numbers(measure, &all[..self.operands.len()]);
         }
-        measure::of_texts(measure, self.operands[0].0.text(pair)?, self.operands[1].0.text(pair)?)
+        measure::of_texts(measure, self.operands[0].0.text(pair), self.operands[1].0.text(pair))
     }
 }
 

@@ -4,7 +4,7 @@ use foldhash::HashSet;
 use rapidfuzz::distance::{damerau_levenshtein, levenshtein};
 
 use super::distance::{jaro, jaro_winkler};
-use crate::config::{Distance, Measure};
+use crate::config::{Distance, Measure, Rounding};
 use crate::table::ITEM_SEPARATOR;
 
 const EARTH_RADIUS: f64 = 6371.0;
@@ -15,6 +15,8 @@ pub(super) fn reads_numbers(measure: Measure) -> bool {
         Measure::Number
             | Measure::Difference
             | Measure::RelativeDifference
+            | Measure::RoundedDifference(_)
+            | Measure::RoundedRelativeDifference(_)
             | Measure::Kilometres
             | Measure::Cosine
     )
@@ -29,7 +31,12 @@ pub(super) fn of_numbers(measure: Measure, operands: &[&[f64]]) -> Option<f64> {
     Some(match (measure, operands) {
         (Measure::Number, [[only]]) => *only,
         (Measure::Difference, [[a], [b]]) => (a - b).abs(),
-        (Measure::RelativeDifference, [[a], [b]]) => (a - b).abs() / a.max(*b),
+        (Measure::RelativeDifference, [[a], [b]]) => (a - b).abs() / greater(*a, *b),
+        (Measure::RoundedDifference(rounding), [[a], [b]]) => difference(*a, *b, rounding),
+        (Measure::RoundedRelativeDifference(rounding), [[a], [b]]) => {
+            let share = difference(*a, *b, rounding) / greater(*a, *b);
+            if rounding == Rounding::Float { f64::from(share as f32) } else { share }
+        }
         (Measure::Kilometres, [[north_a], [east_a], [north_b], [east_b]]) => {
             let (a, b, across) = (north_a.to_radians(), north_b.to_radians(), (east_b - east_a).to_radians());
             let angle = (a.sin() * b.sin() + a.cos() * b.cos() * across.cos()).clamp(-1.0, 1.0).acos();
@@ -43,7 +50,35 @@ pub(super) fn of_numbers(measure: Measure, operands: &[&[f64]]) -> Option<f64> {
     })
 }
 
-pub(super) fn of_texts(measure: Measure, a: &str, b: &str) -> Option<f64> {
+/// Of two zeros, the first, whose sign is then that of what it divides.
+fn greater(a: f64, b: f64) -> f64 {
+    if b > a { b } else { a }
+}
+
+/// Decimals subtract exactly. They have up to 15 digits here, so whatever lies past those is the doubles' error.
+fn difference(a: f64, b: f64, rounding: Rounding) -> f64 {
+    let difference = (a - b).abs();
+    match rounding {
+        Rounding::Float => f64::from(difference as f32),
+        Rounding::Decimal => {
+            let places = (14.0 - a.abs().max(b.abs()).log10().floor()).clamp(0.0, 22.0);
+            let scale = 10_f64.powi(places as i32);
+            (difference * scale).round() / scale
+        }
+    }
+}
+
+pub(super) fn of_texts(measure: Measure, a: Option<&str>, b: Option<&str>) -> Option<f64> {
+    match (measure, a, b) {
+        (_, Some(a), Some(b)) => of_both(measure, a, b),
+        (Measure::Intersection, Some(_), None) => Some(0.0),
+        (Measure::UnsharedItems, Some(only), None) => Some(length(only)),
+        (Measure::FewerItems, ..) => a.or(b).map(length),
+        _ => None,
+    }
+}
+
+fn of_both(measure: Measure, a: &str, b: &str) -> Option<f64> {
     let across = |distance| items(a).flat_map(move |a| items(b).filter_map(move |b| between(distance, a, b)));
     let shared =
         || items(a).filter(|own| items(b).any(|other| other == *own)).collect::<HashSet<_>>().len() as f64;
@@ -51,7 +86,7 @@ pub(super) fn of_texts(measure: Measure, a: &str, b: &str) -> Option<f64> {
         Measure::Text(distance) => between(distance, a, b),
         Measure::Least(distance) => across(distance).reduce(f64::min),
         Measure::Greatest(distance) => across(distance).reduce(f64::max),
-        Measure::SharedItems => Some(shared()),
+        Measure::SharedItems | Measure::Intersection => Some(shared()),
         Measure::FewerItems => Some(length(a).min(length(b))),
         Measure::UnsharedItems => Some(length(a).min(length(b)) - shared()),
         _ => None,

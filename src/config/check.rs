@@ -112,6 +112,12 @@ impl Config {
             "semantic.model",
             "given with an `endpoint`",
         )?;
+        let is_name = |name: &String| {
+            !name.is_empty()
+                && !name.starts_with('.')
+                && name.bytes().all(|byte| byte.is_ascii_alphanumeric() || b"-_./".contains(&byte))
+        };
+        require(options.revision.iter().all(is_name), "semantic.revision", "a branch, a tag or a commit")?;
         // A config is saved with every run, so it must hold no secret.
         let is_plain = |url: &String| url.starts_with("http") && url.contains("://") && !url.contains('@');
         require(

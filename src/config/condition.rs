@@ -40,6 +40,8 @@ pub(crate) enum Condition {
         of: Vec<Operand>,
         is: Relation,
         bound: f64,
+        #[serde(default, skip_serializing_if = "super::is_default")]
+        bound_type: BoundType,
     },
 }
 
@@ -81,6 +83,22 @@ pub(crate) enum Step {
     Seconds,
     /// Of a list: from 1, or from the end if negative.
     Item(i32),
+    /// Of a text: from 1, or from the end if negative. Empty past either end.
+    Character(i32),
+    /// Each byte of a text's UTF-8 as a character, for distances to count.
+    Bytes,
+    /// A cast to text. What it takes for a type is in the step before it.
+    Text,
+    /// A float, spelt as DuckDB casts one.
+    NumberAsText,
+    /// A timestamp, likewise.
+    TimeAsText,
+    /// A date, to days since 1970.
+    Days,
+    /// A number, to the nearest of 32 bits.
+    Float,
+    /// A number, to one spelling for each value.
+    Double,
     /// The same for every record, even one without a value.
     Constant,
 }
@@ -97,14 +115,38 @@ pub(crate) enum Measure {
     Difference,
     /// As a share of the greater number.
     RelativeDifference,
+    /// The same two, of numbers that are not doubles.
+    RoundedDifference(Rounding),
+    RoundedRelativeDifference(Rounding),
     /// Of a latitude and longitude, and another.
     Kilometres,
     Cosine,
     SharedItems,
-    /// The length of the shorter list.
+    /// The same, but 0 where only the second list is missing, as from DuckDB's `list_intersect`.
+    Intersection,
+    /// The length of the shorter list, or of the only one.
     FewerItems,
     /// That length less the shared items.
     UnsharedItems,
+}
+
+/// How a bound was written.
+#[derive(Debug, Clone, Copy, PartialEq, Default, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub(crate) enum BoundType {
+    /// It takes the type of what it is compared with.
+    #[default]
+    Plain,
+    Float,
+    Double,
+}
+
+/// The type that a calculation is made in.
+#[derive(Debug, Clone, Copy, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub(crate) enum Rounding {
+    Float,
+    Decimal,
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Serialize, Deserialize)]
@@ -144,6 +186,11 @@ impl Operand {
         let (Self::Left(value) | Self::Right(value)) = self;
         value
     }
+
+    pub fn value_mut(&mut self) -> &mut Derived {
+        let (Self::Left(value) | Self::Right(value)) = self;
+        value
+    }
 }
 
 impl Derived {
@@ -154,6 +201,27 @@ impl Derived {
 
 impl Condition {
     pub const ALWAYS: Self = Self::All(Vec::new());
+
+    pub fn measured(measure: Measure, of: Vec<Operand>, is: Relation, bound: f64) -> Self {
+        Self::Measured { measure, of, is, bound, bound_type: BoundType::Plain }
+    }
+
+    /// Has every string distance in it count bytes.
+    pub fn count_bytes(&mut self) {
+        match self {
+            Self::All(parts) | Self::Any(parts) => parts.iter_mut().for_each(Self::count_bytes),
+            Self::Not(part) => part.count_bytes(),
+            Self::Measured {
+                measure: Measure::Text(_) | Measure::Least(_) | Measure::Greatest(_),
+                of,
+                ..
+            } => {
+                let steps = of.iter_mut().map(|operand| &mut operand.value_mut().steps);
+                steps.filter(|steps| !steps.contains(&Step::Bytes)).for_each(|steps| steps.push(Step::Bytes));
+            }
+            _ => {}
+        }
+    }
 
     /// The conditions in it that hold no others.
     pub fn leaves(&self) -> Vec<&Self> {

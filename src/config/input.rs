@@ -23,7 +23,23 @@ pub(crate) struct InputOptions {
     pub rejects: bool,
     /// For each source, its columns' names and what to call them instead.
     #[serde(skip_serializing_if = "IndexMap::is_empty")]
-    pub rename: IndexMap<String, IndexMap<String, String>>,
+    pub rename: RenamesBySource,
+    /// Whether those are a model's, and have yet to be given to this run's sources.
+    #[serde(skip)]
+    pub is_from_model: bool,
+}
+
+pub(crate) type RenamesBySource = IndexMap<String, IndexMap<String, String>>;
+
+impl InputOptions {
+    /// Puts the renamings that sources took under their names. Of a model's others, only those of a
+    /// source that `is_known` stay.
+    pub fn adopt(&mut self, taken: &RenamesBySource, is_known: impl Fn(&str) -> bool) {
+        if std::mem::take(&mut self.is_from_model) {
+            self.rename.retain(|source, _| is_known(source));
+            self.rename.extend(taken.clone());
+        }
+    }
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Serialize, Deserialize)]

@@ -3,13 +3,15 @@
 use indexmap::IndexMap;
 use serde::{Deserialize, Serialize};
 
+use super::same_column;
+
 #[derive(Debug, Clone, PartialEq, Default, Serialize, Deserialize)]
 #[serde(default, deny_unknown_fields)]
 pub(crate) struct MergeOptions {
     #[serde(skip_serializing_if = "super::is_default")]
     pub keep: Keep,
     pub default: MergeRule,
-    /// Groups of columns whose values come from one record, chosen by the first column's rule.
+    /// Groups of columns whose values come from one record, chosen by the first rule that one of them has.
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub together: Vec<Vec<String>>,
     #[serde(skip_serializing_if = "IndexMap::is_empty")]
@@ -17,6 +19,53 @@ pub(crate) struct MergeOptions {
 }
 
 impl MergeOptions {
+    pub fn own_rule(&self, column: &str) -> Option<&MergeRule> {
+        self.columns.iter().find(|(name, _)| same_column(name, column)).map(|(_, rule)| rule)
+    }
+
+    /// The column whose own rule a group follows. `collect` would make lists of them all, so it leads
+    /// only from the front.
+    pub fn leader<'a>(&self, group: &'a [String]) -> Option<&'a String> {
+        let leads = |&(at, name): &(usize, &String)| {
+            self.own_rule(name).is_some_and(|rule| at == 0 || *rule != MergeRule::Collect)
+        };
+        group.iter().enumerate().find(leads).map(|(_, name)| name)
+    }
+
+    /// Has an entity's row take these columns from one record, but for any that have a group already.
+    pub fn keep_together(&mut self, columns: impl IntoIterator<Item = String>) {
+        let is_free = |name: &String| {
+            !self.is_collected(name) && !self.together.iter().flatten().any(|taken| same_column(taken, name))
+        };
+        let names: Vec<String> = columns.into_iter().filter(is_free).collect();
+        if names.len() > 1 {
+            self.together.push(names);
+        }
+    }
+
+    /// A list of all a column's values mixes no records, so that column needs no inferred group.
+    pub fn is_collected(&self, column: &str) -> bool {
+        self.own_rule(column) == Some(&MergeRule::Collect)
+    }
+
+    /// A warning for each column's own rule that gives way to its group's.
+    pub fn overruled(&self) -> Vec<String> {
+        let mut warnings = Vec::new();
+        for group in &self.together {
+            let followed = self.leader(group).and_then(|leader| self.own_rule(leader));
+            for name in
+                group.iter().filter(|name| self.own_rule(name).is_some_and(|own| Some(own) != followed))
+            {
+                warnings.push(format!(
+                    "[merge]: the rule of `{name}` is not used, as `{}` come from one record; \
+                     to free it, list it alone in `together`",
+                    group.join("`, `")
+                ));
+            }
+        }
+        warnings
+    }
+
     /// Whether any rule asks which record came first.
     pub fn follows_input_order(&self) -> bool {
         let mut rules = self.columns.values().chain([&self.default]);

@@ -23,14 +23,15 @@ pub(crate) use check::MOST_COMPARISONS;
 pub(crate) use cluster::{Band, ClusterOptions, Linkage, TypeOptions};
 pub(crate) use comparison::{Comparison, Kind, Preset, Test};
 pub(crate) use condition::{
-    Adjustment, Condition, ConditionalLevel, Derived, Distance, Measure, Operand, Relation, Step,
+    Adjustment, BoundType, Condition, ConditionalLevel, Derived, Distance, Measure, Operand, Relation,
+    Rounding, Step,
 };
 pub(crate) use exact::{ExactKey, ExactOptions};
-pub(crate) use input::{DateOrder, Format, InputOptions};
+pub(crate) use input::{DateOrder, Format, InputOptions, RenamesBySource};
 pub(crate) use merge::{Keep, MergeOptions, MergeRule};
 pub(crate) use semantic::SemanticOptions;
 pub(crate) use sync::{Repeats, SyncOptions};
-pub(crate) use training::{Class, Training};
+pub(crate) use training::{Class, LinkType, Training};
 
 use crate::{Error, Result};
 

@@ -14,6 +14,9 @@ pub(crate) struct SemanticOptions {
     pub columns: Vec<String>,
     /// A name on the hub, a folder, or what the endpoint calls it.
     pub model: Option<String>,
+    /// For a model on the hub, a branch, a tag or a commit. A run records the commit that it used.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub revision: Option<String>,
     /// The base URL of a service like OpenAI's.
     pub endpoint: Option<String>,
     /// The environment variable that holds its key.

@@ -4,6 +4,8 @@ use std::path::PathBuf;
 
 use serde::{Deserialize, Serialize};
 
+use crate::{Error, Result};
+
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 #[serde(default, deny_unknown_fields)]
 pub(crate) struct Training {
@@ -19,6 +21,35 @@ pub(crate) struct Training {
     /// How many random pairs estimate u.
     pub sample_pairs: usize,
     pub max_iterations: usize,
+    /// Which pairs an imported model is for.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub link_type: Option<LinkType>,
+}
+
+/// In Splink's words.
+#[derive(Debug, Clone, Copy, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub(crate) enum LinkType {
+    DedupeOnly,
+    LinkOnly,
+    LinkAndDedupe,
+}
+
+impl LinkType {
+    /// Refuses a job that would compare other pairs than the model's prior describes.
+    pub fn check(self, is_link: bool) -> Result<()> {
+        let (name, command) = match self {
+            Self::LinkOnly => ("link_only", "`onefold link` with two inputs"),
+            Self::DedupeOnly => ("dedupe_only", "`onefold dedupe`"),
+            Self::LinkAndDedupe => ("link_and_dedupe", "`onefold dedupe` with all the inputs"),
+        };
+        if is_link == (self == Self::LinkOnly) {
+            return Ok(());
+        }
+        let error =
+            Error::config(format!("the model's `link_type` is {name}, and this job compares other pairs"));
+        Err(error.mend(format!("use {command}, or change `link_type` in the model")))
+    }
 }
 
 impl Default for Training {
@@ -31,6 +62,7 @@ impl Default for Training {
             seed: 1,
             sample_pairs: 100_000,
             max_iterations: 500,
+            link_type: None,
         }
     }
 }

@@ -9,7 +9,7 @@ use serde::Serialize;
 
 use super::Truth;
 use crate::block::Candidates;
-use crate::field::placeholder::is_placeholder;
+use crate::field::placeholder::{is_placeholder, is_spreadsheet_error};
 use crate::findings::Findings;
 use crate::labels::{Label, labels_in};
 use crate::packed::Lists;
@@ -200,8 +200,8 @@ fn entities(
 
 /// An entity may be numbered 000, but a spreadsheet's `#REF!` is none.
 fn is_known(entity: &str) -> bool {
-    let is_error = entity.starts_with('#') && entity.ends_with(['!', '?']);
-    !is_error && (entity.contains(|c: char| c.is_ascii_digit()) || !is_placeholder(entity))
+    !is_spreadsheet_error(entity)
+        && (entity.contains(|c: char| c.is_ascii_digit()) || !is_placeholder(entity))
 }
 
 fn tally<K: Hash + Eq>(keys: impl Iterator<Item = K>) -> HashMap<K, u64> {

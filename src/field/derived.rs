@@ -35,11 +35,7 @@ impl Field {
                 ..Self::default()
             });
         }
-        let functions: Vec<Function> = steps.iter().map(function).collect::<Result<_>>()?;
-        let derive = |raw| {
-            functions.iter().try_fold(Cow::Borrowed(raw), |value, function| function(&value).map(Cow::Owned))
-        };
-        let derived: Vec<Option<Cow<str>>> = self.values.iter().map(derive).collect();
+        let derived: Vec<Option<Cow<str>>> = self.values.iter().map(chain(steps)?).collect();
 
         let (values, codes) =
             Strings::numbered_in_order(derived.iter().flatten().map(AsRef::as_ref).collect());
@@ -52,6 +48,18 @@ impl Field {
             self.cells.iter().map(|&cell| by_value.get(cell as usize).copied().unwrap_or(MISSING)).collect();
         Ok(Self { values, cells, ..Self::default() })
     }
+}
+
+/// The steps as one function. It gives none for a missing value.
+pub(crate) fn chain(steps: &[Step]) -> Result<impl Fn(&str) -> Option<Cow<str>>> {
+    let functions: Vec<Function> = steps.iter().map(function).collect::<Result<_>>()?;
+    // This only tells the compiler that the result may borrow from the value.
+    fn borrowing<F: Fn(&str) -> Option<Cow<str>>>(function: F) -> F {
+        function
+    }
+    Ok(borrowing(move |raw| {
+        functions.iter().try_fold(Cow::Borrowed(raw), |value, function| function(&value).map(Cow::Owned))
+    }))
 }
 
 /// Checks a step's pattern or format.
@@ -96,12 +104,41 @@ fn function(step: &Step) -> Result<Function<'_>> {
         }
         Step::Seconds => Box::new(|text| seconds(text).map(|seconds| seconds.to_string())),
         Step::Item(position) => Box::new(|list| {
-            let mut items = list.split(ITEM_SEPARATOR).filter(|_| !list.is_empty());
-            let skipped = position.unsigned_abs().checked_sub(1)? as usize;
-            if *position > 0 { items.nth(skipped) } else { items.nth_back(skipped) }.map(String::from)
+            at(list.split(ITEM_SEPARATOR), *position).filter(|item| !item.is_empty()).map(String::from)
         }),
+        Step::Character(position) => Box::new(|text| Some(String::from_iter(at(text.chars(), *position)))),
+        Step::Bytes => Box::new(|text| Some(text.bytes().map(char::from).collect())),
+        Step::Text => Box::new(|text| Some(text.into())),
+        Step::NumberAsText => Box::new(|text| text.parse().ok().map(number_as_text)),
+        Step::TimeAsText => Box::new(|text| {
+            Some(
+                if text.contains('.') { text.trim_end_matches('0').trim_end_matches('.') } else { text }
+                    .into(),
+            )
+        }),
+        Step::Days => {
+            Box::new(|text| Some(text.trim().parse::<NaiveDate>().ok()?.to_epoch_days().to_string()))
+        }
+        Step::Float => Box::new(|text| Some(f64::from(text.trim().parse::<f32>().ok()?).to_string())),
+        // Adding zero takes the sign off a negative zero.
+        Step::Double => Box::new(|text| Some((text.trim().parse::<f64>().ok()? + 0.0).to_string())),
         Step::Constant => Box::new(|_| Some(String::new())),
     })
+}
+
+/// From 1, or from the end if negative.
+fn at<T>(mut all: impl DoubleEndedIterator<Item = T>, position: i32) -> Option<T> {
+    let skipped = position.unsigned_abs().checked_sub(1)? as usize;
+    if position > 0 { all.nth(skipped) } else { all.nth_back(skipped) }
+}
+
+/// Rust changes to an exponent at the same sizes, but gives it no sign and no second digit.
+fn number_as_text(number: f64) -> String {
+    let spelt = format!("{number:?}").to_lowercase();
+    match spelt.split_once('e').and_then(|(digits, exponent)| Some((digits, exponent.parse::<i32>().ok()?))) {
+        Some((digits, exponent)) => format!("{digits}e{exponent:+03}"),
+        None => spelt,
+    }
 }
 
 fn upper(letter: char) -> char {
@@ -132,11 +169,7 @@ fn regex(pattern: &str) -> Result<Regex> {
 }
 
 fn substring(text: &str, start: i32, length: u32) -> String {
-    let first = if start < 0 {
-        (text.chars().count() as i64 + i64::from(start)).max(0)
-    } else {
-        i64::from(start) - 1
-    };
+    let first = i64::from(start) + if start < 0 { text.chars().count() as i64 } else { -1 };
     text.chars().take((first + i64::from(length)).max(0) as usize).skip(first.max(0) as usize).collect()
 }
 
@@ -177,6 +210,10 @@ mod tests {
         for (step, text, expected) in [
             (Step::Substring { start: 0, length: 2 }, "abc", Some("a")),
             (Step::Substring { start: -2, length: 1 }, "abé", Some("b")),
+            (Step::Substring { start: -4, length: 2 }, "abc", Some("a")),
+            (Step::Character(-1), "abé", Some("é")),
+            (Step::Character(4), "abé", Some("")),
+            (Step::NumberAsText, "1e-7", Some("1e-07")),
             (Step::Substring { start: 5, length: 1 }, "abc", Some("")),
             (Step::Extract { pattern: r"[\d ]\w+".into(), group: 0 }, "x1aé", Some("1a")),
             (Step::Extract { pattern: "x".into(), group: 0 }, "abc", Some("")),

@@ -27,11 +27,35 @@ pub(crate) fn is_placeholder(text: &str) -> bool {
     let is_ruled_out = matches!(*text.as_bytes(), [first, second, third, ..]
         if first.is_ascii_alphanumeric() & second.is_ascii_alphanumeric() & third.is_ascii_alphanumeric()
             & (STARTS[usize::from(first % 32)][usize::from(second % 32)] >> (third % 32) & 1 == 0)
-            & (first % 32 != second % 32));
+            & (first % 32 != second % 32)
+            & ([first, second, third] != *b"Err"));
     !is_ruled_out && spells_placeholder(text)
 }
 
+/// A formula's failure, such as `#REF!`, in whichever language the spreadsheet spoke.
+pub(crate) fn is_spreadsheet_error(text: &str) -> bool {
+    /// Those that lack the usual `!`, `?` or `/`.
+    const BARE: [&str; 5] = ["NV", "YOK", "HIÁNYZIK", "NENÍ_K_DISPOZICI", "GETTING_DATA"];
+    let text = text.trim();
+    if let Some(number) = text.strip_prefix("Err:") {
+        return number.len() == 3 && number.bytes().all(|digit| digit.is_ascii_digit());
+    }
+    let Some(code) = text.strip_prefix('#') else { return false };
+    let is_code = |code: &str| {
+        code.chars().any(char::is_alphabetic)
+            && code.chars().all(|c| c.is_alphabetic() || "/0_.¡¿".contains(c))
+    };
+    let is_not_available = |code: &str| matches!(code.chars().collect::<Vec<_>>()[..], [a, '/', b] if a.is_alphabetic() && b.is_alphabetic());
+    // An add-in may give its reason after `#N/A`.
+    code.strip_suffix(['!', '?']).is_some_and(is_code)
+        || code.split(' ').next().is_some_and(is_not_available)
+        || BARE.iter().any(|bare| bare.to_lowercase() == code.to_lowercase())
+}
+
 fn spells_placeholder(text: &str) -> bool {
+    if is_spreadsheet_error(text) {
+        return true;
+    }
     let (mut letters, mut length) = ([0; 14], 0);
     for c in text.chars().filter(|c| c.is_alphanumeric()) {
         if length == letters.len() || !c.is_ascii() {
@@ -69,7 +93,22 @@ mod tests {
         for text in spellings.into_iter().chain(WORDS) {
             assert!(is_placeholder(text), "{text}");
         }
-        for text in ["0", "X", "Nilsson", "Unknown Pleasures", "山"] {
+        for text in
+            ["#REF!", "#DIV/0!", " #NAME?", "#¡VALOR!", "#ССЫЛКА!", "#Н/Д", "#NV", "#N/A Field", "Err:502"]
+        {
+            assert!(is_placeholder(text), "{text}");
+        }
+        for text in [
+            "#1 Auto Parts",
+            "#12/B",
+            "#Hashtag Media",
+            "Errol",
+            "0",
+            "X",
+            "Nilsson",
+            "Unknown Pleasures",
+            "山",
+        ] {
             assert!(!is_placeholder(text), "{text}");
         }
     }

@@ -60,9 +60,10 @@ impl Profiles {
     }
 
     /// A profile for each record, in the order of ids by which Splink tells a pair's left from its right.
+    /// Across several sources, it compares even numbers as text.
     pub fn as_they_are(table: &Table, recipes: IndexSet<Recipe>) -> Result<Self> {
         let mut rows = table.order.clone();
-        if table.ids.dtype().is_string() {
+        if table.ids.dtype().is_string() || table.sources.len() > 1 {
             let ids = Texts::of(&table.ids)?;
             rows.par_sort_by_key(|&row| (&table.sources[table.source_of(row)].name, ids.get(row as usize)));
         }

@@ -5,6 +5,7 @@ use std::cell::OnceCell;
 use smallvec::SmallVec;
 
 use super::organisation::Organisation;
+use super::placeholder::is_spreadsheet_error;
 use super::whole::Whole;
 use super::{
     address, date, email, identifier, number, organisation, person, phone, postcode, specification, text, url,
@@ -117,7 +118,7 @@ impl<'a> Entry<'a> {
 
     pub fn clean(&self, cleaner: Cleaner, values: &mut Vec<String>) {
         use Cleaner::Of;
-        let items = || items(self.raw);
+        let items = || items(self.raw).filter(|item| !is_spreadsheet_error(item));
         let organisations = || self.organisations.get_or_init(|| items().map(organisation::parse).collect());
         let emails = || self.emails.get_or_init(|| items().flat_map(email::addresses).collect());
         match cleaner {
@@ -169,7 +170,10 @@ fn items(raw: &str) -> impl Iterator<Item = &str> {
 fn qualified_identifiers(raw: &str) -> impl Iterator<Item = String> {
     let (ids, schemes) = raw.split_once(Dictionary::COLUMN_SEPARATOR).unwrap_or((raw, ""));
     let schemes = items(schemes).chain(std::iter::repeat(""));
-    items(ids).zip(schemes).filter_map(|(id, scheme)| identifier::qualified(id, scheme))
+    items(ids)
+        .zip(schemes)
+        .filter(|(id, _)| !is_spreadsheet_error(id))
+        .filter_map(|(id, scheme)| identifier::qualified(id, scheme))
 }
 
 #[cfg(test)]

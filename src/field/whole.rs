@@ -2,7 +2,7 @@
 
 use rayon::prelude::*;
 
-use super::placeholder::is_placeholder;
+use super::placeholder::{is_placeholder, is_spreadsheet_error};
 use super::{Field, key, meaning};
 use crate::Result;
 use crate::table::Texts;
@@ -25,7 +25,9 @@ impl Field {
     pub(super) fn of_wholes(whole: &Whole, columns: &[Texts]) -> Result<Self> {
         let of_row = |row: usize| {
             let cells = || columns.iter().map(|column| column.get(row).unwrap_or(""));
-            if cells().all(|cell| cell.trim().is_ascii() && is_placeholder(cell)) {
+            if cells()
+                .all(|cell| cell.trim().is_ascii() && is_placeholder(cell) || is_spreadsheet_error(cell))
+            {
                 return None;
             }
             match whole {

@@ -1,5 +1,6 @@
 //! A config from the columns' names and values.
 
+mod column_types;
 mod guess;
 mod headers;
 mod organisations;
@@ -56,10 +57,14 @@ pub(crate) fn complete_from_samples(
         }
         config.comparisons.truncate(crate::config::MOST_COMPARISONS);
     }
+    for place in config.comparisons.iter().filter(|comparison| comparison.preset == Some(Preset::Place)) {
+        config.merge.keep_together(place.columns.iter().cloned());
+    }
     if config.blocking.is_empty() {
         config.blocking = blocking(&config, records);
     }
     semantic::complete(&mut config, uses_embeddings, has_rules, records)?;
+    column_types::fit(&mut config, table)?;
     config.model.classes = Some(config.classes());
     config.check().map(|()| config)
 }
@@ -108,14 +113,7 @@ impl<'a> Draft<'a> {
 
     /// Has an entity's row take these columns from one record.
     fn merge_together(&mut self, columns: &[&Guess]) {
-        let merge = &mut self.config.merge;
-        let is_free = |name: &String| {
-            !merge.columns.contains_key(name) && !merge.together.iter().flatten().any(|n| n == name)
-        };
-        let names: Vec<String> = columns.iter().map(|column| column.name.clone()).filter(is_free).collect();
-        if names.len() > 1 {
-            merge.together.push(names);
-        }
+        self.config.merge.keep_together(columns.iter().map(|column| column.name.clone()));
     }
 }
 

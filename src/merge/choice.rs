@@ -56,26 +56,38 @@ impl Digest {
 pub(super) struct Chooser<'a> {
     /// By row, because reading the columns in their own order is several times as fast.
     digests: Vec<Digest>,
+    /// In a group that follows one column's own rule, the same for that column.
+    leader: Option<Vec<Digest>>,
     rule: &'a MergeRule,
     /// For rules that rank the rows, each row's rank. Higher is better.
     ranks: Vec<i64>,
 }
 
 impl<'a> Chooser<'a> {
-    pub fn new(columns: &[Texts], rule: &'a MergeRule, table: &Table) -> Result<Self> {
+    pub fn new(
+        columns: &[Texts],
+        leader: Option<&Texts>,
+        rule: &'a MergeRule,
+        table: &Table,
+    ) -> Result<Self> {
         let rows = 0..table.len();
+        let leader = leader.filter(|_| *rule != MergeRule::Collect).map(std::slice::from_ref);
         let ranks = match rule {
             MergeRule::MostFrequent | MergeRule::Collect => Vec::new(),
             MergeRule::First => rows.map(|row| -(row as i64)).collect(),
             MergeRule::Longest => {
                 let length =
                     |row, column: &Texts| column.get(row).map_or(0, |text| text.trim().chars().count());
-                rows.map(|row| columns.iter().map(|column| length(row, column) as i64).sum()).collect()
+                rows.map(|row| {
+                    leader.unwrap_or(columns).iter().map(|column| length(row, column) as i64).sum()
+                })
+                .collect()
             }
             MergeRule::Newest(column) => recency(&table.column(column)?, table.date_order_of(column))?,
             MergeRule::SourcePriority(names) => source_ranks(names, table)?,
         };
-        Ok(Self { digests: Digest::of_rows(columns, table.len()), rule, ranks })
+        let leader = leader.map(|column| Digest::of_rows(column, table.len()));
+        Ok(Self { digests: Digest::of_rows(columns, table.len()), leader, rule, ranks })
     }
 
     pub fn prefetch(&self, rows: &[u32]) {
@@ -94,6 +106,7 @@ impl<'a> Chooser<'a> {
                 .map(|(position, &row)| Offer { digest: self.digests[row as usize], position }),
         );
         offers.retain(|offer| offer.digest.filled() > 0);
+        self.keep_best_for_leader(rows, offers);
         offers.sort_unstable_by_key(|offer| (offer.digest, offer.position));
         let alike = offers.chunk_by(|a, b| a.digest == b.digest);
         let best = match self.rule {
@@ -106,11 +119,30 @@ impl<'a> Chooser<'a> {
             MergeRule::MostFrequent => alike
                 .max_by_key(|alike| (alike[0].digest.filled(), alike.len(), Reverse(alike[0].position)))
                 .map(|alike| &alike[0]),
-            _ => offers
-                .iter()
-                .max_by_key(|offer| (self.ranks[rows[offer.position] as usize], Reverse(offer.position))),
+            _ => offers.iter().max_by_key(|offer| {
+                let fullness = self.leader.as_ref().map(|_| offer.digest.filled());
+                (self.ranks[rows[offer.position] as usize], fullness, Reverse(offer.position))
+            }),
         };
         chosen.push(rows[best.map_or(0, |offer| offer.position)]);
+    }
+
+    /// The leading column's rule is about its own values: a record that lacks one loses, and under
+    /// `most_frequent` so does one with a rarer value.
+    fn keep_best_for_leader(&self, rows: &[u32], offers: &mut Vec<Offer>) {
+        let Some(leader) = &self.leader else { return };
+        let own = |offer: &Offer| leader[rows[offer.position] as usize];
+        if offers.iter().all(|offer| own(offer).filled() == 0) {
+            return;
+        }
+        offers.retain(|offer| own(offer).filled() > 0);
+        if *self.rule == MergeRule::MostFrequent {
+            offers.sort_unstable_by_key(|offer| (own(offer), offer.position));
+            let alike = offers.chunk_by(|a, b| own(a) == own(b));
+            let commonest = alike.max_by_key(|alike| (alike.len(), Reverse(alike[0].position)));
+            let commonest = commonest.map(|alike| own(&alike[0]));
+            offers.retain(|offer| Some(own(offer)) == commonest);
+        }
     }
 }
 

@@ -136,8 +136,9 @@ impl Job {
     }
 
     pub(super) fn load(&self) -> Result<(Table, Config)> {
-        let config = self.config_or(Config::default())?;
+        let mut config = self.config_or(Config::default())?;
         let table = Table::load(&self.inputs, &config.input)?;
+        config.input.adopt(&table.notes.renames, |_| false);
         let config = infer::complete(config, &table)?;
         Ok((table, config))
     }
@@ -163,9 +164,11 @@ impl Job {
             let set = value.as_ref().map_err(Error::config).and_then(|value| config.with(key, value));
             config = set.map_err(|error| error.at(format!("setting `{key}`")))?;
         }
+        config.model.link_type.iter().try_for_each(|link_type| link_type.check(self.is_link))?;
         if self.model.is_some() {
             // These named the labels of the run that trained it.
             (config.model.labels, config.model.label_column) = (None, None);
+            config.input.is_from_model = true;
         }
         Ok(config)
     }

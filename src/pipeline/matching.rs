@@ -76,6 +76,8 @@ impl Matching<'_> {
         let unseen = config.cluster.types.keys().enumerate().filter(|&(at, _)| !rules.has_type(at));
         warnings.extend(unseen.map(|(_, name)| format!("[cluster]: no record has the type `{name}`")));
 
+        warnings.extend(config.merge.overruled());
+
         let scoring =
             Scoring { job, table, config: &config, profiles: &profiles, candidates: &candidates, known };
         let Scored { scorer, scores, edges, pairs, is_reused } = scoring.run(comparers, stages)?;

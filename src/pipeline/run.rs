@@ -26,6 +26,7 @@ pub(super) fn run(job: &Job) -> Result<Results> {
     semantic::check(&job.config_or(Default::default())?)?;
     let mut stages = Stages::new(&job.listener);
     let (mut table, config) = stages.run("read", || job.load())?;
+    let config = if job.model.is_none() { semantic::pinned(config)? } else { config };
     let decisions = read_decisions(job, &mut table)?;
     let matching = Matching {
         job,

@@ -16,6 +16,10 @@ impl Source {
         require()
     }
 
+    pub fn commit(self) -> Option<String> {
+        match self {}
+    }
+
     pub fn identity(&self) -> Result<String> {
         match *self {}
     }

@@ -51,6 +51,15 @@ pub(crate) fn check(config: &Config) -> Result<()> {
     config.semantic.iter().filter(|options| options.vectors.is_none()).try_for_each(|_| require())
 }
 
+/// Has a config name the very commit of its model on the hub. A saved model or a store then makes
+/// the same vectors on any machine, however the hub's branch moves.
+pub(crate) fn pinned(mut config: Config) -> Result<Config> {
+    if let Some(options) = config.semantic.as_mut().filter(|options| options.vectors.is_none()) {
+        options.revision = Source::of(options)?.commit();
+    }
+    Ok(config)
+}
+
 /// Gives the field of `[semantic]`, if there is one, its vectors: those `known`, or cached, or new.
 pub(crate) fn embed(
     profiles: &mut Profiles,

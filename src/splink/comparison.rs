@@ -6,7 +6,7 @@ use serde_json::Value;
 use super::condition::condition;
 use super::settings::{self, Level};
 use super::shape::parse;
-use crate::config::{Adjustment, Comparison, Condition, ConditionalLevel, Derived, Measure, Operand};
+use crate::config::{Adjustment, Comparison, Condition, ConditionalLevel, Derived, Measure, Operand, Step};
 use crate::model::SavedLevel;
 use crate::naming::first_free;
 use crate::{Error, Result};
@@ -98,7 +98,7 @@ fn adjustment(
 fn plainly_equal(condition: &Condition) -> Option<&str> {
     let Condition::Equal(a, b) = condition else { return None };
     let Derived { column, steps } = a.value();
-    (steps.is_empty() && a.value() == b.value() && a != b).then_some(column)
+    (steps.iter().all(|step| *step == Step::Text) && a.value() == b.value() && a != b).then_some(column)
 }
 
 /// A level's name in the model, the report and explanations.
@@ -114,7 +114,11 @@ fn label(condition: &Condition) -> String {
         Condition::Is(..) => "given_value".into(),
         Condition::Equal(a, b) if a.value().column != b.value().column => "swapped".into(),
         Condition::Equal(Operand::Left(value) | Operand::Right(value), _) => {
-            format!("{}_{}", if value.steps.is_empty() { "exact" } else { "part_of" }, value.column)
+            format!(
+                "{}_{}",
+                if value.steps.iter().all(|step| *step == Step::Text) { "exact" } else { "part_of" },
+                value.column
+            )
         }
         Condition::Measured { measure, bound, .. } => format!("{}_{bound}", measure_name(*measure)),
     }
@@ -125,6 +129,7 @@ fn measure_name(measure: Measure) -> String {
         Measure::Text(distance) | Measure::Least(distance) | Measure::Greatest(distance) => {
             serde_json::json!(distance)
         }
+        Measure::Intersection => serde_json::json!(Measure::SharedItems),
         other => serde_json::json!(other),
     };
     spelt.as_str().unwrap_or_default().into()

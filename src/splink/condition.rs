@@ -1,10 +1,11 @@
 //! An SQL condition on two records, to one of the config's.
 
+use chrono::NaiveDate;
 use sqlparser::ast::{BinaryOperator, Expr, UnaryOperator};
 
 use super::not_understood;
-use super::shape::{fit, number, text, unwrapped};
-use super::value::{operand, with_steps};
+use super::shape::{bound_type, fit, number, text, unwrapped};
+use super::value::{operand, with_step};
 use crate::Result;
 use crate::config::{Condition, Distance, Measure, Operand, Relation, Step};
 use crate::field::derived::seconds;
@@ -23,8 +24,8 @@ const DISTANCES: [(&str, Distance); 8] = [
 const MEASURES: [(&str, Measure); 8] = [
     ("abs($1 - $2)", Measure::Difference),
     ("abs($1 - $2) / (case when $2 > $1 then $2 else $1 end)", Measure::RelativeDifference),
-    ("array_length(list_intersect($1, $2))", Measure::SharedItems),
-    ("array_length(array_intersect($1, $2))", Measure::SharedItems),
+    ("array_length(list_intersect($1, $2))", Measure::Intersection),
+    ("array_length(array_intersect($1, $2))", Measure::Intersection),
     ("list_unique($1) + list_unique($2) - list_unique(list_concat($1, $2))", Measure::SharedItems),
     ("least(array_length($1), array_length($2))", Measure::FewerItems),
     ("array_cosine_similarity($1, $2)", Measure::Cosine),
@@ -34,12 +35,7 @@ const MEASURES: [(&str, Measure); 8] = [
 pub(super) fn condition(expr: &Expr) -> Result<Condition> {
     let subset = "array_length(array_intersect($1, $2)) = least(array_length($1), array_length($2))";
     if let Some(lists) = fit::<2>(subset, expr) {
-        return Ok(Condition::Measured {
-            measure: Measure::UnsharedItems,
-            of: operands(&lists)?,
-            is: Relation::Exactly,
-            bound: 0.0,
-        });
+        return Ok(Condition::measured(Measure::UnsharedItems, operands(&lists)?, Relation::Exactly, 0.0));
     }
     Ok(match unwrapped(expr) {
         Expr::BinaryOp { op: BinaryOperator::And, .. } => {
@@ -93,11 +89,12 @@ fn relation(operator: &BinaryOperator) -> Option<Relation> {
 fn related(left: &Expr, is: Relation, right: &Expr) -> Result<Condition> {
     if let Some(bound) = number(right) {
         let (measure, of) = measured(left)?;
-        return Ok(Condition::Measured { measure, of, is, bound });
+        return Ok(Condition::Measured { measure, of, is, bound, bound_type: bound_type(right) });
     }
-    if let Some(bound) = fit("cast($1 as date)", right).and_then(|[date]| seconds(&text(&date)?)) {
-        let of = vec![with_steps(operand(left)?, [Step::Seconds])];
-        return Ok(Condition::Measured { measure: Measure::Number, of, is, bound });
+    let date = fit("cast($1 as date)", right).and_then(|[date]| text(&date)?.parse::<NaiveDate>().ok());
+    if let Some(bound) = date.and_then(|date| seconds(&date.to_string())) {
+        let of = vec![with_step(operand(left)?, Step::Seconds)];
+        return Ok(Condition::measured(Measure::Number, of, is, bound));
     }
     match text(right) {
         _ if is != Relation::Exactly => Err(not_understood(format!("the order of {left} and {right}"))),

@@ -11,7 +11,7 @@ use std::path::Path;
 
 use settings::Settings;
 
-use crate::config::{Config, Linkage};
+use crate::config::{ConditionalLevel, Config, KeyPart, Linkage, Rule, Step};
 use crate::{Error, Model, Result};
 
 /// Splink saves no threshold. This is the one that its tutorials cluster at.
@@ -23,6 +23,16 @@ impl Model {
         let text =
             std::fs::read_to_string(&path).map_err(|error| Error::config(error).mend("check the path"));
         text.and_then(|text| convert(Settings::parse(&text)?)).map_err(|error| error.in_file(path.as_ref()))
+    }
+
+    /// Has an imported model's string distances count bytes of UTF-8, as DuckDB 1.x did, where they
+    /// would count characters. The two differ only on values that are not ASCII.
+    #[must_use]
+    pub fn counting_bytes(self) -> Self {
+        let mut config = self.config().clone();
+        let levels = config.comparisons.iter_mut().flat_map(|comparison| &mut comparison.conditions);
+        levels.for_each(|level| level.when.count_bytes());
+        self.with_config(&config)
     }
 }
 
@@ -39,10 +49,38 @@ fn convert(settings: Settings) -> Result<Model> {
         return Err(Error::config("it compares no column").mend(settings::MEND));
     };
     config.blocking = blocking::convert(&settings.blocking_rules_to_generate_predictions, any_column)?;
+    check_dialect(&config, settings.dialect())?;
+    config.model.link_type = settings.link_type;
     config.input.id = vec![settings.unique_id_column_name];
     config.model.classes = Some(Vec::new());
     (config.cluster.method, config.cluster.threshold) = (Linkage::ConnectedComponents, THRESHOLD);
     Model::plain(config, settings.probability_two_random_records_match, levels)
+}
+
+/// Functions are given DuckDB's meaning, so other engines' models may use only those that all agree on.
+fn check_dialect(config: &Config, dialect: &str) -> Result<()> {
+    let levels = config.comparisons.iter().flat_map(|comparison| &comparison.conditions);
+    let keys = config
+        .blocking
+        .iter()
+        .flat_map(|rule| if let Rule::Key(rule) = rule { &rule.columns[..] } else { &[] });
+    let keys =
+        keys.filter_map(|part| if let KeyPart::Derived(value) = part { Some(value.clone()) } else { None });
+    let differing = |step: Step| match step {
+        Step::Item(_) if dialect != "postgres" => Some("an index"),
+        Step::Substring { start: ..=0, .. } => Some("a substring from before the start"),
+        Step::ParseTime(_) => Some("try_strptime"),
+        Step::Lower | Step::Upper if dialect == "sqlite" => Some("a change of case"),
+        _ => None,
+    };
+    let mut steps = levels.flat_map(ConditionalLevel::values).chain(keys).flat_map(|value| value.steps);
+    match steps.find_map(differing).filter(|_| dialect != "duckdb") {
+        Some(what) => {
+            Err(Error::config(format!("the `sql_dialect` is {dialect}, where {what} is not as in DuckDB"))
+                .mend("compute it as a column first, or save the model from DuckDB"))
+        }
+        None => Ok(()),
+    }
 }
 
 fn not_understood(what: impl std::fmt::Display) -> Error {

@@ -4,12 +4,13 @@ use indexmap::IndexMap;
 use serde::Deserialize;
 use serde_json::Value;
 
+use crate::config::LinkType;
 use crate::{Error, Result};
 
 pub(super) const MEND: &str = "give the file that `linker.misc.save_model_to_json` wrote in Splink 4 or 5";
 
 /// Keys that change no pair's weight.
-const IDLE_KEYS: [&str; 19] = [
+const IDLE_KEYS: [&str; 18] = [
     "additional_columns_to_retain",
     "bayes_factor_column_prefix",
     "comparison_description",
@@ -18,7 +19,6 @@ const IDLE_KEYS: [&str; 19] = [
     "fix_m_probability",
     "fix_u_probability",
     "label_for_charts",
-    "link_type",
     "linker_uid",
     "match_weight_column_prefix",
     "max_iterations",
@@ -42,6 +42,7 @@ pub(super) struct Settings {
     #[serde(default)]
     pub blocking_rules_to_generate_predictions: Vec<Rule>,
     pub comparisons: Vec<Comparison>,
+    pub link_type: Option<LinkType>,
     #[serde(flatten)]
     others: OtherKeys,
 }
@@ -108,6 +109,10 @@ impl Settings {
             }
         }
         Ok(settings)
+    }
+
+    pub fn dialect(&self) -> &str {
+        self.others.get("sql_dialect").and_then(Value::as_str).unwrap_or("duckdb")
     }
 }
 

@@ -7,6 +7,7 @@ use sqlparser::tokenizer::{Token, Tokenizer};
 
 use super::not_understood;
 use crate::Result;
+use crate::config::BoundType;
 
 /// Far above the longest of Splink's own. A chain of operators nests as deep as it is long.
 const MOST_TOKENS: usize = 2000;
@@ -78,11 +79,23 @@ pub(super) fn number(expr: &Expr) -> Option<f64> {
             Value::Number(digits, _) => digits.parse().ok().filter(|number: &f64| number.is_finite()),
             _ => None,
         },
-        _ => ["cast($1 as int)", "cast($1 as float)", "cast($1 as double)"].iter().find_map(|shape| {
-            fit(shape, expr)
-                .and_then(|[inner]| number(&inner))
-                .filter(|number| number.fract() == 0.0 || !shape.contains("int"))
-        }),
+        _ => {
+            let cast = |to: &str| fit(&format!("cast($1 as {to})"), expr).and_then(|[inner]| number(&inner));
+            let whole = || cast("int").filter(|number| number.fract() == 0.0);
+            cast("float").map(|number| f64::from(number as f32)).or_else(|| cast("double")).or_else(whole)
+        }
+    }
+}
+
+/// Of a [`number`]. One with an exponent is a DOUBLE.
+pub(super) fn bound_type(expr: &Expr) -> BoundType {
+    let spelt = expr.to_string().to_lowercase();
+    if spelt.contains("float") {
+        BoundType::Float
+    } else if spelt.contains("double") || spelt.contains('e') {
+        BoundType::Double
+    } else {
+        BoundType::Plain
     }
 }
 

@@ -14,13 +14,12 @@ pub(super) fn operand(expr: &Expr) -> Result<Operand> {
         return Ok(column);
     }
     let (inner, step) = outermost_step(expr).ok_or_else(|| not_understood(expr))?;
-    step.iter().try_for_each(derived::check)?;
-    Ok(with_steps(operand(&inner)?, step))
+    derived::check(&step)?;
+    Ok(with_step(operand(&inner)?, step))
 }
 
-pub(super) fn with_steps(mut operand: Operand, steps: impl IntoIterator<Item = Step>) -> Operand {
-    let (Operand::Left(value) | Operand::Right(value)) = &mut operand;
-    value.steps.extend(steps);
+pub(super) fn with_step(mut operand: Operand, step: Step) -> Operand {
+    operand.value_mut().steps.push(step);
     operand
 }
 
@@ -38,15 +37,15 @@ fn column(expr: &Expr) -> Option<Operand> {
     }
 }
 
-/// What the outermost function is applied to, and its step. Values are text already, so a cast has none.
-fn outermost_step(expr: &Expr) -> Option<(Expr, Option<Step>)> {
+/// What the outermost function is applied to, and its step.
+fn outermost_step(expr: &Expr) -> Option<(Expr, Step)> {
     let plain = [
-        ("lower($1)", Some(Step::Lower)),
-        ("upper($1)", Some(Step::Upper)),
-        ("trim($1)", Some(Step::Trim)),
-        ("epoch($1)", Some(Step::Seconds)),
-        ("cast($1 as text)", None),
-        ("cast($1 as varchar)", None),
+        ("lower($1)", Step::Lower),
+        ("upper($1)", Step::Upper),
+        ("trim($1)", Step::Trim),
+        ("epoch($1)", Step::Seconds),
+        ("cast($1 as text)", Step::Text),
+        ("cast($1 as varchar)", Step::Text),
     ];
     if let Some(found) =
         plain.into_iter().find_map(|(shape, step)| fit(shape, expr).map(|[inner]| (inner, step)))
@@ -71,5 +70,5 @@ fn outermost_step(expr: &Expr) -> Option<(Expr, Option<Step>)> {
         let [inner, position] = fit("$1[$2]", expr)?;
         (inner, Step::Item(integer(&position)?))
     };
-    Some((inner, Some(step)))
+    Some((inner, step))
 }

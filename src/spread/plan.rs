@@ -15,7 +15,7 @@ use crate::model::pooled::{Pool, Seen};
 use crate::model::{Model, Scorer};
 use crate::packed::Lists;
 use crate::pipeline::recipes;
-use crate::table::{DateOrders, path_of};
+use crate::table::{DateOrders, adopt_renames, path_of};
 use crate::{Error, Job, Result, block, infer};
 
 /// The driver fills it in as the run goes.
@@ -79,7 +79,8 @@ impl Outbox {
 impl Plan {
     /// Takes a job's config and model. `columns` is the input without any rows.
     pub fn new(job: &Job, columns: &DataFrame, bucket_size: u32) -> Result<Self> {
-        let config = job.config_or(Config::default())?;
+        let mut config = job.config_or(Config::default())?;
+        adopt_renames(columns, &mut config.input)?;
         if config.semantic.is_some() {
             return Err(Error::config("embeddings are not searched on Spark")
                 .mend("leave out [semantic], or run on one machine"));

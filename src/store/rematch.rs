@@ -18,8 +18,8 @@ use crate::config::Config;
 use crate::field::Census;
 use crate::findings::Findings;
 use crate::model::Model;
-use crate::pipeline::{Matching, Stages};
-use crate::{Error, Job, Result, infer};
+use crate::pipeline::{Matching, Stages, recipes};
+use crate::{Error, Job, Result, infer, semantic};
 
 /// What a whole run starts from.
 pub(super) struct Basis {
@@ -40,13 +40,20 @@ pub(super) fn rematch(
     let Basis { config, model, recount } = basis;
     let roll = stages.run("track", || Roll::read(ledger, Some(tracked)))?;
     let (table, records) = (stages.run("track", || roll.table(ledger))?, roll.records());
+    let fields = recipes(&config);
     let config = infer::complete(config, &table)?;
+    let config = if model.is_none() { semantic::pinned(config)? } else { config };
+    // The store's counts go by field, so they are of no use once the fields are others.
+    let recount = recount || !fields.iter().eq(&recipes(&config));
     let census = if recount { Arc::new(Census::default()) } else { ledger.census()? };
     let job = model.into_iter().fold(Job::dedupe([]), Job::model);
     let decisions = verdicts::by_rows(&verdicts.labels(), &records);
 
     let source = |config: &Config| {
-        config.semantic.as_ref().map(|own| (own.model.clone(), own.endpoint.clone(), own.vectors.clone()))
+        config
+            .semantic
+            .as_ref()
+            .map(|own| [&own.model, &own.revision, &own.endpoint, &own.vectors].map(Clone::clone))
     };
     let is_same_source =
         ledger.state.trained.as_ref().is_some_and(|trained| source(trained.config()) == source(&config));

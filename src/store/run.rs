@@ -34,7 +34,8 @@ pub(super) fn run(sync: &SyncJob, pool: &Arc<rayon::ThreadPool>) -> Result<Synce
     let mut ledger = Ledger::open(store, if job.inputs.is_empty() { Access::Write } else { Access::Create })?;
     (ledger.now, ledger.listener) = (as_of.unwrap_or(ledger.now), Some(&job.listener));
     // Another run may have changed the store's config meanwhile.
-    let config = job.config_or(ledger.state.asked.clone())?;
+    let mut config = job.config_or(ledger.state.asked.clone())?;
+    config.input.adopt(&batch.table.notes.renames, |source| ledger.state.id_columns.contains_key(source));
     let strangers = terms::strange_sources(&ledger.state, &batch);
     terms::check_ids(&mut ledger.state, &batch, &config, sync.force)
         .map_err(|error| error.at(&store.address))?;

@@ -109,11 +109,7 @@ pub(super) fn settle(
             && config.merge.together.is_empty()
             && asked.merge.together.is_empty()
         {
-            next.merge.together = inferred;
-            next.merge
-                .together
-                .iter_mut()
-                .for_each(|group| group.retain(|name| !config.merge.columns.contains_key(name)));
+            inferred.into_iter().for_each(|group| next.merge.keep_together(group));
         }
     }
     next.check_columns(&state.schema.decode(&[], |_| true)?.column_names())?;

@@ -5,6 +5,7 @@ use indexmap::IndexMap;
 use super::digest::{as_given, digests};
 use super::flatten::Flat;
 use super::ids::{self, Ids, name_rows};
+use super::renames::Renames;
 use super::{Input, Table, Texts, stack, take};
 use crate::config::{Config, Repeats};
 use crate::{Error, Result};
@@ -32,13 +33,8 @@ impl Batch {
         inputs
             .iter()
             .for_each(|input| by_source.entry(input.name().unwrap_or(USUAL_SOURCE)).or_default().push(input));
-        let sources = || by_source.keys().copied().chain(known.keys().map(String::as_str));
-        if let Some(unknown) =
-            config.input.rename.keys().find(|name| !sources().any(|source| source == *name))
-        {
-            let error = Error::config(format!("no source is called `{unknown}`"));
-            return Err(error.at("[input.rename]").suggest(unknown, sources()));
-        }
+        let sources = by_source.keys().copied().chain(known.keys().map(String::as_str));
+        let renames = Renames::new(&config.input, sources)?;
         let (mut batch, mut parts, mut files) = (Self::default(), Vec::new(), Vec::new());
         for (source, inputs) in by_source {
             if source.is_empty() {
@@ -55,9 +51,8 @@ impl Batch {
             for input in inputs {
                 let mut piece = input.read(&config.input, &mut files)?;
                 // A store remembers its renamings, and a source may go back to the old name.
-                let mut renames = config.input.rename.get(source).cloned().unwrap_or_default();
-                renames.retain(|old, new| piece.position(old).is_ok() || piece.position(new).is_err());
-                let found = piece.rename(Some(&renames)).and_then(|()| read_ids(&piece, named, config));
+                let found =
+                    renames.apply(source, &mut piece, true).and_then(|()| read_ids(&piece, named, config));
                 let (own_columns, own_ids) = found.map_err(|error| error.at(input.describe()))?;
                 origins.0.push((input.describe(), all_ids.len()));
                 all_ids.extend(own_ids);

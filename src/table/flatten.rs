@@ -64,14 +64,12 @@ impl Flat {
     }
 
     pub fn check_limits(&self) -> Result<()> {
-        limits::check_columns(self.leaves.len())?;
+        limits::check_columns(
+            self.leaves.iter().map(|leaf| members(leaf.values.dtype()).len().max(1)).sum(),
+        )?;
         let check = |leaf: &Leaf| {
-            let texts = leaf.values.str().ok()?;
-            let views = || texts.downcast_iter().flat_map(|chunk| chunk.views().iter());
-            let longest = views().map(|view| view.length).max()?;
-            let error = limits::check_length(longest as usize).err()?;
-            let row = 1 + views().take_while(|view| view.length < longest).count();
-            Some(error.at(format!("row {row}, column `{}`", leaf.name)))
+            let (row, error) = limits::first_too_long(&leaf.values)?;
+            Some(error.at(format!("row {}, column `{}`", row + 1, leaf.name)))
         };
         self.leaves.par_iter().find_map_first(check).map_or(Ok(()), Err)
     }
@@ -83,8 +81,7 @@ impl Flat {
             .ok_or_else(|| Error::call(format!("there is no column `{name}`")).suggest(name, names()))
     }
 
-    pub fn rename(&mut self, names: Option<&IndexMap<String, String>>) -> Result<()> {
-        let Some(names) = names else { return Ok(()) };
+    pub fn rename(&mut self, names: &IndexMap<String, String>) -> Result<()> {
         let positions: Result<Vec<usize>> = names.keys().map(|old| self.position(old)).collect();
         for (position, new) in positions?.into_iter().zip(names.values()) {
             self.leaves[position].path = vec![new.clone()];

@@ -61,7 +61,10 @@ impl Input {
     pub(super) fn read(&self, options: &InputOptions, files: &mut Vec<PathBuf>) -> Result<Flat> {
         match &self.origin {
             Origin::Path(path) => read::path(path, options, files),
-            Origin::Frame(frame) => Flat::of_frame(frame),
+            Origin::Frame(frame) => {
+                let flat = Flat::of_frame(frame)?;
+                flat.check_limits().map(|()| flat).map_err(|error| error.at(self.describe()))
+            }
             Origin::Warehouse(server, selection) => read::warehouse(server, selection),
         }
     }
@@ -103,9 +106,9 @@ fn stem(path: &Path) -> String {
     if path == Path::new(read::STANDARD_INPUT) {
         return "stdin".into();
     }
-    read::without_compression(path)
-        .file_stem()
-        .map_or("input".into(), |stem| stem.to_string_lossy().into_owned())
+    let is_archive = path.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("zip"));
+    let unpacked = if is_archive { path.with_extension("") } else { read::without_compression(path) };
+    unpacked.file_stem().map_or("input".into(), |stem| stem.to_string_lossy().into_owned())
 }
 
 /// Each input's given name, or else its stem, numbered where that is taken.

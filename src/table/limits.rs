@@ -1,5 +1,10 @@
 //! Limits on input, far above real data, past which a file is refused rather than crawled through.
 
+use polars::prelude::Series;
+use polars_arrow::array::{
+    Array, BinaryViewArray, FixedSizeListArray, ListArray, StructArray, Utf8ViewArray,
+};
+
 use crate::{Error, Result};
 
 const MOST_BYTES: usize = 16 << 20;
@@ -12,6 +17,38 @@ pub(super) fn check_length(bytes: usize) -> Result<()> {
     }
     let error = Error::input(format!("a value is longer than {} MiB", MOST_BYTES >> 20));
     Err(error.mend("shorten it, or leave its column out"))
+}
+
+/// The first row that has too long a value, be that an item of its list, and the refusal of it.
+pub(super) fn first_too_long(values: &Series) -> Option<(usize, Error)> {
+    let mut start = 0;
+    for chunk in values.chunks() {
+        if let Some((row, error)) = first_in(chunk.as_ref()) {
+            return Some((start + row, error));
+        }
+        start += chunk.len();
+    }
+    None
+}
+
+fn first_in(values: &dyn Array) -> Option<(usize, Error)> {
+    let values = values.as_any();
+    if let Some(lists) = values.downcast_ref::<ListArray<i64>>() {
+        // A slice of a list keeps the items of the rows around it.
+        let offsets = lists.offsets();
+        let first = *offsets.first() as usize;
+        let (item, error) = first_in(lists.values().sliced(first, offsets.range() as usize).as_ref())?;
+        Some((offsets.partition_point(|&start| start as usize <= first + item) - 1, error))
+    } else if let Some(lists) = values.downcast_ref::<FixedSizeListArray>() {
+        first_in(lists.values().as_ref()).map(|(item, error)| (item / lists.size(), error))
+    } else if let Some(structs) = values.downcast_ref::<StructArray>() {
+        structs.values().iter().filter_map(|member| first_in(member.as_ref())).min_by_key(|(row, _)| *row)
+    } else {
+        let texts = values.downcast_ref::<Utf8ViewArray>().map(Utf8ViewArray::views);
+        let views = texts.or(values.downcast_ref::<BinaryViewArray>().map(BinaryViewArray::views))?;
+        let row = views.iter().position(|view| view.length as usize > MOST_BYTES)?;
+        check_length(views[row].length as usize).err().map(|error| (row, error))
+    }
 }
 
 pub(super) fn check_depth(depth: usize) -> Result<()> {

@@ -1,6 +1,7 @@
 //! Files to one flat frame, and frames to files.
 
 mod batch;
+mod calendar;
 mod dictionary;
 mod digest;
 mod directory;
@@ -14,6 +15,7 @@ mod nest;
 mod newcomers;
 mod notes;
 mod read;
+mod renames;
 mod schema;
 mod share;
 mod snapshot;
@@ -41,7 +43,7 @@ pub use input::Input;
 pub(crate) use nest::nest;
 pub(crate) use notes::{Notes, Reject};
 pub(crate) use schema::Schema;
-pub(crate) use share::path_of;
+pub(crate) use share::{adopt_renames, path_of};
 pub(crate) use snapshot::{Layout, Original};
 pub(crate) use stack::lists_of;
 pub(crate) use stored::Stored;
@@ -49,6 +51,7 @@ pub(crate) use text::{ITEM_SEPARATOR, Texts};
 
 use flatten::Flat;
 use ids::Ids;
+use renames::Renames;
 
 use crate::config::{DateOrder, InputOptions, same_column};
 use crate::{Error, Result};
@@ -106,22 +109,17 @@ impl fmt::Display for Renamed {
 impl Table {
     pub fn load(inputs: &[Input], options: &InputOptions) -> Result<Self> {
         let names = input::source_names(inputs)?;
-        let is_source = |name: &&String| names.contains(name);
-        if let Some(unknown) = options.rename.keys().find(|name| !is_source(name)) {
-            let error = Error::config(format!("no source is called `{unknown}`"));
-            return Err(error.at("[input.rename]").suggest(unknown, names.iter().map(String::as_str)));
-        }
-
+        let renames = Renames::new(options, names.iter().map(String::as_str))?;
         let (mut parts, mut files) = (Vec::new(), Vec::new());
-        for (input, name) in inputs.iter().zip(names) {
+        for (input, name) in inputs.iter().zip(&names) {
             let mut part = input.read(options, &mut files)?;
             let locate = |error: Error| error.at(input.describe());
-            part.rename(options.rename.get(&name)).map_err(locate)?;
+            renames.apply(name, &mut part, false).map_err(locate)?;
             let found = ids::find(&part, &options.id).map_err(locate)?;
             part.notes
                 .warnings
                 .extend(found.fallback.iter().map(|why| format!("{}: {why}", input.describe())));
-            parts.push((name, part, found));
+            parts.push((name.clone(), part, found));
         }
         let mut table = Self::of_parts(parts, files, options.date_order)?;
         let is_only_input = |file: &Original| matches!(inputs, [only] if only.file() == Some(&file.path));

@@ -5,17 +5,21 @@ use std::path::Path;
 use polars::prelude::*;
 
 use super::{Original, Stored};
-use crate::config::InputOptions;
+use crate::config::{InputOptions, RenamesBySource, same_column};
 use crate::{Error, Result};
 
 #[derive(Default)]
 pub(crate) struct Notes {
     pub warnings: Vec<String>,
     pub rejects: Vec<Reject>,
+    /// The entries of `[input.rename]` that sources took.
+    pub renames: RenamesBySource,
     /// The types that Parquet inputs had, by path.
     pub(super) stored: Vec<(Vec<String>, Stored)>,
     /// The plain Parquet files that were read.
     pub(super) originals: Vec<Original>,
+    /// The columns that became text because inputs gave them these types, which spell one value differently.
+    pub(super) clashes: Vec<(String, [DataType; 2])>,
 }
 
 /// A broken line that was set aside.
@@ -53,8 +57,14 @@ impl Notes {
     pub(super) fn absorb(&mut self, other: Self) {
         self.warnings.extend(other.warnings);
         self.rejects.extend(other.rejects);
+        self.renames.extend(other.renames);
         self.stored.extend(other.stored);
         self.originals.extend(other.originals);
+        self.clashes.extend(other.clashes);
+    }
+
+    pub fn clashing_types(&self, column: &str) -> Option<&[DataType; 2]> {
+        self.clashes.iter().find(|(name, _)| same_column(name, column)).map(|(_, types)| types)
     }
 }
 

@@ -4,19 +4,25 @@ use polars::prelude::DataFrame;
 
 use super::flatten::Flat;
 use super::ids::{self, Ids};
+use super::renames::Renames;
 use super::{Table, Texts};
+use crate::Result;
 use crate::config::InputOptions;
-use crate::{Error, Result};
 
 const SOURCE: &str = "frame";
 
 fn flat(frame: &DataFrame, options: &InputOptions) -> Result<Flat> {
-    if let Some(unknown) = options.rename.keys().find(|&name| name != SOURCE) {
-        let error = Error::config(format!("no source is called `{unknown}`"));
-        return Err(error.at("[input.rename]").suggest(unknown, [SOURCE]));
-    }
     let mut flat = Flat::of_frame(frame)?;
-    flat.rename(options.rename.get(SOURCE)).map(|()| flat)
+    Renames::new(options, [SOURCE])?.apply(SOURCE, &mut flat, false).map(|()| flat)
+}
+
+/// Gives the input those of a model's renamings that it needs.
+pub(crate) fn adopt_renames(frame: &DataFrame, options: &mut InputOptions) -> Result<()> {
+    let mut taken = flat(frame, options)?.notes.renames;
+    let columns = Flat::of_frame(frame)?;
+    taken.values_mut().for_each(|names| names.retain(|old, _| columns.position(old).is_ok()));
+    options.adopt(&taken, |_| false);
+    Ok(())
 }
 
 /// Where a flat column is nested in a frame.

@@ -1,7 +1,7 @@
 //! A table's records in a file of its own, so that they outlast the inputs.
 
-use std::fs::File;
-use std::io::{self, Write};
+use std::fs::{File, Metadata};
+use std::io::{self, BufWriter, Seek};
 use std::path::{Path, PathBuf};
 use std::time::SystemTime;
 
@@ -13,22 +13,38 @@ use super::{Source, Table, read};
 use crate::config::{DateOrder, InputOptions};
 use crate::{Error, Result};
 
-/// A Parquet file as it was when it was read. Copying it is far quicker than encoding its records.
+/// A file as it was when it was opened. Copying a Parquet file is far quicker than encoding its records.
 #[derive(PartialEq)]
 pub(crate) struct Original {
     pub(super) path: PathBuf,
     length: u64,
+    created: Option<SystemTime>,
     modified: SystemTime,
 }
 
 impl Original {
-    pub(super) fn of(path: &Path) -> Option<Self> {
-        let metadata = path.metadata().ok()?;
-        Some(Self { path: path.to_owned(), length: metadata.len(), modified: metadata.modified().ok()? })
+    /// None for a pipe or a device.
+    pub(super) fn of(path: &Path, file: &File) -> Option<Self> {
+        let metadata = file.metadata().ok().filter(Metadata::is_file)?;
+        let modified = metadata.modified().ok()?;
+        Some(Self {
+            path: path.to_owned(),
+            length: metadata.len(),
+            created: metadata.created().ok(),
+            modified,
+        })
     }
 
-    fn open_if_unchanged(&self) -> Option<File> {
-        File::open(&self.path).ok().filter(|_| Self::of(&self.path).as_ref() == Some(self))
+    /// Copies the file unless it has changed, before or meanwhile. Says whether it did.
+    fn copy_into(&self, copy: &mut BufWriter<File>) -> io::Result<bool> {
+        let is_unchanged = |file: &File| Self::of(&self.path, file).as_ref() == Some(self);
+        let Some(mut file) = File::open(&self.path).ok().filter(is_unchanged) else { return Ok(false) };
+        io::copy(&mut file, copy)?;
+        if is_unchanged(&file) {
+            return Ok(true);
+        }
+        copy.rewind()?;
+        copy.get_ref().set_len(0).map(|()| false)
     }
 }
 
@@ -55,15 +71,15 @@ impl Table {
         }
     }
 
-    pub fn write_snapshot(&self, file: &mut impl Write) -> Result<()> {
-        match self.original.as_ref().and_then(Original::open_if_unchanged) {
-            Some(mut original) => io::copy(&mut original, file).map(drop).map_err(Error::output),
-            None => Ok(write_parquet(&self.frame, |_| None, file)?),
+    pub fn write_snapshot(&self, file: &mut BufWriter<File>) -> Result<()> {
+        match &self.original {
+            Some(original) if original.copy_into(file).map_err(Error::output)? => Ok(()),
+            _ => Ok(write_parquet(&self.frame, |_| None, file)?),
         }
     }
 
     pub fn read_snapshot(path: &Path, layout: &Layout, ids: Series, order: Vec<u32>) -> Result<Self> {
-        let flat = read::file(path, &InputOptions::default())?;
+        let flat = read::file_of_any_size(path, &InputOptions::default())?;
         let (mut sources, mut height) = (Vec::new(), 0_usize);
         for (name, count) in layout.sources.iter().cloned() {
             sources.push(Source { name, rows: height..height.saturating_add(count) });

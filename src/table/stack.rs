@@ -6,6 +6,7 @@ use polars_arrow::offset::Offsets;
 use rayon::prelude::*;
 
 use super::flatten::{Flat, Leaf};
+use super::limits;
 use super::notes::Notes;
 use super::text::Texts;
 use crate::Result;
@@ -18,7 +19,17 @@ pub(super) fn stack(parts: Vec<Flat>) -> Result<Flat> {
         for leaf in part.leaves {
             columns.entry(leaf.name.to_lowercase()).or_default().push((number, leaf));
         }
+        limits::check_columns(columns.len())?;
         notes.absorb(part.notes);
+    }
+    for pieces in columns.values() {
+        let mut types = pieces
+            .iter()
+            .map(|(_, leaf)| leaf.values.dtype())
+            .filter(|own| !own.is_string() && !own.is_null());
+        let Some(first) = types.next() else { continue };
+        let other = types.find(|other| common_type(first, other).is_string());
+        notes.clashes.extend(other.map(|other| (pieces[0].1.name.clone(), [first.clone(), other.clone()])));
     }
     let stack_one = |pieces: Vec<(usize, Leaf)>| {
         let (name, path) = (pieces[0].1.name.clone(), pieces[0].1.path.clone());

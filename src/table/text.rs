@@ -6,6 +6,7 @@ use polars::prelude::*;
 use polars_arrow::array::{Array, MutableBinaryViewArray, Utf8ViewArray};
 use polars_arrow::bitmap::iterator::TrueIdxIter;
 
+use super::calendar;
 use crate::Result;
 
 /// Stands between a list's items. A null item is empty, so that parallel lists stay in step.
@@ -22,8 +23,9 @@ impl Texts {
             DataType::Array(item, _) => Self::of(&values.cast(&DataType::List(item.clone()))?),
             DataType::List(_) => Self::of_lists(values.list()?),
             DataType::Struct(_) => Self::of_structs(values.struct_()?),
+            DataType::Date | DataType::Datetime(..) => calendar::spell(values),
             DataType::Time => {
-                Ok(values.time()?.as_time_iter().map(|time| time.map(|time| time.to_string())).collect())
+                Ok(values.time()?.physical().iter().map(|time| time.map(calendar::time_of_day)).collect())
             }
             DataType::Binary => Ok(values.binary()?.iter().map(|bytes| bytes.map(hex)).collect()),
             _ => match values.strict_cast(&DataType::String) {

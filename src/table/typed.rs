@@ -2,12 +2,11 @@
 
 use std::borrow::Cow;
 
-use chrono::{DateTime, NaiveDate, NaiveDateTime, NaiveTime, Timelike};
 use foldhash::HashMap;
 use polars::prelude::*;
 use serde_json::value::RawValue;
 
-use super::{Texts, lists_of};
+use super::{Texts, calendar, lists_of};
 use crate::{Error, Result};
 
 /// The reverse of [`Texts::of`] for a type that is not nested. If any value would be lost, all stay text.
@@ -27,13 +26,8 @@ pub(super) fn from_texts(texts: Texts, data_type: &DataType) -> Series {
             Ok(BinaryChunked::from_iter_options(name.clone(), texts.iter().map(|text| bytes(text?)))
                 .into_series())
         }
-        DataType::Date => {
-            counted(&|text| Some(text.parse::<NaiveDate>().ok()?.to_epoch_days().into())).cast(data_type)
-        }
-        DataType::Time => counted(&nanoseconds).cast(data_type),
-        DataType::Datetime(unit, zone) => {
-            Ok(counted(&|text| instant(text, *unit)).into_datetime(*unit, zone.clone()).into_series())
-        }
+        DataType::Date | DataType::Datetime(..) => calendar::parse(&texts, data_type),
+        DataType::Time => counted(&calendar::nanoseconds).cast(data_type),
         DataType::Duration(unit) => {
             Ok(counted(&|text| duration(text, *unit)).into_duration(*unit).into_series())
         }
@@ -99,11 +93,6 @@ fn bytes(hex: &str) -> Option<Vec<u8>> {
     (0..hex.len()).step_by(2).map(|at| u8::from_str_radix(hex.get(at..at + 2)?, 16).ok()).collect()
 }
 
-fn nanoseconds(time: &str) -> Option<i64> {
-    let time: NaiveTime = time.parse().ok()?;
-    Some(i64::from(time.num_seconds_from_midnight()) * 1_000_000_000 + i64::from(time.nanosecond()))
-}
-
 /// As Polars shows one: `1d 2h 30ms`.
 fn duration(text: &str, unit: TimeUnit) -> Option<i64> {
     let nanoseconds = |unit: &str| {
@@ -121,14 +110,4 @@ fn duration(text: &str, unit: TimeUnit) -> Option<i64> {
         Some(i128::from(count.parse::<i64>().ok()?) * nanoseconds(unit)?)
     };
     (text.split(' ').map(part).sum::<Option<i128>>()? / nanoseconds(&unit.to_string())?).try_into().ok()
-}
-
-fn instant(text: &str, unit: TimeUnit) -> Option<i64> {
-    let zoned = |_| DateTime::parse_from_str(text, "%F %T%.f%:z").map(|time| time.naive_utc());
-    let time = NaiveDateTime::parse_from_str(text, "%F %T%.f").or_else(zoned).ok()?.and_utc();
-    match unit {
-        TimeUnit::Milliseconds => Some(time.timestamp_millis()),
-        TimeUnit::Microseconds => Some(time.timestamp_micros()),
-        TimeUnit::Nanoseconds => time.timestamp_nanos_opt(),
-    }
 }

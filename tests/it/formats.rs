@@ -91,3 +91,58 @@ fn maps_uuids_json_and_coarse_times_are_stored_as_the_input_stored_them() {
     assert_eq!(types[4..], given_types[2..]);
     assert!(written.drop_many(["cluster_id", "record_count"]).equals_missing(&given));
 }
+
+/// The `zip` crate is built without its writer.
+fn zipped(files: &[(&str, &[u8])]) -> Vec<u8> {
+    let short = |number: usize| (number as u16).to_le_bytes();
+    let long = |number: usize| (number as u32).to_le_bytes();
+    let (mut members, mut directory) = (Vec::new(), Vec::new());
+    for &(name, bytes) in files {
+        let packed = gzip(str::from_utf8(bytes).unwrap());
+        let (deflated, checksum_and_size) = packed[10..].split_at(packed.len() - 18);
+        let (checksum, size) = checksum_and_size.split_at(4);
+        // Version 2.0, no flags, deflated, dated 1 January 1980.
+        let kind = [20, 0, 0, 0, 8, 0, 0, 0, 33, 0];
+        let header = [&kind, checksum, &long(deflated.len()), size, &short(name.len()), &[0; 2]].concat();
+        directory.extend(
+            [b"PK\x01\x02\x14\0", &header[..], &[0; 10], &long(members.len()), name.as_bytes()].concat(),
+        );
+        members.extend([b"PK\x03\x04", &header[..], name.as_bytes(), deflated].concat());
+    }
+    let counts = short(files.len()).repeat(2);
+    let end =
+        [b"PK\x05\x06\0\0\0\0", &counts[..], &long(directory.len()), &long(members.len()), &[0; 2]].concat();
+    [members, directory, end].concat()
+}
+
+#[test]
+fn a_zip_archive_is_read_as_its_one_data_file() {
+    let firms = FIRMS.as_bytes();
+    let folder = Folder::with("f.csv.zip", zipped(&[("export.txt", firms)]))
+        .and(
+            "mac.zip",
+            zipped(&[("d/f.csv", firms), ("__MACOSX/d/._f.csv", b"\0"), ("README.txt", b"Hello")]),
+        )
+        .and("two.zip", zipped(&[("a.csv", firms), ("b.json", b"[]")]))
+        .and("broken.zip", zipped(&[("a.csv", b"id,name\n1,Orr,Hull\n2,Brook\n")]));
+    assert_eq!(folder.run("dedupe f.csv.zip").groups(), "1 2 | 3 4 | 5");
+    assert_eq!(texts(&folder.table("clusters"), "source")[0], "f");
+    assert_eq!(folder.run("dedupe mac.zip").groups(), "1 2 | 3 4 | 5");
+    assert_has(&folder.text("summary.json"), &["README.txt"]);
+    folder.refuses("dedupe two.zip", &["2 data files", "b.json", "unpack"]);
+    folder.refuses("dedupe broken.zip", &["broken.zip, a.csv, line 2"]);
+}
+
+#[test]
+fn a_glob_enters_a_hidden_folder_only_by_its_name() {
+    let row = |id: u8| format!("id,name\n{id},Firm {id}\n");
+    let folder = Folder::with("_t/0.csv", row(1))
+        .and("_t/_day=1/0.csv", row(2))
+        .and("_t/_temporary/0/0.csv", row(3))
+        .and("_t/.trash/0.csv", row(4));
+    for (glob, ids) in
+        [("_t/**/*.csv", vec!["1", "2"]), ("./_t/*/*", vec!["2"]), ("_t/_temporary/*/*.csv", vec!["3"])]
+    {
+        assert_eq!(texts(&folder.run(&format!("dedupe {glob}")).table("clusters"), "id"), ids, "{glob}");
+    }
+}

@@ -101,3 +101,37 @@ fn a_record_with_only_links_is_refused() {
     let package = json!({"records": [{"ocid": "ocds-a", "releases": [{"url": "u"}]}]});
     Folder::with("f.json", package.to_string()).refuses("dedupe f.json", &["ocds-a", "only links"]);
 }
+
+#[test]
+fn the_order_of_an_open_contracting_files_keys_does_not_matter() {
+    // A long first release keeps its `ocid`, and the package's own keys, out of the file's head.
+    let mut long = release("ocds-a", json!("Avocet Ltd"));
+    long["awards"] = json!([{ "description": "word ".repeat(20_000) }]);
+    let both = [long, release("ocds-b", json!("Bittern Ltd"))];
+    let records = both
+        .clone()
+        .map(|own| json!({"ocid": own["ocid"], "releases": [{"url": "u"}], "compiledRelease": own}));
+    let package = |key: &str, contents: &[Value]| json!({"publisher": {"name": "Hull"}, "publishedDate": "2020", key: contents});
+    for values in [records.to_vec(), vec![package("releases", &both)], vec![package("records", &records)]] {
+        for order in [|a: &String, b: &String| a.cmp(b), |a: &String, b: &String| b.cmp(a)] {
+            let lines = values.iter().map(|value| format!("{}\n", with_keys_in(order, value)));
+            let folder = Folder::with("f.jsonl", lines.collect::<String>());
+            assert_eq!(
+                texts(&folder.run("dedupe f.jsonl").table("deduplicated"), "name"),
+                ["Avocet Ltd", "Bittern Ltd"]
+            );
+        }
+    }
+}
+
+fn with_keys_in(order: fn(&String, &String) -> std::cmp::Ordering, value: &Value) -> Value {
+    match value {
+        Value::Array(items) => items.iter().map(|item| with_keys_in(order, item)).collect(),
+        Value::Object(members) => {
+            let mut members = Vec::from_iter(members);
+            members.sort_by(|a, b| order(a.0, b.0));
+            members.into_iter().map(|(key, value)| (key, with_keys_in(order, value))).collect()
+        }
+        other => other.clone(),
+    }
+}

@@ -19,6 +19,7 @@ mod models;
 mod outcome;
 mod outputs;
 mod properties;
+mod refused_formats;
 mod report;
 mod review;
 mod saved_runs;

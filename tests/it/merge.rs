@@ -42,3 +42,31 @@ fn columns_that_belong_together_come_from_one_record() {
     let row = merged("together = [['street', 'postcode']]").json("deduplicated.jsonl");
     assert_eq!((&row["street"], &row["postcode"]), (&"5 Dock Road".into(), &"HU9 1AB".into()));
 }
+
+#[test]
+fn a_rule_on_one_part_of_an_address_chooses_the_whole_address() {
+    const MOVED: &str = "id,name,street,postcode,seen
+1,Orr Pumps Ltd,5 Dock Road,HU9 1AA,2020-01-01
+2,Orr Pumps Ltd,5 Dock Road,HU9 1AA,2021-01-01
+3,Orr Pumps Ltd,7 Mill Lane,LS11 5DD,2022-01-01
+4,Orr Pumps Ltd,9 Quay Street,,2023-01-01";
+    let key = "exact.keys = [{ content = ['name'] }]";
+    let own = "columns = { street = 'street', postcode = 'postcode' }\n\
+        comparisons = [{ columns = ['street', 'postcode'], preset = 'place' }]";
+    for (more, rules, expected) in [
+        ("", "postcode = { newest = 'seen' }", r#""7 Mill Lane" "LS11 5DD""#),
+        (own, "postcode = 'longest'", r#""7 Mill Lane" "LS11 5DD""#),
+        ("", "postcode = 'most_frequent'", r#""5 Dock Road" "HU9 1AA""#),
+        ("", "postcode = 'collect'", r#""5 Dock Road" ["HU9 1AA","LS11 5DD"]"#),
+        ("", "street = 'first', postcode = 'longest'", r#""5 Dock Road" "HU9 1AA""#),
+    ] {
+        let folder = Folder::with("f.csv", MOVED)
+            .and("c.toml", format!("{key}\n{more}\nmerge.columns = {{ {rules} }}"));
+        let row = folder.run("dedupe f.csv -c c.toml --output-format jsonl").json("deduplicated.jsonl");
+        assert_eq!(format!("{} {}", row["street"], row["postcode"]), expected, "{rules}");
+        assert_eq!(
+            folder.text("summary.json").contains("rule of `postcode` is not used"),
+            rules.contains("street")
+        );
+    }
+}

@@ -94,3 +94,24 @@ fn training_says_what_it_could_not_learn() {
     assert!(summary["warnings"].to_string().contains("not converged"));
     assert!(summary["em"]["levels_never_seen"].to_string().contains("contactPoint_name.swapped"));
 }
+
+#[test]
+fn a_models_renamings_follow_the_columns_and_not_the_sources_name() {
+    let german = FIRMS.replace("id,name,postcode", "id,Firma,PLZ");
+    let folder = Folder::with("f.csv", german)
+        .and("plain.csv", FIRMS)
+        .and("c.toml", "input.rename.crm = { Firma = 'name', PLZ = 'postcode' }");
+    let model = folder.run("dedupe f.csv --source crm -c c.toml").text("model.json");
+    let folder = folder.and("m.json", model);
+    for job in [
+        "dedupe f.csv --model m.json",
+        "dedupe f.csv -c out/config.toml",
+        "dedupe plain.csv --model m.json",
+        "dedupe plain.csv --source crm --model m.json",
+        "sync f.csv --model m.json --store s.db",
+        "sync f.csv --store s.db",
+    ] {
+        assert_eq!(folder.run(job).groups(), "1 2 | 3 4 | 5", "{job}");
+    }
+    folder.refuses("dedupe f.csv -c c.toml", &["no source is called `crm`"]);
+}

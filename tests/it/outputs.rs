@@ -73,3 +73,49 @@ fn running_out_of_room_leaves_the_earlier_output_whole() {
     assert_eq!((folder.text("summary.json"), folder.groups()), (before, "1 2 | 3 4 | 5".into()));
     assert_eq!(std::fs::read_dir(folder.path("out")).unwrap().count(), 7);
 }
+
+#[test]
+fn a_dash_is_not_taken_for_a_name() {
+    let folder = Folder::with("f.csv", FIRMS);
+    folder.run("dedupe f.csv");
+    for command in ["dedupe f.csv -o -", "sync f.csv --store -", "review out --export -"] {
+        folder.fails(command, &["standard output"]);
+    }
+    assert!(!folder.path("-").exists());
+}
+
+#[cfg(unix)]
+#[test]
+fn a_run_that_is_stopped_while_writing_leaves_no_records_behind() {
+    use std::os::unix::process::ExitStatusExt;
+
+    let padding = "x".repeat(20_000);
+    let rows: String = (0..1000).map(|at| format!("{at},{padding}\n")).collect();
+    let folder = Folder::with("f.csv", format!("id,note\n{rows}"))
+        .and("c.toml", "exact = { keys = [{ content = ['id'] }], alone = true }")
+        .and("g.csv", FIRMS);
+    let has_staging = || {
+        let mut entries = folder.path("out").read_dir().into_iter().flatten().flatten();
+        entries.any(|entry| entry.file_name().to_string_lossy().starts_with(".staging-"))
+    };
+    // Whether the signal came before the run could end.
+    let stop = |signal: i32| {
+        let mut command = std::process::Command::new(env!("CARGO_BIN_EXE_onefold"));
+        command
+            .args("dedupe f.csv -c c.toml --output-format csv -o out".split(' '))
+            .current_dir(folder.path(""));
+        let mut run = command.stderr(std::process::Stdio::null()).spawn().unwrap();
+        while !has_staging() {
+            if run.try_wait().unwrap().is_some() {
+                return false;
+            }
+        }
+        // SAFETY: the process is our child, and has not been waited for.
+        unsafe { libc::kill(run.id() as i32, signal) };
+        run.wait().unwrap().signal() == Some(signal)
+    };
+    assert!((0..20).any(|_| stop(libc::SIGTERM)) && !has_staging());
+    assert!((0..20).any(|_| stop(libc::SIGKILL) && has_staging()));
+    folder.run("dedupe g.csv");
+    assert!(!has_staging());
+}

@@ -4,6 +4,7 @@ use std::collections::BTreeMap;
 use std::fs;
 
 use onefold::Model;
+use onefold::polars::df;
 
 use crate::harness::*;
 
@@ -91,4 +92,69 @@ fn what_is_not_understood_is_refused_by_name() {
     ] {
         Folder::with("saved.json", saved).refuses("import-splink saved.json", &["saved.json", part]);
     }
+}
+
+/// Imports a model of one condition, and gives the folder with it as `m.json`.
+fn imported(folder: Folder, condition: &str, flags: &str) -> Folder {
+    let folder = folder.and("saved.json", model(condition, ""));
+    folder.prints(&format!("import-splink saved.json -o m.json{flags}"));
+    folder
+}
+
+#[test]
+fn text_cells_are_indexed_subtracted_or_refused_by_what_they_hold() {
+    const ROWS: &str = "id,name,born,size\n1,Orr,2020-01-01,1.5\n2,Owl,2021-05-01,2\n3,Ash,2021-05-30,x\n";
+    for (condition, groups) in
+        [("name_l[1] = name_r[1]", "1 2 | 3"), ("abs(born_l - born_r) <= 30", "1 | 2 3")]
+    {
+        let folder = imported(Folder::with("f.csv", ROWS), condition, "");
+        assert_eq!(folder.run("dedupe f.csv --model m.json").groups(), groups);
+        assert_eq!(folder.run("sync f.csv --model m.json --store s.db").groups(), groups);
+        let fitted = folder.json("model.json")["config"]["comparisons"].take();
+        assert_eq!(
+            folder.run("sync --rematch --store s.db").json("model.json")["config"]["comparisons"],
+            fitted
+        );
+    }
+    let folder = imported(Folder::with("f.csv", ROWS), "abs(size_l - size_r) <= 1", "");
+    folder.refuses("dedupe f.csv --model m.json", &["comparison `a`, level 1", "`size`", "\"x\" in row 3"]);
+}
+
+#[test]
+fn a_column_of_integers_in_one_input_and_floats_in_another_is_refused() {
+    let folder = Folder::with("l.parquet", parquet(&df!("id" => [1], "a" => [5]).unwrap()))
+        .and("r.parquet", parquet(&df!("id" => [2], "a" => [5.0]).unwrap()));
+    imported(folder, "a_l = a_r", "")
+        .refuses("link l.parquet r.parquet --model m.json", &["`a` is i32", "f64"]);
+}
+
+#[test]
+fn distances_count_bytes_on_request() {
+    for (flags, groups) in [("", "1 2"), (" --distances bytes", "1 | 2")] {
+        let folder = imported(
+            Folder::with("f.csv", "id,a\n1,Müller\n2,Muller\n"),
+            "levenshtein(a_l, a_r) <= 1",
+            flags,
+        );
+        assert_eq!(folder.run("dedupe f.csv --model m.json").groups(), groups);
+    }
+}
+
+#[test]
+fn a_model_is_used_only_for_its_link_type_and_dialect() {
+    let with = |setting: &str, condition| model(condition, "").replacen('{', &format!("{{{setting},"), 1);
+    for (link_type, fitting, other) in [
+        ("link_only", "link", "dedupe"),
+        ("link_and_dedupe", "dedupe", "link"),
+        ("dedupe_only", "dedupe", "link"),
+    ] {
+        let folder = Folder::with("saved.json", with(&format!(r#""link_type": "{link_type}""#), "a_l = a_r"))
+            .and("l.csv", "id,a\n1,x\n")
+            .and("r.csv", "id,a\n2,x\n");
+        folder.prints("import-splink saved.json -o m.json");
+        assert_eq!(folder.run(&format!("{fitting} l.csv r.csv --model m.json")).groups(), "1 2");
+        folder.refuses(&format!("{other} l.csv r.csv --model m.json"), &[link_type, fitting]);
+    }
+    Folder::with("saved.json", with(r#""sql_dialect": "spark""#, "a_l[0] = a_r[0]"))
+        .refuses("import-splink saved.json", &["spark", "an index"]);
 }

@@ -82,3 +82,45 @@ fn a_workbook_gives_the_text_of_its_chosen_sheet() {
     assert_eq!(texts(&entities, "company_number"), ["04417702", "2290871"]);
     assert_eq!(texts(&entities, "founded"), ["1999-03-02", "null"]);
 }
+
+#[test]
+fn the_separator_is_found_however_wide_the_rows_are() {
+    for (separator, columns, cell) in
+        [(";", 3000, "a rather long header or cell"), ("\t", 4, &"word, ".repeat(9000)), ("|", 4000, "x")]
+    {
+        let line = |lead: [&str; 2]| {
+            let others = (2..columns).map(|at| format!("{cell} {at}"));
+            lead.map(String::from).into_iter().chain(others).collect::<Vec<_>>().join(separator) + "\n"
+        };
+        let text = [["id", "name"], ["1", "Orr Pumps Ltd"], ["2", "Brook Dental"]].map(line).concat();
+        let folder = Folder::with("f.csv", text)
+            .and("c.toml", "exact = { keys = [{ content = ['name'] }], alone = true }");
+        assert_eq!(
+            folder.run("dedupe f.csv -c c.toml").table("deduplicated").width(),
+            columns + 2,
+            "{separator:?}"
+        );
+    }
+}
+
+#[test]
+fn a_header_that_was_not_split_is_warned_of() {
+    let folder = Folder::with("f.csv", "id\x01name\n1\x01Orr Pumps Ltd\n2\x01Brook Dental\n");
+    assert_has(&folder.run("dedupe f.csv").text("summary.json"), &["read as one column", "--delimiter"]);
+}
+
+#[test]
+fn a_spreadsheets_errors_are_no_values() {
+    for error in ["#REF!", "#N/A", "#DIV/0!", "#NAME?", "#BEZUG!", "#ЗНАЧ!", "Err:502"] {
+        let rows = format!(
+            "1,{error},{error},{error},{error}\n2,{error},{error},{error},{error}\n\
+            3,Orr Pumps Ltd,{error},{error},{error}\n4,Brook Dental Care,{error},{error},{error}\n\
+            5,Avocet Ltd,02290871,5 Dock Road,HU9 1AA\n6,Avocet Limited,{error},{error},HU9 1AA\n"
+        );
+        let folder = Folder::with("f.csv", format!("id,name,company_number,street,postcode\n{rows}"))
+            .and("c.toml", "exact = { keys = [{ content = ['street'] }], alone = true }");
+        assert_eq!(folder.run("dedupe f.csv").groups(), "1 | 2 | 3 | 4 | 5 6", "{error}");
+        assert_eq!(texts(&folder.table("deduplicated"), "street")[4], "5 Dock Road");
+        assert_eq!(folder.run("dedupe f.csv -c c.toml").groups(), "1 | 2 | 3 | 4 | 5 | 6", "{error}");
+    }
+}

@@ -30,7 +30,8 @@ struct Reply {
 
 #[derive(Deserialize)]
 struct Item {
-    index: usize,
+    /// Without it, the items are in the order of the texts.
+    index: Option<usize>,
     embedding: Vec<f32>,
 }
 
@@ -92,8 +93,11 @@ impl Endpoint {
         };
         let Reply { mut data } = serde_json::from_str(&reply)
             .map_err(|error| amiss(format!("its reply has no embeddings: {error}")))?;
+        for (item, position) in data.iter_mut().zip(0..) {
+            item.index.get_or_insert(position);
+        }
         data.sort_by_key(|item| item.index);
-        if !data.iter().map(|item| item.index).eq(0..texts.len())
+        if !data.iter().filter_map(|item| item.index).eq(0..texts.len())
             || data.iter().any(|item| item.embedding.len() != data[0].embedding.len())
         {
             return Err(amiss(format!(

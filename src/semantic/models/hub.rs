@@ -1,49 +1,160 @@
-//! Models from Hugging Face, downloaded once.
+//! Models from Hugging Face. Each is downloaded once, and all its files from one commit.
 
 use std::io::{self, Read, Seek, Write};
 use std::path::{Path, PathBuf};
 use std::{env, fs};
 
 use tempfile::NamedTempFile;
-use ureq::Body;
+use ureq::http::Response;
+use ureq::{Agent, Body};
+use url::Url;
 
 use super::http;
-use super::local::FILES;
+use super::local::{FILES, SHAPE};
 use crate::semantic::{Progress, cache};
+use crate::table::write::Staging;
 use crate::{Error, Result};
 
 const MEND: &str = "check its name and the network, or give [semantic] model a folder that holds it";
+const USUAL_BRANCH: &str = "main";
+/// Marks a model's folder once all its files are there.
+const WHOLE: &str = ".whole";
 
-/// Gives the model's folder, which is there only once it is whole.
-pub(super) fn download(name: &str, progress: Progress) -> Result<PathBuf> {
-    let folder = cache::folder()?.join("models").join(name);
-    let done = folder.join(".whole");
-    if done.exists() {
-        return Ok(folder);
+/// A model as it was at one commit.
+pub(in crate::semantic) struct Snapshot {
+    name: String,
+    /// None for a copy that was downloaded without one, or from a mirror that names none.
+    pub(super) commit: Option<String>,
+}
+
+impl Snapshot {
+    /// The hub is asked once for a branch's commit, and the cache remembers it.
+    pub(super) fn of(name: &str, revision: Option<&str>) -> Result<Self> {
+        let mut snapshot =
+            Self { name: name.into(), commit: revision.filter(|own| is_commit(own)).map(Into::into) };
+        if snapshot.commit.is_some() {
+            return Ok(snapshot);
+        }
+        let home = snapshot.folder()?;
+        let branch = revision.unwrap_or(USUAL_BRANCH).replace('/', "%2F");
+        let remembered = home.join("refs").join(&branch);
+        snapshot.commit = fs::read_to_string(&remembered).ok().filter(|own| is_commit(own));
+        // A store's vectors may have come from a copy without a commit, so that stays in use.
+        if snapshot.commit.is_some() || branch == USUAL_BRANCH && home.join(WHOLE).exists() {
+            return Ok(snapshot);
+        }
+        snapshot.commit = snapshot.ask_for_commit(&branch)?;
+        match &snapshot.commit {
+            Some(commit) => Staging::write_alone(&remembered, |file| file.write_all(commit.as_bytes()))?,
+            None if branch == USUAL_BRANCH => {}
+            None => {
+                return Err(Error::service("the hub names no commit for it")
+                    .at(name)
+                    .mend("give [semantic] revision a commit"));
+            }
+        }
+        Ok(snapshot)
     }
-    progress("download", 0.0);
-    let variable = |name| env::var(name).ok().filter(|value| !value.is_empty());
-    let (hub, agent) = (variable("HF_ENDPOINT").unwrap_or("https://huggingface.co".into()), http::agent());
-    for (file, is_needed) in FILES.into_iter().filter(|(file, _)| !folder.join(file).exists()) {
-        let (url, path) =
-            (format!("{}/{name}/resolve/main/{file}", hub.trim_end_matches('/')), folder.join(file));
-        let mut aside = beside(&path).map_err(|error| cache::failure(error, &folder))?;
+
+    fn ask_for_commit(&self, branch: &str) -> Result<Option<String>> {
+        let url = self.url(branch, SHAPE);
+        // The hub names the commit in a redirect, and what that leads to may not.
+        let mut commit = None;
+        let agent = http::agent();
         let send = || {
-            variable("HF_TOKEN")
-                .into_iter()
-                .fold(agent.get(&url), |request, token| {
-                    request.header("Authorization", format!("Bearer {token}"))
-                })
-                .call()
+            get(&agent, &url, |reply| {
+                let named = reply.headers().get("x-repo-commit").and_then(|named| named.to_str().ok());
+                commit = commit.take().or(named.filter(|named| is_commit(named)).map(String::from));
+            })
         };
-        let fetched = http::persist(send, |reply| Ok(save(reply.body_mut(), &mut aside, progress)?));
-        match fetched.map_err(|error| error.at(&url).mend(MEND))?.0 {
-            200 => drop(aside.persist(&path).map_err(|error| cache::failure(error, &path))?),
-            404 if !is_needed => {}
-            status => return Err(Error::service(format!("the hub answered {status}")).at(&url).mend(MEND)),
+        match http::persist(send, |_| Ok(())).map_err(|error| error.at(&url).mend(MEND))?.0 {
+            200 => Ok(commit),
+            status => Err(refusal(status, &url)),
         }
     }
-    fs::write(&done, "").map_err(|error| cache::failure(error, &done)).map(|()| folder)
+
+    pub(super) fn identity(&self) -> String {
+        let name = &self.name;
+        self.commit.as_ref().map_or(format!("hub {name}"), |commit| format!("hub {name} {commit}"))
+    }
+
+    fn folder(&self) -> Result<PathBuf> {
+        let mut folder = cache::folder()?.join("models").join(&self.name);
+        folder.extend(&self.commit);
+        Ok(folder)
+    }
+
+    fn url(&self, revision: &str, file: &str) -> String {
+        let hub = variable("HF_ENDPOINT").unwrap_or("https://huggingface.co".into());
+        format!("{}/{}/resolve/{revision}/{file}", hub.trim_end_matches('/'), self.name)
+    }
+
+    /// Gives the model's folder.
+    pub(super) fn download(&self, progress: Progress) -> Result<PathBuf> {
+        let folder = self.folder()?;
+        let done = folder.join(WHOLE);
+        if done.exists() {
+            return Ok(folder);
+        }
+        progress("download", 0.0);
+        let agent = http::agent();
+        for (file, is_needed) in FILES.into_iter().filter(|(file, _)| !folder.join(file).exists()) {
+            let url = self.url(self.commit.as_deref().unwrap_or(USUAL_BRANCH), file);
+            let path = folder.join(file);
+            let mut aside = beside(&path).map_err(|error| cache::failure(error, &folder))?;
+            let send = || get(&agent, &url, |_| ());
+            let fetched = http::persist(send, |reply| Ok(save(reply.body_mut(), &mut aside, progress)?));
+            match fetched.map_err(|error| error.at(&url).mend(MEND))?.0 {
+                200 => drop(aside.persist(&path).map_err(|error| cache::failure(error, &path))?),
+                404 if !is_needed => {}
+                status => return Err(refusal(status, &url)),
+            }
+        }
+        fs::write(&done, "").map_err(|error| cache::failure(error, &done)).map(|()| folder)
+    }
+}
+
+fn is_commit(revision: &str) -> bool {
+    revision.len() == 40 && revision.bytes().all(|digit| digit.is_ascii_hexdigit())
+}
+
+fn variable(name: &str) -> Option<String> {
+    env::var(name).ok().filter(|value| !value.is_empty())
+}
+
+/// Follows redirects, and shows each reply to `look`. The token goes to the hub alone, and not to
+/// the servers that hold large files for it.
+fn get(
+    agent: &Agent,
+    url: &str,
+    mut look: impl FnMut(&Response<Body>),
+) -> Result<Response<Body>, ureq::Error> {
+    const MOST_REDIRECTS: usize = 10;
+    let bad_url = |error: url::ParseError| ureq::Error::BadUri(error.to_string());
+    let mut url = Url::parse(url).map_err(bad_url)?;
+    let hub = url.origin();
+    for _ in 0..=MOST_REDIRECTS {
+        let mut request = agent.get(url.as_str()).config().max_redirects(0).build();
+        if let Some(token) = variable("HF_TOKEN").filter(|_| url.origin() == hub) {
+            request = request.header("Authorization", format!("Bearer {}", token.trim()));
+        }
+        let reply = request.call()?;
+        look(&reply);
+        match reply.headers().get("location").and_then(|next| next.to_str().ok()) {
+            Some(next) if reply.status().is_redirection() => url = url.join(next).map_err(bad_url)?,
+            _ => return Ok(reply),
+        }
+    }
+    Err(ureq::Error::TooManyRedirects)
+}
+
+fn refusal(status: u16, url: &str) -> Error {
+    let error = Error::service(format!("the hub answered {status}")).at(url).mend(MEND);
+    if matches!(status, 401 | 403) {
+        error.or_mend("put a token that may read it in HF_TOKEN")
+    } else {
+        error
+    }
 }
 
 fn beside(path: &Path) -> io::Result<NamedTempFile> {

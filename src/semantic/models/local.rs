@@ -11,15 +11,23 @@ use super::bert::{Bert, Shape};
 use super::pooled;
 use crate::{Error, Result};
 
-const SHAPE: &str = "config.json";
+pub(super) const SHAPE: &str = "config.json";
 const MODULES: &str = "modules.json";
 const LIMITS: &str = "sentence_bert_config.json";
 const POOLING: &str = "1_Pooling/config.json";
 const TOKENIZER: &str = "tokenizer.json";
+const TOKENIZER_LIMITS: &str = "tokenizer_config.json";
 const WEIGHTS: &str = "model.safetensors";
 /// Each with whether it must be there.
-pub(super) const FILES: [(&str, bool); 6] =
-    [(SHAPE, true), (MODULES, false), (LIMITS, false), (POOLING, false), (TOKENIZER, true), (WEIGHTS, true)];
+pub(super) const FILES: [(&str, bool); 7] = [
+    (SHAPE, true),
+    (MODULES, false),
+    (LIMITS, false),
+    (POOLING, false),
+    (TOKENIZER, true),
+    (TOKENIZER_LIMITS, false),
+    (WEIGHTS, true),
+];
 
 /// Texts go through the model end to end, about so many tokens at a time. So none is padded.
 const BATCH_TOKENS: usize = 768;
@@ -70,8 +78,8 @@ impl Local {
             return Err(unfit(POOLING, &"only the mean of the tokens, or the first, is supported"));
         }
         let shape: Shape = serde_json::from_value(config).map_err(|error| unfit(SHAPE, &error))?;
-        let longest = json(LIMITS)?["max_seq_length"].as_u64().map_or(usize::MAX, |length| length as usize);
-        let longest = longest.min(shape.max_position_embeddings).saturating_sub(2).max(1);
+        let longest = most_tokens(&json(LIMITS)?, &json(TOKENIZER_LIMITS)?, shape.max_position_embeddings);
+        let longest = longest.saturating_sub(2).max(1);
 
         let read_tokenizer = || {
             let mut tokenizer = Tokenizer::from_file(folder.join(TOKENIZER))?;
@@ -117,16 +125,30 @@ impl Local {
     }
 }
 
+/// As in sentence-transformers, the model's own limit outranks its tokenizer's. A tokenizer without
+/// one states a number too large for an integer.
+fn most_tokens(of_model: &Value, of_tokenizer: &Value, positions: usize) -> usize {
+    let stated = of_model["max_seq_length"].as_f64().or(of_tokenizer["model_max_length"].as_f64());
+    stated.map_or(positions, |stated| positions.min(stated as usize))
+}
+
 #[cfg(test)]
 mod tests {
     use super::*;
     use crate::field::embeddings::{cosine, normalised};
 
     fn open(name: &str) -> Local {
-        Local::read(
-            &super::super::hub::download(&format!("sentence-transformers/{name}"), &|_, _| ()).unwrap(),
-        )
-        .unwrap()
+        let snapshot = super::super::Snapshot::of(&format!("sentence-transformers/{name}"), None).unwrap();
+        Local::read(&snapshot.download(&|_, _| ()).unwrap()).unwrap()
+    }
+
+    #[test]
+    fn the_tokenizers_limit_holds_where_the_model_states_none() {
+        use serde_json::json;
+        let most = |model, tokenizer| {
+            most_tokens(&json!({ "max_seq_length": model }), &json!({ "model_max_length": tokenizer }), 512)
+        };
+        assert_eq!([most(None, 128.0), most(Some(256), 128.0), most(None, 1e30)], [128, 256, 512]);
     }
 
     fn likeness(a: &[f32], b: &[f32]) -> f32 {

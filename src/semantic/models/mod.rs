@@ -10,6 +10,7 @@ mod local;
 use std::path::{Path, PathBuf};
 
 use endpoint::Endpoint;
+use hub::Snapshot;
 use local::Local;
 
 use super::{Embedder, Progress};
@@ -22,7 +23,7 @@ pub(super) fn require() -> Result<()> {
 }
 
 pub(super) enum Source {
-    Hub(String),
+    Hub(Snapshot),
     Folder(PathBuf),
     Endpoint(Endpoint),
 }
@@ -38,7 +39,9 @@ impl Source {
         Ok(match (&options.endpoint, model.split_once('/').unwrap_or(("sentence-transformers", model))) {
             (Some(url), _) => Self::Endpoint(Endpoint::new(url, options)),
             _ if Path::new(model).is_dir() => Self::Folder(model.into()),
-            (_, (owner, name)) if is_name(owner) && is_name(name) => Self::Hub(format!("{owner}/{name}")),
+            (_, (owner, name)) if is_name(owner) && is_name(name) => {
+                Self::Hub(Snapshot::of(&format!("{owner}/{name}"), options.revision.as_deref())?)
+            }
             _ => {
                 return Err(Error::config("there is no such folder")
                     .at(model)
@@ -47,10 +50,15 @@ impl Source {
         })
     }
 
+    /// For a model on the hub.
+    pub fn commit(self) -> Option<String> {
+        if let Self::Hub(snapshot) = self { snapshot.commit } else { None }
+    }
+
     /// What the cache knows its vectors by.
     pub fn identity(&self) -> Result<String> {
         Ok(match self {
-            Self::Hub(name) => format!("hub {name}"),
+            Self::Hub(snapshot) => snapshot.identity(),
             Self::Endpoint(endpoint) => format!("endpoint {} {}", endpoint.url, endpoint.model),
             // A model that is trained further is saved over itself.
             Self::Folder(folder) => {
@@ -66,7 +74,7 @@ impl Source {
     pub fn open(self, progress: Progress) -> Result<Embedder> {
         let folder = match self {
             Self::Endpoint(endpoint) => return Ok(Box::new(move |texts| endpoint.embed(texts))),
-            Self::Hub(name) => hub::download(&name, progress)?,
+            Self::Hub(snapshot) => snapshot.download(progress)?,
             Self::Folder(folder) => folder,
         };
         let local = Local::read(&folder)?;

@@ -10,7 +10,10 @@ use super::grid::{self, Grid, is_blank};
 use super::stream::empty;
 use crate::config::InputOptions;
 use crate::table::flatten::Flat;
+use crate::table::limits;
 use crate::{Error, Result};
+
+const SEPARATORS: &[u8] = b",;\t|";
 
 pub(super) fn read(bytes: &[u8], options: &InputOptions) -> Result<Flat> {
     let (text, warning) = decode(bytes, options)?;
@@ -27,7 +30,9 @@ pub(super) fn read(bytes: &[u8], options: &InputOptions) -> Result<Flat> {
         return Err(unclosed_quote().at(format!("line {}", row.line)));
     }
     let mut grid = Grid::new(cells.iter(), header.line, header.titles);
+    limits::check_columns(grid.named_columns())?;
     grid.notes.warnings.extend(warning);
+    grid.notes.warnings.extend(unsplit(&header.cells).filter(|_| options.delimiter.is_none()));
     while let Some(row) = rows.next(&mut cells) {
         if !row.is_well_quoted(delimiter) {
             let line = rows.resume_below(&row);
@@ -69,9 +74,25 @@ fn decode<'a>(bytes: &'a [u8], options: &InputOptions) -> Result<(Cow<'a, str>, 
 }
 
 fn sniff(text: &str) -> u8 {
-    let head = &text.as_bytes()[..text.floor_char_boundary(1 << 16)];
-    let sniffed = csv_nose::Sniffer::new().sniff_bytes(head).map(|found| found.dialect.delimiter);
-    sniffed.ok().filter(|delimiter| b",;\t|".contains(delimiter)).unwrap_or(b',')
+    // Rows are told by their like lengths, so the sample has several, however wide they are, and whole ones.
+    const LEAST_BYTES: usize = 1 << 16;
+    const LEAST_LINES: usize = 8;
+    const MOST_BYTES: usize = 1 << 22;
+    let text = &text[..text.floor_char_boundary(MOST_BYTES)];
+    let ends = text.match_indices(if text.contains('\n') { '\n' } else { '\r' }).map(|(end, _)| end);
+    let end = ends.skip(LEAST_LINES).find(|&end| end >= LEAST_BYTES).unwrap_or(text.len());
+    let sniffed =
+        csv_nose::Sniffer::new().sniff_bytes(text[..end].as_bytes()).map(|found| found.dialect.delimiter);
+    sniffed.ok().filter(|delimiter| SEPARATORS.contains(delimiter)).unwrap_or(b',')
+}
+
+/// A warning if the file has one column, whose header looks like several.
+fn unsplit(header: &StringRecord) -> Option<String> {
+    let only = header.get(0).filter(|_| header.len() == 1)?;
+    let separator = char::from(only.bytes().find(|byte| SEPARATORS.contains(byte) || *byte < b' ')?);
+    Some(format!(
+        "read as one column, though its header holds {separator:?}; --delimiter names the separator"
+    ))
 }
 
 struct Header {

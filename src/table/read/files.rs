@@ -1,11 +1,13 @@
 //! Folders and globs to files, and Hive partitions to columns.
 
+use std::ffi::OsStr;
 use std::path::{Path, PathBuf};
 
 use percent_encoding::percent_decode_str;
 use polars::prelude::*;
 
-use super::format_by_extension;
+use super::{format, lake};
+use crate::config::Format;
 use crate::table::flatten::Flat;
 use crate::{Error, Result};
 
@@ -19,7 +21,8 @@ pub(super) fn list(path: &Path) -> Result<Listing> {
     let text = path.to_string_lossy();
     let mut listing = Listing { files: Vec::new(), warning: None };
     if path.is_dir() {
-        let is_data = |file: &PathBuf| file.extension().is_none() || format_by_extension(file).is_some();
+        lake::refuse([path])?;
+        let is_data = |file: &PathBuf| file.extension().is_none() || format::by_extension(file).is_some();
         let (data, others): (Vec<_>, Vec<_>) = walk(path)?.into_iter().partition(is_data);
         listing.files = data;
         listing.warning = others.first().map(|first| {
@@ -33,9 +36,11 @@ pub(super) fn list(path: &Path) -> Result<Listing> {
         let options = glob::MatchOptions { require_literal_leading_dot: true, ..glob::MatchOptions::new() };
         let matches =
             glob::glob_with(&text, options).map_err(|error| Error::call(error).mend("mend the pattern"))?;
+        // A hidden name that the pattern spells out was asked for. One that a wildcard matched was not.
+        let is_shown = |name: &OsStr| !is_hidden(name) || path.iter().any(|spelt| spelt == name);
         for found in matches {
             let found = found.map_err(Error::input)?;
-            if !is_hidden(&found) {
+            if found.iter().all(is_shown) {
                 listing.files.extend(if found.is_dir() { walk(&found)? } else { vec![found] });
             }
         }
@@ -44,6 +49,9 @@ pub(super) fn list(path: &Path) -> Result<Listing> {
     } else {
         listing.files.push(path.to_owned());
     }
+    let may_be_of_a_table =
+        |file: &&PathBuf| *file != path || format::by_extension(file) == Some(Format::Parquet);
+    lake::refuse(listing.files.iter().filter(may_be_of_a_table).filter_map(|file| file.parent()))?;
     if listing.files.is_empty() {
         return Err(Error::input("no data file is there").mend("check the path"));
     }
@@ -53,7 +61,7 @@ pub(super) fn list(path: &Path) -> Result<Listing> {
 fn walk(folder: &Path) -> Result<Vec<PathBuf>> {
     let entries = walkdir::WalkDir::new(folder).follow_links(true).sort_by_file_name().into_iter();
     let mut files = Vec::new();
-    for entry in entries.filter_entry(|entry| entry.depth() == 0 || !is_hidden(entry.path())) {
+    for entry in entries.filter_entry(|entry| entry.depth() == 0 || !is_hidden(entry.file_name())) {
         let entry =
             entry.map_err(|error| Error::input(error).mend("check the folder's links and permissions"))?;
         files.extend(entry.file_type().is_file().then(|| entry.into_path()));
@@ -61,9 +69,9 @@ fn walk(folder: &Path) -> Result<Vec<PathBuf>> {
     Ok(files)
 }
 
-/// Checksums, `_SUCCESS` markers, logs and a spreadsheet's lock files.
-fn is_hidden(path: &Path) -> bool {
-    let name = path.file_name().unwrap_or_default().to_string_lossy();
+/// Checksums, `_SUCCESS` markers, unfinished tasks, logs and a spreadsheet's lock files.
+pub(super) fn is_hidden(name: &OsStr) -> bool {
+    let name = name.to_string_lossy();
     name.starts_with(['.', '~']) || name.starts_with('_') && !name.contains('=')
 }
 

@@ -60,6 +60,10 @@ impl Grid {
         self.headers.len()
     }
 
+    pub fn named_columns(&self) -> usize {
+        self.headers.iter().filter(|header| !header.is_empty()).count()
+    }
+
     /// How many cells a row needs to reach the last column that has a name.
     pub fn named_width(&self) -> usize {
         self.headers.iter().rposition(|header| !header.is_empty()).map_or(0, |last| last + 1)

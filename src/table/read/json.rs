@@ -46,6 +46,7 @@ pub(super) fn read(stream: Stream, options: &InputOptions, named_as_lines: bool)
         return Err(Error::call(format!("nothing is at `{path}`"))
             .mend("give the keys down to the records, as in data.items"));
     }
+    notes.warnings.extend(sink.parties.warning());
     Ok(Flat { notes, ..sink.records.finish()? })
 }
 
@@ -97,9 +98,15 @@ impl Sink {
         Ok(())
     }
 
-    fn take_object(&mut self, object: &Members) -> Result<()> {
+    fn take_object(&mut self, object: &Members, is_outermost: bool) -> Result<()> {
         if ocds::is_release_or_record(object) {
             return self.parties.take(object, &mut self.records);
+        } else if let Some(contents) = ocds::package_contents(object)? {
+            return contents
+                .into_iter()
+                .try_for_each(|item| self.parties.take(&Members::of(item)?, &mut self.records));
+        } else if is_outermost && self.records.len() == 0 {
+            self.wrapped = object.path_to_records(3);
         }
         self.records.push(object)
     }
@@ -186,10 +193,7 @@ impl<'de> Visitor<'de> for Walk<'_> {
             return Ok(());
         }
         let object = Members(members.iter().map(|(key, value)| (key.into(), value.as_ref())).collect());
-        if self.is_outermost && self.sink.records.len() == 0 && !ocds::is_release_or_record(&object) {
-            self.sink.wrapped = object.path_to_records(3);
-        }
-        self.sink.take_object(&object).map_err(|error| self.sink.stop(error))
+        self.sink.take_object(&object, self.is_outermost).map_err(|error| self.sink.stop(error))
     }
 }
 

@@ -1,17 +1,24 @@
 //! One reader per format, and the choice among them.
 
-mod columnar;
+mod archive;
+mod damage;
 mod delimited;
 mod files;
+mod format;
 mod grid;
+mod ipc;
 mod json;
 mod json_columns;
 mod json_node;
+mod lake;
 mod ocds;
+mod parquet;
 mod sheet;
 mod stream;
 mod warehouse;
 
+use std::fs::File;
+use std::io::{self, Cursor};
 use std::path::{Path, PathBuf};
 
 use rayon::prelude::*;
@@ -21,6 +28,7 @@ use stream::Stream;
 pub(super) use stream::{STANDARD_INPUT, without_compression};
 pub(super) use warehouse::{Selection, read as warehouse};
 
+use super::Original;
 use super::flatten::Flat;
 use super::stack::stack;
 use crate::config::{Format, InputOptions};
@@ -36,24 +44,61 @@ pub(super) fn path(path: &Path, options: &InputOptions, read: &mut Vec<PathBuf>)
     };
     // Every file is read before any error is picked, so that it is always the first file's.
     let parts: Vec<Result<Flat>> = listing.files.par_iter().map(read_part).collect();
-    let mut whole = stack(parts.into_iter().collect::<Result<_>>()?)?;
+    let mut whole = stack(parts.into_iter().collect::<Result<_>>()?).map_err(|error| error.in_file(path))?;
     whole.notes.warnings.extend(listing.warning);
     read.extend(listing.files);
     Ok(whole)
 }
 
 pub(super) fn file(path: &Path, options: &InputOptions) -> Result<Flat> {
-    let stream = Stream::open(path)?;
-    let flat = match options.format.unwrap_or_else(|| format_of(path, stream.head())) {
-        Format::Parquet => columnar::parquet(stream),
-        Format::Ipc => columnar::ipc(stream),
+    let flat = file_of_any_size(path, options)?;
+    flat.check_limits().map(|()| flat)
+}
+
+/// The file is opened once, so one that is replaced meanwhile is still read whole, as it was.
+pub(super) fn file_of_any_size(path: &Path, options: &InputOptions) -> Result<Flat> {
+    if path == Path::new(STANDARD_INPUT) {
+        return unpack(Stream::new(io::stdin())?, path, options);
+    }
+    let file = File::open(path).map_err(|error| Error::input(error).mend("check the path"))?;
+    let original = Original::of(path, &file);
+    let stream = Stream::of_file(&file)?;
+    let is_parquet = stream.head().starts_with(b"PAR1");
+    let read = unpack(stream, path, options);
+    if Original::of(path, &file) != original {
+        let error = Error::input("the file changed while it was being read");
+        return Err(error.mend("run the job again once it is written"));
+    }
+    let mut flat = read?;
+    flat.notes.originals.extend(original.filter(|_| is_parquet));
+    Ok(flat)
+}
+
+fn unpack(stream: Stream, path: &Path, options: &InputOptions) -> Result<Flat> {
+    let stream = stream.decompressed()?;
+    if !stream.head().starts_with(archive::SIGNATURE) {
+        return decode(stream, path, options);
+    }
+    let bytes = stream.into_bytes()?;
+    let Some(archive::Member { name, bytes, warning }) = archive::only_member(&bytes)? else {
+        return decode(Stream::new(Cursor::new(bytes))?, path, options);
+    };
+    let member = Stream::new(Cursor::new(bytes))?.decompressed();
+    let mut flat =
+        member.and_then(|member| decode(member, &name, options)).map_err(|error| error.in_file(&name))?;
+    flat.notes.warnings.extend(warning);
+    Ok(flat)
+}
+
+fn decode(stream: Stream, path: &Path, options: &InputOptions) -> Result<Flat> {
+    match options.format.map_or_else(|| format::of(path, stream.head()), Ok)? {
+        Format::Parquet => parquet::read(stream),
+        Format::Ipc => ipc::read(stream),
         Format::Xlsx => sheet::read(stream.into_bytes()?, options),
         Format::Json => json::read(stream, options, false),
         Format::Jsonl => json::read(stream, options, true),
         Format::Csv => delimited::read(&stream.into_bytes()?, options),
-    }?;
-    flat.check_limits()?;
-    Ok(flat)
+    }
 }
 
 /// A record for each JSON object.
@@ -61,33 +106,6 @@ pub(super) fn objects(objects: &[Box<RawValue>]) -> Result<Flat> {
     let mut records = json_columns::Records::default();
     objects.iter().try_for_each(|object| records.push(&json_node::Members::of(object)?))?;
     records.finish()
-}
-
-fn format_by_extension(path: &Path) -> Option<Format> {
-    Some(match without_compression(path).extension()?.to_str()?.to_ascii_lowercase().as_str() {
-        "parquet" | "pq" => Format::Parquet,
-        "arrow" | "arrows" | "ipc" | "feather" => Format::Ipc,
-        "xlsx" | "xlsm" | "xls" | "ods" => Format::Xlsx,
-        "json" => Format::Json,
-        "jsonl" | "ndjson" => Format::Jsonl,
-        "csv" | "tsv" | "tab" | "psv" => Format::Csv,
-        _ => return None,
-    })
-}
-
-/// A binary format's signature outranks the file's name.
-fn format_of(path: &Path, head: &[u8]) -> Format {
-    match head {
-        [b'P', b'A', b'R', b'1', ..] => Format::Parquet,
-        [b'A', b'R', b'R', b'O', b'W', b'1', ..] | [0xff, 0xff, 0xff, 0xff, ..] => Format::Ipc,
-        [b'P', b'K', 3, 4, ..] | [0xd0, 0xcf, 0x11, 0xe0, ..] => Format::Xlsx,
-        _ => format_by_extension(path).unwrap_or_else(|| {
-            match head.iter().find(|byte| byte.is_ascii_graphic()) {
-                Some(b'{' | b'[') => Format::Json,
-                _ => Format::Csv,
-            }
-        }),
-    }
 }
 
 fn encoding(options: &InputOptions) -> Result<Option<&'static encoding_rs::Encoding>> {

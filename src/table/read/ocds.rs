@@ -15,9 +15,31 @@ pub(super) fn is_hinted(head: &str) -> bool {
     head.contains("\"ocid\"") || head.contains("\"publishedDate\"") && head.contains("\"publisher\"")
 }
 
-/// Whether `key` holds a package's contents. A record has `releases` too, beside its `ocid`.
-pub(super) fn opens_package<'a>(key: &str, mut earlier: impl Iterator<Item = &'a str>) -> bool {
-    matches!(key, "releases" | "records") && !earlier.any(|key| matches!(key, "ocid" | "compiledRelease"))
+const CONTENTS: [&str; 2] = ["releases", "records"];
+
+/// Whether the `earlier` keys of an object already show that `key` holds a package's contents, which
+/// can then be streamed. A record has `releases` too, and its `ocid` may come after them.
+pub(super) fn opens_package<'a>(key: &str, earlier: impl Iterator<Item = &'a str> + Clone) -> bool {
+    let has = |keys: &[&str]| earlier.clone().any(|own| keys.contains(&own));
+    CONTENTS.contains(&key)
+        && has(&["publisher", "publishedDate", "uri"])
+        && !has(&["ocid", "compiledRelease"])
+}
+
+/// The releases or records of a whole object that is a package.
+pub(super) fn package_contents<'a>(object: &Members<'a>) -> Result<Option<Vec<&'a RawValue>>> {
+    let lists: Vec<&RawValue> = CONTENTS.iter().filter_map(|key| object.get(key)).collect();
+    if lists.is_empty() || object.get("ocid").is_some() {
+        return Ok(None);
+    }
+    let contents = lists.into_iter().map(|list| items(Some(list))).collect::<Result<Vec<_>>>()?.concat();
+    let is_package = match contents.first() {
+        Some(first) => {
+            Members::of(first).is_ok_and(|first| first.get("ocid").is_some() && first.get("name").is_none())
+        }
+        None => object.get("publisher").is_some() && object.get("name").is_none(),
+    };
+    Ok(is_package.then_some(contents))
 }
 
 pub(super) fn is_release_or_record(object: &Members) -> bool {
@@ -31,9 +53,15 @@ pub(super) fn is_release_or_record(object: &Members) -> bool {
 pub(super) struct Parties {
     /// How often each id has been made, since publishers repeat both releases and parties.
     made: HashMap<String, usize>,
+    releases: usize,
 }
 
 impl Parties {
+    pub fn warning(&self) -> Option<String> {
+        let has_none = self.releases > 0 && self.made.is_empty();
+        has_none.then(|| format!("none of its {} Open Contracting releases names a party", self.releases))
+    }
+
     /// Adds the parties of a release, or of a record's compiled release.
     pub fn take(&mut self, object: &Members, records: &mut Records) -> Result<()> {
         if let Some(compiled) = object.get("compiledRelease") {
@@ -53,6 +81,7 @@ impl Parties {
     }
 
     fn take_release(&mut self, release: &Members, records: &mut Records) -> Result<()> {
+        self.releases += 1;
         let mut parties: Vec<_> =
             items(release.get("parties"))?.into_iter().map(|party| (party, Vec::new())).collect();
         if parties.is_empty() {
@@ -96,7 +125,7 @@ impl Parties {
     }
 }
 
-/// Where version 1.0 keeps its organisations. One that is repeated word for word is one party.
+/// Where version 1.0 keeps its organisations. One that is repeated with the same values is one party.
 fn organisations<'a>(release: &Members<'a>) -> Result<Vec<(&'a RawValue, Vec<&'static str>)>> {
     let mut found = vec![("buyer", release.get("buyer"))];
     if let Some(tender) = release.get("tender") {
@@ -112,7 +141,9 @@ fn organisations<'a>(release: &Members<'a>) -> Result<Vec<(&'a RawValue, Vec<&'s
 
     let mut parties: IndexMap<String, (&RawValue, Vec<&str>)> = IndexMap::new();
     for (role, party) in found.into_iter().filter_map(|(role, party)| Some((role, party?))) {
-        let content: String = party.get().split_whitespace().collect();
+        let mut content: serde_json::Value = serde_json::from_str(party.get()).map_err(Error::input)?;
+        content.sort_all_objects();
+        let content: String = content.to_string().split_whitespace().collect();
         let (_, roles) = parties.entry(content).or_insert((party, Vec::new()));
         roles.extend((!roles.contains(&role)).then_some(role));
     }

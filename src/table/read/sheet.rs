@@ -33,8 +33,7 @@ pub(super) fn read(bytes: Vec<u8>, options: &InputOptions) -> Result<Flat> {
 /// The named sheet, or else the only visible one with anything in it.
 fn choose_sheet(bytes: &[u8], wanted: Option<&str>) -> Result<Range<Data>> {
     let broken = |error: calamine::Error| {
-        Error::input(format!("not a whole spreadsheet: {error}"))
-            .mend("save it again as .xlsx, or unpack it if it is an archive")
+        Error::input(format!("not a whole spreadsheet or zip archive: {error}")).mend("save or copy it again")
     };
     let mut book = calamine::open_workbook_auto_from_rs(Cursor::new(bytes)).map_err(broken)?;
     let sheets = book.sheets_metadata().to_vec();

@@ -1,7 +1,7 @@
 //! The bytes of a file or of standard input, decompressed.
 
 use std::fs::File;
-use std::io::{self, Cursor, Read};
+use std::io::{Cursor, Read};
 use std::path::{Path, PathBuf};
 
 use crate::{Error, Result};
@@ -15,28 +15,26 @@ pub(super) struct Stream {
     head: Vec<u8>,
     rest: Box<dyn Read + Send>,
     /// Set where the bytes are just a file's, which can then be read in parts.
-    pub plain_file: Option<PathBuf>,
+    pub plain_file: Option<File>,
 }
 
 impl Stream {
-    pub fn open(path: &Path) -> Result<Self> {
-        let mut stream = if path == Path::new(STANDARD_INPUT) {
-            Self::new(io::stdin())?
-        } else {
-            Self::new(File::open(path).map_err(|error| Error::input(error).mend("check the path"))?)?
-        };
-        stream.plain_file = path.is_file().then(|| path.to_owned());
-        let stream = match stream.head() {
-            [0x1f, 0x8b, ..] => Self::new(flate2::read::MultiGzDecoder::new(stream.into_reader()))?,
+    pub fn of_file(file: &File) -> Result<Self> {
+        let is_plain = file.metadata().is_ok_and(|metadata| metadata.is_file());
+        let plain_file = is_plain.then(|| file.try_clone()).transpose().map_err(unreadable)?;
+        Ok(Self { plain_file, ..Self::new(file.try_clone().map_err(unreadable)?)? })
+    }
+
+    /// Undoes gzip or zstd, and refuses an empty file.
+    pub fn decompressed(self) -> Result<Self> {
+        let stream = match self.head() {
+            [0x1f, 0x8b, ..] => Self::new(flate2::read::MultiGzDecoder::new(self.into_reader()))?,
             [0x28, 0xb5, 0x2f, 0xfd, ..] => {
-                Self::new(zstd::Decoder::new(stream.into_reader()).map_err(unreadable)?)?
+                Self::new(zstd::Decoder::new(self.into_reader()).map_err(unreadable)?)?
             }
-            _ => stream,
+            _ => self,
         };
-        if stream.head.is_empty() {
-            return Err(empty());
-        }
-        Ok(stream)
+        if stream.head.is_empty() { Err(empty()) } else { Ok(stream) }
     }
 
     pub fn new(mut reader: impl Read + Send + 'static) -> Result<Self> {

@@ -7,8 +7,8 @@ use polars_arrow::array::ArrayRef;
 use polars_arrow::datatypes::{ArrowDataType, Field};
 use polars_parquet::write::{
     CompressedPage, CompressionOptions, DynIter, DynStreamingIterator, Encoding, FileWriter, ParquetType,
-    SchemaDescriptor, Version, WriteOptions, array_to_columns, compress, fallible_streaming_iterator,
-    get_dtype_encoding, to_parquet_type,
+    SchemaDescriptor, StatisticsOptions, Version, WriteOptions, array_to_columns, compress,
+    fallible_streaming_iterator, get_dtype_encoding, to_parquet_type,
 };
 use rayon::prelude::*;
 
@@ -22,8 +22,10 @@ pub(crate) fn write_parquet<'a>(
     stored: impl Fn(&str) -> Option<&'a Stored>,
     file: impl Write,
 ) -> PolarsResult<()> {
+    // Given statistics here, the writer adds a column index, in which a page without a least value
+    // passes for a page of nulls. So each column asks for its own, and there is no index.
     let options = WriteOptions {
-        statistics: Default::default(),
+        statistics: StatisticsOptions::empty(),
         compression: CompressionOptions::Snappy,
         version: Version::V1,
         data_page_size: None,
@@ -96,14 +98,21 @@ impl Column {
         let encodings = vec![Encoding::Plain; get_dtype_encoding(values.dtype()).len()];
         let encodings =
             if has_dictionary(values.dtype()) { get_dtype_encoding(values.dtype()) } else { encodings };
-        // The least and greatest of unsorted texts cost as much as encoding them, and skip nothing.
-        if *values.dtype() == ArrowDataType::Utf8View {
-            (options.statistics.min_value, options.statistics.max_value) = (false, false);
+        if has_sound_statistics(values.dtype()) {
+            options.statistics = StatisticsOptions::default();
         }
         let leaves = array_to_columns(values, self.encoded.clone(), options, &encodings)?;
         let compressed = |page: PolarsResult<_>| Ok(compress(page?, Vec::new(), options.compression)?);
         leaves.into_iter().map(|pages| pages.map(compressed).collect()).collect()
     }
+}
+
+/// Polars joins its pages' least and greatest values as signed numbers or as bytes, which is wrong for
+/// unsigned numbers and decimals, and readers differ over where NaN lies. For unsorted text they would
+/// cost as much as encoding it, and skip nothing.
+fn has_sound_statistics(data_type: &ArrowDataType) -> bool {
+    use ArrowDataType::*;
+    matches!(data_type, Int8 | Int16 | Int32 | Int64 | Date32 | Timestamp(..))
 }
 
 fn has_dictionary(data_type: &ArrowDataType) -> bool {

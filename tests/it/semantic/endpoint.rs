@@ -78,7 +78,7 @@ fn item((index, text): (usize, &String)) -> Value {
     json!({ "object": "embedding", "index": index, "embedding": [count(["car", "automobile"]), count(["lunch", "meal"]), 0.1] })
 }
 
-fn run(folder: &Folder, arguments: &str, variables: &[(&str, &str)]) -> (i32, String) {
+pub fn run(folder: &Folder, arguments: &str, variables: &[(&str, &str)]) -> (i32, String) {
     let mut command = folder.command(&format!("{arguments} -o out"));
     let output = command
         .env_clear()
@@ -131,6 +131,14 @@ fn a_long_text_is_sent_whole_in_chunks() {
     let config = std::fs::read_to_string(folder.path("c.toml")).unwrap().replace("batch_size = 3", "");
     assert_eq!(run(&folder.and("c.toml", config), DEDUPE, &[]).0, 0);
     assert_eq!(service.take_asked().concat().join(" "), format!("lunch {long}"));
+}
+
+#[test]
+fn a_reply_without_indexes_is_in_the_order_of_the_texts() {
+    let [car, lunch] = [[1.0, 0.0, 0.1], [0.0, 1.0, 0.1]].map(|vector| json!({ "embedding": vector }));
+    let folder = Service::start(vec![(200, json!({ "data": [car, car, lunch] }))]).folder(TICKETS);
+    assert_eq!(run(&folder, DEDUPE, &[]).0, 0);
+    assert_eq!(folder.groups(), "1 2 5 | 3 4");
 }
 
 #[test]

@@ -3,6 +3,8 @@
 #[cfg(feature = "semantic")]
 mod endpoint;
 #[cfg(feature = "semantic")]
+mod hub;
+#[cfg(feature = "semantic")]
 mod local;
 
 use onefold::polars::prelude::*;

@@ -1,6 +1,9 @@
 //! Stores. These tests use SQLite, or the PostgreSQL server that `tests/with-postgres` starts.
 
 mod commands;
+mod connecting;
+#[cfg(unix)]
+mod file;
 mod matching;
 mod properties;
 mod safety;

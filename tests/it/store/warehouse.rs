@@ -1,4 +1,4 @@
-//! PostgreSQL as input and output, and how it is reached.
+//! PostgreSQL as input and output.
 
 use onefold::polars::prelude::*;
 
@@ -22,7 +22,7 @@ fn site() -> (Site, String) {
 }
 
 /// The first of the `arguments` is split at its spaces. Gives the exit status and the messages.
-fn run(site: &Site, arguments: &[&str], variables: &[(&str, &str)]) -> (i32, String) {
+pub fn run(site: &Site, arguments: &[&str], variables: &[(&str, &str)]) -> (i32, String) {
     let mut command = site.command(arguments[0]);
     let output = command
         .args(&arguments[1..])
@@ -119,48 +119,6 @@ fn a_wrong_table_or_query_is_refused() {
 
 #[test]
 #[ignore = "needs tests/with-postgres"]
-fn tls_the_variables_and_the_password_file_work_as_in_libpq() {
-    let site = Site::with("f.csv", "");
-    let (url, folder) = (server().unwrap(), std::env::var("ONEFOLD_TEST_CERTIFICATES").unwrap());
-    let [root, stranger, certificate, key] =
-        ["root.crt", "stranger.crt", "client.crt", "client.key"].map(|name| format!("{folder}/{name}"));
-    let port = url.split([':', '/']).nth(5).unwrap();
-    let usual = [
-        ("PGHOST", "127.0.0.1"),
-        ("PGPORT", port),
-        ("PGDATABASE", "postgres"),
-        ("PGUSER", "tester"),
-        ("PGPASSWORD", "sesame/:@"),
-    ];
-    let reach = |url: &str, variables: &[(&str, &str)]| {
-        let query = "SELECT ssl FROM pg_stat_ssl WHERE pid = pg_backend_pid()";
-        match run(&site, &["dedupe -o out", url, "--query", query], &[&usual, variables].concat()) {
-            (0, _) => texts(&site.table("deduplicated"), "ssl").remove(0),
-            (_, message) => message,
-        }
-    };
-    assert_eq!(reach("postgres://", &[]), "true");
-    assert_eq!(reach("postgres://?sslmode=disable", &[("PGSSLMODE", "require")]), "false");
-    assert_eq!(reach("postgres://", &[("PGHOST", &folder)]), "false");
-    assert_eq!(reach("postgres://?sslmode=verify-ca", &[("PGSSLROOTCERT", &root)]), "true");
-    assert_eq!(reach("postgres://localhost?sslmode=verify-full", &[("PGSSLROOTCERT", &root)]), "true");
-    assert_has(
-        &reach("postgres://?sslmode=verify-full", &[("PGSSLROOTCERT", &root)]),
-        &["not valid for name"],
-    );
-    assert_has(&reach("postgres://?sslmode=require", &[("PGSSLROOTCERT", &stranger)]), &["UnknownIssuer"]);
-    assert_has(&reach("postgres://?sslmode=verify-ca", &[]), &["UnknownIssuer"]);
-    assert_has(&reach("postgres://tester:sesame@", &[]), &["password authentication failed"]);
-
-    site.sql("CREATE ROLE certified LOGIN");
-    assert_eq!(reach("postgres://certified@", &[("PGSSLCERT", &certificate), ("PGSSLKEY", &key)]), "true");
-    std::fs::write(site.path(".pgpass"), format!("*:1:*:*:wrong\n127.0.0.1:{port}:*:tester:sesame/\\:@\n"))
-        .unwrap();
-    assert_eq!(reach("postgres://", &[("PGPASSWORD", "")]), "true");
-}
-
-#[test]
-#[ignore = "needs tests/with-postgres"]
 fn results_share_a_new_schema_with_the_store_and_hold_up_no_reader() {
     let site = Site::with("f.csv", FIRMS).and("g.csv", "id,name,xmin\n6,Avocet Ltd,0\n");
     let sync = |file: &str| {
@@ -190,14 +148,41 @@ fn a_new_store_replaces_nobodys_view() {
 }
 
 #[test]
-fn no_complaint_quotes_a_password() {
+#[ignore = "needs tests/with-postgres"]
+fn results_are_replaced_in_a_database_that_publishes_all_its_tables() {
     let site = Site::with("f.csv", FIRMS);
-    let listener = std::net::TcpListener::bind("127.0.0.1:0").unwrap();
-    let url = format!("postgres://ann:sesame@{}/shop", listener.local_addr().unwrap());
-    std::thread::spawn(move || drop(listener.accept()));
-    for (command, status) in
-        [("status", 2), ("dedupe f.csv -o", 2), ("dedupe f.csv -o out -c", 2), ("sync f.csv --store", 1)]
-    {
-        assert_eq!(run(&site, &[command, &url], &[]).0, status, "{command}");
-    }
+    site.sql(&format!("CREATE DATABASE {}", site.schema));
+    let url = format!("{}/{}", server().unwrap().trim_end_matches("/postgres"), site.schema);
+    let mut client = postgres::Client::connect(&url, postgres::NoTls).unwrap();
+    client.batch_execute("CREATE PUBLICATION everything FOR ALL TABLES").unwrap();
+    let write = || assert_succeeds(run(&site, &["sync f.csv --pairs --store", &url, "--to", &url], &[]));
+    write();
+    write();
+    client.batch_execute("ALTER TABLE onefold.clusters REPLICA IDENTITY DEFAULT").unwrap();
+    write();
+    assert_eq!(client.query("SELECT 1 FROM onefold.clusters", &[]).unwrap().len(), 5);
+}
+
+#[test]
+#[ignore = "needs tests/with-postgres"]
+fn erased_values_leave_the_servers_statistics_or_the_error_says_so() {
+    let site = Site::with("f.csv", FIRMS);
+    site.sync("f.csv");
+    let sampled = |word: &str| {
+        site.sql(&format!(
+            "SELECT count(*) FROM pg_stats s WHERE schemaname = '{}' AND s::text LIKE '%{word}%'",
+            site.schema
+        ))
+    };
+    assert_eq!(sampled("Brook"), "1");
+    site.prints(&site.on("erase 5"));
+    assert_eq!([sampled("Brook"), sampled("Tapley")], ["0", "1"]);
+
+    let mut reader = site.connect();
+    reader.batch_execute("BEGIN ISOLATION LEVEL REPEATABLE READ; SELECT * FROM records").unwrap();
+    let (status, message) = run(&site, &["erase 1 2 3 4 --wait 1 --store", &site.store], &[]);
+    assert!(status == 1 && message.contains("values remain"), "{message}");
+    drop(reader);
+    site.prints(&site.on("erase"));
+    assert_eq!(sampled("Tapley"), "0");
 }
