@@ -115,8 +115,13 @@ def test_duckdbs_infinities_and_own_types(through, command):
     assert (row["day"], row["days"], row["json"]) == ("infinity", '["-infinity"]', '{"a": 1}')
 
 
+def test_the_end_of_a_day_is_kept(through):
+    duckdb.sql("COPY (SELECT 1 AS id, TIME '09:00' AS opens, TIME '24:00:00' AS closes) TO 'f.parquet'")
+    assert through("f.parquet").to_pylist() == [{"id": 1, "opens": dt.time(9), "closes": "24:00:00"}]
+
+
 @pytest.mark.parametrize("legacy", ["true", "false"])
-def test_sparks_lists_maps_and_timestamps(through, spark, tmp_path, legacy):
+def test_sparks_lists_and_maps(through, spark, tmp_path, legacy):
     frame = spark.sql("""SELECT id, array(id, id + 1) AS firm, array(array(id), array()) AS twice,
         array(named_struct('a', id)) AS structs, array('x', NULL) AS gaps, map('k', array(id)) AS map,
         CAST(id / 8 AS DECIMAL(9, 3)) AS amount FROM range(3)""")

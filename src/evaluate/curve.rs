@@ -1,6 +1,7 @@
 //! Precision and recall by threshold, and their picture.
 
 use askama::Template;
+use rayon::prelude::*;
 use serde::Serialize;
 
 use super::Evaluation;
@@ -15,12 +16,17 @@ pub(super) struct Point {
 }
 
 /// In order of threshold, with the run's `own` among them.
-pub(super) fn trace(own: f64, measure: impl Fn(f64) -> Ratios) -> Vec<Point> {
+pub(super) fn trace(own: f64, measure: impl Fn(f64) -> Ratios + Sync) -> Vec<Point> {
     let steps = (1..20).map(|step| f64::from(step) / 20.0);
     let mut thresholds: Vec<f64> = steps.chain([0.98, 0.99, 0.999, 0.9999, own]).collect();
     thresholds.sort_by(f64::total_cmp);
     thresholds.dedup();
-    thresholds.into_iter().map(|threshold| Point { threshold, ratios: measure(threshold) }).collect()
+    // One large component is clustered on one thread, so the thresholds are shared out too.
+    thresholds
+        .into_par_iter()
+        .with_max_len(1)
+        .map(|threshold| Point { threshold, ratios: measure(threshold) })
+        .collect()
 }
 
 /// Of points with the best F1, the nearest to the run's `own` threshold.

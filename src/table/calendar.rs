@@ -113,11 +113,8 @@ pub(super) fn time_of_day(nanoseconds: i64) -> String {
         .map_or(END_OF_DAY.into(), |time| time.to_string())
 }
 
-/// The reverse of [`time_of_day`].
+/// The reverse of [`time_of_day`], for the times that Polars holds.
 pub(super) fn nanoseconds(time: &str) -> Option<i64> {
-    if time == END_OF_DAY {
-        return Some(SECONDS_A_DAY * NANOSECONDS_A_SECOND);
-    }
     let time: NaiveTime = time.parse().ok()?;
     Some(i64::from(time.num_seconds_from_midnight()) * NANOSECONDS_A_SECOND + i64::from(time.nanosecond()))
 }

@@ -4,6 +4,7 @@
 //! truncation kills the process, and its threads ignore `--threads`.
 
 mod bytes;
+mod codecs;
 mod footer;
 mod lists;
 mod pages;

@@ -1,15 +1,14 @@
 //! A column chunk's pages, checked against their checksums and in a form that Polars decodes.
 //!
-//! Polars knows two encodings for only some types, and stops after the first member of a gzip page.
+//! Polars knows two encodings for only some types, and misreads a page that was compressed in parts.
 //! Such a chunk is written again in memory, plain and uncompressed.
 
-use std::io::{Cursor, Read};
+use std::io::Cursor;
 
 use flate2::Crc;
-use flate2::read::MultiGzDecoder;
 use polars::prelude::{PolarsError, PolarsResult, polars_bail, polars_ensure};
 use polars_parquet::parquet::CowBuffer;
-use polars_parquet::parquet::compression::{Compression, DecompressionContext, decompress};
+use polars_parquet::parquet::compression::Compression;
 use polars_parquet::parquet::encoding::delta_byte_array;
 use polars_parquet::parquet::page::{DataPage, DataPageHeader, split_buffer};
 use polars_parquet::parquet::read::PageMetaData;
@@ -17,7 +16,7 @@ use polars_parquet::read::{BasicDecompressor, ColumnChunkMetadata, PageReader, P
 use polars_parquet_format::thrift::protocol::{TCompactInputProtocol, TCompactOutputProtocol};
 use polars_parquet_format::{Encoding, PageHeader};
 
-use super::{Bytes, FORMAT, unsupported};
+use super::{Bytes, FORMAT, codecs, unsupported};
 use crate::Result;
 use crate::table::read::damage::guarded;
 
@@ -40,7 +39,7 @@ pub(super) fn of(column: &ColumnChunkMetadata, bytes: &Bytes) -> Result<BasicDec
     }
 
     let mut layout = PageMetaData::from(column);
-    if layout.compression == Compression::Gzip || encodings().any(|own| needs_decoding(own, &layout)) {
+    if codecs::may_have_parts(layout.compression) || encodings().any(|own| needs_decoding(own, &layout)) {
         let mut plain = Vec::new();
         guarded(FORMAT, || pages.into_iter().try_for_each(|page| page.write_plain(&layout, &mut plain)))?;
         chunk = plain.into();
@@ -128,10 +127,7 @@ impl Page<'_> {
         let mut body = levels.to_vec();
         if !packed.is_empty() {
             body.resize(bare.max(self.header.uncompressed_page_size.max(0) as usize), 0);
-            match compression {
-                Compression::Gzip => MultiGzDecoder::new(packed).read_exact(&mut body[bare..])?,
-                _ => decompress(compression, packed, &mut body[bare..], &mut DecompressionContext::Unset)?,
-            }
+            codecs::decompress(compression, packed, &mut body[bare..])?;
         }
         Ok(body)
     }
@@ -152,24 +148,4 @@ fn interleaved(streams: &[u8], physical_type: PhysicalType) -> PolarsResult<Vec<
 
 fn failure(error: impl std::fmt::Display) -> PolarsError {
     PolarsError::ComputeError(format!("a page's header is damaged: {error}").into())
-}
-
-#[cfg(test)]
-mod tests {
-    use std::io::Write;
-
-    use polars_parquet_format::PageType;
-
-    use super::*;
-
-    #[test]
-    fn every_member_of_a_gzip_page_is_read() {
-        let member = |text: &str| {
-            let mut encoder = flate2::write::GzEncoder::new(Vec::new(), flate2::Compression::fast());
-            encoder.write_all(text.as_bytes()).and_then(|()| encoder.finish()).unwrap()
-        };
-        let body = ["one", "two"].map(member).concat();
-        let header = PageHeader::new(PageType::DATA_PAGE, 6, body.len() as i32, None, None, None, None, None);
-        assert_eq!(Page { header, body: &body }.decompressed(Compression::Gzip).unwrap(), b"onetwo");
-    }
 }

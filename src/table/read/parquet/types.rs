@@ -1,5 +1,5 @@
 //! The type that each Parquet column is decoded as. What Polars would misread or refuse is decoded
-//! as bytes, and then given its values here.
+//! as it is stored, and then given its values here.
 
 use polars::prelude::*;
 use polars_arrow::datatypes::{ArrowDataType, Field as ArrowField};
@@ -12,7 +12,7 @@ use polars_parquet::read::{
 
 use super::{FORMAT, lists};
 use crate::table::read::damage::guarded;
-use crate::table::{Texts, readable_field};
+use crate::table::{Texts, calendar, readable_field};
 use crate::{Error, Result};
 
 /// The most that Polars' decimals hold.
@@ -52,7 +52,7 @@ impl Decoding {
             return Ok((decoded, None));
         }
         let mut warning = None;
-        Ok((from_bytes(decoded, &self.stated, &mut warning)?, warning))
+        Ok((from_stored(decoded, &self.stated, &mut warning)?, warning))
     }
 }
 
@@ -111,13 +111,14 @@ fn choose_leaf(dtype: &mut ArrowDataType, leaf: &mut PrimitiveType) {
             PhysicalType::ByteArray if digits > MOST_DIGITS => BinaryView,
             _ => Decimal(digits.min(MOST_DIGITS), scale),
         },
+        (Time64(ArrowTimeUnit::Microsecond), PhysicalType::Int64) => Int64,
         (BinaryView, _) if is_text => Utf8View,
         (FixedSizeBinary(2), _) if leaf.logical_type == Some(Logical::Float16) => Float16,
         _ => return,
     };
 }
 
-fn from_bytes(values: Series, stated: &ArrowDataType, warning: &mut Option<String>) -> PolarsResult<Series> {
+fn from_stored(values: Series, stated: &ArrowDataType, warning: &mut Option<String>) -> PolarsResult<Series> {
     use ArrowDataType as Stated;
     let name = values.name().clone();
     Ok(match (values.dtype(), stated) {
@@ -131,20 +132,21 @@ fn from_bytes(values: Series, stated: &ArrowDataType, warning: &mut Option<Strin
                 _ => spelt.into_series(name),
             }
         }
+        (DataType::Int64, Stated::Time64(_)) => times_of_day(values.i64()?).with_name(name),
         (DataType::Struct(_), Stated::Struct(members)) if !members.is_empty() => {
             let decoded = values.struct_()?.fields_as_series().into_iter().zip(members);
-            let members = decoded.map(|(own, member)| from_bytes(own, &member.dtype, warning));
+            let members = decoded.map(|(own, member)| from_stored(own, &member.dtype, warning));
             let members: Vec<Series> = members.collect::<PolarsResult<_>>()?;
             let structs = StructChunked::from_series(name, values.len(), members.iter())?;
             structs.with_outer_validity(values.rechunk_validity()).into_series()
         }
         (DataType::List(_), Stated::List(item) | Stated::LargeList(item) | Stated::Map(item, _)) => {
             let lists = values.list()?;
-            lists.with_inner_values(&from_bytes(lists.get_inner(), &item.dtype, warning)?).into_series()
+            lists.with_inner_values(&from_stored(lists.get_inner(), &item.dtype, warning)?).into_series()
         }
         (DataType::Array(item_type, _), Stated::FixedSizeList(item, _)) => {
             let lists = values.cast(&DataType::List(item_type.clone()))?;
-            from_bytes(lists, &Stated::LargeList(item.clone()), warning)?
+            from_stored(lists, &Stated::LargeList(item.clone()), warning)?
         }
         _ => values,
     })
@@ -174,6 +176,18 @@ fn instants(stored: &BinaryChunked, zone: Option<TimeZone>, warning: &mut Option
     // Spark's sum wraps round for the last years that it can hold, and wrapping again gives them back.
     let counts = all().map(|instant| Some(instant?.div_euclid(step) as i64));
     Int64Chunked::from_iter_options(PlSmallStr::EMPTY, counts).into_datetime(unit, zone).into_series()
+}
+
+/// From microseconds. DuckDB and PostgreSQL allow 24:00:00, which Polars would make null, so a column
+/// that has it becomes text.
+fn times_of_day(stored: &Int64Chunked) -> Series {
+    let nanoseconds = stored.apply_values(|time| time.saturating_mul(1000));
+    let times = nanoseconds.clone().into_time().into_series();
+    if times.null_count() == stored.null_count() {
+        return times;
+    }
+    let spelt: Texts = nanoseconds.iter().map(|time| time.map(calendar::time_of_day)).collect();
+    spelt.into_series(PlSmallStr::EMPTY)
 }
 
 /// Spells a decimal from its unscaled value, in two's complement with the highest byte first.
