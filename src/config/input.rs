@@ -32,11 +32,11 @@ pub(crate) struct InputOptions {
 pub(crate) type RenamesBySource = IndexMap<String, IndexMap<String, String>>;
 
 impl InputOptions {
-    /// Puts the renamings that sources took under their names. Of a model's others, only those of a
-    /// source that `is_known` stay.
-    pub fn adopt(&mut self, taken: &RenamesBySource, is_known: impl Fn(&str) -> bool) {
+    /// Puts the renamings that sources took under their names. A model's others give way to
+    /// those that a store `remembered`.
+    pub fn adopt(&mut self, taken: &RenamesBySource, remembered: &RenamesBySource) {
         if std::mem::take(&mut self.is_from_model) {
-            self.rename.retain(|source, _| is_known(source));
+            self.rename.clone_from(remembered);
             self.rename.extend(taken.clone());
         }
     }

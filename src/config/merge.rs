@@ -43,6 +43,23 @@ impl MergeOptions {
         }
     }
 
+    /// The same for the parts of an address. A part with its own rule joins the others' group.
+    pub fn keep_address_together(&mut self, parts: &[String]) {
+        self.keep_together(parts.iter().cloned());
+        let is_in = |group: &[String], name: &str| group.iter().any(|own| same_column(own, name));
+        let is_left_out = |part: &&String| {
+            self.own_rule(part).is_some() && !self.is_collected(part) && !is_in(&self.together.concat(), part)
+        };
+        let left_out: Vec<String> = parts.iter().filter(is_left_out).cloned().collect();
+        let others = self
+            .together
+            .iter_mut()
+            .find(|group| group.len() > 1 && parts.iter().any(|part| is_in(group, part)));
+        if let Some(group) = others {
+            group.extend(left_out);
+        }
+    }
+
     /// A list of all a column's values mixes no records, so that column needs no inferred group.
     pub fn is_collected(&self, column: &str) -> bool {
         self.own_rule(column) == Some(&MergeRule::Collect)

@@ -152,6 +152,13 @@ impl Config {
         self.model.classes.clone().unwrap_or_else(usual)
     }
 
+    /// Has an entity's row take the columns of each `place` comparison from one record.
+    pub(crate) fn keep_addresses_together(&mut self) {
+        for place in self.comparisons.iter().filter(|comparison| comparison.preset == Some(Preset::Place)) {
+            self.merge.keep_address_together(&place.columns);
+        }
+    }
+
     /// Whether the comparisons are an imported model's, which must see every record as it is.
     pub(crate) fn is_imported(&self) -> bool {
         self.comparisons.iter().any(|comparison| !comparison.conditions.is_empty())

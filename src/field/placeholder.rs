@@ -28,26 +28,30 @@ pub(crate) fn is_placeholder(text: &str) -> bool {
         if first.is_ascii_alphanumeric() & second.is_ascii_alphanumeric() & third.is_ascii_alphanumeric()
             & (STARTS[usize::from(first % 32)][usize::from(second % 32)] >> (third % 32) & 1 == 0)
             & (first % 32 != second % 32)
-            & ([first, second, third] != *b"Err"));
+            & ([first, second, third] != *b"Err") & ([first, second, third] != *b"Feh"));
     !is_ruled_out && spells_placeholder(text)
 }
 
 /// A formula's failure, such as `#REF!`, in whichever language the spreadsheet spoke.
 pub(crate) fn is_spreadsheet_error(text: &str) -> bool {
     /// Those that lack the usual `!`, `?` or `/`.
-    const BARE: [&str; 5] = ["NV", "YOK", "HIÁNYZIK", "NENÍ_K_DISPOZICI", "GETTING_DATA"];
-    let text = text.trim();
-    if let Some(number) = text.strip_prefix("Err:") {
+    const BARE: [&str; 7] = ["NV", "YOK", "HIÁNYZIK", "NENÍ_K_DISPOZICI", "GETTING_DATA", "Error", "Deleted"];
+    if !matches!(text.as_bytes().first(), Some(b'#' | b'=' | b' ' | b'E' | b'F')) {
+        return false;
+    }
+    let text = text.trim().trim_start_matches('=');
+    // LibreOffice numbers its own.
+    if let Some(number) = text.strip_prefix("Err:").or_else(|| text.strip_prefix("Fehler:")) {
         return number.len() == 3 && number.bytes().all(|digit| digit.is_ascii_digit());
     }
     let Some(code) = text.strip_prefix('#') else { return false };
     let is_code = |code: &str| {
         code.chars().any(char::is_alphabetic)
-            && code.chars().all(|c| c.is_alphabetic() || "/0_.¡¿".contains(c))
+            && code.trim_end().chars().all(|c| c.is_alphabetic() || "/0_.¡¿".contains(c))
     };
     let is_not_available = |code: &str| matches!(code.chars().collect::<Vec<_>>()[..], [a, '/', b] if a.is_alphabetic() && b.is_alphabetic());
     // An add-in may give its reason after `#N/A`.
-    code.strip_suffix(['!', '?']).is_some_and(is_code)
+    code.strip_suffix(['!', '?', ';']).is_some_and(is_code)
         || code.split(' ').next().is_some_and(is_not_available)
         || BARE.iter().any(|bare| bare.to_lowercase() == code.to_lowercase())
 }
@@ -93,9 +97,20 @@ mod tests {
         for text in spellings.into_iter().chain(WORDS) {
             assert!(is_placeholder(text), "{text}");
         }
-        for text in
-            ["#REF!", "#DIV/0!", " #NAME?", "#¡VALOR!", "#ССЫЛКА!", "#Н/Д", "#NV", "#N/A Field", "Err:502"]
-        {
+        for text in [
+            "#REF!",
+            "#DIV/0!",
+            " #NAME?",
+            "#¡VALOR!",
+            "#ССЫЛКА!",
+            "#Н/Д",
+            "#NV",
+            "#NOM ?",
+            "=#REF!",
+            "Fehler:502",
+            "#N/A Field",
+            "Err:502",
+        ] {
             assert!(is_placeholder(text), "{text}");
         }
         for text in [

@@ -57,9 +57,7 @@ pub(crate) fn complete_from_samples(
         }
         config.comparisons.truncate(crate::config::MOST_COMPARISONS);
     }
-    for place in config.comparisons.iter().filter(|comparison| comparison.preset == Some(Preset::Place)) {
-        config.merge.keep_together(place.columns.iter().cloned());
-    }
+    config.keep_addresses_together();
     if config.blocking.is_empty() {
         config.blocking = blocking(&config, records);
     }

@@ -138,7 +138,7 @@ impl Job {
     pub(super) fn load(&self) -> Result<(Table, Config)> {
         let mut config = self.config_or(Config::default())?;
         let table = Table::load(&self.inputs, &config.input)?;
-        config.input.adopt(&table.notes.renames, |_| false);
+        config.input.adopt(&table.notes.renames, &Default::default());
         let config = infer::complete(config, &table)?;
         Ok((table, config))
     }

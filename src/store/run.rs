@@ -35,7 +35,7 @@ pub(super) fn run(sync: &SyncJob, pool: &Arc<rayon::ThreadPool>) -> Result<Synce
     (ledger.now, ledger.listener) = (as_of.unwrap_or(ledger.now), Some(&job.listener));
     // Another run may have changed the store's config meanwhile.
     let mut config = job.config_or(ledger.state.asked.clone())?;
-    config.input.adopt(&batch.table.notes.renames, |source| ledger.state.id_columns.contains_key(source));
+    config.input.adopt(&batch.table.notes.renames, &ledger.state.asked.input.rename);
     let strangers = terms::strange_sources(&ledger.state, &batch);
     terms::check_ids(&mut ledger.state, &batch, &config, sync.force)
         .map_err(|error| error.at(&store.address))?;

@@ -112,6 +112,7 @@ pub(super) fn settle(
             inferred.into_iter().for_each(|group| next.merge.keep_together(group));
         }
     }
+    next.keep_addresses_together();
     next.check_columns(&state.schema.decode(&[], |_| true)?.column_names())?;
     let changes_entities = (&next.cluster, next.merge.keep, next.input.date_order)
         != (&current.cluster, current.merge.keep, current.input.date_order);

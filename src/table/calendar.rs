@@ -98,6 +98,16 @@ pub(super) fn parse(texts: &Texts, data_type: &DataType) -> PolarsResult<Series>
     typed(texts.iter().map(|text| count(text?)), data_type)
 }
 
+/// Whether some instants lie outside the years that nanoseconds span, and none has digits past microseconds.
+pub(super) fn need_microseconds(instants: &Texts) -> bool {
+    let is_far = |text: &str| !text.ends_with("infinity") && !("1678".."2262").contains(&text);
+    let is_coarse = |text: &str| {
+        let fraction = text.split_once('.').map_or("", |(_, rest)| rest);
+        fraction.bytes().take_while(u8::is_ascii_digit).skip(6).all(|digit| digit == b'0')
+    };
+    instants.filled().any(is_far) && instants.filled().all(is_coarse)
+}
+
 fn typed(counts: impl Iterator<Item = Option<i64>>, data_type: &DataType) -> PolarsResult<Series> {
     let counts = Int64Chunked::from_iter_options(PlSmallStr::EMPTY, counts);
     match data_type {

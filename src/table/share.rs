@@ -21,7 +21,7 @@ pub(crate) fn adopt_renames(frame: &DataFrame, options: &mut InputOptions) -> Re
     let mut taken = flat(frame, options)?.notes.renames;
     let columns = Flat::of_frame(frame)?;
     taken.values_mut().for_each(|names| names.retain(|old, _| columns.position(old).is_ok()));
-    options.adopt(&taken, |_| false);
+    options.adopt(&taken, &Default::default());
     Ok(())
 }
 

@@ -34,6 +34,10 @@ impl Stored {
         fields.iter().flat_map(in_field).collect()
     }
 
+    pub fn is_text(&self) -> bool {
+        matches!(self, Self::Primitive(stored) if stored.physical_type == PhysicalType::ByteArray)
+    }
+
     /// The values in their stored type. None if they have it already or, as when another input
     /// had finer times, if any would not survive.
     pub(super) fn narrow(&self, values: &dyn Array) -> Option<ArrayRef> {

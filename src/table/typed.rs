@@ -26,6 +26,10 @@ pub(super) fn from_texts(texts: Texts, data_type: &DataType) -> Series {
             Ok(BinaryChunked::from_iter_options(name.clone(), texts.iter().map(|text| bytes(text?)))
                 .into_series())
         }
+        // Nanoseconds span fewer years than a store's earlier and later values may.
+        DataType::Datetime(TimeUnit::Nanoseconds, zone) if calendar::need_microseconds(&texts) => {
+            calendar::parse(&texts, &DataType::Datetime(TimeUnit::Microseconds, zone.clone()))
+        }
         DataType::Date | DataType::Datetime(..) => calendar::parse(&texts, data_type),
         DataType::Time => counted(&calendar::nanoseconds).cast(data_type),
         DataType::Duration(unit) => {

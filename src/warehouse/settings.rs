@@ -167,6 +167,10 @@ impl Settings {
             let value = self.get(key);
             if value == Some(is_on) || value == is_off {
                 let mode = (value == Some(is_on)).then(|| "require".into());
+                // Of it and `sslmode`, the later holds. A variable comes last, but only fills a gap.
+                if key == "ssl" && self.values.get_index_of("sslmode") < self.values.get_index_of(key) {
+                    self.values.shift_remove("sslmode");
+                }
                 self.values.shift_remove(key);
                 self.set_unless_given("sslmode", mode);
             }

@@ -118,12 +118,12 @@ fn zipped(files: &[(&str, &[u8])]) -> Vec<u8> {
 #[test]
 fn a_zip_archive_is_read_as_its_one_data_file() {
     let firms = FIRMS.as_bytes();
-    let folder = Folder::with("f.csv.zip", zipped(&[("export.txt", firms)]))
+    let folder = Folder::with("f.csv.zip", zipped(&[("_export.txt", firms)]))
         .and(
             "mac.zip",
             zipped(&[("d/f.csv", firms), ("__MACOSX/d/._f.csv", b"\0"), ("README.txt", b"Hello")]),
         )
-        .and("two.zip", zipped(&[("a.csv", firms), ("b.json", b"[]")]))
+        .and("two.zip", zipped(&[("a.txt", firms), ("b.json", b"[]")]))
         .and("broken.zip", zipped(&[("a.csv", b"id,name\n1,Orr,Hull\n2,Brook\n")]));
     assert_eq!(folder.run("dedupe f.csv.zip").groups(), "1 2 | 3 4 | 5");
     assert_eq!(texts(&folder.table("clusters"), "source")[0], "f");
@@ -140,9 +140,12 @@ fn a_glob_enters_a_hidden_folder_only_by_its_name() {
         .and("_t/_day=1/0.csv", row(2))
         .and("_t/_temporary/0/0.csv", row(3))
         .and("_t/.trash/0.csv", row(4));
-    for (glob, ids) in
-        [("_t/**/*.csv", vec!["1", "2"]), ("./_t/*/*", vec!["2"]), ("_t/_temporary/*/*.csv", vec!["3"])]
-    {
+    for (glob, ids) in [
+        ("_t/**/*.csv", vec!["1", "2"]),
+        ("./_t/*/*", vec!["2"]),
+        ("_*/*.csv", vec!["1"]),
+        ("_t/_temporary/*/*.csv", vec!["3"]),
+    ] {
         assert_eq!(texts(&folder.run(&format!("dedupe {glob}")).table("clusters"), "id"), ids, "{glob}");
     }
 }

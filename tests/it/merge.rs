@@ -56,6 +56,7 @@ fn a_rule_on_one_part_of_an_address_chooses_the_whole_address() {
     for (more, rules, expected) in [
         ("", "postcode = { newest = 'seen' }", r#""7 Mill Lane" "LS11 5DD""#),
         (own, "postcode = 'longest'", r#""7 Mill Lane" "LS11 5DD""#),
+        ("merge.together = [['street', 'name']]", "postcode = 'longest'", r#""7 Mill Lane" "LS11 5DD""#),
         ("", "postcode = 'most_frequent'", r#""5 Dock Road" "HU9 1AA""#),
         ("", "postcode = 'collect'", r#""5 Dock Road" ["HU9 1AA","LS11 5DD"]"#),
         ("", "street = 'first', postcode = 'longest'", r#""5 Dock Road" "HU9 1AA""#),

@@ -113,5 +113,7 @@ fn a_models_renamings_follow_the_columns_and_not_the_sources_name() {
     ] {
         assert_eq!(folder.run(job).groups(), "1 2 | 3 4 | 5", "{job}");
     }
+    folder.run("sync plain.csv --source other --model m.json --store s.db").run("sync f.csv --store s.db");
+    assert_eq!(folder.json("summary.json")["changes"]["unchanged"], 5);
     folder.refuses("dedupe f.csv -c c.toml", &["no source is called `crm`"]);
 }

@@ -129,6 +129,16 @@ fn a_column_of_integers_in_one_input_and_floats_in_another_is_refused() {
 }
 
 #[test]
+fn two_spellings_of_one_number_in_a_csv_file_are_refused() {
+    let folder = imported(Folder::with("f.csv", "id,a,b\n1,3,4.0\n2,5,3.0\n"), "a_l = b_r", "");
+    folder.refuses("dedupe f.csv --model m.json", &["\"3\" is compared with \"3.0\""]);
+    assert_eq!(
+        folder.and("f.csv", "id,a,b\n1,3,03\n2,5,3\n").run("dedupe f.csv --model m.json").groups(),
+        "1 2"
+    );
+}
+
+#[test]
 fn distances_count_bytes_on_request() {
     for (flags, groups) in [("", "1 2"), (" --distances bytes", "1 | 2")] {
         let folder = imported(

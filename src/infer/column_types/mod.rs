@@ -92,6 +92,7 @@ fn equal(mut a: Typed, mut b: Typed) -> Result<()> {
     use SqlType::*;
     match (&a.sql_type, &b.sql_type) {
         (Null, _) | (_, Null) => Ok(()),
+        (Text, Text) => a.refuse_two_spellings(&b),
         // A decimal or an instant is spelt to its column's precision.
         (own, other) if own == other && !matches!(own, Float | Double) && a.is_spelt_like(&b) => Ok(()),
         (own, other) if own.is_number() && other.is_number() => {

@@ -3,6 +3,7 @@
 use std::fmt;
 
 use chrono::NaiveDate;
+use foldhash::HashMap;
 use polars::prelude::DataType;
 
 use super::refusal;
@@ -10,7 +11,7 @@ use crate::Result;
 use crate::config::{Derived, Step};
 use crate::field::derived;
 use crate::field::placeholder::is_placeholder;
-use crate::table::Table;
+use crate::table::{Stored, Table, Texts};
 
 /// A double holds any number of so many digits exactly.
 const MOST_DIGITS: usize = 15;
@@ -213,11 +214,39 @@ impl<'a> Typed<'a> {
         }
     }
 
+    /// Other text may come from a CSV file, in which DuckDB would have found numbers or times.
+    fn is_surely_text(&self) -> bool {
+        let stored = self.table.stored.get(&self.value.column);
+        stored.is_some_and(Stored::is_text) || !self.value.steps.is_empty()
+    }
+
+    /// Refuses columns that may be numbers or times, where that would make different texts equal.
+    pub fn refuse_two_spellings(&self, other: &Self) -> Result<()> {
+        if self.is_surely_text() || other.is_surely_text() {
+            return Ok(());
+        }
+        let columns = [self.table.texts(&self.value.column)?, self.table.texts(&other.value.column)?];
+        let mut spellings = HashMap::<u64, &str>::default();
+        let mut clash = None;
+        for text in columns.iter().flat_map(Texts::filled) {
+            // A leading zero shows a code.
+            let is_code = matches!(text.as_bytes(), [b'0', b'0'..=b'9', ..]);
+            let number = text.parse::<f64>().ok().filter(|_| !is_code).or_else(|| derived::seconds(text));
+            let Some(number) = number else { return Ok(()) };
+            let known = *spellings.entry(number.to_bits()).or_insert(text);
+            // Two long whole numbers may share a double, and differ all the same.
+            let are_whole =
+                || [known, text].iter().all(|own| own.bytes().all(|digit| digit.is_ascii_digit()));
+            clash = clash.or((known != text && !are_whole()).then_some([known, text]));
+        }
+        clash.map_or(Ok(()), |[one, other]| {
+            Err(refusal(format!("{self} may be of numbers or times, and {one:?} is compared with {other:?}")))
+        })
+    }
+
     /// Beside a whole number, DuckDB rounds what is stored as text to a whole number too.
     pub fn refuse_rounded_text(&self) -> Result<()> {
-        let is_stored_text =
-            self.table.stored.contains_key(&self.value.column) || !self.value.steps.is_empty();
-        if self.sql_type == SqlType::Text && is_stored_text {
+        if self.sql_type == SqlType::Text && self.is_surely_text() {
             self.refuse_any("a whole number", |text| text.parse::<i64>().is_err())?;
         }
         Ok(())

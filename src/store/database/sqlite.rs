@@ -106,8 +106,11 @@ impl Database for Sqlite {
         let sql = table.statement(action, |at| format!("?{}", at + 1), None);
         let mut statement = self.connection.prepare(&sql).map_err(|error| failure(error, &self.path))?;
         let width = statement.column_count();
-        let read = |row| self.read(statement.query(params_from_iter(row)), width, found);
-        self.if_unchanged(rows.map(read).collect())
+        for row in rows {
+            let read = self.read(statement.query(params_from_iter(row)), width, found);
+            self.if_unchanged(read)?;
+        }
+        Ok(())
     }
 
     fn commit(&mut self) -> Result<()> {

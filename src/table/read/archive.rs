@@ -5,7 +5,6 @@ use std::path::{Path, PathBuf};
 
 use zip::ZipArchive;
 
-use super::files::is_hidden;
 use super::format::by_extension;
 use super::stream::unreadable;
 use crate::{Error, Result};
@@ -26,13 +25,11 @@ pub(super) fn only_member(bytes: &[u8]) -> Result<Option<Member>> {
         return Ok(None);
     }
     let name_of = |position| Some((position, archive.name_for_index(position)?.ok()?.into_owned()));
-    let is_shown = |name: &str| {
-        !name.ends_with('/') && !Path::new(name).iter().any(|part| part != "." && is_hidden(part))
-    };
+    let is_shown = |name: &str| !name.ends_with('/') && !file_name(name).starts_with(['.', '~']);
     let files: Vec<(usize, String)> =
         (0..archive.len()).filter_map(name_of).filter(|(_, name)| is_shown(name)).collect();
     let (data, others): (Vec<_>, Vec<_>) =
-        files.iter().partition(|(_, name)| files.len() == 1 || by_extension(Path::new(name)).is_some());
+        files.iter().partition(|(_, name)| files.len() == 1 || may_be_data(name));
     let [(position, name)] = data[..] else {
         let listed: Vec<&str> = files.iter().take(5).map(|(_, name)| name.as_str()).collect();
         let error = Error::input(format!("the archive holds {} data files, not one: {listed:?}", data.len()));
@@ -51,4 +48,16 @@ pub(super) fn only_member(bytes: &[u8]) -> Result<Option<Member>> {
         )
     });
     Ok(Some(Member { name: name.into(), bytes, warning }))
+}
+
+fn file_name(member: &str) -> &str {
+    member.rsplit('/').next().unwrap_or(member)
+}
+
+/// Registries often publish delimited text as `.txt` or `.dat`.
+fn may_be_data(member: &str) -> bool {
+    let name = file_name(member).to_lowercase();
+    let is_notice = name.starts_with("readme") || name.starts_with("licen");
+    by_extension(Path::new(member)).is_some()
+        || (name.ends_with(".txt") || name.ends_with(".dat")) && !is_notice
 }

@@ -82,7 +82,7 @@ fn sniff(text: &str) -> u8 {
     let ends = text.match_indices(if text.contains('\n') { '\n' } else { '\r' }).map(|(end, _)| end);
     let end = ends.skip(LEAST_LINES).find(|&end| end >= LEAST_BYTES).unwrap_or(text.len());
     let sniffed =
-        csv_nose::Sniffer::new().sniff_bytes(text[..end].as_bytes()).map(|found| found.dialect.delimiter);
+        csv_nose::Sniffer::new().sniff_bytes(&text.as_bytes()[..end]).map(|found| found.dialect.delimiter);
     sniffed.ok().filter(|delimiter| SEPARATORS.contains(delimiter)).unwrap_or(b',')
 }
 

@@ -36,8 +36,11 @@ pub(super) fn list(path: &Path) -> Result<Listing> {
         let options = glob::MatchOptions { require_literal_leading_dot: true, ..glob::MatchOptions::new() };
         let matches =
             glob::glob_with(&text, options).map_err(|error| Error::call(error).mend("mend the pattern"))?;
-        // A hidden name that the pattern spells out was asked for. One that a wildcard matched was not.
-        let is_shown = |name: &OsStr| !is_hidden(name) || path.iter().any(|spelt| spelt == name);
+        // A hidden name is asked for only by a part of the pattern that starts as it does.
+        let hidden_parts = path.iter().filter(|part| is_hidden(part));
+        let asked: Vec<_> = hidden_parts.filter_map(|part| glob::Pattern::new(part.to_str()?).ok()).collect();
+        let is_shown =
+            |name: &OsStr| !is_hidden(name) || asked.iter().any(|part| part.matches(&name.to_string_lossy()));
         for found in matches {
             let found = found.map_err(Error::input)?;
             if found.iter().all(is_shown) {

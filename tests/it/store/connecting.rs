@@ -56,6 +56,7 @@ fn each_sslmode_encrypts_and_checks_as_in_libpq() {
     for (url, variables, expected) in [
         ("postgres://", &[][..], "true"),
         ("postgres://?sslmode=disable", &[("PGSSLMODE", "require")], "false"),
+        ("postgres://?sslmode=disable&ssl=true", &[], "true"),
         ("postgres://?ssl=true", &[("PGSSLMODE", "disable")], "true"),
         ("postgres://?sslmode=require", &[("PGHOST", &server.home)], "false"),
         ("postgres://?sslmode=verify-ca", &root, "true"),

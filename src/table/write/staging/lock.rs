@@ -15,15 +15,21 @@ pub(super) struct FolderLock {
 }
 
 impl FolderLock {
-    pub fn is_in(folder: &Path) -> bool {
-        folder.join(NAME).exists()
+    pub fn has_note_in(folder: &Path) -> bool {
+        folder.join(NAME).metadata().is_ok_and(|lock| lock.len() > 0)
     }
 
     /// Waits for any other holder.
     pub fn take(folder: &Path) -> io::Result<Self> {
         let path = folder.join(NAME);
         loop {
-            let file = File::options().read(true).write(true).create(true).truncate(false).open(&path)?;
+            let file = File::options().read(true).write(true).create(true).truncate(false).open(&path);
+            let file = file.map_err(|error| match path.exists() {
+                true => io::Error::other(format!(
+                    "another user's run holds {NAME}; if it has died, delete that file"
+                )),
+                false => error,
+            })?;
             // The last holder removes the file, so the one that was waited for may be gone.
             if !lock_if_possible(&file)
                 || Handle::from_path(&path).ok() == Some(Handle::from_file(file.try_clone()?)?)

@@ -21,7 +21,7 @@ use crate::{Error, Result};
 
 const PREFIX: &str = ".staging-";
 /// A file in a staging folder, which is locked for as long as its run lives.
-const OWNER: &str = "owner";
+const OWNER: &str = "onefold-owner";
 /// The part of a staging folder that holds the new files.
 const NEW: &str = "new";
 
@@ -59,7 +59,7 @@ impl Staging {
 
     /// Makes a folder whole before it is read, if a run was killed while moving its files there.
     pub fn finish_interrupted(folder: &Path) -> Result<()> {
-        if !FolderLock::is_in(folder) {
+        if !FolderLock::has_note_in(folder) {
             return Ok(());
         }
         let finish = || Moves::finish_interrupted(folder, &mut FolderLock::take(folder)?);
@@ -156,7 +156,11 @@ fn remove_abandoned(folder: &Path) -> io::Result<()> {
     for aside in folder.read_dir()?.flatten().filter(is_staging).map(|entry| entry.path()) {
         let is_abandoned = match File::options().write(true).open(aside.join(OWNER)) {
             Ok(owner) => owner.try_lock().is_ok(),
-            Err(error) => error.kind() == io::ErrorKind::NotFound,
+            // Without an owner, it is a user's own unless it holds what only a run writes, or nothing.
+            Err(_) => {
+                [".onefold", "deduplicated.parquet"].iter().any(|name| aside.join(name).exists())
+                    || aside.read_dir().is_ok_and(|mut entries| entries.next().is_none())
+            }
         };
         if is_abandoned {
             // Another user's is no reason to fail this run.
@@ -178,16 +182,19 @@ mod tests {
     use super::*;
 
     #[test]
-    fn a_living_runs_files_are_left_and_a_dead_ones_removed() {
+    fn only_a_dead_runs_files_are_removed() {
         let folder = TempDir::new().unwrap();
         let living = Staging::new(folder.path()).unwrap();
         living.write("a", |file| file.write_all(b"kept")).unwrap();
         let dead = folder.path().join(".staging-dead");
         fs::create_dir(&dead).and_then(|()| fs::write(dead.join(OWNER), "")).unwrap();
+        let users = folder.path().join(".staging-backup");
+        fs::create_dir(&users).and_then(|()| fs::write(users.join("notes"), "")).unwrap();
 
         drop(Staging::new(folder.path()).unwrap());
         living.commit(&["a".into()]).unwrap();
         assert_eq!(fs::read(folder.path().join("a")).unwrap(), b"kept");
-        assert_eq!(folder.path().read_dir().unwrap().count(), 1);
+        assert!(users.exists());
+        assert_eq!(folder.path().read_dir().unwrap().count(), 2);
     }
 }
