@@ -1,6 +1,7 @@
 import datetime
 import decimal
 import random
+import runpy
 import shutil
 from pathlib import Path
 
@@ -133,3 +134,11 @@ def test_errors_are_onefolds_own_even_from_an_executor(spark, firms, arguments, 
     frame = on_spark(spark, firms.with_columns(town=pl.lit("Hull"), note=pl.lit(" ")))
     with pytest.raises(kind, match=message):
         onefold.spark.dedupe(frame, **arguments)
+
+
+@pytest.mark.parametrize("name", ["organisations", "people", "products"])
+def test_the_recorded_weights_and_clusters(spark, name):
+    folder = DATA / "golden" / name
+    clusters, weights = runpy.run_path(DATA / "golden" / "make.py")["on_spark"](spark, folder)
+    assert_frame_equal(clusters, pl.read_csv(folder / "spark-clusters.csv"), abs_tol=2e-4)
+    assert_frame_equal(weights, pl.read_csv(folder / "spark-weights.csv"), abs_tol=2e-4)

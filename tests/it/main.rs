@@ -8,6 +8,7 @@ mod evaluate;
 mod exact;
 mod explain;
 mod formats;
+mod golden;
 mod guide;
 mod harness;
 mod inference;
