@@ -13,7 +13,7 @@ static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
 fn main() -> onefold::Result<()> {
     let records = std::env::var_os("RECORDS").unwrap_or("tests/data/registry/records.jsonl".into());
     let mut criterion = Criterion::default().sample_size(10).configure_from_args();
-    onefold::rehearse(&Job::dedupe([Input::path(records)]), |stage, run| {
+    onefold::time_stages(&Job::dedupe([Input::path(records)]), |stage, run| {
         criterion.bench_function(stage, |bencher| bencher.iter(run));
     })?;
     criterion.final_summary();

@@ -50,7 +50,7 @@ mod semantic;
 mod splink;
 // Open to the Python package alone. It may change in any release too.
 #[doc(hidden)]
-pub mod spread;
+pub mod distributed;
 mod store;
 mod table;
 mod tls;
@@ -63,7 +63,7 @@ pub use explain::Explanation;
 pub use model::Model;
 #[cfg(feature = "benchmarks")]
 #[doc(hidden)]
-pub use pipeline::rehearsal::rehearse;
+pub use pipeline::benchmark::time_stages;
 pub use pipeline::{Job, Outcome, Progress, SavedRun, Score, Summary};
 /// The release of Polars whose frames onefold takes and gives.
 pub use polars;

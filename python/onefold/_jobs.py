@@ -10,9 +10,9 @@ from typing import Any
 from onefold import _frames, _native, _progress
 from onefold._frames import Data, Path, Source
 from onefold._native import Model
+from onefold._options import Config, job_options
 from onefold._progress import Listener
 from onefold._results import Result, Synced
-from onefold._terms import Config, terms
 from onefold.errors import CallError, OnefoldWarning
 
 
@@ -47,7 +47,7 @@ def dedupe(
         threads: How many to use. By default, one per core.
         progress: Whether a long run shows its stage, or a function of the stage and its share done.
     """
-    how = terms(config, model, id, threshold, settings)
+    how = job_options(config, model, id, threshold, settings)
     return _run(_request(_frames.sources(data, source), how, decisions, pairs, semantic, threads), progress)
 
 
@@ -79,7 +79,7 @@ def link(
         for (origin, name), side in sides
     ]
     request = _request(
-        inputs, terms(config, model, id, threshold, settings), decisions, pairs, semantic, threads
+        inputs, job_options(config, model, id, threshold, settings), decisions, pairs, semantic, threads
     )
     return _run(request | {"is_link": True, "one_to_one": one_to_one}, progress)
 
@@ -123,7 +123,7 @@ def sync(
     """
     inputs = _frames.sources([] if data is None else data, source)
     request = _request(
-        inputs, terms(config, model, id, threshold, settings), decisions, pairs, semantic, threads
+        inputs, job_options(config, model, id, threshold, settings), decisions, pairs, semantic, threads
     )
     options = {
         "store": store,
@@ -155,7 +155,7 @@ def _request(
         "inputs": inputs,
         "is_link": False,
         "one_to_one": False,
-        "terms": how,
+        "options": how,
         "decisions": None if decisions is None else _frames.listing(decisions, "decisions"),
         "pairs": pairs,
         "semantic": semantic,

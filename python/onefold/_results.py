@@ -12,8 +12,8 @@ from typing import TYPE_CHECKING, Any
 
 from onefold import _native
 from onefold._frames import Path, to_polars
+from onefold._options import to_json
 from onefold._pages import Explanation, Report
-from onefold._terms import to_json
 from onefold.errors import CallError, OnefoldWarning
 
 if TYPE_CHECKING:

@@ -9,10 +9,10 @@ use pyo3::types::PyDict;
 
 use crate::errors::CallError;
 use crate::frame::Frame;
-use crate::model::Terms;
+use crate::interrupt::{Interrupt, Watch};
+use crate::model::JobOptions;
 use crate::outcome::Outcome;
 use crate::path::UserPath;
-use crate::patience::{Interrupt, Watch};
 
 #[derive(FromPyObject)]
 enum Origin {
@@ -40,7 +40,7 @@ pub struct Request {
     inputs: Vec<Source>,
     is_link: bool,
     one_to_one: bool,
-    terms: Terms,
+    options: JobOptions,
     decisions: Option<Source>,
     pairs: bool,
     semantic: bool,
@@ -56,7 +56,7 @@ impl Request {
         };
         let job = self.decisions.into_iter().map(Input::from).fold(job, Job::decisions_in);
         let job = job.one_to_one(self.one_to_one).keep_pairs(self.pairs).semantic(self.semantic);
-        self.terms.apply(job.threads(self.threads).on_progress(watch.listener()))
+        self.options.apply(job.threads(self.threads).on_progress(watch.listener()))
     }
 }
 

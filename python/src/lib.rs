@@ -1,13 +1,13 @@
 //! `onefold._native`: the library's front door, as the Python package calls it.
 
+mod distributed;
 mod errors;
 mod frame;
+mod interrupt;
 mod job;
 mod model;
 mod outcome;
 mod path;
-mod patience;
-mod spread;
 mod study;
 
 #[global_allocator]
@@ -21,11 +21,11 @@ mod _native {
 
     #[pymodule_export]
     use crate::{
+        distributed::Plan,
         frame::Frame,
         job::{run, sync},
         model::Model,
         outcome::Outcome,
-        spread::Plan,
         study::{Evaluation, Explanation, evaluate},
     };
 

@@ -52,14 +52,14 @@ impl Model {
 /// What a job is told of how to match. Maps come as JSON.
 #[derive(FromPyObject)]
 #[pyo3(from_item_all)]
-pub struct Terms {
+pub struct JobOptions {
     config: Option<String>,
     config_file: Option<UserPath>,
     model: Option<Model>,
     settings: String,
 }
 
-impl Terms {
+impl JobOptions {
     pub fn apply(self, mut job: onefold::Job) -> PyResult<onefold::Job> {
         let parse = |json: &str| serde_json::from_str::<serde_json::Map<_, _>>(json).map_err(fault);
         let stated = self.config.as_deref().map(parse).transpose()?.map(Config::from_value);

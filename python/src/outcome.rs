@@ -8,9 +8,9 @@ use serde_json::value::RawValue;
 
 use crate::errors::{fault, panic_message, raise};
 use crate::frame::Frame;
+use crate::interrupt::{Interrupt, wait};
 use crate::model::Model;
 use crate::path::UserPath;
-use crate::patience::{Interrupt, wait};
 use crate::study::Explanation;
 
 #[pyclass(frozen, module = "onefold._native")]

@@ -4,10 +4,10 @@ use onefold::{SavedRun, Truth};
 use pyo3::prelude::*;
 
 use crate::errors::{fault, raise};
+use crate::interrupt::{Interrupt, wait};
 use crate::job::Source;
 use crate::outcome::Outcome;
 use crate::path::UserPath;
-use crate::patience::{Interrupt, wait};
 
 #[pyclass(frozen, module = "onefold._native")]
 pub struct Explanation(pub onefold::Explanation);

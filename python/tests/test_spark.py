@@ -21,7 +21,7 @@ DATA = Path(__file__).parents[2] / "tests" / "data"
 def small_tasks(monkeypatch):
     """So that a few records take the paths that very many would."""
     monkeypatch.setattr(_dedupe, "BUCKET_SIZE", 256)
-    monkeypatch.setattr(_components, "TIES_PER_TASK", 300)
+    monkeypatch.setattr(_components, "CONNECTIONS_PER_TASK", 300)
 
 
 def on_spark(spark, frame):
@@ -107,10 +107,10 @@ def test_no_records(spark, records, result):
 
 
 def test_long_chains_are_one_component_each(spark, monkeypatch):
-    monkeypatch.setattr(_components, "TIES_PER_TASK", 20)
-    ties = [(at, at + 2) for at in range(1000)]
-    random.Random(1).shuffle(ties)
-    labels = local(_components.components(spark.createDataFrame(ties, "a long, b long")), "profile")
+    monkeypatch.setattr(_components, "CONNECTIONS_PER_TASK", 20)
+    connections = [(at, at + 2) for at in range(1000)]
+    random.Random(1).shuffle(connections)
+    labels = local(_components.components(spark.createDataFrame(connections, "a long, b long")), "profile")
     assert labels["profile"].to_list() == list(range(1002))
     assert labels["component"].n_unique() == 2 and (labels["component"] % 2 == labels["profile"] % 2).all()
 

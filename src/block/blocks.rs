@@ -110,14 +110,14 @@ pub(super) struct Blocks {
     /// The blocks of rules that link come first, and only they have an entry in these two.
     links: Lists<u32>,
     caps: Vec<Cap>,
-    seats: Lists<Seat>,
+    memberships: Lists<Membership>,
     /// Each rule's blocks.
     rules: Vec<Range<u32>>,
 }
 
 /// A profile's place in a block.
 #[derive(Clone, Copy, Default)]
-struct Seat {
+struct Membership {
     block: u32,
     /// Where its partners in the block start among all blocks' members, and how many they are.
     next: u32,
@@ -138,21 +138,21 @@ impl Blocks {
             members.append(&proposal.members);
             *blocks = first..members.len() as u32;
         }
-        let seats_in = |block: u32, cap: Cap| {
+        let memberships_in = |block: u32, cap: Cap| {
             let (span, items) = (members.span(block), members.items());
             let reach = cap.reach(span.len());
             span.clone().map(move |at| {
                 (
                     items[at],
-                    Seat { block, next: at as u32 + 1, partners: reach.min(span.end - at - 1) as u32 },
+                    Membership { block, next: at as u32 + 1, partners: reach.min(span.end - at - 1) as u32 },
                 )
             })
         };
-        let seats = rules
+        let memberships = rules
             .iter()
             .zip(&rule_caps)
-            .flat_map(|(blocks, cap)| blocks.clone().flat_map(|block| seats_in(block, *cap)));
-        Self { seats: Lists::grouped(profiles, seats), members, links, caps, rules }
+            .flat_map(|(blocks, cap)| blocks.clone().flat_map(|block| memberships_in(block, *cap)));
+        Self { memberships: Lists::grouped(profiles, memberships), members, links, caps, rules }
     }
 
     fn links(&self, block: u32) -> &[u32] {
@@ -161,28 +161,35 @@ impl Blocks {
 
     /// Brings what [`Self::later_partners`] will read into the cache.
     pub fn prefetch(&self, profiles: Range<u32>) {
-        let seats =
-            &self.seats.items()[self.seats.span(profiles.start).start..self.seats.span(profiles.end - 1).end];
-        seats.iter().for_each(|seat| prefetch(self.members.items(), seat.next as usize));
-        self.members.prefetch(seats.iter().flat_map(|seat| self.links(seat.block)).copied());
+        let memberships = &self.memberships.items()
+            [self.memberships.span(profiles.start).start..self.memberships.span(profiles.end - 1).end];
+        memberships.iter().for_each(|membership| prefetch(self.members.items(), membership.next as usize));
+        self.members
+            .prefetch(memberships.iter().flat_map(|membership| self.links(membership.block)).copied());
     }
 
     /// Adds the later profiles that share a block with `profile` or sit in a linked one.
     pub fn later_partners(&self, profile: u32, partners: &mut Vec<u32>) {
-        self.seats[profile].iter().for_each(|&seat| self.partners_at(seat, profile, partners));
+        self.memberships[profile]
+            .iter()
+            .for_each(|&membership| self.partners_at(membership, profile, partners));
     }
 
     /// The positions of the rules that pair a profile with a later one.
     pub fn rules_proposing(&self, left: u32, right: u32) -> Vec<usize> {
         let mut partners = Vec::new();
-        let mut proposes = |seat: &&Seat| {
+        let mut proposes = |membership: &&Membership| {
             partners.clear();
-            self.partners_at(**seat, left, &mut partners);
+            self.partners_at(**membership, left, &mut partners);
             partners.contains(&right)
         };
-        let rule_of = |seat: &Seat| self.rules.iter().position(|blocks| blocks.contains(&seat.block));
-        let mut rules: Vec<usize> =
-            self.seats[left].iter().filter(|seat| proposes(seat)).filter_map(rule_of).collect();
+        let rule_of =
+            |membership: &Membership| self.rules.iter().position(|blocks| blocks.contains(&membership.block));
+        let mut rules: Vec<usize> = self.memberships[left]
+            .iter()
+            .filter(|membership| proposes(membership))
+            .filter_map(rule_of)
+            .collect();
         rules.sort_unstable();
         rules.dedup();
         rules
@@ -199,8 +206,8 @@ impl Blocks {
     }
 
     #[inline]
-    fn partners_at(&self, seat: Seat, profile: u32, partners: &mut Vec<u32>) {
-        let Seat { block, next, partners: count } = seat;
+    fn partners_at(&self, membership: Membership, profile: u32, partners: &mut Vec<u32>) {
+        let Membership { block, next, partners: count } = membership;
         partners.extend_from_slice(&self.members.items()[next as usize..][..count as usize]);
         for others in self.links(block).iter().map(|&linked| &self.members[linked]) {
             if others.last() < Some(&profile) {
@@ -218,12 +225,12 @@ impl Blocks {
     }
 
     pub fn retain_unrelated(&self, pairs: &mut Vec<Pair>) {
-        self.seats.prefetch(pairs.iter().flat_map(|&(a, b)| [a, b]));
+        self.memberships.prefetch(pairs.iter().flat_map(|&(a, b)| [a, b]));
         pairs.retain(|&(a, b)| !self.are_related(a, b));
     }
 
     pub fn are_related(&self, a: u32, b: u32) -> bool {
-        let blocks = |profile: u32| self.seats[profile].iter().map(|seat| seat.block);
+        let blocks = |profile: u32| self.memberships[profile].iter().map(|membership| membership.block);
         blocks(a)
             .any(|own| once(&own).chain(self.links(own)).any(|&near| blocks(b).any(|other| other == near)))
     }

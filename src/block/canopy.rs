@@ -10,7 +10,7 @@ use linfa_nn::{BuildError, NearestNeighbour, NearestNeighbourIndex, NnError};
 use ndarray::{Array2, ArrayBase, ArrayView1, ArrayView2, Data, Ix2};
 
 use super::blocks::{Proposal, pairs_among};
-use super::nearest::{self, Near};
+use super::search::memory::{self, Near};
 use crate::config::{CanopyRule, Oversize};
 use crate::field::{Field, Vectors};
 use crate::packed::Lists;
@@ -21,13 +21,13 @@ const SMALLEST_RADIUS: f32 = 0.02;
 
 /// To how many others the graph joins each of so many values.
 pub(super) fn neighbours(rule: &CanopyRule, values: usize) -> usize {
-    rule.min_samples.max(if values > nearest::MANY_VALUES { 3 } else { 5 })
+    rule.min_samples.max(if values > memory::MANY_VALUES { 3 } else { 5 })
 }
 
 pub(super) fn propose(rule: &CanopyRule, field: &Field) -> Proposal {
     let vectors = Vectors::of_words(field.words(), rule.max_features);
     let count = neighbours(rule, vectors.len());
-    let graph = Graph(Arc::new(nearest::graph(&vectors, count, 1.0 - rule.eps as f32, |_, _| true)));
+    let graph = Graph(Arc::new(memory::graph(&vectors, count, 1.0 - rule.eps as f32, |_, _| true)));
     let profiles = field.rows_by_value();
     let members_of = |canopy: &[u32]| {
         let mut members: Vec<u32> = canopy.iter().flat_map(|&value| &profiles[value]).copied().collect();

@@ -4,12 +4,8 @@ mod blocks;
 mod canopy;
 mod key;
 mod meaning;
-mod nearest;
-mod nearness;
-mod scout;
-mod sieve;
+mod search;
 mod sketch;
-mod sums;
 
 use std::ops::Range;
 
@@ -17,8 +13,8 @@ use serde::Serialize;
 
 pub(crate) use blocks::Cap;
 use blocks::{Blocks, Proposal};
-pub(crate) use nearness::Nearness;
-pub(crate) use scout::Scout;
+pub(crate) use search::Nearness;
+pub(crate) use search::stored::Scout;
 pub(crate) use sketch::Sketcher;
 
 use crate::Result;
@@ -184,8 +180,8 @@ fn propose_neighbours(rule: &NeighbourRule, field: &Field, population: &Populati
             a.iter().any(|&a| population.holds(a, b[0])) || b.iter().any(|&b| population.holds(a[0], b))
         }
     };
-    let vectors = Vectors::of_grams(field, nearest::gram_length(field.values.len()));
-    let graph = nearest::graph(&vectors, rule.count, rule.min_similarity as f32, can_pair);
+    let vectors = Vectors::of_grams(field, search::memory::gram_length(field.values.len()));
+    let graph = search::memory::graph(&vectors, rule.count, rule.min_similarity as f32, can_pair);
     let links = graph.map(|near| near.value);
     Proposal { members, links, max_size: rule.max_size, oversize: Oversize::Split, splits: 0, lost: 0 }
 }

@@ -7,10 +7,10 @@ use smallvec::{SmallVec, smallvec};
 
 use super::blocks::Cap;
 use super::key::MOST_KEYS;
-use super::nearest::{MANY_VALUES, RAREST};
+use super::search::memory::{MANY_VALUES, RAREST};
 use super::{canopy, recipes};
 use crate::config::{Config, KeyPart, Oversize, Rule};
-use crate::field::{Counted, Field, Profiles, Tally, gram_hashes, idf, key_recipes};
+use crate::field::{CountTable, Counted, Field, Profiles, gram_hashes, idf, key_recipes};
 use crate::packed::Lists;
 use crate::seeded::{hash_text, mix};
 
@@ -37,7 +37,7 @@ pub(super) struct Search<'a> {
     feature_salt: u64,
     /// None where the features are words.
     gram_length: Option<usize>,
-    tally: Arc<Tally>,
+    count_table: Arc<CountTable>,
 }
 
 /// A value as a search sees it.
@@ -151,31 +151,40 @@ impl<'a> Sketcher<'a> {
 
 impl<'a> Search<'a> {
     fn of(rule: &Rule, field: &'a Field, feature_salt: u64) -> Option<Self> {
-        let (gram_length, tally, count, least, max_size) = match rule {
+        let (gram_length, count_table, count, least, max_size) = match rule {
             Rule::Canopies(rule) => {
-                let tally = field.tally(Counted::ValuesPerWord)?;
-                let count = canopy::neighbours(rule, tally.total as usize);
-                (None, tally, count, 1.0 - rule.eps, rule.max_size)
+                let count_table = field.count_table(Counted::ValuesPerWord)?;
+                let count = canopy::neighbours(rule, count_table.total as usize);
+                (None, count_table, count, 1.0 - rule.eps, rule.max_size)
             }
             Rule::Neighbours(rule) => {
-                let counted = |length| Some((length, field.tally(Counted::ValuesPerGram(length))?));
-                let (length, tally) = counted(4).or_else(|| counted(3))?;
-                (Some(length), tally, rule.count, rule.min_similarity, rule.max_size)
+                let counted = |length| Some((length, field.count_table(Counted::ValuesPerGram(length))?));
+                let (length, count_table) = counted(4).or_else(|| counted(3))?;
+                (Some(length), count_table, rule.count, rule.min_similarity, rule.max_size)
             }
             Rule::Key(_) | Rule::Semantic(_) => return None,
         };
         let (key_salt, cap) = (hash_text(rule.columns()[0]), Cap::new(max_size, Oversize::Split));
-        Some(Self { field, count, least: least as f32, cap, key_salt, feature_salt, gram_length, tally })
+        Some(Self {
+            field,
+            count,
+            least: least as f32,
+            cap,
+            key_salt,
+            feature_salt,
+            gram_length,
+            count_table,
+        })
     }
 
     /// How many values the census saw.
     pub fn values(&self) -> usize {
-        self.tally.total as usize
+        self.count_table.total as usize
     }
 
     pub fn term(&self, code: u32) -> Term {
         let value = &self.field.values[code];
-        let counted = |hash: u64| (self.tally.get(hash), hash);
+        let counted = |hash: u64| (self.count_table.get(hash), hash);
         let mut counted: Vec<(u32, u64)> = match self.gram_length {
             Some(length) => gram_hashes(value, length).map(counted).collect(),
             None => {
@@ -189,7 +198,7 @@ impl<'a> Search<'a> {
         let feature = |(holders, hash): (u32, u64)| Feature {
             hash: mix(hash ^ self.feature_salt) as u32,
             holders,
-            weight: idf(holders, self.tally.total.max(1)),
+            weight: idf(holders, self.count_table.total.max(1)),
         };
         let features: Vec<Feature> = counted.into_iter().map(feature).collect();
         let norm = features.iter().map(|feature| feature.weight.powi(2)).sum::<f32>().sqrt();

@@ -14,8 +14,8 @@ pub(super) struct Decided {
 }
 
 impl Decided {
-    pub fn new(seats: usize, decisions: impl Iterator<Item = (Pair, bool)>) -> Self {
-        let mut decided = Self { together: Vec::new(), apart: Vec::new(), groups: UnionFind::new(seats) };
+    pub fn new(nodes: usize, decisions: impl Iterator<Item = (Pair, bool)>) -> Self {
+        let mut decided = Self { together: Vec::new(), apart: Vec::new(), groups: UnionFind::new(nodes) };
         for (pair, is_same) in decisions {
             if is_same {
                 decided.together.push(pair);

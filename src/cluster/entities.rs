@@ -39,23 +39,20 @@ impl Entities {
         rules: &Rules,
         order: &[u32],
     ) -> Self {
-        let standings = standings(joins, edges, profiles, scorer, rules);
+        let outcomes = outcomes(joins, edges, profiles, scorer, rules);
         let (mut entity_of_label, mut of_row) = (vec![NONE; profiles.len()], vec![0; order.len()]);
         let mut count = 0;
         for &row in order {
-            let (standing, mut own) = (&standings[row as usize], NONE);
-            let entity = if standing.link.is_some() {
-                &mut entity_of_label[standing.label as usize]
-            } else {
-                &mut own
-            };
+            let (outcome, mut own) = (&outcomes[row as usize], NONE);
+            let entity =
+                if outcome.link.is_some() { &mut entity_of_label[outcome.label as usize] } else { &mut own };
             *entity = count.min(*entity);
             count += u32::from(*entity == count);
             of_row[row as usize] = *entity;
         }
         let mut entities = Self::restore(of_row, order);
-        entities.choose_canonical(|row| Reverse(standings[row as usize].merit));
-        entities.strongest_link = standings.par_iter().map(|standing| standing.link).collect();
+        entities.choose_canonical(|row| Reverse(outcomes[row as usize].merit));
+        entities.strongest_link = outcomes.par_iter().map(|outcome| outcome.link).collect();
         entities
     }
 
@@ -69,7 +66,7 @@ impl Entities {
         rules: &Rules,
     ) {
         self.strongest_link =
-            standings(joins, edges, profiles, scorer, rules).iter().map(|own| own.link).collect();
+            outcomes(joins, edges, profiles, scorer, rules).iter().map(|own| own.link).collect();
     }
 
     /// Makes each entity's first row with the least key its canonical record.
@@ -91,7 +88,7 @@ const NONE: u32 = u32::MAX;
 
 /// What a profile gives its records.
 #[derive(Clone, Copy)]
-struct Standing {
+struct ProfileOutcome {
     label: u32,
     /// Without one, each record is an entity of its own.
     link: Option<f32>,
@@ -100,26 +97,28 @@ struct Standing {
 }
 
 /// For each row.
-fn standings(
+fn outcomes(
     joins: &[Edge],
     edges: &[Edge],
     profiles: &Profiles,
     scorer: &Scorer,
     rules: &Rules,
-) -> Vec<Standing> {
+) -> Vec<ProfileOutcome> {
     let labels = UnionFind::labels(profiles.len(), joins.iter().map(|join| (join.left, join.right)));
     let (strongest, profile_of) =
         rayon::join(|| strongest_weights(&labels, edges.iter().chain(joins)), || profiles.of_rows());
-    let stand = |memos: &mut Memos, profile: u32| {
+    let outcome_of = |memos: &mut Memos, profile: u32| {
         let (strongest, copies) = (strongest[profile as usize], profiles.records[profile].len());
         let among_copies = (copies > 1).then(|| rules.link_among_copies(profile, scorer, memos)).flatten();
         let to_others = (strongest > f32::NEG_INFINITY).then(|| probability(strongest.into()));
         let link = among_copies.into_iter().chain(to_others).reduce(f64::max);
         let merit = (profiles.completeness(profile) as u16, copies.try_into().unwrap_or(u16::MAX));
-        Standing { label: labels[profile as usize], link: link.map(|link| link as f32), merit }
+        ProfileOutcome { label: labels[profile as usize], link: link.map(|link| link as f32), merit }
     };
-    let by_profile: Vec<Standing> =
-        (0..profiles.len() as u32).into_par_iter().map_init(|| scorer.comparers.memos(), stand).collect();
+    let by_profile: Vec<ProfileOutcome> = (0..profiles.len() as u32)
+        .into_par_iter()
+        .map_init(|| scorer.comparers.memos(), outcome_of)
+        .collect();
     profile_of.par_iter().map(|&at| by_profile[at as usize]).collect()
 }
 

@@ -19,7 +19,7 @@ const BARS: [f64; 3] = [0.95, 0.8, 0.65];
 const MOST_SAMPLED: usize = 64;
 
 struct Cluster {
-    seats: SmallVec<[u32; 4]>,
+    nodes: SmallVec<[u32; 4]>,
     /// One profile for each different set of identifiers among the members.
     identified: SmallVec<[(u64, u32); 1]>,
     has_one_name: bool,
@@ -52,11 +52,11 @@ impl<'a> Growth<'a> {
         rules: &'a Rules,
         memos: &'a mut Memos,
     ) -> Self {
-        let alone = |(&profile, seat)| {
+        let alone = |(&profile, node)| {
             let identity = scorer.comparers.identity(profile).filter(|_| rules.identifiers_separate);
             let identified = SmallVec::from_iter(identity.zip(Some(profile)));
             Cluster {
-                seats: smallvec![seat],
+                nodes: smallvec![node],
                 identified,
                 has_one_name: true,
                 threshold: rules.band(profile, profile).merge,
@@ -118,7 +118,7 @@ impl<'a> Growth<'a> {
 
     /// Whether an edge brings profiles of one name to a cluster that has it, and so bridges nothing.
     fn adds_namesake(&mut self, edge: &Edge) -> bool {
-        let [a, b] = [edge.left, edge.right].map(|seat| self.cluster_of[seat as usize]);
+        let [a, b] = [edge.left, edge.right].map(|node| self.cluster_of[node as usize]);
         let is_all_one_name = |cluster: u32| self.clusters[cluster as usize].has_one_name;
         (is_all_one_name(a) || is_all_one_name(b))
             && self.are_namesakes(edge.left, edge.right)
@@ -127,7 +127,7 @@ impl<'a> Growth<'a> {
 
     /// How likely two clusters that an edge joins are to be one.
     fn judge(&mut self, a: u32, b: u32) -> f64 {
-        let size = self.clusters[a as usize].seats.len() + self.clusters[b as usize].seats.len();
+        let size = self.clusters[a as usize].nodes.len() + self.clusters[b as usize].nodes.len();
         let threshold = self.threshold(a, b);
         match self.judged.get(&(a, b)) {
             // A few more members would hardly move the average, but one may bring an identifier.
@@ -155,15 +155,15 @@ impl<'a> Growth<'a> {
 
     /// The mean match probability across two clusters, whether or not blocking proposed the pairs.
     fn average(&mut self, a: u32, b: u32) -> f64 {
-        let size = |cluster: u32| self.clusters[cluster as usize].seats.len();
+        let size = |cluster: u32| self.clusters[cluster as usize].nodes.len();
         let (small, large) = if size(a) <= size(b) { (a, b) } else { (b, a) };
         let (width, pairs) = (size(large), size(a) * size(b));
         let (mut sum, mut count) = (0.0, 0.0);
         for index in 0..pairs.min(MOST_SAMPLED) {
             // 67 is a prime above any count that is walked whole, so this visits each pair once.
             let pair = if pairs <= MOST_SAMPLED { index * 67 % pairs } else { draw(0, index as u64, pairs) };
-            let own = self.clusters[small as usize].seats[pair / width];
-            let other = self.clusters[large as usize].seats[pair % width];
+            let own = self.clusters[small as usize].nodes[pair / width];
+            let other = self.clusters[large as usize].nodes[pair % width];
             if let Some(probability) = self.best_under_names(own, other) {
                 (sum, count) = (sum + probability, count + 1.0);
                 let is_clear = (sum / count - self.threshold(a, b)).abs() * f64::sqrt(count) > 0.95;
@@ -196,14 +196,14 @@ impl<'a> Growth<'a> {
     }
 
     /// A seat, then others of its cluster that have its name, up to `most` in all.
-    fn namesakes(&self, seat: u32, most: usize) -> SmallVec<[u32; 16]> {
-        let is_namesake = |&other: &u32| self.are_namesakes(seat, other);
+    fn namesakes(&self, node: u32, most: usize) -> SmallVec<[u32; 16]> {
+        let is_namesake = |&other: &u32| self.are_namesakes(node, other);
         // Profiles are sorted by name, so namesakes sit side by side.
-        let before = (0..seat).rev().take(4 * most).take_while(is_namesake);
-        let after = (seat + 1..self.members.len() as u32).take(4 * most).take_while(is_namesake);
-        let in_cluster = |other: &u32| self.cluster_of[*other as usize] == self.cluster_of[seat as usize];
-        let seats = [seat].into_iter().chain(before.chain(after).filter(in_cluster));
-        seats.take(most).collect()
+        let before = (0..node).rev().take(4 * most).take_while(is_namesake);
+        let after = (node + 1..self.members.len() as u32).take(4 * most).take_while(is_namesake);
+        let in_cluster = |other: &u32| self.cluster_of[*other as usize] == self.cluster_of[node as usize];
+        let nodes = [node].into_iter().chain(before.chain(after).filter(in_cluster));
+        nodes.take(most).collect()
     }
 
     fn are_namesakes(&self, a: u32, b: u32) -> bool {
@@ -212,19 +212,19 @@ impl<'a> Growth<'a> {
 
     fn merge(&mut self, edge: &Edge) {
         const MOST_IDENTITIES: usize = 64;
-        let [left, right] = [edge.left, edge.right].map(|seat| self.members[seat as usize]);
+        let [left, right] = [edge.left, edge.right].map(|node| self.members[node as usize]);
         self.joins.push(Edge { left, right, ..*edge });
         self.decided.iter_mut().for_each(|decided| decided.join((edge.left, edge.right)));
-        let [a, b] = [edge.left, edge.right].map(|seat| self.cluster_of[seat as usize]);
-        let size = |cluster: u32| self.clusters[cluster as usize].seats.len();
+        let [a, b] = [edge.left, edge.right].map(|node| self.cluster_of[node as usize]);
+        let size = |cluster: u32| self.clusters[cluster as usize].nodes.len();
         let (kept, gone) = if size(a) >= size(b) { (a, b) } else { (b, a) };
         let gone = &mut self.clusters[gone as usize];
-        let (seats, identified) = (take(&mut gone.seats), take(&mut gone.identified));
+        let (nodes, identified) = (take(&mut gone.nodes), take(&mut gone.identified));
         let (threshold, has_one_name) =
             (gone.threshold, gone.has_one_name && self.names[a as usize] == self.names[b as usize]);
-        seats.iter().for_each(|&seat| self.cluster_of[seat as usize] = kept);
+        nodes.iter().for_each(|&node| self.cluster_of[node as usize] = kept);
         let kept = &mut self.clusters[kept as usize];
-        kept.seats.extend(seats);
+        kept.nodes.extend(nodes);
         kept.has_one_name &= has_one_name;
 
         kept.threshold = kept.threshold.max(threshold);

@@ -29,15 +29,16 @@ pub(super) fn link(edges: &[Edge], scorer: &Scorer, population: &Population, rul
     }
 
     let grow = |(memos, own): &mut (Memos, Vec<Edge>), members: &[u32]| {
-        let seat = |profile: u32| members.partition_point(|&member| member < profile) as u32;
+        let node = |profile: u32| members.partition_point(|&member| member < profile) as u32;
         own.clear();
         for (&member, left) in members.iter().zip(0..) {
             let from_member = &edges[starts[member as usize]..starts[member as usize + 1]];
             let strong = from_member.iter().filter(|edge| rules.is_strong(edge));
-            own.extend(strong.map(|edge| Edge { left, right: seat(edge.right), weight: edge.weight }));
+            own.extend(strong.map(|edge| Edge { left, right: node(edge.right), weight: edge.weight }));
         }
-        let seated = |&((a, b), is_same): &(Pair, bool)| ((seat(a), seat(b)), is_same);
-        let decided = decided.get(&members[0]).map(|all| Decided::new(members.len(), all.iter().map(seated)));
+        let as_nodes = |&((a, b), is_same): &(Pair, bool)| ((node(a), node(b)), is_same);
+        let decided =
+            decided.get(&members[0]).map(|all| Decided::new(members.len(), all.iter().map(as_nodes)));
         Growth::new(members, scorer, population, rules, memos).grow(own, decided)
     };
     let components = (0..profiles as u32).into_par_iter().with_max_len(2048).map(|label| &members[label]);

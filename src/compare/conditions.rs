@@ -4,7 +4,7 @@ use std::cmp::Ordering;
 use std::mem::{swap, take};
 
 use super::distance::{within_damerau, within_levenshtein};
-use super::frequency::Frequencies;
+use super::frequency::TermFrequencies;
 use super::{Comparer, Evidence, Memo, measure};
 use crate::config::{Adjustment, Condition, ConditionalLevel, Derived, Distance, Measure, Operand, Relation};
 use crate::field::{Counted, Field, Pair, Profiles, Reading};
@@ -50,7 +50,7 @@ struct Gauge<'a> {
 }
 
 /// A batch of pairs, which go by their positions in it.
-struct Sieve {
+struct FilteredMap {
     /// The earlier profile of each is on the left.
     pairs: Vec<Pair>,
     /// By gauge and pair, what it read if it has been read.
@@ -130,8 +130,15 @@ impl<'a> Conditions<'a> {
     }
 
     /// Leaves in `kept` the pairs for which a test is known to be `wanted`, and moves the rest.
-    fn sift(&self, test: &Test, wanted: bool, sieve: &mut Sieve, kept: &mut Vec<u32>, rest: &mut Vec<u32>) {
-        let Sieve { pairs, readings } = sieve;
+    fn sift(
+        &self,
+        test: &Test,
+        wanted: bool,
+        sieve: &mut FilteredMap,
+        kept: &mut Vec<u32>,
+        rest: &mut Vec<u32>,
+    ) {
+        let FilteredMap { pairs, readings } = sieve;
         match test {
             Test::Not(part) => self.sift(part, !wanted, sieve, kept, rest),
             Test::All(parts) | Test::Any(parts) if matches!(test, Test::All(_)) == wanted => {
@@ -257,13 +264,20 @@ impl Comparer for Conditions<'_> {
     }
 
     /// Takes a condition at a time over all the pairs that are left, which keeps each loop plain.
-    fn add(&self, at: usize, _: Option<&Frequencies>, pairs: &[Pair], _: &mut Memo, all: &mut [Evidence]) {
+    fn add(
+        &self,
+        at: usize,
+        _: Option<&TermFrequencies>,
+        pairs: &[Pair],
+        _: &mut Memo,
+        all: &mut [Evidence],
+    ) {
         // The size of a batch has no bound, and so many readings would not fit the cache.
         const AT_ONCE: usize = 1024;
         for (pairs, all) in pairs.chunks(AT_ONCE).zip(all.chunks_mut(AT_ONCE)) {
             let readings = vec![None; pairs.len() * self.gauges.len()];
             let mut sieve =
-                Sieve { pairs: pairs.iter().map(|&(a, b)| (a.min(b), a.max(b))).collect(), readings };
+                FilteredMap { pairs: pairs.iter().map(|&(a, b)| (a.min(b), a.max(b))).collect(), readings };
             let (mut open, mut passed) = (Vec::from_iter(0..pairs.len() as u32), Vec::new());
             for rung in &self.rungs {
                 swap(&mut open, &mut passed);

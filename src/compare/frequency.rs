@@ -2,14 +2,14 @@
 
 use crate::field::{Counted, Field};
 
-pub(super) struct Frequencies {
+pub(super) struct TermFrequencies {
     /// The chance that two parties agree, which is the frequency that a level's u stands for.
     pub usual: f64,
     pub holders: Vec<u32>,
     total: f64,
 }
 
-impl Frequencies {
+impl TermFrequencies {
     /// For the comparison `at` a position.
     pub fn of(holders: Vec<u32>, field: &Field, at: usize) -> Self {
         let sum = || holders.iter().copied().map(u64::from).sum();

@@ -3,7 +3,8 @@
 use super::distance::{jaro_winkler, within_damerau, within_levenshtein};
 use super::{Comparer, Memo};
 use crate::config::Test;
-use crate::field::{Field, Vectors, Word, date};
+use crate::field::clean::date;
+use crate::field::{Field, Vectors, Word};
 
 pub(super) struct Ladder<'a> {
     field: &'a Field,

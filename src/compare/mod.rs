@@ -2,36 +2,27 @@
 
 mod alignment;
 mod conditions;
-mod contact;
 mod distance;
 mod frequency;
-mod identifier;
 mod ladder;
 mod level;
-mod meaning;
 mod measure;
 mod memo;
-mod organisation;
 mod pattern;
-mod person;
-mod place;
 mod presets;
-mod simple;
-mod specification;
-mod street;
 
 use rayon::prelude::*;
 
-pub(crate) use contact::ContactLevel;
 pub(crate) use level::Level;
-pub(crate) use meaning::MeaningLevel;
-pub(crate) use organisation::NameLevel;
 pub(crate) use pattern::Pattern;
-pub(crate) use place::PlaceLevel;
+pub(crate) use presets::contact::ContactLevel;
+pub(crate) use presets::meaning::MeaningLevel;
+pub(crate) use presets::organisation::NameLevel;
+pub(crate) use presets::place::PlaceLevel;
 pub(crate) use presets::recipes;
-pub(crate) use specification::SpecificationLevel;
+pub(crate) use presets::specification::SpecificationLevel;
 
-use frequency::Frequencies;
+use frequency::TermFrequencies;
 use memo::Memo;
 
 use crate::config::{Config, Preset};
@@ -60,7 +51,7 @@ trait Comparer: Send + Sync {
     fn add(
         &self,
         at: usize,
-        frequencies: Option<&Frequencies>,
+        frequencies: Option<&TermFrequencies>,
         pairs: &[Pair],
         memo: &mut Memo,
         all: &mut [Evidence],
@@ -94,7 +85,7 @@ impl Evidence {
 
 /// Every comparison of a config, bound to the profiles.
 pub(crate) struct Comparers<'a> {
-    comparers: Vec<(Box<dyn Comparer + 'a>, Option<Frequencies>)>,
+    comparers: Vec<(Box<dyn Comparer + 'a>, Option<TermFrequencies>)>,
     names: Option<&'a Field>,
     /// The positions of the comparisons of identifiers.
     identifiers: Vec<usize>,
@@ -111,7 +102,7 @@ impl<'a> Comparers<'a> {
             let comparer = presets::bind(comparison, config, profiles, &owners);
             let frequencies = comparison
                 .term_frequency
-                .then(|| Frequencies::of(comparer.holders(&owners), comparer.field(), at));
+                .then(|| TermFrequencies::of(comparer.holders(&owners), comparer.field(), at));
             (comparer, frequencies)
         });
         let is_identifier = |at: &usize| config.comparisons[*at].preset == Some(Preset::Identifier);
@@ -177,10 +168,11 @@ impl<'a> Comparers<'a> {
     /// A pair's evidence as it stands after each comparison.
     pub fn evidence_by_steps(&self, left: u32, right: u32) -> Vec<Evidence> {
         let mut evidence = [Evidence::NONE];
-        let add = |(at, (comparer, frequencies)): (usize, &(Box<dyn Comparer + 'a>, Option<Frequencies>))| {
-            comparer.add(at, frequencies.as_ref(), &[(left, right)], &mut Memo::default(), &mut evidence);
-            evidence[0]
-        };
+        let add =
+            |(at, (comparer, frequencies)): (usize, &(Box<dyn Comparer + 'a>, Option<TermFrequencies>))| {
+                comparer.add(at, frequencies.as_ref(), &[(left, right)], &mut Memo::default(), &mut evidence);
+                evidence[0]
+            };
         self.comparers.iter().enumerate().map(add).collect()
     }
 
@@ -196,7 +188,7 @@ impl<'a> Comparers<'a> {
 
     /// Whether two profiles have different identifiers of one scheme.
     pub fn identifiers_conflict(&self, left: u32, right: u32, memos: &mut Memos) -> bool {
-        let different = Some(identifier::IdentifierLevel::Different.position());
+        let different = Some(presets::identifier::IdentifierLevel::Different.position());
         self.identifiers
             .iter()
             .any(|&at| self.comparers[at].0.level(left, right, &mut memos.0[at]) == different)

@@ -9,7 +9,7 @@ use serde::Serialize;
 
 use super::Truth;
 use crate::block::Candidates;
-use crate::field::placeholder::{is_placeholder, is_spreadsheet_error};
+use crate::field::clean::placeholder::{is_placeholder, is_spreadsheet_error};
 use crate::findings::Findings;
 use crate::labels::{Label, labels_in};
 use crate::packed::Lists;

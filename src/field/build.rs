@@ -5,8 +5,9 @@ use indexmap::{IndexMap, IndexSet};
 use rayon::prelude::*;
 use smallvec::SmallVec;
 
+use super::clean::date;
 use super::cleaned::{Cleaned, Column};
-use super::{Cleaner, Field, MISSING, Reading, Recipe, date};
+use super::{Cleaner, Field, MISSING, Reading, Recipe};
 use crate::config::Kind;
 use crate::packed::{Lists, Strings};
 use crate::table::{DateOrders, Dictionary, Table, Texts};

@@ -1,30 +1,14 @@
 //! Columns to distinct values, each cleaned once, and a code per record.
 
-pub(crate) mod address;
 mod build;
-mod census;
+pub(crate) mod clean;
 mod cleaned;
-pub(crate) mod date;
 pub(crate) mod derived;
-pub(crate) mod email;
 pub(crate) mod embeddings;
-pub(crate) mod fold;
-pub(crate) mod identifier;
-mod key;
-mod legal_form;
-mod meaning;
-pub(crate) mod number;
-pub(crate) mod organisation;
-pub(crate) mod person;
-pub(crate) mod phone;
-pub(crate) mod placeholder;
+mod frequencies;
 pub(crate) mod portable;
-pub(crate) mod postcode;
 mod profile;
 mod recipe;
-pub(crate) mod specification;
-mod text;
-pub(crate) mod url;
 mod vectors;
 mod whole;
 mod words;
@@ -32,7 +16,7 @@ mod words;
 use std::sync::OnceLock;
 
 pub(crate) use build::date_orders;
-pub(crate) use census::{Census, Counted, Tally};
+pub(crate) use frequencies::{CountTable, Counted, Frequencies};
 pub(crate) use profile::{Owners, Profiles};
 pub(crate) use recipe::{Cleaner, Reading, Recipe, key_recipes, meaning_recipe, recipe_of};
 pub(crate) use vectors::{Vectors, gram_hashes, idf};
@@ -54,7 +38,7 @@ pub(crate) struct Field {
     cells: Vec<u32>,
     sets: Lists<u32>,
     words: OnceLock<Words>,
-    share: Option<census::Share>,
+    share: Option<frequencies::Share>,
     /// Only the field of `[semantic]` has any.
     pub embeddings: embeddings::Embeddings,
 }

@@ -9,8 +9,8 @@ use foldhash::quality::FixedState;
 use indexmap::IndexSet;
 use rayon::prelude::*;
 
-use super::census::Share;
-use super::{Census, Counted, Field, MISSING, Pair, Recipe, build, portable};
+use super::frequencies::Share;
+use super::{Counted, Field, Frequencies, MISSING, Pair, Recipe, build, portable};
 use crate::Result;
 use crate::packed::{Lists, prefetch};
 use crate::table::{Table, Texts};
@@ -44,18 +44,21 @@ impl Profiles {
         fields.par_iter_mut().for_each(|field| field.keep(&rows));
 
         let cells = |at: u32| fields.iter().map(move |field| field.cells[at as usize]);
-        let mut seats: Vec<u32> = (0..rows.len() as u32).collect();
-        let namesakes = seats.par_chunk_by_mut(|&a, &b| keyed[a as usize] >> 32 == keyed[b as usize] >> 32);
-        namesakes.for_each(|seats| seats.sort_by(|&a, &b| cells(a).cmp(cells(b))));
-        let may_collapse =
-            |seat: u32| cells(seat).any(|cell| cell != MISSING) && !alone.contains(&rows[seat as usize]);
+        let mut positions: Vec<u32> = (0..rows.len() as u32).collect();
+        let namesakes =
+            positions.par_chunk_by_mut(|&a, &b| keyed[a as usize] >> 32 == keyed[b as usize] >> 32);
+        namesakes.for_each(|positions| positions.sort_by(|&a, &b| cells(a).cmp(cells(b))));
+        let may_collapse = |position: u32| {
+            cells(position).any(|cell| cell != MISSING) && !alone.contains(&rows[position as usize])
+        };
         let copies =
             |&a: &u32, &b: &u32| collapse && cells(a).eq(cells(b)) && may_collapse(a) && may_collapse(b);
-        let seats: Lists<u32> = seats.chunk_by(copies).map(|seats| seats.iter().copied()).collect();
+        let positions: Lists<u32> =
+            positions.chunk_by(copies).map(|positions| positions.iter().copied()).collect();
 
-        let firsts: Vec<u32> = seats.iter().map(|seats| seats[0]).collect();
+        let firsts: Vec<u32> = positions.iter().map(|positions| positions[0]).collect();
         fields.par_iter_mut().for_each(|field| field.keep(&firsts));
-        let records = seats.map(|&seat| rows[seat as usize]);
+        let records = positions.map(|&position| rows[position as usize]);
         Ok(Self { recipes, fields, records })
     }
 
@@ -88,9 +91,10 @@ impl Profiles {
     }
 
     /// Has every count of values or words go into a census, or come from one.
-    pub fn counted_by(mut self, census: Option<&Arc<Census>>) -> Self {
+    pub fn counted_by(mut self, frequencies: Option<&Arc<Frequencies>>) -> Self {
         for (position, field) in self.fields.iter_mut().enumerate() {
-            field.share = census.map(|census| Share { census: census.clone(), field: position });
+            field.share =
+                frequencies.map(|frequencies| Share { frequencies: frequencies.clone(), field: position });
         }
         self
     }

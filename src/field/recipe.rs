@@ -4,12 +4,12 @@ use std::cell::OnceCell;
 
 use smallvec::SmallVec;
 
-use super::organisation::Organisation;
-use super::placeholder::is_spreadsheet_error;
-use super::whole::Whole;
-use super::{
-    address, date, email, identifier, number, organisation, person, phone, postcode, specification, text, url,
+use super::clean::organisation::{self, Organisation};
+use super::clean::placeholder::is_spreadsheet_error;
+use super::clean::{
+    address, date, email, identifier, number, person, phone, postcode, specification, text, url,
 };
+use super::whole::Whole;
 use crate::config::{Comparison, Config, DateOrder, Derived, ExactKey, Kind, Preset, Step};
 use crate::table::{Dictionary, ITEM_SEPARATOR};
 

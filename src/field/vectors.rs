@@ -6,7 +6,7 @@ use foldhash::HashMap;
 use rayon::prelude::*;
 use sprs::CsMatI;
 
-use super::fold::is_unspaced;
+use super::clean::fold::is_unspaced;
 use super::{Counted, Field, Words};
 use crate::packed::{Lists, prefetch};
 use crate::seeded::mix;

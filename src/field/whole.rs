@@ -2,8 +2,9 @@
 
 use rayon::prelude::*;
 
-use super::placeholder::{is_placeholder, is_spreadsheet_error};
-use super::{Field, key, meaning};
+use super::Field;
+use super::clean::placeholder::{is_placeholder, is_spreadsheet_error};
+use super::clean::{key, meaning};
 use crate::Result;
 use crate::table::Texts;
 

@@ -1,7 +1,7 @@
 //! A field's values as words, each with what aligning them needs to know.
 
-use super::fold::is_unspaced;
-use super::number::is_numeral;
+use super::clean::fold::is_unspaced;
+use super::clean::number::is_numeral;
 use super::{Counted, Field};
 use crate::packed::{Interner, Lists, Strings};
 use crate::seeded::hash_text;

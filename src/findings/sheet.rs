@@ -5,7 +5,7 @@ use foldhash::HashSet;
 use super::Findings;
 use crate::Result;
 use crate::config::same_column;
-use crate::field::fold::fold;
+use crate::field::clean::fold::fold;
 use crate::table::{ITEM_SEPARATOR, RecordName};
 
 #[derive(Debug, Clone)]

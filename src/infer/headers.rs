@@ -1,7 +1,7 @@
 //! What a column's name says of it, in the languages that registries are mostly kept in.
 
 use crate::config::Kind;
-use crate::field::fold::fold;
+use crate::field::clean::fold::fold;
 
 /// A column's name as folded words: `contactPoint_postalCode` is `contact point postal code`.
 pub(super) struct Header(Vec<String>);

@@ -6,8 +6,8 @@ use rayon::prelude::*;
 use crate::Result;
 use crate::config::Kind;
 use crate::field::Cleaner;
-use crate::field::fold::fold;
-use crate::field::placeholder::is_placeholder;
+use crate::field::clean::fold::fold;
+use crate::field::clean::placeholder::is_placeholder;
 use crate::seeded::hash_text;
 use crate::table::{ITEM_SEPARATOR, Table, Texts};
 

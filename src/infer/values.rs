@@ -2,8 +2,8 @@
 
 use super::Sample;
 use crate::config::DateOrder;
-use crate::field::fold::fold;
-use crate::field::{address, date, email, number, organisation, phone, postcode};
+use crate::field::clean::fold::fold;
+use crate::field::clean::{address, date, email, number, organisation, phone, postcode};
 
 /// The share of values that look like each thing, and a few averages.
 pub(super) struct Looks {

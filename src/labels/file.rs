@@ -3,7 +3,7 @@
 use std::path::Path;
 
 use crate::config::Training;
-use crate::field::placeholder::is_placeholder;
+use crate::field::clean::placeholder::is_placeholder;
 use crate::field::{Pair, Profiles};
 use crate::table::write::unguarded;
 use crate::table::{Directory, Input, Plain, Table};

@@ -1,12 +1,12 @@
 //! What people know of pairs of records: labels that teach the model, and decisions that bind it.
 
-mod book;
 mod constraints;
 mod file;
+mod storage;
 
-pub(crate) use book::{Book, DecisionsFile};
 pub(crate) use constraints::{Constraints, Resolution};
 pub(crate) use file::{Decision, Label, known_matches, labels_in, read_decisions, read_labels};
+pub(crate) use storage::{DecisionStorage, DecisionsFile};
 
 /// Where a run's folder keeps its decisions.
 pub(crate) const DECISIONS_FILE: &str = "decisions.csv";

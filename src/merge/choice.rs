@@ -8,8 +8,8 @@ use polars::prelude::*;
 use rayon::prelude::*;
 
 use crate::config::{DateOrder, MergeRule};
-use crate::field::placeholder::is_placeholder;
-use crate::field::{date, number};
+use crate::field::clean::placeholder::is_placeholder;
+use crate::field::clean::{date, number};
 use crate::packed::prefetch;
 use crate::table::{Table, Texts};
 use crate::{Error, Result};

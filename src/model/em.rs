@@ -138,8 +138,8 @@ fn expect(seen: &Observations, parameters: &Parameters) -> Counts {
         let mut by_level: Slots = vec![[all; Pattern::SLOTS]; seen.rest.len()];
         for &(evidence, count) in chunk {
             let mut joint = mixture.joint(evidence);
-            if let Some(verdicts) = seen.decided.get(&evidence.pattern) {
-                verdicts.amend(&mut joint);
+            if let Some(decided_patterns) = seen.decided.get(&evidence.pattern) {
+                decided_patterns.amend(&mut joint);
             }
             let scale = count / joint.iter().sum::<f64>().max(f64::MIN_POSITIVE);
             let pairs = joint.map(|joint| joint * scale);

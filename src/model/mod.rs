@@ -16,6 +16,6 @@ pub(crate) use batch::Sample;
 pub use file::Model;
 pub(crate) use file::SavedLevel;
 pub(crate) use histogram::Histogram;
-pub(crate) use observe::say;
+pub(crate) use observe::training_weight;
 pub(crate) use score::{Edge, Scorer, probability, weight};
 pub(crate) use train::{Convergence, Known, train};

@@ -25,7 +25,7 @@ pub(super) fn observe(
     let pairs = candidates.population.pairs() + repeated.len() as f64;
     let profiles = 0..candidates.population.profiles() as u32;
     let names: Vec<_> = profiles.map(|profile| comparers.organisation_name(profile)).collect();
-    let mut counted = count_candidates(compared, &says(&names));
+    let mut counted = count_candidates(compared, &training_weights(&names));
     counted.extend(summed(count_copies(repeated, comparers, config), 1.0));
     let sample = sample_rest(candidates, training);
     of_all_pairs(pairs, counted, tally(&sample, comparers), sample.len())
@@ -43,42 +43,49 @@ pub(super) fn of_all_pairs(
     Observations { candidates: counted, rest, pairs, decided: HashMap::default() }
 }
 
-pub(super) fn verdicts(decided: &[(Pair, bool)], comparers: &Comparers) -> HashMap<Pattern, Verdicts> {
-    let (mut verdicts, mut memos) = (HashMap::<Pattern, Verdicts>::default(), comparers.memos());
+pub(super) fn decided_patterns(
+    decided: &[(Pair, bool)],
+    comparers: &Comparers,
+) -> HashMap<Pattern, Verdicts> {
+    let (mut decided_patterns, mut memos) = (HashMap::<Pattern, Verdicts>::default(), comparers.memos());
     for &((left, right), is_same) in decided {
-        let verdicts = verdicts.entry(comparers.evidence(left, right, &mut memos).pattern).or_default();
-        verdicts.all += 1.0;
-        verdicts.same += f64::from(u8::from(is_same));
+        let decided_patterns =
+            decided_patterns.entry(comparers.evidence(left, right, &mut memos).pattern).or_default();
+        decided_patterns.all += 1.0;
+        decided_patterns.same += f64::from(u8::from(is_same));
     }
-    verdicts
+    decided_patterns
 }
 
 /// A pair's say in training, in whole numbers so that sums do not depend on their order.
-pub(super) const FULL_SAY: u8 = u8::MAX;
+pub(super) const FULL_WEIGHT: u8 = u8::MAX;
 
 /// The most say that a pair has, if a profile of it has so many namesakes. Their pairs grow with
 /// the square of their number, and one railway with 300 offices would outvote every other firm.
-pub(crate) fn say(namesakes: usize) -> u8 {
+pub(crate) fn training_weight(namesakes: usize) -> u8 {
     const MOST: usize = 60;
-    (usize::from(FULL_SAY) * MOST).div_ceil(namesakes.max(MOST)) as u8
+    (usize::from(FULL_WEIGHT) * MOST).div_ceil(namesakes.max(MOST)) as u8
 }
 
 /// For each profile.
-fn says(names: &[Option<u32>]) -> Vec<u8> {
-    names.chunk_by(|a, b| a.is_some() && a == b).flat_map(|all| repeat_n(say(all.len()), all.len())).collect()
+fn training_weights(names: &[Option<u32>]) -> Vec<u8> {
+    names
+        .chunk_by(|a, b| a.is_some() && a == b)
+        .flat_map(|all| repeat_n(training_weight(all.len()), all.len()))
+        .collect()
 }
 
-fn count_candidates(compared: &Sample, says: &[u8]) -> Vec<(Evidence, f64)> {
+fn count_candidates(compared: &Sample, training_weights: &[u8]) -> Vec<(Evidence, f64)> {
     let count = |mut counts: HashMap<Rounded, u64>, batch: &Batch| {
         for (&(left, right), &evidence) in batch.pairs.iter().zip(&batch.evidence) {
             *counts.entry(rounded(evidence)).or_default() +=
-                u64::from(says[left as usize].min(says[right as usize]));
+                u64::from(training_weights[left as usize].min(training_weights[right as usize]));
         }
         counts
     };
     summed(
         compared.batches.par_iter().fold(HashMap::default, count).flatten_iter().collect(),
-        compared.stride as f64 / f64::from(FULL_SAY),
+        compared.stride as f64 / f64::from(FULL_WEIGHT),
     )
 }
 
@@ -159,7 +166,11 @@ mod tests {
 
     #[test]
     fn only_a_name_of_very_many_profiles_loses_say() {
-        let says = says(&[vec![Some(0); 60], vec![Some(1); 300], vec![None; 300]].concat());
-        assert_eq!([says[0], says[60], says[360]], [FULL_SAY, FULL_SAY / 5, FULL_SAY]);
+        let training_weights =
+            training_weights(&[vec![Some(0); 60], vec![Some(1); 300], vec![None; 300]].concat());
+        assert_eq!(
+            [training_weights[0], training_weights[60], training_weights[360]],
+            [FULL_WEIGHT, FULL_WEIGHT / 5, FULL_WEIGHT]
+        );
     }
 }

@@ -4,7 +4,7 @@ use foldhash::HashMap;
 use serde::{Deserialize, Serialize};
 
 use super::batch::{Batch, Sample};
-use super::observe::{self, FULL_SAY, Rounded};
+use super::observe::{self, FULL_WEIGHT, Rounded};
 use super::{Convergence, Model, train};
 use crate::Result;
 use crate::block::Population;
@@ -49,7 +49,7 @@ impl Pool<'_> {
     pub fn observe(
         &self,
         candidates: &[Pair],
-        says: &[u8],
+        training_weights: &[u8],
         repeated: &[u32],
         unrelated: &[Pair],
         comparers: &Comparers,
@@ -59,7 +59,7 @@ impl Pool<'_> {
         for (&(left, right), evidence) in candidates.iter().zip(comparers.compare_all(candidates)) {
             add(
                 Seen::Candidate(observe::rounded(evidence)),
-                says[left as usize].min(says[right as usize]).into(),
+                training_weights[left as usize].min(training_weights[right as usize]).into(),
             );
         }
         for (evidence, count) in observe::count_copies(repeated, comparers, self.config) {
@@ -88,7 +88,7 @@ impl Pool<'_> {
             }
         }
         let repeated: u64 = copies.iter().map(|(_, count)| count).sum();
-        let scale = Sample::stride_among(self.proposed) as f64 / f64::from(FULL_SAY);
+        let scale = Sample::stride_among(self.proposed) as f64 / f64::from(FULL_WEIGHT);
         let counted = [observe::summed(candidates, scale), observe::summed(copies, 1.0)].concat();
         let pairs = Population::Within(self.profiles).pairs() + repeated as f64;
         train::fit(self.config, &observe::of_all_pairs(pairs, counted, rest, drawn), &[], comparers)

@@ -50,7 +50,7 @@ pub(crate) fn train(
     known: &Known,
 ) -> Result<(Model, Convergence)> {
     let mut seen = observe::observe(candidates, compared, &profiles.repeated(), comparers, config);
-    seen.decided = observe::verdicts(&known.decided, comparers);
+    seen.decided = observe::decided_patterns(&known.decided, comparers);
     fit(config, &seen, &known.matches, comparers)
 }
 

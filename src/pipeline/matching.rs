@@ -5,8 +5,8 @@ use std::sync::Arc;
 use indexmap::IndexSet;
 use polars::prelude::DataFrame;
 
-use super::kept::{Kept, Manifest};
 use super::progress::Stages;
+use super::run_data::{Manifest, RunData};
 use super::scoring::{Scored, Scores, Scoring};
 use super::{Job, Progress, Summary};
 use crate::block::{self, Candidates, Population};
@@ -14,7 +14,7 @@ use crate::cluster::{self, Entities, Rules};
 use crate::compare::{self, Comparers};
 use crate::config::{Config, Keep};
 use crate::field::embeddings::KnownVectors;
-use crate::field::{Census, Profiles, Recipe, key_recipes, recipe_of};
+use crate::field::{Frequencies, Profiles, Recipe, key_recipes, recipe_of};
 use crate::findings::Findings;
 use crate::labels::{self, Label, Resolution};
 use crate::model::Known;
@@ -27,13 +27,13 @@ pub(crate) struct Matching<'a> {
     pub table: &'a Table,
     pub config: Config,
     pub decisions: &'a [Label],
-    pub census: Option<Arc<Census>>,
+    pub frequencies: Option<Arc<Frequencies>>,
     pub vectors: KnownVectors,
 }
 
 /// What matching leaves once its fields and indexes are freed.
 pub(crate) struct Matched {
-    pub kept: Kept,
+    pub data: RunData,
     pub pairs: Option<DataFrame>,
     pub summary: Summary,
     pub report: String,
@@ -42,14 +42,14 @@ pub(crate) struct Matched {
 impl Matching<'_> {
     /// `look` sees the findings before they are freed.
     pub fn run<T>(self, stages: &mut Stages, look: impl FnOnce(&Findings) -> T) -> Result<(Matched, T)> {
-        let Self { job, table, config, decisions, census, vectors } = self;
+        let Self { job, table, config, decisions, frequencies, vectors } = self;
         let decided: Vec<_> = decisions.iter().map(|decision| decision.rows).collect();
         let mut profiles = stages
             .run("clean", || match config.is_imported() {
                 true => Profiles::as_they_are(table, recipes(&config)),
                 false => Profiles::new(table, recipes(&config), !job.is_link, &decided),
             })?
-            .counted_by(census.as_ref());
+            .counted_by(frequencies.as_ref());
         let (listener, embeds) = (stages.listener, config.semantic.is_some());
         let embed = || {
             semantic::embed(&mut profiles, &config, vectors, &|stage, done| {
@@ -117,8 +117,8 @@ impl Matching<'_> {
         drop(scorer);
         let vectors = semantic::take_vectors(profiles, &config);
         let manifest = Manifest::new(job, table, config, scores, rules.constraints);
-        let kept = Kept { manifest, profile_of, entities, edges, joins, census, vectors };
-        Ok((Matched { kept, pairs, summary, report }, seen))
+        let data = RunData { manifest, profile_of, entities, edges, joins, frequencies, vectors };
+        Ok((Matched { data, pairs, summary, report }, seen))
     }
 }
 

@@ -1,27 +1,27 @@
 //! The stages in order: the library's front door.
 
+#[cfg(feature = "benchmarks")]
+pub mod benchmark;
 pub(crate) mod frames;
 mod job;
-mod kept;
 mod matching;
-mod newcomers;
+mod new_pair;
 mod outcome;
 mod progress;
-#[cfg(feature = "benchmarks")]
-pub mod rehearsal;
 mod run;
+mod run_data;
 mod saved;
 mod scoring;
 mod study;
 mod summary;
 
 pub use job::Job;
-pub(crate) use kept::{Kept, Manifest};
 pub(crate) use matching::{Matching, recipes};
-pub use newcomers::Score;
+pub use new_pair::Score;
 pub use outcome::Outcome;
 pub use progress::Progress;
 pub(crate) use progress::{Listener, Stages};
+pub(crate) use run_data::{Manifest, RunData};
 pub use saved::SavedRun;
 pub(crate) use scoring::Scores;
 pub use summary::Summary;

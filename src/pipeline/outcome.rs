@@ -8,10 +8,10 @@ use std::time::Instant;
 
 use polars::prelude::DataFrame;
 
-use super::newcomers::Scales;
+use super::new_pair::Scales;
 use super::run::Results;
 use super::study::Restored;
-use super::{Summary, kept};
+use super::{Summary, run_data};
 use crate::config::{Config, OutputFormat};
 use crate::model::Model;
 use crate::table::Reject;
@@ -51,12 +51,12 @@ impl Outcome {
 
     /// The model that scored the pairs.
     pub fn model(&self) -> &Model {
-        &self.results.matched.kept.manifest.scores.model
+        &self.results.matched.data.manifest.scores.model
     }
 
     /// The config as it was used.
     pub fn config(&self) -> &Config {
-        &self.results.matched.kept.manifest.config
+        &self.results.matched.data.manifest.config
     }
 
     /// Counts, times and warnings.
@@ -97,7 +97,8 @@ impl Outcome {
             tables.flat_map(|table| ["parquet", "csv", "jsonl"].map(|format| format!("{table}.{format}")));
         // An evaluation or comparison is of the run before, so it goes when that run does.
         let outdated = ["evaluation.json", "evaluation.svg", "changes.json"];
-        let own = ["rejects.csv", kept::FOLDER, "report.html", "model.json", "config.toml", "summary.json"];
+        let own =
+            ["rejects.csv", run_data::FOLDER, "report.html", "model.json", "config.toml", "summary.json"];
         tables.chain(outdated.into_iter().chain(own).map(String::from)).collect()
     }
 
@@ -107,9 +108,9 @@ impl Outcome {
         self.refuse_to_replace_inputs(folder)?;
         let staging = Staging::new(folder)?;
         let Results { table, matched, .. } = &self.results;
-        let (tables, kept) =
-            self.pool.join(|| self.stage_tables(&staging), || matched.kept.write(table, &staging));
-        tables.and(kept)?;
+        let (tables, data) =
+            self.pool.join(|| self.stage_tables(&staging), || matched.data.write(table, &staging));
+        tables.and(data)?;
         if self.config().input.rejects {
             staging.write("rejects.csv", |file| write_csv(&Reject::frame(&table.notes.rejects)?, file))?;
         }

@@ -4,9 +4,9 @@ use std::path::PathBuf;
 
 use polars::prelude::DataFrame;
 
-use super::kept::Kept;
 use super::matching::{Matched, Matching};
 use super::progress::Stages;
+use super::run_data::RunData;
 use super::{Job, frames};
 use crate::labels::{self, Label};
 use crate::table::{Directory, Input, Table, nest};
@@ -33,7 +33,7 @@ pub(super) fn run(job: &Job) -> Result<Results> {
         table: &table,
         config,
         decisions: &decisions,
-        census: None,
+        frequencies: None,
         vectors: Default::default(),
     };
     let (matched, ()) = matching.run(&mut stages, |_| ())?;
@@ -42,7 +42,7 @@ pub(super) fn run(job: &Job) -> Result<Results> {
 
 impl Results {
     pub fn of(table: Table, mut matched: Matched, stages: &mut Stages) -> Result<Self> {
-        let Kept { entities, manifest, .. } = &matched.kept;
+        let RunData { entities, manifest, .. } = &matched.data;
         let config = &manifest.config;
         let (deduplicated, clusters) = stages.run("merge", || {
             rayon::join(

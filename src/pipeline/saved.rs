@@ -7,14 +7,14 @@ use std::sync::Arc;
 
 use polars::prelude::DataFrame;
 
-use super::kept::Kept;
 use super::matching::{Matched, describe};
 use super::run::Results;
+use super::run_data::RunData;
 use super::study::list_pairs;
 use super::{Outcome, Stages, Summary};
 use crate::field::Profiles;
 use crate::findings::Findings;
-use crate::labels::{Book, DECISIONS_FILE, DecisionsFile};
+use crate::labels::{DECISIONS_FILE, DecisionStorage, DecisionsFile};
 use crate::report::Blocking;
 use crate::table::Table;
 use crate::{Result, semantic};
@@ -23,29 +23,29 @@ use crate::{Result, semantic};
 /// It needs none of the run's inputs.
 pub struct SavedRun {
     /// Where its decisions are kept.
-    pub(crate) book: Box<dyn Book>,
+    pub(crate) storage: Box<dyn DecisionStorage>,
     pub(crate) table: Table,
     pub(crate) profiles: Profiles,
-    pub(crate) kept: Kept,
+    pub(crate) data: RunData,
 }
 
 impl SavedRun {
     /// Opens the folder that a run was written into.
     pub fn open(folder: impl AsRef<Path>) -> Result<Self> {
-        let (table, mut kept) = Kept::read(folder.as_ref())?;
-        let vectors = take(&mut kept.vectors);
-        let profiles = kept.profiles(&table, kept.census.as_ref(), vectors)?;
+        let (table, mut data) = RunData::read(folder.as_ref())?;
+        let vectors = take(&mut data.vectors);
+        let profiles = data.profiles(&table, data.frequencies.as_ref(), vectors)?;
         Ok(Self {
-            book: Box::new(DecisionsFile(folder.as_ref().join(DECISIONS_FILE))),
+            storage: Box::new(DecisionsFile(folder.as_ref().join(DECISIONS_FILE))),
             table,
             profiles,
-            kept,
+            data,
         })
     }
 
     /// The probability from which scored pairs were kept.
     pub(crate) fn floor(&self) -> f64 {
-        self.kept.manifest.scores.floor
+        self.data.manifest.scores.floor
     }
 
     /// A store's run as if a job had just found it. Its entities must have their links.
@@ -57,7 +57,7 @@ impl SavedRun {
         stages: &mut Stages,
         amend: impl FnOnce(&mut Summary),
     ) -> Result<Outcome> {
-        let scores = &self.kept.manifest.scores;
+        let scores = &self.data.manifest.scores;
         let (pairs, (summary, report)) = stages.run("report", || {
             self.study(|findings| {
                 let candidates = findings.candidates()?;
@@ -68,18 +68,18 @@ impl SavedRun {
                 Ok((pairs.transpose()?, describe(findings, scores, &blocking, summary)?))
             })
         })?;
-        self.kept.vectors = semantic::take_vectors(self.profiles, &self.kept.manifest.config);
-        let results = Results::of(self.table, Matched { kept: self.kept, pairs, summary, report }, stages)?;
+        self.data.vectors = semantic::take_vectors(self.profiles, &self.data.manifest.config);
+        let results = Results::of(self.table, Matched { data: self.data, pairs, summary, report }, stages)?;
         Ok(Outcome::new(Results { changes: Some(changes), ..results }, pool))
     }
 
     pub(crate) fn study<T>(&self, look: impl FnOnce(&Findings) -> Result<T>) -> Result<T> {
-        self.kept.study(&self.table, &self.profiles, look)
+        self.data.study(&self.table, &self.profiles, look)
     }
 }
 
 impl fmt::Debug for SavedRun {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.debug_struct("SavedRun").field("decisions", &self.book).finish_non_exhaustive()
+        f.debug_struct("SavedRun").field("decisions", &self.storage).finish_non_exhaustive()
     }
 }

@@ -6,8 +6,8 @@ use foldhash::quality::FixedState;
 use polars::prelude::DataFrame;
 use serde::{Deserialize, Serialize};
 
-use super::kept::{self, Manifest};
 use super::progress::Stages;
+use super::run_data::{self, Manifest};
 use super::{Job, frames};
 use crate::block::Candidates;
 use crate::compare::Comparers;
@@ -119,6 +119,6 @@ impl Scoring<'_> {
         if self.job.model.is_none() {
             scores.model = scores.model.with_config(self.config);
         }
-        Some((scores, kept::read_edges(folder, self.profiles.len()).ok()?))
+        Some((scores, run_data::read_edges(folder, self.profiles.len()).ok()?))
     }
 }

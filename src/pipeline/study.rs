@@ -4,33 +4,33 @@ use std::sync::Arc;
 
 use polars::prelude::DataFrame;
 
-use super::kept::Kept;
 use super::matching::recipes;
+use super::run_data::RunData;
 use super::{Outcome, frames};
 use crate::block::{Candidates, Population};
 use crate::cluster::Rules;
 use crate::compare::Comparers;
 use crate::field::embeddings::KnownVectors;
-use crate::field::{Census, Profiles};
+use crate::field::{Frequencies, Profiles};
 use crate::findings::Findings;
 use crate::model::{Sample, Scorer};
 use crate::packed::Lists;
 use crate::table::Table;
 use crate::{Result, semantic};
 
-impl Kept {
+impl RunData {
     /// Cleans the records again.
     pub(super) fn profiles(
         &self,
         table: &Table,
-        census: Option<&Arc<Census>>,
+        frequencies: Option<&Arc<Frequencies>>,
         vectors: KnownVectors,
     ) -> Result<Profiles> {
         let count = self.profile_of.iter().max().map_or(0, |&last| last as usize + 1);
         let records =
             Lists::grouped(count, table.order.iter().map(|&row| (self.profile_of[row as usize], row)));
         let mut profiles =
-            Profiles::restore(table, recipes(&self.manifest.config), records)?.counted_by(census);
+            Profiles::restore(table, recipes(&self.manifest.config), records)?.counted_by(frequencies);
         semantic::embed(&mut profiles, &self.manifest.config, vectors, &|_, _| ())?;
         Ok(profiles)
     }
@@ -73,7 +73,7 @@ pub(super) fn list_pairs(findings: &Findings, candidates: &Candidates) -> Result
 pub(super) struct Restored {
     profiles: Profiles,
     /// A store's, or else one that records what the questions count.
-    pub census: Arc<Census>,
+    pub frequencies: Arc<Frequencies>,
 }
 
 impl Outcome {
@@ -95,21 +95,22 @@ impl Outcome {
 
     /// The probability from which scored pairs were kept.
     pub(crate) fn floor(&self) -> f64 {
-        self.results.matched.kept.manifest.scores.floor
+        self.results.matched.data.manifest.scores.floor
     }
 
     pub(crate) fn study<T: Send>(&self, look: impl FnOnce(&Findings) -> Result<T> + Send) -> Result<T> {
         let profiles = &self.restored()?.profiles;
-        self.pool.install(|| self.results.matched.kept.study(&self.results.table, profiles, look))
+        self.pool.install(|| self.results.matched.data.study(&self.results.table, profiles, look))
     }
 
     pub(super) fn restored(&self) -> Result<&Restored> {
         if let Some(restored) = self.restored.get() {
             return Ok(restored);
         }
-        let (table, kept) = (&self.results.table, &self.results.matched.kept);
-        let census = kept.census.clone().unwrap_or_default();
-        let profiles = self.pool.install(|| kept.profiles(table, Some(&census), kept.vectors.clone()))?;
-        Ok(self.restored.get_or_init(|| Restored { profiles, census }))
+        let (table, data) = (&self.results.table, &self.results.matched.data);
+        let frequencies = data.frequencies.clone().unwrap_or_default();
+        let profiles =
+            self.pool.install(|| data.profiles(table, Some(&frequencies), data.vectors.clone()))?;
+        Ok(self.restored.get_or_init(|| Restored { profiles, frequencies }))
     }
 }

@@ -6,7 +6,7 @@ use rayon::prelude::*;
 use super::Bar;
 use crate::Result;
 use crate::config::same_column;
-use crate::field::placeholder::is_placeholder;
+use crate::field::clean::placeholder::is_placeholder;
 use crate::findings::{Detail, Findings};
 use crate::pages::numbers;
 

@@ -6,21 +6,21 @@ use std::path::Path;
 use foldhash::HashMap;
 use polars::prelude::Column;
 
-use super::desk::Desk;
-use super::journal::Journal;
+use super::log::DecisionLog;
+use super::progress::ReviewProgress;
 use crate::labels::{Label, read_labels};
 use crate::table::write::{Staging, csv_line};
 use crate::table::{Directory, Table, Texts};
 use crate::{Error, Result};
 
-pub(super) fn export(desk: &Desk, path: &Path) -> Result<usize> {
+pub(super) fn export(progress: &ReviewProgress, path: &Path) -> Result<usize> {
     if path.extension().is_some_and(|ending| !ending.eq_ignore_ascii_case("csv")) {
         return Err(Error::call("the queue is written as CSV").in_file(path).mend("end the name in .csv"));
     } else if path.exists() {
         let error = Error::call("this file exists, and may hold someone's labels").in_file(path);
         return Err(error.mend("name a new file, or remove this one"));
     }
-    let questions = desk.findings.questions(&Vec::from_iter(desk.open().map(|(_, rows)| rows)))?;
+    let questions = progress.findings.questions(&Vec::from_iter(progress.open().map(|(_, rows)| rows)))?;
     let texts = |column: &Column| match column.name().as_str() {
         "match_probability" => {
             Ok(column.f64()?.iter().map(|chance| Some(format!("{:.4}", chance?))).collect())
@@ -38,13 +38,13 @@ pub(super) fn export(desk: &Desk, path: &Path) -> Result<usize> {
 }
 
 /// A label that only repeats the decision that holds is not added again.
-pub(super) fn import(journal: &mut Journal, table: &Table, path: &Path) -> Result<usize> {
+pub(super) fn import(log: &mut DecisionLog, table: &Table, path: &Path) -> Result<usize> {
     let entry = |&Label { rows: (a, b), is_same }: &Label| ((a.min(b), a.max(b)), is_same);
-    let mut holding: HashMap<_, _> = journal.decisions.iter().map(entry).collect();
+    let mut holding: HashMap<_, _> = log.decisions.iter().map(entry).collect();
     let mut labels = read_labels(path, &Directory::of(table)?)?;
     labels.retain(|label| holding.insert(entry(label).0, label.is_same) != Some(label.is_same));
     if !labels.is_empty() {
-        journal.add(&labels, table)?;
+        log.add(&labels, table)?;
     }
     Ok(labels.len())
 }

@@ -1,21 +1,21 @@
 //! A person's decisions on doubtful pairs: on a page, or through a CSV file.
 
 mod calibration;
-mod desk;
 mod exchange;
-mod journal;
+mod log;
 mod page;
+mod progress;
 mod server;
 
 use std::net::TcpListener;
 use std::path::{Path, PathBuf};
 
-use desk::Desk;
-use journal::Journal;
+use log::DecisionLog;
+use progress::ReviewProgress;
 
 use crate::field::Pair;
 use crate::findings::Findings;
-use crate::labels::{Book, DecisionsFile};
+use crate::labels::{DecisionStorage, DecisionsFile};
 use crate::{Result, SavedRun};
 
 /// A review of a run, described and then served, exported or imported.
@@ -50,37 +50,36 @@ impl Review<'_> {
 
     /// Serves the page on a loopback address, and returns only on failure. `ready` is given its URL.
     pub fn serve(&self, listener: TcpListener, ready: impl FnOnce(&str)) -> Result<()> {
-        self.run.study(|findings| server::serve(self.desk(findings)?, listener, ready))
+        self.run.study(|findings| server::serve(self.progress(findings)?, listener, ready))
     }
 
     /// Writes the undecided pairs to a new CSV file with an empty `label` column. Gives their count.
     pub fn export(&self, file: impl AsRef<Path>) -> Result<usize> {
-        self.run.study(|findings| exchange::export(&self.desk(findings)?, file.as_ref()))
+        self.run.study(|findings| exchange::export(&self.progress(findings)?, file.as_ref()))
     }
 
     /// Adds the labels in such a file to the decisions. Gives how many were new.
     pub fn import(&self, file: impl AsRef<Path>) -> Result<usize> {
-        self.run
-            .study(|findings| exchange::import(&mut self.journal(findings)?, findings.table, file.as_ref()))
+        self.run.study(|findings| exchange::import(&mut self.log(findings)?, findings.table, file.as_ref()))
     }
 
     /// What is amiss in the decisions so far, such as two that contradict each other.
     pub fn warnings(&self) -> Result<Vec<String>> {
-        self.run.study(|findings| self.journal(findings)?.warnings(findings.table))
+        self.run.study(|findings| self.log(findings)?.warnings(findings.table))
     }
 
-    fn journal(&self, findings: &Findings) -> Result<Journal<'_>> {
-        let book = self.decisions.as_ref().map_or(&*self.run.book, |file| file as &dyn Book);
-        Journal::open(book, &self.reviewer, findings.table)
+    fn log(&self, findings: &Findings) -> Result<DecisionLog<'_>> {
+        let storage = self.decisions.as_ref().map_or(&*self.run.storage, |file| file as &dyn DecisionStorage);
+        DecisionLog::open(storage, &self.reviewer, findings.table)
     }
 
-    fn desk<'a>(&'a self, findings: &Findings<'a>) -> Result<Desk<'a>> {
-        let journal = self.journal(findings)?;
+    fn progress<'a>(&'a self, findings: &Findings<'a>) -> Result<ReviewProgress<'a>> {
+        let log = self.log(findings)?;
         let profiles: Vec<Pair> = match self.calibrate {
             true => calibration::draw_pairs(findings)?,
             false => findings.queue().iter().map(|doubt| (doubt.edge.left, doubt.edge.right)).collect(),
         };
         let rows = profiles.into_iter().map(|(a, b)| (findings.row_of(a), findings.row_of(b)));
-        Ok(Desk::new(*findings, rows.collect(), journal, self.calibrate))
+        Ok(ReviewProgress::new(*findings, rows.collect(), log, self.calibrate))
     }
 }

@@ -3,7 +3,7 @@
 use askama::Template;
 use indexmap::IndexSet;
 
-use super::desk::Desk;
+use super::progress::ReviewProgress;
 use crate::Result;
 use crate::field::Pair;
 use crate::findings::{Detail, Findings, Sheet};
@@ -32,19 +32,20 @@ struct Question {
 }
 
 /// `failure` is why the last answer was not saved.
-pub(super) fn render(desk: &Desk, failure: Option<String>) -> Result<String> {
-    let (findings, left, skipped) = (&desk.findings, desk.open().count(), desk.skipped());
-    let [decided, skipped, all] = [desk.len() - left - skipped, skipped, desk.len()].map(numbers::count);
+pub(super) fn render(progress: &ReviewProgress, failure: Option<String>) -> Result<String> {
+    let (findings, left, skipped) = (&progress.findings, progress.open().count(), progress.skipped());
+    let [decided, skipped, all] =
+        [progress.len() - left - skipped, skipped, progress.len()].map(numbers::count);
     pages::render(&Page {
-        title: if desk.is_calibration { "Calibration" } else { "Review" },
-        reviewer: desk.journal.reviewer,
-        file: desk.journal.book.to_string(),
-        warnings: failure.into_iter().chain(desk.journal.warnings(findings.table)?).collect(),
+        title: if progress.is_calibration { "Calibration" } else { "Review" },
+        reviewer: progress.log.reviewer,
+        file: progress.log.storage.to_string(),
+        warnings: failure.into_iter().chain(progress.log.warnings(findings.table)?).collect(),
         progress: format!("{decided} of {all} decided, {skipped} skipped"),
-        done: 100 - 100 * left / desk.len().max(1),
-        turn: desk.turn,
-        can_undo: desk.can_undo(),
-        pair: desk.open().next().map(|(_, rows)| Question::of(findings, rows)).transpose()?,
+        done: 100 - 100 * left / progress.len().max(1),
+        turn: progress.turn,
+        can_undo: progress.can_undo(),
+        pair: progress.open().next().map(|(_, rows)| Question::of(findings, rows)).transpose()?,
     })
 }
 

@@ -5,8 +5,8 @@ use std::net::TcpListener;
 
 use tiny_http::{Header, Method, Request, Response, Server};
 
-use super::desk::{Answer, Desk};
 use super::page;
+use super::progress::{Answer, ReviewProgress};
 use crate::{Error, Result};
 
 const HEADERS: [(&str, &str); 3] = [
@@ -21,8 +21,12 @@ const LONGEST_FORM: u64 = 1024;
 
 type Reply = Response<Cursor<Vec<u8>>>;
 
-pub(super) fn serve(mut desk: Desk, listener: TcpListener, ready: impl FnOnce(&str)) -> Result<()> {
-    desk.journal.book.check()?;
+pub(super) fn serve(
+    mut progress: ReviewProgress,
+    listener: TcpListener,
+    ready: impl FnOnce(&str),
+) -> Result<()> {
+    progress.log.storage.check()?;
     let address = listener.local_addr().map_err(Error::internal)?;
     if !address.ip().is_loopback() {
         return Err(Error::call("the review page has no login, so it is served on loopback only")
@@ -34,7 +38,7 @@ pub(super) fn serve(mut desk: Desk, listener: TcpListener, ready: impl FnOnce(&s
     loop {
         let mut request = server.recv().map_err(Error::internal)?;
         let reply = if is_own(&request, &hosts) {
-            route(&mut desk, &mut request).unwrap_or_else(|error| reply(500, "plain", &error.to_string()))
+            route(&mut progress, &mut request).unwrap_or_else(|error| reply(500, "plain", &error.to_string()))
         } else {
             reply(
                 403,
@@ -60,20 +64,23 @@ fn is_own(request: &Request, hosts: &[String]) -> bool {
         && header("Sec-Fetch-Site").is_none_or(|site| matches!(site, "same-origin" | "none"))
 }
 
-fn route(desk: &mut Desk, request: &mut Request) -> Result<Reply> {
+fn route(progress: &mut ReviewProgress, request: &mut Request) -> Result<Reply> {
     Ok(match (request.method(), request.url()) {
-        (Method::Get | Method::Head, "/") => reply(200, "html", &page::render(desk, None)?),
+        (Method::Get | Method::Head, "/") => reply(200, "html", &page::render(progress, None)?),
         (Method::Get, "/keys.js") => reply(200, "javascript", include_str!("../pages/keys.js")),
         (Method::Post, "/") => match read_form(request) {
             None => reply(400, "plain", "The form needs a `turn` and an `answer`."),
-            Some((turn, _)) if turn != desk.turn => reply(
+            Some((turn, _)) if turn != progress.turn => reply(
                 409,
                 "html",
-                &page::render(desk, Some("That page was out of date, so its answer was not saved.".into()))?,
+                &page::render(
+                    progress,
+                    Some("That page was out of date, so its answer was not saved.".into()),
+                )?,
             ),
-            Some((_, answer)) => match desk.answer(answer) {
+            Some((_, answer)) => match progress.answer(answer) {
                 Ok(()) => reply(303, "plain", "").with_header(header("Location", "/")),
-                Err(error) => reply(500, "html", &page::render(desk, Some(error.to_string()))?),
+                Err(error) => reply(500, "html", &page::render(progress, Some(error.to_string()))?),
             },
         },
         _ => reply(404, "plain", "There is no such page."),

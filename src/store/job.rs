@@ -5,7 +5,7 @@ use std::path::PathBuf;
 
 use polars::prelude::DataFrame;
 
-use super::{Store, run};
+use super::{Store, sync};
 use crate::{Job, Outcome, Result};
 
 impl Job {
@@ -86,7 +86,7 @@ impl SyncJob {
     /// Runs as one transaction.
     pub fn run(&self) -> Result<Synced> {
         let pool = self.job.pool()?;
-        pool.install(|| run::run(self, &pool))
+        pool.install(|| sync::run(self, &pool))
     }
 }
 

@@ -1,40 +1,29 @@
 //! A store that remembers records, entities and decisions from run to run.
 
-mod arrivals;
-mod attendance;
-mod bench;
-mod database;
-mod doubts;
-mod drift;
+mod db;
+mod entities;
+mod given;
+mod incremental;
 mod index;
+mod ingest;
 mod job;
-mod ledger;
-mod links;
-mod recall;
-mod regrowth;
+mod query;
 mod rematch;
-mod roll;
-mod run;
-mod settlement;
-mod standing;
-mod state;
-mod succession;
-mod terms;
-mod tracking;
-mod update;
-mod vectors;
-mod verdicts;
-mod views;
+mod sync;
+mod transaction;
 
 use std::path::PathBuf;
 use std::time::Duration;
 
-use database::tables::{RECORDS, VERDICTS, VERSIONS};
-use database::{Access, Action, Address, row};
+use db::tables::{DECISIONS, RECORDS, VERSIONS};
+use db::{Access, Action, Address, row};
+use given::decisions::StoredDecisions;
+use index::vectors;
 pub use job::{SyncJob, Synced};
-use ledger::Ledger;
-pub use standing::{Counts, History};
-use verdicts::Verdicts;
+pub use query::counts::Counts;
+pub use query::history::History;
+use query::run::load_run;
+use transaction::Transaction;
 
 use crate::pipeline::Stages;
 use crate::warehouse::Server;
@@ -64,19 +53,19 @@ impl Store {
 
     /// How many records have each status.
     pub fn counts(&self) -> Result<Counts> {
-        Counts::of(&mut Ledger::open(self, Access::Read)?)
+        Counts::of(&mut Transaction::open(self, Access::Read)?)
     }
 
     /// All that the store knows of a record, which is written as `ID` or `SOURCE:ID`.
     pub fn history(&self, record: &str) -> Result<History> {
-        History::of(&mut Ledger::open(self, Access::Read)?, record)
+        History::of(&mut Transaction::open(self, Access::Read)?, record)
     }
 
     /// The whole store as a run, to explain, evaluate or review. A review's decisions go to the store.
     pub fn run(&self) -> Result<SavedRun> {
-        let mut ledger = Ledger::open(self, Access::Read)?;
-        let config = ledger.trained()?.config().clone();
-        recall::recall(&mut ledger, config)
+        let mut tx = Transaction::open(self, Access::Read)?;
+        let config = tx.trained()?.config().clone();
+        load_run(&mut tx, config)
     }
 
     /// Removes records with their history and the decisions on them, and clusters what they leave again.
@@ -84,34 +73,30 @@ impl Store {
     /// If the database still holds copies of their values afterwards, that is an error, which a later
     /// call finishes even without any records.
     pub fn erase(&self, records: impl IntoIterator<Item = impl AsRef<str>>) -> Result<()> {
-        let mut ledger = Ledger::open(self, Access::Write)?;
+        let mut tx = Transaction::open(self, Access::Write)?;
         let erased: Vec<u32> =
-            records.into_iter().map(|name| ledger.record(name.as_ref())).collect::<Result<_>>()?;
+            records.into_iter().map(|name| tx.record(name.as_ref())).collect::<Result<_>>()?;
         for (table, column) in
-            [(&RECORDS, "record"), (&VERSIONS, "record"), (&VERDICTS, "earlier"), (&VERDICTS, "later")]
+            [(&RECORDS, "record"), (&VERSIONS, "record"), (&DECISIONS, "earlier"), (&DECISIONS, "later")]
         {
-            ledger.database.write(
-                table,
-                Action::Delete(column),
-                erased.iter().map(|&record| row![record]),
-            )?;
+            tx.database.write(table, Action::Delete(column), erased.iter().map(|&record| row![record]))?;
         }
-        let (verdicts, job) = (Verdicts::read(&mut ledger)?, Job::dedupe([]));
-        update::update(
-            &mut ledger,
+        let (stored_decisions, job) = (StoredDecisions::read(&mut tx)?, Job::dedupe([]));
+        incremental::update(
+            &mut tx,
             &Default::default(),
-            &verdicts,
+            &stored_decisions,
             &erased,
             &mut Stages::new(&job.listener),
         )?;
-        let config = ledger.trained()?.config().clone();
+        let config = tx.trained()?.config().clone();
         if config.semantic.is_some() {
             // Only all the records can say which texts are left.
-            let left = recall::recall(&mut ledger, config.clone())?.profiles;
-            vectors::replace(&mut ledger, &config, &left)?;
+            let left = load_run(&mut tx, config.clone())?.profiles;
+            vectors::replace(&mut tx, &config, &left)?;
         }
-        ledger.commit()?;
-        ledger.database.scrub().map_err(|error| {
+        tx.commit()?;
+        tx.database.scrub().map_err(|error| {
             let problem = error.problem();
             Error::database(format!(
                 "the records are erased, but their values remain in the database's files: {problem}"

@@ -4,8 +4,8 @@ use std::path::{Path, PathBuf};
 
 use polars::prelude::DataFrame;
 
-use super::directory::{Plain, read_plain};
 use super::flatten::Flat;
+use super::identity::directory::{Plain, read_plain};
 use super::read::{self, Selection};
 use crate::config::InputOptions;
 use crate::warehouse::Server;

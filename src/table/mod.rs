@@ -1,28 +1,14 @@
 //! Files to one flat frame, and frames to files.
 
-mod batch;
-mod calendar;
-mod dictionary;
-mod digest;
-mod directory;
+mod column;
 mod flatten;
-mod foreign;
-mod gather;
-mod ids;
+mod identity;
 mod input;
 mod limits;
-mod nest;
-mod newcomers;
 mod notes;
+mod part;
 mod read;
-mod renames;
-mod schema;
-mod share;
-mod snapshot;
-mod stack;
-mod stored;
-mod text;
-mod typed;
+mod saved;
 pub(crate) mod write;
 
 use std::fmt;
@@ -34,24 +20,25 @@ use polars::prelude::*;
 use rayon::prelude::*;
 use serde::Serialize;
 
-pub(crate) use batch::{Batch, IdColumns, USUAL_SOURCE};
-pub(crate) use dictionary::Dictionary;
-pub(crate) use directory::{Directory, Plain, RecordName, read_plain};
-pub use foreign::readable_field;
-pub(crate) use gather::{take, take_or_null};
+pub(crate) use column::dictionary::Dictionary;
+pub use column::foreign::readable_field;
+pub(crate) use column::gather::{take, take_or_null};
+pub(crate) use column::stored::Stored;
+pub(crate) use column::text::{ITEM_SEPARATOR, Texts};
+pub(crate) use flatten::nest::nest;
+pub(crate) use flatten::stack::lists_of;
+pub(crate) use identity::directory::{Directory, Plain, RecordName, read_plain};
 pub use input::Input;
-pub(crate) use nest::nest;
 pub(crate) use notes::{Notes, Reject};
-pub(crate) use schema::Schema;
-pub(crate) use share::{adopt_renames, path_of};
-pub(crate) use snapshot::{Layout, Original};
-pub(crate) use stack::lists_of;
-pub(crate) use stored::Stored;
-pub(crate) use text::{ITEM_SEPARATOR, Texts};
+pub(crate) use part::batch::{Batch, IdColumns, USUAL_SOURCE};
+pub(crate) use part::partition::{adopt_renames, path_of};
+pub(crate) use saved::schema::Schema;
+pub(crate) use saved::snapshot::{Layout, Original};
 
 use flatten::Flat;
-use ids::Ids;
-use renames::Renames;
+use flatten::renames::Renames;
+use flatten::stack;
+use identity::ids::{self, Ids};
 
 use crate::config::{DateOrder, InputOptions, same_column};
 use crate::{Error, Result};

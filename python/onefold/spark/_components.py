@@ -7,23 +7,25 @@ from onefold._native import Plan
 from onefold.spark._session import join
 from onefold.spark._steps import mapped
 
-TIES_PER_TASK = 1_000_000
+CONNECTIONS_PER_TASK = 1_000_000
 
 
-def components(ties: DataFrame) -> DataFrame:
-    """Gives each `profile` among the ties from `a` to `b` its `component`, which is one of its profiles."""
+def components(connections: DataFrame) -> DataFrame:
+    """Gives each `profile` among the connections from `a` to `b` its `component`, which is one of its profiles."""
     rounds: list[DataFrame] = []
-    ties = ties.checkpoint()
-    while ties.count() > TIES_PER_TASK:
-        led = _led(ties, seed=len(rounds)).checkpoint()
+    connections = connections.checkpoint()
+    while connections.count() > CONNECTIONS_PER_TASK:
+        led = _led(connections, seed=len(rounds)).checkpoint()
         rounds.append(led.select(F.col("a").alias("member"), F.col("leader").alias("profile")).distinct())
-        # A tie is there once from each end, so its two rows have the leaders that it now joins.
+        # A connection is there once from each end, so its two rows have the leaders that it now joins.
         leaders = led.groupBy(F.least("a", "b"), F.greatest("a", "b"))
-        ties = leaders.agg(F.min("leader").alias("low"), F.max("leader").alias("high")).where("low < high")
-        ties = ties.selectExpr("low as a", "high as b").distinct().checkpoint()
+        connections = leaders.agg(F.min("leader").alias("low"), F.max("leader").alias("high")).where(
+            "low < high"
+        )
+        connections = connections.selectExpr("low as a", "high as b").distinct().checkpoint()
 
     labels = mapped(
-        ties.repartition(1), Plan.connect, "profile long, component long", whole=True
+        connections.repartition(1), Plan.connect, "profile long, component long", whole=True
     ).checkpoint()
     for members in reversed(rounds):
         joined = join(members, labels, "profile", "left")
@@ -33,13 +35,13 @@ def components(ties: DataFrame) -> DataFrame:
     return labels
 
 
-def _led(ties: DataFrame, seed: int) -> DataFrame:
-    """Each tie from both ends, with the `leader` of its `a`.
+def _led(connections: DataFrame, seed: int) -> DataFrame:
+    """Each connection from both ends, with the `leader` of its `a`.
 
     A profile follows the least among itself and its neighbours. The order is new and random in each round,
     so that even a long chain shrinks by a steady share.
     """
-    both = ties.union(ties.selectExpr("b as a", "a as b"))
+    both = connections.union(connections.selectExpr("b as a", "a as b"))
     own, other = (
         F.struct(F.xxhash64(F.lit(seed), end).alias("rank"), F.col(end).alias("profile")) for end in "ab"
     )

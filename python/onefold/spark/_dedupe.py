@@ -10,13 +10,13 @@ from pyspark.sql import functions as F
 
 from onefold._frames import Path
 from onefold._native import Model, Plan
-from onefold._terms import Config, terms
+from onefold._options import Config, job_options
 from onefold.errors import CallError, OnefoldWarning
 from onefold.spark import _entities, _intake, _session
 from onefold.spark._components import components
 from onefold.spark._frequencies import frequencies
 from onefold.spark._numbering import in_order
-from onefold.spark._steps import Mail, Steps, mapped
+from onefold.spark._steps import Messages, Steps, mapped
 
 BUCKET_SIZE = 32_768
 """How many profiles a task works on at once."""
@@ -49,7 +49,7 @@ def dedupe(
         raise CallError(
             "this is no Spark DataFrame\n  help: for a path or any other frame, call onefold.dedupe"
         )
-    plan = Plan(terms(config, model, id, threshold, settings), _intake.columns_of(df), BUCKET_SIZE)
+    plan = Plan(job_options(config, model, id, threshold, settings), _intake.columns_of(df), BUCKET_SIZE)
     with _session.Stages(df.sparkSession) as stages:
         stages.begin("read")
         records, record_count = _intake.take_in(df, plan)
@@ -60,15 +60,17 @@ def dedupe(
         stages.begin("count")
         counted, values = _count(steps, profiles)
         stages.begin("block")
-        hands = _block(steps, counted, values)
+        comparable = _block(steps, counted, values)
         if plan.model() is None:
             stages.begin("train")
-            plan.train(steps.run("observe", hands).sums())
+            plan.train(steps.run("observe", comparable).sums())
         stages.begin("score")
-        scored = steps.run("score", hands)
+        scored = steps.run("score", comparable)
         stages.begin("cluster")
-        labels = components(scored.rows("tie", "a long, b long"))
-        gathered = steps.run("gather", counted["card"] + scored["edge"], _by("profile", labels), keep=False)
+        labels = components(scored.rows("connection", "a long, b long"))
+        gathered = steps.run(
+            "gather", counted["profile"] + scored["edge"], _by("profile", labels), keep=False
+        )
         stages.begin("merge")
         members = _by_component(records, profiles, labels)
         clusters, deduplicated, cluster_count = _entities.merge(steps, gathered, members)
@@ -92,23 +94,25 @@ def _profiles(records: DataFrame, plan: Plan) -> tuple[DataFrame, int]:
     return in_order(grouped.sortWithinPartitions("values"), "profile", start=0)
 
 
-def _count(steps: Steps, profiles: DataFrame) -> tuple[Mail, Mail]:
-    """Gives the counted cards with all that blocks them, and the distinct values."""
+def _count(steps: Steps, profiles: DataFrame) -> tuple[Messages, Messages]:
+    """Gives the counted profiles with all that blocks them, and the distinct values."""
     rows = profiles.select("profile", "values", F.size("numbers").cast("long").alias("copies"))
-    dealt = steps.run("deal", rows=_by("profile", rows))
-    collected = steps.run("collect values", dealt["value"])
-    steps.plan.add_sums((dealt + collected).sums())
-    counts = frequencies((dealt + collected).rows("mention", "key long, owner long, times long, bucket long"))
-    return steps.run("count", dealt["card"] + collected["value"], counts), collected["value"]
+    packed = steps.run("pack", rows=_by("profile", rows))
+    collected = steps.run("collect values", packed["value"])
+    steps.plan.add_sums((packed + collected).sums())
+    counts = frequencies(
+        (packed + collected).rows("occurrence", "key long, owner long, times long, bucket long")
+    )
+    return steps.run("count", packed["profile"] + collected["value"], counts), collected["value"]
 
 
-def _block(steps: Steps, counted: Mail, values: Mail) -> Mail:
-    """Gives each bucket's pairs, with the cards of both their profiles."""
-    met = steps.run("meet", counted["seat", "posting", "holders"])
+def _block(steps: Steps, counted: Messages, values: Messages) -> Messages:
+    """Gives each bucket's pairs, with the profiles of both their profiles."""
+    met = steps.run("meet", counted["block member", "posting", "holders"])
     linked = steps.run("link", values + steps.run("choose", values + met["near"], keep=False))
     steps.plan.add_sums((met + linked).sums())
-    pairs, cards = (met + linked)["partners"], counted["card"]
-    return pairs + cards + steps.run("answer", cards + steps.run("ask", pairs, keep=False))
+    pairs, profiles = (met + linked)["partners"], counted["profile"]
+    return pairs + profiles + steps.run("answer", profiles + steps.run("ask", pairs, keep=False))
 
 
 def _by(column: str, rows: DataFrame) -> DataFrame:

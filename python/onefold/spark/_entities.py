@@ -8,10 +8,10 @@ from pyspark.sql.types import ArrayType, MapType, StructType
 
 from onefold.spark._intake import columns_of
 from onefold.spark._numbering import in_order
-from onefold.spark._steps import Mail, Steps
+from onefold.spark._steps import Messages, Steps
 
 
-def merge(steps: Steps, gathered: Mail, records: DataFrame) -> tuple[DataFrame, DataFrame, int]:
+def merge(steps: Steps, gathered: Messages, records: DataFrame) -> tuple[DataFrame, DataFrame, int]:
     """Gives the clusters, the entities, and the count of those."""
     # Merging no records shows which columns and types the config makes of these.
     columns = pa.table(steps.plan.step("merge", 0, None, columns_of(records))).schema

@@ -1,4 +1,4 @@
-"""Runs the library's steps on Spark. `src/spread` says what each reads and sends."""
+"""Runs the library's steps on Spark. `src/distributed` says what each reads and sends."""
 
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
@@ -11,7 +11,7 @@ from pyspark.sql.types import StructType
 
 from onefold._native import Frame, Plan
 
-_MAIL = "bucket long, topic string, body binary"
+_MESSAGES = "bucket long, topic string, body binary"
 
 
 @cache
@@ -34,19 +34,21 @@ def mapped(rows: DataFrame, work: Callable[[Frame], Frame], schema: str, whole: 
 
 
 @dataclass(frozen=True)
-class Mail:
-    """Rows of letters, each row for one bucket and of one topic."""
+class Messages:
+    """Rows of messages, each row for one bucket and of one topic."""
 
     frame: DataFrame
 
-    def __getitem__(self, topics: str | tuple[str, ...]) -> "Mail":
-        return Mail(self.frame.where(F.col("topic").isin(*([topics] if isinstance(topics, str) else topics))))
+    def __getitem__(self, topics: str | tuple[str, ...]) -> "Messages":
+        return Messages(
+            self.frame.where(F.col("topic").isin(*([topics] if isinstance(topics, str) else topics)))
+        )
 
-    def __add__(self, other: "Mail") -> "Mail":
-        return Mail(self.frame.union(other.frame))
+    def __add__(self, other: "Messages") -> "Messages":
+        return Messages(self.frame.union(other.frame))
 
     def rows(self, topic: str, schema: str) -> DataFrame:
-        """A row for each letter of a topic."""
+        """A row for each message of a topic."""
         return mapped(self[topic].frame, partial(Plan.open, topic), schema)
 
     def sums(self) -> Frame:
@@ -62,25 +64,25 @@ class Steps:
     plan: Plan
 
     def run(
-        self, step: str, mail: Mail | None = None, rows: DataFrame | None = None, keep: bool = True
-    ) -> Mail:
-        """Mail that is read more than once must be kept, or the step would run each time."""
-        sent = self.apply(step, mail, rows, _MAIL)
-        return Mail(sent.checkpoint() if keep else sent)
+        self, step: str, messages: Messages | None = None, rows: DataFrame | None = None, keep: bool = True
+    ) -> Messages:
+        """Messages that are read more than once must be kept, or the step would run each time."""
+        sent = self.apply(step, messages, rows, _MESSAGES)
+        return Messages(sent.checkpoint() if keep else sent)
 
     def apply(
-        self, step: str, mail: Mail | None, rows: DataFrame | None, schema: StructType | str
+        self, step: str, messages: Messages | None, rows: DataFrame | None, schema: StructType | str
     ) -> DataFrame:
         plan, arrow = self.plan, arrow_schema(schema)
 
-        def run(key: tuple[pa.Scalar, ...], mail: pa.Table | None, rows: pa.Table | None) -> pa.Table:
-            frames = [None if table is None else Frame(table) for table in (mail, rows)]
+        def run(key: tuple[pa.Scalar, ...], messages: pa.Table | None, rows: pa.Table | None) -> pa.Table:
+            frames = [None if table is None else Frame(table) for table in (messages, rows)]
             return pa.table(plan.step(step, key[0].as_py(), *frames)).cast(arrow)
 
-        if mail is None:
+        if messages is None:
             assert rows is not None
             return rows.groupBy("bucket").applyInArrow(lambda key, rows: run(key, None, rows), schema)
-        buckets = mail.frame.groupBy("bucket")
+        buckets = messages.frame.groupBy("bucket")
         if rows is None:
-            return buckets.applyInArrow(lambda key, mail: run(key, mail, None), schema)
+            return buckets.applyInArrow(lambda key, messages: run(key, messages, None), schema)
         return buckets.cogroup(rows.groupBy("bucket")).applyInArrow(run, schema)

@@ -9,8 +9,8 @@ use polars::prelude::DataType;
 use super::refusal;
 use crate::Result;
 use crate::config::{Derived, Step};
+use crate::field::clean::placeholder::is_placeholder;
 use crate::field::derived;
-use crate::field::placeholder::is_placeholder;
 use crate::table::{Stored, Table, Texts};
 
 /// A double holds any number of so many digits exactly.

@@ -30,7 +30,7 @@ pub(super) use warehouse::{Selection, read as warehouse};
 
 use super::Original;
 use super::flatten::Flat;
-use super::stack::stack;
+use super::flatten::stack::stack;
 use crate::config::{Format, InputOptions};
 use crate::{Error, Result};
 

@@ -35,19 +35,19 @@ fn choose_sheet(bytes: &[u8], wanted: Option<&str>) -> Result<Range<Data>> {
     let broken = |error: calamine::Error| {
         Error::input(format!("not a whole spreadsheet or zip archive: {error}")).mend("save or copy it again")
     };
-    let mut book = calamine::open_workbook_auto_from_rs(Cursor::new(bytes)).map_err(broken)?;
-    let sheets = book.sheets_metadata().to_vec();
+    let mut storage = calamine::open_workbook_auto_from_rs(Cursor::new(bytes)).map_err(broken)?;
+    let sheets = storage.sheets_metadata().to_vec();
     if let Some(wanted) = wanted {
         let Some(sheet) = sheets.iter().find(|sheet| sheet.name.to_lowercase() == wanted.to_lowercase())
         else {
             let error = Error::call(format!("there is no sheet `{wanted}`"));
             return Err(error.suggest(wanted, sheets.iter().map(|sheet| sheet.name.as_str())));
         };
-        return book.worksheet_range(&sheet.name).map_err(broken);
+        return storage.worksheet_range(&sheet.name).map_err(broken);
     }
     let (mut names, mut filled) = (Vec::new(), None);
     for sheet in sheets.iter().filter(|sheet| sheet.visible == SheetVisible::Visible) {
-        let cells = book.worksheet_range(&sheet.name).map_err(broken)?;
+        let cells = storage.worksheet_range(&sheet.name).map_err(broken)?;
         if !cells.is_empty() {
             names.push(sheet.name.as_str());
             filled = Some(cells);

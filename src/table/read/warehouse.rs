@@ -11,8 +11,8 @@ use postgres::types::{Kind, Type};
 use super::json_columns::Records;
 use super::json_node::Members;
 use crate::table::Texts;
+use crate::table::column::typed::from_texts;
 use crate::table::flatten::Flat;
-use crate::table::typed::from_texts;
 use crate::warehouse::{Server, describe};
 use crate::{Error, Result};
 

@@ -11,8 +11,9 @@ use polars_parquet::read::{
 };
 
 use super::{FORMAT, lists};
+use crate::table::column::calendar;
 use crate::table::read::damage::guarded;
-use crate::table::{Texts, calendar, readable_field};
+use crate::table::{Texts, readable_field};
 use crate::{Error, Result};
 
 /// The most that Polars' decimals hold.

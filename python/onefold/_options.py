@@ -1,0 +1,69 @@
+"""Configs, models and records, in the forms that the library takes."""
+
+import json
+import math
+import os
+from collections.abc import Iterable, Mapping, Sequence
+from typing import Any, TypeAlias
+
+from onefold import _native
+from onefold._frames import Path
+from onefold.errors import CallError
+
+Config: TypeAlias = Path | Mapping[str, Any]
+
+_PLAIN = (str, int)
+# The types of pandas' `NA` and `NaT`.
+_MISSING = ("NAType", "NaTType")
+
+
+def job_options(
+    config: Config | None,
+    model: _native.Model | Path | None,
+    id: str | Sequence[str] | None,
+    threshold: float | None,
+    settings: Mapping[str, Any] | None,
+) -> dict[str, Any]:
+    if not isinstance(config, Mapping | str | os.PathLike | None):
+        is_frame = hasattr(config, "__arrow_c_stream__")
+        mend = "put several inputs in a list, or call link" if is_frame else "give a path or a dict"
+        raise CallError(f"a {type(config).__name__} is no config\n  help: {mend}")
+    if not isinstance(model, _native.Model | str | os.PathLike | None):
+        raise CallError(f"a {type(model).__name__} is no model\n  help: give a path or a result's .model")
+    stated = {"input.id": [id] if isinstance(id, str) else id, "cluster.threshold": threshold}
+    stated = {key: value for key, value in stated.items() if value is not None}
+    return {
+        "config": _stated(config) if isinstance(config, Mapping) else None,
+        "config_file": None if isinstance(config, Mapping) else config,
+        "model": _native.Model.read(model) if isinstance(model, str | os.PathLike) else model,
+        "settings": _stated({**(settings or {}), **stated}),
+    }
+
+
+def to_json(record: Mapping[str, Any]) -> str:
+    """A key whose value is missing is left out."""
+    return json.dumps(_plain(record, not_a_number=None))
+
+
+def _stated(keys: Mapping[str, Any]) -> str:
+    """The same, but here a NaN is a mistake, which the config's own checks will name."""
+    return json.dumps(_plain(keys, not_a_number="nan"))
+
+
+def _plain(value: object, not_a_number: str | None) -> object:
+    if value is None or isinstance(value, _PLAIN):
+        return value
+    if isinstance(value, float):
+        return value if math.isfinite(value) else not_a_number
+    if isinstance(value, Mapping):
+        members = ((str(key), _plain(member, not_a_number)) for key, member in value.items())
+        return {key: member for key, member in members if member is not None}
+    if type(value).__name__ in _MISSING:
+        return None
+    if isinstance(value, bytes):
+        return value.hex()
+    if hasattr(value, "tolist"):
+        return _plain(value.tolist(), not_a_number)
+    if isinstance(value, Iterable):
+        return [_plain(item, not_a_number) for item in value]
+    return str(value)

@@ -1,0 +1,91 @@
+//! Email, phone and web domain as one comparison, because they agree and disagree together.
+
+use crate::compare::level::levels;
+use crate::compare::{Comparer, Level, Memo};
+use crate::field::{self, Field, Owners};
+
+levels! {
+    pub(crate) enum ContactLevel {
+        /// The same email address or phone number, which few names have.
+        Own = "own",
+        /// The same domain, which few names have.
+        OwnDomain = "own_domain",
+        /// The same email address, phone number or domain, which many names have.
+        Shared = "shared",
+        Other = "other",
+        /// Each has a domain, and they differ.
+        OtherDomain = "other_domain",
+    }
+}
+
+const FEW_OWNERS: u8 = 4;
+
+/// A field, and how many owners each of its values has.
+struct Counted<'a>(&'a Field, Vec<u8>);
+
+impl Counted<'_> {
+    /// How many owners the rarest of the rows' shared values has.
+    fn owners(&self, left: u32, right: u32) -> Option<u8> {
+        self.0.rarest_shared(left, right, &self.1)
+    }
+}
+
+pub(crate) struct Contacts<'a> {
+    emails: Counted<'a>,
+    phones: Counted<'a>,
+    domains: Counted<'a>,
+    /// In all the records, which may be more than these.
+    has_emails: bool,
+}
+
+impl<'a> Contacts<'a> {
+    pub fn new(fields: [&'a Field; 3], owners: &Owners) -> Self {
+        let [emails, phones, domains] = fields.map(|field| Counted(field, owners.few_per_value(field)));
+        let counted = emails
+            .0
+            .count_table(field::Counted::OwnersPerValue)
+            .is_some_and(|count_table| count_table.total > 0);
+        Self { has_emails: counted || emails.0.values.len() > 0, emails, phones, domains }
+    }
+
+    fn contact_level(&self, left: u32, right: u32) -> Option<ContactLevel> {
+        let direct = match self.emails.owners(left, right) {
+            Some(..=FEW_OWNERS) => return Some(ContactLevel::Own),
+            email => self.phones.owners(left, right).or(email),
+        };
+        let comparable = |counted: &Counted| counted.0.cell(left).and(counted.0.cell(right)).is_some();
+        match direct {
+            Some(..=FEW_OWNERS) => Some(ContactLevel::Own),
+            _ => match self.domains.owners(left, right) {
+                Some(..=FEW_OWNERS) => Some(ContactLevel::OwnDomain),
+                domain if domain.or(direct).is_some() => Some(ContactLevel::Shared),
+                _ if comparable(&self.domains) => Some(ContactLevel::OtherDomain),
+                _ => (comparable(&self.emails) || comparable(&self.phones)).then_some(ContactLevel::Other),
+            },
+        }
+    }
+}
+
+impl Comparer for Contacts<'_> {
+    fn levels(&self) -> Vec<String> {
+        ContactLevel::labels()
+    }
+
+    fn level(&self, left: u32, right: u32, _: &mut Memo) -> Option<u8> {
+        self.contact_level(left, right).map(Level::position)
+    }
+
+    fn prefetch_cells(&self, profiles: &[u32]) {
+        [&self.emails, &self.phones, &self.domains].iter().for_each(|counted| counted.0.prefetch(profiles));
+    }
+
+    fn prefetch_values(&self, profiles: &[u32]) {
+        for Counted(field, owners) in [&self.emails, &self.phones, &self.domains] {
+            field.prefetch_from(owners, profiles);
+        }
+    }
+
+    fn field(&self) -> &Field {
+        if self.has_emails { self.emails.0 } else { self.phones.0 }
+    }
+}

@@ -1,0 +1,86 @@
+//! Official identifiers. There is no level for typos: sister companies get consecutive numbers.
+
+use crate::compare::level::levels;
+use crate::compare::{Comparer, Level, Memo};
+use crate::field::clean::identifier::split;
+use crate::field::{Field, Owners};
+
+levels! {
+    pub(crate) enum IdentifierLevel {
+        Same = "same",
+        /// Different, and of one scheme. Identifiers of different schemes say nothing.
+        Different = "different",
+    }
+}
+
+/// An identifier that more unrelated names share is a filler, or an agent's own.
+const MOST_OWNERS: u32 = 7;
+
+pub(crate) struct Identifiers<'a> {
+    field: &'a Field,
+    shapes: Vec<Shape>,
+}
+
+/// Enough of a value to judge most pairs without reading it.
+#[derive(Clone, Copy)]
+struct Shape {
+    scheme: u32,
+    length: u16,
+    is_junk: bool,
+}
+
+impl<'a> Identifiers<'a> {
+    pub fn new(field: &'a Field, owners: Option<&Owners>) -> Self {
+        let owners = owners.map_or_else(|| vec![1; field.values.len()], |owners| owners.per_value(field));
+        // Values are sorted, so those of one scheme are consecutive.
+        let (mut number, mut last) = (0, "");
+        let shape = |((scheme, id), owners): ((&'a str, &str), u32)| {
+            number += u32::from(std::mem::replace(&mut last, scheme) != scheme);
+            Shape { scheme: number, length: id.len() as u16, is_junk: owners > MOST_OWNERS }
+        };
+        Self { field, shapes: field.values.iter().map(split).zip(owners).map(shape).collect() }
+    }
+
+    fn judge(&self, a: u32, b: u32) -> Option<IdentifierLevel> {
+        let (shape_a, shape_b) = (self.shapes[a as usize], self.shapes[b as usize]);
+        if shape_a.is_junk || shape_b.is_junk {
+            return None;
+        } else if (shape_a.scheme, shape_a.length) == (shape_b.scheme, shape_b.length) {
+            return Some(if a == b { IdentifierLevel::Same } else { IdentifierLevel::Different });
+        }
+        let ((scheme_a, a), (scheme_b, b)) = (split(&self.field.values[a]), split(&self.field.values[b]));
+        if scheme_a != scheme_b {
+            return (a == b && (scheme_a.is_empty() || scheme_b.is_empty())).then_some(IdentifierLevel::Same);
+        }
+        // A branch's number extends its firm's, and a VAT number may lack its country.
+        let one_holds_other = a.len().min(b.len()) >= 6 && (a.contains(b) || b.contains(a));
+        (!one_holds_other).then_some(IdentifierLevel::Different)
+    }
+}
+
+impl Comparer for Identifiers<'_> {
+    fn levels(&self) -> Vec<String> {
+        IdentifierLevel::labels()
+    }
+
+    fn level(&self, left: u32, right: u32, _: &mut Memo) -> Option<u8> {
+        let (a, b) = (self.field.cell(left)?, self.field.cell(right)?);
+        if !self.field.is_set(a.max(b)) {
+            return self.judge(a, b).map(Level::position);
+        }
+        let (lefts, rights) = (self.field.codes(left), self.field.codes(right));
+        lefts
+            .iter()
+            .flat_map(|&a| rights.iter().filter_map(move |&b| self.judge(a, b)))
+            .min()
+            .map(Level::position)
+    }
+
+    fn prefetch_values(&self, profiles: &[u32]) {
+        self.field.prefetch_from(&self.shapes, profiles);
+    }
+
+    fn field(&self) -> &Field {
+        self.field
+    }
+}

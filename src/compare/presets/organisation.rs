@@ -1,0 +1,279 @@
+//! Organisations' names, by how their words align.
+
+use crate::compare::alignment::Alignment;
+use crate::compare::distance::within_typos;
+use crate::compare::level::levels;
+use crate::compare::{Comparer, Level, Memo};
+use crate::field::clean::address;
+use crate::field::{Counted, Field, Owners, Word};
+
+levels! {
+    pub(crate) enum NameLevel {
+        /// Equal but for case, punctuation, spacing and the legal form.
+        Equal = "equal",
+        /// Equal but for typos and word order.
+        Spelling = "spelling",
+        /// Equal but for words that are cut short or reduced to initials.
+        Abbreviated = "abbreviated",
+        /// Equal but for an ending that comes from its own address.
+        Located = "located",
+        /// Either of the last two, where each is a whole legal name.
+        Reworded = "reworded",
+        /// One of the names that either trades under is the other's.
+        Alias = "alias",
+        Acronym = "acronym",
+        /// A legal or long name whose first words have changed, as after a takeover.
+        Rebranded = "rebranded",
+        /// One is the start of the other, and they are not both whole legal names.
+        Shortened = "shortened",
+        /// One is elsewhere in the other, and they are not both whole legal names.
+        Contained = "contained",
+        /// Both are whole legal names, and one adds common words after the other.
+        Extended = "extended",
+        /// Both are whole legal names, and one adds rare words after the other.
+        ExtendedRare = "extended_rare",
+        /// One is in the other, but is made of common words.
+        ContainedCommon = "contained_common",
+        /// Each has words of its own, but most are shared.
+        MostlyShared = "mostly_shared",
+        /// Each has words of its own after the same start.
+        SameStart = "same_start",
+        /// Either of the last two, where each is a whole legal name.
+        Siblings = "siblings",
+        Overlap = "overlap",
+        /// Alike, but with different numbers, as in "Wind Farm 1" and "Wind Farm II".
+        NumbersConflict = "numbers_conflict",
+        FaintOverlap = "faint_overlap",
+        Nothing = "nothing",
+    }
+}
+
+/// Shared words of this summed rarity seldom come together by chance.
+const DISTINCTIVE: f32 = 0.6;
+
+pub(crate) struct Names<'a> {
+    pub names: &'a Field,
+    pub forms: &'a Field,
+    /// The parts of the address, if it is compared.
+    pub address: Vec<&'a Field>,
+}
+
+/// A level, and for names that hold one another, what legal forms may yet change.
+#[derive(Clone, Copy)]
+struct NameMatch {
+    level: NameLevel,
+    lower_is_shorter: bool,
+    extras_are_rare: bool,
+}
+
+impl NameMatch {
+    fn pack(self) -> u8 {
+        self.level.position() << 2 | u8::from(self.lower_is_shorter) << 1 | u8::from(self.extras_are_rare)
+    }
+
+    fn unpack(byte: u8) -> Self {
+        let level = NameLevel::ALL[usize::from(byte >> 2)];
+        Self { level, lower_is_shorter: byte & 2 != 0, extras_are_rare: byte & 1 != 0 }
+    }
+}
+
+impl Names<'_> {
+    fn name_level(&self, left: u32, right: u32, memo: &mut Memo) -> Option<NameLevel> {
+        let (a, b) = (self.names.first(left)?, self.names.first(right)?);
+        if a == b {
+            return Some(NameLevel::Equal);
+        }
+        let mut judge = |a, b| NameMatch::unpack(memo.get(a, b, |a, b| self.judge(a, b).pack()));
+        let matched = judge(a, b);
+        let (all_a, all_b) = (self.names.codes(left), self.names.codes(right));
+        if matched.level > NameLevel::Alias && all_a.len() + all_b.len() > 2 {
+            let mut pairs = all_a.iter().take(8).flat_map(|&a| all_b.iter().take(8).map(move |&b| (a, b)));
+            if pairs.any(|(a, b)| a == b || judge(a, b).level <= NameLevel::Abbreviated) {
+                return Some(NameLevel::Alias);
+            }
+        }
+        let (shorter, longer) = if matched.lower_is_shorter == (a < b) { (a, right) } else { (b, left) };
+        let both_legal = || self.forms.cell(left).and(self.forms.cell(right)).is_some();
+        Some(match matched.level {
+            NameLevel::Shortened if self.adds_own_address(longer, shorter) => {
+                if both_legal() {
+                    NameLevel::Reworded
+                } else {
+                    NameLevel::Located
+                }
+            }
+            NameLevel::Abbreviated if both_legal() => NameLevel::Reworded,
+            NameLevel::MostlyShared | NameLevel::SameStart if both_legal() => NameLevel::Siblings,
+            NameLevel::Contained if both_legal() => NameLevel::Rebranded,
+            NameLevel::Shortened if both_legal() => {
+                if matched.extras_are_rare {
+                    NameLevel::ExtendedRare
+                } else {
+                    NameLevel::Extended
+                }
+            }
+            level => level,
+        })
+    }
+
+    /// Whether all that a profile's name has after a shorter name is in the profile's address.
+    fn adds_own_address(&self, profile: u32, shorter: u32) -> bool {
+        let parts = self.address.iter().filter_map(|field| Some(&field.values[field.first(profile)?]));
+        let in_address = |word: &str| parts.clone().any(|part| part.split(' ').any(|own| own == word));
+        let name = self.names.first(profile).map_or("", |name| &self.names.values[name]);
+        let added = name.strip_prefix(&self.names.values[shorter]).and_then(|rest| rest.strip_prefix(' '));
+        added.is_some_and(|added| added.split(' ').map(address::shortened).all(in_address))
+    }
+
+    fn judge(&self, a: u32, b: u32) -> NameMatch {
+        let alignment = Alignment::of(self.names.words(), a, b);
+        let [extra_a, extra_b] = alignment.extra();
+        NameMatch {
+            level: classify(&alignment, self.names, a, b),
+            lower_is_shorter: extra_a < extra_b,
+            extras_are_rare: extra_a.max(extra_b) >= DISTINCTIVE,
+        }
+    }
+}
+
+fn classify(alignment: &Alignment, names: &Field, a: u32, b: u32) -> NameLevel {
+    let letters_apart = names.words().letters_apart(a, b);
+    let letters = |name: u32| names.values[name].bytes().filter(|&byte| byte != b' ');
+    if letters_apart == 0 && letters(a).eq(letters(b)) {
+        return NameLevel::Equal;
+    }
+    let [side_a, side_b] = alignment.sides;
+    let [extra_a, extra_b] = alignment.extra();
+    let shared = alignment.shared;
+    let starts_alike = side_a.is_paired(0) && side_b.is_paired(0);
+    let has_number =
+        |side: usize| alignment.sides[side].extras().any(|word| word.has_digit || word.is_numeral);
+    // A slip that moves or adds a space leaves no word to align.
+    let slip_at_space = || {
+        side_a.words.len() != side_b.words.len()
+            && letters_apart <= 2
+            && names.values[a].len() >= 8
+            && !has_number(0)
+            && !has_number(1)
+            && within_typos(&names.values[a], &names.values[b], 1)
+    };
+
+    match (side_a.has_extras(), side_b.has_extras()) {
+        (false, false) if alignment.solid == 0 && side_a.words.len() != side_b.words.len() => {
+            NameLevel::Acronym
+        }
+        (false, false) if alignment.solid == 0 && alignment.loose == 1 => NameLevel::FaintOverlap,
+        // One letter is a quarter of a name such as NATA, and makes another of it.
+        (false, false) if names.values[a].len().min(names.values[b].len()) <= 4 => NameLevel::MostlyShared,
+        (false, false) if alignment.loose > 0 => NameLevel::Abbreviated,
+        (false, false) => NameLevel::Spelling,
+        _ if slip_at_space() => NameLevel::Spelling,
+        _ if shared == 0.0 => NameLevel::Nothing,
+        _ if !starts_alike
+            && alignment.solid >= 3
+            && alignment.sides.iter().all(|side| side.is_paired_from(2))
+            && !(has_number(0) && has_number(1)) =>
+        {
+            NameLevel::Rebranded
+        }
+        (true, true) => match shared / (shared + (extra_a + extra_b) / 2.0) {
+            _ if alignment.solid == 0 => NameLevel::Nothing,
+            0.4.. if has_number(0) && has_number(1) => NameLevel::NumbersConflict,
+            0.7.. => NameLevel::MostlyShared,
+            _ if starts_alike && shared >= DISTINCTIVE => NameLevel::SameStart,
+            0.3.. if shared >= DISTINCTIVE => NameLevel::Overlap,
+            _ => NameLevel::FaintOverlap,
+        },
+        _ if alignment.solid == 0 => NameLevel::FaintOverlap,
+        _ if shared < DISTINCTIVE => NameLevel::ContainedCommon,
+        _ if starts_alike => NameLevel::Shortened,
+        // A short name turns up somewhere in many a long one.
+        _ if extra_a.max(extra_b) > 4.0 * shared => NameLevel::Overlap,
+        _ => NameLevel::Contained,
+    }
+}
+
+impl Comparer for Names<'_> {
+    fn levels(&self) -> Vec<String> {
+        NameLevel::labels()
+    }
+
+    fn level(&self, left: u32, right: u32, memo: &mut Memo) -> Option<u8> {
+        self.name_level(left, right, memo).map(Level::position)
+    }
+
+    fn field(&self) -> &Field {
+        self.names
+    }
+
+    fn prefetch_values(&self, profiles: &[u32]) {
+        self.names.prefetch_words(profiles);
+    }
+
+    /// A name is as common as its rarest word.
+    fn holders(&self, owners: &Owners) -> Vec<u32> {
+        let words = self.names.words();
+        let words_of = |profile| self.names.first(profile).map_or(&[][..], |name| &words.of_value[name]);
+        let count =
+            || (owners.count(words.len(), |profile| words_of(profile).iter().map(|word| word.number)), 0);
+        let (holders, _) =
+            self.names.counts(Counted::OwnersPerWord, words.len(), |word| words.hash(word), count);
+        let rarest = |name: &[Word]| name.iter().map(|word| holders[word.number as usize]).min();
+        words.of_value.iter().map(|name| rarest(name).unwrap_or(1).max(1)).collect()
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::NameLevel::*;
+    use super::*;
+    use crate::config::Kind;
+    use crate::field::Cleaner;
+
+    /// The level of two names, the second with its town, among others that make "services" common.
+    fn level(a: &str, b: &str) -> NameLevel {
+        let others: Vec<String> = (0..40).map(|number| format!("Firm{number} Services Group")).collect();
+        let all: Vec<&str> = [a, b].into_iter().chain(others.iter().map(String::as_str)).collect();
+        let [names, forms] =
+            [Cleaner::Of(Kind::OrganisationName), Cleaner::LegalForm].map(|by| Field::sample(by, &all));
+        let towns = Field::sample(Cleaner::Of(Kind::Town), &["Leeds", "Leeds"]);
+        let comparer = Names { names: &names, forms: &forms, address: vec![&towns] };
+        let level = comparer.name_level(0, 1, &mut Memo::default());
+        assert_eq!(level, comparer.name_level(1, 0, &mut Memo::default()));
+        level.unwrap()
+    }
+
+    #[test]
+    fn names_fall_on_their_levels() {
+        for (a, b, expected) in [
+            ("Blue Sky Ltd", "BLUESKY LIMITED", Equal),
+            ("Müller & Söhne Gerüstbau", "Mueller und Soehne Geruestbau", Spelling),
+            ("Orr Kestrel Valves", "Valves, Kestrel Orr", Spelling),
+            ("Blue Sky Kestrel", "Kestrel Bluesky", Spelling),
+            ("Kestrel International Services", "Kestrel Intl Svcs", Abbreviated),
+            ("Kestrel Engineering", "Kestrel Enginee", Abbreviated),
+            ("Kestrel Valves", "Kestrel Valves (Leeds)", Located),
+            ("Kestrel Valves Ltd", "Kestrel Valves (Leeds) Ltd", Reworded),
+            ("Orr Ltd trading as Speedy Print", "Speedy Print", Alias),
+            ("Bureau of Marine Science", "BOMS", Acronym),
+            ("Avocet Marine Fuel Supply", "Bittern Marine Fuel Supply", Rebranded),
+            ("Kestrel", "Kestrel Valves Ltd", Shortened),
+            ("山田製作所", "山田製作所大阪工場", Shortened),
+            ("Kestrel Valves", "Orr Kestrel Valves", Contained),
+            ("Kestrel Ltd", "Kestrel Group Ltd", Extended),
+            ("Kestrel Ltd", "Kestrel Valves Ltd", ExtendedRare),
+            ("Services", "Kestrel Services", ContainedCommon),
+            ("Kestrel Valves", "Kestrel Pumps", SameStart),
+            ("Kestrel Valves Ltd", "Kestrel Pumps Ltd", Siblings),
+            ("Avocet Valves", "Bittern Valves", Overlap),
+            ("Tarn Solar Park 3", "Tarn Solar Park IV", NumbersConflict),
+            ("ABC Services", "ABD Services", FaintOverlap),
+            ("QA", "QAHE", FaintOverlap),
+            ("NATA Ltd", "NATO", MostlyShared),
+            ("Orr", "Kestrel Marine Fuel Supply Division at Orr Wharf", Overlap),
+            ("Avocet", "Bittern", Nothing),
+        ] {
+            assert_eq!(level(a, b), expected, "{a} and {b}");
+        }
+    }
+}

@@ -1,0 +1,95 @@
+//! People's names, whole or one part at a time.
+
+use crate::compare::alignment::Alignment;
+use crate::compare::distance::{jaro_winkler, within_typos};
+use crate::compare::level::levels;
+use crate::compare::{Comparer, Level, Memo};
+use crate::field::Field;
+
+levels! {
+    enum PersonLevel {
+        Equal = "equal",
+        /// Equal but for a typo or the order of words.
+        Spelling = "spelling",
+        /// Given and family name have changed places.
+        Swapped = "swapped",
+        /// One shortens the other, or leaves a name out.
+        Shortened = "shortened",
+        Similar = "similar",
+        Faint = "faint",
+        Other = "other",
+    }
+}
+
+pub(crate) struct PersonNames<'a> {
+    names: &'a Field,
+    /// The part of the name that may have been entered in this one's place.
+    other_part: Option<&'a Field>,
+}
+
+impl<'a> PersonNames<'a> {
+    pub fn new(names: &'a Field, other_part: Option<&'a Field>) -> Self {
+        // Built here so that the threads that compare do not all wait for them.
+        names.words();
+        Self { names, other_part }
+    }
+
+    fn judge(&self, a: u32, b: u32) -> PersonLevel {
+        let (words, texts) = (self.names.words(), || (&self.names.values[a], &self.names.values[b]));
+        let is_slip = |(a, b): (&str, &str)| a.len().min(b.len()) >= 3 && within_typos(a, b, 1);
+        if words.letters_apart(a, b) <= 2 && is_slip(texts()) {
+            return PersonLevel::Spelling;
+        }
+        if words.of_value[a].len() == 1 && words.of_value[b].len() == 1 {
+            let (text_a, text_b) = texts();
+            return match jaro_winkler(text_a, text_b) {
+                _ if text_a.starts_with(text_b) || text_b.starts_with(text_a) => PersonLevel::Shortened,
+                0.85.. => PersonLevel::Similar,
+                0.7.. => PersonLevel::Faint,
+                _ => PersonLevel::Other,
+            };
+        }
+        let alignment = Alignment::of(words, a, b);
+        let [side_a, side_b] = alignment.sides;
+        match (side_a.has_extras(), side_b.has_extras()) {
+            _ if alignment.solid == 0 => PersonLevel::Other,
+            (false, false) if alignment.loose == 0 => PersonLevel::Spelling,
+            (true, true) if alignment.solid >= 2 => PersonLevel::Similar,
+            (true, true) => PersonLevel::Faint,
+            _ => PersonLevel::Shortened,
+        }
+    }
+
+    fn is_swapped(&self, left: u32, right: u32) -> bool {
+        let crosses = |own: u32, other: u32| {
+            let part = self.other_part?;
+            let (own, other) = (&self.names.values[self.names.first(own)?], &part.values[part.first(other)?]);
+            Some(within_typos(own, other, usize::from(own.len().min(other.len()) >= 4)))
+        };
+        match crosses(left, right) {
+            Some(true) => crosses(right, left) != Some(false),
+            Some(false) => false,
+            None => crosses(right, left) == Some(true),
+        }
+    }
+}
+
+impl Comparer for PersonNames<'_> {
+    fn levels(&self) -> Vec<String> {
+        PersonLevel::labels()
+    }
+
+    fn level(&self, left: u32, right: u32, memo: &mut Memo) -> Option<u8> {
+        let level = memo.closest(self.names, left, right, |a, b| self.judge(a, b).position())?;
+        let swapped = PersonLevel::Swapped.position();
+        Some(if level > swapped && self.is_swapped(left, right) { swapped } else { level })
+    }
+
+    fn prefetch_values(&self, profiles: &[u32]) {
+        self.names.prefetch_words(profiles);
+    }
+
+    fn field(&self) -> &Field {
+        self.names
+    }
+}

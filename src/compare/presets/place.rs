@@ -1,0 +1,141 @@
+//! Street, postcode and town as one comparison, because they agree and disagree together.
+
+use super::street::{self, StreetLevel};
+use crate::compare::level::levels;
+use crate::compare::{Comparer, Level, Memo};
+use crate::field::{Field, Owners};
+
+levels! {
+    pub(crate) enum PlaceLevel {
+        /// The same address, which few names have.
+        OwnAddress = "own_address",
+        SharedAddress = "shared_address",
+        /// The same address, which many names have, as a registered office does.
+        CrowdedAddress = "crowded_address",
+        /// The same street or postcode, but another address.
+        Nearby = "nearby",
+        Town = "town",
+        Other = "other",
+        /// From here on there are no streets to compare. The same postcode, which few names have.
+        RarePostcode = "rare_postcode",
+        CommonPostcode = "common_postcode",
+        TownAlone = "town_alone",
+        OtherArea = "other_area",
+    }
+}
+
+const FEW_OWNERS: u8 = 3;
+const MANY_OWNERS: u8 = 10;
+
+pub(crate) struct Places<'a> {
+    streets: &'a Field,
+    postcodes: &'a Field,
+    towns: &'a Field,
+    street_owners: Vec<u8>,
+    postcode_owners: Vec<u8>,
+}
+
+impl<'a> Places<'a> {
+    pub fn new([streets, postcodes, towns]: [&'a Field; 3], owners: &Owners) -> Self {
+        // The words are built here so that the threads that compare do not all wait for them.
+        let (_, [street_owners, postcode_owners]) =
+            rayon::join(|| streets.words(), || [streets, postcodes].map(|field| owners.few_per_value(field)));
+        Self { streets, postcodes, towns, street_owners, postcode_owners }
+    }
+
+    fn place_level(&self, left: u32, right: u32, memo: &mut Memo) -> Option<PlaceLevel> {
+        let (postcode, town) = (self.postcodes.agree(left, right), self.towns.agree(left, right));
+        let elsewhere = postcode != Some(true) && town != Some(true) && postcode.or(town).is_some();
+        // In another area, no street but the very same one counts.
+        if elsewhere && self.streets.agree(left, right) == Some(false) {
+            return Some(PlaceLevel::Other);
+        }
+        let judge = |a, b| street::judge(self.streets, a, b).position();
+        let street =
+            memo.closest(self.streets, left, right, judge).map(|at| StreetLevel::ALL[usize::from(at)]);
+        let postcode_owners = || self.postcodes.rarest_shared(left, right, &self.postcode_owners);
+        let street_owners =
+            |row| self.streets.codes(row).iter().map(|&code| self.street_owners[code as usize]).min();
+
+        Some(match (street, postcode) {
+            (Some(StreetLevel::Equal | StreetLevel::Same), _) => {
+                let owners = street_owners(left).max(street_owners(right))?;
+                // Many towns have a High Street, so its postcode may have fewer names than it.
+                match owners.min(postcode_owners().unwrap_or(owners)) {
+                    owners if elsewhere && owners >= FEW_OWNERS => PlaceLevel::Other,
+                    ..=FEW_OWNERS => PlaceLevel::OwnAddress,
+                    MANY_OWNERS.. => PlaceLevel::CrowdedAddress,
+                    _ => PlaceLevel::SharedAddress,
+                }
+            }
+            (None, Some(true)) if postcode_owners()? < MANY_OWNERS => PlaceLevel::RarePostcode,
+            (None, Some(true)) => PlaceLevel::CommonPostcode,
+            (Some(_), Some(true)) => PlaceLevel::Nearby,
+            (Some(StreetLevel::OtherNumber), _) if !elsewhere => PlaceLevel::Nearby,
+            (None, _) if town == Some(true) => PlaceLevel::TownAlone,
+            _ if town == Some(true) => PlaceLevel::Town,
+            (None, _) => postcode.or(town).map(|_| PlaceLevel::OtherArea)?,
+            (Some(_), _) => PlaceLevel::Other,
+        })
+    }
+}
+
+impl Comparer for Places<'_> {
+    fn levels(&self) -> Vec<String> {
+        PlaceLevel::labels()
+    }
+
+    fn level(&self, left: u32, right: u32, memo: &mut Memo) -> Option<u8> {
+        self.place_level(left, right, memo).map(Level::position)
+    }
+
+    fn prefetch_cells(&self, profiles: &[u32]) {
+        [self.streets, self.postcodes, self.towns].iter().for_each(|field| field.prefetch(profiles));
+    }
+
+    fn prefetch_values(&self, profiles: &[u32]) {
+        self.streets.prefetch_from(&self.street_owners, profiles);
+        self.postcodes.prefetch_from(&self.postcode_owners, profiles);
+    }
+
+    fn field(&self) -> &Field {
+        self.streets
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::PlaceLevel::*;
+    use super::*;
+    use crate::config::Kind;
+    use crate::field::Cleaner;
+
+    /// The level of two addresses, the first of which `others` more parties have too.
+    fn level(a: [&str; 3], b: [&str; 3], others: usize) -> Option<PlaceLevel> {
+        let rows: Vec<[&str; 3]> = [b].into_iter().chain(std::iter::repeat_n(a, 1 + others)).collect();
+        let field = |(part, kind): (usize, Kind)| {
+            Field::sample(Cleaner::Of(kind), &rows.iter().map(|row| row[part]).collect::<Vec<_>>())
+        };
+        let fields = [(0, Kind::Street), (1, Kind::Postcode), (2, Kind::Town)].map(field);
+        Places::new(fields.each_ref(), &Owners::one_each(rows.len())).place_level(0, 1, &mut Memo::default())
+    }
+
+    #[test]
+    fn addresses_fall_on_their_levels() {
+        let home = ["12 Foundry Road", "LS11 5DD", "Leeds"];
+        for (other, others, expected) in [
+            (["Unit 3, 12 Fondry Rd", "", ""], 0, Some(OwnAddress)),
+            (home, 4, Some(SharedAddress)),
+            (home, 20, Some(CrowdedAddress)),
+            (["14 Foundry Road", "", "Leeds"], 0, Some(Nearby)),
+            (["5 Dock Lane", "LS2 9AB", "Leeds"], 0, Some(Town)),
+            (["Foundry Road", "HU9 1AA", ""], 0, Some(Other)),
+            (["", "ls115dd", ""], 0, Some(RarePostcode)),
+            (["", "ls115dd", ""], 20, Some(CommonPostcode)),
+            (["", "", "Hull"], 0, Some(OtherArea)),
+            (["-", "N/A", ""], 0, None),
+        ] {
+            assert_eq!(level(home, other, others), expected, "{other:?}");
+        }
+    }
+}

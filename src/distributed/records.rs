@@ -1,0 +1,111 @@
+//! The two steps that see whole records: cleaning them, and merging them into entities.
+//!
+//! Records come as rows of their `number` in the input, from 1, and the `record` itself as a struct.
+
+use polars::prelude::*;
+
+use super::{Plan, Task, integers};
+use crate::Result;
+use crate::block::Population;
+use crate::cluster::{self, Entities, Rules};
+use crate::config::Keep;
+use crate::field::{Profiles, portable};
+use crate::model::Edge;
+use crate::packed::Lists;
+use crate::pipeline::{frames, recipes};
+use crate::table::{Table, Texts, lists_of, nest, take};
+
+pub(super) fn unwrapped(rows: &DataFrame) -> Result<DataFrame> {
+    Ok(rows.column("record")?.struct_()?.clone().unnest())
+}
+
+fn wrapped(name: &str, frame: DataFrame) -> Series {
+    frame.into_struct(name.into()).into_series()
+}
+
+impl Plan {
+    pub(super) fn table_of(&self, rows: &DataFrame) -> Result<Table> {
+        let numbers = integers(rows, "number")?;
+        let mut table =
+            Table::of_partition(&unwrapped(rows)?, &self.config.input, &self.id_columns, &numbers)?;
+        table.date_orders.clone_from(&self.date_orders);
+        Ok(table)
+    }
+
+    /// Gives each record's `number` and cleaned `values`. Those with equal values are one profile.
+    pub fn clean(&self, rows: &DataFrame) -> Result<DataFrame> {
+        let (table, numbers) = (self.table_of(rows)?, integers(rows, "number")?);
+        let each_alone = (0..table.len() as u32).map(|row| [row]).collect();
+        let profiles = Profiles::restore(&table, recipes(&self.config), each_alone)?;
+        // An imported model sees every record, in the order that `Profiles::as_they_are` has.
+        let keys = match self.config.is_imported() {
+            true if table.ids.dtype().is_string() => Texts::of(&table.ids)?.filled().map(Vec::from).collect(),
+            true => table.order_keys()?,
+            false => Vec::new(),
+        };
+        let write = |(row, &number)| {
+            portable::write(&profiles, row as u32, keys.get::<usize>(row).map(Vec::as_slice), number)
+        };
+        let values = Vec::from_iter(numbers.iter().enumerate().map(write));
+        Ok(df!("number" => numbers, "values" => values)?)
+    }
+}
+
+impl Task<'_> {
+    /// Grows the clusters of whole components, whose records come as rows with their `profile`. Gives
+    /// for each `entity` its `members`, and a key that sorts by its `earliest` record.
+    pub(super) fn merge(&self) -> Result<DataFrame> {
+        let rows = in_input_order(self.rows)?;
+        let (table, config) = (self.plan.table_of(&rows)?, &self.plan.config);
+        let entities = self.entities(&table, &integers(&rows, "profile")?)?;
+
+        let mut merged = frames::deduplicated(&table, &entities, &config.merge)?;
+        if config.output.nested {
+            merged = nest(&merged, &table.paths)?;
+        }
+        let members = wrapped("", frames::clusters(&table, &entities)?.drop("cluster_id")?);
+        let sizes = Vec::from_iter(entities.rows.iter().map(|rows| Some(rows.len())));
+        let members = lists_of(&take(&members, entities.rows.items())?, &sizes)?;
+        let keys = table.order_keys()?;
+        let earliest =
+            entities.rows.iter().filter_map(|rows| rows.iter().map(|&row| &keys[row as usize][..]).min());
+        let columns = [
+            Series::new("earliest".into(), Vec::from_iter(earliest)),
+            members.with_name("members".into()),
+            wrapped("entity", merged.drop("cluster_id")?),
+        ];
+        Ok(DataFrame::new(sizes.len(), columns.map(Column::from).into())?)
+    }
+
+    fn entities(&self, table: &Table, profile_of: &[i64]) -> Result<Entities> {
+        let (local, config) = (self.local()?, &self.plan.config);
+        let positions = Vec::from_iter(
+            table.order.iter().map(|&row| (local.position(profile_of[row as usize] as u32), row)),
+        );
+        let profiles =
+            self.unpack(&local, Some(Lists::grouped(local.packed_profiles.len(), positions.into_iter())));
+        let (scorer, population) = (self.plan.scorer(&profiles)?, Population::Within(profiles.len()));
+        let rules = Rules::new(config, &profiles, Default::default(), false);
+
+        let as_positions =
+            |edge: Edge| Edge { left: local.position(edge.left), right: local.position(edge.right), ..edge };
+        let mut edges = Vec::from_iter(self.inbox.read()?.into_iter().map(as_positions));
+        edges.sort_unstable_by_key(|edge| (edge.left, edge.right));
+        cluster::add_keyed(&mut edges, config, &profiles, &population);
+        let joins = cluster::joins(&edges, &scorer, &population, &rules);
+        let mut entities = Entities::new(&joins, &edges, &profiles, &scorer, &rules, &table.order);
+        if config.merge.keep == Keep::First {
+            entities.choose_canonical(|row| row);
+        }
+        Ok(entities)
+    }
+}
+
+fn in_input_order(rows: &DataFrame) -> Result<DataFrame> {
+    let numbers = integers(rows, "number")?;
+    let mut order = Vec::from_iter(0..numbers.len() as u32);
+    order.sort_unstable_by_key(|&row| numbers[row as usize]);
+    let columns =
+        rows.columns().iter().map(|column| Ok(take(column.as_materialized_series(), &order)?.into()));
+    Ok(DataFrame::new(order.len(), columns.collect::<Result<_>>()?)?)
+}

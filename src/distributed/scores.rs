@@ -1,0 +1,138 @@
+//! Compares a bucket's pairs, for training and then for their weights, and gathers the components.
+
+use foldhash::HashMap;
+use polars::prelude::*;
+use serde::{Deserialize, Serialize};
+
+use super::messages::{Message, Outbox};
+use super::plan::SumOf;
+use super::{Plan, Task, integers};
+use crate::Result;
+use crate::block::{Population, Sketcher};
+use crate::cluster::{self, Rules, UnionFind};
+use crate::field::Pair;
+use crate::model::Edge;
+
+/// Two profiles of one component. A bucket makes no more of these than it has cards.
+#[derive(Serialize, Deserialize)]
+pub(super) struct Connection(u32, u32);
+
+impl Message for Connection {
+    const TOPIC: &str = "connection";
+}
+
+impl Message for Edge {
+    const TOPIC: &str = "edge";
+}
+
+impl Connection {
+    pub fn rows(connections: Vec<Self>) -> Result<DataFrame> {
+        let (a, b): (Vec<i64>, Vec<i64>) =
+            connections.into_iter().map(|Connection(a, b)| (i64::from(a), i64::from(b))).unzip();
+        Ok(df!("a" => a, "b" => b)?)
+    }
+}
+
+impl Plan {
+    /// Gives each profile among some ties its component, which goes by its least profile.
+    pub fn connect(connections: &DataFrame) -> Result<DataFrame> {
+        let (a, b) = (integers(connections, "a")?, integers(connections, "b")?);
+        let mut profiles = [&a[..], &b[..]].concat();
+        profiles.sort_unstable();
+        profiles.dedup();
+        let position = |profile: i64| profiles.partition_point(|&other| other < profile) as u32;
+        let labels =
+            UnionFind::labels(profiles.len(), a.into_iter().zip(b).map(|(a, b)| (position(a), position(b))));
+        let components = Vec::from_iter(labels.into_iter().map(|label| profiles[label as usize]));
+        Ok(df!("profile" => profiles, "component" => components)?)
+    }
+}
+
+impl Task<'_> {
+    /// Counts the patterns that training learns from.
+    pub(super) fn observe(&self, out: &mut Outbox) -> Result<()> {
+        let (local, pairs, pool) = (self.local()?, self.pairs()?, self.plan.pool());
+        let profiles = self.unpack(&local, None);
+        let as_positions = |(a, b): Pair| (local.position(a), local.position(b));
+        let candidates =
+            Vec::from_iter(pairs.iter().copied().filter(|pair| pool.learns_from(pair.0)).map(as_positions));
+
+        // Pairs that only a cap left out are neither candidates nor unrelated.
+        let sketcher = Sketcher::of_keys(&self.plan.config, &profiles);
+        let share_a_block = |&(a, b): &Pair| {
+            let keys = Vec::from_iter(sketcher.whole_keys(a).map(|(key, _)| key));
+            sketcher.whole_keys(b).any(|(key, _)| keys.contains(&key))
+                || self
+                    .layout
+                    .searches
+                    .iter()
+                    .any(|&(_, field)| profiles.field(field).agree(a, b) == Some(true))
+        };
+        let random = self
+            .random_pairs()
+            .into_iter()
+            .filter(|&(a, b)| pairs.binary_search(&(a.min(b), a.max(b))).is_err());
+        let unrelated = Vec::from_iter(random.map(as_positions).filter(|pair| !share_a_block(pair)));
+
+        let own = local
+            .packed_profiles
+            .iter()
+            .zip(0..)
+            .filter(|(packed, _)| self.plan.bucket_of(packed.profile) == self.bucket);
+        let repeated =
+            Vec::from_iter(own.filter(|(packed, _)| packed.has_copies).map(|(_, position)| position));
+        let training_weights =
+            Vec::from_iter(local.packed_profiles.iter().map(|packed| packed.training_weight));
+        let counts = pool.observe(
+            &candidates,
+            &training_weights,
+            &repeated,
+            &unrelated,
+            &self.plan.comparers(&profiles),
+        );
+        counts.into_iter().try_for_each(|(seen, count)| out.add(SumOf::Seen(seen), count))
+    }
+
+    /// Keeps the pairs that are strong enough to merge, and ties together all that they connect.
+    pub(super) fn score(&self, out: &mut Outbox) -> Result<()> {
+        let (local, config) = (self.local()?, &self.plan.config);
+        let profiles = self.unpack(&local, None);
+        let (scorer, rules) =
+            (self.plan.scorer(&profiles)?, Rules::new(config, &profiles, Default::default(), false));
+        let pairs =
+            Vec::from_iter(self.pairs()?.into_iter().map(|(a, b)| (local.position(a), local.position(b))));
+        let weighed = pairs.iter().zip(scorer.comparers.compare_all(&pairs));
+        let weighed = weighed.map(|(&(left, right), evidence)| Edge {
+            left,
+            right,
+            weight: scorer.weigh(evidence) as f32,
+        });
+        let mut edges = Vec::from_iter(weighed.filter(|edge| rules.is_strong(edge)));
+        for edge in &edges {
+            out.send(
+                self.bucket,
+                &Edge { left: local.profile(edge.left), right: local.profile(edge.right), ..*edge },
+            )?;
+        }
+
+        cluster::add_keyed(&mut edges, config, &profiles, &Population::Within(profiles.len()));
+        let labels = UnionFind::labels(profiles.len(), edges.iter().map(|edge| (edge.left, edge.right)));
+        let mut connected = labels.into_iter().zip(0..).filter(|(label, position)| label != position);
+        connected.try_for_each(|(label, position)| {
+            out.send(self.bucket, &Connection(local.profile(label), local.profile(position)))
+        })
+    }
+
+    /// Sends each card and edge to its component's bucket. The rows leave out the profiles that are alone.
+    pub(super) fn gather(&self, out: &mut Outbox) -> Result<()> {
+        let components = integers(self.rows, "profile")?.into_iter().zip(integers(self.rows, "component")?);
+        let components =
+            HashMap::from_iter(components.map(|(profile, component)| (profile as u32, component as u32)));
+        let bucket = |profile| self.plan.bucket_of(components.get(&profile).copied().unwrap_or(profile));
+        self.local()?
+            .packed_profiles
+            .iter()
+            .try_for_each(|packed| out.send(bucket(packed.profile), packed))?;
+        self.inbox.read()?.iter().try_for_each(|edge: &Edge| out.send(bucket(edge.left), edge))
+    }
+}

@@ -1,0 +1,108 @@
+//! Distinct values, each brought to one bucket so that its words and grams count once.
+
+use indexmap::IndexSet;
+use serde::{Deserialize, Serialize};
+
+use super::Task;
+use super::counts::LocalCounts;
+use super::messages::{Message, Outbox};
+use super::plan::SumOf;
+use super::profiles::PackedProfile;
+use crate::Result;
+use crate::block::Nearness;
+use crate::field::{Counted, Profiles};
+use crate::seeded::hash_text;
+
+#[derive(Serialize, Deserialize, PartialEq, Eq, PartialOrd, Ord)]
+pub(super) struct Value<'a> {
+    pub field: usize,
+    pub text: &'a str,
+    /// The profiles that have it, in order. Empty unless the field is searched.
+    pub members: Vec<u32>,
+}
+
+impl Message for Value<'_> {
+    const TOPIC: &'static str = "value";
+}
+
+impl Value<'_> {
+    /// Sorts as its first profile does, and picks its bucket as its text's hash does.
+    pub fn id(&self) -> u64 {
+        u64::from(self.members[0]) << 32 | u64::from(hash_text(self.text) as u32)
+    }
+}
+
+impl Task<'_> {
+    /// What is counted by distinct value, each with its field and whether a search needs it.
+    fn by_value(&self) -> Vec<(usize, Counted, bool)> {
+        let mut all = Vec::new();
+        for &(rule, field) in &self.layout.searches {
+            // A search's grams depend on how many values there are, which is not yet known.
+            let searches =
+                [0, usize::MAX].map(|values| Nearness::of(&self.plan.config.blocking[rule], values));
+            all.extend(searches.into_iter().flatten().map(|search| (field, search.features, true)));
+        }
+        let is_by_value = |counted| matches!(counted, Counted::ValuesPerWord | Counted::ValuesPerGram(_));
+        all.extend(
+            self.layout
+                .count_tables
+                .iter()
+                .filter(|own| is_by_value(own.1))
+                .map(|&(field, counted)| (field, counted, false)),
+        );
+        all.sort_by_key(|&(field, counted, _)| (field, counted));
+        all.dedup_by_key(|&mut (field, counted, _)| (field, counted));
+        all
+    }
+
+    pub(super) fn send_values(
+        &self,
+        packed_profiles: &[PackedProfile],
+        profiles: &Profiles,
+        out: &mut Outbox,
+    ) -> Result<()> {
+        for field in IndexSet::<usize>::from_iter(self.by_value().into_iter().map(|(field, ..)| field)) {
+            let is_searched = self.layout.searches.iter().any(|&(_, searched)| searched == field);
+            let (texts, positions) = (&profiles.field(field).values, profiles.field(field).rows_by_value());
+            for (text, positions) in texts.iter().zip(positions.iter()) {
+                let members = positions
+                    .iter()
+                    .filter(|_| is_searched)
+                    .map(|&position| packed_profiles[position as usize].profile);
+                out.send_by(hash_text(text), &Value { field, text, members: members.collect() })?;
+            }
+        }
+        Ok(())
+    }
+
+    /// Unites what the buckets sent of each value, and mentions its words and grams.
+    pub(super) fn collect_values(&self, out: &mut Outbox) -> Result<()> {
+        let mut values: Vec<Value> = self.inbox.read()?;
+        values.sort_unstable();
+        values.dedup_by(|later, first| {
+            let is_same = (later.field, later.text) == (first.field, first.text);
+            first.members.extend(later.members.iter().filter(|_| is_same));
+            is_same
+        });
+        for (field, counted, is_searched) in self.by_value() {
+            let (own, mut local_counts) =
+                (values.iter().filter(|value| value.field == field), LocalCounts::new());
+            out.add(SumOf::Total(field, counted), own.clone().count() as u64)?;
+            own.for_each(|value| {
+                local_counts.extend(distinct_keys(counted, value).into_iter().map(|hash| (hash, None, 1)))
+            });
+            self.send_counts(field, counted, local_counts, is_searched, out)?;
+        }
+        values
+            .iter()
+            .filter(|value| !value.members.is_empty())
+            .try_for_each(|value| out.send(self.bucket, value))
+    }
+}
+
+pub(super) fn distinct_keys(counted: Counted, value: &Value) -> Vec<u64> {
+    let mut keys = counted.keys(value.text);
+    keys.sort_unstable();
+    keys.dedup();
+    keys
+}

@@ -1,0 +1,112 @@
+//! Finds legal forms in folded names, by the table in `legal_forms.txt`.
+
+use std::sync::LazyLock;
+
+use foldhash::{HashMap, HashSet};
+use smallvec::SmallVec;
+
+use super::fold::{fold, is_unspaced};
+
+/// No spelling in the table has more words.
+const MOST_WORDS: usize = 7;
+
+#[derive(Clone, Copy)]
+pub(crate) struct Form {
+    /// None for words such as "company", which are set aside but say nothing.
+    pub family: Option<&'static str>,
+    may_start: bool,
+    may_interrupt: bool,
+}
+
+#[derive(Default)]
+struct Table {
+    /// By spelling, without spaces.
+    forms: HashMap<Vec<u8>, Form>,
+    /// All starts and ends of the spellings. Most words are neither, which ends a search at once.
+    starts: HashSet<Vec<u8>>,
+    ends: HashSet<Vec<u8>>,
+    /// The spellings in unspaced scripts, longest first.
+    unspaced: Vec<(String, Form)>,
+}
+
+static TABLE: LazyLock<Table> = LazyLock::new(|| {
+    let mut table = Table::default();
+    let lines = include_str!("legal_forms.txt").lines().filter(|line| !line.starts_with('#'));
+    for (head, spellings) in lines.filter_map(|line| line.split_once(": ")) {
+        let (place, family) = head.split_once(' ').unwrap_or_default();
+        let family = Some(family.trim()).filter(|&family| family != "-");
+        for spelling in spellings.split(", ").map(|spelling| fold(spelling).replace(' ', "")) {
+            let new = Form { family, may_start: false, may_interrupt: false };
+            let form = table.forms.entry(spelling.clone().into_bytes()).or_insert(new);
+            form.may_start |= place == "edge";
+            form.may_interrupt |= place == "any";
+            if spelling.starts_with(is_unspaced) {
+                table.unspaced.push((spelling, *form));
+            }
+        }
+    }
+    for spelling in table.forms.keys() {
+        table.starts.extend((1..=spelling.len()).map(|end| spelling[..end].to_vec()));
+        table.ends.extend((0..spelling.len()).map(|start| spelling[start..].to_vec()));
+    }
+    table.unspaced.sort_by_key(|(spelling, _)| std::cmp::Reverse(spelling.len()));
+    table
+});
+
+/// The longest of some ever longer runs of words that spells a form which `fits`, and its length.
+fn find<'a>(
+    runs: impl Iterator<Item = &'a [&'a str]>,
+    parts: &HashSet<Vec<u8>>,
+    fits: impl Fn(&Form) -> bool,
+) -> Option<(Form, usize)> {
+    let (mut joined, mut found) = (SmallVec::<[u8; 128]>::new(), None);
+    for run in runs {
+        let spelling = if let [word] = run {
+            word.as_bytes()
+        } else {
+            joined.clear();
+            run.iter().for_each(|word| joined.extend_from_slice(word.as_bytes()));
+            &joined
+        };
+        if !parts.contains(spelling) {
+            break;
+        }
+        found = TABLE.forms.get(spelling).filter(|form| fits(form)).map(|form| (*form, run.len())).or(found);
+    }
+    found
+}
+
+/// The longest form that ends the words and leaves `kept` of them, with its count of words.
+pub(crate) fn at_end(words: &[&str], kept: usize) -> Option<(Form, usize)> {
+    let starts = words.len().saturating_sub(MOST_WORDS).max(kept)..words.len();
+    find(starts.rev().map(|start| &words[start..]), &TABLE.ends, |_| true).or_else(|| {
+        let last = words.get(kept..)?.last()?;
+        let mistyped = |long: &&str| {
+            let near = last.len().abs_diff(long.len()) <= 1 && last.starts_with(&long[..1]);
+            near && strsim::osa_distance(last, long) == 1
+        };
+        let meant = ["limited", "incorporated", "corporation"].into_iter().find(mistyped)?;
+        Some((TABLE.forms[meant.as_bytes()], 1))
+    })
+}
+
+pub(crate) fn at_start(words: &[&str]) -> Option<(Form, usize)> {
+    let ends = 1..words.len().min(MOST_WORDS + 1);
+    find(ends.map(|end| &words[..end]), &TABLE.starts, |form| form.may_start)
+}
+
+/// A form that starts the words and is never part of a name proper.
+pub(crate) fn interrupting(words: &[&str]) -> Option<(Form, usize)> {
+    let ends = 1..=words.len().min(5);
+    find(ends.map(|end| &words[..end]), &TABLE.starts, |form| form.may_interrupt)
+}
+
+/// Removes the forms that are written without a space beside them.
+pub(crate) fn strip_unspaced(name: &mut String, mut found: impl FnMut(Form)) {
+    for (spelling, form) in &TABLE.unspaced {
+        if name.contains(spelling) && name.len() > spelling.len() {
+            *name = name.replacen(spelling, "", 1);
+            found(*form);
+        }
+    }
+}

@@ -1,0 +1,22 @@
+//! Takes one raw value, and gives the values that are compared: one file for each kind.
+//!
+//! A cleaner is a pure function of its text and the [`lexicon`](crate::lexicon). It takes any text, and gives
+//! nothing for a blank or a placeholder.
+
+pub(crate) mod address;
+pub(crate) mod date;
+pub(crate) mod email;
+pub(crate) mod fold;
+pub(crate) mod identifier;
+pub(super) mod key;
+mod legal_form;
+pub(super) mod meaning;
+pub(crate) mod number;
+pub(crate) mod organisation;
+pub(crate) mod person;
+pub(crate) mod phone;
+pub(crate) mod placeholder;
+pub(crate) mod postcode;
+pub(crate) mod specification;
+pub(super) mod text;
+pub(crate) mod url;

@@ -1,0 +1,52 @@
+//! Numbers, with or without a currency and separators.
+
+/// Reads `1234.5`, `$1,234.50` and `1 234,50 €`. A lone comma before three digits is a separator.
+pub(crate) fn parse(raw: &str) -> Option<f64> {
+    let plain = raw.trim().parse::<f64>().ok();
+    plain.or_else(|| without_dress(raw)?.parse().ok()).filter(|number| number.is_finite())
+}
+
+fn without_dress(raw: &str) -> Option<String> {
+    let is_part = |c: char| c.is_ascii_digit() || c == '-';
+    let core = raw.trim_matches(|c| !is_part(c));
+    if raw.trim().chars().count() > core.chars().count() + 4 {
+        return None;
+    }
+    let mut number: String = core.chars().filter(|c| !c.is_whitespace() && *c != '\'').collect();
+    let decimal_comma = number.rfind(',').is_some_and(|comma| match number.rfind('.') {
+        Some(point) => point < comma,
+        None => number.len() - comma != 4 && number.matches(',').count() == 1,
+    });
+    number.retain(|c| c != if decimal_comma { '.' } else { ',' });
+    Some(number.replace(',', "."))
+}
+
+/// Undoes the `.0` that a trip through a float column leaves on a code.
+pub(crate) fn without_float_tail(raw: &str) -> &str {
+    let raw = raw.trim();
+    raw.strip_suffix(".0").filter(|rest| rest.bytes().all(|b| b.is_ascii_digit())).unwrap_or(raw)
+}
+
+/// Whether a folded word is a small number in Roman numerals or in English.
+#[rustfmt::skip]
+pub(crate) fn is_numeral(word: &str) -> bool {
+    let units = word.trim_start_matches('x');
+    let roman = matches!(units, "" | "i" | "ii" | "iii" | "iv" | "v" | "vi" | "vii" | "viii" | "ix");
+    roman || matches!(word,
+        | "one" | "two" | "three" | "four" | "five" | "six" | "seven" | "eight" | "nine" | "ten"
+        | "first" | "second" | "third"
+    )
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn usual_spellings_are_read() {
+        for raw in ["1234.5", "$1,234.50", "1 234,50 €", "EUR 1.234,5"] {
+            assert_eq!(parse(raw), Some(1234.5), "{raw}");
+        }
+        assert_eq!(["NaN", "", "12 Foundry Road"].map(parse), [None; 3]);
+    }
+}

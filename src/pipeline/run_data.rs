@@ -1,0 +1,230 @@
+//! The `.onefold` folder, from which a run is opened again even after its inputs have gone.
+
+use std::io::Write;
+use std::path::Path;
+
+use polars::prelude::*;
+use rayon::prelude::*;
+use serde::{Deserialize, Serialize};
+
+use super::Job;
+use super::scoring::Scores;
+use crate::cluster::Entities;
+use crate::config::Config;
+use crate::field::Frequencies;
+use crate::field::embeddings::{self, KnownVectors};
+use crate::labels::Constraints;
+use crate::model::Edge;
+use crate::table::write::{Staging, write_parquet};
+use crate::table::{Layout, Plain, Table, read_plain};
+use crate::{Error, Result};
+
+pub(super) const FOLDER: &str = ".onefold";
+const FORMAT_VERSION: u64 = 1;
+
+const MANIFEST: &str = ".onefold/run.json";
+const RECORDS: &str = ".onefold/records.parquet";
+/// For each row its id, profile and entity, and beside those the rows in canonical order.
+const ROWS: &str = ".onefold/rows.parquet";
+const EDGES: &str = ".onefold/edges.parquet";
+const FREQUENCIES: &str = ".onefold/census.bin";
+const CLUSTER_IDS: &str = ".onefold/cluster_ids.parquet";
+const VECTORS: &str = ".onefold/vectors.parquet";
+const JOINS: &str = ".onefold/joins.parquet";
+
+pub(crate) struct RunData {
+    pub manifest: Manifest,
+    pub profile_of: Vec<u32>,
+    pub entities: Entities,
+    pub edges: Vec<Edge>,
+    pub joins: Vec<Edge>,
+    /// Only a store's run has one, and it has `cluster_id`s of its own too.
+    pub frequencies: Option<Arc<Frequencies>>,
+    pub vectors: KnownVectors,
+}
+
+#[derive(Serialize, Deserialize)]
+pub(crate) struct Manifest {
+    format_version: u64,
+    layout: Layout,
+    pub is_link: bool,
+    pub one_to_one: bool,
+    pub config: Config,
+    pub scores: Scores,
+    pub constraints: Constraints,
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub is_from_store: bool,
+}
+
+impl Manifest {
+    pub fn new(job: &Job, table: &Table, config: Config, scores: Scores, constraints: Constraints) -> Self {
+        let (is_link, one_to_one) = (job.is_link, job.one_to_one);
+        Self {
+            format_version: FORMAT_VERSION,
+            layout: table.layout(),
+            is_link,
+            one_to_one,
+            config,
+            scores,
+            constraints,
+            is_from_store: false,
+        }
+    }
+
+    pub fn read(folder: &Path) -> Result<Self> {
+        Staging::finish_interrupted(folder)?;
+        let text = std::fs::read(folder.join(MANIFEST)).map_err(|error| {
+            let error = Error::call(format!("no run is saved here: {error}")).in_file(folder);
+            error.mend("give the folder that `dedupe`, `link` or `sync` wrote, with its hidden `.onefold`")
+        })?;
+        let damaged = |error| damaged(Error::input(error), folder, MANIFEST);
+        let whole: serde_json::Value = serde_json::from_slice(&text).map_err(damaged)?;
+        if let Some(version) = whole["format_version"].as_u64().filter(|&version| version != FORMAT_VERSION) {
+            let error = Error::input(format!("format_version {version} is unknown to this release"));
+            return Err(error.in_file(&folder.join(MANIFEST)).mend("upgrade onefold"));
+        }
+        let manifest = Self::deserialize(whole).map_err(damaged)?;
+        manifest.config.check().and_then(|()| manifest.scores.model.check()).map(|()| manifest)
+    }
+}
+
+impl RunData {
+    pub fn write(&self, table: &Table, staging: &Staging) -> Result<()> {
+        let write = |name, frame: PolarsResult<DataFrame>| {
+            staging.write(name, |file| write_parquet(&frame?, |_| None, file))
+        };
+        let rows = || {
+            let numbers =
+                [("profile", &self.profile_of), ("entity", &self.entities.of_row), ("order", &table.order)];
+            let numbers = numbers
+                .map(|(name, numbers)| UInt32Chunked::from_vec(name.into(), numbers.clone()).into_column());
+            let ids = table.ids.clone().with_name("id".into()).into_column();
+            DataFrame::new(table.len(), numbers.into_iter().chain([ids]).collect())
+        };
+        if let Some((frequencies, ids)) = self.frequencies.as_ref().zip(self.entities.ids.as_ref()) {
+            staging.write(FREQUENCIES, |file| file.write_all(&frequencies.to_bytes()))?;
+            write(CLUSTER_IDS, df!("id" => ids))?;
+        }
+        if self.manifest.config.semantic.is_some() {
+            let mut all = Vec::from_iter(&self.vectors);
+            all.sort_unstable();
+            let (texts, vectors): (Vec<u64>, Vec<_>) =
+                all.into_iter().map(|(&text, vector)| (text, embeddings::to_bytes(vector))).unzip();
+            write(VECTORS, df!("text" => texts, "vector" => vectors))?;
+        }
+        let files: [&(dyn Fn() -> Result<()> + Sync); 5] = [
+            &|| staging.write(RECORDS, |file| table.write_snapshot(file)),
+            &|| write(EDGES, frame_of(&self.edges)),
+            &|| write(JOINS, frame_of(&self.joins)),
+            &|| write(ROWS, rows()),
+            &|| staging.write(MANIFEST, |file| serde_json::to_writer(file, &self.manifest)),
+        ];
+        files.par_iter().with_max_len(1).try_for_each(|write| write())
+    }
+
+    pub fn read(folder: &Path) -> Result<(Table, Self)> {
+        let manifest = Manifest::read(folder)?;
+        let (ids, [profile_of, entity_of, order]) = read_file(folder, ROWS, |file| {
+            let ids = file.column("id")?.rechunk();
+            let [profile_of, entity_of, order] =
+                ["profile", "entity", "order"].map(|name| numbering(file, name, ids.len()));
+            let numbers = [profile_of?, entity_of?, order?];
+            require(numbers[2].iter().max().map_or(0, |&last| last as usize + 1) == ids.len())?;
+            Ok((ids, numbers))
+        })?;
+        let profiles = profile_of.iter().max().map_or(0, |&last| last as usize + 1);
+        let are_profiles = manifest.constraints.iter().all(|((a, b), _)| (a.max(b) as usize) < profiles);
+        require(are_profiles).map_err(|error| damaged(error, folder, MANIFEST))?;
+        let (mut entities, mut frequencies) = (Entities::restore(entity_of, &order), None);
+        if manifest.is_from_store {
+            let ids = read_file(folder, CLUSTER_IDS, |file| {
+                let ids = numbers(file, "id", usize::MAX)?;
+                require(ids.len() == entities.rows.len()).map(|()| ids)
+            })?;
+            entities.ids = Some(ids);
+            frequencies = std::fs::read(folder.join(FREQUENCIES))
+                .ok()
+                .and_then(|bytes| Frequencies::from_bytes(&bytes));
+            require(frequencies.is_some()).map_err(|error| damaged(error, folder, FREQUENCIES))?;
+        }
+        let table = Table::read_snapshot(&folder.join(RECORDS), &manifest.layout, ids, order)
+            .map_err(|error| damaged(error, folder, RECORDS))?;
+        let vectors = manifest.config.semantic.as_ref().map(|_| read_file(folder, VECTORS, vectors_of));
+        let vectors = vectors.transpose()?.unwrap_or_default();
+        let joins = read_file(folder, JOINS, |file| edges_of(file, profiles))?;
+        Ok((
+            table,
+            Self {
+                manifest,
+                profile_of,
+                entities,
+                edges: read_edges(folder, profiles)?,
+                joins,
+                frequencies,
+                vectors,
+            },
+        ))
+    }
+}
+
+pub(super) fn read_edges(folder: &Path, profiles: usize) -> Result<Vec<Edge>> {
+    read_file(folder, EDGES, |file| {
+        let edges = edges_of(file, profiles)?;
+        require(edges.is_sorted_by_key(|edge| (edge.left, edge.right))).map(|()| edges)
+    })
+}
+
+fn read_file<T>(folder: &Path, name: &str, take: impl FnOnce(&Plain) -> Result<T>) -> Result<T> {
+    read_plain(&folder.join(name)).and_then(|file| take(&file)).map_err(|error| damaged(error, folder, name))
+}
+
+fn damaged(error: Error, folder: &Path, name: &str) -> Error {
+    Error::input(format!("damaged: {}", error.problem()))
+        .in_file(&folder.join(name))
+        .mend("run the job again")
+}
+
+fn require(holds: bool) -> Result<()> {
+    if holds { Ok(()) } else { Err(Error::input("it does not fit the run's other files")) }
+}
+
+fn frame_of(edges: &[Edge]) -> PolarsResult<DataFrame> {
+    let ends = |name: &str, end: fn(&Edge) -> u32| {
+        UInt32Chunked::from_vec(name.into(), edges.iter().map(end).collect()).into_column()
+    };
+    let weights = Float32Chunked::from_vec("weight".into(), edges.iter().map(|edge| edge.weight).collect());
+    DataFrame::new(
+        edges.len(),
+        vec![ends("left", |edge| edge.left), ends("right", |edge| edge.right), weights.into_column()],
+    )
+}
+
+fn edges_of(file: &Plain, profiles: usize) -> Result<Vec<Edge>> {
+    let ends = numbers(file, "left", profiles)?.into_iter().zip(numbers(file, "right", profiles)?);
+    let weights = file.column("weight")?.f32()?.data_views().flatten();
+    Ok(ends.zip(weights).map(|((left, right), &weight)| Edge { left, right, weight }).collect())
+}
+
+fn vectors_of(file: &Plain) -> Result<KnownVectors> {
+    let vectors = file.column("vector")?.binary()?.downcast_iter().flat_map(|chunk| chunk.values_iter());
+    Ok(file
+        .column("text")?
+        .u64()?
+        .data_views()
+        .flatten()
+        .copied()
+        .zip(vectors.map(embeddings::from_bytes))
+        .collect())
+}
+
+fn numbers(file: &Plain, column: &str, bound: usize) -> Result<Vec<u32>> {
+    let numbers: Vec<u32> = file.column(column)?.u32()?.data_views().flatten().copied().collect();
+    require(numbers.iter().all(|&number| (number as usize) < bound)).map(|()| numbers)
+}
+
+/// Numbers that run from 0 without a gap.
+fn numbering(file: &Plain, column: &str, bound: usize) -> Result<Vec<u32>> {
+    let (numbers, mut is_used) = (numbers(file, column, bound)?, vec![false; bound]);
+    numbers.iter().for_each(|&number| is_used[number as usize] = true);
+    require(is_used.is_sorted_by(|a, b| a >= b)).map(|()| numbers)
+}

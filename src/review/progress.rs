@@ -1,0 +1,75 @@
+//! Where a reviewer stands in a list of pairs.
+
+use std::time::SystemTime;
+
+use super::log::{DecisionLog, Receipt};
+use crate::Result;
+use crate::field::Pair;
+use crate::findings::Findings;
+use crate::labels::{Label, Resolution};
+
+pub(super) struct ReviewProgress<'a> {
+    pub findings: Findings<'a>,
+    pub log: DecisionLog<'a>,
+    pub is_calibration: bool,
+    /// Changes with each answer and each start. A page carries it, so that a stale one saves nothing.
+    pub turn: u64,
+    /// Pairs of rows.
+    pairs: Vec<Pair>,
+    /// For each pair that was shown and answered, its position and what was saved; nothing for a skip.
+    answered: Vec<(usize, Option<Receipt>)>,
+}
+
+#[derive(Clone, Copy, PartialEq)]
+pub(super) enum Answer {
+    Same,
+    Different,
+    Skip,
+    Undo,
+}
+
+impl<'a> ReviewProgress<'a> {
+    pub fn new(findings: Findings<'a>, pairs: Vec<Pair>, log: DecisionLog<'a>, is_calibration: bool) -> Self {
+        let turn = SystemTime::UNIX_EPOCH.elapsed().map_or(0, |since| since.as_micros() as u64);
+        Self { findings, log, is_calibration, turn, pairs, answered: Vec::new() }
+    }
+
+    pub fn len(&self) -> usize {
+        self.pairs.len()
+    }
+
+    pub fn can_undo(&self) -> bool {
+        !self.answered.is_empty()
+    }
+
+    pub fn skipped(&self) -> usize {
+        self.answered.iter().filter(|(_, saved)| saved.is_none()).count()
+    }
+
+    /// The pairs still to come, with their positions. A pair of the queue stands for its two
+    /// clusters, and goes once decisions on any of their records settle it.
+    pub fn open(&self) -> impl Iterator<Item = (usize, Pair)> {
+        let node =
+            |row: u32| if self.is_calibration { row } else { self.findings.entities.of_row[row as usize] };
+        let resolution = Resolution::of(&self.log.decisions, node);
+        let passed = self.answered.last().map_or(0, |&(position, _)| position + 1);
+        let ahead = self.pairs.iter().copied().enumerate().skip(passed);
+        ahead.filter(move |&(_, (a, b))| !resolution.settles(node(a), node(b)))
+    }
+
+    pub fn answer(&mut self, answer: Answer) -> Result<()> {
+        self.turn += 1;
+        if answer == Answer::Undo {
+            if let Some((_, Some(receipt))) = self.answered.last() {
+                self.log.take_back(receipt)?;
+            }
+            self.answered.pop();
+            return Ok(());
+        }
+        let Some((position, rows)) = self.open().next() else { return Ok(()) };
+        let decision = [Label { rows, is_same: answer == Answer::Same }];
+        let saved = (answer != Answer::Skip).then(|| self.log.add(&decision, self.findings.table));
+        self.answered.push((position, saved.transpose()?));
+        Ok(())
+    }
+}

@@ -1,0 +1,193 @@
+//! A store in a schema of a PostgreSQL database.
+
+use std::time::Duration;
+
+use postgres::error::SqlState;
+use postgres::fallible_iterator::FallibleIterator;
+use postgres::types::{FromSql, ToSql};
+use postgres::{Client, ToStatement};
+
+use super::tables::{self, DECISIONS, META, RECORDS, Table, Type, VERSIONS};
+use super::{Access, Action, Database, Dialect, Found, Row, Value};
+use crate::warehouse::{self, Server, quoted};
+use crate::{Error, Result};
+
+/// A statement takes rows until it has this many, or this many bytes.
+const MOST_ROWS: usize = 50_000;
+const MOST_BYTES: usize = 16 << 20;
+
+pub(super) struct Postgres {
+    client: Client,
+    server: Server,
+    schema: String,
+    /// In milliseconds.
+    wait: u128,
+}
+
+impl Postgres {
+    pub fn begin(server: &Server, access: Access, wait: Duration) -> Result<Self> {
+        let mut client = server.connect()?;
+        let schema = server.schema(&mut client)?;
+        let wait = wait.as_millis().clamp(1, i32::MAX as u128);
+        let mut postgres = Self { client, server: server.clone(), schema, wait };
+        // A writer must see what the one that it waited for has committed.
+        let level = if access == Access::Read { "REPEATABLE READ, READ ONLY" } else { "READ COMMITTED" };
+        let schema = quoted(&postgres.schema);
+        // The keep-alives free the lock of a run that was cut off without a word.
+        postgres.execute(&format!(
+            "BEGIN ISOLATION LEVEL {level}; SET LOCAL search_path = {schema}; SET LOCAL lock_timeout = {wait};
+            SET LOCAL standard_conforming_strings = on; SET LOCAL jit = off;
+            SET LOCAL tcp_keepalives_idle = 60; SET LOCAL tcp_keepalives_interval = 10"
+        ))?;
+        let Self { client, schema, .. } = &mut postgres;
+        if access != Access::Read {
+            warehouse::lock(client, &format!("store in {schema}")).map_err(|error| match error.code() {
+                Some(&SqlState::LOCK_NOT_AVAILABLE) => Error::busy().at(server),
+                _ => server.failure(error),
+            })?;
+        }
+        if access == Access::Create {
+            warehouse::ensure_schema(client, schema).map_err(|error| server.failure(error))?;
+        }
+        Ok(postgres)
+    }
+
+    fn read(
+        &mut self,
+        statement: &(impl ToStatement + ?Sized),
+        arrays: &[Box<dyn ToSql + '_>],
+        found: Found,
+    ) -> Result<()> {
+        let failure = |error| self.server.failure(error);
+        let mut rows =
+            self.client.query_raw(statement, arrays.iter().map(|array| &**array)).map_err(failure)?;
+        while let Some(row) = rows.next().map_err(failure)? {
+            found(&(0..row.len()).map(|at| row.try_get(at)).collect::<Result<Row, _>>().map_err(failure)?)?;
+        }
+        Ok(())
+    }
+}
+
+impl Database for Postgres {
+    fn dialect(&self) -> Dialect {
+        Dialect::Postgres
+    }
+
+    fn has_store(&mut self) -> Result<bool> {
+        let table = format!("{}.{}", quoted(&self.schema), META.name);
+        let row = self.client.query_one("SELECT to_regclass($1) IS NOT NULL", &[&table]);
+        row.map(|row| row.get(0)).map_err(|error| self.server.failure(error))
+    }
+
+    fn execute(&mut self, statements: &str) -> Result<()> {
+        self.client.batch_execute(statements).map_err(|error| self.server.failure(error))
+    }
+
+    fn query(&mut self, sql: &str, found: Found) -> Result<()> {
+        self.read(sql, &[], found)
+    }
+
+    fn repeat(
+        &mut self,
+        table: &Table,
+        action: Action,
+        rows: &mut dyn Iterator<Item = Row>,
+        found: Found,
+    ) -> Result<()> {
+        let types: Vec<Type> = table.given(action).into_iter().map(|(_, kind)| kind).collect();
+        let name = |at: usize| format!("given_{at}");
+        let arrays = types
+            .iter()
+            .zip(1..)
+            .map(|(kind, number)| format!("${number}::{}[]", kind.name(Dialect::Postgres)));
+        let (arrays, names): (Vec<String>, Vec<String>) = arrays.zip((0..types.len()).map(name)).unzip();
+        let from = format!("unnest({}) AS given({})", arrays.join(", "), names.join(", "));
+        let sql = table.statement(action, name, Some(&from));
+        loop {
+            let (mut chunk, mut bytes) = (Vec::new(), 0);
+            while let Some(row) =
+                (chunk.len() < MOST_ROWS && bytes < MOST_BYTES).then(|| rows.next()).flatten()
+            {
+                bytes += row.iter().map(|value| value.text().len() + value.bytes().len()).sum::<usize>();
+                chunk.push(row);
+            }
+            if chunk.is_empty() {
+                return Ok(());
+            }
+            let arrays: Vec<_> =
+                types.iter().enumerate().map(|(at, &kind)| array(&chunk, at, kind)).collect();
+            self.read(&*sql, &arrays, found)?;
+        }
+    }
+
+    fn commit(&mut self) -> Result<()> {
+        self.execute("COMMIT")
+    }
+
+    fn scrub(&mut self) -> Result<()> {
+        let schema = quoted(&self.schema);
+        let names = tables::ALL.map(|table| format!("{schema}.{}", table.name));
+        // For anyone else, ANALYZE and VACUUM do nothing and succeed.
+        const NOT_OWNED: &str = "
+            SELECT 1 FROM pg_class, pg_database
+            WHERE pg_class.oid = ANY ($1::text[]::regclass[]) AND datname = current_database()
+            AND NOT pg_has_role(relowner, 'USAGE') AND NOT pg_has_role(datdba, 'USAGE')";
+        if !self
+            .client
+            .query(NOT_OWNED, &[&&names[..]])
+            .map_err(|error| self.server.failure(error))?
+            .is_empty()
+        {
+            return Err(Error::database("only the tables' owner can renew pg_stats and vacuum them"));
+        }
+        self.execute(&format!("SET lock_timeout = {}", self.wait))?;
+        // pg_stats holds samples of values. ANALYZE leaves those of an empty table, so each gets a row meanwhile.
+        for table in [&RECORDS, &VERSIONS, &DECISIONS] {
+            let (name, key) = (table.name, table.columns[0].0);
+            self.execute(&format!(
+                "INSERT INTO {schema}.{name} ({key}) VALUES (-1); ANALYZE {schema}.{name};
+                DELETE FROM {schema}.{name} WHERE {key} = -1"
+            ))?;
+        }
+        // A plain VACUUM only marks the space as free, and passes over what an open reader can still see.
+        self.execute(&format!("VACUUM (FULL, ANALYZE) {}", names.join(", ")))
+    }
+}
+
+fn array<'a>(rows: &[Row<'a>], at: usize, kind: Type) -> Box<dyn ToSql + 'a> {
+    fn of<'a, T: ToSql + 'a>(
+        rows: &[Row<'a>],
+        at: usize,
+        read: impl Fn(Value<'a>) -> T,
+    ) -> Box<dyn ToSql + 'a> {
+        let filled = |row: &Row<'a>| (!matches!(row[at], Value::Null)).then(|| read(row[at]));
+        Box::new(rows.iter().map(filled).collect::<Vec<_>>())
+    }
+    match kind {
+        Type::Integer => of(rows, at, Value::integer),
+        Type::Real => of(rows, at, |value| if let Value::Real(real) = value { real } else { 0.0 }),
+        Type::Text => of(rows, at, Value::text),
+        Type::Bytes => of(rows, at, Value::bytes),
+    }
+}
+
+type Unreadable = Box<dyn std::error::Error + Send + Sync>;
+
+impl<'a> FromSql<'a> for Value<'a> {
+    fn from_sql(kind: &postgres::types::Type, raw: &'a [u8]) -> Result<Self, Unreadable> {
+        Ok(match *kind {
+            postgres::types::Type::INT8 => Self::Integer(i64::from_sql(kind, raw)?),
+            postgres::types::Type::FLOAT8 => Self::Real(f64::from_sql(kind, raw)?),
+            postgres::types::Type::BYTEA => Self::Bytes(raw),
+            _ => Self::Text(str::from_utf8(raw)?),
+        })
+    }
+
+    fn from_sql_null(_: &postgres::types::Type) -> Result<Self, Unreadable> {
+        Ok(Self::Null)
+    }
+
+    fn accepts(_: &postgres::types::Type) -> bool {
+        true
+    }
+}

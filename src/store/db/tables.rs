@@ -1,0 +1,190 @@
+//! A store's own tables. Times are seconds since 1970, and the views spell them out.
+
+use super::{Action, Dialect};
+use Type::{Bytes, Integer, Real, Text};
+
+pub struct Table {
+    pub name: &'static str,
+    /// The first is the primary key.
+    pub columns: &'static [(&'static str, Type)],
+}
+
+#[derive(Clone, Copy, PartialEq)]
+pub enum Type {
+    Integer,
+    Real,
+    Text,
+    Bytes,
+}
+
+pub const META: Table = Table { name: "onefold_meta", columns: &[("key", Text), ("value", Text)] };
+
+/// What only matching reads, packed.
+pub const PAGES: Table = Table { name: "onefold_pages", columns: &[("page", Integer), ("bytes", Bytes)] };
+
+pub const RECORDS: Table = Table {
+    name: "onefold_records",
+    columns: &[
+        ("record", Integer),
+        ("source", Text),
+        ("id", Text),
+        ("version", Integer),
+        ("digest", Integer),
+        ("first_seen", Integer),
+        ("last_seen", Integer),
+        ("last_changed", Integer),
+        ("missing", Integer),
+        ("cluster_id", Integer),
+        // When it came into that cluster, and its strongest link there at the time.
+        ("placed_at", Integer),
+        ("probability", Real),
+    ],
+};
+
+/// Each source's last snapshot. It saw all the records that are not missing, which spares updating them.
+pub const SNAPSHOTS: Table =
+    Table { name: "onefold_snapshots", columns: &[("source", Text), ("taken_at", Integer)] };
+
+/// A row is never updated. `data` is a JSON list of the values, in the order of the store's columns.
+pub const VERSIONS: Table = Table {
+    name: "onefold_versions",
+    columns: &[("version", Integer), ("record", Integer), ("since", Integer), ("data", Text)],
+};
+
+/// A retired entity keeps its row, with a successor in place of its canonical record.
+pub const ENTITIES: Table = Table {
+    name: "onefold_entities",
+    columns: &[("cluster_id", Integer), ("canonical", Integer), ("successor", Integer)],
+};
+
+pub const EVENTS: Table = Table {
+    name: "onefold_events",
+    columns: &[
+        ("number", Integer),
+        ("happened_at", Integer),
+        ("event", Text),
+        ("from_cluster_id", Integer),
+        ("to_cluster_id", Integer),
+        ("records", Integer),
+        ("maker", Text),
+    ],
+};
+
+/// The review queue. `clusters` holds two ids, 32 bits each.
+pub const QUEUE: Table = Table {
+    name: "onefold_doubts",
+    columns: &[
+        ("clusters", Integer),
+        ("earlier", Integer),
+        ("later", Integer),
+        ("probability", Real),
+        ("priority", Real),
+    ],
+};
+
+/// Reviewers' decisions.
+pub const DECISIONS: Table = Table {
+    name: "onefold_verdicts",
+    columns: &[
+        ("number", Integer),
+        ("earlier", Integer),
+        ("later", Integer),
+        ("is_same", Integer),
+        ("reviewer", Text),
+        ("decided_at", Integer),
+    ],
+};
+
+/// Only a store with embeddings has this. `text` is a hash. In PostgreSQL, `vector` is of pgvector's type.
+pub const VECTORS: Table =
+    Table { name: "onefold_vectors", columns: &[("text", Integer), ("vector", Bytes)] };
+
+/// Vectors on their way into pgvector, spelt out.
+pub const SPELT: Table =
+    Table { name: "pg_temp.onefold_spelt", columns: &[("text", Integer), ("vector", Text)] };
+
+pub const ALL: [&Table; 9] =
+    [&META, &PAGES, &RECORDS, &SNAPSHOTS, &VERSIONS, &ENTITIES, &EVENTS, &QUEUE, &DECISIONS];
+
+pub fn definitions(dialect: Dialect) -> String {
+    let create = |table: &&Table| {
+        let mut columns: Vec<String> =
+            table.columns.iter().map(|(name, kind)| format!("{name} {}", kind.name(dialect))).collect();
+        columns[0] += " PRIMARY KEY";
+        format!("CREATE TABLE {} ({});\n", table.name, columns.join(", "))
+    };
+    ALL.iter().map(create).collect()
+}
+
+/// These are made once the first run has filled the tables, which is several times as fast.
+pub fn indexes(dialect: Dialect) -> String {
+    let by_id = match dialect {
+        Dialect::Sqlite => "(id, source)",
+        // A B-tree would refuse a long id, such as a URL.
+        Dialect::Postgres => "USING hash (id)",
+    };
+    format!(
+        "CREATE INDEX onefold_records_by_id ON onefold_records {by_id};
+        CREATE INDEX onefold_records_by_cluster ON onefold_records (cluster_id);
+        CREATE INDEX onefold_entities_by_successor ON onefold_entities (successor) WHERE successor IS NOT NULL;
+        CREATE INDEX onefold_versions_by_record ON onefold_versions (record);
+        CREATE INDEX onefold_doubts_by_record ON onefold_doubts (later);
+        CREATE INDEX onefold_verdicts_by_record ON onefold_verdicts (later);"
+    )
+}
+
+impl Type {
+    pub fn name(self, dialect: Dialect) -> &'static str {
+        match (self, dialect) {
+            (Integer, Dialect::Sqlite) => "integer",
+            (Integer, Dialect::Postgres) => "bigint",
+            (Real, _) => "double precision",
+            (Text, _) => "text",
+            (Bytes, Dialect::Sqlite) => "blob",
+            (Bytes, Dialect::Postgres) => "bytea",
+        }
+    }
+}
+
+impl Table {
+    /// The columns that a row of an action has.
+    pub(super) fn given(&self, action: Action) -> Vec<(&'static str, Type)> {
+        let named =
+            |name: &&str| *self.columns.iter().find(|(own, _)| own == name).expect("it is our own column");
+        match action {
+            Action::Insert => self.columns.to_vec(),
+            Action::Update(others) => [self.columns[0]].into_iter().chain(others.iter().map(named)).collect(),
+            Action::Delete(by) => vec![named(&by)],
+            Action::Find { by, .. } => by.iter().map(named).collect(),
+        }
+    }
+
+    /// The action in SQL. `value` spells a row's value by its position, and any `from` is where rows come from.
+    pub(super) fn statement(
+        &self,
+        action: Action,
+        value: impl Fn(usize) -> String,
+        from: Option<&str>,
+    ) -> String {
+        let (table, given) = (self.name, self.given(action));
+        let equal: Vec<String> =
+            given.iter().enumerate().map(|(at, (name, _))| format!("{name} = {}", value(at))).collect();
+        let source = |lead: &str| from.map_or(String::new(), |from| format!("{lead} {from}"));
+        match action {
+            Action::Insert => {
+                let values: Vec<String> = (0..given.len()).map(value).collect();
+                format!("INSERT INTO {table} SELECT {} {}", values.join(", "), source("FROM"))
+            }
+            Action::Update(_) => {
+                format!("UPDATE {table} SET {} {} WHERE {}", equal[1..].join(", "), source("FROM"), equal[0])
+            }
+            Action::Delete(_) => format!("DELETE FROM {table} {} WHERE {}", source("USING"), equal[0]),
+            Action::Find { get, .. } => format!(
+                "SELECT {} FROM {table} {} WHERE {}",
+                get.join(", "),
+                source(","),
+                equal.join(" AND ")
+            ),
+        }
+    }
+}

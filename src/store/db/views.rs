@@ -1,0 +1,136 @@
+//! The views through which people query a store. Their columns are a promise.
+
+use super::Dialect;
+use crate::table::Schema;
+use crate::warehouse::{column_names, quoted};
+
+/// Both databases bound a view's columns.
+const MOST_COLUMNS: usize = 1500;
+
+/// The doubts that no reviewer has answered yet.
+pub(crate) const OPEN_QUEUE: &str = "(SELECT * FROM onefold_doubts d WHERE NOT EXISTS
+    (SELECT 1 FROM onefold_verdicts x WHERE x.later = d.later AND x.earlier = d.earlier))";
+
+/// Each record `r`, with its entity `e`.
+pub(crate) const PLACED: &str = "onefold_records r JOIN onefold_entities e ON e.cluster_id = r.cluster_id";
+
+/// Of a record `r`.
+pub(crate) const LAST_SEEN: &str = "coalesce((SELECT taken_at FROM onefold_snapshots s
+    WHERE s.source = r.source AND r.missing = 0 AND taken_at > r.last_seen), r.last_seen)";
+
+/// Of a record that is [`PLACED`].
+pub(crate) fn status() -> String {
+    format!(
+        "CASE WHEN EXISTS (SELECT 1 FROM {OPEN_QUEUE} o WHERE o.later = r.record) THEN 'review'
+        WHEN e.canonical = r.record THEN 'canonical' ELSE 'duplicate' END"
+    )
+}
+
+/// Makes the views, or adds the columns that they lack.
+pub(crate) fn definitions(dialect: Dialect, schema: &Schema, are_new: bool) -> String {
+    let time = |seconds: &str| match dialect {
+        Dialect::Sqlite => format!("strftime('%Y-%m-%dT%H:%M:%SZ', {seconds}, 'unixepoch')"),
+        Dialect::Postgres => format!("to_timestamp({seconds})"),
+    };
+    // The input's columns, from a version `v`, after a view's own.
+    let values = |own: &[&str]| {
+        let names = column_names(own.iter().copied().chain(schema.names().take(MOST_COLUMNS)));
+        let column = |(at, name): (usize, &String)| match dialect {
+            Dialect::Sqlite => format!(", json_extract(v.data, '$[{at}]') AS {}", quoted(name)),
+            Dialect::Postgres => format!(", v.parsed ->> {at} AS {}", quoted(name)),
+        };
+        names[own.len()..].iter().enumerate().map(column).collect::<String>()
+    };
+    let versions = match dialect {
+        Dialect::Sqlite => "onefold_versions v",
+        // One NUL character would fail every query. OFFSET has a row parsed once, not once a column.
+        Dialect::Postgres => {
+            r"(SELECT * FROM onefold_versions, LATERAL
+            (SELECT replace(replace(data, '\\', '\u005c'), '\u0000', '\ufffd')::jsonb AS parsed OFFSET 0) p) v"
+        }
+    };
+    let pair = |of: &str| {
+        format!(
+            "JOIN onefold_records a ON a.record = {of}.earlier JOIN onefold_records b ON b.record = {of}.later"
+        )
+    };
+    let (status, names) =
+        (status(), "a.source AS source_l, a.id AS id_l, b.source AS source_r, b.id AS id_r");
+
+    let records = format!(
+        "SELECT r.source, r.id, r.cluster_id, c.source AS canonical_source, c.id AS canonical_id, {status} AS status,
+            r.missing = 1 AS missing, {} AS first_seen, {} AS last_seen, {} AS last_changed
+        FROM {PLACED} LEFT JOIN onefold_records c ON c.record = e.canonical AND c.record <> r.record",
+        time("r.first_seen"),
+        time(LAST_SEEN),
+        time("r.last_changed")
+    );
+    let clean = format!(
+        "SELECT e.cluster_id, (SELECT count(*) FROM onefold_records m WHERE m.cluster_id = e.cluster_id) AS record_count {}
+        FROM onefold_entities e JOIN onefold_records r ON r.record = e.canonical JOIN {versions} ON v.version = r.version",
+        values(&["cluster_id", "record_count"])
+    );
+    let variants = format!(
+        "SELECT r.cluster_id, r.source AS record_source, r.id AS record_id, {status} AS record_status {}
+        FROM {PLACED} JOIN {versions} ON v.version = r.version",
+        values(&["cluster_id", "record_source", "record_id", "record_status"])
+    );
+    let history = format!(
+        "SELECT r.source AS record_source, r.id AS record_id, v.version AS record_version, {} AS valid_from,
+            v.version = r.version AS is_current {}
+        FROM onefold_records r JOIN {versions} ON v.record = r.record",
+        time("v.since"),
+        values(&["record_source", "record_id", "record_version", "valid_from", "is_current"])
+    );
+    let review_queue = format!(
+        "SELECT {names}, a.cluster_id AS cluster_id_l, b.cluster_id AS cluster_id_r,
+            o.probability AS match_probability, o.priority
+        FROM {OPEN_QUEUE} o {}",
+        pair("o")
+    );
+    let status_counts = format!(
+        "SELECT status, count(record) AS records FROM (
+            SELECT {status} AS status, r.record FROM {PLACED}
+            UNION ALL SELECT 'canonical', NULL UNION ALL SELECT 'duplicate', NULL UNION ALL SELECT 'review', NULL
+        ) every GROUP BY status"
+    );
+    let decisions = format!(
+        "SELECT {names}, CASE x.is_same WHEN 1 THEN 'same' ELSE 'different' END AS label, x.reviewer AS maker,
+            {} AS decided_at, CAST(NULL AS double precision) AS match_probability
+        FROM onefold_verdicts x {}
+        UNION ALL
+        SELECT c.source, c.id, r.source, r.id, 'same', 'auto', {},
+            CASE WHEN c.placed_at > r.placed_at THEN c.probability ELSE r.probability END
+        FROM {PLACED} JOIN onefold_records c ON c.record = e.canonical AND c.record <> r.record
+        WHERE NOT EXISTS (SELECT 1 FROM onefold_verdicts x WHERE x.later = r.record AND x.earlier = c.record)
+        AND NOT EXISTS (SELECT 1 FROM onefold_verdicts x WHERE x.later = c.record AND x.earlier = r.record)",
+        time("x.decided_at"),
+        pair("x"),
+        time("CASE WHEN c.placed_at > r.placed_at THEN c.placed_at ELSE r.placed_at END")
+    );
+    let cluster_log = format!(
+        "SELECT number, {} AS happened_at, event, from_cluster_id, to_cluster_id, records, maker FROM onefold_events",
+        time("happened_at")
+    );
+    let cluster_ids = "SELECT cluster_id, CASE WHEN canonical IS NULL THEN successor ELSE cluster_id END AS current_cluster_id
+        FROM onefold_entities";
+
+    let define = |(name, query): (&str, String)| match dialect {
+        // This fails where someone else's view has the name.
+        _ if are_new => format!("CREATE VIEW {name} AS {query};\n"),
+        Dialect::Sqlite => format!("DROP VIEW IF EXISTS {name}; CREATE VIEW {name} AS {query};\n"),
+        Dialect::Postgres => format!("CREATE OR REPLACE VIEW {name} AS {query};\n"),
+    };
+    let views = [
+        ("records", records),
+        ("clean", clean),
+        ("variants", variants),
+        ("history", history),
+        ("review_queue", review_queue),
+        ("status_counts", status_counts),
+        ("decisions", decisions),
+        ("cluster_log", cluster_log),
+        ("cluster_ids", cluster_ids.into()),
+    ];
+    views.map(define).concat()
+}

@@ -1,0 +1,7 @@
+//! Takes the clusters that a run found, and writes their ids, the log and the review queue.
+//!
+//! An id is never used twice, and one that is retired leads to an id that is in use.
+
+mod ids;
+pub(super) mod queue;
+pub(super) mod write;

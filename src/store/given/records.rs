@@ -1,0 +1,92 @@
+//! Every record of a store, for the work that needs them all.
+
+use crate::Result;
+use crate::packed::Strings;
+use crate::store::index::{NO_PROFILE, Placement};
+use crate::store::ingest::changes::Tracked;
+use crate::store::transaction::Transaction;
+use crate::table::{Directory, Source, Table};
+
+/// Its rows are by source, then in the order in which the records came.
+pub(crate) struct RecordList {
+    entries: Vec<Entry>,
+    ids: Strings,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+struct Entry {
+    source: usize,
+    record: u32,
+    version: u32,
+    cluster_id: u32,
+    id: u32,
+}
+
+impl RecordList {
+    /// `pending` has the records that are not in the database yet.
+    pub fn read(tx: &mut Transaction, pending: Option<&Tracked>) -> Result<Self> {
+        let (mut ids, sources) = (Strings::default(), &tx.state.id_columns);
+        let mut entry = |source: &str, id: &str, [record, version, cluster_id]: [u32; 3]| {
+            ids.push(id);
+            let source = sources.get_index_of(source).filter(|_| record < tx.state.next_record)?;
+            Some(Entry { source, record, version, cluster_id, id: ids.len() as u32 - 1 })
+        };
+        let sql = "SELECT source, id, record, version, cluster_id FROM onefold_records";
+        let mut entries = tx
+            .database
+            .collect(sql, |row| entry(row[0].text(), row[1].text(), [2, 3, 4].map(|at| row[at].number())))?;
+        let new = pending.into_iter().flat_map(Tracked::new_records);
+        entries.extend(new.map(|(own, source, id)| entry(source, id, [own.record, own.version, 0])));
+        let mut entries: Vec<Entry> =
+            entries.into_iter().collect::<Option<_>>().ok_or_else(|| tx.damaged())?;
+        entries.sort_unstable();
+        Ok(Self { entries, ids })
+    }
+
+    /// For each row.
+    pub fn records(&self) -> Vec<u32> {
+        self.entries.iter().map(|entry| entry.record).collect()
+    }
+
+    /// By record, without profiles.
+    pub fn placements(&self, tx: &Transaction) -> Vec<Placement> {
+        let mut placements = vec![Placement::EMPTY; tx.state.next_record as usize];
+        for &Entry { record, version, cluster_id, .. } in &self.entries {
+            placements[record as usize] = Placement { version, profile: NO_PROFILE, cluster_id };
+        }
+        placements
+    }
+
+    fn sources(&self, tx: &Transaction) -> impl Iterator<Item = Source> {
+        let start = |source: usize| self.entries.partition_point(|entry| entry.source < source);
+        tx.state
+            .id_columns
+            .keys()
+            .enumerate()
+            .map(move |(at, name)| Source { name: name.clone(), rows: start(at)..start(at + 1) })
+    }
+
+    /// It gives records in place of rows.
+    pub fn directory(&self, tx: &Transaction) -> Directory {
+        let by_id = |Source { name, rows }| {
+            (
+                name,
+                self.entries[rows]
+                    .iter()
+                    .map(|entry| (self.ids[entry.id].to_owned(), entry.record))
+                    .collect(),
+            )
+        };
+        Directory::new(self.sources(tx).map(by_id).collect(), tx.state.asked.sync.fold_id_case)
+    }
+
+    pub fn table(&self, tx: &mut Transaction) -> Result<Table> {
+        let versions: Vec<u32> = self.entries.iter().map(|entry| entry.version).collect();
+        let mut table = tx.table(&versions, |_| true)?;
+        let ids = self.entries.iter().map(|entry| Some(&self.ids[entry.id])).collect();
+        tx.state.schema.name(&mut table, self.sources(tx).collect(), ids);
+        table.id_columns = tx.state.id_columns.values().flatten().cloned().collect();
+        table.has_folded_ids = tx.state.asked.sync.fold_id_case;
+        Ok(table)
+    }
+}

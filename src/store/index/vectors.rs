@@ -1,0 +1,211 @@
+//! A store's embeddings, and the search among them: pgvector's in PostgreSQL, and our own in SQLite.
+
+use foldhash::{HashMap, HashSet};
+
+use crate::config::{Config, Rule};
+use crate::field::embeddings::{KnownVectors, from_bytes, to_bytes};
+use crate::field::{Profiles, meaning_recipe};
+use crate::pipeline::Progress;
+use crate::seeded::hash_text;
+use crate::semantic::{self, Graph, MOST_EXACT, Query};
+use crate::store::db::tables::{SPELT, VECTORS};
+use crate::store::db::{Action, Dialect, Value, row};
+use crate::store::transaction::{PageKind, Transaction};
+use crate::warehouse::quoted;
+use crate::{Error, Result};
+
+/// Past this width pgvector has no index, and compares with every vector.
+const WIDEST_INDEXED: usize = 2000;
+
+/// The vectors of some texts, by their hashes, or else all.
+pub(crate) fn read(tx: &mut Transaction, texts: Option<&[u64]>) -> Result<KnownVectors> {
+    let (mut known, dialect) = (KnownVectors::default(), tx.database.dialect());
+    let columns = ["text", if dialect == Dialect::Sqlite { "vector" } else { "vector::text" }];
+    let mut note = |row: &[Value]| {
+        let spelt = || {
+            row[1]
+                .text()
+                .trim_matches(['[', ']'])
+                .split(',')
+                .filter_map(|number| number.parse::<i16>().ok())
+                .collect()
+        };
+        known.insert(
+            row[0].integer() as u64,
+            if dialect == Dialect::Sqlite { from_bytes(row[1].bytes()) } else { spelt() },
+        );
+    };
+    match texts {
+        _ if tx.state.vector_width.is_none() => {}
+        Some(texts) => tx.database.find(
+            &VECTORS,
+            &["text"],
+            texts.iter().map(|&text| row![text as i64]),
+            &columns,
+            note,
+        )?,
+        None => drop(
+            tx.database.collect(&format!("SELECT {} FROM onefold_vectors", columns.join(", ")), &mut note)?,
+        ),
+    }
+    Ok(known)
+}
+
+/// Gives profiles their vectors. Those that the store lacks are made, and kept.
+pub(crate) fn embed(tx: &mut Transaction, config: &Config, profiles: &mut Profiles) -> Result<()> {
+    let Some(recipe) = meaning_recipe(config) else { return Ok(()) };
+    let known = read(tx, Some(&Vec::from_iter(profiles[&recipe].values.iter().map(hash_text))))?;
+    let (stored, listener): (HashSet<u64>, _) = (known.keys().copied().collect(), tx.listener);
+    let progress =
+        |stage, done| listener.into_iter().for_each(|listener| listener(&Progress { stage, done }));
+    tx.embedded += semantic::embed(profiles, config, known, &progress)?.map_or(0, |work| work.embedded);
+    let field = &profiles[&recipe];
+    add(
+        tx,
+        config,
+        &Vec::from_iter(field.embeddings.keyed(&field.values).filter(|(text, _)| !stored.contains(text))),
+    )
+}
+
+/// Keeps the vectors of these profiles, and no others.
+pub(crate) fn replace(tx: &mut Transaction, config: &Config, profiles: &Profiles) -> Result<()> {
+    if tx.state.vector_width.take().is_some() {
+        tx.database.execute("DROP TABLE onefold_vectors")?;
+        tx.clear(PageKind::Graph)?;
+    }
+    let Some(field) = meaning_recipe(config).map(|recipe| &profiles[&recipe]) else { return Ok(()) };
+    add(tx, config, &Vec::from_iter(field.embeddings.keyed(&field.values)))
+}
+
+fn add(tx: &mut Transaction, config: &Config, vectors: &[(u64, &[i16])]) -> Result<()> {
+    let Some(width) = vectors.first().map(|(_, vector)| vector.len()) else { return Ok(()) };
+    let known = tx.state.vector_width.replace(width);
+    if let Some(known) = known.filter(|&known| known != width) {
+        let error =
+            Error::input(format!("the new vectors have {width} numbers, and the store's have {known}"));
+        return Err(error.at(&tx.store.address).mend("make them all with one model"));
+    }
+    let is_searched = config.blocking.iter().any(|rule| matches!(rule, Rule::Semantic(_)));
+    match tx.database.dialect() {
+        Dialect::Sqlite => add_to_file(tx, vectors, known.is_none(), is_searched),
+        Dialect::Postgres => {
+            add_to_server(tx, vectors, known.is_none(), is_searched && width <= WIDEST_INDEXED)
+        }
+    }
+}
+
+fn add_to_file(
+    tx: &mut Transaction,
+    vectors: &[(u64, &[i16])],
+    are_first: bool,
+    is_searched: bool,
+) -> Result<()> {
+    if are_first {
+        tx.database.execute("CREATE TABLE onefold_vectors (text integer PRIMARY KEY, vector blob)")?;
+    }
+    let mut encoded: Vec<(i64, Vec<u8>)> =
+        vectors.iter().map(|&(text, vector)| (text as i64, to_bytes(vector))).collect();
+    encoded.sort_unstable();
+    tx.database.write(&VECTORS, Action::Insert, encoded.iter().map(|(text, bytes)| row![*text, &**bytes]))?;
+    if !is_searched || tx.database.integer("SELECT count(*) FROM onefold_vectors")? as usize <= MOST_EXACT {
+        return Ok(());
+    }
+    let saved = tx.read_whole(PageKind::Graph)?;
+    let mut graph = Graph::new(vectors[0].1.len(), &saved)?;
+    match saved.is_empty() {
+        true => graph.add(&keyed(&read(tx, None)?)),
+        false => graph.add(vectors),
+    }?;
+    tx.write_whole(PageKind::Graph, &graph.to_bytes()?)
+}
+
+fn add_to_server(
+    tx: &mut Transaction,
+    vectors: &[(u64, &[i16])],
+    are_first: bool,
+    is_indexed: bool,
+) -> Result<()> {
+    let (home, width) = (pgvector(tx)?, vectors[0].1.len());
+    if are_first {
+        tx.database.execute(&format!(
+            "CREATE TABLE onefold_vectors (text bigint PRIMARY KEY, vector {home}.vector({width}))"
+        ))?;
+    }
+    spell(tx, vectors)?;
+    tx.database.execute(&format!(
+        "INSERT INTO onefold_vectors SELECT text, vector::{home}.vector FROM {}",
+        SPELT.name
+    ))?;
+    if are_first && is_indexed {
+        tx.database.execute(&format!(
+            "CREATE INDEX ON onefold_vectors USING hnsw (vector {home}.vector_cosine_ops);
+            ANALYZE onefold_vectors"
+        ))?;
+    }
+    Ok(())
+}
+
+/// For each of the `wanted`, the hashes of the nearest other texts in the store.
+pub(crate) fn nearest(tx: &mut Transaction, wanted: &[(u64, &[i16])], query: Query) -> Result<Vec<Vec<u64>>> {
+    let Some(width) = wanted.first().map(|(_, vector)| vector.len()) else { return Ok(Vec::new()) };
+    if tx.database.dialect() == Dialect::Postgres {
+        return nearest_on_server(tx, wanted, query);
+    }
+    let saved = tx.read_whole(PageKind::Graph)?;
+    if saved.is_empty() {
+        return Ok(semantic::exact(wanted, &keyed(&read(tx, None)?), query));
+    }
+    Graph::new(width, &saved)?.nearest(wanted, query)
+}
+
+fn nearest_on_server(
+    tx: &mut Transaction,
+    wanted: &[(u64, &[i16])],
+    Query { count, least }: Query,
+) -> Result<Vec<Vec<u64>>> {
+    let home = pgvector(tx)?;
+    spell(tx, wanted)?;
+    tx.database.execute(&format!("SET LOCAL hnsw.ef_search = {}", (2 * count).clamp(200, 1000)))?;
+    let sql = format!(
+        "SELECT own.text, near.text FROM (SELECT text, vector::{home}.vector FROM {} OFFSET 0) own, LATERAL (
+            SELECT v.text, v.vector OPERATOR({home}.<=>) own.vector AS distance
+            FROM onefold_vectors v ORDER BY distance LIMIT {count} + 1
+        ) near WHERE near.text <> own.text AND distance <= 1 - {least}",
+        SPELT.name
+    );
+    let mut found = HashMap::<u64, Vec<u64>>::default();
+    tx.database.collect(&sql, |row| {
+        found.entry(row[0].integer() as u64).or_default().push(row[1].integer() as u64)
+    })?;
+    Ok(wanted.iter().map(|(text, _)| found.get(text).cloned().unwrap_or_default()).collect())
+}
+
+fn keyed(all: &KnownVectors) -> Vec<(u64, &[i16])> {
+    all.iter().map(|(&text, vector)| (text, &vector[..])).collect()
+}
+
+fn spell(tx: &mut Transaction, vectors: &[(u64, &[i16])]) -> Result<()> {
+    tx.database.execute(&format!(
+        "DROP TABLE IF EXISTS {0}; CREATE TABLE {0} (text bigint, vector text)",
+        SPELT.name
+    ))?;
+    for vectors in vectors.chunks(4096) {
+        let spelt: Vec<String> = vectors.iter().map(|(_, vector)| format!("{vector:?}")).collect();
+        let rows = vectors.iter().zip(&spelt).map(|(&(text, _), spelt)| row![text as i64, &**spelt]);
+        tx.database.write(&SPELT, Action::Insert, rows)?;
+    }
+    Ok(())
+}
+
+/// The schema that the extension is in, quoted. It is added to the database if need be.
+fn pgvector(tx: &mut Transaction) -> Result<String> {
+    const HOME: &str = "SELECT nspname FROM pg_extension
+        JOIN pg_namespace n ON n.oid = extnamespace WHERE extname = 'vector'";
+    if let Some(home) = tx.database.collect(HOME, |row| quoted(row[0].text()))?.pop() {
+        return Ok(home);
+    }
+    let added = tx.database.execute("CREATE EXTENSION vector WITH SCHEMA public");
+    added.map(|()| "public".into()).map_err(|error| {
+        error.mend("install pgvector on the server, and have a superuser run CREATE EXTENSION vector")
+    })
+}

@@ -1,0 +1,129 @@
+//! What has become of each record since the last batch.
+
+use polars::prelude::*;
+
+use super::presence::{Absent, Known, Presence};
+use crate::Result;
+use crate::config::Config;
+use crate::store::SyncJob;
+use crate::store::db::tables::{RECORDS, VERSIONS};
+use crate::store::db::{Action, row};
+use crate::store::transaction::Transaction;
+use crate::table::{Batch, Texts};
+
+#[derive(Clone, Copy, PartialEq)]
+pub(crate) enum Change {
+    New,
+    Changed,
+    Unchanged,
+    Missing,
+}
+
+impl Change {
+    pub const ALL: [Self; 4] = [Self::New, Self::Changed, Self::Unchanged, Self::Missing];
+
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::New => "new",
+            Self::Changed => "changed",
+            Self::Unchanged => "unchanged",
+            Self::Missing => "missing",
+        }
+    }
+}
+
+/// A new or changed record.
+#[derive(Clone, Copy)]
+pub(crate) struct Arrival {
+    pub record: u32,
+    pub version: u32,
+    /// In the batch.
+    pub row: u32,
+}
+
+/// A new record has no row in the database until it has its cluster.
+#[derive(Default)]
+pub(crate) struct Tracked {
+    pub batch: Batch,
+    /// For each row of the batch.
+    changes: Vec<Change>,
+    missing: Vec<Absent>,
+    pub arrivals: Vec<Arrival>,
+    pub warnings: Vec<String>,
+}
+
+impl Tracked {
+    /// Notes when each record was seen, and stores the values of those that are new or changed.
+    pub fn of(batch: Batch, tx: &mut Transaction, config: &Config, sync: &SyncJob) -> Result<Self> {
+        let presence = Presence::take(&batch, tx, sync.snapshot)?;
+        if !sync.force {
+            presence.check(tx).map_err(|error| error.at(&sync.store.address))?;
+        }
+        presence.write(&batch, tx)?;
+        let (warnings, now) = (presence.warnings(&batch), tx.now);
+        let Presence { known, absent: missing, .. } = presence;
+        let Batch { table, digests, .. } = &batch;
+        let change = |(known, digest): (&Option<Known>, &u64)| match known {
+            None => Change::New,
+            Some(known) if known.digest == *digest => Change::Unchanged,
+            Some(_) => Change::Changed,
+        };
+        let changes: Vec<Change> = known.iter().zip(digests.iter()).map(change).collect();
+        // Ties go to the lower record, so records are numbered in the order that is to break them.
+        let state = &mut tx.state;
+        let mut rows = table.order.clone();
+        rows.retain(|&row| changes[row as usize] != Change::Unchanged);
+        if config.merge.follows_input_order() {
+            rows.sort_unstable();
+        }
+        let mut arrivals = Vec::new();
+        for &row in &rows {
+            let record = known[row as usize].map_or(state.next_record, |known| known.record);
+            arrivals.push(Arrival { record, version: state.next_version, row });
+            state.next_record += u32::from(record == state.next_record);
+            state.next_version += 1;
+        }
+
+        let data = state.schema.encode(table, &rows)?;
+        let versions =
+            arrivals.iter().zip(data.iter()).map(|(own, data)| row![own.version, own.record, now, data]);
+        tx.database.write(&VERSIONS, Action::Insert, versions)?;
+        let changed = arrivals.iter().filter(|own| changes[own.row as usize] == Change::Changed);
+        let changed = changed.map(|own| row![own.record, own.version, digests[own.row as usize] as i64, now]);
+        tx.database.write(&RECORDS, Action::Update(&["version", "digest", "last_changed"]), changed)?;
+        Ok(Self { batch, changes, missing, arrivals, warnings })
+    }
+
+    /// Each new record, with its source and id.
+    pub fn new_records(&self) -> impl Iterator<Item = (Arrival, &str, &str)> {
+        let Batch { table, ids, .. } = &self.batch;
+        let new = self.arrivals.iter().filter(|own| self.changes[own.row as usize] == Change::New);
+        new.map(|&own| {
+            (own, table.sources[table.source_of(own.row)].name.as_str(), ids[own.row as usize].as_str())
+        })
+    }
+
+    pub fn count(&self, change: Change) -> usize {
+        if change == Change::Missing {
+            self.missing.len()
+        } else {
+            self.changes.iter().filter(|&&own| own == change).count()
+        }
+    }
+
+    /// `source`, `id` and `change` for the batch's records, then for the missing ones.
+    pub fn frame(&self, tx: &Transaction) -> Result<DataFrame> {
+        let Batch { table, ids, .. } = &self.batch;
+        let seen = (0..table.len()).map(|row| (table.source_of(row as u32), &ids[row], self.changes[row]));
+        let all = seen.chain(self.missing.iter().map(|own| (own.source, &own.id, Change::Missing)));
+        let sources: Texts = all.clone().map(|(source, ..)| Some(&table.sources[source].name)).collect();
+        let ids = tx.state.schema.typed_ids(all.clone().map(|(_, id, _)| Some(id)).collect());
+        let changes: Texts = all.map(|(.., change)| Some(change.name())).collect();
+        let columns = [
+            sources.into_series("source".into()),
+            ids.with_name("id".into()),
+            changes.into_series("change".into()),
+        ];
+        Ok(DataFrame::new(table.len() + self.missing.len(), columns.map(Column::from).into())?)
+    }
+}

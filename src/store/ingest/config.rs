@@ -1,0 +1,172 @@
+//! A run's config against the store's: what it may change, and what a change calls for.
+
+use crate::config::{Config, DateOrder, InputOptions, Kind, same_column};
+use crate::field::clean::date;
+use crate::pipeline::recipes;
+use crate::store::given::state::State;
+use crate::store::rematch::Basis;
+use crate::store::transaction::Transaction;
+use crate::table::{Batch, Table, USUAL_SOURCE};
+use crate::{Error, Job, Result};
+
+/// What of a config lasts from run to run. How one file is read or written does not.
+pub(crate) fn lasting(config: &Config) -> Config {
+    let mut lasting = config.clone();
+    let InputOptions { rename, date_order, .. } = std::mem::take(&mut lasting.input);
+    lasting.input = InputOptions { rename, date_order, ..Default::default() };
+    (lasting.output, lasting.sync.repeats) = Default::default();
+    lasting
+}
+
+/// Refuses ids that would make strangers of the records that the store has.
+pub(crate) fn check_ids(state: &mut State, batch: &Batch, config: &Config, force: bool) -> Result<()> {
+    if state.records > 0 && config.sync.fold_id_case != state.asked.sync.fold_id_case {
+        let (has, wish) = if config.sync.fold_id_case { ("keeps", "leave out") } else { ("folds", "pass") };
+        let error = Error::call(format!("this store {has} the case of ids, and always will"));
+        return Err(error.mend(format!("{wish} --fold-id-case, or start a new store")));
+    }
+    for (source, columns) in &batch.id_columns {
+        let is_same = |known: &Vec<String>| {
+            known.len() == columns.len() && known.iter().zip(columns).all(|(a, b)| same_column(a, b))
+        };
+        match state.id_columns.get(source) {
+            Some(known) if is_same(known) => {}
+            Some(known) if !force => {
+                let error = Error::call(format!(
+                    "the ids of source `{source}` have come from `{}` so far",
+                    known.join("` + `")
+                ));
+                return Err(error.mend(
+                    "leave out --id, name another --source, or pass --force if the column was only renamed",
+                ));
+            }
+            _ => drop(state.id_columns.insert(source.clone(), columns.clone())),
+        }
+    }
+    Ok(())
+}
+
+/// Warns of a new source that looks like a slip in --source, which would bring every record in twice.
+pub(crate) fn mistyped_sources(state: &State, batch: &Batch) -> Vec<String> {
+    let known: Vec<&str> = state.id_columns.keys().map(String::as_str).collect();
+    let is_suspect = |name: &&String| {
+        let resembles = |other: &&str| {
+            *name == USUAL_SOURCE || *other == USUAL_SOURCE || other.eq_ignore_ascii_case(name)
+        };
+        !known.contains(&name.as_str()) && known.iter().any(resembles)
+    };
+    let warn = |name| {
+        format!(
+            "source `{name}` is new to this store, which has `{}`; if it is one of those, check --source",
+            known.join("`, `")
+        )
+    };
+    batch.id_columns.keys().filter(is_suspect).map(warn).collect()
+}
+
+/// Takes the run's config for the store's. Gives what to match everything from, if that is called for.
+pub(crate) fn settle(
+    tx: &mut Transaction,
+    job: &Job,
+    config: &Config,
+    retrain: bool,
+    rematch: bool,
+) -> Result<Option<Basis>> {
+    let state = &mut tx.state;
+    let asked = std::mem::replace(&mut state.asked, lasting(config));
+    // A store that began with a record or none has learned nothing yet.
+    let has_learned = |config: &Config| !config.comparisons.is_empty() || config.exact.alone;
+    let Some(trained) = state.trained.as_mut().filter(|trained| !retrain && has_learned(trained.config()))
+    else {
+        return Ok(Some(Basis { config: state.asked.clone(), model: job.model.clone(), recount: true }));
+    };
+    let (model, current) = (&trained.scores.model, trained.config());
+    let evidence = |config: &Config| {
+        (
+            config.columns.clone(),
+            config.exact.clone(),
+            config.semantic.clone(),
+            config.blocking.clone(),
+            config.comparisons.clone(),
+        )
+    };
+    let is_known = [&asked, current].iter().any(|known| {
+        evidence(known) == evidence(config) && (known.model == config.model || job.model.is_some())
+    });
+    if !is_known || job.model.as_ref().is_some_and(|given| given.clone().with_config(current) != *model) {
+        let what = if job.model.is_some() { "model" } else { "config" };
+        let error = Error::config(format!("this {what} would match records otherwise than the store's does"))
+            .at(&tx.store.address);
+        return Err(error.mend(format!("pass --retrain to change to it, or leave the {what} out")));
+    }
+
+    let mut next = current.clone();
+    (next.input, next.sync, next.cluster) =
+        (state.asked.input.clone(), state.asked.sync.clone(), config.cluster.clone());
+    if config.merge != asked.merge {
+        let inferred = std::mem::replace(&mut next.merge, config.merge.clone()).together;
+        if config.comparisons.is_empty()
+            && config.merge.together.is_empty()
+            && asked.merge.together.is_empty()
+        {
+            inferred.into_iter().for_each(|group| next.merge.keep_together(group));
+        }
+    }
+    next.keep_addresses_together();
+    next.check_columns(&state.schema.decode(&[], |_| true)?.column_names())?;
+    let changes_entities = (&next.cluster, next.merge.keep, next.input.date_order)
+        != (&current.cluster, current.merge.keep, current.input.date_order);
+    trained.scores.model = model.clone().with_config(&next);
+    Ok((rematch || changes_entities).then(|| Basis {
+        config: next,
+        model: Some(trained.scores.model.clone()),
+        recount: false,
+    }))
+}
+
+/// A few records read alone may not show whether the day or the month comes first, so the store remembers.
+pub(crate) fn learn_date_order(state: &mut State, table: &Table) -> Result<()> {
+    let Some(config) = state
+        .trained
+        .as_ref()
+        .map(|trained| trained.config())
+        .filter(|config| config.input.date_order.is_none())
+    else {
+        return Ok(());
+    };
+    let columns = recipes(config)
+        .into_iter()
+        .flatten()
+        .filter(|reading| reading.steps.is_none())
+        .flat_map(|reading| reading.columns);
+    for column in columns.filter(|column| config.kind_of(column) == Kind::Date) {
+        let Ok(texts) = table.texts(&column) else { continue };
+        let in_column = |error: Error| error.at(format!("column `{column}`"));
+        match (date::proven_order(texts.filled()), state.date_order) {
+            (Ok(Some(order)), Some(known)) if order != known => {
+                let (now, before) = if order == DateOrder::Dmy { ("day", "month") } else { ("month", "day") };
+                let error = Error::input(format!(
+                    "its dates have the {now} first, and the store's have the {before} first"
+                ));
+                return Err(in_column(error.mend("export them as before, or as 2026-01-31")));
+            }
+            (Ok(order), None) => state.date_order = order,
+            (Err(error), None) => return Err(in_column(error)),
+            _ => {}
+        }
+    }
+    Ok(())
+}
+
+/// Warns of compared columns that a batch lacks, as after a renaming upstream.
+pub(crate) fn lacking_columns(state: &State, table: &Table) -> Option<String> {
+    let config = state.trained.as_ref().filter(|_| table.len() > 0)?.config();
+    let read = recipes(config).into_iter().flatten().flat_map(|reading| reading.columns);
+    let lacking = Vec::from_iter(
+        read.filter(|column| table.column(column).is_err()).collect::<indexmap::IndexSet<_>>(),
+    );
+    let source = &table.sources.first()?.name;
+    (!lacking.is_empty()).then(|| {
+        format!("the input has no column `{}`, which the store matches by; if one was renamed, map it under [input.rename.{source}]", lacking.join("`, `"))
+    })
+}

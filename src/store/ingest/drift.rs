@@ -1,0 +1,75 @@
+//! Whether records have come to differ from those that the model was trained on.
+
+use indexmap::IndexMap;
+
+use crate::field::{Counted, Field, Profiles};
+use crate::store::given::state::Trained;
+
+/// A share has drifted if it has moved by this much, beside what chance would explain.
+const TOLERANCE: f64 = 0.2;
+/// A word is in common use if this many names have it.
+const COMMON: u32 = 5;
+
+/// Shares that describe some profiles, by what they are of.
+pub(crate) fn statistics(profiles: &Profiles) -> IndexMap<String, f64> {
+    let share = |holds: &dyn Fn(u32) -> bool| {
+        (0..profiles.len() as u32).filter(|&profile| holds(profile)).count() as f64
+            / profiles.len().max(1) as f64
+    };
+    let mut statistics = IndexMap::new();
+    for (recipe, field) in profiles.fields() {
+        let Some(column) = recipe.first().map(|reading| &reading.columns[0]) else { continue };
+        if !statistics.contains_key(&filled(column)) {
+            statistics.insert(filled(column), share(&|profile| field.cell(profile).is_some()));
+        }
+    }
+    if let Some((recipe, field)) =
+        profiles.fields().next().filter(|(_, field)| field.count_table(Counted::ValuesPerWord).is_some())
+    {
+        statistics.insert(
+            format!("a common word in `{}`", recipe[0].columns[0]),
+            share(&|profile| has_common_word(field, profile)),
+        );
+    }
+    statistics
+}
+
+fn filled(column: &str) -> String {
+    format!("a usable `{column}`")
+}
+
+fn has_common_word(field: &Field, profile: u32) -> bool {
+    let words = field.words();
+    field
+        .first(profile)
+        .is_some_and(|value| words.of_value[value].iter().any(|word| words.holders(word) >= COMMON))
+}
+
+/// `arrivals` are the run's new and changed records.
+pub(crate) fn warning(trained: &Trained, arrivals: &Profiles) -> Option<String> {
+    let mut signs = Vec::new();
+    if trained.arrivals > trained.records {
+        signs.push(format!(
+            "{} records have been added or changed, against {} that it saw",
+            trained.arrivals, trained.records
+        ));
+    }
+    let chance = (1.0 / arrivals.len().max(1) as f64 + 1.0 / trained.records.max(1) as f64).sqrt();
+    for (what, now) in statistics(arrivals) {
+        if let Some(then) =
+            trained.statistics.get(&what).filter(|&then| (now - then).abs() > TOLERANCE + chance)
+        {
+            signs.push(format!(
+                "{:.0}% of this run's records have {what}, against {:.0}%",
+                100.0 * now,
+                100.0 * then
+            ));
+        }
+    }
+    (!signs.is_empty()).then(|| {
+        format!(
+            "the data has drifted since the model was trained: {}; pass --retrain to train it again",
+            signs.join("; ")
+        )
+    })
+}

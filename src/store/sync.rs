@@ -1,0 +1,158 @@
+//! A sync from its inputs to its commit.
+
+use std::sync::Arc;
+
+use super::db::{Access, Address, views};
+use super::given::decisions::StoredDecisions;
+use super::given::records::RecordList;
+use super::incremental::update;
+use super::ingest::changes::{Change, Tracked};
+use super::ingest::config;
+use super::query::run::load_run;
+use super::rematch::rematch;
+use super::transaction::Transaction;
+use super::{SyncJob, Synced};
+use crate::config::Config;
+use crate::field::meaning_recipe;
+use crate::labels::DECISIONS_FILE;
+use crate::pipeline::{Stages, Summary};
+use crate::semantic::{self, Work};
+use crate::table::Batch;
+use crate::warehouse::Server;
+use crate::{Error, Input, Outcome, Result, clock};
+
+pub(super) fn run(sync: &SyncJob, pool: &Arc<rayon::ThreadPool>) -> Result<Synced> {
+    let (job, store) = (&sync.job, &sync.store);
+    let as_of = check(sync)?;
+    let mut stages = Stages::new(&job.listener);
+    // The inputs are read first, so that a bad one neither makes a store nor keeps others from it.
+    let known = Transaction::find(store, Access::Read)?.map(|tx| tx.state).unwrap_or_default();
+    let config = job.config_or(known.asked)?;
+    semantic::check(&config)?;
+    let batch = stages.run("read", || Batch::load(&job.inputs, &config, &known.id_columns))?;
+
+    sync.warehouse.iter().try_for_each(|url| Server::at(url).prepare())?;
+    let mut tx =
+        Transaction::open(store, if job.inputs.is_empty() { Access::Write } else { Access::Create })?;
+    (tx.now, tx.listener) = (as_of.unwrap_or(tx.now), Some(&job.listener));
+    // Another run may have changed the store's config meanwhile.
+    let mut config = job.config_or(tx.state.asked.clone())?;
+    config.input.adopt(&batch.table.notes.renames, &tx.state.asked.input.rename);
+    let source_warnings = config::mistyped_sources(&tx.state, &batch);
+    config::check_ids(&mut tx.state, &batch, &config, sync.force)
+        .map_err(|error| error.at(&store.address))?;
+    let mut tracked = stages.run("track", || Tracked::of(batch, &mut tx, &config, sync))?;
+    tracked.warnings.extend(source_warnings);
+    let basis = config::settle(&mut tx, job, &config, sync.retrain, sync.rematch)?;
+    config::learn_date_order(&mut tx.state, &tracked.batch.table)?;
+    let stored_decisions = stored_decisions(sync, &mut tx, &mut tracked)?;
+    let matched = match basis {
+        Some(basis) => rematch(&mut tx, basis, &tracked, &stored_decisions, &mut stages),
+        None => update(&mut tx, &tracked, &stored_decisions, &[], &mut stages),
+    };
+
+    let mut synced = summarise(&mut tx, &tracked, matched?)?;
+    if sync.keep_outcome || sync.folder.is_some() || sync.warehouse.is_some() {
+        synced.outcome = Some(outcome(sync, &mut tx, tracked, config, &synced, pool, &mut stages)?);
+    }
+    match &synced.outcome {
+        Some(outcome) => stages.run("write", || deliver(sync, outcome, &mut tx)),
+        None => stages.run("store", || tx.commit()),
+    }?;
+    Ok(synced)
+}
+
+/// Gives the date of the run, if it has one.
+fn check(sync: &SyncJob) -> Result<Option<i64>> {
+    if sync.job.is_link || sync.job.one_to_one {
+        return Err(Error::call("a store finds duplicates within and across all its sources")
+            .mend("sync a dedupe, not a link"));
+    } else if sync.snapshot && sync.job.inputs.is_empty() {
+        return Err(Error::call("a snapshot needs an input").mend("name one, or leave out --snapshot"));
+    } else if sync.job.keep_pairs && !sync.keep_outcome && sync.folder.is_none() && sync.warehouse.is_none() {
+        return Err(Error::call("the pairs would be written nowhere").mend("name a folder with -o"));
+    }
+    let parse = |text: &String| {
+        let error = || Error::call(format!("{text:?} is not a date for the run"));
+        clock::parse(text).ok_or_else(|| error().mend("write 2026-01-31 or 2026-01-31T02:00:00Z"))
+    };
+    sync.as_of.as_ref().map(parse).transpose()
+}
+
+/// The store's decisions, after those of any file have been added.
+fn stored_decisions(sync: &SyncJob, tx: &mut Transaction, tracked: &mut Tracked) -> Result<StoredDecisions> {
+    let mut stored_decisions = StoredDecisions::read(tx)?;
+    let usual = sync.job.earlier.as_ref().or(sync.folder.as_ref()).map(|folder| folder.join(DECISIONS_FILE));
+    if let Some(input) = sync.job.decisions.clone().or(usual.filter(|file| file.exists()).map(Input::path)) {
+        let directory = RecordList::read(tx, Some(tracked))?.directory(tx);
+        tracked.warnings.extend(stored_decisions.import(tx, &input, &directory)?);
+        tracked.batch.table.files.extend(input.file().map(Into::into));
+    }
+    Ok(stored_decisions)
+}
+
+fn summarise(tx: &mut Transaction, tracked: &Tracked, matched: Synced) -> Result<Synced> {
+    let table = &tracked.batch.table;
+    let mut warnings = [&table.notes.warnings[..], &tracked.warnings].concat();
+    warnings.extend(table.notes.rejects.first().map(|_| {
+        format!("broken lines left out: {}; -o lists them in rejects.csv", table.notes.rejects.len())
+    }));
+    warnings.extend(table.renamed.iter().map(ToString::to_string));
+    warnings.extend(config::lacking_columns(&tx.state, table));
+    // A first run has only now found out which columns are dates.
+    config::learn_date_order(&mut tx.state, table)?;
+    let [new, changed, unchanged, missing] = Change::ALL.map(|change| tracked.count(change));
+    Ok(Synced {
+        new,
+        changed,
+        unchanged,
+        missing,
+        records: tx.state.records,
+        clusters: tx.state.clusters,
+        review_queue: tx.database.integer(&format!("SELECT count(*) FROM {} o", views::OPEN_QUEUE))? as usize,
+        warnings: [warnings, matched.warnings].concat(),
+        embedded: tx.embedded,
+        changes: tracked.frame(tx)?,
+        ..matched
+    })
+}
+
+fn outcome(
+    sync: &SyncJob,
+    tx: &mut Transaction,
+    tracked: Tracked,
+    own: Config,
+    synced: &Synced,
+    pool: &Arc<rayon::ThreadPool>,
+    stages: &mut Stages,
+) -> Result<Outcome> {
+    let mut config = tx.trained()?.config().clone();
+    (config.input, config.output, config.sync) = (own.input, own.output, own.sync);
+    let mut run = stages.run("report", || load_run(tx, config))?;
+    let texts = meaning_recipe(&run.data.manifest.config).map(|recipe| run.profiles[&recipe].values.len());
+    let amend = {
+        let changes = Change::ALL.map(|change| (change.name(), tracked.count(change))).into();
+        move |summary: &mut Summary| {
+            summary.embeddings = texts.map(|texts| Work { texts, embedded: synced.embedded });
+            (summary.changes, summary.warnings) = (changes, synced.warnings.clone());
+            (summary.pairs_compared, summary.review_queue) = (synced.pairs_compared, synced.review_queue);
+        }
+    };
+    let given = tracked.batch.table;
+    (run.table.files, run.table.notes.rejects, run.table.renamed) =
+        (given.files, given.notes.rejects, given.renamed);
+    if let Address::File(store) = &sync.store.address {
+        run.table.files.push(store.clone());
+    }
+    run.into_outcome(sync.job.keep_pairs, synced.changes.clone(), pool.clone(), stages, amend)
+}
+
+/// All is written before the store commits, and shown only after.
+fn deliver(sync: &SyncJob, outcome: &Outcome, tx: &mut Transaction) -> Result<()> {
+    let staging = sync.folder.as_ref().map(|folder| outcome.stage(folder)).transpose()?;
+    match &sync.warehouse {
+        Some(url) => outcome.write_tables_and(url, || tx.commit()),
+        None => tx.commit(),
+    }?;
+    staging.map_or(Ok(()), |staging| staging.commit(&outcome.file_names()))
+}

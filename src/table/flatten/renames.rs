@@ -1,0 +1,68 @@
+//! Which of `[input.rename]` applies to a source.
+//!
+//! A config's entries go by the source's name, and a name that no source has is a slip. A model's were
+//! written for the run that trained it, where the same file may have had another name, so they also
+//! go to any source whose columns they fit.
+
+use indexmap::IndexMap;
+
+use super::Flat;
+use crate::config::{InputOptions, same_column};
+use crate::{Error, Result};
+
+type Names = IndexMap<String, String>;
+
+pub(crate) struct Renames<'a> {
+    options: &'a InputOptions,
+    sources: Vec<&'a str>,
+}
+
+impl<'a> Renames<'a> {
+    pub fn new(options: &'a InputOptions, sources: impl IntoIterator<Item = &'a str>) -> Result<Self> {
+        let renames = Self { options, sources: sources.into_iter().collect() };
+        let unknown = renames.unclaimed().next().filter(|_| !options.is_from_model);
+        match unknown {
+            Some((unknown, _)) => {
+                let error = Error::config(format!("no source is called `{unknown}`"));
+                Err(error.at("[input.rename]").suggest(unknown, renames.sources.iter().copied()))
+            }
+            None => Ok(renames),
+        }
+    }
+
+    fn unclaimed(&self) -> impl Iterator<Item = (&'a String, &'a Names)> {
+        self.options.rename.iter().filter(|(name, _)| !self.sources.contains(&name.as_str()))
+    }
+
+    /// Renames a source's columns, and notes the entry that it took. If the entry `was_used_before`,
+    /// a column may have its new name already.
+    pub fn apply(&self, source: &str, part: &mut Flat, was_used_before: bool) -> Result<()> {
+        let own = self.options.rename.get(source).map_or_else(|| self.fitting(part), |own| Ok(Some(own)))?;
+        let Some(own) = own else { return Ok(()) };
+        let mut needed = own.clone();
+        if was_used_before || self.options.is_from_model {
+            needed.retain(|old, new| part.position(old).is_ok() || part.position(new).is_err());
+        }
+        part.notes.renames.insert(source.into(), own.clone());
+        part.rename(&needed)
+    }
+
+    fn fitting(&self, part: &Flat) -> Result<Option<&'a Names>> {
+        let has = |name: &String| part.position(name).is_ok();
+        let fits = |names: &Names| {
+            let is_free = |new: &String| !has(new) || names.keys().any(|old| same_column(old, new));
+            names.keys().all(has) && names.values().all(is_free)
+        };
+        let fitting: Vec<_> =
+            self.unclaimed().filter(|(_, names)| !names.is_empty() && fits(names)).collect();
+        match fitting.iter().find(|(_, names)| *names != fitting[0].1) {
+            Some((other, _)) => {
+                let first = fitting[0].0;
+                let error =
+                    Error::call(format!("the model's renamings for `{first}` and `{other}` both fit it"));
+                Err(error.mend(format!("choose one, as in --source {first}")))
+            }
+            None => Ok(fitting.first().map(|&(_, names)| names)),
+        }
+    }
+}

@@ -1,0 +1,160 @@
+//! Finds records by their source and id, as label files name them.
+
+use std::fmt;
+use std::path::Path;
+
+use foldhash::HashMap;
+use polars::prelude::{Column, IntoColumn, NamedFrom, Series};
+use serde::Serialize;
+
+use crate::config::InputOptions;
+use crate::table::flatten::Flat;
+use crate::table::write::unguarded;
+use crate::table::{Source, Table, Texts, read, take, take_or_null};
+use crate::{Error, ErrorKind, Result};
+
+/// A file that is about records, rather than of them.
+pub(crate) struct Plain(pub(in crate::table) Flat);
+
+pub(crate) fn read_plain(path: &Path) -> Result<Plain> {
+    let read = read::file(path, &InputOptions::default());
+    read.map(Plain).map_err(|error| error.without_flags("mend it, and save it as plain CSV in UTF-8"))
+}
+
+impl Plain {
+    pub fn names(&self) -> impl Iterator<Item = &str> {
+        self.0.leaves.iter().map(|leaf| leaf.name.as_str())
+    }
+
+    pub fn column(&self, name: &str) -> Result<&Series> {
+        Ok(&self.0.leaves[self.0.position(name)?].values)
+    }
+
+    pub fn texts(&self, column: &str) -> Result<Texts> {
+        Texts::of(self.column(column)?)
+    }
+}
+
+/// A record as people write it: `ID`, or `SOURCE:ID` where there are several sources.
+#[derive(Debug, Clone, PartialEq, Serialize)]
+pub(crate) struct RecordName {
+    pub source: String,
+    pub id: String,
+    #[serde(skip)]
+    pub needs_source: bool,
+}
+
+impl fmt::Display for RecordName {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        if self.needs_source { write!(f, "{}:{}", self.source, self.id) } else { f.write_str(&self.id) }
+    }
+}
+
+impl Table {
+    /// The sources and the ids of some rows, as two named columns.
+    pub fn record_columns(&self, names: [&str; 2], rows: &[Option<u32>]) -> Result<[Column; 2]> {
+        let all: Vec<&str> = self.sources.iter().map(|source| source.name.as_str()).collect();
+        let sources: Vec<Option<u32>> =
+            rows.iter().map(|row| row.map(|row| self.source_of(row) as u32)).collect();
+        let sources = take_or_null(&Series::new(names[0].into(), all), &sources)?;
+        Ok([sources.into_column(), take_or_null(&self.ids, rows)?.with_name(names[1].into()).into_column()])
+    }
+
+    pub fn record_names(&self, rows: &[u32]) -> Result<Vec<RecordName>> {
+        let ids = Texts::of(&take(&self.ids, rows)?)?;
+        let name = |(&row, id): (&u32, Option<&str>)| RecordName {
+            source: self.sources[self.source_of(row)].name.clone(),
+            id: id.unwrap_or_default().into(),
+            needs_source: self.sources.len() > 1,
+        };
+        Ok(rows.iter().zip(ids.iter()).map(name).collect())
+    }
+}
+
+pub(crate) struct Directory {
+    /// For each source, its name and its rows by id.
+    sources: Vec<(String, HashMap<String, u32>)>,
+    /// Whether the ids were put in lower case.
+    is_folded: bool,
+}
+
+impl Directory {
+    pub fn of(table: &Table) -> Result<Self> {
+        let ids = Texts::of(&table.ids)?;
+        let id = |row: usize| ids.get(row).unwrap_or_default();
+        let index = |source: &Source| {
+            // Readers trim cells, so an id is also found without the spaces around it.
+            let padded = source.rows.clone().filter(|&row| id(row).trim() != id(row));
+            let entries =
+                padded.map(|row| (id(row).trim(), row)).chain(source.rows.clone().map(|row| (id(row), row)));
+            (source.name.clone(), entries.map(|(id, row)| (id.to_owned(), row as u32)).collect())
+        };
+        let sources = table.sources.iter().map(index);
+        Ok(Self::new(sources.collect(), table.has_folded_ids))
+    }
+
+    pub fn new(sources: Vec<(String, HashMap<String, u32>)>, is_folded: bool) -> Self {
+        Self { sources, is_folded }
+    }
+
+    /// The row of `ID` or `SOURCE:ID`, or of an id in a given source.
+    pub fn find(&self, source: Option<&str>, id: &str) -> Result<u32> {
+        self.find_as_spelt(source, id).or_else(|error| {
+            // A column of whole numbers with a gap in it is often held as floats, on either side.
+            let other = id.strip_suffix(".0").map_or_else(|| format!("{id}.0"), str::to_owned);
+            let is_absent = error.kind() == ErrorKind::Input;
+            self.find_as_spelt(source, &other).ok().filter(|_| is_absent).ok_or(error)
+        })
+    }
+
+    fn find_as_spelt(&self, source: Option<&str>, id: &str) -> Result<u32> {
+        let mut found = Vec::new();
+        for (name, rows) in self.sources.iter().filter(|(name, _)| source.is_none_or(|source| source == name))
+        {
+            let row_of = |id: &str| if self.is_folded { rows.get(&id.to_lowercase()) } else { rows.get(id) };
+            let unqualified = || row_of(id.strip_prefix(name.as_str())?.strip_prefix(':')?);
+            found.extend(row_of(id).or_else(unqualified).map(|&row| (name, row)));
+        }
+        match found[..] {
+            [(_, row)] => Ok(row),
+            [] => {
+                let names: Vec<&str> = self.sources.iter().map(|(name, _)| name.as_str()).collect();
+                let within = source.map_or(String::new(), |source| format!(" in source `{source}`"));
+                let error = Error::input(format!("no record has the id {id:?}{within}"));
+                Err(error.mend(format!("use an id from one of the sources: {}", names.join(", "))))
+            }
+            [(first, _), ..] => {
+                let error = Error::call(format!("the id {id:?} is in more than one source"));
+                Err(error.mend(format!("name its source too, as in {first}:{id}")))
+            }
+        }
+    }
+
+    /// Whether a file's column names any of the sources.
+    pub fn are_sources(&self, file: &Plain, column: &str) -> bool {
+        file.texts(column).is_ok_and(|cells| cells.filled().any(|cell| self.source_in(cell).is_some()))
+    }
+
+    fn source_in(&self, cell: &str) -> Option<&str> {
+        let names = || self.sources.iter().map(|(name, _)| name.as_str());
+        names()
+            .find(|name| *name == unguarded(cell))
+            .or_else(|| names().find(|name| name.eq_ignore_ascii_case(cell.trim())))
+    }
+
+    /// The row that each id in a file's column names, within its column of sources if it has one.
+    pub fn rows(&self, file: &Plain, source: Option<&str>, id: &str) -> Result<Vec<Result<u32>>> {
+        let (sources, ids) = (source.and_then(|source| file.texts(source).ok()), file.texts(id)?);
+        let find = |(row, id): (usize, Option<&str>)| {
+            let source =
+                sources.as_ref().and_then(|sources| sources.get(row)).filter(|name| !name.is_empty());
+            let (source, id) = (source.map(|cell| self.source_in(cell).unwrap_or(cell)), id.unwrap_or(""));
+            let others = [id, id.trim()];
+            let or_other = |error| others.iter().find_map(|other| self.find(source, other).ok()).ok_or(error);
+            self.find(source, unguarded(id))
+                .or_else(or_other)
+                .map_err(|error: Error| error.at(format!("row {}", row + 1)))
+        };
+        Ok(ids.iter().enumerate().map(find).collect())
+    }
+}

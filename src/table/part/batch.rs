@@ -1,0 +1,179 @@
+//! The records that one run brings to a store, each once and under an id that lasts.
+
+use indexmap::IndexMap;
+
+use crate::config::{Config, Repeats};
+use crate::table::flatten::renames::Renames;
+use crate::table::flatten::{Flat, stack};
+use crate::table::identity::digest::{as_given, digests};
+use crate::table::identity::ids::{self, Ids, name_rows};
+use crate::table::{Input, Table, Texts, take};
+use crate::{Error, Result};
+
+/// The source of an input that is given no name, whatever its file is called.
+pub(crate) const USUAL_SOURCE: &str = "default";
+
+/// Each source's id columns.
+pub(crate) type IdColumns = IndexMap<String, Vec<String>>;
+
+#[derive(Default)]
+pub(crate) struct Batch {
+    pub table: Table,
+    pub id_columns: IdColumns,
+    /// For each row, its id as a store keeps it.
+    pub ids: Vec<String>,
+    /// For each row, a digest of its other values.
+    pub digests: Vec<u64>,
+}
+
+impl Batch {
+    /// Inputs of one name are one source. Unless the config names id columns, a source keeps those `known`.
+    pub fn load(inputs: &[Input], config: &Config, known: &IdColumns) -> Result<Self> {
+        let mut by_source = IndexMap::<&str, Vec<&Input>>::new();
+        inputs
+            .iter()
+            .for_each(|input| by_source.entry(input.name().unwrap_or(USUAL_SOURCE)).or_default().push(input));
+        let sources = by_source.keys().copied().chain(known.keys().map(String::as_str));
+        let renames = Renames::new(&config.input, sources)?;
+        let (mut batch, mut parts, mut files) = (Self::default(), Vec::new(), Vec::new());
+        for (source, inputs) in by_source {
+            if source.is_empty() {
+                return Err(
+                    Error::call("a source's name is empty").mend("give it a name, or leave out --source")
+                );
+            }
+            let named = [Some(&config.input.id), known.get(source)]
+                .into_iter()
+                .flatten()
+                .find(|named| !named.is_empty());
+            let (mut pieces, mut origins, mut all_ids) = (Vec::new(), Origins::default(), Vec::new());
+            let mut columns = Vec::new();
+            for input in inputs {
+                let mut piece = input.read(&config.input, &mut files)?;
+                // A store remembers its renamings, and a source may go back to the old name.
+                let found =
+                    renames.apply(source, &mut piece, true).and_then(|()| read_ids(&piece, named, config));
+                let (own_columns, own_ids) = found.map_err(|error| error.at(input.describe()))?;
+                origins.0.push((input.describe(), all_ids.len()));
+                all_ids.extend(own_ids);
+                pieces.push(piece);
+                columns = own_columns;
+            }
+            let part = batch.take_once(stack::stack(pieces)?, all_ids, &columns, &origins, config)?;
+            batch.id_columns.insert(source.into(), columns);
+            parts.push((source.to_owned(), part.0, part.1));
+        }
+        if !parts.is_empty() {
+            batch.table = Table::of_parts(parts, files, config.input.date_order)?;
+        }
+        Ok(batch)
+    }
+
+    /// Adds the ids and digests of a source's rows, and gives those rows, without the repeats.
+    fn take_once(
+        &mut self,
+        mut part: Flat,
+        ids: Vec<String>,
+        columns: &[String],
+        origins: &Origins,
+        config: &Config,
+    ) -> Result<(Flat, Ids)> {
+        let positions: Vec<usize> =
+            columns.iter().map(|column| part.position(column)).collect::<Result<_>>()?;
+        let others = part.leaves.iter().enumerate().filter(|(at, _)| !positions.contains(at));
+        let digests =
+            digests(&others.map(|(_, leaf)| (&*leaf.name, &leaf.values)).collect::<Vec<_>>(), part.height)?;
+        let texts: Texts = ids.iter().map(Some).collect();
+        let choose = |rows: &[u32]| match config.sync.repeats {
+            Some(Repeats::Last) => Ok(rows[rows.len() - 1]),
+            None if rows.iter().any(|&row| digests[row as usize] != digests[rows[0] as usize]) => {
+                let (names, id) = (columns.join("` + `"), &ids[rows[0] as usize]);
+                let error =
+                    Error::input(format!("`{names}` is {id:?} in {}, which differ", origins.name(rows)));
+                let error = error.mend("mend those rows, or pass --repeats first or --repeats last");
+                Err(if origins.0.len() > 1 {
+                    error.or_mend("give each input its own --source")
+                } else {
+                    error
+                })
+            }
+            _ => Ok(rows[0]),
+        };
+        let sorted = ids::sorted(&texts, 0..part.height);
+        let kept = sorted.chunk_by(|&a, &b| ids[a as usize] == ids[b as usize]).map(choose);
+        let mut kept: Vec<u32> = kept.collect::<Result<_>>()?;
+        kept.sort_unstable();
+        if kept.len() < part.height {
+            let dropped = part.height - kept.len();
+            part.notes
+                .warnings
+                .push(format!("{}: rows left out because their id repeats: {dropped}", origins.0[0].0));
+            part.leaves
+                .iter_mut()
+                .try_for_each(|leaf| take(&leaf.values, &kept).map(|kept| leaf.values = kept))?;
+            part.height = kept.len();
+        }
+        let texts: Texts = kept.iter().map(|&row| Some(&ids[row as usize])).collect();
+        self.digests.extend(kept.iter().map(|&row| digests[row as usize]));
+        self.ids.extend(texts.filled().map(String::from));
+        let values = match positions[..] {
+            [only] if part.leaves[only].values.dtype().is_integer() => part.leaves[only].values.clone(),
+            _ => texts.clone().into_series("id".into()),
+        };
+        let sorted = ids::sorted(&texts, 0..part.height);
+        Ok((part, Ids::new(values, columns.to_vec(), sorted)))
+    }
+}
+
+/// The id columns, and each row's id.
+fn read_ids(
+    piece: &Flat,
+    named: Option<&Vec<String>>,
+    config: &Config,
+) -> Result<(Vec<String>, Vec<String>)> {
+    const ASK: &str =
+        "name the column that tells records apart with --id; row numbers would not last from run to run";
+    let positions = match named {
+        Some(named) => named.iter().map(|name| piece.position(name)).collect::<Result<_>>()?,
+        None => vec![piece.position("id").map_err(|error| error.mend(ASK))?],
+    };
+    let (mut columns, mut parts) = (Vec::new(), Vec::new());
+    for leaf in positions.iter().map(|&position| &piece.leaves[position]) {
+        let plain =
+            |id: &str| if config.sync.fold_id_case { id.trim().to_lowercase() } else { id.trim().to_owned() };
+        let part: Texts = as_given(&leaf.values)?.iter().map(|id| id.map(plain)).collect();
+        let is_unfit =
+            |&row: &u32| part.get(row as usize).is_none_or(|id| id.is_empty() || id.contains('\0'));
+        let gaps: Vec<u32> = (0..piece.height as u32).filter(is_unfit).collect();
+        if !gaps.is_empty() {
+            let error =
+                Error::input(format!("`{}` is empty, or is not text, in {}", leaf.name, name_rows(&gaps)));
+            return Err(error.mend("mend those rows, or name another column with --id"));
+        }
+        columns.push(leaf.name.clone());
+        parts.push(part);
+    }
+    let ids = match &parts[..] {
+        [only] => only.filled().map(String::from).collect(),
+        _ => (0..piece.height).map(|row| ids::compose(&parts, row)).collect(),
+    };
+    Ok((columns, ids))
+}
+
+/// A source's inputs, each with the row that it starts at.
+#[derive(Default)]
+struct Origins(Vec<(String, usize)>);
+
+impl Origins {
+    fn name(&self, rows: &[u32]) -> String {
+        let origin = |row: u32| &self.0[self.0.partition_point(|(_, start)| *start <= row as usize) - 1];
+        let name = |rows: &[u32]| {
+            let (input, start) = origin(rows[0]);
+            format!(
+                "{} of {input}",
+                name_rows(&rows.iter().map(|row| row - *start as u32).collect::<Vec<_>>())
+            )
+        };
+        rows.chunk_by(|&a, &b| origin(a) == origin(b)).map(name).collect::<Vec<_>>().join(" and ")
+    }
+}

@@ -1,0 +1,193 @@
+//! A store's records as JSON lists, and the columns that their positions stand for.
+
+use std::io::Cursor;
+
+use polars::prelude::*;
+use polars_arrow::array::MutableBinaryViewArray;
+use rayon::prelude::*;
+use serde::{Deserialize, Serialize};
+
+use crate::Result;
+use crate::packed::Strings;
+use crate::table::column::typed::{from_json, from_texts, items_of, unquoted};
+use crate::table::flatten::stack::common_type;
+use crate::table::write::as_json;
+use crate::table::{Source, Table, Texts, take};
+
+/// Columns are only ever added at the end, and their types only widen.
+#[derive(Clone, Serialize, Deserialize)]
+pub(crate) struct Schema {
+    headings: Vec<Heading>,
+    /// Saved apart, by [`Self::types_as_bytes`].
+    #[serde(skip, default = "no_type")]
+    id_type: DataType,
+}
+
+#[derive(Clone, Serialize, Deserialize)]
+struct Heading {
+    name: String,
+    path: Vec<String>,
+    /// Until it is, its type is a mere guess.
+    is_filled: bool,
+    #[serde(skip, default = "no_type")]
+    data_type: DataType,
+}
+
+fn no_type() -> DataType {
+    DataType::Null
+}
+
+/// Stored values are text, so a type can also grow finer.
+fn widened(known: &DataType, other: &DataType) -> DataType {
+    match (known, other) {
+        (DataType::Datetime(a, zone), DataType::Datetime(b, other)) if zone.is_some() == other.is_some() => {
+            let is_finer = *b == TimeUnit::Nanoseconds || *a == TimeUnit::Milliseconds;
+            DataType::Datetime(if is_finer { *b } else { *a }, zone.clone())
+        }
+        (DataType::Decimal(_, a), DataType::Decimal(_, b)) if known != other => {
+            DataType::Decimal(38, *a.max(b))
+        }
+        _ => common_type(known, other),
+    }
+}
+
+impl Default for Schema {
+    fn default() -> Self {
+        Self { headings: Vec::new(), id_type: no_type() }
+    }
+}
+
+impl Schema {
+    pub fn names(&self) -> impl Iterator<Item = &str> {
+        self.headings.iter().map(|heading| heading.name.as_str())
+    }
+
+    /// As an Arrow file without rows, since Polars promises no other form for its types.
+    pub fn types_as_bytes(&self) -> Result<Vec<u8>> {
+        let types = self.headings.iter().map(|heading| &heading.data_type).chain([&self.id_type]);
+        let columns = types.enumerate().map(|(at, own)| Column::new_empty(at.to_string().into(), own));
+        let mut bytes = Vec::new();
+        IpcWriter::new(&mut bytes).finish(&mut DataFrame::new(0, columns.collect())?)?;
+        Ok(bytes)
+    }
+
+    pub fn set_types(&mut self, bytes: &[u8]) -> Option<()> {
+        let mut types = IpcReader::new(Cursor::new(bytes)).finish().ok()?.dtypes();
+        self.id_type = types.pop().filter(|_| types.len() == self.headings.len())?;
+        self.headings.iter_mut().zip(types).for_each(|(heading, own)| heading.data_type = own);
+        Some(())
+    }
+
+    /// Takes in a table's columns and gives some of its rows as JSON.
+    pub fn encode(&mut self, table: &Table, rows: &[u32]) -> Result<Strings> {
+        if table.len() > 0 {
+            self.id_type = common_type(&self.id_type, table.ids.dtype());
+        }
+        let mut columns: Vec<Option<Series>> = Vec::new();
+        for (column, path) in table.frame.columns().iter().zip(&table.paths) {
+            let values = take(column.as_materialized_series(), rows)?;
+            let position = self.admit(&values, path);
+            columns.resize(columns.len().max(position + 1), None);
+            columns[position] = Some(values);
+        }
+        let columns = columns.par_iter().map(|values| values.as_ref().map(as_json).transpose());
+        let columns: Vec<Option<Texts>> = columns.collect::<Result<_>>()?;
+        let list = |row| {
+            let values: Vec<&str> = columns
+                .iter()
+                .map(|own| own.as_ref().and_then(|own| own.get(row)).unwrap_or("null"))
+                .collect();
+            format!("[{}]", values.join(","))
+        };
+        Ok((0..rows.len()).map(list).collect())
+    }
+
+    fn admit(&mut self, values: &Series, path: &[String]) -> usize {
+        let name = values.name().to_lowercase();
+        let position =
+            self.names().position(|known| known.to_lowercase() == name).unwrap_or(self.headings.len());
+        let (data_type, is_filled) = (values.dtype().clone(), values.null_count() < values.len());
+        match self.headings.get_mut(position) {
+            None => self.headings.push(Heading {
+                name: values.name().to_string(),
+                path: path.into(),
+                is_filled,
+                data_type,
+            }),
+            Some(known) if is_filled => {
+                known.data_type =
+                    if known.is_filled { widened(&known.data_type, &data_type) } else { data_type };
+                known.is_filled = true;
+            }
+            Some(_) => {}
+        }
+        position
+    }
+
+    /// A table of the columns that are `wanted`, in one source whose ids are row numbers.
+    pub fn decode(&self, rows: &[&str], wanted: impl Fn(&str) -> bool) -> Result<Table> {
+        const AT_ONCE: usize = 8192;
+        let headings: Vec<_> =
+            self.headings.iter().enumerate().filter(|(_, own)| wanted(&own.name)).collect();
+        let split = |rows: &[&str]| {
+            let mut columns = vec![MutableBinaryViewArray::<str>::new(); headings.len()];
+            let mut values = Vec::new();
+            for row in rows {
+                values.clear();
+                values.extend(items_of(row)?);
+                for (column, (at, heading)) in columns.iter_mut().zip(&headings) {
+                    match values.get(*at).copied().flatten() {
+                        Some(value) if !heading.data_type.is_nested() => column.push_value(unquoted(value)),
+                        value => column.push(value),
+                    }
+                }
+            }
+            Ok(columns.into_iter().map(|column| Texts::from(column).into_series(PlSmallStr::EMPTY)).collect())
+        };
+        let parts: Vec<Vec<Series>> = rows.par_chunks(AT_ONCE).map(split).collect::<Result<_>>()?;
+        let join = |(at, (_, heading)): (usize, &(usize, &Heading))| {
+            let mut whole = Series::new_empty(PlSmallStr::EMPTY, &DataType::String);
+            parts.iter().try_for_each(|part| whole.append(&part[at]).map(drop))?;
+            let values = match (Texts::of(&whole)?, &heading.data_type) {
+                (texts, nested) if nested.is_nested() => {
+                    from_json(&texts.iter().collect::<Vec<_>>(), nested)?
+                }
+                (texts, plain) => from_texts(texts, plain),
+            };
+            Ok(values.with_name(heading.name.as_str().into()).into_column())
+        };
+        let columns = headings.par_iter().enumerate().map(join).collect::<Result<_>>()?;
+        Ok(Table {
+            frame: DataFrame::new(rows.len(), columns)?,
+            paths: headings.iter().map(|(_, heading)| heading.path.clone()).collect(),
+            sources: vec![Source { name: String::new(), rows: 0..rows.len() }],
+            ids: Int64Chunked::from_vec("id".into(), (1..=rows.len() as i64).collect()).into_series(),
+            order: (0..rows.len() as u32).collect(),
+            ..Table::default()
+        })
+    }
+
+    /// Gives a decoded table its real sources and ids.
+    pub fn name(&self, table: &mut Table, sources: Vec<Source>, ids: Texts) {
+        let mut by_name: Vec<&Source> = sources.iter().collect();
+        by_name.sort_by_key(|source| &source.name);
+        let in_order = |source: &Source| crate::table::identity::ids::sorted(&ids, source.rows.clone());
+        table.order = by_name.into_iter().flat_map(in_order).collect();
+        table.ids = self.typed_ids(ids);
+        table.sources = sources;
+    }
+
+    /// Ids as integers, if every batch has had them so.
+    pub fn typed_ids(&self, ids: Texts) -> Series {
+        from_texts(ids, if self.id_type.is_integer() { &self.id_type } else { &DataType::String })
+    }
+
+    /// One record's filled columns, each with its value.
+    pub fn values(&self, row: &str) -> Result<Vec<(String, String)>> {
+        let filled = self
+            .names()
+            .zip(items_of(row)?)
+            .filter_map(|(name, value)| Some((name.into(), unquoted(value?).into())));
+        Ok(filled.filter(|(_, value): &(String, String)| !value.is_empty()).collect())
+    }
+}
