@@ -37,6 +37,7 @@ mod field;
 mod findings;
 mod infer;
 mod labels;
+mod lexicon;
 mod merge;
 mod model;
 mod naming;

@@ -4,18 +4,6 @@ use crate::config::{Comparison, Config, MOST_COMPARISONS, Preset, Rule, Semantic
 use crate::naming::first_free;
 use crate::{Error, Result};
 
-/// How shops shorten words. A model reads `blk` as noise.
-pub(super) const PRODUCT_WORDS: [(&str, &str); 8] = [
-    ("blk", "black"),
-    ("wht", "white"),
-    ("slv", "silver"),
-    ("gry", "grey"),
-    ("gb", "gigabytes"),
-    ("tb", "terabytes"),
-    ("pk", "pack"),
-    ("gen", "generation"),
-];
-
 /// A config that uses embeddings in no way gets both the comparison and the rule, and one without
 /// rules gets the rule.
 pub(super) fn complete(config: &mut Config, is_used: bool, has_rules: bool, records: usize) -> Result<()> {

@@ -1,10 +1,10 @@
 //! The comparisons for products, papers and anything else: one for each column that adds evidence.
 
 use super::sample::Namesakes;
-use super::semantic::PRODUCT_WORDS;
 use super::{Draft, Guess};
 use crate::Result;
 use crate::config::{Class, Kind, MOST_COMPARISONS, Preset};
+use crate::lexicon::LEXICON;
 use crate::table::Table;
 
 pub(super) fn compare<'a>(draft: &mut Draft<'a>, title: &'a Guess, table: &Table) -> Result<()> {
@@ -13,7 +13,7 @@ pub(super) fn compare<'a>(draft: &mut Draft<'a>, title: &'a Guess, table: &Table
     if title.is(Kind::Text) && title.looks.has_digit > 0.3 {
         if let Some(options) = &mut draft.config.semantic {
             if options.replacements.is_empty() && options.vectors.is_none() {
-                options.replacements = PRODUCT_WORDS.map(|(word, other)| (word.into(), other.into())).into();
+                options.replacements = LEXICON.products.abbreviations.clone();
             }
             // Embeddings cannot tell a product from its other sizes, which are its sisters.
             draft.compare(Some("specifications"), Preset::Specifications, &[title], false);

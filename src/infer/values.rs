@@ -4,6 +4,7 @@ use super::Sample;
 use crate::config::DateOrder;
 use crate::field::clean::fold::fold;
 use crate::field::clean::{address, date, email, number, organisation, phone, postcode};
+use crate::lexicon::LEXICON;
 
 /// The share of values that look like each thing, and a few averages.
 pub(super) struct Looks {
@@ -68,9 +69,12 @@ impl Looks {
                 folded.contains(' ') && folded.split(' ').any(address::is_street_word)
             }),
             organisation: share(&|raw, folded| {
-                !organisation::parse(raw).forms.is_empty() || folded.split(' ').any(is_organisation_word)
+                !organisation::parse(raw).forms.is_empty()
+                    || folded.split(' ').any(|word| LEXICON.organisations.common_words.contains(word))
             }),
-            given_name: share(&|_, folded| folded.split(' ').take(3).any(is_given_name)),
+            given_name: share(&|_, folded| {
+                folded.split(' ').take(3).any(|word| LEXICON.people.given_names.contains(word))
+            }),
             model_code: share(&|raw, _| {
                 raw.split(' ').any(|word| word.len() >= 4 && has_digit(word) && letters(word) > 0)
             }),
@@ -90,39 +94,4 @@ fn is_date(raw: &str) -> bool {
     };
     // Only a header can say that five digits count days.
     raw.len() > 5 && (is_real(DateOrder::Dmy) || is_real(DateOrder::Mdy))
-}
-
-#[rustfmt::skip]
-fn is_organisation_word(word: &str) -> bool {
-    matches!(word,
-        | "group" | "holdings" | "services" | "solutions" | "associates" | "partners" | "trust"
-        | "association" | "foundation" | "society" | "institute" | "university" | "college"
-        | "school" | "academy" | "centre" | "center" | "hospital" | "clinic" | "council" | "bank"
-        | "ministry" | "department" | "agency" | "authority" | "church" | "club" | "hotel"
-        | "restaurant" | "cafe" | "company" | "stadt" | "gemeinde" | "commune" | "mairie" | "comune"
-        | "ayuntamiento" | "gmina" | "kommun" | "universitat" | "universite" | "universidad"
-    )
-}
-
-/// Enough of the world's common given names to tell a column of them from one of other words.
-#[rustfmt::skip]
-fn is_given_name(word: &str) -> bool {
-    matches!(word,
-        | "adam" | "ahmed" | "alan" | "alex" | "alexander" | "ali" | "alice" | "amy" | "ana"
-        | "andrea" | "andreas" | "andrew" | "ann" | "anna" | "anne" | "anthony" | "antonio"
-        | "barbara" | "ben" | "benjamin" | "brian" | "carlos" | "carmen" | "caroline" | "catherine"
-        | "charles" | "charlotte" | "chloe" | "chris" | "christian" | "christine" | "christopher"
-        | "claire" | "daniel" | "david" | "edward" | "elena" | "elizabeth" | "emily" | "emma"
-        | "eric" | "eva" | "fatima" | "francesco" | "francisco" | "frank" | "george" | "giovanni"
-        | "giuseppe" | "hannah" | "hans" | "harry" | "helen" | "henry" | "isabel" | "ivan" | "jack"
-        | "jacob" | "james" | "jan" | "jane" | "jean" | "jennifer" | "jessica" | "joao" | "john"
-        | "jose" | "joseph" | "joshua" | "juan" | "julia" | "julie" | "karen" | "karl" | "kevin"
-        | "laura" | "linda" | "lisa" | "lucas" | "lucy" | "luis" | "luke" | "manuel" | "marco"
-        | "margaret" | "maria" | "marie" | "mark" | "mary" | "matthew" | "michael" | "michel"
-        | "mohamed" | "mohammed" | "muhammad" | "nicholas" | "olga" | "oliver" | "olivia"
-        | "patricia" | "patrick" | "paul" | "pedro" | "peter" | "philip" | "pierre" | "piotr"
-        | "rachel" | "rebecca" | "richard" | "robert" | "ryan" | "samuel" | "sandra" | "sara"
-        | "sarah" | "sergei" | "simon" | "sofia" | "sophie" | "stefan" | "stephen" | "steven"
-        | "susan" | "thomas" | "william"
-    )
 }

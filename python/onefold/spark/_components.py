@@ -11,7 +11,7 @@ CONNECTIONS_PER_TASK = 1_000_000
 
 
 def components(connections: DataFrame) -> DataFrame:
-    """Gives each `profile` among the connections from `a` to `b` its `component`, which is one of its profiles."""
+    """Gives each `profile` that is an `a` or a `b` its `component`, which is one of its profiles."""
     rounds: list[DataFrame] = []
     connections = connections.checkpoint()
     while connections.count() > CONNECTIONS_PER_TASK:

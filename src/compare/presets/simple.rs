@@ -5,6 +5,7 @@ use crate::compare::level::levels;
 use crate::compare::{Comparer, Level, Memo};
 use crate::field::Field;
 use crate::field::clean::{date, email, postcode};
+use crate::lexicon::LEXICON;
 
 /// Equal values have the first level; `judge` sees the rest.
 pub(crate) struct ByValue<'a, L> {
@@ -39,7 +40,9 @@ levels! {
 
 pub(crate) fn email(field: &Field, a: u32, b: u32) -> EmailLevel {
     let (a, b) = (&field.values[a], &field.values[b]);
-    let mailbox = |address| str::split(address, '@').next().filter(|name| !email::is_generic_mailbox(name));
+    let mailbox = |address| {
+        str::split(address, '@').next().filter(|name| !LEXICON.email.generic_mailboxes.contains(*name))
+    };
     if email::own_domain(a).is_some_and(|domain| Some(domain) == email::own_domain(b)) {
         EmailLevel::Domain
     } else if mailbox(a).is_some() && mailbox(a) == mailbox(b) {

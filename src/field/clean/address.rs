@@ -7,6 +7,7 @@ use smallvec::SmallVec;
 use super::fold::fold;
 use super::placeholder::is_placeholder;
 use super::postcode;
+use crate::lexicon::LEXICON;
 
 type Parts<'a> = SmallVec<[&'a str; 16]>;
 
@@ -19,10 +20,9 @@ pub(crate) fn clean(raw: &str) -> Option<String> {
     }
     let mut address = String::with_capacity(folded.len() + 2);
     for word in words {
-        let (stem, ending) = match ["strasse", "str"].iter().find_map(|end| word.strip_suffix(end)) {
-            Some(stem) => (stem, "str"),
-            None => ("", shortened(word)),
-        };
+        let mut endings = LEXICON.addresses.joined_endings.iter();
+        let parted = endings.find_map(|(ending, short)| Some((word.strip_suffix(ending)?, short.as_str())));
+        let (stem, ending) = parted.unwrap_or_else(|| ("", shortened(word)));
         for part in [stem, ending].into_iter().filter(|part| !part.is_empty()) {
             address.push_str(part);
             address.push(' ');
@@ -66,7 +66,7 @@ fn find_postcode(raw: &str, words: &[&str]) -> Option<Range<usize>> {
         let numbers_house = || words[at + 1..].iter().take(3).any(|word| is_street_word(word));
         let after_comma = || raw.split_once([',', '\n']).is_some_and(|(_, rest)| rest.contains(word));
         let after_house = || words[..at - 1].iter().any(|word| has_digit(word)) && words.len() > 4;
-        let is_postcode = is_number && !takes_number(before) && !numbers_house();
+        let is_postcode = is_number && !LEXICON.addresses.before_numbers.contains(before) && !numbers_house();
         (is_postcode && (after_comma() || after_house())).then(|| at..at + 1)
     })
 }
@@ -75,51 +75,15 @@ fn is_canadian(code: &str) -> bool {
     code.len() == 6 && code.bytes().zip(0..).all(|(byte, at)| byte.is_ascii_digit() == (at % 2 == 1))
 }
 
-fn takes_number(word: &str) -> bool {
-    ["box", "bag", "suite", "ste", "unit", "no", "nr", "bp", "cs", "postfach", "postbus"].contains(&word)
-}
-
 /// Whether a folded word names a kind of street.
-#[rustfmt::skip]
 pub(crate) fn is_street_word(word: &str) -> bool {
-    const ENDINGS: [&str; 12] = [
-        "strasse", "str", "straat", "weg", "laan", "platz", "gatan", "vagen", "gade", "vej", "veien",
-        "katu",
-    ];
-    ENDINGS.iter().any(|ending| word.ends_with(ending)) || matches!(shortened(word),
-        | "st" | "rd" | "ave" | "ln" | "dr" | "blvd" | "pl" | "sq" | "ct" | "hwy" | "cres" | "tce"
-        | "pde" | "way" | "close" | "box" | "rue" | "chemin" | "via" | "viale" | "piazza" | "calle"
-        | "plaza" | "rua" | "ul" | "utca" | "allee"
-    )
+    let addresses = &LEXICON.addresses;
+    addresses.street_endings.iter().any(|ending| word.ends_with(ending))
+        || addresses.street_words.contains(shortened(word))
 }
 
 pub(crate) fn shortened(word: &str) -> &str {
-    match word {
-        "street" | "saint" => "st",
-        "road" => "rd",
-        "avenue" | "av" | "avenida" | "avda" => "ave",
-        "lane" => "ln",
-        "drive" => "dr",
-        "boulevard" | "bd" | "bvd" => "blvd",
-        "place" => "pl",
-        "square" => "sq",
-        "court" => "ct",
-        "highway" => "hwy",
-        "crescent" => "cres",
-        "terrace" => "tce",
-        "parade" => "pde",
-        "parkway" => "pkwy",
-        "suite" => "ste",
-        "floor" | "level" | "lvl" => "fl",
-        "building" => "bldg",
-        "north" => "n",
-        "south" => "s",
-        "east" => "e",
-        "west" => "w",
-        "ulica" | "ulitsa" => "ul",
-        "no" | "nr" | "the" => "",
-        _ => word,
-    }
+    LEXICON.addresses.abbreviations.get(word).map_or(word, String::as_str)
 }
 
 #[cfg(test)]

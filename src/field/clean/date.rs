@@ -3,11 +3,10 @@
 use chrono::{Datelike, Days, NaiveDate, Timelike};
 use smallvec::SmallVec;
 
+use super::fold::is_unspaced;
 use crate::config::DateOrder;
+use crate::lexicon::LEXICON;
 use crate::{Error, Result};
-
-const MONTHS: [&str; 12] =
-    ["jan", "feb", "mar", "apr", "may", "jun", "jul", "aug", "sep", "oct", "nov", "dec"];
 
 enum Spelling {
     Year(u32),
@@ -85,11 +84,10 @@ pub(crate) fn proven_order<'a>(values: impl Iterator<Item = &'a str>) -> Result<
 fn read(raw: &str) -> Option<Spelling> {
     let numbers = raw.split(|c: char| !c.is_ascii_digit()).filter(|part| !part.is_empty());
     let numbers: SmallVec<[&str; 3]> = numbers.take(3).collect();
-    let mut words = raw.split(|c: char| !c.is_ascii_alphabetic()).filter(|word| word.len() >= 3);
-    let month = words.find_map(|word| MONTHS.iter().position(|m| word[..3].eq_ignore_ascii_case(m)));
+    let month = raw.split(|c: char| !c.is_alphabetic() || is_unspaced(c)).find_map(month_of);
     let number = |digits: &str| digits.parse::<u32>().ok();
     let small = |digits: &str| number(digits).filter(|_| digits.len() <= 2);
-    let (year, month, day) = match (&numbers[..], month.map(|month| month as u32 + 1)) {
+    let (year, month, day) = match (&numbers[..], month) {
         (&[year, day, ..], Some(month)) if year.len() == 4 => (number(year), Some(month), small(day)),
         (&[day, year, ..], Some(month)) => (full_year(year), Some(month), small(day)),
         (&[year], None) if year.len() == 4 => return number(year).map(Spelling::Year),
@@ -107,6 +105,13 @@ fn read(raw: &str) -> Option<Spelling> {
         _ => return None,
     };
     Some(Spelling::Certain { year: year?, month: month?, day: day? })
+}
+
+fn month_of(word: &str) -> Option<u32> {
+    let starts_with =
+        |start: &str| word.chars().flat_map(char::to_lowercase).take(start.chars().count()).eq(start.chars());
+    let mut months = LEXICON.values.months.iter().take_while(|_| !word.is_empty());
+    months.find(|(start, _)| starts_with(start)).map(|(_, &month)| month)
 }
 
 /// Two digits mean 1931 to 2030.

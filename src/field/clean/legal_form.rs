@@ -1,4 +1,4 @@
-//! Finds legal forms in folded names, by the table in `legal_forms.txt`.
+//! Finds the lexicon's legal forms in folded names.
 
 use std::sync::LazyLock;
 
@@ -6,11 +6,12 @@ use foldhash::{HashMap, HashSet};
 use smallvec::SmallVec;
 
 use super::fold::{fold, is_unspaced};
+use crate::lexicon::LEXICON;
 
 /// No spelling in the table has more words.
 const MOST_WORDS: usize = 7;
 
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, Default)]
 pub(crate) struct Form {
     /// None for words such as "company", which are set aside but say nothing.
     pub family: Option<&'static str>,
@@ -31,27 +32,34 @@ struct Table {
 
 static TABLE: LazyLock<Table> = LazyLock::new(|| {
     let mut table = Table::default();
-    let lines = include_str!("legal_forms.txt").lines().filter(|line| !line.starts_with('#'));
-    for (head, spellings) in lines.filter_map(|line| line.split_once(": ")) {
-        let (place, family) = head.split_once(' ').unwrap_or_default();
-        let family = Some(family.trim()).filter(|&family| family != "-");
-        for spelling in spellings.split(", ").map(|spelling| fold(spelling).replace(' ', "")) {
-            let new = Form { family, may_start: false, may_interrupt: false };
-            let form = table.forms.entry(spelling.clone().into_bytes()).or_insert(new);
-            form.may_start |= place == "edge";
-            form.may_interrupt |= place == "any";
-            if spelling.starts_with(is_unspaced) {
-                table.unspaced.push((spelling, *form));
+    for (family, places) in &LEXICON.legal_forms {
+        let family = Some(family.as_str()).filter(|&family| family != "none");
+        for (spellings, may_start, may_interrupt) in
+            [(&places.end, false, false), (&places.edge, true, false), (&places.any, false, true)]
+        {
+            for spelling in spellings {
+                // A spelling that is listed twice may stand wherever either may, and keeps any family.
+                let form = table.forms.entry(closed_up(spelling).into_bytes()).or_default();
+                form.family = form.family.or(family);
+                form.may_start |= may_start;
+                form.may_interrupt |= may_interrupt;
             }
         }
     }
+    let spelt =
+        table.forms.iter().map(|(spelling, &form)| (String::from_utf8_lossy(spelling).into_owned(), form));
+    table.unspaced = spelt.filter(|(spelling, _)| spelling.starts_with(is_unspaced)).collect();
     for spelling in table.forms.keys() {
         table.starts.extend((1..=spelling.len()).map(|end| spelling[..end].to_vec()));
         table.ends.extend((0..spelling.len()).map(|start| spelling[start..].to_vec()));
     }
-    table.unspaced.sort_by_key(|(spelling, _)| std::cmp::Reverse(spelling.len()));
+    table.unspaced.sort_by(|(a, _), (b, _)| b.len().cmp(&a.len()).then(b.cmp(a)));
     table
 });
+
+fn closed_up(spelling: &str) -> String {
+    fold(spelling).replace(' ', "")
+}
 
 /// The longest of some ever longer runs of words that spells a form which `fits`, and its length.
 fn find<'a>(
@@ -81,12 +89,12 @@ pub(crate) fn at_end(words: &[&str], kept: usize) -> Option<(Form, usize)> {
     let starts = words.len().saturating_sub(MOST_WORDS).max(kept)..words.len();
     find(starts.rev().map(|start| &words[start..]), &TABLE.ends, |_| true).or_else(|| {
         let last = words.get(kept..)?.last()?;
-        let mistyped = |long: &&str| {
-            let near = last.len().abs_diff(long.len()) <= 1 && last.starts_with(&long[..1]);
+        let mistyped = |long: &&String| {
+            let near = last.len().abs_diff(long.len()) <= 1 && last.bytes().next() == long.bytes().next();
             near && strsim::osa_distance(last, long) == 1
         };
-        let meant = ["limited", "incorporated", "corporation"].into_iter().find(mistyped)?;
-        Some((TABLE.forms[meant.as_bytes()], 1))
+        let meant = LEXICON.organisations.often_mistyped_forms.iter().find(mistyped)?;
+        Some((*TABLE.forms.get(meant.as_bytes())?, 1))
     })
 }
 
@@ -107,6 +115,24 @@ pub(crate) fn strip_unspaced(name: &mut String, mut found: impl FnMut(Form)) {
         if name.contains(spelling) && name.len() > spelling.len() {
             *name = name.replacen(spelling, "", 1);
             found(*form);
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn every_spelling_in_the_lexicon_is_found_and_has_one_family() {
+        for (family, places) in &LEXICON.legal_forms {
+            for spelling in [&places.end, &places.edge, &places.any].into_iter().flatten() {
+                let folded = fold(spelling);
+                let words = Vec::from_iter(folded.split(' '));
+                let (form, length) = at_end(&words, 0).expect(spelling);
+                assert_eq!(length, words.len(), "{spelling}");
+                assert!(family == "none" || form.family == Some(family), "{spelling} is of two families");
+            }
         }
     }
 }

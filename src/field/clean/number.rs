@@ -1,5 +1,7 @@
 //! Numbers, with or without a currency and separators.
 
+use crate::lexicon::LEXICON;
+
 /// Reads `1234.5`, `$1,234.50` and `1 234,50 €`. A lone comma before three digits is a separator.
 pub(crate) fn parse(raw: &str) -> Option<f64> {
     let plain = raw.trim().parse::<f64>().ok();
@@ -27,15 +29,11 @@ pub(crate) fn without_float_tail(raw: &str) -> &str {
     raw.strip_suffix(".0").filter(|rest| rest.bytes().all(|b| b.is_ascii_digit())).unwrap_or(raw)
 }
 
-/// Whether a folded word is a small number in Roman numerals or in English.
-#[rustfmt::skip]
+/// Whether a folded word is a small number in Roman numerals or spelt out.
 pub(crate) fn is_numeral(word: &str) -> bool {
     let units = word.trim_start_matches('x');
     let roman = matches!(units, "" | "i" | "ii" | "iii" | "iv" | "v" | "vi" | "vii" | "viii" | "ix");
-    roman || matches!(word,
-        | "one" | "two" | "three" | "four" | "five" | "six" | "seven" | "eight" | "nine" | "ten"
-        | "first" | "second" | "third"
-    )
+    roman || LEXICON.values.numerals.contains(word)
 }
 
 #[cfg(test)]

@@ -1,11 +1,15 @@
 //! Organisations' names: the name proper, any other names beside it, and the legal forms.
 
+use std::sync::LazyLock;
+
+use foldhash::HashMap;
 use smallvec::SmallVec;
 use unicode_normalization::UnicodeNormalization;
 
 use super::fold::fold;
 use super::legal_form::{self, Form};
 use super::placeholder::is_placeholder;
+use crate::lexicon::LEXICON;
 
 type Parts<'a> = SmallVec<[&'a str; 16]>;
 
@@ -66,7 +70,7 @@ impl Organisation {
         self.forms.extend(form.family.filter(|family| !self.forms.contains(family)));
     }
 
-    /// Sets aside legal forms and connecting words, and closes up initials: `j b` is `jb`.
+    /// Sets aside legal forms and stop words, and closes up initials: `j b` is `jb`.
     fn name_proper(&mut self, mut words: &[&str], is_name: bool) -> String {
         // What trails a form may be nothing but more forms, as in "GmbH & Co. KG".
         while let Some((form, length)) = legal_form::at_end(words, is_name.into()) {
@@ -79,7 +83,7 @@ impl Organisation {
         }
         let is_initial = |word: &str| word.len() == 1 && word.as_bytes()[0].is_ascii_alphabetic();
         let (mut name, mut after_initial) = (String::with_capacity(48), false);
-        for word in words.iter().filter(|word| !is_connector(word)) {
+        for word in words.iter().filter(|word| !LEXICON.organisations.stop_words.contains(**word)) {
             if !(name.is_empty() || after_initial && is_initial(word)) {
                 name.push(' ');
             }
@@ -90,36 +94,53 @@ impl Organisation {
     }
 }
 
-/// How many of the first words announce another name, as "trading as" does.
-fn alias_marker(words: &[&str], at_start: bool) -> Option<usize> {
-    match words {
-        ["as", "trustee" | "trustees", "for" | "of", ..] => Some(3),
-        ["as", "the", "trustee", "for" | "of", ..] => Some(4),
-        ["trustee" | "trustees", "for", ..] => Some(2),
-        _ if at_start => None,
-        ["doing", "business", "as", ..] | ["also" | "formerly", "known", "as", ..] => Some(3),
-        ["d", "b", "a", _, ..] | ["a", "t", "f", _, ..] => Some(3),
-        ["trading", "as", ..] | ["t" | "tr", "a" | "as", ..] => Some(2),
-        ["dba" | "aka" | "fka" | "atf" | "ta" | "formerly" | "vormals" | "ehemals", _, ..] => Some(1),
-        _ => None,
-    }
+/// A phrase that announces another name, as "trading as" does.
+struct AliasMarker {
+    words: Vec<&'static str>,
+    needs_name_before: bool,
+    needs_word_after: bool,
 }
 
-#[rustfmt::skip]
-fn is_connector(word: &str) -> bool {
-    matches!(word,
-        | "and" | "the" | "of" | "for" | "und" | "der" | "die" | "fur" | "fuer" | "et" | "de" | "du"
-        | "des" | "la" | "le" | "les" | "di" | "del" | "della" | "och" | "og"
-    )
+/// By their first word.
+static ALIAS_MARKERS: LazyLock<HashMap<&str, Vec<AliasMarker>>> = LazyLock::new(|| {
+    let lists = &LEXICON.organisations;
+    let mut markers = HashMap::<_, Vec<_>>::default();
+    for (phrases, needs_name_before, needs_word_after) in [
+        (&lists.aliases_anywhere, false, false),
+        (&lists.aliases_after_name, true, false),
+        (&lists.aliases_between_names, true, true),
+    ] {
+        for words in phrases.iter().map(|phrase| Vec::from_iter(phrase.split(' '))) {
+            markers.entry(words[0]).or_default().push(AliasMarker {
+                words,
+                needs_name_before,
+                needs_word_after,
+            });
+        }
+    }
+    markers
+});
+
+/// How many of the first words announce another name.
+fn alias_marker(words: &[&str], at_start: bool) -> Option<usize> {
+    let fits = |marker: &&AliasMarker| {
+        words.starts_with(&marker.words)
+            && !(marker.needs_name_before && at_start)
+            && !(marker.needs_word_after && words.len() == marker.words.len())
+    };
+    ALIAS_MARKERS.get(words.first()?)?.iter().filter(fits).map(|marker| marker.words.len()).max()
 }
 
 /// Japanese and Korean shorten a legal form to one character in brackets.
 fn spell_out_marks(raw: &str) -> String {
-    if !raw.contains(['株', '有', '주', '㈱', '㈲', '㈜']) {
-        return raw.to_owned();
+    // From here on, Unicode has wide brackets and characters that include their own.
+    const ENCLOSED: char = '\u{3200}';
+    let marks = &LEXICON.organisations.form_marks;
+    let plain = raw.contains(|c| c == '(' || c >= ENCLOSED).then(|| raw.nfkc().collect::<String>());
+    match plain.filter(|plain| marks.keys().any(|mark| plain.contains(mark))) {
+        Some(plain) => marks.iter().fold(plain, |name, (mark, form)| name.replace(mark, form)),
+        None => raw.to_owned(),
     }
-    let plain: String = raw.nfkc().collect();
-    plain.replace("(株)", "株式会社").replace("(有)", "有限会社").replace("(주)", "주식회사")
 }
 
 #[cfg(test)]

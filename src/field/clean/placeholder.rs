@@ -1,47 +1,42 @@
 //! What people type when they have nothing to say.
 
-#[rustfmt::skip]
-const WORDS: [&str; 39] = [
-    "na", "nan", "nil", "null", "none", "blank", "empty", "missing", "unknown", "unk", "notknown",
-    "undefined", "unspecified", "unavailable", "notavailable", "notapplicable", "notprovided",
-    "notspecified", "notstated", "notgiven", "notsupplied", "notdisclosed", "undisclosed", "withheld",
-    "redacted", "nodata", "noname", "tba", "tbc", "tbd", "unbekannt", "keineangabe", "inconnu",
-    "desconocido", "sindatos", "sconosciuto", "onbekend", "nvt", "brak",
-];
+use std::sync::LazyLock;
+
+use smallvec::SmallVec;
+
+use crate::lexicon::LEXICON;
 
 /// By two first letters, a bit for each third one that a placeholder has. These rule out most values.
-static STARTS: [[u32; 32]; 32] = {
-    let (mut starts, mut at) = ([[0; 32]; 32], 0);
-    while at < WORDS.len() {
-        if let [first, second, third, ..] = *WORDS[at].as_bytes() {
-            starts[first as usize % 32][second as usize % 32] |= 1 << (third % 32);
+static STARTS: LazyLock<[[u32; 32]; 32]> = LazyLock::new(|| {
+    let mut starts = [[0; 32]; 32];
+    for word in LEXICON.values.placeholders.iter().chain(&LEXICON.values.numbered_errors) {
+        if let [first, second, third, ..] = *word.as_bytes() {
+            starts[usize::from(first % 32)][usize::from(second % 32)] |= 1 << (third % 32);
         }
-        at += 1;
     }
     starts
-};
+});
 
 /// Whether a value is blank or stands for "unknown". Case and punctuation do not matter.
 #[inline]
 pub(crate) fn is_placeholder(text: &str) -> bool {
     let is_ruled_out = matches!(*text.as_bytes(), [first, second, third, ..]
-        if first.is_ascii_alphanumeric() & second.is_ascii_alphanumeric() & third.is_ascii_alphanumeric()
-            & (STARTS[usize::from(first % 32)][usize::from(second % 32)] >> (third % 32) & 1 == 0)
-            & (first % 32 != second % 32)
-            & ([first, second, third] != *b"Err") & ([first, second, third] != *b"Feh"));
+    if first.is_ascii_alphanumeric() & second.is_ascii_alphanumeric() & third.is_ascii_alphanumeric()
+        & (STARTS[usize::from(first % 32)][usize::from(second % 32)] >> (third % 32) & 1 == 0)
+        & (first % 32 != second % 32)
+        );
     !is_ruled_out && spells_placeholder(text)
 }
 
 /// A formula's failure, such as `#REF!`, in whichever language the spreadsheet spoke.
 pub(crate) fn is_spreadsheet_error(text: &str) -> bool {
-    /// Those that lack the usual `!`, `?` or `/`.
-    const BARE: [&str; 7] = ["NV", "YOK", "HIÁNYZIK", "NENÍ_K_DISPOZICI", "GETTING_DATA", "Error", "Deleted"];
-    if !matches!(text.as_bytes().first(), Some(b'#' | b'=' | b' ' | b'E' | b'F')) {
+    let is_numbered = matches!(text.trim_end().as_bytes(), [.., b':', _, _, _]);
+    if !is_numbered && !matches!(text.as_bytes().first(), Some(b'#' | b'=' | b' ')) {
         return false;
     }
     let text = text.trim().trim_start_matches('=');
-    // LibreOffice numbers its own.
-    if let Some(number) = text.strip_prefix("Err:").or_else(|| text.strip_prefix("Fehler:")) {
+    let after_word = |word: &String| text.strip_prefix(word)?.strip_prefix(':');
+    if let Some(number) = LEXICON.values.numbered_errors.iter().find_map(after_word) {
         return number.len() == 3 && number.bytes().all(|digit| digit.is_ascii_digit());
     }
     let Some(code) = text.strip_prefix('#') else { return false };
@@ -53,26 +48,28 @@ pub(crate) fn is_spreadsheet_error(text: &str) -> bool {
     // An add-in may give its reason after `#N/A`.
     code.strip_suffix(['!', '?', ';']).is_some_and(is_code)
         || code.split(' ').next().is_some_and(is_not_available)
-        || BARE.iter().any(|bare| bare.to_lowercase() == code.to_lowercase())
+        || LEXICON.values.spreadsheet_errors.iter().any(|bare| bare.to_lowercase() == code.to_lowercase())
 }
 
 fn spells_placeholder(text: &str) -> bool {
     if is_spreadsheet_error(text) {
         return true;
     }
-    let (mut letters, mut length) = ([0; 14], 0);
-    for c in text.chars().filter(|c| c.is_alphanumeric()) {
-        if length == letters.len() || !c.is_ascii() {
+    const MOST_BYTES: usize = 32;
+    let mut letters = SmallVec::<[u8; MOST_BYTES]>::new();
+    for c in text.chars().filter(|c| c.is_alphanumeric()).flat_map(char::to_lowercase) {
+        if letters.len() + c.len_utf8() > MOST_BYTES {
             return false;
         }
-        letters[length] = (c as u8).to_ascii_lowercase();
-        length += 1;
+        letters.extend_from_slice(c.encode_utf8(&mut [0; 4]).as_bytes());
     }
-    match &letters[..length] {
+    match &letters[..] {
         [] => true,
-        [first @ (b'0' | b'x'), rest @ ..] => rest.len() >= 2 && rest.iter().all(|c| c == first),
+        [first @ (b'0' | b'x'), rest @ ..] => {
+            (2..14).contains(&rest.len()) && rest.iter().all(|c| c == first)
+        }
         [b'1'..=b'9', ..] => false,
-        letters => WORDS.iter().any(|word| word.as_bytes() == letters),
+        letters => LEXICON.values.placeholders.iter().any(|word| word.as_bytes() == letters),
     }
 }
 
@@ -94,7 +91,7 @@ mod tests {
     #[test]
     fn placeholders_are_told_from_short_values() {
         let spellings = ["", " - ", "N/A", "n.a.", "UNKNOWN", "Not Applicable", "00000000", "Xxx"];
-        for text in spellings.into_iter().chain(WORDS) {
+        for text in spellings.into_iter().chain(LEXICON.values.placeholders.iter().map(String::as_str)) {
             assert!(is_placeholder(text), "{text}");
         }
         for text in [

@@ -3,6 +3,8 @@
 
 use unicode_normalization::UnicodeNormalization;
 
+use crate::lexicon::LEXICON;
+
 pub(crate) const COLOUR: &str = "colour";
 pub(crate) const EDITION: &str = "edition";
 
@@ -51,44 +53,15 @@ fn pieces(mut text: &str) -> Vec<&str> {
 
 /// The unit that a number is compared in, and how many of that its own is.
 fn unit(word: &str, number: f64) -> Option<(&'static str, f64)> {
-    Some(match word {
-        "gb" | "gig" | "gigs" | "gigabyte" | "gigabytes" | "go" => ("gb", 1.0),
-        "g" if [16.0, 32.0, 64.0, 128.0, 256.0, 512.0].contains(&number) => ("gb", 1.0),
-        "tb" | "terabyte" | "terabytes" => ("gb", 1024.0),
-        "mb" | "megabytes" => ("mb", 1.0),
-        "\"" | "”" | "'" | "in" | "inch" | "inches" => ("in", 1.0),
-        "mm" => ("mm", 1.0),
-        "cm" => ("mm", 10.0),
-        "g" | "gram" | "grams" => ("g", 1.0),
-        "kg" => ("g", 1000.0),
-        "ml" => ("ml", 1.0),
-        "cl" => ("ml", 10.0),
-        "l" | "litre" | "litres" | "liter" | "liters" => ("ml", 1000.0),
-        "oz" | "ounce" | "ounces" => ("oz", 1.0),
-        "lb" | "lbs" => ("oz", 16.0),
-        "w" | "watt" | "watts" => ("w", 1.0),
-        "v" | "volt" | "volts" => ("v", 1.0),
-        "mah" => ("mah", 1.0),
-        "hz" => ("hz", 1.0),
-        "mhz" => ("mhz", 1.0),
-        "ghz" => ("mhz", 1000.0),
-        "mp" | "megapixel" | "megapixels" => ("mp", 1.0),
-        "pack" | "pk" | "pcs" | "pieces" | "count" | "ct" => ("pack", 1.0),
-        _ => return None,
-    })
+    // Sizes of memory, for which shops drop the B.
+    let is_memory = word == "g" && [16.0, 32.0, 64.0, 128.0, 256.0, 512.0].contains(&number);
+    let (unit, factor) = LEXICON.products.units.get(if is_memory { "gb" } else { word })?;
+    Some((unit, *factor))
 }
 
 fn variant(word: &str) -> Option<(&'static str, &str)> {
-    Some(match word {
-        "blk" => (COLOUR, "black"),
-        "wht" => (COLOUR, "white"),
-        "slv" => (COLOUR, "silver"),
-        "gray" | "gry" => (COLOUR, "grey"),
-        "black" | "white" | "silver" | "grey" | "gold" | "red" | "blue" | "green" | "yellow" | "pink"
-        | "purple" | "orange" | "brown" => (COLOUR, word),
-        "pro" | "max" | "plus" | "mini" | "ultra" | "lite" | "xl" => (EDITION, word),
-        _ => return None,
-    })
+    let colour = LEXICON.products.colours.get(word).map(|colour| (COLOUR, colour.as_str()));
+    colour.or_else(|| LEXICON.products.editions.contains(word).then_some((EDITION, word)))
 }
 
 #[cfg(test)]
