@@ -27,6 +27,11 @@ impl<'a> Ladder<'a> {
         }
     }
 
+    /// An exact test, and then some others.
+    pub fn after_exact(field: &'a Field, others: &[Test]) -> Self {
+        Self::new(field, &[&[Test::Exact {}], others].concat())
+    }
+
     /// The first test that two different values pass.
     fn judge(&self, a: u32, b: u32) -> u8 {
         let (text_a, text_b) = (&self.field.values[a], &self.field.values[b]);

@@ -1,6 +1,7 @@
 //! A pair of profiles to its level in each comparison.
 
 mod alignment;
+mod by_value;
 mod conditions;
 mod distance;
 mod frequency;
@@ -10,17 +11,14 @@ mod measure;
 mod memo;
 mod pattern;
 mod presets;
+mod prior;
 
 use rayon::prelude::*;
 
 pub(crate) use level::Level;
 pub(crate) use pattern::Pattern;
-pub(crate) use presets::contact::ContactLevel;
-pub(crate) use presets::meaning::MeaningLevel;
-pub(crate) use presets::organisation::NameLevel;
-pub(crate) use presets::place::PlaceLevel;
-pub(crate) use presets::recipes;
-pub(crate) use presets::specification::SpecificationLevel;
+pub(crate) use presets::{prior, recipes};
+pub(crate) use prior::Prior;
 
 use frequency::TermFrequencies;
 use memo::Memo;

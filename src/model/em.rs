@@ -18,17 +18,17 @@ pub(super) struct Observations {
     /// By comparison and level, how many of the rest have it.
     pub rest: Vec<Vec<f64>>,
     pub pairs: f64,
-    pub decided: HashMap<Pattern, Verdicts>,
+    pub decided: HashMap<Pattern, Decisions>,
 }
 
 /// How many pairs of a pattern people have decided, and how many of those are the same.
 #[derive(Default)]
-pub(super) struct Verdicts {
+pub(super) struct Decisions {
     pub all: f64,
     pub same: f64,
 }
 
-impl Verdicts {
+impl Decisions {
     /// How far a pattern's log odds are taken to stray from the model's, as a variance. One decision
     /// moves them by no more than this, so a slip cannot make matches of a whole unlikely pattern.
     const STRAY: f64 = 0.5;

@@ -6,7 +6,7 @@ use foldhash::HashMap;
 use rayon::prelude::*;
 
 use super::batch::{Batch, Sample};
-use super::em::{Observations, Verdicts};
+use super::em::{Decisions, Observations};
 use crate::block::{Candidates, Population};
 use crate::compare::{Comparers, Evidence, Pattern};
 use crate::config::{Config, Preset, Training};
@@ -46,8 +46,8 @@ pub(super) fn of_all_pairs(
 pub(super) fn decided_patterns(
     decided: &[(Pair, bool)],
     comparers: &Comparers,
-) -> HashMap<Pattern, Verdicts> {
-    let (mut decided_patterns, mut memos) = (HashMap::<Pattern, Verdicts>::default(), comparers.memos());
+) -> HashMap<Pattern, Decisions> {
+    let (mut decided_patterns, mut memos) = (HashMap::<Pattern, Decisions>::default(), comparers.memos());
     for &((left, right), is_same) in decided {
         let decided_patterns =
             decided_patterns.entry(comparers.evidence(left, right, &mut memos).pattern).or_default();

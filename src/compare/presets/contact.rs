@@ -1,11 +1,14 @@
 //! Email, phone and web domain as one comparison, because they agree and disagree together.
 
+use super::{Definition, Stated};
 use crate::compare::level::levels;
-use crate::compare::{Comparer, Level, Memo};
-use crate::field::{self, Field, Owners};
+use crate::compare::prior::ByClass;
+use crate::compare::{Comparer, Level, Memo, Prior};
+use crate::config::{Config, Kind};
+use crate::field::{self, Cleaner, Field, Owners, Recipe};
 
 levels! {
-    pub(crate) enum ContactLevel {
+    pub(super) enum ContactLevel {
         /// The same email address or phone number, which few names have.
         Own = "own",
         /// The same domain, which few names have.
@@ -15,6 +18,34 @@ levels! {
         Other = "other",
         /// Each has a domain, and they differ.
         OtherDomain = "other_domain",
+    }
+}
+
+#[rustfmt::skip]
+fn assumed(level: ContactLevel) -> ByClass {
+    match level {
+        ContactLevel::Own         => [0.60, 0.35, 0.0003, 0.03],
+        ContactLevel::OwnDomain   => [0.17, 0.20, 0.0003, 0.01],
+        ContactLevel::Shared      => [0.05, 0.10, 0.005,  0.16],
+        ContactLevel::Other       => [0.12, 0.20, 0.40,   0.35],
+        ContactLevel::OtherDomain => [0.06, 0.15, 0.594,  0.45],
+    }
+}
+
+pub(super) struct Contact;
+
+impl Definition for Contact {
+    fn recipes(&self, stated: Stated) -> Vec<Recipe> {
+        let domains = [stated.read(Kind::Email, Cleaner::EmailDomain), stated.of_kind(Kind::Url)];
+        vec![stated.of_kind(Kind::Email), stated.of_kind(Kind::Phone), domains.concat()]
+    }
+
+    fn bind<'a>(&self, fields: &[&'a Field], _: &Config, owners: &Owners) -> Box<dyn Comparer + 'a> {
+        Box::new(Contacts::new([fields[0], fields[1], fields[2]], owners))
+    }
+
+    fn prior(&self, _: Stated, _: &[f64]) -> Prior {
+        Prior::by_level(assumed, [0.2, 0.3, 0.3, 0.1])
     }
 }
 
@@ -30,7 +61,7 @@ impl Counted<'_> {
     }
 }
 
-pub(crate) struct Contacts<'a> {
+pub(super) struct Contacts<'a> {
     emails: Counted<'a>,
     phones: Counted<'a>,
     domains: Counted<'a>,

@@ -1,22 +1,43 @@
 //! Official identifiers. There is no level for typos: sister companies get consecutive numbers.
 
+use super::{Definition, Stated};
 use crate::compare::level::levels;
-use crate::compare::{Comparer, Level, Memo};
+use crate::compare::prior::NEVER;
+use crate::compare::{Comparer, Level, Memo, Prior};
+use crate::config::{Config, Kind};
 use crate::field::clean::identifier::split;
-use crate::field::{Field, Owners};
+use crate::field::{Cleaner, Field, Owners, Reading, Recipe};
 
 levels! {
-    pub(crate) enum IdentifierLevel {
+    pub(in crate::compare) enum IdentifierLevel {
         Same = "same",
         /// Different, and of one scheme. Identifiers of different schemes say nothing.
         Different = "different",
     }
 }
 
+pub(super) struct Identifier;
+
+impl Definition for Identifier {
+    fn recipes(&self, stated: Stated) -> Vec<Recipe> {
+        let with_scheme = |_: &String, next: &String| stated.config.kind_of(next) == Kind::IdentifierScheme;
+        let qualified = |columns: &[String]| Reading::joined(columns.to_vec(), Cleaner::QualifiedIdentifier);
+        vec![stated.comparison.columns.chunk_by(with_scheme).map(qualified).collect()]
+    }
+
+    fn bind<'a>(&self, fields: &[&'a Field], config: &Config, owners: &Owners) -> Box<dyn Comparer + 'a> {
+        Box::new(Identifiers::new(fields[0], config.organisation_columns().and(Some(owners))))
+    }
+
+    fn prior(&self, _: Stated, _: &[f64]) -> Prior {
+        Prior::from_sameness([0.98, 0.001, NEVER, NEVER], [0.9, 1.0, 1.0, 1.0])
+    }
+}
+
 /// An identifier that more unrelated names share is a filler, or an agent's own.
 const MOST_OWNERS: u32 = 7;
 
-pub(crate) struct Identifiers<'a> {
+pub(in crate::compare) struct Identifiers<'a> {
     field: &'a Field,
     shapes: Vec<Shape>,
 }

@@ -1,77 +1,80 @@
-//! Which fields each preset reads, and which comparer reads them.
+//! Takes a comparison as a config states it, and gives the fields that it reads, its comparer and its prior.
+//!
+//! Each preset is one file, with its levels, how a pair falls on them, and what each class of pair is assumed
+//! to show. A new one needs such a file, a variant of [`Preset`] and a line in [`definition`]. A saved model
+//! names its levels, so a preset's levels keep their names and their meaning.
 
-pub(super) mod contact;
+mod contact;
+mod date;
+mod email;
 pub(super) mod identifier;
-pub(super) mod meaning;
-pub(super) mod organisation;
-pub(super) mod person;
-pub(super) mod place;
-pub(super) mod simple;
-pub(super) mod specification;
-pub(super) mod street;
+mod ladders;
+mod legal_form;
+mod meaning;
+mod model_codes;
+mod organisation;
+mod person;
+mod place;
+mod postcode;
+mod specification;
+mod street;
+mod text;
 
-use super::Comparer;
 use super::conditions::Conditions;
 use super::ladder::Ladder;
-use super::presets::contact::Contacts;
-use super::presets::identifier::Identifiers;
-use super::presets::organisation::Names;
-use super::presets::person::PersonNames;
-use super::presets::place::Places;
-use super::presets::simple::{ByValue, ModelCodes};
-use super::presets::specification::Specifications;
-use crate::config::{Comparison, Config, Kind, Preset, Test};
-use crate::field::{Cleaner, Field, Owners, Profiles, Reading, Recipe, meaning_recipe, recipe_of};
+use super::{Comparer, Prior};
+use crate::config::{Comparison, Config, Kind, Preset};
+use crate::field::{Cleaner, Field, Owners, Profiles, Reading, Recipe};
 
-/// The fields that a comparison reads, in the order that [`bind`] takes them.
+/// All that a preset is.
+trait Definition {
+    /// The fields that it reads. Most read one, with each column cleaned as its kind.
+    fn recipes(&self, stated: Stated) -> Vec<Recipe> {
+        vec![stated.own()]
+    }
+
+    /// Takes those fields, in the same order.
+    fn bind<'a>(&self, fields: &[&'a Field], config: &Config, owners: &Owners) -> Box<dyn Comparer + 'a>;
+
+    /// `chance` has each level's share of all pairs. Most presets assume only how often a class agrees.
+    fn prior(&self, stated: Stated, chance: &[f64]) -> Prior {
+        stated.usual_prior(chance)
+    }
+}
+
+fn definition(preset: Preset) -> &'static dyn Definition {
+    match preset {
+        Preset::OrganisationName => &organisation::OrganisationName,
+        Preset::LegalForm => &legal_form::LegalForm,
+        Preset::Place => &place::Place,
+        Preset::Contact => &contact::Contact,
+        Preset::Identifier => &identifier::Identifier,
+        Preset::PersonName => &person::PersonName,
+        Preset::Email => &email::Email,
+        Preset::Postcode => &postcode::Postcode,
+        Preset::Street => &street::Street,
+        Preset::Date => &date::Date,
+        Preset::ModelCodes => &model_codes::Codes,
+        Preset::Specifications => &specification::Specification,
+        Preset::Semantic => &meaning::Meaning,
+        Preset::Text => &text::Text,
+        Preset::Phone => &ladders::PHONE,
+        Preset::Code => &ladders::CODE,
+        Preset::Category => &ladders::CATEGORY,
+        Preset::Number => &ladders::NUMBER,
+    }
+}
+
+/// The fields that a comparison reads.
 pub(crate) fn recipes(comparison: &Comparison, config: &Config) -> Vec<Recipe> {
-    let columns = || comparison.columns.iter();
-    let all = |cleaner| columns().map(|column| Reading::new(column, cleaner)).collect::<Recipe>();
-    let own = || columns().map(|column| Reading::new(column, Cleaner::Of(config.kind_of(column)))).collect();
-    let of_kind = |kind| columns().filter(move |column| config.kind_of(column) == kind);
-    let read = |kind, cleaner| of_kind(kind).map(|column| Reading::new(column, cleaner)).collect::<Recipe>();
-    let plain = |kind| read(kind, Cleaner::Of(kind));
-    // The lines of an address are one text.
-    let lines = |cleaner| {
-        let columns: Vec<String> = of_kind(Kind::Street).cloned().collect();
-        Recipe::from_iter((!columns.is_empty()).then_some(Reading::joined(columns, cleaner)))
-    };
-
+    let stated = Stated { comparison, config };
     match comparison.preset {
-        Some(Preset::OrganisationName) => {
-            let place = config.comparisons.iter().find(|other| other.preset == Some(Preset::Place));
-            let address = place.map_or(Vec::new(), |place| recipes(place, config));
-            [vec![own(), all(Cleaner::LegalForm)], address].concat()
-        }
-        Some(Preset::LegalForm) => vec![all(Cleaner::LegalForm)],
-        Some(Preset::Place) => vec![
-            lines(Cleaner::Of(Kind::Street)),
-            [plain(Kind::Postcode), lines(Cleaner::PostcodeInAddress)].concat(),
-            plain(Kind::Town),
-        ],
-        Some(Preset::Contact) => vec![
-            plain(Kind::Email),
-            plain(Kind::Phone),
-            [read(Kind::Email, Cleaner::EmailDomain), plain(Kind::Url)].concat(),
-        ],
-        Some(Preset::Identifier) => {
-            let with_scheme = |_: &String, next: &String| config.kind_of(next) == Kind::IdentifierScheme;
-            let qualified =
-                |columns: &[String]| Reading::joined(columns.to_vec(), Cleaner::QualifiedIdentifier);
-            vec![comparison.columns.chunk_by(with_scheme).map(qualified).collect()]
-        }
-        Some(Preset::Street) if of_kind(Kind::Street).next().is_some() => {
-            vec![lines(Cleaner::Of(Kind::Street))]
-        }
-        Some(Preset::PersonName) => columns().map(|column| recipe_of(column, config)).collect(),
-        Some(Preset::ModelCodes) => vec![all(Cleaner::ModelCodes)],
-        Some(Preset::Specifications) => vec![all(Cleaner::Specifications), all(Cleaner::ModelCodes)],
-        Some(Preset::Semantic) => Vec::from_iter(meaning_recipe(config)),
-        None if !comparison.conditions.is_empty() => {
+        Some(preset) => definition(preset).recipes(stated),
+        None if comparison.conditions.is_empty() => vec![stated.own()],
+        None => {
             let values = comparison.conditions.iter().flat_map(|level| level.values());
             values.map(|value| vec![Reading::derived(&value)]).collect()
         }
-        _ => vec![own()],
     }
 }
 
@@ -85,40 +88,78 @@ pub(super) fn bind<'a>(
         return Box::new(Conditions::new(&comparison.conditions, profiles));
     }
     let fields: Vec<&Field> = recipes(comparison, config).iter().map(|recipe| &profiles[recipe]).collect();
-    let field = fields[0];
-    let ladder = |rest: &[Test]| Box::new(Ladder::new(field, &[&[Test::Exact {}], rest].concat()));
-    let edits = |at_most| Test::DamerauLevenshtein { at_most };
-    let Some(preset) = comparison.preset else {
-        return Box::new(Ladder::new(field, &comparison.levels));
-    };
-    if matches!(preset, Preset::OrganisationName | Preset::Street) {
-        // A census must have the words, even if no pair needs them yet.
-        field.words();
+    match comparison.preset {
+        Some(preset) => definition(preset).bind(&fields, config, owners),
+        None => Box::new(Ladder::new(fields[0], &comparison.levels)),
     }
-    match preset {
-        Preset::OrganisationName => {
-            Box::new(Names { names: field, forms: fields[1], address: fields[2..].to_vec() })
-        }
-        Preset::LegalForm => ladder(&[]),
-        Preset::Place => Box::new(Places::new([field, fields[1], fields[2]], owners)),
-        Preset::Contact => Box::new(Contacts::new([field, fields[1], fields[2]], owners)),
-        Preset::Identifier => {
-            Box::new(Identifiers::new(field, config.organisation_columns().and(Some(owners))))
-        }
-        Preset::PersonName => Box::new(PersonNames::new(field, fields.get(1).copied())),
-        Preset::Email => Box::new(ByValue { field, judge: simple::email }),
-        Preset::Postcode => Box::new(ByValue { field, judge: simple::postcode }),
-        Preset::Street => Box::new(ByValue { field, judge: street::judge }),
-        Preset::Date => Box::new(ByValue { field, judge: simple::date }),
-        Preset::ModelCodes => Box::new(ModelCodes(field)),
-        Preset::Specifications => Box::new(Specifications::new(field, fields[1])),
-        Preset::Semantic => Box::new(ByValue { field, judge: meaning::judge }),
-        Preset::Phone => ladder(&[edits(1)]),
-        Preset::Code => ladder(&[edits(1), edits(2)]),
-        Preset::Category => ladder(&[Test::JaroWinkler { at_least: 0.9 }]),
-        Preset::Number => ladder(&[0.05, 0.2, 0.5].map(|at_most| Test::RelativeDistance { at_most })),
-        Preset::Text => {
-            ladder(&[0.9, 0.8, 0.7, 0.6, 0.5, 0.4, 0.3, 0.2, 0.1].map(|at_least| Test::Cosine { at_least }))
+}
+
+/// `chance` has each level's share of all pairs.
+pub(crate) fn prior(comparison: &Comparison, config: &Config, chance: &[f64]) -> Prior {
+    let stated = Stated { comparison, config };
+    match comparison.preset {
+        Some(preset) => definition(preset).prior(stated, chance),
+        None => stated.usual_prior(chance),
+    }
+}
+
+/// A comparison, within its config.
+#[derive(Clone, Copy)]
+struct Stated<'a> {
+    comparison: &'a Comparison,
+    config: &'a Config,
+}
+
+impl<'a> Stated<'a> {
+    fn columns(self) -> impl Iterator<Item = &'a String> {
+        self.comparison.columns.iter()
+    }
+
+    fn columns_of(self, kind: Kind) -> impl Iterator<Item = &'a String> {
+        self.columns().filter(move |column| self.config.kind_of(column) == kind)
+    }
+
+    /// Every column, cleaned as its kind.
+    fn own(self) -> Recipe {
+        self.columns().map(|column| Reading::new(column, Cleaner::Of(self.config.kind_of(column)))).collect()
+    }
+
+    /// Every column, through one cleaner.
+    fn all(self, cleaner: Cleaner) -> Recipe {
+        self.columns().map(|column| Reading::new(column, cleaner)).collect()
+    }
+
+    /// The columns of a kind, through a cleaner.
+    fn read(self, kind: Kind, cleaner: Cleaner) -> Recipe {
+        self.columns_of(kind).map(|column| Reading::new(column, cleaner)).collect()
+    }
+
+    /// The columns of a kind, cleaned as that.
+    fn of_kind(self, kind: Kind) -> Recipe {
+        self.read(kind, Cleaner::Of(kind))
+    }
+
+    /// The lines of an address, as one text.
+    fn address_lines(self, cleaner: Cleaner) -> Recipe {
+        let columns: Vec<String> = self.columns_of(Kind::Street).cloned().collect();
+        Recipe::from_iter((!columns.is_empty()).then_some(Reading::joined(columns, cleaner)))
+    }
+
+    fn is_about_organisations(self) -> bool {
+        self.config.organisation_columns().is_some()
+    }
+
+    /// For any ladder. Sisters and neighbours share what goes with a place or a household, and little else.
+    fn usual_prior(self, chance: &[f64]) -> Prior {
+        use Kind::{Email, FamilyName, Phone, Postcode, Street, Town, Url};
+        let kind = self.config.kind_of(&self.comparison.columns[0]);
+        let is_location = matches!(kind, Street | Postcode | Town | Phone | Email | Url | FamilyName);
+        let prior = |agreement, pulls| Prior::from_agreement(agreement, pulls, chance);
+        match (self.is_about_organisations(), is_location) {
+            (true, true) => prior([0.7, 0.6, 0.0, 0.4], [0.2, 0.3, 0.3, 0.1]),
+            (true, false) => prior([0.5, 0.2, 0.0, 0.01], [0.1, 0.3, 0.5, 0.3]),
+            (false, true) => prior([0.8, 0.6, 0.0, 0.7], [0.5, 0.3, 0.3, 0.3]),
+            (false, false) => prior([0.9, 0.2, 0.0, 0.0], [0.5, 0.7, 0.5, 0.9]),
         }
     }
 }

@@ -1,14 +1,17 @@
 //! Organisations' names, by how their words align.
 
+use super::{Definition, Stated};
 use crate::compare::alignment::Alignment;
 use crate::compare::distance::within_typos;
 use crate::compare::level::levels;
-use crate::compare::{Comparer, Level, Memo};
+use crate::compare::prior::{ByClass, NEVER};
+use crate::compare::{Comparer, Level, Memo, Prior};
+use crate::config::{Config, Preset};
 use crate::field::clean::address;
-use crate::field::{Counted, Field, Owners, Word};
+use crate::field::{Cleaner, Counted, Field, Owners, Recipe, Word};
 
 levels! {
-    pub(crate) enum NameLevel {
+    pub(super) enum NameLevel {
         /// Equal but for case, punctuation, spacing and the legal form.
         Equal = "equal",
         /// Equal but for typos and word order.
@@ -48,10 +51,59 @@ levels! {
     }
 }
 
+#[rustfmt::skip]
+fn assumed(level: NameLevel) -> ByClass {
+    match level {
+        NameLevel::Equal           => [0.55,  NEVER, 0.0005, NEVER],
+        NameLevel::Spelling        => [0.07,  0.002, 0.001, NEVER],
+        NameLevel::Abbreviated     => [0.03,  0.004, 0.002, NEVER],
+        NameLevel::Located         => [0.02,  0.005, 0.002, NEVER],
+        NameLevel::Reworded        => [0.008, 0.015, 0.001, NEVER],
+        NameLevel::Alias           => [0.03,  0.005, 0.001, NEVER],
+        NameLevel::Acronym         => [0.005, 0.001, 0.001, NEVER],
+        NameLevel::Rebranded       => [0.015, 0.004, 0.01,  NEVER],
+        NameLevel::Shortened       => [0.05,  0.03,  0.02,  NEVER],
+        NameLevel::Contained       => [0.04,  0.007, 0.02,  NEVER],
+        NameLevel::Extended        => [0.04,  0.13,  0.01,  NEVER],
+        NameLevel::ExtendedRare    => [0.02,  0.07,  0.01,  NEVER],
+        NameLevel::ContainedCommon => [0.01,  0.01,  0.02,  0.001],
+        NameLevel::MostlyShared    => [0.02,  0.03,  0.01,  NEVER],
+        NameLevel::SameStart       => [0.035, 0.12,  0.07,  NEVER],
+        NameLevel::Siblings        => [0.01,  0.40,  0.03,  NEVER],
+        NameLevel::Overlap         => [0.01,  0.07,  0.10,  0.001],
+        NameLevel::NumbersConflict => [0.0002, 0.05, 0.005, NEVER],
+        NameLevel::FaintOverlap    => [0.008, 0.07,  0.50,  0.05],
+        NameLevel::Nothing         => [0.003, 0.01,  0.20,  0.948],
+    }
+}
+
+pub(super) struct OrganisationName;
+
+impl Definition for OrganisationName {
+    fn recipes(&self, stated: Stated) -> Vec<Recipe> {
+        let place = stated.config.comparisons.iter().find(|other| other.preset == Some(Preset::Place));
+        let address = place.map_or(Vec::new(), |place| super::recipes(place, stated.config));
+        [vec![stated.own(), stated.all(Cleaner::LegalForm)], address].concat()
+    }
+
+    fn bind<'a>(&self, fields: &[&'a Field], _: &Config, _: &Owners) -> Box<dyn Comparer + 'a> {
+        // The frequencies must have the words, even if no pair needs them yet.
+        fields[0].words();
+        Box::new(Names { names: fields[0], forms: fields[1], address: fields[2..].to_vec() })
+    }
+
+    fn prior(&self, _: Stated, _: &[f64]) -> Prior {
+        Prior {
+            look_alike_levels: NameLevel::Nothing.position(),
+            ..Prior::by_level(assumed, [0.35, 0.85, 0.25, 0.9])
+        }
+    }
+}
+
 /// Shared words of this summed rarity seldom come together by chance.
 const DISTINCTIVE: f32 = 0.6;
 
-pub(crate) struct Names<'a> {
+pub(super) struct Names<'a> {
     pub names: &'a Field,
     pub forms: &'a Field,
     /// The parts of the address, if it is compared.
@@ -228,7 +280,6 @@ mod tests {
     use super::NameLevel::*;
     use super::*;
     use crate::config::Kind;
-    use crate::field::Cleaner;
 
     /// The level of two names, the second with its town, among others that make "services" common.
     fn level(a: &str, b: &str) -> NameLevel {

@@ -1,10 +1,12 @@
 //! People's names, whole or one part at a time.
 
+use super::{Definition, Stated};
 use crate::compare::alignment::Alignment;
 use crate::compare::distance::{jaro_winkler, within_typos};
 use crate::compare::level::levels;
 use crate::compare::{Comparer, Level, Memo};
-use crate::field::Field;
+use crate::config::Config;
+use crate::field::{Field, Owners, Recipe, recipe_of};
 
 levels! {
     enum PersonLevel {
@@ -21,7 +23,19 @@ levels! {
     }
 }
 
-pub(crate) struct PersonNames<'a> {
+pub(super) struct PersonName;
+
+impl Definition for PersonName {
+    fn recipes(&self, stated: Stated) -> Vec<Recipe> {
+        stated.columns().map(|column| recipe_of(column, stated.config)).collect()
+    }
+
+    fn bind<'a>(&self, fields: &[&'a Field], _: &Config, _: &Owners) -> Box<dyn Comparer + 'a> {
+        Box::new(PersonNames::new(fields[0], fields.get(1).copied()))
+    }
+}
+
+pub(super) struct PersonNames<'a> {
     names: &'a Field,
     /// The part of the name that may have been entered in this one's place.
     other_part: Option<&'a Field>,

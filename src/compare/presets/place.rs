@@ -1,12 +1,15 @@
 //! Street, postcode and town as one comparison, because they agree and disagree together.
 
 use super::street::{self, StreetLevel};
+use super::{Definition, Stated};
 use crate::compare::level::levels;
-use crate::compare::{Comparer, Level, Memo};
-use crate::field::{Field, Owners};
+use crate::compare::prior::ByClass;
+use crate::compare::{Comparer, Level, Memo, Prior};
+use crate::config::{Config, Kind};
+use crate::field::{Cleaner, Field, Owners, Recipe};
 
 levels! {
-    pub(crate) enum PlaceLevel {
+    pub(super) enum PlaceLevel {
         /// The same address, which few names have.
         OwnAddress = "own_address",
         SharedAddress = "shared_address",
@@ -24,10 +27,52 @@ levels! {
     }
 }
 
+/// The levels with two streets to compare sum to 1, and so do those without.
+#[rustfmt::skip]
+fn assumed(level: PlaceLevel) -> ByClass {
+    match level {
+        PlaceLevel::OwnAddress     => [0.63, 0.52, 0.0003, 0.25],
+        PlaceLevel::SharedAddress  => [0.04, 0.08, 0.0003, 0.20],
+        PlaceLevel::CrowdedAddress => [0.02, 0.04, 0.0003, 0.20],
+        PlaceLevel::Nearby         => [0.04, 0.06, 0.01,   0.30],
+        PlaceLevel::Town           => [0.07, 0.07, 0.04,   0.03],
+        PlaceLevel::Other          => [0.20, 0.23, 0.949,  0.02],
+
+        PlaceLevel::RarePostcode   => [0.25, 0.25, 0.002,  0.20],
+        PlaceLevel::CommonPostcode => [0.45, 0.42, 0.02,   0.75],
+        PlaceLevel::TownAlone      => [0.10, 0.10, 0.04,   0.03],
+        PlaceLevel::OtherArea      => [0.20, 0.23, 0.938,  0.02],
+    }
+}
+
+pub(super) struct Place;
+
+impl Definition for Place {
+    fn recipes(&self, stated: Stated) -> Vec<Recipe> {
+        let postcodes = [stated.of_kind(Kind::Postcode), stated.address_lines(Cleaner::PostcodeInAddress)];
+        vec![stated.address_lines(Cleaner::Of(Kind::Street)), postcodes.concat(), stated.of_kind(Kind::Town)]
+    }
+
+    fn bind<'a>(&self, fields: &[&'a Field], _: &Config, owners: &Owners) -> Box<dyn Comparer + 'a> {
+        Box::new(Places::new([fields[0], fields[1], fields[2]], owners))
+    }
+
+    fn prior(&self, _: Stated, chance: &[f64]) -> Prior {
+        let mut prior = Prior::by_level(assumed, [0.2, 0.3, 0.3, 0.1]);
+        // Whether streets are filled in depends on the data, not on the class.
+        let first_without = usize::from(PlaceLevel::RarePostcode.position());
+        let with_streets = chance[..first_without].iter().sum::<f64>().clamp(0.05, 0.95);
+        for (level, share) in prior.shares.iter_mut().flat_map(|shares| shares.iter_mut().enumerate()) {
+            *share *= if level < first_without { with_streets } else { 1.0 - with_streets };
+        }
+        prior
+    }
+}
+
 const FEW_OWNERS: u8 = 3;
 const MANY_OWNERS: u8 = 10;
 
-pub(crate) struct Places<'a> {
+pub(super) struct Places<'a> {
     streets: &'a Field,
     postcodes: &'a Field,
     towns: &'a Field,
@@ -107,8 +152,6 @@ impl Comparer for Places<'_> {
 mod tests {
     use super::PlaceLevel::*;
     use super::*;
-    use crate::config::Kind;
-    use crate::field::Cleaner;
 
     /// The level of two addresses, the first of which `others` more parties have too.
     fn level(a: [&str; 3], b: [&str; 3], others: usize) -> Option<PlaceLevel> {

@@ -2,14 +2,17 @@
 
 use smallvec::SmallVec;
 
-use super::simple::{CodesLevel, ModelCodes};
+use super::model_codes::{CodesLevel, ModelCodes};
+use super::{Definition, Stated};
 use crate::compare::level::levels;
-use crate::compare::{Comparer, Level, Memo};
-use crate::field::Field;
+use crate::compare::prior::ByClass;
+use crate::compare::{Comparer, Level, Memo, Prior};
+use crate::config::Config;
 use crate::field::clean::specification::{COLOUR, EDITION};
+use crate::field::{Cleaner, Field, Owners, Recipe};
 
 levels! {
-    pub(crate) enum SpecificationLevel {
+    pub(super) enum SpecificationLevel {
         SameCode = "same_code",
         /// One model code holds the other.
         SimilarCode = "similar_code",
@@ -29,7 +32,38 @@ levels! {
     }
 }
 
-pub(crate) struct Specifications<'a> {
+#[rustfmt::skip]
+fn assumed(level: SpecificationLevel) -> ByClass {
+    match level {
+        SpecificationLevel::SameCode      => [0.35,  0.01,  0.001, 0.001],
+        SpecificationLevel::SimilarCode   => [0.15,  0.06,  0.01,  0.001],
+        SpecificationLevel::SameNumber    => [0.30,  0.015, 0.009, 0.005],
+        SpecificationLevel::SameQuantity  => [0.08,  0.06,  0.06,  0.04],
+        SpecificationLevel::RelatedCode   => [0.04,  0.10,  0.03,  0.005],
+        SpecificationLevel::OtherVariant  => [0.015, 0.17,  0.04,  0.02],
+        SpecificationLevel::OtherQuantity => [0.015, 0.24,  0.20,  0.10],
+        SpecificationLevel::OtherNumber   => [0.015, 0.195, 0.35,  0.428],
+        SpecificationLevel::OtherCode     => [0.035, 0.15,  0.30,  0.40],
+    }
+}
+
+pub(super) struct Specification;
+
+impl Definition for Specification {
+    fn recipes(&self, stated: Stated) -> Vec<Recipe> {
+        vec![stated.all(Cleaner::Specifications), stated.all(Cleaner::ModelCodes)]
+    }
+
+    fn bind<'a>(&self, fields: &[&'a Field], _: &Config, _: &Owners) -> Box<dyn Comparer + 'a> {
+        Box::new(Specifications::new(fields[0], fields[1]))
+    }
+
+    fn prior(&self, _: Stated, _: &[f64]) -> Prior {
+        Prior::by_level(assumed, [0.6, 0.7, 0.5, 0.9])
+    }
+}
+
+pub(super) struct Specifications<'a> {
     field: &'a Field,
     codes: ModelCodes<'a>,
     /// For each of the field's values.

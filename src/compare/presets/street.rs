@@ -1,11 +1,15 @@
 //! Street addresses.
 
+use super::{Definition, Stated};
+use crate::compare::Comparer;
 use crate::compare::alignment::{Alignment, rarity};
+use crate::compare::by_value::ByValue;
 use crate::compare::level::levels;
-use crate::field::Field;
+use crate::config::{Config, Kind};
+use crate::field::{Cleaner, Field, Owners, Recipe};
 
 levels! {
-    pub(crate) enum StreetLevel {
+    pub(super) enum StreetLevel {
         Equal = "equal",
         /// Equal but for typos, abbreviations and what one leaves out.
         Same = "same",
@@ -15,7 +19,22 @@ levels! {
     }
 }
 
-pub(crate) fn judge(streets: &Field, a: u32, b: u32) -> StreetLevel {
+pub(super) struct Street;
+
+impl Definition for Street {
+    fn recipes(&self, stated: Stated) -> Vec<Recipe> {
+        let lines = stated.address_lines(Cleaner::Of(Kind::Street));
+        vec![if lines.is_empty() { stated.own() } else { lines }]
+    }
+
+    fn bind<'a>(&self, fields: &[&'a Field], _: &Config, _: &Owners) -> Box<dyn Comparer + 'a> {
+        // The frequencies must have the words, even if no pair needs them yet.
+        fields[0].words();
+        Box::new(ByValue { field: fields[0], judge })
+    }
+}
+
+pub(super) fn judge(streets: &Field, a: u32, b: u32) -> StreetLevel {
     let alignment = Alignment::of(streets.words(), a, b);
     if alignment.solid + alignment.loose == 0 {
         return StreetLevel::Other;

@@ -1,0 +1,24 @@
+//! A comparer that needs only two values of one field.
+
+use super::{Comparer, Level, Memo};
+use crate::field::Field;
+
+/// Equal values have the first level; `judge` sees the rest.
+pub(super) struct ByValue<'a, L> {
+    pub field: &'a Field,
+    pub judge: fn(&Field, u32, u32) -> L,
+}
+
+impl<L: Level> Comparer for ByValue<'_, L> {
+    fn levels(&self) -> Vec<String> {
+        L::labels()
+    }
+
+    fn level(&self, left: u32, right: u32, memo: &mut Memo) -> Option<u8> {
+        memo.closest(self.field, left, right, |a, b| (self.judge)(self.field, a, b).position())
+    }
+
+    fn field(&self) -> &Field {
+        self.field
+    }
+}

@@ -1,0 +1,43 @@
+//! Email addresses, on their own.
+
+use super::Definition;
+use crate::compare::Comparer;
+use crate::compare::by_value::ByValue;
+use crate::compare::level::levels;
+use crate::config::Config;
+use crate::field::clean::email;
+use crate::field::{Field, Owners};
+use crate::lexicon::LEXICON;
+
+levels! {
+    pub(super) enum EmailLevel {
+        Equal = "equal",
+        /// The same domain, and not a free-mail provider's.
+        Domain = "domain",
+        /// The same mailbox elsewhere, and not a generic one such as `info`.
+        Mailbox = "mailbox",
+        Other = "other",
+    }
+}
+
+pub(super) struct Email;
+
+impl Definition for Email {
+    fn bind<'a>(&self, fields: &[&'a Field], _: &Config, _: &Owners) -> Box<dyn Comparer + 'a> {
+        Box::new(ByValue { field: fields[0], judge })
+    }
+}
+
+fn judge(field: &Field, a: u32, b: u32) -> EmailLevel {
+    let (a, b) = (&field.values[a], &field.values[b]);
+    let mailbox = |address| {
+        str::split(address, '@').next().filter(|name| !LEXICON.email.generic_mailboxes.contains(*name))
+    };
+    if email::own_domain(a).is_some_and(|domain| Some(domain) == email::own_domain(b)) {
+        EmailLevel::Domain
+    } else if mailbox(a).is_some() && mailbox(a) == mailbox(b) {
+        EmailLevel::Mailbox
+    } else {
+        EmailLevel::Other
+    }
+}

@@ -1,0 +1,23 @@
+//! Whether two names share a family of legal forms.
+
+use super::{Definition, Stated};
+use crate::compare::ladder::Ladder;
+use crate::compare::{Comparer, Prior};
+use crate::config::Config;
+use crate::field::{Cleaner, Field, Owners, Recipe};
+
+pub(super) struct LegalForm;
+
+impl Definition for LegalForm {
+    fn recipes(&self, stated: Stated) -> Vec<Recipe> {
+        vec![stated.all(Cleaner::LegalForm)]
+    }
+
+    fn bind<'a>(&self, fields: &[&'a Field], _: &Config, _: &Owners) -> Box<dyn Comparer + 'a> {
+        Box::new(Ladder::after_exact(fields[0], &[]))
+    }
+
+    fn prior(&self, _: Stated, _: &[f64]) -> Prior {
+        Prior::from_sameness([0.95, 0.75, 0.6, 0.6], [0.5, 0.2, 0.05, 0.05])
+    }
+}

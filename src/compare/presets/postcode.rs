@@ -1,0 +1,40 @@
+//! Postcodes, on their own.
+
+use super::Definition;
+use crate::compare::Comparer;
+use crate::compare::by_value::ByValue;
+use crate::compare::distance::within_typos;
+use crate::compare::level::levels;
+use crate::config::Config;
+use crate::field::clean::postcode;
+use crate::field::{Field, Owners};
+
+levels! {
+    pub(super) enum PostcodeLevel {
+        Equal = "equal",
+        Sector = "sector",
+        Typo = "typo",
+        District = "district",
+        Area = "area",
+        Other = "other",
+    }
+}
+
+pub(super) struct Postcode;
+
+impl Definition for Postcode {
+    fn bind<'a>(&self, fields: &[&'a Field], _: &Config, _: &Owners) -> Box<dyn Comparer + 'a> {
+        Box::new(ByValue { field: fields[0], judge })
+    }
+}
+
+fn judge(field: &Field, a: u32, b: u32) -> PostcodeLevel {
+    let (a, b) = (&field.values[a], &field.values[b]);
+    match postcode::regions(a).iter().zip(postcode::regions(b)).position(|(a, b)| *a == b) {
+        Some(0) => PostcodeLevel::Sector,
+        _ if within_typos(a, b, 1) => PostcodeLevel::Typo,
+        Some(1) => PostcodeLevel::District,
+        Some(_) => PostcodeLevel::Area,
+        None => PostcodeLevel::Other,
+    }
+}
