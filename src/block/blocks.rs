@@ -1,4 +1,7 @@
-//! Every rule's blocks in one index, from which a profile's partners are read.
+//! Takes every rule's blocks, and gives one index from which a profile's partners are read.
+//!
+//! Pairs are never listed all at once, so memory follows the profiles and not the candidates. A
+//! [`Cap`] keeps each block's cost linear in its size, and the report counts exactly what it left out.
 
 use std::iter::once;
 use std::ops::Range;
@@ -7,17 +10,21 @@ use serde::{Deserialize, Serialize};
 
 use super::RuleReport;
 use crate::config::Oversize;
-use crate::field::Pair;
+use crate::ids::{Pair, ProfileId, ValueId, id_type, ordered};
 use crate::packed::{Lists, prefetch};
+
+id_type! {
+    /// A block, among those of one rule or of all.
+    pub(super) BlockId
+}
 
 /// One rule's blocks.
 pub(super) struct Proposal {
     /// Each block's profiles, in order.
-    pub members: Lists<u32>,
+    pub members: Lists<ProfileId>,
     /// For each block, the others whose members pair with its own; empty if none has any.
-    pub links: Lists<u32>,
-    pub max_size: usize,
-    pub oversize: Oversize,
+    pub links: Lists<BlockId>,
+    pub cap: Cap,
     /// How many blocks the rule has split on its own, and how many pairs that cost.
     pub splits: usize,
     pub lost: u64,
@@ -33,6 +40,10 @@ pub(crate) struct Cap {
 impl Cap {
     pub fn new(max_size: usize, oversize: Oversize) -> Self {
         Self { max_size: max_size.try_into().unwrap_or(u32::MAX), oversize }
+    }
+
+    pub fn splitting(max_size: usize) -> Self {
+        Self::new(max_size, Oversize::Split)
     }
 
     /// With how many of the following members each member pairs. Profiles are sorted by name, so
@@ -52,7 +63,7 @@ impl Cap {
     }
 
     /// The pairs of a block whose members are in order.
-    pub fn pairs_within(self, members: &[u32]) -> impl Iterator<Item = Pair> {
+    pub fn pairs_within(self, members: &[ProfileId]) -> impl Iterator<Item = Pair> {
         let reach = self.reach(members.len());
         let later =
             move |at: usize| members[at + 1..].iter().take(reach).map(move |&other| (members[at], other));
@@ -60,37 +71,42 @@ impl Cap {
     }
 
     /// The pairs of two linked blocks, the earlier of each first.
-    pub fn pairs_across(self, a: &[u32], b: &[u32]) -> impl Iterator<Item = Pair> {
+    pub fn pairs_across(self, a: &[ProfileId], b: &[ProfileId]) -> impl Iterator<Item = Pair> {
         let stride = self.stride(a.len(), b.len());
         let pairs = a.iter().enumerate().flat_map(move |(at, &own)| {
             let others = b.iter().skip((stride - at % stride) % stride).step_by(stride);
-            others.map(move |&other| (own.min(other), own.max(other)))
+            others.map(move |&other| ordered(own, other))
         });
         pairs.filter(|(left, right)| left != right)
     }
 }
 
 impl Proposal {
-    fn cap(&self) -> Cap {
-        Cap::new(self.max_size, self.oversize)
+    pub fn new(members: Lists<ProfileId>, cap: Cap) -> Self {
+        Self { members, links: Lists::default(), cap, splits: 0, lost: 0 }
+    }
+
+    /// A block for each value, linked to the blocks of the values that are `near` it.
+    pub fn by_value(members: Lists<ProfileId>, near: &Lists<ValueId>, cap: Cap) -> Self {
+        Self { links: near.map(|value| BlockId(value.0)), ..Self::new(members, cap) }
     }
 
     pub fn report(&self, rule: String) -> RuleReport {
         let mut report = RuleReport { rule, blocks_split: self.splits, ..Default::default() };
         let mut wanted = self.lost;
-        for size in self.members.iter().map(<[u32]>::len).filter(|&size| size > 1) {
-            let reach = self.cap().reach(size);
+        for size in self.members.iter().map(<[_]>::len).filter(|&size| size > 1) {
+            let reach = self.cap.reach(size);
             report.blocks += 1;
             report.largest_block = report.largest_block.max(size);
             report.blocks_skipped += usize::from(reach == 0);
-            report.blocks_split += usize::from(reach > 0 && size > self.max_size);
+            report.blocks_split += usize::from(reach > 0 && size > self.cap.max_size as usize);
             report.pairs += pairs_among(size) - pairs_among(size - reach);
             wanted += pairs_among(size);
         }
-        for (block, &linked) in self.links.entries().filter(|&(block, &linked)| block < linked) {
+        for (block, &linked) in self.links.entries::<BlockId>().filter(|&(block, &linked)| block < linked) {
             let (a, b) = (self.members[block].len(), self.members[linked].len());
             let proposed = |position: usize, stride| (b + (position + stride - 1) % stride) / stride;
-            report.pairs += match self.cap().stride(a, b) {
+            report.pairs += match self.cap.stride(a, b) {
                 1 => a * b,
                 stride => (0..a).map(|position| proposed(position, stride)).sum(),
             } as u64;
@@ -106,19 +122,19 @@ pub(super) fn pairs_among(size: usize) -> u64 {
 }
 
 pub(super) struct Blocks {
-    members: Lists<u32>,
+    members: Lists<ProfileId>,
     /// The blocks of rules that link come first, and only they have an entry in these two.
-    links: Lists<u32>,
+    links: Lists<BlockId>,
     caps: Vec<Cap>,
     memberships: Lists<Membership>,
     /// Each rule's blocks.
-    rules: Vec<Range<u32>>,
+    rules: Vec<Range<usize>>,
 }
 
 /// A profile's place in a block.
 #[derive(Clone, Copy, Default)]
 struct Membership {
-    block: u32,
+    block: BlockId,
     /// Where its partners in the block start among all blocks' members, and how many they are.
     next: u32,
     partners: u32,
@@ -127,18 +143,20 @@ struct Membership {
 impl Blocks {
     pub fn new(proposals: Vec<Proposal>, profiles: usize) -> Self {
         let mut rules = vec![0..0; proposals.len()];
-        let rule_caps: Vec<Cap> = proposals.iter().map(Proposal::cap).collect();
+        let rule_caps: Vec<Cap> = proposals.iter().map(|proposal| proposal.cap).collect();
         let mut proposals: Vec<_> = proposals.into_iter().zip(&mut rules).collect();
         proposals.sort_by_key(|(proposal, _)| proposal.links.len() == 0);
         let (mut members, mut links, mut caps) = (Lists::default(), Lists::default(), Vec::new());
         for (proposal, blocks) in proposals {
-            let first = members.len() as u32;
-            proposal.links.iter().for_each(|linked| links.push(linked.iter().map(|other| first + other)));
-            caps.resize(links.len(), proposal.cap());
+            let first = members.len();
+            proposal.links.iter().for_each(|linked| {
+                links.push(linked.iter().map(|other| BlockId::new(first + other.index())))
+            });
+            caps.resize(links.len(), proposal.cap);
             members.append(&proposal.members);
-            *blocks = first..members.len() as u32;
+            *blocks = first..members.len();
         }
-        let memberships_in = |block: u32, cap: Cap| {
+        let memberships_in = |block: BlockId, cap: Cap| {
             let (span, items) = (members.span(block), members.items());
             let reach = cap.reach(span.len());
             span.clone().map(move |at| {
@@ -148,43 +166,44 @@ impl Blocks {
                 )
             })
         };
-        let memberships = rules
-            .iter()
-            .zip(&rule_caps)
-            .flat_map(|(blocks, cap)| blocks.clone().flat_map(|block| memberships_in(block, *cap)));
+        let memberships = rules.iter().zip(&rule_caps).flat_map(|(blocks, cap)| {
+            blocks.clone().flat_map(|block| memberships_in(BlockId::new(block), *cap))
+        });
         Self { memberships: Lists::grouped(profiles, memberships), members, links, caps, rules }
     }
 
-    fn links(&self, block: u32) -> &[u32] {
-        if (block as usize) < self.links.len() { &self.links[block] } else { &[] }
+    fn links(&self, block: BlockId) -> &[BlockId] {
+        if block.index() < self.links.len() { &self.links[block] } else { &[] }
     }
 
     /// Brings what [`Self::later_partners`] will read into the cache.
-    pub fn prefetch(&self, profiles: Range<u32>) {
-        let memberships = &self.memberships.items()
-            [self.memberships.span(profiles.start).start..self.memberships.span(profiles.end - 1).end];
+    pub fn prefetch(&self, profiles: Range<ProfileId>) {
+        let first = self.memberships.span(profiles.start);
+        let last = self.memberships.span(ProfileId(profiles.end.0 - 1));
+        let memberships = &self.memberships.items()[first.start..last.end];
         memberships.iter().for_each(|membership| prefetch(self.members.items(), membership.next as usize));
         self.members
             .prefetch(memberships.iter().flat_map(|membership| self.links(membership.block)).copied());
     }
 
     /// Adds the later profiles that share a block with `profile` or sit in a linked one.
-    pub fn later_partners(&self, profile: u32, partners: &mut Vec<u32>) {
+    pub fn later_partners(&self, profile: ProfileId, partners: &mut Vec<ProfileId>) {
         self.memberships[profile]
             .iter()
             .for_each(|&membership| self.partners_at(membership, profile, partners));
     }
 
     /// The positions of the rules that pair a profile with a later one.
-    pub fn rules_proposing(&self, left: u32, right: u32) -> Vec<usize> {
+    pub fn rules_proposing(&self, left: ProfileId, right: ProfileId) -> Vec<usize> {
         let mut partners = Vec::new();
         let mut proposes = |membership: &&Membership| {
             partners.clear();
             self.partners_at(**membership, left, &mut partners);
             partners.contains(&right)
         };
-        let rule_of =
-            |membership: &Membership| self.rules.iter().position(|blocks| blocks.contains(&membership.block));
+        let rule_of = |membership: &Membership| {
+            self.rules.iter().position(|blocks| blocks.contains(&membership.block.index()))
+        };
         let mut rules: Vec<usize> = self.memberships[left]
             .iter()
             .filter(|membership| proposes(membership))
@@ -196,17 +215,17 @@ impl Blocks {
     }
 
     /// The members of a rule's largest block.
-    pub fn largest(&self, rule: usize) -> &[u32] {
+    pub fn largest(&self, rule: usize) -> &[ProfileId] {
         self.rules[rule]
             .clone()
             .rev()
-            .map(|block| &self.members[block])
+            .map(|block| &self.members[BlockId::new(block)])
             .max_by_key(|all| all.len())
             .unwrap_or(&[])
     }
 
     #[inline]
-    fn partners_at(&self, membership: Membership, profile: u32, partners: &mut Vec<u32>) {
+    fn partners_at(&self, membership: Membership, profile: ProfileId, partners: &mut Vec<ProfileId>) {
         let Membership { block, next, partners: count } = membership;
         partners.extend_from_slice(&self.members.items()[next as usize..][..count as usize]);
         for others in self.links(block).iter().map(|&linked| &self.members[linked]) {
@@ -214,7 +233,7 @@ impl Blocks {
                 continue;
             }
             let own = self.members.span(block);
-            let stride = self.caps[block as usize].stride(own.len(), others.len());
+            let stride = self.caps[block].stride(own.len(), others.len());
             let mut at =
                 if stride == 1 { 0 } else { (stride - (next as usize - 1 - own.start) % stride) % stride };
             while let Some(&other) = others.get(at) {
@@ -229,8 +248,8 @@ impl Blocks {
         pairs.retain(|&(a, b)| !self.are_related(a, b));
     }
 
-    pub fn are_related(&self, a: u32, b: u32) -> bool {
-        let blocks = |profile: u32| self.memberships[profile].iter().map(|membership| membership.block);
+    pub fn are_related(&self, a: ProfileId, b: ProfileId) -> bool {
+        let blocks = |profile: ProfileId| self.memberships[profile].iter().map(|membership| membership.block);
         blocks(a)
             .any(|own| once(&own).chain(self.links(own)).any(|&near| blocks(b).any(|other| other == near)))
     }
@@ -242,8 +261,9 @@ mod tests {
 
     /// Two linked blocks, of the even and the odd profiles below 25.
     fn proposal(max_size: usize, oversize: Oversize) -> Proposal {
-        let members = Lists::from_iter([(0..25).step_by(2), (1..25).step_by(2)]);
-        Proposal { members, links: Lists::from_iter([[1], [0]]), max_size, oversize, splits: 0, lost: 0 }
+        let members = Lists::from_iter([0, 1].map(|first| ProfileId::all(25).skip(first).step_by(2)));
+        let near = Lists::from_iter([[ValueId(1)], [ValueId(0)]]);
+        Proposal::by_value(members, &near, Cap::new(max_size, oversize))
     }
 
     #[test]
@@ -252,7 +272,7 @@ mod tests {
             let report = proposal(max_size, oversize).report(String::new());
             let blocks = Blocks::new(vec![proposal(max_size, oversize)], 25);
             let mut partners = Vec::new();
-            (0..25).for_each(|profile| blocks.later_partners(profile, &mut partners));
+            ProfileId::all(25).for_each(|profile| blocks.later_partners(profile, &mut partners));
             assert_eq!(report.pairs, partners.len() as u64);
             let (cap, [a, b]) = (Cap::new(max_size, oversize), [0, 1].map(|block| &blocks.members[block]));
             let listed = cap.pairs_within(a).chain(cap.pairs_within(b)).chain(cap.pairs_across(a, b));

@@ -1,4 +1,9 @@
-//! Canopies: DBSCAN over the cosine graph of word TF-IDF vectors.
+//! Takes a field, and gives its canopies: the clusters that DBSCAN finds in the cosine graph of its
+//! values' words.
+//!
+//! DBSCAN chains, and would make one block of most of a registry. So noise is never a block, and a
+//! canopy of too many values is clustered again at a tighter radius. The radius shrinks by a fixed
+//! factor to a floor, so that ends.
 
 use std::sync::Arc;
 
@@ -10,27 +15,24 @@ use linfa_nn::{BuildError, NearestNeighbour, NearestNeighbourIndex, NnError};
 use ndarray::{Array2, ArrayBase, ArrayView1, ArrayView2, Data, Ix2};
 
 use super::blocks::{Proposal, pairs_among};
-use super::search::memory::{self, Near};
-use crate::config::{CanopyRule, Oversize};
+use super::search::{Near, SearchPlan, memory};
+use crate::config::CanopyRule;
 use crate::field::{Field, Vectors};
+use crate::ids::{ProfileId, ValueId};
 use crate::packed::Lists;
 
 /// Each split narrows the radius by this factor, until it is too small to part anything.
 const NARROWING: f32 = 0.6;
 const SMALLEST_RADIUS: f32 = 0.02;
 
-/// To how many others the graph joins each of so many values.
-pub(super) fn neighbours(rule: &CanopyRule, values: usize) -> usize {
-    rule.min_samples.max(if values > memory::MANY_VALUES { 3 } else { 5 })
-}
-
 pub(super) fn propose(rule: &CanopyRule, field: &Field) -> Proposal {
     let vectors = Vectors::of_words(field.words(), rule.max_features);
-    let count = neighbours(rule, vectors.len());
-    let graph = Graph(Arc::new(memory::graph(&vectors, count, 1.0 - rule.eps as f32, |_, _| true)));
-    let profiles = field.rows_by_value();
-    let members_of = |canopy: &[u32]| {
-        let mut members: Vec<u32> = canopy.iter().flat_map(|&value| &profiles[value]).copied().collect();
+    let plan = SearchPlan::for_canopies(rule, vectors.len());
+    let graph = Graph(Arc::new(memory::graph(&vectors, &plan, |_, _| true)));
+    let profiles = field.profiles_by_value();
+    let members_of = |canopy: &[ValueId]| {
+        let mut members: Vec<ProfileId> =
+            canopy.iter().flat_map(|&value| &profiles[value]).copied().collect();
         members.sort_unstable();
         members.dedup();
         members
@@ -38,7 +40,7 @@ pub(super) fn propose(rule: &CanopyRule, field: &Field) -> Proposal {
 
     let mut members = Lists::default();
     let (mut splits, mut wanted, mut kept) = (0, None, 0);
-    let (mut pending, mut radius) = ((0..vectors.len() as u32).collect::<Vec<_>>(), rule.eps as f32);
+    let (mut pending, mut radius) = (ValueId::all(vectors.len()).collect::<Vec<_>>(), rule.eps as f32);
     while !pending.is_empty() {
         let canopies = graph.dbscan(&std::mem::take(&mut pending), radius, rule.min_samples);
         let mut pairs = 0;
@@ -58,18 +60,17 @@ pub(super) fn propose(rule: &CanopyRule, field: &Field) -> Proposal {
         radius *= NARROWING;
     }
     let lost = wanted.unwrap_or(0).saturating_sub(kept);
-    let (links, oversize) = (Lists::default(), Oversize::Split);
-    Proposal { members, links, max_size: rule.max_size, oversize, splits, lost }
+    Proposal { splits, lost, ..Proposal::new(members, plan.cap) }
 }
 
 /// Answers linfa's range queries from the sparse graph. A point is just a value's number.
 #[derive(Debug, Clone)]
-struct Graph(Arc<Lists<Near>>);
+struct Graph(Arc<Lists<Near<ValueId>>>);
 
 impl Graph {
     /// The canopies among some sorted values. Each value of noise stands alone.
-    fn dbscan(&self, values: &[u32], radius: f32, min_samples: usize) -> Lists<u32> {
-        let points = Array2::from_shape_fn((values.len(), 1), |(row, _)| f64::from(values[row]));
+    fn dbscan(&self, values: &[ValueId], radius: f32, min_samples: usize) -> Lists<ValueId> {
+        let points = Array2::from_shape_fn((values.len(), 1), |(row, _)| f64::from(values[row].0));
         let dbscan = Dbscan::params_with(min_samples, L2Dist, self.clone()).tolerance(radius.into());
         let labels = dbscan.check().expect("the config is checked").transform(&points);
         let mut count = labels.iter().flatten().max().map_or(0, |last| last + 1);
@@ -103,17 +104,17 @@ struct Index<'a, F> {
     rows: Vec<Option<u32>>,
 }
 
-fn value_of<F: Float>(point: F) -> usize {
-    point.to_usize().unwrap_or_default()
+fn value_of<F: Float>(point: F) -> ValueId {
+    ValueId::new(point.to_usize().unwrap_or_default())
 }
 
 impl<F: Float> Index<'_, F> {
     /// A point's neighbours by distance, itself included, as DBSCAN counts them.
     fn around(&self, point: ArrayView1<F>) -> impl Iterator<Item = (F, (ArrayView1<'_, F>, usize))> {
-        let value = value_of(point[0]) as u32;
+        let value = value_of(point[0]);
         let near = [Near { value, cosine: 1.0 }].into_iter().chain(self.graph.0[value].iter().copied());
         near.filter_map(|near| {
-            let row = self.rows[near.value as usize]? as usize;
+            let row = self.rows[near.value]? as usize;
             Some((F::cast(1.0 - near.cosine), (self.points.row(row), row)))
         })
     }
@@ -148,16 +149,19 @@ mod tests {
     #[test]
     fn noise_is_never_a_block() {
         let found = canopies(&["red oak farm", "oak farm red", "blue", "green"], &CanopyRule::default());
-        assert_eq!(found.members, Lists::from_iter([[0, 1]]));
+        assert_eq!(found.members.map(|member| member.0), Lists::from_iter([[0, 1]]));
     }
 
     #[test]
     fn a_chain_past_the_cap_is_split_at_a_tighter_radius() {
         let chain = ["a b c d e f", "f e d c b a", "b c d e f g", "c d e f g h", "h g f e d c"];
         let loose = CanopyRule { eps: 0.4, ..Default::default() };
-        assert_eq!(canopies(&chain, &loose).members, Lists::from_iter([[0, 1, 2, 3, 4]]));
+        assert_eq!(
+            canopies(&chain, &loose).members.map(|member| member.0),
+            Lists::from_iter([[0, 1, 2, 3, 4]])
+        );
         let split = canopies(&chain, &CanopyRule { max_values: 2, ..loose });
-        assert_eq!(split.members, Lists::from_iter([[0, 1], [3, 4]]));
+        assert_eq!(split.members.map(|member| member.0), Lists::from_iter([[0, 1], [3, 4]]));
         assert_eq!(split.lost, 8);
     }
 }

@@ -1,26 +1,28 @@
 //! A block per text, linked to the blocks of the texts whose embeddings are nearest.
 
 use super::Population;
-use super::blocks::Proposal;
+use super::blocks::{Cap, Proposal};
 use crate::Result;
-use crate::config::{Oversize, SemanticRule};
-use crate::field::{Field, Pair};
+use crate::config::SemanticRule;
+use crate::field::Field;
+use crate::ids::{ProfileId, ValueId};
 use crate::packed::Lists;
 use crate::semantic::{self, Query};
 
+/// A value's number and its vector, as the search takes them.
+type Embedded<'a> = (u64, &'a [i16]);
+
 pub(super) fn propose(rule: &SemanticRule, field: &Field, population: &Population) -> Result<Proposal> {
-    let (members, query) =
-        (field.rows_by_value(), Query { count: rule.count, least: rule.min_similarity as f32 });
-    let held_by = |holds: &dyn Fn(u32) -> bool| {
-        let values =
-            (0..members.len() as u32).filter(|&value| members[value].iter().any(|&profile| holds(profile)));
-        values.map(|value| (value.into(), field.embeddings.of(value))).collect::<Vec<(u64, &[i16])>>()
+    let members = field.profiles_by_value();
+    let query = Query { count: rule.count, least: rule.min_similarity as f32 };
+    let held_by = |holds: &dyn Fn(ProfileId) -> bool| -> Vec<Embedded> {
+        let values = ValueId::all(members.len()).filter(|&value| members[value].iter().copied().any(holds));
+        values.map(|value| (value.0.into(), field.embeddings.of(value))).collect()
     };
-    let search = |wanted: &[(u64, &[i16])], among: &[(u64, &[i16])]| -> Result<Vec<Pair>> {
+    let search = |wanted: &[Embedded], among: &[Embedded]| -> Result<Vec<[ValueId; 2]>> {
         let found = wanted.iter().zip(semantic::nearest(wanted, among, query)?);
-        Ok(found
-            .flat_map(|(&(own, _), near)| near.into_iter().map(move |other| (own as u32, other as u32)))
-            .collect())
+        let pairs = found.flat_map(|(&(own, _), near)| near.into_iter().map(move |other| [own, other]));
+        Ok(pairs.map(|values| values.map(|value| ValueId(value as u32))).collect())
     };
     let found = match population {
         Population::Within(_) => {
@@ -28,15 +30,15 @@ pub(super) fn propose(rule: &SemanticRule, field: &Field, population: &Populatio
             search(&all, &all)?
         }
         Population::Across(is_right) => {
-            let [left, right] =
-                [false, true].map(|side| held_by(&|profile| is_right[profile as usize] == side));
+            let [left, right] = [false, true].map(|side| held_by(&|profile| is_right[profile] == side));
             let (rightwards, leftwards) = rayon::join(|| search(&left, &right), || search(&right, &left));
             [rightwards?, leftwards?].concat()
         }
     };
-    let mut both_ways: Vec<Pair> = found.into_iter().flat_map(|(a, b)| [(a, b), (b, a)]).collect();
+
+    let mut both_ways: Vec<_> = found.into_iter().flat_map(|[a, b]| [(a, b), (b, a)]).collect();
     both_ways.sort_unstable();
     both_ways.dedup();
-    let links = Lists::grouped(members.len(), both_ways.into_iter());
-    Ok(Proposal { members, links, max_size: rule.max_size, oversize: Oversize::Split, splits: 0, lost: 0 })
+    let near = Lists::grouped(members.len(), both_ways.into_iter());
+    Ok(Proposal::by_value(members, &near, Cap::splitting(rule.max_size)))
 }

@@ -1,11 +1,17 @@
-//! Fields to a stream of candidate pairs, each pair once.
+//! Takes profiles and a config's rules, and gives the pairs that are worth comparing.
+//!
+//! A rule either makes [`keys`] or asks for a [`search`] of near values. There is one of each for
+//! every caller. [`Candidates`] puts them together for a run in memory, and [`NewProfiles`] for a
+//! store. Both give each pair once,
+//! however many rules propose it. No result depends on the order of the records or on the threads.
 
 mod blocks;
 mod canopy;
-mod key;
+mod filtered_map;
+mod incremental;
+mod keys;
 mod meaning;
-mod search;
-mod sketch;
+pub(crate) mod search;
 
 use std::ops::Range;
 
@@ -13,13 +19,14 @@ use serde::Serialize;
 
 pub(crate) use blocks::Cap;
 use blocks::{Blocks, Proposal};
-pub(crate) use search::Nearness;
-pub(crate) use search::stored::Scout;
-pub(crate) use sketch::Sketcher;
+pub(crate) use incremental::NewProfiles;
+pub(crate) use keys::KeyGenerator;
+use search::SearchPlan;
 
 use crate::Result;
-use crate::config::{Config, KeyPart, NeighbourRule, Oversize, Rule};
-use crate::field::{Field, Pair, Profiles, Reading, Recipe, Vectors, meaning_recipe, recipe_of};
+use crate::config::{Config, KeyPart, NeighbourRule, Rule};
+use crate::field::{Field, Profiles, Reading, Recipe, Vectors, meaning_recipe, recipe_of};
+use crate::ids::{Pair, ProfileId, ValueId};
 use crate::table::Table;
 
 /// The fields that a rule reads.
@@ -69,10 +76,10 @@ impl Population {
         }
     }
 
-    pub fn holds(&self, a: u32, b: u32) -> bool {
+    pub fn holds(&self, a: ProfileId, b: ProfileId) -> bool {
         match self {
             Self::Within(_) => a != b,
-            Self::Across(is_right) => is_right[a as usize] != is_right[b as usize],
+            Self::Across(is_right) => is_right[a] != is_right[b],
         }
     }
 }
@@ -91,6 +98,7 @@ pub(crate) struct RuleReport {
     pub pairs_lost: u64,
 }
 
+/// The pairs to compare, among profiles that are all at hand.
 pub(crate) struct Candidates<'a> {
     blocks: Blocks,
     pub population: &'a Population,
@@ -111,7 +119,7 @@ impl<'a> Candidates<'a> {
             Ok(match rule {
                 Rule::Canopies(rule) => canopy::propose(rule, fields[0]),
                 Rule::Neighbours(rule) => propose_neighbours(rule, fields[0], population),
-                Rule::Key(rule) => key::propose(rule, &fields),
+                Rule::Key(rule) => keys::propose(rule, &fields),
                 Rule::Semantic(rule) => meaning::propose(rule, fields[0], population)?,
             })
         };
@@ -132,11 +140,11 @@ impl<'a> Candidates<'a> {
     }
 
     /// Replaces `pairs` with those of some profiles and the later ones that they are to be compared with.
-    pub fn pairs(&self, lefts: Range<u32>, pairs: &mut Vec<Pair>) {
+    pub fn pairs(&self, lefts: Range<ProfileId>, pairs: &mut Vec<Pair>) {
         pairs.clear();
         self.blocks.prefetch(lefts.clone());
         let mut partners = Vec::with_capacity(256);
-        for left in lefts {
+        for left in (lefts.start.0..lefts.end.0).map(ProfileId) {
             self.blocks.later_partners(left, &mut partners);
             partners.sort_unstable();
             partners.dedup();
@@ -150,17 +158,17 @@ impl<'a> Candidates<'a> {
     }
 
     /// The positions of the rules that propose a pair.
-    pub fn rules_proposing(&self, a: u32, b: u32) -> Vec<usize> {
+    pub fn rules_proposing(&self, a: ProfileId, b: ProfileId) -> Vec<usize> {
         if self.population.holds(a, b) { self.blocks.rules_proposing(a.min(b), a.max(b)) } else { Vec::new() }
     }
 
     /// The profiles of a rule's largest block.
-    pub fn largest_block(&self, rule: usize) -> &[u32] {
+    pub fn largest_block(&self, rule: usize) -> &[ProfileId] {
         self.blocks.largest(rule)
     }
 
     /// Whether a rule proposes the pair, or would but for the size of a block.
-    pub fn are_related(&self, a: u32, b: u32) -> bool {
+    pub fn are_related(&self, a: ProfileId, b: ProfileId) -> bool {
         self.blocks.are_related(a, b)
     }
 
@@ -172,16 +180,17 @@ impl<'a> Candidates<'a> {
 
 /// A block per value, linked to the blocks of its nearest values.
 fn propose_neighbours(rule: &NeighbourRule, field: &Field, population: &Population) -> Proposal {
-    let members = field.rows_by_value();
-    let can_pair = |a: u32, b: u32| match population {
+    let members = field.profiles_by_value();
+    let can_pair = |a: ValueId, b: ValueId| match population {
         Population::Within(_) => true,
         Population::Across(_) => {
             let (a, b) = (&members[a], &members[b]);
             a.iter().any(|&a| population.holds(a, b[0])) || b.iter().any(|&b| population.holds(a[0], b))
         }
     };
-    let vectors = Vectors::of_grams(field, search::memory::gram_length(field.values.len()));
-    let graph = search::memory::graph(&vectors, rule.count, rule.min_similarity as f32, can_pair);
-    let links = graph.map(|near| near.value);
-    Proposal { members, links, max_size: rule.max_size, oversize: Oversize::Split, splits: 0, lost: 0 }
+    let values = field.values.len();
+    let plan = SearchPlan::for_neighbours(rule, values);
+    let vectors = Vectors::of_grams(field, search::gram_length(values));
+    let near = search::memory::graph(&vectors, &plan, can_pair).map(|near| near.value);
+    Proposal::by_value(members, &near, plan.cap)
 }

@@ -9,8 +9,9 @@ use indicatif::{HumanCount, ProgressBar, ProgressFinish, ProgressStyle};
 use super::arguments::Run;
 use crate::{Progress, Summary, Synced};
 
-const STAGES: [(&str, &str); 13] = [
+const STAGES: [(&str, &str); 14] = [
     ("read", "Reading"),
+    ("migrate", "Migrating the store"),
     ("track", "Tracking"),
     ("clean", "Cleaning"),
     ("download", "Downloading the model"),

@@ -1,4 +1,9 @@
-//! Grows the clusters of one connected component along its strongest edges.
+//! Takes the strong edges of one connected component, and gives the pairs that join its clusters.
+//!
+//! Under average linkage an edge joins two clusters only if the mean probability across them reaches
+//! the threshold too. One false edge between two large clusters therefore merges nothing. Edges are
+//! taken from the strongest, and ties keep their order, so the result is repeatable. Each join unites
+//! two clusters, so the joins make a tree of each.
 
 use std::mem::take;
 
@@ -10,32 +15,62 @@ use super::{DECIDED, KEYED, Rules, SURE};
 use crate::block::Population;
 use crate::compare::Memos;
 use crate::config::Linkage;
+use crate::ids::{ProfileId, ValueId, id_type};
 use crate::model::{Edge, Scorer, weight};
 use crate::seeded::draw;
 
 /// Surer merges come first. Passes at these averages stand in for a queue of all cluster pairs.
-const BARS: [f64; 3] = [0.95, 0.8, 0.65];
+const PASSES: [f64; 3] = [0.95, 0.8, 0.65];
 /// An average over more pairs than this is estimated from this many.
 const MOST_SAMPLED: usize = 64;
 
+id_type! {
+    /// A profile, by its position among those of its component. A cluster goes by one of its nodes.
+    pub(super) Node
+}
+
+pub(super) type NodePair = (Node, Node);
+
+/// An edge within a component.
+#[derive(Clone, Copy)]
+pub(super) struct Link {
+    pub left: Node,
+    pub right: Node,
+    pub weight: f32,
+}
+
+/// A set of identifiers, and a profile that has just those.
+#[derive(Clone, Copy)]
+struct Identified {
+    identity: u64,
+    profile: ProfileId,
+}
+
+/// What was found when two clusters stayed apart.
+#[derive(Clone, Copy)]
+struct Judgement {
+    joint_size: usize,
+    average: f64,
+}
+
 struct Cluster {
-    nodes: SmallVec<[u32; 4]>,
+    nodes: SmallVec<[Node; 4]>,
     /// One profile for each different set of identifiers among the members.
-    identified: SmallVec<[(u64, u32); 1]>,
+    identified: SmallVec<[Identified; 1]>,
     has_one_name: bool,
     /// The highest among the members' types.
     threshold: f64,
 }
 
-/// The clusters of one component. Its profiles go by their seat: their position in `members`.
+/// The clusters of one component.
 pub(super) struct Growth<'a> {
-    members: &'a [u32],
-    /// By seat, where profiles are organisations.
-    names: Vec<Option<u32>>,
+    /// By node.
+    members: &'a [ProfileId],
+    /// By node, where profiles are organisations.
+    names: Vec<Option<ValueId>>,
     clusters: Vec<Cluster>,
-    cluster_of: Vec<u32>,
-    /// For pairs of clusters that stayed apart: their joint size at the time, and their average.
-    judged: HashMap<(u32, u32), (usize, f64)>,
+    cluster_of: Vec<Node>,
+    judged: HashMap<NodePair, Judgement>,
     joins: Vec<Edge>,
     decided: Option<Decided>,
     scorer: &'a Scorer<'a>,
@@ -46,15 +81,15 @@ pub(super) struct Growth<'a> {
 
 impl<'a> Growth<'a> {
     pub fn new(
-        members: &'a [u32],
+        members: &'a [ProfileId],
         scorer: &'a Scorer<'a>,
         population: &'a Population,
         rules: &'a Rules,
         memos: &'a mut Memos,
     ) -> Self {
-        let alone = |(&profile, node)| {
+        let alone = |(node, &profile)| {
             let identity = scorer.comparers.identity(profile).filter(|_| rules.identifiers_separate);
-            let identified = SmallVec::from_iter(identity.zip(Some(profile)));
+            let identified = SmallVec::from_iter(identity.map(|identity| Identified { identity, profile }));
             Cluster {
                 nodes: smallvec![node],
                 identified,
@@ -65,8 +100,8 @@ impl<'a> Growth<'a> {
         Self {
             members,
             names: members.iter().map(|&member| scorer.comparers.organisation_name(member)).collect(),
-            clusters: members.iter().zip(0..).map(alone).collect(),
-            cluster_of: (0..members.len() as u32).collect(),
+            clusters: Node::each(members).map(alone).collect(),
+            cluster_of: Node::all(members.len()).collect(),
             judged: HashMap::default(),
             decided: None,
             joins: Vec::with_capacity(members.len() - 1),
@@ -77,30 +112,31 @@ impl<'a> Growth<'a> {
         }
     }
 
-    /// Takes edges and decisions between seats. Gives the pairs of profiles that joined two clusters.
-    pub fn grow(mut self, edges: &mut [Edge], decided: Option<Decided>) -> Vec<Edge> {
+    /// Takes edges and decisions between nodes. Gives the pairs of profiles that joined two clusters.
+    pub fn grow(mut self, edges: &mut [Link], decided: Option<Decided>) -> Vec<Edge> {
         self.decided = decided;
         self.follow(edges);
         for (left, right) in self.decided.take().into_iter().flat_map(|decided| decided.together) {
-            if self.cluster_of[left as usize] != self.cluster_of[right as usize] {
-                self.merge(&Edge { left, right, weight: DECIDED });
+            if self.cluster_of[left] != self.cluster_of[right] {
+                self.merge(&Link { left, right, weight: DECIDED });
             }
         }
         self.joins
     }
 
-    fn follow(&mut self, edges: &mut [Edge]) {
+    fn follow(&mut self, edges: &mut [Link]) {
         edges.sort_by(|a, b| b.weight.total_cmp(&a.weight));
         let lowest = self.clusters.iter().map(|cluster| cluster.threshold).fold(1.0, f64::min);
-        let bars = BARS.into_iter().filter(|&bar| self.rules.method == Linkage::Average && bar > lowest);
-        for bar in bars.chain([lowest]) {
-            let (least, sure) = (weight(bar) as f32, weight(SURE) as f32);
+        let passes =
+            PASSES.into_iter().filter(|&required| self.rules.method == Linkage::Average && required > lowest);
+        for required in passes.chain([lowest]) {
+            let (least, sure) = (weight(required) as f32, weight(SURE) as f32);
             for edge in edges.iter().take_while(|edge| edge.weight >= least) {
-                let (a, b) = (self.cluster_of[edge.left as usize], self.cluster_of[edge.right as usize]);
+                let (a, b) = (self.cluster_of[edge.left], self.cluster_of[edge.right]);
                 let joins = a != b
                     && (edge.weight == KEYED
                         || edge.weight >= sure && self.adds_namesake(edge)
-                        || self.judge(a.min(b), a.max(b)) >= bar.max(self.threshold(a, b)))
+                        || self.judge(a.min(b), a.max(b)) >= required.max(self.threshold(a, b)))
                     && !self.decided.as_mut().is_some_and(|decided| decided.forbids((edge.left, edge.right)));
                 if joins {
                     self.merge(edge);
@@ -112,26 +148,28 @@ impl<'a> Growth<'a> {
         }
     }
 
-    fn threshold(&self, a: u32, b: u32) -> f64 {
-        self.clusters[a as usize].threshold.max(self.clusters[b as usize].threshold)
+    fn threshold(&self, a: Node, b: Node) -> f64 {
+        self.clusters[a].threshold.max(self.clusters[b].threshold)
     }
 
     /// Whether an edge brings profiles of one name to a cluster that has it, and so bridges nothing.
-    fn adds_namesake(&mut self, edge: &Edge) -> bool {
-        let [a, b] = [edge.left, edge.right].map(|node| self.cluster_of[node as usize]);
-        let is_all_one_name = |cluster: u32| self.clusters[cluster as usize].has_one_name;
+    fn adds_namesake(&mut self, edge: &Link) -> bool {
+        let [a, b] = [edge.left, edge.right].map(|node| self.cluster_of[node]);
+        let is_all_one_name = |cluster: Node| self.clusters[cluster].has_one_name;
         (is_all_one_name(a) || is_all_one_name(b))
             && self.are_namesakes(edge.left, edge.right)
             && !self.identifiers_conflict(a, b)
     }
 
     /// How likely two clusters that an edge joins are to be one.
-    fn judge(&mut self, a: u32, b: u32) -> f64 {
-        let size = self.clusters[a as usize].nodes.len() + self.clusters[b as usize].nodes.len();
+    fn judge(&mut self, a: Node, b: Node) -> f64 {
+        let size = self.clusters[a].nodes.len() + self.clusters[b].nodes.len();
         let threshold = self.threshold(a, b);
         match self.judged.get(&(a, b)) {
             // A few more members would hardly move the average, but one may bring an identifier.
-            Some(&(then, average)) if size == then || size <= then + then / 8 && average < threshold => {
+            Some(&Judgement { joint_size: then, average })
+                if size == then || size <= then + then / 8 && average < threshold =>
+            {
                 return average;
             }
             _ => {}
@@ -141,29 +179,32 @@ impl<'a> Growth<'a> {
             (_, Linkage::Average) if size > 2 => self.average(a, b),
             _ => 1.0,
         };
-        if average < BARS[0].max(threshold) {
-            self.judged.insert((a, b), (size, average));
+        if average < PASSES[0].max(threshold) {
+            self.judged.insert((a, b), Judgement { joint_size: size, average });
         }
         average
     }
 
-    fn identifiers_conflict(&mut self, a: u32, b: u32) -> bool {
-        let [a, b] = [a, b].map(|cluster| &self.clusters[cluster as usize].identified);
+    fn identifiers_conflict(&mut self, a: Node, b: Node) -> bool {
+        let [a, b] = [a, b].map(|cluster| &self.clusters[cluster].identified);
         let mut pairs = a.iter().flat_map(|a| b.iter().map(move |b| (a, b)));
-        pairs.any(|(a, b)| a.0 != b.0 && self.scorer.comparers.identifiers_conflict(a.1, b.1, self.memos))
+        pairs.any(|(a, b)| {
+            a.identity != b.identity
+                && self.scorer.comparers.identifiers_conflict(a.profile, b.profile, self.memos)
+        })
     }
 
     /// The mean match probability across two clusters, whether or not blocking proposed the pairs.
-    fn average(&mut self, a: u32, b: u32) -> f64 {
-        let size = |cluster: u32| self.clusters[cluster as usize].nodes.len();
+    fn average(&mut self, a: Node, b: Node) -> f64 {
+        let size = |cluster: Node| self.clusters[cluster].nodes.len();
         let (small, large) = if size(a) <= size(b) { (a, b) } else { (b, a) };
         let (width, pairs) = (size(large), size(a) * size(b));
         let (mut sum, mut count) = (0.0, 0.0);
         for index in 0..pairs.min(MOST_SAMPLED) {
             // 67 is a prime above any count that is walked whole, so this visits each pair once.
             let pair = if pairs <= MOST_SAMPLED { index * 67 % pairs } else { draw(0, index as u64, pairs) };
-            let own = self.clusters[small as usize].nodes[pair / width];
-            let other = self.clusters[large as usize].nodes[pair % width];
+            let own = self.clusters[small].nodes[pair / width];
+            let other = self.clusters[large].nodes[pair % width];
             if let Some(probability) = self.best_under_names(own, other) {
                 (sum, count) = (sum + probability, count + 1.0);
                 let is_clear = (sum / count - self.threshold(a, b)).abs() * f64::sqrt(count) > 0.95;
@@ -177,7 +218,7 @@ impl<'a> Growth<'a> {
 
     /// An organisation has many offices, and two of its names need only meet at one. So a pair
     /// counts as the best among the profiles that have its names in its clusters.
-    fn best_under_names(&mut self, own: u32, other: u32) -> Option<f64> {
+    fn best_under_names(&mut self, own: Node, other: Node) -> Option<f64> {
         let mut best = self.probability(own, other);
         if best < Some(SURE) {
             let (owns, others) = (self.namesakes(own, 4), self.namesakes(other, 16));
@@ -190,46 +231,46 @@ impl<'a> Growth<'a> {
         best
     }
 
-    fn probability(&mut self, a: u32, b: u32) -> Option<f64> {
-        let (a, b) = (self.members[a as usize], self.members[b as usize]);
+    fn probability(&mut self, a: Node, b: Node) -> Option<f64> {
+        let (a, b) = (self.members[a], self.members[b]);
         self.population.holds(a, b).then(|| self.scorer.probability(a, b, self.memos))
     }
 
-    /// A seat, then others of its cluster that have its name, up to `most` in all.
-    fn namesakes(&self, node: u32, most: usize) -> SmallVec<[u32; 16]> {
-        let is_namesake = |&other: &u32| self.are_namesakes(node, other);
-        // Profiles are sorted by name, so namesakes sit side by side.
-        let before = (0..node).rev().take(4 * most).take_while(is_namesake);
-        let after = (node + 1..self.members.len() as u32).take(4 * most).take_while(is_namesake);
-        let in_cluster = |other: &u32| self.cluster_of[*other as usize] == self.cluster_of[node as usize];
+    /// A node, then others of its cluster that have its name, up to `most` in all.
+    fn namesakes(&self, node: Node, most: usize) -> SmallVec<[Node; 16]> {
+        let is_namesake = |&other: &Node| self.are_namesakes(node, other);
+        // Profiles are sorted by name, so namesakes lie side by side.
+        let before = Node::all(node.index()).rev().take(4 * most).take_while(is_namesake);
+        let after = (node.0 + 1..self.members.len() as u32).map(Node).take(4 * most).take_while(is_namesake);
+        let in_cluster = |other: &Node| self.cluster_of[*other] == self.cluster_of[node];
         let nodes = [node].into_iter().chain(before.chain(after).filter(in_cluster));
         nodes.take(most).collect()
     }
 
-    fn are_namesakes(&self, a: u32, b: u32) -> bool {
-        self.names[a as usize].is_some() && self.names[a as usize] == self.names[b as usize]
+    fn are_namesakes(&self, a: Node, b: Node) -> bool {
+        self.names[a].is_some() && self.names[a] == self.names[b]
     }
 
-    fn merge(&mut self, edge: &Edge) {
+    fn merge(&mut self, edge: &Link) {
         const MOST_IDENTITIES: usize = 64;
-        let [left, right] = [edge.left, edge.right].map(|node| self.members[node as usize]);
-        self.joins.push(Edge { left, right, ..*edge });
+        let [left, right] = [edge.left, edge.right].map(|node| self.members[node]);
+        self.joins.push(Edge { left, right, weight: edge.weight });
         self.decided.iter_mut().for_each(|decided| decided.join((edge.left, edge.right)));
-        let [a, b] = [edge.left, edge.right].map(|node| self.cluster_of[node as usize]);
-        let size = |cluster: u32| self.clusters[cluster as usize].nodes.len();
+        let [a, b] = [edge.left, edge.right].map(|node| self.cluster_of[node]);
+        let size = |cluster: Node| self.clusters[cluster].nodes.len();
         let (kept, gone) = if size(a) >= size(b) { (a, b) } else { (b, a) };
-        let gone = &mut self.clusters[gone as usize];
+        let gone = &mut self.clusters[gone];
         let (nodes, identified) = (take(&mut gone.nodes), take(&mut gone.identified));
-        let (threshold, has_one_name) =
-            (gone.threshold, gone.has_one_name && self.names[a as usize] == self.names[b as usize]);
-        nodes.iter().for_each(|&node| self.cluster_of[node as usize] = kept);
-        let kept = &mut self.clusters[kept as usize];
+        let (threshold, has_one_name) = (gone.threshold, gone.has_one_name && self.names[a] == self.names[b]);
+        nodes.iter().for_each(|&node| self.cluster_of[node] = kept);
+        let kept = &mut self.clusters[kept];
         kept.nodes.extend(nodes);
         kept.has_one_name &= has_one_name;
 
         kept.threshold = kept.threshold.max(threshold);
         for new in identified {
-            if kept.identified.len() < MOST_IDENTITIES && kept.identified.iter().all(|known| known.0 != new.0)
+            if kept.identified.len() < MOST_IDENTITIES
+                && kept.identified.iter().all(|known| known.identity != new.identity)
             {
                 kept.identified.push(new);
             }

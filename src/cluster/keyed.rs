@@ -1,4 +1,6 @@
-//! The pairs that exact keys join.
+//! Takes profiles, and gives the edges that exact keys call for.
+//!
+//! The holders of a key are all joined to one of them, so a key costs as many edges as it has holders.
 
 use super::KEYED;
 use crate::block::Population;
@@ -15,7 +17,7 @@ pub(crate) fn add_keyed(
 ) {
     let scored = edges.len();
     for recipe in key_recipes(config) {
-        for sharing in profiles[&recipe].rows_by_value().iter() {
+        for sharing in profiles[&recipe].profiles_by_value().iter() {
             let Some(&hub) = sharing.first() else { continue };
             // In a link, those of the hub's own source need a hub in the other.
             let Some(&far_hub) = sharing.iter().find(|&&other| population.holds(hub, other)) else {
@@ -23,12 +25,12 @@ pub(crate) fn add_keyed(
             };
             edges.extend(sharing[1..].iter().map(|&member| {
                 let partner = if population.holds(hub, member) { hub } else { far_hub };
-                Edge { left: member.min(partner), right: member.max(partner), weight: KEYED }
+                Edge::between(member, partner, KEYED)
             }));
         }
     }
     if edges.len() > scored {
         edges.sort_by_key(|edge| (edge.left, edge.right, edge.weight != KEYED));
-        edges.dedup_by_key(|edge| (edge.left, edge.right));
+        edges.dedup_by_key(|edge| edge.ends());
     }
 }

@@ -1,4 +1,7 @@
-//! Weighted pairs and constraints to entities.
+//! Takes weighted pairs and constraints, and gives entities and the review queue.
+//!
+//! Decisions always hold. Short of a decision or an exact key, two clusters whose identifiers conflict
+//! are never joined. The result does not depend on the number of threads.
 
 mod decided;
 mod entities;
@@ -6,13 +9,15 @@ mod growth;
 mod keyed;
 mod linkage;
 mod one_to_one;
+mod queue;
 mod rules;
 mod union_find;
 
 pub(crate) use entities::Entities;
 pub(crate) use keyed::add_keyed;
 pub(crate) use one_to_one::{LOWEST_WEIGHT, reweigh};
-pub(crate) use rules::{Rules, type_recipe};
+pub(crate) use queue::{QueueEntry, ReviewQueue};
+pub(crate) use rules::Rules;
 pub(crate) use union_find::UnionFind;
 
 use crate::block::Population;

@@ -24,9 +24,10 @@ pub(super) fn assign(edges: &[Edge], population: &Population, rules: &Rules) -> 
 
     let mut taken = vec![false; population.profiles()];
     let joins = |edge: &Edge| {
-        let (left, right) = (edge.left as usize, edge.right as usize);
+        let (left, right) = edge.ends();
         let joins = edge.weight == DECIDED || !taken[left] && !taken[right];
-        (taken[left], taken[right]) = (taken[left] || joins, taken[right] || joins);
+        taken[left] |= joins;
+        taken[right] |= joins;
         joins
     };
     decided.chain(strong).filter(joins).collect()
@@ -39,7 +40,7 @@ pub(crate) fn reweigh(edges: &mut [Edge], population: &Population) {
     let rights = is_right.iter().filter(|&&is_right| is_right).count() as f64;
     let lefts = is_right.len() as f64 - rights;
     let ends = |edge: &Edge| {
-        let (a, b) = (edge.left as usize, edge.right as usize);
+        let (a, b) = edge.ends();
         if is_right[a] { [b, a] } else { [a, b] }
     };
     // Beyond this, sums would lose the weaker rivals to rounding.

@@ -2,6 +2,7 @@
 
 use super::distance::within_typos;
 use crate::field::{Word, Words};
+use crate::ids::ValueId;
 
 pub(super) struct Alignment<'a> {
     pub sides: [Side<'a>; 2],
@@ -59,7 +60,7 @@ impl<'a> Side<'a> {
 
 impl<'a> Alignment<'a> {
     /// Aligns two values, surest kind of pairing first.
-    pub fn of(words: &'a Words, a: u32, b: u32) -> Self {
+    pub fn of(words: &'a Words, a: ValueId, b: ValueId) -> Self {
         let mut alignment = Self::of_equal_words(words, a, b);
         let [side_a, side_b] = alignment.sides;
         let (mut start_alike, mut may_be_typos) = (false, false);
@@ -76,7 +77,7 @@ impl<'a> Alignment<'a> {
     }
 
     #[inline]
-    fn of_equal_words(words: &'a Words, a: u32, b: u32) -> Self {
+    fn of_equal_words(words: &'a Words, a: ValueId, b: ValueId) -> Self {
         let [mut side_a, mut side_b] = [a, b].map(|value| Side::new(&words.of_value[value]));
         let (mut shared, mut solid) = (0.0, 0);
         for (word, position) in side_a.words.iter().zip(0..) {
@@ -136,6 +137,8 @@ pub(super) fn rarity<'a>(words: impl Iterator<Item = &'a Word>) -> f32 {
     words.map(|word| word.rarity).sum()
 }
 
+/// One slip changes at most two of the letters that a word holds, so none is ruled out. Two slips
+/// that change four are, and make another word in any case.
 #[inline]
 fn may_be_typo(a: &Word, b: &Word) -> bool {
     let are_close = ((a.letters ^ b.letters).count_ones() <= 3) & (a.length.abs_diff(b.length) <= 2);
@@ -224,17 +227,56 @@ mod tests {
     use super::*;
     use crate::config::Kind;
     use crate::field::{Cleaner, Field};
+    use crate::ids::ProfileId;
+
+    /// How many words were paired solidly and how many loosely, if none is left over.
+    fn pairings(a: &str, b: &str) -> Option<(u32, u32)> {
+        let field = Field::sample(Cleaner::Of(Kind::Verbatim), &[a, b]);
+        let [a, b] = [0, 1].map(|profile| field.first(ProfileId(profile)).unwrap());
+        let alignment = Alignment::of(field.words(), a, b);
+        let has_extras = alignment.sides.iter().any(|side| side.has_extras());
+        (!has_extras).then_some((alignment.solid, alignment.loose))
+    }
 
     proptest! {
         #![proptest_config(crate::seeded::property_config())]
 
+        /// Each variant is made to be a pairing, with no thought of the bits that stand for letters.
         #[test]
-        fn ruling_out_by_letters_loses_no_pairing(a in "([a-e]{1,6} ){1,3}", b in "([a-e]{1,6} ){1,3}") {
-            let field = Field::sample(Cleaner::Of(Kind::Text), &[&a, &b]);
-            let quick = Alignment::of(field.words(), 0, field.values.len() as u32 - 1);
-            let mut thorough = Alignment::of_equal_words(field.words(), 0, field.values.len() as u32 - 1);
-            thorough.pair_unequal(field.words(), true, true);
-            prop_assert_eq!((quick.solid, quick.loose, quick.shared), (thorough.solid, thorough.loose, thorough.shared));
+        fn ruling_out_by_letters_loses_no_pairing(
+            start in "[a-zа-я]{0,4}",
+            [x, y] in ["[a-mа-и]", "[n-zк-я]"],
+            end in "[a-zа-я]{3,5}",
+        ) {
+            let word = format!("{start}{x}{y}{end}");
+            for slipped in [format!("{y}{y}"), format!("{y}{x}"), format!("{x}"), format!("{x}{y}q")] {
+                prop_assert_eq!(pairings(&word, &format!("{start}{slipped}{end}")), Some((1, 0)));
+            }
+            prop_assert_eq!(pairings(&word, &format!("{start}{x} {y} {end}")), Some((1, 0)));
+            prop_assert_eq!(pairings(&word, &format!("{start}{x}")), Some((0, 1)));
+            prop_assert_eq!(pairings(&format!("{x}{end} {y}{end}"), &format!("{x}{y}")), Some((0, 1)));
+        }
+    }
+
+    #[test]
+    fn words_pair_only_within_their_limits() {
+        for (a, b, expected) in [
+            ("valve", "valves", Some((1, 0))),
+            ("oak", "oaks", Some((1, 0))),
+            ("oak", "oar", None),
+            ("kestrel", "kastral", None),
+            ("engineering", "enginearang", Some((1, 0))),
+            ("unit12", "unit13", None),
+            ("services", "svcs", Some((0, 1))),
+            ("services", "scvs", None),
+            ("international", "intal", Some((0, 1))),
+            ("bureau marine science", "boms", Some((0, 1))),
+            ("bureau marine science", "bxms", None),
+            ("blue sky", "blueskies", None),
+            ("orr orr", "orr", None),
+        ] {
+            assert_eq!(pairings(a, b), expected, "{a} and {b}");
+            assert_eq!(pairings(b, a), expected, "{b} and {a}");
         }
     }
 }

@@ -2,11 +2,12 @@
 
 use super::{Comparer, Level, Memo};
 use crate::field::Field;
+use crate::ids::{ProfileId, ValueId};
 
 /// Equal values have the first level; `judge` sees the rest.
 pub(super) struct ByValue<'a, L> {
     pub field: &'a Field,
-    pub judge: fn(&Field, u32, u32) -> L,
+    pub judge: fn(&Field, ValueId, ValueId) -> L,
 }
 
 impl<L: Level> Comparer for ByValue<'_, L> {
@@ -14,7 +15,7 @@ impl<L: Level> Comparer for ByValue<'_, L> {
         L::labels()
     }
 
-    fn level(&self, left: u32, right: u32, memo: &mut Memo) -> Option<u8> {
+    fn level(&self, left: ProfileId, right: ProfileId, memo: &mut Memo) -> Option<u8> {
         memo.closest(self.field, left, right, |a, b| (self.judge)(self.field, a, b).position())
     }
 

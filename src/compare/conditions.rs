@@ -7,18 +7,19 @@ use super::distance::{within_damerau, within_levenshtein};
 use super::frequency::TermFrequencies;
 use super::{Comparer, Evidence, Memo, measure};
 use crate::config::{Adjustment, Condition, ConditionalLevel, Derived, Distance, Measure, Operand, Relation};
-use crate::field::{Counted, Field, Pair, Profiles, Reading};
+use crate::field::{Counted, Field, Profiles, Reading};
+use crate::ids::{Pair, ProfileId, ValueId};
 use crate::packed::Lists;
 
 pub(super) struct Conditions<'a> {
-    rungs: Vec<Rung<'a>>,
+    levels: Vec<BoundLevel<'a>>,
     /// Each different measurement once, as one often serves several levels.
-    gauges: Vec<Gauge<'a>>,
+    measurements: Vec<Measurement<'a>>,
     names: Vec<String>,
     first_field: &'a Field,
 }
 
-struct Rung<'a> {
+struct BoundLevel<'a> {
     test: Test<'a>,
     level: Option<u8>,
     /// A field, and for each of its values the factor by which it is commoner than the level's u.
@@ -43,18 +44,18 @@ struct Cell<'a> {
     is_right: bool,
 }
 
-struct Gauge<'a> {
+struct Measurement<'a> {
     stated: (Measure, Vec<Operand>),
     /// Each operand, with its field's values as numbers if the measure reads those.
     operands: Vec<(Cell<'a>, Lists<f64>)>,
 }
 
 /// A batch of pairs, which go by their positions in it.
-struct FilteredMap {
+struct Batch {
     /// The earlier profile of each is on the left.
     pairs: Vec<Pair>,
-    /// By gauge and pair, what it read if it has been read.
-    readings: Vec<Option<Option<f64>>>,
+    /// By measurement and pair, its result if it has been taken.
+    results: Vec<Option<Option<f64>>>,
 }
 
 fn field_of<'a>(profiles: &'a Profiles, value: &Derived) -> &'a Field {
@@ -65,15 +66,15 @@ impl<'a> Conditions<'a> {
     pub fn new(levels: &[ConditionalLevel], profiles: &'a Profiles) -> Self {
         let first = levels.iter().flat_map(ConditionalLevel::values).next().expect("the config is checked");
         let mut all = Self {
-            rungs: Vec::new(),
-            gauges: Vec::new(),
+            levels: Vec::new(),
+            measurements: Vec::new(),
             names: Vec::new(),
             first_field: field_of(profiles, &first),
         };
         for ConditionalLevel { name, when, frequency } in levels {
             let (test, level) = (all.bind(when, profiles), name.as_ref().map(|_| all.names.len() as u8));
             all.names.extend(name.clone());
-            all.rungs.push(Rung {
+            all.levels.push(BoundLevel {
                 test,
                 level,
                 commonness: frequency.as_ref().map(|own| commonness(own, profiles)),
@@ -107,9 +108,12 @@ impl<'a> Conditions<'a> {
             }
             Condition::Measured { measure, of, is, bound, .. } => {
                 let stated = (*measure, of.clone());
-                let at =
-                    self.gauges.iter().position(|gauge| gauge.stated == stated).unwrap_or(self.gauges.len());
-                if at == self.gauges.len() {
+                let at = self
+                    .measurements
+                    .iter()
+                    .position(|measurement| measurement.stated == stated)
+                    .unwrap_or(self.measurements.len());
+                if at == self.measurements.len() {
                     let with_numbers = |cell: Cell<'a>| {
                         (
                             cell,
@@ -121,8 +125,10 @@ impl<'a> Conditions<'a> {
                                 .collect(),
                         )
                     };
-                    self.gauges
-                        .push(Gauge { stated, operands: of.iter().map(cell).map(with_numbers).collect() });
+                    self.measurements.push(Measurement {
+                        stated,
+                        operands: of.iter().map(cell).map(with_numbers).collect(),
+                    });
                 }
                 Test::Measured(at, *is, *bound)
             }
@@ -130,25 +136,18 @@ impl<'a> Conditions<'a> {
     }
 
     /// Leaves in `kept` the pairs for which a test is known to be `wanted`, and moves the rest.
-    fn sift(
-        &self,
-        test: &Test,
-        wanted: bool,
-        sieve: &mut FilteredMap,
-        kept: &mut Vec<u32>,
-        rest: &mut Vec<u32>,
-    ) {
-        let FilteredMap { pairs, readings } = sieve;
+    fn select(&self, test: &Test, wanted: bool, batch: &mut Batch, kept: &mut Vec<u32>, rest: &mut Vec<u32>) {
+        let Batch { pairs, results } = batch;
         match test {
-            Test::Not(part) => self.sift(part, !wanted, sieve, kept, rest),
+            Test::Not(part) => self.select(part, !wanted, batch, kept, rest),
             Test::All(parts) | Test::Any(parts) if matches!(test, Test::All(_)) == wanted => {
-                parts.iter().for_each(|part| self.sift(part, wanted, sieve, kept, rest));
+                parts.iter().for_each(|part| self.select(part, wanted, batch, kept, rest));
             }
             Test::All(parts) | Test::Any(parts) => {
                 let mut open = take(kept);
                 for part in parts {
                     let mut tried = take(&mut open);
-                    self.sift(part, wanted, sieve, &mut tried, &mut open);
+                    self.select(part, wanted, batch, &mut tried, &mut open);
                     kept.append(&mut tried);
                 }
                 rest.append(&mut open);
@@ -169,10 +168,10 @@ impl<'a> Conditions<'a> {
                     both(*cells, pairs[at]).is_some_and(|(a, b)| within(a, b, *edits) == wanted)
                 });
             }
-            Test::Measured(gauge, relation, bound) => part(kept, rest, |at| {
-                let reading = *readings[gauge * pairs.len() + at]
-                    .get_or_insert_with(|| self.gauges[*gauge].read(pairs[at]));
-                reading.is_some_and(|reading| relates(reading, *relation, *bound) == wanted)
+            Test::Measured(measurement, relation, bound) => part(kept, rest, |at| {
+                let result = *results[measurement * pairs.len() + at]
+                    .get_or_insert_with(|| self.measurements[*measurement].read(pairs[at]));
+                result.is_some_and(|result| relates(result, *relation, *bound) == wanted)
             }),
         }
     }
@@ -197,9 +196,9 @@ fn both<'a>([a, b]: [Cell<'a>; 2], pair: Pair) -> Option<(&'a str, &'a str)> {
     a.text(pair).zip(b.text(pair))
 }
 
-fn relates(reading: f64, relation: Relation, bound: f64) -> bool {
+fn relates(result: f64, relation: Relation, bound: f64) -> bool {
     // In DuckDB, what is not a number is greater than any that is.
-    let order = reading.partial_cmp(&bound).unwrap_or(Ordering::Greater);
+    let order = result.partial_cmp(&bound).unwrap_or(Ordering::Greater);
     match relation {
         Relation::Below => order.is_lt(),
         Relation::AtMost => order.is_le(),
@@ -212,7 +211,7 @@ fn relates(reading: f64, relation: Relation, bound: f64) -> bool {
 fn commonness<'a>(adjustment: &Adjustment, profiles: &'a Profiles) -> (&'a Field, Vec<f64>) {
     let field = field_of(profiles, &Derived::plain(&adjustment.column));
     let (holders, total) = field.counts_by_value(Counted::RowsPerValue, || {
-        let rows = field.rows_by_value();
+        let rows = field.profiles_by_value();
         (rows.iter().map(|rows| rows.len() as u32).collect(), rows.items().len() as u64)
     });
     let factor = |holders: u32| {
@@ -224,7 +223,7 @@ fn commonness<'a>(adjustment: &Adjustment, profiles: &'a Profiles) -> (&'a Field
 
 impl<'a> Cell<'a> {
     #[inline]
-    fn code(self, (left, right): Pair) -> Option<u32> {
+    fn code(self, (left, right): Pair) -> Option<ValueId> {
         self.field.cell(if self.is_right { right } else { left })
     }
 
@@ -234,7 +233,7 @@ impl<'a> Cell<'a> {
     }
 }
 
-impl Gauge<'_> {
+impl Measurement<'_> {
     fn read(&self, pair: Pair) -> Option<f64> {
         let measure = self.stated.0;
         if measure::reads_numbers(measure) {
@@ -253,7 +252,7 @@ impl Comparer for Conditions<'_> {
         self.names.clone()
     }
 
-    fn level(&self, left: u32, right: u32, memo: &mut Memo) -> Option<u8> {
+    fn level(&self, left: ProfileId, right: ProfileId, memo: &mut Memo) -> Option<u8> {
         let mut evidence = [Evidence::NONE];
         self.add(0, None, &[(left, right)], memo, &mut evidence);
         evidence[0].pattern.level(0).map(|level| level as u8)
@@ -272,21 +271,21 @@ impl Comparer for Conditions<'_> {
         _: &mut Memo,
         all: &mut [Evidence],
     ) {
-        // The size of a batch has no bound, and so many readings would not fit the cache.
+        // The size of a batch has no bound, and so many results would not fit the cache.
         const AT_ONCE: usize = 1024;
         for (pairs, all) in pairs.chunks(AT_ONCE).zip(all.chunks_mut(AT_ONCE)) {
-            let readings = vec![None; pairs.len() * self.gauges.len()];
-            let mut sieve =
-                FilteredMap { pairs: pairs.iter().map(|&(a, b)| (a.min(b), a.max(b))).collect(), readings };
+            let results = vec![None; pairs.len() * self.measurements.len()];
+            let mut batch =
+                Batch { pairs: pairs.iter().map(|&(a, b)| (a.min(b), a.max(b))).collect(), results };
             let (mut open, mut passed) = (Vec::from_iter(0..pairs.len() as u32), Vec::new());
-            for rung in &self.rungs {
+            for level in &self.levels {
                 swap(&mut open, &mut passed);
-                self.sift(&rung.test, true, &mut sieve, &mut passed, &mut open);
+                self.select(&level.test, true, &mut batch, &mut passed, &mut open);
                 for pair in passed.drain(..).map(|pair| pair as usize) {
-                    all[pair].pattern.set(at, rung.level);
-                    if let Some((field, factors)) = &rung.commonness {
+                    all[pair].pattern.set(at, level.level);
+                    if let Some((field, factors)) = &level.commonness {
                         let own = [pairs[pair].0, pairs[pair].1]
-                            .map(|row| field.cell(row).map(|code| factors[code as usize]));
+                            .map(|row| field.cell(row).map(|code| factors[code]));
                         all[pair].commonness *= own.into_iter().flatten().reduce(f64::max).unwrap_or(1.0);
                     }
                 }

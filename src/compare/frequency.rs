@@ -1,6 +1,7 @@
 //! Term frequencies: agreeing on a rare value says more than agreeing on a common one.
 
 use crate::field::{Counted, Field};
+use crate::ids::ProfileId;
 
 pub(super) struct TermFrequencies {
     /// The chance that two parties agree, which is the frequency that a level's u stands for.
@@ -18,13 +19,13 @@ impl TermFrequencies {
         Self { usual: if holders.is_empty() { 1.0 } else { usual }, holders, total }
     }
 
-    pub fn prefetch(&self, field: &Field, profiles: &[u32]) {
+    pub fn prefetch(&self, field: &Field, profiles: &[ProfileId]) {
         field.prefetch_from(&self.holders, profiles);
     }
 
     /// The frequency of the rarest value that two profiles share, over the usual one.
     #[inline]
-    pub fn commonness(&self, field: &Field, left: u32, right: u32) -> f64 {
+    pub fn commonness(&self, field: &Field, left: ProfileId, right: ProfileId) -> f64 {
         let rarest = field.rarest_shared(left, right, &self.holders);
         rarest.map_or(1.0, |holders| f64::from(holders) / (self.total * self.usual))
     }

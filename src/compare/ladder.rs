@@ -5,6 +5,7 @@ use super::{Comparer, Memo};
 use crate::config::Test;
 use crate::field::clean::date;
 use crate::field::{Field, Vectors, Word};
+use crate::ids::{ProfileId, ValueId};
 
 pub(super) struct Ladder<'a> {
     field: &'a Field,
@@ -33,7 +34,7 @@ impl<'a> Ladder<'a> {
     }
 
     /// The first test that two different values pass.
-    fn judge(&self, a: u32, b: u32) -> u8 {
+    fn judge(&self, a: ValueId, b: ValueId) -> u8 {
         let (text_a, text_b) = (&self.field.values[a], &self.field.values[b]);
         let numbers = || text_a.parse::<f64>().ok().zip(text_b.parse::<f64>().ok());
         let cosine = self.vectors.as_ref().map(|vectors| f64::from(vectors.cosine(a, b)));
@@ -57,7 +58,7 @@ impl<'a> Ladder<'a> {
         self.tests.iter().position(passes).unwrap_or(self.tests.len()) as u8
     }
 
-    fn jaccard(&self, a: u32, b: u32) -> f64 {
+    fn jaccard(&self, a: ValueId, b: ValueId) -> f64 {
         let [a, b] = [a, b].map(|value| &self.field.words().of_value[value]);
         let holds = |words: &[Word], word: &Word| words.iter().any(|other| other.number == word.number);
         let distinct = |words: &'a [Word]| {
@@ -73,7 +74,7 @@ impl Comparer for Ladder<'_> {
         self.tests.iter().map(|test| test.label()).chain(["other".into()]).collect()
     }
 
-    fn level(&self, left: u32, right: u32, memo: &mut Memo) -> Option<u8> {
+    fn level(&self, left: ProfileId, right: ProfileId, memo: &mut Memo) -> Option<u8> {
         if !self.field.agree(left, right)? {
             if let [Test::Exact {}] = self.tests[..] {
                 return Some(1);

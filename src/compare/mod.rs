@@ -24,7 +24,8 @@ use frequency::TermFrequencies;
 use memo::Memo;
 
 use crate::config::{Config, Preset};
-use crate::field::{Field, Owners, Pair, Profiles, recipe_of};
+use crate::field::{Field, Owners, Profiles, recipe_of};
+use crate::ids::{Pair, ProfileId, ValueId};
 
 /// One comparison, bound to its fields.
 trait Comparer: Send + Sync {
@@ -32,18 +33,18 @@ trait Comparer: Send + Sync {
     fn levels(&self) -> Vec<String>;
 
     /// The pair's position among the levels; none where either has nothing to compare.
-    fn level(&self, left: u32, right: u32, memo: &mut Memo) -> Option<u8>;
+    fn level(&self, left: ProfileId, right: ProfileId, memo: &mut Memo) -> Option<u8>;
 
     /// The field whose shared values term frequencies apply to.
     fn field(&self) -> &Field;
 
     /// Brings some profiles' cells into the cache.
-    fn prefetch_cells(&self, profiles: &[u32]) {
+    fn prefetch_cells(&self, profiles: &[ProfileId]) {
         self.field().prefetch(profiles);
     }
 
     /// Brings what those cells lead to into the cache.
-    fn prefetch_values(&self, _profiles: &[u32]) {}
+    fn prefetch_values(&self, _profiles: &[ProfileId]) {}
 
     /// Adds this comparison, as the one `at` a position, to the evidence of each pair.
     fn add(
@@ -133,8 +134,8 @@ impl<'a> Comparers<'a> {
         }
     }
 
-    /// The code of a profile's name, if profiles are organisations.
-    pub fn organisation_name(&self, profile: u32) -> Option<u32> {
+    /// A profile's name, if profiles are organisations.
+    pub fn organisation_name(&self, profile: ProfileId) -> Option<ValueId> {
         self.names?.first(profile)
     }
 
@@ -155,7 +156,7 @@ impl<'a> Comparers<'a> {
         }
     }
 
-    pub fn evidence(&self, left: u32, right: u32, memos: &mut Memos) -> Evidence {
+    pub fn evidence(&self, left: ProfileId, right: ProfileId, memos: &mut Memos) -> Evidence {
         let mut evidence = [Evidence::NONE];
         for (at, ((comparer, frequencies), memo)) in self.comparers.iter().zip(&mut memos.0).enumerate() {
             comparer.add(at, frequencies.as_ref(), &[(left, right)], memo, &mut evidence);
@@ -164,7 +165,7 @@ impl<'a> Comparers<'a> {
     }
 
     /// A pair's evidence as it stands after each comparison.
-    pub fn evidence_by_steps(&self, left: u32, right: u32) -> Vec<Evidence> {
+    pub fn evidence_by_steps(&self, left: ProfileId, right: ProfileId) -> Vec<Evidence> {
         let mut evidence = [Evidence::NONE];
         let add =
             |(at, (comparer, frequencies)): (usize, &(Box<dyn Comparer + 'a>, Option<TermFrequencies>))| {
@@ -185,28 +186,37 @@ impl<'a> Comparers<'a> {
     }
 
     /// Whether two profiles have different identifiers of one scheme.
-    pub fn identifiers_conflict(&self, left: u32, right: u32, memos: &mut Memos) -> bool {
+    pub fn identifiers_conflict(&self, left: ProfileId, right: ProfileId, memos: &mut Memos) -> bool {
         let different = Some(presets::identifier::IdentifierLevel::Different.position());
         self.identifiers
             .iter()
             .any(|&at| self.comparers[at].0.level(left, right, &mut memos.0[at]) == different)
     }
 
+    /// The first profile of each of two groups whose identifiers conflict, if any two do.
+    pub fn conflict_between(&self, a: &[ProfileId], b: &[ProfileId], memos: &mut Memos) -> Option<Pair> {
+        let mut pairs = a.iter().flat_map(|&a| b.iter().map(move |&b| (a, b)));
+        pairs.find(|&(a, b)| self.identifiers_conflict(a, b, memos))
+    }
+
     /// A number that profiles with the same identifiers share; none if a profile has none.
-    pub fn identity(&self, profile: u32) -> Option<u64> {
+    pub fn identity(&self, profile: ProfileId) -> Option<u64> {
         let cells = self.identifiers.iter().map(|&at| self.comparers[at].0.field().cell(profile));
-        let digest =
-            |digest, cell: Option<u32>| crate::seeded::mix(digest) ^ u64::from(cell.unwrap_or(u32::MAX));
+        let digest = |digest, cell: Option<ValueId>| {
+            crate::seeded::mix(digest) ^ u64::from(cell.unwrap_or(ValueId::NONE).0)
+        };
         cells.clone().any(|cell| cell.is_some()).then(|| cells.fold(0, digest))
     }
 }
 
 /// The profiles of some pairs, with few repeats.
-fn profiles_of(pairs: &[Pair]) -> Vec<u32> {
-    let (mut profiles, mut count, mut recent) = (vec![0; 2 * pairs.len()], 0, [u32::MAX; 256]);
+fn profiles_of(pairs: &[Pair]) -> Vec<ProfileId> {
+    let mut profiles = vec![ProfileId::default(); 2 * pairs.len()];
+    let mut recent = [ProfileId::NONE; 256];
+    let mut count = 0;
     for profile in pairs.iter().flat_map(|&(left, right)| [left, right]) {
         profiles[count] = profile;
-        count += usize::from(std::mem::replace(&mut recent[profile as usize % 256], profile) != profile);
+        count += usize::from(std::mem::replace(&mut recent[profile.index() % 256], profile) != profile);
     }
     profiles.truncate(count);
     profiles

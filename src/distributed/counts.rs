@@ -1,4 +1,7 @@
-//! Frequencies: what a bucket says towards them, and what it hears back.
+//! Takes a bucket's profiles, and gives what they add to the whole input's frequencies.
+//!
+//! Each key's occurrences meet in the driver's aggregation, and every bucket that mentioned the key is
+//! told its count. So a value weighs the same in every bucket, and as it would on one machine.
 
 use std::iter::repeat_n;
 
@@ -11,8 +14,8 @@ use super::plan::SumOf;
 use super::profiles::{PackedProfile, keys_by_value};
 use super::{Task, integers};
 use crate::Result;
-use crate::compare::Comparers;
 use crate::field::{Counted, Owners, Profiles};
+use crate::ids::ProfileId;
 use crate::seeded::{hash_text, mix};
 
 /// A key, and how often an owner has it. The key's count is its effective number of owners or,
@@ -46,7 +49,7 @@ impl Occurrence {
     }
 }
 
-/// What one bucket has seen of one tally: each a hash, its owner, and how many times it counts.
+/// What one bucket has seen towards one count table: each a hash, its owner, and how many times it counts.
 pub(super) type LocalCounts = Vec<(u64, Option<u64>, u32)>;
 
 fn key(field: usize, counted: Counted, hash: u64) -> u64 {
@@ -87,16 +90,16 @@ impl Task<'_> {
         profiles: &Profiles,
         out: &mut Outbox,
     ) -> Result<()> {
-        let owner = |(packed, position): (&PackedProfile, u32)| {
+        let owner = |(position, packed): (ProfileId, &PackedProfile)| {
             let stem = self.names(profiles).and_then(|names| Owners::stem(names, position));
-            stem.map_or(packed.profile.into(), hash_text)
+            stem.map_or(packed.profile.0.into(), hash_text)
         };
-        let owners = Vec::from_iter(packed_profiles.iter().zip(0..).map(owner));
+        let owners = Vec::from_iter(ProfileId::each(packed_profiles).map(owner));
         for &(position, counted) in &self.layout.count_tables {
             let (field, mut local_counts) = (profiles.field(position), LocalCounts::new());
             let keys = keys_by_value(field, counted);
-            for (&owner, position) in owners.iter().zip(0..) {
-                for (at, &code) in field.codes(position).iter().enumerate() {
+            for (local, &owner) in ProfileId::each(&owners) {
+                for (at, &code) in field.values_of(local).iter().enumerate() {
                     let (owner, times) = match counted {
                         Counted::OwnersPerValue => (Some(owner), 1),
                         Counted::OwnersPerWord => (Some(owner), u32::from(at == 0)),
@@ -134,7 +137,7 @@ impl Task<'_> {
         let name = |position| {
             self.names(profiles).and_then(|names| Some(hash_text(&names.values[names.first(position)?])))
         };
-        let names = Vec::from_iter((0..profiles.len() as u32).map(name));
+        let names = Vec::from_iter(profiles.ids().map(name));
         names.chunk_by(|a, b| a.is_some() && a == b).map(|run| (run[0], run.len())).collect()
     }
 
@@ -159,7 +162,7 @@ impl Task<'_> {
     }
 
     pub(super) fn send_holders(&self, profiles: &Profiles, out: &mut Outbox) -> Result<()> {
-        for (comparison, field, holders) in Comparers::new(&self.plan.config, profiles).holders() {
+        for (comparison, field, holders) in self.layout.matching.comparers(profiles).holders() {
             for (value, &holders) in field.values.iter().map(hash_text).zip(holders) {
                 out.send_by(value, &Holders { comparison, value, holders })?;
             }

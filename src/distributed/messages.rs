@@ -1,4 +1,4 @@
-//! What steps send each other. All the letters of one topic for one bucket travel as one row,
+//! What steps send each other. All the messages of one topic for one bucket travel as one row,
 //! because a shuffle's cost is mostly by the row.
 
 use foldhash::HashMap;
@@ -47,7 +47,7 @@ impl Outbox {
     }
 }
 
-/// Letters come in no order, so every step sorts what it reads.
+/// Messages come in no order, so every step sorts what it reads.
 pub(super) struct Inbox<'a>(Vec<(&'a str, &'a [u8])>);
 
 impl<'a> Inbox<'a> {

@@ -1,8 +1,8 @@
 //! A dedupe as steps that many workers run, with a shuffle between each two.
 //!
 //! Profiles are numbered as on one machine, and a run of consecutive ones makes a bucket. Keys, values
-//! and features are hashed into as many buckets. A step reads one bucket's mail, and perhaps some rows,
-//! and sends mail to any buckets. It is a pure function, so it can be run again after a failure.
+//! and features are hashed into as many buckets. A step reads one bucket's messages, and perhaps some rows,
+//! and sends messages to any buckets. It is a pure function, so it can be run again after a failure.
 //! Whoever drives the steps does the shuffling, summing and joining.
 
 mod counts;
@@ -33,7 +33,7 @@ struct Task<'a> {
 }
 
 impl Plan {
-    /// Runs a step on a bucket. Each gives mail, but for `merge`, which gives entities.
+    /// Runs a step on a bucket. Each gives messages, but for `merge`, which gives entities.
     pub fn step(&self, name: &str, bucket: u32, messages: &DataFrame, rows: &DataFrame) -> Result<DataFrame> {
         let task = Task { plan: self, layout: Layout::of(self), bucket, inbox: Inbox::of(messages)?, rows };
         let out = &mut Outbox::new(self.buckets());
@@ -55,20 +55,20 @@ impl Plan {
         out.frame()
     }
 
-    /// The letters of a topic as rows, for the driver to aggregate.
+    /// The messages of a topic as rows, for the driver to aggregate.
     pub fn open(topic: &str, messages: &DataFrame) -> Result<DataFrame> {
         let inbox = Inbox::of(messages)?;
         match topic {
             "occurrence" => counts::Occurrence::rows(inbox.read()?),
             "sum" => plan::Sum::rows(inbox.read()?),
             "connection" => scores::Connection::rows(inbox.read()?),
-            _ => Err(Error::internal(format!("letters of the topic `{topic}` make no rows"))),
+            _ => Err(Error::internal(format!("messages of the topic `{topic}` make no rows"))),
         }
     }
 }
 
 impl Task<'_> {
-    /// Gives the counts to the cards and values that wait for them, and sends out all that blocks them.
+    /// Gives the counts to the profiles and values that wait for them, and sends out all that blocks them.
     fn count(&self, out: &mut Outbox) -> Result<()> {
         let counts = counts::Counts::of(self.rows)?;
         let (packed_profiles, profiles) = self.counted_profiles(&counts)?;

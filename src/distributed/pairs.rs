@@ -7,25 +7,29 @@ use super::messages::{Message, Outbox};
 use super::plan::SumOf;
 use super::profiles::PackedProfile;
 use crate::Result;
-use crate::block::{Cap, Sketcher};
-use crate::field::{Pair, Profiles};
+use crate::block::{Cap, KeyGenerator};
+use crate::field::Profiles;
+use crate::ids::{Pair, ProfileId};
 
 /// A profile's place in a block.
 #[derive(Serialize, Deserialize)]
 struct BlockMember {
     key: u64,
-    profile: u32,
+    profile: ProfileId,
     cap: Cap,
 }
 
 /// A profile, and later ones to compare it with.
 #[derive(Serialize, Deserialize)]
-struct Partners(u32, Vec<u32>);
+struct Partners {
+    left: ProfileId,
+    rights: Vec<ProfileId>,
+}
 
-/// A bucket's call for the card of another's profile.
+/// A bucket's request for another's profile.
 #[derive(Serialize, Deserialize)]
 struct Request {
-    profile: u32,
+    profile: ProfileId,
     bucket: u32,
 }
 
@@ -42,17 +46,22 @@ impl Message for Request {
 }
 
 impl Task<'_> {
+    /// The search pairs the holders of its values itself.
+    pub(super) fn key_generator<'p>(&self, profiles: &'p Profiles) -> KeyGenerator<'p> {
+        self.layout.matching.keys(profiles).without_searches(&self.plan.config)
+    }
+
     pub(super) fn send_block_members(
         &self,
         packed_profiles: &[PackedProfile],
         profiles: &Profiles,
         out: &mut Outbox,
     ) -> Result<()> {
-        let sketcher = Sketcher::of_keys(&self.plan.config, profiles);
-        for (&PackedProfile { profile, .. }, position) in packed_profiles.iter().zip(0..) {
-            sketcher
-                .whole_keys(position)
-                .try_for_each(|(key, cap)| out.send_by(key, &BlockMember { key, profile, cap }))?;
+        let generator = self.key_generator(profiles);
+        for (local, &PackedProfile { profile, .. }) in ProfileId::each(packed_profiles) {
+            for key in generator.keys(local) {
+                out.send_by(key.hash, &BlockMember { key: key.hash, profile, cap: key.cap })?;
+            }
         }
         Ok(())
     }
@@ -60,11 +69,11 @@ impl Task<'_> {
     /// Pairs the members of each block. One that is too large is split into windows.
     pub(super) fn pair_block_members(&self, out: &mut Outbox) -> Result<()> {
         let (mut members, mut pairs): (Vec<BlockMember>, _) = (self.inbox.read()?, Vec::new());
-        members.sort_unstable_by_key(|position| (position.key, position.profile));
-        members.dedup_by_key(|position| (position.key, position.profile));
+        members.sort_unstable_by_key(|member| (member.key, member.profile));
+        members.dedup_by_key(|member| (member.key, member.profile));
         for block in members.chunk_by(|a, b| a.key == b.key).filter(|block| block.len() > 1) {
             pairs.extend(
-                block[0].cap.pairs_within(&Vec::from_iter(block.iter().map(|position| position.profile))),
+                block[0].cap.pairs_within(&Vec::from_iter(block.iter().map(|member| member.profile))),
             );
         }
         self.propose(pairs, out)
@@ -77,7 +86,7 @@ impl Task<'_> {
         for own in pairs.chunk_by(|a, b| a.0 == b.0) {
             out.send(
                 self.plan.bucket_of(own[0].0),
-                &Partners(own[0].0, own.iter().map(|pair| pair.1).collect()),
+                &Partners { left: own[0].0, rights: own.iter().map(|pair| pair.1).collect() },
             )?;
         }
         Ok(())
@@ -86,7 +95,7 @@ impl Task<'_> {
     /// The bucket's pairs, each once and in order.
     pub(super) fn pairs(&self) -> Result<Vec<Pair>> {
         let mut pairs = Vec::new();
-        for Partners(left, rights) in self.inbox.read()? {
+        for Partners { left, rights } in self.inbox.read()? {
             pairs.extend(rights.into_iter().map(|right| (left, right)));
         }
         pairs.sort_unstable();
@@ -101,7 +110,7 @@ impl Task<'_> {
         all.filter(|&(a, b)| self.plan.bucket_of(a.min(b)) == self.bucket).collect()
     }
 
-    /// Calls for each card of another bucket that this one's pairs need.
+    /// Asks for each profile of another bucket that this one's pairs need.
     pub(super) fn ask(&self, out: &mut Outbox) -> Result<()> {
         let pairs = self.pairs()?.into_iter().chain(self.random_pairs());
         let mut wanted = Vec::from_iter(pairs.map(|(a, b)| a.max(b)));
@@ -116,7 +125,7 @@ impl Task<'_> {
     pub(super) fn answer(&self, out: &mut Outbox) -> Result<()> {
         let (local, requests): (_, Vec<Request>) = (self.local()?, self.inbox.read()?);
         requests.into_iter().try_for_each(|request| {
-            out.send(request.bucket, &local.packed_profiles[local.position(request.profile) as usize])
+            out.send(request.bucket, &local.packed_profiles[local.local_id(request.profile)])
         })
     }
 }

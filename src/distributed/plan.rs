@@ -2,19 +2,21 @@
 
 use std::sync::Arc;
 
-use indexmap::IndexSet;
 use polars::prelude::*;
 use serde::{Deserialize, Serialize};
 
 use super::messages::{Message, Outbox};
 use super::{binaries, integers};
+use crate::block::search::SearchPlan;
 use crate::compare::Comparers;
 use crate::config::{Config, Kind, MergeRule};
-use crate::field::{Cleaner, Counted, Frequencies, Profiles, Reading, Recipe, date_orders};
+use crate::field::{Cleaner, Counted, Frequencies, Profiles, Reading, date_orders};
+use crate::ids::ProfileId;
+use crate::matcher::{MatchPlan, Matcher};
+use crate::model::Model;
 use crate::model::pooled::{Pool, Seen};
-use crate::model::{Model, Scorer};
 use crate::packed::Lists;
-use crate::pipeline::recipes;
+
 use crate::table::{DateOrders, adopt_renames, path_of};
 use crate::{Error, Job, Result, block, infer};
 
@@ -39,7 +41,7 @@ pub struct Plan {
 /// What the workers' sums are of.
 #[derive(Clone, Copy, PartialEq, Serialize, Deserialize)]
 pub(super) enum SumOf {
-    /// A tally's total, by its field's position.
+    /// A count table's total, by its field's position.
     Total(usize, Counted),
     /// For the term frequencies of the comparison at a position.
     Holders(usize),
@@ -118,7 +120,8 @@ impl Plan {
     pub fn complete(&mut self, sample: &DataFrame, namesakes: &DataFrame, records: usize) -> Result<()> {
         let (table, namesakes) = (self.table_of(sample)?, self.table_of(namesakes)?);
         self.config = infer::complete_from_samples(self.config.clone(), &table, &namesakes, records)?;
-        let mut dated = recipes(&self.config);
+        let layout = Layout::of(self);
+        let mut dated = layout.matching.recipes().clone();
         for rule in self.config.merge.columns.values().chain([&self.config.merge.default]) {
             if let MergeRule::Newest(column) = rule {
                 dated.insert(vec![Reading::new(column, Cleaner::Of(Kind::Date))]);
@@ -127,10 +130,10 @@ impl Plan {
         self.date_orders = date_orders(&table, &dated)?;
         self.warnings.extend(table.renamed.iter().map(ToString::to_string));
         // A model that does not fit its config is better refused here than on every worker.
-        let none = Layout::of(self).no_profiles();
-        self.model
-            .iter()
-            .try_for_each(|model| Scorer::new(model, Comparers::new(&self.config, &none)).map(drop))
+        match self.model {
+            Some(_) => self.matcher()?.scorer(&layout.no_profiles()).map(drop),
+            None => Ok(()),
+        }
     }
 
     /// Takes each name's summed amount.
@@ -156,8 +159,8 @@ impl Plan {
         self.profiles.div_ceil(self.bucket_size).max(1)
     }
 
-    pub(super) fn bucket_of(&self, profile: u32) -> u32 {
-        profile / self.bucket_size
+    pub(super) fn bucket_of(&self, profile: ProfileId) -> u32 {
+        profile.0 / self.bucket_size
     }
 
     pub(super) fn sum(&self, wanted: SumOf) -> u64 {
@@ -178,42 +181,53 @@ impl Plan {
         comparers
     }
 
-    pub(super) fn scorer<'a>(&self, profiles: &'a Profiles) -> Result<Scorer<'a>> {
+    /// It has no frequencies, because each bucket's profiles bring the counts of their own values.
+    pub(super) fn matcher(&self) -> Result<Matcher> {
         let model = self.model.as_ref().ok_or_else(|| Error::internal("no model has been trained"))?;
-        Scorer::new(model, Comparers::new(&self.config, profiles))
+        Ok(Matcher::new(MatchPlan::new(self.config.clone()), model.clone(), None))
     }
 }
 
-/// What a config reads and counts. Fields go by their position among `recipes`.
+/// What a config reads and counts. Fields go by their position among its recipes.
 pub(super) struct Layout {
-    pub recipes: IndexSet<Recipe>,
+    pub matching: MatchPlan,
     /// The counts that comparing needs, each with its field.
     pub count_tables: Vec<(usize, Counted)>,
-    /// The positions of the rules that search, each with its field.
-    pub searches: Vec<(usize, usize)>,
+    pub searches: Vec<SearchedField>,
+}
+
+/// A rule that searches, and its field, each by its position.
+#[derive(Clone, Copy)]
+pub(super) struct SearchedField {
+    pub rule: usize,
+    pub field: usize,
 }
 
 impl Layout {
     pub fn of(Plan { config, .. }: &Plan) -> Self {
-        let mut layout = Self { recipes: recipes(config), count_tables: Vec::new(), searches: Vec::new() };
+        let mut layout =
+            Self { matching: MatchPlan::new(config.clone()), count_tables: Vec::new(), searches: Vec::new() };
         // Comparers of no profiles at all still ask for every count that they would use.
         let frequencies = Arc::new(Frequencies::default());
-        drop(Comparers::new(config, &layout.no_profiles().counted_by(Some(&frequencies))));
+        drop(layout.matching.comparers(&layout.no_profiles().counted_by(Some(&frequencies))));
         for (field, counted) in frequencies.recorded() {
             // Which field has a comparison's term frequencies can depend on the records.
-            let fields =
-                if let Counted::Holders(_) = counted { 0..layout.recipes.len() } else { field..field + 1 };
+            let fields = if let Counted::Holders(_) = counted {
+                0..layout.matching.recipes().len()
+            } else {
+                field..field + 1
+            };
             layout.count_tables.extend(fields.map(|field| (field, counted)));
         }
         for (at, rule) in config.blocking.iter().enumerate() {
-            let field = block::Nearness::of(rule, 0)
-                .and_then(|_| layout.recipes.get_index_of(&block::recipes(rule, config)[0]));
-            layout.searches.extend(field.map(|field| (at, field)));
+            let field = SearchPlan::of(rule, 0)
+                .and_then(|_| layout.matching.recipes().get_index_of(&block::recipes(rule, config)[0]));
+            layout.searches.extend(field.map(|field| SearchedField { rule: at, field }));
         }
         layout
     }
 
     fn no_profiles(&self) -> Profiles {
-        Profiles::read(self.recipes.clone(), &[], Lists::default())
+        Profiles::read(self.matching.recipes().clone(), &[], Lists::default())
     }
 }

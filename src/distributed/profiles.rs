@@ -1,4 +1,7 @@
-//! Profiles as they travel, and as they are laid out again to be compared.
+//! Takes profiles as they travel, and gives them laid out again to be compared.
+//!
+//! A packed profile carries the counts of its own values and words. Any worker that holds some can
+//! therefore build the frequencies that their pairs need, and no table is ever broadcast.
 
 use serde::{Deserialize, Serialize};
 
@@ -8,18 +11,19 @@ use super::plan::SumOf;
 use super::{Task, binaries, integers};
 use crate::Result;
 use crate::field::{CountTable, Counted, Field, Frequencies, Profiles};
+use crate::ids::{Pair, ProfileId, RecordId};
 use crate::model::training_weight;
 use crate::packed::Lists;
 
 /// A profile, with all that scoring needs to know of the rest of the input.
 #[derive(Serialize, Deserialize)]
 pub(super) struct PackedProfile<'a> {
-    pub profile: u32,
+    pub profile: ProfileId,
     pub has_copies: bool,
     /// In training.
     pub training_weight: u8,
     values: &'a [u8],
-    /// For each tally, the count of each key of each value.
+    /// For each count table, the count of each key of each value.
     counts: Vec<u32>,
 }
 
@@ -27,28 +31,32 @@ impl Message for PackedProfile<'_> {
     const TOPIC: &'static str = "profile";
 }
 
-/// Some profiles in order. Among them, each goes by its position: its seat.
+/// Some profiles in order. Prepared together, they get local ids: their positions here.
 pub(super) struct LocalProfiles<'a> {
     pub packed_profiles: Vec<PackedProfile<'a>>,
 }
 
 impl LocalProfiles<'_> {
-    /// For a profile that is in the hand.
-    pub fn position(&self, profile: u32) -> u32 {
-        self.packed_profiles.partition_point(|packed| packed.profile < profile) as u32
+    /// For a profile that is among them.
+    pub fn local_id(&self, profile: ProfileId) -> ProfileId {
+        ProfileId::new(self.packed_profiles.partition_point(|packed| packed.profile < profile))
     }
 
-    pub fn profile(&self, position: u32) -> u32 {
-        self.packed_profiles[position as usize].profile
+    pub fn local_pair(&self, (a, b): Pair) -> Pair {
+        (self.local_id(a), self.local_id(b))
+    }
+
+    pub fn global_id(&self, local: ProfileId) -> ProfileId {
+        self.packed_profiles[local].profile
     }
 }
 
 impl<'a> Task<'a> {
-    /// Makes cards of the bucket's profiles, which come as rows, and sends out what is to be counted.
+    /// Packs the bucket's profiles, which come as rows, and sends out what is to be counted.
     pub(super) fn pack(&self, out: &mut Outbox) -> Result<()> {
         let rows = integers(self.rows, "profile")?.into_iter().zip(integers(self.rows, "copies")?);
         let packed = |((profile, copies), values)| PackedProfile {
-            profile: profile as u32,
+            profile: ProfileId(profile as u32),
             has_copies: copies > 1,
             training_weight: 0,
             values,
@@ -76,17 +84,17 @@ impl<'a> Task<'a> {
         Ok(LocalProfiles { packed_profiles })
     }
 
-    /// The cards in the mail with their counts filled in, and their profiles.
+    /// The profiles in the inbox with their counts filled in, packed and unpacked.
     pub(super) fn counted_profiles(&self, counts: &Counts) -> Result<(Vec<PackedProfile<'a>>, Profiles)> {
         let mut packed_profiles = self.local()?.packed_profiles;
         let profiles = self.uncounted(&packed_profiles, None);
         for &(field, counted) in &self.layout.count_tables {
             let keys = keys_by_value(profiles.field(field), counted);
             let by_value = keys.map(|&key| counts.get(field, counted, key));
-            for (packed, position) in packed_profiles.iter_mut().zip(0..) {
+            for (local, packed) in ProfileId::each(&mut packed_profiles) {
                 packed
                     .counts
-                    .extend(profiles.field(field).codes(position).iter().flat_map(|&code| &by_value[code]));
+                    .extend(profiles.field(field).values_of(local).iter().flat_map(|&code| &by_value[code]));
             }
         }
         for (packed, namesakes) in packed_profiles.iter_mut().zip(self.namesakes(&profiles, counts)) {
@@ -97,15 +105,15 @@ impl<'a> Task<'a> {
     }
 
     /// Profiles that are judged by the whole input's counts. `records` are their rows, if those are here.
-    pub(super) fn unpack(&self, local: &LocalProfiles, records: Option<Lists<u32>>) -> Profiles {
+    pub(super) fn unpack(&self, local: &LocalProfiles, records: Option<Lists<RecordId>>) -> Profiles {
         self.counted(self.uncounted(&local.packed_profiles, records), &local.packed_profiles)
     }
 
-    fn uncounted(&self, packed_profiles: &[PackedProfile], records: Option<Lists<u32>>) -> Profiles {
+    fn uncounted(&self, packed_profiles: &[PackedProfile], records: Option<Lists<RecordId>>) -> Profiles {
         let records =
-            records.unwrap_or_else(|| (0..packed_profiles.len() as u32).map(|position| [position]).collect());
+            records.unwrap_or_else(|| RecordId::all(packed_profiles.len()).map(|row| [row]).collect());
         Profiles::read(
-            self.layout.recipes.clone(),
+            self.layout.matching.recipes().clone(),
             &Vec::from_iter(packed_profiles.iter().map(|packed| packed.values)),
             records,
         )
@@ -117,8 +125,8 @@ impl<'a> Task<'a> {
             let field = profiles.field(position);
             let keys = keys_by_value(field, counted);
             let mut counts = vec![1; keys.items().len()];
-            for (unread, position) in unread.iter_mut().zip(0..) {
-                let places = field.codes(position).iter().flat_map(|&code| keys.span(code));
+            for (local, unread) in ProfileId::each(&mut unread) {
+                let places = field.values_of(local).iter().flat_map(|&code| keys.span(code));
                 places.zip(unread).for_each(|(place, &count)| counts[place] = count);
             }
             let total = match counted {

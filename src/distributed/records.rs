@@ -8,11 +8,12 @@ use super::{Plan, Task, integers};
 use crate::Result;
 use crate::block::Population;
 use crate::cluster::{self, Entities, Rules};
-use crate::config::Keep;
-use crate::field::{Profiles, portable};
+use crate::field::portable;
+use crate::ids::ProfileId;
+use crate::matcher::{Grouping, MatchPlan};
 use crate::model::Edge;
 use crate::packed::Lists;
-use crate::pipeline::{frames, recipes};
+use crate::pipeline::frames;
 use crate::table::{Table, Texts, lists_of, nest, take};
 
 pub(super) fn unwrapped(rows: &DataFrame) -> Result<DataFrame> {
@@ -35,8 +36,8 @@ impl Plan {
     /// Gives each record's `number` and cleaned `values`. Those with equal values are one profile.
     pub fn clean(&self, rows: &DataFrame) -> Result<DataFrame> {
         let (table, numbers) = (self.table_of(rows)?, integers(rows, "number")?);
-        let each_alone = (0..table.len() as u32).map(|row| [row]).collect();
-        let profiles = Profiles::restore(&table, recipes(&self.config), each_alone)?;
+        let each_alone = table.rows().map(|row| [row]).collect();
+        let profiles = MatchPlan::new(self.config.clone()).prepare(&table, Grouping::Known(each_alone))?;
         // An imported model sees every record, in the order that `Profiles::as_they_are` has.
         let keys = match self.config.is_imported() {
             true if table.ids.dtype().is_string() => Texts::of(&table.ids)?.filled().map(Vec::from).collect(),
@@ -44,7 +45,7 @@ impl Plan {
             false => Vec::new(),
         };
         let write = |(row, &number)| {
-            portable::write(&profiles, row as u32, keys.get::<usize>(row).map(Vec::as_slice), number)
+            portable::write(&profiles, ProfileId::new(row), keys.get::<usize>(row).map(Vec::as_slice), number)
         };
         let values = Vec::from_iter(numbers.iter().enumerate().map(write));
         Ok(df!("number" => numbers, "values" => values)?)
@@ -67,8 +68,7 @@ impl Task<'_> {
         let sizes = Vec::from_iter(entities.rows.iter().map(|rows| Some(rows.len())));
         let members = lists_of(&take(&members, entities.rows.items())?, &sizes)?;
         let keys = table.order_keys()?;
-        let earliest =
-            entities.rows.iter().filter_map(|rows| rows.iter().map(|&row| &keys[row as usize][..]).min());
+        let earliest = entities.rows.iter().filter_map(|rows| rows.iter().map(|&row| &keys[row][..]).min());
         let columns = [
             Series::new("earliest".into(), Vec::from_iter(earliest)),
             members.with_name("members".into()),
@@ -80,24 +80,20 @@ impl Task<'_> {
     fn entities(&self, table: &Table, profile_of: &[i64]) -> Result<Entities> {
         let (local, config) = (self.local()?, &self.plan.config);
         let positions = Vec::from_iter(
-            table.order.iter().map(|&row| (local.position(profile_of[row as usize] as u32), row)),
+            table.order.iter().map(|&row| (local.local_id(ProfileId(profile_of[row] as u32)), row)),
         );
         let profiles =
             self.unpack(&local, Some(Lists::grouped(local.packed_profiles.len(), positions.into_iter())));
-        let (scorer, population) = (self.plan.scorer(&profiles)?, Population::Within(profiles.len()));
+        let (scorer, population) =
+            (self.plan.matcher()?.scorer(&profiles)?, Population::Within(profiles.len()));
         let rules = Rules::new(config, &profiles, Default::default(), false);
 
-        let as_positions =
-            |edge: Edge| Edge { left: local.position(edge.left), right: local.position(edge.right), ..edge };
-        let mut edges = Vec::from_iter(self.inbox.read()?.into_iter().map(as_positions));
-        edges.sort_unstable_by_key(|edge| (edge.left, edge.right));
+        let localise = |edge: Edge| edge.renumbered(|profile| Some(local.local_id(profile)));
+        let mut edges = Vec::from_iter(self.inbox.read()?.into_iter().filter_map(localise));
+        edges.sort_unstable_by_key(Edge::ends);
         cluster::add_keyed(&mut edges, config, &profiles, &population);
         let joins = cluster::joins(&edges, &scorer, &population, &rules);
-        let mut entities = Entities::new(&joins, &edges, &profiles, &scorer, &rules, &table.order);
-        if config.merge.keep == Keep::First {
-            entities.choose_canonical(|row| row);
-        }
-        Ok(entities)
+        Ok(Entities::new(&joins, &edges, &profiles, &scorer, &rules, &table.order))
     }
 }
 

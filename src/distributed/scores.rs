@@ -8,14 +8,14 @@ use super::messages::{Message, Outbox};
 use super::plan::SumOf;
 use super::{Plan, Task, integers};
 use crate::Result;
-use crate::block::{Population, Sketcher};
+use crate::block::Population;
 use crate::cluster::{self, Rules, UnionFind};
-use crate::field::Pair;
+use crate::ids::{Pair, ProfileId};
 use crate::model::Edge;
 
-/// Two profiles of one component. A bucket makes no more of these than it has cards.
+/// Two profiles of one component. A bucket makes no more of these than it holds profiles.
 #[derive(Serialize, Deserialize)]
-pub(super) struct Connection(u32, u32);
+pub(super) struct Connection(ProfileId, ProfileId);
 
 impl Message for Connection {
     const TOPIC: &str = "connection";
@@ -28,13 +28,13 @@ impl Message for Edge {
 impl Connection {
     pub fn rows(connections: Vec<Self>) -> Result<DataFrame> {
         let (a, b): (Vec<i64>, Vec<i64>) =
-            connections.into_iter().map(|Connection(a, b)| (i64::from(a), i64::from(b))).unzip();
+            connections.into_iter().map(|Connection(a, b)| (i64::from(a.0), i64::from(b.0))).unzip();
         Ok(df!("a" => a, "b" => b)?)
     }
 }
 
 impl Plan {
-    /// Gives each profile among some ties its component, which goes by its least profile.
+    /// Gives each profile among some connections its component, which goes by its least profile.
     pub fn connect(connections: &DataFrame) -> Result<DataFrame> {
         let (a, b) = (integers(connections, "a")?, integers(connections, "b")?);
         let mut profiles = [&a[..], &b[..]].concat();
@@ -53,34 +53,30 @@ impl Task<'_> {
     pub(super) fn observe(&self, out: &mut Outbox) -> Result<()> {
         let (local, pairs, pool) = (self.local()?, self.pairs()?, self.plan.pool());
         let profiles = self.unpack(&local, None);
-        let as_positions = |(a, b): Pair| (local.position(a), local.position(b));
+        let localise = |pair| local.local_pair(pair);
         let candidates =
-            Vec::from_iter(pairs.iter().copied().filter(|pair| pool.learns_from(pair.0)).map(as_positions));
+            Vec::from_iter(pairs.iter().copied().filter(|pair| pool.learns_from(pair.0)).map(localise));
 
         // Pairs that only a cap left out are neither candidates nor unrelated.
-        let sketcher = Sketcher::of_keys(&self.plan.config, &profiles);
+        let generator = self.key_generator(&profiles);
         let share_a_block = |&(a, b): &Pair| {
-            let keys = Vec::from_iter(sketcher.whole_keys(a).map(|(key, _)| key));
-            sketcher.whole_keys(b).any(|(key, _)| keys.contains(&key))
+            let keys = Vec::from_iter(generator.keys(a).map(|key| key.hash));
+            generator.keys(b).any(|key| keys.contains(&key.hash))
                 || self
                     .layout
                     .searches
                     .iter()
-                    .any(|&(_, field)| profiles.field(field).agree(a, b) == Some(true))
+                    .any(|search| profiles.field(search.field).agree(a, b) == Some(true))
         };
         let random = self
             .random_pairs()
             .into_iter()
             .filter(|&(a, b)| pairs.binary_search(&(a.min(b), a.max(b))).is_err());
-        let unrelated = Vec::from_iter(random.map(as_positions).filter(|pair| !share_a_block(pair)));
+        let unrelated = Vec::from_iter(random.map(localise).filter(|pair| !share_a_block(pair)));
 
-        let own = local
-            .packed_profiles
-            .iter()
-            .zip(0..)
-            .filter(|(packed, _)| self.plan.bucket_of(packed.profile) == self.bucket);
-        let repeated =
-            Vec::from_iter(own.filter(|(packed, _)| packed.has_copies).map(|(_, position)| position));
+        let own = ProfileId::each(&local.packed_profiles)
+            .filter(|(_, packed)| self.plan.bucket_of(packed.profile) == self.bucket);
+        let repeated = Vec::from_iter(own.filter(|(_, packed)| packed.has_copies).map(|(local, _)| local));
         let training_weights =
             Vec::from_iter(local.packed_profiles.iter().map(|packed| packed.training_weight));
         let counts = pool.observe(
@@ -93,41 +89,39 @@ impl Task<'_> {
         counts.into_iter().try_for_each(|(seen, count)| out.add(SumOf::Seen(seen), count))
     }
 
-    /// Keeps the pairs that are strong enough to merge, and ties together all that they connect.
+    /// Keeps the pairs that are strong enough to merge, and connects their ends.
     pub(super) fn score(&self, out: &mut Outbox) -> Result<()> {
         let (local, config) = (self.local()?, &self.plan.config);
         let profiles = self.unpack(&local, None);
-        let (scorer, rules) =
-            (self.plan.scorer(&profiles)?, Rules::new(config, &profiles, Default::default(), false));
-        let pairs =
-            Vec::from_iter(self.pairs()?.into_iter().map(|(a, b)| (local.position(a), local.position(b))));
-        let weighed = pairs.iter().zip(scorer.comparers.compare_all(&pairs));
-        let weighed = weighed.map(|(&(left, right), evidence)| Edge {
-            left,
-            right,
-            weight: scorer.weigh(evidence) as f32,
-        });
+        let (scorer, rules) = (
+            self.plan.matcher()?.scorer(&profiles)?,
+            Rules::new(config, &profiles, Default::default(), false),
+        );
+        let pairs = Vec::from_iter(self.pairs()?.into_iter().map(|pair| local.local_pair(pair)));
+        let weighed = pairs.iter().zip(scorer.weigh_all(&pairs));
+        let weighed = weighed.map(|(&(left, right), weight)| Edge { left, right, weight: weight as f32 });
         let mut edges = Vec::from_iter(weighed.filter(|edge| rules.is_strong(edge)));
         for edge in &edges {
             out.send(
                 self.bucket,
-                &Edge { left: local.profile(edge.left), right: local.profile(edge.right), ..*edge },
+                &Edge { left: local.global_id(edge.left), right: local.global_id(edge.right), ..*edge },
             )?;
         }
 
         cluster::add_keyed(&mut edges, config, &profiles, &Population::Within(profiles.len()));
-        let labels = UnionFind::labels(profiles.len(), edges.iter().map(|edge| (edge.left, edge.right)));
-        let mut connected = labels.into_iter().zip(0..).filter(|(label, position)| label != position);
-        connected.try_for_each(|(label, position)| {
-            out.send(self.bucket, &Connection(local.profile(label), local.profile(position)))
+        let labels = UnionFind::labels(profiles.len(), edges.iter().map(Edge::ends));
+        let mut connected = ProfileId::each(labels).filter(|(member, label)| member != label);
+        connected.try_for_each(|(member, label)| {
+            out.send(self.bucket, &Connection(local.global_id(label), local.global_id(member)))
         })
     }
 
-    /// Sends each card and edge to its component's bucket. The rows leave out the profiles that are alone.
+    /// Sends each profile and edge to its component's bucket. The rows leave out the profiles that are alone.
     pub(super) fn gather(&self, out: &mut Outbox) -> Result<()> {
         let components = integers(self.rows, "profile")?.into_iter().zip(integers(self.rows, "component")?);
-        let components =
-            HashMap::from_iter(components.map(|(profile, component)| (profile as u32, component as u32)));
+        let components = HashMap::from_iter(
+            components.map(|(profile, component)| (ProfileId(profile as u32), ProfileId(component as u32))),
+        );
         let bucket = |profile| self.plan.bucket_of(components.get(&profile).copied().unwrap_or(profile));
         self.local()?
             .packed_profiles

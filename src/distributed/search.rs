@@ -1,9 +1,8 @@
-//! Each value's nearest, found among the values that share one of its rarest words or grams.
+//! Takes each bucket's values, and gives the pairs of profiles whose values are near.
 //!
-//! A value is posted, with its vector, to the buckets of those features. It reads as many of their
-//! postings as it would on one machine. As in a store, its nearest by words stand in for its canopy.
-
-use std::cmp::Reverse;
+//! The search is [`block::search::sharded`](crate::block::search::sharded). This only carries its
+//! postings to the buckets of their features, and what it finds back to the values. As in a store, a
+//! value's nearest by words stand in for its canopy.
 
 use foldhash::HashMap;
 use serde::{Deserialize, Serialize};
@@ -11,30 +10,26 @@ use serde::{Deserialize, Serialize};
 use super::Task;
 use super::counts::Counts;
 use super::messages::{Message, Outbox};
-use super::plan::SumOf;
+use super::plan::{SearchedField, SumOf};
 use super::values::{Value, distinct_keys};
 use crate::Result;
-use crate::block::Nearness;
-use crate::field::idf;
+use crate::block::search::sharded::Posting;
+use crate::block::search::{Near, SearchPlan, keep_nearest};
+use crate::ids::ProfileId;
 use crate::seeded::mix;
 
 #[derive(Serialize, Deserialize)]
-struct Posting {
+struct Posted {
     search: usize,
-    feature: u64,
-    value: u64,
-    /// How many of the feature's postings this value reads.
-    reads: usize,
-    vector: Vector,
+    posting: Posting,
 }
 
-/// A value that is near another.
+/// A value's nearest among the postings of one bucket.
 #[derive(Serialize, Deserialize)]
-struct Near {
+struct Found {
     search: usize,
     value: u64,
-    other: u64,
-    cosine: f32,
+    near: Vec<Near<u64>>,
 }
 
 /// The profiles of a value that has another among its nearest.
@@ -42,14 +37,14 @@ struct Near {
 struct Link {
     search: usize,
     other: u64,
-    members: Vec<u32>,
+    members: Vec<ProfileId>,
 }
 
-impl Message for Posting {
+impl Message for Posted {
     const TOPIC: &str = "posting";
 }
 
-impl Message for Near {
+impl Message for Found {
     const TOPIC: &str = "near";
 }
 
@@ -57,171 +52,87 @@ impl Message for Link {
     const TOPIC: &str = "link";
 }
 
-/// A TF-IDF vector in four bytes a feature: the top of its hash above its weight.
-#[derive(Clone, Serialize, Deserialize)]
-struct Vector(Vec<[u8; 4]>);
-
-impl Vector {
-    /// The bits of a weight, all set for a weight of 1.
-    const WEIGHT: u32 = (1 << 10) - 1;
-
-    fn of(features: impl Iterator<Item = (u64, f32)>) -> Self {
-        let entry = |(hash, weight): (u64, f32)| {
-            hash as u32 & !Self::WEIGHT | (weight * Self::WEIGHT as f32).round() as u32
-        };
-        Self(features.map(entry).map(u32::to_le_bytes).collect())
-    }
-
-    fn features(&self) -> impl Iterator<Item = (usize, u16)> {
-        let entries = self.0.iter().map(|&entry| u32::from_le_bytes(entry));
-        entries.map(|entry| ((entry >> Self::WEIGHT.count_ones()) as usize, (entry & Self::WEIGHT) as u16))
-    }
-}
-
-/// One vector's weight for every feature, so that a cosine with it takes a look-up a feature.
-struct Dense<'a> {
-    weights: Vec<u16>,
-    held: Option<&'a Vector>,
-}
-
-impl<'a> Dense<'a> {
-    fn new() -> Self {
-        Self { weights: vec![0; 1 << Vector::WEIGHT.count_zeros()], held: None }
-    }
-
-    fn hold(&mut self, vector: &'a Vector) {
-        let before = self.held.replace(vector).into_iter().flat_map(Vector::features);
-        before.for_each(|(feature, _)| self.weights[feature] = 0);
-        vector.features().for_each(|(feature, weight)| self.weights[feature] = weight);
-    }
-
-    fn cosine(&self, other: &Vector) -> f32 {
-        let product = |(feature, weight): (usize, u16)| u32::from(self.weights[feature]) * u32::from(weight);
-        other.features().map(product).sum::<u32>() as f32 / Vector::WEIGHT.pow(2) as f32
-    }
-}
-
 struct Search {
+    /// Among the searches.
+    position: usize,
     field: usize,
-    /// How many there are in that field.
-    values: u64,
-    terms: Nearness,
+    plan: SearchPlan,
 }
 
 impl Task<'_> {
     fn searches(&self) -> Vec<Search> {
-        let search = |&(rule, field): &(usize, usize)| {
+        let search = |(position, &SearchedField { rule, field }): (usize, &SearchedField)| {
             let rule = &self.plan.config.blocking[rule];
-            let values = self.plan.sum(SumOf::Total(field, Nearness::of(rule, 0)?.features));
-            Some(Search { field, values, terms: Nearness::of(rule, values as usize)? })
+            let values = self.plan.sum(SumOf::Total(field, SearchPlan::possible_features(rule).next()?));
+            Some(Search { position, field, plan: SearchPlan::of(rule, values as usize)? })
         };
-        self.layout.searches.iter().filter_map(search).collect()
+        self.layout.searches.iter().enumerate().filter_map(search).collect()
+    }
+
+    /// Calls `each` with every search, and every value in the inbox that it searches.
+    fn for_searched_values(&self, mut each: impl FnMut(&Search, &Value) -> Result<()>) -> Result<()> {
+        let values: Vec<Value> = self.inbox.read()?;
+        self.searches().iter().try_for_each(|search| {
+            values
+                .iter()
+                .filter(|value| value.field == search.field)
+                .try_for_each(|value| each(search, value))
+        })
     }
 
     pub(super) fn send_postings(&self, counts: &Counts, out: &mut Outbox) -> Result<()> {
-        let values: Vec<Value> = self.inbox.read()?;
-        for (search, &Search { field, values: total, terms }) in self.searches().iter().enumerate() {
-            for value in values.iter().filter(|value| value.field == field) {
-                let counted = |hash| (counts.get(field, terms.features, hash), hash);
-                let mut features =
-                    Vec::from_iter(distinct_keys(terms.features, value).into_iter().map(counted));
-                features.sort_unstable();
-                let length =
-                    features.iter().map(|&(holders, _)| idf(holders, total).powi(2)).sum::<f32>().sqrt();
-                let weight = |holders| idf(holders, total) / length;
-                let shared = features.iter().filter(|(holders, _)| *holders > 1);
-                let vector = Vector::of(shared.map(|&(holders, hash)| (hash, weight(holders))));
-
-                let mut posting = Posting { search, feature: 0, value: value.id(), reads: 0, vector };
-                let (mut budget, mut unread) = (terms.budget, 1.0);
-                for &(holders, feature) in features.iter().take(terms.indexed) {
-                    // What shares none of the features so far cannot be near enough.
-                    let reads = if unread < terms.least.powi(2) { 0 } else { budget.min(holders as usize) };
-                    (budget, unread) = (budget - reads, unread - weight(holders).powi(2));
-                    if holders > 1 {
-                        (posting.feature, posting.reads) = (feature, reads);
-                        out.send_by(mix(feature), &posting)?;
-                    }
-                }
-            }
-        }
-        Ok(())
+        self.for_searched_values(|&Search { position, field, plan }, value| {
+            let counted = |hash| (counts.get(field, plan.features, hash), hash);
+            let features = distinct_keys(plan.features, value).into_iter().map(counted).collect();
+            let mut postings = plan.postings(value.id(), features).into_iter();
+            postings.try_for_each(|posting| {
+                out.send_by(mix(posting.feature), &Posted { search: position, posting })
+            })
+        })
     }
 
     /// Tells each value of its nearest among the postings that it reads here.
     pub(super) fn search(&self, out: &mut Outbox) -> Result<()> {
-        let (mut postings, searches): (Vec<Posting>, _) = (self.inbox.read()?, self.searches());
-        postings.sort_unstable_by_key(|own| (own.search, own.feature, own.value));
-        let mut readings = Vec::new();
-        for list in postings.chunk_by(|a, b| (a.search, a.feature) == (b.search, b.feature)) {
-            for (at, reader) in list.iter().enumerate().filter(|(_, own)| own.reads > 0) {
-                // Of too long a list, a value reads those that sort beside it.
-                let length = reader.reads.min(list.len());
-                let start = at.saturating_sub(length / 2).min(list.len() - length);
-                readings.push((reader, &list[start..start + length]));
+        let mut posted: Vec<Posted> = self.inbox.read()?;
+        for Search { position: search, plan, .. } in self.searches() {
+            let postings = posted.extract_if(.., |own| own.search == search).map(|own| own.posting);
+            for (value, near) in plan.nearest_among(postings.collect()) {
+                if !near.is_empty() {
+                    out.send_by(value, &Found { search, value, near })?;
+                }
             }
-        }
-        readings.sort_unstable_by_key(|(reader, _)| (reader.search, reader.value));
-        let mut dense = Dense::new();
-        for own in readings.chunk_by(|(a, _), (b, _)| (a.search, a.value) == (b.search, b.value)) {
-            let (&Posting { search, value, ref vector, .. }, _) = own[0];
-            dense.hold(vector);
-            let others = own.iter().flat_map(|(_, read)| *read).filter(|other| other.value != value);
-            let near = others.map(|other| Near {
-                search,
-                value,
-                other: other.value,
-                cosine: dense.cosine(&other.vector),
-            });
-            let terms = searches[search].terms;
-            let near = near.filter(|near| near.cosine >= terms.least).collect();
-            nearest(near, terms.count).iter().try_for_each(|near| out.send_by(value, near))?;
         }
         Ok(())
     }
 
     /// Keeps each value's nearest of all, and sends them its profiles.
     pub(super) fn choose_nearest(&self, out: &mut Outbox) -> Result<()> {
-        let mut found = HashMap::<_, Vec<Near>>::default();
-        self.inbox
-            .read()?
-            .into_iter()
-            .for_each(|near: Near| found.entry((near.search, near.value)).or_default().push(near));
-        let values: Vec<Value> = self.inbox.read()?;
-        for (search, &Search { field, terms, .. }) in self.searches().iter().enumerate() {
-            for value in values.iter().filter(|value| value.field == field) {
-                for Near { other, .. } in
-                    nearest(found.remove(&(search, value.id())).unwrap_or_default(), terms.count)
-                {
-                    out.send_by(other, &Link { search, other, members: value.members.clone() })?;
-                }
-            }
+        let mut found = HashMap::<_, Vec<_>>::default();
+        for Found { search, value, near } in self.inbox.read()? {
+            found.entry((search, value)).or_default().extend(near);
         }
-        Ok(())
+        self.for_searched_values(|&Search { position: search, plan, .. }, value| {
+            let mut near = found.remove(&(search, value.id())).unwrap_or_default();
+            keep_nearest(&mut near, plan.count);
+            near.into_iter().try_for_each(|Near { value: other, .. }| {
+                out.send_by(other, &Link { search, other, members: value.members.clone() })
+            })
+        })
     }
 
     /// Pairs each value's profiles with each other, and with those that were sent to it.
     pub(super) fn pair_linked(&self, out: &mut Outbox) -> Result<()> {
-        let mut links = HashMap::<_, Vec<Vec<u32>>>::default();
+        let mut links = HashMap::<_, Vec<_>>::default();
         for Link { search, other, members } in self.inbox.read()? {
             links.entry((search, other)).or_default().push(members);
         }
-        let (values, mut pairs): (Vec<Value>, _) = (self.inbox.read()?, Vec::new());
-        for (search, &Search { field, terms, .. }) in self.searches().iter().enumerate() {
-            for value in values.iter().filter(|value| value.field == field) {
-                let linked = links.remove(&(search, value.id())).unwrap_or_default();
-                pairs.extend(terms.cap.pairs_within(&value.members));
-                pairs.extend(linked.iter().flat_map(|others| terms.cap.pairs_across(&value.members, others)));
-            }
-        }
+        let mut pairs = Vec::new();
+        self.for_searched_values(|&Search { position, plan, .. }, value| {
+            let linked = links.remove(&(position, value.id())).unwrap_or_default();
+            pairs.extend(plan.cap.pairs_within(&value.members));
+            pairs.extend(linked.iter().flat_map(|others| plan.cap.pairs_across(&value.members, others)));
+            Ok(())
+        })?;
         self.propose(pairs, out)
     }
-}
-
-/// The `count` nearest, each once. Of two as near, the earlier comes first.
-fn nearest(mut near: Vec<Near>, count: usize) -> Vec<Near> {
-    near.sort_unstable_by_key(|near| (Reverse(near.cosine.to_bits()), near.other));
-    near.dedup_by_key(|near| near.other);
-    near.truncate(count);
-    near
 }

@@ -6,11 +6,12 @@ use serde::{Deserialize, Serialize};
 use super::Task;
 use super::counts::LocalCounts;
 use super::messages::{Message, Outbox};
-use super::plan::SumOf;
+use super::plan::{SearchedField, SumOf};
 use super::profiles::PackedProfile;
 use crate::Result;
-use crate::block::Nearness;
+use crate::block::search::SearchPlan;
 use crate::field::{Counted, Profiles};
+use crate::ids::ProfileId;
 use crate::seeded::hash_text;
 
 #[derive(Serialize, Deserialize, PartialEq, Eq, PartialOrd, Ord)]
@@ -18,7 +19,7 @@ pub(super) struct Value<'a> {
     pub field: usize,
     pub text: &'a str,
     /// The profiles that have it, in order. Empty unless the field is searched.
-    pub members: Vec<u32>,
+    pub members: Vec<ProfileId>,
 }
 
 impl Message for Value<'_> {
@@ -28,7 +29,7 @@ impl Message for Value<'_> {
 impl Value<'_> {
     /// Sorts as its first profile does, and picks its bucket as its text's hash does.
     pub fn id(&self) -> u64 {
-        u64::from(self.members[0]) << 32 | u64::from(hash_text(self.text) as u32)
+        u64::from(self.members[0].0) << 32 | u64::from(hash_text(self.text) as u32)
     }
 }
 
@@ -36,11 +37,10 @@ impl Task<'_> {
     /// What is counted by distinct value, each with its field and whether a search needs it.
     fn by_value(&self) -> Vec<(usize, Counted, bool)> {
         let mut all = Vec::new();
-        for &(rule, field) in &self.layout.searches {
+        for &SearchedField { rule, field } in &self.layout.searches {
             // A search's grams depend on how many values there are, which is not yet known.
-            let searches =
-                [0, usize::MAX].map(|values| Nearness::of(&self.plan.config.blocking[rule], values));
-            all.extend(searches.into_iter().flatten().map(|search| (field, search.features, true)));
+            let features = SearchPlan::possible_features(&self.plan.config.blocking[rule]);
+            all.extend(features.map(|counted| (field, counted, true)));
         }
         let is_by_value = |counted| matches!(counted, Counted::ValuesPerWord | Counted::ValuesPerGram(_));
         all.extend(
@@ -62,13 +62,14 @@ impl Task<'_> {
         out: &mut Outbox,
     ) -> Result<()> {
         for field in IndexSet::<usize>::from_iter(self.by_value().into_iter().map(|(field, ..)| field)) {
-            let is_searched = self.layout.searches.iter().any(|&(_, searched)| searched == field);
-            let (texts, positions) = (&profiles.field(field).values, profiles.field(field).rows_by_value());
+            let is_searched = self.layout.searches.iter().any(|search| search.field == field);
+            let (texts, positions) =
+                (&profiles.field(field).values, profiles.field(field).profiles_by_value());
             for (text, positions) in texts.iter().zip(positions.iter()) {
                 let members = positions
                     .iter()
                     .filter(|_| is_searched)
-                    .map(|&position| packed_profiles[position as usize].profile);
+                    .map(|&position| packed_profiles[position].profile);
                 out.send_by(hash_text(text), &Value { field, text, members: members.collect() })?;
             }
         }

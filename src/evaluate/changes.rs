@@ -7,6 +7,7 @@ use std::path::Path;
 use serde::Serialize;
 
 use crate::findings::Findings;
+use crate::ids::{ClusterId, RecordId};
 use crate::pages::{grid, numbers};
 use crate::table::write::Staging;
 use crate::table::{Directory, RecordName, Texts};
@@ -30,7 +31,7 @@ pub struct Changes {
 
 #[derive(Debug, Clone, Serialize)]
 struct Change {
-    cluster_id: u32,
+    cluster_id: ClusterId,
     records: usize,
     parts: Vec<Part>,
 }
@@ -38,7 +39,7 @@ struct Change {
 /// The records of a change that are in one cluster of the other run.
 #[derive(Debug, Clone, Serialize)]
 struct Part {
-    cluster_id: u32,
+    cluster_id: ClusterId,
     records: usize,
     example: RecordName,
     name: String,
@@ -56,13 +57,13 @@ impl Changes {
     fn between(before: &Findings, after: &Findings) -> Result<Self> {
         let (directory, ids) = (Directory::of(before.table)?, Texts::of(&after.table.ids)?);
         let by_source = before.table.sources.len() + after.table.sources.len() > 2;
-        let cluster_id = |run: &Findings, row: u32| run.entities.id(run.entities.of_row[row as usize]);
-        let in_both = |&row: &u32| {
+        let cluster_id = |run: &Findings, row: RecordId| run.entities.id(run.entities.of_row[row]);
+        let in_both = |&row: &RecordId| {
             let source = by_source.then(|| after.table.sources[after.table.source_of(row)].name.as_str());
-            let earlier = directory.find(source, ids.get(row as usize)?).ok()?;
-            Some((cluster_id(after, row), cluster_id(before, earlier), row))
+            let earlier = directory.find(source, ids.get(row.index())?).ok()?;
+            Some(InBoth { whole: cluster_id(after, row), part: cluster_id(before, earlier), row })
         };
-        let rows: Vec<(u32, u32, u32)> = after.table.order.iter().filter_map(in_both).collect();
+        let rows: Vec<InBoth> = after.table.order.iter().filter_map(in_both).collect();
         if rows.is_empty() && before.table.len().min(after.table.len()) > 0 {
             let error = Error::call("the two runs have no record in common");
             return Err(error.mend("give both the same ids, and the same names with --source"));
@@ -71,7 +72,10 @@ impl Changes {
             records_in_both: rows.len(),
             records_added: after.table.len() - rows.len(),
             records_removed: before.table.len().saturating_sub(rows.len()),
-            split: divided(rows.iter().map(|&(now, then, row)| (then, now, row)).collect(), after)?,
+            split: divided(
+                rows.iter().map(|&own| InBoth { whole: own.part, part: own.whole, ..own }).collect(),
+                after,
+            )?,
             merged: divided(rows, after)?,
         })
     }
@@ -84,19 +88,30 @@ impl Changes {
     }
 }
 
-/// Takes each row's cluster in one run and in the other, and lists the largest changes first.
-fn divided(mut rows: Vec<(u32, u32, u32)>, findings: &Findings) -> Result<Vec<Change>> {
-    rows.sort_by_key(|&(whole, part, _)| (whole, part));
-    let part = |rows: &[(u32, u32, u32)]| {
-        let (_, cluster, row) = rows[0];
+/// A record, with its cluster in one run and in the other.
+#[derive(Clone, Copy)]
+struct InBoth {
+    whole: ClusterId,
+    part: ClusterId,
+    row: RecordId,
+}
+
+/// The wholes of several parts, the largest first.
+fn divided(mut rows: Vec<InBoth>, findings: &Findings) -> Result<Vec<Change>> {
+    rows.sort_by_key(|own| (own.whole, own.part));
+    let part = |rows: &[InBoth]| {
+        let InBoth { part: cluster, row, .. } = rows[0];
         let example = findings.table.record_names(&[row])?.remove(0);
         Ok(Part { cluster_id: cluster, records: rows.len(), example, name: findings.caption(row)? })
     };
     let mut changes = Vec::new();
-    for whole in rows.chunk_by(|a, b| a.0 == b.0).filter(|whole| whole[0].1 != whole[whole.len() - 1].1) {
-        let mut parts: Vec<Part> = whole.chunk_by(|a, b| a.1 == b.1).map(part).collect::<Result<_>>()?;
+    for whole in
+        rows.chunk_by(|a, b| a.whole == b.whole).filter(|whole| whole[0].part != whole[whole.len() - 1].part)
+    {
+        let mut parts: Vec<Part> =
+            whole.chunk_by(|a, b| a.part == b.part).map(part).collect::<Result<_>>()?;
         parts.sort_by_key(|part| Reverse(part.records));
-        changes.push(Change { cluster_id: whole[0].0, records: whole.len(), parts });
+        changes.push(Change { cluster_id: whole[0].whole, records: whole.len(), parts });
     }
     changes.sort_by_key(|change| Reverse(change.records));
     Ok(changes)

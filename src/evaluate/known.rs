@@ -11,14 +11,19 @@ use super::Truth;
 use crate::block::Candidates;
 use crate::field::clean::placeholder::{is_placeholder, is_spreadsheet_error};
 use crate::findings::Findings;
+use crate::ids::{Id, Pair, ProfileId, RecordId, id_type};
 use crate::labels::{Label, labels_in};
 use crate::packed::Lists;
 use crate::table::{Directory, Plain, Table};
 use crate::{Error, Result};
 
+id_type! {
+    /// An entity as the truth has it.
+    pub(super) TrueEntity
+}
+
 pub(super) enum Known {
-    /// Some rows, each with the number of its entity.
-    Entities(Vec<(u32, u32)>),
+    Entities(Vec<(RecordId, TrueEntity)>),
     /// Each pair once.
     Pairs(Vec<Label>),
 }
@@ -83,7 +88,7 @@ impl Known {
     }
 
     /// With labelled pairs, a record's B-cubed ratios are over the partners that it has labels with.
-    pub fn measure(&self, cluster_of: &[u32]) -> Measures {
+    pub fn measure(&self, cluster_of: &[impl Id]) -> Measures {
         let all = self.partners(cluster_of);
         let pairs = |count: fn(&Partners) -> u64| all.iter().map(count).sum::<u64>() / 2;
         let (merged_pairs, true_pairs, right) =
@@ -100,10 +105,10 @@ impl Known {
         }
     }
 
-    fn partners(&self, cluster_of: &[u32]) -> Vec<Partners> {
+    fn partners(&self, cluster_of: &[impl Id]) -> Vec<Partners> {
         match self {
             Self::Entities(rows) => {
-                let keys = || rows.iter().map(|&(row, entity)| (cluster_of[row as usize], entity));
+                let keys = || rows.iter().map(|&(row, entity)| (cluster_of[row], entity));
                 let (merged, truly, both) =
                     (tally(keys().map(|key| key.0)), tally(keys().map(|key| key.1)), tally(keys()));
                 keys()
@@ -115,9 +120,9 @@ impl Known {
                     .collect()
             }
             Self::Pairs(labels) => {
-                let mut all = IndexMap::<u32, Partners>::new();
+                let mut all = IndexMap::<RecordId, Partners>::new();
                 for &Label { rows: (a, b), is_same } in labels {
-                    let is_merged = cluster_of[a as usize] == cluster_of[b as usize];
+                    let is_merged = cluster_of[a] == cluster_of[b];
                     for row in [a, b] {
                         let own = all.entry(row).or_default();
                         own.merged += u64::from(is_merged);
@@ -133,7 +138,7 @@ impl Known {
     /// The share of true pairs that were compared, or are equal after cleaning.
     pub fn blocking_recall(&self, findings: &Findings, candidates: &Candidates) -> f64 {
         let as_profiles = self.measure(findings.profile_of);
-        let profile = |row: u32| findings.profile_of[row as usize];
+        let profile = |row: RecordId| findings.profile_of[row];
         let compared: u64 = match self {
             Self::Pairs(labels) => {
                 let is_compared = |&&Label { rows: (a, b), is_same }: &&Label| {
@@ -145,16 +150,17 @@ impl Known {
                 let counts = tally(rows.iter().map(|&(row, entity)| (profile(row), entity)));
                 let held = counts.iter().map(|(&(profile, entity), &count)| (profile, (entity, count)));
                 let entities = Lists::grouped(findings.profiles.len(), held);
-                let true_pairs_from = |pairs: &mut Vec<_>, left: u32| {
-                    candidates.pairs(left..left + 1, pairs);
-                    let shared = |&(_, right): &(u32, u32)| {
-                        let count =
-                            |&(entity, own): &(u32, u64)| own * counts.get(&(right, entity)).unwrap_or(&0);
+                let true_pairs_from = |pairs: &mut Vec<_>, left: ProfileId| {
+                    candidates.pairs(left..ProfileId(left.0 + 1), pairs);
+                    let shared = |&(_, right): &Pair| {
+                        let count = |&(entity, own): &(TrueEntity, u64)| {
+                            own * counts.get(&(right, entity)).unwrap_or(&0)
+                        };
                         entities[left].iter().map(count).sum::<u64>()
                     };
                     pairs.iter().map(shared).sum::<u64>()
                 };
-                (0..entities.len() as u32).into_par_iter().map_init(Vec::new, true_pairs_from).sum()
+                ProfileId::par_all(entities.len()).map_init(Vec::new, true_pairs_from).sum()
             }
         };
         as_profiles.pairwise.recall + compared as f64 / as_profiles.true_pairs.max(1) as f64
@@ -167,7 +173,7 @@ fn entities(
     column: Option<&str>,
     table: &Table,
     directory: &Directory,
-) -> Result<Vec<(u32, u32)>> {
+) -> Result<Vec<(RecordId, TrueEntity)>> {
     let id = ["id"]
         .into_iter()
         .chain(table.id_columns.first().map(String::as_str))
@@ -188,7 +194,7 @@ fn entities(
         let Some(name) = name.filter(|name| is_known(name)) else {
             continue;
         };
-        let entity = numbers.insert_full(name.trim()).0 as u32;
+        let entity = TrueEntity::new(numbers.insert_full(name.trim()).0);
         if known.insert(row?, entity).is_some_and(|earlier| earlier != entity) {
             let error =
                 Error::input("this record is listed earlier with another entity").at(format!("row {line}"));

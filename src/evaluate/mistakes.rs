@@ -6,8 +6,8 @@ use serde::Serialize;
 
 use super::known::Known;
 use crate::Result;
-use crate::field::Pair;
 use crate::findings::Findings;
+use crate::ids::{EntityId, Id, RecordId, RecordPair};
 use crate::table::RecordName;
 
 const MOST_LISTED: usize = 20;
@@ -22,20 +22,22 @@ pub(super) struct Mistake {
 }
 
 /// The false merges, then the misses.
-pub(super) fn worst(known: &Known, cluster_of: &[u32], findings: &Findings) -> Result<[Vec<Mistake>; 2]> {
-    let cluster = |row: u32| cluster_of[row as usize];
-    let weigh = |memos: &mut _, (a, b): Pair| {
-        let [a, b] = [a, b].map(|row| findings.profile_of[row as usize]);
+pub(super) fn worst(
+    known: &Known,
+    cluster_of: &[EntityId],
+    findings: &Findings,
+) -> Result<[Vec<Mistake>; 2]> {
+    let cluster = |row: RecordId| cluster_of[row];
+    let weigh = |memos: &mut _, (a, b): RecordPair| {
+        let [a, b] = [a, b].map(|row| findings.profile_of[row]);
         findings.scorer.weigh(findings.scorer.comparers.evidence(a.min(b), a.max(b), memos))
     };
     let list = |are_misses: bool| {
         let found = match known {
-            Known::Entities(rows) => {
-                let keys = |&(row, entity): &(u32, u32)| {
-                    if are_misses { (entity, cluster(row), row) } else { (cluster(row), entity, row) }
-                };
-                divided(rows.iter().map(keys).collect())
-            }
+            Known::Entities(rows) => match are_misses {
+                true => divided(rows.iter().map(|&(row, entity)| (entity, cluster(row), row)).collect()),
+                false => divided(rows.iter().map(|&(row, entity)| (cluster(row), entity, row)).collect()),
+            },
             Known::Pairs(labels) => {
                 let wrong = labels
                     .iter()
@@ -49,7 +51,7 @@ pub(super) fn worst(known: &Known, cluster_of: &[u32], findings: &Findings) -> R
         // Of equal costs, the one that the model was surest of comes first.
         let surety = |weight: f64| if are_misses { -weight } else { weight };
         weighed.sort_by(|a, b| b.0.cmp(&a.0).then(surety(b.1).total_cmp(&surety(a.1))));
-        let describe = |(pairs, match_weight, (a, b)): (u64, f64, Pair)| {
+        let describe = |(pairs, match_weight, (a, b)): (u64, f64, RecordPair)| {
             let names = [findings.caption(a)?, findings.caption(b)?];
             Ok(Mistake { pairs, records: findings.table.record_names(&[a, b])?, names, match_weight })
         };
@@ -60,9 +62,9 @@ pub(super) fn worst(known: &Known, cluster_of: &[u32], findings: &Findings) -> R
 
 /// Takes each row's group and part. For each group of several parts, gives the count of pairs
 /// across its parts and a row from each of the two largest.
-fn divided(mut rows: Vec<(u32, u32, u32)>) -> Vec<(u64, Pair)> {
+fn divided<G: Id, P: Id>(mut rows: Vec<(G, P, RecordId)>) -> Vec<(u64, RecordPair)> {
     rows.sort_unstable();
-    let across = |group: &[(u32, u32, u32)]| {
+    let across = |group: &[(G, P, RecordId)]| {
         let mut parts: Vec<_> = group.chunk_by(|a, b| a.1 == b.1).collect();
         parts.sort_by_key(|part| Reverse(part.len()));
         let pairs =

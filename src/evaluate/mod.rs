@@ -18,6 +18,7 @@ use mistakes::Mistake;
 
 use crate::cluster::{self, Entities};
 use crate::findings::Findings;
+use crate::ids::EntityId;
 use crate::table::write::Staging;
 use crate::{Error, Input, Outcome, Result, SavedRun};
 
@@ -167,7 +168,7 @@ impl Evaluation {
 }
 
 /// Each row's cluster under one threshold for all types.
-fn clusters_at(findings: &Findings, threshold: f64) -> Vec<u32> {
+fn clusters_at(findings: &Findings, threshold: f64) -> Vec<EntityId> {
     let Findings { edges, scorer, population, profiles, table, .. } = findings;
     let rules = findings.rules.at_threshold(threshold);
     let joins = cluster::joins(edges, scorer, population, &rules);

@@ -6,7 +6,8 @@ use std::fmt;
 
 use askama::Template;
 
-use crate::findings::{Detail, Findings, Sheet, Waterfall};
+use crate::findings::{Detail, Findings, Sheet};
+use crate::matcher::Waterfall;
 use crate::pages::{self, WaterfallChart, grid, numbers};
 use crate::table::Directory;
 use crate::{Error, Outcome, Result, SavedRun};
@@ -59,12 +60,11 @@ impl Explanation {
         if rows[0] == rows[1] {
             return Err(Error::call("both are the same record").mend("name two different records"));
         }
-        let [a, b] = rows.map(|row| findings.profile_of[row as usize]);
+        let [a, b] = rows.map(|row| findings.profile_of[row]);
         let waterfall = findings.waterfall(a, b);
         Ok(Self {
             match_weight: waterfall.weight,
-            same_cluster: findings.entities.of_row[rows[0] as usize]
-                == findings.entities.of_row[rows[1] as usize],
+            same_cluster: findings.entities.of_row[rows[0]] == findings.entities.of_row[rows[1]],
             sheet: findings.sheet(&rows, Detail::TERMINAL)?,
             reasons: reasons::of(findings, rows, waterfall.probability())?,
             waterfall,

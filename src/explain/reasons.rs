@@ -7,12 +7,13 @@ use foldhash::HashMap;
 use crate::Result;
 use crate::cluster::{DECIDED, KEYED};
 use crate::findings::Findings;
-use crate::model::{Edge, probability};
+use crate::ids::{EntityId, Pair, ProfileId, RecordId};
+use crate::model::Edge;
 use crate::pages::numbers;
 
-pub(super) fn of(findings: &Findings, rows: [u32; 2], chance: f64) -> Result<Vec<String>> {
-    let [a, b] = rows.map(|row| findings.profile_of[row as usize]);
-    let [entity_a, entity_b] = rows.map(|row| findings.entities.of_row[row as usize]);
+pub(super) fn of(findings: &Findings, rows: [RecordId; 2], chance: f64) -> Result<Vec<String>> {
+    let [a, b] = rows.map(|row| findings.profile_of[row]);
+    let [entity_a, entity_b] = rows.map(|row| findings.entities.of_row[row]);
     let (was_compared, blocking) = blocking(findings, a, b)?;
     let (mut reasons, weighed) = (vec![blocking], findings.against_rivals(a, b));
     reasons.extend(weighed.map(|weighed| {
@@ -37,7 +38,7 @@ pub(super) fn of(findings: &Findings, rows: [u32; 2], chance: f64) -> Result<Vec
     Ok(reasons)
 }
 
-fn blocking(findings: &Findings, a: u32, b: u32) -> Result<(bool, String)> {
+fn blocking(findings: &Findings, a: ProfileId, b: ProfileId) -> Result<(bool, String)> {
     if a == b {
         return Ok((true, "They are equal after cleaning.".into()));
     } else if !findings.population.holds(a, b) {
@@ -60,8 +61,8 @@ fn blocking(findings: &Findings, a: u32, b: u32) -> Result<(bool, String)> {
 }
 
 /// The chain from one record to the other, a line for each link.
-fn links(findings: &Findings, [from, to]: [u32; 2]) -> Result<Vec<String>> {
-    let [a, b] = [from, to].map(|row| findings.profile_of[row as usize]);
+fn links(findings: &Findings, [from, to]: [RecordId; 2]) -> Result<Vec<String>> {
+    let [a, b] = [from, to].map(|row| findings.profile_of[row]);
     let row_of = |profile| {
         if profile == a {
             from
@@ -76,7 +77,7 @@ fn links(findings: &Findings, [from, to]: [u32; 2]) -> Result<Vec<String>> {
         let how = match link.weight {
             DECIDED => "decided to be the same".into(),
             KEYED => "the same exact key".into(),
-            weight => format!("probability {}", numbers::probability(probability(weight.into()))),
+            _ => format!("probability {}", numbers::probability(link.probability())),
         };
         Ok(format!("  {} and {}, {how}", names[0], names[1]))
     };
@@ -88,13 +89,13 @@ fn links(findings: &Findings, [from, to]: [u32; 2]) -> Result<Vec<String>> {
 }
 
 /// The joins between two profiles, each turned to point onwards.
-fn path<'a>(joins: impl Iterator<Item = &'a Edge>, from: u32, to: u32) -> Vec<Edge> {
-    let mut arriving = HashMap::<u32, Vec<Edge>>::default();
+fn path<'a>(joins: impl Iterator<Item = &'a Edge>, from: ProfileId, to: ProfileId) -> Vec<Edge> {
+    let mut arriving = HashMap::<ProfileId, Vec<Edge>>::default();
     for &join in joins {
         arriving.entry(join.right).or_default().push(join);
         arriving.entry(join.left).or_default().push(Edge { left: join.right, right: join.left, ..join });
     }
-    let (mut onwards, mut pending) = (HashMap::<u32, Edge>::default(), VecDeque::from([to]));
+    let (mut onwards, mut pending) = (HashMap::<ProfileId, Edge>::default(), VecDeque::from([to]));
     while let Some(profile) = pending.pop_front() {
         for join in arriving.remove(&profile).unwrap_or_default() {
             if join.left != to && !onwards.contains_key(&join.left) {
@@ -107,14 +108,18 @@ fn path<'a>(joins: impl Iterator<Item = &'a Edge>, from: u32, to: u32) -> Vec<Ed
 }
 
 /// The decision or the identifiers that keep two entities apart, if any do.
-fn constraint(findings: &Findings, entities: [u32; 2], [a, b]: [u32; 2]) -> Result<Option<String>> {
-    let names = |(a, b): (u32, u32)| {
+fn constraint(
+    findings: &Findings,
+    entities: [EntityId; 2],
+    [a, b]: [ProfileId; 2],
+) -> Result<Option<String>> {
+    let names = |(a, b): Pair| {
         findings
             .table
             .record_names(&[findings.row_of(a), findings.row_of(b)])
             .map(|names| format!("{} and {}", names[0], names[1]))
     };
-    let parts_them = |&&(a, b): &&(u32, u32)| {
+    let parts_them = |&&(a, b): &&Pair| {
         let ends = [findings.entity_of(a), findings.entity_of(b)];
         ends == entities || ends == [entities[1], entities[0]]
     };
@@ -132,7 +137,7 @@ fn constraint(findings: &Findings, entities: [u32; 2], [a, b]: [u32; 2]) -> Resu
 }
 
 /// Why a pair that nothing forbids was not merged.
-fn shortfall(findings: &Findings, [a, b]: [u32; 2], chance: f64, was_compared: bool) -> String {
+fn shortfall(findings: &Findings, [a, b]: [ProfileId; 2], chance: f64, was_compared: bool) -> String {
     let band = findings.rules.band(a, b);
     match chance {
         _ if chance < band.review => {

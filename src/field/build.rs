@@ -9,6 +9,7 @@ use super::clean::date;
 use super::cleaned::{Cleaned, Column};
 use super::{Cleaner, Field, MISSING, Reading, Recipe};
 use crate::config::Kind;
+use crate::ids::ValueId;
 use crate::packed::{Lists, Strings};
 use crate::table::{DateOrders, Dictionary, Table, Texts};
 use crate::{Error, Result};
@@ -84,18 +85,18 @@ impl Field {
             reading.counts().for_each(|count| lists.push(codes.by_ref().take(count)));
             lists
         });
-        let codes_by_entry: Vec<Lists<u32>> = codes_by_entry.collect();
+        let codes_by_entry: Vec<Lists<ValueId>> = codes_by_entry.collect();
 
         let mut cells = vec![MISSING; rows];
         for (reading, codes) in readings.iter().zip(&codes_by_entry) {
-            let by_entry: Vec<u32> =
+            let by_entry: Vec<ValueId> =
                 codes.iter().map(|codes| codes.iter().copied().fold(MISSING, unite)).collect();
             for (cell, &entry) in cells.iter_mut().zip(reading.entries) {
                 *cell = unite(*cell, by_entry[entry as usize]);
             }
         }
         let codes_of = |row: usize| {
-            let mut held = SmallVec::<[u32; 4]>::new();
+            let mut held = SmallVec::<[ValueId; 4]>::new();
             for (reading, codes) in readings.iter().zip(&codes_by_entry) {
                 for &code in &codes[reading.entries[row]] {
                     if !held.contains(&code) {
@@ -112,13 +113,13 @@ impl Field {
     /// Numbers the sets of the rows that hold `several` values.
     pub(super) fn with_sets(
         values: Strings,
-        mut cells: Vec<u32>,
-        mut several: Vec<(SmallVec<[u32; 4]>, usize)>,
+        mut cells: Vec<ValueId>,
+        mut several: Vec<(SmallVec<[ValueId; 4]>, usize)>,
     ) -> Self {
         several.par_sort_unstable();
         let mut sets = Lists::default();
         for alike in several.chunk_by(|a, b| a.0 == b.0) {
-            alike.iter().for_each(|&(_, row)| cells[row] = (values.len() + sets.len()) as u32);
+            alike.iter().for_each(|&(_, row)| cells[row] = ValueId::new(values.len() + sets.len()));
             sets.push(alike[0].0.iter().copied());
         }
         Self { values, cells, sets, ..Self::default() }
@@ -126,23 +127,28 @@ impl Field {
 }
 
 /// Marks a cell until its set is numbered.
-const SEVERAL: u32 = MISSING - 1;
+const SEVERAL: ValueId = ValueId(MISSING.0 - 1);
 
-fn unite(a: u32, b: u32) -> u32 {
+fn unite(a: ValueId, b: ValueId) -> ValueId {
     if a == b || a.max(b) == MISSING { a.min(b) } else { SEVERAL }
 }
 
 #[cfg(test)]
 mod tests {
     use super::*;
+    use crate::ids::ProfileId;
 
     #[test]
     fn rows_hold_no_value_one_or_several() {
         let texts = ["B@x.org", "n/a", "b@x.org; a@x.org", "a@x.org\u{1e}A@X.ORG"];
         let field = Field::sample(Cleaner::Of(Kind::Email), &texts);
         assert_eq!(field.values.iter().collect::<Vec<_>>(), ["a@x.org", "b@x.org"]);
-        let codes: Vec<&[u32]> = (0..4).map(|row| field.codes(row)).collect();
-        assert_eq!(codes, [&[1][..], &[], &[1, 0], &[0]]);
-        assert_eq!([1, 2, 3].map(|row| field.agree(0, row)), [None, Some(true), Some(false)]);
+        let held: Vec<&[ValueId]> = field.profiles().map(|profile| field.values_of(profile)).collect();
+        let [a, b] = [0, 1].map(ValueId);
+        assert_eq!(held, [&[b][..], &[], &[b, a], &[a]]);
+        assert_eq!(
+            [1, 2, 3].map(|row| field.agree(ProfileId(0), ProfileId(row))),
+            [None, Some(true), Some(false)]
+        );
     }
 }

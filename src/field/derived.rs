@@ -9,6 +9,7 @@ use regex::Regex;
 
 use super::{Field, MISSING};
 use crate::config::Step;
+use crate::ids::ValueId;
 use crate::packed::{Interner, Strings};
 use crate::table::{ITEM_SEPARATOR, Texts};
 use crate::{Error, Result};
@@ -22,7 +23,7 @@ impl Field {
         let (mut interner, mut codes) = (Interner::default(), Vec::new());
         interner.intern(texts.filled(), &mut codes);
         let mut cells = vec![MISSING; texts.len()];
-        texts.filled_rows().zip(codes).for_each(|(row, code)| cells[row] = code);
+        texts.filled_rows().zip(codes).for_each(|(row, code)| cells[row] = ValueId(code));
         Self { values: interner.finish(), cells, ..Self::default() }
     }
 
@@ -31,7 +32,7 @@ impl Field {
         if steps.contains(&Step::Constant) {
             return Ok(Self {
                 values: Strings::from_iter([""]),
-                cells: vec![0; self.cells.len()],
+                cells: vec![ValueId(0); self.cells.len()],
                 ..Self::default()
             });
         }
@@ -40,12 +41,12 @@ impl Field {
         let (values, codes) =
             Strings::numbered_in_order(derived.iter().flatten().map(AsRef::as_ref).collect());
         let mut codes = codes.into_iter();
-        let by_value: Vec<u32> = derived
+        let by_value: Vec<ValueId> = derived
             .iter()
             .map(|value| value.as_ref().and_then(|_| codes.next()).unwrap_or(MISSING))
             .collect();
         let cells =
-            self.cells.iter().map(|&cell| by_value.get(cell as usize).copied().unwrap_or(MISSING)).collect();
+            self.cells.iter().map(|&cell| by_value.get(cell.index()).copied().unwrap_or(MISSING)).collect();
         Ok(Self { values, cells, ..Self::default() })
     }
 }

@@ -2,6 +2,7 @@
 
 use foldhash::HashMap;
 
+use crate::ids::ValueId;
 use crate::packed::Strings;
 use crate::seeded::hash_text;
 
@@ -15,8 +16,8 @@ pub(crate) type KnownVectors = HashMap<u64, Vec<i16>>;
 pub(crate) struct Embeddings(pub Vec<Vec<i16>>);
 
 impl Embeddings {
-    pub fn of(&self, value: u32) -> &[i16] {
-        &self.0[value as usize]
+    pub fn of(&self, value: ValueId) -> &[i16] {
+        &self.0[value]
     }
 
     /// Each of the `values` that these are of, as its hash and its vector.

@@ -45,7 +45,7 @@ impl Counted {
         }
     }
 
-    /// What a census calls this count of the field at a position.
+    /// What [`Frequencies`] call this count of the field at a position.
     pub fn name(self, field: usize) -> u64 {
         (field as u64) << 32 | self.number()
     }
@@ -61,7 +61,7 @@ impl Counted {
     }
 }
 
-/// A new census records what is counted. One that was saved answers in place of any counting.
+/// New frequencies record what is counted. Frozen ones answer in place of any counting.
 #[derive(Default)]
 pub(crate) struct Frequencies {
     count_tables: Mutex<BTreeMap<u64, Arc<CountTable>>>,
@@ -105,7 +105,7 @@ impl CountTable {
 }
 
 impl Frequencies {
-    /// A frozen one, from counts that were made elsewhere. Each comes with its field's position.
+    /// Frozen ones, from counts that were made elsewhere. Each comes with its field's position.
     pub fn given(count_tables: impl Iterator<Item = (usize, Counted, CountTable)>) -> Arc<Self> {
         let count_tables =
             count_tables.map(|(field, counted, count_table)| (counted.name(field), Arc::new(count_table)));
@@ -133,7 +133,7 @@ impl Frequencies {
         Arc::new(Self { count_tables: Mutex::new(count_tables), is_frozen: true })
     }
 
-    /// None if the bytes are not a census.
+    /// None if the bytes are not such frequencies.
     pub fn from_bytes(bytes: &[u8]) -> Option<Arc<Self>> {
         let mut numbers = bytes.as_chunks().0.iter().map(|&bytes| u64::from_le_bytes(bytes));
         let mut count_tables = BTreeMap::new();
@@ -147,7 +147,7 @@ impl Frequencies {
     }
 }
 
-/// A field's part of a census.
+/// A field's part of the frequencies.
 pub(super) struct Share {
     pub frequencies: Arc<Frequencies>,
     pub field: usize,
@@ -165,7 +165,7 @@ impl Field {
             .cloned()
     }
 
-    /// A count for each of some `keys`, and a total: a frozen census's, or else what `count` gives.
+    /// A count for each of some `keys`, and a total: those of frozen frequencies, or else what `count` gives.
     pub fn counts(
         &self,
         counted: Counted,

@@ -18,25 +18,24 @@ use std::sync::OnceLock;
 pub(crate) use build::date_orders;
 pub(crate) use frequencies::{CountTable, Counted, Frequencies};
 pub(crate) use profile::{Owners, Profiles};
-pub(crate) use recipe::{Cleaner, Reading, Recipe, key_recipes, meaning_recipe, recipe_of};
+pub(crate) use recipe::{Cleaner, Reading, Recipe, key_recipes, meaning_recipe, recipe_of, type_recipe};
 pub(crate) use vectors::{Vectors, gram_hashes, idf};
 pub(crate) use words::{Word, Words};
 
+use crate::ids::{Id, ProfileId, ValueId};
 use crate::packed::{Lists, Strings, prefetch};
 
-const MISSING: u32 = u32::MAX;
+const MISSING: ValueId = ValueId::NONE;
 
-/// Two rows of a field, which after cleaning are two profiles.
-pub(crate) type Pair = (u32, u32);
-
-/// Cleaned values, and the codes of those that each row holds: none, one or several.
+/// Cleaned values, and those that each profile holds: none, one or several. Until
+/// [`Profiles`] has grouped them, every record is a profile.
 #[derive(Default)]
 pub(crate) struct Field {
-    /// Sorted, so that codes do not depend on the order of the records.
+    /// Sorted, so that their ids do not depend on the order of the records.
     pub values: Strings,
-    /// A code, or `values.len()` plus a position in `sets`, or `MISSING`.
-    cells: Vec<u32>,
-    sets: Lists<u32>,
+    /// By profile: its one value, or its set, or `MISSING`. Sets are numbered after the values.
+    cells: Vec<ValueId>,
+    sets: Lists<ValueId>,
     words: OnceLock<Words>,
     share: Option<frequencies::Share>,
     /// Only the field of `[semantic]` has any.
@@ -44,20 +43,21 @@ pub(crate) struct Field {
 }
 
 impl Field {
-    pub fn rows(&self) -> u32 {
-        self.cells.len() as u32
+    pub fn profiles(&self) -> impl Iterator<Item = ProfileId> + Clone + use<> {
+        ProfileId::all(self.cells.len())
     }
 
-    /// A number that two rows share exactly when they hold the same values.
+    /// A number that two profiles share exactly when they hold the same values. Unless it
+    /// [is a set](Self::is_set), it is their one value.
     #[inline]
-    pub fn cell(&self, row: u32) -> Option<u32> {
-        Some(self.cells[row as usize]).filter(|&cell| cell != MISSING)
+    pub fn cell(&self, profile: ProfileId) -> Option<ValueId> {
+        Some(self.cells[profile]).filter(|&cell| cell != MISSING)
     }
 
     #[inline]
-    pub fn codes(&self, row: u32) -> &[u32] {
-        let cell = &self.cells[row as usize];
-        match cell.checked_sub(self.values.len() as u32) {
+    pub fn values_of(&self, profile: ProfileId) -> &[ValueId] {
+        let cell = &self.cells[profile];
+        match cell.0.checked_sub(self.values.len() as u32) {
             None => std::slice::from_ref(cell),
             Some(_) if *cell == MISSING => &[],
             Some(set) => &self.sets[set],
@@ -65,20 +65,20 @@ impl Field {
     }
 
     #[inline]
-    pub fn first(&self, row: u32) -> Option<u32> {
-        self.codes(row).first().copied()
+    pub fn first(&self, profile: ProfileId) -> Option<ValueId> {
+        self.values_of(profile).first().copied()
     }
 
-    /// The codes that two rows have in common.
-    pub fn shared(&self, left: u32, right: u32) -> impl Iterator<Item = u32> {
-        let right = self.codes(right);
-        self.codes(left).iter().copied().filter(|code| right.contains(code))
+    /// The values that two profiles have in common.
+    pub fn shared(&self, left: ProfileId, right: ProfileId) -> impl Iterator<Item = ValueId> {
+        let right = self.values_of(right);
+        self.values_of(left).iter().copied().filter(|value| right.contains(value))
     }
 
-    /// Whether two rows have a value in common; unknown if either has none.
+    /// Whether two profiles have a value in common; unknown if either has none.
     #[inline(always)]
-    pub fn agree(&self, left: u32, right: u32) -> Option<bool> {
-        let (a, b) = (self.cells[left as usize], self.cells[right as usize]);
+    pub fn agree(&self, left: ProfileId, right: ProfileId) -> Option<bool> {
+        let (a, b) = (self.cells[left], self.cells[right]);
         // Which cells are missing or equal cannot be predicted, so only sets take a branch.
         let (are_present, has_set) = (a.max(b) != MISSING, self.is_set(a.max(b)));
         if are_present & has_set {
@@ -88,60 +88,62 @@ impl Field {
     }
 
     #[cold]
-    fn sets_meet(&self, left: u32, right: u32) -> bool {
+    fn sets_meet(&self, left: ProfileId, right: ProfileId) -> bool {
         self.shared(left, right).next().is_some()
     }
 
     /// Whether a cell that is not missing holds several values.
     #[inline]
-    pub fn is_set(&self, cell: u32) -> bool {
-        cell as usize >= self.values.len()
+    pub fn is_set(&self, cell: ValueId) -> bool {
+        cell.index() >= self.values.len()
     }
 
-    /// The least of the `counts` of the values that two rows have in common.
+    /// The least of the `counts` of the values that two profiles have in common.
     #[inline(always)]
-    pub fn rarest_shared<N: Copy + Ord>(&self, left: u32, right: u32, counts: &[N]) -> Option<N> {
-        let (a, b) = (self.cells[left as usize], self.cells[right as usize]);
+    pub fn rarest_shared<N: Copy + Ord>(&self, left: ProfileId, right: ProfileId, counts: &[N]) -> Option<N> {
+        let (a, b) = (self.cells[left], self.cells[right]);
         if (a.max(b) != MISSING) & self.is_set(a.max(b)) {
             return self.rarest_in_sets(left, right, counts);
         }
-        counts.get(a as usize).copied().filter(|_| a == b)
+        counts.get(a.index()).copied().filter(|_| a == b)
     }
 
     #[cold]
-    fn rarest_in_sets<N: Copy + Ord>(&self, left: u32, right: u32, counts: &[N]) -> Option<N> {
-        self.shared(left, right).map(|code| counts[code as usize]).min()
+    fn rarest_in_sets<N: Copy + Ord>(&self, left: ProfileId, right: ProfileId, counts: &[N]) -> Option<N> {
+        self.shared(left, right).map(|value| counts[value]).min()
     }
 
-    /// Brings some rows' cells into the cache.
-    pub fn prefetch(&self, rows: &[u32]) {
-        rows.iter().for_each(|&row| prefetch(&self.cells, row as usize));
+    /// Brings some profiles' cells into the cache.
+    pub fn prefetch(&self, profiles: &[ProfileId]) {
+        profiles.iter().for_each(|&profile| prefetch(&self.cells, profile.index()));
     }
 
-    /// Brings what a list by value says of some rows into the cache.
-    pub fn prefetch_from<T: Copy>(&self, by_value: &[T], rows: &[u32]) {
-        rows.iter().for_each(|&row| prefetch(by_value, self.some_code(row) as usize));
+    /// Brings what a list by value says of some profiles into the cache.
+    pub fn prefetch_from<T: Copy>(&self, by_value: &[T], profiles: &[ProfileId]) {
+        profiles.iter().for_each(|&profile| prefetch(by_value, self.some_value(profile).index()));
     }
 
-    /// Brings the words of some rows' values into the cache.
-    pub fn prefetch_words(&self, rows: &[u32]) {
-        self.words().of_value.prefetch(rows.iter().map(|&row| self.some_code(row)));
+    /// Brings the words of some profiles' values into the cache.
+    pub fn prefetch_words(&self, profiles: &[ProfileId]) {
+        self.words().of_value.prefetch(profiles.iter().map(|&profile| self.some_value(profile)));
     }
 
-    /// A row's code if it has just one, found without a branch.
+    /// A profile's value if it has just one, found without a branch.
     #[inline]
-    fn some_code(&self, row: u32) -> u32 {
-        self.cells[row as usize].min(self.values.len() as u32)
+    fn some_value(&self, profile: ProfileId) -> ValueId {
+        self.cells[profile].min(ValueId::new(self.values.len()))
     }
 
-    /// Keeps only some rows, in their order.
-    fn keep(&mut self, rows: &[u32]) {
-        self.cells = rows.iter().map(|&row| self.cells[row as usize]).collect();
+    /// Keeps only some profiles, in their order.
+    fn keep(&mut self, profiles: &[impl Id]) {
+        self.cells = profiles.iter().map(|&profile| self.cells[profile.into_index()]).collect();
     }
 
-    /// For each value, the rows that hold it, in order.
-    pub fn rows_by_value(&self) -> Lists<u32> {
-        let held = (0..self.rows()).flat_map(|row| self.codes(row).iter().map(move |&code| (code, row)));
+    /// For each value, the profiles that hold it, in order.
+    pub fn profiles_by_value(&self) -> Lists<ProfileId> {
+        let held = self
+            .profiles()
+            .flat_map(|profile| self.values_of(profile).iter().map(move |&value| (value, profile)));
         Lists::grouped(self.values.len(), held)
     }
 
@@ -150,7 +152,7 @@ impl Field {
         self.words.get_or_init(|| Words::of(self))
     }
 
-    /// A field with one row per text, for testing what reads fields.
+    /// A field with one profile per text, for testing what reads fields.
     #[cfg(test)]
     pub fn sample(cleaner: Cleaner, texts: &[&str]) -> Self {
         let dictionary = crate::table::Dictionary::of(&[texts.iter().map(Some).collect()]);

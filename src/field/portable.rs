@@ -7,6 +7,7 @@ use std::borrow::Cow;
 use smallvec::SmallVec;
 
 use super::{Field, MISSING, Profiles};
+use crate::ids::{ProfileId, ValueId};
 use crate::packed::Strings;
 
 const END: u8 = 0;
@@ -19,13 +20,13 @@ const NONE: u8 = 3;
 
 /// Profiles are led by their first value. With a `key`, this one is led by that and never collapses.
 /// Nor does one without any value, which its record's `number` sets apart.
-pub(crate) fn write(profiles: &Profiles, profile: u32, key: Option<&[u8]>, number: i64) -> Vec<u8> {
+pub(crate) fn write(profiles: &Profiles, profile: ProfileId, key: Option<&[u8]>, number: i64) -> Vec<u8> {
     let mut bytes = Vec::new();
     let first = profiles.fields().next().and_then(|(_, field)| Some(&field.values[field.first(profile)?]));
     // No UTF-8 sorts after the last byte.
     write_text(key.or(first.map(str::as_bytes)).unwrap_or(&[u8::MAX]), &mut bytes);
     for (_, field) in profiles.fields() {
-        let codes = field.codes(profile);
+        let codes = field.values_of(profile);
         bytes.extend([Some(NONE), None, Some(SEVERAL)][codes.len().min(2)]);
         for &code in codes {
             bytes.push(ONE);
@@ -64,7 +65,7 @@ fn read_field(rests: &mut [&[u8]]) -> Field {
     let (values, codes) = Strings::numbered_in_order(texts.iter().map(AsRef::as_ref).collect());
     let (mut codes, mut cells, mut several) = (codes.into_iter(), Vec::new(), Vec::new());
     for (row, count) in counts.into_iter().enumerate() {
-        let held: SmallVec<[u32; 4]> = codes.by_ref().take(count).collect();
+        let held: SmallVec<[ValueId; 4]> = codes.by_ref().take(count).collect();
         cells.push(held.first().copied().unwrap_or(MISSING));
         several.extend((count > 1).then_some((held, row)));
     }
@@ -110,7 +111,7 @@ mod tests {
             let recipes = ["a", "b"].map(|name| vec![Reading::new(name, Cleaner::Of(Kind::Verbatim))]);
             let profiles = Profiles::new(&table, recipes.clone().into(), true, &[]).unwrap();
 
-            let written = Vec::from_iter((0..profiles.len() as u32).map(|at| write(&profiles, at, None, at.into())));
+            let written = Vec::from_iter(profiles.ids().map(|at| write(&profiles, at, None, at.0.into())));
             prop_assert!(written.is_sorted_by(|a, b| a < b));
             let written = Vec::from_iter(written.iter().map(Vec::as_slice));
             prop_assert_eq!(Profiles::read(recipes.into(), &written, profiles.records.clone()).digest(), profiles.digest());

@@ -10,8 +10,9 @@ use indexmap::IndexSet;
 use rayon::prelude::*;
 
 use super::frequencies::Share;
-use super::{Counted, Field, Frequencies, MISSING, Pair, Recipe, build, portable};
+use super::{Counted, Field, Frequencies, MISSING, Recipe, build, portable};
 use crate::Result;
+use crate::ids::{Id, ProfileId, RecordId, RecordPair};
 use crate::packed::{Lists, prefetch};
 use crate::table::{Table, Texts};
 
@@ -21,25 +22,31 @@ pub(crate) struct Profiles {
     recipes: IndexSet<Recipe>,
     fields: Vec<Field>,
     /// Each profile's rows of the table, in canonical order.
-    pub records: Lists<u32>,
+    pub records: Lists<RecordId>,
 }
 
 impl Profiles {
     /// Without `collapse`, and for records with no value at all, each record is its own profile.
     /// So are two equal records among the `decided` pairs, which a decision must be able to part.
-    pub fn new(table: &Table, recipes: IndexSet<Recipe>, collapse: bool, decided: &[Pair]) -> Result<Self> {
+    pub fn new(
+        table: &Table,
+        recipes: IndexSet<Recipe>,
+        collapse: bool,
+        decided: &[RecordPair],
+    ) -> Result<Self> {
         let mut fields = build::fields(table, &recipes)?;
-        let are_equal = |&&(a, b): &&Pair| fields.iter().all(|field| field.cell(a) == field.cell(b));
-        let alone: HashSet<u32> = decided.iter().filter(are_equal).flat_map(|&(a, b)| [a, b]).collect();
-        let lead = |row: u32| fields.first().and_then(|field| field.first(row)).unwrap_or(MISSING);
+        let are_equal = |&&(a, b): &&RecordPair| fields.iter().all(|field| field.cells[a] == field.cells[b]);
+        let alone: HashSet<RecordId> = decided.iter().filter(are_equal).flat_map(|&(a, b)| [a, b]).collect();
+        let lead =
+            |row: RecordId| fields.first().and_then(|field| field.first(ProfileId(row.0))).unwrap_or(MISSING);
         let mut keyed: Vec<u64> = table
             .order
             .par_iter()
             .enumerate()
-            .map(|(rank, &row)| u64::from(lead(row)) << 32 | rank as u64)
+            .map(|(rank, &row)| u64::from(lead(row).0) << 32 | rank as u64)
             .collect();
         keyed.par_sort_unstable();
-        let rows: Vec<u32> = keyed.par_iter().map(|&key| table.order[key as u32 as usize]).collect();
+        let rows: Vec<RecordId> = keyed.par_iter().map(|&key| table.order[key as u32 as usize]).collect();
         // With namesakes side by side in every field, telling them apart stays within the cache.
         fields.par_iter_mut().for_each(|field| field.keep(&rows));
 
@@ -68,21 +75,21 @@ impl Profiles {
         let mut rows = table.order.clone();
         if table.ids.dtype().is_string() || table.sources.len() > 1 {
             let ids = Texts::of(&table.ids)?;
-            rows.par_sort_by_key(|&row| (&table.sources[table.source_of(row)].name, ids.get(row as usize)));
+            rows.par_sort_by_key(|&row| (&table.sources[table.source_of(row)].name, ids.get(row.index())));
         }
         Self::restore(table, recipes, rows.into_iter().map(|row| [row]).collect())
     }
 
     /// The profiles that an earlier run made, given each one's records.
-    pub fn restore(table: &Table, recipes: IndexSet<Recipe>, records: Lists<u32>) -> Result<Self> {
+    pub fn restore(table: &Table, recipes: IndexSet<Recipe>, records: Lists<RecordId>) -> Result<Self> {
         let mut fields = build::fields(table, &recipes)?;
-        let firsts: Vec<u32> = records.iter().map(|rows| rows[0]).collect();
+        let firsts: Vec<RecordId> = records.iter().map(|rows| rows[0]).collect();
         fields.par_iter_mut().for_each(|field| field.keep(&firsts));
         Ok(Self { recipes, fields, records })
     }
 
     /// From what [`portable::write`] made of each profile.
-    pub fn read(recipes: IndexSet<Recipe>, written: &[&[u8]], records: Lists<u32>) -> Self {
+    pub fn read(recipes: IndexSet<Recipe>, written: &[&[u8]], records: Lists<RecordId>) -> Self {
         Self { fields: portable::read(written, recipes.len()), recipes, records }
     }
 
@@ -90,7 +97,7 @@ impl Profiles {
         &self.fields[position]
     }
 
-    /// Has every count of values or words go into a census, or come from one.
+    /// Has every count of values or words go into `frequencies`, or come from there.
     pub fn counted_by(mut self, frequencies: Option<&Arc<Frequencies>>) -> Self {
         for (position, field) in self.fields.iter_mut().enumerate() {
             field.share =
@@ -114,20 +121,24 @@ impl Profiles {
         self.records.len()
     }
 
+    pub fn ids(&self) -> impl Iterator<Item = ProfileId> + Clone + use<> {
+        ProfileId::all(self.len())
+    }
+
     /// The profiles of more than one record.
-    pub fn repeated(&self) -> Vec<u32> {
-        (0..self.len() as u32).filter(|&profile| self.records[profile].len() > 1).collect()
+    pub fn repeated(&self) -> Vec<ProfileId> {
+        self.ids().filter(|&profile| self.records[profile].len() > 1).collect()
     }
 
     /// For each row of the table, its profile.
-    pub fn of_rows(&self) -> Vec<u32> {
-        let mut profiles = vec![0; self.records.items().len()];
-        self.records.entries().for_each(|(profile, &row)| profiles[row as usize] = profile);
+    pub fn of_rows(&self) -> Vec<ProfileId> {
+        let mut profiles = vec![ProfileId::NONE; self.records.items().len()];
+        self.records.entries().for_each(|(profile, &row)| profiles[row] = profile);
         profiles
     }
 
     /// In how many fields a profile has a value.
-    pub fn completeness(&self, profile: u32) -> usize {
+    pub fn completeness(&self, profile: ProfileId) -> usize {
         self.fields.iter().filter(|field| field.cell(profile).is_some()).count()
     }
 }
@@ -155,15 +166,16 @@ impl Owners {
     pub fn by_name(names: &Field) -> Self {
         let stem = |profile| Self::stem(names, profile);
         let mut owner = 0;
-        let owner_of = |profile: u32| {
-            let same = profile > 0 && stem(profile).is_some() && stem(profile) == stem(profile - 1);
+        let owner_of = |profile: ProfileId| {
+            let same =
+                profile.0 > 0 && stem(profile).is_some() && stem(profile) == stem(ProfileId(profile.0 - 1));
             owner += u32::from(!same);
             owner
         };
-        Self((0..names.rows()).map(owner_of).collect())
+        Self(names.profiles().map(owner_of).collect())
     }
 
-    pub fn stem(names: &Field, profile: u32) -> Option<&str> {
+    pub fn stem(names: &Field, profile: ProfileId) -> Option<&str> {
         const LETTERS: usize = 4;
         let name = &names.values[names.first(profile)?];
         let end = name.char_indices().nth(LETTERS).map_or(name.len(), |(end, _)| end);
@@ -177,7 +189,7 @@ impl Owners {
     /// How many owners hold each of `count` keys, given each profile's keys. The count is the
     /// effective one (the inverse Simpson index), so a few odd spellings beside one owner's many
     /// profiles add little.
-    pub fn count<K: IntoIterator<Item = u32>>(&self, count: usize, keys: impl Fn(u32) -> K) -> Vec<u32> {
+    pub fn count<K: IntoIterator<Item: Id>>(&self, count: usize, keys: impl Fn(ProfileId) -> K) -> Vec<u32> {
         #[derive(Clone, Copy, Default)]
         struct Tally {
             /// An owner's profiles are consecutive, so only the last owner's count is needed.
@@ -187,11 +199,11 @@ impl Owners {
             sum_of_squares: f32,
         }
         let mut tallies = vec![Tally::default(); count];
-        for (&owner, profile) in self.0.iter().zip(0..) {
-            let ahead = (profile + 16).min(self.0.len() as u32 - 1);
-            keys(ahead).into_iter().for_each(|key| prefetch(&tallies, key as usize));
+        for (profile, &owner) in ProfileId::each(&self.0) {
+            let ahead = ProfileId::new((profile.index() + 16).min(self.0.len() - 1));
+            keys(ahead).into_iter().for_each(|key| prefetch(&tallies, key.into_index()));
             for key in keys(profile) {
-                let tally = &mut tallies[key as usize];
+                let tally = &mut tallies[key.into_index()];
                 if std::mem::replace(&mut tally.last_owner, owner) != owner {
                     tally.last_count = 0;
                 }
@@ -207,7 +219,8 @@ impl Owners {
     /// How many owners hold each of a field's values.
     pub fn per_value(&self, field: &Field) -> Vec<u32> {
         let values = field.values.len();
-        let count = || (self.count(values, |profile| field.codes(profile).iter().copied()), values as u64);
+        let count =
+            || (self.count(values, |profile| field.values_of(profile).iter().copied()), values as u64);
         field.counts_by_value(Counted::OwnersPerValue, count).0
     }
 

@@ -10,7 +10,7 @@ use super::clean::{
     address, date, email, identifier, number, person, phone, postcode, specification, text, url,
 };
 use super::whole::Whole;
-use crate::config::{Comparison, Config, DateOrder, Derived, ExactKey, Kind, Preset, Step};
+use crate::config::{ClusterOptions, Comparison, Config, DateOrder, Derived, ExactKey, Kind, Preset, Step};
 use crate::table::{Dictionary, ITEM_SEPARATOR};
 
 /// A field holds the union of its readings' values.
@@ -42,6 +42,11 @@ pub(crate) fn key_recipes(config: &Config) -> impl Iterator<Item = Recipe> {
         };
         vec![Reading::whole(exact.columns(), key)]
     })
+}
+
+/// The field of the records' types, if thresholds differ by type.
+pub(crate) fn type_recipe(options: &ClusterOptions) -> Option<Recipe> {
+    options.type_column.as_ref().map(|column| vec![Reading::new(column, Cleaner::Of(Kind::Text))])
 }
 
 /// The field whose values have embeddings.

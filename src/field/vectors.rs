@@ -8,6 +8,7 @@ use sprs::CsMatI;
 
 use super::clean::fold::is_unspaced;
 use super::{Counted, Field, Words};
+use crate::ids::ValueId;
 use crate::packed::{Lists, prefetch};
 use crate::seeded::mix;
 
@@ -74,19 +75,19 @@ impl Vectors {
     }
 
     #[inline]
-    fn span(&self, row: u32) -> Range<usize> {
+    fn span(&self, row: ValueId) -> Range<usize> {
         let starts = self.0.indptr().into_raw_storage();
-        starts[row as usize]..starts[row as usize + 1]
+        starts[row]..starts[row.index() + 1]
     }
 
     /// A row's features and their weights.
     #[inline]
-    pub fn row(&self, row: u32) -> (&[u32], &[f32]) {
+    pub fn row(&self, row: ValueId) -> (&[u32], &[f32]) {
         (&self.0.indices()[self.span(row)], &self.0.data()[self.span(row)])
     }
 
     #[inline]
-    pub fn entries(&self, row: u32) -> impl Iterator<Item = (u32, f32)> + Clone {
+    pub fn entries(&self, row: ValueId) -> impl Iterator<Item = (u32, f32)> + Clone {
         let (features, weights) = self.row(row);
         features.iter().copied().zip(weights.iter().copied())
     }
@@ -97,13 +98,13 @@ impl Vectors {
 
     /// Brings where a row lies into the cache.
     #[inline]
-    pub fn prefetch_span(&self, row: u32) {
-        prefetch(self.0.indptr().into_raw_storage(), row as usize);
+    pub fn prefetch_span(&self, row: ValueId) {
+        prefetch(self.0.indptr().into_raw_storage(), row.index());
     }
 
     /// Brings the start of a row into the cache.
     #[inline]
-    pub fn prefetch_row(&self, row: u32) {
+    pub fn prefetch_row(&self, row: ValueId) {
         let span = self.span(row);
         for at in [span.start, span.end.min(span.start + 16)] {
             prefetch(self.0.indices(), at);
@@ -111,23 +112,23 @@ impl Vectors {
         }
     }
 
-    pub fn cosine(&self, a: u32, b: u32) -> f32 {
-        let rows = self.0.outer_view(a as usize).zip(self.0.outer_view(b as usize));
+    pub fn cosine(&self, a: ValueId, b: ValueId) -> f32 {
+        let rows = self.0.outer_view(a.index()).zip(self.0.outer_view(b.index()));
         rows.map_or(0.0, |(a, b)| a.dot(b))
     }
 
     /// For each feature, the values that have it among their `most` rarest, with its weight there.
-    pub fn postings(&self, most: usize) -> Lists<(u32, f32)> {
+    pub fn postings(&self, most: usize) -> Lists<(ValueId, f32)> {
         let postings_of =
             |value| self.entries(value).take(most).map(move |(feature, weight)| (feature, (value, weight)));
-        Lists::grouped(self.features(), (0..self.len() as u32).flat_map(postings_of))
+        Lists::grouped(self.features(), ValueId::all(self.len()).flat_map(postings_of))
     }
 }
 
 /// How many rows hold each of `count` features, and how many rows there are.
 fn holders(features: &Lists<u32>, count: usize) -> (Vec<u32>, u64) {
     let mut holders = vec![(0_u32, u32::MAX); count];
-    for (row, &feature) in features.entries() {
+    for (row, &feature) in features.entries::<u32>() {
         let (rows, last) = &mut holders[feature as usize];
         *rows += u32::from(std::mem::replace(last, row) != row);
     }
@@ -138,7 +139,7 @@ pub(crate) fn idf(holders: u32, rows: u64) -> f32 {
     ((1.0 + rows as f32) / (1 + holders) as f32).ln() + 1.0
 }
 
-/// A value's grams as a census knows them.
+/// A value's grams as [`Frequencies`](super::Frequencies) count them.
 pub(crate) fn gram_hashes(value: &str, length: usize) -> impl Iterator<Item = u64> {
     grams(value, length).map(mix)
 }
@@ -167,15 +168,19 @@ mod tests {
         let field = Field::sample(Cleaner::Of(Kind::Text), &["a b", "a c", "d"]);
         let (shared, own) = ((4.0_f32 / 3.0).ln() + 1.0, 2.0_f32.ln() + 1.0);
         let expected = shared.powi(2) / (shared.powi(2) + own.powi(2));
-        assert!((Vectors::of_words(field.words(), None).cosine(0, 1) - expected).abs() < 1e-6);
-        assert!((Vectors::of_words(field.words(), Some(1)).cosine(0, 1) - 1.0).abs() < 1e-6);
+        assert!(
+            (Vectors::of_words(field.words(), None).cosine(ValueId(0), ValueId(1)) - expected).abs() < 1e-6
+        );
+        assert!(
+            (Vectors::of_words(field.words(), Some(1)).cosine(ValueId(0), ValueId(1)) - 1.0).abs() < 1e-6
+        );
     }
 
     #[test]
     fn grams_ignore_spaces() {
         let field = Field::sample(Cleaner::Of(Kind::Text), &["blue sky", "bluesky", "x"]);
         let vectors = Vectors::of_grams(&field, 4);
-        assert!((vectors.cosine(0, 1) - 1.0).abs() < 1e-6);
-        assert!((vectors.cosine(2, 2) - 1.0).abs() < 1e-6);
+        assert!((vectors.cosine(ValueId(0), ValueId(1)) - 1.0).abs() < 1e-6);
+        assert!((vectors.cosine(ValueId(2), ValueId(2)) - 1.0).abs() < 1e-6);
     }
 }

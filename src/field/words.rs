@@ -3,6 +3,7 @@
 use super::clean::fold::is_unspaced;
 use super::clean::number::is_numeral;
 use super::{Counted, Field};
+use crate::ids::ValueId;
 use crate::packed::{Interner, Lists, Strings};
 use crate::seeded::hash_text;
 
@@ -98,8 +99,8 @@ impl Words {
     }
 
     /// How many characters one value has and the other lacks, at the least.
-    pub fn letters_apart(&self, a: u32, b: u32) -> u32 {
-        let letters = |value: u32| self.of_value[value].iter().fold(0, |bits, word| bits | word.letters);
+    pub fn letters_apart(&self, a: ValueId, b: ValueId) -> u32 {
+        let letters = |value: ValueId| self.of_value[value].iter().fold(0, |bits, word| bits | word.letters);
         (letters(a) ^ letters(b)).count_ones()
     }
 

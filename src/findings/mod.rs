@@ -1,32 +1,38 @@
-//! A finished run as people look into it: what the report, the review and explanations share.
+//! Takes a finished run, and gives what the report, the review and explanations ask of it.
+//!
+//! [`Findings`] only borrows, and is the same whether the run is still in memory, was read from a
+//! folder or comes from a store.
 
 mod questions;
-mod queue;
+
 mod sheet;
-mod waterfall;
 
 pub(crate) use sheet::{Detail, Sheet};
-pub(crate) use waterfall::Waterfall;
+
+use std::sync::OnceLock;
 
 use indexmap::IndexSet;
+use rayon::prelude::*;
 
 use crate::Result;
 use crate::block::{Candidates, Population};
-use crate::cluster::{Entities, Rules};
+use crate::cluster::{Entities, QueueEntry, ReviewQueue, Rules};
 use crate::compare::Memos;
 use crate::config::Config;
 use crate::field::Profiles;
-use crate::model::{Edge, Model, Scorer, probability};
+use crate::ids::{EntityId, Pair, ProfileId, RecordId, ordered};
+use crate::matcher::{Matcher, Waterfall};
+use crate::model::{Edge, Scorer};
 use crate::table::Table;
 
 #[derive(Clone, Copy)]
 pub(crate) struct Findings<'a> {
     pub table: &'a Table,
     pub config: &'a Config,
-    pub model: &'a Model,
+    pub matcher: &'a Matcher,
     pub profiles: &'a Profiles,
     /// For each row, its profile.
-    pub profile_of: &'a [u32],
+    pub profile_of: &'a [ProfileId],
     pub population: &'a Population,
     pub scorer: &'a Scorer<'a>,
     pub rules: &'a Rules,
@@ -39,36 +45,35 @@ pub(crate) struct Findings<'a> {
 
 impl Findings<'_> {
     /// The record that stands for a profile.
-    pub fn row_of(&self, profile: u32) -> u32 {
+    pub fn row_of(&self, profile: ProfileId) -> RecordId {
         self.profiles.records[profile][0]
     }
 
-    pub fn entity_of(&self, profile: u32) -> u32 {
-        self.entities.of_row[self.row_of(profile) as usize]
+    pub fn entity_of(&self, profile: ProfileId) -> EntityId {
+        self.entities.of_row[self.row_of(profile)]
     }
 
     /// In a one-to-one link, a pair's probability once its rivals count, if that was kept.
-    pub fn against_rivals(&self, a: u32, b: u32) -> Option<f64> {
-        let at =
-            self.edges.binary_search_by_key(&(a.min(b), a.max(b)), |edge| (edge.left, edge.right)).ok()?;
-        self.rules.one_to_one.then(|| probability(self.edges[at].weight.into()))
+    pub fn against_rivals(&self, a: ProfileId, b: ProfileId) -> Option<f64> {
+        let at = self.edges.binary_search_by_key(&ordered(a, b), Edge::ends).ok()?;
+        self.rules.one_to_one.then(|| self.edges[at].probability())
     }
 
     /// The different profiles among an entity's records.
-    pub fn profiles_in(&self, entity: u32) -> Vec<u32> {
-        let mut profiles: Vec<u32> =
-            self.entities.rows[entity].iter().map(|&row| self.profile_of[row as usize]).collect();
+    pub fn profiles_in(&self, entity: EntityId) -> Vec<ProfileId> {
+        let mut profiles: Vec<ProfileId> =
+            self.entities.rows[entity].iter().map(|&row| self.profile_of[row]).collect();
         profiles.sort_unstable();
         profiles.dedup();
         profiles
     }
 
     /// One of an entity's profiles for each different set of identifiers, if those keep entities apart.
-    fn identified_profiles(&self, entity: u32) -> Vec<u32> {
+    fn identified_profiles(&self, entity: EntityId) -> Vec<ProfileId> {
         if !self.rules.identifiers_separate {
             return Vec::new();
         }
-        let profiles = self.entities.rows[entity].iter().map(|&row| self.profile_of[row as usize]);
+        let profiles = self.entities.rows[entity].iter().map(|&row| self.profile_of[row]);
         let identified =
             profiles.filter_map(|profile| Some((self.scorer.comparers.identity(profile)?, profile)));
         let mut all: Vec<_> = identified.collect();
@@ -78,13 +83,35 @@ impl Findings<'_> {
     }
 
     /// A profile of each of two entities whose different identifiers keep them apart.
-    pub fn identifier_conflict(&self, a: u32, b: u32, memos: &mut Memos) -> Option<(u32, u32)> {
-        self.conflict_between(&self.identified_profiles(a), &self.identified_profiles(b), memos)
+    pub fn identifier_conflict(&self, a: EntityId, b: EntityId, memos: &mut Memos) -> Option<Pair> {
+        self.scorer.comparers.conflict_between(
+            &self.identified_profiles(a),
+            &self.identified_profiles(b),
+            memos,
+        )
     }
 
-    fn conflict_between(&self, a: &[u32], b: &[u32], memos: &mut Memos) -> Option<(u32, u32)> {
-        let mut pairs = a.iter().flat_map(|&a| b.iter().map(move |&b| (a, b)));
-        pairs.find(|&(a, b)| self.scorer.comparers.identifiers_conflict(a, b, memos))
+    /// The pairs of entities that a person should look at, the most useful first.
+    pub fn queue(&self) -> Vec<QueueEntry<EntityId>> {
+        let entity_of: Vec<EntityId> =
+            ProfileId::par_all(self.profiles.len()).map(|profile| self.entity_of(profile)).collect();
+        let mut queue = ReviewQueue::gather(
+            self.edges,
+            |edge| self.rules.is_worth_review(edge),
+            |profile| entity_of[profile],
+            |profile| self.profiles.records[profile].len(),
+            &self.rules.constraints.apart,
+        );
+        // Once for each entity, because a large one has many neighbours.
+        let identified = vec![OnceLock::new(); self.entities.rows.len()];
+        let identified =
+            |entity: EntityId| &identified[entity].get_or_init(|| self.identified_profiles(entity))[..];
+        queue.drop_conflicting(identified, &self.scorer.comparers);
+        queue.ranked()
+    }
+
+    pub fn waterfall(&self, a: ProfileId, b: ProfileId) -> Waterfall {
+        self.matcher.explain(self.scorer, a, b)
     }
 
     /// Blocks the profiles again, since the blocks are not kept.

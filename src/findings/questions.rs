@@ -5,14 +5,14 @@ use polars::prelude::*;
 use super::Findings;
 use crate::Result;
 use crate::config::same_column;
-use crate::field::Pair;
+use crate::ids::{RecordId, RecordPair};
 use crate::naming::first_free;
 use crate::table::{ITEM_SEPARATOR, Texts};
 
 impl Findings<'_> {
     /// For each pair of rows: who they are, an empty `label`, what is at stake, and the compared values.
-    pub fn questions(&self, pairs: &[Pair]) -> Result<DataFrame> {
-        let (lefts, rights): (Vec<u32>, Vec<u32>) = pairs.iter().copied().unzip();
+    pub fn questions(&self, pairs: &[RecordPair]) -> Result<DataFrame> {
+        let (lefts, rights): (Vec<RecordId>, Vec<RecordId>) = pairs.iter().copied().unzip();
         let sides = [("l", lefts), ("r", rights)];
         let mut columns = Vec::new();
         for (side, rows) in &sides {
@@ -23,13 +23,13 @@ impl Findings<'_> {
         }
         columns.push(Column::full_null("label".into(), pairs.len(), &DataType::String));
 
-        let (profile, mut memos) = (|row: u32| self.profile_of[row as usize], self.scorer.comparers.memos());
+        let (profile, mut memos) = (|row: RecordId| self.profile_of[row], self.scorer.comparers.memos());
         let chance =
             |(a, b)| self.against_rivals(a, b).unwrap_or_else(|| self.scorer.probability(a, b, &mut memos));
         let chances: Vec<f64> = pairs.iter().map(|&(a, b)| (profile(a), profile(b))).map(chance).collect();
         columns.push(Column::new("match_probability".into(), chances));
         for (side, rows) in &sides {
-            let size = |&row: &u32| self.entities.rows[self.entity_of(profile(row))].len() as i64;
+            let size = |&row: &RecordId| self.entities.rows[self.entity_of(profile(row))].len() as i64;
             columns
                 .push(Column::new(format!("records_{side}").into(), Vec::from_iter(rows.iter().map(size))));
         }

@@ -6,6 +6,7 @@ use super::Findings;
 use crate::Result;
 use crate::config::same_column;
 use crate::field::clean::fold::fold;
+use crate::ids::RecordId;
 use crate::table::{ITEM_SEPARATOR, RecordName};
 
 #[derive(Debug, Clone)]
@@ -61,7 +62,7 @@ impl Detail {
 
 impl Findings<'_> {
     /// What a record is called: its value in the first compared column that has one.
-    pub fn caption(&self, row: u32) -> Result<String> {
+    pub fn caption(&self, row: RecordId) -> Result<String> {
         for column in self.compared_columns() {
             let caption = Detail::LABEL.show(self.table.texts_at(&column, &[row])?.get(0).unwrap_or(""));
             if !caption.is_empty() {
@@ -71,7 +72,7 @@ impl Findings<'_> {
         Ok(String::new())
     }
 
-    pub fn sheet(&self, rows: &[u32], detail: Detail) -> Result<Sheet> {
+    pub fn sheet(&self, rows: &[RecordId], detail: Detail) -> Result<Sheet> {
         let compared = self.compared_columns();
         let is_listed = |name: &str, list: &[String]| list.iter().any(|other| same_column(other, name));
         let mut others = self.table.evidence_names();

@@ -8,6 +8,7 @@ use crate::config::Kind;
 use crate::field::Cleaner;
 use crate::field::clean::fold::fold;
 use crate::field::clean::placeholder::is_placeholder;
+use crate::ids::RecordId;
 use crate::seeded::hash_text;
 use crate::table::{ITEM_SEPARATOR, Table, Texts};
 
@@ -20,11 +21,11 @@ pub(super) struct Sample {
 
 impl Sample {
     /// Rows spread evenly over the table.
-    pub fn spread(table: &Table) -> Vec<u32> {
+    pub fn spread(table: &Table) -> Vec<RecordId> {
         table.order.iter().copied().step_by(table.len().div_ceil(ROWS).max(1)).collect()
     }
 
-    pub fn of(table: &Table, column: &str, rows: &[u32]) -> Result<Self> {
+    pub fn of(table: &Table, column: &str, rows: &[RecordId]) -> Result<Self> {
         let texts = table.texts_at(column, rows)?;
         let first = |text: &str| {
             let item = text.split(ITEM_SEPARATOR).find(|item| !is_placeholder(item))?.trim();
@@ -61,8 +62,8 @@ impl Sample {
 
 /// Pairs of rows with the same name, which mostly match and so show what a column is worth.
 pub(super) struct Namesakes {
-    lefts: Vec<u32>,
-    rights: Vec<u32>,
+    lefts: Vec<RecordId>,
+    rights: Vec<RecordId>,
 }
 
 impl Namesakes {
@@ -75,15 +76,15 @@ impl Namesakes {
             crate::seeded::mix(start.fold(0, |word, byte| word << 8 | u64::from(byte))).is_multiple_of(stride)
         };
         let sampled: Vec<bool> = (0..table.len()).into_par_iter().map(is_sampled).collect();
-        let name_of = |&row: &u32| {
+        let name_of = |&row: &RecordId| {
             let mut parts = Vec::new();
             for column in &names {
-                Cleaner::Of(Kind::OrganisationName).clean(column.get(row as usize)?, &mut parts);
+                Cleaner::Of(Kind::OrganisationName).clean(column.get(row.index())?, &mut parts);
             }
             (!parts.is_empty()).then(|| (hash_text(&parts.join(" ")), row))
         };
-        let named: Vec<(u64, u32)> =
-            table.order.par_iter().filter(|&&row| sampled[row as usize]).filter_map(name_of).collect();
+        let named: Vec<(u64, RecordId)> =
+            table.order.par_iter().filter(|&&row| sampled[row]).filter_map(name_of).collect();
         let mut latest = HashMap::default();
         let pairs = named.into_iter().filter_map(|(name, row)| Some((latest.insert(name, row)?, row)));
         let (lefts, rights) = pairs.take(ROWS).unzip();

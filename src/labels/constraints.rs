@@ -6,19 +6,19 @@ use serde::{Deserialize, Serialize};
 
 use super::Label;
 use crate::Result;
-use crate::field::Pair;
+use crate::ids::{Id, ProfileId, RecordId, RecordPair};
 use crate::table::{RecordName, Table};
 
-/// Pairs of profiles that must be in one cluster, and pairs that must not.
+/// Pairs of profiles, or of other nodes, that must be in one cluster, and pairs that must not.
 #[derive(Debug, Clone, Default, PartialEq, Hash, Serialize, Deserialize)]
-pub(crate) struct Constraints {
-    pub together: Vec<Pair>,
-    pub apart: Vec<Pair>,
+pub(crate) struct Constraints<N = ProfileId> {
+    pub together: Vec<(N, N)>,
+    pub apart: Vec<(N, N)>,
 }
 
-impl Constraints {
+impl<N: Id> Constraints<N> {
     /// Each pair, and whether it must be together.
-    pub fn iter(&self) -> impl Iterator<Item = (Pair, bool)> {
+    pub fn iter(&self) -> impl Iterator<Item = ((N, N), bool)> {
         self.together.iter().map(|&pair| (pair, true)).chain(self.apart.iter().map(|&pair| (pair, false)))
     }
 }
@@ -26,28 +26,28 @@ impl Constraints {
 /// Of two decisions on one pair, the later holds. Where a chain of "same" would join a pair that is
 /// "different", the chain's latest link gives way, since a missed merge does less harm.
 #[derive(Default)]
-pub(crate) struct Resolution {
-    pub constraints: Constraints,
+pub(crate) struct Resolution<N> {
+    pub constraints: Constraints<N>,
     /// By pair of nodes that was decided both ways, the last change of mind.
-    reversed: IndexMap<Pair, Label>,
+    reversed: IndexMap<(N, N), Label>,
     /// Pairs of rows whose decision gave way, each with the "different" that it gave way to.
-    overruled: Vec<(Pair, Pair)>,
+    overruled: Vec<(RecordPair, RecordPair)>,
     /// By node, the node whose group it is in. A node that is not listed is in its own.
-    leaders: HashMap<u32, u32>,
-    groups: HashMap<u32, Group>,
+    leaders: HashMap<N, N>,
+    groups: HashMap<N, Group<N>>,
 }
 
 #[derive(Default)]
-struct Group {
-    followers: Vec<u32>,
+struct Group<N> {
+    followers: Vec<N>,
     /// The nodes that it may not join, each with the rows that were decided to be different.
-    barred: Vec<(u32, Pair)>,
+    barred: Vec<(N, RecordPair)>,
 }
 
-impl Resolution {
+impl<N: Id> Resolution<N> {
     /// `node` says which rows count as one, such as those of a profile.
-    pub fn of(decisions: &[Label], node: impl Fn(u32) -> u32) -> Self {
-        let (mut resolution, mut latest) = (Self::default(), IndexMap::<Pair, (Label, usize)>::new());
+    pub fn of(decisions: &[Label], node: impl Fn(RecordId) -> N) -> Self {
+        let (mut resolution, mut latest) = (Self::default(), IndexMap::<(N, N), (Label, usize)>::new());
         for (position, &decision) in decisions.iter().enumerate() {
             let (a, b) = (node(decision.rows.0), node(decision.rows.1));
             let earlier =
@@ -73,7 +73,7 @@ impl Resolution {
     }
 
     /// Whether the decisions settle a pair of nodes, directly or through a chain.
-    pub fn settles(&self, a: u32, b: u32) -> bool {
+    pub fn settles(&self, a: N, b: N) -> bool {
         self.leader(a) == self.leader(b) || self.bar_between(a, b).is_some()
     }
 
@@ -84,12 +84,13 @@ impl Resolution {
     /// The same, given a way to name rows.
     pub fn contradictions_among(
         &self,
-        mut names: impl FnMut(&[u32]) -> Result<Vec<RecordName>>,
+        mut names: impl FnMut(&[RecordId]) -> Result<Vec<RecordName>>,
     ) -> Result<Vec<String>> {
-        let mut name = |(a, b): Pair| names(&[a, b]).map(|names| format!("{} and {}", names[0], names[1]));
+        let mut name =
+            |(a, b): RecordPair| names(&[a, b]).map(|names| format!("{} and {}", names[0], names[1]));
         let reversed = self.reversed.values().map(|later| {
-            let verdict = if later.is_same { "same" } else { "different" };
-            Ok(format!("{} were decided both ways; the later decision, {verdict}, holds", name(later.rows)?))
+            let label = if later.is_same { "same" } else { "different" };
+            Ok(format!("{} were decided both ways; the later decision, {label}, holds", name(later.rows)?))
         });
         let reversed: Vec<_> = reversed.collect();
         let overruled = self.overruled.iter().map(|&(same, different)| {
@@ -99,16 +100,16 @@ impl Resolution {
         reversed.into_iter().chain(overruled).collect()
     }
 
-    fn leader(&self, node: u32) -> u32 {
+    fn leader(&self, node: N) -> N {
         self.leaders.get(&node).copied().unwrap_or(node)
     }
 
-    fn bar_between(&self, a: u32, b: u32) -> Option<Pair> {
+    fn bar_between(&self, a: N, b: N) -> Option<RecordPair> {
         let barred = &self.groups.get(&self.leader(a))?.barred;
         barred.iter().find(|&&(other, _)| self.leader(other) == self.leader(b)).map(|&(_, rows)| rows)
     }
 
-    fn join(&mut self, a: u32, b: u32) {
+    fn join(&mut self, a: N, b: N) {
         self.constraints.together.push((a, b));
         let mut leaders = [self.leader(a), self.leader(b)];
         leaders.sort_by_key(|leader| self.groups.get(leader).map_or(0, |group| group.followers.len()));
@@ -128,9 +129,14 @@ impl Resolution {
 mod tests {
     use super::*;
 
-    fn resolve(decisions: &[(u32, u32, bool)]) -> Resolution {
-        let labels = decisions.iter().map(|&(a, b, is_same)| Label { rows: (a, b), is_same });
-        Resolution::of(&labels.collect::<Vec<_>>(), |row| row)
+    fn resolve(decisions: &[(u32, u32, bool)]) -> Resolution<u32> {
+        let labels =
+            decisions.iter().map(|&(a, b, is_same)| Label { rows: (RecordId(a), RecordId(b)), is_same });
+        Resolution::of(&labels.collect::<Vec<_>>(), |row| row.0)
+    }
+
+    fn rows(a: u32, b: u32) -> RecordPair {
+        (RecordId(a), RecordId(b))
     }
 
     #[test]
@@ -143,13 +149,13 @@ mod tests {
     #[test]
     fn a_pair_that_is_decided_again_becomes_the_latest_link() {
         let resolution = resolve(&[(1, 2, false), (2, 3, true), (1, 3, false), (1, 2, true)]);
-        assert_eq!(resolution.overruled, [((1, 2), (1, 3))]);
+        assert_eq!(resolution.overruled, [(rows(1, 2), rows(1, 3))]);
     }
 
     #[test]
     fn a_chain_gives_way_to_a_difference() {
         let resolution = resolve(&[(1, 2, true), (3, 4, true), (2, 3, true), (1, 4, false)]);
-        assert_eq!(resolution.overruled, [((2, 3), (1, 4))]);
+        assert_eq!(resolution.overruled, [(rows(2, 3), rows(1, 4))]);
         assert_eq!([(1, 2), (2, 4), (1, 5)].map(|(a, b)| resolution.settles(a, b)), [true, true, false]);
     }
 }

@@ -3,8 +3,9 @@
 use std::path::Path;
 
 use crate::config::Training;
+use crate::field::Profiles;
 use crate::field::clean::placeholder::is_placeholder;
-use crate::field::{Pair, Profiles};
+use crate::ids::{Pair, RecordId, RecordPair};
 use crate::table::write::unguarded;
 use crate::table::{Directory, Input, Plain, Table};
 use crate::{Error, ErrorKind, Result, clock};
@@ -14,7 +15,7 @@ const MOST_PARTNERS: usize = 20;
 
 #[derive(Debug, Clone, Copy, PartialEq)]
 pub(crate) struct Label {
-    pub rows: Pair,
+    pub rows: RecordPair,
     pub is_same: bool,
 }
 
@@ -26,17 +27,14 @@ pub(crate) struct Decision {
 }
 
 /// As pairs of different profiles, since training never sees a profile beside itself.
-pub(crate) fn known_matches(
-    table: &Table,
-    profiles: &Profiles,
-    training: &Training,
-) -> Result<Vec<(u32, u32)>> {
+pub(crate) fn known_matches(table: &Table, profiles: &Profiles, training: &Training) -> Result<Vec<Pair>> {
     let mut rows = Vec::new();
     if let Some(column) = &training.label_column {
         let labels = table.texts(column)?;
-        let label_of =
-            |&row: &u32| Some((labels.get(row as usize).filter(|label| !is_placeholder(label))?.trim(), row));
-        let mut labelled: Vec<(&str, u32)> = table.order.iter().filter_map(label_of).collect();
+        let label_of = |&row: &RecordId| {
+            Some((labels.get(row.index()).filter(|label| !is_placeholder(label))?.trim(), row))
+        };
+        let mut labelled: Vec<(&str, RecordId)> = table.order.iter().filter_map(label_of).collect();
         labelled.sort_by_key(|&(label, _)| label);
         for (at, &(label, row)) in labelled.iter().enumerate() {
             let partners = labelled[at + 1..].iter().take(MOST_PARTNERS).take_while(|other| other.0 == label);
@@ -48,11 +46,11 @@ pub(crate) fn known_matches(
         rows.extend(labels.into_iter().filter(|label| label.is_same).map(|label| label.rows));
     }
     if rows.is_empty() {
-        return Ok(rows);
+        return Ok(Vec::new());
     }
     let profile_of = profiles.of_rows();
-    let as_profiles = rows.into_iter().map(|(a, b)| (profile_of[a as usize], profile_of[b as usize]));
-    let mut pairs: Vec<(u32, u32)> =
+    let as_profiles = rows.into_iter().map(|(a, b)| (profile_of[a], profile_of[b]));
+    let mut pairs: Vec<Pair> =
         as_profiles.filter(|(a, b)| a != b).map(|(a, b)| (a.min(b), a.max(b))).collect();
     pairs.sort_unstable();
     pairs.dedup();
@@ -98,12 +96,12 @@ fn read(input: &Input, directory: &Directory) -> Result<Vec<Result<Decision>>> {
 /// Each labelled row, or else why its records were not found.
 pub(crate) fn labels_in(file: &Plain, directory: &Directory) -> Result<Vec<Result<Decision>>> {
     let (reviewers, times) = (file.texts("reviewer").ok(), file.texts("decided_at").ok());
-    let verdicts = file.texts("label").or_else(|error| file.texts("decision").or(Err(error)))?;
+    let cells = file.texts("label").or_else(|error| file.texts("decision").or(Err(error)))?;
     let (lefts, rights) =
         (directory.rows(file, Some("source_l"), "id_l")?, directory.rows(file, Some("source_r"), "id_r")?);
     let mut labels = Vec::new();
-    for ((verdict, (left, right)), row) in verdicts.iter().zip(lefts.into_iter().zip(rights)).zip(1..) {
-        let is_same = match verdict.unwrap_or("").trim().to_lowercase().as_str() {
+    for ((cell, (left, right)), row) in cells.iter().zip(lefts.into_iter().zip(rights)).zip(1..) {
+        let is_same = match cell.unwrap_or("").trim().to_lowercase().as_str() {
             "" | "skip" => continue,
             "1" | "1.0" | "true" | "yes" | "y" | "match" | "same" => true,
             "0" | "0.0" | "false" | "no" | "n" | "non-match" | "different" => false,

@@ -10,6 +10,7 @@ use rayon::prelude::*;
 use crate::config::{DateOrder, MergeRule};
 use crate::field::clean::placeholder::is_placeholder;
 use crate::field::clean::{date, number};
+use crate::ids::RecordId;
 use crate::packed::prefetch;
 use crate::table::{Table, Texts};
 use crate::{Error, Result};
@@ -90,20 +91,18 @@ impl<'a> Chooser<'a> {
         Ok(Self { digests: Digest::of_rows(columns, table.len()), leader, rule, ranks })
     }
 
-    pub fn prefetch(&self, rows: &[u32]) {
-        rows.iter().skip(usize::from(rows.len() == 1)).for_each(|&row| prefetch(&self.digests, row as usize));
+    pub fn prefetch(&self, rows: &[RecordId]) {
+        rows.iter().skip(usize::from(rows.len() == 1)).for_each(|&row| prefetch(&self.digests, row.index()));
     }
 
     /// Adds the chosen one of `rows` to `chosen` or, to collect, one for each distinct value.
-    pub fn choose(&self, rows: &[u32], offers: &mut Vec<Offer>, chosen: &mut Vec<u32>) {
+    pub fn choose(&self, rows: &[RecordId], offers: &mut Vec<Offer>, chosen: &mut Vec<RecordId>) {
         if rows.len() == 1 && *self.rule != MergeRule::Collect {
             return chosen.push(rows[0]);
         }
         offers.clear();
         offers.extend(
-            rows.iter()
-                .enumerate()
-                .map(|(position, &row)| Offer { digest: self.digests[row as usize], position }),
+            rows.iter().enumerate().map(|(position, &row)| Offer { digest: self.digests[row], position }),
         );
         offers.retain(|offer| offer.digest.filled() > 0);
         self.keep_best_for_leader(rows, offers);
@@ -121,7 +120,7 @@ impl<'a> Chooser<'a> {
                 .map(|alike| &alike[0]),
             _ => offers.iter().max_by_key(|offer| {
                 let fullness = self.leader.as_ref().map(|_| offer.digest.filled());
-                (self.ranks[rows[offer.position] as usize], fullness, Reverse(offer.position))
+                (self.ranks[rows[offer.position]], fullness, Reverse(offer.position))
             }),
         };
         chosen.push(rows[best.map_or(0, |offer| offer.position)]);
@@ -129,9 +128,9 @@ impl<'a> Chooser<'a> {
 
     /// The leading column's rule is about its own values: a record that lacks one loses, and under
     /// `most_frequent` so does one with a rarer value.
-    fn keep_best_for_leader(&self, rows: &[u32], offers: &mut Vec<Offer>) {
+    fn keep_best_for_leader(&self, rows: &[RecordId], offers: &mut Vec<Offer>) {
         let Some(leader) = &self.leader else { return };
-        let own = |offer: &Offer| leader[rows[offer.position] as usize];
+        let own = |offer: &Offer| leader[rows[offer.position]];
         if offers.iter().all(|offer| own(offer).filled() == 0) {
             return;
         }

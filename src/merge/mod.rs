@@ -9,6 +9,7 @@ use choice::Chooser;
 
 use crate::Result;
 use crate::config::{Keep, MergeOptions, MergeRule, same_column};
+use crate::ids::{EntityId, RecordId};
 use crate::packed::Lists;
 use crate::table::{Table, Texts, lists_of, take};
 
@@ -22,7 +23,7 @@ struct Group {
 /// The table's columns with one row per entity. Each entity's rows start with its canonical one.
 pub(crate) fn golden_columns(
     table: &Table,
-    entities: &Lists<u32>,
+    entities: &Lists<RecordId>,
     options: &MergeOptions,
 ) -> Result<Vec<Column>> {
     let columns: Vec<&Series> = table.frame.columns().iter().map(Column::as_materialized_series).collect();
@@ -42,7 +43,7 @@ pub(crate) fn golden_columns(
         let own_rule = group.leader.and_then(|at| options.own_rule(columns[at].name()));
         let is_id = table.id_columns.iter().any(|id| same_column(id, members[0].name()));
         let merged = if own_rule.is_none() && (is_id || options.keep == Keep::First) {
-            let canonical: Vec<u32> = entities.iter().map(|rows| rows[0]).collect();
+            let canonical: Vec<RecordId> = entities.iter().map(|rows| rows[0]).collect();
             members.iter().map(|column| take(column, &canonical)).collect()
         } else {
             let leader = group.members.iter().position(|&at| Some(at) == group.leader && members.len() > 1);
@@ -63,13 +64,13 @@ fn merge(
     leader: Option<usize>,
     rule: &MergeRule,
     table: &Table,
-    entities: &Lists<u32>,
+    entities: &Lists<RecordId>,
 ) -> Result<Vec<Series>> {
     let texts: Vec<Texts> = columns.iter().map(|column| Texts::of(column)).collect::<Result<_>>()?;
     let chooser = Chooser::new(&texts, leader.map(|at| &texts[at]), rule, table)?;
     let chosen = Lists::build(entities.len(), Vec::new, |scratch, entity, chosen| {
-        chooser.prefetch(&entities[(entity + 8).min(entities.len() - 1) as u32]);
-        chooser.choose(&entities[entity as u32], scratch, chosen);
+        chooser.prefetch(&entities[EntityId::new((entity + 8).min(entities.len() - 1))]);
+        chooser.choose(&entities[EntityId::new(entity)], scratch, chosen);
     });
     let lengths = || chosen.iter().map(|rows| Some(rows.len())).collect::<Vec<_>>();
     let gather = |column: &&Series| {

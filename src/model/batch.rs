@@ -4,7 +4,7 @@ use rayon::prelude::*;
 
 use crate::block::Candidates;
 use crate::compare::{Comparers, Evidence, Memos};
-use crate::field::Pair;
+use crate::ids::{Pair, ProfileId};
 
 /// Past about this many candidates, counting them all would not change the estimates.
 const ENOUGH_CANDIDATES: u64 = 2_000_000;
@@ -25,7 +25,7 @@ impl Batch {
 
     pub fn fill(&mut self, number: usize, candidates: &Candidates, comparers: &Comparers, memos: &mut Memos) {
         let end = candidates.population.profiles().min((number + 1) * Self::PROFILES);
-        candidates.pairs((number * Self::PROFILES) as u32..end as u32, &mut self.pairs);
+        candidates.pairs(ProfileId::new(number * Self::PROFILES)..ProfileId::new(end), &mut self.pairs);
         comparers.compare(&self.pairs, memos, &mut self.evidence);
     }
 }

@@ -10,20 +10,20 @@ use super::em::{Decisions, Observations};
 use crate::block::{Candidates, Population};
 use crate::compare::{Comparers, Evidence, Pattern};
 use crate::config::{Config, Preset, Training};
-use crate::field::Pair;
+use crate::ids::{Pair, ProfileId, ValueId};
 use crate::seeded::draw;
 
 /// Each profile in `repeated` stands for records that are equal, and counts as one more pair.
 pub(super) fn observe(
     candidates: &Candidates,
     compared: &Sample,
-    repeated: &[u32],
+    repeated: &[ProfileId],
     comparers: &Comparers,
     config: &Config,
 ) -> Observations {
     let training = &config.model;
     let pairs = candidates.population.pairs() + repeated.len() as f64;
-    let profiles = 0..candidates.population.profiles() as u32;
+    let profiles = ProfileId::all(candidates.population.profiles());
     let names: Vec<_> = profiles.map(|profile| comparers.organisation_name(profile)).collect();
     let mut counted = count_candidates(compared, &training_weights(&names));
     counted.extend(summed(count_copies(repeated, comparers, config), 1.0));
@@ -49,18 +49,18 @@ pub(super) fn decided_patterns(
 ) -> HashMap<Pattern, Decisions> {
     let (mut decided_patterns, mut memos) = (HashMap::<Pattern, Decisions>::default(), comparers.memos());
     for &((left, right), is_same) in decided {
-        let decided_patterns =
-            decided_patterns.entry(comparers.evidence(left, right, &mut memos).pattern).or_default();
-        decided_patterns.all += 1.0;
-        decided_patterns.same += f64::from(u8::from(is_same));
+        let pattern = comparers.evidence(left, right, &mut memos).pattern;
+        let decisions = decided_patterns.entry(pattern).or_default();
+        decisions.all += 1.0;
+        decisions.same += f64::from(u8::from(is_same));
     }
     decided_patterns
 }
 
-/// A pair's say in training, in whole numbers so that sums do not depend on their order.
+/// A pair's weight in training, in whole numbers so that sums do not depend on their order.
 pub(super) const FULL_WEIGHT: u8 = u8::MAX;
 
-/// The most say that a pair has, if a profile of it has so many namesakes. Their pairs grow with
+/// The most weight that a pair has, if a profile of it has so many namesakes. Their pairs grow with
 /// the square of their number, and one railway with 300 offices would outvote every other firm.
 pub(crate) fn training_weight(namesakes: usize) -> u8 {
     const MOST: usize = 60;
@@ -68,7 +68,7 @@ pub(crate) fn training_weight(namesakes: usize) -> u8 {
 }
 
 /// For each profile.
-fn training_weights(names: &[Option<u32>]) -> Vec<u8> {
+fn training_weights(names: &[Option<ValueId>]) -> Vec<u8> {
     names
         .chunk_by(|a, b| a.is_some() && a == b)
         .flat_map(|all| repeat_n(training_weight(all.len()), all.len()))
@@ -79,7 +79,7 @@ fn count_candidates(compared: &Sample, training_weights: &[u8]) -> Vec<(Evidence
     let count = |mut counts: HashMap<Rounded, u64>, batch: &Batch| {
         for (&(left, right), &evidence) in batch.pairs.iter().zip(&batch.evidence) {
             *counts.entry(rounded(evidence)).or_default() +=
-                u64::from(training_weights[left as usize].min(training_weights[right as usize]));
+                u64::from(training_weights[left].min(training_weights[right]));
         }
         counts
     };
@@ -91,10 +91,14 @@ fn count_candidates(compared: &Sample, training_weights: &[u8]) -> Vec<(Evidence
 
 /// Copies of an organisation show that equal names match, which a lone name column could not.
 /// The rest of their evidence is left out, or it would seem that organisations never move.
-pub(super) fn count_copies(repeated: &[u32], comparers: &Comparers, config: &Config) -> Vec<(Rounded, u64)> {
+pub(super) fn count_copies(
+    repeated: &[ProfileId],
+    comparers: &Comparers,
+    config: &Config,
+) -> Vec<(Rounded, u64)> {
     let name =
         config.comparisons.iter().position(|comparison| comparison.preset == Some(Preset::OrganisationName));
-    let count = |memos: &mut _, &profile: &u32| {
+    let count = |memos: &mut _, &profile: &ProfileId| {
         let mut evidence = comparers.evidence(profile, profile, memos);
         if let Some(name) = name {
             let level = std::mem::take(&mut evidence.pattern).level(name);
@@ -130,15 +134,15 @@ pub(super) fn draws(population: &Population, training: &Training) -> u64 {
 }
 
 /// Random pairs that no rule proposes. Those that only a cap left out belong to neither kind.
-fn sample_rest(candidates: &Candidates, training: &Training) -> Vec<(u32, u32)> {
+fn sample_rest(candidates: &Candidates, training: &Training) -> Vec<Pair> {
     const AT_ONCE: u64 = 256;
-    let all = 0..candidates.population.profiles() as u32;
-    let (lefts, rights): (Vec<u32>, Vec<u32>) = match candidates.population {
+    let all = ProfileId::all(candidates.population.profiles());
+    let (lefts, rights): (Vec<ProfileId>, Vec<ProfileId>) = match candidates.population {
         Population::Within(_) => (all.clone().collect(), all.collect()),
-        Population::Across(is_right) => all.partition(|&profile| is_right[profile as usize]),
+        Population::Across(is_right) => all.partition(|&profile| is_right[profile]),
     };
     let draws = draws(candidates.population, training);
-    let pick = |from: &[u32], index| from[draw(training.seed, index, from.len())];
+    let pick = |from: &[ProfileId], index| from[draw(training.seed, index, from.len())];
     let sample = |start: u64| {
         let drawn =
             (start..draws.min(start + AT_ONCE)).map(|at| (pick(&lefts, 2 * at), pick(&rights, 2 * at + 1)));
@@ -150,7 +154,7 @@ fn sample_rest(candidates: &Candidates, training: &Training) -> Vec<(u32, u32)> 
 }
 
 /// By comparison and level, how many of some pairs have it.
-pub(super) fn tally(pairs: &[(u32, u32)], comparers: &Comparers) -> Vec<Vec<f64>> {
+pub(super) fn tally(pairs: &[Pair], comparers: &Comparers) -> Vec<Vec<f64>> {
     let mut counts: Vec<Vec<f64>> = comparers.levels().iter().map(|levels| vec![0.0; levels.len()]).collect();
     for (comparison, level) in
         comparers.compare_all(pairs).into_iter().flat_map(|evidence| evidence.pattern.levels())
@@ -165,9 +169,10 @@ mod tests {
     use super::*;
 
     #[test]
-    fn only_a_name_of_very_many_profiles_loses_say() {
-        let training_weights =
-            training_weights(&[vec![Some(0); 60], vec![Some(1); 300], vec![None; 300]].concat());
+    fn only_a_name_of_very_many_profiles_loses_weight() {
+        let training_weights = training_weights(
+            &[vec![Some(ValueId(0)); 60], vec![Some(ValueId(1)); 300], vec![None; 300]].concat(),
+        );
         assert_eq!(
             [training_weights[0], training_weights[60], training_weights[360]],
             [FULL_WEIGHT, FULL_WEIGHT / 5, FULL_WEIGHT]

@@ -10,13 +10,13 @@ use crate::Result;
 use crate::block::Population;
 use crate::compare::Comparers;
 use crate::config::Config;
-use crate::field::Pair;
+use crate::ids::{Pair, ProfileId};
 use crate::seeded::draw;
 
 /// What a count is of.
 #[derive(Clone, Copy, PartialEq, Eq, Hash, PartialOrd, Ord, Serialize, Deserialize)]
 pub(crate) enum Seen {
-    /// Each counts for its say.
+    /// Each counts for its training weight.
     Candidate(Rounded),
     Copies(Rounded),
     Unrelated,
@@ -34,13 +34,13 @@ pub(crate) struct Pool<'a> {
 
 impl Pool<'_> {
     /// Whether training counts the candidates that have a profile on their left.
-    pub fn learns_from(&self, left: u32) -> bool {
-        (left as usize / Batch::PROFILES).is_multiple_of(Sample::stride_among(self.proposed))
+    pub fn learns_from(&self, left: ProfileId) -> bool {
+        (left.index() / Batch::PROFILES).is_multiple_of(Sample::stride_among(self.proposed))
     }
 
     /// The same that one machine would draw.
     pub fn random_pairs(&self) -> impl Iterator<Item = Pair> {
-        let pick = |index| draw(self.config.model.seed, index, self.profiles) as u32;
+        let pick = |index| ProfileId::new(draw(self.config.model.seed, index, self.profiles));
         let draws = observe::draws(&Population::Within(self.profiles), &self.config.model);
         (0..draws).map(move |at| (pick(2 * at), pick(2 * at + 1))).filter(|(a, b)| a != b)
     }
@@ -50,7 +50,7 @@ impl Pool<'_> {
         &self,
         candidates: &[Pair],
         training_weights: &[u8],
-        repeated: &[u32],
+        repeated: &[ProfileId],
         unrelated: &[Pair],
         comparers: &Comparers,
     ) -> HashMap<Seen, u64> {
@@ -59,7 +59,7 @@ impl Pool<'_> {
         for (&(left, right), evidence) in candidates.iter().zip(comparers.compare_all(candidates)) {
             add(
                 Seen::Candidate(observe::rounded(evidence)),
-                training_weights[left as usize].min(training_weights[right as usize]).into(),
+                training_weights[left].min(training_weights[right]).into(),
             );
         }
         for (evidence, count) in observe::count_copies(repeated, comparers, self.config) {

@@ -9,13 +9,35 @@ use super::{Histogram, Model};
 use crate::Result;
 use crate::block::Candidates;
 use crate::compare::{Comparers, Evidence, Memos};
+use crate::ids::{Pair, ProfileId, ordered};
 
 /// A scored pair of profiles, the earlier on the left.
 #[derive(Debug, Clone, Copy, Default, PartialEq, Serialize, Deserialize)]
 pub(crate) struct Edge {
-    pub left: u32,
-    pub right: u32,
+    pub left: ProfileId,
+    pub right: ProfileId,
     pub weight: f32,
+}
+
+impl Edge {
+    /// Takes its ends in either order.
+    pub fn between(a: ProfileId, b: ProfileId, weight: f32) -> Self {
+        let (left, right) = ordered(a, b);
+        Self { left, right, weight }
+    }
+
+    pub fn ends(&self) -> Pair {
+        (self.left, self.right)
+    }
+
+    pub fn probability(&self) -> f64 {
+        probability(self.weight.into())
+    }
+
+    /// The same edge among profiles that are numbered otherwise, if both its ends are there.
+    pub fn renumbered(self, number: impl Fn(ProfileId) -> Option<ProfileId>) -> Option<Self> {
+        Some(Self::between(number(self.left)?, number(self.right)?, self.weight))
+    }
 }
 
 pub(crate) fn probability(weight: f64) -> f64 {
@@ -42,8 +64,13 @@ impl<'a> Scorer<'a> {
         self.mixture.odds(evidence).log2()
     }
 
-    pub fn probability(&self, left: u32, right: u32, memos: &mut Memos) -> f64 {
+    pub fn probability(&self, left: ProfileId, right: ProfileId, memos: &mut Memos) -> f64 {
         1.0 / (1.0 + self.mixture.odds(self.comparers.evidence(left, right, memos)).recip())
+    }
+
+    /// The match weight of each of many pairs, on all threads.
+    pub fn weigh_all(&self, pairs: &[Pair]) -> Vec<f64> {
+        self.comparers.compare_all(pairs).into_iter().map(|evidence| self.weigh(evidence)).collect()
     }
 
     /// Scores every candidate. Gives those of at least `floor`, in order, and a count of all.

@@ -8,7 +8,8 @@ use super::{Model, Sample, observe, priors};
 use crate::block::Candidates;
 use crate::compare::Comparers;
 use crate::config::{Class, Config};
-use crate::field::{Pair, Profiles};
+use crate::field::Profiles;
+use crate::ids::Pair;
 use crate::{Error, Result};
 
 /// With this many labelled matches at a comparison, they and EM have equal say in its m.

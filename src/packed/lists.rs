@@ -3,6 +3,7 @@ use std::ops::{Index, Range};
 use rayon::prelude::*;
 
 use super::prefetch;
+use crate::ids::Id;
 
 /// A list of lists, stored end to end.
 #[derive(Debug, Clone, PartialEq, Hash)]
@@ -41,8 +42,9 @@ impl<T> Lists<T> {
     }
 
     /// Every item with the number of its list.
-    pub fn entries(&self) -> impl Iterator<Item = (u32, &T)> + Clone {
-        self.iter().zip(0..).flat_map(|(list, number)| list.iter().map(move |item| (number, item)))
+    pub fn entries<I: Id>(&self) -> impl Iterator<Item = (I, &T)> + Clone {
+        let numbered = self.iter().enumerate();
+        numbered.flat_map(|(at, list)| list.iter().map(move |item| (I::from_index(at), item)))
     }
 
     /// All lists' items, end to end.
@@ -68,23 +70,23 @@ impl<T> Lists<T> {
 
     /// Brings where a list lies into the cache.
     #[inline]
-    pub fn prefetch_span(&self, list: u32) {
-        prefetch(&self.starts, list as usize);
+    pub fn prefetch_span(&self, list: impl Id) {
+        prefetch(&self.starts, list.into_index());
     }
 
     /// Brings the starts of some lists into the cache.
     #[inline]
-    pub fn prefetch(&self, lists: impl Iterator<Item = u32> + Clone)
+    pub fn prefetch(&self, lists: impl Iterator<Item = impl Id> + Clone)
     where
         T: Copy,
     {
         lists.clone().for_each(|list| self.prefetch_span(list));
-        lists.for_each(|list| prefetch(&self.items, self.starts[list as usize]));
+        lists.for_each(|list| prefetch(&self.items, self.starts[list.into_index()]));
     }
 
     /// Where a list lies among all the items.
-    pub fn span(&self, list: u32) -> Range<usize> {
-        self.starts[list as usize]..self.starts[list as usize + 1]
+    pub fn span(&self, list: impl Id) -> Range<usize> {
+        self.starts[list.into_index()]..self.starts[list.into_index() + 1]
     }
 
     /// Each list as a slice that may be changed.
@@ -112,18 +114,18 @@ impl<T> Lists<T> {
     }
 
     /// Sorts items into `count` lists by the number beside each, keeping their order.
-    pub fn grouped(count: usize, entries: impl Iterator<Item = (u32, T)> + Clone) -> Self
+    pub fn grouped(count: usize, entries: impl Iterator<Item = (impl Id, T)> + Clone) -> Self
     where
         T: Default + Clone,
     {
         let mut starts = vec![0; count + 2];
-        entries.clone().for_each(|(list, _)| starts[list as usize + 2] += 1);
+        entries.clone().for_each(|(list, _)| starts[list.into_index() + 2] += 1);
         for at in 2..starts.len() {
             starts[at] += starts[at - 1];
         }
         let mut items = vec![T::default(); starts[count + 1]];
         entries.for_each(|(list, item)| {
-            let next = &mut starts[list as usize + 1];
+            let next = &mut starts[list.into_index() + 1];
             items[*next] = item;
             *next += 1;
         });
@@ -161,10 +163,10 @@ impl<T> Lists<T> {
     }
 }
 
-impl<T> Index<u32> for Lists<T> {
+impl<T, I: Id> Index<I> for Lists<T> {
     type Output = [T];
 
-    fn index(&self, list: u32) -> &[T] {
+    fn index(&self, list: I) -> &[T] {
         &self.items[self.span(list)]
     }
 }

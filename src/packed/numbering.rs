@@ -3,17 +3,18 @@
 use rayon::prelude::*;
 
 use super::{Strings, prefetch};
+use crate::ids::ValueId;
 
 /// A key is this many of a string's first bytes, its length up to one more, and its position.
 const PREFIX: usize = 11;
 
 impl Strings {
     /// The distinct strings, sorted, and each given string's position among them.
-    pub fn numbered_in_order(strings: Vec<&str>) -> (Self, Vec<u32>) {
+    pub fn numbered_in_order(strings: Vec<&str>) -> (Self, Vec<ValueId>) {
         const AHEAD: usize = 16;
         let keys = sorted_keys(&strings);
         let position = |key: u128| key as u32 as usize;
-        let (mut distinct, mut codes) = (Self::default(), vec![0; strings.len()]);
+        let (mut distinct, mut codes) = (Self::default(), vec![ValueId::NONE; strings.len()]);
         let (mut tied, mut done) = (Vec::new(), 0);
         for alike in keys.chunk_by(|a, b| a >> 32 == b >> 32) {
             for at in done..done + alike.len() {
@@ -31,7 +32,7 @@ impl Strings {
                 tied.sort_unstable_by_key(|&(string, _)| string);
             }
             for equal in tied.chunk_by(|a, b| are_equal || a.0 == b.0) {
-                equal.iter().for_each(|&(_, position)| codes[position] = distinct.len() as u32);
+                equal.iter().for_each(|&(_, position)| codes[position] = ValueId::new(distinct.len()));
                 distinct.push(equal[0].0);
             }
         }

@@ -1,6 +1,7 @@
 use std::ops::Index;
 
 use super::prefetch;
+use crate::ids::Id;
 
 /// A list of strings, stored end to end.
 #[derive(Debug, Clone, PartialEq, Hash)]
@@ -44,12 +45,13 @@ impl Strings {
     }
 }
 
-impl Index<u32> for Strings {
+impl<I: Id> Index<I> for Strings {
     type Output = str;
 
     #[inline]
-    fn index(&self, number: u32) -> &str {
-        &self.text[self.starts[number as usize]..self.starts[number as usize + 1]]
+    fn index(&self, id: I) -> &str {
+        let at = id.into_index();
+        &self.text[self.starts[at]..self.starts[at + 1]]
     }
 }
 

@@ -5,7 +5,7 @@ pub(crate) mod numbers;
 
 pub(crate) use grid::grid;
 
-use crate::findings::Waterfall;
+use crate::matcher::Waterfall;
 use crate::{Error, Result};
 
 pub(crate) fn render(page: &impl askama::Template) -> Result<String> {

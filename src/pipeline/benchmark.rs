@@ -3,19 +3,19 @@
 use std::hint::black_box;
 
 use super::Job;
-use super::matching::recipes;
+use crate::matcher::{Grouping, MatchPlan};
+
 use crate::Result;
 use crate::block::{Candidates, Population};
 use crate::cluster::{self, Rules};
 use crate::compare::Comparers;
 use crate::config::Rule;
-use crate::field::Profiles;
 use crate::model::{self, Known, Sample, Scorer};
 
 /// Gives `measure` each stage's name and a way to run it again on what the stages before it left.
 pub fn time_stages(job: &Job, mut measure: impl FnMut(&str, &dyn Fn())) -> Result<()> {
     let (table, config) = job.load()?;
-    let profiles = Profiles::new(&table, recipes(&config), true, &[])?;
+    let profiles = MatchPlan::new(config.clone()).prepare(&table, Grouping::Copies { decided: &[] })?;
     let population = Population::Within(profiles.len());
 
     let mut searching = config.clone();

@@ -6,6 +6,7 @@ use rayon::prelude::*;
 use crate::cluster::Entities;
 use crate::config::{Config, MergeOptions};
 use crate::field::Profiles;
+use crate::ids::{EntityId, ProfileId, RecordId};
 use crate::model::{Edge, Scorer, probability};
 use crate::table::Table;
 use crate::{Result, merge};
@@ -21,7 +22,7 @@ fn floats(name: &str, values: impl Iterator<Item = Option<f64>>) -> Column {
 
 pub(crate) fn deduplicated(table: &Table, entities: &Entities, options: &MergeOptions) -> Result<DataFrame> {
     let mut columns = vec![
-        integers("cluster_id", (0..entities.rows.len() as u32).map(|entity| entities.id(entity).into())),
+        integers("cluster_id", EntityId::all(entities.rows.len()).map(|entity| entities.id(entity).0.into())),
         integers("record_count", entities.rows.iter().map(|rows| rows.len() as i64)),
     ];
     columns.extend(merge::golden_columns(table, &entities.rows, options)?);
@@ -29,12 +30,12 @@ pub(crate) fn deduplicated(table: &Table, entities: &Entities, options: &MergeOp
 }
 
 pub(crate) fn clusters(table: &Table, entities: &Entities) -> Result<DataFrame> {
-    let rows = 0..table.len() as u32;
+    let rows = table.rows();
     let canonical =
-        |row: u32| Some(entities.rows[entities.of_row[row as usize]][0]).filter(|&first| first != row);
+        |row: RecordId| Some(entities.rows[entities.of_row[row]][0]).filter(|&first| first != row);
     let mut columns =
         Vec::from(table.record_columns(["source", "id"], &rows.clone().map(Some).collect::<Vec<_>>())?);
-    columns.push(integers("cluster_id", entities.of_row.iter().map(|&entity| entities.id(entity).into())));
+    columns.push(integers("cluster_id", entities.of_row.iter().map(|&entity| entities.id(entity).0.into())));
     columns.extend(
         table
             .record_columns(["canonical_source", "canonical_id"], &rows.map(canonical).collect::<Vec<_>>())?,
@@ -52,16 +53,16 @@ pub(super) fn pairs(
     config: &Config,
 ) -> Result<DataFrame> {
     let mut ranks = vec![0; table.len()];
-    table.order.iter().zip(0_u32..).for_each(|(&row, rank)| ranks[row as usize] = rank);
-    let records_of = |profile: u32| &profiles.records[profile];
+    table.order.iter().zip(0_u32..).for_each(|(&row, rank)| ranks[row] = rank);
+    let records_of = |profile: ProfileId| &profiles.records[profile];
     let scored = edges.iter().map(|edge| ([edge.left, edge.right], records_of(edge.right)[0]));
-    let copies = (0..profiles.len() as u32)
-        .flat_map(|own| records_of(own)[1..].iter().map(move |&copy| ([own; 2], copy)));
-    let listed: Vec<([u32; 2], u32)> = scored.chain(copies).collect();
-    let describe = |memos: &mut _, &([left, right], right_row): &([u32; 2], u32)| {
+    let copies =
+        profiles.ids().flat_map(|own| records_of(own)[1..].iter().map(move |&copy| ([own; 2], copy)));
+    let listed: Vec<([ProfileId; 2], RecordId)> = scored.chain(copies).collect();
+    let describe = |memos: &mut _, &([left, right], right_row): &([ProfileId; 2], RecordId)| {
         let evidence = scorer.comparers.evidence(left, right, memos);
         let mut rows = [records_of(left)[0], right_row];
-        rows.sort_by_key(|&row| (table.source_of(row), ranks[row as usize]));
+        rows.sort_by_key(|&row| (table.source_of(row), ranks[row]));
         (rows, evidence.pattern, scorer.weigh(evidence))
     };
     let described = listed.par_iter().map_init(|| scorer.comparers.memos(), describe);

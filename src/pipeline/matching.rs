@@ -2,21 +2,20 @@
 
 use std::sync::Arc;
 
-use indexmap::IndexSet;
 use polars::prelude::DataFrame;
 
 use super::progress::Stages;
 use super::run_data::{Manifest, RunData};
 use super::scoring::{Scored, Scores, Scoring};
 use super::{Job, Progress, Summary};
-use crate::block::{self, Candidates, Population};
+use crate::block::{Candidates, Population};
 use crate::cluster::{self, Entities, Rules};
-use crate::compare::{self, Comparers};
-use crate::config::{Config, Keep};
+use crate::config::Config;
+use crate::field::Frequencies;
 use crate::field::embeddings::KnownVectors;
-use crate::field::{Frequencies, Profiles, Recipe, key_recipes, recipe_of};
 use crate::findings::Findings;
 use crate::labels::{self, Label, Resolution};
+use crate::matcher::{Grouping, MatchPlan};
 use crate::model::Known;
 use crate::report::{self, Blocking, Overview};
 use crate::table::Table;
@@ -44,12 +43,12 @@ impl Matching<'_> {
     pub fn run<T>(self, stages: &mut Stages, look: impl FnOnce(&Findings) -> T) -> Result<(Matched, T)> {
         let Self { job, table, config, decisions, frequencies, vectors } = self;
         let decided: Vec<_> = decisions.iter().map(|decision| decision.rows).collect();
-        let mut profiles = stages
-            .run("clean", || match config.is_imported() {
-                true => Profiles::as_they_are(table, recipes(&config)),
-                false => Profiles::new(table, recipes(&config), !job.is_link, &decided),
-            })?
-            .counted_by(frequencies.as_ref());
+        // A link never compares two records of one source, so it cannot take any for copies.
+        let grouping =
+            if job.is_link { Grouping::EachRecord } else { Grouping::Copies { decided: &decided } };
+        let plan = MatchPlan::new(config.clone());
+        let mut profiles =
+            stages.run("clean", || plan.prepare(table, grouping))?.counted_by(frequencies.as_ref());
         let (listener, embeds) = (stages.listener, config.semantic.is_some());
         let embed = || {
             semantic::embed(&mut profiles, &config, vectors, &|stage, done| {
@@ -60,10 +59,10 @@ impl Matching<'_> {
         let population = Population::new(table, &profiles, job.is_link);
         let (candidates, (comparers, profile_of)) = stages.run("block", || {
             Candidates::new(&config, &profiles, &population, || {
-                (Comparers::new(&config, &profiles), profiles.of_rows())
+                (plan.comparers(&profiles), profiles.of_rows())
             })
         })?;
-        let resolution = Resolution::of(decisions, |row| profile_of[row as usize]);
+        let resolution = Resolution::of(decisions, |row| profile_of[row]);
         let mut warnings = resolution.contradictions(table)?;
         let known = match job.model {
             Some(_) => Known::default(),
@@ -78,25 +77,29 @@ impl Matching<'_> {
 
         warnings.extend(config.merge.overruled());
 
-        let scoring =
-            Scoring { job, table, config: &config, profiles: &profiles, candidates: &candidates, known };
-        let Scored { scorer, scores, edges, pairs, is_reused } = scoring.run(comparers, stages)?;
+        let scoring = Scoring {
+            job,
+            table,
+            plan: &plan,
+            frequencies: frequencies.as_ref(),
+            profiles: &profiles,
+            candidates: &candidates,
+            known,
+        };
+        let Scored { matcher, scorer, scores, edges, pairs, is_reused } = scoring.run(comparers, stages)?;
         let (joins, entities, blocking) = stages.run("cluster", || {
             let (joins, blocking) = rayon::join(
                 || cluster::joins(&edges, &scorer, &population, &rules),
-                || Blocking::survey(candidates, &edges, &rules),
+                || Blocking::measure(candidates, &edges, &rules),
             );
-            let mut entities = Entities::new(&joins, &edges, &profiles, &scorer, &rules, &table.order);
-            if config.merge.keep == Keep::First {
-                entities.choose_canonical(|row| row);
-            }
+            let entities = Entities::new(&joins, &edges, &profiles, &scorer, &rules, &table.order);
             (joins, entities, blocking)
         });
 
         let findings = Findings {
             table,
             config: &config,
-            model: &scores.model,
+            matcher: &matcher,
             profiles: &profiles,
             profile_of: &profile_of,
             population: &population,
@@ -137,17 +140,4 @@ pub(super) fn describe(
         blocking,
     };
     report::render(findings, &overview).map(|report| (summary, report))
-}
-
-/// Every field that the config reads, with the organisation's name first if there is one.
-pub(crate) fn recipes(config: &Config) -> IndexSet<Recipe> {
-    let name = config.organisation_columns().map(|names| recipe_of(&names[0], config));
-    let compared = config.comparisons.iter().flat_map(|comparison| compare::recipes(comparison, config));
-    let blocked = config.blocking.iter().flat_map(|rule| block::recipes(rule, config));
-    name.into_iter()
-        .chain(compared)
-        .chain(blocked)
-        .chain(cluster::type_recipe(&config.cluster))
-        .chain(key_recipes(config))
-        .collect()
 }

@@ -1,4 +1,7 @@
-//! The stages in order: the library's front door.
+//! Takes a [`Job`], runs the stages in order, and gives an [`Outcome`]: the library's front door.
+//!
+//! Nothing is written until the outcome is, and then every file or none. A [`SavedRun`] opens that
+//! folder again without the inputs.
 
 #[cfg(feature = "benchmarks")]
 pub mod benchmark;
@@ -16,7 +19,7 @@ mod study;
 mod summary;
 
 pub use job::Job;
-pub(crate) use matching::{Matching, recipes};
+pub(crate) use matching::Matching;
 pub use new_pair::Score;
 pub use outcome::Outcome;
 pub use progress::Progress;

@@ -1,14 +1,11 @@
 //! Scores a pair of records that a run never saw, by the run's model and frequencies.
 
-use std::sync::Arc;
-
-use indexmap::IndexSet;
 use serde::Serialize;
 
-use super::{Outcome, recipes};
-use crate::compare::Comparers;
-use crate::field::{Frequencies, Profiles, Recipe, date_orders, meaning_recipe};
-use crate::model::{Scorer, probability};
+use super::Outcome;
+use crate::field::{Profiles, date_orders, meaning_recipe};
+use crate::ids::ProfileId;
+use crate::matcher::{Grouping, Matcher};
 use crate::seeded::hash_text;
 use crate::table::DateOrders;
 use crate::{Error, Result, semantic};
@@ -25,11 +22,11 @@ pub struct Score {
     pub levels: Vec<(String, Option<String>)>,
 }
 
-/// All that is needed to weigh a pair as the run would have.
-pub(super) struct Scales {
-    recipes: IndexSet<Recipe>,
+/// What an outcome keeps from its first new pair on.
+pub(super) struct PairScorer {
+    /// With the run's frequencies, frozen.
+    matcher: Matcher,
     columns: Vec<String>,
-    frequencies: Arc<Frequencies>,
     date_orders: DateOrders,
     /// Of one thread, since waking another takes longer than a pair does.
     pool: rayon::ThreadPool,
@@ -41,24 +38,18 @@ impl Outcome {
     pub fn score(&self, a: &impl Serialize, b: &impl Serialize) -> Result<Score> {
         let records = [serde_json::value::to_raw_value(a), serde_json::value::to_raw_value(b)];
         let records = records.into_iter().collect::<Result<Vec<_>, _>>().map_err(Error::input)?;
-        let (scales, config) = (self.scales()?, self.config());
-        scales.pool.install(|| {
-            let mut table = self.results.table.of_records(&records, &config.input, &scales.columns)?;
-            table.date_orders.clone_from(&scales.date_orders);
-            let profiles = match config.is_imported() {
-                true => Profiles::as_they_are(&table, scales.recipes.clone()),
-                false => Profiles::new(&table, scales.recipes.clone(), false, &[]),
-            };
-            let mut profiles = profiles?.counted_by(Some(&scales.frequencies));
+        let PairScorer { matcher, columns, date_orders, pool } = self.pair_scorer()?;
+        pool.install(|| {
+            let mut table = self.results.table.of_records(&records, &self.config().input, columns)?;
+            table.date_orders.clone_from(date_orders);
+            let mut profiles = matcher.prepare(&table, Grouping::EachRecord)?;
             self.embed(&mut profiles)?;
-            let scorer = Scorer::new(self.model(), Comparers::new(config, &profiles))?;
-            let evidence = scorer.comparers.evidence(0, 1, &mut scorer.comparers.memos());
-            let levels = self.model().comparisons().iter().enumerate().map(|(at, comparison)| {
-                let level = evidence.pattern.level(at).map(|level| comparison.levels[level].name.clone());
-                (comparison.name.clone(), level)
-            });
-            let match_weight = scorer.weigh(evidence);
-            Ok(Score { match_weight, match_probability: probability(match_weight), levels: levels.collect() })
+            let waterfall = matcher.explain(&matcher.scorer(&profiles)?, ProfileId(0), ProfileId(1));
+            Ok(Score {
+                match_weight: waterfall.weight,
+                match_probability: waterfall.probability(),
+                levels: waterfall.levels,
+            })
         })
     }
 
@@ -72,19 +63,19 @@ impl Outcome {
         semantic::embed(profiles, self.config(), wanted, &|_, _| ()).map(drop)
     }
 
-    fn scales(&self) -> Result<&Scales> {
-        if let Some(scales) = self.scales.get() {
-            return Ok(scales);
+    fn pair_scorer(&self) -> Result<&PairScorer> {
+        if let Some(scorer) = self.pair_scorer.get() {
+            return Ok(scorer);
         }
-        let recipes = recipes(self.config());
-        let columns = recipes.iter().flatten().flat_map(|reading| reading.columns.iter().cloned());
-        let scales = Scales {
-            columns: Vec::from_iter(columns.collect::<IndexSet<_>>()),
-            frequencies: self.study(|_| Ok(())).and_then(|()| self.restored())?.frequencies.frozen(),
-            date_orders: date_orders(&self.results.table, &recipes)?,
+        // Binding the comparisons is what counts the values.
+        self.study(|_| Ok(()))?;
+        let matcher = self.results.matched.data.matcher(Some(self.restored()?.frequencies.frozen()));
+        let scorer = PairScorer {
+            columns: matcher.plan().columns(),
+            date_orders: date_orders(&self.results.table, matcher.plan().recipes())?,
             pool: rayon::ThreadPoolBuilder::new().num_threads(1).build().map_err(Error::internal)?,
-            recipes,
+            matcher,
         };
-        Ok(self.scales.get_or_init(|| scales))
+        Ok(self.pair_scorer.get_or_init(|| scorer))
     }
 }

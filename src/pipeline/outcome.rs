@@ -8,7 +8,7 @@ use std::time::Instant;
 
 use polars::prelude::DataFrame;
 
-use super::new_pair::Scales;
+use super::new_pair::PairScorer;
 use super::run::Results;
 use super::study::Restored;
 use super::{Summary, run_data};
@@ -26,12 +26,12 @@ pub struct Outcome {
     pub(super) results: Results,
     pub(super) pool: Arc<rayon::ThreadPool>,
     pub(super) restored: OnceLock<Restored>,
-    pub(super) scales: OnceLock<Scales>,
+    pub(super) pair_scorer: OnceLock<PairScorer>,
 }
 
 impl Outcome {
     pub(super) fn new(results: Results, pool: Arc<rayon::ThreadPool>) -> Self {
-        Self { results, pool, restored: OnceLock::new(), scales: OnceLock::new() }
+        Self { results, pool, restored: OnceLock::new(), pair_scorer: OnceLock::new() }
     }
 
     /// One row per entity: `cluster_id`, `record_count`, then the input's columns.

@@ -13,6 +13,7 @@ use crate::cluster::Entities;
 use crate::config::Config;
 use crate::field::Frequencies;
 use crate::field::embeddings::{self, KnownVectors};
+use crate::ids::{EntityId, Id, ProfileId, RecordId};
 use crate::labels::Constraints;
 use crate::model::Edge;
 use crate::table::write::{Staging, write_parquet};
@@ -34,11 +35,11 @@ const JOINS: &str = ".onefold/joins.parquet";
 
 pub(crate) struct RunData {
     pub manifest: Manifest,
-    pub profile_of: Vec<u32>,
+    pub profile_of: Vec<ProfileId>,
     pub entities: Entities,
     pub edges: Vec<Edge>,
     pub joins: Vec<Edge>,
-    /// Only a store's run has one, and it has `cluster_id`s of its own too.
+    /// Only a store's run has them, and it has `cluster_id`s of its own too.
     pub frequencies: Option<Arc<Frequencies>>,
     pub vectors: KnownVectors,
 }
@@ -94,16 +95,17 @@ impl RunData {
             staging.write(name, |file| write_parquet(&frame?, |_| None, file))
         };
         let rows = || {
-            let numbers =
-                [("profile", &self.profile_of), ("entity", &self.entities.of_row), ("order", &table.order)];
-            let numbers = numbers
-                .map(|(name, numbers)| UInt32Chunked::from_vec(name.into(), numbers.clone()).into_column());
-            let ids = table.ids.clone().with_name("id".into()).into_column();
-            DataFrame::new(table.len(), numbers.into_iter().chain([ids]).collect())
+            let columns = vec![
+                column_of("profile", self.profile_of.iter().copied()),
+                column_of("entity", self.entities.of_row.iter().copied()),
+                column_of("order", table.order.iter().copied()),
+                table.ids.clone().with_name("id".into()).into_column(),
+            ];
+            DataFrame::new(table.len(), columns)
         };
         if let Some((frequencies, ids)) = self.frequencies.as_ref().zip(self.entities.ids.as_ref()) {
             staging.write(FREQUENCIES, |file| file.write_all(&frequencies.to_bytes()))?;
-            write(CLUSTER_IDS, df!("id" => ids))?;
+            write(CLUSTER_IDS, DataFrame::new(ids.len(), vec![column_of("id", ids.iter().copied())]))?;
         }
         if self.manifest.config.semantic.is_some() {
             let mut all = Vec::from_iter(&self.vectors);
@@ -124,16 +126,16 @@ impl RunData {
 
     pub fn read(folder: &Path) -> Result<(Table, Self)> {
         let manifest = Manifest::read(folder)?;
-        let (ids, [profile_of, entity_of, order]) = read_file(folder, ROWS, |file| {
+        let (ids, profile_of, entity_of, order) = read_file(folder, ROWS, |file| {
             let ids = file.column("id")?.rechunk();
-            let [profile_of, entity_of, order] =
-                ["profile", "entity", "order"].map(|name| numbering(file, name, ids.len()));
-            let numbers = [profile_of?, entity_of?, order?];
-            require(numbers[2].iter().max().map_or(0, |&last| last as usize + 1) == ids.len())?;
-            Ok((ids, numbers))
+            let profile_of: Vec<ProfileId> = numbering(file, "profile", ids.len())?;
+            let entity_of: Vec<EntityId> = numbering(file, "entity", ids.len())?;
+            let order: Vec<RecordId> = numbering(file, "order", ids.len())?;
+            require(order.iter().max().map_or(0, |last| last.index() + 1) == ids.len())?;
+            Ok((ids, profile_of, entity_of, order))
         })?;
-        let profiles = profile_of.iter().max().map_or(0, |&last| last as usize + 1);
-        let are_profiles = manifest.constraints.iter().all(|((a, b), _)| (a.max(b) as usize) < profiles);
+        let profiles = profile_of.iter().max().map_or(0, |&last| last.index() + 1);
+        let are_profiles = manifest.constraints.iter().all(|((a, b), _)| a.max(b).index() < profiles);
         require(are_profiles).map_err(|error| damaged(error, folder, MANIFEST))?;
         let (mut entities, mut frequencies) = (Entities::restore(entity_of, &order), None);
         if manifest.is_from_store {
@@ -170,7 +172,7 @@ impl RunData {
 pub(super) fn read_edges(folder: &Path, profiles: usize) -> Result<Vec<Edge>> {
     read_file(folder, EDGES, |file| {
         let edges = edges_of(file, profiles)?;
-        require(edges.is_sorted_by_key(|edge| (edge.left, edge.right))).map(|()| edges)
+        require(edges.is_sorted_by_key(Edge::ends)).map(|()| edges)
     })
 }
 
@@ -188,10 +190,12 @@ fn require(holds: bool) -> Result<()> {
     if holds { Ok(()) } else { Err(Error::input("it does not fit the run's other files")) }
 }
 
+fn column_of(name: &str, ids: impl Iterator<Item = impl Id>) -> Column {
+    UInt32Chunked::from_vec(name.into(), ids.map(|id| id.into_index() as u32).collect()).into_column()
+}
+
 fn frame_of(edges: &[Edge]) -> PolarsResult<DataFrame> {
-    let ends = |name: &str, end: fn(&Edge) -> u32| {
-        UInt32Chunked::from_vec(name.into(), edges.iter().map(end).collect()).into_column()
-    };
+    let ends = |name: &str, end: fn(&Edge) -> ProfileId| column_of(name, edges.iter().map(end));
     let weights = Float32Chunked::from_vec("weight".into(), edges.iter().map(|edge| edge.weight).collect());
     DataFrame::new(
         edges.len(),
@@ -217,14 +221,16 @@ fn vectors_of(file: &Plain) -> Result<KnownVectors> {
         .collect())
 }
 
-fn numbers(file: &Plain, column: &str, bound: usize) -> Result<Vec<u32>> {
-    let numbers: Vec<u32> = file.column(column)?.u32()?.data_views().flatten().copied().collect();
-    require(numbers.iter().all(|&number| (number as usize) < bound)).map(|()| numbers)
+fn numbers<I: Id>(file: &Plain, column: &str, bound: usize) -> Result<Vec<I>> {
+    let stored = file.column(column)?.u32()?.data_views().flatten();
+    let numbers: Vec<I> = stored.map(|&number| I::from_index(number as usize)).collect();
+    require(numbers.iter().all(|number| number.into_index() < bound)).map(|()| numbers)
 }
 
 /// Numbers that run from 0 without a gap.
-fn numbering(file: &Plain, column: &str, bound: usize) -> Result<Vec<u32>> {
-    let (numbers, mut is_used) = (numbers(file, column, bound)?, vec![false; bound]);
-    numbers.iter().for_each(|&number| is_used[number as usize] = true);
+fn numbering<I: Id>(file: &Plain, column: &str, bound: usize) -> Result<Vec<I>> {
+    let numbers: Vec<I> = numbers(file, column, bound)?;
+    let mut is_used = vec![false; bound];
+    numbers.iter().for_each(|number| is_used[number.into_index()] = true);
     require(is_used.is_sorted_by(|a, b| a >= b)).map(|()| numbers)
 }

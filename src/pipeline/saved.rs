@@ -62,7 +62,7 @@ impl SavedRun {
             self.study(|findings| {
                 let candidates = findings.candidates()?;
                 let pairs = keep_pairs.then(|| list_pairs(findings, &candidates));
-                let blocking = Blocking::survey(candidates, findings.edges, findings.rules);
+                let blocking = Blocking::measure(candidates, findings.edges, findings.rules);
                 let mut summary = Summary::new(findings, scores, blocking.reports(), Vec::new(), false);
                 amend(&mut summary);
                 Ok((pairs.transpose()?, describe(findings, scores, &blocking, summary)?))

@@ -1,6 +1,7 @@
 //! Training and scoring, or an earlier run's scores where only thresholds have changed.
 
 use std::hash::BuildHasher;
+use std::sync::Arc;
 
 use foldhash::quality::FixedState;
 use polars::prelude::DataFrame;
@@ -12,7 +13,8 @@ use super::{Job, frames};
 use crate::block::Candidates;
 use crate::compare::Comparers;
 use crate::config::Config;
-use crate::field::Profiles;
+use crate::field::{Frequencies, Profiles};
+use crate::matcher::{MatchPlan, Matcher};
 use crate::model::{self, Convergence, Edge, Histogram, Known, Model, Sample, Scorer};
 use crate::table::Table;
 use crate::{Result, cluster};
@@ -35,13 +37,15 @@ pub(crate) struct Scores {
 pub(super) struct Scoring<'a> {
     pub job: &'a Job,
     pub table: &'a Table,
-    pub config: &'a Config,
+    pub plan: &'a MatchPlan,
+    pub frequencies: Option<&'a Arc<Frequencies>>,
     pub profiles: &'a Profiles,
     pub candidates: &'a Candidates<'a>,
     pub known: Known,
 }
 
 pub(super) struct Scored<'a> {
+    pub matcher: Matcher,
     pub scorer: Scorer<'a>,
     pub scores: Scores,
     pub edges: Vec<Edge>,
@@ -51,12 +55,15 @@ pub(super) struct Scored<'a> {
 
 impl Scoring<'_> {
     pub fn run<'a>(&self, comparers: Comparers<'a>, stages: &mut Stages) -> Result<Scored<'a>> {
-        let Self { job, table, config, profiles, candidates, .. } = *self;
+        let Self { job, table, plan, profiles, candidates, .. } = *self;
+        let config = plan.config();
+        let matcher_of = |model: &Model| Matcher::new(plan.clone(), model.clone(), self.frequencies.cloned());
         let floor = config.cluster.bands().map(|band| band.review).fold(KEPT_FROM, f64::min);
         let key = self.key();
         if let Some((scores, edges)) = self.earlier_scores(key, floor) {
-            let scorer = Scorer::new(&scores.model, comparers)?;
-            return Ok(Scored { scorer, scores, edges, pairs: None, is_reused: true });
+            let matcher = matcher_of(&scores.model);
+            let scorer = matcher.scorer_from(comparers)?;
+            return Ok(Scored { matcher, scorer, scores, edges, pairs: None, is_reused: true });
         }
 
         let mut compared = Sample::default();
@@ -68,7 +75,8 @@ impl Scoring<'_> {
                     .map(|(model, em)| (model, Some(em)))
             })?,
         };
-        let scorer = Scorer::new(&model, comparers)?;
+        let matcher = matcher_of(&model);
+        let scorer = matcher.scorer_from(comparers)?;
         let wanted = [
             job.keep_pairs.then_some(config.output.pairs_floor),
             job.one_to_one.then_some(cluster::LOWEST_WEIGHT),
@@ -87,6 +95,7 @@ impl Scoring<'_> {
         }
         cluster::add_keyed(&mut edges, config, profiles, candidates.population);
         Ok(Scored {
+            matcher,
             scorer,
             scores: Scores { model, em, histogram, floor, key },
             edges,
@@ -96,7 +105,7 @@ impl Scoring<'_> {
     }
 
     fn key(&self) -> u64 {
-        let Config { columns, semantic, blocking, comparisons, model, .. } = self.config;
+        let Config { columns, semantic, blocking, comparisons, model, .. } = self.plan.config();
         let settings =
             serde_json::json!([columns, semantic, blocking, comparisons, model, self.job.model]).to_string();
         let kind = (
@@ -113,11 +122,11 @@ impl Scoring<'_> {
     fn earlier_scores(&self, key: u64, floor: f64) -> Option<(Scores, Vec<Edge>)> {
         let folder = self.job.earlier.as_ref().filter(|_| !self.job.keep_pairs)?;
         let Manifest { mut scores, config, .. } = Manifest::read(folder).ok()?;
-        if scores.key != key || scores.floor > floor || config.cluster == self.config.cluster {
+        if scores.key != key || scores.floor > floor || config.cluster == self.plan.config().cluster {
             return None;
         }
         if self.job.model.is_none() {
-            scores.model = scores.model.with_config(self.config);
+            scores.model = scores.model.with_config(self.plan.config());
         }
         Some((scores, run_data::read_edges(folder, self.profiles.len()).ok()?))
     }

@@ -4,21 +4,25 @@ use std::sync::Arc;
 
 use polars::prelude::DataFrame;
 
-use super::matching::recipes;
 use super::run_data::RunData;
 use super::{Outcome, frames};
 use crate::block::{Candidates, Population};
 use crate::cluster::Rules;
-use crate::compare::Comparers;
 use crate::field::embeddings::KnownVectors;
 use crate::field::{Frequencies, Profiles};
 use crate::findings::Findings;
-use crate::model::{Sample, Scorer};
+use crate::matcher::{Grouping, MatchPlan, Matcher};
+use crate::model::Sample;
 use crate::packed::Lists;
 use crate::table::Table;
 use crate::{Result, semantic};
 
 impl RunData {
+    pub(crate) fn matcher(&self, frequencies: Option<Arc<Frequencies>>) -> Matcher {
+        let plan = MatchPlan::new(self.manifest.config.clone());
+        Matcher::new(plan, self.manifest.scores.model.clone(), frequencies)
+    }
+
     /// Cleans the records again.
     pub(super) fn profiles(
         &self,
@@ -26,11 +30,9 @@ impl RunData {
         frequencies: Option<&Arc<Frequencies>>,
         vectors: KnownVectors,
     ) -> Result<Profiles> {
-        let count = self.profile_of.iter().max().map_or(0, |&last| last as usize + 1);
-        let records =
-            Lists::grouped(count, table.order.iter().map(|&row| (self.profile_of[row as usize], row)));
-        let mut profiles =
-            Profiles::restore(table, recipes(&self.manifest.config), records)?.counted_by(frequencies);
+        let count = self.profile_of.iter().max().map_or(0, |&last| last.index() + 1);
+        let records = Lists::grouped(count, table.order.iter().map(|&row| (self.profile_of[row], row)));
+        let mut profiles = self.matcher(frequencies.cloned()).prepare(table, Grouping::Known(records))?;
         semantic::embed(&mut profiles, &self.manifest.config, vectors, &|_, _| ())?;
         Ok(profiles)
     }
@@ -42,14 +44,15 @@ impl RunData {
         look: impl FnOnce(&Findings) -> Result<T>,
     ) -> Result<T> {
         let Self { manifest, profile_of, entities, edges, joins, .. } = self;
-        let (config, model) = (&manifest.config, &manifest.scores.model);
-        let scorer = &Scorer::new(model, Comparers::new(config, profiles))?;
+        let config = &manifest.config;
+        let matcher = &self.matcher(self.frequencies.clone());
+        let scorer = &matcher.scorer(profiles)?;
         let population = &Population::new(table, profiles, manifest.is_link);
         let rules = &Rules::new(config, profiles, manifest.constraints.clone(), manifest.one_to_one);
         look(&Findings {
             table,
             config,
-            model,
+            matcher,
             profiles,
             profile_of,
             population,
@@ -86,7 +89,7 @@ impl Outcome {
     /// The pairs that wait for review, the most useful first, each with an empty `label`.
     pub fn review_queue(&self) -> Result<DataFrame> {
         self.study(|findings| {
-            let edges = findings.queue().into_iter().map(|doubt| doubt.edge);
+            let edges = findings.queue().into_iter().map(|entry| entry.strongest);
             findings.questions(&Vec::from_iter(
                 edges.map(|edge| (findings.row_of(edge.left), findings.row_of(edge.right))),
             ))

@@ -6,6 +6,7 @@ use serde::Serialize;
 use super::scoring::Scores;
 use crate::block::RuleReport;
 use crate::findings::Findings;
+use crate::ids::RecordId;
 use crate::model::Convergence;
 use crate::semantic::Work;
 use crate::table::Renamed;
@@ -63,7 +64,7 @@ impl Summary {
             embeddings: None,
             rejected_lines: table.notes.rejects.len(),
             profiles: findings.profiles.len(),
-            largest_cluster: entities.rows.iter().map(<[u32]>::len).max().unwrap_or(0),
+            largest_cluster: entities.rows.iter().map(<[_]>::len).max().unwrap_or(0),
             sources: table.sources.iter().map(|source| (source.name.clone(), source.rows.len())).collect(),
             renamed_columns: table.renamed.clone(),
             blocking,
@@ -75,7 +76,7 @@ impl Summary {
 
     /// Adds a warning for whatever in the figures calls for one.
     fn with_warnings(mut self, findings: &Findings) -> Self {
-        let is_no_couple = |rows: &&[u32]| match **rows {
+        let is_no_couple = |rows: &&[RecordId]| match **rows {
             [a, b] => findings.table.source_of(a) == findings.table.source_of(b),
             _ => rows.len() > 2,
         };

@@ -5,6 +5,7 @@ use crate::block::{Candidates, RuleReport};
 use crate::cluster::Rules;
 use crate::config::Rule;
 use crate::findings::{Detail, Findings};
+use crate::ids::{ProfileId, RecordId};
 use crate::model::Edge;
 use crate::pages::numbers;
 
@@ -22,11 +23,11 @@ struct Yield {
     /// The matches that no other rule proposes.
     alone: usize,
     /// A profile from the middle of its largest block.
-    example: Option<u32>,
+    example: Option<ProfileId>,
 }
 
 impl Blocking {
-    pub fn survey(candidates: Candidates, edges: &[Edge], rules: &Rules) -> Self {
+    pub fn measure(candidates: Candidates, edges: &[Edge], rules: &Rules) -> Self {
         let begin = |(rule, report): (usize, &RuleReport)| {
             let largest = candidates.largest_block(rule);
             let example = (largest.len() > 1).then(|| largest[largest.len() / 2]);
@@ -67,7 +68,7 @@ impl Section {
             let row = example
                 .filter(|_| !findings.config.output.hide_values)
                 .map(|profile| findings.row_of(profile));
-            let value = |(column, row): (&str, u32)| {
+            let value = |(column, row): (&str, RecordId)| {
                 Ok(Detail::LABEL.show(findings.table.texts_at(column, &[row])?.get(0).unwrap_or("")))
             };
             let figures = [

@@ -8,7 +8,8 @@ use super::Bar;
 use crate::Result;
 use crate::cluster::{DECIDED, Entities, KEYED};
 use crate::findings::{Detail, Findings, Sheet};
-use crate::model::{Edge, probability};
+use crate::ids::{EntityId, RecordId};
+use crate::model::Edge;
 use crate::pages::{WaterfallChart, numbers};
 
 const MOST_CARDS: usize = 8;
@@ -41,16 +42,16 @@ pub(super) fn lists(findings: &Findings) -> Result<[(&'static str, &'static str,
     let entities = &findings.entities.rows;
     let mut weakest: Vec<Option<&Edge>> = vec![None; entities.len()];
     for join in findings.joins {
-        let so_far = &mut weakest[findings.entity_of(join.left) as usize];
+        let so_far = &mut weakest[findings.entity_of(join.left)];
         *so_far = so_far.filter(|so_far| so_far.weight <= join.weight).or(Some(join));
     }
-    let weight = |entity: u32| weakest[entity as usize].map_or(DECIDED, |join| join.weight);
-    let all = 0..entities.len() as u32;
+    let weight = |entity: EntityId| weakest[entity].map_or(DECIDED, |join| join.weight);
+    let all = EntityId::all(entities.len());
     let largest =
         first(all.clone().filter(|&at| entities[at].len() > 1).map(|at| (Reverse(entities[at].len()), at)));
     let weakest_first = all.filter(|&at| weight(at) < KEYED).map(|at| ((weight(at) * 1e4) as i64, at));
-    let cards = |entities: Vec<u32>| {
-        entities.into_iter().map(|at| Card::of(findings, at, weakest[at as usize])).collect::<Result<_>>()
+    let cards = |entities: Vec<EntityId>| {
+        entities.into_iter().map(|at| Card::of(findings, at, weakest[at])).collect::<Result<_>>()
     };
     let note =
         "The first two records are the weakest link that joined the cluster, and the waterfall is theirs.";
@@ -61,7 +62,7 @@ pub(super) fn lists(findings: &Findings) -> Result<[(&'static str, &'static str,
 }
 
 /// The entities with the lowest keys, in order.
-fn first<K: Ord>(keyed: impl Iterator<Item = (K, u32)>) -> Vec<u32> {
+fn first<K: Ord>(keyed: impl Iterator<Item = (K, EntityId)>) -> Vec<EntityId> {
     let mut keyed: Vec<_> = keyed.collect();
     if keyed.len() > MOST_CARDS {
         keyed.select_nth_unstable(MOST_CARDS);
@@ -72,13 +73,13 @@ fn first<K: Ord>(keyed: impl Iterator<Item = (K, u32)>) -> Vec<u32> {
 }
 
 impl Card {
-    fn of(findings: &Findings, entity: u32, weakest: Option<&Edge>) -> Result<Self> {
+    fn of(findings: &Findings, entity: EntityId, weakest: Option<&Edge>) -> Result<Self> {
         let (all, profiles) = (&findings.entities.rows[entity], findings.profiles_in(entity));
         let ends = weakest.map_or([profiles[0]; 2], |join| [join.left, join.right]);
         let spread = profiles.iter().copied().step_by(profiles.len().div_ceil(MOST_RECORDS));
         let different = ends.into_iter().chain(spread).map(|profile| findings.row_of(profile));
-        let rows: IndexSet<u32> = different.chain(all.iter().copied().take(MOST_RECORDS)).collect();
-        let rows: Vec<u32> = rows.into_iter().take(MOST_RECORDS).collect();
+        let rows: IndexSet<RecordId> = different.chain(all.iter().copied().take(MOST_RECORDS)).collect();
+        let rows: Vec<RecordId> = rows.into_iter().take(MOST_RECORDS).collect();
 
         let sheet = (!findings.config.output.hide_values)
             .then(|| findings.sheet(&rows, Detail::BRIEF))
@@ -86,7 +87,7 @@ impl Card {
         let link = match weakest {
             Some(join) if join.weight == DECIDED => "joined by decisions".into(),
             Some(join) if join.weight == KEYED => "joined by exact keys".into(),
-            Some(join) => format!("weakest link {}", numbers::probability(probability(join.weight.into()))),
+            Some(join) => format!("weakest link {}", numbers::probability(join.probability())),
             None => "equal after cleaning".into(),
         };
         let (title, cluster) = match sheet {

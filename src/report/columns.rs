@@ -8,6 +8,7 @@ use crate::Result;
 use crate::config::same_column;
 use crate::field::clean::placeholder::is_placeholder;
 use crate::findings::{Detail, Findings};
+use crate::ids::RecordId;
 use crate::pages::numbers;
 
 const MOST_ROWS: usize = 20_000;
@@ -30,7 +31,7 @@ pub(super) struct Column {
 impl Section {
     pub fn of(findings: &Findings) -> Result<Self> {
         let (table, mut note) = (findings.table, String::new());
-        let mut rows: Vec<u32> =
+        let mut rows: Vec<RecordId> =
             table.order.iter().copied().step_by(table.len().div_ceil(MOST_ROWS).max(1)).collect();
         rows.sort_unstable();
         if rows.len() < table.len() {
@@ -51,7 +52,7 @@ impl Section {
 }
 
 impl Column {
-    fn of(findings: &Findings, name: &str, rows: &[u32]) -> Result<Self> {
+    fn of(findings: &Findings, name: &str, rows: &[RecordId]) -> Result<Self> {
         let (texts, mut counts) = (findings.table.texts_at(name, rows)?, HashMap::<&str, usize>::default());
         for text in texts.iter().flatten().filter(|text| !is_placeholder(text)) {
             *counts.entry(text).or_default() += 1;

@@ -76,7 +76,7 @@ pub(crate) fn render(findings: &Findings, overview: &Overview) -> Result<String>
         scores: model::Scores::of(overview.histogram, &findings.config.cluster),
         sizes: clusters::sizes(findings.entities),
         clusters: clusters?,
-        weights: model::Weights::of(findings.model, overview.em),
+        weights: model::Weights::of(findings.matcher.model(), overview.em),
         training: model::Training::of(overview.em),
         blocking: blocking::Section::of(overview.blocking, findings)?,
         columns: columns?,

@@ -3,8 +3,8 @@
 use std::collections::BTreeMap;
 
 use crate::Result;
-use crate::field::Pair;
 use crate::findings::Findings;
+use crate::ids::Pair;
 use crate::model::Sample;
 use crate::seeded::mix;
 
@@ -14,7 +14,7 @@ const FARTHEST: f64 = 20.0;
 
 /// As many profiles' pairs from each two bits of weight as from any other, shuffled.
 pub(super) fn draw_pairs(findings: &Findings) -> Result<Vec<Pair>> {
-    let lot = |&(a, b): &Pair| mix(mix(a.into()) ^ u64::from(b));
+    let lot = |&(a, b): &Pair| mix(mix(a.0.into()) ^ u64::from(b.0));
     let mut bins = BTreeMap::<i32, Vec<Pair>>::new();
     for (pair, evidence) in Sample::draw(&findings.candidates()?, &findings.scorer.comparers).pairs() {
         let weight = findings.scorer.weigh(evidence).clamp(-FARTHEST, FARTHEST);

@@ -13,8 +13,8 @@ use std::path::{Path, PathBuf};
 use log::DecisionLog;
 use progress::ReviewProgress;
 
-use crate::field::Pair;
 use crate::findings::Findings;
+use crate::ids::Pair;
 use crate::labels::{DecisionStorage, DecisionsFile};
 use crate::{Result, SavedRun};
 
@@ -77,7 +77,7 @@ impl Review<'_> {
         let log = self.log(findings)?;
         let profiles: Vec<Pair> = match self.calibrate {
             true => calibration::draw_pairs(findings)?,
-            false => findings.queue().iter().map(|doubt| (doubt.edge.left, doubt.edge.right)).collect(),
+            false => findings.queue().iter().map(|entry| entry.strongest.ends()).collect(),
         };
         let rows = profiles.into_iter().map(|(a, b)| (findings.row_of(a), findings.row_of(b)));
         Ok(ReviewProgress::new(*findings, rows.collect(), log, self.calibrate))

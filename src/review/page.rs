@@ -5,8 +5,8 @@ use indexmap::IndexSet;
 
 use super::progress::ReviewProgress;
 use crate::Result;
-use crate::field::Pair;
 use crate::findings::{Detail, Findings, Sheet};
+use crate::ids::{RecordId, RecordPair};
 use crate::pages::{self, WaterfallChart, numbers};
 
 #[derive(Template)]
@@ -26,7 +26,7 @@ struct Page<'a> {
 
 struct Question {
     sheet: Sheet,
-    company: [Vec<String>; 2],
+    other_names: [Vec<String>; 2],
     stake: String,
     waterfall: WaterfallChart,
 }
@@ -50,11 +50,11 @@ pub(super) fn render(progress: &ReviewProgress, failure: Option<String>) -> Resu
 }
 
 impl Question {
-    fn of(findings: &Findings, (a, b): Pair) -> Result<Self> {
-        let [left, right] = [a, b].map(|row| findings.profile_of[row as usize]);
+    fn of(findings: &Findings, (a, b): RecordPair) -> Result<Self> {
+        let [left, right] = [a, b].map(|row| findings.profile_of[row]);
         let waterfall = findings.waterfall(left, right);
         let [first, second] = [a, b].map(|row| {
-            let entity = findings.entities.of_row[row as usize];
+            let entity = findings.entities.of_row[row];
             format!(
                 "{} ({})",
                 findings.entities.id(entity),
@@ -75,7 +75,7 @@ impl Question {
         };
         Ok(Self {
             sheet: findings.sheet(&[a, b], Detail::FULL)?,
-            company: [company(findings, a)?, company(findings, b)?],
+            other_names: [other_names(findings, a)?, other_names(findings, b)?],
             stake,
             waterfall: WaterfallChart::of(&waterfall),
         })
@@ -83,9 +83,9 @@ impl Question {
 }
 
 /// A few other names from a record's cluster, which show whether the record is typical of it.
-fn company(findings: &Findings, row: u32) -> Result<Vec<String>> {
+fn other_names(findings: &Findings, row: RecordId) -> Result<Vec<String>> {
     const MOST_NAMES: usize = 3;
-    let rows = &findings.entities.rows[findings.entities.of_row[row as usize]];
+    let rows = &findings.entities.rows[findings.entities.of_row[row]];
     let spread = rows.iter().step_by(rows.len().div_ceil(4 * MOST_NAMES));
     let names: IndexSet<String> =
         [&row].into_iter().chain(spread).map(|&row| findings.caption(row)).collect::<Result<_>>()?;

@@ -4,8 +4,8 @@ use std::time::SystemTime;
 
 use super::log::{DecisionLog, Receipt};
 use crate::Result;
-use crate::field::Pair;
 use crate::findings::Findings;
+use crate::ids::{RecordId, RecordPair};
 use crate::labels::{Label, Resolution};
 
 pub(super) struct ReviewProgress<'a> {
@@ -14,8 +14,8 @@ pub(super) struct ReviewProgress<'a> {
     pub is_calibration: bool,
     /// Changes with each answer and each start. A page carries it, so that a stale one saves nothing.
     pub turn: u64,
-    /// Pairs of rows.
-    pairs: Vec<Pair>,
+
+    pairs: Vec<RecordPair>,
     /// For each pair that was shown and answered, its position and what was saved; nothing for a skip.
     answered: Vec<(usize, Option<Receipt>)>,
 }
@@ -29,7 +29,12 @@ pub(super) enum Answer {
 }
 
 impl<'a> ReviewProgress<'a> {
-    pub fn new(findings: Findings<'a>, pairs: Vec<Pair>, log: DecisionLog<'a>, is_calibration: bool) -> Self {
+    pub fn new(
+        findings: Findings<'a>,
+        pairs: Vec<RecordPair>,
+        log: DecisionLog<'a>,
+        is_calibration: bool,
+    ) -> Self {
         let turn = SystemTime::UNIX_EPOCH.elapsed().map_or(0, |since| since.as_micros() as u64);
         Self { findings, log, is_calibration, turn, pairs, answered: Vec::new() }
     }
@@ -48,9 +53,9 @@ impl<'a> ReviewProgress<'a> {
 
     /// The pairs still to come, with their positions. A pair of the queue stands for its two
     /// clusters, and goes once decisions on any of their records settle it.
-    pub fn open(&self) -> impl Iterator<Item = (usize, Pair)> {
+    pub fn open(&self) -> impl Iterator<Item = (usize, RecordPair)> {
         let node =
-            |row: u32| if self.is_calibration { row } else { self.findings.entities.of_row[row as usize] };
+            |row: RecordId| if self.is_calibration { row.0 } else { self.findings.entities.of_row[row].0 };
         let resolution = Resolution::of(&self.log.decisions, node);
         let passed = self.answered.last().map_or(0, |&(position, _)| position + 1);
         let ahead = self.pairs.iter().copied().enumerate().skip(passed);

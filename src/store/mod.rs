@@ -1,4 +1,9 @@
-//! A store that remembers records, entities and decisions from run to run.
+//! Takes batches of records, and keeps them with their entities and decisions from run to run.
+//!
+//! What a store was [`given`] is kept apart from the [`index`] that is derived from it, so that the
+//! index can be made again whenever cleaning changes ([`migrate`]). A [`sync`] takes a batch in
+//! ([`ingest`]), matches what is new ([`incremental`]) or everything ([`rematch`]), and writes the
+//! [`entities`]. It is one transaction on a [`db`], so it happens whole or not at all.
 
 mod db;
 mod entities;
@@ -7,6 +12,8 @@ mod incremental;
 mod index;
 mod ingest;
 mod job;
+mod migrate;
+mod pages;
 mod query;
 mod rematch;
 mod sync;
@@ -25,6 +32,7 @@ pub use query::history::History;
 use query::run::load_run;
 use transaction::Transaction;
 
+use crate::ids::RecordId;
 use crate::pipeline::Stages;
 use crate::warehouse::Server;
 use crate::{Error, Job, Result, SavedRun};
@@ -74,21 +82,18 @@ impl Store {
     /// call finishes even without any records.
     pub fn erase(&self, records: impl IntoIterator<Item = impl AsRef<str>>) -> Result<()> {
         let mut tx = Transaction::open(self, Access::Write)?;
-        let erased: Vec<u32> =
+        let erased: Vec<RecordId> =
             records.into_iter().map(|name| tx.record(name.as_ref())).collect::<Result<_>>()?;
+        let job = Job::dedupe([]);
+        let mut stages = Stages::new(&job.listener);
+        migrate::migrate(&mut tx, &mut stages)?;
         for (table, column) in
             [(&RECORDS, "record"), (&VERSIONS, "record"), (&DECISIONS, "earlier"), (&DECISIONS, "later")]
         {
             tx.database.write(table, Action::Delete(column), erased.iter().map(|&record| row![record]))?;
         }
-        let (stored_decisions, job) = (StoredDecisions::read(&mut tx)?, Job::dedupe([]));
-        incremental::update(
-            &mut tx,
-            &Default::default(),
-            &stored_decisions,
-            &erased,
-            &mut Stages::new(&job.listener),
-        )?;
+        let stored_decisions = StoredDecisions::read(&mut tx)?;
+        incremental::update(&mut tx, &Default::default(), &stored_decisions, &erased, &mut stages)?;
         let config = tx.trained()?.config().clone();
         if config.semantic.is_some() {
             // Only all the records can say which texts are left.

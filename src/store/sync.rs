@@ -8,6 +8,7 @@ use super::given::records::RecordList;
 use super::incremental::update;
 use super::ingest::changes::{Change, Tracked};
 use super::ingest::config;
+use super::migrate::migrate;
 use super::query::run::load_run;
 use super::rematch::rematch;
 use super::transaction::Transaction;
@@ -35,6 +36,9 @@ pub(super) fn run(sync: &SyncJob, pool: &Arc<rayon::ThreadPool>) -> Result<Synce
     let mut tx =
         Transaction::open(store, if job.inputs.is_empty() { Access::Write } else { Access::Create })?;
     (tx.now, tx.listener) = (as_of.unwrap_or(tx.now), Some(&job.listener));
+    // Retraining makes everything anew anyway.
+    let migrated = if sync.retrain { None } else { migrate(&mut tx, &mut stages)? };
+
     // Another run may have changed the store's config meanwhile.
     let mut config = job.config_or(tx.state.asked.clone())?;
     config.input.adopt(&batch.table.notes.renames, &tx.state.asked.input.rename);
@@ -42,7 +46,7 @@ pub(super) fn run(sync: &SyncJob, pool: &Arc<rayon::ThreadPool>) -> Result<Synce
     config::check_ids(&mut tx.state, &batch, &config, sync.force)
         .map_err(|error| error.at(&store.address))?;
     let mut tracked = stages.run("track", || Tracked::of(batch, &mut tx, &config, sync))?;
-    tracked.warnings.extend(source_warnings);
+    tracked.warnings.extend(migrated.into_iter().chain(source_warnings));
     let basis = config::settle(&mut tx, job, &config, sync.retrain, sync.rematch)?;
     config::learn_date_order(&mut tx.state, &tracked.batch.table)?;
     let stored_decisions = stored_decisions(sync, &mut tx, &mut tracked)?;

@@ -1,48 +1,32 @@
-//! A store, open for one transaction.
+//! Takes a store's address, and gives one transaction on it with its state read.
+//!
+//! All that a command changes goes through one of these, and none of it shows until
+//! [`commit`](Transaction::commit). A store of a later release is refused as it opens.
 
 use std::sync::Arc;
 
 use foldhash::HashMap;
 
 use super::Store;
-use super::db::tables::{self, META, PAGES, RECORDS, VERSIONS};
+use super::db::tables::{self, META, RECORDS, VERSIONS};
 use super::db::{Access, Action, Database, row, views};
-use super::given::state::{State, Trained};
+use super::given::state::{DerivedBy, State, Trained, VersionId};
+use super::pages::PageKind;
 use crate::field::Frequencies;
+use crate::ids::RecordId;
+use crate::matcher::{MatchPlan, Matcher};
 use crate::packed::Strings;
 use crate::pipeline::Listener;
 use crate::table::{Directory, RecordName, Table};
 use crate::{Error, Result};
 
-/// It covers the tables, the state, the pages, and how values are cleaned and hashed for them.
+/// Of the tables and the state: what a store was given. What is derived has a version of its own.
 const FORMAT_VERSION: &str = "1";
-
-/// A run of pages. Its number is saved.
-#[derive(Clone, Copy)]
-pub(super) enum PageKind {
-    Types = 0,
-    Frequencies = 1,
-    Placements = 2,
-    Summaries = 3,
-    Edges = 4,
-    Keys = 5,
-    Vocabulary = 6,
-    Graph = 7,
-}
-
-impl PageKind {
-    pub fn page(self, number: u32) -> i64 {
-        (self as i64) << 32 | i64::from(number)
-    }
-
-    fn condition(self) -> String {
-        format!("page BETWEEN {} AND {}", self.page(0), self.page(u32::MAX))
-    }
-}
 
 pub(super) struct Transaction<'a> {
     pub store: &'a Store,
     pub database: Box<dyn Database>,
+    pub access: Access,
     pub state: State,
     /// The time of the run.
     pub now: i64,
@@ -50,8 +34,14 @@ pub(super) struct Transaction<'a> {
     pub listener: Option<&'a Listener>,
     /// How many texts this run has had to embed.
     pub embedded: usize,
-    /// The state and the types as they are in the database.
-    saved: (String, Vec<u8>),
+    saved: Saved,
+}
+
+/// The state and the types as they are in the database.
+#[derive(Default)]
+struct Saved {
+    state: String,
+    types: Vec<u8>,
 }
 
 impl<'a> Transaction<'a> {
@@ -64,6 +54,7 @@ impl<'a> Transaction<'a> {
         let mut tx = Self {
             store,
             database,
+            access,
             state: State::default(),
             now,
             frequencies: None,
@@ -102,9 +93,14 @@ impl<'a> Transaction<'a> {
                 Error::input(format!("the store's format_version {version} is unknown to this release"));
             return Err(error.at(&self.store.address).mend("upgrade onefold"));
         }
-        self.saved = (meta.remove("state").unwrap_or_default(), self.read_whole(PageKind::Types)?);
-        let state = serde_json::from_str(&self.saved.0).ok().and_then(|mut state: State| {
-            state.schema.set_types(&self.saved.1)?;
+        self.saved = Saved {
+            state: meta.remove("state").unwrap_or_default(),
+            types: self.read_whole(PageKind::Types)?,
+        };
+        // Before the rest is read, which a later release may have changed too.
+        DerivedBy::refuse_newer(&self.saved.state).map_err(|error| error.at(&self.store.address))?;
+        let state = serde_json::from_str(&self.saved.state).ok().and_then(|mut state: State| {
+            state.schema.set_types(&self.saved.types)?;
             state.trained.as_ref()?.scores.model.check().ok().map(|()| state)
         });
         let error = || Error::database("the store's state is damaged").at(&self.store.address);
@@ -116,18 +112,18 @@ impl<'a> Transaction<'a> {
     pub fn commit(&mut self) -> Result<()> {
         let state = serde_json::to_string(&self.state).map_err(Error::internal)?;
         let types = self.state.schema.types_as_bytes()?;
-        if self.saved.0.is_empty() {
+        if self.saved.state.is_empty() {
             self.database.execute(&tables::indexes(self.database.dialect()))?;
         }
-        if state != self.saved.0 {
+        if state != self.saved.state {
             self.database.write(&META, Action::Update(&["value"]), [row!["state", &*state]])?;
         }
-        if types != self.saved.1 {
+        if types != self.saved.types {
             self.write_whole(PageKind::Types, &types)?;
             self.database.execute(&views::definitions(
                 self.database.dialect(),
                 &self.state.schema,
-                self.saved.0.is_empty(),
+                self.saved.state.is_empty(),
             ))?;
         }
         self.database.commit()
@@ -150,52 +146,30 @@ impl<'a> Transaction<'a> {
         self.frequencies.clone().ok_or_else(|| self.damaged())
     }
 
-    pub fn read_pages(&mut self, kind: PageKind, mut each: impl FnMut(&[u8])) -> Result<()> {
-        let sql = format!("SELECT bytes FROM onefold_pages WHERE {} ORDER BY page", kind.condition());
-        self.database.collect(&sql, |row| each(row[0].bytes())).map(drop)
+    pub fn replace_frequencies(&mut self, frequencies: &Frequencies) -> Result<()> {
+        self.frequencies = Some(frequencies.frozen());
+        self.write_whole(PageKind::Frequencies, &frequencies.to_bytes())
     }
 
-    pub fn add_pages(
-        &mut self,
-        kind: PageKind,
-        pages: impl IntoIterator<Item = impl AsRef<[u8]>>,
-    ) -> Result<()> {
-        let last = self
-            .database
-            .integer(&format!("SELECT max(page) FROM onefold_pages WHERE {}", kind.condition()))?;
-        let numbered = pages.into_iter().zip(kind.page(0).max(last + i64::from(last > 0))..);
-        numbered.into_iter().try_for_each(|(page, number)| {
-            self.database.write(&PAGES, Action::Insert, [row![number, page.as_ref()]])
-        })
-    }
-
-    pub fn bytes_of_pages(&mut self, kind: PageKind) -> Result<usize> {
-        let sql = format!("SELECT sum(length(bytes)) FROM onefold_pages WHERE {}", kind.condition());
-        self.database.integer(&sql).map(|bytes| bytes as usize)
-    }
-
-    pub fn clear(&mut self, kind: PageKind) -> Result<()> {
-        self.database.execute(&format!("DELETE FROM onefold_pages WHERE {}", kind.condition()))
-    }
-
-    pub fn read_whole(&mut self, kind: PageKind) -> Result<Vec<u8>> {
-        let mut bytes = Vec::new();
-        self.read_pages(kind, |page| bytes.extend_from_slice(page)).map(|()| bytes)
-    }
-
-    pub fn write_whole(&mut self, kind: PageKind, bytes: &[u8]) -> Result<()> {
-        self.clear(kind)?;
-        self.add_pages(kind, bytes.chunks(1 << 20))
+    /// With the store's model and frequencies.
+    pub fn matcher(&mut self) -> Result<Matcher> {
+        let frequencies = self.frequencies()?;
+        let trained = self.trained()?;
+        Ok(Matcher::new(
+            MatchPlan::new(trained.config().clone()),
+            trained.scores.model.clone(),
+            Some(frequencies),
+        ))
     }
 
     /// A row for each of some versions, in the columns that are `wanted`.
-    pub fn table(&mut self, versions: &[u32], wanted: impl Fn(&str) -> bool) -> Result<Table> {
-        let mut sorted: Vec<(u32, u32)> = versions.iter().copied().zip(0..).collect();
+    pub fn table(&mut self, versions: &[VersionId], wanted: impl Fn(&str) -> bool) -> Result<Table> {
+        let mut sorted: Vec<(VersionId, u32)> = versions.iter().copied().zip(0..).collect();
         sorted.sort_unstable();
         let (mut found, mut texts) = (Vec::with_capacity(versions.len()), Strings::default());
         let keys = sorted.iter().map(|&(version, _)| row![version]);
         self.database.find(&VERSIONS, &["version"], keys, &["version", "data"], |row| {
-            found.push((row[0].number(), texts.len() as u32));
+            found.push((row[0].id::<VersionId>(), texts.len() as u32));
             texts.push(row[1].text());
         })?;
         if found.len() != versions.len() {
@@ -210,12 +184,12 @@ impl<'a> Transaction<'a> {
         Ok(table)
     }
 
-    pub fn names(&mut self, records: &[u32]) -> Result<Vec<RecordName>> {
+    pub fn names(&mut self, records: &[RecordId]) -> Result<Vec<RecordName>> {
         let (mut names, needs_source) = (HashMap::default(), self.state.id_columns.len() > 1);
         let keys = records.iter().map(|&record| row![record]);
         self.database.find(&RECORDS, &["record"], keys, &["record", "source", "id"], |row| {
             names.insert(
-                row[0].number(),
+                row[0].id::<RecordId>(),
                 RecordName { source: row[1].text().into(), id: row[2].text().into(), needs_source },
             );
         })?;
@@ -223,7 +197,7 @@ impl<'a> Transaction<'a> {
     }
 
     /// The number of the record that is written as `ID` or `SOURCE:ID`.
-    pub fn record(&mut self, name: &str) -> Result<u32> {
+    pub fn record(&mut self, name: &str) -> Result<RecordId> {
         let (name, is_folded) = (name.trim(), self.state.asked.sync.fold_id_case);
         let mut sources = Vec::new();
         for source in self.state.id_columns.keys() {
@@ -235,7 +209,7 @@ impl<'a> Transaction<'a> {
                 .collect();
             let (keys, mut found) = (ids.iter().map(|id| row![&**id, &**source]), HashMap::default());
             self.database.find(&RECORDS, &["id", "source"], keys, &["id", "record"], |row| {
-                found.insert(row[0].text().to_owned(), row[1].number());
+                found.insert(row[0].text().to_owned(), row[1].id());
             })?;
             sources.push((source.clone(), found));
         }

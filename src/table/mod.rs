@@ -41,6 +41,7 @@ use flatten::stack;
 use identity::ids::{self, Ids};
 
 use crate::config::{DateOrder, InputOptions, same_column};
+use crate::ids::RecordId;
 use crate::{Error, Result};
 
 /// Every input's records, one source after another.
@@ -59,7 +60,7 @@ pub(crate) struct Table {
     /// Whether a store has put the ids in lower case.
     pub has_folded_ids: bool,
     /// The rows in an order that does not depend on the input's. All ties are broken by it.
-    pub order: Vec<u32>,
+    pub order: Vec<RecordId>,
     pub renamed: Vec<Renamed>,
     /// How dates are written, if the user has said.
     pub date_order: Option<DateOrder>,
@@ -169,12 +170,16 @@ impl Table {
         self.frame.height()
     }
 
+    pub fn rows(&self) -> impl Iterator<Item = RecordId> + Clone + use<> {
+        RecordId::all(self.len())
+    }
+
     pub fn date_order_of(&self, column: &str) -> Option<DateOrder> {
         self.date_order.or_else(|| self.date_orders.get(column).copied())
     }
 
-    pub fn source_of(&self, row: u32) -> usize {
-        self.sources.partition_point(|source| source.rows.end <= row as usize)
+    pub fn source_of(&self, row: RecordId) -> usize {
+        self.sources.partition_point(|source| source.rows.end <= row.index())
     }
 
     /// The names that a config may use: the columns, and the members of lists of structs.
@@ -213,7 +218,7 @@ impl Table {
     }
 
     /// A column's values in some rows.
-    pub fn texts_at(&self, name: &str, rows: &[u32]) -> Result<Texts> {
+    pub fn texts_at(&self, name: &str, rows: &[RecordId]) -> Result<Texts> {
         Texts::of(&take(&self.column(name)?, rows)?)
     }
 

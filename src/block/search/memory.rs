@@ -1,74 +1,57 @@
-//! Each vector's nearest others by cosine, through an inverted index.
+//! The search among values that are all at hand: takes their vectors, and gives a graph of the nearest.
+//!
+//! The postings that a probe reads give partial cosines. The best of those are then measured in full,
+//! so every cosine in the graph is exact.
 
 use super::sums::Sums;
+use super::{Near, Probe, RAREST, SearchPlan, keep_nearest, window};
 use crate::field::Vectors;
+use crate::ids::ValueId;
 use crate::packed::{Lists, prefetch};
 
-/// Among this many values, a search has spent its budget before it comes to a value's commoner
-/// features, so only the rarest are indexed.
-pub(crate) const MANY_VALUES: usize = 100_000;
-pub(crate) const RAREST: usize = 8;
-
-#[derive(Debug, Clone, Copy, Default, PartialEq)]
-pub(crate) struct Near {
-    pub value: u32,
-    pub cosine: f32,
-}
-
-impl Near {
+impl Near<ValueId> {
     /// Higher for the nearer and, of two as near, for the earlier.
     fn rank(self) -> u64 {
-        u64::from(self.cosine.to_bits()) << 32 | u64::from(!self.value)
+        u64::from(self.cosine.to_bits()) << 32 | u64::from(!self.value.0)
     }
 }
 
-/// Among many values every three letters are common, and say too little to search by.
-pub(crate) fn gram_length(values: usize) -> usize {
-    if values > MANY_VALUES { 4 } else { 3 }
-}
-
-/// How many postings a value may read. Few values can afford a search that is all but exact.
-pub(crate) fn budget(count: usize, values: usize) -> usize {
-    (14 * count).max(20_000_000 / values.max(1))
-}
-
-/// Joins each value to its `count` nearest among those that it `can_pair` with, and them to it.
+/// Joins each value to its nearest among those that it `can_pair` with, and them to it.
 pub(crate) fn graph(
     vectors: &Vectors,
-    count: usize,
-    least: f32,
-    can_pair: impl Fn(u32, u32) -> bool + Sync,
-) -> Lists<Near> {
-    let (indexed, measured) =
-        if vectors.len() > MANY_VALUES { (RAREST, count + 1) } else { (usize::MAX, 2 * count) };
-    let postings = vectors.postings(indexed);
-    let budget = budget(count, vectors.len());
+    plan: &SearchPlan,
+    can_pair: impl Fn(ValueId, ValueId) -> bool + Sync,
+) -> Lists<Near<ValueId>> {
+    let measured = if plan.is_large() { plan.count + 1 } else { 2 * plan.count };
+    let postings = vectors.postings(plan.indexed());
+    let probe = plan.probe();
     let longest = vectors.longest_row();
     let start = || Search {
         vectors,
         postings: &postings,
-        budget,
-        least,
-        partial: Sums::new(budget, vectors.len()),
+        probe,
+        least: plan.least,
+        partial: Sums::new(probe.budget, vectors.len()),
         query: Sums::new(longest, vectors.features()),
     };
     let found = Lists::build(vectors.len(), start, |search, value, near| {
-        let value = value as u32;
+        let value = ValueId::new(value);
         search.look_ahead(value);
         search.gather(value);
         search.keep_best(measured, |other| other != value && can_pair(value, other), near);
         search.measure(value, near);
-        near.truncate(count);
+        keep_nearest(near, plan.count);
     });
     drop(postings);
     both_ways(&found)
 }
 
-fn both_ways(found: &Lists<Near>) -> Lists<Near> {
+fn both_ways(found: &Lists<Near<ValueId>>) -> Lists<Near<ValueId>> {
     let backwards = found.entries().map(|(value, near)| (near.value, Near { value, ..*near }));
     let back = Lists::grouped(found.len(), backwards);
-    let unite = |_: &mut (), value: usize, all: &mut Vec<Near>| {
-        let (own, back) = (&found[value as u32], &back[value as u32]);
+    let unite = |_: &mut (), value: usize, all: &mut Vec<Near<ValueId>>| {
+        let own = &found[ValueId::new(value)];
+        let back = &back[ValueId::new(value)];
         all.extend(
             own.iter().chain(back.iter().filter(|back| own.iter().all(|own| own.value != back.value))),
         );
@@ -78,9 +61,9 @@ fn both_ways(found: &Lists<Near>) -> Lists<Near> {
 
 struct Search<'a> {
     vectors: &'a Vectors,
-    postings: &'a Lists<(u32, f32)>,
-    /// How many postings one value may read.
-    budget: usize,
+    postings: &'a Lists<(ValueId, f32)>,
+    /// As each value starts out.
+    probe: Probe,
     least: f32,
     /// By value and by feature. Both are empty between values.
     partial: Sums,
@@ -89,39 +72,41 @@ struct Search<'a> {
 
 impl Search<'_> {
     /// Prefetches for the next two values, one step for each.
-    fn look_ahead(&self, value: u32) {
-        let rarest =
-            |value: u32| self.vectors.row(value.min(self.vectors.len() as u32 - 1)).0.iter().take(RAREST);
-        rarest(value + 2).for_each(|&feature| self.postings.prefetch_span(feature));
-        rarest(value + 1)
-            .for_each(|&feature| prefetch(self.postings.items(), self.postings.span(feature).start));
+    fn look_ahead(&self, value: ValueId) {
+        let rarest = |steps: usize| {
+            let ahead = ValueId::new((value.index() + steps).min(self.vectors.len() - 1));
+            self.vectors.row(ahead).0.iter().take(RAREST)
+        };
+        rarest(2).for_each(|&feature| self.postings.prefetch_span(feature));
+        rarest(1).for_each(|&feature| prefetch(self.postings.items(), self.postings.span(feature).start));
     }
 
     /// Finds the values that share one of the rarest features, with their cosine over those.
-    fn gather(&mut self, value: u32) {
-        let (mut budget, mut unread) = (self.budget, 1.0);
+    fn gather(&mut self, value: ValueId) {
+        let mut probe = self.probe;
         for (feature, weight) in self.vectors.entries(value) {
-            // What shares none of the features so far cannot be near enough.
-            if budget == 0 || unread < self.least * self.least {
+            if probe.is_done() {
                 break;
             }
-            let values = &self.postings[feature];
-            // Of too long a list, read the values that sort beside this one.
-            let length = values.len().min(budget);
-            let middle =
-                if length < values.len() { values.partition_point(|&(other, _)| other < value) } else { 0 };
-            let start = middle.saturating_sub(length / 2).min(values.len() - length);
-            for &(other, theirs) in &values[start..start + length] {
-                self.partial.add(other, weight * theirs);
+            let postings = &self.postings[feature];
+            let reads = probe.read_some(weight, postings.len());
+            let position = || postings.partition_point(|&(other, _)| other < value);
+            for &(other, theirs) in &postings[window(postings.len(), reads, position)] {
+                self.partial.add(other.0, weight * theirs);
             }
-            (budget, unread) = (budget - length, unread - weight * weight);
         }
     }
 
     /// Takes the `count` best of what was gathered.
-    fn keep_best(&mut self, count: usize, is_eligible: impl Fn(u32) -> bool, best: &mut Vec<Near>) {
+    fn keep_best(
+        &mut self,
+        count: usize,
+        is_eligible: impl Fn(ValueId) -> bool,
+        best: &mut Vec<Near<ValueId>>,
+    ) {
         let mut bar = 0;
         self.partial.drain(|value, cosine| {
+            let value = ValueId(value);
             let near = Near { value, cosine };
             if near.rank() > bar && is_eligible(value) {
                 self.vectors.prefetch_span(value);
@@ -138,8 +123,8 @@ impl Search<'_> {
         });
     }
 
-    /// Replaces partial cosines with whole ones, and keeps those that are near enough, nearest first.
-    fn measure(&mut self, value: u32, near: &mut Vec<Near>) {
+    /// Replaces partial cosines with whole ones, and keeps those that are near enough.
+    fn measure(&mut self, value: ValueId, near: &mut Vec<Near<ValueId>>) {
         near.iter().for_each(|near| self.vectors.prefetch_row(near.value));
         self.vectors.entries(value).for_each(|(feature, weight)| self.query.add(feature, weight));
         for near in near.iter_mut() {
@@ -148,7 +133,6 @@ impl Search<'_> {
         }
         self.query.drain(|_, _| ());
         near.retain(|near| near.cosine >= self.least);
-        near.sort_unstable_by_key(|near| !near.rank());
     }
 }
 
@@ -157,7 +141,7 @@ mod tests {
     use proptest::prelude::*;
 
     use super::*;
-    use crate::config::Kind;
+    use crate::config::{Kind, NeighbourRule};
     use crate::field::{Cleaner, Field};
 
     proptest! {
@@ -168,10 +152,11 @@ mod tests {
             const LEAST: f32 = 0.47;
             let field = Field::sample(Cleaner::Of(Kind::Text), &texts.iter().map(String::as_str).collect::<Vec<_>>());
             let vectors = Vectors::of_grams(&field, 3);
-            let values = 0..vectors.len() as u32;
-            let graph = graph(&vectors, 20, LEAST, |_, _| true);
+            let values = ValueId::all(vectors.len());
+            let rule = NeighbourRule { count: 20, min_similarity: LEAST.into(), ..Default::default() };
+            let graph = graph(&vectors, &SearchPlan::for_neighbours(&rule, vectors.len()), |_, _| true);
             for value in values.clone() {
-                let mut found: Vec<u32> = graph[value].iter().map(|near| near.value).collect();
+                let mut found: Vec<ValueId> = graph[value].iter().map(|near| near.value).collect();
                 found.sort_unstable();
                 let near = values.clone().filter(|&other| other != value && vectors.cosine(value, other) >= LEAST);
                 prop_assert_eq!(found, near.collect::<Vec<_>>());

@@ -1,89 +1,155 @@
-//! Finds partners for a few new profiles in one pass over the sketches of all the others.
+//! The search among the values of a store: takes a few new values, and gives their nearest.
+//!
+//! A store keeps a vocabulary, with an entry for each value: its block's key, its norm, and the
+//! hashes of its rarest features. The new values are few, so they are what is indexed, and one pass
+//! over the vocabulary answers them all. A value's nearest by words stand in for its canopy.
 
-use std::cmp::Reverse;
+use std::sync::Arc;
 use std::sync::atomic::AtomicBool;
 use std::sync::atomic::Ordering::Relaxed;
 
-use foldhash::{HashMap, HashSet};
+use foldhash::HashMap;
 use rayon::prelude::*;
 use smallvec::SmallVec;
 
-use super::filtered_map::FilteredMap;
-use super::memory::MANY_VALUES;
-use crate::block::blocks::Cap;
-use crate::block::sketch::{Feature, Search, Sketcher, Term, meaning_key};
-use crate::config::{Oversize, SemanticRule};
-use crate::field::Pair;
+use super::{Near, RAREST, SearchPlan, keep_nearest};
+use crate::block::filtered_map::FilteredMap;
+use crate::block::keys::searched_value_key;
+use crate::block::recipes;
+use crate::config::{Config, Rule};
+use crate::field::{CountTable, Counted, Field, Profiles, gram_hashes, idf};
+use crate::ids::ValueId;
 use crate::packed::Lists;
+use crate::seeded::mix;
 
-/// In a large store, a newcomer is compared with no more than this many profiles of one cluster.
-const MOST_PER_CLUSTER: usize = 2;
+/// A rule that searches, bound to its field and to the frequencies of a whole store.
+pub(crate) struct StoredSearch<'a> {
+    pub(in crate::block) field: &'a Field,
+    pub(in crate::block) plan: SearchPlan,
+    rule: &'a Rule,
+    /// Keeps its features apart from another search's in the one vocabulary.
+    salt: u64,
+    holders: Arc<CountTable>,
+}
 
-pub(crate) struct Scout {
-    newcomers: Vec<Newcomer>,
-    queries: Vec<Query>,
-    /// By feature, the queries that search by it.
+/// A value as a search sees it.
+struct SearchedValue {
+    /// That of the block of profiles that hold it.
+    key: u32,
+    norm: f32,
+    /// From the rarest.
+    features: Vec<Feature>,
+}
+
+#[derive(Clone, Copy)]
+struct Feature {
+    hash: u32,
+    holders: u32,
+    weight: f32,
+}
+
+impl<'a> StoredSearch<'a> {
+    /// The profiles' frequencies must have been through blocking, which counts the features.
+    pub fn all(config: &'a Config, profiles: &'a Profiles) -> Vec<Self> {
+        let bind = |(rule, salt): (&'a Rule, u64)| {
+            let field = &profiles[recipes(rule, config).first()?];
+            let counted = |features| Some((features, field.count_table(features)?));
+            let (features, holders) = SearchPlan::possible_features(rule).find_map(counted)?;
+            let plan = SearchPlan { features, ..SearchPlan::of(rule, holders.total as usize)? };
+            Some(Self { field, plan, rule, salt, holders })
+        };
+        config.blocking.iter().zip(1..).filter_map(bind).collect()
+    }
+
+    /// An entry for each value of its field.
+    pub fn vocabulary(&self) -> Lists<u32> {
+        let fill = |(): &mut (), value, entry: &mut Vec<u32>| {
+            entry.extend(self.describe(ValueId::new(value)).entry())
+        };
+        Lists::build(self.field.values.len(), || (), fill)
+    }
+
+    pub(in crate::block) fn is_large(&self) -> bool {
+        self.plan.is_large()
+    }
+
+    fn describe(&self, value: ValueId) -> SearchedValue {
+        let text = &self.field.values[value];
+        let counted = |hash: u64| (self.holders.get(hash), hash);
+        let mut counted: Vec<(u32, u64)> = match self.plan.features {
+            Counted::ValuesPerGram(length) => gram_hashes(text, length).map(counted).collect(),
+            _ => {
+                let words = self.field.words();
+                words.of_value[value].iter().map(|word| counted(words.hash(word.number))).collect()
+            }
+        };
+        counted.sort_unstable();
+        counted.dedup();
+        counted.truncate(self.plan.indexed().min(8 * RAREST));
+
+        let feature = |(holders, hash): (u32, u64)| Feature {
+            hash: mix(hash ^ self.salt) as u32,
+            holders,
+            weight: idf(holders, self.holders.total.max(1)),
+        };
+        let features: Vec<Feature> = counted.into_iter().map(feature).collect();
+        let norm = features.iter().map(|feature| feature.weight.powi(2)).sum::<f32>().sqrt();
+        SearchedValue { key: searched_value_key(self.rule, text), norm, features }
+    }
+}
+
+impl SearchedValue {
+    fn entry(&self) -> impl Iterator<Item = u32> {
+        [self.key, self.norm.to_bits()].into_iter().chain(self.features.iter().map(|feature| feature.hash))
+    }
+
+    /// The features whose holders it is measured against.
+    fn probed(&self, plan: &SearchPlan) -> impl Iterator<Item = &Feature> {
+        // A fifth of what a whole run affords, since each holder is measured in full.
+        let mut probe = plan.probe_within(4_000_000);
+        let features = self.features.iter();
+        features
+            .take_while(move |feature| probe.read_all(feature.weight / self.norm, feature.holders as usize))
+    }
+}
+
+/// The new values, indexed by their features.
+pub(crate) struct Queries {
+    queries: Vec<(SearchedValue, SearchPlan)>,
+    /// By feature, the positions of the queries that probe it.
     postings: FilteredMap<SmallVec<[u32; 2]>>,
     /// By a query's key, whether the vocabulary has it.
     is_known: FilteredMap<AtomicBool>,
-    is_large: bool,
 }
 
-/// A value that is near a query's.
-pub(crate) struct Sighting {
+/// A stored value, by its key, that is near a query.
+pub(crate) struct Hit {
     query: u32,
-    cosine: f32,
-    key: u32,
+    near: Near<u32>,
 }
 
-struct Newcomer {
-    profile: u32,
-    blocks: Vec<(u32, Cap)>,
-    queries: SmallVec<[u32; 2]>,
+/// A new value's block, and those of its nearest, each by its key.
+pub(in crate::block) struct Neighbourhood {
+    pub key: u32,
+    pub nearest: Vec<u32>,
 }
 
-struct Query {
-    term: Term,
-    count: usize,
-    least: f32,
-    cap: Cap,
-    /// The keys of the nearest values.
-    nearest: Vec<u32>,
-}
-
-impl Scout {
-    /// Each of `profiles` is its number in the sketcher, and its number among all.
-    pub fn new(sketcher: &Sketcher, profiles: &[(u32, u32)]) -> Self {
-        let (mut wanted, mut newcomers) = (indexmap::IndexSet::new(), Vec::new());
-        for &(own, profile) in profiles {
-            let searches = sketcher.searches.iter().enumerate();
-            let values =
-                searches.flat_map(|(at, search)| search.field.codes(own).iter().map(move |&code| (at, code)));
-            let queries = values.map(|value| wanted.insert_full(value).0 as u32).collect();
-            newcomers.push(Newcomer { profile, blocks: sketcher.blocks(own).collect(), queries });
+impl Queries {
+    pub(in crate::block) fn new(values: &[(&StoredSearch, ValueId)]) -> Self {
+        let describe = |&(search, value): &(&StoredSearch, ValueId)| (search.describe(value), search.plan);
+        let queries: Vec<_> = values.par_iter().map(describe).collect();
+        let mut postings = HashMap::<u32, SmallVec<_>>::default();
+        for ((value, plan), query) in queries.iter().zip(0..) {
+            value.probed(plan).for_each(|feature| postings.entry(feature.hash).or_default().push(query));
         }
-        let wanted = Vec::from_iter(wanted);
-        let terms: Vec<Term> =
-            wanted.par_iter().map(|&(at, code)| sketcher.searches[at].term(code)).collect();
-        let (mut postings, mut queries) = (HashMap::<u32, SmallVec<_>>::default(), Vec::new());
-        for (term, (at, _)) in terms.into_iter().zip(wanted) {
-            let search = &sketcher.searches[at];
-            for feature in searched(&term, search) {
-                postings.entry(feature.hash).or_default().push(queries.len() as u32);
-            }
-            // A whole run also pairs a value with those that have it among their own nearest.
-            let count = search.count + search.count / 2;
-            let (least, cap) = (search.least, search.cap);
-            queries.push(Query { term, count, least, cap, nearest: Vec::new() });
-        }
-        let is_known = FilteredMap::of(queries.iter().map(|query| (query.term.key, false.into())).collect());
-        let is_large = sketcher.searches.iter().any(|search| search.values() > MANY_VALUES);
-        Self { newcomers, queries, postings: FilteredMap::of(postings), is_known, is_large }
+        let is_known = queries.iter().map(|(value, _)| (value.key, false.into())).collect();
+        Self { queries, postings: FilteredMap::of(postings), is_known: FilteredMap::of(is_known) }
     }
 
-    /// Looks through some entries of the vocabulary.
-    pub fn survey<'e>(&self, entries: impl Iterator<Item = &'e [u32]>) -> Vec<Sighting> {
-        let (mut sightings, mut met) = (Vec::new(), Vec::<u32>::new());
+    /// Looks through some entries of the vocabulary. Many threads may do so at once.
+    pub fn scan<'e>(&self, entries: impl Iterator<Item = &'e [u32]>) -> Vec<Hit> {
+        let mut hits = Vec::new();
+        let mut met = Vec::<u32>::new();
         for entry in entries {
             let [key, norm, ref features @ ..] = *entry else { continue };
             self.is_known.get(key).into_iter().for_each(|is_known| is_known.store(true, Relaxed));
@@ -94,125 +160,38 @@ impl Scout {
             met.sort_unstable();
             met.dedup();
             for query in met.drain(..) {
-                let Query { term, least, .. } = &self.queries[query as usize];
-                let shared = term.features.iter().filter(|own| features.contains(&own.hash));
-                let cosine = shared.map(|own| own.weight * own.weight).sum::<f32>()
-                    / (term.norm * f32::from_bits(norm));
-                sightings.extend((cosine >= *least && key != term.key).then_some(Sighting {
-                    query,
-                    cosine,
-                    key,
-                }));
-            }
-        }
-        sightings
-    }
-
-    /// Takes what a survey of the whole vocabulary found, and gives the entries that it lacks.
-    pub fn conclude(&mut self, mut sightings: Vec<Sighting>) -> Lists<u32> {
-        let unknown = self.queries.iter().filter(|query| !self.is_known.map[&query.term.key].load(Relaxed));
-        let entries: Lists<u32> = unknown.map(|query| query.term.entry()).collect();
-        let parts = Vec::from_iter(entries.iter());
-        sightings.par_extend(parts.par_chunks(1024).flat_map_iter(|part| self.survey(part.iter().copied())));
-        sightings.par_sort_unstable_by_key(|own| (own.query, !own.cosine.to_bits(), own.key));
-        for own in sightings.chunk_by(|a, b| a.query == b.query) {
-            let query = &mut self.queries[own[0].query as usize];
-            query.nearest = own.iter().take(query.count).map(|sighting| sighting.key).collect();
-        }
-        entries
-    }
-
-    /// Links the newcomer `at` a position to other texts by meaning. Each text is given by its hash.
-    pub fn link(&mut self, at: usize, own: u64, nearest: &[u64], rule: &SemanticRule) {
-        self.newcomers[at].queries.push(self.queries.len() as u32);
-        let term = Term { key: meaning_key(own), norm: 1.0, features: Vec::new() };
-        let (cap, nearest) =
-            (Cap::new(rule.max_size, Oversize::Split), nearest.iter().copied().map(meaning_key).collect());
-        self.queries.push(Query { term, count: rule.count, least: rule.min_similarity as f32, cap, nearest });
-    }
-
-    /// After those: the blocks whose members are needed, each with a number.
-    pub fn blocks(&self) -> FilteredMap<u32> {
-        let own = self.newcomers.iter().flat_map(|newcomer| &newcomer.blocks).map(|(key, _)| key);
-        let keys: HashSet<u32> =
-            own.chain(self.queries.iter().flat_map(|query| &query.nearest)).copied().collect();
-        FilteredMap::of(keys.into_iter().zip(0..).collect())
-    }
-
-    /// Each newcomer with each of its partners, once and the lower first. `seats` are the members of
-    /// the blocks that `numbers` lists, as its number and a profile. `order` sorts a profile as its name
-    /// would, unless it is gone, and `cluster` knows all but the newcomers.
-    pub fn pairs(
-        &self,
-        numbers: &FilteredMap<u32>,
-        seats: &[(u32, u32)],
-        order: impl Fn(u32) -> Option<u64> + Sync,
-        cluster: impl Fn(u32) -> Option<u32> + Sync,
-    ) -> Vec<Pair> {
-        let member = |profile: u32| Some((order(profile)?, profile));
-        let seats = Lists::grouped(numbers.map.len(), seats.iter().copied());
-        let in_order = |block: u32| {
-            let mut members: Vec<_> = seats[block].iter().filter_map(|&profile| member(profile)).collect();
-            members.sort_unstable();
-            members
-        };
-        let blocks: Vec<_> = (0..seats.len() as u32).into_par_iter().map(in_order).collect();
-        let members = |key: u32| &blocks[numbers.map[&key] as usize];
-        let pairs_of = |&Newcomer { profile, ref blocks, ref queries }: &Newcomer| {
-            let (own, mut partners) = (member(profile), Vec::new());
-            let position = |block: &[_]| block.partition_point(|&member| Some(member) < own);
-            for (block, cap) in blocks.iter().map(|&(key, cap)| (members(key), cap)) {
-                let (at, reach) = (position(block), cap.reach(block.len()));
-                partners.extend(&block[at.saturating_sub(reach)..block.len().min(at + reach + 1)]);
-            }
-            for query in queries.iter().map(|&query| &self.queries[query as usize]) {
-                let namesakes = members(query.term.key);
-                for linked in query.nearest.iter().map(|&key| members(key)) {
-                    let thinned = linked.len().div_ceil(query.cap.max_size as usize);
-                    let stride = query.cap.stride(namesakes.len(), linked.len()).max(thinned).max(1);
-                    partners.extend(linked.iter().skip(position(namesakes) % stride).step_by(stride));
+                let (value, plan) = &self.queries[query as usize];
+                let shared = value.features.iter().filter(|own| features.contains(&own.hash));
+                let product = shared.map(|own| own.weight * own.weight).sum::<f32>();
+                let cosine = product / (value.norm * f32::from_bits(norm));
+                if cosine >= plan.least && key != value.key {
+                    hits.push(Hit { query, near: Near { value: key, cosine } });
                 }
             }
-            let others = partners
-                .into_iter()
-                .filter(|&(_, other)| other != profile)
-                .map(|(_, other)| (cluster(other), other));
-            self.choose(others.collect())
-                .into_iter()
-                .map(move |other| (other.min(profile), other.max(profile)))
-        };
-        let mut pairs: Vec<Pair> = self.newcomers.par_iter().flat_map_iter(pairs_of).collect();
-        pairs.par_sort_unstable();
-        pairs.dedup();
-        pairs
+        }
+        hits
     }
 
-    /// Takes each proposal's cluster and profile. Those that the most rules propose stand for
-    /// their cluster.
-    fn choose(&self, mut proposed: Vec<(Option<u32>, u32)>) -> Vec<u32> {
-        proposed.sort_unstable();
-        let mut counted: Vec<_> =
-            proposed.chunk_by(|a, b| a == b).map(|all| (all[0].0, Reverse(all.len()), all[0].1)).collect();
-        counted.sort_unstable();
-        let most = |cluster: Option<u32>| {
-            if self.is_large && cluster.is_some() { MOST_PER_CLUSTER } else { usize::MAX }
+    /// After the whole vocabulary has been scanned, the entries that it lacks.
+    pub fn unknown_entries(&self) -> Lists<u32> {
+        let unknown = self.queries.iter().filter(|(value, _)| !self.is_known.map[&value.key].load(Relaxed));
+        unknown.map(|(value, _)| value.entry()).collect()
+    }
+
+    /// Takes what the whole vocabulary gave, new entries included. Answers each query, in order.
+    pub(in crate::block) fn answers(&self, hits: &[Hit]) -> Vec<Neighbourhood> {
+        let by_query = Lists::grouped(self.queries.len(), hits.iter().map(|hit| (hit.query, hit.near)));
+        let answer = |(query, (value, plan)): (usize, &(SearchedValue, SearchPlan))| {
+            let mut near = by_query[query as u32].to_vec();
+            keep_nearest(&mut near, count_one_way(plan.count));
+            Neighbourhood { key: value.key, nearest: near.into_iter().map(|near| near.value).collect() }
         };
-        let chosen = counted.chunk_by(|a, b| a.0 == b.0).flat_map(|all| all.iter().take(most(all[0].0)));
-        chosen.map(|&(.., profile)| profile).collect()
+        self.queries.par_iter().enumerate().map(answer).collect()
     }
 }
 
-/// A term's rarest features, as many as a budget for their holders allows.
-fn searched<'t>(term: &'t Term, search: &Search) -> impl Iterator<Item = &'t Feature> + use<'t> {
-    // A small store can afford a search that is all but exact.
-    let budget = (14 * search.count).max(4_000_000 / search.values().max(1));
-    let (least, mut spent, mut unread) = (search.least.powi(2), 0, 1.0);
-    term.features.iter().zip(0..).map_while(move |(feature, position)| {
-        // The first feature that any other value has may overrun the budget.
-        let allowed = if spent <= position { 20 * budget } else { budget };
-        // What shares none of the features so far cannot be near enough.
-        let may_find = unread >= least;
-        (spent, unread) = (spent + feature.holders as usize, unread - (feature.weight / term.norm).powi(2));
-        (may_find && (spent <= allowed || position == 0)).then_some(feature)
-    })
+/// How many of its nearest a new value keeps. A whole run also pairs a value with those that have it
+/// among their own nearest, and the stored values do not search again.
+pub(crate) fn count_one_way(count: usize) -> usize {
+    count + count / 2
 }

@@ -6,6 +6,7 @@ use crate::compare::prior::ByClass;
 use crate::compare::{Comparer, Level, Memo, Prior};
 use crate::config::{Config, Kind};
 use crate::field::{self, Cleaner, Field, Owners, Recipe};
+use crate::ids::ProfileId;
 
 levels! {
     pub(super) enum ContactLevel {
@@ -56,7 +57,7 @@ struct Counted<'a>(&'a Field, Vec<u8>);
 
 impl Counted<'_> {
     /// How many owners the rarest of the rows' shared values has.
-    fn owners(&self, left: u32, right: u32) -> Option<u8> {
+    fn owners(&self, left: ProfileId, right: ProfileId) -> Option<u8> {
         self.0.rarest_shared(left, right, &self.1)
     }
 }
@@ -79,7 +80,7 @@ impl<'a> Contacts<'a> {
         Self { has_emails: counted || emails.0.values.len() > 0, emails, phones, domains }
     }
 
-    fn contact_level(&self, left: u32, right: u32) -> Option<ContactLevel> {
+    fn contact_level(&self, left: ProfileId, right: ProfileId) -> Option<ContactLevel> {
         let direct = match self.emails.owners(left, right) {
             Some(..=FEW_OWNERS) => return Some(ContactLevel::Own),
             email => self.phones.owners(left, right).or(email),
@@ -102,15 +103,15 @@ impl Comparer for Contacts<'_> {
         ContactLevel::labels()
     }
 
-    fn level(&self, left: u32, right: u32, _: &mut Memo) -> Option<u8> {
+    fn level(&self, left: ProfileId, right: ProfileId, _: &mut Memo) -> Option<u8> {
         self.contact_level(left, right).map(Level::position)
     }
 
-    fn prefetch_cells(&self, profiles: &[u32]) {
+    fn prefetch_cells(&self, profiles: &[ProfileId]) {
         [&self.emails, &self.phones, &self.domains].iter().for_each(|counted| counted.0.prefetch(profiles));
     }
 
-    fn prefetch_values(&self, profiles: &[u32]) {
+    fn prefetch_values(&self, profiles: &[ProfileId]) {
         for Counted(field, owners) in [&self.emails, &self.phones, &self.domains] {
             field.prefetch_from(owners, profiles);
         }

@@ -8,6 +8,7 @@ use crate::compare::level::levels;
 use crate::config::Config;
 use crate::field::clean::date;
 use crate::field::{Field, Owners};
+use crate::ids::ValueId;
 
 levels! {
     pub(super) enum DateLevel {
@@ -28,7 +29,7 @@ impl Definition for Date {
     }
 }
 
-fn judge(field: &Field, a: u32, b: u32) -> DateLevel {
+fn judge(field: &Field, a: ValueId, b: ValueId) -> DateLevel {
     let (a, b) = (&field.values[a], &field.values[b]);
     let whole = a.len() == 8 && b.len() == 8;
     if whole && (within_typos(a, b, 1) || a[..4] == b[..4] && a[4..6] == b[6..] && a[6..] == b[4..6]) {

@@ -7,6 +7,7 @@ use crate::compare::level::levels;
 use crate::config::Config;
 use crate::field::clean::email;
 use crate::field::{Field, Owners};
+use crate::ids::ValueId;
 use crate::lexicon::LEXICON;
 
 levels! {
@@ -28,7 +29,7 @@ impl Definition for Email {
     }
 }
 
-fn judge(field: &Field, a: u32, b: u32) -> EmailLevel {
+fn judge(field: &Field, a: ValueId, b: ValueId) -> EmailLevel {
     let (a, b) = (&field.values[a], &field.values[b]);
     let mailbox = |address| {
         str::split(address, '@').next().filter(|name| !LEXICON.email.generic_mailboxes.contains(*name))

@@ -7,6 +7,7 @@ use crate::compare::{Comparer, Level, Memo, Prior};
 use crate::config::{Config, Kind};
 use crate::field::clean::identifier::split;
 use crate::field::{Cleaner, Field, Owners, Reading, Recipe};
+use crate::ids::{ProfileId, ValueId};
 
 levels! {
     pub(in crate::compare) enum IdentifierLevel {
@@ -62,8 +63,8 @@ impl<'a> Identifiers<'a> {
         Self { field, shapes: field.values.iter().map(split).zip(owners).map(shape).collect() }
     }
 
-    fn judge(&self, a: u32, b: u32) -> Option<IdentifierLevel> {
-        let (shape_a, shape_b) = (self.shapes[a as usize], self.shapes[b as usize]);
+    fn judge(&self, a: ValueId, b: ValueId) -> Option<IdentifierLevel> {
+        let (shape_a, shape_b) = (self.shapes[a], self.shapes[b]);
         if shape_a.is_junk || shape_b.is_junk {
             return None;
         } else if (shape_a.scheme, shape_a.length) == (shape_b.scheme, shape_b.length) {
@@ -84,12 +85,12 @@ impl Comparer for Identifiers<'_> {
         IdentifierLevel::labels()
     }
 
-    fn level(&self, left: u32, right: u32, _: &mut Memo) -> Option<u8> {
+    fn level(&self, left: ProfileId, right: ProfileId, _: &mut Memo) -> Option<u8> {
         let (a, b) = (self.field.cell(left)?, self.field.cell(right)?);
         if !self.field.is_set(a.max(b)) {
             return self.judge(a, b).map(Level::position);
         }
-        let (lefts, rights) = (self.field.codes(left), self.field.codes(right));
+        let (lefts, rights) = (self.field.values_of(left), self.field.values_of(right));
         lefts
             .iter()
             .flat_map(|&a| rights.iter().filter_map(move |&b| self.judge(a, b)))
@@ -97,7 +98,7 @@ impl Comparer for Identifiers<'_> {
             .map(Level::position)
     }
 
-    fn prefetch_values(&self, profiles: &[u32]) {
+    fn prefetch_values(&self, profiles: &[ProfileId]) {
         self.field.prefetch_from(&self.shapes, profiles);
     }
 

@@ -8,6 +8,7 @@ use crate::compare::{Comparer, Level, Prior};
 use crate::config::{Comparison, Config, Preset};
 use crate::field::embeddings::cosine;
 use crate::field::{Field, Owners, Recipe, meaning_recipe};
+use crate::ids::ValueId;
 
 levels! {
     pub(super) enum MeaningLevel {
@@ -98,7 +99,7 @@ impl Definition for Meaning {
 
 const BOUNDS: [f32; 8] = [0.95, 0.9, 0.85, 0.8, 0.7, 0.6, 0.5, 0.35];
 
-pub(super) fn judge(field: &Field, a: u32, b: u32) -> MeaningLevel {
+pub(super) fn judge(field: &Field, a: ValueId, b: ValueId) -> MeaningLevel {
     let cosine = cosine(field.embeddings.of(a), field.embeddings.of(b));
     MeaningLevel::ALL[1 + BOUNDS.partition_point(|&bound| cosine < bound)]
 }

@@ -5,6 +5,7 @@ use crate::compare::level::levels;
 use crate::compare::{Comparer, Level, Memo};
 use crate::config::Config;
 use crate::field::{Cleaner, Field, Owners, Recipe};
+use crate::ids::ProfileId;
 
 levels! {
     pub(super) enum CodesLevel {
@@ -36,19 +37,19 @@ impl Definition for Codes {
 pub(super) struct ModelCodes<'a>(pub &'a Field);
 
 impl ModelCodes<'_> {
-    fn codes(&self, row: u32) -> impl Iterator<Item = &str> {
+    fn codes(&self, row: ProfileId) -> impl Iterator<Item = &str> {
         let is_code = |text: &&str| {
             let unit = text.trim_start_matches(|c: char| c.is_ascii_digit());
             text.len() >= 4 && (unit.bytes().any(|b| b.is_ascii_digit()) || text.len() - unit.len() >= 5)
         };
-        self.0.codes(row).iter().map(|&code| &self.0.values[code]).filter(is_code)
+        self.0.values_of(row).iter().map(|&code| &self.0.values[code]).filter(is_code)
     }
 
-    pub fn has_code(&self, row: u32) -> bool {
+    pub fn has_code(&self, row: ProfileId) -> bool {
         self.codes(row).next().is_some()
     }
 
-    pub fn judge(&self, left: u32, right: u32) -> Option<CodesLevel> {
+    pub fn judge(&self, left: ProfileId, right: ProfileId) -> Option<CodesLevel> {
         let Self(field) = self;
         field.cell(left).and(field.cell(right))?;
         let pairs = || self.codes(left).flat_map(|a| self.codes(right).map(move |b| (a, b)));
@@ -58,7 +59,9 @@ impl ModelCodes<'_> {
             CodesLevel::Variant
         } else if pairs().next().is_some() {
             CodesLevel::Conflict
-        } else if field.shared(left, right).count() == field.codes(left).len().min(field.codes(right).len()) {
+        } else if field.shared(left, right).count()
+            == field.values_of(left).len().min(field.values_of(right).len())
+        {
             CodesLevel::Numbers
         } else {
             CodesLevel::Other
@@ -72,7 +75,7 @@ impl Comparer for ModelCodes<'_> {
         CodesLevel::labels()
     }
 
-    fn level(&self, left: u32, right: u32, _: &mut Memo) -> Option<u8> {
+    fn level(&self, left: ProfileId, right: ProfileId, _: &mut Memo) -> Option<u8> {
         self.judge(left, right).map(Level::position)
     }
 

@@ -9,6 +9,7 @@ use crate::compare::{Comparer, Level, Memo, Prior};
 use crate::config::{Config, Preset};
 use crate::field::clean::address;
 use crate::field::{Cleaner, Counted, Field, Owners, Recipe, Word};
+use crate::ids::{ProfileId, ValueId};
 
 levels! {
     pub(super) enum NameLevel {
@@ -130,14 +131,14 @@ impl NameMatch {
 }
 
 impl Names<'_> {
-    fn name_level(&self, left: u32, right: u32, memo: &mut Memo) -> Option<NameLevel> {
+    fn name_level(&self, left: ProfileId, right: ProfileId, memo: &mut Memo) -> Option<NameLevel> {
         let (a, b) = (self.names.first(left)?, self.names.first(right)?);
         if a == b {
             return Some(NameLevel::Equal);
         }
         let mut judge = |a, b| NameMatch::unpack(memo.get(a, b, |a, b| self.judge(a, b).pack()));
         let matched = judge(a, b);
-        let (all_a, all_b) = (self.names.codes(left), self.names.codes(right));
+        let (all_a, all_b) = (self.names.values_of(left), self.names.values_of(right));
         if matched.level > NameLevel::Alias && all_a.len() + all_b.len() > 2 {
             let mut pairs = all_a.iter().take(8).flat_map(|&a| all_b.iter().take(8).map(move |&b| (a, b)));
             if pairs.any(|(a, b)| a == b || judge(a, b).level <= NameLevel::Abbreviated) {
@@ -169,7 +170,7 @@ impl Names<'_> {
     }
 
     /// Whether all that a profile's name has after a shorter name is in the profile's address.
-    fn adds_own_address(&self, profile: u32, shorter: u32) -> bool {
+    fn adds_own_address(&self, profile: ProfileId, shorter: ValueId) -> bool {
         let parts = self.address.iter().filter_map(|field| Some(&field.values[field.first(profile)?]));
         let in_address = |word: &str| parts.clone().any(|part| part.split(' ').any(|own| own == word));
         let name = self.names.first(profile).map_or("", |name| &self.names.values[name]);
@@ -177,7 +178,7 @@ impl Names<'_> {
         added.is_some_and(|added| added.split(' ').map(address::shortened).all(in_address))
     }
 
-    fn judge(&self, a: u32, b: u32) -> NameMatch {
+    fn judge(&self, a: ValueId, b: ValueId) -> NameMatch {
         let alignment = Alignment::of(self.names.words(), a, b);
         let [extra_a, extra_b] = alignment.extra();
         NameMatch {
@@ -188,9 +189,9 @@ impl Names<'_> {
     }
 }
 
-fn classify(alignment: &Alignment, names: &Field, a: u32, b: u32) -> NameLevel {
+fn classify(alignment: &Alignment, names: &Field, a: ValueId, b: ValueId) -> NameLevel {
     let letters_apart = names.words().letters_apart(a, b);
-    let letters = |name: u32| names.values[name].bytes().filter(|&byte| byte != b' ');
+    let letters = |name: ValueId| names.values[name].bytes().filter(|&byte| byte != b' ');
     if letters_apart == 0 && letters(a).eq(letters(b)) {
         return NameLevel::Equal;
     }
@@ -250,7 +251,7 @@ impl Comparer for Names<'_> {
         NameLevel::labels()
     }
 
-    fn level(&self, left: u32, right: u32, memo: &mut Memo) -> Option<u8> {
+    fn level(&self, left: ProfileId, right: ProfileId, memo: &mut Memo) -> Option<u8> {
         self.name_level(left, right, memo).map(Level::position)
     }
 
@@ -258,7 +259,7 @@ impl Comparer for Names<'_> {
         self.names
     }
 
-    fn prefetch_values(&self, profiles: &[u32]) {
+    fn prefetch_values(&self, profiles: &[ProfileId]) {
         self.names.prefetch_words(profiles);
     }
 
@@ -289,8 +290,8 @@ mod tests {
             [Cleaner::Of(Kind::OrganisationName), Cleaner::LegalForm].map(|by| Field::sample(by, &all));
         let towns = Field::sample(Cleaner::Of(Kind::Town), &["Leeds", "Leeds"]);
         let comparer = Names { names: &names, forms: &forms, address: vec![&towns] };
-        let level = comparer.name_level(0, 1, &mut Memo::default());
-        assert_eq!(level, comparer.name_level(1, 0, &mut Memo::default()));
+        let level = comparer.name_level(ProfileId(0), ProfileId(1), &mut Memo::default());
+        assert_eq!(level, comparer.name_level(ProfileId(1), ProfileId(0), &mut Memo::default()));
         level.unwrap()
     }
 

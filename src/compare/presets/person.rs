@@ -7,6 +7,7 @@ use crate::compare::level::levels;
 use crate::compare::{Comparer, Level, Memo};
 use crate::config::Config;
 use crate::field::{Field, Owners, Recipe, recipe_of};
+use crate::ids::{ProfileId, ValueId};
 
 levels! {
     enum PersonLevel {
@@ -48,7 +49,7 @@ impl<'a> PersonNames<'a> {
         Self { names, other_part }
     }
 
-    fn judge(&self, a: u32, b: u32) -> PersonLevel {
+    fn judge(&self, a: ValueId, b: ValueId) -> PersonLevel {
         let (words, texts) = (self.names.words(), || (&self.names.values[a], &self.names.values[b]));
         let is_slip = |(a, b): (&str, &str)| a.len().min(b.len()) >= 3 && within_typos(a, b, 1);
         if words.letters_apart(a, b) <= 2 && is_slip(texts()) {
@@ -74,8 +75,8 @@ impl<'a> PersonNames<'a> {
         }
     }
 
-    fn is_swapped(&self, left: u32, right: u32) -> bool {
-        let crosses = |own: u32, other: u32| {
+    fn is_swapped(&self, left: ProfileId, right: ProfileId) -> bool {
+        let crosses = |own: ProfileId, other: ProfileId| {
             let part = self.other_part?;
             let (own, other) = (&self.names.values[self.names.first(own)?], &part.values[part.first(other)?]);
             Some(within_typos(own, other, usize::from(own.len().min(other.len()) >= 4)))
@@ -93,13 +94,13 @@ impl Comparer for PersonNames<'_> {
         PersonLevel::labels()
     }
 
-    fn level(&self, left: u32, right: u32, memo: &mut Memo) -> Option<u8> {
+    fn level(&self, left: ProfileId, right: ProfileId, memo: &mut Memo) -> Option<u8> {
         let level = memo.closest(self.names, left, right, |a, b| self.judge(a, b).position())?;
         let swapped = PersonLevel::Swapped.position();
         Some(if level > swapped && self.is_swapped(left, right) { swapped } else { level })
     }
 
-    fn prefetch_values(&self, profiles: &[u32]) {
+    fn prefetch_values(&self, profiles: &[ProfileId]) {
         self.names.prefetch_words(profiles);
     }
 

@@ -7,6 +7,7 @@ use crate::compare::prior::ByClass;
 use crate::compare::{Comparer, Level, Memo, Prior};
 use crate::config::{Config, Kind};
 use crate::field::{Cleaner, Field, Owners, Recipe};
+use crate::ids::ProfileId;
 
 levels! {
     pub(super) enum PlaceLevel {
@@ -88,7 +89,7 @@ impl<'a> Places<'a> {
         Self { streets, postcodes, towns, street_owners, postcode_owners }
     }
 
-    fn place_level(&self, left: u32, right: u32, memo: &mut Memo) -> Option<PlaceLevel> {
+    fn place_level(&self, left: ProfileId, right: ProfileId, memo: &mut Memo) -> Option<PlaceLevel> {
         let (postcode, town) = (self.postcodes.agree(left, right), self.towns.agree(left, right));
         let elsewhere = postcode != Some(true) && town != Some(true) && postcode.or(town).is_some();
         // In another area, no street but the very same one counts.
@@ -100,7 +101,7 @@ impl<'a> Places<'a> {
             memo.closest(self.streets, left, right, judge).map(|at| StreetLevel::ALL[usize::from(at)]);
         let postcode_owners = || self.postcodes.rarest_shared(left, right, &self.postcode_owners);
         let street_owners =
-            |row| self.streets.codes(row).iter().map(|&code| self.street_owners[code as usize]).min();
+            |row| self.streets.values_of(row).iter().map(|&code| self.street_owners[code]).min();
 
         Some(match (street, postcode) {
             (Some(StreetLevel::Equal | StreetLevel::Same), _) => {
@@ -130,15 +131,15 @@ impl Comparer for Places<'_> {
         PlaceLevel::labels()
     }
 
-    fn level(&self, left: u32, right: u32, memo: &mut Memo) -> Option<u8> {
+    fn level(&self, left: ProfileId, right: ProfileId, memo: &mut Memo) -> Option<u8> {
         self.place_level(left, right, memo).map(Level::position)
     }
 
-    fn prefetch_cells(&self, profiles: &[u32]) {
+    fn prefetch_cells(&self, profiles: &[ProfileId]) {
         [self.streets, self.postcodes, self.towns].iter().for_each(|field| field.prefetch(profiles));
     }
 
-    fn prefetch_values(&self, profiles: &[u32]) {
+    fn prefetch_values(&self, profiles: &[ProfileId]) {
         self.streets.prefetch_from(&self.street_owners, profiles);
         self.postcodes.prefetch_from(&self.postcode_owners, profiles);
     }
@@ -160,7 +161,11 @@ mod tests {
             Field::sample(Cleaner::Of(kind), &rows.iter().map(|row| row[part]).collect::<Vec<_>>())
         };
         let fields = [(0, Kind::Street), (1, Kind::Postcode), (2, Kind::Town)].map(field);
-        Places::new(fields.each_ref(), &Owners::one_each(rows.len())).place_level(0, 1, &mut Memo::default())
+        Places::new(fields.each_ref(), &Owners::one_each(rows.len())).place_level(
+            ProfileId(0),
+            ProfileId(1),
+            &mut Memo::default(),
+        )
     }
 
     #[test]

@@ -8,6 +8,7 @@ use crate::compare::level::levels;
 use crate::config::Config;
 use crate::field::clean::postcode;
 use crate::field::{Field, Owners};
+use crate::ids::ValueId;
 
 levels! {
     pub(super) enum PostcodeLevel {
@@ -28,7 +29,7 @@ impl Definition for Postcode {
     }
 }
 
-fn judge(field: &Field, a: u32, b: u32) -> PostcodeLevel {
+fn judge(field: &Field, a: ValueId, b: ValueId) -> PostcodeLevel {
     let (a, b) = (&field.values[a], &field.values[b]);
     match postcode::regions(a).iter().zip(postcode::regions(b)).position(|(a, b)| *a == b) {
         Some(0) => PostcodeLevel::Sector,

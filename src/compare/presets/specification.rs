@@ -10,6 +10,7 @@ use crate::compare::{Comparer, Level, Memo, Prior};
 use crate::config::Config;
 use crate::field::clean::specification::{COLOUR, EDITION};
 use crate::field::{Cleaner, Field, Owners, Recipe};
+use crate::ids::ProfileId;
 
 levels! {
     pub(super) enum SpecificationLevel {
@@ -110,12 +111,12 @@ impl<'a> Specifications<'a> {
     }
 
     /// A profile's facts that another has too, and the rest.
-    fn divide(&self, own: u32, other: u32) -> (SmallVec<[Fact<'a>; 8]>, SmallVec<[Fact<'a>; 8]>) {
-        let facts = |profile| self.field.codes(profile).iter().map(|&code| self.facts[code as usize]);
+    fn divide(&self, own: ProfileId, other: ProfileId) -> (SmallVec<[Fact<'a>; 8]>, SmallVec<[Fact<'a>; 8]>) {
+        let facts = |profile| self.field.values_of(profile).iter().map(|&code| self.facts[code]);
         facts(own).partition(|fact| facts(other).any(|theirs| fact.agrees(theirs)))
     }
 
-    fn judge(&self, left: u32, right: u32) -> Option<SpecificationLevel> {
+    fn judge(&self, left: ProfileId, right: ProfileId) -> Option<SpecificationLevel> {
         let ((mut shared, lefts), (also_shared, rights)) =
             (self.divide(left, right), self.divide(right, left));
         shared.extend(also_shared);
@@ -157,7 +158,7 @@ impl Comparer for Specifications<'_> {
         SpecificationLevel::labels()
     }
 
-    fn level(&self, left: u32, right: u32, _: &mut Memo) -> Option<u8> {
+    fn level(&self, left: ProfileId, right: ProfileId, _: &mut Memo) -> Option<u8> {
         self.field.cell(left).and(self.field.cell(right))?;
         self.judge(left, right).map(Level::position)
     }

@@ -7,6 +7,7 @@ use crate::compare::by_value::ByValue;
 use crate::compare::level::levels;
 use crate::config::{Config, Kind};
 use crate::field::{Cleaner, Field, Owners, Recipe};
+use crate::ids::ValueId;
 
 levels! {
     pub(super) enum StreetLevel {
@@ -34,7 +35,7 @@ impl Definition for Street {
     }
 }
 
-pub(super) fn judge(streets: &Field, a: u32, b: u32) -> StreetLevel {
+pub(super) fn judge(streets: &Field, a: ValueId, b: ValueId) -> StreetLevel {
     let alignment = Alignment::of(streets.words(), a, b);
     if alignment.solid + alignment.loose == 0 {
         return StreetLevel::Other;

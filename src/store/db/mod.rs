@@ -15,6 +15,7 @@ use smallvec::SmallVec;
 use tables::Table;
 
 use crate::error::without_password;
+use crate::ids::Id;
 use crate::warehouse::Server;
 use crate::{Error, Result};
 
@@ -88,8 +89,8 @@ impl<'a> Value<'a> {
         if let Self::Integer(integer) = self { integer } else { 0 }
     }
 
-    pub fn number(self) -> u32 {
-        self.integer() as u32
+    pub fn id<I: Id>(self) -> I {
+        I::from_index(self.integer() as u32 as usize)
     }
 
     pub fn text(self) -> &'a str {
@@ -111,7 +112,13 @@ macro_rules! values_from {
     )*};
 }
 
-values_from!(i64 => Integer, u32 => Integer, bool => Integer, f64 => Real, &'a str => Text, &'a [u8] => Bytes);
+values_from!(i64 => Integer,  bool => Integer, f64 => Real, &'a str => Text, &'a [u8] => Bytes);
+
+impl<I: Id> From<I> for Value<'_> {
+    fn from(id: I) -> Self {
+        Self::Integer(id.into_index() as i64)
+    }
+}
 
 impl<'a, T: Into<Value<'a>>> From<Option<T>> for Value<'a> {
     fn from(value: Option<T>) -> Self {
@@ -160,6 +167,11 @@ pub(super) trait Database: Send {
         rows: &mut dyn Iterator<Item = Row>,
         found: Found,
     ) -> Result<()>;
+
+    /// Is told when the tables have just been filled, for a planner that keeps statistics.
+    fn analyse(&mut self) -> Result<()> {
+        Ok(())
+    }
 
     fn commit(&mut self) -> Result<()>;
 

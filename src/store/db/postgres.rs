@@ -120,6 +120,11 @@ impl Database for Postgres {
         }
     }
 
+    /// The planner would take the tables for empty until the server got round to this.
+    fn analyse(&mut self) -> Result<()> {
+        self.execute("ANALYZE onefold_records, onefold_versions, onefold_entities, onefold_doubts")
+    }
+
     fn commit(&mut self) -> Result<()> {
         self.execute("COMMIT")
     }

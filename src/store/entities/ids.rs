@@ -1,10 +1,14 @@
-//! Which entity keeps which `cluster_id`.
+//! Takes the entities that a run found, and gives each its `cluster_id`, with the events to log.
+//!
+//! Shares are handed out from the largest, and ties go to the older id. So an entity that only gained
+//! records keeps its id, and the result does not depend on the order of the entities' records.
 
 use std::cmp::Reverse;
 
 use foldhash::{HashMap, HashSet};
 use rayon::prelude::*;
 
+use crate::ids::{ClusterId, RecordId};
 use crate::store::index::Index;
 
 #[derive(Clone, Copy, PartialEq)]
@@ -29,68 +33,71 @@ impl EventKind {
 
 pub(crate) struct Event {
     pub kind: EventKind,
-    pub from: u32,
-    pub to: u32,
+    pub from: ClusterId,
+    pub to: ClusterId,
     pub records: u32,
 }
 
 pub(crate) struct IdAssignment {
     /// For each entity.
-    pub ids: Vec<u32>,
+    pub ids: Vec<ClusterId>,
     /// Each id that is no longer in use, with its successor unless its records were erased.
-    pub retired: Vec<(u32, Option<u32>)>,
+    pub retired: Vec<(ClusterId, Option<ClusterId>)>,
     pub events: Vec<Event>,
 }
 
 /// The records that an entity has from one earlier cluster.
 #[derive(Clone, Copy)]
 struct Share {
-    id: u32,
+    id: ClusterId,
     entity: usize,
-    /// How many they are, and how many of them are unchanged.
-    weight: (u32, u32),
+    size: Size,
+}
+
+/// Of two shares of as many records, that with more unchanged ones is the larger.
+#[derive(Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord)]
+struct Size {
+    records: u32,
+    unchanged: u32,
 }
 
 impl IdAssignment {
     /// An id goes with the most of its records, and an entity that several ids go to keeps the one that
     /// brought the most, or else the oldest. New ids follow `last_id`.
-    pub fn of(entities: &[Vec<u32>], index: &Index, last_id: &mut u32) -> Self {
-        let shares_of = |(entity, records): (usize, &Vec<u32>)| {
-            let mut weights = HashMap::<u32, (u32, u32)>::default();
-            for (&record, before) in records
-                .iter()
-                .map(|record| (record, index.placement_before(*record)))
-                .filter(|(_, placement)| placement.cluster_id > 0)
-            {
-                let (all, unchanged) = weights.entry(before.cluster_id).or_default();
-                (*all, *unchanged) = (
-                    *all + 1,
-                    *unchanged + u32::from(before.version == index.placements[record as usize].version),
-                );
+    pub fn of(entities: &[Vec<RecordId>], index: &Index, last_id: &mut ClusterId) -> Self {
+        let shares_of = |(entity, records): (usize, &Vec<RecordId>)| {
+            let mut sizes = HashMap::<ClusterId, Size>::default();
+            for &record in records {
+                let before = index.placement_before(record);
+                if before.cluster_id.is_assigned() {
+                    let size = sizes.entry(before.cluster_id).or_default();
+                    size.records += 1;
+                    size.unchanged += u32::from(before.version == index.placements[record].version);
+                }
             }
-            weights.into_iter().map(move |(id, weight)| Share { id, entity, weight })
+            sizes.into_iter().map(move |(id, size)| Share { id, entity, size })
         };
         let mut shares: Vec<Share> = entities.par_iter().enumerate().flat_map_iter(shares_of).collect();
-        shares.sort_unstable_by_key(|share| (Reverse(share.weight), share.id, share.entity));
+        shares.sort_unstable_by_key(|share| (Reverse(share.size), share.id, share.entity));
 
         // By id, its largest share.
-        let (mut largest, mut kept) = (HashMap::<u32, Share>::default(), HashSet::default());
-        let mut ids = vec![0; entities.len()];
+        let (mut largest, mut kept) = (HashMap::<ClusterId, Share>::default(), HashSet::default());
+        let mut ids = vec![ClusterId::UNASSIGNED; entities.len()];
         for &share in &shares {
-            let is_largest = largest.entry(share.id).or_insert(share).weight == share.weight;
-            if is_largest && ids[share.entity] == 0 && kept.insert(share.id) {
+            let is_largest = largest.entry(share.id).or_insert(share).size == share.size;
+            if is_largest && !ids[share.entity].is_assigned() && kept.insert(share.id) {
                 ids[share.entity] = share.id;
             }
         }
         let last_old = *last_id;
-        for id in ids.iter_mut().filter(|id| **id == 0) {
-            *last_id += 1;
+        for id in ids.iter_mut().filter(|id| !id.is_assigned()) {
+            last_id.0 += 1;
             *id = *last_id;
         }
 
         shares.sort_unstable_by_key(|share| (share.id, share.entity));
         let (mut retired, mut events) = (Vec::new(), Vec::new());
-        for &Share { id, entity, weight: (records, _) } in
+        for &Share { id, entity, size: Size { records, .. } } in
             shares.iter().filter(|share| ids[share.entity] != share.id)
         {
             let kind = match ids[entity] {
@@ -108,7 +115,7 @@ impl IdAssignment {
             .iter()
             .zip(&index.placements)
             .filter(|(before, now)| before.is_placed() && !now.is_placed());
-        let emptied: HashSet<u32> =
+        let emptied: HashSet<ClusterId> =
             erased.map(|(before, _)| before.cluster_id).filter(|id| !largest.contains_key(id)).collect();
         retired.extend(emptied.into_iter().map(|id| (id, None)));
         Self { ids, retired, events }

@@ -6,11 +6,13 @@ use foldhash::HashMap;
 use rayon::prelude::*;
 
 use super::ids::{Event, EventKind, IdAssignment};
-use super::queue::Doubts;
+use super::queue::QueueUpdate;
 use crate::Result;
 use crate::config::Keep;
+use crate::ids::{ClusterId, ProfileId, RecordId};
 use crate::model::probability;
 use crate::packed::Lists;
+use crate::store::Synced;
 use crate::store::db::tables::{ENTITIES, EVENTS, RECORDS};
 use crate::store::db::{Action, row};
 use crate::store::given::decisions::{AUTOMATIC, StoredDecisions};
@@ -21,38 +23,42 @@ use crate::store::transaction::Transaction;
 pub(crate) struct ClusterUpdate<'a> {
     pub index: Index,
     /// Each profile's records.
-    pub members: Lists<u32>,
+    pub members: Lists<RecordId>,
     /// The records of each entity that may have changed, in order.
-    pub entities: Vec<Vec<u32>>,
+    pub entities: Vec<Vec<RecordId>>,
     pub tracked: &'a Tracked,
     pub stored_decisions: &'a StoredDecisions,
 }
 
 /// The canonical record is the one with the least of these: as in a whole run, the fullest and then
 /// the most repeated.
-pub(crate) fn rank(keep: Keep, index: &Index, members: &Lists<u32>, record: u32) -> impl Ord + use<> {
-    let profile = index.placements[record as usize].profile;
-    let merit = (keep == Keep::Best)
-        .then(|| (index.summaries[profile as usize].completeness, members[profile].len()));
+pub(crate) fn rank(
+    keep: Keep,
+    index: &Index,
+    members: &Lists<RecordId>,
+    record: RecordId,
+) -> impl Ord + use<> {
+    let profile = index.placements[record].profile;
+    let merit = (keep == Keep::Best).then(|| (index.summaries[profile].completeness, members[profile].len()));
     (Reverse(merit), record)
 }
 
 impl ClusterUpdate<'_> {
-    /// Gives how many merges and how many splits were logged. With `compact`, nothing stays of
+    /// Gives the counts of the merges and splits that it logged. With `compact`, nothing stays of
     /// profiles that are gone.
-    pub fn write(mut self, tx: &mut Transaction, compact: bool) -> Result<(usize, usize)> {
+    pub fn write(mut self, tx: &mut Transaction, compact: bool) -> Result<Synced> {
         self.entities.sort_unstable_by_key(|records| records[0]);
         let last_old = tx.state.last_cluster_id;
         let IdAssignment { ids, retired, events } =
             IdAssignment::of(&self.entities, &self.index, &mut tx.state.last_cluster_id);
         for (records, &id) in self.entities.iter().zip(&ids) {
-            records.iter().for_each(|&record| self.index.placements[record as usize].cluster_id = id);
+            records.iter().for_each(|&record| self.index.placements[record].cluster_id = id);
         }
         let (cluster_ids, config) = (self.index.cluster_ids(), tx.trained()?.config().clone());
-        let mut is_touched = vec![false; tx.state.last_cluster_id as usize + 1];
-        ids.iter().chain(retired.iter().map(|(id, _)| id)).for_each(|&id| is_touched[id as usize] = true);
+        let mut is_touched = vec![false; tx.state.last_cluster_id.index() + 1];
+        ids.iter().chain(retired.iter().map(|(id, _)| id)).for_each(|&id| is_touched[id] = true);
         let Self { index, members, entities, stored_decisions, .. } = &self;
-        let canonical = |records: &Vec<u32>| {
+        let canonical = |records: &Vec<RecordId>| {
             records.iter().copied().min_by_key(|&record| rank(config.merge.keep, index, members, record))
         };
         // The database keeps one thread busy.
@@ -60,25 +66,24 @@ impl ClusterUpdate<'_> {
             let chosen = ids.par_iter().copied().zip(entities.par_iter().map(canonical)).collect();
             (
                 chosen,
-                Doubts::find(
+                QueueUpdate::find(
                     index,
-                    members,
-                    &cluster_ids,
+                    cluster_ids.clone(),
                     is_touched,
                     &stored_decisions.labels(),
                     &config.cluster,
                 ),
             )
         };
-        let (written, (chosen, doubts)) = rayon::join(|| self.write_records(tx, &cluster_ids), meanwhile);
+        let (written, (chosen, queue)) = rayon::join(|| self.write_records(tx, &cluster_ids), meanwhile);
         written.and_then(|()| write_entities(tx, chosen, last_old))?;
         retire(tx, &retired)?;
         self.log(tx, &events)?;
-        doubts.write(tx, index, members)?;
+        queue.write(tx, index, members)?;
 
         let state = &mut tx.state;
         state.records = self.members.items().len();
-        state.clusters = state.clusters + (state.last_cluster_id - last_old) as usize - retired.len();
+        state.clusters = state.clusters + (state.last_cluster_id.index() - last_old.index()) - retired.len();
         state.obeyed = self.stored_decisions.triples();
         if compact
             || 2 * self.members.iter().filter(|records| records.is_empty()).count() > self.members.len()
@@ -87,26 +92,22 @@ impl ClusterUpdate<'_> {
         }
         self.index.write(tx)?;
         let count = |kind| events.iter().filter(|event| event.kind == kind).count();
-        Ok((count(EventKind::Merge), count(EventKind::Split)))
+        Ok(Synced { merges: count(EventKind::Merge), splits: count(EventKind::Split), ..Synced::default() })
     }
 
-    fn write_records(&self, tx: &mut Transaction, cluster_ids: &[u32]) -> Result<()> {
+    fn write_records(&self, tx: &mut Transaction, cluster_ids: &[ClusterId]) -> Result<()> {
         let Self { index, tracked, .. } = self;
-        let has_moved = |&record: &u32| {
-            index.placements[record as usize].cluster_id != index.placement_before(record).cluster_id
+        let has_moved = |&record: &RecordId| {
+            index.placements[record].cluster_id != index.placement_before(record).cluster_id
         };
-        let mut moved: Vec<u32> = self.entities.iter().flatten().copied().filter(has_moved).collect();
+        let mut moved: Vec<RecordId> = self.entities.iter().flatten().copied().filter(has_moved).collect();
         moved.sort_unstable();
         let (mut strongest, mut is_wanted) =
-            (HashMap::<u32, f32>::default(), vec![false; index.summaries.len()]);
-        moved.iter().for_each(|&record| is_wanted[index.placements[record as usize].profile as usize] = true);
-        let wanted = index
-            .edges
-            .par_iter()
-            .filter(|edge| is_wanted[edge.left as usize] || is_wanted[edge.right as usize]);
-        for edge in wanted
-            .filter(|edge| cluster_ids[edge.left as usize] == cluster_ids[edge.right as usize])
-            .collect::<Vec<_>>()
+            (HashMap::<ProfileId, f32>::default(), vec![false; index.summaries.len()]);
+        moved.iter().for_each(|&record| is_wanted[index.placements[record].profile] = true);
+        let wanted = index.edges.par_iter().filter(|edge| is_wanted[edge.left] || is_wanted[edge.right]);
+        for edge in
+            wanted.filter(|edge| cluster_ids[edge.left] == cluster_ids[edge.right]).collect::<Vec<_>>()
         {
             for end in [edge.left, edge.right] {
                 strongest
@@ -115,16 +116,17 @@ impl ClusterUpdate<'_> {
                     .or_insert(edge.weight);
             }
         }
-        let (now, placement) = (tx.now, |record: u32| index.placements[record as usize]);
-        let link =
-            |record: u32| strongest.get(&placement(record).profile).map(|&weight| probability(weight.into()));
+        let (now, placement) = (tx.now, |record: RecordId| index.placements[record]);
+        let link = |record: RecordId| {
+            strongest.get(&placement(record).profile).map(|&weight| probability(weight.into()))
+        };
 
-        let old = moved.into_iter().filter(|&record| index.placement_before(record).cluster_id > 0);
+        let old = moved.into_iter().filter(|&record| index.placement_before(record).cluster_id.is_assigned());
         let old = old.map(|record| row![record, placement(record).cluster_id, now, link(record)]);
         tx.database.write(&RECORDS, Action::Update(&["cluster_id", "placed_at", "probability"]), old)?;
         let new = tracked.new_records().map(|(own, source, id)| {
             let (digest, cluster_id) =
-                (tracked.batch.digests[own.row as usize] as i64, placement(own.record).cluster_id);
+                (tracked.batch.digests[own.row] as i64, placement(own.record).cluster_id);
             row![
                 own.record,
                 source,
@@ -149,10 +151,7 @@ impl ClusterUpdate<'_> {
         for stored in self.stored_decisions.fresh(&tx.state) {
             let (a, b) = stored.label.rows;
             let ids = [a, b].map(|record| {
-                [
-                    self.index.placement_before(record).cluster_id,
-                    self.index.placements[record as usize].cluster_id,
-                ]
+                [self.index.placement_before(record).cluster_id, self.index.placements[record].cluster_id]
             });
             makers.extend(ids.map(|[from, to]| ((from, to), stored.reviewer.as_str())));
         }
@@ -173,7 +172,11 @@ impl ClusterUpdate<'_> {
 }
 
 /// Takes each entity's id and canonical record.
-fn write_entities(tx: &mut Transaction, mut all: Vec<(u32, Option<u32>)>, last_old: u32) -> Result<()> {
+fn write_entities(
+    tx: &mut Transaction,
+    mut all: Vec<(ClusterId, Option<RecordId>)>,
+    last_old: ClusterId,
+) -> Result<()> {
     all.sort_unstable();
     let (old, new) = all.split_at(all.partition_point(|&(id, _)| id <= last_old));
     tx.database.write(
@@ -184,17 +187,17 @@ fn write_entities(tx: &mut Transaction, mut all: Vec<(u32, Option<u32>)>, last_o
     tx.database.write(
         &ENTITIES,
         Action::Insert,
-        new.iter().map(|&(id, canonical)| row![id, canonical, None::<u32>]),
+        new.iter().map(|&(id, canonical)| row![id, canonical, None::<ClusterId>]),
     )
 }
 
 /// Ids that were retired into these follow them, so that a successor is always in use.
-fn retire(tx: &mut Transaction, retired: &[(u32, Option<u32>)]) -> Result<()> {
+fn retire(tx: &mut Transaction, retired: &[(ClusterId, Option<ClusterId>)]) -> Result<()> {
     let (successors, mut all): (HashMap<_, _>, _) = (retired.iter().copied().collect(), retired.to_vec());
     let keys = retired.iter().map(|&(id, _)| row![id]);
     tx.database.find(&ENTITIES, &["successor"], keys, &["cluster_id", "successor"], |row| {
-        all.push((row[0].number(), successors[&row[1].number()]));
+        all.push((row[0].id(), successors[&row[1].id()]));
     })?;
-    let rows = all.into_iter().map(|(id, successor)| row![id, None::<u32>, successor]);
+    let rows = all.into_iter().map(|(id, successor)| row![id, None::<RecordId>, successor]);
     tx.database.write(&ENTITIES, Action::Update(&["canonical", "successor"]), rows)
 }

@@ -6,6 +6,7 @@ use foldhash::{HashMap, HashSet};
 use indexmap::IndexMap;
 
 use super::state::State;
+use crate::ids::RecordId;
 use crate::labels::{Decision, DecisionStorage, Label, Resolution, read_decisions};
 use crate::store::Store;
 use crate::store::db::tables::DECISIONS;
@@ -34,7 +35,7 @@ impl StoredDecision {
         Self { label: Label { rows: (a.min(b), a.max(b)), is_same }, reviewer: reviewer.into(), time }
     }
 
-    fn triple(&self) -> (u32, u32, bool) {
+    fn triple(&self) -> (RecordId, RecordId, bool) {
         (self.label.rows.0, self.label.rows.1, self.label.is_same)
     }
 }
@@ -44,7 +45,7 @@ impl StoredDecisions {
         let sql = "SELECT earlier, later, is_same, reviewer, decided_at
             FROM onefold_verdicts ORDER BY decided_at, number";
         let all = tx.database.collect(sql, |row| {
-            let label = Label { rows: (row[0].number(), row[1].number()), is_same: row[2].integer() != 0 };
+            let label = Label { rows: (row[0].id(), row[1].id()), is_same: row[2].integer() != 0 };
             StoredDecision::new(label, row[3].text(), row[4].integer())
         });
         all.map(Self)
@@ -90,7 +91,7 @@ impl StoredDecisions {
         self.0.iter().map(|stored| stored.label).collect()
     }
 
-    pub fn triples(&self) -> Vec<(u32, u32, bool)> {
+    pub fn triples(&self) -> Vec<(RecordId, RecordId, bool)> {
         self.0.iter().map(StoredDecision::triple).collect()
     }
 
@@ -104,7 +105,7 @@ impl StoredDecisions {
     }
 
     /// The records of the decisions that were made or withdrawn since the last run.
-    pub fn disputed(&self, state: &State) -> Vec<u32> {
+    pub fn redecided(&self, state: &State) -> Vec<RecordId> {
         let changed = self
             .fresh(state)
             .iter()
@@ -133,11 +134,11 @@ fn add(tx: &mut Transaction, stored_decisions: &[StoredDecision]) -> Result<i64>
     tx.database.write(&DECISIONS, Action::Insert, rows).map(|()| first)
 }
 
-/// A store as the book of a review. Each decision is a short transaction, so runs go on meanwhile.
+/// Where a review of a store keeps its decisions. Each decision is a short transaction, so runs go on meanwhile.
 pub(crate) struct DecisionsTable {
     pub store: Store,
     /// For each row of the table under review.
-    pub records: Vec<u32>,
+    pub records: Vec<RecordId>,
 }
 
 impl DecisionStorage for DecisionsTable {
@@ -149,14 +150,10 @@ impl DecisionStorage for DecisionsTable {
     fn add(&self, decisions: &[Label], reviewer: &str, _: &Table) -> Result<Vec<u8>> {
         let mut tx = Transaction::open(&self.store, Access::Write)?;
         let stored = |&Label { rows: (a, b), is_same }: &Label| {
-            StoredDecision::new(
-                Label { rows: (self.records[a as usize], self.records[b as usize]), is_same },
-                reviewer,
-                tx.now,
-            )
+            StoredDecision::new(Label { rows: (self.records[a], self.records[b]), is_same }, reviewer, tx.now)
         };
         let stored_decisions: Vec<StoredDecision> = decisions.iter().map(stored).collect();
-        let records: Vec<u32> =
+        let records: Vec<RecordId> =
             stored_decisions.iter().flat_map(|own| [own.label.rows.0, own.label.rows.1]).collect();
         let is_gone =
             |_| Error::input("a record has been erased since the review began").mend("start it again");
@@ -175,10 +172,14 @@ impl DecisionStorage for DecisionsTable {
 }
 
 /// Labels on records, as labels on the rows of a table of `records`.
-pub(crate) fn by_rows(labels: &[Label], records: &[u32]) -> Vec<Label> {
-    let named: HashSet<u32> = labels.iter().flat_map(|label| [label.rows.0, label.rows.1]).collect();
-    let rows: HashMap<u32, u32> =
-        records.iter().copied().zip(0..).filter(|(record, _)| named.contains(record)).collect();
+pub(crate) fn by_rows(labels: &[Label], records: &[RecordId]) -> Vec<Label> {
+    let named: HashSet<RecordId> = labels.iter().flat_map(|label| [label.rows.0, label.rows.1]).collect();
+    let rows: HashMap<RecordId, RecordId> = records
+        .iter()
+        .copied()
+        .zip(RecordId::all(records.len()))
+        .filter(|(record, _)| named.contains(record))
+        .collect();
     let placed = |label: &Label| {
         Some(Label { rows: (*rows.get(&label.rows.0)?, *rows.get(&label.rows.1)?), ..*label })
     };

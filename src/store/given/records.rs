@@ -1,8 +1,12 @@
 //! Every record of a store, for the work that needs them all.
 
+use foldhash::HashMap;
+
+use super::state::VersionId;
 use crate::Result;
+use crate::ids::{ClusterId, ProfileId, RecordId};
 use crate::packed::Strings;
-use crate::store::index::{NO_PROFILE, Placement};
+use crate::store::index::Placement;
 use crate::store::ingest::changes::Tracked;
 use crate::store::transaction::Transaction;
 use crate::table::{Directory, Source, Table};
@@ -16,9 +20,10 @@ pub(crate) struct RecordList {
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 struct Entry {
     source: usize,
-    record: u32,
-    version: u32,
-    cluster_id: u32,
+    record: RecordId,
+    version: VersionId,
+    cluster_id: ClusterId,
+    /// Its position among the ids.
     id: u32,
 }
 
@@ -26,7 +31,7 @@ impl RecordList {
     /// `pending` has the records that are not in the database yet.
     pub fn read(tx: &mut Transaction, pending: Option<&Tracked>) -> Result<Self> {
         let (mut ids, sources) = (Strings::default(), &tx.state.id_columns);
-        let mut entry = |source: &str, id: &str, [record, version, cluster_id]: [u32; 3]| {
+        let mut entry = |source: &str, id: &str, record: RecordId, version, cluster_id| {
             ids.push(id);
             let source = sources.get_index_of(source).filter(|_| record < tx.state.next_record)?;
             Some(Entry { source, record, version, cluster_id, id: ids.len() as u32 - 1 })
@@ -34,25 +39,45 @@ impl RecordList {
         let sql = "SELECT source, id, record, version, cluster_id FROM onefold_records";
         let mut entries = tx
             .database
-            .collect(sql, |row| entry(row[0].text(), row[1].text(), [2, 3, 4].map(|at| row[at].number())))?;
+            .collect(sql, |row| entry(row[0].text(), row[1].text(), row[2].id(), row[3].id(), row[4].id()))?;
         let new = pending.into_iter().flat_map(Tracked::new_records);
-        entries.extend(new.map(|(own, source, id)| entry(source, id, [own.record, own.version, 0])));
+        entries.extend(
+            new.map(|(own, source, id)| entry(source, id, own.record, own.version, ClusterId::UNASSIGNED)),
+        );
         let mut entries: Vec<Entry> =
             entries.into_iter().collect::<Option<_>>().ok_or_else(|| tx.damaged())?;
         entries.sort_unstable();
         Ok(Self { entries, ids })
     }
 
+    /// The records as the model was trained on them, less any that were erased since.
+    ///
+    /// Each arrival takes one version, so all the versions before the last `arrivals` were there then.
+    pub fn as_trained(&self, tx: &mut Transaction) -> Result<Self> {
+        let first_later = tx.state.next_version.index().saturating_sub(tx.trained()?.arrivals);
+        let sql = format!(
+            "SELECT record, max(version) FROM onefold_versions WHERE version < {first_later} GROUP BY record"
+        );
+        let then = tx.database.collect(&sql, |row| (row[0].id(), row[1].id()))?;
+        let then: HashMap<RecordId, VersionId> = then.into_iter().collect();
+        let as_then = |entry: &Entry| Some(Entry { version: *then.get(&entry.record)?, ..*entry });
+        Ok(Self { entries: self.entries.iter().filter_map(as_then).collect(), ids: self.ids.clone() })
+    }
+
+    pub fn is_empty(&self) -> bool {
+        self.entries.is_empty()
+    }
+
     /// For each row.
-    pub fn records(&self) -> Vec<u32> {
+    pub fn records(&self) -> Vec<RecordId> {
         self.entries.iter().map(|entry| entry.record).collect()
     }
 
     /// By record, without profiles.
     pub fn placements(&self, tx: &Transaction) -> Vec<Placement> {
-        let mut placements = vec![Placement::EMPTY; tx.state.next_record as usize];
+        let mut placements = vec![Placement::EMPTY; tx.state.next_record.index()];
         for &Entry { record, version, cluster_id, .. } in &self.entries {
-            placements[record as usize] = Placement { version, profile: NO_PROFILE, cluster_id };
+            placements[record] = Placement { version, profile: ProfileId::NONE, cluster_id };
         }
         placements
     }
@@ -81,7 +106,7 @@ impl RecordList {
     }
 
     pub fn table(&self, tx: &mut Transaction) -> Result<Table> {
-        let versions: Vec<u32> = self.entries.iter().map(|entry| entry.version).collect();
+        let versions: Vec<VersionId> = self.entries.iter().map(|entry| entry.version).collect();
         let mut table = tx.table(&versions, |_| true)?;
         let ids = self.entries.iter().map(|entry| Some(&self.ids[entry.id])).collect();
         tx.state.schema.name(&mut table, self.sources(tx).collect(), ids);

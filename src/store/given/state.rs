@@ -4,11 +4,22 @@ use indexmap::IndexMap;
 use serde::{Deserialize, Serialize};
 
 use crate::config::{Config, DateOrder};
+use crate::ids::{ClusterId, RecordId, id_type};
+use crate::labels::Label;
+use crate::matcher::CODE_VERSION;
 use crate::pipeline::Scores;
 use crate::table::{IdColumns, Schema};
+use crate::{Error, Result, lexicon};
+
+id_type! {
+    /// One version of one record. Versions are numbered across the store, in the order in which they came.
+    pub(crate) VersionId
+}
 
 #[derive(Clone, Default, Serialize, Deserialize)]
 pub(crate) struct State {
+    #[serde(default)]
+    pub derived_by: DerivedBy,
     /// The config before anything was inferred, from which retraining starts.
     pub asked: Config,
     pub trained: Option<Trained>,
@@ -20,13 +31,13 @@ pub(crate) struct State {
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub vector_width: Option<usize>,
     /// Numbers are never used twice, so each of these only grows.
-    pub next_record: u32,
-    pub next_version: u32,
-    pub last_cluster_id: u32,
+    pub next_record: RecordId,
+    pub next_version: VersionId,
+    pub last_cluster_id: ClusterId,
     pub records: usize,
     pub clusters: usize,
     /// The reviewers' decisions that the clusters obey: two records, and whether they are the same.
-    pub obeyed: Vec<(u32, u32, bool)>,
+    pub obeyed: Vec<(RecordId, RecordId, bool)>,
 }
 
 #[derive(Clone, Serialize, Deserialize)]
@@ -44,5 +55,47 @@ pub(crate) struct Trained {
 impl Trained {
     pub fn config(&self) -> &Config {
         self.scores.model.config()
+    }
+}
+
+impl State {
+    /// The decisions that the clusters obey, on records.
+    pub fn obeyed_labels(&self) -> Vec<Label> {
+        self.obeyed.iter().map(|&(a, b, is_same)| Label { rows: (a, b), is_same }).collect()
+    }
+}
+
+/// The code and the words that made a store's derived data.
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+pub(crate) struct DerivedBy {
+    version: u32,
+    /// In hexadecimal, as not every reader of JSON keeps 64 bits.
+    lexicon: String,
+}
+
+/// The first version left no mark.
+impl Default for DerivedBy {
+    fn default() -> Self {
+        Self { version: 1, lexicon: String::new() }
+    }
+}
+
+impl DerivedBy {
+    pub fn this_release() -> Self {
+        Self { version: CODE_VERSION, lexicon: format!("{:016x}", lexicon::digest()) }
+    }
+
+    /// Takes a state as it is stored. Making a later release's index again would undo its work.
+    pub fn refuse_newer(state: &str) -> Result<()> {
+        let state: serde_json::Value = serde_json::from_str(state).unwrap_or_default();
+        match state["derived_by"]["version"].as_u64() {
+            Some(version) if version > CODE_VERSION.into() => {
+                let problem = format!(
+                    "a later release made the store's index: it has version {version}, and this release knows up to {CODE_VERSION}"
+                );
+                Err(Error::input(problem).mend("upgrade onefold"))
+            }
+            _ => Ok(()),
+        }
     }
 }

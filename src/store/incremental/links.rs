@@ -1,12 +1,12 @@
-//! Scores the new profiles against their partners.
+//! Takes the new profiles' pairs, and gives their strong edges and the cluster that each clearly joins.
 
 use foldhash::HashMap;
 
 use crate::Result;
 use crate::block::Population;
 use crate::cluster::{self, SURE};
-use crate::field::Pair;
-use crate::model::{Edge, Histogram, probability, weight};
+use crate::ids::{ClusterId, Pair, ProfileId, RecordId};
+use crate::model::{Edge, Histogram, weight};
 use crate::packed::Lists;
 use crate::store::index::Index;
 use crate::store::index::loaded::LoadedProfiles;
@@ -16,14 +16,14 @@ use crate::store::transaction::Transaction;
 pub(crate) struct Links {
     /// The pairs that would merge, by their scores or by exact keys. A new profile is on the right.
     pub strong: Vec<Edge>,
-    /// By new profile, the one cluster of the store that it leaves no doubt about, if there is one.
-    pub clear_clusters: HashMap<u32, u32>,
+    /// By new profile, the one cluster of the store that it clearly belongs to, if there is one.
+    pub clear_clusters: HashMap<ProfileId, ClusterId>,
     pub histogram: Histogram,
 }
 
 /// What a new profile's pairs say of one cluster.
 #[derive(Default)]
-struct Case {
+struct Support {
     has_strong: bool,
     has_sure_namesake: bool,
     probabilities: f64,
@@ -38,54 +38,53 @@ impl Links {
     pub fn score(
         tx: &mut Transaction,
         index: &mut Index,
-        members: &Lists<u32>,
+        members: &Lists<RecordId>,
         pairs: &[Pair],
-        first_new: u32,
+        first_new: ProfileId,
     ) -> Result<Self> {
         let loaded =
             LoadedProfiles::of_profiles(tx, index, members, pairs.iter().flat_map(|&(a, b)| [a, b]))?;
-        let scores = &tx.trained()?.scores;
-        let (config, floor) = (scores.model.config(), weight(scores.floor));
-        let (scorer, rules) = (loaded.scorer(&scores.model)?, loaded.rules(config, Default::default()));
-        let mut placed: Vec<Pair> = pairs.iter().filter_map(|&pair| loaded.places(pair)).collect();
-        placed.sort_unstable();
-        let in_store = |edge: Edge| {
-            let [a, b] = [edge.left, edge.right].map(|place| loaded.numbers[place as usize]);
-            Edge { left: a.min(b), right: a.max(b), ..edge }
-        };
+        let config = loaded.matcher.config();
+        let floor = weight(tx.trained()?.scores.floor);
+        let scorer = loaded.scorer()?;
+        let rules = loaded.rules(Default::default());
+        let mut local: Vec<Pair> = pairs.iter().filter_map(|&pair| loaded.local_pair(pair)).collect();
+        local.sort_unstable();
 
-        let (mut links, mut scored) = (Self::default(), Vec::new());
-        for (&(left, right), evidence) in placed.iter().zip(scorer.comparers.compare_all(&placed)) {
-            let weight = scorer.weigh(evidence);
+        let mut links = Self::default();
+        let mut scored = Vec::new();
+        for (&(left, right), weight) in local.iter().zip(scorer.weigh_all(&local)) {
+            let edge = Edge { left, right, weight: weight as f32 };
             links.histogram.count(weight.exp2());
-            scored.push(Edge { left, right, weight: weight as f32 });
-            index.edges.extend((weight >= floor).then(|| in_store(scored[scored.len() - 1])));
+            index.edges.extend((weight >= floor).then(|| loaded.stored_edge(&edge)));
+            scored.push(edge);
         }
-        cluster::add_keyed(&mut scored, config, &loaded.profiles, &Population::Within(loaded.numbers.len()));
+        cluster::add_keyed(&mut scored, config, &loaded.profiles, &Population::Within(loaded.profiles.len()));
 
-        let (mut cases, sure) = (HashMap::<(u32, u32), Case>::default(), weight(SURE) as f32);
+        let (mut supports, sure) =
+            (HashMap::<(ProfileId, ClusterId), Support>::default(), weight(SURE) as f32);
         for (edge, stored) in scored
             .into_iter()
-            .map(|edge| (edge, in_store(edge)))
+            .map(|edge| (edge, loaded.stored_edge(&edge)))
             .filter(|(_, stored)| stored.right >= first_new)
         {
             let is_strong = rules.is_strong(&edge);
             links.strong.extend(is_strong.then_some(stored));
             if stored.left < first_new {
                 let cluster_id = index.placement_before(members[stored.left][0]).cluster_id;
-                let case = cases.entry((stored.right, cluster_id)).or_default();
-                let [a, b] = [edge.left, edge.right].map(|place| scorer.comparers.organisation_name(place));
-                case.has_strong |= is_strong;
-                (case.probabilities, case.pairs) =
-                    (case.probabilities + probability(edge.weight.into()), case.pairs + 1.0);
-                case.has_sure_namesake |= edge.weight >= sure && a.is_some() && a == b;
+                let support = supports.entry((stored.right, cluster_id)).or_default();
+                let [a, b] = [edge.left, edge.right].map(|local| scorer.comparers.organisation_name(local));
+                support.has_strong |= is_strong;
+                support.probabilities += edge.probability();
+                support.pairs += 1.0;
+                support.has_sure_namesake |= edge.weight >= sure && a.is_some() && a == b;
             }
         }
-        let mut strong_clusters = HashMap::<u32, u32>::default();
-        for (&(profile, cluster_id), case) in cases.iter().filter(|(_, case)| case.has_strong) {
+        let mut strong_clusters = HashMap::<ProfileId, u32>::default();
+        for (&(profile, cluster_id), support) in supports.iter().filter(|(_, support)| support.has_strong) {
             *strong_clusters.entry(profile).or_default() += 1;
-            if case.has_sure_namesake
-                || case.probabilities >= CLEAR.max(config.cluster.threshold) * case.pairs
+            if support.has_sure_namesake
+                || support.probabilities >= CLEAR.max(config.cluster.threshold) * support.pairs
             {
                 links.clear_clusters.insert(profile, cluster_id);
             }

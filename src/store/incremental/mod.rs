@@ -1,20 +1,26 @@
-//! Matches only what has come, changed or gone, with the store's model and frequencies.
+//! Takes the records that have come, changed or gone, and matches only those.
+//!
+//! [`arrivals`] gives them profiles and finds their partners, [`links`] scores those pairs, and
+//! [`reclustering`] clusters what they touch. Each step reads only the records that it needs. The model
+//! and the frequencies are the store's, so a pair weighs what it would in a whole run.
 
 mod arrivals;
 mod links;
 mod reclustering;
 
+use arrivals::Arrivals;
+use links::Links;
+use reclustering::Reclustering;
+
 use super::Synced;
 use super::entities::write::ClusterUpdate;
 use super::given::decisions::StoredDecisions;
-use super::incremental::arrivals::Arrivals;
-use super::incremental::links::Links;
-use super::incremental::reclustering::Reclustering;
 use super::index::{Index, Placement};
 use super::ingest::changes::Tracked;
 use super::ingest::drift;
 use super::transaction::Transaction;
 use crate::Result;
+use crate::ids::{ProfileId, RecordId};
 use crate::pipeline::Stages;
 
 /// The `erased` records have left the tables already.
@@ -22,18 +28,17 @@ pub(super) fn update(
     tx: &mut Transaction,
     tracked: &Tracked,
     stored_decisions: &StoredDecisions,
-    erased: &[u32],
+    erased: &[RecordId],
     stages: &mut Stages,
 ) -> Result<Synced> {
-    let (decisions, disputed) = (stored_decisions.labels(), stored_decisions.disputed(&tx.state));
-    if tracked.arrivals.is_empty() && disputed.is_empty() && erased.is_empty() {
+    let (decisions, redecided) = (stored_decisions.labels(), stored_decisions.redecided(&tx.state));
+    if tracked.arrivals.is_empty() && redecided.is_empty() && erased.is_empty() {
         return Ok(Synced::default());
     }
     let mut index = stages.run("track", || Index::read(tx))?;
-    erased.iter().for_each(|&record| index.placements[record as usize] = Placement::EMPTY);
-    let first_new = index.summaries.len() as u32;
-    let arrivals =
-        stages.run("clean", || Arrivals::placement(tx, &mut index, &tracked.arrivals, &decisions))?;
+    erased.iter().for_each(|&record| index.placements[record] = Placement::EMPTY);
+    let first_new = ProfileId::new(index.summaries.len());
+    let arrivals = stages.run("clean", || Arrivals::place(tx, &mut index, &tracked.arrivals, &decisions))?;
     let (pairs, members) = stages.run("block", || arrivals.candidates(tx, &index))?;
     let links = stages.run("score", || Links::score(tx, &mut index, &members, &pairs, first_new))?;
     let reclustering = Reclustering {
@@ -41,14 +46,14 @@ pub(super) fn update(
         members: &members,
         links: &links,
         decisions: &decisions,
-        disputed: &disputed,
+        redecided: &redecided,
         first_new,
     };
     let entities = stages.run("cluster", || reclustering.entities(tx))?;
     let update = ClusterUpdate { index, members, entities, tracked, stored_decisions };
-    let (merges, splits) = stages.run("store", || update.write(tx, !erased.is_empty()))?;
+    let synced = stages.run("store", || update.write(tx, !erased.is_empty()))?;
 
-    let mut warnings = if disputed.is_empty() { Vec::new() } else { stored_decisions.contradictions(tx)? };
+    let mut warnings = if redecided.is_empty() { Vec::new() } else { stored_decisions.contradictions(tx)? };
     if let Some(trained) = &mut tx.state.trained {
         trained.scores.histogram = links.histogram.plus(std::mem::take(&mut trained.scores.histogram));
         trained.arrivals += tracked.arrivals.len();
@@ -56,5 +61,5 @@ pub(super) fn update(
             drift::warning(trained, &arrivals.loaded.profiles).filter(|_| !tracked.arrivals.is_empty()),
         );
     }
-    Ok(Synced { merges, splits, pairs_compared: pairs.len() as u64, warnings, ..Synced::default() })
+    Ok(Synced { pairs_compared: pairs.len() as u64, warnings, ..synced })
 }

@@ -9,8 +9,9 @@ use crate::pipeline::Progress;
 use crate::seeded::hash_text;
 use crate::semantic::{self, Graph, MOST_EXACT, Query};
 use crate::store::db::tables::{SPELT, VECTORS};
-use crate::store::db::{Action, Dialect, Value, row};
-use crate::store::transaction::{PageKind, Transaction};
+use crate::store::db::{Access, Action, Dialect, Value, row};
+use crate::store::pages::PageKind;
+use crate::store::transaction::Transaction;
 use crate::warehouse::quoted;
 use crate::{Error, Result};
 
@@ -51,7 +52,7 @@ pub(crate) fn read(tx: &mut Transaction, texts: Option<&[u64]>) -> Result<KnownV
     Ok(known)
 }
 
-/// Gives profiles their vectors. Those that the store lacks are made, and kept.
+/// Gives profiles their vectors. Those that the store lacks are made, and kept if it is open for writing.
 pub(crate) fn embed(tx: &mut Transaction, config: &Config, profiles: &mut Profiles) -> Result<()> {
     let Some(recipe) = meaning_recipe(config) else { return Ok(()) };
     let known = read(tx, Some(&Vec::from_iter(profiles[&recipe].values.iter().map(hash_text))))?;
@@ -59,6 +60,9 @@ pub(crate) fn embed(tx: &mut Transaction, config: &Config, profiles: &mut Profil
     let progress =
         |stage, done| listener.into_iter().for_each(|listener| listener(&Progress { stage, done }));
     tx.embedded += semantic::embed(profiles, config, known, &progress)?.map_or(0, |work| work.embedded);
+    if tx.access == Access::Read {
+        return Ok(());
+    }
     let field = &profiles[&recipe];
     add(
         tx,

@@ -5,9 +5,11 @@ use polars::prelude::*;
 use super::presence::{Absent, Known, Presence};
 use crate::Result;
 use crate::config::Config;
+use crate::ids::RecordId;
 use crate::store::SyncJob;
 use crate::store::db::tables::{RECORDS, VERSIONS};
 use crate::store::db::{Action, row};
+use crate::store::given::state::VersionId;
 use crate::store::transaction::Transaction;
 use crate::table::{Batch, Texts};
 
@@ -35,10 +37,10 @@ impl Change {
 /// A new or changed record.
 #[derive(Clone, Copy)]
 pub(crate) struct Arrival {
-    pub record: u32,
-    pub version: u32,
+    pub record: RecordId,
+    pub version: VersionId,
     /// In the batch.
-    pub row: u32,
+    pub row: RecordId,
 }
 
 /// A new record has no row in the database until it has its cluster.
@@ -72,24 +74,24 @@ impl Tracked {
         // Ties go to the lower record, so records are numbered in the order that is to break them.
         let state = &mut tx.state;
         let mut rows = table.order.clone();
-        rows.retain(|&row| changes[row as usize] != Change::Unchanged);
+        rows.retain(|&row| changes[row] != Change::Unchanged);
         if config.merge.follows_input_order() {
             rows.sort_unstable();
         }
         let mut arrivals = Vec::new();
         for &row in &rows {
-            let record = known[row as usize].map_or(state.next_record, |known| known.record);
+            let record = known[row].map_or(state.next_record, |known| known.record);
             arrivals.push(Arrival { record, version: state.next_version, row });
-            state.next_record += u32::from(record == state.next_record);
-            state.next_version += 1;
+            state.next_record.0 += u32::from(record == state.next_record);
+            state.next_version.0 += 1;
         }
 
         let data = state.schema.encode(table, &rows)?;
         let versions =
             arrivals.iter().zip(data.iter()).map(|(own, data)| row![own.version, own.record, now, data]);
         tx.database.write(&VERSIONS, Action::Insert, versions)?;
-        let changed = arrivals.iter().filter(|own| changes[own.row as usize] == Change::Changed);
-        let changed = changed.map(|own| row![own.record, own.version, digests[own.row as usize] as i64, now]);
+        let changed = arrivals.iter().filter(|own| changes[own.row] == Change::Changed);
+        let changed = changed.map(|own| row![own.record, own.version, digests[own.row] as i64, now]);
         tx.database.write(&RECORDS, Action::Update(&["version", "digest", "last_changed"]), changed)?;
         Ok(Self { batch, changes, missing, arrivals, warnings })
     }
@@ -97,10 +99,8 @@ impl Tracked {
     /// Each new record, with its source and id.
     pub fn new_records(&self) -> impl Iterator<Item = (Arrival, &str, &str)> {
         let Batch { table, ids, .. } = &self.batch;
-        let new = self.arrivals.iter().filter(|own| self.changes[own.row as usize] == Change::New);
-        new.map(|&own| {
-            (own, table.sources[table.source_of(own.row)].name.as_str(), ids[own.row as usize].as_str())
-        })
+        let new = self.arrivals.iter().filter(|own| self.changes[own.row] == Change::New);
+        new.map(|&own| (own, table.sources[table.source_of(own.row)].name.as_str(), ids[own.row].as_str()))
     }
 
     pub fn count(&self, change: Change) -> usize {
@@ -114,7 +114,8 @@ impl Tracked {
     /// `source`, `id` and `change` for the batch's records, then for the missing ones.
     pub fn frame(&self, tx: &Transaction) -> Result<DataFrame> {
         let Batch { table, ids, .. } = &self.batch;
-        let seen = (0..table.len()).map(|row| (table.source_of(row as u32), &ids[row], self.changes[row]));
+        let seen =
+            (0..table.len()).map(|row| (table.source_of(RecordId::new(row)), &ids[row], self.changes[row]));
         let all = seen.chain(self.missing.iter().map(|own| (own.source, &own.id, Change::Missing)));
         let sources: Texts = all.clone().map(|(source, ..)| Some(&table.sources[source].name)).collect();
         let ids = tx.state.schema.typed_ids(all.clone().map(|(_, id, _)| Some(id)).collect());

@@ -2,7 +2,8 @@
 
 use crate::config::{Config, DateOrder, InputOptions, Kind, same_column};
 use crate::field::clean::date;
-use crate::pipeline::recipes;
+use crate::matcher::MatchPlan;
+
 use crate::store::given::state::State;
 use crate::store::rematch::Basis;
 use crate::store::transaction::Transaction;
@@ -134,13 +135,11 @@ pub(crate) fn learn_date_order(state: &mut State, table: &Table) -> Result<()> {
     else {
         return Ok(());
     };
-    let columns = recipes(config)
-        .into_iter()
-        .flatten()
-        .filter(|reading| reading.steps.is_none())
-        .flat_map(|reading| reading.columns);
+    let plan = MatchPlan::new(config.clone());
+    let cleaned = plan.readings().filter(|reading| reading.steps.is_none());
+    let columns = cleaned.flat_map(|reading| &reading.columns);
     for column in columns.filter(|column| config.kind_of(column) == Kind::Date) {
-        let Ok(texts) = table.texts(&column) else { continue };
+        let Ok(texts) = table.texts(column) else { continue };
         let in_column = |error: Error| error.at(format!("column `{column}`"));
         match (date::proven_order(texts.filled()), state.date_order) {
             (Ok(Some(order)), Some(known)) if order != known => {
@@ -161,10 +160,8 @@ pub(crate) fn learn_date_order(state: &mut State, table: &Table) -> Result<()> {
 /// Warns of compared columns that a batch lacks, as after a renaming upstream.
 pub(crate) fn lacking_columns(state: &State, table: &Table) -> Option<String> {
     let config = state.trained.as_ref().filter(|_| table.len() > 0)?.config();
-    let read = recipes(config).into_iter().flatten().flat_map(|reading| reading.columns);
-    let lacking = Vec::from_iter(
-        read.filter(|column| table.column(column).is_err()).collect::<indexmap::IndexSet<_>>(),
-    );
+    let mut lacking = MatchPlan::new(config.clone()).columns();
+    lacking.retain(|column| table.column(column).is_err());
     let source = &table.sources.first()?.name;
     (!lacking.is_empty()).then(|| {
         format!("the input has no column `{}`, which the store matches by; if one was renamed, map it under [input.rename.{source}]", lacking.join("`, `"))

@@ -3,6 +3,7 @@
 use indexmap::IndexMap;
 
 use crate::field::{Counted, Field, Profiles};
+use crate::ids::ProfileId;
 use crate::store::given::state::Trained;
 
 /// A share has drifted if it has moved by this much, beside what chance would explain.
@@ -12,9 +13,8 @@ const COMMON: u32 = 5;
 
 /// Shares that describe some profiles, by what they are of.
 pub(crate) fn statistics(profiles: &Profiles) -> IndexMap<String, f64> {
-    let share = |holds: &dyn Fn(u32) -> bool| {
-        (0..profiles.len() as u32).filter(|&profile| holds(profile)).count() as f64
-            / profiles.len().max(1) as f64
+    let share = |holds: &dyn Fn(ProfileId) -> bool| {
+        profiles.ids().filter(|&profile| holds(profile)).count() as f64 / profiles.len().max(1) as f64
     };
     let mut statistics = IndexMap::new();
     for (recipe, field) in profiles.fields() {
@@ -38,7 +38,7 @@ fn filled(column: &str) -> String {
     format!("a usable `{column}`")
 }
 
-fn has_common_word(field: &Field, profile: u32) -> bool {
+fn has_common_word(field: &Field, profile: ProfileId) -> bool {
     let words = field.words();
     field
         .first(profile)

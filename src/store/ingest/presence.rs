@@ -3,6 +3,7 @@
 use foldhash::HashMap;
 
 use crate::clock::{self, DAY};
+use crate::ids::RecordId;
 use crate::store::db::tables::{RECORDS, SNAPSHOTS};
 use crate::store::db::{Action, Value, row};
 use crate::store::transaction::Transaction;
@@ -11,7 +12,7 @@ use crate::{Error, Result};
 
 #[derive(Clone, Copy)]
 pub(crate) struct Known {
-    pub record: u32,
+    pub record: RecordId,
     pub digest: u64,
     last_seen: i64,
     was_missing: bool,
@@ -47,12 +48,8 @@ impl Presence {
             let note = |row: &[Value]| {
                 let (id, was_missing) = (row[0].text(), row[4].integer() != 0);
                 let last_seen = if was_missing { row[3].integer() } else { row[3].integer().max(taken_at) };
-                let own = Known {
-                    record: row[1].number(),
-                    digest: row[2].integer() as u64,
-                    last_seen,
-                    was_missing,
-                };
+                let own =
+                    Known { record: row[1].id(), digest: row[2].integer() as u64, last_seen, was_missing };
                 match rows.get(id) {
                     Some(&row) => known[row] = Some(own),
                     None => absent.push(Absent { known: own, source: position, id: id.into() }),

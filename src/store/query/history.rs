@@ -5,6 +5,7 @@ use std::fmt;
 use indexmap::IndexMap;
 
 use crate::findings::Detail;
+use crate::ids::RecordId;
 use crate::pages::grid;
 use crate::store::db::row;
 use crate::store::db::tables::VERSIONS;
@@ -13,7 +14,7 @@ use crate::store::given::decisions::StoredDecisions;
 use crate::store::transaction::Transaction;
 use crate::{Result, clock};
 
-/// One record's standing, its versions and the decisions on it. It displays as text for a terminal.
+/// One record's status, its versions and the decisions on it. It displays as text for a terminal.
 #[derive(Debug, Clone)]
 #[non_exhaustive]
 pub struct History {
@@ -31,8 +32,9 @@ impl History {
         let record = tx.record(name)?;
         let sql = format!(
             "SELECT {}, r.cluster_id, e.canonical, missing, first_seen, {LAST_SEEN}, last_changed
-            FROM {PLACED} WHERE r.record = {record}",
-            views::status()
+            FROM {PLACED} WHERE r.record = {}",
+            views::status(),
+            record.0
         );
         let found = tx
             .database
@@ -40,7 +42,7 @@ impl History {
             .pop();
         let (status, [cluster_id, canonical, missing, first_seen, last_seen, last_changed]) =
             found.ok_or_else(|| tx.damaged())?;
-        let names = tx.names(&[record, canonical as u32])?;
+        let names = tx.names(&[record, RecordId(canonical as u32)])?;
         let facts = [
             ("Record", names[0].to_string()),
             ("Status", status + if missing == 1 { ", missing" } else { "" }),
@@ -75,7 +77,8 @@ impl History {
             .iter()
             .filter(|stored| [stored.label.rows.0, stored.label.rows.1].contains(&record))
         {
-            let other = &tx.names(&[stored.label.rows.0 + stored.label.rows.1 - record])?[0];
+            let (earlier, later) = stored.label.rows;
+            let other = &tx.names(&[if earlier == record { later } else { earlier }])?[0];
             let label = if stored.label.is_same { "the same as" } else { "different from" };
             events.push([
                 clock::spelt(stored.time),

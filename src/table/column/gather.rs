@@ -4,12 +4,14 @@ use polars::prelude::*;
 use polars_arrow::array::UInt32Array;
 
 use crate::Result;
+use crate::ids::Id;
 
-pub(crate) fn take(column: &Series, rows: &[u32]) -> Result<Series> {
-    Ok(column.take(&IdxCa::from_vec(PlSmallStr::EMPTY, rows.to_vec()))?)
+pub(crate) fn take(column: &Series, rows: &[impl Id]) -> Result<Series> {
+    let rows = rows.iter().map(|row| row.into_index() as u32).collect();
+    Ok(column.take(&IdxCa::from_vec(PlSmallStr::EMPTY, rows))?)
 }
 
-pub(crate) fn take_or_null(column: &Series, rows: &[Option<u32>]) -> Result<Series> {
-    let rows: UInt32Array = rows.iter().copied().collect();
+pub(crate) fn take_or_null(column: &Series, rows: &[Option<impl Id>]) -> Result<Series> {
+    let rows: UInt32Array = rows.iter().map(|row| row.map(|row| row.into_index() as u32)).collect();
     Ok(column.take(&IdxCa::with_chunk(PlSmallStr::EMPTY, rows))?)
 }

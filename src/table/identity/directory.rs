@@ -8,6 +8,7 @@ use polars::prelude::{Column, IntoColumn, NamedFrom, Series};
 use serde::Serialize;
 
 use crate::config::InputOptions;
+use crate::ids::RecordId;
 use crate::table::flatten::Flat;
 use crate::table::write::unguarded;
 use crate::table::{Source, Table, Texts, read, take, take_or_null};
@@ -52,7 +53,7 @@ impl fmt::Display for RecordName {
 
 impl Table {
     /// The sources and the ids of some rows, as two named columns.
-    pub fn record_columns(&self, names: [&str; 2], rows: &[Option<u32>]) -> Result<[Column; 2]> {
+    pub fn record_columns(&self, names: [&str; 2], rows: &[Option<RecordId>]) -> Result<[Column; 2]> {
         let all: Vec<&str> = self.sources.iter().map(|source| source.name.as_str()).collect();
         let sources: Vec<Option<u32>> =
             rows.iter().map(|row| row.map(|row| self.source_of(row) as u32)).collect();
@@ -60,9 +61,9 @@ impl Table {
         Ok([sources.into_column(), take_or_null(&self.ids, rows)?.with_name(names[1].into()).into_column()])
     }
 
-    pub fn record_names(&self, rows: &[u32]) -> Result<Vec<RecordName>> {
+    pub fn record_names(&self, rows: &[RecordId]) -> Result<Vec<RecordName>> {
         let ids = Texts::of(&take(&self.ids, rows)?)?;
-        let name = |(&row, id): (&u32, Option<&str>)| RecordName {
+        let name = |(&row, id): (&RecordId, Option<&str>)| RecordName {
             source: self.sources[self.source_of(row)].name.clone(),
             id: id.unwrap_or_default().into(),
             needs_source: self.sources.len() > 1,
@@ -73,7 +74,7 @@ impl Table {
 
 pub(crate) struct Directory {
     /// For each source, its name and its rows by id.
-    sources: Vec<(String, HashMap<String, u32>)>,
+    sources: Vec<(String, HashMap<String, RecordId>)>,
     /// Whether the ids were put in lower case.
     is_folded: bool,
 }
@@ -87,18 +88,18 @@ impl Directory {
             let padded = source.rows.clone().filter(|&row| id(row).trim() != id(row));
             let entries =
                 padded.map(|row| (id(row).trim(), row)).chain(source.rows.clone().map(|row| (id(row), row)));
-            (source.name.clone(), entries.map(|(id, row)| (id.to_owned(), row as u32)).collect())
+            (source.name.clone(), entries.map(|(id, row)| (id.to_owned(), RecordId::new(row))).collect())
         };
         let sources = table.sources.iter().map(index);
         Ok(Self::new(sources.collect(), table.has_folded_ids))
     }
 
-    pub fn new(sources: Vec<(String, HashMap<String, u32>)>, is_folded: bool) -> Self {
+    pub fn new(sources: Vec<(String, HashMap<String, RecordId>)>, is_folded: bool) -> Self {
         Self { sources, is_folded }
     }
 
     /// The row of `ID` or `SOURCE:ID`, or of an id in a given source.
-    pub fn find(&self, source: Option<&str>, id: &str) -> Result<u32> {
+    pub fn find(&self, source: Option<&str>, id: &str) -> Result<RecordId> {
         self.find_as_spelt(source, id).or_else(|error| {
             // A column of whole numbers with a gap in it is often held as floats, on either side.
             let other = id.strip_suffix(".0").map_or_else(|| format!("{id}.0"), str::to_owned);
@@ -107,7 +108,7 @@ impl Directory {
         })
     }
 
-    fn find_as_spelt(&self, source: Option<&str>, id: &str) -> Result<u32> {
+    fn find_as_spelt(&self, source: Option<&str>, id: &str) -> Result<RecordId> {
         let mut found = Vec::new();
         for (name, rows) in self.sources.iter().filter(|(name, _)| source.is_none_or(|source| source == name))
         {
@@ -143,7 +144,7 @@ impl Directory {
     }
 
     /// The row that each id in a file's column names, within its column of sources if it has one.
-    pub fn rows(&self, file: &Plain, source: Option<&str>, id: &str) -> Result<Vec<Result<u32>>> {
+    pub fn rows(&self, file: &Plain, source: Option<&str>, id: &str) -> Result<Vec<Result<RecordId>>> {
         let (sources, ids) = (source.and_then(|source| file.texts(source).ok()), file.texts(id)?);
         let find = |(row, id): (usize, Option<&str>)| {
             let source =

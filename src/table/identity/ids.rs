@@ -5,6 +5,7 @@ use std::ops::Range;
 use polars::prelude::*;
 use rayon::prelude::*;
 
+use crate::ids::RecordId;
 use crate::seeded::{hash_text, mix};
 use crate::table::Source;
 use crate::table::column::text::Texts;
@@ -121,7 +122,7 @@ pub(crate) fn concatenate(ids: Vec<Ids>) -> Result<Series> {
 }
 
 /// Sorts by source name, then by id or, where ids are row numbers, by a hash of the row.
-pub(crate) fn canonical_order(frame: &DataFrame, sources: &[Source], ids: &[Ids]) -> Result<Vec<u32>> {
+pub(crate) fn canonical_order(frame: &DataFrame, sources: &[Source], ids: &[Ids]) -> Result<Vec<RecordId>> {
     let needs_hashes = ids.iter().any(|ids| ids.sorted.is_none());
     let hashes = if needs_hashes { hash_rows(frame)? } else { Vec::new() };
     let mut by_name: Vec<(&Source, &Ids)> = sources.iter().zip(ids).collect();
@@ -130,9 +131,10 @@ pub(crate) fn canonical_order(frame: &DataFrame, sources: &[Source], ids: &[Ids]
     let mut order = Vec::with_capacity(frame.height());
     for (source, ids) in by_name {
         if let Some(sorted) = &ids.sorted {
-            order.extend(sorted.iter().map(|row| source.rows.start as u32 + row));
+            order.extend(sorted.iter().map(|row| RecordId(source.rows.start as u32 + row)));
         } else {
-            let mut keyed: Vec<_> = source.rows.clone().map(|row| (hashes[row], row as u32)).collect();
+            let mut keyed: Vec<_> =
+                source.rows.clone().map(|row| (hashes[row], RecordId::new(row))).collect();
             keyed.par_sort_unstable();
             order.extend(keyed.into_iter().map(|(_, row)| row));
         }

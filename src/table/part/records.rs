@@ -4,6 +4,7 @@ use polars::prelude::*;
 use serde_json::value::RawValue;
 
 use crate::config::{InputOptions, same_column};
+use crate::ids::RecordId;
 use crate::table::flatten::Flat;
 use crate::table::{Source, Table, Texts, read};
 use crate::{Error, Result};
@@ -31,7 +32,7 @@ impl Table {
         let mut table = Self {
             frame: DataFrame::new(height, columns.collect::<Result<_>>()?)?,
             sources: vec![Source { name: String::new(), rows: 0..height }],
-            order: (0..height as u32).collect(),
+            order: RecordId::all(height).collect(),
             ..Self::default()
         };
 

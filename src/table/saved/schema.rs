@@ -8,6 +8,7 @@ use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
 
 use crate::Result;
+use crate::ids::RecordId;
 use crate::packed::Strings;
 use crate::table::column::typed::{from_json, from_texts, items_of, unquoted};
 use crate::table::flatten::stack::common_type;
@@ -79,7 +80,7 @@ impl Schema {
     }
 
     /// Takes in a table's columns and gives some of its rows as JSON.
-    pub fn encode(&mut self, table: &Table, rows: &[u32]) -> Result<Strings> {
+    pub fn encode(&mut self, table: &Table, rows: &[RecordId]) -> Result<Strings> {
         if table.len() > 0 {
             self.id_type = common_type(&self.id_type, table.ids.dtype());
         }
@@ -162,7 +163,7 @@ impl Schema {
             paths: headings.iter().map(|(_, heading)| heading.path.clone()).collect(),
             sources: vec![Source { name: String::new(), rows: 0..rows.len() }],
             ids: Int64Chunked::from_vec("id".into(), (1..=rows.len() as i64).collect()).into_series(),
-            order: (0..rows.len() as u32).collect(),
+            order: RecordId::all(rows.len()).collect(),
             ..Table::default()
         })
     }
@@ -172,7 +173,7 @@ impl Schema {
         let mut by_name: Vec<&Source> = sources.iter().collect();
         by_name.sort_by_key(|source| &source.name);
         let in_order = |source: &Source| crate::table::identity::ids::sorted(&ids, source.rows.clone());
-        table.order = by_name.into_iter().flat_map(in_order).collect();
+        table.order = by_name.into_iter().flat_map(in_order).map(RecordId).collect();
         table.ids = self.typed_ids(ids);
         table.sources = sources;
     }

@@ -9,6 +9,7 @@ use polars::prelude::*;
 use serde::{Deserialize, Serialize};
 
 use crate::config::{DateOrder, InputOptions};
+use crate::ids::RecordId;
 use crate::table::write::write_parquet;
 use crate::table::{Source, Table, read};
 use crate::{Error, Result};
@@ -78,7 +79,7 @@ impl Table {
         }
     }
 
-    pub fn read_snapshot(path: &Path, layout: &Layout, ids: Series, order: Vec<u32>) -> Result<Self> {
+    pub fn read_snapshot(path: &Path, layout: &Layout, ids: Series, order: Vec<RecordId>) -> Result<Self> {
         let flat = read::file_of_any_size(path, &InputOptions::default())?;
         let (mut sources, mut height) = (Vec::new(), 0_usize);
         for (name, count) in layout.sources.iter().cloned() {

@@ -1,0 +1,65 @@
+//! Takes a pair, and gives its weight as named parts that add up to it.
+//!
+//! With several classes of non-match, a level weighs less or more by which class the levels before it
+//! point to. So each step is the difference that it makes to those before it, and the sum is exact.
+
+use serde::Serialize;
+
+use crate::compare::Evidence;
+use crate::ids::{ProfileId, ordered};
+use crate::model::{Model, Scorer, probability};
+
+#[derive(Debug, Clone)]
+pub(crate) struct Waterfall {
+    /// The prior, then each comparison, followed by its term frequency where that counts.
+    pub steps: Vec<Step>,
+    /// Each comparison's name, and the pair's level unless there is nothing to compare.
+    pub levels: Vec<(String, Option<String>)>,
+    pub weight: f64,
+}
+
+#[derive(Debug, Clone, Serialize)]
+pub(crate) struct Step {
+    pub name: String,
+    pub level: String,
+    pub weight: f64,
+    /// The sum up to and with this step.
+    pub total: f64,
+}
+
+impl Waterfall {
+    pub(super) fn of(model: &Model, scorer: &Scorer, a: ProfileId, b: ProfileId) -> Self {
+        let mut waterfall = Self { steps: Vec::new(), levels: Vec::new(), weight: 0.0 };
+        let mut before = Evidence::NONE;
+        waterfall.step_to(scorer.weigh(before), "prior", "");
+
+        let (left, right) = ordered(a, b);
+        let steps = scorer.comparers.evidence_by_steps(left, right);
+        for (at, (comparison, after)) in model.comparisons().iter().zip(steps).enumerate() {
+            let level = after.pattern.level(at).map(|level| comparison.levels[level].name.as_str());
+            waterfall.levels.push((comparison.name.clone(), level.map(String::from)));
+            let unadjusted = Evidence { commonness: before.commonness, ..after };
+            waterfall.step_to(
+                scorer.weigh(unadjusted),
+                &comparison.name,
+                level.unwrap_or("nothing to compare"),
+            );
+            if after != unadjusted {
+                let value =
+                    if after.commonness < before.commonness { "a rare value" } else { "a common value" };
+                waterfall.step_to(scorer.weigh(after), &comparison.name, value);
+            }
+            before = after;
+        }
+        waterfall
+    }
+
+    pub fn probability(&self) -> f64 {
+        probability(self.weight)
+    }
+
+    fn step_to(&mut self, total: f64, name: &str, level: &str) {
+        self.steps.push(Step { name: name.into(), level: level.into(), weight: total - self.weight, total });
+        self.weight = total;
+    }
+}

@@ -1,0 +1,109 @@
+//! Takes a store whose index an earlier release made, and gives it the index of this one.
+//!
+//! Only what is [derived](super::index) is made again, from what was [given](super::given). No
+//! record, decision or cluster id changes, and the model stays. It all happens within the
+//! transaction of the command that opened the store, so a migration that is killed leaves the old
+//! store whole. A command that only reads derives the same index in memory.
+//!
+//! Values are counted in the records that the model was trained on. So where the cleaners give what
+//! they gave before, every pair keeps its weight.
+
+use std::sync::Arc;
+
+use indexmap::IndexMap;
+
+use super::entities::queue::QueueUpdate;
+use super::given::decisions;
+use super::given::records::RecordList;
+use super::given::state::DerivedBy;
+use super::index::Index;
+use super::index::build::WholeRun;
+use super::ingest::drift;
+use super::transaction::Transaction;
+use crate::block::search;
+use crate::field::Frequencies;
+use crate::labels::Label;
+use crate::matcher::{Grouping, MatchPlan};
+use crate::pipeline::Stages;
+use crate::{Job, Result};
+
+/// An index, and the frequencies that its pairs were scored by.
+pub(super) struct Derived {
+    pub index: Index,
+    pub frequencies: Arc<Frequencies>,
+}
+
+/// Makes the index again if it is outdated, and then gives a word for the user.
+pub(super) fn migrate(tx: &mut Transaction, stages: &mut Stages) -> Result<Option<String>> {
+    if !is_outdated(tx) {
+        return Ok(None);
+    }
+    let (Derived { index, frequencies }, statistics) = derive(tx, stages)?;
+    stages.run("migrate", || {
+        tx.replace_frequencies(&frequencies)?;
+        tx.state.trained.iter_mut().for_each(|trained| trained.statistics.clone_from(&statistics));
+        tx.state.derived_by = DerivedBy::this_release();
+
+        let all = vec![true; tx.state.last_cluster_id.index() + 1];
+        let options = &tx.trained()?.config().cluster;
+        let queue = QueueUpdate::find(&index, index.cluster_ids(), all, &tx.state.obeyed_labels(), options);
+        queue.write(tx, &index, &index.members())?;
+        index.write(tx)
+    })?;
+    let done = "another release made the store's index, so it was made again and every cluster kept";
+    Ok(Some(format!("{done}; pass --rematch to cluster the earlier records as this release would")))
+}
+
+/// What is derived as this release derives it, without writing anything.
+pub(super) fn read(tx: &mut Transaction) -> Result<Derived> {
+    if is_outdated(tx) {
+        return Ok(derive(tx, &mut Stages::new(&Job::dedupe([]).listener))?.0);
+    }
+    Ok(Derived { index: Index::read(tx)?, frequencies: tx.frequencies()? })
+}
+
+fn is_outdated(tx: &Transaction) -> bool {
+    tx.state.trained.is_some() && tx.state.derived_by != DerivedBy::this_release()
+}
+
+/// Gives the statistics to tell drift by, too.
+fn derive(tx: &mut Transaction, stages: &mut Stages) -> Result<(Derived, IndexMap<String, f64>)> {
+    let model = tx.trained()?.scores.model.clone();
+    let config = model.config().clone();
+    let decisions = tx.state.obeyed_labels();
+    let list = stages.run("migrate", || RecordList::read(tx, None))?;
+    let plan = MatchPlan::new(config.clone());
+    let (frequencies, statistics) = stages.run("migrate", || recount(tx, &plan, &list, &decisions))?;
+
+    let table = stages.run("migrate", || list.table(tx))?;
+    let run = WholeRun {
+        list: &list,
+        table,
+        config,
+        model: Some(model),
+        frequencies: frequencies.clone(),
+        decisions: &decisions,
+    };
+    let index = run.build(tx, stages)?.index;
+    Ok((Derived { index, frequencies }, statistics))
+}
+
+fn recount(
+    tx: &mut Transaction,
+    plan: &MatchPlan,
+    list: &RecordList,
+    decisions: &[Label],
+) -> Result<(Arc<Frequencies>, IndexMap<String, f64>)> {
+    let as_trained = list.as_trained(tx)?;
+    let list = if as_trained.is_empty() { list } else { &as_trained };
+    let decided: Vec<_> =
+        decisions::by_rows(decisions, &list.records()).iter().map(|label| label.rows).collect();
+
+    let frequencies = Arc::new(Frequencies::default());
+    let profiles = plan.prepare(&list.table(tx)?, Grouping::Copies { decided: &decided })?;
+    let profiles = profiles.counted_by(Some(&frequencies));
+    search::count_features(plan.config(), &profiles);
+    drop(plan.comparers(&profiles));
+    let statistics = drift::statistics(&profiles);
+    Ok((frequencies.frozen(), statistics))
+}
