@@ -29,7 +29,7 @@ pub mod cli;
 mod clock;
 mod cluster;
 mod compare;
-mod config;
+pub mod config;
 mod error;
 mod evaluate;
 mod explain;

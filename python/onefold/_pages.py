@@ -1,6 +1,8 @@
 """What displays inline in a notebook."""
 
 import html
+import json
+from typing import Any
 
 from onefold import _native
 
@@ -40,6 +42,11 @@ class Explanation:
         self.html = native.html()
         """A page of its own."""
         self._text = native.text()
+        self._json = native.json()
+
+    def to_dict(self) -> dict[str, Any]:
+        """As `onefold explain --json` prints it."""
+        return dict(json.loads(self._json))
 
     def __repr__(self) -> str:
         return self._text

@@ -26,6 +26,10 @@ impl Explanation {
         self.0.to_string()
     }
 
+    fn json(&self) -> PyResult<String> {
+        serde_json::to_string(&self.0).map_err(fault)
+    }
+
     fn html(&self) -> PyResult<String> {
         self.0.to_html().map_err(raise)
     }

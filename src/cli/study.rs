@@ -21,11 +21,18 @@ pub(super) struct Explain {
     /// Another record
     #[arg(value_name = "RECORD", allow_negative_numbers = true)]
     second: String,
+    /// Print JSON in place of text
+    #[arg(long)]
+    json: bool,
 }
 
 impl Explain {
     pub fn run(self) -> Result {
-        print(&SavedRun::open(self.folder)?.explain(&self.first, &self.second)?.to_string())
+        let explanation = SavedRun::open(self.folder)?.explain(&self.first, &self.second)?;
+        match self.json {
+            true => print(&(serde_json::to_string_pretty(&explanation)? + "\n")),
+            false => print(&explanation.to_string()),
+        }
     }
 }
 

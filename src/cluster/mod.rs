@@ -11,6 +11,8 @@ mod linkage;
 mod one_to_one;
 mod queue;
 mod rules;
+#[cfg(test)]
+mod tests;
 mod union_find;
 
 pub(crate) use entities::Entities;

@@ -36,10 +36,14 @@ impl Default for ClusterOptions {
     }
 }
 
+/// How scored pairs become clusters.
 #[derive(Debug, Clone, Copy, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
-pub(crate) enum Linkage {
+#[non_exhaustive]
+pub enum Linkage {
+    /// Two clusters merge only if their pairs reach the threshold on average.
     Average,
+    /// One pair that reaches it is enough.
     ConnectedComponents,
 }
 

@@ -8,49 +8,68 @@ use super::ConditionalLevel;
 /// What a column holds, which decides how it is cleaned.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Hash, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
-pub(crate) enum Kind {
+#[non_exhaustive]
+pub enum Kind {
+    /// Its legal form is set aside, and it is split at "trading as" and the like.
     OrganisationName,
+    /// A whole name. Titles are dropped.
     PersonName,
+    /// A first name.
     GivenName,
+    /// A surname.
     FamilyName,
+    /// A line of an address.
     Street,
+    /// A town or city.
     Town,
+    /// Of any country.
     Postcode,
+    /// One address, or several.
     Email,
+    /// One number, or several.
     Phone,
+    /// Only its registered domain is kept.
     Url,
+    /// Such as a company or tax number.
     Identifier,
+    /// The register that the identifier before it is from.
     IdentifierScheme,
+    /// In any of the usual spellings.
     Date,
+    /// Currencies and thousands separators are dropped.
     Number,
+    /// Only case, accents and punctuation are folded.
     Text,
     /// Not cleaned at all.
     Verbatim,
 }
 
+/// Some columns, and the levels of agreement that a pair can have in them.
 #[derive(Debug, Clone, PartialEq, Default, Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]
-pub(crate) struct Comparison {
-    pub name: Option<String>,
-    pub columns: Vec<String>,
-    pub preset: Option<Preset>,
+#[must_use]
+#[non_exhaustive]
+pub struct Comparison {
+    pub(crate) name: Option<String>,
+    pub(crate) columns: Vec<String>,
+    pub(crate) preset: Option<Preset>,
     /// The user's own ladder, in place of a preset.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
-    pub levels: Vec<Test>,
+    pub(crate) levels: Vec<Test>,
     /// An imported model's ladder, in place of either.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
-    pub conditions: Vec<ConditionalLevel>,
+    pub(crate) conditions: Vec<ConditionalLevel>,
     #[serde(default, skip_serializing_if = "std::ops::Not::not")]
-    pub term_frequency: bool,
+    pub(crate) term_frequency: bool,
     /// Pinned probabilities, by level.
     #[serde(default, skip_serializing_if = "IndexMap::is_empty")]
-    pub m: IndexMap<String, f64>,
+    pub(crate) m: IndexMap<String, f64>,
     #[serde(default, skip_serializing_if = "IndexMap::is_empty")]
-    pub u: IndexMap<String, f64>,
+    pub(crate) u: IndexMap<String, f64>,
 }
 
 impl Comparison {
-    pub fn name(&self) -> &str {
+    pub(crate) fn name(&self) -> &str {
         self.name.as_deref().or(self.columns.first().map(String::as_str)).unwrap_or_default()
     }
 }
@@ -58,30 +77,49 @@ impl Comparison {
 /// A ready-made ladder of levels.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
-pub(crate) enum Preset {
+#[non_exhaustive]
+pub enum Preset {
+    /// The name, then any other names.
     OrganisationName,
+    /// Whether two names have the same kind of legal form.
     LegalForm,
+    /// Street, postcode and town together.
     Place,
+    /// Email, phone and web domain together.
     Contact,
+    /// Official numbers, which are the same or keep entities apart.
     Identifier,
+    /// A name, then the part that it may be swapped with.
     PersonName,
+    /// An email address on its own.
     Email,
+    /// A postcode on its own.
     Postcode,
+    /// The lines of an address on their own.
     Street,
+    /// A phone number on its own.
     Phone,
+    /// A code that may have typos.
     Code,
+    /// By slips of the pen, and by distance.
     Date,
+    /// By relative distance.
     Number,
+    /// One of a few values.
     Category,
+    /// Free text, by the cosine of its character n-grams.
     Text,
+    /// The codes in products' titles.
     ModelCodes,
+    /// The numbers, units, colours and editions in products' titles.
     Specifications,
+    /// By the cosine of embeddings.
     Semantic,
 }
 
 impl Preset {
     /// The kind of column that the preset is made for; none if it draws on several.
-    pub fn kind(self) -> Option<Kind> {
+    pub(crate) fn kind(self) -> Option<Kind> {
         Some(match self {
             Self::OrganisationName | Self::LegalForm => Kind::OrganisationName,
             Self::Identifier | Self::Code => Kind::Identifier,
@@ -98,50 +136,68 @@ impl Preset {
     }
 }
 
-/// One rung of a ladder. A pair stops at the first test that it passes.
+/// One level of a ladder. A pair stops at the first test that it passes.
 #[derive(Debug, Clone, Copy, PartialEq, Serialize, Deserialize)]
 #[serde(tag = "test", rename_all = "snake_case", deny_unknown_fields)]
-pub(crate) enum Test {
+#[non_exhaustive]
+pub enum Test {
+    /// The values are equal.
     Exact {},
+    /// They begin alike.
     Prefix {
+        /// In characters.
         length: usize,
     },
+    /// Their edit distance.
     Levenshtein {
+        /// The greatest that passes.
         at_most: usize,
     },
+    /// The same, where a swap of two characters is one edit.
     DamerauLevenshtein {
+        /// The greatest that passes.
         at_most: usize,
     },
+    /// Their Jaro-Winkler similarity, up to 1.
     JaroWinkler {
+        /// The least that passes.
         at_least: f64,
     },
     /// The Jaccard index of the two sets of words.
     TokenOverlap {
+        /// The least that passes.
         at_least: f64,
     },
     /// The cosine of character n-gram TF-IDF vectors.
     Cosine {
+        /// The least that passes.
         at_least: f64,
     },
+    /// How many items two lists share.
     ListIntersection {
+        /// The least that passes.
         at_least: usize,
     },
+    /// The difference of two numbers.
     NumberDistance {
+        /// The greatest that passes.
         at_most: f64,
     },
     /// The distance as a share of the larger number.
     RelativeDistance {
+        /// The greatest that passes.
         at_most: f64,
     },
     /// In days.
     DateDistance {
+        /// The greatest that passes.
         at_most: u32,
     },
 }
 
 impl Test {
     /// The level's name in the model and in pins.
-    pub fn label(self) -> String {
+    pub(crate) fn label(self) -> String {
         match self {
             Self::Exact {} => "exact".into(),
             Self::Prefix { length } => format!("prefix_{length}"),

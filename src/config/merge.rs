@@ -103,10 +103,14 @@ pub(crate) enum Keep {
 /// Which of an entity's values its row gets. Missing values lose under every rule.
 #[derive(Debug, Clone, PartialEq, Default, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
-pub(crate) enum MergeRule {
+#[non_exhaustive]
+pub enum MergeRule {
+    /// The commonest.
     #[default]
     MostFrequent,
+    /// That of the most characters.
     Longest,
+    /// The first in the input.
     First,
     /// From the record with the greatest value in the named column.
     Newest(String),

@@ -1,6 +1,10 @@
-//! What a run does, as TOML: the sections, their defaults and their checks.
+//! What a run does: takes TOML or a [`ConfigBuilder`], and gives a checked [`Config`].
+//!
+//! An unknown key or a value out of range is refused before any work is done. Whatever a config leaves
+//! out is inferred from the input.
 
 mod blocking;
+mod builder;
 mod check;
 mod cluster;
 mod comparison;
@@ -19,16 +23,19 @@ use indexmap::IndexMap;
 use serde::{Deserialize, Serialize};
 
 pub(crate) use blocking::{CanopyRule, KeyPart, KeyRule, NeighbourRule, Oversize, Rule, SemanticRule};
+pub use builder::{BlockingRule, ConfigBuilder};
 pub(crate) use check::MOST_COMPARISONS;
-pub(crate) use cluster::{Band, ClusterOptions, Linkage, TypeOptions};
-pub(crate) use comparison::{Comparison, Kind, Preset, Test};
+pub use cluster::Linkage;
+pub(crate) use cluster::{Band, ClusterOptions, TypeOptions};
+pub use comparison::{Comparison, Kind, Preset, Test};
 pub(crate) use condition::{
     Adjustment, BoundType, Condition, ConditionalLevel, Derived, Distance, Measure, Operand, Relation,
     Rounding, Step,
 };
 pub(crate) use exact::{ExactKey, ExactOptions};
 pub(crate) use input::{DateOrder, Format, InputOptions, RenamesBySource};
-pub(crate) use merge::{Keep, MergeOptions, MergeRule};
+pub use merge::MergeRule;
+pub(crate) use merge::{Keep, MergeOptions};
 pub(crate) use semantic::SemanticOptions;
 pub(crate) use sync::{Repeats, SyncOptions};
 pub(crate) use training::{Class, LinkType, Training};
@@ -38,6 +45,19 @@ use crate::{Error, Result};
 const FORMAT_VERSION: u32 = 1;
 
 /// How to clean, block, compare, cluster and merge. `docs/config.md` lists the keys.
+///
+/// It comes from TOML, or from a [builder](Config::builder).
+///
+/// ```
+/// use onefold::Config;
+///
+/// let config = Config::from_toml("[cluster]\nthreshold = 0.9")?;
+/// assert_eq!(config, Config::builder().threshold(0.9).build()?);
+///
+/// let error = Config::from_toml("[cluster]\ntreshold = 0.9").unwrap_err();
+/// assert!(error.to_string().contains("`threshold`"));
+/// # Ok::<(), onefold::Error>(())
+/// ```
 #[derive(Debug, Clone, PartialEq, Default, Serialize, Deserialize)]
 #[serde(default, deny_unknown_fields)]
 pub struct Config {

@@ -183,3 +183,17 @@ impl Task<'_> {
         Ok(())
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_count_belongs_to_one_field_and_kind_and_is_otherwise_one() {
+        let rows = df!("key" => [key(2, Counted::OwnersPerWord, 99) as i64], "count" => [5_i64]).unwrap();
+        let counts = Counts::of(&rows).unwrap();
+        assert_eq!(counts.get(2, Counted::OwnersPerWord, 99), 5);
+        assert_eq!(counts.get(1, Counted::OwnersPerWord, 99), 1);
+        assert_eq!(counts.get(2, Counted::ValuesPerWord, 99), 1);
+    }
+}

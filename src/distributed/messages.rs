@@ -71,3 +71,29 @@ impl<'a> Inbox<'a> {
         Ok(messages)
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[derive(Debug, PartialEq, Serialize, Deserialize)]
+    struct Text(String);
+
+    impl Message for Text {
+        const TOPIC: &str = "text";
+    }
+
+    #[test]
+    fn messages_share_a_row_until_it_is_full_and_all_arrive() {
+        let texts = || (0..5).map(|number| Text(number.to_string().repeat(FULL / 3)));
+        let mut out = Outbox::new(3);
+        texts().for_each(|text| out.send_by(7, &text).unwrap());
+        out.add(crate::distributed::plan::SumOf::Proposed, 1).unwrap();
+
+        let rows = out.frame().unwrap();
+        let mut buckets = crate::distributed::integers(&rows, "bucket").unwrap();
+        buckets.sort_unstable();
+        assert_eq!(buckets, [0, 1, 1]);
+        assert!(Inbox::of(&rows).unwrap().read::<Text>().unwrap().into_iter().eq(texts()));
+    }
+}

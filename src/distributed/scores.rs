@@ -130,3 +130,16 @@ impl Task<'_> {
         self.inbox.read()?.iter().try_for_each(|edge: &Edge| out.send(bucket(edge.left), edge))
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_component_goes_by_its_least_profile() {
+        let connections = df!("a" => [90_i64, 7, 40], "b" => [40_i64, 8, 12]).unwrap();
+        let components = Plan::connect(&connections).unwrap();
+        assert_eq!(integers(&components, "profile").unwrap(), [7, 8, 12, 40, 90]);
+        assert_eq!(integers(&components, "component").unwrap(), [7, 7, 12, 12, 12]);
+    }
+}

@@ -1,18 +1,30 @@
-//! Why two records are, or are not, in one cluster.
+//! Takes two records of a run, and gives why they are, or are not, in one cluster.
+//!
+//! An [`Explanation`] is only data. Its weight is the one that the run's matcher gives the pair.
 
 mod reasons;
-
-use std::fmt;
-
-use askama::Template;
+mod render;
 
 use crate::findings::{Detail, Findings, Sheet};
 use crate::matcher::Waterfall;
-use crate::pages::{self, WaterfallChart, grid, numbers};
+
 use crate::table::Directory;
 use crate::{Error, Outcome, Result, SavedRun};
 
-/// Two records, their evidence and their fate. It displays as text for a terminal.
+/// Two records, their evidence and their fate. It displays as text for a terminal, and serialises
+/// as `onefold explain --json` prints it.
+///
+/// ```
+/// # use onefold::{Input, Job};
+/// # let firms = concat!(env!("CARGO_MANIFEST_DIR"), "/tests/data/registry/records.jsonl");
+/// let outcome = Job::dedupe([Input::path(firms)]).run()?;
+/// let explanation = outcome.explain("212", "831")?;
+/// assert!(explanation.to_string().contains("Match weight"));
+///
+/// let data = serde_json::to_value(&explanation)?;
+/// assert_eq!(data["steps"][0]["name"], "prior");
+/// # Ok::<(), Box<dyn std::error::Error>>(())
+/// ```
 #[derive(Debug, Clone)]
 #[non_exhaustive]
 pub struct Explanation {
@@ -39,21 +51,7 @@ impl Outcome {
     }
 }
 
-#[derive(Template)]
-#[template(path = "explanation.html")]
-struct Page<'a> {
-    sheet: &'a Sheet,
-    waterfall: WaterfallChart,
-    reasons: &'a [String],
-}
-
 impl Explanation {
-    /// A page of its own, which needs no other file.
-    pub fn to_html(&self) -> Result<String> {
-        let Self { sheet, waterfall, reasons, .. } = self;
-        pages::render(&Page { sheet, waterfall: WaterfallChart::of(waterfall), reasons })
-    }
-
     fn of(findings: &Findings, a: &str, b: &str) -> Result<Self> {
         let directory = Directory::of(findings.table)?;
         let rows = [directory.find(None, a)?, directory.find(None, b)?];
@@ -69,34 +67,5 @@ impl Explanation {
             reasons: reasons::of(findings, rows, waterfall.probability())?,
             waterfall,
         })
-    }
-}
-
-impl fmt::Display for Explanation {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let mut records = vec![
-            [String::new()]
-                .into_iter()
-                .chain(self.sheet.records.iter().map(|name| name.to_string()))
-                .collect(),
-        ];
-        records.extend(self.sheet.lines.iter().map(|line| {
-            let values = line.cells.iter().map(|cell| cell.iter().map(|piece| piece.text.as_str()).collect());
-            [line.column.clone()].into_iter().chain(values).collect::<Vec<String>>()
-        }));
-        let mut steps = vec![["Evidence", "Level", "Weight", "Total"].map(String::from)];
-        steps.extend(self.waterfall.steps.iter().map(|step| {
-            [step.name.clone(), step.level.clone(), numbers::weight(step.weight), numbers::weight(step.total)]
-        }));
-        let (weight, probability) =
-            (numbers::weight(self.match_weight), numbers::probability(self.waterfall.probability()));
-        let reasons: Vec<[String; 1]> = self.reasons.iter().map(|reason| [reason.clone()]).collect();
-        write!(
-            f,
-            "{}\n{}\nMatch weight {weight}, probability {probability}.\n{}",
-            grid(&records, 3),
-            grid(&steps, 2),
-            grid(&reasons, 1)
-        )
     }
 }

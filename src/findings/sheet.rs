@@ -24,6 +24,13 @@ pub(crate) struct Line {
     pub cells: Vec<Vec<Piece>>,
 }
 
+impl Line {
+    /// For each record, its value whole.
+    pub fn texts(&self) -> Vec<String> {
+        self.cells.iter().map(|cell| cell.iter().map(|piece| piece.text.as_str()).collect()).collect()
+    }
+}
+
 #[derive(Debug, Clone)]
 pub(crate) struct Piece {
     pub text: String,

@@ -126,3 +126,44 @@ fn find_family_name(guesses: &mut [Guess]) {
         guesses[at].kind = Kind::FamilyName;
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use polars::df;
+
+    use super::*;
+    use crate::Input;
+
+    fn guessed(header: &str, values: [&str; 2]) -> Option<Kind> {
+        let table = Table::load(&[Input::frame(df!(header => values).unwrap())], &Default::default());
+        columns(&table.unwrap(), &Config::default()).unwrap().pop().map(|guess| guess.kind)
+    }
+
+    #[test]
+    fn values_alone_show_a_kind() {
+        for (values, kind) in [
+            (["ann@orr.example", "bo@tarn.example"], Kind::Email),
+            (["https://orr.example", "www.tarn.example"], Kind::Url),
+            (["LS11 5DD", "TR1 2HB"], Kind::Postcode),
+            (["+44 113 496 0101", "(020) 7946 0000"], Kind::Phone),
+            (["2020-01-31", "1999-12-01"], Kind::Date),
+            (["12 Foundry Road", "5 Dock Lane"], Kind::Street),
+            (["Orr Valves Ltd", "Tarn Solar GmbH"], Kind::OrganisationName),
+        ] {
+            assert_eq!(guessed("c1", values), Some(kind));
+        }
+    }
+
+    #[test]
+    fn a_header_counts_only_where_the_values_bear_it_out() {
+        assert_eq!(guessed("postcode", ["10115", "80331"]), Some(Kind::Postcode));
+        assert_eq!(guessed("postcode", ["ask me", "see notes"]), Some(Kind::Text));
+        assert_eq!(guessed("phone", ["ann@orr.example", "bo@tarn.example"]), Some(Kind::Email));
+    }
+
+    #[test]
+    fn blanks_and_timestamps_are_no_evidence() {
+        assert_eq!(guessed("name", ["N/A", ""]), None);
+        assert_eq!(guessed("c1", ["2020-01-31 10:15:00", "2020-02-01 11:00:07"]), None);
+    }
+}

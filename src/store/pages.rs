@@ -159,3 +159,31 @@ pub(super) fn read_lists(tx: &mut Transaction, kind: PageKind) -> Result<Lists<u
     pages.iter().for_each(|page| all.append(page));
     Ok(all)
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::store::Store;
+    use crate::store::db::Access;
+
+    #[test]
+    fn lists_and_items_come_back_in_order_across_pages_and_kinds() {
+        let folder = tempfile::tempdir().unwrap();
+        let store = Store::at(folder.path().join("store.db"));
+        let tx = &mut Transaction::open(&store, Access::Create).unwrap();
+        let lists: Lists<u32> =
+            (0..PAGE_WORDS as u32 * 3).map(|number| number..number + number % 3).collect();
+        let items = Vec::from_iter((0..PAGE_WORDS as u32).map(|number| [number, !number, 7]));
+        for _ in 0..2 {
+            add_lists(tx, PageKind::Keys, &lists).unwrap();
+            add_items(tx, PageKind::Edges, &items, |&words| words).unwrap();
+        }
+
+        let mut twice = lists.clone();
+        twice.append(&lists);
+        assert!(read_lists(tx, PageKind::Keys).unwrap() == twice);
+        tx.clear(PageKind::Keys).unwrap();
+        assert_eq!(read_lists(tx, PageKind::Keys).unwrap().len(), 0);
+        assert!(read_items(tx, PageKind::Edges, |words| words).unwrap() == items.repeat(2));
+    }
+}

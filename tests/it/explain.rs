@@ -55,3 +55,18 @@ fn the_steps_add_up_to_the_weight_that_the_pair_was_scored_at() {
         assert!((sum - explanation.match_weight).abs() < 0.05, "{text}");
     }
 }
+
+#[test]
+fn json_holds_what_the_text_shows() {
+    let folder = doubtful();
+    folder.run("dedupe f.csv --config c.toml");
+    let data: serde_json::Value = serde_json::from_str(&folder.prints("explain out 1 3 --json")).unwrap();
+    assert_eq!(data["records"][1], serde_json::json!({ "source": "f", "id": "3" }));
+    assert_eq!(data["columns"][1]["values"], serde_json::json!(["p", "q"]));
+    assert_eq!(data["same_cluster"], false);
+    assert!((data["match_probability"].as_f64().unwrap() - 0.3).abs() < 1e-6);
+    let sum: f64 =
+        data["steps"].as_array().unwrap().iter().map(|step| step["weight"].as_f64().unwrap()).sum();
+    assert!((sum - data["match_weight"].as_f64().unwrap()).abs() < 1e-9);
+    assert_has(&folder.prints("explain out 1 3"), &[data["reasons"][1].as_str().unwrap()]);
+}

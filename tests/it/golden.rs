@@ -51,7 +51,7 @@ pub fn inputs(set: &str) -> Folder {
     Folder::with("first.csv", golden(set, "first")).and("second.csv", golden(set, "second"))
 }
 
-const SETS: [&str; 3] = ["organisations", "people", "products"];
+pub const SETS: [&str; 3] = ["organisations", "people", "products"];
 
 #[test]
 fn dedupe_gives_the_recorded_weights_and_clusters() {

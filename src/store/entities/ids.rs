@@ -121,3 +121,56 @@ impl IdAssignment {
         Self { ids, retired, events }
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::ids::ProfileId;
+    use crate::store::index::Placement;
+
+    /// Takes each record's earlier cluster, and the entities now. Gives their ids, the retired ids and the log.
+    fn assign(before: &[u32], entities: &[&[u32]], changed: &[u32]) -> String {
+        let placement =
+            |&id: &u32| Placement { profile: ProfileId(0), cluster_id: ClusterId(id), ..Placement::EMPTY };
+        let mut index = Index::default();
+        index.before = before.iter().map(placement).collect();
+        index.placements = vec![Placement::EMPTY; before.len()];
+        entities
+            .concat()
+            .into_iter()
+            .map(RecordId)
+            .for_each(|record| index.placements[record] = index.before[record]);
+        changed.iter().for_each(|&record| index.placements[RecordId(record)].version.0 += 1);
+
+        let entities =
+            Vec::from_iter(entities.iter().map(|records| records.iter().copied().map(RecordId).collect()));
+        let IdAssignment { ids, retired, events } = IdAssignment::of(&entities, &index, &mut ClusterId(9));
+        let ids = ids.iter().map(ToString::to_string);
+        let retired = retired.iter().map(|(id, successor)| format!("{id}>{}", successor.unwrap_or_default()));
+        let events = events.iter().map(|event| format!("{}:{}:{}", event.kind.name(), event.from, event.to));
+        Vec::from_iter(ids.chain(retired).chain(events)).join(" ")
+    }
+
+    #[test]
+    fn an_id_goes_with_the_most_of_its_records() {
+        assert_eq!(assign(&[1, 0, 0], &[&[0, 1], &[2]], &[]), "1 10");
+        assert_eq!(assign(&[1, 1, 1], &[&[0], &[1, 2]], &[]), "10 1 split:1:10");
+        assert_eq!(assign(&[1, 1, 1, 2, 2], &[&[0, 1], &[2, 3, 4]], &[]), "1 2 move:1:2");
+    }
+
+    #[test]
+    fn a_merge_keeps_the_id_that_brought_most_or_else_the_oldest() {
+        assert_eq!(assign(&[1, 2, 2], &[&[0, 1, 2]], &[]), "2 1>2 merge:1:2");
+        assert_eq!(assign(&[2, 1], &[&[0, 1]], &[]), "1 2>1 merge:2:1");
+    }
+
+    #[test]
+    fn in_an_even_split_the_unchanged_record_keeps_the_id() {
+        assert_eq!(assign(&[1, 1], &[&[0], &[1]], &[0]), "10 1 split:1:10");
+    }
+
+    #[test]
+    fn an_erased_entitys_id_has_no_successor() {
+        assert_eq!(assign(&[1, 2], &[&[1]], &[]), "2 1>0");
+    }
+}

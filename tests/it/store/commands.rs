@@ -121,16 +121,10 @@ fn another_file_is_not_taken_for_a_store() {
 #[test]
 fn a_store_of_format_version_1_opens_and_goes_on() {
     let site = Site::with("f.csv", "id,name,postcode,phone\n6,Café Müller Ltd,LS11 5DD,0113 496 0101\n")
-        .and("g.csv", "id,name,postcode,phone\n7,Orr Tapley & Sons,,01632 960222\n8,Brok Dental Care,,\n");
-    match server() {
-        Some(_) => {
-            let dump = fs::read_to_string(project_file("tests/data/formats/store-1.sql")).unwrap();
-            site.connect().batch_execute(&dump.replace("sample_store", &site.schema)).unwrap();
-        }
-        None => drop(fs::copy(project_file("tests/data/formats/store-1.db"), &site.store).unwrap()),
-    }
+        .and("g.csv", "id,name,postcode,phone\n7,Orr Tapley & Sons,,01632 960222\n8,Brok Dental Care,,\n")
+        .with_sample_store();
     assert_has(&site.prints(&site.on("history 5")), &["(was Brook Dental)", "different from 1, by Ann"]);
-    // A copy is known by its digest, and the others find their partners by the stored hashes.
+    // A copy is known by its digest, and the others find their partners by their keys.
     assert_eq!(site.sync("f.csv").json("summary.json")["pairs_compared"], 0);
     assert_eq!(site.sync("g.csv").clusters(), "1:1 2:1 3:2 4:2 5:3 6:1 7:2 8:3");
     assert_eq!(site.and("h.csv", FIRMS).sync("h.csv").changes().matches("unchanged").count(), 5);

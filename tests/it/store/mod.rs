@@ -5,6 +5,7 @@ mod connecting;
 #[cfg(unix)]
 mod file;
 mod matching;
+mod migration;
 mod properties;
 mod safety;
 mod tracking;
@@ -47,6 +48,18 @@ impl Site {
 
     pub fn and(self, name: &str, contents: impl AsRef<[u8]>) -> Self {
         Self { folder: self.folder.and(name, contents), ..self }
+    }
+
+    /// Gives it the store that the first release wrote.
+    pub fn with_sample_store(self) -> Self {
+        match server() {
+            Some(_) => {
+                let dump = std::fs::read_to_string(project_file("tests/data/formats/store-1.sql")).unwrap();
+                self.connect().batch_execute(&dump.replace("sample_store", &self.schema)).unwrap();
+            }
+            None => drop(std::fs::copy(project_file("tests/data/formats/store-1.db"), &self.store).unwrap()),
+        }
+        self
     }
 
     /// A command's arguments, with this store's.

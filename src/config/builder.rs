@@ -1,0 +1,221 @@
+//! Takes typed settings, and gives the config that the same TOML would.
+
+use super::{
+    CanopyRule, Comparison, Config, KeyPart, KeyRule, Kind, Linkage, MergeRule, NeighbourRule, Preset, Rule,
+    Stated, Test,
+};
+use crate::Result;
+
+/// A [`Config`] that is yet to be checked. Any key that has no method here can be given to
+/// [`Job::set`](crate::Job::set).
+///
+/// ```
+/// use onefold::config::{BlockingRule, Comparison, Kind, MergeRule, Preset, Test};
+/// use onefold::polars::df;
+/// use onefold::{Config, Input, Job};
+///
+/// let config = Config::builder()
+///     .id(["ref"])
+///     .column("zip", Kind::Postcode)
+///     .compare(Comparison::preset(Preset::OrganisationName, ["firm"]).term_frequency(true))
+///     .compare(Comparison::ladder(["zip"], [Test::Exact {}, Test::Prefix { length: 3 }]))
+///     .block(BlockingRule::neighbours("firm", 5))
+///     .block(BlockingRule::key(["zip"]).max_size(20))
+///     .merge("firm", MergeRule::Longest)
+///     .build()?;
+///
+/// let firms = df!(
+///     "ref" => ["a", "b", "c"],
+///     "firm" => ["Alderney Valves", "Alderney Valves Limited", "Brook Dental Care"],
+///     "zip" => ["LS11 5DD", "ls115dd", "TR1 2HB"],
+/// )?;
+/// let outcome = Job::dedupe([Input::frame(firms)]).config(config).run()?;
+/// let names = outcome.deduplicated().column("firm")?.str()?;
+/// assert_eq!(names.get(0), Some("Alderney Valves Limited"));
+/// # Ok::<(), Box<dyn std::error::Error>>(())
+/// ```
+#[derive(Debug, Clone)]
+#[must_use]
+pub struct ConfigBuilder {
+    config: Config,
+    /// The sections that were set. Against a store, the others stay as the store has them.
+    sections: Vec<String>,
+}
+
+impl Config {
+    /// Starts from nothing, which leaves everything to be inferred.
+    pub fn builder() -> ConfigBuilder {
+        ConfigBuilder { config: Self::default(), sections: Vec::new() }
+    }
+}
+
+impl ConfigBuilder {
+    /// Names the columns that make a record's id.
+    pub fn id(self, columns: impl IntoIterator<Item = impl Into<String>>) -> Self {
+        self.set("input", |config| config.input.id = names(columns))
+    }
+
+    /// Says what a column holds.
+    pub fn column(self, name: impl Into<String>, kind: Kind) -> Self {
+        self.set("columns", |config| _ = config.columns.insert(name.into(), kind))
+    }
+
+    /// Adds a comparison. Once there is one, none is inferred.
+    pub fn compare(self, comparison: Comparison) -> Self {
+        self.set("comparisons", |config| config.comparisons.push(comparison))
+    }
+
+    /// Adds a blocking rule. Once there is one, none is inferred.
+    pub fn block(self, rule: BlockingRule) -> Self {
+        self.set("blocking", |config| config.blocking.push(rule.0))
+    }
+
+    /// Sets the match probability from which records merge.
+    pub fn threshold(self, probability: f64) -> Self {
+        self.set("cluster", |config| config.cluster.threshold = probability)
+    }
+
+    /// Sets the one from which records that stay apart are queued for review.
+    pub fn review_threshold(self, probability: f64) -> Self {
+        self.set("cluster", |config| config.cluster.review_threshold = Some(probability))
+    }
+
+    /// Chooses how scored pairs become clusters.
+    pub fn linkage(self, method: Linkage) -> Self {
+        self.set("cluster", |config| config.cluster.method = method)
+    }
+
+    /// Chooses which of an entity's values its row gets in one column.
+    pub fn merge(self, column: impl Into<String>, rule: MergeRule) -> Self {
+        self.set("merge", |config| _ = config.merge.columns.insert(column.into(), rule))
+    }
+
+    /// Checks the settings against each other. Columns are checked once there is an input.
+    pub fn build(self) -> Result<Config> {
+        self.config.check()?;
+        Ok(Config { stated: Stated(Some(self.sections)), ..self.config })
+    }
+
+    fn set(mut self, section: &str, change: impl FnOnce(&mut Config)) -> Self {
+        change(&mut self.config);
+        self.sections.push(section.into());
+        self
+    }
+}
+
+impl Comparison {
+    /// With ready-made levels.
+    pub fn preset(preset: Preset, columns: impl IntoIterator<Item = impl Into<String>>) -> Self {
+        Self { columns: names(columns), preset: Some(preset), ..Self::default() }
+    }
+
+    /// With a level for each test, and a last one for the pairs that pass none.
+    pub fn ladder(
+        columns: impl IntoIterator<Item = impl Into<String>>,
+        tests: impl IntoIterator<Item = Test>,
+    ) -> Self {
+        Self { columns: names(columns), levels: tests.into_iter().collect(), ..Self::default() }
+    }
+
+    /// Calls it something other than its first column.
+    pub fn named(self, name: impl Into<String>) -> Self {
+        Self { name: Some(name.into()), ..self }
+    }
+
+    /// Has agreement on a rare value count for more.
+    pub fn term_frequency(self, term_frequency: bool) -> Self {
+        Self { term_frequency, ..self }
+    }
+}
+
+/// A way to find the pairs that are worth comparing.
+#[derive(Debug, Clone)]
+#[must_use]
+pub struct BlockingRule(Rule);
+
+impl BlockingRule {
+    /// Records that agree in all these columns.
+    pub fn key(columns: impl IntoIterator<Item = impl Into<String>>) -> Self {
+        Self::of_parts(names(columns).into_iter().map(KeyPart::Whole).collect())
+    }
+
+    /// Records whose values in a column begin with the same so many characters.
+    pub fn prefix(column: impl Into<String>, length: usize) -> Self {
+        Self::of_parts(vec![KeyPart::Prefix { column: column.into(), prefix: length }])
+    }
+
+    /// Records with equal values, or with one of the `count` nearest by spelling.
+    pub fn neighbours(column: impl Into<String>, count: usize) -> Self {
+        Self(Rule::Neighbours(NeighbourRule { column: column.into(), count, ..Default::default() }))
+    }
+
+    /// Records in one DBSCAN cluster of their words, at a cosine distance of `eps`.
+    pub fn canopies(column: impl Into<String>, eps: f64) -> Self {
+        Self(Rule::Canopies(CanopyRule { column: column.into(), eps, ..Default::default() }))
+    }
+
+    /// Sets the size past which a block is split into windows.
+    pub fn max_size(mut self, max_size: usize) -> Self {
+        match &mut self.0 {
+            Rule::Canopies(rule) => rule.max_size = max_size,
+            Rule::Neighbours(rule) => rule.max_size = max_size,
+            Rule::Key(rule) => rule.max_size = max_size,
+            Rule::Semantic(rule) => rule.max_size = max_size,
+        }
+        self
+    }
+
+    fn of_parts(columns: Vec<KeyPart>) -> Self {
+        Self(Rule::Key(KeyRule { columns, ..Default::default() }))
+    }
+}
+
+fn names(columns: impl IntoIterator<Item = impl Into<String>>) -> Vec<String> {
+    columns.into_iter().map(Into::into).collect()
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_built_config_equals_the_same_toml() {
+        let built = Config::builder()
+            .id(["ref"])
+            .column("zip", Kind::Postcode)
+            .compare(Comparison::preset(Preset::Place, ["zip"]).named("area").term_frequency(true))
+            .compare(Comparison::ladder(["title"], [Test::Levenshtein { at_most: 2 }]))
+            .block(BlockingRule::key(["zip", "title"]).max_size(7))
+            .block(BlockingRule::prefix("title", 3))
+            .block(BlockingRule::neighbours("title", 4).max_size(8))
+            .block(BlockingRule::canopies("title", 0.2).max_size(9))
+            .threshold(0.8)
+            .review_threshold(0.3)
+            .linkage(Linkage::ConnectedComponents)
+            .merge("title", MergeRule::Newest("seen".into()));
+        let written = "
+            input.id = ['ref']
+            columns.zip = 'postcode'
+            comparisons = [
+                { name = 'area', columns = ['zip'], preset = 'place', term_frequency = true },
+                { columns = ['title'], levels = [{ test = 'levenshtein', at_most = 2 }] },
+            ]
+            blocking = [
+                { rule = 'key', columns = ['zip', 'title'], max_size = 7 },
+                { rule = 'key', columns = [{ column = 'title', prefix = 3 }] },
+                { rule = 'neighbours', column = 'title', count = 4, max_size = 8 },
+                { rule = 'canopies', column = 'title', eps = 0.2, max_size = 9 },
+            ]
+            cluster = { threshold = 0.8, review_threshold = 0.3, method = 'connected_components' }
+            merge.columns.title = { newest = 'seen' }";
+        assert_eq!(built.build().unwrap(), Config::from_toml(written).unwrap());
+    }
+
+    #[test]
+    fn it_is_checked_and_leaves_other_sections_to_a_store() {
+        assert!(Config::builder().threshold(1.5).build().unwrap_err().to_string().contains("threshold"));
+        let stored = Config::builder().column("zip", Kind::Postcode);
+        let both = stored.clone().threshold(0.9).build().unwrap();
+        assert_eq!(Config::builder().threshold(0.9).build().unwrap().over(stored.build().unwrap()), both);
+    }
+}
