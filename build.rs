@@ -14,7 +14,9 @@ fn main() -> io::Result<()> {
     names.retain(|name| Path::new(name).extension().is_some_and(|extension| extension == "toml"));
     names.sort();
     let entry = |name| {
-        format!(r#"({name:?}, include_str!(concat!(env!("CARGO_MANIFEST_DIR"), "/{FOLDER}/{name}")))"#)
+        format!(
+            r#"({name:?}, include_str!(concat!(env!("CARGO_MANIFEST_DIR"), "/{FOLDER}/{name}")))"#
+        )
     };
     let entries: Vec<String> = names.iter().map(entry).collect();
     let out = PathBuf::from(env::var_os("OUT_DIR").expect("Cargo sets it"));

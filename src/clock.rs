@@ -1,4 +1,4 @@
-//! Times, as seconds since 1970 in UTC.
+//! Takes a written time and gives seconds since 1970, or the reverse. All times are in UTC.
 
 use std::time::SystemTime;
 

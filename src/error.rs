@@ -31,6 +31,15 @@ pub enum ErrorKind {
 }
 
 /// A failure, displayed as its place, its problem and, on a second line, its mend.
+///
+/// ```
+/// use onefold::{ErrorKind, Input, Job};
+///
+/// let error = Job::dedupe([Input::path("no-such-file.csv")]).run().unwrap_err();
+/// assert_eq!(error.kind(), ErrorKind::Input);
+/// assert!(error.to_string().starts_with("no-such-file.csv"));
+/// # Ok::<(), Box<dyn std::error::Error>>(())
+/// ```
 #[derive(Debug)]
 pub struct Error {
     kind: ErrorKind,
@@ -103,13 +112,18 @@ impl Error {
 
     /// Offers a second way out.
     pub(crate) fn or_mend(self, other: &str) -> Self {
-        let mend = self.mend.as_ref().map_or(other.to_owned(), |first| format!("{first}; or {other}"));
+        let mend =
+            self.mend.as_ref().map_or(other.to_owned(), |first| format!("{first}; or {other}"));
         self.mend(mend)
     }
 
     /// Replaces a mend that names a flag, for a file that flags do not apply to.
     pub(crate) fn without_flags(self, mend: &str) -> Self {
-        if self.mend.as_ref().is_some_and(|mend| mend.contains("--")) { self.mend(mend) } else { self }
+        if self.mend.as_ref().is_some_and(|mend| mend.contains("--")) {
+            self.mend(mend)
+        } else {
+            self
+        }
     }
 
     pub(crate) fn problem(&self) -> &str {
@@ -123,7 +137,9 @@ impl Error {
         let given = given.to_lowercase();
         let likeness = |name: &str| strsim::jaro_winkler(&given, &name.to_lowercase());
         match known.iter().max_by(|a, b| likeness(a).total_cmp(&likeness(b))) {
-            Some(nearest) if likeness(nearest) >= 0.75 => self.mend(format!("did you mean `{nearest}`?")),
+            Some(nearest) if likeness(nearest) >= 0.75 => {
+                self.mend(format!("did you mean `{nearest}`?"))
+            }
             Some(_) => {
                 let more = if known.len() > MOST_LISTED { ", ..." } else { "" };
                 let listed = known[..known.len().min(MOST_LISTED)].join("`, `");
@@ -134,7 +150,8 @@ impl Error {
     }
 }
 
-/// Blanks whatever could be a password, in a URL however badly it is escaped, or in a list of settings.
+/// Blanks whatever could be a password, in a URL however badly it is escaped, or in a list of
+/// settings.
 pub(crate) fn without_password(place: &str) -> String {
     let lower = place.to_ascii_lowercase();
     let mut keys = lower.match_indices("password").map(|(at, key)| at + key.len());

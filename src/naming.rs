@@ -1,8 +1,9 @@
-//! Names for things whose own are taken.
+//! Takes a name, and gives the first form of it that is not taken.
 
 /// `name`, or else the first of `name_2`, `name_3` and so on that is not taken.
 pub(crate) fn first_free(name: &str, is_taken: impl Fn(&str) -> bool) -> String {
-    let (mut free, mut number) = (name.to_owned(), 1);
+    let mut free = name.to_owned();
+    let mut number = 1;
     while is_taken(&free) {
         number += 1;
         free = format!("{name}_{number}");

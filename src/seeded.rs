@@ -1,4 +1,5 @@
-//! Hashes and draws that are the same on every machine and in every release.
+//! Takes a text or a number, and gives a hash or a draw that is the same on every machine and in
+//! every release.
 
 /// Scrambles a number (SplitMix64's finaliser), so that consecutive inputs look independent.
 pub(crate) fn mix(value: u64) -> u64 {
@@ -25,5 +26,10 @@ pub(crate) fn draw(seed: u64, index: u64, bound: usize) -> usize {
 #[cfg(test)]
 pub(crate) fn property_config() -> proptest::test_runner::Config {
     use proptest::test_runner::{Config, RngSeed};
-    Config { cases: 1000, rng_seed: RngSeed::Fixed(1), failure_persistence: None, ..Config::default() }
+    Config {
+        cases: 1000,
+        rng_seed: RngSeed::Fixed(1),
+        failure_persistence: None,
+        ..Config::default()
+    }
 }

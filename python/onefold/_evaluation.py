@@ -69,11 +69,11 @@ def evaluate(
         known = listing(labels, "labels")
     else:
         raise CallError("a run is measured against one thing\n  help: give either truth or labels")
-    yardstick = {
+    options = {
         "known": known,
         "is_pairs": truth is None,
         "entity": entity,
         "precision": precision,
         "threshold": threshold,
     }
-    return Evaluation(_native.evaluate(run._outcome if isinstance(run, Result) else run, yardstick))
+    return Evaluation(_native.evaluate(run._outcome if isinstance(run, Result) else run, options))

@@ -1,4 +1,5 @@
-//! The steps that `onefold.spark` runs on its driver and its executors.
+//! Takes the calls of `onefold.spark` on its driver and its executors, and gives them the library's
+//! steps.
 
 use std::panic::{AssertUnwindSafe, catch_unwind};
 
@@ -34,7 +35,10 @@ impl Plan {
         serde_json::from_str(json).map(Self).map_err(fault)
     }
 
-    fn __reduce__<'py>(&self, py: Python<'py>) -> PyResult<(Bound<'py, PyAny>, Bound<'py, PyTuple>)> {
+    fn __reduce__<'py>(
+        &self,
+        py: Python<'py>,
+    ) -> PyResult<(Bound<'py, PyAny>, Bound<'py, PyTuple>)> {
         let json = serde_json::to_string(&self.0).map_err(fault)?;
         Ok((py.get_type::<Self>().getattr("from_json")?, PyTuple::new(py, [json])?))
     }
@@ -48,7 +52,11 @@ impl Plan {
     }
 
     fn id_paths(&self, columns: &Frame) -> PyResult<Vec<Vec<String>>> {
-        self.0.id_columns.iter().map(|column| self.0.path_of(column, &columns.frame).map_err(raise)).collect()
+        self.0
+            .id_columns
+            .iter()
+            .map(|column| self.0.path_of(column, &columns.frame).map_err(raise))
+            .collect()
     }
 
     fn needs_ids(&self) -> bool {
@@ -64,7 +72,13 @@ impl Plan {
         alone(py, || self.0.subject(&sample.frame))
     }
 
-    fn complete(&mut self, py: Python, sample: &Frame, namesakes: &Frame, records: usize) -> PyResult<()> {
+    fn complete(
+        &mut self,
+        py: Python,
+        sample: &Frame,
+        namesakes: &Frame,
+        records: usize,
+    ) -> PyResult<()> {
         alone(py, || self.0.complete(&sample.frame, &namesakes.frame, records))
     }
 
@@ -93,7 +107,8 @@ impl Plan {
         rows: Option<&Frame>,
     ) -> PyResult<Frame> {
         let none = DataFrame::empty();
-        let [messages, rows] = [messages, rows].map(|given| given.map_or(&none, |given| &given.frame));
+        let [messages, rows] =
+            [messages, rows].map(|given| given.map_or(&none, |given| &given.frame));
         alone(py, || self.0.step(name, bucket, messages, rows)).map(Frame::plain)
     }
 

@@ -1,4 +1,4 @@
-//! The library's errors as Python's exceptions.
+//! Takes one of the library's errors, and gives the Python exception of its kind.
 
 use std::any::Any;
 

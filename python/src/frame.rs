@@ -1,4 +1,4 @@
-//! Frames in and out, as Arrow C streams.
+//! Takes frames from Python and gives them back, as Arrow C streams.
 
 use std::ffi::CStr;
 use std::panic::{AssertUnwindSafe, catch_unwind};
@@ -7,7 +7,8 @@ use onefold::polars::prelude::*;
 use polars_arrow::array::{Array, StructArray, new_empty_array};
 use polars_arrow::datatypes::{ArrowDataType, Field as ArrowField};
 use polars_arrow::ffi::{
-    ArrowArrayStream, ArrowArrayStreamReader, export_array_to_c, export_iterator, import_array_from_c,
+    ArrowArrayStream, ArrowArrayStreamReader, export_array_to_c, export_iterator,
+    import_array_from_c,
 };
 use pyo3::prelude::*;
 use pyo3::types::PyCapsule;
@@ -42,7 +43,8 @@ impl Frame {
     pub fn new(py: Python, source: &Bound<PyAny>) -> PyResult<Self> {
         let capsule = source.call_method0("__arrow_c_stream__")?.cast_into::<PyCapsule>()?;
         let pointer = capsule.pointer_checked(Some(STREAM))?.cast::<ArrowArrayStream>();
-        // SAFETY: a capsule of this name holds a stream, and the protocol lets its consumer move it out.
+        // SAFETY: a capsule of this name holds a stream, and the protocol lets its consumer move it
+        // out.
         let stream = Box::new(unsafe { pointer.replace(ArrowArrayStream::empty()) });
         // A producer may need the GIL on threads of its own.
         let cause = match py.detach(|| catch_unwind(AssertUnwindSafe(|| read(stream)))) {
@@ -67,7 +69,8 @@ impl Frame {
         let columns = || self.frame.columns().iter().map(Column::as_materialized_series);
         let fields = columns().map(|column| column.field().to_arrow(self.level)).collect();
         let arrays = columns().map(|column| column.rechunk().to_arrow(0, self.level)).collect();
-        let whole = StructArray::new(ArrowDataType::Struct(fields), self.frame.height(), arrays, None);
+        let whole =
+            StructArray::new(ArrowDataType::Struct(fields), self.frame.height(), arrays, None);
         let field = ArrowField::new(PlSmallStr::EMPTY, whole.dtype().clone(), false);
         PyCapsule::new_with_value(
             py,
@@ -108,7 +111,9 @@ fn frame_of(batch: &dyn Array) -> PolarsResult<DataFrame> {
         let values = match readable == *field {
             true => values,
             // SAFETY: the values lie alike in both types.
-            false => unsafe { import_array_from_c(export_array_to_c(values), readable.dtype.clone()) }?,
+            false => {
+                unsafe { import_array_from_c(export_array_to_c(values), readable.dtype.clone()) }?
+            }
         };
         Series::try_from((&readable, values))
             .map(Column::from)
@@ -116,6 +121,11 @@ fn frame_of(batch: &dyn Array) -> PolarsResult<DataFrame> {
     };
     DataFrame::new(
         batch.len(),
-        batch.fields().iter().zip(batch.values().to_vec()).map(column).collect::<PolarsResult<_>>()?,
+        batch
+            .fields()
+            .iter()
+            .zip(batch.values().to_vec())
+            .map(column)
+            .collect::<PolarsResult<_>>()?,
     )
 }

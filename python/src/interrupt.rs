@@ -45,7 +45,8 @@ impl Watch {
         }
     }
 
-    /// Gives the work's result. Meanwhile `show` is called with each stage and the share of it that is done.
+    /// Gives the work's result. Meanwhile `show` is called with each stage and the share of it that
+    /// is done.
     pub fn wait<T: Send + 'static>(
         &self,
         py: Python,
@@ -54,12 +55,14 @@ impl Watch {
         work: impl FnOnce() -> onefold::Result<T> + Send + 'static,
     ) -> PyResult<T> {
         let (sender, mut receiver): (Sender<_>, Receiver<_>) = mpsc::channel();
-        thread::Builder::new().spawn(move || drop(sender.send(catch_unwind(AssertUnwindSafe(work)))))?;
+        thread::Builder::new()
+            .spawn(move || drop(sender.send(catch_unwind(AssertUnwindSafe(work)))))?;
         let mut reason = None;
         loop {
             let waiting = &mut receiver;
             let ended = py.detach(move || waiting.recv_timeout(POLL_INTERVAL).ok());
-            let heeded = py.check_signals().and_then(|()| self.pass_on(show.filter(|_| reason.is_none())));
+            let heeded =
+                py.check_signals().and_then(|()| self.pass_on(show.filter(|_| reason.is_none())));
             if let Err(error) = heeded {
                 if self.is_stopped.swap(true, Relaxed) || interrupt == Interrupt::Leaves {
                     return Err(error);
@@ -67,7 +70,8 @@ impl Watch {
                 reason = Some(error);
             }
             if let Some(ended) = ended {
-                let result = || ended.map_err(|panic| fault(panic_message(&*panic)))?.map_err(raise);
+                let result =
+                    || ended.map_err(|panic| fault(panic_message(&*panic)))?.map_err(raise);
                 return reason.map_or_else(result, Err);
             }
         }

@@ -1,4 +1,4 @@
-//! Runs a dedupe, a link or a sync.
+//! Takes a request from Python, and gives the outcome of its dedupe, link or sync.
 
 use std::sync::Arc;
 use std::time::Duration;
@@ -90,11 +90,13 @@ pub fn sync<'py>(
     show: Option<&Bound<PyAny>>,
 ) -> PyResult<Synced<'py>> {
     let SyncOptions { store, wait, snapshot, as_of, retrain, rematch, force, tables } = options;
-    let wait = Duration::try_from_secs_f64(wait)
-        .map_err(|_| CallError::new_err(format!("cannot wait {wait} seconds\n  help: give 0 or more")))?;
+    let wait = Duration::try_from_secs_f64(wait).map_err(|_| {
+        CallError::new_err(format!("cannot wait {wait} seconds\n  help: give 0 or more"))
+    })?;
     let watch = Arc::new(Watch::default());
     let job = request.into_job(&watch)?.sync(Store::at(store.0).wait(wait));
-    let job = job.snapshot(snapshot).retrain(retrain).rematch(rematch).force(force).keep_outcome(tables);
+    let job =
+        job.snapshot(snapshot).retrain(retrain).rematch(rematch).force(force).keep_outcome(tables);
     let job = as_of.into_iter().fold(job, |job, time| job.as_of(time));
     let synced = watch.wait(py, Interrupt::Waits, show, move || job.run())?;
 

@@ -34,7 +34,8 @@ mod _native {
 
     #[pymodule_init]
     fn init(_: &Bound<PyModule>) -> PyResult<()> {
-        // Every panic is caught and raised, and some are only a reader's way to refuse a damaged file.
+        // Every panic is caught and raised, and some are only a reader's way to refuse a damaged
+        // file.
         std::panic::set_hook(Box::new(|_| {}));
         Ok(())
     }

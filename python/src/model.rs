@@ -1,4 +1,4 @@
-//! A trained model, and configs as Python gives them.
+//! Takes models and configs as Python gives them, and gives the library's.
 
 use onefold::Config;
 use pyo3::prelude::*;

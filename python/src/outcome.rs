@@ -1,4 +1,4 @@
-//! What a run found.
+//! Takes what a run found, and gives Python its parts.
 
 use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::sync::Arc;
@@ -68,7 +68,8 @@ impl Outcome {
     /// Takes two JSON objects.
     fn score(&self, py: Python, a: &str, b: &str) -> PyResult<Score> {
         let parse = |json| serde_json::from_str::<&RawValue>(json).map_err(fault);
-        let (a, b) = (parse(a)?, parse(b)?);
+        let a = parse(a)?;
+        let b = parse(b)?;
         let score = py.detach(|| catch_unwind(AssertUnwindSafe(|| self.0.score(&a, &b))));
         let score = score.map_err(|panic| fault(panic_message(&*panic)))?.map_err(raise)?;
         Ok((score.match_weight, score.match_probability, score.levels))

@@ -1,4 +1,4 @@
-//! Paths as Python's users write them.
+//! Takes a path as Python's users write it, and gives the library one.
 
 use std::path::PathBuf;
 

@@ -1,4 +1,4 @@
-//! Explanations and evaluations.
+//! Takes a run, and gives Python its explanations and evaluations.
 
 use onefold::{SavedRun, Truth};
 use pyo3::prelude::*;
@@ -61,7 +61,7 @@ pub enum Run {
 
 #[derive(FromPyObject)]
 #[pyo3(from_item_all)]
-pub struct Yardstick {
+pub struct TruthOptions {
     known: Source,
     is_pairs: bool,
     entity: Option<String>,
@@ -70,9 +70,10 @@ pub struct Yardstick {
 }
 
 #[pyfunction]
-pub fn evaluate(py: Python, run: Run, yardstick: Yardstick) -> PyResult<Evaluation> {
-    let Yardstick { known, is_pairs, entity, precision, threshold } = yardstick;
-    let mut truth = if is_pairs { Truth::labels_in(known.into()) } else { Truth::entities_in(known.into()) };
+pub fn evaluate(py: Python, run: Run, options: TruthOptions) -> PyResult<Evaluation> {
+    let TruthOptions { known, is_pairs, entity, precision, threshold } = options;
+    let mut truth =
+        if is_pairs { Truth::labels_in(known.into()) } else { Truth::entities_in(known.into()) };
     truth = entity.into_iter().fold(truth, Truth::column);
     truth = precision.into_iter().fold(truth, Truth::precision);
     truth = threshold.into_iter().fold(truth, Truth::threshold);
@@ -81,7 +82,9 @@ pub fn evaluate(py: Python, run: Run, yardstick: Yardstick) -> PyResult<Evaluati
             let outcome = outcome.get().0.clone();
             wait(py, Interrupt::Leaves, move || outcome.evaluate(&truth))
         }
-        Run::Saved(folder) => wait(py, Interrupt::Leaves, move || SavedRun::open(folder.0)?.evaluate(&truth)),
+        Run::Saved(folder) => {
+            wait(py, Interrupt::Leaves, move || SavedRun::open(folder.0)?.evaluate(&truth))
+        }
     };
     evaluation.map(Evaluation)
 }

@@ -27,6 +27,7 @@ def test_dedupe(command, records, result):
         "seconds": 0
     }
     assert str(result.explain(1, 2)) == command("explain out 1 2").stdout
+    assert result.explain(1, 2).to_dict() == json.loads(command("explain out 1 2 --json").stdout)
 
 
 def test_link(command, records):

@@ -1,7 +1,8 @@
 //! Takes every rule's blocks, and gives one index from which a profile's partners are read.
 //!
 //! Pairs are never listed all at once, so memory follows the profiles and not the candidates. A
-//! [`Cap`] keeps each block's cost linear in its size, and the report counts exactly what it left out.
+//! [`Cap`] keeps each block's cost linear in its size, and the report counts exactly what it left
+//! out.
 
 use std::iter::once;
 use std::ops::Range;
@@ -65,8 +66,9 @@ impl Cap {
     /// The pairs of a block whose members are in order.
     pub fn pairs_within(self, members: &[ProfileId]) -> impl Iterator<Item = Pair> {
         let reach = self.reach(members.len());
-        let later =
-            move |at: usize| members[at + 1..].iter().take(reach).map(move |&other| (members[at], other));
+        let later = move |at: usize| {
+            members[at + 1..].iter().take(reach).map(move |&other| (members[at], other))
+        };
         (0..members.len()).flat_map(later)
     }
 
@@ -103,9 +105,13 @@ impl Proposal {
             report.pairs += pairs_among(size) - pairs_among(size - reach);
             wanted += pairs_among(size);
         }
-        for (block, &linked) in self.links.entries::<BlockId>().filter(|&(block, &linked)| block < linked) {
-            let (a, b) = (self.members[block].len(), self.members[linked].len());
-            let proposed = |position: usize, stride| (b + (position + stride - 1) % stride) / stride;
+        for (block, &linked) in
+            self.links.entries::<BlockId>().filter(|&(block, &linked)| block < linked)
+        {
+            let a = self.members[block].len();
+            let b = self.members[linked].len();
+            let proposed =
+                |position: usize, stride| (b + (position + stride - 1) % stride) / stride;
             report.pairs += match self.cap.stride(a, b) {
                 1 => a * b,
                 stride => (0..a).map(|position| proposed(position, stride)).sum(),
@@ -146,7 +152,9 @@ impl Blocks {
         let rule_caps: Vec<Cap> = proposals.iter().map(|proposal| proposal.cap).collect();
         let mut proposals: Vec<_> = proposals.into_iter().zip(&mut rules).collect();
         proposals.sort_by_key(|(proposal, _)| proposal.links.len() == 0);
-        let (mut members, mut links, mut caps) = (Lists::default(), Lists::default(), Vec::new());
+        let mut members = Lists::default();
+        let mut links = Lists::default();
+        let mut caps = Vec::new();
         for (proposal, blocks) in proposals {
             let first = members.len();
             proposal.links.iter().for_each(|linked| {
@@ -157,12 +165,17 @@ impl Blocks {
             *blocks = first..members.len();
         }
         let memberships_in = |block: BlockId, cap: Cap| {
-            let (span, items) = (members.span(block), members.items());
+            let span = members.span(block);
+            let items = members.items();
             let reach = cap.reach(span.len());
             span.clone().map(move |at| {
                 (
                     items[at],
-                    Membership { block, next: at as u32 + 1, partners: reach.min(span.end - at - 1) as u32 },
+                    Membership {
+                        block,
+                        next: at as u32 + 1,
+                        partners: reach.min(span.end - at - 1) as u32,
+                    },
                 )
             })
         };
@@ -181,9 +194,12 @@ impl Blocks {
         let first = self.memberships.span(profiles.start);
         let last = self.memberships.span(ProfileId(profiles.end.0 - 1));
         let memberships = &self.memberships.items()[first.start..last.end];
-        memberships.iter().for_each(|membership| prefetch(self.members.items(), membership.next as usize));
-        self.members
-            .prefetch(memberships.iter().flat_map(|membership| self.links(membership.block)).copied());
+        memberships
+            .iter()
+            .for_each(|membership| prefetch(self.members.items(), membership.next as usize));
+        self.members.prefetch(
+            memberships.iter().flat_map(|membership| self.links(membership.block)).copied(),
+        );
     }
 
     /// Adds the later profiles that share a block with `profile` or sit in a linked one.
@@ -225,7 +241,12 @@ impl Blocks {
     }
 
     #[inline]
-    fn partners_at(&self, membership: Membership, profile: ProfileId, partners: &mut Vec<ProfileId>) {
+    fn partners_at(
+        &self,
+        membership: Membership,
+        profile: ProfileId,
+        partners: &mut Vec<ProfileId>,
+    ) {
         let Membership { block, next, partners: count } = membership;
         partners.extend_from_slice(&self.members.items()[next as usize..][..count as usize]);
         for others in self.links(block).iter().map(|&linked| &self.members[linked]) {
@@ -234,8 +255,11 @@ impl Blocks {
             }
             let own = self.members.span(block);
             let stride = self.caps[block].stride(own.len(), others.len());
-            let mut at =
-                if stride == 1 { 0 } else { (stride - (next as usize - 1 - own.start) % stride) % stride };
+            let mut at = if stride == 1 {
+                0
+            } else {
+                (stride - (next as usize - 1 - own.start) % stride) % stride
+            };
             while let Some(&other) = others.get(at) {
                 partners.extend((other > profile).then_some(other));
                 at += stride;
@@ -249,9 +273,12 @@ impl Blocks {
     }
 
     pub fn are_related(&self, a: ProfileId, b: ProfileId) -> bool {
-        let blocks = |profile: ProfileId| self.memberships[profile].iter().map(|membership| membership.block);
-        blocks(a)
-            .any(|own| once(&own).chain(self.links(own)).any(|&near| blocks(b).any(|other| other == near)))
+        let blocks = |profile: ProfileId| {
+            self.memberships[profile].iter().map(|membership| membership.block)
+        };
+        blocks(a).any(|own| {
+            once(&own).chain(self.links(own)).any(|&near| blocks(b).any(|other| other == near))
+        })
     }
 }
 
@@ -261,21 +288,26 @@ mod tests {
 
     /// Two linked blocks, of the even and the odd profiles below 25.
     fn proposal(max_size: usize, oversize: Oversize) -> Proposal {
-        let members = Lists::from_iter([0, 1].map(|first| ProfileId::all(25).skip(first).step_by(2)));
+        let members =
+            Lists::from_iter([0, 1].map(|first| ProfileId::all(25).skip(first).step_by(2)));
         let near = Lists::from_iter([[ValueId(1)], [ValueId(0)]]);
         Proposal::by_value(members, &near, Cap::new(max_size, oversize))
     }
 
     #[test]
     fn the_report_counts_the_pairs_that_are_streamed() {
-        for (max_size, oversize) in [(200, Oversize::Split), (8, Oversize::Split), (12, Oversize::Skip)] {
+        for (max_size, oversize) in
+            [(200, Oversize::Split), (8, Oversize::Split), (12, Oversize::Skip)]
+        {
             let report = proposal(max_size, oversize).report(String::new());
             let blocks = Blocks::new(vec![proposal(max_size, oversize)], 25);
             let mut partners = Vec::new();
             ProfileId::all(25).for_each(|profile| blocks.later_partners(profile, &mut partners));
             assert_eq!(report.pairs, partners.len() as u64);
-            let (cap, [a, b]) = (Cap::new(max_size, oversize), [0, 1].map(|block| &blocks.members[block]));
-            let listed = cap.pairs_within(a).chain(cap.pairs_within(b)).chain(cap.pairs_across(a, b));
+            let cap = Cap::new(max_size, oversize);
+            let [a, b] = [0, 1].map(|block| &blocks.members[block]);
+            let listed =
+                cap.pairs_within(a).chain(cap.pairs_within(b)).chain(cap.pairs_across(a, b));
             let mut rights = Vec::from_iter(listed.map(|(_, right)| right));
             rights.sort_unstable();
             partners.sort_unstable();

@@ -39,8 +39,11 @@ pub(super) fn propose(rule: &CanopyRule, field: &Field) -> Proposal {
     };
 
     let mut members = Lists::default();
-    let (mut splits, mut wanted, mut kept) = (0, None, 0);
-    let (mut pending, mut radius) = (ValueId::all(vectors.len()).collect::<Vec<_>>(), rule.eps as f32);
+    let mut splits = 0;
+    let mut wanted = None;
+    let mut kept = 0;
+    let mut pending = ValueId::all(vectors.len()).collect::<Vec<_>>();
+    let mut radius = rule.eps as f32;
     while !pending.is_empty() {
         let canopies = graph.dbscan(&std::mem::take(&mut pending), radius, rule.min_samples);
         let mut pairs = 0;
@@ -71,7 +74,8 @@ impl Graph {
     /// The canopies among some sorted values. Each value of noise stands alone.
     fn dbscan(&self, values: &[ValueId], radius: f32, min_samples: usize) -> Lists<ValueId> {
         let points = Array2::from_shape_fn((values.len(), 1), |(row, _)| f64::from(values[row].0));
-        let dbscan = Dbscan::params_with(min_samples, L2Dist, self.clone()).tolerance(radius.into());
+        let dbscan =
+            Dbscan::params_with(min_samples, L2Dist, self.clone()).tolerance(radius.into());
         let labels = dbscan.check().expect("the config is checked").transform(&points);
         let mut count = labels.iter().flatten().max().map_or(0, |last| last + 1);
         let mut own_label = || {
@@ -110,9 +114,13 @@ fn value_of<F: Float>(point: F) -> ValueId {
 
 impl<F: Float> Index<'_, F> {
     /// A point's neighbours by distance, itself included, as DBSCAN counts them.
-    fn around(&self, point: ArrayView1<F>) -> impl Iterator<Item = (F, (ArrayView1<'_, F>, usize))> {
+    fn around(
+        &self,
+        point: ArrayView1<F>,
+    ) -> impl Iterator<Item = (F, (ArrayView1<'_, F>, usize))> {
         let value = value_of(point[0]);
-        let near = [Near { value, cosine: 1.0 }].into_iter().chain(self.graph.0[value].iter().copied());
+        let near =
+            [Near { value, cosine: 1.0 }].into_iter().chain(self.graph.0[value].iter().copied());
         near.filter_map(|near| {
             let row = self.rows[near.value]? as usize;
             Some((F::cast(1.0 - near.cosine), (self.points.row(row), row)))
@@ -121,7 +129,11 @@ impl<F: Float> Index<'_, F> {
 }
 
 impl<F: Float> NearestNeighbourIndex<F> for Index<'_, F> {
-    fn k_nearest(&self, point: ArrayView1<F>, k: usize) -> Result<Vec<(ArrayView1<'_, F>, usize)>, NnError> {
+    fn k_nearest(
+        &self,
+        point: ArrayView1<F>,
+        k: usize,
+    ) -> Result<Vec<(ArrayView1<'_, F>, usize)>, NnError> {
         let mut around: Vec<_> = self.around(point).collect();
         around.sort_by(|a, b| a.0.partial_cmp(&b.0).unwrap_or(std::cmp::Ordering::Equal));
         Ok(around.into_iter().take(k).map(|(_, found)| found).collect())
@@ -132,7 +144,11 @@ impl<F: Float> NearestNeighbourIndex<F> for Index<'_, F> {
         point: ArrayView1<F>,
         range: F,
     ) -> Result<Vec<(ArrayView1<'_, F>, usize)>, NnError> {
-        Ok(self.around(point).filter(|(distance, _)| *distance <= range).map(|(_, found)| found).collect())
+        Ok(self
+            .around(point)
+            .filter(|(distance, _)| *distance <= range)
+            .map(|(_, found)| found)
+            .collect())
     }
 }
 
@@ -148,7 +164,8 @@ mod tests {
 
     #[test]
     fn noise_is_never_a_block() {
-        let found = canopies(&["red oak farm", "oak farm red", "blue", "green"], &CanopyRule::default());
+        let found =
+            canopies(&["red oak farm", "oak farm red", "blue", "green"], &CanopyRule::default());
         assert_eq!(found.members.map(|member| member.0), Lists::from_iter([[0, 1]]));
     }
 

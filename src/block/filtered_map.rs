@@ -1,4 +1,5 @@
-//! A map from hashes that rules out nearly all others by one bit.
+//! Takes a map from hashes, and gives one that rules out nearly all other hashes by one bit. A bit
+//! is set for every key, so none is ever missed.
 
 use foldhash::HashMap;
 
@@ -17,7 +18,8 @@ impl<T> FilteredMap<T> {
 
     #[inline]
     pub fn get(&self, hash: u32) -> Option<&T> {
-        let may_hold = self.bits[hash as usize >> 6 & (self.bits.len() - 1)] >> (hash % 64) & 1 == 1;
+        let may_hold =
+            self.bits[hash as usize >> 6 & (self.bits.len() - 1)] >> (hash % 64) & 1 == 1;
         if may_hold { self.map.get(&hash) } else { None }
     }
 }

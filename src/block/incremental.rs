@@ -57,10 +57,9 @@ impl NewProfiles {
         let mut wanted = IndexSet::new();
         let mut profiles = Vec::new();
         for (&own, id) in prepared.iter().zip((first.0..).map(ProfileId)) {
-            let values = searches
-                .iter()
-                .enumerate()
-                .flat_map(|(at, search)| search.field.values_of(own).iter().map(move |&value| (at, value)));
+            let values = searches.iter().enumerate().flat_map(|(at, search)| {
+                search.field.values_of(own).iter().map(move |&value| (at, value))
+            });
             let neighbourhoods = values.map(|value| wanted.insert_full(value).0 as u32).collect();
             profiles.push(NewProfile { id, keys: generator.keys(own).collect(), neighbourhoods });
         }
@@ -116,7 +115,8 @@ impl NewProfiles {
         let member = |profile| Some(Member { order: order(profile)?, profile });
         let unsorted = Lists::grouped(numbers.map.len(), memberships.iter().copied());
         let sorted = |block: u32| {
-            let mut members: Vec<Member> = unsorted[block].iter().copied().filter_map(member).collect();
+            let mut members: Vec<Member> =
+                unsorted[block].iter().copied().filter_map(member).collect();
             members.sort_unstable();
             members
         };
@@ -125,8 +125,10 @@ impl NewProfiles {
 
         let pairs_of = |new: &NewProfile| {
             let id = new.id;
-            let others =
-                self.partners(new, member(id), block_of).into_iter().filter(|other| other.profile != id);
+            let others = self
+                .partners(new, member(id), block_of)
+                .into_iter()
+                .filter(|other| other.profile != id);
             let proposed = others.map(|other| (cluster(other.profile), other.profile)).collect();
             self.representatives(proposed).into_iter().map(move |other| ordered(id, other))
         };

@@ -1,8 +1,8 @@
 //! Takes a profile, and gives the keys of the blocks that it is in.
 //!
 //! This is the one key generator: a run in memory, a store and Spark all call it. A key is a hash
-//! of cleaned text and never of a value's number, so it is the same in whatever company a profile is
-//! prepared. That lets a store find a new record's partners without reading the earlier records.
+//! of cleaned text and never of a value's number, so it is the same in whatever company a profile
+//! is prepared. That lets a store find a new record's partners without reading the earlier records.
 
 use rayon::prelude::*;
 use smallvec::{SmallVec, smallvec};
@@ -45,9 +45,11 @@ impl<'a> KeyGenerator<'a> {
     pub fn new(config: &Config, profiles: &'a Profiles) -> Self {
         let mut functions = Vec::new();
         for (rule, position) in config.blocking.iter().zip(1..) {
-            let fields: Vec<&Field> = recipes(rule, config).iter().map(|recipe| &profiles[recipe]).collect();
-            let by_value =
-                |salt, max_size| KeyFunction::of_whole_value(fields[0], salt, Cap::splitting(max_size));
+            let fields: Vec<&Field> =
+                recipes(rule, config).iter().map(|recipe| &profiles[recipe]).collect();
+            let by_value = |salt, max_size| {
+                KeyFunction::of_whole_value(fields[0], salt, Cap::splitting(max_size))
+            };
             functions.push(match rule {
                 Rule::Key(rule) => KeyFunction::of_rule(rule, &fields, position),
                 Rule::Semantic(rule) => by_value(MEANING_SALT, rule.max_size),
@@ -58,7 +60,11 @@ impl<'a> KeyGenerator<'a> {
         for (recipe, position) in key_recipes(config).zip(0_u64..) {
             // Two hashes, so that a chance collision with a large block cannot hide a duplicate.
             for salt in [!(2 * position), !(2 * position + 1)] {
-                functions.push(KeyFunction::of_whole_value(&profiles[&recipe], salt, Cap::splitting(4)));
+                functions.push(KeyFunction::of_whole_value(
+                    &profiles[&recipe],
+                    salt,
+                    Cap::splitting(4),
+                ));
             }
         }
         Self { functions }
@@ -67,7 +73,8 @@ impl<'a> KeyGenerator<'a> {
     /// For a caller whose search pairs the holders of each value itself.
     pub fn without_searches(mut self, config: &Config) -> Self {
         let mut rules = config.blocking.iter();
-        self.functions.retain(|_| !matches!(rules.next(), Some(Rule::Canopies(_) | Rule::Neighbours(_))));
+        self.functions
+            .retain(|_| !matches!(rules.next(), Some(Rule::Canopies(_) | Rule::Neighbours(_))));
         self
     }
 
@@ -136,8 +143,9 @@ impl<'a> KeyFunction<'a> {
                 *key = extend(*key, hashes[value]);
                 continue;
             }
-            let longer =
-                values.iter().flat_map(|&value| keys.iter().map(move |&key| extend(key, hashes[value])));
+            let longer = values
+                .iter()
+                .flat_map(|&value| keys.iter().map(move |&key| extend(key, hashes[value])));
             keys = longer.take(MOST_KEYS).collect();
         }
         keys
@@ -150,11 +158,16 @@ pub(super) fn propose(rule: &KeyRule, fields: &[&Field]) -> Proposal {
         // The field has grouped equal values already, so their keys need not be made.
         [KeyPart::Whole(_) | KeyPart::Derived(_)] => {
             let by_value = fields[0].profiles_by_value();
-            by_value.iter().filter(|block| block.len() > 1).map(|block| block.iter().copied()).collect()
+            by_value
+                .iter()
+                .filter(|block| block.len() > 1)
+                .map(|block| block.iter().copied())
+                .collect()
         }
         _ => {
             let function = KeyFunction::of_rule(rule, fields, 0);
-            let keys_of = |profile| function.hashes(profile).into_iter().map(move |key| (key, profile));
+            let keys_of =
+                |profile| function.hashes(profile).into_iter().map(move |key| (key, profile));
             let mut keyed: Vec<(u64, ProfileId)> = fields[0].profiles().flat_map(keys_of).collect();
             keyed.par_sort_unstable();
             keyed.dedup();
@@ -193,8 +206,11 @@ mod tests {
 
     fn keys_by_three_letters(texts: &[&str]) -> Vec<SmallVec<[u64; 4]>> {
         let field = Field::sample(Cleaner::Of(Kind::Verbatim), texts);
-        let function =
-            KeyFunction { salt: 1, parts: vec![Part::new(&field, Some(3))], cap: Cap::splitting(9) };
+        let function = KeyFunction {
+            salt: 1,
+            parts: vec![Part::new(&field, Some(3))],
+            cap: Cap::splitting(9),
+        };
         field.profiles().map(|profile| function.hashes(profile)).collect()
     }
 

@@ -1,4 +1,5 @@
-//! A block per text, linked to the blocks of the texts whose embeddings are nearest.
+//! Takes a field's embeddings, and gives a block for each text, linked both ways to the blocks of
+//! its nearest.
 
 use super::Population;
 use super::blocks::{Cap, Proposal};
@@ -12,16 +13,22 @@ use crate::semantic::{self, Query};
 /// A value's number and its vector, as the search takes them.
 type Embedded<'a> = (u64, &'a [i16]);
 
-pub(super) fn propose(rule: &SemanticRule, field: &Field, population: &Population) -> Result<Proposal> {
+pub(super) fn propose(
+    rule: &SemanticRule,
+    field: &Field,
+    population: &Population,
+) -> Result<Proposal> {
     let members = field.profiles_by_value();
     let query = Query { count: rule.count, least: rule.min_similarity as f32 };
     let held_by = |holds: &dyn Fn(ProfileId) -> bool| -> Vec<Embedded> {
-        let values = ValueId::all(members.len()).filter(|&value| members[value].iter().copied().any(holds));
+        let values =
+            ValueId::all(members.len()).filter(|&value| members[value].iter().copied().any(holds));
         values.map(|value| (value.0.into(), field.embeddings.of(value))).collect()
     };
     let search = |wanted: &[Embedded], among: &[Embedded]| -> Result<Vec<[ValueId; 2]>> {
         let found = wanted.iter().zip(semantic::nearest(wanted, among, query)?);
-        let pairs = found.flat_map(|(&(own, _), near)| near.into_iter().map(move |other| [own, other]));
+        let pairs =
+            found.flat_map(|(&(own, _), near)| near.into_iter().map(move |other| [own, other]));
         Ok(pairs.map(|values| values.map(|value| ValueId(value as u32))).collect())
     };
     let found = match population {
@@ -30,8 +37,10 @@ pub(super) fn propose(rule: &SemanticRule, field: &Field, population: &Populatio
             search(&all, &all)?
         }
         Population::Across(is_right) => {
-            let [left, right] = [false, true].map(|side| held_by(&|profile| is_right[profile] == side));
-            let (rightwards, leftwards) = rayon::join(|| search(&left, &right), || search(&right, &left));
+            let [left, right] =
+                [false, true].map(|side| held_by(&|profile| is_right[profile] == side));
+            let (rightwards, leftwards) =
+                rayon::join(|| search(&left, &right), || search(&right, &left));
             [rightwards?, leftwards?].concat()
         }
     };

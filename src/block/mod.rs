@@ -52,7 +52,9 @@ pub(crate) enum Population {
 impl Population {
     pub fn new(table: &Table, profiles: &Profiles, is_link: bool) -> Self {
         if is_link {
-            Self::Across(profiles.records.iter().map(|rows| table.source_of(rows[0]) == 1).collect())
+            Self::Across(
+                profiles.records.iter().map(|rows| table.source_of(rows[0]) == 1).collect(),
+            )
         } else {
             Self::Within(profiles.len())
         }
@@ -133,13 +135,15 @@ impl<'a> Candidates<'a> {
         let proposals: Vec<Proposal> = proposals.into_iter().flatten().collect::<Result<_>>()?;
         let index = || {
             let reports = proposals.iter().zip(&config.blocking);
-            let reports = reports.map(|(proposal, rule)| proposal.report(rule.to_string())).collect();
+            let reports =
+                reports.map(|(proposal, rule)| proposal.report(rule.to_string())).collect();
             Self { blocks: Blocks::new(proposals, profiles.len()), population, reports }
         };
         Ok(rayon::join(index, meanwhile))
     }
 
-    /// Replaces `pairs` with those of some profiles and the later ones that they are to be compared with.
+    /// Replaces `pairs` with those of some profiles and the later ones that they are to be compared
+    /// with.
     pub fn pairs(&self, lefts: Range<ProfileId>, pairs: &mut Vec<Pair>) {
         pairs.clear();
         self.blocks.prefetch(lefts.clone());
@@ -159,7 +163,11 @@ impl<'a> Candidates<'a> {
 
     /// The positions of the rules that propose a pair.
     pub fn rules_proposing(&self, a: ProfileId, b: ProfileId) -> Vec<usize> {
-        if self.population.holds(a, b) { self.blocks.rules_proposing(a.min(b), a.max(b)) } else { Vec::new() }
+        if self.population.holds(a, b) {
+            self.blocks.rules_proposing(a.min(b), a.max(b))
+        } else {
+            Vec::new()
+        }
     }
 
     /// The profiles of a rule's largest block.
@@ -184,8 +192,10 @@ fn propose_neighbours(rule: &NeighbourRule, field: &Field, population: &Populati
     let can_pair = |a: ValueId, b: ValueId| match population {
         Population::Within(_) => true,
         Population::Across(_) => {
-            let (a, b) = (&members[a], &members[b]);
-            a.iter().any(|&a| population.holds(a, b[0])) || b.iter().any(|&b| population.holds(a[0], b))
+            let a = &members[a];
+            let b = &members[b];
+            a.iter().any(|&a| population.holds(a, b[0]))
+                || b.iter().any(|&b| population.holds(a[0], b))
         }
     };
     let values = field.values.len();

@@ -1,4 +1,4 @@
-//! The commands and their flags.
+//! The commands and their flags: takes the arguments, and gives the job that they describe.
 
 use std::ffi::OsStr;
 use std::fmt::Display;
@@ -75,7 +75,8 @@ pub(super) enum Command {
         /// The file to write
         #[arg(short, long, value_name = "MODEL", value_parser = written_path())]
         output: PathBuf,
-        /// What string distances count: DuckDB 1.x counted bytes, so choose that for a model trained there
+        /// What string distances count: DuckDB 1.x counted bytes, so choose that for a model
+        /// trained there
         #[arg(long, value_name = "UNIT", default_value = "characters", value_parser = ["characters", "bytes"])]
         distances: String,
     },
@@ -119,7 +120,8 @@ pub(super) struct Reading {
     /// A TOML config [default: inferred from the columns]
     #[arg(short, long, value_name = "CONFIG")]
     config: Option<PathBuf>,
-    /// The column that tells records apart; repeat it for several [default: `id`, else the row number]
+    /// The column that tells records apart; repeat it for several [default: `id`, else the row
+    /// number]
     #[arg(long, value_name = "COLUMN")]
     id: Vec<String>,
     /// A name for each input's source, once per input [default: its stem, or `default` in sync]
@@ -177,7 +179,9 @@ fn destination() -> ArgGroup {
 /// Other programs take `-` for standard output, so it is never meant as a name.
 pub(super) fn written_path() -> impl TypedValueParser<Value = PathBuf> {
     PathBufValueParser::new().try_map(|path| match path.as_os_str() == "-" {
-        true => Err("this is not written to standard output; give a path, or ./- for one of that name"),
+        true => {
+            Err("this is not written to standard output; give a path, or ./- for one of that name")
+        }
         false => Ok(path),
     })
 }
@@ -239,34 +243,43 @@ impl Run {
 impl Reading {
     /// Exits, as for any other wrong call, unless there is a source for each input or for none.
     pub fn inputs(&self, paths: &[PathBuf]) -> Vec<Input> {
-        let is_server =
-            |path: &&PathBuf| path.to_str().is_some_and(|text| text.starts_with("postgres") && is_url(text));
-        let (servers, selections) =
-            (paths.iter().filter(is_server).count(), self.table.len() + self.query.len());
+        let is_server = |path: &&PathBuf| {
+            path.to_str().is_some_and(|text| text.starts_with("postgres") && is_url(text))
+        };
+        let servers = paths.iter().filter(is_server).count();
+        let selections = self.table.len() + self.query.len();
         if servers != selections {
             refuse(format!(
-                "--table or --query must be given once per postgres:// input: there are {selections} for {servers}"
+                "--table or --query must be given once per postgres:// input: \
+                 there are {selections} for {servers}"
             ));
         }
         let mut selections = self.table.iter().chain(&self.query);
-        let inputs = paths.iter().map(|path| match is_server(&path).then(|| selections.next()).flatten() {
-            Some(table) if self.query.is_empty() => Input::table(path.to_string_lossy(), table),
-            Some(query) => Input::query(path.to_string_lossy(), query),
-            None => Input::path(path),
-        });
+        let inputs =
+            paths.iter().map(|path| match is_server(&path).then(|| selections.next()).flatten() {
+                Some(table) if self.query.is_empty() => Input::table(path.to_string_lossy(), table),
+                Some(query) => Input::query(path.to_string_lossy(), query),
+                None => Input::path(path),
+            });
         if self.source.is_empty() {
             return inputs.collect();
         }
         if self.source.len() != paths.len() {
-            let (names, inputs) = (self.source.len(), paths.len());
-            refuse(format!("--source must be given once per input: there are {names} for {inputs}"));
+            let names = self.source.len();
+            let inputs = paths.len();
+            refuse(format!(
+                "--source must be given once per input: there are {names} for {inputs}"
+            ));
         }
         inputs.zip(&self.source).map(|(input, name)| input.named(name)).collect()
     }
 
     pub fn apply(&self, job: Job) -> crate::Result<Job> {
-        let job = set(self.dialect.apply(job), "input.id", (!self.id.is_empty()).then_some(&self.id));
-        let job = job.semantic(self.semantic).threads(self.threads.map_or(0, |threads| threads.get().into()));
+        let job =
+            set(self.dialect.apply(job), "input.id", (!self.id.is_empty()).then_some(&self.id));
+        let job = job
+            .semantic(self.semantic)
+            .threads(self.threads.map_or(0, |threads| threads.get().into()));
         Ok(match &self.config {
             Some(path) => job.config(Config::read(path)?),
             None => job,

@@ -1,4 +1,4 @@
-//! Progress and the closing summary: a bar on a terminal, plain lines otherwise.
+//! Takes progress and a summary, and gives a bar on a terminal, or plain lines otherwise.
 
 use std::fmt;
 use std::io::{self, Write};
@@ -74,7 +74,8 @@ impl Display {
     pub fn finish(self, summary: &Summary, run: &Run) {
         self.warn(&summary.warnings);
         say(format_args!(
-            "Records   {}\nEntities  {} ({} folded away)\nPairs     {} {}, {} queued for review\n{}",
+            "Records   {}\nEntities  {} ({} folded away)\nPairs     {} {}, \
+             {} queued for review\n{}",
             count(summary.records),
             count(summary.clusters),
             count(summary.records - summary.clusters),
@@ -88,10 +89,20 @@ impl Display {
     pub fn finish_sync(self, synced: &Synced, run: &Run) {
         self.warn(&synced.warnings);
         let Synced {
-            new, changed, unchanged, missing, records, clusters, merges, splits, review_queue, ..
+            new,
+            changed,
+            unchanged,
+            missing,
+            records,
+            clusters,
+            merges,
+            splits,
+            review_queue,
+            ..
         } = *synced;
         let [new, changed, unchanged, missing, records, clusters, merges, splits, review_queue] =
-            [new, changed, unchanged, missing, records, clusters, merges, splits, review_queue].map(count);
+            [new, changed, unchanged, missing, records, clusters, merges, splits, review_queue]
+                .map(count);
         say(format_args!(
             "Batch     {new} new, {changed} changed, {unchanged} unchanged, {missing} missing\n\
              Records   {records}\n\

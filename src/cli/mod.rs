@@ -1,4 +1,5 @@
-//! The command line: arguments to a job, and its outcome to the terminal.
+//! Takes the arguments, calls the library, and gives its results to the terminal with an exit
+//! status. It decides nothing about matching.
 
 mod arguments;
 mod display;
@@ -24,7 +25,8 @@ use crate::{ErrorKind, Job, Model};
 
 type Result<T = ()> = std::result::Result<T, Box<dyn std::error::Error>>;
 
-/// Runs the command as the process's whole work, and gives its exit status. The first argument is its name.
+/// Runs the command as the process's whole work, and gives its exit status. The first argument is
+/// its name.
 pub fn main(arguments: Vec<OsString>) -> u8 {
     // Readers turn a library's panic over a damaged file into an error, so only one that comes
     // this far is reported.
@@ -66,7 +68,8 @@ impl Arguments {
                 execute(job, &run)
             }
             Command::Link { left, right, one_to_one, run } => {
-                let [left, right] = run.reading.inputs(&[left, right]).try_into().expect("two inputs");
+                let [left, right] =
+                    run.reading.inputs(&[left, right]).try_into().expect("two inputs");
                 execute(Job::link(left, right).one_to_one(one_to_one), &run)
             }
             Command::Sync(sync) => sync.run(),
@@ -74,7 +77,8 @@ impl Arguments {
             Command::History(history) => history.run(),
             Command::Erase(erase) => erase.run(),
             Command::Init { inputs, reading } => {
-                let config = reading.apply(Job::dedupe(reading.inputs(&inputs)))?.resolve_config()?;
+                let config =
+                    reading.apply(Job::dedupe(reading.inputs(&inputs)))?.resolve_config()?;
                 print(&config.to_toml())
             }
             Command::Explain(explain) => explain.run(),
@@ -109,10 +113,15 @@ fn import_splink(saved: &Path, output: &Path, counts_bytes: bool) -> Result {
         "String distances count {}",
         match counts_bytes {
             true => "bytes, as in DuckDB 1.x",
-            false => "characters, as in DuckDB 2. For a model trained on DuckDB 1.x, pass --distances bytes",
+            false =>
+                "characters, as in DuckDB 2. For a model trained on DuckDB 1.x, \
+                 pass --distances bytes",
         }
     ));
-    say(format_args!("Wrote {0}. Use it with: onefold dedupe INPUT --model {0} -o DIR", output.display()));
+    say(format_args!(
+        "Wrote {0}. Use it with: onefold dedupe INPUT --model {0} -o DIR",
+        output.display()
+    ));
     Ok(())
 }
 

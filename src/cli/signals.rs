@@ -1,4 +1,4 @@
-//! Ctrl-C, and a request to end, take a run's unfinished files with them.
+//! Takes Ctrl-C or a request to end, and removes a run's unfinished files before the process goes.
 
 use std::ptr;
 
@@ -21,9 +21,11 @@ pub(super) fn clear_up_on_signals() {
 
 /// As under `nohup`, or in a script's background job.
 fn is_ignored(signal: i32) -> bool {
-    // SAFETY: zeros are a valid `sigaction`, and without a new action the call only fills in the current one.
+    // SAFETY: zeros are a valid `sigaction`, and without a new action the call only fills in the
+    // current one.
     unsafe {
         let mut current: libc::sigaction = std::mem::zeroed();
-        libc::sigaction(signal, ptr::null(), &mut current) == 0 && current.sa_sigaction == libc::SIG_IGN
+        libc::sigaction(signal, ptr::null(), &mut current) == 0
+            && current.sa_sigaction == libc::SIG_IGN
     }
 }

@@ -1,4 +1,4 @@
-//! The commands that keep a store.
+//! Takes the arguments of `sync`, `status`, `history` and `erase`, and gives them to a store.
 
 use std::path::PathBuf;
 use std::time::Duration;
@@ -28,7 +28,10 @@ struct Writer {
 
 impl Writer {
     fn store(&self) -> Store {
-        self.wait.map(Duration::from_secs).into_iter().fold(Store::at(&self.place.store), Store::wait)
+        self.wait
+            .map(Duration::from_secs)
+            .into_iter()
+            .fold(Store::at(&self.place.store), Store::wait)
     }
 }
 
@@ -78,7 +81,11 @@ impl Sync {
         job = set(job, "sync.fold_id_case", self.fold_id_case.then_some(true));
         job = set(job, "sync.repeats", self.repeats);
         let mut sync = job.on_progress(display.listener()).sync(self.writer.store());
-        sync = sync.snapshot(self.snapshot).retrain(self.retrain).rematch(self.rematch).force(self.force);
+        sync = sync
+            .snapshot(self.snapshot)
+            .retrain(self.retrain)
+            .rematch(self.rematch)
+            .force(self.force);
         sync = self.as_of.into_iter().fold(sync, |sync, time| sync.as_of(time));
         sync = self.run.output.iter().fold(sync, |sync, folder| sync.write(folder));
         sync = self.run.to.iter().fold(sync, |sync, url| sync.write_tables(url));

@@ -1,4 +1,4 @@
-//! The commands that look into a saved run.
+//! Takes the arguments of `explain`, `evaluate` and `review`, and gives them to a saved run.
 
 use std::env;
 use std::net::{Ipv4Addr, TcpListener};
@@ -38,7 +38,7 @@ impl Explain {
 
 #[derive(Args)]
 #[command(group(ArgGroup::new("known").args(["truth", "labels"])))]
-#[command(group(ArgGroup::new("yardstick").args(["truth", "labels", "against"]).required(true).multiple(true)))]
+#[command(group(ArgGroup::new("reference").args(["truth", "labels", "against"]).required(true).multiple(true)))]
 pub(super) struct Evaluate {
     /// The folder of a run
     #[arg(value_name = "DIR")]
@@ -66,15 +66,20 @@ pub(super) struct Evaluate {
 impl Evaluate {
     pub fn run(self) -> Result {
         let run = SavedRun::open(&self.folder)?;
-        let changes = self.against.map(|earlier| run.changes_since(&SavedRun::open(earlier)?)).transpose()?;
+        let changes =
+            self.against.map(|earlier| run.changes_since(&SavedRun::open(earlier)?)).transpose()?;
         let mut texts = Vec::new();
-        if let Some(mut truth) = self.truth.map(Truth::entities).or(self.labels.map(Truth::labels)) {
+        if let Some(mut truth) = self.truth.map(Truth::entities).or(self.labels.map(Truth::labels))
+        {
             truth = self.entity.into_iter().fold(truth, Truth::column);
             truth = self.precision.into_iter().fold(truth, Truth::precision);
             truth = self.threshold.into_iter().fold(truth, Truth::threshold);
             let evaluation = run.evaluate(&truth)?;
             evaluation.write(&self.folder)?;
-            say(format_args!("Wrote evaluation.json and evaluation.svg in {}", self.folder.display()));
+            say(format_args!(
+                "Wrote evaluation.json and evaluation.svg in {}",
+                self.folder.display()
+            ));
             texts.push(evaluation.to_string());
         }
         if let Some(changes) = changes {
@@ -116,7 +121,8 @@ pub(super) struct Review {
 
 impl Review {
     pub fn run(self) -> Result {
-        let user = || env::var("USER").or_else(|_| env::var("USERNAME")).unwrap_or("unknown".into());
+        let user =
+            || env::var("USER").or_else(|_| env::var("USERNAME")).unwrap_or("unknown".into());
         let run = match self.store {
             Some(store) => Store::at(store).run(),
             None => SavedRun::open(self.folder.unwrap_or_default()),
@@ -132,7 +138,9 @@ impl Review {
             let listener = TcpListener::bind((Ipv4Addr::LOCALHOST, port)).map_err(|error| {
                 format!("cannot listen on port {port}: {error}\n  help: choose another --port")
             })?;
-            review.serve(listener, |url| say(format_args!("Reviewing at {url} until you press Ctrl-C")))?;
+            review.serve(listener, |url| {
+                say(format_args!("Reviewing at {url} until you press Ctrl-C"))
+            })?;
         }
         review.warnings()?.iter().for_each(|warning| say(format_args!("warning: {warning}")));
         Ok(())

@@ -1,4 +1,4 @@
-//! The decisions within one component.
+//! Takes the decisions within one component, and says which joins they forbid.
 //!
 //! "Same" is applied last. Applied first, it would make a cluster of two unlike records that fits
 //! neither's own. Until then it only passes "different" on, so that both can hold in the end.
@@ -16,7 +16,8 @@ pub(super) struct Decided {
 
 impl Decided {
     pub fn new(nodes: usize, decisions: impl Iterator<Item = (NodePair, bool)>) -> Self {
-        let mut decided = Self { together: Vec::new(), apart: Vec::new(), groups: UnionFind::new(nodes) };
+        let mut decided =
+            Self { together: Vec::new(), apart: Vec::new(), groups: UnionFind::new(nodes) };
         for (pair, is_same) in decisions {
             if is_same {
                 decided.together.push(pair);

@@ -1,7 +1,7 @@
 //! Takes the joins among profiles, and gives entities of records.
 //!
-//! Entities are numbered in the canonical order of their earliest records, so their ids do not depend
-//! on the order of the input.
+//! Entities are numbered in the canonical order of their earliest records, so their ids do not
+//! depend on the order of the input.
 
 use std::cmp::Reverse;
 
@@ -51,7 +51,8 @@ impl Entities {
         for &row in order {
             let outcome = &outcomes[row];
             let mut own = EntityId::NONE;
-            let entity = if outcome.link.is_some() { &mut entity_of_label[outcome.label] } else { &mut own };
+            let entity =
+                if outcome.link.is_some() { &mut entity_of_label[outcome.label] } else { &mut own };
             *entity = next.min(*entity);
             next.0 += u32::from(*entity == next);
             of_row[row] = *entity;
@@ -112,18 +113,23 @@ fn outcomes(
     rules: &Rules,
 ) -> Vec<ProfileOutcome> {
     let labels = UnionFind::labels(profiles.len(), joins.iter().map(Edge::ends));
-    let (strongest, profile_of) =
-        rayon::join(|| strongest_weights(&labels, edges.iter().chain(joins)), || profiles.of_rows());
+    let (strongest, profile_of) = rayon::join(
+        || strongest_weights(&labels, edges.iter().chain(joins)),
+        || profiles.of_rows(),
+    );
     let outcome_of = |memos: &mut Memos, profile: ProfileId| {
-        let (strongest, copies) = (strongest[profile], profiles.records[profile].len());
-        let among_copies = (copies > 1).then(|| rules.link_among_copies(profile, scorer, memos)).flatten();
+        let strongest = strongest[profile];
+        let copies = profiles.records[profile].len();
+        let among_copies =
+            (copies > 1).then(|| rules.link_among_copies(profile, scorer, memos)).flatten();
         let to_others = (strongest > f32::NEG_INFINITY).then(|| probability(strongest.into()));
         let link = among_copies.into_iter().chain(to_others).reduce(f64::max);
         let merit = (profiles.completeness(profile) as u16, copies.try_into().unwrap_or(u16::MAX));
         ProfileOutcome { label: labels[profile], link: link.map(|link| link as f32), merit }
     };
-    let by_profile: Vec<ProfileOutcome> =
-        ProfileId::par_all(profiles.len()).map_init(|| scorer.comparers.memos(), outcome_of).collect();
+    let by_profile: Vec<ProfileOutcome> = ProfileId::par_all(profiles.len())
+        .map_init(|| scorer.comparers.memos(), outcome_of)
+        .collect();
     profile_of.par_iter().map(|&at| by_profile[at]).collect()
 }
 

@@ -1,9 +1,9 @@
 //! Takes the strong edges of one connected component, and gives the pairs that join its clusters.
 //!
-//! Under average linkage an edge joins two clusters only if the mean probability across them reaches
-//! the threshold too. One false edge between two large clusters therefore merges nothing. Edges are
-//! taken from the strongest, and ties keep their order, so the result is repeatable. Each join unites
-//! two clusters, so the joins make a tree of each.
+//! Under average linkage an edge joins two clusters only if the mean probability across them
+//! reaches the threshold too. One false edge between two large clusters therefore merges nothing.
+//! Edges are taken from the strongest, and ties keep their order, so the result is repeatable. Each
+//! join unites two clusters, so the joins make a tree of each.
 
 use std::mem::take;
 
@@ -88,8 +88,10 @@ impl<'a> Growth<'a> {
         memos: &'a mut Memos,
     ) -> Self {
         let alone = |(node, &profile)| {
-            let identity = scorer.comparers.identity(profile).filter(|_| rules.identifiers_separate);
-            let identified = SmallVec::from_iter(identity.map(|identity| Identified { identity, profile }));
+            let identity =
+                scorer.comparers.identity(profile).filter(|_| rules.identifiers_separate);
+            let identified =
+                SmallVec::from_iter(identity.map(|identity| Identified { identity, profile }));
             Cluster {
                 nodes: smallvec![node],
                 identified,
@@ -99,7 +101,10 @@ impl<'a> Growth<'a> {
         };
         Self {
             members,
-            names: members.iter().map(|&member| scorer.comparers.organisation_name(member)).collect(),
+            names: members
+                .iter()
+                .map(|&member| scorer.comparers.organisation_name(member))
+                .collect(),
             clusters: Node::each(members).map(alone).collect(),
             cluster_of: Node::all(members.len()).collect(),
             judged: HashMap::default(),
@@ -112,7 +117,8 @@ impl<'a> Growth<'a> {
         }
     }
 
-    /// Takes edges and decisions between nodes. Gives the pairs of profiles that joined two clusters.
+    /// Takes edges and decisions between nodes. Gives the pairs of profiles that joined two
+    /// clusters.
     pub fn grow(mut self, edges: &mut [Link], decided: Option<Decided>) -> Vec<Edge> {
         self.decided = decided;
         self.follow(edges);
@@ -127,17 +133,23 @@ impl<'a> Growth<'a> {
     fn follow(&mut self, edges: &mut [Link]) {
         edges.sort_by(|a, b| b.weight.total_cmp(&a.weight));
         let lowest = self.clusters.iter().map(|cluster| cluster.threshold).fold(1.0, f64::min);
-        let passes =
-            PASSES.into_iter().filter(|&required| self.rules.method == Linkage::Average && required > lowest);
+        let passes = PASSES
+            .into_iter()
+            .filter(|&required| self.rules.method == Linkage::Average && required > lowest);
         for required in passes.chain([lowest]) {
-            let (least, sure) = (weight(required) as f32, weight(SURE) as f32);
+            let least = weight(required) as f32;
+            let sure = weight(SURE) as f32;
             for edge in edges.iter().take_while(|edge| edge.weight >= least) {
-                let (a, b) = (self.cluster_of[edge.left], self.cluster_of[edge.right]);
+                let a = self.cluster_of[edge.left];
+                let b = self.cluster_of[edge.right];
                 let joins = a != b
                     && (edge.weight == KEYED
                         || edge.weight >= sure && self.adds_namesake(edge)
                         || self.judge(a.min(b), a.max(b)) >= required.max(self.threshold(a, b)))
-                    && !self.decided.as_mut().is_some_and(|decided| decided.forbids((edge.left, edge.right)));
+                    && !self
+                        .decided
+                        .as_mut()
+                        .is_some_and(|decided| decided.forbids((edge.left, edge.right)));
                 if joins {
                     self.merge(edge);
                     if self.joins.len() + 1 == self.members.len() {
@@ -152,7 +164,8 @@ impl<'a> Growth<'a> {
         self.clusters[a].threshold.max(self.clusters[b].threshold)
     }
 
-    /// Whether an edge brings profiles of one name to a cluster that has it, and so bridges nothing.
+    /// Whether an edge brings profiles of one name to a cluster that has it, and so bridges
+    /// nothing.
     fn adds_namesake(&mut self, edge: &Link) -> bool {
         let [a, b] = [edge.left, edge.right].map(|node| self.cluster_of[node]);
         let is_all_one_name = |cluster: Node| self.clusters[cluster].has_one_name;
@@ -198,15 +211,22 @@ impl<'a> Growth<'a> {
     fn average(&mut self, a: Node, b: Node) -> f64 {
         let size = |cluster: Node| self.clusters[cluster].nodes.len();
         let (small, large) = if size(a) <= size(b) { (a, b) } else { (b, a) };
-        let (width, pairs) = (size(large), size(a) * size(b));
-        let (mut sum, mut count) = (0.0, 0.0);
+        let width = size(large);
+        let pairs = size(a) * size(b);
+        let mut sum = 0.0;
+        let mut count = 0.0;
         for index in 0..pairs.min(MOST_SAMPLED) {
             // 67 is a prime above any count that is walked whole, so this visits each pair once.
-            let pair = if pairs <= MOST_SAMPLED { index * 67 % pairs } else { draw(0, index as u64, pairs) };
+            let pair = if pairs <= MOST_SAMPLED {
+                index * 67 % pairs
+            } else {
+                draw(0, index as u64, pairs)
+            };
             let own = self.clusters[small].nodes[pair / width];
             let other = self.clusters[large].nodes[pair % width];
             if let Some(probability) = self.best_under_names(own, other) {
-                (sum, count) = (sum + probability, count + 1.0);
+                sum += probability;
+                count += 1.0;
                 let is_clear = (sum / count - self.threshold(a, b)).abs() * f64::sqrt(count) > 0.95;
                 if is_clear {
                     break;
@@ -221,7 +241,8 @@ impl<'a> Growth<'a> {
     fn best_under_names(&mut self, own: Node, other: Node) -> Option<f64> {
         let mut best = self.probability(own, other);
         if best < Some(SURE) {
-            let (owns, others) = (self.namesakes(own, 4), self.namesakes(other, 16));
+            let owns = self.namesakes(own, 4);
+            let others = self.namesakes(other, 16);
             let mut pairs =
                 owns.iter().flat_map(|&own| others.iter().map(move |&other| (own, other))).skip(1);
             while let Some((own, other)) = pairs.next().filter(|_| best < Some(SURE)) {
@@ -232,7 +253,8 @@ impl<'a> Growth<'a> {
     }
 
     fn probability(&mut self, a: Node, b: Node) -> Option<f64> {
-        let (a, b) = (self.members[a], self.members[b]);
+        let a = self.members[a];
+        let b = self.members[b];
         self.population.holds(a, b).then(|| self.scorer.probability(a, b, self.memos))
     }
 
@@ -241,7 +263,10 @@ impl<'a> Growth<'a> {
         let is_namesake = |&other: &Node| self.are_namesakes(node, other);
         // Profiles are sorted by name, so namesakes lie side by side.
         let before = Node::all(node.index()).rev().take(4 * most).take_while(is_namesake);
-        let after = (node.0 + 1..self.members.len() as u32).map(Node).take(4 * most).take_while(is_namesake);
+        let after = (node.0 + 1..self.members.len() as u32)
+            .map(Node)
+            .take(4 * most)
+            .take_while(is_namesake);
         let in_cluster = |other: &Node| self.cluster_of[*other] == self.cluster_of[node];
         let nodes = [node].into_iter().chain(before.chain(after).filter(in_cluster));
         nodes.take(most).collect()
@@ -260,8 +285,10 @@ impl<'a> Growth<'a> {
         let size = |cluster: Node| self.clusters[cluster].nodes.len();
         let (kept, gone) = if size(a) >= size(b) { (a, b) } else { (b, a) };
         let gone = &mut self.clusters[gone];
-        let (nodes, identified) = (take(&mut gone.nodes), take(&mut gone.identified));
-        let (threshold, has_one_name) = (gone.threshold, gone.has_one_name && self.names[a] == self.names[b]);
+        let nodes = take(&mut gone.nodes);
+        let identified = take(&mut gone.identified);
+        let threshold = gone.threshold;
+        let has_one_name = gone.has_one_name && self.names[a] == self.names[b];
         nodes.iter().for_each(|&node| self.cluster_of[node] = kept);
         let kept = &mut self.clusters[kept];
         kept.nodes.extend(nodes);

@@ -1,6 +1,7 @@
 //! Takes profiles, and gives the edges that exact keys call for.
 //!
-//! The holders of a key are all joined to one of them, so a key costs as many edges as it has holders.
+//! The holders of a key are all joined to one of them, so a key costs as many edges as it has
+//! holders.
 
 use super::KEYED;
 use crate::block::Population;

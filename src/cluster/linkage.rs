@@ -1,7 +1,7 @@
 //! Takes all the edges, and gives the joins of every connected component, each grown on its own.
 //!
-//! No strong edge and no "same" leaves its component, so no component can change another. That is why
-//! they can grow in parallel, and why a store or Spark may cluster some of them alone.
+//! No strong edge and no "same" leaves its component, so no component can change another. That is
+//! why they can grow in parallel, and why a store or Spark may cluster some of them alone.
 
 use foldhash::HashMap;
 use rayon::prelude::*;
@@ -16,30 +16,43 @@ use crate::ids::{Pair, ProfileId};
 use crate::model::{Edge, Scorer};
 use crate::packed::Lists;
 
-pub(super) fn link(edges: &[Edge], scorer: &Scorer, population: &Population, rules: &Rules) -> Vec<Edge> {
+pub(super) fn link(
+    edges: &[Edge],
+    scorer: &Scorer,
+    population: &Population,
+    rules: &Rules,
+) -> Vec<Edge> {
     let profiles = population.profiles();
     let connect = || {
         let strong = edges.iter().filter(|edge| rules.is_strong(edge)).map(Edge::ends);
-        let labels = UnionFind::labels(profiles, strong.chain(rules.constraints.together.iter().copied()));
+        let labels =
+            UnionFind::labels(profiles, strong.chain(rules.constraints.together.iter().copied()));
         (Lists::grouped(profiles, labels.iter().copied().zip(ProfileId::all(profiles))), labels)
     };
     let ((members, labels), starts) = rayon::join(connect, || starts_by_left(edges, profiles));
     let mut decided = HashMap::<ProfileId, Vec<(Pair, bool)>>::default();
-    for ((a, b), is_same) in rules.constraints.iter().filter(|&((a, b), _)| labels[a] == labels[b]) {
+    for ((a, b), is_same) in rules.constraints.iter().filter(|&((a, b), _)| labels[a] == labels[b])
+    {
         decided.entry(labels[a]).or_default().push(((a, b), is_same));
     }
 
     let grow = |(memos, own): &mut (Memos, Vec<Link>), members: &[ProfileId]| {
-        let node = |profile: ProfileId| Node::new(members.partition_point(|&member| member < profile));
+        let node =
+            |profile: ProfileId| Node::new(members.partition_point(|&member| member < profile));
         own.clear();
         for (left, &member) in Node::each(members) {
             let from_member = &edges[starts[member]..starts[member.index() + 1]];
             let strong = from_member.iter().filter(|edge| rules.is_strong(edge));
-            own.extend(strong.map(|edge| Link { left, right: node(edge.right), weight: edge.weight }));
+            own.extend(strong.map(|edge| Link {
+                left,
+                right: node(edge.right),
+                weight: edge.weight,
+            }));
         }
         let as_nodes = |&((a, b), is_same): &(Pair, bool)| ((node(a), node(b)), is_same);
-        let decided =
-            decided.get(&members[0]).map(|all| Decided::new(members.len(), all.iter().map(as_nodes)));
+        let decided = decided
+            .get(&members[0])
+            .map(|all| Decided::new(members.len(), all.iter().map(as_nodes)));
         Growth::new(members, scorer, population, rules, memos).grow(own, decided)
     };
     let components = ProfileId::par_all(profiles).with_max_len(2048).map(|label| &members[label]);

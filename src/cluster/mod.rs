@@ -1,7 +1,7 @@
 //! Takes weighted pairs and constraints, and gives entities and the review queue.
 //!
-//! Decisions always hold. Short of a decision or an exact key, two clusters whose identifiers conflict
-//! are never joined. The result does not depend on the number of threads.
+//! Decisions always hold. Short of a decision or an exact key, two clusters whose identifiers
+//! conflict are never joined. The result does not depend on the number of threads.
 
 mod decided;
 mod entities;
@@ -34,7 +34,12 @@ pub(crate) const KEYED: f32 = f32::MAX;
 pub(crate) const SURE: f64 = 0.99;
 
 /// The pairs that join two clusters into one, which make a tree of each cluster.
-pub(crate) fn joins(edges: &[Edge], scorer: &Scorer, population: &Population, rules: &Rules) -> Vec<Edge> {
+pub(crate) fn joins(
+    edges: &[Edge],
+    scorer: &Scorer,
+    population: &Population,
+    rules: &Rules,
+) -> Vec<Edge> {
     if rules.one_to_one {
         one_to_one::assign(edges, population, rules)
     } else {

@@ -1,4 +1,5 @@
-//! Pairs records across two sources that have no duplicates of their own.
+//! Takes the edges across two sources that have no duplicates of their own, and gives pairs of
+//! records. No record gets two partners, unless decisions say so.
 
 use foldhash::HashSet;
 
@@ -16,11 +17,15 @@ const UNPAIRED: f64 = 0.1;
 /// Obeys the decisions, then keeps each record's best edge if that is strong.
 pub(super) fn assign(edges: &[Edge], population: &Population, rules: &Rules) -> Vec<Edge> {
     let barred: HashSet<_> = rules.constraints.apart.iter().copied().collect();
-    let is_open = |edge: &&Edge| rules.is_strong(edge) && !barred.contains(&(edge.left, edge.right));
+    let is_open =
+        |edge: &&Edge| rules.is_strong(edge) && !barred.contains(&(edge.left, edge.right));
     let mut strong: Vec<Edge> = edges.iter().filter(is_open).copied().collect();
     strong.sort_by(|a, b| b.weight.total_cmp(&a.weight));
-    let decided =
-        rules.constraints.together.iter().map(|&(left, right)| Edge { left, right, weight: DECIDED });
+    let decided = rules.constraints.together.iter().map(|&(left, right)| Edge {
+        left,
+        right,
+        weight: DECIDED,
+    });
 
     let mut taken = vec![false; population.profiles()];
     let joins = |edge: &Edge| {
@@ -47,7 +52,8 @@ pub(crate) fn reweigh(edges: &mut [Edge], population: &Population) {
     let odds: Vec<f64> = edges.iter().map(|edge| f64::from(edge.weight).min(30.0).exp2()).collect();
     // For each edge and end, the chance that the record there is not taken by a rival.
     let mut free = vec![[1.0; 2]; edges.len()];
-    let (mut gain, mut claims) = (1.0, vec![0.0; is_right.len()]);
+    let mut gain = 1.0;
+    let mut claims = vec![0.0; is_right.len()];
     for _ in 0..ROUNDS {
         for end in [0, 1] {
             let claim = |odds: f64, free: &[f64; 2]| gain * odds * free[1 - end];
@@ -59,9 +65,11 @@ pub(crate) fn reweigh(edges: &mut [Edge], population: &Population) {
                 free[end] = 1.0 / (1.0 + (claims[ends(edge)[end]] - claim(odds, free)).max(0.0));
             }
         }
-        let chance = |(odds, free): (&f64, &[f64; 2])| 1.0 / (1.0 + 1.0 / (gain * odds * free[0] * free[1]));
+        let chance =
+            |(odds, free): (&f64, &[f64; 2])| 1.0 / (1.0 + 1.0 / (gain * odds * free[0] * free[1]));
         let matches: f64 = odds.iter().zip(&free).map(chance).sum();
-        let scarcity = |records: f64| records / (records - matches).max(UNPAIRED * records).max(1.0);
+        let scarcity =
+            |records: f64| records / (records - matches).max(UNPAIRED * records).max(1.0);
         gain = scarcity(lefts) * scarcity(rights);
     }
     for ((edge, odds), free) in edges.iter_mut().zip(odds).zip(free) {

@@ -38,7 +38,8 @@ impl<C: Id> ReviewQueue<C> {
         let decided: HashSet<(C, C)> = apart.iter().copied().map(clusters_of).collect();
         let open = |edge: &Edge| {
             let clusters = clusters_of(edge.ends());
-            let is_open = clusters.0 != clusters.1 && is_worth_review(edge) && !decided.contains(&clusters);
+            let is_open =
+                clusters.0 != clusters.1 && is_worth_review(edge) && !decided.contains(&clusters);
             is_open.then(|| QueueEntry {
                 clusters,
                 strongest: *edge,
@@ -65,10 +66,17 @@ impl<C: Id> ReviewQueue<C> {
     ) {
         let without_conflict = |memos: &mut _, entry: &QueueEntry<C>| {
             let (a, b) = entry.clusters;
-            comparers.conflict_between(identified(a), identified(b), memos).is_none().then_some(*entry)
+            comparers
+                .conflict_between(identified(a), identified(b), memos)
+                .is_none()
+                .then_some(*entry)
         };
-        self.entries =
-            self.entries.par_iter().map_init(|| comparers.memos(), without_conflict).flatten_iter().collect();
+        self.entries = self
+            .entries
+            .par_iter()
+            .map_init(|| comparers.memos(), without_conflict)
+            .flatten_iter()
+            .collect();
     }
 
     /// The most useful first.

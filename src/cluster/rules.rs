@@ -1,4 +1,4 @@
-//! What clustering must honour beside the weights.
+//! Takes a config and decisions, and gives what clustering must honour beside the weights.
 
 use crate::compare::Memos;
 use crate::config::{Band, Config, Keep, Linkage};
@@ -37,7 +37,12 @@ impl Thresholds {
 }
 
 impl Rules {
-    pub fn new(config: &Config, profiles: &Profiles, constraints: Constraints, one_to_one: bool) -> Self {
+    pub fn new(
+        config: &Config,
+        profiles: &Profiles,
+        constraints: Constraints,
+        one_to_one: bool,
+    ) -> Self {
         let options = &config.cluster;
         let keys: Vec<_> = key_recipes(config).map(|recipe| &profiles[&recipe]).collect();
         let has_key = |profile| keys.iter().any(|key| key.cell(profile).is_some());
@@ -48,7 +53,8 @@ impl Rules {
                 recipe[0].cleaner.clean(name, &mut values);
                 values.pop()
             };
-            let (field, names) = (&profiles[&recipe], options.types.keys().map(cleaned).collect::<Vec<_>>());
+            let field = &profiles[&recipe];
+            let names = options.types.keys().map(cleaned).collect::<Vec<_>>();
             let type_of = |profile| {
                 let own = field.first(profile).map(|code| &field.values[code]);
                 names.iter().position(|name| name.as_deref() == own).map_or(0, |at| at as u32 + 1)
@@ -69,7 +75,11 @@ impl Rules {
 
     /// The same rules with one threshold for all types.
     pub fn at_threshold(&self, merge: f64) -> Self {
-        Self { bands: vec![Thresholds::of(Band { review: merge, merge })], types: Vec::new(), ..self.clone() }
+        Self {
+            bands: vec![Thresholds::of(Band { review: merge, merge })],
+            types: Vec::new(),
+            ..self.clone()
+        }
     }
 
     /// Whether some profile has the type that the config lists at a position.
@@ -82,18 +92,25 @@ impl Rules {
         self.bands[self.types.get(profile.index()).map_or(0, |&at| at as usize)]
     }
 
-    /// The probability that a profile's records are one, if that is enough to merge them. Two records
-    /// that say only "John Smith" are equal, and still may be two people.
-    pub fn link_among_copies(&self, profile: ProfileId, scorer: &Scorer, memos: &mut Memos) -> Option<f64> {
+    /// The probability that a profile's records are one, if that is enough to merge them. Two
+    /// records that say only "John Smith" are equal, and still may be two people.
+    pub fn link_among_copies(
+        &self,
+        profile: ProfileId,
+        scorer: &Scorer,
+        memos: &mut Memos,
+    ) -> Option<f64> {
         if self.keyed.get(profile.index()) == Some(&true) {
             return Some(1.0);
         }
-        Some(scorer.probability(profile, profile, memos)).filter(|&link| link >= self.of(profile).band.merge)
+        Some(scorer.probability(profile, profile, memos))
+            .filter(|&link| link >= self.of(profile).band.merge)
     }
 
     /// A pair of two types merges only if both would, and is reviewed if either would be.
     pub fn band(&self, a: ProfileId, b: ProfileId) -> Band {
-        let (a, b) = (self.of(a).band, self.of(b).band);
+        let a = self.of(a).band;
+        let b = self.of(b).band;
         Band { review: a.review.min(b.review), merge: a.merge.max(b.merge) }
     }
 

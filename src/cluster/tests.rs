@@ -30,17 +30,21 @@ struct Records {
 impl Records {
     /// Each is written as its group's letter, and perhaps a digit for its identifier.
     fn new(records: &str, more_config: &str) -> Self {
-        let (groups, numbers): (Vec<&str>, Vec<&str>) = records.split(' ').map(|own| own.split_at(1)).unzip();
-        let numbers = Vec::from_iter(
-            numbers.iter().map(|digit| if digit.is_empty() { String::new() } else { format!("8127{digit}") }),
-        );
+        let (groups, numbers): (Vec<&str>, Vec<&str>) =
+            records.split(' ').map(|own| own.split_at(1)).unzip();
+        let numbers =
+            Vec::from_iter(numbers.iter().map(|digit| {
+                if digit.is_empty() { String::new() } else { format!("8127{digit}") }
+            }));
         let input = [Input::frame(df!("group" => groups, "number" => numbers).unwrap())];
         let config = Config::from_toml(&format!("{CONFIG}{more_config}")).unwrap();
         let outcome = Job::dedupe(input.clone()).config(config).run().unwrap();
-        let matcher = Matcher::new(MatchPlan::new(outcome.config().clone()), outcome.model().clone(), None);
+        let matcher =
+            Matcher::new(MatchPlan::new(outcome.config().clone()), outcome.model().clone(), None);
         let table = Table::load(&input, &Default::default()).unwrap();
-        let profiles =
-            matcher.prepare(&table, Grouping::Known(table.rows().map(|row| [row]).collect())).unwrap();
+        let profiles = matcher
+            .prepare(&table, Grouping::Known(table.rows().map(|row| [row]).collect()))
+            .unwrap();
         Self { matcher, profiles }
     }
 
@@ -57,8 +61,10 @@ impl Records {
         let entities = Entities::new(&joins, edges, &self.profiles, &scorer, rules, &order);
         assert_eq!(joins.len(), order.len() - entities.rows.len());
         let rows = Lists::grouped(entities.rows.len(), entities.of_row.into_iter().zip(order));
-        Vec::from_iter(rows.iter().map(|rows| String::from_iter(rows.iter().map(|row| row.0.to_string()))))
-            .join("|")
+        Vec::from_iter(
+            rows.iter().map(|rows| String::from_iter(rows.iter().map(|row| row.0.to_string()))),
+        )
+        .join("|")
     }
 }
 
@@ -76,7 +82,9 @@ fn edges(all: &[(u32, u32, f64)]) -> Vec<Edge> {
 #[test]
 fn one_false_edge_joins_two_clusters_only_as_connected_components() {
     let bridged = edges(&[(0, 1, 0.97), (1, 2, 0.9), (2, 3, 0.97), (3, 4, 0.4)]);
-    for (config, expected) in [("", "01|23|4"), ("cluster.method = 'connected_components'", "0123|4")] {
+    for (config, expected) in
+        [("", "01|23|4"), ("cluster.method = 'connected_components'", "0123|4")]
+    {
         let records = Records::new("a a b b b", config);
         assert_eq!(records.clusters(&bridged, &records.rules(&[], &[])), expected);
     }
@@ -106,7 +114,8 @@ fn decisions_hold_against_any_weight() {
 
 #[test]
 fn a_pair_of_two_types_merges_if_both_would_and_is_reviewed_if_either_would() {
-    let types = "cluster = { type_column = 'group', types.b = { threshold = 0.9, review_threshold = 0.4 } }";
+    let types = "cluster = { type_column = 'group', types.b = { threshold = 0.9, \
+         review_threshold = 0.4 } }";
     let rules = Records::new("a a b b", types).rules(&[], &[]);
     let all = edges(&[(0, 1, 0.8), (1, 2, 0.8), (2, 3, 0.95), (1, 2, 0.2), (2, 3, 0.2)]);
     assert_eq!(

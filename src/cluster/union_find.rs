@@ -1,7 +1,7 @@
 //! Disjoint sets, each named after its lowest member.
 //!
-//! A join always hangs the higher root under the lower. So a set's name does not depend on the order
-//! of the joins, and no parent is above its child.
+//! A join always hangs the higher root under the lower. So a set's name does not depend on the
+//! order of the joins, and no parent is above its child.
 
 use crate::ids::{Id, ordered};
 

@@ -1,4 +1,9 @@
-//! Pairs the words of two values, allowing for typos, abbreviations, joined words and initials.
+//! Takes two values, and gives a pairing of their words that allows for typos, abbreviations,
+//! joined words and initials.
+//!
+//! Each word is paired at most once, and the surest kinds of pairing go first, so a guess never
+//! takes a word from its equal. Most pairs of words are ruled out by the bits of their letters,
+//! unread.
 
 use super::distance::within_typos;
 use crate::field::{Word, Words};
@@ -63,7 +68,8 @@ impl<'a> Alignment<'a> {
     pub fn of(words: &'a Words, a: ValueId, b: ValueId) -> Self {
         let mut alignment = Self::of_equal_words(words, a, b);
         let [side_a, side_b] = alignment.sides;
-        let (mut start_alike, mut may_be_typos) = (false, false);
+        let mut start_alike = false;
+        let mut may_be_typos = false;
         for a in side_a.extras() {
             for b in side_b.extras() {
                 start_alike |= a.first_byte == b.first_byte;
@@ -79,7 +85,8 @@ impl<'a> Alignment<'a> {
     #[inline]
     fn of_equal_words(words: &'a Words, a: ValueId, b: ValueId) -> Self {
         let [mut side_a, mut side_b] = [a, b].map(|value| Side::new(&words.of_value[value]));
-        let (mut shared, mut solid) = (0.0, 0);
+        let mut shared = 0.0;
+        let mut solid = 0;
         for (word, position) in side_a.words.iter().zip(0..) {
             let equals = side_b
                 .words
@@ -90,7 +97,8 @@ impl<'a> Alignment<'a> {
             let found = u32::from(free != 0);
             side_a.unpaired ^= found << position;
             side_b.unpaired ^= free & free.wrapping_neg();
-            (shared, solid) = (shared + found as f32 * word.rarity, solid + found);
+            shared += found as f32 * word.rarity;
+            solid += found;
         }
         Self { sides: [side_a, side_b], shared, solid, loose: 0 }
     }
@@ -116,8 +124,10 @@ impl<'a> Alignment<'a> {
     #[inline]
     fn pair(&mut self, side: usize, solid: bool, covers: impl Fn(&Word, &[Word]) -> Option<usize>) {
         for position in self.sides[side].extra_positions() {
-            let (word, other) = (&self.sides[side].words[position], self.sides[1 - side]);
-            let found = other.extra_positions().find_map(|at| Some((at, covers(word, other.run(at))?)));
+            let word = &self.sides[side].words[position];
+            let other = self.sides[1 - side];
+            let found =
+                other.extra_positions().find_map(|at| Some((at, covers(word, other.run(at))?)));
             if let Some((at, length)) = found {
                 self.sides[side].unpaired &= !(1 << position);
                 self.sides[1 - side].unpaired &= !((((1_u64 << length) - 1) as u32) << at);
@@ -141,14 +151,16 @@ pub(super) fn rarity<'a>(words: impl Iterator<Item = &'a Word>) -> f32 {
 /// that change four are, and make another word in any case.
 #[inline]
 fn may_be_typo(a: &Word, b: &Word) -> bool {
-    let are_close = ((a.letters ^ b.letters).count_ones() <= 3) & (a.length.abs_diff(b.length) <= 2);
+    let are_close =
+        ((a.letters ^ b.letters).count_ones() <= 3) & (a.length.abs_diff(b.length) <= 2);
     are_close & !a.has_digit & !b.has_digit
 }
 
 /// How many words of a run, written without spaces, make `word`.
 fn joins(words: &Words, word: &Word, run: &[Word]) -> Option<usize> {
     let [first, second, ..] = run else { return None };
-    if first.first_byte != word.first_byte || (first.letters | second.letters) & !word.letters != 0 {
+    if first.first_byte != word.first_byte || (first.letters | second.letters) & !word.letters != 0
+    {
         return None;
     }
     let mut rest = words.text(word);
@@ -164,7 +176,8 @@ fn joins(words: &Words, word: &Word, run: &[Word]) -> Option<usize> {
 /// How many words of a run `word` is the initials of.
 fn initials(words: &Words, word: &Word, run: &[Word]) -> Option<usize> {
     let [first, second, ..] = run else { return None };
-    let has_second = || !second.first_byte.is_ascii() || word.letters >> (second.first_byte % 32) & 1 == 1;
+    let has_second =
+        || !second.first_byte.is_ascii() || word.letters >> (second.first_byte % 32) & 1 == 1;
     if first.first_byte != word.first_byte || word.has_digit || !has_second() {
         return None;
     }
@@ -185,13 +198,15 @@ fn is_typo(words: &Words, a: &Word, b: &Word) -> bool {
         return false;
     }
     let (short, long) = if a.length <= b.length { (a, b) } else { (b, a) };
-    let (text_short, text_long) = (words.text(short), words.text(long));
+    let text_short = words.text(short);
+    let text_long = words.text(long);
     if text_short.len() >= 3 && text_long.strip_prefix(text_short) == Some("s") {
         return true;
     }
     // Two words that are both in wide use, like "north" and "forth", are not slips of each other.
     let both_in_use = a.rarity.max(b.rarity) < 0.75 && {
-        let (holders_a, holders_b) = (words.holders(a), words.holders(b));
+        let holders_a = words.holders(a);
+        let holders_b = words.holders(b);
         holders_a.min(holders_b) * 10 > holders_a.max(holders_b)
     };
     let allowed = match long.length {
@@ -208,13 +223,15 @@ fn abbreviates(words: &Words, short: &Word, long: &Word) -> bool {
     if !fits || short.has_digit || long.is_numeral {
         return false;
     }
-    let (short, long) = (words.text(short), words.text(long));
+    let short = words.text(short);
+    let long = words.text(long);
     if long.starts_with(short) {
         return true;
     }
     let mut letters = long.chars();
     let in_order = short.chars().all(|letter| letters.any(|other| other == letter));
-    let has_vowel = short.chars().skip(1).any(|letter| matches!(letter, 'a' | 'e' | 'i' | 'o' | 'u'));
+    let has_vowel =
+        short.chars().skip(1).any(|letter| matches!(letter, 'a' | 'e' | 'i' | 'o' | 'u'));
     let same_ends = short.chars().next_back() == long.chars().next_back();
     let skeleton = !has_vowel || same_ends && (4..=5).contains(&short.len()) && long.len() >= 8;
     in_order && skeleton && short.chars().next() == long.chars().next()
@@ -241,7 +258,8 @@ mod tests {
     proptest! {
         #![proptest_config(crate::seeded::property_config())]
 
-        /// Each variant is made to be a pairing, with no thought of the bits that stand for letters.
+        /// Each variant is made to be a pairing, with no thought of the bits that stand for
+        /// letters.
         #[test]
         fn ruling_out_by_letters_loses_no_pairing(
             start in "[a-zа-я]{0,4}",
@@ -249,7 +267,7 @@ mod tests {
             end in "[a-zа-я]{3,5}",
         ) {
             let word = format!("{start}{x}{y}{end}");
-            for slipped in [format!("{y}{y}"), format!("{y}{x}"), format!("{x}"), format!("{x}{y}q")] {
+            for slipped in [format!("{y}{y}"), format!("{y}{x}"), x.clone(), format!("{x}{y}q")] {
                 prop_assert_eq!(pairings(&word, &format!("{start}{slipped}{end}")), Some((1, 0)));
             }
             prop_assert_eq!(pairings(&word, &format!("{start}{x} {y} {end}")), Some((1, 0)));

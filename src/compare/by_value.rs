@@ -1,4 +1,5 @@
-//! A comparer that needs only two values of one field.
+//! Takes a function of two values, and gives a comparer of their field. Of lists, the closest two
+//! values count.
 
 use super::{Comparer, Level, Memo};
 use crate::field::Field;

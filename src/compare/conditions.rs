@@ -1,4 +1,5 @@
-//! An imported model's ladder of conditions, bound to its fields.
+//! Takes an imported model's ladder of conditions, and gives the first that a pair meets. As in
+//! SQL, a condition on a missing value is neither true nor false.
 
 use std::cmp::Ordering;
 use std::mem::{swap, take};
@@ -6,9 +7,11 @@ use std::mem::{swap, take};
 use super::distance::{within_damerau, within_levenshtein};
 use super::frequency::TermFrequencies;
 use super::{Comparer, Evidence, Memo, measure};
-use crate::config::{Adjustment, Condition, ConditionalLevel, Derived, Distance, Measure, Operand, Relation};
+use crate::config::{
+    Adjustment, Condition, ConditionalLevel, Derived, Distance, Measure, Operand, Relation,
+};
 use crate::field::{Counted, Field, Profiles, Reading};
-use crate::ids::{Pair, ProfileId, ValueId};
+use crate::ids::{Pair, ProfileId, ValueId, ordered};
 use crate::packed::Lists;
 
 pub(super) struct Conditions<'a> {
@@ -64,7 +67,8 @@ fn field_of<'a>(profiles: &'a Profiles, value: &Derived) -> &'a Field {
 
 impl<'a> Conditions<'a> {
     pub fn new(levels: &[ConditionalLevel], profiles: &'a Profiles) -> Self {
-        let first = levels.iter().flat_map(ConditionalLevel::values).next().expect("the config is checked");
+        let first =
+            levels.iter().flat_map(ConditionalLevel::values).next().expect("the config is checked");
         let mut all = Self {
             levels: Vec::new(),
             measurements: Vec::new(),
@@ -72,7 +76,8 @@ impl<'a> Conditions<'a> {
             first_field: field_of(profiles, &first),
         };
         for ConditionalLevel { name, when, frequency } in levels {
-            let (test, level) = (all.bind(when, profiles), name.as_ref().map(|_| all.names.len() as u8));
+            let test = all.bind(when, profiles);
+            let level = name.as_ref().map(|_| all.names.len() as u8);
             all.names.extend(name.clone());
             all.levels.push(BoundLevel {
                 test,
@@ -89,21 +94,29 @@ impl<'a> Conditions<'a> {
             is_right: matches!(operand, Operand::Right(_)),
         };
         match condition {
-            Condition::All(parts) => Test::All(parts.iter().map(|part| self.bind(part, profiles)).collect()),
-            Condition::Any(parts) => Test::Any(parts.iter().map(|part| self.bind(part, profiles)).collect()),
+            Condition::All(parts) => {
+                Test::All(parts.iter().map(|part| self.bind(part, profiles)).collect())
+            }
+            Condition::Any(parts) => {
+                Test::Any(parts.iter().map(|part| self.bind(part, profiles)).collect())
+            }
             Condition::Not(part) => Test::Not(Box::new(self.bind(part, profiles))),
             Condition::Missing(only) => Test::Missing(cell(only)),
             Condition::Equal(a, b) => Test::Equal(cell(a), cell(b)),
             Condition::Is(only, text) => Test::Is(cell(only), text.clone()),
             Condition::Measured {
-                measure: Measure::Text(edits @ (Distance::Levenshtein | Distance::DamerauLevenshtein)),
+                measure:
+                    Measure::Text(edits @ (Distance::Levenshtein | Distance::DamerauLevenshtein)),
                 of,
                 is: Relation::AtMost,
                 bound: bound @ 0.0..,
                 ..
             } => {
-                let within =
-                    if *edits == Distance::Levenshtein { within_levenshtein } else { within_damerau };
+                let within = if *edits == Distance::Levenshtein {
+                    within_levenshtein
+                } else {
+                    within_damerau
+                };
                 Test::Within(within, [cell(&of[0]), cell(&of[1])], *bound as u32 as usize)
             }
             Condition::Measured { measure, of, is, bound, .. } => {
@@ -136,7 +149,14 @@ impl<'a> Conditions<'a> {
     }
 
     /// Leaves in `kept` the pairs for which a test is known to be `wanted`, and moves the rest.
-    fn select(&self, test: &Test, wanted: bool, batch: &mut Batch, kept: &mut Vec<u32>, rest: &mut Vec<u32>) {
+    fn select(
+        &self,
+        test: &Test,
+        wanted: bool,
+        batch: &mut Batch,
+        kept: &mut Vec<u32>,
+        rest: &mut Vec<u32>,
+    ) {
         let Batch { pairs, results } = batch;
         match test {
             Test::Not(part) => self.select(part, !wanted, batch, kept, rest),
@@ -154,15 +174,16 @@ impl<'a> Conditions<'a> {
             }
             Test::Missing(only) => part(kept, rest, |at| only.code(pairs[at]).is_none() == wanted),
             Test::Equal(a, b) if std::ptr::eq(a.field, b.field) => part(kept, rest, |at| {
-                let (a, b) = (a.code(pairs[at]), b.code(pairs[at]));
+                let a = a.code(pairs[at]);
+                let b = b.code(pairs[at]);
                 a.is_some() & b.is_some() & ((a == b) == wanted)
             }),
-            Test::Equal(a, b) => {
-                part(kept, rest, |at| both([*a, *b], pairs[at]).is_some_and(|(a, b)| (a == b) == wanted))
-            }
-            Test::Is(only, text) => {
-                part(kept, rest, |at| only.text(pairs[at]).is_some_and(|own| (own == text) == wanted))
-            }
+            Test::Equal(a, b) => part(kept, rest, |at| {
+                both([*a, *b], pairs[at]).is_some_and(|(a, b)| (a == b) == wanted)
+            }),
+            Test::Is(only, text) => part(kept, rest, |at| {
+                only.text(pairs[at]).is_some_and(|own| (own == text) == wanted)
+            }),
             Test::Within(within, cells, edits) => {
                 part(kept, rest, |at| {
                     both(*cells, pairs[at]).is_some_and(|(a, b)| within(a, b, *edits) == wanted)
@@ -180,12 +201,16 @@ impl<'a> Conditions<'a> {
 /// Without a branch, since the outcomes cannot be predicted.
 #[inline]
 fn part(kept: &mut Vec<u32>, rest: &mut Vec<u32>, mut passes: impl FnMut(usize) -> bool) {
-    let (mut kept_count, mut rest_count) = (0, rest.len());
+    let mut kept_count = 0;
+    let mut rest_count = rest.len();
     rest.resize(rest_count + kept.len(), 0);
     for next in 0..kept.len() {
-        let (at, passed) = (kept[next], passes(kept[next] as usize));
-        (kept[kept_count], rest[rest_count]) = (at, at);
-        (kept_count, rest_count) = (kept_count + usize::from(passed), rest_count + usize::from(!passed));
+        let at = kept[next];
+        let passed = passes(kept[next] as usize);
+        kept[kept_count] = at;
+        rest[rest_count] = at;
+        kept_count += usize::from(passed);
+        rest_count += usize::from(!passed);
     }
     kept.truncate(kept_count);
     rest.truncate(rest_count);
@@ -276,8 +301,9 @@ impl Comparer for Conditions<'_> {
         for (pairs, all) in pairs.chunks(AT_ONCE).zip(all.chunks_mut(AT_ONCE)) {
             let results = vec![None; pairs.len() * self.measurements.len()];
             let mut batch =
-                Batch { pairs: pairs.iter().map(|&(a, b)| (a.min(b), a.max(b))).collect(), results };
-            let (mut open, mut passed) = (Vec::from_iter(0..pairs.len() as u32), Vec::new());
+                Batch { pairs: pairs.iter().map(|&(a, b)| ordered(a, b)).collect(), results };
+            let mut open = Vec::from_iter(0..pairs.len() as u32);
+            let mut passed = Vec::new();
             for level in &self.levels {
                 swap(&mut open, &mut passed);
                 self.select(&level.test, true, &mut batch, &mut passed, &mut open);
@@ -286,7 +312,8 @@ impl Comparer for Conditions<'_> {
                     if let Some((field, factors)) = &level.commonness {
                         let own = [pairs[pair].0, pairs[pair].1]
                             .map(|row| field.cell(row).map(|code| factors[code]));
-                        all[pair].commonness *= own.into_iter().flatten().reduce(f64::max).unwrap_or(1.0);
+                        all[pair].commonness *=
+                            own.into_iter().flatten().reduce(f64::max).unwrap_or(1.0);
                     }
                 }
             }

@@ -1,4 +1,5 @@
-//! String distances with cutoffs. All count characters, not bytes.
+//! Takes two strings, and gives their distance or whether it is within a bound. All count
+//! characters, not bytes.
 
 use rapidfuzz::distance::{damerau_levenshtein, jaro, levenshtein, osa};
 
@@ -44,7 +45,8 @@ fn try_edits(a: &[u8], b: &[u8], at_most: usize, swaps: Swaps) -> bool {
         return false;
     }
     let same = a.iter().zip(b).take_while(|(a, b)| a == b).count();
-    let (a, b) = (&a[same..], &b[same..]);
+    let a = &a[same..];
+    let b = &b[same..];
     if a.is_empty() || b.is_empty() || at_most == 0 {
         return a.is_empty() || b.is_empty();
     }
@@ -55,11 +57,14 @@ fn try_edits(a: &[u8], b: &[u8], at_most: usize, swaps: Swaps) -> bool {
         || after(1, 0)
         || after(0, 1)
         || swaps != Swaps::None && swapped && after(2, 2)
-        || swaps == Swaps::AcrossGaps && at_most == 2 && (swapped_across(a, b) || swapped_across(b, a))
+        || swaps == Swaps::AcrossGaps
+            && at_most == 2
+            && (swapped_across(a, b) || swapped_across(b, a))
 }
 
 pub(super) fn jaro_winkler(a: &str, b: &str) -> f64 {
-    let (jaro, same_start) = (jaro(a, b), a.chars().zip(b.chars()).take(4).take_while(|(a, b)| a == b));
+    let jaro = jaro(a, b);
+    let same_start = a.chars().zip(b.chars()).take(4).take_while(|(a, b)| a == b);
     if jaro > 0.7 { jaro + same_start.count() as f64 * 0.1 * (1.0 - jaro) } else { jaro }
 }
 
@@ -77,22 +82,29 @@ fn short_jaro(a: &[u8], b: &[u8]) -> f64 {
     let mut positions = [0_u64; 128];
     b.iter().zip(0..).for_each(|(&byte, at)| positions[usize::from(byte & 127)] |= 1 << at);
     let reach = (a.len().max(b.len()) / 2).saturating_sub(1);
-    let (mut window, mut in_a, mut in_b) = ((2_u64 << reach) - 1, 0_u64, 0_u64);
+    let mut window = (2_u64 << reach) - 1;
+    let mut in_a = 0_u64;
+    let mut in_b = 0_u64;
     for (at, &byte) in a.iter().enumerate() {
         let free = positions[usize::from(byte & 127)] & window & !in_b;
         in_b |= free & free.wrapping_neg();
         in_a |= u64::from(free != 0) << at;
         window = window << 1 | u64::from(at < reach);
     }
-    let (matches, mut misplaced) = (f64::from(in_a.count_ones()), 0_u32);
+    let matches = f64::from(in_a.count_ones());
+    let mut misplaced = 0_u32;
     if in_a == 0 {
         return 0.0;
     }
     while in_a != 0 {
-        misplaced += u32::from(a[in_a.trailing_zeros() as usize] != b[in_b.trailing_zeros() as usize]);
-        (in_a, in_b) = (in_a & (in_a - 1), in_b & (in_b - 1));
+        misplaced +=
+            u32::from(a[in_a.trailing_zeros() as usize] != b[in_b.trailing_zeros() as usize]);
+        in_a = in_a & (in_a - 1);
+        in_b = in_b & (in_b - 1);
     }
-    (matches / a.len() as f64 + matches / b.len() as f64 + (matches - f64::from(misplaced / 2)) / matches)
+    (matches / a.len() as f64
+        + matches / b.len() as f64
+        + (matches - f64::from(misplaced / 2)) / matches)
         / 3.0
 }
 

@@ -1,4 +1,5 @@
-//! Term frequencies: agreeing on a rare value says more than agreeing on a common one.
+//! Takes how many parties hold each value, and gives how much commoner than usual a shared one is.
+//! Agreeing on a rare value says more than agreeing on a common one.
 
 use crate::field::{Counted, Field};
 use crate::ids::ProfileId;
@@ -15,7 +16,8 @@ impl TermFrequencies {
     pub fn of(holders: Vec<u32>, field: &Field, at: usize) -> Self {
         let sum = || holders.iter().copied().map(u64::from).sum();
         let total = field.total(Counted::Holders(at), sum).max(1) as f64;
-        let usual = holders.iter().map(|&holders| (f64::from(holders) / total).powi(2)).sum::<f64>();
+        let usual =
+            holders.iter().map(|&holders| (f64::from(holders) / total).powi(2)).sum::<f64>();
         Self { usual: if holders.is_empty() { 1.0 } else { usual }, holders, total }
     }
 

@@ -1,4 +1,4 @@
-//! A ladder of tests, as users write one in a config. A pair stops at the first that it passes.
+//! Takes a ladder of tests as users write one in a config, and gives the first that a pair passes.
 
 use super::distance::{jaro_winkler, within_damerau, within_levenshtein};
 use super::{Comparer, Memo};
@@ -35,7 +35,8 @@ impl<'a> Ladder<'a> {
 
     /// The first test that two different values pass.
     fn judge(&self, a: ValueId, b: ValueId) -> u8 {
-        let (text_a, text_b) = (&self.field.values[a], &self.field.values[b]);
+        let text_a = &self.field.values[a];
+        let text_b = &self.field.values[b];
         let numbers = || text_a.parse::<f64>().ok().zip(text_b.parse::<f64>().ok());
         let cosine = self.vectors.as_ref().map(|vectors| f64::from(vectors.cosine(a, b)));
         let passes = |test: &Test| match *test {
@@ -46,7 +47,9 @@ impl<'a> Ladder<'a> {
             Test::JaroWinkler { at_least } => jaro_winkler(text_a, text_b) >= at_least,
             Test::TokenOverlap { at_least } => self.jaccard(a, b) >= at_least,
             Test::Cosine { at_least } => cosine >= Some(at_least - 1e-6),
-            Test::NumberDistance { at_most } => numbers().is_some_and(|(a, b)| (a - b).abs() <= at_most),
+            Test::NumberDistance { at_most } => {
+                numbers().is_some_and(|(a, b)| (a - b).abs() <= at_most)
+            }
             Test::RelativeDistance { at_most } => {
                 numbers().is_some_and(|(a, b)| (a - b).abs() <= at_most * a.abs().max(b.abs()))
             }
@@ -60,7 +63,8 @@ impl<'a> Ladder<'a> {
 
     fn jaccard(&self, a: ValueId, b: ValueId) -> f64 {
         let [a, b] = [a, b].map(|value| &self.field.words().of_value[value]);
-        let holds = |words: &[Word], word: &Word| words.iter().any(|other| other.number == word.number);
+        let holds =
+            |words: &[Word], word: &Word| words.iter().any(|other| other.number == word.number);
         let distinct = |words: &'a [Word]| {
             words.iter().enumerate().filter(move |&(at, word)| !holds(&words[..at], word))
         };
@@ -85,8 +89,7 @@ impl Comparer for Ladder<'_> {
             return Some(0);
         }
         let shared = || self.field.shared(left, right).count();
-        let passes =
-            |test: &Test| matches!(*test, Test::ListIntersection { at_least } if shared() >= at_least);
+        let passes = |test: &Test| matches!(*test, Test::ListIntersection { at_least } if shared() >= at_least);
         let for_lists = &self.tests[..usize::from(self.level_of_equals)];
         Some(for_lists.iter().position(passes).map_or(self.level_of_equals, |at| at as u8))
     }

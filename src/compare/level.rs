@@ -1,4 +1,5 @@
-//! What every preset's enum of levels has in common.
+//! Takes a preset's levels with their names, and gives an enum of them from the closest agreement
+//! down.
 
 /// Levels are declared, and ordered, from the closest agreement down.
 pub(crate) trait Level: Copy + Ord + Send + Sync + 'static {

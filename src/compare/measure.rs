@@ -1,4 +1,4 @@
-//! The measures that an imported model's conditions take, as DuckDB takes them.
+//! Takes the operands of an imported model's condition, and gives its measure as DuckDB would.
 
 use foldhash::HashSet;
 use rapidfuzz::distance::{damerau_levenshtein, levenshtein};
@@ -38,8 +38,11 @@ pub(super) fn of_numbers(measure: Measure, operands: &[&[f64]]) -> Option<f64> {
             if rounding == Rounding::Float { f64::from(share as f32) } else { share }
         }
         (Measure::Kilometres, [[north_a], [east_a], [north_b], [east_b]]) => {
-            let (a, b, across) = (north_a.to_radians(), north_b.to_radians(), (east_b - east_a).to_radians());
-            let angle = (a.sin() * b.sin() + a.cos() * b.cos() * across.cos()).clamp(-1.0, 1.0).acos();
+            let a = north_a.to_radians();
+            let b = north_b.to_radians();
+            let across = (east_b - east_a).to_radians();
+            let angle =
+                (a.sin() * b.sin() + a.cos() * b.cos() * across.cos()).clamp(-1.0, 1.0).acos();
             f64::from((angle * EARTH_RADIUS) as f32)
         }
         (Measure::Cosine, [a @ [_, ..], b]) if a.len() == b.len() => {
@@ -55,7 +58,8 @@ fn greater(a: f64, b: f64) -> f64 {
     if b > a { b } else { a }
 }
 
-/// Decimals subtract exactly. They have up to 15 digits here, so whatever lies past those is the doubles' error.
+/// Decimals subtract exactly. They have up to 15 digits here, so whatever lies past those is the
+/// doubles' error.
 fn difference(a: f64, b: f64, rounding: Rounding) -> f64 {
     let difference = (a - b).abs();
     match rounding {
@@ -79,9 +83,13 @@ pub(super) fn of_texts(measure: Measure, a: Option<&str>, b: Option<&str>) -> Op
 }
 
 fn of_both(measure: Measure, a: &str, b: &str) -> Option<f64> {
-    let across = |distance| items(a).flat_map(move |a| items(b).filter_map(move |b| between(distance, a, b)));
-    let shared =
-        || items(a).filter(|own| items(b).any(|other| other == *own)).collect::<HashSet<_>>().len() as f64;
+    let across = |distance| {
+        items(a).flat_map(move |a| items(b).filter_map(move |b| between(distance, a, b)))
+    };
+    let shared = || {
+        items(a).filter(|own| items(b).any(|other| other == *own)).collect::<HashSet<_>>().len()
+            as f64
+    };
     match measure {
         Measure::Text(distance) => between(distance, a, b),
         Measure::Least(distance) => across(distance).reduce(f64::min),

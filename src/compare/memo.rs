@@ -1,4 +1,5 @@
-//! A small cache of one comparison's results. Neighbouring pairs mostly repeat their values.
+//! Takes two values, and gives one comparison's last result for them. Neighbouring pairs mostly
+//! repeat their values. An entry holds both values, so a collision costs time and never a result.
 
 use crate::field::Field;
 use crate::ids::{ProfileId, ValueId, ordered};
@@ -26,7 +27,12 @@ impl Default for Memo {
 impl Memo {
     /// The result for two different values, in either order. `judge` gets the lower first.
     #[inline]
-    pub fn get(&mut self, a: ValueId, b: ValueId, judge: impl FnOnce(ValueId, ValueId) -> u8) -> u8 {
+    pub fn get(
+        &mut self,
+        a: ValueId,
+        b: ValueId,
+        judge: impl FnOnce(ValueId, ValueId) -> u8,
+    ) -> u8 {
         let (low, high) = ordered(a, b);
         let slot = low.0.wrapping_mul(0x9e37_79b1).wrapping_add(high.0) % (1 << SLOT_BITS);
         let entry = &mut self.0[slot as usize];
@@ -45,13 +51,17 @@ impl Memo {
         right: ProfileId,
         judge: impl Fn(ValueId, ValueId) -> u8,
     ) -> Option<u8> {
-        let (a, b) = (field.cell(left)?, field.cell(right)?);
+        let a = field.cell(left)?;
+        let b = field.cell(right)?;
         if field.agree(left, right)? {
             return Some(0);
         } else if !field.is_set(a.max(b)) {
             return Some(self.get(a, b, judge));
         }
         let codes = |row| field.values_of(row).iter().copied().take(MOST_VALUES_COMPARED);
-        codes(left).flat_map(|a| codes(right).map(move |b| (a, b))).map(|(a, b)| self.get(a, b, &judge)).min()
+        codes(left)
+            .flat_map(|a| codes(right).map(move |b| (a, b)))
+            .map(|(a, b)| self.get(a, b, &judge))
+            .min()
     }
 }

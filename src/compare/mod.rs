@@ -1,4 +1,8 @@
-//! A pair of profiles to its level in each comparison.
+//! Takes a pair of profiles, and gives its level in each comparison and how common its shared
+//! values are.
+//!
+//! The result depends only on the two profiles and on the frequencies. Each ready-made comparison
+//! is one file in `presets`.
 
 mod alignment;
 mod by_value;
@@ -82,9 +86,14 @@ impl Evidence {
     pub const NONE: Self = Self { pattern: Pattern::NONE, commonness: 1.0 };
 }
 
+struct Bound<'a> {
+    comparer: Box<dyn Comparer + 'a>,
+    frequencies: Option<TermFrequencies>,
+}
+
 /// Every comparison of a config, bound to the profiles.
 pub(crate) struct Comparers<'a> {
-    comparers: Vec<(Box<dyn Comparer + 'a>, Option<TermFrequencies>)>,
+    comparers: Vec<Bound<'a>>,
     names: Option<&'a Field>,
     /// The positions of the comparisons of identifiers.
     identifiers: Vec<usize>,
@@ -95,39 +104,45 @@ pub(crate) struct Memos(Vec<Memo>);
 
 impl<'a> Comparers<'a> {
     pub fn new(config: &Config, profiles: &'a Profiles) -> Self {
-        let names = config.organisation_columns().map(|names| &profiles[&recipe_of(&names[0], config)]);
+        let names =
+            config.organisation_columns().map(|names| &profiles[&recipe_of(&names[0], config)]);
         let owners = names.map_or_else(|| Owners::one_each(profiles.len()), Owners::by_name);
-        let comparers = config.comparisons.par_iter().enumerate().with_max_len(1).map(|(at, comparison)| {
-            let comparer = presets::bind(comparison, config, profiles, &owners);
-            let frequencies = comparison
-                .term_frequency
-                .then(|| TermFrequencies::of(comparer.holders(&owners), comparer.field(), at));
-            (comparer, frequencies)
-        });
+        let comparers =
+            config.comparisons.par_iter().enumerate().with_max_len(1).map(|(at, comparison)| {
+                let comparer = presets::bind(comparison, config, profiles, &owners);
+                let frequencies = comparison
+                    .term_frequency
+                    .then(|| TermFrequencies::of(comparer.holders(&owners), comparer.field(), at));
+                Bound { comparer, frequencies }
+            });
         let is_identifier = |at: &usize| config.comparisons[*at].preset == Some(Preset::Identifier);
         let identifiers = (0..config.comparisons.len()).filter(is_identifier).collect();
         Self { comparers: comparers.collect(), names, identifiers }
     }
 
     pub fn levels(&self) -> Vec<Vec<String>> {
-        self.comparers.iter().map(|(comparer, _)| comparer.levels()).collect()
+        self.comparers.iter().map(|Bound { comparer, .. }| comparer.levels()).collect()
     }
 
     /// For each comparison with term frequencies, the frequency that earns no adjustment.
     pub fn usual_frequencies(&self) -> Vec<Option<f64>> {
-        self.comparers.iter().map(|(_, frequencies)| Some(frequencies.as_ref()?.usual)).collect()
+        self.comparers
+            .iter()
+            .map(|Bound { frequencies, .. }| Some(frequencies.as_ref()?.usual))
+            .collect()
     }
 
-    /// For each comparison with term frequencies: its position, its field, and each value's holders.
+    /// For each comparison with term frequencies: its position, its field, and each value's
+    /// holders.
     pub fn holders(&self) -> impl Iterator<Item = (usize, &Field, &[u32])> {
-        self.comparers.iter().enumerate().filter_map(|(at, (comparer, frequencies))| {
+        self.comparers.iter().enumerate().filter_map(|(at, Bound { comparer, frequencies })| {
             Some((at, comparer.field(), &frequencies.as_ref()?.holders[..]))
         })
     }
 
     /// Measures rarity against the frequencies that a saved model was trained with.
     pub fn set_usual_frequencies(&mut self, usual: impl Iterator<Item = Option<f64>>) {
-        for ((_, frequencies), usual) in self.comparers.iter_mut().zip(usual) {
+        for (Bound { frequencies, .. }, usual) in self.comparers.iter_mut().zip(usual) {
             if let Some((frequencies, usual)) = frequencies.as_mut().zip(usual) {
                 frequencies.usual = usual;
             }
@@ -148,17 +163,23 @@ impl<'a> Comparers<'a> {
         evidence.clear();
         evidence.resize(pairs.len(), Evidence::NONE);
         let profiles = profiles_of(pairs);
-        self.comparers.iter().for_each(|(comparer, _)| comparer.prefetch_cells(&profiles));
-        for (at, ((comparer, frequencies), memo)) in self.comparers.iter().zip(&mut memos.0).enumerate() {
+        self.comparers.iter().for_each(|Bound { comparer, .. }| comparer.prefetch_cells(&profiles));
+        for (at, (Bound { comparer, frequencies }, memo)) in
+            self.comparers.iter().zip(&mut memos.0).enumerate()
+        {
             comparer.prefetch_values(&profiles);
-            frequencies.iter().for_each(|frequencies| frequencies.prefetch(comparer.field(), &profiles));
+            frequencies
+                .iter()
+                .for_each(|frequencies| frequencies.prefetch(comparer.field(), &profiles));
             comparer.add(at, frequencies.as_ref(), pairs, memo, evidence);
         }
     }
 
     pub fn evidence(&self, left: ProfileId, right: ProfileId, memos: &mut Memos) -> Evidence {
         let mut evidence = [Evidence::NONE];
-        for (at, ((comparer, frequencies), memo)) in self.comparers.iter().zip(&mut memos.0).enumerate() {
+        for (at, (Bound { comparer, frequencies }, memo)) in
+            self.comparers.iter().zip(&mut memos.0).enumerate()
+        {
             comparer.add(at, frequencies.as_ref(), &[(left, right)], memo, &mut evidence);
         }
         evidence[0]
@@ -167,11 +188,16 @@ impl<'a> Comparers<'a> {
     /// A pair's evidence as it stands after each comparison.
     pub fn evidence_by_steps(&self, left: ProfileId, right: ProfileId) -> Vec<Evidence> {
         let mut evidence = [Evidence::NONE];
-        let add =
-            |(at, (comparer, frequencies)): (usize, &(Box<dyn Comparer + 'a>, Option<TermFrequencies>))| {
-                comparer.add(at, frequencies.as_ref(), &[(left, right)], &mut Memo::default(), &mut evidence);
-                evidence[0]
-            };
+        let add = |(at, Bound { comparer, frequencies }): (usize, &Bound)| {
+            comparer.add(
+                at,
+                frequencies.as_ref(),
+                &[(left, right)],
+                &mut Memo::default(),
+                &mut evidence,
+            );
+            evidence[0]
+        };
         self.comparers.iter().enumerate().map(add).collect()
     }
 
@@ -186,22 +212,33 @@ impl<'a> Comparers<'a> {
     }
 
     /// Whether two profiles have different identifiers of one scheme.
-    pub fn identifiers_conflict(&self, left: ProfileId, right: ProfileId, memos: &mut Memos) -> bool {
+    pub fn identifiers_conflict(
+        &self,
+        left: ProfileId,
+        right: ProfileId,
+        memos: &mut Memos,
+    ) -> bool {
         let different = Some(presets::identifier::IdentifierLevel::Different.position());
-        self.identifiers
-            .iter()
-            .any(|&at| self.comparers[at].0.level(left, right, &mut memos.0[at]) == different)
+        self.identifiers.iter().any(|&at| {
+            self.comparers[at].comparer.level(left, right, &mut memos.0[at]) == different
+        })
     }
 
     /// The first profile of each of two groups whose identifiers conflict, if any two do.
-    pub fn conflict_between(&self, a: &[ProfileId], b: &[ProfileId], memos: &mut Memos) -> Option<Pair> {
+    pub fn conflict_between(
+        &self,
+        a: &[ProfileId],
+        b: &[ProfileId],
+        memos: &mut Memos,
+    ) -> Option<Pair> {
         let mut pairs = a.iter().flat_map(|&a| b.iter().map(move |&b| (a, b)));
         pairs.find(|&(a, b)| self.identifiers_conflict(a, b, memos))
     }
 
     /// A number that profiles with the same identifiers share; none if a profile has none.
     pub fn identity(&self, profile: ProfileId) -> Option<u64> {
-        let cells = self.identifiers.iter().map(|&at| self.comparers[at].0.field().cell(profile));
+        let cells =
+            self.identifiers.iter().map(|&at| self.comparers[at].comparer.field().cell(profile));
         let digest = |digest, cell: Option<ValueId>| {
             crate::seeded::mix(digest) ^ u64::from(cell.unwrap_or(ValueId::NONE).0)
         };
@@ -216,7 +253,8 @@ fn profiles_of(pairs: &[Pair]) -> Vec<ProfileId> {
     let mut count = 0;
     for profile in pairs.iter().flat_map(|&(left, right)| [left, right]) {
         profiles[count] = profile;
-        count += usize::from(std::mem::replace(&mut recent[profile.index() % 256], profile) != profile);
+        count +=
+            usize::from(std::mem::replace(&mut recent[profile.index() % 256], profile) != profile);
     }
     profiles.truncate(count);
     profiles

@@ -1,4 +1,4 @@
-//! A pair's levels in all comparisons, as one number.
+//! Takes a pair's levels in all comparisons, and gives one number that they can be counted by.
 
 use serde::{Deserialize, Serialize};
 
@@ -8,7 +8,9 @@ const BITS: usize = 5;
 const _: () = assert!(MOST_COMPARISONS * BITS <= u128::BITS as usize);
 
 /// Five bits a comparison: zero where it has no level, else the level's position plus one.
-#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Hash, PartialOrd, Ord, Serialize, Deserialize)]
+#[derive(
+    Debug, Clone, Copy, Default, PartialEq, Eq, Hash, PartialOrd, Ord, Serialize, Deserialize,
+)]
 pub(crate) struct Pattern(u128);
 
 impl Pattern {

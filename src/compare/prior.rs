@@ -1,4 +1,5 @@
-//! What a comparison's levels are assumed to be in each class of pair, before any data is seen.
+//! Takes a preset's table of shares, and gives what its levels are assumed to be in each class of
+//! pair before any data is seen.
 
 use super::Level;
 
@@ -13,7 +14,8 @@ pub(crate) struct Prior {
     pub shares: [Vec<f64>; 4],
     /// How hard EM is pulled back to each class's shares, from 0 to 1.
     pub pulls: ByClass,
-    /// This many of the first levels are the look-alikes' to explain, and never the unrelated pairs'.
+    /// This many of the first levels are the look-alikes' to explain, and never the unrelated
+    /// pairs'.
     pub look_alike_levels: u8,
 }
 

@@ -137,9 +137,9 @@ pub(crate) enum KeyPart {
 impl KeyPart {
     pub fn column(&self) -> &str {
         match self {
-            Self::Whole(column) | Self::Prefix { column, .. } | Self::Derived(Derived { column, .. }) => {
-                column
-            }
+            Self::Whole(column)
+            | Self::Prefix { column, .. }
+            | Self::Derived(Derived { column, .. }) => column,
         }
     }
 }

@@ -1,8 +1,8 @@
 //! Takes typed settings, and gives the config that the same TOML would.
 
 use super::{
-    CanopyRule, Comparison, Config, KeyPart, KeyRule, Kind, Linkage, MergeRule, NeighbourRule, Preset, Rule,
-    Stated, Test,
+    CanopyRule, Comparison, Config, KeyPart, KeyRule, Kind, Linkage, MergeRule, NeighbourRule,
+    Preset, Rule, Stated, Test,
 };
 use crate::Result;
 
@@ -213,9 +213,14 @@ mod tests {
 
     #[test]
     fn it_is_checked_and_leaves_other_sections_to_a_store() {
-        assert!(Config::builder().threshold(1.5).build().unwrap_err().to_string().contains("threshold"));
+        assert!(
+            Config::builder().threshold(1.5).build().unwrap_err().to_string().contains("threshold")
+        );
         let stored = Config::builder().column("zip", Kind::Postcode);
         let both = stored.clone().threshold(0.9).build().unwrap();
-        assert_eq!(Config::builder().threshold(0.9).build().unwrap().over(stored.build().unwrap()), both);
+        assert_eq!(
+            Config::builder().threshold(0.9).build().unwrap().over(stored.build().unwrap()),
+            both
+        );
     }
 }

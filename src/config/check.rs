@@ -1,8 +1,9 @@
-//! Finds what is wrong with a config before any work is done.
+//! Takes a config, and gives the first thing that is wrong with it, with its place and its mend,
+//! before any work is done.
 
 use super::{
-    Adjustment, ClusterOptions, Comparison, Condition, Config, ExactKey, ExactOptions, KeyPart, Kind,
-    MergeRule, NeighbourRule, Preset, Rule, SemanticRule, Test, TypeOptions, same_column,
+    Adjustment, ClusterOptions, Comparison, Condition, Config, ExactKey, ExactOptions, KeyPart,
+    Kind, MergeRule, NeighbourRule, Preset, Rule, SemanticRule, Test, TypeOptions, same_column,
 };
 use crate::{Error, Result};
 
@@ -23,7 +24,9 @@ pub(super) fn explain(error: &toml::de::Error, text: Option<&str>) -> Error {
             let what = if message.starts_with("unknown field") { "key" } else { "value" };
             Error::config(format!("unknown {what} `{given}`")).suggest(given, quoted)
         }
-        _ => Error::config(message).mend("`onefold init INPUT` prints a valid config to start from"),
+        _ => {
+            Error::config(message).mend("`onefold init INPUT` prints a valid config to start from")
+        }
     };
     match text {
         Some(text) => explained.at(format!("line {}", text[..start].matches('\n').count() + 1)),
@@ -49,7 +52,8 @@ impl Config {
             check_rule(rule).map_err(|error| error.at(format!("blocking rule {number}")))?;
         }
         for (position, comparison) in self.comparisons.iter().enumerate() {
-            let repeated = self.comparisons[..position].iter().any(|c| c.name() == comparison.name());
+            let repeated =
+                self.comparisons[..position].iter().any(|c| c.name() == comparison.name());
             require(!repeated, "name", "different for each comparison")
                 .and_then(|()| self.check_comparison(comparison))
                 .map_err(|error| error.at(format!("comparison `{}`", comparison.name())))?;
@@ -106,7 +110,11 @@ impl Config {
         require(!self.exact.alone, "exact.alone", "false with embeddings")?;
         let has_one_source =
             options.vectors.is_none() || options.model.is_none() && options.endpoint.is_none();
-        require(has_one_source, "semantic.vectors", "left out where there is a `model` or `endpoint`")?;
+        require(
+            has_one_source,
+            "semantic.vectors",
+            "left out where there is a `model` or `endpoint`",
+        )?;
         require(
             options.endpoint.is_none() || options.model.is_some(),
             "semantic.model",
@@ -117,9 +125,14 @@ impl Config {
                 && !name.starts_with('.')
                 && name.bytes().all(|byte| byte.is_ascii_alphanumeric() || b"-_./".contains(&byte))
         };
-        require(options.revision.iter().all(is_name), "semantic.revision", "a branch, a tag or a commit")?;
+        require(
+            options.revision.iter().all(is_name),
+            "semantic.revision",
+            "a branch, a tag or a commit",
+        )?;
         // A config is saved with every run, so it must hold no secret.
-        let is_plain = |url: &String| url.starts_with("http") && url.contains("://") && !url.contains('@');
+        let is_plain =
+            |url: &String| url.starts_with("http") && url.contains("://") && !url.contains('@');
         require(
             options.endpoint.iter().all(is_plain),
             "semantic.endpoint",
@@ -131,7 +144,11 @@ impl Config {
             "from 1 to 2048",
         )?;
         let is_word = |word: &String| !word.is_empty() && word.chars().all(char::is_alphanumeric);
-        require(options.replacements.keys().all(is_word), "semantic.replacements", "keyed by single words")
+        require(
+            options.replacements.keys().all(is_word),
+            "semantic.replacements",
+            "keyed by single words",
+        )
     }
 
     fn check_comparison(&self, comparison: &Comparison) -> Result<()> {
@@ -148,7 +165,11 @@ impl Config {
         require(all_different(levels), "levels", "without repeats")?;
         for (key, pins) in [("m", &comparison.m), ("u", &comparison.u)] {
             pins.values().try_for_each(|&pin| require_probability(pin, key))?;
-            require(pins.values().sum::<f64>() < 1.0 + 1e-9, key, "probabilities that sum to at most 1")?;
+            require(
+                pins.values().sum::<f64>() < 1.0 + 1e-9,
+                key,
+                "probabilities that sum to at most 1",
+            )?;
         }
         let starts_with_scheme = self.kind_of(&columns[0]) == Kind::IdentifierScheme;
         require(
@@ -159,11 +180,18 @@ impl Config {
         for column in columns {
             let kind = self.kind_of(column);
             let require_kind = |kinds: &[Kind], names: &str| {
-                require(kinds.contains(&kind), column, &format!("listed under [columns] as {names}"))
+                require(
+                    kinds.contains(&kind),
+                    column,
+                    &format!("listed under [columns] as {names}"),
+                )
             };
             match preset {
                 Some(Preset::Place) => {
-                    require_kind(&[Kind::Street, Kind::Postcode, Kind::Town], "street, postcode or town")?;
+                    require_kind(
+                        &[Kind::Street, Kind::Postcode, Kind::Town],
+                        "street, postcode or town",
+                    )?;
                 }
                 Some(Preset::Contact) => {
                     require_kind(&[Kind::Email, Kind::Phone, Kind::Url], "email, phone or url")?;
@@ -175,7 +203,11 @@ impl Config {
                     Test::JaroWinkler { at_least }
                     | Test::TokenOverlap { at_least }
                     | Test::Cosine { at_least } => {
-                        require(at_least > 0.0 && at_least <= 1.0, "at_least", "above 0 and at most 1")?;
+                        require(
+                            at_least > 0.0 && at_least <= 1.0,
+                            "at_least",
+                            "above 0 and at most 1",
+                        )?;
                     }
                     Test::NumberDistance { at_most } | Test::RelativeDistance { at_most } => {
                         require(at_most >= 0.0 && at_most.is_finite(), "at_most", "0 or more")?;
@@ -183,8 +215,11 @@ impl Config {
                     }
                     Test::DateDistance { .. } => require_kind(&[Kind::Date], "date")?,
                     Test::Prefix { length } => require(length > 0, "length", "1 or more")?,
-                    Test::ListIntersection { at_least } => require(at_least > 0, "at_least", "1 or more")?,
-                    Test::Exact {} | Test::Levenshtein { .. } | Test::DamerauLevenshtein { .. } => {}
+                    Test::ListIntersection { at_least } => {
+                        require(at_least > 0, "at_least", "1 or more")?
+                    }
+                    Test::Exact {} | Test::Levenshtein { .. } | Test::DamerauLevenshtein { .. } => {
+                    }
                 }
             }
         }
@@ -195,9 +230,15 @@ impl Config {
     pub(crate) fn check_columns(&self, present: &[String]) -> Result<()> {
         let mut named: Vec<(&str, &str)> = Vec::new();
         named.extend(self.columns.keys().map(|column| ("[columns]", column.as_str())));
-        named.extend(self.blocking.iter().flat_map(Rule::columns).map(|column| ("[[blocking]]", column)));
         named.extend(
-            self.exact.keys.iter().flat_map(ExactKey::columns).map(|column| ("[exact]", column.as_str())),
+            self.blocking.iter().flat_map(Rule::columns).map(|column| ("[[blocking]]", column)),
+        );
+        named.extend(
+            self.exact
+                .keys
+                .iter()
+                .flat_map(ExactKey::columns)
+                .map(|column| ("[exact]", column.as_str())),
         );
         let embedded = self.semantic.iter().flat_map(|options| options.read_columns());
         named.extend(embedded.map(|column| ("[semantic]", column.as_str())));
@@ -212,10 +253,15 @@ impl Config {
                 named.push(("[merge]", column));
             }
         }
-        match named.into_iter().find(|(_, column)| !present.iter().any(|known| same_column(known, column))) {
-            Some((section, column)) => Err(Error::config(format!("the input has no column `{column}`"))
-                .at(section)
-                .suggest(column, present.iter().map(String::as_str))),
+        match named
+            .into_iter()
+            .find(|(_, column)| !present.iter().any(|known| same_column(known, column)))
+        {
+            Some((section, column)) => {
+                Err(Error::config(format!("the input has no column `{column}`"))
+                    .at(section)
+                    .suggest(column, present.iter().map(String::as_str)))
+            }
             None => Ok(()),
         }
     }
@@ -223,7 +269,8 @@ impl Config {
 
 fn check_conditions(comparison: &Comparison) -> Result<()> {
     let Some(last) = comparison.conditions.last() else { return Ok(()) };
-    let names: Vec<_> = comparison.conditions.iter().filter_map(|level| level.name.as_ref()).collect();
+    let names: Vec<_> =
+        comparison.conditions.iter().filter_map(|level| level.name.as_ref()).collect();
     require(
         (2..=MOST_LEVELS).contains(&names.len()),
         "conditions",
@@ -231,8 +278,16 @@ fn check_conditions(comparison: &Comparison) -> Result<()> {
     )?;
 
     require(all_different(&names), "conditions", "of different names")?;
-    require(last.when == Condition::ALWAYS, "conditions", "ended by a level that takes all other pairs")?;
-    require(!comparison.term_frequency, "term_frequency", "left out, as each condition has its own")?;
+    require(
+        last.when == Condition::ALWAYS,
+        "conditions",
+        "ended by a level that takes all other pairs",
+    )?;
+    require(
+        !comparison.term_frequency,
+        "term_frequency",
+        "left out, as each condition has its own",
+    )?;
     require(
         comparison.conditions.iter().flat_map(|level| level.values()).count() > 0,
         "conditions",
@@ -240,14 +295,20 @@ fn check_conditions(comparison: &Comparison) -> Result<()> {
     )?;
     for level in &comparison.conditions {
         let is_amiss = |leaf: &&Condition| matches!(leaf, Condition::Measured { measure, of, .. } if measure.operands() != of.len());
-        require(!level.when.leaves().iter().any(is_amiss), "of", "as many operands as the measure takes")?;
+        require(
+            !level.when.leaves().iter().any(is_amiss),
+            "of",
+            "as many operands as the measure takes",
+        )?;
         require(
             level.values().all(|value| comparison.columns.contains(&value.column)),
             "columns",
             "all that its conditions read",
         )?;
         let is_sound = |own: &Adjustment| {
-            own.u > 0.0 && (0.0..=100.0).contains(&own.weight) && (0.0..=1.0).contains(&own.least_frequency)
+            own.u > 0.0
+                && (0.0..=100.0).contains(&own.weight)
+                && (0.0..=1.0).contains(&own.least_frequency)
         };
         require(
             level.frequency.iter().all(is_sound),
@@ -263,10 +324,17 @@ fn check_cluster(options: &ClusterOptions) -> Result<()> {
         let merge = options.band(own).merge;
         require_probability(merge, &format!("{section}.threshold"))?;
         let is_in_order = own.review_threshold.is_none_or(|review| review > 0.0 && review <= merge);
-        require(is_in_order, &format!("{section}.review_threshold"), "above 0 and at most `threshold`")
+        require(
+            is_in_order,
+            &format!("{section}.review_threshold"),
+            "above 0 and at most `threshold`",
+        )
     };
     check("cluster", TypeOptions { threshold: None, review_threshold: options.review_threshold })?;
-    options.types.iter().try_for_each(|(name, &own)| check(&format!("cluster.types.{name}"), own))?;
+    options
+        .types
+        .iter()
+        .try_for_each(|(name, &own)| check(&format!("cluster.types.{name}"), own))?;
     let has_column = options.types.is_empty() || options.type_column.is_some();
     require(has_column, "cluster.type_column", "given where there are `types`")
 }

@@ -65,12 +65,16 @@ impl ClusterOptions {
     /// The band of a type, which takes what it leaves unsaid from the section.
     pub fn band(&self, own: TypeOptions) -> Band {
         let merge = own.threshold.unwrap_or(self.threshold);
-        let review = own.review_threshold.or(self.review_threshold).unwrap_or(USUAL_REVIEW_THRESHOLD);
+        let review =
+            own.review_threshold.or(self.review_threshold).unwrap_or(USUAL_REVIEW_THRESHOLD);
         Band { review: review.min(merge), merge }
     }
 
     /// The section's own band, then each type's.
     pub fn bands(&self) -> impl Iterator<Item = Band> {
-        [TypeOptions::default()].into_iter().chain(self.types.values().copied()).map(|own| self.band(own))
+        [TypeOptions::default()]
+            .into_iter()
+            .chain(self.types.values().copied())
+            .map(|own| self.band(own))
     }
 }

@@ -217,7 +217,9 @@ impl Condition {
                 ..
             } => {
                 let steps = of.iter_mut().map(|operand| &mut operand.value_mut().steps);
-                steps.filter(|steps| !steps.contains(&Step::Bytes)).for_each(|steps| steps.push(Step::Bytes));
+                steps
+                    .filter(|steps| !steps.contains(&Step::Bytes))
+                    .for_each(|steps| steps.push(Step::Bytes));
             }
             _ => {}
         }

@@ -11,7 +11,8 @@ pub(crate) struct MergeOptions {
     #[serde(skip_serializing_if = "super::is_default")]
     pub keep: Keep,
     pub default: MergeRule,
-    /// Groups of columns whose values come from one record, chosen by the first rule that one of them has.
+    /// Groups of columns whose values come from one record, chosen by the first rule that one of
+    /// them has.
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub together: Vec<Vec<String>>,
     #[serde(skip_serializing_if = "IndexMap::is_empty")]
@@ -23,8 +24,8 @@ impl MergeOptions {
         self.columns.iter().find(|(name, _)| same_column(name, column)).map(|(_, rule)| rule)
     }
 
-    /// The column whose own rule a group follows. `collect` would make lists of them all, so it leads
-    /// only from the front.
+    /// The column whose own rule a group follows. `collect` would make lists of them all, so it
+    /// leads only from the front.
     pub fn leader<'a>(&self, group: &'a [String]) -> Option<&'a String> {
         let leads = |&(at, name): &(usize, &String)| {
             self.own_rule(name).is_some_and(|rule| at == 0 || *rule != MergeRule::Collect)
@@ -32,10 +33,12 @@ impl MergeOptions {
         group.iter().enumerate().find(leads).map(|(_, name)| name)
     }
 
-    /// Has an entity's row take these columns from one record, but for any that have a group already.
+    /// Has an entity's row take these columns from one record, but for any that have a group
+    /// already.
     pub fn keep_together(&mut self, columns: impl IntoIterator<Item = String>) {
         let is_free = |name: &String| {
-            !self.is_collected(name) && !self.together.iter().flatten().any(|taken| same_column(taken, name))
+            !self.is_collected(name)
+                && !self.together.iter().flatten().any(|taken| same_column(taken, name))
         };
         let names: Vec<String> = columns.into_iter().filter(is_free).collect();
         if names.len() > 1 {
@@ -48,7 +51,9 @@ impl MergeOptions {
         self.keep_together(parts.iter().cloned());
         let is_in = |group: &[String], name: &str| group.iter().any(|own| same_column(own, name));
         let is_left_out = |part: &&String| {
-            self.own_rule(part).is_some() && !self.is_collected(part) && !is_in(&self.together.concat(), part)
+            self.own_rule(part).is_some()
+                && !self.is_collected(part)
+                && !is_in(&self.together.concat(), part)
         };
         let left_out: Vec<String> = parts.iter().filter(is_left_out).cloned().collect();
         let others = self
@@ -70,8 +75,9 @@ impl MergeOptions {
         let mut warnings = Vec::new();
         for group in &self.together {
             let followed = self.leader(group).and_then(|leader| self.own_rule(leader));
-            for name in
-                group.iter().filter(|name| self.own_rule(name).is_some_and(|own| Some(own) != followed))
+            for name in group
+                .iter()
+                .filter(|name| self.own_rule(name).is_some_and(|own| Some(own) != followed))
             {
                 warnings.push(format!(
                     "[merge]: the rule of `{name}` is not used, as `{}` come from one record; \

@@ -1,7 +1,7 @@
 //! What a run does: takes TOML or a [`ConfigBuilder`], and gives a checked [`Config`].
 //!
-//! An unknown key or a value out of range is refused before any work is done. Whatever a config leaves
-//! out is inferred from the input.
+//! An unknown key or a value out of range is refused before any work is done. Whatever a config
+//! leaves out is inferred from the input.
 
 mod blocking;
 mod builder;
@@ -22,15 +22,17 @@ use std::path::Path;
 use indexmap::IndexMap;
 use serde::{Deserialize, Serialize};
 
-pub(crate) use blocking::{CanopyRule, KeyPart, KeyRule, NeighbourRule, Oversize, Rule, SemanticRule};
+pub(crate) use blocking::{
+    CanopyRule, KeyPart, KeyRule, NeighbourRule, Oversize, Rule, SemanticRule,
+};
 pub use builder::{BlockingRule, ConfigBuilder};
 pub(crate) use check::MOST_COMPARISONS;
 pub use cluster::Linkage;
 pub(crate) use cluster::{Band, ClusterOptions, TypeOptions};
 pub use comparison::{Comparison, Kind, Preset, Test};
 pub(crate) use condition::{
-    Adjustment, BoundType, Condition, ConditionalLevel, Derived, Distance, Measure, Operand, Relation,
-    Rounding, Step,
+    Adjustment, BoundType, Condition, ConditionalLevel, Derived, Distance, Measure, Operand,
+    Relation, Rounding, Step,
 };
 pub(crate) use exact::{ExactKey, ExactOptions};
 pub(crate) use input::{DateOrder, Format, InputOptions, RenamesBySource};
@@ -91,9 +93,11 @@ impl Config {
 
     /// Parses TOML text.
     pub fn from_toml(text: &str) -> Result<Self> {
-        let config: Self = toml::from_str(text).map_err(|error| check::explain(&error, Some(text)))?;
+        let config: Self =
+            toml::from_str(text).map_err(|error| check::explain(&error, Some(text)))?;
         config.check()?;
-        let stated = text.parse::<toml::Table>().ok().map(|sections| sections.keys().cloned().collect());
+        let stated =
+            text.parse::<toml::Table>().ok().map(|sections| sections.keys().cloned().collect());
         Ok(Self { stated: Stated(stated), ..config })
     }
 
@@ -101,10 +105,11 @@ impl Config {
     pub fn from_value(value: impl Serialize) -> Result<Self> {
         let sections = toml::Table::try_from(value).map_err(Error::config)?;
         let stated = Stated(Some(sections.keys().cloned().collect()));
-        let locate = |error: toml::de::Error| match error.to_string().trim_end().rsplit_once("\nin ") {
-            Some((_, key)) => check::explain(&error, None).at(key),
-            None => check::explain(&error, None),
-        };
+        let locate =
+            |error: toml::de::Error| match error.to_string().trim_end().rsplit_once("\nin ") {
+                Some((_, key)) => check::explain(&error, None).at(key),
+                None => check::explain(&error, None),
+            };
         let config: Self = sections.try_into().map_err(locate)?;
         config.check().map(|()| Self { stated, ..config })
     }
@@ -113,7 +118,9 @@ impl Config {
     /// match go together.
     pub(crate) fn over(self, base: Self) -> Self {
         let Some(stated) = self.stated.0.clone() else { return self };
-        let has = |sections: &[&str]| sections.iter().any(|section| stated.iter().any(|own| own == section));
+        let has = |sections: &[&str]| {
+            sections.iter().any(|section| stated.iter().any(|own| own == section))
+        };
         let pick = |sections: &[&str]| if has(sections) { &self } else { &base };
         Self {
             input: pick(&["input"]).input.clone(),
@@ -156,7 +163,8 @@ impl Config {
     /// How a column is cleaned: as `[columns]` says, else as a preset that compares it implies.
     pub(crate) fn kind_of(&self, column: &str) -> Kind {
         let implied = || {
-            let comparing = self.comparisons.iter().filter(|c| c.columns.iter().any(|c| c == column));
+            let comparing =
+                self.comparisons.iter().filter(|c| c.columns.iter().any(|c| c == column));
             comparing.filter_map(|comparison| comparison.preset?.kind()).next()
         };
         self.columns.get(column).copied().or_else(implied).unwrap_or(Kind::Text)
@@ -174,7 +182,9 @@ impl Config {
 
     /// Has an entity's row take the columns of each `place` comparison from one record.
     pub(crate) fn keep_addresses_together(&mut self) {
-        for place in self.comparisons.iter().filter(|comparison| comparison.preset == Some(Preset::Place)) {
+        for place in
+            self.comparisons.iter().filter(|comparison| comparison.preset == Some(Preset::Place))
+        {
             self.merge.keep_address_together(&place.columns);
         }
     }
@@ -213,7 +223,9 @@ fn is_default<T: Default + PartialEq>(value: &T) -> bool {
 
 /// Whether two names mean one column: `Address.Locality` is `address_locality`.
 pub(crate) fn same_column(a: &str, b: &str) -> bool {
-    let plain = |name| str::chars(name).flat_map(char::to_lowercase).map(|c| if c == '.' { '_' } else { c });
+    let plain = |name| {
+        str::chars(name).flat_map(char::to_lowercase).map(|c| if c == '.' { '_' } else { c })
+    };
     let may_be = a.len() == b.len() || !a.is_ascii() || !b.is_ascii();
     may_be && (a == b || plain(a).eq(plain(b)))
 }
@@ -234,7 +246,9 @@ impl TryFrom<u32> for Version {
     fn try_from(version: u32) -> Result<Self, String> {
         match version {
             FORMAT_VERSION => Ok(Self(version)),
-            _ => Err(format!("format_version {version} is unknown to this release; upgrade onefold")),
+            _ => {
+                Err(format!("format_version {version} is unknown to this release; upgrade onefold"))
+            }
         }
     }
 }
@@ -263,6 +277,11 @@ pub(crate) enum OutputFormat {
 
 impl Default for OutputOptions {
     fn default() -> Self {
-        Self { pairs_floor: -10.0, format: OutputFormat::Parquet, nested: false, hide_values: false }
+        Self {
+            pairs_floor: -10.0,
+            format: OutputFormat::Parquet,
+            nested: false,
+            hide_values: false,
+        }
     }
 }

@@ -1,4 +1,4 @@
-//! A config as TOML that explains itself.
+//! Takes a config, and gives TOML that explains itself and reads back as the same config.
 
 use toml::{Table, Value};
 
@@ -35,7 +35,8 @@ fn comment(section: &str) -> &'static str {
 
 pub(super) fn commented(config: &Config) -> String {
     let sections = Table::try_from(config).expect("a checked config holds only what TOML can");
-    let mut text = String::from("# A onefold config. Use it with: onefold dedupe INPUT -c FILE -o DIR\n");
+    let mut text =
+        String::from("# A onefold config. Use it with: onefold dedupe INPUT -c FILE -o DIR\n");
     for (name, section) in sections {
         let (header, tables) = match section {
             Value::Table(table) if table.is_empty() => continue,

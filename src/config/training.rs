@@ -46,8 +46,9 @@ impl LinkType {
         if is_link == (self == Self::LinkOnly) {
             return Ok(());
         }
-        let error =
-            Error::config(format!("the model's `link_type` is {name}, and this job compares other pairs"));
+        let error = Error::config(format!(
+            "the model's `link_type` is {name}, and this job compares other pairs"
+        ));
         Err(error.mend(format!("use {command}, or change `link_type` in the model")))
     }
 }

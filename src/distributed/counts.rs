@@ -1,7 +1,7 @@
 //! Takes a bucket's profiles, and gives what they add to the whole input's frequencies.
 //!
-//! Each key's occurrences meet in the driver's aggregation, and every bucket that mentioned the key is
-//! told its count. So a value weighs the same in every bucket, and as it would on one machine.
+//! Each key's occurrences meet in the driver's aggregation, and every bucket that mentioned the key
+//! is told its count. So a value weighs the same in every bucket, and as it would on one machine.
 
 use std::iter::repeat_n;
 
@@ -49,8 +49,13 @@ impl Occurrence {
     }
 }
 
-/// What one bucket has seen towards one count table: each a hash, its owner, and how many times it counts.
-pub(super) type LocalCounts = Vec<(u64, Option<u64>, u32)>;
+/// What one bucket has seen of a hash.
+#[derive(PartialEq, Eq, PartialOrd, Ord)]
+pub(super) struct LocalCount {
+    pub hash: u64,
+    pub owner: Option<u64>,
+    pub times: u32,
+}
 
 fn key(field: usize, counted: Counted, hash: u64) -> u64 {
     mix(hash ^ mix(counted.name(field)))
@@ -96,7 +101,8 @@ impl Task<'_> {
         };
         let owners = Vec::from_iter(ProfileId::each(packed_profiles).map(owner));
         for &(position, counted) in &self.layout.count_tables {
-            let (field, mut local_counts) = (profiles.field(position), LocalCounts::new());
+            let field = profiles.field(position);
+            let mut local_counts = Vec::new();
             let keys = keys_by_value(field, counted);
             for (local, &owner) in ProfileId::each(&owners) {
                 for (at, &code) in field.values_of(local).iter().enumerate() {
@@ -104,28 +110,43 @@ impl Task<'_> {
                         Counted::OwnersPerValue => (Some(owner), 1),
                         Counted::OwnersPerWord => (Some(owner), u32::from(at == 0)),
                         Counted::RowsPerValue => (None, 1),
-                        // Other buckets may have the value too, so it is counted where all of them meet.
+                        // Other buckets may have the value too, so it is counted where all of them
+                        // meet.
                         _ => (None, 0),
                     };
-                    local_counts.extend(keys[code].iter().map(|&hash| (hash, owner, times)));
+                    local_counts.extend(keys[code].iter().map(|&hash| LocalCount {
+                        hash,
+                        owner,
+                        times,
+                    }));
                 }
             }
-            out.add(SumOf::Total(position, counted), local_counts.iter().map(|own| u64::from(own.2)).sum())?;
+            out.add(
+                SumOf::Total(position, counted),
+                local_counts.iter().map(|own| u64::from(own.times)).sum(),
+            )?;
             self.send_counts(position, counted, local_counts, true, out)?;
         }
         Ok(())
     }
 
-    /// Profiles are in order of name, so only a bucket's first and last names go on in other buckets.
+    /// Profiles are in order of name, so only a bucket's first and last names go on in other
+    /// buckets.
     pub(super) fn send_namesake_counts(&self, profiles: &Profiles, out: &mut Outbox) -> Result<()> {
         let runs = self.runs_of_names(profiles);
-        let mut named = runs.into_iter().filter_map(|(name, length)| Some((name?, None, length as u32)));
+        let mut named = runs.into_iter().filter_map(|(name, length)| {
+            Some(LocalCount { hash: name?, owner: None, times: length as u32 })
+        });
         let ends = named.next().into_iter().chain(named.next_back());
         self.send_counts(0, Counted::RowsPerValue, ends.collect(), true, out)
     }
 
     /// For each profile, how many in the whole input have its name.
-    pub(super) fn namesakes(&self, profiles: &Profiles, counts: &Counts) -> impl Iterator<Item = usize> {
+    pub(super) fn namesakes(
+        &self,
+        profiles: &Profiles,
+        counts: &Counts,
+    ) -> impl Iterator<Item = usize> {
         self.runs_of_names(profiles).into_iter().flat_map(|(name, length)| {
             let counted = name.map_or(1, |name| counts.get(0, Counted::RowsPerValue, name));
             repeat_n(length.max(counted as usize), length)
@@ -135,7 +156,8 @@ impl Task<'_> {
     /// Each name's hash, and how many profiles have it. A profile without one is a run of its own.
     fn runs_of_names(&self, profiles: &Profiles) -> Vec<(Option<u64>, usize)> {
         let name = |position| {
-            self.names(profiles).and_then(|names| Some(hash_text(&names.values[names.first(position)?])))
+            self.names(profiles)
+                .and_then(|names| Some(hash_text(&names.values[names.first(position)?])))
         };
         let names = Vec::from_iter(profiles.ids().map(name));
         names.chunk_by(|a, b| a.is_some() && a == b).map(|run| (run[0], run.len())).collect()
@@ -146,16 +168,20 @@ impl Task<'_> {
         &self,
         field: usize,
         counted: Counted,
-        mut local_counts: LocalCounts,
+        mut local_counts: Vec<LocalCount>,
         asks: bool,
         out: &mut Outbox,
     ) -> Result<()> {
         local_counts.sort_unstable();
-        for of_key in local_counts.chunk_by(|a, b| a.0 == b.0) {
-            let (key, mut asker) = (key(field, counted, of_key[0].0), asks.then_some(self.bucket));
-            for of_owner in of_key.chunk_by(|a, b| a.1 == b.1) {
-                let times = of_owner.iter().map(|own| own.2).sum();
-                out.send(self.bucket, &Occurrence { key, owner: of_owner[0].1, times, asker: asker.take() })?;
+        for of_key in local_counts.chunk_by(|a, b| a.hash == b.hash) {
+            let key = key(field, counted, of_key[0].hash);
+            let mut asker = asks.then_some(self.bucket);
+            for of_owner in of_key.chunk_by(|a, b| a.owner == b.owner) {
+                let times = of_owner.iter().map(|own| own.times).sum();
+                out.send(
+                    self.bucket,
+                    &Occurrence { key, owner: of_owner[0].owner, times, asker: asker.take() },
+                )?;
             }
         }
         Ok(())
@@ -190,7 +216,8 @@ mod tests {
 
     #[test]
     fn a_count_belongs_to_one_field_and_kind_and_is_otherwise_one() {
-        let rows = df!("key" => [key(2, Counted::OwnersPerWord, 99) as i64], "count" => [5_i64]).unwrap();
+        let rows =
+            df!("key" => [key(2, Counted::OwnersPerWord, 99) as i64], "count" => [5_i64]).unwrap();
         let counts = Counts::of(&rows).unwrap();
         assert_eq!(counts.get(2, Counted::OwnersPerWord, 99), 5);
         assert_eq!(counts.get(1, Counted::OwnersPerWord, 99), 1);

@@ -38,7 +38,9 @@ impl Outbox {
     }
 
     pub fn frame(&self) -> Result<DataFrame> {
-        let rows = || self.rows.iter().flat_map(|(address, rows)| rows.iter().map(move |row| (address, row)));
+        let rows = || {
+            self.rows.iter().flat_map(|(address, rows)| rows.iter().map(move |row| (address, row)))
+        };
         Ok(df!(
             "bucket" => Vec::from_iter(rows().map(|((bucket, _), _)| i64::from(*bucket))),
             "topic" => Vec::from_iter(rows().map(|((_, topic), _)| *topic)),
@@ -55,7 +57,8 @@ impl<'a> Inbox<'a> {
         if rows.height() == 0 {
             return Ok(Self(Vec::new()));
         }
-        let topics = rows.column("topic")?.str()?.downcast_iter().flat_map(|chunk| chunk.values_iter());
+        let topics =
+            rows.column("topic")?.str()?.downcast_iter().flat_map(|chunk| chunk.values_iter());
         Ok(Self(topics.zip(binaries(rows, "body")?).collect()))
     }
 

@@ -1,9 +1,9 @@
 //! A dedupe as steps that many workers run, with a shuffle between each two.
 //!
-//! Profiles are numbered as on one machine, and a run of consecutive ones makes a bucket. Keys, values
-//! and features are hashed into as many buckets. A step reads one bucket's messages, and perhaps some rows,
-//! and sends messages to any buckets. It is a pure function, so it can be run again after a failure.
-//! Whoever drives the steps does the shuffling, summing and joining.
+//! Profiles are numbered as on one machine, and a run of consecutive ones makes a bucket. Keys,
+//! values and features are hashed into as many buckets. A step reads one bucket's messages, and
+//! perhaps some rows, and sends messages to any buckets. It is a pure function, so it can be run
+//! again after a failure. Whoever drives the steps does the shuffling, summing and joining.
 
 mod counts;
 mod messages;
@@ -34,8 +34,20 @@ struct Task<'a> {
 
 impl Plan {
     /// Runs a step on a bucket. Each gives messages, but for `merge`, which gives entities.
-    pub fn step(&self, name: &str, bucket: u32, messages: &DataFrame, rows: &DataFrame) -> Result<DataFrame> {
-        let task = Task { plan: self, layout: Layout::of(self), bucket, inbox: Inbox::of(messages)?, rows };
+    pub fn step(
+        &self,
+        name: &str,
+        bucket: u32,
+        messages: &DataFrame,
+        rows: &DataFrame,
+    ) -> Result<DataFrame> {
+        let task = Task {
+            plan: self,
+            layout: Layout::of(self),
+            bucket,
+            inbox: Inbox::of(messages)?,
+            rows,
+        };
         let out = &mut Outbox::new(self.buckets());
         match name {
             "pack" => task.pack(out),
@@ -68,7 +80,8 @@ impl Plan {
 }
 
 impl Task<'_> {
-    /// Gives the counts to the profiles and values that wait for them, and sends out all that blocks them.
+    /// Gives the counts to the profiles and values that wait for them, and sends out all that
+    /// blocks them.
     fn count(&self, out: &mut Outbox) -> Result<()> {
         let counts = counts::Counts::of(self.rows)?;
         let (packed_profiles, profiles) = self.counted_profiles(&counts)?;
@@ -91,5 +104,10 @@ fn integers(rows: &DataFrame, column: &str) -> Result<Vec<i64>> {
 }
 
 fn binaries<'a>(rows: &'a DataFrame, column: &str) -> Result<Vec<&'a [u8]>> {
-    Ok(rows.column(column)?.binary()?.downcast_iter().flat_map(|chunk| chunk.values_iter()).collect())
+    Ok(rows
+        .column(column)?
+        .binary()?
+        .downcast_iter()
+        .flat_map(|chunk| chunk.values_iter())
+        .collect())
 }

@@ -1,4 +1,5 @@
-//! From keys to pairs, each of which goes to its left profile's bucket and is scored there once.
+//! Takes blocking keys, and gives pairs. Each pair goes to its left profile's bucket, so it is
+//! scored once however many rules propose it.
 
 use serde::{Deserialize, Serialize};
 
@@ -68,12 +69,15 @@ impl Task<'_> {
 
     /// Pairs the members of each block. One that is too large is split into windows.
     pub(super) fn pair_block_members(&self, out: &mut Outbox) -> Result<()> {
-        let (mut members, mut pairs): (Vec<BlockMember>, _) = (self.inbox.read()?, Vec::new());
+        let mut members: Vec<BlockMember> = self.inbox.read()?;
+        let mut pairs = Vec::new();
         members.sort_unstable_by_key(|member| (member.key, member.profile));
         members.dedup_by_key(|member| (member.key, member.profile));
         for block in members.chunk_by(|a, b| a.key == b.key).filter(|block| block.len() > 1) {
             pairs.extend(
-                block[0].cap.pairs_within(&Vec::from_iter(block.iter().map(|member| member.profile))),
+                block[0]
+                    .cap
+                    .pairs_within(&Vec::from_iter(block.iter().map(|member| member.profile))),
             );
         }
         self.propose(pairs, out)
@@ -105,7 +109,8 @@ impl Task<'_> {
 
     /// The bucket's share of the random pairs that training needs.
     pub(super) fn random_pairs(&self) -> Vec<Pair> {
-        let (pool, trains) = (self.plan.pool(), self.plan.model.is_none());
+        let pool = self.plan.pool();
+        let trains = self.plan.model.is_none();
         let all = pool.random_pairs().take_while(|_| trains);
         all.filter(|&(a, b)| self.plan.bucket_of(a.min(b)) == self.bucket).collect()
     }
@@ -123,7 +128,8 @@ impl Task<'_> {
     }
 
     pub(super) fn answer(&self, out: &mut Outbox) -> Result<()> {
-        let (local, requests): (_, Vec<Request>) = (self.local()?, self.inbox.read()?);
+        let local = self.local()?;
+        let requests: Vec<Request> = self.inbox.read()?;
         requests.into_iter().try_for_each(|request| {
             out.send(request.bucket, &local.packed_profiles[local.local_id(request.profile)])
         })

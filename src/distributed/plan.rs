@@ -1,4 +1,5 @@
-//! All that every worker must know. It stays small however many records there are.
+//! Takes a job, a sample and the workers' sums, and gives all that every worker must know. It stays
+//! small however many records there are.
 
 use std::sync::Arc;
 
@@ -66,8 +67,9 @@ impl Sum {
     }
 
     fn of_rows(rows: &DataFrame) -> Result<Vec<(SumOf, u64)>> {
-        let sum_of =
-            |(name, amount)| Ok((postcard::from_bytes(name).map_err(Error::internal)?, amount as u64));
+        let sum_of = |(name, amount)| {
+            Ok((postcard::from_bytes(name).map_err(Error::internal)?, amount as u64))
+        };
         binaries(rows, "name")?.into_iter().zip(integers(rows, "amount")?).map(sum_of).collect()
     }
 }
@@ -94,9 +96,20 @@ impl Plan {
         if id_columns.is_empty() && path_of("id", columns, &config.input).is_ok() {
             id_columns.push("id".into());
         }
-        let (model, warnings, date_orders, sums) =
-            (job.model.clone(), Vec::new(), DateOrders::default(), Vec::new());
-        Ok(Self { config, model, id_columns, profiles: 0, bucket_size, warnings, date_orders, sums })
+        let model = job.model.clone();
+        let warnings = Vec::new();
+        let date_orders = DateOrders::default();
+        let sums = Vec::new();
+        Ok(Self {
+            config,
+            model,
+            id_columns,
+            profiles: 0,
+            bucket_size,
+            warnings,
+            date_orders,
+            sums,
+        })
     }
 
     /// Whether the user named the id columns, so that row numbers may not stand in for them.
@@ -117,9 +130,16 @@ impl Plan {
     }
 
     /// Infers what the config leaves out, and how dates are written, for so many records.
-    pub fn complete(&mut self, sample: &DataFrame, namesakes: &DataFrame, records: usize) -> Result<()> {
-        let (table, namesakes) = (self.table_of(sample)?, self.table_of(namesakes)?);
-        self.config = infer::complete_from_samples(self.config.clone(), &table, &namesakes, records)?;
+    pub fn complete(
+        &mut self,
+        sample: &DataFrame,
+        namesakes: &DataFrame,
+        records: usize,
+    ) -> Result<()> {
+        let table = self.table_of(sample)?;
+        let namesakes = self.table_of(namesakes)?;
+        self.config =
+            infer::complete_from_samples(self.config.clone(), &table, &namesakes, records)?;
         let layout = Layout::of(self);
         let mut dated = layout.matching.recipes().clone();
         for rule in self.config.merge.columns.values().chain([&self.config.merge.default]) {
@@ -168,22 +188,29 @@ impl Plan {
     }
 
     pub(super) fn pool(&self) -> Pool<'_> {
-        Pool { config: &self.config, profiles: self.profiles as usize, proposed: self.sum(SumOf::Proposed) }
+        Pool {
+            config: &self.config,
+            profiles: self.profiles as usize,
+            proposed: self.sum(SumOf::Proposed),
+        }
     }
 
     /// With the usual frequencies of the whole input.
     pub(super) fn comparers<'a>(&self, profiles: &'a Profiles) -> Comparers<'a> {
         let mut comparers = Comparers::new(&self.config, profiles);
-        comparers.set_usual_frequencies((0..).map(|at| match self.sum(SumOf::Holders(at)) as f64 {
-            0.0 => Some(1.0),
-            holders => Some(self.sum(SumOf::SquaredHolders(at)) as f64 / holders.powi(2)),
+        comparers.set_usual_frequencies((0..).map(|at| {
+            match self.sum(SumOf::Holders(at)) as f64 {
+                0.0 => Some(1.0),
+                holders => Some(self.sum(SumOf::SquaredHolders(at)) as f64 / holders.powi(2)),
+            }
         }));
         comparers
     }
 
     /// It has no frequencies, because each bucket's profiles bring the counts of their own values.
     pub(super) fn matcher(&self) -> Result<Matcher> {
-        let model = self.model.as_ref().ok_or_else(|| Error::internal("no model has been trained"))?;
+        let model =
+            self.model.as_ref().ok_or_else(|| Error::internal("no model has been trained"))?;
         Ok(Matcher::new(MatchPlan::new(self.config.clone()), model.clone(), None))
     }
 }
@@ -205,8 +232,11 @@ pub(super) struct SearchedField {
 
 impl Layout {
     pub fn of(Plan { config, .. }: &Plan) -> Self {
-        let mut layout =
-            Self { matching: MatchPlan::new(config.clone()), count_tables: Vec::new(), searches: Vec::new() };
+        let mut layout = Self {
+            matching: MatchPlan::new(config.clone()),
+            count_tables: Vec::new(),
+            searches: Vec::new(),
+        };
         // Comparers of no profiles at all still ask for every count that they would use.
         let frequencies = Arc::new(Frequencies::default());
         drop(layout.matching.comparers(&layout.no_profiles().counted_by(Some(&frequencies))));
@@ -220,8 +250,9 @@ impl Layout {
             layout.count_tables.extend(fields.map(|field| (field, counted)));
         }
         for (at, rule) in config.blocking.iter().enumerate() {
-            let field = SearchPlan::of(rule, 0)
-                .and_then(|_| layout.matching.recipes().get_index_of(&block::recipes(rule, config)[0]));
+            let field = SearchPlan::of(rule, 0).and_then(|_| {
+                layout.matching.recipes().get_index_of(&block::recipes(rule, config)[0])
+            });
             layout.searches.extend(field.map(|field| SearchedField { rule: at, field }));
         }
         layout

@@ -85,33 +85,46 @@ impl<'a> Task<'a> {
     }
 
     /// The profiles in the inbox with their counts filled in, packed and unpacked.
-    pub(super) fn counted_profiles(&self, counts: &Counts) -> Result<(Vec<PackedProfile<'a>>, Profiles)> {
+    pub(super) fn counted_profiles(
+        &self,
+        counts: &Counts,
+    ) -> Result<(Vec<PackedProfile<'a>>, Profiles)> {
         let mut packed_profiles = self.local()?.packed_profiles;
         let profiles = self.uncounted(&packed_profiles, None);
         for &(field, counted) in &self.layout.count_tables {
             let keys = keys_by_value(profiles.field(field), counted);
             let by_value = keys.map(|&key| counts.get(field, counted, key));
             for (local, packed) in ProfileId::each(&mut packed_profiles) {
-                packed
-                    .counts
-                    .extend(profiles.field(field).values_of(local).iter().flat_map(|&code| &by_value[code]));
+                packed.counts.extend(
+                    profiles.field(field).values_of(local).iter().flat_map(|&code| &by_value[code]),
+                );
             }
         }
-        for (packed, namesakes) in packed_profiles.iter_mut().zip(self.namesakes(&profiles, counts)) {
+        for (packed, namesakes) in packed_profiles.iter_mut().zip(self.namesakes(&profiles, counts))
+        {
             packed.training_weight = training_weight(namesakes);
         }
         let profiles = self.counted(profiles, &packed_profiles);
         Ok((packed_profiles, profiles))
     }
 
-    /// Profiles that are judged by the whole input's counts. `records` are their rows, if those are here.
-    pub(super) fn unpack(&self, local: &LocalProfiles, records: Option<Lists<RecordId>>) -> Profiles {
+    /// Profiles that are judged by the whole input's counts. `records` are their rows, if those are
+    /// here.
+    pub(super) fn unpack(
+        &self,
+        local: &LocalProfiles,
+        records: Option<Lists<RecordId>>,
+    ) -> Profiles {
         self.counted(self.uncounted(&local.packed_profiles, records), &local.packed_profiles)
     }
 
-    fn uncounted(&self, packed_profiles: &[PackedProfile], records: Option<Lists<RecordId>>) -> Profiles {
-        let records =
-            records.unwrap_or_else(|| RecordId::all(packed_profiles.len()).map(|row| [row]).collect());
+    fn uncounted(
+        &self,
+        packed_profiles: &[PackedProfile],
+        records: Option<Lists<RecordId>>,
+    ) -> Profiles {
+        let records = records
+            .unwrap_or_else(|| RecordId::all(packed_profiles.len()).map(|row| [row]).collect());
         Profiles::read(
             self.layout.matching.recipes().clone(),
             &Vec::from_iter(packed_profiles.iter().map(|packed| packed.values)),

@@ -1,6 +1,7 @@
 //! The two steps that see whole records: cleaning them, and merging them into entities.
 //!
-//! Records come as rows of their `number` in the input, from 1, and the `record` itself as a struct.
+//! Records come as rows of their `number` in the input, from 1, and the `record` itself as a
+//! struct.
 
 use polars::prelude::*;
 
@@ -35,17 +36,26 @@ impl Plan {
 
     /// Gives each record's `number` and cleaned `values`. Those with equal values are one profile.
     pub fn clean(&self, rows: &DataFrame) -> Result<DataFrame> {
-        let (table, numbers) = (self.table_of(rows)?, integers(rows, "number")?);
+        let table = self.table_of(rows)?;
+        let numbers = integers(rows, "number")?;
         let each_alone = table.rows().map(|row| [row]).collect();
-        let profiles = MatchPlan::new(self.config.clone()).prepare(&table, Grouping::Known(each_alone))?;
+        let profiles =
+            MatchPlan::new(self.config.clone()).prepare(&table, Grouping::Known(each_alone))?;
         // An imported model sees every record, in the order that `Profiles::as_they_are` has.
         let keys = match self.config.is_imported() {
-            true if table.ids.dtype().is_string() => Texts::of(&table.ids)?.filled().map(Vec::from).collect(),
+            true if table.ids.dtype().is_string() => {
+                Texts::of(&table.ids)?.filled().map(Vec::from).collect()
+            }
             true => table.order_keys()?,
             false => Vec::new(),
         };
         let write = |(row, &number)| {
-            portable::write(&profiles, ProfileId::new(row), keys.get::<usize>(row).map(Vec::as_slice), number)
+            portable::write(
+                &profiles,
+                ProfileId::new(row),
+                keys.get::<usize>(row).map(Vec::as_slice),
+                number,
+            )
         };
         let values = Vec::from_iter(numbers.iter().enumerate().map(write));
         Ok(df!("number" => numbers, "values" => values)?)
@@ -53,11 +63,12 @@ impl Plan {
 }
 
 impl Task<'_> {
-    /// Grows the clusters of whole components, whose records come as rows with their `profile`. Gives
-    /// for each `entity` its `members`, and a key that sorts by its `earliest` record.
+    /// Grows the clusters of whole components, whose records come as rows with their `profile`.
+    /// Gives for each `entity` its `members`, and a key that sorts by its `earliest` record.
     pub(super) fn merge(&self) -> Result<DataFrame> {
         let rows = in_input_order(self.rows)?;
-        let (table, config) = (self.plan.table_of(&rows)?, &self.plan.config);
+        let table = self.plan.table_of(&rows)?;
+        let config = &self.plan.config;
         let entities = self.entities(&table, &integers(&rows, "profile")?)?;
 
         let mut merged = frames::deduplicated(&table, &entities, &config.merge)?;
@@ -68,7 +79,8 @@ impl Task<'_> {
         let sizes = Vec::from_iter(entities.rows.iter().map(|rows| Some(rows.len())));
         let members = lists_of(&take(&members, entities.rows.items())?, &sizes)?;
         let keys = table.order_keys()?;
-        let earliest = entities.rows.iter().filter_map(|rows| rows.iter().map(|&row| &keys[row][..]).min());
+        let earliest =
+            entities.rows.iter().filter_map(|rows| rows.iter().map(|&row| &keys[row][..]).min());
         let columns = [
             Series::new("earliest".into(), Vec::from_iter(earliest)),
             members.with_name("members".into()),
@@ -78,14 +90,17 @@ impl Task<'_> {
     }
 
     fn entities(&self, table: &Table, profile_of: &[i64]) -> Result<Entities> {
-        let (local, config) = (self.local()?, &self.plan.config);
+        let local = self.local()?;
+        let config = &self.plan.config;
         let positions = Vec::from_iter(
             table.order.iter().map(|&row| (local.local_id(ProfileId(profile_of[row] as u32)), row)),
         );
-        let profiles =
-            self.unpack(&local, Some(Lists::grouped(local.packed_profiles.len(), positions.into_iter())));
-        let (scorer, population) =
-            (self.plan.matcher()?.scorer(&profiles)?, Population::Within(profiles.len()));
+        let profiles = self.unpack(
+            &local,
+            Some(Lists::grouped(local.packed_profiles.len(), positions.into_iter())),
+        );
+        let scorer = self.plan.matcher()?.scorer(&profiles)?;
+        let population = Population::Within(profiles.len());
         let rules = Rules::new(config, &profiles, Default::default(), false);
 
         let localise = |edge: Edge| edge.renumbered(|profile| Some(local.local_id(profile)));
@@ -101,7 +116,9 @@ fn in_input_order(rows: &DataFrame) -> Result<DataFrame> {
     let numbers = integers(rows, "number")?;
     let mut order = Vec::from_iter(0..numbers.len() as u32);
     order.sort_unstable_by_key(|&row| numbers[row as usize]);
-    let columns =
-        rows.columns().iter().map(|column| Ok(take(column.as_materialized_series(), &order)?.into()));
+    let columns = rows
+        .columns()
+        .iter()
+        .map(|column| Ok(take(column.as_materialized_series(), &order)?.into()));
     Ok(DataFrame::new(order.len(), columns.collect::<Result<_>>()?)?)
 }

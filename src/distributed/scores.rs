@@ -1,4 +1,5 @@
-//! Compares a bucket's pairs, for training and then for their weights, and gathers the components.
+//! Takes a bucket's pairs, and gives their counts for training, then their strong edges, and then
+//! the connected components.
 
 use foldhash::HashMap;
 use polars::prelude::*;
@@ -10,7 +11,7 @@ use super::{Plan, Task, integers};
 use crate::Result;
 use crate::block::Population;
 use crate::cluster::{self, Rules, UnionFind};
-use crate::ids::{Pair, ProfileId};
+use crate::ids::{Pair, ProfileId, ordered};
 use crate::model::Edge;
 
 /// Two profiles of one component. A bucket makes no more of these than it holds profiles.
@@ -27,8 +28,10 @@ impl Message for Edge {
 
 impl Connection {
     pub fn rows(connections: Vec<Self>) -> Result<DataFrame> {
-        let (a, b): (Vec<i64>, Vec<i64>) =
-            connections.into_iter().map(|Connection(a, b)| (i64::from(a.0), i64::from(b.0))).unzip();
+        let (a, b): (Vec<i64>, Vec<i64>) = connections
+            .into_iter()
+            .map(|Connection(a, b)| (i64::from(a.0), i64::from(b.0)))
+            .unzip();
         Ok(df!("a" => a, "b" => b)?)
     }
 }
@@ -36,13 +39,16 @@ impl Connection {
 impl Plan {
     /// Gives each profile among some connections its component, which goes by its least profile.
     pub fn connect(connections: &DataFrame) -> Result<DataFrame> {
-        let (a, b) = (integers(connections, "a")?, integers(connections, "b")?);
+        let a = integers(connections, "a")?;
+        let b = integers(connections, "b")?;
         let mut profiles = [&a[..], &b[..]].concat();
         profiles.sort_unstable();
         profiles.dedup();
         let position = |profile: i64| profiles.partition_point(|&other| other < profile) as u32;
-        let labels =
-            UnionFind::labels(profiles.len(), a.into_iter().zip(b).map(|(a, b)| (position(a), position(b))));
+        let labels = UnionFind::labels(
+            profiles.len(),
+            a.into_iter().zip(b).map(|(a, b)| (position(a), position(b))),
+        );
         let components = Vec::from_iter(labels.into_iter().map(|label| profiles[label as usize]));
         Ok(df!("profile" => profiles, "component" => components)?)
     }
@@ -51,11 +57,14 @@ impl Plan {
 impl Task<'_> {
     /// Counts the patterns that training learns from.
     pub(super) fn observe(&self, out: &mut Outbox) -> Result<()> {
-        let (local, pairs, pool) = (self.local()?, self.pairs()?, self.plan.pool());
+        let local = self.local()?;
+        let pairs = self.pairs()?;
+        let pool = self.plan.pool();
         let profiles = self.unpack(&local, None);
         let localise = |pair| local.local_pair(pair);
-        let candidates =
-            Vec::from_iter(pairs.iter().copied().filter(|pair| pool.learns_from(pair.0)).map(localise));
+        let candidates = Vec::from_iter(
+            pairs.iter().copied().filter(|pair| pool.learns_from(pair.0)).map(localise),
+        );
 
         // Pairs that only a cap left out are neither candidates nor unrelated.
         let generator = self.key_generator(&profiles);
@@ -71,12 +80,13 @@ impl Task<'_> {
         let random = self
             .random_pairs()
             .into_iter()
-            .filter(|&(a, b)| pairs.binary_search(&(a.min(b), a.max(b))).is_err());
+            .filter(|&(a, b)| pairs.binary_search(&ordered(a, b)).is_err());
         let unrelated = Vec::from_iter(random.map(localise).filter(|pair| !share_a_block(pair)));
 
         let own = ProfileId::each(&local.packed_profiles)
             .filter(|(_, packed)| self.plan.bucket_of(packed.profile) == self.bucket);
-        let repeated = Vec::from_iter(own.filter(|(_, packed)| packed.has_copies).map(|(local, _)| local));
+        let repeated =
+            Vec::from_iter(own.filter(|(_, packed)| packed.has_copies).map(|(local, _)| local));
         let training_weights =
             Vec::from_iter(local.packed_profiles.iter().map(|packed| packed.training_weight));
         let counts = pool.observe(
@@ -91,20 +101,24 @@ impl Task<'_> {
 
     /// Keeps the pairs that are strong enough to merge, and connects their ends.
     pub(super) fn score(&self, out: &mut Outbox) -> Result<()> {
-        let (local, config) = (self.local()?, &self.plan.config);
+        let local = self.local()?;
+        let config = &self.plan.config;
         let profiles = self.unpack(&local, None);
-        let (scorer, rules) = (
-            self.plan.matcher()?.scorer(&profiles)?,
-            Rules::new(config, &profiles, Default::default(), false),
-        );
+        let scorer = self.plan.matcher()?.scorer(&profiles)?;
+        let rules = Rules::new(config, &profiles, Default::default(), false);
         let pairs = Vec::from_iter(self.pairs()?.into_iter().map(|pair| local.local_pair(pair)));
         let weighed = pairs.iter().zip(scorer.weigh_all(&pairs));
-        let weighed = weighed.map(|(&(left, right), weight)| Edge { left, right, weight: weight as f32 });
+        let weighed =
+            weighed.map(|(&(left, right), weight)| Edge { left, right, weight: weight as f32 });
         let mut edges = Vec::from_iter(weighed.filter(|edge| rules.is_strong(edge)));
         for edge in &edges {
             out.send(
                 self.bucket,
-                &Edge { left: local.global_id(edge.left), right: local.global_id(edge.right), ..*edge },
+                &Edge {
+                    left: local.global_id(edge.left),
+                    right: local.global_id(edge.right),
+                    ..*edge
+                },
             )?;
         }
 
@@ -116,13 +130,17 @@ impl Task<'_> {
         })
     }
 
-    /// Sends each profile and edge to its component's bucket. The rows leave out the profiles that are alone.
+    /// Sends each profile and edge to its component's bucket. The rows leave out the profiles that
+    /// are alone.
     pub(super) fn gather(&self, out: &mut Outbox) -> Result<()> {
-        let components = integers(self.rows, "profile")?.into_iter().zip(integers(self.rows, "component")?);
-        let components = HashMap::from_iter(
-            components.map(|(profile, component)| (ProfileId(profile as u32), ProfileId(component as u32))),
-        );
-        let bucket = |profile| self.plan.bucket_of(components.get(&profile).copied().unwrap_or(profile));
+        let components =
+            integers(self.rows, "profile")?.into_iter().zip(integers(self.rows, "component")?);
+        let components =
+            HashMap::from_iter(components.map(|(profile, component)| {
+                (ProfileId(profile as u32), ProfileId(component as u32))
+            }));
+        let bucket =
+            |profile| self.plan.bucket_of(components.get(&profile).copied().unwrap_or(profile));
         self.local()?
             .packed_profiles
             .iter()

@@ -1,8 +1,8 @@
 //! Takes each bucket's values, and gives the pairs of profiles whose values are near.
 //!
 //! The search is [`block::search::sharded`](crate::block::search::sharded). This only carries its
-//! postings to the buckets of their features, and what it finds back to the values. As in a store, a
-//! value's nearest by words stand in for its canopy.
+//! postings to the buckets of their features, and what it finds back to the values. As in a store,
+//! a value's nearest by words stand in for its canopy.
 
 use foldhash::HashMap;
 use serde::{Deserialize, Serialize};
@@ -63,14 +63,18 @@ impl Task<'_> {
     fn searches(&self) -> Vec<Search> {
         let search = |(position, &SearchedField { rule, field }): (usize, &SearchedField)| {
             let rule = &self.plan.config.blocking[rule];
-            let values = self.plan.sum(SumOf::Total(field, SearchPlan::possible_features(rule).next()?));
+            let values =
+                self.plan.sum(SumOf::Total(field, SearchPlan::possible_features(rule).next()?));
             Some(Search { position, field, plan: SearchPlan::of(rule, values as usize)? })
         };
         self.layout.searches.iter().enumerate().filter_map(search).collect()
     }
 
     /// Calls `each` with every search, and every value in the inbox that it searches.
-    fn for_searched_values(&self, mut each: impl FnMut(&Search, &Value) -> Result<()>) -> Result<()> {
+    fn for_searched_values(
+        &self,
+        mut each: impl FnMut(&Search, &Value) -> Result<()>,
+    ) -> Result<()> {
         let values: Vec<Value> = self.inbox.read()?;
         self.searches().iter().try_for_each(|search| {
             values
@@ -130,7 +134,9 @@ impl Task<'_> {
         self.for_searched_values(|&Search { position, plan, .. }, value| {
             let linked = links.remove(&(position, value.id())).unwrap_or_default();
             pairs.extend(plan.cap.pairs_within(&value.members));
-            pairs.extend(linked.iter().flat_map(|others| plan.cap.pairs_across(&value.members, others)));
+            pairs.extend(
+                linked.iter().flat_map(|others| plan.cap.pairs_across(&value.members, others)),
+            );
             Ok(())
         })?;
         self.propose(pairs, out)

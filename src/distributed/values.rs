@@ -1,10 +1,11 @@
-//! Distinct values, each brought to one bucket so that its words and grams count once.
+//! Takes each bucket's distinct values, and brings equal ones to one bucket so that their words and
+//! grams count once.
 
 use indexmap::IndexSet;
 use serde::{Deserialize, Serialize};
 
 use super::Task;
-use super::counts::LocalCounts;
+use super::counts::LocalCount;
 use super::messages::{Message, Outbox};
 use super::plan::{SearchedField, SumOf};
 use super::profiles::PackedProfile;
@@ -33,25 +34,28 @@ impl Value<'_> {
     }
 }
 
+/// Something that is counted by distinct value.
+struct ByValue {
+    field: usize,
+    counted: Counted,
+    is_searched: bool,
+}
+
 impl Task<'_> {
-    /// What is counted by distinct value, each with its field and whether a search needs it.
-    fn by_value(&self) -> Vec<(usize, Counted, bool)> {
+    fn by_value(&self) -> Vec<ByValue> {
         let mut all = Vec::new();
         for &SearchedField { rule, field } in &self.layout.searches {
             // A search's grams depend on how many values there are, which is not yet known.
             let features = SearchPlan::possible_features(&self.plan.config.blocking[rule]);
-            all.extend(features.map(|counted| (field, counted, true)));
+            all.extend(features.map(|counted| ByValue { field, counted, is_searched: true }));
         }
-        let is_by_value = |counted| matches!(counted, Counted::ValuesPerWord | Counted::ValuesPerGram(_));
-        all.extend(
-            self.layout
-                .count_tables
-                .iter()
-                .filter(|own| is_by_value(own.1))
-                .map(|&(field, counted)| (field, counted, false)),
-        );
-        all.sort_by_key(|&(field, counted, _)| (field, counted));
-        all.dedup_by_key(|&mut (field, counted, _)| (field, counted));
+        for &(field, counted) in &self.layout.count_tables {
+            if matches!(counted, Counted::ValuesPerWord | Counted::ValuesPerGram(_)) {
+                all.push(ByValue { field, counted, is_searched: false });
+            }
+        }
+        all.sort_by_key(|own| (own.field, own.counted));
+        all.dedup_by_key(|own| (own.field, own.counted));
         all
     }
 
@@ -61,10 +65,11 @@ impl Task<'_> {
         profiles: &Profiles,
         out: &mut Outbox,
     ) -> Result<()> {
-        for field in IndexSet::<usize>::from_iter(self.by_value().into_iter().map(|(field, ..)| field)) {
+        for field in IndexSet::<usize>::from_iter(self.by_value().into_iter().map(|own| own.field))
+        {
             let is_searched = self.layout.searches.iter().any(|search| search.field == field);
-            let (texts, positions) =
-                (&profiles.field(field).values, profiles.field(field).profiles_by_value());
+            let texts = &profiles.field(field).values;
+            let positions = profiles.field(field).profiles_by_value();
             for (text, positions) in texts.iter().zip(positions.iter()) {
                 let members = positions
                     .iter()
@@ -85,12 +90,18 @@ impl Task<'_> {
             first.members.extend(later.members.iter().filter(|_| is_same));
             is_same
         });
-        for (field, counted, is_searched) in self.by_value() {
-            let (own, mut local_counts) =
-                (values.iter().filter(|value| value.field == field), LocalCounts::new());
+        for ByValue { field, counted, is_searched } in self.by_value() {
+            let own = values.iter().filter(|value| value.field == field);
+            let mut local_counts = Vec::new();
             out.add(SumOf::Total(field, counted), own.clone().count() as u64)?;
             own.for_each(|value| {
-                local_counts.extend(distinct_keys(counted, value).into_iter().map(|hash| (hash, None, 1)))
+                local_counts.extend(
+                    distinct_keys(counted, value).into_iter().map(|hash| LocalCount {
+                        hash,
+                        owner: None,
+                        times: 1,
+                    }),
+                )
             });
             self.send_counts(field, counted, local_counts, is_searched, out)?;
         }

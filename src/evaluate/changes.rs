@@ -1,4 +1,4 @@
-//! The clusters that merged or split between two runs.
+//! Takes two runs, and gives the clusters that merged or split among the records that both have.
 
 use std::cmp::Reverse;
 use std::fmt;
@@ -55,11 +55,13 @@ impl SavedRun {
 
 impl Changes {
     fn between(before: &Findings, after: &Findings) -> Result<Self> {
-        let (directory, ids) = (Directory::of(before.table)?, Texts::of(&after.table.ids)?);
+        let directory = Directory::of(before.table)?;
+        let ids = Texts::of(&after.table.ids)?;
         let by_source = before.table.sources.len() + after.table.sources.len() > 2;
         let cluster_id = |run: &Findings, row: RecordId| run.entities.id(run.entities.of_row[row]);
         let in_both = |&row: &RecordId| {
-            let source = by_source.then(|| after.table.sources[after.table.source_of(row)].name.as_str());
+            let source =
+                by_source.then(|| after.table.sources[after.table.source_of(row)].name.as_str());
             let earlier = directory.find(source, ids.get(row.index())?).ok()?;
             Some(InBoth { whole: cluster_id(after, row), part: cluster_id(before, earlier), row })
         };
@@ -73,7 +75,9 @@ impl Changes {
             records_added: after.table.len() - rows.len(),
             records_removed: before.table.len().saturating_sub(rows.len()),
             split: divided(
-                rows.iter().map(|&own| InBoth { whole: own.part, part: own.whole, ..own }).collect(),
+                rows.iter()
+                    .map(|&own| InBoth { whole: own.part, part: own.whole, ..own })
+                    .collect(),
                 after,
             )?,
             merged: divided(rows, after)?,
@@ -105,8 +109,9 @@ fn divided(mut rows: Vec<InBoth>, findings: &Findings) -> Result<Vec<Change>> {
         Ok(Part { cluster_id: cluster, records: rows.len(), example, name: findings.caption(row)? })
     };
     let mut changes = Vec::new();
-    for whole in
-        rows.chunk_by(|a, b| a.whole == b.whole).filter(|whole| whole[0].part != whole[whole.len() - 1].part)
+    for whole in rows
+        .chunk_by(|a, b| a.whole == b.whole)
+        .filter(|whole| whole[0].part != whole[whole.len() - 1].part)
     {
         let mut parts: Vec<Part> =
             whole.chunk_by(|a, b| a.part == b.part).map(part).collect::<Result<_>>()?;
@@ -121,15 +126,16 @@ impl fmt::Display for Changes {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         let [added, removed, split] =
             [self.records_added, self.records_removed, self.split.len()].map(numbers::count);
-        let (both, merged) = (
-            numbers::counted(self.records_in_both, "record"),
-            numbers::counted(self.merged.len(), "cluster"),
-        );
-        writeln!(f, "{both} in both runs, {added} added, {removed} removed\n{merged} merged, {split} split")?;
+        let both = numbers::counted(self.records_in_both, "record");
+        let merged = numbers::counted(self.merged.len(), "cluster");
+        writeln!(
+            f,
+            "{both} in both runs, {added} added, {removed} removed\n{merged} merged, {split} split"
+        )?;
         for (title, changes) in [("Merged into", &self.merged), ("Split from", &self.split)] {
             let line = |change: &Change| {
-                let [a, b] =
-                    [0, 1].map(|at| format!("{} {}", change.parts[at].example, change.parts[at].name));
+                let [a, b] = [0, 1]
+                    .map(|at| format!("{} {}", change.parts[at].example, change.parts[at].name));
                 [
                     format!("cluster {}", change.cluster_id),
                     a,

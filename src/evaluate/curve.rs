@@ -1,4 +1,5 @@
-//! Precision and recall by threshold, and their picture.
+//! Takes a way to measure a threshold, and gives precision and recall across thresholds, with their
+//! picture.
 
 use askama::Template;
 use rayon::prelude::*;
@@ -62,7 +63,8 @@ struct Axis {
 impl Axis {
     fn new(values: impl Iterator<Item = f64>, pixels: [f64; 2]) -> Self {
         let least = values.fold(1.0, f64::min);
-        let lowest = [0.99, 0.95, 0.9, 0.75, 0.5].into_iter().find(|&round| round <= least).unwrap_or(0.0);
+        let lowest =
+            [0.99, 0.95, 0.9, 0.75, 0.5].into_iter().find(|&round| round <= least).unwrap_or(0.0);
         Self { lowest, pixels }
     }
 
@@ -84,12 +86,16 @@ pub(super) fn picture(evaluation: &Evaluation) -> Result<String> {
     let up = Axis::new(drawn().map(|point| point.ratios.precision), [380.0, 70.0]);
     let dot = |point: &Point, what: &str| {
         let Ratios { precision, recall, f1 } = point.ratios;
-        let label =
-            format!("{what} {}: precision {precision:.3}, recall {recall:.3}, F1 {f1:.3}", point.threshold);
+        let label = format!(
+            "{what} {}: precision {precision:.3}, recall {recall:.3}, F1 {f1:.3}",
+            point.threshold
+        );
         Dot { x: across.place(recall), y: up.place(precision), label }
     };
-    let marked = [(evaluation.threshold, "This run, at"), (evaluation.best_f1.threshold, "Best F1, at")];
-    let mark = |(at, what)| drawn().find(|point| point.threshold == at).map(|point| dot(point, what));
+    let marked =
+        [(evaluation.threshold, "This run, at"), (evaluation.best_f1.threshold, "Best F1, at")];
+    let mark =
+        |(at, what)| drawn().find(|point| point.threshold == at).map(|point| dot(point, what));
     pages::render(&Picture {
         points: drawn().map(|point| dot(point, "Threshold")).collect(),
         marks: marked.into_iter().filter_map(mark).collect(),

@@ -1,4 +1,5 @@
-//! What is known to be true, and how far some clusters agree with it.
+//! Takes a file of what is known to be true, and gives how far some clusters agree with it. Records
+//! that it does not name count for nothing.
 
 use std::hash::Hash;
 
@@ -11,7 +12,7 @@ use super::Truth;
 use crate::block::Candidates;
 use crate::field::clean::placeholder::{is_placeholder, is_spreadsheet_error};
 use crate::findings::Findings;
-use crate::ids::{Id, Pair, ProfileId, RecordId, id_type};
+use crate::ids::{Id, Pair, ProfileId, RecordId, id_type, ordered};
 use crate::labels::{Label, labels_in};
 use crate::packed::Lists;
 use crate::table::{Directory, Plain, Table};
@@ -40,7 +41,11 @@ impl Ratios {
         Self {
             precision,
             recall,
-            f1: if precision + recall > 0.0 { 2.0 * precision * recall / (precision + recall) } else { 0.0 },
+            f1: if precision + recall > 0.0 {
+                2.0 * precision * recall / (precision + recall)
+            } else {
+                0.0
+            },
         }
     }
 }
@@ -62,20 +67,28 @@ struct Partners {
 
 impl Known {
     pub fn read(truth: &Truth, table: &Table) -> Result<Self> {
-        let (file, directory) = (truth.input.read_plain()?, Directory::of(table)?);
+        let file = truth.input.read_plain()?;
+        let directory = Directory::of(table)?;
         let known = if truth.is_pairs {
-            let labels = labels_in(&file, &directory)?.into_iter().map(|decision| Ok(decision?.label));
+            let labels =
+                labels_in(&file, &directory)?.into_iter().map(|decision| Ok(decision?.label));
             let labels = labels.collect::<Result<Vec<_>>>()?;
             let keyed =
-                labels.into_iter().map(|label @ Label { rows: (a, b), .. }| ((a.min(b), a.max(b)), label));
+                labels.into_iter().map(|label @ Label { rows: (a, b), .. }| (ordered(a, b), label));
             Self::Pairs(
-                keyed.filter(|((a, b), _)| a != b).collect::<IndexMap<_, _>>().into_values().collect(),
+                keyed
+                    .filter(|((a, b), _)| a != b)
+                    .collect::<IndexMap<_, _>>()
+                    .into_values()
+                    .collect(),
             )
         } else {
             Self::Entities(entities(&file, truth.column.as_deref(), table, &directory)?)
         };
         if known.records() == 0 {
-            return Err(Error::input("nothing in it is labelled").mend("fill in its labels or entities"));
+            return Err(
+                Error::input("nothing in it is labelled").mend("fill in its labels or entities")
+            );
         }
         Ok(known)
     }
@@ -83,22 +96,29 @@ impl Known {
     pub fn records(&self) -> usize {
         match self {
             Self::Entities(rows) => rows.len(),
-            Self::Pairs(labels) => tally(labels.iter().flat_map(|label| [label.rows.0, label.rows.1])).len(),
+            Self::Pairs(labels) => {
+                tally(labels.iter().flat_map(|label| [label.rows.0, label.rows.1])).len()
+            }
         }
     }
 
-    /// With labelled pairs, a record's B-cubed ratios are over the partners that it has labels with.
+    /// With labelled pairs, a record's B-cubed ratios are over the partners that it has labels
+    /// with.
     pub fn measure(&self, cluster_of: &[impl Id]) -> Measures {
         let all = self.partners(cluster_of);
         let pairs = |count: fn(&Partners) -> u64| all.iter().map(count).sum::<u64>() / 2;
-        let (merged_pairs, true_pairs, right) =
-            (pairs(|p| p.merged), pairs(|p| p.truly), pairs(|p| p.both) as f64);
+        let merged_pairs = pairs(|p| p.merged);
+        let true_pairs = pairs(|p| p.truly);
+        let right = pairs(|p| p.both) as f64;
         let mean = |whole: fn(&Partners) -> u64| {
             all.iter().map(|own| (own.both + 1) as f64 / (whole(own) + 1) as f64).sum::<f64>()
                 / all.len() as f64
         };
         Measures {
-            pairwise: Ratios::new(right / merged_pairs.max(1) as f64, right / true_pairs.max(1) as f64),
+            pairwise: Ratios::new(
+                right / merged_pairs.max(1) as f64,
+                right / true_pairs.max(1) as f64,
+            ),
             b_cubed: Ratios::new(mean(|own| own.merged), mean(|own| own.truly)),
             true_pairs,
             merged_pairs,
@@ -109,8 +129,9 @@ impl Known {
         match self {
             Self::Entities(rows) => {
                 let keys = || rows.iter().map(|&(row, entity)| (cluster_of[row], entity));
-                let (merged, truly, both) =
-                    (tally(keys().map(|key| key.0)), tally(keys().map(|key| key.1)), tally(keys()));
+                let merged = tally(keys().map(|key| key.0));
+                let truly = tally(keys().map(|key| key.1));
+                let both = tally(keys());
                 keys()
                     .map(|key| Partners {
                         merged: merged[&key.0] - 1,
@@ -148,7 +169,8 @@ impl Known {
             }
             Self::Entities(rows) => {
                 let counts = tally(rows.iter().map(|&(row, entity)| (profile(row), entity)));
-                let held = counts.iter().map(|(&(profile, entity), &count)| (profile, (entity, count)));
+                let held =
+                    counts.iter().map(|(&(profile, entity), &count)| (profile, (entity, count)));
                 let entities = Lists::grouped(findings.profiles.len(), held);
                 let true_pairs_from = |pairs: &mut Vec<_>, left: ProfileId| {
                     candidates.pairs(left..ProfileId(left.0 + 1), pairs);
@@ -184,20 +206,22 @@ fn entities(
         .filter(|name| ![id, "source"].iter().any(|own| own.eq_ignore_ascii_case(name)))
         .collect();
     let column = column.unwrap_or(if let [only] = others[..] { only } else { "entity" });
-    let names =
-        file.texts(column).map_err(|error| error.or_mend("name the column of entities with --entity"))?;
+    let names = file
+        .texts(column)
+        .map_err(|error| error.or_mend("name the column of entities with --entity"))?;
 
     // A truth that is the input with one more column may have a `source` of its own.
     let source = directory.are_sources(file, "source").then_some("source");
-    let (mut numbers, mut known) = (IndexSet::new(), IndexMap::new());
+    let mut numbers = IndexSet::new();
+    let mut known = IndexMap::new();
     for ((name, row), line) in names.iter().zip(directory.rows(file, source, id)?).zip(1..) {
         let Some(name) = name.filter(|name| is_known(name)) else {
             continue;
         };
         let entity = TrueEntity::new(numbers.insert_full(name.trim()).0);
         if known.insert(row?, entity).is_some_and(|earlier| earlier != entity) {
-            let error =
-                Error::input("this record is listed earlier with another entity").at(format!("row {line}"));
+            let error = Error::input("this record is listed earlier with another entity")
+                .at(format!("row {line}"));
             return Err(error.mend("list each record once"));
         }
     }

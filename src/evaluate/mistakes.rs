@@ -1,4 +1,5 @@
-//! The false merges and the misses that cost the most pairs.
+//! Takes clusters and the truth, and gives the false merges and the misses that cost the most
+//! pairs.
 
 use std::cmp::Reverse;
 
@@ -35,14 +36,21 @@ pub(super) fn worst(
     let list = |are_misses: bool| {
         let found = match known {
             Known::Entities(rows) => match are_misses {
-                true => divided(rows.iter().map(|&(row, entity)| (entity, cluster(row), row)).collect()),
-                false => divided(rows.iter().map(|&(row, entity)| (cluster(row), entity, row)).collect()),
+                true => {
+                    divided(rows.iter().map(|&(row, entity)| (entity, cluster(row), row)).collect())
+                }
+                false => {
+                    divided(rows.iter().map(|&(row, entity)| (cluster(row), entity, row)).collect())
+                }
             },
             Known::Pairs(labels) => {
-                let wrong = labels
-                    .iter()
-                    .filter(|label| label.is_same != (cluster(label.rows.0) == cluster(label.rows.1)));
-                wrong.filter(|label| label.is_same == are_misses).map(|label| (1, label.rows)).collect()
+                let wrong = labels.iter().filter(|label| {
+                    label.is_same != (cluster(label.rows.0) == cluster(label.rows.1))
+                });
+                wrong
+                    .filter(|label| label.is_same == are_misses)
+                    .map(|label| (1, label.rows))
+                    .collect()
             }
         };
         let mut memos = findings.scorer.comparers.memos();
@@ -53,7 +61,12 @@ pub(super) fn worst(
         weighed.sort_by(|a, b| b.0.cmp(&a.0).then(surety(b.1).total_cmp(&surety(a.1))));
         let describe = |(pairs, match_weight, (a, b)): (u64, f64, RecordPair)| {
             let names = [findings.caption(a)?, findings.caption(b)?];
-            Ok(Mistake { pairs, records: findings.table.record_names(&[a, b])?, names, match_weight })
+            Ok(Mistake {
+                pairs,
+                records: findings.table.record_names(&[a, b])?,
+                names,
+                match_weight,
+            })
         };
         weighed.into_iter().take(MOST_LISTED).map(describe).collect::<Result<_>>()
     };
@@ -68,7 +81,8 @@ fn divided<G: Id, P: Id>(mut rows: Vec<(G, P, RecordId)>) -> Vec<(u64, RecordPai
         let mut parts: Vec<_> = group.chunk_by(|a, b| a.1 == b.1).collect();
         parts.sort_by_key(|part| Reverse(part.len()));
         let pairs =
-            parts.iter().map(|part| (part.len() * (group.len() - part.len())) as u64).sum::<u64>() / 2;
+            parts.iter().map(|part| (part.len() * (group.len() - part.len())) as u64).sum::<u64>()
+                / 2;
         Some((pairs, (parts[0][0].2, parts.get(1)?[0].2)))
     };
     rows.chunk_by(|a, b| a.0 == b.0).filter_map(across).collect()

@@ -1,4 +1,5 @@
-//! A run measured against what is known to be true, or against another run.
+//! Takes a run and what is known to be true, or another run, and gives how they differ. It changes
+//! nothing of the run.
 
 mod changes;
 mod curve;
@@ -23,6 +24,16 @@ use crate::table::write::Staging;
 use crate::{Error, Input, Outcome, Result, SavedRun};
 
 /// What a run is measured against, and what to ask of it.
+///
+/// ```
+/// # use onefold::{Input, Job, Truth};
+/// # let firms = concat!(env!("CARGO_MANIFEST_DIR"), "/tests/data/registry/records.jsonl");
+/// # let truth = concat!(env!("CARGO_MANIFEST_DIR"), "/tests/data/registry/truth.csv");
+/// let outcome = Job::dedupe([Input::path(firms)]).run()?;
+/// let evaluation = outcome.evaluate(&Truth::entities(truth))?;
+/// assert!(evaluation.f1 > 0.9);
+/// # Ok::<(), Box<dyn std::error::Error>>(())
+/// ```
 #[derive(Debug, Clone)]
 #[must_use]
 pub struct Truth {
@@ -71,13 +82,13 @@ impl Truth {
 
     fn check(&self, floor: f64) -> Result<()> {
         if !(0.0..=1.0).contains(&self.precision) {
-            return Err(
-                Error::call(format!("{} is not a precision", self.precision)).mend("give one from 0 to 1")
-            );
+            return Err(Error::call(format!("{} is not a precision", self.precision))
+                .mend("give one from 0 to 1"));
         }
         match self.threshold {
             Some(threshold) if !(floor..1.0).contains(&threshold) => {
-                let error = Error::call(format!("the saved scores cannot show the threshold {threshold}"));
+                let error =
+                    Error::call(format!("the saved scores cannot show the threshold {threshold}"));
                 Err(error.mend(format!(
                     "give one from {floor} to below 1, or run again with a lower `review_threshold`"
                 )))
@@ -87,7 +98,8 @@ impl Truth {
     }
 }
 
-/// How good a run's clusters are, as `evaluation.json` holds it. It displays as text for a terminal.
+/// How good a run's clusters are, as `evaluation.json` holds it. It displays as text for a
+/// terminal.
 #[derive(Debug, Clone, Serialize)]
 #[non_exhaustive]
 pub struct Evaluation {
@@ -129,12 +141,14 @@ impl Outcome {
 
 impl Evaluation {
     fn of(findings: &Findings, truth: &Truth) -> Result<Self> {
-        let known = Known::read(truth, findings.table).map_err(|error| error.at(truth.input.describe()))?;
+        let known =
+            Known::read(truth, findings.table).map_err(|error| error.at(truth.input.describe()))?;
         let threshold = truth.threshold.unwrap_or(findings.config.cluster.threshold);
         let other = truth.threshold.map(|threshold| clusters_at(findings, threshold));
         let cluster_of = other.as_ref().unwrap_or(&findings.entities.of_row);
         let Measures { pairwise, b_cubed, true_pairs, merged_pairs } = known.measure(cluster_of);
-        let curve = curve::trace(threshold, |at| known.measure(&clusters_at(findings, at)).pairwise);
+        let curve =
+            curve::trace(threshold, |at| known.measure(&clusters_at(findings, at)).pairwise);
         let [false_merges, misses] = mistakes::worst(&known, cluster_of, findings)?;
         Ok(Self {
             precision: pairwise.precision,
@@ -160,7 +174,8 @@ impl Evaluation {
 
     /// Writes `evaluation.json`, and the precision-recall curve as `evaluation.svg`.
     pub fn write(&self, folder: impl AsRef<Path>) -> Result<()> {
-        let (staging, picture) = (Staging::new(folder.as_ref())?, curve::picture(self)?);
+        let staging = Staging::new(folder.as_ref())?;
+        let picture = curve::picture(self)?;
         staging.write("evaluation.svg", |file| file.write_all(picture.as_bytes()))?;
         staging.write("evaluation.json", |file| serde_json::to_writer_pretty(file, self))?;
         staging.commit(&["evaluation.svg".into(), "evaluation.json".into()])

@@ -1,4 +1,4 @@
-//! An evaluation as a terminal shows it.
+//! Takes an evaluation, and gives it as a terminal shows it.
 
 use std::fmt;
 
@@ -13,23 +13,33 @@ const PRINTED_THRESHOLDS: [f64; 6] = [0.1, 0.3, 0.5, 0.7, 0.9, 0.99];
 
 impl fmt::Display for Evaluation {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let (records, pairs) = (
-            numbers::counted(self.records, "record"),
-            numbers::counted(self.true_pairs as usize, "true pair"),
-        );
+        let records = numbers::counted(self.records, "record");
+        let pairs = numbers::counted(self.true_pairs as usize, "true pair");
         writeln!(f, "{records} with {pairs}, at threshold {}\n", self.threshold)?;
         let pairwise = Ratios { precision: self.precision, recall: self.recall, f1: self.f1 };
-        let blocking =
-            ["Blocking".into(), String::new(), format!("{:.3}", self.blocking_recall), String::new()];
+        let blocking = [
+            "Blocking".into(),
+            String::new(),
+            format!("{:.3}", self.blocking_recall),
+            String::new(),
+        ];
         writeln!(
             f,
             "{}",
-            grid(&[header(""), line("Pairwise", pairwise), line("B-cubed", self.b_cubed), blocking], 1)
+            grid(
+                &[header(""), line("Pairwise", pairwise), line("B-cubed", self.b_cubed), blocking],
+                1
+            )
         )?;
 
-        let printed = self.curve.iter().filter(|point| PRINTED_THRESHOLDS.contains(&point.threshold));
+        let printed =
+            self.curve.iter().filter(|point| PRINTED_THRESHOLDS.contains(&point.threshold));
         let lines = printed.map(|point| line(&point.threshold.to_string(), point.ratios));
-        writeln!(f, "{}", grid(&[header("Threshold")].into_iter().chain(lines).collect::<Vec<_>>(), 1))?;
+        writeln!(
+            f,
+            "{}",
+            grid(&[header("Threshold")].into_iter().chain(lines).collect::<Vec<_>>(), 1)
+        )?;
         let Point { threshold, ratios } = self.best_f1;
         writeln!(f, "The best F1 is {:.3}, at threshold {threshold}.", ratios.f1)?;
         let wanted = self.wanted_precision;
@@ -37,7 +47,8 @@ impl fmt::Display for Evaluation {
             Some(Point { threshold, ratios }) => {
                 writeln!(
                     f,
-                    "The lowest threshold for precision {wanted} is {threshold}, with recall {:.3}.",
+                    "The lowest threshold for precision {wanted} is {threshold}, \
+                     with recall {:.3}.",
                     ratios.recall
                 )?;
             }
@@ -68,6 +79,12 @@ fn mistakes(f: &mut fmt::Formatter<'_>, title: &str, all: &[Mistake]) -> fmt::Re
     write!(
         f,
         "\n{}",
-        grid(&[header].into_iter().chain(all.iter().take(MOST_PRINTED).map(line)).collect::<Vec<_>>(), 2)
+        grid(
+            &[header]
+                .into_iter()
+                .chain(all.iter().take(MOST_PRINTED).map(line))
+                .collect::<Vec<_>>(),
+            2
+        )
     )
 }

@@ -1,4 +1,4 @@
-//! What blocking and clustering did with two records, in sentences.
+//! Takes two records, and gives what blocking and clustering did with them, in sentences.
 
 use std::collections::VecDeque;
 
@@ -15,7 +15,8 @@ pub(super) fn of(findings: &Findings, rows: [RecordId; 2], chance: f64) -> Resul
     let [a, b] = rows.map(|row| findings.profile_of[row]);
     let [entity_a, entity_b] = rows.map(|row| findings.entities.of_row[row]);
     let (was_compared, blocking) = blocking(findings, a, b)?;
-    let (mut reasons, weighed) = (vec![blocking], findings.against_rivals(a, b));
+    let mut reasons = vec![blocking];
+    let weighed = findings.against_rivals(a, b);
     reasons.extend(weighed.map(|weighed| {
         format!(
             "Each record has at most one partner. Against their rivals, the probability is {}.",
@@ -42,7 +43,10 @@ fn blocking(findings: &Findings, a: ProfileId, b: ProfileId) -> Result<(bool, St
     if a == b {
         return Ok((true, "They are equal after cleaning.".into()));
     } else if !findings.population.holds(a, b) {
-        return Ok((false, "They are from one source, and a link compares only across its two.".into()));
+        return Ok((
+            false,
+            "They are from one source, and a link compares only across its two.".into(),
+        ));
     }
     let candidates = findings.candidates()?;
     let rules: Vec<String> = candidates
@@ -53,7 +57,9 @@ fn blocking(findings: &Findings, a: ProfileId, b: ProfileId) -> Result<(bool, St
     Ok(match rules[..] {
         [] if candidates.are_related(a, b) => (
             false,
-            "No blocking rule proposed them: a block that held them was larger than its `max_size`.".into(),
+            "No blocking rule proposed them: \
+             a block that held them was larger than its `max_size`."
+                .into(),
         ),
         [] => (false, "No blocking rule proposed them.".into()),
         _ => (true, format!("Proposed by {}.", rules.join("; "))),
@@ -93,9 +99,14 @@ fn path<'a>(joins: impl Iterator<Item = &'a Edge>, from: ProfileId, to: ProfileI
     let mut arriving = HashMap::<ProfileId, Vec<Edge>>::default();
     for &join in joins {
         arriving.entry(join.right).or_default().push(join);
-        arriving.entry(join.left).or_default().push(Edge { left: join.right, right: join.left, ..join });
+        arriving.entry(join.left).or_default().push(Edge {
+            left: join.right,
+            right: join.left,
+            ..join
+        });
     }
-    let (mut onwards, mut pending) = (HashMap::<ProfileId, Edge>::default(), VecDeque::from([to]));
+    let mut onwards = HashMap::<ProfileId, Edge>::default();
+    let mut pending = VecDeque::from([to]);
     while let Some(profile) = pending.pop_front() {
         for join in arriving.remove(&profile).unwrap_or_default() {
             if join.left != to && !onwards.contains_key(&join.left) {
@@ -131,19 +142,28 @@ fn constraint(
         Some(_) if findings.scorer.comparers.identifiers_conflict(a, b, memos) => {
             Some("they have different identifiers of one scheme".into())
         }
-        Some(others) => Some(format!("{} have different identifiers of one scheme", names(others)?)),
+        Some(others) => {
+            Some(format!("{} have different identifiers of one scheme", names(others)?))
+        }
         None => None,
     })
 }
 
 /// Why a pair that nothing forbids was not merged.
-fn shortfall(findings: &Findings, [a, b]: [ProfileId; 2], chance: f64, was_compared: bool) -> String {
+fn shortfall(
+    findings: &Findings,
+    [a, b]: [ProfileId; 2],
+    chance: f64,
+    was_compared: bool,
+) -> String {
     let band = findings.rules.band(a, b);
     match chance {
         _ if chance < band.review => {
             format!("the probability is below both thresholds, {} and {}", band.review, band.merge)
         }
-        _ if chance < band.merge => format!("the probability is below the threshold, {}", band.merge),
+        _ if chance < band.merge => {
+            format!("the probability is below the threshold, {}", band.merge)
+        }
         _ if !was_compared => "they would pass the threshold, but were never compared".into(),
         _ if findings.rules.one_to_one => {
             "each record has at most one partner, and they have strong rivals".into()

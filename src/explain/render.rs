@@ -53,15 +53,22 @@ impl fmt::Display for Explanation {
                 .chain(self.sheet.records.iter().map(|name| name.to_string()))
                 .collect(),
         ];
-        records
-            .extend(self.sheet.lines.iter().map(|line| [vec![line.column.clone()], line.texts()].concat()));
+        records.extend(
+            self.sheet.lines.iter().map(|line| [vec![line.column.clone()], line.texts()].concat()),
+        );
         let mut steps = vec![["Evidence", "Level", "Weight", "Total"].map(String::from)];
         steps.extend(self.waterfall.steps.iter().map(|step| {
-            [step.name.clone(), step.level.clone(), numbers::weight(step.weight), numbers::weight(step.total)]
+            [
+                step.name.clone(),
+                step.level.clone(),
+                numbers::weight(step.weight),
+                numbers::weight(step.total),
+            ]
         }));
-        let (weight, probability) =
-            (numbers::weight(self.match_weight), numbers::probability(self.waterfall.probability()));
-        let reasons: Vec<[String; 1]> = self.reasons.iter().map(|reason| [reason.clone()]).collect();
+        let weight = numbers::weight(self.match_weight);
+        let probability = numbers::probability(self.waterfall.probability());
+        let reasons: Vec<[String; 1]> =
+            self.reasons.iter().map(|reason| [reason.clone()]).collect();
         write!(
             f,
             "{}\n{}\nMatch weight {weight}, probability {probability}.\n{}",

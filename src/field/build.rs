@@ -1,4 +1,5 @@
-//! Cleans dictionaries into fields.
+//! Takes a table and some recipes, and gives a field for each. A column's distinct values are
+//! parsed once, however many fields read them.
 
 use foldhash::HashMap;
 use indexmap::{IndexMap, IndexSet};
@@ -16,12 +17,15 @@ use crate::{Error, Result};
 
 pub(super) fn fields(table: &Table, recipes: &IndexSet<Recipe>) -> Result<Vec<Field>> {
     let mut wanted = IndexMap::<&[String], IndexSet<Cleaner>>::new();
-    for reading in
-        recipes.iter().flatten().filter(|reading| reading.steps.is_none() && reading.whole.is_none())
+    for reading in recipes
+        .iter()
+        .flatten()
+        .filter(|reading| reading.steps.is_none() && reading.whole.is_none())
     {
         wanted.entry(&reading.columns).or_default().insert(reading.cleaner);
     }
-    let clean = |at| wanted.get_index(at).map(|(columns, cleaners)| clean(table, columns, cleaners));
+    let clean =
+        |at| wanted.get_index(at).map(|(columns, cleaners)| clean(table, columns, cleaners));
     let columns: Vec<Result<Column>> =
         (0..wanted.len()).into_par_iter().with_max_len(1).filter_map(clean).collect();
     let columns: Vec<Column> = columns.into_iter().collect::<Result<_>>()?;
@@ -31,14 +35,20 @@ pub(super) fn fields(table: &Table, recipes: &IndexSet<Recipe>) -> Result<Vec<Fi
         Some(columns[at].reading(cleaners.get_index_of(&reading.cleaner)?))
     };
     let uncleaned = recipes.iter().flatten().filter(|reading| reading.steps.is_some());
-    let uncleaned = Vec::from_iter(uncleaned.map(|reading| &reading.columns[0]).collect::<IndexSet<_>>());
-    let as_given =
-        uncleaned.into_par_iter().map(|column| Ok((column, Field::as_given(&table.texts(column)?))));
+    let uncleaned =
+        Vec::from_iter(uncleaned.map(|reading| &reading.columns[0]).collect::<IndexSet<_>>());
+    let as_given = uncleaned
+        .into_par_iter()
+        .map(|column| Ok((column, Field::as_given(&table.texts(column)?))));
     let as_given: HashMap<&String, Field> = as_given.collect::<Result<_>>()?;
     let build = |at: usize| match &recipes[at][..] {
         [Reading { columns, steps: Some(steps), .. }] => as_given[&columns[0]].derive(steps),
-        [Reading { columns, whole: Some(whole), .. }] => Field::of_wholes(whole, &texts(table, columns)?),
-        readings => Ok(Field::build(table.len(), &readings.iter().filter_map(cleaned).collect::<Vec<_>>())),
+        [Reading { columns, whole: Some(whole), .. }] => {
+            Field::of_wholes(whole, &texts(table, columns)?)
+        }
+        readings => {
+            Ok(Field::build(table.len(), &readings.iter().filter_map(cleaned).collect::<Vec<_>>()))
+        }
     };
     (0..recipes.len()).into_par_iter().with_max_len(1).map(build).collect()
 }
@@ -46,11 +56,15 @@ pub(super) fn fields(table: &Table, recipes: &IndexSet<Recipe>) -> Result<Vec<Fi
 /// The order of day and month that each column of dates is read in, where its values show one.
 pub(crate) fn date_orders(table: &Table, recipes: &IndexSet<Recipe>) -> Result<DateOrders> {
     let mut orders = DateOrders::default();
-    for reading in recipes.iter().flatten().filter(|reading| reading.cleaner == Cleaner::Of(Kind::Date)) {
+    for reading in
+        recipes.iter().flatten().filter(|reading| reading.cleaner == Cleaner::Of(Kind::Date))
+    {
         let column = &reading.columns[0];
         let order = match table.date_order_of(column) {
-            None => date::proven_order(Dictionary::of(&texts(table, &reading.columns)?).values.iter())
-                .map_err(|error| error.at(format!("column `{column}`")))?,
+            None => {
+                date::proven_order(Dictionary::of(&texts(table, &reading.columns)?).values.iter())
+                    .map_err(|error| error.at(format!("column `{column}`")))?
+            }
             known => known,
         };
         orders.extend(order.map(|order| (column.clone(), order)));
@@ -78,7 +92,8 @@ fn clean(table: &Table, columns: &[String], cleaners: &IndexSet<Cleaner>) -> Res
 
 impl Field {
     pub(super) fn build(rows: usize, readings: &[Cleaned]) -> Self {
-        let (values, codes) = Strings::numbered_in_order(readings.iter().flat_map(Cleaned::values).collect());
+        let (values, codes) =
+            Strings::numbered_in_order(readings.iter().flat_map(Cleaned::values).collect());
         let mut codes = codes.into_iter();
         let codes_by_entry = readings.iter().map(|reading| {
             let mut lists = Lists::default();
@@ -143,7 +158,8 @@ mod tests {
         let texts = ["B@x.org", "n/a", "b@x.org; a@x.org", "a@x.org\u{1e}A@X.ORG"];
         let field = Field::sample(Cleaner::Of(Kind::Email), &texts);
         assert_eq!(field.values.iter().collect::<Vec<_>>(), ["a@x.org", "b@x.org"]);
-        let held: Vec<&[ValueId]> = field.profiles().map(|profile| field.values_of(profile)).collect();
+        let held: Vec<&[ValueId]> =
+            field.profiles().map(|profile| field.values_of(profile)).collect();
         let [a, b] = [0, 1].map(ValueId);
         assert_eq!(held, [&[b][..], &[], &[b, a], &[a]]);
         assert_eq!(

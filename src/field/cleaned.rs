@@ -1,4 +1,5 @@
-//! A column's distinct values, cleaned in every way that some field reads them.
+//! Takes a column's distinct values, and gives them cleaned in every way that some field reads
+//! them.
 
 use rayon::prelude::*;
 
@@ -35,7 +36,8 @@ impl Column {
         const RUN: usize = 4096;
         let raw = &dictionary.values;
         let clean_run = |start: usize| {
-            let (mut chunks, mut found) = (vec![Chunk::default(); cleaners.len()], Vec::new());
+            let mut chunks = vec![Chunk::default(); cleaners.len()];
+            let mut found = Vec::new();
             for number in start..raw.len().min(start + RUN) {
                 let entry = Entry::new(&raw[number as u32]);
                 for (&cleaner, chunk) in cleaners.iter().zip(&mut chunks) {
@@ -47,12 +49,16 @@ impl Column {
             }
             chunks
         };
-        let runs = (0..raw.len()).into_par_iter().step_by(RUN).with_max_len(1).map(clean_run).collect();
+        let runs =
+            (0..raw.len()).into_par_iter().step_by(RUN).with_max_len(1).map(clean_run).collect();
         Self { entries: dictionary.codes, runs }
     }
 
     pub fn reading(&self, cleaner: usize) -> Cleaned<'_> {
-        Cleaned { entries: &self.entries, chunks: self.runs.iter().map(|run| &run[cleaner]).collect() }
+        Cleaned {
+            entries: &self.entries,
+            chunks: self.runs.iter().map(|run| &run[cleaner]).collect(),
+        }
     }
 }
 

@@ -1,5 +1,5 @@
-//! Fields that are not cleaned, but put through the steps that an imported model states.
-//! Each step does what its function does in DuckDB.
+//! Takes a column and the steps that an imported model states, and gives a field that is not
+//! cleaned. Each step does what its function does in DuckDB.
 
 use std::borrow::Cow;
 
@@ -20,7 +20,8 @@ impl Field {
     /// A column's values as they are. A list stays one value, and a value may be empty, so such a
     /// field has no words.
     pub(super) fn as_given(texts: &Texts) -> Self {
-        let (mut interner, mut codes) = (Interner::default(), Vec::new());
+        let mut interner = Interner::default();
+        let mut codes = Vec::new();
         interner.intern(texts.filled(), &mut codes);
         let mut cells = vec![MISSING; texts.len()];
         texts.filled_rows().zip(codes).for_each(|(row, code)| cells[row] = ValueId(code));
@@ -45,8 +46,11 @@ impl Field {
             .iter()
             .map(|value| value.as_ref().and_then(|_| codes.next()).unwrap_or(MISSING))
             .collect();
-        let cells =
-            self.cells.iter().map(|&cell| by_value.get(cell.index()).copied().unwrap_or(MISSING)).collect();
+        let cells = self
+            .cells
+            .iter()
+            .map(|&cell| by_value.get(cell.index()).copied().unwrap_or(MISSING))
+            .collect();
         Ok(Self { values, cells, ..Self::default() })
     }
 }
@@ -59,7 +63,9 @@ pub(crate) fn chain(steps: &[Step]) -> Result<impl Fn(&str) -> Option<Cow<str>>>
         function
     }
     Ok(borrowing(move |raw| {
-        functions.iter().try_fold(Cow::Borrowed(raw), |value, function| function(&value).map(Cow::Owned))
+        functions
+            .iter()
+            .try_fold(Cow::Borrowed(raw), |value, function| function(&value).map(Cow::Owned))
     }))
 }
 
@@ -70,12 +76,16 @@ pub(crate) fn check(step: &Step) -> Result<()> {
 
 fn function(step: &Step) -> Result<Function<'_>> {
     Ok(match step {
-        Step::Lower => Box::new(|text| Some(text.chars().filter_map(|c| c.to_lowercase().next()).collect())),
-        Step::Upper => Box::new(|text| Some(text.chars().map(upper).collect())),
-        Step::Trim => {
-            Box::new(|text| Some(text.trim_matches(|c: char| c.is_whitespace() && !c.is_control()).into()))
+        Step::Lower => {
+            Box::new(|text| Some(text.chars().filter_map(|c| c.to_lowercase().next()).collect()))
         }
-        Step::Substring { start, length } => Box::new(|text| Some(substring(text, *start, *length))),
+        Step::Upper => Box::new(|text| Some(text.chars().map(upper).collect())),
+        Step::Trim => Box::new(|text| {
+            Some(text.trim_matches(|c: char| c.is_whitespace() && !c.is_control()).into())
+        }),
+        Step::Substring { start, length } => {
+            Box::new(|text| Some(substring(text, *start, *length)))
+        }
         Step::Extract { pattern, group } => {
             let regex = regex(pattern)?;
             Box::new(move |text| {
@@ -97,30 +107,40 @@ fn function(step: &Step) -> Result<Function<'_>> {
                     "`%{}` in the format `{format}` is not supported",
                     code.chars().take(1).collect::<String>()
                 ));
-                return Err(
-                    error.mend("use %Y, %y, %m, %d, %b, %B, %H, %M and %S, or make the column a date first")
-                );
+                return Err(error.mend(
+                    "use %Y, %y, %m, %d, %b, %B, %H, %M and %S, or make the column a date first",
+                ));
             }
             Box::new(|text| parse_time(text, format).map(|time| time.to_string()))
         }
         Step::Seconds => Box::new(|text| seconds(text).map(|seconds| seconds.to_string())),
         Step::Item(position) => Box::new(|list| {
-            at(list.split(ITEM_SEPARATOR), *position).filter(|item| !item.is_empty()).map(String::from)
+            at(list.split(ITEM_SEPARATOR), *position)
+                .filter(|item| !item.is_empty())
+                .map(String::from)
         }),
-        Step::Character(position) => Box::new(|text| Some(String::from_iter(at(text.chars(), *position)))),
+        Step::Character(position) => {
+            Box::new(|text| Some(String::from_iter(at(text.chars(), *position))))
+        }
         Step::Bytes => Box::new(|text| Some(text.bytes().map(char::from).collect())),
         Step::Text => Box::new(|text| Some(text.into())),
         Step::NumberAsText => Box::new(|text| text.parse().ok().map(number_as_text)),
         Step::TimeAsText => Box::new(|text| {
             Some(
-                if text.contains('.') { text.trim_end_matches('0').trim_end_matches('.') } else { text }
-                    .into(),
+                if text.contains('.') {
+                    text.trim_end_matches('0').trim_end_matches('.')
+                } else {
+                    text
+                }
+                .into(),
             )
         }),
-        Step::Days => {
-            Box::new(|text| Some(text.trim().parse::<NaiveDate>().ok()?.to_epoch_days().to_string()))
+        Step::Days => Box::new(|text| {
+            Some(text.trim().parse::<NaiveDate>().ok()?.to_epoch_days().to_string())
+        }),
+        Step::Float => {
+            Box::new(|text| Some(f64::from(text.trim().parse::<f32>().ok()?).to_string()))
         }
-        Step::Float => Box::new(|text| Some(f64::from(text.trim().parse::<f32>().ok()?).to_string())),
         // Adding zero takes the sign off a negative zero.
         Step::Double => Box::new(|text| Some((text.trim().parse::<f64>().ok()? + 0.0).to_string())),
         Step::Constant => Box::new(|_| Some(String::new())),
@@ -136,7 +156,10 @@ fn at<T>(mut all: impl DoubleEndedIterator<Item = T>, position: i32) -> Option<T
 /// Rust changes to an exponent at the same sizes, but gives it no sign and no second digit.
 fn number_as_text(number: f64) -> String {
     let spelt = format!("{number:?}").to_lowercase();
-    match spelt.split_once('e').and_then(|(digits, exponent)| Some((digits, exponent.parse::<i32>().ok()?))) {
+    match spelt
+        .split_once('e')
+        .and_then(|(digits, exponent)| Some((digits, exponent.parse::<i32>().ok()?)))
+    {
         Some((digits, exponent)) => format!("{digits}e{exponent:+03}"),
         None => spelt,
     }
@@ -144,12 +167,17 @@ fn number_as_text(number: f64) -> String {
 
 fn upper(letter: char) -> char {
     let mut capitals = letter.to_uppercase();
-    if letter == 'ß' { 'ẞ' } else { capitals.next().filter(|_| capitals.len() == 0).unwrap_or(letter) }
+    if letter == 'ß' {
+        'ẞ'
+    } else {
+        capitals.next().filter(|_| capitals.len() == 0).unwrap_or(letter)
+    }
 }
 
 /// In DuckDB, the classes `\d`, `\w` and `\s` and word boundaries are those of ASCII.
 fn regex(pattern: &str) -> Result<Regex> {
-    let (mut narrowed, mut characters) = (String::new(), pattern.chars());
+    let mut narrowed = String::new();
+    let mut characters = pattern.chars();
     while let Some(character) = characters.next() {
         match (character, (character == '\\').then(|| characters.next()).flatten()) {
             (_, Some(class @ ('d' | 'w' | 's' | 'D' | 'W' | 'S'))) => {
@@ -165,18 +193,23 @@ fn regex(pattern: &str) -> Result<Regex> {
         }
     }
     Regex::new(&narrowed).map_err(|_| {
-        Error::config(format!("the pattern `{pattern}` is not understood")).mend("use the syntax of RE2")
+        Error::config(format!("the pattern `{pattern}` is not understood"))
+            .mend("use the syntax of RE2")
     })
 }
 
 fn substring(text: &str, start: i32, length: u32) -> String {
     let first = i64::from(start) + if start < 0 { text.chars().count() as i64 } else { -1 };
-    text.chars().take((first + i64::from(length)).max(0) as usize).skip(first.max(0) as usize).collect()
+    text.chars()
+        .take((first + i64::from(length)).max(0) as usize)
+        .skip(first.max(0) as usize)
+        .collect()
 }
 
 /// What the format leaves out is taken from the start of 1900.
 fn parse_time(text: &str, format: &str) -> Option<NaiveDateTime> {
-    let (text, mut parsed) = (text.trim(), Parsed::new());
+    let text = text.trim();
+    let mut parsed = Parsed::new();
     // chrono would pass over a sign, or a space before a number.
     if text.starts_with(['+', '-']) || text.contains(' ') && !format.contains(' ') {
         return None;
@@ -196,8 +229,10 @@ fn parse_time(text: &str, format: &str) -> Option<NaiveDateTime> {
 pub(crate) fn seconds(text: &str) -> Option<f64> {
     let zoned = || DateTime::parse_from_str(text, "%F %T%.f%:z").map(|time| time.naive_utc());
     let midnight = || text.parse::<NaiveDate>().map(|date| date.and_time(NaiveTime::MIN));
-    let time =
-        NaiveDateTime::parse_from_str(text, "%F %T%.f").or_else(|_| midnight()).or_else(|_| zoned()).ok()?;
+    let time = NaiveDateTime::parse_from_str(text, "%F %T%.f")
+        .or_else(|_| midnight())
+        .or_else(|_| zoned())
+        .ok()?;
     Some(time.and_utc().timestamp_micros() as f64 / 1e6)
 }
 

@@ -1,4 +1,5 @@
-//! A vector for each of a field's values.
+//! Takes a vector for each of a field's values, and gives cosines that are the same on every
+//! machine.
 
 use foldhash::HashMap;
 
@@ -6,7 +7,8 @@ use crate::ids::ValueId;
 use crate::packed::Strings;
 use crate::seeded::hash_text;
 
-/// A vector's length. In whole numbers a cosine is exact and the same on every machine, in half the space.
+/// A vector's length. In whole numbers a cosine is exact and the same on every machine, in half the
+/// space.
 const LENGTH: f32 = i16::MAX as f32;
 
 /// Vectors by the hash of their text.
@@ -21,7 +23,10 @@ impl Embeddings {
     }
 
     /// Each of the `values` that these are of, as its hash and its vector.
-    pub fn keyed<'a>(&'a self, values: &'a Strings) -> impl Iterator<Item = (u64, &'a [i16])> + Clone {
+    pub fn keyed<'a>(
+        &'a self,
+        values: &'a Strings,
+    ) -> impl Iterator<Item = (u64, &'a [i16])> + Clone {
         values.iter().map(hash_text).zip(self.0.iter().map(Vec::as_slice))
     }
 }

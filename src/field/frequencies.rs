@@ -1,4 +1,8 @@
-//! Counts over a whole input, kept so that later records are judged by the same ones.
+//! Takes counts over a whole input, and gives them again for later records, so that those are
+//! judged alike.
+//!
+//! Counts go by the hash of a value or word, so no text is kept. Whatever was never seen counts as
+//! 1.
 
 use std::collections::BTreeMap;
 use std::sync::{Arc, Mutex, PoisonError};
@@ -107,22 +111,29 @@ impl CountTable {
 impl Frequencies {
     /// Frozen ones, from counts that were made elsewhere. Each comes with its field's position.
     pub fn given(count_tables: impl Iterator<Item = (usize, Counted, CountTable)>) -> Arc<Self> {
-        let count_tables =
-            count_tables.map(|(field, counted, count_table)| (counted.name(field), Arc::new(count_table)));
+        let count_tables = count_tables
+            .map(|(field, counted, count_table)| (counted.name(field), Arc::new(count_table)));
         Arc::new(Self { count_tables: Mutex::new(count_tables.collect()), is_frozen: true })
     }
 
     /// What has been counted, and in the field at which position.
     pub fn recorded(&self) -> Vec<(usize, Counted)> {
         let count_tables = self.count_tables.lock().unwrap_or_else(PoisonError::into_inner);
-        count_tables.keys().map(|&name| ((name >> 32) as usize, Counted::numbered(name as u32))).collect()
+        count_tables
+            .keys()
+            .map(|&name| ((name >> 32) as usize, Counted::numbered(name as u32)))
+            .collect()
     }
 
     pub fn to_bytes(&self) -> Vec<u8> {
         let mut bytes = Vec::new();
-        for (&name, count_table) in self.count_tables.lock().unwrap_or_else(PoisonError::into_inner).iter() {
+        for (&name, count_table) in
+            self.count_tables.lock().unwrap_or_else(PoisonError::into_inner).iter()
+        {
             let head = [name, count_table.total, count_table.slots.len() as u64];
-            head.iter().chain(&count_table.slots).for_each(|number| bytes.extend(number.to_le_bytes()));
+            head.iter()
+                .chain(&count_table.slots)
+                .for_each(|number| bytes.extend(number.to_le_bytes()));
         }
         bytes
     }
@@ -138,7 +149,8 @@ impl Frequencies {
         let mut numbers = bytes.as_chunks().0.iter().map(|&bytes| u64::from_le_bytes(bytes));
         let mut count_tables = BTreeMap::new();
         while let Some(name) = numbers.next() {
-            let (total, length) = (numbers.next()?, numbers.next()? as usize);
+            let total = numbers.next()?;
+            let length = numbers.next()? as usize;
             let slots: Vec<u64> = numbers.by_ref().take(length).collect();
             let is_whole = slots.len() == length && slots.contains(&0);
             count_tables.insert(name, Arc::new(is_whole.then_some(CountTable { total, slots })?));
@@ -165,7 +177,8 @@ impl Field {
             .cloned()
     }
 
-    /// A count for each of some `keys`, and a total: those of frozen frequencies, or else what `count` gives.
+    /// A count for each of some `keys`, and a total: those of frozen frequencies, or else what
+    /// `count` gives.
     pub fn counts(
         &self,
         counted: Counted,
@@ -174,10 +187,14 @@ impl Field {
         count: impl FnOnce() -> (Vec<u32>, u64),
     ) -> (Vec<u32>, u64) {
         let Some(share) = &self.share else { return count() };
-        if let Some(count_table) = self.count_table(counted).filter(|_| share.frequencies.is_frozen) {
+        if let Some(count_table) = self.count_table(counted).filter(|_| share.frequencies.is_frozen)
+        {
             // Hashing first lets the misses of the cache overlap.
             let hashes: Vec<u64> = (0..keys as u32).map(hash).collect();
-            return (hashes.into_iter().map(|hash| count_table.get(hash)).collect(), count_table.total);
+            return (
+                hashes.into_iter().map(|hash| count_table.get(hash)).collect(),
+                count_table.total,
+            );
         }
         let (counts, total) = count();
         if !share.frequencies.is_frozen {

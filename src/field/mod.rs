@@ -1,4 +1,9 @@
-//! Columns to distinct values, each cleaned once, and a code per record.
+//! Takes columns, and gives fields: their distinct values, each cleaned once, and those that each
+//! profile holds.
+//!
+//! Values are numbered in sorted order, so their ids do not depend on the order of the records. A
+//! blank or a placeholder is no value, and agrees with nothing. Each kind of value has its cleaner
+//! in `clean`.
 
 mod build;
 pub(crate) mod clean;
@@ -18,7 +23,9 @@ use std::sync::OnceLock;
 pub(crate) use build::date_orders;
 pub(crate) use frequencies::{CountTable, Counted, Frequencies};
 pub(crate) use profile::{Owners, Profiles};
-pub(crate) use recipe::{Cleaner, Reading, Recipe, key_recipes, meaning_recipe, recipe_of, type_recipe};
+pub(crate) use recipe::{
+    Cleaner, Reading, Recipe, key_recipes, meaning_recipe, recipe_of, type_recipe,
+};
 pub(crate) use vectors::{Vectors, gram_hashes, idf};
 pub(crate) use words::{Word, Words};
 
@@ -78,9 +85,11 @@ impl Field {
     /// Whether two profiles have a value in common; unknown if either has none.
     #[inline(always)]
     pub fn agree(&self, left: ProfileId, right: ProfileId) -> Option<bool> {
-        let (a, b) = (self.cells[left], self.cells[right]);
+        let a = self.cells[left];
+        let b = self.cells[right];
         // Which cells are missing or equal cannot be predicted, so only sets take a branch.
-        let (are_present, has_set) = (a.max(b) != MISSING, self.is_set(a.max(b)));
+        let are_present = a.max(b) != MISSING;
+        let has_set = self.is_set(a.max(b));
         if are_present & has_set {
             return Some(self.sets_meet(left, right));
         }
@@ -100,8 +109,14 @@ impl Field {
 
     /// The least of the `counts` of the values that two profiles have in common.
     #[inline(always)]
-    pub fn rarest_shared<N: Copy + Ord>(&self, left: ProfileId, right: ProfileId, counts: &[N]) -> Option<N> {
-        let (a, b) = (self.cells[left], self.cells[right]);
+    pub fn rarest_shared<N: Copy + Ord>(
+        &self,
+        left: ProfileId,
+        right: ProfileId,
+        counts: &[N],
+    ) -> Option<N> {
+        let a = self.cells[left];
+        let b = self.cells[right];
         if (a.max(b) != MISSING) & self.is_set(a.max(b)) {
             return self.rarest_in_sets(left, right, counts);
         }
@@ -109,7 +124,12 @@ impl Field {
     }
 
     #[cold]
-    fn rarest_in_sets<N: Copy + Ord>(&self, left: ProfileId, right: ProfileId, counts: &[N]) -> Option<N> {
+    fn rarest_in_sets<N: Copy + Ord>(
+        &self,
+        left: ProfileId,
+        right: ProfileId,
+        counts: &[N],
+    ) -> Option<N> {
         self.shared(left, right).map(|value| counts[value]).min()
     }
 

@@ -1,4 +1,5 @@
-//! A profile's cleaned values as bytes. These are equal for equal profiles, and sort as profiles do.
+//! Takes a profile's cleaned values, and gives bytes that are equal for equal profiles and sort as
+//! profiles do.
 //!
 //! A text that leads the order comes first, then each field's tag and values.
 
@@ -18,11 +19,17 @@ const ONE: u8 = 1;
 const SEVERAL: u8 = 2;
 const NONE: u8 = 3;
 
-/// Profiles are led by their first value. With a `key`, this one is led by that and never collapses.
-/// Nor does one without any value, which its record's `number` sets apart.
-pub(crate) fn write(profiles: &Profiles, profile: ProfileId, key: Option<&[u8]>, number: i64) -> Vec<u8> {
+/// Profiles are led by their first value. With a `key`, this one is led by that and never
+/// collapses. Nor does one without any value, which its record's `number` sets apart.
+pub(crate) fn write(
+    profiles: &Profiles,
+    profile: ProfileId,
+    key: Option<&[u8]>,
+    number: i64,
+) -> Vec<u8> {
     let mut bytes = Vec::new();
-    let first = profiles.fields().next().and_then(|(_, field)| Some(&field.values[field.first(profile)?]));
+    let first =
+        profiles.fields().next().and_then(|(_, field)| Some(&field.values[field.first(profile)?]));
     // No UTF-8 sorts after the last byte.
     write_text(key.or(first.map(str::as_bytes)).unwrap_or(&[u8::MAX]), &mut bytes);
     for (_, field) in profiles.fields() {
@@ -48,7 +55,8 @@ pub(super) fn read(written: &[&[u8]], fields: usize) -> Vec<Field> {
 }
 
 fn read_field(rests: &mut [&[u8]]) -> Field {
-    let (mut texts, mut counts) = (Vec::new(), Vec::new());
+    let mut texts = Vec::new();
+    let mut counts = Vec::new();
     for rest in rests {
         let before = texts.len();
         match rest.split_off_first() {
@@ -63,7 +71,9 @@ fn read_field(rests: &mut [&[u8]]) -> Field {
         counts.push(texts.len() - before);
     }
     let (values, codes) = Strings::numbered_in_order(texts.iter().map(AsRef::as_ref).collect());
-    let (mut codes, mut cells, mut several) = (codes.into_iter(), Vec::new(), Vec::new());
+    let mut codes = codes.into_iter();
+    let mut cells = Vec::new();
+    let mut several = Vec::new();
     for (row, count) in counts.into_iter().enumerate() {
         let held: SmallVec<[ValueId; 4]> = codes.by_ref().take(count).collect();
         cells.push(held.first().copied().unwrap_or(MISSING));

@@ -1,4 +1,5 @@
-//! Records that are equal after cleaning, taken as one.
+//! Takes a table, and gives its profiles: the records that are equal after cleaning, taken as one.
+//! Later stages see only these, so a record that is repeated costs them nothing.
 
 use std::hash::BuildHasher;
 use std::ops::{Index, IndexMut};
@@ -35,10 +36,13 @@ impl Profiles {
         decided: &[RecordPair],
     ) -> Result<Self> {
         let mut fields = build::fields(table, &recipes)?;
-        let are_equal = |&&(a, b): &&RecordPair| fields.iter().all(|field| field.cells[a] == field.cells[b]);
-        let alone: HashSet<RecordId> = decided.iter().filter(are_equal).flat_map(|&(a, b)| [a, b]).collect();
-        let lead =
-            |row: RecordId| fields.first().and_then(|field| field.first(ProfileId(row.0))).unwrap_or(MISSING);
+        let are_equal =
+            |&&(a, b): &&RecordPair| fields.iter().all(|field| field.cells[a] == field.cells[b]);
+        let alone: HashSet<RecordId> =
+            decided.iter().filter(are_equal).flat_map(|&(a, b)| [a, b]).collect();
+        let lead = |row: RecordId| {
+            fields.first().and_then(|field| field.first(ProfileId(row.0))).unwrap_or(MISSING)
+        };
         let mut keyed: Vec<u64> = table
             .order
             .par_iter()
@@ -46,7 +50,8 @@ impl Profiles {
             .map(|(rank, &row)| u64::from(lead(row).0) << 32 | rank as u64)
             .collect();
         keyed.par_sort_unstable();
-        let rows: Vec<RecordId> = keyed.par_iter().map(|&key| table.order[key as u32 as usize]).collect();
+        let rows: Vec<RecordId> =
+            keyed.par_iter().map(|&key| table.order[key as u32 as usize]).collect();
         // With namesakes side by side in every field, telling them apart stays within the cache.
         fields.par_iter_mut().for_each(|field| field.keep(&rows));
 
@@ -58,8 +63,9 @@ impl Profiles {
         let may_collapse = |position: u32| {
             cells(position).any(|cell| cell != MISSING) && !alone.contains(&rows[position as usize])
         };
-        let copies =
-            |&a: &u32, &b: &u32| collapse && cells(a).eq(cells(b)) && may_collapse(a) && may_collapse(b);
+        let copies = |&a: &u32, &b: &u32| {
+            collapse && cells(a).eq(cells(b)) && may_collapse(a) && may_collapse(b)
+        };
         let positions: Lists<u32> =
             positions.chunk_by(copies).map(|positions| positions.iter().copied()).collect();
 
@@ -69,19 +75,25 @@ impl Profiles {
         Ok(Self { recipes, fields, records })
     }
 
-    /// A profile for each record, in the order of ids by which Splink tells a pair's left from its right.
-    /// Across several sources, it compares even numbers as text.
+    /// A profile for each record, in the order of ids by which Splink tells a pair's left from its
+    /// right. Across several sources, it compares even numbers as text.
     pub fn as_they_are(table: &Table, recipes: IndexSet<Recipe>) -> Result<Self> {
         let mut rows = table.order.clone();
         if table.ids.dtype().is_string() || table.sources.len() > 1 {
             let ids = Texts::of(&table.ids)?;
-            rows.par_sort_by_key(|&row| (&table.sources[table.source_of(row)].name, ids.get(row.index())));
+            rows.par_sort_by_key(|&row| {
+                (&table.sources[table.source_of(row)].name, ids.get(row.index()))
+            });
         }
         Self::restore(table, recipes, rows.into_iter().map(|row| [row]).collect())
     }
 
     /// The profiles that an earlier run made, given each one's records.
-    pub fn restore(table: &Table, recipes: IndexSet<Recipe>, records: Lists<RecordId>) -> Result<Self> {
+    pub fn restore(
+        table: &Table,
+        recipes: IndexSet<Recipe>,
+        records: Lists<RecordId>,
+    ) -> Result<Self> {
         let mut fields = build::fields(table, &recipes)?;
         let firsts: Vec<RecordId> = records.iter().map(|rows| rows[0]).collect();
         fields.par_iter_mut().for_each(|field| field.keep(&firsts));
@@ -100,8 +112,8 @@ impl Profiles {
     /// Has every count of values or words go into `frequencies`, or come from there.
     pub fn counted_by(mut self, frequencies: Option<&Arc<Frequencies>>) -> Self {
         for (position, field) in self.fields.iter_mut().enumerate() {
-            field.share =
-                frequencies.map(|frequencies| Share { frequencies: frequencies.clone(), field: position });
+            field.share = frequencies
+                .map(|frequencies| Share { frequencies: frequencies.clone(), field: position });
         }
         self
     }
@@ -153,7 +165,8 @@ impl Index<&Recipe> for Profiles {
 
 impl IndexMut<&Recipe> for Profiles {
     fn index_mut(&mut self, recipe: &Recipe) -> &mut Field {
-        &mut self.fields[self.recipes.get_index_of(recipe).expect("every recipe is planned before use")]
+        &mut self.fields
+            [self.recipes.get_index_of(recipe).expect("every recipe is planned before use")]
     }
 }
 
@@ -167,8 +180,9 @@ impl Owners {
         let stem = |profile| Self::stem(names, profile);
         let mut owner = 0;
         let owner_of = |profile: ProfileId| {
-            let same =
-                profile.0 > 0 && stem(profile).is_some() && stem(profile) == stem(ProfileId(profile.0 - 1));
+            let same = profile.0 > 0
+                && stem(profile).is_some()
+                && stem(profile) == stem(ProfileId(profile.0 - 1));
             owner += u32::from(!same);
             owner
         };
@@ -189,7 +203,11 @@ impl Owners {
     /// How many owners hold each of `count` keys, given each profile's keys. The count is the
     /// effective one (the inverse Simpson index), so a few odd spellings beside one owner's many
     /// profiles add little.
-    pub fn count<K: IntoIterator<Item: Id>>(&self, count: usize, keys: impl Fn(ProfileId) -> K) -> Vec<u32> {
+    pub fn count<K: IntoIterator<Item: Id>>(
+        &self,
+        count: usize,
+        keys: impl Fn(ProfileId) -> K,
+    ) -> Vec<u32> {
         #[derive(Clone, Copy, Default)]
         struct Tally {
             /// An owner's profiles are consecutive, so only the last owner's count is needed.
@@ -212,15 +230,17 @@ impl Owners {
                 tally.sum += 1;
             }
         }
-        let effective = |tally: &Tally| ((tally.sum as f32).powi(2) / tally.sum_of_squares).round() as u32;
+        let effective =
+            |tally: &Tally| ((tally.sum as f32).powi(2) / tally.sum_of_squares).round() as u32;
         tallies.iter().map(effective).collect()
     }
 
     /// How many owners hold each of a field's values.
     pub fn per_value(&self, field: &Field) -> Vec<u32> {
         let values = field.values.len();
-        let count =
-            || (self.count(values, |profile| field.values_of(profile).iter().copied()), values as u64);
+        let count = || {
+            (self.count(values, |profile| field.values_of(profile).iter().copied()), values as u64)
+        };
         field.counts_by_value(Counted::OwnersPerValue, count).0
     }
 

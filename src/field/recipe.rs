@@ -1,4 +1,5 @@
-//! How a field is made: which columns, read by which cleaners.
+//! Takes a config's column, and gives how its field is made: which columns, read by which cleaners.
+//! No cleaner gives an empty value.
 
 use std::cell::OnceCell;
 
@@ -10,7 +11,9 @@ use super::clean::{
     address, date, email, identifier, number, person, phone, postcode, specification, text, url,
 };
 use super::whole::Whole;
-use crate::config::{ClusterOptions, Comparison, Config, DateOrder, Derived, ExactKey, Kind, Preset, Step};
+use crate::config::{
+    ClusterOptions, Comparison, Config, DateOrder, Derived, ExactKey, Kind, Preset, Step,
+};
 use crate::table::{Dictionary, ITEM_SEPARATOR};
 
 /// A field holds the union of its readings' values.
@@ -25,8 +28,10 @@ pub(crate) fn recipe_of(column: &str, config: &Config) -> Recipe {
     };
     match config.comparisons.iter().find(pools) {
         Some(pool) => {
-            let values =
-                pool.columns.iter().filter(|column| config.kind_of(column) != Kind::IdentifierScheme);
+            let values = pool
+                .columns
+                .iter()
+                .filter(|column| config.kind_of(column) != Kind::IdentifierScheme);
             values.map(|column| own(column)).collect()
         }
         None => vec![own(column)],
@@ -52,9 +57,13 @@ pub(crate) fn type_recipe(options: &ClusterOptions) -> Option<Recipe> {
 /// The field whose values have embeddings.
 pub(crate) fn meaning_recipe(config: &Config) -> Option<Recipe> {
     let options = config.semantic.as_ref()?;
-    let replacements =
-        options.replacements.iter().map(|(word, other)| (word.to_lowercase(), other.clone())).collect();
-    let whole = if options.vectors.is_some() { Whole::Vector } else { Whole::Meaning { replacements } };
+    let replacements = options
+        .replacements
+        .iter()
+        .map(|(word, other)| (word.to_lowercase(), other.clone()))
+        .collect();
+    let whole =
+        if options.vectors.is_some() { Whole::Vector } else { Whole::Meaning { replacements } };
     Some(vec![Reading::whole(options.read_columns(), whole)])
 }
 
@@ -83,7 +92,10 @@ impl Reading {
     }
 
     pub fn derived(value: &Derived) -> Self {
-        Self { steps: Some(value.steps.clone()), ..Self::new(&value.column, Cleaner::Of(Kind::Verbatim)) }
+        Self {
+            steps: Some(value.steps.clone()),
+            ..Self::new(&value.column, Cleaner::Of(Kind::Verbatim))
+        }
     }
 }
 
@@ -124,15 +136,20 @@ impl<'a> Entry<'a> {
     pub fn clean(&self, cleaner: Cleaner, values: &mut Vec<String>) {
         use Cleaner::Of;
         let items = || items(self.raw).filter(|item| !is_spreadsheet_error(item));
-        let organisations = || self.organisations.get_or_init(|| items().map(organisation::parse).collect());
+        let organisations =
+            || self.organisations.get_or_init(|| items().map(organisation::parse).collect());
         let emails = || self.emails.get_or_init(|| items().flat_map(email::addresses).collect());
         match cleaner {
             Of(Kind::OrganisationName) => {
                 organisations().iter().for_each(|parsed| values.extend_from_slice(&parsed.names));
             }
             Cleaner::LegalForm => {
-                values
-                    .extend(organisations().iter().flat_map(|parsed| &parsed.forms).map(|&form| form.into()));
+                values.extend(
+                    organisations()
+                        .iter()
+                        .flat_map(|parsed| &parsed.forms)
+                        .map(|&form| form.into()),
+                );
             }
             Of(Kind::Email) => values.extend_from_slice(emails()),
             Cleaner::EmailDomain => {
@@ -149,12 +166,18 @@ impl<'a> Entry<'a> {
             Of(Kind::Identifier) => values.extend(items().filter_map(identifier::clean)),
             Cleaner::QualifiedIdentifier => values.extend(qualified_identifiers(self.raw)),
             Of(Kind::Date) => self.clean(Cleaner::Date(DateOrder::Dmy), values),
-            Cleaner::Date(order) => values.extend(items().filter_map(|item| date::clean(item, order))),
-            Of(Kind::Number) => values.extend(items().filter_map(number::parse).map(|n| n.to_string())),
+            Cleaner::Date(order) => {
+                values.extend(items().filter_map(|item| date::clean(item, order)))
+            }
+            Of(Kind::Number) => {
+                values.extend(items().filter_map(number::parse).map(|n| n.to_string()))
+            }
             Of(Kind::Text | Kind::Town | Kind::IdentifierScheme) => {
                 values.extend(items().filter_map(text::clean));
             }
-            Of(Kind::Verbatim) => values.extend(items().filter(|item| !item.is_empty()).map(String::from)),
+            Of(Kind::Verbatim) => {
+                values.extend(items().filter(|item| !item.is_empty()).map(String::from))
+            }
             Cleaner::ModelCodes => values.extend(items().flat_map(text::model_codes)),
             Cleaner::Specifications => values.extend(items().flat_map(specification::all)),
         }

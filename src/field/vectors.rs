@@ -1,4 +1,4 @@
-//! A field's values as TF-IDF vectors of length 1.
+//! Takes a field, and gives its values as TF-IDF vectors of length 1.
 
 use std::ops::Range;
 
@@ -25,7 +25,8 @@ impl Vectors {
 
     /// Over runs of `length` characters. Spaces are ignored, so joined words change nothing.
     pub fn of_grams(field: &Field, length: usize) -> Self {
-        let (mut numbers, mut distinct) = (HashMap::<u64, u32>::default(), Vec::new());
+        let mut numbers = HashMap::<u64, u32>::default();
+        let mut distinct = Vec::new();
         let mut features = Lists::default();
         for value in field.values.iter() {
             features.push(grams(value, length).map(|gram| {
@@ -35,12 +36,19 @@ impl Vectors {
                 })
             }));
         }
-        let (hash, count) = (|gram| mix(distinct[gram as usize]), || holders(&features, distinct.len()));
-        let (holders, rows) = field.counts(Counted::ValuesPerGram(length), distinct.len(), hash, count);
+        let hash = |gram| mix(distinct[gram as usize]);
+        let count = || holders(&features, distinct.len());
+        let (holders, rows) =
+            field.counts(Counted::ValuesPerGram(length), distinct.len(), hash, count);
         Self::weigh(features, &holders, rows, None)
     }
 
-    fn weigh(features: Lists<u32>, holders: &[u32], rows: u64, most_features: Option<usize>) -> Self {
+    fn weigh(
+        features: Lists<u32>,
+        holders: &[u32],
+        rows: u64,
+        most_features: Option<usize>,
+    ) -> Self {
         let count = holders.len();
         let mut by_rarity: Vec<u32> = (0..count as u32).collect();
         by_rarity.par_sort_by_key(|&feature| holders[feature as usize]);
@@ -54,7 +62,8 @@ impl Vectors {
             row.sort_unstable();
         });
         ranked.dedup_and_retain(|&rank| rank >= first_kept);
-        let idfs: Vec<f32> = by_rarity.iter().map(|&feature| idf(holders[feature as usize], rows)).collect();
+        let idfs: Vec<f32> =
+            by_rarity.iter().map(|&feature| idf(holders[feature as usize], rows)).collect();
         let mut weights = Vec::with_capacity(ranked.items().len());
         for row in ranked.iter() {
             let raw = row.iter().map(|&rank| idfs[rank as usize]);
@@ -119,8 +128,9 @@ impl Vectors {
 
     /// For each feature, the values that have it among their `most` rarest, with its weight there.
     pub fn postings(&self, most: usize) -> Lists<(ValueId, f32)> {
-        let postings_of =
-            |value| self.entries(value).take(most).map(move |(feature, weight)| (feature, (value, weight)));
+        let postings_of = |value| {
+            self.entries(value).take(most).map(move |(feature, weight)| (feature, (value, weight)))
+        };
         Lists::grouped(self.features(), ValueId::all(self.len()).flat_map(postings_of))
     }
 }
@@ -166,13 +176,17 @@ mod tests {
     #[test]
     fn word_cosines_follow_the_smoothed_idf_formula() {
         let field = Field::sample(Cleaner::Of(Kind::Text), &["a b", "a c", "d"]);
-        let (shared, own) = ((4.0_f32 / 3.0).ln() + 1.0, 2.0_f32.ln() + 1.0);
+        let shared = (4.0_f32 / 3.0).ln() + 1.0;
+        let own = 2.0_f32.ln() + 1.0;
         let expected = shared.powi(2) / (shared.powi(2) + own.powi(2));
         assert!(
-            (Vectors::of_words(field.words(), None).cosine(ValueId(0), ValueId(1)) - expected).abs() < 1e-6
+            (Vectors::of_words(field.words(), None).cosine(ValueId(0), ValueId(1)) - expected)
+                .abs()
+                < 1e-6
         );
         assert!(
-            (Vectors::of_words(field.words(), Some(1)).cosine(ValueId(0), ValueId(1)) - 1.0).abs() < 1e-6
+            (Vectors::of_words(field.words(), Some(1)).cosine(ValueId(0), ValueId(1)) - 1.0).abs()
+                < 1e-6
         );
     }
 

@@ -1,4 +1,4 @@
-//! Fields that have one value for all that a record holds in some columns.
+//! Takes some columns, and gives a field that has one value for all that a record holds in them.
 
 use rayon::prelude::*;
 
@@ -26,9 +26,9 @@ impl Field {
     pub(super) fn of_wholes(whole: &Whole, columns: &[Texts]) -> Result<Self> {
         let of_row = |row: usize| {
             let cells = || columns.iter().map(|column| column.get(row).unwrap_or(""));
-            if cells()
-                .all(|cell| cell.trim().is_ascii() && is_placeholder(cell) || is_spreadsheet_error(cell))
-            {
+            if cells().all(|cell| {
+                cell.trim().is_ascii() && is_placeholder(cell) || is_spreadsheet_error(cell)
+            }) {
                 return None;
             }
             match whole {
@@ -38,7 +38,8 @@ impl Field {
                 Whole::Vector => columns[0].get(row).map(String::from),
             }
         };
-        let values: Vec<Option<String>> = (0..columns[0].len()).into_par_iter().map(of_row).collect();
+        let values: Vec<Option<String>> =
+            (0..columns[0].len()).into_par_iter().map(of_row).collect();
         Self::as_given(&values.into_iter().collect()).derive(&[])
     }
 }

@@ -1,4 +1,4 @@
-//! A field's values as words, each with what aligning them needs to know.
+//! Takes a field, and gives its values as words, each with what aligning them needs to know.
 
 use super::clean::fold::is_unspaced;
 use super::clean::number::is_numeral;
@@ -36,7 +36,9 @@ impl Words {
     /// On one thread: while it waited for others, it could take up work that waits for these words.
     pub(super) fn of(field: &Field) -> Self {
         let values = &field.values;
-        let (mut interner, mut numbers, mut starts) = (Interner::default(), Vec::new(), vec![0]);
+        let mut interner = Interner::default();
+        let mut numbers = Vec::new();
+        let mut starts = vec![0];
         let mut pending = Vec::new();
         for value in values.iter() {
             let before = pending.len();
@@ -54,7 +56,8 @@ impl Words {
         let count = || {
             let mut holders = vec![0_u32; vocabulary.len()];
             for words in numbers.iter() {
-                let distinct = words.iter().enumerate().filter(|&(at, word)| !words[..at].contains(word));
+                let distinct =
+                    words.iter().enumerate().filter(|&(at, word)| !words[..at].contains(word));
                 distinct.for_each(|(_, &word)| holders[word as usize] += 1);
             }
             (holders, values.len() as u64)
@@ -100,7 +103,8 @@ impl Words {
 
     /// How many characters one value has and the other lacks, at the least.
     pub fn letters_apart(&self, a: ValueId, b: ValueId) -> u32 {
-        let letters = |value: ValueId| self.of_value[value].iter().fold(0, |bits, word| bits | word.letters);
+        let letters =
+            |value: ValueId| self.of_value[value].iter().fold(0, |bits, word| bits | word.letters);
         (letters(a) ^ letters(b)).count_ones()
     }
 

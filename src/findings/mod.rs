@@ -68,14 +68,15 @@ impl Findings<'_> {
         profiles
     }
 
-    /// One of an entity's profiles for each different set of identifiers, if those keep entities apart.
+    /// One of an entity's profiles for each different set of identifiers, if those keep entities
+    /// apart.
     fn identified_profiles(&self, entity: EntityId) -> Vec<ProfileId> {
         if !self.rules.identifiers_separate {
             return Vec::new();
         }
         let profiles = self.entities.rows[entity].iter().map(|&row| self.profile_of[row]);
-        let identified =
-            profiles.filter_map(|profile| Some((self.scorer.comparers.identity(profile)?, profile)));
+        let identified = profiles
+            .filter_map(|profile| Some((self.scorer.comparers.identity(profile)?, profile)));
         let mut all: Vec<_> = identified.collect();
         all.sort_unstable();
         all.dedup_by_key(|(identity, _)| *identity);
@@ -93,8 +94,9 @@ impl Findings<'_> {
 
     /// The pairs of entities that a person should look at, the most useful first.
     pub fn queue(&self) -> Vec<QueueEntry<EntityId>> {
-        let entity_of: Vec<EntityId> =
-            ProfileId::par_all(self.profiles.len()).map(|profile| self.entity_of(profile)).collect();
+        let entity_of: Vec<EntityId> = ProfileId::par_all(self.profiles.len())
+            .map(|profile| self.entity_of(profile))
+            .collect();
         let mut queue = ReviewQueue::gather(
             self.edges,
             |edge| self.rules.is_worth_review(edge),
@@ -104,8 +106,9 @@ impl Findings<'_> {
         );
         // Once for each entity, because a large one has many neighbours.
         let identified = vec![OnceLock::new(); self.entities.rows.len()];
-        let identified =
-            |entity: EntityId| &identified[entity].get_or_init(|| self.identified_profiles(entity))[..];
+        let identified = |entity: EntityId| {
+            &identified[entity].get_or_init(|| self.identified_profiles(entity))[..]
+        };
         queue.drop_conflicting(identified, &self.scorer.comparers);
         queue.ranked()
     }
@@ -121,8 +124,11 @@ impl Findings<'_> {
 
     /// The columns that are evidence, each once.
     pub fn compared_columns(&self) -> Vec<String> {
-        let columns =
-            self.config.comparisons.iter().flat_map(|comparison| comparison.columns.iter().cloned());
+        let columns = self
+            .config
+            .comparisons
+            .iter()
+            .flat_map(|comparison| comparison.columns.iter().cloned());
         columns.collect::<IndexSet<_>>().into_iter().collect()
     }
 }

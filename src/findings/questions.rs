@@ -1,4 +1,4 @@
-//! Pairs of records as a table, for a person to label.
+//! Takes pairs of records, and gives a table for a person to label, which reads back as decisions.
 
 use polars::prelude::*;
 
@@ -10,7 +10,8 @@ use crate::naming::first_free;
 use crate::table::{ITEM_SEPARATOR, Texts};
 
 impl Findings<'_> {
-    /// For each pair of rows: who they are, an empty `label`, what is at stake, and the compared values.
+    /// For each pair of rows: who they are, an empty `label`, what is at stake, and the compared
+    /// values.
     pub fn questions(&self, pairs: &[RecordPair]) -> Result<DataFrame> {
         let (lefts, rights): (Vec<RecordId>, Vec<RecordId>) = pairs.iter().copied().unzip();
         let sides = [("l", lefts), ("r", rights)];
@@ -18,25 +19,33 @@ impl Findings<'_> {
         for (side, rows) in &sides {
             let rows = Vec::from_iter(rows.iter().copied().map(Some));
             columns.extend(
-                self.table.record_columns([&format!("source_{side}"), &format!("id_{side}")], &rows)?,
+                self.table
+                    .record_columns([&format!("source_{side}"), &format!("id_{side}")], &rows)?,
             );
         }
         columns.push(Column::full_null("label".into(), pairs.len(), &DataType::String));
 
-        let (profile, mut memos) = (|row: RecordId| self.profile_of[row], self.scorer.comparers.memos());
-        let chance =
-            |(a, b)| self.against_rivals(a, b).unwrap_or_else(|| self.scorer.probability(a, b, &mut memos));
-        let chances: Vec<f64> = pairs.iter().map(|&(a, b)| (profile(a), profile(b))).map(chance).collect();
+        let profile = |row: RecordId| self.profile_of[row];
+        let mut memos = self.scorer.comparers.memos();
+        let chance = |(a, b)| {
+            self.against_rivals(a, b).unwrap_or_else(|| self.scorer.probability(a, b, &mut memos))
+        };
+        let chances: Vec<f64> =
+            pairs.iter().map(|&(a, b)| (profile(a), profile(b))).map(chance).collect();
         columns.push(Column::new("match_probability".into(), chances));
         for (side, rows) in &sides {
-            let size = |&row: &RecordId| self.entities.rows[self.entity_of(profile(row))].len() as i64;
-            columns
-                .push(Column::new(format!("records_{side}").into(), Vec::from_iter(rows.iter().map(size))));
+            let size =
+                |&row: &RecordId| self.entities.rows[self.entity_of(profile(row))].len() as i64;
+            columns.push(Column::new(
+                format!("records_{side}").into(),
+                Vec::from_iter(rows.iter().map(size)),
+            ));
         }
 
         let mut stems = Vec::from(["source", "id", "records"].map(String::from));
         for column in self.compared_columns() {
-            let stem = first_free(&column, |name| stems.iter().any(|taken| same_column(taken, name)));
+            let stem =
+                first_free(&column, |name| stems.iter().any(|taken| same_column(taken, name)));
             for (side, rows) in &sides {
                 let texts = self.table.texts_at(&column, rows)?;
                 let shown: Texts =

@@ -1,4 +1,4 @@
-//! Records side by side, with the words in which they differ marked.
+//! Takes some records, and gives them side by side, with the words in which they differ marked.
 
 use foldhash::HashSet;
 
@@ -27,7 +27,10 @@ pub(crate) struct Line {
 impl Line {
     /// For each record, its value whole.
     pub fn texts(&self) -> Vec<String> {
-        self.cells.iter().map(|cell| cell.iter().map(|piece| piece.text.as_str()).collect()).collect()
+        self.cells
+            .iter()
+            .map(|cell| cell.iter().map(|piece| piece.text.as_str()).collect())
+            .collect()
     }
 }
 
@@ -71,7 +74,8 @@ impl Findings<'_> {
     /// What a record is called: its value in the first compared column that has one.
     pub fn caption(&self, row: RecordId) -> Result<String> {
         for column in self.compared_columns() {
-            let caption = Detail::LABEL.show(self.table.texts_at(&column, &[row])?.get(0).unwrap_or(""));
+            let caption =
+                Detail::LABEL.show(self.table.texts_at(&column, &[row])?.get(0).unwrap_or(""));
             if !caption.is_empty() {
                 return Ok(caption);
             }
@@ -81,14 +85,17 @@ impl Findings<'_> {
 
     pub fn sheet(&self, rows: &[RecordId], detail: Detail) -> Result<Sheet> {
         let compared = self.compared_columns();
-        let is_listed = |name: &str, list: &[String]| list.iter().any(|other| same_column(other, name));
+        let is_listed =
+            |name: &str, list: &[String]| list.iter().any(|other| same_column(other, name));
         let mut others = self.table.evidence_names();
-        others.retain(|name| !is_listed(name, &compared) && !is_listed(name, &self.table.id_columns));
+        others
+            .retain(|name| !is_listed(name, &compared) && !is_listed(name, &self.table.id_columns));
 
         let mut lines = Vec::new();
         for (at, column) in compared.iter().chain(&others).enumerate().take(detail.columns) {
             let texts = self.table.texts_at(column, rows)?;
-            let values: Vec<String> = texts.iter().map(|text| detail.show(text.unwrap_or(""))).collect();
+            let values: Vec<String> =
+                texts.iter().map(|text| detail.show(text.unwrap_or(""))).collect();
             if values.iter().any(|value| !value.is_empty()) {
                 lines.push(Line {
                     column: detail.show(column),
@@ -116,7 +123,10 @@ fn marked(values: &[String]) -> Vec<Vec<Piece>> {
 /// A value's words and what stands between them.
 fn runs(value: &str) -> Vec<String> {
     let characters: Vec<char> = value.chars().collect();
-    characters.chunk_by(|a, b| a.is_alphanumeric() == b.is_alphanumeric()).map(String::from_iter).collect()
+    characters
+        .chunk_by(|a, b| a.is_alphanumeric() == b.is_alphanumeric())
+        .map(String::from_iter)
+        .collect()
 }
 
 #[cfg(test)]
@@ -126,7 +136,8 @@ mod tests {
     #[test]
     fn words_differ_but_case_accents_and_missing_values_do_not() {
         let cells = marked(&["Café Orr, Ltd".into(), "CAFE ORR Limited".into(), String::new()]);
-        let differing = cells.iter().flatten().filter(|piece| piece.differs).map(|piece| &piece.text);
+        let differing =
+            cells.iter().flatten().filter(|piece| piece.differs).map(|piece| &piece.text);
         assert_eq!(differing.collect::<Vec<_>>(), ["Ltd", "Limited"]);
     }
 }

@@ -1,4 +1,5 @@
-//! Each column's kind, from its name where the values bear that out, else from the values alone.
+//! Takes a table, and gives each column's kind: from its name where the values bear that out, else
+//! from the values alone.
 
 use rayon::prelude::*;
 
@@ -48,9 +49,11 @@ pub(super) fn columns(table: &Table, config: &Config) -> Result<Vec<Guess>> {
             .chain(vectors)
             .any(|other| same_column(other, name))
     };
-    let names: Vec<String> = table.evidence_names().into_iter().filter(|name| !is_reserved(name)).collect();
+    let names: Vec<String> =
+        table.evidence_names().into_iter().filter(|name| !is_reserved(name)).collect();
     let guess = |name: &String| {
-        let (header, sample) = (Header::new(name), Sample::of(table, name, &rows)?);
+        let header = Header::new(name);
+        let sample = Sample::of(table, name, &rows)?;
         let looks = Looks::of(&sample);
         let stated = config.columns.iter().find(|(column, _)| same_column(column, name));
         let kind = stated.map(|(_, &kind)| kind).or_else(|| kind(&header, &looks));
@@ -97,7 +100,10 @@ fn kind(header: &Header, looks: &Looks) -> Option<Kind> {
         {
             Kind::Identifier
         }
-        None if !is_wordy || looks.model_code > 0.3 && looks.organisation < 0.5 || looks.words > 12.0 => {
+        None if !is_wordy
+            || looks.model_code > 0.3 && looks.organisation < 0.5
+            || looks.words > 12.0 =>
+        {
             Kind::Text
         }
         None if looks.organisation > 0.2 && looks.words < 7.0 && looks.variety > 0.02 => {
@@ -118,8 +124,12 @@ fn find_family_name(guesses: &mut [Guess]) {
     }
     let could_be = |&at: &usize| {
         guesses.get(at).is_some_and(|guess| {
-            let unplaced = matches!(guess.kind, Kind::Text | Kind::GivenName) || guess.header.is_name();
-            unplaced && guess.looks.words < 2.0 && guess.looks.has_digit < 0.1 && guess.looks.variety > 0.05
+            let unplaced =
+                matches!(guess.kind, Kind::Text | Kind::GivenName) || guess.header.is_name();
+            unplaced
+                && guess.looks.words < 2.0
+                && guess.looks.has_digit < 0.1
+                && guess.looks.variety > 0.05
         })
     };
     if let Some(at) = [given + 1, given.wrapping_sub(1)].into_iter().find(could_be) {
@@ -135,7 +145,8 @@ mod tests {
     use crate::Input;
 
     fn guessed(header: &str, values: [&str; 2]) -> Option<Kind> {
-        let table = Table::load(&[Input::frame(df!(header => values).unwrap())], &Default::default());
+        let table =
+            Table::load(&[Input::frame(df!(header => values).unwrap())], &Default::default());
         columns(&table.unwrap(), &Config::default()).unwrap().pop().map(|guess| guess.kind)
     }
 

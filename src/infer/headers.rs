@@ -1,4 +1,4 @@
-//! What a column's name says of it, by the lexicon's header words.
+//! Takes a column's name, and gives what the lexicon's header words say of it.
 
 use crate::config::Kind;
 use crate::field::clean::fold::fold;
@@ -55,7 +55,9 @@ impl Header {
             None if self.is_wide_area() || self.ends_with(&LEXICON.headers.category) => Kind::Text,
             None if self.has(&LEXICON.headers.street) && self.last() != "id" => Kind::Street,
             None if self.has(&LEXICON.headers.date) => Kind::Date,
-            None if self.is_official_number() || self.ends_with(&LEXICON.headers.code) => Kind::Identifier,
+            None if self.is_official_number() || self.ends_with(&LEXICON.headers.code) => {
+                Kind::Identifier
+            }
             None if self.has(&LEXICON.headers.amount) => Kind::Number,
             None if self.has(&LEXICON.headers.contact) || self.has(&LEXICON.headers.person) => {
                 Kind::PersonName

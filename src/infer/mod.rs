@@ -1,4 +1,7 @@
-//! A config from the columns' names and values.
+//! Takes a table and a config with gaps, and gives a complete and checked one.
+//!
+//! What the user has stated is kept. The result is an ordinary config, so nothing later knows that
+//! it was inferred, and it does not depend on the order of the records.
 
 mod column_types;
 mod guess;
@@ -13,7 +16,9 @@ mod values;
 use guess::{Guess, Role};
 use sample::Sample;
 
-use crate::config::{CanopyRule, Comparison, Config, KeyPart, KeyRule, Kind, NeighbourRule, Preset, Rule};
+use crate::config::{
+    CanopyRule, Comparison, Config, KeyPart, KeyRule, Kind, NeighbourRule, Preset, Rule,
+};
 use crate::table::Table;
 use crate::{Error, Result};
 
@@ -38,7 +43,8 @@ pub(crate) fn complete_from_samples(
     records: usize,
 ) -> Result<Config> {
     config.check_columns(&table.column_names())?;
-    let (uses_embeddings, has_rules) = (config.uses_embeddings(), !config.blocking.is_empty());
+    let uses_embeddings = config.uses_embeddings();
+    let has_rules = !config.blocking.is_empty();
     if config.comparisons.is_empty() && !config.exact.alone {
         let guesses = guess::columns(table, &config)?;
         let mut draft = Draft { config: &mut config, guesses: &guesses };
@@ -52,7 +58,9 @@ pub(crate) fn complete_from_samples(
                 || draft.config.semantic.as_ref().is_some_and(|own| own.vectors.is_some()) => {}
             None => {
                 let error = Error::input("no column tells one record from another");
-                return Err(error.mend("check the input's header, or list [[comparisons]] in a config"));
+                return Err(
+                    error.mend("check the input's header, or list [[comparisons]] in a config")
+                );
             }
         }
         config.comparisons.truncate(crate::config::MOST_COMPARISONS);
@@ -92,16 +100,24 @@ impl<'a> Draft<'a> {
     }
 
     /// Adds a comparison, named after its first column unless `name` is given and free.
-    fn compare(&mut self, name: Option<&str>, preset: Preset, columns: &[&Guess], term_frequency: bool) {
+    fn compare(
+        &mut self,
+        name: Option<&str>,
+        preset: Preset,
+        columns: &[&Guess],
+        term_frequency: bool,
+    ) {
         let Some(first) = columns.first() else { return };
         for column in columns {
             self.config.columns.entry(column.name.clone()).or_insert(column.kind);
         }
-        let is_free =
-            |name: &&str| !self.guesses.iter().any(|guess| guess.name == *name && guess.name != first.name);
+        let is_free = |name: &&str| {
+            !self.guesses.iter().any(|guess| guess.name == *name && guess.name != first.name)
+        };
         self.config.comparisons.push(Comparison {
-            name: name
-                .map(|name| if is_free(&name) { name.into() } else { format!("{}_{name}", first.name) }),
+            name: name.map(|name| {
+                if is_free(&name) { name.into() } else { format!("{}_{name}", first.name) }
+            }),
             columns: columns.iter().map(|column| column.name.clone()).collect(),
             preset: Some(preset),
             term_frequency,
@@ -135,7 +151,8 @@ fn blocking(config: &Config, records: usize) -> Vec<Rule> {
             NeighbourRule { min_similarity: 0.35, ..rule }
         })
     };
-    let key = |columns: Vec<KeyPart>| Rule::Key(KeyRule { columns, max_size, ..Default::default() });
+    let key =
+        |columns: Vec<KeyPart>| Rule::Key(KeyRule { columns, max_size, ..Default::default() });
     let whole = |column: &String| KeyPart::Whole(column.clone());
     let prefix = |column: &String, prefix| KeyPart::Prefix { column: column.clone(), prefix };
     let mut compared: Vec<&String> = config
@@ -147,7 +164,11 @@ fn blocking(config: &Config, records: usize) -> Vec<Rule> {
     let mut seen = std::collections::HashSet::new();
     compared.retain(|column| seen.insert(*column));
     let of_kinds = |kinds: &[Kind]| {
-        compared.iter().copied().filter(|column| kinds.contains(&config.kind_of(column))).collect::<Vec<_>>()
+        compared
+            .iter()
+            .copied()
+            .filter(|column| kinds.contains(&config.kind_of(column)))
+            .collect::<Vec<_>>()
     };
     let Some(&lead) = compared.first() else { return Vec::new() };
 

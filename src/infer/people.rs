@@ -1,4 +1,4 @@
-//! The comparisons for people.
+//! Takes the columns' kinds, and gives the comparisons for people.
 
 use super::sample::Namesakes;
 use super::{Draft, Guess, Role, things};

@@ -1,4 +1,5 @@
-//! The comparisons for products, papers and anything else: one for each column that adds evidence.
+//! Takes the columns' kinds, and gives the comparisons for products, papers and anything else: one
+//! for each column that adds evidence.
 
 use super::sample::Namesakes;
 use super::{Draft, Guess};
@@ -39,8 +40,9 @@ pub(super) fn compare_the_rest<'a>(
     used.extend(streets);
     for guess in draft.guesses {
         let Some(preset) = preset_for(guess) else { continue };
-        let is_copy =
-            |other: &&Guess| guess.sample.repeats(&other.sample) || other.sample.repeats(&guess.sample);
+        let is_copy = |other: &&Guess| {
+            guess.sample.repeats(&other.sample) || other.sample.repeats(&guess.sample)
+        };
         if used.len() >= MOST_COMPARISONS || guess.looks.distinct < 2 || used.iter().any(is_copy) {
             continue;
         }

@@ -1,4 +1,4 @@
-//! What a column's values look like.
+//! Takes a sample of a column, and gives the share of its values that look like each kind.
 
 use super::Sample;
 use crate::config::DateOrder;
@@ -37,10 +37,12 @@ impl Looks {
         let values: Vec<(&str, String)> =
             sample.values().take(1000).map(|value| (value, fold(value))).collect();
         let mean = |measure: &dyn Fn(&str, &str) -> f64| {
-            values.iter().map(|(raw, folded)| measure(raw, folded)).sum::<f64>() / values.len().max(1) as f64
+            values.iter().map(|(raw, folded)| measure(raw, folded)).sum::<f64>()
+                / values.len().max(1) as f64
         };
-        let share =
-            |test: &dyn Fn(&str, &str) -> bool| mean(&|raw, folded| f64::from(u8::from(test(raw, folded))));
+        let share = |test: &dyn Fn(&str, &str) -> bool| {
+            mean(&|raw, folded| f64::from(u8::from(test(raw, folded))))
+        };
         let has_digit = |text: &str| text.bytes().any(|byte| byte.is_ascii_digit());
         let letters = |text: &str| text.chars().filter(|c| c.is_alphabetic()).count();
         let is_phone = |raw: &str| letters(raw) <= 6 && !phone::numbers(raw).is_empty();
@@ -53,7 +55,9 @@ impl Looks {
             date: share(&|raw, _| letters(raw) <= 12 && is_date(raw)),
             has_time: share(&|raw, _| raw.contains(':') && !raw.contains("00:00:00")),
             number: share(&|raw, _| letters(raw) <= 3 && number::parse(raw).is_some()),
-            fraction: share(&|raw, _| number::parse(raw).is_some_and(|number| number.fract() != 0.0)),
+            fraction: share(&|raw, _| {
+                number::parse(raw).is_some_and(|number| number.fract() != 0.0)
+            }),
             has_digit: share(&|raw, _| has_digit(raw)),
             phone: share(&|raw, _| is_phone(raw)),
             dialled: share(&|raw, folded| {
@@ -70,7 +74,9 @@ impl Looks {
             }),
             organisation: share(&|raw, folded| {
                 !organisation::parse(raw).forms.is_empty()
-                    || folded.split(' ').any(|word| LEXICON.organisations.common_words.contains(word))
+                    || folded
+                        .split(' ')
+                        .any(|word| LEXICON.organisations.common_words.contains(word))
             }),
             given_name: share(&|_, folded| {
                 folded.split(' ').take(3).any(|word| LEXICON.people.given_names.contains(word))
@@ -89,7 +95,9 @@ impl Looks {
 fn is_date(raw: &str) -> bool {
     let is_real = |order| {
         date::clean(raw, order).is_some_and(|date| {
-            date.len() == 8 && ("1000".."2200").contains(&&date[..4]) && date::day_number(&date).is_some()
+            date.len() == 8
+                && ("1000".."2200").contains(&&date[..4])
+                && date::day_number(&date).is_some()
         })
     };
     // Only a header can say that five digits count days.

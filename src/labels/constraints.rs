@@ -1,4 +1,8 @@
-//! Decisions to constraints that can all hold at once.
+//! Takes decisions in the order in which they were made, and gives constraints that can all hold at
+//! once.
+//!
+//! Every "different" is entered before any "same", and a "same" is taken only if no "different"
+//! lies between its two groups. So no chain of "same" ever contradicts one.
 
 use foldhash::HashMap;
 use indexmap::IndexMap;
@@ -6,7 +10,7 @@ use serde::{Deserialize, Serialize};
 
 use super::Label;
 use crate::Result;
-use crate::ids::{Id, ProfileId, RecordId, RecordPair};
+use crate::ids::{Id, ProfileId, RecordId, RecordPair, ordered};
 use crate::table::{RecordName, Table};
 
 /// Pairs of profiles, or of other nodes, that must be in one cluster, and pairs that must not.
@@ -19,7 +23,10 @@ pub(crate) struct Constraints<N = ProfileId> {
 impl<N: Id> Constraints<N> {
     /// Each pair, and whether it must be together.
     pub fn iter(&self) -> impl Iterator<Item = ((N, N), bool)> {
-        self.together.iter().map(|&pair| (pair, true)).chain(self.apart.iter().map(|&pair| (pair, false)))
+        self.together
+            .iter()
+            .map(|&pair| (pair, true))
+            .chain(self.apart.iter().map(|&pair| (pair, false)))
     }
 }
 
@@ -47,23 +54,27 @@ struct Group<N> {
 impl<N: Id> Resolution<N> {
     /// `node` says which rows count as one, such as those of a profile.
     pub fn of(decisions: &[Label], node: impl Fn(RecordId) -> N) -> Self {
-        let (mut resolution, mut latest) = (Self::default(), IndexMap::<(N, N), (Label, usize)>::new());
+        let mut resolution = Self::default();
+        let mut latest = IndexMap::<(N, N), (Label, usize)>::new();
         for (position, &decision) in decisions.iter().enumerate() {
-            let (a, b) = (node(decision.rows.0), node(decision.rows.1));
+            let a = node(decision.rows.0);
+            let b = node(decision.rows.1);
             let earlier =
-                latest.insert((a.min(b), a.max(b)), (decision, position)).map(|(earlier, _)| earlier);
+                latest.insert(ordered(a, b), (decision, position)).map(|(earlier, _)| earlier);
             if earlier.is_some_and(|earlier| earlier.is_same != decision.is_same) {
-                resolution.reversed.insert((a.min(b), a.max(b)), decision);
+                resolution.reversed.insert(ordered(a, b), decision);
             }
         }
         latest.sort_by_key(|_, &(_, position)| position);
         let latest = || latest.iter().map(|(pair, (decision, _))| (pair, decision));
-        for (&(a, b), decision) in latest().filter(|((a, b), decision)| !decision.is_same && a != b) {
+        for (&(a, b), decision) in latest().filter(|((a, b), decision)| !decision.is_same && a != b)
+        {
             resolution.groups.entry(a).or_default().barred.push((b, decision.rows));
             resolution.groups.entry(b).or_default().barred.push((a, decision.rows));
             resolution.constraints.apart.push((a, b));
         }
-        for (&(a, b), decision) in latest().filter(|((a, b), decision)| decision.is_same && a != b) {
+        for (&(a, b), decision) in latest().filter(|((a, b), decision)| decision.is_same && a != b)
+        {
             match resolution.bar_between(a, b) {
                 Some(bar) => resolution.overruled.push((decision.rows, bar)),
                 None => resolution.join(a, b),
@@ -86,16 +97,24 @@ impl<N: Id> Resolution<N> {
         &self,
         mut names: impl FnMut(&[RecordId]) -> Result<Vec<RecordName>>,
     ) -> Result<Vec<String>> {
-        let mut name =
-            |(a, b): RecordPair| names(&[a, b]).map(|names| format!("{} and {}", names[0], names[1]));
+        let mut name = |(a, b): RecordPair| {
+            names(&[a, b]).map(|names| format!("{} and {}", names[0], names[1]))
+        };
         let reversed = self.reversed.values().map(|later| {
             let label = if later.is_same { "same" } else { "different" };
-            Ok(format!("{} were decided both ways; the later decision, {label}, holds", name(later.rows)?))
+            Ok(format!(
+                "{} were decided both ways; the later decision, {label}, holds",
+                name(later.rows)?
+            ))
         });
         let reversed: Vec<_> = reversed.collect();
         let overruled = self.overruled.iter().map(|&(same, different)| {
-            let (same, different) = (name(same)?, name(different)?);
-            Ok(format!("{same} were decided to be the same, but that would join {different}, which were decided to be different; they stay apart"))
+            let same = name(same)?;
+            let different = name(different)?;
+            Ok(format!(
+                "{same} were decided to be the same, but that would join {different}, \
+                 which were decided to be different; they stay apart"
+            ))
         });
         reversed.into_iter().chain(overruled).collect()
     }
@@ -106,13 +125,17 @@ impl<N: Id> Resolution<N> {
 
     fn bar_between(&self, a: N, b: N) -> Option<RecordPair> {
         let barred = &self.groups.get(&self.leader(a))?.barred;
-        barred.iter().find(|&&(other, _)| self.leader(other) == self.leader(b)).map(|&(_, rows)| rows)
+        barred
+            .iter()
+            .find(|&&(other, _)| self.leader(other) == self.leader(b))
+            .map(|&(_, rows)| rows)
     }
 
     fn join(&mut self, a: N, b: N) {
         self.constraints.together.push((a, b));
         let mut leaders = [self.leader(a), self.leader(b)];
-        leaders.sort_by_key(|leader| self.groups.get(leader).map_or(0, |group| group.followers.len()));
+        leaders
+            .sort_by_key(|leader| self.groups.get(leader).map_or(0, |group| group.followers.len()));
         let [gone, kept] = leaders;
         if gone != kept {
             let Group { mut followers, barred } = self.groups.remove(&gone).unwrap_or_default();
@@ -130,8 +153,9 @@ mod tests {
     use super::*;
 
     fn resolve(decisions: &[(u32, u32, bool)]) -> Resolution<u32> {
-        let labels =
-            decisions.iter().map(|&(a, b, is_same)| Label { rows: (RecordId(a), RecordId(b)), is_same });
+        let labels = decisions
+            .iter()
+            .map(|&(a, b, is_same)| Label { rows: (RecordId(a), RecordId(b)), is_same });
         Resolution::of(&labels.collect::<Vec<_>>(), |row| row.0)
     }
 
@@ -156,6 +180,9 @@ mod tests {
     fn a_chain_gives_way_to_a_difference() {
         let resolution = resolve(&[(1, 2, true), (3, 4, true), (2, 3, true), (1, 4, false)]);
         assert_eq!(resolution.overruled, [(rows(2, 3), rows(1, 4))]);
-        assert_eq!([(1, 2), (2, 4), (1, 5)].map(|(a, b)| resolution.settles(a, b)), [true, true, false]);
+        assert_eq!(
+            [(1, 2), (2, 4), (1, 5)].map(|(a, b)| resolution.settles(a, b)),
+            [true, true, false]
+        );
     }
 }

@@ -1,11 +1,12 @@
-//! Labelled pairs, from a column or a file.
+//! Takes a column or a file of labels, and gives labelled pairs. A label that is not understood is
+//! an error that names its row.
 
 use std::path::Path;
 
 use crate::config::Training;
 use crate::field::Profiles;
 use crate::field::clean::placeholder::is_placeholder;
-use crate::ids::{Pair, RecordId, RecordPair};
+use crate::ids::{Pair, RecordId, RecordPair, ordered};
 use crate::table::write::unguarded;
 use crate::table::{Directory, Input, Plain, Table};
 use crate::{Error, ErrorKind, Result, clock};
@@ -27,7 +28,11 @@ pub(crate) struct Decision {
 }
 
 /// As pairs of different profiles, since training never sees a profile beside itself.
-pub(crate) fn known_matches(table: &Table, profiles: &Profiles, training: &Training) -> Result<Vec<Pair>> {
+pub(crate) fn known_matches(
+    table: &Table,
+    profiles: &Profiles,
+    training: &Training,
+) -> Result<Vec<Pair>> {
     let mut rows = Vec::new();
     if let Some(column) = &training.label_column {
         let labels = table.texts(column)?;
@@ -37,7 +42,8 @@ pub(crate) fn known_matches(table: &Table, profiles: &Profiles, training: &Train
         let mut labelled: Vec<(&str, RecordId)> = table.order.iter().filter_map(label_of).collect();
         labelled.sort_by_key(|&(label, _)| label);
         for (at, &(label, row)) in labelled.iter().enumerate() {
-            let partners = labelled[at + 1..].iter().take(MOST_PARTNERS).take_while(|other| other.0 == label);
+            let partners =
+                labelled[at + 1..].iter().take(MOST_PARTNERS).take_while(|other| other.0 == label);
             rows.extend(partners.map(|&(_, partner)| (row, partner)));
         }
     }
@@ -51,7 +57,7 @@ pub(crate) fn known_matches(table: &Table, profiles: &Profiles, training: &Train
     let profile_of = profiles.of_rows();
     let as_profiles = rows.into_iter().map(|(a, b)| (profile_of[a], profile_of[b]));
     let mut pairs: Vec<Pair> =
-        as_profiles.filter(|(a, b)| a != b).map(|(a, b)| (a.min(b), a.max(b))).collect();
+        as_profiles.filter(|(a, b)| a != b).map(|(a, b)| ordered(a, b)).collect();
     pairs.sort_unstable();
     pairs.dedup();
     Ok(pairs)
@@ -60,7 +66,8 @@ pub(crate) fn known_matches(table: &Table, profiles: &Profiles, training: &Train
 /// Reads `id_l`, `id_r`, `label` and, if there, `source_l` and `source_r`. A row without a label
 /// is passed over.
 pub(crate) fn read_labels(path: &Path, directory: &Directory) -> Result<Vec<Label>> {
-    let labels = read(&Input::path(path), directory)?.into_iter().map(|decision| Ok(decision?.label));
+    let labels =
+        read(&Input::path(path), directory)?.into_iter().map(|decision| Ok(decision?.label));
     labels.collect::<Result<_>>().map_err(|error| error.in_file(path))
 }
 
@@ -69,7 +76,8 @@ pub(crate) fn read_decisions(
     input: &Input,
     directory: &Directory,
 ) -> Result<(Vec<Decision>, Option<String>)> {
-    let (mut known, mut unknown) = (Vec::new(), Vec::new());
+    let mut known = Vec::new();
+    let mut unknown = Vec::new();
     for decision in read(input, directory)? {
         match decision {
             Ok(decision) => known.push(decision),
@@ -80,8 +88,13 @@ pub(crate) fn read_decisions(
         }
     }
     let warning = unknown.first().map(|first| {
-        let (path, count, problem) = (input.describe(), unknown.len(), first.problem());
-        format!("{path}: decisions on unknown records, left out: {count} ({problem}); if an input was renamed, give its old name with --source")
+        let path = input.describe();
+        let count = unknown.len();
+        let problem = first.problem();
+        format!(
+            "{path}: decisions on unknown records, left out: {count} ({problem}); \
+             if an input was renamed, give its old name with --source"
+        )
     });
     Ok((known, warning))
 }
@@ -95,10 +108,11 @@ fn read(input: &Input, directory: &Directory) -> Result<Vec<Result<Decision>>> {
 
 /// Each labelled row, or else why its records were not found.
 pub(crate) fn labels_in(file: &Plain, directory: &Directory) -> Result<Vec<Result<Decision>>> {
-    let (reviewers, times) = (file.texts("reviewer").ok(), file.texts("decided_at").ok());
+    let reviewers = file.texts("reviewer").ok();
+    let times = file.texts("decided_at").ok();
     let cells = file.texts("label").or_else(|error| file.texts("decision").or(Err(error)))?;
-    let (lefts, rights) =
-        (directory.rows(file, Some("source_l"), "id_l")?, directory.rows(file, Some("source_r"), "id_r")?);
+    let lefts = directory.rows(file, Some("source_l"), "id_l")?;
+    let rights = directory.rows(file, Some("source_r"), "id_r")?;
     let mut labels = Vec::new();
     for ((cell, (left, right)), row) in cells.iter().zip(lefts.into_iter().zip(rights)).zip(1..) {
         let is_same = match cell.unwrap_or("").trim().to_lowercase().as_str() {
@@ -112,9 +126,10 @@ pub(crate) fn labels_in(file: &Plain, directory: &Directory) -> Result<Vec<Resul
                     .mend("write same or 1, different or 0, or nothing"));
             }
         };
-        let [reviewer, time] =
-            [&reviewers, &times].map(|cells| cells.as_ref()?.get(row - 1).filter(|cell| !cell.is_empty()));
-        let (reviewer, time) = (reviewer.map(|cell| unguarded(cell).to_owned()), time.and_then(clock::parse));
+        let [reviewer, time] = [&reviewers, &times]
+            .map(|cells| cells.as_ref()?.get(row - 1).filter(|cell| !cell.is_empty()));
+        let reviewer = reviewer.map(|cell| unguarded(cell).to_owned());
+        let time = time.and_then(clock::parse);
         labels.push(left.and_then(|left| {
             Ok(Decision { label: Label { rows: (left, right?), is_same }, reviewer, time })
         }));

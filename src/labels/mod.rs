@@ -1,4 +1,5 @@
-//! What people know of pairs of records: labels that teach the model, and decisions that bind it.
+//! Takes what people know of pairs of records, and gives labels that teach the model and decisions
+//! that bind clustering.
 
 mod constraints;
 mod file;

@@ -1,4 +1,4 @@
-//! Where a reviewer's decisions are kept, each as soon as it is made.
+//! Takes a reviewer's decisions, and keeps each on the disk before it returns.
 
 use std::fmt;
 use std::fs::{self, OpenOptions};
@@ -44,19 +44,24 @@ impl DecisionStorage for DecisionsFile {
     fn check(&self) -> Result<()> {
         let bytes = self.contents()?;
         let first_line = bytes.split(|&byte| byte == b'\n').next().unwrap_or_default();
-        if bytes.is_empty() || String::from_utf8_lossy(first_line).trim_matches(['\u{feff}', '\r']) == HEADER
+        if bytes.is_empty()
+            || String::from_utf8_lossy(first_line).trim_matches(['\u{feff}', '\r']) == HEADER
         {
             return Ok(());
         }
-        let error = Error::input("decisions cannot be added to a file of this layout").in_file(&self.0);
-        Err(error.mend(format!("move it and --import it, or save it as UTF-8 with the header {HEADER}")))
+        let error =
+            Error::input("decisions cannot be added to a file of this layout").in_file(&self.0);
+        Err(error
+            .mend(format!("move it and --import it, or save it as UTF-8 with the header {HEADER}")))
     }
 
     fn add(&self, decisions: &[Label], reviewer: &str, table: &Table) -> Result<Vec<u8>> {
         self.check()?;
-        let (now, mut lines) = (clock::spelt(clock::now()), Vec::new());
+        let now = clock::spelt(clock::now());
+        let mut lines = Vec::new();
         for &Label { rows: (a, b), is_same } in decisions {
-            let (names, label) = (table.record_names(&[a, b])?, if is_same { "same" } else { "different" });
+            let names = table.record_names(&[a, b])?;
+            let label = if is_same { "same" } else { "different" };
             let [left, right] = [&names[0], &names[1]];
             lines.extend(csv_line([
                 &*left.source,
@@ -86,7 +91,11 @@ impl DecisionStorage for DecisionsFile {
 
 impl DecisionsFile {
     fn contents(&self) -> Result<Vec<u8>> {
-        if self.0.exists() { fs::read(&self.0).map_err(|error| self.failure(error)) } else { Ok(Vec::new()) }
+        if self.0.exists() {
+            fs::read(&self.0).map_err(|error| self.failure(error))
+        } else {
+            Ok(Vec::new())
+        }
     }
 
     fn append(&self, before: &[u8], lines: &[u8]) -> io::Result<()> {
@@ -96,7 +105,8 @@ impl DecisionsFile {
             Some(b'\n') => String::new(),
             Some(_) => "\n".into(),
         };
-        let written = file.write_all(&[lead.as_bytes(), lines].concat()).and_then(|()| file.sync_all());
+        let written =
+            file.write_all(&[lead.as_bytes(), lines].concat()).and_then(|()| file.sync_all());
         // Half a line would make the file unreadable.
         written.or_else(|error| file.set_len(before.len() as u64).and(Err(error)))
     }

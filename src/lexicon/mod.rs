@@ -1,8 +1,8 @@
 //! Takes the files in `languages`, and gives the words that cleaning and inference look up.
 //!
-//! Registries mix languages, so every lookup sees all the files at once. Their order changes nothing: lists
-//! are united, and two files that give one word different meanings fail this module's tests. Nothing here
-//! knows of pairs or weights.
+//! Registries mix languages, so every lookup sees all the files at once. Their order changes
+//! nothing: lists are united, and two files that give one word different meanings fail this
+//! module's tests. Nothing here knows of pairs or weights.
 //!
 //! To add a language, add a file with any of the [`sections`]. A store notices that the
 //! files have changed, by their [`digest`], and makes its index again.
@@ -34,7 +34,8 @@ fn unite(files: &[(&str, &str)]) -> Result<Lexicon, String> {
     let mut all = Table::new();
     for (name, text) in files {
         let own = text.parse().map_err(|error| format!("{name}: {error}"))?;
-        add(&mut all, own).map_err(|key| format!("{name}: another language has another `{key}`"))?;
+        add(&mut all, own)
+            .map_err(|key| format!("{name}: another language has another `{key}`"))?;
     }
     all.try_into().map_err(|error| error.to_string())
 }

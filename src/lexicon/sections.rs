@@ -1,7 +1,7 @@
 //! What a language's file may hold. Every section and key is optional.
 //!
-//! Words are written as folding leaves them, unless a key says otherwise: in lower case, without accents or
-//! punctuation, and with Greek and Cyrillic in Latin letters.
+//! Words are written as folding leaves them, unless a key says otherwise: in lower case, without
+//! accents or punctuation, and with Greek and Cyrillic in Latin letters.
 
 use foldhash::{HashMap, HashSet};
 use indexmap::IndexMap;
@@ -13,8 +13,9 @@ pub(crate) type WordSet = HashSet<String>;
 #[derive(Default, Deserialize)]
 #[serde(default, deny_unknown_fields)]
 pub(crate) struct Lexicon {
-    /// By family. Two names conflict when both have forms and they share no family. The family `none`
-    /// is removed but never compared. Most facts are from GLEIF's ISO 20275 list of entity legal forms.
+    /// By family. Two names conflict when both have forms and they share no family. The family
+    /// `none` is removed but never compared. Most facts are from GLEIF's ISO 20275 list of entity
+    /// legal forms.
     pub legal_forms: IndexMap<String, LegalForm>,
     pub organisations: Organisations,
     pub people: People,
@@ -53,7 +54,8 @@ pub(crate) struct Organisations {
     pub aliases_between_names: Vec<String>,
     /// Legal forms that are long enough to be known despite one typo.
     pub often_mistyped_forms: Vec<String>,
-    /// Legal forms that are shortened to a character in brackets, as written, each with its spelling.
+    /// Legal forms that are shortened to a character in brackets, as written, each with its
+    /// spelling.
     pub form_marks: IndexMap<String, String>,
 }
 

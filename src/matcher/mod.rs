@@ -25,8 +25,9 @@ use crate::table::Table;
 
 /// The version of the code that turns records into cleaned values, keys, frequencies and levels.
 ///
-/// Raise it with any change that gives some record other ones. Each store then makes its index again
-/// from its records, so no old cleaner has to be kept. A change to the lexicon needs no new version.
+/// Raise it with any change that gives some record other ones. Each store then makes its index
+/// again from its records, so no old cleaner has to be kept. A change to the lexicon needs no new
+/// version.
 pub(crate) const CODE_VERSION: u32 = 2;
 
 #[derive(Clone)]
@@ -110,9 +111,12 @@ pub(crate) mod tests {
         let outcome = Job::dedupe([Input::frame(df!("name" => NAMES).unwrap())]).run().unwrap();
         let plan = MatchPlan::new(outcome.config().clone());
         let frequencies = Arc::new(Frequencies::default());
-        let counting = Matcher::new(plan.clone(), outcome.model().clone(), Some(frequencies.clone()));
+        let counting =
+            Matcher::new(plan.clone(), outcome.model().clone(), Some(frequencies.clone()));
         counting
-            .scorer(&counting.prepare(&table_of(&NAMES), Grouping::Copies { decided: &[] }).unwrap())
+            .scorer(
+                &counting.prepare(&table_of(&NAMES), Grouping::Copies { decided: &[] }).unwrap(),
+            )
             .unwrap();
         Matcher::new(plan, outcome.model().clone(), Some(frequencies.frozen()))
     }
@@ -126,7 +130,10 @@ pub(crate) mod tests {
             let scorer = matcher.scorer(&profiles).unwrap();
             let waterfall = matcher.explain(&scorer, a, b);
             assert_eq!(waterfall.weight, scorer.weigh_all(&[(a, b)])[0]);
-            (matcher.keys(&profiles).keys(a).map(|key| key.hash).collect::<Vec<_>>(), waterfall.weight)
+            (
+                matcher.keys(&profiles).keys(a).map(|key| key.hash).collect::<Vec<_>>(),
+                waterfall.weight,
+            )
         };
         let among_all = describe(&NAMES);
         assert!(!among_all.0.is_empty());

@@ -32,10 +32,12 @@ pub(crate) enum Grouping<'a> {
 impl MatchPlan {
     pub fn new(config: Config) -> Self {
         let name = config.organisation_columns().map(|names| recipe_of(&names[0], &config));
-        let compared = config.comparisons.iter().flat_map(|comparison| compare::recipes(comparison, &config));
+        let compared =
+            config.comparisons.iter().flat_map(|comparison| compare::recipes(comparison, &config));
         let blocked = config.blocking.iter().flat_map(|rule| block::recipes(rule, &config));
         let for_clustering = type_recipe(&config.cluster).into_iter().chain(key_recipes(&config));
-        let recipes = name.into_iter().chain(compared).chain(blocked).chain(for_clustering).collect();
+        let recipes =
+            name.into_iter().chain(compared).chain(blocked).chain(for_clustering).collect();
         Self { config, recipes }
     }
 
@@ -55,7 +57,8 @@ impl MatchPlan {
 
     /// The columns that are read, each once.
     pub fn columns(&self) -> Vec<String> {
-        let columns: IndexSet<&String> = self.readings().flat_map(|reading| &reading.columns).collect();
+        let columns: IndexSet<&String> =
+            self.readings().flat_map(|reading| &reading.columns).collect();
         columns.into_iter().cloned().collect()
     }
 

@@ -1,7 +1,8 @@
 //! Takes a pair, and gives its weight as named parts that add up to it.
 //!
-//! With several classes of non-match, a level weighs less or more by which class the levels before it
-//! point to. So each step is the difference that it makes to those before it, and the sum is exact.
+//! With several classes of non-match, a level weighs less or more by which class the levels before
+//! it point to. So each step is the difference that it makes to those before it, and the sum is
+//! exact.
 
 use serde::Serialize;
 
@@ -45,8 +46,11 @@ impl Waterfall {
                 level.unwrap_or("nothing to compare"),
             );
             if after != unadjusted {
-                let value =
-                    if after.commonness < before.commonness { "a rare value" } else { "a common value" };
+                let value = if after.commonness < before.commonness {
+                    "a rare value"
+                } else {
+                    "a common value"
+                };
                 waterfall.step_to(scorer.weigh(after), &comparison.name, value);
             }
             before = after;
@@ -59,7 +63,12 @@ impl Waterfall {
     }
 
     fn step_to(&mut self, total: f64, name: &str, level: &str) {
-        self.steps.push(Step { name: name.into(), level: level.into(), weight: total - self.weight, total });
+        self.steps.push(Step {
+            name: name.into(),
+            level: level.into(),
+            weight: total - self.weight,
+            total,
+        });
         self.weight = total;
     }
 }

@@ -1,4 +1,5 @@
-//! Which of an entity's records a merge rule takes a value from.
+//! Takes an entity's records and a merge rule, and gives the record to take a value from. Missing
+//! values lose under every rule, and ties go to the canonical record.
 
 use std::cmp::Reverse;
 use std::hash::BuildHasher;
@@ -36,10 +37,12 @@ impl Digest {
         let mut all = vec![Self(0); rows];
         all.par_chunks_mut(AT_ONCE).enumerate().for_each(|(chunk, digests)| {
             for (column, seed) in columns.iter().zip(0..) {
-                let (texts, hasher) =
-                    (column.slice(chunk * AT_ONCE, digests.len()), FixedState::with_seed(seed));
-                for (row, text) in
-                    texts.filled_rows().zip(texts.filled()).filter(|(_, text)| !is_placeholder(text))
+                let texts = column.slice(chunk * AT_ONCE, digests.len());
+                let hasher = FixedState::with_seed(seed);
+                for (row, text) in texts
+                    .filled_rows()
+                    .zip(texts.filled())
+                    .filter(|(_, text)| !is_placeholder(text))
                 {
                     let hash = hasher.hash_one(text) >> (u64::BITS - Self::HASH_BITS);
                     digests[row].0 = (digests[row].0 + (1 << Self::HASH_BITS)) ^ hash;
@@ -77,14 +80,17 @@ impl<'a> Chooser<'a> {
             MergeRule::MostFrequent | MergeRule::Collect => Vec::new(),
             MergeRule::First => rows.map(|row| -(row as i64)).collect(),
             MergeRule::Longest => {
-                let length =
-                    |row, column: &Texts| column.get(row).map_or(0, |text| text.trim().chars().count());
+                let length = |row, column: &Texts| {
+                    column.get(row).map_or(0, |text| text.trim().chars().count())
+                };
                 rows.map(|row| {
                     leader.unwrap_or(columns).iter().map(|column| length(row, column) as i64).sum()
                 })
                 .collect()
             }
-            MergeRule::Newest(column) => recency(&table.column(column)?, table.date_order_of(column))?,
+            MergeRule::Newest(column) => {
+                recency(&table.column(column)?, table.date_order_of(column))?
+            }
             MergeRule::SourcePriority(names) => source_ranks(names, table)?,
         };
         let leader = leader.map(|column| Digest::of_rows(column, table.len()));
@@ -92,7 +98,9 @@ impl<'a> Chooser<'a> {
     }
 
     pub fn prefetch(&self, rows: &[RecordId]) {
-        rows.iter().skip(usize::from(rows.len() == 1)).for_each(|&row| prefetch(&self.digests, row.index()));
+        rows.iter()
+            .skip(usize::from(rows.len() == 1))
+            .for_each(|&row| prefetch(&self.digests, row.index()));
     }
 
     /// Adds the chosen one of `rows` to `chosen` or, to collect, one for each distinct value.
@@ -102,7 +110,9 @@ impl<'a> Chooser<'a> {
         }
         offers.clear();
         offers.extend(
-            rows.iter().enumerate().map(|(position, &row)| Offer { digest: self.digests[row], position }),
+            rows.iter()
+                .enumerate()
+                .map(|(position, &row)| Offer { digest: self.digests[row], position }),
         );
         offers.retain(|offer| offer.digest.filled() > 0);
         self.keep_best_for_leader(rows, offers);
@@ -116,7 +126,9 @@ impl<'a> Chooser<'a> {
             }
             // A whole address beats a commoner part of one.
             MergeRule::MostFrequent => alike
-                .max_by_key(|alike| (alike[0].digest.filled(), alike.len(), Reverse(alike[0].position)))
+                .max_by_key(|alike| {
+                    (alike[0].digest.filled(), alike.len(), Reverse(alike[0].position))
+                })
                 .map(|alike| &alike[0]),
             _ => offers.iter().max_by_key(|offer| {
                 let fullness = self.leader.as_ref().map(|_| offer.digest.filled());
@@ -151,9 +163,14 @@ fn source_ranks(names: &[String], table: &Table) -> Result<Vec<i64>> {
         let error = Error::config(format!("no source is called `{unknown}`"));
         return Err(error.at("[merge]").suggest(unknown, known()));
     }
-    let rank =
-        |name: &String| -(names.iter().position(|listed| listed == name).unwrap_or(names.len()) as i64);
-    Ok(table.sources.iter().flat_map(|source| source.rows.clone().map(|_| rank(&source.name))).collect())
+    let rank = |name: &String| {
+        -(names.iter().position(|listed| listed == name).unwrap_or(names.len()) as i64)
+    };
+    Ok(table
+        .sources
+        .iter()
+        .flat_map(|source| source.rows.clone().map(|_| rank(&source.name)))
+        .collect())
 }
 
 /// Ranks rows by a column of dates, times or numbers, typed or written out. Missing is oldest.
@@ -163,7 +180,8 @@ fn recency(column: &Series, order: Option<DateOrder>) -> Result<Vec<i64>> {
     let filled = || texts.iter().flatten().filter(|text| !is_placeholder(text));
     let are_numbers = filled().all(|text| text.trim().parse::<f64>().is_ok());
     let order = order.map_or_else(|| date::order_of(filled()), Ok).map_err(in_column)?;
-    let rank = |(text, row): (Option<&str>, usize)| match text.filter(|text| !is_placeholder(text)) {
+    let rank = |(text, row): (Option<&str>, usize)| match text.filter(|text| !is_placeholder(text))
+    {
         None => Ok(i64::MIN),
         Some(text) if are_numbers => Ok(number::parse(text).map_or(i64::MIN, in_order)),
         Some(text) => date::seconds(text, order).ok_or_else(|| {

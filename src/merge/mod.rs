@@ -1,4 +1,5 @@
-//! An entity's records to one row.
+//! Takes each entity's records, and gives one row for it. Values are gathered from the input and
+//! never rebuilt, so their types survive.
 
 mod choice;
 
@@ -26,8 +27,10 @@ pub(crate) fn golden_columns(
     entities: &Lists<RecordId>,
     options: &MergeOptions,
 ) -> Result<Vec<Column>> {
-    let columns: Vec<&Series> = table.frame.columns().iter().map(Column::as_materialized_series).collect();
-    let position = |name: &String| columns.iter().position(|column| same_column(column.name(), name));
+    let columns: Vec<&Series> =
+        table.frame.columns().iter().map(Column::as_materialized_series).collect();
+    let position =
+        |name: &String| columns.iter().position(|column| same_column(column.name(), name));
     let group = |names: &Vec<String>| Group {
         members: names.iter().filter_map(position).collect(),
         leader: options.leader(names).and_then(position),
@@ -46,7 +49,8 @@ pub(crate) fn golden_columns(
             let canonical: Vec<RecordId> = entities.iter().map(|rows| rows[0]).collect();
             members.iter().map(|column| take(column, &canonical)).collect()
         } else {
-            let leader = group.members.iter().position(|&at| Some(at) == group.leader && members.len() > 1);
+            let leader =
+                group.members.iter().position(|&at| Some(at) == group.leader && members.len() > 1);
             merge(&members, leader, own_rule.unwrap_or(&options.default), table, entities)
         };
         Ok(group.members.iter().copied().zip(merged?).collect::<Vec<_>>())
@@ -66,7 +70,8 @@ fn merge(
     table: &Table,
     entities: &Lists<RecordId>,
 ) -> Result<Vec<Series>> {
-    let texts: Vec<Texts> = columns.iter().map(|column| Texts::of(column)).collect::<Result<_>>()?;
+    let texts: Vec<Texts> =
+        columns.iter().map(|column| Texts::of(column)).collect::<Result<_>>()?;
     let chooser = Chooser::new(&texts, leader.map(|at| &texts[at]), rule, table)?;
     let chosen = Lists::build(entities.len(), Vec::new, |scratch, entity, chosen| {
         chooser.prefetch(&entities[EntityId::new((entity + 8).min(entities.len() - 1))]);
@@ -76,7 +81,9 @@ fn merge(
     let gather = |column: &&Series| {
         let values = take(column, chosen.items())?;
         match rule {
-            MergeRule::Collect => Ok(lists_of(&values, &lengths())?.with_name(column.name().clone())),
+            MergeRule::Collect => {
+                Ok(lists_of(&values, &lengths())?.with_name(column.name().clone()))
+            }
             _ => Ok(values),
         }
     };

@@ -1,4 +1,4 @@
-//! The candidates of a few consecutive profiles, compared together.
+//! Takes a few consecutive profiles, and gives their candidate pairs, compared together.
 
 use rayon::prelude::*;
 
@@ -16,16 +16,24 @@ pub(super) struct Batch {
 }
 
 impl Batch {
-    /// Among this many, comparisons repeat and are remembered, and all that they read fits the cache.
+    /// Among this many, comparisons repeat and are remembered, and all that they read fits the
+    /// cache.
     pub const PROFILES: usize = 32;
 
     pub fn count(candidates: &Candidates) -> usize {
         candidates.population.profiles().div_ceil(Self::PROFILES)
     }
 
-    pub fn fill(&mut self, number: usize, candidates: &Candidates, comparers: &Comparers, memos: &mut Memos) {
+    pub fn fill(
+        &mut self,
+        number: usize,
+        candidates: &Candidates,
+        comparers: &Comparers,
+        memos: &mut Memos,
+    ) {
         let end = candidates.population.profiles().min((number + 1) * Self::PROFILES);
-        candidates.pairs(ProfileId::new(number * Self::PROFILES)..ProfileId::new(end), &mut self.pairs);
+        candidates
+            .pairs(ProfileId::new(number * Self::PROFILES)..ProfileId::new(end), &mut self.pairs);
         comparers.compare(&self.pairs, memos, &mut self.evidence);
     }
 }
@@ -50,15 +58,20 @@ impl Sample {
             batch.fill(number, candidates, comparers, memos);
             batch
         };
-        let numbers = (0..Batch::count(candidates)).into_par_iter().step_by(stride).with_max_len(64);
+        let numbers =
+            (0..Batch::count(candidates)).into_par_iter().step_by(stride).with_max_len(64);
         Self { stride, batches: numbers.map_init(|| comparers.memos(), compare).collect() }
     }
 
     pub fn pairs(&self) -> impl Iterator<Item = (Pair, Evidence)> {
-        self.batches.iter().flat_map(|batch| batch.pairs.iter().copied().zip(batch.evidence.iter().copied()))
+        self.batches
+            .iter()
+            .flat_map(|batch| batch.pairs.iter().copied().zip(batch.evidence.iter().copied()))
     }
 
     pub(super) fn get(&self, number: usize) -> Option<&Batch> {
-        self.batches.get(number.checked_div(self.stride)?).filter(|_| number.is_multiple_of(self.stride))
+        self.batches
+            .get(number.checked_div(self.stride)?)
+            .filter(|_| number.is_multiple_of(self.stride))
     }
 }

@@ -1,4 +1,9 @@
-//! Expectation-maximisation over pattern counts, for any number of classes.
+//! Takes counts of patterns and what is assumed of each class, and gives m and u by
+//! expectation-maximisation.
+//!
+//! Each iteration shares every pattern among the classes by its likelihood in each, and then
+//! estimates each class from its shares. Without labels nothing else says which class is the
+//! matches, so every estimate is pulled back towards its assumptions.
 
 use foldhash::HashMap;
 use rayon::prelude::*;
@@ -29,16 +34,19 @@ pub(super) struct Decisions {
 }
 
 impl Decisions {
-    /// How far a pattern's log odds are taken to stray from the model's, as a variance. One decision
-    /// moves them by no more than this, so a slip cannot make matches of a whole unlikely pattern.
+    /// How far a pattern's log odds are taken to stray from the model's, as a variance. One
+    /// decision moves them by no more than this, so a slip cannot make matches of a whole unlikely
+    /// pattern.
     const STRAY: f64 = 0.5;
 
     /// Moves a pattern's odds to those that best explain both the model and the decisions.
     fn amend(&self, joint: &mut Lanes) {
         let against = joint[1..].iter().sum::<f64>() / joint[0].max(f64::MIN_POSITIVE);
-        let is_too_low =
-            |shift: f64| self.same - self.all / (1.0 + against * (-shift).exp()) > shift / Self::STRAY;
-        let (mut shift, mut step) = (0.0, 16.0);
+        let is_too_low = |shift: f64| {
+            self.same - self.all / (1.0 + against * (-shift).exp()) > shift / Self::STRAY
+        };
+        let mut shift = 0.0;
+        let mut step = 16.0;
         while step > 1e-6 {
             shift += if is_too_low(shift) { step } else { -step };
             step /= 2.0;
@@ -132,7 +140,8 @@ pub(super) fn fit(
 }
 
 fn expect(seen: &Observations, parameters: &Parameters) -> Counts {
-    let (mixture, classes) = (Mixture::new(parameters), parameters.shares.len());
+    let mixture = Mixture::new(parameters);
+    let classes = parameters.shares.len();
     let count_chunk = |chunk: &[(Evidence, f64)]| {
         let mut all = Lanes::default();
         let mut by_level: Slots = vec![[all; Pattern::SLOTS]; seen.rest.len()];
@@ -187,9 +196,13 @@ fn maximise(
 
     let mut levels = counts.levels;
     for (comparison, levels) in levels.iter_mut().enumerate() {
-        levels.iter_mut().zip(&seen.rest[comparison]).for_each(|(level, rest)| level[unrelated] += rest);
+        levels
+            .iter_mut()
+            .zip(&seen.rest[comparison])
+            .for_each(|(level, rest)| level[unrelated] += rest);
         for (class, assumptions) in classes.iter().enumerate() {
-            let estimate = assumptions.beliefs[comparison].estimate(levels.iter().map(|level| level[class]));
+            let estimate =
+                assumptions.beliefs[comparison].estimate(levels.iter().map(|level| level[class]));
             levels.iter_mut().zip(estimate).for_each(|(level, share)| level[class] = share);
         }
     }
@@ -198,7 +211,8 @@ fn maximise(
 
 /// The prior is tiny, so its change counts in proportion.
 fn largest_change(before: &Parameters, after: &Parameters) -> f64 {
-    let levels = before.levels.iter().flatten().flatten().zip(after.levels.iter().flatten().flatten());
+    let levels =
+        before.levels.iter().flatten().flatten().zip(after.levels.iter().flatten().flatten());
     let prior = (after.shares[0] / before.shares[0] - 1.0).abs();
     levels.map(|(before, after)| (before - after).abs()).fold(prior, f64::max)
 }
@@ -222,7 +236,8 @@ mod tests {
         let mut draws = (0..).map(|index| draw(7, index, 1_000_000) as f64 / 1e6);
         let mut counts = std::collections::BTreeMap::<Pattern, f64>::new();
         for _ in 0..200_000 {
-            let (class, mut pattern) = (usize::from(draws.next() >= Some(PRIOR)), Pattern::default());
+            let class = usize::from(draws.next() >= Some(PRIOR));
+            let mut pattern = Pattern::default();
             for (comparison, levels) in TRUTH.iter().enumerate() {
                 let ([first, second, _], drawn) = (levels[class], draws.next().unwrap());
                 let level = u8::from(drawn >= first) + u8::from(drawn >= first + second);
@@ -230,8 +245,9 @@ mod tests {
             }
             *counts.entry(pattern).or_default() += 1.0;
         }
-        let candidates =
-            counts.into_iter().map(|(pattern, count)| (Evidence { pattern, commonness: 1.0 }, count));
+        let candidates = counts
+            .into_iter()
+            .map(|(pattern, count)| (Evidence { pattern, commonness: 1.0 }, count));
         let seen = Observations {
             candidates: candidates.collect(),
             rest: vec![vec![0.0; 3]; 4],
@@ -240,10 +256,16 @@ mod tests {
         };
         let class = |shares: [f64; 3]| {
             let belief = Belief { shares: shares.into(), pull: 0.0, pairs: 1.0, pins: Vec::new() };
-            Assumptions { start: 0.3, least_per_match: 0.0, by_chance: false, beliefs: vec![belief; 4] }
+            Assumptions {
+                start: 0.3,
+                least_per_match: 0.0,
+                by_chance: false,
+                beliefs: vec![belief; 4],
+            }
         };
 
-        let (found, convergence) = fit(&seen, &[class([0.5, 0.3, 0.2]), class([0.2, 0.3, 0.5])], None, 500);
+        let (found, convergence) =
+            fit(&seen, &[class([0.5, 0.3, 0.2]), class([0.2, 0.3, 0.5])], None, 500);
         assert!(convergence.converged);
         assert!((found.shares[0] - PRIOR).abs() < 0.005, "{found:?}");
         for (found, [m, u]) in found.levels.iter().zip(TRUTH) {

@@ -1,4 +1,5 @@
-//! A trained model as it is saved.
+//! Takes trained parameters, and gives a model that can be saved and read again. It holds no
+//! record's values.
 
 use std::io::Write;
 use std::path::Path;
@@ -17,6 +18,17 @@ const FORMAT_VERSION: u64 = 1;
 const UNRELATED: &str = "unrelated";
 
 /// A config with its trained prior, m and u. It holds no record's values.
+///
+/// ```
+/// # use onefold::{Input, Job, Model};
+/// # let firms = concat!(env!("CARGO_MANIFEST_DIR"), "/tests/data/registry/records.jsonl");
+/// let trained = Job::dedupe([Input::path(firms)]).run()?;
+/// let saved = trained.model().to_json();
+///
+/// let again = Job::dedupe([Input::path(firms)]).model(Model::from_json(&saved)?).run()?;
+/// assert_eq!(again.summary().clusters, trained.summary().clusters);
+/// # Ok::<(), Box<dyn std::error::Error>>(())
+/// ```
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]
 pub struct Model {
@@ -77,14 +89,15 @@ impl Model {
             format_version: u64,
         }
         if text.contains("\"sql_condition\"") && !text.contains("\"format_version\"") {
-            return Err(
-                Error::config("this is a Splink model").mend("convert it with `onefold import-splink`")
-            );
+            return Err(Error::config("this is a Splink model")
+                .mend("convert it with `onefold import-splink`"));
         }
         let malformed = |error| Error::config(format!("not a onefold model: {error}")).mend(MEND);
         let Versioned { format_version } = serde_json::from_str(text).map_err(malformed)?;
         if format_version != FORMAT_VERSION {
-            let error = Error::config(format!("format_version {format_version} is unknown to this release"));
+            let error = Error::config(format!(
+                "format_version {format_version} is unknown to this release"
+            ));
             return Err(error.mend("upgrade onefold"));
         }
         let model: Self = serde_json::from_str(text).map_err(malformed)?;
@@ -113,10 +126,13 @@ impl Model {
 
     /// A two-class model, from each comparison's levels.
     pub(crate) fn plain(config: Config, prior: f64, levels: Vec<Vec<SavedLevel>>) -> Result<Self> {
-        let named = config.comparisons.iter().map(|comparison| comparison.name().to_owned()).zip(levels);
-        let comparisons =
-            named.map(|(name, levels)| SavedComparison { name, usual_frequency: None, levels }).collect();
-        let classes = IndexMap::from([(UNRELATED.into(), SavedClass { share: 1.0, by_chance: true })]);
+        let named =
+            config.comparisons.iter().map(|comparison| comparison.name().to_owned()).zip(levels);
+        let comparisons = named
+            .map(|(name, levels)| SavedComparison { name, usual_frequency: None, levels })
+            .collect();
+        let classes =
+            IndexMap::from([(UNRELATED.into(), SavedClass { share: 1.0, by_chance: true })]);
         let model = Self { format_version: FORMAT_VERSION, prior, classes, comparisons, config };
         model.check().map(|()| model)
     }
@@ -143,10 +159,16 @@ impl Model {
             name,
             m: level[0],
             u: shares().zip(&level[1..]).map(|(share, u)| share * u).sum(),
-            u_by_class: names().zip(level[1..].iter().copied()).filter(|_| !classes.is_empty()).collect(),
+            u_by_class: names()
+                .zip(level[1..].iter().copied())
+                .filter(|_| !classes.is_empty())
+                .collect(),
         };
-        let trained =
-            comparers.levels().into_iter().zip(&parameters.levels).zip(comparers.usual_frequencies());
+        let trained = comparers
+            .levels()
+            .into_iter()
+            .zip(&parameters.levels)
+            .zip(comparers.usual_frequencies());
         let comparisons =
             config.comparisons.iter().zip(trained).map(|(comparison, ((names, levels), usual))| {
                 let levels = names.into_iter().zip(levels).map(level).collect();
@@ -167,11 +189,17 @@ impl Model {
     pub(super) fn parameters(&self) -> Parameters {
         let classes = || self.classes.values();
         let level = |level: &SavedLevel| {
-            let u = self.classes.keys().map(|class| level.u_by_class.get(class).copied().unwrap_or(level.u));
+            let u = self
+                .classes
+                .keys()
+                .map(|class| level.u_by_class.get(class).copied().unwrap_or(level.u));
             [level.m].into_iter().chain(u).collect()
         };
         Parameters {
-            shares: [self.prior].into_iter().chain(classes().map(|c| c.share * (1.0 - self.prior))).collect(),
+            shares: [self.prior]
+                .into_iter()
+                .chain(classes().map(|c| c.share * (1.0 - self.prior)))
+                .collect(),
             by_chance: [false].into_iter().chain(classes().map(|class| class.by_chance)).collect(),
             levels: self.comparisons.iter().map(|c| c.levels.iter().map(level).collect()).collect(),
         }
@@ -184,7 +212,9 @@ impl Model {
         if !(is_probability(self.prior) && self.prior < 1.0) {
             return flaw("`prior` is not between 0 and 1".into());
         }
-        if self.classes.is_empty() || !self.classes.values().all(|class| is_probability(class.share)) {
+        if self.classes.is_empty()
+            || !self.classes.values().all(|class| is_probability(class.share))
+        {
             return flaw("`classes` need shares between 0 and 1".into());
         }
         if self.classes.len() >= MOST_CLASSES {
@@ -198,9 +228,13 @@ impl Model {
                 // The u that Splink assumes for a level that it has not trained can be above 1.
                 let is_sound = |p: f64| is_probability(p) || p > 1.0 && self.config.is_imported();
                 if !level.iter().copied().chain(comparison.usual_frequency).all(is_sound) {
-                    return flaw(format!("`{place}` has a probability that is not between 0 and 1"));
+                    return flaw(format!(
+                        "`{place}` has a probability that is not between 0 and 1"
+                    ));
                 } else if (mixture / saved.u - 1.0).abs() > 1e-6 {
-                    return flaw(format!("the `u` of `{place}` is not the mixture of its `u_by_class`"));
+                    return flaw(format!(
+                        "the `u` of `{place}` is not the mixture of its `u_by_class`"
+                    ));
                 }
             }
         }
@@ -209,8 +243,10 @@ impl Model {
 
     /// Checks that the model's levels are the comparers', and gives them its frequencies.
     pub(super) fn prepare(&self, comparers: &mut Comparers) -> Result<()> {
-        let saved =
-            self.comparisons.iter().map(|c| c.levels.iter().map(|level| level.name.clone()).collect());
+        let saved = self
+            .comparisons
+            .iter()
+            .map(|c| c.levels.iter().map(|level| level.name.clone()).collect());
         if saved.collect::<Vec<Vec<String>>>() != comparers.levels() {
             return Err(Error::config("the model's levels are not those of its config").mend(MEND));
         }

@@ -1,4 +1,4 @@
-//! How many pairs were scored at each whole weight.
+//! Takes the odds of scored pairs, and gives how many there were at each whole weight.
 
 use std::ops::RangeInclusive;
 

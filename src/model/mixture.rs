@@ -1,11 +1,12 @@
-//! The parameters, laid out to weigh a pair without a branch.
+//! Takes the parameters, and gives a pair's odds from a table, without a branch.
 
 use super::parameters::Parameters;
 use crate::compare::{Evidence, Pattern};
 
 pub(super) const MOST_CLASSES: usize = 6;
 
-/// One number for each class, then zeros. The compiler turns work on these into vector instructions.
+/// One number for each class, then zeros. The compiler turns work on these into vector
+/// instructions.
 pub(super) type Lanes = [f64; MOST_CLASSES];
 /// For each comparison, lanes for "no level" and then for each level.
 pub(super) type Slots = Vec<[Lanes; Pattern::SLOTS]>;
@@ -26,7 +27,11 @@ impl Mixture {
         for (slots, given) in levels.iter_mut().zip(&parameters.levels) {
             slots[1..].iter_mut().zip(given).for_each(|(slot, level)| *slot = padded(level));
         }
-        Self { shares: padded(&parameters.shares), by_chance: padded(&parameters.by_chance), levels }
+        Self {
+            shares: padded(&parameters.shares),
+            by_chance: padded(&parameters.by_chance),
+            levels,
+        }
     }
 
     /// For each class, the probability that a pair is of it and shows this evidence.

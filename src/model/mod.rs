@@ -1,4 +1,8 @@
-//! Counts of level patterns to m, u and the prior by EM; a pattern to a match weight.
+//! Takes counts of level patterns, and gives m, u and the prior by EM. Takes a pattern, and gives a
+//! match weight.
+//!
+//! Training sums whole numbers and draws without state, so the same records give the same model on
+//! any number of threads.
 
 mod batch;
 mod em;

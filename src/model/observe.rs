@@ -1,4 +1,7 @@
-//! Counts the evidence that training learns from.
+//! Takes the candidates, and gives the counts that training learns from.
+//!
+//! Candidates are counted, and a random sample stands for all other pairs. Together they describe
+//! every pair, so m, u and the prior are of one population whatever blocking proposed.
 
 use std::iter::repeat_n;
 
@@ -31,7 +34,8 @@ pub(super) fn observe(
     of_all_pairs(pairs, counted, tally(&sample, comparers), sample.len())
 }
 
-/// Scales up the levels of a sample of `drawn` unrelated pairs, to stand for all that were not counted.
+/// Scales up the levels of a sample of `drawn` unrelated pairs, to stand for all that were not
+/// counted.
 pub(super) fn of_all_pairs(
     pairs: f64,
     counted: Vec<(Evidence, f64)>,
@@ -47,7 +51,8 @@ pub(super) fn decided_patterns(
     decided: &[(Pair, bool)],
     comparers: &Comparers,
 ) -> HashMap<Pattern, Decisions> {
-    let (mut decided_patterns, mut memos) = (HashMap::<Pattern, Decisions>::default(), comparers.memos());
+    let mut decided_patterns = HashMap::<Pattern, Decisions>::default();
+    let mut memos = comparers.memos();
     for &((left, right), is_same) in decided {
         let pattern = comparers.evidence(left, right, &mut memos).pattern;
         let decisions = decided_patterns.entry(pattern).or_default();
@@ -96,8 +101,10 @@ pub(super) fn count_copies(
     comparers: &Comparers,
     config: &Config,
 ) -> Vec<(Rounded, u64)> {
-    let name =
-        config.comparisons.iter().position(|comparison| comparison.preset == Some(Preset::OrganisationName));
+    let name = config
+        .comparisons
+        .iter()
+        .position(|comparison| comparison.preset == Some(Preset::OrganisationName));
     let count = |memos: &mut _, &profile: &ProfileId| {
         let mut evidence = comparers.evidence(profile, profile, memos);
         if let Some(name) = name {
@@ -144,18 +151,22 @@ fn sample_rest(candidates: &Candidates, training: &Training) -> Vec<Pair> {
     let draws = draws(candidates.population, training);
     let pick = |from: &[ProfileId], index| from[draw(training.seed, index, from.len())];
     let sample = |start: u64| {
-        let drawn =
-            (start..draws.min(start + AT_ONCE)).map(|at| (pick(&lefts, 2 * at), pick(&rights, 2 * at + 1)));
+        let drawn = (start..draws.min(start + AT_ONCE))
+            .map(|at| (pick(&lefts, 2 * at), pick(&rights, 2 * at + 1)));
         let mut pairs = drawn.filter(|(left, right)| left != right).collect();
         candidates.retain_unrelated(&mut pairs);
         pairs
     };
-    (0..draws.div_ceil(AT_ONCE)).into_par_iter().flat_map_iter(|chunk| sample(chunk * AT_ONCE)).collect()
+    (0..draws.div_ceil(AT_ONCE))
+        .into_par_iter()
+        .flat_map_iter(|chunk| sample(chunk * AT_ONCE))
+        .collect()
 }
 
 /// By comparison and level, how many of some pairs have it.
 pub(super) fn tally(pairs: &[Pair], comparers: &Comparers) -> Vec<Vec<f64>> {
-    let mut counts: Vec<Vec<f64>> = comparers.levels().iter().map(|levels| vec![0.0; levels.len()]).collect();
+    let mut counts: Vec<Vec<f64>> =
+        comparers.levels().iter().map(|levels| vec![0.0; levels.len()]).collect();
     for (comparison, level) in
         comparers.compare_all(pairs).into_iter().flat_map(|evidence| evidence.pattern.levels())
     {

@@ -1,4 +1,5 @@
-//! Training from counts that many workers make, each over its own pairs, and that are then summed.
+//! Takes counts that many workers made, each over its own pairs, and gives a model. They are whole
+//! numbers, so their sum does not depend on how the pairs were shared out.
 
 use foldhash::HashMap;
 use serde::{Deserialize, Serialize};
@@ -77,7 +78,9 @@ impl Pool<'_> {
         sums: impl Iterator<Item = (Seen, u64)>,
         comparers: &Comparers,
     ) -> Result<(Model, Convergence)> {
-        let (mut candidates, mut copies, mut drawn) = (Vec::new(), Vec::new(), 0);
+        let mut candidates = Vec::new();
+        let mut copies = Vec::new();
+        let mut drawn = 0;
         let mut rest = observe::tally(&[], comparers);
         for (seen, count) in sums {
             match seen {

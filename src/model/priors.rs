@@ -1,12 +1,17 @@
-//! Takes each comparison's [`Prior`], and gives what is assumed of each class of pair. EM starts there and is
-//! pulled back there, which keeps a class from drifting into another's place and lets ten rows work too.
+//! Takes each comparison's [`Prior`], and gives what is assumed of each class of pair. EM starts
+//! there and is pulled back there, which keeps a class from drifting into another's place and lets
+//! ten rows work too.
 
 use super::em::{Assumptions, Belief};
 use crate::compare::{self, Prior};
 use crate::config::{Class, Config};
 
 /// The match class, then `classes`, then the unrelated. `totals` count all pairs by level.
-pub(super) fn assumptions(config: &Config, classes: &[Class], totals: &[Vec<f64>]) -> Vec<Assumptions> {
+pub(super) fn assumptions(
+    config: &Config,
+    classes: &[Class],
+    totals: &[Vec<f64>],
+) -> Vec<Assumptions> {
     let chance: Vec<Vec<f64>> = totals.iter().map(|counts| chance_shares(counts)).collect();
     let prior = |(comparison, chance): (_, &Vec<f64>)| compare::prior(comparison, config, chance);
     let priors: Vec<Prior> = config.comparisons.iter().zip(&chance).map(prior).collect();
@@ -17,7 +22,12 @@ pub(super) fn assumptions(config: &Config, classes: &[Class], totals: &[Vec<f64>
             pairs: 10.0,
             pins: Vec::new(),
         };
-        Assumptions { start, least_per_match: 0.0, by_chance, beliefs: priors.iter().map(belief).collect() }
+        Assumptions {
+            start,
+            least_per_match: 0.0,
+            by_chance,
+            beliefs: priors.iter().map(belief).collect(),
+        }
     };
 
     let mut all = vec![from_column(0, 0.2, false)];
@@ -37,15 +47,22 @@ pub(super) fn assumptions(config: &Config, classes: &[Class], totals: &[Vec<f64>
         }
         Belief { shares, pull: f64::from(u8::from(alike > 0)), pairs: 1.0, pins: Vec::new() }
     });
-    all.push(Assumptions { start: 0.0, least_per_match: 0.0, by_chance: true, beliefs: unrelated.collect() });
+    all.push(Assumptions {
+        start: 0.0,
+        least_per_match: 0.0,
+        by_chance: true,
+        beliefs: unrelated.collect(),
+    });
     all
 }
 
 /// The levels' shares of all pairs. Where there are few pairs, agreement is taken to be rare.
 fn chance_shares(counts: &[f64]) -> Vec<f64> {
     let last = counts.len() - 1;
-    let smoothed =
-        counts.iter().enumerate().map(|(level, count)| count + if level == last { 100.0 } else { 0.1 });
+    let smoothed = counts
+        .iter()
+        .enumerate()
+        .map(|(level, count)| count + if level == last { 100.0 } else { 0.1 });
     let total: f64 = smoothed.clone().sum();
     smoothed.map(|count| count / total).collect()
 }

@@ -1,4 +1,4 @@
-//! Pairs to match weights.
+//! Takes a model and pairs of profiles, and gives match weights.
 
 use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
@@ -82,11 +82,13 @@ impl<'a> Scorer<'a> {
         advance: impl Fn(usize) + Sync,
     ) -> (Vec<Edge>, Histogram) {
         const BATCHES: usize = 32;
-        let (batches, least_odds) = (Batch::count(candidates), floor.exp2());
+        let batches = Batch::count(candidates);
+        let least_odds = floor.exp2();
         let score_chunk = |(memos, scratch): &mut (Memos, Batch), chunk: usize| {
             // Before the work, so that a listener that stops the run is spared it.
             advance(BATCHES * Batch::PROFILES);
-            let (mut edges, mut histogram) = (Vec::new(), Histogram::default());
+            let mut edges = Vec::new();
+            let mut histogram = Histogram::default();
             for number in chunk * BATCHES..batches.min((chunk + 1) * BATCHES) {
                 let batch = compared.get(number).unwrap_or_else(|| {
                     scratch.fill(number, candidates, &self.comparers, memos);

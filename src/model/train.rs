@@ -1,4 +1,5 @@
-//! From candidates, assumptions and any labels to a model.
+//! Takes candidates, assumptions and any labels, and gives a model with a word on what it could not
+//! estimate.
 
 use indexmap::IndexMap;
 use serde::{Deserialize, Serialize};
@@ -28,8 +29,9 @@ pub(crate) struct Convergence {
 impl Convergence {
     pub fn warning(&self) -> Option<String> {
         let Self { converged, iterations, .. } = self;
-        (!converged)
-            .then(|| format!("EM had not converged after {iterations} iterations; raise `max_iterations`"))
+        (!converged).then(|| {
+            format!("EM had not converged after {iterations} iterations; raise `max_iterations`")
+        })
     }
 }
 
@@ -61,7 +63,8 @@ pub(super) fn fit(
     matches: &[Pair],
     comparers: &Comparers,
 ) -> Result<(Model, Convergence)> {
-    let (classes, labels) = (config.classes(), comparers.levels());
+    let classes = config.classes();
+    let labels = comparers.levels();
     let totals = level_totals(seen);
     let mut assumptions = priors::assumptions(config, &classes, &totals);
     learn_from_labels(&mut assumptions[0], &observe::tally(matches, comparers));
@@ -83,7 +86,10 @@ pub(super) fn fit(
 fn level_totals(seen: &Observations) -> Vec<Vec<f64>> {
     let mut totals = seen.rest.clone();
     for (evidence, count) in &seen.candidates {
-        evidence.pattern.levels().for_each(|(comparison, level)| totals[comparison][level] += count);
+        evidence
+            .pattern
+            .levels()
+            .for_each(|(comparison, level)| totals[comparison][level] += count);
     }
     totals
 }
@@ -101,15 +107,18 @@ fn learn_from_labels(matches: &mut Assumptions, labelled: &[Vec<f64>]) {
 /// A pinned u holds in every class of non-match.
 fn pin(classes: &mut [Assumptions], config: &Config, labels: &[Vec<String>]) -> Result<()> {
     for (at, (comparison, labels)) in config.comparisons.iter().zip(labels).enumerate() {
-        let locate = |(label, &pin): (&String, &f64)| match labels.iter().position(|known| known == label) {
-            Some(level) => Ok((level, pin)),
-            None => Err(Error::config(format!("there is no level `{label}` to pin"))
-                .at(format!("comparison `{}`", comparison.name()))
-                .suggest(label, labels.iter().map(String::as_str))),
-        };
-        let pins = |given: &IndexMap<String, f64>| given.iter().map(locate).collect::<Result<Vec<_>>>();
+        let locate =
+            |(label, &pin): (&String, &f64)| match labels.iter().position(|known| known == label) {
+                Some(level) => Ok((level, pin)),
+                None => Err(Error::config(format!("there is no level `{label}` to pin"))
+                    .at(format!("comparison `{}`", comparison.name()))
+                    .suggest(label, labels.iter().map(String::as_str))),
+            };
+        let pins =
+            |given: &IndexMap<String, f64>| given.iter().map(locate).collect::<Result<Vec<_>>>();
         for (class, assumptions) in classes.iter_mut().enumerate() {
-            assumptions.beliefs[at].pins = pins(if class == 0 { &comparison.m } else { &comparison.u })?;
+            assumptions.beliefs[at].pins =
+                pins(if class == 0 { &comparison.m } else { &comparison.u })?;
         }
     }
     Ok(())

@@ -1,3 +1,5 @@
+//! Takes strings, and gives each distinct one a number, in the order in which they first came.
+
 use std::hash::BuildHasher;
 
 use foldhash::quality::RandomState;
@@ -25,15 +27,24 @@ const BATCH: usize = 64;
 
 impl Default for Interner {
     fn default() -> Self {
-        Self { slots: vec![EMPTY; 4 * BATCH], hasher: RandomState::default(), strings: Strings::default() }
+        Self {
+            slots: vec![EMPTY; 4 * BATCH],
+            hasher: RandomState::default(),
+            strings: Strings::default(),
+        }
     }
 }
 
 impl Interner {
     /// Adds each string's number to `numbers`.
-    pub fn intern<'a>(&mut self, strings: impl IntoIterator<Item = &'a str>, numbers: &mut Vec<u32>) {
+    pub fn intern<'a>(
+        &mut self,
+        strings: impl IntoIterator<Item = &'a str>,
+        numbers: &mut Vec<u32>,
+    ) {
         let mut strings = strings.into_iter().fuse();
-        let (mut batch, mut likely) = (Vec::with_capacity(BATCH), Vec::with_capacity(BATCH));
+        let mut batch = Vec::with_capacity(BATCH);
+        let mut likely = Vec::with_capacity(BATCH);
         loop {
             if 2 * (self.strings.len() + BATCH) > self.slots.len() {
                 self.grow();
@@ -47,8 +58,11 @@ impl Interner {
                 return;
             }
             likely.clear();
-            likely.extend(batch.iter().map(|&(hash, _)| self.slots[self.find(hash, |_| true)].number));
-            self.strings.prefetch(likely.iter().map(|&number| number.min(self.strings.len() as u32)));
+            likely.extend(
+                batch.iter().map(|&(hash, _)| self.slots[self.find(hash, |_| true)].number),
+            );
+            self.strings
+                .prefetch(likely.iter().map(|&number| number.min(self.strings.len() as u32)));
             numbers.extend(batch.drain(..).map(|(hash, string)| self.number(hash, string)));
         }
     }
@@ -73,7 +87,9 @@ impl Interner {
     /// The slot with this hash whose number `is_it`, or else the empty one where it belongs.
     fn find(&self, hash: u32, is_it: impl Fn(u32) -> bool) -> usize {
         let mut at = self.home(hash);
-        while self.slots[at] != EMPTY && !(self.slots[at].hash == hash && is_it(self.slots[at].number)) {
+        while self.slots[at] != EMPTY
+            && !(self.slots[at].hash == hash && is_it(self.slots[at].number))
+        {
             at = (at + 1) & (self.slots.len() - 1);
         }
         at
@@ -81,7 +97,9 @@ impl Interner {
 
     fn grow(&mut self) {
         let larger = vec![EMPTY; 2 * self.slots.len()];
-        for slot in std::mem::replace(&mut self.slots, larger).into_iter().filter(|&slot| slot != EMPTY) {
+        for slot in
+            std::mem::replace(&mut self.slots, larger).into_iter().filter(|&slot| slot != EMPTY)
+        {
             let at = self.find(slot.hash, |_| false);
             self.slots[at] = slot;
         }
@@ -96,14 +114,16 @@ mod tests {
     use super::*;
 
     proptest! {
-        #![proptest_config(ProptestConfig { cases: 50, ..crate::seeded::property_config() })]
+            #![proptest_config(ProptestConfig { cases: 50, ..crate::seeded::property_config() })]
 
-        #[test]
-        fn strings_are_numbered_as_a_plain_set_would(texts in prop::collection::vec("[a-fé]{0,4}", 0..900)) {
-            let (mut interner, mut numbers, mut plain) = (Interner::default(), Vec::new(), IndexSet::new());
-            interner.intern(texts.iter().map(String::as_str), &mut numbers);
-            prop_assert!(numbers.into_iter().eq(texts.iter().map(|text| plain.insert_full(text).0 as u32)));
-            prop_assert!(interner.finish().iter().eq(plain));
+            #[test]
+            fn strings_are_numbered_as_a_plain_set_would(texts in prop::collection::vec("[a-fé]{0,4}", 0..900)) {
+    let mut interner = Interner::default();
+    let mut numbers = Vec::new();
+    let mut plain = IndexSet::new();
+                interner.intern(texts.iter().map(String::as_str), &mut numbers);
+                prop_assert!(numbers.into_iter().eq(texts.iter().map(|text| plain.insert_full(text).0 as u32)));
+                prop_assert!(interner.finish().iter().eq(plain));
+            }
         }
-    }
 }

@@ -1,3 +1,5 @@
+//! Takes many short lists, and keeps them end to end in one allocation, each found by its number.
+
 use std::ops::{Index, Range};
 
 use rayon::prelude::*;
@@ -100,7 +102,8 @@ impl<T> Lists<T> {
     where
         T: Copy + PartialEq,
     {
-        let (mut kept, mut start) = (0, 0);
+        let mut kept = 0;
+        let mut start = 0;
         for end in &mut self.starts[1..] {
             let mut last = None;
             for at in std::mem::replace(&mut start, *end)..*end {
@@ -147,7 +150,8 @@ impl<T> Lists<T> {
             .into_par_iter()
             .with_max_len(4)
             .map_init(scratch, |scratch, chunk| {
-                let (mut part, mut list) = (Self::default(), Vec::new());
+                let mut part = Self::default();
+                let mut list = Vec::new();
                 for number in chunk * CHUNK..count.min((chunk + 1) * CHUNK) {
                     fill(scratch, number, &mut list);
                     part.push(list.drain(..));

@@ -1,4 +1,4 @@
-//! Many small lists or strings in one allocation, addressed by number.
+//! Takes many small lists or strings, and keeps them in one allocation, addressed by number.
 
 mod interner;
 mod lists;

@@ -1,4 +1,5 @@
-//! Sorts strings while reading their text as seldom as it can.
+//! Takes strings, and gives the distinct ones in order and each one's place among them. It sorts by
+//! their first bytes, and reads the rest only to break ties.
 
 use rayon::prelude::*;
 
@@ -14,8 +15,10 @@ impl Strings {
         const AHEAD: usize = 16;
         let keys = sorted_keys(&strings);
         let position = |key: u128| key as u32 as usize;
-        let (mut distinct, mut codes) = (Self::default(), vec![ValueId::NONE; strings.len()]);
-        let (mut tied, mut done) = (Vec::new(), 0);
+        let mut distinct = Self::default();
+        let mut codes = vec![ValueId::NONE; strings.len()];
+        let mut tied = Vec::new();
+        let mut done = 0;
         for alike in keys.chunk_by(|a, b| a >> 32 == b >> 32) {
             for at in done..done + alike.len() {
                 let ahead = |steps: usize| position(keys[(at + steps).min(keys.len() - 1)]);
@@ -32,7 +35,9 @@ impl Strings {
                 tied.sort_unstable_by_key(|&(string, _)| string);
             }
             for equal in tied.chunk_by(|a, b| are_equal || a.0 == b.0) {
-                equal.iter().for_each(|&(_, position)| codes[position] = ValueId::new(distinct.len()));
+                equal
+                    .iter()
+                    .for_each(|&(_, position)| codes[position] = ValueId::new(distinct.len()));
                 distinct.push(equal[0].0);
             }
         }
@@ -48,7 +53,8 @@ fn sorted_keys(strings: &[&str]) -> Vec<u128> {
     };
     let common = strings.iter().fold(first.len(), in_common);
     let keyed = |(at, string): (usize, &&str)| {
-        let (mut key, rest) = ([0; 16], &string.as_bytes()[common..]);
+        let mut key = [0; 16];
+        let rest = &string.as_bytes()[common..];
         key.iter_mut().zip(rest).take(PREFIX).for_each(|(slot, &byte)| *slot = byte);
         key[PREFIX] = rest.len().min(PREFIX + 1) as u8;
         u128::from_be_bytes(key) | at as u128

@@ -1,3 +1,5 @@
+//! Takes a position that will soon be read, and tells the processor. It changes no result.
+
 /// Starts to bring an item into the cache, without waiting for it. Any position will do.
 ///
 /// Large inputs spend most of their time waiting for memory, and the processor can wait for many

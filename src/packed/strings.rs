@@ -1,3 +1,5 @@
+//! Takes many short strings, and keeps them end to end in one allocation, each found by its number.
+
 use std::ops::Index;
 
 use super::prefetch;
@@ -30,7 +32,8 @@ impl Strings {
     /// The same test as comparing with `self[number]`, without checking where characters start.
     #[inline]
     pub(super) fn is(&self, number: u32, string: &str) -> bool {
-        let own = &self.text.as_bytes()[self.starts[number as usize]..self.starts[number as usize + 1]];
+        let own =
+            &self.text.as_bytes()[self.starts[number as usize]..self.starts[number as usize + 1]];
         // An empty string points nowhere, which sends `memcmp` down a path ten times as slow.
         own.len() == string.len() && (own.is_empty() || own == string.as_bytes())
     }

@@ -1,4 +1,5 @@
-//! What the pages and the terminal share: templates, the shapes in them, and numbers as people read them.
+//! Takes data about a run, and gives HTML or terminal text. The templates escape every value, and
+//! decide nothing.
 
 mod grid;
 pub(crate) mod numbers;
@@ -47,7 +48,11 @@ impl Scale {
         } else {
             "none"
         };
-        Span { left: self.place(from.min(to)), width: self.place(self.low + (to - from).abs()), class }
+        Span {
+            left: self.place(from.min(to)),
+            width: self.place(self.low + (to - from).abs()),
+            class,
+        }
     }
 }
 

@@ -1,4 +1,4 @@
-//! Numbers as people read them.
+//! Takes a number, and gives it as people read it.
 
 use indicatif::HumanCount;
 

@@ -15,7 +15,8 @@ use crate::model::{self, Known, Sample, Scorer};
 /// Gives `measure` each stage's name and a way to run it again on what the stages before it left.
 pub fn time_stages(job: &Job, mut measure: impl FnMut(&str, &dyn Fn())) -> Result<()> {
     let (table, config) = job.load()?;
-    let profiles = MatchPlan::new(config.clone()).prepare(&table, Grouping::Copies { decided: &[] })?;
+    let profiles =
+        MatchPlan::new(config.clone()).prepare(&table, Grouping::Copies { decided: &[] })?;
     let population = Population::Within(profiles.len());
 
     let mut searching = config.clone();
@@ -29,12 +30,16 @@ pub fn time_stages(job: &Job, mut measure: impl FnMut(&str, &dyn Fn())) -> Resul
     measure("comparison", &|| drop(black_box(Sample::draw(&candidates, &comparers))));
 
     let compared = Sample::draw(&candidates, &comparers);
-    let train = || model::train(&config, &candidates, &compared, &profiles, &comparers, &Known::default());
+    let train =
+        || model::train(&config, &candidates, &compared, &profiles, &comparers, &Known::default());
     measure("EM", &|| drop(black_box(train())));
 
     let scorer = Scorer::new(&train()?.0, comparers)?;
-    let (edges, _) = scorer.edges(&candidates, compared, model::weight(config.cluster.threshold), |_| ());
+    let (edges, _) =
+        scorer.edges(&candidates, compared, model::weight(config.cluster.threshold), |_| ());
     let rules = Rules::new(&config, &profiles, Default::default(), false);
-    measure("clustering", &|| drop(black_box(cluster::joins(&edges, &scorer, &population, &rules))));
+    measure("clustering", &|| {
+        drop(black_box(cluster::joins(&edges, &scorer, &population, &rules)))
+    });
     Ok(())
 }

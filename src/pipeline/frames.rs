@@ -1,4 +1,4 @@
-//! The three tables that a run gives.
+//! Takes entities and edges, and gives the three tables of a run.
 
 use polars::prelude::*;
 use rayon::prelude::*;
@@ -20,9 +20,16 @@ fn floats(name: &str, values: impl Iterator<Item = Option<f64>>) -> Column {
         .into_column()
 }
 
-pub(crate) fn deduplicated(table: &Table, entities: &Entities, options: &MergeOptions) -> Result<DataFrame> {
+pub(crate) fn deduplicated(
+    table: &Table,
+    entities: &Entities,
+    options: &MergeOptions,
+) -> Result<DataFrame> {
     let mut columns = vec![
-        integers("cluster_id", EntityId::all(entities.rows.len()).map(|entity| entities.id(entity).0.into())),
+        integers(
+            "cluster_id",
+            EntityId::all(entities.rows.len()).map(|entity| entities.id(entity).0.into()),
+        ),
         integers("record_count", entities.rows.iter().map(|rows| rows.len() as i64)),
     ];
     columns.extend(merge::golden_columns(table, &entities.rows, options)?);
@@ -33,14 +40,21 @@ pub(crate) fn clusters(table: &Table, entities: &Entities) -> Result<DataFrame> 
     let rows = table.rows();
     let canonical =
         |row: RecordId| Some(entities.rows[entities.of_row[row]][0]).filter(|&first| first != row);
-    let mut columns =
-        Vec::from(table.record_columns(["source", "id"], &rows.clone().map(Some).collect::<Vec<_>>())?);
-    columns.push(integers("cluster_id", entities.of_row.iter().map(|&entity| entities.id(entity).0.into())));
-    columns.extend(
-        table
-            .record_columns(["canonical_source", "canonical_id"], &rows.map(canonical).collect::<Vec<_>>())?,
+    let mut columns = Vec::from(
+        table.record_columns(["source", "id"], &rows.clone().map(Some).collect::<Vec<_>>())?,
     );
-    columns.push(floats("match_probability", entities.strongest_link.iter().map(|link| link.map(f64::from))));
+    columns.push(integers(
+        "cluster_id",
+        entities.of_row.iter().map(|&entity| entities.id(entity).0.into()),
+    ));
+    columns.extend(table.record_columns(
+        ["canonical_source", "canonical_id"],
+        &rows.map(canonical).collect::<Vec<_>>(),
+    )?);
+    columns.push(floats(
+        "match_probability",
+        entities.strongest_link.iter().map(|link| link.map(f64::from)),
+    ));
     Ok(DataFrame::new(table.len(), columns)?)
 }
 
@@ -56,8 +70,9 @@ pub(super) fn pairs(
     table.order.iter().zip(0_u32..).for_each(|(&row, rank)| ranks[row] = rank);
     let records_of = |profile: ProfileId| &profiles.records[profile];
     let scored = edges.iter().map(|edge| ([edge.left, edge.right], records_of(edge.right)[0]));
-    let copies =
-        profiles.ids().flat_map(|own| records_of(own)[1..].iter().map(move |&copy| ([own; 2], copy)));
+    let copies = profiles
+        .ids()
+        .flat_map(|own| records_of(own)[1..].iter().map(move |&copy| ([own; 2], copy)));
     let listed: Vec<([ProfileId; 2], RecordId)> = scored.chain(copies).collect();
     let describe = |memos: &mut _, &([left, right], right_row): &([ProfileId; 2], RecordId)| {
         let evidence = scorer.comparers.evidence(left, right, memos);
@@ -66,7 +81,8 @@ pub(super) fn pairs(
         (rows, evidence.pattern, scorer.weigh(evidence))
     };
     let described = listed.par_iter().map_init(|| scorer.comparers.memos(), describe);
-    let pairs: Vec<_> = described.filter(|&(_, _, weight)| weight >= config.output.pairs_floor).collect();
+    let pairs: Vec<_> =
+        described.filter(|&(_, _, weight)| weight >= config.output.pairs_floor).collect();
 
     let side = |side: usize| pairs.iter().map(|(rows, ..)| Some(rows[side])).collect::<Vec<_>>();
     let mut columns = [
@@ -75,12 +91,17 @@ pub(super) fn pairs(
     ]
     .concat();
     columns.push(floats("match_weight", pairs.iter().map(|&(.., weight)| Some(weight))));
-    columns.push(floats("match_probability", pairs.iter().map(|&(.., weight)| Some(probability(weight)))));
-    for (at, (comparison, levels)) in config.comparisons.iter().zip(scorer.comparers.levels()).enumerate() {
+    columns.push(floats(
+        "match_probability",
+        pairs.iter().map(|&(.., weight)| Some(probability(weight))),
+    ));
+    for (at, (comparison, levels)) in
+        config.comparisons.iter().zip(scorer.comparers.levels()).enumerate()
+    {
         // As in Splink: -1 for nothing to compare, 0 for the last level, and upwards from there.
-        let gammas = pairs
-            .iter()
-            .map(|(_, pattern, _)| pattern.level(at).map_or(-1, |level| (levels.len() - 1 - level) as i64));
+        let gammas = pairs.iter().map(|(_, pattern, _)| {
+            pattern.level(at).map_or(-1, |level| (levels.len() - 1 - level) as i64)
+        });
         columns.push(integers(&format!("gamma_{}", comparison.name()), gammas));
     }
     Ok(DataFrame::new(pairs.len(), columns)?)

@@ -1,4 +1,4 @@
-//! What to run.
+//! Takes inputs and options, and gives a description of a run. Nothing is read until it starts.
 
 use std::fmt;
 use std::path::PathBuf;
@@ -12,6 +12,20 @@ use crate::table::{Input, Table};
 use crate::{Error, Result, infer};
 
 /// A run, described and then started with [`Job::run`].
+///
+/// ```
+/// use onefold::polars::df;
+/// use onefold::{Input, Job};
+///
+/// let payees = df!("name" => ["ALDERNEY VALVES LTD", "Orr Tapley & Sons"])?;
+/// let suppliers = df!("name" => ["Alderney Valves Limited", "Brook Dental Care"])?;
+/// let outcome = Job::link(Input::frame(payees).named("paid"), Input::frame(suppliers))
+///     .one_to_one(true)
+///     .set("cluster.review_threshold", 0.2)
+///     .run()?;
+/// assert_eq!(outcome.summary().clusters, 3);
+/// # Ok::<(), Box<dyn std::error::Error>>(())
+/// ```
 #[must_use]
 pub struct Job {
     pub(crate) inputs: Vec<Input>,
@@ -74,8 +88,8 @@ impl Job {
         self
     }
 
-    /// Matches by meaning too, as an empty `[semantic]` section in the config would. Unless the input
-    /// has its own vectors, this needs the crate's `semantic` feature.
+    /// Matches by meaning too, as an empty `[semantic]` section in the config would. Unless the
+    /// input has its own vectors, this needs the crate's `semantic` feature.
     pub fn semantic(self, semantic: bool) -> Self {
         Self { semantic, ..self }
     }
@@ -147,7 +161,8 @@ impl Job {
     pub(crate) fn config_or(&self, fallback: Config) -> Result<Config> {
         let mut config = match (&self.model, &self.config) {
             (Some(_), Some(_)) => {
-                let error = Error::call("a model holds its own config, so another cannot be used with it");
+                let error =
+                    Error::call("a model holds its own config, so another cannot be used with it");
                 return Err(error.mend("give the config to train anew, or the model alone"));
             }
             (Some(model), None) => model.config().clone(),
@@ -161,13 +176,15 @@ impl Job {
             config.semantic.get_or_insert_default();
         }
         for (key, value) in &self.settings {
-            let set = value.as_ref().map_err(Error::config).and_then(|value| config.with(key, value));
+            let set =
+                value.as_ref().map_err(Error::config).and_then(|value| config.with(key, value));
             config = set.map_err(|error| error.at(format!("setting `{key}`")))?;
         }
         config.model.link_type.iter().try_for_each(|link_type| link_type.check(self.is_link))?;
         if self.model.is_some() {
             // These named the labels of the run that trained it.
-            (config.model.labels, config.model.label_column) = (None, None);
+            config.model.labels = None;
+            config.model.label_column = None;
             config.input.is_from_model = true;
         }
         Ok(config)

@@ -1,4 +1,4 @@
-//! The stages from a table to its entities, one after another.
+//! Takes a table and a complete config, and gives its entities, by one stage after another.
 
 use std::sync::Arc;
 
@@ -40,7 +40,11 @@ pub(crate) struct Matched {
 
 impl Matching<'_> {
     /// `look` sees the findings before they are freed.
-    pub fn run<T>(self, stages: &mut Stages, look: impl FnOnce(&Findings) -> T) -> Result<(Matched, T)> {
+    pub fn run<T>(
+        self,
+        stages: &mut Stages,
+        look: impl FnOnce(&Findings) -> T,
+    ) -> Result<(Matched, T)> {
         let Self { job, table, config, decisions, frequencies, vectors } = self;
         let decided: Vec<_> = decisions.iter().map(|decision| decision.rows).collect();
         // A link never compares two records of one source, so it cannot take any for copies.
@@ -49,7 +53,8 @@ impl Matching<'_> {
         let plan = MatchPlan::new(config.clone());
         let mut profiles =
             stages.run("clean", || plan.prepare(table, grouping))?.counted_by(frequencies.as_ref());
-        let (listener, embeds) = (stages.listener, config.semantic.is_some());
+        let listener = stages.listener;
+        let embeds = config.semantic.is_some();
         let embed = || {
             semantic::embed(&mut profiles, &config, vectors, &|stage, done| {
                 listener(&Progress { stage, done })
@@ -73,7 +78,8 @@ impl Matching<'_> {
         };
         let rules = Rules::new(&config, &profiles, resolution.constraints, job.one_to_one);
         let unseen = config.cluster.types.keys().enumerate().filter(|&(at, _)| !rules.has_type(at));
-        warnings.extend(unseen.map(|(_, name)| format!("[cluster]: no record has the type `{name}`")));
+        warnings
+            .extend(unseen.map(|(_, name)| format!("[cluster]: no record has the type `{name}`")));
 
         warnings.extend(config.merge.overruled());
 
@@ -86,7 +92,8 @@ impl Matching<'_> {
             candidates: &candidates,
             known,
         };
-        let Scored { matcher, scorer, scores, edges, pairs, is_reused } = scoring.run(comparers, stages)?;
+        let Scored { matcher, scorer, scores, edges, pairs, is_reused } =
+            scoring.run(comparers, stages)?;
         let (joins, entities, blocking) = stages.run("cluster", || {
             let (joins, blocking) = rayon::join(
                 || cluster::joins(&edges, &scorer, &population, &rules),

@@ -1,4 +1,5 @@
-//! Scores a pair of records that a run never saw, by the run's model and frequencies.
+//! Takes a pair of records that a run never saw, and gives the weight that the run would have given
+//! it.
 
 use serde::Serialize;
 
@@ -33,18 +34,20 @@ pub(super) struct PairScorer {
 }
 
 impl Outcome {
-    /// Scores two new records with this run's model and frequencies. Each is a map or a struct, nested
-    /// or flat, and may lack columns. The first call counts the frequencies again.
+    /// Scores two new records with this run's model and frequencies. Each is a map or a struct,
+    /// nested or flat, and may lack columns. The first call counts the frequencies again.
     pub fn score(&self, a: &impl Serialize, b: &impl Serialize) -> Result<Score> {
         let records = [serde_json::value::to_raw_value(a), serde_json::value::to_raw_value(b)];
         let records = records.into_iter().collect::<Result<Vec<_>, _>>().map_err(Error::input)?;
         let PairScorer { matcher, columns, date_orders, pool } = self.pair_scorer()?;
         pool.install(|| {
-            let mut table = self.results.table.of_records(&records, &self.config().input, columns)?;
+            let mut table =
+                self.results.table.of_records(&records, &self.config().input, columns)?;
             table.date_orders.clone_from(date_orders);
             let mut profiles = matcher.prepare(&table, Grouping::EachRecord)?;
             self.embed(&mut profiles)?;
-            let waterfall = matcher.explain(&matcher.scorer(&profiles)?, ProfileId(0), ProfileId(1));
+            let waterfall =
+                matcher.explain(&matcher.scorer(&profiles)?, ProfileId(0), ProfileId(1));
             Ok(Score {
                 match_weight: waterfall.weight,
                 match_probability: waterfall.probability(),
@@ -55,8 +58,8 @@ impl Outcome {
 
     fn embed(&self, profiles: &mut Profiles) -> Result<()> {
         let Some(recipe) = meaning_recipe(self.config()) else { return Ok(()) };
-        let (known, texts) =
-            (&self.results.matched.data.vectors, profiles[&recipe].values.iter().map(hash_text));
+        let known = &self.results.matched.data.vectors;
+        let texts = profiles[&recipe].values.iter().map(hash_text);
         // Any one of the run's vectors shows how long the new ones must be.
         let wanted = texts.filter_map(|text| known.get_key_value(&text)).chain(known.iter().next());
         let wanted = wanted.map(|(&text, vector)| (text, vector.clone())).collect();
@@ -69,11 +72,15 @@ impl Outcome {
         }
         // Binding the comparisons is what counts the values.
         self.study(|_| Ok(()))?;
-        let matcher = self.results.matched.data.matcher(Some(self.restored()?.frequencies.frozen()));
+        let matcher =
+            self.results.matched.data.matcher(Some(self.restored()?.frequencies.frozen()));
         let scorer = PairScorer {
             columns: matcher.plan().columns(),
             date_orders: date_orders(&self.results.table, matcher.plan().recipes())?,
-            pool: rayon::ThreadPoolBuilder::new().num_threads(1).build().map_err(Error::internal)?,
+            pool: rayon::ThreadPoolBuilder::new()
+                .num_threads(1)
+                .build()
+                .map_err(Error::internal)?,
             matcher,
         };
         Ok(self.pair_scorer.get_or_init(|| scorer))

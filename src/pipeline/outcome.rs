@@ -1,4 +1,5 @@
-//! What a run found, and its files.
+//! Takes what a run found, and gives its tables and its files. The files are written all or none,
+//! and never over an input.
 
 use std::fmt;
 use std::io::Write;
@@ -22,6 +23,23 @@ use crate::{Error, Result};
 const TABLES: [&str; 4] = ["deduplicated", "clusters", "pairs", "changes"];
 
 /// The results of a [`Job`](crate::Job).
+///
+/// ```
+/// # use onefold::{Input, Job};
+/// # let firms = concat!(env!("CARGO_MANIFEST_DIR"), "/tests/data/registry/records.jsonl");
+/// # let scratch = tempfile::tempdir()?;
+/// # let folder = scratch.path();
+/// let outcome = Job::dedupe([Input::path(firms)]).run()?;
+/// assert_eq!(outcome.deduplicated().height(), outcome.summary().clusters);
+///
+/// let a = serde_json::json!({ "name": "Alderney Valves Limited" });
+/// let b = serde_json::json!({ "name": "Brook Dental Care" });
+/// assert!(outcome.score(&a, &b)?.match_probability < 0.01);
+///
+/// outcome.write(folder)?;
+/// assert!(folder.join("deduplicated.parquet").exists());
+/// # Ok::<(), Box<dyn std::error::Error>>(())
+/// ```
 pub struct Outcome {
     pub(super) results: Results,
     pub(super) pool: Arc<rayon::ThreadPool>,
@@ -81,24 +99,42 @@ impl Outcome {
     }
 
     /// The same, but only if `last` succeeds too.
-    pub(crate) fn write_tables_and(&self, url: &str, last: impl FnOnce() -> Result<()>) -> Result<()> {
+    pub(crate) fn write_tables_and(
+        &self,
+        url: &str,
+        last: impl FnOnce() -> Result<()>,
+    ) -> Result<()> {
         let tables: Vec<_> = TABLES.into_iter().zip(self.flat_tables()).collect();
         replace_tables(&Server::at(url), &tables, last)
     }
 
     fn flat_tables(&self) -> [Option<&DataFrame>; TABLES.len()] {
-        [Some(&self.results.deduplicated), Some(self.clusters()), self.pairs(), self.results.changes.as_ref()]
+        [
+            Some(&self.results.deduplicated),
+            Some(self.clusters()),
+            self.pairs(),
+            self.results.changes.as_ref(),
+        ]
     }
 
-    /// Every file that the run may write. The summary comes last, so that it can stand for the rest.
+    /// Every file that the run may write. The summary comes last, so that it can stand for the
+    /// rest.
     pub(crate) fn file_names(&self) -> Vec<String> {
-        let tables = TABLES.iter().filter(|&&table| table != "changes" || self.results.changes.is_some());
         let tables =
-            tables.flat_map(|table| ["parquet", "csv", "jsonl"].map(|format| format!("{table}.{format}")));
+            TABLES.iter().filter(|&&table| table != "changes" || self.results.changes.is_some());
+        let tables = tables.flat_map(|table| {
+            ["parquet", "csv", "jsonl"].map(|format| format!("{table}.{format}"))
+        });
         // An evaluation or comparison is of the run before, so it goes when that run does.
         let outdated = ["evaluation.json", "evaluation.svg", "changes.json"];
-        let own =
-            ["rejects.csv", run_data::FOLDER, "report.html", "model.json", "config.toml", "summary.json"];
+        let own = [
+            "rejects.csv",
+            run_data::FOLDER,
+            "report.html",
+            "model.json",
+            "config.toml",
+            "summary.json",
+        ];
         tables.chain(outdated.into_iter().chain(own).map(String::from)).collect()
     }
 
@@ -112,7 +148,9 @@ impl Outcome {
             self.pool.join(|| self.stage_tables(&staging), || matched.data.write(table, &staging));
         tables.and(data)?;
         if self.config().input.rejects {
-            staging.write("rejects.csv", |file| write_csv(&Reject::frame(&table.notes.rejects)?, file))?;
+            staging.write("rejects.csv", |file| {
+                write_csv(&Reject::frame(&table.notes.rejects)?, file)
+            })?;
         }
         staging.write("report.html", |file| file.write_all(self.report().as_bytes()))?;
         staging.write("model.json", |file| file.write_all(self.model().to_json().as_bytes()))?;
@@ -139,7 +177,9 @@ impl Outcome {
             staging.write(&format!("{name}.parquet"), |file| write_parquet(frame, stored, file))?;
             match self.config().output.format {
                 OutputFormat::Parquet => {}
-                OutputFormat::Csv => staging.write(&format!("{name}.csv"), |file| write_csv(flat, file))?,
+                OutputFormat::Csv => {
+                    staging.write(&format!("{name}.csv"), |file| write_csv(flat, file))?
+                }
                 OutputFormat::Jsonl => {
                     staging.write(&format!("{name}.jsonl"), |file| write_json_lines(frame, file))?
                 }
@@ -149,10 +189,15 @@ impl Outcome {
     }
 
     fn refuse_to_replace_inputs(&self, folder: &Path) -> Result<()> {
-        let outputs: Vec<_> =
-            self.file_names().iter().filter_map(|name| folder.join(name).canonicalize().ok()).collect();
+        let outputs: Vec<_> = self
+            .file_names()
+            .iter()
+            .filter_map(|name| folder.join(name).canonicalize().ok())
+            .collect();
         let is_output = |input: &&std::path::PathBuf| {
-            input.canonicalize().is_ok_and(|input| outputs.iter().any(|output| input.starts_with(output)))
+            input
+                .canonicalize()
+                .is_ok_and(|input| outputs.iter().any(|output| input.starts_with(output)))
         };
         match self.results.table.files.iter().find(is_output) {
             Some(input) => Err(Error::call("the output would replace this input")

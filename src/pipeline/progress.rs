@@ -1,4 +1,4 @@
-//! Tells a listener how far a run has come, and times its stages.
+//! Takes each stage of a run, tells a listener how far it has come, and gives its time.
 
 use std::sync::atomic::{AtomicUsize, Ordering};
 use std::time::Instant;
@@ -38,7 +38,9 @@ impl<'a> Stages<'a> {
         total: usize,
         work: impl FnOnce(&(dyn Fn(usize) + Sync)) -> T,
     ) -> T {
-        let (start, done, listener) = (Instant::now(), AtomicUsize::new(0), self.listener);
+        let start = Instant::now();
+        let done = AtomicUsize::new(0);
+        let listener = self.listener;
         listener(&Progress { stage, done: 0.0 });
         let result = work(&|steps| {
             let done = done.fetch_add(steps, Ordering::Relaxed) + steps;

@@ -1,4 +1,4 @@
-//! A job from its inputs to its tables.
+//! Takes a job, and gives its tables: it reads, matches and merges.
 
 use std::path::PathBuf;
 
@@ -50,7 +50,8 @@ impl Results {
                 || frames::clusters(&table, entities),
             )
         });
-        let (deduplicated, clusters) = (deduplicated?, clusters?);
+        let deduplicated = deduplicated?;
+        let clusters = clusters?;
         let nested = config.output.nested.then(|| nest(&deduplicated, &table.paths)).transpose()?;
         matched.summary.seconds = stages.seconds.clone();
         Ok(Self { table, deduplicated, clusters, nested, changes: None, matched })
@@ -59,8 +60,11 @@ impl Results {
 
 /// The file becomes one of the table's, so that no output replaces it.
 fn read_decisions(job: &Job, table: &mut Table) -> Result<Vec<Label>> {
-    let usual =
-        job.earlier.as_ref().map(|folder| folder.join(labels::DECISIONS_FILE)).filter(|file| file.exists());
+    let usual = job
+        .earlier
+        .as_ref()
+        .map(|folder| folder.join(labels::DECISIONS_FILE))
+        .filter(|file| file.exists());
     let Some(input) = job.decisions.clone().or(usual.as_ref().map(Input::path)) else {
         return Ok(Vec::new());
     };
@@ -69,8 +73,8 @@ fn read_decisions(job: &Job, table: &mut Table) -> Result<Vec<Label>> {
         usual.canonicalize().ok() != input.file().and_then(|file| file.canonicalize().ok())
     };
     let passed_over = usual.as_ref().filter(is_another);
-    let passed_over =
-        passed_over.map(|usual| format!("{} is not obeyed, as other decisions were named", usual.display()));
+    let passed_over = passed_over
+        .map(|usual| format!("{} is not obeyed, as other decisions were named", usual.display()));
     table.notes.warnings.extend(warning.into_iter().chain(passed_over));
     table.files.extend(input.file().map(Into::into));
     Ok(decisions.into_iter().map(|decision| decision.label).collect())

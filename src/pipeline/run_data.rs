@@ -1,4 +1,5 @@
-//! The `.onefold` folder, from which a run is opened again even after its inputs have gone.
+//! Takes a run, and gives the `.onefold` folder from which it is opened again even after its inputs
+//! have gone. A folder whose files do not fit each other is refused as damaged.
 
 use std::io::Write;
 use std::path::Path;
@@ -58,8 +59,15 @@ pub(crate) struct Manifest {
 }
 
 impl Manifest {
-    pub fn new(job: &Job, table: &Table, config: Config, scores: Scores, constraints: Constraints) -> Self {
-        let (is_link, one_to_one) = (job.is_link, job.one_to_one);
+    pub fn new(
+        job: &Job,
+        table: &Table,
+        config: Config,
+        scores: Scores,
+        constraints: Constraints,
+    ) -> Self {
+        let is_link = job.is_link;
+        let one_to_one = job.one_to_one;
         Self {
             format_version: FORMAT_VERSION,
             layout: table.layout(),
@@ -76,12 +84,17 @@ impl Manifest {
         Staging::finish_interrupted(folder)?;
         let text = std::fs::read(folder.join(MANIFEST)).map_err(|error| {
             let error = Error::call(format!("no run is saved here: {error}")).in_file(folder);
-            error.mend("give the folder that `dedupe`, `link` or `sync` wrote, with its hidden `.onefold`")
+            error.mend(
+                "give the folder that `dedupe`, `link` or `sync` wrote, with its hidden `.onefold`",
+            )
         })?;
         let damaged = |error| damaged(Error::input(error), folder, MANIFEST);
         let whole: serde_json::Value = serde_json::from_slice(&text).map_err(damaged)?;
-        if let Some(version) = whole["format_version"].as_u64().filter(|&version| version != FORMAT_VERSION) {
-            let error = Error::input(format!("format_version {version} is unknown to this release"));
+        if let Some(version) =
+            whole["format_version"].as_u64().filter(|&version| version != FORMAT_VERSION)
+        {
+            let error =
+                Error::input(format!("format_version {version} is unknown to this release"));
             return Err(error.in_file(&folder.join(MANIFEST)).mend("upgrade onefold"));
         }
         let manifest = Self::deserialize(whole).map_err(damaged)?;
@@ -103,9 +116,13 @@ impl RunData {
             ];
             DataFrame::new(table.len(), columns)
         };
-        if let Some((frequencies, ids)) = self.frequencies.as_ref().zip(self.entities.ids.as_ref()) {
+        if let Some((frequencies, ids)) = self.frequencies.as_ref().zip(self.entities.ids.as_ref())
+        {
             staging.write(FREQUENCIES, |file| file.write_all(&frequencies.to_bytes()))?;
-            write(CLUSTER_IDS, DataFrame::new(ids.len(), vec![column_of("id", ids.iter().copied())]))?;
+            write(
+                CLUSTER_IDS,
+                DataFrame::new(ids.len(), vec![column_of("id", ids.iter().copied())]),
+            )?;
         }
         if self.manifest.config.semantic.is_some() {
             let mut all = Vec::from_iter(&self.vectors);
@@ -135,9 +152,11 @@ impl RunData {
             Ok((ids, profile_of, entity_of, order))
         })?;
         let profiles = profile_of.iter().max().map_or(0, |&last| last.index() + 1);
-        let are_profiles = manifest.constraints.iter().all(|((a, b), _)| a.max(b).index() < profiles);
+        let are_profiles =
+            manifest.constraints.iter().all(|((a, b), _)| a.max(b).index() < profiles);
         require(are_profiles).map_err(|error| damaged(error, folder, MANIFEST))?;
-        let (mut entities, mut frequencies) = (Entities::restore(entity_of, &order), None);
+        let mut entities = Entities::restore(entity_of, &order);
+        let mut frequencies = None;
         if manifest.is_from_store {
             let ids = read_file(folder, CLUSTER_IDS, |file| {
                 let ids = numbers(file, "id", usize::MAX)?;
@@ -151,7 +170,8 @@ impl RunData {
         }
         let table = Table::read_snapshot(&folder.join(RECORDS), &manifest.layout, ids, order)
             .map_err(|error| damaged(error, folder, RECORDS))?;
-        let vectors = manifest.config.semantic.as_ref().map(|_| read_file(folder, VECTORS, vectors_of));
+        let vectors =
+            manifest.config.semantic.as_ref().map(|_| read_file(folder, VECTORS, vectors_of));
         let vectors = vectors.transpose()?.unwrap_or_default();
         let joins = read_file(folder, JOINS, |file| edges_of(file, profiles))?;
         Ok((
@@ -177,7 +197,9 @@ pub(super) fn read_edges(folder: &Path, profiles: usize) -> Result<Vec<Edge>> {
 }
 
 fn read_file<T>(folder: &Path, name: &str, take: impl FnOnce(&Plain) -> Result<T>) -> Result<T> {
-    read_plain(&folder.join(name)).and_then(|file| take(&file)).map_err(|error| damaged(error, folder, name))
+    read_plain(&folder.join(name))
+        .and_then(|file| take(&file))
+        .map_err(|error| damaged(error, folder, name))
 }
 
 fn damaged(error: Error, folder: &Path, name: &str) -> Error {
@@ -191,15 +213,21 @@ fn require(holds: bool) -> Result<()> {
 }
 
 fn column_of(name: &str, ids: impl Iterator<Item = impl Id>) -> Column {
-    UInt32Chunked::from_vec(name.into(), ids.map(|id| id.into_index() as u32).collect()).into_column()
+    UInt32Chunked::from_vec(name.into(), ids.map(|id| id.into_index() as u32).collect())
+        .into_column()
 }
 
 fn frame_of(edges: &[Edge]) -> PolarsResult<DataFrame> {
     let ends = |name: &str, end: fn(&Edge) -> ProfileId| column_of(name, edges.iter().map(end));
-    let weights = Float32Chunked::from_vec("weight".into(), edges.iter().map(|edge| edge.weight).collect());
+    let weights =
+        Float32Chunked::from_vec("weight".into(), edges.iter().map(|edge| edge.weight).collect());
     DataFrame::new(
         edges.len(),
-        vec![ends("left", |edge| edge.left), ends("right", |edge| edge.right), weights.into_column()],
+        vec![
+            ends("left", |edge| edge.left),
+            ends("right", |edge| edge.right),
+            weights.into_column(),
+        ],
     )
 }
 
@@ -210,7 +238,8 @@ fn edges_of(file: &Plain, profiles: usize) -> Result<Vec<Edge>> {
 }
 
 fn vectors_of(file: &Plain) -> Result<KnownVectors> {
-    let vectors = file.column("vector")?.binary()?.downcast_iter().flat_map(|chunk| chunk.values_iter());
+    let vectors =
+        file.column("vector")?.binary()?.downcast_iter().flat_map(|chunk| chunk.values_iter());
     Ok(file
         .column("text")?
         .u64()?

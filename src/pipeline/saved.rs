@@ -1,4 +1,4 @@
-//! A run, opened again from its folder.
+//! Takes a run's folder, and gives the run again. Records are cleaned again, but nothing is scored.
 
 use std::fmt;
 use std::mem::take;
@@ -21,6 +21,18 @@ use crate::{Result, semantic};
 
 /// A run that [`Outcome::write`](crate::Outcome::write) saved, to explain, evaluate or review.
 /// It needs none of the run's inputs.
+///
+/// ```
+/// # use onefold::{Input, Job, SavedRun};
+/// # let firms = concat!(env!("CARGO_MANIFEST_DIR"), "/tests/data/registry/records.jsonl");
+/// # let scratch = tempfile::tempdir()?;
+/// # let folder = scratch.path();
+/// Job::dedupe([Input::path(firms)]).run()?.write(folder)?;
+///
+/// let run = SavedRun::open(folder)?;
+/// assert!(!run.explain("1", "2")?.same_cluster);
+/// # Ok::<(), Box<dyn std::error::Error>>(())
+/// ```
 pub struct SavedRun {
     /// Where its decisions are kept.
     pub(crate) storage: Box<dyn DecisionStorage>,
@@ -63,13 +75,15 @@ impl SavedRun {
                 let candidates = findings.candidates()?;
                 let pairs = keep_pairs.then(|| list_pairs(findings, &candidates));
                 let blocking = Blocking::measure(candidates, findings.edges, findings.rules);
-                let mut summary = Summary::new(findings, scores, blocking.reports(), Vec::new(), false);
+                let mut summary =
+                    Summary::new(findings, scores, blocking.reports(), Vec::new(), false);
                 amend(&mut summary);
                 Ok((pairs.transpose()?, describe(findings, scores, &blocking, summary)?))
             })
         })?;
         self.data.vectors = semantic::take_vectors(self.profiles, &self.data.manifest.config);
-        let results = Results::of(self.table, Matched { data: self.data, pairs, summary, report }, stages)?;
+        let results =
+            Results::of(self.table, Matched { data: self.data, pairs, summary, report }, stages)?;
         Ok(Outcome::new(Results { changes: Some(changes), ..results }, pool))
     }
 

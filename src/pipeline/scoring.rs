@@ -1,4 +1,5 @@
-//! Training and scoring, or an earlier run's scores where only thresholds have changed.
+//! Takes the candidates, and gives a matcher and the scored edges. Where only thresholds have
+//! changed, an earlier run's scores stand in; a digest of all that they depend on shows that.
 
 use std::hash::BuildHasher;
 use std::sync::Arc;
@@ -57,7 +58,8 @@ impl Scoring<'_> {
     pub fn run<'a>(&self, comparers: Comparers<'a>, stages: &mut Stages) -> Result<Scored<'a>> {
         let Self { job, table, plan, profiles, candidates, .. } = *self;
         let config = plan.config();
-        let matcher_of = |model: &Model| Matcher::new(plan.clone(), model.clone(), self.frequencies.cloned());
+        let matcher_of =
+            |model: &Model| Matcher::new(plan.clone(), model.clone(), self.frequencies.cloned());
         let floor = config.cluster.bands().map(|band| band.review).fold(KEPT_FROM, f64::min);
         let key = self.key();
         if let Some((scores, edges)) = self.earlier_scores(key, floor) {
@@ -107,7 +109,8 @@ impl Scoring<'_> {
     fn key(&self) -> u64 {
         let Config { columns, semantic, blocking, comparisons, model, .. } = self.plan.config();
         let settings =
-            serde_json::json!([columns, semantic, blocking, comparisons, model, self.job.model]).to_string();
+            serde_json::json!([columns, semantic, blocking, comparisons, model, self.job.model])
+                .to_string();
         let kind = (
             env!("CARGO_PKG_VERSION"),
             self.job.is_link,
@@ -117,12 +120,13 @@ impl Scoring<'_> {
         FixedState::default().hash_one((kind, settings, self.profiles.digest(), &self.known))
     }
 
-    /// A run with nothing changed scores afresh, so running again always mends a folder. So does one
-    /// that lists its pairs, as most of those were not kept.
+    /// A run with nothing changed scores afresh, so running again always mends a folder. So does
+    /// one that lists its pairs, as most of those were not kept.
     fn earlier_scores(&self, key: u64, floor: f64) -> Option<(Scores, Vec<Edge>)> {
         let folder = self.job.earlier.as_ref().filter(|_| !self.job.keep_pairs)?;
         let Manifest { mut scores, config, .. } = Manifest::read(folder).ok()?;
-        if scores.key != key || scores.floor > floor || config.cluster == self.plan.config().cluster {
+        if scores.key != key || scores.floor > floor || config.cluster == self.plan.config().cluster
+        {
             return None;
         }
         if self.job.model.is_none() {

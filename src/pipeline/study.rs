@@ -1,4 +1,4 @@
-//! From what a run keeps back to its findings, whether it is on disk or still in memory.
+//! Takes what a run keeps, on disk or still in memory, and gives its findings.
 
 use std::sync::Arc;
 
@@ -31,8 +31,10 @@ impl RunData {
         vectors: KnownVectors,
     ) -> Result<Profiles> {
         let count = self.profile_of.iter().max().map_or(0, |&last| last.index() + 1);
-        let records = Lists::grouped(count, table.order.iter().map(|&row| (self.profile_of[row], row)));
-        let mut profiles = self.matcher(frequencies.cloned()).prepare(table, Grouping::Known(records))?;
+        let records =
+            Lists::grouped(count, table.order.iter().map(|&row| (self.profile_of[row], row)));
+        let mut profiles =
+            self.matcher(frequencies.cloned()).prepare(table, Grouping::Known(records))?;
         semantic::embed(&mut profiles, &self.manifest.config, vectors, &|_, _| ())?;
         Ok(profiles)
     }
@@ -48,7 +50,8 @@ impl RunData {
         let matcher = &self.matcher(self.frequencies.clone());
         let scorer = &matcher.scorer(profiles)?;
         let population = &Population::new(table, profiles, manifest.is_link);
-        let rules = &Rules::new(config, profiles, manifest.constraints.clone(), manifest.one_to_one);
+        let rules =
+            &Rules::new(config, profiles, manifest.constraints.clone(), manifest.one_to_one);
         look(&Findings {
             table,
             config,
@@ -101,7 +104,10 @@ impl Outcome {
         self.results.matched.data.manifest.scores.floor
     }
 
-    pub(crate) fn study<T: Send>(&self, look: impl FnOnce(&Findings) -> Result<T> + Send) -> Result<T> {
+    pub(crate) fn study<T: Send>(
+        &self,
+        look: impl FnOnce(&Findings) -> Result<T> + Send,
+    ) -> Result<T> {
         let profiles = &self.restored()?.profiles;
         self.pool.install(|| self.results.matched.data.study(&self.results.table, profiles, look))
     }
@@ -110,7 +116,8 @@ impl Outcome {
         if let Some(restored) = self.restored.get() {
             return Ok(restored);
         }
-        let (table, data) = (&self.results.table, &self.results.matched.data);
+        let table = &self.results.table;
+        let data = &self.results.matched.data;
         let frequencies = data.frequencies.clone().unwrap_or_default();
         let profiles =
             self.pool.install(|| data.profiles(table, Some(&frequencies), data.vectors.clone()))?;

@@ -1,4 +1,4 @@
-//! What a run did, as `summary.json` holds it.
+//! Takes a run's findings, and gives its counts and warnings as `summary.json` holds them.
 
 use indexmap::IndexMap;
 use serde::Serialize;
@@ -65,7 +65,11 @@ impl Summary {
             rejected_lines: table.notes.rejects.len(),
             profiles: findings.profiles.len(),
             largest_cluster: entities.rows.iter().map(<[_]>::len).max().unwrap_or(0),
-            sources: table.sources.iter().map(|source| (source.name.clone(), source.rows.len())).collect(),
+            sources: table
+                .sources
+                .iter()
+                .map(|source| (source.name.clone(), source.rows.len()))
+                .collect(),
             renamed_columns: table.renamed.clone(),
             blocking,
             em: scores.em.clone(),
@@ -89,22 +93,26 @@ impl Summary {
             .count();
         if crowded > 0 {
             self.warnings.push(format!(
-                "decisions override --one-to-one; clusters with two records of one source: {crowded}"
+                "decisions override --one-to-one; \
+                 clusters with two records of one source: {crowded}"
             ));
         }
         if self.rejected_lines > 0 {
-            self.warnings.push(format!("broken lines set aside in rejects.csv: {}", self.rejected_lines));
+            self.warnings
+                .push(format!("broken lines set aside in rejects.csv: {}", self.rejected_lines));
         }
         self.warnings.extend(self.renamed_columns.iter().map(Renamed::to_string));
         for rule in self.blocking.iter().filter(|rule| rule.blocks_skipped > 0) {
             let RuleReport { rule, blocks_skipped, pairs_lost, .. } = rule;
-            self.warnings
-                .push(format!("{rule}: skipping {blocks_skipped} large blocks left out {pairs_lost} pairs"));
+            self.warnings.push(format!(
+                "{rule}: skipping {blocks_skipped} large blocks left out {pairs_lost} pairs"
+            ));
         }
         self.warnings.extend(self.em.as_ref().and_then(Convergence::warning));
         if self.pairs_compared == 0 && self.profiles > 1 && !findings.config.exact.alone {
-            self.warnings
-                .push("blocking proposed no pairs; if there are duplicates, add or loosen a rule".into());
+            self.warnings.push(
+                "blocking proposed no pairs; if there are duplicates, add or loosen a rule".into(),
+            );
         }
         self
     }

@@ -1,4 +1,5 @@
-//! The section on what each blocking rule proposed and found.
+//! Takes the candidates and the edges, and gives the section on what each blocking rule proposed
+//! and found.
 
 use crate::Result;
 use crate::block::{Candidates, RuleReport};
@@ -69,7 +70,8 @@ impl Section {
                 .filter(|_| !findings.config.output.hide_values)
                 .map(|profile| findings.row_of(profile));
             let value = |(column, row): (&str, RecordId)| {
-                Ok(Detail::LABEL.show(findings.table.texts_at(column, &[row])?.get(0).unwrap_or("")))
+                Ok(Detail::LABEL
+                    .show(findings.table.texts_at(column, &[row])?.get(0).unwrap_or("")))
             };
             let figures = [
                 report.pairs,
@@ -78,12 +80,21 @@ impl Section {
                 report.pairs_lost,
                 report.largest_block as u64,
             ];
-            let example =
-                rule.columns().into_iter().zip(row.into_iter().cycle()).map(value).collect::<Result<_>>()?;
+            let example = rule
+                .columns()
+                .into_iter()
+                .zip(row.into_iter().cycle())
+                .map(value)
+                .collect::<Result<_>>()?;
             Ok(Line { name: report.rule.clone(), figures: figures.map(numbers::count), example })
         };
         Ok(Self {
-            rules: blocking.yields.iter().zip(&findings.config.blocking).map(line).collect::<Result<_>>()?,
+            rules: blocking
+                .yields
+                .iter()
+                .zip(&findings.config.blocking)
+                .map(line)
+                .collect::<Result<_>>()?,
             note: if blocking.is_estimated { "They are estimated from a sample." } else { "" },
         })
     }

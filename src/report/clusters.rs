@@ -1,4 +1,4 @@
-//! The sections on cluster sizes, and on the clusters most worth a look.
+//! Takes the entities, and gives the sections on their sizes and on those most worth a look.
 
 use std::cmp::Reverse;
 
@@ -14,6 +14,12 @@ use crate::pages::{WaterfallChart, numbers};
 
 const MOST_CARDS: usize = 8;
 const MOST_RECORDS: usize = 5;
+
+pub(super) struct List {
+    pub title: &'static str,
+    pub note: &'static str,
+    pub cards: Vec<Card>,
+}
 
 pub(super) struct Card {
     pub title: String,
@@ -34,11 +40,12 @@ pub(super) fn sizes(entities: &Entities) -> Vec<Bar> {
         Some(largest) => format!("{} to {}", SMALLEST[at], numbers::count(largest)),
         None => format!("over {}", numbers::count(SMALLEST[at] - 1)),
     };
-    let (most, last) = (counts.into_iter().max().unwrap_or(0), counts.iter().rposition(|&count| count > 0));
+    let most = counts.into_iter().max().unwrap_or(0);
+    let last = counts.iter().rposition(|&count| count > 0);
     (0..=last.unwrap_or(0)).map(|at| Bar::logarithmic(label(at), counts[at], most)).collect()
 }
 
-pub(super) fn lists(findings: &Findings) -> Result<[(&'static str, &'static str, Vec<Card>); 2]> {
+pub(super) fn lists(findings: &Findings) -> Result<[List; 2]> {
     let entities = &findings.entities.rows;
     let mut weakest: Vec<Option<&Edge>> = vec![None; entities.len()];
     for join in findings.joins {
@@ -47,17 +54,25 @@ pub(super) fn lists(findings: &Findings) -> Result<[(&'static str, &'static str,
     }
     let weight = |entity: EntityId| weakest[entity].map_or(DECIDED, |join| join.weight);
     let all = EntityId::all(entities.len());
-    let largest =
-        first(all.clone().filter(|&at| entities[at].len() > 1).map(|at| (Reverse(entities[at].len()), at)));
-    let weakest_first = all.filter(|&at| weight(at) < KEYED).map(|at| ((weight(at) * 1e4) as i64, at));
+    let largest = first(
+        all.clone()
+            .filter(|&at| entities[at].len() > 1)
+            .map(|at| (Reverse(entities[at].len()), at)),
+    );
+    let weakest_first =
+        all.filter(|&at| weight(at) < KEYED).map(|at| ((weight(at) * 1e4) as i64, at));
     let cards = |entities: Vec<EntityId>| {
         entities.into_iter().map(|at| Card::of(findings, at, weakest[at])).collect::<Result<_>>()
     };
-    let note =
-        "The first two records are the weakest link that joined the cluster, and the waterfall is theirs.";
+    let note = "The first two records are the weakest link that joined the cluster, \
+         and the waterfall is theirs.";
     Ok([
-        ("Least certain clusters", note, cards(first(weakest_first))?),
-        ("Largest clusters", "A false merge does the most harm here.", cards(largest)?),
+        List { title: "Least certain clusters", note, cards: cards(first(weakest_first))? },
+        List {
+            title: "Largest clusters",
+            note: "A false merge does the most harm here.",
+            cards: cards(largest)?,
+        },
     ])
 }
 
@@ -74,11 +89,13 @@ fn first<K: Ord>(keyed: impl Iterator<Item = (K, EntityId)>) -> Vec<EntityId> {
 
 impl Card {
     fn of(findings: &Findings, entity: EntityId, weakest: Option<&Edge>) -> Result<Self> {
-        let (all, profiles) = (&findings.entities.rows[entity], findings.profiles_in(entity));
+        let all = &findings.entities.rows[entity];
+        let profiles = findings.profiles_in(entity);
         let ends = weakest.map_or([profiles[0]; 2], |join| [join.left, join.right]);
         let spread = profiles.iter().copied().step_by(profiles.len().div_ceil(MOST_RECORDS));
         let different = ends.into_iter().chain(spread).map(|profile| findings.row_of(profile));
-        let rows: IndexSet<RecordId> = different.chain(all.iter().copied().take(MOST_RECORDS)).collect();
+        let rows: IndexSet<RecordId> =
+            different.chain(all.iter().copied().take(MOST_RECORDS)).collect();
         let rows: Vec<RecordId> = rows.into_iter().take(MOST_RECORDS).collect();
 
         let sheet = (!findings.config.output.hide_values)
@@ -91,7 +108,9 @@ impl Card {
             None => "equal after cleaning".into(),
         };
         let (title, cluster) = match sheet {
-            Some(_) => (findings.caption(all[0])?, format!("cluster {}, ", findings.entities.id(entity))),
+            Some(_) => {
+                (findings.caption(all[0])?, format!("cluster {}, ", findings.entities.id(entity)))
+            }
             None => (format!("Cluster {}", findings.entities.id(entity)), String::new()),
         };
         Ok(Self {

@@ -1,4 +1,4 @@
-//! The section on each column's completeness and commonest values.
+//! Takes the table, and gives the section on each column's completeness and commonest values.
 
 use foldhash::HashMap;
 use rayon::prelude::*;
@@ -30,12 +30,16 @@ pub(super) struct Column {
 
 impl Section {
     pub fn of(findings: &Findings) -> Result<Self> {
-        let (table, mut note) = (findings.table, String::new());
+        let table = findings.table;
+        let mut note = String::new();
         let mut rows: Vec<RecordId> =
             table.order.iter().copied().step_by(table.len().div_ceil(MOST_ROWS).max(1)).collect();
         rows.sort_unstable();
         if rows.len() < table.len() {
-            note += &format!("Shares are of an even sample of {} records. ", numbers::count(rows.len()));
+            note += &format!(
+                "Shares are of an even sample of {} records. ",
+                numbers::count(rows.len())
+            );
         }
         let mut names = table.evidence_names();
         if names.len() > MOST_COLUMNS {
@@ -53,18 +57,26 @@ impl Section {
 
 impl Column {
     fn of(findings: &Findings, name: &str, rows: &[RecordId]) -> Result<Self> {
-        let (texts, mut counts) = (findings.table.texts_at(name, rows)?, HashMap::<&str, usize>::default());
+        let texts = findings.table.texts_at(name, rows)?;
+        let mut counts = HashMap::<&str, usize>::default();
         for text in texts.iter().flatten().filter(|text| !is_placeholder(text)) {
             *counts.entry(text).or_default() += 1;
         }
-        let (filled, all) = (counts.values().sum::<usize>() as f64, rows.len() as f64);
-        let is_shown = |&(_, count): &(&str, usize)| count > 1 && !findings.config.output.hide_values;
+        let filled = counts.values().sum::<usize>() as f64;
+        let all = rows.len() as f64;
+        let is_shown =
+            |&(_, count): &(&str, usize)| count > 1 && !findings.config.output.hide_values;
         let mut repeated: Vec<(&str, usize)> = counts.into_iter().filter(is_shown).collect();
         repeated.sort_unstable_by_key(|&(text, count)| (std::cmp::Reverse(count), text));
-        let show =
-            |&(text, count): &(&str, usize)| (Detail::LABEL.show(text), numbers::percent(count as f64, all));
+        let show = |&(text, count): &(&str, usize)| {
+            (Detail::LABEL.show(text), numbers::percent(count as f64, all))
+        };
         Ok(Self {
-            filled: Bar::new(Detail::BRIEF.show(name), numbers::percent(filled, all), filled / all.max(1.0)),
+            filled: Bar::new(
+                Detail::BRIEF.show(name),
+                numbers::percent(filled, all),
+                filled / all.max(1.0),
+            ),
             kind: comparisons_of(findings, name).join(", "),
             commonest: repeated.iter().take(MOST_VALUES).map(show).collect(),
         })

@@ -1,4 +1,5 @@
-//! `report.html`: a run in pictures. Its size and cost hardly grow with the input's.
+//! Takes a run's findings, and gives `report.html`. It needs no other file, and its size and cost
+//! hardly grow with the input's.
 
 mod blocking;
 mod clusters;
@@ -31,8 +32,7 @@ struct Report {
     figures: [(&'static str, String); 5],
     scores: model::Scores,
     sizes: Vec<Bar>,
-    /// Each list's title, note and clusters.
-    clusters: [(&'static str, &'static str, Vec<clusters::Card>); 2],
+    clusters: [clusters::List; 2],
     weights: model::Weights,
     training: model::Training,
     blocking: blocking::Section,
@@ -53,23 +53,33 @@ impl Bar {
     }
 
     fn logarithmic(label: String, count: u64, most: u64) -> Self {
-        Self::new(label, numbers::count(count), (count as f64).ln_1p() / (most.max(1) as f64).ln_1p())
+        Self::new(
+            label,
+            numbers::count(count),
+            (count as f64).ln_1p() / (most.max(1) as f64).ln_1p(),
+        )
     }
 }
 
 pub(crate) fn render(findings: &Findings, overview: &Overview) -> Result<String> {
-    let (records, entities) = (findings.table.len(), findings.entities.rows.len());
+    let records = findings.table.len();
+    let entities = findings.entities.rows.len();
     let sources = findings.table.sources.iter();
-    let sources =
-        sources.map(|source| format!("{} ({})", source.name, numbers::counted(source.rows.len(), "record")));
-    let (clusters, columns) = rayon::join(|| clusters::lists(findings), || columns::Section::of(findings));
+    let sources = sources.map(|source| {
+        format!("{} ({})", source.name, numbers::counted(source.rows.len(), "record"))
+    });
+    let (clusters, columns) =
+        rayon::join(|| clusters::lists(findings), || columns::Section::of(findings));
     pages::render(&Report {
         sources: format!("From {}", sources.collect::<Vec<_>>().join(", ")),
         warnings: warnings(overview.warnings, findings.config.output.hide_values),
         figures: [
             ("records in", numbers::count(records)),
             ("entities out", numbers::count(entities)),
-            ("of records folded away", numbers::percent((records - entities) as f64, records as f64)),
+            (
+                "of records folded away",
+                numbers::percent((records - entities) as f64, records as f64),
+            ),
             ("pairs compared", numbers::count(overview.histogram.total())),
             ("queued for review", numbers::count(overview.queued)),
         ],

@@ -1,4 +1,4 @@
-//! The sections on scores, match weights and training.
+//! Takes the model and the scores, and gives the sections on scores, match weights and training.
 
 use super::Bar;
 use crate::config::ClusterOptions;
@@ -24,7 +24,8 @@ impl Scores {
             };
             Bar { class, ..Bar::logarithmic(format!("{low} to {}", low + 1), count, most) }
         };
-        let scale = Scale::around(histogram.bins().flat_map(|(low, _)| [low, low + 1].map(f64::from)));
+        let scale =
+            Scale::around(histogram.bins().flat_map(|(low, _)| [low, low + 1].map(f64::from)));
         let line = |class, probability: f64| {
             (class, format!("{class} from {probability}"), scale.place(weight(probability)))
         };
@@ -59,12 +60,16 @@ impl Weights {
         let all = model.comparisons().iter().flat_map(|comparison| &comparison.levels);
         let scale = Scale::around(all.map(|level| (level.m / level.u).log2()));
         let unseen = em.map_or(&[][..], |em| &em.levels_never_seen);
-        let share = |share: f64| if share < 0.001 { format!("{share:.1e}") } else { format!("{share:.3}") };
+        let share =
+            |share: f64| if share < 0.001 { format!("{share:.1e}") } else { format!("{share:.3}") };
         let comparisons = model.comparisons().iter().map(|comparison| {
             let levels = comparison.levels.iter().map(|level| {
                 let weight = (level.m / level.u).log2();
-                let star =
-                    if unseen.contains(&format!("{}.{}", comparison.name, level.name)) { " *" } else { "" };
+                let star = if unseen.contains(&format!("{}.{}", comparison.name, level.name)) {
+                    " *"
+                } else {
+                    ""
+                };
                 let name = level.name.replace('_', " ") + star;
                 Level {
                     name,
@@ -81,8 +86,10 @@ impl Weights {
         } else {
             " A starred level was never seen, so its figures are assumed."
         };
-        let note =
-            format!("Every pair starts from the prior, {}.{starred}", numbers::weight(weight(model.prior())));
+        let note = format!(
+            "Every pair starts from the prior, {}.{starred}",
+            numbers::weight(weight(model.prior()))
+        );
         Self { comparisons: comparisons.collect(), zero: scale.place(0.0), note }
     }
 }
@@ -97,7 +104,10 @@ impl Training {
         const MOST_BARS: usize = 100;
         const DECADES: f64 = 5.0;
         let Some(em) = em else {
-            return Self { bars: Vec::new(), note: "The model was given, so nothing was trained.".into() };
+            return Self {
+                bars: Vec::new(),
+                note: "The model was given, so nothing was trained.".into(),
+            };
         };
         let bar = |(&change, iteration): (&f64, usize)| {
             Bar::new(
@@ -117,7 +127,8 @@ impl Training {
                 .map(bar)
                 .collect(),
             note: format!(
-                "EM {outcome} after {iterations}. Bars show the most that any probability moved, on a logarithmic scale."
+                "EM {outcome} after {iterations}. \
+                 Bars show the most that any probability moved, on a logarithmic scale."
             ),
         }
     }

@@ -1,4 +1,5 @@
-//! Pairs from the whole range of weights, whose labels show whether the probabilities are honest.
+//! Takes a run, and gives pairs from the whole range of weights, whose labels show whether the
+//! probabilities are honest.
 
 use std::collections::BTreeMap;
 
@@ -16,12 +17,15 @@ const FARTHEST: f64 = 20.0;
 pub(super) fn draw_pairs(findings: &Findings) -> Result<Vec<Pair>> {
     let lot = |&(a, b): &Pair| mix(mix(a.0.into()) ^ u64::from(b.0));
     let mut bins = BTreeMap::<i32, Vec<Pair>>::new();
-    for (pair, evidence) in Sample::draw(&findings.candidates()?, &findings.scorer.comparers).pairs() {
+    for (pair, evidence) in
+        Sample::draw(&findings.candidates()?, &findings.scorer.comparers).pairs()
+    {
         let weight = findings.scorer.weigh(evidence).clamp(-FARTHEST, FARTHEST);
         bins.entry((weight / 2.0).floor() as i32).or_default().push(pair);
     }
     bins.values_mut().for_each(|pairs| pairs.sort_unstable_by_key(lot));
-    let rounds = (0..PAIRS).flat_map(|round| bins.values().filter_map(move |pairs| pairs.get(round)));
+    let rounds =
+        (0..PAIRS).flat_map(|round| bins.values().filter_map(move |pairs| pairs.get(round)));
     let mut pairs: Vec<Pair> = rounds.take(PAIRS).copied().collect();
     pairs.sort_unstable_by_key(|pair| mix(lot(pair)));
     Ok(pairs)

@@ -1,4 +1,5 @@
-//! The queue as CSV, out and back.
+//! Takes the queue and gives a CSV file, or takes that file back with its labels. No file is ever
+//! overwritten.
 
 use std::io::Write;
 use std::path::Path;
@@ -8,6 +9,7 @@ use polars::prelude::Column;
 
 use super::log::DecisionLog;
 use super::progress::ReviewProgress;
+use crate::ids::ordered;
 use crate::labels::{Label, read_labels};
 use crate::table::write::{Staging, csv_line};
 use crate::table::{Directory, Table, Texts};
@@ -15,12 +17,15 @@ use crate::{Error, Result};
 
 pub(super) fn export(progress: &ReviewProgress, path: &Path) -> Result<usize> {
     if path.extension().is_some_and(|ending| !ending.eq_ignore_ascii_case("csv")) {
-        return Err(Error::call("the queue is written as CSV").in_file(path).mend("end the name in .csv"));
+        return Err(Error::call("the queue is written as CSV")
+            .in_file(path)
+            .mend("end the name in .csv"));
     } else if path.exists() {
         let error = Error::call("this file exists, and may hold someone's labels").in_file(path);
         return Err(error.mend("name a new file, or remove this one"));
     }
-    let questions = progress.findings.questions(&Vec::from_iter(progress.open().map(|(_, rows)| rows)))?;
+    let questions =
+        progress.findings.questions(&Vec::from_iter(progress.open().map(|(_, rows)| rows)))?;
     let texts = |column: &Column| match column.name().as_str() {
         "match_probability" => {
             Ok(column.f64()?.iter().map(|chance| Some(format!("{:.4}", chance?))).collect())
@@ -39,7 +44,7 @@ pub(super) fn export(progress: &ReviewProgress, path: &Path) -> Result<usize> {
 
 /// A label that only repeats the decision that holds is not added again.
 pub(super) fn import(log: &mut DecisionLog, table: &Table, path: &Path) -> Result<usize> {
-    let entry = |&Label { rows: (a, b), is_same }: &Label| ((a.min(b), a.max(b)), is_same);
+    let entry = |&Label { rows: (a, b), is_same }: &Label| (ordered(a, b), is_same);
     let mut holding: HashMap<_, _> = log.decisions.iter().map(entry).collect();
     let mut labels = read_labels(path, &Directory::of(table)?)?;
     labels.retain(|label| holding.insert(entry(label).0, label.is_same) != Some(label.is_same));

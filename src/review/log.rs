@@ -1,4 +1,4 @@
-//! The decisions so far, and those that one reviewer adds.
+//! Takes where decisions are kept, and gives those so far and a way for one reviewer to add more.
 
 use crate::Result;
 use crate::labels::{DecisionStorage, Label, Resolution};
@@ -18,7 +18,11 @@ pub(super) struct Receipt {
 }
 
 impl<'a> DecisionLog<'a> {
-    pub fn open(storage: &'a dyn DecisionStorage, reviewer: &'a str, table: &Table) -> Result<Self> {
+    pub fn open(
+        storage: &'a dyn DecisionStorage,
+        reviewer: &'a str,
+        table: &Table,
+    ) -> Result<Self> {
         let (decisions, unknown) = storage.read(table)?;
         Ok(Self { storage, reviewer, decisions, unknown })
     }

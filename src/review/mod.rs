@@ -1,4 +1,5 @@
-//! A person's decisions on doubtful pairs: on a page, or through a CSV file.
+//! Takes a run's review queue, and gives a person's decisions on it, from a page or through a CSV
+//! file. The clusters change only at the next run.
 
 mod calibration;
 mod exchange;
@@ -19,11 +20,25 @@ use crate::labels::{DecisionStorage, DecisionsFile};
 use crate::{Result, SavedRun};
 
 /// A review of a run, described and then served, exported or imported.
+///
+/// ```
+/// # use onefold::{Input, Job, SavedRun};
+/// # let firms = concat!(env!("CARGO_MANIFEST_DIR"), "/tests/data/registry/records.jsonl");
+/// # let scratch = tempfile::tempdir()?;
+/// # let folder = scratch.path();
+/// let outcome = Job::dedupe([Input::path(firms)]).run()?;
+/// outcome.write(folder)?;
+///
+/// let run = SavedRun::open(folder)?;
+/// let questions = run.review("me").export(folder.join("queue.csv"))?;
+/// assert_eq!(questions, outcome.summary().review_queue);
+/// # Ok::<(), Box<dyn std::error::Error>>(())
+/// ```
 #[derive(Debug)]
 #[must_use]
 pub struct Review<'a> {
     run: &'a SavedRun,
-    /// In place of the run's own book.
+    /// In place of where the run keeps its decisions.
     decisions: Option<DecisionsFile>,
     reviewer: String,
     calibrate: bool,
@@ -48,19 +63,23 @@ impl Review<'_> {
         Self { calibrate, ..self }
     }
 
-    /// Serves the page on a loopback address, and returns only on failure. `ready` is given its URL.
+    /// Serves the page on a loopback address, and returns only on failure. `ready` is given its
+    /// URL.
     pub fn serve(&self, listener: TcpListener, ready: impl FnOnce(&str)) -> Result<()> {
         self.run.study(|findings| server::serve(self.progress(findings)?, listener, ready))
     }
 
-    /// Writes the undecided pairs to a new CSV file with an empty `label` column. Gives their count.
+    /// Writes the undecided pairs to a new CSV file with an empty `label` column. Gives their
+    /// count.
     pub fn export(&self, file: impl AsRef<Path>) -> Result<usize> {
         self.run.study(|findings| exchange::export(&self.progress(findings)?, file.as_ref()))
     }
 
     /// Adds the labels in such a file to the decisions. Gives how many were new.
     pub fn import(&self, file: impl AsRef<Path>) -> Result<usize> {
-        self.run.study(|findings| exchange::import(&mut self.log(findings)?, findings.table, file.as_ref()))
+        self.run.study(|findings| {
+            exchange::import(&mut self.log(findings)?, findings.table, file.as_ref())
+        })
     }
 
     /// What is amiss in the decisions so far, such as two that contradict each other.
@@ -69,7 +88,8 @@ impl Review<'_> {
     }
 
     fn log(&self, findings: &Findings) -> Result<DecisionLog<'_>> {
-        let storage = self.decisions.as_ref().map_or(&*self.run.storage, |file| file as &dyn DecisionStorage);
+        let storage =
+            self.decisions.as_ref().map_or(&*self.run.storage, |file| file as &dyn DecisionStorage);
         DecisionLog::open(storage, &self.reviewer, findings.table)
     }
 

@@ -1,4 +1,4 @@
-//! The review page.
+//! Takes a reviewer's progress, and gives the page with the next pair.
 
 use askama::Template;
 use indexmap::IndexSet;
@@ -33,7 +33,9 @@ struct Question {
 
 /// `failure` is why the last answer was not saved.
 pub(super) fn render(progress: &ReviewProgress, failure: Option<String>) -> Result<String> {
-    let (findings, left, skipped) = (&progress.findings, progress.open().count(), progress.skipped());
+    let findings = &progress.findings;
+    let left = progress.open().count();
+    let skipped = progress.skipped();
     let [decided, skipped, all] =
         [progress.len() - left - skipped, skipped, progress.len()].map(numbers::count);
     pages::render(&Page {
@@ -65,7 +67,8 @@ impl Question {
         let stake = match findings.against_rivals(left, right).map(numbers::probability) {
             _ if first == second => format!("Both are in cluster {first}."),
             Some(weighed) => format!(
-                "If they are the same, they are paired in place of any other partners. Against those, the probability is {weighed}."
+                "If they are the same, they are paired in place of any other partners. \
+                 Against those, the probability is {weighed}."
             ),
             None if findings.rules.one_to_one => {
                 "If they are the same, they are paired in place of any other partners.".into()
@@ -87,7 +90,10 @@ fn other_names(findings: &Findings, row: RecordId) -> Result<Vec<String>> {
     const MOST_NAMES: usize = 3;
     let rows = &findings.entities.rows[findings.entities.of_row[row]];
     let spread = rows.iter().step_by(rows.len().div_ceil(4 * MOST_NAMES));
-    let names: IndexSet<String> =
-        [&row].into_iter().chain(spread).map(|&row| findings.caption(row)).collect::<Result<_>>()?;
+    let names: IndexSet<String> = [&row]
+        .into_iter()
+        .chain(spread)
+        .map(|&row| findings.caption(row))
+        .collect::<Result<_>>()?;
     Ok(names.into_iter().skip(1).filter(|name| !name.is_empty()).take(MOST_NAMES).collect())
 }

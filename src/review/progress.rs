@@ -1,4 +1,4 @@
-//! Where a reviewer stands in a list of pairs.
+//! Takes a list of pairs and a reviewer's answers, and gives the pairs that are still open.
 
 use std::time::SystemTime;
 
@@ -12,11 +12,13 @@ pub(super) struct ReviewProgress<'a> {
     pub findings: Findings<'a>,
     pub log: DecisionLog<'a>,
     pub is_calibration: bool,
-    /// Changes with each answer and each start. A page carries it, so that a stale one saves nothing.
+    /// Changes with each answer and each start. A page carries it, so that a stale one saves
+    /// nothing.
     pub turn: u64,
 
     pairs: Vec<RecordPair>,
-    /// For each pair that was shown and answered, its position and what was saved; nothing for a skip.
+    /// For each pair that was shown and answered, its position and what was saved; nothing for a
+    /// skip.
     answered: Vec<(usize, Option<Receipt>)>,
 }
 
@@ -54,8 +56,9 @@ impl<'a> ReviewProgress<'a> {
     /// The pairs still to come, with their positions. A pair of the queue stands for its two
     /// clusters, and goes once decisions on any of their records settle it.
     pub fn open(&self) -> impl Iterator<Item = (usize, RecordPair)> {
-        let node =
-            |row: RecordId| if self.is_calibration { row.0 } else { self.findings.entities.of_row[row].0 };
+        let node = |row: RecordId| {
+            if self.is_calibration { row.0 } else { self.findings.entities.of_row[row].0 }
+        };
         let resolution = Resolution::of(&self.log.decisions, node);
         let passed = self.answered.last().map_or(0, |&(position, _)| position + 1);
         let ahead = self.pairs.iter().copied().enumerate().skip(passed);

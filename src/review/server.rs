@@ -1,4 +1,5 @@
-//! Serves the review page to this machine's own browser, and to no other site through it.
+//! Takes a listener, and serves the review page to this machine's own browser, and to no other site
+//! through it.
 
 use std::io::{Cursor, Read};
 use std::net::TcpListener;
@@ -12,7 +13,8 @@ use crate::{Error, Result};
 const HEADERS: [(&str, &str); 3] = [
     (
         "Content-Security-Policy",
-        "default-src 'none'; style-src 'unsafe-inline'; script-src 'self'; form-action 'self'; frame-ancestors 'none'",
+        "default-src 'none'; style-src 'unsafe-inline'; script-src 'self'; \
+         form-action 'self'; frame-ancestors 'none'",
     ),
     ("X-Content-Type-Options", "nosniff"),
     ("Cache-Control", "no-store"),
@@ -38,12 +40,15 @@ pub(super) fn serve(
     loop {
         let mut request = server.recv().map_err(Error::internal)?;
         let reply = if is_own(&request, &hosts) {
-            route(&mut progress, &mut request).unwrap_or_else(|error| reply(500, "plain", &error.to_string()))
+            route(&mut progress, &mut request)
+                .unwrap_or_else(|error| reply(500, "plain", &error.to_string()))
         } else {
             reply(
                 403,
                 "plain",
-                &format!("Requests from another origin or host name are refused. Open http://{address}/"),
+                &format!(
+                    "Requests from another origin or host name are refused. Open http://{address}/"
+                ),
             )
         };
         // A browser that has gone away is no failure.
@@ -54,9 +59,14 @@ pub(super) fn serve(
 /// Another site can reach loopback through a form, or by pointing its own name here.
 fn is_own(request: &Request, hosts: &[String]) -> bool {
     let header = |name: &'static str| {
-        request.headers().iter().find(|header| header.field.equiv(name)).map(|header| header.value.as_str())
+        request
+            .headers()
+            .iter()
+            .find(|header| header.field.equiv(name))
+            .map(|header| header.value.as_str())
     };
-    let Some(host) = header("Host").filter(|host| hosts.iter().any(|own| own.eq_ignore_ascii_case(host)))
+    let Some(host) =
+        header("Host").filter(|host| hosts.iter().any(|own| own.eq_ignore_ascii_case(host)))
     else {
         return false;
     };
@@ -90,8 +100,9 @@ fn route(progress: &mut ReviewProgress, request: &mut Request) -> Result<Reply> 
 fn read_form(request: &mut Request) -> Option<(u64, Answer)> {
     let mut body = Vec::new();
     request.as_reader().take(LONGEST_FORM).read_to_end(&mut body).ok()?;
-    let field =
-        |name: &str| form_urlencoded::parse(&body).find(|(key, _)| key == name).map(|(_, value)| value);
+    let field = |name: &str| {
+        form_urlencoded::parse(&body).find(|(key, _)| key == name).map(|(_, value)| value)
+    };
     let answer = match &*field("answer")? {
         "same" => Answer::Same,
         "different" => Answer::Different,
@@ -103,11 +114,11 @@ fn read_form(request: &mut Request) -> Option<(u64, Answer)> {
 }
 
 fn reply(status: u16, kind: &str, body: &str) -> Reply {
-    let typed =
-        Response::from_data(body).with_header(header("Content-Type", &format!("text/{kind}; charset=utf-8")));
-    HEADERS
-        .iter()
-        .fold(typed.with_status_code(status), |reply, (name, value)| reply.with_header(header(name, value)))
+    let typed = Response::from_data(body)
+        .with_header(header("Content-Type", &format!("text/{kind}; charset=utf-8")));
+    HEADERS.iter().fold(typed.with_status_code(status), |reply, (name, value)| {
+        reply.with_header(header(name, value))
+    })
 }
 
 fn header(name: &str, value: &str) -> Header {

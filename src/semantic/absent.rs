@@ -6,7 +6,10 @@ use crate::{Error, Result};
 
 pub(crate) fn require<T>() -> Result<T> {
     let error = Error::call("this build of onefold has no models, nor a search among many vectors");
-    Err(error.mend("build it with `semantic`; for the command, run in its checkout: cargo install --locked --path . --features semantic"))
+    Err(error.mend(
+        "build it with `semantic`; for the command, run in its checkout: \
+         cargo install --locked --path . --features semantic",
+    ))
 }
 
 pub(crate) enum Source {}

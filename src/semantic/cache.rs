@@ -1,4 +1,4 @@
-//! Vectors on disk, by a hash of their model and text.
+//! Takes vectors, and keeps them on disk by a hash of their model and text.
 
 use std::env;
 use std::fmt::Display;
@@ -16,8 +16,13 @@ const MEND: &str = "set ONEFOLD_CACHE to a folder that you can write to";
 /// Where vectors and downloaded models are kept.
 pub(super) fn folder() -> Result<PathBuf> {
     let named = |variable| env::var_os(variable).filter(|path| !path.is_empty()).map(PathBuf::from);
-    let usual =
-        || Some(named("XDG_CACHE_HOME").or_else(|| Some(env::home_dir()?.join(".cache")))?.join("onefold"));
+    let usual = || {
+        Some(
+            named("XDG_CACHE_HOME")
+                .or_else(|| Some(env::home_dir()?.join(".cache")))?
+                .join("onefold"),
+        )
+    };
     named("ONEFOLD_CACHE")
         .or_else(usual)
         .ok_or_else(|| Error::output("there is no home folder for a cache").mend(MEND))
@@ -44,8 +49,9 @@ impl Cache {
         let open = || -> rusqlite::Result<Connection> {
             let connection = Connection::open(&path)?;
             connection.busy_timeout(Duration::from_secs(600))?;
-            connection
-                .execute_batch("CREATE TABLE IF NOT EXISTS vectors (key blob PRIMARY KEY, vector blob)")?;
+            connection.execute_batch(
+                "CREATE TABLE IF NOT EXISTS vectors (key blob PRIMARY KEY, vector blob)",
+            )?;
             Ok(connection)
         };
         let connection = open().map_err(|error| failure(error, &path))?;
@@ -57,7 +63,9 @@ impl Cache {
         let mut fill = || -> rusqlite::Result<()> {
             let transaction = self.connection.transaction()?;
             let mut query = transaction.prepare("SELECT vector FROM vectors WHERE key = ?1")?;
-            for (text, vector) in texts.iter().zip(&mut *vectors).filter(|(_, vector)| vector.is_empty()) {
+            for (text, vector) in
+                texts.iter().zip(&mut *vectors).filter(|(_, vector)| vector.is_empty())
+            {
                 let bytes: Option<Vec<u8>> =
                     query.query_row([key(&self.hasher, text)], |row| row.get(0)).optional()?;
                 *vector = from_bytes(&bytes.unwrap_or_default());
@@ -69,7 +77,8 @@ impl Cache {
 
     pub fn keep<'a>(&mut self, vectors: impl Iterator<Item = (&'a str, &'a [i16])>) -> Result<()> {
         let keep = || {
-            let transaction = self.connection.transaction_with_behavior(TransactionBehavior::Immediate)?;
+            let transaction =
+                self.connection.transaction_with_behavior(TransactionBehavior::Immediate)?;
             for (text, vector) in vectors {
                 let mut insert =
                     transaction.prepare_cached("INSERT OR IGNORE INTO vectors VALUES (?1, ?2)")?;

@@ -1,4 +1,4 @@
-//! An HNSW graph of vectors.
+//! Takes vectors, and gives their approximate nearest through an HNSW graph.
 
 use rayon::prelude::*;
 use usearch::{Index, IndexOptions, MetricKind, ScalarKind};
@@ -29,12 +29,18 @@ impl Graph {
         Ok(Self(index))
     }
 
-    /// The graph depends on the order of its vectors, so they go in on one thread, shuffled by their keys.
+    /// The graph depends on the order of its vectors, so they go in on one thread, shuffled by
+    /// their keys.
     pub fn add(&mut self, vectors: &[(u64, &[i16])]) -> Result<()> {
         let mut fresh: Vec<_> = vectors.iter().collect();
         fresh.sort_unstable_by_key(|(key, _)| crate::seeded::mix(*key));
-        self.0.reserve_capacity_and_threads(self.0.size() + fresh.len(), 1).map_err(Error::internal)?;
-        fresh.iter().try_for_each(|(key, vector)| self.0.add(*key, &floats(vector))).map_err(Error::internal)
+        self.0
+            .reserve_capacity_and_threads(self.0.size() + fresh.len(), 1)
+            .map_err(Error::internal)?;
+        fresh
+            .iter()
+            .try_for_each(|(key, vector)| self.0.add(*key, &floats(vector)))
+            .map_err(Error::internal)
     }
 
     pub fn nearest(&self, wanted: &[(u64, &[i16])], query: Query) -> Result<Vec<Vec<u64>>> {
@@ -73,11 +79,13 @@ mod tests {
     fn it_finds_what_an_exact_search_does_on_any_number_of_threads_and_after_saving() {
         let number = |seed: u64, at: u64| draw(seed, at, 2001) as f32 - 1000.0;
         let vector = |key: u64| {
-            normalised(&Vec::from_iter((0..48).map(|at| number(key % 200, at) + number(key + 200, at) / 2.0)))
+            normalised(&Vec::from_iter(
+                (0..48).map(|at| number(key % 200, at) + number(key + 200, at) / 2.0),
+            ))
         };
         let vectors: Vec<Vec<i16>> = (0..4000).filter_map(vector).collect();
-        let (keyed, query) =
-            (Vec::from_iter((0..).zip(vectors.iter().map(Vec::as_slice))), Query { count: 10, least: 0.5 });
+        let keyed = Vec::from_iter((0..).zip(vectors.iter().map(Vec::as_slice)));
+        let query = Query { count: 10, least: 0.5 };
         let search = |threads| {
             rayon::ThreadPoolBuilder::new().num_threads(threads).build().unwrap().install(|| {
                 let mut first = Graph::new(48, &[]).unwrap();
@@ -87,7 +95,8 @@ mod tests {
                 graph.nearest(&keyed, query).unwrap()
             })
         };
-        let (found, exact) = (search(1), crate::semantic::exact(&keyed, &keyed, query));
+        let found = search(1);
+        let exact = crate::semantic::exact(&keyed, &keyed, query);
         assert_eq!(found, search(7));
         let hits = exact
             .iter()

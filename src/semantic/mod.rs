@@ -1,4 +1,5 @@
-//! A field's texts to vectors, and vectors to their nearest.
+//! Takes a field's texts and gives vectors, and takes vectors and gives their nearest. Each
+//! different text is embedded once.
 
 #[cfg(not(feature = "semantic"))]
 mod absent;
@@ -71,19 +72,23 @@ pub(crate) fn embed(
         return Ok(None);
     };
     let field = &mut profiles[&recipe];
-    let (texts, width): (Vec<&str>, _) = (field.values.iter().collect(), known.values().next().map(Vec::len));
+    let texts: Vec<&str> = field.values.iter().collect();
+    let width = known.values().next().map(Vec::len);
     let mut vectors: Vec<Vec<i16>> =
         texts.iter().map(|text| known.remove(&hash_text(text)).unwrap_or_default()).collect();
     let embedded = match &options.vectors {
-        Some(column) => {
-            parse(&texts, &mut vectors).map(|()| 0).map_err(|error| error.at(format!("column `{column}`")))
+        Some(column) => parse(&texts, &mut vectors)
+            .map(|()| 0)
+            .map_err(|error| error.at(format!("column `{column}`"))),
+        None if vectors.iter().any(Vec::is_empty) => {
+            compute(options, &texts, &mut vectors, progress)
         }
-        None if vectors.iter().any(Vec::is_empty) => compute(options, &texts, &mut vectors, progress),
         None => Ok(0),
     }?;
     let width = width.or(vectors.first().map(Vec::len)).unwrap_or(0);
     if let Some(other) = vectors.iter().find(|vector| vector.len() != width) {
-        let error = Error::input(format!("some vectors have {width} numbers, and some {}", other.len()));
+        let error =
+            Error::input(format!("some vectors have {width} numbers, and some {}", other.len()));
         return Err(error
             .at(format!("column `{}`", options.read_columns()[0]))
             .mend("make them all with one model"));
@@ -136,8 +141,11 @@ fn compute(
         progress("embed", (done * AT_ONCE) as f64 / missing.len() as f64);
         let own: Vec<&str> = positions.iter().map(|&at| texts[at]).collect();
         for (&at, vector) in positions.iter().zip(embed(&own)?) {
-            let error = || Error::service("it gave a vector of zeros, or not of numbers").at(options.model());
-            vectors[at] = normalised(&vector).ok_or_else(|| error().mend("choose another model"))?;
+            let error = || {
+                Error::service("it gave a vector of zeros, or not of numbers").at(options.model())
+            };
+            vectors[at] =
+                normalised(&vector).ok_or_else(|| error().mend("choose another model"))?;
         }
         cache.keep(positions.iter().map(|&at| (texts[at], &vectors[at][..])))?;
     }

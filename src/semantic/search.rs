@@ -1,4 +1,5 @@
-//! Each vector's nearest others.
+//! Takes vectors, and gives each one's nearest others: exactly among few, and through a graph among
+//! many.
 
 use rayon::prelude::*;
 
@@ -16,7 +17,8 @@ pub(crate) struct Query {
     pub least: f32,
 }
 
-/// For each of the `wanted`, the keys of its nearest `among` some others, nearest first and never its own.
+/// For each of the `wanted`, the keys of its nearest `among` some others, nearest first and never
+/// its own.
 pub(crate) fn nearest(
     wanted: &[(u64, &[i16])],
     among: &[(u64, &[i16])],
@@ -30,7 +32,11 @@ pub(crate) fn nearest(
     graph.nearest(wanted, query)
 }
 
-pub(crate) fn exact(wanted: &[(u64, &[i16])], among: &[(u64, &[i16])], query: Query) -> Vec<Vec<u64>> {
+pub(crate) fn exact(
+    wanted: &[(u64, &[i16])],
+    among: &[(u64, &[i16])],
+    query: Query,
+) -> Vec<Vec<u64>> {
     // So many are searched for together, which reads each of the others once for all of them.
     const AT_ONCE: usize = 32;
     let search = |wanted: &[(u64, &[i16])]| {

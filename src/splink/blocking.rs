@@ -1,4 +1,4 @@
-//! Splink's blocking rules, to keys that have no cap.
+//! Takes Splink's blocking rules, and gives keys that have no cap.
 
 use sqlparser::ast::{BinaryOperator, Expr};
 
@@ -26,7 +26,9 @@ pub(super) fn convert(rules: &[settings::Rule], any_column: &str) -> Result<Vec<
     };
     let mut converted = Vec::from_iter(rules.is_empty().then(|| key(vec![constant.clone()])));
     for (rule, number) in rules.iter().zip(1..) {
-        converted.extend(convert(rule.sql()).map_err(|error| error.at(format!("blocking rule {number}")))?);
+        converted.extend(
+            convert(rule.sql()).map_err(|error| error.at(format!("blocking rule {number}")))?,
+        );
     }
     Ok(converted)
 }

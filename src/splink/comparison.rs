@@ -1,4 +1,4 @@
-//! One of Splink's comparisons, to conditions with their m and u.
+//! Takes one of Splink's comparisons, and gives conditions with their m and u.
 
 use indexmap::IndexSet;
 use serde_json::Value;
@@ -6,7 +6,9 @@ use serde_json::Value;
 use super::condition::condition;
 use super::settings::{self, Level};
 use super::shape::parse;
-use crate::config::{Adjustment, Comparison, Condition, ConditionalLevel, Derived, Measure, Operand, Step};
+use crate::config::{
+    Adjustment, Comparison, Condition, ConditionalLevel, Derived, Measure, Operand, Step,
+};
 use crate::model::SavedLevel;
 use crate::naming::first_free;
 use crate::{Error, Result};
@@ -16,15 +18,17 @@ const NEVER_OBSERVED: f64 = 1e-6;
 
 pub(super) fn convert(saved: &settings::Comparison) -> Result<(Comparison, Vec<SavedLevel>)> {
     let count = saved.comparison_levels.iter().filter(|level| !level.is_null_level).count();
-    let (mut conditions, mut levels) = (Vec::new(), Vec::<SavedLevel>::new());
+    let mut conditions = Vec::new();
+    let mut levels = Vec::<SavedLevel>::new();
     for (level, number) in saved.comparison_levels.iter().zip(1..) {
         let locate = |error: Error| error.at(format!("level {number}"));
         let when = match level.sql_condition.trim() {
             sql if sql.eq_ignore_ascii_case("else") => Condition::ALWAYS,
             sql => parse(sql).and_then(|expr| condition(&expr)).map_err(locate)?,
         };
-        let name = (!level.is_null_level)
-            .then(|| first_free(&label(&when), |name| levels.iter().any(|level| level.name == name)));
+        let name = (!level.is_null_level).then(|| {
+            first_free(&label(&when), |name| levels.iter().any(|level| level.name == name))
+        });
         if let Some(name) = &name {
             let (m, u) = untrained(count - 1 - levels.len(), count);
             let [m, u] = [(&level.m_probability, m), (&level.u_probability, u)]
@@ -40,7 +44,12 @@ pub(super) fn convert(saved: &settings::Comparison) -> Result<(Comparison, Vec<S
         conditions.iter().flat_map(|level| level.values()).map(|value| value.column).collect();
     let name = saved.output_column_name.clone();
     Ok((
-        Comparison { name, columns: columns.into_iter().collect(), conditions, ..Comparison::default() },
+        Comparison {
+            name,
+            columns: columns.into_iter().collect(),
+            conditions,
+            ..Comparison::default()
+        },
         levels,
     ))
 }
@@ -74,17 +83,22 @@ fn adjustment(
 ) -> Result<Option<Adjustment>> {
     let weight = saved.tf_adjustment_weight.unwrap_or(1.0);
     let counts = own.name.is_some() && own.when != Condition::ALWAYS && weight != 0.0;
-    let Some(column) = saved.tf_adjustment_column.as_deref().filter(|_| counts) else { return Ok(None) };
+    let Some(column) = saved.tf_adjustment_column.as_deref().filter(|_| counts) else {
+        return Ok(None);
+    };
     let column = column.trim_matches('"');
     let is_exact = |level: &&ConditionalLevel| {
         plainly_equal(&level.when).is_some_and(|own| own.eq_ignore_ascii_case(column))
     };
-    let exact = if saved.disable_tf_exact_match_detection { Some(own) } else { all.iter().find(is_exact) };
-    let Some(exact) =
-        levels.iter().find(|level| Some(&level.name) == exact.and_then(|exact| exact.name.as_ref()))
+    let exact =
+        if saved.disable_tf_exact_match_detection { Some(own) } else { all.iter().find(is_exact) };
+    let Some(exact) = levels
+        .iter()
+        .find(|level| Some(&level.name) == exact.and_then(|exact| exact.name.as_ref()))
     else {
-        let error =
-            Error::config(format!("term frequencies of `{column}` need a level at which it is equal"));
+        let error = Error::config(format!(
+            "term frequencies of `{column}` need a level at which it is equal"
+        ));
         return Err(error.mend("add that level in Splink, and train again"));
     };
     Ok(Some(Adjustment {
@@ -98,7 +112,8 @@ fn adjustment(
 fn plainly_equal(condition: &Condition) -> Option<&str> {
     let Condition::Equal(a, b) = condition else { return None };
     let Derived { column, steps } = a.value();
-    (steps.iter().all(|step| *step == Step::Text) && a.value() == b.value() && a != b).then_some(column)
+    (steps.iter().all(|step| *step == Step::Text) && a.value() == b.value() && a != b)
+        .then_some(column)
 }
 
 /// A level's name in the model, the report and explanations.
@@ -116,7 +131,11 @@ fn label(condition: &Condition) -> String {
         Condition::Equal(Operand::Left(value) | Operand::Right(value), _) => {
             format!(
                 "{}_{}",
-                if value.steps.iter().all(|step| *step == Step::Text) { "exact" } else { "part_of" },
+                if value.steps.iter().all(|step| *step == Step::Text) {
+                    "exact"
+                } else {
+                    "part_of"
+                },
                 value.column
             )
         }

@@ -1,4 +1,4 @@
-//! An SQL condition on two records, to one of the config's.
+//! Takes an SQL condition on two records, and gives one of the config's.
 
 use chrono::NaiveDate;
 use sqlparser::ast::{BinaryOperator, Expr, UnaryOperator};
@@ -33,9 +33,15 @@ const MEASURES: [(&str, Measure); 8] = [
 ];
 
 pub(super) fn condition(expr: &Expr) -> Result<Condition> {
-    let subset = "array_length(array_intersect($1, $2)) = least(array_length($1), array_length($2))";
+    let subset =
+        "array_length(array_intersect($1, $2)) = least(array_length($1), array_length($2))";
     if let Some(lists) = fit::<2>(subset, expr) {
-        return Ok(Condition::measured(Measure::UnsharedItems, operands(&lists)?, Relation::Exactly, 0.0));
+        return Ok(Condition::measured(
+            Measure::UnsharedItems,
+            operands(&lists)?,
+            Relation::Exactly,
+            0.0,
+        ));
     }
     Ok(match unwrapped(expr) {
         Expr::BinaryOp { op: BinaryOperator::And, .. } => {
@@ -91,13 +97,16 @@ fn related(left: &Expr, is: Relation, right: &Expr) -> Result<Condition> {
         let (measure, of) = measured(left)?;
         return Ok(Condition::Measured { measure, of, is, bound, bound_type: bound_type(right) });
     }
-    let date = fit("cast($1 as date)", right).and_then(|[date]| text(&date)?.parse::<NaiveDate>().ok());
+    let date =
+        fit("cast($1 as date)", right).and_then(|[date]| text(&date)?.parse::<NaiveDate>().ok());
     if let Some(bound) = date.and_then(|date| seconds(&date.to_string())) {
         let of = vec![with_step(operand(left)?, Step::Seconds)];
         return Ok(Condition::measured(Measure::Number, of, is, bound));
     }
     match text(right) {
-        _ if is != Relation::Exactly => Err(not_understood(format!("the order of {left} and {right}"))),
+        _ if is != Relation::Exactly => {
+            Err(not_understood(format!("the order of {left} and {right}")))
+        }
         Some(literal) => Ok(Condition::Is(operand(left)?, literal)),
         None => Ok(Condition::Equal(operand(left)?, operand(right)?)),
     }
@@ -119,9 +128,10 @@ fn measured(expr: &Expr) -> Result<(Measure, Vec<Operand>)> {
     {
         return Ok((measure, operands(&found)?));
     }
-    let cosine =
-        "(sin(radians($1)) * sin(radians($3)) + cos(radians($1)) * cos(radians($3)) * cos(radians($4 - $2)))";
-    let clamped = format!("case when {cosine} > 1 then 1 when {cosine} < -1 then -1 else {cosine} end");
+    let cosine = "(sin(radians($1)) * sin(radians($3)) + cos(radians($1)) * \
+         cos(radians($3)) * cos(radians($4 - $2)))";
+    let clamped =
+        format!("case when {cosine} > 1 then 1 when {cosine} < -1 then -1 else {cosine} end");
     match fit::<4>(&format!("cast(acos({clamped}) * 6371 as float)"), expr) {
         Some(places) => Ok((Measure::Kilometres, operands(&places)?)),
         None => Ok((Measure::Number, vec![operand(expr)?])),

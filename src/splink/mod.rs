@@ -1,4 +1,5 @@
-//! A model that Splink 4 or 5 saved, to one that scores every pair as Splink does.
+//! Takes a model that Splink 4 or 5 saved, and gives one that scores every pair as Splink does.
+//! What cannot be matched exactly is refused by name.
 
 mod blocking;
 mod comparison;
@@ -20,9 +21,10 @@ const THRESHOLD: f64 = 0.95;
 impl Model {
     /// Converts the JSON file that Splink saved. Whatever is not understood is refused by name.
     pub fn import_splink(path: impl AsRef<Path>) -> Result<Self> {
-        let text =
-            std::fs::read_to_string(&path).map_err(|error| Error::config(error).mend("check the path"));
-        text.and_then(|text| convert(Settings::parse(&text)?)).map_err(|error| error.in_file(path.as_ref()))
+        let text = std::fs::read_to_string(&path)
+            .map_err(|error| Error::config(error).mend("check the path"));
+        text.and_then(|text| convert(Settings::parse(&text)?))
+            .map_err(|error| error.in_file(path.as_ref()))
     }
 
     /// Has an imported model's string distances count bytes of UTF-8, as DuckDB 1.x did, where they
@@ -30,42 +32,53 @@ impl Model {
     #[must_use]
     pub fn counting_bytes(self) -> Self {
         let mut config = self.config().clone();
-        let levels = config.comparisons.iter_mut().flat_map(|comparison| &mut comparison.conditions);
+        let levels =
+            config.comparisons.iter_mut().flat_map(|comparison| &mut comparison.conditions);
         levels.for_each(|level| level.when.count_bytes());
         self.with_config(&config)
     }
 }
 
 fn convert(settings: Settings) -> Result<Model> {
-    let (mut config, mut levels) = (Config::default(), Vec::new());
+    let mut config = Config::default();
+    let mut levels = Vec::new();
     for (saved, number) in settings.comparisons.iter().zip(1..) {
-        let place = saved.output_column_name.as_ref().map_or(number.to_string(), |name| format!("`{name}`"));
+        let place = saved
+            .output_column_name
+            .as_ref()
+            .map_or(number.to_string(), |name| format!("`{name}`"));
         let (comparison, own) =
             comparison::convert(saved).map_err(|error| error.at(format!("comparison {place}")))?;
         config.comparisons.push(comparison);
         levels.push(own);
     }
-    let Some(any_column) = config.comparisons.iter().flat_map(|comparison| &comparison.columns).next() else {
+    let Some(any_column) =
+        config.comparisons.iter().flat_map(|comparison| &comparison.columns).next()
+    else {
         return Err(Error::config("it compares no column").mend(settings::MEND));
     };
-    config.blocking = blocking::convert(&settings.blocking_rules_to_generate_predictions, any_column)?;
+    config.blocking =
+        blocking::convert(&settings.blocking_rules_to_generate_predictions, any_column)?;
     check_dialect(&config, settings.dialect())?;
     config.model.link_type = settings.link_type;
     config.input.id = vec![settings.unique_id_column_name];
     config.model.classes = Some(Vec::new());
-    (config.cluster.method, config.cluster.threshold) = (Linkage::ConnectedComponents, THRESHOLD);
+    config.cluster.method = Linkage::ConnectedComponents;
+    config.cluster.threshold = THRESHOLD;
     Model::plain(config, settings.probability_two_random_records_match, levels)
 }
 
-/// Functions are given DuckDB's meaning, so other engines' models may use only those that all agree on.
+/// Functions are given DuckDB's meaning, so other engines' models may use only those that all agree
+/// on.
 fn check_dialect(config: &Config, dialect: &str) -> Result<()> {
     let levels = config.comparisons.iter().flat_map(|comparison| &comparison.conditions);
     let keys = config
         .blocking
         .iter()
         .flat_map(|rule| if let Rule::Key(rule) = rule { &rule.columns[..] } else { &[] });
-    let keys =
-        keys.filter_map(|part| if let KeyPart::Derived(value) = part { Some(value.clone()) } else { None });
+    let keys = keys.filter_map(|part| {
+        if let KeyPart::Derived(value) = part { Some(value.clone()) } else { None }
+    });
     let differing = |step: Step| match step {
         Step::Item(_) if dialect != "postgres" => Some("an index"),
         Step::Substring { start: ..=0, .. } => Some("a substring from before the start"),
@@ -73,12 +86,13 @@ fn check_dialect(config: &Config, dialect: &str) -> Result<()> {
         Step::Lower | Step::Upper if dialect == "sqlite" => Some("a change of case"),
         _ => None,
     };
-    let mut steps = levels.flat_map(ConditionalLevel::values).chain(keys).flat_map(|value| value.steps);
+    let mut steps =
+        levels.flat_map(ConditionalLevel::values).chain(keys).flat_map(|value| value.steps);
     match steps.find_map(differing).filter(|_| dialect != "duckdb") {
-        Some(what) => {
-            Err(Error::config(format!("the `sql_dialect` is {dialect}, where {what} is not as in DuckDB"))
-                .mend("compute it as a column first, or save the model from DuckDB"))
-        }
+        Some(what) => Err(Error::config(format!(
+            "the `sql_dialect` is {dialect}, where {what} is not as in DuckDB"
+        ))
+        .mend("compute it as a column first, or save the model from DuckDB")),
         None => Ok(()),
     }
 }
@@ -86,6 +100,7 @@ fn check_dialect(config: &Config, dialect: &str) -> Result<()> {
 fn not_understood(what: impl std::fmt::Display) -> Error {
     let error = Error::config(format!("`{what}` is not understood"));
     error.mend(
-        "use the comparisons of Splink's library and rules of equal keys, or compute this as a column first",
+        "use the comparisons of Splink's library and rules of equal keys, \
+         or compute this as a column first",
     )
 }

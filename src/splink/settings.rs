@@ -1,4 +1,4 @@
-//! The JSON that Splink saves.
+//! Takes the JSON that Splink saves, and gives its settings.
 
 use indexmap::IndexMap;
 use serde::Deserialize;
@@ -7,7 +7,8 @@ use serde_json::Value;
 use crate::config::LinkType;
 use crate::{Error, Result};
 
-pub(super) const MEND: &str = "give the file that `linker.misc.save_model_to_json` wrote in Splink 4 or 5";
+pub(super) const MEND: &str =
+    "give the file that `linker.misc.save_model_to_json` wrote in Splink 4 or 5";
 
 /// Keys that change no pair's weight.
 const IDLE_KEYS: [&str; 18] = [
@@ -94,14 +95,20 @@ impl Settings {
     pub fn parse(text: &str) -> Result<Self> {
         let settings: Self = serde_json::from_str(text.trim_start_matches('\u{feff}'))
             .map_err(|error| Error::config(format!("not a Splink model: {error}")).mend(MEND))?;
-        let of_rules = settings.blocking_rules_to_generate_predictions.iter().filter_map(|rule| match rule {
-            Rule::Bare(_) => None,
-            Rule::Described { others, .. } => Some(others),
-        });
+        let of_rules =
+            settings.blocking_rules_to_generate_predictions.iter().filter_map(|rule| match rule {
+                Rule::Bare(_) => None,
+                Rule::Described { others, .. } => Some(others),
+            });
         let of_comparisons = settings.comparisons.iter().flat_map(|comparison| {
-            comparison.comparison_levels.iter().map(|level| &level.others).chain([&comparison.others])
+            comparison
+                .comparison_levels
+                .iter()
+                .map(|level| &level.others)
+                .chain([&comparison.others])
         });
-        let is_unset = |value: &Value| value.is_null() || value.as_array().is_some_and(Vec::is_empty);
+        let is_unset =
+            |value: &Value| value.is_null() || value.as_array().is_some_and(Vec::is_empty);
         for (key, value) in of_rules.chain(of_comparisons).chain([&settings.others]).flatten() {
             if !IDLE_KEYS.contains(&key.as_str()) && !is_unset(value) {
                 return Err(Error::config(format!("the setting `{key}` is not supported"))

@@ -1,4 +1,4 @@
-//! SQL text to expressions, and expressions matched against shapes such as `nullif($1, $2)`.
+//! Takes SQL text and gives expressions, and matches those against shapes such as `nullif($1, $2)`.
 
 use sqlparser::ast::{Expr, UnaryOperator, Value};
 use sqlparser::dialect::DuckDbDialect;
@@ -40,8 +40,10 @@ pub(super) fn unwrapped(mut expr: &Expr) -> &Expr {
 /// What stands at `$1`, `$2` and so on, if the expression has the shape. Each runs up to the
 /// shape's next token outside brackets, and must be the same wherever it recurs.
 pub(super) fn fit<const N: usize>(shape: &str, expr: &Expr) -> Option<[Expr; N]> {
-    let (shape, given) = (tokens(shape)?, tokens(&unwrapped(expr).to_string())?);
-    let (mut rest, mut found) = (&given[..], [None::<&[Token]>; N]);
+    let shape = tokens(shape)?;
+    let given = tokens(&unwrapped(expr).to_string())?;
+    let mut rest = &given[..];
+    let mut found = [None::<&[Token]>; N];
     for (at, token) in shape.iter().enumerate() {
         let Token::Placeholder(name) = token else {
             rest = rest.split_first().filter(|(first, _)| is_same(first, token))?.1;
@@ -59,7 +61,8 @@ pub(super) fn fit<const N: usize>(shape: &str, expr: &Expr) -> Option<[Expr; N]>
             return None;
         }
     }
-    let parts: Option<Vec<Expr>> = found.into_iter().map(|part| expression(part?.to_vec())).collect();
+    let parts: Option<Vec<Expr>> =
+        found.into_iter().map(|part| expression(part?.to_vec())).collect();
     parts.filter(|_| rest.is_empty())?.try_into().ok()
 }
 
@@ -76,13 +79,20 @@ pub(super) fn number(expr: &Expr) -> Option<f64> {
     match unwrapped(expr) {
         Expr::UnaryOp { op: UnaryOperator::Minus, expr } => number(expr).map(|number| -number),
         Expr::Value(literal) => match &literal.value {
-            Value::Number(digits, _) => digits.parse().ok().filter(|number: &f64| number.is_finite()),
+            Value::Number(digits, _) => {
+                digits.parse().ok().filter(|number: &f64| number.is_finite())
+            }
             _ => None,
         },
         _ => {
-            let cast = |to: &str| fit(&format!("cast($1 as {to})"), expr).and_then(|[inner]| number(&inner));
+            let cast = |to: &str| {
+                fit(&format!("cast($1 as {to})"), expr).and_then(|[inner]| number(&inner))
+            };
             let whole = || cast("int").filter(|number| number.fract() == 0.0);
-            cast("float").map(|number| f64::from(number as f32)).or_else(|| cast("double")).or_else(whole)
+            cast("float")
+                .map(|number| f64::from(number as f32))
+                .or_else(|| cast("double"))
+                .or_else(whole)
         }
     }
 }
@@ -100,7 +110,9 @@ pub(super) fn bound_type(expr: &Expr) -> BoundType {
 }
 
 pub(super) fn integer<T: TryFrom<i64>>(expr: &Expr) -> Option<T> {
-    number(expr).filter(|number| number.fract() == 0.0).and_then(|number| (number as i64).try_into().ok())
+    number(expr)
+        .filter(|number| number.fract() == 0.0)
+        .and_then(|number| (number as i64).try_into().ok())
 }
 
 pub(super) fn text(expr: &Expr) -> Option<String> {

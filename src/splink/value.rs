@@ -1,4 +1,4 @@
-//! An expression of one record's column, to an operand.
+//! Takes an expression of one record's column, and gives an operand.
 
 use sqlparser::ast::Expr;
 

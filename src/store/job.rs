@@ -1,4 +1,4 @@
-//! One run against a store: what it is to do, and what it did.
+//! Takes a job and a store, and gives a run against it: what it is to do, and what it did.
 
 use std::fmt;
 use std::path::PathBuf;
@@ -9,8 +9,9 @@ use super::{Store, sync};
 use crate::{Job, Outcome, Result};
 
 impl Job {
-    /// Brings the inputs into a store, where only new and changed records are matched. Inputs without
-    /// a name are one source, `default`. A job without inputs only applies decisions and settings.
+    /// Brings the inputs into a store, where only new and changed records are matched. Inputs
+    /// without a name are one source, `default`. A job without inputs only applies decisions and
+    /// settings.
     pub fn sync(self, store: Store) -> SyncJob {
         SyncJob {
             job: self,
@@ -63,7 +64,8 @@ impl SyncJob {
         Self { rematch, ..self }
     }
 
-    /// Goes ahead with a snapshot that lacks most of the store, an earlier date or another id column.
+    /// Goes ahead with a snapshot that lacks most of the store, an earlier date or another id
+    /// column.
     pub fn force(self, force: bool) -> Self {
         Self { force, ..self }
     }
@@ -73,7 +75,8 @@ impl SyncJob {
         Self { keep_outcome, ..self }
     }
 
-    /// Writes those results, and the changes, into a folder. If they cannot be, the store is left as it was.
+    /// Writes those results, and the changes, into a folder. If they cannot be, the store is left
+    /// as it was.
     pub fn write(self, folder: impl Into<PathBuf>) -> Self {
         Self { folder: Some(folder.into()), ..self }
     }
@@ -92,7 +95,10 @@ impl SyncJob {
 
 impl fmt::Debug for SyncJob {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.debug_struct("SyncJob").field("job", &self.job).field("store", &self.store).finish_non_exhaustive()
+        f.debug_struct("SyncJob")
+            .field("job", &self.job)
+            .field("store", &self.store)
+            .finish_non_exhaustive()
     }
 }
 
@@ -112,7 +118,8 @@ pub struct Synced {
     pub records: usize,
     /// How many entities they make.
     pub clusters: usize,
-    /// How many pairs were scored for the first time, or all of them if everything was matched again.
+    /// How many pairs were scored for the first time, or all of them if everything was matched
+    /// again.
     pub pairs_compared: u64,
     /// How many entities were merged into others.
     pub merges: usize,

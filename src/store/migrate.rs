@@ -46,11 +46,13 @@ pub(super) fn migrate(tx: &mut Transaction, stages: &mut Stages) -> Result<Optio
 
         let all = vec![true; tx.state.last_cluster_id.index() + 1];
         let options = &tx.trained()?.config().cluster;
-        let queue = QueueUpdate::find(&index, index.cluster_ids(), all, &tx.state.obeyed_labels(), options);
+        let queue =
+            QueueUpdate::find(&index, index.cluster_ids(), all, &tx.state.obeyed_labels(), options);
         queue.write(tx, &index, &index.members())?;
         index.write(tx)
     })?;
-    let done = "another release made the store's index, so it was made again and every cluster kept";
+    let done =
+        "another release made the store's index, so it was made again and every cluster kept";
     Ok(Some(format!("{done}; pass --rematch to cluster the earlier records as this release would")))
 }
 
@@ -73,7 +75,8 @@ fn derive(tx: &mut Transaction, stages: &mut Stages) -> Result<(Derived, IndexMa
     let decisions = tx.state.obeyed_labels();
     let list = stages.run("migrate", || RecordList::read(tx, None))?;
     let plan = MatchPlan::new(config.clone());
-    let (frequencies, statistics) = stages.run("migrate", || recount(tx, &plan, &list, &decisions))?;
+    let (frequencies, statistics) =
+        stages.run("migrate", || recount(tx, &plan, &list, &decisions))?;
 
     let table = stages.run("migrate", || list.table(tx))?;
     let run = WholeRun {

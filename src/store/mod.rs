@@ -37,7 +37,25 @@ use crate::pipeline::Stages;
 use crate::warehouse::Server;
 use crate::{Error, Job, Result, SavedRun};
 
-/// Where records are kept between runs of [`Job::sync`]. It connects for each thing that it is asked.
+/// Where records are kept between runs of [`Job::sync`]. It connects for each thing that it is
+/// asked.
+///
+/// ```
+/// use onefold::polars::df;
+/// use onefold::{Input, Job, Store};
+///
+/// # let scratch = tempfile::tempdir()?;
+/// # let file = scratch.path().join("firms.db");
+/// let store = Store::at(file);
+/// let monday = df!("id" => [1, 2], "name" => ["Alderney Valves Ltd", "Brook Dental Care"])?;
+/// Job::dedupe([Input::frame(monday)]).sync(store.clone()).run()?;
+///
+/// let tuesday = df!("id" => [2, 3], "name" => ["Brook Dental Care", "Orr Tapley & Sons"])?;
+/// let synced = Job::dedupe([Input::frame(tuesday)]).sync(store.clone()).snapshot(true).run()?;
+/// assert_eq!([synced.new, synced.unchanged, synced.missing], [1, 1, 1]);
+/// assert_eq!(store.counts()?.records, 3);
+/// # Ok::<(), Box<dyn std::error::Error>>(())
+/// ```
 #[derive(Debug, Clone)]
 pub struct Store {
     address: Address,
@@ -49,7 +67,10 @@ impl Store {
     pub fn at(place: impl Into<PathBuf>) -> Self {
         let place = place.into();
         let url = place.to_str().filter(|text| Server::is_url(text)).map(Server::at);
-        Self { address: url.map_or(Address::File(place), Address::Server), wait: Duration::from_secs(10) }
+        Self {
+            address: url.map_or(Address::File(place), Address::Server),
+            wait: Duration::from_secs(10),
+        }
     }
 
     /// How long to wait for another writer, before failing as [`Busy`](crate::ErrorKind::Busy).
@@ -69,17 +90,19 @@ impl Store {
         History::of(&mut Transaction::open(self, Access::Read)?, record)
     }
 
-    /// The whole store as a run, to explain, evaluate or review. A review's decisions go to the store.
+    /// The whole store as a run, to explain, evaluate or review. A review's decisions go to the
+    /// store.
     pub fn run(&self) -> Result<SavedRun> {
         let mut tx = Transaction::open(self, Access::Read)?;
         let config = tx.trained()?.config().clone();
         load_run(&mut tx, config)
     }
 
-    /// Removes records with their history and the decisions on them, and clusters what they leave again.
+    /// Removes records with their history and the decisions on them, and clusters what they leave
+    /// again.
     ///
-    /// If the database still holds copies of their values afterwards, that is an error, which a later
-    /// call finishes even without any records.
+    /// If the database still holds copies of their values afterwards, that is an error, which a
+    /// later call finishes even without any records.
     pub fn erase(&self, records: impl IntoIterator<Item = impl AsRef<str>>) -> Result<()> {
         let mut tx = Transaction::open(self, Access::Write)?;
         let erased: Vec<RecordId> =
@@ -87,10 +110,17 @@ impl Store {
         let job = Job::dedupe([]);
         let mut stages = Stages::new(&job.listener);
         migrate::migrate(&mut tx, &mut stages)?;
-        for (table, column) in
-            [(&RECORDS, "record"), (&VERSIONS, "record"), (&DECISIONS, "earlier"), (&DECISIONS, "later")]
-        {
-            tx.database.write(table, Action::Delete(column), erased.iter().map(|&record| row![record]))?;
+        for (table, column) in [
+            (&RECORDS, "record"),
+            (&VERSIONS, "record"),
+            (&DECISIONS, "earlier"),
+            (&DECISIONS, "later"),
+        ] {
+            tx.database.write(
+                table,
+                Action::Delete(column),
+                erased.iter().map(|&record| row![record]),
+            )?;
         }
         let stored_decisions = StoredDecisions::read(&mut tx)?;
         incremental::update(&mut tx, &Default::default(), &stored_decisions, &erased, &mut stages)?;
@@ -107,7 +137,9 @@ impl Store {
                 "the records are erased, but their values remain in the database's files: {problem}"
             ))
             .at(&self.address)
-            .mend("once that is mended, finish with `onefold erase --store STORE`, naming no record")
+            .mend(
+                "once that is mended, finish with `onefold erase --store STORE`, naming no record",
+            )
         })
     }
 }

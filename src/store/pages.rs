@@ -1,7 +1,7 @@
 //! Takes items, lists or bytes, and keeps them packed in the rows of one table.
 //!
-//! A batch of a hundredth would touch most pages of a B-tree of keys. Reading these pages whole, and
-//! adding a few at the end, is far cheaper. Numbers are little-endian words of 32 bits.
+//! A batch of a hundredth would touch most pages of a B-tree of keys. Reading these pages whole,
+//! and adding a few at the end, is far cheaper. Numbers are little-endian words of 32 bits.
 
 use std::sync::atomic::AtomicUsize;
 use std::sync::atomic::Ordering::Relaxed;
@@ -41,7 +41,8 @@ impl PageKind {
 
 impl Transaction<'_> {
     pub fn read_pages(&mut self, kind: PageKind, mut each: impl FnMut(&[u8])) -> Result<()> {
-        let sql = format!("SELECT bytes FROM onefold_pages WHERE {} ORDER BY page", kind.condition());
+        let sql =
+            format!("SELECT bytes FROM onefold_pages WHERE {} ORDER BY page", kind.condition());
         self.database.collect(&sql, |row| each(row[0].bytes())).map(drop)
     }
 
@@ -60,7 +61,8 @@ impl Transaction<'_> {
     }
 
     pub fn bytes_of_pages(&mut self, kind: PageKind) -> Result<usize> {
-        let sql = format!("SELECT sum(length(bytes)) FROM onefold_pages WHERE {}", kind.condition());
+        let sql =
+            format!("SELECT sum(length(bytes)) FROM onefold_pages WHERE {}", kind.condition());
         self.database.integer(&sql).map(|bytes| bytes as usize)
     }
 
@@ -80,7 +82,11 @@ impl Transaction<'_> {
 }
 
 pub(super) fn bytes_of<const WORDS: usize>(items: impl Iterator<Item = [u32; WORDS]>) -> Vec<u8> {
-    items.map(|words| words.map(u32::to_le_bytes)).collect::<Vec<_>>().into_flattened().into_flattened()
+    items
+        .map(|words| words.map(u32::to_le_bytes))
+        .collect::<Vec<_>>()
+        .into_flattened()
+        .into_flattened()
 }
 
 pub(super) fn read_items<T, const WORDS: usize>(
@@ -103,7 +109,10 @@ pub(super) fn add_items<T, const WORDS: usize>(
     items: &[T],
     words: impl Fn(&T) -> [u32; WORDS],
 ) -> Result<()> {
-    tx.add_pages(kind, items.chunks(PAGE_WORDS / WORDS).map(|items| bytes_of(items.iter().map(&words))))
+    tx.add_pages(
+        kind,
+        items.chunks(PAGE_WORDS / WORDS).map(|items| bytes_of(items.iter().map(&words))),
+    )
 }
 
 /// A list is stored as its length and its items.
@@ -127,7 +136,8 @@ pub(super) fn scan_lists<T: Send>(
     look: impl Fn(&mut dyn Iterator<Item = &[u32]>) -> T + Sync,
 ) -> Result<Vec<T>> {
     const MOST_WAITING: usize = 4;
-    let (seen, waiting) = (Mutex::new(Vec::new()), AtomicUsize::new(0));
+    let seen = Mutex::new(Vec::new());
+    let waiting = AtomicUsize::new(0);
     let look = |number: usize, words: Vec<u32>| {
         let mut rest = &words[..];
         let own = look(&mut std::iter::from_fn(|| {
@@ -136,7 +146,8 @@ pub(super) fn scan_lists<T: Send>(
         seen.lock().unwrap_or_else(PoisonError::into_inner).push((number, own));
         waiting.fetch_sub(1, Relaxed);
     };
-    let (look, mut number) = (&look, 0);
+    let look = &look;
+    let mut number = 0;
     rayon::in_place_scope(|scope| {
         tx.read_pages(kind, |page| {
             let words = page.as_chunks().0.iter().map(|&word| u32::from_le_bytes(word)).collect();
@@ -154,8 +165,8 @@ pub(super) fn scan_lists<T: Send>(
 }
 
 pub(super) fn read_lists(tx: &mut Transaction, kind: PageKind) -> Result<Lists<u32>> {
-    let (pages, mut all) =
-        (scan_lists(tx, kind, |lists| lists.map(|list| list.iter().copied()).collect())?, Lists::default());
+    let pages = scan_lists(tx, kind, |lists| lists.map(|list| list.iter().copied()).collect())?;
+    let mut all = Lists::default();
     pages.iter().for_each(|page| all.append(page));
     Ok(all)
 }

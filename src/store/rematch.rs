@@ -66,7 +66,9 @@ pub(super) fn rematch(
             trained.scores = scores;
             trained.arrivals += tracked.arrivals.len();
         }
-        trained => *trained = Some(Trained { scores, records: records.len(), arrivals: 0, statistics }),
+        trained => {
+            *trained = Some(Trained { scores, records: records.len(), arrivals: 0, statistics })
+        }
     }
 
     let in_order = |rows: &[RecordId]| {
@@ -79,7 +81,8 @@ pub(super) fn rematch(
         if recount {
             tx.replace_frequencies(&frequencies)?;
         }
-        let update = ClusterUpdate { members: index.members(), index, entities, tracked, stored_decisions };
+        let update =
+            ClusterUpdate { members: index.members(), index, entities, tracked, stored_decisions };
         let synced = update.write(tx, false)?;
         tx.database.analyse()?;
         Ok::<_, Error>(synced)

@@ -1,4 +1,5 @@
-//! A sync from its inputs to its commit.
+//! Takes a sync from its inputs to its commit. Results are written before the store commits, and
+//! shown only after.
 
 use std::sync::Arc;
 
@@ -23,7 +24,8 @@ use crate::warehouse::Server;
 use crate::{Error, Input, Outcome, Result, clock};
 
 pub(super) fn run(sync: &SyncJob, pool: &Arc<rayon::ThreadPool>) -> Result<Synced> {
-    let (job, store) = (&sync.job, &sync.store);
+    let job = &sync.job;
+    let store = &sync.store;
     let as_of = check(sync)?;
     let mut stages = Stages::new(&job.listener);
     // The inputs are read first, so that a bad one neither makes a store nor keeps others from it.
@@ -33,9 +35,12 @@ pub(super) fn run(sync: &SyncJob, pool: &Arc<rayon::ThreadPool>) -> Result<Synce
     let batch = stages.run("read", || Batch::load(&job.inputs, &config, &known.id_columns))?;
 
     sync.warehouse.iter().try_for_each(|url| Server::at(url).prepare())?;
-    let mut tx =
-        Transaction::open(store, if job.inputs.is_empty() { Access::Write } else { Access::Create })?;
-    (tx.now, tx.listener) = (as_of.unwrap_or(tx.now), Some(&job.listener));
+    let mut tx = Transaction::open(
+        store,
+        if job.inputs.is_empty() { Access::Write } else { Access::Create },
+    )?;
+    tx.now = as_of.unwrap_or(tx.now);
+    tx.listener = Some(&job.listener);
     // Retraining makes everything anew anyway.
     let migrated = if sync.retrain { None } else { migrate(&mut tx, &mut stages)? };
 
@@ -72,8 +77,14 @@ fn check(sync: &SyncJob) -> Result<Option<i64>> {
         return Err(Error::call("a store finds duplicates within and across all its sources")
             .mend("sync a dedupe, not a link"));
     } else if sync.snapshot && sync.job.inputs.is_empty() {
-        return Err(Error::call("a snapshot needs an input").mend("name one, or leave out --snapshot"));
-    } else if sync.job.keep_pairs && !sync.keep_outcome && sync.folder.is_none() && sync.warehouse.is_none() {
+        return Err(
+            Error::call("a snapshot needs an input").mend("name one, or leave out --snapshot")
+        );
+    } else if sync.job.keep_pairs
+        && !sync.keep_outcome
+        && sync.folder.is_none()
+        && sync.warehouse.is_none()
+    {
         return Err(Error::call("the pairs would be written nowhere").mend("name a folder with -o"));
     }
     let parse = |text: &String| {
@@ -84,10 +95,21 @@ fn check(sync: &SyncJob) -> Result<Option<i64>> {
 }
 
 /// The store's decisions, after those of any file have been added.
-fn stored_decisions(sync: &SyncJob, tx: &mut Transaction, tracked: &mut Tracked) -> Result<StoredDecisions> {
+fn stored_decisions(
+    sync: &SyncJob,
+    tx: &mut Transaction,
+    tracked: &mut Tracked,
+) -> Result<StoredDecisions> {
     let mut stored_decisions = StoredDecisions::read(tx)?;
-    let usual = sync.job.earlier.as_ref().or(sync.folder.as_ref()).map(|folder| folder.join(DECISIONS_FILE));
-    if let Some(input) = sync.job.decisions.clone().or(usual.filter(|file| file.exists()).map(Input::path)) {
+    let usual = sync
+        .job
+        .earlier
+        .as_ref()
+        .or(sync.folder.as_ref())
+        .map(|folder| folder.join(DECISIONS_FILE));
+    if let Some(input) =
+        sync.job.decisions.clone().or(usual.filter(|file| file.exists()).map(Input::path))
+    {
         let directory = RecordList::read(tx, Some(tracked))?.directory(tx);
         tracked.warnings.extend(stored_decisions.import(tx, &input, &directory)?);
         tracked.batch.table.files.extend(input.file().map(Into::into));
@@ -99,7 +121,10 @@ fn summarise(tx: &mut Transaction, tracked: &Tracked, matched: Synced) -> Result
     let table = &tracked.batch.table;
     let mut warnings = [&table.notes.warnings[..], &tracked.warnings].concat();
     warnings.extend(table.notes.rejects.first().map(|_| {
-        format!("broken lines left out: {}; -o lists them in rejects.csv", table.notes.rejects.len())
+        format!(
+            "broken lines left out: {}; -o lists them in rejects.csv",
+            table.notes.rejects.len()
+        )
     }));
     warnings.extend(table.renamed.iter().map(ToString::to_string));
     warnings.extend(config::lacking_columns(&tx.state, table));
@@ -113,7 +138,10 @@ fn summarise(tx: &mut Transaction, tracked: &Tracked, matched: Synced) -> Result
         missing,
         records: tx.state.records,
         clusters: tx.state.clusters,
-        review_queue: tx.database.integer(&format!("SELECT count(*) FROM {} o", views::OPEN_QUEUE))? as usize,
+        review_queue: tx
+            .database
+            .integer(&format!("SELECT count(*) FROM {} o", views::OPEN_QUEUE))?
+            as usize,
         warnings: [warnings, matched.warnings].concat(),
         embedded: tx.embedded,
         changes: tracked.frame(tx)?,
@@ -131,20 +159,26 @@ fn outcome(
     stages: &mut Stages,
 ) -> Result<Outcome> {
     let mut config = tx.trained()?.config().clone();
-    (config.input, config.output, config.sync) = (own.input, own.output, own.sync);
+    config.input = own.input;
+    config.output = own.output;
+    config.sync = own.sync;
     let mut run = stages.run("report", || load_run(tx, config))?;
-    let texts = meaning_recipe(&run.data.manifest.config).map(|recipe| run.profiles[&recipe].values.len());
+    let texts =
+        meaning_recipe(&run.data.manifest.config).map(|recipe| run.profiles[&recipe].values.len());
     let amend = {
         let changes = Change::ALL.map(|change| (change.name(), tracked.count(change))).into();
         move |summary: &mut Summary| {
             summary.embeddings = texts.map(|texts| Work { texts, embedded: synced.embedded });
-            (summary.changes, summary.warnings) = (changes, synced.warnings.clone());
-            (summary.pairs_compared, summary.review_queue) = (synced.pairs_compared, synced.review_queue);
+            summary.changes = changes;
+            summary.warnings = synced.warnings.clone();
+            summary.pairs_compared = synced.pairs_compared;
+            summary.review_queue = synced.review_queue;
         }
     };
     let given = tracked.batch.table;
-    (run.table.files, run.table.notes.rejects, run.table.renamed) =
-        (given.files, given.notes.rejects, given.renamed);
+    run.table.files = given.files;
+    run.table.notes.rejects = given.notes.rejects;
+    run.table.renamed = given.renamed;
     if let Address::File(store) = &sync.store.address {
         run.table.files.push(store.clone());
     }

@@ -50,7 +50,8 @@ impl<'a> Transaction<'a> {
         if access != Access::Create && store.address.is_missing_file() {
             return Ok(None);
         }
-        let (database, now) = (store.address.begin(access, store.wait)?, crate::clock::now());
+        let database = store.address.begin(access, store.wait)?;
+        let now = crate::clock::now();
         let mut tx = Self {
             store,
             database,
@@ -88,9 +89,12 @@ impl<'a> Transaction<'a> {
             (row[0].text().into(), row[1].text().into())
         })?;
         let mut meta: HashMap<String, String> = meta.into_iter().collect();
-        if let Some(version) = meta.get("format_version").filter(|&version| version != FORMAT_VERSION) {
-            let error =
-                Error::input(format!("the store's format_version {version} is unknown to this release"));
+        if let Some(version) =
+            meta.get("format_version").filter(|&version| version != FORMAT_VERSION)
+        {
+            let error = Error::input(format!(
+                "the store's format_version {version} is unknown to this release"
+            ));
             return Err(error.at(&self.store.address).mend("upgrade onefold"));
         }
         self.saved = Saved {
@@ -98,7 +102,8 @@ impl<'a> Transaction<'a> {
             types: self.read_whole(PageKind::Types)?,
         };
         // Before the rest is read, which a later release may have changed too.
-        DerivedBy::refuse_newer(&self.saved.state).map_err(|error| error.at(&self.store.address))?;
+        DerivedBy::refuse_newer(&self.saved.state)
+            .map_err(|error| error.at(&self.store.address))?;
         let state = serde_json::from_str(&self.saved.state).ok().and_then(|mut state: State| {
             state.schema.set_types(&self.saved.types)?;
             state.trained.as_ref()?.scores.model.check().ok().map(|()| state)
@@ -163,10 +168,15 @@ impl<'a> Transaction<'a> {
     }
 
     /// A row for each of some versions, in the columns that are `wanted`.
-    pub fn table(&mut self, versions: &[VersionId], wanted: impl Fn(&str) -> bool) -> Result<Table> {
+    pub fn table(
+        &mut self,
+        versions: &[VersionId],
+        wanted: impl Fn(&str) -> bool,
+    ) -> Result<Table> {
         let mut sorted: Vec<(VersionId, u32)> = versions.iter().copied().zip(0..).collect();
         sorted.sort_unstable();
-        let (mut found, mut texts) = (Vec::with_capacity(versions.len()), Strings::default());
+        let mut found = Vec::with_capacity(versions.len());
+        let mut texts = Strings::default();
         let keys = sorted.iter().map(|&(version, _)| row![version]);
         self.database.find(&VERSIONS, &["version"], keys, &["version", "data"], |row| {
             found.push((row[0].id::<VersionId>(), texts.len() as u32));
@@ -178,14 +188,18 @@ impl<'a> Transaction<'a> {
         found.sort_unstable();
         let mut rows = vec![""; versions.len()];
         sorted.iter().zip(found).for_each(|(&(_, row), (_, at))| rows[row as usize] = &texts[at]);
-        let mut table =
-            self.state.schema.decode(&rows, wanted).map_err(|error| error.at(&self.store.address))?;
+        let mut table = self
+            .state
+            .schema
+            .decode(&rows, wanted)
+            .map_err(|error| error.at(&self.store.address))?;
         table.date_order = self.state.asked.input.date_order.or(self.state.date_order);
         Ok(table)
     }
 
     pub fn names(&mut self, records: &[RecordId]) -> Result<Vec<RecordName>> {
-        let (mut names, needs_source) = (HashMap::default(), self.state.id_columns.len() > 1);
+        let mut names = HashMap::default();
+        let needs_source = self.state.id_columns.len() > 1;
         let keys = records.iter().map(|&record| row![record]);
         self.database.find(&RECORDS, &["record"], keys, &["record", "source", "id"], |row| {
             names.insert(
@@ -193,26 +207,34 @@ impl<'a> Transaction<'a> {
                 RecordName { source: row[1].text().into(), id: row[2].text().into(), needs_source },
             );
         })?;
-        records.iter().map(|record| names.get(record).cloned().ok_or_else(|| self.damaged())).collect()
+        records
+            .iter()
+            .map(|record| names.get(record).cloned().ok_or_else(|| self.damaged()))
+            .collect()
     }
 
     /// The number of the record that is written as `ID` or `SOURCE:ID`.
     pub fn record(&mut self, name: &str) -> Result<RecordId> {
-        let (name, is_folded) = (name.trim(), self.state.asked.sync.fold_id_case);
+        let name = name.trim();
+        let is_folded = self.state.asked.sync.fold_id_case;
         let mut sources = Vec::new();
         for source in self.state.id_columns.keys() {
-            let ids = [Some(name), name.strip_prefix(source).and_then(|rest| rest.strip_prefix(':'))];
+            let ids =
+                [Some(name), name.strip_prefix(source).and_then(|rest| rest.strip_prefix(':'))];
             let ids: Vec<String> = ids
                 .into_iter()
                 .flatten()
                 .map(|id| if is_folded { id.to_lowercase() } else { id.into() })
                 .collect();
-            let (keys, mut found) = (ids.iter().map(|id| row![&**id, &**source]), HashMap::default());
+            let keys = ids.iter().map(|id| row![&**id, &**source]);
+            let mut found = HashMap::default();
             self.database.find(&RECORDS, &["id", "source"], keys, &["id", "record"], |row| {
                 found.insert(row[0].text().to_owned(), row[1].id());
             })?;
             sources.push((source.clone(), found));
         }
-        Directory::new(sources, is_folded).find(None, name).map_err(|error| error.at(&self.store.address))
+        Directory::new(sources, is_folded)
+            .find(None, name)
+            .map_err(|error| error.at(&self.store.address))
     }
 }

@@ -1,4 +1,4 @@
-//! Where a source's records come from, and what the source is called.
+//! Takes a path, a frame or a query, and gives one named source of records.
 
 use std::path::{Path, PathBuf};
 
@@ -12,6 +12,17 @@ use crate::warehouse::Server;
 use crate::{Error, Result};
 
 /// One source of records.
+///
+/// ```
+/// use onefold::polars::df;
+/// use onefold::{Input, Job};
+///
+/// let crm = Input::frame(df!("name" => ["Alderney Valves Ltd", "Brook Dental Care"])?);
+/// let ledger = Input::frame(df!("name" => ["ALDERNEY VALVES LIMITED"])?);
+/// let outcome = Job::dedupe([crm.named("crm"), ledger.named("ledger")]).run()?;
+/// assert_eq!(outcome.clusters().column("source")?.str()?.get(2), Some("ledger"));
+/// # Ok::<(), Box<dyn std::error::Error>>(())
+/// ```
 #[derive(Debug, Clone)]
 pub struct Input {
     name: Option<String>,
@@ -36,15 +47,21 @@ impl Input {
         Self { name: None, origin: Origin::Frame(frame) }
     }
 
-    /// A table or view, as `name` or `schema.name`, on the PostgreSQL server at a URL. The source is
-    /// named after it.
+    /// A table or view, as `name` or `schema.name`, on the PostgreSQL server at a URL. The source
+    /// is named after it.
     pub fn table(url: impl Into<String>, table: impl Into<String>) -> Self {
-        Self { name: None, origin: Origin::Warehouse(Server::at(url), Selection::Table(table.into())) }
+        Self {
+            name: None,
+            origin: Origin::Warehouse(Server::at(url), Selection::Table(table.into())),
+        }
     }
 
     /// The rows of a query on the PostgreSQL server at a URL. The source is named `query`.
     pub fn query(url: impl Into<String>, sql: impl Into<String>) -> Self {
-        Self { name: None, origin: Origin::Warehouse(Server::at(url), Selection::Query(sql.into())) }
+        Self {
+            name: None,
+            origin: Origin::Warehouse(Server::at(url), Selection::Query(sql.into())),
+        }
     }
 
     /// Names the source.
@@ -106,8 +123,10 @@ fn stem(path: &Path) -> String {
     if path == Path::new(read::STANDARD_INPUT) {
         return "stdin".into();
     }
-    let is_archive = path.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("zip"));
-    let unpacked = if is_archive { path.with_extension("") } else { read::without_compression(path) };
+    let is_archive =
+        path.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("zip"));
+    let unpacked =
+        if is_archive { path.with_extension("") } else { read::without_compression(path) };
     unpacked.file_stem().map_or("input".into(), |stem| stem.to_string_lossy().into_owned())
 }
 
@@ -126,7 +145,8 @@ pub(super) fn source_names(inputs: &[Input]) -> Result<Vec<String>> {
     }
     let name_one = |input: &Input| {
         input.name.clone().unwrap_or_else(|| {
-            let name = crate::naming::first_free(&input.stem(), |name| taken.iter().any(|t| t == name));
+            let name =
+                crate::naming::first_free(&input.stem(), |name| taken.iter().any(|t| t == name));
             taken.push(name.clone());
             name
         })

@@ -37,15 +37,21 @@ fn first_in(values: &dyn Array) -> Option<(usize, Error)> {
         // A slice of a list keeps the items of the rows around it.
         let offsets = lists.offsets();
         let first = *offsets.first() as usize;
-        let (item, error) = first_in(lists.values().sliced(first, offsets.range() as usize).as_ref())?;
+        let (item, error) =
+            first_in(lists.values().sliced(first, offsets.range() as usize).as_ref())?;
         Some((offsets.partition_point(|&start| start as usize <= first + item) - 1, error))
     } else if let Some(lists) = values.downcast_ref::<FixedSizeListArray>() {
         first_in(lists.values().as_ref()).map(|(item, error)| (item / lists.size(), error))
     } else if let Some(structs) = values.downcast_ref::<StructArray>() {
-        structs.values().iter().filter_map(|member| first_in(member.as_ref())).min_by_key(|(row, _)| *row)
+        structs
+            .values()
+            .iter()
+            .filter_map(|member| first_in(member.as_ref()))
+            .min_by_key(|(row, _)| *row)
     } else {
         let texts = values.downcast_ref::<Utf8ViewArray>().map(Utf8ViewArray::views);
-        let views = texts.or(values.downcast_ref::<BinaryViewArray>().map(BinaryViewArray::views))?;
+        let views =
+            texts.or(values.downcast_ref::<BinaryViewArray>().map(BinaryViewArray::views))?;
         let row = views.iter().position(|view| view.length as usize > MOST_BYTES)?;
         check_length(views[row].length as usize).err().map(|error| (row, error))
     }

@@ -1,4 +1,8 @@
-//! Files to one flat frame, and frames to files.
+//! Takes files, frames and warehouse tables, and gives one flat table; takes frames, and writes
+//! files.
+//!
+//! A value is read as it was written, or the error names the file, the row and the mend. The table
+//! also fixes the canonical order of the records, which every sample and tie follows.
 
 mod column;
 mod flatten;
@@ -98,7 +102,8 @@ impl Table {
     pub fn load(inputs: &[Input], options: &InputOptions) -> Result<Self> {
         let names = input::source_names(inputs)?;
         let renames = Renames::new(options, names.iter().map(String::as_str))?;
-        let (mut parts, mut files) = (Vec::new(), Vec::new());
+        let mut parts = Vec::new();
+        let mut files = Vec::new();
         for (input, name) in inputs.iter().zip(&names) {
             let mut part = input.read(options, &mut files)?;
             let locate = |error: Error| error.at(input.describe());
@@ -110,7 +115,8 @@ impl Table {
             parts.push((name.clone(), part, found));
         }
         let mut table = Self::of_parts(parts, files, options.date_order)?;
-        let is_only_input = |file: &Original| matches!(inputs, [only] if only.file() == Some(&file.path));
+        let is_only_input =
+            |file: &Original| matches!(inputs, [only] if only.file() == Some(&file.path));
         table.original = table.notes.originals.pop().filter(is_only_input);
         Ok(table)
     }
@@ -121,7 +127,9 @@ impl Table {
         files: Vec<PathBuf>,
         date_order: Option<DateOrder>,
     ) -> Result<Self> {
-        let (mut parts, mut ids, mut sources) = (Vec::new(), Vec::new(), Vec::<Source>::new());
+        let mut parts = Vec::new();
+        let mut ids = Vec::new();
+        let mut sources = Vec::<Source>::new();
         for (name, part, found) in all {
             let start = sources.last().map_or(0, |source| source.rows.end);
             sources.push(Source { name, rows: start..start + part.height });
@@ -136,8 +144,10 @@ impl Table {
         let renamed = whole.renamed();
         let paths = whole.leaves.iter().map(|leaf| leaf.path.clone()).collect();
         let mut by_path: HashMap<_, _> = whole.notes.stored.drain(..).collect();
-        let stored =
-            whole.leaves.iter().filter_map(|leaf| Some((leaf.name.clone(), by_path.remove(&leaf.path)?)));
+        let stored = whole
+            .leaves
+            .iter()
+            .filter_map(|leaf| Some((leaf.name.clone(), by_path.remove(&leaf.path)?)));
         let stored = stored.collect();
         let columns = whole
             .leaves
@@ -194,8 +204,9 @@ impl Table {
 
     /// The names worth comparing: a list of structs is compared by its members, never whole.
     pub fn evidence_names(&self) -> Vec<String> {
-        let has_members =
-            |name: &str| self.frame.column(name).is_ok_and(|c| !flatten::members(c.dtype()).is_empty());
+        let has_members = |name: &str| {
+            self.frame.column(name).is_ok_and(|c| !flatten::members(c.dtype()).is_empty())
+        };
         self.column_names().into_iter().filter(|name| !has_members(name)).collect()
     }
 

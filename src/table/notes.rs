@@ -18,7 +18,8 @@ pub(crate) struct Notes {
     pub(super) stored: Vec<(Vec<String>, Stored)>,
     /// The plain Parquet files that were read.
     pub(super) originals: Vec<Original>,
-    /// The columns that became text because inputs gave them these types, which spell one value differently.
+    /// The columns that became text because inputs gave them these types, which spell one value
+    /// differently.
     pub(super) clashes: Vec<(String, [DataType; 2])>,
 }
 
@@ -40,9 +41,12 @@ impl Notes {
         error: Error,
     ) -> Result<()> {
         if !options.rejects {
-            return Err(error.at(format!("line {line}")).or_mend("pass --rejects to set such lines aside"));
+            return Err(error
+                .at(format!("line {line}"))
+                .or_mend("pass --rejects to set such lines aside"));
         }
-        let (line, reason) = (line as i64, error.problem().to_owned());
+        let line = line as i64;
+        let reason = error.problem().to_owned();
         self.rejects.push(Reject { file: String::new(), line, reason, text: text.to_owned() });
         Ok(())
     }

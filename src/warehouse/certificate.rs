@@ -22,7 +22,8 @@ impl Parsed {
         self.0.tbs_certificate.version == Version::V1
     }
 
-    /// Checks a signature by this certificate's key, in any of the algorithms that are for such a key.
+    /// Checks a signature by this certificate's key, in any of the algorithms that are for such a
+    /// key.
     pub fn check_signed(
         &self,
         message: &[u8],
@@ -31,23 +32,27 @@ impl Parsed {
     ) -> Result<(), CertificateError> {
         let key = &self.0.tbs_certificate.subject_public_key_info;
         let kind = contents(&key.algorithm);
-        let mut fitting = algorithms.iter().filter(|algorithm| *algorithm.public_key_alg_id() == *kind);
+        let mut fitting =
+            algorithms.iter().filter(|algorithm| *algorithm.public_key_alg_id() == *kind);
         let key = key.subject_public_key.raw_bytes();
-        let is_signed = fitting.any(|algorithm| algorithm.verify_signature(key, message, signature).is_ok());
+        let is_signed =
+            fitting.any(|algorithm| algorithm.verify_signature(key, message, signature).is_ok());
         if is_signed { Ok(()) } else { Err(CertificateError::BadSignature) }
     }
 
     pub fn check_dates(&self, now: UnixTime) -> Result<(), CertificateError> {
         let validity = &self.0.tbs_certificate.validity;
         match Duration::from_secs(now.as_secs()) {
-            now if now < validity.not_before.to_unix_duration() => Err(CertificateError::NotValidYet),
+            now if now < validity.not_before.to_unix_duration() => {
+                Err(CertificateError::NotValidYet)
+            }
             now if now > validity.not_after.to_unix_duration() => Err(CertificateError::Expired),
             _ => Ok(()),
         }
     }
 
-    /// Checks that one of the roots signed this itself. No longer chain is followed, and a root that
-    /// constrains names does not count.
+    /// Checks that one of the roots signed this itself. No longer chain is followed, and a root
+    /// that constrains names does not count.
     pub fn check_issuer(
         &self,
         roots: &[CertificateDer],
@@ -76,12 +81,14 @@ impl Parsed {
     pub fn check_common_name(&self, host: &ServerName) -> Result<(), CertificateError> {
         let host = host.to_str();
         let mut attributes = self.0.tbs_certificate.subject.0.iter().flat_map(|part| part.0.iter());
-        let name = attributes.find(|attribute| attribute.oid == rfc4519::CN).map(|name| name.value.value());
+        let name = attributes
+            .find(|attribute| attribute.oid == rfc4519::CN)
+            .map(|name| name.value.value());
         let name = name.unwrap_or_default();
         let fits = match name.strip_prefix(b"*.") {
-            Some(domain) => {
-                host.split_once('.').is_some_and(|(_, own)| own.as_bytes().eq_ignore_ascii_case(domain))
-            }
+            Some(domain) => host
+                .split_once('.')
+                .is_some_and(|(_, own)| own.as_bytes().eq_ignore_ascii_case(domain)),
             None => host.as_bytes().eq_ignore_ascii_case(name),
         };
         if fits { Ok(()) } else { Err(CertificateError::NotValidForName) }

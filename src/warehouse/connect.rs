@@ -1,5 +1,6 @@
-//! Tries a URL's hosts in turn, as libpq does. The driver's own loop has one TLS mode and one
-//! password for them all, never falls back, and knows only two kinds of session.
+//! Takes a URL's hosts, and gives a connection to the first that suits, as libpq does. The driver's
+//! own loop has one TLS mode and one password for them all, never falls back, and knows only two
+//! kinds of session.
 
 use postgres::config::SslMode as Negotiation;
 use postgres::{Client, SimpleQueryMessage};
@@ -74,8 +75,9 @@ fn reach(settings: &Settings, host: &Host) -> Result<Result<Client, Failure>> {
     // The driver tells its kinds of error apart only in their words.
     let may_be_down_to_tls =
         first.code().map_or(first.to_string().contains("TLS"), |state| state.code() == "28000");
-    let second =
-        second.filter(|_| may_be_down_to_tls).map(|second| config.ssl_mode(second).connect(connector));
+    let second = second
+        .filter(|_| may_be_down_to_tls)
+        .map(|second| config.ssl_mode(second).connect(connector));
     Ok(match second {
         Some(Ok(client)) => Ok(client),
         second => Err(Failure { first, second: second.and_then(Result::err) }),

@@ -1,4 +1,5 @@
-//! Connections to PostgreSQL, for inputs, results and stores alike.
+//! Takes a URL, and gives a connection to PostgreSQL, for inputs, results and stores alike. No
+//! message shows a password.
 
 mod certificate;
 mod connect;
@@ -49,7 +50,8 @@ impl Server {
         connect::connect(&self.settings()?).map_err(|error| error.at(self))
     }
 
-    /// The schema for onefold's tables: the URL's, or the first on a search path that was asked for.
+    /// The schema for onefold's tables: the URL's, or the first on a search path that was asked
+    /// for.
     pub fn schema(&self, client: &mut impl GenericClient) -> Result<String> {
         let settings = self.settings()?;
         if let Some(schema) = settings.get("schema") {
@@ -73,8 +75,11 @@ impl Server {
             Some(refusal) if *refusal.code() == SqlState::DEPENDENT_OBJECTS_STILL_EXIST => {
                 "its columns have changed, so drop the views on it"
             }
-            Some(refusal) if refusal.parsed_severity() == Some(postgres::error::Severity::Error) => {
-                "check the user's rights and what else is in the schema; ?schema=NAME chooses another"
+            Some(refusal)
+                if refusal.parsed_severity() == Some(postgres::error::Severity::Error) =>
+            {
+                "check the user's rights and what else is in the schema; \
+                 ?schema=NAME chooses another"
             }
             _ => "run the job again once the server is back",
         };
@@ -82,7 +87,8 @@ impl Server {
         of_kind(describe(&error)).at(self).mend(mend)
     }
 
-    /// Makes the schema for results now. Left for later, that would wait for ever on the same run's store.
+    /// Makes the schema for results now. Left for later, that would wait for ever on the same run's
+    /// store.
     pub fn prepare(&self) -> Result<()> {
         let mut client = self.connect()?;
         let schema = self.schema(&mut client)?;
@@ -127,14 +133,20 @@ pub(crate) fn describe(error: &postgres::Error) -> String {
 }
 
 /// Asks first, because even `IF NOT EXISTS` needs the right to create schemas.
-pub(crate) fn ensure_schema(client: &mut impl GenericClient, schema: &str) -> Result<(), postgres::Error> {
-    match client.query_opt("SELECT 1 FROM pg_namespace WHERE nspname = $1::text::name", &[&schema])? {
+pub(crate) fn ensure_schema(
+    client: &mut impl GenericClient,
+    schema: &str,
+) -> Result<(), postgres::Error> {
+    match client
+        .query_opt("SELECT 1 FROM pg_namespace WHERE nspname = $1::text::name", &[&schema])?
+    {
         Some(_) => Ok(()),
         None => client.batch_execute(&format!("CREATE SCHEMA {}", quoted(schema))),
     }
 }
 
-/// Waits until no other transaction holds the lock of this name, and holds it to the end of this one.
+/// Waits until no other transaction holds the lock of this name, and holds it to the end of this
+/// one.
 pub(crate) fn lock(client: &mut impl GenericClient, name: &str) -> Result<(), postgres::Error> {
     let key = crate::seeded::hash_text(&format!("onefold {name}")) as i64;
     client.execute("SELECT pg_advisory_xact_lock($1)", &[&key]).map(drop)
@@ -151,11 +163,15 @@ pub(crate) fn column_names<'a>(wanted: impl IntoIterator<Item = &'a str>) -> Vec
     for name in wanted {
         let name = if name.is_empty() { "column".into() } else { name.replace('\0', " ") };
         let is_taken = |name: &str| {
-            SYSTEM_COLUMNS.contains(&name) || names.iter().any(|taken| taken.eq_ignore_ascii_case(name))
+            SYSTEM_COLUMNS.contains(&name)
+                || names.iter().any(|taken| taken.eq_ignore_ascii_case(name))
         };
         let cut = |length: usize| &name[..name.floor_char_boundary(length)];
-        let stem =
-            if is_taken(cut(LONGEST_NAME)) { cut(LONGEST_NAME - "_9999".len()) } else { cut(LONGEST_NAME) };
+        let stem = if is_taken(cut(LONGEST_NAME)) {
+            cut(LONGEST_NAME - "_9999".len())
+        } else {
+            cut(LONGEST_NAME)
+        };
         names.push(first_free(stem, is_taken));
     }
     names
@@ -180,7 +196,10 @@ mod tests {
         ] {
             let server = Server::at(url);
             let shown = format!("{server} {server:?} {:?}", server.check().err());
-            assert!(shown.contains("db") == Server::is_url(url) && !shown.contains("s3cret"), "{shown}");
+            assert!(
+                shown.contains("db") == Server::is_url(url) && !shown.contains("s3cret"),
+                "{shown}"
+            );
         }
     }
 
@@ -188,6 +207,9 @@ mod tests {
     fn long_names_stay_different() {
         let long = "é".repeat(40);
         let names = column_names([&*long, &format!("{long}x"), &format!("{long}y"), "a", "A"]);
-        assert_eq!(names, ["é".repeat(31), "é".repeat(29), "é".repeat(29) + "_2", "a".into(), "A_2".into()]);
+        assert_eq!(
+            names,
+            ["é".repeat(31), "é".repeat(29), "é".repeat(29) + "_2", "a".into(), "A_2".into()]
+        );
     }
 }

@@ -1,13 +1,18 @@
-//! libpq's password file, whose lines are `host:port:database:user:password`.
+//! Takes libpq's password file, whose lines are `host:port:database:user:password`, and gives the
+//! password that fits.
 
 /// From the first line that fits a host, port, database and user. A `*` fits anything.
 pub(super) fn password(text: &str, wanted: [&str; 4]) -> Option<String> {
-    let fits = |line: &Vec<String>| wanted.iter().zip(line).all(|(wanted, own)| own == "*" || own == wanted);
+    let fits = |line: &Vec<String>| {
+        wanted.iter().zip(line).all(|(wanted, own)| own == "*" || own == wanted)
+    };
     text.lines().map(fields).filter(fits).find_map(|line| line.into_iter().nth(wanted.len()))
 }
 
 fn fields(line: &str) -> Vec<String> {
-    let (mut fields, mut field, mut characters) = (Vec::new(), String::new(), line.chars());
+    let mut fields = Vec::new();
+    let mut field = String::new();
+    let mut characters = line.chars();
     while let Some(character) = characters.next() {
         match character {
             ':' => fields.push(std::mem::take(&mut field)),

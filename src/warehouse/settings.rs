@@ -1,4 +1,5 @@
-//! How to connect, by libpq's rules: the URL, then the PG* variables, then the password file.
+//! Takes the URL, then the PG* variables, then the password file, and gives how to connect by
+//! libpq's rules.
 
 use std::hash::{BuildHasher, RandomState};
 use std::path::{Path, PathBuf};
@@ -134,7 +135,10 @@ impl Settings {
     fn with_variables(url: &str, variable: impl Fn(&str) -> Option<String>) -> Result<Self> {
         let mut all = url::parse(url).ok_or_else(|| {
             let error = Error::call("this is not a PostgreSQL URL");
-            error.mend("write postgres://USER@HOST:PORT/DATABASE; percent-encode a password, or put it in PGPASSWORD")
+            error.mend(
+                "write postgres://USER@HOST:PORT/DATABASE; percent-encode a password, \
+                 or put it in PGPASSWORD",
+            )
         })?;
         all.retain(|_, value| !value.trim_matches(',').is_empty());
         let mut settings =
@@ -167,8 +171,11 @@ impl Settings {
             let value = self.get(key);
             if value == Some(is_on) || value == is_off {
                 let mode = (value == Some(is_on)).then(|| "require".into());
-                // Of it and `sslmode`, the later holds. A variable comes last, but only fills a gap.
-                if key == "ssl" && self.values.get_index_of("sslmode") < self.values.get_index_of(key) {
+                // Of it and `sslmode`, the later holds. A variable comes last, but only fills a
+                // gap.
+                if key == "ssl"
+                    && self.values.get_index_of("sslmode") < self.values.get_index_of(key)
+                {
                     self.values.shift_remove("sslmode");
                 }
                 self.values.shift_remove(key);
@@ -186,7 +193,9 @@ impl Settings {
             _ => [&DRIVER_KEYS[..], &OUR_KEYS, &IDLE_KEYS].concat().contains(&key),
         };
         match self.values.iter().find(|(key, value)| !is_met(key, value)) {
-            Some((key, _)) => Err(self.invalid(format!("`{key}` is not supported, or not with this value"))),
+            Some((key, _)) => {
+                Err(self.invalid(format!("`{key}` is not supported, or not with this value")))
+            }
             None => Ok(()),
         }
     }
@@ -225,7 +234,8 @@ impl Settings {
             "verify-full" => SslMode::VerifyFull,
             _ => return Err(self.invalid("`sslmode` is not one of libpq's")),
         };
-        // Anyone can get a certificate from one of the system's roots, so only its name proves anything.
+        // Anyone can get a certificate from one of the system's roots, so only its name proves
+        // anything.
         Ok(if self.trusts_system() { SslMode::VerifyFull } else { mode })
     }
 
@@ -250,9 +260,12 @@ impl Settings {
         if [&names, &addresses].iter().any(|list| ![0, count].contains(&list.len()))
             || ![0, 1, count].contains(&ports.len())
         {
-            return Err(self.invalid("`host`, `hostaddr` and `port` list different numbers of servers"));
+            return Err(
+                self.invalid("`host`, `hostaddr` and `port` list different numbers of servers")
+            );
         }
-        let usual_name = if Path::new(SOCKET_FOLDER).is_dir() { SOCKET_FOLDER } else { "localhost" };
+        let usual_name =
+            if Path::new(SOCKET_FOLDER).is_dir() { SOCKET_FOLDER } else { "localhost" };
         let host = |at: usize| {
             let port = ports.get(at).or(ports.first());
             let [name, address, port] = [names.get(at), addresses.get(at), port]
@@ -266,8 +279,9 @@ impl Settings {
             })
         };
         let hosts: Option<Vec<Host>> = (0..count).map(host).collect();
-        let mut hosts =
-            hosts.ok_or_else(|| self.invalid("a `port` or `hostaddr` is not a number or an IP address"))?;
+        let mut hosts = hosts.ok_or_else(|| {
+            self.invalid("a `port` or `hostaddr` is not a number or an IP address")
+        })?;
         if self.get("load_balance_hosts") == Some("random") {
             let random = RandomState::new();
             hosts.sort_by_cached_key(|host| random.hash_one((&host.name, host.address, host.port)));
@@ -281,25 +295,31 @@ impl Settings {
             Some(format!("{key}='{}' ", self.get(key)?.replace('\\', r"\\").replace('\'', r"\'")))
         };
         let pairs: String = DRIVER_KEYS.into_iter().filter_map(pair).collect();
-        let mut config: postgres::Config = pairs.parse().map_err(|error| self.invalid(describe(&error)))?;
+        let mut config: postgres::Config =
+            pairs.parse().map_err(|error| self.invalid(describe(&error)))?;
         config.host(&host.name).port(host.port);
         if let Some(address) = host.address {
             config.hostaddr(address);
         }
-        if let Some(password) = self.get("password").is_none().then(|| self.filed_password(host)).flatten() {
+        if let Some(password) =
+            self.get("password").is_none().then(|| self.filed_password(host)).flatten()
+        {
             config.password(password);
         }
         // The driver would read it as seconds.
         if let Some(timeout) = self.get("tcp_user_timeout") {
-            let timeout = timeout.parse().map_err(|_| self.invalid("`tcp_user_timeout` is not a number"))?;
+            let timeout =
+                timeout.parse().map_err(|_| self.invalid("`tcp_user_timeout` is not a number"))?;
             config.tcp_user_timeout(Duration::from_millis(timeout));
         }
         Ok(config)
     }
 
     fn filed_password(&self, host: &Host) -> Option<String> {
-        let user =
-            self.get("user").map(String::from).or_else(|| env::var("USER").or(env::var("LOGNAME")).ok())?;
+        let user = self
+            .get("user")
+            .map(String::from)
+            .or_else(|| env::var("USER").or(env::var("LOGNAME")).ok())?;
         let name = if host.name == SOCKET_FOLDER { "localhost" } else { &host.name };
         let text = std::fs::read_to_string(self.file("passfile", ".pgpass")?).ok()?;
         password_file::password(
@@ -334,10 +354,15 @@ mod tests {
 
     #[test]
     fn a_check_that_cannot_be_made_is_refused_by_name() {
-        for setting in ["gssencmode=require", "sslcrl=a.crl", "require_auth=md5", "ssl=false", "service=erp"]
+        for setting in
+            ["gssencmode=require", "sslcrl=a.crl", "require_auth=md5", "ssl=false", "service=erp"]
         {
-            let error = settings(&format!("postgres://ann:pw@db?{setting}")).err().unwrap().to_string();
-            assert!(error.contains(&format!("`{}`", setting.split('=').next().unwrap())), "{error}");
+            let error =
+                settings(&format!("postgres://ann:pw@db?{setting}")).err().unwrap().to_string();
+            assert!(
+                error.contains(&format!("`{}`", setting.split('=').next().unwrap())),
+                "{error}"
+            );
         }
     }
 }

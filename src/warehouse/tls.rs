@@ -1,4 +1,4 @@
-//! TLS, with libpq's meaning for each `sslmode`.
+//! Takes an `sslmode` and its files, and gives TLS with libpq's meaning for it.
 
 use std::fmt::Display;
 use std::path::Path;
@@ -30,22 +30,29 @@ pub(super) fn connector(settings: &Settings, mode: SslMode) -> Result<MakeRustls
     let provider = crate::tls::provider();
     let algorithms = provider.signature_verification_algorithms;
     let verifier = Verifier { trust, checks_name: mode == SslMode::VerifyFull, algorithms };
-    let config = ClientConfig::builder_with_provider(provider.clone()).with_safe_default_protocol_versions();
     let config =
-        config.map_err(Error::internal)?.dangerous().with_custom_certificate_verifier(Arc::new(verifier));
+        ClientConfig::builder_with_provider(provider.clone()).with_safe_default_protocol_versions();
+    let config = config
+        .map_err(Error::internal)?
+        .dangerous()
+        .with_custom_certificate_verifier(Arc::new(verifier));
 
-    let own = settings.file("sslcert", ".postgresql/postgresql.crt").filter(|_| mode != SslMode::Disable);
+    let own =
+        settings.file("sslcert", ".postgresql/postgresql.crt").filter(|_| mode != SslMode::Disable);
     let Some(own) = own else { return Ok(MakeRustlsConnect::new(config.with_no_client_auth())) };
     let file = settings.file("sslkey", ".postgresql/postgresql.key").unwrap_or(own.clone());
     let key = PrivateKeyDer::from_pem_file(&file).map_err(|error| unreadable(error, &file))?;
-    let key = provider.key_provider.load_private_key(key).map_err(|error| unreadable(error, &file))?;
+    let key =
+        provider.key_provider.load_private_key(key).map_err(|error| unreadable(error, &file))?;
     // Left to pair the two itself, rustls would refuse a certificate of version 1.
     let own = SingleCertAndKey::from(CertifiedKey::new(certificates(&own)?, key));
     Ok(MakeRustlsConnect::new(config.with_client_cert_resolver(Arc::new(own))))
 }
 
 fn certificates(file: &Path) -> Result<Vec<CertificateDer<'static>>> {
-    CertificateDer::pem_file_iter(file).and_then(Iterator::collect).map_err(|error| unreadable(error, file))
+    CertificateDer::pem_file_iter(file)
+        .and_then(Iterator::collect)
+        .map_err(|error| unreadable(error, file))
 }
 
 fn unreadable(error: impl Display, file: &Path) -> Error {
@@ -77,8 +84,10 @@ impl Verifier {
         signature: &DigitallySignedStruct,
     ) -> Option<Verified<HandshakeSignatureValid>> {
         let own = Parsed::of(own).ok().filter(Parsed::is_version_1)?;
-        let of_scheme = self.algorithms.mapping.iter().find(|(scheme, _)| *scheme == signature.scheme);
-        let checked = own.check_signed(message, signature.signature(), of_scheme.map_or(&[], |(_, all)| all));
+        let of_scheme =
+            self.algorithms.mapping.iter().find(|(scheme, _)| *scheme == signature.scheme);
+        let checked =
+            own.check_signed(message, signature.signature(), of_scheme.map_or(&[], |(_, all)| all));
         Some(checked.map(|()| HandshakeSignatureValid::assertion()).map_err(Into::into))
     }
 }
@@ -103,14 +112,22 @@ impl ServerCertVerifier for Verifier {
             // A self-signed certificate is often its own root, which the web's rules do not allow.
             Some(parsed) if trusted.contains(own) => parsed.check_dates(now)?,
             Some(parsed) if parsed.is_version_1() => {
-                parsed.check_dates(now).and_then(|()| parsed.check_issuer(trusted, self.algorithms.all))?;
+                parsed
+                    .check_dates(now)
+                    .and_then(|()| parsed.check_issuer(trusted, self.algorithms.all))?;
             }
             _ if trusted.contains(own) => {}
             _ => {
                 let mut roots = RootCertStore::empty();
                 roots.add_parsable_certificates(trusted.iter().cloned());
                 let parsed = ParsedCertificate::try_from(own)?;
-                verify_server_cert_signed_by_trust_anchor(&parsed, &roots, chain, now, self.algorithms.all)?;
+                verify_server_cert_signed_by_trust_anchor(
+                    &parsed,
+                    &roots,
+                    chain,
+                    now,
+                    self.algorithms.all,
+                )?;
             }
         }
         match old_style.filter(|parsed| !parsed.has_alternative_names()) {
@@ -127,8 +144,9 @@ impl ServerCertVerifier for Verifier {
         own: &CertificateDer,
         signature: &DigitallySignedStruct,
     ) -> Verified<HandshakeSignatureValid> {
-        self.check_old_signature(message, own, signature)
-            .unwrap_or_else(|| crypto::verify_tls12_signature(message, own, signature, &self.algorithms))
+        self.check_old_signature(message, own, signature).unwrap_or_else(|| {
+            crypto::verify_tls12_signature(message, own, signature, &self.algorithms)
+        })
     }
 
     fn verify_tls13_signature(
@@ -137,8 +155,9 @@ impl ServerCertVerifier for Verifier {
         own: &CertificateDer,
         signature: &DigitallySignedStruct,
     ) -> Verified<HandshakeSignatureValid> {
-        self.check_old_signature(message, own, signature)
-            .unwrap_or_else(|| crypto::verify_tls13_signature(message, own, signature, &self.algorithms))
+        self.check_old_signature(message, own, signature).unwrap_or_else(|| {
+            crypto::verify_tls13_signature(message, own, signature, &self.algorithms)
+        })
     }
 
     fn supported_verify_schemes(&self) -> Vec<SignatureScheme> {

@@ -1,24 +1,28 @@
-//! A PostgreSQL URL, to libpq's keys and their values.
+//! Takes a PostgreSQL URL, and gives libpq's keys and their values.
 
 use indexmap::IndexMap;
 use percent_encoding::percent_decode_str;
 
 use super::Server;
 
-/// The driver's own parser fills in a port before PGPORT is asked, and refuses libpq's keys for TLS.
+/// The driver's own parser fills in a port before PGPORT is asked, and refuses libpq's keys for
+/// TLS.
 pub(super) fn parse(url: &str) -> Option<IndexMap<String, String>> {
     let (_, rest) = url.split_once("://").filter(|_| Server::is_url(url))?;
     let (rest, query) = rest.split_once('?').unwrap_or((rest, ""));
     let (login, rest) = rest.rsplit_once('@').unwrap_or(("", rest));
     let (user, password) = login.split_once(':').unwrap_or((login, ""));
     let (places, database) = rest.split_once('/').unwrap_or((rest, ""));
-    let (mut hosts, mut ports) = (Vec::new(), Vec::new());
+    let mut hosts = Vec::new();
+    let mut ports = Vec::new();
     for place in places.split(',') {
-        let (host, port) = place.rsplit_once(':').filter(|_| !place.ends_with(']')).unwrap_or((place, ""));
+        let (host, port) =
+            place.rsplit_once(':').filter(|_| !place.ends_with(']')).unwrap_or((place, ""));
         hosts.push(host.trim_matches(['[', ']']));
         ports.push(Some(port).filter(|port| port.bytes().all(|byte| byte.is_ascii_digit()))?);
     }
-    let (hosts, ports) = (hosts.join(","), ports.join(","));
+    let hosts = hosts.join(",");
+    let ports = ports.join(",");
     let mut pairs = vec![
         ("user", user),
         ("password", password),
@@ -30,8 +34,9 @@ pub(super) fn parse(url: &str) -> Option<IndexMap<String, String>> {
         let is_key = |key: &str| key.bytes().all(|byte| byte.is_ascii_lowercase() || byte == b'_');
         pairs.push(parameter.split_once('=').filter(|(key, _)| is_key(key))?);
     }
-    let decoded =
-        |(key, value): (&str, &str)| Some((key.into(), percent_decode_str(value).decode_utf8().ok()?.into()));
+    let decoded = |(key, value): (&str, &str)| {
+        Some((key.into(), percent_decode_str(value).decode_utf8().ok()?.into()))
+    };
     pairs.into_iter().map(decoded).collect()
 }
 

@@ -77,7 +77,8 @@ fn crowds_cost_pairs_in_proportion_to_their_size() {
         format!("{at:04}")
             .bytes()
             .map(|digit| {
-                ["ba", "ce", "di", "fo", "gu", "ha", "ke", "li", "mo", "nu"][usize::from(digit - b'0')]
+                ["ba", "ce", "di", "fo", "gu", "ha", "ke", "li", "mo", "nu"]
+                    [usize::from(digit - b'0')]
             })
             .collect::<String>()
     };
@@ -88,8 +89,9 @@ fn crowds_cost_pairs_in_proportion_to_their_size() {
     ];
     for crowd in crowds {
         let rows: String = (0..ROWS).map(|at| format!("{at},{}\n", crowd(at))).collect();
-        let summary =
-            Folder::with("f.csv", format!("id,name,street\n{rows}")).run("dedupe f.csv").json("summary.json");
+        let summary = Folder::with("f.csv", format!("id,name,street\n{rows}"))
+            .run("dedupe f.csv")
+            .json("summary.json");
         assert!(summary["pairs_compared"].as_u64().unwrap() < 100 * ROWS, "{summary}");
     }
 }

@@ -2,14 +2,18 @@
 
 use crate::harness::*;
 
-const EVERY_PAIR: &str = "output.pairs_floor = -1e3\n[[blocking]]\nrule = 'key'\ncolumns = ['all']\n";
+const EVERY_PAIR: &str =
+    "output.pairs_floor = -1e3\n[[blocking]]\nrule = 'key'\ncolumns = ['all']\n";
 
 /// The gamma of the pair of two values under one comparison of column `v`.
 #[track_caller]
 fn gamma(comparison: &str, kind: &str, values: [&str; 2]) -> String {
-    let lines =
-        values.iter().zip(1..).map(|(v, id)| format!("{{\"id\": {id}, \"all\": \"y\", \"v\": {v}}}\n"));
-    let config = format!("columns.v = '{kind}'\n{EVERY_PAIR}[[comparisons]]\ncolumns = ['v']\n{comparison}");
+    let lines = values
+        .iter()
+        .zip(1..)
+        .map(|(v, id)| format!("{{\"id\": {id}, \"all\": \"y\", \"v\": {v}}}\n"));
+    let config =
+        format!("columns.v = '{kind}'\n{EVERY_PAIR}[[comparisons]]\ncolumns = ['v']\n{comparison}");
     let folder = Folder::with("f.jsonl", lines.collect::<String>()).and("c.toml", config);
     texts(&folder.run("dedupe f.jsonl -c c.toml --pairs").table("pairs"), "gamma_v").remove(0)
 }
@@ -24,19 +28,37 @@ fn each_test_of_a_ladder_passes_at_its_bound_and_fails_past_it() {
         ("'jaro_winkler', at_least = 0.96", "text", r#""martha""#, r#""marhta""#, r#""marcia""#),
         ("'token_overlap', at_least = 0.5", "text", r#""a b c""#, r#""b c d""#, r#""c d e""#),
         ("'cosine', at_least = 0.9", "text", r#""blue sky""#, r#""bluesky""#, r#""blue sea""#),
-        ("'list_intersection', at_least = 2", "text", r#"["a","b"]"#, r#"["b","c","a"]"#, r#"["b","c"]"#),
+        (
+            "'list_intersection', at_least = 2",
+            "text",
+            r#"["a","b"]"#,
+            r#"["b","c","a"]"#,
+            r#"["b","c"]"#,
+        ),
         ("'number_distance', at_most = 2", "number", "10", "12", "12.5"),
         ("'relative_distance', at_most = 0.1", "number", "100", "90", "89"),
-        ("'date_distance', at_most = 1", "date", r#""2024-02-29""#, r#""1 March 2024""#, r#""2024-03-02""#),
+        (
+            "'date_distance', at_most = 1",
+            "date",
+            r#""2024-02-29""#,
+            r#""1 March 2024""#,
+            r#""2024-03-02""#,
+        ),
     ] {
         let levels = format!("levels = [{{ test = {test} }}]");
-        assert_eq!([passing, failing].map(|other| gamma(&levels, kind, [base, other])), ["1", "0"], "{test}");
+        assert_eq!(
+            [passing, failing].map(|other| gamma(&levels, kind, [base, other])),
+            ["1", "0"],
+            "{test}"
+        );
     }
 }
 
 #[test]
 fn shared_free_mail_generic_mailboxes_and_placeholders_are_no_evidence() {
-    let email = |a: &str, b: &str| gamma("preset = 'email'", "email", [&format!("{a:?}"), &format!("{b:?}")]);
+    let email = |a: &str, b: &str| {
+        gamma("preset = 'email'", "email", [&format!("{a:?}"), &format!("{b:?}")])
+    };
     assert_eq!(email("ann@orr.example", "bob@orr.example"), "2");
     assert_eq!(email("ann@gmail.com", "bob@gmail.com"), "0");
     assert_eq!(email("info@orr.example", "info@brook.example"), "0");
@@ -45,8 +67,9 @@ fn shared_free_mail_generic_mailboxes_and_placeholders_are_no_evidence() {
 
 #[test]
 fn postcodes_agree_by_sector_district_and_area() {
-    let level =
-        |other: &str| gamma("preset = 'postcode'", "postcode", ["\"LS11 5DD\"", &format!("{other:?}")]);
+    let level = |other: &str| {
+        gamma("preset = 'postcode'", "postcode", ["\"LS11 5DD\"", &format!("{other:?}")])
+    };
     assert_eq!(
         ["ls115dd", "LS11 5AB", "LS11 9AB", "LS2 9AB", "HU9 1AA"].map(level),
         ["5", "4", "2", "1", "0"]
@@ -65,7 +88,10 @@ fn the_summary_says_what_a_cap_cost() {
         .and("split.toml", config("split"))
         .and("skip.toml", config("skip"));
     let split = folder.run("dedupe f.csv -c split.toml").json("summary.json");
-    assert_eq!((&split["pairs_compared"], &split["blocking"][0]["pairs_lost"]), (&57.into(), &378.into()));
+    assert_eq!(
+        (&split["pairs_compared"], &split["blocking"][0]["pairs_lost"]),
+        (&57.into(), &378.into())
+    );
     let skip = folder.run("dedupe f.csv -c skip.toml").json("summary.json");
     assert_eq!(
         (&skip["blocking"][0]["blocks_skipped"], &skip["blocking"][0]["pairs_lost"]),
@@ -91,6 +117,8 @@ fn mistakes_are_named_with_the_nearest_right_word() {
         (format!("{comparison} ['nmae']"), ["`nmae`", "`name`"]),
         (format!("{comparison} ['name']\nm = {{ equals = 0.5 }}"), ["`equals`", "`equal`"]),
     ] {
-        Folder::with("f.csv", FIRMS).and("c.toml", config).refuses("dedupe f.csv -c c.toml", &parts);
+        Folder::with("f.csv", FIRMS)
+            .and("c.toml", config)
+            .refuses("dedupe f.csv -c c.toml", &parts);
     }
 }

@@ -29,12 +29,16 @@ fn thresholds_out_of_order_are_refused_and_an_unknown_type_is_warned_of() {
     let with = |section: &str| doubtful().and("c.toml", format!("{PINNED}[cluster]\n{section}"));
     with("review_threshold = 0.6").refuses(RUN, &["review_threshold"]);
     with("types.firm.threshold = 0.6").refuses(RUN, &["type_column"]);
-    assert_has(&warnings(with("type_column = 'kind'\ntypes.frim.threshold = 0.6").run(RUN)), &["`frim`"]);
+    assert_has(
+        &warnings(with("type_column = 'kind'\ntypes.frim.threshold = 0.6").run(RUN)),
+        &["`frim`"],
+    );
 }
 
 #[test]
 fn a_new_threshold_alone_reuses_the_scores_and_gives_what_a_fresh_run_gives() {
-    let (folder, fresh) = (Folder::with("r.jsonl", registry()), Folder::with("r.jsonl", registry()));
+    let folder = Folder::with("r.jsonl", registry());
+    let fresh = Folder::with("r.jsonl", registry());
     let is_reused = |folder: &Folder| folder.json("summary.json")["scores_reused"] == true;
     assert!(!is_reused(folder.run("dedupe r.jsonl").run("dedupe r.jsonl")));
     assert!(is_reused(folder.run("dedupe r.jsonl --threshold 0.99")));
@@ -73,9 +77,12 @@ fn a_decision_outranks_equal_values_identifiers_and_a_chain() {
 #[test]
 fn decisions_bind_a_one_to_one_link() {
     let folder = Folder::with("a.csv", FIRMS).and("b.csv", FIRMS);
-    let folder = folder.and("d.csv", "source_l,id_l,source_r,id_r,label\na,5,b,5,different\na,1,b,3,same\n");
-    let clusters =
-        texts(&folder.run("link a.csv b.csv --one-to-one --decisions d.csv").table("clusters"), "cluster_id");
+    let folder =
+        folder.and("d.csv", "source_l,id_l,source_r,id_r,label\na,5,b,5,different\na,1,b,3,same\n");
+    let clusters = texts(
+        &folder.run("link a.csv b.csv --one-to-one --decisions d.csv").table("clusters"),
+        "cluster_id",
+    );
     assert!(
         clusters[4] != clusters[9] && clusters[0] == clusters[7] && clusters[0] != clusters[5],
         "{clusters:?}"
@@ -84,7 +91,8 @@ fn decisions_bind_a_one_to_one_link() {
 
 #[test]
 fn contradictions_and_unknown_records_are_reported() {
-    let folder = doubtful().and("d.csv", "id_l,id_r,label\n4,5,0\n5,4,1\n1,6,1\n3,6,1\n1,3,0\n1,99,1\n");
+    let folder =
+        doubtful().and("d.csv", "id_l,id_r,label\n4,5,0\n5,4,1\n1,6,1\n3,6,1\n1,3,0\n1,99,1\n");
     assert_eq!(
         folder
             .run(&format!("{RUN} --decisions d.csv"))
@@ -105,31 +113,40 @@ fn contradictions_and_unknown_records_are_reported() {
 
 #[test]
 fn decisions_teach_the_model_about_pairs_like_theirs() {
-    let rows = (0..80).map(|id| format!("{id},k{},{}\n", id / 2, if id % 8 < 2 { id / 2 } else { 100 + id }));
-    let config = PINNED.replace(", m = { exact = 0.6 }", "").replace("prior = 0.5, ", "prior = 0.01, ");
+    let rows = (0..80)
+        .map(|id| format!("{id},k{},{}\n", id / 2, if id % 8 < 2 { id / 2 } else { 100 + id }));
+    let config =
+        PINNED.replace(", m = { exact = 0.6 }", "").replace("prior = 0.5, ", "prior = 0.01, ");
     let config = config.replace(
         "m = { exact = 0.5 }, u = { exact = 0.5 } },\n    { columns = ['b']",
         "m = { exact = 0.9 }, u = { exact = 0.01 } },\n    { columns = ['b']",
     );
-    let folder = Folder::with("f.csv", format!("id,a,b\n{}", rows.collect::<String>())).and("c.toml", config);
+    let folder = Folder::with("f.csv", format!("id,a,b\n{}", rows.collect::<String>()))
+        .and("c.toml", config);
     let m_of_differing = |label: &str| {
         let decided = (0..40)
             .filter(|pair| pair % 4 == 1)
             .map(|pair| format!("{},{},{label}\n", 2 * pair, 2 * pair + 1));
-        std::fs::write(folder.path("d.csv"), format!("id_l,id_r,label\n{}", decided.collect::<String>()))
-            .unwrap();
+        std::fs::write(
+            folder.path("d.csv"),
+            format!("id_l,id_r,label\n{}", decided.collect::<String>()),
+        )
+        .unwrap();
         folder.run(&format!("{RUN} --decisions d.csv")).json("model.json")["comparisons"][1]["levels"][1]["m"]
             .as_f64()
             .unwrap()
     };
-    assert!(m_of_differing("different") < m_of_differing("") && m_of_differing("") < m_of_differing("same"));
+    assert!(
+        m_of_differing("different") < m_of_differing("")
+            && m_of_differing("") < m_of_differing("same")
+    );
 }
 
 #[test]
 fn same_merges_the_two_records_whole_clusters() {
     let rows = (1..=8).map(|id| format!("{id},{},p\n", if id <= 4 { "x" } else { "y" }));
-    let folder =
-        doubtful().and("f.csv", format!("id,a,b\n{}", rows.collect::<String>()).replace("y,p", "y,q"));
+    let folder = doubtful()
+        .and("f.csv", format!("id,a,b\n{}", rows.collect::<String>()).replace("y,p", "y,q"));
     let folder = folder.and("c.toml", format!("{PINNED}[cluster]\nthreshold = 0.8"));
     let folder = folder
         .and("same.csv", "id_l,id_r,label\n1,5,same\n")
@@ -144,15 +161,16 @@ fn one_slip_leaves_the_rest_of_the_result_alone() {
     let counts = |folder: &Folder| {
         ["clusters", "review_queue"].map(|key| folder.json("summary.json")[key].as_i64().unwrap())
     };
-    let (before, after) =
-        (counts(folder.run("dedupe r.jsonl")), counts(folder.run("dedupe r.jsonl --decisions d.csv")));
+    let before = counts(folder.run("dedupe r.jsonl"));
+    let after = counts(folder.run("dedupe r.jsonl --decisions d.csv"));
     assert!(after[0] == before[0] - 1 && (after[1] - before[1]).abs() <= 1, "{before:?} {after:?}");
 }
 
 #[test]
 fn records_are_found_as_other_tools_spell_them_and_an_ambiguous_one_is_refused() {
     let folder = Folder::with("a.csv", FIRMS).and("b.csv", FIRMS);
-    let folder = folder.and("d.csv", "source_l,id_l,source_r,id_r,label\n A ,5.0,b,1,same\na,5,b,3,same\n");
+    let folder =
+        folder.and("d.csv", "source_l,id_l,source_r,id_r,label\n A ,5.0,b,1,same\na,5,b,3,same\n");
     assert_has(
         &warnings(folder.run("link a.csv b.csv --one-to-one --decisions d.csv")),
         &["override --one-to-one"],

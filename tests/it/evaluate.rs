@@ -30,13 +30,19 @@ fn figures_against_entities_are_those_worked_out_by_hand() {
             ("/misses/0/pairs", 2.0),
         ],
     );
-    assert_has(&printed, &["Pairwise      1.000   0.250  0.400", "The best F1 is 0.750", "Worst misses"]);
+    assert_has(
+        &printed,
+        &["Pairwise      1.000   0.250  0.400", "The best F1 is 0.750", "Worst misses"],
+    );
     assert_has(
         &folder.text("evaluation.svg"),
         &["<polyline", "This run, at 0.5: precision 1.000, recall 0.250"],
     );
 
-    assert_has(&folder.prints("evaluate out --truth truth.csv --threshold 0.2"), &["Worst false merges"]);
+    assert_has(
+        &folder.prints("evaluate out --truth truth.csv --threshold 0.2"),
+        &["Worst false merges"],
+    );
     assert_figures(
         &folder,
         &[("/precision", 0.75), ("/b_cubed/precision", 5.0 / 6.0), ("/false_merges/0/pairs", 1.0)],
@@ -47,7 +53,8 @@ fn figures_against_entities_are_those_worked_out_by_hand() {
 #[test]
 fn labels_for_every_pair_give_the_figures_of_the_entities() {
     let entity = |id: usize| &TRUTH.lines().nth(id).unwrap()[2..];
-    let pairs = (1..=6).flat_map(|a| (1..a).map(move |b| format!("{a},{b},{}\n", entity(a) == entity(b))));
+    let pairs =
+        (1..=6).flat_map(|a| (1..a).map(move |b| format!("{a},{b},{}\n", entity(a) == entity(b))));
     let folder = doubtful()
         .and("truth.csv", TRUTH)
         .and("labels.csv", format!("id_l,id_r,label\n{}", pairs.collect::<String>()));
@@ -71,7 +78,8 @@ fn a_point_of_the_curve_is_what_a_run_at_that_threshold_gives() {
 
 #[test]
 fn only_listed_records_count_and_a_bad_truth_is_refused() {
-    let folder = doubtful().and("some.csv", "ID;Source;Firm\n1;web;0\n2;web;0\n3;web;\n4;web;#REF!\n");
+    let folder =
+        doubtful().and("some.csv", "ID;Source;Firm\n1;web;0\n2;web;0\n3;web;\n4;web;#REF!\n");
     folder.run("dedupe f.csv -c c.toml").prints("evaluate out --truth some.csv");
     assert_figures(&folder, &[("/f1", 1.0), ("/records", 2.0)]);
     for (truth, parts) in [
@@ -90,11 +98,13 @@ fn only_listed_records_count_and_a_bad_truth_is_refused() {
 fn two_runs_are_compared_by_what_merged_and_what_split() {
     let folder = doubtful().and("d.csv", "id_l,id_r,label\n1,2,different\n4,5,same\n");
     folder.prints("dedupe f.csv -c c.toml -o before");
-    let printed =
-        folder.run("dedupe f.csv -c c.toml --decisions d.csv").prints("evaluate out --against before");
+    let printed = folder
+        .run("dedupe f.csv -c c.toml --decisions d.csv")
+        .prints("evaluate out --against before");
     assert_has(&printed, &["6 records in both runs", "1 cluster merged, 1 split"]);
     let changes = folder.json("changes.json");
-    let ids =
-        |kind: &str| [0, 1].map(|part| changes[kind][0]["parts"][part]["example"]["id"].as_str().unwrap());
+    let ids = |kind: &str| {
+        [0, 1].map(|part| changes[kind][0]["parts"][part]["example"]["id"].as_str().unwrap())
+    };
     assert_eq!([ids("merged"), ids("split")], [["4", "5"], ["1", "2"]]);
 }

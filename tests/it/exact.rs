@@ -23,7 +23,10 @@ fn any_key_joins_and_an_empty_one_never_does() {
     let folder = Folder::with("p.csv", PAGES).and("c.toml", scraped());
     assert_eq!(folder.run("dedupe p.csv -c c.toml").groups(), "7 2 3 | 4 | 5 | 6 | 8 | 9");
     assert_eq!(folder.json("summary.json")["warnings"], serde_json::json!([]));
-    assert_eq!(texts(&folder.table("clusters"), "match_probability")[..4], ["1.0", "1.0", "1.0", "null"]);
+    assert_eq!(
+        texts(&folder.table("clusters"), "match_probability")[..4],
+        ["1.0", "1.0", "1.0", "null"]
+    );
     assert_has(
         &folder.prints("explain out 7 3"),
         &["7 and 2, the same exact key", "2 and 3, the same exact key"],
@@ -37,18 +40,27 @@ fn any_key_joins_and_an_empty_one_never_does() {
 
 #[test]
 fn the_first_record_is_kept_whole_or_the_best_values_are_merged() {
-    for (keep, wanted) in [("first", ["7", "Tides", "null"]), ("best", ["2", "Tides (updated)", "Ann"])] {
+    for (keep, wanted) in
+        [("first", ["7", "Tides", "null"]), ("best", ["2", "Tides (updated)", "Ann"])]
+    {
         let folder = Folder::with("p.csv", PAGES)
             .and("c.toml", scraped().replace("keep = \"first\"", &format!("keep = '{keep}'")));
         let entities = folder.run("dedupe p.csv -c c.toml").table("deduplicated");
-        assert_eq!(["id", "title", "author"].map(|column| texts(&entities, column).remove(0)), wanted);
+        assert_eq!(
+            ["id", "title", "author"].map(|column| texts(&entities, column).remove(0)),
+            wanted
+        );
     }
 }
 
 #[test]
 fn the_tracking_parameters_can_be_changed() {
-    let folder = Folder::with("p.csv", "id,url\n1,a.org/?sid_1=a\n2,a.org/?sid_2=b\n3,a.org/?utm_id=c\n")
-        .and("c.toml", "exact = { keys = [{ url = 'url' }], tracking = ['sid_*'], alone = true }");
+    let folder =
+        Folder::with("p.csv", "id,url\n1,a.org/?sid_1=a\n2,a.org/?sid_2=b\n3,a.org/?utm_id=c\n")
+            .and(
+                "c.toml",
+                "exact = { keys = [{ url = 'url' }], tracking = ['sid_*'], alone = true }",
+            );
     assert_eq!(folder.run("dedupe p.csv -c c.toml").groups(), "1 2 | 3");
 }
 
@@ -58,8 +70,8 @@ fn keys_join_ahead_of_the_model_but_not_over_a_decision() {
         .lines()
         .zip(["page", "", "", "", "b.org/x", "B.org/x#top"])
         .map(|(line, page)| format!("{line},{page}\n"));
-    let folder =
-        Folder::with("f.csv", firms.collect::<String>()).and("c.toml", "exact.keys = [{ url = 'page' }]");
+    let folder = Folder::with("f.csv", firms.collect::<String>())
+        .and("c.toml", "exact.keys = [{ url = 'page' }]");
     assert_eq!(folder.run("dedupe f.csv -c c.toml").groups(), "1 2 | 3 4 5");
     let folder = folder.and("d.csv", "id_l,id_r,label\n4,5,different\n");
     let groups = folder.run("dedupe f.csv -c c.toml --decisions d.csv").groups();
@@ -83,6 +95,8 @@ fn a_faulty_section_is_refused() {
         ("exact.keys = [{ url = 'uri' }]", "did you mean `url`"),
         ("exact.keys = [{ contents = ['title'] }]", "did you mean `content`"),
     ] {
-        Folder::with("p.csv", PAGES).and("c.toml", config).refuses("dedupe p.csv -c c.toml", &[part]);
+        Folder::with("p.csv", PAGES)
+            .and("c.toml", config)
+            .refuses("dedupe p.csv -c c.toml", &[part]);
     }
 }

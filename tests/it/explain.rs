@@ -24,7 +24,8 @@ fn each_fate_has_its_reason() {
 
 #[test]
 fn identifiers_that_part_two_clusters_are_named() {
-    let rows = "id,name,company_number\n1,Apex Cleaning Ltd,07120045\n2,Apex Cleaning Ltd,08833120\n";
+    let rows =
+        "id,name,company_number\n1,Apex Cleaning Ltd,07120045\n2,Apex Cleaning Ltd,08833120\n";
     assert_has(
         &Folder::with("f.csv", rows).run("dedupe f.csv").prints("explain out 1 2"),
         &["they have different identifiers"],
@@ -44,14 +45,16 @@ fn the_steps_add_up_to_the_weight_that_the_pair_was_scored_at() {
     let folder = Folder::with("r.jsonl", registry());
     let pairs = folder.run("dedupe r.jsonl --pairs").table("pairs");
     let run = SavedRun::open(folder.path("out")).unwrap();
-    let [lefts, rights, weights] = ["id_l", "id_r", "match_weight"].map(|column| texts(&pairs, column));
+    let [lefts, rights, weights] =
+        ["id_l", "id_r", "match_weight"].map(|column| texts(&pairs, column));
     for at in (0..pairs.height()).step_by(pairs.height() / 8) {
         let explanation = run.explain(&lefts[at], &rights[at]).unwrap();
         assert!((explanation.match_weight - weights[at].parse::<f64>().unwrap()).abs() < 1e-4);
         let text = explanation.to_string();
         let steps = text.split("\n\n").nth(1).unwrap().lines().skip(1);
-        let sum: f64 =
-            steps.map(|step| step.split_whitespace().nth_back(1).unwrap().parse::<f64>().unwrap()).sum();
+        let sum: f64 = steps
+            .map(|step| step.split_whitespace().nth_back(1).unwrap().parse::<f64>().unwrap())
+            .sum();
         assert!((sum - explanation.match_weight).abs() < 0.05, "{text}");
     }
 }
@@ -60,7 +63,8 @@ fn the_steps_add_up_to_the_weight_that_the_pair_was_scored_at() {
 fn json_holds_what_the_text_shows() {
     let folder = doubtful();
     folder.run("dedupe f.csv --config c.toml");
-    let data: serde_json::Value = serde_json::from_str(&folder.prints("explain out 1 3 --json")).unwrap();
+    let data: serde_json::Value =
+        serde_json::from_str(&folder.prints("explain out 1 3 --json")).unwrap();
     assert_eq!(data["records"][1], serde_json::json!({ "source": "f", "id": "3" }));
     assert_eq!(data["columns"][1]["values"], serde_json::json!(["p", "q"]));
     assert_eq!(data["same_cluster"], false);

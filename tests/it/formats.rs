@@ -58,20 +58,23 @@ fn types_pass_through_parquet_and_arrow_unchanged() {
         DataType::Duration(TimeUnit::Milliseconds),
         DataType::List(DataType::Int32.into()),
     ];
-    let mut frame = df!("id" => [1, 2, 3], "name" => ["Avocet Ltd", "Bittern Ltd", "Curlew Ltd"]).unwrap();
+    let mut frame =
+        df!("id" => [1, 2, 3], "name" => ["Avocet Ltd", "Bittern Ltd", "Curlew Ltd"]).unwrap();
     let words = frame.column("name").unwrap().as_materialized_series().clone();
-    let others =
-        [DataType::Binary, DataType::from_categories(Categories::global())].map(|kind| words.cast(&kind));
+    let others = [DataType::Binary, DataType::from_categories(Categories::global())]
+        .map(|kind| words.cast(&kind));
     for (values, at) in types.iter().map(|kind| numbers.cast(kind)).chain(others).zip(0..) {
         frame.with_column(values.unwrap().with_name(format!("c{at}").into()).into()).unwrap();
     }
-    let (mut file, mut stream) = (Vec::new(), Vec::new());
+    let mut file = Vec::new();
+    let mut stream = Vec::new();
     IpcWriter::new(&mut file).finish(&mut frame).unwrap();
     IpcStreamWriter::new(&mut stream).finish(&mut frame).unwrap();
 
     for (name, bytes) in [("f.parquet", parquet(&frame)), ("f.arrow", file), ("f.arrows", stream)] {
         let folder = Folder::with(name, bytes);
-        let entities = folder.run(&format!("dedupe {name} --output-format csv")).table("deduplicated");
+        let entities =
+            folder.run(&format!("dedupe {name} --output-format csv")).table("deduplicated");
         let entities = entities.drop_many(["cluster_id", "record_count"]);
         assert_eq!(entities.schema(), frame.schema(), "{name}");
         assert!(entities.equals_missing(&frame), "{name}");
@@ -96,22 +99,26 @@ fn maps_uuids_json_and_coarse_times_are_stored_as_the_input_stored_them() {
 fn zipped(files: &[(&str, &[u8])]) -> Vec<u8> {
     let short = |number: usize| (number as u16).to_le_bytes();
     let long = |number: usize| (number as u32).to_le_bytes();
-    let (mut members, mut directory) = (Vec::new(), Vec::new());
+    let mut members = Vec::new();
+    let mut directory = Vec::new();
     for &(name, bytes) in files {
         let packed = gzip(str::from_utf8(bytes).unwrap());
         let (deflated, checksum_and_size) = packed[10..].split_at(packed.len() - 18);
         let (checksum, size) = checksum_and_size.split_at(4);
         // Version 2.0, no flags, deflated, dated 1 January 1980.
         let kind = [20, 0, 0, 0, 8, 0, 0, 0, 33, 0];
-        let header = [&kind, checksum, &long(deflated.len()), size, &short(name.len()), &[0; 2]].concat();
+        let header =
+            [&kind, checksum, &long(deflated.len()), size, &short(name.len()), &[0; 2]].concat();
         directory.extend(
-            [b"PK\x01\x02\x14\0", &header[..], &[0; 10], &long(members.len()), name.as_bytes()].concat(),
+            [b"PK\x01\x02\x14\0", &header[..], &[0; 10], &long(members.len()), name.as_bytes()]
+                .concat(),
         );
         members.extend([b"PK\x03\x04", &header[..], name.as_bytes(), deflated].concat());
     }
     let counts = short(files.len()).repeat(2);
     let end =
-        [b"PK\x05\x06\0\0\0\0", &counts[..], &long(directory.len()), &long(members.len()), &[0; 2]].concat();
+        [b"PK\x05\x06\0\0\0\0", &counts[..], &long(directory.len()), &long(members.len()), &[0; 2]]
+            .concat();
     [members, directory, end].concat()
 }
 
@@ -146,6 +153,10 @@ fn a_glob_enters_a_hidden_folder_only_by_its_name() {
         ("_*/*.csv", vec!["1"]),
         ("_t/_temporary/*/*.csv", vec!["3"]),
     ] {
-        assert_eq!(texts(&folder.run(&format!("dedupe {glob}")).table("clusters"), "id"), ids, "{glob}");
+        assert_eq!(
+            texts(&folder.run(&format!("dedupe {glob}")).table("clusters"), "id"),
+            ids,
+            "{glob}"
+        );
     }
 }

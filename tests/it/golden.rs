@@ -1,4 +1,5 @@
-//! Weights and clusters stay as `tests/data/golden` records them. `make.py` there records them anew.
+//! Weights and clusters stay as `tests/data/golden` records them. `make.py` there records them
+//! anew.
 
 use std::collections::BTreeMap;
 use std::fs;
@@ -33,7 +34,8 @@ fn found(folder: &Folder, table: &str, columns: [&str; 3]) -> Figures {
 fn assert_close(found: &Figures, recorded: &Figures, what: &str) {
     assert_eq!(Vec::from_iter(found.keys()), Vec::from_iter(recorded.keys()), "{what}");
     for ((key, found), recorded) in found.iter().zip(recorded.values()) {
-        let is_close = found.zip(*recorded).map_or(found == recorded, |(a, b)| (a - b).abs() < 2e-4);
+        let is_close =
+            found.zip(*recorded).map_or(found == recorded, |(a, b)| (a - b).abs() < 2e-4);
         assert!(is_close, "{what}: {key} has {found:?}, not {recorded:?}");
     }
 }

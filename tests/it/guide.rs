@@ -23,8 +23,9 @@ fn each_command_prints_what_the_guide_shows() {
     assert!(examples.len() >= 6);
     for example in examples {
         let lines: Vec<&str> = example.lines().collect();
-        let (command, file) =
-            lines[0].split_once(" > ").map_or((lines[0], None), |(command, file)| (command, Some(file)));
+        let (command, file) = lines[0]
+            .split_once(" > ")
+            .map_or((lines[0], None), |(command, file)| (command, Some(file)));
         let mut printed = match command.strip_prefix("printf ") {
             Some(quoted) => quoted.trim_matches('\'').replace("\\n", "\n"),
             None => folder.prints(command.strip_prefix("onefold ").unwrap()),

@@ -29,9 +29,11 @@ comparisons = [
 ]
 ";
 
-/// Under `PINNED`, the clusters are `1 2 | 3 | 4 | 5 | 6`, with two doubts: 3 and the first, and 4 and 5.
+/// Under `PINNED`, the clusters are `1 2 | 3 | 4 | 5 | 6`, with two doubts: 3 and the first, and 4
+/// and 5.
 pub fn doubtful() -> Folder {
-    let records = "id,a,b,kind\n1,x,p,firm\n2,x,p,firm\n3,x,q,firm\n4,y,p,Person\n5,y,q,Person\n6,z,p,firm\n";
+    let records =
+        "id,a,b,kind\n1,x,p,firm\n2,x,p,firm\n3,x,q,firm\n4,y,p,Person\n5,y,q,Person\n6,z,p,firm\n";
     Folder::with("f.csv", records).and("c.toml", PINNED)
 }
 
@@ -90,7 +92,8 @@ impl Folder {
     /// Runs a command that must succeed, and gives what it printed.
     #[track_caller]
     pub fn prints(&self, arguments: &str) -> String {
-        String::from_utf8(self.command(arguments).assert().success().get_output().stdout.clone()).unwrap()
+        String::from_utf8(self.command(arguments).assert().success().get_output().stdout.clone())
+            .unwrap()
     }
 
     /// As `refuses`, for a command that takes no `-o`.
@@ -118,7 +121,8 @@ impl Folder {
     pub fn groups(&self) -> String {
         let clusters = self.table("clusters");
         let mut groups = BTreeMap::<i64, Vec<String>>::new();
-        for (id, cluster) in texts(&clusters, "id").into_iter().zip(texts(&clusters, "cluster_id")) {
+        for (id, cluster) in texts(&clusters, "id").into_iter().zip(texts(&clusters, "cluster_id"))
+        {
             groups.entry(cluster.parse().unwrap()).or_default().push(id);
         }
         groups.values().map(|ids| ids.join(" ")).collect::<Vec<_>>().join(" | ")
@@ -134,13 +138,18 @@ impl Folder {
             both.iter().for_each(|record| *sizes.entry(key(record)).or_default() += 1.0);
             sizes.values().map(|size| size * (size - 1.0)).sum::<f64>()
         };
-        2.0 * pairs(|(a, b)| format!("{a} {b}")) / (pairs(|(a, _)| a.clone()) + pairs(|(_, b)| b.clone()))
+        2.0 * pairs(|(a, b)| format!("{a} {b}"))
+            / (pairs(|(a, _)| a.clone()) + pairs(|(_, b)| b.clone()))
     }
 }
 
 pub fn registry_truth() -> HashMap<String, String> {
     let truth = fs::read_to_string(project_file("tests/data/registry/truth.csv")).unwrap();
-    truth.lines().filter_map(|line| line.split_once(',')).map(|(a, b)| (a.into(), b.into())).collect()
+    truth
+        .lines()
+        .filter_map(|line| line.split_once(','))
+        .map(|(a, b)| (a.into(), b.into()))
+        .collect()
 }
 
 /// A column's values as text; a null is `null`.

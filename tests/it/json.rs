@@ -7,7 +7,9 @@ use crate::harness::*;
 /// The entities of a JSON input, as JSON again.
 fn entities(name: &str, text: &str, flags: &str) -> Vec<Value> {
     let folder = Folder::with(name, text);
-    let lines = folder.run(&format!("dedupe {name} --output-format jsonl{flags}")).text("deduplicated.jsonl");
+    let lines = folder
+        .run(&format!("dedupe {name} --output-format jsonl{flags}"))
+        .text("deduplicated.jsonl");
     lines.lines().map(|line| serde_json::from_str(line).unwrap()).collect()
 }
 
@@ -29,7 +31,10 @@ fn no_value_is_dropped_whatever_its_shape() {
         (json!(["Hull", null, null]), json!([null, "York", null]))
     );
     assert_eq!(rows[0]["big"], "123456789012345678901");
-    assert_eq!(rows[2]["staff"], json!([{"age": 30, "job_title": null}, {"age": null, "job_title": "cook"}]));
+    assert_eq!(
+        rows[2]["staff"],
+        json!([{"age": 30, "job_title": null}, {"age": null, "job_title": "cook"}])
+    );
     assert_eq!(rows[2]["late"], true);
 }
 
@@ -52,7 +57,8 @@ fn release(ocid: &str, supplier: Value) -> Value {
 
 #[test]
 fn every_packaging_of_releases_gives_one_record_per_party() {
-    let releases = [release("ocds-a", "Avocet Ltd".into()), release("ocds-b", "Bittern Ltd".into())];
+    let releases =
+        [release("ocds-a", "Avocet Ltd".into()), release("ocds-b", "Bittern Ltd".into())];
     let compiled = releases
         .clone()
         .map(|r| json!({"ocid": r["ocid"], "releases": [{"url": "u"}], "compiledRelease": r}));
@@ -61,7 +67,10 @@ fn every_packaging_of_releases_gives_one_record_per_party() {
         ("records.json", json!({"records": compiled}).to_string()),
         ("releases.jsonl", format!("{}\n{}", releases[0], releases[1])),
         ("records.jsonl", format!("{}\n{}", compiled[0], compiled[1])),
-        ("packages.jsonl", releases.clone().map(|r| json!({"releases": [r]}).to_string()).join("\n")),
+        (
+            "packages.jsonl",
+            releases.clone().map(|r| json!({"releases": [r]}).to_string()).join("\n"),
+        ),
     ] {
         let rows = entities(name, &text, "");
         assert_eq!(column(&rows, "id"), json!(["ocds-a/r1/1", "ocds-b/r1/1"]), "{name}");
@@ -80,19 +89,25 @@ fn a_release_without_parties_gives_its_organisations() {
         "awards": [{"suppliers": [{"name": "Curlew Ltd"}]}],
     });
     let rows = entities("release.json", &format!("{release:#}"), "");
-    assert_eq!(column(&rows, "roles"), json!([["buyer", "procuringEntity"], ["tenderer"], ["supplier"]]));
+    assert_eq!(
+        column(&rows, "roles"),
+        json!([["buyer", "procuringEntity"], ["tenderer"], ["supplier"]])
+    );
 }
 
 #[test]
 fn additional_identifiers_count_as_identifiers() {
-    let (number, other) =
-        (json!({"scheme": "GB-COH", "id": "04417702"}), json!({"scheme": "GB-CHC", "id": "998877"}));
+    let number = json!({"scheme": "GB-COH", "id": "04417702"});
+    let other = json!({"scheme": "GB-CHC", "id": "998877"});
     let parties = json!([
         {"id": "1", "name": "Avocet Ltd", "identifier": number},
         {"id": "2", "name": "Bittern Ltd", "identifier": other, "additionalIdentifiers": [number]},
     ]);
-    let rows =
-        entities("release.json", &json!({"ocid": "ocds-a", "id": "r1", "parties": parties}).to_string(), "");
+    let rows = entities(
+        "release.json",
+        &json!({"ocid": "ocds-a", "id": "r1", "parties": parties}).to_string(),
+        "",
+    );
     assert_eq!(column(&rows, "record_count"), json!([2]));
 }
 
@@ -108,11 +123,13 @@ fn the_order_of_an_open_contracting_files_keys_does_not_matter() {
     let mut long = release("ocds-a", json!("Avocet Ltd"));
     long["awards"] = json!([{ "description": "word ".repeat(20_000) }]);
     let both = [long, release("ocds-b", json!("Bittern Ltd"))];
-    let records = both
-        .clone()
-        .map(|own| json!({"ocid": own["ocid"], "releases": [{"url": "u"}], "compiledRelease": own}));
+    let records = both.clone().map(
+        |own| json!({"ocid": own["ocid"], "releases": [{"url": "u"}], "compiledRelease": own}),
+    );
     let package = |key: &str, contents: &[Value]| json!({"publisher": {"name": "Hull"}, "publishedDate": "2020", key: contents});
-    for values in [records.to_vec(), vec![package("releases", &both)], vec![package("records", &records)]] {
+    for values in
+        [records.to_vec(), vec![package("releases", &both)], vec![package("records", &records)]]
+    {
         for order in [|a: &String, b: &String| a.cmp(b), |a: &String, b: &String| b.cmp(a)] {
             let lines = values.iter().map(|value| format!("{}\n", with_keys_in(order, value)));
             let folder = Folder::with("f.jsonl", lines.collect::<String>());

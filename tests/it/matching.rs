@@ -27,7 +27,10 @@ fn the_bundled_registry_is_resolved_with_and_without_the_reference_config() {
 fn no_rows_one_row_equal_rows_and_different_rows_are_all_valid() {
     assert_eq!(groups(&["name,postcode"]), "");
     assert_eq!(groups(&["name,postcode", "Orr Ltd,HU9 1AA"]), "1");
-    assert_eq!(groups(&["name,postcode", "Orr Ltd,HU9 1AA", "Orr Ltd,HU9 1AA", "Orr Ltd,HU9 1AA"]), "1 2 3");
+    assert_eq!(
+        groups(&["name,postcode", "Orr Ltd,HU9 1AA", "Orr Ltd,HU9 1AA", "Orr Ltd,HU9 1AA"]),
+        "1 2 3"
+    );
     assert_eq!(
         groups(&["name,postcode", "Orr Ltd,HU9 1AA", "Tapley Ltd,TR1 2HB", "Brook Ltd,N1 9RL"]),
         "1 | 2 | 3"
@@ -78,8 +81,10 @@ fn an_identifier_joins_a_renamed_firm_and_parts_namesakes_even_through_a_chain()
 
 #[test]
 fn an_identifier_that_many_unrelated_names_share_is_junk() {
-    let names =
-        ["Avocet", "Bittern", "Curlew", "Dunlin", "Egret", "Fulmar", "Godwit", "Heron", "Ibis", "Jackdaw"];
+    let names = [
+        "Avocet", "Bittern", "Curlew", "Dunlin", "Egret", "Fulmar", "Godwit", "Heron", "Ibis",
+        "Jackdaw",
+    ];
     let rows: Vec<String> = names.iter().map(|name| format!("{name} Ltd,10203040")).collect();
     let rows: Vec<&str> =
         ["name,company_number"].into_iter().chain(rows.iter().map(String::as_str)).collect();
@@ -95,8 +100,16 @@ fn one_bridge_joins_two_solid_clusters_only_under_connected_components() {
         let rule = "[[blocking]]\nrule = 'key'\ncolumns = ['tags']";
         format!("model.prior = 0.01\ncluster.method = '{method}'\n{comparison}\n{rule}")
     };
-    let tags = [r#""a","p""#, r#""a","q""#, r#""a","r","z""#, r#""b","s","z""#, r#""b","t""#, r#""b","u""#];
-    let lines = tags.iter().zip(1..).map(|(tags, id)| format!("{{\"id\": {id}, \"tags\": [{tags}]}}\n"));
+    let tags = [
+        r#""a","p""#,
+        r#""a","q""#,
+        r#""a","r","z""#,
+        r#""b","s","z""#,
+        r#""b","t""#,
+        r#""b","u""#,
+    ];
+    let lines =
+        tags.iter().zip(1..).map(|(tags, id)| format!("{{\"id\": {id}, \"tags\": [{tags}]}}\n"));
     let folder = Folder::with("f.jsonl", lines.collect::<String>())
         .and("average.toml", config("average"))
         .and("components.toml", config("connected_components"));
@@ -106,17 +119,26 @@ fn one_bridge_joins_two_solid_clusters_only_under_connected_components() {
 
 /// Households of four, of whom every fifth person is listed again with a typo or swapped names.
 fn households() -> (String, HashMap<String, String>) {
-    let given =
-        ["john", "maria", "peter", "anna", "david", "laura", "thomas", "emma", "oliver", "sarah", "james"];
-    let syllables =
-        ["bar", "cole", "den", "fitz", "gor", "hal", "kin", "lund", "mor", "pem", "ros", "tav", "wick"];
-    let (mut csv, mut truth) = (String::from("id,first_name,surname,dob,postcode\n"), HashMap::new());
+    let given = [
+        "john", "maria", "peter", "anna", "david", "laura", "thomas", "emma", "oliver", "sarah",
+        "james",
+    ];
+    let syllables = [
+        "bar", "cole", "den", "fitz", "gor", "hal", "kin", "lund", "mor", "pem", "ros", "tav",
+        "wick",
+    ];
+    let mut csv = String::from("id,first_name,surname,dob,postcode\n");
+    let mut truth = HashMap::new();
     for person in 0..600_usize {
         let home = person / 4;
-        let (given, family) =
-            (given[person * 7 % 11], format!("{}{}son", syllables[home % 13], syllables[home / 13]));
-        let born =
-            format!("{}-{:02}-{:02}", 1940 + person * 37 % 67, 1 + person * 5 % 12, 1 + person * 11 % 28);
+        let given = given[person * 7 % 11];
+        let family = format!("{}{}son", syllables[home % 13], syllables[home / 13]);
+        let born = format!(
+            "{}-{:02}-{:02}",
+            1940 + person * 37 % 67,
+            1 + person * 5 % 12,
+            1 + person * 11 % 28
+        );
         let mut spellings = vec![format!("{given},{family}")];
         match person % 10 {
             0 => spellings.push(format!("{given},{family}n")),

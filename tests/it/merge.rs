@@ -11,8 +11,9 @@ const OLD: &str = "id,name,street,postcode,note,seen
 const NEW: &str = "id,name,note,seen\n1,Orr Pumps Ltd,preferred,";
 
 fn merged(rule: &str) -> Folder {
-    let config =
-        format!("[[comparisons]]\ncolumns = ['name']\npreset = 'organisation_name'\n[merge]\n{rule}");
+    let config = format!(
+        "[[comparisons]]\ncolumns = ['name']\npreset = 'organisation_name'\n[merge]\n{rule}"
+    );
     let folder = Folder::with("old.csv", OLD).and("new.csv", NEW).and("c.toml", config);
     folder.run("dedupe old.csv new.csv -c c.toml --output-format jsonl");
     folder
@@ -29,7 +30,8 @@ fn each_rule_picks_its_value_and_never_a_placeholder() {
         ("'collect'", r#"["preferred","first","twice","the longest"]"#),
     ] {
         assert_eq!(
-            merged(&format!("columns.note = {rule}")).json("deduplicated.jsonl")["note"].to_string(),
+            merged(&format!("columns.note = {rule}")).json("deduplicated.jsonl")["note"]
+                .to_string(),
             note,
             "{rule}"
         );
@@ -56,14 +58,19 @@ fn a_rule_on_one_part_of_an_address_chooses_the_whole_address() {
     for (more, rules, expected) in [
         ("", "postcode = { newest = 'seen' }", r#""7 Mill Lane" "LS11 5DD""#),
         (own, "postcode = 'longest'", r#""7 Mill Lane" "LS11 5DD""#),
-        ("merge.together = [['street', 'name']]", "postcode = 'longest'", r#""7 Mill Lane" "LS11 5DD""#),
+        (
+            "merge.together = [['street', 'name']]",
+            "postcode = 'longest'",
+            r#""7 Mill Lane" "LS11 5DD""#,
+        ),
         ("", "postcode = 'most_frequent'", r#""5 Dock Road" "HU9 1AA""#),
         ("", "postcode = 'collect'", r#""5 Dock Road" ["HU9 1AA","LS11 5DD"]"#),
         ("", "street = 'first', postcode = 'longest'", r#""5 Dock Road" "HU9 1AA""#),
     ] {
         let folder = Folder::with("f.csv", MOVED)
             .and("c.toml", format!("{key}\n{more}\nmerge.columns = {{ {rules} }}"));
-        let row = folder.run("dedupe f.csv -c c.toml --output-format jsonl").json("deduplicated.jsonl");
+        let row =
+            folder.run("dedupe f.csv -c c.toml --output-format jsonl").json("deduplicated.jsonl");
         assert_eq!(format!("{} {}", row["street"], row["postcode"]), expected, "{rules}");
         assert_eq!(
             folder.text("summary.json").contains("rule of `postcode` is not used"),

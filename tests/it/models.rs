@@ -12,7 +12,8 @@ fn trained(folder: &Folder, comparison: usize, level: usize, which: &str) -> f64
 #[test]
 fn a_saved_model_scores_as_it_did_and_holds_no_values() {
     let folder = Folder::with("r.jsonl", registry());
-    let (model, pairs) = (folder.run("dedupe r.jsonl --pairs").text("model.json"), folder.table("pairs"));
+    let model = folder.run("dedupe r.jsonl --pairs").text("model.json");
+    let pairs = folder.table("pairs");
     assert!(!model.contains(".example"));
     let folder = folder.and("saved.json", &model);
     assert_eq!(folder.run("dedupe r.jsonl --pairs --model saved.json").text("model.json"), model);
@@ -55,7 +56,8 @@ fn pins_hold_and_term_frequencies_follow_splinks_formula() {
         [[comparisons]]\ncolumns = ['v']\nlevels = [{ test = 'exact' }]\nterm_frequency = true\n\
         m = { exact = 0.9 }\nu = { exact = 0.52 }";
     let folder = Folder::with("f.csv", "id,v\n1,a\n2,a\n3,b\n4,b\n5,b").and("c.toml", config);
-    let weights = texts(&folder.run("dedupe f.csv -c c.toml --pairs").table("pairs"), "match_weight");
+    let weights =
+        texts(&folder.run("dedupe f.csv -c c.toml --pairs").table("pairs"), "match_weight");
     assert!((trained(&folder, 0, 1, "m") - 0.1).abs() < 1e-12);
     // u is pinned to the sum of the squared frequencies, so it cancels.
     for (weight, frequency) in weights.iter().zip([0.4_f64, 0.6]) {
@@ -69,15 +71,18 @@ fn pins_hold_and_term_frequencies_follow_splinks_formula() {
 #[test]
 fn m_is_learned_from_a_label_column_or_from_labelled_pairs() {
     // Labelled matches agree on `v` one time in four, which EM alone would never suppose.
-    let row = |id: usize| format!("{id},e{},v{},w{id}\n", id / 2, if id % 8 < 2 { id / 2 * 2 } else { id });
+    let row = |id: usize| {
+        format!("{id},e{},v{},w{id}\n", id / 2, if id % 8 < 2 { id / 2 * 2 } else { id })
+    };
     let comparisons = ["v", "w"]
         .map(|c| format!("[[comparisons]]\ncolumns = ['{c}']\nlevels = [{{ test = 'exact' }}]\n"))
         .concat();
     let pairs: String = (0..400).map(|pair| format!("{},{},1\n", 2 * pair, 2 * pair + 1)).collect();
-    let folder = Folder::with("f.csv", format!("id,entity,v,w\n{}", (0..800).map(row).collect::<String>()))
-        .and("labels.csv", format!("id_l,id_r,label\n0,9,0\n{pairs}"))
-        .and("column.toml", format!("model.label_column = 'entity'\n{comparisons}"))
-        .and("pairs.toml", format!("model.labels = 'labels.csv'\n{comparisons}"));
+    let folder =
+        Folder::with("f.csv", format!("id,entity,v,w\n{}", (0..800).map(row).collect::<String>()))
+            .and("labels.csv", format!("id_l,id_r,label\n0,9,0\n{pairs}"))
+            .and("column.toml", format!("model.label_column = 'entity'\n{comparisons}"))
+            .and("pairs.toml", format!("model.labels = 'labels.csv'\n{comparisons}"));
     for arguments in ["dedupe f.csv -c column.toml", "dedupe f.csv -c pairs.toml"] {
         let m = trained(folder.run(arguments), 0, 0, "m");
         assert!((m - 0.25).abs() < 0.04, "{arguments}: {m}");
@@ -113,7 +118,9 @@ fn a_models_renamings_follow_the_columns_and_not_the_sources_name() {
     ] {
         assert_eq!(folder.run(job).groups(), "1 2 | 3 4 | 5", "{job}");
     }
-    folder.run("sync plain.csv --source other --model m.json --store s.db").run("sync f.csv --store s.db");
+    folder
+        .run("sync plain.csv --source other --model m.json --store s.db")
+        .run("sync f.csv --store s.db");
     assert_eq!(folder.json("summary.json")["changes"]["unchanged"], 5);
     folder.refuses("dedupe f.csv -c c.toml", &["no source is called `crm`"]);
 }

@@ -16,7 +16,9 @@ fn assert_scores_its_own_pairs(outcome: &Outcome, record: impl Fn(&str) -> Value
     let pairs = outcome.list_pairs().unwrap();
     let weights = pairs.column("match_weight").unwrap().f64().unwrap().iter().flatten();
     assert!(pairs.height() > 100);
-    for ((a, b), weight) in texts(&pairs, "id_l").iter().zip(texts(&pairs, "id_r")).zip(weights).step_by(7) {
+    for ((a, b), weight) in
+        texts(&pairs, "id_l").iter().zip(texts(&pairs, "id_r")).zip(weights).step_by(7)
+    {
         let score = outcome.score(&record(a), &record(&b)).unwrap();
         assert!((score.match_weight - weight).abs() < 1e-9, "{a} and {b}: {score:?} for {weight}");
     }
@@ -25,9 +27,13 @@ fn assert_scores_its_own_pairs(outcome: &Outcome, record: impl Fn(&str) -> Value
 #[test]
 fn it_answers_as_its_folder_does() {
     let folder = Folder::with("records.jsonl", registry());
-    let (outcome, truth) = (job().run().unwrap(), project_file("tests/data/registry/truth.csv"));
+    let outcome = job().run().unwrap();
+    let truth = project_file("tests/data/registry/truth.csv");
     folder.run("dedupe records.jsonl --pairs");
-    assert_eq!(outcome.explain("212", "831").unwrap().to_string(), folder.prints("explain out 212 831"));
+    assert_eq!(
+        outcome.explain("212", "831").unwrap().to_string(),
+        folder.prints("explain out 212 831")
+    );
     assert!(outcome.list_pairs().unwrap().equals_missing(&folder.table("pairs")));
     assert_eq!(outcome.report(), folder.text("report.html"));
     let f1 = outcome.evaluate(&Truth::entities(truth)).unwrap().f1;
@@ -36,7 +42,8 @@ fn it_answers_as_its_folder_does() {
 
 #[test]
 fn a_new_pair_scores_as_it_would_have_in_the_run() {
-    let records: Vec<Value> = registry().lines().map(|line| serde_json::from_str(line).unwrap()).collect();
+    let records: Vec<Value> =
+        registry().lines().map(|line| serde_json::from_str(line).unwrap()).collect();
     let record = |id: &str| records[id.parse::<usize>().unwrap() - 1].clone();
     assert_scores_its_own_pairs(&job().run().unwrap(), record);
 
@@ -55,7 +62,8 @@ fn its_queue_is_labelled_and_obeyed_without_a_file() {
     let queue = outcome.review_queue().unwrap();
     assert_eq!(queue.height(), outcome.summary().review_queue);
     let [a, b] = ["id_l", "id_r"].map(|side| texts(&queue, side).swap_remove(0));
-    let labels = || Input::frame(df!("id_l" => [&*a], "id_r" => [&*b], "label" => ["same"]).unwrap());
+    let labels =
+        || Input::frame(df!("id_l" => [&*a], "id_r" => [&*b], "label" => ["same"]).unwrap());
     for (outcome, recall) in [(outcome, 0.0), (job().decisions_in(labels()).run().unwrap(), 1.0)] {
         assert_eq!(outcome.evaluate(&Truth::labels_in(labels())).unwrap().recall, recall);
     }
@@ -63,7 +71,8 @@ fn its_queue_is_labelled_and_obeyed_without_a_file() {
 
 #[test]
 fn a_config_from_a_map_is_checked_and_names_its_key() {
-    let config = |threshold: Value| Config::from_value(json!({ "cluster": { "threshold": threshold } }));
+    let config =
+        |threshold: Value| Config::from_value(json!({ "cluster": { "threshold": threshold } }));
     assert_eq!(config(0.9.into()).unwrap(), Config::from_toml("cluster.threshold = 0.9").unwrap());
     assert_eq!(config(9.0.into()).unwrap_err().kind(), ErrorKind::Config);
     assert_has(&config("high".into()).unwrap_err().to_string(), &["`cluster.threshold`"]);

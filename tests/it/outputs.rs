@@ -6,19 +6,20 @@ use crate::harness::*;
 
 #[test]
 fn columns_are_nested_again_on_request() {
-    let record =
-        json!({"id": 1, "name": "Orr", "address": {"town": "Hull", "geo": {"lat": 53.7}}, "tags": ["a"]});
+    let record = json!({"id": 1, "name": "Orr", "address": {"town": "Hull", "geo": {"lat": 53.7}}, "tags": ["a"]});
     let folder = Folder::with("f.jsonl", record.to_string());
-    let mut row = folder.run("dedupe f.jsonl --nested --output-format jsonl").json("deduplicated.jsonl");
-    row.as_object_mut().unwrap().retain(|key, _| !["cluster_id", "record_count"].contains(&key.as_str()));
+    let mut row =
+        folder.run("dedupe f.jsonl --nested --output-format jsonl").json("deduplicated.jsonl");
+    row.as_object_mut()
+        .unwrap()
+        .retain(|key, _| !["cluster_id", "record_count"].contains(&key.as_str()));
     assert_eq!(row, record);
     assert!(folder.table("deduplicated").column("address").unwrap().dtype().is_struct());
 }
 
 #[test]
 fn csv_keeps_formulas_as_text_and_numbers_usable() {
-    let record =
-        json!({"id": 1, "name": "=HYPERLINK(1)", "@note": -5, "phone": "+44 113 496 0101", "tags": ["a"]});
+    let record = json!({"id": 1, "name": "=HYPERLINK(1)", "@note": -5, "phone": "+44 113 496 0101", "tags": ["a"]});
     let folder = Folder::with("f.jsonl", record.to_string());
     let expected = "cluster_id,record_count,id,name,'@note,phone,tags\n1,1,1,'=HYPERLINK(1),-5,+44 113 496 0101,\"[\"\"a\"\"]\"\n";
     assert_eq!(folder.run("dedupe f.jsonl --output-format csv").text("deduplicated.csv"), expected);
@@ -29,8 +30,10 @@ fn csv_keeps_formulas_as_text_and_numbers_usable() {
 fn an_earlier_runs_files_do_not_pass_for_this_ones() {
     let folder = Folder::with("f.csv", FIRMS).and("out/notes.txt", "mine");
     folder.run("dedupe f.csv --pairs --output-format csv").run("dedupe f.csv");
-    let mut left: Vec<_> =
-        std::fs::read_dir(folder.path("out")).unwrap().map(|entry| entry.unwrap().file_name()).collect();
+    let mut left: Vec<_> = std::fs::read_dir(folder.path("out"))
+        .unwrap()
+        .map(|entry| entry.unwrap().file_name())
+        .collect();
     left.sort();
     assert_eq!(
         left,
@@ -59,7 +62,9 @@ fn an_input_is_never_replaced() {
 fn a_folder_that_cannot_be_written_fails_with_status_1() {
     let folder = Folder::with("f.csv", FIRMS);
     let failure = folder.command("dedupe f.csv -o f.csv/out").assert().code(1);
-    assert!(String::from_utf8_lossy(&failure.get_output().stderr).contains("f.csv/out: cannot write"));
+    assert!(
+        String::from_utf8_lossy(&failure.get_output().stderr).contains("f.csv/out: cannot write")
+    );
 }
 
 #[cfg(unix)]
@@ -69,7 +74,11 @@ fn running_out_of_room_leaves_the_earlier_output_whole() {
     let before = folder.run("dedupe f.csv").text("summary.json");
     let script = "trap '' XFSZ; ulimit -f 16; exec \"$0\" dedupe r.jsonl -o out";
     let mut shell = assert_cmd::Command::new("sh");
-    shell.current_dir(folder.path("")).args(["-c", script, env!("CARGO_BIN_EXE_onefold")]).assert().code(1);
+    shell
+        .current_dir(folder.path(""))
+        .args(["-c", script, env!("CARGO_BIN_EXE_onefold")])
+        .assert()
+        .code(1);
     assert_eq!((folder.text("summary.json"), folder.groups()), (before, "1 2 | 3 4 | 5".into()));
     assert_eq!(std::fs::read_dir(folder.path("out")).unwrap().count(), 7);
 }

@@ -8,7 +8,8 @@ use proptest::test_runner::RngSeed;
 use crate::harness::*;
 
 fn assert_every_record_is_counted_once(outcome: &Outcome) {
-    let (records, clusters) = (outcome.summary().records, outcome.clusters());
+    let records = outcome.summary().records;
+    let clusters = outcome.clusters();
     let ids: std::collections::HashSet<String> = texts(clusters, "id").into_iter().collect();
     assert_eq!((clusters.height(), ids.len()), (records, records));
     let counts = outcome.deduplicated().column("record_count").unwrap().i64().unwrap().sum();
@@ -16,7 +17,8 @@ fn assert_every_record_is_counted_once(outcome: &Outcome) {
 }
 
 fn cells() -> impl Strategy<Value = Option<String>> {
-    let familiar = "(Orr|Pumps|Ltd|t/a|12|Road|N/A|a@b.org|LS1 5DD|0113 496 0101|1990-02-01|山田|é| |,){0,5}";
+    let familiar =
+        "(Orr|Pumps|Ltd|t/a|12|Road|N/A|a@b.org|LS1 5DD|0113 496 0101|1990-02-01|山田|é| |,){0,5}";
     prop::option::of(prop_oneof![3 => familiar, 1 => ".{0,12}"])
 }
 

@@ -14,11 +14,15 @@ fn a_lakes_table_is_refused_however_its_files_are_named() {
         (".hoodie/hoodie.properties", "Hudi"),
         ("metadata/v1.metadata.json", "Iceberg"),
     ] {
-        let folder =
-            Folder::with("lake/t/data/day=1/0.parquet", &part).and(&format!("lake/t/{marker}"), "{}");
-        for input in
-            ["lake", "lake/t", "lake/t/data/day=1", "lake/**/*.parquet", "lake/t/data/day=1/0.parquet"]
-        {
+        let folder = Folder::with("lake/t/data/day=1/0.parquet", &part)
+            .and(&format!("lake/t/{marker}"), "{}");
+        for input in [
+            "lake",
+            "lake/t",
+            "lake/t/data/day=1",
+            "lake/**/*.parquet",
+            "lake/t/data/day=1/0.parquet",
+        ] {
             folder.refuses(&format!("dedupe {input}"), &[kind, "deleted", "export"]);
         }
     }
@@ -32,7 +36,10 @@ fn another_kind_of_file_is_named_for_what_it_is() {
         .and("f.parquet", b"PARE\0\0\0\0PARE")
         .and("people.csv", "ORCID,name\n1,Avocet\n")
         .and("parents.csv", "PARENT,name\n1,Avocet\n");
-    rusqlite::Connection::open(folder.path("f.sqlite")).unwrap().execute_batch("CREATE TABLE t (a)").unwrap();
+    rusqlite::Connection::open(folder.path("f.sqlite"))
+        .unwrap()
+        .execute_batch("CREATE TABLE t (a)")
+        .unwrap();
     for (name, what) in [
         ("f.sqlite", "SQLite"),
         ("f.duckdb", "DuckDB"),
@@ -50,7 +57,18 @@ fn nested_parquet(depth: usize) -> Vec<u8> {
     let node = |physical_type: Option<Type>| {
         let children = physical_type.is_none().then_some(1);
         let optional = FieldRepetitionType::OPTIONAL;
-        SchemaElement::new(physical_type, None, optional, "a".into(), children, None, None, None, None, None)
+        SchemaElement::new(
+            physical_type,
+            None,
+            optional,
+            "a".into(),
+            children,
+            None,
+            None,
+            None,
+            None,
+            None,
+        )
     };
     let schema = [vec![node(None); depth + 1], vec![node(Some(Type::INT32))]].concat();
     let mut footer = Vec::new();
@@ -70,11 +88,13 @@ fn parquet_is_read_to_the_limit_of_nesting_and_no_further() {
 
 #[test]
 fn the_limits_hold_across_a_folder_and_within_a_list() {
-    let header = |lead: &str| Vec::from_iter((0..3000).map(|at| format!("{lead}{at}"))).join(",") + "\n";
+    let header =
+        |lead: &str| Vec::from_iter((0..3000).map(|at| format!("{lead}{at}"))).join(",") + "\n";
     let list = |item: String| Series::new("".into(), ["Avocet".into(), item]);
     let lists = df!("names" => [list("a".into()), list("a".repeat(17 << 20))]).unwrap();
-    let folder =
-        Folder::with("d/a.csv", header("a")).and("d/b.csv", header("b")).and("f.parquet", parquet(&lists));
+    let folder = Folder::with("d/a.csv", header("a"))
+        .and("d/b.csv", header("b"))
+        .and("f.parquet", parquet(&lists));
     folder.refuses("dedupe d", &["d: ", "5000 columns"]);
     folder.refuses("dedupe d/a.csv d/b.csv", &["5000 columns"]);
     folder.refuses("dedupe f.parquet", &["row 2, column `names`", "16 MiB"]);

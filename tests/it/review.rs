@@ -19,15 +19,21 @@ impl Server {
     pub fn of(arguments: &[&str]) -> Self {
         let mut command = Command::new(env!("CARGO_BIN_EXE_onefold"));
         command.args(["review", "--reviewer", "=me"]).args(arguments);
-        let (mut process, mut line) = (command.stderr(Stdio::piped()).spawn().unwrap(), String::new());
+        let mut process = command.stderr(Stdio::piped()).spawn().unwrap();
+        let mut line = String::new();
         BufReader::new(process.stderr.as_mut().unwrap()).read_line(&mut line).unwrap();
         Self { host: line.split('/').nth(2).expect(&line).into(), process }
     }
 
     fn request(&self, method: &str, headers: &str, body: &str) -> String {
-        let (mut stream, mut reply) = (TcpStream::connect(&self.host).unwrap(), String::new());
-        write!(stream, "{method} / HTTP/1.0\r\n{headers}\r\nContent-Length: {}\r\n\r\n{body}", body.len())
-            .unwrap();
+        let mut stream = TcpStream::connect(&self.host).unwrap();
+        let mut reply = String::new();
+        write!(
+            stream,
+            "{method} / HTTP/1.0\r\n{headers}\r\nContent-Length: {}\r\n\r\n{body}",
+            body.len()
+        )
+        .unwrap();
         stream.read_to_string(&mut reply).unwrap();
         reply
     }
@@ -69,13 +75,19 @@ fn answers_are_saved_at_once_can_be_undone_and_bind_the_next_run() {
         &["0 of 2 decided", "clusters 1 (2 records) and 2 (1 record)", "<mark>q</mark>"],
     );
     server.answer("different");
-    assert_has(&folder.text("decisions.csv"), &["label,reviewer,decided_at\n", ",different,'=me,20"]);
+    assert_has(
+        &folder.text("decisions.csv"),
+        &["label,reviewer,decided_at\n", ",different,'=me,20"],
+    );
     server.answer("undo");
     assert_eq!(folder.text("decisions.csv").lines().count(), 1);
     server.answer("skip");
     let form = server.form("same");
     assert_has(&server.post(&form), &["303"]);
-    assert_has(&server.post(&form), &["409", "out of date", "1 of 2 decided, 1 skipped", "Nothing is left"]);
+    assert_has(
+        &server.post(&form),
+        &["409", "out of date", "1 of 2 decided, 1 skipped", "Nothing is left"],
+    );
 
     assert_has(&Server::start(&folder, &[]).page(), &["1 of 2 decided, 0 skipped", "clusters 1 "]);
     assert_eq!(folder.run(RUN).groups(), "1 2 | 3 | 4 5 | 6");
@@ -85,7 +97,8 @@ fn answers_are_saved_at_once_can_be_undone_and_bind_the_next_run() {
 fn other_origins_and_host_names_are_refused() {
     let folder = doubtful();
     let server = Server::start(folder.run(RUN), &[]);
-    let (host, form) = (&server.host, server.form("same"));
+    let host = &server.host;
+    let form = server.form("same");
     for headers in [
         format!("Host: {}", host.replace("127.0.0.1", "other.example")),
         format!("Host: {host}\r\nOrigin: http://other.example"),
@@ -105,14 +118,22 @@ fn other_origins_and_host_names_are_refused() {
 fn the_queue_goes_out_and_comes_back_with_its_text_intact() {
     let rows = "id,a,b\n=1,x,<b>p\n007,x,=q\n3,y,p\n4,y,q\n";
     let folder = doubtful().and("f.csv", rows);
-    assert_has(&Server::start(folder.run(RUN), &["--calibrate"]).page(), &["Calibration", "0 of 2 decided"]);
+    assert_has(
+        &Server::start(folder.run(RUN), &["--calibrate"]).page(),
+        &["Calibration", "0 of 2 decided"],
+    );
     folder.prints("review out --export queue.csv");
     folder.fails("review out --export queue.csv", &["exists"]);
     folder.fails("review out --export queue.xlsx", &["CSV"]);
     let queue = std::fs::read_to_string(folder.path("queue.csv")).unwrap();
     assert_has(
         &queue,
-        &["label,match_probability,records_l,records_r,a_l,a_r,b_l,b_r,id_2_l", ",'=1,", "'=q", ",0.3000,"],
+        &[
+            "label,match_probability,records_l,records_r,a_l,a_r,b_l,b_r,id_2_l",
+            ",'=1,",
+            "'=q",
+            ",0.3000,",
+        ],
     );
 
     let label =
@@ -128,8 +149,11 @@ fn calibration_draws_200_pairs_from_the_surest_to_the_least_likely() {
     let folder = Folder::with("r.jsonl", registry());
     folder.run("dedupe r.jsonl").prints("review out --calibrate --export pairs.csv");
     let drawn = std::fs::read_to_string(folder.path("pairs.csv")).unwrap();
-    let chances: Vec<f64> =
-        drawn.lines().skip(1).map(|line| line.split(',').nth(5).unwrap().parse().unwrap()).collect();
+    let chances: Vec<f64> = drawn
+        .lines()
+        .skip(1)
+        .map(|line| line.split(',').nth(5).unwrap().parse().unwrap())
+        .collect();
     assert_eq!(chances.len(), 200);
     for range in [0.0..0.001, 0.001..0.5, 0.5..0.999, 0.999..1.1] {
         assert!(chances.iter().filter(|&chance| range.contains(chance)).count() >= 20, "{range:?}");

@@ -28,12 +28,16 @@ fn a_run_is_explained_after_its_inputs_and_its_folder_have_moved() {
 fn a_run_of_format_version_1_opens() {
     let folder = Folder::with("truth.csv", "id,entity\n1,a\n2,a\n3,b\n4,b\n5,b\n");
     fs::create_dir_all(folder.path("out/.onefold")).unwrap();
-    for file in fs::read_dir(project_file("tests/data/formats/run-1")).unwrap().map(Result::unwrap) {
+    for file in fs::read_dir(project_file("tests/data/formats/run-1")).unwrap().map(Result::unwrap)
+    {
         fs::copy(file.path(), folder.path("out/.onefold").join(file.file_name())).unwrap();
     }
     assert!(SavedRun::open(folder.path("out")).unwrap().explain("1", "2").unwrap().same_cluster);
     assert_has(&folder.prints("explain out 4 5"), &["Brook Dental Care", "decided to be the same"]);
-    assert_has(&folder.prints("evaluate out --truth truth.csv"), &["Pairwise      1.000   1.000  1.000"]);
+    assert_has(
+        &folder.prints("evaluate out --truth truth.csv"),
+        &["Pairwise      1.000   1.000  1.000"],
+    );
 }
 
 #[test]
@@ -48,6 +52,7 @@ fn a_damaged_or_newer_run_is_refused() {
             folder.and(&path, contents).fails("explain out 1 2", &["damaged", "run the job again"]);
         }
     }
-    let newer = other.text(".onefold/run.json").replacen("\"format_version\":1", "\"format_version\":2", 1);
+    let newer =
+        other.text(".onefold/run.json").replacen("\"format_version\":1", "\"format_version\":2", 1);
     other.and("out/.onefold/run.json", newer).fails("explain out 1 2", &["upgrade"]);
 }

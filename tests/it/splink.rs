@@ -18,7 +18,10 @@ fn assert_scores_as_splink(model: &str) {
     let folder = Folder::with("r.parquet", sample("records.parquet")).and("m.json", model);
     let pairs = folder.run("dedupe r.parquet --model m.json --pairs").table("pairs");
     let weights = pairs.column("match_weight").unwrap().f64().unwrap().iter().flatten();
-    let ids = texts(&pairs, "id_l").into_iter().zip(texts(&pairs, "id_r")).map(|(a, b)| format!("{a},{b}"));
+    let ids = texts(&pairs, "id_l")
+        .into_iter()
+        .zip(texts(&pairs, "id_r"))
+        .map(|(a, b)| format!("{a},{b}"));
     let ours: BTreeMap<String, f64> = ids.zip(weights).collect();
 
     let theirs = String::from_utf8(sample("weights.csv")).unwrap();
@@ -41,9 +44,13 @@ fn a_model_of_splinks_whole_library_gives_splinks_pairs_and_weights() {
 
 #[test]
 fn an_imported_model_of_format_version_1_opens_whole() {
-    let text = fs::read_to_string(project_file("tests/data/formats/imported-model-1.json")).unwrap();
+    let text =
+        fs::read_to_string(project_file("tests/data/formats/imported-model-1.json")).unwrap();
     let whole = Model::from_json(&text).unwrap().to_json();
-    assert_eq!(whole.parse::<serde_json::Value>().unwrap(), text.parse::<serde_json::Value>().unwrap());
+    assert_eq!(
+        whole.parse::<serde_json::Value>().unwrap(),
+        text.parse::<serde_json::Value>().unwrap()
+    );
     assert_scores_as_splink(&whole);
 }
 
@@ -59,8 +66,8 @@ fn model(condition: &str, rule: &str) -> String {
 
 #[test]
 fn without_rules_every_pair_is_compared_and_equal_records_are_not_folded_first() {
-    let folder =
-        Folder::with("saved.json", model("a_l = a_r", "")).and("f.csv", "id,a\n1,x\n2,x\n3,x\n4,X\n");
+    let folder = Folder::with("saved.json", model("a_l = a_r", ""))
+        .and("f.csv", "id,a\n1,x\n2,x\n3,x\n4,X\n");
     folder.prints("import-splink saved.json -o m.json");
     assert_eq!(folder.run("dedupe f.csv --model m.json").groups(), "1 2 3 | 4");
     assert_eq!(folder.json("summary.json")["pairs_compared"], 6);
@@ -85,12 +92,16 @@ fn what_is_not_understood_is_refused_by_name() {
             "blocking rule 1: `levenshtein(l.b, r.b) < 2`",
         ),
         (model(equal, r#""l.a = r.b""#), "l.a = r.b"),
-        (model(equal, r#"{"blocking_rule": "l.a = r.a", "arrays_to_explode": ["a"]}"#), "arrays_to_explode"),
+        (
+            model(equal, r#"{"blocking_rule": "l.a = r.a", "arrays_to_explode": ["a"]}"#),
+            "arrays_to_explode",
+        ),
         (model(equal, "").replace("0.1", "0"), "no finite weight"),
         (model(equal, "").replace("ELSE", "a_l <> a_r"), "all other pairs"),
         ("{}".into(), "not a Splink model"),
     ] {
-        Folder::with("saved.json", saved).refuses("import-splink saved.json", &["saved.json", part]);
+        Folder::with("saved.json", saved)
+            .refuses("import-splink saved.json", &["saved.json", part]);
     }
 }
 
@@ -103,7 +114,8 @@ fn imported(folder: Folder, condition: &str, flags: &str) -> Folder {
 
 #[test]
 fn text_cells_are_indexed_subtracted_or_refused_by_what_they_hold() {
-    const ROWS: &str = "id,name,born,size\n1,Orr,2020-01-01,1.5\n2,Owl,2021-05-01,2\n3,Ash,2021-05-30,x\n";
+    const ROWS: &str =
+        "id,name,born,size\n1,Orr,2020-01-01,1.5\n2,Owl,2021-05-01,2\n3,Ash,2021-05-30,x\n";
     for (condition, groups) in
         [("name_l[1] = name_r[1]", "1 2 | 3"), ("abs(born_l - born_r) <= 30", "1 | 2 3")]
     {
@@ -117,7 +129,10 @@ fn text_cells_are_indexed_subtracted_or_refused_by_what_they_hold() {
         );
     }
     let folder = imported(Folder::with("f.csv", ROWS), "abs(size_l - size_r) <= 1", "");
-    folder.refuses("dedupe f.csv --model m.json", &["comparison `a`, level 1", "`size`", "\"x\" in row 3"]);
+    folder.refuses(
+        "dedupe f.csv --model m.json",
+        &["comparison `a`, level 1", "`size`", "\"x\" in row 3"],
+    );
 }
 
 #[test]
@@ -152,15 +167,19 @@ fn distances_count_bytes_on_request() {
 
 #[test]
 fn a_model_is_used_only_for_its_link_type_and_dialect() {
-    let with = |setting: &str, condition| model(condition, "").replacen('{', &format!("{{{setting},"), 1);
+    let with =
+        |setting: &str, condition| model(condition, "").replacen('{', &format!("{{{setting},"), 1);
     for (link_type, fitting, other) in [
         ("link_only", "link", "dedupe"),
         ("link_and_dedupe", "dedupe", "link"),
         ("dedupe_only", "dedupe", "link"),
     ] {
-        let folder = Folder::with("saved.json", with(&format!(r#""link_type": "{link_type}""#), "a_l = a_r"))
-            .and("l.csv", "id,a\n1,x\n")
-            .and("r.csv", "id,a\n2,x\n");
+        let folder = Folder::with(
+            "saved.json",
+            with(&format!(r#""link_type": "{link_type}""#), "a_l = a_r"),
+        )
+        .and("l.csv", "id,a\n1,x\n")
+        .and("r.csv", "id,a\n2,x\n");
         folder.prints("import-splink saved.json -o m.json");
         assert_eq!(folder.run(&format!("{fitting} l.csv r.csv --model m.json")).groups(), "1 2");
         folder.refuses(&format!("{other} l.csv r.csv --model m.json"), &[link_type, fitting]);

@@ -36,7 +36,8 @@ fn every_way_of_saving_gives_the_clean_files_result() {
 
 #[test]
 fn quoting_and_leading_zeros_survive() {
-    let folder = Folder::with("f.csv", "id,name,code\n1,\"Say \"\"hi\"\",\r\nOrr\",007\n2,5\" Nails,\n");
+    let folder =
+        Folder::with("f.csv", "id,name,code\n1,\"Say \"\"hi\"\",\r\nOrr\",007\n2,5\" Nails,\n");
     let entities = folder.run("dedupe f.csv").table("deduplicated");
     assert_eq!(texts(&entities, "name"), ["Say \"hi\",\r\nOrr", "5\" Nails"]);
     assert_eq!(texts(&entities, "code"), ["007", "null"]);
@@ -46,8 +47,8 @@ fn quoting_and_leading_zeros_survive() {
 fn repeated_dotted_and_oddly_cased_headers_are_kept_and_found() {
     let config = "[[comparisons]]\ncolumns = ['name']\npreset = 'organisation_name'\n\
         [[comparisons]]\ncolumns = ['address_postalCode']\npreset = 'postcode'";
-    let folder =
-        Folder::with("f.csv", "ID,NAME,Address.PostalCode,note,note\n1,Orr,N1 9RL,a,b").and("c.toml", config);
+    let folder = Folder::with("f.csv", "ID,NAME,Address.PostalCode,note,note\n1,Orr,N1 9RL,a,b")
+        .and("c.toml", config);
     let entities = folder.run("dedupe f.csv -c c.toml").table("deduplicated");
     assert_eq!(names(&entities)[2..], ["ID", "NAME", "Address_PostalCode", "note", "note_2"]);
 }
@@ -56,15 +57,18 @@ fn repeated_dotted_and_oddly_cased_headers_are_kept_and_found() {
 fn flags_settle_what_cannot_be_detected() {
     let folder = Folder::with("f.csv", utf16("made~today\nid~name\n1~Café Orr\n"));
     folder.refuses("dedupe f.csv", &["f.csv, line 1", "--encoding"]);
-    let entities =
-        folder.run("dedupe f.csv --encoding utf-16le --delimiter ~ --header-line 2").table("deduplicated");
+    let entities = folder
+        .run("dedupe f.csv --encoding utf-16le --delimiter ~ --header-line 2")
+        .table("deduplicated");
     assert_eq!(texts(&entities, "name"), ["Café Orr"]);
 }
 
 #[test]
 fn an_ambiguous_order_of_day_and_month_is_asked_for() {
-    let folder =
-        Folder::with("f.csv", "id,first_name,surname,dob\n1,Anna,Orr,01/02/1990\n2,Anna,Orr,1990-02-01");
+    let folder = Folder::with(
+        "f.csv",
+        "id,first_name,surname,dob\n1,Anna,Orr,01/02/1990\n2,Anna,Orr,1990-02-01",
+    );
     folder.refuses("dedupe f.csv", &["`dob`", "01/02/1990", "--date-order"]);
     let gamma = |arguments| texts(&folder.run(arguments).table("pairs"), "gamma_dob");
     assert_eq!(gamma("dedupe f.csv --pairs --date-order dmy"), ["4"]);
@@ -73,8 +77,10 @@ fn an_ambiguous_order_of_day_and_month_is_asked_for() {
 
 #[test]
 fn a_workbook_gives_the_text_of_its_chosen_sheet() {
-    let folder =
-        Folder::with("book.xlsx", std::fs::read(project_file("tests/data/two-sheets.xlsx")).unwrap());
+    let folder = Folder::with(
+        "book.xlsx",
+        std::fs::read(project_file("tests/data/two-sheets.xlsx")).unwrap(),
+    );
     folder.refuses("dedupe book.xlsx", &["`Notes`, `Firms`", "--sheet"]);
     folder.refuses("dedupe book.xlsx --sheet Frims", &["`Firms`"]);
     let entities = folder.run("dedupe book.xlsx --sheet Firms").table("deduplicated");
@@ -85,14 +91,18 @@ fn a_workbook_gives_the_text_of_its_chosen_sheet() {
 
 #[test]
 fn the_separator_is_found_however_wide_the_rows_are() {
-    for (separator, columns, cell) in
-        [(";", 3000, "a rather long header or cell"), ("\t", 4, &"word, ".repeat(9000)), ("|", 4000, "x")]
-    {
+    for (separator, columns, cell) in [
+        (";", 3000, "a rather long header or cell"),
+        ("\t", 4, &"word, ".repeat(9000)),
+        ("|", 4000, "x"),
+    ] {
         let line = |lead: [&str; 2]| {
             let others = (2..columns).map(|at| format!("{cell} {at}"));
-            lead.map(String::from).into_iter().chain(others).collect::<Vec<_>>().join(separator) + "\n"
+            lead.map(String::from).into_iter().chain(others).collect::<Vec<_>>().join(separator)
+                + "\n"
         };
-        let text = [["id", "name"], ["1", "Orr Pumps Ltd"], ["2", "Brook Dental"]].map(line).concat();
+        let text =
+            [["id", "name"], ["1", "Orr Pumps Ltd"], ["2", "Brook Dental"]].map(line).concat();
         let folder = Folder::with("f.csv", text)
             .and("c.toml", "exact = { keys = [{ content = ['name'] }], alone = true }");
         assert_eq!(
@@ -106,7 +116,10 @@ fn the_separator_is_found_however_wide_the_rows_are() {
 #[test]
 fn a_header_that_was_not_split_is_warned_of() {
     let folder = Folder::with("f.csv", "id\x01name\n1\x01Orr Pumps Ltd\n2\x01Brook Dental\n");
-    assert_has(&folder.run("dedupe f.csv").text("summary.json"), &["read as one column", "--delimiter"]);
+    assert_has(
+        &folder.run("dedupe f.csv").text("summary.json"),
+        &["read as one column", "--delimiter"],
+    );
 }
 
 #[test]
@@ -117,10 +130,15 @@ fn a_spreadsheets_errors_are_no_values() {
             3,Orr Pumps Ltd,{error},{error},{error}\n4,Brook Dental Care,{error},{error},{error}\n\
             5,Avocet Ltd,02290871,5 Dock Road,HU9 1AA\n6,Avocet Limited,{error},{error},HU9 1AA\n"
         );
-        let folder = Folder::with("f.csv", format!("id,name,company_number,street,postcode\n{rows}"))
-            .and("c.toml", "exact = { keys = [{ content = ['street'] }], alone = true }");
+        let folder =
+            Folder::with("f.csv", format!("id,name,company_number,street,postcode\n{rows}"))
+                .and("c.toml", "exact = { keys = [{ content = ['street'] }], alone = true }");
         assert_eq!(folder.run("dedupe f.csv").groups(), "1 | 2 | 3 | 4 | 5 6", "{error}");
         assert_eq!(texts(&folder.table("deduplicated"), "street")[4], "5 Dock Road");
-        assert_eq!(folder.run("dedupe f.csv -c c.toml").groups(), "1 | 2 | 3 | 4 | 5 | 6", "{error}");
+        assert_eq!(
+            folder.run("dedupe f.csv -c c.toml").groups(),
+            "1 | 2 | 3 | 4 | 5 | 6",
+            "{error}"
+        );
     }
 }

@@ -1,7 +1,8 @@
-//! The search among values that are all at hand: takes their vectors, and gives a graph of the nearest.
+//! The search among values that are all at hand: takes their vectors, and gives a graph of the
+//! nearest.
 //!
-//! The postings that a probe reads give partial cosines. The best of those are then measured in full,
-//! so every cosine in the graph is exact.
+//! The postings that a probe reads give partial cosines. The best of those are then measured in
+//! full, so every cosine in the graph is exact.
 
 use super::sums::Sums;
 use super::{Near, Probe, RAREST, SearchPlan, keep_nearest, window};
@@ -53,7 +54,8 @@ fn both_ways(found: &Lists<Near<ValueId>>) -> Lists<Near<ValueId>> {
         let own = &found[ValueId::new(value)];
         let back = &back[ValueId::new(value)];
         all.extend(
-            own.iter().chain(back.iter().filter(|back| own.iter().all(|own| own.value != back.value))),
+            own.iter()
+                .chain(back.iter().filter(|back| own.iter().all(|own| own.value != back.value))),
         );
     };
     Lists::build(found.len(), || (), unite)
@@ -78,7 +80,9 @@ impl Search<'_> {
             self.vectors.row(ahead).0.iter().take(RAREST)
         };
         rarest(2).for_each(|&feature| self.postings.prefetch_span(feature));
-        rarest(1).for_each(|&feature| prefetch(self.postings.items(), self.postings.span(feature).start));
+        rarest(1).for_each(|&feature| {
+            prefetch(self.postings.items(), self.postings.span(feature).start)
+        });
     }
 
     /// Finds the values that share one of the rarest features, with their cosine over those.

@@ -6,9 +6,9 @@
 //! [`sharded`] over workers.
 //!
 //! A probe reads a value's features from the rarest. Vectors have length 1, so a value that shares
-//! none of the features read so far has a cosine of at most the length of the unread rest. Once that
-//! is below the least cosine, nothing near can have been missed. Only the budget makes the search
-//! approximate, and it keeps the cost linear in the number of values.
+//! none of the features read so far has a cosine of at most the length of the unread rest. Once
+//! that is below the least cosine, nothing near can have been missed. Only the budget makes the
+//! search approximate, and it keeps the cost linear in the number of values.
 
 pub(super) mod memory;
 pub(crate) mod sharded;
@@ -113,7 +113,8 @@ impl SearchPlan {
 /// Has the profiles' frequencies record all that their searches go by, without searching.
 pub(crate) fn count_features(config: &Config, profiles: &Profiles) {
     for rule in &config.blocking {
-        let Some(field) = super::recipes(rule, config).first().map(|recipe| &profiles[recipe]) else {
+        let Some(field) = super::recipes(rule, config).first().map(|recipe| &profiles[recipe])
+        else {
             continue;
         };
         match SearchPlan::of(rule, field.values.len()).map(|plan| plan.features) {

@@ -1,8 +1,8 @@
 //! The search among values that no one worker holds: takes postings, and gives who is near whom.
 //!
-//! A value is posted, with its whole vector, under each feature that it is indexed by. Whoever holds
-//! all the postings of a feature can then measure cosines without asking for anything more. A value
-//! reads as many of them as it would on one machine.
+//! A value is posted, with its whole vector, under each feature that it is indexed by. Whoever
+//! holds all the postings of a feature can then measure cosines without asking for anything more. A
+//! value reads as many of them as it would on one machine.
 
 use serde::{Deserialize, Serialize};
 
@@ -56,9 +56,10 @@ impl SearchPlan {
         for own in readers.chunk_by(|(a, _), (b, _)| a.value == b.value) {
             let (reader, _) = own[0];
             dense.hold(&reader.vector);
-            let others = own.iter().flat_map(|(_, read)| *read).filter(|other| other.value != reader.value);
-            let measured =
-                others.map(|other| Near { value: other.value, cosine: dense.cosine(&other.vector) });
+            let others =
+                own.iter().flat_map(|(_, read)| *read).filter(|other| other.value != reader.value);
+            let measured = others
+                .map(|other| Near { value: other.value, cosine: dense.cosine(&other.vector) });
             let mut near = measured.filter(|near| near.cosine >= self.least).collect();
             keep_nearest(&mut near, self.count);
             near.shrink_to_fit();
@@ -85,7 +86,9 @@ impl Vector {
 
     fn features(&self) -> impl Iterator<Item = (usize, u16)> {
         let entries = self.0.iter().map(|&entry| u32::from_le_bytes(entry));
-        entries.map(|entry| ((entry >> Self::WEIGHT.count_ones()) as usize, (entry & Self::WEIGHT) as u16))
+        entries.map(|entry| {
+            ((entry >> Self::WEIGHT.count_ones()) as usize, (entry & Self::WEIGHT) as u16)
+        })
     }
 }
 
@@ -107,7 +110,8 @@ impl<'a> DenseVector<'a> {
     }
 
     fn cosine(&self, other: &Vector) -> f32 {
-        let product = |(feature, weight): (usize, u16)| u32::from(self.weights[feature]) * u32::from(weight);
+        let product =
+            |(feature, weight): (usize, u16)| u32::from(self.weights[feature]) * u32::from(weight);
         other.features().map(product).sum::<u32>() as f32 / Vector::WEIGHT.pow(2) as f32
     }
 }
@@ -122,14 +126,20 @@ mod tests {
     fn values_that_share_most_features_find_each_other() {
         let values: [&[u64]; 3] = [&[1, 2, 3, 4], &[1, 2, 3, 5], &[1, 6, 7, 8]];
         let holders = |feature| values.iter().filter(|own| own.contains(feature)).count() as u32;
-        let plan =
-            SearchPlan::for_neighbours(&NeighbourRule { min_similarity: 0.5, ..Default::default() }, 3);
+        let plan = SearchPlan::for_neighbours(
+            &NeighbourRule { min_similarity: 0.5, ..Default::default() },
+            3,
+        );
         let postings = values.iter().zip(0..).flat_map(|(features, value)| {
-            plan.postings(value, features.iter().map(|feature| (holders(feature), mix(*feature))).collect())
+            plan.postings(
+                value,
+                features.iter().map(|feature| (holders(feature), mix(*feature))).collect(),
+            )
         });
 
         let found = plan.nearest_among(postings.collect());
-        let pairs = found.iter().flat_map(|(value, near)| near.iter().map(|near| (*value, near.value)));
+        let pairs =
+            found.iter().flat_map(|(value, near)| near.iter().map(|near| (*value, near.value)));
         assert_eq!(pairs.collect::<Vec<_>>(), [(0, 1), (1, 0)]);
         let shared = idf(3, 3).powi(2) + 2.0 * idf(2, 3).powi(2);
         assert!((found[0].1[0].cosine - shared / (shared + idf(1, 3).powi(2))).abs() < 0.002);

@@ -100,7 +100,9 @@ impl<'a> StoredSearch<'a> {
 
 impl SearchedValue {
     fn entry(&self) -> impl Iterator<Item = u32> {
-        [self.key, self.norm.to_bits()].into_iter().chain(self.features.iter().map(|feature| feature.hash))
+        [self.key, self.norm.to_bits()]
+            .into_iter()
+            .chain(self.features.iter().map(|feature| feature.hash))
     }
 
     /// The features whose holders it is measured against.
@@ -108,8 +110,9 @@ impl SearchedValue {
         // A fifth of what a whole run affords, since each holder is measured in full.
         let mut probe = plan.probe_within(4_000_000);
         let features = self.features.iter();
-        features
-            .take_while(move |feature| probe.read_all(feature.weight / self.norm, feature.holders as usize))
+        features.take_while(move |feature| {
+            probe.read_all(feature.weight / self.norm, feature.holders as usize)
+        })
     }
 }
 
@@ -136,11 +139,14 @@ pub(in crate::block) struct Neighbourhood {
 
 impl Queries {
     pub(in crate::block) fn new(values: &[(&StoredSearch, ValueId)]) -> Self {
-        let describe = |&(search, value): &(&StoredSearch, ValueId)| (search.describe(value), search.plan);
+        let describe =
+            |&(search, value): &(&StoredSearch, ValueId)| (search.describe(value), search.plan);
         let queries: Vec<_> = values.par_iter().map(describe).collect();
         let mut postings = HashMap::<u32, SmallVec<_>>::default();
         for ((value, plan), query) in queries.iter().zip(0..) {
-            value.probed(plan).for_each(|feature| postings.entry(feature.hash).or_default().push(query));
+            value
+                .probed(plan)
+                .for_each(|feature| postings.entry(feature.hash).or_default().push(query));
         }
         let is_known = queries.iter().map(|(value, _)| (value.key, false.into())).collect();
         Self { queries, postings: FilteredMap::of(postings), is_known: FilteredMap::of(is_known) }
@@ -174,24 +180,29 @@ impl Queries {
 
     /// After the whole vocabulary has been scanned, the entries that it lacks.
     pub fn unknown_entries(&self) -> Lists<u32> {
-        let unknown = self.queries.iter().filter(|(value, _)| !self.is_known.map[&value.key].load(Relaxed));
+        let unknown =
+            self.queries.iter().filter(|(value, _)| !self.is_known.map[&value.key].load(Relaxed));
         unknown.map(|(value, _)| value.entry()).collect()
     }
 
     /// Takes what the whole vocabulary gave, new entries included. Answers each query, in order.
     pub(in crate::block) fn answers(&self, hits: &[Hit]) -> Vec<Neighbourhood> {
-        let by_query = Lists::grouped(self.queries.len(), hits.iter().map(|hit| (hit.query, hit.near)));
+        let by_query =
+            Lists::grouped(self.queries.len(), hits.iter().map(|hit| (hit.query, hit.near)));
         let answer = |(query, (value, plan)): (usize, &(SearchedValue, SearchPlan))| {
             let mut near = by_query[query as u32].to_vec();
             keep_nearest(&mut near, count_one_way(plan.count));
-            Neighbourhood { key: value.key, nearest: near.into_iter().map(|near| near.value).collect() }
+            Neighbourhood {
+                key: value.key,
+                nearest: near.into_iter().map(|near| near.value).collect(),
+            }
         };
         self.queries.par_iter().enumerate().map(answer).collect()
     }
 }
 
-/// How many of its nearest a new value keeps. A whole run also pairs a value with those that have it
-/// among their own nearest, and the stored values do not search again.
+/// How many of its nearest a new value keeps. A whole run also pairs a value with those that have
+/// it among their own nearest, and the stored values do not search again.
 pub(crate) fn count_one_way(count: usize) -> usize {
     count + count / 2
 }

@@ -1,4 +1,5 @@
-//! A small map from numbers to sums. An array with a place for every number would not fit the cache.
+//! Takes amounts by number, and gives their sums. It is a small open-addressed map, because an
+//! array with a place for every number would not fit the cache.
 
 pub(crate) struct Sums {
     slots: Vec<(u32, f32)>,
@@ -22,7 +23,8 @@ impl Sums {
         const STEP: usize = 617;
         let mask = self.slots.len() - 1;
         let mut at = key as usize & mask;
-        // Neither this key nor empty, in one test, since which of the two it is cannot be predicted.
+        // Neither this key nor empty, in one test, since which of the two it is cannot be
+        // predicted.
         while (self.slots[at].0 ^ key).min(!self.slots[at].0) != 0 {
             at = (at + STEP) & mask;
         }
@@ -62,19 +64,21 @@ mod tests {
     use super::*;
 
     proptest! {
-        #![proptest_config(crate::seeded::property_config())]
+            #![proptest_config(crate::seeded::property_config())]
 
-        #[test]
-        fn sums_agree_with_a_plain_map(keys in prop::collection::vec((0..3_u32, 0..9_u32), 0..16)) {
-            let (mut sums, mut plain, mut drained) = (Sums::new(16, 9000), BTreeMap::new(), BTreeMap::new());
-            for key in keys.iter().map(|(low, high)| low + 256 * high) {
-                sums.add(key, 1.0);
-                *plain.entry(key).or_insert(0.0) += 1.0;
-                prop_assert_eq!(sums.get(key), plain[&key]);
+            #[test]
+            fn sums_agree_with_a_plain_map(keys in prop::collection::vec((0..3_u32, 0..9_u32), 0..16)) {
+    let mut sums = Sums::new(16, 9000);
+    let mut plain = BTreeMap::new();
+    let mut drained = BTreeMap::new();
+                for key in keys.iter().map(|(low, high)| low + 256 * high) {
+                    sums.add(key, 1.0);
+                    *plain.entry(key).or_insert(0.0) += 1.0;
+                    prop_assert_eq!(sums.get(key), plain[&key]);
+                }
+                sums.drain(|key, sum| drained.extend([(key, sum)]));
+                prop_assert_eq!(drained, plain);
+                prop_assert_eq!(sums.get(0), 0.0);
             }
-            sums.drain(|key, sum| drained.extend([(key, sum)]));
-            prop_assert_eq!(drained, plain);
-            prop_assert_eq!(sums.get(0), 0.0);
         }
-    }
 }

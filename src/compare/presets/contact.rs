@@ -1,11 +1,12 @@
-//! Email, phone and web domain as one comparison, because they agree and disagree together.
+//! Takes email, phone and web domain, and gives one level for all three, because they agree and
+//! disagree together.
 
 use super::{Definition, Stated};
 use crate::compare::level::levels;
 use crate::compare::prior::ByClass;
 use crate::compare::{Comparer, Level, Memo, Prior};
 use crate::config::{Config, Kind};
-use crate::field::{self, Cleaner, Field, Owners, Recipe};
+use crate::field::{Cleaner, Counted, Field, Owners, Recipe};
 use crate::ids::ProfileId;
 
 levels! {
@@ -41,7 +42,12 @@ impl Definition for Contact {
         vec![stated.of_kind(Kind::Email), stated.of_kind(Kind::Phone), domains.concat()]
     }
 
-    fn bind<'a>(&self, fields: &[&'a Field], _: &Config, owners: &Owners) -> Box<dyn Comparer + 'a> {
+    fn bind<'a>(
+        &self,
+        fields: &[&'a Field],
+        _: &Config,
+        owners: &Owners,
+    ) -> Box<dyn Comparer + 'a> {
         Box::new(Contacts::new([fields[0], fields[1], fields[2]], owners))
     }
 
@@ -52,32 +58,37 @@ impl Definition for Contact {
 
 const FEW_OWNERS: u8 = 4;
 
-/// A field, and how many owners each of its values has.
-struct Counted<'a>(&'a Field, Vec<u8>);
+/// A way to reach a party.
+struct Channel<'a> {
+    field: &'a Field,
+    /// By value, how many have it.
+    owners: Vec<u8>,
+}
 
-impl Counted<'_> {
+impl Channel<'_> {
     /// How many owners the rarest of the rows' shared values has.
     fn owners(&self, left: ProfileId, right: ProfileId) -> Option<u8> {
-        self.0.rarest_shared(left, right, &self.1)
+        self.field.rarest_shared(left, right, &self.owners)
     }
 }
 
 pub(super) struct Contacts<'a> {
-    emails: Counted<'a>,
-    phones: Counted<'a>,
-    domains: Counted<'a>,
+    emails: Channel<'a>,
+    phones: Channel<'a>,
+    domains: Channel<'a>,
     /// In all the records, which may be more than these.
     has_emails: bool,
 }
 
 impl<'a> Contacts<'a> {
     pub fn new(fields: [&'a Field; 3], owners: &Owners) -> Self {
-        let [emails, phones, domains] = fields.map(|field| Counted(field, owners.few_per_value(field)));
+        let [emails, phones, domains] =
+            fields.map(|field| Channel { field, owners: owners.few_per_value(field) });
         let counted = emails
-            .0
-            .count_table(field::Counted::OwnersPerValue)
+            .field
+            .count_table(Counted::OwnersPerValue)
             .is_some_and(|count_table| count_table.total > 0);
-        Self { has_emails: counted || emails.0.values.len() > 0, emails, phones, domains }
+        Self { has_emails: counted || emails.field.values.len() > 0, emails, phones, domains }
     }
 
     fn contact_level(&self, left: ProfileId, right: ProfileId) -> Option<ContactLevel> {
@@ -85,14 +96,16 @@ impl<'a> Contacts<'a> {
             Some(..=FEW_OWNERS) => return Some(ContactLevel::Own),
             email => self.phones.owners(left, right).or(email),
         };
-        let comparable = |counted: &Counted| counted.0.cell(left).and(counted.0.cell(right)).is_some();
+        let comparable =
+            |channel: &Channel| channel.field.cell(left).and(channel.field.cell(right)).is_some();
         match direct {
             Some(..=FEW_OWNERS) => Some(ContactLevel::Own),
             _ => match self.domains.owners(left, right) {
                 Some(..=FEW_OWNERS) => Some(ContactLevel::OwnDomain),
                 domain if domain.or(direct).is_some() => Some(ContactLevel::Shared),
                 _ if comparable(&self.domains) => Some(ContactLevel::OtherDomain),
-                _ => (comparable(&self.emails) || comparable(&self.phones)).then_some(ContactLevel::Other),
+                _ => (comparable(&self.emails) || comparable(&self.phones))
+                    .then_some(ContactLevel::Other),
             },
         }
     }
@@ -108,16 +121,18 @@ impl Comparer for Contacts<'_> {
     }
 
     fn prefetch_cells(&self, profiles: &[ProfileId]) {
-        [&self.emails, &self.phones, &self.domains].iter().for_each(|counted| counted.0.prefetch(profiles));
+        [&self.emails, &self.phones, &self.domains]
+            .iter()
+            .for_each(|channel| channel.field.prefetch(profiles));
     }
 
     fn prefetch_values(&self, profiles: &[ProfileId]) {
-        for Counted(field, owners) in [&self.emails, &self.phones, &self.domains] {
+        for Channel { field, owners } in [&self.emails, &self.phones, &self.domains] {
             field.prefetch_from(owners, profiles);
         }
     }
 
     fn field(&self) -> &Field {
-        if self.has_emails { self.emails.0 } else { self.phones.0 }
+        if self.has_emails { self.emails.field } else { self.phones.field }
     }
 }

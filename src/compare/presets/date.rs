@@ -1,4 +1,4 @@
-//! Dates, by slips of the pen and by how far apart they are.
+//! Takes two dates, and gives a level by slips of the pen and by how far apart they are.
 
 use super::Definition;
 use crate::compare::Comparer;
@@ -30,9 +30,12 @@ impl Definition for Date {
 }
 
 fn judge(field: &Field, a: ValueId, b: ValueId) -> DateLevel {
-    let (a, b) = (&field.values[a], &field.values[b]);
+    let a = &field.values[a];
+    let b = &field.values[b];
     let whole = a.len() == 8 && b.len() == 8;
-    if whole && (within_typos(a, b, 1) || a[..4] == b[..4] && a[4..6] == b[6..] && a[6..] == b[4..6]) {
+    if whole
+        && (within_typos(a, b, 1) || a[..4] == b[..4] && a[4..6] == b[6..] && a[6..] == b[4..6])
+    {
         return DateLevel::Typo;
     }
     match date::day_number(a).zip(date::day_number(b)).map(|(a, b)| a.abs_diff(b)) {

@@ -1,4 +1,4 @@
-//! Email addresses, on their own.
+//! Takes two email addresses, and gives a level by their domains and mailboxes.
 
 use super::Definition;
 use crate::compare::Comparer;
@@ -30,9 +30,12 @@ impl Definition for Email {
 }
 
 fn judge(field: &Field, a: ValueId, b: ValueId) -> EmailLevel {
-    let (a, b) = (&field.values[a], &field.values[b]);
+    let a = &field.values[a];
+    let b = &field.values[b];
     let mailbox = |address| {
-        str::split(address, '@').next().filter(|name| !LEXICON.email.generic_mailboxes.contains(*name))
+        str::split(address, '@')
+            .next()
+            .filter(|name| !LEXICON.email.generic_mailboxes.contains(*name))
     };
     if email::own_domain(a).is_some_and(|domain| Some(domain) == email::own_domain(b)) {
         EmailLevel::Domain

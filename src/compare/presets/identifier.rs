@@ -1,4 +1,5 @@
-//! Official identifiers. There is no level for typos: sister companies get consecutive numbers.
+//! Takes two official identifiers, and gives whether they are the same. There is no level for
+//! typos: sister companies get consecutive numbers.
 
 use super::{Definition, Stated};
 use crate::compare::level::levels;
@@ -21,12 +22,19 @@ pub(super) struct Identifier;
 
 impl Definition for Identifier {
     fn recipes(&self, stated: Stated) -> Vec<Recipe> {
-        let with_scheme = |_: &String, next: &String| stated.config.kind_of(next) == Kind::IdentifierScheme;
-        let qualified = |columns: &[String]| Reading::joined(columns.to_vec(), Cleaner::QualifiedIdentifier);
+        let with_scheme =
+            |_: &String, next: &String| stated.config.kind_of(next) == Kind::IdentifierScheme;
+        let qualified =
+            |columns: &[String]| Reading::joined(columns.to_vec(), Cleaner::QualifiedIdentifier);
         vec![stated.comparison.columns.chunk_by(with_scheme).map(qualified).collect()]
     }
 
-    fn bind<'a>(&self, fields: &[&'a Field], config: &Config, owners: &Owners) -> Box<dyn Comparer + 'a> {
+    fn bind<'a>(
+        &self,
+        fields: &[&'a Field],
+        config: &Config,
+        owners: &Owners,
+    ) -> Box<dyn Comparer + 'a> {
         Box::new(Identifiers::new(fields[0], config.organisation_columns().and(Some(owners))))
     }
 
@@ -53,9 +61,11 @@ struct Shape {
 
 impl<'a> Identifiers<'a> {
     pub fn new(field: &'a Field, owners: Option<&Owners>) -> Self {
-        let owners = owners.map_or_else(|| vec![1; field.values.len()], |owners| owners.per_value(field));
+        let owners =
+            owners.map_or_else(|| vec![1; field.values.len()], |owners| owners.per_value(field));
         // Values are sorted, so those of one scheme are consecutive.
-        let (mut number, mut last) = (0, "");
+        let mut number = 0;
+        let mut last = "";
         let shape = |((scheme, id), owners): ((&'a str, &str), u32)| {
             number += u32::from(std::mem::replace(&mut last, scheme) != scheme);
             Shape { scheme: number, length: id.len() as u16, is_junk: owners > MOST_OWNERS }
@@ -64,15 +74,18 @@ impl<'a> Identifiers<'a> {
     }
 
     fn judge(&self, a: ValueId, b: ValueId) -> Option<IdentifierLevel> {
-        let (shape_a, shape_b) = (self.shapes[a], self.shapes[b]);
+        let shape_a = self.shapes[a];
+        let shape_b = self.shapes[b];
         if shape_a.is_junk || shape_b.is_junk {
             return None;
         } else if (shape_a.scheme, shape_a.length) == (shape_b.scheme, shape_b.length) {
             return Some(if a == b { IdentifierLevel::Same } else { IdentifierLevel::Different });
         }
-        let ((scheme_a, a), (scheme_b, b)) = (split(&self.field.values[a]), split(&self.field.values[b]));
+        let (scheme_a, a) = split(&self.field.values[a]);
+        let (scheme_b, b) = split(&self.field.values[b]);
         if scheme_a != scheme_b {
-            return (a == b && (scheme_a.is_empty() || scheme_b.is_empty())).then_some(IdentifierLevel::Same);
+            return (a == b && (scheme_a.is_empty() || scheme_b.is_empty()))
+                .then_some(IdentifierLevel::Same);
         }
         // A branch's number extends its firm's, and a VAT number may lack its country.
         let one_holds_other = a.len().min(b.len()) >= 6 && (a.contains(b) || b.contains(a));
@@ -86,11 +99,13 @@ impl Comparer for Identifiers<'_> {
     }
 
     fn level(&self, left: ProfileId, right: ProfileId, _: &mut Memo) -> Option<u8> {
-        let (a, b) = (self.field.cell(left)?, self.field.cell(right)?);
+        let a = self.field.cell(left)?;
+        let b = self.field.cell(right)?;
         if !self.field.is_set(a.max(b)) {
             return self.judge(a, b).map(Level::position);
         }
-        let (lefts, rights) = (self.field.values_of(left), self.field.values_of(right));
+        let lefts = self.field.values_of(left);
+        let rights = self.field.values_of(right);
         lefts
             .iter()
             .flat_map(|&a| rights.iter().filter_map(move |&b| self.judge(a, b)))

@@ -11,7 +11,8 @@ use crate::field::{Field, Owners};
 pub(super) struct Tests(&'static [Test]);
 
 pub(super) const PHONE: Tests = Tests(&[DamerauLevenshtein { at_most: 1 }]);
-pub(super) const CODE: Tests = Tests(&[DamerauLevenshtein { at_most: 1 }, DamerauLevenshtein { at_most: 2 }]);
+pub(super) const CODE: Tests =
+    Tests(&[DamerauLevenshtein { at_most: 1 }, DamerauLevenshtein { at_most: 2 }]);
 pub(super) const CATEGORY: Tests = Tests(&[JaroWinkler { at_least: 0.9 }]);
 pub(super) const NUMBER: Tests = Tests(&[
     RelativeDistance { at_most: 0.05 },

@@ -1,4 +1,4 @@
-//! Whether two names share a family of legal forms.
+//! Takes two names, and gives whether they share a family of legal forms.
 
 use super::{Definition, Stated};
 use crate::compare::ladder::Ladder;

@@ -1,4 +1,4 @@
-//! Texts by the cosine of their embeddings.
+//! Takes two texts, and gives a level by the cosine of their embeddings.
 
 use super::{Definition, Stated};
 use crate::compare::by_value::ByValue;
@@ -25,8 +25,8 @@ levels! {
     }
 }
 
-/// A product's other sizes mean all but the same as it does. Meaning largely repeats what spelling has
-/// said, so matches and look-alikes are set closer than they are.
+/// A product's other sizes mean all but the same as it does. Meaning largely repeats what spelling
+/// has said, so matches and look-alikes are set closer than they are.
 #[rustfmt::skip]
 fn assumed(level: MeaningLevel) -> ByClass {
     match level {
@@ -62,8 +62,9 @@ fn assumed_alone(level: MeaningLevel) -> ByClass {
 
 /// Whether the text that a comparison judges by meaning is also judged by its characters.
 fn is_spelling_compared(comparison: &Comparison, config: &Config) -> bool {
-    let by_spelling =
-        |other: &&Comparison| !matches!(other.preset, Some(Preset::Semantic | Preset::Specifications));
+    let by_spelling = |other: &&Comparison| {
+        !matches!(other.preset, Some(Preset::Semantic | Preset::Specifications))
+    };
     config
         .comparisons
         .iter()

@@ -1,8 +1,10 @@
-//! Takes a comparison as a config states it, and gives the fields that it reads, its comparer and its prior.
+//! Takes a comparison as a config states it, and gives the fields that it reads, its comparer and
+//! its prior.
 //!
-//! Each preset is one file, with its levels, how a pair falls on them, and what each class of pair is assumed
-//! to show. A new one needs such a file, a variant of [`Preset`] and a line in [`definition`]. A saved model
-//! names its levels, so a preset's levels keep their names and their meaning.
+//! Each preset is one file, with its levels, how a pair falls on them, and what each class of pair
+//! is assumed to show. A new one needs such a file, a variant of [`Preset`] and a line in
+//! [`definition`]. A saved model names its levels, so a preset's levels keep their names and their
+//! meaning.
 
 mod contact;
 mod date;
@@ -34,9 +36,15 @@ trait Definition {
     }
 
     /// Takes those fields, in the same order.
-    fn bind<'a>(&self, fields: &[&'a Field], config: &Config, owners: &Owners) -> Box<dyn Comparer + 'a>;
+    fn bind<'a>(
+        &self,
+        fields: &[&'a Field],
+        config: &Config,
+        owners: &Owners,
+    ) -> Box<dyn Comparer + 'a>;
 
-    /// `chance` has each level's share of all pairs. Most presets assume only how often a class agrees.
+    /// `chance` has each level's share of all pairs. Most presets assume only how often a class
+    /// agrees.
     fn prior(&self, stated: Stated, chance: &[f64]) -> Prior {
         stated.usual_prior(chance)
     }
@@ -87,7 +95,8 @@ pub(super) fn bind<'a>(
     if !comparison.conditions.is_empty() {
         return Box::new(Conditions::new(&comparison.conditions, profiles));
     }
-    let fields: Vec<&Field> = recipes(comparison, config).iter().map(|recipe| &profiles[recipe]).collect();
+    let fields: Vec<&Field> =
+        recipes(comparison, config).iter().map(|recipe| &profiles[recipe]).collect();
     match comparison.preset {
         Some(preset) => definition(preset).bind(&fields, config, owners),
         None => Box::new(Ladder::new(fields[0], &comparison.levels)),
@@ -121,7 +130,9 @@ impl<'a> Stated<'a> {
 
     /// Every column, cleaned as its kind.
     fn own(self) -> Recipe {
-        self.columns().map(|column| Reading::new(column, Cleaner::Of(self.config.kind_of(column)))).collect()
+        self.columns()
+            .map(|column| Reading::new(column, Cleaner::Of(self.config.kind_of(column))))
+            .collect()
     }
 
     /// Every column, through one cleaner.
@@ -149,11 +160,13 @@ impl<'a> Stated<'a> {
         self.config.organisation_columns().is_some()
     }
 
-    /// For any ladder. Sisters and neighbours share what goes with a place or a household, and little else.
+    /// For any ladder. Sisters and neighbours share what goes with a place or a household, and
+    /// little else.
     fn usual_prior(self, chance: &[f64]) -> Prior {
         use Kind::{Email, FamilyName, Phone, Postcode, Street, Town, Url};
         let kind = self.config.kind_of(&self.comparison.columns[0]);
-        let is_location = matches!(kind, Street | Postcode | Town | Phone | Email | Url | FamilyName);
+        let is_location =
+            matches!(kind, Street | Postcode | Town | Phone | Email | Url | FamilyName);
         let prior = |agreement, pulls| Prior::from_agreement(agreement, pulls, chance);
         match (self.is_about_organisations(), is_location) {
             (true, true) => prior([0.7, 0.6, 0.0, 0.4], [0.2, 0.3, 0.3, 0.1]),

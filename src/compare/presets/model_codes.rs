@@ -1,4 +1,4 @@
-//! The model codes and numbers in products' titles.
+//! Takes two products' titles, and gives a level by the model codes and numbers in them.
 
 use super::{Definition, Stated};
 use crate::compare::level::levels;
@@ -40,7 +40,8 @@ impl ModelCodes<'_> {
     fn codes(&self, row: ProfileId) -> impl Iterator<Item = &str> {
         let is_code = |text: &&str| {
             let unit = text.trim_start_matches(|c: char| c.is_ascii_digit());
-            text.len() >= 4 && (unit.bytes().any(|b| b.is_ascii_digit()) || text.len() - unit.len() >= 5)
+            text.len() >= 4
+                && (unit.bytes().any(|b| b.is_ascii_digit()) || text.len() - unit.len() >= 5)
         };
         self.0.values_of(row).iter().map(|&code| &self.0.values[code]).filter(is_code)
     }

@@ -1,4 +1,4 @@
-//! Organisations' names, by how their words align.
+//! Takes two organisations' names, and gives a level by how their words align.
 
 use super::{Definition, Stated};
 use crate::compare::alignment::Alignment;
@@ -82,7 +82,8 @@ pub(super) struct OrganisationName;
 
 impl Definition for OrganisationName {
     fn recipes(&self, stated: Stated) -> Vec<Recipe> {
-        let place = stated.config.comparisons.iter().find(|other| other.preset == Some(Preset::Place));
+        let place =
+            stated.config.comparisons.iter().find(|other| other.preset == Some(Preset::Place));
         let address = place.map_or(Vec::new(), |place| super::recipes(place, stated.config));
         [vec![stated.own(), stated.all(Cleaner::LegalForm)], address].concat()
     }
@@ -121,7 +122,9 @@ struct NameMatch {
 
 impl NameMatch {
     fn pack(self) -> u8 {
-        self.level.position() << 2 | u8::from(self.lower_is_shorter) << 1 | u8::from(self.extras_are_rare)
+        self.level.position() << 2
+            | u8::from(self.lower_is_shorter) << 1
+            | u8::from(self.extras_are_rare)
     }
 
     fn unpack(byte: u8) -> Self {
@@ -132,20 +135,24 @@ impl NameMatch {
 
 impl Names<'_> {
     fn name_level(&self, left: ProfileId, right: ProfileId, memo: &mut Memo) -> Option<NameLevel> {
-        let (a, b) = (self.names.first(left)?, self.names.first(right)?);
+        let a = self.names.first(left)?;
+        let b = self.names.first(right)?;
         if a == b {
             return Some(NameLevel::Equal);
         }
         let mut judge = |a, b| NameMatch::unpack(memo.get(a, b, |a, b| self.judge(a, b).pack()));
         let matched = judge(a, b);
-        let (all_a, all_b) = (self.names.values_of(left), self.names.values_of(right));
+        let all_a = self.names.values_of(left);
+        let all_b = self.names.values_of(right);
         if matched.level > NameLevel::Alias && all_a.len() + all_b.len() > 2 {
-            let mut pairs = all_a.iter().take(8).flat_map(|&a| all_b.iter().take(8).map(move |&b| (a, b)));
+            let mut pairs =
+                all_a.iter().take(8).flat_map(|&a| all_b.iter().take(8).map(move |&b| (a, b)));
             if pairs.any(|(a, b)| a == b || judge(a, b).level <= NameLevel::Abbreviated) {
                 return Some(NameLevel::Alias);
             }
         }
-        let (shorter, longer) = if matched.lower_is_shorter == (a < b) { (a, right) } else { (b, left) };
+        let (shorter, longer) =
+            if matched.lower_is_shorter == (a < b) { (a, right) } else { (b, left) };
         let both_legal = || self.forms.cell(left).and(self.forms.cell(right)).is_some();
         Some(match matched.level {
             NameLevel::Shortened if self.adds_own_address(longer, shorter) => {
@@ -171,10 +178,13 @@ impl Names<'_> {
 
     /// Whether all that a profile's name has after a shorter name is in the profile's address.
     fn adds_own_address(&self, profile: ProfileId, shorter: ValueId) -> bool {
-        let parts = self.address.iter().filter_map(|field| Some(&field.values[field.first(profile)?]));
-        let in_address = |word: &str| parts.clone().any(|part| part.split(' ').any(|own| own == word));
+        let parts =
+            self.address.iter().filter_map(|field| Some(&field.values[field.first(profile)?]));
+        let in_address =
+            |word: &str| parts.clone().any(|part| part.split(' ').any(|own| own == word));
         let name = self.names.first(profile).map_or("", |name| &self.names.values[name]);
-        let added = name.strip_prefix(&self.names.values[shorter]).and_then(|rest| rest.strip_prefix(' '));
+        let added =
+            name.strip_prefix(&self.names.values[shorter]).and_then(|rest| rest.strip_prefix(' '));
         added.is_some_and(|added| added.split(' ').map(address::shortened).all(in_address))
     }
 
@@ -217,7 +227,9 @@ fn classify(alignment: &Alignment, names: &Field, a: ValueId, b: ValueId) -> Nam
         }
         (false, false) if alignment.solid == 0 && alignment.loose == 1 => NameLevel::FaintOverlap,
         // One letter is a quarter of a name such as NATA, and makes another of it.
-        (false, false) if names.values[a].len().min(names.values[b].len()) <= 4 => NameLevel::MostlyShared,
+        (false, false) if names.values[a].len().min(names.values[b].len()) <= 4 => {
+            NameLevel::MostlyShared
+        }
         (false, false) if alignment.loose > 0 => NameLevel::Abbreviated,
         (false, false) => NameLevel::Spelling,
         _ if slip_at_space() => NameLevel::Spelling,
@@ -266,9 +278,15 @@ impl Comparer for Names<'_> {
     /// A name is as common as its rarest word.
     fn holders(&self, owners: &Owners) -> Vec<u32> {
         let words = self.names.words();
-        let words_of = |profile| self.names.first(profile).map_or(&[][..], |name| &words.of_value[name]);
-        let count =
-            || (owners.count(words.len(), |profile| words_of(profile).iter().map(|word| word.number)), 0);
+        let words_of =
+            |profile| self.names.first(profile).map_or(&[][..], |name| &words.of_value[name]);
+        let count = || {
+            (
+                owners
+                    .count(words.len(), |profile| words_of(profile).iter().map(|word| word.number)),
+                0,
+            )
+        };
         let (holders, _) =
             self.names.counts(Counted::OwnersPerWord, words.len(), |word| words.hash(word), count);
         let rarest = |name: &[Word]| name.iter().map(|word| holders[word.number as usize]).min();
@@ -284,10 +302,11 @@ mod tests {
 
     /// The level of two names, the second with its town, among others that make "services" common.
     fn level(a: &str, b: &str) -> NameLevel {
-        let others: Vec<String> = (0..40).map(|number| format!("Firm{number} Services Group")).collect();
+        let others: Vec<String> =
+            (0..40).map(|number| format!("Firm{number} Services Group")).collect();
         let all: Vec<&str> = [a, b].into_iter().chain(others.iter().map(String::as_str)).collect();
-        let [names, forms] =
-            [Cleaner::Of(Kind::OrganisationName), Cleaner::LegalForm].map(|by| Field::sample(by, &all));
+        let [names, forms] = [Cleaner::Of(Kind::OrganisationName), Cleaner::LegalForm]
+            .map(|by| Field::sample(by, &all));
         let towns = Field::sample(Cleaner::Of(Kind::Town), &["Leeds", "Leeds"]);
         let comparer = Names { names: &names, forms: &forms, address: vec![&towns] };
         let level = comparer.name_level(ProfileId(0), ProfileId(1), &mut Memo::default());

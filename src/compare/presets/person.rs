@@ -1,4 +1,4 @@
-//! People's names, whole or one part at a time.
+//! Takes two people's names, whole or one part at a time, and gives a level.
 
 use super::{Definition, Stated};
 use crate::compare::alignment::Alignment;
@@ -50,7 +50,8 @@ impl<'a> PersonNames<'a> {
     }
 
     fn judge(&self, a: ValueId, b: ValueId) -> PersonLevel {
-        let (words, texts) = (self.names.words(), || (&self.names.values[a], &self.names.values[b]));
+        let words = self.names.words();
+        let texts = || (&self.names.values[a], &self.names.values[b]);
         let is_slip = |(a, b): (&str, &str)| a.len().min(b.len()) >= 3 && within_typos(a, b, 1);
         if words.letters_apart(a, b) <= 2 && is_slip(texts()) {
             return PersonLevel::Spelling;
@@ -58,7 +59,9 @@ impl<'a> PersonNames<'a> {
         if words.of_value[a].len() == 1 && words.of_value[b].len() == 1 {
             let (text_a, text_b) = texts();
             return match jaro_winkler(text_a, text_b) {
-                _ if text_a.starts_with(text_b) || text_b.starts_with(text_a) => PersonLevel::Shortened,
+                _ if text_a.starts_with(text_b) || text_b.starts_with(text_a) => {
+                    PersonLevel::Shortened
+                }
                 0.85.. => PersonLevel::Similar,
                 0.7.. => PersonLevel::Faint,
                 _ => PersonLevel::Other,
@@ -78,7 +81,8 @@ impl<'a> PersonNames<'a> {
     fn is_swapped(&self, left: ProfileId, right: ProfileId) -> bool {
         let crosses = |own: ProfileId, other: ProfileId| {
             let part = self.other_part?;
-            let (own, other) = (&self.names.values[self.names.first(own)?], &part.values[part.first(other)?]);
+            let own = &self.names.values[self.names.first(own)?];
+            let other = &part.values[part.first(other)?];
             Some(within_typos(own, other, usize::from(own.len().min(other.len()) >= 4)))
         };
         match crosses(left, right) {

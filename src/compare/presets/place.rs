@@ -1,4 +1,5 @@
-//! Street, postcode and town as one comparison, because they agree and disagree together.
+//! Takes street, postcode and town, and gives one level for all three, because they agree and
+//! disagree together.
 
 use super::street::{self, StreetLevel};
 use super::{Definition, Stated};
@@ -50,11 +51,21 @@ pub(super) struct Place;
 
 impl Definition for Place {
     fn recipes(&self, stated: Stated) -> Vec<Recipe> {
-        let postcodes = [stated.of_kind(Kind::Postcode), stated.address_lines(Cleaner::PostcodeInAddress)];
-        vec![stated.address_lines(Cleaner::Of(Kind::Street)), postcodes.concat(), stated.of_kind(Kind::Town)]
+        let postcodes =
+            [stated.of_kind(Kind::Postcode), stated.address_lines(Cleaner::PostcodeInAddress)];
+        vec![
+            stated.address_lines(Cleaner::Of(Kind::Street)),
+            postcodes.concat(),
+            stated.of_kind(Kind::Town),
+        ]
     }
 
-    fn bind<'a>(&self, fields: &[&'a Field], _: &Config, owners: &Owners) -> Box<dyn Comparer + 'a> {
+    fn bind<'a>(
+        &self,
+        fields: &[&'a Field],
+        _: &Config,
+        owners: &Owners,
+    ) -> Box<dyn Comparer + 'a> {
         Box::new(Places::new([fields[0], fields[1], fields[2]], owners))
     }
 
@@ -63,7 +74,9 @@ impl Definition for Place {
         // Whether streets are filled in depends on the data, not on the class.
         let first_without = usize::from(PlaceLevel::RarePostcode.position());
         let with_streets = chance[..first_without].iter().sum::<f64>().clamp(0.05, 0.95);
-        for (level, share) in prior.shares.iter_mut().flat_map(|shares| shares.iter_mut().enumerate()) {
+        for (level, share) in
+            prior.shares.iter_mut().flat_map(|shares| shares.iter_mut().enumerate())
+        {
             *share *= if level < first_without { with_streets } else { 1.0 - with_streets };
         }
         prior
@@ -84,21 +97,30 @@ pub(super) struct Places<'a> {
 impl<'a> Places<'a> {
     pub fn new([streets, postcodes, towns]: [&'a Field; 3], owners: &Owners) -> Self {
         // The words are built here so that the threads that compare do not all wait for them.
-        let (_, [street_owners, postcode_owners]) =
-            rayon::join(|| streets.words(), || [streets, postcodes].map(|field| owners.few_per_value(field)));
+        let (_, [street_owners, postcode_owners]) = rayon::join(
+            || streets.words(),
+            || [streets, postcodes].map(|field| owners.few_per_value(field)),
+        );
         Self { streets, postcodes, towns, street_owners, postcode_owners }
     }
 
-    fn place_level(&self, left: ProfileId, right: ProfileId, memo: &mut Memo) -> Option<PlaceLevel> {
-        let (postcode, town) = (self.postcodes.agree(left, right), self.towns.agree(left, right));
+    fn place_level(
+        &self,
+        left: ProfileId,
+        right: ProfileId,
+        memo: &mut Memo,
+    ) -> Option<PlaceLevel> {
+        let postcode = self.postcodes.agree(left, right);
+        let town = self.towns.agree(left, right);
         let elsewhere = postcode != Some(true) && town != Some(true) && postcode.or(town).is_some();
         // In another area, no street but the very same one counts.
         if elsewhere && self.streets.agree(left, right) == Some(false) {
             return Some(PlaceLevel::Other);
         }
         let judge = |a, b| street::judge(self.streets, a, b).position();
-        let street =
-            memo.closest(self.streets, left, right, judge).map(|at| StreetLevel::ALL[usize::from(at)]);
+        let street = memo
+            .closest(self.streets, left, right, judge)
+            .map(|at| StreetLevel::ALL[usize::from(at)]);
         let postcode_owners = || self.postcodes.rarest_shared(left, right, &self.postcode_owners);
         let street_owners =
             |row| self.streets.values_of(row).iter().map(|&code| self.street_owners[code]).min();
@@ -136,7 +158,9 @@ impl Comparer for Places<'_> {
     }
 
     fn prefetch_cells(&self, profiles: &[ProfileId]) {
-        [self.streets, self.postcodes, self.towns].iter().for_each(|field| field.prefetch(profiles));
+        [self.streets, self.postcodes, self.towns]
+            .iter()
+            .for_each(|field| field.prefetch(profiles));
     }
 
     fn prefetch_values(&self, profiles: &[ProfileId]) {
@@ -156,7 +180,8 @@ mod tests {
 
     /// The level of two addresses, the first of which `others` more parties have too.
     fn level(a: [&str; 3], b: [&str; 3], others: usize) -> Option<PlaceLevel> {
-        let rows: Vec<[&str; 3]> = [b].into_iter().chain(std::iter::repeat_n(a, 1 + others)).collect();
+        let rows: Vec<[&str; 3]> =
+            [b].into_iter().chain(std::iter::repeat_n(a, 1 + others)).collect();
         let field = |(part, kind): (usize, Kind)| {
             Field::sample(Cleaner::Of(kind), &rows.iter().map(|row| row[part]).collect::<Vec<_>>())
         };

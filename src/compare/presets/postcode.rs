@@ -1,4 +1,4 @@
-//! Postcodes, on their own.
+//! Takes two postcodes, and gives a level by the smallest region that they share.
 
 use super::Definition;
 use crate::compare::Comparer;
@@ -30,7 +30,8 @@ impl Definition for Postcode {
 }
 
 fn judge(field: &Field, a: ValueId, b: ValueId) -> PostcodeLevel {
-    let (a, b) = (&field.values[a], &field.values[b]);
+    let a = &field.values[a];
+    let b = &field.values[b];
     match postcode::regions(a).iter().zip(postcode::regions(b)).position(|(a, b)| *a == b) {
         Some(0) => PostcodeLevel::Sector,
         _ if within_typos(a, b, 1) => PostcodeLevel::Typo,

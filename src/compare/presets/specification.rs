@@ -1,4 +1,5 @@
-//! Products by their model codes, numbers, units, colours and editions. Embeddings are all but blind to these.
+//! Takes two products' titles, and gives a level by their model codes, numbers, units, colours and
+//! editions. Embeddings are all but blind to these.
 
 use smallvec::SmallVec;
 
@@ -96,9 +97,14 @@ impl<'a> Fact<'a> {
         match (self, other) {
             (Self::Quantity(unit, a), Self::Quantity(other, b)) => {
                 unit == other
-                    && (a == b || a.min(b) >= 10.0 && (a - b).abs() < 1.0 && a.fract().min(b.fract()) == 0.0)
+                    && (a == b
+                        || a.min(b) >= 10.0
+                            && (a - b).abs() < 1.0
+                            && a.fract().min(b.fract()) == 0.0)
             }
-            (Self::Number(a) | Self::Quantity(_, a), Self::Number(b) | Self::Quantity(_, b)) => a == b,
+            (Self::Number(a) | Self::Quantity(_, a), Self::Number(b) | Self::Quantity(_, b)) => {
+                a == b
+            }
             (Self::Colour(a), Self::Colour(b)) | (Self::Edition(a), Self::Edition(b)) => a == b,
             _ => false,
         }
@@ -111,20 +117,26 @@ impl<'a> Specifications<'a> {
     }
 
     /// A profile's facts that another has too, and the rest.
-    fn divide(&self, own: ProfileId, other: ProfileId) -> (SmallVec<[Fact<'a>; 8]>, SmallVec<[Fact<'a>; 8]>) {
+    fn divide(
+        &self,
+        own: ProfileId,
+        other: ProfileId,
+    ) -> (SmallVec<[Fact<'a>; 8]>, SmallVec<[Fact<'a>; 8]>) {
         let facts = |profile| self.field.values_of(profile).iter().map(|&code| self.facts[code]);
         facts(own).partition(|fact| facts(other).any(|theirs| fact.agrees(theirs)))
     }
 
     fn judge(&self, left: ProfileId, right: ProfileId) -> Option<SpecificationLevel> {
-        let ((mut shared, lefts), (also_shared, rights)) =
-            (self.divide(left, right), self.divide(right, left));
+        let (mut shared, lefts) = self.divide(left, right);
+        let (also_shared, rights) = self.divide(right, left);
         shared.extend(also_shared);
         let shares = |test: fn(&Fact) -> bool| shared.iter().any(test);
-        let clashes =
-            |test: fn(Fact, Fact) -> bool| lefts.iter().any(|&a| rights.iter().any(|&b| test(a, b)));
-        let has_other_quantity =
-            clashes(|a, b| matches!((a, b), (Fact::Quantity(a, _), Fact::Quantity(b, _)) if a == b));
+        let clashes = |test: fn(Fact, Fact) -> bool| {
+            lefts.iter().any(|&a| rights.iter().any(|&b| test(a, b)))
+        };
+        let has_other_quantity = clashes(
+            |a, b| matches!((a, b), (Fact::Quantity(a, _), Fact::Quantity(b, _)) if a == b),
+        );
         let has_other_colour = clashes(|a, b| matches!((a, b), (Fact::Colour(_), Fact::Colour(_))))
             && !shares(|fact| matches!(fact, Fact::Colour(_)));
         // Beside a model code, a bare number is as likely a size or a shop's own number.

@@ -1,4 +1,4 @@
-//! Street addresses.
+//! Takes two street addresses, and gives a level by their numbers and their other words.
 
 use super::{Definition, Stated};
 use crate::compare::Comparer;
@@ -41,7 +41,8 @@ pub(super) fn judge(streets: &Field, a: ValueId, b: ValueId) -> StreetLevel {
         return StreetLevel::Other;
     }
     let side = alignment.sides[0];
-    let paired = || (0..side.words.len()).filter(|&at| side.is_paired(at)).map(|at| &side.words[at]);
+    let paired =
+        || (0..side.words.len()).filter(|&at| side.is_paired(at)).map(|at| &side.words[at]);
     let shared_number = paired().any(|word| word.has_digit);
     let has_own_number = |side: usize| alignment.sides[side].extras().any(|word| word.has_digit);
 

@@ -1,4 +1,4 @@
-//! Free text, by the cosine of its character n-grams.
+//! Takes two free texts, and gives a level by the cosine of their character n-grams.
 
 use super::{Definition, Stated};
 use crate::compare::ladder::Ladder;

@@ -1,4 +1,5 @@
-//! Street addresses, alone or as free text with town and postcode.
+//! Takes a street address, alone or as free text with town and postcode, and gives its words in
+//! their short forms.
 
 use std::ops::Range;
 
@@ -21,7 +22,8 @@ pub(crate) fn clean(raw: &str) -> Option<String> {
     let mut address = String::with_capacity(folded.len() + 2);
     for word in words {
         let mut endings = LEXICON.addresses.joined_endings.iter();
-        let parted = endings.find_map(|(ending, short)| Some((word.strip_suffix(ending)?, short.as_str())));
+        let parted =
+            endings.find_map(|(ending, short)| Some((word.strip_suffix(ending)?, short.as_str())));
         let (stem, ending) = parted.unwrap_or_else(|| ("", shortened(word)));
         for part in [stem, ending].into_iter().filter(|part| !part.is_empty()) {
             address.push_str(part);
@@ -60,19 +62,23 @@ fn find_postcode(raw: &str, words: &[&str]) -> Option<Range<usize>> {
         let before = words[at.checked_sub(1)?];
         if word.len() == 3 && has_digit(before) {
             let code = [before, word].concat();
-            return (postcode::is_uk(code.as_bytes()) || is_canadian(&code)).then(|| at - 1..at + 1);
+            return (postcode::is_uk(code.as_bytes()) || is_canadian(&code))
+                .then(|| at - 1..at + 1);
         }
         let is_number = (4..=6).contains(&word.len()) && word.bytes().all(|b| b.is_ascii_digit());
         let numbers_house = || words[at + 1..].iter().take(3).any(|word| is_street_word(word));
-        let after_comma = || raw.split_once([',', '\n']).is_some_and(|(_, rest)| rest.contains(word));
+        let after_comma =
+            || raw.split_once([',', '\n']).is_some_and(|(_, rest)| rest.contains(word));
         let after_house = || words[..at - 1].iter().any(|word| has_digit(word)) && words.len() > 4;
-        let is_postcode = is_number && !LEXICON.addresses.before_numbers.contains(before) && !numbers_house();
+        let is_postcode =
+            is_number && !LEXICON.addresses.before_numbers.contains(before) && !numbers_house();
         (is_postcode && (after_comma() || after_house())).then(|| at..at + 1)
     })
 }
 
 fn is_canadian(code: &str) -> bool {
-    code.len() == 6 && code.bytes().zip(0..).all(|(byte, at)| byte.is_ascii_digit() == (at % 2 == 1))
+    code.len() == 6
+        && code.bytes().zip(0..).all(|(byte, at)| byte.is_ascii_digit() == (at % 2 == 1))
 }
 
 /// Whether a folded word names a kind of street.

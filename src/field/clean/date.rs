@@ -1,4 +1,4 @@
-//! Dates, as eight digits from year to day, or four for a year alone.
+//! Takes a written date, and gives eight digits from year to day, or four for a year alone.
 
 use chrono::{Datelike, Days, NaiveDate, Timelike};
 use smallvec::SmallVec;
@@ -29,7 +29,8 @@ pub(crate) fn clean(raw: &str, order: DateOrder) -> Option<String> {
 
 /// Days since the start of the era. A year alone stands for its middle.
 pub(crate) fn day_number(cleaned: &str) -> Option<i32> {
-    let number = |digits: &[u8]| digits.iter().fold(0, |number, digit| number * 10 + u32::from(digit % 16));
+    let number =
+        |digits: &[u8]| digits.iter().fold(0, |number, digit| number * 10 + u32::from(digit % 16));
     let part = |range, absent| cleaned.as_bytes().get(range).map_or(absent, number);
     let date = NaiveDate::from_ymd_opt(part(0..4, 0) as i32, part(4..6, 7), part(6..8, 1))?;
     Some(date.num_days_from_ce())
@@ -39,10 +40,14 @@ pub(crate) fn day_number(cleaned: &str) -> Option<i32> {
 pub(crate) fn seconds(raw: &str, order: DateOrder) -> Option<i64> {
     if let Ok(instant) = chrono::DateTime::parse_from_rfc3339(raw.trim()) {
         let utc = instant.naive_utc();
-        return Some(86_400 * i64::from(utc.num_days_from_ce()) + i64::from(utc.num_seconds_from_midnight()));
+        return Some(
+            86_400 * i64::from(utc.num_days_from_ce()) + i64::from(utc.num_seconds_from_midnight()),
+        );
     }
     let time = raw.split([' ', 'T']).find(|part| part.contains(':')).unwrap_or("");
-    let parts = time.split(|c: char| !c.is_ascii_digit()).map(|part| part.parse::<u8>().map_or(0, i64::from));
+    let parts = time
+        .split(|c: char| !c.is_ascii_digit())
+        .map(|part| part.parse::<u8>().map_or(0, i64::from));
     let mut seconds: i64 = parts.zip([3600, 60, 1]).map(|(part, unit)| part * unit).sum();
     match raw.trim().to_ascii_lowercase() {
         text if text.ends_with("pm") && seconds < 43_200 => seconds += 43_200,
@@ -59,7 +64,9 @@ pub(crate) fn order_of<'a>(values: impl Iterator<Item = &'a str>) -> Result<Date
 
 /// The same, or none if no value depends on it.
 pub(crate) fn proven_order<'a>(values: impl Iterator<Item = &'a str>) -> Result<Option<DateOrder>> {
-    let (mut day_first, mut month_first, mut doubtful) = (0, 0, None);
+    let mut day_first = 0;
+    let mut month_first = 0;
+    let mut doubtful = None;
     for value in values {
         match read(value) {
             Some(Spelling::YearLast { first: 13.., second: ..=12, .. }) => day_first += 1,
@@ -88,7 +95,9 @@ fn read(raw: &str) -> Option<Spelling> {
     let number = |digits: &str| digits.parse::<u32>().ok();
     let small = |digits: &str| number(digits).filter(|_| digits.len() <= 2);
     let (year, month, day) = match (&numbers[..], month) {
-        (&[year, day, ..], Some(month)) if year.len() == 4 => (number(year), Some(month), small(day)),
+        (&[year, day, ..], Some(month)) if year.len() == 4 => {
+            (number(year), Some(month), small(day))
+        }
         (&[day, year, ..], Some(month)) => (full_year(year), Some(month), small(day)),
         (&[year], None) if year.len() == 4 => return number(year).map(Spelling::Year),
         (&[serial], None) if serial.len() == 5 && serial == raw.trim() => {
@@ -96,10 +105,14 @@ fn read(raw: &str) -> Option<Spelling> {
             let date = NaiveDate::from_ymd_opt(1899, 12, 30)? + Days::new(number(serial)?.into());
             (Some(date.year() as u32), Some(date.month()), Some(date.day()))
         }
-        (&[all, ..], None) if all.len() == 8 => (number(&all[..4]), small(&all[4..6]), small(&all[6..])),
+        (&[all, ..], None) if all.len() == 8 => {
+            (number(&all[..4]), small(&all[4..6]), small(&all[6..]))
+        }
         (&[year, month, day], None) if year.len() == 4 => (number(year), small(month), small(day)),
         (&[first, second, year], None) => {
-            let (first, second, year) = (small(first)?, small(second)?, full_year(year)?);
+            let first = small(first)?;
+            let second = small(second)?;
+            let year = full_year(year)?;
             return Some(Spelling::YearLast { first, second, year });
         }
         _ => return None,
@@ -108,8 +121,9 @@ fn read(raw: &str) -> Option<Spelling> {
 }
 
 fn month_of(word: &str) -> Option<u32> {
-    let starts_with =
-        |start: &str| word.chars().flat_map(char::to_lowercase).take(start.chars().count()).eq(start.chars());
+    let starts_with = |start: &str| {
+        word.chars().flat_map(char::to_lowercase).take(start.chars().count()).eq(start.chars())
+    };
     let mut months = LEXICON.values.months.iter().take_while(|_| !word.is_empty());
     months.find(|(start, _)| starts_with(start)).map(|(_, &month)| month)
 }
@@ -131,7 +145,9 @@ mod tests {
     #[test]
     fn usual_spellings_agree() {
         let spellings = ["1984-03-02", "19840302", "1984-03-02T10:00:00Z", "2.3.1984", "02/03/84"];
-        for raw in spellings.into_iter().chain(["2 March 1984", "Mar 2nd, 1984", "02-MAR-84", "30743"]) {
+        for raw in
+            spellings.into_iter().chain(["2 March 1984", "Mar 2nd, 1984", "02-MAR-84", "30743"])
+        {
             assert_eq!(clean(raw, DateOrder::Dmy).as_deref(), Some("19840302"), "{raw}");
         }
         assert_eq!(clean("3/2/1984", DateOrder::Mdy).as_deref(), Some("19840302"));

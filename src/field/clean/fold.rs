@@ -1,4 +1,4 @@
-//! Text to lower-case words without accents or punctuation, one space apart.
+//! Takes any text, and gives lower-case words without accents or punctuation, one space apart.
 
 use unicode_normalization::UnicodeNormalization;
 use unicode_normalization::char::is_combining_mark;
@@ -8,7 +8,8 @@ const MOST_BYTES: usize = 2000;
 
 pub(crate) fn fold(raw: &str) -> String {
     let raw = &raw[..raw.floor_char_boundary(MOST_BYTES)];
-    let decoded = if raw.contains('&') { html_escape::decode_html_entities(raw) } else { raw.into() };
+    let decoded =
+        if raw.contains('&') { html_escape::decode_html_entities(raw) } else { raw.into() };
     if decoded.is_ascii() { fold_ascii(decoded.as_bytes()) } else { fold_any(&decoded) }
 }
 
@@ -20,7 +21,9 @@ fn fold_any(text: &str) -> String {
 
 /// Writes every byte and then decides whether to step past it, which takes no branch.
 fn fold_ascii(text: &[u8]) -> String {
-    let (mut folded, mut length, mut in_word) = (vec![0; text.len()], 0, false);
+    let mut folded = vec![0; text.len()];
+    let mut length = 0;
+    let mut in_word = false;
     for &byte in text.iter().filter(|byte| !matches!(byte, b'\'' | b'`')) {
         let is_letter = byte.is_ascii_alphanumeric();
         folded[length] = if is_letter { byte | b' ' } else { b' ' };
@@ -77,7 +80,10 @@ impl Folded {
 
 /// Apostrophes, trade marks and invisible characters, which neither join nor part words.
 fn is_decoration(c: char) -> bool {
-    matches!(c, '’' | '‘' | '´' | 'ʼ' | '™' | '®' | '©' | '\u{ad}' | '\u{200b}'..='\u{200d}' | '\u{feff}')
+    matches!(
+        c,
+        '’' | '‘' | '´' | 'ʼ' | '™' | '®' | '©' | '\u{ad}' | '\u{200b}'..='\u{200d}' | '\u{feff}'
+    )
 }
 
 /// Latin, Greek and Cyrillic. Transliterating other scripts would merge different names.

@@ -1,4 +1,4 @@
-//! Registration numbers and other codes.
+//! Takes a registration number or another code, and gives it without spacing or leading zeros.
 
 use super::fold::fold;
 use super::number::without_float_tail;
@@ -10,7 +10,8 @@ pub(crate) fn clean(raw: &str) -> Option<String> {
 
 /// `scheme:id`. An id that starts by repeating its scheme loses that part.
 pub(crate) fn qualified(raw: &str, scheme: &str) -> Option<String> {
-    let (id, scheme) = (squash(without_float_tail(raw)), super::text::clean(scheme));
+    let id = squash(without_float_tail(raw));
+    let scheme = super::text::clean(scheme);
     let scheme = scheme.unwrap_or_default().replace(' ', "");
     Some([&scheme, ":", checked(id.strip_prefix(&scheme).unwrap_or(&id))?].concat())
 }

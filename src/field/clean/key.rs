@@ -1,4 +1,4 @@
-//! Exact keys: a digest of a page's address, or of some columns' contents.
+//! Takes a page's address or some columns' contents, and gives the digest that is their exact key.
 
 use sha2::{Digest, Sha256};
 use url::{Position, Url};
@@ -18,7 +18,10 @@ fn digest(parts: impl IntoIterator<Item = String>) -> String {
         hasher.update((part.len() as u64).to_le_bytes());
         hasher.update(part);
     }
-    format!("{:032x}", hasher.finalize()[..16].iter().fold(0, |all, &byte| all << 8 | u128::from(byte)))
+    format!(
+        "{:032x}",
+        hasher.finalize()[..16].iter().fold(0, |all, &byte| all << 8 | u128::from(byte))
+    )
 }
 
 fn plain_text(text: &str) -> String {
@@ -29,21 +32,24 @@ fn plain_text(text: &str) -> String {
 fn plain_url(text: &str, tracking: &[String]) -> Option<String> {
     let text = text.trim();
     let with_scheme = Url::parse(text).ok().filter(Url::has_host);
-    let url =
-        with_scheme.or_else(|| Url::parse(&format!("none://{}", text.trim_start_matches("//"))).ok())?;
+    let url = with_scheme
+        .or_else(|| Url::parse(&format!("none://{}", text.trim_start_matches("//"))).ok())?;
     // A path alone could be on any site.
     url.host_str().filter(|host| !host.is_empty())?;
     let is_tracking = |parameter: &str| {
         let name = parameter.split('=').next().unwrap_or_default().to_lowercase();
-        tracking.iter().map(|pattern| pattern.to_lowercase()).any(|pattern| match pattern.strip_suffix('*') {
-            Some(start) => name.starts_with(start),
-            None => name == pattern,
+        tracking.iter().map(|pattern| pattern.to_lowercase()).any(|pattern| {
+            match pattern.strip_suffix('*') {
+                Some(start) => name.starts_with(start),
+                None => name == pattern,
+            }
         })
     };
     let mut query: Vec<&str> = url.query().unwrap_or_default().split('&').collect();
     query.retain(|parameter| !parameter.is_empty() && !is_tracking(parameter));
     query.sort_by_key(|parameter| parameter.split('=').next());
-    let (lead, host) = (&url[..Position::BeforeHost], &url[Position::BeforeHost..Position::BeforePath]);
+    let lead = &url[..Position::BeforeHost];
+    let host = &url[Position::BeforeHost..Position::BeforePath];
     let path = if url.path().is_empty() { "/" } else { url.path() };
     Some(format!("{lead}{}{path}?{}", host.to_lowercase(), query.join("&")))
 }

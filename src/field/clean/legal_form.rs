@@ -1,4 +1,4 @@
-//! Finds the lexicon's legal forms in folded names.
+//! Takes a folded name, and gives the lexicon's legal forms that are in it.
 
 use std::sync::LazyLock;
 
@@ -38,7 +38,8 @@ static TABLE: LazyLock<Table> = LazyLock::new(|| {
             [(&places.end, false, false), (&places.edge, true, false), (&places.any, false, true)]
         {
             for spelling in spellings {
-                // A spelling that is listed twice may stand wherever either may, and keeps any family.
+                // A spelling that is listed twice may stand wherever either may, and keeps any
+                // family.
                 let form = table.forms.entry(closed_up(spelling).into_bytes()).or_default();
                 form.family = form.family.or(family);
                 form.may_start |= may_start;
@@ -46,8 +47,10 @@ static TABLE: LazyLock<Table> = LazyLock::new(|| {
             }
         }
     }
-    let spelt =
-        table.forms.iter().map(|(spelling, &form)| (String::from_utf8_lossy(spelling).into_owned(), form));
+    let spelt = table
+        .forms
+        .iter()
+        .map(|(spelling, &form)| (String::from_utf8_lossy(spelling).into_owned(), form));
     table.unspaced = spelt.filter(|(spelling, _)| spelling.starts_with(is_unspaced)).collect();
     for spelling in table.forms.keys() {
         table.starts.extend((1..=spelling.len()).map(|end| spelling[..end].to_vec()));
@@ -67,7 +70,8 @@ fn find<'a>(
     parts: &HashSet<Vec<u8>>,
     fits: impl Fn(&Form) -> bool,
 ) -> Option<(Form, usize)> {
-    let (mut joined, mut found) = (SmallVec::<[u8; 128]>::new(), None);
+    let mut joined = SmallVec::<[u8; 128]>::new();
+    let mut found = None;
     for run in runs {
         let spelling = if let [word] = run {
             word.as_bytes()
@@ -79,7 +83,12 @@ fn find<'a>(
         if !parts.contains(spelling) {
             break;
         }
-        found = TABLE.forms.get(spelling).filter(|form| fits(form)).map(|form| (*form, run.len())).or(found);
+        found = TABLE
+            .forms
+            .get(spelling)
+            .filter(|form| fits(form))
+            .map(|form| (*form, run.len()))
+            .or(found);
     }
     found
 }
@@ -90,7 +99,8 @@ pub(crate) fn at_end(words: &[&str], kept: usize) -> Option<(Form, usize)> {
     find(starts.rev().map(|start| &words[start..]), &TABLE.ends, |_| true).or_else(|| {
         let last = words.get(kept..)?.last()?;
         let mistyped = |long: &&String| {
-            let near = last.len().abs_diff(long.len()) <= 1 && last.bytes().next() == long.bytes().next();
+            let near =
+                last.len().abs_diff(long.len()) <= 1 && last.bytes().next() == long.bytes().next();
             near && strsim::osa_distance(last, long) == 1
         };
         let meant = LEXICON.organisations.often_mistyped_forms.iter().find(mistyped)?;
@@ -131,7 +141,10 @@ mod tests {
                 let words = Vec::from_iter(folded.split(' '));
                 let (form, length) = at_end(&words, 0).expect(spelling);
                 assert_eq!(length, words.len(), "{spelling}");
-                assert!(family == "none" || form.family == Some(family), "{spelling} is of two families");
+                assert!(
+                    family == "none" || form.family == Some(family),
+                    "{spelling} is of two families"
+                );
             }
         }
     }

@@ -1,4 +1,5 @@
-//! Text as a model is to read it. Unlike other cleaning, this keeps its script, its accents and all its length.
+//! Takes a record's texts, and gives the one that a model is to read. Unlike other cleaning, this
+//! keeps its script, its accents and all its length.
 
 use unicode_normalization::UnicodeNormalization;
 use unicode_normalization::char::is_combining_mark;
@@ -10,8 +11,9 @@ pub(crate) fn text<'a>(
     cells: impl Iterator<Item = &'a str>,
     replacements: &[(String, String)],
 ) -> Option<String> {
-    let replacement =
-        |word: &str| replacements.iter().find(|(own, _)| own == word).map(|(_, other)| other.as_str());
+    let replacement = |word: &str| {
+        replacements.iter().find(|(own, _)| own == word).map(|(_, other)| other.as_str())
+    };
     let mut words = Vec::<String>::new();
     for cell in cells.filter(|cell| !is_placeholder(cell)) {
         let plain = html_escape::decode_html_entities(cell)
@@ -52,7 +54,8 @@ mod tests {
 
     #[test]
     fn replacements_take_whole_words_and_units() {
-        let table = [("blk", "black"), ("gb", "gigabytes"), ("new", "")].map(|(a, b)| (a.into(), b.into()));
+        let table =
+            [("blk", "black"), ("gb", "gigabytes"), ("new", "")].map(|(a, b)| (a.into(), b.into()));
         let clean = |cells: &[&str]| text(cells.iter().copied(), &table);
         assert_eq!(
             clean(&["NEW Phone™ 128GB, BLK.", "N/A", "6.1\""]).unwrap(),

@@ -1,7 +1,7 @@
 //! Takes one raw value, and gives the values that are compared: one file for each kind.
 //!
-//! A cleaner is a pure function of its text and the [`lexicon`](crate::lexicon). It takes any text, and gives
-//! nothing for a blank or a placeholder.
+//! A cleaner is a pure function of its text and the [`lexicon`](crate::lexicon). It takes any text,
+//! and gives nothing for a blank or a placeholder.
 
 pub(crate) mod address;
 pub(crate) mod date;

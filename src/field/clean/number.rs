@@ -1,4 +1,4 @@
-//! Numbers, with or without a currency and separators.
+//! Takes a number, with or without a currency and separators, and gives its value.
 
 use crate::lexicon::LEXICON;
 
@@ -32,7 +32,8 @@ pub(crate) fn without_float_tail(raw: &str) -> &str {
 /// Whether a folded word is a small number in Roman numerals or spelt out.
 pub(crate) fn is_numeral(word: &str) -> bool {
     let units = word.trim_start_matches('x');
-    let roman = matches!(units, "" | "i" | "ii" | "iii" | "iv" | "v" | "vi" | "vii" | "viii" | "ix");
+    let roman =
+        matches!(units, "" | "i" | "ii" | "iii" | "iv" | "v" | "vi" | "vii" | "viii" | "ix");
     roman || LEXICON.values.numerals.contains(word)
 }
 

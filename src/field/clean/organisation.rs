@@ -1,4 +1,5 @@
-//! Organisations' names: the name proper, any other names beside it, and the legal forms.
+//! Takes an organisation's name, and gives the name proper, any other names beside it, and its
+//! legal forms.
 
 use std::sync::LazyLock;
 
@@ -34,7 +35,9 @@ pub(crate) fn parse(raw: &str) -> Organisation {
 
     // Each piece is a name of its own, or else what trails a legal form, such as a branch.
     let mut pieces = SmallVec::<[(String, bool); 2]>::new();
-    let (mut start, mut at, mut is_name) = (0, 0, true);
+    let mut start = 0;
+    let mut at = 0;
+    let mut is_name = true;
     while at < words.len() {
         let marker = alias_marker(&words[at..], at == 0).map(|length| (length, true));
         let form = || {
@@ -44,7 +47,9 @@ pub(crate) fn parse(raw: &str) -> Organisation {
         };
         if let Some((length, name_follows)) = marker.or_else(form) {
             pieces.push((organisation.name_proper(&words[start..at], is_name), is_name));
-            (start, at, is_name) = (at + length, at + length, name_follows);
+            start = at + length;
+            at += length;
+            is_name = name_follows;
         } else {
             at += 1;
         }
@@ -57,7 +62,8 @@ pub(crate) fn parse(raw: &str) -> Organisation {
         1 => organisation.names.push(pieces.remove(0).0),
         _ => {
             let whole = pieces.iter().map(|(piece, _)| piece.as_str()).collect::<Parts>().join(" ");
-            let own_names = pieces.into_iter().filter_map(|(piece, is_name)| is_name.then_some(piece));
+            let own_names =
+                pieces.into_iter().filter_map(|(piece, is_name)| is_name.then_some(piece));
             organisation.names.extend([whole].into_iter().chain(own_names));
         }
     }
@@ -77,12 +83,15 @@ impl Organisation {
             self.note(form);
             words = &words[..words.len() - length];
         }
-        if let Some((form, length)) = self.forms.is_empty().then(|| legal_form::at_start(words)).flatten() {
+        if let Some((form, length)) =
+            self.forms.is_empty().then(|| legal_form::at_start(words)).flatten()
+        {
             self.note(form);
             words = &words[length..];
         }
         let is_initial = |word: &str| word.len() == 1 && word.as_bytes()[0].is_ascii_alphabetic();
-        let (mut name, mut after_initial) = (String::with_capacity(48), false);
+        let mut name = String::with_capacity(48);
+        let mut after_initial = false;
         for word in words.iter().filter(|word| !LEXICON.organisations.stop_words.contains(**word)) {
             if !(name.is_empty() || after_initial && is_initial(word)) {
                 name.push(' ');
@@ -177,7 +186,11 @@ mod tests {
 
     #[test]
     fn other_names_are_listed_after_the_whole() {
-        check("J. B. Orr Ltd t/a Speedy Print", &["jb orr speedy print", "jb orr", "speedy print"], &["ltd"]);
+        check(
+            "J. B. Orr Ltd t/a Speedy Print",
+            &["jb orr speedy print", "jb orr", "speedy print"],
+            &["ltd"],
+        );
         check("Acme Ltd, 12 High Street", &["acme 12 high street", "acme"], &["ltd"]);
         check("The Trustee for Orr Family Trust", &["orr family trust"], &[]);
     }

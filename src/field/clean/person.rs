@@ -1,4 +1,4 @@
-//! People's names.
+//! Takes a person's name, and gives it folded and without titles.
 
 use super::fold::fold;
 use super::placeholder::is_placeholder;

@@ -1,4 +1,4 @@
-//! Phone numbers.
+//! Takes a cell, and gives the phone numbers in it.
 
 use smallvec::SmallVec;
 
@@ -46,7 +46,8 @@ mod tests {
 
     #[test]
     fn prefixes_and_extensions_do_not_matter() {
-        for raw in ["0113 496 0101", "+44 (0)113 4960101", "Tel: 0113/4960101", "496-0101 ext. 12"] {
+        for raw in ["0113 496 0101", "+44 (0)113 4960101", "Tel: 0113/4960101", "496-0101 ext. 12"]
+        {
             assert_eq!(numbers(raw)[..], ["4960101"], "{raw}");
         }
         assert_eq!(numbers("0113 496 0101 / 0113 496 0102")[..], ["4960101", "4960102"]);

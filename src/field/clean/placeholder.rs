@@ -1,4 +1,4 @@
-//! What people type when they have nothing to say.
+//! Takes a cell, and gives whether it is only what people type when they have nothing to say.
 
 use std::sync::LazyLock;
 
@@ -6,7 +6,8 @@ use smallvec::SmallVec;
 
 use crate::lexicon::LEXICON;
 
-/// By two first letters, a bit for each third one that a placeholder has. These rule out most values.
+/// By two first letters, a bit for each third one that a placeholder has. These rule out most
+/// values.
 static STARTS: LazyLock<[[u32; 32]; 32]> = LazyLock::new(|| {
     let mut starts = [[0; 32]; 32];
     for word in LEXICON.values.placeholders.iter().chain(&LEXICON.values.numbered_errors) {
@@ -48,7 +49,11 @@ pub(crate) fn is_spreadsheet_error(text: &str) -> bool {
     // An add-in may give its reason after `#N/A`.
     code.strip_suffix(['!', '?', ';']).is_some_and(is_code)
         || code.split(' ').next().is_some_and(is_not_available)
-        || LEXICON.values.spreadsheet_errors.iter().any(|bare| bare.to_lowercase() == code.to_lowercase())
+        || LEXICON
+            .values
+            .spreadsheet_errors
+            .iter()
+            .any(|bare| bare.to_lowercase() == code.to_lowercase())
 }
 
 fn spells_placeholder(text: &str) -> bool {
@@ -91,7 +96,9 @@ mod tests {
     #[test]
     fn placeholders_are_told_from_short_values() {
         let spellings = ["", " - ", "N/A", "n.a.", "UNKNOWN", "Not Applicable", "00000000", "Xxx"];
-        for text in spellings.into_iter().chain(LEXICON.values.placeholders.iter().map(String::as_str)) {
+        for text in
+            spellings.into_iter().chain(LEXICON.values.placeholders.iter().map(String::as_str))
+        {
             assert!(is_placeholder(text), "{text}");
         }
         for text in [

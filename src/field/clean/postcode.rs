@@ -1,4 +1,5 @@
-//! Postcodes. A UK one keeps the space before its last three characters; others have none.
+//! Takes a postcode, and gives its plain form. A UK one keeps the space before its last three
+//! characters; others have none.
 
 use super::fold::fold;
 use super::number::without_float_tail;

@@ -1,4 +1,4 @@
-//! Free text, and the model codes in it.
+//! Takes free text, and gives it folded, or the model codes in it.
 
 use super::fold::fold;
 use super::placeholder::is_placeholder;

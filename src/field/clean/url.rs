@@ -1,4 +1,4 @@
-//! Web addresses, of which only the domain says whose they are.
+//! Takes a web address, and gives its registered domain, which alone says whose it is.
 
 pub(crate) fn domains(raw: &str) -> impl Iterator<Item = String> {
     raw.split(|c: char| c.is_whitespace() || c == ';').filter_map(|url| {

@@ -1,4 +1,4 @@
-//! Fits an imported model's conditions to the types of the input's columns.
+//! Takes an imported model's conditions, and gives them fitted to the types of the input's columns.
 //!
 //! SQL means different things by type: `x[1]` is a character of a text but an item of a list, and
 //! `a - b` counts days between dates. Splink saves no types, so they are settled here, where each
@@ -9,7 +9,8 @@ mod operand;
 use operand::{SqlType, Typed};
 
 use crate::config::{
-    BoundType, Condition, Config, Derived, KeyPart, Measure, Operand, Relation, Rounding, Rule, Step,
+    BoundType, Condition, Config, Derived, KeyPart, Measure, Operand, Relation, Rounding, Rule,
+    Step,
 };
 use crate::field::derived;
 use crate::table::Table;
@@ -49,7 +50,9 @@ fn condition(condition: &mut Condition, table: &Table) -> Result<()> {
         }
         Condition::Not(part) => self::condition(part, table),
         Condition::Missing(only) => Typed::of(only.value_mut(), table).map(drop),
-        Condition::Equal(a, b) => equal(Typed::of(a.value_mut(), table)?, Typed::of(b.value_mut(), table)?),
+        Condition::Equal(a, b) => {
+            equal(Typed::of(a.value_mut(), table)?, Typed::of(b.value_mut(), table)?)
+        }
         Condition::Is(only, literal) => {
             if let Some(bound) = is(Typed::of(only.value_mut(), table)?, literal)? {
                 let of = vec![only.clone()];
@@ -94,7 +97,9 @@ fn equal(mut a: Typed, mut b: Typed) -> Result<()> {
         (Null, _) | (_, Null) => Ok(()),
         (Text, Text) => a.refuse_two_spellings(&b),
         // A decimal or an instant is spelt to its column's precision.
-        (own, other) if own == other && !matches!(own, Float | Double) && a.is_spelt_like(&b) => Ok(()),
+        (own, other) if own == other && !matches!(own, Float | Double) && a.is_spelt_like(&b) => {
+            Ok(())
+        }
         (own, other) if own.is_number() && other.is_number() => {
             let mut both = [a, b];
             in_common_type(&mut both)?;
@@ -137,7 +142,9 @@ fn measured(measure: &mut Measure, operands: &mut [Typed], bound: f64) -> Result
         })
     };
     match *measure {
-        Measure::Text(_) => operands.iter_mut().try_for_each(Typed::spell_as_text).map(|()| SqlType::Double),
+        Measure::Text(_) => {
+            operands.iter_mut().try_for_each(Typed::spell_as_text).map(|()| SqlType::Double)
+        }
         Measure::Least(_) | Measure::Greatest(_) => {
             require_lists(operands, |item| *item == SqlType::Text, "texts")
         }
@@ -147,15 +154,18 @@ fn measured(measure: &mut Measure, operands: &mut [Typed], bound: f64) -> Result
         {
             Err(refusal(format!("{} is compared with {}", operands[0], operands[1])))
         }
-        Measure::SharedItems | Measure::Intersection | Measure::UnsharedItems | Measure::FewerItems => {
-            require_lists(operands, |_| true, "values")
-        }
+        Measure::SharedItems
+        | Measure::Intersection
+        | Measure::UnsharedItems
+        | Measure::FewerItems => require_lists(operands, |_| true, "values"),
         Measure::Kilometres => {
             operands.iter_mut().try_for_each(Typed::require_number).map(|()| SqlType::Float)
         }
         Measure::Number => {
             operands[0].require_number()?;
-            operands[0].refuse_long_numbers(|number| number == bound).map(|()| operands[0].sql_type.clone())
+            operands[0]
+                .refuse_long_numbers(|number| number == bound)
+                .map(|()| operands[0].sql_type.clone())
         }
         Measure::Difference | Measure::RoundedDifference(_) => {
             operands.iter_mut().try_for_each(Typed::read_text)?;
@@ -168,8 +178,8 @@ fn measured(measure: &mut Measure, operands: &mut [Typed], bound: f64) -> Result
         }
         Measure::RelativeDifference | Measure::RoundedRelativeDifference(_) => {
             let common = in_common_type(operands)?;
-            *measure =
-                rounding(&common).map_or(Measure::RelativeDifference, Measure::RoundedRelativeDifference);
+            *measure = rounding(&common)
+                .map_or(Measure::RelativeDifference, Measure::RoundedRelativeDifference);
             Ok(common)
         }
     }

@@ -1,4 +1,4 @@
-//! The SQL type of a column after some steps, and the steps that convert it.
+//! Takes a column and some steps, and gives its SQL type after them, or the steps that convert it.
 
 use std::fmt;
 
@@ -104,7 +104,9 @@ impl<'a> Typed<'a> {
         use SqlType::*;
         let result = match (&step, self.sql_type.clone()) {
             (Step::Float, Float) if self.value.steps.contains(&step) => return Ok(()),
-            (Step::Double, _) if matches!(self.value.steps.last(), Some(Step::Double | Step::Seconds)) => {
+            (Step::Double, _)
+                if matches!(self.value.steps.last(), Some(Step::Double | Step::Seconds)) =>
+            {
                 return Ok(());
             }
             (Step::Item(position), Null) if self.column_type.is_string() => {
@@ -130,7 +132,9 @@ impl<'a> Typed<'a> {
                 self.refuse_any("an ISO date or time", |text| derived::seconds(text).is_none())?;
                 Double
             }
-            (Step::Seconds, _) => return Err(refusal(format!("{self} is taken for a date or time"))),
+            (Step::Seconds, _) => {
+                return Err(refusal(format!("{self} is taken for a date or time")));
+            }
             (Step::Days, _) => Integer,
             (Step::Float, _) => Float,
             // It only respells, so that a decimal is still known for one.
@@ -169,7 +173,9 @@ impl<'a> Typed<'a> {
         let is_parsed = |own: &Self| matches!(own.value.steps.last(), Some(Step::ParseTime(_)));
         match self.sql_type {
             SqlType::Text | SqlType::Boolean | SqlType::Integer | SqlType::Date => true,
-            SqlType::List(ref item) if **item == SqlType::Text || **item == SqlType::Integer => true,
+            SqlType::List(ref item) if **item == SqlType::Text || **item == SqlType::Integer => {
+                true
+            }
             _ => is_parsed(self) && is_parsed(other) || self.column_type == other.column_type,
         }
     }
@@ -186,7 +192,8 @@ impl<'a> Typed<'a> {
     }
 
     pub fn holds_places_of(&self, literal: &str) -> bool {
-        let places = literal.split_once('.').map_or(0, |(_, fraction)| fraction.trim_end_matches('0').len());
+        let places =
+            literal.split_once('.').map_or(0, |(_, fraction)| fraction.trim_end_matches('0').len());
         !matches!(self.column_type, DataType::Decimal(_, scale) if places > scale || literal.contains(['e', 'E']))
     }
 
@@ -225,13 +232,15 @@ impl<'a> Typed<'a> {
         if self.is_surely_text() || other.is_surely_text() {
             return Ok(());
         }
-        let columns = [self.table.texts(&self.value.column)?, self.table.texts(&other.value.column)?];
+        let columns =
+            [self.table.texts(&self.value.column)?, self.table.texts(&other.value.column)?];
         let mut spellings = HashMap::<u64, &str>::default();
         let mut clash = None;
         for text in columns.iter().flat_map(Texts::filled) {
             // A leading zero shows a code.
             let is_code = matches!(text.as_bytes(), [b'0', b'0'..=b'9', ..]);
-            let number = text.parse::<f64>().ok().filter(|_| !is_code).or_else(|| derived::seconds(text));
+            let number =
+                text.parse::<f64>().ok().filter(|_| !is_code).or_else(|| derived::seconds(text));
             let Some(number) = number else { return Ok(()) };
             let known = *spellings.entry(number.to_bits()).or_insert(text);
             // Two long whole numbers may share a double, and differ all the same.
@@ -240,7 +249,9 @@ impl<'a> Typed<'a> {
             clash = clash.or((known != text && !are_whole()).then_some([known, text]));
         }
         clash.map_or(Ok(()), |[one, other]| {
-            Err(refusal(format!("{self} may be of numbers or times, and {one:?} is compared with {other:?}")))
+            Err(refusal(format!(
+                "{self} may be of numbers or times, and {one:?} is compared with {other:?}"
+            )))
         })
     }
 
@@ -257,8 +268,9 @@ impl<'a> Typed<'a> {
         if !matches!(self.sql_type, SqlType::Integer | SqlType::Decimal) {
             return Ok(());
         }
-        let digits =
-            |text: &str| text.trim_matches(['-', '0', '.']).bytes().filter(u8::is_ascii_digit).count();
+        let digits = |text: &str| {
+            text.trim_matches(['-', '0', '.']).bytes().filter(u8::is_ascii_digit).count()
+        };
         self.refuse_any("a number of up to 15 digits", |text| {
             digits(text) > MOST_DIGITS && text.parse().is_ok_and(&matters)
         })
@@ -266,19 +278,23 @@ impl<'a> Typed<'a> {
 
     fn refuse_any(&self, expected: &str, is_unfit: impl Fn(&str) -> bool) -> Result<()> {
         match self.first_value(is_unfit)? {
-            Some((row, value)) => {
-                Err(refusal(format!("{self} is {value:?} in row {}, and is taken for {expected}", row + 1)))
-            }
+            Some((row, value)) => Err(refusal(format!(
+                "{self} is {value:?} in row {}, and is taken for {expected}",
+                row + 1
+            ))),
             None => Ok(()),
         }
     }
 
-    /// The first row whose value passes a test, with that value. Blanks and placeholders are no values.
+    /// The first row whose value passes a test, with that value. Blanks and placeholders are no
+    /// values.
     fn first_value(&self, passes: impl Fn(&str) -> bool) -> Result<Option<(usize, String)>> {
         let texts = self.table.texts(&self.value.column)?;
         let derive = derived::chain(&self.value.steps)?;
-        let mut values =
-            texts.filled_rows().zip(texts.filled()).filter_map(|(row, text)| Some((row, derive(text)?)));
+        let mut values = texts
+            .filled_rows()
+            .zip(texts.filled())
+            .filter_map(|(row, text)| Some((row, derive(text)?)));
         let found = values.find(|(_, value)| passes(value.trim()) && !is_placeholder(value));
         Ok(found.map(|(row, value)| (row, value.chars().take(60).collect())))
     }

@@ -50,7 +50,9 @@ struct Norm {
 
 impl Bert {
     pub fn read(file: &Path, shape: &Shape) -> Result<Self> {
-        let (width, inner, heads) = (shape.hidden_size, shape.intermediate_size, shape.num_attention_heads);
+        let width = shape.hidden_size;
+        let inner = shape.intermediate_size;
+        let heads = shape.num_attention_heads;
         if width == 0 || !width.is_multiple_of(heads * LANES) {
             bail!("the width of its attention heads is no multiple of {LANES}");
         }
@@ -60,7 +62,8 @@ impl Bert {
             None => bail!("it has no `{name}`"),
         };
         let linear = |name: &str, inputs: usize, outputs: usize| {
-            let weights = get(&format!("{name}.weight"))?.reshape((outputs, inputs))?.t()?.contiguous()?;
+            let weights =
+                get(&format!("{name}.weight"))?.reshape((outputs, inputs))?.t()?.contiguous()?;
             Result::Ok(Linear { weights, bias: get(&format!("{name}.bias"))?.reshape(outputs)? })
         };
         let norm = |name: &str| {
@@ -73,9 +76,13 @@ impl Bert {
             let [query, key, value] = ["query", "key", "value"]
                 .map(|part| linear(&name(&format!("attention.self.{part}")), width, width));
             let parts = [query?, key?, value?];
-            let weights = Tensor::cat(&parts.each_ref().map(|part| &part.weights), 1)?.contiguous()?;
+            let weights =
+                Tensor::cat(&parts.each_ref().map(|part| &part.weights), 1)?.contiguous()?;
             Ok(Layer {
-                project: Linear { weights, bias: Tensor::cat(&parts.each_ref().map(|part| &part.bias), 0)? },
+                project: Linear {
+                    weights,
+                    bias: Tensor::cat(&parts.each_ref().map(|part| &part.bias), 0)?,
+                },
                 attended: (
                     linear(&name("attention.output.dense"), width, width)?,
                     norm(&name("attention.output"))?,
@@ -84,7 +91,8 @@ impl Bert {
                 narrow: (linear(&name("output.dense"), inner, width)?, norm(&name("output"))?),
             })
         };
-        let table = |name: &str| get(&format!("embeddings.{name}_embeddings.weight"))?.reshape(((), width));
+        let table =
+            |name: &str| get(&format!("embeddings.{name}_embeddings.weight"))?.reshape(((), width));
         Ok(Self {
             words: table("word")?,
             positions: table("position")?.broadcast_add(&table("token_type")?.get(0)?)?,
@@ -97,12 +105,16 @@ impl Bert {
 
     /// For each text's tokens, the mean of their last states, or the first one's.
     pub fn embed(&self, texts: &[&[u32]], takes_first: bool) -> Result<Vec<Vec<f32>>> {
-        let (width, lengths) = (self.width, Vec::from_iter(texts.iter().map(|tokens| tokens.len())));
-        let look_up =
-            |table: &Tensor, rows: Vec<u32>| table.index_select(&Tensor::new(rows, &Device::Cpu)?, 0);
+        let width = self.width;
+        let lengths = Vec::from_iter(texts.iter().map(|tokens| tokens.len()));
+        let look_up = |table: &Tensor, rows: Vec<u32>| {
+            table.index_select(&Tensor::new(rows, &Device::Cpu)?, 0)
+        };
         let mut states = look_up(&self.words, texts.concat())?;
-        let positions =
-            look_up(&self.positions, lengths.iter().flat_map(|&length| 0..length as u32).collect())?;
+        let positions = look_up(
+            &self.positions,
+            lengths.iter().flat_map(|&length| 0..length as u32).collect(),
+        )?;
         self.norm.add_and_apply(&states, &positions)?;
         for layer in &self.layers {
             let attended = states.zeros_like()?;
@@ -112,14 +124,17 @@ impl Bert {
             })?;
             let mixed = layer.attended.0.apply(&attended, kernels::add)?;
             layer.attended.1.add_and_apply(&mixed, &states)?;
-            states =
-                layer.narrow.0.apply(&layer.widen.apply(&mixed, kernels::add_and_gelu)?, kernels::add)?;
+            states = layer
+                .narrow
+                .0
+                .apply(&layer.widen.apply(&mixed, kernels::add_and_gelu)?, kernels::add)?;
             layer.narrow.1.add_and_apply(&states, &mixed)?;
         }
         let states = states.flatten_all()?.to_vec1::<f32>()?;
         let mut rows = states.chunks(width);
         let pool = |&length: &usize| {
-            let (mut mean, counted) = (vec![0.0; width], if takes_first { 1 } else { length });
+            let mut mean = vec![0.0; width];
+            let counted = if takes_first { 1 } else { length };
             for (row, _) in rows.by_ref().take(length).zip(0..).filter(|&(_, at)| at < counted) {
                 mean.iter_mut().zip(row).for_each(|(mean, state)| *mean += state / counted as f32);
             }

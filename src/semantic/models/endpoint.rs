@@ -1,4 +1,5 @@
-//! A service that answers as OpenAI's `POST /embeddings` does.
+//! Takes texts, and gives their vectors from a service that answers as OpenAI's `POST /embeddings`
+//! does.
 
 use std::env;
 
@@ -39,7 +40,10 @@ impl Endpoint {
     pub(super) fn new(base: &str, options: &SemanticOptions) -> Self {
         let (path, query) = base.split_at(base.find('?').unwrap_or(base.len()));
         Self {
-            url: format!("{}/embeddings{query}", path.trim_end_matches('/').trim_end_matches("/embeddings")),
+            url: format!(
+                "{}/embeddings{query}",
+                path.trim_end_matches('/').trim_end_matches("/embeddings")
+            ),
             model: options.model().into(),
             key_variable: options.key_variable.clone().unwrap_or(USUAL_KEY_VARIABLE.into()),
             batch_size: options.batch_size.unwrap_or(USUAL_BATCH_SIZE),
@@ -55,7 +59,8 @@ impl Endpoint {
             .unzip();
         let mut vectors = Vec::new();
         while vectors.len() < all.len() {
-            let (rest, mut bytes) = (&all[vectors.len()..], 0);
+            let rest = &all[vectors.len()..];
+            let mut bytes = 0;
             let fits = |chunk: &&&str| {
                 bytes += chunk.len();
                 bytes <= LONGEST_REQUEST
@@ -65,28 +70,38 @@ impl Endpoint {
         }
         Ok(pooled(
             texts.len(),
-            owners.into_iter().zip(all).zip(vectors).map(|((at, chunk), vector)| (at, chunk.len(), vector)),
+            owners
+                .into_iter()
+                .zip(all)
+                .zip(vectors)
+                .map(|((at, chunk), vector)| (at, chunk.len(), vector)),
         ))
     }
 
     fn request(&self, texts: &[&str]) -> Result<Vec<Vec<f32>>> {
-        let body = serde_json::json!({ "model": self.model, "input": texts, "encoding_format": "float" })
-            .to_string();
-        let key =
-            env::var(&self.key_variable).ok().map(|key| key.trim().to_owned()).filter(|key| !key.is_empty());
+        let body =
+            serde_json::json!({ "model": self.model, "input": texts, "encoding_format": "float" })
+                .to_string();
+        let key = env::var(&self.key_variable)
+            .ok()
+            .map(|key| key.trim().to_owned())
+            .filter(|key| !key.is_empty());
         let send = || {
             let request = self.agent.post(&self.url).content_type("application/json");
             key.iter()
-                .fold(request, |request, key| request.header("Authorization", format!("Bearer {key}")))
+                .fold(request, |request, key| {
+                    request.header("Authorization", format!("Bearer {key}"))
+                })
                 .send(&body)
         };
         let replied = http::persist(send, |reply| {
             reply.body_mut().with_config().limit(1 << 30).lossy_utf8(true).read_to_string()
         });
-        let (status, reply) =
-            replied.map_err(|error| error.mend("check [semantic] endpoint, and that the service is up"))?;
+        let (status, reply) = replied
+            .map_err(|error| error.mend("check [semantic] endpoint, and that the service is up"))?;
         if status != 200 {
-            return Err(self.refusal(status, &key.iter().fold(reply, |reply, key| reply.replace(key, "***"))));
+            return Err(self
+                .refusal(status, &key.iter().fold(reply, |reply, key| reply.replace(key, "***"))));
         }
         let amiss = |problem: String| {
             Error::service(problem).mend("give the base URL of an OpenAI-compatible service")
@@ -127,8 +142,10 @@ impl Endpoint {
 fn chunks(mut text: &str) -> impl Iterator<Item = &str> {
     std::iter::from_fn(move || {
         let fitting = &text[..text.floor_char_boundary(LONGEST_CHUNK)];
-        let end =
-            fitting.rfind(' ').filter(|&at| at > 0 && fitting.len() < text.len()).unwrap_or(fitting.len());
+        let end = fitting
+            .rfind(' ')
+            .filter(|&at| at > 0 && fitting.len() < text.len())
+            .unwrap_or(fitting.len());
         let (chunk, rest) = text.split_at(end);
         text = rest.trim_start();
         (!chunk.is_empty()).then_some(chunk)

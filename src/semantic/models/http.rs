@@ -18,8 +18,9 @@ pub(super) fn agent() -> Agent {
     let roots = RootCerts::Specific(Arc::new(
         roots.iter().map(|root| Certificate::from_der(root).to_owned()).collect(),
     ));
-    let tls =
-        TlsConfig::builder().root_certs(roots).unversioned_rustls_crypto_provider(crate::tls::provider());
+    let tls = TlsConfig::builder()
+        .root_certs(roots)
+        .unversioned_rustls_crypto_provider(crate::tls::provider());
     let config = Agent::config_builder().tls_config(tls.build()).http_status_as_error(false);
     let config = config.user_agent(concat!("onefold/", env!("CARGO_PKG_VERSION")));
     config
@@ -38,9 +39,13 @@ pub(super) fn persist<T>(
     loop {
         let mut pause = FIRST_PAUSE * (1 << (attempt - 1));
         let outcome = send().and_then(|mut reply| {
-            let asked =
-                reply.headers().get("retry-after").and_then(|seconds| seconds.to_str().ok()?.parse().ok());
-            pause = asked.and_then(|seconds| Duration::try_from_secs_f64(seconds).ok()).unwrap_or(pause);
+            let asked = reply
+                .headers()
+                .get("retry-after")
+                .and_then(|seconds| seconds.to_str().ok()?.parse().ok());
+            pause = asked
+                .and_then(|seconds| Duration::try_from_secs_f64(seconds).ok())
+                .unwrap_or(pause);
             Ok((reply.status().as_u16(), read(&mut reply)?))
         });
         let may_pass = matches!(

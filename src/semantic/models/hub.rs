@@ -1,4 +1,5 @@
-//! Models from Hugging Face. Each is downloaded once, and all its files from one commit.
+//! Takes a model's name on Hugging Face, and gives a folder of its files. Each model is downloaded
+//! once, and all its files from one commit.
 
 use std::io::{self, Read, Seek, Write};
 use std::path::{Path, PathBuf};
@@ -15,7 +16,8 @@ use crate::semantic::{Progress, cache};
 use crate::table::write::Staging;
 use crate::{Error, Result};
 
-const MEND: &str = "check its name and the network, or give [semantic] model a folder that holds it";
+const MEND: &str =
+    "check its name and the network, or give [semantic] model a folder that holds it";
 const USUAL_BRANCH: &str = "main";
 /// Marks a model's folder once all its files are there.
 const WHOLE: &str = ".whole";
@@ -30,8 +32,10 @@ pub(in crate::semantic) struct Snapshot {
 impl Snapshot {
     /// The hub is asked once for a branch's commit, and the cache remembers it.
     pub(super) fn of(name: &str, revision: Option<&str>) -> Result<Self> {
-        let mut snapshot =
-            Self { name: name.into(), commit: revision.filter(|own| is_commit(own)).map(Into::into) };
+        let mut snapshot = Self {
+            name: name.into(),
+            commit: revision.filter(|own| is_commit(own)).map(Into::into),
+        };
         if snapshot.commit.is_some() {
             return Ok(snapshot);
         }
@@ -45,7 +49,9 @@ impl Snapshot {
         }
         snapshot.commit = snapshot.ask_for_commit(&branch)?;
         match &snapshot.commit {
-            Some(commit) => Staging::write_alone(&remembered, |file| file.write_all(commit.as_bytes()))?,
+            Some(commit) => {
+                Staging::write_alone(&remembered, |file| file.write_all(commit.as_bytes()))?
+            }
             None if branch == USUAL_BRANCH => {}
             None => {
                 return Err(Error::service("the hub names no commit for it")
@@ -63,7 +69,8 @@ impl Snapshot {
         let agent = http::agent();
         let send = || {
             get(&agent, &url, |reply| {
-                let named = reply.headers().get("x-repo-commit").and_then(|named| named.to_str().ok());
+                let named =
+                    reply.headers().get("x-repo-commit").and_then(|named| named.to_str().ok());
                 commit = commit.take().or(named.filter(|named| is_commit(named)).map(String::from));
             })
         };
@@ -103,7 +110,8 @@ impl Snapshot {
             let path = folder.join(file);
             let mut aside = beside(&path).map_err(|error| cache::failure(error, &folder))?;
             let send = || get(&agent, &url, |_| ());
-            let fetched = http::persist(send, |reply| Ok(save(reply.body_mut(), &mut aside, progress)?));
+            let fetched =
+                http::persist(send, |reply| Ok(save(reply.body_mut(), &mut aside, progress)?));
             match fetched.map_err(|error| error.at(&url).mend(MEND))?.0 {
                 200 => drop(aside.persist(&path).map_err(|error| cache::failure(error, &path))?),
                 404 if !is_needed => {}
@@ -141,7 +149,9 @@ fn get(
         let reply = request.call()?;
         look(&reply);
         match reply.headers().get("location").and_then(|next| next.to_str().ok()) {
-            Some(next) if reply.status().is_redirection() => url = url.join(next).map_err(bad_url)?,
+            Some(next) if reply.status().is_redirection() => {
+                url = url.join(next).map_err(bad_url)?
+            }
             _ => return Ok(reply),
         }
     }
@@ -165,7 +175,9 @@ fn beside(path: &Path) -> io::Result<NamedTempFile> {
 fn save(body: &mut Body, file: &mut NamedTempFile, progress: Progress) -> io::Result<()> {
     const STEP: u64 = 1 << 20;
     file.rewind().and_then(|()| file.as_file().set_len(0))?;
-    let (length, mut reader, mut done) = (body.content_length(), body.as_reader(), 0);
+    let length = body.content_length();
+    let mut reader = body.as_reader();
+    let mut done = 0;
     while let copied @ 1.. = io::copy(&mut reader.by_ref().take(STEP), file)? {
         done += copied;
         // The weights are nearly all of a download.

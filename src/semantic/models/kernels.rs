@@ -1,5 +1,5 @@
-//! The steps of BERT between its multiplications. They are plain loops over groups of numbers, which
-//! `pulp` has compiled for each set of vector instructions and picks among.
+//! The steps of BERT between its multiplications. They are plain loops over groups of numbers,
+//! which `pulp` has compiled for each set of vector instructions and picks among.
 
 use std::f32::consts::{FRAC_1_SQRT_2, LN_2, LOG2_E};
 
@@ -46,8 +46,8 @@ pub(super) fn add_and_normalise(
             for (row, other) in rows.chunks_mut(width).zip(others.chunks(width)) {
                 add_and(row, other, |number| number);
                 let mean = sum(row.as_chunks().0, |number| number) / width as f32;
-                let variance =
-                    sum(row.as_chunks().0, |number| (number - mean) * (number - mean)) / width as f32;
+                let variance = sum(row.as_chunks().0, |number| (number - mean) * (number - mean))
+                    / width as f32;
                 let factor = (variance + epsilon).sqrt().recip();
                 for ((number, scale), shift) in row.iter_mut().zip(scale).zip(shift) {
                     *number = (*number - mean) * factor * scale + shift;
@@ -70,8 +70,9 @@ pub(super) fn attend(
         #[inline(always)]
         || {
             for &length in lengths {
-                let text =
-                    attended.split_off_mut(..length * width).zip(projected.split_off(..length * 3 * width));
+                let text = attended
+                    .split_off_mut(..length * width)
+                    .zip(projected.split_off(..length * 3 * width));
                 let Some((attended, projected)) = text else { return };
                 for head in 0..heads {
                     scratch.attend(attended, projected, width, head * width / heads, width / heads);
@@ -91,13 +92,23 @@ struct Scratch {
 impl Scratch {
     /// For the head that has `size` numbers from `start` on.
     #[inline(always)]
-    fn attend(&mut self, attended: &mut [f32], projected: &[f32], width: usize, start: usize, size: usize) {
-        let (tokens, scale) = (projected.chunks(3 * width), (size as f32).sqrt().recip());
-        let (length, groups) = (tokens.len(), tokens.len().div_ceil(LANES));
+    fn attend(
+        &mut self,
+        attended: &mut [f32],
+        projected: &[f32],
+        width: usize,
+        start: usize,
+        size: usize,
+    ) {
+        let tokens = projected.chunks(3 * width);
+        let scale = (size as f32).sqrt().recip();
+        let length = tokens.len();
+        let groups = tokens.len().div_ceil(LANES);
         self.keys.resize(groups * size, [0.0; LANES]);
         self.scores.resize(groups, [0.0; LANES]);
         for (at, token) in tokens.clone().enumerate() {
-            for (keys, key) in self.keys[at / LANES * size..].iter_mut().zip(&token[width + start..][..size])
+            for (keys, key) in
+                self.keys[at / LANES * size..].iter_mut().zip(&token[width + start..][..size])
             {
                 keys[at % LANES] = key * scale;
             }
@@ -151,7 +162,8 @@ fn sum(groups: &[Lanes], term: impl Fn(f32) -> f32) -> f32 {
     sums.iter().sum()
 }
 
-/// For a number of at most zero. It stops short of the floats that are too small to multiply quickly.
+/// For a number of at most zero. It stops short of the floats that are too small to multiply
+/// quickly.
 #[inline(always)]
 fn exp(number: f32) -> f32 {
     // Adding this leaves a whole number in a float's lowest bits.
@@ -159,8 +171,10 @@ fn exp(number: f32) -> f32 {
     let number = if number > -50.0 { number } else { -50.0 };
     let rounded = number * LOG2_E + ROUNDER;
     let rest = number - (rounded - ROUNDER) * LN_2;
-    let series =
-        1.0 + rest * (1.0 + rest * (0.5 + rest * (1.0 / 6.0 + rest * (1.0 / 24.0 + rest * (1.0 / 120.0)))));
+    let series = 1.0
+        + rest
+            * (1.0
+                + rest * (0.5 + rest * (1.0 / 6.0 + rest * (1.0 / 24.0 + rest * (1.0 / 120.0)))));
     series * f32::from_bits(rounded.to_bits().wrapping_add(127) << 23)
 }
 
@@ -171,7 +185,9 @@ fn gelu(number: f32) -> f32 {
     let step = 1.0 / (1.0 + 0.327_591_1 * distance);
     let series = step
         * (0.254_829_6
-            + step * (-0.284_496_74 + step * (1.421_413_7 + step * (-1.453_152 + step * 1.061_405_4))));
+            + step
+                * (-0.284_496_74
+                    + step * (1.421_413_7 + step * (-1.453_152 + step * 1.061_405_4))));
     let tail = 0.5 * series * exp(-distance * distance);
     number * if number > 0.0 { 1.0 - tail } else { tail }
 }

@@ -1,4 +1,4 @@
-//! What makes vectors of texts: a model on this machine, or a service.
+//! Takes a config, and gives what makes its vectors: a model on this machine, or a service.
 
 mod bert;
 mod endpoint;
@@ -36,18 +36,24 @@ impl Source {
                 && !part.starts_with('.')
                 && part.bytes().all(|byte| byte.is_ascii_alphanumeric() || b"-_.".contains(&byte))
         };
-        Ok(match (&options.endpoint, model.split_once('/').unwrap_or(("sentence-transformers", model))) {
-            (Some(url), _) => Self::Endpoint(Endpoint::new(url, options)),
-            _ if Path::new(model).is_dir() => Self::Folder(model.into()),
-            (_, (owner, name)) if is_name(owner) && is_name(name) => {
-                Self::Hub(Snapshot::of(&format!("{owner}/{name}"), options.revision.as_deref())?)
-            }
-            _ => {
-                return Err(Error::config("there is no such folder")
-                    .at(model)
-                    .mend("give a model's folder, or its name on Hugging Face"));
-            }
-        })
+        Ok(
+            match (
+                &options.endpoint,
+                model.split_once('/').unwrap_or(("sentence-transformers", model)),
+            ) {
+                (Some(url), _) => Self::Endpoint(Endpoint::new(url, options)),
+                _ if Path::new(model).is_dir() => Self::Folder(model.into()),
+                (_, (owner, name)) if is_name(owner) && is_name(name) => Self::Hub(Snapshot::of(
+                    &format!("{owner}/{name}"),
+                    options.revision.as_deref(),
+                )?),
+                _ => {
+                    return Err(Error::config("there is no such folder")
+                        .at(model)
+                        .mend("give a model's folder, or its name on Hugging Face"));
+                }
+            },
+        )
     }
 
     /// For a model on the hub.
@@ -63,9 +69,14 @@ impl Source {
             // A model that is trained further is saved over itself.
             Self::Folder(folder) => {
                 let stamp = |name: &str| {
-                    folder.join(name).metadata().and_then(|file| Ok((file.len(), file.modified()?))).ok()
+                    folder
+                        .join(name)
+                        .metadata()
+                        .and_then(|file| Ok((file.len(), file.modified()?)))
+                        .ok()
                 };
-                let path = folder.canonicalize().map_err(|error| Error::config(error).in_file(folder))?;
+                let path =
+                    folder.canonicalize().map_err(|error| Error::config(error).in_file(folder))?;
                 format!("folder {path:?} {:?}", local::FILES.map(|(name, _)| stamp(name)))
             }
         })

@@ -1,4 +1,7 @@
-//! The little that a store asks of SQLite or PostgreSQL.
+//! Takes an address, and gives a transaction: the little that a store asks of any database.
+//!
+//! A new back end is a file here that implements [`Database`], with a variant of [`Address`] and of
+//! [`Dialect`]. The compiler then names each place where SQL differs.
 
 mod postgres;
 mod sqlite;
@@ -35,7 +38,8 @@ pub(super) enum Access {
 }
 
 impl Address {
-    /// Starts a transaction, which is rolled back unless it is committed. A writer waits so long for another.
+    /// Starts a transaction, which is rolled back unless it is committed. A writer waits so long
+    /// for another.
     pub fn begin(&self, access: Access, wait: Duration) -> Result<Box<dyn Database>> {
         Ok(match self {
             Self::File(path) if path.to_string_lossy().contains("://") => {
@@ -44,7 +48,9 @@ impl Address {
                     .mend("give a file's path, or a postgres:// URL"));
             }
             Self::File(path)
-                if ["dbname=", "password="].iter().any(|key| path.to_string_lossy().contains(key)) =>
+                if ["dbname=", "password="]
+                    .iter()
+                    .any(|key| path.to_string_lossy().contains(key)) =>
             {
                 return Err(Error::call("the store is not named by a list of settings")
                     .mend("give a postgres:// URL"));
@@ -136,7 +142,8 @@ macro_rules! row {
 
 pub(super) use row;
 
-/// What is done for each of many rows. PostgreSQL takes them by the thousand, and SQLite one by one.
+/// What is done for each of many rows. PostgreSQL takes them by the thousand, and SQLite one by
+/// one.
 #[derive(Clone, Copy)]
 pub(super) enum Action<'a> {
     /// A row has every column.
@@ -175,7 +182,8 @@ pub(super) trait Database: Send {
 
     fn commit(&mut self) -> Result<()>;
 
-    /// After a commit, removes the copies that the database keeps of deleted rows. An error says which remain.
+    /// After a commit, removes the copies that the database keeps of deleted rows. An error says
+    /// which remain.
     fn scrub(&mut self) -> Result<()>;
 }
 

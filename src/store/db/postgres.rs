@@ -1,4 +1,4 @@
-//! A store in a schema of a PostgreSQL database.
+//! Takes a server's URL, and gives a transaction on the store in one of its schemas.
 
 use std::time::Duration;
 
@@ -31,7 +31,8 @@ impl Postgres {
         let wait = wait.as_millis().clamp(1, i32::MAX as u128);
         let mut postgres = Self { client, server: server.clone(), schema, wait };
         // A writer must see what the one that it waited for has committed.
-        let level = if access == Access::Read { "REPEATABLE READ, READ ONLY" } else { "READ COMMITTED" };
+        let level =
+            if access == Access::Read { "REPEATABLE READ, READ ONLY" } else { "READ COMMITTED" };
         let schema = quoted(&postgres.schema);
         // The keep-alives free the lock of a run that was cut off without a word.
         postgres.execute(&format!(
@@ -41,7 +42,9 @@ impl Postgres {
         ))?;
         let Self { client, schema, .. } = &mut postgres;
         if access != Access::Read {
-            warehouse::lock(client, &format!("store in {schema}")).map_err(|error| match error.code() {
+            warehouse::lock(client, &format!("store in {schema}")).map_err(|error| match error
+                .code()
+            {
                 Some(&SqlState::LOCK_NOT_AVAILABLE) => Error::busy().at(server),
                 _ => server.failure(error),
             })?;
@@ -59,10 +62,17 @@ impl Postgres {
         found: Found,
     ) -> Result<()> {
         let failure = |error| self.server.failure(error);
-        let mut rows =
-            self.client.query_raw(statement, arrays.iter().map(|array| &**array)).map_err(failure)?;
+        let mut rows = self
+            .client
+            .query_raw(statement, arrays.iter().map(|array| &**array))
+            .map_err(failure)?;
         while let Some(row) = rows.next().map_err(failure)? {
-            found(&(0..row.len()).map(|at| row.try_get(at)).collect::<Result<Row, _>>().map_err(failure)?)?;
+            found(
+                &(0..row.len())
+                    .map(|at| row.try_get(at))
+                    .collect::<Result<Row, _>>()
+                    .map_err(failure)?,
+            )?;
         }
         Ok(())
     }
@@ -100,15 +110,18 @@ impl Database for Postgres {
             .iter()
             .zip(1..)
             .map(|(kind, number)| format!("${number}::{}[]", kind.name(Dialect::Postgres)));
-        let (arrays, names): (Vec<String>, Vec<String>) = arrays.zip((0..types.len()).map(name)).unzip();
+        let (arrays, names): (Vec<String>, Vec<String>) =
+            arrays.zip((0..types.len()).map(name)).unzip();
         let from = format!("unnest({}) AS given({})", arrays.join(", "), names.join(", "));
         let sql = table.statement(action, name, Some(&from));
         loop {
-            let (mut chunk, mut bytes) = (Vec::new(), 0);
+            let mut chunk = Vec::new();
+            let mut bytes = 0;
             while let Some(row) =
                 (chunk.len() < MOST_ROWS && bytes < MOST_BYTES).then(|| rows.next()).flatten()
             {
-                bytes += row.iter().map(|value| value.text().len() + value.bytes().len()).sum::<usize>();
+                bytes +=
+                    row.iter().map(|value| value.text().len() + value.bytes().len()).sum::<usize>();
                 chunk.push(row);
             }
             if chunk.is_empty() {
@@ -143,18 +156,23 @@ impl Database for Postgres {
             .map_err(|error| self.server.failure(error))?
             .is_empty()
         {
-            return Err(Error::database("only the tables' owner can renew pg_stats and vacuum them"));
+            return Err(Error::database(
+                "only the tables' owner can renew pg_stats and vacuum them",
+            ));
         }
         self.execute(&format!("SET lock_timeout = {}", self.wait))?;
-        // pg_stats holds samples of values. ANALYZE leaves those of an empty table, so each gets a row meanwhile.
+        // pg_stats holds samples of values. ANALYZE leaves those of an empty table, so each gets a
+        // row meanwhile.
         for table in [&RECORDS, &VERSIONS, &DECISIONS] {
-            let (name, key) = (table.name, table.columns[0].0);
+            let name = table.name;
+            let key = table.columns[0].0;
             self.execute(&format!(
                 "INSERT INTO {schema}.{name} ({key}) VALUES (-1); ANALYZE {schema}.{name};
                 DELETE FROM {schema}.{name} WHERE {key} = -1"
             ))?;
         }
-        // A plain VACUUM only marks the space as free, and passes over what an open reader can still see.
+        // A plain VACUUM only marks the space as free, and passes over what an open reader can
+        // still see.
         self.execute(&format!("VACUUM (FULL, ANALYZE) {}", names.join(", ")))
     }
 }

@@ -1,4 +1,4 @@
-//! A store in a SQLite file.
+//! Takes a path, and gives a transaction on the store in that SQLite file.
 
 use std::path::{Path, PathBuf};
 use std::time::Duration;
@@ -50,7 +50,8 @@ impl Sqlite {
             .map_err(|error| failure(error, &self.path))
     }
 
-    /// What was read without locks, or went wrong there, counts only if no writer has been meanwhile.
+    /// What was read without locks, or went wrong there, counts only if no writer has been
+    /// meanwhile.
     fn if_unchanged(&self, read: Result<()>) -> Result<()> {
         match &self.unlocked {
             Some(opened) if *opened != Stamp::of(&self.path) => {
@@ -104,7 +105,8 @@ impl Database for Sqlite {
         found: Found,
     ) -> Result<()> {
         let sql = table.statement(action, |at| format!("?{}", at + 1), None);
-        let mut statement = self.connection.prepare(&sql).map_err(|error| failure(error, &self.path))?;
+        let mut statement =
+            self.connection.prepare(&sql).map_err(|error| failure(error, &self.path))?;
         let width = statement.column_count();
         for row in rows {
             let read = self.read(statement.query(params_from_iter(row)), width, found);
@@ -125,7 +127,9 @@ impl Database for Sqlite {
             .query_row("PRAGMA wal_checkpoint(TRUNCATE)", [], |row| row.get(0))
             .map_err(|error| failure(error, &self.path))?;
         if is_held_up {
-            return Err(Error::database("another connection is still reading the file's old pages"));
+            return Err(Error::database(
+                "another connection is still reading the file's old pages",
+            ));
         }
         Ok(())
     }
@@ -145,17 +149,23 @@ impl ToSql for Value<'_> {
 }
 
 fn not_a_store(path: &Path) -> Error {
-    Error::call("this file is not a onefold store").in_file(path).mend("name a store, or a new file")
+    Error::call("this file is not a onefold store")
+        .in_file(path)
+        .mend("name a store, or a new file")
 }
 
 fn read_only(path: &Path) -> Error {
     let error = Error::database("the store cannot be written to").in_file(path);
-    error.mend("make the file, its folder, and any -wal and -shm files beside it writable for this user")
+    error.mend(
+        "make the file, its folder, and any -wal and -shm files beside it writable for this user",
+    )
 }
 
 fn failure(error: rusqlite::Error, path: &Path) -> Error {
     let mend = match error.sqlite_error_code() {
-        Some(ErrorCode::DatabaseBusy | ErrorCode::DatabaseLocked) => return Error::busy().in_file(path),
+        Some(ErrorCode::DatabaseBusy | ErrorCode::DatabaseLocked) => {
+            return Error::busy().in_file(path);
+        }
         Some(ErrorCode::NotADatabase) => return not_a_store(path),
         Some(ErrorCode::CannotOpen) if path.is_dir() => return not_a_store(path),
         Some(ErrorCode::ReadOnly) => return read_only(path),

@@ -66,8 +66,9 @@ pub(super) fn open(path: &Path, access: Access) -> Result<Opened, Refusal> {
     }
     let unlocked = Some(Stamp::of(&file));
     let name = percent_encode(file.as_os_str().as_encoded_bytes(), NON_ALPHANUMERIC);
-    let flags =
-        OpenFlags::SQLITE_OPEN_READ_ONLY | OpenFlags::SQLITE_OPEN_NO_MUTEX | OpenFlags::SQLITE_OPEN_URI;
+    let flags = OpenFlags::SQLITE_OPEN_READ_ONLY
+        | OpenFlags::SQLITE_OPEN_NO_MUTEX
+        | OpenFlags::SQLITE_OPEN_URI;
     Ok(Opened {
         connection: Connection::open_with_flags(format!("file:{name}?immutable=1"), flags)?,
         unlocked,

@@ -20,7 +20,8 @@ pub enum Type {
 pub const META: Table = Table { name: "onefold_meta", columns: &[("key", Text), ("value", Text)] };
 
 /// What only matching reads, packed.
-pub const PAGES: Table = Table { name: "onefold_pages", columns: &[("page", Integer), ("bytes", Bytes)] };
+pub const PAGES: Table =
+    Table { name: "onefold_pages", columns: &[("page", Integer), ("bytes", Bytes)] };
 
 pub const RECORDS: Table = Table {
     name: "onefold_records",
@@ -41,11 +42,13 @@ pub const RECORDS: Table = Table {
     ],
 };
 
-/// Each source's last snapshot. It saw all the records that are not missing, which spares updating them.
+/// Each source's last snapshot. It saw all the records that are not missing, which spares updating
+/// them.
 pub const SNAPSHOTS: Table =
     Table { name: "onefold_snapshots", columns: &[("source", Text), ("taken_at", Integer)] };
 
-/// A row is never updated. `data` is a JSON list of the values, in the order of the store's columns.
+/// A row is never updated. `data` is a JSON list of the values, in the order of the store's
+/// columns.
 pub const VERSIONS: Table = Table {
     name: "onefold_versions",
     columns: &[("version", Integer), ("record", Integer), ("since", Integer), ("data", Text)],
@@ -95,7 +98,8 @@ pub const DECISIONS: Table = Table {
     ],
 };
 
-/// Only a store with embeddings has this. `text` is a hash. In PostgreSQL, `vector` is of pgvector's type.
+/// Only a store with embeddings has this. `text` is a hash. In PostgreSQL, `vector` is of
+/// pgvector's type.
 pub const VECTORS: Table =
     Table { name: "onefold_vectors", columns: &[("text", Integer), ("vector", Bytes)] };
 
@@ -108,8 +112,11 @@ pub const ALL: [&Table; 9] =
 
 pub fn definitions(dialect: Dialect) -> String {
     let create = |table: &&Table| {
-        let mut columns: Vec<String> =
-            table.columns.iter().map(|(name, kind)| format!("{name} {}", kind.name(dialect))).collect();
+        let mut columns: Vec<String> = table
+            .columns
+            .iter()
+            .map(|(name, kind)| format!("{name} {}", kind.name(dialect)))
+            .collect();
         columns[0] += " PRIMARY KEY";
         format!("CREATE TABLE {} ({});\n", table.name, columns.join(", "))
     };
@@ -149,26 +156,34 @@ impl Type {
 impl Table {
     /// The columns that a row of an action has.
     pub(super) fn given(&self, action: Action) -> Vec<(&'static str, Type)> {
-        let named =
-            |name: &&str| *self.columns.iter().find(|(own, _)| own == name).expect("it is our own column");
+        let named = |name: &&str| {
+            *self.columns.iter().find(|(own, _)| own == name).expect("it is our own column")
+        };
         match action {
             Action::Insert => self.columns.to_vec(),
-            Action::Update(others) => [self.columns[0]].into_iter().chain(others.iter().map(named)).collect(),
+            Action::Update(others) => {
+                [self.columns[0]].into_iter().chain(others.iter().map(named)).collect()
+            }
             Action::Delete(by) => vec![named(&by)],
             Action::Find { by, .. } => by.iter().map(named).collect(),
         }
     }
 
-    /// The action in SQL. `value` spells a row's value by its position, and any `from` is where rows come from.
+    /// The action in SQL. `value` spells a row's value by its position, and any `from` is where
+    /// rows come from.
     pub(super) fn statement(
         &self,
         action: Action,
         value: impl Fn(usize) -> String,
         from: Option<&str>,
     ) -> String {
-        let (table, given) = (self.name, self.given(action));
-        let equal: Vec<String> =
-            given.iter().enumerate().map(|(at, (name, _))| format!("{name} = {}", value(at))).collect();
+        let table = self.name;
+        let given = self.given(action);
+        let equal: Vec<String> = given
+            .iter()
+            .enumerate()
+            .map(|(at, (name, _))| format!("{name} = {}", value(at)))
+            .collect();
         let source = |lead: &str| from.map_or(String::new(), |from| format!("{lead} {from}"));
         match action {
             Action::Insert => {
@@ -176,9 +191,16 @@ impl Table {
                 format!("INSERT INTO {table} SELECT {} {}", values.join(", "), source("FROM"))
             }
             Action::Update(_) => {
-                format!("UPDATE {table} SET {} {} WHERE {}", equal[1..].join(", "), source("FROM"), equal[0])
+                format!(
+                    "UPDATE {table} SET {} {} WHERE {}",
+                    equal[1..].join(", "),
+                    source("FROM"),
+                    equal[0]
+                )
             }
-            Action::Delete(_) => format!("DELETE FROM {table} {} WHERE {}", source("USING"), equal[0]),
+            Action::Delete(_) => {
+                format!("DELETE FROM {table} {} WHERE {}", source("USING"), equal[0])
+            }
             Action::Find { get, .. } => format!(
                 "SELECT {} FROM {table} {} WHERE {}",
                 get.join(", "),

@@ -1,4 +1,5 @@
-//! The views through which people query a store. Their columns are a promise.
+//! Takes a store's columns, and gives the SQL of the views through which people query it. Their
+//! columns are a promise.
 
 use super::Dialect;
 use crate::table::Schema;
@@ -7,12 +8,13 @@ use crate::warehouse::{column_names, quoted};
 /// Both databases bound a view's columns.
 const MOST_COLUMNS: usize = 1500;
 
-/// The doubts that no reviewer has answered yet.
+/// The entries of the queue that no reviewer has answered yet.
 pub(crate) const OPEN_QUEUE: &str = "(SELECT * FROM onefold_doubts d WHERE NOT EXISTS
     (SELECT 1 FROM onefold_verdicts x WHERE x.later = d.later AND x.earlier = d.earlier))";
 
 /// Each record `r`, with its entity `e`.
-pub(crate) const PLACED: &str = "onefold_records r JOIN onefold_entities e ON e.cluster_id = r.cluster_id";
+pub(crate) const PLACED: &str =
+    "onefold_records r JOIN onefold_entities e ON e.cluster_id = r.cluster_id";
 
 /// Of a record `r`.
 pub(crate) const LAST_SEEN: &str = "coalesce((SELECT taken_at FROM onefold_snapshots s
@@ -43,7 +45,8 @@ pub(crate) fn definitions(dialect: Dialect, schema: &Schema, are_new: bool) -> S
     };
     let versions = match dialect {
         Dialect::Sqlite => "onefold_versions v",
-        // One NUL character would fail every query. OFFSET has a row parsed once, not once a column.
+        // One NUL character would fail every query. OFFSET has a row parsed once, not once a
+        // column.
         Dialect::Postgres => {
             r"(SELECT * FROM onefold_versions, LATERAL
             (SELECT replace(replace(data, '\\', '\u005c'), '\u0000', '\ufffd')::jsonb AS parsed OFFSET 0) p) v"
@@ -51,11 +54,12 @@ pub(crate) fn definitions(dialect: Dialect, schema: &Schema, are_new: bool) -> S
     };
     let pair = |of: &str| {
         format!(
-            "JOIN onefold_records a ON a.record = {of}.earlier JOIN onefold_records b ON b.record = {of}.later"
+            "JOIN onefold_records a ON a.record = {of}.earlier JOIN \
+             onefold_records b ON b.record = {of}.later"
         )
     };
-    let (status, names) =
-        (status(), "a.source AS source_l, a.id AS id_l, b.source AS source_r, b.id AS id_r");
+    let status = status();
+    let names = "a.source AS source_l, a.id AS id_l, b.source AS source_r, b.id AS id_r";
 
     let records = format!(
         "SELECT r.source, r.id, r.cluster_id, c.source AS canonical_source, c.id AS canonical_id, {status} AS status,
@@ -109,7 +113,8 @@ pub(crate) fn definitions(dialect: Dialect, schema: &Schema, are_new: bool) -> S
         time("CASE WHEN c.placed_at > r.placed_at THEN c.placed_at ELSE r.placed_at END")
     );
     let cluster_log = format!(
-        "SELECT number, {} AS happened_at, event, from_cluster_id, to_cluster_id, records, maker FROM onefold_events",
+        "SELECT number, {} AS happened_at, event, from_cluster_id, to_cluster_id, \
+         records, maker FROM onefold_events",
         time("happened_at")
     );
     let cluster_ids = "SELECT cluster_id, CASE WHEN canonical IS NULL THEN successor ELSE cluster_id END AS current_cluster_id

@@ -1,7 +1,8 @@
 //! Takes the entities that a run found, and gives each its `cluster_id`, with the events to log.
 //!
-//! Shares are handed out from the largest, and ties go to the older id. So an entity that only gained
-//! records keeps its id, and the result does not depend on the order of the entities' records.
+//! Shares are handed out from the largest, and ties go to the older id. So an entity that only
+//! gained records keeps its id, and the result does not depend on the order of the entities'
+//! records.
 
 use std::cmp::Reverse;
 
@@ -62,8 +63,8 @@ struct Size {
 }
 
 impl IdAssignment {
-    /// An id goes with the most of its records, and an entity that several ids go to keeps the one that
-    /// brought the most, or else the oldest. New ids follow `last_id`.
+    /// An id goes with the most of its records, and an entity that several ids go to keeps the one
+    /// that brought the most, or else the oldest. New ids follow `last_id`.
     pub fn of(entities: &[Vec<RecordId>], index: &Index, last_id: &mut ClusterId) -> Self {
         let shares_of = |(entity, records): (usize, &Vec<RecordId>)| {
             let mut sizes = HashMap::<ClusterId, Size>::default();
@@ -77,11 +78,13 @@ impl IdAssignment {
             }
             sizes.into_iter().map(move |(id, size)| Share { id, entity, size })
         };
-        let mut shares: Vec<Share> = entities.par_iter().enumerate().flat_map_iter(shares_of).collect();
+        let mut shares: Vec<Share> =
+            entities.par_iter().enumerate().flat_map_iter(shares_of).collect();
         shares.sort_unstable_by_key(|share| (Reverse(share.size), share.id, share.entity));
 
         // By id, its largest share.
-        let (mut largest, mut kept) = (HashMap::<ClusterId, Share>::default(), HashSet::default());
+        let mut largest = HashMap::<ClusterId, Share>::default();
+        let mut kept = HashSet::default();
         let mut ids = vec![ClusterId::UNASSIGNED; entities.len()];
         for &share in &shares {
             let is_largest = largest.entry(share.id).or_insert(share).size == share.size;
@@ -96,7 +99,8 @@ impl IdAssignment {
         }
 
         shares.sort_unstable_by_key(|share| (share.id, share.entity));
-        let (mut retired, mut events) = (Vec::new(), Vec::new());
+        let mut retired = Vec::new();
+        let mut events = Vec::new();
         for &Share { id, entity, size: Size { records, .. } } in
             shares.iter().filter(|share| ids[share.entity] != share.id)
         {
@@ -115,8 +119,10 @@ impl IdAssignment {
             .iter()
             .zip(&index.placements)
             .filter(|(before, now)| before.is_placed() && !now.is_placed());
-        let emptied: HashSet<ClusterId> =
-            erased.map(|(before, _)| before.cluster_id).filter(|id| !largest.contains_key(id)).collect();
+        let emptied: HashSet<ClusterId> = erased
+            .map(|(before, _)| before.cluster_id)
+            .filter(|id| !largest.contains_key(id))
+            .collect();
         retired.extend(emptied.into_iter().map(|id| (id, None)));
         Self { ids, retired, events }
     }
@@ -128,10 +134,14 @@ mod tests {
     use crate::ids::ProfileId;
     use crate::store::index::Placement;
 
-    /// Takes each record's earlier cluster, and the entities now. Gives their ids, the retired ids and the log.
+    /// Takes each record's earlier cluster, and the entities now. Gives their ids, the retired ids
+    /// and the log.
     fn assign(before: &[u32], entities: &[&[u32]], changed: &[u32]) -> String {
-        let placement =
-            |&id: &u32| Placement { profile: ProfileId(0), cluster_id: ClusterId(id), ..Placement::EMPTY };
+        let placement = |&id: &u32| Placement {
+            profile: ProfileId(0),
+            cluster_id: ClusterId(id),
+            ..Placement::EMPTY
+        };
         let mut index = Index::default();
         index.before = before.iter().map(placement).collect();
         index.placements = vec![Placement::EMPTY; before.len()];
@@ -142,12 +152,16 @@ mod tests {
             .for_each(|record| index.placements[record] = index.before[record]);
         changed.iter().for_each(|&record| index.placements[RecordId(record)].version.0 += 1);
 
-        let entities =
-            Vec::from_iter(entities.iter().map(|records| records.iter().copied().map(RecordId).collect()));
-        let IdAssignment { ids, retired, events } = IdAssignment::of(&entities, &index, &mut ClusterId(9));
+        let entities = Vec::from_iter(
+            entities.iter().map(|records| records.iter().copied().map(RecordId).collect()),
+        );
+        let IdAssignment { ids, retired, events } =
+            IdAssignment::of(&entities, &index, &mut ClusterId(9));
         let ids = ids.iter().map(ToString::to_string);
-        let retired = retired.iter().map(|(id, successor)| format!("{id}>{}", successor.unwrap_or_default()));
-        let events = events.iter().map(|event| format!("{}:{}:{}", event.kind.name(), event.from, event.to));
+        let retired =
+            retired.iter().map(|(id, successor)| format!("{id}>{}", successor.unwrap_or_default()));
+        let events =
+            events.iter().map(|event| format!("{}:{}:{}", event.kind.name(), event.from, event.to));
         Vec::from_iter(ids.chain(retired).chain(events)).join(" ")
     }
 

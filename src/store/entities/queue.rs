@@ -1,4 +1,5 @@
-//! Takes the clusters that a run has touched, and replaces their entries in the stored review queue.
+//! Takes the clusters that a run has touched, and replaces their entries in the stored review
+//! queue.
 //!
 //! The entries are those of [`ReviewQueue`], as in a folder. What this adds is to read no more
 //! profiles than could take an entry out.
@@ -46,12 +47,16 @@ impl QueueUpdate {
         let least = options.bands().map(|band| weight(band.review) as f32).fold(f32::MAX, f32::min);
         let is_open = |edge: &&Edge| {
             let [a, b] = clusters_of(edge);
-            a != b && a.min(b).is_assigned() && edge.weight >= least && (is_touched[a] || is_touched[b])
+            a != b
+                && a.min(b).is_assigned()
+                && edge.weight >= least
+                && (is_touched[a] || is_touched[b])
         };
         let edges: Vec<Edge> = index.edges.par_iter().filter(is_open).copied().collect();
 
         let identities = || {
-            let all = ProfileId::each(&index.summaries).filter(|(_, summary)| summary.identity != 0);
+            let all =
+                ProfileId::each(&index.summaries).filter(|(_, summary)| summary.identity != 0);
             all.map(|(profile, summary)| (profile, summary.identity))
                 .take_while(|_| options.identifiers_separate)
         };
@@ -59,24 +64,35 @@ impl QueueUpdate {
         identities().for_each(|(profile, _)| has_identifier[cluster_ids[profile]] = true);
         let may_conflict =
             edges.iter().map(clusters_of).filter(|&[a, b]| has_identifier[a] && has_identifier[b]);
-        let mut by_identity: HashMap<_, _> = may_conflict.flatten().map(|id| (id, IndexMap::new())).collect();
+        let mut by_identity: HashMap<_, _> =
+            may_conflict.flatten().map(|id| (id, IndexMap::new())).collect();
         for (profile, identity) in identities() {
             if let Some(known) = by_identity.get_mut(&cluster_ids[profile]) {
                 known.entry(identity).or_insert(profile);
             }
         }
-        let identified =
-            by_identity.into_iter().map(|(id, known)| (id, known.into_values().collect())).collect();
+        let identified = by_identity
+            .into_iter()
+            .map(|(id, known)| (id, known.into_values().collect()))
+            .collect();
 
         let apart = Resolution::of(decisions, |record| index.profile_of(record)).constraints.apart;
         Self { cluster_ids, is_touched, edges, apart, identified }
     }
 
-    pub fn write(self, tx: &mut Transaction, index: &Index, members: &Lists<RecordId>) -> Result<()> {
+    pub fn write(
+        self,
+        tx: &mut Transaction,
+        index: &Index,
+        members: &Lists<RecordId>,
+    ) -> Result<()> {
         let queue = self.queue(tx, index, members)?;
-        let stored = tx.database.collect("SELECT clusters FROM onefold_doubts", |row| row[0].integer())?;
+        let stored =
+            tx.database.collect("SELECT clusters FROM onefold_doubts", |row| row[0].integer())?;
         let is_stale = |key: &i64| {
-            [key >> 32, key & 0xffff_ffff].iter().any(|&id| self.is_touched.get(id as usize) != Some(&false))
+            [key >> 32, key & 0xffff_ffff]
+                .iter()
+                .any(|&id| self.is_touched.get(id as usize) != Some(&false))
         };
         tx.database.write(
             &QUEUE,
@@ -84,10 +100,19 @@ impl QueueUpdate {
             stored.into_iter().filter(is_stale).map(|key| row![key]),
         )?;
 
-        let rows = queue.entries.into_iter().map(|QueueEntry { clusters: (a, b), strongest, priority }| {
-            let (earlier, later) = ordered(members[strongest.left][0], members[strongest.right][0]);
-            row![i64::from(a.0) << 32 | i64::from(b.0), earlier, later, strongest.probability(), priority]
-        });
+        let rows = queue.entries.into_iter().map(
+            |QueueEntry { clusters: (a, b), strongest, priority }| {
+                let (earlier, later) =
+                    ordered(members[strongest.left][0], members[strongest.right][0]);
+                row![
+                    i64::from(a.0) << 32 | i64::from(b.0),
+                    earlier,
+                    later,
+                    strongest.probability(),
+                    priority
+                ]
+            },
+        );
         tx.database.write(&QUEUE, Action::Insert, rows)
     }
 
@@ -99,7 +124,8 @@ impl QueueUpdate {
     ) -> Result<ReviewQueue<ClusterId>> {
         // Without types there is one threshold, which every edge here has passed.
         let has_types = !tx.trained()?.config().cluster.types.is_empty();
-        let typed = self.edges.iter().filter(|_| has_types).flat_map(|edge| [edge.left, edge.right]);
+        let typed =
+            self.edges.iter().filter(|_| has_types).flat_map(|edge| [edge.left, edge.right]);
         let wanted = self.identified.values().flatten().copied().chain(typed);
         let loaded = LoadedProfiles::of_profiles(tx, index, members, wanted)?;
         let rules = loaded.rules(Default::default());

@@ -1,4 +1,5 @@
-//! Writes what matching has found: each record's cluster, the entities, and the log.
+//! Takes the entities that matching has found, and writes each record's cluster, the entities, the
+//! log and the queue. A retired id always leads to one that is in use.
 
 use std::cmp::Reverse;
 
@@ -39,7 +40,8 @@ pub(crate) fn rank(
     record: RecordId,
 ) -> impl Ord + use<> {
     let profile = index.placements[record].profile;
-    let merit = (keep == Keep::Best).then(|| (index.summaries[profile].completeness, members[profile].len()));
+    let merit = (keep == Keep::Best)
+        .then(|| (index.summaries[profile].completeness, members[profile].len()));
     (Reverse(merit), record)
 }
 
@@ -54,12 +56,16 @@ impl ClusterUpdate<'_> {
         for (records, &id) in self.entities.iter().zip(&ids) {
             records.iter().for_each(|&record| self.index.placements[record].cluster_id = id);
         }
-        let (cluster_ids, config) = (self.index.cluster_ids(), tx.trained()?.config().clone());
+        let cluster_ids = self.index.cluster_ids();
+        let config = tx.trained()?.config().clone();
         let mut is_touched = vec![false; tx.state.last_cluster_id.index() + 1];
         ids.iter().chain(retired.iter().map(|(id, _)| id)).for_each(|&id| is_touched[id] = true);
         let Self { index, members, entities, stored_decisions, .. } = &self;
         let canonical = |records: &Vec<RecordId>| {
-            records.iter().copied().min_by_key(|&record| rank(config.merge.keep, index, members, record))
+            records
+                .iter()
+                .copied()
+                .min_by_key(|&record| rank(config.merge.keep, index, members, record))
         };
         // The database keeps one thread busy.
         let meanwhile = || {
@@ -75,7 +81,8 @@ impl ClusterUpdate<'_> {
                 ),
             )
         };
-        let (written, (chosen, queue)) = rayon::join(|| self.write_records(tx, &cluster_ids), meanwhile);
+        let (written, (chosen, queue)) =
+            rayon::join(|| self.write_records(tx, &cluster_ids), meanwhile);
         written.and_then(|()| write_entities(tx, chosen, last_old))?;
         retire(tx, &retired)?;
         self.log(tx, &events)?;
@@ -83,16 +90,22 @@ impl ClusterUpdate<'_> {
 
         let state = &mut tx.state;
         state.records = self.members.items().len();
-        state.clusters = state.clusters + (state.last_cluster_id.index() - last_old.index()) - retired.len();
+        state.clusters =
+            state.clusters + (state.last_cluster_id.index() - last_old.index()) - retired.len();
         state.obeyed = self.stored_decisions.triples();
         if compact
-            || 2 * self.members.iter().filter(|records| records.is_empty()).count() > self.members.len()
+            || 2 * self.members.iter().filter(|records| records.is_empty()).count()
+                > self.members.len()
         {
             self.index.compact(tx)?;
         }
         self.index.write(tx)?;
         let count = |kind| events.iter().filter(|event| event.kind == kind).count();
-        Ok(Synced { merges: count(EventKind::Merge), splits: count(EventKind::Split), ..Synced::default() })
+        Ok(Synced {
+            merges: count(EventKind::Merge),
+            splits: count(EventKind::Split),
+            ..Synced::default()
+        })
     }
 
     fn write_records(&self, tx: &mut Transaction, cluster_ids: &[ClusterId]) -> Result<()> {
@@ -100,14 +113,17 @@ impl ClusterUpdate<'_> {
         let has_moved = |&record: &RecordId| {
             index.placements[record].cluster_id != index.placement_before(record).cluster_id
         };
-        let mut moved: Vec<RecordId> = self.entities.iter().flatten().copied().filter(has_moved).collect();
+        let mut moved: Vec<RecordId> =
+            self.entities.iter().flatten().copied().filter(has_moved).collect();
         moved.sort_unstable();
-        let (mut strongest, mut is_wanted) =
-            (HashMap::<ProfileId, f32>::default(), vec![false; index.summaries.len()]);
+        let mut strongest = HashMap::<ProfileId, f32>::default();
+        let mut is_wanted = vec![false; index.summaries.len()];
         moved.iter().for_each(|&record| is_wanted[index.placements[record].profile] = true);
-        let wanted = index.edges.par_iter().filter(|edge| is_wanted[edge.left] || is_wanted[edge.right]);
-        for edge in
-            wanted.filter(|edge| cluster_ids[edge.left] == cluster_ids[edge.right]).collect::<Vec<_>>()
+        let wanted =
+            index.edges.par_iter().filter(|edge| is_wanted[edge.left] || is_wanted[edge.right]);
+        for edge in wanted
+            .filter(|edge| cluster_ids[edge.left] == cluster_ids[edge.right])
+            .collect::<Vec<_>>()
         {
             for end in [edge.left, edge.right] {
                 strongest
@@ -116,17 +132,24 @@ impl ClusterUpdate<'_> {
                     .or_insert(edge.weight);
             }
         }
-        let (now, placement) = (tx.now, |record: RecordId| index.placements[record]);
+        let now = tx.now;
+        let placement = |record: RecordId| index.placements[record];
         let link = |record: RecordId| {
             strongest.get(&placement(record).profile).map(|&weight| probability(weight.into()))
         };
 
-        let old = moved.into_iter().filter(|&record| index.placement_before(record).cluster_id.is_assigned());
+        let old = moved
+            .into_iter()
+            .filter(|&record| index.placement_before(record).cluster_id.is_assigned());
         let old = old.map(|record| row![record, placement(record).cluster_id, now, link(record)]);
-        tx.database.write(&RECORDS, Action::Update(&["cluster_id", "placed_at", "probability"]), old)?;
+        tx.database.write(
+            &RECORDS,
+            Action::Update(&["cluster_id", "placed_at", "probability"]),
+            old,
+        )?;
         let new = tracked.new_records().map(|(own, source, id)| {
-            let (digest, cluster_id) =
-                (tracked.batch.digests[own.row] as i64, placement(own.record).cluster_id);
+            let digest = tracked.batch.digests[own.row] as i64;
+            let cluster_id = placement(own.record).cluster_id;
             row![
                 own.record,
                 source,
@@ -151,22 +174,27 @@ impl ClusterUpdate<'_> {
         for stored in self.stored_decisions.fresh(&tx.state) {
             let (a, b) = stored.label.rows;
             let ids = [a, b].map(|record| {
-                [self.index.placement_before(record).cluster_id, self.index.placements[record].cluster_id]
+                [
+                    self.index.placement_before(record).cluster_id,
+                    self.index.placements[record].cluster_id,
+                ]
             });
             makers.extend(ids.map(|[from, to]| ((from, to), stored.reviewer.as_str())));
         }
-        let (now, last) = (tx.now, tx.database.integer("SELECT max(number) FROM onefold_events")?);
-        let rows = events.iter().zip(last + 1..).map(|(&Event { kind, from, to, records }, number)| {
-            row![
-                number,
-                now,
-                kind.name(),
-                from,
-                to,
-                records,
-                makers.get(&(from, to)).copied().unwrap_or(AUTOMATIC)
-            ]
-        });
+        let now = tx.now;
+        let last = tx.database.integer("SELECT max(number) FROM onefold_events")?;
+        let rows =
+            events.iter().zip(last + 1..).map(|(&Event { kind, from, to, records }, number)| {
+                row![
+                    number,
+                    now,
+                    kind.name(),
+                    from,
+                    to,
+                    records,
+                    makers.get(&(from, to)).copied().unwrap_or(AUTOMATIC)
+                ]
+            });
         tx.database.write(&EVENTS, Action::Insert, rows)
     }
 }
@@ -193,7 +221,8 @@ fn write_entities(
 
 /// Ids that were retired into these follow them, so that a successor is always in use.
 fn retire(tx: &mut Transaction, retired: &[(ClusterId, Option<ClusterId>)]) -> Result<()> {
-    let (successors, mut all): (HashMap<_, _>, _) = (retired.iter().copied().collect(), retired.to_vec());
+    let successors: HashMap<_, _> = retired.iter().copied().collect();
+    let mut all = retired.to_vec();
     let keys = retired.iter().map(|&(id, _)| row![id]);
     tx.database.find(&ENTITIES, &["successor"], keys, &["cluster_id", "successor"], |row| {
         all.push((row[0].id(), successors[&row[1].id()]));

@@ -1,4 +1,5 @@
-//! Reviewers' decisions, as a store keeps them.
+//! Takes reviewers' decisions into a store, and gives them back in the order in which they were
+//! made.
 
 use std::fmt;
 
@@ -6,7 +7,7 @@ use foldhash::{HashMap, HashSet};
 use indexmap::IndexMap;
 
 use super::state::State;
-use crate::ids::RecordId;
+use crate::ids::{RecordId, ordered};
 use crate::labels::{Decision, DecisionStorage, Label, Resolution, read_decisions};
 use crate::store::Store;
 use crate::store::db::tables::DECISIONS;
@@ -32,7 +33,7 @@ pub(crate) struct StoredDecisions(pub Vec<StoredDecision>);
 
 impl StoredDecision {
     fn new(Label { rows: (a, b), is_same }: Label, reviewer: &str, time: i64) -> Self {
-        Self { label: Label { rows: (a.min(b), a.max(b)), is_same }, reviewer: reviewer.into(), time }
+        Self { label: Label { rows: ordered(a, b), is_same }, reviewer: reviewer.into(), time }
     }
 
     fn triple(&self) -> (RecordId, RecordId, bool) {
@@ -51,8 +52,8 @@ impl StoredDecisions {
         all.map(Self)
     }
 
-    /// Adds those of a file's decisions that were not added before, so that a file that is given every
-    /// night does not overrule what has been decided since. Gives any warning.
+    /// Adds those of a file's decisions that were not added before, so that a file that is given
+    /// every night does not overrule what has been decided since. Gives any warning.
     pub fn import(
         &mut self,
         tx: &mut Transaction,
@@ -62,14 +63,21 @@ impl StoredDecisions {
         let (decisions, warning) = read_decisions(input, directory)?;
         let dated: HashSet<_> =
             self.0.iter().map(|known| (known.triple(), &known.reviewer, known.time)).collect();
-        let held: HashMap<_, _> =
-            self.0.iter().map(|known| ((known.label.rows, &known.reviewer), known.label.is_same)).collect();
-        let (mut fresh, mut undated) = (Vec::new(), IndexMap::new());
+        let held: HashMap<_, _> = self
+            .0
+            .iter()
+            .map(|known| ((known.label.rows, &known.reviewer), known.label.is_same))
+            .collect();
+        let mut fresh = Vec::new();
+        let mut undated = IndexMap::new();
         for Decision { label, reviewer, time } in
             decisions.into_iter().filter(|own| own.label.rows.0 != own.label.rows.1)
         {
-            let stored =
-                StoredDecision::new(label, reviewer.as_deref().unwrap_or(UNKNOWN), time.unwrap_or(tx.now));
+            let stored = StoredDecision::new(
+                label,
+                reviewer.as_deref().unwrap_or(UNKNOWN),
+                time.unwrap_or(tx.now),
+            );
             match time {
                 Some(time) if dated.contains(&(stored.triple(), &stored.reviewer, time)) => {}
                 Some(_) => fresh.push(stored),
@@ -78,9 +86,9 @@ impl StoredDecisions {
         }
         // A line without a date is new if its reviewer last said otherwise, or nothing.
         fresh.extend(
-            undated
-                .into_values()
-                .filter(|own| held.get(&(own.label.rows, &own.reviewer)) != Some(&own.label.is_same)),
+            undated.into_values().filter(|own| {
+                held.get(&(own.label.rows, &own.reviewer)) != Some(&own.label.is_same)
+            }),
         );
         add(tx, &fresh)?;
         *self = Self::read(tx)?;
@@ -95,9 +103,14 @@ impl StoredDecisions {
         self.0.iter().map(StoredDecision::triple).collect()
     }
 
-    /// How many, from the first, are as the last run obeyed them. Order matters, as the later of two holds.
+    /// How many, from the first, are as the last run obeyed them. Order matters, as the later of
+    /// two holds.
     fn settled(&self, state: &State) -> usize {
-        self.0.iter().zip(&state.obeyed).take_while(|(stored, obeyed)| stored.triple() == **obeyed).count()
+        self.0
+            .iter()
+            .zip(&state.obeyed)
+            .take_while(|(stored, obeyed)| stored.triple() == **obeyed)
+            .count()
     }
 
     pub fn fresh<'a>(&'a self, state: &State) -> &'a [StoredDecision] {
@@ -115,26 +128,28 @@ impl StoredDecisions {
     }
 
     pub fn contradictions(&self, tx: &mut Transaction) -> Result<Vec<String>> {
-        Resolution::of(&self.labels(), |record| record).contradictions_among(|records| tx.names(records))
+        Resolution::of(&self.labels(), |record| record)
+            .contradictions_among(|records| tx.names(records))
     }
 }
 
 /// Gives the first one's number.
 fn add(tx: &mut Transaction, stored_decisions: &[StoredDecision]) -> Result<i64> {
     if stored_decisions.iter().any(|stored| stored.reviewer == AUTOMATIC) {
-        return Err(
-            Error::call(format!("no reviewer may be called `{AUTOMATIC}`")).mend("choose another name")
-        );
+        return Err(Error::call(format!("no reviewer may be called `{AUTOMATIC}`"))
+            .mend("choose another name"));
     }
     let first = tx.database.integer("SELECT max(number) FROM onefold_verdicts")? + 1;
-    let rows =
-        stored_decisions.iter().zip(first..).map(|(StoredDecision { label, reviewer, time }, number)| {
+    let rows = stored_decisions.iter().zip(first..).map(
+        |(StoredDecision { label, reviewer, time }, number)| {
             row![number, label.rows.0, label.rows.1, label.is_same, &**reviewer, *time]
-        });
+        },
+    );
     tx.database.write(&DECISIONS, Action::Insert, rows).map(|()| first)
 }
 
-/// Where a review of a store keeps its decisions. Each decision is a short transaction, so runs go on meanwhile.
+/// Where a review of a store keeps its decisions. Each decision is a short transaction, so runs go
+/// on meanwhile.
 pub(crate) struct DecisionsTable {
     pub store: Store,
     /// For each row of the table under review.
@@ -143,20 +158,26 @@ pub(crate) struct DecisionsTable {
 
 impl DecisionStorage for DecisionsTable {
     fn read(&self, _: &Table) -> Result<(Vec<Label>, Option<String>)> {
-        let labels = StoredDecisions::read(&mut Transaction::open(&self.store, Access::Read)?)?.labels();
+        let labels =
+            StoredDecisions::read(&mut Transaction::open(&self.store, Access::Read)?)?.labels();
         Ok((by_rows(&labels, &self.records), None))
     }
 
     fn add(&self, decisions: &[Label], reviewer: &str, _: &Table) -> Result<Vec<u8>> {
         let mut tx = Transaction::open(&self.store, Access::Write)?;
         let stored = |&Label { rows: (a, b), is_same }: &Label| {
-            StoredDecision::new(Label { rows: (self.records[a], self.records[b]), is_same }, reviewer, tx.now)
+            StoredDecision::new(
+                Label { rows: (self.records[a], self.records[b]), is_same },
+                reviewer,
+                tx.now,
+            )
         };
         let stored_decisions: Vec<StoredDecision> = decisions.iter().map(stored).collect();
         let records: Vec<RecordId> =
             stored_decisions.iter().flat_map(|own| [own.label.rows.0, own.label.rows.1]).collect();
-        let is_gone =
-            |_| Error::input("a record has been erased since the review began").mend("start it again");
+        let is_gone = |_| {
+            Error::input("a record has been erased since the review began").mend("start it again")
+        };
         tx.names(&records).map_err(is_gone)?;
         let first = add(&mut tx, &stored_decisions)?;
         tx.commit()?;
@@ -173,7 +194,8 @@ impl DecisionStorage for DecisionsTable {
 
 /// Labels on records, as labels on the rows of a table of `records`.
 pub(crate) fn by_rows(labels: &[Label], records: &[RecordId]) -> Vec<Label> {
-    let named: HashSet<RecordId> = labels.iter().flat_map(|label| [label.rows.0, label.rows.1]).collect();
+    let named: HashSet<RecordId> =
+        labels.iter().flat_map(|label| [label.rows.0, label.rows.1]).collect();
     let rows: HashMap<RecordId, RecordId> = records
         .iter()
         .copied()

@@ -1,4 +1,4 @@
-//! Every record of a store, for the work that needs them all.
+//! Takes a store, and gives every record in it, for the work that needs them all.
 
 use foldhash::HashMap;
 
@@ -30,20 +30,21 @@ struct Entry {
 impl RecordList {
     /// `pending` has the records that are not in the database yet.
     pub fn read(tx: &mut Transaction, pending: Option<&Tracked>) -> Result<Self> {
-        let (mut ids, sources) = (Strings::default(), &tx.state.id_columns);
+        let mut ids = Strings::default();
+        let sources = &tx.state.id_columns;
         let mut entry = |source: &str, id: &str, record: RecordId, version, cluster_id| {
             ids.push(id);
             let source = sources.get_index_of(source).filter(|_| record < tx.state.next_record)?;
             Some(Entry { source, record, version, cluster_id, id: ids.len() as u32 - 1 })
         };
         let sql = "SELECT source, id, record, version, cluster_id FROM onefold_records";
-        let mut entries = tx
-            .database
-            .collect(sql, |row| entry(row[0].text(), row[1].text(), row[2].id(), row[3].id(), row[4].id()))?;
+        let mut entries = tx.database.collect(sql, |row| {
+            entry(row[0].text(), row[1].text(), row[2].id(), row[3].id(), row[4].id())
+        })?;
         let new = pending.into_iter().flat_map(Tracked::new_records);
-        entries.extend(
-            new.map(|(own, source, id)| entry(source, id, own.record, own.version, ClusterId::UNASSIGNED)),
-        );
+        entries.extend(new.map(|(own, source, id)| {
+            entry(source, id, own.record, own.version, ClusterId::UNASSIGNED)
+        }));
         let mut entries: Vec<Entry> =
             entries.into_iter().collect::<Option<_>>().ok_or_else(|| tx.damaged())?;
         entries.sort_unstable();
@@ -52,16 +53,21 @@ impl RecordList {
 
     /// The records as the model was trained on them, less any that were erased since.
     ///
-    /// Each arrival takes one version, so all the versions before the last `arrivals` were there then.
+    /// Each arrival takes one version, so all the versions before the last `arrivals` were there
+    /// then.
     pub fn as_trained(&self, tx: &mut Transaction) -> Result<Self> {
         let first_later = tx.state.next_version.index().saturating_sub(tx.trained()?.arrivals);
         let sql = format!(
-            "SELECT record, max(version) FROM onefold_versions WHERE version < {first_later} GROUP BY record"
+            "SELECT record, max(version) FROM onefold_versions WHERE version \
+             < {first_later} GROUP BY record"
         );
         let then = tx.database.collect(&sql, |row| (row[0].id(), row[1].id()))?;
         let then: HashMap<RecordId, VersionId> = then.into_iter().collect();
         let as_then = |entry: &Entry| Some(Entry { version: *then.get(&entry.record)?, ..*entry });
-        Ok(Self { entries: self.entries.iter().filter_map(as_then).collect(), ids: self.ids.clone() })
+        Ok(Self {
+            entries: self.entries.iter().filter_map(as_then).collect(),
+            ids: self.ids.clone(),
+        })
     }
 
     pub fn is_empty(&self) -> bool {

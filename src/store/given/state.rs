@@ -12,7 +12,8 @@ use crate::table::{IdColumns, Schema};
 use crate::{Error, Result, lexicon};
 
 id_type! {
-    /// One version of one record. Versions are numbered across the store, in the order in which they came.
+    /// One version of one record. Versions are numbered across the store, in the order in which
+    /// they came.
     pub(crate) VersionId
 }
 
@@ -91,7 +92,8 @@ impl DerivedBy {
         match state["derived_by"]["version"].as_u64() {
             Some(version) if version > CODE_VERSION.into() => {
                 let problem = format!(
-                    "a later release made the store's index: it has version {version}, and this release knows up to {CODE_VERSION}"
+                    "a later release made the store's index: it has version {version}, \
+                     and this release knows up to {CODE_VERSION}"
                 );
                 Err(Error::input(problem).mend("upgrade onefold"))
             }

@@ -1,6 +1,7 @@
 //! Takes new and changed records, and gives them profiles and the pairs that those are to be in.
 //!
-//! A record that is equal to a known one after cleaning gets its profile, and is compared with nothing.
+//! A record that is equal to a known one after cleaning gets its profile, and is compared with
+//! nothing.
 
 use foldhash::{HashMap, HashSet};
 use indexmap::IndexSet;
@@ -38,25 +39,33 @@ impl Arrivals {
         index.placements.resize(tx.state.next_record.index(), Placement::EMPTY);
         arrivals.iter().for_each(|own| index.placements[own.record].version = own.version);
 
-        // A decision must be able to part two equal records, so those that may be equal are looked at too.
+        // A decision must be able to part two equal records, so those that may be equal are looked
+        // at too.
         let has_arrived: HashSet<RecordId> = arrivals.iter().map(|own| own.record).collect();
         let may_be_equal = |&(a, b): &RecordPair| {
-            has_arrived.contains(&a) || has_arrived.contains(&b) || index.profile_of(a) == index.profile_of(b)
+            has_arrived.contains(&a)
+                || has_arrived.contains(&b)
+                || index.profile_of(a) == index.profile_of(b)
         };
         let decided = decisions.iter().map(|decision| decision.rows).filter(|&(a, b)| a != b);
-        let records =
-            has_arrived.iter().copied().chain(decided.clone().filter(may_be_equal).flat_map(|(a, b)| [a, b]));
+        let records = has_arrived
+            .iter()
+            .copied()
+            .chain(decided.clone().filter(may_be_equal).flat_map(|(a, b)| [a, b]));
         let versions = records.map(|record| (index.placements[record].version, record));
         let loaded = LoadedProfiles::of_versions(tx, versions.collect())?;
         let mut summaries = ProfileSummary::of_all(loaded.matcher.config(), &loaded.profiles);
-        ProfileSummary::keep_apart(&mut summaries, decided.filter_map(|pair| loaded.local_pair(pair)));
+        ProfileSummary::keep_apart(
+            &mut summaries,
+            decided.filter_map(|pair| loaded.local_pair(pair)),
+        );
 
         let mut by_digest = known_profiles(index, &summaries);
         let mut new_profiles = Vec::new();
         for (local, summary) in ProfileId::each(summaries) {
             let record = loaded.in_store[local];
-            let stays_alone =
-                !has_arrived.contains(&record) && index.summaries[index.profile_of(record)].digest == 0;
+            let stays_alone = !has_arrived.contains(&record)
+                && index.summaries[index.profile_of(record)].digest == 0;
             if stays_alone {
                 continue;
             }
@@ -73,7 +82,11 @@ impl Arrivals {
 
     /// The pairs of profiles to score, and each profile's records. The new profiles' keys and
     /// values are stored on the way.
-    pub fn candidates(&self, tx: &mut Transaction, index: &Index) -> Result<(Vec<Pair>, Lists<RecordId>)> {
+    pub fn candidates(
+        &self,
+        tx: &mut Transaction,
+        index: &Index,
+    ) -> Result<(Vec<Pair>, Lists<RecordId>)> {
         if self.new_profiles.is_empty() {
             return Ok((Vec::new(), index.members()));
         }
@@ -86,7 +99,8 @@ impl Arrivals {
             || index.members(),
         );
 
-        let hits = pages::scan_lists(tx, PageKind::Vocabulary, |entries| new.queries.scan(entries))?;
+        let hits =
+            pages::scan_lists(tx, PageKind::Vocabulary, |entries| new.queries.scan(entries))?;
         let entries = new.link_by_spelling(hits.into_iter().flatten().collect());
         pages::add_lists(tx, PageKind::Vocabulary, &entries)?;
         self.link_by_meaning(tx, &mut new)?;
@@ -94,28 +108,34 @@ impl Arrivals {
 
         let blocks = new.blocks();
         let memberships = memberships(tx, index, |key| blocks.get(key).copied())?;
-        let order =
-            |profile: ProfileId| (!members[profile].is_empty()).then(|| index.summaries[profile].order);
-        let cluster =
-            |profile: ProfileId| (profile < first).then(|| index.placements[members[profile][0]].cluster_id);
+        let order = |profile: ProfileId| {
+            (!members[profile].is_empty()).then(|| index.summaries[profile].order)
+        };
+        let cluster = |profile: ProfileId| {
+            (profile < first).then(|| index.placements[members[profile][0]].cluster_id)
+        };
         Ok((new.pairs(&blocks, &memberships, order, cluster), members))
     }
 
     fn link_by_meaning(&self, tx: &mut Transaction, new: &mut NewProfiles) -> Result<()> {
         let config = self.loaded.matcher.config();
-        let Some(field) = meaning_recipe(config).map(|recipe| &self.loaded.profiles[&recipe]) else {
+        let Some(field) = meaning_recipe(config).map(|recipe| &self.loaded.profiles[&recipe])
+        else {
             return Ok(());
         };
         let mut texts = IndexSet::<ValueId>::new();
         let text_of = |&local: &ProfileId| Some(texts.insert_full(field.first(local)?).0);
         let positions: Vec<Option<usize>> = self.new_profiles.iter().map(text_of).collect();
         let wanted = Vec::from_iter(
-            texts.iter().map(|&value| (hash_text(&field.values[value]), field.embeddings.of(value))),
+            texts
+                .iter()
+                .map(|&value| (hash_text(&field.values[value]), field.embeddings.of(value))),
         );
 
         for rule in &config.blocking {
             let Rule::Semantic(rule) = rule else { continue };
-            let query = Query { count: count_one_way(rule.count), least: rule.min_similarity as f32 };
+            let query =
+                Query { count: count_one_way(rule.count), least: rule.min_similarity as f32 };
             let nearest = vectors::nearest(tx, &wanted, query)?;
             for (at, text) in positions.iter().enumerate() {
                 if let &Some(text) = text {
@@ -133,7 +153,9 @@ fn known_profiles(index: &Index, summaries: &[ProfileSummary]) -> HashMap<u64, P
         summaries.iter().map(|summary| (summary.digest, ProfileId::NONE)).collect();
     let mut is_live = vec![false; index.summaries.len()];
     index.placed().for_each(|(_, placement)| is_live[placement.profile] = true);
-    for (profile, summary) in ProfileId::each(&index.summaries).filter(|&(profile, _)| is_live[profile]) {
+    for (profile, summary) in
+        ProfileId::each(&index.summaries).filter(|&(profile, _)| is_live[profile])
+    {
         by_digest.get_mut(&summary.digest).into_iter().for_each(|known| *known = profile);
     }
     by_digest

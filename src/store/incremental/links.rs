@@ -1,4 +1,5 @@
-//! Takes the new profiles' pairs, and gives their strong edges and the cluster that each clearly joins.
+//! Takes the new profiles' pairs, and gives their strong edges and the cluster that each clearly
+//! joins.
 
 use foldhash::HashMap;
 
@@ -42,13 +43,18 @@ impl Links {
         pairs: &[Pair],
         first_new: ProfileId,
     ) -> Result<Self> {
-        let loaded =
-            LoadedProfiles::of_profiles(tx, index, members, pairs.iter().flat_map(|&(a, b)| [a, b]))?;
+        let loaded = LoadedProfiles::of_profiles(
+            tx,
+            index,
+            members,
+            pairs.iter().flat_map(|&(a, b)| [a, b]),
+        )?;
         let config = loaded.matcher.config();
         let floor = weight(tx.trained()?.scores.floor);
         let scorer = loaded.scorer()?;
         let rules = loaded.rules(Default::default());
-        let mut local: Vec<Pair> = pairs.iter().filter_map(|&pair| loaded.local_pair(pair)).collect();
+        let mut local: Vec<Pair> =
+            pairs.iter().filter_map(|&pair| loaded.local_pair(pair)).collect();
         local.sort_unstable();
 
         let mut links = Self::default();
@@ -59,10 +65,15 @@ impl Links {
             index.edges.extend((weight >= floor).then(|| loaded.stored_edge(&edge)));
             scored.push(edge);
         }
-        cluster::add_keyed(&mut scored, config, &loaded.profiles, &Population::Within(loaded.profiles.len()));
+        cluster::add_keyed(
+            &mut scored,
+            config,
+            &loaded.profiles,
+            &Population::Within(loaded.profiles.len()),
+        );
 
-        let (mut supports, sure) =
-            (HashMap::<(ProfileId, ClusterId), Support>::default(), weight(SURE) as f32);
+        let mut supports = HashMap::<(ProfileId, ClusterId), Support>::default();
+        let sure = weight(SURE) as f32;
         for (edge, stored) in scored
             .into_iter()
             .map(|edge| (edge, loaded.stored_edge(&edge)))
@@ -73,7 +84,8 @@ impl Links {
             if stored.left < first_new {
                 let cluster_id = index.placement_before(members[stored.left][0]).cluster_id;
                 let support = supports.entry((stored.right, cluster_id)).or_default();
-                let [a, b] = [edge.left, edge.right].map(|local| scorer.comparers.organisation_name(local));
+                let [a, b] =
+                    [edge.left, edge.right].map(|local| scorer.comparers.organisation_name(local));
                 support.has_strong |= is_strong;
                 support.probabilities += edge.probability();
                 support.pairs += 1.0;
@@ -81,7 +93,9 @@ impl Links {
             }
         }
         let mut strong_clusters = HashMap::<ProfileId, u32>::default();
-        for (&(profile, cluster_id), support) in supports.iter().filter(|(_, support)| support.has_strong) {
+        for (&(profile, cluster_id), support) in
+            supports.iter().filter(|(_, support)| support.has_strong)
+        {
             *strong_clusters.entry(profile).or_default() += 1;
             if support.has_sure_namesake
                 || support.probabilities >= CLEAR.max(config.cluster.threshold) * support.pairs

@@ -1,8 +1,8 @@
 //! Takes the records that have come, changed or gone, and matches only those.
 //!
 //! [`arrivals`] gives them profiles and finds their partners, [`links`] scores those pairs, and
-//! [`reclustering`] clusters what they touch. Each step reads only the records that it needs. The model
-//! and the frequencies are the store's, so a pair weighs what it would in a whole run.
+//! [`reclustering`] clusters what they touch. Each step reads only the records that it needs. The
+//! model and the frequencies are the store's, so a pair weighs what it would in a whole run.
 
 mod arrivals;
 mod links;
@@ -31,16 +31,19 @@ pub(super) fn update(
     erased: &[RecordId],
     stages: &mut Stages,
 ) -> Result<Synced> {
-    let (decisions, redecided) = (stored_decisions.labels(), stored_decisions.redecided(&tx.state));
+    let decisions = stored_decisions.labels();
+    let redecided = stored_decisions.redecided(&tx.state);
     if tracked.arrivals.is_empty() && redecided.is_empty() && erased.is_empty() {
         return Ok(Synced::default());
     }
     let mut index = stages.run("track", || Index::read(tx))?;
     erased.iter().for_each(|&record| index.placements[record] = Placement::EMPTY);
     let first_new = ProfileId::new(index.summaries.len());
-    let arrivals = stages.run("clean", || Arrivals::place(tx, &mut index, &tracked.arrivals, &decisions))?;
+    let arrivals =
+        stages.run("clean", || Arrivals::place(tx, &mut index, &tracked.arrivals, &decisions))?;
     let (pairs, members) = stages.run("block", || arrivals.candidates(tx, &index))?;
-    let links = stages.run("score", || Links::score(tx, &mut index, &members, &pairs, first_new))?;
+    let links =
+        stages.run("score", || Links::score(tx, &mut index, &members, &pairs, first_new))?;
     let reclustering = Reclustering {
         index: &index,
         members: &members,
@@ -53,12 +56,15 @@ pub(super) fn update(
     let update = ClusterUpdate { index, members, entities, tracked, stored_decisions };
     let synced = stages.run("store", || update.write(tx, !erased.is_empty()))?;
 
-    let mut warnings = if redecided.is_empty() { Vec::new() } else { stored_decisions.contradictions(tx)? };
+    let mut warnings =
+        if redecided.is_empty() { Vec::new() } else { stored_decisions.contradictions(tx)? };
     if let Some(trained) = &mut tx.state.trained {
-        trained.scores.histogram = links.histogram.plus(std::mem::take(&mut trained.scores.histogram));
+        trained.scores.histogram =
+            links.histogram.plus(std::mem::take(&mut trained.scores.histogram));
         trained.arrivals += tracked.arrivals.len();
         warnings.extend(
-            drift::warning(trained, &arrivals.loaded.profiles).filter(|_| !tracked.arrivals.is_empty()),
+            drift::warning(trained, &arrivals.loaded.profiles)
+                .filter(|_| !tracked.arrivals.is_empty()),
         );
     }
     Ok(Synced { pairs_compared: pairs.len() as u64, warnings, ..synced })

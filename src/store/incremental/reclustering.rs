@@ -1,8 +1,8 @@
 //! Takes what a run has touched, and gives its entities.
 //!
-//! A connected component is grown anew from its profiles, just as in a whole run. The exception saves
-//! most of the reading: where all that has happened is that records clearly belong to one cluster each,
-//! they are simply added to it.
+//! A connected component is grown anew from its profiles, just as in a whole run. The exception
+//! saves most of the reading: where all that has happened is that records clearly belong to one
+//! cluster each, they are simply added to it.
 
 use foldhash::{HashMap, HashSet};
 use rayon::prelude::*;
@@ -36,10 +36,13 @@ pub(crate) struct Reclustering<'a> {
 }
 
 impl Reclustering<'_> {
-    /// The records of each entity that may have changed, in order. A cluster that gives any record gives all.
+    /// The records of each entity that may have changed, in order. A cluster that gives any record
+    /// gives all.
     pub fn entities(&self, tx: &mut Transaction) -> Result<Vec<Vec<RecordId>>> {
-        let (index, config) = (self.index, tx.trained()?.config().clone());
-        let least = config.cluster.bands().map(|band| weight(band.merge) as f32).fold(f32::MAX, f32::min);
+        let index = self.index;
+        let config = tx.trained()?.config().clone();
+        let least =
+            config.cluster.bands().map(|band| weight(band.merge) as f32).fold(f32::MAX, f32::min);
         let is_live = |profile: ProfileId| !self.members[profile].is_empty();
         let last_id = tx.state.last_cluster_id;
         let by_cluster = || {
@@ -50,7 +53,8 @@ impl Reclustering<'_> {
         };
         let (component, clusters) = rayon::join(|| self.components(last_id, least), by_cluster);
 
-        let (mut is_unsettled, mut joining) = (vec![false; component.len()], Vec::new());
+        let mut is_unsettled = vec![false; component.len()];
+        let mut joining = Vec::new();
         self.changed_records(&config, &clusters, |record, cluster| match cluster {
             Some(cluster) => joining.push((cluster, record)),
             None => {
@@ -61,7 +65,9 @@ impl Reclustering<'_> {
             }
         });
         let mut is_touched = is_unsettled.clone();
-        joining.iter().for_each(|&(_, record)| is_touched[component[index.profile_of(record)]] = true);
+        joining
+            .iter()
+            .for_each(|&(_, record)| is_touched[component[index.profile_of(record)]] = true);
         let touched = component.iter().filter(|&&own| is_touched[own]).count();
         if config.cluster.method == Linkage::Average && touched <= AFFORDABLE {
             is_unsettled = is_touched;
@@ -70,9 +76,14 @@ impl Reclustering<'_> {
         joining.retain(|&(_, record)| !is_unsettled(index.profile_of(record)));
         joining.sort_unstable();
         let extended = |joining: &[(ClusterId, RecordId)]| {
-            clusters[joining[0].0].iter().copied().chain(joining.iter().map(|&(_, record)| record)).collect()
+            clusters[joining[0].0]
+                .iter()
+                .copied()
+                .chain(joining.iter().map(|&(_, record)| record))
+                .collect()
         };
-        let mut entities: Vec<Vec<RecordId>> = joining.chunk_by(|a, b| a.0 == b.0).map(extended).collect();
+        let mut entities: Vec<Vec<RecordId>> =
+            joining.chunk_by(|a, b| a.0 == b.0).map(extended).collect();
 
         let unsettled = ProfileId::all(index.summaries.len())
             .filter(|&profile| is_unsettled(profile) && is_live(profile));
@@ -88,11 +99,12 @@ impl Reclustering<'_> {
         Ok(entities)
     }
 
-    /// For each profile, the lowest that strong edges, decisions or an earlier cluster connect it with.
+    /// For each profile, the lowest that strong edges, decisions or an earlier cluster connect it
+    /// with.
     fn components(&self, last_id: ClusterId, least: f32) -> Vec<ProfileId> {
         let index = self.index;
-        let (mut sets, mut firsts) =
-            (UnionFind::new(index.summaries.len()), vec![ProfileId::NONE; last_id.index() + 1]);
+        let mut sets = UnionFind::new(index.summaries.len());
+        let mut firsts = vec![ProfileId::NONE; last_id.index() + 1];
         for placement in index.before.iter().filter(|placement| placement.is_placed()) {
             let first = &mut firsts[placement.cluster_id];
             *first = if *first == ProfileId::NONE { placement.profile } else { *first };
@@ -100,9 +112,13 @@ impl Reclustering<'_> {
         }
         // Nearly all edges lie inside a cluster, and are passed over on all threads.
         let labels = sets.label_all();
-        let is_bridge = |edge: &&Edge| labels[edge.left] != labels[edge.right] && edge.weight >= least;
+        let is_bridge =
+            |edge: &&Edge| labels[edge.left] != labels[edge.right] && edge.weight >= least;
         let bridges: Vec<&Edge> = index.edges.par_iter().filter(is_bridge).collect();
-        bridges.into_iter().chain(&self.links.strong).for_each(|edge| sets.join(edge.left, edge.right));
+        bridges
+            .into_iter()
+            .chain(&self.links.strong)
+            .for_each(|edge| sets.join(edge.left, edge.right));
         let profile = |record: RecordId| index.profile_of(record);
         self.decisions
             .iter()
@@ -128,23 +144,27 @@ impl Reclustering<'_> {
             false => links.clear_clusters.get(&profile).copied(),
         };
         let among_new = links.strong.iter().filter(|edge| {
-            edge.left >= self.first_new && clear_cluster_of(edge.left) != clear_cluster_of(edge.right)
+            edge.left >= self.first_new
+                && clear_cluster_of(edge.left) != clear_cluster_of(edge.right)
         });
-        let disagreeing: HashSet<ProfileId> = among_new.flat_map(|edge| [edge.left, edge.right]).collect();
+        let disagreeing: HashSet<ProfileId> =
+            among_new.flat_map(|edge| [edge.left, edge.right]).collect();
         let mut identities = HashMap::<ClusterId, HashSet<u32>>::default();
         let identity = |record: RecordId| {
             Some(index.summaries[index.profile_of(record)].identity).filter(|&own| own != 0)
         };
         let mut brings_no_rival_identifier = |record: RecordId, cluster: ClusterId| {
             let Some(own) = identity(record) else { return true };
-            let known = identities
-                .entry(cluster)
-                .or_insert_with(|| clusters[cluster].iter().filter_map(|&member| identity(member)).collect());
+            let known = identities.entry(cluster).or_insert_with(|| {
+                clusters[cluster].iter().filter_map(|&member| identity(member)).collect()
+            });
             known.contains(&own) || known.is_empty() && known.insert(own)
         };
 
-        for (record, placement) in RecordId::each(&index.placements)
-            .filter(|&(record, placement)| placement.profile != index.placement_before(record).profile)
+        for (record, placement) in
+            RecordId::each(&index.placements).filter(|&(record, placement)| {
+                placement.profile != index.placement_before(record).profile
+            })
         {
             let is_plain = !index.placement_before(record).is_placed()
                 && !decided.contains(&record)
@@ -157,26 +177,37 @@ impl Reclustering<'_> {
         self.redecided.iter().for_each(|&record| tell(record, None));
     }
 
-    fn grow(&self, loaded: &LoadedProfiles<ProfileId>, mut edges: Vec<Edge>) -> Result<Vec<Vec<RecordId>>> {
+    fn grow(
+        &self,
+        loaded: &LoadedProfiles<ProfileId>,
+        mut edges: Vec<Edge>,
+    ) -> Result<Vec<Vec<RecordId>>> {
         let config = loaded.matcher.config();
         let population = Population::Within(loaded.profiles.len());
         edges.sort_unstable_by_key(Edge::ends);
         cluster::add_keyed(&mut edges, config, &loaded.profiles, &population);
         let Constraints { together, apart } =
-            Resolution::of(self.decisions, |record| self.index.placements[record].profile).constraints;
-        let localise = |pairs: Vec<_>| pairs.into_iter().filter_map(|pair| loaded.local_pair(pair)).collect();
-        let rules = loaded.rules(Constraints { together: localise(together), apart: localise(apart) });
+            Resolution::of(self.decisions, |record| self.index.placements[record].profile)
+                .constraints;
+        let localise =
+            |pairs: Vec<_>| pairs.into_iter().filter_map(|pair| loaded.local_pair(pair)).collect();
+        let rules =
+            loaded.rules(Constraints { together: localise(together), apart: localise(apart) });
         let scorer = loaded.scorer()?;
         let joins = cluster::joins(&edges, &scorer, &population, &rules);
 
         let labels = UnionFind::labels(loaded.profiles.len(), joins.iter().map(Edge::ends));
-        let (mut entities, mut memos) = (Vec::new(), scorer.comparers.memos());
+        let mut entities = Vec::new();
+        let mut memos = scorer.comparers.memos();
         for profiles in Lists::grouped(labels.len(), labels.into_iter().zip(loaded.profiles.ids()))
             .iter()
             .filter(|profiles| !profiles.is_empty())
         {
-            let mut records: Vec<RecordId> =
-                profiles.iter().flat_map(|&local| &self.members[loaded.in_store[local]]).copied().collect();
+            let mut records: Vec<RecordId> = profiles
+                .iter()
+                .flat_map(|&local| &self.members[loaded.in_store[local]])
+                .copied()
+                .collect();
             records.sort_unstable();
             if profiles.len() == 1
                 && records.len() > 1

@@ -118,7 +118,9 @@ fn write_blocking(tx: &mut Transaction, findings: &Findings) -> Result<()> {
         &matcher.keys(profiles).short_keys(&Vec::from_iter(profiles.ids())),
     )?;
     let searches = StoredSearch::all(config, profiles);
-    searches.iter().try_for_each(|search| pages::add_lists(tx, PageKind::Vocabulary, &search.vocabulary()))
+    searches
+        .iter()
+        .try_for_each(|search| pages::add_lists(tx, PageKind::Vocabulary, &search.vocabulary()))
 }
 
 /// Whether two configs give a text the same vector.

@@ -46,7 +46,11 @@ impl Placement {
     }
 
     fn from_words([version, profile, cluster_id]: [u32; 3]) -> Self {
-        Self { version: VersionId(version), profile: ProfileId(profile), cluster_id: ClusterId(cluster_id) }
+        Self {
+            version: VersionId(version),
+            profile: ProfileId(profile),
+            cluster_id: ClusterId(cluster_id),
+        }
     }
 }
 
@@ -83,7 +87,8 @@ impl Index {
         })?;
 
         let is_sound = |placement: &Placement| {
-            placement.profile.index() < summaries.len() && placement.cluster_id <= tx.state.last_cluster_id
+            placement.profile.index() < summaries.len()
+                && placement.cluster_id <= tx.state.last_cluster_id
         };
         if placements.iter().filter(|placement| is_sound(placement)).count() != tx.state.records
             || placements.iter().any(|placement| placement.is_placed() && !is_sound(placement))
@@ -98,7 +103,9 @@ impl Index {
     /// Empties the database's index, but for the frequencies.
     fn clear(tx: &mut Transaction) -> Result<()> {
         use PageKind::{Edges, Keys, Placements, Summaries, Vocabulary};
-        [Placements, Summaries, Edges, Keys, Vocabulary].into_iter().try_for_each(|kind| tx.clear(kind))
+        [Placements, Summaries, Edges, Keys, Vocabulary]
+            .into_iter()
+            .try_for_each(|kind| tx.clear(kind))
     }
 
     /// Writes what the database lacks.
@@ -111,7 +118,11 @@ impl Index {
                 None => Action::Insert,
             };
             let bytes = pages::bytes_of(placements.iter().map(|placement| placement.to_words()));
-            tx.database.write(&PAGES, action, [row![PageKind::Placements.page(number), &*bytes]])?;
+            tx.database.write(
+                &PAGES,
+                action,
+                [row![PageKind::Placements.page(number), &*bytes]],
+            )?;
         }
         let saved = self.saved.unwrap_or_default();
         pages::add_items(tx, PageKind::Summaries, &self.summaries[saved.summaries..], |summary| {
@@ -140,10 +151,13 @@ impl Index {
         )
     }
 
-    /// For each profile, the cluster of its first record; unassigned if it has none yet, or any more.
+    /// For each profile, the cluster of its first record; unassigned if it has none yet, or any
+    /// more.
     pub fn cluster_ids(&self) -> Vec<ClusterId> {
         let mut ids = vec![ClusterId::UNASSIGNED; self.summaries.len()];
-        self.placed().rev().for_each(|(_, placement)| ids[placement.profile] = placement.cluster_id);
+        self.placed()
+            .rev()
+            .for_each(|(_, placement)| ids[placement.profile] = placement.cluster_id);
         ids
     }
 
@@ -156,7 +170,8 @@ impl Index {
     pub fn compact(&mut self, tx: &mut Transaction) -> Result<()> {
         let mut renumbered = vec![ProfileId::NONE; self.summaries.len()];
         let mut summaries = Vec::new();
-        for (profile, _) in ProfileId::each(self.members().iter()).filter(|(_, records)| !records.is_empty())
+        for (profile, _) in
+            ProfileId::each(self.members().iter()).filter(|(_, records)| !records.is_empty())
         {
             renumbered[profile] = ProfileId::new(summaries.len());
             summaries.push(self.summaries[profile]);
@@ -174,7 +189,8 @@ impl Index {
         let keys: Lists<u32> = live.map(|(own, _)| own.iter().copied()).collect();
         let held: HashSet<u32> = keys.items().iter().copied().collect();
         let vocabulary = pages::read_lists(tx, PageKind::Vocabulary)?;
-        let live = vocabulary.iter().filter(|entry| entry.first().is_some_and(|key| held.contains(key)));
+        let live =
+            vocabulary.iter().filter(|entry| entry.first().is_some_and(|key| held.contains(key)));
         let vocabulary: Lists<u32> = live.map(|entry| entry.iter().copied()).collect();
 
         self.saved = None;

@@ -21,10 +21,13 @@ pub(crate) struct ProfileSummary {
 
 impl ProfileSummary {
     pub fn of_all(config: &Config, profiles: &Profiles) -> Vec<Self> {
-        let identifiers =
-            config.comparisons.iter().filter(|comparison| comparison.preset == Some(Preset::Identifier));
-        let identifiers: Vec<&Field> =
-            identifiers.map(|comparison| &profiles[&compare::recipes(comparison, config)[0]]).collect();
+        let identifiers = config
+            .comparisons
+            .iter()
+            .filter(|comparison| comparison.preset == Some(Preset::Identifier));
+        let identifiers: Vec<&Field> = identifiers
+            .map(|comparison| &profiles[&compare::recipes(comparison, config)[0]])
+            .collect();
         let all: Vec<&Field> = profiles.fields().map(|(_, field)| field).collect();
         let may_collapse = !config.is_imported();
         let summary = |profile: ProfileId| {
@@ -41,13 +44,24 @@ impl ProfileSummary {
 
     /// Keeps equal profiles that a decision is on from being taken for copies, now or later.
     pub fn keep_apart(summaries: &mut [Self], decided: impl Iterator<Item = Pair>) {
-        let equal: Vec<Pair> = decided.filter(|&(a, b)| summaries[a].digest == summaries[b].digest).collect();
-        equal.into_iter().flat_map(|(a, b)| [a, b]).for_each(|profile| summaries[profile].digest = 0);
+        let equal: Vec<Pair> =
+            decided.filter(|&(a, b)| summaries[a].digest == summaries[b].digest).collect();
+        equal
+            .into_iter()
+            .flat_map(|(a, b)| [a, b])
+            .for_each(|profile| summaries[profile].digest = 0);
     }
 
     pub(super) fn to_words(self) -> [u32; 6] {
         let Self { digest, order, identity, completeness } = self;
-        [digest as u32, (digest >> 32) as u32, order as u32, (order >> 32) as u32, identity, completeness]
+        [
+            digest as u32,
+            (digest >> 32) as u32,
+            order as u32,
+            (order >> 32) as u32,
+            identity,
+            completeness,
+        ]
     }
 
     pub(super) fn from_words(words: [u32; 6]) -> Self {
@@ -66,7 +80,10 @@ fn order(name: &str) -> u64 {
 /// Zero for no values at all.
 fn digest(fields: &[&Field], profile: ProfileId) -> u64 {
     let values = fields.iter().zip(1..).flat_map(|(field, salt)| {
-        field.values_of(profile).iter().map(move |&value| mix(hash_text(&field.values[value]) ^ mix(salt)))
+        field
+            .values_of(profile)
+            .iter()
+            .map(move |&value| mix(hash_text(&field.values[value]) ^ mix(salt)))
     });
     values.fold(0, |digest, value| mix(digest) ^ value)
 }

@@ -1,4 +1,5 @@
-//! A store's embeddings, and the search among them: pgvector's in PostgreSQL, and our own in SQLite.
+//! Takes embeddings into a store, and gives their nearest: by pgvector in PostgreSQL, and by our
+//! own graph in SQLite.
 
 use foldhash::{HashMap, HashSet};
 
@@ -20,8 +21,12 @@ const WIDEST_INDEXED: usize = 2000;
 
 /// The vectors of some texts, by their hashes, or else all.
 pub(crate) fn read(tx: &mut Transaction, texts: Option<&[u64]>) -> Result<KnownVectors> {
-    let (mut known, dialect) = (KnownVectors::default(), tx.database.dialect());
-    let columns = ["text", if dialect == Dialect::Sqlite { "vector" } else { "vector::text" }];
+    let mut known = KnownVectors::default();
+    let dialect = tx.database.dialect();
+    let columns = match dialect {
+        Dialect::Sqlite => ["text", "vector"],
+        Dialect::Postgres => ["text", "vector::text"],
+    };
     let mut note = |row: &[Value]| {
         let spelt = || {
             row[1]
@@ -31,10 +36,11 @@ pub(crate) fn read(tx: &mut Transaction, texts: Option<&[u64]>) -> Result<KnownV
                 .filter_map(|number| number.parse::<i16>().ok())
                 .collect()
         };
-        known.insert(
-            row[0].integer() as u64,
-            if dialect == Dialect::Sqlite { from_bytes(row[1].bytes()) } else { spelt() },
-        );
+        let vector = match dialect {
+            Dialect::Sqlite => from_bytes(row[1].bytes()),
+            Dialect::Postgres => spelt(),
+        };
+        known.insert(row[0].integer() as u64, vector);
     };
     match texts {
         _ if tx.state.vector_width.is_none() => {}
@@ -45,21 +51,27 @@ pub(crate) fn read(tx: &mut Transaction, texts: Option<&[u64]>) -> Result<KnownV
             &columns,
             note,
         )?,
-        None => drop(
-            tx.database.collect(&format!("SELECT {} FROM onefold_vectors", columns.join(", ")), &mut note)?,
-        ),
+        None => {
+            drop(tx.database.collect(
+                &format!("SELECT {} FROM onefold_vectors", columns.join(", ")),
+                &mut note,
+            )?)
+        }
     }
     Ok(known)
 }
 
-/// Gives profiles their vectors. Those that the store lacks are made, and kept if it is open for writing.
+/// Gives profiles their vectors. Those that the store lacks are made, and kept if it is open for
+/// writing.
 pub(crate) fn embed(tx: &mut Transaction, config: &Config, profiles: &mut Profiles) -> Result<()> {
     let Some(recipe) = meaning_recipe(config) else { return Ok(()) };
     let known = read(tx, Some(&Vec::from_iter(profiles[&recipe].values.iter().map(hash_text))))?;
-    let (stored, listener): (HashSet<u64>, _) = (known.keys().copied().collect(), tx.listener);
+    let stored: HashSet<u64> = known.keys().copied().collect();
+    let listener = tx.listener;
     let progress =
         |stage, done| listener.into_iter().for_each(|listener| listener(&Progress { stage, done }));
-    tx.embedded += semantic::embed(profiles, config, known, &progress)?.map_or(0, |work| work.embedded);
+    tx.embedded +=
+        semantic::embed(profiles, config, known, &progress)?.map_or(0, |work| work.embedded);
     if tx.access == Access::Read {
         return Ok(());
     }
@@ -67,7 +79,9 @@ pub(crate) fn embed(tx: &mut Transaction, config: &Config, profiles: &mut Profil
     add(
         tx,
         config,
-        &Vec::from_iter(field.embeddings.keyed(&field.values).filter(|(text, _)| !stored.contains(text))),
+        &Vec::from_iter(
+            field.embeddings.keyed(&field.values).filter(|(text, _)| !stored.contains(text)),
+        ),
     )
 }
 
@@ -77,7 +91,9 @@ pub(crate) fn replace(tx: &mut Transaction, config: &Config, profiles: &Profiles
         tx.database.execute("DROP TABLE onefold_vectors")?;
         tx.clear(PageKind::Graph)?;
     }
-    let Some(field) = meaning_recipe(config).map(|recipe| &profiles[&recipe]) else { return Ok(()) };
+    let Some(field) = meaning_recipe(config).map(|recipe| &profiles[&recipe]) else {
+        return Ok(());
+    };
     add(tx, config, &Vec::from_iter(field.embeddings.keyed(&field.values)))
 }
 
@@ -85,8 +101,9 @@ fn add(tx: &mut Transaction, config: &Config, vectors: &[(u64, &[i16])]) -> Resu
     let Some(width) = vectors.first().map(|(_, vector)| vector.len()) else { return Ok(()) };
     let known = tx.state.vector_width.replace(width);
     if let Some(known) = known.filter(|&known| known != width) {
-        let error =
-            Error::input(format!("the new vectors have {width} numbers, and the store's have {known}"));
+        let error = Error::input(format!(
+            "the new vectors have {width} numbers, and the store's have {known}"
+        ));
         return Err(error.at(&tx.store.address).mend("make them all with one model"));
     }
     let is_searched = config.blocking.iter().any(|rule| matches!(rule, Rule::Semantic(_)));
@@ -105,13 +122,20 @@ fn add_to_file(
     is_searched: bool,
 ) -> Result<()> {
     if are_first {
-        tx.database.execute("CREATE TABLE onefold_vectors (text integer PRIMARY KEY, vector blob)")?;
+        tx.database
+            .execute("CREATE TABLE onefold_vectors (text integer PRIMARY KEY, vector blob)")?;
     }
     let mut encoded: Vec<(i64, Vec<u8>)> =
         vectors.iter().map(|&(text, vector)| (text as i64, to_bytes(vector))).collect();
     encoded.sort_unstable();
-    tx.database.write(&VECTORS, Action::Insert, encoded.iter().map(|(text, bytes)| row![*text, &**bytes]))?;
-    if !is_searched || tx.database.integer("SELECT count(*) FROM onefold_vectors")? as usize <= MOST_EXACT {
+    tx.database.write(
+        &VECTORS,
+        Action::Insert,
+        encoded.iter().map(|(text, bytes)| row![*text, &**bytes]),
+    )?;
+    if !is_searched
+        || tx.database.integer("SELECT count(*) FROM onefold_vectors")? as usize <= MOST_EXACT
+    {
         return Ok(());
     }
     let saved = tx.read_whole(PageKind::Graph)?;
@@ -129,7 +153,8 @@ fn add_to_server(
     are_first: bool,
     is_indexed: bool,
 ) -> Result<()> {
-    let (home, width) = (pgvector(tx)?, vectors[0].1.len());
+    let home = pgvector(tx)?;
+    let width = vectors[0].1.len();
     if are_first {
         tx.database.execute(&format!(
             "CREATE TABLE onefold_vectors (text bigint PRIMARY KEY, vector {home}.vector({width}))"
@@ -150,11 +175,24 @@ fn add_to_server(
 }
 
 /// For each of the `wanted`, the hashes of the nearest other texts in the store.
-pub(crate) fn nearest(tx: &mut Transaction, wanted: &[(u64, &[i16])], query: Query) -> Result<Vec<Vec<u64>>> {
+pub(crate) fn nearest(
+    tx: &mut Transaction,
+    wanted: &[(u64, &[i16])],
+    query: Query,
+) -> Result<Vec<Vec<u64>>> {
     let Some(width) = wanted.first().map(|(_, vector)| vector.len()) else { return Ok(Vec::new()) };
-    if tx.database.dialect() == Dialect::Postgres {
-        return nearest_on_server(tx, wanted, query);
+    match tx.database.dialect() {
+        Dialect::Sqlite => nearest_in_file(tx, wanted, width, query),
+        Dialect::Postgres => nearest_on_server(tx, wanted, query),
     }
+}
+
+fn nearest_in_file(
+    tx: &mut Transaction,
+    wanted: &[(u64, &[i16])],
+    width: usize,
+    query: Query,
+) -> Result<Vec<Vec<u64>>> {
     let saved = tx.read_whole(PageKind::Graph)?;
     if saved.is_empty() {
         return Ok(semantic::exact(wanted, &keyed(&read(tx, None)?), query));
@@ -195,7 +233,8 @@ fn spell(tx: &mut Transaction, vectors: &[(u64, &[i16])]) -> Result<()> {
     ))?;
     for vectors in vectors.chunks(4096) {
         let spelt: Vec<String> = vectors.iter().map(|(_, vector)| format!("{vector:?}")).collect();
-        let rows = vectors.iter().zip(&spelt).map(|(&(text, _), spelt)| row![text as i64, &**spelt]);
+        let rows =
+            vectors.iter().zip(&spelt).map(|(&(text, _), spelt)| row![text as i64, &**spelt]);
         tx.database.write(&SPELT, Action::Insert, rows)?;
     }
     Ok(())
@@ -210,6 +249,8 @@ fn pgvector(tx: &mut Transaction) -> Result<String> {
     }
     let added = tx.database.execute("CREATE EXTENSION vector WITH SCHEMA public");
     added.map(|()| "public".into()).map_err(|error| {
-        error.mend("install pgvector on the server, and have a superuser run CREATE EXTENSION vector")
+        error.mend(
+            "install pgvector on the server, and have a superuser run CREATE EXTENSION vector",
+        )
     })
 }

@@ -1,4 +1,5 @@
-//! What has become of each record since the last batch.
+//! Takes a batch, and gives what has become of each record since the last one. Every new or changed
+//! record gets a version, and no version is ever overwritten.
 
 use polars::prelude::*;
 
@@ -62,7 +63,8 @@ impl Tracked {
             presence.check(tx).map_err(|error| error.at(&sync.store.address))?;
         }
         presence.write(&batch, tx)?;
-        let (warnings, now) = (presence.warnings(&batch), tx.now);
+        let warnings = presence.warnings(&batch);
+        let now = tx.now;
         let Presence { known, absent: missing, .. } = presence;
         let Batch { table, digests, .. } = &batch;
         let change = |(known, digest): (&Option<Known>, &u64)| match known {
@@ -87,12 +89,19 @@ impl Tracked {
         }
 
         let data = state.schema.encode(table, &rows)?;
-        let versions =
-            arrivals.iter().zip(data.iter()).map(|(own, data)| row![own.version, own.record, now, data]);
+        let versions = arrivals
+            .iter()
+            .zip(data.iter())
+            .map(|(own, data)| row![own.version, own.record, now, data]);
         tx.database.write(&VERSIONS, Action::Insert, versions)?;
         let changed = arrivals.iter().filter(|own| changes[own.row] == Change::Changed);
-        let changed = changed.map(|own| row![own.record, own.version, digests[own.row] as i64, now]);
-        tx.database.write(&RECORDS, Action::Update(&["version", "digest", "last_changed"]), changed)?;
+        let changed =
+            changed.map(|own| row![own.record, own.version, digests[own.row] as i64, now]);
+        tx.database.write(
+            &RECORDS,
+            Action::Update(&["version", "digest", "last_changed"]),
+            changed,
+        )?;
         Ok(Self { batch, changes, missing, arrivals, warnings })
     }
 
@@ -100,7 +109,9 @@ impl Tracked {
     pub fn new_records(&self) -> impl Iterator<Item = (Arrival, &str, &str)> {
         let Batch { table, ids, .. } = &self.batch;
         let new = self.arrivals.iter().filter(|own| self.changes[own.row] == Change::New);
-        new.map(|&own| (own, table.sources[table.source_of(own.row)].name.as_str(), ids[own.row].as_str()))
+        new.map(|&own| {
+            (own, table.sources[table.source_of(own.row)].name.as_str(), ids[own.row].as_str())
+        })
     }
 
     pub fn count(&self, change: Change) -> usize {
@@ -114,10 +125,11 @@ impl Tracked {
     /// `source`, `id` and `change` for the batch's records, then for the missing ones.
     pub fn frame(&self, tx: &Transaction) -> Result<DataFrame> {
         let Batch { table, ids, .. } = &self.batch;
-        let seen =
-            (0..table.len()).map(|row| (table.source_of(RecordId::new(row)), &ids[row], self.changes[row]));
+        let seen = (0..table.len())
+            .map(|row| (table.source_of(RecordId::new(row)), &ids[row], self.changes[row]));
         let all = seen.chain(self.missing.iter().map(|own| (own.source, &own.id, Change::Missing)));
-        let sources: Texts = all.clone().map(|(source, ..)| Some(&table.sources[source].name)).collect();
+        let sources: Texts =
+            all.clone().map(|(source, ..)| Some(&table.sources[source].name)).collect();
         let ids = tx.state.schema.typed_ids(all.clone().map(|(_, id, _)| Some(id)).collect());
         let changes: Texts = all.map(|(.., change)| Some(change.name())).collect();
         let columns = [

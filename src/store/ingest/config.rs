@@ -1,4 +1,5 @@
-//! A run's config against the store's: what it may change, and what a change calls for.
+//! Takes a run's config and the store's, and gives what the difference calls for. One that would
+//! match otherwise is refused unless the run retrains.
 
 use crate::config::{Config, DateOrder, InputOptions, Kind, same_column};
 use crate::field::clean::date;
@@ -20,15 +21,22 @@ pub(crate) fn lasting(config: &Config) -> Config {
 }
 
 /// Refuses ids that would make strangers of the records that the store has.
-pub(crate) fn check_ids(state: &mut State, batch: &Batch, config: &Config, force: bool) -> Result<()> {
+pub(crate) fn check_ids(
+    state: &mut State,
+    batch: &Batch,
+    config: &Config,
+    force: bool,
+) -> Result<()> {
     if state.records > 0 && config.sync.fold_id_case != state.asked.sync.fold_id_case {
-        let (has, wish) = if config.sync.fold_id_case { ("keeps", "leave out") } else { ("folds", "pass") };
+        let (has, wish) =
+            if config.sync.fold_id_case { ("keeps", "leave out") } else { ("folds", "pass") };
         let error = Error::call(format!("this store {has} the case of ids, and always will"));
         return Err(error.mend(format!("{wish} --fold-id-case, or start a new store")));
     }
     for (source, columns) in &batch.id_columns {
         let is_same = |known: &Vec<String>| {
-            known.len() == columns.len() && known.iter().zip(columns).all(|(a, b)| same_column(a, b))
+            known.len() == columns.len()
+                && known.iter().zip(columns).all(|(a, b)| same_column(a, b))
         };
         match state.id_columns.get(source) {
             Some(known) if is_same(known) => {}
@@ -38,7 +46,8 @@ pub(crate) fn check_ids(state: &mut State, batch: &Batch, config: &Config, force
                     known.join("` + `")
                 ));
                 return Err(error.mend(
-                    "leave out --id, name another --source, or pass --force if the column was only renamed",
+                    "leave out --id, name another --source, \
+                     or pass --force if the column was only renamed",
                 ));
             }
             _ => drop(state.id_columns.insert(source.clone(), columns.clone())),
@@ -47,7 +56,8 @@ pub(crate) fn check_ids(state: &mut State, batch: &Batch, config: &Config, force
     Ok(())
 }
 
-/// Warns of a new source that looks like a slip in --source, which would bring every record in twice.
+/// Warns of a new source that looks like a slip in --source, which would bring every record in
+/// twice.
 pub(crate) fn mistyped_sources(state: &State, batch: &Batch) -> Vec<String> {
     let known: Vec<&str> = state.id_columns.keys().map(String::as_str).collect();
     let is_suspect = |name: &&String| {
@@ -58,14 +68,16 @@ pub(crate) fn mistyped_sources(state: &State, batch: &Batch) -> Vec<String> {
     };
     let warn = |name| {
         format!(
-            "source `{name}` is new to this store, which has `{}`; if it is one of those, check --source",
+            "source `{name}` is new to this store, which has `{}`; \
+             if it is one of those, check --source",
             known.join("`, `")
         )
     };
     batch.id_columns.keys().filter(is_suspect).map(warn).collect()
 }
 
-/// Takes the run's config for the store's. Gives what to match everything from, if that is called for.
+/// Takes the run's config for the store's. Gives what to match everything from, if that is called
+/// for.
 pub(crate) fn settle(
     tx: &mut Transaction,
     job: &Job,
@@ -77,11 +89,17 @@ pub(crate) fn settle(
     let asked = std::mem::replace(&mut state.asked, lasting(config));
     // A store that began with a record or none has learned nothing yet.
     let has_learned = |config: &Config| !config.comparisons.is_empty() || config.exact.alone;
-    let Some(trained) = state.trained.as_mut().filter(|trained| !retrain && has_learned(trained.config()))
+    let Some(trained) =
+        state.trained.as_mut().filter(|trained| !retrain && has_learned(trained.config()))
     else {
-        return Ok(Some(Basis { config: state.asked.clone(), model: job.model.clone(), recount: true }));
+        return Ok(Some(Basis {
+            config: state.asked.clone(),
+            model: job.model.clone(),
+            recount: true,
+        }));
     };
-    let (model, current) = (&trained.scores.model, trained.config());
+    let model = &trained.scores.model;
+    let current = trained.config();
     let evidence = |config: &Config| {
         (
             config.columns.clone(),
@@ -94,16 +112,21 @@ pub(crate) fn settle(
     let is_known = [&asked, current].iter().any(|known| {
         evidence(known) == evidence(config) && (known.model == config.model || job.model.is_some())
     });
-    if !is_known || job.model.as_ref().is_some_and(|given| given.clone().with_config(current) != *model) {
+    if !is_known
+        || job.model.as_ref().is_some_and(|given| given.clone().with_config(current) != *model)
+    {
         let what = if job.model.is_some() { "model" } else { "config" };
-        let error = Error::config(format!("this {what} would match records otherwise than the store's does"))
-            .at(&tx.store.address);
+        let error = Error::config(format!(
+            "this {what} would match records otherwise than the store's does"
+        ))
+        .at(&tx.store.address);
         return Err(error.mend(format!("pass --retrain to change to it, or leave the {what} out")));
     }
 
     let mut next = current.clone();
-    (next.input, next.sync, next.cluster) =
-        (state.asked.input.clone(), state.asked.sync.clone(), config.cluster.clone());
+    next.input = state.asked.input.clone();
+    next.sync = state.asked.sync.clone();
+    next.cluster = config.cluster.clone();
     if config.merge != asked.merge {
         let inferred = std::mem::replace(&mut next.merge, config.merge.clone()).together;
         if config.comparisons.is_empty()
@@ -125,7 +148,8 @@ pub(crate) fn settle(
     }))
 }
 
-/// A few records read alone may not show whether the day or the month comes first, so the store remembers.
+/// A few records read alone may not show whether the day or the month comes first, so the store
+/// remembers.
 pub(crate) fn learn_date_order(state: &mut State, table: &Table) -> Result<()> {
     let Some(config) = state
         .trained
@@ -143,7 +167,8 @@ pub(crate) fn learn_date_order(state: &mut State, table: &Table) -> Result<()> {
         let in_column = |error: Error| error.at(format!("column `{column}`"));
         match (date::proven_order(texts.filled()), state.date_order) {
             (Ok(Some(order)), Some(known)) if order != known => {
-                let (now, before) = if order == DateOrder::Dmy { ("day", "month") } else { ("month", "day") };
+                let (now, before) =
+                    if order == DateOrder::Dmy { ("day", "month") } else { ("month", "day") };
                 let error = Error::input(format!(
                     "its dates have the {now} first, and the store's have the {before} first"
                 ));

@@ -1,4 +1,5 @@
-//! Whether records have come to differ from those that the model was trained on.
+//! Takes a run's records, and gives a warning if they have come to differ from those that the model
+//! was trained on.
 
 use indexmap::IndexMap;
 
@@ -14,7 +15,8 @@ const COMMON: u32 = 5;
 /// Shares that describe some profiles, by what they are of.
 pub(crate) fn statistics(profiles: &Profiles) -> IndexMap<String, f64> {
     let share = |holds: &dyn Fn(ProfileId) -> bool| {
-        profiles.ids().filter(|&profile| holds(profile)).count() as f64 / profiles.len().max(1) as f64
+        profiles.ids().filter(|&profile| holds(profile)).count() as f64
+            / profiles.len().max(1) as f64
     };
     let mut statistics = IndexMap::new();
     for (recipe, field) in profiles.fields() {
@@ -23,8 +25,10 @@ pub(crate) fn statistics(profiles: &Profiles) -> IndexMap<String, f64> {
             statistics.insert(filled(column), share(&|profile| field.cell(profile).is_some()));
         }
     }
-    if let Some((recipe, field)) =
-        profiles.fields().next().filter(|(_, field)| field.count_table(Counted::ValuesPerWord).is_some())
+    if let Some((recipe, field)) = profiles
+        .fields()
+        .next()
+        .filter(|(_, field)| field.count_table(Counted::ValuesPerWord).is_some())
     {
         statistics.insert(
             format!("a common word in `{}`", recipe[0].columns[0]),
@@ -68,7 +72,8 @@ pub(crate) fn warning(trained: &Trained, arrivals: &Profiles) -> Option<String> 
     }
     (!signs.is_empty()).then(|| {
         format!(
-            "the data has drifted since the model was trained: {}; pass --retrain to train it again",
+            "the data has drifted since the model was trained: {}; \
+             pass --retrain to train it again",
             signs.join("; ")
         )
     })

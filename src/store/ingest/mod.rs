@@ -1,6 +1,7 @@
 //! Takes a batch and its config, and gives what has become of each record.
 //!
-//! A batch that looks like an old file, a cut one or one with other ids is refused before anything is matched.
+//! A batch that looks like an old file, a cut one or one with other ids is refused before anything
+//! is matched.
 
 pub(super) mod changes;
 pub(super) mod config;

@@ -1,4 +1,5 @@
-//! Which of a store's records a batch has and, if it is a snapshot, which it lacks.
+//! Takes a batch, and gives which of a store's records it has and, if it is a snapshot, which it
+//! lacks.
 
 use foldhash::HashMap;
 
@@ -36,20 +37,28 @@ pub(crate) struct Presence {
 impl Presence {
     pub fn take(batch: &Batch, tx: &mut Transaction, is_snapshot: bool) -> Result<Self> {
         const COLUMNS: [&str; 5] = ["id", "record", "digest", "last_seen", "missing"];
-        let (mut known, mut absent) = (vec![None; batch.ids.len()], Vec::new());
+        let mut known = vec![None; batch.ids.len()];
+        let mut absent = Vec::new();
         let sources = batch.table.sources.iter().enumerate().filter(|_| tx.state.records > 0);
         for (position, source) in sources {
-            let (name, mut taken_at) = (source.name.as_str(), i64::MIN);
+            let name = source.name.as_str();
+            let mut taken_at = i64::MIN;
             tx.database.find(&SNAPSHOTS, &["source"], [row![name]], &["taken_at"], |row| {
                 taken_at = row[0].integer()
             })?;
             let rows: HashMap<&str, usize> =
                 source.rows.clone().map(|row| (batch.ids[row].as_str(), row)).collect();
             let note = |row: &[Value]| {
-                let (id, was_missing) = (row[0].text(), row[4].integer() != 0);
-                let last_seen = if was_missing { row[3].integer() } else { row[3].integer().max(taken_at) };
-                let own =
-                    Known { record: row[1].id(), digest: row[2].integer() as u64, last_seen, was_missing };
+                let id = row[0].text();
+                let was_missing = row[4].integer() != 0;
+                let last_seen =
+                    if was_missing { row[3].integer() } else { row[3].integer().max(taken_at) };
+                let own = Known {
+                    record: row[1].id(),
+                    digest: row[2].integer() as u64,
+                    last_seen,
+                    was_missing,
+                };
                 match rows.get(id) {
                     Some(&row) => known[row] = Some(own),
                     None => absent.push(Absent { known: own, source: position, id: id.into() }),
@@ -80,17 +89,21 @@ impl Presence {
                 "this run is dated before {}, when records were last seen",
                 clock::spelt(latest)
             ));
-            return Err(error.mend("give a later --as-of, or pass --force to take its values for the latest"));
+            return Err(error
+                .mend("give a later --as-of, or pass --force to take its values for the latest"));
         }
         let gone = self.newly_absent().count() as i64;
-        let count = || tx.database.integer("SELECT count(*) FROM onefold_records WHERE missing = 0");
-        if let Some(present) = (gone > 0).then(count).transpose()?.filter(|&present| 2 * gone > present) {
+        let count =
+            || tx.database.integer("SELECT count(*) FROM onefold_records WHERE missing = 0");
+        if let Some(present) =
+            (gone > 0).then(count).transpose()?.filter(|&present| 2 * gone > present)
+        {
             let error = Error::input(format!(
                 "this snapshot would mark {gone} of the store's {present} records missing"
             ));
-            return Err(
-                error.mend("check that the export is whole and its ids are as before; if so, pass --force")
-            );
+            return Err(error.mend(
+                "check that the export is whole and its ids are as before; if so, pass --force",
+            ));
         }
         Ok(())
     }
@@ -99,22 +112,31 @@ impl Presence {
         let warn = |(position, source): (usize, &Source)| {
             let gone = self.newly_absent().filter(|own| own.source == position).count();
             let stayed = self.known[source.rows.clone()].iter().flatten().count();
-            (gone > stayed)
-                .then(|| format!("most of source `{}` has gone missing: {gone} records", source.name))
+            (gone > stayed).then(|| {
+                format!("most of source `{}` has gone missing: {gone} records", source.name)
+            })
         };
         batch.table.sources.iter().enumerate().filter_map(warn).collect()
     }
 
     pub fn write(&self, batch: &Batch, tx: &mut Transaction) -> Result<()> {
         let now = tx.now;
-        let seen = self.known.iter().flatten().filter(|known| known.was_missing || !self.is_snapshot);
+        let seen =
+            self.known.iter().flatten().filter(|known| known.was_missing || !self.is_snapshot);
         let gone = self.newly_absent().map(|own| (own.known.record, own.known.last_seen, true));
         let mut all: Vec<_> = seen.map(|known| (known.record, now, false)).chain(gone).collect();
         all.sort_unstable();
-        let rows = all.into_iter().map(|(record, last_seen, missing)| row![record, last_seen, missing]);
+        let rows =
+            all.into_iter().map(|(record, last_seen, missing)| row![record, last_seen, missing]);
         tx.database.write(&RECORDS, Action::Update(&["last_seen", "missing"]), rows)?;
-        let whole =
-            || batch.table.sources.iter().filter(|_| self.is_snapshot).map(|source| source.name.as_str());
+        let whole = || {
+            batch
+                .table
+                .sources
+                .iter()
+                .filter(|_| self.is_snapshot)
+                .map(|source| source.name.as_str())
+        };
         tx.database.write(&SNAPSHOTS, Action::Delete("source"), whole().map(|name| row![name]))?;
         tx.database.write(&SNAPSHOTS, Action::Insert, whole().map(|name| row![name, now]))
     }

@@ -1,4 +1,4 @@
-//! How many of a store's records have each status.
+//! Takes a store, and gives how many of its records have each status.
 
 use std::fmt;
 
@@ -30,8 +30,11 @@ pub struct Counts {
 impl Counts {
     pub(in crate::store) fn of(tx: &mut Transaction) -> Result<Self> {
         let sql = "SELECT status, records FROM status_counts";
-        let all = tx.database.collect(sql, |row| (row[0].text().to_owned(), row[1].integer() as usize))?;
-        let of = |status: &str| all.iter().find(|(own, _)| own == status).map_or(0, |&(_, count)| count);
+        let all = tx
+            .database
+            .collect(sql, |row| (row[0].text().to_owned(), row[1].integer() as usize))?;
+        let of =
+            |status: &str| all.iter().find(|(own, _)| own == status).map_or(0, |&(_, count)| count);
         let mut count = |rows: &str| {
             tx.database.integer(&format!("SELECT count(*) FROM {rows}")).map(|count| count as usize)
         };

@@ -1,4 +1,4 @@
-//! All that a store knows of one record.
+//! Takes a record's name, and gives all that a store knows of it.
 
 use std::fmt;
 
@@ -38,7 +38,9 @@ impl History {
         );
         let found = tx
             .database
-            .collect(&sql, |row| (row[0].text().to_owned(), [1, 2, 3, 4, 5, 6].map(|at| row[at].integer())))?
+            .collect(&sql, |row| {
+                (row[0].text().to_owned(), [1, 2, 3, 4, 5, 6].map(|at| row[at].integer()))
+            })?
             .pop();
         let (status, [cluster_id, canonical, missing, first_seen, last_seen, last_changed]) =
             found.ok_or_else(|| tx.damaged())?;
@@ -53,16 +55,26 @@ impl History {
         ];
 
         let mut versions = Vec::new();
-        tx.database.find(&VERSIONS, &["record"], [row![record]], &["version", "since", "data"], |row| {
-            versions.push((row[0].integer(), row[1].integer(), row[2].text().to_owned()));
-        })?;
+        tx.database.find(
+            &VERSIONS,
+            &["record"],
+            [row![record]],
+            &["version", "since", "data"],
+            |row| {
+                versions.push((row[0].integer(), row[1].integer(), row[2].text().to_owned()));
+            },
+        )?;
         versions.sort_unstable();
-        let (mut events, mut before) = (Vec::new(), IndexMap::<String, String>::new());
+        let mut events = Vec::new();
+        let mut before = IndexMap::<String, String>::new();
         for (_, since, data) in &versions {
-            let values: IndexMap<String, String> = tx.state.schema.values(data)?.into_iter().collect();
-            for column in tx.state.schema.names().filter(|&column| values.get(column) != before.get(column)) {
-                let [now, then] =
-                    [&values, &before].map(|values| values.get(column).map(|value| Detail::FULL.show(value)));
+            let values: IndexMap<String, String> =
+                tx.state.schema.values(data)?.into_iter().collect();
+            for column in
+                tx.state.schema.names().filter(|&column| values.get(column) != before.get(column))
+            {
+                let [now, then] = [&values, &before]
+                    .map(|values| values.get(column).map(|value| Detail::FULL.show(value)));
                 let then = then.map_or(String::new(), |then| format!(" (was {then})"));
                 events.push([
                     clock::spelt(*since),

@@ -1,4 +1,5 @@
-//! Takes a question about a store, and gives counts, a record's history or the whole store as a run.
+//! Takes a question about a store, and gives counts, a record's history or the whole store as a
+//! run.
 //!
 //! Each answer is of one committed state, and none changes the store.
 

@@ -1,4 +1,5 @@
-//! A whole store as a run, for output and for review. Nothing is scored or clustered again.
+//! Takes a whole store, and gives it as a run, for output and for review. Its clusters are the
+//! store's own.
 
 use foldhash::HashMap;
 
@@ -22,7 +23,8 @@ use crate::{Job, Result, SavedRun};
 pub(crate) fn load_run(tx: &mut Transaction, config: Config) -> Result<SavedRun> {
     let list = RecordList::read(tx, None)?;
     let Derived { index, frequencies } = migrate::read(tx)?;
-    let (table, records) = (list.table(tx)?, list.records());
+    let table = list.table(tx)?;
+    let records = list.records();
     let is_placed = |&record: &RecordId| {
         index.placements.get(record.index()).is_some_and(|placement| placement.is_placed())
     };
@@ -33,8 +35,11 @@ pub(crate) fn load_run(tx: &mut Transaction, config: Config) -> Result<SavedRun>
     let decided: Vec<_> = decisions.iter().map(|decision| decision.rows).collect();
     let mut scores = tx.trained()?.scores.clone();
     scores.model = scores.model.with_config(&config);
-    let matcher =
-        Matcher::new(MatchPlan::new(config.clone()), scores.model.clone(), Some(frequencies.clone()));
+    let matcher = Matcher::new(
+        MatchPlan::new(config.clone()),
+        scores.model.clone(),
+        Some(frequencies.clone()),
+    );
     let mut profiles = matcher.prepare(&table, Grouping::Copies { decided: &decided })?;
     vectors::embed(tx, &config, &mut profiles)?;
     let profile_of = profiles.of_rows();
@@ -43,7 +48,8 @@ pub(crate) fn load_run(tx: &mut Transaction, config: Config) -> Result<SavedRun>
     let mut renumbered = vec![None; index.summaries.len()];
     RecordId::each(&profile_of)
         .for_each(|(row, &profile)| renumbered[placement(row).profile] = Some(profile));
-    let edges = index.edges.iter().filter_map(|edge| edge.renumbered(|profile| renumbered[profile]));
+    let edges =
+        index.edges.iter().filter_map(|edge| edge.renumbered(|profile| renumbered[profile]));
     let mut edges: Vec<Edge> = edges.filter(|edge| edge.left != edge.right).collect();
     edges.sort_unstable_by_key(Edge::ends);
     edges.dedup_by_key(|edge| edge.ends());
@@ -52,14 +58,16 @@ pub(crate) fn load_run(tx: &mut Transaction, config: Config) -> Result<SavedRun>
     let mut ids: Vec<ClusterId> = table.rows().map(|row| placement(row).cluster_id).collect();
     ids.sort_unstable();
     ids.dedup();
-    let positions: HashMap<ClusterId, EntityId> = ids.iter().copied().zip(EntityId::all(ids.len())).collect();
+    let positions: HashMap<ClusterId, EntityId> =
+        ids.iter().copied().zip(EntityId::all(ids.len())).collect();
     let of_row = table.rows().map(|row| positions[&placement(row).cluster_id]).collect();
     let mut entities = Entities { ids: Some(ids), ..Entities::restore(of_row, &table.order) };
     let members = index.members();
     entities.choose_canonical(|row| write::rank(config.merge.keep, &index, &members, records[row]));
 
     let constraints = Resolution::of(&decisions, |row| profile_of[row]).constraints;
-    let entity_of: Vec<EntityId> = profiles.records.iter().map(|rows| entities.of_row[rows[0]]).collect();
+    let entity_of: Vec<EntityId> =
+        profiles.records.iter().map(|rows| entities.of_row[rows[0]]).collect();
     let joins = spanning(&edges, &constraints, &entity_of);
 
     let rules = Rules::new(&config, &profiles, constraints, false);
@@ -84,9 +92,11 @@ pub(crate) fn load_run(tx: &mut Transaction, config: Config) -> Result<SavedRun>
     })
 }
 
-/// A store does not keep the pairs that joined its clusters. The strongest that would stand in for them.
+/// A store does not keep the pairs that joined its clusters. The strongest that would stand in for
+/// them.
 fn spanning(edges: &[Edge], constraints: &Constraints, entity_of: &[EntityId]) -> Vec<Edge> {
-    let decided = constraints.together.iter().map(|&(left, right)| Edge { left, right, weight: DECIDED });
+    let decided =
+        constraints.together.iter().map(|&(left, right)| Edge { left, right, weight: DECIDED });
     let is_inside = |edge: &Edge| entity_of[edge.left] == entity_of[edge.right];
     let mut joins: Vec<Edge> = edges.iter().copied().chain(decided).filter(is_inside).collect();
     joins.sort_by(|a, b| b.weight.total_cmp(&a.weight));

@@ -1,5 +1,5 @@
-//! Dates and times as text, including those that Polars' own spelling panics at: a database's
-//! `infinity`, years past 262,000, and the time 24:00:00.
+//! Takes dates and times, and gives text, also for those that Polars' own spelling panics at: a
+//! database's `infinity`, years past 262,000, and the time 24:00:00.
 
 use chrono::{DateTime, Datelike, NaiveDate, NaiveTime, Timelike};
 use polars::prelude::*;
@@ -45,7 +45,8 @@ impl Scale {
             return if count > 0 { "infinity" } else { "-infinity" }.into();
         }
         let days = count.div_euclid(self.ticks_a_day);
-        let like = NaiveDate::from_epoch_days(days.rem_euclid(DAYS_IN_400_YEARS) as i32).unwrap_or_default();
+        let like = NaiveDate::from_epoch_days(days.rem_euclid(DAYS_IN_400_YEARS) as i32)
+            .unwrap_or_default();
         let year = i64::from(like.year()) + 400 * days.div_euclid(DAYS_IN_400_YEARS);
         let date = format!("{year:+}-{:02}-{:02}", like.month(), like.day());
         if self.ticks_a_day == 1 {
@@ -66,7 +67,8 @@ pub(crate) fn spell(values: &Series) -> Result<Texts> {
     if all().flatten().all(|count| scale.is_usual(count)) && !hides_counts(counts, scale) {
         return Texts::of(&values.cast(&DataType::String)?);
     }
-    let usual = typed(all().map(|count| count.filter(|&count| scale.is_usual(count))), values.dtype())?;
+    let usual =
+        typed(all().map(|count| count.filter(|&count| scale.is_usual(count))), values.dtype())?;
     let usual = Texts::of(&usual.cast(&DataType::String)?)?;
     let is_zoned = matches!(values.dtype(), DataType::Datetime(_, Some(_)));
     let either = |(text, count): (Option<&str>, Option<i64>)| {
@@ -88,17 +90,25 @@ pub(crate) fn parse(texts: &Texts, data_type: &DataType) -> PolarsResult<Series>
         "-infinity" => Some(-scale.infinity),
         _ if scale.ticks_a_day == 1 => Some(text.parse::<NaiveDate>().ok()?.to_epoch_days().into()),
         _ => {
-            let zoned = |_| DateTime::parse_from_str(text, "%F %T%.f%:z").map(|time| time.naive_utc());
-            let time = chrono::NaiveDateTime::parse_from_str(text, "%F %T%.f").or_else(zoned).ok()?.and_utc();
+            let zoned =
+                |_| DateTime::parse_from_str(text, "%F %T%.f%:z").map(|time| time.naive_utc());
+            let time = chrono::NaiveDateTime::parse_from_str(text, "%F %T%.f")
+                .or_else(zoned)
+                .ok()?
+                .and_utc();
             let ticks_a_second = scale.ticks_a_day / SECONDS_A_DAY;
-            let fraction = i64::from(time.timestamp_subsec_nanos()) / (NANOSECONDS_A_SECOND / ticks_a_second);
-            (i128::from(time.timestamp()) * i128::from(ticks_a_second) + i128::from(fraction)).try_into().ok()
+            let fraction =
+                i64::from(time.timestamp_subsec_nanos()) / (NANOSECONDS_A_SECOND / ticks_a_second);
+            (i128::from(time.timestamp()) * i128::from(ticks_a_second) + i128::from(fraction))
+                .try_into()
+                .ok()
         }
     };
     typed(texts.iter().map(|text| count(text?)), data_type)
 }
 
-/// Whether some instants lie outside the years that nanoseconds span, and none has digits past microseconds.
+/// Whether some instants lie outside the years that nanoseconds span, and none has digits past
+/// microseconds.
 pub(crate) fn need_microseconds(instants: &Texts) -> bool {
     let is_far = |text: &str| !text.ends_with("infinity") && !("1678".."2262").contains(&text);
     let is_coarse = |text: &str| {
@@ -111,7 +121,9 @@ pub(crate) fn need_microseconds(instants: &Texts) -> bool {
 fn typed(counts: impl Iterator<Item = Option<i64>>, data_type: &DataType) -> PolarsResult<Series> {
     let counts = Int64Chunked::from_iter_options(PlSmallStr::EMPTY, counts);
     match data_type {
-        DataType::Datetime(unit, zone) => Ok(counts.into_datetime(*unit, zone.clone()).into_series()),
+        DataType::Datetime(unit, zone) => {
+            Ok(counts.into_datetime(*unit, zone.clone()).into_series())
+        }
         _ => counts.cast(data_type),
     }
 }
@@ -119,14 +131,20 @@ fn typed(counts: impl Iterator<Item = Option<i64>>, data_type: &DataType) -> Pol
 /// From the nanoseconds since midnight.
 pub(crate) fn time_of_day(nanoseconds: i64) -> String {
     let seconds = u32::try_from(nanoseconds / NANOSECONDS_A_SECOND).unwrap_or(u32::MAX);
-    NaiveTime::from_num_seconds_from_midnight_opt(seconds, (nanoseconds % NANOSECONDS_A_SECOND) as u32)
-        .map_or(END_OF_DAY.into(), |time| time.to_string())
+    NaiveTime::from_num_seconds_from_midnight_opt(
+        seconds,
+        (nanoseconds % NANOSECONDS_A_SECOND) as u32,
+    )
+    .map_or(END_OF_DAY.into(), |time| time.to_string())
 }
 
 /// The reverse of [`time_of_day`], for the times that Polars holds.
 pub(crate) fn nanoseconds(time: &str) -> Option<i64> {
     let time: NaiveTime = time.parse().ok()?;
-    Some(i64::from(time.num_seconds_from_midnight()) * NANOSECONDS_A_SECOND + i64::from(time.nanosecond()))
+    Some(
+        i64::from(time.num_seconds_from_midnight()) * NANOSECONDS_A_SECOND
+            + i64::from(time.nanosecond()),
+    )
 }
 
 #[cfg(test)]
@@ -148,9 +166,9 @@ mod tests {
             let texts = spelt(&[infinity, 0, -infinity], &data_type);
             assert_eq!(texts, ["infinity", start, "-infinity"]);
             let again = parse(&texts.iter().map(Some).collect(), &data_type).unwrap();
-            assert!(
-                again.equals(&typed([infinity, 0, -infinity].into_iter().map(Some), &data_type).unwrap())
-            );
+            assert!(again.equals(
+                &typed([infinity, 0, -infinity].into_iter().map(Some), &data_type).unwrap()
+            ));
         }
     }
 

@@ -1,4 +1,4 @@
-//! A column's distinct values, so that each is cleaned once.
+//! Takes a column, and gives its distinct values, so that each is cleaned once.
 
 use crate::packed::{Interner, Strings};
 use crate::table::Texts;
@@ -17,7 +17,8 @@ impl Dictionary {
     pub fn of(columns: &[Texts]) -> Self {
         const ROWS_AT_ONCE: usize = 4096;
         let rows = columns[0].len();
-        let (mut interner, mut codes) = (Interner::default(), Vec::with_capacity(rows));
+        let mut interner = Interner::default();
+        let mut codes = Vec::with_capacity(rows);
         if let [only] = columns {
             // The empty text is the first entry, so the rows without a value need no search.
             let mut filled = Vec::new();

@@ -1,4 +1,5 @@
-//! Arrow types that Polars lacks, as the nearest that it has. The values lie alike in both.
+//! Takes an Arrow type that Polars lacks, and gives the nearest that it has. The values lie alike
+//! in both.
 
 use polars::prelude::{PolarsResult, TimeZone, polars_bail};
 use polars_arrow::datatypes::{ArrowDataType, Field};
@@ -7,7 +8,9 @@ use polars_arrow::datatypes::{ArrowDataType, Field};
 pub fn readable_field(column: &Field) -> PolarsResult<Field> {
     match readable(column) {
         Some(field) => Ok(field),
-        None => polars_bail!(ComputeError: "column `{}` holds calendar intervals or unions", column.name),
+        None => {
+            polars_bail!(ComputeError: "column `{}` holds calendar intervals or unions", column.name)
+        }
     }
 }
 
@@ -16,7 +19,11 @@ fn readable(field: &Field) -> Option<Field> {
     let dtype = match &field.dtype {
         Interval(_) | Union(_) => return None,
         Extension(extension) => {
-            return readable(&Field::new(field.name.clone(), extension.inner.clone(), field.is_nullable));
+            return readable(&Field::new(
+                field.name.clone(),
+                extension.inner.clone(),
+                field.is_nullable,
+            ));
         }
         Timestamp(unit, zone) if TimeZone::opt_try_new(zone.clone()).is_err() => {
             Timestamp(*unit, Some("UTC".into()))

@@ -1,4 +1,4 @@
-//! Picks rows from a column.
+//! Takes a column and some rows, and gives their values in its own type.
 
 use polars::prelude::*;
 use polars_arrow::array::UInt32Array;

@@ -1,6 +1,8 @@
-//! Takes one column of any type, and gives it as text, as distinct values or as some of its rows; and back.
+//! Takes one column of any type, and gives it as text, as distinct values or as some of its rows;
+//! and back.
 //!
-//! Work by the row reads the Arrow arrays directly, since Polars' own kernels are built without optimisation.
+//! Work by the row reads the Arrow arrays directly, since Polars' own kernels are built without
+//! optimisation.
 
 pub(super) mod calendar;
 pub(super) mod dictionary;

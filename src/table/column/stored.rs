@@ -1,13 +1,14 @@
 //! Parquet types that Polars reads as wider ones: maps, UUIDs, JSON and coarse times of day.
 
 use polars_arrow::array::{
-    Array, ArrayRef, BinaryViewArray, FixedSizeBinaryArray, Int32Array, Int64Array, ListArray, StructArray,
+    Array, ArrayRef, BinaryViewArray, FixedSizeBinaryArray, Int32Array, Int64Array, ListArray,
+    StructArray,
 };
 use polars_arrow::datatypes::{ArrowDataType, Field, TimeUnit};
 use polars_parquet::parquet::schema::Repetition;
 use polars_parquet::parquet::schema::types::{
-    GroupConvertedType, GroupLogicalType, ParquetType, PhysicalType, PrimitiveLogicalType, PrimitiveType,
-    TimeUnit as StoredUnit,
+    GroupConvertedType, GroupLogicalType, ParquetType, PhysicalType, PrimitiveLogicalType,
+    PrimitiveType, TimeUnit as StoredUnit,
 };
 
 /// How an input stored a column, so that the output can store it the same way.
@@ -23,9 +24,13 @@ impl Stored {
         let in_field = |field: &ParquetType| {
             let path = [parent, &[field.name().to_owned()]].concat();
             match field {
-                ParquetType::PrimitiveType(primitive) => vec![(path, Self::Primitive(primitive.clone()))],
+                ParquetType::PrimitiveType(primitive) => {
+                    vec![(path, Self::Primitive(primitive.clone()))]
+                }
                 ParquetType::GroupType { logical_type: Some(GroupLogicalType::Map), .. }
-                | ParquetType::GroupType { converted_type: Some(GroupConvertedType::Map), .. } => {
+                | ParquetType::GroupType {
+                    converted_type: Some(GroupConvertedType::Map), ..
+                } => {
                     vec![(path, Self::Map)]
                 }
                 ParquetType::GroupType { fields, .. } => Self::in_schema(fields, &path),
@@ -41,7 +46,9 @@ impl Stored {
     /// The values in their stored type. None if they have it already or, as when another input
     /// had finer times, if any would not survive.
     pub(crate) fn narrow(&self, values: &dyn Array) -> Option<ArrayRef> {
-        let Self::Primitive(stored) = self else { return narrow_entries(values.as_any().downcast_ref()?) };
+        let Self::Primitive(stored) = self else {
+            return narrow_entries(values.as_any().downcast_ref()?);
+        };
         match (values.dtype(), stored.logical_type, stored.physical_type) {
             (ArrowDataType::Time64(_), Some(PrimitiveLogicalType::Time { unit, .. }), _) => {
                 narrow_times(values.as_any().downcast_ref()?, unit)
@@ -49,7 +56,9 @@ impl Stored {
             (ArrowDataType::BinaryView, _, PhysicalType::FixedLenByteArray(size)) => {
                 narrow_bytes(values.as_any().downcast_ref()?, size)
             }
-            (ArrowDataType::Utf8View, Some(PrimitiveLogicalType::Json), _) => Some(values.to_boxed()),
+            (ArrowDataType::Utf8View, Some(PrimitiveLogicalType::Json), _) => {
+                Some(values.to_boxed())
+            }
             (ArrowDataType::BinaryView, Some(PrimitiveLogicalType::Json), _) => {
                 Some(values.as_any().downcast_ref::<BinaryViewArray>()?.to_utf8view().ok()?.boxed())
             }
@@ -63,9 +72,16 @@ impl Stored {
         let Self::Primitive(stored) = self else {
             // A list of required entries has just the repetition and definition levels of a map.
             let members = children(&children(&children(encoded)[0])[0]).to_vec();
-            let entries =
-                ParquetType::from_group("key_value".into(), Repetition::Repeated, None, None, members, None);
-            let (logical_type, converted_type) = (Some(GroupLogicalType::Map), Some(GroupConvertedType::Map));
+            let entries = ParquetType::from_group(
+                "key_value".into(),
+                Repetition::Repeated,
+                None,
+                None,
+                members,
+                None,
+            );
+            let logical_type = Some(GroupLogicalType::Map);
+            let converted_type = Some(GroupConvertedType::Map);
             return ParquetType::GroupType {
                 field_info,
                 logical_type,
@@ -91,10 +107,14 @@ fn narrow_entries(lists: &ListArray<i64>) -> Option<ArrayRef> {
     if entries.has_nulls() || keys.has_nulls() {
         return None;
     }
-    let entry = ArrowDataType::Struct(vec![Field { is_nullable: false, ..key.clone() }, value.clone()]);
+    let entry =
+        ArrowDataType::Struct(vec![Field { is_nullable: false, ..key.clone() }, value.clone()]);
     let entries = StructArray::new(entry.clone(), entries.len(), entries.values().to_vec(), None);
     let list = ArrowDataType::LargeList(Field::new("entries".into(), entry, false).into());
-    Some(ListArray::new(list, lists.offsets().clone(), entries.boxed(), lists.validity().cloned()).boxed())
+    Some(
+        ListArray::new(list, lists.offsets().clone(), entries.boxed(), lists.validity().cloned())
+            .boxed(),
+    )
 }
 
 fn narrow_times(nanoseconds: &Int64Array, unit: StoredUnit) -> Option<ArrayRef> {
@@ -102,7 +122,9 @@ fn narrow_times(nanoseconds: &Int64Array, unit: StoredUnit) -> Option<ArrayRef> 
     let counted = |step: i64| nanoseconds.iter().map(move |time| Some(time? / step));
     match unit {
         StoredUnit::Microseconds if fits(1000) => Some(
-            Int64Array::from_iter(counted(1000)).to(ArrowDataType::Time64(TimeUnit::Microsecond)).boxed(),
+            Int64Array::from_iter(counted(1000))
+                .to(ArrowDataType::Time64(TimeUnit::Microsecond))
+                .boxed(),
         ),
         StoredUnit::Milliseconds if fits(1_000_000) => {
             let times: Int32Array = counted(1_000_000).map(|time| Some(time? as i32)).collect();

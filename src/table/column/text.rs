@@ -1,4 +1,4 @@
-//! Any column as text, which is what cleaning and merging read.
+//! Takes any column, and gives it as text, which is what cleaning and merging read.
 
 use std::fmt::Write;
 
@@ -24,9 +24,12 @@ impl Texts {
             DataType::List(_) => Self::of_lists(values.list()?),
             DataType::Struct(_) => Self::of_structs(values.struct_()?),
             DataType::Date | DataType::Datetime(..) => calendar::spell(values),
-            DataType::Time => {
-                Ok(values.time()?.physical().iter().map(|time| time.map(calendar::time_of_day)).collect())
-            }
+            DataType::Time => Ok(values
+                .time()?
+                .physical()
+                .iter()
+                .map(|time| time.map(calendar::time_of_day))
+                .collect()),
             DataType::Binary => Ok(values.binary()?.iter().map(|bytes| bytes.map(hex)).collect()),
             _ => match values.strict_cast(&DataType::String) {
                 Ok(texts) => Self::of(&texts),
@@ -40,7 +43,8 @@ impl Texts {
 
     fn of_lists(lists: &ListChunked) -> Result<Self> {
         let lists = lists.rechunk();
-        let (items, array) = (Self::of(&lists.get_inner())?, lists.downcast_as_array());
+        let items = Self::of(&lists.get_inner())?;
+        let array = lists.downcast_as_array();
         let join = |row| {
             let (start, end) = array.offsets().start_end(row);
             let items: Vec<&str> = (start..end).map(|at| items.get(at).unwrap_or("")).collect();

@@ -1,4 +1,4 @@
-//! Text back into the types that it was written from.
+//! Takes text, and gives it back in the types that it was written from.
 
 use std::borrow::Cow;
 
@@ -10,7 +10,8 @@ use super::calendar;
 use crate::table::{Texts, lists_of};
 use crate::{Error, Result};
 
-/// The reverse of [`Texts::of`] for a type that is not nested. If any value would be lost, all stay text.
+/// The reverse of [`Texts::of`] for a type that is not nested. If any value would be lost, all stay
+/// text.
 pub(crate) fn from_texts(texts: Texts, data_type: &DataType) -> Series {
     let name = PlSmallStr::EMPTY;
     let counted = |count: &dyn Fn(&str) -> Option<i64>| {
@@ -19,14 +20,16 @@ pub(crate) fn from_texts(texts: Texts, data_type: &DataType) -> Series {
     let typed = match data_type {
         DataType::String => return texts.into_series(name),
         DataType::Null => Ok(Series::new_null(name.clone(), texts.len())),
-        DataType::Boolean => {
-            Ok(BooleanChunked::from_iter_options(name.clone(), texts.iter().map(|text| text?.parse().ok()))
-                .into_series())
-        }
-        DataType::Binary => {
-            Ok(BinaryChunked::from_iter_options(name.clone(), texts.iter().map(|text| bytes(text?)))
-                .into_series())
-        }
+        DataType::Boolean => Ok(BooleanChunked::from_iter_options(
+            name.clone(),
+            texts.iter().map(|text| text?.parse().ok()),
+        )
+        .into_series()),
+        DataType::Binary => Ok(BinaryChunked::from_iter_options(
+            name.clone(),
+            texts.iter().map(|text| bytes(text?)),
+        )
+        .into_series()),
         // Nanoseconds span fewer years than a store's earlier and later values may.
         DataType::Datetime(TimeUnit::Nanoseconds, zone) if calendar::need_microseconds(&texts) => {
             calendar::parse(&texts, &DataType::Datetime(TimeUnit::Microseconds, zone.clone()))
@@ -50,7 +53,8 @@ pub(crate) fn from_json(values: &[Option<&str>], data_type: &DataType) -> Result
             Ok(lists.strict_cast(data_type).unwrap_or(lists))
         }
         DataType::List(item) => {
-            let (mut items, mut lengths) = (Vec::new(), Vec::new());
+            let mut items = Vec::new();
+            let mut lengths = Vec::new();
             for &value in values {
                 let before = items.len();
                 match value {
@@ -68,13 +72,18 @@ pub(crate) fn from_json(values: &[Option<&str>], data_type: &DataType) -> Result
             let objects: Vec<HashMap<String, Option<Box<RawValue>>>> =
                 values.iter().map(parse).collect::<Result<_>>()?;
             let member = |member: &Field| {
-                let own =
-                    objects.iter().map(|object| Some(object.get(member.name.as_str())?.as_ref()?.get()));
-                Ok(from_json(&own.collect::<Vec<_>>(), &member.dtype)?.with_name(member.name.clone()))
+                let own = objects
+                    .iter()
+                    .map(|object| Some(object.get(member.name.as_str())?.as_ref()?.get()));
+                Ok(from_json(&own.collect::<Vec<_>>(), &member.dtype)?
+                    .with_name(member.name.clone()))
             };
             let members: Vec<Series> = members.iter().map(member).collect::<Result<_>>()?;
-            let structs = StructChunked::from_series(PlSmallStr::EMPTY, values.len(), members.iter())?;
-            Ok(structs.with_outer_validity(Some(values.iter().map(Option::is_some).collect())).into_series())
+            let structs =
+                StructChunked::from_series(PlSmallStr::EMPTY, values.len(), members.iter())?;
+            Ok(structs
+                .with_outer_validity(Some(values.iter().map(Option::is_some).collect()))
+                .into_series())
         }
         _ => Ok(from_texts(values.iter().map(|value| value.map(unquoted)).collect(), data_type)),
     }
@@ -89,7 +98,9 @@ pub(crate) fn items_of(list: &str) -> Result<impl Iterator<Item = Option<&str>>>
 /// A JSON string's text, or any other value's spelling.
 pub(crate) fn unquoted(value: &str) -> Cow<'_, str> {
     match value.strip_prefix('"').and_then(|rest| rest.strip_suffix('"')) {
-        Some(text) if text.contains('\\') => serde_json::from_str(value).map_or(text.into(), Cow::Owned),
+        Some(text) if text.contains('\\') => {
+            serde_json::from_str(value).map_or(text.into(), Cow::Owned)
+        }
         text => text.unwrap_or(value).into(),
     }
 }
@@ -107,12 +118,15 @@ fn duration(text: &str, unit: TimeUnit) -> Option<i64> {
             ("m", 60_000_000_000),
             ("s", 1_000_000_000),
         ];
-        let mut units = units.into_iter().chain([("ms", 1_000_000), ("µs", 1000), ("μs", 1000), ("ns", 1)]);
+        let mut units =
+            units.into_iter().chain([("ms", 1_000_000), ("µs", 1000), ("μs", 1000), ("ns", 1)]);
         units.find(|&(name, _)| name == unit).map(|(_, length): (_, i128)| length)
     };
     let part = |part: &str| {
         let (count, unit) = part.split_at(part.find(char::is_alphabetic)?);
         Some(i128::from(count.parse::<i64>().ok()?) * nanoseconds(unit)?)
     };
-    (text.split(' ').map(part).sum::<Option<i128>>()? / nanoseconds(&unit.to_string())?).try_into().ok()
+    (text.split(' ').map(part).sum::<Option<i128>>()? / nanoseconds(&unit.to_string())?)
+        .try_into()
+        .ok()
 }

@@ -1,4 +1,4 @@
-//! Nested columns to flat ones with distinct names.
+//! Takes nested columns, and gives flat ones with distinct names.
 
 pub(super) mod nest;
 pub(super) mod renames;
@@ -80,9 +80,9 @@ impl Flat {
 
     pub fn position(&self, name: &str) -> Result<usize> {
         let names = || self.leaves.iter().map(|leaf| leaf.name.as_str());
-        names()
-            .position(|known| same_column(known, name))
-            .ok_or_else(|| Error::call(format!("there is no column `{name}`")).suggest(name, names()))
+        names().position(|known| same_column(known, name)).ok_or_else(|| {
+            Error::call(format!("there is no column `{name}`")).suggest(name, names())
+        })
     }
 
     pub fn rename(&mut self, names: &IndexMap<String, String>) -> Result<()> {

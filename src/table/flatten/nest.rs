@@ -1,4 +1,4 @@
-//! Flat columns back into the structs that they came from.
+//! Takes flat columns, and gives the structs that they came from.
 
 use indexmap::IndexMap;
 use polars::prelude::*;
@@ -27,12 +27,12 @@ fn assemble(columns: Vec<(Vec<&str>, &Series)>, height: usize) -> Result<Vec<Ser
     }
     let mut assembled: Vec<Series> = Vec::new();
     for ((name, lone), members) in groups {
-        let name = first_free(name, |name| assembled.iter().any(|other| other.name() == name)).into();
+        let name =
+            first_free(name, |name| assembled.iter().any(|other| other.name() == name)).into();
         assembled.push(match lone {
             Some(_) => members[0].1.clone().with_name(name),
-            None => {
-                StructChunked::from_series(name, height, assemble(members, height)?.iter())?.into_series()
-            }
+            None => StructChunked::from_series(name, height, assemble(members, height)?.iter())?
+                .into_series(),
         });
     }
     Ok(assembled)

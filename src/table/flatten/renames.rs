@@ -1,8 +1,8 @@
-//! Which of `[input.rename]` applies to a source.
+//! Takes `[input.rename]`, and gives the entry that applies to a source.
 //!
-//! A config's entries go by the source's name, and a name that no source has is a slip. A model's were
-//! written for the run that trained it, where the same file may have had another name, so they also
-//! go to any source whose columns they fit.
+//! A config's entries go by the source's name, and a name that no source has is a slip. A model's
+//! were written for the run that trained it, where the same file may have had another name, so they
+//! also go to any source whose columns they fit.
 
 use indexmap::IndexMap;
 
@@ -18,7 +18,10 @@ pub(crate) struct Renames<'a> {
 }
 
 impl<'a> Renames<'a> {
-    pub fn new(options: &'a InputOptions, sources: impl IntoIterator<Item = &'a str>) -> Result<Self> {
+    pub fn new(
+        options: &'a InputOptions,
+        sources: impl IntoIterator<Item = &'a str>,
+    ) -> Result<Self> {
         let renames = Self { options, sources: sources.into_iter().collect() };
         let unknown = renames.unclaimed().next().filter(|_| !options.is_from_model);
         match unknown {
@@ -34,10 +37,14 @@ impl<'a> Renames<'a> {
         self.options.rename.iter().filter(|(name, _)| !self.sources.contains(&name.as_str()))
     }
 
-    /// Renames a source's columns, and notes the entry that it took. If the entry `was_used_before`,
-    /// a column may have its new name already.
+    /// Renames a source's columns, and notes the entry that it took. If the entry
+    /// `was_used_before`, a column may have its new name already.
     pub fn apply(&self, source: &str, part: &mut Flat, was_used_before: bool) -> Result<()> {
-        let own = self.options.rename.get(source).map_or_else(|| self.fitting(part), |own| Ok(Some(own)))?;
+        let own = self
+            .options
+            .rename
+            .get(source)
+            .map_or_else(|| self.fitting(part), |own| Ok(Some(own)))?;
         let Some(own) = own else { return Ok(()) };
         let mut needed = own.clone();
         if was_used_before || self.options.is_from_model {
@@ -58,8 +65,9 @@ impl<'a> Renames<'a> {
         match fitting.iter().find(|(_, names)| *names != fitting[0].1) {
             Some((other, _)) => {
                 let first = fitting[0].0;
-                let error =
-                    Error::call(format!("the model's renamings for `{first}` and `{other}` both fit it"));
+                let error = Error::call(format!(
+                    "the model's renamings for `{first}` and `{other}` both fit it"
+                ));
                 Err(error.mend(format!("choose one, as in --source {first}")))
             }
             None => Ok(fitting.first().map(|&(_, names)| names)),

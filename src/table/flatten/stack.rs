@@ -1,4 +1,4 @@
-//! Several flat tables to one, aligned by column name.
+//! Takes several flat tables, and gives one, aligned by column name.
 
 use indexmap::IndexMap;
 use polars::prelude::*;
@@ -29,10 +29,13 @@ pub(crate) fn stack(parts: Vec<Flat>) -> Result<Flat> {
             .filter(|own| !own.is_string() && !own.is_null());
         let Some(first) = types.next() else { continue };
         let other = types.find(|other| common_type(first, other).is_string());
-        notes.clashes.extend(other.map(|other| (pieces[0].1.name.clone(), [first.clone(), other.clone()])));
+        notes
+            .clashes
+            .extend(other.map(|other| (pieces[0].1.name.clone(), [first.clone(), other.clone()])));
     }
     let stack_one = |pieces: Vec<(usize, Leaf)>| {
-        let (name, path) = (pieces[0].1.name.clone(), pieces[0].1.path.clone());
+        let name = pieces[0].1.name.clone();
+        let path = pieces[0].1.path.clone();
         let absent = |&height| Series::new_null(PlSmallStr::EMPTY, height);
         let mut all: Vec<Series> = heights.iter().map(absent).collect();
         pieces.into_iter().for_each(|(number, leaf)| all[number] = leaf.values);
@@ -45,7 +48,8 @@ pub(crate) fn stack(parts: Vec<Flat>) -> Result<Flat> {
 
 /// Joins pieces end to end in a type that holds them all.
 pub(crate) fn concatenate(pieces: Vec<Series>) -> Result<Series> {
-    let common = pieces.iter().fold(DataType::Null, |so_far, piece| common_type(&so_far, piece.dtype()));
+    let common =
+        pieces.iter().fold(DataType::Null, |so_far, piece| common_type(&so_far, piece.dtype()));
     let mut whole = Series::new_empty(PlSmallStr::EMPTY, &common);
     for piece in pieces {
         whole.append_owned(conform(piece, &common)?)?;
@@ -88,7 +92,8 @@ fn conform(values: Series, target: &DataType) -> Result<Series> {
         }
         (_, DataType::List(item)) => {
             let present = values.is_not_null();
-            let lengths: Vec<_> = present.iter().map(|is| (is == Some(true)).then_some(1)).collect();
+            let lengths: Vec<_> =
+                present.iter().map(|is| (is == Some(true)).then_some(1)).collect();
             lists_of(&conform(values.drop_nulls(), item)?, &lengths)?.with_name(name)
         }
         (DataType::Struct(_), DataType::Struct(wanted)) => {

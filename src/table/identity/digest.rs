@@ -1,5 +1,5 @@
-//! Whether a record has changed. Its values count as given, but not the type, shape or position that
-//! one file's reader found for their column.
+//! Takes a record, and gives a digest that shows whether it has changed. Its values count as given,
+//! but not the type, shape or position that one file's reader found for their column.
 
 use polars::prelude::*;
 use rayon::prelude::*;
@@ -14,11 +14,15 @@ use crate::table::write::as_json;
 pub(crate) fn digests(columns: &[(&str, &Series)], height: usize) -> Result<Vec<u64>> {
     let mut digests = vec![0_u64; height];
     for &(name, values) in columns {
-        let (name, is_nested) = (hash_text(&name.to_lowercase()), values.dtype().is_nested());
+        let name = hash_text(&name.to_lowercase());
+        let is_nested = values.dtype().is_nested();
         let texts = if is_nested { as_json(values)? } else { as_given(values)? };
         digests.par_iter_mut().enumerate().for_each(|(row, digest)| {
-            let of_json = |text| serde_json::from_str(text).map_or(of_text(text), |value| of_value(&value));
-            let own = texts.get(row).and_then(|text| if is_nested { of_json(text) } else { of_text(text) });
+            let of_json =
+                |text| serde_json::from_str(text).map_or(of_text(text), |value| of_value(&value));
+            let own = texts
+                .get(row)
+                .and_then(|text| if is_nested { of_json(text) } else { of_text(text) });
             *digest = digest.wrapping_add(own.map_or(0, |own| mix(name ^ own)));
         });
     }
@@ -36,7 +40,10 @@ pub(crate) fn as_given(values: &Series) -> Result<Texts> {
         other if other.is_float() => Texts::of(values),
         _ => return Texts::of(values),
     }?;
-    Ok(texts.iter().map(|text| text.filter(|&text| text != "NaN").map(without_final_zeros)).collect())
+    Ok(texts
+        .iter()
+        .map(|text| text.filter(|&text| text != "NaN").map(without_final_zeros))
+        .collect())
 }
 
 fn without_final_zeros(number: &str) -> &str {
@@ -60,8 +67,9 @@ fn of_value(value: &Value) -> Option<u64> {
             items.iter().map(of_value).reduce(|a, b| Some(mix(a.unwrap_or(0)) ^ b.unwrap_or(0)))?
         }
         Value::Object(members) => {
-            let filled =
-                members.iter().filter_map(|(key, value)| Some(mix(hash_text(key) ^ of_value(value)?)));
+            let filled = members
+                .iter()
+                .filter_map(|(key, value)| Some(mix(hash_text(key) ^ of_value(value)?)));
             filled.reduce(u64::wrapping_add)
         }
     }

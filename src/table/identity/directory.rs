@@ -1,4 +1,5 @@
-//! Finds records by their source and id, as label files name them.
+//! Takes a source and an id, as label files name them, and gives the record. An id that two sources
+//! have is an error, never a guess.
 
 use std::fmt;
 use std::path::Path;
@@ -19,7 +20,8 @@ pub(crate) struct Plain(pub(in crate::table) Flat);
 
 pub(crate) fn read_plain(path: &Path) -> Result<Plain> {
     let read = read::file(path, &InputOptions::default());
-    read.map(Plain).map_err(|error| error.without_flags("mend it, and save it as plain CSV in UTF-8"))
+    read.map(Plain)
+        .map_err(|error| error.without_flags("mend it, and save it as plain CSV in UTF-8"))
 }
 
 impl Plain {
@@ -47,18 +49,29 @@ pub(crate) struct RecordName {
 
 impl fmt::Display for RecordName {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        if self.needs_source { write!(f, "{}:{}", self.source, self.id) } else { f.write_str(&self.id) }
+        if self.needs_source {
+            write!(f, "{}:{}", self.source, self.id)
+        } else {
+            f.write_str(&self.id)
+        }
     }
 }
 
 impl Table {
     /// The sources and the ids of some rows, as two named columns.
-    pub fn record_columns(&self, names: [&str; 2], rows: &[Option<RecordId>]) -> Result<[Column; 2]> {
+    pub fn record_columns(
+        &self,
+        names: [&str; 2],
+        rows: &[Option<RecordId>],
+    ) -> Result<[Column; 2]> {
         let all: Vec<&str> = self.sources.iter().map(|source| source.name.as_str()).collect();
         let sources: Vec<Option<u32>> =
             rows.iter().map(|row| row.map(|row| self.source_of(row) as u32)).collect();
         let sources = take_or_null(&Series::new(names[0].into(), all), &sources)?;
-        Ok([sources.into_column(), take_or_null(&self.ids, rows)?.with_name(names[1].into()).into_column()])
+        Ok([
+            sources.into_column(),
+            take_or_null(&self.ids, rows)?.with_name(names[1].into()).into_column(),
+        ])
     }
 
     pub fn record_names(&self, rows: &[RecordId]) -> Result<Vec<RecordName>> {
@@ -86,9 +99,13 @@ impl Directory {
         let index = |source: &Source| {
             // Readers trim cells, so an id is also found without the spaces around it.
             let padded = source.rows.clone().filter(|&row| id(row).trim() != id(row));
-            let entries =
-                padded.map(|row| (id(row).trim(), row)).chain(source.rows.clone().map(|row| (id(row), row)));
-            (source.name.clone(), entries.map(|(id, row)| (id.to_owned(), RecordId::new(row))).collect())
+            let entries = padded
+                .map(|row| (id(row).trim(), row))
+                .chain(source.rows.clone().map(|row| (id(row), row)));
+            (
+                source.name.clone(),
+                entries.map(|(id, row)| (id.to_owned(), RecordId::new(row))).collect(),
+            )
         };
         let sources = table.sources.iter().map(index);
         Ok(Self::new(sources.collect(), table.has_folded_ids))
@@ -110,9 +127,11 @@ impl Directory {
 
     fn find_as_spelt(&self, source: Option<&str>, id: &str) -> Result<RecordId> {
         let mut found = Vec::new();
-        for (name, rows) in self.sources.iter().filter(|(name, _)| source.is_none_or(|source| source == name))
+        for (name, rows) in
+            self.sources.iter().filter(|(name, _)| source.is_none_or(|source| source == name))
         {
-            let row_of = |id: &str| if self.is_folded { rows.get(&id.to_lowercase()) } else { rows.get(id) };
+            let row_of =
+                |id: &str| if self.is_folded { rows.get(&id.to_lowercase()) } else { rows.get(id) };
             let unqualified = || row_of(id.strip_prefix(name.as_str())?.strip_prefix(':')?);
             found.extend(row_of(id).or_else(unqualified).map(|&row| (name, row)));
         }
@@ -120,7 +139,8 @@ impl Directory {
             [(_, row)] => Ok(row),
             [] => {
                 let names: Vec<&str> = self.sources.iter().map(|(name, _)| name.as_str()).collect();
-                let within = source.map_or(String::new(), |source| format!(" in source `{source}`"));
+                let within =
+                    source.map_or(String::new(), |source| format!(" in source `{source}`"));
                 let error = Error::input(format!("no record has the id {id:?}{within}"));
                 Err(error.mend(format!("use an id from one of the sources: {}", names.join(", "))))
             }
@@ -133,7 +153,8 @@ impl Directory {
 
     /// Whether a file's column names any of the sources.
     pub fn are_sources(&self, file: &Plain, column: &str) -> bool {
-        file.texts(column).is_ok_and(|cells| cells.filled().any(|cell| self.source_in(cell).is_some()))
+        file.texts(column)
+            .is_ok_and(|cells| cells.filled().any(|cell| self.source_in(cell).is_some()))
     }
 
     fn source_in(&self, cell: &str) -> Option<&str> {
@@ -144,14 +165,24 @@ impl Directory {
     }
 
     /// The row that each id in a file's column names, within its column of sources if it has one.
-    pub fn rows(&self, file: &Plain, source: Option<&str>, id: &str) -> Result<Vec<Result<RecordId>>> {
-        let (sources, ids) = (source.and_then(|source| file.texts(source).ok()), file.texts(id)?);
+    pub fn rows(
+        &self,
+        file: &Plain,
+        source: Option<&str>,
+        id: &str,
+    ) -> Result<Vec<Result<RecordId>>> {
+        let sources = source.and_then(|source| file.texts(source).ok());
+        let ids = file.texts(id)?;
         let find = |(row, id): (usize, Option<&str>)| {
-            let source =
-                sources.as_ref().and_then(|sources| sources.get(row)).filter(|name| !name.is_empty());
-            let (source, id) = (source.map(|cell| self.source_in(cell).unwrap_or(cell)), id.unwrap_or(""));
+            let source = sources
+                .as_ref()
+                .and_then(|sources| sources.get(row))
+                .filter(|name| !name.is_empty());
+            let source = source.map(|cell| self.source_in(cell).unwrap_or(cell));
+            let id = id.unwrap_or("");
             let others = [id, id.trim()];
-            let or_other = |error| others.iter().find_map(|other| self.find(source, other).ok()).ok_or(error);
+            let or_other =
+                |error| others.iter().find_map(|other| self.find(source, other).ok()).ok_or(error);
             self.find(source, unguarded(id))
                 .or_else(or_other)
                 .map_err(|error: Error| error.at(format!("row {}", row + 1)))

@@ -1,4 +1,5 @@
-//! What tells one record from another, and the order that follows from it.
+//! Takes a source, and gives its records' ids and the order that follows from them, which does not
+//! depend on that of its rows.
 
 use std::ops::Range;
 
@@ -78,7 +79,8 @@ fn from_columns(part: &Flat, positions: &[usize]) -> Result<Result<Ids, String>>
     let id = |row: u32| texts.get(row as usize).unwrap_or_default();
     let sorted = sorted(&texts, 0..part.height);
     if let Some(repeats) = sorted.chunk_by(|&a, &b| id(a) == id(b)).find(|rows| rows.len() > 1) {
-        let (names, rows) = (columns.join("` + `"), name_rows(repeats));
+        let names = columns.join("` + `");
+        let rows = name_rows(repeats);
         return Ok(Err(format!("`{names}` is {:?} in {rows}", id(repeats[0]))));
     }
     Ok(Ok(Ids::new(values, columns, sorted)))
@@ -92,7 +94,8 @@ pub(crate) fn sorted(ids: &Texts, rows: Range<usize>) -> Vec<u32> {
     sorted
 }
 
-/// The rows in order of id, if the ids are distinct natural numbers, which need no trip through text.
+/// The rows in order of id, if the ids are distinct natural numbers, which need no trip through
+/// text.
 fn sort_numbers(ids: &Series) -> Option<Vec<u32>> {
     let ids = ids.i64().ok().filter(|ids| !ids.has_nulls())?;
     let mut keyed: Vec<(i64, u32)> = ids.data_views().flatten().copied().zip(0..).collect();
@@ -103,13 +106,15 @@ fn sort_numbers(ids: &Series) -> Option<Vec<u32>> {
 
 /// Joins parts with `|`, escaped so that different parts never give the same id.
 pub(crate) fn compose(pieces: &[Texts], row: usize) -> String {
-    let escape = |piece: &Texts| piece.get(row).unwrap_or("").replace('\\', "\\\\").replace('|', "\\|");
+    let escape =
+        |piece: &Texts| piece.get(row).unwrap_or("").replace('\\', "\\\\").replace('|', "\\|");
     pieces.iter().map(escape).collect::<Vec<_>>().join("|")
 }
 
 pub(crate) fn name_rows(rows: &[u32]) -> String {
     const MOST_NAMED: usize = 5;
-    let named: Vec<String> = rows.iter().take(MOST_NAMED).map(|row| (row + 1).to_string()).collect();
+    let named: Vec<String> =
+        rows.iter().take(MOST_NAMED).map(|row| (row + 1).to_string()).collect();
     match rows.len() {
         1 => format!("row {}", named[0]),
         count if count <= MOST_NAMED => format!("rows {}", named.join(", ")),
@@ -122,7 +127,11 @@ pub(crate) fn concatenate(ids: Vec<Ids>) -> Result<Series> {
 }
 
 /// Sorts by source name, then by id or, where ids are row numbers, by a hash of the row.
-pub(crate) fn canonical_order(frame: &DataFrame, sources: &[Source], ids: &[Ids]) -> Result<Vec<RecordId>> {
+pub(crate) fn canonical_order(
+    frame: &DataFrame,
+    sources: &[Source],
+    ids: &[Ids],
+) -> Result<Vec<RecordId>> {
     let needs_hashes = ids.iter().any(|ids| ids.sorted.is_none());
     let hashes = if needs_hashes { hash_rows(frame)? } else { Vec::new() };
     let mut by_name: Vec<(&Source, &Ids)> = sources.iter().zip(ids).collect();

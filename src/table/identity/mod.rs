@@ -1,4 +1,5 @@
-//! Takes flat records, and gives what tells them apart: ids, the canonical order, and a digest of their values.
+//! Takes flat records, and gives what tells them apart: ids, the canonical order, and a digest of
+//! their values.
 //!
 //! None of these depends on the order of the rows, unless ids are row numbers.
 

@@ -1,4 +1,5 @@
-//! The records that one run brings to a store, each once and under an id that lasts.
+//! Takes a sync's inputs, and gives the records that it brings to a store, each once and under an
+//! id that lasts.
 
 use indexmap::IndexMap;
 
@@ -27,39 +28,45 @@ pub(crate) struct Batch {
 }
 
 impl Batch {
-    /// Inputs of one name are one source. Unless the config names id columns, a source keeps those `known`.
+    /// Inputs of one name are one source. Unless the config names id columns, a source keeps those
+    /// `known`.
     pub fn load(inputs: &[Input], config: &Config, known: &IdColumns) -> Result<Self> {
         let mut by_source = IndexMap::<&str, Vec<&Input>>::new();
-        inputs
-            .iter()
-            .for_each(|input| by_source.entry(input.name().unwrap_or(USUAL_SOURCE)).or_default().push(input));
+        inputs.iter().for_each(|input| {
+            by_source.entry(input.name().unwrap_or(USUAL_SOURCE)).or_default().push(input)
+        });
         let sources = by_source.keys().copied().chain(known.keys().map(String::as_str));
         let renames = Renames::new(&config.input, sources)?;
-        let (mut batch, mut parts, mut files) = (Self::default(), Vec::new(), Vec::new());
+        let mut batch = Self::default();
+        let mut parts = Vec::new();
+        let mut files = Vec::new();
         for (source, inputs) in by_source {
             if source.is_empty() {
-                return Err(
-                    Error::call("a source's name is empty").mend("give it a name, or leave out --source")
-                );
+                return Err(Error::call("a source's name is empty")
+                    .mend("give it a name, or leave out --source"));
             }
             let named = [Some(&config.input.id), known.get(source)]
                 .into_iter()
                 .flatten()
                 .find(|named| !named.is_empty());
-            let (mut pieces, mut origins, mut all_ids) = (Vec::new(), Origins::default(), Vec::new());
+            let mut pieces = Vec::new();
+            let mut origins = Origins::default();
+            let mut all_ids = Vec::new();
             let mut columns = Vec::new();
             for input in inputs {
                 let mut piece = input.read(&config.input, &mut files)?;
                 // A store remembers its renamings, and a source may go back to the old name.
-                let found =
-                    renames.apply(source, &mut piece, true).and_then(|()| read_ids(&piece, named, config));
+                let found = renames
+                    .apply(source, &mut piece, true)
+                    .and_then(|()| read_ids(&piece, named, config));
                 let (own_columns, own_ids) = found.map_err(|error| error.at(input.describe()))?;
                 origins.0.push((input.describe(), all_ids.len()));
                 all_ids.extend(own_ids);
                 pieces.push(piece);
                 columns = own_columns;
             }
-            let part = batch.take_once(stack::stack(pieces)?, all_ids, &columns, &origins, config)?;
+            let part =
+                batch.take_once(stack::stack(pieces)?, all_ids, &columns, &origins, config)?;
             batch.id_columns.insert(source.into(), columns);
             parts.push((source.to_owned(), part.0, part.1));
         }
@@ -81,16 +88,22 @@ impl Batch {
         let positions: Vec<usize> =
             columns.iter().map(|column| part.position(column)).collect::<Result<_>>()?;
         let others = part.leaves.iter().enumerate().filter(|(at, _)| !positions.contains(at));
-        let digests =
-            digests(&others.map(|(_, leaf)| (&*leaf.name, &leaf.values)).collect::<Vec<_>>(), part.height)?;
+        let digests = digests(
+            &others.map(|(_, leaf)| (&*leaf.name, &leaf.values)).collect::<Vec<_>>(),
+            part.height,
+        )?;
         let texts: Texts = ids.iter().map(Some).collect();
         let choose = |rows: &[u32]| match config.sync.repeats {
             Some(Repeats::Last) => Ok(rows[rows.len() - 1]),
             None if rows.iter().any(|&row| digests[row as usize] != digests[rows[0] as usize]) => {
-                let (names, id) = (columns.join("` + `"), &ids[rows[0] as usize]);
+                let names = columns.join("` + `");
+                let id = &ids[rows[0] as usize];
+                let error = Error::input(format!(
+                    "`{names}` is {id:?} in {}, which differ",
+                    origins.name(rows)
+                ));
                 let error =
-                    Error::input(format!("`{names}` is {id:?} in {}, which differ", origins.name(rows)));
-                let error = error.mend("mend those rows, or pass --repeats first or --repeats last");
+                    error.mend("mend those rows, or pass --repeats first or --repeats last");
                 Err(if origins.0.len() > 1 {
                     error.or_mend("give each input its own --source")
                 } else {
@@ -105,9 +118,10 @@ impl Batch {
         kept.sort_unstable();
         if kept.len() < part.height {
             let dropped = part.height - kept.len();
-            part.notes
-                .warnings
-                .push(format!("{}: rows left out because their id repeats: {dropped}", origins.0[0].0));
+            part.notes.warnings.push(format!(
+                "{}: rows left out because their id repeats: {dropped}",
+                origins.0[0].0
+            ));
             part.leaves
                 .iter_mut()
                 .try_for_each(|leaf| take(&leaf.values, &kept).map(|kept| leaf.values = kept))?;
@@ -117,7 +131,9 @@ impl Batch {
         self.digests.extend(kept.iter().map(|&row| digests[row as usize]));
         self.ids.extend(texts.filled().map(String::from));
         let values = match positions[..] {
-            [only] if part.leaves[only].values.dtype().is_integer() => part.leaves[only].values.clone(),
+            [only] if part.leaves[only].values.dtype().is_integer() => {
+                part.leaves[only].values.clone()
+            }
             _ => texts.clone().into_series("id".into()),
         };
         let sorted = ids::sorted(&texts, 0..part.height);
@@ -131,23 +147,28 @@ fn read_ids(
     named: Option<&Vec<String>>,
     config: &Config,
 ) -> Result<(Vec<String>, Vec<String>)> {
-    const ASK: &str =
-        "name the column that tells records apart with --id; row numbers would not last from run to run";
+    const ASK: &str = "name the column that tells records apart with --id; \
+         row numbers would not last from run to run";
     let positions = match named {
         Some(named) => named.iter().map(|name| piece.position(name)).collect::<Result<_>>()?,
         None => vec![piece.position("id").map_err(|error| error.mend(ASK))?],
     };
-    let (mut columns, mut parts) = (Vec::new(), Vec::new());
+    let mut columns = Vec::new();
+    let mut parts = Vec::new();
     for leaf in positions.iter().map(|&position| &piece.leaves[position]) {
-        let plain =
-            |id: &str| if config.sync.fold_id_case { id.trim().to_lowercase() } else { id.trim().to_owned() };
+        let plain = |id: &str| {
+            if config.sync.fold_id_case { id.trim().to_lowercase() } else { id.trim().to_owned() }
+        };
         let part: Texts = as_given(&leaf.values)?.iter().map(|id| id.map(plain)).collect();
         let is_unfit =
             |&row: &u32| part.get(row as usize).is_none_or(|id| id.is_empty() || id.contains('\0'));
         let gaps: Vec<u32> = (0..piece.height as u32).filter(is_unfit).collect();
         if !gaps.is_empty() {
-            let error =
-                Error::input(format!("`{}` is empty, or is not text, in {}", leaf.name, name_rows(&gaps)));
+            let error = Error::input(format!(
+                "`{}` is empty, or is not text, in {}",
+                leaf.name,
+                name_rows(&gaps)
+            ));
             return Err(error.mend("mend those rows, or name another column with --id"));
         }
         columns.push(leaf.name.clone());
@@ -166,7 +187,8 @@ struct Origins(Vec<(String, usize)>);
 
 impl Origins {
     fn name(&self, rows: &[u32]) -> String {
-        let origin = |row: u32| &self.0[self.0.partition_point(|(_, start)| *start <= row as usize) - 1];
+        let origin =
+            |row: u32| &self.0[self.0.partition_point(|(_, start)| *start <= row as usize) - 1];
         let name = |rows: &[u32]| {
             let (input, start) = origin(rows[0]);
             format!(

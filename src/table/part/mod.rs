@@ -1,5 +1,5 @@
-//! Takes a part of a larger input, and gives a table that reads as the whole would: a store's batch, a worker's
-//! partition, or records given one by one.
+//! Takes a part of a larger input, and gives a table that reads as the whole would: a store's
+//! batch, a worker's partition, or records given one by one.
 
 pub(super) mod batch;
 pub(super) mod partition;

@@ -1,4 +1,4 @@
-//! One worker's share of an input that no machine holds whole.
+//! Takes one worker's share of an input that no machine holds whole, and gives a table.
 
 use polars::prelude::DataFrame;
 
@@ -26,7 +26,11 @@ pub(crate) fn adopt_renames(frame: &DataFrame, options: &mut InputOptions) -> Re
 }
 
 /// Where a flat column is nested in a frame.
-pub(crate) fn path_of(column: &str, frame: &DataFrame, options: &InputOptions) -> Result<Vec<String>> {
+pub(crate) fn path_of(
+    column: &str,
+    frame: &DataFrame,
+    options: &InputOptions,
+) -> Result<Vec<String>> {
     let position = flat(frame, options)?.position(column)?;
     Ok(Flat::of_frame(frame)?.leaves.swap_remove(position).path)
 }
@@ -50,10 +54,16 @@ impl Table {
 
     /// For each row, bytes that sort as the whole input's canonical order does.
     pub fn order_keys(&self) -> Result<Vec<Vec<u8>>> {
-        let hashes = if self.id_columns.is_empty() { ids::hash_rows(&self.frame)? } else { Vec::new() };
+        let hashes =
+            if self.id_columns.is_empty() { ids::hash_rows(&self.frame)? } else { Vec::new() };
         let key = |(row, id): (usize, Option<&str>)| {
-            let (hash, id) = (hashes.get(row).map(|hash| hash.to_be_bytes()), id.unwrap_or_default());
-            hash.into_iter().flatten().chain((id.len() as u32).to_be_bytes()).chain(id.bytes()).collect()
+            let hash = hashes.get(row).map(|hash| hash.to_be_bytes());
+            let id = id.unwrap_or_default();
+            hash.into_iter()
+                .flatten()
+                .chain((id.len() as u32).to_be_bytes())
+                .chain(id.bytes())
+                .collect()
         };
         Ok(Texts::of(&self.ids)?.iter().enumerate().map(key).collect())
     }

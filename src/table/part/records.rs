@@ -1,4 +1,4 @@
-//! A few records given one by one, as a table that reads like a larger one.
+//! Takes a few records one by one, and gives a table that reads like a larger one.
 
 use polars::prelude::*;
 use serde_json::value::RawValue;
@@ -10,7 +10,8 @@ use crate::table::{Source, Table, Texts, read};
 use crate::{Error, Result};
 
 impl Table {
-    /// It has the `wanted` ones among this table's columns, which are null where the records lack them.
+    /// It has the `wanted` ones among this table's columns, which are null where the records lack
+    /// them.
     pub fn of_records(
         &self,
         records: &[Box<RawValue>],
@@ -21,12 +22,16 @@ impl Table {
         let mut columns = Vec::new();
         for leaf in leaves.into_iter().filter(|leaf| !leaf.values.dtype().is_null()) {
             let known = self.paths.iter().position(|path| *path == leaf.path);
-            let name =
-                known.map_or_else(|| leaf.path.join("_"), |at| self.frame.columns()[at].name().to_string());
-            let renamed = options.rename.values().flatten().find(|(old, _)| same_column(old, &name));
+            let name = known.map_or_else(
+                || leaf.path.join("_"),
+                |at| self.frame.columns()[at].name().to_string(),
+            );
+            let renamed =
+                options.rename.values().flatten().find(|(old, _)| same_column(old, &name));
             columns.push((renamed.map_or(name, |(_, new)| new.clone()), leaf.values));
         }
-        // One record may be nested and the other flat, or they may be of sources with their own names.
+        // One record may be nested and the other flat, or they may be of sources with their own
+        // names.
         columns.sort_by_cached_key(|(name, _)| name.to_lowercase().replace('.', "_"));
         let columns = columns.chunk_by(|a, b| same_column(&a.0, &b.0)).map(coalesce);
         let mut table = Self {
@@ -54,7 +59,8 @@ impl Table {
                 <= name.len().div_ceil(6).min(2)
         };
         for row in self.texts(unknown)?.filled_rows() {
-            let is_lacking = |name: &&str| self.texts(name).is_ok_and(|texts| texts.get(row).is_none());
+            let is_lacking =
+                |name: &&str| self.texts(name).is_ok_and(|texts| texts.get(row).is_none());
             let lacking: Vec<&str> = wanted.iter().map(String::as_str).filter(is_lacking).collect();
             if lacking.len() == wanted.len() || lacking.iter().any(is_near) {
                 let error = Error::input(format!("the run has no column `{unknown}`"));
@@ -70,7 +76,9 @@ fn coalesce(namesakes: &[(String, Series)]) -> Result<Column> {
     if let [(_, only)] = namesakes {
         return Ok(only.clone().with_name(name).into_column());
     }
-    let all: Vec<_> = namesakes.iter().map(|(_, values)| Texts::of(values)).collect::<Result<_>>()?;
-    let first: Texts = (0..all[0].len()).map(|row| all.iter().find_map(|texts| texts.get(row))).collect();
+    let all: Vec<_> =
+        namesakes.iter().map(|(_, values)| Texts::of(values)).collect::<Result<_>>()?;
+    let first: Texts =
+        (0..all[0].len()).map(|row| all.iter().find_map(|texts| texts.get(row))).collect();
     Ok(first.into_series(name).into_column())
 }

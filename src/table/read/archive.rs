@@ -1,4 +1,4 @@
-//! The one data file in a zip archive.
+//! Takes a zip archive, and gives the one data file in it.
 
 use std::io::{Cursor, Read};
 use std::path::{Path, PathBuf};
@@ -19,7 +19,8 @@ pub(super) struct Member {
 
 /// None for a workbook, which is an archive too, and for what cannot be opened as either.
 pub(super) fn only_member(bytes: &[u8]) -> Result<Option<Member>> {
-    const WORKBOOK_PARTS: [&str; 3] = ["[Content_Types].xml", "xl/workbook.xml", "META-INF/manifest.xml"];
+    const WORKBOOK_PARTS: [&str; 3] =
+        ["[Content_Types].xml", "xl/workbook.xml", "META-INF/manifest.xml"];
     let Ok(mut archive) = ZipArchive::new(Cursor::new(bytes)) else { return Ok(None) };
     if WORKBOOK_PARTS.iter().any(|part| archive.index_for_name(part).is_some()) {
         return Ok(None);
@@ -32,13 +33,17 @@ pub(super) fn only_member(bytes: &[u8]) -> Result<Option<Member>> {
         files.iter().partition(|(_, name)| files.len() == 1 || may_be_data(name));
     let [(position, name)] = data[..] else {
         let listed: Vec<&str> = files.iter().take(5).map(|(_, name)| name.as_str()).collect();
-        let error = Error::input(format!("the archive holds {} data files, not one: {listed:?}", data.len()));
+        let error = Error::input(format!(
+            "the archive holds {} data files, not one: {listed:?}",
+            data.len()
+        ));
         return Err(error.mend("unpack it, and name the files to read"));
     };
 
     let mut bytes = Vec::new();
     let mut member = archive.by_index(*position).map_err(|error| {
-        Error::input(format!("`{name}` cannot be unpacked: {error}")).mend("unpack it, and name the file")
+        Error::input(format!("`{name}` cannot be unpacked: {error}"))
+            .mend("unpack it, and name the file")
     })?;
     member.read_to_end(&mut bytes).map_err(unreadable)?;
     let warning = others.first().map(|(_, other)| {

@@ -1,4 +1,4 @@
-//! A decoder's failure over a damaged binary file, as an error for its user.
+//! Takes a decoder's failure over a damaged binary file, and gives an error for its user.
 
 use std::fmt::Display;
 use std::panic::{AssertUnwindSafe, catch_unwind};

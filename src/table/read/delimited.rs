@@ -1,4 +1,4 @@
-//! CSV and its relatives. Every cell is text, which keeps leading zeros.
+//! Takes CSV or a relative of it, and gives columns. Every cell is text, which keeps leading zeros.
 
 use std::borrow::Cow;
 
@@ -20,7 +20,8 @@ pub(super) fn read(bytes: &[u8], options: &InputOptions) -> Result<Flat> {
     let delimiter = options.delimiter.map_or_else(|| sniff(&text), |delimiter| delimiter as u8);
     let header = find_header(&text, delimiter, options.header_line)?;
     // Spaces after the header's separators mean that those in the rows are not the user's text.
-    let is_spaced = header.cells.len() > 1 && header.cells.iter().skip(1).all(|cell| cell.starts_with(' '));
+    let is_spaced =
+        header.cells.len() > 1 && header.cells.iter().skip(1).all(|cell| cell.starts_with(' '));
     let body = &text[header.start..];
     let body = if is_spaced { unspace_quotes(body, delimiter).into() } else { Cow::from(body) };
 
@@ -37,8 +38,10 @@ pub(super) fn read(bytes: &[u8], options: &InputOptions) -> Result<Flat> {
         if !row.is_well_quoted(delimiter) {
             let line = rows.resume_below(&row);
             grid.notes.reject(options, row.line, line, unclosed_quote())?;
-        } else if cells.len() < grid.named_width() || !cells.iter().skip(grid.width()).all(is_blank) {
-            let error = Error::input(format!("{} cells under a header of {}", cells.len(), grid.width()));
+        } else if cells.len() < grid.named_width() || !cells.iter().skip(grid.width()).all(is_blank)
+        {
+            let error =
+                Error::input(format!("{} cells under a header of {}", cells.len(), grid.width()));
             let mend = "give each row every column and quote cells that hold the separator; \
                         if the header is misread, pass --delimiter or --header-line";
             grid.notes.reject(options, row.line, row.text, error.mend(mend))?;
@@ -65,8 +68,8 @@ fn decode<'a>(bytes: &'a [u8], options: &InputOptions) -> Result<(Cow<'a, str>, 
     let expected = stated.unwrap_or_else(guess);
     let (text, used, has_errors) = expected.decode(bytes);
     if let Some(at) = text.find(|c| c == '\0' || has_errors && c == char::REPLACEMENT_CHARACTER) {
-        let error =
-            Error::input(format!("not text in {}", used.name())).mend("name its encoding with --encoding");
+        let error = Error::input(format!("not text in {}", used.name()))
+            .mend("name its encoding with --encoding");
         return Err(error.at(format!("line {}", count_lines(&text[..at]) + 1)));
     }
     let is_guess = stated.is_none() && used == expected;
@@ -74,22 +77,26 @@ fn decode<'a>(bytes: &'a [u8], options: &InputOptions) -> Result<(Cow<'a, str>, 
 }
 
 fn sniff(text: &str) -> u8 {
-    // Rows are told by their like lengths, so the sample has several, however wide they are, and whole ones.
+    // Rows are told by their like lengths, so the sample has several, however wide they are, and
+    // whole ones.
     const LEAST_BYTES: usize = 1 << 16;
     const LEAST_LINES: usize = 8;
     const MOST_BYTES: usize = 1 << 22;
     let text = &text[..text.floor_char_boundary(MOST_BYTES)];
-    let ends = text.match_indices(if text.contains('\n') { '\n' } else { '\r' }).map(|(end, _)| end);
+    let ends =
+        text.match_indices(if text.contains('\n') { '\n' } else { '\r' }).map(|(end, _)| end);
     let end = ends.skip(LEAST_LINES).find(|&end| end >= LEAST_BYTES).unwrap_or(text.len());
-    let sniffed =
-        csv_nose::Sniffer::new().sniff_bytes(&text.as_bytes()[..end]).map(|found| found.dialect.delimiter);
+    let sniffed = csv_nose::Sniffer::new()
+        .sniff_bytes(&text.as_bytes()[..end])
+        .map(|found| found.dialect.delimiter);
     sniffed.ok().filter(|delimiter| SEPARATORS.contains(delimiter)).unwrap_or(b',')
 }
 
 /// A warning if the file has one column, whose header looks like several.
 fn unsplit(header: &StringRecord) -> Option<String> {
     let only = header.get(0).filter(|_| header.len() == 1)?;
-    let separator = char::from(only.bytes().find(|byte| SEPARATORS.contains(byte) || *byte < b' ')?);
+    let separator =
+        char::from(only.bytes().find(|byte| SEPARATORS.contains(byte) || *byte < b' ')?);
     Some(format!(
         "read as one column, though its header holds {separator:?}; --delimiter names the separator"
     ))
@@ -103,7 +110,8 @@ struct Header {
 }
 
 fn find_header(text: &str, delimiter: u8, stated_line: Option<usize>) -> Result<Header> {
-    let (mut rows, mut cells) = (Rows::new(text, delimiter, 1), StringRecord::new());
+    let mut rows = Rows::new(text, delimiter, 1);
+    let mut cells = StringRecord::new();
     let next = || {
         rows.next(&mut cells).map(|row| Header {
             cells: cells.clone(),
@@ -114,8 +122,12 @@ fn find_header(text: &str, delimiter: u8, stated_line: Option<usize>) -> Result<
     };
     let mut rows = std::iter::from_fn(next);
     if let Some(line) = stated_line {
-        let missing = || Error::call(format!("there is no header on line {line}")).mend("lines count from 1");
-        return rows.find(|row| row.line >= line).filter(|row| row.line == line).ok_or_else(missing);
+        let missing =
+            || Error::call(format!("there is no header on line {line}")).mend("lines count from 1");
+        return rows
+            .find(|row| row.line >= line)
+            .filter(|row| row.line == line)
+            .ok_or_else(missing);
     }
     let first: Vec<Header> = rows.take(grid::ROWS_SEARCHED).collect();
     let titles = grid::find_header(first.iter().map(|row| row.cells.iter()));
@@ -179,7 +191,11 @@ impl<'a> Rows<'a> {
                 let text = self.text[from..end].trim_start_matches(['\r', '\n']);
                 let start = end - text.len();
                 self.last = (start, self.last.1 + count_lines(&self.text[self.last.0..start]));
-                return Some(Row { text: text.trim_end_matches(['\r', '\n']), start, line: self.last.1 });
+                return Some(Row {
+                    text: text.trim_end_matches(['\r', '\n']),
+                    start,
+                    line: self.last.1,
+                });
             }
         }
     }
@@ -196,7 +212,8 @@ impl<'a> Rows<'a> {
 impl Row<'_> {
     /// Whether every cell that starts with a quote ends with one. The `csv` crate does not mind.
     fn is_well_quoted(&self, delimiter: u8) -> bool {
-        let (delimiter, mut rest) = (char::from(delimiter), self.text);
+        let delimiter = char::from(delimiter);
+        let mut rest = self.text;
         while rest.contains('"') {
             if let Some(mut quoted) = rest.strip_prefix('"') {
                 rest = loop {

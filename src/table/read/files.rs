@@ -1,4 +1,4 @@
-//! Folders and globs to files, and Hive partitions to columns.
+//! Takes folders and globs, and gives their files, with Hive partitions as columns.
 
 use std::ffi::OsStr;
 use std::path::{Path, PathBuf};
@@ -22,7 +22,8 @@ pub(super) fn list(path: &Path) -> Result<Listing> {
     let mut listing = Listing { files: Vec::new(), warning: None };
     if path.is_dir() {
         lake::refuse([path])?;
-        let is_data = |file: &PathBuf| file.extension().is_none() || format::by_extension(file).is_some();
+        let is_data =
+            |file: &PathBuf| file.extension().is_none() || format::by_extension(file).is_some();
         let (data, others): (Vec<_>, Vec<_>) = walk(path)?.into_iter().partition(is_data);
         listing.files = data;
         listing.warning = others.first().map(|first| {
@@ -33,14 +34,17 @@ pub(super) fn list(path: &Path) -> Result<Listing> {
             )
         });
     } else if !path.exists() && text.contains(['*', '?', '[']) {
-        let options = glob::MatchOptions { require_literal_leading_dot: true, ..glob::MatchOptions::new() };
-        let matches =
-            glob::glob_with(&text, options).map_err(|error| Error::call(error).mend("mend the pattern"))?;
+        let options =
+            glob::MatchOptions { require_literal_leading_dot: true, ..glob::MatchOptions::new() };
+        let matches = glob::glob_with(&text, options)
+            .map_err(|error| Error::call(error).mend("mend the pattern"))?;
         // A hidden name is asked for only by a part of the pattern that starts as it does.
         let hidden_parts = path.iter().filter(|part| is_hidden(part));
-        let asked: Vec<_> = hidden_parts.filter_map(|part| glob::Pattern::new(part.to_str()?).ok()).collect();
-        let is_shown =
-            |name: &OsStr| !is_hidden(name) || asked.iter().any(|part| part.matches(&name.to_string_lossy()));
+        let asked: Vec<_> =
+            hidden_parts.filter_map(|part| glob::Pattern::new(part.to_str()?).ok()).collect();
+        let is_shown = |name: &OsStr| {
+            !is_hidden(name) || asked.iter().any(|part| part.matches(&name.to_string_lossy()))
+        };
         for found in matches {
             let found = found.map_err(Error::input)?;
             if found.iter().all(is_shown) {
@@ -65,8 +69,9 @@ fn walk(folder: &Path) -> Result<Vec<PathBuf>> {
     let entries = walkdir::WalkDir::new(folder).follow_links(true).sort_by_file_name().into_iter();
     let mut files = Vec::new();
     for entry in entries.filter_entry(|entry| entry.depth() == 0 || !is_hidden(entry.file_name())) {
-        let entry =
-            entry.map_err(|error| Error::input(error).mend("check the folder's links and permissions"))?;
+        let entry = entry.map_err(|error| {
+            Error::input(error).mend("check the folder's links and permissions")
+        })?;
         files.extend(entry.file_type().is_file().then(|| entry.into_path()));
     }
     Ok(files)
@@ -80,11 +85,13 @@ pub(super) fn is_hidden(name: &OsStr) -> bool {
 
 /// Adds a column for each `key=value` folder above a file, unless the file has it already.
 pub(super) fn with_partitions(mut flat: Flat, file: &Path) -> Flat {
-    let folders = file.parent().into_iter().flatten().filter_map(|folder| folder.to_str()?.split_once('='));
+    let folders =
+        file.parent().into_iter().flatten().filter_map(|folder| folder.to_str()?.split_once('='));
     let decoded = |text| percent_decode_str(text).decode_utf8_lossy();
     for (key, value) in folders.map(|(key, value)| (decoded(key), decoded(value))) {
         if !key.is_empty() && flat.position(&key).is_err() {
-            let (name, rows) = (PlSmallStr::EMPTY, flat.height);
+            let name = PlSmallStr::EMPTY;
+            let rows = flat.height;
             let values = match value.parse::<i64>() {
                 Ok(number) if number.to_string() == value => {
                     Int64Chunked::full(name, number, rows).into_series()

@@ -1,4 +1,5 @@
-//! Which format a file is in, and a refusal by name for those that are often mistaken for input.
+//! Takes a file, and gives its format, or a refusal by name for those that are often mistaken for
+//! input.
 
 use std::path::Path;
 
@@ -15,7 +16,8 @@ const UNREAD: [(usize, &[u8], &str, &str); 13] = [
         0,
         b"SQLite format 3\0",
         "a SQLite database",
-        "export a table: sqlite3 -header -csv FILE 'SELECT * FROM t' > t.csv; a store is named with --store",
+        "export a table: sqlite3 -header -csv FILE 'SELECT * FROM t' > t.csv; \
+         a store is named with --store",
     ),
     (8, b"DUCK", "a DuckDB database", "export a table: duckdb FILE \"COPY t TO 't.parquet'\""),
     (4, b"Standard Jet DB", "an Access database", EXPORT),
@@ -52,27 +54,37 @@ pub(super) fn of(path: &Path, head: &[u8]) -> Result<Format> {
         [b'P', b'K', 3, 4, ..] | [0xd0, 0xcf, 0x11, 0xe0, ..] => Format::Xlsx,
         _ => {
             refuse_unread(head)?;
-            by_extension(path).unwrap_or_else(|| match head.iter().find(|byte| byte.is_ascii_graphic()) {
-                Some(b'{' | b'[') => Format::Json,
-                _ => Format::Csv,
+            by_extension(path).unwrap_or_else(|| {
+                match head.iter().find(|byte| byte.is_ascii_graphic()) {
+                    Some(b'{' | b'[') => Format::Json,
+                    _ => Format::Csv,
+                }
             })
         }
     })
 }
 
-/// A header such as `ORCID` or `PARENT` starts as some signatures do, but has no control characters below it.
+/// A header such as `ORCID` or `PARENT` starts as some signatures do, but has no control characters
+/// below it.
 fn is_binary(head: &[u8]) -> bool {
     head.iter().any(|&byte| byte < b'\t') && !head.contains(&b'\n') || head.contains(&0)
 }
 
 fn refuse_unread(head: &[u8]) -> Result<()> {
-    let has =
-        |offset: usize, signature: &[u8]| head.get(offset..).is_some_and(|rest| rest.starts_with(signature));
-    let binary =
-        UNREAD.into_iter().find(|&(offset, signature, ..)| has(offset, signature) && is_binary(head));
-    let start = head.iter().skip_while(|byte| !byte.is_ascii_graphic()).take(16).map(u8::to_ascii_lowercase);
+    let has = |offset: usize, signature: &[u8]| {
+        head.get(offset..).is_some_and(|rest| rest.starts_with(signature))
+    };
+    let binary = UNREAD
+        .into_iter()
+        .find(|&(offset, signature, ..)| has(offset, signature) && is_binary(head));
+    let start = head
+        .iter()
+        .skip_while(|byte| !byte.is_ascii_graphic())
+        .take(16)
+        .map(u8::to_ascii_lowercase);
     let start: Vec<u8> = start.collect();
-    let is_markup = ["<?xml", "<!doctype html", "<html"].iter().any(|tag| start.starts_with(tag.as_bytes()));
+    let is_markup =
+        ["<?xml", "<!doctype html", "<html"].iter().any(|tag| start.starts_with(tag.as_bytes()));
     let (what, mend) = match binary {
         Some((_, _, what, mend)) => (what, mend),
         None if is_markup => ("XML or HTML", EXPORT),

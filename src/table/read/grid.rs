@@ -1,4 +1,5 @@
-//! Rows of text cells under a header, as delimited text and spreadsheets hold them.
+//! Takes rows of text cells, as delimited text and spreadsheets hold them, and gives columns under
+//! their header.
 
 use polars::prelude::PlSmallStr;
 use polars_arrow::array::MutableBinaryViewArray;
@@ -28,9 +29,11 @@ pub(super) fn find_header<'a, R: Iterator<Item = &'a str>>(rows: impl Iterator<I
         all.sort_unstable();
         all.get(all.len().saturating_sub(1) * 3 / 4).copied().unwrap_or(0)
     };
-    let (filled, width) = (usual(|shape| shape.0), usual(|shape| shape.1));
+    let filled = usual(|shape| shape.0);
+    let width = usual(|shape| shape.1);
     // A last column may lack its name, but then the names are many.
-    let is_header = |&(count, end): &(usize, usize)| 2 * count > filled && (end >= width || count > 3);
+    let is_header =
+        |&(count, end): &(usize, usize)| 2 * count > filled && (end >= width || count > 3);
     shapes.iter().position(is_header).unwrap_or(0)
 }
 
@@ -49,9 +52,9 @@ impl Grid {
         let columns = headers.iter().map(|_| MutableBinaryViewArray::new()).collect();
         let mut notes = Notes::default();
         if titles > 0 {
-            notes
-                .warnings
-                .push(format!("the header is taken to be on line {line}; --header-line overrides that"));
+            notes.warnings.push(format!(
+                "the header is taken to be on line {line}; --header-line overrides that"
+            ));
         }
         Self { headers, columns, height: 0, repeated_headers: 0, notes }
     }
@@ -92,9 +95,10 @@ impl Grid {
             }
         });
         if self.repeated_headers > 0 {
-            self.notes
-                .warnings
-                .push(format!("{} rows that repeat the header were left out", self.repeated_headers));
+            self.notes.warnings.push(format!(
+                "{} rows that repeat the header were left out",
+                self.repeated_headers
+            ));
         }
         Flat { notes: self.notes, ..Flat::new(self.height, columns.collect()) }
     }

@@ -1,10 +1,12 @@
-//! Arrow IPC files and streams, whose types pass through.
+//! Takes an Arrow IPC file or stream, and gives columns of the same types.
 
 use std::io::Cursor;
 
 use polars::prelude::*;
 use polars_arrow_format::ipc::planus::{self, ReadAsRoot};
-use polars_arrow_format::ipc::{FieldRef, FooterRef, MessageHeaderRef, MessageRef, SchemaRef, TypeRef};
+use polars_arrow_format::ipc::{
+    FieldRef, FooterRef, MessageHeaderRef, MessageRef, SchemaRef, TypeRef,
+};
 
 use super::damage::{damaged, guarded};
 use super::stream::Stream;
@@ -27,7 +29,9 @@ pub(super) fn read(stream: Stream) -> Result<Flat> {
         }
     }
     let bytes = Cursor::new(bytes);
-    let read = || if is_file { IpcReader::new(bytes).finish() } else { IpcStreamReader::new(bytes).finish() };
+    let read = || {
+        if is_file { IpcReader::new(bytes).finish() } else { IpcStreamReader::new(bytes).finish() }
+    };
     Flat::of_frame(&guarded(FORMAT, read)?)
 }
 
@@ -50,7 +54,9 @@ fn schema_of_stream(bytes: &[u8]) -> Option<SchemaRef<'_>> {
 fn check(field: FieldRef, depth: usize) -> Result<()> {
     limits::check_depth(depth)?;
     let lacking = match field.type_().map_err(broken)? {
-        Some(TypeRef::Decimal(decimal)) if decimal.bit_width().map_err(broken)? > 128 => "a 256-bit decimal",
+        Some(TypeRef::Decimal(decimal)) if decimal.bit_width().map_err(broken)? > 128 => {
+            "a 256-bit decimal"
+        }
         Some(TypeRef::Interval(_)) => "a calendar interval",
         Some(TypeRef::Union(_)) => "a union",
         Some(TypeRef::RunEndEncoded(_)) => "run-end encoding",

@@ -1,4 +1,4 @@
-//! JSON documents and JSON Lines, streamed one record at a time.
+//! Takes a JSON document or JSON Lines, and gives its records one at a time.
 
 use std::fmt;
 use std::io::{BufRead, BufReader};
@@ -24,7 +24,8 @@ pub(super) fn read(stream: Stream, options: &InputOptions, named_as_lines: bool)
     if head.trim().is_empty() {
         return Err(empty());
     }
-    let path = options.records.iter().flat_map(|path| path.split('.')).filter(|key| !key.is_empty());
+    let path =
+        options.records.iter().flat_map(|path| path.split('.')).filter(|key| !key.is_empty());
     let path: Vec<&str> = path.collect();
     let mut sink = Sink { may_hold_packages: ocds::is_hinted(&head), ..Sink::default() };
 
@@ -37,7 +38,8 @@ pub(super) fn read(stream: Stream, options: &InputOptions, named_as_lines: bool)
             }
         }
     } else {
-        let mut document = serde_json::Deserializer::from_reader(BufReader::new(stream.into_reader()));
+        let mut document =
+            serde_json::Deserializer::from_reader(BufReader::new(stream.into_reader()));
         let locate = |(error, line): (Error, usize)| error.at(format!("line {line}"));
         sink.take_all(&mut document, &path).map_err(locate)?;
         sink.refuse_wrapper()?;
@@ -53,8 +55,10 @@ pub(super) fn read(stream: Stream, options: &InputOptions, named_as_lines: bool)
 /// Whether each line stands alone, so that a broken one can be set aside.
 fn has_lines(head: &str, named_as_lines: bool) -> bool {
     let mut lines = head.lines().map(str::trim).filter(|line| !line.is_empty());
-    let (first, second) = (lines.next().unwrap_or_default(), lines.next().unwrap_or_default());
-    let is_whole = |line: &str| line.starts_with('{') && serde_json::from_str::<IgnoredAny>(line).is_ok();
+    let first = lines.next().unwrap_or_default();
+    let second = lines.next().unwrap_or_default();
+    let is_whole =
+        |line: &str| line.starts_with('{') && serde_json::from_str::<IgnoredAny>(line).is_ok();
     if named_as_lines {
         first != "{" && !first.starts_with('[')
     } else {
@@ -91,8 +95,13 @@ impl Sink {
         path: &[&str],
     ) -> Result<(), (Error, usize)> {
         while text.end().is_err() {
-            if let Err(error) = (Walk { sink: self, path, is_outermost: true }).deserialize(&mut *text) {
-                return Err((self.failure.take().unwrap_or_else(|| malformed(&error)), error.line()));
+            if let Err(error) =
+                (Walk { sink: self, path, is_outermost: true }).deserialize(&mut *text)
+            {
+                return Err((
+                    self.failure.take().unwrap_or_else(|| malformed(&error)),
+                    error.line(),
+                ));
             }
         }
         Ok(())
@@ -175,7 +184,8 @@ impl<'de> Visitor<'de> for Walk<'_> {
     }
 
     fn visit_map<A: MapAccess<'de>>(mut self, mut map: A) -> Result<(), A::Error> {
-        let (mut members, mut is_package) = (Vec::<(String, Box<RawValue>)>::new(), false);
+        let mut members = Vec::<(String, Box<RawValue>)>::new();
+        let mut is_package = false;
         while let Some(key) = map.next_key::<String>()? {
             match self.path {
                 [wanted, rest @ ..] if key == *wanted => map.next_value_seed(self.within(rest))?,
@@ -192,7 +202,8 @@ impl<'de> Visitor<'de> for Walk<'_> {
         if !self.path.is_empty() || is_package {
             return Ok(());
         }
-        let object = Members(members.iter().map(|(key, value)| (key.into(), value.as_ref())).collect());
+        let object =
+            Members(members.iter().map(|(key, value)| (key.into(), value.as_ref())).collect());
         self.sink.take_object(&object, self.is_outermost).map_err(|error| self.sink.stop(error))
     }
 }
@@ -218,7 +229,8 @@ impl<'de> Visitor<'de> for Package<'_> {
     fn visit_seq<A: SeqAccess<'de>>(self, mut items: A) -> Result<(), A::Error> {
         let Self(sink) = self;
         while let Some(item) = items.next_element::<Box<RawValue>>()? {
-            let taken = Members::of(&item).and_then(|item| sink.parties.take(&item, &mut sink.records));
+            let taken =
+                Members::of(&item).and_then(|item| sink.parties.take(&item, &mut sink.records));
             taken.map_err(|error| sink.stop(error))?;
         }
         Ok(())

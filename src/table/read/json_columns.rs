@@ -1,4 +1,4 @@
-//! JSON objects to columns, whatever shapes the objects take.
+//! Takes JSON objects of whatever shapes, and gives columns. A key that appears late is not lost.
 
 use indexmap::IndexMap;
 use polars::prelude::*;
@@ -79,7 +79,9 @@ impl Slot {
                 nodes.iter().map(|node| slot.new_paths(node)).max().unwrap_or(0)
             }
             Node::Object(members) => {
-                let added = |(key, node): &(std::borrow::Cow<str>, Node)| match self.members.get(key.as_ref())
+                let added = |(key, node): &(std::borrow::Cow<str>, Node)| match self
+                    .members
+                    .get(key.as_ref())
                 {
                     Some(slot) => slot.new_paths(node),
                     None => 1 + unseen.new_paths(node),
@@ -110,7 +112,12 @@ impl Slot {
     }
 
     /// A path that holds objects in some rows and other values in others gives columns for both.
-    fn finish(self, path: Vec<String>, rows: usize, flat: &mut Vec<(Vec<String>, Series)>) -> Result<()> {
+    fn finish(
+        self,
+        path: Vec<String>,
+        rows: usize,
+        flat: &mut Vec<(Vec<String>, Series)>,
+    ) -> Result<()> {
         if let Some(items) = self.items {
             flat.push((path.clone(), items.finish(rows)?));
         } else if self.scalars.kind.is_some() || self.members.is_empty() {
@@ -144,7 +151,8 @@ impl Scalars {
 
     fn finish(mut self, rows: usize) -> Result<Series> {
         self.pad(rows);
-        let (texts, name) = (Texts::from(self.texts), PlSmallStr::EMPTY);
+        let texts = Texts::from(self.texts);
+        let name = PlSmallStr::EMPTY;
         Ok(match self.kind {
             None => Series::new_null(name, rows),
             Some(Shape::Boolean) => {
@@ -196,7 +204,8 @@ impl Items {
             .filter(|(path, _)| path.is_empty())
             .for_each(|(path, _)| path.push("value".into()));
         let leaves = Flat::new(self.count, columns).leaves.into_iter();
-        let members: Vec<Series> = leaves.map(|leaf| leaf.values.with_name(leaf.name.into())).collect();
+        let members: Vec<Series> =
+            leaves.map(|leaf| leaf.values.with_name(leaf.name.into())).collect();
         let structs = StructChunked::from_series(PlSmallStr::EMPTY, self.count, members.iter())?;
         lists_of(&structs.into_series(), &self.lengths)
     }

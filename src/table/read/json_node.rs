@@ -1,4 +1,5 @@
-//! JSON values, parsed no further than needed and with numbers as they were spelt.
+//! Takes JSON text, and gives values that are parsed no further than needed, with numbers as they
+//! were spelt.
 
 use std::borrow::Cow;
 use std::fmt;
@@ -24,17 +25,24 @@ impl<'a> Members<'a> {
 
     /// A member that is there and not null.
     pub fn get(&self, key: &str) -> Option<&'a RawValue> {
-        self.0.iter().find(|(own, value)| own == key && value.get() != "null").map(|&(_, value)| value)
+        self.0
+            .iter()
+            .find(|(own, value)| own == key && value.get() != "null")
+            .map(|&(_, value)| value)
     }
 
     /// The keys down to the longest list of objects, if this is no record itself.
     pub fn path_to_records(&self, depth: usize) -> Option<String> {
-        let is_record =
-            self.0.iter().any(|(key, _)| key.eq_ignore_ascii_case("id")) && self.get("name").is_some();
-        let (key, value) = self.0.iter().max_by_key(|(_, value)| value.get().len()).filter(|_| !is_record)?;
+        let is_record = self.0.iter().any(|(key, _)| key.eq_ignore_ascii_case("id"))
+            && self.get("name").is_some();
+        let (key, value) =
+            self.0.iter().max_by_key(|(_, value)| value.get().len()).filter(|_| !is_record)?;
         match value.get().strip_prefix('[') {
             Some(items) => items.trim_start().starts_with('{').then(|| key.to_string()),
-            None => Some(format!("{key}.{}", Self::of(value).ok()?.path_to_records(depth.checked_sub(1)?)?)),
+            None => Some(format!(
+                "{key}.{}",
+                Self::of(value).ok()?.path_to_records(depth.checked_sub(1)?)?
+            )),
         }
     }
 }
@@ -140,7 +148,8 @@ impl Shape {
         match text.parse::<f64>() {
             _ if text.parse::<i64>().is_ok() => Self::Integer,
             Ok(float) if float.is_finite() && text.contains(['.', 'e', 'E']) => {
-                let digits = text.split(['e', 'E']).next().unwrap_or(text).trim_matches(['-', '0', '.']);
+                let digits =
+                    text.split(['e', 'E']).next().unwrap_or(text).trim_matches(['-', '0', '.']);
                 if digits.len() <= 18 { Self::Float } else { Self::Text }
             }
             _ => Self::Text,

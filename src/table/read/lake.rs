@@ -1,5 +1,5 @@
-//! Delta, Iceberg and Hudi tables. Their files still hold deleted and overwritten rows, and only
-//! the table's log says which are live, so they are refused.
+//! Takes a folder, and refuses it if it is a Delta, Iceberg or Hudi table. Their files still hold
+//! deleted and overwritten rows, and only the table's log says which are live.
 
 use std::path::Path;
 
@@ -20,7 +20,9 @@ pub(super) fn refuse<'a>(folders: impl IntoIterator<Item = &'a Path>) -> Result<
                 "{} is {kind} table, whose files hold deleted and overwritten rows too",
                 root.display()
             ));
-            return Err(error.mend(format!("export its live rows, as in {export}, and read that file")));
+            return Err(
+                error.mend(format!("export its live rows, as in {export}, and read that file"))
+            );
         }
     }
     Ok(())

@@ -1,4 +1,4 @@
-//! One reader per format, and the choice among them.
+//! Takes a path, and gives flat columns from the reader of its format.
 
 mod archive;
 mod damage;
@@ -44,7 +44,8 @@ pub(super) fn path(path: &Path, options: &InputOptions, read: &mut Vec<PathBuf>)
     };
     // Every file is read before any error is picked, so that it is always the first file's.
     let parts: Vec<Result<Flat>> = listing.files.par_iter().map(read_part).collect();
-    let mut whole = stack(parts.into_iter().collect::<Result<_>>()?).map_err(|error| error.in_file(path))?;
+    let mut whole =
+        stack(parts.into_iter().collect::<Result<_>>()?).map_err(|error| error.in_file(path))?;
     whole.notes.warnings.extend(listing.warning);
     read.extend(listing.files);
     Ok(whole)
@@ -84,8 +85,9 @@ fn unpack(stream: Stream, path: &Path, options: &InputOptions) -> Result<Flat> {
         return decode(Stream::new(Cursor::new(bytes))?, path, options);
     };
     let member = Stream::new(Cursor::new(bytes))?.decompressed();
-    let mut flat =
-        member.and_then(|member| decode(member, &name, options)).map_err(|error| error.in_file(&name))?;
+    let mut flat = member
+        .and_then(|member| decode(member, &name, options))
+        .map_err(|error| error.in_file(&name))?;
     flat.notes.warnings.extend(warning);
     Ok(flat)
 }

@@ -1,4 +1,4 @@
-//! Open Contracting releases and records, as one record per party.
+//! Takes Open Contracting releases and records, and gives one record per party.
 
 use std::borrow::Cow;
 
@@ -12,13 +12,14 @@ use crate::{Error, Result};
 
 /// Whether the start of a file suggests that its `releases` and `records` are the standard's.
 pub(super) fn is_hinted(head: &str) -> bool {
-    head.contains("\"ocid\"") || head.contains("\"publishedDate\"") && head.contains("\"publisher\"")
+    head.contains("\"ocid\"")
+        || head.contains("\"publishedDate\"") && head.contains("\"publisher\"")
 }
 
 const CONTENTS: [&str; 2] = ["releases", "records"];
 
-/// Whether the `earlier` keys of an object already show that `key` holds a package's contents, which
-/// can then be streamed. A record has `releases` too, and its `ocid` may come after them.
+/// Whether the `earlier` keys of an object already show that `key` holds a package's contents,
+/// which can then be streamed. A record has `releases` too, and its `ocid` may come after them.
 pub(super) fn opens_package<'a>(key: &str, earlier: impl Iterator<Item = &'a str> + Clone) -> bool {
     let has = |keys: &[&str]| earlier.clone().any(|own| keys.contains(&own));
     CONTENTS.contains(&key)
@@ -32,18 +33,19 @@ pub(super) fn package_contents<'a>(object: &Members<'a>) -> Result<Option<Vec<&'
     if lists.is_empty() || object.get("ocid").is_some() {
         return Ok(None);
     }
-    let contents = lists.into_iter().map(|list| items(Some(list))).collect::<Result<Vec<_>>>()?.concat();
+    let contents =
+        lists.into_iter().map(|list| items(Some(list))).collect::<Result<Vec<_>>>()?.concat();
     let is_package = match contents.first() {
-        Some(first) => {
-            Members::of(first).is_ok_and(|first| first.get("ocid").is_some() && first.get("name").is_none())
-        }
+        Some(first) => Members::of(first)
+            .is_ok_and(|first| first.get("ocid").is_some() && first.get("name").is_none()),
         None => object.get("publisher").is_some() && object.get("name").is_none(),
     };
     Ok(is_package.then_some(contents))
 }
 
 pub(super) fn is_release_or_record(object: &Members) -> bool {
-    let sections = ["parties", "buyer", "tender", "awards", "initiationType", "compiledRelease", "releases"];
+    let sections =
+        ["parties", "buyer", "tender", "awards", "initiationType", "compiledRelease", "releases"];
     object.get("ocid").is_some()
         && object.get("name").is_none()
         && sections.iter().any(|key| object.get(key).is_some())
@@ -59,7 +61,9 @@ pub(super) struct Parties {
 impl Parties {
     pub fn warning(&self) -> Option<String> {
         let has_none = self.releases > 0 && self.made.is_empty();
-        has_none.then(|| format!("none of its {} Open Contracting releases names a party", self.releases))
+        has_none.then(|| {
+            format!("none of its {} Open Contracting releases names a party", self.releases)
+        })
     }
 
     /// Adds the parties of a release, or of a record's compiled release.
@@ -67,13 +71,16 @@ impl Parties {
         if let Some(compiled) = object.get("compiledRelease") {
             return self.take_release(&Members::of(compiled)?, records);
         }
-        let Some(releases) = object.get("releases") else { return self.take_release(object, records) };
+        let Some(releases) = object.get("releases") else {
+            return self.take_release(object, records);
+        };
         for release in items(Some(releases))? {
             let release = Members::of(release)?;
             if release.get("ocid").is_none() {
                 let ocid = object.get("ocid").map(scalar_text).unwrap_or_default();
                 let error = Error::input(format!("record {ocid} has only links to its releases"));
-                return Err(error.mend("download the records with their compiled releases, or the releases"));
+                return Err(error
+                    .mend("download the records with their compiled releases, or the releases"));
             }
             self.take_release(&release, records)?;
         }
@@ -96,13 +103,14 @@ impl Parties {
                     .map(Option::unwrap_or_default)
                     .join("/"),
             );
-            let (id, listed_roles) =
-                (to_raw_value(&id).map_err(Error::internal)?, to_raw_value(&roles).map_err(Error::internal)?);
+            let id = to_raw_value(&id).map_err(Error::internal)?;
+            let listed_roles = to_raw_value(&roles).map_err(Error::internal)?;
 
             let mut members: Vec<(Cow<str>, &RawValue)> = vec![("id".into(), &id)];
             let kept = [("ocid", "ocid"), ("id", "release_id"), ("date", "release_date")];
             members.extend(
-                kept.into_iter().filter_map(|(key, column)| Some((column.into(), release.get(key)?))),
+                kept.into_iter()
+                    .filter_map(|(key, column)| Some((column.into(), release.get(key)?))),
             );
             if !roles.is_empty() {
                 members.push(("roles".into(), &listed_roles));
@@ -125,14 +133,18 @@ impl Parties {
     }
 }
 
-/// Where version 1.0 keeps its organisations. One that is repeated with the same values is one party.
+/// Where version 1.0 keeps its organisations. One that is repeated with the same values is one
+/// party.
 fn organisations<'a>(release: &Members<'a>) -> Result<Vec<(&'a RawValue, Vec<&'static str>)>> {
     let mut found = vec![("buyer", release.get("buyer"))];
     if let Some(tender) = release.get("tender") {
         let tender = Members::of(tender)?;
         found.push(("procuringEntity", tender.get("procuringEntity")));
-        found
-            .extend(items(tender.get("tenderers"))?.into_iter().map(|tenderer| ("tenderer", Some(tenderer))));
+        found.extend(
+            items(tender.get("tenderers"))?
+                .into_iter()
+                .map(|tenderer| ("tenderer", Some(tenderer))),
+        );
     }
     for award in items(release.get("awards"))? {
         let suppliers = items(Members::of(award)?.get("suppliers"))?;
@@ -141,7 +153,8 @@ fn organisations<'a>(release: &Members<'a>) -> Result<Vec<(&'a RawValue, Vec<&'s
 
     let mut parties: IndexMap<String, (&RawValue, Vec<&str>)> = IndexMap::new();
     for (role, party) in found.into_iter().filter_map(|(role, party)| Some((role, party?))) {
-        let mut content: serde_json::Value = serde_json::from_str(party.get()).map_err(Error::input)?;
+        let mut content: serde_json::Value =
+            serde_json::from_str(party.get()).map_err(Error::input)?;
         content.sort_all_objects();
         let content: String = content.to_string().split_whitespace().collect();
         let (_, roles) = parties.entry(content).or_insert((party, Vec::new()));

@@ -1,4 +1,4 @@
-//! Spreadsheets. Every cell becomes the text that a CSV of the sheet would hold.
+//! Takes a spreadsheet, and gives every cell as the text that a CSV of the sheet would hold.
 
 use std::io::Cursor;
 
@@ -13,7 +13,8 @@ use crate::{Error, Result};
 pub(super) fn read(bytes: Vec<u8>, options: &InputOptions) -> Result<Flat> {
     let sheet = choose_sheet(&bytes, options.sheet.as_deref())?;
     let first_line = sheet.start().map_or(1, |(row, _)| row as usize + 1);
-    let rows = sheet.rows().map(|cells| cells.iter().map(text_of).collect::<Vec<_>>()).zip(first_line..);
+    let rows =
+        sheet.rows().map(|cells| cells.iter().map(text_of).collect::<Vec<_>>()).zip(first_line..);
     let is_wanted = |(cells, line): &(Vec<String>, usize)| {
         *line >= options.header_line.unwrap_or(1) && !cells.iter().all(|cell| is_blank(cell))
     };
@@ -33,19 +34,22 @@ pub(super) fn read(bytes: Vec<u8>, options: &InputOptions) -> Result<Flat> {
 /// The named sheet, or else the only visible one with anything in it.
 fn choose_sheet(bytes: &[u8], wanted: Option<&str>) -> Result<Range<Data>> {
     let broken = |error: calamine::Error| {
-        Error::input(format!("not a whole spreadsheet or zip archive: {error}")).mend("save or copy it again")
+        Error::input(format!("not a whole spreadsheet or zip archive: {error}"))
+            .mend("save or copy it again")
     };
     let mut storage = calamine::open_workbook_auto_from_rs(Cursor::new(bytes)).map_err(broken)?;
     let sheets = storage.sheets_metadata().to_vec();
     if let Some(wanted) = wanted {
-        let Some(sheet) = sheets.iter().find(|sheet| sheet.name.to_lowercase() == wanted.to_lowercase())
+        let Some(sheet) =
+            sheets.iter().find(|sheet| sheet.name.to_lowercase() == wanted.to_lowercase())
         else {
             let error = Error::call(format!("there is no sheet `{wanted}`"));
             return Err(error.suggest(wanted, sheets.iter().map(|sheet| sheet.name.as_str())));
         };
         return storage.worksheet_range(&sheet.name).map_err(broken);
     }
-    let (mut names, mut filled) = (Vec::new(), None);
+    let mut names = Vec::new();
+    let mut filled = None;
     for sheet in sheets.iter().filter(|sheet| sheet.visible == SheetVisible::Visible) {
         let cells = storage.worksheet_range(&sheet.name).map_err(broken)?;
         if !cells.is_empty() {

@@ -1,4 +1,4 @@
-//! The bytes of a file or of standard input, decompressed.
+//! Takes a file or standard input, and gives its bytes, decompressed.
 
 use std::fs::File;
 use std::io::{Cursor, Read};
@@ -62,12 +62,18 @@ pub(super) fn unreadable(error: impl std::fmt::Display) -> Error {
 }
 
 pub(super) fn empty() -> Error {
-    Error::input("the file is empty").mend("export it again; a header alone would do for no records")
+    Error::input("the file is empty")
+        .mend("export it again; a header alone would do for no records")
 }
 
 /// `a.csv` for `a.csv.gz`.
 pub(crate) fn without_compression(path: &Path) -> PathBuf {
-    let is_compression =
-        |extension: &std::ffi::OsStr| ["gz", "zst", "zstd"].iter().any(|e| extension.eq_ignore_ascii_case(e));
-    if path.extension().is_some_and(is_compression) { path.with_extension("") } else { path.to_owned() }
+    let is_compression = |extension: &std::ffi::OsStr| {
+        ["gz", "zst", "zstd"].iter().any(|e| extension.eq_ignore_ascii_case(e))
+    };
+    if path.extension().is_some_and(is_compression) {
+        path.with_extension("")
+    } else {
+        path.to_owned()
+    }
 }

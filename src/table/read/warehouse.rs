@@ -1,4 +1,5 @@
-//! A PostgreSQL table or query. JSON, arrays and composite values flatten as in a JSON file.
+//! Takes a PostgreSQL table or query, and gives columns. JSON, arrays and composite values flatten
+//! as in a JSON file.
 
 use std::fmt;
 
@@ -36,7 +37,8 @@ pub(crate) fn read(server: &Server, selection: &Selection) -> Result<Flat> {
     let failure = |error: postgres::Error| match error.code().map(|state| &state.code()[..2]) {
         // These classes are the query's own fault: its data, its writing, its names or its syntax.
         Some("0A" | "21" | "22" | "25" | "3F" | "42") => locate(
-            Error::input(describe(&error)).mend("give a table, or one SELECT, that this user may read"),
+            Error::input(describe(&error))
+                .mend("give a table, or one SELECT, that this user may read"),
         ),
         _ => server.failure(error),
     };
@@ -46,7 +48,9 @@ pub(crate) fn read(server: &Server, selection: &Selection) -> Result<Flat> {
         .batch_execute("SET LOCAL DateStyle = ISO; SET LOCAL extra_float_digits = 1")
         .map_err(failure)?;
     let query = match selection {
-        Selection::Query(sql) => sql.trim_end_matches(|c: char| c == ';' || c.is_whitespace()).to_owned(),
+        Selection::Query(sql) => {
+            sql.trim_end_matches(|c: char| c == ';' || c.is_whitespace()).to_owned()
+        }
         Selection::Table(name) => {
             let tables = tables(&mut transaction).map_err(failure)?;
             format!("SELECT * FROM {}", find(name, &tables).map_err(locate)?)
@@ -61,7 +65,8 @@ pub(crate) fn read(server: &Server, selection: &Selection) -> Result<Flat> {
     let spelt: Vec<String> =
         columns.iter().zip(&names).map(|(column, name)| spelling(column, name)).collect();
     // The line break ends any comment that the query ends in.
-    let query = format!("SELECT {} FROM ({query}\n) AS given({})", spelt.join(", "), names.join(", "));
+    let query =
+        format!("SELECT {} FROM ({query}\n) AS given({})", spelt.join(", "), names.join(", "));
 
     let mut texts = vec![MutableBinaryViewArray::<str>::new(); columns.len()];
     let mut rows = transaction.query_raw(&query, [0; 0]).map_err(failure)?;
@@ -70,10 +75,13 @@ pub(crate) fn read(server: &Server, selection: &Selection) -> Result<Flat> {
             column.push(row.try_get::<_, Option<&str>>(at).map_err(failure)?);
         }
     }
-    let (height, mut leaves) = (texts[0].len(), Vec::new());
+    let height = texts[0].len();
+    let mut leaves = Vec::new();
     for (column, texts) in columns.iter().zip(texts) {
         match data_type(column) {
-            None if height > 0 => leaves.extend(flatten(column.name(), &texts.into()).map_err(locate)?),
+            None if height > 0 => {
+                leaves.extend(flatten(column.name(), &texts.into()).map_err(locate)?)
+            }
             plain => leaves.push((
                 vec![column.name().into()],
                 from_texts(texts.into(), &plain.unwrap_or(DataType::Null)),
@@ -97,7 +105,8 @@ fn tables(transaction: &mut Transaction) -> Result<Vec<(String, Vec<String>)>, p
 }
 
 fn find<'a>(name: &str, tables: &'a [(String, Vec<String>)]) -> Result<&'a str> {
-    let spelt = |name: &str| tables.iter().find(|(_, spellings)| spellings.iter().any(|own| own == name));
+    let spelt =
+        |name: &str| tables.iter().find(|(_, spellings)| spellings.iter().any(|own| own == name));
     let found = spelt(name).or_else(|| spelt(&name.to_lowercase()));
     found.map(|(sql, _)| sql.as_str()).ok_or_else(|| {
         let error = Error::input("there is no such table").mend("check the database's name");
@@ -107,7 +116,8 @@ fn find<'a>(name: &str, tables: &'a [(String, Vec<String>)]) -> Result<&'a str> 
 
 /// None for what is read as JSON.
 fn data_type(column: &postgres::Column) -> Option<DataType> {
-    let digits = usize::try_from(column.type_modifier() - 4).map(|packed| (packed >> 16, packed & 0xffff));
+    let digits =
+        usize::try_from(column.type_modifier() - 4).map(|packed| (packed >> 16, packed & 0xffff));
     Some(match (column.type_().clone(), digits) {
         (Type::JSON | Type::JSONB | Type::RECORD, _) => return None,
         (other, _) if matches!(other.kind(), Kind::Array(_) | Kind::Composite(_)) => return None,
@@ -139,7 +149,10 @@ fn spelling(column: &postgres::Column, name: &str) -> String {
     }
 }
 
-fn flatten(name: &str, values: &Texts) -> Result<impl Iterator<Item = (Vec<String>, Series)> + use<>> {
+fn flatten(
+    name: &str,
+    values: &Texts,
+) -> Result<impl Iterator<Item = (Vec<String>, Series)> + use<>> {
     let mut records = Records::default();
     for (value, row) in values.iter().zip(1..) {
         let value = serde_json::from_str(value.unwrap_or("null")).map_err(Error::input);

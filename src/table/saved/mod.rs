@@ -1,4 +1,5 @@
-//! Takes a table, and gives a form that outlasts its inputs: a run's snapshot, or a store's JSON lists.
+//! Takes a table, and gives a form that outlasts its inputs: a run's snapshot, or a store's JSON
+//! lists.
 //!
 //! Both come back with the values and types that went in.
 

@@ -1,4 +1,5 @@
-//! A store's records as JSON lists, and the columns that their positions stand for.
+//! Takes a store's records, and gives JSON lists with the columns that their positions stand for,
+//! or the reverse.
 
 use std::io::Cursor;
 
@@ -41,7 +42,9 @@ fn no_type() -> DataType {
 /// Stored values are text, so a type can also grow finer.
 fn widened(known: &DataType, other: &DataType) -> DataType {
     match (known, other) {
-        (DataType::Datetime(a, zone), DataType::Datetime(b, other)) if zone.is_some() == other.is_some() => {
+        (DataType::Datetime(a, zone), DataType::Datetime(b, other))
+            if zone.is_some() == other.is_some() =>
+        {
             let is_finer = *b == TimeUnit::Nanoseconds || *a == TimeUnit::Milliseconds;
             DataType::Datetime(if is_finer { *b } else { *a }, zone.clone())
         }
@@ -66,7 +69,8 @@ impl Schema {
     /// As an Arrow file without rows, since Polars promises no other form for its types.
     pub fn types_as_bytes(&self) -> Result<Vec<u8>> {
         let types = self.headings.iter().map(|heading| &heading.data_type).chain([&self.id_type]);
-        let columns = types.enumerate().map(|(at, own)| Column::new_empty(at.to_string().into(), own));
+        let columns =
+            types.enumerate().map(|(at, own)| Column::new_empty(at.to_string().into(), own));
         let mut bytes = Vec::new();
         IpcWriter::new(&mut bytes).finish(&mut DataFrame::new(0, columns.collect())?)?;
         Ok(bytes)
@@ -105,9 +109,12 @@ impl Schema {
 
     fn admit(&mut self, values: &Series, path: &[String]) -> usize {
         let name = values.name().to_lowercase();
-        let position =
-            self.names().position(|known| known.to_lowercase() == name).unwrap_or(self.headings.len());
-        let (data_type, is_filled) = (values.dtype().clone(), values.null_count() < values.len());
+        let position = self
+            .names()
+            .position(|known| known.to_lowercase() == name)
+            .unwrap_or(self.headings.len());
+        let data_type = values.dtype().clone();
+        let is_filled = values.null_count() < values.len();
         match self.headings.get_mut(position) {
             None => self.headings.push(Heading {
                 name: values.name().to_string(),
@@ -138,12 +145,17 @@ impl Schema {
                 values.extend(items_of(row)?);
                 for (column, (at, heading)) in columns.iter_mut().zip(&headings) {
                     match values.get(*at).copied().flatten() {
-                        Some(value) if !heading.data_type.is_nested() => column.push_value(unquoted(value)),
+                        Some(value) if !heading.data_type.is_nested() => {
+                            column.push_value(unquoted(value))
+                        }
                         value => column.push(value),
                     }
                 }
             }
-            Ok(columns.into_iter().map(|column| Texts::from(column).into_series(PlSmallStr::EMPTY)).collect())
+            Ok(columns
+                .into_iter()
+                .map(|column| Texts::from(column).into_series(PlSmallStr::EMPTY))
+                .collect())
         };
         let parts: Vec<Vec<Series>> = rows.par_chunks(AT_ONCE).map(split).collect::<Result<_>>()?;
         let join = |(at, (_, heading)): (usize, &(usize, &Heading))| {
@@ -162,7 +174,8 @@ impl Schema {
             frame: DataFrame::new(rows.len(), columns)?,
             paths: headings.iter().map(|(_, heading)| heading.path.clone()).collect(),
             sources: vec![Source { name: String::new(), rows: 0..rows.len() }],
-            ids: Int64Chunked::from_vec("id".into(), (1..=rows.len() as i64).collect()).into_series(),
+            ids: Int64Chunked::from_vec("id".into(), (1..=rows.len() as i64).collect())
+                .into_series(),
             order: RecordId::all(rows.len()).collect(),
             ..Table::default()
         })
@@ -172,7 +185,8 @@ impl Schema {
     pub fn name(&self, table: &mut Table, sources: Vec<Source>, ids: Texts) {
         let mut by_name: Vec<&Source> = sources.iter().collect();
         by_name.sort_by_key(|source| &source.name);
-        let in_order = |source: &Source| crate::table::identity::ids::sorted(&ids, source.rows.clone());
+        let in_order =
+            |source: &Source| crate::table::identity::ids::sorted(&ids, source.rows.clone());
         table.order = by_name.into_iter().flat_map(in_order).map(RecordId).collect();
         table.ids = self.typed_ids(ids);
         table.sources = sources;

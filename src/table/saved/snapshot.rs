@@ -1,4 +1,4 @@
-//! A table's records in a file of its own, so that they outlast the inputs.
+//! Takes a table, and gives a file of its records that outlasts the inputs.
 
 use std::fs::{File, Metadata};
 use std::io::{self, BufWriter, Seek};
@@ -14,7 +14,8 @@ use crate::table::write::write_parquet;
 use crate::table::{Source, Table, read};
 use crate::{Error, Result};
 
-/// A file as it was when it was opened. Copying a Parquet file is far quicker than encoding its records.
+/// A file as it was when it was opened. Copying a Parquet file is far quicker than encoding its
+/// records.
 #[derive(PartialEq)]
 pub(crate) struct Original {
     pub(crate) path: PathBuf,
@@ -39,7 +40,9 @@ impl Original {
     /// Copies the file unless it has changed, before or meanwhile. Says whether it did.
     fn copy_into(&self, copy: &mut BufWriter<File>) -> io::Result<bool> {
         let is_unchanged = |file: &File| Self::of(&self.path, file).as_ref() == Some(self);
-        let Some(mut file) = File::open(&self.path).ok().filter(is_unchanged) else { return Ok(false) };
+        let Some(mut file) = File::open(&self.path).ok().filter(is_unchanged) else {
+            return Ok(false);
+        };
         io::copy(&mut file, copy)?;
         if is_unchanged(&file) {
             return Ok(true);
@@ -66,7 +69,11 @@ impl Table {
         Layout {
             columns: self.frame.columns().iter().map(|column| column.name().to_string()).collect(),
             id_columns: self.id_columns.clone(),
-            sources: self.sources.iter().map(|source| (source.name.clone(), source.rows.len())).collect(),
+            sources: self
+                .sources
+                .iter()
+                .map(|source| (source.name.clone(), source.rows.len()))
+                .collect(),
             date_order: self.date_order,
             has_folded_ids: self.has_folded_ids,
         }
@@ -79,9 +86,15 @@ impl Table {
         }
     }
 
-    pub fn read_snapshot(path: &Path, layout: &Layout, ids: Series, order: Vec<RecordId>) -> Result<Self> {
+    pub fn read_snapshot(
+        path: &Path,
+        layout: &Layout,
+        ids: Series,
+        order: Vec<RecordId>,
+    ) -> Result<Self> {
         let flat = read::file_of_any_size(path, &InputOptions::default())?;
-        let (mut sources, mut height) = (Vec::new(), 0_usize);
+        let mut sources = Vec::new();
+        let mut height = 0_usize;
         for (name, count) in layout.sources.iter().cloned() {
             sources.push(Source { name, rows: height..height.saturating_add(count) });
             height = height.saturating_add(count);
@@ -91,7 +104,8 @@ impl Table {
         }
         let paths = flat.leaves.iter().map(|leaf| leaf.path.clone()).collect();
         let named = flat.leaves.into_iter().zip(&layout.columns);
-        let columns = named.map(|(leaf, name)| leaf.values.rechunk().with_name(name.into()).into_column());
+        let columns =
+            named.map(|(leaf, name)| leaf.values.rechunk().with_name(name.into()).into_column());
         Ok(Self {
             frame: DataFrame::new(height, columns.collect()).map_err(Error::input)?,
             paths,

@@ -1,4 +1,4 @@
-//! CSV that is safe to open in a spreadsheet.
+//! Takes a frame, and gives CSV that is safe to open in a spreadsheet.
 
 use std::borrow::Cow;
 use std::io::Write;
@@ -20,8 +20,9 @@ pub(crate) fn write_csv(frame: &DataFrame, file: impl Write) -> Result<()> {
     write_row(&mut frame.columns().iter().map(|column| column.name().as_str()))?;
     for batch in batches(frame) {
         let columns = batch.columns().iter().map(Column::as_materialized_series);
-        let columns = columns
-            .map(|values| if values.dtype().is_nested() { as_json(values) } else { Texts::of(values) });
+        let columns = columns.map(|values| {
+            if values.dtype().is_nested() { as_json(values) } else { Texts::of(values) }
+        });
         let columns: Vec<Texts> = columns.collect::<Result<_>>()?;
         for row in 0..batch.height() {
             write_row(&mut columns.iter().map(|column| column.get(row).unwrap_or("")))?;
@@ -33,8 +34,9 @@ pub(crate) fn write_csv(frame: &DataFrame, file: impl Write) -> Result<()> {
 /// One line of the same kind, whose cells [`unguarded`] gives back exactly.
 pub(crate) fn csv_line<'a>(cells: impl IntoIterator<Item = &'a str>) -> Result<Vec<u8>> {
     let mut writer = csv::Writer::from_writer(Vec::new());
-    let guarded =
-        |cell: &str| if unguarded(cell) == cell { inert(cell).into_owned() } else { format!("'{cell}") };
+    let guarded = |cell: &str| {
+        if unguarded(cell) == cell { inert(cell).into_owned() } else { format!("'{cell}") }
+    };
     writer.write_record(cells.into_iter().map(guarded)).map_err(Error::output)?;
     writer.into_inner().map_err(Error::output)
 }
@@ -52,7 +54,8 @@ fn inert(cell: &str) -> Cow<'_, str> {
             || cell == "-"
             || cell.strip_prefix('+').is_some_and(is_dialled)
     };
-    let is_formula = cell.starts_with(['\t', '\r']) || cell.trim_start().starts_with(['=', '+', '-', '@']);
+    let is_formula =
+        cell.starts_with(['\t', '\r']) || cell.trim_start().starts_with(['=', '+', '-', '@']);
     if is_formula && !is_harmless() { format!("'{cell}").into() } else { cell.into() }
 }
 

@@ -1,4 +1,4 @@
-//! JSON Lines.
+//! Takes a frame, and gives JSON Lines.
 
 use std::io::Write;
 
@@ -26,19 +26,25 @@ pub(crate) fn as_json(values: &Series) -> Result<Texts> {
         DataType::Array(item, _) => as_json(&values.cast(&DataType::List(item.clone()))?)?,
         DataType::List(_) => {
             let lists = values.list()?.rechunk();
-            let (items, array) = (as_json(&lists.get_inner())?, lists.downcast_as_array());
+            let items = as_json(&lists.get_inner())?;
+            let array = lists.downcast_as_array();
             let list = |row| {
                 let (start, end) = array.offsets().start_end(row);
-                format!("[{}]", (start..end).map(|at| or_null(&items, at)).collect::<Vec<_>>().join(","))
+                format!(
+                    "[{}]",
+                    (start..end).map(|at| or_null(&items, at)).collect::<Vec<_>>().join(",")
+                )
             };
             (0..array.len()).map(|row| array.is_valid(row).then(|| list(row))).collect()
         }
         DataType::Struct(_) => {
             let members = values.struct_()?.fields_as_series();
-            let members = members.iter().map(|member| Ok((quoted(member.name()), as_json(member)?)));
+            let members =
+                members.iter().map(|member| Ok((quoted(member.name()), as_json(member)?)));
             let members: Vec<(String, Texts)> = members.collect::<Result<_>>()?;
             let object = |row| {
-                let pairs = members.iter().map(|(key, values)| format!("{key}:{}", or_null(values, row)));
+                let pairs =
+                    members.iter().map(|(key, values)| format!("{key}:{}", or_null(values, row)));
                 format!("{{{}}}", pairs.collect::<Vec<_>>().join(","))
             };
             let validity = values.rechunk_validity();

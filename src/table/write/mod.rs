@@ -1,4 +1,4 @@
-//! Frames to files, all or none.
+//! Takes frames, and gives files or tables, all or none.
 
 mod delimited;
 mod json;

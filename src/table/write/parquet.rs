@@ -1,4 +1,5 @@
-//! Parquet, through Polars' encoders. Its own writer would ignore `--threads` and stored types.
+//! Takes a frame, and gives Parquet through Polars' encoders. Its own writer would ignore
+//! `--threads` and stored types.
 
 use std::io::Write;
 
@@ -6,9 +7,9 @@ use polars::prelude::{CompatLevel, DataFrame, PolarsResult, Series};
 use polars_arrow::array::ArrayRef;
 use polars_arrow::datatypes::{ArrowDataType, Field};
 use polars_parquet::write::{
-    CompressedPage, CompressionOptions, DynIter, DynStreamingIterator, Encoding, FileWriter, ParquetType,
-    SchemaDescriptor, StatisticsOptions, Version, WriteOptions, array_to_columns, compress,
-    fallible_streaming_iterator, get_dtype_encoding, to_parquet_type,
+    CompressedPage, CompressionOptions, DynIter, DynStreamingIterator, Encoding, FileWriter,
+    ParquetType, SchemaDescriptor, StatisticsOptions, Version, WriteOptions, array_to_columns,
+    compress, fallible_streaming_iterator, get_dtype_encoding, to_parquet_type,
 };
 use rayon::prelude::*;
 
@@ -31,10 +32,12 @@ pub(crate) fn write_parquet<'a>(
         data_page_size: None,
     };
     let columns = frame.columns().iter().map(|column| column.as_materialized_series());
-    let columns: Vec<Column> =
-        columns.map(|values| Column::new(values, stored(values.name()))).collect::<PolarsResult<_>>()?;
+    let columns: Vec<Column> = columns
+        .map(|values| Column::new(values, stored(values.name())))
+        .collect::<PolarsResult<_>>()?;
     let hints = columns.iter().map(|column| column.hint.clone()).collect();
-    let schema = SchemaDescriptor::new("root".into(), columns.iter().map(|c| c.declared.clone()).collect());
+    let schema =
+        SchemaDescriptor::new("root".into(), columns.iter().map(|c| c.declared.clone()).collect());
     let mut writer = FileWriter::new_with_parquet_schema(file, hints, schema, options);
 
     let starts: Vec<usize> = (0..frame.height()).step_by(ROWS_PER_GROUP).collect();
@@ -51,7 +54,8 @@ pub(crate) fn write_parquet<'a>(
             starts.par_iter().with_max_len(1).map(encode).collect::<PolarsResult<_>>()?;
         for (group, &start) in groups.iter().zip(starts) {
             let leaves = group.iter().flatten().map(|pages| {
-                let pages = fallible_streaming_iterator::convert(pages.iter().map(PolarsResult::Ok));
+                let pages =
+                    fallible_streaming_iterator::convert(pages.iter().map(PolarsResult::Ok));
                 Ok(DynStreamingIterator::new(pages))
             });
             writer.write(rows_from(start) as u64, DynIter::new(leaves))?;
@@ -74,7 +78,8 @@ impl Column {
         let mut values = series.rechunk().to_arrow(0, CompatLevel::newest());
         let narrowed = stored.and_then(|stored| Some((stored, stored.narrow(values.as_ref())?)));
         let stored = narrowed.map(|(stored, narrowed)| {
-            (field.dtype, values) = (narrowed.dtype().clone(), narrowed);
+            field.dtype = narrowed.dtype().clone();
+            values = narrowed;
             stored
         });
         let encoded = to_parquet_type(&field)?;
@@ -94,22 +99,27 @@ impl Column {
         mut options: WriteOptions,
     ) -> PolarsResult<Vec<Vec<CompressedPage>>> {
         let values = self.values.sliced(start, rows);
-        // Looking for a dictionary takes longer than all the rest, and saves little after compression.
+        // Looking for a dictionary takes longer than all the rest, and saves little after
+        // compression.
         let encodings = vec![Encoding::Plain; get_dtype_encoding(values.dtype()).len()];
-        let encodings =
-            if has_dictionary(values.dtype()) { get_dtype_encoding(values.dtype()) } else { encodings };
+        let encodings = if has_dictionary(values.dtype()) {
+            get_dtype_encoding(values.dtype())
+        } else {
+            encodings
+        };
         if has_sound_statistics(values.dtype()) {
             options.statistics = StatisticsOptions::default();
         }
         let leaves = array_to_columns(values, self.encoded.clone(), options, &encodings)?;
-        let compressed = |page: PolarsResult<_>| Ok(compress(page?, Vec::new(), options.compression)?);
+        let compressed =
+            |page: PolarsResult<_>| Ok(compress(page?, Vec::new(), options.compression)?);
         leaves.into_iter().map(|pages| pages.map(compressed).collect()).collect()
     }
 }
 
-/// Polars joins its pages' least and greatest values as signed numbers or as bytes, which is wrong for
-/// unsigned numbers and decimals, and readers differ over where NaN lies. For unsorted text they would
-/// cost as much as encoding it, and skip nothing.
+/// Polars joins its pages' least and greatest values as signed numbers or as bytes, which is wrong
+/// for unsigned numbers and decimals, and readers differ over where NaN lies. For unsorted text
+/// they would cost as much as encoding it, and skip nothing.
 fn has_sound_statistics(data_type: &ArrowDataType) -> bool {
     use ArrowDataType::*;
     matches!(data_type, Int8 | Int16 | Int32 | Int64 | Date32 | Timestamp(..))
@@ -118,12 +128,15 @@ fn has_sound_statistics(data_type: &ArrowDataType) -> bool {
 fn has_dictionary(data_type: &ArrowDataType) -> bool {
     match data_type {
         ArrowDataType::Dictionary(..) => true,
-        ArrowDataType::Struct(members) => members.iter().any(|member| has_dictionary(&member.dtype)),
+        ArrowDataType::Struct(members) => {
+            members.iter().any(|member| has_dictionary(&member.dtype))
+        }
         other => other.inner_dtype().is_some_and(has_dictionary),
     }
 }
 
-/// Polars' views and long offsets are only how it holds values, and other readers support them poorly.
+/// Polars' views and long offsets are only how it holds values, and other readers support them
+/// poorly.
 fn make_usual(data_type: &mut ArrowDataType) {
     match data_type {
         ArrowDataType::Utf8View => *data_type = ArrowDataType::Utf8,
@@ -133,7 +146,9 @@ fn make_usual(data_type: &mut ArrowDataType) {
             *data_type = ArrowDataType::List(item.clone());
         }
         ArrowDataType::FixedSizeList(item, _) => make_usual(&mut item.dtype),
-        ArrowDataType::Struct(members) => members.iter_mut().for_each(|member| make_usual(&mut member.dtype)),
+        ArrowDataType::Struct(members) => {
+            members.iter_mut().for_each(|member| make_usual(&mut member.dtype))
+        }
         _ => {}
     }
 }

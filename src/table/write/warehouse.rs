@@ -1,4 +1,4 @@
-//! Frames to PostgreSQL tables by COPY, all or none.
+//! Takes frames, and gives PostgreSQL tables by COPY, all or none.
 
 use std::io::Write;
 
@@ -13,14 +13,16 @@ use crate::{Error, Result};
 /// The comment by which a table is known to be ours to replace.
 const MARK: &str = "Written by onefold, which replaces it on each run";
 
-/// A name without a frame has its table emptied, if it has one, so that an earlier run's rows cannot
-/// pass for this run's. `last` is called once all is written, and the tables change only if it succeeds.
+/// A name without a frame has its table emptied, if it has one, so that an earlier run's rows
+/// cannot pass for this run's. `last` is called once all is written, and the tables change only if
+/// it succeeds.
 pub(crate) fn replace_tables(
     server: &Server,
     tables: &[(&str, Option<&DataFrame>)],
     last: impl FnOnce() -> Result<()>,
 ) -> Result<()> {
-    let (mut client, failure) = (server.connect()?, |error| server.failure(error));
+    let mut client = server.connect()?;
+    let failure = |error| server.failure(error);
     let mut transaction = client.transaction().map_err(failure)?;
     let schema = server.schema(&mut transaction)?;
     warehouse::lock(&mut transaction, &format!("results in {schema}")).map_err(failure)?;
@@ -39,14 +41,19 @@ pub(crate) fn replace_tables(
                 let error = Error::call("it exists, and onefold did not write it");
                 return Err(locate(error.mend("end the URL in ?schema=NAME to write elsewhere")));
             }
-            // This keeps the grants and views that rest on the table and, unlike TRUNCATE, holds up no reader.
-            (Some((true, own)), wanted) if wanted.as_ref().is_none_or(|wanted| wanted.starts_with(&own)) => {
+            // This keeps the grants and views that rest on the table and, unlike TRUNCATE, holds up
+            // no reader.
+            (Some((true, own)), wanted)
+                if wanted.as_ref().is_none_or(|wanted| wanted.starts_with(&own)) =>
+            {
                 let added = wanted.iter().flatten().skip(own.len());
-                let added = added.map(|column| format!("; ALTER TABLE {table} ADD {}", definition(column)));
+                let added =
+                    added.map(|column| format!("; ALTER TABLE {table} ADD {}", definition(column)));
                 format!("DELETE FROM {table}{}", added.collect::<String>())
             }
             (_, wanted) => {
-                let columns = wanted.iter().flatten().map(definition).collect::<Vec<_>>().join(", ");
+                let columns =
+                    wanted.iter().flatten().map(definition).collect::<Vec<_>>().join(", ");
                 format!(
                     "DROP TABLE IF EXISTS {table}; CREATE TABLE {table} ({columns}); {identify};
                     COMMENT ON TABLE {table} IS '{MARK}'"
@@ -79,7 +86,10 @@ fn definition((name, kind): &(String, String)) -> String {
 }
 
 /// Whether the table is ours, and its columns.
-fn existing(transaction: &mut Transaction, table: &str) -> Result<Option<(bool, Columns)>, postgres::Error> {
+fn existing(
+    transaction: &mut Transaction,
+    table: &str,
+) -> Result<Option<(bool, Columns)>, postgres::Error> {
     const COLUMNS: &str = "
         SELECT obj_description(attrelid, 'pg_class'), attname::text, format_type(atttypid, atttypmod)
         FROM pg_attribute WHERE attrelid = to_regclass($1) AND attnum > 0 AND NOT attisdropped ORDER BY attnum";
@@ -89,7 +99,10 @@ fn existing(transaction: &mut Transaction, table: &str) -> Result<Option<(bool, 
 }
 
 /// Only a published table is asked, because changing it waits for its readers.
-fn lacks_replica_identity(transaction: &mut Transaction, table: &str) -> Result<bool, postgres::Error> {
+fn lacks_replica_identity(
+    transaction: &mut Transaction,
+    table: &str,
+) -> Result<bool, postgres::Error> {
     const LACKING: &str = "
         SELECT 1 FROM pg_class c JOIN pg_namespace n ON n.oid = relnamespace
         JOIN pg_publication_tables ON (schemaname, tablename) = (nspname, relname)
@@ -98,7 +111,8 @@ fn lacks_replica_identity(transaction: &mut Transaction, table: &str) -> Result<
 }
 
 fn columns(frame: &DataFrame) -> Columns {
-    let names = warehouse::column_names(frame.columns().iter().map(|column| column.name().as_str()));
+    let names =
+        warehouse::column_names(frame.columns().iter().map(|column| column.name().as_str()));
     let kind = |column: &Column| match column.dtype() {
         DataType::Decimal(precision, scale) => format!("numeric({precision},{scale})"),
         other => String::from(match other {
@@ -127,7 +141,8 @@ fn lines(frame: &DataFrame) -> Result<String> {
     let texts = columns
         .clone()
         .map(|values| if values.dtype().is_nested() { as_json(values) } else { Texts::of(values) });
-    let (texts, mut lines): (Vec<Texts>, _) = (texts.collect::<Result<_>>()?, String::new());
+    let texts: Vec<Texts> = texts.collect::<Result<_>>()?;
+    let mut lines = String::new();
     for row in 0..frame.height() {
         for (column, texts) in columns.clone().zip(&texts) {
             lines.push_str(match texts.get(row) {
@@ -138,7 +153,8 @@ fn lines(frame: &DataFrame) -> Result<String> {
             for character in texts.get(row).unwrap_or("").chars() {
                 match character {
                     '\0' => {
-                        let (name, value) = (column.name(), texts.get(row).unwrap_or(""));
+                        let name = column.name();
+                        let value = texts.get(row).unwrap_or("");
                         let error = Error::input(format!(
                             "{value:?} has a NUL character, which PostgreSQL cannot hold"
                         ));

@@ -18,14 +18,18 @@ struct Service {
 }
 
 impl Service {
-    /// It holds requests to OpenAI's documented limits, and gives the first `faults` in place of replies.
+    /// It holds requests to OpenAI's documented limits, and gives the first `faults` in place of
+    /// replies.
     fn start(mut faults: Vec<(u16, Value)>) -> Self {
-        let (server, asked) = (Server::http("127.0.0.1:0").unwrap(), Arc::<Mutex<Vec<_>>>::default());
-        let service = Self { url: format!("http://{}/v1", server.server_addr()), asked: asked.clone() };
+        let server = Server::http("127.0.0.1:0").unwrap();
+        let asked = Arc::<Mutex<Vec<_>>>::default();
+        let service =
+            Self { url: format!("http://{}/v1", server.server_addr()), asked: asked.clone() };
         std::thread::spawn(move || {
             for mut request in server.incoming_requests() {
                 let body: Value = serde_json::from_reader(request.as_reader()).unwrap_or_default();
-                let inputs: Vec<String> = serde_json::from_value(body["input"].clone()).unwrap_or_default();
+                let inputs: Vec<String> =
+                    serde_json::from_value(body["input"].clone()).unwrap_or_default();
                 let key = request
                     .headers()
                     .iter()
@@ -36,7 +40,9 @@ impl Service {
                     && inputs.concat().len() <= 300_000;
                 let refusal = |message: String| json!({ "error": { "message": message, "type": "invalid_request_error" } });
                 let (status, reply) = match () {
-                    _ if request.url() != "/v1/embeddings" => (404, refusal("no such route".into())),
+                    _ if request.url() != "/v1/embeddings" => {
+                        (404, refusal("no such route".into()))
+                    }
                     _ if key != Some(format!("Bearer {KEY}")) => {
                         (401, refusal(format!("Incorrect API key provided: {key:?}")))
                     }
@@ -51,7 +57,9 @@ impl Service {
                 let soon = Header::from_bytes("Retry-After", "0").unwrap();
                 request
                     .respond(
-                        Response::from_string(reply.to_string()).with_status_code(status).with_header(soon),
+                        Response::from_string(reply.to_string())
+                            .with_status_code(status)
+                            .with_header(soon),
                     )
                     .unwrap();
             }
@@ -74,7 +82,9 @@ impl Service {
 }
 
 fn item((index, text): (usize, &String)) -> Value {
-    let count = |words: [&str; 2]| words.map(|word| text.matches(word).count()).iter().sum::<usize>() as f64;
+    let count = |words: [&str; 2]| {
+        words.map(|word| text.matches(word).count()).iter().sum::<usize>() as f64
+    };
     json!({ "object": "embedding", "index": index, "embedding": [count(["car", "automobile"]), count(["lunch", "meal"]), 0.1] })
 }
 
@@ -126,16 +136,19 @@ fn a_store_asks_only_for_new_texts_even_without_the_cache() {
 
 #[test]
 fn a_long_text_is_sent_whole_in_chunks() {
-    let (service, long) = (Service::start(Vec::new()), "é ".repeat(150_000) + "car");
+    let service = Service::start(Vec::new());
+    let long = "é ".repeat(150_000) + "car";
     let folder = service.folder(&format!("id,text\n1,{long}\n2,lunch\n"));
-    let config = std::fs::read_to_string(folder.path("c.toml")).unwrap().replace("batch_size = 3", "");
+    let config =
+        std::fs::read_to_string(folder.path("c.toml")).unwrap().replace("batch_size = 3", "");
     assert_eq!(run(&folder.and("c.toml", config), DEDUPE, &[]).0, 0);
     assert_eq!(service.take_asked().concat().join(" "), format!("lunch {long}"));
 }
 
 #[test]
 fn a_reply_without_indexes_is_in_the_order_of_the_texts() {
-    let [car, lunch] = [[1.0, 0.0, 0.1], [0.0, 1.0, 0.1]].map(|vector| json!({ "embedding": vector }));
+    let [car, lunch] =
+        [[1.0, 0.0, 0.1], [0.0, 1.0, 0.1]].map(|vector| json!({ "embedding": vector }));
     let folder = Service::start(vec![(200, json!({ "data": [car, car, lunch] }))]).folder(TICKETS);
     assert_eq!(run(&folder, DEDUPE, &[]).0, 0);
     assert_eq!(folder.groups(), "1 2 5 | 3 4");
@@ -159,7 +172,8 @@ fn a_failure_is_named_and_the_key_is_not() {
 
 #[test]
 fn the_hub_is_asked_only_with_the_flag_and_a_missing_model_is_named() {
-    let (hub, folder) = (Service::start(Vec::new()), Folder::with("f.csv", FIRMS));
+    let hub = Service::start(Vec::new());
+    let folder = Folder::with("f.csv", FIRMS);
     assert_eq!(run(&folder, "dedupe f.csv", &[("HF_ENDPOINT", &hub.url)]).0, 0);
     assert!(hub.take_asked().is_empty() && !folder.path("cache").exists());
     let (status, message) = run(&folder, "dedupe f.csv --semantic", &[("HF_ENDPOINT", &hub.url)]);

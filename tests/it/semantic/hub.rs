@@ -14,7 +14,8 @@ fn serve(
     answer: impl Fn(&str, bool) -> (u16, Vec<(&'static str, String)>) + Send + 'static,
 ) -> (String, Log) {
     let server = Server::http("127.0.0.1:0").unwrap();
-    let (url, log) = (format!("http://{}", server.server_addr()), Log::default());
+    let url = format!("http://{}", server.server_addr());
+    let log = Log::default();
     let kept = log.clone();
     let respond = move |request: Request| {
         let has_token = request.headers().iter().any(|header| header.value == "Bearer hf_sesame");
@@ -36,7 +37,9 @@ fn the_token_follows_redirects_within_the_hub_alone_and_all_files_are_of_one_com
     let (hub, hub_log) = serve(move |path, has_token| match path.strip_prefix("/old/") {
         _ if !has_token => (401, Vec::new()),
         Some(rest) => (307, vec![("Location", format!("/new/{rest}"))]),
-        None => (302, vec![("Location", format!("{storage}/blob")), ("X-Repo-Commit", "a".repeat(40))]),
+        None => {
+            (302, vec![("Location", format!("{storage}/blob")), ("X-Repo-Commit", "a".repeat(40))])
+        }
     });
     let folder = Folder::with("f.csv", FIRMS).and("c.toml", "semantic.model = 'old/model'");
     let (_, message) =
@@ -44,7 +47,8 @@ fn the_token_follows_redirects_within_the_hub_alone_and_all_files_are_of_one_com
     // Everything was downloaded, and only then found to be no model.
     assert_has(&message, &["only plain BERT", &"a".repeat(40)]);
 
-    let (asked, fetched) = (hub_log.lock().unwrap(), storage_log.lock().unwrap());
+    let asked = hub_log.lock().unwrap();
+    let fetched = storage_log.lock().unwrap();
     assert!(!fetched.is_empty() && fetched.iter().all(|(_, has_token)| !has_token));
     assert!(asked[2..].iter().all(|(path, _)| path.contains(&"a".repeat(40))), "{asked:?}");
     assert!(asked.iter().any(|(path, _)| path.ends_with("tokenizer_config.json")));

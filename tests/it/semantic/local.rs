@@ -35,15 +35,24 @@ fn a_multilingual_model_links_translations() {
     let folder = Folder::with("l.csv", "id,title\n1,Ministry of Agriculture\n2,Red Cross\n3,National Library\n4,Central Bank\n")
         .and("r.csv", "id,title\n5,Центральный банк\n6,国立図書館\n7,Landwirtschaftsministerium\n8,Croix-Rouge\n")
         .and("c.toml", "semantic.model = 'paraphrase-multilingual-MiniLM-L12-v2'\ncomparisons = [{ columns = ['title'], preset = 'semantic' }]");
-    assert_eq!(folder.run("link l.csv r.csv --one-to-one -c c.toml").groups(), "1 7 | 2 8 | 3 6 | 4 5");
+    assert_eq!(
+        folder.run("link l.csv r.csv --one-to-one -c c.toml").groups(),
+        "1 7 | 2 8 | 3 6 | 4 5"
+    );
 }
 
 #[test]
 #[ignore = "downloads models"]
 fn a_store_and_a_model_name_the_commit_that_they_were_made_with() {
     let folder = Folder::with("f.csv", CATALOGUE);
-    for job in ["dedupe f.csv --semantic", "sync f.csv --semantic --store s.db", "sync f.csv --store s.db"] {
+    for job in
+        ["dedupe f.csv --semantic", "sync f.csv --semantic --store s.db", "sync f.csv --store s.db"]
+    {
         let model = folder.run(job).json("model.json");
-        assert_eq!(model["config"]["semantic"]["revision"].as_str().map(str::len), Some(40), "{job}");
+        assert_eq!(
+            model["config"]["semantic"]["revision"].as_str().map(str::len),
+            Some(40),
+            "{job}"
+        );
     }
 }

@@ -17,7 +17,8 @@ pub const GIVEN: &str = "semantic.vectors = 'vector'";
 pub fn twins(ids: impl Iterator<Item = usize>) -> String {
     let line = |id: usize| {
         let mut vector = [0.0; 64];
-        (vector[id / 2], vector[32 + id / 2]) = (1.0, (id % 2) as f64 * 0.29);
+        vector[id / 2] = 1.0;
+        vector[32 + id / 2] = (id % 2) as f64 * 0.29;
         format!("{{\"id\":{id},\"vector\":{vector:?}}}\n")
     };
     ids.map(line).collect()
@@ -34,8 +35,12 @@ fn a_column_of_vectors_finds_and_scores_pairs() {
         let folder = Folder::with("f.jsonl", records).and("c.toml", GIVEN);
         assert_eq!(folder.run("dedupe f.jsonl -c c.toml --pairs").groups(), twin_groups(20));
         assert_eq!(texts(&folder.table("pairs"), "gamma_meaning"), ["8"; 20]);
-        assert_has(&folder.prints("explain out 0 1"), &["cosine_0.95", "Proposed by neighbours by meaning"]);
-        let (model, config) = (folder.text("model.json"), folder.text("config.toml"));
+        assert_has(
+            &folder.prints("explain out 0 1"),
+            &["cosine_0.95", "Proposed by neighbours by meaning"],
+        );
+        let model = folder.text("model.json");
+        let config = folder.text("config.toml");
         let folder = folder.and("m.json", &model).and("c.toml", config);
         assert_eq!(folder.run("dedupe f.jsonl -c c.toml").text("model.json"), model);
         assert_eq!(folder.run("dedupe f.jsonl --model m.json").groups(), twin_groups(20));
@@ -48,9 +53,13 @@ fn a_link_searches_the_other_source_only() {
         "{GIVEN}\nblocking = [{{ rule = 'semantic', count = 1 }}]\ncomparisons = [{{ columns = ['vector'], preset = 'semantic' }}]"
     );
     let left = "id,vector\n1,1 0 0\n2,1 0.01 0\n";
-    let folder =
-        Folder::with("l.csv", left).and("r.csv", "id,vector\n3,1 0 0.3\n4,0 0 1\n5,\n").and("c.toml", config);
-    assert_eq!(texts(&folder.run("link l.csv r.csv -c c.toml --pairs").table("pairs"), "id_r"), ["3", "3"]);
+    let folder = Folder::with("l.csv", left)
+        .and("r.csv", "id,vector\n3,1 0 0.3\n4,0 0 1\n5,\n")
+        .and("c.toml", config);
+    assert_eq!(
+        texts(&folder.run("link l.csv r.csv -c c.toml --pairs").table("pairs"), "id_r"),
+        ["3", "3"]
+    );
 }
 
 #[test]
@@ -61,7 +70,8 @@ fn what_is_no_vector_is_refused() {
         ("1 NaN", "NaN"),
         ("1 2 3", "2 numbers, and some 3"),
     ] {
-        let folder = Folder::with("f.csv", format!("id,vector\n1,1 0\n2,{vector}\n")).and("c.toml", GIVEN);
+        let folder =
+            Folder::with("f.csv", format!("id,vector\n1,1 0\n2,{vector}\n")).and("c.toml", GIVEN);
         folder.refuses("dedupe f.csv -c c.toml", &["column `vector`", part]);
     }
     let gap = df!("id" => [1, 2], "vector" => [[Some(1.0), None], [Some(1.0), Some(2.0)]].map(|own| Series::new("".into(), own)));
@@ -80,7 +90,9 @@ fn a_faulty_section_is_refused() {
         ("semantic.replacements = { 'two words' = 'x' }", "single words"),
         ("semantic.vectors = 'nmae'", "did you mean `name`"),
     ] {
-        Folder::with("f.csv", FIRMS).and("c.toml", config).refuses("dedupe f.csv -c c.toml", &[part]);
+        Folder::with("f.csv", FIRMS)
+            .and("c.toml", config)
+            .refuses("dedupe f.csv -c c.toml", &[part]);
     }
     let folder = Folder::with("f.csv", FIRMS);
     folder

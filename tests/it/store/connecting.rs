@@ -40,7 +40,11 @@ impl Server {
             ("PGPASSWORD", "sesame/:@"),
         ];
         let query = "SELECT ssl FROM pg_stat_ssl WHERE pid = pg_backend_pid()";
-        match run(&self.site, &["dedupe -o out", url, "--query", query], &[&usual, variables].concat()) {
+        match run(
+            &self.site,
+            &["dedupe -o out", url, "--query", query],
+            &[&usual, variables].concat(),
+        ) {
             (0, _) => texts(&self.site.table("deduplicated"), "ssl").remove(0),
             (_, message) => message,
         }
@@ -52,7 +56,8 @@ impl Server {
 fn each_sslmode_encrypts_and_checks_as_in_libpq() {
     let server = Server::new();
     let [root, stranger] = ["root.crt", "stranger.crt"].map(|name| server.file(name));
-    let (root, stranger) = ([("PGSSLROOTCERT", &*root)], [("PGSSLROOTCERT", &*stranger)]);
+    let root = [("PGSSLROOTCERT", &*root)];
+    let stranger = [("PGSSLROOTCERT", &*stranger)];
     for (url, variables, expected) in [
         ("postgres://", &[][..], "true"),
         ("postgres://?sslmode=disable", &[("PGSSLMODE", "require")], "false"),
@@ -83,7 +88,10 @@ fn a_login_that_is_refused_one_way_is_tried_the_other() {
     assert_eq!(server.reach("postgres://certified@", &own), "true");
     assert_eq!(server.reach("postgres://certified@?sslmode=allow", &own), "true");
     assert_eq!(server.reach("postgres://unencrypted@", &[]), "false");
-    assert_has(&server.reach("postgres://unencrypted@?sslmode=require", &[]), &["rejects connection"]);
+    assert_has(
+        &server.reach("postgres://unencrypted@?sslmode=require", &[]),
+        &["rejects connection"],
+    );
 }
 
 #[test]
@@ -118,12 +126,16 @@ fn the_certificate_of_postgresqls_manual_is_accepted_and_checked() {
 #[ignore = "needs tests/with-postgres"]
 fn libpqs_other_settings_and_the_password_file_work_with_lists_of_hosts() {
     let server = Server::new();
-    let settings = "gssencmode=disable&client_encoding=LATIN1&keepalives_count=3&tcp_user_timeout=9000";
+    let settings =
+        "gssencmode=disable&client_encoding=LATIN1&keepalives_count=3&tcp_user_timeout=9000";
     assert_eq!(server.reach(&format!("postgres://?{settings}"), &[]), "true");
     for (kind, expected) in
         [("primary", "true"), ("prefer-standby", "true"), ("standby", "target_session_attrs asks")]
     {
-        assert_has(&server.reach(&format!("postgres://?target_session_attrs={kind}"), &[]), &[expected]);
+        assert_has(
+            &server.reach(&format!("postgres://?target_session_attrs={kind}"), &[]),
+            &[expected],
+        );
     }
     let lines = format!("*:1:*:*:wrong\n127.0.0.1:{}:*:tester:sesame/\\:@\n", server.port);
     std::fs::write(server.site.path(".pgpass"), lines).unwrap();
@@ -138,14 +150,21 @@ fn no_complaint_quotes_a_password() {
     let listener = std::net::TcpListener::bind("127.0.0.1:0").unwrap();
     let url = format!("postgres://ann:sesame@{}/shop", listener.local_addr().unwrap());
     std::thread::spawn(move || drop(listener.accept()));
-    for (command, status) in
-        [("status", 2), ("dedupe f.csv -o", 2), ("dedupe f.csv -o out -c", 2), ("sync f.csv --store", 1)]
-    {
+    for (command, status) in [
+        ("status", 2),
+        ("dedupe f.csv -o", 2),
+        ("dedupe f.csv -o out -c", 2),
+        ("sync f.csv --store", 1),
+    ] {
         assert_eq!(run(&site, &[command, &url], &[]).0, status, "{command}");
     }
-    for command in
-        ["dedupe f.csv --to", "sync f.csv --store s.db --to", "status --store", "dedupe -o out", "status"]
-    {
+    for command in [
+        "dedupe f.csv --to",
+        "sync f.csv --store s.db --to",
+        "status --store",
+        "dedupe -o out",
+        "status",
+    ] {
         assert_eq!(run(&site, &[command, "host=h password = sesame"], &[]).0, 2, "{command}");
     }
 }

@@ -7,7 +7,8 @@ use std::process::Command;
 
 use super::*;
 
-/// Runs the command as a user whom permissions bind, which root is not. Gives its status and all it printed.
+/// Runs the command as a user whom permissions bind, which root is not. Gives its status and all it
+/// printed.
 fn run(folder: &Folder, arguments: &str) -> (i32, String) {
     const NOBODY: u32 = 65534;
     let mut command = Command::new(folder.path("onefold"));
@@ -15,17 +16,28 @@ fn run(folder: &Folder, arguments: &str) -> (i32, String) {
         command.uid(NOBODY).gid(NOBODY);
     }
     let output = command.current_dir(folder.path("")).args(arguments.split(' ')).output().unwrap();
-    (output.status.code().unwrap(), String::from_utf8_lossy(&[output.stdout, output.stderr].concat()).into())
+    (
+        output.status.code().unwrap(),
+        String::from_utf8_lossy(&[output.stdout, output.stderr].concat()).into(),
+    )
 }
 
 #[test]
 fn a_read_only_store_is_read_and_is_as_good_as_before_once_it_is_writable() {
     let folder = Folder::with("f.csv", FIRMS);
-    let allow =
-        |name: &str, mode| fs::set_permissions(folder.path(name), Permissions::from_mode(mode)).unwrap();
-    // Copied here, the file would be open for writing in any child that another test starts meanwhile.
+    let allow = |name: &str, mode| {
+        fs::set_permissions(folder.path(name), Permissions::from_mode(mode)).unwrap()
+    };
+    // Copied here, the file would be open for writing in any child that another test starts
+    // meanwhile.
     let mut copy = Command::new("cp");
-    assert!(copy.arg(env!("CARGO_BIN_EXE_onefold")).arg(folder.path("onefold")).status().unwrap().success());
+    assert!(
+        copy.arg(env!("CARGO_BIN_EXE_onefold"))
+            .arg(folder.path("onefold"))
+            .status()
+            .unwrap()
+            .success()
+    );
     allow("", 0o777);
     const SYNC: &str = "sync f.csv --store d/s.db";
     assert_eq!(run(&folder, SYNC).0, 0);
@@ -70,6 +82,9 @@ fn an_erasure_that_a_reader_holds_up_says_so_and_can_be_finished() {
     reader.execute_batch("COMMIT").unwrap();
     folder.prints("erase --store s.db");
     for name in ["s.db", "s.db-wal"] {
-        assert!(!String::from_utf8_lossy(&fs::read(folder.path(name)).unwrap()).contains("Brook"), "{name}");
+        assert!(
+            !String::from_utf8_lossy(&fs::read(folder.path(name)).unwrap()).contains("Brook"),
+            "{name}"
+        );
     }
 }

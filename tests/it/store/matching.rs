@@ -13,14 +13,18 @@ const LOG: &str =
 
 #[test]
 fn a_first_sync_gives_what_dedupe_gives() {
-    let (site, plain) = (Site::with("r.jsonl", registry()), Folder::with("r.jsonl", registry()));
+    let site = Site::with("r.jsonl", registry());
+    let plain = Folder::with("r.jsonl", registry());
     site.sync("r.jsonl --pairs");
     plain.run("dedupe r.jsonl --source default --pairs");
     for table in ["deduplicated", "clusters", "pairs"] {
         assert_eq!(site.table(table), plain.table(table));
     }
     assert_eq!(site.text("model.json"), plain.text("model.json"));
-    assert_eq!(site.json("summary.json")["review_queue"], plain.json("summary.json")["review_queue"]);
+    assert_eq!(
+        site.json("summary.json")["review_queue"],
+        plain.json("summary.json")["review_queue"]
+    );
 }
 
 #[test]
@@ -41,8 +45,10 @@ fn later_batches_score_little_keep_ids_and_agree_with_one_run() {
     };
     assert!(kept(&before) >= 0.98);
 
-    let (series, clusters) = (site.clusters(), site.table("clusters"));
-    let in_series = texts(&clusters, "id").into_iter().zip(texts(&clusters, "cluster_id")).collect();
+    let series = site.clusters();
+    let clusters = site.table("clusters");
+    let in_series =
+        texts(&clusters, "id").into_iter().zip(texts(&clusters, "cluster_id")).collect();
     assert!(site.sync("--rematch").f1(&in_series) >= 0.995);
     assert!(3 * compared < site.json("summary.json")["pairs_compared"].as_u64().unwrap());
     assert_ne!(site.sync("--retrain").text("model.json"), model);
@@ -90,7 +96,8 @@ fn a_reviewers_decisions_hold_in_every_later_run() {
     assert_eq!(site.sync("").groups(), "1 | 3 | 4 5 | 6 | 2");
     assert_eq!(site.sql(LOG), "split 1 6 1 Ann | merge 4 3 1 Ann");
     for arguments in ["more.csv", "--rematch", "--retrain", "f.csv --threshold 0.95"] {
-        let cluster = |id: &str| site.sql(&format!("SELECT cluster_id FROM records WHERE id = '{id}'"));
+        let cluster =
+            |id: &str| site.sql(&format!("SELECT cluster_id FROM records WHERE id = '{id}'"));
         site.sync(arguments);
         assert!(cluster("1") != cluster("2") && cluster("4") == cluster("5"), "{arguments}");
     }
@@ -114,7 +121,10 @@ fn the_review_page_saves_to_the_store_and_takes_back() {
 #[test]
 fn a_file_of_decisions_is_taken_in_once() {
     let site = Site::of(doubtful())
-        .and("d.csv", "id_l,id_r,label,reviewer,decided_at\n4,5,same,Bo,2026-02-01T09:00:00Z\n4,99,same,,\n")
+        .and(
+            "d.csv",
+            "id_l,id_r,label,reviewer,decided_at\n4,5,same,Bo,2026-02-01T09:00:00Z\n4,99,same,,\n",
+        )
         .and("later.csv", "id_l,id_r,label\n4,5,different\n");
     assert_eq!(
         site.sync("f.csv -c c.toml --decisions d.csv --as-of 2026-02-02").groups(),
@@ -134,7 +144,10 @@ fn the_model_changes_only_when_that_is_asked_for() {
     site.run("dedupe f.csv -c other.toml");
     fs::rename(site.path("out/model.json"), site.path("other.json")).unwrap();
     assert_eq!(
-        site.sync("f.csv -c c.toml").sync("f.csv -c c.toml").sync("f.csv -c out/config.toml").groups(),
+        site.sync("f.csv -c c.toml")
+            .sync("f.csv -c c.toml")
+            .sync("f.csv -c out/config.toml")
+            .groups(),
         "1 2 | 3 | 4 | 5 | 6"
     );
     site.sync("f.csv --model out/model.json");
@@ -177,29 +190,46 @@ fn scraped_pages_fold_into_the_first_that_was_seen() {
     let site = Site::with("0.csv", &PAGES[..PAGES.find("\n2,").unwrap()])
         .and("1.csv", PAGES)
         .and("c.toml", scraped());
-    assert_eq!(site.sync("0.csv -c c.toml").sync("1.csv -c c.toml").groups(), "7 2 3 | 4 | 5 | 6 | 8 | 9");
-    assert_eq!(site.sql("SELECT id, record_count, title FROM clean WHERE cluster_id = 1"), "7 3 Tides");
+    assert_eq!(
+        site.sync("0.csv -c c.toml").sync("1.csv -c c.toml").groups(),
+        "7 2 3 | 4 | 5 | 6 | 8 | 9"
+    );
+    assert_eq!(
+        site.sql("SELECT id, record_count, title FROM clean WHERE cluster_id = 1"),
+        "7 3 Tides"
+    );
     assert_eq!(texts(&site.table("deduplicated"), "title")[0], "Tides");
 }
 
 #[test]
 fn an_imported_model_matches_later_records_as_one_run_would() {
-    let all = ParquetReader::new(fs::File::open(project_file("tests/data/splink/records.parquet")).unwrap())
-        .finish()
-        .unwrap();
+    let all = ParquetReader::new(
+        fs::File::open(project_file("tests/data/splink/records.parquet")).unwrap(),
+    )
+    .finish()
+    .unwrap();
     let site = Site::with("half.parquet", parquet(&all.head(Some(all.height() / 2))))
         .and("all.parquet", parquet(&all));
-    site.prints(&format!("import-splink {} -o m.json", project_file("tests/data/splink/model.json")));
-    let series = site.sync("half.parquet --model m.json --threshold 0.0001").sync("all.parquet").clusters();
+    site.prints(&format!(
+        "import-splink {} -o m.json",
+        project_file("tests/data/splink/model.json")
+    ));
+    let series =
+        site.sync("half.parquet --model m.json --threshold 0.0001").sync("all.parquet").clusters();
     assert!(site.table("deduplicated").height() < all.height());
     assert_eq!(site.sync("--rematch").clusters(), series);
 }
 
 #[test]
 fn a_later_config_changes_only_the_sections_that_it_has() {
-    let site = Site::with("p.csv", PAGES).and("c.toml", scraped()).and("csv.toml", "output.format = 'csv'");
+    let site = Site::with("p.csv", PAGES)
+        .and("c.toml", scraped())
+        .and("csv.toml", "output.format = 'csv'");
     assert_eq!(
-        site.sync("p.csv -c c.toml").sync("p.csv -c csv.toml").sync("-c csv.toml --retrain").groups(),
+        site.sync("p.csv -c c.toml")
+            .sync("p.csv -c csv.toml")
+            .sync("-c csv.toml --retrain")
+            .groups(),
         "7 2 3 | 4 | 5 | 6 | 8 | 9"
     );
     assert_has(&site.text("config.toml"), &["keep = \"first\"", "format = \"csv\""]);
@@ -210,7 +240,10 @@ fn a_file_of_decisions_can_change_its_mind() {
     let mut site = Site::of(doubtful());
     for (label, clusters) in [("same", 4), ("different", 5), ("same", 4)] {
         site = site.and("d.csv", format!("id_l,id_r,label\n4,5,{label}\n"));
-        assert_eq!(site.sync("f.csv -c c.toml --decisions d.csv").json("summary.json")["clusters"], clusters);
+        assert_eq!(
+            site.sync("f.csv -c c.toml --decisions d.csv").json("summary.json")["clusters"],
+            clusters
+        );
     }
     assert_eq!(site.warnings().matches("both ways").count(), 1);
     let site = site.and("d.csv", "id_l,id_r,label,decided_at\n4,5,different,2001-01-01\n");

@@ -16,7 +16,9 @@ impl Site {
     }
 
     fn pages(&self, kinds: &str) -> String {
-        self.sql(&format!("SELECT bytes FROM onefold_pages WHERE page >> 32 IN ({kinds}) ORDER BY page"))
+        self.sql(&format!(
+            "SELECT bytes FROM onefold_pages WHERE page >> 32 IN ({kinds}) ORDER BY page"
+        ))
     }
 
     fn edit_state(&self, from: &str, to: &str) {
@@ -128,7 +130,8 @@ fn what_is_derived_does_not_change_without_a_new_version() {
     for site in SETS.map(|set| Site::of(inputs(set))) {
         // The frequencies, the summaries and the keys.
         digest.update(site.sync("first.csv").pages("1, 3, 5"));
-        version = site.sql("SELECT value ->> '$.derived_by.version' FROM onefold_meta WHERE key = 'state'");
+        version = site
+            .sql("SELECT value ->> '$.derived_by.version' FROM onefold_meta WHERE key = 'state'");
     }
     let digest: String = digest.finalize()[..8].iter().map(|byte| format!("{byte:02x}")).collect();
     let recorded = std::fs::read_to_string(project_file("tests/data/formats/derived.txt")).unwrap();

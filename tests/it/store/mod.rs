@@ -41,9 +41,14 @@ impl Site {
 
     pub fn of(folder: Folder) -> Self {
         static COUNT: AtomicUsize = AtomicUsize::new(0);
-        let schema = format!("test_{}_{}", std::process::id(), COUNT.fetch_add(1, Ordering::Relaxed));
+        let schema =
+            format!("test_{}_{}", std::process::id(), COUNT.fetch_add(1, Ordering::Relaxed));
         let file = folder.path("store.db").display().to_string();
-        Self { store: server().map_or(file, |url| format!("{url}?schema={schema}")), folder, schema }
+        Self {
+            store: server().map_or(file, |url| format!("{url}?schema={schema}")),
+            folder,
+            schema,
+        }
     }
 
     pub fn and(self, name: &str, contents: impl AsRef<[u8]>) -> Self {
@@ -54,10 +59,13 @@ impl Site {
     pub fn with_sample_store(self) -> Self {
         match server() {
             Some(_) => {
-                let dump = std::fs::read_to_string(project_file("tests/data/formats/store-1.sql")).unwrap();
+                let dump = std::fs::read_to_string(project_file("tests/data/formats/store-1.sql"))
+                    .unwrap();
                 self.connect().batch_execute(&dump.replace("sample_store", &self.schema)).unwrap();
             }
-            None => drop(std::fs::copy(project_file("tests/data/formats/store-1.db"), &self.store).unwrap()),
+            None => drop(
+                std::fs::copy(project_file("tests/data/formats/store-1.db"), &self.store).unwrap(),
+            ),
         }
         self
     }
@@ -111,14 +119,17 @@ impl Site {
             other => other.to_owned(),
         };
         let row = |message| match message {
-            SimpleQueryMessage::Row(row) => Some((0..row.len()).map(|at| cell(row.get(at))).collect()),
+            SimpleQueryMessage::Row(row) => {
+                Some((0..row.len()).map(|at| cell(row.get(at))).collect())
+            }
             _ => None,
         };
         Ok(self.connect().simple_query(sql)?.into_iter().filter_map(row).collect())
     }
 
     fn rows_in_file(&self, sql: &str) -> Rows {
-        let connection = Connection::open_with_flags(&self.store, OpenFlags::SQLITE_OPEN_READ_WRITE)?;
+        let connection =
+            Connection::open_with_flags(&self.store, OpenFlags::SQLITE_OPEN_READ_WRITE)?;
         let mut query = connection.prepare(sql)?;
         let width = query.column_count();
         let cell = |cell: ValueRef| match cell {
@@ -128,30 +139,42 @@ impl Site {
             ValueRef::Text(bytes) => String::from_utf8_lossy(bytes).into_owned(),
             ValueRef::Blob(bytes) => bytes.escape_ascii().to_string(),
         };
-        let rows =
-            query.query_map([], |row| Ok((0..width).map(|at| cell(row.get_ref_unwrap(at))).collect()))?;
+        let rows = query
+            .query_map([], |row| Ok((0..width).map(|at| cell(row.get_ref_unwrap(at))).collect()))?;
         Ok(rows.collect::<Result<_, _>>()?)
     }
 
     pub fn connect(&self) -> postgres::Client {
         let mut client = postgres::Client::connect(&server().unwrap(), postgres::NoTls).unwrap();
-        client.batch_execute(&format!("SET search_path = {}; SET TimeZone = UTC", self.schema)).unwrap();
+        client
+            .batch_execute(&format!("SET search_path = {}; SET TimeZone = UTC", self.schema))
+            .unwrap();
         client
     }
 
     /// Every cell that the store holds; none if there is no store.
     pub fn dump(&self) -> Vec<String> {
-        let tables =
-            ["meta", "pages", "records", "snapshots", "versions", "entities", "events", "doubts", "verdicts"];
-        let rows = tables
-            .iter()
-            .map_while(|table| self.rows(&format!("SELECT * FROM onefold_{table} ORDER BY 1")).ok());
+        let tables = [
+            "meta",
+            "pages",
+            "records",
+            "snapshots",
+            "versions",
+            "entities",
+            "events",
+            "doubts",
+            "verdicts",
+        ];
+        let rows = tables.iter().map_while(|table| {
+            self.rows(&format!("SELECT * FROM onefold_{table} ORDER BY 1")).ok()
+        });
         rows.flatten().flatten().collect()
     }
 
     /// Each record's id and cluster, as `1:1 2:1`.
     pub fn clusters(&self) -> String {
-        self.sql("SELECT id || ':' || cluster_id FROM records ORDER BY length(id), id").replace(" | ", " ")
+        self.sql("SELECT id || ':' || cluster_id FROM records ORDER BY length(id), id")
+            .replace(" | ", " ")
     }
 }
 
@@ -164,10 +187,15 @@ impl Deref for Site {
 }
 
 /// Records that agree on `a` or on `b` match, and nothing else counts.
-pub const EITHER: &str = "exact = { keys = [{ content = ['a'] }, { content = ['b'] }], alone = true }";
+pub const EITHER: &str =
+    "exact = { keys = [{ content = ['a'] }, { content = ['b'] }], alone = true }";
 
 /// Some of the bundled registry's lines.
 pub fn registry_part(tenths: std::ops::Range<usize>) -> String {
-    let (all, count) = (registry(), registry().lines().count());
-    all.split_inclusive('\n').take(count * tenths.end / 10).skip(count * tenths.start / 10).collect()
+    let all = registry();
+    let count = registry().lines().count();
+    all.split_inclusive('\n')
+        .take(count * tenths.end / 10)
+        .skip(count * tenths.start / 10)
+        .collect()
 }

@@ -45,13 +45,19 @@ fn batch(sizes: std::ops::Range<usize>) -> impl Strategy<Value = Records> {
     let name = cell(0.95, "(Orr|Brook|Tapley|Avocet) (Valves|Valve|Dental)?( Ltd)?");
     prop::collection::btree_map(
         0..40_u32,
-        [name, cell(0.7, "[12] (Mill|Dock) Road"), cell(0.3, "4471902[135]"), cell(0.1, "[ab]\\.org")],
+        [
+            name,
+            cell(0.7, "[12] (Mill|Dock) Road"),
+            cell(0.3, "4471902[135]"),
+            cell(0.1, "[ab]\\.org"),
+        ],
         sizes,
     )
 }
 
 fn steps() -> impl Strategy<Value = Vec<Step>> {
-    let decide = any::<(Index, Index, bool)>().prop_map(|(a, b, is_same)| Step::Decide(a, b, is_same));
+    let decide =
+        any::<(Index, Index, bool)>().prop_map(|(a, b, is_same)| Step::Decide(a, b, is_same));
     prop::collection::vec(
         prop_oneof![5 => batch(1..8).prop_map(Step::Batch), 2 => decide, 1 => any::<Index>().prop_map(Step::Erase)],
         1..8,
@@ -59,18 +65,21 @@ fn steps() -> impl Strategy<Value = Vec<Step>> {
 }
 
 fn job(records: &Records) -> Job {
-    let column = |at: usize| records.values().map(|record| record[at].as_deref()).collect::<Vec<_>>();
+    let column =
+        |at: usize| records.values().map(|record| record[at].as_deref()).collect::<Vec<_>>();
     let ids: Vec<u32> = records.keys().copied().collect();
-    let frame =
-        df!("id" => ids, "name" => column(0), "street" => column(1), "tax" => column(2), "page" => column(3));
+    let frame = df!("id" => ids, "name" => column(0), "street" => column(1), "tax" => column(2), "page" => column(3));
     Job::dedupe([Input::frame(frame.unwrap())]).threads(1)
 }
 
 /// Each record's id, with the least of those in its cluster.
 fn partition(outcome: &Outcome) -> BTreeMap<String, String> {
-    let clusters: BTreeMap<_, _> =
-        texts(outcome.clusters(), "id").into_iter().zip(texts(outcome.clusters(), "cluster_id")).collect();
-    let least = |cluster: &String| clusters.iter().find(|(_, own)| *own == cluster).unwrap().0.clone();
+    let clusters: BTreeMap<_, _> = texts(outcome.clusters(), "id")
+        .into_iter()
+        .zip(texts(outcome.clusters(), "cluster_id"))
+        .collect();
+    let least =
+        |cluster: &String| clusters.iter().find(|(_, own)| *own == cluster).unwrap().0.clone();
     clusters.iter().map(|(id, cluster)| (id.clone(), least(cluster))).collect()
 }
 
@@ -93,9 +102,11 @@ fn check(first: Records, steps: Vec<Step>, comparisons: &str) {
     let store = Store::at(&site.store);
     let config = Config::from_toml(&[RULES, comparisons].concat()).unwrap();
     job(&first).config(config).sync(store.clone()).run().unwrap();
-    let (mut all, mut decisions) = (first, Vec::new());
+    let mut all = first;
+    let mut decisions = Vec::new();
     let write = |decisions: &[(u32, u32, bool)]| {
-        let lines: String = decisions.iter().map(|(a, b, is_same)| format!("{a},{b},{is_same}\n")).collect();
+        let lines: String =
+            decisions.iter().map(|(a, b, is_same)| format!("{a},{b},{is_same}\n")).collect();
         std::fs::write(site.path("d.csv"), format!("id_l,id_r,label\n{lines}")).unwrap();
         site.path("d.csv")
     };
@@ -121,7 +132,13 @@ fn check(first: Records, steps: Vec<Step>, comparisons: &str) {
     }
 
     let whole = |rematch| {
-        Job::dedupe([]).threads(1).sync(store.clone()).rematch(rematch).keep_outcome(true).run().unwrap()
+        Job::dedupe([])
+            .threads(1)
+            .sync(store.clone())
+            .rematch(rematch)
+            .keep_outcome(true)
+            .run()
+            .unwrap()
     };
     let series = whole(false);
     let outcome = series.outcome.as_ref().unwrap();
@@ -134,7 +151,8 @@ fn check(first: Records, steps: Vec<Step>, comparisons: &str) {
     assert_eq!(partition(outcome), partition(at_once.outcome.as_ref().unwrap()));
     assert_eq!((at_once.merges, at_once.splits, at_once.review_queue), (0, 0, series.review_queue));
     if comparisons == NOT_COUNTING {
-        let deduped = job(&all).model(outcome.model().clone()).decisions(write(&decisions)).run().unwrap();
+        let deduped =
+            job(&all).model(outcome.model().clone()).decisions(write(&decisions)).run().unwrap();
         assert_eq!(partition(outcome), partition(&deduped));
     }
 }

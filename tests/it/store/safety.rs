@@ -16,7 +16,8 @@ const SECOND: &str = "sync b.jsonl --snapshot --as-of 2026-01-02";
 
 /// Its second batch has new, changed, unchanged and missing records.
 fn site() -> Site {
-    Site::with("a.jsonl", registry_part(0..3)).and("b.jsonl", registry_part(1..5).replace(" Road", " Rd"))
+    Site::with("a.jsonl", registry_part(0..3))
+        .and("b.jsonl", registry_part(1..5).replace(" Road", " Rd"))
 }
 
 fn start(site: &Site, arguments: &str) -> Child {
@@ -38,17 +39,24 @@ fn settled_dump(site: &Site) -> Vec<String> {
 #[test]
 fn a_run_that_is_killed_leaves_the_state_before_it_or_after_it() {
     const POINTS: u32 = 30;
-    let (whole, killed) = (site(), site());
+    let whole = site();
+    let killed = site();
     for arguments in [FIRST, SECOND] {
-        let (before, started) = (whole.dump(), Instant::now());
+        let before = whole.dump();
+        let started = Instant::now();
         let run = start(&whole, arguments).wait_with_output().unwrap();
         assert!(run.status.success());
-        let stages = run.stderr.lines().filter(|line| line.as_ref().unwrap().starts_with('[')).count();
-        let (length, after, mut undone) = (started.elapsed(), whole.dump(), 0);
+        let stages =
+            run.stderr.lines().filter(|line| line.as_ref().unwrap().starts_with('[')).count();
+        let length = started.elapsed();
+        let after = whole.dump();
+        let mut undone = 0;
 
         // As each stage starts, and then at even steps through the run and past its end.
         let points = (1..=stages).map(|stage| (stage, Duration::ZERO));
-        for (stage, delay) in points.chain((0..POINTS).map(|point| (0, length * point / (POINTS - 3)))) {
+        for (stage, delay) in
+            points.chain((0..POINTS).map(|point| (0, length * point / (POINTS - 3))))
+        {
             let mut run = start(&killed, arguments);
             BufReader::new(run.stderr.as_mut().unwrap()).lines().take(stage).for_each(drop);
             thread::sleep(delay);
@@ -64,11 +72,14 @@ fn a_run_that_is_killed_leaves_the_state_before_it_or_after_it() {
     }
 }
 
-/// Passes a run's two connections on to the server, and cuts the one that writes after so many bytes.
+/// Passes a run's two connections on to the server, and cuts the one that writes after so many
+/// bytes.
 fn relay(listener: TcpListener, server: String, allowed: u64) {
     for (allowed, client) in [u64::MAX, allowed].into_iter().zip(listener.incoming()) {
-        let (client, server) = (client.unwrap(), TcpStream::connect(&server).unwrap());
-        let (mut replies, mut back) = (server.try_clone().unwrap(), client.try_clone().unwrap());
+        let client = client.unwrap();
+        let server = TcpStream::connect(&server).unwrap();
+        let mut replies = server.try_clone().unwrap();
+        let mut back = client.try_clone().unwrap();
         [&client, &server].iter().for_each(|stream| stream.set_nodelay(true).unwrap());
         thread::spawn(move || io::copy(&mut replies, &mut back));
         let _ = io::copy(&mut (&client).take(allowed), &mut &server);
@@ -81,16 +92,20 @@ fn relay(listener: TcpListener, server: String, allowed: u64) {
 fn a_run_that_is_cut_off_from_the_server_leaves_the_state_before_it() {
     let site = site();
     site.prints(&site.on(FIRST));
-    let (before, address) = (site.dump(), site.store.split(['@', '/']).nth(3).unwrap().to_owned());
+    let before = site.dump();
+    let address = site.store.split(['@', '/']).nth(3).unwrap().to_owned();
     let cuts = (0..).map(|step| 50 + step * step * 150).take_while(|&allowed| {
-        let (listener, server) = (TcpListener::bind("127.0.0.1:0").unwrap(), address.clone());
+        let listener = TcpListener::bind("127.0.0.1:0").unwrap();
+        let server = address.clone();
         let store = site.store.replace(&address, &listener.local_addr().unwrap().to_string());
         thread::spawn(move || relay(listener, server, allowed));
         let run = site.command(&format!("{SECOND} --store {store}")).output().unwrap();
         if !run.status.success() {
             let message = String::from_utf8_lossy(&run.stderr);
             assert!(
-                run.status.code() == Some(1) && message.contains("help") && !message.contains("sesame"),
+                run.status.code() == Some(1)
+                    && message.contains("help")
+                    && !message.contains("sesame"),
                 "{message}"
             );
             assert!(settled_dump(&site) == before, "after {allowed} bytes");
@@ -107,7 +122,8 @@ fn a_second_run_waits_or_is_refused_and_readers_go_on() {
         .and("g.csv", "id,name\n6,Avocet Ltd\n")
         .and("h.csv", "id,name\n7,Curlew Ltd\n");
     site.sync("f.csv");
-    let ((is_inside, inside), (release, released)) = (mpsc::channel(), mpsc::channel::<()>());
+    let (is_inside, inside) = mpsc::channel();
+    let (release, released) = mpsc::channel::<()>();
     let released = Mutex::new(released);
     let job = Job::dedupe([Input::path(site.path("g.csv"))]).on_progress(move |progress| {
         if progress.stage == "cluster" {
@@ -120,7 +136,10 @@ fn a_second_run_waits_or_is_refused_and_readers_go_on() {
     inside.recv().unwrap();
 
     let refusal = site.command(&site.on("sync h.csv --wait 0")).assert().code(1);
-    assert_has(&String::from_utf8_lossy(&refusal.get_output().stderr), &["another run is writing", "--wait"]);
+    assert_has(
+        &String::from_utf8_lossy(&refusal.get_output().stderr),
+        &["another run is writing", "--wait"],
+    );
     assert_eq!(Store::at(&site.store).counts().unwrap().records, 5);
     let mut second = start(&site, "sync h.csv --wait 600");
     BufReader::new(second.stderr.as_mut().unwrap()).lines().next();
@@ -132,8 +151,8 @@ fn a_second_run_waits_or_is_refused_and_readers_go_on() {
 #[test]
 fn first_runs_that_start_together_all_get_their_turn() {
     let site = Site::with("f.csv", FIRMS);
-    let runs =
-        ["a", "b", "c", "d"].map(|source| start(&site, &format!("sync f.csv --wait 600 --source {source}")));
+    let runs = ["a", "b", "c", "d"]
+        .map(|source| start(&site, &format!("sync f.csv --wait 600 --source {source}")));
     for run in runs.map(|run| run.wait_with_output().unwrap()) {
         assert!(run.status.success(), "{}", String::from_utf8_lossy(&run.stderr));
     }
@@ -142,8 +161,9 @@ fn first_runs_that_start_together_all_get_their_turn() {
 
 #[test]
 fn results_that_cannot_be_written_leave_the_store_as_it_was() {
-    let site =
-        Site::with("f.csv", FIRMS).and("g.csv", "id,name\n6,Avocet Ltd\n").and("taken/summary.json/file", "");
+    let site = Site::with("f.csv", FIRMS)
+        .and("g.csv", "id,name\n6,Avocet Ltd\n")
+        .and("taken/summary.json/file", "");
     let before = site.sync("f.csv").dump();
     for folder in ["f.csv/out", "taken"] {
         site.command(&site.on(&format!("sync g.csv -o {folder}"))).assert().code(1);

@@ -15,7 +15,10 @@ phone,notes,ID,name,postcode
 #[test]
 fn each_record_is_new_changed_unchanged_or_missing_and_its_times_are_kept() {
     let site = Site::with("monday.csv", FIRMS).and("tuesday.csv", SECOND);
-    assert_eq!(site.sync("monday.csv --as-of 2026-01-05").changes(), "1 new, 2 new, 3 new, 4 new, 5 new");
+    assert_eq!(
+        site.sync("monday.csv --as-of 2026-01-05").changes(),
+        "1 new, 2 new, 3 new, 4 new, 5 new"
+    );
     site.sync("tuesday.csv --snapshot --as-of 2026-01-06T03:00:00+01:00");
     assert_eq!(site.changes(), "1 unchanged, 2 changed, 5 unchanged, 6 new, 3 missing, 4 missing");
     assert_eq!(texts(&site.table("changes"), "source"), ["default"; 6]);
@@ -30,18 +33,25 @@ fn each_record_is_new_changed_unchanged_or_missing_and_its_times_are_kept() {
     );
     let times = times.replace("2026-01-05T00:00:00Z", "Mon").replace("2026-01-06T02:00:00Z", "Tue");
     assert_eq!(times, "1 0 Mon Tue Mon | 2 0 Mon Tue Tue | 3 1 Mon Mon Mon");
-    let history =
-        site.sql("SELECT name, is_current FROM history WHERE record_id = '2' ORDER BY record_version");
+    let history = site
+        .sql("SELECT name, is_current FROM history WHERE record_id = '2' ORDER BY record_version");
     assert_eq!(history, "CAFE MULLER LTD 0 | Cafe Muller Ltd 1");
 
-    assert_has(&site.sync("tuesday.csv --snapshot").changes(), &["6 unchanged, 3 missing, 4 missing"]);
+    assert_has(
+        &site.sync("tuesday.csv --snapshot").changes(),
+        &["6 unchanged, 3 missing, 4 missing"],
+    );
     assert_eq!(
         site.sync("monday.csv").changes(),
         "1 unchanged, 2 changed, 3 unchanged, 4 unchanged, 5 unchanged"
     );
     assert_eq!(site.sql("SELECT count(*) FROM records WHERE missing"), "0");
-    site.sync("monday.csv --snapshot --as-of 2100-01-01").sync("tuesday.csv --snapshot --as-of 2100-01-02");
-    assert_eq!(site.sql("SELECT DISTINCT last_seen FROM records WHERE missing"), "2100-01-01T00:00:00Z");
+    site.sync("monday.csv --snapshot --as-of 2100-01-01")
+        .sync("tuesday.csv --snapshot --as-of 2100-01-02");
+    assert_eq!(
+        site.sql("SELECT DISTINCT last_seen FROM records WHERE missing"),
+        "2100-01-01T00:00:00Z"
+    );
 }
 
 #[test]
@@ -59,7 +69,8 @@ fn the_same_batch_again_changes_nothing_but_last_seen() {
 #[test]
 fn the_type_or_shape_that_a_reader_finds_is_no_change() {
     let line = r#"{"id":1,"name":"Orr Ltd","staff":7,"tags":"a","sites":[{"town":"York"}]}"#;
-    let wider = r#"{"id":"2","name":"Brook Ltd","staff":0.5,"tags":["b","c"],"sites":[{"floor":1}]}"#;
+    let wider =
+        r#"{"id":"2","name":"Brook Ltd","staff":0.5,"tags":["b","c"],"sites":[{"floor":1}]}"#;
     let site = Site::with("a.jsonl", format!("{line}\n"))
         .and("b.jsonl", format!("{wider}\n{line}\n"))
         .and("c.jsonl", line.replace("town", "floor") + "\n");
@@ -91,7 +102,8 @@ fn types_come_out_as_they_went_in() {
         "blank" => [Some(""), None, Some(" ")],
     )
     .unwrap();
-    let (ids, words) = (frame["id"].as_materialized_series(), frame["name"].as_materialized_series());
+    let ids = frame["id"].as_materialized_series();
+    let words = frame["name"].as_materialized_series();
     let others = [
         words.cast(&DataType::Binary),
         words.cast(&DataType::from_categories(Categories::global())),
@@ -125,12 +137,19 @@ fn types_come_out_as_they_went_in() {
 #[test]
 fn ids_are_trimmed_and_their_case_is_folded_on_request() {
     let lines = |id: &str| {
-        format!("{{\"ref\":\"{id}\",\"name\":\"Orr Ltd\"}}\n{{\"ref\":\"b\",\"name\":\"Brook Ltd\"}}\n")
+        format!(
+            "{{\"ref\":\"{id}\",\"name\":\"Orr Ltd\"}}\n{{\"ref\":\"b\",\"name\":\"Brook Ltd\"}}\n"
+        )
     };
-    let site =
-        || Site::with("a.jsonl", lines("A1")).and("b.jsonl", lines(" A1 ")).and("c.jsonl", lines("a1"));
-    let (plain, folded) = (site(), site());
-    assert_eq!(plain.sync("a.jsonl --id ref").sync("b.jsonl").changes(), "A1 unchanged, b unchanged");
+    let site = || {
+        Site::with("a.jsonl", lines("A1")).and("b.jsonl", lines(" A1 ")).and("c.jsonl", lines("a1"))
+    };
+    let plain = site();
+    let folded = site();
+    assert_eq!(
+        plain.sync("a.jsonl --id ref").sync("b.jsonl").changes(),
+        "A1 unchanged, b unchanged"
+    );
     assert_eq!(plain.sync("c.jsonl").changes(), "a1 new, b unchanged");
     plain.sync_fails("c.jsonl --fold-id-case", &["keeps the case of ids"]);
     assert_eq!(
@@ -167,9 +186,16 @@ fn a_repeated_id_is_an_error_unless_its_rows_are_identical_or_one_is_chosen() {
 
 #[test]
 fn a_snapshot_speaks_for_its_own_sources_only() {
-    let site = Site::with("f.csv", FIRMS).and("g.csv", "id,name,postcode\n1,Brook Dental Care,HU9 1AA\n");
-    assert_eq!(site.sync("f.csv --source crm").sync("g.csv --source web --snapshot").changes(), "1 new");
-    assert_eq!(site.sql("SELECT canonical_source, canonical_id FROM records WHERE source = 'web'"), "crm 5");
+    let site =
+        Site::with("f.csv", FIRMS).and("g.csv", "id,name,postcode\n1,Brook Dental Care,HU9 1AA\n");
+    assert_eq!(
+        site.sync("f.csv --source crm").sync("g.csv --source web --snapshot").changes(),
+        "1 new"
+    );
+    assert_eq!(
+        site.sql("SELECT canonical_source, canonical_id FROM records WHERE source = 'web'"),
+        "crm 5"
+    );
     assert_has(&site.warnings(), &["no column `phone`"]);
     site.fails(&site.on("history 1"), &["more than one source", "crm:1"]);
 }
@@ -208,8 +234,11 @@ fn the_precision_or_zone_of_a_type_is_no_change() {
     let frame = |unit, zone: &str, scale| {
         let seen = Series::new("seen".into(), [1_500_i64, 86_400_000])
             .cast(&DataType::Datetime(TimeUnit::Milliseconds, None));
-        let seen = seen.unwrap().cast(&DataType::Datetime(unit, TimeZone::opt_try_new(Some(zone)).unwrap()));
-        let price = Series::new("price".into(), ["12.5", "100"]).cast(&DataType::Decimal(10, scale));
+        let seen = seen
+            .unwrap()
+            .cast(&DataType::Datetime(unit, TimeZone::opt_try_new(Some(zone)).unwrap()));
+        let price =
+            Series::new("price".into(), ["12.5", "100"]).cast(&DataType::Decimal(10, scale));
         df!("id" => [1, 2], "name" => ["Orr Ltd", "Brook Ltd"], "seen" => seen.unwrap(), "price" => price.unwrap()).unwrap()
     };
     let mut later = frame(TimeUnit::Nanoseconds, "Asia/Tokyo", 4);
@@ -218,9 +247,14 @@ fn the_precision_or_zone_of_a_type_is_no_change() {
     let site = Site::with("a.parquet", parquet(&frame(TimeUnit::Milliseconds, "UTC", 2)))
         .and("b.parquet", parquet(&later));
     assert_eq!(site.sync("a.parquet").sync("b.parquet").changes(), "1 unchanged, 2 unchanged");
-    let entities =
-        site.and("c.parquet", parquet(&finer)).sync("c.parquet --source other").table("deduplicated");
-    assert_eq!(entities["seen"].dtype(), &DataType::Datetime(TimeUnit::Nanoseconds, Some(TimeZone::UTC)));
+    let entities = site
+        .and("c.parquet", parquet(&finer))
+        .sync("c.parquet --source other")
+        .table("deduplicated");
+    assert_eq!(
+        entities["seen"].dtype(),
+        &DataType::Datetime(TimeUnit::Nanoseconds, Some(TimeZone::UTC))
+    );
     assert_eq!(texts(&entities, "price")[0], "12.5000");
 }
 
@@ -235,5 +269,8 @@ fn a_slip_in_a_sources_name_is_caught() {
     for arguments in ["renamed.csv -c right.toml", "renamed.csv", "f.csv"] {
         assert_eq!(site.sync(arguments).changes().matches("unchanged").count(), 5);
     }
-    assert_has(&site.sync("f.csv --source Default").warnings(), &["source `Default` is new to this store"]);
+    assert_has(
+        &site.sync("f.csv --source Default").warnings(),
+        &["source `Default` is new to this store"],
+    );
 }

@@ -34,8 +34,9 @@ fn a_large_store_keeps_its_graph() {
     use std::hash::{BuildHasher, BuildHasherDefault, DefaultHasher};
 
     let line = |id: u64| {
-        let number =
-            |at: u64| f64::from(BuildHasherDefault::<DefaultHasher>::new().hash_one((id / 2, at)) as i8);
+        let number = |at: u64| {
+            f64::from(BuildHasherDefault::<DefaultHasher>::new().hash_one((id / 2, at)) as i8)
+        };
         format!(
             "{{\"id\":{id},\"vector\":{:?}}}\n",
             Vec::from_iter((0..32).map(|at| number(at) + (id % 2) as f64))
@@ -44,10 +45,13 @@ fn a_large_store_keeps_its_graph() {
     let config = format!(
         "{GIVEN}\nblocking = [{{ rule = 'semantic', min_similarity = 0.9 }}]\ncomparisons = [{{ columns = ['vector'], preset = 'semantic' }}]"
     );
-    let site = Site::with("0.jsonl", (0..200).chain((200..42_000).step_by(2)).map(line).collect::<String>())
-        .and("1.jsonl", [201, 41_999, 50_000].map(line).concat())
-        .and("2.jsonl", line(50_001))
-        .and("c.toml", config);
+    let site = Site::with(
+        "0.jsonl",
+        (0..200).chain((200..42_000).step_by(2)).map(line).collect::<String>(),
+    )
+    .and("1.jsonl", [201, 41_999, 50_000].map(line).concat())
+    .and("2.jsonl", line(50_001))
+    .and("c.toml", config);
     site.sync("0.jsonl -c c.toml").sync("1.jsonl").sync("2.jsonl");
     assert_has(&site.groups(), &["| 198 199 | 200 201 | 202 |", "| 41998 41999 | 50000 50001"]);
     assert_eq!(

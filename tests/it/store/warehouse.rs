@@ -46,7 +46,11 @@ fn assert_succeeds((status, message): (i32, String)) {
 fn a_table_goes_through_with_its_types_and_no_password_is_written() {
     let (site, table) = site();
     let url = server().unwrap();
-    assert_succeeds(run(&site, &["dedupe -o out", &url, "--table", &table, "--to", &site.store], &[]));
+    assert_succeeds(run(
+        &site,
+        &["dedupe -o out", &url, "--table", &table, "--to", &site.store],
+        &[],
+    ));
     assert_eq!(site.groups(), "1 2 | 3");
     assert_eq!(site.table("deduplicated")["Turnover; €"].dtype(), &DataType::Decimal(12, 2));
     let rows = [
@@ -88,12 +92,20 @@ fn a_table_is_synced_and_its_results_are_replaced_together() {
         )
     };
     assert_succeeds(sync());
-    site.sql(&format!("CREATE VIEW mine AS SELECT * FROM changes; DELETE FROM {table} WHERE id = 2"));
+    site.sql(&format!(
+        "CREATE VIEW mine AS SELECT * FROM changes; DELETE FROM {table} WHERE id = 2"
+    ));
     assert_succeeds(sync());
-    assert_eq!(site.sql("SELECT id, change FROM mine ORDER BY 1"), "1 unchanged | 2 missing | 3 unchanged");
+    assert_eq!(
+        site.sql("SELECT id, change FROM mine ORDER BY 1"),
+        "1 unchanged | 2 missing | 3 unchanged"
+    );
 
-    site.sql(&format!("UPDATE {table} SET name = 'Curlew' WHERE id = 3; COMMENT ON TABLE changes IS NULL"));
-    let (before, (status, message)) = (site.dump(), sync());
+    site.sql(&format!(
+        "UPDATE {table} SET name = 'Curlew' WHERE id = 3; COMMENT ON TABLE changes IS NULL"
+    ));
+    let before = site.dump();
+    let (status, message) = sync();
     assert!(status == 2 && site.dump() == before);
     assert_has(&message, &["\"changes\"", "onefold did not write it", "?schema="]);
     assert_eq!(site.sql("SELECT count(*) FROM deduplicated WHERE name = 'Curlew'"), "0");
@@ -111,7 +123,8 @@ fn a_wrong_table_or_query_is_refused() {
         ("--query", &delete, "one SELECT"),
         ("--source", "crm", "--table or --query"),
     ] {
-        let (status, message) = run(&site, &["dedupe -o out", &server().unwrap(), flag, value], &[]);
+        let (status, message) =
+            run(&site, &["dedupe -o out", &server().unwrap(), flag, value], &[]);
         assert!(status == 2 && message.contains(part), "{message}");
     }
     assert_eq!(site.sql(&format!("SELECT count(*) FROM {table}")), "3");
@@ -122,12 +135,18 @@ fn a_wrong_table_or_query_is_refused() {
 fn results_share_a_new_schema_with_the_store_and_hold_up_no_reader() {
     let site = Site::with("f.csv", FIRMS).and("g.csv", "id,name,xmin\n6,Avocet Ltd,0\n");
     let sync = |file: &str| {
-        assert_succeeds(run(&site, &["sync", file, "--store", &site.store, "--to", &site.store], &[]))
+        assert_succeeds(run(
+            &site,
+            &["sync", file, "--store", &site.store, "--to", &site.store],
+            &[],
+        ))
     };
     sync("f.csv");
     let mut reader = site.connect();
     reader
-        .batch_execute("CREATE VIEW mine AS SELECT name FROM deduplicated; COMMIT; BEGIN; SELECT * FROM mine")
+        .batch_execute(
+            "CREATE VIEW mine AS SELECT name FROM deduplicated; COMMIT; BEGIN; SELECT * FROM mine",
+        )
         .unwrap();
     sync("f.csv");
     drop(reader);
@@ -155,7 +174,8 @@ fn results_are_replaced_in_a_database_that_publishes_all_its_tables() {
     let url = format!("{}/{}", server().unwrap().trim_end_matches("/postgres"), site.schema);
     let mut client = postgres::Client::connect(&url, postgres::NoTls).unwrap();
     client.batch_execute("CREATE PUBLICATION everything FOR ALL TABLES").unwrap();
-    let write = || assert_succeeds(run(&site, &["sync f.csv --pairs --store", &url, "--to", &url], &[]));
+    let write =
+        || assert_succeeds(run(&site, &["sync f.csv --pairs --store", &url, "--to", &url], &[]));
     write();
     write();
     client.batch_execute("ALTER TABLE onefold.clusters REPLICA IDENTITY DEFAULT").unwrap();

@@ -1,4 +1,5 @@
-//! Parts of a Parquet file, from the one handle that it was opened with.
+//! Takes a range of a Parquet file, and gives its bytes from the one handle that it was opened
+//! with.
 
 use std::fs::File;
 use std::io::{Read, Seek, SeekFrom};

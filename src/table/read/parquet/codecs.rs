@@ -1,4 +1,5 @@
-//! A page's compressed bytes to its plain ones, also where they were compressed in several parts.
+//! Takes a page's compressed bytes, and gives its plain ones, also where they were compressed in
+//! several parts.
 
 use std::io::Read;
 
@@ -23,14 +24,16 @@ pub(super) fn decompress(codec: Compression, packed: &[u8], plain: &mut [u8]) ->
 
 /// A frame is its plain length, and then as many blocks as make that up, each after its own length.
 fn hadoop_lz4(mut packed: &[u8], mut plain: &mut [u8]) -> Option<()> {
-    let length =
-        |packed: &mut &[u8]| Some(u32::from_be_bytes(packed.split_off(..4)?.try_into().ok()?) as usize);
+    let length = |packed: &mut &[u8]| {
+        Some(u32::from_be_bytes(packed.split_off(..4)?.try_into().ok()?) as usize)
+    };
     while !plain.is_empty() {
         let mut frame = plain.split_off_mut(..length(&mut packed)?)?;
         while !frame.is_empty() {
             let block_length = length(&mut packed)?;
             let block = packed.split_off(..block_length)?;
-            let filled = lz4::block::decompress_to_buffer(block, Some(frame.len() as i32), frame).ok()?;
+            let filled =
+                lz4::block::decompress_to_buffer(block, Some(frame.len() as i32), frame).ok()?;
             frame.split_off_mut(..filled)?;
         }
     }
@@ -46,7 +49,8 @@ mod tests {
     #[test]
     fn every_part_of_a_page_is_read() {
         let gzip = |text: &str| {
-            let mut encoder = flate2::write::GzEncoder::new(Vec::new(), flate2::Compression::fast());
+            let mut encoder =
+                flate2::write::GzEncoder::new(Vec::new(), flate2::Compression::fast());
             encoder.write_all(text.as_bytes()).and_then(|()| encoder.finish()).unwrap()
         };
         let lz4 = |text: &str| lz4::block::compress(text.as_bytes(), None, false).unwrap();

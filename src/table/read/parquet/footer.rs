@@ -1,5 +1,5 @@
-//! A Parquet file's footer. It is looked over before Polars parses it, because Polars recurses as
-//! deep as the schema is nested, and reports what it does not know as damage.
+//! Takes a Parquet file, and gives its footer. That is looked over before Polars parses it, because
+//! Polars recurses as deep as the schema is nested, and reports what it does not know as damage.
 
 use polars_parquet::parquet::read::deserialize_metadata;
 use polars_parquet::read::FileMetadata;
@@ -98,7 +98,8 @@ impl Outline {
                 // A list or a map takes two groups for one level of nesting.
                 parent.depth + usize::from(node.children > 0 && !node.is_repeated)
             });
-            let checked = limits::check_depth(depth.max(open.len() / 2)).and_then(|()| node.check_type());
+            let checked =
+                limits::check_depth(depth.max(open.len() / 2)).and_then(|()| node.check_type());
             checked.map_err(|error| error.at(format!("column `{column}`")))?;
             open.push(Open { children_left: node.children, depth });
         }
@@ -112,7 +113,9 @@ impl Node {
         each_field(input, |input, number, kind| match number {
             field::NAME => input.read_string().map(|name| node.name = name),
             field::CHILDREN => input.read_i32().map(|children| node.children = children),
-            field::REPETITION => input.read_i32().map(|repetition| node.is_repeated = repetition == REPEATED),
+            field::REPETITION => {
+                input.read_i32().map(|repetition| node.is_repeated = repetition == REPEATED)
+            }
             field::LOGICAL_TYPE => each_field(input, |input, variant, kind| {
                 node.logical_type = variant;
                 skip(input, kind, 0)
@@ -130,7 +133,10 @@ impl Node {
             18 => "GEOGRAPHY".into(),
             number => format!("number {number}"),
         };
-        Err(unsupported(format!("the logical type {name}"), "export that column as text, or leave it out"))
+        Err(unsupported(
+            format!("the logical type {name}"),
+            "export that column as text, or leave it out",
+        ))
     }
 }
 

@@ -1,8 +1,9 @@
-//! The older ways of declaring lists and maps, as the standard one.
+//! Takes the older ways of declaring lists and maps, and gives the standard one.
 //!
 //! Hive, Avro, Protocol Buffers and Spark's legacy mode still write them, and Polars takes their
 //! nulls for values or their values for nulls. Each rewriting keeps every leaf's repetition and
-//! definition levels, so the pages decode unchanged. The rules are those of Parquet's `LogicalTypes.md`.
+//! definition levels, so the pages decode unchanged. The rules are those of Parquet's
+//! `LogicalTypes.md`.
 
 use polars_parquet::parquet::schema::Repetition;
 use polars_parquet::parquet::schema::types::{
@@ -18,11 +19,13 @@ pub(super) fn standard(field: &ParquetType) -> ParquetType {
     let ParquetType::GroupType { logical_type, converted_type, fields, .. } = field else {
         return field.clone();
     };
-    let is_list =
-        *logical_type == Some(GroupLogicalType::List) || *converted_type == Some(GroupConvertedType::List);
+    let is_list = *logical_type == Some(GroupLogicalType::List)
+        || *converted_type == Some(GroupConvertedType::List);
     let is_map = !is_list && (logical_type.is_some() || converted_type.is_some());
     match &fields[..] {
-        [item] if item.get_field_info().repetition == Repetition::Repeated && (is_list || is_map) => {
+        [item]
+            if item.get_field_info().repetition == Repetition::Repeated && (is_list || is_map) =>
+        {
             let wrapped = wrapped_element(item, &info.name).filter(|_| is_list);
             list(info.clone(), wrapped.map_or_else(|| standard(&required(item)), standard))
         }
@@ -90,7 +93,10 @@ mod tests {
             ("optional group a (LIST) { repeated group array { required int32 b; } }", "[{n}]?"),
             ("optional group a (LIST) { repeated group a_tuple { required int32 b; } }", "[{n}]?"),
             ("optional group a (LIST) { repeated group bag { optional int32 array; } }", "[n?]?"),
-            ("required group a (LIST) { repeated group array (LIST) { repeated int32 array; } }", "[[n]]"),
+            (
+                "required group a (LIST) { repeated group array (LIST) { repeated int32 array; } }",
+                "[[n]]",
+            ),
             ("optional group a (MAP) { repeated group map { required int32 key; } }", "[{n}]?"),
             ("optional group a { repeated int32 b; }", "{[n]}?"),
         ] {

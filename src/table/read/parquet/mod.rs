@@ -1,4 +1,4 @@
-//! A Parquet file to columns of the types that it stores.
+//! Takes a Parquet file, and gives columns of the types that it stores.
 //!
 //! Polars decodes the pages. Its file reader is not used: that maps the file into memory, where a
 //! truncation kills the process, and its threads ignore `--threads`.
@@ -31,7 +31,8 @@ pub(super) fn read(stream: Stream) -> Result<Flat> {
     let decodings = Decoding::of_columns(&footer)?;
     let read_column = |decoding: &Decoding| {
         let place = format!("column `{}`", decoding.field.name);
-        let (values, warning) = column(&bytes, &footer, decoding).map_err(|error| error.at(&place))?;
+        let (values, warning) =
+            column(&bytes, &footer, decoding).map_err(|error| error.at(&place))?;
         Ok((values.into_column(), warning.map(|warning| format!("{place}: {warning}"))))
     };
     // Every column is read before any error is picked, so that it is always the first column's.
@@ -46,9 +47,14 @@ pub(super) fn read(stream: Stream) -> Result<Flat> {
 }
 
 /// A column is joined up as soon as it is read, so that the table is never held twice.
-fn column(bytes: &Bytes, footer: &FileMetadata, decoding: &Decoding) -> Result<(Series, Option<String>)> {
+fn column(
+    bytes: &Bytes,
+    footer: &FileMetadata,
+    decoding: &Decoding,
+) -> Result<(Series, Option<String>)> {
     let groups = footer.row_groups.par_iter().with_max_len(1).filter(|group| group.num_rows() > 0);
-    let pieces: Vec<Series> = groups.map(|group| piece(bytes, group, decoding)).collect::<Result<_>>()?;
+    let pieces: Vec<Series> =
+        groups.map(|group| piece(bytes, group, decoding)).collect::<Result<_>>()?;
     guarded(FORMAT, || {
         let field = &decoding.field;
         let mut whole = Series::new_empty(field.name.clone(), &DataType::from_arrow_field(field));
@@ -63,7 +69,8 @@ fn piece(bytes: &Bytes, group: &RowGroupMetadata, decoding: &Decoding) -> Result
     let pages: Vec<_> = chunks.map(|chunk| pages::of(chunk, bytes)).collect::<Result<_>>()?;
     guarded(FORMAT, || {
         let rows = Filter::new_ranged(0, group.num_rows());
-        let (arrays, _) = column_iter_to_arrays(pages, leaves.iter().collect(), field.clone(), Some(rows))?;
+        let (arrays, _) =
+            column_iter_to_arrays(pages, leaves.iter().collect(), field.clone(), Some(rows))?;
         let values = Series::try_from((field, arrays))?;
         // Polars trusts the pages to hold as many rows as the footer says.
         polars_ensure!(values.len() == group.num_rows(), ComputeError: "rows are missing");
@@ -103,7 +110,8 @@ mod tests {
         let bytes = Bytes::of(open()).unwrap();
         let footer = footer::read(&bytes).unwrap();
         File::create(&path).unwrap();
-        let error = column(&bytes, &footer, &Decoding::of_columns(&footer).unwrap()[0]).unwrap_err();
+        let error =
+            column(&bytes, &footer, &Decoding::of_columns(&footer).unwrap()[0]).unwrap_err();
         assert!(error.to_string().contains("cannot be read to its end"), "{error}");
     }
 }

@@ -1,7 +1,8 @@
-//! A column chunk's pages, checked against their checksums and in a form that Polars decodes.
+//! Takes a column chunk, and gives its pages, checked against their checksums and in a form that
+//! Polars decodes.
 //!
-//! Polars knows two encodings for only some types, and misreads a page that was compressed in parts.
-//! Such a chunk is written again in memory, plain and uncompressed.
+//! Polars knows two encodings for only some types, and misreads a page that was compressed in
+//! parts. Such a chunk is written again in memory, plain and uncompressed.
 
 use std::io::Cursor;
 
@@ -33,15 +34,21 @@ pub(super) fn of(column: &ColumnChunkMetadata, bytes: &Bytes) -> Result<BasicDec
     let mut chunk = bytes.part(guarded(FORMAT, || Ok(column.byte_range()))?)?;
     let pages = guarded(FORMAT, || split(&chunk, column.num_values()))?;
     let encodings = || pages.iter().filter_map(Page::encoding);
-    if let Some(Encoding(number)) = encodings().find(|encoding| encoding.0 > Encoding::BYTE_STREAM_SPLIT.0) {
+    if let Some(Encoding(number)) =
+        encodings().find(|encoding| encoding.0 > Encoding::BYTE_STREAM_SPLIT.0)
+    {
         let name = if number == 10 { "ALP".into() } else { format!("number {number}") };
         return Err(unsupported(format!("the encoding {name}"), MEND));
     }
 
     let mut layout = PageMetaData::from(column);
-    if codecs::may_have_parts(layout.compression) || encodings().any(|own| needs_decoding(own, &layout)) {
+    if codecs::may_have_parts(layout.compression)
+        || encodings().any(|own| needs_decoding(own, &layout))
+    {
         let mut plain = Vec::new();
-        guarded(FORMAT, || pages.into_iter().try_for_each(|page| page.write_plain(&layout, &mut plain)))?;
+        guarded(FORMAT, || {
+            pages.into_iter().try_for_each(|page| page.write_plain(&layout, &mut plain))
+        })?;
         chunk = plain.into();
         layout.compression = Compression::Uncompressed;
     }
@@ -50,8 +57,10 @@ pub(super) fn of(column: &ColumnChunkMetadata, bytes: &Bytes) -> Result<BasicDec
 }
 
 fn needs_decoding(encoding: Encoding, layout: &PageMetaData) -> bool {
-    let is_fixed =
-        matches!(layout.descriptor.primitive_type.physical_type, PhysicalType::FixedLenByteArray(_));
+    let is_fixed = matches!(
+        layout.descriptor.primitive_type.physical_type,
+        PhysicalType::FixedLenByteArray(_)
+    );
     encoding == Encoding::BYTE_STREAM_SPLIT || encoding == Encoding::DELTA_BYTE_ARRAY && is_fixed
 }
 
@@ -60,8 +69,9 @@ fn split(mut chunk: &[u8], mut values_left: i64) -> PolarsResult<Vec<Page<'_>>> 
     let mut pages = Vec::new();
     while values_left > 0 {
         let most_bytes = 8 * chunk.len() + 1024;
-        let header =
-            PageHeader::read_from_in_protocol(&mut TCompactInputProtocol::new(&mut chunk, most_bytes));
+        let header = PageHeader::read_from_in_protocol(&mut TCompactInputProtocol::new(
+            &mut chunk, most_bytes,
+        ));
         let header = header.map_err(failure)?;
         let Some(body) = chunk.split_off(..header.compressed_page_size as usize) else {
             polars_bail!(ComputeError: "a page is cut short");
@@ -91,7 +101,9 @@ impl Page<'_> {
 
     fn write_plain(mut self, layout: &PageMetaData, chunk: &mut Vec<u8>) -> PolarsResult<()> {
         let mut body = self.decompressed(layout.compression)?;
-        if let Some(header) = self.data_header().filter(|own| needs_decoding(own.encoding(), layout)) {
+        if let Some(header) =
+            self.data_header().filter(|own| needs_decoding(own.encoding(), layout))
+        {
             let page = DataPage::new(header, CowBuffer::Owned(body), layout.descriptor.clone(), 0);
             let encoded = split_buffer(&page)?.values;
             let values = match page.header().encoding() {
@@ -99,14 +111,21 @@ impl Page<'_> {
                 Encoding::BYTE_STREAM_SPLIT => {
                     interleaved(encoded, layout.descriptor.primitive_type.physical_type)?
                 }
-                _ => delta_byte_array::Decoder::try_new(encoded)?.collect::<Result<Vec<_>, _>>()?.concat(),
+                _ => delta_byte_array::Decoder::try_new(encoded)?
+                    .collect::<Result<Vec<_>, _>>()?
+                    .concat(),
             };
             body = [&page.buffer()[..page.buffer().len() - encoded.len()], &values].concat();
             self.header.data_page_header.iter_mut().for_each(|own| own.encoding = Encoding::PLAIN);
-            self.header.data_page_header_v2.iter_mut().for_each(|own| own.encoding = Encoding::PLAIN);
+            self.header
+                .data_page_header_v2
+                .iter_mut()
+                .for_each(|own| own.encoding = Encoding::PLAIN);
         }
         self.header.compressed_page_size = body.len() as i32;
-        self.header.write_to_out_protocol(&mut TCompactOutputProtocol::new(&mut *chunk)).map_err(failure)?;
+        self.header
+            .write_to_out_protocol(&mut TCompactOutputProtocol::new(&mut *chunk))
+            .map_err(failure)?;
         chunk.extend(body);
         Ok(())
     }
@@ -117,7 +136,8 @@ impl Page<'_> {
             _ if compression == Compression::Uncompressed => self.body.len(),
             Some(header) if header.is_compressed == Some(false) => self.body.len(),
             Some(header) => {
-                (header.definition_levels_byte_length + header.repetition_levels_byte_length) as usize
+                (header.definition_levels_byte_length + header.repetition_levels_byte_length)
+                    as usize
             }
             None => 0,
         };
@@ -143,7 +163,9 @@ fn interleaved(streams: &[u8], physical_type: PhysicalType) -> PolarsResult<Vec<
     };
     polars_ensure!(streams.len().is_multiple_of(width), ComputeError: "a page is cut short");
     let count = streams.len() / width;
-    Ok((0..count).flat_map(|value| (0..width).map(move |byte| streams[byte * count + value])).collect())
+    Ok((0..count)
+        .flat_map(|value| (0..width).map(move |byte| streams[byte * count + value]))
+        .collect())
 }
 
 fn failure(error: impl std::fmt::Display) -> PolarsError {

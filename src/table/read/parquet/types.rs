@@ -1,13 +1,13 @@
-//! The type that each Parquet column is decoded as. What Polars would misread or refuse is decoded
-//! as it is stored, and then given its values here.
+//! Takes a Parquet column, and gives the type to decode it as. What Polars would misread or refuse
+//! is decoded as it is stored, and then given its values here.
 
 use polars::prelude::*;
 use polars_arrow::datatypes::{ArrowDataType, Field as ArrowField};
 use polars_parquet::parquet::schema::types::PrimitiveType;
 use polars_parquet::read::schema::parquet_to_arrow_schema;
 use polars_parquet::read::{
-    FileMetadata, PhysicalType, PrimitiveConvertedType as Converted, PrimitiveLogicalType as Logical,
-    infer_schema,
+    FileMetadata, PhysicalType, PrimitiveConvertedType as Converted,
+    PrimitiveLogicalType as Logical, infer_schema,
 };
 
 use super::{FORMAT, lists};
@@ -34,11 +34,15 @@ impl Decoding {
         let schema = guarded(FORMAT, || schema_of(footer))?;
         let mut leaves: PlHashMap<&str, Vec<PrimitiveType>> = PlHashMap::new();
         for leaf in footer.schema().columns() {
-            leaves.entry(&leaf.path_in_schema[0]).or_default().push(leaf.descriptor.primitive_type.clone());
+            leaves
+                .entry(&leaf.path_in_schema[0])
+                .or_default()
+                .push(leaf.descriptor.primitive_type.clone());
         }
         let of_column = |field: &ArrowField| {
-            let mut field = readable_field(field)
-                .map_err(|error| Error::input(error).mend("export that column as text, or leave it out"))?;
+            let mut field = readable_field(field).map_err(|error| {
+                Error::input(error).mend("export that column as text, or leave it out")
+            })?;
             let stated = field.dtype.clone();
             let mut leaves = leaves.remove(field.name.as_str()).unwrap_or_default();
             choose(&mut field.dtype, &mut leaves.iter_mut());
@@ -57,15 +61,19 @@ impl Decoding {
     }
 }
 
-/// Arrow's writers add a schema of their own, which knows zones and dictionaries. It counts only for
-/// a column whose pages it fits, since a program that rewrites a file may carry it over unchanged.
+/// Arrow's writers add a schema of their own, which knows zones and dictionaries. It counts only
+/// for a column whose pages it fits, since a program that rewrites a file may carry it over
+/// unchanged.
 fn schema_of(footer: &FileMetadata) -> PolarsResult<ArrowSchema> {
-    let mut schema =
-        parquet_to_arrow_schema(&Vec::from_iter(footer.schema().fields().iter().map(lists::standard)));
+    let mut schema = parquet_to_arrow_schema(&Vec::from_iter(
+        footer.schema().fields().iter().map(lists::standard),
+    ));
     let stated = infer_schema(footer)?;
     if footer.key_value_metadata().iter().flatten().any(|entry| entry.key == "ARROW:schema") {
         for field in schema.iter_values_mut() {
-            if let Some(stated) = stated.get(&field.name).filter(|stated| levels(stated) == levels(field)) {
+            if let Some(stated) =
+                stated.get(&field.name).filter(|stated| levels(stated) == levels(field))
+            {
                 *field = stated.clone();
             }
         }
@@ -108,7 +116,9 @@ fn choose_leaf(dtype: &mut ArrowDataType, leaf: &mut PrimitiveType) {
             FixedSizeBinary(INT96_BYTES)
         }
         (&(Decimal(digits, scale) | Decimal256(digits, scale)), stored) => match stored {
-            PhysicalType::FixedLenByteArray(width) if width > size_of::<i128>() => FixedSizeBinary(width),
+            PhysicalType::FixedLenByteArray(width) if width > size_of::<i128>() => {
+                FixedSizeBinary(width)
+            }
             PhysicalType::ByteArray if digits > MOST_DIGITS => BinaryView,
             _ => Decimal(digits.min(MOST_DIGITS), scale),
         },
@@ -119,17 +129,28 @@ fn choose_leaf(dtype: &mut ArrowDataType, leaf: &mut PrimitiveType) {
     };
 }
 
-fn from_stored(values: Series, stated: &ArrowDataType, warning: &mut Option<String>) -> PolarsResult<Series> {
+fn from_stored(
+    values: Series,
+    stated: &ArrowDataType,
+    warning: &mut Option<String>,
+) -> PolarsResult<Series> {
     use ArrowDataType as Stated;
     let name = values.name().clone();
     Ok(match (values.dtype(), stated) {
         (DataType::Binary, Stated::Timestamp(_, zone)) => {
-            instants(values.binary()?, TimeZone::opt_try_new(zone.clone())?, warning).with_name(name)
+            instants(values.binary()?, TimeZone::opt_try_new(zone.clone())?, warning)
+                .with_name(name)
         }
-        (DataType::Binary, &(Stated::Decimal(digits, scale) | Stated::Decimal256(digits, scale))) => {
-            let spelt: Texts = values.binary()?.iter().map(|bytes| Some(decimal(bytes?, scale))).collect();
+        (
+            DataType::Binary,
+            &(Stated::Decimal(digits, scale) | Stated::Decimal256(digits, scale)),
+        ) => {
+            let spelt: Texts =
+                values.binary()?.iter().map(|bytes| Some(decimal(bytes?, scale))).collect();
             match digits {
-                ..=MOST_DIGITS => spelt.into_series(name).strict_cast(&DataType::Decimal(digits, scale))?,
+                ..=MOST_DIGITS => {
+                    spelt.into_series(name).strict_cast(&DataType::Decimal(digits, scale))?
+                }
                 _ => spelt.into_series(name),
             }
         }
@@ -141,9 +162,14 @@ fn from_stored(values: Series, stated: &ArrowDataType, warning: &mut Option<Stri
             let structs = StructChunked::from_series(name, values.len(), members.iter())?;
             structs.with_outer_validity(values.rechunk_validity()).into_series()
         }
-        (DataType::List(_), Stated::List(item) | Stated::LargeList(item) | Stated::Map(item, _)) => {
+        (
+            DataType::List(_),
+            Stated::List(item) | Stated::LargeList(item) | Stated::Map(item, _),
+        ) => {
             let lists = values.list()?;
-            lists.with_inner_values(&from_stored(lists.get_inner(), &item.dtype, warning)?).into_series()
+            lists
+                .with_inner_values(&from_stored(lists.get_inner(), &item.dtype, warning)?)
+                .into_series()
         }
         (DataType::Array(item_type, _), Stated::FixedSizeList(item, _)) => {
             let lists = values.cast(&DataType::List(item_type.clone()))?;
@@ -153,34 +179,45 @@ fn from_stored(values: Series, stated: &ArrowDataType, warning: &mut Option<Stri
     })
 }
 
-/// INT96 is a Julian day and the nanoseconds into it. 64 bits of nanoseconds span only the years 1677
-/// to 2262, so the unit is the microsecond unless finer digits are there and can all be kept.
-fn instants(stored: &BinaryChunked, zone: Option<TimeZone>, warning: &mut Option<String>) -> Series {
+/// INT96 is a Julian day and the nanoseconds into it. 64 bits of nanoseconds span only the years
+/// 1677 to 2262, so the unit is the microsecond unless finer digits are there and can all be kept.
+fn instants(
+    stored: &BinaryChunked,
+    zone: Option<TimeZone>,
+    warning: &mut Option<String>,
+) -> Series {
     const JULIAN_DAY_OF_1970: i128 = 2_440_588;
     const NANOSECONDS_A_DAY: i128 = 86_400_000_000_000;
     let since_1970 = |bytes: &[u8]| {
-        let (time, day) = (bytes.first_chunk()?, bytes.last_chunk()?);
+        let time = bytes.first_chunk()?;
+        let day = bytes.last_chunk()?;
         let days = i128::from(i32::from_le_bytes(*day)) - JULIAN_DAY_OF_1970;
         Some(days * NANOSECONDS_A_DAY + i128::from(i64::from_le_bytes(*time)))
     };
-    let all = || stored.downcast_iter().flat_map(|chunk| chunk.iter()).map(|bytes| since_1970(bytes?));
+    let all =
+        || stored.downcast_iter().flat_map(|chunk| chunk.iter()).map(|bytes| since_1970(bytes?));
     let has_finer_digits = all().flatten().any(|instant| instant % 1000 != 0);
-    let (unit, step) = if has_finer_digits && all().flatten().all(|instant| i64::try_from(instant).is_ok()) {
-        (TimeUnit::Nanoseconds, 1)
-    } else {
-        (TimeUnit::Microseconds, 1000)
-    };
+    let (unit, step) =
+        if has_finer_digits && all().flatten().all(|instant| i64::try_from(instant).is_ok()) {
+            (TimeUnit::Nanoseconds, 1)
+        } else {
+            (TimeUnit::Microseconds, 1000)
+        };
     if has_finer_digits && step > 1 {
-        *warning =
-            Some("its times are cut to microseconds, as some lie outside the years 1677 to 2262".into());
+        *warning = Some(
+            "its times are cut to microseconds, as some lie outside the years 1677 to 2262".into(),
+        );
     }
-    // Spark's sum wraps round for the last years that it can hold, and wrapping again gives them back.
+    // Spark's sum wraps round for the last years that it can hold, and wrapping again gives them
+    // back.
     let counts = all().map(|instant| Some(instant?.div_euclid(step) as i64));
-    Int64Chunked::from_iter_options(PlSmallStr::EMPTY, counts).into_datetime(unit, zone).into_series()
+    Int64Chunked::from_iter_options(PlSmallStr::EMPTY, counts)
+        .into_datetime(unit, zone)
+        .into_series()
 }
 
-/// From microseconds. DuckDB and PostgreSQL allow 24:00:00, which Polars would make null, so a column
-/// that has it becomes text.
+/// From microseconds. DuckDB and PostgreSQL allow 24:00:00, which Polars would make null, so a
+/// column that has it becomes text.
 fn times_of_day(stored: &Int64Chunked) -> Series {
     let nanoseconds = stored.apply_values(|time| time.saturating_mul(1000));
     let times = nanoseconds.clone().into_time().into_series();
@@ -207,7 +244,9 @@ fn decimal(bytes: &[u8], scale: usize) -> String {
             carry /= 10;
         }
     };
-    bytes.iter().for_each(|&byte| multiply_and_add(256, u32::from(if is_negative { !byte } else { byte })));
+    bytes
+        .iter()
+        .for_each(|&byte| multiply_and_add(256, u32::from(if is_negative { !byte } else { byte })));
     multiply_and_add(1, is_negative.into());
 
     digits.resize(digits.len().max(scale + 1), 0);

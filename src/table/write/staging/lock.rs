@@ -1,5 +1,5 @@
-//! One run at a time changes what an output folder shows. The lock is a file that is there only while
-//! it is held, or if its holder was killed; a note in it then says what was under way.
+//! One run at a time changes what an output folder shows. The lock is a file that is there only
+//! while it is held, or if its holder was killed; a note in it then says what was under way.
 
 use std::fs::{self, File};
 use std::io::{self, Read, Seek, Write};
@@ -23,7 +23,8 @@ impl FolderLock {
     pub fn take(folder: &Path) -> io::Result<Self> {
         let path = folder.join(NAME);
         loop {
-            let file = File::options().read(true).write(true).create(true).truncate(false).open(&path);
+            let file =
+                File::options().read(true).write(true).create(true).truncate(false).open(&path);
             let file = file.map_err(|error| match path.exists() {
                 true => io::Error::other(format!(
                     "another user's run holds {NAME}; if it has died, delete that file"

@@ -1,4 +1,5 @@
-//! Output files are written aside, in a hidden folder, and moved into place only once all are whole.
+//! Output files are written aside, in a hidden folder, and moved into place only once all are
+//! whole.
 //!
 //! However a run ends, its folder never shows the files of two runs side by side. What a killed run
 //! leaves is finished or removed by the next to write there.
@@ -64,8 +65,9 @@ impl Staging {
         }
         let finish = || Moves::finish_interrupted(folder, &mut FolderLock::take(folder)?);
         finish().map_err(|error| {
-            let error =
-                Error::input(format!("a run is replacing the files here, or was killed doing so: {error}"));
+            let error = Error::input(format!(
+                "a run is replacing the files here, or was killed doing so: {error}"
+            ));
             error
                 .in_file(folder)
                 .mend("run the job again, or repeat this as a user who can write to the folder")
@@ -117,14 +119,19 @@ impl Staging {
 
     /// Fails if a folder stands where one of these files belongs.
     pub fn check(&self, names: &[String]) -> Result<()> {
-        match names.iter().find(|name| self.folder.join(name).is_dir() && !self.staged(name).is_dir()) {
-            Some(name) => Err(failure(io::Error::from(io::ErrorKind::IsADirectory), &self.folder.join(name))),
+        match names
+            .iter()
+            .find(|name| self.folder.join(name).is_dir() && !self.staged(name).is_dir())
+        {
+            Some(name) => {
+                Err(failure(io::Error::from(io::ErrorKind::IsADirectory), &self.folder.join(name)))
+            }
             None => Ok(()),
         }
     }
 
-    /// Moves what was written into place, in the order of the `owned` names. Any of them that was not
-    /// written this time is removed, so that an earlier run's file cannot pass for this run's.
+    /// Moves what was written into place, in the order of the `owned` names. Any of them that was
+    /// not written this time is removed, so that an earlier run's file cannot pass for this run's.
     pub fn commit(mut self, owned: &[String]) -> Result<()> {
         self.check(owned)?;
         let folder = self.folder.clone();
@@ -156,7 +163,8 @@ fn remove_abandoned(folder: &Path) -> io::Result<()> {
     for aside in folder.read_dir()?.flatten().filter(is_staging).map(|entry| entry.path()) {
         let is_abandoned = match File::options().write(true).open(aside.join(OWNER)) {
             Ok(owner) => owner.try_lock().is_ok(),
-            // Without an owner, it is a user's own unless it holds what only a run writes, or nothing.
+            // Without an owner, it is a user's own unless it holds what only a run writes, or
+            // nothing.
             Err(_) => {
                 [".onefold", "deduplicated.parquet"].iter().any(|name| aside.join(name).exists())
                     || aside.read_dir().is_ok_and(|mut entries| entries.next().is_none())

@@ -1,8 +1,8 @@
 //! The renames that put a run's files in place of an earlier run's.
 //!
-//! All the old files go out before any new one comes in, so a kill between two renames leaves part of
-//! one run and never a mixture. The moves are noted first, and what is left of them can be read off
-//! the folders, so that another process can finish them.
+//! All the old files go out before any new one comes in, so a kill between two renames leaves part
+//! of one run and never a mixture. The moves are noted first, and what is left of them can be read
+//! off the folders, so that another process can finish them.
 
 use std::fs;
 use std::io;
@@ -28,8 +28,13 @@ struct Rename {
 
 impl Moves {
     pub fn new(aside: &Path, owned: &[String]) -> Self {
-        let (written, outdated) = owned.iter().cloned().partition(|name| aside.join(NEW).join(name).exists());
-        Self { aside: aside.file_name().unwrap_or_default().to_string_lossy().into(), written, outdated }
+        let (written, outdated) =
+            owned.iter().cloned().partition(|name| aside.join(NEW).join(name).exists());
+        Self {
+            aside: aside.file_name().unwrap_or_default().to_string_lossy().into(),
+            written,
+            outdated,
+        }
     }
 
     /// If a rename fails, those before it are taken back.
@@ -37,9 +42,9 @@ impl Moves {
         let renames = self.left_to_do(folder);
         let mut done = Vec::new();
         let made = lock.set_note(&serde_json::to_vec(self)?).and_then(|()| {
-            renames
-                .iter()
-                .try_for_each(|rename| fs::rename(&rename.from, &rename.to).map(|()| done.push(rename)))
+            renames.iter().try_for_each(|rename| {
+                fs::rename(&rename.from, &rename.to).map(|()| done.push(rename))
+            })
         });
         if made.is_err() {
             done.iter().rev().try_for_each(|rename| fs::rename(&rename.to, &rename.from))?;
@@ -47,13 +52,17 @@ impl Moves {
         lock.set_note(&[]).and(made)
     }
 
-    /// Finishes the moves that the lock's last holder noted. It began none before its note was whole.
+    /// Finishes the moves that the lock's last holder noted. It began none before its note was
+    /// whole.
     pub fn finish_interrupted(folder: &Path, lock: &mut FolderLock) -> io::Result<()> {
         let noted = serde_json::from_slice::<Self>(&lock.note()?).ok();
         if let Some(moves) =
             noted.filter(|moves| moves.stay_in_folder() && folder.join(&moves.aside).is_dir())
         {
-            moves.left_to_do(folder).iter().try_for_each(|rename| fs::rename(&rename.from, &rename.to))?;
+            moves
+                .left_to_do(folder)
+                .iter()
+                .try_for_each(|rename| fs::rename(&rename.from, &rename.to))?;
             fs::remove_dir_all(folder.join(&moves.aside))?;
         }
         lock.set_note(&[])
@@ -61,7 +70,8 @@ impl Moves {
 
     fn stay_in_folder(&self) -> bool {
         let mut names = self.written.iter().chain(&self.outdated).chain([&self.aside]);
-        self.aside.starts_with(PREFIX) && names.all(|name| Path::new(name).file_name() == Some(name.as_ref()))
+        self.aside.starts_with(PREFIX)
+            && names.all(|name| Path::new(name).file_name() == Some(name.as_ref()))
     }
 
     /// A written file that is no longer staged is in place. Any other file of an owned name is old.
@@ -69,10 +79,14 @@ impl Moves {
         let aside = folder.join(&self.aside);
         let staged = self.written.iter().filter(|name| aside.join(NEW).join(name).exists());
         // The last to come in stands for the rest, so it is the first to go out.
-        let old = staged.clone().rev().chain(&self.outdated).filter(|name| folder.join(name).exists());
-        let out = old.map(|name| Rename { from: folder.join(name), to: aside.join(format!("old-{name}")) });
-        out.chain(staged.map(|name| Rename { from: aside.join(NEW).join(name), to: folder.join(name) }))
-            .collect()
+        let old =
+            staged.clone().rev().chain(&self.outdated).filter(|name| folder.join(name).exists());
+        let out = old
+            .map(|name| Rename { from: folder.join(name), to: aside.join(format!("old-{name}")) });
+        out.chain(
+            staged.map(|name| Rename { from: aside.join(NEW).join(name), to: folder.join(name) }),
+        )
+        .collect()
     }
 }
 
@@ -87,12 +101,17 @@ mod tests {
 
     fn staged(folder: &Path, names: &[&str], text: &str) -> Staging {
         let staging = Staging::new(folder).unwrap();
-        names.iter().for_each(|name| staging.write(name, |file| file.write_all(text.as_bytes())).unwrap());
+        names
+            .iter()
+            .for_each(|name| staging.write(name, |file| file.write_all(text.as_bytes())).unwrap());
         staging
     }
 
     fn shown(folder: &Path) -> Vec<String> {
-        ["a", "b/c", "d"].iter().filter_map(|name| fs::read_to_string(folder.join(name)).ok()).collect()
+        ["a", "b/c", "d"]
+            .iter()
+            .filter_map(|name| fs::read_to_string(folder.join(name)).ok())
+            .collect()
     }
 
     #[test]
@@ -105,7 +124,10 @@ mod tests {
             let mut killed = staged(folder, &["a", "b/c"], "new");
             killed.aside.disable_cleanup(true);
             let moves = Moves::new(killed.aside.path(), &owned);
-            FolderLock::take(folder).unwrap().set_note(&serde_json::to_vec(&moves).unwrap()).unwrap();
+            FolderLock::take(folder)
+                .unwrap()
+                .set_note(&serde_json::to_vec(&moves).unwrap())
+                .unwrap();
             for rename in &moves.left_to_do(folder)[..made] {
                 fs::rename(&rename.from, &rename.to).unwrap();
             }
