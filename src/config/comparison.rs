@@ -44,6 +44,28 @@ pub enum Kind {
     Verbatim,
 }
 
+impl Kind {
+    /// Whether few records share any one value, so that it makes a blocking key on its own.
+    pub(crate) fn is_selective(self) -> bool {
+        use Kind::*;
+        match self {
+            Identifier | Email | Phone | Url | Postcode | Street | Date => true,
+            OrganisationName | PersonName | GivenName | FamilyName | Town | IdentifierScheme
+            | Number | Text | Verbatim => false,
+        }
+    }
+
+    /// Whether it goes with a place or a household, and so is shared by sisters and neighbours.
+    pub(crate) fn goes_with_a_place(self) -> bool {
+        use Kind::*;
+        match self {
+            Street | Postcode | Town | Phone | Email | Url | FamilyName => true,
+            OrganisationName | PersonName | GivenName | Identifier | IdentifierScheme | Date
+            | Number | Text | Verbatim => false,
+        }
+    }
+}
+
 /// Some columns, and the levels of agreement that a pair can have in them.
 #[derive(Debug, Clone, PartialEq, Default, Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]

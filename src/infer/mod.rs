@@ -191,15 +191,7 @@ fn blocking(config: &Config, records: usize) -> Vec<Rule> {
     } else {
         rules.push(neighbours(lead, 2 * count));
     }
-    let keys = of_kinds(&[
-        Kind::Identifier,
-        Kind::Email,
-        Kind::Phone,
-        Kind::Url,
-        Kind::Postcode,
-        Kind::Street,
-        Kind::Date,
-    ]);
-    rules.extend(keys.into_iter().map(|column| key(vec![whole(column)])));
+    let keys = compared.iter().filter(|column| config.kind_of(column).is_selective());
+    rules.extend(keys.map(|column| key(vec![whole(column)])));
     rules
 }

@@ -51,8 +51,7 @@ pub(super) fn migrate(tx: &mut Transaction, stages: &mut Stages) -> Result<Optio
         queue.write(tx, &index, &index.members())?;
         index.write(tx)
     })?;
-    let done =
-        "another release made the store's index, so it was made again and every cluster kept";
+    let done = "another release made the store's index, so it was rebuilt and every cluster kept";
     Ok(Some(format!("{done}; pass --rematch to cluster the earlier records as this release would")))
 }
 

@@ -68,7 +68,7 @@ impl Store {
         let place = place.into();
         let url = place.to_str().filter(|text| Server::is_url(text)).map(Server::at);
         Self {
-            address: url.map_or(Address::File(place), Address::Server),
+            address: url.map_or(Address::File(place), Address::Postgres),
             wait: Duration::from_secs(10),
         }
     }

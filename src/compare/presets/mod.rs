@@ -163,12 +163,10 @@ impl<'a> Stated<'a> {
     /// For any ladder. Sisters and neighbours share what goes with a place or a household, and
     /// little else.
     fn usual_prior(self, chance: &[f64]) -> Prior {
-        use Kind::{Email, FamilyName, Phone, Postcode, Street, Town, Url};
         let kind = self.config.kind_of(&self.comparison.columns[0]);
-        let is_location =
-            matches!(kind, Street | Postcode | Town | Phone | Email | Url | FamilyName);
+
         let prior = |agreement, pulls| Prior::from_agreement(agreement, pulls, chance);
-        match (self.is_about_organisations(), is_location) {
+        match (self.is_about_organisations(), kind.goes_with_a_place()) {
             (true, true) => prior([0.7, 0.6, 0.0, 0.4], [0.2, 0.3, 0.3, 0.1]),
             (true, false) => prior([0.5, 0.2, 0.0, 0.01], [0.1, 0.3, 0.5, 0.3]),
             (false, true) => prior([0.8, 0.6, 0.0, 0.7], [0.5, 0.3, 0.3, 0.3]),

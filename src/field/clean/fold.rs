@@ -104,6 +104,26 @@ mod tests {
     use proptest::prelude::*;
 
     use super::*;
+    use crate::lexicon::LEXICON;
+
+    /// Any other spelling would never be found.
+    #[test]
+    fn the_lexicons_words_are_written_as_folding_leaves_them() {
+        let organisations = &LEXICON.organisations;
+        let addresses = &LEXICON.addresses;
+        let lists = [
+            &organisations.stop_words,
+            &organisations.common_words,
+            &LEXICON.people.titles,
+            &LEXICON.people.given_names,
+            &addresses.street_words,
+            &addresses.before_numbers,
+            &LEXICON.values.numerals,
+        ];
+        for word in lists.into_iter().flatten().chain(addresses.abbreviations.keys()) {
+            assert_eq!(fold(word), *word);
+        }
+    }
 
     proptest! {
         #![proptest_config(crate::seeded::property_config())]

@@ -18,6 +18,13 @@ static STARTS: LazyLock<[[u32; 32]; 32]> = LazyLock::new(|| {
     starts
 });
 
+/// A longer run of zeros or of `x` may be a real code.
+const LONGEST_FILLER: usize = 14;
+
+static MOST_BYTES: LazyLock<usize> = LazyLock::new(|| {
+    LEXICON.values.placeholders.iter().map(String::len).fold(LONGEST_FILLER, usize::max)
+});
+
 /// Whether a value is blank or stands for "unknown". Case and punctuation do not matter.
 #[inline]
 pub(crate) fn is_placeholder(text: &str) -> bool {
@@ -60,10 +67,10 @@ fn spells_placeholder(text: &str) -> bool {
     if is_spreadsheet_error(text) {
         return true;
     }
-    const MOST_BYTES: usize = 32;
-    let mut letters = SmallVec::<[u8; MOST_BYTES]>::new();
+    let most_bytes = *MOST_BYTES;
+    let mut letters = SmallVec::<[u8; 32]>::new();
     for c in text.chars().filter(|c| c.is_alphanumeric()).flat_map(char::to_lowercase) {
-        if letters.len() + c.len_utf8() > MOST_BYTES {
+        if letters.len() + c.len_utf8() > most_bytes {
             return false;
         }
         letters.extend_from_slice(c.encode_utf8(&mut [0; 4]).as_bytes());
@@ -71,7 +78,7 @@ fn spells_placeholder(text: &str) -> bool {
     match &letters[..] {
         [] => true,
         [first @ (b'0' | b'x'), rest @ ..] => {
-            (2..14).contains(&rest.len()) && rest.iter().all(|c| c == first)
+            (2..LONGEST_FILLER).contains(&rest.len()) && rest.iter().all(|c| c == first)
         }
         [b'1'..=b'9', ..] => false,
         letters => LEXICON.values.placeholders.iter().any(|word| word.as_bytes() == letters),

@@ -1,7 +1,8 @@
 //! Takes an address, and gives a transaction: the little that a store asks of any database.
 //!
 //! A new back end is a file here that implements [`Database`], with a variant of [`Address`] and of
-//! [`Dialect`]. The compiler then names each place where SQL differs.
+//! [`Dialect`]. The compiler then names each place where the two present dialects differ. All other
+//! SQL in the store is what both of them accept.
 
 mod postgres;
 mod sqlite;
@@ -25,7 +26,7 @@ use crate::{Error, Result};
 #[derive(Debug, Clone)]
 pub(super) enum Address {
     File(PathBuf),
-    Server(Server),
+    Postgres(Server),
 }
 
 #[derive(Clone, Copy, PartialEq)]
@@ -56,7 +57,7 @@ impl Address {
                     .mend("give a postgres:// URL"));
             }
             Self::File(path) => Box::new(sqlite::Sqlite::begin(path, access, wait)?),
-            Self::Server(server) => Box::new(postgres::Postgres::begin(server, access, wait)?),
+            Self::Postgres(server) => Box::new(postgres::Postgres::begin(server, access, wait)?),
         })
     }
 
@@ -69,7 +70,7 @@ impl fmt::Display for Address {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         match self {
             Self::File(path) => f.write_str(&without_password(&path.to_string_lossy())),
-            Self::Server(server) => server.fmt(f),
+            Self::Postgres(server) => server.fmt(f),
         }
     }
 }
@@ -158,6 +159,9 @@ pub(super) enum Action<'a> {
 
 pub(super) type Found<'f> = &'f mut dyn FnMut(&[Value]) -> Result<()>;
 
+/// One transaction. All that is done through it, the making of tables and views too, must take
+/// effect together at [`commit`](Self::commit) or not at all. A writer keeps other writers out from
+/// its start, and a reader sees one committed state throughout.
 pub(super) trait Database: Send {
     fn dialect(&self) -> Dialect;
 

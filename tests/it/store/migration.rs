@@ -38,11 +38,11 @@ impl Site {
 fn the_first_releases_store_migrates_once_and_keeps_all_that_it_was_given() {
     let site = Site::with("f.csv", FIRMS).with_sample_store();
     let given = site.given();
-    assert_has(&site.sync("").warnings(), &["made again", "--rematch"]);
+    assert_has(&site.sync("").warnings(), &["rebuilt", "--rematch"]);
     assert_eq!(site.given(), given);
 
     let migrated = site.dump();
-    assert!(!site.sync("").warnings().contains("made again"));
+    assert!(!site.sync("").warnings().contains("rebuilt"));
     assert!(site.dump() == migrated);
 }
 
@@ -108,7 +108,7 @@ fn reading_an_old_store_changes_nothing_and_erasing_migrates_it() {
 
     site.prints(&site.on("erase 1"));
     assert_eq!(site.clusters(), "2:1 3:2 4:2 5:3");
-    assert!(!site.sync("").warnings().contains("made again"));
+    assert!(!site.sync("").warnings().contains("rebuilt"));
 }
 
 #[test]
