@@ -194,8 +194,10 @@ fn propose_neighbours(rule: &NeighbourRule, field: &Field, population: &Populati
         Population::Across(_) => {
             let a = &members[a];
             let b = &members[b];
-            a.iter().any(|&a| population.holds(a, b[0]))
-                || b.iter().any(|&b| population.holds(a[0], b))
+            let meets = |own: &[ProfileId], other: Option<&ProfileId>| {
+                other.is_some_and(|&other| own.iter().any(|&own| population.holds(own, other)))
+            };
+            meets(a, b.first()) || meets(b, a.first())
         }
     };
     let values = field.values.len();

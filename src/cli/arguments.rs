@@ -120,8 +120,11 @@ pub(super) struct Reading {
     /// A TOML config [default: inferred from the columns]
     #[arg(short, long, value_name = "CONFIG")]
     config: Option<PathBuf>,
-    /// The column that tells records apart; repeat it for several [default: `id`, else the row
-    /// number]
+    /// The column that names what to deduplicate [default: chosen from the values]
+    #[arg(long, value_name = "COLUMN")]
+    subject: Option<String>,
+    /// The column that tells records apart, or SOURCE=COLUMN for one input; repeat it for several
+    /// [default: `id`, else the row number]
     #[arg(long, value_name = "COLUMN")]
     id: Vec<String>,
     /// A name for each input's source, once per input [default: its stem, or `default` in sync]
@@ -277,7 +280,7 @@ impl Reading {
     pub fn apply(&self, job: Job) -> crate::Result<Job> {
         let job =
             set(self.dialect.apply(job), "input.id", (!self.id.is_empty()).then_some(&self.id));
-        let job = job
+        let job = set(job, "input.subject", self.subject.as_ref())
             .semantic(self.semantic)
             .threads(self.threads.map_or(0, |threads| threads.get().into()));
         Ok(match &self.config {

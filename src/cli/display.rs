@@ -74,8 +74,9 @@ impl Display {
     pub fn finish(self, summary: &Summary, run: &Run) {
         self.warn(&summary.warnings);
         say(format_args!(
-            "Records   {}\nEntities  {} ({} folded away)\nPairs     {} {}, \
+            "{}Records   {}\nEntities  {} ({} folded away)\nPairs     {} {}, \
              {} queued for review\n{}",
+            summary.understood,
             count(summary.records),
             count(summary.clusters),
             count(summary.records - summary.clusters),
@@ -104,10 +105,11 @@ impl Display {
             [new, changed, unchanged, missing, records, clusters, merges, splits, review_queue]
                 .map(count);
         say(format_args!(
-            "Batch     {new} new, {changed} changed, {unchanged} unchanged, {missing} missing\n\
+            "{}Batch      {new} new, {changed} changed, {unchanged} unchanged, {missing} missing\n\
              Records   {records}\n\
              Entities  {clusters} ({merges} merged, {splits} split off)\n\
              Pairs     {} compared{}, {review_queue} queued for review\n{}",
+            synced.understood,
             HumanCount(synced.pairs_compared),
             if synced.trained { " by a new model" } else { "" },
             self.wrote(Some("the store"), run),

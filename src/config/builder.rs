@@ -55,6 +55,11 @@ impl ConfigBuilder {
         self.set("input", |config| config.input.id = names(columns))
     }
 
+    /// Names the column of what is to be deduplicated, where the comparisons are inferred.
+    pub fn subject(self, column: impl Into<String>) -> Self {
+        self.set("input", |config| config.input.subject = Some(column.into()))
+    }
+
     /// Says what a column holds.
     pub fn column(self, name: impl Into<String>, kind: Kind) -> Self {
         self.set("columns", |config| _ = config.columns.insert(name.into(), kind))

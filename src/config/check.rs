@@ -171,6 +171,16 @@ impl Config {
                 "probabilities that sum to at most 1",
             )?;
         }
+        require(
+            comparison.stand_ins.is_empty() || *preset == Some(Preset::OrganisationName),
+            "stand_ins",
+            "left out, but with the preset `organisation_name`",
+        )?;
+        require(
+            comparison.check_digits.is_none() || *preset == Some(Preset::Identifier),
+            "check_digits",
+            "left out, but with the preset `identifier`",
+        )?;
         let starts_with_scheme = self.kind_of(&columns[0]) == Kind::IdentifierScheme;
         require(
             !(starts_with_scheme && *preset == Some(Preset::Identifier)),
@@ -245,6 +255,7 @@ impl Config {
         let compared = self.comparisons.iter().flat_map(|comparison| &comparison.columns);
         named.extend(compared.map(|column| ("[[comparisons]]", column.as_str())));
         named.extend(self.model.label_column.as_deref().map(|column| ("[model]", column)));
+        named.extend(self.input.subject.as_deref().map(|column| ("--subject", column)));
         named.extend(self.cluster.type_column.as_deref().map(|column| ("[cluster]", column)));
         let merged = self.merge.together.iter().flatten().chain(self.merge.columns.keys());
         named.extend(merged.map(|column| ("[merge]", column.as_str())));

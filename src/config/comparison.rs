@@ -3,7 +3,7 @@
 use indexmap::IndexMap;
 use serde::{Deserialize, Serialize};
 
-use super::ConditionalLevel;
+use super::{CheckDigits, ConditionalLevel};
 
 /// What a column holds, which decides how it is cleaned.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Hash, Serialize, Deserialize)]
@@ -12,6 +12,10 @@ use super::ConditionalLevel;
 pub enum Kind {
     /// Its legal form is set aside, and it is split at "trading as" and the like.
     OrganisationName,
+    /// The rest of the name in the column before it, as in SAP's `NAME2`.
+    NameContinuation,
+    /// Several names in one cell, between semicolons or bars.
+    NameList,
     /// A whole name. Titles are dropped.
     PersonName,
     /// A first name.
@@ -45,13 +49,18 @@ pub enum Kind {
 }
 
 impl Kind {
+    /// As a config spells it.
+    pub(crate) fn name(self) -> String {
+        serde_json::json!(self).as_str().unwrap_or_default().to_owned()
+    }
+
     /// Whether few records share any one value, so that it makes a blocking key on its own.
     pub(crate) fn is_selective(self) -> bool {
         use Kind::*;
         match self {
             Identifier | Email | Phone | Url | Postcode | Street | Date => true,
-            OrganisationName | PersonName | GivenName | FamilyName | Town | IdentifierScheme
-            | Number | Text | Verbatim => false,
+            OrganisationName | NameContinuation | NameList | PersonName | GivenName
+            | FamilyName | Town | IdentifierScheme | Number | Text | Verbatim => false,
         }
     }
 
@@ -60,8 +69,8 @@ impl Kind {
         use Kind::*;
         match self {
             Street | Postcode | Town | Phone | Email | Url | FamilyName => true,
-            OrganisationName | PersonName | GivenName | Identifier | IdentifierScheme | Date
-            | Number | Text | Verbatim => false,
+            OrganisationName | NameContinuation | NameList | PersonName | GivenName
+            | Identifier | IdentifierScheme | Date | Number | Text | Verbatim => false,
         }
     }
 }
@@ -83,6 +92,12 @@ pub struct Comparison {
     pub(crate) conditions: Vec<ConditionalLevel>,
     #[serde(default, skip_serializing_if = "std::ops::Not::not")]
     pub(crate) term_frequency: bool,
+    /// For `organisation_name`, the names that stand in for many, beside the lexicon's.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub(crate) stand_ins: Vec<String>,
+    /// For `identifier`, the scheme whose check digits a number must pass to count.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub(crate) check_digits: Option<CheckDigits>,
     /// Pinned probabilities, by level.
     #[serde(default, skip_serializing_if = "IndexMap::is_empty")]
     pub(crate) m: IndexMap<String, f64>,

@@ -6,9 +6,12 @@ use serde::{Deserialize, Serialize};
 #[derive(Debug, Clone, PartialEq, Default, Serialize, Deserialize)]
 #[serde(default, deny_unknown_fields)]
 pub(crate) struct InputOptions {
-    /// The columns that make a record's id.
+    /// The columns that make a record's id. One that is written `SOURCE=COLUMN` is for that source.
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub id: Vec<String>,
+    /// The column that names what is to be deduplicated, where the comparisons are inferred.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub subject: Option<String>,
     /// Each of the next five is detected unless it is given.
     pub format: Option<Format>,
     pub encoding: Option<String>,
@@ -21,7 +24,8 @@ pub(crate) struct InputOptions {
     /// Whether broken lines are set aside, rather than stopping the run.
     #[serde(skip_serializing_if = "std::ops::Not::not")]
     pub rejects: bool,
-    /// For each source, its columns' names and what to call them instead.
+    /// For each source, its columns' names and what to call them instead. `A + B` joins two
+    /// columns into a new one.
     #[serde(skip_serializing_if = "IndexMap::is_empty")]
     pub rename: RenamesBySource,
     /// Whether those are a model's, and have yet to be given to this run's sources.
@@ -32,6 +36,18 @@ pub(crate) struct InputOptions {
 pub(crate) type RenamesBySource = IndexMap<String, IndexMap<String, String>>;
 
 impl InputOptions {
+    /// A source's id columns: those named for it, or else those named for none of the `sources`.
+    pub fn id_of(&self, source: &str, sources: &[&str]) -> Vec<String> {
+        let column_for = |entry: &str, source: &str| {
+            Some(entry.strip_prefix(source)?.strip_prefix('=')?.to_owned())
+        };
+        let own: Vec<String> =
+            self.id.iter().filter_map(|entry| column_for(entry, source)).collect();
+        let is_for_all =
+            |entry: &&String| sources.iter().all(|source| column_for(entry, source).is_none());
+        if own.is_empty() { self.id.iter().filter(is_for_all).cloned().collect() } else { own }
+    }
+
     /// Puts the renamings that sources took under their names. A model's others give way to
     /// those that a store `remembered`.
     pub fn adopt(&mut self, taken: &RenamesBySource, remembered: &RenamesBySource) {

@@ -1,6 +1,6 @@
 //! The `[merge]` section.
 
-use indexmap::IndexMap;
+use indexmap::{IndexMap, IndexSet};
 use serde::{Deserialize, Serialize};
 
 use super::same_column;
@@ -40,7 +40,7 @@ impl MergeOptions {
             !self.is_collected(name)
                 && !self.together.iter().flatten().any(|taken| same_column(taken, name))
         };
-        let names: Vec<String> = columns.into_iter().filter(is_free).collect();
+        let names = Vec::from_iter(columns.into_iter().filter(is_free).collect::<IndexSet<_>>());
         if names.len() > 1 {
             self.together.push(names);
         }

@@ -6,10 +6,12 @@
 mod blocking;
 mod builder;
 mod check;
+mod check_digits;
 mod cluster;
 mod comparison;
 mod condition;
 mod exact;
+mod inferred;
 mod input;
 mod merge;
 mod render;
@@ -27,6 +29,7 @@ pub(crate) use blocking::{
 };
 pub use builder::{BlockingRule, ConfigBuilder};
 pub(crate) use check::MOST_COMPARISONS;
+pub(crate) use check_digits::CheckDigits;
 pub use cluster::Linkage;
 pub(crate) use cluster::{Band, ClusterOptions, TypeOptions};
 pub use comparison::{Comparison, Kind, Preset, Test};
@@ -35,6 +38,7 @@ pub(crate) use condition::{
     Relation, Rounding, Step,
 };
 pub(crate) use exact::{ExactKey, ExactOptions};
+pub(crate) use inferred::{Inferred, Understood};
 pub(crate) use input::{DateOrder, Format, InputOptions, RenamesBySource};
 pub use merge::MergeRule;
 pub(crate) use merge::{Keep, MergeOptions};
@@ -66,6 +70,8 @@ pub struct Config {
     format_version: Version,
     #[serde(skip)]
     stated: Stated,
+    #[serde(skip)]
+    pub(crate) inferred: Inferred,
     pub(crate) input: InputOptions,
     pub(crate) columns: IndexMap<String, Kind>,
     #[serde(skip_serializing_if = "is_default")]
@@ -202,8 +208,11 @@ impl Config {
 
     /// The columns that name the organisation, if organisations are what is compared.
     pub(crate) fn organisation_columns(&self) -> Option<&[String]> {
-        let named = self.comparisons.iter().find(|c| c.preset == Some(Preset::OrganisationName));
-        named.map(|comparison| &comparison.columns[..])
+        self.organisation_names().map(|comparison| &comparison.columns[..])
+    }
+
+    pub(crate) fn organisation_names(&self) -> Option<&Comparison> {
+        self.comparisons.iter().find(|c| c.preset == Some(Preset::OrganisationName))
     }
 }
 

@@ -3,6 +3,7 @@
 use toml::{Table, Value};
 
 use super::Config;
+use super::inferred::on_one_line;
 
 fn comment(section: &str) -> &'static str {
     match section {
@@ -37,6 +38,9 @@ pub(super) fn commented(config: &Config) -> String {
     let sections = Table::try_from(config).expect("a checked config holds only what TOML can");
     let mut text =
         String::from("# A onefold config. Use it with: onefold dedupe INPUT -c FILE -o DIR\n");
+    for warning in &config.inferred.warnings {
+        text += &format!("# Note: {}\n", on_one_line(warning));
+    }
     for (name, section) in sections {
         let (header, tables) = match section {
             Value::Table(table) if table.is_empty() => continue,
@@ -49,10 +53,43 @@ pub(super) fn commented(config: &Config) -> String {
         };
         for (position, table) in tables.iter().filter_map(Value::as_table).enumerate() {
             text += &format!("\n{}{header}\n", if position == 0 { comment(&name) } else { "" });
-            for (key, value) in table {
-                text += &format!("{} = {value}\n", quoted_if_needed(key));
-            }
+            text += &match name.as_str() {
+                "columns" => columns(table, config),
+                "input" => input(table),
+                _ => table.iter().map(|entry| line(entry) + "\n").collect(),
+            };
         }
+    }
+    text
+}
+
+fn line((key, value): (&String, &Value)) -> String {
+    format!("{} = {value}", quoted_if_needed(key))
+}
+
+/// Each with the reason for its kind, and then those that are left out.
+fn columns(kinds: &Table, config: &Config) -> String {
+    let reasons = &config.inferred.reasons;
+    let used = kinds.iter().map(|entry| match reasons.get(entry.0) {
+        Some(reason) => format!("{}  # {}\n", line(entry), on_one_line(reason)),
+        None => line(entry) + "\n",
+    });
+    let ignored = reasons.iter().filter(|(column, _)| !kinds.contains_key(*column));
+    let ignored = ignored
+        .map(|(column, reason)| on_one_line(&format!("# `{column}` is ignored: {reason}")) + "\n");
+    used.chain(ignored).collect()
+}
+
+/// Each source's renamings are a table of their own, a column to a line.
+fn input(options: &Table) -> String {
+    let mut text: String = options
+        .iter()
+        .filter(|(key, _)| *key != "rename")
+        .map(|entry| line(entry) + "\n")
+        .collect();
+    for (source, names) in options.get("rename").and_then(Value::as_table).into_iter().flatten() {
+        text += &format!("\n[input.rename.{}]\n", quoted_if_needed(source));
+        text.extend(names.as_table().into_iter().flatten().map(|entry| line(entry) + "\n"));
     }
     text
 }

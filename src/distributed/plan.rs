@@ -148,6 +148,7 @@ impl Plan {
             }
         }
         self.date_orders = date_orders(&table, &dated)?;
+        self.warnings.extend(self.config.inferred.warnings.iter().cloned());
         self.warnings.extend(table.renamed.iter().map(ToString::to_string));
         // A model that does not fit its config is better refused here than on every worker.
         match self.model {

@@ -1,21 +1,54 @@
 //! Takes a table and some recipes, and gives a field for each. A column's distinct values are
 //! parsed once, however many fields read them.
 
-use foldhash::HashMap;
+use foldhash::{HashMap, HashSet};
 use indexmap::{IndexMap, IndexSet};
 use rayon::prelude::*;
 use smallvec::SmallVec;
 
-use super::clean::date;
+use super::clean::{date, organisation};
 use super::cleaned::{Cleaned, Column};
 use super::{Cleaner, Field, MISSING, Reading, Recipe};
 use crate::config::Kind;
-use crate::ids::ValueId;
+use crate::ids::{ProfileId, ValueId};
 use crate::packed::{Lists, Strings};
 use crate::table::{DateOrders, Dictionary, Table, Texts};
 use crate::{Error, Result};
 
-pub(super) fn fields(table: &Table, recipes: &IndexSet<Recipe>) -> Result<Vec<Field>> {
+/// A table's fields, before its records are grouped into profiles.
+pub(crate) struct RecordFields {
+    pub(super) recipes: IndexSet<Recipe>,
+    pub(super) fields: Vec<Field>,
+}
+
+impl RecordFields {
+    pub fn clean(table: &Table, recipes: IndexSet<Recipe>) -> Result<Self> {
+        Ok(Self { fields: fields(table, &recipes)?, recipes })
+    }
+
+    /// Takes all values, but for those of the `spared` fields, from each record that has no name in
+    /// the first field or has one of the `stand_ins`. Nothing then brings it together with another.
+    pub fn empty_the_nameless(&mut self, stand_ins: &[String], spared: &[Recipe]) {
+        let stand_ins: HashSet<String> = stand_ins
+            .iter()
+            .filter_map(|name| organisation::parse(name).names.into_iter().next())
+            .collect();
+        let names = &self.fields[0];
+        let is_nameless = |&row: &ProfileId| {
+            names
+                .first(row)
+                .is_none_or(|name| !stand_ins.is_empty() && stand_ins.contains(&names.values[name]))
+        };
+        let nameless: Vec<ProfileId> = names.profiles().filter(is_nameless).collect();
+        for (_, field) in
+            self.recipes.iter().zip(&mut self.fields).filter(|(recipe, _)| !spared.contains(recipe))
+        {
+            nameless.iter().for_each(|&row| field.cells[row] = MISSING);
+        }
+    }
+}
+
+fn fields(table: &Table, recipes: &IndexSet<Recipe>) -> Result<Vec<Field>> {
     let mut wanted = IndexMap::<&[String], IndexSet<Cleaner>>::new();
     for reading in recipes
         .iter()
@@ -151,7 +184,6 @@ fn unite(a: ValueId, b: ValueId) -> ValueId {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::ids::ProfileId;
 
     #[test]
     fn rows_hold_no_value_one_or_several() {

@@ -20,11 +20,11 @@ mod words;
 
 use std::sync::OnceLock;
 
-pub(crate) use build::date_orders;
+pub(crate) use build::{RecordFields, date_orders};
 pub(crate) use frequencies::{CountTable, Counted, Frequencies};
 pub(crate) use profile::{Owners, Profiles};
 pub(crate) use recipe::{
-    Cleaner, Reading, Recipe, key_recipes, meaning_recipe, recipe_of, type_recipe,
+    Cleaner, Reading, Recipe, key_recipes, meaning_recipe, name_recipe, recipe_of, type_recipe,
 };
 pub(crate) use vectors::{Vectors, gram_hashes, idf};
 pub(crate) use words::{Word, Words};

@@ -107,7 +107,7 @@ mod tests {
     use super::*;
     use crate::Input;
     use crate::config::Kind;
-    use crate::field::{Cleaner, Reading};
+    use crate::field::{Cleaner, Reading, RecordFields};
     use crate::table::Table;
 
     proptest! {
@@ -119,7 +119,8 @@ mod tests {
             let frame = df!("a" => column(0), "b" => column(1)).unwrap();
             let table = Table::load(&[Input::frame(frame)], &Default::default()).unwrap();
             let recipes = ["a", "b"].map(|name| vec![Reading::new(name, Cleaner::Of(Kind::Verbatim))]);
-            let profiles = Profiles::new(&table, recipes.clone().into(), true, &[]).unwrap();
+            let cleaned = RecordFields::clean(&table, recipes.clone().into()).unwrap();
+            let profiles = Profiles::new(&table, cleaned, true, &[]);
 
             let written = Vec::from_iter(profiles.ids().map(|at| write(&profiles, at, None, at.0.into())));
             prop_assert!(written.is_sorted_by(|a, b| a < b));

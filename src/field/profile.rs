@@ -11,7 +11,7 @@ use indexmap::IndexSet;
 use rayon::prelude::*;
 
 use super::frequencies::Share;
-use super::{Counted, Field, Frequencies, MISSING, Recipe, build, portable};
+use super::{Counted, Field, Frequencies, MISSING, Recipe, RecordFields, portable};
 use crate::Result;
 use crate::ids::{Id, ProfileId, RecordId, RecordPair};
 use crate::packed::{Lists, prefetch};
@@ -31,11 +31,11 @@ impl Profiles {
     /// So are two equal records among the `decided` pairs, which a decision must be able to part.
     pub fn new(
         table: &Table,
-        recipes: IndexSet<Recipe>,
+        cleaned: RecordFields,
         collapse: bool,
         decided: &[RecordPair],
-    ) -> Result<Self> {
-        let mut fields = build::fields(table, &recipes)?;
+    ) -> Self {
+        let RecordFields { recipes, mut fields } = cleaned;
         let are_equal =
             |&&(a, b): &&RecordPair| fields.iter().all(|field| field.cells[a] == field.cells[b]);
         let alone: HashSet<RecordId> =
@@ -72,12 +72,12 @@ impl Profiles {
         let firsts: Vec<u32> = positions.iter().map(|positions| positions[0]).collect();
         fields.par_iter_mut().for_each(|field| field.keep(&firsts));
         let records = positions.map(|&position| rows[position as usize]);
-        Ok(Self { recipes, fields, records })
+        Self { recipes, fields, records }
     }
 
     /// A profile for each record, in the order of ids by which Splink tells a pair's left from its
     /// right. Across several sources, it compares even numbers as text.
-    pub fn as_they_are(table: &Table, recipes: IndexSet<Recipe>) -> Result<Self> {
+    pub fn as_they_are(table: &Table, cleaned: RecordFields) -> Result<Self> {
         let mut rows = table.order.clone();
         if table.ids.dtype().is_string() || table.sources.len() > 1 {
             let ids = Texts::of(&table.ids)?;
@@ -85,19 +85,15 @@ impl Profiles {
                 (&table.sources[table.source_of(row)].name, ids.get(row.index()))
             });
         }
-        Self::restore(table, recipes, rows.into_iter().map(|row| [row]).collect())
+        Ok(Self::restore(cleaned, rows.into_iter().map(|row| [row]).collect()))
     }
 
     /// The profiles that an earlier run made, given each one's records.
-    pub fn restore(
-        table: &Table,
-        recipes: IndexSet<Recipe>,
-        records: Lists<RecordId>,
-    ) -> Result<Self> {
-        let mut fields = build::fields(table, &recipes)?;
+    pub fn restore(cleaned: RecordFields, records: Lists<RecordId>) -> Self {
+        let RecordFields { recipes, mut fields } = cleaned;
         let firsts: Vec<RecordId> = records.iter().map(|rows| rows[0]).collect();
         fields.par_iter_mut().for_each(|field| field.keep(&firsts));
-        Ok(Self { recipes, fields, records })
+        Self { recipes, fields, records }
     }
 
     /// From what [`portable::write`] made of each profile.

@@ -12,7 +12,8 @@ use super::clean::{
 };
 use super::whole::Whole;
 use crate::config::{
-    ClusterOptions, Comparison, Config, DateOrder, Derived, ExactKey, Kind, Preset, Step,
+    CheckDigits, ClusterOptions, Comparison, Config, DateOrder, Derived, ExactKey, Kind, Preset,
+    Step,
 };
 use crate::table::{Dictionary, ITEM_SEPARATOR};
 
@@ -27,6 +28,9 @@ pub(crate) fn recipe_of(column: &str, config: &Config) -> Recipe {
             && comparison.columns[0] == column
     };
     match config.comparisons.iter().find(pools) {
+        Some(pool) if pool.preset == Some(Preset::OrganisationName) => {
+            name_recipe(&pool.columns, config, None)
+        }
         Some(pool) => {
             let values = pool
                 .columns
@@ -36,6 +40,14 @@ pub(crate) fn recipe_of(column: &str, config: &Config) -> Recipe {
         }
         None => vec![own(column)],
     }
+}
+
+/// Columns of names, each read together with any that continue it. Without a `cleaner`, each is
+/// cleaned as its kind.
+pub(crate) fn name_recipe(columns: &[String], config: &Config, cleaner: Option<Cleaner>) -> Recipe {
+    let names = columns.chunk_by(|_, next| config.kind_of(next) == Kind::NameContinuation);
+    let cleaner = |first| cleaner.unwrap_or(Cleaner::Of(config.kind_of(first)));
+    names.map(|parts| Reading::joined(parts.to_vec(), cleaner(&parts[0]))).collect()
 }
 
 /// The field of each exact key.
@@ -109,7 +121,7 @@ pub(crate) enum Cleaner {
     EmailDomain,
     PostcodeInAddress,
     /// An identifier column, then its scheme's if it has one.
-    QualifiedIdentifier,
+    QualifiedIdentifier(Option<CheckDigits>),
     ModelCodes,
     Specifications,
 }
@@ -136,11 +148,27 @@ impl<'a> Entry<'a> {
     pub fn clean(&self, cleaner: Cleaner, values: &mut Vec<String>) {
         use Cleaner::Of;
         let items = || items(self.raw).filter(|item| !is_spreadsheet_error(item));
-        let organisations =
-            || self.organisations.get_or_init(|| items().map(organisation::parse).collect());
+        let organisations = || {
+            self.organisations.get_or_init(|| {
+                let mut all: SmallVec<[Organisation; 1]> =
+                    items().map(organisation::parse).collect();
+                // The first of a list stands for the record.
+                all.sort_by_key(|parsed| {
+                    parsed.names.first().is_none_or(|name| organisation::is_acronym(name))
+                });
+                all
+            })
+        };
         let emails = || self.emails.get_or_init(|| items().flat_map(email::addresses).collect());
         match cleaner {
-            Of(Kind::OrganisationName) => {
+            Of(Kind::NameList) => {
+                values.extend(
+                    items()
+                        .flat_map(organisation::listed)
+                        .flat_map(|name| organisation::parse(name).names),
+                );
+            }
+            Of(Kind::OrganisationName | Kind::NameContinuation) => {
                 organisations().iter().for_each(|parsed| values.extend_from_slice(&parsed.names));
             }
             Cleaner::LegalForm => {
@@ -164,7 +192,9 @@ impl<'a> Entry<'a> {
             Of(Kind::Phone) => values.extend(items().flat_map(phone::numbers)),
             Of(Kind::Url) => values.extend(items().flat_map(url::domains)),
             Of(Kind::Identifier) => values.extend(items().filter_map(identifier::clean)),
-            Cleaner::QualifiedIdentifier => values.extend(qualified_identifiers(self.raw)),
+            Cleaner::QualifiedIdentifier(check) => {
+                values.extend(qualified_identifiers(self.raw, check))
+            }
             Of(Kind::Date) => self.clean(Cleaner::Date(DateOrder::Dmy), values),
             Cleaner::Date(order) => {
                 values.extend(items().filter_map(|item| date::clean(item, order)))
@@ -195,13 +225,13 @@ fn items(raw: &str) -> impl Iterator<Item = &str> {
     })
 }
 
-fn qualified_identifiers(raw: &str) -> impl Iterator<Item = String> {
+fn qualified_identifiers(raw: &str, check: Option<CheckDigits>) -> impl Iterator<Item = String> {
     let (ids, schemes) = raw.split_once(Dictionary::COLUMN_SEPARATOR).unwrap_or((raw, ""));
     let schemes = items(schemes).chain(std::iter::repeat(""));
     items(ids)
         .zip(schemes)
         .filter(|(id, _)| !is_spreadsheet_error(id))
-        .filter_map(|(id, scheme)| identifier::qualified(id, scheme))
+        .filter_map(move |(id, scheme)| identifier::qualified(id, scheme, check))
 }
 
 #[cfg(test)]
@@ -218,8 +248,10 @@ mod tests {
             raw in r"(\PC|[0-9]{1,5}|[-/.,:@ &\x1e\x1f]|[a-z]{1,3}|ltd|t/a|&#0;|株式会社|é|𠀀|\x{301}){0,12}",
         ) {
             use Kind::*;
-            let kinds = [OrganisationName, PersonName, Street, Postcode, Email, Phone, Url, Identifier, Date, Number, Text];
-            let derived = [Cleaner::LegalForm, Cleaner::EmailDomain, Cleaner::PostcodeInAddress, Cleaner::QualifiedIdentifier, Cleaner::ModelCodes];
+            let kinds = [OrganisationName, NameList,
+                PersonName, Street, Postcode, Email, Phone, Url, Identifier, Date, Number, Text];
+            let derived = [Cleaner::LegalForm, Cleaner::EmailDomain, Cleaner::PostcodeInAddress, Cleaner::QualifiedIdentifier(None),
+                Cleaner::ModelCodes];
             for cleaner in kinds.map(Cleaner::Of).into_iter().chain(derived) {
                 let mut values = Vec::new();
                 cleaner.clean(&raw, &mut values);

@@ -122,6 +122,14 @@ impl Findings<'_> {
         Ok(Candidates::new(self.config, self.profiles, self.population, || ())?.0)
     }
 
+    /// How many records have no name, if they are organisations.
+    pub fn nameless_records(&self) -> usize {
+        let profiles =
+            self.profiles.ids().take_while(|_| self.config.organisation_names().is_some());
+        let nameless = profiles.filter(|&profile| self.profiles.field(0).cell(profile).is_none());
+        nameless.map(|profile| self.profiles.records[profile].len()).sum()
+    }
+
     /// The columns that are evidence, each once.
     pub fn compared_columns(&self) -> Vec<String> {
         let columns = self

@@ -1,5 +1,5 @@
 //! Takes a column, and gives a few thousand of its values, the same ones whatever the input's
-//! order.
+//! order. Takes pairs of rows, and gives how often a column agrees within them.
 
 use foldhash::{HashMap, HashSet};
 use rayon::prelude::*;
@@ -16,10 +16,13 @@ use crate::table::{ITEM_SEPARATOR, Table, Texts};
 const ROWS: usize = 3000;
 
 pub(super) struct Sample {
-    /// One for each sampled row; none where it is blank or a placeholder. Of a list, its first
+    /// One for each sampled row; none where it is blank or a placeholder. Of a list, its longest
     /// item.
     pub rows: Vec<Option<String>>,
 }
+
+/// For each sampled row, a hash of its cleaned value.
+pub(super) type Codes = Vec<Option<u64>>;
 
 impl Sample {
     /// Rows spread evenly over the table.
@@ -29,11 +32,12 @@ impl Sample {
 
     pub fn of(table: &Table, column: &str, rows: &[RecordId]) -> Result<Self> {
         let texts = table.texts_at(column, rows)?;
-        let first = |text: &str| {
-            let item = text.split(ITEM_SEPARATOR).find(|item| !is_placeholder(item))?.trim();
+        let longest = |text: &str| {
+            let items = text.rsplit(ITEM_SEPARATOR).filter(|item| !is_placeholder(item));
+            let item = items.max_by_key(|item| item.len())?.trim();
             Some(item[..item.floor_char_boundary(1000)].to_owned())
         };
-        Ok(Self { rows: texts.iter().map(|text| text.and_then(first)).collect() })
+        Ok(Self { rows: texts.iter().map(|text| text.and_then(longest)).collect() })
     }
 
     pub fn values(&self) -> impl Iterator<Item = &str> + Clone {
@@ -49,26 +53,103 @@ impl Sample {
         self.distinct().iter().map(|value| value.len().min(60)).sum()
     }
 
+    pub fn codes(&self, kind: Kind) -> Codes {
+        self.rows.par_iter().map(|value| code(value.as_deref()?, kind)).collect()
+    }
+
     /// Whether two columns mostly hold the same, or this one holds the other and more.
     pub fn repeats(&self, other: &Self) -> bool {
-        let both = self
-            .rows
-            .iter()
-            .zip(&other.rows)
-            .filter_map(|(a, b)| a.as_ref().zip(b.as_ref()))
-            .take(300);
-        let mut compared = 0;
-        let mut held = 0;
-        for (own, other) in both {
-            compared += 1;
-            held += usize::from(format!(" {} ", fold(own)).contains(&format!(" {} ", fold(other))));
-        }
-        compared > 0 && held * 10 >= compared * 9
+        let holds =
+            self.beside(other, |own, other| format!(" {own} ").contains(&format!(" {other} ")));
+        holds.pairs > 0 && holds.share >= 0.9
+    }
+
+    /// Whether two columns often have most of their words in common, as two names of one thing do.
+    pub fn resembles(&self, other: &Self) -> bool {
+        let share_most_words = |a: &str, b: &str| {
+            let shared =
+                a.split(' ').filter(|word| b.split(' ').any(|other| other == *word)).count();
+            2 * shared >= a.split(' ').count().max(b.split(' ').count())
+        };
+        self.beside(other, share_most_words).reaches(3, 0.4)
+    }
+
+    /// How often a test holds of two columns' folded values, in the rows that have both.
+    fn beside(&self, other: &Self, holds: impl Fn(&str, &str) -> bool) -> Agreement {
+        let both =
+            self.rows.iter().zip(&other.rows).filter_map(|(a, b)| a.as_ref().zip(b.as_ref()));
+        both.take(300).map(|(own, other)| holds(&fold(own), &fold(other))).collect()
     }
 }
 
-/// Pairs of rows with the same name, which mostly match and so show what a column is worth.
+pub(super) fn code(value: &str, kind: Kind) -> Option<u64> {
+    let mut cleaned = Vec::new();
+    Cleaner::Of(kind).clean(value, &mut cleaned);
+    cleaned.first().map(|first| hash_text(first))
+}
+
+pub(super) fn count_distinct(codes: impl IntoIterator<Item = Option<u64>>) -> usize {
+    codes.into_iter().flatten().collect::<HashSet<_>>().len()
+}
+
+/// Of the pairs that both have a value, how many there are and what share agree.
+#[derive(Clone, Copy)]
+pub(super) struct Agreement {
+    pub pairs: usize,
+    pub share: f64,
+}
+
+impl Agreement {
+    /// Whether so many pairs show that it is at least a share.
+    pub fn reaches(self, pairs: usize, share: f64) -> bool {
+        self.pairs >= pairs && self.share >= share
+    }
+
+    /// Whether so many pairs show that it is less.
+    pub fn is_below(self, pairs: usize, share: f64) -> bool {
+        self.pairs >= pairs && self.share < share
+    }
+}
+
+impl FromIterator<bool> for Agreement {
+    fn from_iter<I: IntoIterator<Item = bool>>(agreements: I) -> Self {
+        let all = Vec::from_iter(agreements);
+        let agreeing = all.iter().filter(|&&agrees| agrees).count();
+        Self { pairs: all.len(), share: agreeing as f64 / all.len().max(1) as f64 }
+    }
+}
+
+/// Pairs of sampled rows. If a column agrees within those that share another's value, that one
+/// determines it.
+pub(super) struct RowPairs(Vec<(usize, usize)>);
+
+impl RowPairs {
+    /// Each row with the last before it that has its value.
+    pub fn sharing(codes: &Codes) -> Self {
+        let mut latest = HashMap::default();
+        let pair = |(row, code): (usize, &Option<u64>)| Some((latest.insert((*code)?, row)?, row));
+        Self(codes.iter().enumerate().filter_map(pair).collect())
+    }
+
+    /// Pairs that have nothing to do with each other, which show what chance would give.
+    pub fn unrelated(rows: usize) -> Self {
+        Self((0..rows / 2).map(|row| (row, row + rows / 2)).collect())
+    }
+
+    pub fn differing_in(mut self, codes: &Codes) -> Self {
+        self.0.retain(|&(a, b)| codes[a] != codes[b]);
+        self
+    }
+
+    pub fn agreement(&self, codes: &Codes) -> Agreement {
+        self.0.iter().filter_map(|&(a, b)| Some(codes[a]? == codes[b]?)).collect()
+    }
+}
+
+/// Rows with the same name, which mostly match and so show what a column is worth.
 pub(super) struct Namesakes {
+    /// Each with a hash of its name, in canonical order.
+    pub named: Vec<(u64, RecordId)>,
     lefts: Vec<RecordId>,
     rights: Vec<RecordId>,
 }
@@ -99,29 +180,20 @@ impl Namesakes {
         };
         let named: Vec<(u64, RecordId)> =
             table.order.par_iter().filter(|&&row| sampled[row]).filter_map(name_of).collect();
+
         let mut latest = HashMap::default();
-        let pairs =
-            named.into_iter().filter_map(|(name, row)| Some((latest.insert(name, row)?, row)));
+        let pairs = named.iter().filter_map(|&(name, row)| Some((latest.insert(name, row)?, row)));
         let (lefts, rights) = pairs.take(ROWS).unzip();
-        Ok(Self { lefts, rights })
+        Ok(Self { named, lefts, rights })
     }
 
-    /// Of the pairs that both have a value in a column, how many there are and what share agree.
-    pub fn agreement(&self, table: &Table, column: &str, kind: Kind) -> Result<(usize, f64)> {
-        let lefts = Sample::of(table, column, &self.lefts)?;
-        let rights = Sample::of(table, column, &self.rights)?;
-        let clean = |value: &Option<String>| {
-            let mut cleaned = Vec::new();
-            Cleaner::Of(kind).clean(value.as_deref()?, &mut cleaned);
-            cleaned.pop()
-        };
-        let both = lefts
-            .rows
-            .iter()
-            .zip(&rights.rows)
-            .filter_map(|(left, right)| Some(clean(left)? == clean(right)?));
-        let (pairs, agreeing) = both
-            .fold((0, 0), |(pairs, agreeing), agree| (pairs + 1, agreeing + usize::from(agree)));
-        Ok((pairs, agreeing as f64 / pairs.max(1) as f64))
+    pub fn agreement(&self, table: &Table, column: &str, kind: Kind) -> Result<Agreement> {
+        let lefts = Sample::of(table, column, &self.lefts)?.codes(kind);
+        let rights = Sample::of(table, column, &self.rights)?.codes(kind);
+        Ok(lefts
+            .into_iter()
+            .zip(rights)
+            .filter_map(|(left, right)| Some(left? == right?))
+            .collect())
     }
 }

@@ -1,7 +1,7 @@
 //! Takes the columns' kinds, and gives the comparisons for products, papers and anything else: one
 //! for each column that adds evidence.
 
-use super::sample::Namesakes;
+use super::sample::{Agreement, Namesakes};
 use super::{Draft, Guess};
 use crate::Result;
 use crate::config::{Class, Kind, MOST_COMPARISONS, Preset};
@@ -38,7 +38,7 @@ pub(super) fn compare_the_rest<'a>(
     streets.retain(|street| used.iter().all(|other| other.name != street.name));
     draft.compare(None, Preset::Street, &streets, false);
     used.extend(streets);
-    for guess in draft.guesses {
+    for guess in draft.usable() {
         let Some(preset) = preset_for(guess) else { continue };
         let is_copy = |other: &&Guess| {
             guess.sample.repeats(&other.sample) || other.sample.repeats(&guess.sample)
@@ -50,7 +50,8 @@ pub(super) fn compare_the_rest<'a>(
         if matches!(guess.kind, Kind::Identifier | Kind::Date)
             || guess.is(Kind::Text) && guess.looks.number > 0.9
         {
-            let (pairs, agreeing) = namesakes.agreement(table, &guess.name, guess.kind)?;
+            let Agreement { pairs, share: agreeing } =
+                namesakes.agreement(table, &guess.name, guess.kind)?;
             let is_vouched_for = guess.header.is_birth() || guess.header.is_official_number();
             if !is_vouched_for && (agreeing < 0.05 && (pairs >= 20 || guess.looks.variety == 1.0)) {
                 continue;

@@ -46,6 +46,12 @@ pub(crate) struct Organisations {
     pub stop_words: WordSet,
     /// They show that a column holds organisations' names.
     pub common_words: WordSet,
+    /// They show that the names are of places of business, rather than of the firms behind them.
+    pub site_words: WordSet,
+    /// Words that stand in for a name, such as "various". Two may be closed up, as in `onetime`.
+    pub stand_ins: WordSet,
+    /// Words that a stand-in may hold beside those, such as "supplier".
+    pub stand_in_fillers: WordSet,
     /// Phrases that announce another name, even at the start: "trustee for".
     pub aliases_anywhere: Vec<String>,
     /// Those that do so only after a name: "trading as".
@@ -107,6 +113,8 @@ pub(crate) struct Values {
     pub spreadsheet_errors: Vec<String>,
     /// As written before the colon of LibreOffice's `Err:502`.
     pub numbered_errors: Vec<String>,
+    /// What a row of totals is called, without spaces.
+    pub totals: WordSet,
     /// Small numbers, spelt out.
     pub numerals: WordSet,
     /// How each month's name starts, in lower case with its accents, and the month's number.
@@ -127,13 +135,19 @@ pub(crate) struct Products {
     pub abbreviations: IndexMap<String, String>,
 }
 
-/// What columns are called. Two or three words may be closed up, as in `postalcode`.
+/// What columns are called. Two or three words may be closed up, as in `postalcode`. One of six
+/// letters or more is also found at either end of a compound, and one in a script without spaces
+/// anywhere.
 #[derive(Default, Deserialize)]
 #[serde(default, deny_unknown_fields)]
 pub(crate) struct Headers {
     /// The word for a name itself.
     pub name: WordSet,
     pub organisation: WordSet,
+    /// The other side of a table's transactions, which is usually the one to deduplicate.
+    pub counterparty: WordSet,
+    /// The side that keeps such a table, and its parts.
+    pub payer: WordSet,
     /// Someone who speaks for the record's subject.
     pub contact: WordSet,
     pub person: WordSet,
@@ -141,6 +155,10 @@ pub(crate) struct Headers {
     pub family_name: WordSet,
     pub street: WordSet,
     pub postcode: WordSet,
+    /// Words for a postcode that mean something else beside other words, as `cap` does.
+    pub postcode_alone: WordSet,
+    /// Words that tell one of a party's addresses from another.
+    pub address_role: WordSet,
     pub town: WordSet,
     pub phone: WordSet,
     pub birth_date: WordSet,
@@ -150,10 +168,16 @@ pub(crate) struct Headers {
     pub code: WordSet,
     /// Registers and their numbers.
     pub official_number: WordSet,
+    /// Words for a number that may be official, or may be a row's own.
+    pub registration: WordSet,
+    /// Words that end the name of a column that says which register a number is from.
+    pub scheme: WordSet,
     /// Words that end the name of a column of a few kinds.
     pub category: WordSet,
     /// A product's or a work's.
     pub title: WordSet,
+    /// Those of them that only a product has.
+    pub product: WordSet,
     /// Beside those of `birth_date`.
     pub birth: WordSet,
     /// Wider than a town.

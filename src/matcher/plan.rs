@@ -6,7 +6,7 @@ use crate::Result;
 use crate::block::{self, KeyGenerator};
 use crate::compare::{self, Comparers};
 use crate::config::Config;
-use crate::field::{Profiles, Reading, Recipe, key_recipes, recipe_of, type_recipe};
+use crate::field::{Profiles, Reading, Recipe, RecordFields, key_recipes, recipe_of, type_recipe};
 use crate::ids::{RecordId, RecordPair};
 use crate::packed::Lists;
 use crate::table::Table;
@@ -62,16 +62,21 @@ impl MatchPlan {
         columns.into_iter().cloned().collect()
     }
 
-    /// Cleans a table's records into profiles.
+    /// Cleans a table's records into profiles. An organisation without a name keeps only its exact
+    /// keys.
     pub fn prepare(&self, table: &Table, grouping: Grouping) -> Result<Profiles> {
-        let recipes = self.recipes.clone();
-        match grouping {
-            Grouping::Known(records) => Profiles::restore(table, recipes, records),
-            // An imported model counts its term frequencies by record, so it must see every one.
-            _ if self.config.is_imported() => Profiles::as_they_are(table, recipes),
-            Grouping::EachRecord => Profiles::new(table, recipes, false, &[]),
-            Grouping::Copies { decided } => Profiles::new(table, recipes, true, decided),
+        let mut cleaned = RecordFields::clean(table, self.recipes.clone())?;
+        if let Some(names) = self.config.organisation_names() {
+            cleaned
+                .empty_the_nameless(&names.stand_ins, &Vec::from_iter(key_recipes(&self.config)));
         }
+        Ok(match grouping {
+            Grouping::Known(records) => Profiles::restore(cleaned, records),
+            // An imported model counts its term frequencies by record, so it must see every one.
+            _ if self.config.is_imported() => Profiles::as_they_are(table, cleaned)?,
+            Grouping::EachRecord => Profiles::new(table, cleaned, false, &[]),
+            Grouping::Copies { decided } => Profiles::new(table, cleaned, true, decided),
+        })
     }
 
     pub fn keys<'a>(&self, profiles: &'a Profiles) -> KeyGenerator<'a> {

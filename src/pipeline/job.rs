@@ -151,9 +151,14 @@ impl Job {
 
     pub(super) fn load(&self) -> Result<(Table, Config)> {
         let mut config = self.config_or(Config::default())?;
-        let table = Table::load(&self.inputs, &config.input)?;
+        let align = |columns: &[Vec<&str>], tables: &dyn Fn() -> _| {
+            infer::align(&config, None, columns, tables)
+        };
+        let table = Table::load_aligned(&self.inputs, &config.input, Some(&align))?;
         config.input.adopt(&table.notes.renames, &Default::default());
+        config.keep_alignment(&table.notes.aligned);
         let config = infer::complete(config, &table)?;
+        infer::require_names(&config, &table)?;
         Ok((table, config))
     }
 

@@ -5,6 +5,7 @@ use serde::Serialize;
 
 use super::scoring::Scores;
 use crate::block::RuleReport;
+use crate::config::Understood;
 use crate::findings::Findings;
 use crate::ids::RecordId;
 use crate::model::Convergence;
@@ -27,6 +28,8 @@ pub struct Summary {
     pub review_queue: usize,
     /// Whether the scores are an earlier run's, because only the `[cluster]` section changed.
     pub scores_reused: bool,
+    #[serde(flatten)]
+    pub(crate) understood: Understood,
     /// For a sync, how many records had each kind of change.
     #[serde(skip_serializing_if = "IndexMap::is_empty")]
     pub(crate) changes: IndexMap<&'static str, usize>,
@@ -57,7 +60,9 @@ impl Summary {
             records: table.len(),
             clusters: entities.rows.len(),
             pairs_compared: scores.histogram.total(),
-            warnings: [table.notes.warnings.clone(), warnings].concat(),
+            warnings: [&table.notes.warnings[..], &findings.config.inferred.warnings, &warnings]
+                .concat(),
+            understood: findings.config.understood(table.value_names()),
             review_queue: findings.queue().len(),
             scores_reused,
             changes: IndexMap::new(),
@@ -96,6 +101,10 @@ impl Summary {
                 "decisions override --one-to-one; \
                  clusters with two records of one source: {crowded}"
             ));
+        }
+        let nameless = findings.nameless_records();
+        if nameless > 0 {
+            self.warnings.push(format!("records that are matched with nothing, as they have no name or only a stand-in for one: {nameless}"));
         }
         if self.rejected_lines > 0 {
             self.warnings

@@ -29,6 +29,7 @@ pub(crate) struct Overview<'a> {
 struct Report {
     sources: String,
     warnings: Vec<String>,
+    understood: Vec<[String; 2]>,
     figures: [(&'static str, String); 5],
     scores: model::Scores,
     sizes: Vec<Bar>,
@@ -73,6 +74,7 @@ pub(crate) fn render(findings: &Findings, overview: &Overview) -> Result<String>
     pages::render(&Report {
         sources: format!("From {}", sources.collect::<Vec<_>>().join(", ")),
         warnings: warnings(overview.warnings, findings.config.output.hide_values),
+        understood: findings.config.understood(findings.table.value_names()).lines(),
         figures: [
             ("records in", numbers::count(records)),
             ("entities out", numbers::count(entities)),

@@ -6,6 +6,7 @@ use std::path::PathBuf;
 use polars::prelude::DataFrame;
 
 use super::{Store, sync};
+use crate::config::Understood;
 use crate::{Job, Outcome, Result};
 
 impl Job {
@@ -137,4 +138,5 @@ pub struct Synced {
     pub changes: DataFrame,
     /// The results for the whole store, if they were to be kept or written.
     pub outcome: Option<Outcome>,
+    pub(crate) understood: Understood,
 }

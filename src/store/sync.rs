@@ -8,18 +8,18 @@ use super::given::decisions::StoredDecisions;
 use super::given::records::RecordList;
 use super::incremental::update;
 use super::ingest::changes::{Change, Tracked};
-use super::ingest::config;
+use super::ingest::{alignment, config};
 use super::migrate::migrate;
 use super::query::run::load_run;
 use super::rematch::rematch;
 use super::transaction::Transaction;
 use super::{SyncJob, Synced};
-use crate::config::Config;
+use crate::config::{Config, Understood};
 use crate::field::meaning_recipe;
 use crate::labels::DECISIONS_FILE;
 use crate::pipeline::{Stages, Summary};
 use crate::semantic::{self, Work};
-use crate::table::Batch;
+use crate::table::{Align, Batch, USUAL_SOURCE};
 use crate::warehouse::Server;
 use crate::{Error, Input, Outcome, Result, clock};
 
@@ -32,7 +32,16 @@ pub(super) fn run(sync: &SyncJob, pool: &Arc<rayon::ThreadPool>) -> Result<Synce
     let known = Transaction::find(store, Access::Read)?.map(|tx| tx.state).unwrap_or_default();
     let config = job.config_or(known.asked)?;
     semantic::check(&config)?;
-    let batch = stages.run("read", || Batch::load(&job.inputs, &config, &known.id_columns))?;
+    let align = |columns: &[Vec<&str>], tables: &dyn Fn() -> _| {
+        alignment::for_batch(sync, &config, columns, tables)
+    };
+    let has_new_source = job
+        .inputs
+        .iter()
+        .any(|input| !known.id_columns.contains_key(input.name().unwrap_or(USUAL_SOURCE)));
+    let align = has_new_source.then_some(&align as Align);
+    let batch =
+        stages.run("read", || Batch::load(&job.inputs, &config, &known.id_columns, align))?;
 
     sync.warehouse.iter().try_for_each(|url| Server::at(url).prepare())?;
     let mut tx = Transaction::open(
@@ -47,6 +56,7 @@ pub(super) fn run(sync: &SyncJob, pool: &Arc<rayon::ThreadPool>) -> Result<Synce
     // Another run may have changed the store's config meanwhile.
     let mut config = job.config_or(tx.state.asked.clone())?;
     config.input.adopt(&batch.table.notes.renames, &tx.state.asked.input.rename);
+    config.keep_alignment(&batch.table.notes.aligned);
     let source_warnings = config::mistyped_sources(&tx.state, &batch);
     config::check_ids(&mut tx.state, &batch, &config, sync.force)
         .map_err(|error| error.at(&store.address))?;
@@ -144,6 +154,10 @@ fn summarise(tx: &mut Transaction, tracked: &Tracked, matched: Synced) -> Result
             as usize,
         warnings: [warnings, matched.warnings].concat(),
         embedded: tx.embedded,
+        understood: Understood {
+            aligned: table.notes.aligned.clone(),
+            ..tx.trained()?.config().understood(table.value_names())
+        },
         changes: tracked.frame(tx)?,
         ..matched
     })
@@ -171,6 +185,7 @@ fn outcome(
             summary.embeddings = texts.map(|texts| Work { texts, embedded: synced.embedded });
             summary.changes = changes;
             summary.warnings = synced.warnings.clone();
+            summary.understood.aligned = synced.understood.aligned.clone();
             summary.pairs_compared = synced.pairs_compared;
             summary.review_queue = synced.review_queue;
         }

@@ -71,7 +71,7 @@ impl Input {
     }
 
     /// The name that it was given.
-    pub(super) fn name(&self) -> Option<&str> {
+    pub(crate) fn name(&self) -> Option<&str> {
         self.name.as_deref()
     }
 

@@ -29,6 +29,7 @@ pub use column::foreign::readable_field;
 pub(crate) use column::gather::{take, take_or_null};
 pub(crate) use column::stored::Stored;
 pub(crate) use column::text::{ITEM_SEPARATOR, Texts};
+pub(crate) use flatten::JOIN;
 pub(crate) use flatten::nest::nest;
 pub(crate) use flatten::stack::lists_of;
 pub(crate) use identity::directory::{Directory, Plain, RecordName, read_plain};
@@ -44,7 +45,7 @@ use flatten::renames::Renames;
 use flatten::stack;
 use identity::ids::{self, Ids};
 
-use crate::config::{DateOrder, InputOptions, same_column};
+use crate::config::{DateOrder, InputOptions, RenamesBySource, same_column};
 use crate::ids::RecordId;
 use crate::{Error, Result};
 
@@ -77,6 +78,10 @@ pub(crate) struct Table {
     pub notes: Notes,
 }
 
+/// Takes each source's columns and a way to read them, and gives renamings that make them agree.
+pub(crate) type Align<'a> =
+    &'a dyn Fn(&[Vec<&str>], &dyn Fn() -> Result<Vec<Table>>) -> Result<RenamesBySource>;
+
 /// By column.
 pub(crate) type DateOrders = HashMap<String, DateOrder>;
 
@@ -99,26 +104,62 @@ impl fmt::Display for Renamed {
 }
 
 impl Table {
+    #[cfg(test)]
     pub fn load(inputs: &[Input], options: &InputOptions) -> Result<Self> {
+        Self::load_aligned(inputs, options, None)
+    }
+
+    pub fn load_aligned(
+        inputs: &[Input],
+        options: &InputOptions,
+        align: Option<Align>,
+    ) -> Result<Self> {
         let names = input::source_names(inputs)?;
-        let renames = Renames::new(options, names.iter().map(String::as_str))?;
+        let sources = Vec::from_iter(names.iter().map(String::as_str));
+        let renames = Renames::new(options, sources.iter().copied())?;
         let mut parts = Vec::new();
         let mut files = Vec::new();
         for (input, name) in inputs.iter().zip(&names) {
             let mut part = input.read(options, &mut files)?;
             let locate = |error: Error| error.at(input.describe());
             renames.apply(name, &mut part, false).map_err(locate)?;
-            let found = ids::find(&part, &options.id).map_err(locate)?;
+            let found = ids::find(&part, &options.id_of(name, &sources)).map_err(locate)?;
             part.notes
                 .warnings
                 .extend(found.fallback.iter().map(|why| format!("{}: {why}", input.describe())));
             parts.push((name.clone(), part, found));
+        }
+        if let Some(align) = align.filter(|_| parts.len() > 1) {
+            Self::align(&mut parts, align)?;
         }
         let mut table = Self::of_parts(parts, files, options.date_order)?;
         let is_only_input =
             |file: &Original| matches!(inputs, [only] if only.file() == Some(&file.path));
         table.original = table.notes.originals.pop().filter(is_only_input);
         Ok(table)
+    }
+
+    /// Shows `align` each source as a table of its own, and renames their columns as it says.
+    fn align(parts: &mut [(String, Flat, Ids)], align: Align) -> Result<()> {
+        let alone = |(name, part, ids): &(String, Flat, Ids)| {
+            let copy =
+                Flat { height: part.height, leaves: part.leaves.clone(), notes: Notes::default() };
+            Self::of_parts(vec![(name.clone(), copy, ids.clone())], Vec::new(), None)
+        };
+        let columns =
+            Vec::from_iter(parts.iter().map(|(_, part, _)| {
+                Vec::from_iter(part.leaves.iter().map(|leaf| leaf.name.as_str()))
+            }));
+        let aligned = align(&columns, &|| parts.iter().map(alone).collect())?;
+        for (name, part, ids) in parts {
+            let Some(names) = aligned.get(name) else { continue };
+            part.rename(names)?;
+            part.notes.aligned.insert(name.clone(), names.clone());
+            ids.columns
+                .iter_mut()
+                .for_each(|column| *column = names.get(column).unwrap_or(column).clone());
+        }
+        Ok(())
     }
 
     /// From each source's name, columns and ids.
@@ -208,6 +249,13 @@ impl Table {
             self.frame.column(name).is_ok_and(|c| !flatten::members(c.dtype()).is_empty())
         };
         self.column_names().into_iter().filter(|name| !has_members(name)).collect()
+    }
+
+    /// The same, without the columns of ids.
+    pub fn value_names(&self) -> Vec<String> {
+        let mut names = self.evidence_names();
+        names.retain(|name| !self.id_columns.iter().any(|id| same_column(id, name)));
+        names
     }
 
     pub fn column(&self, name: &str) -> Result<Series> {

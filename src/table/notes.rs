@@ -14,6 +14,8 @@ pub(crate) struct Notes {
     pub rejects: Vec<Reject>,
     /// The entries of `[input.rename]` that sources took.
     pub renames: RenamesBySource,
+    /// The renamings that were inferred.
+    pub aligned: RenamesBySource,
     /// The types that Parquet inputs had, by path.
     pub(super) stored: Vec<(Vec<String>, Stored)>,
     /// The plain Parquet files that were read.
@@ -62,6 +64,7 @@ impl Notes {
         self.warnings.extend(other.warnings);
         self.rejects.extend(other.rejects);
         self.renames.extend(other.renames);
+        self.aligned.extend(other.aligned);
         self.stored.extend(other.stored);
         self.originals.extend(other.originals);
         self.clashes.extend(other.clashes);

@@ -167,3 +167,14 @@ pub fn parquet(frame: &DataFrame) -> Vec<u8> {
     ParquetWriter::new(&mut bytes).finish(&mut frame.clone()).unwrap();
     bytes
 }
+
+/// A CSV file of ninety rows.
+pub fn table(header: &str, row: impl Fn(usize) -> String) -> String {
+    format!("{header}\n{}", (0..90).map(|at| row(at) + "\n").collect::<String>())
+}
+
+/// A different word for each number.
+pub fn word(number: usize) -> String {
+    ["ba", "co", "di", "fu", "ga", "ho", "ki"][number % 7].to_owned()
+        + ["len", "mor", "nat", "pis", "rud"][number / 7 % 5]
+}

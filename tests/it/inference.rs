@@ -18,16 +18,6 @@ fn inferred(csv: &str) -> Vec<String> {
     config["comparisons"].as_array().unwrap().iter().map(describe).collect()
 }
 
-fn table(header: &str, row: impl Fn(usize) -> String) -> String {
-    format!("{header}\n{}", (0..90).map(|at| row(at) + "\n").collect::<String>())
-}
-
-/// A different word for each number.
-fn word(number: usize) -> String {
-    ["ba", "co", "di", "fu", "ga", "ho", "ki"][number % 7].to_owned()
-        + ["len", "mor", "nat", "pis", "rud"][number / 7 % 5]
-}
-
 #[test]
 fn organisations_are_known_by_their_values_under_meaningless_headers() {
     let csv = table("a,b,c,d,e", |at| {

@@ -1,5 +1,6 @@
 //! onefold as its users meet it: the command, and the library's front door.
 
+mod alignment;
 mod bad_input;
 mod configs;
 mod contract;
@@ -27,4 +28,5 @@ mod saved_runs;
 mod semantic;
 mod splink;
 mod store;
+mod subject;
 mod text_files;

@@ -6,7 +6,7 @@ use crate::compare::level::levels;
 use crate::compare::prior::NEVER;
 use crate::compare::{Comparer, Level, Memo, Prior};
 use crate::config::{Config, Kind};
-use crate::field::clean::identifier::split;
+use crate::field::clean::identifier::{split, split_country};
 use crate::field::{Cleaner, Field, Owners, Reading, Recipe};
 use crate::ids::{ProfileId, ValueId};
 
@@ -24,8 +24,12 @@ impl Definition for Identifier {
     fn recipes(&self, stated: Stated) -> Vec<Recipe> {
         let with_scheme =
             |_: &String, next: &String| stated.config.kind_of(next) == Kind::IdentifierScheme;
-        let qualified =
-            |columns: &[String]| Reading::joined(columns.to_vec(), Cleaner::QualifiedIdentifier);
+        let qualified = |columns: &[String]| {
+            Reading::joined(
+                columns.to_vec(),
+                Cleaner::QualifiedIdentifier(stated.comparison.check_digits),
+            )
+        };
         vec![stated.comparison.columns.chunk_by(with_scheme).map(qualified).collect()]
     }
 
@@ -83,12 +87,17 @@ impl<'a> Identifiers<'a> {
         }
         let (scheme_a, a) = split(&self.field.values[a]);
         let (scheme_b, b) = split(&self.field.values[b]);
-        if scheme_a != scheme_b {
-            return (a == b && (scheme_a.is_empty() || scheme_b.is_empty()))
-                .then_some(IdentifierLevel::Same);
+        let (country_a, a) = split_country(a);
+        let (country_b, b) = split_country(b);
+        let fit = |a: &str, b: &str| a == b || a.is_empty() || b.is_empty();
+        if a == b && fit(scheme_a, scheme_b) && fit(country_a, country_b) {
+            return Some(IdentifierLevel::Same);
+        } else if scheme_a != scheme_b {
+            return None;
         }
-        // A branch's number extends its firm's, and a VAT number may lack its country.
-        let one_holds_other = a.len().min(b.len()) >= 6 && (a.contains(b) || b.contains(a));
+        // A branch's number extends its firm's, and a French VAT number holds the firm's own.
+        let one_holds_other =
+            a != b && a.len().min(b.len()) >= 6 && (a.contains(b) || b.contains(a));
         (!one_holds_other).then_some(IdentifierLevel::Different)
     }
 }

@@ -10,7 +10,7 @@ pub(super) struct LegalForm;
 
 impl Definition for LegalForm {
     fn recipes(&self, stated: Stated) -> Vec<Recipe> {
-        vec![stated.all(Cleaner::LegalForm)]
+        vec![stated.names(Some(Cleaner::LegalForm))]
     }
 
     fn bind<'a>(&self, fields: &[&'a Field], _: &Config, _: &Owners) -> Box<dyn Comparer + 'a> {

@@ -26,7 +26,7 @@ use super::conditions::Conditions;
 use super::ladder::Ladder;
 use super::{Comparer, Prior};
 use crate::config::{Comparison, Config, Kind, Preset};
-use crate::field::{Cleaner, Field, Owners, Profiles, Reading, Recipe};
+use crate::field::{Cleaner, Field, Owners, Profiles, Reading, Recipe, name_recipe};
 
 /// All that a preset is.
 trait Definition {
@@ -133,6 +133,11 @@ impl<'a> Stated<'a> {
         self.columns()
             .map(|column| Reading::new(column, Cleaner::Of(self.config.kind_of(column))))
             .collect()
+    }
+
+    /// The same for names, which may run on into the next column.
+    fn names(self, cleaner: Option<Cleaner>) -> Recipe {
+        name_recipe(&self.comparison.columns, self.config, cleaner)
     }
 
     /// Every column, through one cleaner.

@@ -8,6 +8,7 @@ use crate::compare::prior::{ByClass, NEVER};
 use crate::compare::{Comparer, Level, Memo, Prior};
 use crate::config::{Config, Preset};
 use crate::field::clean::address;
+use crate::field::clean::organisation::is_acronym;
 use crate::field::{Cleaner, Counted, Field, Owners, Recipe, Word};
 use crate::ids::{ProfileId, ValueId};
 
@@ -85,7 +86,7 @@ impl Definition for OrganisationName {
         let place =
             stated.config.comparisons.iter().find(|other| other.preset == Some(Preset::Place));
         let address = place.map_or(Vec::new(), |place| super::recipes(place, stated.config));
-        [vec![stated.own(), stated.all(Cleaner::LegalForm)], address].concat()
+        [vec![stated.names(None), stated.names(Some(Cleaner::LegalForm))], address].concat()
     }
 
     fn bind<'a>(&self, fields: &[&'a Field], _: &Config, _: &Owners) -> Box<dyn Comparer + 'a> {
@@ -145,8 +146,14 @@ impl Names<'_> {
         let all_a = self.names.values_of(left);
         let all_b = self.names.values_of(right);
         if matched.level > NameLevel::Alias && all_a.len() + all_b.len() > 2 {
-            let mut pairs =
+            let pairs =
                 all_a.iter().take(8).flat_map(|&a| all_b.iter().take(8).map(move |&b| (a, b)));
+            // Many organisations have one acronym, so it counts only against a name proper.
+            let are_both_further = |&(own, other): &(ValueId, ValueId)| own != a && other != b;
+            let has_acronym = |&(own, other): &(ValueId, ValueId)| {
+                [own, other].iter().any(|&name| is_acronym(&self.names.values[name]))
+            };
+            let mut pairs = pairs.filter(|pair| !(are_both_further(pair) && has_acronym(pair)));
             if pairs.any(|(a, b)| a == b || judge(a, b).level <= NameLevel::Abbreviated) {
                 return Some(NameLevel::Alias);
             }

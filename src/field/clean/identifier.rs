@@ -1,38 +1,124 @@
-//! Takes a registration number or another code, and gives it without spacing or leading zeros.
+//! Takes a registration number or another code, and gives it as every spelling of it has it.
+//!
+//! Spacing, leading zeros, a float's `.0` and a VAT number's country are set aside. What a
+//! spreadsheet has rounded, and what people type for want of a number, is missing.
+
+use std::borrow::Cow;
 
 use super::fold::fold;
 use super::number::without_float_tail;
+use crate::config::CheckDigits;
 
-/// Letters and digits alone, without the leading zeros that spreadsheets lose.
+/// The countries whose VAT numbers are written with or without these letters.
+const VAT_COUNTRIES: [&str; 34] = [
+    "at", "be", "bg", "che", "ch", "cy", "cz", "de", "dk", "ee", "el", "es", "fi", "fr", "gb",
+    "gr", "hr", "hu", "ie", "it", "lt", "lu", "lv", "mt", "nl", "no", "pl", "pt", "ro", "se", "si",
+    "sk", "ua", "xi",
+];
+
+/// What Switzerland and Norway write after the number.
+const VAT_ENDINGS: [&str; 4] = ["mwst", "tva", "iva", "mva"];
+
+/// The number alone, which is what blocking goes by.
 pub(crate) fn clean(raw: &str) -> Option<String> {
-    checked(&squash(without_float_tail(raw))).map(String::from)
+    let squashed = squash(without_register(raw).1)?;
+    checked(without_country(&squashed).1).map(String::from)
 }
 
-/// `scheme:id`. An id that starts by repeating its scheme loses that part.
-pub(crate) fn qualified(raw: &str, scheme: &str) -> Option<String> {
-    let id = squash(without_float_tail(raw));
-    let scheme = super::text::clean(scheme);
-    let scheme = scheme.unwrap_or_default().replace(' ', "");
-    Some([&scheme, ":", checked(id.strip_prefix(&scheme).unwrap_or(&id))?].concat())
+/// `scheme:number`, or `scheme:country-number`. A register that the id names goes before its
+/// column's.
+pub(crate) fn qualified(raw: &str, scheme: &str, check: Option<CheckDigits>) -> Option<String> {
+    let (register, id) = without_register(raw);
+    let scheme =
+        super::text::clean(register.unwrap_or(scheme)).unwrap_or_default().replace(' ', "");
+    let id = squash(id)?;
+    let id = id.strip_prefix(&scheme).unwrap_or(&id);
+    if check.and_then(|check| check.hold(id)) == Some(false) {
+        return None;
+    }
+    let (country, number) = without_country(id);
+    let dash = if country.is_empty() { "" } else { "-" };
+    Some([&scheme, ":", country, dash, checked(number)?].concat())
 }
 
-/// A qualified identifier's scheme, which may be empty, and its id.
+/// A qualified identifier's scheme, which may be empty, and the rest.
 pub(crate) fn split(qualified: &str) -> (&str, &str) {
     qualified.split_once(':').unwrap_or(("", qualified))
 }
 
-fn squash(raw: &str) -> String {
-    let mut squashed = fold(raw);
-    squashed.retain(|c| c != ' ');
-    squashed
+/// That rest's country, which may be empty, and its number.
+pub(crate) fn split_country(id: &str) -> (&str, &str) {
+    id.split_once('-').unwrap_or(("", id))
 }
 
-/// Words such as "exempt", and runs such as 99999999 and 123456789, identify nothing.
+/// The register that an id such as `GB-CHC-1093844` begins with, by the org-id.guide convention.
+/// 360Giving's own ids are a funder's, and so each is of a register of its own.
+pub(crate) fn without_register(raw: &str) -> (Option<&str>, &str) {
+    let raw = raw.trim();
+    let mut parts = raw.splitn(3, '-');
+    let is_word = |part: &str| part.bytes().all(|byte| byte.is_ascii_alphabetic() || byte == b'_');
+    match [parts.next(), parts.next(), parts.next()] {
+        [Some("360G"), Some(_), Some(id)] => (Some(raw), id),
+        [Some(country), Some(list), Some(id)]
+            if country.len() == 2 && list.len() >= 2 && is_word(country) && is_word(list) =>
+        {
+            (Some(&raw[..country.len() + 1 + list.len()]), id)
+        }
+        _ => (None, raw),
+    }
+}
+
+/// Letters and digits alone.
+pub(crate) fn squash(raw: &str) -> Option<String> {
+    let mut squashed = fold(&without_exponent(without_float_tail(raw))?);
+    squashed.retain(|c| c != ' ');
+    Some(squashed)
+}
+
+/// `7.30418226905e11` spelt out, and nothing for `7.30418E+11`, whose last digits are lost.
+fn without_exponent(raw: &str) -> Option<Cow<'_, str>> {
+    let [b'1'..=b'9', b'.' | b',' | b'e' | b'E', ..] = raw.as_bytes() else {
+        return Some(raw.into());
+    };
+    let parts = raw.split_once(['e', 'E']).and_then(|(digits, power)| {
+        let is_signed_or_pointed = power.starts_with('+') || digits.len() > 1;
+        let digits = digits.replacen(['.', ','], "", 1);
+        let is_number = is_signed_or_pointed && digits.bytes().all(|byte| byte.is_ascii_digit());
+        Some((digits, power.parse::<u8>().ok().filter(|_| is_number)?))
+    });
+    match parts {
+        Some((digits, power)) => (digits.len() == usize::from(power) + 1).then_some(digits.into()),
+        None => Some(raw.into()),
+    }
+}
+
+/// A company number such as `SE123456` is too short to be taken for a VAT number.
+fn without_country(id: &str) -> (&str, &str) {
+    let parted = id.starts_with(|c: char| c.is_ascii_alphabetic()).then(|| {
+        VAT_COUNTRIES.iter().find_map(|&country| {
+            let rest = id.strip_prefix(country)?;
+            let number =
+                VAT_ENDINGS.iter().find_map(|ending| rest.strip_suffix(ending)).unwrap_or(rest);
+            (number.bytes().filter(u8::is_ascii_digit).count() >= 7)
+                .then_some((&country[..2], number))
+        })
+    });
+    parted.flatten().unwrap_or(("", id))
+}
+
+/// Words such as "exempt", and runs such as 11111111112 and 123456789, identify nothing.
 fn checked(id: &str) -> Option<&str> {
-    let one_digit = id.len() >= 5 && id.bytes().all(|byte| byte == id.as_bytes()[0]);
-    let counting = id.len() >= 9 && "1234567890123456".starts_with(id);
-    let has_number = id.bytes().any(|byte| matches!(byte, b'1'..=b'9'));
-    (has_number && !one_digit && !counting).then(|| id.trim_start_matches('0'))
+    let number = id.trim_start_matches('0');
+    let bytes = number.as_bytes();
+    let repeats = |digit: u8| bytes.iter().filter(|&&byte| byte == digit).count();
+    let is_one_digit = id.len() >= 5 && id.bytes().all(|byte| byte == id.as_bytes()[0]);
+    let is_all_but_one = bytes.len() >= 9 && repeats(bytes[0]) + 1 >= bytes.len();
+    let counts = bytes.len() >= 9
+        && ["1234567890123456", "9876543210"].iter().any(|run| run.starts_with(number));
+    // A number in exponent form that was saved again in full.
+    let is_rounded = bytes.len() >= 12 && bytes[6..].iter().all(|&byte| byte == b'0');
+    let has_number = bytes.iter().any(|byte| matches!(byte, b'1'..=b'9'));
+    (has_number && !is_one_digit && !is_all_but_one && !counts && !is_rounded).then_some(number)
 }
 
 #[cfg(test)]
@@ -40,17 +126,58 @@ mod tests {
     use super::*;
 
     #[test]
-    fn spacing_and_leading_zeros_do_not_matter() {
-        for raw in ["04417702", "4417702", "44 177-02", "4417702.0"] {
+    fn every_spelling_gives_the_same_number() {
+        for raw in [
+            "04417702",
+            "4417702",
+            "44 177-02",
+            "4417702.0",
+            "4.417702e6",
+            "GB-COH-04417702",
+            "BE 0441.7702",
+        ] {
             assert_eq!(clean(raw).as_deref(), Some("4417702"), "{raw}");
         }
-        assert_eq!(qualified("GB-COH-04417702", "GB-COH").as_deref(), Some("gbcoh:4417702"));
+        assert_eq!(clean("CHE-107.787.577 MWST"), clean("107787577"));
+        assert_eq!(
+            ["SE123457", "1E2345"].map(clean),
+            ["se123457", "1e2345"].map(|id| Some(id.into()))
+        );
     }
 
     #[test]
-    fn fillers_are_missing() {
-        for raw in ["", "N/A", "00000000", "999999999", "123456789", "exempt", "GB000"] {
+    fn a_register_and_a_country_are_kept_apart_from_it() {
+        for (raw, scheme, expected) in [
+            ("GB-COH-04417702", "GB-COH", "gbcoh:4417702"),
+            ("GB-CHC-4417702", "Company", "gbchc:4417702"),
+            ("BE0998.053.262", "", ":be-998053262"),
+        ] {
+            assert_eq!(qualified(raw, scheme, None).as_deref(), Some(expected));
+        }
+    }
+
+    #[test]
+    fn fillers_and_rounded_numbers_are_missing() {
+        let fillers = [
+            "",
+            "N/A",
+            "00000000",
+            "999999999",
+            "123456789",
+            "exempt",
+            "GB000",
+            "11111111112",
+            "DE999999999",
+        ];
+        for raw in
+            fillers.into_iter().chain(["1.23457E+11", "1,23457E+11", "4E+11", "730418000000"])
+        {
             assert_eq!(clean(raw), None, "{raw}");
         }
+        let abn = CheckDigits::try_from("au/abn".to_owned()).ok();
+        assert_eq!(
+            ["51 824 753 556", "51 824 753 565"].map(|raw| qualified(raw, "", abn).is_some()),
+            [true, false]
+        );
     }
 }

@@ -18,5 +18,6 @@ pub(crate) mod phone;
 pub(crate) mod placeholder;
 pub(crate) mod postcode;
 pub(crate) mod specification;
+mod stand_in;
 pub(super) mod text;
 pub(crate) mod url;

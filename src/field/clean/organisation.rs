@@ -10,6 +10,7 @@ use unicode_normalization::UnicodeNormalization;
 use super::fold::fold;
 use super::legal_form::{self, Form};
 use super::placeholder::is_placeholder;
+use super::stand_in::is_stand_in;
 use crate::lexicon::LEXICON;
 
 type Parts<'a> = SmallVec<[&'a str; 16]>;
@@ -28,10 +29,14 @@ pub(crate) fn parse(raw: &str) -> Organisation {
     if is_placeholder(&folded) {
         return organisation;
     }
+    let whole_length = folded.len();
     if !folded.is_ascii() {
         legal_form::strip_unspaced(&mut folded, |form| organisation.note(form));
     }
     let words: Parts = folded.split_ascii_whitespace().collect();
+    if folded.len() == whole_length && is_stand_in(&words) {
+        return organisation;
+    }
 
     // Each piece is a name of its own, or else what trails a legal form, such as a branch.
     let mut pieces = SmallVec::<[(String, bool); 2]>::new();
@@ -69,6 +74,21 @@ pub(crate) fn parse(raw: &str) -> Organisation {
     }
     organisation.names.retain(|name| !name.is_empty());
     organisation
+}
+
+/// The names in a cell that lists them, without any tags of language: `en: Bonn; fr: Bonne`.
+pub(crate) fn listed(raw: &str) -> impl Iterator<Item = &str> {
+    raw.split([';', '|']).map(|name| match name.trim().split_once(": ") {
+        Some((tag, name)) if tag.bytes().all(|byte| byte.is_ascii_lowercase() || byte == b'_') => {
+            name
+        }
+        _ => name,
+    })
+}
+
+/// Whether a cleaned name is so short that many organisations may go by it.
+pub(crate) fn is_acronym(name: &str) -> bool {
+    name.len() <= 6 && name.bytes().all(|byte| byte.is_ascii_alphanumeric())
 }
 
 impl Organisation {

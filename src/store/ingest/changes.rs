@@ -57,8 +57,13 @@ pub(crate) struct Tracked {
 
 impl Tracked {
     /// Notes when each record was seen, and stores the values of those that are new or changed.
-    pub fn of(batch: Batch, tx: &mut Transaction, config: &Config, sync: &SyncJob) -> Result<Self> {
-        let presence = Presence::take(&batch, tx, sync.snapshot)?;
+    pub fn of(
+        mut batch: Batch,
+        tx: &mut Transaction,
+        config: &Config,
+        sync: &SyncJob,
+    ) -> Result<Self> {
+        let presence = Presence::take(&mut batch, tx, sync.snapshot)?;
         if !sync.force {
             presence.check(tx).map_err(|error| error.at(&sync.store.address))?;
         }

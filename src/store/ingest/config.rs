@@ -14,8 +14,8 @@ use crate::{Error, Job, Result};
 /// What of a config lasts from run to run. How one file is read or written does not.
 pub(crate) fn lasting(config: &Config) -> Config {
     let mut lasting = config.clone();
-    let InputOptions { rename, date_order, .. } = std::mem::take(&mut lasting.input);
-    lasting.input = InputOptions { rename, date_order, ..Default::default() };
+    let InputOptions { rename, date_order, subject, .. } = std::mem::take(&mut lasting.input);
+    lasting.input = InputOptions { rename, date_order, subject, ..Default::default() };
     (lasting.output, lasting.sync.repeats) = Default::default();
     lasting
 }
@@ -112,6 +112,14 @@ pub(crate) fn settle(
     let is_known = [&asked, current].iter().any(|known| {
         evidence(known) == evidence(config) && (known.model == config.model || job.model.is_some())
     });
+    let lead = current.comparisons.first().map(|comparison| &comparison.columns[0]);
+    if let Some((asked, lead)) =
+        config.input.subject.as_ref().zip(lead).filter(|(asked, lead)| !same_column(asked, lead))
+    {
+        let error = Error::config(format!("this store matches `{lead}`, and not `{asked}`"))
+            .at(&tx.store.address);
+        return Err(error.mend("pass --retrain to change its subject, or leave out --subject"));
+    }
     if !is_known
         || job.model.as_ref().is_some_and(|given| given.clone().with_config(current) != *model)
     {

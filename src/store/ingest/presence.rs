@@ -35,7 +35,7 @@ pub(crate) struct Presence {
 }
 
 impl Presence {
-    pub fn take(batch: &Batch, tx: &mut Transaction, is_snapshot: bool) -> Result<Self> {
+    pub fn take(batch: &mut Batch, tx: &mut Transaction, is_snapshot: bool) -> Result<Self> {
         const COLUMNS: [&str; 5] = ["id", "record", "digest", "last_seen", "missing"];
         let mut known = vec![None; batch.ids.len()];
         let mut absent = Vec::new();
@@ -46,6 +46,7 @@ impl Presence {
             tx.database.find(&SNAPSHOTS, &["source"], [row![name]], &["taken_at"], |row| {
                 taken_at = row[0].integer()
             })?;
+            let mut respelt = Vec::new();
             let rows: HashMap<&str, usize> =
                 source.rows.clone().map(|row| (batch.ids[row].as_str(), row)).collect();
             let note = |row: &[Value]| {
@@ -59,17 +60,31 @@ impl Presence {
                     last_seen,
                     was_missing,
                 };
-                match rows.get(id) {
-                    Some(&row) => known[row] = Some(own),
+                // The first release kept ids such as `1001.0` as they came.
+                let as_whole = || {
+                    rows.get(id.strip_suffix(".0").filter(|id| is_whole_number(id))?)
+                        .filter(|&&row| known[row].is_none())
+                };
+                match rows.get(id).or_else(as_whole) {
+                    Some(&row) => {
+                        respelt.extend((batch.ids[row] != id).then(|| (row, id.to_owned())));
+                        known[row] = Some(own);
+                    }
+                    None if !is_snapshot => {}
                     None => absent.push(Absent { known: own, source: position, id: id.into() }),
                 }
             };
             if is_snapshot {
                 tx.database.find(&RECORDS, &["source"], [row![name]], &COLUMNS, note)?;
             } else {
-                let keys = batch.ids[source.rows.clone()].iter().map(|id| row![&**id, name]);
+                let ids = &batch.ids[source.rows.clone()];
+                let as_floats = Vec::from_iter(
+                    ids.iter().filter(|id| is_whole_number(id)).map(|id| format!("{id}.0")),
+                );
+                let keys = ids.iter().chain(&as_floats).map(|id| row![&**id, name]);
                 tx.database.find(&RECORDS, &["id", "source"], keys, &COLUMNS, note)?;
             }
+            respelt.into_iter().for_each(|(row, id)| batch.ids[row] = id);
         }
         absent.sort_unstable_by_key(|own| own.known.record);
         Ok(Self { known, absent, is_snapshot })
@@ -140,4 +155,8 @@ impl Presence {
         tx.database.write(&SNAPSHOTS, Action::Delete("source"), whole().map(|name| row![name]))?;
         tx.database.write(&SNAPSHOTS, Action::Insert, whole().map(|name| row![name, now]))
     }
+}
+
+fn is_whole_number(id: &str) -> bool {
+    id.bytes().all(|byte| byte.is_ascii_digit())
 }

@@ -10,13 +10,16 @@ use polars::prelude::*;
 use rayon::prelude::*;
 
 use super::notes::Notes;
-use super::{Renamed, limits};
+use super::{Renamed, Texts, limits};
 use crate::config::same_column;
 use crate::naming::first_free;
 use crate::{Error, Result};
 
 /// The columns that `deduplicated.parquet` puts before the input's.
 const RESERVED: [&str; 2] = ["cluster_id", "record_count"];
+
+/// Stands between the columns that a renaming joins.
+pub(crate) const JOIN: &str = " + ";
 
 /// Flat columns that remember where they were nested.
 #[derive(Default)]
@@ -26,6 +29,7 @@ pub(super) struct Flat {
     pub notes: Notes,
 }
 
+#[derive(Clone)]
 pub(super) struct Leaf {
     pub name: String,
     pub path: Vec<String>,
@@ -85,14 +89,45 @@ impl Flat {
         })
     }
 
+    /// The columns that a key of `[input.rename]` names: one, or several between plus signs.
+    pub fn positions(&self, key: &str) -> Result<Vec<usize>> {
+        match self.position(key) {
+            Err(_) if key.contains(JOIN) => {
+                key.split(JOIN).map(|name| self.position(name)).collect()
+            }
+            position => Ok(vec![position?]),
+        }
+    }
+
+    /// Columns that are joined stay too.
     pub fn rename(&mut self, names: &IndexMap<String, String>) -> Result<()> {
-        let positions: Result<Vec<usize>> = names.keys().map(|old| self.position(old)).collect();
-        for (position, new) in positions?.into_iter().zip(names.values()) {
-            self.leaves[position].path = vec![new.clone()];
+        let positions: Result<Vec<_>> = names.keys().map(|old| self.positions(old)).collect();
+        for (positions, new) in positions?.into_iter().zip(names.values()) {
+            let path = vec![new.clone()];
+            match positions[..] {
+                [only] => self.leaves[only].path = path,
+                _ => self.leaves.push(Leaf {
+                    name: new.clone(),
+                    path,
+                    values: self.joined(&positions)?,
+                }),
+            }
         }
         let columns = self.leaves.drain(..).map(|leaf| (leaf.path, leaf.values)).collect();
         self.leaves = Self::new(self.height, columns).leaves;
         Ok(())
+    }
+
+    fn joined(&self, positions: &[usize]) -> Result<Series> {
+        let parts: Vec<Texts> = positions
+            .iter()
+            .map(|&at| Texts::of(&self.leaves[at].values))
+            .collect::<Result<_>>()?;
+        let join = |row| {
+            let filled = Vec::from_iter(parts.iter().filter_map(|part| part.get(row)));
+            (!filled.is_empty()).then(|| filled.join(" "))
+        };
+        Ok((0..self.height).map(join).collect::<Texts>().into_series(PlSmallStr::EMPTY))
     }
 
     pub fn renamed(&self) -> Vec<Renamed> {

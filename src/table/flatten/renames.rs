@@ -48,14 +48,14 @@ impl<'a> Renames<'a> {
         let Some(own) = own else { return Ok(()) };
         let mut needed = own.clone();
         if was_used_before || self.options.is_from_model {
-            needed.retain(|old, new| part.position(old).is_ok() || part.position(new).is_err());
+            needed.retain(|old, new| part.positions(old).is_ok() || part.position(new).is_err());
         }
         part.notes.renames.insert(source.into(), own.clone());
         part.rename(&needed)
     }
 
     fn fitting(&self, part: &Flat) -> Result<Option<&'a Names>> {
-        let has = |name: &String| part.position(name).is_ok();
+        let has = |name: &String| part.positions(name).is_ok();
         let fits = |names: &Names| {
             let is_free = |new: &String| !has(new) || names.keys().any(|old| same_column(old, new));
             names.keys().all(has) && names.values().all(is_free)

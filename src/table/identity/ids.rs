@@ -14,6 +14,7 @@ use crate::table::flatten::{Flat, stack};
 use crate::{Error, Result};
 
 /// One source's ids.
+#[derive(Clone)]
 pub(crate) struct Ids {
     values: Series,
     /// The columns they came from; none for row numbers.

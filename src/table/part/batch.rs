@@ -1,14 +1,15 @@
 //! Takes a sync's inputs, and gives the records that it brings to a store, each once and under an
 //! id that lasts.
 
+use foldhash::HashSet;
 use indexmap::IndexMap;
 
-use crate::config::{Config, Repeats};
+use crate::config::{Config, Repeats, same_column};
 use crate::table::flatten::renames::Renames;
 use crate::table::flatten::{Flat, stack};
 use crate::table::identity::digest::{as_given, digests};
 use crate::table::identity::ids::{self, Ids, name_rows};
-use crate::table::{Input, Table, Texts, take};
+use crate::table::{Align, Input, Table, Texts, take};
 use crate::{Error, Result};
 
 /// The source of an input that is given no name, whatever its file is called.
@@ -30,13 +31,19 @@ pub(crate) struct Batch {
 impl Batch {
     /// Inputs of one name are one source. Unless the config names id columns, a source keeps those
     /// `known`.
-    pub fn load(inputs: &[Input], config: &Config, known: &IdColumns) -> Result<Self> {
+    pub fn load(
+        inputs: &[Input],
+        config: &Config,
+        known: &IdColumns,
+        align: Option<Align>,
+    ) -> Result<Self> {
         let mut by_source = IndexMap::<&str, Vec<&Input>>::new();
         inputs.iter().for_each(|input| {
             by_source.entry(input.name().unwrap_or(USUAL_SOURCE)).or_default().push(input)
         });
-        let sources = by_source.keys().copied().chain(known.keys().map(String::as_str));
-        let renames = Renames::new(&config.input, sources)?;
+        let sources =
+            Vec::from_iter(by_source.keys().copied().chain(known.keys().map(String::as_str)));
+        let renames = Renames::new(&config.input, sources.iter().copied())?;
         let mut batch = Self::default();
         let mut parts = Vec::new();
         let mut files = Vec::new();
@@ -45,7 +52,8 @@ impl Batch {
                 return Err(Error::call("a source's name is empty")
                     .mend("give it a name, or leave out --source"));
             }
-            let named = [Some(&config.input.id), known.get(source)]
+            let stated = config.input.id_of(source, &sources);
+            let named = [Some(&stated), known.get(source)]
                 .into_iter()
                 .flatten()
                 .find(|named| !named.is_empty());
@@ -67,16 +75,23 @@ impl Batch {
             }
             let part =
                 batch.take_once(stack::stack(pieces)?, all_ids, &columns, &origins, config)?;
-            batch.id_columns.insert(source.into(), columns);
+
             parts.push((source.to_owned(), part.0, part.1));
         }
         if !parts.is_empty() {
+            if let Some(align) = align {
+                Table::align(&mut parts, align)?;
+            }
+            for (source, part, ids) in &parts {
+                batch.digests.extend(digests_beside(part, &ids.columns)?);
+                batch.id_columns.insert(source.clone(), ids.columns.clone());
+            }
             batch.table = Table::of_parts(parts, files, config.input.date_order)?;
         }
         Ok(batch)
     }
 
-    /// Adds the ids and digests of a source's rows, and gives those rows, without the repeats.
+    /// Adds the ids of a source's rows, and gives those rows, without the repeats.
     fn take_once(
         &mut self,
         mut part: Flat,
@@ -87,15 +102,17 @@ impl Batch {
     ) -> Result<(Flat, Ids)> {
         let positions: Vec<usize> =
             columns.iter().map(|column| part.position(column)).collect::<Result<_>>()?;
-        let others = part.leaves.iter().enumerate().filter(|(at, _)| !positions.contains(at));
-        let digests = digests(
-            &others.map(|(_, leaf)| (&*leaf.name, &leaf.values)).collect::<Vec<_>>(),
-            part.height,
-        )?;
         let texts: Texts = ids.iter().map(Some).collect();
+        let sorted = ids::sorted(&texts, 0..part.height);
+        let has_repeats =
+            sorted.windows(2).any(|rows| ids[rows[0] as usize] == ids[rows[1] as usize]);
+        let digests = if has_repeats { digests_beside(&part, columns)? } else { Vec::new() };
         let choose = |rows: &[u32]| match config.sync.repeats {
             Some(Repeats::Last) => Ok(rows[rows.len() - 1]),
-            None if rows.iter().any(|&row| digests[row as usize] != digests[rows[0] as usize]) => {
+            None if rows[1..]
+                .iter()
+                .any(|&row| digests[row as usize] != digests[rows[0] as usize]) =>
+            {
                 let names = columns.join("` + `");
                 let id = &ids[rows[0] as usize];
                 let error = Error::input(format!(
@@ -112,7 +129,6 @@ impl Batch {
             }
             _ => Ok(rows[0]),
         };
-        let sorted = ids::sorted(&texts, 0..part.height);
         let kept = sorted.chunk_by(|&a, &b| ids[a as usize] == ids[b as usize]).map(choose);
         let mut kept: Vec<u32> = kept.collect::<Result<_>>()?;
         kept.sort_unstable();
@@ -128,7 +144,7 @@ impl Batch {
             part.height = kept.len();
         }
         let texts: Texts = kept.iter().map(|&row| Some(&ids[row as usize])).collect();
-        self.digests.extend(kept.iter().map(|&row| digests[row as usize]));
+
         self.ids.extend(texts.filled().map(String::from));
         let values = match positions[..] {
             [only] if part.leaves[only].values.dtype().is_integer() => {
@@ -139,6 +155,30 @@ impl Batch {
         let sorted = ids::sorted(&texts, 0..part.height);
         Ok((part, Ids::new(values, columns.to_vec(), sorted)))
     }
+}
+
+/// For each row, a digest of all but its id.
+fn digests_beside(part: &Flat, id_columns: &[String]) -> Result<Vec<u64>> {
+    let others =
+        part.leaves.iter().filter(|leaf| !id_columns.iter().any(|id| same_column(id, &leaf.name)));
+    digests(&Vec::from_iter(others.map(|leaf| (&*leaf.name, &leaf.values))), part.height)
+}
+
+/// Whole numbers that a trip through a column of floats has left as `1001.0`, as they were. Beside
+/// any other kind of id, such as `1.1`, they may be meant so.
+fn without_float_tails(ids: Texts) -> Texts {
+    let is_whole = |id: &str| {
+        id.strip_suffix(".0").is_some_and(|digits| {
+            !digits.is_empty() && digits.bytes().all(|byte| byte.is_ascii_digit())
+        })
+    };
+    if !ids.filled().any(is_whole) || ids.filled().any(|id| id.contains('.') && !is_whole(id)) {
+        return ids;
+    }
+    let plain: Texts =
+        ids.iter().map(|id| id.map(|id| id.strip_suffix(".0").unwrap_or(id))).collect();
+    let distinct = |ids: &Texts| ids.filled().collect::<HashSet<_>>().len();
+    if distinct(&plain) == distinct(&ids) { plain } else { ids }
 }
 
 /// The id columns, and each row's id.
@@ -159,7 +199,8 @@ fn read_ids(
         let plain = |id: &str| {
             if config.sync.fold_id_case { id.trim().to_lowercase() } else { id.trim().to_owned() }
         };
-        let part: Texts = as_given(&leaf.values)?.iter().map(|id| id.map(plain)).collect();
+        let part =
+            without_float_tails(as_given(&leaf.values)?.iter().map(|id| id.map(plain)).collect());
         let is_unfit =
             |&row: &u32| part.get(row as usize).is_none_or(|id| id.is_empty() || id.contains('\0'));
         let gaps: Vec<u32> = (0..piece.height as u32).filter(is_unfit).collect();

@@ -20,7 +20,7 @@ fn flat(frame: &DataFrame, options: &InputOptions) -> Result<Flat> {
 pub(crate) fn adopt_renames(frame: &DataFrame, options: &mut InputOptions) -> Result<()> {
     let mut taken = flat(frame, options)?.notes.renames;
     let columns = Flat::of_frame(frame)?;
-    taken.values_mut().for_each(|names| names.retain(|old, _| columns.position(old).is_ok()));
+    taken.values_mut().for_each(|names| names.retain(|old, _| columns.positions(old).is_ok()));
     options.adopt(&taken, &Default::default());
     Ok(())
 }

@@ -1,11 +1,12 @@
 //! Takes a few records one by one, and gives a table that reads like a larger one.
 
+use indexmap::IndexMap;
 use polars::prelude::*;
 use serde_json::value::RawValue;
 
 use crate::config::{InputOptions, same_column};
 use crate::ids::RecordId;
-use crate::table::flatten::Flat;
+use crate::table::flatten::{Flat, JOIN};
 use crate::table::{Source, Table, Texts, read};
 use crate::{Error, Result};
 
@@ -18,7 +19,18 @@ impl Table {
         options: &InputOptions,
         wanted: &[String],
     ) -> Result<Self> {
-        let Flat { height, leaves, .. } = read::objects(records)?;
+        let mut flat = read::objects(records)?;
+        let joins = options
+            .rename
+            .values()
+            .flatten()
+            .filter(|(old, _)| old.contains(JOIN) && flat.positions(old).is_ok());
+        let joins: IndexMap<String, String> =
+            joins.map(|(old, new)| (old.clone(), new.clone())).collect();
+        if !joins.is_empty() {
+            flat.rename(&joins)?;
+        }
+        let Flat { height, leaves, .. } = flat;
         let mut columns = Vec::new();
         for leaf in leaves.into_iter().filter(|leaf| !leaf.values.dtype().is_null()) {
             let known = self.paths.iter().position(|path| *path == leaf.path);
@@ -47,13 +59,13 @@ impl Table {
         }
         let known = self.column_names();
         for name in given.iter().filter(|name| !known.iter().any(|own| same_column(own, name))) {
-            table.refuse_stand_in(name, wanted)?;
+            table.refuse_misspelt(name, wanted)?;
         }
         Ok(table)
     }
 
     /// A record may have columns that the run did not, but not in place of those that are compared.
-    fn refuse_stand_in(&self, unknown: &str, wanted: &[String]) -> Result<()> {
+    fn refuse_misspelt(&self, unknown: &str, wanted: &[String]) -> Result<()> {
         let is_near = |name: &&str| {
             strsim::osa_distance(&name.to_lowercase(), &unknown.to_lowercase())
                 <= name.len().div_ceil(6).min(2)

@@ -4,6 +4,7 @@
 use polars::prelude::PlSmallStr;
 use polars_arrow::array::MutableBinaryViewArray;
 
+use super::totals;
 use crate::table::Texts;
 use crate::table::flatten::Flat;
 use crate::table::notes::Notes;
@@ -85,9 +86,18 @@ impl Grid {
     }
 
     pub fn finish(mut self) -> Flat {
-        let columns = self.headers.iter().zip(self.columns).zip(1..);
+        let mut columns: Vec<Texts> = self.columns.into_iter().map(Texts::from).collect();
+        if totals::end_in_totals(&columns) {
+            self.notes.warnings.push(format!(
+                "row {} holds the totals of the others, and was left out",
+                self.height
+            ));
+            self.height -= 1;
+            columns.iter_mut().for_each(|column| *column = column.slice(0, self.height));
+        }
+        let columns = self.headers.iter().zip(columns).zip(1..);
         let columns = columns.filter_map(|((header, cells), number)| {
-            let values = Texts::from(cells).into_series(PlSmallStr::EMPTY);
+            let values = cells.into_series(PlSmallStr::EMPTY);
             match header.as_str() {
                 "" if values.null_count() == values.len() => None,
                 "" => Some((vec![format!("column_{number}")], values)),

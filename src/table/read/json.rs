@@ -26,7 +26,12 @@ pub(super) fn read(stream: Stream, options: &InputOptions, named_as_lines: bool)
     }
     let path =
         options.records.iter().flat_map(|path| path.split('.')).filter(|key| !key.is_empty());
-    let path: Vec<&str> = path.collect();
+    let mut path: Vec<&str> = path.collect();
+    // A package of the 360Giving standard.
+    if path.is_empty() && head.contains("\"grants\"") && head.contains("\"recipientOrganization\"")
+    {
+        path.push("grants");
+    }
     let mut sink = Sink { may_hold_packages: ocds::is_hinted(&head), ..Sink::default() };
 
     let mut notes = Notes::default();

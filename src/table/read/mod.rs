@@ -15,6 +15,7 @@ mod ocds;
 mod parquet;
 mod sheet;
 mod stream;
+mod totals;
 mod warehouse;
 
 use std::fs::File;

@@ -274,3 +274,23 @@ fn a_slip_in_a_sources_name_is_caught() {
         &["source `Default` is new to this store"],
     );
 }
+
+#[test]
+fn ids_that_come_back_as_floats_are_the_same_records() {
+    let floats = "id,name\n1001.0,Orr Valves Ltd\n1002.0,Brook Dental\n";
+    let site = Site::with("whole.csv", floats.replace(".0", "")).and("floats.csv", floats);
+    site.sync("whole.csv");
+    assert_eq!(site.sync("floats.csv --snapshot").changes(), "1001 unchanged, 1002 unchanged");
+}
+
+#[test]
+fn a_new_source_is_aligned_with_the_store_once() {
+    use crate::alignment::{crm, ledger};
+    let site = Site::with("erp.csv", ledger()).and("crm.csv", crm());
+    site.sync("erp.csv --source erp --id LIFNR");
+    let summary = site.sync("crm.csv --source crm --id Key").json("summary.json");
+    assert_eq!(summary["aligned_columns"]["crm"]["Raison sociale"], "NAME1");
+    assert_eq!([&summary["records"], &summary["clusters"]], [60, 30]);
+    let summary = site.sync("crm.csv --source crm").json("summary.json");
+    assert_eq!(summary["changes"]["unchanged"], 30);
+}

@@ -1,0 +1,119 @@
+//! Takes a complete config, and gives what it makes of each column, for people to check.
+
+use std::fmt;
+
+use indexmap::IndexMap;
+use serde::Serialize;
+
+use super::{Config, ExactKey, RenamesBySource, same_column};
+
+/// What inference has to say beside the config that it wrote. It is no part of that config's value.
+#[derive(Debug, Clone, Default)]
+pub(crate) struct Inferred {
+    /// By column, why it is or is not evidence.
+    pub reasons: IndexMap<String, String>,
+    pub warnings: Vec<String>,
+    /// The renamings that were inferred, rather than stated.
+    pub aligned: RenamesBySource,
+}
+
+impl PartialEq for Inferred {
+    fn eq(&self, _: &Self) -> bool {
+        true
+    }
+}
+
+/// Which columns a run matches on. It displays as a few lines for a terminal.
+#[derive(Debug, Clone, Default, Serialize)]
+pub(crate) struct Understood {
+    pub matched_on: Vec<ColumnUse>,
+    #[serde(rename = "ignored_columns")]
+    pub ignored: Vec<String>,
+    #[serde(rename = "aligned_columns", skip_serializing_if = "IndexMap::is_empty")]
+    pub aligned: RenamesBySource,
+}
+
+#[derive(Debug, Clone, Serialize)]
+pub(crate) struct ColumnUse {
+    pub columns: Vec<String>,
+    pub kind: String,
+}
+
+impl Config {
+    /// Adds inferred renamings to the stated ones, so that later runs need not infer them.
+    pub(crate) fn keep_alignment(&mut self, aligned: &RenamesBySource) {
+        for (source, names) in aligned {
+            self.input.rename.entry(source.clone()).or_default().extend(names.clone());
+        }
+        self.inferred.aligned.clone_from(aligned);
+    }
+
+    /// Takes the input's columns, but for those of ids.
+    pub(crate) fn understood(&self, mut columns: Vec<String>) -> Understood {
+        let keyed = self
+            .exact
+            .keys
+            .iter()
+            .flat_map(ExactKey::columns)
+            .map(|column| (column, "exact_key".into()));
+        let compared = self.comparisons.iter().flat_map(|comparison| &comparison.columns);
+        let mut by_kind = IndexMap::<String, Vec<String>>::new();
+        for (column, kind) in
+            compared.map(|column| (column, self.kind_of(column).name())).chain(keyed)
+        {
+            let known = by_kind.entry(kind).or_default();
+            known.extend((!known.contains(column)).then(|| column.clone()));
+        }
+        columns.retain(|column| !by_kind.values().flatten().any(|used| same_column(used, column)));
+        Understood {
+            matched_on: by_kind
+                .into_iter()
+                .map(|(kind, columns)| ColumnUse { columns, kind })
+                .collect(),
+            ignored: columns,
+            aligned: self.inferred.aligned.clone(),
+        }
+    }
+}
+
+impl Understood {
+    /// Each a label and its text.
+    pub fn lines(&self) -> Vec<[String; 2]> {
+        let matched = self.matched_on.iter().map(|ColumnUse { columns, kind }| {
+            format!("{} as {}", listed(columns, 4), kind.replace('_', " "))
+        });
+        let mut lines = vec![
+            ["Matched".into(), Vec::from_iter(matched).join("; ")],
+            ["Ignored".into(), listed(&self.ignored, 12)],
+        ];
+        for (source, names) in &self.aligned {
+            let pairs =
+                Vec::from_iter(names.iter().map(|(own, common)| format!("`{own}` as `{common}`")));
+            lines.push(["Aligned".into(), format!("{source}: {}", pairs.join(", "))]);
+        }
+        lines.retain(|[_, text]| !text.is_empty());
+        lines
+    }
+}
+
+impl fmt::Display for Understood {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        self.lines()
+            .iter()
+            .try_for_each(|[label, text]| writeln!(f, "{label:<9} {}", on_one_line(text)))
+    }
+}
+
+/// A header may hold line breaks, or a terminal's escapes.
+pub(super) fn on_one_line(text: &str) -> String {
+    text.replace(char::is_control, " ")
+}
+
+fn listed(columns: &[String], most: usize) -> String {
+    let shown =
+        Vec::from_iter(columns.iter().take(most).map(|column| format!("`{column}`"))).join(", ");
+    match columns.len().saturating_sub(most) {
+        0 => shown,
+        more => format!("{shown} and {more} more"),
+    }
+}

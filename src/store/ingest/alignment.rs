@@ -1,0 +1,39 @@
+//! Takes a batch that brings a new source, and gives the renamings that fit it to the store's
+//! columns.
+//!
+//! A source that the store knows is never aligned again, so a column that it renames is noticed and
+//! not papered over.
+
+use crate::config::{Config, RenamesBySource};
+use crate::store::SyncJob;
+use crate::store::db::Access;
+use crate::store::transaction::Transaction;
+use crate::table::Table;
+use crate::{Result, infer};
+
+/// How many of the store's records show what its columns hold.
+const SAMPLE: usize = 3000;
+
+pub(crate) fn for_batch(
+    sync: &SyncJob,
+    config: &Config,
+    columns: &[Vec<&str>],
+    tables: &dyn Fn() -> Result<Vec<Table>>,
+) -> Result<RenamesBySource> {
+    let Some(mut tx) =
+        Transaction::find(&sync.store, Access::Read)?.filter(|tx| tx.state.records > 1)
+    else {
+        return infer::align(config, None, columns, tables);
+    };
+    let stride = tx.state.records.div_ceil(SAMPLE);
+    let sql =
+        format!("SELECT version FROM onefold_records WHERE record % {stride} = 0 ORDER BY record");
+    let versions = tx.database.collect(&sql, |row| row[0].id())?;
+    let mut sample = tx.table(&versions, |_| true)?;
+    sample.id_columns = tx.state.id_columns.values().flatten().cloned().collect();
+
+    let stored = infer::Stored { sample: &sample, config: tx.trained()?.config() };
+    let mut aligned = infer::align(config, Some(stored), columns, tables)?;
+    aligned.retain(|source, _| !tx.state.id_columns.contains_key(source));
+    Ok(aligned)
+}
