@@ -21,6 +21,7 @@ def dedupe(
     config: Config | None = None,
     model: Model | Path | None = None,
     *,
+    subject: str | None = None,
     id: str | Sequence[str] | None = None,
     source: str | Sequence[str] | None = None,
     threshold: float | None = None,
@@ -37,7 +38,9 @@ def dedupe(
         data: A path or an Arrow-compatible frame, or a list of them. Each is one source.
         config: A TOML file, or its sections as a dict. What it leaves out is inferred.
         model: An earlier result's `.model`, or its file. Nothing is then trained.
-        id: The column or columns that tell records apart. By default `id`, else the row number.
+        subject: The column that names what to deduplicate. By default it is chosen from the values.
+        id: The column or columns that tell records apart, or `SOURCE=COLUMN` for one input. By default
+            `id`, else the row number.
         source: A name for each input.
         threshold: The match probability from which records merge.
         decisions: Pairs to obey, with `id_l`, `id_r` and `label`.
@@ -47,7 +50,7 @@ def dedupe(
         threads: How many to use. By default, one per core.
         progress: Whether a long run shows its stage, or a function of the stage and its share done.
     """
-    how = job_options(config, model, id, threshold, settings)
+    how = job_options(config, model, subject, id, threshold, settings)
     return _run(_request(_frames.sources(data, source), how, decisions, pairs, semantic, threads), progress)
 
 
@@ -58,6 +61,7 @@ def link(
     model: Model | Path | None = None,
     *,
     one_to_one: bool = False,
+    subject: str | None = None,
     id: str | Sequence[str] | None = None,
     source: Sequence[str] | None = None,
     threshold: float | None = None,
@@ -79,7 +83,12 @@ def link(
         for (origin, name), side in sides
     ]
     request = _request(
-        inputs, job_options(config, model, id, threshold, settings), decisions, pairs, semantic, threads
+        inputs,
+        job_options(config, model, subject, id, threshold, settings),
+        decisions,
+        pairs,
+        semantic,
+        threads,
     )
     return _run(request | {"is_link": True, "one_to_one": one_to_one}, progress)
 
@@ -97,6 +106,7 @@ def sync(
     force: bool = False,
     wait: float = 10,
     tables: bool = True,
+    subject: str | None = None,
     id: str | Sequence[str] | None = None,
     source: str | Sequence[str] | None = None,
     threshold: float | None = None,
@@ -123,7 +133,12 @@ def sync(
     """
     inputs = _frames.sources([] if data is None else data, source)
     request = _request(
-        inputs, job_options(config, model, id, threshold, settings), decisions, pairs, semantic, threads
+        inputs,
+        job_options(config, model, subject, id, threshold, settings),
+        decisions,
+        pairs,
+        semantic,
+        threads,
     )
     options = {
         "store": store,

@@ -20,6 +20,7 @@ _MISSING = ("NAType", "NaTType")
 def job_options(
     config: Config | None,
     model: _native.Model | Path | None,
+    subject: str | None,
     id: str | Sequence[str] | None,
     threshold: float | None,
     settings: Mapping[str, Any] | None,
@@ -30,7 +31,11 @@ def job_options(
         raise CallError(f"a {type(config).__name__} is no config\n  help: {mend}")
     if not isinstance(model, _native.Model | str | os.PathLike | None):
         raise CallError(f"a {type(model).__name__} is no model\n  help: give a path or a result's .model")
-    stated = {"input.id": [id] if isinstance(id, str) else id, "cluster.threshold": threshold}
+    stated = {
+        "input.subject": subject,
+        "input.id": [id] if isinstance(id, str) else id,
+        "cluster.threshold": threshold,
+    }
     stated = {key: value for key, value in stated.items() if value is not None}
     return {
         "config": _stated(config) if isinstance(config, Mapping) else None,

@@ -112,6 +112,12 @@ def test_several_inputs_are_sources(firms, tmp_path):
     assert named.explain("a:1", "b:2").same_cluster
 
 
+def test_the_subject_can_be_chosen(firms):
+    paid = firms.with_columns(payer=pl.Series(["Tarn Council", "Orr Trust", "Orr Trust"]))
+    assert onefold.dedupe(paid).summary["matched_on"][0]["columns"] == ["name"]
+    assert onefold.dedupe(paid, subject="payer").summary["matched_on"][0]["columns"] == ["payer"]
+
+
 def test_a_frame_without_rows_gives_empty_tables(records):
     assert onefold.dedupe(records.to_arrow().schema.empty_table()).clusters.height == 0
 

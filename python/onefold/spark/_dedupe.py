@@ -40,6 +40,7 @@ def dedupe(
     config: Config | None = None,
     model: Model | Path | None = None,
     *,
+    subject: str | None = None,
     id: str | Sequence[str] | None = None,
     threshold: float | None = None,
     settings: Mapping[str, Any] | None = None,
@@ -49,7 +50,9 @@ def dedupe(
         raise CallError(
             "this is no Spark DataFrame\n  help: for a path or any other frame, call onefold.dedupe"
         )
-    plan = Plan(job_options(config, model, id, threshold, settings), _intake.columns_of(df), BUCKET_SIZE)
+    plan = Plan(
+        job_options(config, model, subject, id, threshold, settings), _intake.columns_of(df), BUCKET_SIZE
+    )
     with _session.Stages(df.sparkSession) as stages:
         stages.begin("read")
         records, record_count = _intake.take_in(df, plan)
