@@ -177,6 +177,16 @@ fn reweighing_gives_two_rivals_their_exact_shares() {
     }
 }
 
+#[test]
+fn reweighing_favours_a_pair_once_few_others_are_left_to_pair_with() {
+    // Nine of ten on each side are taken, so the last two are all that remains for each other.
+    let population = Population::Across(Vec::from_iter((0..20).map(|profile| profile >= 10)));
+    let chance = |left| if left < 9 { 0.999_999 } else { 0.01 };
+    let mut all = edges(&Vec::from_iter((0..10).map(|left| (left, left + 10, chance(left)))));
+    reweigh(&mut all, &population);
+    assert!((f64::from(all[9].weight) - weight(0.01) - 100_f64.log2()).abs() < 1e-3);
+}
+
 proptest! {
     #![proptest_config(crate::seeded::property_config())]
 

@@ -277,6 +277,23 @@ mod tests {
     }
 
     #[test]
+    fn a_word_in_wide_use_is_no_slip_for_another_but_a_rare_one_is() {
+        let common = (0..40).map(|at| format!("{} x{at}", ["north", "forth"][at % 2]));
+        let values =
+            Vec::from_iter(["north", "forth", "norht"].map(String::from).into_iter().chain(common));
+        let field = Field::sample(
+            Cleaner::Of(Kind::Verbatim),
+            &Vec::from_iter(values.iter().map(String::as_str)),
+        );
+        let [north, forth, slip] =
+            [0, 1, 2].map(|profile| field.first(ProfileId(profile)).unwrap());
+        assert_eq!(
+            [forth, slip].map(|other| Alignment::of(field.words(), north, other).solid),
+            [0, 1]
+        );
+    }
+
+    #[test]
     fn words_pair_only_within_their_limits() {
         for (a, b, expected) in [
             ("valve", "valves", Some((1, 0))),

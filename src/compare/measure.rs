@@ -124,3 +124,33 @@ fn items(list: &str) -> impl Iterator<Item = &str> {
 fn length(list: &str) -> f64 {
     if list.is_empty() { 0.0 } else { list.split(ITEM_SEPARATOR).count() as f64 }
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_difference_is_rounded_as_its_columns_type_would_round_it() {
+        let of = |measure, a: f64, b: f64| of_numbers(measure, &[&[a], &[b]]).unwrap();
+        assert_ne!(of(Measure::Difference, 100.3, 100.1), 0.2);
+        assert_eq!(of(Measure::RoundedDifference(Rounding::Decimal), 100.3, 100.1), 0.2);
+        assert_eq!(
+            of(Measure::RoundedDifference(Rounding::Float), 100.3, 100.1),
+            f64::from(0.2_f32)
+        );
+        for [a, b] in [[2.0, 3.0], [3.0, 2.0]] {
+            assert_eq!(of(Measure::RelativeDifference, a, b), 1.0 / 3.0);
+            assert_eq!(of(Measure::RoundedRelativeDifference(Rounding::Decimal), a, b), 1.0 / 3.0);
+            assert_eq!(
+                of(Measure::RoundedRelativeDifference(Rounding::Float), a, b),
+                f64::from(1.0_f32 / 3.0)
+            );
+        }
+    }
+
+    #[test]
+    fn vectors_of_two_lengths_have_no_cosine() {
+        assert_eq!(of_numbers(Measure::Cosine, &[&[3.0, 4.0], &[3.0, 4.0]]), Some(1.0));
+        assert_eq!(of_numbers(Measure::Cosine, &[&[3.0, 4.0], &[3.0]]), None);
+    }
+}

@@ -274,4 +274,20 @@ mod tests {
             }
         }
     }
+
+    #[test]
+    fn one_decision_moves_a_pattern_a_little_and_many_move_it_to_their_share() {
+        let amended = |all, same| {
+            let mut joint: Lanes = Default::default();
+            joint[..2].copy_from_slice(&[0.01, 0.04]);
+            Decisions { all, same }.amend(&mut joint);
+            joint[0] / (joint[0] + joint[1])
+        };
+        // The shift s solves same - all * p(s) = s / STRAY.
+        for (all, same, expected) in
+            [(0.0, 0.0, 0.2), (1.0, 1.0, 0.2652), (1.0, 0.0, 0.1856), (1e6, 9e5, 0.9)]
+        {
+            assert!((amended(all, same) - expected).abs() < 1e-3, "{same} of {all}");
+        }
+    }
 }
