@@ -1,5 +1,6 @@
 """Open the report and the review page in headless Chromium: python tests/browser.py ONEFOLD"""
 
+import json
 import shutil
 import subprocess
 import sys
@@ -21,7 +22,8 @@ FLAGS = [
 
 def run_with_markup(binary, folder):
     records = (Path(__file__).parent / "data/registry/records.jsonl").read_text()
-    (folder / "records.jsonl").write_text(records.replace('"GB-COH"', f'"{MARKUP}"'))
+    noted = [json.dumps({**json.loads(line), "note": MARKUP}) for line in records.splitlines()]
+    (folder / "records.jsonl").write_text("\n".join(noted).replace('"GB-COH"', f'"{MARKUP}"'))
     subprocess.run([binary, "dedupe", "records.jsonl", "-o", "out"], cwd=folder, check=True)
 
 

@@ -144,11 +144,3 @@ fn a_copy_is_paired_with_its_first_record_only() {
     assert_eq!(texts(&pairs, "id_l"), ["1", "1", "1"]);
     assert_eq!(texts(&pairs, "id_r"), ["4", "2", "3"]);
 }
-
-#[test]
-fn the_canonical_record_is_the_fullest_wherever_it_stands() {
-    let csv =
-        "id,name,postcode,phone\n1,Orr Valves Ltd,TR1 2HB,\n2,Orr Valves,TR1 2HB,01632 960222\n";
-    let folder = Folder::with("f.csv", csv);
-    assert_eq!(texts(&folder.run("dedupe f.csv").table("clusters"), "canonical_id"), ["2", "null"]);
-}

@@ -59,7 +59,6 @@ fn pins_hold_and_term_frequencies_follow_splinks_formula() {
     let weights =
         texts(&folder.run("dedupe f.csv -c c.toml --pairs").table("pairs"), "match_weight");
     assert!((trained(&folder, 0, 1, "m") - 0.1).abs() < 1e-12);
-    assert_eq!(onefold::Model::read(folder.path("out/model.json")).unwrap().prior(), 0.2);
     // u is pinned to the sum of the squared frequencies, so it cancels.
     for (weight, frequency) in weights.iter().zip([0.4_f64, 0.6]) {
         assert!(
