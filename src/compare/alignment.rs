@@ -1,5 +1,5 @@
-//! Takes two values, and gives a pairing of their words that allows for typos, abbreviations,
-//! joined words and initials.
+//! Takes two values, and gives a pairing of their words that allows for typos, spellings of numbers
+//! and umlauts, abbreviations, joined words and initials.
 //!
 //! Each word is paired at most once, and the surest kinds of pairing go first, so a guess never
 //! takes a word from its equal. Most pairs of words are ruled out by the bits of their letters,
@@ -73,7 +73,7 @@ impl<'a> Alignment<'a> {
         for a in side_a.extras() {
             for b in side_b.extras() {
                 start_alike |= a.first_byte == b.first_byte;
-                may_be_typos |= may_be_typo(a, b);
+                may_be_typos |= may_be_typo(a, b) | is_same_number(a, b);
             }
         }
         if start_alike | may_be_typos {
@@ -103,13 +103,17 @@ impl<'a> Alignment<'a> {
         Self { sides: [side_a, side_b], shared, solid, loose: 0 }
     }
 
-    /// Every pairing but a typo needs two words that `start_alike`.
+    /// Every pairing but a typo or a number needs two words that `start_alike`.
     fn pair_unequal(&mut self, words: &Words, start_alike: bool, may_be_typos: bool) {
         let sides = 0..if start_alike { 2 } else { 0 };
         for side in sides.clone() {
             self.pair(side, true, |word, run| joins(words, word, run));
         }
+        if start_alike {
+            self.pair(0, true, |word, run| differ_by_digraphs(words, word, &run[0]).then_some(1));
+        }
         if may_be_typos {
+            self.pair(0, true, |word, run| is_same_number(word, &run[0]).then_some(1));
             self.pair(0, true, |word, run| is_typo(words, word, &run[0]).then_some(1));
         }
         for side in sides.clone() {
@@ -156,6 +160,23 @@ fn may_be_typo(a: &Word, b: &Word) -> bool {
     are_close & !a.has_digit & !b.has_digit
 }
 
+#[inline]
+fn is_same_number(a: &Word, b: &Word) -> bool {
+    (a.mark == b.mark) & a.mark.is_number()
+}
+
+/// Folding makes `u` of `ü` and `a` of `å`, which people who lack those keys spell `ue` and `aa`.
+fn differ_by_digraphs(words: &Words, a: &Word, b: &Word) -> bool {
+    const E: u32 = 1 << (b'e' % 32);
+    let plain = |word| {
+        let text = words.text(word).bytes();
+        let pairs = [b' '].into_iter().chain(text.clone()).zip(text);
+        let is_second = |pair: &(u8, u8)| matches!(pair, (b'a' | b'o' | b'u', b'e') | (b'a', b'a'));
+        pairs.filter(move |pair| !is_second(pair)).map(|(_, letter)| letter)
+    };
+    (a.letters ^ b.letters) & !E == 0 && a.length.max(b.length) >= 3 && plain(a).eq(plain(b))
+}
+
 /// How many words of a run, written without spaces, make `word`.
 fn joins(words: &Words, word: &Word, run: &[Word]) -> Option<usize> {
     let [first, second, ..] = run else { return None };
@@ -194,7 +215,7 @@ fn initials(words: &Words, word: &Word, run: &[Word]) -> Option<usize> {
 }
 
 fn is_typo(words: &Words, a: &Word, b: &Word) -> bool {
-    if !may_be_typo(a, b) {
+    if !may_be_typo(a, b) || a.mark.contradicts(b.mark) {
         return false;
     }
     let (short, long) = if a.length <= b.length { (a, b) } else { (b, a) };
@@ -220,7 +241,7 @@ fn is_typo(words: &Words, a: &Word, b: &Word) -> bool {
 /// Whether `short` is the start of `long`, or its skeleton as `svcs` is of `services`.
 fn abbreviates(words: &Words, short: &Word, long: &Word) -> bool {
     let fits = short.first_byte == long.first_byte && short.letters & !long.letters == 0;
-    if !fits || short.has_digit || long.is_numeral {
+    if !fits || short.has_digit || long.mark.is_number() || short.mark.contradicts(long.mark) {
         return false;
     }
     let short = words.text(short);
@@ -302,6 +323,13 @@ mod tests {
             ("kestrel", "kastral", None),
             ("engineering", "enginearang", Some((1, 0))),
             ("unit12", "unit13", None),
+            ("hogsbra", "hoegsbraa", Some((1, 0))),
+            ("twelve", "12", Some((1, 0))),
+            ("ii", "2nd", Some((1, 0))),
+            ("sixteen", "six", None),
+            ("northwest", "northeast", None),
+            ("north", "northeast", None),
+            ("north", "northern", Some((0, 1))),
             ("services", "svcs", Some((0, 1))),
             ("services", "scvs", None),
             ("international", "intal", Some((0, 1))),

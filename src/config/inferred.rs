@@ -5,7 +5,7 @@ use std::fmt;
 use indexmap::IndexMap;
 use serde::Serialize;
 
-use super::{Config, ExactKey, RenamesBySource, same_column};
+use super::{Config, ExactKey, JOIN, RenamesBySource, same_column};
 
 /// What inference has to say beside the config that it wrote. It is no part of that config's value.
 #[derive(Debug, Clone, Default)]
@@ -65,6 +65,15 @@ impl Config {
             known.extend((!known.contains(column)).then(|| column.clone()));
         }
         columns.retain(|column| !by_kind.values().flatten().any(|used| same_column(used, column)));
+        let joined = Vec::from_iter(
+            self.input
+                .rename
+                .values()
+                .flat_map(IndexMap::keys)
+                .filter(|key| key.contains(JOIN))
+                .flat_map(|key| key.split(JOIN)),
+        );
+        columns.retain(|column| !joined.contains(&column.as_str()));
         Understood {
             matched_on: by_kind
                 .into_iter()

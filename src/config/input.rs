@@ -33,13 +33,18 @@ pub(crate) struct InputOptions {
     pub is_from_model: bool,
 }
 
+/// Stands between the columns that a renaming joins.
+pub(crate) const JOIN: &str = " + ";
+
 pub(crate) type RenamesBySource = IndexMap<String, IndexMap<String, String>>;
 
 impl InputOptions {
     /// A source's id columns: those named for it, or else those named for none of the `sources`.
     pub fn id_of(&self, source: &str, sources: &[&str]) -> Vec<String> {
         let column_for = |entry: &str, source: &str| {
-            Some(entry.strip_prefix(source)?.strip_prefix('=')?.to_owned())
+            // The file's name will do for its stem.
+            let (extension, column) = entry.strip_prefix(source)?.split_once('=')?;
+            (extension.is_empty() || extension.starts_with('.')).then(|| column.to_owned())
         };
         let own: Vec<String> =
             self.id.iter().filter_map(|entry| column_for(entry, source)).collect();

@@ -39,7 +39,7 @@ pub(crate) use condition::{
 };
 pub(crate) use exact::{ExactKey, ExactOptions};
 pub(crate) use inferred::{Inferred, Understood};
-pub(crate) use input::{DateOrder, Format, InputOptions, RenamesBySource};
+pub(crate) use input::{DateOrder, Format, InputOptions, JOIN, RenamesBySource};
 pub use merge::MergeRule;
 pub(crate) use merge::{Keep, MergeOptions};
 pub(crate) use semantic::SemanticOptions;

@@ -1,7 +1,7 @@
 //! Takes a field, and gives its values as words, each with what aligning them needs to know.
 
 use super::clean::fold::is_unspaced;
-use super::clean::number::is_numeral;
+use super::clean::sibling_mark::SiblingMark;
 use super::{Counted, Field};
 use crate::ids::ValueId;
 use crate::packed::{Interner, Lists, Strings};
@@ -26,7 +26,7 @@ pub(crate) struct Word {
     /// In characters, up to 255.
     pub length: u8,
     pub has_digit: bool,
-    pub is_numeral: bool,
+    pub mark: SiblingMark,
 }
 
 impl Words {
@@ -73,7 +73,7 @@ impl Words {
             first_byte: text.as_bytes()[0],
             length: text.chars().count().try_into().unwrap_or(u8::MAX),
             has_digit: text.bytes().any(|byte| byte.is_ascii_digit()),
-            is_numeral: is_numeral(text),
+            mark: SiblingMark::of(text),
         };
         let words: Vec<Word> = vocabulary.iter().zip(&holders).zip(0..).map(describe).collect();
         Self { of_value: numbers.map(|&number| words[number as usize]), vocabulary, holders }

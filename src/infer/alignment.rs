@@ -8,11 +8,16 @@
 use foldhash::HashSet;
 use indexmap::IndexMap;
 
-use super::{Columns, Guess, Samples, infers, subject};
-use crate::config::{Config, Kind, RenamesBySource, same_column};
+use super::headers::Header;
+use super::likeness::{is_name, likeness, overlap};
+use super::{Columns, Guess, Samples, infers};
+use crate::config::{Config, JOIN, Kind, RenamesBySource, same_column};
 use crate::naming::first_free;
-use crate::table::{JOIN, Table};
+use crate::table::Table;
 use crate::{Error, Result};
+
+/// What a store is called among the sources.
+const STORE: &str = "store";
 
 /// What new sources are to be aligned with, in place of the first of them.
 pub(crate) struct Stored<'a> {
@@ -28,17 +33,21 @@ pub(crate) fn align(
     tables: &dyn Fn() -> Result<Vec<Table>>,
 ) -> Result<RenamesBySource> {
     let lowered = |names: &[&str]| HashSet::from_iter(names.iter().map(|name| name.to_lowercase()));
-    let are_alike = columns.windows(2).all(|two| lowered(&two[0]) == lowered(&two[1]));
+    let is_telling = |name: &&str| Header::new(name).is_telling();
+    let are_alike = columns.len() < 2
+        || columns.windows(2).all(|two| lowered(&two[0]) == lowered(&two[1]))
+            && columns[0].iter().any(is_telling);
     if !infers(config) || are_alike && stored.is_none() {
         return Ok(RenamesBySource::new());
     }
     let tables = tables()?;
+    let has_store = stored.is_some();
     let mut sources = Vec::new();
     if let Some(Stored { sample, config: trained }) = stored {
         let mut known = Config::default();
         known.columns.clone_from(&trained.columns);
         known.input.subject = trained.comparisons.first().map(|first| first.columns[0].clone());
-        sources.push(Source::of("the store", sample, &known)?);
+        sources.push(Source::of(STORE, sample, &known)?);
     }
     for table in tables.iter().filter(|table| table.len() > 0) {
         sources.push(Source::of(&table.sources[0].name, table, config)?);
@@ -58,9 +67,22 @@ pub(crate) fn align(
         let is_fixed = |guess: &Guess| {
             stated.is_some_and(|names| names.values().any(|new| same_column(new, &guess.name)))
         };
+        if stated.is_none() && source.is_shuffled(&sources[0]) {
+            aligned.insert(source.name.to_owned(), unshuffle(&sources[0], source));
+            continue;
+        }
         let mut names = IndexMap::new();
         for (of, renaming) in align_subjects(&sources[0], source, is_fixed)? {
             let is_own = std::ptr::eq(of, source);
+            if has_store && !is_own {
+                let error = Error::input(format!(
+                    "`{}` has whole names in `{}`, and the store compares `{}`",
+                    source.name, renaming.1, renaming.0
+                ));
+                return Err(error.mend(
+                    "split them into those columns, or make the store again with whole names first",
+                ));
+            }
             if is_own { &mut names } else { aligned.entry(of.name.to_owned()).or_default() }
                 .extend([renaming]);
         }
@@ -96,6 +118,11 @@ impl<'a> Source<'a> {
         self.table.column(column).is_ok()
     }
 
+    /// A name for a column that is not what the `first` source has under its name.
+    fn aside(&self, column: &str, first: &Self) -> String {
+        first_free(&format!("{}_{column}", self.name), |name| self.has(name) || first.has(name))
+    }
+
     fn subject(&self) -> Option<&Guess> {
         self.columns.subject.as_ref().map(|subject| &self.columns.guesses[subject.position])
     }
@@ -111,6 +138,29 @@ impl<'a> Source<'a> {
         self.columns.guesses.iter().filter(is_own)
     }
 
+    /// Whether it has the `first` source's headers, such as `c1` and `c2`, over other things.
+    fn is_shuffled(&self, first: &Self) -> bool {
+        let is_definite = |guess: &Guess| !matches!(guess.kind, Kind::Text | Kind::Identifier);
+        let clashes = |own: &Guess, other: &Guess| {
+            same_column(&own.name, &other.name)
+                && !own.header.is_telling()
+                && own.kind != other.kind
+                && is_definite(own)
+                && is_definite(other)
+                && overlap(own, other) == 0.0
+        };
+        let subjects_differ = self.subject().zip(first.subject()).is_some_and(|(own, target)| {
+            let namesake = self.columns.guesses.iter().find(|guess| guess.name == target.name);
+            namesake.is_some_and(|other| {
+                !other.header.is_telling()
+                    && !own.header.is_telling()
+                    && overlap(own, target) > 2.0 * overlap(other, target)
+            })
+        });
+        subjects_differ
+            || self.own_columns().any(|own| first.own_columns().any(|other| clashes(own, other)))
+    }
+
     fn first(&self, kind: Kind) -> Option<&Guess> {
         self.columns.guesses.iter().find(|guess| guess.is(kind) && !guess.header.is_about_another())
     }
@@ -124,6 +174,19 @@ impl<'a> Source<'a> {
 }
 
 type Renaming = (String, String);
+
+/// Pairs the columns of a source whose headers mean nothing, and sets those that are left aside.
+fn unshuffle(first: &Source, source: &Source) -> IndexMap<String, String> {
+    let subjects = source.subject().zip(first.subject());
+    let mut names =
+        IndexMap::from_iter(subjects.map(|(own, target)| (own.name.clone(), target.name.clone())));
+    pair_likeliest(&Vec::from_iter(source.own_columns()), first.own_columns(), &mut names);
+    for own in source.columns.guesses.iter().filter(|own| first.has(&own.name)) {
+        names.entry(own.name.clone()).or_insert_with(|| source.aside(&own.name, first));
+    }
+    names.retain(|own, new| own != new);
+    names
+}
 
 /// The renamings of either source that give both one column of names.
 fn align_subjects<'s, 'a>(
@@ -160,7 +223,7 @@ fn align_subjects<'s, 'a>(
                     && overlap(own, target) > 2.0 * overlap(other, target) + 0.02
             }) =>
         {
-            let aside = first_free(&target.name, |name| source.has(name) || first.has(name));
+            let aside = source.aside(&target.name, first);
             Vec::from_iter(
                 namesake
                     .map(|other| (source, (other.name.clone(), aside)))
@@ -172,31 +235,6 @@ fn align_subjects<'s, 'a>(
         _ => return Err(no_name_in_common(first.name, &target.name, source.name)),
     };
     Ok(renamings)
-}
-
-/// Whether a source's subject can hold the same names as the first source's.
-fn is_name(own: &Guess, target: &Guess) -> bool {
-    let is_party = |guess: &Guess| guess.is(Kind::OrganisationName) || guess.is_person_name();
-    match (is_party(own), is_party(target)) {
-        (true, true) => true,
-        _ => {
-            let text = if is_party(own) { target } else { own };
-            let is_titled = text.header.is_title()
-                || text.looks.organisation > 0.2 && subject::may_name_a_party(text);
-            text.is(Kind::Text) && is_titled
-                || overlap(own, target) > 0.0
-                || share_words(own, target)
-        }
-    }
-}
-
-fn share_words(a: &Guess, b: &Guess) -> bool {
-    let words = |guess: &Guess| {
-        HashSet::from_iter(
-            guess.sample.values().flat_map(str::split_whitespace).map(str::to_lowercase),
-        )
-    };
-    a.is_wordy() && b.is_wordy() && share_in_both(&words(a), &words(b)) > 0.15
 }
 
 fn no_name_in_common(first: &str, column: &str, source: &str) -> Error {
@@ -218,9 +256,22 @@ fn align_others<'g>(
 ) {
     let is_target = |own: &Guess| targets.iter().any(|target| same_column(&target.name, &own.name));
     let mut open = Vec::from_iter(columns.iter().copied().filter(|own| !is_target(own)));
-    let free = targets.iter().filter(|target| !source.has(&target.name));
-    let mut likely = Vec::from_iter(free.flat_map(|&target| {
-        open.iter().filter_map(move |&own| Some((likeness(own, target)?, own, target)))
+    pair_likeliest(
+        &open,
+        targets.iter().copied().filter(|target| !source.has(&target.name)),
+        names,
+    );
+    open.retain(|own| !names.contains_key(&own.name));
+    targets.extend(open);
+}
+
+fn pair_likeliest<'g>(
+    columns: &[&Guess],
+    targets: impl Iterator<Item = &'g Guess>,
+    names: &mut IndexMap<String, String>,
+) {
+    let mut likely = Vec::from_iter(targets.flat_map(|target| {
+        columns.iter().filter_map(move |&own| Some((likeness(own, target)?, own, target)))
     }));
     // The sort is stable, so lines of an address that are equally alike pair in order.
     likely.sort_by(|a, b| b.0.total_cmp(&a.0));
@@ -229,54 +280,6 @@ fn align_others<'g>(
             names.insert(own.name.clone(), target.name.clone());
         }
     }
-    open.retain(|own| !names.contains_key(&own.name));
-    targets.extend(open);
-}
-
-/// None for two columns that do not hold the same thing.
-fn likeness(own: &Guess, target: &Guess) -> Option<f64> {
-    let is_vague = |guess: &Guess| {
-        guess.is_unlabelled() && matches!(guess.kind, Kind::Text | Kind::Identifier)
-    };
-    if own.kind != target.kind && !is_vague(own) && !is_vague(target) {
-        return None;
-    }
-    let shared = overlap(own, target);
-    let [own_words, target_words] =
-        [own, target].map(|guess| HashSet::from_iter(guess.header.words()));
-    let alike = share_in_both(&own_words, &target_words);
-    let is_varied = own.looks.distinct.min(target.looks.distinct) >= 3;
-    let is_same = match own.kind {
-        _ if own.kind != target.kind => is_varied && shared >= 0.5,
-        Kind::Street | Kind::Postcode | Kind::Town | Kind::Email | Kind::Phone | Kind::Url => true,
-        Kind::OrganisationName | Kind::NameList | Kind::NameContinuation => true,
-        Kind::Identifier => {
-            let are_official = [own, target]
-                .iter()
-                .all(|guess| guess.header.is_official_number() || guess.check_digits.is_some());
-            let is_same_scheme =
-                own.check_digits.is_some() && own.check_digits == target.check_digits;
-            // Two systems' own keys overlap too, since both count upwards.
-            is_same_scheme
-                || are_official && (shared > 0.0 || alike == 1.0)
-                || shared >= 0.05 && own.looks.length >= 7.0
-        }
-        Kind::Date => own.header.is_birth() && target.header.is_birth() || alike == 1.0,
-        Kind::Number => alike == 1.0,
-        _ => is_varied && own.is_wordy() && shared >= 0.5 || alike == 1.0 && shared > 0.0,
-    };
-    is_same.then_some(2.0 * shared + 0.2 * alike + own.looks.filled.min(target.looks.filled))
-}
-
-/// The share of the fewer sampled values that the other column has too.
-fn overlap(own: &Guess, target: &Guess) -> f64 {
-    let [own, target] = [own, target]
-        .map(|guess| HashSet::from_iter(guess.sample.codes(target.kind).into_iter().flatten()));
-    share_in_both(&own, &target)
-}
-
-fn share_in_both<T: std::hash::Hash + Eq>(a: &HashSet<T>, b: &HashSet<T>) -> f64 {
-    a.intersection(b).count() as f64 / a.len().min(b.len()).max(1) as f64
 }
 
 /// Refuses a source without any name where organisations are compared, since none of its records

@@ -143,6 +143,16 @@ impl Header {
         self.is_name() && !self.is_wide_area() || self.has(&LEXICON.headers.title)
     }
 
+    /// Whether it is a title that is no name, such as a grant's.
+    pub fn is_heading(&self) -> bool {
+        self.has(&LEXICON.headers.title) && !self.is_name() && !self.is_another_name()
+    }
+
+    /// Whether it says anything of the column, as `c1` does not.
+    pub fn is_telling(&self) -> bool {
+        self.is_title() || self.kind().is_some() && self.words != ["id"]
+    }
+
     pub fn is_birth(&self) -> bool {
         self.has(&LEXICON.headers.birth_date) || self.has(&LEXICON.headers.birth)
     }

@@ -4,7 +4,8 @@
 //! every duplicate. A number is believed if it is official by its header, its form or its check
 //! digits. Any other must show that namesakes share it.
 
-use super::sample::{Namesakes, count_distinct};
+use super::headers::Header;
+use super::sample::{Agreement, Namesakes, count_distinct};
 use super::{Draft, Guess};
 use crate::Result;
 use crate::config::{Kind, Preset, Test};
@@ -19,7 +20,15 @@ pub(super) fn compare(
 ) -> Result<()> {
     let names = name.sample.codes(Kind::OrganisationName);
     let mut with_schemes = Vec::new();
-    for id in draft.of_kinds(&[Kind::Identifier]) {
+    let mut are_namesakes_one = false;
+    for place in draft.of_kinds(&[Kind::Street, Kind::Postcode, Kind::Town]) {
+        are_namesakes_one |= namesakes.agreement(table, &place.name, place.kind)?.reaches(6, 0.8);
+    }
+    let mut ids = draft.of_kinds(&[Kind::Identifier]);
+    let schemes =
+        Vec::from_iter(ids.iter().filter_map(|id| Some(scheme_of(id, draft.guesses)?.position)));
+    ids.retain(|id| !schemes.contains(&id.position));
+    for id in ids {
         let scheme = scheme_of(id, draft.guesses);
         let shared = namesakes.agreement(table, &id.name, Kind::Identifier)?;
         let ids = id.sample.codes(Kind::Identifier);
@@ -36,7 +45,11 @@ pub(super) fn compare(
         let is_rows_own = shared.is_below(if is_certain { usize::MAX } else { 2 }, 0.2)
             && id.looks.variety == 1.0
             && !has_party(id, name)
-            || !is_certain && shared.is_below(20, 0.2);
+            || !is_certain && shared.is_below(20, 0.2)
+            || are_namesakes_one
+                && id.check_digits.is_none()
+                && scheme.is_none()
+                && shared.is_below(6, 0.05);
         // A small table has few namesakes. There it is enough that a long code is plainly no
         // amount.
         let is_shown = shared.reaches(10, 0.7)
@@ -110,10 +123,22 @@ fn scheme_of<'a>(id: &Guess, guesses: &'a [Guess]) -> Option<&'a Guess> {
                 .any(|list| list.contains(word))
                 || word.starts_with("identifier")
         });
-        let is_few = other.looks.distinct <= 3 || 2 * other.looks.distinct <= id.looks.distinct;
+        let is_few = other.looks.distinct <= 3 || 4 * other.looks.distinct <= 3 * id.looks.distinct;
+        let names_registers = || {
+            let is_register = |value| Header::new(value).has(&headers.official_number);
+            other.position.abs_diff(id.position) == 1
+                && other.looks.distinct <= 20
+                && other.looks.length < 30.0
+                && Agreement::from_iter(other.sample.values().take(50).map(is_register))
+                    .reaches(2, 0.3)
+        };
         match other.kind {
             Kind::IdentifierScheme => stem == id.header.parent(),
-            _ => is_named_so && is_about_numbers && is_few && id.header.words().starts_with(stem),
+            _ => {
+                is_few
+                    && (is_named_so && is_about_numbers && id.header.words().starts_with(stem)
+                        || other.is_wordy() && names_registers())
+            }
         }
     };
     guesses

@@ -12,6 +12,7 @@ mod column_types;
 mod guess;
 mod headers;
 mod identifiers;
+mod likeness;
 mod organisations;
 mod parties;
 mod people;

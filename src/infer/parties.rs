@@ -8,6 +8,7 @@ use super::Guess;
 use super::guess::Basis;
 use super::sample::{Codes, RowPairs, count_distinct};
 use crate::config::Kind;
+use crate::field::clean::organisation;
 use crate::lexicon::LEXICON;
 
 /// A wide table is searched for no more than this many other parties.
@@ -32,8 +33,8 @@ pub(super) fn separate(guesses: &mut [Guess], subject: usize) {
     }
 
     for at in 0..guesses.len() {
-        if let Some((kind, how)) =
-            further_name(&guesses[at], &guesses[subject], &names).filter(|_| is_open(&guesses[at]))
+        if let Some((kind, how)) = further_name(&guesses[at], &guesses[subject], &names, guesses)
+            .filter(|_| is_open(&guesses[at]))
         {
             guesses[at].relate(kind, how);
         }
@@ -45,10 +46,18 @@ pub(super) fn separate(guesses: &mut [Guess], subject: usize) {
             && !is_further_name
             && (guess.is(Kind::OrganisationName) || guess.is_person_name())
     };
+    // A few buyers in a long table are too few for their column to look like one of names.
+    let may_be_party = |guess: &&Guess| {
+        is_party(guess)
+            || is_open(guess)
+                && guess.is(Kind::Text)
+                && guess.looks.organisation > 0.2
+                && guess.looks.variety <= 0.02
+    };
     let parties = Vec::from_iter(
         guesses
             .iter()
-            .filter(is_party)
+            .filter(may_be_party)
             .take(MOST_PARTIES)
             .map(|guess| Party::of(guess, &guesses[subject], &names)),
     );
@@ -70,11 +79,17 @@ pub(super) fn separate(guesses: &mut [Guess], subject: usize) {
 }
 
 /// The kind of a column that holds more of the subject's own names, and how that shows.
-fn further_name(guess: &Guess, subject: &Guess, names: &Codes) -> Option<(Kind, &'static str)> {
+fn further_name(
+    guess: &Guess,
+    subject: &Guess,
+    names: &Codes,
+    all: &[Guess],
+) -> Option<(Kind, &'static str)> {
     let may_be_names = matches!(guess.kind, Kind::OrganisationName | Kind::PersonName | Kind::Text)
         && guess.is_wordy()
         && !guess.header.is_category()
-        && !guess.header.is_wide_area();
+        && !guess.header.is_wide_area()
+        && !guess.header.is_heading();
     if !may_be_names || has_another_role(guess, subject) {
         return None;
     }
@@ -84,7 +99,7 @@ fn further_name(guess: &Guess, subject: &Guess, names: &Codes) -> Option<(Kind, 
     let is_varied =
         10 * count_distinct(guess.codes().iter().copied()) >= 7 * count_distinct(named());
     let is_alike = || guess.sample.resembles(&subject.sample);
-    let kind = if guess.looks.listed > 0.01 || guess.sample.values().any(has_language_tag) {
+    let kind = if guess.looks.listed > 0.01 || guess.sample.values().any(is_list_or_tagged) {
         Kind::NameList
     } else {
         Kind::OrganisationName
@@ -106,12 +121,27 @@ fn further_name(guess: &Guess, subject: &Guess, names: &Codes) -> Option<(Kind, 
         {
             Some((kind, "it mostly has the name's own words"))
         }
+        () if is_varied && names_other_rows(guess, names, all) => {
+            Some((kind, "other rows of the same place go by its names"))
+        }
         () => None,
     }
 }
 
-fn has_language_tag(name: &str) -> bool {
-    matches!(name.as_bytes(), [b'a'..=b'z', b'a'..=b'z', b':', b' ', ..])
+/// Whether a column's names are those of other rows, which are then not elsewhere. A buyer may be a
+/// supplier too, but every row has one, and it has an address of its own.
+fn names_other_rows(guess: &Guess, names: &Codes, all: &[Guess]) -> bool {
+    let pairs = RowPairs::naming(&guess.sample, names);
+    let is_place =
+        |other: &&Guess| matches!(other.kind, Kind::Street | Kind::Postcode | Kind::Town);
+    let is_elsewhere =
+        all.iter().filter(is_place).any(|place| pairs.agreement(place.codes()).is_below(2, 0.5));
+    let is_optional = guess.looks.filled < 0.9 || guess.looks.listed > 0.01;
+    pairs.len() >= 2 && is_optional && !is_elsewhere
+}
+
+fn is_list_or_tagged(name: &str) -> bool {
+    organisation::listed(name).next().is_some_and(|first| first.len() < name.trim().len())
 }
 
 /// The columns that begin as the subject's name does, such as `payee_name` and `payee_city`.

@@ -98,7 +98,16 @@ impl Relations<'_> {
                 (1..=4).contains(&(guess.position.wrapping_sub(street.position)))
             });
             let is_shared = RowPairs::sharing(guess.codes()).agreement(names).share < 0.8;
+            // Where no two firms share a code, only its width and the town beside it speak for it.
+            let is_town_beside = |other: &Guess| {
+                other.position.abs_diff(guess.position) == 1
+                    && other.position != self.subject
+                    && is_town(other)
+            };
+            let has_five_digits = guess.sample.values().all(|value| value.len() == 5);
+            let is_kept = RowPairs::sharing(names).agreement(guess.codes()).reaches(3, 0.8);
             is_by_street && is_shared
+                || has_five_digits && is_kept && self.guesses.iter().any(is_town_beside)
                 || self
                     .guesses
                     .iter()
@@ -131,7 +140,11 @@ impl Relations<'_> {
                 Some(pairs) if pairs.agreement(guess.codes()).pairs >= 10 => {
                     determines(pairs, guess)
                 }
-                _ => is_after_street,
+                _ => {
+                    is_after_street
+                        || postcode
+                            .is_some_and(|postcode| postcode.position.abs_diff(guess.position) == 1)
+                }
             }
         };
         let found = self

@@ -131,6 +131,25 @@ impl RowPairs {
         Self(codes.iter().enumerate().filter_map(pair).collect())
     }
 
+    /// Each row that lists a name with another row that has it.
+    pub fn naming(lists: &Sample, names: &Codes) -> Self {
+        let rows = HashMap::from_iter(
+            names.iter().zip(0..).filter_map(|(name, row)| Some(((*name)?, row))),
+        );
+        let pair = |(row, list): (usize, &Option<String>)| {
+            let mut listed = Vec::new();
+            Cleaner::Of(Kind::NameList).clean(list.as_ref()?, &mut listed);
+            let others =
+                listed.iter().map(|name| hash_text(name)).filter(|&name| Some(name) != names[row]);
+            others.filter_map(|name| Some((row, *rows.get(&name)?))).next()
+        };
+        Self(lists.rows.iter().enumerate().filter_map(pair).collect())
+    }
+
+    pub fn len(&self) -> usize {
+        self.0.len()
+    }
+
     /// Pairs that have nothing to do with each other, which show what chance would give.
     pub fn unrelated(rows: usize) -> Self {
         Self((0..rows / 2).map(|row| (row, row + rows / 2)).collect())

@@ -50,7 +50,10 @@ fn best(guesses: &[Guess]) -> Option<(Subject, bool)> {
     let has_births = usable().any(|guess| {
         guess.is(Kind::Date) && guess.header.is_birth() && guess.looks.filled > 0.3 * most_filled
     });
-    if let Some(person) = own().find(|guess| has_births && guess.is_person_name()) {
+    // In a list of both people and firms, only some rows have the parts of a person's name.
+    let is_everyones =
+        |guess: &&Guess| guess.is_person_name() && guess.looks.filled > 0.75 * most_filled;
+    if let Some(person) = own().filter(|_| has_births).find(is_everyones) {
         return Some(plain(person));
     }
 
@@ -98,13 +101,20 @@ fn ranked(candidates: Vec<&Guess>) -> Vec<(&Guess, f64)> {
         candidates.iter().map(|guess| count_distinct(guess.sample.codes(Kind::OrganisationName))),
     );
     let most = varieties.iter().copied().max().unwrap_or(0).max(2) as f64;
+    // Beside firms, people are their contacts, however many there are.
+    let has_firms = candidates.iter().zip(&varieties).any(|(guess, &variety)| {
+        guess.looks.legal_form > 0.4 && variety >= 4 && !guess.header.has(&LEXICON.headers.payer)
+    });
     let score = |(at, (guess, variety)): (usize, (&Guess, usize))| {
+        let is_contact =
+            has_firms && guess.is_person_name() && !guess.header.has(&LEXICON.headers.counterparty);
         let is_first = if at == 0 { 0.1 } else { 0.0 };
         3.0 * (variety.max(1) as f64).ln() / most.ln()
             + by_values(guess)
             + by_header(guess)
             + guess.looks.filled
             + is_first
+            - if is_contact { 1.5 } else { 0.0 }
     };
     let scores = candidates.iter().copied().zip(varieties).enumerate().map(score);
     let mut ranked = Vec::from_iter(candidates.iter().copied().zip(scores));
@@ -160,8 +170,8 @@ fn warning(ranked: &[(&Guess, f64)]) -> Option<String> {
             || other.header.words() == best.header.words()
             || other.sample.resembles(&best.sample)
             || other.is_person_name() && best.is_person_name();
-        let is_heading = other.header.is_title() && !other.header.is_name();
-        own > score - CLOSE && !other.is(Kind::Text) && !is_heading && !is_same_party
+
+        own > score - CLOSE && !other.is(Kind::Text) && !other.header.is_heading() && !is_same_party
     };
     if let Some((rival, _)) = ranked[1..].iter().find(is_rival) {
         let quoted = rival.name.replace('\'', r"'\''");

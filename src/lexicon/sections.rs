@@ -58,6 +58,14 @@ pub(crate) struct Organisations {
     pub aliases_after_name: Vec<String>,
     /// Those that need a word after them too: "aka".
     pub aliases_between_names: Vec<String>,
+    /// As written, what begins the name of an agent or addressee: "c/o".
+    pub addressee_marks: Vec<String>,
+    /// The last word of a suffix that names a branch, or its last two closed up.
+    pub branch_endings: WordSet,
+    /// The first word of such a suffix.
+    pub branch_beginnings: WordSet,
+    /// The words for each direction, by its English name.
+    pub directions: IndexMap<String, Vec<String>>,
     /// Legal forms that are long enough to be known despite one typo.
     pub often_mistyped_forms: Vec<String>,
     /// Legal forms that are shortened to a character in brackets, as written, each with its
@@ -91,12 +99,14 @@ pub(crate) struct Addresses {
     pub before_numbers: WordSet,
 }
 
-/// Email addresses.
+/// Email addresses and websites.
 #[derive(Default, Deserialize)]
 #[serde(default, deny_unknown_fields)]
 pub(crate) struct Email {
     /// The first label of each domain where anyone can have a mailbox.
     pub free_providers: WordSet,
+    /// That of each website where anyone can have a page.
+    pub shared_sites: WordSet,
     /// Those that most organisations have.
     pub generic_mailboxes: WordSet,
     /// Those that stand for no address, beside the usual placeholders.
@@ -115,8 +125,10 @@ pub(crate) struct Values {
     pub numbered_errors: Vec<String>,
     /// What a row of totals is called, without spaces.
     pub totals: WordSet,
-    /// Small numbers, spelt out.
-    pub numerals: WordSet,
+    /// Numbers below 200, spelt out, each with its value.
+    pub numerals: HashMap<String, u8>,
+    /// What follows the digits of an ordinal.
+    pub ordinal_endings: WordSet,
     /// How each month's name starts, in lower case with its accents, and the month's number.
     pub months: IndexMap<String, u32>,
 }

@@ -29,7 +29,6 @@ pub use column::foreign::readable_field;
 pub(crate) use column::gather::{take, take_or_null};
 pub(crate) use column::stored::Stored;
 pub(crate) use column::text::{ITEM_SEPARATOR, Texts};
-pub(crate) use flatten::JOIN;
 pub(crate) use flatten::nest::nest;
 pub(crate) use flatten::stack::lists_of;
 pub(crate) use identity::directory::{Directory, Plain, RecordName, read_plain};

@@ -32,7 +32,7 @@ fn three_exports_are_aligned_and_the_written_config_gives_the_same_again() {
         format!("P{at},{} PAVING,\"{} {firm} Road, LS{at} 5DD\"", firm.to_uppercase(), at + 1)
     });
     let folder = Folder::with("erp.csv", ledger()).and("crm.csv", crm()).and("bank.csv", bank);
-    folder.run("dedupe erp.csv crm.csv bank.csv --id erp=LIFNR --id crm=Key --id bank=ref");
+    folder.run("dedupe erp.csv crm.csv bank.csv --id erp=LIFNR --id crm=Key --id bank.csv=ref");
     let mut groups = Vec::from_iter(folder.groups().split(" | ").map(String::from));
     groups.sort();
     let mut expected = Vec::from_iter((0..30).map(|at| format!("V{at} C{at} P{at}")));
@@ -87,4 +87,18 @@ fn a_source_without_names_stops_the_run() {
     let amounts = source("n,amount,paid", |at, _| format!("{at},{at}0.50,2025-03-14"));
     let folder = Folder::with("erp.csv", ledger()).and("sums.csv", amounts);
     folder.refuses("link erp.csv sums.csv", &["`sums` has no column of names", "`NAME1`"]);
+}
+
+#[test]
+fn equal_headers_that_mean_nothing_give_way_to_the_values() {
+    let left =
+        source("c1,c2,c3", |at, firm| format!("{firm} Paving Ltd,LS{at} 5DD,a@{firm}.example"));
+    let right = source("c1,c2,c3", |at, firm| format!("LS{at} 5DD,{at}0.50,{firm} Paving Limited"));
+    let folder = Folder::with("left.csv", left).and("right.csv", right);
+    let summary = folder.run("link left.csv right.csv").json("summary.json");
+    assert_eq!(
+        summary["aligned_columns"],
+        json!({ "right": { "c3": "c1", "c1": "c2", "c2": "right_c2" } })
+    );
+    assert_eq!(summary["clusters"], 30);
 }

@@ -193,3 +193,55 @@ id,CompanyName,RegAddress.PostCode,PreviousName_1.CompanyName,aliases
 ";
     assert_eq!(Folder::with("f.csv", csv).run("dedupe f.csv").groups(), "1 2 | 3 4 | 5");
 }
+
+#[test]
+fn a_column_holds_further_names_if_other_rows_of_the_same_place_go_by_them() {
+    let row = |at: usize| {
+        let (firm, other) = (supplier(at), format!("Old {} Works", word(at)));
+        let listed = if at.is_multiple_of(2) {
+            format!("{other}|{}", supplier(at + 1))
+        } else {
+            String::new()
+        };
+        format!("{firm},{listed},HU{} 5DD", at / 2)
+    };
+    let rows = String::from_iter((0..30).map(|at| row(at) + "\n"));
+    let folder = Folder::with("f.csv", format!("a,b,c\n{rows}"));
+    assert_eq!(
+        matched_on(folder.run("dedupe f.csv")),
+        "organisation_name(a) name_list(b) postcode(c)"
+    );
+}
+
+#[test]
+fn contacts_are_not_the_subject_however_many_they_are() {
+    let given = |at: usize| ["John", "Maria", "Peter", "Anna"][at % 4];
+    let row = |at: usize| format!("{} {},{}", given(at), word(at), supplier(at / 15));
+    let folder = Folder::with("f.csv", table("a,b", row));
+    assert_eq!(matched_on(folder.run("dedupe f.csv")), "organisation_name(b)");
+}
+
+#[test]
+fn a_header_is_not_believed_against_the_values() {
+    let row =
+        |at: usize| format!("{},HU{} 5DD,{}", supplier(at / 3), at / 3, 310_000_007 + at * 7919);
+    let folder = Folder::with("f.csv", table("name,postcode,VAT", row));
+    assert_eq!(
+        matched_on(folder.run("dedupe f.csv")),
+        "organisation_name(name) postcode(postcode)"
+    );
+}
+
+#[test]
+fn a_column_that_names_registers_gives_the_scheme() {
+    let row = |at: usize| match (at / 3, at % 3) {
+        (firm, 0) => format!("{},DUNS,{}", supplier(firm), 315_789_809 + firm * 7919),
+        (firm, _) => format!("{},USt-IdNr,{}", supplier(firm), 975_345_815 + firm * 7919),
+    };
+    let folder = Folder::with("f.csv", table("Name,Art,Kennung", row));
+    assert_has(
+        &matched_on(folder.run("dedupe f.csv")),
+        &["identifier(Kennung) identifier_scheme(Art)"],
+    );
+    assert_eq!(folder.json("summary.json")["clusters"], 30);
+}

@@ -95,10 +95,14 @@ impl<'a> Identifiers<'a> {
         } else if scheme_a != scheme_b {
             return None;
         }
-        // A branch's number extends its firm's, and a French VAT number holds the firm's own.
+        // A VAT number has its country's length, so a number of quite another is of another
+        // register.
+        let is_other_register =
+            country_a.is_empty() != country_b.is_empty() && a.len().abs_diff(b.len()) >= 2;
+        // A branch's number extends its firm's.
         let one_holds_other =
             a != b && a.len().min(b.len()) >= 6 && (a.contains(b) || b.contains(a));
-        (!one_holds_other).then_some(IdentifierLevel::Different)
+        (!one_holds_other && !is_other_register).then_some(IdentifierLevel::Different)
     }
 }
 

@@ -8,6 +8,7 @@ use crate::compare::prior::{ByClass, NEVER};
 use crate::compare::{Comparer, Level, Memo, Prior};
 use crate::config::{Config, Preset};
 use crate::field::clean::address;
+use crate::field::clean::fold::is_unspaced;
 use crate::field::clean::organisation::is_acronym;
 use crate::field::{Cleaner, Counted, Field, Owners, Recipe, Word};
 use crate::ids::{ProfileId, ValueId};
@@ -46,7 +47,7 @@ levels! {
         /// Either of the last two, where each is a whole legal name.
         Siblings = "siblings",
         Overlap = "overlap",
-        /// Alike, but with different numbers, as in "Wind Farm 1" and "Wind Farm II".
+        /// Alike, but with different numbers or directions, as in "Wind Farm 1" and "Wind Farm II".
         NumbersConflict = "numbers_conflict",
         FaintOverlap = "faint_overlap",
         Nothing = "nothing",
@@ -119,18 +120,25 @@ struct NameMatch {
     level: NameLevel,
     lower_is_shorter: bool,
     extras_are_rare: bool,
+    extra_is_number: bool,
 }
 
 impl NameMatch {
     fn pack(self) -> u8 {
-        self.level.position() << 2
+        self.level.position() << 3
+            | u8::from(self.extra_is_number) << 2
             | u8::from(self.lower_is_shorter) << 1
             | u8::from(self.extras_are_rare)
     }
 
     fn unpack(byte: u8) -> Self {
-        let level = NameLevel::ALL[usize::from(byte >> 2)];
-        Self { level, lower_is_shorter: byte & 2 != 0, extras_are_rare: byte & 1 != 0 }
+        let level = NameLevel::ALL[usize::from(byte >> 3)];
+        Self {
+            level,
+            extra_is_number: byte & 4 != 0,
+            lower_is_shorter: byte & 2 != 0,
+            extras_are_rare: byte & 1 != 0,
+        }
     }
 }
 
@@ -162,6 +170,10 @@ impl Names<'_> {
             if matched.lower_is_shorter == (a < b) { (a, right) } else { (b, left) };
         let both_legal = || self.forms.cell(left).and(self.forms.cell(right)).is_some();
         Some(match matched.level {
+            // The first of a series of companies often has no number.
+            NameLevel::Shortened if matched.extra_is_number && both_legal() => {
+                NameLevel::NumbersConflict
+            }
             NameLevel::Shortened if self.adds_own_address(longer, shorter) => {
                 if both_legal() {
                     NameLevel::Reworded
@@ -202,6 +214,11 @@ impl Names<'_> {
             level: classify(&alignment, self.names, a, b),
             lower_is_shorter: extra_a < extra_b,
             extras_are_rare: extra_a.max(extra_b) >= DISTINCTIVE,
+            extra_is_number: alignment
+                .sides
+                .iter()
+                .flat_map(|side| side.extras())
+                .all(|word| word.mark.is_number()),
         }
     }
 }
@@ -216,8 +233,16 @@ fn classify(alignment: &Alignment, names: &Field, a: ValueId, b: ValueId) -> Nam
     let [extra_a, extra_b] = alignment.extra();
     let shared = alignment.shared;
     let starts_alike = side_a.is_paired(0) && side_b.is_paired(0);
-    let has_number =
-        |side: usize| alignment.sides[side].extras().any(|word| word.has_digit || word.is_numeral);
+    let has_number = |side: usize| {
+        alignment.sides[side].extras().any(|word| word.has_digit || word.mark.is_number())
+    };
+    let direction = |side: usize| {
+        alignment.sides[side].extras().map(|word| word.mark).find(|mark| mark.is_direction())
+    };
+    let marks_conflict = || {
+        has_number(0) && has_number(1)
+            || direction(0).zip(direction(1)).is_some_and(|(a, b)| a != b)
+    };
     // A slip that moves or adds a space leaves no word to align.
     let slip_at_space = || {
         side_a.words.len() != side_b.words.len()
@@ -241,16 +266,18 @@ fn classify(alignment: &Alignment, names: &Field, a: ValueId, b: ValueId) -> Nam
         (false, false) => NameLevel::Spelling,
         _ if slip_at_space() => NameLevel::Spelling,
         _ if shared == 0.0 => NameLevel::Nothing,
+        // In a script without spaces, one other character changes two words.
         _ if !starts_alike
+            && !names.values[a].starts_with(is_unspaced)
             && alignment.solid >= 3
             && alignment.sides.iter().all(|side| side.is_paired_from(2))
-            && !(has_number(0) && has_number(1)) =>
+            && !marks_conflict() =>
         {
             NameLevel::Rebranded
         }
         (true, true) => match shared / (shared + (extra_a + extra_b) / 2.0) {
             _ if alignment.solid == 0 => NameLevel::Nothing,
-            0.4.. if has_number(0) && has_number(1) => NameLevel::NumbersConflict,
+            0.4.. if marks_conflict() => NameLevel::NumbersConflict,
             0.7.. => NameLevel::MostlyShared,
             _ if starts_alike && shared >= DISTINCTIVE => NameLevel::SameStart,
             0.3.. if shared >= DISTINCTIVE => NameLevel::Overlap,
@@ -345,6 +372,10 @@ mod tests {
             ("Kestrel Valves Ltd", "Kestrel Pumps Ltd", Siblings),
             ("Avocet Valves", "Bittern Valves", Overlap),
             ("Tarn Solar Park 3", "Tarn Solar Park IV", NumbersConflict),
+            ("Tarn Solar Park Ltd", "Tarn Solar Park 2 Ltd", NumbersConflict),
+            ("East Tarn Fen Wind Farm", "West Tarn Fen Wind Farm", NumbersConflict),
+            ("Tarn Solar Park 2", "Tarn Solar Park II", Spelling),
+            ("Kestrel - Head Office", "Kestrel (Hull Branch)", Alias),
             ("ABC Services", "ABD Services", FaintOverlap),
             ("QA", "QAHE", FaintOverlap),
             ("NATA Ltd", "NATO", MostlyShared),

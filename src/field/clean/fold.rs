@@ -14,6 +14,8 @@ pub(crate) fn fold(raw: &str) -> String {
 }
 
 fn fold_any(text: &str) -> String {
+    let repaired = super::mojibake::repaired(text);
+    let text = repaired.as_deref().unwrap_or(text);
     let mut folded = Folded { text: String::with_capacity(text.len()), gap: false };
     text.chars().filter(|c| !is_decoration(*c)).nfkc().for_each(|c| folded.push(c));
     folded.text
@@ -118,9 +120,12 @@ mod tests {
             &LEXICON.people.given_names,
             &addresses.street_words,
             &addresses.before_numbers,
-            &LEXICON.values.numerals,
+            &organisations.branch_endings,
+            &organisations.branch_beginnings,
         ];
-        for word in lists.into_iter().flatten().chain(addresses.abbreviations.keys()) {
+        let marks =
+            LEXICON.values.numerals.keys().chain(organisations.directions.values().flatten());
+        for word in lists.into_iter().flatten().chain(addresses.abbreviations.keys()).chain(marks) {
             assert_eq!(fold(word), *word);
         }
     }

@@ -103,7 +103,18 @@ fn without_country(id: &str) -> (&str, &str) {
                 .then_some((&country[..2], number))
         })
     });
-    parted.flatten().unwrap_or(("", id))
+    match (parted.flatten(), id.strip_prefix('t')) {
+        // France puts a key of two characters before the firm's number, and Japan a T.
+        (Some(("fr", number)), _) if number.len() == 11 && number.is_ascii() => {
+            ("fr", &number[2..])
+        }
+        (None, Some(number))
+            if number.len() == 13 && number.bytes().all(|byte| byte.is_ascii_digit()) =>
+        {
+            ("jp", number)
+        }
+        (parted, _) => parted.unwrap_or(("", id)),
+    }
 }
 
 /// Words such as "exempt", and runs such as 11111111112 and 123456789, identify nothing.
@@ -138,6 +149,8 @@ mod tests {
         ] {
             assert_eq!(clean(raw).as_deref(), Some("4417702"), "{raw}");
         }
+        assert_eq!(clean("FR 06 881 661 516"), clean("881661516"));
+        assert_eq!(clean("T7010401052137"), clean("7010401052137"));
         assert_eq!(clean("CHE-107.787.577 MWST"), clean("107787577"));
         assert_eq!(
             ["SE123457", "1E2345"].map(clean),

@@ -17,6 +17,8 @@ pub(crate) struct Form {
     pub family: Option<&'static str>,
     may_start: bool,
     may_interrupt: bool,
+    /// Otherwise it is spelt in Cyrillic alone, and its folded letters are no form in a Latin name.
+    is_latin: bool,
 }
 
 #[derive(Default)]
@@ -42,8 +44,11 @@ static TABLE: LazyLock<Table> = LazyLock::new(|| {
                 // family.
                 let form = table.forms.entry(closed_up(spelling).into_bytes()).or_default();
                 form.family = form.family.or(family);
-                form.may_start |= may_start;
-                form.may_interrupt |= may_interrupt;
+                // A form that is spelt out is never part of a name proper, wherever it stands.
+                let is_spelt_out = spelling.contains(' ') && spelling.chars().count() > 16;
+                form.is_latin |= !spelling.contains(is_cyrillic);
+                form.may_start |= may_start || is_spelt_out;
+                form.may_interrupt |= may_interrupt || is_spelt_out;
             }
         }
     }
@@ -59,6 +64,10 @@ static TABLE: LazyLock<Table> = LazyLock::new(|| {
     table.unspaced.sort_by(|(a, _), (b, _)| b.len().cmp(&a.len()).then(b.cmp(a)));
     table
 });
+
+pub(crate) fn is_cyrillic(c: char) -> bool {
+    matches!(c, '\u{400}'..='\u{52f}')
+}
 
 fn closed_up(spelling: &str) -> String {
     fold(spelling).replace(' ', "")
@@ -94,9 +103,12 @@ fn find<'a>(
 }
 
 /// The longest form that ends the words and leaves `kept` of them, with its count of words.
-pub(crate) fn at_end(words: &[&str], kept: usize) -> Option<(Form, usize)> {
+pub(crate) fn at_end(words: &[&str], kept: usize, was_cyrillic: bool) -> Option<(Form, usize)> {
     let starts = words.len().saturating_sub(MOST_WORDS).max(kept)..words.len();
-    find(starts.rev().map(|start| &words[start..]), &TABLE.ends, |_| true).or_else(|| {
+    find(starts.rev().map(|start| &words[start..]), &TABLE.ends, |form| {
+        form.is_latin || was_cyrillic
+    })
+    .or_else(|| {
         let last = words.get(kept..)?.last()?;
         let mistyped = |long: &&String| {
             let near =
@@ -108,25 +120,33 @@ pub(crate) fn at_end(words: &[&str], kept: usize) -> Option<(Form, usize)> {
     })
 }
 
-pub(crate) fn at_start(words: &[&str]) -> Option<(Form, usize)> {
+pub(crate) fn at_start(words: &[&str], was_cyrillic: bool) -> Option<(Form, usize)> {
     let ends = 1..words.len().min(MOST_WORDS + 1);
-    find(ends.map(|end| &words[..end]), &TABLE.starts, |form| form.may_start)
+    find(ends.map(|end| &words[..end]), &TABLE.starts, |form| {
+        form.may_start && (form.is_latin || was_cyrillic)
+    })
 }
 
 /// A form that starts the words and is never part of a name proper.
 pub(crate) fn interrupting(words: &[&str]) -> Option<(Form, usize)> {
-    let ends = 1..=words.len().min(5);
+    let ends = 1..=words.len().min(MOST_WORDS);
     find(ends.map(|end| &words[..end]), &TABLE.starts, |form| form.may_interrupt)
 }
 
-/// Removes the forms that are written without a space beside them.
-pub(crate) fn strip_unspaced(name: &mut String, mut found: impl FnMut(Form)) {
+/// Removes the forms that are written without a space beside them. If one stood inside the name, it
+/// gives what was before that.
+pub(crate) fn strip_unspaced(name: &mut String, mut found: impl FnMut(Form)) -> Option<String> {
+    let mut name_proper = None;
     for (spelling, form) in &TABLE.unspaced {
-        if name.contains(spelling) && name.len() > spelling.len() {
-            *name = name.replacen(spelling, "", 1);
+        if let Some(at) = name.find(spelling).filter(|_| name.len() > spelling.len()) {
+            name.replace_range(at..at + spelling.len(), "");
             found(*form);
+            if at > 0 && at < name.len() && name_proper.is_none() {
+                name_proper = Some(name[..at].trim_end().to_owned());
+            }
         }
     }
+    name_proper
 }
 
 #[cfg(test)]
@@ -139,7 +159,7 @@ mod tests {
             for spelling in [&places.end, &places.edge, &places.any].into_iter().flatten() {
                 let folded = fold(spelling);
                 let words = Vec::from_iter(folded.split(' '));
-                let (form, length) = at_end(&words, 0).expect(spelling);
+                let (form, length) = at_end(&words, 0, true).expect(spelling);
                 assert_eq!(length, words.len(), "{spelling}");
                 assert!(
                     family == "none" || form.family == Some(family),

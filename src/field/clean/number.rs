@@ -1,7 +1,5 @@
 //! Takes a number, with or without a currency and separators, and gives its value.
 
-use crate::lexicon::LEXICON;
-
 /// Reads `1234.5`, `$1,234.50` and `1 234,50 €`. A lone comma before three digits is a separator.
 pub(crate) fn parse(raw: &str) -> Option<f64> {
     let plain = raw.trim().parse::<f64>().ok();
@@ -27,14 +25,6 @@ fn without_dress(raw: &str) -> Option<String> {
 pub(crate) fn without_float_tail(raw: &str) -> &str {
     let raw = raw.trim();
     raw.strip_suffix(".0").filter(|rest| rest.bytes().all(|b| b.is_ascii_digit())).unwrap_or(raw)
-}
-
-/// Whether a folded word is a small number in Roman numerals or spelt out.
-pub(crate) fn is_numeral(word: &str) -> bool {
-    let units = word.trim_start_matches('x');
-    let roman =
-        matches!(units, "" | "i" | "ii" | "iii" | "iv" | "v" | "vi" | "vii" | "viii" | "ix");
-    roman || LEXICON.values.numerals.contains(word)
 }
 
 #[cfg(test)]

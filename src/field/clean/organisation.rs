@@ -9,6 +9,7 @@ use unicode_normalization::UnicodeNormalization;
 
 use super::fold::fold;
 use super::legal_form::{self, Form};
+use super::name_suffix;
 use super::placeholder::is_placeholder;
 use super::stand_in::is_stand_in;
 use crate::lexicon::LEXICON;
@@ -21,18 +22,31 @@ pub(crate) struct Organisation {
     pub names: Vec<String>,
     /// The families of its legal forms.
     pub forms: SmallVec<[&'static str; 2]>,
+    is_cyrillic: bool,
 }
 
 pub(crate) fn parse(raw: &str) -> Organisation {
-    let mut organisation = Organisation::default();
+    let raw = name_suffix::before_addressee(raw);
+    let mut organisation = parse_whole(raw);
+    if let Some(parent) = name_suffix::before_branch(raw).map(parse_whole) {
+        organisation.add_names(parent.names.into_iter().take(1));
+        if organisation.forms.is_empty() {
+            organisation.forms = parent.forms;
+        }
+    }
+    organisation
+}
+
+fn parse_whole(raw: &str) -> Organisation {
+    let is_cyrillic = !raw.is_ascii() && raw.contains(legal_form::is_cyrillic);
+    let mut organisation = Organisation { is_cyrillic, ..Default::default() };
     let mut folded = if raw.is_ascii() { fold(raw) } else { fold(&spell_out_marks(raw)) };
     if is_placeholder(&folded) {
         return organisation;
     }
     let whole_length = folded.len();
-    if !folded.is_ascii() {
-        legal_form::strip_unspaced(&mut folded, |form| organisation.note(form));
-    }
+    let before_form = (!folded.is_ascii())
+        .then(|| legal_form::strip_unspaced(&mut folded, |form| organisation.note(form)));
     let words: Parts = folded.split_ascii_whitespace().collect();
     if folded.len() == whole_length && is_stand_in(&words) {
         return organisation;
@@ -72,6 +86,7 @@ pub(crate) fn parse(raw: &str) -> Organisation {
             organisation.names.extend([whole].into_iter().chain(own_names));
         }
     }
+    organisation.add_names(before_form.flatten());
     organisation.names.retain(|name| !name.is_empty());
     organisation
 }
@@ -92,6 +107,14 @@ pub(crate) fn is_acronym(name: &str) -> bool {
 }
 
 impl Organisation {
+    fn add_names(&mut self, names: impl IntoIterator<Item = String>) {
+        for name in names {
+            if !self.names.contains(&name) {
+                self.names.push(name);
+            }
+        }
+    }
+
     fn note(&mut self, form: Form) {
         self.forms.extend(form.family.filter(|family| !self.forms.contains(family)));
     }
@@ -99,12 +122,13 @@ impl Organisation {
     /// Sets aside legal forms and stop words, and closes up initials: `j b` is `jb`.
     fn name_proper(&mut self, mut words: &[&str], is_name: bool) -> String {
         // What trails a form may be nothing but more forms, as in "GmbH & Co. KG".
-        while let Some((form, length)) = legal_form::at_end(words, is_name.into()) {
+        while let Some((form, length)) = legal_form::at_end(words, is_name.into(), self.is_cyrillic)
+        {
             self.note(form);
             words = &words[..words.len() - length];
         }
         if let Some((form, length)) =
-            self.forms.is_empty().then(|| legal_form::at_start(words)).flatten()
+            self.forms.is_empty().then(|| legal_form::at_start(words, self.is_cyrillic)).flatten()
         {
             self.note(form);
             words = &words[length..];
@@ -191,6 +215,11 @@ mod tests {
         check("Quill and Marsh L.L.P.", &["quill marsh"], &["llp"]);
         check("Weber Bau GmbH & Co. KG", &["weber bau"], &["gmbh", "kg"]);
         check("Polbud Sp. z o.o.", &["polbud"], &["spzoo"]);
+        check("Spółka z ograniczoną odpowiedzialnością Polbud", &["polbud"], &["spzoo"]);
+        check("Alcor Sociedad de Responsabilidad Limitada Unipersonal", &["alcor"], &["sl"]);
+        check("(公財)鶴汐林業公社", &["鶴汐林業公社"], &[]);
+        check("ПрАТ «Дністрель»", &["dnistrel"], &["oao"]);
+        check("Pat Orr Plumbing", &["pat orr plumbing"], &[]);
         check("UAB „Vilnis“", &["vilnis"], &["uab"]);
         check("ООО «Ромашка»", &["romashka"], &["ooo"]);
         check("株式会社山田製作所", &["山田製作所"], &["kk"]);
@@ -212,6 +241,9 @@ mod tests {
             &["ltd"],
         );
         check("Acme Ltd, 12 High Street", &["acme 12 high street", "acme"], &["ltd"]);
+        check("Orr Ltd c/o Tarn Accountants LLP", &["orr"], &["ltd"]);
+        check("Orr AG (Hull Branch)", &["orr ag hull branch", "orr"], &["ag"]);
+        check("鶴汐建設(株)東北支店", &["鶴汐建設東北支店", "鶴汐建設"], &["kk"]);
         check("The Trustee for Orr Family Trust", &["orr family trust"], &[]);
     }
 }

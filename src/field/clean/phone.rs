@@ -1,56 +1,109 @@
-//! Takes a cell, and gives the phone numbers in it.
+//! Takes a cell, and gives the phone numbers in it, each whole but for its country and trunk
+//! prefix.
 
 use smallvec::SmallVec;
+use unicode_normalization::UnicodeNormalization;
 
 use super::number::without_float_tail;
 
-/// The subscriber's part, which survives any spelling of country and area codes.
-const KEPT_DIGITS: usize = 7;
+/// The subscriber's part, without an area code.
+const LOCAL_DIGITS: usize = 7;
 const FEWEST_DIGITS: usize = 6;
+/// A longer number may begin with a country code that has lost its plus.
+const USUAL_DIGITS: usize = 10;
 
-/// The last digits of each number in a cell, without extensions.
-pub(crate) fn numbers(raw: &str) -> SmallVec<[String; 1]> {
-    let mut numbers = SmallVec::new();
-    let mut keep = |digits: &[u8]| {
-        let kept = &digits[digits.len().saturating_sub(KEPT_DIGITS)..];
-        if kept.len() >= FEWEST_DIGITS && kept.iter().any(|&digit| digit != kept[0]) {
-            numbers.push(String::from_utf8_lossy(kept).into());
-        }
-    };
-    for part in without_float_tail(raw).split([';', ',', '|', '\n']) {
+type Numbers = SmallVec<[String; 1]>;
+type Digits = SmallVec<[u8; 24]>;
+
+pub(crate) fn numbers(raw: &str) -> Numbers {
+    let plain = (!raw.is_ascii()).then(|| String::from_iter(raw.nfkc()));
+    let mut numbers = Numbers::new();
+    for part in without_float_tail(plain.as_deref().unwrap_or(raw)).split([';', ',', '|', '\n']) {
         // A slash may follow an area code, part two numbers, or offer another ending.
         let mut number = Digits::new();
         for piece in part.split('/').map(digits) {
-            if number.len() <= KEPT_DIGITS {
+            if without_zeros(&number).len() <= LOCAL_DIGITS {
                 number.extend_from_slice(&piece);
-            } else if piece.len() >= KEPT_DIGITS {
-                keep(&std::mem::replace(&mut number, piece));
+            } else if piece.len() >= LOCAL_DIGITS {
+                add_readings(&std::mem::replace(&mut number, piece), &mut numbers);
             }
         }
-        keep(&number);
+        add_readings(&number, &mut numbers);
     }
     numbers
 }
 
-type Digits = SmallVec<[u8; 24]>;
-
+/// Those before any extension, with `00` for a plus.
 fn digits(piece: &str) -> Digits {
-    let from_first_digit = piece.trim_start_matches(|c: char| !c.is_ascii_digit()).chars();
-    let before_extension = from_first_digit.take_while(|c| !c.is_alphabetic() && *c != '#');
-    before_extension.filter(char::is_ascii_digit).map(|digit| digit as u8).collect()
+    let number = piece.trim_start_matches(|c: char| !c.is_ascii_digit());
+    let exit = if piece[..piece.len() - number.len()].contains('+') { "00" } else { "" };
+    let before_extension = number.chars().take_while(|c| !c.is_alphabetic() && *c != '#');
+    exit.chars().chain(before_extension).filter(char::is_ascii_digit).map(|c| c as u8).collect()
+}
+
+fn add_readings(dialled: &[u8], numbers: &mut Numbers) {
+    let mut add = |national: &[u8]| {
+        let national = without_zeros(national);
+        let local = &national[national.len().saturating_sub(LOCAL_DIGITS)..];
+        if local.len() >= FEWEST_DIGITS && local.iter().any(|&digit| digit != local[0]) {
+            numbers.push(String::from_utf8_lossy(national).into());
+        }
+    };
+    match dialled {
+        [b'0', b'0', ..] => add(without_country(without_zeros(dialled))),
+        [b'1'..=b'9', rest @ ..] if dialled.len() > USUAL_DIGITS => {
+            add(dialled);
+            // Russia and its neighbours dial 8 where others dial 0.
+            let has_trunk_prefix = dialled[0] == b'8' && rest.len() == USUAL_DIGITS;
+            add(if has_trunk_prefix { rest } else { without_country(dialled) });
+        }
+        _ => add(dialled),
+    }
+}
+
+fn without_zeros(digits: &[u8]) -> &[u8] {
+    &digits[digits.iter().take_while(|&&digit| digit == b'0').count()..]
+}
+
+/// By ITU-T E.164, a code's first two digits tell its length.
+fn without_country(digits: &[u8]) -> &[u8] {
+    let [first, second, ..] = digits else { return digits };
+    let length = match 10 * (first - b'0') + (second - b'0') {
+        10..=19 | 70..=79 => 1,
+        20 | 27 | 30..=34 | 36 | 39..=41 | 43..=49 | 51..=58 | 60..=66 => 2,
+        81 | 82 | 84 | 86 | 90..=95 | 98 => 2,
+        _ => 3,
+    };
+    digits.get(length..).unwrap_or_default()
 }
 
 #[cfg(test)]
 mod tests {
     use super::*;
 
+    fn agree(a: &str, b: &str) -> bool {
+        numbers(a).iter().any(|number| numbers(b).contains(number))
+    }
+
     #[test]
-    fn prefixes_and_extensions_do_not_matter() {
-        for raw in ["0113 496 0101", "+44 (0)113 4960101", "Tel: 0113/4960101", "496-0101 ext. 12"]
-        {
-            assert_eq!(numbers(raw)[..], ["4960101"], "{raw}");
+    fn prefixes_extensions_and_the_width_of_digits_do_not_matter() {
+        for spellings in [
+            "0113 496 0101|+44 (0)113 4960101|Tel: 0113/4960101|441134960101|0044 113 496 0101 x12",
+            "(480) 555-0175|1-480-555-0175|+1 480 555 0175|４８０－５５５－０１７５|4805550175.0",
+            "8 (495) 555-01-75|+7 495 555 01 75",
+            "+45 32 12 34 56|32123456",
+            "+353 1 555 0175|01 555 0175",
+        ] {
+            let (first, others) = spellings.split_once('|').unwrap();
+            others.split('|').for_each(|other| assert!(agree(first, other), "{other}"));
         }
-        assert_eq!(numbers("0113 496 0101 / 0113 496 0102")[..], ["4960101", "4960102"]);
-        assert!(["N/A", "+44", "0000000000"].iter().all(|raw| numbers(raw).is_empty()));
+    }
+
+    #[test]
+    fn the_area_code_counts_and_fillers_do_not() {
+        assert!(!agree("(512) 555-0108", "(312) 555-0108"));
+        assert_eq!(numbers("0113 496 0101 / 0113 496 0102")[..], ["1134960101", "1134960102"]);
+        let fillers = ["N/A", "+44", "0000000000", "02 9999 9999"];
+        assert!(fillers.iter().all(|raw| numbers(raw).is_empty()));
     }
 }

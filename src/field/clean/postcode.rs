@@ -7,10 +7,7 @@ use super::number::without_float_tail;
 pub(crate) fn clean(raw: &str) -> Option<String> {
     let raw = without_float_tail(raw);
     let is_number = |text: &str| text.bytes().all(|byte| byte.is_ascii_digit());
-    let raw = match raw.split_once('-') {
-        Some((zip, plus_four)) if zip.len() == 5 && plus_four.len() == 4 && is_number(zip) => zip,
-        _ => raw,
-    };
+
     let mut code = fold(raw);
     code.retain(|c| c != ' ');
     if is_uk(code.as_bytes()) {
@@ -20,6 +17,8 @@ pub(crate) fn clean(raw: &str) -> Option<String> {
     // A country or state before the digits is optional, and spreadsheets lose leading zeros.
     let digits = code.trim_start_matches(|c: char| c.is_ascii_alphabetic());
     let code = if digits.len() >= 4 && is_number(digits) { digits } else { &code };
+    // Nine digits are a ZIP+4.
+    let code = if code.len() == 9 && is_number(code) { &code[..5] } else { code };
     let filler = !code.bytes().any(|byte| matches!(byte, b'1'..=b'9')) || code.starts_with("9999");
     (!filler).then(|| code.trim_start_matches('0').to_owned())
 }
@@ -56,6 +55,8 @@ mod tests {
             ("10115.0", "10115"),
             ("0800", "800"),
             ("60601-1234", "60601"),
+            ("IL 60601 1234", "60601"),
+            ("606011234", "60601"),
             ("108-0023", "1080023"),
             ("1012 AB", "1012ab"),
         ] {

@@ -3,6 +3,7 @@
 //!
 //! Every word must be the lexicon's, so "Various Artists" and "Sundry Ltd" are names.
 
+use super::fold::is_unspaced;
 use crate::lexicon::LEXICON;
 
 pub(crate) fn is_stand_in(words: &[&str]) -> bool {
@@ -12,6 +13,16 @@ pub(crate) fn is_stand_in(words: &[&str]) -> bool {
     let is_filler =
         |word: &str| is_mark(word) || LEXICON.organisations.stand_in_fillers.contains(word);
 
+    if let [word] = words
+        && word.starts_with(is_unspaced)
+    {
+        // Such a script has no spaces to part the two.
+        let is_one = |(at, _)| {
+            let (first, rest) = word.split_at(at);
+            stand_ins.contains(first) && is_filler(rest)
+        };
+        return stand_ins.contains(*word) || word.char_indices().any(is_one);
+    }
     let mut rest = words;
     let mut has_stand_in = false;
     while let [word, after @ ..] = rest {
@@ -51,6 +62,8 @@ mod tests {
             "Фізична особа",
             "個人Ａ",
             "其他",
+            "其他供应商",
+            "k.A.",
             "비공개",
         ] {
             assert_eq!(parse(text).names, [""; 0], "{text}");

@@ -11,15 +11,13 @@ use rayon::prelude::*;
 
 use super::notes::Notes;
 use super::{Renamed, Texts, limits};
+use crate::config::JOIN;
 use crate::config::same_column;
 use crate::naming::first_free;
 use crate::{Error, Result};
 
 /// The columns that `deduplicated.parquet` puts before the input's.
 const RESERVED: [&str; 2] = ["cluster_id", "record_count"];
-
-/// Stands between the columns that a renaming joins.
-pub(crate) const JOIN: &str = " + ";
 
 /// Flat columns that remember where they were nested.
 #[derive(Default)]

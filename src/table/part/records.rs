@@ -4,9 +4,10 @@ use indexmap::IndexMap;
 use polars::prelude::*;
 use serde_json::value::RawValue;
 
+use crate::config::JOIN;
 use crate::config::{InputOptions, same_column};
 use crate::ids::RecordId;
-use crate::table::flatten::{Flat, JOIN};
+use crate::table::flatten::Flat;
 use crate::table::{Source, Table, Texts, read};
 use crate::{Error, Result};
 

@@ -294,3 +294,26 @@ fn a_new_source_is_aligned_with_the_store_once() {
     let summary = site.sync("crm.csv --source crm").json("summary.json");
     assert_eq!(summary["changes"]["unchanged"], 30);
 }
+
+#[test]
+fn whole_names_are_refused_by_a_store_that_compares_their_parts() {
+    use crate::alignment::source;
+    let parted = source("id,first name,surname,dob", |at, family| {
+        format!("{at},Anna,{family},19{}-03-14", 50 + at)
+    });
+    let whole =
+        source("id,full name,dob", |at, family| format!("{at},Anna {family},19{}-03-14", 50 + at));
+    let site = Site::with("staff.csv", parted).and("club.csv", whole);
+    site.sync("staff.csv --source staff");
+    site.sync_fails("club.csv --source club", &["whole names in `full name`"]);
+}
+
+#[test]
+fn the_canonical_record_is_the_fullest_though_it_came_later() {
+    let first =
+        "id,name,postcode,phone\n1,Orr Valves Ltd,TR1 2HB,\n2,Brook Ltd,HU9 1AA,0113 496 0101\n";
+    let later = "id,name,postcode,phone\n3,Orr Valves Ltd,TR1 2HB,01632 960222\n";
+    let site = Site::with("first.csv", first).and("later.csv", later);
+    let clusters = site.sync("first.csv").sync("later.csv").table("clusters");
+    assert_eq!(texts(&clusters, "canonical_id"), ["3", "null", "null"]);
+}
