@@ -7,7 +7,8 @@ use std::{env, fs};
 
 use tempfile::NamedTempFile;
 use ureq::http::Response;
-use ureq::{Agent, Body};
+use ureq::typestate::WithoutBody;
+use ureq::{Body, RequestBuilder};
 use url::Url;
 
 use super::http;
@@ -64,15 +65,21 @@ impl Snapshot {
 
     fn ask_for_commit(&self, branch: &str) -> Result<Option<String>> {
         let url = self.url(branch, SHAPE);
-        // The hub names the commit in a redirect, and what that leads to may not.
+        // The hub names the commit in a redirect, and what that leads to may not. Some mirrors name
+        // it only to a HEAD request, which is what the hub's own clients send.
         let mut commit = None;
         let agent = http::agent();
         let send = || {
-            get(&agent, &url, |reply| {
-                let named =
-                    reply.headers().get("x-repo-commit").and_then(|named| named.to_str().ok());
-                commit = commit.take().or(named.filter(|named| is_commit(named)).map(String::from));
-            })
+            fetch(
+                |url| agent.head(url),
+                &url,
+                |reply| {
+                    let named =
+                        reply.headers().get("x-repo-commit").and_then(|named| named.to_str().ok());
+                    commit =
+                        commit.take().or(named.filter(|named| is_commit(named)).map(String::from));
+                },
+            )
         };
         match http::persist(send, |_| Ok(())).map_err(|error| error.at(&url).mend(MEND))?.0 {
             200 => Ok(commit),
@@ -109,7 +116,7 @@ impl Snapshot {
             let url = self.url(self.commit.as_deref().unwrap_or(USUAL_BRANCH), file);
             let path = folder.join(file);
             let mut aside = beside(&path).map_err(|error| cache::failure(error, &folder))?;
-            let send = || get(&agent, &url, |_| ());
+            let send = || fetch(|url| agent.get(url), &url, |_| ());
             let fetched =
                 http::persist(send, |reply| Ok(save(reply.body_mut(), &mut aside, progress)?));
             match fetched.map_err(|error| error.at(&url).mend(MEND))?.0 {
@@ -132,8 +139,8 @@ fn variable(name: &str) -> Option<String> {
 
 /// Follows redirects, and shows each reply to `look`. The token goes to the hub alone, and not to
 /// the servers that hold large files for it.
-fn get(
-    agent: &Agent,
+fn fetch(
+    start: impl Fn(&str) -> RequestBuilder<WithoutBody>,
     url: &str,
     mut look: impl FnMut(&Response<Body>),
 ) -> Result<Response<Body>, ureq::Error> {
@@ -142,7 +149,7 @@ fn get(
     let mut url = Url::parse(url).map_err(bad_url)?;
     let hub = url.origin();
     for _ in 0..=MOST_REDIRECTS {
-        let mut request = agent.get(url.as_str()).config().max_redirects(0).build();
+        let mut request = start(url.as_str()).config().max_redirects(0).build();
         if let Some(token) = variable("HF_TOKEN").filter(|_| url.origin() == hub) {
             request = request.header("Authorization", format!("Bearer {}", token.trim()));
         }

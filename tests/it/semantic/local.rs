@@ -48,7 +48,10 @@ fn a_store_and_a_model_name_the_commit_that_they_were_made_with() {
     for job in
         ["dedupe f.csv --semantic", "sync f.csv --semantic --store s.db", "sync f.csv --store s.db"]
     {
-        let model = folder.run(job).json("model.json");
+        // The usual cache may hold a copy from an unknown commit, which would stay in use.
+        let mut command = folder.command(&format!("{job} -o out"));
+        command.env("ONEFOLD_CACHE", folder.path("cache")).assert().success();
+        let model = folder.json("model.json");
         assert_eq!(
             model["config"]["semantic"]["revision"].as_str().map(str::len),
             Some(40),
