@@ -8,10 +8,11 @@ import numpy as np
 from jax import Array
 
 from .examples import KINDS, NAME
-from .patterns import IS_NAME, LEVELS, NEVER, PRESET_OF_LEVEL, SAME_FAMILY, SAME_PRESET, SIZES, Patterns
+from .patterns import FIRST_ALIKE, IS_NAME, LEVELS, NEVER, PRESET_OF_LEVEL, SAME_FAMILY, SAME_PRESET, SIZES, Patterns
 
 SETTLING_STEPS = 30
 EM_STEPS = 20
+LATER_NAMES = IS_NAME & (np.arange(LEVELS) > 0)
 
 
 class Priors(NamedTuple):
@@ -20,6 +21,7 @@ class Priors(NamedTuple):
     shares: Any
     pulls: Any
     first_level_pulls: Any
+    weight_of_alike: Any
     least_per_match: Any
     least_pairs: Any
 
@@ -30,12 +32,18 @@ def shares_of(priors: Priors) -> Array:
     return jnp.asarray((raised / (SAME_FAMILY @ raised)).at[1, 1].set(NEVER))
 
 
+def later_level_weights(priors: Priors) -> Array:
+    """How much each level counts in telling how often a file's matches have unequal names."""
+    is_alike = np.arange(LEVELS) >= FIRST_ALIKE
+    return jnp.asarray(LATER_NAMES * jnp.where(is_alike, jax.nn.sigmoid(priors.weight_of_alike), 1))
+
+
 def log_odds(priors: Priors, own: Patterns) -> Array:
     """Each pattern's log odds of a match, after EM. The classes are those of `Class`."""
     assumed = shares_of(priors) * own.scale[:, None]
     pulls = jax.nn.sigmoid(priors.pulls)[PRESET_OF_LEVEL]
     first_pulls = jax.nn.sigmoid(priors.first_level_pulls)
-    later_names = IS_NAME & (np.arange(LEVELS) > 0)
+    weights = jnp.column_stack([later_level_weights(priors), *[LATER_NAMES] * 3])
     unrelated_names = np.where(np.arange(LEVELS) == SIZES[NAME] - 1, 1, 1e-15)
     by_chance = np.array([0, 0, 1, 0, 1])
 
@@ -49,9 +57,9 @@ def log_odds(priors: Priors, own: Patterns) -> Array:
         classes = jnp.append(related, jnp.maximum(own.all_pairs - related.sum(), 0)) + 1
         seen = smoothed(counts[:, :4], assumed, 10)
         estimate = jnp.exp((1 - pulls) * jnp.log(seen) + pulls * jnp.log(assumed))
-        seen_odds, assumed_odds = (jnp.log(shares[0] / (later_names @ shares)) for shares in (seen, assumed))
+        seen_odds, assumed_odds = (jnp.log(own[0] / (weights * own).sum(axis=0)) for own in (seen, assumed))
         odds = jnp.exp((1 - first_pulls) * seen_odds + first_pulls * assumed_odds)
-        estimate = estimate.at[0].set(odds * (later_names @ estimate))
+        estimate = estimate.at[0].set(odds * (weights * estimate).sum(axis=0))
         pins = jnp.zeros_like(estimate).at[:, 0].set(own.pinned_m)
         estimate = jnp.where(pins > 0, 0, estimate)
         estimate = pins + estimate / (SAME_PRESET @ estimate) * (1 - SAME_PRESET @ pins)

@@ -12,7 +12,7 @@ import numpy as np
 import optax
 from jax import Array
 
-from .em import Priors, log_odds, shares_of
+from .em import Priors, later_level_weights, log_odds, shares_of
 from .examples import KINDS, NAME, PRESETS, Examples, Floats
 from .patterns import (
     ALIKE_CUTOFFS,
@@ -30,7 +30,7 @@ from .patterns import (
 DESCENT_STEPS = 260
 SHORT_LISTS_PER_STEP = 16
 # Average linkage holds doubtful pairs back, so a miss counts for more than a false pair.
-COST_OF_MISS = 1.7
+COST_OF_MISS = 2.4
 SAY_OF_SHORT_LISTS = 0.06
 # What it costs to leave the starting point, and for neighbouring bands to leave it differently.
 STIFFNESS = {"name": 3e-5, "other": 3e-4, "kind": 1e-4, "pulls": 3e-4, "rough": 3e-4}
@@ -66,12 +66,13 @@ def starting_point(all_examples: list[Examples], seen: Patterns) -> Priors:
     shares[IS_NAME] = np.column_stack([matches, sisters, others, neighbours])
     # Where the truth parts names that are nearly equal, it is often the truth that is wrong.
     shares[1:3, 1:3] *= np.array([[0.1], [0.3]])
-    pulls[0] = [0.65, 0.7, 0.3, 0.9]
+    pulls[0] = [0.8, 0.7, 0.3, 0.9]
     first_level_pulls = logit(np.array([0.1, 0.9, 0.5, 0.9]))
     return Priors(
         np.log(shares / (SAME_FAMILY @ shares)),
         logit(pulls),
         first_level_pulls,
+        logit(np.array(0.08)),
         np.log([0.15, 0.3]),
         np.log([5, 20]),
     )
@@ -164,6 +165,7 @@ def as_saved(priors: Priors) -> dict[str, object]:
         for at, preset in enumerate(PRESETS)
     }
     presets[NAME]["first_level_pulls"] = listed(jax.nn.sigmoid(priors.first_level_pulls))
+    presets[NAME]["later_level_weights"] = listed(later_level_weights(priors)[1 : SIZES[NAME]])
     return {
         "least_per_match": listed(jnp.exp(priors.least_per_match)),
         "least_pairs": listed(jnp.exp(priors.least_pairs)),

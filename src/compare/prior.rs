@@ -21,6 +21,10 @@ pub(crate) struct Prior {
     /// Pulls of their own for the first level against all others. How often names are equal depends
     /// on whether the file was cleaned before, and says nothing of how they differ when they do.
     pub first_level_pulls: Option<ByClass>,
+    /// How much each later level of the matches counts against the first; fully, if left out.
+    /// Sisters have longer and shorter names but no slips, so the slips in a file say best how many
+    /// of its matches are variants.
+    pub later_level_weights: Vec<f64>,
     /// The levels whose m is fixed, unless the config pins any.
     pub pinned_m: Vec<(usize, f64)>,
 }
@@ -29,6 +33,7 @@ impl Prior {
     pub(super) fn learned(prior: &LearnedPrior) -> Self {
         Self {
             first_level_pulls: prior.first_level_pulls,
+            later_level_weights: prior.later_level_weights.clone(),
             ..Self::new(prior.shares.clone(), prior.pulls)
         }
     }
@@ -63,6 +68,13 @@ impl Prior {
     }
 
     fn new(shares: [Vec<f64>; 4], pulls: ByClass) -> Self {
-        Self { shares, pulls, look_alike_levels: 0, first_level_pulls: None, pinned_m: Vec::new() }
+        Self {
+            shares,
+            pulls,
+            look_alike_levels: 0,
+            first_level_pulls: None,
+            later_level_weights: Vec::new(),
+            pinned_m: Vec::new(),
+        }
     }
 }

@@ -71,13 +71,17 @@ pub(crate) struct LearnedPrior {
     pub pulls: [f64; 4],
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub first_level_pulls: Option<[f64; 4]>,
+    /// For the matches alone, and for each level but the first.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub later_level_weights: Vec<f64>,
 }
 
 impl LearnedPrior {
     fn is_sound(&self) -> bool {
+        let mut shares = self.shares.iter().flatten().chain(&self.later_level_weights);
         let mut pulls = self.pulls.iter().chain(self.first_level_pulls.iter().flatten());
         self.shares.iter().all(|shares| shares.len() == self.shares[0].len())
-            && self.shares.iter().flatten().all(|&share| share > 0.0 && share <= 1.0)
+            && shares.all(|&share| share > 0.0 && share <= 1.0)
             && pulls.all(|pull| (0.0..=1.0).contains(pull))
     }
 }

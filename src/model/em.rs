@@ -76,6 +76,8 @@ pub(super) struct Belief {
     pub pull: f64,
     /// The same for the first level's share against all others, if that has a pull of its own.
     pub first_level_pull: Option<f64>,
+    /// How much each of those others counts there; fully, if left out.
+    pub later_level_weights: Vec<f64>,
     /// As how many pairs `shares` count beside the data. This keeps every weight finite.
     pub pairs: f64,
     /// Levels whose probability is given.
@@ -87,17 +89,18 @@ impl Belief {
         // Discounting about one pair keeps a lone pair from vouching for itself.
         let counts = counts.map(|count| count * count / (count + 1.0));
         let total = counts.clone().sum::<f64>() + self.pairs;
-        let seen =
-            counts.zip(&self.shares).map(|(count, share)| (count + self.pairs * share) / total);
+        let smoothed = |(count, share): (f64, &f64)| (count + self.pairs * share) / total;
+        let seen: Vec<f64> = counts.zip(&self.shares).map(smoothed).collect();
         let blend = |seen: f64, assumed: f64, pull: f64| seen.powf(1.0 - pull) * assumed.powf(pull);
         let mut estimate: Vec<f64> = seen
-            .clone()
+            .iter()
             .zip(&self.shares)
-            .map(|(seen, &share)| blend(seen, share, self.pull))
+            .map(|(&seen, &share)| blend(seen, share, self.pull))
             .collect();
         if let Some(pull) = self.first_level_pull {
-            let odds = blend(odds_of_first(seen), odds_of_first(self.shares.iter().copied()), pull);
-            estimate[0] = odds * estimate[1..].iter().sum::<f64>();
+            let odds_of_first = |shares: &[f64]| shares[0] / self.of_later_levels(shares);
+            let odds = blend(odds_of_first(&seen), odds_of_first(&self.shares), pull);
+            estimate[0] = odds * self.of_later_levels(&estimate);
         }
         self.pins.iter().for_each(|&(level, _)| estimate[level] = 0.0);
         let unpinned = (1.0 - self.pins.iter().map(|(_, pin)| pin).sum::<f64>()).max(1e-9);
@@ -106,10 +109,11 @@ impl Belief {
         self.pins.iter().for_each(|&(level, pin)| estimate[level] = pin);
         estimate
     }
-}
 
-fn odds_of_first(mut shares: impl Iterator<Item = f64>) -> f64 {
-    shares.next().unwrap_or(0.0) / shares.sum::<f64>()
+    fn of_later_levels(&self, shares: &[f64]) -> f64 {
+        let weights = self.later_level_weights.iter().chain(std::iter::repeat(&1.0));
+        shares[1..].iter().zip(weights).map(|(share, weight)| share * weight).sum()
+    }
 }
 
 /// Expected numbers of pairs.
@@ -274,6 +278,7 @@ mod tests {
                 shares: shares.into(),
                 pull: 0.0,
                 first_level_pull: None,
+                later_level_weights: Vec::new(),
                 pairs: 1.0,
                 pins: Vec::new(),
             };
@@ -294,6 +299,22 @@ mod tests {
             for ((found, m), u) in found.iter().zip(m).zip(u) {
                 assert!((found[0] - m).abs() < 0.015 && (found[1] - u).abs() < 0.005, "{found:?}");
             }
+        }
+    }
+
+    #[test]
+    fn a_level_without_weight_follows_the_others_and_not_its_own_count() {
+        let belief = Belief {
+            shares: vec![0.7, 0.1, 0.2],
+            pull: 1.0,
+            first_level_pull: Some(0.0),
+            later_level_weights: vec![1.0, 0.0],
+            pairs: 0.0,
+            pins: Vec::new(),
+        };
+        let estimate = belief.estimate([97e6, 1e6, 50e6].into_iter());
+        for (found, expected) in estimate.iter().zip([0.97, 0.01, 0.02]) {
+            assert!((found - expected).abs() < 1e-4, "{estimate:?}");
         }
     }
 

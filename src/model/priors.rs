@@ -20,6 +20,11 @@ pub(super) fn assumptions(
             shares: prior.shares[column].clone(),
             pull: prior.pulls[column],
             first_level_pull: prior.first_level_pulls.map(|pulls| pulls[column]),
+            later_level_weights: if column == 0 {
+                prior.later_level_weights.clone()
+            } else {
+                Vec::new()
+            },
             pairs: 10.0,
             pins: if column == 0 { prior.pinned_m.clone() } else { Vec::new() },
         };
@@ -59,6 +64,7 @@ pub(super) fn assumptions(
             shares,
             pull: f64::from(u8::from(alike > 0)),
             first_level_pull: None,
+            later_level_weights: Vec::new(),
             pairs: 1.0,
             pins: Vec::new(),
         }
