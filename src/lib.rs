@@ -2,7 +2,8 @@
 //!
 //! It is a Fellegi-Sunter engine that needs no labels and no config. A [`Job`] reads its
 //! [`Input`]s, infers a [`Config`], trains a [`Model`] and gives an [`Outcome`]. Once that
-//! is written, a [`SavedRun`] opens it to explain, evaluate and review.
+//! is written, a [`SavedRun`] opens it to explain, evaluate and review. A [`Register`] says which
+//! of its entries a query is.
 //!
 //! ```
 //! use onefold::polars::df;
@@ -35,10 +36,12 @@ mod evaluate;
 mod explain;
 mod field;
 mod findings;
+mod http;
 mod ids;
 mod infer;
 mod labels;
 mod lexicon;
+mod lookup;
 mod matcher;
 mod merge;
 mod model;
@@ -50,6 +53,7 @@ mod report;
 mod review;
 mod seeded;
 mod semantic;
+mod server;
 mod splink;
 // Open to the Python package alone. It may change in any release too.
 #[doc(hidden)]
@@ -61,8 +65,11 @@ mod warehouse;
 
 pub use config::Config;
 pub use error::{Error, ErrorKind, Result};
-pub use evaluate::{Changes, Evaluation, Truth};
+pub use evaluate::{Changes, Evaluation, MatchEvaluation, Truth};
 pub use explain::Explanation;
+pub use lookup::{
+    Answer, Candidate, IndexJob, MatchJob, MatchModel, MatchSummary, Matches, Register, Status,
+};
 pub use model::Model;
 #[cfg(feature = "benchmarks")]
 #[doc(hidden)]

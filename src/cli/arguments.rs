@@ -9,6 +9,7 @@ use clap::builder::{PathBufValueParser, TypedValueParser};
 use clap::error::ErrorKind;
 use clap::{ArgGroup, Args, CommandFactory, Parser, Subcommand};
 
+use super::lookup::{Match, Serve};
 use super::store::{Erase, History, Place, Sync};
 use super::study::{Evaluate, Explain, Review};
 use crate::{Config, Input, Job, Model};
@@ -45,6 +46,10 @@ pub(super) enum Command {
         #[command(flatten)]
         run: Run,
     },
+    /// Say which entry of a register each query is, if any
+    Match(Match),
+    /// Answer such queries over HTTP, as JSON and as a reconciliation service for OpenRefine
+    Serve(Serve),
     /// Bring records into a store that remembers them, and match only what is new or changed
     Sync(Sync),
     /// Show how many of a store's records have each status
@@ -61,7 +66,7 @@ pub(super) enum Command {
         #[command(flatten)]
         reading: Reading,
     },
-    /// Show why two records are, or are not, in one cluster
+    /// Show why two records are, or are not, in one cluster or matched
     Explain(Explain),
     /// Measure a run against known entities or labelled pairs, or compare it with another run
     Evaluate(Evaluate),
@@ -187,7 +192,7 @@ struct Dialect {
     rejects: bool,
 }
 
-fn destination() -> ArgGroup {
+pub(super) fn destination() -> ArgGroup {
     ArgGroup::new("destination").args(["output", "to"]).required(true).multiple(true)
 }
 
@@ -201,7 +206,7 @@ pub(super) fn written_path() -> impl TypedValueParser<Value = PathBuf> {
     })
 }
 
-fn folder(path: PathBuf) -> Result<PathBuf, &'static str> {
+pub(super) fn folder(path: PathBuf) -> Result<PathBuf, &'static str> {
     if is_url(&path) { Err("this is no folder; write tables to a URL with --to") } else { Ok(path) }
 }
 

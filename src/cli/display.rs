@@ -2,15 +2,17 @@
 
 use std::fmt;
 use std::io::{self, Write};
+use std::path::Path;
 use std::time::{Duration, Instant};
 
 use indicatif::{HumanCount, ProgressBar, ProgressFinish, ProgressStyle};
 
 use super::arguments::Run;
-use crate::{Progress, Summary, Synced};
+use crate::{MatchSummary, Progress, Summary, Synced};
 
-const STAGES: [(&str, &str); 14] = [
+const STAGES: [(&str, &str); 15] = [
     ("read", "Reading"),
+    ("index", "Indexing"),
     ("migrate", "Migrating the store"),
     ("track", "Tracking"),
     ("clean", "Cleaning"),
@@ -83,7 +85,7 @@ impl Display {
             HumanCount(summary.pairs_compared),
             if summary.scores_reused { "scored by the last run" } else { "compared" },
             count(summary.review_queue),
-            self.wrote(None, run),
+            self.wrote(None, run.output.as_deref(), run.to.is_some()),
         ));
     }
 
@@ -112,7 +114,20 @@ impl Display {
             synced.understood,
             HumanCount(synced.pairs_compared),
             if synced.trained { " by a new model" } else { "" },
-            self.wrote(Some("the store"), run),
+            self.wrote(Some("the store"), run.output.as_deref(), run.to.is_some()),
+        ));
+    }
+
+    pub fn finish_match(self, summary: &MatchSummary, folder: Option<&Path>, has_tables: bool) {
+        self.warn(&summary.warnings);
+        let MatchSummary { entries, queries, matched, review_queue, unmatched, .. } = *summary;
+        let [entries, queries, matched, review_queue, unmatched] =
+            [entries, queries, matched, review_queue, unmatched].map(count);
+        say(format_args!(
+            "{}Entries   {entries}\n\
+             Queries   {queries}: {matched} matched, {review_queue} for review, {unmatched} with no entry\n{}",
+            summary.understood,
+            self.wrote(None, folder, has_tables),
         ));
     }
 
@@ -121,9 +136,9 @@ impl Display {
         warnings.iter().for_each(|warning| say(format_args!("warning: {warning}")));
     }
 
-    fn wrote(&self, store: Option<&str>, run: &Run) -> String {
-        let folder = run.output.as_ref().map(|folder| folder.display().to_string());
-        let places = [store, folder.as_deref(), run.to.as_ref().and(Some("the tables"))];
+    fn wrote(&self, store: Option<&str>, folder: Option<&Path>, has_tables: bool) -> String {
+        let folder = folder.map(|folder| folder.display().to_string());
+        let places = [store, folder.as_deref(), has_tables.then_some("the tables")];
         let places: Vec<&str> = places.into_iter().flatten().collect();
         format!("Wrote     {} in {:.1} s", places.join(" and "), self.start.elapsed().as_secs_f64())
     }

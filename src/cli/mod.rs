@@ -3,6 +3,7 @@
 
 mod arguments;
 mod display;
+mod lookup;
 #[cfg(unix)]
 mod signals;
 mod store;
@@ -72,6 +73,8 @@ impl Arguments {
                     run.reading.inputs(&[left, right]).try_into().expect("two inputs");
                 execute(Job::link(left, right).one_to_one(one_to_one), &run)
             }
+            Command::Match(queries) => queries.run(),
+            Command::Serve(serve) => serve.run(),
             Command::Sync(sync) => sync.run(),
             Command::Status(place) => place.show_counts(),
             Command::History(history) => history.run(),

@@ -2,13 +2,19 @@
 
 use std::env;
 use std::net::{Ipv4Addr, TcpListener};
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use clap::{ArgGroup, Args};
 
 use super::arguments::written_path;
 use super::{Result, print, say};
-use crate::{SavedRun, Store, Truth};
+use crate::pipeline::RunKind;
+use crate::review::Reviewed;
+use crate::{Error, Matches, SavedRun, Store, Truth};
+
+fn is_of_match(folder: &Path) -> crate::Result<bool> {
+    Ok(RunKind::of(folder)? == Some(RunKind::Match))
+}
 
 #[derive(Args)]
 pub(super) struct Explain {
@@ -18,7 +24,7 @@ pub(super) struct Explain {
     /// A record, as ID or SOURCE:ID
     #[arg(value_name = "RECORD", allow_negative_numbers = true)]
     first: String,
-    /// Another record
+    /// Another record; after a match, the entry
     #[arg(value_name = "RECORD", allow_negative_numbers = true)]
     second: String,
     /// Print JSON in place of text
@@ -28,7 +34,10 @@ pub(super) struct Explain {
 
 impl Explain {
     pub fn run(self) -> Result {
-        let explanation = SavedRun::open(self.folder)?.explain(&self.first, &self.second)?;
+        let explanation = match is_of_match(&self.folder)? {
+            true => Matches::open(self.folder)?.explain(&self.first, &self.second),
+            false => SavedRun::open(self.folder)?.explain(&self.first, &self.second),
+        }?;
         match self.json {
             true => print(&(serde_json::to_string_pretty(&explanation)? + "\n")),
             false => print(&explanation.to_string()),
@@ -65,15 +74,26 @@ pub(super) struct Evaluate {
 
 impl Evaluate {
     pub fn run(self) -> Result {
+        let truth =
+            self.truth.map(Truth::entities).or(self.labels.map(Truth::labels)).map(|truth| {
+                let truth = self.entity.into_iter().fold(truth, Truth::column);
+                let truth = self.precision.into_iter().fold(truth, Truth::precision);
+                self.threshold.into_iter().fold(truth, Truth::threshold)
+            });
+        if is_of_match(&self.folder)? {
+            let truth = truth.filter(|_| self.against.is_none()).ok_or_else(|| {
+                Error::call("two matches are not compared").mend("give --truth or --labels alone")
+            })?;
+            let evaluation = Matches::open(&self.folder)?.evaluate(&truth)?;
+            evaluation.write(&self.folder)?;
+            say(format_args!("Wrote evaluation.json in {}", self.folder.display()));
+            return print(&evaluation.to_string());
+        }
         let run = SavedRun::open(&self.folder)?;
         let changes =
             self.against.map(|earlier| run.changes_since(&SavedRun::open(earlier)?)).transpose()?;
         let mut texts = Vec::new();
-        if let Some(mut truth) = self.truth.map(Truth::entities).or(self.labels.map(Truth::labels))
-        {
-            truth = self.entity.into_iter().fold(truth, Truth::column);
-            truth = self.precision.into_iter().fold(truth, Truth::precision);
-            truth = self.threshold.into_iter().fold(truth, Truth::threshold);
+        if let Some(truth) = truth {
             let evaluation = run.evaluate(&truth)?;
             evaluation.write(&self.folder)?;
             say(format_args!(
@@ -123,11 +143,14 @@ impl Review {
     pub fn run(self) -> Result {
         let user =
             || env::var("USER").or_else(|_| env::var("USERNAME")).unwrap_or("unknown".into());
-        let run = match self.store {
-            Some(store) => Store::at(store).run(),
-            None => SavedRun::open(self.folder.unwrap_or_default()),
-        }?;
-        let review = run.review(self.reviewer.unwrap_or_else(user)).calibrate(self.calibrate);
+        let folder = self.folder.unwrap_or_default();
+        let run: Box<dyn Reviewed> = match self.store {
+            Some(store) => Box::new(Store::at(store).run()?),
+            None if is_of_match(&folder)? => Box::new(Matches::open(folder)?),
+            None => Box::new(SavedRun::open(folder)?),
+        };
+        let review =
+            crate::Review::of(&*run, self.reviewer.unwrap_or_else(user)).calibrate(self.calibrate);
         let review = self.decisions.into_iter().fold(review, crate::Review::decisions);
         if let Some(file) = self.export {
             say(format_args!("Pairs written to {}: {}", file.display(), review.export(&file)?));

@@ -7,7 +7,7 @@
 
 use super::distance::within_typos;
 use crate::field::clean::fold::without_digraphs;
-use crate::field::{Word, Words};
+use crate::field::{Word, WordTexts, Words};
 use crate::ids::ValueId;
 
 pub(super) struct Alignment<'a> {
@@ -76,7 +76,13 @@ impl<'a> Side<'a> {
 impl<'a> Alignment<'a> {
     /// Aligns two values, surest kind of pairing first.
     pub fn of(words: &'a Words, a: ValueId, b: ValueId) -> Self {
-        let mut alignment = Self::of_equal_words(words, a, b);
+        Self::of_words(words, &words.of_value[a], &words.of_value[b])
+    }
+
+    /// The same for any two runs of up to [`Words::MOST_PER_VALUE`] words.
+    #[inline]
+    pub fn of_words(words: &impl WordTexts, a: &'a [Word], b: &'a [Word]) -> Self {
+        let mut alignment = Self::of_equal_words(a, b);
         let [side_a, side_b] = alignment.sides;
         let mut start_alike = false;
         let mut may_be_typos = false;
@@ -93,8 +99,8 @@ impl<'a> Alignment<'a> {
     }
 
     #[inline]
-    fn of_equal_words(words: &'a Words, a: ValueId, b: ValueId) -> Self {
-        let [mut side_a, mut side_b] = [a, b].map(|value| Side::new(&words.of_value[value]));
+    fn of_equal_words(a: &'a [Word], b: &'a [Word]) -> Self {
+        let [mut side_a, mut side_b] = [a, b].map(Side::new);
         let mut shared = 0.0;
         let mut solid = 0;
         for (word, position) in side_a.words.iter().zip(0..) {
@@ -114,7 +120,7 @@ impl<'a> Alignment<'a> {
     }
 
     /// Every pairing but a typo or a number needs two words that `start_alike`.
-    fn pair_unequal(&mut self, words: &Words, start_alike: bool, may_be_typos: bool) {
+    fn pair_unequal(&mut self, words: &impl WordTexts, start_alike: bool, may_be_typos: bool) {
         let sides = 0..if start_alike { 2 } else { 0 };
         for side in sides.clone() {
             self.pair(side, true, |word, run| joins(words, word, run));
@@ -132,6 +138,13 @@ impl<'a> Alignment<'a> {
         for side in sides {
             self.pair(side, false, |word, run| abbreviates(words, word, &run[0]).then_some(1));
         }
+    }
+
+    /// Also pairs words that have most of their first letters in common, as a word and its
+    /// translation often have: `universitat` and `university`.
+    pub fn with_cognates(mut self, words: &impl WordTexts) -> Self {
+        self.pair(0, false, |word, run| are_cognates(words, word, &run[0]).then_some(1));
+        self
     }
 
     /// Pairs each extra word of one side with the first run of the other's that it `covers`.
@@ -175,14 +188,14 @@ fn is_same_number(a: &Word, b: &Word) -> bool {
     (a.mark == b.mark) & a.mark.is_number()
 }
 
-fn differ_by_digraphs(words: &Words, a: &Word, b: &Word) -> bool {
+fn differ_by_digraphs(words: &impl WordTexts, a: &Word, b: &Word) -> bool {
     const E: u32 = 1 << (b'e' % 32);
     let plain = |word| without_digraphs(words.text(word));
     (a.letters ^ b.letters) & !E == 0 && a.length.max(b.length) >= 3 && plain(a).eq(plain(b))
 }
 
 /// How many words of a run, written without spaces, make `word`.
-fn joins(words: &Words, word: &Word, run: &[Word]) -> Option<usize> {
+fn joins(words: &impl WordTexts, word: &Word, run: &[Word]) -> Option<usize> {
     let [first, second, ..] = run else { return None };
     if first.first_byte != word.first_byte || (first.letters | second.letters) & !word.letters != 0
     {
@@ -199,7 +212,7 @@ fn joins(words: &Words, word: &Word, run: &[Word]) -> Option<usize> {
 }
 
 /// How many words of a run `word` is the initials of.
-fn initials(words: &Words, word: &Word, run: &[Word]) -> Option<usize> {
+fn initials(words: &impl WordTexts, word: &Word, run: &[Word]) -> Option<usize> {
     let [first, second, ..] = run else { return None };
     let has_second =
         || !second.first_byte.is_ascii() || word.letters >> (second.first_byte % 32) & 1 == 1;
@@ -218,7 +231,7 @@ fn initials(words: &Words, word: &Word, run: &[Word]) -> Option<usize> {
     (length >= 2).then_some(length)
 }
 
-fn is_typo(words: &Words, a: &Word, b: &Word) -> bool {
+fn is_typo(words: &impl WordTexts, a: &Word, b: &Word) -> bool {
     if !may_be_typo(a, b) || a.mark.contradicts(b.mark) {
         return false;
     }
@@ -242,8 +255,16 @@ fn is_typo(words: &Words, a: &Word, b: &Word) -> bool {
     allowed > 0 && within_typos(text_short, text_long, allowed)
 }
 
+fn are_cognates(words: &impl WordTexts, a: &Word, b: &Word) -> bool {
+    const SHORTEST_STEM: usize = 5;
+    let stem =
+        || words.text(a).chars().zip(words.text(b).chars()).take_while(|(a, b)| a == b).count();
+    let is_plain = a.first_byte == b.first_byte && !a.has_digit && !a.mark.contradicts(b.mark);
+    is_plain && stem() >= SHORTEST_STEM.max(usize::from(a.length.max(b.length)).div_ceil(2))
+}
+
 /// Whether `short` is the start of `long`, or its skeleton as `svcs` is of `services`.
-fn abbreviates(words: &Words, short: &Word, long: &Word) -> bool {
+fn abbreviates(words: &impl WordTexts, short: &Word, long: &Word) -> bool {
     let fits = short.first_byte == long.first_byte && short.letters & !long.letters == 0;
     if !fits || short.has_digit || long.mark.is_number() || short.mark.contradicts(long.mark) {
         return false;

@@ -13,6 +13,7 @@ mod ladder;
 mod level;
 mod measure;
 mod memo;
+pub(crate) mod mention;
 mod pattern;
 mod presets;
 mod prior;
@@ -195,6 +196,21 @@ impl<'a> Comparers<'a> {
             comparer.add(at, frequencies.as_ref(), &[(left, right)], memo, &mut evidence);
         }
         evidence[0]
+    }
+
+    /// A pair's levels in the comparisons at some positions alone.
+    pub fn levels_in(
+        &self,
+        positions: impl Iterator<Item = usize>,
+        left: ProfileId,
+        right: ProfileId,
+        memos: &mut Memos,
+    ) -> Pattern {
+        let mut pattern = Pattern::NONE;
+        positions.for_each(|at| {
+            pattern.set(at, self.comparers[at].comparer.level(left, right, &mut memos.0[at]))
+        });
+        pattern
     }
 
     /// A pair's evidence as it stands after each comparison.

@@ -70,6 +70,7 @@ impl Config {
         self.check_exact()?;
         self.check_semantic()?;
         check_cluster(&self.cluster)?;
+        self.matching.check()?;
         self.model.prior.map_or(Ok(()), |prior| require_probability(prior, "model.prior"))?;
         require(
             (1..=100_000_000).contains(&self.model.sample_pairs),
@@ -245,6 +246,9 @@ impl Config {
     /// Checks that the input has every column that cleaning, blocking, comparing and training name.
     pub(crate) fn check_columns(&self, present: &[String]) -> Result<()> {
         let mut named: Vec<(&str, &str)> = Vec::new();
+        named.extend(
+            self.matching.areas.iter().flatten().map(|column| ("[match]", column.as_str())),
+        );
         named.extend(self.columns.keys().map(|column| ("[columns]", column.as_str())));
         named.extend(
             self.blocking.iter().flat_map(Rule::columns).map(|column| ("[[blocking]]", column)),

@@ -3,7 +3,7 @@
 use std::fmt;
 
 use indexmap::IndexMap;
-use serde::Serialize;
+use serde::{Deserialize, Serialize};
 
 use super::{Config, EntityLevel, ExactKey, JOIN, RenamesBySource, same_column};
 
@@ -24,7 +24,8 @@ impl PartialEq for Inferred {
 }
 
 /// Which columns a run matches on. It displays as a few lines for a terminal.
-#[derive(Debug, Clone, Default, Serialize)]
+#[derive(Debug, Clone, Default, Serialize, Deserialize)]
+#[serde(default)]
 pub(crate) struct Understood {
     pub matched_on: Vec<ColumnUse>,
     #[serde(skip_serializing_if = "Option::is_none")]
@@ -35,7 +36,7 @@ pub(crate) struct Understood {
     pub aligned: RenamesBySource,
 }
 
-#[derive(Debug, Clone, Serialize)]
+#[derive(Debug, Clone, Serialize, Deserialize)]
 pub(crate) struct ColumnUse {
     pub columns: Vec<String>,
     pub kind: String,
@@ -89,6 +90,10 @@ impl Config {
 }
 
 impl Understood {
+    pub fn add(&mut self, kind: &str, columns: &[String]) {
+        self.matched_on.push(ColumnUse { columns: columns.into(), kind: kind.into() });
+    }
+
     /// Each a label and its text.
     pub fn lines(&self) -> Vec<[String; 2]> {
         let matched = self.matched_on.iter().map(|ColumnUse { columns, kind }| {

@@ -3,6 +3,8 @@
 use indexmap::IndexMap;
 use serde::{Deserialize, Serialize};
 
+use crate::{Error, Result};
+
 #[derive(Debug, Clone, PartialEq, Default, Serialize, Deserialize)]
 #[serde(default, deny_unknown_fields)]
 pub(crate) struct InputOptions {
@@ -51,6 +53,33 @@ impl InputOptions {
         let is_for_all =
             |entry: &&String| sources.iter().all(|source| column_for(entry, source).is_none());
         if own.is_empty() { self.id.iter().filter(is_for_all).cloned().collect() } else { own }
+    }
+
+    /// For reading one source apart from any others that these options name.
+    pub fn for_source(&self, source: &str) -> Self {
+        let mut own = self.clone();
+        let others =
+            Vec::from_iter(self.id.iter().filter_map(|entry| Some(entry.split_once('=')?.0)));
+        own.id = self.id_of(source, &others);
+        own.rename.retain(|name, _| name == source || self.is_from_model);
+        own
+    }
+
+    /// Refuses a name of a source that is none of these, which would otherwise go unnoticed.
+    pub fn check_sources(&self, sources: &[&str]) -> Result<()> {
+        let is_known = |name: &&str| {
+            let is_its_file = |source: &&str| {
+                name.strip_prefix(source)
+                    .is_some_and(|rest| rest.is_empty() || rest.starts_with('.'))
+            };
+            self.is_from_model || sources.iter().any(is_its_file)
+        };
+        let of_ids = self.id.iter().filter_map(|entry| Some(entry.split_once('=')?.0));
+        match of_ids.chain(self.rename.keys().map(String::as_str)).find(|name| !is_known(name)) {
+            Some(unknown) => Err(Error::config(format!("no source is called `{unknown}`"))
+                .suggest(unknown, sources.iter().copied())),
+            None => Ok(()),
+        }
     }
 
     /// Puts the renamings that sources took under their names. A model's others give way to

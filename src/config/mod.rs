@@ -13,6 +13,7 @@ mod condition;
 mod exact;
 mod inferred;
 mod input;
+mod matching;
 mod merge;
 mod name_model;
 mod render;
@@ -42,6 +43,7 @@ pub(crate) use condition::{
 pub(crate) use exact::{ExactKey, ExactOptions};
 pub(crate) use inferred::{Inferred, Understood};
 pub(crate) use input::{DateOrder, Format, InputOptions, JOIN, RenamesBySource};
+pub(crate) use matching::MatchOptions;
 pub use merge::MergeRule;
 pub(crate) use merge::{Keep, MergeOptions};
 pub(crate) use name_model::{LearnedPrior, NameModel, NameModelChoice, Tree};
@@ -90,6 +92,8 @@ pub struct Config {
     pub(crate) comparisons: Vec<Comparison>,
     pub(crate) model: Training,
     pub(crate) cluster: ClusterOptions,
+    #[serde(rename = "match", skip_serializing_if = "is_default")]
+    pub(crate) matching: MatchOptions,
     pub(crate) merge: MergeOptions,
     pub(crate) output: OutputOptions,
     #[serde(skip_serializing_if = "is_default")]
@@ -139,6 +143,7 @@ impl Config {
         Self {
             input: pick(&["input"]).input.clone(),
             cluster: pick(&["cluster"]).cluster.clone(),
+            matching: pick(&["match"]).matching.clone(),
             merge: pick(&["merge"]).merge.clone(),
             output: self.output.clone(),
             sync: pick(&["sync"]).sync.clone(),

@@ -26,6 +26,9 @@ static SHIPPED: [LazyLock<Arc<NameModel>>; 1] = [LazyLock::new(|| {
 pub(crate) struct NameModel {
     format_version: u32,
     pub trees: Vec<Tree>,
+    /// Those that score a register's name in a query. Without any, the first shipped model's apply.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    mention_trees: Vec<Tree>,
     /// The scores that part the levels of respelt names, from the highest.
     pub respelt_cutoffs: Vec<f32>,
     /// The same for all others.
@@ -90,6 +93,11 @@ impl Config {
     /// What scores organisations' names, if anything does.
     pub(crate) fn name_model(&self) -> Option<&Arc<NameModel>> {
         self.organisation_names().and(self.model.name_model.as_ref()).map(NameModelChoice::model)
+    }
+
+    pub(crate) fn mention_trees(&self) -> &[Tree] {
+        let own = self.name_model().filter(|model| !model.mention_trees.is_empty());
+        &own.unwrap_or_else(|| &SHIPPED[0]).mention_trees
     }
 
     /// Those of its priors that suit the comparisons and the level.

@@ -32,6 +32,9 @@ fn comment(section: &str) -> &'static str {
             "# Raise the threshold for fewer false merges, lower it for fewer missed ones. Pairs from\n\
              # `review_threshold` (0.1) up that stay apart are queued for `onefold review`.\n"
         }
+        "match" => {
+            "# When `onefold match` takes a query's best entry, and when it asks for review.\n"
+        }
         "merge" => {
             "# How an entity's records become one row. Columns listed `together` come from one\n\
              # record. Set a column's own rule with, for example, columns = { name = \"longest\" }\n"

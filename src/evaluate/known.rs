@@ -37,7 +37,7 @@ pub(super) struct Ratios {
 }
 
 impl Ratios {
-    fn new(precision: f64, recall: f64) -> Self {
+    pub fn new(precision: f64, recall: f64) -> Self {
         Self {
             precision,
             recall,

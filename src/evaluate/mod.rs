@@ -4,6 +4,7 @@
 mod changes;
 mod curve;
 mod known;
+mod matches;
 mod mistakes;
 mod text;
 
@@ -15,6 +16,8 @@ use serde::Serialize;
 pub use changes::Changes;
 use curve::Point;
 use known::{Known, Measures, Ratios};
+pub(crate) use matches::Choice;
+pub use matches::MatchEvaluation;
 use mistakes::Mistake;
 
 use crate::cluster::{self, Entities};

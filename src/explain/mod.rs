@@ -60,12 +60,17 @@ impl Explanation {
         }
         let [a, b] = rows.map(|row| findings.profile_of[row]);
         let waterfall = findings.waterfall(a, b);
-        Ok(Self {
-            match_weight: waterfall.weight,
-            same_cluster: findings.entities.of_row[rows[0]] == findings.entities.of_row[rows[1]],
-            sheet: findings.sheet(&rows, Detail::TERMINAL)?,
-            reasons: reasons::of(findings, rows, waterfall.probability())?,
-            waterfall,
-        })
+        let same_cluster = findings.entities.of_row[rows[0]] == findings.entities.of_row[rows[1]];
+        let reasons = reasons::of(findings, rows, waterfall.probability())?;
+        Ok(Self::new(findings.sheet(&rows, Detail::TERMINAL)?, waterfall, same_cluster, reasons))
+    }
+
+    pub(crate) fn new(
+        sheet: Sheet,
+        waterfall: Waterfall,
+        same_cluster: bool,
+        reasons: Vec<String>,
+    ) -> Self {
+        Self { match_weight: waterfall.weight, same_cluster, sheet, waterfall, reasons }
     }
 }

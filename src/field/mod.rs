@@ -13,6 +13,7 @@ pub(crate) mod embeddings;
 mod frequencies;
 pub(crate) mod portable;
 mod profile;
+mod query;
 mod recipe;
 mod starts;
 mod vectors;
@@ -24,12 +25,13 @@ use std::sync::OnceLock;
 pub(crate) use build::{RecordFields, date_orders};
 pub(crate) use frequencies::{CountTable, Counted, Frequencies};
 pub(crate) use profile::{Owners, Profiles};
+pub(crate) use query::{Query, WordNumbers, phrase_hash};
 pub(crate) use recipe::{
     Cleaner, Reading, Recipe, key_recipes, meaning_recipe, name_recipe, recipe_of, type_recipe,
 };
 pub(crate) use starts::{Start, Starts};
-pub(crate) use vectors::{Vectors, gram_hashes, idf};
-pub(crate) use words::{Word, Words};
+pub(crate) use vectors::{GramNumbers, Vectors, Weighing, gram_hashes, idf};
+pub(crate) use words::{Word, WordTexts, Words};
 
 use crate::ids::{Id, ProfileId, ValueId};
 use crate::packed::{Lists, Strings, prefetch};

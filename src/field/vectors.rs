@@ -15,9 +15,49 @@ use crate::seeded::mix;
 /// One row per value. Features are numbered from the rarest, so each row starts with its rarest.
 pub(crate) struct Vectors(CsMatI<f32, u32, usize>);
 
+/// What a text that is not among the values needs, to be compared with their vectors.
+pub(crate) struct Weighing {
+    /// By the number of a word or a gram.
+    features: Vec<u32>,
+    /// By feature.
+    idfs: Vec<f32>,
+}
+
+impl Weighing {
+    /// None for a word or gram that no value has.
+    pub fn feature(&self, number: u32) -> Option<u32> {
+        self.features.get(number as usize).copied()
+    }
+
+    pub fn idf(&self, feature: u32) -> f32 {
+        self.idfs[feature as usize]
+    }
+}
+
+/// The numbers of the grams that some values have.
+pub(crate) struct GramNumbers {
+    numbers: HashMap<u64, u32>,
+    length: usize,
+}
+
+impl GramNumbers {
+    /// Those of a cleaned text's grams that any value has.
+    pub fn of(&self, text: &str) -> impl Iterator<Item = u32> {
+        grams(text, self.length).filter_map(|gram| self.numbers.get(&gram).copied())
+    }
+}
+
 impl Vectors {
     /// Over whole words, of which `most_features` keeps only the commonest.
     pub fn of_words(words: &Words, most_features: Option<usize>) -> Self {
+        Self::weigh_words(words, most_features).0
+    }
+
+    pub fn of_words_for_queries(words: &Words) -> (Self, Weighing) {
+        Self::weigh_words(words, None)
+    }
+
+    fn weigh_words(words: &Words, most_features: Option<usize>) -> (Self, Weighing) {
         let features = words.of_value.map(|word| word.number);
         let (holders, rows) = holders(&features, words.len());
         Self::weigh(features, &holders, rows, most_features)
@@ -25,6 +65,10 @@ impl Vectors {
 
     /// Over runs of `length` characters. Spaces are ignored, so joined words change nothing.
     pub fn of_grams(field: &Field, length: usize) -> Self {
+        Self::of_grams_for_queries(field, length).0.0
+    }
+
+    pub fn of_grams_for_queries(field: &Field, length: usize) -> ((Self, Weighing), GramNumbers) {
         let mut numbers = HashMap::<u64, u32>::default();
         let mut distinct = Vec::new();
         let mut features = Lists::default();
@@ -40,7 +84,7 @@ impl Vectors {
         let count = || holders(&features, distinct.len());
         let (holders, rows) =
             field.counts(Counted::ValuesPerGram(length), distinct.len(), hash, count);
-        Self::weigh(features, &holders, rows, None)
+        (Self::weigh(features, &holders, rows, None), GramNumbers { numbers, length })
     }
 
     fn weigh(
@@ -48,7 +92,7 @@ impl Vectors {
         holders: &[u32],
         rows: u64,
         most_features: Option<usize>,
-    ) -> Self {
+    ) -> (Self, Weighing) {
         let count = holders.len();
         let mut by_rarity: Vec<u32> = (0..count as u32).collect();
         by_rarity.par_sort_by_key(|&feature| holders[feature as usize]);
@@ -72,7 +116,7 @@ impl Vectors {
         }
         let shape = (ranked.len(), count);
         let (starts, indices) = ranked.into_parts();
-        Self(CsMatI::new(shape, starts, indices, weights))
+        (Self(CsMatI::new(shape, starts, indices, weights)), Weighing { features: ranks, idfs })
     }
 
     pub fn len(&self) -> usize {

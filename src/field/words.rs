@@ -31,6 +31,40 @@ pub(crate) struct Word {
     pub mark: SiblingMark,
 }
 
+impl Word {
+    /// `holders` are among a `total` of values.
+    fn new(text: &str, number: u32, holders: u32, total: u64) -> Self {
+        let among = total.max(Words::FEWEST_TO_COUNT) as f32 + 1.0;
+        Self {
+            number,
+            rarity: (among / holders as f32).ln() / among.ln(),
+            letters: text.chars().fold(0, |bits, c| bits | 1 << (c as u32 % 32)),
+            first_byte: text.as_bytes()[0],
+            length: text.chars().count().try_into().unwrap_or(u8::MAX),
+            has_digit: text.bytes().any(|byte| byte.is_ascii_digit()),
+            mark: SiblingMark::of(text),
+        }
+    }
+}
+
+/// What aligning must look up of a word.
+pub(crate) trait WordTexts {
+    fn text(&self, word: &Word) -> &str;
+
+    /// How many distinct values hold it.
+    fn holders(&self, word: &Word) -> u32;
+}
+
+impl WordTexts for Words {
+    fn text(&self, word: &Word) -> &str {
+        self.text(word)
+    }
+
+    fn holders(&self, word: &Word) -> u32 {
+        self.holders(word)
+    }
+}
+
 impl Words {
     /// Alignments keep a bit per word, so they read no more.
     pub const MOST_PER_VALUE: usize = 32;
@@ -70,16 +104,7 @@ impl Words {
         let hash = |word| hash_text(&vocabulary[word]);
         let (holders, total) = field.counts(Counted::ValuesPerWord, vocabulary.len(), hash, count);
 
-        let among = total.max(Self::FEWEST_TO_COUNT) as f32 + 1.0;
-        let describe = |((text, &holders), number): ((&str, &u32), u32)| Word {
-            number,
-            rarity: (among / holders as f32).ln() / among.ln(),
-            letters: text.chars().fold(0, |bits, c| bits | 1 << (c as u32 % 32)),
-            first_byte: text.as_bytes()[0],
-            length: text.chars().count().try_into().unwrap_or(u8::MAX),
-            has_digit: text.bytes().any(|byte| byte.is_ascii_digit()),
-            mark: SiblingMark::of(text),
-        };
+        let describe = |((text, &holders), number)| Word::new(text, number, holders, total);
         let words: Vec<Word> = vocabulary.iter().zip(&holders).zip(0..).map(describe).collect();
         Self { of_value: numbers.map(|&number| words[number as usize]), vocabulary, holders, total }
     }
@@ -94,6 +119,11 @@ impl Words {
 
     pub fn text(&self, word: &Word) -> &str {
         &self.vocabulary[word.number]
+    }
+
+    /// A word of some other text. If no value has it, its number must be past theirs.
+    pub(super) fn describe(&self, text: &str, number: u32) -> Word {
+        Word::new(text, number, self.holders.get(number as usize).map_or(1, |&own| own), self.total)
     }
 
     /// By their numbers.

@@ -91,20 +91,45 @@ impl Findings<'_> {
         others
             .retain(|name| !is_listed(name, &compared) && !is_listed(name, &self.table.id_columns));
 
+        let values = |column: &str| {
+            Ok(self
+                .table
+                .texts_at(column, rows)?
+                .iter()
+                .map(|text| text.unwrap_or("").to_owned())
+                .collect())
+        };
+        Sheet::new(
+            self.table.record_names(rows)?,
+            &[&compared[..], &others].concat(),
+            compared.len(),
+            values,
+            detail,
+        )
+    }
+}
+
+impl Sheet {
+    /// So many of the first columns are `compared`. `values_of` gives each record's value in one.
+    pub fn new(
+        records: Vec<RecordName>,
+        columns: &[String],
+        compared: usize,
+        values_of: impl Fn(&str) -> Result<Vec<String>>,
+        detail: Detail,
+    ) -> Result<Self> {
         let mut lines = Vec::new();
-        for (at, column) in compared.iter().chain(&others).enumerate().take(detail.columns) {
-            let texts = self.table.texts_at(column, rows)?;
-            let values: Vec<String> =
-                texts.iter().map(|text| detail.show(text.unwrap_or(""))).collect();
+        for (at, column) in columns.iter().enumerate().take(detail.columns) {
+            let values = Vec::from_iter(values_of(column)?.iter().map(|value| detail.show(value)));
             if values.iter().any(|value| !value.is_empty()) {
                 lines.push(Line {
                     column: detail.show(column),
-                    is_compared: at < compared.len(),
+                    is_compared: at < compared,
                     cells: marked(&values),
                 });
             }
         }
-        Ok(Sheet { records: self.table.record_names(rows)?, lines })
+        Ok(Self { records, lines })
     }
 }
 

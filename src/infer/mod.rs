@@ -18,6 +18,7 @@ mod likeness;
 mod organisations;
 mod parties;
 mod people;
+mod register;
 mod relations;
 mod sample;
 mod semantic;
@@ -28,6 +29,7 @@ mod values;
 
 pub(crate) use alignment::{Stored, align, require_names};
 use guess::Guess;
+pub(crate) use register::{align_queries, for_register};
 use relations::Relations;
 use sample::Namesakes;
 use subject::Subject;

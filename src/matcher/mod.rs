@@ -12,7 +12,7 @@ mod waterfall;
 use std::sync::Arc;
 
 pub(crate) use plan::{Grouping, MatchPlan};
-pub(crate) use waterfall::Waterfall;
+pub(crate) use waterfall::{Step, Waterfall};
 
 use crate::Result;
 use crate::block::KeyGenerator;

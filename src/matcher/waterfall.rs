@@ -10,7 +10,7 @@ use crate::compare::Evidence;
 use crate::ids::{ProfileId, ordered};
 use crate::model::{Model, Scorer, probability};
 
-#[derive(Debug, Clone)]
+#[derive(Debug, Clone, Default)]
 pub(crate) struct Waterfall {
     /// The prior, then each comparison, followed by its term frequency where that counts.
     pub steps: Vec<Step>,
@@ -43,7 +43,7 @@ impl Step {
 
 impl Waterfall {
     pub(super) fn of(model: &Model, scorer: &Scorer, a: ProfileId, b: ProfileId) -> Self {
-        let mut waterfall = Self { steps: Vec::new(), levels: Vec::new(), weight: 0.0 };
+        let mut waterfall = Self::default();
         let mut before = Evidence::NONE;
         waterfall.step_to(scorer.weigh(before), "prior", "");
 
@@ -78,7 +78,20 @@ impl Waterfall {
         probability(self.weight)
     }
 
-    fn step_to(&mut self, total: f64, name: &str, level: &str) {
+    /// Adds a step of a weight that does not depend on those before it.
+    pub fn add(&mut self, weight: f64, name: &str, level: &str, difference: Option<String>) {
+        self.weight += weight;
+        self.steps.push(Step {
+            name: name.into(),
+            level: level.into(),
+            difference,
+            weight,
+            total: self.weight,
+        });
+    }
+
+    /// Adds the step that leads to a total.
+    pub fn step_to(&mut self, total: f64, name: &str, level: &str) {
         self.steps.push(Step {
             name: name.into(),
             level: level.into(),

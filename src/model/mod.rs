@@ -23,5 +23,6 @@ pub use file::Model;
 pub(crate) use file::SavedLevel;
 pub(crate) use histogram::Histogram;
 pub(crate) use observe::training_weight;
+pub(crate) use priors::chance_shares;
 pub(crate) use score::{Edge, Scorer, probability, weight};
 pub(crate) use train::{Convergence, Known, train};

@@ -80,7 +80,7 @@ pub(super) fn assumptions(
 }
 
 /// The levels' shares of all pairs. Where there are few pairs, agreement is taken to be rare.
-pub(super) fn chance_shares(counts: &[f64]) -> Vec<f64> {
+pub(crate) fn chance_shares(counts: &[f64]) -> Vec<f64> {
     let last = counts.len() - 1;
     let smoothed = counts
         .iter()

@@ -43,6 +43,16 @@ impl Strings {
         numbers.for_each(|number| prefetch(self.text.as_bytes(), self.starts[number as usize]));
     }
 
+    /// Among sorted strings, the number of the first that is not before a text.
+    pub fn position_of<I: Id>(&self, text: &str) -> I {
+        let (mut low, mut high) = (0, self.len() as u32);
+        while low < high {
+            let middle = low.midpoint(high);
+            if &self[middle] < text { low = middle + 1 } else { high = middle }
+        }
+        I::from_index(low as usize)
+    }
+
     pub fn iter(&self) -> impl ExactSizeIterator<Item = &str> + Clone {
         self.starts.windows(2).map(|ends| &self.text[ends[0]..ends[1]])
     }

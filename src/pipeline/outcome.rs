@@ -12,13 +12,13 @@ use polars::prelude::DataFrame;
 use super::new_pair::PairScorer;
 use super::run::Results;
 use super::study::Restored;
-use super::{Summary, run_data};
-use crate::config::{Config, OutputFormat};
+use super::{RunKind, SAVED_FOLDER, Summary};
+use crate::Result;
+use crate::config::Config;
 use crate::model::Model;
 use crate::table::Reject;
-use crate::table::write::{Staging, replace_tables, write_csv, write_json_lines, write_parquet};
+use crate::table::write::{Staging, replace_tables, write_csv};
 use crate::warehouse::Server;
-use crate::{Error, Result};
 
 const TABLES: [&str; 4] = ["deduplicated", "clusters", "pairs", "changes"];
 
@@ -129,7 +129,7 @@ impl Outcome {
         let outdated = ["evaluation.json", "evaluation.svg", "changes.json"];
         let own = [
             "rejects.csv",
-            run_data::FOLDER,
+            SAVED_FOLDER,
             "report.html",
             "model.json",
             "config.toml",
@@ -141,7 +141,8 @@ impl Outcome {
     /// Writes every file aside, ready to be moved into the folder.
     pub(crate) fn stage(&self, folder: &Path) -> Result<Staging> {
         let start = Instant::now();
-        self.refuse_to_replace_inputs(folder)?;
+        RunKind::Clusters.check_folder(folder)?;
+        Staging::refuse_to_replace(self.results.table.files.iter(), folder, &self.file_names())?;
         let staging = Staging::new(folder)?;
         let Results { table, matched, .. } = &self.results;
         let (tables, data) =
@@ -163,48 +164,19 @@ impl Outcome {
 
     fn stage_tables(&self, staging: &Staging) -> Result<()> {
         let table = &self.results.table;
-        let id_column =
-            table.id_columns.first().filter(|&first| table.id_columns.iter().all(|id| id == first));
+
         let flat = self.flat_tables();
         let as_asked = [Some(self.deduplicated()), flat[1], flat[2], flat[3]];
         for ((name, flat), frame) in TABLES.iter().zip(flat).zip(as_asked) {
             let Some((flat, frame)) = flat.zip(frame) else { continue };
             let stored = |column: &str| match (*name, column) {
                 ("deduplicated", _) => table.stored.get(column),
-                (_, "id" | "canonical_id" | "id_l" | "id_r") => table.stored.get(id_column?),
+                (_, "id" | "canonical_id" | "id_l" | "id_r") => table.stored_id(),
                 _ => None,
             };
-            staging.write(&format!("{name}.parquet"), |file| write_parquet(frame, stored, file))?;
-            match self.config().output.format {
-                OutputFormat::Parquet => {}
-                OutputFormat::Csv => {
-                    staging.write(&format!("{name}.csv"), |file| write_csv(flat, file))?
-                }
-                OutputFormat::Jsonl => {
-                    staging.write(&format!("{name}.jsonl"), |file| write_json_lines(frame, file))?
-                }
-            }
+            staging.write_table(name, [frame, flat], stored, self.config().output.format)?;
         }
         Ok(())
-    }
-
-    fn refuse_to_replace_inputs(&self, folder: &Path) -> Result<()> {
-        let outputs: Vec<_> = self
-            .file_names()
-            .iter()
-            .filter_map(|name| folder.join(name).canonicalize().ok())
-            .collect();
-        let is_output = |input: &&std::path::PathBuf| {
-            input
-                .canonicalize()
-                .is_ok_and(|input| outputs.iter().any(|output| input.starts_with(output)))
-        };
-        match self.results.table.files.iter().find(is_output) {
-            Some(input) => Err(Error::call("the output would replace this input")
-                .in_file(input)
-                .mend("choose another output folder")),
-            None => Ok(()),
-        }
     }
 }
 

@@ -9,7 +9,9 @@ use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
 
 use super::Job;
+use super::saved_files::{RunKind, column_of, damaged, numbers, read_file, read_manifest, require};
 use super::scoring::Scores;
+use crate::Result;
 use crate::cluster::Entities;
 use crate::config::Config;
 use crate::field::Frequencies;
@@ -18,13 +20,11 @@ use crate::ids::{EntityId, Id, ProfileId, RecordId};
 use crate::labels::Constraints;
 use crate::model::Edge;
 use crate::table::write::{Staging, write_parquet};
-use crate::table::{Layout, Plain, Table, read_plain};
-use crate::{Error, Result};
+use crate::table::{Layout, Plain, Table};
 
-pub(super) const FOLDER: &str = ".onefold";
 const FORMAT_VERSION: u64 = 1;
 
-const MANIFEST: &str = ".onefold/run.json";
+const MANIFEST: &str = RunKind::Clusters.manifest();
 const RECORDS: &str = ".onefold/records.parquet";
 /// For each row its id, profile and entity, and beside those the rows in canonical order.
 const ROWS: &str = ".onefold/rows.parquet";
@@ -81,23 +81,7 @@ impl Manifest {
     }
 
     pub fn read(folder: &Path) -> Result<Self> {
-        Staging::finish_interrupted(folder)?;
-        let text = std::fs::read(folder.join(MANIFEST)).map_err(|error| {
-            let error = Error::call(format!("no run is saved here: {error}")).in_file(folder);
-            error.mend(
-                "give the folder that `dedupe`, `link` or `sync` wrote, with its hidden `.onefold`",
-            )
-        })?;
-        let damaged = |error| damaged(Error::input(error), folder, MANIFEST);
-        let whole: serde_json::Value = serde_json::from_slice(&text).map_err(damaged)?;
-        if let Some(version) =
-            whole["format_version"].as_u64().filter(|&version| version != FORMAT_VERSION)
-        {
-            let error =
-                Error::input(format!("format_version {version} is unknown to this release"));
-            return Err(error.in_file(&folder.join(MANIFEST)).mend("upgrade onefold"));
-        }
-        let manifest = Self::deserialize(whole).map_err(damaged)?;
+        let manifest: Self = read_manifest(folder, RunKind::Clusters, FORMAT_VERSION)?;
         manifest.config.check().and_then(|()| manifest.scores.model.check()).map(|()| manifest)
     }
 }
@@ -196,27 +180,6 @@ pub(super) fn read_edges(folder: &Path, profiles: usize) -> Result<Vec<Edge>> {
     })
 }
 
-fn read_file<T>(folder: &Path, name: &str, take: impl FnOnce(&Plain) -> Result<T>) -> Result<T> {
-    read_plain(&folder.join(name))
-        .and_then(|file| take(&file))
-        .map_err(|error| damaged(error, folder, name))
-}
-
-fn damaged(error: Error, folder: &Path, name: &str) -> Error {
-    Error::input(format!("damaged: {}", error.problem()))
-        .in_file(&folder.join(name))
-        .mend("run the job again")
-}
-
-fn require(holds: bool) -> Result<()> {
-    if holds { Ok(()) } else { Err(Error::input("it does not fit the run's other files")) }
-}
-
-fn column_of(name: &str, ids: impl Iterator<Item = impl Id>) -> Column {
-    UInt32Chunked::from_vec(name.into(), ids.map(|id| id.into_index() as u32).collect())
-        .into_column()
-}
-
 fn frame_of(edges: &[Edge]) -> PolarsResult<DataFrame> {
     let ends = |name: &str, end: fn(&Edge) -> ProfileId| column_of(name, edges.iter().map(end));
     let weights =
@@ -248,12 +211,6 @@ fn vectors_of(file: &Plain) -> Result<KnownVectors> {
         .copied()
         .zip(vectors.map(embeddings::from_bytes))
         .collect())
-}
-
-fn numbers<I: Id>(file: &Plain, column: &str, bound: usize) -> Result<Vec<I>> {
-    let stored = file.column(column)?.u32()?.data_views().flatten();
-    let numbers: Vec<I> = stored.map(|&number| I::from_index(number as usize)).collect();
-    require(numbers.iter().all(|number| number.into_index() < bound)).map(|()| numbers)
 }
 
 /// Numbers that run from 0 without a gap.

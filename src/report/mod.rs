@@ -95,7 +95,7 @@ pub(crate) fn render(findings: &Findings, overview: &Overview) -> Result<String>
     })
 }
 
-fn warnings(all: &[String], hide_values: bool) -> Vec<String> {
+pub(crate) fn warnings(all: &[String], hide_values: bool) -> Vec<String> {
     const MOST_SHOWN: usize = 20;
     let (shown, rest) = all.split_at(if hide_values { 0 } else { all.len().min(MOST_SHOWN) });
     let why = if hide_values { "that may quote records" } else { "more" };

@@ -12,7 +12,7 @@ use super::progress::ReviewProgress;
 use crate::ids::ordered;
 use crate::labels::{Label, read_labels};
 use crate::table::write::{Staging, csv_line};
-use crate::table::{Directory, Table, Texts};
+use crate::table::{Directory, Texts};
 use crate::{Error, Result};
 
 pub(super) fn export(progress: &ReviewProgress, path: &Path) -> Result<usize> {
@@ -25,7 +25,7 @@ pub(super) fn export(progress: &ReviewProgress, path: &Path) -> Result<usize> {
         return Err(error.mend("name a new file, or remove this one"));
     }
     let questions =
-        progress.findings.questions(&Vec::from_iter(progress.open().map(|(_, rows)| rows)))?;
+        progress.queue.questions(&Vec::from_iter(progress.open().map(|(_, rows)| rows)))?;
     let texts = |column: &Column| match column.name().as_str() {
         "match_probability" => {
             Ok(column.f64()?.iter().map(|chance| Some(format!("{:.4}", chance?))).collect())
@@ -43,13 +43,13 @@ pub(super) fn export(progress: &ReviewProgress, path: &Path) -> Result<usize> {
 }
 
 /// A label that only repeats the decision that holds is not added again.
-pub(super) fn import(log: &mut DecisionLog, table: &Table, path: &Path) -> Result<usize> {
+pub(super) fn import(log: &mut DecisionLog, path: &Path) -> Result<usize> {
     let entry = |&Label { rows: (a, b), is_same }: &Label| (ordered(a, b), is_same);
     let mut holding: HashMap<_, _> = log.decisions.iter().map(entry).collect();
-    let mut labels = read_labels(path, &Directory::of(table)?)?;
+    let mut labels = read_labels(path, &Directory::of(log.table)?)?;
     labels.retain(|label| holding.insert(entry(label).0, label.is_same) != Some(label.is_same));
     if !labels.is_empty() {
-        log.add(&labels, table)?;
+        log.add(&labels)?;
     }
     Ok(labels.len())
 }

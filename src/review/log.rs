@@ -7,6 +7,7 @@ use crate::table::Table;
 pub(super) struct DecisionLog<'a> {
     pub storage: &'a dyn DecisionStorage,
     pub reviewer: &'a str,
+    pub table: &'a Table,
     pub decisions: Vec<Label>,
     unknown: Option<String>,
 }
@@ -21,19 +22,20 @@ impl<'a> DecisionLog<'a> {
     pub fn open(
         storage: &'a dyn DecisionStorage,
         reviewer: &'a str,
-        table: &Table,
+        table: &'a Table,
     ) -> Result<Self> {
         let (decisions, unknown) = storage.read(table)?;
-        Ok(Self { storage, reviewer, decisions, unknown })
+        Ok(Self { storage, reviewer, table, decisions, unknown })
     }
 
-    pub fn warnings(&self, table: &Table) -> Result<Vec<String>> {
-        let contradictions = Resolution::of(&self.decisions, |row| row).contradictions(table)?;
+    pub fn warnings(&self) -> Result<Vec<String>> {
+        let contradictions =
+            Resolution::of(&self.decisions, |row| row).contradictions(self.table)?;
         Ok(self.unknown.iter().cloned().chain(contradictions).collect())
     }
 
-    pub fn add(&mut self, decisions: &[Label], table: &Table) -> Result<Receipt> {
-        let written = self.storage.add(decisions, self.reviewer, table)?;
+    pub fn add(&mut self, decisions: &[Label]) -> Result<Receipt> {
+        let written = self.storage.add(decisions, self.reviewer, self.table)?;
         self.decisions.extend(decisions);
         Ok(Receipt { written, count: decisions.len() })
     }

@@ -2,21 +2,19 @@
 
 use std::time::SystemTime;
 
+use super::Queue;
 use super::log::{DecisionLog, Receipt};
 use crate::Result;
-use crate::findings::Findings;
-use crate::ids::{RecordId, RecordPair};
-use crate::labels::{Label, Resolution};
+use crate::ids::RecordPair;
+use crate::labels::Label;
 
 pub(super) struct ReviewProgress<'a> {
-    pub findings: Findings<'a>,
+    pub queue: &'a dyn Queue,
     pub log: DecisionLog<'a>,
     pub is_calibration: bool,
     /// Changes with each answer and each start. A page carries it, so that a stale one saves
     /// nothing.
     pub turn: u64,
-
-    pairs: Vec<RecordPair>,
     /// For each pair that was shown and answered, its position and what was saved; nothing for a
     /// skip.
     answered: Vec<(usize, Option<Receipt>)>,
@@ -31,18 +29,13 @@ pub(super) enum Answer {
 }
 
 impl<'a> ReviewProgress<'a> {
-    pub fn new(
-        findings: Findings<'a>,
-        pairs: Vec<RecordPair>,
-        log: DecisionLog<'a>,
-        is_calibration: bool,
-    ) -> Self {
+    pub fn new(queue: &'a dyn Queue, log: DecisionLog<'a>, is_calibration: bool) -> Self {
         let turn = SystemTime::UNIX_EPOCH.elapsed().map_or(0, |since| since.as_micros() as u64);
-        Self { findings, log, is_calibration, turn, pairs, answered: Vec::new() }
+        Self { queue, log, is_calibration, turn, answered: Vec::new() }
     }
 
     pub fn len(&self) -> usize {
-        self.pairs.len()
+        self.queue.pairs().len()
     }
 
     pub fn can_undo(&self) -> bool {
@@ -53,16 +46,12 @@ impl<'a> ReviewProgress<'a> {
         self.answered.iter().filter(|(_, saved)| saved.is_none()).count()
     }
 
-    /// The pairs still to come, with their positions. A pair of the queue stands for its two
-    /// clusters, and goes once decisions on any of their records settle it.
+    /// The pairs still to come, with their positions.
     pub fn open(&self) -> impl Iterator<Item = (usize, RecordPair)> {
-        let node = |row: RecordId| {
-            if self.is_calibration { row.0 } else { self.findings.entities.of_row[row].0 }
-        };
-        let resolution = Resolution::of(&self.log.decisions, node);
+        let is_settled = self.queue.settled_by(&self.log.decisions);
         let passed = self.answered.last().map_or(0, |&(position, _)| position + 1);
-        let ahead = self.pairs.iter().copied().enumerate().skip(passed);
-        ahead.filter(move |&(_, (a, b))| !resolution.settles(node(a), node(b)))
+        let ahead = self.queue.pairs().iter().copied().enumerate().skip(passed);
+        ahead.filter(move |&(_, rows)| !is_settled(rows))
     }
 
     pub fn answer(&mut self, answer: Answer) -> Result<()> {
@@ -76,7 +65,7 @@ impl<'a> ReviewProgress<'a> {
         }
         let Some((position, rows)) = self.open().next() else { return Ok(()) };
         let decision = [Label { rows, is_same: answer == Answer::Same }];
-        let saved = (answer != Answer::Skip).then(|| self.log.add(&decision, self.findings.table));
+        let saved = (answer != Answer::Skip).then(|| self.log.add(&decision));
         self.answered.push((position, saved.transpose()?));
         Ok(())
     }

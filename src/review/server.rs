@@ -1,27 +1,30 @@
-//! Takes a listener, and serves the review page to this machine's own browser, and to no other site
-//! through it.
+//! Takes a listener, and serves the review page to this machine's own browser.
+//!
+//! A review borrows its run, and answers must be taken in order. So the server only passes each
+//! request to the thread that called it.
 
-use std::io::{Cursor, Read};
 use std::net::TcpListener;
+use std::sync::mpsc::{self, Sender};
 
-use tiny_http::{Header, Method, Request, Response, Server};
+use axum::Router;
+use axum::body::Bytes;
+use axum::extract::{DefaultBodyLimit, State};
+use axum::http::{StatusCode, header};
+use axum::response::{Html, IntoResponse, Redirect, Response};
+use axum::routing::get;
+use tokio::sync::oneshot;
 
 use super::page;
 use super::progress::{Answer, ReviewProgress};
-use crate::{Error, Result};
+use crate::{Error, Result, http};
 
-const HEADERS: [(&str, &str); 3] = [
-    (
-        "Content-Security-Policy",
-        "default-src 'none'; style-src 'unsafe-inline'; script-src 'self'; \
-         form-action 'self'; frame-ancestors 'none'",
-    ),
-    ("X-Content-Type-Options", "nosniff"),
-    ("Cache-Control", "no-store"),
-];
-const LONGEST_FORM: u64 = 1024;
+const LONGEST_FORM: usize = 1024;
 
-type Reply = Response<Cursor<Vec<u8>>>;
+/// A page is wanted, after any answer that was given on the page of a turn.
+struct Visit {
+    answer: Option<(u64, Answer)>,
+    reply: oneshot::Sender<Response>,
+}
 
 pub(super) fn serve(
     mut progress: ReviewProgress,
@@ -34,74 +37,62 @@ pub(super) fn serve(
         return Err(Error::call("the review page has no login, so it is served on loopback only")
             .mend("listen on 127.0.0.1"));
     }
-    let hosts = [address.to_string(), format!("localhost:{}", address.port())];
-    let server = Server::from_listener(listener, None).map_err(Error::internal)?;
+    let (sender, visits) = mpsc::channel();
+    let script = (
+        [(header::CONTENT_TYPE, "text/javascript; charset=utf-8")],
+        include_str!("../pages/keys.js"),
+    );
+    let routes = Router::new()
+        .route("/", get(|State(sender)| pass_on(sender, None)).post(take_form))
+        .route("/keys.js", get(script))
+        .fallback((StatusCode::NOT_FOUND, "There is no such page."))
+        .layer(DefaultBodyLimit::max(LONGEST_FORM))
+        .with_state(sender);
+    let server = std::thread::spawn(move || http::serve(listener, routes, http::Access::default()));
     ready(&format!("http://{address}/"));
-    loop {
-        let mut request = server.recv().map_err(Error::internal)?;
-        let reply = if is_own(&request, &hosts) {
-            route(&mut progress, &mut request)
-                .unwrap_or_else(|error| reply(500, "plain", &error.to_string()))
-        } else {
-            reply(
-                403,
-                "plain",
-                &format!(
-                    "Requests from another origin or host name are refused. Open http://{address}/"
-                ),
-            )
-        };
+    for Visit { answer, reply } in visits {
+        let failure =
+            |error: Error| (StatusCode::INTERNAL_SERVER_ERROR, error.to_string()).into_response();
         // A browser that has gone away is no failure.
-        let _ = request.respond(reply);
+        let _ = reply.send(respond(&mut progress, answer).unwrap_or_else(failure));
+    }
+    server.join().unwrap_or_else(|_| Err(Error::internal("the server stopped")))
+}
+
+fn respond(progress: &mut ReviewProgress, answer: Option<(u64, Answer)>) -> Result<Response> {
+    let (status, failure) = match answer {
+        None => (StatusCode::OK, None),
+        Some((turn, _)) if turn != progress.turn => (
+            StatusCode::CONFLICT,
+            Some("That page was out of date, so its answer was not saved.".into()),
+        ),
+        Some((_, answer)) => match progress.answer(answer) {
+            Ok(()) => return Ok(Redirect::to("/").into_response()),
+            Err(error) => (StatusCode::INTERNAL_SERVER_ERROR, Some(error.to_string())),
+        },
+    };
+    Ok((status, Html(page::render(progress, failure)?)).into_response())
+}
+
+async fn take_form(State(sender): State<Sender<Visit>>, body: Bytes) -> Response {
+    match read_form(&body) {
+        Some(answer) => pass_on(sender, Some(answer)).await,
+        None => {
+            (StatusCode::BAD_REQUEST, "The form needs a `turn` and an `answer`.").into_response()
+        }
     }
 }
 
-/// Another site can reach loopback through a form, or by pointing its own name here.
-fn is_own(request: &Request, hosts: &[String]) -> bool {
-    let header = |name: &'static str| {
-        request
-            .headers()
-            .iter()
-            .find(|header| header.field.equiv(name))
-            .map(|header| header.value.as_str())
-    };
-    let Some(host) =
-        header("Host").filter(|host| hosts.iter().any(|own| own.eq_ignore_ascii_case(host)))
-    else {
-        return false;
-    };
-    header("Origin").is_none_or(|origin| origin.strip_prefix("http://") == Some(host))
-        && header("Sec-Fetch-Site").is_none_or(|site| matches!(site, "same-origin" | "none"))
+async fn pass_on(sender: Sender<Visit>, answer: Option<(u64, Answer)>) -> Response {
+    let (reply, response) = oneshot::channel();
+    // If the review has ended, no reply comes.
+    let _ = sender.send(Visit { answer, reply });
+    response.await.unwrap_or_else(|_| StatusCode::SERVICE_UNAVAILABLE.into_response())
 }
 
-fn route(progress: &mut ReviewProgress, request: &mut Request) -> Result<Reply> {
-    Ok(match (request.method(), request.url()) {
-        (Method::Get | Method::Head, "/") => reply(200, "html", &page::render(progress, None)?),
-        (Method::Get, "/keys.js") => reply(200, "javascript", include_str!("../pages/keys.js")),
-        (Method::Post, "/") => match read_form(request) {
-            None => reply(400, "plain", "The form needs a `turn` and an `answer`."),
-            Some((turn, _)) if turn != progress.turn => reply(
-                409,
-                "html",
-                &page::render(
-                    progress,
-                    Some("That page was out of date, so its answer was not saved.".into()),
-                )?,
-            ),
-            Some((_, answer)) => match progress.answer(answer) {
-                Ok(()) => reply(303, "plain", "").with_header(header("Location", "/")),
-                Err(error) => reply(500, "html", &page::render(progress, Some(error.to_string()))?),
-            },
-        },
-        _ => reply(404, "plain", "There is no such page."),
-    })
-}
-
-fn read_form(request: &mut Request) -> Option<(u64, Answer)> {
-    let mut body = Vec::new();
-    request.as_reader().take(LONGEST_FORM).read_to_end(&mut body).ok()?;
+fn read_form(body: &[u8]) -> Option<(u64, Answer)> {
     let field = |name: &str| {
-        form_urlencoded::parse(&body).find(|(key, _)| key == name).map(|(_, value)| value)
+        form_urlencoded::parse(body).find(|(key, _)| key == name).map(|(_, value)| value)
     };
     let answer = match &*field("answer")? {
         "same" => Answer::Same,
@@ -111,16 +102,4 @@ fn read_form(request: &mut Request) -> Option<(u64, Answer)> {
         _ => return None,
     };
     Some((field("turn")?.parse().ok()?, answer))
-}
-
-fn reply(status: u16, kind: &str, body: &str) -> Reply {
-    let typed = Response::from_data(body)
-        .with_header(header("Content-Type", &format!("text/{kind}; charset=utf-8")));
-    HEADERS.iter().fold(typed.with_status_code(status), |reply, (name, value)| {
-        reply.with_header(header(name, value))
-    })
-}
-
-fn header(name: &str, value: &str) -> Header {
-    Header::from_bytes(name, value).expect("our headers are ASCII")
 }

@@ -85,6 +85,11 @@ impl Store {
         Counts::of(&mut Transaction::open(self, Access::Read)?)
     }
 
+    /// A number that changes whenever its records or its clusters do. It is quick to ask for.
+    pub(crate) fn edition(&self) -> Result<u64> {
+        Transaction::edition(self)
+    }
+
     /// All that the store knows of a record, which is written as `ID` or `SOURCE:ID`.
     pub fn history(&self, record: &str) -> Result<History> {
         History::of(&mut Transaction::open(self, Access::Read)?, record)

@@ -17,6 +17,7 @@ use crate::ids::RecordId;
 use crate::matcher::{MatchPlan, Matcher};
 use crate::packed::Strings;
 use crate::pipeline::Listener;
+use crate::seeded::hash_text;
 use crate::table::{Directory, RecordName, Table};
 use crate::{Error, Result};
 
@@ -42,6 +43,12 @@ pub(super) struct Transaction<'a> {
 struct Saved {
     state: String,
     types: Vec<u8>,
+}
+
+fn no_store(store: &Store) -> Error {
+    Error::call("there is no store here")
+        .at(&store.address)
+        .mend("make one with `onefold sync INPUT --store STORE`")
 }
 
 impl<'a> Transaction<'a> {
@@ -79,9 +86,19 @@ impl<'a> Transaction<'a> {
     }
 
     pub fn open(store: &'a Store, access: Access) -> Result<Self> {
-        let error = || Error::call("there is no store here").at(&store.address);
-        Self::find(store, access)?
-            .ok_or_else(|| error().mend("make one with `onefold sync INPUT --store STORE`"))
+        Self::find(store, access)?.ok_or_else(|| no_store(store))
+    }
+
+    /// A hash of the state, which is left unparsed.
+    pub fn edition(store: &Store) -> Result<u64> {
+        let database = (!store.address.is_missing_file())
+            .then(|| store.address.begin(Access::Read, store.wait));
+        let mut database = database.ok_or_else(|| no_store(store))??;
+        if !database.has_store()? {
+            return Err(no_store(store));
+        }
+        let sql = "SELECT value FROM onefold_meta WHERE key = 'state'";
+        Ok(database.collect(sql, |row| hash_text(row[0].text()))?.pop().unwrap_or_default())
     }
 
     fn read_state(&mut self) -> Result<()> {

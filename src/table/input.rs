@@ -70,6 +70,12 @@ impl Input {
         Self { name: Some(name.into()), ..self }
     }
 
+    /// With its name settled, which is not that of another source unless it was given.
+    pub(crate) fn named_apart_from(self, other: &str) -> Self {
+        let stem = || crate::naming::first_free(&self.stem(), |name| name == other);
+        Self { name: Some(self.name.clone().unwrap_or_else(stem)), ..self }
+    }
+
     /// The name that it was given.
     pub(crate) fn name(&self) -> Option<&str> {
         self.name.as_deref()

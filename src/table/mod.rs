@@ -108,6 +108,16 @@ impl Table {
         Self::load_aligned(inputs, options, None)
     }
 
+    /// One input of several that are not stacked.
+    pub fn load_alone(input: &Input, options: &InputOptions) -> Result<Self> {
+        let input = input.clone().named_apart_from("");
+        Self::load_aligned(
+            std::slice::from_ref(&input),
+            &options.for_source(input.name().unwrap_or_default()),
+            None,
+        )
+    }
+
     pub fn load_aligned(
         inputs: &[Input],
         options: &InputOptions,
@@ -222,6 +232,12 @@ impl Table {
 
     pub fn rows(&self) -> impl Iterator<Item = RecordId> + Clone + use<> {
         RecordId::all(self.len())
+    }
+
+    /// The type that a Parquet input had for its ids.
+    pub fn stored_id(&self) -> Option<&Stored> {
+        let first = self.id_columns.first()?;
+        self.stored.get(first).filter(|_| self.id_columns.iter().all(|id| id == first))
     }
 
     pub fn date_order_of(&self, column: &str) -> Option<DateOrder> {

@@ -26,6 +26,7 @@ pub(crate) struct Notes {
 }
 
 /// A broken line that was set aside.
+#[derive(Clone)]
 pub(crate) struct Reject {
     file: String,
     line: i64,

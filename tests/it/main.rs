@@ -16,6 +16,7 @@ mod inference;
 mod json;
 mod levels;
 mod link;
+mod lookup;
 mod matching;
 mod merge;
 mod models;

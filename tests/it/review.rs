@@ -38,7 +38,7 @@ impl Server {
         reply
     }
 
-    fn page(&self) -> String {
+    pub fn page(&self) -> String {
         self.request("GET", &format!("Host: {}", self.host), "")
     }
 

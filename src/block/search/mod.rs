@@ -3,7 +3,7 @@
 //! There is one search, and this file holds all that it decides: a [`SearchPlan`] says what to look
 //! for, a [`Probe`] which postings to read, and [`keep_nearest`] what to keep. The other files are
 //! the three places where postings can lie: in [`memory`], [`stored`] in a store's pages, or
-//! [`sharded`] over workers.
+//! [`sharded`] over workers. [`resident`] searches them for texts that are not among the values.
 //!
 //! A probe reads a value's features from the rarest. Vectors have length 1, so a value that shares
 //! none of the features read so far has a cosine of at most the length of the unread rest. Once
@@ -11,6 +11,7 @@
 //! search approximate, and it keeps the cost linear in the number of values.
 
 pub(super) mod memory;
+pub(crate) mod resident;
 pub(crate) mod sharded;
 pub(crate) mod stored;
 mod sums;
@@ -83,9 +84,8 @@ impl SearchPlan {
         self.values > MANY_VALUES
     }
 
-    /// Under how many of its rarest features a value is found.
     fn indexed(&self) -> usize {
-        if self.is_large() { RAREST } else { usize::MAX }
+        indexed_among(self.values)
     }
 
     /// How many postings a value may read, if all together can afford to read so many. Few values
@@ -125,8 +125,13 @@ pub(crate) fn count_features(config: &Config, profiles: &Profiles) {
     }
 }
 
+/// Under how many of its rarest features a value is found, among so many values.
+fn indexed_among(values: usize) -> usize {
+    if values > MANY_VALUES { RAREST } else { usize::MAX }
+}
+
 /// Among many values every three letters are common, and say too little to search by.
-pub(super) fn gram_length(values: usize) -> usize {
+pub(crate) fn gram_length(values: usize) -> usize {
     if values > MANY_VALUES { 4 } else { 3 }
 }
 
@@ -143,6 +148,11 @@ struct Probe {
 }
 
 impl Probe {
+    /// One that only its budget stops.
+    fn spending(budget: usize) -> Self {
+        Self { budget, spent: 0, features: 0, unread: 1.0, needed: 0.0 }
+    }
+
     #[inline]
     fn is_done(&self) -> bool {
         self.spent >= self.budget || self.unread < self.needed

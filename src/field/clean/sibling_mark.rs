@@ -45,6 +45,10 @@ impl SiblingMark {
         self.0 >= FIRST_DIRECTION
     }
 
+    pub fn tells_siblings_apart(self) -> bool {
+        self != Self::NONE
+    }
+
     pub fn contradicts(self, other: Self) -> bool {
         self != other && self != Self::NONE && other != Self::NONE
     }

@@ -1,6 +1,7 @@
 //! Takes a part of a larger input, and gives a table that reads as the whole would: a store's
-//! batch, a worker's partition, or records given one by one.
+//! batch, a worker's partition, or records given one by one; or a view of a table.
 
 pub(super) mod batch;
 pub(super) mod partition;
 pub(super) mod records;
+mod views;

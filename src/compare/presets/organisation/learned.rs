@@ -82,7 +82,7 @@ impl<'a> Learned<'a> {
         let level = match self.sort(left, right) {
             Sorted::Equal => 0,
             Sorted::Scored(features) => {
-                let score = trees::score(trees, &features);
+                let score = trees::score(trees, &features.values());
                 let (first, cutoffs) = if features.is_respelt {
                     (1, respelt_cutoffs)
                 } else {

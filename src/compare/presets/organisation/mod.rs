@@ -11,6 +11,8 @@ mod spelling;
 mod trees;
 
 pub(crate) use features::Features;
+pub(in crate::compare) use spelling::Spelling;
+pub(in crate::compare) use trees::score;
 
 use super::{Definition, Stated};
 use crate::compare::{Comparer, Prior};

@@ -4,7 +4,7 @@
 const MOST_LETTERS: usize = u64::BITS as usize;
 
 /// Spaces do not count.
-pub(super) struct Spelling {
+pub(in crate::compare) struct Spelling {
     pub lengths: [u32; 2],
     /// The length of the longest common subsequence.
     pub in_order: u32,

@@ -1,0 +1,138 @@
+//! Takes a register's entries and their config, and gives all that is known of them before any
+//! query comes. Nothing here changes afterwards, so any number of threads may read it.
+
+mod details;
+mod names;
+mod places;
+
+use std::sync::{Arc, Mutex, PoisonError};
+
+use foldhash::HashSet;
+
+pub(super) use details::Details;
+pub(super) use names::Names;
+pub(super) use places::{NamedPlace, Places};
+
+use super::entries::Entries;
+use crate::config::{Config, Kind, Preset};
+use crate::field::clean::organisation;
+use crate::field::clean::vocabulary::Vocabulary;
+use crate::field::{Cleaner, Field, Profiles, Query, Reading, Recipe, RecordFields, name_recipe};
+use crate::ids::{EntityId, ProfileId};
+use crate::table::Texts;
+use crate::{Error, Result};
+
+pub(super) struct Index {
+    pub config: Config,
+    pub entries: Entries,
+    /// One for each record, in the order of their names.
+    pub profiles: Profiles,
+    /// By profile.
+    pub entry_of: Vec<EntityId>,
+    pub names: Names,
+    pub places: Places,
+    /// The columns of names, the subject first, and those of towns and of wider areas.
+    pub name_columns: Vec<String>,
+    pub place_columns: [Vec<String>; 2],
+    /// The subject's values, as they were written.
+    pub captions: Texts,
+    pub pool: Arc<rayon::ThreadPool>,
+    vocabulary: Vocabulary,
+    stand_ins: HashSet<String>,
+    recipes: [Recipe; 4],
+    /// Queries are mostly bare names, so these wait for the first that is not.
+    details: Mutex<Option<Arc<Details>>>,
+}
+
+impl Index {
+    pub fn new(entries: Entries, config: Config, pool: Arc<rayon::ThreadPool>) -> Result<Self> {
+        let name_columns = config.organisation_columns().map(Vec::from).ok_or_else(|| {
+            Error::config("no column of the register is compared as an organisation's name")
+                .mend("name one with --subject; match people and products with `onefold link`")
+        })?;
+        let addresses = config.comparisons.iter().filter(|own| own.preset == Some(Preset::Place));
+        let towns = addresses.flat_map(|own| &own.columns);
+        let towns = towns.filter(|column| config.kind_of(column) == Kind::Town).cloned().collect();
+        let place_columns = [towns, config.matching.areas.clone().unwrap_or_default()];
+        // Places are looked for among a query's words, so they must be cleaned as those are.
+        let [towns, areas] = place_columns.each_ref().map(|columns: &Vec<String>| {
+            columns
+                .iter()
+                .map(|own| Reading::new(own, Cleaner::Of(Kind::OrganisationName)))
+                .collect()
+        });
+        let [names, forms] =
+            [None, Some(Cleaner::LegalForm)].map(|own| name_recipe(&name_columns, &config, own));
+        let recipes = [names, forms, towns, areas];
+
+        let vocabulary = Vocabulary::new(&config.words);
+        let records = &entries.records;
+        let cleaned = RecordFields::clean(records, recipes.clone().into(), &vocabulary)?;
+        let profiles = Profiles::new(records, cleaned, false, &[]);
+        let entry_of = Vec::from_iter(profiles.records.iter().map(|rows| entries.of_row[rows[0]]));
+        let cleaned_name =
+            |name: &String| organisation::parse(name, &vocabulary).names.into_iter().next();
+        Ok(Self {
+            names: Names::new(&profiles[&recipes[0]], &entry_of),
+            places: Places::new([&profiles[&recipes[2]], &profiles[&recipes[3]]]),
+            captions: records.texts(&name_columns[0])?,
+            stand_ins: config.words.stand_ins.iter().filter_map(cleaned_name).collect(),
+            details: Mutex::default(),
+            config,
+            entries,
+            profiles,
+            entry_of,
+            name_columns,
+            place_columns,
+            pool,
+            vocabulary,
+            recipes,
+        })
+    }
+
+    pub fn name_field(&self) -> &Field {
+        self.profiles.field(0)
+    }
+
+    pub fn form_field(&self) -> &Field {
+        self.profiles.field(1)
+    }
+
+    pub fn place_fields(&self) -> [&Field; 2] {
+        [&self.profiles[&self.recipes[2]], &self.profiles[&self.recipes[3]]]
+    }
+
+    /// None for a text that names nobody.
+    pub fn query(&self, raw: &str) -> Option<Query<'_>> {
+        Query::of(raw, &self.vocabulary, self.name_field().words(), &self.names.word_numbers)
+            .filter(|query| !self.stand_ins.contains(&query.text))
+    }
+
+    /// What an entry is called.
+    pub fn caption(&self, entry: EntityId) -> &str {
+        self.captions.get(self.entries.shown[entry].index()).unwrap_or_default()
+    }
+
+    pub fn profiles_of(&self, entry: EntityId) -> impl Iterator<Item = ProfileId> {
+        self.profiles.ids().filter(move |&profile| self.entry_of[profile] == entry)
+    }
+
+    /// Every column that a query may have a value for.
+    pub fn columns(&self) -> Vec<String> {
+        let compared = self.config.comparisons.iter().flat_map(|own| &own.columns);
+        let all = compared.chain(&self.place_columns[1]).cloned();
+        all.collect::<indexmap::IndexSet<_>>().into_iter().collect()
+    }
+
+    /// Never call it from the pool, whose threads would wait for work that is theirs to do.
+    pub fn details(&self) -> Result<Arc<Details>> {
+        let mut details = self.details.lock().unwrap_or_else(PoisonError::into_inner);
+        match &*details {
+            Some(known) => Ok(known.clone()),
+            None => {
+                let build = || Details::new(&self.config, &self.entries.records, &self.profiles);
+                Ok(details.insert(Arc::new(self.pool.install(build)?)).clone())
+            }
+        }
+    }
+}

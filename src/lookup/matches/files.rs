@@ -1,0 +1,97 @@
+//! Takes matches, and writes their files: all or none, and never over an input or a dedupe.
+
+use std::io::Write;
+use std::path::Path;
+use std::time::Instant;
+
+use polars::prelude::DataFrame;
+
+use super::{Matches, saved};
+use crate::Result;
+use crate::pipeline::{RunKind, SAVED_FOLDER};
+use crate::table::Reject;
+use crate::table::write::{Staging, replace_tables, write_csv};
+use crate::warehouse::Server;
+
+const TABLES: [&str; 3] = ["matches", "candidates", "matched"];
+
+impl Matches {
+    /// Writes every file into a folder. If any cannot be written, the folder keeps what it had.
+    pub fn write(&self, folder: impl AsRef<Path>) -> Result<()> {
+        let start = Instant::now();
+        let folder = folder.as_ref();
+        let index = &*self.register.index;
+        let inputs = [&self.queries, &index.entries.records];
+        let names = file_names();
+        RunKind::Match.check_folder(folder)?;
+        Staging::refuse_to_replace(inputs.iter().flat_map(|own| &own.files), folder, &names)?;
+
+        let staging = Staging::new(folder)?;
+        let (tables, data) =
+            index.pool.join(|| self.stage_tables(&staging), || saved::write(self, &staging));
+        tables.and(data)?;
+        if index.config.input.rejects {
+            let rejects =
+                Vec::from_iter(inputs.iter().flat_map(|own| own.notes.rejects.iter().cloned()));
+            staging.write("rejects.csv", |file| write_csv(&Reject::frame(&rejects)?, file))?;
+        }
+        let report = self.report()?;
+        staging.write("report.html", |file| file.write_all(report.as_bytes()))?;
+        staging.write("model.json", |file| file.write_all(self.model().to_json().as_bytes()))?;
+        staging.write("config.toml", |file| file.write_all(index.config.to_toml().as_bytes()))?;
+        let mut summary = self.summary.clone();
+        summary.seconds.insert("write".into(), start.elapsed().as_secs_f64());
+        staging.write("summary.json", |file| serde_json::to_writer_pretty(file, &summary))?;
+        staging.commit(&names)
+    }
+
+    /// Writes the tables to PostgreSQL, as [`Outcome::write_tables`](crate::Outcome::write_tables)
+    /// does.
+    pub fn write_tables(&self, url: &str) -> Result<()> {
+        let frames = self.tables()?;
+        let tables = Vec::from_iter(TABLES.into_iter().zip(frames.iter().map(Some)));
+        replace_tables(&Server::at(url), &tables, || Ok(()))
+    }
+
+    fn tables(&self) -> Result<[DataFrame; TABLES.len()]> {
+        Ok([self.matches()?, self.candidates()?, self.matched()?])
+    }
+
+    fn stage_tables(&self, staging: &Staging) -> Result<()> {
+        let index = &*self.register.index;
+        let register = &index.entries.records;
+        for (name, frame) in TABLES.into_iter().zip(self.tables()?) {
+            let stored = |column: &str| match (name, column) {
+                (_, "match_id") => register.stored_id().filter(|_| index.entries.are_rows()),
+                ("matched", _) if self.queries.frame.column(column).is_ok() => {
+                    self.queries.stored.get(column)
+                }
+                ("matched", _) => register
+                    .stored
+                    .get(column.strip_prefix("match_")?)
+                    .filter(|_| column != "match_probability"),
+                (_, "id") => self.queries.stored_id(),
+                _ => None,
+            };
+            staging.write_table(name, [&frame; 2], stored, index.config.output.format)?;
+        }
+        Ok(())
+    }
+}
+
+/// Every file that a match may write. The summary comes last, so that it can stand for the rest.
+fn file_names() -> Vec<String> {
+    let tables = TABLES
+        .iter()
+        .flat_map(|table| ["parquet", "csv", "jsonl"].map(|format| format!("{table}.{format}")));
+    let others = [
+        "evaluation.json",
+        "rejects.csv",
+        SAVED_FOLDER,
+        "report.html",
+        "model.json",
+        "config.toml",
+        "summary.json",
+    ];
+    tables.chain(others.map(String::from)).collect()
+}

@@ -1,0 +1,114 @@
+//! Takes matches, and gives their counts and warnings as `summary.json` holds them.
+
+use indexmap::IndexMap;
+use rayon::prelude::*;
+use serde::{Deserialize, Serialize};
+
+use super::Matches;
+use crate::config::{Understood, same_column};
+use crate::ids::RecordId;
+use crate::lookup::Status;
+use crate::lookup::queries::Queries;
+
+/// The counts, times and warnings of [`Matches`].
+#[derive(Debug, Clone, Default, Serialize, Deserialize)]
+#[non_exhaustive]
+pub struct MatchSummary {
+    /// How many queries were read.
+    pub queries: usize,
+    /// How many entries the register has.
+    pub entries: usize,
+    /// How many queries have the status `match`.
+    pub matched: usize,
+    /// How many have `review`.
+    pub review_queue: usize,
+    /// How many have `none`.
+    pub unmatched: usize,
+    /// The share that the model takes to have an entry, which it estimates without labels.
+    pub match_share: f64,
+    /// What a person should know before trusting the result.
+    pub warnings: Vec<String>,
+    #[serde(flatten)]
+    pub(crate) understood: Understood,
+    pub(crate) seconds: IndexMap<String, f64>,
+}
+
+impl MatchSummary {
+    pub(super) fn of(matches: &Matches, queries: &Queries, seconds: IndexMap<String, f64>) -> Self {
+        let index = &*matches.register.index;
+        let rows = || matches.queries.rows();
+        let count = |status| rows().filter(|&row| matches.status(row) == status).count();
+        let mut summary = Self {
+            queries: matches.queries.len(),
+            entries: index.entries.len(),
+            matched: count(Status::Match),
+            review_queue: count(Status::Review),
+            unmatched: count(Status::None),
+            match_share: matches.model().match_share,
+            warnings: matches.register.warnings(),
+            understood: understood(matches, queries),
+            seconds,
+        };
+        summary.warnings.extend(matches.queries.notes.warnings.iter().cloned());
+        summary.warnings.extend(matches.queries.renamed.iter().map(ToString::to_string));
+        let rejected =
+            matches.queries.notes.rejects.len() + index.entries.records.notes.rejects.len();
+        summary.warn_of(rejected, "broken lines set aside in rejects.csv");
+
+        let read = |row| {
+            let names = queries.names(row);
+            names
+                .iter()
+                .filter_map(|name| index.query(name))
+                .map(|own| own.is_too_long)
+                .reduce(|a, b| a | b)
+        };
+        let are_long: Vec<Option<bool>> = RecordId::par_all(summary.queries).map(read).collect();
+        let count = |wanted| are_long.iter().filter(|&&own| own == wanted).count();
+        summary.warn_of(count(None), "queries that have no name, or only a stand-in for one");
+        summary.warn_of(count(Some(true)), "queries of which only the first 64 words are read");
+        let is_tied = |&row: &RecordId| match matches.ranked[row] {
+            [a, b, ..] => a.weight == b.weight && matches.status(row) == Status::Review,
+            _ => false,
+        };
+        summary.warn_of(
+            rows().filter(is_tied).count(),
+            "queries in review because entries are alike in all that is compared; if those are duplicates, dedupe the register",
+        );
+        if summary.queries >= 20 && 50 * summary.matched < summary.queries {
+            summary.warnings.push("hardly any query matched; check the columns, and name the right ones with --subject".into());
+        }
+        summary
+    }
+
+    fn warn_of(&mut self, count: usize, what: &str) {
+        self.warnings.extend((count > 0).then(|| format!("{what}: {count}")));
+    }
+}
+
+/// The register's columns that any query was matched on, and the queries' that were not.
+fn understood(matches: &Matches, queries: &Queries) -> Understood {
+    let index = &*matches.register.index;
+    let aligned = &matches.model().columns;
+    let is_used = |column: &String| {
+        index.name_columns.contains(column)
+            || index.place_columns[0].contains(column)
+            || queries.table.has_values(column)
+    };
+    let mut understood = index.config.understood(Vec::new());
+    understood.matched_on.iter_mut().for_each(|own| own.columns.retain(is_used));
+    understood.add("area", &index.place_columns[1]);
+    understood.matched_on.retain(|own| !own.columns.is_empty());
+    let read = index.columns();
+    understood.ignored = matches.queries.value_names();
+    understood.ignored.retain(|own| {
+        let is_taken = || aligned.values().any(|other| same_column(other, own));
+        !aligned.contains_key(own)
+            && (is_taken() || !read.iter().any(|other| same_column(other, own)))
+    });
+    understood.level = None;
+    let source = matches.queries.sources[0].name.clone();
+    understood.aligned =
+        IndexMap::from_iter((!aligned.is_empty()).then(|| (source, aligned.clone())));
+    understood
+}
