@@ -2,8 +2,9 @@
 
 from onefold._evaluation import Evaluation, evaluate
 from onefold._jobs import dedupe, link, sync
-from onefold._native import VERSION, Model
+from onefold._native import VERSION, MatchModel, Model
 from onefold._pages import Explanation, Report
+from onefold._register import Answer, Candidate, Matches, Register, match
 from onefold._results import Result, Score, Synced
 from onefold.errors import (
     BusyError,
@@ -20,18 +21,23 @@ from onefold.errors import (
 
 __version__ = VERSION
 __all__ = [
+    "Answer",
     "BusyError",
     "CallError",
+    "Candidate",
     "ConfigError",
     "DatabaseError",
     "Evaluation",
     "Explanation",
     "InputError",
     "InternalError",
+    "MatchModel",
+    "Matches",
     "Model",
     "OnefoldError",
     "OnefoldWarning",
     "OutputError",
+    "Register",
     "Report",
     "Result",
     "Score",
@@ -40,5 +46,6 @@ __all__ = [
     "dedupe",
     "evaluate",
     "link",
+    "match",
     "sync",
 ]

@@ -63,17 +63,27 @@ def evaluate(
         raise CallError(
             f"a {type(run).__name__} is no run\n  help: give the result itself, or a run's folder"
         )
+    options = truth_options(truth, labels, entity, precision, threshold)
+    return Evaluation(_native.evaluate(run._outcome if isinstance(run, Result) else run, options))
+
+
+def truth_options(
+    truth: Data | None,
+    labels: Data | None,
+    entity: str | None,
+    precision: float | None,
+    threshold: float | None,
+) -> dict[str, Any]:
     if truth is not None and labels is None:
         known = listing(truth, "truth")
     elif labels is not None and truth is None:
         known = listing(labels, "labels")
     else:
         raise CallError("a run is measured against one thing\n  help: give either truth or labels")
-    options = {
+    return {
         "known": known,
         "is_pairs": truth is None,
         "entity": entity,
         "precision": precision,
         "threshold": threshold,
     }
-    return Evaluation(_native.evaluate(run._outcome if isinstance(run, Result) else run, options))

@@ -53,7 +53,9 @@ def dedupe(
         progress: Whether a long run shows its stage, or a function of the stage and its share done.
     """
     how = job_options(config, model, subject, level, id, threshold, settings)
-    return _run(_request(_frames.sources(data, source), how, decisions, pairs, semantic, threads), progress)
+    return _run(
+        job_request(_frames.sources(data, source), how, decisions, pairs, semantic, threads), progress
+    )
 
 
 def link(
@@ -85,7 +87,7 @@ def link(
         (origin, side if name is None and isinstance(origin, _native.Frame) else name)
         for (origin, name), side in sides
     ]
-    request = _request(
+    request = job_request(
         inputs,
         job_options(config, model, subject, level, id, threshold, settings),
         decisions,
@@ -136,7 +138,7 @@ def sync(
             Without them, the result has only `.changes` and `.summary`.
     """
     inputs = _frames.sources([] if data is None else data, source)
-    request = _request(
+    request = job_request(
         inputs,
         job_options(config, model, subject, level, id, threshold, settings),
         decisions,
@@ -156,11 +158,11 @@ def sync(
     }
     with _progress.shown(progress) as show:
         figures, changes, outcome = _native.sync(request, options, show)
-    _warn(figures["warnings"], depth=1)
+    warn(figures["warnings"], depth=1)
     return Synced(figures, changes, outcome)
 
 
-def _request(
+def job_request(
     inputs: list[Source],
     how: dict[str, Any],
     decisions: Data | None,
@@ -185,11 +187,11 @@ def _request(
 def _run(request: dict[str, Any], progress: bool | Listener) -> Result:
     with _progress.shown(progress) as show:
         result = Result(_native.run(request, show), has_decisions=request["decisions"] is not None)
-    _warn(result.summary["warnings"], depth=2)
+    warn(result.summary["warnings"], depth=2)
     return result
 
 
-def _warn(messages: Iterable[str], depth: int) -> None:
+def warn(messages: Iterable[str], depth: int) -> None:
     """`depth` is how many of onefold's functions lie between this one and the user's line."""
     for message in messages:
         warnings.warn(message, OnefoldWarning, stacklevel=2 + depth)

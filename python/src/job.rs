@@ -48,7 +48,7 @@ pub struct Request {
 }
 
 impl Request {
-    fn into_job(self, watch: &Arc<Watch>) -> PyResult<Job> {
+    pub fn into_job(self, watch: &Arc<Watch>) -> PyResult<Job> {
         let inputs: Vec<Input> = self.inputs.into_iter().map(Input::from).collect();
         let job = match &inputs[..] {
             [left, right] if self.is_link => Job::link(left.clone(), right.clone()),

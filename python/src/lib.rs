@@ -8,6 +8,7 @@ mod job;
 mod model;
 mod outcome;
 mod path;
+mod register;
 mod study;
 
 #[global_allocator]
@@ -26,6 +27,7 @@ mod _native {
         job::{run, sync},
         model::Model,
         outcome::Outcome,
+        register::{MatchModel, Matches, Register},
         study::{Evaluation, Explanation, evaluate},
     };
 

@@ -69,14 +69,19 @@ pub struct TruthOptions {
     threshold: Option<f64>,
 }
 
+impl From<TruthOptions> for Truth {
+    fn from(TruthOptions { known, is_pairs, entity, precision, threshold }: TruthOptions) -> Self {
+        let truth =
+            if is_pairs { Self::labels_in(known.into()) } else { Self::entities_in(known.into()) };
+        let truth = entity.into_iter().fold(truth, Self::column);
+        let truth = precision.into_iter().fold(truth, Self::precision);
+        threshold.into_iter().fold(truth, Self::threshold)
+    }
+}
+
 #[pyfunction]
 pub fn evaluate(py: Python, run: Run, options: TruthOptions) -> PyResult<Evaluation> {
-    let TruthOptions { known, is_pairs, entity, precision, threshold } = options;
-    let mut truth =
-        if is_pairs { Truth::labels_in(known.into()) } else { Truth::entities_in(known.into()) };
-    truth = entity.into_iter().fold(truth, Truth::column);
-    truth = precision.into_iter().fold(truth, Truth::precision);
-    truth = threshold.into_iter().fold(truth, Truth::threshold);
+    let truth = Truth::from(options);
     let evaluation = match run {
         Run::Here(outcome) => {
             let outcome = outcome.get().0.clone();
