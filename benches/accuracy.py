@@ -1,6 +1,6 @@
 """Run onefold without a config on every set in a folder, and print its accuracy.
 
-    python benches/accuracy.py FOLDER
+    python benches/accuracy.py FOLDER [--register SET]
 
 The shipped name model was trained on public sets, whose figures must come from retrain.py instead.
 
@@ -8,6 +8,9 @@ Precision, recall and F1 are per record. Blocking recall is the share that were 
 pairs whose names share a word, or two characters in a script without spaces; a word that one name in
 twenty has, such as a legal form, does not count. The last columns give the share of true matches
 among pairs scored in each range of probability.
+
+A second table has the sets that are queries against a register, and a generated set of payment
+lines. Its figures are over queries, and the last is the share that is left for review.
 """
 
 import argparse
@@ -20,6 +23,7 @@ from pathlib import Path
 
 import polars as pl
 
+import payments
 import sets
 
 RANGES = [(0.05, 0.3), (0.3, 0.7), (0.85, 0.95), (0.99, 1.0)]
@@ -33,6 +37,7 @@ HEADER = [
     "Blocking recall",
     *(f"{a} to {b}" for a, b in RANGES),
 ]
+MATCH_HEADER = ["Set", "Precision", "Recall", "F1", "In review"]
 UNSPACED = "\u0e00-\u0eff\u3040-\u9fff"
 WORD = re.compile(rf"(?=([{UNSPACED}]{{2}}))|\b([^\W{UNSPACED}]{{2,}})")
 
@@ -97,26 +102,50 @@ def measure(binary: str, folder: Path, scratch: Path, settings: str = "") -> lis
     return [folder.name, *(f"{figure:.3f}" for figure in figures), *calibration(folder, pairs)]
 
 
+def measure_matches(binary: str, folder: Path, scratch: Path, settings: str = "") -> list[str]:
+    """The same, for the second table."""
+    output, config = scratch / f"{folder.name}-matched", scratch / f"{folder.name}.toml"
+    config.write_text(settings)
+    command = [binary, "match", *map(str, sets.inputs(folder)), "-o", str(output), "-c", str(config)]
+    subprocess.run(command, check=True, stderr=subprocess.DEVNULL)
+    score = sets.match_score(output / "matches.parquet", folder)
+    summary = json.loads((output / "summary.json").read_text())
+    figures = [score.precision, score.recall, score.f1, summary["review_queue"] / summary["queries"]]
+    return [folder.name, *(f"{figure:.3f}" for figure in figures)]
+
+
 def print_row(cells: list[str]) -> None:
     print("|", " | ".join(cells), "|", flush=True)
 
 
-def print_header() -> None:
-    print_row(HEADER)
-    print_row(["---"] * len(HEADER))
+def print_header(header: list[str]) -> None:
+    print_row(header)
+    print_row(["---"] * len(header))
+
+
+def add_register_option(parser: argparse.ArgumentParser) -> None:
+    explained = "its left side is queries, and its right a register"
+    parser.add_argument("--register", action="append", default=[], metavar="SET", help=explained)
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
     parser.add_argument("folder", type=Path, help="holds one folder for each set")
-    truths = sorted(parser.parse_args().folder.glob("*/truth.csv"))
-    if not truths:
+    add_register_option(parser)
+    arguments = parser.parse_args()
+    folders = [truth.parent for truth in sorted(arguments.folder.glob("*/truth.csv"))]
+    if not folders:
         parser.error("no folder in there has a truth.csv")
     binary = sets.build_onefold()
-    print_header()
+    registers = [own for own in folders if own.name in arguments.register]
     with tempfile.TemporaryDirectory() as scratch:
-        for truth in truths:
-            print_row(measure(binary, truth.parent, Path(scratch)))
+        print_header(HEADER)
+        for folder in (own for own in folders if own not in registers):
+            print_row(measure(binary, folder, Path(scratch)))
+        print()
+        print_header(MATCH_HEADER)
+        for folder in [*registers, payments.generate(Path(scratch) / "payments")]:
+            print_row(measure_matches(binary, folder, Path(scratch)))
 
 
 if __name__ == "__main__":

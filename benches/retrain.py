@@ -1,24 +1,36 @@
 """Learn a name model from sets with truth, and print each set's accuracy under a model that never saw it.
 
-    python benches/retrain.py FOLDER... [--minor FOLDER] [--group SET] [--write FILE]
+    python benches/retrain.py FOLDER... [--minor FOLDER] [--group SET] [--register SET] [--write FILE]
 
-A set is learned from if it is one list of organisations. One whose name extends another's, as
-austender-ids does, is of the same source: it is only measured, with that one left out. The table's
-columns are those of accuracy.py.
+A set is learned from if it is one list of organisations, or is named as a --register.
+One whose name extends another's, as austender-ids does, is of the same source: it is only measured,
+with that one left out. The tables' columns are those of accuracy.py.
 """
 
 import argparse
-import json
 import multiprocessing
 import os
 import tempfile
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from pathlib import Path
+from typing import TypeVar
 
 import accuracy
-from name_model import examples, patterns, priors, short_lists, trees
+from name_model import (
+    affiliations,
+    examples,
+    file,
+    mentions,
+    patterns,
+    priors,
+    query_sets,
+    short_lists,
+    trees,
+)
+from name_model.file import Sections
 
+import payments
 import registry
 import sets
 
@@ -26,6 +38,12 @@ FEWEST_RECORDS = 1000
 SAY_OF_MINOR_SETS = 0.4
 GENERATED_RECORDS = 8000
 PATTERNS_OF_SHORT_LIST = 40
+# A real set of queries counts as so many, whatever its size. One query of the others counts as this.
+QUERIES_OF_REAL_SET = 4500
+SAY_OF_AFFILIATION = 0.7
+SAY_OF_DERIVED_QUERY = 0.35
+
+Learned = TypeVar("Learned")
 
 
 @dataclass
@@ -36,8 +54,8 @@ class Material:
     says: dict[str, float]
     short: list[examples.Examples]
 
-    def learn(self, left_out: str | None) -> str:
-        """The text of a name model."""
+    def learn(self, left_out: str | None) -> Sections:
+        """All of a name model but its mention trees."""
         kept = [own for own in self.real if own.name != left_out]
         fitted = trees.fit([trees.sample(own) for own in kept], trees.pooled(self.short), kept[0].features)
 
@@ -51,15 +69,35 @@ class Material:
             [self.says[own.name] for own in kept],
             [counted(own, PATTERNS_OF_SHORT_LIST) for own in self.short],
         )
-        sections = {
+        return {
             "format_version": 1,
             "respelt_cutoffs": patterns.RESPELT_CUTOFFS,
             "alike_cutoffs": patterns.ALIKE_CUTOFFS,
             **learned,
+            "trees": fitted,
         }
-        head = "".join(f'"{key}": {json.dumps(value)},\n' for key, value in sections.items())
-        lines = ",\n".join(json.dumps(tree, separators=(",", ":")) for tree in fitted)
-        return f'{{\n{head}"trees": [\n{lines}\n]\n}}\n'
+
+
+@dataclass
+class QueryMaterial:
+    """All that the mention trees are learned from, each with the say of one of its queries."""
+
+    all: list[tuple[mentions.Mentions, float]]
+
+    def learn(self, left_out: str | None) -> Sections:
+        kept = [(own, say) for own, say in self.all if own.name != left_out]
+        return {"mention_trees": mentions.fit([own for own, _ in kept], [say for _, say in kept])}
+
+
+def in_parallel(
+    learn: Callable[[str | None], Learned], left_out: list[str]
+) -> tuple[Learned, dict[str, Learned]]:
+    """What is learned from all, and without each of some sets."""
+    # The processes share out the cores, so each needs but one thread.
+    os.environ |= {"POLARS_MAX_THREADS": "1", "XLA_FLAGS": "--xla_cpu_multi_thread_eigen=false"}
+    with multiprocessing.get_context("spawn").Pool(min(os.cpu_count() or 1, 4)) as pool:
+        whole, *others = pool.map(learn, [None, *left_out], chunksize=1)
+    return whole, dict(zip(left_out, others, strict=True))
 
 
 def sets_in(folders: Iterable[Path]) -> list[Path]:
@@ -68,6 +106,62 @@ def sets_in(folders: Iterable[Path]) -> list[Path]:
 
 def source_of(own: Path, all_sets: list[Path]) -> str:
     return min((other.name for other in all_sets if f"{own.name}-".startswith(f"{other.name}-")), key=len)
+
+
+def lists_of_organisations(
+    binary: str, folders: list[Path], groups: list[str], scratch: Path
+) -> dict[Path, examples.Examples]:
+    large = [own for own in folders if len(sets.read_truth(own)) >= FEWEST_RECORDS]
+    firsts = (own for own in large if source_of(own, large) == own.name and own.name not in groups)
+    return {own: read for own in firsts if (read := examples.read(binary, own, scratch / "examples"))}
+
+
+def learn_to_dedupe(
+    binary: str, real: dict[Path, examples.Examples], main_sets: list[Path], groups: list[str], scratch: Path
+) -> Sections:
+    def read(folders: Iterable[Path]) -> list[examples.Examples]:
+        return [own for folder in folders if (own := examples.read(binary, folder, scratch / "examples"))]
+
+    # Few public sets have as many sisters at one address as this does.
+    registry.generate(GENERATED_RECORDS, scratch / "generated", seed=7)
+    learned_from = [*real.values(), *read([scratch / "generated"])]
+    left_out = [own.name for own in real if own in main_sets]
+    says = {own.name: 1.0 if own.name in left_out else SAY_OF_MINOR_SETS for own in learned_from}
+    material = Material(learned_from, says, read(short_lists.write(scratch / "short")))
+    whole, models = in_parallel(material.learn, left_out)
+
+    models |= dict.fromkeys(groups, whole)
+    accuracy.print_header(accuracy.HEADER)
+    for own in (own for own in main_sets if source_of(own, main_sets) in models):
+        path = file.write(models[source_of(own, main_sets)], scratch / f"{own.name}.json")
+        level = "model.level = 'group'" * (own.name in groups)
+        accuracy.print_row(accuracy.measure(binary, own, scratch, f"model.name_model = '{path}'\n{level}"))
+    return whole
+
+
+def learn_to_match(
+    binary: str, rest: Sections, lists: list[Path], registers: list[Path], scratch: Path
+) -> Sections:
+    """Minor sets are not used, since some share their names with the registers that are measured."""
+    derived = [own for folder in lists for own in query_sets.write(binary, folder, scratch)]
+    invented = [
+        affiliations.write(scratch / "affiliations-1", seed=1, institutions=20_000, queries=6000),
+        affiliations.write(scratch / "affiliations-2", seed=2, institutions=6000, queries=3000),
+    ]
+    real = [mentions.read(binary, own, scratch) for own in registers]
+    material = QueryMaterial(
+        [(mentions.read(binary, own, scratch), SAY_OF_DERIVED_QUERY) for own in derived]
+        + [(mentions.read(binary, own, scratch), SAY_OF_AFFILIATION) for own in invented]
+        + [(own, QUERIES_OF_REAL_SET / own.count) for own in real]
+    )
+    whole, models = in_parallel(material.learn, [own.name for own in registers])
+
+    print()
+    accuracy.print_header(accuracy.MATCH_HEADER)
+    for own in [*registers, payments.generate(scratch / "payments")]:
+        path = file.write(rest | models.get(own.name, whole), scratch / f"{own.name}.json")
+        accuracy.print_row(accuracy.measure_matches(binary, own, scratch, f"model.name_model = '{path}'"))
+    return rest | whole
 
 
 def main() -> None:
@@ -90,49 +184,29 @@ def main() -> None:
         metavar="SET",
         help="its truth is of groups, so it is only measured, at that level",
     )
+    accuracy.add_register_option(parser)
+    parser.add_argument(
+        "--only-matching", action="store_true", help="keep all but the mention trees from the shipped model"
+    )
     parser.add_argument("--write", type=Path, metavar="FILE", help="for the model that is learned from all")
     parser.add_argument("--binary", help="a onefold to use in place of building this checkout")
     arguments = parser.parse_args()
     binary = arguments.binary or sets.build_onefold()
-    main_sets, minor_sets = sets_in(arguments.folders), sets_in(arguments.minor)
-    says = {own.name: 1.0 for own in main_sets} | {own.name: SAY_OF_MINOR_SETS for own in minor_sets}
+    main_sets = sets_in(arguments.folders)
 
     with tempfile.TemporaryDirectory() as temporary:
         scratch = Path(temporary)
-
-        def read(folders: Iterable[Path]) -> list[examples.Examples]:
-            return [own for folder in folders if (own := examples.read(binary, folder, scratch / "examples"))]
-
-        large = [own for own in main_sets + minor_sets if len(sets.read_truth(own)) >= FEWEST_RECORDS]
-        real = read(
-            own for own in large if source_of(own, large) == own.name and own.name not in arguments.group
-        )
+        real = lists_of_organisations(binary, main_sets + sets_in(arguments.minor), arguments.group, scratch)
         if len(real) < 2:
             parser.error("those folders have fewer than two lists of organisations with a truth.csv")
-        # Few public sets have as many sisters at one address as this does.
-        registry.generate(GENERATED_RECORDS, scratch / "generated", seed=7)
-        real += read([scratch / "generated"])
-        says["generated"] = SAY_OF_MINOR_SETS
-        material = Material(real, says, read(short_lists.write(scratch / "short")))
-
-        sources = {own: source_of(own, main_sets) for own in main_sets}
-        left_out = [own.name for own in real if own.name in sources.values()]
-        # The processes share out the cores, so each needs but one thread.
-        os.environ |= {"POLARS_MAX_THREADS": "1", "XLA_FLAGS": "--xla_cpu_multi_thread_eigen=false"}
-        with multiprocessing.get_context("spawn").Pool(min(os.cpu_count() or 1, 4)) as pool:
-            whole, *others = pool.map(material.learn, [None, *left_out], chunksize=1)
+        if arguments.only_matching:
+            model = file.latest_shipped()
+        else:
+            model = learn_to_dedupe(binary, real, main_sets, arguments.group, scratch)
+        registers = [own for own in main_sets if own.name in arguments.register]
+        model = learn_to_match(binary, model, [own for own in real if own in main_sets], registers, scratch)
         if arguments.write:
-            arguments.write.write_text(whole)
-
-        models = dict(zip(left_out, others, strict=True)) | dict.fromkeys(arguments.group, whole)
-        accuracy.print_header()
-        for own in (own for own in main_sets if sources[own] in models):
-            path = scratch / f"{own.name}.json"
-            path.write_text(models[sources[own]])
-            level = "model.level = 'group'" * (own.name in arguments.group)
-            accuracy.print_row(
-                accuracy.measure(binary, own, scratch, f"model.name_model = '{path}'\n{level}")
-            )
+            file.write(model, arguments.write)
 
 
 if __name__ == "__main__":

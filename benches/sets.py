@@ -70,3 +70,24 @@ def pairs(records: pl.DataFrame, *keys: str) -> int:
     """How many pairs of records agree on the keys."""
     sizes = records.group_by(keys).len()["len"].cast(pl.Int64)
     return int((sizes * (sizes - 1) // 2).sum())
+
+
+def write_register_set(queries: pl.DataFrame, register: pl.DataFrame, folder: Path) -> Path:
+    """Each has a column `entity`, which goes to the truth alone."""
+    folder.mkdir(parents=True, exist_ok=True)
+    sides = {"left": queries.with_row_index("id"), "right": register.with_row_index("id", len(queries))}
+    for name, side in sides.items():
+        side.drop("entity").write_parquet(folder / f"{name}.parquet")
+    pl.concat(side.select("id", "entity") for side in sides.values()).write_csv(folder / "truth.csv")
+    return folder
+
+
+def match_score(matches: Path, folder: Path) -> Score:
+    """Over queries: the share of matches that are right, and of those with an entry that are given it."""
+    truth = read_truth(folder)
+    found = pl.read_parquet(matches).with_columns(pl.col("id", "match_id").cast(pl.String))
+    registered = truth.join(found, on="id", how="anti")
+    found = found.join(truth, on="id").join(registered, left_on="match_id", right_on="id", how="left")
+    right = len(found.filter(pl.col("entity") == pl.col("entity_right")))
+    with_entry = len(found.join(registered, on="entity", how="semi"))
+    return Score(right / max(found["match_id"].count(), 1), right / max(with_entry, 1))

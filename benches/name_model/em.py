@@ -8,7 +8,17 @@ import numpy as np
 from jax import Array
 
 from .examples import KINDS, NAME
-from .patterns import FIRST_ALIKE, IS_NAME, LEVELS, NEVER, PRESET_OF_LEVEL, SAME_FAMILY, SAME_PRESET, SIZES, Patterns
+from .patterns import (
+    FIRST_ALIKE,
+    IS_NAME,
+    LEVELS,
+    NEVER,
+    PRESET_OF_LEVEL,
+    SAME_FAMILY,
+    SAME_PRESET,
+    SIZES,
+    Patterns,
+)
 
 SETTLING_STEPS = 30
 EM_STEPS = 20
