@@ -57,7 +57,8 @@ pub(crate) fn serve(listener: TcpListener, routes: Router, access: Access) -> Re
          frame-ancestors {framers}"
     );
     let guard = Guard { access, address, policy: policy.try_into().map_err(Error::call)? };
-    // The outer router only falls through, so that the guard can shorten a path before it is routed.
+    // The outer router only falls through, so that the guard can shorten a path before it is
+    // routed.
     let guarded = Router::new()
         .fallback_service(routes)
         .layer(middleware::from_fn_with_state(Arc::new(guard), admit))

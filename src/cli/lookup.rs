@@ -113,8 +113,8 @@ pub(super) struct Serve {
     /// The address to listen on. One that others can reach needs a token in ONEFOLD_TOKEN
     #[arg(long, value_name = "ADDRESS", default_value_t = Ipv4Addr::LOCALHOST.into())]
     host: IpAddr,
-    /// A site whose pages may call the server, such as OpenRefine's http://127.0.0.1:3333; repeat it
-    /// for several
+    /// A site whose pages may call the server, such as OpenRefine's http://127.0.0.1:3333; repeat
+    /// it for several
     #[arg(long, value_name = "ORIGIN")]
     allow_origin: Vec<String>,
     #[command(flatten)]

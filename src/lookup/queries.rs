@@ -119,7 +119,8 @@ pub(super) fn align(
     Ok(aligned)
 }
 
-/// The column that mentions most different names of the register, or else the likeliest by its look.
+/// The column that mentions most different names of the register, or else the likeliest by its
+/// look.
 fn choose_subject(queries: &Table, index: &Index) -> Result<String> {
     let rows = Queries::sample(queries, SAMPLED_ROWS);
     let words = index.name_field().words();

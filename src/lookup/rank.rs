@@ -100,7 +100,8 @@ impl Weights {
         best.into_iter().enumerate().map(against_rivals).collect()
     }
 
-    /// An entry's weight in parts. `name` is that of the names' comparison, and `found` how they met.
+    /// An entry's weight in parts. `name` is that of the names' comparison, and `found` how they
+    /// met.
     pub fn explain(
         &self,
         (ranked, candidate): (Ranked, &Weighed),

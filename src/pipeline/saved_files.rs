@@ -1,5 +1,5 @@
-//! Takes a folder that a job wrote, and gives the files of its `.onefold`. One that does not fit the
-//! others is refused as damaged.
+//! Takes a folder that a job wrote, and gives the files of its `.onefold`. One that does not fit
+//! the others is refused as damaged.
 
 use std::path::Path;
 

@@ -7,7 +7,8 @@ use crate::compare::alignment::{Alignment, rarity};
 use crate::compare::presets::organisation::Spelling;
 use crate::field::{Query, Word, WordTexts, Words};
 
-/// What a run loses for each word in it that the name lacks, and for each break. A rare word gains 1.
+/// What a run loses for each word in it that the name lacks, and for each break. A rare word gains
+/// 1.
 const COST_OF_GAP: f32 = 0.12;
 const COST_OF_BREAK: f32 = 0.05;
 
@@ -91,8 +92,10 @@ fn best_run(query: &Query, name: &[Word]) -> Option<(Range<usize>, usize)> {
     for start in (0..query.words.len()).filter(|&start| places[start] != 0) {
         let mut found = 0_u32;
         let mut score = 0.0;
-        for at in start..query.words.len().min(start + name.len() + 6) {
-            let free = places[at] & !found;
+        for (at, own) in
+            places[..query.words.len()].iter().enumerate().skip(start).take(name.len() + 6)
+        {
+            let free = own & !found;
             found |= free & free.wrapping_neg();
             score += if free == 0 { -COST_OF_GAP } else { query.words[at].rarity + COST_OF_GAP };
             score -= COST_OF_BREAK * f32::from(at > start && query.after_break >> at & 1 == 1);

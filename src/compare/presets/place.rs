@@ -129,8 +129,8 @@ impl<'a> Places<'a> {
         let town =
             self.towns.agree(left, right).map(|agree| agree || spelling(left) == spelling(right));
         let elsewhere = postcode != Some(true) && town != Some(true) && postcode.or(town).is_some();
-        // In another area, no street but the very same one counts. Nor does that, if the postcode and
-        // the town both differ: many towns have a 100 Hospital Road.
+        // In another area, no street but the very same one counts. Nor does that, if the postcode
+        // and the town both differ: many towns have a 100 Hospital Road.
         let is_another_town = (postcode, town) == (Some(false), Some(false));
         if elsewhere
             && self.streets.agree(left, right).is_some_and(|agree| !agree || is_another_town)

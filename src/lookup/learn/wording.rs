@@ -69,7 +69,8 @@ impl Uses {
             let (nameless, named) = uses.split_at(uses.partition_point(|own| own.name.is_none()));
             let names = || named.chunk_by(|a, b| a == b).map(|same| &same[0]);
             let added = names().filter(|own| own.is_added).count();
-            // A word that is mostly in queries without any name belongs to names that are not listed.
+            // A word that is mostly in queries without any name belongs to names that are not
+            // listed.
             let expected = 2.0 * self.nameless_odds * (named.len() + 1) as f32;
             let unlisted = (nameless.len() as f32 - expected).max(0.0);
             let share = added as f32 / ((names().count() + 2) as f32 + unlisted);

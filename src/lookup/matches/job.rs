@@ -66,8 +66,8 @@ impl MatchJob<'_> {
         Self { earlier: Some(folder.into()), ..self }
     }
 
-    /// Obeys other decisions in place of those: pairs of a query and an entry, as `id_l`, `id_r` and
-    /// `label`.
+    /// Obeys other decisions in place of those: pairs of a query and an entry, as `id_l`, `id_r`
+    /// and `label`.
     pub fn decisions(self, input: Input) -> Self {
         Self { decisions: Some(input), ..self }
     }

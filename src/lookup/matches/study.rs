@@ -40,7 +40,8 @@ impl Matches {
         ))
     }
 
-    /// Measures the matches against a truth that lists queries and entries, or labels pairs of them.
+    /// Measures the matches against a truth that lists queries and entries, or labels pairs of
+    /// them.
     pub fn evaluate(&self, truth: &Truth) -> Result<MatchEvaluation> {
         let choice = |query: RecordId| {
             let best = self.ranked[query]

@@ -21,7 +21,8 @@ use crate::config::OutputFormat;
 use crate::{Error, Result};
 
 impl Staging {
-    /// Writes a table as Parquet, and in another `format` too. CSV takes the flat one of its frames.
+    /// Writes a table as Parquet, and in another `format` too. CSV takes the flat one of its
+    /// frames.
     pub fn write_table<'a>(
         &self,
         name: &str,
