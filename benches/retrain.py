@@ -40,7 +40,7 @@ GENERATED_RECORDS = 8000
 PATTERNS_OF_SHORT_LIST = 40
 # A real set of queries counts as so many, whatever its size. One query of the others counts as this.
 QUERIES_OF_REAL_SET = 4500
-SAY_OF_AFFILIATION = 0.7
+SAY_OF_AFFILIATION = 1.2
 SAY_OF_DERIVED_QUERY = 0.35
 
 Learned = TypeVar("Learned")
@@ -144,6 +144,7 @@ def learn_to_match(
 ) -> Sections:
     """Minor sets are not used, since some share their names with the registers that are measured."""
     derived = [own for folder in lists for own in query_sets.write(binary, folder, scratch)]
+    derived += query_sets.write_short(scratch)
     invented = [
         affiliations.write(scratch / "affiliations-1", seed=1, institutions=20_000, queries=6000),
         affiliations.write(scratch / "affiliations-2", seed=2, institutions=6000, queries=3000),

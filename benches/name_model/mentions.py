@@ -19,7 +19,7 @@ import sets
 from .examples import Floats
 from .trees import DEPTH, Tree, as_full_trees
 
-TREES = 200
+TREES = 300
 # Where every score starts, since few candidates are right.
 START = -4.0
 SETTINGS = {
@@ -45,7 +45,7 @@ FALLING = """
 missing_rarity missing_share missing_number out_of_order span_edit_share edit_share inside_weight
 before_weight after_weight word_before_weight word_after_weight near_sibling_mark other_town other_area
 other_place_is_near longer_rival shared_is_optional shared_is_place
-missing_is_telling word_before_is_telling word_after_is_telling missing_beside_place
+missing_is_telling word_before_is_telling word_after_is_telling missing_beside_place swapped_weight
 """
 
 

@@ -4,7 +4,7 @@ The register has one record for most of the entities. The queries are other reco
 spellings and all, as they are or as a statement or a list of holdings would have them.
 """
 
-import random
+import string
 import subprocess
 from collections.abc import Callable
 from pathlib import Path
@@ -21,6 +21,8 @@ REGISTERED = 0.7
 QUERIES = 1500
 # Queries that spell their entry's name as it does are most of any list, and teach least.
 SHARE_OF_EQUALS = 0.35
+SHARE_OF_STRANGERS = 0.12
+SHORT_REGISTERS = 150
 PLAIN = pl.col("name").str.to_lowercase().str.replace_all(r"\W", "")
 
 Style = Callable[[str, str | None], str]
@@ -75,13 +77,47 @@ def styles(seed: int) -> dict[str, Style]:
     return {"typed": placed, "paid": lambda name, _: bank.line(name), "held": held}
 
 
+def strangers(register: pl.DataFrame, records: pl.DataFrame, chance: Inventor) -> pl.DataFrame:
+    """Listed names with one word changed for another, as an unlisted sister's or namesake's would be."""
+    words = [word for name in records["name"] for word in name.split()[:-1] if word.isalpha()]
+    names = []
+    for name in register["name"].tail(int(QUERIES * SHARE_OF_STRANGERS)):
+        own = name.split()
+        if len(own) >= 3 and words:
+            at = chance.randrange(len(own) - 1)
+            own[at] = chance.choice(words) if len(own[at]) > 1 else chance.choice(string.ascii_uppercase)
+            names.append(" ".join(own))
+    made = pl.DataFrame({"name": names}, {"name": pl.String}).filter(
+        ~PLAIN.is_in(records.select(PLAIN)["name"].implode())
+    )
+    return made.select(entity=pl.lit("unlisted"), name="name", town=pl.lit(None, pl.String))
+
+
+def write_short(scratch: Path) -> list[Path]:
+    """In a register of twenty names every word is rare, which no real set can teach."""
+    folders = []
+    for seed in range(SHORT_REGISTERS):
+        inventor = Inventor(seed)
+        firms = list(enumerate(inventor.entities()))
+        listed = inventor.sample(firms, len(firms) * 3 // 5)
+        asked = [(entity, inventor.duplicate(firm)) for entity, firm in firms]
+        sides = (
+            pl.DataFrame(
+                {"entity": entity, "name": " ".join([*firm.words, firm.form])} for entity, firm in side
+            )
+            for side in (asked, listed)
+        )
+        folders.append(sets.write_register_set(next(sides), next(sides), scratch / f"short-register-{seed}"))
+    return folders
+
+
 def write(binary: str, folder: Path, scratch: Path) -> list[Path]:
     """One set for each style."""
     records = named_records(binary, folder)
     folders = []
     for number, style in enumerate(styles(0)):
         seed = sum(f"{folder.name} {style}".encode())
-        chance = random.Random(seed)
+        chance = Inventor(seed)
         shuffled = records.sample(fraction=1, shuffle=True, seed=seed)
         firsts = shuffled.unique("entity", keep="first", maintain_order=True)
         register = firsts.filter([chance.random() < REGISTERED for _ in range(len(firsts))])
@@ -99,6 +135,7 @@ def write(binary: str, folder: Path, scratch: Path) -> list[Path]:
                 names.filter(has_entry, PLAIN.is_in(listed)).head(equals),
                 names.filter(has_entry, ~PLAIN.is_in(listed)).head(int(QUERIES * REGISTERED) - equals),
                 names.filter(~has_entry).head(int(QUERIES * (1 - REGISTERED))),
+                strangers(register, records, chance),
             ]
         )
         spell = styles(seed)[style]

@@ -133,7 +133,7 @@ pub(super) struct Reading {
     /// A TOML config [default: inferred from the columns]
     #[arg(short, long, value_name = "CONFIG")]
     config: Option<PathBuf>,
-    /// The column that names what to deduplicate [default: chosen from the values]
+    /// The column that names what to deduplicate or match [default: chosen from the values]
     #[arg(long, value_name = "COLUMN")]
     subject: Option<String>,
     /// What makes two organisations the same: one place of business, one legal body, or one parent

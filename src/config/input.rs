@@ -67,15 +67,14 @@ impl InputOptions {
 
     /// Refuses a name of a source that is none of these, which would otherwise go unnoticed.
     pub fn check_sources(&self, sources: &[&str]) -> Result<()> {
-        let is_known = |name: &&str| {
-            let is_its_file = |source: &&str| {
-                name.strip_prefix(source)
-                    .is_some_and(|rest| rest.is_empty() || rest.starts_with('.'))
-            };
-            self.is_from_model || sources.iter().any(is_its_file)
+        let is_file_of = |name: &str, source: &str| {
+            name.strip_prefix(source).is_some_and(|rest| rest.is_empty() || rest.starts_with('.'))
         };
         let of_ids = self.id.iter().filter_map(|entry| Some(entry.split_once('=')?.0));
-        match of_ids.chain(self.rename.keys().map(String::as_str)).find(|name| !is_known(name)) {
+        let of_ids = of_ids.filter(|name| !sources.iter().any(|source| is_file_of(name, source)));
+        let of_renames =
+            self.rename.keys().map(String::as_str).filter(|name| !sources.contains(name));
+        match of_ids.chain(of_renames).next().filter(|_| !self.is_from_model) {
             Some(unknown) => Err(Error::config(format!("no source is called `{unknown}`"))
                 .suggest(unknown, sources.iter().copied())),
             None => Ok(()),

@@ -250,7 +250,7 @@ mod tests {
     fn punctuation_and_legal_forms_part_clauses_but_stop_words_and_initials_do_not() {
         for (raw, expected) in [
             ("School of Art, Tarn College; Leeds", &["school art", "tarn college", "leeds"][..]),
-            ("EFT - J. B. Orr &amp; Sons Ltd 4471", &["eft jb orr sons", "4471"]),
+            ("EFT - J. B. Orr &amp; Sons Ltd 4471", &["eft", "jb orr sons", "4471"]),
             ("2Kestrel Valves77", &["kestrel valves"]),
             ("Leeds, KestrelValves, Hull", &["leeds", "kestrelvalves", "hull"]),
             ("鶴汐大学、医学部", &["鶴汐大学医", "医学部"]),

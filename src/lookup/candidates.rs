@@ -1,18 +1,17 @@
 //! Takes queries, and gives each one's candidates: the entries that it may be, with the weight of
 //! their names and the levels of their other values.
 
-use std::cell::OnceCell;
-
 use foldhash::HashMap;
+use indexmap::IndexSet;
 
 use super::MatchModel;
-use super::index::{Index, NamedPlace};
+use super::context::Context;
+use super::index::Index;
 use super::queries::Queries;
 use crate::block::search::resident::Scratch;
 use crate::compare::Pattern;
-use crate::compare::mention::{Holder, Mention, MentionFeatures, Rivals, Surroundings};
-use crate::field::clean::fold::fold;
-use crate::field::{Query, WordTexts, phrase_hash};
+use crate::compare::mention::{Mention, MentionFeatures, Rivals};
+use crate::field::Query;
 use crate::ids::{EntityId, ProfileId, RecordId, ValueId};
 
 /// How many entries a query keeps by their names.
@@ -23,8 +22,8 @@ const MOST_HOLDERS_READ: usize = 4096;
 /// The same for one entry's records, and for one record's names.
 const MOST_PER_ENTRY: usize = 8;
 
-/// Names change, so a shared identifier must be able to outweigh any name.
-const LEAST_WEIGHT: f32 = -13.0;
+/// What plainly another name weighs. Names change, so a shared identifier can outweigh it.
+const WEIGHT_OF_OTHER_NAME: f32 = -13.0;
 const WEIGHT_OF_NO_NAME: f32 = -7.0;
 
 #[derive(Clone, Copy)]
@@ -35,6 +34,14 @@ pub(super) struct Weighed {
     pub names: Option<(usize, ValueId)>,
     pub name_weight: f32,
     pub levels: Pattern,
+}
+
+/// A name of a profile, as a query mentions it.
+pub(super) struct Seen {
+    pub profile: ProfileId,
+    pub names: (usize, ValueId),
+    pub values: [f32; MentionFeatures::COUNT],
+    is_sibling: bool,
 }
 
 /// One thread's way from queries to candidates.
@@ -68,7 +75,6 @@ impl<'a> Finder<'a> {
         let index = self.index;
         let sharing = self.queries.details.iter().flat_map(|details| &details.sharing[row]);
         let wanted = Vec::from_iter(sharing.chain(forced).copied());
-        let trees = index.config.mention_trees();
         let weighed = |profile, names, name_weight| Weighed {
             entry: index.entry_of[profile],
             profile,
@@ -76,189 +82,95 @@ impl<'a> Finder<'a> {
             name_weight,
             levels: Pattern::NONE,
         };
+        let trees = index.config.mention_trees();
         let mut all = Vec::new();
-        self.features(row, &wanted, |profile, names, values| {
-            all.push(weighed(profile, Some(names), MentionFeatures::weight(trees, values)));
+        self.features(row, &wanted, |seen| {
+            let mut weight = MentionFeatures::weight(trees, &seen.values);
+            if seen.is_sibling {
+                weight = weight.min(WEIGHT_OF_OTHER_NAME);
+            }
+            if wanted.contains(&seen.profile) {
+                weight = weight.max(WEIGHT_OF_OTHER_NAME);
+            }
+            all.push(weighed(seen.profile, Some(seen.names), weight));
         });
-        all.extend(wanted.iter().map(|&profile| weighed(profile, None, WEIGHT_OF_NO_NAME)));
-
-        let by_weight = |a: &Weighed, b: &Weighed| b.name_weight.total_cmp(&a.name_weight);
-        all.sort_by(|a, b| {
-            (a.profile, a.names.is_none())
-                .cmp(&(b.profile, b.names.is_none()))
-                .then(by_weight(a, b))
-        });
-        all.dedup_by_key(|own| own.profile);
-        all.sort_by(by_weight);
-        let best = all.first().map_or(0.0, |own| own.name_weight);
-        let mut entries = Vec::new();
-        all.retain_mut(|own| {
-            let is_known = entries.contains(&own.entry);
-            entries.extend((!is_known).then_some(own.entry));
-            // Other values can tell namesakes apart, so then none of those is dropped.
-            let is_tied = self.queries.details.is_some() && own.name_weight > best - 1.0;
-            let is_wanted = wanted.contains(&own.profile);
-            own.name_weight =
-                if is_wanted { own.name_weight.max(LEAST_WEIGHT) } else { own.name_weight };
-            entries.len() <= MOST_CANDIDATES || is_tied || is_wanted
-        });
-        all
+        let is_unnamed = |profile: &&ProfileId| all.iter().all(|own| own.profile != **profile);
+        let unnamed = Vec::from_iter(wanted.iter().filter(is_unnamed));
+        all.extend(unnamed.into_iter().map(|&profile| weighed(profile, None, WEIGHT_OF_NO_NAME)));
+        keep_best(all, &wanted)
     }
 
     /// Shows `look` each name that a query may mention, with each profile that has it. The `wanted`
     /// profiles' names are among those.
-    pub fn features(
-        &mut self,
-        row: RecordId,
-        wanted: &[ProfileId],
-        mut look: impl FnMut(ProfileId, (usize, ValueId), &[f32; MentionFeatures::COUNT]),
-    ) {
+    pub fn features(&mut self, row: RecordId, wanted: &[ProfileId], mut look: impl FnMut(Seen)) {
         let index = self.index;
         let field = index.name_field();
         let stated_places = self.queries.stated_places(row, index);
         for (at, raw) in self.queries.names(row).iter().enumerate() {
             let Some(query) = index.query(raw) else { continue };
-            let mut places = index.places.named_in(&query);
-            places[1].extend(self.areas_implied_by(&query));
-            let surroundings = self.surroundings(&query, &places);
-            let folded = OnceCell::new();
-            // No comparison weighs an area, so one in a column counts as if the text had named it.
-            let beyond_text = 1 << (Query::MOST_WORDS - 1);
-            places[1].extend(
-                stated_places[1].iter().map(|&hash| NamedPlace { hash, words: beyond_text }),
-            );
-            let towns = Vec::from_iter(
-                places[0].iter().map(|own| own.hash).chain(stated_places[0].clone()),
-            );
-
-            let found = index.names.search(&query, field, &mut self.scratch);
-            let mut held = Vec::new();
-            found.iter().for_each(|&name| self.add_holders(name, &towns, &mut held));
-            for &profile in wanted {
-                held.extend(
-                    field
-                        .values_of(profile)
-                        .iter()
-                        .take(MOST_PER_ENTRY)
-                        .map(|&name| (name, profile)),
-                );
-            }
-            held.sort_unstable();
-            held.dedup();
-
+            let context = Context::of(raw, &query, &stated_places, index, self.model);
+            let held = self.held_names(&query, &context, wanted);
             let by_name = Vec::from_iter(held.chunk_by(|a, b| a.0 == b.0).map(|holders| {
                 let name = holders[0].0;
                 (Mention::of(&query, &field.values[name], &field.words().of_value[name]), holders)
             }));
+            let rivals_of = |mention, entry| {
+                let is_rival = |&(_, other): &(ValueId, ProfileId)| index.entry_of[other] != entry;
+                let others = by_name.iter().filter(|(_, holders)| holders.iter().any(is_rival));
+                Rivals::of(mention, others.map(|(other, _)| other))
+            };
             for (mention, holders) in &by_name {
-                let features = MentionFeatures::of(mention, &query, &surroundings);
+                let features = MentionFeatures::of(mention, &query, &context.surroundings);
+                let is_sibling = mention.names_a_sibling(&query);
                 for &(name, profile) in *holders {
-                    let entry = index.entry_of[profile];
-                    let is_rival = |theirs: &[(ValueId, ProfileId)]| {
-                        theirs.iter().any(|&(_, other)| index.entry_of[other] != entry)
-                    };
-                    let others = by_name.iter().filter(|(_, theirs)| is_rival(theirs));
-                    let rivals = Rivals::of(mention, others.map(|(other, _)| other));
-                    let is_quoted = mention.is_whole() && {
-                        let caption =
-                            index.captions.get(index.profiles.records[profile][0].index());
-                        folded
-                            .get_or_init(|| fold(raw) + " ")
-                            .contains(&(fold(caption.unwrap_or_default()) + " "))
-                    };
-                    let holder = self.holder(profile, name, &query, &places, is_quoted);
-                    look(
-                        profile,
-                        (at, name),
-                        &features.values(mention, &query, &surroundings, &holder, rivals),
-                    );
+                    let holder = context.holder(mention, name, profile);
+                    let rivals = rivals_of(mention, index.entry_of[profile]);
+                    let values =
+                        features.values(mention, &query, &context.surroundings, &holder, rivals);
+                    look(Seen { profile, names: (at, name), values, is_sibling });
                 }
             }
         }
     }
 
-    fn surroundings(&self, query: &Query, places: &[Vec<NamedPlace>; 2]) -> Surroundings<'a> {
-        let MatchModel { optional_words, cut_widths, .. } = self.model;
-        let optional = |word| optional_words.get(query.text(word)).copied().unwrap_or(0.0);
-        Surroundings {
-            telling: &self.index.names.telling,
-            optional: query.words.iter().map(optional).collect(),
-            // A space at the end has been trimmed.
-            is_cut: [0, 1].iter().any(|space| cut_widths.contains(&(query.length + space))),
-            places: places.each_ref().map(|named| named.iter().fold(0, |all, own| all | own.words)),
+    /// The names to weigh, each with its holders, in order.
+    fn held_names(
+        &mut self,
+        query: &Query,
+        context: &Context,
+        wanted: &[ProfileId],
+    ) -> Vec<(ValueId, ProfileId)> {
+        let field = self.index.name_field();
+        let mut held = Vec::new();
+        for name in self.index.names.search(query, field, &mut self.scratch) {
+            match &self.index.names.holders[name] {
+                few if few.len() <= MOST_PER_ENTRY => {
+                    held.extend(few.iter().map(|&own| (name, own)))
+                }
+                many => held.extend(self.some_of(many, context).map(|own| (name, own))),
+            }
         }
+        for &profile in wanted {
+            held.extend(
+                field.values_of(profile).iter().take(MOST_PER_ENTRY).map(|&name| (name, profile)),
+            );
+        }
+        held.sort_unstable();
+        held.dedup();
+        held
     }
 
-    fn areas_implied_by(&self, query: &Query) -> impl Iterator<Item = NamedPlace> {
-        query.words.iter().zip(0..).filter_map(|(word, at)| {
-            let area = self.model.area_words.get(query.text(word))?;
-            Some(NamedPlace { hash: phrase_hash(area), words: 1 << at })
-        })
-    }
-
-    /// Of too many, those in the query's `towns` come first.
-    fn add_holders(&self, name: ValueId, towns: &[u64], held: &mut Vec<(ValueId, ProfileId)>) {
-        let all = &self.index.names.holders[name];
-        if all.len() <= MOST_PER_ENTRY {
-            return held.extend(all.iter().map(|&profile| (name, profile)));
-        }
-        let is_in_town =
-            |&profile: &ProfileId| self.place_hashes(profile, 0).any(|own| towns.contains(&own));
-        let all = all.iter().copied().take(MOST_HOLDERS_READ);
-        let near = all.clone().take_while(|_| !towns.is_empty()).filter(is_in_town);
+    /// Those in the query's town come first.
+    fn some_of(&self, holders: &[ProfileId], context: &Context) -> impl Iterator<Item = ProfileId> {
+        let all = holders.iter().copied().take(MOST_HOLDERS_READ);
+        let near = all.clone().filter(|&profile| context.names_town_of(profile));
         let mut counts = HashMap::<EntityId, usize>::default();
-        let is_among_first = |&profile: &ProfileId| {
+        let is_among_first_of_entry = move |&profile: &ProfileId| {
             let count = counts.entry(self.index.entry_of[profile]).or_default();
             *count += 1;
             *count <= MOST_PER_ENTRY
         };
-        held.extend(
-            near.chain(all)
-                .filter(is_among_first)
-                .take(MOST_HOLDERS)
-                .map(|profile| (name, profile)),
-        );
-    }
-
-    fn place_hashes(&self, profile: ProfileId, kind: usize) -> impl Iterator<Item = u64> {
-        let field = self.index.place_fields()[kind];
-        field.values_of(profile).iter().map(move |&place| phrase_hash(&field.values[place]))
-    }
-
-    fn holder(
-        &self,
-        profile: ProfileId,
-        name: ValueId,
-        query: &Query,
-        places: &[Vec<NamedPlace>; 2],
-        is_quoted: bool,
-    ) -> Holder<'a> {
-        let forms = self.index.form_field();
-        let own_forms = forms.values_of(profile);
-        let agree = || own_forms.iter().any(|&form| query.forms.contains(&&forms.values[form]));
-        let words_naming = |kind: usize| {
-            let naming =
-                |hash| places[kind].iter().filter(move |own| own.hash == hash).map(|own| own.words);
-            let hashes = self
-                .place_hashes(profile, kind)
-                .take_while(|_| places.iter().any(|own| !own.is_empty()));
-            hashes.map(|hash| naming(hash).fold(0, |all, own| all | own)).reduce(|a, b| a | b)
-        };
-        Holder {
-            is_first_name: self.index.name_field().first(profile) == Some(name),
-            has_form: !own_forms.is_empty(),
-            forms_agree: (!own_forms.is_empty() && !query.forms.is_empty()).then(agree),
-            places: [0, 1].map(words_naming),
-            namesakes: self.index.names.namesakes[name] as usize,
-            names: self.index.name_field().values_of(profile).len(),
-            is_quoted,
-            place_names: self
-                .index
-                .place_fields()
-                .into_iter()
-                .filter_map(|field| Some(&field.values[field.first(profile)?]))
-                .collect(),
-        }
+        near.chain(all).filter(is_among_first_of_entry).take(MOST_HOLDERS)
     }
 
     /// How a candidate's name is found in its query, in words for people.
@@ -271,4 +183,20 @@ impl<'a> Finder<'a> {
                 .describe(&query),
         )
     }
+}
+
+/// Each profile once, by its best name. Past [`MOST_CANDIDATES`] entries, only the `wanted` stay
+/// and those that tie with the best, which other values may tell apart.
+fn keep_best(mut all: Vec<Weighed>, wanted: &[ProfileId]) -> Vec<Weighed> {
+    let heaviest_first = |a: &Weighed, b: &Weighed| b.name_weight.total_cmp(&a.name_weight);
+    all.sort_by(|a, b| a.profile.cmp(&b.profile).then(heaviest_first(a, b)));
+    all.dedup_by_key(|own| own.profile);
+    all.sort_by(heaviest_first);
+    let best = all.first().map_or(0.0, |own| own.name_weight);
+    let mut entries = IndexSet::new();
+    all.retain(|own| {
+        let (rank, _) = entries.insert_full(own.entry);
+        rank < MOST_CANDIDATES || own.name_weight > best - 1.0 || wanted.contains(&own.profile)
+    });
+    all
 }

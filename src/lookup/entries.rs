@@ -4,7 +4,6 @@
 use std::sync::OnceLock;
 
 use polars::prelude::*;
-use rayon::prelude::*;
 
 use crate::Result;
 use crate::cluster::Entities;
@@ -68,7 +67,7 @@ impl Entries {
     pub fn find(&self, id: &str) -> Option<EntityId> {
         let by_id = self.by_id.get_or_init(|| {
             let mut all = Vec::from_iter(EntityId::all(self.len()));
-            all.par_sort_unstable_by_key(|&entry| self.id(entry));
+            all.sort_unstable_by_key(|&entry| self.id(entry));
             all
         });
         by_id.binary_search_by_key(&id, |&entry| self.id(entry)).ok().map(|at| by_id[at])

@@ -29,8 +29,8 @@ impl MatchJob<'_> {
                 Finder::new(index, if chunk % 4 == 3 { &assumed } else { &learned }, &queries);
             let mut examples = Vec::new();
             for &row in rows {
-                finder.features(row, &[], |profile, _, values| {
-                    examples.push((row, index.entry_of[profile], *values))
+                finder.features(row, &[], |seen| {
+                    examples.push((row, index.entry_of[seen.profile], seen.values))
                 });
             }
             examples

@@ -81,7 +81,15 @@ impl IndexJob {
                 .at(&entries.source)
                 .mend("give the queries first and the register second"));
         }
-        let mut config = infer::for_register(stated.clone(), &entries.records)?;
+        let mut config =
+            infer::for_register(stated.clone(), &entries.records).map_err(|error| {
+                match self.model {
+                    Some(_) => error
+                        .at(&entries.source)
+                        .mend("use a model that was learned against this register"),
+                    None => error,
+                }
+            })?;
         Details::retain_key_rules(&mut config);
         config.model.name_model.get_or_insert(NameModelChoice::LATEST);
         Ok((entries, config, stated))

@@ -8,6 +8,7 @@
 
 mod answer;
 mod candidates;
+mod context;
 mod entries;
 mod examples;
 mod index;

@@ -5,7 +5,7 @@ use std::sync::Arc;
 use foldhash::HashSet;
 use indexmap::IndexMap;
 
-use super::index::{Details, Index};
+use super::index::{AREA, Details, Index, TOWN};
 use crate::config::{Kind, same_column};
 use crate::field::{Profiles, phrase_hash};
 use crate::ids::{ProfileId, RecordId};
@@ -16,6 +16,8 @@ use crate::{Error, Result, infer};
 const MOST_NAMES: usize = 4;
 /// The column of queries is chosen from so many rows.
 const SAMPLED_ROWS: usize = 300;
+/// Another column must mention so many times more than one with the register's own header.
+const SAY_OF_SAME_HEADER: f32 = 4.0;
 
 pub(super) struct Queries {
     /// It has every column that the index reads.
@@ -45,7 +47,7 @@ impl Queries {
         let continues = |column: &String| index.config.kind_of(column) == Kind::NameContinuation;
         let names =
             texts(&index.name_columns)?.into_iter().zip(index.name_columns.iter().map(continues));
-        let places = [texts(&index.place_columns[0])?, texts(&index.place_columns[1])?];
+        let places = [texts(&index.place_columns[TOWN])?, texts(&index.place_columns[AREA])?];
 
         let mut compared = Details::compared(&index.config).flat_map(|(_, own)| &own.columns);
         let details = match compared.any(|column| table.has_values(column)) {
@@ -91,26 +93,26 @@ impl Queries {
     }
 }
 
-/// The queries' columns that hold what the register has under another name. `known` are a model's.
+/// The queries' columns that hold what the register has under another name. A model's, which are
+/// `learned`, hold if the queries have them all.
 pub(super) fn align(
     queries: &Table,
     stated_subject: Option<&String>,
-    known: &IndexMap<String, String>,
+    learned: Option<&IndexMap<String, String>>,
     index: &Index,
 ) -> Result<IndexMap<String, String>> {
     let target = &index.name_columns[0];
-    let has = |column: &&String| queries.column(column).is_ok();
-    let mut aligned = known.clone();
-    aligned.retain(|own, _| has(&own));
-    let remembered = aligned.iter().find(|(_, to)| *to == target).map(|(own, _)| own);
-    if remembered.is_some() && stated_subject.filter(has).is_none_or(|own| Some(own) == remembered)
-    {
-        return Ok(aligned);
+    let has = |column: &String| queries.column(column).is_ok();
+    let stated_subject = stated_subject.filter(|own| has(own));
+    if let Some(learned) = learned {
+        let subject = learned.iter().find(|(_, to)| *to == target).map_or(target, |(own, _)| own);
+        let is_overruled = stated_subject.is_some_and(|own| !same_column(own, subject));
+        if has(subject) && learned.keys().all(has) && !is_overruled {
+            return Ok(learned.clone());
+        }
     }
-    let subject = match stated_subject.filter(has).or(Some(target).filter(has)) {
-        Some(column) => column.clone(),
-        None => choose_subject(queries, index)?,
-    };
+    let subject =
+        stated_subject.map_or_else(|| choose_subject(queries, index), |own| Ok(own.clone()))?;
     let mut aligned =
         infer::align_queries(queries, &subject, &index.entries.records, &index.config)?;
     if !same_column(&subject, target) {
@@ -135,6 +137,9 @@ fn choose_subject(queries: &Table, index: &Index) -> Result<String> {
             let names = index.names.within(&query).filter(|&(_, name)| seen.insert(name));
             mentioned +=
                 names.map(|(_, name)| words.of_value[name].len().pow(2) as f32).fold(0.0, f32::max);
+        }
+        if same_column(&column, &index.name_columns[0]) {
+            mentioned = SAY_OF_SAME_HEADER * (mentioned + 1.0);
         }
         if mentioned > most {
             (best, most) = (Some(column), mentioned);

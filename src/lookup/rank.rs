@@ -61,15 +61,21 @@ impl Weights {
 
     /// For each comparison that a candidate has a level in: their names, and the weight.
     fn details(&self, candidate: &Weighed) -> impl Iterator<Item = (&str, &str, f64)> {
-        let mut total = self.prior + f64::from(candidate.name_weight);
-        self.comparisons.iter().filter_map(move |(at, own)| {
+        let levels = self.comparisons.iter().filter_map(|(at, own)| {
             let level = &own.levels[candidate.levels.level(*at)?];
-            // However alike all else is, different identifiers leave no more than even odds.
-            let is_conflict = self.identifiers.contains(at) && level.weight() < 0.0;
-            let weight = if is_conflict { level.weight().min(-total) } else { level.weight() };
-            total += weight;
-            Some((own.name.as_str(), level.name.as_str(), weight))
-        })
+            Some((self.identifiers.contains(at) && level.weight() < 0.0, own, level))
+        });
+        // However alike all else is, different identifiers leave no more than even odds. So they go
+        // last.
+        let conflicts = levels.clone().filter(|&(is_conflict, ..)| is_conflict);
+        let mut total = self.prior + f64::from(candidate.name_weight);
+        levels.filter(|&(is_conflict, ..)| !is_conflict).chain(conflicts).map(
+            move |(is_conflict, own, level)| {
+                let weight = if is_conflict { level.weight().min(-total) } else { level.weight() };
+                total += weight;
+                (own.name.as_str(), level.name.as_str(), weight)
+            },
+        )
     }
 
     /// The log2 odds of a candidate against no entry.

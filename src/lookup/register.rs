@@ -161,7 +161,11 @@ impl Register {
     /// What a person should know of how it was read and understood.
     pub fn warnings(&self) -> Vec<String> {
         let records = &self.index.entries.records;
-        let renamed = records.renamed.iter().map(ToString::to_string);
+        let renamed = records
+            .renamed
+            .iter()
+            .map(ToString::to_string)
+            .chain(self.header_warning(&self.index.name_columns[0]));
         records
             .notes
             .warnings
@@ -170,6 +174,23 @@ impl Register {
             .cloned()
             .chain(renamed)
             .collect()
+    }
+
+    /// A list without a header loses its first name to one.
+    pub(super) fn header_warning(&self, header: &str) -> Option<String> {
+        let query = self.index.query(header)?;
+        let is_listed = self
+            .index
+            .names
+            .within(&query)
+            .any(|(words, _)| words.len() == query.words.len() && words.len() > 1);
+        let is_name = is_listed || !query.forms.is_empty() && query.words.len() > 1;
+        is_name.then(|| format!("the header `{header}` looks like a name; if the file has no header, add a first line"))
+    }
+
+    /// For a caller with no file of queries: the first source that an option names in vain.
+    pub(crate) fn unknown_source(&self) -> Option<String> {
+        self.stated.input.check_sources(&[self.source()]).err().map(|error| error.problem().into())
     }
 
     /// What the register is called.
@@ -204,23 +225,39 @@ impl Register {
             .collect()
     }
 
+    /// Under the register's names for its keys, which replace any keys that had those.
     fn as_object(&self, record: &impl Serialize) -> Result<Map<String, Value>> {
         let subject = &self.index.name_columns[0];
-        match serde_json::to_value(record).map_err(Error::input)? {
-            Value::Object(mut members) => {
-                let has_subject = members.keys().any(|key| {
-                    same_column(key, subject) || self.model.columns.get(key) == Some(subject)
-                });
-                let name = (!has_subject).then(|| members.shift_remove("name")).flatten();
-                members.extend(name.map(|name| (subject.clone(), name)));
-                Ok(members)
+        let mut members = match serde_json::to_value(record).map_err(Error::input)? {
+            Value::Object(members) => members,
+            name @ (Value::String(_) | Value::Null) => Map::from_iter([(subject.clone(), name)]),
+            _ => {
+                let mend = format!("write it as {{\"{subject}\": \"...\"}}");
+                return Err(Error::input("a query is a text or an object").mend(mend));
             }
-            name @ (Value::String(_) | Value::Null) => {
-                Ok(Map::from_iter([(subject.clone(), name)]))
+        };
+        let key_of = |members: &Map<_, _>, column: &str| {
+            members.keys().find(|key| same_column(key, column)).cloned()
+        };
+        let rename = |members: &mut Map<_, _>, old: &str, new: &String| {
+            if let Some(value) = key_of(members, old).and_then(|key| members.shift_remove(&key)) {
+                members.retain(|key, _| !same_column(key, new));
+                members.insert(new.clone(), value);
             }
-            _ => Err(Error::input("a query is a text or an object")
-                .mend(format!("write it as {{\"{subject}\": \"...\"}}"))),
+        };
+        for (old, new) in self.stated.input.rename.values().flatten().chain(&self.model.columns) {
+            rename(&mut members, old, new);
         }
+        if key_of(&members, subject).is_none() {
+            rename(&mut members, "name", subject);
+        }
+        // A name that is there but empty shows that no other key is a misspelling of it.
+        for (_, name) in
+            members.iter_mut().filter(|(key, name)| same_column(key, subject) && name.is_null())
+        {
+            *name = "".into();
+        }
+        Ok(members)
     }
 
     fn answer(

@@ -35,7 +35,10 @@ pub(crate) fn serve(
     let address = listener.local_addr().map_err(Error::internal)?;
     let access = checked(access, address.ip().is_loopback())?;
     let current = Current::new(job)?;
-    ready(&format!("http://{address}/"), &current.get()?.warnings());
+    let warnings = current
+        .get()
+        .map(|own| Vec::from_iter(own.warnings().into_iter().chain(own.unknown_source())))?;
+    ready(&format!("http://{address}/"), &warnings);
     let routes = Router::new()
         .merge(api::routes())
         .merge(reconcile::routes())

@@ -70,9 +70,8 @@ fn keys_join_ahead_of_the_model_but_not_over_a_decision() {
         .lines()
         .zip(["page", "", "", "", "b.org/x", "B.org/x#top"])
         .map(|(line, page)| format!("{line},{page}\n"));
-    // Record 3 is like one of the two that the key joins, so its mean with them is about a half.
     let folder = Folder::with("f.csv", firms.collect::<String>())
-        .and("c.toml", "exact.keys = [{ url = 'page' }]\ncluster.threshold = 0.4");
+        .and("c.toml", "exact.keys = [{ url = 'page' }]");
     assert_eq!(folder.run("dedupe f.csv -c c.toml").groups(), "1 2 | 3 4 5");
     let folder = folder.and("d.csv", "id_l,id_r,label\n4,5,different\n");
     let groups = folder.run("dedupe f.csv -c c.toml --decisions d.csv").groups();

@@ -11,10 +11,12 @@ use crate::compare::alignment::rarity;
 use crate::compare::presets::organisation::{Spelling, score};
 use crate::config::Tree;
 use crate::field::clean::organisation::is_acronym;
-use crate::field::{Query, Word, WordTexts};
+use crate::field::{Query, Word, WordTexts, Words};
 
 /// What other queries and the register's places say of a query.
 pub(crate) struct Surroundings<'a> {
+    /// How many names the register has.
+    pub names: u64,
     /// For each of the register's words, how often it is all that tells two entries' names apart.
     pub telling: &'a [f32],
     /// By word, how often queries add it to a name.
@@ -132,7 +134,7 @@ const LETTERS: [&str; 9] = [
 
 /// Of the query's words that have no partner and do not name the entry's place. A word weighs its
 /// rarity, less as far as it is optional. Before and after mean in the same clause.
-const EXTRAS: [&str; 19] = [
+const EXTRAS: [&str; 21] = [
     "inside_words",
     "inside_weight",
     "before_words",
@@ -152,6 +154,8 @@ const EXTRAS: [&str; 19] = [
     "shared_is_optional",
     "word_before_is_telling",
     "word_after_is_telling",
+    "swapped_weight",
+    "names_in_small_register",
 ];
 
 const ENTRY: [&str; 15] = [
@@ -343,6 +347,8 @@ fn of_extras(
         least_optional(*paired),
         surroundings.most_telling(positions_in(word_before).map(|at| &query.words[at])),
         surroundings.most_telling(positions_in(word_after).map(|at| &query.words[at])),
+        rarity(alignment.sides[0].extras()).min(weigh(inside | word_before | word_after)),
+        surroundings.names.min(Words::FEWEST_TO_COUNT) as f32,
     ]
 }
 

@@ -56,6 +56,25 @@ impl<'a> Mention<'a> {
         !self.alignment.sides[0].has_extras()
     }
 
+    /// Whether the query has another number or direction where the name has one, as Fund II has for
+    /// Fund III.
+    pub fn names_a_sibling(&self, query: &Query) -> bool {
+        let is_number = |word: &Word| {
+            word.mark.is_number() || query.text(word).bytes().all(|byte| byte.is_ascii_digit())
+        };
+        let around = self.span.start.saturating_sub(1)..query.words.len().min(self.span.end + 1);
+        let added = positions_in(mask_of(around) & !self.paired).map(|at| &query.words[at]);
+        self.alignment.sides[0].extras().any(|missing| {
+            let contradicts = |other: &Word| {
+                is_number(missing) && is_number(other)
+                    || missing.mark.is_direction()
+                        && other.mark.is_direction()
+                        && missing.mark != other.mark
+            };
+            added.clone().any(contradicts)
+        })
+    }
+
     /// In words for people.
     pub fn describe(&self, query: &Query) -> String {
         let listed = |words: &mut dyn Iterator<Item = &Word>| {
@@ -70,6 +89,9 @@ impl<'a> Mention<'a> {
         let name = self.name;
         match (lacks, adds) {
             _ if self.paired == 0 => format!("no word of \"{name}\""),
+            _ if self.names_a_sibling(query) => {
+                format!("\"{name}\" with another number or direction")
+            }
             (None, None) => format!("all of \"{name}\""),
             (None, Some(adds)) => format!("all of \"{name}\", with {adds}"),
             (Some(lacks), None) => format!("\"{name}\" without {lacks}"),

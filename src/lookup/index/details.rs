@@ -14,13 +14,13 @@ use crate::compare::{self, Pattern};
 use crate::config::{Comparison, Config, Preset, Rule};
 use crate::field::clean::vocabulary::Vocabulary;
 use crate::field::{Frequencies, Profiles, RecordFields, portable};
-use crate::ids::{ProfileId, RecordId};
+use crate::ids::{EntityId, ProfileId, RecordId};
 use crate::lookup::model::{ComparisonWeights, LevelWeights};
 use crate::matcher::{Grouping, MatchPlan};
 use crate::model::chance_shares;
 use crate::table::Table;
 
-/// A value that more records have says too little to search by.
+/// A value that more entries have says too little to search by.
 const MOST_SHARING: usize = 24;
 /// Of the entries whose names are like a query's, the share that are taken for its sisters.
 const SISTERS: f64 = 0.05;
@@ -32,7 +32,7 @@ pub(in crate::lookup) struct Details {
     /// In the order of the index's own.
     profiles: Profiles,
     frequencies: Arc<Frequencies>,
-    /// Sorted.
+    /// Sorted, with one profile for each entry that has a key.
     keys: Vec<(u64, ProfileId)>,
     /// Each comparison's position in the config, and its weights before any query is seen.
     pub assumed: Vec<(usize, ComparisonWeights)>,
@@ -47,7 +47,12 @@ impl Details {
         config.comparisons.iter().enumerate().filter(move |(_, own)| !is_of_name(own))
     }
 
-    pub fn new(config: &Config, records: &Table, order: &Profiles) -> Result<Self> {
+    pub fn new(
+        config: &Config,
+        records: &Table,
+        order: &Profiles,
+        entry_of: &[EntityId],
+    ) -> Result<Self> {
         let plan = MatchPlan::new(config.clone());
         let counting = Arc::new(Frequencies::default());
         let profiles = plan.prepare(records, Grouping::Known(order.records.clone()))?;
@@ -59,7 +64,8 @@ impl Details {
         let generator = plan.keys(&profiles);
         let keys_of = |profile| generator.keys(profile).map(move |key| (key.hash, profile));
         let mut keys: Vec<_> = ProfileId::par_all(profiles.len()).flat_map_iter(keys_of).collect();
-        keys.par_sort_unstable();
+        keys.par_sort_unstable_by_key(|&(key, profile)| (key, entry_of[profile], profile));
+        keys.dedup_by_key(|&mut (key, profile)| (key, entry_of[profile]));
         Ok(Self {
             assumed: assumed.collect(),
             frequencies: counting.frozen(),

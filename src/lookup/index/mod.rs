@@ -5,13 +5,13 @@ mod details;
 mod names;
 mod places;
 
-use std::sync::{Arc, Mutex, PoisonError};
+use std::sync::{Arc, OnceLock};
 
 use foldhash::HashSet;
 
 pub(super) use details::Details;
 pub(super) use names::Names;
-pub(super) use places::{NamedPlace, Places};
+pub(super) use places::{AREA, NamedPlace, Places, TOWN};
 
 use super::entries::Entries;
 use crate::config::{Config, Kind, Preset};
@@ -41,7 +41,7 @@ pub(super) struct Index {
     stand_ins: HashSet<String>,
     recipes: [Recipe; 4],
     /// Queries are mostly bare names, so these wait for the first that is not.
-    details: Mutex<Option<Arc<Details>>>,
+    details: OnceLock<Arc<Details>>,
 }
 
 impl Index {
@@ -77,7 +77,7 @@ impl Index {
             places: Places::new([&profiles[&recipes[2]], &profiles[&recipes[3]]]),
             captions: records.texts(&name_columns[0])?,
             stand_ins: config.words.stand_ins.iter().filter_map(cleaned_name).collect(),
-            details: Mutex::default(),
+            details: OnceLock::new(),
             config,
             entries,
             profiles,
@@ -120,19 +120,19 @@ impl Index {
     /// Every column that a query may have a value for.
     pub fn columns(&self) -> Vec<String> {
         let compared = self.config.comparisons.iter().flat_map(|own| &own.columns);
-        let all = compared.chain(&self.place_columns[1]).cloned();
+        let all = compared.chain(&self.place_columns[AREA]).cloned();
         all.collect::<indexmap::IndexSet<_>>().into_iter().collect()
     }
 
-    /// Never call it from the pool, whose threads would wait for work that is theirs to do.
+    /// Threads that ask at once each build them. To wait for another could deadlock, as a thread
+    /// that waits in a pool takes up other work.
     pub fn details(&self) -> Result<Arc<Details>> {
-        let mut details = self.details.lock().unwrap_or_else(PoisonError::into_inner);
-        match &*details {
-            Some(known) => Ok(known.clone()),
-            None => {
-                let build = || Details::new(&self.config, &self.entries.records, &self.profiles);
-                Ok(details.insert(Arc::new(self.pool.install(build)?)).clone())
-            }
+        if let Some(known) = self.details.get() {
+            return Ok(known.clone());
         }
+        let build =
+            || Details::new(&self.config, &self.entries.records, &self.profiles, &self.entry_of);
+        let built = self.pool.install(build)?;
+        Ok(self.details.get_or_init(|| Arc::new(built)).clone())
     }
 }

@@ -5,6 +5,10 @@ use foldhash::HashSet;
 use crate::compare::mention::mask_of;
 use crate::field::{Field, Query, phrase_hash};
 
+/// The positions of the two kinds of place in whatever has one of each.
+pub(in crate::lookup) const TOWN: usize = 0;
+pub(in crate::lookup) const AREA: usize = 1;
+
 const LONGEST_PLACE: usize = 4;
 
 /// The hashes of the names of towns, then of areas.
@@ -19,6 +23,10 @@ pub(in crate::lookup) struct NamedPlace {
 impl Places {
     pub fn new(fields: [&Field; 2]) -> Self {
         Self(fields.map(|field| field.values.iter().map(phrase_hash).collect()))
+    }
+
+    pub fn has_area(&self, hash: u64) -> bool {
+        self.0[AREA].contains(&hash)
     }
 
     pub fn named_in(&self, query: &Query) -> [Vec<NamedPlace>; 2] {

@@ -8,7 +8,7 @@ use rayon::prelude::*;
 
 use crate::field::WordTexts;
 use crate::ids::ValueId;
-use crate::lookup::index::Index;
+use crate::lookup::index::{AREA, Index};
 
 /// A name with less rarity than this may be in a query by chance.
 const LEAST_RARITY: f32 = 0.7;
@@ -83,7 +83,7 @@ impl Uses {
     pub fn area_words(&self, index: &Index) -> BTreeMap<String, String> {
         const LEAST_SHARE: f64 = 0.85;
         const MOST_CHANCE: f64 = 1e-3;
-        let areas = index.place_fields()[1];
+        let areas = index.place_fields()[AREA];
         let area_of = |own: &Use| match index.names.holders[own.name.filter(|_| own.is_added)?] {
             [only] => areas.first(only),
             _ => None,

@@ -144,7 +144,8 @@ impl MatchJob<'_> {
         if let Some(subject) = subject.filter(|own| index.entries.records.column(own).is_err()) {
             table.column(subject).map(drop)?;
         }
-        let columns = queries::align(&table, stated.input.subject.as_ref(), &model.columns, index)?;
+        let learned = self.register.is_learned.then_some(&model.columns);
+        let columns = queries::align(&table, stated.input.subject.as_ref(), learned, index)?;
         Ok((table, MatchModel { columns, ..MatchModel::clone(model) }))
     }
 
@@ -173,7 +174,11 @@ impl MatchJob<'_> {
                 input.describe()
             )
         });
-        queries.notes.warnings.extend(unknown.into_iter().chain(within_one));
+        let register = &self.register.index.entries;
+        let by_row_numbers = queries.id_columns.is_empty()
+            || register.are_rows() && register.records.id_columns.is_empty();
+        let unsure = (by_row_numbers && !decisions.is_empty()).then(|| format!("{}: these decisions go by row numbers, so they are wrong if rows have moved; name a column of ids with --id", input.describe()));
+        queries.notes.warnings.extend([unknown, within_one, unsure].into_iter().flatten());
         queries.files.extend(input.file().map(Into::into));
         Ok(decisions)
     }

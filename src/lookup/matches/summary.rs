@@ -8,6 +8,7 @@ use super::Matches;
 use crate::config::{Understood, same_column};
 use crate::ids::RecordId;
 use crate::lookup::Status;
+use crate::lookup::index::{AREA, TOWN};
 use crate::lookup::queries::Queries;
 
 /// The counts, times and warnings of [`Matches`].
@@ -51,6 +52,8 @@ impl MatchSummary {
         };
         summary.warnings.extend(matches.queries.notes.warnings.iter().cloned());
         summary.warnings.extend(matches.queries.renamed.iter().map(ToString::to_string));
+        let subject = matches.model().columns.iter().find(|(_, to)| **to == index.name_columns[0]);
+        summary.warnings.extend(subject.and_then(|(own, _)| matches.register.header_warning(own)));
         let rejected =
             matches.queries.notes.rejects.len() + index.entries.records.notes.rejects.len();
         summary.warn_of(rejected, "broken lines set aside in rejects.csv");
@@ -92,12 +95,12 @@ fn understood(matches: &Matches, queries: &Queries) -> Understood {
     let aligned = &matches.model().columns;
     let is_used = |column: &String| {
         index.name_columns.contains(column)
-            || index.place_columns[0].contains(column)
+            || index.place_columns[TOWN].contains(column)
             || queries.table.has_values(column)
     };
     let mut understood = index.config.understood(Vec::new());
     understood.matched_on.iter_mut().for_each(|own| own.columns.retain(is_used));
-    understood.add("area", &index.place_columns[1]);
+    understood.add("area", &index.place_columns[AREA]);
     understood.matched_on.retain(|own| !own.columns.is_empty());
     let read = index.columns();
     understood.ignored = matches.queries.value_names();

@@ -119,3 +119,17 @@ fn answers_depend_on_neither_the_order_of_rows_nor_the_threads() {
     });
     assert!(forward.0.len() > 400 && forward == backward);
 }
+
+#[test]
+fn another_number_or_direction_is_another_entry_however_short_the_register() {
+    let register = "id,name\na,Blackthorn Capital Fund III LP\nb,Tarn Solar 12 Ltd\nc,Larch Homes (South) Ltd\nd,Школа № 4457\n";
+    let queries = "name\nBlackthorn Capital Fund II LP\nTarn Solar 1 Ltd\nLarch Homes (North) Ltd\nШкола № 4458\nBlackthorn Capital Fund 3\n";
+    assert_eq!(matched(queries, register.into()), "none none none none a");
+}
+
+#[test]
+fn a_country_in_its_own_column_tells_namesakes_apart() {
+    let register = "id,name,country\na,Tarn Valves,France\nb,Tarn Valves,Spain\n".to_owned()
+        + &others(|name| name + ",Italy");
+    assert_eq!(matched("name,country\nTarn Valves,Spain\nTarn Valves,ES\n", register), "b review");
+}

@@ -90,3 +90,40 @@ fn wrong_calls_are_refused_with_their_mends() {
     folder.fails("dedupe firms.csv -o found", &["another output folder"]);
     folder.fails("match found/matched.parquet firms.csv -o found", &["would replace this input"]);
 }
+
+#[test]
+fn a_header_that_the_register_has_too_gives_way_to_the_column_that_mentions_its_entries() {
+    let queries =
+        "name,employer\nAnna Quill,Orr Tapley and Sons\nJames Marsh,Kestrel Marine Engineering\n";
+    assert_eq!(
+        answers(Folder::with("q.csv", queries).and("r.csv", SUPPLIERS).run("match q.csv r.csv")),
+        "d e"
+    );
+}
+
+#[test]
+fn a_missing_header_and_decisions_by_row_numbers_are_warned_of() {
+    let folder = Folder::with("q.csv", "Alderney Valves Ltd\nBrook Dental Care\nOrr Tapley\n")
+        .and("r.csv", SUPPLIERS);
+    let folder = folder.and("d.csv", "id_l,id_r,label\n1,b,same\n");
+    let warnings =
+        folder.run("match q.csv r.csv --decisions d.csv").json("summary.json")["warnings"]
+            .to_string();
+    assert_has(&warnings, &["looks like a name", "go by row numbers"]);
+}
+
+#[test]
+fn a_model_keeps_its_alignment_however_few_the_queries() {
+    let folder = Folder::with(
+        "q.csv",
+        "name,zip\nBrook Dental Care,TR1 2HB\nOrr Tapley,YO1 7HH\nAlderney Valves,LS11 5DD\n",
+    )
+    .and("r.csv", SUPPLIERS);
+    let model = folder.run("match q.csv r.csv").text("model.json").replace("\"zip\"", "\"x\"");
+    let folder = folder.and("m.json", model).and("one.csv", "name,x\nBrook Dental Care,unknown\n");
+    assert_eq!(
+        folder.run("match one.csv r.csv --model m.json").json("summary.json")["aligned_columns"]["one"]
+            ["x"],
+        "postcode"
+    );
+}

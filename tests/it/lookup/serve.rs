@@ -178,3 +178,12 @@ fn a_token_is_needed_beyond_loopback_and_then_with_every_request() {
         &[&format!("/token/{TOKEN}/reconcile/preview")],
     );
 }
+
+#[test]
+fn a_column_of_the_models_queries_replaces_one_with_the_registers_header() {
+    let folder = payments();
+    let service = Service::start(folder.run(MATCH), "firms.csv --model out/model.json", "");
+    let batch = json!([{ "name": "Orr Tapley & Sons", "payee": "Alderney Valves" }, { "name": null, "amount": 7 }]);
+    let answers = service.json("POST /match", &batch);
+    assert_eq!([&answers[0]["match_id"], &answers[1]["status"]], ["a", "none"]);
+}
