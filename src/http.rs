@@ -53,8 +53,8 @@ pub(crate) fn serve(listener: TcpListener, routes: Router, access: Access) -> Re
     let framers =
         if access.origins.is_empty() { "'none'".into() } else { access.origins.join(" ") };
     let policy = format!(
-        "default-src 'none'; style-src 'unsafe-inline'; script-src 'self'; form-action 'self'; \
-         frame-ancestors {framers}"
+        "default-src 'none'; style-src 'unsafe-inline'; script-src 'self'; connect-src 'self'; \
+         form-action 'self'; frame-ancestors {framers}"
     );
     let guard = Guard { access, address, policy: policy.try_into().map_err(Error::call)? };
     // The outer router only falls through, so that the guard can shorten a path before it is

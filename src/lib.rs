@@ -23,6 +23,7 @@
 
 #![warn(missing_docs)]
 
+mod audit;
 mod block;
 // Open to the binary and the Python package alone. It may change in any release.
 #[doc(hidden)]
@@ -61,8 +62,10 @@ pub mod distributed;
 mod store;
 mod table;
 mod tls;
+mod verdict;
 mod warehouse;
 
+pub use audit::{Audit, Estimate};
 pub use config::Config;
 pub use error::{Error, ErrorKind, Result};
 pub use evaluate::{Changes, Evaluation, MatchEvaluation, Truth};
@@ -80,6 +83,7 @@ pub use polars;
 pub use review::Review;
 pub use store::{Counts, History, Store, SyncJob, Synced};
 pub use table::Input;
+pub use verdict::{Check, Verdict};
 // For the Python package alone.
 #[doc(hidden)]
 pub use table::readable_field;

@@ -10,3 +10,13 @@ pub(crate) fn first_free(name: &str, is_taken: impl Fn(&str) -> bool) -> String 
     }
     free
 }
+
+/// A text as one argument of a command, quoted if it needs to be.
+pub(crate) fn shell_word(text: &str) -> String {
+    let is_plain = |c: char| c.is_alphanumeric() || "_-+=.,:/@%".contains(c);
+    if !text.is_empty() && text.chars().all(is_plain) {
+        text.to_owned()
+    } else {
+        format!("'{}'", text.replace('\'', r"'\''"))
+    }
+}

@@ -22,6 +22,12 @@ pub(crate) fn draw(seed: u64, index: u64, bound: usize) -> usize {
     ((u128::from(mix(mix(seed) ^ index)) * bound as u128) >> 64) as usize
 }
 
+/// The `index`th draw from 0 to below 1.
+pub(crate) fn fraction(seed: u64, index: u64) -> f64 {
+    const STEPS: usize = 1 << 30;
+    draw(seed, index, STEPS) as f64 / STEPS as f64
+}
+
 /// Makes property tests quick, and the same on every run.
 #[cfg(test)]
 pub(crate) fn property_config() -> proptest::test_runner::Config {

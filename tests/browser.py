@@ -10,6 +10,7 @@ from pathlib import Path
 from playwright.sync_api import sync_playwright
 
 MARKUP = "<img src=x onerror=alert(1)>"
+LONG = "k" * 150
 FLAGS = [
     "--disable-gpu",
     "--disable-quic",
@@ -18,23 +19,29 @@ FLAGS = [
     "--disable-component-update",
     "--disable-sync",
 ]
+OVERFLOWING = (
+    "all => [...document.querySelectorAll(all)].filter(e => e.scrollWidth > e.clientWidth + 1).length"
+)
 
 
 def run_with_markup(binary, folder):
     records = (Path(__file__).parent / "data/registry/records.jsonl").read_text()
-    noted = [json.dumps({**json.loads(line), "note": MARKUP}) for line in records.splitlines()]
+    noted = [json.dumps({**json.loads(line), "note": MARKUP, LONG: LONG}) for line in records.splitlines()]
+    noted = [line.replace('"id": ', f'"id": "{LONG}{at}", "number": ', 1) for at, line in enumerate(noted)]
     (folder / "records.jsonl").write_text("\n".join(noted).replace('"GB-COH"', f'"{MARKUP}"'))
     subprocess.run([binary, "dedupe", "records.jsonl", "-o", "out"], cwd=folder, check=True)
 
 
-def check_layout(browser, url):
+def check_layout(browser, url, shows_markup=True):
     backgrounds = set()
-    for width in (380, 1200):
+    for width in (375, 1200):
         for scheme in ("light", "dark"):
             page = browser.new_page(viewport={"width": width, "height": 800}, color_scheme=scheme)
             page.goto(url)
             assert page.evaluate("document.documentElement.scrollWidth") <= width, (url, width)
-            assert MARKUP in page.inner_text("main") and page.locator("img").count() == 0, url
+            assert MARKUP in page.inner_text("main") or not shows_markup, url
+            assert page.locator("img").count() == 0, url
+            assert page.evaluate(OVERFLOWING, ".pair .scroll") == 0, (url, width)
             backgrounds.add(page.evaluate("getComputedStyle(document.body).backgroundColor"))
     assert len(backgrounds) == 2, backgrounds
 
@@ -56,17 +63,63 @@ def check_keys(browser, url, decisions):
         assert f"{skipped} skipped" in page.inner_text("#progress"), key
 
 
+def check_print(browser, url):
+    page = browser.new_page(viewport={"width": 700, "height": 800})
+    page.emulate_media(media="print")
+    page.goto(url)
+    assert page.evaluate(OVERFLOWING, ".scroll, html") == 0
+    assert page.evaluate("[...document.querySelectorAll('.sheet')].every(e => e.checkVisibility())")
+
+
+def check_one_answer_each(browser, url, decisions):
+    page = browser.new_page()
+    page.goto(url)
+    before = len(decisions.read_text().splitlines())
+    page.wait_for_timeout(500)
+    box = page.locator("button[value=different]").bounding_box()
+    page.mouse.move(box["x"] + 5, box["y"] + 5)
+    for count in (1, 2):
+        page.mouse.down(click_count=count)
+        page.mouse.up(click_count=count)
+        page.wait_for_timeout(200)
+    page.wait_for_timeout(500)
+    assert len(decisions.read_text().splitlines()) == before + 1
+    with page.expect_navigation():
+        page.dispatch_event("body", "keydown", {"key": "г", "code": "KeyU"})
+    assert len(decisions.read_text().splitlines()) == before
+
+
+def check_mending(browser, url, run_again):
+    page = browser.new_page()
+    page.goto(f"{url}clusters")
+    page.locator("td.action a").first.click()
+    members = page.locator("input[name=member]")
+    page.wait_for_timeout(500)
+    before = members.count()
+    members.last.check()
+    with page.expect_navigation():
+        page.click("button[value=take_out]")
+    assert members.count() == before - 1
+    run_again()
+    page.wait_for_selector("#replaced", state="visible")
+
+
 def main(binary):
     with tempfile.TemporaryDirectory() as scratch, sync_playwright() as playwright:
         output = Path(scratch) / "out"
         run_with_markup(binary, Path(scratch))
         browser = playwright.chromium.launch(executable_path=shutil.which("chromium"), args=FLAGS)
         check_layout(browser, (output / "report.html").as_uri())
+        check_print(browser, (output / "report.html").as_uri())
         with subprocess.Popen([binary, "review", output], stderr=subprocess.PIPE, text=True) as server:
             try:
                 url = server.stderr.readline().split()[2]
                 check_layout(browser, url)
                 check_keys(browser, url, output / "decisions.csv")
+                check_one_answer_each(browser, url, output / "decisions.csv")
+                for path in ("decisions", "clusters", "cluster?row=0"):
+                    check_layout(browser, url + path, shows_markup=False)
+                check_mending(browser, url, lambda: run_with_markup(binary, Path(scratch)))
             finally:
                 server.kill()
     print("Both pages pass.")

@@ -209,25 +209,19 @@ impl Blocks {
             .for_each(|&membership| self.partners_at(membership, profile, partners));
     }
 
-    /// The positions of the rules that pair a profile with a later one.
-    pub fn rules_proposing(&self, left: ProfileId, right: ProfileId) -> Vec<usize> {
+    /// The same, each with the position of every rule that pairs them, in order.
+    pub fn partners_by_rule(&self, profile: ProfileId) -> Vec<(ProfileId, usize)> {
+        let mut all = Vec::new();
         let mut partners = Vec::new();
-        let mut proposes = |membership: &&Membership| {
-            partners.clear();
-            self.partners_at(**membership, left, &mut partners);
-            partners.contains(&right)
-        };
-        let rule_of = |membership: &Membership| {
-            self.rules.iter().position(|blocks| blocks.contains(&membership.block.index()))
-        };
-        let mut rules: Vec<usize> = self.memberships[left]
-            .iter()
-            .filter(|membership| proposes(membership))
-            .filter_map(rule_of)
-            .collect();
-        rules.sort_unstable();
-        rules.dedup();
-        rules
+        for &membership in &self.memberships[profile] {
+            let rule =
+                self.rules.iter().position(|blocks| blocks.contains(&membership.block.index()));
+            self.partners_at(membership, profile, &mut partners);
+            all.extend(partners.drain(..).zip(rule.into_iter().cycle()));
+        }
+        all.sort_unstable();
+        all.dedup();
+        all
     }
 
     /// The members of a rule's largest block.

@@ -163,11 +163,15 @@ impl<'a> Candidates<'a> {
 
     /// The positions of the rules that propose a pair.
     pub fn rules_proposing(&self, a: ProfileId, b: ProfileId) -> Vec<usize> {
-        if self.population.holds(a, b) {
-            self.blocks.rules_proposing(a.min(b), a.max(b))
-        } else {
-            Vec::new()
-        }
+        let partners = self.partners_by_rule(a.min(b)).into_iter();
+        partners.filter(|&(right, _)| right == a.max(b)).map(|(_, rule)| rule).collect()
+    }
+
+    /// The later profiles that one is to be compared with, each with every rule that says so, in order.
+    pub fn partners_by_rule(&self, left: ProfileId) -> Vec<(ProfileId, usize)> {
+        let mut partners = self.blocks.partners_by_rule(left);
+        partners.retain(|&(right, _)| self.population.holds(left, right));
+        partners
     }
 
     /// The profiles of a rule's largest block.

@@ -9,9 +9,11 @@ use clap::builder::{PathBufValueParser, TypedValueParser};
 use clap::error::ErrorKind;
 use clap::{ArgGroup, Args, CommandFactory, Parser, Subcommand};
 
+use super::evaluate::Evaluate;
+use super::explain::Explain;
 use super::lookup::{Match, Serve};
+use super::review::Review;
 use super::store::{Erase, History, Place, Sync};
-use super::study::{Evaluate, Explain, Review};
 use crate::{Config, Input, Job, Model};
 
 /// Finds the records that describe the same thing and folds them into one.
@@ -68,9 +70,9 @@ pub(super) enum Command {
     },
     /// Show why two records are, or are not, in one cluster or matched
     Explain(Explain),
-    /// Measure a run against known entities or labelled pairs, or compare it with another run
+    /// Measure a run by an audit, known entities or labelled pairs, or compare it with another run
     Evaluate(Evaluate),
-    /// Decide the doubtful pairs of a run, in a browser or through CSV
+    /// Decide the doubtful pairs of a run or audit it, in a browser or through CSV
     Review(Review),
     /// Write what benches/retrain.py learns a name model from
     #[command(hide = true)]
@@ -112,6 +114,9 @@ pub(super) struct Run {
     /// Obey the decisions in this file [default: DIR/decisions.csv, if it is there]
     #[arg(long, value_name = "FILE")]
     decisions: Option<PathBuf>,
+    /// If the verdict is poor, write and change nothing, and exit with 2
+    #[arg(long)]
+    strict: bool,
     /// Also write the scored pairs
     #[arg(long)]
     pairs: bool,
@@ -121,7 +126,7 @@ pub(super) struct Run {
     /// Nest the entities' columns again as the input's were
     #[arg(long)]
     nested: bool,
-    /// Leave the records' values and ids out of report.html
+    /// Leave out of report.html all that comes from the input: values, ids and the names of columns
     #[arg(long)]
     hide_values: bool,
     #[command(flatten)]
@@ -246,7 +251,8 @@ impl Dialect {
 
 impl Run {
     pub fn apply(&self, job: Job) -> crate::Result<Job> {
-        let mut job = self.reading.apply(job)?.keep_pairs(self.pairs);
+        let mut job = self.reading.apply(job)?.keep_pairs(self.pairs).strict(self.strict);
+        job.command = super::COMMAND.get().cloned();
         job = self.output.iter().fold(job, Job::after);
         job = set(job, "cluster.threshold", self.threshold);
         job = self.decisions.iter().fold(job, Job::decisions);

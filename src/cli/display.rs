@@ -8,6 +8,9 @@ use std::time::{Duration, Instant};
 use indicatif::{HumanCount, ProgressBar, ProgressFinish, ProgressStyle};
 
 use super::arguments::Run;
+use crate::naming::shell_word;
+use crate::pages::with_directions_shown;
+use crate::verdict::Checks;
 use crate::{MatchSummary, Progress, Summary, Synced};
 
 const STAGES: [(&str, &str); 15] = [
@@ -85,8 +88,9 @@ impl Display {
             HumanCount(summary.pairs_compared),
             if summary.scores_reused { "scored by the last run" } else { "compared" },
             count(summary.review_queue),
-            self.wrote(None, run.output.as_deref(), run.to.is_some()),
+            self.wrote(None, run.output.as_deref(), run.to.is_some())
         ));
+        give_verdict(&summary.checks, "", run.output.as_deref());
     }
 
     pub fn finish_sync(self, synced: &Synced, run: &Run) {
@@ -114,8 +118,17 @@ impl Display {
             synced.understood,
             HumanCount(synced.pairs_compared),
             if synced.trained { " by a new model" } else { "" },
-            self.wrote(Some("the store"), run.output.as_deref(), run.to.is_some()),
+            self.wrote(Some("the store"), run.output.as_deref(), run.to.is_some())
         ));
+        let when = if synced.is_verdict_earlier {
+            ", when the whole store was last matched; -o or --strict checks it afresh"
+        } else {
+            ""
+        };
+        match synced.verdict {
+            Some(_) => give_verdict(&synced.checks, when, run.output.as_deref()),
+            None => say(format_args!("Verdict   none yet; -o or --strict checks the whole store")),
+        }
     }
 
     pub fn finish_match(self, summary: &MatchSummary, folder: Option<&Path>, has_tables: bool) {
@@ -127,8 +140,9 @@ impl Display {
             "{}Entries   {entries}\n\
              Queries   {queries}: {matched} matched, {review_queue} for review, {unmatched} with no entry\n{}",
             summary.understood,
-            self.wrote(None, folder, has_tables),
+            self.wrote(None, folder, has_tables)
         ));
+        give_verdict(&summary.checks, "", folder);
     }
 
     fn warn(&self, warnings: &[String]) {
@@ -141,6 +155,22 @@ impl Display {
         let places = [store, folder.as_deref(), has_tables.then_some("the tables")];
         let places: Vec<&str> = places.into_iter().flatten().collect();
         format!("Wrote     {} in {:.1} s", places.join(" and "), self.start.elapsed().as_secs_f64())
+    }
+}
+
+fn give_verdict(checks: &Checks, when: &str, folder: Option<&Path>) {
+    let passed = checks.0.len() - checks.failed().count();
+    say(format_args!(
+        "Verdict   {} ({passed} of {} checks passed{when})",
+        checks.verdict(),
+        checks.0.len()
+    ));
+    let folder = folder.map_or("DIR".into(), |folder| shell_word(&folder.to_string_lossy()));
+    for check in checks.failed() {
+        let next =
+            check.next.as_deref().unwrap_or_default().replacen(" DIR", &format!(" {folder}"), 1);
+        let next = with_directions_shown(&next).replace(char::is_control, " ");
+        say(format_args!("  {:<7} {}\n    next: {next}", check.result, check.evidence));
     }
 }
 

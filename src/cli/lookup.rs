@@ -72,6 +72,9 @@ pub(super) struct Match {
     /// Leave the records' values and ids out of report.html
     #[arg(long)]
     hide_values: bool,
+    /// If the verdict is poor, write nothing and exit with 2
+    #[arg(long)]
+    strict: bool,
     /// Write only what benches/retrain.py learns from, as the file that -o names
     #[arg(long, hide = true, requires = "output")]
     examples: bool,
@@ -97,6 +100,9 @@ impl Match {
             return Ok(job.write_examples(file)?);
         }
         let matches = job.run()?;
+        if self.strict {
+            matches.summary().checks.refuse_if_poor()?;
+        }
         display.show("write", 0.0);
         self.output.iter().try_for_each(|folder| matches.write(folder))?;
         self.to.iter().try_for_each(|url| matches.write_tables(url))?;

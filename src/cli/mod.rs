@@ -3,17 +3,19 @@
 
 mod arguments;
 mod display;
+mod evaluate;
+mod explain;
 mod lookup;
+mod review;
 #[cfg(unix)]
 mod signals;
 mod store;
-mod study;
 
 use std::ffi::OsString;
 use std::io::{self, Write};
 use std::panic;
 use std::path::Path;
-use std::sync::{Mutex, PoisonError};
+use std::sync::{Mutex, OnceLock, PoisonError};
 
 use clap::Parser;
 
@@ -21,10 +23,14 @@ use arguments::{Arguments, Command, Run, refuse};
 use display::{Display, say};
 
 use crate::error::without_password;
+use crate::naming::shell_word;
 use crate::warehouse::Server;
 use crate::{ErrorKind, Job, Model};
 
 type Result<T = ()> = std::result::Result<T, Box<dyn std::error::Error>>;
+
+/// As it was typed, less any password.
+static COMMAND: OnceLock<String> = OnceLock::new();
 
 /// Runs the command as the process's whole work, and gives its exit status. The first argument is
 /// its name.
@@ -36,6 +42,9 @@ pub fn main(arguments: Vec<OsString>) -> u8 {
     panic::set_hook(Box::new(move |info| *last_panic() = info.to_string()));
     #[cfg(unix)]
     signals::clear_up_on_signals();
+    let words =
+        arguments.iter().skip(1).map(|word| shell_word(&without_password(&word.to_string_lossy())));
+    COMMAND.get_or_init(|| format!("onefold {}", Vec::from_iter(words).join(" ")));
     let error = match panic::catch_unwind(|| Arguments::read(arguments).run()) {
         Ok(Ok(())) => return 0,
         Ok(Err(error)) => error,

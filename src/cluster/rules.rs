@@ -102,6 +102,10 @@ impl Rules {
         self.bands[self.types.get(profile.index()).map_or(0, |&at| at as usize)]
     }
 
+    pub fn has_key(&self, profile: ProfileId) -> bool {
+        self.keyed.get(profile.index()) == Some(&true)
+    }
+
     /// The probability that a profile's records are one, if that is enough to merge them. Two
     /// records that say only "John Smith" are equal, and still may be two people.
     pub fn link_among_copies(
@@ -110,7 +114,7 @@ impl Rules {
         scorer: &Scorer,
         memos: &mut Memos,
     ) -> Option<f64> {
-        if self.keyed.get(profile.index()) == Some(&true) {
+        if self.has_key(profile) {
             return Some(1.0);
         }
         Some(scorer.probability(profile, profile, memos))
@@ -126,7 +130,13 @@ impl Rules {
 
     #[inline]
     pub fn is_strong(&self, edge: &Edge) -> bool {
-        edge.weight >= self.of(edge.left).merge.max(self.of(edge.right).merge)
+        edge.weight >= self.merge_weight(edge)
+    }
+
+    /// The threshold for an edge's ends, as a weight.
+    #[inline]
+    pub fn merge_weight(&self, edge: &Edge) -> f32 {
+        self.of(edge.left).merge.max(self.of(edge.right).merge)
     }
 
     /// Whether an edge is worth a person's look, if its ends stay apart.

@@ -129,7 +129,7 @@ fn a_pair_of_two_types_merges_if_both_would_and_is_reviewed_if_either_would() {
 }
 
 #[test]
-fn the_queue_has_each_open_pair_of_clusters_once_by_expected_true_pairs() {
+fn the_queue_has_each_open_pair_of_clusters_once_by_the_records_at_stake() {
     let records = Records::new("a a1 b c d2 e", "");
     let cluster_of = [0, 0, 1, 2, 3, 4].map(EntityId);
     let all = edges(&[
@@ -143,11 +143,11 @@ fn the_queue_has_each_open_pair_of_clusters_once_by_expected_true_pairs() {
         (3, 4, 0.05),
     ]);
     let rules = records.rules(&[], &[]);
-    let mut queue = ReviewQueue::gather(
+    let mut queue = ReviewQueue::of_near_misses(
         &all,
         |edge| rules.is_worth_review(edge),
-        |profile| cluster_of[profile],
-        |profile| [1, 1, 2, 3, 1, 1][profile],
+        &cluster_of,
+        &Copies([1, 1, 2, 3, 1, 1]),
         &pairs(&[(1, 5)]),
     );
     let identified = [vec![ProfileId(1)], vec![], vec![], vec![ProfileId(4)], vec![]];
@@ -158,12 +158,36 @@ fn the_queue_has_each_open_pair_of_clusters_once_by_expected_true_pairs() {
 
     let ranked = queue.ranked();
     assert_eq!(
-        Vec::from_iter(ranked.iter().map(|entry| entry.strongest.ends())),
-        pairs(&[(0, 3), (1, 2), (2, 3)])
+        Vec::from_iter(ranked.iter().map(|entry| entry.shown.ends())),
+        pairs(&[(0, 3), (2, 3), (1, 2)])
+    );
+}
+
+struct Copies([usize; 6]);
+
+impl Members for Copies {
+    fn copies(&self, profile: ProfileId) -> usize {
+        self.0[profile.index()]
+    }
+
+    fn name(&self, profile: ProfileId) -> u64 {
+        profile.0.into()
+    }
+}
+
+#[test]
+fn each_loosely_held_part_of_a_cluster_is_asked_about_once() {
+    let all =
+        edges(&[(0, 1, 0.9999), (0, 2, 0.6), (1, 2, 0.7), (1, 3, 0.95), (1, 4, 0.6), (4, 5, 0.3)]);
+    let queue = ReviewQueue::of_doubtful_merges(
+        &all,
+        &[0_u32, 0, 0, 0, 0, 1],
+        &Copies([1; 6]),
+        &pairs(&[(1, 4)]),
     );
     assert_eq!(
-        Vec::from_iter(ranked.iter().map(|entry| (entry.priority * 100.0).round())),
-        [120.0, 100.0, 90.0]
+        Vec::from_iter(queue.ranked().iter().map(|entry| entry.shown.ends())),
+        pairs(&[(1, 2), (1, 3)])
     );
 }
 

@@ -198,6 +198,23 @@ impl<'a> Comparers<'a> {
         evidence[0]
     }
 
+    /// The same, as if neither had an identifier.
+    pub fn evidence_without_identifiers(
+        &self,
+        left: ProfileId,
+        right: ProfileId,
+        memos: &mut Memos,
+    ) -> Evidence {
+        let mut evidence = [Evidence::NONE];
+        let all = self.comparers.iter().zip(&mut memos.0).enumerate();
+        for (at, (Bound { comparer, frequencies }, memo)) in
+            all.filter(|(at, _)| !self.identifiers.contains(at))
+        {
+            comparer.add(at, frequencies.as_ref(), &[(left, right)], memo, &mut evidence);
+        }
+        evidence[0]
+    }
+
     /// A pair's levels in the comparisons at some positions alone.
     pub fn levels_in(
         &self,

@@ -18,6 +18,8 @@ pub(crate) struct Prior {
     /// This many of the first levels are the look-alikes' to explain, and never the unrelated
     /// pairs'.
     pub look_alike_levels: u8,
+    /// How hard the unrelated pairs are pulled to the shares that all pairs have.
+    pub chance_pull: f64,
     /// Pulls of their own for the first level against all others. How often names are equal depends
     /// on whether the file was cleaned before, and says nothing of how they differ when they do.
     pub first_level_pulls: Option<ByClass>,
@@ -72,6 +74,7 @@ impl Prior {
             shares,
             pulls,
             look_alike_levels: 0,
+            chance_pull: 0.0,
             first_level_pulls: None,
             later_level_weights: Vec::new(),
             pinned_m: Vec::new(),

@@ -15,6 +15,8 @@ pub(crate) struct Inferred {
     pub warnings: Vec<String>,
     /// The renamings that were inferred, rather than stated.
     pub aligned: RenamesBySource,
+    /// Namesakes in a register compete for a query, so none of them needs setting aside.
+    pub is_of_register: bool,
 }
 
 impl PartialEq for Inferred {

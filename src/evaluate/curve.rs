@@ -92,8 +92,12 @@ pub(super) fn picture(evaluation: &Evaluation) -> Result<String> {
         );
         Dot { x: across.place(recall), y: up.place(precision), label }
     };
-    let marked =
-        [(evaluation.threshold, "This run, at"), (evaluation.best_f1.threshold, "Best F1, at")];
+    let measured = if evaluation.threshold == evaluation.run_threshold {
+        "This run, at"
+    } else {
+        "As asked, at"
+    };
+    let marked = [(evaluation.threshold, measured), (evaluation.best_f1.threshold, "Best F1, at")];
     let mark =
         |(at, what)| drawn().find(|point| point.threshold == at).map(|point| dot(point, what));
     pages::render(&Picture {

@@ -53,6 +53,7 @@ impl Ratios {
 pub(super) struct Measures {
     pub pairwise: Ratios,
     pub b_cubed: Ratios,
+    pub per_record: Ratios,
     pub true_pairs: u64,
     pub merged_pairs: u64,
 }
@@ -93,6 +94,20 @@ impl Known {
         Ok(known)
     }
 
+    /// Drops the pairs that the run was told the answer to, and says how many there were.
+    pub fn leave_out_obeyed(&mut self, findings: &Findings) -> Result<usize> {
+        let Self::Pairs(labels) = self else { return Ok(0) };
+        let was_obeyed = findings.obeyed();
+        let obeyed = labels.extract_if(.., |label| was_obeyed(label.rows)).count();
+        if labels.is_empty() {
+            let error = Error::input(
+                "the run obeyed all of these labels as decisions, so they cannot measure it",
+            );
+            return Err(error.mend("measure it on other pairs, with `onefold review DIR --audit`"));
+        }
+        Ok(obeyed)
+    }
+
     pub fn records(&self) -> usize {
         match self {
             Self::Entities(rows) => rows.len(),
@@ -114,7 +129,18 @@ impl Known {
             all.iter().map(|own| (own.both + 1) as f64 / (whole(own) + 1) as f64).sum::<f64>()
                 / all.len() as f64
         };
+        let mean_with_partners = |whole: fn(&Partners) -> u64| {
+            let shares = all
+                .iter()
+                .filter(|own| whole(own) > 0)
+                .map(|own| own.both as f64 / whole(own) as f64);
+            shares.clone().sum::<f64>() / shares.count().max(1) as f64
+        };
         Measures {
+            per_record: Ratios::new(
+                mean_with_partners(|own| own.merged),
+                mean_with_partners(|own| own.truly),
+            ),
             pairwise: Ratios::new(
                 right / merged_pairs.max(1) as f64,
                 right / true_pairs.max(1) as f64,

@@ -23,6 +23,7 @@ use mistakes::Mistake;
 use crate::cluster::{self, Entities};
 use crate::findings::Findings;
 use crate::ids::EntityId;
+use crate::pages::numbers;
 use crate::table::write::Staging;
 use crate::{Error, Input, Outcome, Result, SavedRun};
 
@@ -112,9 +113,18 @@ pub struct Evaluation {
     pub recall: f64,
     /// The harmonic mean of the two.
     pub f1: f64,
+    /// The same of each record's own precision and recall over its partners, averaged over the
+    /// records that have any. One large entity cannot rule it.
+    pub record_f1: f64,
+    record_precision: f64,
+    record_recall: f64,
+    /// What the figures leave out.
+    notes: Vec<String>,
     b_cubed: Ratios,
     blocking_recall: f64,
+    /// That of the clusters which were measured.
     threshold: f64,
+    run_threshold: f64,
     records: usize,
     true_pairs: u64,
     merged_pairs: u64,
@@ -144,12 +154,14 @@ impl Outcome {
 
 impl Evaluation {
     fn of(findings: &Findings, truth: &Truth) -> Result<Self> {
-        let known =
-            Known::read(truth, findings.table).map_err(|error| error.at(truth.input.describe()))?;
+        let locate = |error: Error| error.at(truth.input.describe());
+        let mut known = Known::read(truth, findings.table).map_err(locate)?;
+        let obeyed = known.leave_out_obeyed(findings).map_err(locate)?;
         let threshold = truth.threshold.unwrap_or(findings.config.cluster.threshold);
         let other = truth.threshold.map(|threshold| clusters_at(findings, threshold));
         let cluster_of = other.as_ref().unwrap_or(&findings.entities.of_row);
-        let Measures { pairwise, b_cubed, true_pairs, merged_pairs } = known.measure(cluster_of);
+        let Measures { pairwise, b_cubed, per_record, true_pairs, merged_pairs } =
+            known.measure(cluster_of);
         let curve =
             curve::trace(threshold, |at| known.measure(&clusters_at(findings, at)).pairwise);
         let [false_merges, misses] = mistakes::worst(&known, cluster_of, findings)?;
@@ -157,6 +169,11 @@ impl Evaluation {
             precision: pairwise.precision,
             recall: pairwise.recall,
             f1: pairwise.f1,
+            record_f1: per_record.f1,
+            record_precision: per_record.precision,
+            record_recall: per_record.recall,
+            notes: notes(findings, truth, obeyed),
+            run_threshold: findings.config.cluster.threshold,
             b_cubed,
             blocking_recall: known.blocking_recall(findings, &findings.candidates()?),
             threshold,
@@ -183,6 +200,24 @@ impl Evaluation {
         staging.write("evaluation.json", |file| serde_json::to_writer_pretty(file, self))?;
         staging.commit(&["evaluation.svg".into(), "evaluation.json".into()])
     }
+}
+
+fn notes(findings: &Findings, truth: &Truth, obeyed: usize) -> Vec<String> {
+    let decisions = findings.rules.constraints.iter().count();
+    let mut notes = Vec::new();
+    if truth.is_pairs {
+        notes.push("These figures are of the labelled pairs alone. For the whole run's, use `review --audit`.".into());
+        notes.extend(
+            (obeyed > 0)
+                .then(|| format!("Labels that the run obeyed as decisions, left out: {obeyed}")),
+        );
+    } else if decisions > 0 {
+        notes.push(format!(
+            "The clusters were made with the help of {}.",
+            numbers::counted(decisions, "decision")
+        ));
+    }
+    notes
 }
 
 /// Each row's cluster under one threshold for all types.

@@ -15,7 +15,13 @@ impl fmt::Display for Evaluation {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         let records = numbers::counted(self.records, "record");
         let pairs = numbers::counted(self.true_pairs as usize, "true pair");
-        writeln!(f, "{records} with {pairs}, at threshold {}\n", self.threshold)?;
+        write!(f, "{records} with {pairs}, at threshold {}", self.threshold)?;
+        if self.threshold != self.run_threshold {
+            write!(f, " in place of the run's {}", self.run_threshold)?;
+        }
+        self.notes.iter().try_for_each(|note| write!(f, "\n{note}"))?;
+        writeln!(f, "\n")?;
+        let per_record = Ratios::new(self.record_precision, self.record_recall);
         let pairwise = Ratios { precision: self.precision, recall: self.recall, f1: self.f1 };
         let blocking = [
             "Blocking".into(),
@@ -27,7 +33,13 @@ impl fmt::Display for Evaluation {
             f,
             "{}",
             grid(
-                &[header(""), line("Pairwise", pairwise), line("B-cubed", self.b_cubed), blocking],
+                &[
+                    header(""),
+                    line("Pairwise", pairwise),
+                    line("Per record", per_record),
+                    line("B-cubed", self.b_cubed),
+                    blocking
+                ],
                 1
             )
         )?;

@@ -1,12 +1,8 @@
 //! Takes two records, and gives what blocking and clustering did with them, in sentences.
 
-use std::collections::VecDeque;
-
-use foldhash::HashMap;
-
 use crate::Result;
-use crate::cluster::{DECIDED, KEYED};
-use crate::findings::Findings;
+
+use crate::findings::{Findings, reason_for};
 use crate::ids::{EntityId, Pair, ProfileId, RecordId};
 use crate::model::Edge;
 use crate::pages::numbers;
@@ -80,42 +76,9 @@ fn links(findings: &Findings, [from, to]: [RecordId; 2]) -> Result<Vec<String>> 
     };
     let line = |link: Edge| {
         let names = findings.table.record_names(&[row_of(link.left), row_of(link.right)])?;
-        let how = match link.weight {
-            DECIDED => "decided to be the same".into(),
-            KEYED => "the same exact key".into(),
-            _ => format!("probability {}", numbers::probability(link.probability())),
-        };
-        Ok(format!("  {} and {}, {how}", names[0], names[1]))
+        Ok(format!("  {} and {}, {}", names[0], names[1], reason_for(&link)))
     };
-    let entity = findings.entity_of(a);
-    path(findings.joins.iter().filter(|join| findings.entity_of(join.left) == entity), a, b)
-        .into_iter()
-        .map(line)
-        .collect()
-}
-
-/// The joins between two profiles, each turned to point onwards.
-fn path<'a>(joins: impl Iterator<Item = &'a Edge>, from: ProfileId, to: ProfileId) -> Vec<Edge> {
-    let mut arriving = HashMap::<ProfileId, Vec<Edge>>::default();
-    for &join in joins {
-        arriving.entry(join.right).or_default().push(join);
-        arriving.entry(join.left).or_default().push(Edge {
-            left: join.right,
-            right: join.left,
-            ..join
-        });
-    }
-    let mut onwards = HashMap::<ProfileId, Edge>::default();
-    let mut pending = VecDeque::from([to]);
-    while let Some(profile) = pending.pop_front() {
-        for join in arriving.remove(&profile).unwrap_or_default() {
-            if join.left != to && !onwards.contains_key(&join.left) {
-                onwards.insert(join.left, join);
-                pending.push_back(join.left);
-            }
-        }
-    }
-    std::iter::successors(onwards.get(&from), |join| onwards.get(&join.right)).copied().collect()
+    findings.chain(a, b).into_iter().map(line).collect()
 }
 
 /// The decision or the identifiers that keep two entities apart, if any do.

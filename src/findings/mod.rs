@@ -3,24 +3,26 @@
 //! [`Findings`] only borrows, and is the same whether the run is still in memory, was read from a
 //! folder or comes from a store.
 
+mod amended;
+mod joins;
 mod questions;
-
+mod queue;
 mod sheet;
 
+pub(crate) use amended::Amended;
+pub(crate) use joins::reason_for;
 pub(crate) use sheet::{Detail, Sheet};
 
-use std::sync::OnceLock;
-
 use indexmap::IndexSet;
-use rayon::prelude::*;
 
 use crate::Result;
 use crate::block::{Candidates, Population};
-use crate::cluster::{Entities, QueueEntry, ReviewQueue, Rules};
+use crate::cluster::{Entities, Rules};
 use crate::compare::Memos;
 use crate::config::Config;
 use crate::field::Profiles;
-use crate::ids::{EntityId, Pair, ProfileId, RecordId, ordered};
+use crate::ids::{EntityId, Pair, ProfileId, RecordId, RecordPair, ordered};
+use crate::labels::{Label, Resolution};
 use crate::matcher::{Matcher, Waterfall};
 use crate::model::{Edge, Scorer};
 use crate::table::Table;
@@ -44,6 +46,10 @@ pub(crate) struct Findings<'a> {
 }
 
 impl Findings<'_> {
+    pub fn is_link(&self) -> bool {
+        matches!(self.population, Population::Across(_))
+    }
+
     /// The record that stands for a profile.
     pub fn row_of(&self, profile: ProfileId) -> RecordId {
         self.profiles.records[profile][0]
@@ -53,10 +59,34 @@ impl Findings<'_> {
         self.entities.of_row[self.row_of(profile)]
     }
 
+    /// The records of one's cluster, the canonical first.
+    pub fn cluster_of(&self, row: RecordId) -> &[RecordId] {
+        &self.entities.rows[self.entities.of_row[row]]
+    }
+
     /// In a one-to-one link, a pair's probability once its rivals count, if that was kept.
     pub fn against_rivals(&self, a: ProfileId, b: ProfileId) -> Option<f64> {
-        let at = self.edges.binary_search_by_key(&ordered(a, b), Edge::ends).ok()?;
-        self.rules.one_to_one.then(|| self.edges[at].probability())
+        self.edge(a, b).filter(|_| self.rules.one_to_one).map(Edge::probability)
+    }
+
+    /// None unless the pair was compared and kept.
+    pub fn edge(&self, a: ProfileId, b: ProfileId) -> Option<&Edge> {
+        self.edges.binary_search_by_key(&ordered(a, b), Edge::ends).ok().map(|at| &self.edges[at])
+    }
+
+    /// A test of whether the decisions that the run obeyed settle two records, directly or through a
+    /// chain.
+    pub fn obeyed(&self) -> impl Fn(RecordPair) -> bool + Sync {
+        let resolution = Resolution::of(&self.obeyed_labels(), |row| self.profile_of[row]);
+        move |(a, b)| {
+            let [a, b] = [a, b].map(|row| self.profile_of[row]);
+            a != b && resolution.settles(a, b)
+        }
+    }
+
+    pub fn obeyed_labels(&self) -> Vec<Label> {
+        let label = |(pair, is_same)| Label { rows: self.rows_of(pair), is_same };
+        self.rules.constraints.iter().map(label).collect()
     }
 
     /// The different profiles among an entity's records.
@@ -90,27 +120,6 @@ impl Findings<'_> {
             &self.identified_profiles(b),
             memos,
         )
-    }
-
-    /// The pairs of entities that a person should look at, the most useful first.
-    pub fn queue(&self) -> Vec<QueueEntry<EntityId>> {
-        let entity_of: Vec<EntityId> = ProfileId::par_all(self.profiles.len())
-            .map(|profile| self.entity_of(profile))
-            .collect();
-        let mut queue = ReviewQueue::gather(
-            self.edges,
-            |edge| self.rules.is_worth_review(edge),
-            |profile| entity_of[profile],
-            |profile| self.profiles.records[profile].len(),
-            &self.rules.constraints.apart,
-        );
-        // Once for each entity, because a large one has many neighbours.
-        let identified = vec![OnceLock::new(); self.entities.rows.len()];
-        let identified = |entity: EntityId| {
-            &identified[entity].get_or_init(|| self.identified_profiles(entity))[..]
-        };
-        queue.drop_conflicting(identified, &self.scorer.comparers);
-        queue.ranked()
     }
 
     pub fn waterfall(&self, a: ProfileId, b: ProfileId) -> Waterfall {

@@ -42,7 +42,7 @@ impl Findings<'_> {
             ));
         }
 
-        let mut stems = Vec::from(["source", "id", "records"].map(String::from));
+        let mut stems = Vec::from(["source", "id", "records", "row_hash"].map(String::from));
         for column in self.compared_columns() {
             let stem =
                 first_free(&column, |name| stems.iter().any(|taken| same_column(taken, name)));
@@ -54,6 +54,7 @@ impl Findings<'_> {
             }
             stems.push(stem);
         }
+        columns.extend(self.table.row_hash_columns(pairs));
         Ok(DataFrame::new(pairs.len(), columns)?)
     }
 }

@@ -1,12 +1,14 @@
 //! Takes some records, and gives them side by side, with the words in which they differ marked.
 
 use foldhash::HashSet;
+use indexmap::IndexMap;
 
 use super::Findings;
 use crate::Result;
 use crate::config::same_column;
-use crate::field::clean::fold::fold;
+use crate::field::clean::fold::{fold, is_unspaced};
 use crate::ids::RecordId;
+use crate::pages::numbers;
 use crate::table::{ITEM_SEPARATOR, RecordName};
 
 #[derive(Debug, Clone)]
@@ -14,6 +16,8 @@ pub(crate) struct Sheet {
     pub records: Vec<RecordName>,
     /// The columns that any of them has a value in, the compared ones first.
     pub lines: Vec<Line>,
+    /// How many further columns there was no room for.
+    pub more_columns: usize,
 }
 
 #[derive(Debug, Clone)]
@@ -46,13 +50,15 @@ pub(crate) struct Piece {
 pub(crate) struct Detail {
     columns: usize,
     characters: usize,
+    /// Whether a value that is cut says by how much.
+    counts_the_rest: bool,
 }
 
 impl Detail {
-    pub const LABEL: Self = Self { columns: 1, characters: 48 };
-    pub const TERMINAL: Self = Self { columns: 60, characters: 80 };
-    pub const BRIEF: Self = Self { columns: 16, characters: 120 };
-    pub const FULL: Self = Self { columns: 200, characters: 2000 };
+    pub const LABEL: Self = Self { columns: 1, characters: 48, counts_the_rest: false };
+    pub const TERMINAL: Self = Self { columns: 60, characters: 80, counts_the_rest: false };
+    pub const BRIEF: Self = Self { columns: 16, characters: 120, counts_the_rest: false };
+    pub const FULL: Self = Self { columns: 200, characters: 2000, counts_the_rest: true };
 
     /// A value as it is shown: a list's items between semicolons, and no control characters.
     pub fn show(self, value: &str) -> String {
@@ -65,22 +71,45 @@ impl Detail {
                 _ => shown.push(character),
             }
         }
-        shown.extend(characters.next().map(|_| '…'));
-        shown
+        match characters.count() {
+            0 => shown,
+            more if self.counts_the_rest => {
+                format!("{shown}… [{} not shown]", numbers::counted(more, "more character"))
+            }
+            _ => shown + "…",
+        }
     }
 }
 
 impl Findings<'_> {
     /// What a record is called: its value in the first compared column that has one.
     pub fn caption(&self, row: RecordId) -> Result<String> {
+        Ok(self.captions(&[row])?.remove(0))
+    }
+
+    pub fn captions(&self, rows: &[RecordId]) -> Result<Vec<String>> {
+        let mut captions = vec![String::new(); rows.len()];
         for column in self.compared_columns() {
-            let caption =
-                Detail::LABEL.show(self.table.texts_at(&column, &[row])?.get(0).unwrap_or(""));
-            if !caption.is_empty() {
-                return Ok(caption);
+            if captions.iter().all(|caption| !caption.is_empty()) {
+                break;
+            }
+            let texts = self.table.texts_at(&column, rows)?;
+            for (caption, text) in
+                captions.iter_mut().zip(texts.iter()).filter(|(own, _)| own.is_empty())
+            {
+                *caption = Detail::LABEL.show(text.unwrap_or(""));
             }
         }
-        Ok(String::new())
+        Ok(captions)
+    }
+
+    /// Each with how many of the rows have it.
+    pub fn commonest_captions(&self, rows: &[RecordId]) -> Result<Vec<(String, usize)>> {
+        let mut counts = IndexMap::<String, usize>::new();
+        self.captions(rows)?
+            .into_iter()
+            .for_each(|caption| *counts.entry(caption).or_default() += 1);
+        Ok(counts.sorted_by(|_, a, _, b| b.cmp(a)).collect())
     }
 
     pub fn sheet(&self, rows: &[RecordId], detail: Detail) -> Result<Sheet> {
@@ -129,7 +158,7 @@ impl Sheet {
                 });
             }
         }
-        Ok(Self { records, lines })
+        Ok(Self { records, lines, more_columns: columns.len().saturating_sub(detail.columns) })
     }
 }
 
@@ -145,11 +174,13 @@ fn marked(values: &[String]) -> Vec<Vec<Piece>> {
     values.iter().map(|value| runs(value).into_iter().map(piece).collect()).collect()
 }
 
-/// A value's words and what stands between them.
+/// A value's words and what stands between them. In a script without spaces, each character is one.
 fn runs(value: &str) -> Vec<String> {
     let characters: Vec<char> = value.chars().collect();
     characters
-        .chunk_by(|a, b| a.is_alphanumeric() == b.is_alphanumeric())
+        .chunk_by(|&a, &b| {
+            a.is_alphanumeric() == b.is_alphanumeric() && !is_unspaced(a) && !is_unspaced(b)
+        })
         .map(String::from_iter)
         .collect()
 }
@@ -164,5 +195,13 @@ mod tests {
         let differing =
             cells.iter().flatten().filter(|piece| piece.differs).map(|piece| &piece.text);
         assert_eq!(differing.collect::<Vec<_>>(), ["Ltd", "Limited"]);
+    }
+
+    #[test]
+    fn in_a_script_without_spaces_only_the_differing_characters_are_marked() {
+        let cells = marked(&["東京電力株式会社".into(), "東北電力株式会社".into()]);
+        let differing =
+            cells.iter().flatten().filter(|piece| piece.differs).map(|piece| &piece.text);
+        assert_eq!(differing.collect::<Vec<_>>(), ["京", "北"]);
     }
 }

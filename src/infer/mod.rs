@@ -20,6 +20,7 @@ mod parties;
 mod people;
 mod register;
 mod relations;
+mod roles;
 mod sample;
 mod semantic;
 mod stand_ins;
@@ -31,6 +32,7 @@ pub(crate) use alignment::{Stored, align, require_names};
 use guess::Guess;
 pub(crate) use register::{align_queries, for_register};
 use relations::Relations;
+pub(crate) use roles::Roles;
 use sample::Namesakes;
 use subject::Subject;
 

@@ -61,6 +61,9 @@ pub(super) fn compare<'a>(
     }
     identifiers::compare(draft, name, samples.by_name, namesakes)?;
 
+    if draft.config.inferred.is_of_register {
+        return Ok(());
+    }
     let is_mark = |guess: &&Guess| {
         draft.config.columns.contains_key(&guess.name) && (guess.is(Kind::Identifier) || !are_sites)
     };

@@ -13,6 +13,7 @@ use crate::{Error, Result};
 pub(crate) fn for_register(mut config: Config, table: &Table) -> Result<Config> {
     // A stated subject may be the queries' column.
     config.input.subject.take_if(|subject| table.column(subject).is_err());
+    config.inferred.is_of_register = true;
     let subject = subject_column(&config, table)?.filter(|_| infers(&config));
     let mut completed = complete(config.clone(), table)?;
     let is_part_of_name =
@@ -29,9 +30,8 @@ pub(crate) fn for_register(mut config: Config, table: &Table) -> Result<Config> 
         return Err(Error::call("a query is matched with one entry, and not with a group")
             .mend("leave out --level group, or dedupe the register at that level first"));
     }
-    // Namesakes compete for a query, so none of them needs setting aside.
+    // A config may list some.
     completed.comparisons.iter_mut().for_each(|own| own.stand_ins.clear());
-    completed.inferred.warnings.retain(|warning| !warning.contains("`stand_ins`"));
 
     let compared = Vec::from_iter(completed.comparisons.iter().flat_map(|own| own.columns.clone()));
     let is_area =

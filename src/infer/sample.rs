@@ -177,19 +177,6 @@ impl Namesakes {
     pub fn find(table: &Table, columns: &[&str]) -> Result<Self> {
         let names: Vec<Texts> =
             columns.iter().map(|column| table.texts(column)).collect::<Result<_>>()?;
-        // Sampling by name keeps namesakes together. Its first letters are quicker to read.
-        let stride = table.len().div_ceil(10 * ROWS).max(1) as u64;
-        let is_sampled = |row: usize| {
-            let start = names[0]
-                .get(row)
-                .unwrap_or("")
-                .bytes()
-                .take(8)
-                .map(|byte| byte.to_ascii_lowercase());
-            crate::seeded::mix(start.fold(0, |word, byte| word << 8 | u64::from(byte)))
-                .is_multiple_of(stride)
-        };
-        let sampled: Vec<bool> = (0..table.len()).into_par_iter().map(is_sampled).collect();
         let name_of = |&row: &RecordId| {
             let mut parts = Vec::new();
             for column in &names {
@@ -197,13 +184,29 @@ impl Namesakes {
             }
             (!parts.is_empty()).then(|| (hash_text(&parts.join(" ")), row))
         };
-        let named: Vec<(u64, RecordId)> =
-            table.order.par_iter().filter(|&&row| sampled[row]).filter_map(name_of).collect();
+        let named: Vec<(u64, RecordId)> = Self::sampled_rows(table, &names[0], 10 * ROWS)
+            .par_iter()
+            .filter_map(name_of)
+            .collect();
 
         let mut latest = HashMap::default();
         let pairs = named.iter().filter_map(|&(name, row)| Some((latest.insert(name, row)?, row)));
         let (lefts, rights) = pairs.take(ROWS).unzip();
         Ok(Self { named, lefts, rights })
+    }
+
+    /// About `count`, in canonical order. Sampling by name keeps namesakes together, and its first
+    /// letters are quicker to read.
+    pub fn sampled_rows(table: &Table, names: &Texts, count: usize) -> Vec<RecordId> {
+        let stride = table.len().div_ceil(count).max(1) as u64;
+        let is_sampled = |row: usize| {
+            let start =
+                names.get(row).unwrap_or("").bytes().take(8).map(|byte| byte.to_ascii_lowercase());
+            crate::seeded::mix(start.fold(0, |word, byte| word << 8 | u64::from(byte)))
+                .is_multiple_of(stride)
+        };
+        let sampled: Vec<bool> = (0..table.len()).into_par_iter().map(is_sampled).collect();
+        table.order.par_iter().copied().filter(|&row| sampled[row]).collect()
     }
 
     pub fn agreement(&self, table: &Table, column: &str, kind: Kind) -> Result<Agreement> {

@@ -101,7 +101,7 @@ impl<N: Id> Resolution<N> {
             names(&[a, b]).map(|names| format!("{} and {}", names[0], names[1]))
         };
         let reversed = self.reversed.values().map(|later| {
-            let label = if later.is_same { "same" } else { "different" };
+            let label = later.word();
             Ok(format!(
                 "{} were decided both ways; the later decision, {label}, holds",
                 name(later.rows)?

@@ -20,12 +20,29 @@ pub(crate) struct Label {
     pub is_same: bool,
 }
 
+impl Label {
+    pub fn word(self) -> &'static str {
+        if self.is_same { "same" } else { "different" }
+    }
+
+    /// Its rows, the lower first.
+    pub fn pair(self) -> RecordPair {
+        ordered(self.rows.0, self.rows.1)
+    }
+}
+
 /// A label, with who gave it and when, if its file says.
+#[derive(Debug, Clone, PartialEq)]
 pub(crate) struct Decision {
     pub label: Label,
     pub reviewer: Option<String>,
     pub time: Option<i64>,
+    /// Its row in a file or its number in a store, once it is kept.
+    pub place: usize,
 }
+
+/// The label of a line that was taken back after a store may have read it.
+pub(super) const WITHDRAWN: &str = "withdrawn";
 
 /// As pairs of different profiles, since training never sees a profile beside itself.
 pub(crate) fn known_matches(
@@ -99,6 +116,22 @@ pub(crate) fn read_decisions(
     Ok((known, warning))
 }
 
+/// A warning for decisions that go by row numbers alone.
+pub(crate) fn unanchored(input: &Input, table: &Table) -> Option<String> {
+    let file = (!table.row_hashes.is_empty()).then(|| input.read_plain().ok())??;
+    let has_hashes = |row| {
+        ["row_hash_l", "row_hash_r"].iter().any(|&column| {
+            file.texts(column)
+                .is_ok_and(|cells| cells.get(row).is_some_and(|cell| !cell.is_empty()))
+        })
+    };
+    let rows = file.texts("id_l").ok()?.len();
+    (rows > 0 && !has_hashes(0)).then(|| format!(
+        "{}: these decisions go by row numbers, so they are wrong if rows have moved; name a column of ids with --id",
+        input.describe()
+    ))
+}
+
 fn read(input: &Input, directory: &Directory) -> Result<Vec<Result<Decision>>> {
     input
         .read_plain()
@@ -106,8 +139,22 @@ fn read(input: &Input, directory: &Directory) -> Result<Vec<Result<Decision>>> {
         .map_err(|error| error.at(input.describe()))
 }
 
+/// The decisions that a file takes back. Their labels mean nothing.
+pub(crate) fn read_withdrawals(input: &Input, directory: &Directory) -> Result<Vec<Decision>> {
+    let lines = input.read_plain().and_then(|file| lines_in(&file, directory, true));
+    Ok(lines.map_err(|error| error.at(input.describe()))?.into_iter().flatten().collect())
+}
+
 /// Each labelled row, or else why its records were not found.
 pub(crate) fn labels_in(file: &Plain, directory: &Directory) -> Result<Vec<Result<Decision>>> {
+    lines_in(file, directory, false)
+}
+
+fn lines_in(
+    file: &Plain,
+    directory: &Directory,
+    are_withdrawn: bool,
+) -> Result<Vec<Result<Decision>>> {
     let reviewers = file.texts("reviewer").ok();
     let times = file.texts("decided_at").ok();
     let cells = file.texts("label").or_else(|error| file.texts("decision").or(Err(error)))?;
@@ -116,7 +163,9 @@ pub(crate) fn labels_in(file: &Plain, directory: &Directory) -> Result<Vec<Resul
     let mut labels = Vec::new();
     for ((cell, (left, right)), row) in cells.iter().zip(lefts.into_iter().zip(rights)).zip(1..) {
         let is_same = match cell.unwrap_or("").trim().to_lowercase().as_str() {
-            "" | "skip" => continue,
+            WITHDRAWN if are_withdrawn => false,
+            _ if are_withdrawn => continue,
+            "" | "skip" | WITHDRAWN => continue,
             "1" | "1.0" | "true" | "yes" | "y" | "match" | "same" => true,
             "0" | "0.0" | "false" | "no" | "n" | "non-match" | "different" => false,
             other => {
@@ -131,7 +180,12 @@ pub(crate) fn labels_in(file: &Plain, directory: &Directory) -> Result<Vec<Resul
         let reviewer = reviewer.map(|cell| unguarded(cell).to_owned());
         let time = time.and_then(clock::parse);
         labels.push(left.and_then(|left| {
-            Ok(Decision { label: Label { rows: (left, right?), is_same }, reviewer, time })
+            Ok(Decision {
+                label: Label { rows: (left, right?), is_same },
+                reviewer,
+                time,
+                place: row - 1,
+            })
         }));
     }
     Ok(labels)

@@ -1,18 +1,18 @@
 //! Takes a pair, and gives its weight as named parts that add up to it.
 //!
-//! With several classes of non-match, a level weighs less or more by which class the levels before
-//! it point to. So each step is the difference that it makes to those before it, and the sum is
-//! exact.
+//! A level weighs its own log2(m/u), as in the model. With several classes of non-match those do not
+//! add up: sisters share an address and a phone together. What they count too often is a last step.
 
 use serde::Serialize;
 
 use crate::compare::Evidence;
 use crate::ids::{ProfileId, ordered};
-use crate::model::{Model, Scorer, probability};
+use crate::model::{Model, SavedLevel, Scorer, probability};
 
 #[derive(Debug, Clone, Default)]
 pub(crate) struct Waterfall {
-    /// The prior, then each comparison, followed by its term frequency where that counts.
+    /// The prior, then each comparison, followed by its term frequency where that counts, and then
+    /// what they weigh together beyond their sum.
     pub steps: Vec<Step>,
     /// Each comparison's name, and the pair's level unless there is nothing to compare.
     pub levels: Vec<(String, Option<String>)>,
@@ -50,27 +50,36 @@ impl Waterfall {
         let (left, right) = ordered(a, b);
         let steps = scorer.comparers.evidence_by_steps(left, right);
         for (at, (comparison, after)) in model.comparisons().iter().zip(steps).enumerate() {
-            let level = after.pattern.level(at).map(|level| comparison.levels[level].name.as_str());
-            waterfall.levels.push((comparison.name.clone(), level.map(String::from)));
-            let unadjusted = Evidence { commonness: before.commonness, ..after };
-            waterfall.step_to(
-                scorer.weigh(unadjusted),
+            let level = after.pattern.level(at).map(|level| &comparison.levels[level]);
+            waterfall.levels.push((comparison.name.clone(), level.map(|level| level.name.clone())));
+            waterfall.add(
+                level.map_or(0.0, SavedLevel::weight),
                 &comparison.name,
-                level.unwrap_or("nothing to compare"),
+                level.map_or("nothing to compare", |level| &level.name),
+                scorer.comparers.difference(at, left, right),
             );
-            if let Some(step) = waterfall.steps.last_mut() {
-                step.difference = scorer.comparers.difference(at, left, right);
-            }
+            let unadjusted = Evidence { commonness: before.commonness, ..after };
             if after != unadjusted {
                 let value = if after.commonness < before.commonness {
                     "a rare value"
                 } else {
                     "a common value"
                 };
-                waterfall.step_to(scorer.weigh(after), &comparison.name, value);
+                waterfall.add(
+                    scorer.weigh(after) - scorer.weigh(unadjusted),
+                    &comparison.name,
+                    value,
+                    None,
+                );
             }
             before = after;
         }
+
+        let total = scorer.weigh(before);
+        if (total - waterfall.weight).abs() > 1e-6 {
+            waterfall.step_to(total, "together", "how these levels go with each other");
+        }
+        waterfall.weight = total;
         waterfall
     }
 

@@ -42,7 +42,7 @@ impl Batch {
 #[derive(Default)]
 pub(crate) struct Sample {
     /// Each stands for this many.
-    pub(super) stride: usize,
+    pub stride: usize,
     pub(super) batches: Vec<Batch>,
 }
 

@@ -5,7 +5,6 @@
 //! estimates each class from its shares. Without labels nothing else says which class is the
 //! matches, so every estimate is pulled back towards its assumptions.
 
-use foldhash::HashMap;
 use rayon::prelude::*;
 use smallvec::smallvec;
 
@@ -23,36 +22,6 @@ pub(super) struct Observations {
     /// By comparison and level, how many of the rest have it.
     pub rest: Vec<Vec<f64>>,
     pub pairs: f64,
-    pub decided: HashMap<Pattern, Decisions>,
-}
-
-/// How many pairs of a pattern people have decided, and how many of those are the same.
-#[derive(Default)]
-pub(super) struct Decisions {
-    pub all: f64,
-    pub same: f64,
-}
-
-impl Decisions {
-    /// How far a pattern's log odds are taken to stray from the model's, as a variance. One
-    /// decision moves them by no more than this, so a slip cannot make matches of a whole unlikely
-    /// pattern.
-    const STRAY: f64 = 0.5;
-
-    /// Moves a pattern's odds to those that best explain both the model and the decisions.
-    fn amend(&self, joint: &mut Lanes) {
-        let against = joint[1..].iter().sum::<f64>() / joint[0].max(f64::MIN_POSITIVE);
-        let is_too_low = |shift: f64| {
-            self.same - self.all / (1.0 + against * (-shift).exp()) > shift / Self::STRAY
-        };
-        let mut shift = 0.0;
-        let mut step = 16.0;
-        while step > 1e-6 {
-            shift += if is_too_low(shift) { step } else { -step };
-            step /= 2.0;
-        }
-        joint[0] *= f64::exp(shift);
-    }
 }
 
 /// What is assumed of a class before seeing the data. The last class is the unrelated pairs.
@@ -165,10 +134,7 @@ fn expect(seen: &Observations, parameters: &Parameters) -> Counts {
         let mut all = Lanes::default();
         let mut by_level: Slots = vec![[all; Pattern::SLOTS]; seen.rest.len()];
         for &(evidence, count) in chunk {
-            let mut joint = mixture.joint(evidence);
-            if let Some(decided_patterns) = seen.decided.get(&evidence.pattern) {
-                decided_patterns.amend(&mut joint);
-            }
+            let joint = mixture.joint(evidence);
             let scale = count / joint.iter().sum::<f64>().max(f64::MIN_POSITIVE);
             let pairs = joint.map(|joint| joint * scale);
             add(&mut all, &pairs);
@@ -271,7 +237,6 @@ mod tests {
             candidates: candidates.collect(),
             rest: vec![vec![0.0; 3]; 4],
             pairs: 2e5,
-            decided: HashMap::default(),
         };
         let class = |shares: [f64; 3]| {
             let belief = Belief {
@@ -315,22 +280,6 @@ mod tests {
         let estimate = belief.estimate([97e6, 1e6, 50e6].into_iter());
         for (found, expected) in estimate.iter().zip([0.97, 0.01, 0.02]) {
             assert!((found - expected).abs() < 1e-4, "{estimate:?}");
-        }
-    }
-
-    #[test]
-    fn one_decision_moves_a_pattern_a_little_and_many_move_it_to_their_share() {
-        let amended = |all, same| {
-            let mut joint: Lanes = Default::default();
-            joint[..2].copy_from_slice(&[0.01, 0.04]);
-            Decisions { all, same }.amend(&mut joint);
-            joint[0] / (joint[0] + joint[1])
-        };
-        // The shift s solves same - all * p(s) = s / STRAY.
-        for (all, same, expected) in
-            [(0.0, 0.0, 0.2), (1.0, 1.0, 0.2652), (1.0, 0.0, 0.1856), (1e6, 9e5, 0.9)]
-        {
-            assert!((amended(all, same) - expected).abs() < 1e-3, "{same} of {all}");
         }
     }
 }

@@ -67,11 +67,18 @@ pub(crate) struct SavedLevel {
     /// Where there are several classes, of which `u` is the mixture.
     #[serde(default, skip_serializing_if = "IndexMap::is_empty")]
     u_by_class: IndexMap<String, f64>,
+    /// What people's decisions add to its weight.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub correction: Option<f64>,
 }
 
 impl SavedLevel {
     pub fn new(name: String, m: f64, u: f64) -> Self {
-        Self { name, m, u, u_by_class: IndexMap::new() }
+        Self { name, m, u, u_by_class: IndexMap::new(), correction: None }
+    }
+
+    pub fn weight(&self) -> f64 {
+        (self.m / self.u).log2() + self.correction.unwrap_or(0.0)
     }
 }
 
@@ -124,6 +131,15 @@ impl Model {
         Self { config: config.clone(), ..self }
     }
 
+    /// Takes a correction for each comparison and level.
+    pub(super) fn corrected(mut self, corrections: &[Vec<f64>]) -> Self {
+        let levels = self.comparisons.iter_mut().flat_map(|comparison| &mut comparison.levels);
+        for (level, &correction) in levels.zip(corrections.iter().flatten()) {
+            level.correction = (correction != 0.0).then_some(correction);
+        }
+        self
+    }
+
     /// A two-class model, from each comparison's levels.
     pub(crate) fn plain(config: Config, prior: f64, levels: Vec<Vec<SavedLevel>>) -> Result<Self> {
         let named =
@@ -163,6 +179,7 @@ impl Model {
                 .zip(level[1..].iter().copied())
                 .filter(|_| !classes.is_empty())
                 .collect(),
+            correction: None,
         };
         let trained = comparers
             .levels()
@@ -193,7 +210,7 @@ impl Model {
                 .classes
                 .keys()
                 .map(|class| level.u_by_class.get(class).copied().unwrap_or(level.u));
-            [level.m].into_iter().chain(u).collect()
+            [level.m * level.correction.map_or(1.0, f64::exp2)].into_iter().chain(u).collect()
         };
         Parameters {
             shares: [self.prior]
@@ -227,7 +244,9 @@ impl Model {
                     self.classes.values().zip(&level[1..]).map(|(class, u)| class.share * u).sum();
                 // The u that Splink assumes for a level that it has not trained can be above 1.
                 let is_sound = |p: f64| is_probability(p) || p > 1.0 && self.config.is_imported();
-                if !level.iter().copied().chain(comparison.usual_frequency).all(is_sound) {
+                let given =
+                    level[1..].iter().copied().chain([saved.m]).chain(comparison.usual_frequency);
+                if !(given.into_iter().all(is_sound) && level[0].is_normal()) {
                     return flaw(format!(
                         "`{place}` has a probability that is not between 0 and 1"
                     ));

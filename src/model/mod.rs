@@ -5,6 +5,7 @@
 //! any number of threads.
 
 mod batch;
+mod correction;
 mod em;
 mod examples;
 mod file;

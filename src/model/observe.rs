@@ -9,7 +9,7 @@ use foldhash::HashMap;
 use rayon::prelude::*;
 
 use super::batch::{Batch, Sample};
-use super::em::{Decisions, Observations};
+use super::em::Observations;
 use crate::block::{Candidates, Population};
 use crate::compare::{Comparers, Evidence, Memos, Pattern};
 use crate::config::{Comparison, Config, Preset, Training};
@@ -43,22 +43,7 @@ pub(super) fn of_all_pairs(
 ) -> Observations {
     let rest_pairs = (pairs - counted.iter().map(|(_, count)| count).sum::<f64>()).max(0.0);
     rest.iter_mut().flatten().for_each(|count| *count *= rest_pairs / drawn.max(1) as f64);
-    Observations { candidates: counted, rest, pairs, decided: HashMap::default() }
-}
-
-pub(super) fn decided_patterns(
-    decided: &[(Pair, bool)],
-    comparers: &Comparers,
-) -> HashMap<Pattern, Decisions> {
-    let mut decided_patterns = HashMap::<Pattern, Decisions>::default();
-    let mut memos = comparers.memos();
-    for &((left, right), is_same) in decided {
-        let pattern = comparers.evidence(left, right, &mut memos).pattern;
-        let decisions = decided_patterns.entry(pattern).or_default();
-        decisions.all += 1.0;
-        decisions.same += f64::from(u8::from(is_same));
-    }
-    decided_patterns
+    Observations { candidates: counted, rest, pairs }
 }
 
 /// A pair's weight in training, in whole numbers so that sums do not depend on their order.

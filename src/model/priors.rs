@@ -62,7 +62,7 @@ pub(super) fn assumptions(
         }
         Belief {
             shares,
-            pull: f64::from(u8::from(alike > 0)),
+            pull: if alike > 0 { 1.0 } else { prior.chance_pull },
             first_level_pull: None,
             later_level_weights: Vec::new(),
             pairs: 1.0,

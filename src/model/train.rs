@@ -5,7 +5,7 @@ use indexmap::IndexMap;
 use serde::{Deserialize, Serialize};
 
 use super::em::{self, Assumptions, Observations};
-use super::{Model, Sample, observe, priors};
+use super::{Model, Sample, correction, observe, priors};
 use crate::block::Candidates;
 use crate::compare::Comparers;
 use crate::config::{Class, Config, Preset};
@@ -43,7 +43,7 @@ impl Convergence {
 pub(crate) struct Known {
     /// Taken for a fair sample of the matches.
     pub matches: Vec<Pair>,
-    /// Picked for being doubtful, so they speak only for pairs with the same levels.
+    /// Picked for being doubtful, so they correct the weights but say nothing of m.
     pub decided: Vec<(Pair, bool)>,
 }
 
@@ -55,9 +55,11 @@ pub(crate) fn train(
     comparers: &Comparers,
     known: &Known,
 ) -> Result<(Model, Convergence)> {
-    let mut seen = observe::observe(candidates, compared, &profiles.repeated(), comparers, config);
-    seen.decided = observe::decided_patterns(&known.decided, comparers);
-    fit(config, &seen, &known.matches, comparers)
+    let seen = observe::observe(candidates, compared, &profiles.repeated(), comparers, config);
+
+    let (model, convergence) = fit(config, &seen, &known.matches, comparers)?;
+    let corrections = correction::fit(&model.parameters(), &known.decided, comparers);
+    Ok((model.corrected(&corrections), convergence))
 }
 
 pub(super) fn fit(

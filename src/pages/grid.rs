@@ -3,7 +3,7 @@
 /// The columns from `numbers_from` on are aligned to the right.
 pub(crate) fn grid<R: AsRef<[String]>>(rows: &[R], numbers_from: usize) -> String {
     // A control character in a user's text could drive the terminal.
-    let plain = |cell: &String| cell.replace(char::is_control, " ");
+    let plain = |cell: &String| super::with_directions_shown(cell).replace(char::is_control, " ");
     let rows: Vec<Vec<String>> =
         rows.iter().map(|row| row.as_ref().iter().map(plain).collect()).collect();
     let width =

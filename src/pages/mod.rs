@@ -2,9 +2,11 @@
 //! decide nothing.
 
 mod grid;
+mod inert;
 pub(crate) mod numbers;
 
 pub(crate) use grid::grid;
+pub(crate) use inert::{Inert, with_directions_shown};
 
 use crate::matcher::Waterfall;
 use crate::{Error, Result};

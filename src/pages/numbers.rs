@@ -6,6 +6,15 @@ pub(crate) fn count(count: impl TryInto<u64>) -> String {
     HumanCount(count.try_into().unwrap_or(0)).to_string()
 }
 
+/// For a power of ten on an axis: `100`, `10k`, `1M`.
+pub(crate) fn brief(count: u64) -> String {
+    match count {
+        ..1_000 => count.to_string(),
+        1_000..1_000_000 => format!("{}k", count / 1_000),
+        _ => format!("{}M", count / 1_000_000),
+    }
+}
+
 /// A count with its noun: `1 record`, `2 records`.
 pub(crate) fn counted(number: usize, noun: &str) -> String {
     format!("{} {noun}{}", count(number), if number == 1 { "" } else { "s" })

@@ -33,6 +33,9 @@ pub struct Job {
     pub(crate) one_to_one: bool,
     pub(crate) model: Option<Model>,
     pub(crate) keep_pairs: bool,
+    pub(crate) is_strict: bool,
+    /// The command line that asked for it, if one did.
+    pub(crate) command: Option<String>,
     pub(crate) earlier: Option<PathBuf>,
     pub(crate) decisions: Option<Input>,
     pub(crate) listener: Listener,
@@ -51,6 +54,8 @@ impl Job {
             one_to_one: false,
             model: None,
             keep_pairs: false,
+            is_strict: false,
+            command: None,
             earlier: None,
             decisions: None,
             listener: Box::new(|_| {}),
@@ -97,6 +102,12 @@ impl Job {
     /// Keeps the scored pairs, for [`Outcome::pairs`].
     pub fn keep_pairs(self, keep_pairs: bool) -> Self {
         Self { keep_pairs, ..self }
+    }
+
+    /// Fails, as [`Input`](crate::ErrorKind::Input), if the verdict is
+    /// [`Poor`](crate::Verdict::Poor). A sync then changes nothing.
+    pub fn strict(self, is_strict: bool) -> Self {
+        Self { is_strict, ..self }
     }
 
     /// Carries on from any run in a folder: obeys the `decisions.csv` there, and takes over that

@@ -122,12 +122,11 @@ impl Matching<'_> {
             entities: &entities,
         };
 
-        let summary = || Summary {
-            embeddings,
-            ..Summary::new(&findings, &scores, blocking.reports(), warnings, is_reused)
-        };
-        let (summary, report) =
-            stages.run("report", || describe(&findings, &scores, &blocking, summary()))?;
+        let (summary, report) = stages.run("report", || {
+            let summary =
+                Summary::new(&findings, &scores, blocking.reports(), warnings, is_reused)?;
+            describe(job, &findings, &scores, &blocking, Summary { embeddings, ..summary })
+        })?;
         let seen = look(&findings);
         drop(scorer);
         let vectors = semantic::take_vectors(profiles, &config);
@@ -139,12 +138,23 @@ impl Matching<'_> {
 
 /// Gives the summary back, with the report.
 pub(super) fn describe(
+    job: &Job,
     findings: &Findings,
     scores: &Scores,
     blocking: &Blocking,
     summary: Summary,
 ) -> Result<(Summary, String)> {
     let overview = Overview {
+        command: job.command.as_deref(),
+        checks: &summary.checks,
+        changes: Vec::from_iter(
+            summary
+                .changes
+                .iter()
+                .chain(&summary.entity_changes)
+                .map(|(&name, &count)| (name, count)),
+        ),
+        pairs_compared: summary.pairs_compared,
         warnings: &summary.warnings,
         queued: summary.review_queue,
         em: scores.em.as_ref(),

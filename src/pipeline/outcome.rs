@@ -12,7 +12,7 @@ use polars::prelude::DataFrame;
 use super::new_pair::PairScorer;
 use super::run::Results;
 use super::study::Restored;
-use super::{RunKind, SAVED_FOLDER, Summary};
+use super::{RunKind, Summary};
 use crate::Result;
 use crate::config::Config;
 use crate::model::Model;
@@ -117,25 +117,13 @@ impl Outcome {
         ]
     }
 
-    /// Every file that the run may write. The summary comes last, so that it can stand for the
-    /// rest.
+    /// Every file that the run may write.
     pub(crate) fn file_names(&self) -> Vec<String> {
-        let tables =
-            TABLES.iter().filter(|&&table| table != "changes" || self.results.changes.is_some());
-        let tables = tables.flat_map(|table| {
-            ["parquet", "csv", "jsonl"].map(|format| format!("{table}.{format}"))
-        });
-        // An evaluation or comparison is of the run before, so it goes when that run does.
-        let outdated = ["evaluation.json", "evaluation.svg", "changes.json"];
-        let own = [
-            "rejects.csv",
-            SAVED_FOLDER,
-            "report.html",
-            "model.json",
-            "config.toml",
-            "summary.json",
-        ];
-        tables.chain(outdated.into_iter().chain(own).map(String::from)).collect()
+        RunKind::file_names(
+            TABLES
+                .into_iter()
+                .filter(|&table| table != "changes" || self.results.changes.is_some()),
+        )
     }
 
     /// Writes every file aside, ready to be moved into the folder.

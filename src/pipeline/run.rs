@@ -37,6 +37,9 @@ pub(super) fn run(job: &Job) -> Result<Results> {
         vectors: Default::default(),
     };
     let (matched, ()) = matching.run(&mut stages, |_| ())?;
+    if job.is_strict {
+        matched.summary.checks.refuse_if_poor()?;
+    }
     Results::of(table, matched, &mut stages)
 }
 
@@ -75,7 +78,8 @@ fn read_decisions(job: &Job, table: &mut Table) -> Result<Vec<Label>> {
     let passed_over = usual.as_ref().filter(is_another);
     let passed_over = passed_over
         .map(|usual| format!("{} is not obeyed, as other decisions were named", usual.display()));
-    table.notes.warnings.extend(warning.into_iter().chain(passed_over));
+    let unsure = labels::unanchored(&input, table);
+    table.notes.warnings.extend([warning, passed_over, unsure].into_iter().flatten());
     table.files.extend(input.file().map(Into::into));
     Ok(decisions.into_iter().map(|decision| decision.label).collect())
 }

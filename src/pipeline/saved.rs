@@ -11,10 +11,10 @@ use super::matching::{Matched, describe};
 use super::run::Results;
 use super::run_data::RunData;
 use super::study::list_pairs;
-use super::{Outcome, Stages, Summary};
+use super::{Job, OpenedFolder, Outcome, RunKind, Stages, Summary};
 use crate::field::Profiles;
 use crate::findings::Findings;
-use crate::labels::{DECISIONS_FILE, DecisionStorage, DecisionsFile};
+use crate::labels::{DecisionStorage, DecisionsFile};
 use crate::report::Blocking;
 use crate::table::Table;
 use crate::{Result, semantic};
@@ -36,19 +36,42 @@ use crate::{Result, semantic};
 pub struct SavedRun {
     /// Where its decisions are kept.
     pub(crate) storage: Box<dyn DecisionStorage>,
+    pub(crate) origin: Box<dyn Origin>,
     pub(crate) table: Table,
     pub(crate) profiles: Profiles,
     pub(crate) data: RunData,
 }
 
+/// Where a run was read from.
+pub(crate) trait Origin: Send + Sync {
+    fn folder(&self) -> Option<&Path>;
+
+    /// The run that has replaced it there, if any has.
+    fn newer(&self) -> Result<Option<SavedRun>>;
+}
+
+impl Origin for OpenedFolder {
+    fn folder(&self) -> Option<&Path> {
+        Some(&self.path)
+    }
+
+    fn newer(&self) -> Result<Option<SavedRun>> {
+        self.has_another_run().then(|| SavedRun::open(&self.path)).transpose()
+    }
+}
+
 impl SavedRun {
     /// Opens the folder that a run was written into.
     pub fn open(folder: impl AsRef<Path>) -> Result<Self> {
+        let origin = Box::new(OpenedFolder::at(folder.as_ref(), RunKind::Clusters));
         let (table, mut data) = RunData::read(folder.as_ref())?;
         let vectors = take(&mut data.vectors);
         let profiles = data.profiles(&table, data.frequencies.as_ref(), vectors)?;
         Ok(Self {
-            storage: Box::new(DecisionsFile(folder.as_ref().join(DECISIONS_FILE))),
+            storage: Box::new(
+                DecisionsFile::in_folder(folder.as_ref()).for_store(data.manifest.is_from_store),
+            ),
+            origin,
             table,
             profiles,
             data,
@@ -63,7 +86,7 @@ impl SavedRun {
     /// A store's run as if a job had just found it. Its entities must have their links.
     pub(crate) fn into_outcome(
         mut self,
-        keep_pairs: bool,
+        job: &Job,
         changes: DataFrame,
         pool: Arc<rayon::ThreadPool>,
         stages: &mut Stages,
@@ -73,12 +96,12 @@ impl SavedRun {
         let (pairs, (summary, report)) = stages.run("report", || {
             self.study(|findings| {
                 let candidates = findings.candidates()?;
-                let pairs = keep_pairs.then(|| list_pairs(findings, &candidates));
+                let pairs = job.keep_pairs.then(|| list_pairs(findings, &candidates));
                 let blocking = Blocking::measure(candidates, findings.edges, findings.rules);
                 let mut summary =
-                    Summary::new(findings, scores, blocking.reports(), Vec::new(), false);
+                    Summary::new(findings, scores, blocking.reports(), Vec::new(), false)?;
                 amend(&mut summary);
-                Ok((pairs.transpose()?, describe(findings, scores, &blocking, summary)?))
+                Ok((pairs.transpose()?, describe(job, findings, scores, &blocking, summary)?))
             })
         })?;
         self.data.entities.find_groups(&self.data.manifest.config, &self.profiles);

@@ -1,7 +1,8 @@
 //! Takes a folder that a job wrote, and gives the files of its `.onefold`. One that does not fit
 //! the others is refused as damaged.
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
+use std::time::SystemTime;
 
 use polars::prelude::*;
 use serde::de::DeserializeOwned;
@@ -11,10 +12,10 @@ use crate::table::write::Staging;
 use crate::table::{Plain, read_plain};
 use crate::{Error, Result};
 
-pub(crate) const SAVED_FOLDER: &str = ".onefold";
+const SAVED_FOLDER: &str = ".onefold";
 
 /// What wrote a folder.
-#[derive(Clone, Copy, PartialEq)]
+#[derive(Debug, Clone, Copy, PartialEq)]
 pub(crate) enum RunKind {
     /// A dedupe, a link or a sync.
     Clusters,
@@ -43,6 +44,25 @@ impl RunKind {
         }
     }
 
+    /// Every file that a run with some tables may write or remove. The summary comes last, so that it
+    /// can stand for the rest.
+    pub fn file_names<'a>(tables: impl IntoIterator<Item = &'a str>) -> Vec<String> {
+        let tables = tables.into_iter().flat_map(|table| {
+            ["parquet", "csv", "jsonl"].map(|format| format!("{table}.{format}"))
+        });
+        // An evaluation or comparison is of the run before, so it goes when that run does.
+        let outdated = ["evaluation.json", "evaluation.svg", "changes.json"];
+        let own = [
+            "rejects.csv",
+            SAVED_FOLDER,
+            "report.html",
+            "model.json",
+            "config.toml",
+            "summary.json",
+        ];
+        tables.chain(outdated.into_iter().chain(own).map(String::from)).collect()
+    }
+
     /// The two kinds share the names of some files, and their decisions mean different things.
     pub fn check_folder(self, folder: &Path) -> Result<()> {
         let other = if self == Self::Match { Self::Clusters } else { Self::Match };
@@ -51,6 +71,25 @@ impl RunKind {
         }
         let error = Error::call(format!("this folder holds what {} wrote", other.commands()));
         Err(error.in_file(folder).mend("choose another output folder"))
+    }
+}
+
+/// A folder, with when its run was written.
+#[derive(Debug)]
+pub(crate) struct OpenedFolder {
+    pub path: PathBuf,
+    kind: RunKind,
+    written: Option<SystemTime>,
+}
+
+impl OpenedFolder {
+    pub fn at(path: &Path, kind: RunKind) -> Self {
+        let written = path.join(kind.manifest()).metadata().and_then(|file| file.modified()).ok();
+        Self { path: path.to_owned(), kind, written }
+    }
+
+    pub fn has_another_run(&self) -> bool {
+        Self::at(&self.path, self.kind).written.is_some_and(|now| Some(now) != self.written)
     }
 }
 

@@ -89,14 +89,14 @@ impl Outcome {
         self.pairs().cloned().map_or_else(again, Ok)
     }
 
-    /// The pairs that wait for review, the most useful first, each with an empty `label`.
+    /// The pairs that stayed apart and wait for review, the most useful first, each with an empty `label`.
     pub fn review_queue(&self) -> Result<DataFrame> {
-        self.study(|findings| {
-            let edges = findings.queue().into_iter().map(|entry| entry.strongest);
-            findings.questions(&Vec::from_iter(
-                edges.map(|edge| (findings.row_of(edge.left), findings.row_of(edge.right))),
-            ))
-        })
+        self.study(|findings| findings.questions(&findings.pairs_of(findings.near_misses())))
+    }
+
+    /// The same for the pairs that only just hold a cluster together.
+    pub fn doubtful_merges(&self) -> Result<DataFrame> {
+        self.study(|findings| findings.questions(&findings.pairs_of(findings.doubtful_merges())))
     }
 
     /// The probability from which scored pairs were kept.

@@ -11,6 +11,8 @@ use crate::ids::RecordId;
 use crate::model::Convergence;
 use crate::semantic::Work;
 use crate::table::Renamed;
+use crate::verdict::Checks;
+use crate::{Check, Result, Verdict};
 
 /// A run's counts, times and warnings.
 #[derive(Debug, Clone, Serialize)]
@@ -22,9 +24,12 @@ pub struct Summary {
     pub clusters: usize,
     /// How many pairs blocking proposed. Records that are equal after cleaning count as one.
     pub pairs_compared: u64,
+    /// How far the result can be trusted.
+    pub verdict: Verdict,
+    pub(crate) checks: Checks,
     /// What a person should know before trusting the result.
     pub warnings: Vec<String>,
-    /// How many pairs of clusters are queued for review.
+    /// How many pairs of clusters that stayed apart are queued for review.
     pub review_queue: usize,
     /// Whether the scores are an earlier run's, because only the `[cluster]` section changed.
     pub scores_reused: bool,
@@ -33,6 +38,9 @@ pub struct Summary {
     /// For a sync, how many records had each kind of change.
     #[serde(skip_serializing_if = "IndexMap::is_empty")]
     pub(crate) changes: IndexMap<&'static str, usize>,
+    /// And how many entities were merged and split off.
+    #[serde(skip_serializing_if = "IndexMap::is_empty")]
+    pub(crate) entity_changes: IndexMap<&'static str, usize>,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub(crate) embeddings: Option<Work>,
     pub(crate) rejected_lines: usize,
@@ -48,14 +56,22 @@ pub struct Summary {
 }
 
 impl Summary {
+    /// The checks behind the verdict, the worst first.
+    pub fn checks(&self) -> &[Check] {
+        &self.checks.0
+    }
+
     pub(super) fn new(
         findings: &Findings,
         scores: &Scores,
         blocking: Vec<RuleReport>,
         warnings: Vec<String>,
         scores_reused: bool,
-    ) -> Self {
+    ) -> Result<Self> {
         let Findings { table, entities, .. } = findings;
+        let (checks, queue) =
+            rayon::join(|| Checks::of(findings, scores.em.as_ref()), || findings.near_misses());
+        let checks = checks?;
         let summary = Self {
             records: table.len(),
             clusters: entities.rows.len(),
@@ -63,9 +79,12 @@ impl Summary {
             warnings: [&table.notes.warnings[..], &findings.config.inferred.warnings, &warnings]
                 .concat(),
             understood: findings.config.understood(table.value_names()),
-            review_queue: findings.queue().len(),
+            review_queue: queue.entries.len(),
+            verdict: checks.verdict(),
+            checks,
             scores_reused,
             changes: IndexMap::new(),
+            entity_changes: IndexMap::new(),
             embeddings: None,
             rejected_lines: table.notes.rejects.len(),
             profiles: findings.profiles.len(),
@@ -80,7 +99,7 @@ impl Summary {
             em: scores.em.clone(),
             seconds: IndexMap::new(),
         };
-        summary.with_warnings(findings)
+        Ok(summary.with_warnings(findings))
     }
 
     /// Adds a warning for whatever in the figures calls for one.

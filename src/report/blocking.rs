@@ -1,6 +1,7 @@
 //! Takes the candidates and the edges, and gives the section on what each blocking rule proposed
 //! and found.
 
+use super::Wording;
 use crate::Result;
 use crate::block::{Candidates, RuleReport};
 use crate::cluster::Rules;
@@ -10,16 +11,20 @@ use crate::ids::{ProfileId, RecordId};
 use crate::model::Edge;
 use crate::pages::numbers;
 
-/// Past this many edges, the rules' matches are estimated from an even sample.
-const MOST_EDGES: usize = 20_000;
+/// Past this many profiles, the rules' pairs are estimated from an even sample.
+const MOST_PROFILES: usize = 20_000;
 
 pub(crate) struct Blocking {
     yields: Vec<Yield>,
     is_estimated: bool,
 }
 
+/// Its counts are all of one sample, so none exceeds the one before it.
+#[derive(Default)]
 struct Yield {
     report: RuleReport,
+    /// Each once, and in a link only those across the sources.
+    pairs: usize,
     matches: usize,
     /// The matches that no other rule proposes.
     alone: usize,
@@ -32,15 +37,23 @@ impl Blocking {
         let begin = |(rule, report): (usize, &RuleReport)| {
             let largest = candidates.largest_block(rule);
             let example = (largest.len() > 1).then(|| largest[largest.len() / 2]);
-            Yield { report: report.clone(), matches: 0, alone: 0, example }
+            Yield { report: report.clone(), example, ..Yield::default() }
         };
         let mut yields: Vec<Yield> = candidates.reports.iter().enumerate().map(begin).collect();
-        let stride = edges.len().div_ceil(MOST_EDGES).max(1);
-        for edge in edges.iter().step_by(stride).filter(|edge| rules.is_strong(edge)) {
-            let proposing = candidates.rules_proposing(edge.left, edge.right);
-            for &rule in &proposing {
-                yields[rule].matches += stride;
-                yields[rule].alone += if proposing.len() == 1 { stride } else { 0 };
+        let profiles = candidates.population.profiles();
+        let stride = profiles.div_ceil(MOST_PROFILES).max(1);
+        for left in ProfileId::all(profiles).step_by(stride) {
+            let own = &edges[edges.partition_point(|edge| edge.left < left)
+                ..edges.partition_point(|edge| edge.left <= left)];
+            for proposing in candidates.partners_by_rule(left).chunk_by(|a, b| a.0 == b.0) {
+                let edge = own.binary_search_by_key(&proposing[0].0, |edge| edge.right);
+                let matches =
+                    if edge.is_ok_and(|at| rules.is_strong(&own[at])) { stride } else { 0 };
+                for &(_, rule) in proposing {
+                    yields[rule].pairs += stride;
+                    yields[rule].matches += matches;
+                    yields[rule].alone += if proposing.len() == 1 { matches } else { 0 };
+                }
             }
         }
         Self { yields, is_estimated: stride > 1 }
@@ -63,36 +76,38 @@ pub(super) struct Line {
 }
 
 impl Section {
-    pub fn of(blocking: &Blocking, findings: &Findings) -> Result<Self> {
-        let line = |(found, rule): (&Yield, &Rule)| {
-            let Yield { report, matches, alone, example } = found;
-            let row = example
-                .filter(|_| !findings.config.output.hide_values)
-                .map(|profile| findings.row_of(profile));
+    pub fn of(blocking: &Blocking, findings: &Findings, wording: &Wording) -> Result<Self> {
+        let line = |(at, (found, rule)): (usize, (&Yield, &Rule))| {
+            let Yield { report, pairs, matches, alone, example } = found;
+            let row = example.filter(|_| !wording.hides).map(|profile| findings.row_of(profile));
             let value = |(column, row): (&str, RecordId)| {
                 Ok(Detail::LABEL
                     .show(findings.table.texts_at(column, &[row])?.get(0).unwrap_or("")))
             };
-            let figures = [
-                report.pairs,
-                *matches as u64,
-                *alone as u64,
-                report.pairs_lost,
-                report.largest_block as u64,
-            ];
+            let cut = numbers::percent(
+                report.pairs_lost as f64,
+                (report.pairs + report.pairs_lost) as f64,
+            );
+            let [pairs, matches, alone, largest] =
+                [*pairs, *matches, *alone, report.largest_block].map(numbers::count);
             let example = rule
                 .columns()
                 .into_iter()
                 .zip(row.into_iter().cycle())
                 .map(value)
                 .collect::<Result<_>>()?;
-            Ok(Line { name: report.rule.clone(), figures: figures.map(numbers::count), example })
+            Ok(Line {
+                name: wording.numbered("rule", at, &report.rule),
+                figures: [pairs, matches, alone, cut, largest],
+                example,
+            })
         };
         Ok(Self {
             rules: blocking
                 .yields
                 .iter()
                 .zip(&findings.config.blocking)
+                .enumerate()
                 .map(line)
                 .collect::<Result<_>>()?,
             note: if blocking.is_estimated { "They are estimated from a sample." } else { "" },

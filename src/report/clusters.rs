@@ -2,30 +2,23 @@
 
 use std::cmp::Reverse;
 
-use indexmap::IndexSet;
+use rayon::prelude::*;
 
-use super::Bar;
+use super::card::Card;
+use super::{Bar, Wording};
 use crate::Result;
 use crate::cluster::{DECIDED, Entities, KEYED};
-use crate::findings::{Detail, Findings, Sheet};
-use crate::ids::{EntityId, RecordId};
+use crate::findings::Findings;
+use crate::ids::EntityId;
 use crate::model::Edge;
-use crate::pages::{WaterfallChart, numbers};
+use crate::pages::numbers;
 
 const MOST_CARDS: usize = 8;
-const MOST_RECORDS: usize = 5;
 
 pub(super) struct List {
     pub title: &'static str,
     pub note: &'static str,
     pub cards: Vec<Card>,
-}
-
-pub(super) struct Card {
-    pub title: String,
-    pub facts: String,
-    pub sheet: Option<Sheet>,
-    pub waterfall: WaterfallChart,
 }
 
 pub(super) fn sizes(entities: &Entities) -> Vec<Bar> {
@@ -45,7 +38,7 @@ pub(super) fn sizes(entities: &Entities) -> Vec<Bar> {
     (0..=last.unwrap_or(0)).map(|at| Bar::logarithmic(label(at), counts[at], most)).collect()
 }
 
-pub(super) fn lists(findings: &Findings) -> Result<[List; 2]> {
+pub(super) fn lists(findings: &Findings, wording: &Wording) -> Result<[List; 2]> {
     let entities = &findings.entities.rows;
     let mut weakest: Vec<Option<&Edge>> = vec![None; entities.len()];
     for join in findings.joins {
@@ -61,13 +54,23 @@ pub(super) fn lists(findings: &Findings) -> Result<[List; 2]> {
     );
     let weakest_first =
         all.filter(|&at| weight(at) < KEYED).map(|at| ((weight(at) * 1e4) as i64, at));
+    let weakest_first = first(weakest_first);
+    // A card walks its cluster's joins, which are few among all.
+    let is_shown = |join: &&Edge| {
+        [&weakest_first, &largest].iter().any(|list| list.contains(&findings.entity_of(join.left)))
+    };
+    let joins: Vec<Edge> = findings.joins.par_iter().filter(is_shown).copied().collect();
+    let findings = &Findings { joins: &joins, ..*findings };
     let cards = |entities: Vec<EntityId>| {
-        entities.into_iter().map(|at| Card::of(findings, at, weakest[at])).collect::<Result<_>>()
+        entities
+            .into_iter()
+            .map(|at| Card::of(findings, at, weakest[at], wording))
+            .collect::<Result<_>>()
     };
     let note = "The first two records are the weakest link that joined the cluster, \
          and the waterfall is theirs.";
     Ok([
-        List { title: "Least certain clusters", note, cards: cards(first(weakest_first))? },
+        List { title: "Least certain clusters", note, cards: cards(weakest_first)? },
         List {
             title: "Largest clusters",
             note: "A false merge does the most harm here.",
@@ -85,39 +88,4 @@ fn first<K: Ord>(keyed: impl Iterator<Item = (K, EntityId)>) -> Vec<EntityId> {
     }
     keyed.sort_unstable();
     keyed.into_iter().map(|(_, entity)| entity).collect()
-}
-
-impl Card {
-    fn of(findings: &Findings, entity: EntityId, weakest: Option<&Edge>) -> Result<Self> {
-        let all = &findings.entities.rows[entity];
-        let profiles = findings.profiles_in(entity);
-        let ends = weakest.map_or([profiles[0]; 2], |join| [join.left, join.right]);
-        let spread = profiles.iter().copied().step_by(profiles.len().div_ceil(MOST_RECORDS));
-        let different = ends.into_iter().chain(spread).map(|profile| findings.row_of(profile));
-        let rows: IndexSet<RecordId> =
-            different.chain(all.iter().copied().take(MOST_RECORDS)).collect();
-        let rows: Vec<RecordId> = rows.into_iter().take(MOST_RECORDS).collect();
-
-        let sheet = (!findings.config.output.hide_values)
-            .then(|| findings.sheet(&rows, Detail::BRIEF))
-            .transpose()?;
-        let link = match weakest {
-            Some(join) if join.weight == DECIDED => "joined by decisions".into(),
-            Some(join) if join.weight == KEYED => "joined by exact keys".into(),
-            Some(join) => format!("weakest link {}", numbers::probability(join.probability())),
-            None => "equal after cleaning".into(),
-        };
-        let (title, cluster) = match sheet {
-            Some(_) => {
-                (findings.caption(all[0])?, format!("cluster {}, ", findings.entities.id(entity)))
-            }
-            None => (format!("Cluster {}", findings.entities.id(entity)), String::new()),
-        };
-        Ok(Self {
-            title,
-            facts: format!("{cluster}{}, {link}", numbers::counted(all.len(), "record")),
-            sheet,
-            waterfall: WaterfallChart::of(&findings.waterfall(ends[0], ends[1])),
-        })
-    }
 }

@@ -3,7 +3,7 @@
 use foldhash::HashMap;
 use rayon::prelude::*;
 
-use super::Bar;
+use super::{Bar, Wording};
 use crate::Result;
 use crate::config::same_column;
 use crate::field::clean::placeholder::is_placeholder;
@@ -29,7 +29,7 @@ pub(super) struct Column {
 }
 
 impl Section {
-    pub fn of(findings: &Findings) -> Result<Self> {
+    pub fn of(findings: &Findings, wording: &Wording) -> Result<Self> {
         let table = findings.table;
         let mut note = String::new();
         let mut rows: Vec<RecordId> =
@@ -47,16 +47,16 @@ impl Section {
                 "These are {MOST_COLUMNS} of {} columns, the compared ones first.",
                 numbers::count(names.len())
             );
-            names.sort_by_key(|name| comparisons_of(findings, name).is_empty());
+            names.sort_by_key(|name| comparisons_of(findings, name, wording).is_empty());
             names.truncate(MOST_COLUMNS);
         }
-        let columns = names.par_iter().map(|name| Column::of(findings, name, &rows));
+        let columns = names.par_iter().map(|name| Column::of(findings, name, &rows, wording));
         Ok(Self { columns: columns.collect::<Result<_>>()?, note })
     }
 }
 
 impl Column {
-    fn of(findings: &Findings, name: &str, rows: &[RecordId]) -> Result<Self> {
+    fn of(findings: &Findings, name: &str, rows: &[RecordId], wording: &Wording) -> Result<Self> {
         let texts = findings.table.texts_at(name, rows)?;
         let mut counts = HashMap::<&str, usize>::default();
         for text in texts.iter().flatten().filter(|text| !is_placeholder(text)) {
@@ -64,8 +64,7 @@ impl Column {
         }
         let filled = counts.values().sum::<usize>() as f64;
         let all = rows.len() as f64;
-        let is_shown =
-            |&(_, count): &(&str, usize)| count > 1 && !findings.config.output.hide_values;
+        let is_shown = |&(_, count): &(&str, usize)| count > 1 && !wording.hides;
         let mut repeated: Vec<(&str, usize)> = counts.into_iter().filter(is_shown).collect();
         repeated.sort_unstable_by_key(|&(text, count)| (std::cmp::Reverse(count), text));
         let show = |&(text, count): &(&str, usize)| {
@@ -73,19 +72,19 @@ impl Column {
         };
         Ok(Self {
             filled: Bar::new(
-                Detail::BRIEF.show(name),
+                wording.column(name),
                 numbers::percent(filled, all),
                 filled / all.max(1.0),
             ),
-            kind: comparisons_of(findings, name).join(", "),
+            kind: comparisons_of(findings, name, wording).join(", "),
             commonest: repeated.iter().take(MOST_VALUES).map(show).collect(),
         })
     }
 }
 
-fn comparisons_of<'a>(findings: &Findings<'a>, column: &str) -> Vec<&'a str> {
-    let all = findings.config.comparisons.iter();
-    all.filter(|comparison| comparison.columns.iter().any(|own| same_column(own, column)))
-        .map(|c| c.name())
+fn comparisons_of(findings: &Findings, column: &str, wording: &Wording) -> Vec<String> {
+    let all = findings.config.comparisons.iter().enumerate();
+    all.filter(|(_, comparison)| comparison.columns.iter().any(|own| same_column(own, column)))
+        .map(|(at, comparison)| wording.numbered("comparison", at, comparison.name()))
         .collect()
 }

@@ -2,21 +2,32 @@
 //! hardly grow with the input's.
 
 mod blocking;
+mod card;
 mod clusters;
 mod columns;
+mod heading;
 mod model;
+mod wording;
 
 use askama::Template;
 
 pub(crate) use blocking::Blocking;
+pub(crate) use heading::Heading;
+pub(crate) use wording::Wording;
 
 use crate::Result;
 use crate::findings::Findings;
 use crate::model::{Convergence, Histogram};
 use crate::pages::{self, numbers};
+use crate::verdict::Checks;
 
 /// What the report needs beside the findings.
 pub(crate) struct Overview<'a> {
+    pub command: Option<&'a str>,
+    pub checks: &'a Checks,
+    /// For a sync, each kind of change with its count.
+    pub changes: Vec<(&'static str, usize)>,
+    pub pairs_compared: u64,
     pub warnings: &'a [String],
     pub queued: usize,
     pub em: Option<&'a Convergence>,
@@ -27,10 +38,11 @@ pub(crate) struct Overview<'a> {
 #[derive(Template)]
 #[template(path = "report.html")]
 struct Report {
-    sources: String,
-    warnings: Vec<String>,
+    heading: Heading,
+    changes: String,
+    has_pairs: bool,
     understood: Vec<[String; 2]>,
-    figures: [(&'static str, String); 5],
+
     scores: model::Scores,
     sizes: Vec<Bar>,
     clusters: [clusters::List; 2],
@@ -63,43 +75,60 @@ impl Bar {
 }
 
 pub(crate) fn render(findings: &Findings, overview: &Overview) -> Result<String> {
-    let records = findings.table.len();
-    let entities = findings.entities.rows.len();
-    let sources = findings.table.sources.iter();
-    let sources = sources.map(|source| {
-        format!("{} ({})", source.name, numbers::counted(source.rows.len(), "record"))
-    });
-    let (clusters, columns) =
-        rayon::join(|| clusters::lists(findings), || columns::Section::of(findings));
+    let Findings { table, config, .. } = findings;
+    let wording = &Wording::of(findings);
+    let (clusters, columns) = rayon::join(
+        || clusters::lists(findings, wording),
+        || columns::Section::of(findings, wording),
+    );
+    let changes =
+        overview.changes.iter().map(|&(name, count)| format!("{} {name}", numbers::count(count)));
     pages::render(&Report {
-        sources: format!("From {}", sources.collect::<Vec<_>>().join(", ")),
-        warnings: warnings(overview.warnings, findings.config.output.hide_values),
-        understood: findings.config.understood(findings.table.value_names()).lines(),
-        figures: [
-            ("records in", numbers::count(records)),
-            ("entities out", numbers::count(entities)),
-            (
-                "of records folded away",
-                numbers::percent((records - entities) as f64, records as f64),
-            ),
-            ("pairs compared", numbers::count(overview.histogram.total())),
-            ("queued for review", numbers::count(overview.queued)),
-        ],
-        scores: model::Scores::of(overview.histogram, &findings.config.cluster),
+        heading: heading(findings, overview, wording),
+        changes: Vec::from_iter(changes).join(", "),
+        has_pairs: table.len() > 1,
+        understood: wording.understood(config.understood(table.value_names())),
+        scores: model::Scores::of(findings, overview, wording),
         sizes: clusters::sizes(findings.entities),
         clusters: clusters?,
-        weights: model::Weights::of(findings.matcher.model(), overview.em),
+        weights: model::Weights::of(findings, overview.em, wording),
         training: model::Training::of(overview.em),
-        blocking: blocking::Section::of(overview.blocking, findings)?,
+        blocking: blocking::Section::of(overview.blocking, findings, wording)?,
         columns: columns?,
     })
 }
 
-pub(crate) fn warnings(all: &[String], hide_values: bool) -> Vec<String> {
-    const MOST_SHOWN: usize = 20;
-    let (shown, rest) = all.split_at(if hide_values { 0 } else { all.len().min(MOST_SHOWN) });
-    let why = if hide_values { "that may quote records" } else { "more" };
-    let pointer = (!rest.is_empty())
-        .then(|| format!("summary.json has {} {why}.", numbers::counted(rest.len(), "warning")));
-    shown.iter().cloned().chain(pointer).collect()
+fn heading(findings: &Findings, overview: &Overview, wording: &Wording) -> Heading {
+    let records = findings.table.len();
+    let entities = findings.entities.rows.len();
+    let sources = findings.table.sources.iter().enumerate().map(|(at, source)| {
+        format!(
+            "{} ({})",
+            wording.numbered("source", at, &source.name),
+            numbers::counted(source.rows.len(), "record")
+        )
+    });
+    let mut figures = vec![
+        ("records in", numbers::count(records)),
+        ("entities out", numbers::count(entities)),
+        ("of records folded away", numbers::percent((records - entities) as f64, records as f64)),
+        (
+            if overview.changes.is_empty() {
+                "pairs compared"
+            } else {
+                "pairs compared by this sync"
+            },
+            numbers::count(overview.pairs_compared),
+        ),
+        ("queued for review", numbers::count(overview.queued)),
+    ];
+    if records < 2 {
+        figures.truncate(2);
+    }
+    Heading {
+        sources: format!("From {}", Vec::from_iter(sources).join(", ")),
+        command: overview.command.filter(|_| !wording.hides).map(String::from),
+        figures,
+        ..Heading::new(overview.checks, overview.warnings, wording.hides)
+    }
 }

@@ -1,27 +1,26 @@
-//! Takes a run's review queue, and gives a person's decisions on it, from a page or through a CSV
-//! file. The clusters change only at the next run.
+//! Takes a run's review queue or a sample of its pairs, and gives a person's decisions on them,
+//! from a page or through a CSV file. The run's own files change only at the next run.
 
 mod calibration;
-mod clusters;
+mod cluster_queue;
 mod exchange;
+mod history;
 mod log;
-mod page;
-mod progress;
+mod pages;
+mod queue;
+mod request;
+mod sample_queue;
 mod server;
+mod session;
 
-use std::fmt;
 use std::net::TcpListener;
 use std::path::{Path, PathBuf};
 
-use polars::prelude::DataFrame;
+use log::{DecisionLog, Storage};
+pub(crate) use queue::{Draw, Grounds, Question, Queue, Reviewed, Selection};
 
-use log::DecisionLog;
-pub(crate) use page::Question;
-use progress::ReviewProgress;
-
-use crate::ids::RecordPair;
-use crate::labels::{DecisionStorage, DecisionsFile, Label};
-use crate::table::Table;
+use crate::audit::AUDIT_FILE;
+use crate::labels::DecisionsFile;
 use crate::{Error, Result, SavedRun};
 
 /// A review of a run, described and then served, exported or imported.
@@ -36,17 +35,22 @@ use crate::{Error, Result, SavedRun};
 ///
 /// let run = SavedRun::open(folder)?;
 /// let questions = run.review("me").export(folder.join("queue.csv"))?;
-/// assert_eq!(questions, outcome.summary().review_queue);
+/// assert_eq!(questions, outcome.summary().review_queue + outcome.doubtful_merges()?.height());
 /// # Ok::<(), Box<dyn std::error::Error>>(())
 /// ```
 #[derive(Debug)]
 #[must_use]
 pub struct Review<'a> {
     run: &'a dyn Reviewed,
+    options: Options,
+}
+
+#[derive(Debug)]
+struct Options {
     /// In place of where the run keeps its decisions.
-    decisions: Option<DecisionsFile>,
+    decisions: Option<PathBuf>,
     reviewer: String,
-    calibrate: bool,
+    selection: Selection,
 }
 
 impl SavedRun {
@@ -59,29 +63,61 @@ impl SavedRun {
 
 impl<'a> Review<'a> {
     pub(crate) fn of(run: &'a dyn Reviewed, reviewer: String) -> Self {
-        Self { run, decisions: None, reviewer, calibrate: false }
+        Self {
+            run,
+            options: Options { decisions: None, reviewer, selection: Selection::default() },
+        }
     }
 
     /// Keeps the decisions in another file.
-    pub fn decisions(self, file: impl Into<PathBuf>) -> Self {
-        Self { decisions: Some(DecisionsFile(file.into())), ..self }
+    pub fn decisions(mut self, file: impl Into<PathBuf>) -> Self {
+        self.options.decisions = Some(file.into());
+        self
     }
 
     /// In place of the queue, draws about 200 pairs across the whole range of weights.
     pub fn calibrate(self, calibrate: bool) -> Self {
-        Self { calibrate, ..self }
+        self.drawing(Draw::Calibration, calibrate)
+    }
+
+    /// In place of the queue, draws 200 pairs from which [`SavedRun::estimate`] can tell how
+    /// accurate the run is. Answers go to `audit.csv` in its folder, which no run obeys.
+    pub fn audit(self, audit: bool) -> Self {
+        self.drawing(Draw::Audit, audit)
+    }
+
+    /// How many pairs to draw, or how many of the queue's first to export.
+    pub fn count(mut self, count: usize) -> Self {
+        self.options.selection.count = Some(count);
+        self
+    }
+
+    /// Draws another audit than the config's seed does.
+    pub fn seed(mut self, seed: u64) -> Self {
+        self.options.selection.seed = Some(seed);
+        self
     }
 
     /// Serves the page on a loopback address, and returns only on failure. `ready` is given its
-    /// URL.
+    /// URL. The page follows any later run in the same folder or store.
     pub fn serve(&self, listener: TcpListener, ready: impl FnOnce(&str)) -> Result<()> {
-        self.with_progress(|progress| server::serve(progress, listener, ready))
+        server::serve(self.run, &self.options, listener, ready)
     }
 
     /// Writes the undecided pairs to a new CSV file with an empty `label` column. Gives their
     /// count.
     pub fn export(&self, file: impl AsRef<Path>) -> Result<usize> {
-        self.with_progress(|progress| exchange::export(&progress, file.as_ref()))
+        let Selection { draw, count, .. } = self.options.selection;
+        exchange::check_new(file.as_ref())?;
+        // An audit's file must stand alone, whatever has been answered on the page.
+        let decisions = if draw == Draw::Audit { Vec::new() } else { self.log()?.labels() };
+        let mut written = 0;
+        self.run.with_queue(self.options.selection, &mut |queue| {
+            queue.follow(&decisions);
+            written = queue.open().len().min(count.unwrap_or(usize::MAX));
+            exchange::export(&queue.questions(&queue.open()[..written])?, file.as_ref())
+        })?;
+        Ok(written)
     }
 
     /// Adds the labels in such a file to the decisions. Gives how many were new.
@@ -91,56 +127,39 @@ impl<'a> Review<'a> {
 
     /// What is amiss in the decisions so far, such as two that contradict each other.
     pub fn warnings(&self) -> Result<Vec<String>> {
-        self.log()?.warnings()
+        match self.options.selection.draw {
+            Draw::Audit => Ok(Vec::new()),
+            _ => self.log()?.warnings(),
+        }
+    }
+
+    fn drawing(mut self, draw: Draw, is_wanted: bool) -> Self {
+        let own = &mut self.options.selection.draw;
+        if is_wanted {
+            *own = draw;
+        } else if *own == draw {
+            *own = Draw::Queue;
+        }
+        self
     }
 
     fn log(&self) -> Result<DecisionLog<'_>> {
-        let named = self.decisions.as_ref().map(|file| file as &dyn DecisionStorage);
-        let storage = named.or(self.run.storage()).ok_or_else(|| {
-            Error::call("these decisions have nowhere to go")
-                .mend("name a file for them, or open a saved folder")
-        })?;
-        DecisionLog::open(storage, &self.reviewer, self.run.table())
-    }
-
-    fn with_progress<T>(&self, work: impl FnOnce(ReviewProgress) -> Result<T>) -> Result<T> {
-        let (mut work, mut result) = (Some(work), None);
-        self.run.with_queue(self.calibrate, &mut |queue| {
-            let progress = ReviewProgress::new(queue, self.log()?, self.calibrate);
-            result = work.take().map(|work| work(progress)).transpose()?;
-            Ok(())
-        })?;
-        result.ok_or_else(|| Error::internal("the run gave no queue"))
+        self.options.log(self.run)
     }
 }
 
-/// Results that a person can review.
-pub(crate) trait Reviewed: fmt::Debug + Sync {
-    /// Where its decisions are kept.
-    fn storage(&self) -> Option<&dyn DecisionStorage>;
-
-    /// The records that those name.
-    fn table(&self) -> &Table;
-
-    /// Calls `work` once.
-    fn with_queue(
-        &self,
-        calibrate: bool,
-        work: &mut dyn FnMut(&dyn Queue) -> Result<()>,
-    ) -> Result<()>;
-}
-
-/// The pairs that a person is asked about.
-pub(crate) trait Queue {
-    /// The most useful first.
-    fn pairs(&self) -> &[RecordPair];
-
-    /// A test of whether some decisions leave nothing to ask of a pair.
-    fn settled_by<'s>(&'s self, decisions: &[Label]) -> Box<dyn Fn(RecordPair) -> bool + 's>;
-
-    /// One pair, for the page.
-    fn question(&self, rows: RecordPair) -> Result<Question>;
-
-    /// Many, as a table with an empty `label`.
-    fn questions(&self, pairs: &[RecordPair]) -> Result<DataFrame>;
+impl Options {
+    fn log<'a>(&'a self, run: &'a dyn Reviewed) -> Result<DecisionLog<'a>> {
+        let (file, own) = match (&self.decisions, self.selection.draw) {
+            (Some(file), _) => (Some(file.clone()), None),
+            (None, Draw::Audit) => (run.folder().map(|folder| folder.join(AUDIT_FILE)), None),
+            (None, _) => (None, run.storage()),
+        };
+        let named = file.map(|file| Storage::Named(DecisionsFile::named(file)));
+        let storage = named.or(own.map(Storage::Own)).ok_or_else(|| {
+            Error::call("these answers have nowhere to go")
+                .mend("name a file for them with --decisions")
+        })?;
+        DecisionLog::open(storage, &self.reviewer, run.table())
+    }
 }

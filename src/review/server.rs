@@ -4,34 +4,39 @@
 //! request to the thread that called it.
 
 use std::net::TcpListener;
-use std::sync::mpsc::{self, Sender};
+use std::sync::mpsc::{self, Receiver, Sender};
+use std::time::SystemTime;
 
 use axum::Router;
 use axum::body::Bytes;
 use axum::extract::{DefaultBodyLimit, State};
-use axum::http::{StatusCode, header};
+use axum::http::{StatusCode, Uri, header};
 use axum::response::{Html, IntoResponse, Redirect, Response};
 use axum::routing::get;
 use tokio::sync::oneshot;
 
-use super::page;
-use super::progress::{Answer, ReviewProgress};
-use crate::{Error, Result, http};
+use super::history::History;
+use super::pages::{self, Stamp};
+use super::request::{Request, View};
+use super::session::Session;
+use super::{Options, Reviewed};
+use crate::{Error, ErrorKind, Result, http};
 
-const LONGEST_FORM: usize = 1024;
+/// Room for a tick on every record that a cluster's page lists.
+const LONGEST_FORM: usize = 32 * 1024;
 
-/// A page is wanted, after any answer that was given on the page of a turn.
 struct Visit {
-    answer: Option<(u64, Answer)>,
+    request: Request,
     reply: oneshot::Sender<Response>,
 }
 
 pub(super) fn serve(
-    mut progress: ReviewProgress,
+    run: &dyn Reviewed,
+    options: &Options,
     listener: TcpListener,
     ready: impl FnOnce(&str),
 ) -> Result<()> {
-    progress.log.storage.check()?;
+    options.log(run)?.storage().check()?;
     let address = listener.local_addr().map_err(Error::internal)?;
     if !address.ip().is_loopback() {
         return Err(Error::call("the review page has no login, so it is served on loopback only")
@@ -43,63 +48,123 @@ pub(super) fn serve(
         include_str!("../pages/keys.js"),
     );
     let routes = Router::new()
-        .route("/", get(|State(sender)| pass_on(sender, None)).post(take_form))
+        .route("/", get(take_address).post(take_form))
         .route("/keys.js", get(script))
-        .fallback((StatusCode::NOT_FOUND, "There is no such page."))
+        .fallback(get(take_address))
         .layer(DefaultBodyLimit::max(LONGEST_FORM))
         .with_state(sender);
     let server = std::thread::spawn(move || http::serve(listener, routes, http::Access::default()));
-    ready(&format!("http://{address}/"));
-    for Visit { answer, reply } in visits {
-        let failure =
-            |error: Error| (StatusCode::INTERNAL_SERVER_ERROR, error.to_string()).into_response();
-        // A browser that has gone away is no failure.
-        let _ = reply.send(respond(&mut progress, answer).unwrap_or_else(failure));
+
+    // A page of an earlier server must not pass for one of this.
+    let start = SystemTime::UNIX_EPOCH.elapsed().map_or(0, |since| since.as_micros() as u64);
+    let stamp = Stamp { turn: start, edition: start };
+    let mut host = Host { options, visits, waiting: None, history: History::default(), stamp };
+    let mut ready = Some(|| ready(&format!("http://{address}/")));
+    let mut newer = host.show(run, &mut ready)?;
+    while let Some(run) = newer {
+        host.stamp = Stamp { turn: host.stamp.turn + 1, edition: host.stamp.edition + 1 };
+        newer = host.show(&*run, &mut ready)?;
     }
     server.join().unwrap_or_else(|_| Err(Error::internal("the server stopped")))
 }
 
-fn respond(progress: &mut ReviewProgress, answer: Option<(u64, Answer)>) -> Result<Response> {
-    let (status, failure) = match answer {
-        None => (StatusCode::OK, None),
-        Some((turn, _)) if turn != progress.turn => (
+/// What lasts from one run to the next.
+struct Host<'a> {
+    options: &'a Options,
+    visits: Receiver<Visit>,
+    /// The one that found its run replaced.
+    waiting: Option<Visit>,
+    history: History,
+    stamp: Stamp,
+}
+
+impl Host<'_> {
+    /// Answers visits until the run is replaced, and gives the new one.
+    fn show(
+        &mut self,
+        run: &dyn Reviewed,
+        ready: &mut Option<impl FnOnce()>,
+    ) -> Result<Option<Box<dyn Reviewed>>> {
+        let Self { options, visits, waiting, history, stamp } = self;
+        let mut newer = None;
+        run.with_queue(options.selection, &mut |queue| {
+            let mut session =
+                Session { queue, log: options.log(run)?, history, draw: options.selection.draw };
+            session.catch_up()?;
+            ready.take().into_iter().for_each(|ready| ready());
+            for visit in waiting.take().into_iter().chain(visits.iter()) {
+                // A run that is half written fails to open, and the next visit will find it whole.
+                if let Ok(Some(run)) = run.newer() {
+                    (newer, *waiting) = (Some(run), Some(visit));
+                    break;
+                }
+                let failure = |error: Error| {
+                    (StatusCode::INTERNAL_SERVER_ERROR, error.to_string()).into_response()
+                };
+                // A browser that has gone away is no failure.
+                let _ = visit
+                    .reply
+                    .send(respond(&mut session, stamp, visit.request).unwrap_or_else(failure));
+            }
+            Ok(())
+        })?;
+        Ok(newer)
+    }
+}
+
+fn respond(session: &mut Session, stamp: &mut Stamp, request: Request) -> Result<Response> {
+    let (status, view, notice) = match request {
+        Request::Edition => return Ok(stamp.edition.to_string().into_response()),
+        Request::Show(_, Some(edition)) if edition != stamp.edition => (
             StatusCode::CONFLICT,
+            View::Pair(None),
+            Some("That link was to an earlier run.".into()),
+        ),
+        Request::Show(view, _) => (StatusCode::OK, view, None),
+        Request::Act(turn, ..) if turn != stamp.turn => (
+            StatusCode::CONFLICT,
+            View::Pair(None),
             Some("That page was out of date, so its answer was not saved.".into()),
         ),
-        Some((_, answer)) => match progress.answer(answer) {
-            Ok(()) => return Ok(Redirect::to("/").into_response()),
-            Err(error) => (StatusCode::INTERNAL_SERVER_ERROR, Some(error.to_string())),
-        },
+        Request::Act(_, action, next) => {
+            stamp.turn += 1;
+            let Err(error) = session.act(action) else {
+                return Ok(Redirect::to(&next.address(stamp.edition)).into_response());
+            };
+            let (status, why) = match error.kind() {
+                ErrorKind::Call => (StatusCode::CONFLICT, format!("{error}.")),
+                ErrorKind::Busy => (
+                    StatusCode::SERVICE_UNAVAILABLE,
+                    "a sync is writing to the store. Answer again when it is done, or start the review with a longer --wait.".into(),
+                ),
+                _ => (StatusCode::INTERNAL_SERVER_ERROR, error.to_string()),
+            };
+            (status, next, Some(format!("Nothing was saved: {why}")))
+        }
     };
-    Ok((status, Html(page::render(progress, failure)?)).into_response())
+    stamp.turn += u64::from(session.catch_up()?);
+    Ok((status, Html(pages::render(session, view, *stamp, notice)?)).into_response())
+}
+
+async fn take_address(State(sender): State<Sender<Visit>>, address: Uri) -> Response {
+    match Request::of_address(address.path(), address.query().unwrap_or_default()) {
+        Some(request) => pass_on(sender, request).await,
+        None => (StatusCode::NOT_FOUND, "There is no such page.").into_response(),
+    }
 }
 
 async fn take_form(State(sender): State<Sender<Visit>>, body: Bytes) -> Response {
-    match read_form(&body) {
-        Some(answer) => pass_on(sender, Some(answer)).await,
+    match Request::of_form(&body) {
+        Some(request) => pass_on(sender, request).await,
         None => {
             (StatusCode::BAD_REQUEST, "The form needs a `turn` and an `answer`.").into_response()
         }
     }
 }
 
-async fn pass_on(sender: Sender<Visit>, answer: Option<(u64, Answer)>) -> Response {
+async fn pass_on(sender: Sender<Visit>, request: Request) -> Response {
     let (reply, response) = oneshot::channel();
     // If the review has ended, no reply comes.
-    let _ = sender.send(Visit { answer, reply });
+    let _ = sender.send(Visit { request, reply });
     response.await.unwrap_or_else(|_| StatusCode::SERVICE_UNAVAILABLE.into_response())
-}
-
-fn read_form(body: &[u8]) -> Option<(u64, Answer)> {
-    let field = |name: &str| {
-        form_urlencoded::parse(body).find(|(key, _)| key == name).map(|(_, value)| value)
-    };
-    let answer = match &*field("answer")? {
-        "same" => Answer::Same,
-        "different" => Answer::Different,
-        "skip" => Answer::Skip,
-        "undo" => Answer::Undo,
-        _ => return None,
-    };
-    Some((field("turn")?.parse().ok()?, answer))
 }

@@ -7,7 +7,8 @@ use polars::prelude::DataFrame;
 
 use super::{Store, sync};
 use crate::config::Understood;
-use crate::{Job, Outcome, Result};
+use crate::verdict::Checks;
+use crate::{Check, Job, Outcome, Result, Verdict};
 
 impl Job {
     /// Brings the inputs into a store, where only new and changed records are matched. Inputs
@@ -132,6 +133,11 @@ pub struct Synced {
     pub embedded: usize,
     /// Whether a model was trained.
     pub trained: bool,
+    /// How far the store's clusters can be trusted. A sync that matches only its batch and gathers no
+    /// results repeats the verdict of the last that matched everything, if that gave one.
+    pub verdict: Option<Verdict>,
+    pub(crate) checks: Checks,
+    pub(crate) is_verdict_earlier: bool,
     /// What a person should know before trusting the result.
     pub warnings: Vec<String>,
     /// `source`, `id` and `change` for each record of the inputs, and each missing one.
@@ -139,4 +145,16 @@ pub struct Synced {
     /// The results for the whole store, if they were to be kept or written.
     pub outcome: Option<Outcome>,
     pub(crate) understood: Understood,
+}
+
+impl Synced {
+    /// The checks behind the verdict, the worst first.
+    pub fn checks(&self) -> &[Check] {
+        &self.checks.0
+    }
+
+    pub(super) fn judge(&mut self, checks: Checks) {
+        self.verdict = Some(checks.verdict());
+        self.checks = checks;
+    }
 }

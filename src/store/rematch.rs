@@ -60,14 +60,26 @@ pub(super) fn rematch(
 
     let records = list.records();
     tx.state.derived_by = DerivedBy::this_release();
+    // The next steps name records, which may be erased, and a folder, which there may not be.
+    let checks = summary
+        .checks
+        .clone()
+        .with_next("onefold sync --store STORE -o DIR, which gives the next step");
     match &mut tx.state.trained {
         Some(trained) if !recount => {
             scores.em = trained.scores.em.take();
             trained.scores = scores;
+            trained.checks = Some(checks.clone());
             trained.arrivals += tracked.arrivals.len();
         }
         trained => {
-            *trained = Some(Trained { scores, records: records.len(), arrivals: 0, statistics })
+            *trained = Some(Trained {
+                scores,
+                records: records.len(),
+                arrivals: 0,
+                statistics,
+                checks: Some(checks.clone()),
+            })
         }
     }
 
@@ -91,6 +103,8 @@ pub(super) fn rematch(
         pairs_compared: summary.pairs_compared,
         warnings: summary.warnings,
         trained: trains,
+        verdict: Some(summary.verdict),
+        checks,
         ..synced
     })
 }

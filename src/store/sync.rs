@@ -71,8 +71,16 @@ pub(super) fn run(sync: &SyncJob, pool: &Arc<rayon::ThreadPool>) -> Result<Synce
     };
 
     let mut synced = summarise(&mut tx, &tracked, matched?)?;
-    if sync.keep_outcome || sync.folder.is_some() || sync.warehouse.is_some() {
-        synced.outcome = Some(outcome(sync, &mut tx, tracked, config, &synced, pool, &mut stages)?);
+    if sync.keep_outcome || sync.folder.is_some() || sync.warehouse.is_some() || job.is_strict {
+        let outcome = outcome(sync, &mut tx, tracked, config, &synced, pool, &mut stages)?;
+        synced.judge(outcome.summary().checks.clone());
+        if job.is_strict {
+            synced.checks.refuse_if_poor()?;
+        }
+        synced.outcome = Some(outcome);
+    } else if let (None, Some(checks)) = (synced.verdict, &tx.trained()?.checks) {
+        synced.judge(checks.clone());
+        synced.is_verdict_earlier = true;
     }
     match &synced.outcome {
         Some(outcome) => stages.run("write", || deliver(sync, outcome, &mut tx)),
@@ -184,6 +192,7 @@ fn outcome(
         move |summary: &mut Summary| {
             summary.embeddings = texts.map(|texts| Work { texts, embedded: synced.embedded });
             summary.changes = changes;
+            summary.entity_changes = [("merges", synced.merges), ("splits", synced.splits)].into();
             summary.warnings = synced.warnings.clone();
             summary.understood.aligned = synced.understood.aligned.clone();
             summary.pairs_compared = synced.pairs_compared;
@@ -197,7 +206,7 @@ fn outcome(
     if let Address::File(store) = &sync.store.address {
         run.table.files.push(store.clone());
     }
-    run.into_outcome(sync.job.keep_pairs, synced.changes.clone(), pool.clone(), stages, amend)
+    run.into_outcome(&sync.job, synced.changes.clone(), pool.clone(), stages, amend)
 }
 
 /// All is written before the store commits, and shown only after.

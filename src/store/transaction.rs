@@ -101,6 +101,11 @@ impl<'a> Transaction<'a> {
         Ok(database.collect(sql, |row| hash_text(row[0].text()))?.pop().unwrap_or_default())
     }
 
+    /// The edition that this transaction began with.
+    pub fn edition_read(&self) -> u64 {
+        hash_text(&self.saved.state)
+    }
+
     fn read_state(&mut self) -> Result<()> {
         let meta = self.database.collect("SELECT key, value FROM onefold_meta", |row| {
             (row[0].text().into(), row[1].text().into())

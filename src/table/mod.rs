@@ -61,6 +61,9 @@ pub(crate) struct Table {
     pub ids: Series,
     /// The columns that ids came from, which are no evidence.
     pub id_columns: Vec<String>,
+    /// For each row, a hash of its values if its id is a mere row number, and else zero. Empty if no
+    /// id is.
+    pub row_hashes: Vec<u64>,
     /// Whether a store has put the ids in lower case.
     pub has_folded_ids: bool,
     /// The rows in an order that does not depend on the input's. All ties are broken by it.
@@ -204,7 +207,9 @@ impl Table {
             .into_par_iter()
             .map(|leaf| leaf.values.rechunk().with_name(leaf.name.into()).into_column());
         let frame = DataFrame::new(whole.height, columns.collect())?;
-        let order = ids::canonical_order(&frame, &sources, &ids)?;
+        let numbered = sources.iter().zip(&ids).filter(|(_, ids)| ids.columns.is_empty());
+        let row_hashes = ids::hash_numbered_rows(&frame, numbered.map(|(source, _)| source))?;
+        let order = ids::canonical_order(&row_hashes, &sources, &ids);
         let id_columns = ids.iter().flat_map(|found| found.columns.clone()).collect();
         let ids = ids::concatenate(ids)?;
 
@@ -216,6 +221,7 @@ impl Table {
             sources,
             ids,
             id_columns,
+            row_hashes,
             has_folded_ids: false,
             order,
             renamed,

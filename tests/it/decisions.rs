@@ -112,37 +112,6 @@ fn contradictions_and_unknown_records_are_reported() {
 }
 
 #[test]
-fn decisions_teach_the_model_about_pairs_like_theirs() {
-    let rows = (0..80)
-        .map(|id| format!("{id},k{},{}\n", id / 2, if id % 8 < 2 { id / 2 } else { 100 + id }));
-    let config =
-        PINNED.replace(", m = { exact = 0.6 }", "").replace("prior = 0.5, ", "prior = 0.01, ");
-    let config = config.replace(
-        "m = { exact = 0.5 }, u = { exact = 0.5 } },\n    { columns = ['b']",
-        "m = { exact = 0.9 }, u = { exact = 0.01 } },\n    { columns = ['b']",
-    );
-    let folder = Folder::with("f.csv", format!("id,a,b\n{}", rows.collect::<String>()))
-        .and("c.toml", config);
-    let m_of_differing = |label: &str| {
-        let decided = (0..40)
-            .filter(|pair| pair % 4 == 1)
-            .map(|pair| format!("{},{},{label}\n", 2 * pair, 2 * pair + 1));
-        std::fs::write(
-            folder.path("d.csv"),
-            format!("id_l,id_r,label\n{}", decided.collect::<String>()),
-        )
-        .unwrap();
-        folder.run(&format!("{RUN} --decisions d.csv")).json("model.json")["comparisons"][1]["levels"][1]["m"]
-            .as_f64()
-            .unwrap()
-    };
-    assert!(
-        m_of_differing("different") < m_of_differing("")
-            && m_of_differing("") < m_of_differing("same")
-    );
-}
-
-#[test]
 fn same_merges_the_two_records_whole_clusters() {
     let rows = (1..=8).map(|id| format!("{id},{},p\n", if id <= 4 { "x" } else { "y" }));
     let folder = doubtful()

@@ -23,6 +23,9 @@ fn figures_against_entities_are_those_worked_out_by_hand() {
             ("/precision", 1.0),
             ("/recall", 0.25),
             ("/f1", 0.4),
+            ("/record_precision", 1.0),
+            ("/record_recall", 0.2),
+            ("/record_f1", 1.0 / 3.0),
             ("/b_cubed/recall", (2.0 / 3.0 * 2.0 + 1.0 / 3.0 + 0.5 + 1.0 + 0.5) / 6.0),
             ("/blocking_recall", 0.75),
             ("/best_f1/f1", 0.75),
@@ -32,7 +35,7 @@ fn figures_against_entities_are_those_worked_out_by_hand() {
     );
     assert_has(
         &printed,
-        &["Pairwise      1.000   0.250  0.400", "The best F1 is 0.750", "Worst misses"],
+        &["Pairwise        1.000   0.250  0.400", "The best F1 is 0.750", "Worst misses"],
     );
     assert_has(
         &folder.text("evaluation.svg"),
@@ -41,8 +44,9 @@ fn figures_against_entities_are_those_worked_out_by_hand() {
 
     assert_has(
         &folder.prints("evaluate out --truth truth.csv --threshold 0.2"),
-        &["Worst false merges"],
+        &["Worst false merges", "at threshold 0.2 in place of the run's 0.5"],
     );
+    assert_has(&folder.text("evaluation.svg"), &["As asked, at 0.2"]);
     assert_figures(
         &folder,
         &[("/precision", 0.75), ("/b_cubed/precision", 5.0 / 6.0), ("/false_merges/0/pairs", 1.0)],
@@ -60,7 +64,8 @@ fn labels_for_every_pair_give_the_figures_of_the_entities() {
         .and("labels.csv", format!("id_l,id_r,label\n{}", pairs.collect::<String>()));
     folder.run("dedupe f.csv -c c.toml --threshold 0.2");
     let figures = |known: &str| {
-        folder.prints(&format!("evaluate out {known}")).split("Worst").next().unwrap().to_owned()
+        let printed = folder.prints(&format!("evaluate out {known}"));
+        printed.split_once("\n\n").unwrap().1.split("Worst").next().unwrap().to_owned()
     };
     assert_eq!(figures("--labels labels.csv"), figures("--truth truth.csv"));
 }

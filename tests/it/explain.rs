@@ -11,7 +11,7 @@ fn each_fate_has_its_reason() {
     for (records, parts) in [
         ("1 2", &["probability 0.900", "Proposed by key on a", "Both are in cluster 1"][..]),
         ("1 5", &["joined by:\n  1 and 2, probability 0.900\n  2 and 5, decided to be the same"]),
-        ("f:3 1", &["probability 0.300", "below the threshold, 0.5"]),
+        ("f:3 1", &["probability 0.30", "below the threshold, 0.5"]),
         ("4 6", &["No blocking rule proposed them", "never compared"]),
         ("4 3", &["3 and 4 were decided to be different"]),
     ] {

@@ -33,3 +33,4 @@ mod splink;
 mod store;
 mod subject;
 mod text_files;
+mod verdict;

@@ -15,6 +15,10 @@ fn the_report_is_one_small_file_with_warnings_first() {
             "EM converged",
             "merge from 0.5",
             "<mark>",
+            "with <code>onefold dedupe r.jsonl -o out</code>",
+            env!("CARGO_PKG_VERSION"),
+            "onefold review DIR",
+            "worth a review",
         ],
     );
     assert!(
@@ -44,4 +48,45 @@ fn values_and_ids_can_be_left_out() {
     let report = folder.run("dedupe f.csv --decisions d.csv --hide-values").text("report.html");
     assert!(!shown.iter().any(|value| report.contains(value)));
     assert_has(&report, &["summary.json has 1 warning", "Cluster 1", "probability"]);
+}
+
+#[test]
+fn names_of_columns_sources_and_types_are_left_out_too() {
+    let config = PINNED.replace("['b']", "['Secret']")
+        + "[cluster]\ntype_column = 'kind'\ntypes.secretive = { threshold = 0.6 }";
+    let folder =
+        Folder::with("secrets.csv", "id,a,Secret,kind,secret 2\n1,x,p,secretive,\n2,x,p,firm,y\n")
+            .and("c.toml", config);
+    let report = folder.run("dedupe secrets.csv -c c.toml --hide-values").text("report.html");
+    assert!(!report.to_lowercase().contains("secret"));
+    assert_has(&report, &["column 3", "comparison 2", "source 1"]);
+}
+
+#[test]
+fn a_cluster_that_no_score_made_shows_none_and_a_chain_shows_its_links() {
+    let folder = doubtful()
+        .and("f.csv", "id,a,b\n1,x,p\n2,y,q\n3,z,r\n")
+        .and("out/decisions.csv", "id_l,id_r,label\n1,2,same\n2,3,same\n");
+    let report = folder.run("dedupe f.csv -c c.toml").text("report.html");
+    assert_has(
+        &report,
+        &["joined by decisions", "a chain of 2 links", "y (2)</bdi>, decided to be the same"],
+    );
+    assert!(!report.contains("Total"));
+}
+
+#[test]
+fn a_link_counts_only_the_pairs_across_its_sources() {
+    let folder =
+        doubtful().and("l.csv", "id,a,b\n1,x,p\n2,x,q\n3,x,r\n").and("r.csv", "id,a,b\n4,x,p\n");
+    let report = folder.run("link l.csv r.csv -c c.toml").text("report.html");
+    assert_has(&report, &[r#"key on a</th><td class="number">3</td><td class="number">1</td>"#]);
+}
+
+#[test]
+fn a_run_of_one_row_or_none_has_no_charts() {
+    for rows in ["id,name\n", "id,name\n1,Orr Ltd\n"] {
+        let report = Folder::with("f.csv", rows).run("dedupe f.csv").text("report.html");
+        assert!(report.contains("nothing to compare") && !report.contains("Match weights"));
+    }
 }

@@ -36,7 +36,7 @@ fn a_run_of_format_version_1_opens() {
     assert_has(&folder.prints("explain out 4 5"), &["Brook Dental Care", "decided to be the same"]);
     assert_has(
         &folder.prints("evaluate out --truth truth.csv"),
-        &["Pairwise      1.000   1.000  1.000"],
+        &["Pairwise        1.000   1.000  1.000"],
     );
 }
 

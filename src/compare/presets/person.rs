@@ -4,8 +4,8 @@ use super::{Definition, Stated};
 use crate::compare::alignment::Alignment;
 use crate::compare::distance::{jaro_winkler, within_typos};
 use crate::compare::level::levels;
-use crate::compare::{Comparer, Level, Memo};
-use crate::config::Config;
+use crate::compare::{Comparer, Level, Memo, Prior};
+use crate::config::{Config, Kind};
 use crate::field::{Field, Owners, Recipe, recipe_of};
 use crate::ids::{ProfileId, ValueId};
 
@@ -33,6 +33,17 @@ impl Definition for PersonName {
 
     fn bind<'a>(&self, fields: &[&'a Field], _: &Config, _: &Owners) -> Box<dyn Comparer + 'a> {
         Box::new(PersonNames::new(fields[0], fields.get(1).copied()))
+    }
+
+    /// Far more people share a first name than are one person. With few other columns, EM would give
+    /// those pairs to the matches and conclude that strangers never share one.
+    fn prior(&self, stated: Stated, chance: &[f64]) -> Prior {
+        let is_part = matches!(
+            stated.config.kind_of(&stated.comparison.columns[0]),
+            Kind::GivenName | Kind::FamilyName
+        );
+        let chance_pull = if is_part && !stated.is_about_organisations() { 0.6 } else { 0.0 };
+        Prior { chance_pull, ..stated.usual_prior(chance) }
     }
 }
 

@@ -8,7 +8,7 @@ use polars::prelude::DataFrame;
 
 use super::{Matches, saved};
 use crate::Result;
-use crate::pipeline::{RunKind, SAVED_FOLDER};
+use crate::pipeline::RunKind;
 use crate::table::Reject;
 use crate::table::write::{Staging, replace_tables, write_csv};
 use crate::warehouse::Server;
@@ -22,7 +22,7 @@ impl Matches {
         let folder = folder.as_ref();
         let index = &*self.register.index;
         let inputs = [&self.queries, &index.entries.records];
-        let names = file_names();
+        let names = RunKind::file_names(TABLES);
         RunKind::Match.check_folder(folder)?;
         Staging::refuse_to_replace(inputs.iter().flat_map(|own| &own.files), folder, &names)?;
 
@@ -77,21 +77,4 @@ impl Matches {
         }
         Ok(())
     }
-}
-
-/// Every file that a match may write. The summary comes last, so that it can stand for the rest.
-fn file_names() -> Vec<String> {
-    let tables = TABLES
-        .iter()
-        .flat_map(|table| ["parquet", "csv", "jsonl"].map(|format| format!("{table}.{format}")));
-    let others = [
-        "evaluation.json",
-        "rejects.csv",
-        SAVED_FOLDER,
-        "report.html",
-        "model.json",
-        "config.toml",
-        "summary.json",
-    ];
-    tables.chain(others.map(String::from)).collect()
 }

@@ -121,7 +121,7 @@ impl MatchJob<'_> {
             ranked,
             top: self.top,
             both,
-            decisions: None,
+            folder: None,
             summary,
         };
         matches.summary =
@@ -174,10 +174,7 @@ impl MatchJob<'_> {
                 input.describe()
             )
         });
-        let register = &self.register.index.entries;
-        let by_row_numbers = queries.id_columns.is_empty()
-            || register.are_rows() && register.records.id_columns.is_empty();
-        let unsure = (by_row_numbers && !decisions.is_empty()).then(|| format!("{}: these decisions go by row numbers, so they are wrong if rows have moved; name a column of ids with --id", input.describe()));
+        let unsure = labels::unanchored(&input, both);
         queries.notes.warnings.extend([unknown, within_one, unsure].into_iter().flatten());
         queries.files.extend(input.file().map(Into::into));
         Ok(decisions)
@@ -206,10 +203,17 @@ impl MatchJob<'_> {
 
 pub(super) fn both_sources(queries: &Table, entries: &Entries) -> Result<Table> {
     let query_ids = Texts::of(&queries.ids)?;
-    Ok(Table::of_ids(&[
+    let mut both = Table::of_ids(&[
         (&queries.sources[0].name, &query_ids),
         (&entries.source, &entries.id_texts),
-    ]))
+    ]);
+    let of_entries = if entries.are_rows() { &entries.records.row_hashes[..] } else { &[] };
+    if !queries.row_hashes.is_empty() || !of_entries.is_empty() {
+        let hash = |hashes: &[u64], row: RecordId| hashes.get(row.index()).copied().unwrap_or(0);
+        both.row_hashes = queries.rows().map(|row| hash(&queries.row_hashes, row)).collect();
+        both.row_hashes.extend(entries.shown.iter().map(|&row| hash(of_entries, row)));
+    }
+    Ok(both)
 }
 
 impl fmt::Debug for MatchJob<'_> {

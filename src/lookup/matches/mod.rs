@@ -23,6 +23,7 @@ use crate::Result;
 use crate::ids::{EntityId, RecordId};
 use crate::labels::DecisionsFile;
 use crate::packed::Lists;
+use crate::pipeline::OpenedFolder;
 use crate::table::Table;
 
 /// The answers to a file of queries, from [`Register::match_all`] or from a folder that they were
@@ -37,8 +38,8 @@ pub struct Matches {
     top: usize,
     /// The queries' ids and then the entries', as two sources, which is how decisions name them.
     both: Table,
-    /// The folder's, if these were opened from one.
-    decisions: Option<DecisionsFile>,
+    /// If these were opened from a folder: that, and its decisions.
+    folder: Option<(OpenedFolder, DecisionsFile)>,
     summary: MatchSummary,
 }
 

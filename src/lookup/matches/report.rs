@@ -9,7 +9,7 @@ use crate::findings::Detail;
 use crate::ids::RecordId;
 use crate::lookup::Status;
 use crate::pages::{self, numbers};
-use crate::report::warnings;
+use crate::report::{Heading, Wording};
 
 const BANDS: usize = 10;
 const MOST_EXAMPLES: usize = 15;
@@ -18,9 +18,7 @@ const MOST_WORDS: usize = 40;
 #[derive(Template)]
 #[template(path = "matches.html")]
 struct Report {
-    sources: String,
-    warnings: Vec<String>,
-    figures: [(&'static str, String); 5],
+    heading: Heading,
     understood: Vec<[String; 2]>,
     /// Each a range of probability, its count, and the length of its bar in percent.
     bands: Vec<[String; 3]>,
@@ -43,20 +41,26 @@ pub(super) fn render(matches: &Matches) -> Result<String> {
     let mut words =
         Vec::from_iter(model.optional_words.iter().filter(|(_, share)| **share >= 0.5 && !hides));
     words.sort_by(|a, b| b.1.total_cmp(a.1));
+    let wording = Wording::new(
+        hides,
+        [matches.register.index.entries.records.evidence_names(), matches.queries.evidence_names()]
+            .concat(),
+    );
+    let [queries, register] =
+        [0, 1].map(|at| wording.numbered("source", at, &both.sources[at].name));
     pages::render(&Report {
-        sources: format!(
-            "The queries of {} against {}",
-            both.sources[0].name, both.sources[1].name
-        ),
-        warnings: warnings(&summary.warnings, hides),
-        figures: [
-            ("queries", numbers::count(summary.queries)),
-            ("entries", numbers::count(summary.entries)),
-            ("matched", numbers::count(summary.matched)),
-            ("left for review", numbers::count(summary.review_queue)),
-            ("have no entry", numbers::count(summary.unmatched)),
-        ],
-        understood: summary.understood.lines(),
+        heading: Heading {
+            sources: format!("The queries of {queries} against {register}"),
+            figures: vec![
+                ("queries", numbers::count(summary.queries)),
+                ("entries", numbers::count(summary.entries)),
+                ("matched", numbers::count(summary.matched)),
+                ("left for review", numbers::count(summary.review_queue)),
+                ("have no entry", numbers::count(summary.unmatched)),
+            ],
+            ..Heading::new(&summary.checks, &summary.warnings, hides)
+        },
+        understood: wording.understood(summary.understood.clone()),
         bands: bands(matches),
         optional_words: words.into_iter().take(MOST_WORDS).map(|(word, _)| word.clone()).collect(),
         cut_widths: Vec::from_iter(model.cut_widths.iter().map(usize::to_string)).join(", "),

@@ -1,6 +1,8 @@
 //! Takes matches, and gives the pairs that a person is asked about: each query in review with its
 //! likeliest entry, and with the next while the answer is "different".
 
+use std::path::Path;
+
 use foldhash::{HashMap, HashSet};
 use polars::prelude::*;
 
@@ -11,7 +13,7 @@ use crate::labels::{DecisionStorage, Label};
 use crate::lookup::Status;
 use crate::lookup::queries::Queries;
 use crate::pages::{WaterfallChart, numbers};
-use crate::review::{Question, Queue, Reviewed};
+use crate::review::{Draw, Grounds, Question, Queue, Reviewed, Selection};
 use crate::table::{ITEM_SEPARATOR, Table, Texts};
 use crate::{Error, Result, Review};
 
@@ -42,13 +44,28 @@ impl Matches {
                 self.ranked[query].iter().take_while(move |own| own.probability() >= least);
             likely.take(MOST_ASKED).map(move |own| (query, self.row_of(own.entry)))
         });
-        Ok(MatchQueue { matches: self, queries: self.prepared_queries()?, pairs: pairs.collect() })
+        let pairs = Vec::from_iter(pairs);
+        Ok(MatchQueue {
+            matches: self,
+            queries: self.prepared_queries()?,
+            open: pairs.clone(),
+            pairs,
+        })
     }
 }
 
 impl Reviewed for Matches {
     fn storage(&self) -> Option<&dyn DecisionStorage> {
-        self.decisions.as_ref().map(|file| file as &dyn DecisionStorage)
+        self.folder.as_ref().map(|(_, file)| file as &dyn DecisionStorage)
+    }
+
+    fn folder(&self) -> Option<&Path> {
+        self.folder.as_ref().map(|(folder, _)| &*folder.path)
+    }
+
+    fn newer(&self) -> Result<Option<Box<dyn Reviewed>>> {
+        let replaced = self.folder.as_ref().filter(|(folder, _)| folder.has_another_run());
+        replaced.map(|(folder, _)| Ok(Box::new(Self::open(&folder.path)?) as _)).transpose()
     }
 
     fn table(&self) -> &Table {
@@ -57,15 +74,14 @@ impl Reviewed for Matches {
 
     fn with_queue(
         &self,
-        calibrate: bool,
-        work: &mut dyn FnMut(&dyn Queue) -> Result<()>,
+        selection: Selection,
+        work: &mut dyn FnMut(&mut dyn Queue) -> Result<()>,
     ) -> Result<()> {
-        match calibrate {
-            true => {
-                Err(Error::call("a match has no pairs to calibrate by")
-                    .mend("leave out --calibrate"))
-            }
-            false => work(&self.queue()?),
+        match selection.draw {
+            Draw::Queue => work(&mut self.queue()?),
+            _ => Err(Error::call("a match has no sample to draw").mend(
+                "leave out --calibrate and --audit; to measure it, label some of matches.parquet",
+            )),
         }
     }
 }
@@ -74,6 +90,7 @@ struct MatchQueue<'a> {
     matches: &'a Matches,
     queries: Queries,
     pairs: Vec<RecordPair>,
+    open: Vec<RecordPair>,
 }
 
 impl MatchQueue<'_> {
@@ -84,17 +101,42 @@ impl MatchQueue<'_> {
 }
 
 impl Queue for MatchQueue<'_> {
-    fn pairs(&self) -> &[RecordPair] {
-        &self.pairs
+    fn open(&self) -> &[RecordPair] {
+        &self.open
+    }
+
+    fn answered(&self) -> usize {
+        self.pairs.len() - self.open.len()
+    }
+
+    fn admits(&self, rows: RecordPair) -> bool {
+        rows.0.max(rows.1).index() < self.matches.both.len()
+            && query_and_entry(rows, self.matches.queries.len()).is_some()
+    }
+
+    fn captions(&self, rows: RecordPair) -> Result<Vec<String>> {
+        let Some((query, entry)) = query_and_entry(rows, self.matches.queries.len()) else {
+            return Ok(vec![String::new(); 2]);
+        };
+        let index = &*self.matches.register.index;
+        let name = self.queries.table.texts_at(&index.name_columns[0], &[query])?;
+        let mut captions = Vec::from(
+            [name.get(0).unwrap_or(""), index.caption(entry)].map(|own| Detail::LABEL.show(own)),
+        );
+        if rows.0 != query {
+            captions.reverse();
+        }
+        Ok(captions)
     }
 
     /// "Same" settles all of a query's pairs.
-    fn settled_by<'s>(&'s self, decisions: &[Label]) -> Box<dyn Fn(RecordPair) -> bool + 's> {
+    fn follow(&mut self, decisions: &[Label]) {
         let holding: HashMap<_, _> =
             decisions.iter().map(|own| (ordered(own.rows.0, own.rows.1), own.is_same)).collect();
         let matched: HashSet<_> =
             holding.iter().filter(|(_, is_same)| **is_same).map(|(rows, _)| rows.0).collect();
-        Box::new(move |rows| matched.contains(&rows.0) || holding.contains_key(&rows))
+        let is_open = |rows: &RecordPair| !matched.contains(&rows.0) && !holding.contains_key(rows);
+        self.open = self.pairs.iter().copied().filter(is_open).collect();
     }
 
     fn question(&self, rows: RecordPair) -> Result<Question> {
@@ -113,11 +155,10 @@ impl Queue for MatchQueue<'_> {
         let mut stake = "If they are the same, the query is matched with this entry.".to_owned();
         let rivals = Vec::from_iter(rivals).join("; ");
         stake.extend((!rivals.is_empty()).then(|| format!(" Its other candidates: {rivals}.")));
+        let waterfall = WaterfallChart::of(&self.matches.waterfall(&self.queries, query, entry)?.0);
         Ok(Question {
             sheet: self.matches.sheet(query, entry, Detail::FULL)?,
-            other_names: Default::default(),
-            stake,
-            waterfall: WaterfallChart::of(&self.matches.waterfall(&self.queries, query, entry)?.0),
+            grounds: Some(Grounds { stake, companies: None, waterfall }),
         })
     }
 
@@ -157,6 +198,7 @@ impl Queue for MatchQueue<'_> {
                 );
             }
         }
+        columns.extend(both.row_hash_columns(pairs));
         Ok(DataFrame::new(pairs.len(), columns)?)
     }
 }

@@ -9,12 +9,13 @@ use serde::{Deserialize, Serialize};
 use super::job::both_sources;
 use super::{MatchSummary, Matches};
 use crate::ids::{EntityId, RecordId};
-use crate::labels::{DECISIONS_FILE, DecisionsFile};
+use crate::labels::DecisionsFile;
 use crate::lookup::entries::Entries;
 use crate::lookup::index::Index;
 use crate::lookup::rank::Ranked;
 use crate::lookup::{MatchModel, Register};
 use crate::packed::Lists;
+use crate::pipeline::OpenedFolder;
 use crate::pipeline::RunKind;
 use crate::pipeline::saved_files::{
     column_of, damaged, numbers, read_file, read_manifest, require,
@@ -83,6 +84,7 @@ impl Matches {
     /// Opens the folder that matches were written into.
     pub fn open(folder: impl AsRef<Path>) -> Result<Self> {
         let folder = folder.as_ref();
+        let opened = OpenedFolder::at(folder, RunKind::Match);
         let manifest: Manifest = read_manifest(folder, RunKind::Match, FORMAT_VERSION)?;
         let model = manifest.model.checked()?;
         let queries = read_table(folder, QUERIES, &manifest.queries)?;
@@ -116,7 +118,7 @@ impl Matches {
             ranked,
             top: manifest.top,
             both,
-            decisions: Some(DecisionsFile(folder.join(DECISIONS_FILE))),
+            folder: Some((opened, DecisionsFile::in_folder(folder))),
             summary: manifest.summary,
         })
     }

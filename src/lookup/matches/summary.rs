@@ -10,6 +10,8 @@ use crate::ids::RecordId;
 use crate::lookup::Status;
 use crate::lookup::index::{AREA, TOWN};
 use crate::lookup::queries::Queries;
+use crate::verdict::{Checks, Limits, Share};
+use crate::{Check, Verdict};
 
 /// The counts, times and warnings of [`Matches`].
 #[derive(Debug, Clone, Default, Serialize, Deserialize)]
@@ -27,6 +29,11 @@ pub struct MatchSummary {
     pub unmatched: usize,
     /// The share that the model takes to have an entry, which it estimates without labels.
     pub match_share: f64,
+    /// How far the answers can be trusted.
+    #[serde(default)]
+    pub verdict: Verdict,
+    #[serde(default)]
+    pub(crate) checks: Checks,
     /// What a person should know before trusting the result.
     pub warnings: Vec<String>,
     #[serde(flatten)]
@@ -35,6 +42,11 @@ pub struct MatchSummary {
 }
 
 impl MatchSummary {
+    /// The checks behind the verdict, the worst first.
+    pub fn checks(&self) -> &[Check] {
+        &self.checks.0
+    }
+
     pub(super) fn of(matches: &Matches, queries: &Queries, seconds: IndexMap<String, f64>) -> Self {
         let index = &*matches.register.index;
         let rows = || matches.queries.rows();
@@ -49,6 +61,7 @@ impl MatchSummary {
             warnings: matches.register.warnings(),
             understood: understood(matches, queries),
             seconds,
+            ..Self::default()
         };
         summary.warnings.extend(matches.queries.notes.warnings.iter().cloned());
         summary.warnings.extend(matches.queries.renamed.iter().map(ToString::to_string));
@@ -81,7 +94,39 @@ impl MatchSummary {
         if summary.queries >= 20 && 50 * summary.matched < summary.queries {
             summary.warnings.push("hardly any query matched; check the columns, and name the right ones with --subject".into());
         }
+        summary.checks = summary.judge(count(None));
+        summary.verdict = summary.checks.verdict();
         summary
+    }
+
+    fn judge(&self, nameless: usize) -> Checks {
+        let of_queries = |part| Share { part, whole: self.queries };
+        let doubtful = Share { part: self.review_queue, whole: self.matched + self.review_queue };
+        let columns =
+            || "see that the right columns were matched, and name others with --subject".to_owned();
+        let nameless = of_queries(nameless).check(
+            "nameless_records",
+            Limits { check: 0.1, poor: 0.4 },
+            "the queries have no name to be matched by",
+        );
+        let unmatched = of_queries(self.queries - self.matched).check(
+            "unlinked_source",
+            Limits { check: 0.8, poor: 0.97 },
+            "the queries have no match",
+        );
+        let doubtful = doubtful.check(
+            "near_threshold",
+            Limits { check: 0.25, poor: 0.6 },
+            "the queries that may have an entry are left for review",
+        );
+        Checks::from_iter([
+            nameless.map(|check| check.then(columns)),
+            unmatched.map(|check| check.then(columns)),
+            doubtful.map(|check| {
+                check
+                    .then(|| "onefold review DIR; if entries tie, dedupe the register first".into())
+            }),
+        ])
     }
 
     fn warn_of(&mut self, count: usize, what: &str) {

@@ -9,7 +9,7 @@ use indexmap::IndexMap;
 use rayon::prelude::*;
 
 use crate::Result;
-use crate::cluster::{QueueEntry, ReviewQueue};
+use crate::cluster::{Members, QueueEntry, ReviewQueue};
 use crate::config::ClusterOptions;
 use crate::ids::{ClusterId, Pair, ProfileId, RecordId, ordered};
 use crate::labels::{Label, Resolution};
@@ -100,19 +100,17 @@ impl QueueUpdate {
             stored.into_iter().filter(is_stale).map(|key| row![key]),
         )?;
 
-        let rows = queue.entries.into_iter().map(
-            |QueueEntry { clusters: (a, b), strongest, priority }| {
-                let (earlier, later) =
-                    ordered(members[strongest.left][0], members[strongest.right][0]);
+        let rows =
+            queue.entries.into_iter().map(|QueueEntry { clusters: (a, b), shown, priority }| {
+                let (earlier, later) = ordered(members[shown.left][0], members[shown.right][0]);
                 row![
                     i64::from(a.0) << 32 | i64::from(b.0),
                     earlier,
                     later,
-                    strongest.probability(),
+                    shown.probability(),
                     priority
                 ]
-            },
-        );
+            });
         tx.database.write(&QUEUE, Action::Insert, rows)
     }
 
@@ -130,11 +128,11 @@ impl QueueUpdate {
         let loaded = LoadedProfiles::of_profiles(tx, index, members, wanted)?;
         let rules = loaded.rules(Default::default());
 
-        let mut queue = ReviewQueue::gather(
+        let mut queue = ReviewQueue::of_near_misses(
             &self.edges,
             |edge| loaded.local_edge(edge).is_none_or(|edge| rules.is_worth_review(&edge)),
-            |profile| self.cluster_ids[profile],
-            |profile| members[profile].len(),
+            &self.cluster_ids,
+            &StoredMembers { index, members },
             &self.apart,
         );
         let localise = |profiles: &[ProfileId]| {
@@ -147,5 +145,20 @@ impl QueueUpdate {
             &loaded.scorer()?.comparers,
         );
         Ok(queue)
+    }
+}
+
+struct StoredMembers<'a> {
+    index: &'a Index,
+    members: &'a Lists<RecordId>,
+}
+
+impl Members for StoredMembers<'_> {
+    fn copies(&self, profile: ProfileId) -> usize {
+        self.members[profile].len()
+    }
+
+    fn name(&self, profile: ProfileId) -> u64 {
+        self.index.summaries[profile].order
     }
 }

@@ -1,19 +1,17 @@
 //! Takes reviewers' decisions into a store, and gives them back in the order in which they were
 //! made.
 
-use std::fmt;
-
 use foldhash::{HashMap, HashSet};
 use indexmap::IndexMap;
 
 use super::state::State;
 use crate::ids::{RecordId, ordered};
-use crate::labels::{Decision, DecisionStorage, Label, Resolution, read_decisions};
-use crate::store::Store;
+use crate::labels::{Decision, Label, Resolution, read_decisions, read_withdrawals};
+
 use crate::store::db::tables::DECISIONS;
-use crate::store::db::{Access, Action, row};
+use crate::store::db::{Action, row};
 use crate::store::transaction::Transaction;
-use crate::table::{Directory, Table};
+use crate::table::Directory;
 use crate::{Error, Input, Result};
 
 /// The maker of what no reviewer has decided.
@@ -26,14 +24,21 @@ pub(crate) struct StoredDecision {
     pub label: Label,
     pub reviewer: String,
     pub time: i64,
+    /// Zero until it is stored.
+    pub number: i64,
 }
 
 /// In the order in which they were made.
 pub(crate) struct StoredDecisions(pub Vec<StoredDecision>);
 
 impl StoredDecision {
-    fn new(Label { rows: (a, b), is_same }: Label, reviewer: &str, time: i64) -> Self {
-        Self { label: Label { rows: ordered(a, b), is_same }, reviewer: reviewer.into(), time }
+    pub(super) fn new(Label { rows: (a, b), is_same }: Label, reviewer: &str, time: i64) -> Self {
+        Self {
+            label: Label { rows: ordered(a, b), is_same },
+            reviewer: reviewer.into(),
+            time,
+            number: 0,
+        }
     }
 
     fn triple(&self) -> (RecordId, RecordId, bool) {
@@ -43,11 +48,14 @@ impl StoredDecision {
 
 impl StoredDecisions {
     pub fn read(tx: &mut Transaction) -> Result<Self> {
-        let sql = "SELECT earlier, later, is_same, reviewer, decided_at
+        let sql = "SELECT earlier, later, is_same, reviewer, decided_at, number
             FROM onefold_verdicts ORDER BY decided_at, number";
         let all = tx.database.collect(sql, |row| {
             let label = Label { rows: (row[0].id(), row[1].id()), is_same: row[2].integer() != 0 };
-            StoredDecision::new(label, row[3].text(), row[4].integer())
+            StoredDecision {
+                number: row[5].integer(),
+                ..StoredDecision::new(label, row[3].text(), row[4].integer())
+            }
         });
         all.map(Self)
     }
@@ -61,6 +69,7 @@ impl StoredDecisions {
         directory: &Directory,
     ) -> Result<Option<String>> {
         let (decisions, warning) = read_decisions(input, directory)?;
+        self.withdraw(tx, &read_withdrawals(input, directory)?)?;
         let dated: HashSet<_> =
             self.0.iter().map(|known| (known.triple(), &known.reviewer, known.time)).collect();
         let held: HashMap<_, _> = self
@@ -70,7 +79,7 @@ impl StoredDecisions {
             .collect();
         let mut fresh = Vec::new();
         let mut undated = IndexMap::new();
-        for Decision { label, reviewer, time } in
+        for Decision { label, reviewer, time, .. } in
             decisions.into_iter().filter(|own| own.label.rows.0 != own.label.rows.1)
         {
             let stored = StoredDecision::new(
@@ -93,6 +102,18 @@ impl StoredDecisions {
         add(tx, &fresh)?;
         *self = Self::read(tx)?;
         Ok(warning)
+    }
+
+    /// Removes those that a file gave earlier and now takes back.
+    fn withdraw(&mut self, tx: &mut Transaction, withdrawals: &[Decision]) -> Result<()> {
+        let withdrawn: HashSet<_> = withdrawals
+            .iter()
+            .map(|own| (own.label.pair(), own.reviewer.as_deref(), own.time))
+            .collect();
+        let gone = self.0.extract_if(.., |own| {
+            withdrawn.contains(&(own.label.rows, Some(&own.reviewer), Some(own.time)))
+        });
+        tx.database.write(&DECISIONS, Action::Delete("number"), gone.map(|own| row![own.number]))
     }
 
     pub fn labels(&self) -> Vec<Label> {
@@ -133,67 +154,27 @@ impl StoredDecisions {
     }
 }
 
-/// Gives the first one's number.
-fn add(tx: &mut Transaction, stored_decisions: &[StoredDecision]) -> Result<i64> {
+pub(super) fn add(tx: &mut Transaction, stored_decisions: &[StoredDecision]) -> Result<()> {
     if stored_decisions.iter().any(|stored| stored.reviewer == AUTOMATIC) {
         return Err(Error::call(format!("no reviewer may be called `{AUTOMATIC}`"))
             .mend("choose another name"));
     }
     let first = tx.database.integer("SELECT max(number) FROM onefold_verdicts")? + 1;
     let rows = stored_decisions.iter().zip(first..).map(
-        |(StoredDecision { label, reviewer, time }, number)| {
+        |(StoredDecision { label, reviewer, time, .. }, number)| {
             row![number, label.rows.0, label.rows.1, label.is_same, &**reviewer, *time]
         },
     );
-    tx.database.write(&DECISIONS, Action::Insert, rows).map(|()| first)
-}
-
-/// Where a review of a store keeps its decisions. Each decision is a short transaction, so runs go
-/// on meanwhile.
-pub(crate) struct DecisionsTable {
-    pub store: Store,
-    /// For each row of the table under review.
-    pub records: Vec<RecordId>,
-}
-
-impl DecisionStorage for DecisionsTable {
-    fn read(&self, _: &Table) -> Result<(Vec<Label>, Option<String>)> {
-        let labels =
-            StoredDecisions::read(&mut Transaction::open(&self.store, Access::Read)?)?.labels();
-        Ok((by_rows(&labels, &self.records), None))
-    }
-
-    fn add(&self, decisions: &[Label], reviewer: &str, _: &Table) -> Result<Vec<u8>> {
-        let mut tx = Transaction::open(&self.store, Access::Write)?;
-        let stored = |&Label { rows: (a, b), is_same }: &Label| {
-            StoredDecision::new(
-                Label { rows: (self.records[a], self.records[b]), is_same },
-                reviewer,
-                tx.now,
-            )
-        };
-        let stored_decisions: Vec<StoredDecision> = decisions.iter().map(stored).collect();
-        let records: Vec<RecordId> =
-            stored_decisions.iter().flat_map(|own| [own.label.rows.0, own.label.rows.1]).collect();
-        let is_gone = |_| {
-            Error::input("a record has been erased since the review began").mend("start it again")
-        };
-        tx.names(&records).map_err(is_gone)?;
-        let first = add(&mut tx, &stored_decisions)?;
-        tx.commit()?;
-        Ok((first..).take(stored_decisions.len()).flat_map(i64::to_le_bytes).collect())
-    }
-
-    fn take_back(&self, receipt: &[u8]) -> Result<()> {
-        let mut tx = Transaction::open(&self.store, Access::Write)?;
-        let numbers = receipt.as_chunks().0.iter().map(|&number| row![i64::from_le_bytes(number)]);
-        tx.database.write(&DECISIONS, Action::Delete("number"), numbers)?;
-        tx.commit()
-    }
+    tx.database.write(&DECISIONS, Action::Insert, rows)
 }
 
 /// Labels on records, as labels on the rows of a table of `records`.
 pub(crate) fn by_rows(labels: &[Label], records: &[RecordId]) -> Vec<Label> {
+    each_by_rows(labels, records).into_iter().flatten().collect()
+}
+
+/// The same, with none for a label on a record that the table lacks.
+pub(super) fn each_by_rows(labels: &[Label], records: &[RecordId]) -> Vec<Option<Label>> {
     let named: HashSet<RecordId> =
         labels.iter().flat_map(|label| [label.rows.0, label.rows.1]).collect();
     let rows: HashMap<RecordId, RecordId> = records
@@ -205,17 +186,5 @@ pub(crate) fn by_rows(labels: &[Label], records: &[RecordId]) -> Vec<Label> {
     let placed = |label: &Label| {
         Some(Label { rows: (*rows.get(&label.rows.0)?, *rows.get(&label.rows.1)?), ..*label })
     };
-    labels.iter().filter_map(placed).collect()
-}
-
-impl fmt::Display for DecisionsTable {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        self.store.address.fmt(f)
-    }
-}
-
-impl fmt::Debug for DecisionsTable {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        fmt::Display::fmt(self, f)
-    }
+    labels.iter().map(placed).collect()
 }

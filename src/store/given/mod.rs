@@ -6,4 +6,5 @@
 
 pub(super) mod decisions;
 pub(super) mod records;
+pub(super) mod reviews;
 pub(super) mod state;

@@ -9,6 +9,7 @@ use crate::labels::Label;
 use crate::matcher::CODE_VERSION;
 use crate::pipeline::Scores;
 use crate::table::{IdColumns, Schema};
+use crate::verdict::Checks;
 use crate::{Error, Result, lexicon};
 
 id_type! {
@@ -51,6 +52,9 @@ pub(crate) struct Trained {
     /// What the records were like, to tell drift by.
     #[serde(rename = "gauges")]
     pub statistics: IndexMap<String, f64>,
+    /// Those of the last time that everything was matched.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub checks: Option<Checks>,
 }
 
 impl Trained {

@@ -1,6 +1,8 @@
 //! Takes a whole store, and gives it as a run, for output and for review. Its clusters are the
 //! store's own.
 
+use std::path::Path;
+
 use foldhash::HashMap;
 
 use crate::block::Population;
@@ -10,14 +12,15 @@ use crate::ids::{ClusterId, EntityId, RecordId};
 use crate::labels::{Constraints, Resolution};
 use crate::matcher::{Grouping, MatchPlan, Matcher};
 use crate::model::Edge;
-use crate::pipeline::{Manifest, RunData};
+use crate::pipeline::{Manifest, Origin, RunData};
 use crate::store::entities::write;
-use crate::store::given::decisions::{self, DecisionsTable};
+use crate::store::given::decisions;
 use crate::store::given::records::RecordList;
+use crate::store::given::reviews::DecisionsTable;
 use crate::store::index::vectors;
 use crate::store::migrate::{self, Derived};
 use crate::store::transaction::Transaction;
-use crate::{Job, Result, SavedRun};
+use crate::{Job, Result, SavedRun, Store};
 
 /// `config` is the store's, with whatever a run has said of input and output.
 pub(crate) fn load_run(tx: &mut Transaction, config: Config) -> Result<SavedRun> {
@@ -85,11 +88,28 @@ pub(crate) fn load_run(tx: &mut Transaction, config: Config) -> Result<SavedRun>
         vectors: Default::default(),
     };
     Ok(SavedRun {
+        origin: Box::new(Edition { store: tx.store.clone(), edition: tx.edition_read() }),
         storage: Box::new(DecisionsTable { store: tx.store.clone(), records }),
         table,
         profiles,
         data,
     })
+}
+
+/// A store as it was when it was read.
+struct Edition {
+    store: Store,
+    edition: u64,
+}
+
+impl Origin for Edition {
+    fn folder(&self) -> Option<&Path> {
+        None
+    }
+
+    fn newer(&self) -> Result<Option<SavedRun>> {
+        (self.store.edition()? != self.edition).then(|| self.store.run()).transpose()
+    }
 }
 
 /// A store does not keep the pairs that joined its clusters. The strongest that would stand in for

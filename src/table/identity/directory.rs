@@ -9,11 +9,13 @@ use polars::prelude::{Column, IntoColumn, NamedFrom, Series};
 use serde::Serialize;
 
 use crate::config::InputOptions;
-use crate::ids::RecordId;
+use crate::ids::{RecordId, RecordPair};
 use crate::table::flatten::Flat;
 use crate::table::write::unguarded;
 use crate::table::{Source, Table, Texts, read, take, take_or_null};
 use crate::{Error, ErrorKind, Result};
+
+const ROW_HASH: &str = "row_hash";
 
 /// A file that is about records, rather than of them.
 pub(crate) struct Plain(pub(in crate::table) Flat);
@@ -47,6 +49,13 @@ pub(crate) struct RecordName {
     pub needs_source: bool,
 }
 
+impl RecordName {
+    /// As it is typed in a shell.
+    pub fn as_argument(&self) -> String {
+        crate::naming::shell_word(&self.to_string())
+    }
+}
+
 impl fmt::Display for RecordName {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         if self.needs_source {
@@ -74,6 +83,27 @@ impl Table {
         ])
     }
 
+    /// What a file about records keeps beside a row number, to find the record when it has moved. The
+    /// letter keeps a spreadsheet from taking it for a number.
+    pub fn row_hash(&self, row: RecordId) -> Option<String> {
+        self.row_hashes
+            .get(row.index())
+            .filter(|&&hash| hash != 0)
+            .map(|hash| format!("h{hash:016x}"))
+    }
+
+    /// Those of some pairs, as two columns. There are none unless some ids are row numbers.
+    pub fn row_hash_columns(&self, pairs: &[RecordPair]) -> Vec<Column> {
+        let (lefts, rights): (Vec<_>, Vec<_>) =
+            pairs.iter().map(|&(a, b)| (self.row_hash(a), self.row_hash(b))).unzip();
+        let column = |(side, hashes)| Column::new(format!("{ROW_HASH}_{side}").into(), hashes);
+        [("l", lefts), ("r", rights)]
+            .into_iter()
+            .filter(|_| !self.row_hashes.is_empty())
+            .map(column)
+            .collect()
+    }
+
     pub fn record_names(&self, rows: &[RecordId]) -> Result<Vec<RecordName>> {
         let ids = Texts::of(&take(&self.ids, rows)?)?;
         let name = |(&row, id): (&RecordId, Option<&str>)| RecordName {
@@ -90,6 +120,9 @@ pub(crate) struct Directory {
     sources: Vec<(String, HashMap<String, RecordId>)>,
     /// Whether the ids were put in lower case.
     is_folded: bool,
+    /// As the table's, and a row for each source and hash.
+    row_hashes: Vec<u64>,
+    by_hash: HashMap<(usize, u64), RecordId>,
 }
 
 impl Directory {
@@ -108,11 +141,16 @@ impl Directory {
             )
         };
         let sources = table.sources.iter().map(index);
-        Ok(Self::new(sources.collect(), table.has_folded_ids))
+        let hashed = RecordId::each(&table.row_hashes).filter(|(_, hash)| **hash != 0);
+        Ok(Self {
+            row_hashes: table.row_hashes.clone(),
+            by_hash: hashed.map(|(row, &hash)| ((table.source_of(row), hash), row)).collect(),
+            ..Self::new(sources.collect(), table.has_folded_ids)
+        })
     }
 
     pub fn new(sources: Vec<(String, HashMap<String, RecordId>)>, is_folded: bool) -> Self {
-        Self { sources, is_folded }
+        Self { sources, is_folded, row_hashes: Vec::new(), by_hash: HashMap::default() }
     }
 
     /// The row of `ID` or `SOURCE:ID`, or of an id in a given source.
@@ -151,6 +189,28 @@ impl Directory {
         }
     }
 
+    /// A row number names whatever is in that row today, so the record is known by its values.
+    fn follow(
+        &self,
+        source: Option<&str>,
+        id: &str,
+        hash: u64,
+        found: Result<RecordId>,
+    ) -> Result<RecordId> {
+        if let Some(&row) = found.as_ref().ok().filter(|&&row| self.row_hashes[row] == hash) {
+            return Ok(row);
+        }
+        let mut named = self
+            .sources
+            .iter()
+            .enumerate()
+            .filter(|(_, own)| source.is_none_or(|source| source == own.0));
+        named.find_map(|(at, _)| self.by_hash.get(&(at, hash)).copied()).ok_or_else(|| {
+            Error::input(format!("the record that was in row {id} has changed or gone"))
+                .mend("give the records ids that last, and name their column with --id")
+        })
+    }
+
     /// Whether a file's column names any of the sources.
     pub fn are_sources(&self, file: &Plain, column: &str) -> bool {
         file.texts(column)
@@ -172,6 +232,8 @@ impl Directory {
         id: &str,
     ) -> Result<Vec<Result<RecordId>>> {
         let sources = source.and_then(|source| file.texts(source).ok());
+        let hashes =
+            file.texts(&id.replacen("id", ROW_HASH, 1)).ok().filter(|_| !self.by_hash.is_empty());
         let ids = file.texts(id)?;
         let find = |(row, id): (usize, Option<&str>)| {
             let source = sources
@@ -183,9 +245,13 @@ impl Directory {
             let others = [id, id.trim()];
             let or_other =
                 |error| others.iter().find_map(|other| self.find(source, other).ok()).ok_or(error);
-            self.find(source, unguarded(id))
-                .or_else(or_other)
-                .map_err(|error: Error| error.at(format!("row {}", row + 1)))
+            let found = self.find(source, unguarded(id)).or_else(or_other);
+            let hash = hashes.as_ref().and_then(|hashes| hashes.get(row)?.trim().strip_prefix('h'));
+            match hash.and_then(|hash| u64::from_str_radix(hash, 16).ok()) {
+                Some(hash) => self.follow(source, id, hash, found),
+                None => found,
+            }
+            .map_err(|error: Error| error.at(format!("row {}", row + 1)))
         };
         Ok(ids.iter().enumerate().map(find).collect())
     }

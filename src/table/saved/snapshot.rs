@@ -10,6 +10,7 @@ use serde::{Deserialize, Serialize};
 
 use crate::config::{DateOrder, InputOptions};
 use crate::ids::RecordId;
+use crate::table::identity::ids::hash_numbered_rows;
 use crate::table::write::write_parquet;
 use crate::table::{Source, Table, read};
 use crate::{Error, Result};
@@ -62,6 +63,9 @@ pub(crate) struct Layout {
     date_order: Option<DateOrder>,
     #[serde(default, skip_serializing_if = "std::ops::Not::not")]
     has_folded_ids: bool,
+    /// The positions of the sources whose ids are row numbers.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    numbered: Vec<usize>,
 }
 
 impl Table {
@@ -76,6 +80,15 @@ impl Table {
                 .collect(),
             date_order: self.date_order,
             has_folded_ids: self.has_folded_ids,
+            numbered: (0..self.sources.len())
+                .filter(|&at| {
+                    self.sources[at]
+                        .rows
+                        .clone()
+                        .take(1)
+                        .any(|row| self.row_hash(RecordId::new(row)).is_some())
+                })
+                .collect(),
         }
     }
 
@@ -106,8 +119,11 @@ impl Table {
         let named = flat.leaves.into_iter().zip(&layout.columns);
         let columns =
             named.map(|(leaf, name)| leaf.values.rechunk().with_name(name.into()).into_column());
+        let frame = DataFrame::new(height, columns.collect()).map_err(Error::input)?;
+        let numbered = layout.numbered.iter().filter_map(|&at| sources.get(at));
         Ok(Self {
-            frame: DataFrame::new(height, columns.collect()).map_err(Error::input)?,
+            row_hashes: hash_numbered_rows(&frame, numbered)?,
+            frame,
             paths,
             sources,
             ids,

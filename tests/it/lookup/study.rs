@@ -55,6 +55,7 @@ fn a_reviewer_is_asked_about_the_next_entry_after_a_different_and_decisions_hold
     assert_has(&server.page(), &["TR1 2HB"]);
     assert_eq!(answers(folder.run(MATCH)), "a c none a");
     server.answer("undo");
+    folder.run(MATCH);
     server.answer("same");
     assert_has(&server.page(), &["Nothing is left"]);
     assert_eq!(answers(folder.run(MATCH)), "a b none a");

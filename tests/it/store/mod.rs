@@ -8,6 +8,7 @@ mod lookup;
 mod matching;
 mod migration;
 mod properties;
+mod review;
 mod safety;
 mod tracking;
 mod vectors;

@@ -109,12 +109,39 @@ impl Staging {
         path: &Path,
         fill: impl FnOnce(&mut BufWriter<File>) -> Result<(), E>,
     ) -> Result<()> {
+        let (staging, name) = Self::beside(path)?;
+        staging.write(name, fill)?;
+        fs::rename(staging.staged(name), path).map_err(|error| failure(error, path))
+    }
+
+    /// The same for a file that others rewrite too. None does while `contents` reads it and gives
+    /// what it is to hold, or nothing to leave it be. It is on the disk when this returns.
+    pub fn rewrite_alone(
+        path: &Path,
+        contents: impl FnOnce() -> Result<Option<Vec<u8>>>,
+    ) -> Result<()> {
+        let path = &path.canonicalize().unwrap_or_else(|_| path.to_owned());
+        let (staging, name) = Self::beside(path)?;
+        let _lock = FolderLock::take(&staging.folder).map_err(|error| failure(error, path))?;
+        let Some(contents) = contents()? else { return Ok(()) };
+        let replace = || {
+            let mut file = File::create(staging.staged(name))?;
+            io::Write::write_all(&mut file, &contents)?;
+            if let Ok(old) = path.metadata() {
+                file.set_permissions(old.permissions())?;
+            }
+            file.sync_all()?;
+            fs::rename(staging.staged(name), path)
+        };
+        replace().map_err(|error| failure(error, path))
+    }
+
+    /// With the file's name.
+    fn beside(path: &Path) -> Result<(Self, &str)> {
         let name = path.file_name().and_then(|name| name.to_str());
         let name = name.ok_or_else(|| failure("this is not the name of a file", path))?;
         let folder = path.parent().filter(|folder| !folder.as_os_str().is_empty());
-        let staging = Self::new(folder.unwrap_or(Path::new(".")))?;
-        staging.write(name, fill)?;
-        fs::rename(staging.staged(name), path).map_err(|error| failure(error, path))
+        Ok((Self::new(folder.unwrap_or(Path::new(".")))?, name))
     }
 
     /// Fails if a folder stands where one of these files belongs.

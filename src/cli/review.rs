@@ -1,0 +1,98 @@
+//! Takes the arguments of `review`, and gives them to a saved run or a store.
+
+use std::env;
+use std::net::{Ipv4Addr, TcpListener};
+use std::num::NonZeroUsize;
+use std::path::PathBuf;
+use std::time::Duration;
+
+use clap::Args;
+
+use super::arguments::written_path;
+use super::{Result, say};
+use crate::pipeline::RunKind;
+use crate::review::Reviewed;
+use crate::{Matches, SavedRun, Store};
+
+#[derive(Args)]
+pub(super) struct Review {
+    /// The folder of a run
+    #[arg(value_name = "DIR", required_unless_present = "store")]
+    folder: Option<PathBuf>,
+    /// A store to review in place of a folder; the next sync obeys the decisions
+    #[arg(long, value_name = "STORE", conflicts_with = "folder")]
+    store: Option<PathBuf>,
+    /// How long an answer waits for a sync that is writing to the store [default: 10]
+    #[arg(long, value_name = "SECONDS", requires = "store")]
+    wait: Option<u64>,
+    /// Where answers are kept [default: DIR/decisions.csv or the store; DIR/audit.csv for an audit]
+    #[arg(long, value_name = "FILE")]
+    decisions: Option<PathBuf>,
+    /// The name that decisions are saved under [default: your user name]
+    #[arg(long, value_name = "NAME")]
+    reviewer: Option<String>,
+    /// In place of the queue, draw about 200 pairs across the whole range of weights
+    #[arg(long)]
+    calibrate: bool,
+    /// In place of the queue, draw pairs from which `evaluate --audit` can tell the run's accuracy
+    #[arg(long, conflicts_with_all = ["calibrate", "import"])]
+    audit: bool,
+    /// How many pairs to draw [default: 200], or to export from the head of the queue [default: all]
+    #[arg(long, value_name = "N", conflicts_with = "import")]
+    count: Option<NonZeroUsize>,
+    /// Draw another audit [default: the config's seed]
+    #[arg(long, value_name = "N", requires = "audit")]
+    seed: Option<u64>,
+    /// The port on 127.0.0.1 [default: any free one]
+    #[arg(long, value_name = "N", group = "way")]
+    port: Option<u16>,
+    /// Write the undecided pairs to a new CSV file, and serve nothing
+    #[arg(long, value_name = "FILE", group = "way", value_parser = written_path())]
+    export: Option<PathBuf>,
+    /// Add the labels in such a file to the decisions, and serve nothing
+    #[arg(long, value_name = "FILE", group = "way", conflicts_with = "calibrate")]
+    import: Option<PathBuf>,
+}
+
+impl Review {
+    pub fn run(self) -> Result {
+        let user =
+            || env::var("USER").or_else(|_| env::var("USERNAME")).unwrap_or("unknown".into());
+        let folder = self.folder.unwrap_or_default();
+        let run: Box<dyn Reviewed> = match self.store {
+            Some(store) => Box::new(
+                self.wait
+                    .map(Duration::from_secs)
+                    .into_iter()
+                    .fold(Store::at(store), Store::wait)
+                    .run()?,
+            ),
+            None if RunKind::of(&folder)? == Some(RunKind::Match) => {
+                Box::new(Matches::open(folder)?)
+            }
+            None => Box::new(SavedRun::open(folder)?),
+        };
+        let review = crate::Review::of(&*run, self.reviewer.unwrap_or_else(user))
+            .calibrate(self.calibrate)
+            .audit(self.audit);
+        let review =
+            self.count.map(NonZeroUsize::get).into_iter().fold(review, crate::Review::count);
+        let review = self.seed.into_iter().fold(review, crate::Review::seed);
+        let review = self.decisions.into_iter().fold(review, crate::Review::decisions);
+        if let Some(file) = self.export {
+            say(format_args!("Pairs written to {}: {}", file.display(), review.export(&file)?));
+        } else if let Some(file) = self.import {
+            say(format_args!("Decisions added: {}", review.import(file)?));
+        } else {
+            let port = self.port.unwrap_or(0);
+            let listener = TcpListener::bind((Ipv4Addr::LOCALHOST, port)).map_err(|error| {
+                format!("cannot listen on port {port}: {error}\n  help: choose another --port")
+            })?;
+            review.serve(listener, |url| {
+                say(format_args!("Reviewing at {url} until you press Ctrl-C"))
+            })?;
+        }
+        review.warnings()?.iter().for_each(|warning| say(format_args!("warning: {warning}")));
+        Ok(())
+    }
+}

@@ -1,0 +1,91 @@
+//! The verdict on a run.
+
+use crate::harness::*;
+
+fn poor_checks(folder: &Folder) -> Vec<String> {
+    let summary = folder.json("summary.json");
+    let checks =
+        summary["checks"].as_array().unwrap().iter().filter(|check| check["result"] == "poor");
+    let names = Vec::from_iter(checks.map(|check| check["name"].as_str().unwrap().to_owned()));
+    assert_eq!(summary["verdict"] == "poor", !names.is_empty());
+    names
+}
+
+#[test]
+fn a_sound_run_is_good_everywhere() {
+    let folder = Folder::with("r.jsonl", registry());
+    let run = folder.command("dedupe r.jsonl -o out --strict").assert().success();
+    assert_has(&String::from_utf8_lossy(&run.get_output().stderr), &["Verdict   good"]);
+    assert_has(&folder.text("report.html"), &["Verdict: good"]);
+    assert_has(&folder.text("summary.json"), &["\"verdict\": \"good\"", "identifier_prediction"]);
+}
+
+#[test]
+fn each_ruin_is_poor_by_its_own_check() {
+    let by_town = "comparisons = [{ columns = ['address_locality'], preset = 'category' }]\nexact.keys = [{ content = ['address_locality'] }]";
+    for (config, check) in [
+        (by_town, "unrelated_names"),
+        (by_town, "conflicting_identifiers"),
+        ("exact.keys = [{ content = ['details_scale'] }]", "collapse"),
+        ("cluster.threshold = 0.999999999999", "look_alikes_apart"),
+        ("cluster.threshold = 0.999999999999", "threshold"),
+        ("blocking = [{ rule = 'key', columns = ['id'] }]", "blocking"),
+    ] {
+        let folder = Folder::with("r.jsonl", registry()).and("c.toml", config);
+        let poor = poor_checks(folder.run("dedupe r.jsonl -c c.toml"));
+        assert!(poor.contains(&check.into()), "{config}: {poor:?}");
+    }
+}
+
+#[test]
+fn names_that_are_missing_or_cut_short_are_poor() {
+    let blank = table("id,name", |at| {
+        format!("{at},{}", if at % 3 == 0 { word(at) + " Valves Ltd" } else { String::new() })
+    });
+    assert_eq!(poor_checks(Folder::with("f.csv", blank).run("dedupe f.csv")), ["nameless_records"]);
+    let cut = table("id,name", |at| format!("{at},{}", &word(at)[..4]));
+    assert_eq!(poor_checks(Folder::with("f.csv", cut).run("dedupe f.csv")), ["unsupported_merges"]);
+}
+
+#[test]
+fn sources_that_do_not_link_are_poor_in_a_link_and_a_match() {
+    let rows = |trade: &str, shift| {
+        String::from_iter(
+            (0..200).map(|at| format!("{at},{}{shift}{} {trade}\n", word(at), word(at / 35))),
+        )
+    };
+    let folder = Folder::with("l.csv", format!("id,name\n{}", rows("Valves Ltd", "qua")))
+        .and("r.csv", format!("id,name\n{}", rows("Dental GmbH", "zyx")));
+    assert_eq!(poor_checks(folder.run("link l.csv r.csv")), ["unlinked_source"]);
+    folder.refuses("match l.csv r.csv --strict", &["verdict is poor", "no match"]);
+}
+
+#[test]
+fn strict_keeps_the_earlier_output_and_a_failed_check_names_a_command_that_works() {
+    let folder = Folder::with("r.jsonl", registry());
+    let before = folder.run("dedupe r.jsonl").text("summary.json");
+    let ruined = "dedupe r.jsonl --threshold 0.999999999999 -o out";
+    folder.fails(&format!("{ruined} --strict"), &["verdict is poor", "left apart"]);
+    assert_eq!(folder.text("summary.json"), before);
+
+    let said =
+        String::from_utf8(folder.command(ruined).assert().success().get_output().stderr.clone())
+            .unwrap();
+    let command = said.split("next: onefold ").nth(1).unwrap().split(';').next().unwrap();
+    assert_has(&folder.prints(command), &["threshold"]);
+}
+
+#[test]
+fn people_who_share_only_a_first_name_stay_apart() {
+    let given = ["William", "John", "Mary", "James", "Anne", "Thomas"];
+    let person = |at: usize| {
+        // Every tenth is the one before it again.
+        let who = at - usize::from(at % 10 == 1);
+        format!("{at},{},{}{}\n", given[who * who % 11 % 6], word(who * 11), word(who / 35 * 3))
+    };
+    let folder = Folder::with(
+        "f.csv",
+        format!("id,first_name,surname\n{}", String::from_iter((0..1000).map(person))),
+    );
+    assert!(folder.run("dedupe f.csv").json("summary.json")["largest_cluster"].as_u64() < Some(6));
+}
