@@ -1,6 +1,6 @@
 """Finds the records that describe the same thing and folds them into one, with no labels and no config."""
 
-from onefold._evaluation import Evaluation, evaluate
+from onefold._evaluation import Estimate, Evaluation, estimate, evaluate
 from onefold._jobs import dedupe, link, sync
 from onefold._native import VERSION, MatchModel, Model
 from onefold._pages import Explanation, Report
@@ -27,6 +27,7 @@ __all__ = [
     "Candidate",
     "ConfigError",
     "DatabaseError",
+    "Estimate",
     "Evaluation",
     "Explanation",
     "InputError",
@@ -44,6 +45,7 @@ __all__ = [
     "ServiceError",
     "Synced",
     "dedupe",
+    "estimate",
     "evaluate",
     "link",
     "match",

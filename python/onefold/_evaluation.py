@@ -16,7 +16,7 @@ if TYPE_CHECKING:
 
 
 class Evaluation:
-    """Pairwise precision, recall and F1. It prints as `onefold evaluate` does."""
+    """Pairwise precision, recall and F1, and per-record F1. It prints as `onefold evaluate` does."""
 
     def __init__(self, native: _native.Evaluation) -> None:
         self._native = native
@@ -24,6 +24,7 @@ class Evaluation:
         self.precision: float = figures["precision"]
         self.recall: float = figures["recall"]
         self.f1: float = figures["f1"]
+        self.record_f1: float = figures["record_f1"]
 
     @property
     def curve(self) -> pl.DataFrame:
@@ -59,12 +60,38 @@ def evaluate(
     and `label`. The lowest threshold that reaches `precision` is sought, and with `threshold` the
     clusters that it would give are measured in place of the run's.
     """
+    return Evaluation(
+        _native.evaluate(_native_run(run), truth_options(truth, labels, entity, precision, threshold))
+    )
+
+
+class Estimate:
+    """Pairwise precision and recall, each with a 95% interval. It prints as `onefold evaluate` does."""
+
+    def __init__(self, figures: dict[str, Any], text: str) -> None:
+        self._text = text
+        self.precision: float = figures["precision"]
+        self.precision_interval: tuple[float, float] = tuple(figures["precision_interval"])
+        self.recall: float = figures["recall"]
+        self.recall_interval: tuple[float, float] = tuple(figures["recall_interval"])
+        self.notes: list[str] = figures["notes"]
+
+    def __repr__(self) -> str:
+        return self._text
+
+
+def estimate(run: Result | Path, answers: Data) -> Estimate:
+    """Measures a result, or the run in a folder, by its audit sample with `label` filled in."""
+    figures, text = _native.estimate(_native_run(run), listing(answers, "answers"))
+    return Estimate(json.loads(figures), text)
+
+
+def _native_run(run: Result | Path) -> _native.Outcome | Path:
     if not isinstance(run, Result | str | os.PathLike):
         raise CallError(
             f"a {type(run).__name__} is no run\n  help: give the result itself, or a run's folder"
         )
-    options = truth_options(truth, labels, entity, precision, threshold)
-    return Evaluation(_native.evaluate(run._outcome if isinstance(run, Result) else run, options))
+    return run._outcome if isinstance(run, Result) else run
 
 
 def truth_options(

@@ -109,6 +109,7 @@ def sync(
     retrain: bool = False,
     rematch: bool = False,
     force: bool = False,
+    strict: bool = False,
     wait: float = 10,
     tables: bool = True,
     subject: str | None = None,
@@ -133,6 +134,7 @@ def sync(
         retrain: Whether to train again, or change to `model`, and match all records again.
         rematch: Whether to match all records again with the store's model and frequencies.
         force: Accept a snapshot that lacks most of the store, an earlier date or another id column.
+        strict: Whether to raise `InputError`, and change nothing, if the verdict would be poor.
         wait: How many seconds to wait for another run on the store.
         tables: Whether to gather the whole store's results, which takes about as long as a `dedupe`.
             Without them, the result has only `.changes` and `.summary`.
@@ -154,12 +156,14 @@ def sync(
         "retrain": retrain,
         "rematch": rematch,
         "force": force,
+        "strict": strict,
         "tables": tables,
     }
     with _progress.shown(progress) as show:
         figures, changes, outcome = _native.sync(request, options, show)
-    warn(figures["warnings"], depth=1)
-    return Synced(figures, changes, outcome)
+    synced = Synced(figures, changes, outcome)
+    warn([*figures["warnings"], *_if_poor(synced.summary)], depth=1)
+    return synced
 
 
 def job_request(
@@ -187,8 +191,13 @@ def job_request(
 def _run(request: dict[str, Any], progress: bool | Listener) -> Result:
     with _progress.shown(progress) as show:
         result = Result(_native.run(request, show), has_decisions=request["decisions"] is not None)
-    warn(result.summary["warnings"], depth=2)
+    warn([*result.summary["warnings"], *_if_poor(result.summary)], depth=2)
     return result
+
+
+def _if_poor(summary: Mapping[str, Any]) -> list[str]:
+    evidence = [check["evidence"] for check in summary.get("checks", []) if check["result"] == "poor"]
+    return ["; ".join(["the verdict is poor", *evidence])] if summary["verdict"] == "poor" else []
 
 
 def warn(messages: Iterable[str], depth: int) -> None:

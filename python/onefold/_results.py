@@ -66,8 +66,19 @@ class Result:
 
     @cached_property
     def review_queue(self) -> pl.DataFrame:
-        """The doubtful pairs, the most useful first. Fill in `label` and pass it as `decisions`."""
+        """The near misses, the most useful first. Fill in `label` and pass it as `decisions`."""
         return to_polars(self._outcome.review_queue())
+
+    @cached_property
+    def doubtful_merges(self) -> pl.DataFrame:
+        """The same for the pairs that only just hold a cluster together."""
+        return to_polars(self._outcome.doubtful_merges())
+
+    def audit_sample(self, count: int = 200) -> pl.DataFrame:
+        """Pairs drawn with known weights. Fill in `label` and pass it to `onefold.estimate`."""
+        if count < 1:
+            raise CallError(f"cannot draw {count} pairs\n  help: give 1 or more")
+        return to_polars(self._outcome.audit_sample(count))
 
     @property
     def model(self) -> _native.Model:
@@ -81,7 +92,7 @@ class Result:
 
     @property
     def summary(self) -> dict[str, Any]:
-        """Counts, times and warnings, as in `summary.json`."""
+        """Counts, the `verdict` and its `checks`, times and warnings, as in `summary.json`."""
         return dict(json.loads(self._outcome.summary()))
 
     @property

@@ -77,6 +77,7 @@ pub struct SyncOptions {
     retrain: bool,
     rematch: bool,
     force: bool,
+    strict: bool,
     tables: bool,
 }
 
@@ -89,12 +90,13 @@ pub fn sync<'py>(
     options: SyncOptions,
     show: Option<&Bound<PyAny>>,
 ) -> PyResult<Synced<'py>> {
-    let SyncOptions { store, wait, snapshot, as_of, retrain, rematch, force, tables } = options;
+    let SyncOptions { store, wait, snapshot, as_of, retrain, rematch, force, strict, tables } =
+        options;
     let wait = Duration::try_from_secs_f64(wait).map_err(|_| {
         CallError::new_err(format!("cannot wait {wait} seconds\n  help: give 0 or more"))
     })?;
     let watch = Arc::new(Watch::default());
-    let job = request.into_job(&watch)?.sync(Store::at(store.0).wait(wait));
+    let job = request.into_job(&watch)?.strict(strict).sync(Store::at(store.0).wait(wait));
     let job =
         job.snapshot(snapshot).retrain(retrain).rematch(rematch).force(force).keep_outcome(tables);
     let job = as_of.into_iter().fold(job, |job, time| job.as_of(time));
@@ -106,5 +108,6 @@ pub fn sync<'py>(
     }
     copy!(new, changed, unchanged, missing, records, clusters, pairs_compared, merges, splits);
     copy!(review_queue, embedded, trained, warnings);
+    figures.set_item("verdict", synced.verdict.map(|verdict| verdict.to_string()))?;
     Ok((figures, synced.changes.into(), synced.outcome.map(Outcome::from)))
 }

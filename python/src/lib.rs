@@ -28,7 +28,7 @@ mod _native {
         model::Model,
         outcome::Outcome,
         register::{MatchModel, Matches, Register},
-        study::{Evaluation, Explanation, evaluate},
+        study::{Evaluation, Explanation, estimate, evaluate},
     };
 
     #[pymodule_export]

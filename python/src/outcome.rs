@@ -44,6 +44,16 @@ impl Outcome {
         wait(py, Interrupt::Leaves, move || outcome.review_queue()).map(Frame::from)
     }
 
+    fn doubtful_merges(&self, py: Python) -> PyResult<Frame> {
+        let outcome = self.0.clone();
+        wait(py, Interrupt::Leaves, move || outcome.doubtful_merges()).map(Frame::from)
+    }
+
+    fn audit_sample(&self, py: Python, count: usize) -> PyResult<Frame> {
+        let outcome = self.0.clone();
+        wait(py, Interrupt::Leaves, move || outcome.audit_sample(count)).map(Frame::from)
+    }
+
     fn model(&self) -> Model {
         Model(self.0.model().clone())
     }

@@ -1,6 +1,6 @@
 //! Takes a run, and gives Python its explanations and evaluations.
 
-use onefold::{SavedRun, Truth};
+use onefold::{Audit, SavedRun, Truth};
 use pyo3::prelude::*;
 
 use crate::errors::{fault, raise};
@@ -92,4 +92,20 @@ pub fn evaluate(py: Python, run: Run, options: TruthOptions) -> PyResult<Evaluat
         }
     };
     evaluation.map(Evaluation)
+}
+
+/// As JSON, and as text.
+#[pyfunction]
+pub fn estimate(py: Python, run: Run, answers: Source) -> PyResult<(String, String)> {
+    let audit = Audit::answers_in(answers.into());
+    let estimate = match run {
+        Run::Here(outcome) => {
+            let outcome = outcome.get().0.clone();
+            wait(py, Interrupt::Leaves, move || outcome.estimate(&audit))
+        }
+        Run::Saved(folder) => {
+            wait(py, Interrupt::Leaves, move || SavedRun::open(folder.0)?.estimate(&audit))
+        }
+    }?;
+    Ok((serde_json::to_string(&estimate).map_err(fault)?, estimate.to_string()))
 }

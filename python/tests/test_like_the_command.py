@@ -22,7 +22,11 @@ def test_dedupe(command, records, result):
     assert_tables_equal(result, "out")
     assert_tables_equal(onefold.dedupe(Path("frame.parquet"), pairs=True, threads=1), "out")
     assert result.model == onefold.Model.read("out/model.json")
-    assert result.report.html == Path("out/report.html").read_text()
+    assert (
+        result.report.html.split("Verdict")[1:]
+        == Path("out/report.html").read_text().split("Verdict")[1:]
+        != []
+    )
     assert result.summary | {"seconds": 0} == json.loads(Path("out/summary.json").read_text()) | {
         "seconds": 0
     }

@@ -13,8 +13,26 @@ def test_a_labelled_queue_is_obeyed(records, result):
     first = queue.head(1).with_columns(label=pl.lit("same"))
     pair = first["id_l"][0], first["id_r"][0]
     assert not result.explain(*pair).same_cluster
+    assert result.explain(*result.doubtful_merges.select("id_l", "id_r").row(0)).same_cluster
     assert onefold.dedupe(records, decisions=first).explain(*pair).same_cluster
     assert onefold.evaluate(result, labels=first).recall == 0
+
+
+def test_an_audit_gives_intervals(result):
+    sample = result.audit_sample(100)
+    merged = [result.explain(*pair).same_cluster for pair in sample.select("id_l", "id_r").iter_rows()]
+    estimate = onefold.estimate(result, sample.with_columns(label=pl.Series(merged)))
+    assert estimate.precision == estimate.recall == 1
+    assert 0.9 < estimate.precision_interval[0] < 1
+    assert "95% interval" in repr(estimate)
+
+
+def test_a_poor_verdict_warns_and_stops_a_strict_sync(records, result, tmp_path):
+    assert result.summary["verdict"] == "good"
+    with pytest.warns(onefold.OnefoldWarning, match="verdict is poor"):
+        onefold.dedupe(records, threshold=1e-9)
+    with pytest.raises(onefold.InputError, match="verdict is poor"):
+        onefold.sync(records, tmp_path / "store.db", threshold=1e-9, strict=True)
 
 
 def test_a_store_remembers_decisions(firms, tmp_path):
