@@ -10,6 +10,7 @@ with that one left out. The tables' columns are those of accuracy.py.
 import argparse
 import multiprocessing
 import os
+import shutil
 import tempfile
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass
@@ -190,6 +191,7 @@ def main() -> None:
         "--only-matching", action="store_true", help="keep all but the mention trees from the shipped model"
     )
     parser.add_argument("--write", type=Path, metavar="FILE", help="for the model that is learned from all")
+    parser.add_argument("--keep", type=Path, metavar="FOLDER", help="for those that left out a set each")
     parser.add_argument("--binary", help="a onefold to use in place of building this checkout")
     arguments = parser.parse_args()
     binary = arguments.binary or sets.build_onefold()
@@ -204,6 +206,10 @@ def main() -> None:
             model = file.latest_shipped()
         else:
             model = learn_to_dedupe(binary, real, main_sets, arguments.group, scratch)
+        if arguments.keep:
+            arguments.keep.mkdir(parents=True, exist_ok=True)
+            for path in scratch.glob("*.json"):
+                shutil.copy(path, arguments.keep)
         registers = [own for own in main_sets if own.name in arguments.register]
         model = learn_to_match(binary, model, [own for own in real if own in main_sets], registers, scratch)
         if arguments.write:
