@@ -17,7 +17,6 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import TypeVar
 
-import accuracy
 from name_model import (
     affiliations,
     examples,
@@ -31,6 +30,7 @@ from name_model import (
 )
 from name_model.file import Sections
 
+import accuracy
 import payments
 import registry
 import sets

@@ -120,7 +120,7 @@ fn notes(findings: &Findings, answered: usize, drawn: usize) -> Vec<String> {
          rule of thumb."
             .to_owned(),
     ];
-    if 10 * answered < 9 * drawn {
+    if answered < drawn {
         notes.push(format!(
             "Only {answered} of the first {drawn} pairs are answered, so the figures are of pairs like those."
         ));

@@ -80,7 +80,7 @@ impl AuditSample {
         self.drawn.iter().copied().collect()
     }
 
-    /// Some of its pairs as a table to label, with nothing that shows what the run made of them.
+    /// Some of its pairs as a table to label, without their scores or clusters.
     pub fn questions(&self, findings: &Findings, pairs: &[RecordPair]) -> Result<DataFrame> {
         let all = self.strata.iter().flat_map(Stratum::drawn);
         let weights: HashMap<_, _> = all.map(|own| (own.rows, own.stands_for)).collect();

@@ -50,6 +50,7 @@ impl<'a> Findings<'a> {
     /// those of every other.
     pub fn decisions_to_part(&self, decisions: &[Label], parts: &[Vec<ProfileId>]) -> Vec<Label> {
         let mut all = decisions.to_vec();
+        let mut made = HashSet::default();
         loop {
             let amended = self.amend(&all);
             let now = self.under(&amended);
@@ -68,7 +69,7 @@ impl<'a> Findings<'a> {
                     );
                 }
             }
-            parted.retain(|label| !all[decisions.len()..].contains(label));
+            parted.retain(|label| made.insert(label.pair()));
             if parted.is_empty() {
                 return all.split_off(decisions.len());
             }

@@ -54,7 +54,7 @@ impl Findings<'_> {
             }
             stems.push(stem);
         }
-        columns.extend(self.table.row_hash_columns(pairs));
+        columns.extend(self.table.row_hash_columns(pairs)?);
         Ok(DataFrame::new(pairs.len(), columns)?)
     }
 }

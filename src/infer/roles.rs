@@ -79,10 +79,13 @@ impl Roles {
         })
     }
 
-    /// Some thousands of rows, which hold all that begin as any of them does.
-    pub fn sample_by_name(&self, table: &Table) -> Result<Vec<RecordId>> {
-        self.names.last().map_or(Ok(Vec::new()), |name| {
-            Ok(Namesakes::sampled_rows(table, &table.texts(name)?, 6000))
-        })
+    /// Some thousands of rows, with all whose value in a column begins as any of theirs does.
+    pub fn sample_by(table: &Table, column: Option<&String>) -> Result<Vec<RecordId>> {
+        const ROWS: usize = 6000;
+        let Some(column) = column else { return Ok(Vec::new()) };
+        let mut rows = Namesakes::sampled_rows(table, &table.texts(column)?, ROWS);
+        // One value may be on most rows.
+        rows.truncate(3 * ROWS);
+        Ok(rows)
     }
 }

@@ -6,8 +6,8 @@ use std::path::{Path, PathBuf};
 use super::file::WITHDRAWN;
 use super::{Amendment, DECISIONS_FILE, Decision, DecisionStorage, Plan, Records, read_decisions};
 use crate::naming::shell_word;
-use crate::table::Input;
 use crate::table::write::{Staging, csv_line, unguarded};
+use crate::table::{Input, ROW_HASH_COLUMNS};
 use crate::{Error, Result, clock};
 
 /// The last two are there only if some ids are row numbers.
@@ -19,11 +19,12 @@ const HEADER: [&str; 9] = [
     "label",
     "reviewer",
     "decided_at",
-    "row_hash_l",
-    "row_hash_r",
+    ROW_HASH_COLUMNS[0],
+    ROW_HASH_COLUMNS[1],
 ];
 const USUAL_WIDTH: usize = 7;
 const LABEL: usize = 4;
+const DECIDED_AT: usize = 6;
 
 type Line = Vec<String>;
 
@@ -96,7 +97,12 @@ impl DecisionsFile {
         }
         lines.retain(|line| !line.is_empty());
         for decision in &added {
-            lines.push(line_of(decision, records)?);
+            // One that an undo brings back must not overrule what was decided after it.
+            let is_later = |line: &Line| {
+                line.get(DECIDED_AT).and_then(|time| clock::parse(time)) > decision.time
+            };
+            let at = lines.iter().position(is_later).unwrap_or(lines.len());
+            lines.insert(at, line_of(decision, records)?);
         }
         let width = if lines.iter().any(|line| line.len() > USUAL_WIDTH) {
             HEADER.len()
@@ -120,9 +126,12 @@ fn line_of(Decision { label, reviewer, time, .. }: &Decision, records: &Records)
         reviewer.clone().unwrap_or_default(),
         time.map(clock::spelt).unwrap_or_default(),
     ]);
-    if !records.table.row_hashes.is_empty() {
-        line.extend(rows.map(|row| records.table.row_hash(row).unwrap_or_default()));
-    }
+    let hashes = records.table.row_hashes()?;
+    line.extend(
+        rows.iter()
+            .filter_map(|row| hashes.get(row.index()))
+            .map(|hash| hash.map(|own| own.to_string()).unwrap_or_default()),
+    );
     Ok(line)
 }
 

@@ -8,7 +8,7 @@ use crate::field::Profiles;
 use crate::field::clean::placeholder::is_placeholder;
 use crate::ids::{Pair, RecordId, RecordPair, ordered};
 use crate::table::write::unguarded;
-use crate::table::{Directory, Input, Plain, Table};
+use crate::table::{Directory, Input, Plain, ROW_HASH_COLUMNS, RowHash, Table};
 use crate::{Error, ErrorKind, Result, clock};
 
 /// A record is paired with at most this many others of its label, so that no label dominates.
@@ -108,25 +108,26 @@ pub(crate) fn read_decisions(
         let path = input.describe();
         let count = unknown.len();
         let problem = first.problem();
-        format!(
-            "{path}: decisions on unknown records, left out: {count} ({problem}); \
-             if an input was renamed, give its old name with --source"
-        )
+        let renamed = if directory.has_row_numbers() {
+            "; give the records ids that last, and name their column with --id"
+        } else {
+            "; if an input was renamed, give its old name with --source"
+        };
+        format!("{path}: decisions on unknown records, left out: {count} ({problem}){renamed}")
     });
     Ok((known, warning))
 }
 
-/// A warning for decisions that go by row numbers alone.
+/// A warning for decisions that go by row numbers alone: they have no hashes, or those of other columns.
 pub(crate) fn unanchored(input: &Input, table: &Table) -> Option<String> {
-    let file = (!table.row_hashes.is_empty()).then(|| input.read_plain().ok())??;
-    let has_hashes = |row| {
-        ["row_hash_l", "row_hash_r"].iter().any(|&column| {
-            file.texts(column)
-                .is_ok_and(|cells| cells.get(row).is_some_and(|cell| !cell.is_empty()))
-        })
+    let own = Vec::from_iter(table.row_hashes().ok()?.iter().flatten().copied());
+    let file = own.first().and_then(|_| input.read_plain().ok())?;
+    let hashes = ROW_HASH_COLUMNS.map(|column| file.texts(column).ok());
+    let is_anchored = |row| {
+        let mut given = hashes.iter().flatten().filter_map(|cells| RowHash::parse(cells.get(row)?));
+        given.any(|hash| [own[0], own[own.len() - 1]].iter().any(|own| own.is_comparable(hash)))
     };
-    let rows = file.texts("id_l").ok()?.len();
-    (rows > 0 && !has_hashes(0)).then(|| format!(
+    (!(0..file.texts("id_l").ok()?.len()).all(is_anchored)).then(|| format!(
         "{}: these decisions go by row numbers, so they are wrong if rows have moved; name a column of ids with --id",
         input.describe()
     ))

@@ -56,6 +56,9 @@ pub(crate) struct Manifest {
     pub constraints: Constraints,
     #[serde(default, skip_serializing_if = "std::ops::Not::not")]
     pub is_from_store: bool,
+    /// Whether it obeyed other decisions than its folder's.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub has_named_decisions: bool,
 }
 
 impl Manifest {
@@ -77,6 +80,7 @@ impl Manifest {
             scores,
             constraints,
             is_from_store: false,
+            has_named_decisions: job.decisions.is_some(),
         }
     }
 

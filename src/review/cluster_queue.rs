@@ -39,8 +39,11 @@ impl Reviewed for SavedRun {
         work: &mut dyn FnMut(&mut dyn Queue) -> Result<()>,
     ) -> Result<()> {
         let count = selection.count.unwrap_or(USUAL_COUNT);
+        let manifest = &self.data.manifest;
+        let obeyed_others = manifest.has_named_decisions != selection.has_named_decisions
+            || manifest.is_from_store && self.folder().is_some();
         self.study(|&findings| match selection.draw {
-            Draw::Queue => work(&mut ClusterQueue::new(findings)),
+            Draw::Queue => work(&mut ClusterQueue::new(findings, obeyed_others)),
             Draw::Calibration => {
                 let pairs = calibration::draw_pairs(&findings, count)?.into_iter();
                 work(&mut SampleQueue::new(
@@ -59,17 +62,19 @@ impl Reviewed for SavedRun {
 
 struct ClusterQueue<'a> {
     run: Findings<'a>,
-    /// Those that the run obeyed but that are kept elsewhere, once that is known.
-    inherited: Option<Vec<Label>>,
-    /// Those, and then the review's.
+    /// Those that the run obeyed, but that are kept elsewhere than the review's.
+    inherited: Vec<Label>,
+    /// Those, and then the review's. None until it has been given any.
     decisions: Option<Vec<Label>>,
+    /// None while they are the run's own.
     amended: Option<Amended>,
     open: Vec<RecordPair>,
 }
 
 impl<'a> ClusterQueue<'a> {
-    fn new(run: Findings<'a>) -> Self {
-        Self { run, inherited: None, decisions: None, amended: None, open: Vec::new() }
+    fn new(run: Findings<'a>, obeyed_others: bool) -> Self {
+        let inherited = if obeyed_others { run.obeyed_labels() } else { Vec::new() };
+        Self { run, inherited, decisions: None, amended: None, open: Vec::new() }
     }
 
     fn now(&self) -> Findings<'_> {
@@ -105,16 +110,13 @@ impl Queue for ClusterQueue<'_> {
         let run = self.run;
         let profiles =
             |label: &Label| ordered(run.profile_of[label.rows.0], run.profile_of[label.rows.1]);
-        let inherited = self.inherited.get_or_insert_with(|| {
-            let kept: HashSet<Pair> = decisions.iter().map(profiles).collect();
-            run.obeyed_labels()
-                .into_iter()
-                .filter(|label| !kept.contains(&profiles(label)))
-                .collect()
-        });
-        let all = [inherited, decisions].concat();
+        // Once the review's own have taken a decision over, withdrawing it there must end it.
+        let own: HashSet<Pair> = decisions.iter().map(profiles).collect();
+        self.inherited.retain(|label| !own.contains(&profiles(label)));
+        let all = [&self.inherited, decisions].concat();
         if self.decisions.as_ref() != Some(&all) {
-            self.amended = (!all.is_empty() || self.decisions.is_some()).then(|| run.amend(&all));
+            self.amended = (!all.is_empty() || run.rules.constraints.iter().next().is_some())
+                .then(|| run.amend(&all));
             self.decisions = Some(all);
             self.open = self.now().queue();
         }

@@ -13,7 +13,7 @@ pub(super) struct History {
 
 pub(super) enum Step {
     Skipped(NamedPair),
-    Amended { added: Vec<NamedDecision>, withdrawn: Vec<NamedDecision> },
+    Saved { added: Vec<NamedDecision>, withdrawn: Vec<NamedDecision> },
 }
 
 pub(super) struct NamedPair(Vec<RecordName>);
@@ -25,7 +25,7 @@ impl History {
     pub fn skipped(&self, records: &Records) -> Vec<RecordPair> {
         let skipped = |step: &Step| match step {
             Step::Skipped(pair) => pair.rows(records),
-            Step::Amended { .. } => None,
+            Step::Saved { .. } => None,
         };
         self.steps.iter().filter_map(skipped).collect()
     }

@@ -72,6 +72,7 @@ impl<'a> Review<'a> {
     /// Keeps the decisions in another file.
     pub fn decisions(mut self, file: impl Into<PathBuf>) -> Self {
         self.options.decisions = Some(file.into());
+        self.options.selection.has_named_decisions = true;
         self
     }
 

@@ -18,6 +18,8 @@ pub(crate) struct Selection {
     pub draw: Draw,
     pub count: Option<usize>,
     pub seed: Option<u64>,
+    /// Whether the decisions are in a file that the user has named.
+    pub has_named_decisions: bool,
 }
 
 #[derive(Debug, Clone, Copy, Default, PartialEq)]

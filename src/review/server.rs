@@ -62,7 +62,8 @@ pub(super) fn serve(
     let mut ready = Some(|| ready(&format!("http://{address}/")));
     let mut newer = host.show(run, &mut ready)?;
     while let Some(run) = newer {
-        host.stamp = Stamp { turn: host.stamp.turn + 1, edition: host.stamp.edition + 1 };
+        let turn = host.stamp.turn + 1;
+        host.stamp = Stamp { turn, edition: turn };
         newer = host.show(&*run, &mut ready)?;
     }
     server.join().unwrap_or_else(|_| Err(Error::internal("the server stopped")))
@@ -121,7 +122,7 @@ fn respond(session: &mut Session, stamp: &mut Stamp, request: Request) -> Result
             Some("That link was to an earlier run.".into()),
         ),
         Request::Show(view, _) => (StatusCode::OK, view, None),
-        Request::Act(turn, ..) if turn != stamp.turn => (
+        Request::Act(turn, action, _) if !stamp.admits(turn, &action) => (
             StatusCode::CONFLICT,
             View::Pair(None),
             Some("That page was out of date, so its answer was not saved.".into()),

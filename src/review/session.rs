@@ -112,7 +112,7 @@ impl Session<'_> {
             queue.follow(&labels(&standing));
             let amendment = plan(log, *queue, &standing)?;
             let named = |decisions| NamedDecision::all(decisions, &log.records);
-            step = Some(Step::Amended {
+            step = Some(Step::Saved {
                 added: named(&amendment.added)?,
                 withdrawn: named(&amendment.withdrawn)?,
             });
@@ -123,7 +123,7 @@ impl Session<'_> {
     }
 
     fn undo(&mut self) -> Result<()> {
-        if let Some(Step::Amended { added, withdrawn }) = self.history.steps.last() {
+        if let Some(Step::Saved { added, withdrawn }) = self.history.steps.last() {
             self.log.amend(|log, standing| {
                 let found = added.iter().filter_map(|own| own.among(&standing, &log.records));
                 Ok(Amendment {
@@ -146,6 +146,13 @@ fn parting(queue: &dyn Queue, rows: &[RecordId], one_by_one: bool) -> Result<Vec
     let chosen =
         Vec::from_iter(rows.iter().filter_map(|row| now.profile_of.get(row.index()).copied()));
     let first = *chosen.first().ok_or_else(|| Error::call("no record is ticked"))?;
+    /// Each two of them need a decision.
+    const MOST_ONE_BY_ONE: usize = 30;
+    if one_by_one && chosen.len() > MOST_ONE_BY_ONE {
+        return Err(Error::call(format!(
+            "at most {MOST_ONE_BY_ONE} records can be taken out at once; split them off first"
+        )));
+    }
     let mut members = now.profiles_in(now.entity_of(first));
     // A part's first profile is named in the decisions, and the rest of it gathers around that.
     members.sort_by_key(|&member| std::cmp::Reverse(now.profiles.records[member].len()));

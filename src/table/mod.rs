@@ -18,6 +18,7 @@ pub(crate) mod write;
 use std::fmt;
 use std::ops::Range;
 use std::path::PathBuf;
+use std::sync::OnceLock;
 
 use foldhash::HashMap;
 use polars::prelude::*;
@@ -32,6 +33,7 @@ pub(crate) use column::text::{ITEM_SEPARATOR, Texts};
 pub(crate) use flatten::nest::nest;
 pub(crate) use flatten::stack::lists_of;
 pub(crate) use identity::directory::{Directory, Plain, RecordName, read_plain};
+pub(crate) use identity::row_hash::{ROW_HASH_COLUMNS, RowHash};
 pub use input::Input;
 pub(crate) use notes::{Notes, Reject};
 pub(crate) use part::batch::{Batch, IdColumns, USUAL_SOURCE};
@@ -61,9 +63,9 @@ pub(crate) struct Table {
     pub ids: Series,
     /// The columns that ids came from, which are no evidence.
     pub id_columns: Vec<String>,
-    /// For each row, a hash of its values if its id is a mere row number, and else zero. Empty if no
-    /// id is.
-    pub row_hashes: Vec<u64>,
+    /// The positions of the sources whose ids are mere row numbers.
+    pub numbered: Vec<usize>,
+    pub row_hashes: OnceLock<Vec<Option<RowHash>>>,
     /// Whether a store has put the ids in lower case.
     pub has_folded_ids: bool,
     /// The rows in an order that does not depend on the input's. All ties are broken by it.
@@ -207,9 +209,8 @@ impl Table {
             .into_par_iter()
             .map(|leaf| leaf.values.rechunk().with_name(leaf.name.into()).into_column());
         let frame = DataFrame::new(whole.height, columns.collect())?;
-        let numbered = sources.iter().zip(&ids).filter(|(_, ids)| ids.columns.is_empty());
-        let row_hashes = ids::hash_numbered_rows(&frame, numbered.map(|(source, _)| source))?;
-        let order = ids::canonical_order(&row_hashes, &sources, &ids);
+        let numbered = (0..ids.len()).filter(|&at| ids[at].columns.is_empty()).collect();
+        let order = ids::canonical_order(&frame, &sources, &ids)?;
         let id_columns = ids.iter().flat_map(|found| found.columns.clone()).collect();
         let ids = ids::concatenate(ids)?;
 
@@ -221,7 +222,8 @@ impl Table {
             sources,
             ids,
             id_columns,
-            row_hashes,
+            numbered,
+            row_hashes: OnceLock::new(),
             has_folded_ids: false,
             order,
             renamed,

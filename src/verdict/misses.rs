@@ -31,27 +31,12 @@ pub(super) fn sources(findings: &Findings) -> Option<Check> {
     // The largest source may be a register, of which few entries are wanted.
     let largest = (0..shares.len()).max_by_key(|&at| shares[at].whole)?;
     shares.remove(largest);
-    let what = "a source's records are with none from another";
+    let what = "a smaller source's records were linked to no other source";
     let check =
         shares.first()?.check("unlinked_source", Limits { check: 0.8, poor: 0.97 }, what)?;
     Some(check.poor_only_if(findings.is_link()).then(|| {
-        "onefold init INPUT... shows how their columns were paired; mend that with `rename` in [input]".into()
+        "if the sources should overlap more, see how their columns were paired with onefold init INPUT...".into()
     }))
-}
-
-pub(super) fn nameless(findings: &Findings) -> Option<Check> {
-    let column = findings.config.organisation_columns()?.first()?;
-    let share = Share { part: findings.nameless_records(), whole: findings.table.len() };
-    let check = share.check(
-        "nameless_records",
-        Limits { check: 0.1, poor: 0.4 },
-        "the records have no name to be matched by",
-    )?;
-    Some(
-        check
-            .poor_only_if(findings.config.exact.keys.is_empty())
-            .then(|| format!("see why `{column}` is empty, or name another column with --subject")),
-    )
 }
 
 /// Look-alikes that nothing else in the records tells apart.

@@ -8,6 +8,7 @@ mod identifiers;
 mod likeness;
 mod merges;
 mod misses;
+mod names;
 mod sample;
 mod scores;
 
@@ -27,6 +28,18 @@ pub(crate) struct Checks(pub Vec<Check>);
 
 impl Checks {
     pub fn of(findings: &Findings, em: Option<&Convergence>) -> Result<Self> {
+        if findings.table.len() == 0 {
+            let check = Check {
+                name: "records".into(),
+                result: Verdict::Poor,
+                value: 1.0,
+                evidence: "there are no records".into(),
+                next: None,
+            };
+            return Ok(Self(vec![
+                check.then(|| "see that the input is the right file, and whole".into()),
+            ]));
+        }
         let sample = &Sample::draw(findings)?;
         Ok(Self::from_iter([
             merges::unrelated_names(sample),
@@ -34,7 +47,9 @@ impl Checks {
             merges::collapse(sample),
             identifiers::conflicts(sample),
             identifiers::prediction(sample),
-            misses::nameless(findings),
+            names::nameless(findings),
+            names::numbered(sample),
+            names::misplaced(sample)?,
             misses::sources(findings),
             misses::look_alikes_apart(sample),
             misses::blocking(sample),

@@ -30,6 +30,8 @@ pub(super) struct Sample<'a> {
     pub named: Vec<RecordId>,
     /// Those that are neighbours in the order of their names, which are much the same.
     pub look_alikes: Vec<RecordPair>,
+    /// Neighbours whose names differ only by numbers.
+    pub numbered: Vec<RecordPair>,
     pub likeness: Likeness,
     records: HashMap<RecordId, Record>,
 }
@@ -38,8 +40,8 @@ pub(super) struct Sample<'a> {
 #[derive(Default)]
 pub(super) struct Record {
     pub name: String,
-    /// Whether it was given as one word, or a few letters.
-    pub is_name_short: bool,
+    /// In characters as it was given, if that was as one word or a few letters.
+    pub short_length: Option<usize>,
     /// For each of the roles' details.
     pub details: Vec<String>,
     pub identifier: String,
@@ -58,9 +60,7 @@ impl<'a> Sample<'a> {
         let spread = table.order.iter().step_by(table.len().div_ceil(MOST_RECORDS).max(1));
         let merged = Vec::from_iter(spread.zip(0..).filter_map(with_partner));
 
-        let mut by_name = roles.sample_by_name(table)?;
-        // One name may be on most rows.
-        by_name.truncate(10 * MOST_RECORDS);
+        let mut by_name = Roles::sample_by(table, roles.names.last())?;
         let rows = merged.iter().flat_map(|&(a, b)| [a, b]).chain(by_name.iter().copied());
         let records = read(table, &roles, &Vec::from_iter(rows))?;
         by_name.retain(|row| !records[row].name.is_empty());
@@ -72,22 +72,19 @@ impl<'a> Sample<'a> {
             let can_merge =
                 profile_of[a] == profile_of[b] || population.holds(profile_of[a], profile_of[b]);
             let [a, b] = [a, b].map(|row| &records[&row]);
-            let digits = |name| str::bytes(name).filter(u8::is_ascii_digit);
-            // Numbers tell sisters apart, unless they are noise that the other columns see through.
-            let shares_contact = || {
-                a.details
-                    .iter()
-                    .zip(&b.details)
-                    .zip(&roles.details)
-                    .any(|((a, b), own)| own.1.is_selective() && !a.is_empty() && a == b)
-            };
             can_merge
-                && (digits(&a.name).eq(digits(&b.name)) || shares_contact())
                 && likeness.overlap(&a.name, &b.name).of_longer >= ALIKE
+                && digits(&a.name).eq(digits(&b.name))
         };
-        let look_alikes =
-            by_name.par_windows(2).map(|pair| (pair[0], pair[1])).filter(are_alike).collect();
-        Ok(Self { findings, roles, merged, named, look_alikes, likeness, records })
+        let differ_by_numbers = |(a, b): &RecordPair| {
+            let [a, b] = [a, b].map(|row| records[row].name.as_str());
+            let letters = |name| str::chars(name).filter(|c| c.is_alphabetic());
+            a != b && letters(a).next().is_some() && letters(a).eq(letters(b))
+        };
+        let neighbours = || by_name.par_windows(2).map(|pair| (pair[0], pair[1]));
+        let look_alikes = neighbours().filter(are_alike).collect();
+        let numbered = neighbours().filter(differ_by_numbers).collect();
+        Ok(Self { findings, roles, merged, named, look_alikes, numbered, likeness, records })
     }
 
     pub fn record(&self, row: RecordId) -> &Record {
@@ -100,9 +97,12 @@ impl<'a> Sample<'a> {
 
     /// None unless both have a name.
     pub fn have_unrelated_names(&self, (a, b): RecordPair) -> Option<bool> {
-        let [a, b] = [a, b].map(|row| self.record(row).name.as_str());
+        self.are_unrelated(self.record(a), self.record(b))
+    }
 
-        (!a.is_empty() && !b.is_empty()).then(|| self.likeness.overlap(a, b).of_shorter < RELATED)
+    pub fn are_unrelated(&self, a: &Record, b: &Record) -> Option<bool> {
+        (!a.name.is_empty() && !b.name.is_empty())
+            .then(|| self.likeness.overlap(&a.name, &b.name).of_shorter < RELATED)
     }
 
     /// Whether they agree in any detail of some kinds. None if there is none that both have.
@@ -133,7 +133,15 @@ impl<'a> Sample<'a> {
     }
 }
 
-fn read(table: &Table, roles: &Roles, rows: &[RecordId]) -> Result<HashMap<RecordId, Record>> {
+fn digits(name: &str) -> impl Iterator<Item = u8> {
+    name.bytes().filter(u8::is_ascii_digit)
+}
+
+pub(super) fn read(
+    table: &Table,
+    roles: &Roles,
+    rows: &[RecordId],
+) -> Result<HashMap<RecordId, Record>> {
     let cleaned = |column: &str, kind| -> Result<Vec<String>> {
         let texts = table.texts_at(column, rows)?;
         let clean = |at: usize| {
@@ -151,13 +159,14 @@ fn read(table: &Table, roles: &Roles, rows: &[RecordId]) -> Result<HashMap<Recor
         }
     }
     if let [column] = &roles.names[..] {
-        /// In bytes, which suits scripts that need fewer characters.
-        const FEW: usize = 5;
+        const FEW: usize = 3;
         let is_short = |name: &str| {
-            name.len() <= FEW || !name.contains(|c: char| c.is_whitespace() || is_unspaced(c))
+            name.chars().count() <= FEW
+                || !name.contains(|c: char| c.is_whitespace() || is_unspaced(c))
         };
         for (record, name) in records.iter_mut().zip(table.texts_at(column, rows)?.iter()) {
-            record.is_name_short = name.map(str::trim).is_some_and(is_short);
+            record.short_length =
+                name.filter(|name| is_short(name.trim())).map(|name| name.chars().count());
         }
     }
     for (column, kind) in &roles.details {

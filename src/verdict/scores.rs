@@ -40,9 +40,10 @@ pub(super) fn threshold(findings: &Findings) -> Option<Check> {
     );
     let forced = joins.iter().filter(|join| join.weight < 0.0).count();
     let share = Share { part: refused + forced, whole: refused + merges(findings) };
-    let what = "the merges go against the model's own odds, because of the threshold";
+    let what =
+        "the merges were made or refused against the model's own odds, because of the threshold";
     let check = share
-        .check("threshold", Limits { check: 0.2, poor: 0.5 }, what)
+        .check("threshold", Limits { check: 0.1, poor: 0.5 }, what)
         .filter(|_| share.part > 0)?;
     Some(check.then(|| {
         "run again with --threshold 0.5, and compare with onefold evaluate DIR --against OTHER"

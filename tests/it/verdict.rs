@@ -43,8 +43,32 @@ fn names_that_are_missing_or_cut_short_are_poor() {
         format!("{at},{}", if at % 3 == 0 { word(at) + " Valves Ltd" } else { String::new() })
     });
     assert_eq!(poor_checks(Folder::with("f.csv", blank).run("dedupe f.csv")), ["nameless_records"]);
-    let cut = table("id,name", |at| format!("{at},{}", &word(at)[..4]));
+    let cut = table("id,name", |at| format!("{at},{}", &word(at)[..3]));
     assert_eq!(poor_checks(Folder::with("f.csv", cut).run("dedupe f.csv")), ["unsupported_merges"]);
+    let brands =
+        table("id,name", |at| format!("{at},{}", ["Nike", "ADIDAS", "Canon", "Siemens"][at % 4]));
+    assert!(poor_checks(Folder::with("f.csv", brands).run("dedupe f.csv")).is_empty());
+    let numbered =
+        table("id,name", |at| format!("{at},{} Valves Ltd {}", word(at / 3), 1000 + 37 * at));
+    assert_eq!(
+        poor_checks(Folder::with("f.csv", numbered).run("dedupe f.csv")),
+        ["numbered_names"]
+    );
+    assert_eq!(poor_checks(Folder::with("f.csv", "id,name\n").run("dedupe f.csv")), ["records"]);
+}
+
+#[test]
+fn a_column_of_names_that_was_sorted_alone_is_poor() {
+    let mut records: Vec<serde_json::Value> =
+        registry().lines().map(|line| serde_json::from_str(line).unwrap()).collect();
+    let mut names = Vec::from_iter(records.iter().map(|record| record["name"].to_string()));
+    names.sort();
+    records
+        .iter_mut()
+        .zip(names)
+        .for_each(|(record, name)| record["name"] = name.trim_matches('"').into());
+    let folder = Folder::with("r.json", serde_json::to_string(&records).unwrap());
+    assert!(poor_checks(folder.run("dedupe r.json")).contains(&"misplaced_names".into()));
 }
 
 #[test]

@@ -19,7 +19,7 @@ use crate::lookup::register::{CHUNK, USUAL_TOP, check_top};
 use crate::lookup::{MatchModel, Register, learn};
 use crate::packed::Lists;
 use crate::pipeline::{Listener, Stages};
-use crate::table::{Directory, Input, Table, Texts};
+use crate::table::{Directory, Input, RowHash, Table, Texts};
 use crate::{Error, Progress, Result};
 
 /// A less likely entry is kept only if it is to be listed.
@@ -207,11 +207,15 @@ pub(super) fn both_sources(queries: &Table, entries: &Entries) -> Result<Table> 
         (&queries.sources[0].name, &query_ids),
         (&entries.source, &entries.id_texts),
     ]);
-    let of_entries = if entries.are_rows() { &entries.records.row_hashes[..] } else { &[] };
-    if !queries.row_hashes.is_empty() || !of_entries.is_empty() {
-        let hash = |hashes: &[u64], row: RecordId| hashes.get(row.index()).copied().unwrap_or(0);
-        both.row_hashes = queries.rows().map(|row| hash(&queries.row_hashes, row)).collect();
-        both.row_hashes.extend(entries.shown.iter().map(|&row| hash(of_entries, row)));
+    let of_entries = if entries.are_rows() { entries.records.row_hashes()? } else { &[] };
+    let of_queries = queries.row_hashes()?;
+    if !of_queries.is_empty() || !of_entries.is_empty() {
+        let hash =
+            |hashes: &[Option<RowHash>], row: RecordId| hashes.get(row.index()).copied().flatten();
+        let hashes = queries.rows().map(|row| hash(of_queries, row));
+        both.row_hashes =
+            Vec::from_iter(hashes.chain(entries.shown.iter().map(|&row| hash(of_entries, row))))
+                .into();
     }
     Ok(both)
 }

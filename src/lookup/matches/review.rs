@@ -198,7 +198,7 @@ impl Queue for MatchQueue<'_> {
                 );
             }
         }
-        columns.extend(both.row_hash_columns(pairs));
+        columns.extend(both.row_hash_columns(pairs)?);
         Ok(DataFrame::new(pairs.len(), columns)?)
     }
 }

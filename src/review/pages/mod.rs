@@ -7,7 +7,7 @@ mod search;
 
 use super::Draw;
 use super::request::View;
-use super::session::Session;
+use super::session::{Action, Session};
 use crate::Result;
 use crate::ids::RecordId;
 use crate::pages::numbers;
@@ -17,8 +17,16 @@ use crate::pages::numbers;
 pub(super) struct Stamp {
     /// Changes with each answer, anyone's.
     pub turn: u64,
-    /// Changes with each run.
+    /// The first turn on the run that is shown.
     pub edition: u64,
+}
+
+impl Stamp {
+    /// Ticks mean the same whatever has been answered in another tab, so long as the run is the same.
+    pub fn admits(self, turn: u64, action: &Action) -> bool {
+        turn == self.turn
+            || matches!(action, Action::Part { .. }) && (self.edition..self.turn).contains(&turn)
+    }
 }
 
 /// What every page has.
@@ -46,6 +54,13 @@ pub(super) fn render(
     let answered = session.queue.answered();
     let all = answered + skipped.len() + ahead.len();
     let counts = [answered, all, skipped.len(), ahead.len()].map(numbers::count);
+    let strangers = session
+        .log
+        .decisions
+        .iter()
+        .filter(|own| session.draw == Draw::Audit && !session.queue.admits(own.label.rows))
+        .count();
+    let strangers = (strangers > 0).then(|| format!("This file holds answers that are not of this audit: {strangers}. If the run has changed, move it aside and start again."));
     let frame = Frame {
         title: match session.draw {
             Draw::Queue => "Review",
@@ -54,7 +69,7 @@ pub(super) fn render(
         },
         reviewer: session.log.reviewer.into(),
         file: session.log.storage().to_string(),
-        warnings: notice.into_iter().chain(session.log.warnings()?).collect(),
+        warnings: notice.into_iter().chain(strangers).chain(session.log.warnings()?).collect(),
         progress: format!(
             "{} of {} decided, {} skipped, {} to go",
             counts[0], counts[1], counts[2], counts[3]

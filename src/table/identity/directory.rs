@@ -9,13 +9,11 @@ use polars::prelude::{Column, IntoColumn, NamedFrom, Series};
 use serde::Serialize;
 
 use crate::config::InputOptions;
-use crate::ids::{RecordId, RecordPair};
+use crate::ids::RecordId;
 use crate::table::flatten::Flat;
 use crate::table::write::unguarded;
-use crate::table::{Source, Table, Texts, read, take, take_or_null};
+use crate::table::{ROW_HASH_COLUMNS, RowHash, Source, Table, Texts, read, take, take_or_null};
 use crate::{Error, ErrorKind, Result};
-
-const ROW_HASH: &str = "row_hash";
 
 /// A file that is about records, rather than of them.
 pub(crate) struct Plain(pub(in crate::table) Flat);
@@ -83,27 +81,6 @@ impl Table {
         ])
     }
 
-    /// What a file about records keeps beside a row number, to find the record when it has moved. The
-    /// letter keeps a spreadsheet from taking it for a number.
-    pub fn row_hash(&self, row: RecordId) -> Option<String> {
-        self.row_hashes
-            .get(row.index())
-            .filter(|&&hash| hash != 0)
-            .map(|hash| format!("h{hash:016x}"))
-    }
-
-    /// Those of some pairs, as two columns. There are none unless some ids are row numbers.
-    pub fn row_hash_columns(&self, pairs: &[RecordPair]) -> Vec<Column> {
-        let (lefts, rights): (Vec<_>, Vec<_>) =
-            pairs.iter().map(|&(a, b)| (self.row_hash(a), self.row_hash(b))).unzip();
-        let column = |(side, hashes)| Column::new(format!("{ROW_HASH}_{side}").into(), hashes);
-        [("l", lefts), ("r", rights)]
-            .into_iter()
-            .filter(|_| !self.row_hashes.is_empty())
-            .map(column)
-            .collect()
-    }
-
     pub fn record_names(&self, rows: &[RecordId]) -> Result<Vec<RecordName>> {
         let ids = Texts::of(&take(&self.ids, rows)?)?;
         let name = |(&row, id): (&RecordId, Option<&str>)| RecordName {
@@ -121,8 +98,8 @@ pub(crate) struct Directory {
     /// Whether the ids were put in lower case.
     is_folded: bool,
     /// As the table's, and a row for each source and hash.
-    row_hashes: Vec<u64>,
-    by_hash: HashMap<(usize, u64), RecordId>,
+    row_hashes: Vec<Option<RowHash>>,
+    by_hash: HashMap<(usize, RowHash), RecordId>,
 }
 
 impl Directory {
@@ -141,10 +118,12 @@ impl Directory {
             )
         };
         let sources = table.sources.iter().map(index);
-        let hashed = RecordId::each(&table.row_hashes).filter(|(_, hash)| **hash != 0);
+        let row_hashes = table.row_hashes()?.to_vec();
+        let hashed = RecordId::each(&row_hashes)
+            .filter_map(|(row, &hash)| Some(((table.source_of(row), hash?), row)));
         Ok(Self {
-            row_hashes: table.row_hashes.clone(),
-            by_hash: hashed.map(|(row, &hash)| ((table.source_of(row), hash), row)).collect(),
+            by_hash: hashed.collect(),
+            row_hashes,
             ..Self::new(sources.collect(), table.has_folded_ids)
         })
     }
@@ -194,10 +173,12 @@ impl Directory {
         &self,
         source: Option<&str>,
         id: &str,
-        hash: u64,
+        hash: RowHash,
         found: Result<RecordId>,
     ) -> Result<RecordId> {
-        if let Some(&row) = found.as_ref().ok().filter(|&&row| self.row_hashes[row] == hash) {
+        if let Some(&row) = found.as_ref().ok().filter(|&&row| {
+            self.row_hashes[row].is_none_or(|own| own == hash || !own.is_comparable(hash))
+        }) {
             return Ok(row);
         }
         let mut named = self
@@ -209,6 +190,10 @@ impl Directory {
             Error::input(format!("the record that was in row {id} has changed or gone"))
                 .mend("give the records ids that last, and name their column with --id")
         })
+    }
+
+    pub fn has_row_numbers(&self) -> bool {
+        !self.by_hash.is_empty()
     }
 
     /// Whether a file's column names any of the sources.
@@ -232,8 +217,11 @@ impl Directory {
         id: &str,
     ) -> Result<Vec<Result<RecordId>>> {
         let sources = source.and_then(|source| file.texts(source).ok());
-        let hashes =
-            file.texts(&id.replacen("id", ROW_HASH, 1)).ok().filter(|_| !self.by_hash.is_empty());
+        let beside = ["id_l", "id_r"]
+            .into_iter()
+            .zip(ROW_HASH_COLUMNS)
+            .find(|own| own.0 == id && self.has_row_numbers());
+        let hashes = beside.and_then(|(_, column)| file.texts(column).ok());
         let ids = file.texts(id)?;
         let find = |(row, id): (usize, Option<&str>)| {
             let source = sources
@@ -246,8 +234,7 @@ impl Directory {
             let or_other =
                 |error| others.iter().find_map(|other| self.find(source, other).ok()).ok_or(error);
             let found = self.find(source, unguarded(id)).or_else(or_other);
-            let hash = hashes.as_ref().and_then(|hashes| hashes.get(row)?.trim().strip_prefix('h'));
-            match hash.and_then(|hash| u64::from_str_radix(hash, 16).ok()) {
+            match hashes.as_ref().and_then(|hashes| RowHash::parse(hashes.get(row)?)) {
                 Some(hash) => self.follow(source, id, hash, found),
                 None => found,
             }

@@ -128,11 +128,17 @@ pub(crate) fn concatenate(ids: Vec<Ids>) -> Result<Series> {
 }
 
 /// Sorts by source name, then by id or, where ids are row numbers, by a hash of the row.
-pub(crate) fn canonical_order(hashes: &[u64], sources: &[Source], ids: &[Ids]) -> Vec<RecordId> {
+pub(crate) fn canonical_order(
+    frame: &DataFrame,
+    sources: &[Source],
+    ids: &[Ids],
+) -> Result<Vec<RecordId>> {
+    let needs_hashes = ids.iter().any(|ids| ids.sorted.is_none());
+    let hashes = if needs_hashes { hash_rows(frame)? } else { Vec::new() };
     let mut by_name: Vec<(&Source, &Ids)> = sources.iter().zip(ids).collect();
     by_name.sort_by_key(|(source, _)| &source.name);
 
-    let mut order = Vec::with_capacity(sources.last().map_or(0, |last| last.rows.end));
+    let mut order = Vec::with_capacity(frame.height());
     for (source, ids) in by_name {
         if let Some(sorted) = &ids.sorted {
             order.extend(sorted.iter().map(|row| RecordId(source.rows.start as u32 + row)));
@@ -143,21 +149,7 @@ pub(crate) fn canonical_order(hashes: &[u64], sources: &[Source], ids: &[Ids]) -
             order.extend(keyed.into_iter().map(|(_, row)| row));
         }
     }
-    order
-}
-
-/// For each row of the table, its hash if it is of one of some sources. Empty without any.
-pub(crate) fn hash_numbered_rows<'a>(
-    frame: &DataFrame,
-    numbered: impl Iterator<Item = &'a Source>,
-) -> Result<Vec<u64>> {
-    let mut hashes = Vec::new();
-    for Source { rows, .. } in numbered {
-        hashes.resize(frame.height(), 0);
-        hashes[rows.clone()]
-            .copy_from_slice(&hash_rows(&frame.slice(rows.start as i64, rows.len()))?);
-    }
-    Ok(hashes)
+    Ok(order)
 }
 
 /// A sum over the filled cells, so that neither column order nor empty columns matter.

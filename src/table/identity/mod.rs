@@ -6,3 +6,4 @@
 pub(super) mod digest;
 pub(super) mod directory;
 pub(super) mod ids;
+pub(super) mod row_hash;

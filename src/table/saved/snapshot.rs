@@ -10,7 +10,7 @@ use serde::{Deserialize, Serialize};
 
 use crate::config::{DateOrder, InputOptions};
 use crate::ids::RecordId;
-use crate::table::identity::ids::hash_numbered_rows;
+
 use crate::table::write::write_parquet;
 use crate::table::{Source, Table, read};
 use crate::{Error, Result};
@@ -80,15 +80,7 @@ impl Table {
                 .collect(),
             date_order: self.date_order,
             has_folded_ids: self.has_folded_ids,
-            numbered: (0..self.sources.len())
-                .filter(|&at| {
-                    self.sources[at]
-                        .rows
-                        .clone()
-                        .take(1)
-                        .any(|row| self.row_hash(RecordId::new(row)).is_some())
-                })
-                .collect(),
+            numbered: self.numbered.clone(),
         }
     }
 
@@ -119,11 +111,9 @@ impl Table {
         let named = flat.leaves.into_iter().zip(&layout.columns);
         let columns =
             named.map(|(leaf, name)| leaf.values.rechunk().with_name(name.into()).into_column());
-        let frame = DataFrame::new(height, columns.collect()).map_err(Error::input)?;
-        let numbered = layout.numbered.iter().filter_map(|&at| sources.get(at));
         Ok(Self {
-            row_hashes: hash_numbered_rows(&frame, numbered)?,
-            frame,
+            numbered: layout.numbered.iter().copied().filter(|&at| at < sources.len()).collect(),
+            frame: DataFrame::new(height, columns.collect()).map_err(Error::input)?,
             paths,
             sources,
             ids,

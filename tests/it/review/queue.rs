@@ -176,3 +176,25 @@ fn decisions_follow_records_that_have_only_row_numbers() {
     assert_eq!(folder.run(RUN).json("summary.json")["clusters"], 2);
     assert_has(&folder.text("summary.json"), &["has changed or gone"]);
 }
+
+#[test]
+fn decisions_on_row_numbers_outlast_equal_rows_and_warn_of_a_new_column() {
+    let config = PINNED.replace("['id']", "['c']");
+    let folder = Folder::with("f.csv", "a,b,c\nx,p,1\nx,p,1\n").and("c.toml", config);
+    Server::start(folder.run(RUN), &[]).answer("different&left=0&right=1");
+    let folder = folder.and("f.csv", "a,b,c\nz,q,3\nx,p,1\nx,p,1\n");
+    assert_eq!(folder.run(RUN).json("summary.json")["clusters"], 3);
+    let folder = folder.and("f.csv", "a,b,c,d\nx,p,1,new\nx,p,1,new\n");
+    assert_eq!(folder.run(RUN).json("summary.json")["clusters"], 2);
+    assert_has(&folder.text("summary.json"), &["go by row numbers"]);
+}
+
+#[test]
+fn a_decision_that_was_obeyed_and_withdrawn_is_asked_about_again() {
+    let folder = doubtful();
+    let server = Server::start(folder.run(RUN), &[]);
+    server.answer("same&left=3&right=4");
+    folder.run(RUN);
+    server.answer("withdraw&left=3&right=4");
+    assert_has(&Server::start(&folder, &[]).page(), &["3 to go"]);
+}

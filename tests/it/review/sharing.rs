@@ -32,3 +32,14 @@ fn a_page_notices_a_new_run() {
     assert_has(&server.post(&form), &["409", "out of date", "<mark>new</mark>"]);
     assert!(!folder.path("out/decisions.csv").exists());
 }
+
+#[test]
+fn a_decision_that_an_undo_brings_back_keeps_its_place_in_time() {
+    let lines = "source_l,id_l,source_r,id_r,label,reviewer,decided_at\n\
+        f,4,f,5,same,Ann,2020-01-01T00:00:00Z\nf,4,f,5,different,Bo,2020-01-02T00:00:00Z\n";
+    let folder = doubtful().and("out/decisions.csv", lines);
+    let ann = Server::start(folder.run(RUN), &["--reviewer", "Ann"]);
+    ann.answer("withdraw&left=3&right=4");
+    ann.answer("undo");
+    assert_eq!(folder.text("decisions.csv"), lines);
+}
