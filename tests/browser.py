@@ -78,10 +78,11 @@ def check_one_answer_each(browser, url, decisions):
     page.wait_for_timeout(500)
     box = page.locator("button[value=different]").bounding_box()
     page.mouse.move(box["x"] + 5, box["y"] + 5)
-    for count in (1, 2):
-        page.mouse.down(click_count=count)
-        page.mouse.up(click_count=count)
-        page.wait_for_timeout(200)
+    with page.expect_navigation():
+        page.mouse.down()
+        page.mouse.up()
+    page.mouse.down(click_count=2)
+    page.mouse.up(click_count=2)
     page.wait_for_timeout(500)
     assert len(decisions.read_text().splitlines()) == before + 1
     with page.expect_navigation():

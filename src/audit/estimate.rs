@@ -100,7 +100,7 @@ impl Estimate {
 /// for the heaviest would make every interval start at zero. Runs with many near misses have many
 /// far ones, so the allowance follows the misses that were found.
 fn recall(merged: &Answers, near: &Answers, far: &Answers) -> (f64, [f64; 2]) {
-    const UNSEEN_PER_MISS: f64 = 2.0;
+    const UNSEEN_PER_MISS: f64 = 3.0;
     const UNSEEN_PER_MERGE: f64 = 0.05;
     let found = merged.matches();
     let missed = near.matches().plus(far.matches()).against(found);

@@ -45,18 +45,18 @@ pub(super) fn unsupported_merges(sample: &Sample) -> Option<Check> {
     };
     let share = Share::from_iter(sample.merged.iter().map(is_unsupported));
     let what = "merged records have no more than a name in common with the rest of their cluster";
-    let check = share.check("unsupported_merges", Limits { check: 0.6, poor: 0.75 }, what)?;
+
     // Brands are one word too, but names that were cut are all of one length. A lone column of places
     // may be where the work was done, rather than who did it.
     let lengths = || sample.named.iter().map(|&row| sample.record(row).short_length);
     let longest = lengths().max().flatten();
     let cut = Share::from_iter(lengths().map(|length| length.is_some() && length == longest));
     let short = Share::from_iter(lengths().map(|length| length.is_some()));
-    let has_short_names = !sample.roles.details.is_empty() && short.value() > 0.9;
-    let is_conclusive = sample.roles.are_people
-        || sample.roles.details.len() > 1
-        || has_short_names
-        || cut.value() > 0.8;
+    let are_cut = cut.value() > 0.8 || !sample.roles.details.is_empty() && short.value() > 0.9;
+    let is_conclusive = are_cut || sample.roles.are_people || sample.roles.details.len() > 1;
+    let limits =
+        if are_cut { Limits { check: 0.4, poor: 0.55 } } else { Limits { check: 0.6, poor: 0.75 } };
+    let check = share.check("unsupported_merges", limits, what)?;
     let example = || sample.explain(sample.merged.iter().copied().filter(is_unsupported));
     Some(check.poor_only_if(is_conclusive).then(|| {
         format!("{}; then see that the names are whole and on the right rows, or name others with --subject", example())

@@ -80,7 +80,7 @@ pub(super) fn blocking(sample: &Sample) -> Option<Check> {
     };
     let share = Share::from_iter(passing.iter().map(is_dropped));
     let what = "the look-alikes that would pass the threshold were never compared";
-    let check = share.check("blocking", Limits { check: 0.15, poor: 0.5 }, what)?;
+    let check = share.check("blocking", Limits { check: 0.15, poor: 0.45 }, what)?;
     let example = || sample.explain(passing.iter().copied().filter(is_dropped));
     Some(check.poor_only_if(!rules.one_to_one).then(|| {
         format!(

@@ -24,6 +24,7 @@ pub(super) fn nameless(findings: &Findings) -> Option<Check> {
 
 /// A number makes a sister of a name, so an invoice's number in every name parts them all.
 pub(super) fn numbered(sample: &Sample) -> Option<Check> {
+    sample.findings.config.organisation_columns()?;
     let mut apart = sample.numbered.clone();
     apart.retain(|&pair| {
         !sample.are_merged(pair) && sample.share_a_detail(pair, Kind::is_selective) != Some(false)
