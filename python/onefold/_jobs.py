@@ -110,6 +110,7 @@ def sync(
     rematch: bool = False,
     force: bool = False,
     strict: bool = False,
+    dry_run: bool = False,
     wait: float = 10,
     tables: bool = True,
     subject: str | None = None,
@@ -133,8 +134,9 @@ def sync(
         as_of: The date or time of the run. By default, now.
         retrain: Whether to train again, or change to `model`, and match all records again.
         rematch: Whether to match all records again with the store's model and frequencies.
-        force: Accept a snapshot that lacks most of the store, an earlier date or another id column.
+        force: Pass the gates, and accept an earlier date or another id column.
         strict: Whether to raise `InputError`, and change nothing, if the verdict would be poor.
+        dry_run: Whether to give the results and leave the store as it was.
         wait: How many seconds to wait for another run on the store.
         tables: Whether to gather the whole store's results, which takes about as long as a `dedupe`.
             Without them, the result has only `.changes` and `.summary`.
@@ -157,6 +159,7 @@ def sync(
         "rematch": rematch,
         "force": force,
         "strict": strict,
+        "dry_run": dry_run,
         "tables": tables,
     }
     with _progress.shown(progress) as show:

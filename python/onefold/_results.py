@@ -139,7 +139,7 @@ class Synced(Result):
 
     @cached_property
     def changes(self) -> pl.DataFrame:
-        """`source`, `id` and `change` for each record of the inputs, and each missing one."""
+        """For each record of the inputs and each missing one: its `change`, and its old and new cluster."""
         return to_polars(self._changes)
 
     @property

@@ -78,6 +78,7 @@ pub struct SyncOptions {
     rematch: bool,
     force: bool,
     strict: bool,
+    dry_run: bool,
     tables: bool,
 }
 
@@ -90,15 +91,30 @@ pub fn sync<'py>(
     options: SyncOptions,
     show: Option<&Bound<PyAny>>,
 ) -> PyResult<Synced<'py>> {
-    let SyncOptions { store, wait, snapshot, as_of, retrain, rematch, force, strict, tables } =
-        options;
+    let SyncOptions {
+        store,
+        wait,
+        snapshot,
+        as_of,
+        retrain,
+        rematch,
+        force,
+        strict,
+        dry_run,
+        tables,
+    } = options;
     let wait = Duration::try_from_secs_f64(wait).map_err(|_| {
         CallError::new_err(format!("cannot wait {wait} seconds\n  help: give 0 or more"))
     })?;
     let watch = Arc::new(Watch::default());
     let job = request.into_job(&watch)?.strict(strict).sync(Store::at(store.0).wait(wait));
-    let job =
-        job.snapshot(snapshot).retrain(retrain).rematch(rematch).force(force).keep_outcome(tables);
+    let job = job
+        .snapshot(snapshot)
+        .retrain(retrain)
+        .rematch(rematch)
+        .force(force)
+        .dry_run(dry_run)
+        .keep_outcome(tables);
     let job = as_of.into_iter().fold(job, |job, time| job.as_of(time));
     let synced = watch.wait(py, Interrupt::Waits, show, move || job.run())?;
 

@@ -11,9 +11,10 @@ use clap::{ArgGroup, Args, CommandFactory, Parser, Subcommand};
 
 use super::evaluate::Evaluate;
 use super::explain::Explain;
+use super::log::LogOptions;
 use super::lookup::{Match, Serve};
 use super::review::Review;
-use super::store::{Erase, History, Place, Sync};
+use super::store::{Erase, History, Status, Sync};
 use crate::{Config, Input, Job, Model};
 
 /// Finds the records that describe the same thing and folds them into one.
@@ -22,6 +23,8 @@ use crate::{Config, Input, Job, Model};
 pub(super) struct Arguments {
     #[command(subcommand)]
     pub(super) command: Command,
+    #[command(flatten)]
+    pub(super) log: LogOptions,
 }
 
 #[derive(Subcommand)]
@@ -55,7 +58,7 @@ pub(super) enum Command {
     /// Bring records into a store that remembers them, and match only what is new or changed
     Sync(Sync),
     /// Show how many of a store's records have each status
-    Status(Place),
+    Status(Status),
     /// Show a stored record's versions and the decisions on it
     History(History),
     /// Remove records from a store, with their history
@@ -74,6 +77,8 @@ pub(super) enum Command {
     Evaluate(Evaluate),
     /// Decide the doubtful pairs of a run or audit it, in a browser or through CSV
     Review(Review),
+    /// Print a script that completes commands and flags in a shell
+    Completions { shell: clap_complete::Shell },
     /// Write what benches/retrain.py learns a name model from
     #[command(hide = true)]
     Examples {

@@ -1,17 +1,17 @@
 //! Takes progress and a summary, and gives a bar on a terminal, or plain lines otherwise.
 
-use std::fmt;
-use std::io::{self, Write};
 use std::path::Path;
 use std::time::{Duration, Instant};
 
 use indicatif::{HumanCount, ProgressBar, ProgressFinish, ProgressStyle};
+use serde_json::json;
 
 use super::arguments::Run;
+use super::log::{self, Level, log, say};
 use crate::naming::shell_word;
 use crate::pages::with_directions_shown;
 use crate::verdict::Checks;
-use crate::{MatchSummary, Progress, Summary, Synced};
+use crate::{MatchSummary, Progress, Summary, Synced, Verdict};
 
 const STAGES: [(&str, &str); 15] = [
     ("read", "Reading"),
@@ -32,11 +32,6 @@ const STAGES: [(&str, &str); 15] = [
 ];
 const STEPS_PER_STAGE: f64 = 100.0;
 
-/// Writes a line to standard error. A closed one must not fail the run.
-pub(super) fn say(line: fmt::Arguments) {
-    let _ = writeln!(io::stderr(), "{line}");
-}
-
 #[derive(Clone)]
 pub(super) struct Display {
     bar: ProgressBar,
@@ -49,6 +44,9 @@ impl Display {
         let bar = ProgressBar::new(STAGES.len() as u64 * STEPS_PER_STAGE as u64)
             .with_style(style.expect("the template is valid"))
             .with_finish(ProgressFinish::AndClear);
+        if !log::is_for_reading() {
+            bar.set_draw_target(indicatif::ProgressDrawTarget::hidden());
+        }
         if !bar.is_hidden() {
             bar.enable_steady_tick(Duration::from_millis(120));
         }
@@ -64,7 +62,12 @@ impl Display {
         let Some(position) = STAGES.iter().position(|(name, _)| *name == stage) else { return };
         let doing = STAGES[position].1;
         if self.bar.is_hidden() && self.bar.message() != doing {
-            say(format_args!("[{:6.1} s] {doing}", self.start.elapsed().as_secs_f64()));
+            let seconds = self.start.elapsed().as_secs_f64();
+            log(
+                Level::Info,
+                format!("[{seconds:6.1} s] {doing}"),
+                json!({ "stage": stage, "seconds": seconds }),
+            );
         }
         self.bar.set_message(doing);
         // These two can take longer than all the rest, so each has the whole bar.
@@ -78,7 +81,7 @@ impl Display {
 
     pub fn finish(self, summary: &Summary, run: &Run) {
         self.warn(&summary.warnings);
-        say(format_args!(
+        let text = format!(
             "{}Records   {}\nEntities  {} ({} folded away)\nPairs     {} {}, \
              {} queued for review\n{}",
             summary.understood,
@@ -89,11 +92,12 @@ impl Display {
             if summary.scores_reused { "scored by the last run" } else { "compared" },
             count(summary.review_queue),
             self.wrote(None, run.output.as_deref(), run.to.is_some())
-        ));
+        );
+        log(Level::Info, text, json!({ "summary": summary }));
         give_verdict(&summary.checks, "", run.output.as_deref());
     }
 
-    pub fn finish_sync(self, synced: &Synced, run: &Run) {
+    pub fn finish_sync(self, synced: &Synced, run: &Run, is_dry_run: bool) {
         self.warn(&synced.warnings);
         let Synced {
             new,
@@ -107,10 +111,11 @@ impl Display {
             review_queue,
             ..
         } = *synced;
+        let figures = json!({ "new": new, "changed": changed, "unchanged": unchanged, "missing": missing, "records": records, "clusters": clusters, "merges": merges, "splits": splits, "review_queue": review_queue, "pairs_compared": synced.pairs_compared, "dry_run": is_dry_run });
         let [new, changed, unchanged, missing, records, clusters, merges, splits, review_queue] =
             [new, changed, unchanged, missing, records, clusters, merges, splits, review_queue]
                 .map(count);
-        say(format_args!(
+        let text = format!(
             "{}Batch      {new} new, {changed} changed, {unchanged} unchanged, {missing} missing\n\
              Records   {records}\n\
              Entities  {clusters} ({merges} merged, {splits} split off)\n\
@@ -118,8 +123,13 @@ impl Display {
             synced.understood,
             HumanCount(synced.pairs_compared),
             if synced.trained { " by a new model" } else { "" },
-            self.wrote(Some("the store"), run.output.as_deref(), run.to.is_some())
-        ));
+            self.wrote(
+                Some(if is_dry_run { "nothing to the store" } else { "the store" }),
+                run.output.as_deref(),
+                run.to.is_some()
+            )
+        );
+        log(Level::Info, text, json!({ "summary": figures }));
         let when = if synced.is_verdict_earlier {
             ", when the whole store was last matched; -o or --strict checks it afresh"
         } else {
@@ -127,7 +137,7 @@ impl Display {
         };
         match synced.verdict {
             Some(_) => give_verdict(&synced.checks, when, run.output.as_deref()),
-            None => say(format_args!("Verdict   none yet; -o or --strict checks the whole store")),
+            None => say("Verdict   none yet; -o or --strict checks the whole store"),
         }
     }
 
@@ -136,18 +146,19 @@ impl Display {
         let MatchSummary { entries, queries, matched, review_queue, unmatched, .. } = *summary;
         let [entries, queries, matched, review_queue, unmatched] =
             [entries, queries, matched, review_queue, unmatched].map(count);
-        say(format_args!(
+        let text = format!(
             "{}Entries   {entries}\n\
              Queries   {queries}: {matched} matched, {review_queue} for review, {unmatched} with no entry\n{}",
             summary.understood,
             self.wrote(None, folder, has_tables)
-        ));
+        );
+        log(Level::Info, text, json!({ "summary": summary }));
         give_verdict(&summary.checks, "", folder);
     }
 
     fn warn(&self, warnings: &[String]) {
         self.bar.finish_and_clear();
-        warnings.iter().for_each(|warning| say(format_args!("warning: {warning}")));
+        warnings.iter().for_each(log::warn);
     }
 
     fn wrote(&self, store: Option<&str>, folder: Option<&Path>, has_tables: bool) -> String {
@@ -160,18 +171,18 @@ impl Display {
 
 fn give_verdict(checks: &Checks, when: &str, folder: Option<&Path>) {
     let passed = checks.0.len() - checks.failed().count();
-    say(format_args!(
-        "Verdict   {} ({passed} of {} checks passed{when})",
-        checks.verdict(),
-        checks.0.len()
-    ));
+    let verdict = checks.verdict();
+    let mut text =
+        format!("Verdict   {verdict} ({passed} of {} checks passed{when})", checks.0.len());
     let folder = folder.map_or("DIR".into(), |folder| shell_word(&folder.to_string_lossy()));
     for check in checks.failed() {
         let next =
             check.next.as_deref().unwrap_or_default().replacen(" DIR", &format!(" {folder}"), 1);
         let next = with_directions_shown(&next).replace(char::is_control, " ");
-        say(format_args!("  {:<7} {}\n    next: {next}", check.result, check.evidence));
+        text += &format!("\n  {:<7} {}\n    next: {next}", check.result, check.evidence);
     }
+    let level = if verdict == Verdict::Good { Level::Info } else { Level::Notice };
+    log(level, text, json!({ "verdict": verdict, "checks": checks }));
 }
 
 fn count(count: usize) -> HumanCount {

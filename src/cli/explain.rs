@@ -4,7 +4,7 @@ use std::path::PathBuf;
 
 use clap::Args;
 
-use super::{Result, print};
+use super::{Result, print_as};
 use crate::pipeline::RunKind;
 use crate::{Matches, SavedRun};
 
@@ -30,9 +30,6 @@ impl Explain {
             true => Matches::open(self.folder)?.explain(&self.first, &self.second),
             false => SavedRun::open(self.folder)?.explain(&self.first, &self.second),
         }?;
-        match self.json {
-            true => print(&(serde_json::to_string_pretty(&explanation)? + "\n")),
-            false => print(&explanation.to_string()),
-        }
+        print_as(self.json, &explanation)
     }
 }

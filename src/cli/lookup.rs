@@ -4,10 +4,12 @@ use std::net::{IpAddr, Ipv4Addr, TcpListener};
 use std::path::PathBuf;
 
 use clap::{ArgGroup, Args};
+use serde_json::json;
 
+use super::Result;
 use super::arguments::{Reading, destination, folder, set, written_path};
 use super::display::Display;
-use super::{Result, say};
+use super::log::{self, Level};
 use crate::http::Access;
 use crate::pipeline::RunKind;
 use crate::warehouse::Server;
@@ -137,8 +139,12 @@ impl Serve {
         let access = Access { token, origins: self.allow_origin, ..Access::default() };
         let (job, _) = self.against.job(None, |job| job)?;
         Ok(server::serve(job, listener, access, |url, warnings| {
-            say(format_args!("Serving at {url} until you press Ctrl-C"));
-            warnings.iter().for_each(|warning| say(format_args!("warning: {warning}")));
+            log::log(
+                Level::Notice,
+                format!("Serving at {url} until you press Ctrl-C"),
+                json!({ "url": url }),
+            );
+            warnings.iter().for_each(log::warn);
         })?)
     }
 }

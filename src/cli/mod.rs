@@ -5,6 +5,7 @@ mod arguments;
 mod display;
 mod evaluate;
 mod explain;
+mod log;
 mod lookup;
 mod review;
 #[cfg(unix)]
@@ -17,10 +18,11 @@ use std::panic;
 use std::path::Path;
 use std::sync::{Mutex, OnceLock, PoisonError};
 
-use clap::Parser;
+use clap::{CommandFactory, Parser};
 
 use arguments::{Arguments, Command, Run, refuse};
-use display::{Display, say};
+use display::Display;
+use log::{Level, say};
 
 use crate::error::without_password;
 use crate::naming::shell_word;
@@ -50,11 +52,12 @@ pub fn main(arguments: Vec<OsString>) -> u8 {
         Ok(Err(error)) => error,
         Err(_) => format!("a fault in onefold: {}", last_panic()).into(),
     };
-    say(format_args!("error: {error}"));
-    match error.downcast_ref::<crate::Error>().map(crate::Error::kind) {
+    let status = match error.downcast_ref::<crate::Error>().map(crate::Error::kind) {
         Some(ErrorKind::Call | ErrorKind::Config | ErrorKind::Input) => 2,
         _ => 1,
-    }
+    };
+    log::log(Level::Error, error, serde_json::json!({ "exit_status": status }));
+    status
 }
 
 impl Arguments {
@@ -72,6 +75,7 @@ impl Arguments {
     }
 
     fn run(self) -> Result {
+        self.log.adopt();
         match self.command {
             Command::Dedupe { inputs, run } => {
                 let job = Job::dedupe(run.reading.inputs(&inputs));
@@ -85,13 +89,18 @@ impl Arguments {
             Command::Match(queries) => queries.run(),
             Command::Serve(serve) => serve.run(),
             Command::Sync(sync) => sync.run(),
-            Command::Status(place) => place.show_counts(),
+            Command::Status(status) => status.run(),
             Command::History(history) => history.run(),
             Command::Erase(erase) => erase.run(),
             Command::Init { inputs, reading } => {
                 let config =
                     reading.apply(Job::dedupe(reading.inputs(&inputs)))?.resolve_config()?;
                 print(&config.to_toml())
+            }
+            Command::Completions { shell } => {
+                let mut script = Vec::new();
+                clap_complete::generate(shell, &mut Arguments::command(), "onefold", &mut script);
+                print(&String::from_utf8_lossy(&script))
             }
             Command::Examples { input, folder, reading } => {
                 Ok(reading.apply(Job::dedupe(reading.inputs(&[input])))?.write_examples(&folder)?)
@@ -138,6 +147,11 @@ fn import_splink(saved: &Path, output: &Path, counts_bytes: bool) -> Result {
         output.display()
     ));
     Ok(())
+}
+
+/// As text, or as JSON.
+fn print_as(is_json: bool, result: &(impl std::fmt::Display + serde::Serialize)) -> Result {
+    print(&if is_json { serde_json::to_string_pretty(result)? + "\n" } else { result.to_string() })
 }
 
 /// A reader that has seen enough, as `head` does, is no failure.

@@ -7,8 +7,10 @@ use std::path::PathBuf;
 use std::time::Duration;
 
 use clap::Args;
+use serde_json::json;
 
 use super::arguments::written_path;
+use super::log::{self, Level};
 use super::{Result, say};
 use crate::pipeline::RunKind;
 use crate::review::Reviewed;
@@ -89,10 +91,14 @@ impl Review {
                 format!("cannot listen on port {port}: {error}\n  help: choose another --port")
             })?;
             review.serve(listener, |url| {
-                say(format_args!("Reviewing at {url} until you press Ctrl-C"))
+                log::log(
+                    Level::Notice,
+                    format!("Reviewing at {url} until you press Ctrl-C"),
+                    json!({ "url": url }),
+                )
             })?;
         }
-        review.warnings()?.iter().for_each(|warning| say(format_args!("warning: {warning}")));
+        review.warnings()?.iter().for_each(log::warn);
         Ok(())
     }
 }

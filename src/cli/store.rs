@@ -7,11 +7,11 @@ use clap::Args;
 
 use super::arguments::{Run, set, written_path};
 use super::display::Display;
-use super::{Result, print, say};
+use super::{Result, print_as, say};
 use crate::{Job, Store};
 
 #[derive(Args)]
-pub(super) struct Place {
+struct Place {
     /// A SQLite file or a postgres:// URL
     #[arg(long, value_name = "STORE", value_parser = written_path())]
     store: PathBuf,
@@ -35,9 +35,18 @@ impl Writer {
     }
 }
 
-impl Place {
-    pub fn show_counts(self) -> Result {
-        print(&Store::at(self.store).counts()?.to_string())
+#[derive(Args)]
+pub(super) struct Status {
+    #[command(flatten)]
+    place: Place,
+    /// Print JSON in place of text
+    #[arg(long)]
+    json: bool,
+}
+
+impl Status {
+    pub fn run(self) -> Result {
+        print_as(self.json, &Store::at(self.place.store).counts()?)
     }
 }
 
@@ -67,7 +76,10 @@ pub(super) struct Sync {
     /// Match all records again with the store's model and frequencies
     #[arg(long, conflicts_with = "retrain")]
     rematch: bool,
-    /// Accept a snapshot that lacks most of the store, an earlier date, or another id column
+    /// Write the results and the changes into DIR, and leave the store as it was
+    #[arg(long, conflicts_with = "to")]
+    dry_run: bool,
+    /// Pass the gates, and accept an earlier date or another id column
     #[arg(long)]
     force: bool,
     #[command(flatten)]
@@ -85,11 +97,12 @@ impl Sync {
             .snapshot(self.snapshot)
             .retrain(self.retrain)
             .rematch(self.rematch)
-            .force(self.force);
+            .force(self.force)
+            .dry_run(self.dry_run);
         sync = self.as_of.into_iter().fold(sync, |sync, time| sync.as_of(time));
         sync = self.run.output.iter().fold(sync, |sync, folder| sync.write(folder));
         sync = self.run.to.iter().fold(sync, |sync, url| sync.write_tables(url));
-        display.finish_sync(&sync.run()?, &self.run);
+        display.finish_sync(&sync.run()?, &self.run, self.dry_run);
         Ok(())
     }
 }
@@ -101,11 +114,14 @@ pub(super) struct History {
     /// A record, as ID or SOURCE:ID
     #[arg(value_name = "RECORD", allow_negative_numbers = true)]
     record: String,
+    /// Print JSON in place of text
+    #[arg(long)]
+    json: bool,
 }
 
 impl History {
     pub fn run(self) -> Result {
-        print(&Store::at(self.place.store).history(&self.record)?.to_string())
+        print_as(self.json, &Store::at(self.place.store).history(&self.record)?)
     }
 }
 
@@ -122,7 +138,7 @@ impl Erase {
     pub fn run(self) -> Result {
         self.writer.store().erase(&self.records)?;
         match &self.records[..] {
-            [] => say(format_args!("No record was named. Nothing is left of those erased before")),
+            [] => say("No record was named. Nothing is left of those erased before"),
             records => say(format_args!("Erased {}", records.join(", "))),
         }
         Ok(())

@@ -48,7 +48,7 @@ pub use merge::MergeRule;
 pub(crate) use merge::{Keep, MergeOptions};
 pub(crate) use name_model::{LearnedPrior, NameModel, NameModelChoice, Tree};
 pub(crate) use semantic::SemanticOptions;
-pub(crate) use sync::{Repeats, SyncOptions};
+pub(crate) use sync::{Gates, Repeats, SyncOptions};
 pub use training::EntityLevel;
 pub(crate) use training::{Class, LinkType, Training};
 

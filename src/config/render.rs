@@ -15,7 +15,7 @@ fn comment(section: &str) -> &'static str {
         }
         "exact" => "# Records are duplicates when any of these keys agrees.\n",
         "semantic" => "# Where the vectors of the `semantic` rule and preset come from.\n",
-        "sync" => "# How `onefold sync` reads ids.\n",
+        "sync" => "# How `onefold sync` reads ids, and when it stops.\n",
         "blocking" => {
             "# A pair is compared if any rule proposes it. A block of more than `max_size` records\n\
              # is split or skipped, and summary.json says how many pairs that cost.\n"

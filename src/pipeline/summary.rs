@@ -33,6 +33,9 @@ pub struct Summary {
     pub review_queue: usize,
     /// Whether the scores are an earlier run's, because only the `[cluster]` section changed.
     pub scores_reused: bool,
+    /// Whether these are the results of a sync that was not committed.
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    pub(crate) dry_run: bool,
     #[serde(flatten)]
     pub(crate) understood: Understood,
     /// For a sync, how many records had each kind of change.
@@ -83,6 +86,7 @@ impl Summary {
             verdict: checks.verdict(),
             checks,
             scores_reused,
+            dry_run: false,
             changes: IndexMap::new(),
             entity_changes: IndexMap::new(),
             embeddings: None,

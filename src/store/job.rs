@@ -7,6 +7,7 @@ use polars::prelude::DataFrame;
 
 use super::{Store, sync};
 use crate::config::Understood;
+use crate::ids::{ClusterId, RecordId};
 use crate::verdict::Checks;
 use crate::{Check, Job, Outcome, Result, Verdict};
 
@@ -23,6 +24,7 @@ impl Job {
             retrain: false,
             rematch: false,
             force: false,
+            is_dry_run: false,
             keep_outcome: false,
             folder: None,
             warehouse: None,
@@ -40,6 +42,7 @@ pub struct SyncJob {
     pub(super) retrain: bool,
     pub(super) rematch: bool,
     pub(super) force: bool,
+    pub(super) is_dry_run: bool,
     pub(super) keep_outcome: bool,
     pub(super) folder: Option<PathBuf>,
     pub(super) warehouse: Option<String>,
@@ -66,10 +69,15 @@ impl SyncJob {
         Self { rematch, ..self }
     }
 
-    /// Goes ahead with a snapshot that lacks most of the store, an earlier date or another id
-    /// column.
+    /// Passes the gates, and goes ahead with an earlier date or another id column.
     pub fn force(self, force: bool) -> Self {
         Self { force, ..self }
+    }
+
+    /// Does all but commit, and writes no tables to PostgreSQL. A gate that would stop the sync gives a
+    /// warning.
+    pub fn dry_run(self, is_dry_run: bool) -> Self {
+        Self { is_dry_run, ..self }
     }
 
     /// Gathers the results for the whole store, for [`Synced::outcome`].
@@ -140,11 +148,13 @@ pub struct Synced {
     pub(crate) is_verdict_earlier: bool,
     /// What a person should know before trusting the result.
     pub warnings: Vec<String>,
-    /// `source`, `id` and `change` for each record of the inputs, and each missing one.
+    /// `source`, `id`, `change`, `previous_cluster_id` and `cluster_id` for each record of the inputs,
+    /// and each missing one.
     pub changes: DataFrame,
     /// The results for the whole store, if they were to be kept or written.
     pub outcome: Option<Outcome>,
     pub(crate) understood: Understood,
+    pub(crate) moved: Vec<(RecordId, ClusterId)>,
 }
 
 impl Synced {

@@ -8,9 +8,10 @@ use super::Synced;
 use super::entities::write::ClusterUpdate;
 use super::given::decisions::StoredDecisions;
 use super::given::records::RecordList;
-use super::given::state::{DerivedBy, Trained};
+use super::given::state::{DerivedBy, State, Trained};
 use super::index::build::{Built, WholeRun};
 use super::ingest::changes::Tracked;
+use super::ingest::drift;
 use super::transaction::Transaction;
 use crate::config::Config;
 use crate::field::Frequencies;
@@ -27,6 +28,24 @@ pub(super) struct Basis {
     pub model: Option<Model>,
     /// Whether frequencies are counted again, or are the store's.
     pub recount: bool,
+}
+
+impl Basis {
+    /// Matching a record on its own costs several times its share of a whole run, and far more once
+    /// the frozen counts no longer say which words are common.
+    pub fn for_large_batch(state: &State, tracked: &Tracked) -> Option<Self> {
+        /// Below this many, either way takes a moment.
+        const FEWEST: usize = 1000;
+        let trained = state.trained.as_ref()?;
+        let arrivals = tracked.arrivals.len();
+        let is_large =
+            arrivals >= FEWEST && (5 * arrivals > state.records || drift::is_outgrown(trained));
+        is_large.then(|| Self {
+            config: trained.config().clone(),
+            model: Some(trained.scores.model.clone()),
+            recount: false,
+        })
+    }
 }
 
 pub(super) fn rematch(
@@ -101,7 +120,7 @@ pub(super) fn rematch(
     })?;
     Ok(Synced {
         pairs_compared: summary.pairs_compared,
-        warnings: summary.warnings,
+        warnings: summary.warnings.into_iter().chain(drift::warning(tx.trained()?, None)).collect(),
         trained: trains,
         verdict: Some(summary.verdict),
         checks,

@@ -8,10 +8,11 @@ use super::given::decisions::StoredDecisions;
 use super::given::records::RecordList;
 use super::incremental::update;
 use super::ingest::changes::{Change, Tracked};
+use super::ingest::gates::Gatekeeper;
 use super::ingest::{alignment, config};
 use super::migrate::migrate;
 use super::query::run::load_run;
-use super::rematch::rematch;
+use super::rematch::{Basis, rematch};
 use super::transaction::Transaction;
 use super::{SyncJob, Synced};
 use crate::config::{Config, Understood};
@@ -43,7 +44,10 @@ pub(super) fn run(sync: &SyncJob, pool: &Arc<rayon::ThreadPool>) -> Result<Synce
     let batch =
         stages.run("read", || Batch::load(&job.inputs, &config, &known.id_columns, align))?;
 
-    sync.warehouse.iter().try_for_each(|url| Server::at(url).prepare())?;
+    sync.warehouse
+        .iter()
+        .filter(|_| !sync.is_dry_run)
+        .try_for_each(|url| Server::at(url).prepare())?;
     let mut tx = Transaction::open(
         store,
         if job.inputs.is_empty() { Access::Write } else { Access::Create },
@@ -57,20 +61,37 @@ pub(super) fn run(sync: &SyncJob, pool: &Arc<rayon::ThreadPool>) -> Result<Synce
     let mut config = job.config_or(tx.state.asked.clone())?;
     config.input.adopt(&batch.table.notes.renames, &tx.state.asked.input.rename);
     config.keep_alignment(&batch.table.notes.aligned);
+    config.sync.gates.check()?;
+    let mut gates = Gatekeeper::new(&config.sync.gates, &tx.state, sync.force);
     let source_warnings = config::mistyped_sources(&tx.state, &batch);
     config::check_ids(&mut tx.state, &batch, &config, sync.force)
         .map_err(|error| error.at(&store.address))?;
     let mut tracked = stages.run("track", || Tracked::of(batch, &mut tx, &config, sync))?;
     tracked.warnings.extend(migrated.into_iter().chain(source_warnings));
+    // Retraining is the way to go on with other columns.
+    if !sync.retrain {
+        gates.check_batch(&mut tx, &tracked)?;
+    }
+    let refuse_if_stopped = |gates: &Gatekeeper| match sync.is_dry_run {
+        true => Ok(()),
+        false => gates.refuse_if_stopped().map_err(|error| error.at(&store.address)),
+    };
+    refuse_if_stopped(&gates)?;
     let basis = config::settle(&mut tx, job, &config, sync.retrain, sync.rematch)?;
     config::learn_date_order(&mut tx.state, &tracked.batch.table)?;
     let stored_decisions = stored_decisions(sync, &mut tx, &mut tracked)?;
-    let matched = match basis {
+    let was_asked_to_rematch = basis.is_some();
+    let matched = match basis.or_else(|| Basis::for_large_batch(&tx.state, &tracked)) {
         Some(basis) => rematch(&mut tx, basis, &tracked, &stored_decisions, &mut stages),
         None => update(&mut tx, &tracked, &stored_decisions, &[], &mut stages),
     };
 
     let mut synced = summarise(&mut tx, &tracked, matched?)?;
+    if !was_asked_to_rematch {
+        gates.check_entities(&synced);
+    }
+    refuse_if_stopped(&gates)?;
+    synced.warnings.extend(gates.warnings());
     if sync.keep_outcome || sync.folder.is_some() || sync.warehouse.is_some() || job.is_strict {
         let outcome = outcome(sync, &mut tx, tracked, config, &synced, pool, &mut stages)?;
         synced.judge(outcome.summary().checks.clone());
@@ -82,8 +103,11 @@ pub(super) fn run(sync: &SyncJob, pool: &Arc<rayon::ThreadPool>) -> Result<Synce
         synced.judge(checks.clone());
         synced.is_verdict_earlier = true;
     }
+    gates.check_verdict(&synced);
+    refuse_if_stopped(&gates)?;
     match &synced.outcome {
         Some(outcome) => stages.run("write", || deliver(sync, outcome, &mut tx)),
+        None if sync.is_dry_run => Ok(()),
         None => stages.run("store", || tx.commit()),
     }?;
     Ok(synced)
@@ -166,7 +190,7 @@ fn summarise(tx: &mut Transaction, tracked: &Tracked, matched: Synced) -> Result
             aligned: table.notes.aligned.clone(),
             ..tx.trained()?.config().understood(table.value_names())
         },
-        changes: tracked.frame(tx)?,
+        changes: tracked.frame(tx, &matched.moved)?,
         ..matched
     })
 }
@@ -192,6 +216,7 @@ fn outcome(
         move |summary: &mut Summary| {
             summary.embeddings = texts.map(|texts| Work { texts, embedded: synced.embedded });
             summary.changes = changes;
+            summary.dry_run = sync.is_dry_run;
             summary.entity_changes = [("merges", synced.merges), ("splits", synced.splits)].into();
             summary.warnings = synced.warnings.clone();
             summary.understood.aligned = synced.understood.aligned.clone();
@@ -213,6 +238,7 @@ fn outcome(
 fn deliver(sync: &SyncJob, outcome: &Outcome, tx: &mut Transaction) -> Result<()> {
     let staging = sync.folder.as_ref().map(|folder| outcome.stage(folder)).transpose()?;
     match &sync.warehouse {
+        _ if sync.is_dry_run => Ok(()),
         Some(url) => outcome.write_tables_and(url, || tx.commit()),
         None => tx.commit(),
     }?;

@@ -28,6 +28,7 @@ mod refused_formats;
 mod report;
 mod review;
 mod saved_runs;
+mod scheduler;
 mod semantic;
 mod splink;
 mod store;

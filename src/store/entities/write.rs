@@ -81,9 +81,10 @@ impl ClusterUpdate<'_> {
                 ),
             )
         };
-        let (written, (chosen, queue)) =
+        let (moved, (chosen, queue)) =
             rayon::join(|| self.write_records(tx, &cluster_ids), meanwhile);
-        written.and_then(|()| write_entities(tx, chosen, last_old))?;
+        let moved = moved?;
+        write_entities(tx, chosen, last_old)?;
         retire(tx, &retired)?;
         self.log(tx, &events)?;
         queue.write(tx, index, members)?;
@@ -104,11 +105,17 @@ impl ClusterUpdate<'_> {
         Ok(Synced {
             merges: count(EventKind::Merge),
             splits: count(EventKind::Split),
+            moved,
             ..Synced::default()
         })
     }
 
-    fn write_records(&self, tx: &mut Transaction, cluster_ids: &[ClusterId]) -> Result<()> {
+    /// Gives those that are new or have moved, in order, each with its cluster.
+    fn write_records(
+        &self,
+        tx: &mut Transaction,
+        cluster_ids: &[ClusterId],
+    ) -> Result<Vec<(RecordId, ClusterId)>> {
         let Self { index, tracked, .. } = self;
         let has_moved = |&record: &RecordId| {
             index.placements[record].cluster_id != index.placement_before(record).cluster_id
@@ -139,7 +146,8 @@ impl ClusterUpdate<'_> {
         };
 
         let old = moved
-            .into_iter()
+            .iter()
+            .copied()
             .filter(|&record| index.placement_before(record).cluster_id.is_assigned());
         let old = old.map(|record| row![record, placement(record).cluster_id, now, link(record)]);
         tx.database.write(
@@ -165,7 +173,8 @@ impl ClusterUpdate<'_> {
                 link(own.record)
             ]
         });
-        tx.database.write(&RECORDS, Action::Insert, new)
+        tx.database.write(&RECORDS, Action::Insert, new)?;
+        Ok(moved.into_iter().map(|record| (record, placement(record).cluster_id)).collect())
     }
 
     /// An event is a reviewer's if a fresh decision is on records of both its clusters.

@@ -63,7 +63,7 @@ pub(super) fn update(
             links.histogram.plus(std::mem::take(&mut trained.scores.histogram));
         trained.arrivals += tracked.arrivals.len();
         warnings.extend(
-            drift::warning(trained, &arrivals.loaded.profiles)
+            drift::warning(trained, Some(&arrivals.loaded.profiles))
                 .filter(|_| !tracked.arrivals.is_empty()),
         );
     }

@@ -6,13 +6,13 @@ use polars::prelude::*;
 use super::presence::{Absent, Known, Presence};
 use crate::Result;
 use crate::config::Config;
-use crate::ids::RecordId;
+use crate::ids::{ClusterId, RecordId};
 use crate::store::SyncJob;
 use crate::store::db::tables::{RECORDS, VERSIONS};
 use crate::store::db::{Action, row};
 use crate::store::given::state::VersionId;
 use crate::store::transaction::Transaction;
-use crate::table::{Batch, Texts};
+use crate::table::{Batch, Source, Texts};
 
 #[derive(Clone, Copy, PartialEq)]
 pub(crate) enum Change {
@@ -50,6 +50,7 @@ pub(crate) struct Tracked {
     pub batch: Batch,
     /// For each row of the batch.
     changes: Vec<Change>,
+    known: Vec<Option<Known>>,
     missing: Vec<Absent>,
     pub arrivals: Vec<Arrival>,
     pub warnings: Vec<String>,
@@ -65,7 +66,7 @@ impl Tracked {
     ) -> Result<Self> {
         let presence = Presence::take(&mut batch, tx, sync.snapshot)?;
         if !sync.force {
-            presence.check(tx).map_err(|error| error.at(&sync.store.address))?;
+            presence.check(tx, sync.is_dry_run).map_err(|error| error.at(&sync.store.address))?;
         }
         presence.write(&batch, tx)?;
         let warnings = presence.warnings(&batch);
@@ -107,7 +108,7 @@ impl Tracked {
             Action::Update(&["version", "digest", "last_changed"]),
             changed,
         )?;
-        Ok(Self { batch, changes, missing, arrivals, warnings })
+        Ok(Self { batch, changes, known, missing, arrivals, warnings })
     }
 
     /// Each new record, with its source and id.
@@ -119,6 +120,21 @@ impl Tracked {
         })
     }
 
+    /// The rows of one of the batch's sources that have a kind of change.
+    pub fn rows_of(&self, source: &Source, change: Change) -> impl Iterator<Item = RecordId> {
+        source.rows.clone().map(RecordId::new).filter(move |&row| self.changes[row] == change)
+    }
+
+    /// How many records of the batch's source at a position were present until now.
+    pub fn newly_missing(&self, source: usize) -> usize {
+        self.missing.iter().filter(|own| own.source == source && !own.known.was_missing).count()
+    }
+
+    /// That of a row which the store had.
+    pub fn version_before(&self, row: RecordId) -> VersionId {
+        self.known[row].map(|known| known.version).unwrap_or_default()
+    }
+
     pub fn count(&self, change: Change) -> usize {
         if change == Change::Missing {
             self.missing.len()
@@ -127,8 +143,9 @@ impl Tracked {
         }
     }
 
-    /// `source`, `id` and `change` for the batch's records, then for the missing ones.
-    pub fn frame(&self, tx: &Transaction) -> Result<DataFrame> {
+    /// The changes of the batch's records, then of the missing ones. `moved` has the cluster of each
+    /// record that is new or has left its own, in order.
+    pub fn frame(&self, tx: &Transaction, moved: &[(RecordId, ClusterId)]) -> Result<DataFrame> {
         let Batch { table, ids, .. } = &self.batch;
         let seen = (0..table.len())
             .map(|row| (table.source_of(RecordId::new(row)), &ids[row], self.changes[row]));
@@ -137,10 +154,24 @@ impl Tracked {
             all.clone().map(|(source, ..)| Some(&table.sources[source].name)).collect();
         let ids = tx.state.schema.typed_ids(all.clone().map(|(_, id, _)| Some(id)).collect());
         let changes: Texts = all.map(|(.., change)| Some(change.name())).collect();
+        let known =
+            || self.known.iter().copied().chain(self.missing.iter().map(|own| Some(own.known)));
+        let before = Vec::from_iter(known().map(|known| Some(i64::from(known?.cluster_id.0))));
+        let mut records =
+            Vec::from_iter(known().map(|known| known.map_or(RecordId::NONE, |known| known.record)));
+        self.arrivals.iter().for_each(|own| records[own.row] = own.record);
+        let now = records.iter().zip(&before).map(|(record, &before)| {
+            moved
+                .binary_search_by_key(record, |own| own.0)
+                .map_or(before, |at| Some(moved[at].1.0.into()))
+        });
+        let now = Series::new("cluster_id".into(), Vec::from_iter(now));
         let columns = [
             sources.into_series("source".into()),
             ids.with_name("id".into()),
             changes.into_series("change".into()),
+            Series::new("previous_cluster_id".into(), before),
+            now,
         ];
         Ok(DataFrame::new(table.len() + self.missing.len(), columns.map(Column::from).into())?)
     }

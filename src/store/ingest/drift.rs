@@ -42,6 +42,16 @@ fn filled(column: &str) -> String {
     format!("a usable `{column}`")
 }
 
+/// The share of the training records that had a column, if it is the first of a field.
+pub(crate) fn usual_share(trained: &Trained, column: &str) -> Option<f64> {
+    trained.statistics.get(&filled(column)).copied()
+}
+
+/// Whether more records have come than it was trained on.
+pub(crate) fn is_outgrown(trained: &Trained) -> bool {
+    trained.arrivals > trained.records
+}
+
 fn has_common_word(field: &Field, profile: ProfileId) -> bool {
     let words = field.words();
     field
@@ -49,17 +59,19 @@ fn has_common_word(field: &Field, profile: ProfileId) -> bool {
         .is_some_and(|value| words.of_value[value].iter().any(|word| words.holders(word) >= COMMON))
 }
 
-/// `arrivals` are the run's new and changed records.
-pub(crate) fn warning(trained: &Trained, arrivals: &Profiles) -> Option<String> {
+/// `arrivals` are the run's new and changed records, if they were cleaned on their own.
+pub(crate) fn warning(trained: &Trained, arrivals: Option<&Profiles>) -> Option<String> {
     let mut signs = Vec::new();
-    if trained.arrivals > trained.records {
+    if is_outgrown(trained) {
         signs.push(format!(
-            "{} records have been added or changed, against {} that it saw",
+            "the store has outgrown it, as {} records have been added or changed, against {} that it saw",
             trained.arrivals, trained.records
         ));
     }
-    let chance = (1.0 / arrivals.len().max(1) as f64 + 1.0 / trained.records.max(1) as f64).sqrt();
-    for (what, now) in statistics(arrivals) {
+    let chance = (1.0 / arrivals.map_or(1, Profiles::len).max(1) as f64
+        + 1.0 / trained.records.max(1) as f64)
+        .sqrt();
+    for (what, now) in arrivals.map(statistics).unwrap_or_default() {
         if let Some(then) =
             trained.statistics.get(&what).filter(|&then| (now - then).abs() > TOLERANCE + chance)
         {

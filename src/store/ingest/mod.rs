@@ -7,4 +7,5 @@ pub(super) mod alignment;
 pub(super) mod changes;
 pub(super) mod config;
 pub(super) mod drift;
+pub(super) mod gates;
 mod presence;

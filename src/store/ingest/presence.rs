@@ -4,9 +4,10 @@
 use foldhash::HashMap;
 
 use crate::clock::{self, DAY};
-use crate::ids::RecordId;
+use crate::ids::{ClusterId, RecordId};
 use crate::store::db::tables::{RECORDS, SNAPSHOTS};
 use crate::store::db::{Action, Value, row};
+use crate::store::given::state::VersionId;
 use crate::store::transaction::Transaction;
 use crate::table::{Batch, Source};
 use crate::{Error, Result};
@@ -15,12 +16,14 @@ use crate::{Error, Result};
 pub(crate) struct Known {
     pub record: RecordId,
     pub digest: u64,
+    pub version: VersionId,
+    pub cluster_id: ClusterId,
     last_seen: i64,
-    was_missing: bool,
+    pub was_missing: bool,
 }
 
 pub(crate) struct Absent {
-    known: Known,
+    pub known: Known,
     /// By its position in the batch.
     pub source: usize,
     pub id: String,
@@ -36,7 +39,8 @@ pub(crate) struct Presence {
 
 impl Presence {
     pub fn take(batch: &mut Batch, tx: &mut Transaction, is_snapshot: bool) -> Result<Self> {
-        const COLUMNS: [&str; 5] = ["id", "record", "digest", "last_seen", "missing"];
+        const COLUMNS: [&str; 7] =
+            ["id", "record", "digest", "last_seen", "missing", "version", "cluster_id"];
         let mut known = vec![None; batch.ids.len()];
         let mut absent = Vec::new();
         let sources = batch.table.sources.iter().enumerate().filter(|_| tx.state.records > 0);
@@ -57,6 +61,8 @@ impl Presence {
                 let own = Known {
                     record: row[1].id(),
                     digest: row[2].integer() as u64,
+                    version: row[5].id(),
+                    cluster_id: row[6].id(),
                     last_seen,
                     was_missing,
                 };
@@ -95,7 +101,7 @@ impl Presence {
     }
 
     /// Refuses what looks like an old file or a cut one.
-    pub fn check(&self, tx: &mut Transaction) -> Result<()> {
+    pub fn check(&self, tx: &mut Transaction, is_dry_run: bool) -> Result<()> {
         let seen = self.known.iter().flatten().chain(self.absent.iter().map(|own| &own.known));
         if let Some(latest) =
             seen.map(|known| known.last_seen).max().filter(|latest| latest / DAY > tx.now / DAY)
@@ -111,7 +117,7 @@ impl Presence {
         let count =
             || tx.database.integer("SELECT count(*) FROM onefold_records WHERE missing = 0");
         if let Some(present) =
-            (gone > 0).then(count).transpose()?.filter(|&present| 2 * gone > present)
+            (gone > 0 && !is_dry_run).then(count).transpose()?.filter(|&present| 2 * gone > present)
         {
             let error = Error::input(format!(
                 "this snapshot would mark {gone} of the store's {present} records missing"

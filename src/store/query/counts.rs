@@ -8,7 +8,7 @@ use crate::store::db::views::OPEN_QUEUE;
 use crate::store::transaction::Transaction;
 
 /// A store's records by status. It displays as text for a terminal.
-#[derive(Debug, Clone, PartialEq)]
+#[derive(Debug, Clone, PartialEq, serde::Serialize)]
 #[non_exhaustive]
 pub struct Counts {
     /// All records: the sum of the next three.

@@ -3,6 +3,7 @@
 use std::fmt;
 
 use indexmap::IndexMap;
+use serde::Serialize;
 
 use crate::findings::Detail;
 use crate::ids::RecordId;
@@ -12,19 +13,41 @@ use crate::store::db::tables::VERSIONS;
 use crate::store::db::views::{self, LAST_SEEN, PLACED};
 use crate::store::given::decisions::StoredDecisions;
 use crate::store::transaction::Transaction;
+use crate::table::RecordName;
 use crate::{Result, clock};
 
 /// One record's status, its versions and the decisions on it. It displays as text for a terminal.
-#[derive(Debug, Clone)]
+#[derive(Debug, Clone, Serialize)]
 #[non_exhaustive]
 pub struct History {
     /// Its entity.
     pub cluster_id: i64,
     /// How many versions of it there are.
     pub versions: usize,
-    facts: Vec<[String; 2]>,
-    /// Each a time, and what happened then.
-    events: Vec<[String; 3]>,
+    #[serde(flatten)]
+    record: RecordName,
+    status: String,
+    missing: bool,
+    canonical: RecordName,
+    first_seen: String,
+    last_seen: String,
+    last_changed: String,
+    /// In order of time.
+    events: Vec<Event>,
+}
+
+#[derive(Debug, Clone, Serialize)]
+struct Event {
+    time: String,
+    #[serde(flatten)]
+    what: What,
+}
+
+#[derive(Debug, Clone, Serialize)]
+#[serde(tag = "event", rename_all = "snake_case")]
+enum What {
+    Value { column: String, value: Option<String>, previous: Option<String> },
+    Decision { label: &'static str, other: RecordName, reviewer: String },
 }
 
 impl History {
@@ -44,15 +67,7 @@ impl History {
             .pop();
         let (status, [cluster_id, canonical, missing, first_seen, last_seen, last_changed]) =
             found.ok_or_else(|| tx.damaged())?;
-        let names = tx.names(&[record, RecordId(canonical as u32)])?;
-        let facts = [
-            ("Record", names[0].to_string()),
-            ("Status", status + if missing == 1 { ", missing" } else { "" }),
-            ("Cluster", format!("{cluster_id}, whose canonical record is {}", names[1])),
-            ("First seen", clock::spelt(first_seen)),
-            ("Last seen", clock::spelt(last_seen)),
-            ("Last changed", clock::spelt(last_changed)),
-        ];
+        let mut names = tx.names(&[record, RecordId(canonical as u32)])?;
 
         let mut versions = Vec::new();
         tx.database.find(
@@ -73,14 +88,12 @@ impl History {
             for column in
                 tx.state.schema.names().filter(|&column| values.get(column) != before.get(column))
             {
-                let [now, then] = [&values, &before]
-                    .map(|values| values.get(column).map(|value| Detail::FULL.show(value)));
-                let then = then.map_or(String::new(), |then| format!(" (was {then})"));
-                events.push([
-                    clock::spelt(*since),
-                    Detail::LABEL.show(column),
-                    now.unwrap_or("emptied".into()) + &then,
-                ]);
+                let [value, previous] =
+                    [&values, &before].map(|values| values.get(column).cloned());
+                events.push(Event {
+                    time: clock::spelt(*since),
+                    what: What::Value { column: column.into(), value, previous },
+                });
             }
             before = values;
         }
@@ -90,19 +103,25 @@ impl History {
             .filter(|stored| [stored.label.rows.0, stored.label.rows.1].contains(&record))
         {
             let (earlier, later) = stored.label.rows;
-            let other = &tx.names(&[if earlier == record { later } else { earlier }])?[0];
-            let label = if stored.label.is_same { "the same as" } else { "different from" };
-            events.push([
-                clock::spelt(stored.time),
-                "decision".into(),
-                format!("{label} {other}, by {}", stored.reviewer),
-            ]);
+            let other = tx.names(&[if earlier == record { later } else { earlier }])?.remove(0);
+            let what = What::Decision {
+                label: stored.label.word(),
+                other,
+                reviewer: stored.reviewer.clone(),
+            };
+            events.push(Event { time: clock::spelt(stored.time), what });
         }
-        events.sort_by(|a, b| a[0].cmp(&b[0]));
+        events.sort_by(|a, b| a.time.cmp(&b.time));
         Ok(Self {
             cluster_id,
             versions: versions.len(),
-            facts: facts.map(|(name, fact)| [name.into(), fact]).into(),
+            record: names.remove(0),
+            status,
+            missing: missing == 1,
+            canonical: names.remove(0),
+            first_seen: clock::spelt(first_seen),
+            last_seen: clock::spelt(last_seen),
+            last_changed: clock::spelt(last_changed),
             events,
         })
     }
@@ -110,6 +129,41 @@ impl History {
 
 impl fmt::Display for History {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(f, "{}\n{}", grid(&self.facts, 2), grid(&self.events, 3))
+        let facts = [
+            ("Record", self.record.to_string()),
+            ("Status", self.status.clone() + if self.missing { ", missing" } else { "" }),
+            (
+                "Cluster",
+                format!("{}, whose canonical record is {}", self.cluster_id, self.canonical),
+            ),
+            ("First seen", self.first_seen.clone()),
+            ("Last seen", self.last_seen.clone()),
+            ("Last changed", self.last_changed.clone()),
+        ];
+        let events = Vec::from_iter(self.events.iter().map(Event::cells));
+        write!(
+            f,
+            "{}\n{}",
+            grid(&facts.map(|(name, fact)| [name.into(), fact]), 2),
+            grid(&events, 3)
+        )
+    }
+}
+
+impl Event {
+    fn cells(&self) -> [String; 3] {
+        let (subject, text) = match &self.what {
+            What::Value { column, value, previous } => {
+                let [now, then] =
+                    [value, previous].map(|own| own.as_ref().map(|own| Detail::FULL.show(own)));
+                let then = then.map_or(String::new(), |then| format!(" (was {then})"));
+                (Detail::LABEL.show(column), now.unwrap_or("emptied".into()) + &then)
+            }
+            What::Decision { label, other, reviewer } => {
+                let relation = if *label == "same" { "the same as" } else { "different from" };
+                ("decision".into(), format!("{relation} {other}, by {reviewer}"))
+            }
+        };
+        [self.time.clone(), subject, text]
     }
 }

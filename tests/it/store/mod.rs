@@ -4,6 +4,7 @@ mod commands;
 mod connecting;
 #[cfg(unix)]
 mod file;
+mod gates;
 mod lookup;
 mod matching;
 mod migration;
