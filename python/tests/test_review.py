@@ -30,9 +30,9 @@ def test_an_audit_gives_intervals(result):
 def test_a_poor_verdict_warns_and_stops_a_strict_sync(records, result, tmp_path):
     assert result.summary["verdict"] == "good"
     with pytest.warns(onefold.OnefoldWarning, match="verdict is poor"):
-        onefold.dedupe(records, threshold=1e-9)
+        onefold.dedupe(records, threshold=1 - 1e-12)
     with pytest.raises(onefold.InputError, match="verdict is poor"):
-        onefold.sync(records, tmp_path / "store.db", threshold=1e-9, strict=True)
+        onefold.sync(records, tmp_path / "store.db", threshold=1 - 1e-12, strict=True)
 
 
 def test_a_store_remembers_decisions(firms, tmp_path):
