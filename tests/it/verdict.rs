@@ -48,7 +48,7 @@ fn names_that_are_missing_or_cut_short_are_poor() {
     let brands =
         table("id,name", |at| format!("{at},{}", ["Nike", "ADIDAS", "Canon", "Siemens"][at % 4]));
     assert!(poor_checks(Folder::with("f.csv", brands).run("dedupe f.csv")).is_empty());
-    let numbered = table("id,name", |at| format!("{at},{} Valves Ltd {}", word(at / 3), at + 1));
+    let numbered = table("id,name", |at| format!("{at},{} Valves {} Ltd", word(at / 3), at + 1));
     assert_eq!(
         poor_checks(Folder::with("f.csv", numbered).run("dedupe f.csv")),
         ["numbered_names"]
