@@ -167,7 +167,8 @@ impl<'a> Candidates<'a> {
         partners.filter(|&(right, _)| right == a.max(b)).map(|(_, rule)| rule).collect()
     }
 
-    /// The later profiles that one is to be compared with, each with every rule that says so, in order.
+    /// The later profiles that one is to be compared with, each with every rule that says so, in
+    /// order.
     pub fn partners_by_rule(&self, left: ProfileId) -> Vec<(ProfileId, usize)> {
         let mut partners = self.blocks.partners_by_rule(left);
         partners.retain(|&(right, _)| self.population.holds(left, right));

@@ -39,7 +39,8 @@ pub(super) struct Review {
     /// In place of the queue, draw pairs from which `evaluate --audit` can tell the run's accuracy
     #[arg(long, conflicts_with_all = ["calibrate", "import"])]
     audit: bool,
-    /// How many pairs to draw [default: 200], or to export from the head of the queue [default: all]
+    /// How many pairs to draw [default: 200], or to export from the head of the queue [default:
+    /// all]
     #[arg(long, value_name = "N", conflicts_with = "import")]
     count: Option<NonZeroUsize>,
     /// Draw another audit [default: the config's seed]

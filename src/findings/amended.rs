@@ -56,7 +56,8 @@ impl<'a> Findings<'a> {
             let now = self.under(&amended);
             let mut parted = Vec::new();
             for (at, part) in parts.iter().enumerate() {
-                // One decision for each two clusters-to-be is mostly enough, and the next round shows.
+                // One decision for each two clusters-to-be is mostly enough, and the next round
+                // shows.
                 let others = || parts[..at].iter().flatten().copied();
                 let mut seen = HashSet::default();
                 for &own in part.iter().filter(|&&own| seen.insert(now.entity_of(own))) {

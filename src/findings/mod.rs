@@ -74,8 +74,8 @@ impl Findings<'_> {
         self.edges.binary_search_by_key(&ordered(a, b), Edge::ends).ok().map(|at| &self.edges[at])
     }
 
-    /// A test of whether the decisions that the run obeyed settle two records, directly or through a
-    /// chain.
+    /// A test of whether the decisions that the run obeyed settle two records, directly or through
+    /// a chain.
     pub fn obeyed(&self) -> impl Fn(RecordPair) -> bool + Sync {
         let resolution = Resolution::of(&self.obeyed_labels(), |row| self.profile_of[row]);
         move |(a, b)| {

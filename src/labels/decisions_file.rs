@@ -33,7 +33,8 @@ pub(crate) struct DecisionsFile {
     path: PathBuf,
     /// Whether a run finds it without being told.
     is_usual: bool,
-    /// Whether a store reads it. A store keeps what it has read, so it must be told of a withdrawal.
+    /// Whether a store reads it. A store keeps what it has read, so it must be told of a
+    /// withdrawal.
     is_for_store: bool,
 }
 

@@ -118,7 +118,8 @@ pub(crate) fn read_decisions(
     Ok((known, warning))
 }
 
-/// A warning for decisions that go by row numbers alone: they have no hashes, or those of other columns.
+/// A warning for decisions that go by row numbers alone: they have no hashes, or those of other
+/// columns.
 pub(crate) fn unanchored(input: &Input, table: &Table) -> Option<String> {
     let own = Vec::from_iter(table.row_hashes().ok()?.iter().flatten().copied());
     let file = own.first().and_then(|_| input.read_plain().ok())?;

@@ -1,7 +1,8 @@
 //! Takes a pair, and gives its weight as named parts that add up to it.
 //!
-//! A level weighs its own log2(m/u), as in the model. With several classes of non-match those do not
-//! add up: sisters share an address and a phone together. What they count too often is a last step.
+//! A level weighs its own log2(m/u), as in the model. With several classes of non-match those do
+//! not add up: sisters share an address and a phone together. What they count too often is a last
+//! step.
 
 use serde::Serialize;
 

@@ -44,8 +44,8 @@ impl RunKind {
         }
     }
 
-    /// Every file that a run with some tables may write or remove. The summary comes last, so that it
-    /// can stand for the rest.
+    /// Every file that a run with some tables may write or remove. The summary comes last, so that
+    /// it can stand for the rest.
     pub fn file_names<'a>(tables: impl IntoIterator<Item = &'a str>) -> Vec<String> {
         let tables = tables.into_iter().flat_map(|table| {
             ["parquet", "csv", "jsonl"].map(|format| format!("{table}.{format}"))

@@ -89,7 +89,8 @@ impl Outcome {
         self.pairs().cloned().map_or_else(again, Ok)
     }
 
-    /// The pairs that stayed apart and wait for review, the most useful first, each with an empty `label`.
+    /// The pairs that stayed apart and wait for review, the most useful first, each with an empty
+    /// `label`.
     pub fn review_queue(&self) -> Result<DataFrame> {
         self.study(|findings| findings.questions(&findings.pairs_of(findings.near_misses())))
     }

@@ -72,7 +72,8 @@ impl Card {
         card.add_chain(findings, &shown, wording).map(|()| card)
     }
 
-    /// Of the two least alike among some profiles that are not joined directly, if they would not have merged on their own.
+    /// Of the two least alike among some profiles that are not joined directly, if they would not
+    /// have merged on their own.
     fn add_chain(
         &mut self,
         findings: &Findings,

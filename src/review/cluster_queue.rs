@@ -1,4 +1,5 @@
-//! Takes a run and the decisions so far, and gives the queue of the clusters that those would leave.
+//! Takes a run and the decisions so far, and gives the queue of the clusters that those would
+//! leave.
 
 use std::path::Path;
 

@@ -1,4 +1,5 @@
-//! Takes where decisions are kept, and gives those so far and a way for one reviewer to change them.
+//! Takes where decisions are kept, and gives those so far and a way for one reviewer to change
+//! them.
 
 use crate::labels::{
     Amendment, Decision, DecisionStorage, DecisionsFile, Label, Records, Resolution,
@@ -59,7 +60,8 @@ impl<'a> DecisionLog<'a> {
         decision.reviewer.as_deref() == Some(self.reviewer)
     }
 
-    /// `plan` takes the decisions as they stand, which nobody can change until its amendment is made.
+    /// `plan` takes the decisions as they stand, which nobody can change until its amendment is
+    /// made.
     pub fn amend(
         &mut self,
         mut plan: impl FnMut(&Self, Vec<Decision>) -> Result<Amendment>,

@@ -74,8 +74,8 @@ impl SyncJob {
         Self { force, ..self }
     }
 
-    /// Does all but commit, and writes no tables to PostgreSQL. A gate that would stop the sync gives a
-    /// warning.
+    /// Does all but commit, and writes no tables to PostgreSQL. A gate that would stop the sync
+    /// gives a warning.
     pub fn dry_run(self, is_dry_run: bool) -> Self {
         Self { is_dry_run, ..self }
     }
@@ -141,15 +141,15 @@ pub struct Synced {
     pub embedded: usize,
     /// Whether a model was trained.
     pub trained: bool,
-    /// How far the store's clusters can be trusted. A sync that matches only its batch and gathers no
-    /// results repeats the verdict of the last that matched everything, if that gave one.
+    /// How far the store's clusters can be trusted. A sync that matches only its batch and gathers
+    /// no results repeats the verdict of the last that matched everything, if that gave one.
     pub verdict: Option<Verdict>,
     pub(crate) checks: Checks,
     pub(crate) is_verdict_earlier: bool,
     /// What a person should know before trusting the result.
     pub warnings: Vec<String>,
-    /// `source`, `id`, `change`, `previous_cluster_id` and `cluster_id` for each record of the inputs,
-    /// and each missing one.
+    /// `source`, `id`, `change`, `previous_cluster_id` and `cluster_id` for each record of the
+    /// inputs, and each missing one.
     pub changes: DataFrame,
     /// The results for the whole store, if they were to be kept or written.
     pub outcome: Option<Outcome>,

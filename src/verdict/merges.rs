@@ -46,8 +46,8 @@ pub(super) fn unsupported_merges(sample: &Sample) -> Option<Check> {
     let share = Share::from_iter(sample.merged.iter().map(is_unsupported));
     let what = "merged records have no more than a name in common with the rest of their cluster";
 
-    // Brands are one word too, but names that were cut are all of one length. A lone column of places
-    // may be where the work was done, rather than who did it.
+    // Brands are one word too, but names that were cut are all of one length. A lone column of
+    // places may be where the work was done, rather than who did it.
     let lengths = || sample.named.iter().map(|&row| sample.record(row).short_length);
     let longest = lengths().max().flatten();
     let cut = Share::from_iter(lengths().map(|length| length.is_some() && length == longest));

@@ -35,8 +35,8 @@ impl Definition for PersonName {
         Box::new(PersonNames::new(fields[0], fields.get(1).copied()))
     }
 
-    /// Far more people share a first name than are one person. With few other columns, EM would give
-    /// those pairs to the matches and conclude that strangers never share one.
+    /// Far more people share a first name than are one person. With few other columns, EM would
+    /// give those pairs to the matches and conclude that strangers never share one.
     fn prior(&self, stated: Stated, chance: &[f64]) -> Prior {
         let is_part = matches!(
             stated.config.kind_of(&stated.comparison.columns[0]),

@@ -22,7 +22,8 @@ pub(super) struct Stamp {
 }
 
 impl Stamp {
-    /// Ticks mean the same whatever has been answered in another tab, so long as the run is the same.
+    /// Ticks mean the same whatever has been answered in another tab, so long as the run is the
+    /// same.
     pub fn admits(self, turn: u64, action: &Action) -> bool {
         turn == self.turn
             || matches!(action, Action::Part { .. }) && (self.edition..self.turn).contains(&turn)

@@ -143,8 +143,8 @@ impl Tracked {
         }
     }
 
-    /// The changes of the batch's records, then of the missing ones. `moved` has the cluster of each
-    /// record that is new or has left its own, in order.
+    /// The changes of the batch's records, then of the missing ones. `moved` has the cluster of
+    /// each record that is new or has left its own, in order.
     pub fn frame(&self, tx: &Transaction, moved: &[(RecordId, ClusterId)]) -> Result<DataFrame> {
         let Batch { table, ids, .. } = &self.batch;
         let seen = (0..table.len())

@@ -14,7 +14,8 @@ use crate::table::{Source, Table};
 /// The columns that hold them, beside `id_l` and `id_r`.
 pub(crate) const ROW_HASH_COLUMNS: [&str; 2] = ["row_hash_l", "row_hash_r"];
 
-/// A hash of a row's values, over one of its table's column names. No two rows of a source share one.
+/// A hash of a row's values, over one of its table's column names. No two rows of a source share
+/// one.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
 pub(crate) struct RowHash(u64);
 
