@@ -26,7 +26,7 @@ pub enum ErrorKind {
     Database,
     /// Another run is writing to the store.
     Busy,
-    /// A model cannot be downloaded, or a service gives no embeddings.
+    /// A model cannot be downloaded, a service gives no embeddings, or a bucket cannot be reached.
     Service,
 }
 

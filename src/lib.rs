@@ -25,6 +25,7 @@
 
 mod audit;
 mod block;
+mod bucket;
 // Open to the binary and the Python package alone. It may change in any release.
 #[doc(hidden)]
 pub mod cli;
@@ -81,7 +82,7 @@ pub use pipeline::{Job, Outcome, Progress, SavedRun, Score, Summary};
 /// The release of Polars whose frames onefold takes and gives.
 pub use polars;
 pub use review::Review;
-pub use store::{Counts, History, Store, SyncJob, Synced};
+pub use store::{Counts, History, Moves, RunLog, Store, SyncJob, Synced, Undone};
 pub use table::Input;
 pub use verdict::{Check, Verdict};
 // For the Python package alone.

@@ -14,8 +14,11 @@ use super::explain::Explain;
 use super::log::LogOptions;
 use super::lookup::{Match, Serve};
 use super::review::Review;
-use super::store::{Erase, History, Status, Sync};
-use crate::{Config, Input, Job, Model};
+use super::store::{Erase, Override, Sync, Undo};
+use super::store_queries::{Changes, Feed, History, Runs, Status};
+use super::tables::{self, output_format};
+use crate::config::OutputFormat;
+use crate::{Config, Input, Job, Model, Outcome, bucket};
 
 /// Finds the records that describe the same thing and folds them into one.
 #[derive(Parser)]
@@ -57,10 +60,20 @@ pub(super) enum Command {
     Serve(Serve),
     /// Bring records into a store that remembers them, and match only what is new or changed
     Sync(Sync),
+    /// Take back a store's last sync
+    Undo(Undo),
+    /// Set one value of an entity's golden record
+    Override(Override),
     /// Show how many of a store's records have each status
     Status(Status),
     /// Show a stored record's versions and the decisions on it
     History(History),
+    /// List the runs that have changed a store
+    Runs(Runs),
+    /// Give what has happened to a store's entities since a run, with their golden records
+    Feed(Feed),
+    /// Give again what a recent sync did with each record
+    Changes(Changes),
     /// Remove records from a store, with their history
     Erase(Erase),
     /// Print the inferred config, commented and ready to edit
@@ -71,7 +84,7 @@ pub(super) enum Command {
         #[command(flatten)]
         reading: Reading,
     },
-    /// Show why two records are, or are not, in one cluster or matched
+    /// Show why two records are, or are not, in one cluster or matched, or why a stored record moved
     Explain(Explain),
     /// Measure a run by an audit, known entities or labelled pairs, or compare it with another run
     Evaluate(Evaluate),
@@ -104,12 +117,15 @@ pub(super) enum Command {
 
 #[derive(Args)]
 pub(super) struct Run {
-    /// The folder to write the results into
+    /// The folder to write the results into, or an s3:// address
     #[arg(short, long, value_name = "DIR", value_parser = written_path().try_map(folder))]
     pub output: Option<PathBuf>,
     /// Write the tables to PostgreSQL, in the schema `onefold` or the URL's ?schema=NAME
     #[arg(long, value_name = "URL")]
     pub to: Option<String>,
+    /// Write one table to standard output, as CSV or in --output-format
+    #[arg(long, value_name = "TABLE", value_parser = ["deduplicated", "clusters", "pairs", "lineage", "changes"])]
+    pub stdout: Option<String>,
     /// Score with the model.json of an earlier run, and train nothing
     #[arg(long, value_name = "FILE")]
     model: Option<PathBuf>,
@@ -125,9 +141,12 @@ pub(super) struct Run {
     /// Also write the scored pairs
     #[arg(long)]
     pairs: bool,
+    /// Also write which record gave each merged value
+    #[arg(long)]
+    lineage: bool,
     /// Write the tables in this format too, beside Parquet
-    #[arg(long, value_name = "FORMAT", value_parser = ["parquet", "csv", "jsonl"])]
-    output_format: Option<String>,
+    #[arg(long, value_name = "FORMAT", value_parser = output_format())]
+    output_format: Option<OutputFormat>,
     /// Nest the entities' columns again as the input's were
     #[arg(long)]
     nested: bool,
@@ -203,21 +222,25 @@ struct Dialect {
 }
 
 pub(super) fn destination() -> ArgGroup {
-    ArgGroup::new("destination").args(["output", "to"]).required(true).multiple(true)
+    ArgGroup::new("destination").args(["output", "to", "stdout"]).required(true).multiple(true)
 }
 
 /// Other programs take `-` for standard output, so it is never meant as a name.
 pub(super) fn written_path() -> impl TypedValueParser<Value = PathBuf> {
     PathBufValueParser::new().try_map(|path| match path.as_os_str() == "-" {
         true => {
-            Err("this is not written to standard output; give a path, or ./- for one of that name")
+            Err("this is not written to standard output; give a path, or ./- for one of that name. --stdout prints one table of a run")
         }
         false => Ok(path),
     })
 }
 
 pub(super) fn folder(path: PathBuf) -> Result<PathBuf, &'static str> {
-    if is_url(&path) { Err("this is no folder; write tables to a URL with --to") } else { Ok(path) }
+    if is_url(&path) && !bucket::is_address(&path) {
+        Err("this is no folder; write tables to a URL with --to")
+    } else {
+        Ok(path)
+    }
 }
 
 fn is_url(text: impl AsRef<OsStr>) -> bool {
@@ -256,7 +279,14 @@ impl Dialect {
 
 impl Run {
     pub fn apply(&self, job: Job) -> crate::Result<Job> {
-        let mut job = self.reading.apply(job)?.keep_pairs(self.pairs).strict(self.strict);
+        self.stdout.iter().for_each(|_| tables::check_printable(self.output_format));
+        let is_printed = |table| self.stdout.as_deref() == Some(table);
+        let mut job = self
+            .reading
+            .apply(job)?
+            .keep_pairs(self.pairs || is_printed("pairs"))
+            .strict(self.strict);
+        job = set(job, "output.lineage", (self.lineage || is_printed("lineage")).then_some(true));
         job.command = super::COMMAND.get().cloned();
         job = self.output.iter().fold(job, Job::after);
         job = set(job, "cluster.threshold", self.threshold);
@@ -269,6 +299,27 @@ impl Run {
             None => job,
         })
     }
+
+    pub fn print_table(&self, outcome: &Outcome) -> super::Result {
+        self.stdout
+            .iter()
+            .try_for_each(|name| tables::print_named(&outcome.tables(), name, self.output_format))
+    }
+
+    /// Where the results go, in words.
+    pub fn destinations(&self) -> Vec<String> {
+        destinations(&self.output, &self.to, &self.stdout)
+    }
+}
+
+pub(super) fn destinations(
+    folder: &Option<PathBuf>,
+    url: &Option<String>,
+    printed: &Option<String>,
+) -> Vec<String> {
+    let folder = folder.as_ref().map(|folder| folder.display().to_string());
+    let printed = printed.as_ref().map(|table| format!("{table} to standard output"));
+    [folder, url.as_ref().map(|_| "the tables".into()), printed].into_iter().flatten().collect()
 }
 
 impl Reading {

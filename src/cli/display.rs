@@ -11,9 +11,10 @@ use super::log::{self, Level, log, say};
 use crate::naming::shell_word;
 use crate::pages::with_directions_shown;
 use crate::verdict::Checks;
-use crate::{MatchSummary, Progress, Summary, Synced, Verdict};
+use crate::{MatchSummary, Progress, Summary, Synced, Undone, Verdict};
 
-const STAGES: [(&str, &str); 15] = [
+const STAGES: [(&str, &str); 16] = [
+    ("undo", "Undoing"),
     ("read", "Reading"),
     ("index", "Indexing"),
     ("migrate", "Migrating the store"),
@@ -91,7 +92,7 @@ impl Display {
             HumanCount(summary.pairs_compared),
             if summary.scores_reused { "scored by the last run" } else { "compared" },
             count(summary.review_queue),
-            self.wrote(None, run.output.as_deref(), run.to.is_some())
+            self.wrote(&run.destinations())
         );
         log(Level::Info, text, json!({ "summary": summary }));
         give_verdict(&summary.checks, "", run.output.as_deref());
@@ -111,7 +112,11 @@ impl Display {
             review_queue,
             ..
         } = *synced;
-        let figures = json!({ "new": new, "changed": changed, "unchanged": unchanged, "missing": missing, "records": records, "clusters": clusters, "merges": merges, "splits": splits, "review_queue": review_queue, "pairs_compared": synced.pairs_compared, "dry_run": is_dry_run });
+        let store = match synced.run {
+            Some(run) => format!("the store (run {run})"),
+            None => "nothing to the store".into(),
+        };
+        let figures = json!({ "run": synced.run, "new": new, "changed": changed, "unchanged": unchanged, "missing": missing, "records": records, "clusters": clusters, "merges": merges, "splits": splits, "review_queue": review_queue, "pairs_compared": synced.pairs_compared, "dry_run": is_dry_run });
         let [new, changed, unchanged, missing, records, clusters, merges, splits, review_queue] =
             [new, changed, unchanged, missing, records, clusters, merges, splits, review_queue]
                 .map(count);
@@ -123,11 +128,7 @@ impl Display {
             synced.understood,
             HumanCount(synced.pairs_compared),
             if synced.trained { " by a new model" } else { "" },
-            self.wrote(
-                Some(if is_dry_run { "nothing to the store" } else { "the store" }),
-                run.output.as_deref(),
-                run.to.is_some()
-            )
+            self.wrote(&[vec![store], run.destinations()].concat())
         );
         log(Level::Info, text, json!({ "summary": figures }));
         let when = if synced.is_verdict_earlier {
@@ -141,7 +142,18 @@ impl Display {
         }
     }
 
-    pub fn finish_match(self, summary: &MatchSummary, folder: Option<&Path>, has_tables: bool) {
+    pub fn finish_undo(self, undone: &Undone) {
+        self.warn(&undone.warnings);
+        let [records, clusters] = [undone.records, undone.clusters].map(count);
+        let Undone { run, remaining, .. } = undone;
+        let text = format!(
+            "Undone    run {run}; earlier syncs that can be undone: {remaining}\nRecords   {records}\nEntities  {clusters}\n{}",
+            self.wrote(&["the store".into()])
+        );
+        log(Level::Info, text, json!({ "summary": undone }));
+    }
+
+    pub fn finish_match(self, summary: &MatchSummary, folder: Option<&Path>, places: &[String]) {
         self.warn(&summary.warnings);
         let MatchSummary { entries, queries, matched, review_queue, unmatched, .. } = *summary;
         let [entries, queries, matched, review_queue, unmatched] =
@@ -150,7 +162,7 @@ impl Display {
             "{}Entries   {entries}\n\
              Queries   {queries}: {matched} matched, {review_queue} for review, {unmatched} with no entry\n{}",
             summary.understood,
-            self.wrote(None, folder, has_tables)
+            self.wrote(places)
         );
         log(Level::Info, text, json!({ "summary": summary }));
         give_verdict(&summary.checks, "", folder);
@@ -161,10 +173,7 @@ impl Display {
         warnings.iter().for_each(log::warn);
     }
 
-    fn wrote(&self, store: Option<&str>, folder: Option<&Path>, has_tables: bool) -> String {
-        let folder = folder.map(|folder| folder.display().to_string());
-        let places = [store, folder.as_deref(), has_tables.then_some("the tables")];
-        let places: Vec<&str> = places.into_iter().flatten().collect();
+    fn wrote(&self, places: &[String]) -> String {
         format!("Wrote     {} in {:.1} s", places.join(" and "), self.start.elapsed().as_secs_f64())
     }
 }

@@ -1,24 +1,28 @@
-//! Takes the arguments of `explain`, and gives them to a saved run.
+//! Takes the arguments of `explain`, and gives them to a saved run or a store.
 
-use std::path::PathBuf;
+use std::fmt;
+use std::path::{Path, PathBuf};
 
 use clap::Args;
+use serde::Serialize;
 
+use super::arguments::refuse;
 use super::{Result, print_as};
 use crate::pipeline::RunKind;
-use crate::{Matches, SavedRun};
+use crate::{Explanation, Matches, Moves, SavedRun, Store};
 
 #[derive(Args)]
+#[command(
+    override_usage = "onefold explain [OPTIONS] <DIR> <RECORD> <RECORD>\n       onefold explain [OPTIONS] --store <STORE> <RECORD> [RECORD]"
+)]
 pub(super) struct Explain {
-    /// The folder of a run
-    #[arg(value_name = "DIR")]
-    folder: PathBuf,
-    /// A record, as ID or SOURCE:ID
-    #[arg(value_name = "RECORD", allow_negative_numbers = true)]
-    first: String,
-    /// Another record; after a match, the entry
-    #[arg(value_name = "RECORD", allow_negative_numbers = true)]
-    second: String,
+    /// The folder of a run, and two records, each as ID or SOURCE:ID. After a match they are a
+    /// query and an entry. With --store there is no folder, and one record will do
+    #[arg(value_name = "RECORD", required = true, allow_negative_numbers = true)]
+    words: Vec<PathBuf>,
+    /// A SQLite file or a postgres:// URL
+    #[arg(long, value_name = "STORE")]
+    store: Option<PathBuf>,
     /// Print JSON in place of text
     #[arg(long)]
     json: bool,
@@ -26,10 +30,40 @@ pub(super) struct Explain {
 
 impl Explain {
     pub fn run(self) -> Result {
-        let explanation = match RunKind::of(&self.folder)? == Some(RunKind::Match) {
-            true => Matches::open(self.folder)?.explain(&self.first, &self.second),
-            false => SavedRun::open(self.folder)?.explain(&self.first, &self.second),
-        }?;
-        print_as(self.json, &explanation)
+        let text = |word: &PathBuf| word.to_string_lossy().into_owned();
+        match (self.store.map(Store::at), &self.words[..]) {
+            (None, [folder, a, b]) => print_as(self.json, &in_folder(folder, &text(a), &text(b))?),
+            (Some(store), [record]) => print_as(self.json, &store.moves(&text(record))?),
+            (Some(store), [a, b]) => {
+                let moves = [store.moves(&text(a))?, store.moves(&text(b))?];
+                print_as(
+                    self.json,
+                    &StoredPair { pair: store.run()?.explain(&text(a), &text(b))?, moves },
+                )
+            }
+            _ => {
+                refuse("explain takes a folder and two records, or --store and one or two records")
+            }
+        }
+    }
+}
+
+fn in_folder(folder: &Path, a: &str, b: &str) -> crate::Result<Explanation> {
+    match RunKind::of(folder)? == Some(RunKind::Match) {
+        true => Matches::open(folder)?.explain(a, b),
+        false => SavedRun::open(folder)?.explain(a, b),
+    }
+}
+
+#[derive(Serialize)]
+struct StoredPair {
+    #[serde(flatten)]
+    pair: Explanation,
+    moves: [Moves; 2],
+}
+
+impl fmt::Display for StoredPair {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "{}\n{}\n{}", self.pair, self.moves[0], self.moves[1])
     }
 }

@@ -7,9 +7,11 @@ use clap::{ArgGroup, Args};
 use serde_json::json;
 
 use super::Result;
-use super::arguments::{Reading, destination, folder, set, written_path};
+use super::arguments::{Reading, destination, destinations, folder, set, written_path};
 use super::display::Display;
 use super::log::{self, Level};
+use super::tables::{self, output_format};
+use crate::config::OutputFormat;
 use crate::http::Access;
 use crate::pipeline::RunKind;
 use crate::warehouse::Server;
@@ -56,12 +58,15 @@ impl Against {
 pub(super) struct Match {
     /// The records to look up: a file, folder, glob, postgres:// URL, or - for standard input
     queries: PathBuf,
-    /// The folder to write the results into
+    /// The folder to write the results into, or an s3:// address
     #[arg(short, long, value_name = "DIR", value_parser = clap::builder::TypedValueParser::try_map(written_path(), folder))]
     output: Option<PathBuf>,
     /// Write the tables to PostgreSQL, in the schema `onefold` or the URL's ?schema=NAME
     #[arg(long, value_name = "URL")]
     to: Option<String>,
+    /// Write one table to standard output, as CSV or in --output-format
+    #[arg(long, value_name = "TABLE", value_parser = ["matches", "candidates", "matched"])]
+    stdout: Option<String>,
     /// How many candidates to list for each query, up to 20
     #[arg(long, value_name = "K", default_value_t = crate::lookup::USUAL_TOP as u8, value_parser = clap::value_parser!(u8).range(1..=20))]
     top: u8,
@@ -69,8 +74,8 @@ pub(super) struct Match {
     #[arg(long, value_name = "FILE")]
     decisions: Option<PathBuf>,
     /// Write the tables in this format too, beside Parquet
-    #[arg(long, value_name = "FORMAT", value_parser = ["parquet", "csv", "jsonl"])]
-    output_format: Option<String>,
+    #[arg(long, value_name = "FORMAT", value_parser = output_format())]
+    output_format: Option<OutputFormat>,
     /// Leave the records' values and ids out of report.html
     #[arg(long)]
     hide_values: bool,
@@ -108,7 +113,11 @@ impl Match {
         display.show("write", 0.0);
         self.output.iter().try_for_each(|folder| matches.write(folder))?;
         self.to.iter().try_for_each(|url| matches.write_tables(url))?;
-        display.finish_match(matches.summary(), self.output.as_deref(), self.to.is_some());
+        if let Some(name) = &self.stdout {
+            tables::print_named(&matches.tables()?, name, self.output_format)?;
+        }
+        let places = destinations(&self.output, &self.to, &self.stdout);
+        display.finish_match(matches.summary(), self.output.as_deref(), &places);
         Ok(())
     }
 }

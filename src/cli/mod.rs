@@ -11,9 +11,11 @@ mod review;
 #[cfg(unix)]
 mod signals;
 mod store;
+mod store_queries;
+mod tables;
 
 use std::ffi::OsString;
-use std::io::{self, Write};
+use std::io::Write;
 use std::panic;
 use std::path::Path;
 use std::sync::{Mutex, OnceLock, PoisonError};
@@ -92,6 +94,11 @@ impl Arguments {
             Command::Status(status) => status.run(),
             Command::History(history) => history.run(),
             Command::Erase(erase) => erase.run(),
+            Command::Undo(undo) => undo.run(),
+            Command::Override(amendment) => amendment.run(),
+            Command::Runs(runs) => runs.run(),
+            Command::Feed(feed) => feed.run(),
+            Command::Changes(changes) => changes.run(),
             Command::Init { inputs, reading } => {
                 let config =
                     reading.apply(Job::dedupe(reading.inputs(&inputs)))?.resolve_config()?;
@@ -116,12 +123,16 @@ impl Arguments {
 }
 
 fn execute(job: Job, run: &Run) -> Result {
+    if run.stdout.as_deref() == Some("changes") {
+        refuse("only `sync` has the table `changes`");
+    }
     run.to.iter().try_for_each(|url| Server::at(url).check())?;
     let display = Display::new();
     let outcome = run.apply(job)?.on_progress(display.listener()).run()?;
     display.show("write", 0.0);
     run.output.iter().try_for_each(|folder| outcome.write(folder))?;
     run.to.iter().try_for_each(|url| outcome.write_tables(url))?;
+    run.print_table(&outcome)?;
     display.finish(outcome.summary(), run);
     Ok(())
 }
@@ -154,10 +165,6 @@ fn print_as(is_json: bool, result: &(impl std::fmt::Display + serde::Serialize))
     print(&if is_json { serde_json::to_string_pretty(result)? + "\n" } else { result.to_string() })
 }
 
-/// A reader that has seen enough, as `head` does, is no failure.
 fn print(text: &str) -> Result {
-    match io::stdout().write_all(text.as_bytes()) {
-        Err(error) if error.kind() != io::ErrorKind::BrokenPipe => Err(error.into()),
-        _ => Ok(()),
-    }
+    Ok(tables::StandardOutput.write_all(text.as_bytes())?)
 }

@@ -57,10 +57,13 @@ pub(super) struct Review {
     import: Option<PathBuf>,
 }
 
+/// The name under which a decision or an override is kept, if none is given.
+pub(super) fn user() -> String {
+    env::var("USER").or_else(|_| env::var("USERNAME")).unwrap_or("unknown".into())
+}
+
 impl Review {
     pub fn run(self) -> Result {
-        let user =
-            || env::var("USER").or_else(|_| env::var("USERNAME")).unwrap_or("unknown".into());
         let folder = self.folder.unwrap_or_default();
         let run: Box<dyn Reviewed> = match self.store {
             Some(store) => Box::new(

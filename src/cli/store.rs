@@ -1,4 +1,4 @@
-//! Takes the arguments of `sync`, `status`, `history` and `erase`, and gives them to a store.
+//! Takes the arguments of the commands that write to a store, and gives them to it.
 
 use std::path::PathBuf;
 use std::time::Duration;
@@ -7,14 +7,15 @@ use clap::Args;
 
 use super::arguments::{Run, set, written_path};
 use super::display::Display;
-use super::{Result, print_as, say};
+use super::review::user;
+use super::{Result, say};
 use crate::{Job, Store};
 
 #[derive(Args)]
-struct Place {
+pub(super) struct Place {
     /// A SQLite file or a postgres:// URL
     #[arg(long, value_name = "STORE", value_parser = written_path())]
-    store: PathBuf,
+    pub store: PathBuf,
 }
 
 #[derive(Args)]
@@ -32,21 +33,6 @@ impl Writer {
             .map(Duration::from_secs)
             .into_iter()
             .fold(Store::at(&self.place.store), Store::wait)
-    }
-}
-
-#[derive(Args)]
-pub(super) struct Status {
-    #[command(flatten)]
-    place: Place,
-    /// Print JSON in place of text
-    #[arg(long)]
-    json: bool,
-}
-
-impl Status {
-    pub fn run(self) -> Result {
-        print_as(self.json, &Store::at(self.place.store).counts()?)
     }
 }
 
@@ -98,30 +84,15 @@ impl Sync {
             .retrain(self.retrain)
             .rematch(self.rematch)
             .force(self.force)
-            .dry_run(self.dry_run);
+            .dry_run(self.dry_run)
+            .keep_outcome(self.run.stdout.is_some());
         sync = self.as_of.into_iter().fold(sync, |sync, time| sync.as_of(time));
         sync = self.run.output.iter().fold(sync, |sync, folder| sync.write(folder));
         sync = self.run.to.iter().fold(sync, |sync, url| sync.write_tables(url));
-        display.finish_sync(&sync.run()?, &self.run, self.dry_run);
+        let synced = sync.run()?;
+        synced.outcome.iter().try_for_each(|outcome| self.run.print_table(outcome))?;
+        display.finish_sync(&synced, &self.run, self.dry_run);
         Ok(())
-    }
-}
-
-#[derive(Args)]
-pub(super) struct History {
-    #[command(flatten)]
-    place: Place,
-    /// A record, as ID or SOURCE:ID
-    #[arg(value_name = "RECORD", allow_negative_numbers = true)]
-    record: String,
-    /// Print JSON in place of text
-    #[arg(long)]
-    json: bool,
-}
-
-impl History {
-    pub fn run(self) -> Result {
-        print_as(self.json, &Store::at(self.place.store).history(&self.record)?)
     }
 }
 
@@ -141,6 +112,61 @@ impl Erase {
             [] => say("No record was named. Nothing is left of those erased before"),
             records => say(format_args!("Erased {}", records.join(", "))),
         }
+        Ok(())
+    }
+}
+
+#[derive(Args)]
+pub(super) struct Undo {
+    #[command(flatten)]
+    writer: Writer,
+}
+
+impl Undo {
+    pub fn run(self) -> Result {
+        let display = Display::new();
+        let undone = self.writer.store().undo_with(&(Box::new(display.listener()) as _))?;
+        display.finish_undo(&undone);
+        Ok(())
+    }
+}
+
+#[derive(Args)]
+pub(super) struct Override {
+    #[command(flatten)]
+    writer: Writer,
+    /// The entity
+    cluster_id: i64,
+    /// One of its columns
+    column: String,
+    /// The value, which holds whatever its records say. A list is JSON, and "" empties it
+    #[arg(required_unless_present = "clear", allow_negative_numbers = true)]
+    value: Option<String>,
+    /// Leave the value to the merge rules again
+    #[arg(long, conflicts_with = "value")]
+    clear: bool,
+    /// Who sets it [default: your user name]
+    #[arg(long, value_name = "NAME")]
+    steward: Option<String>,
+}
+
+impl Override {
+    pub fn run(self) -> Result {
+        let Self { cluster_id, column, .. } = &self;
+        let store = self.writer.store();
+        let Some(value) = &self.value else {
+            store.clear_override(*cluster_id, column)?;
+            say(format_args!("`{column}` of entity {cluster_id} follows the merge rules again"));
+            return Ok(());
+        };
+        let value = Some(&**value).filter(|value| !value.is_empty());
+        store.override_value(
+            *cluster_id,
+            column,
+            value,
+            &self.steward.clone().unwrap_or_else(user),
+        )?;
+        say(format_args!("`{column}` of entity {cluster_id} is set, until you pass --clear"));
         Ok(())
     }
 }

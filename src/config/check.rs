@@ -81,7 +81,19 @@ impl Config {
         let classes = self.model.classes.as_deref().unwrap_or_default();
         require(all_different(classes), "model.classes", "without repeats")?;
         require(self.output.pairs_floor.is_finite(), "output.pairs_floor", "a finite weight")?;
+        require(
+            self.merge.rules().all(MergeRule::is_well_formed),
+            "merge",
+            "a list of one or more rules, where only the last is `collect`, `sum` or `count`",
+        )?;
         let grouped: Vec<_> = self.merge.together.iter().flatten().collect();
+        let is_total = |name: &String| self.merge.own_rule(name).is_some_and(MergeRule::totals);
+        let mut groups = self.merge.together.iter().filter(|group| group.len() > 1);
+        require(
+            !groups.any(|group| group.iter().any(is_total)),
+            "merge.together",
+            "without the columns that have a `sum` or a `count`",
+        )?;
         require(all_different(&grouped), "merge.together", "groups that share no column")
     }
 
@@ -269,11 +281,7 @@ impl Config {
         named.extend(self.cluster.type_column.as_deref().map(|column| ("[cluster]", column)));
         let merged = self.merge.together.iter().flatten().chain(self.merge.columns.keys());
         named.extend(merged.map(|column| ("[merge]", column.as_str())));
-        for rule in self.merge.columns.values().chain([&self.merge.default]) {
-            if let MergeRule::Newest(column) = rule {
-                named.push(("[merge]", column));
-            }
-        }
+        named.extend(self.merge.ranked_columns().map(|column| ("[merge]", column.as_str())));
         match named
             .into_iter()
             .find(|(_, column)| !present.iter().any(|known| same_column(known, column)))

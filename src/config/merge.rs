@@ -3,7 +3,7 @@
 use indexmap::{IndexMap, IndexSet};
 use serde::{Deserialize, Serialize};
 
-use super::same_column;
+use super::{MergeRule, same_column};
 
 #[derive(Debug, Clone, PartialEq, Default, Serialize, Deserialize)]
 #[serde(default, deny_unknown_fields)]
@@ -17,6 +17,17 @@ pub(crate) struct MergeOptions {
     pub together: Vec<Vec<String>>,
     #[serde(skip_serializing_if = "IndexMap::is_empty")]
     pub columns: IndexMap<String, MergeRule>,
+    /// How to read an amount such as 1,234. Unset, the column's other values must show it.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub decimal_mark: Option<DecimalMark>,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Serialize, Deserialize)]
+pub(crate) enum DecimalMark {
+    #[serde(rename = ".")]
+    Point,
+    #[serde(rename = ",")]
+    Comma,
 }
 
 impl MergeOptions {
@@ -24,11 +35,26 @@ impl MergeOptions {
         self.columns.iter().find(|(name, _)| same_column(name, column)).map(|(_, rule)| rule)
     }
 
+    /// The default, then each column's own.
+    pub fn rules(&self) -> impl Iterator<Item = &MergeRule> {
+        [&self.default].into_iter().chain(self.columns.values())
+    }
+
+    /// The columns whose dates or amounts decide something, but for those under a `default`.
+    pub fn ranked_columns(&self) -> impl Iterator<Item = &String> {
+        let own = self.columns.iter().filter(|(_, rule)| rule.reads_amounts());
+        let dated = self.rules().flat_map(MergeRule::steps).filter_map(|step| match step {
+            MergeRule::Newest(column) => Some(column),
+            _ => None,
+        });
+        own.map(|(column, _)| column).chain(dated)
+    }
+
     /// The column whose own rule a group follows. `collect` would make lists of them all, so it
     /// leads only from the front.
     pub fn leader<'a>(&self, group: &'a [String]) -> Option<&'a String> {
         let leads = |&(at, name): &(usize, &String)| {
-            self.own_rule(name).is_some_and(|rule| at == 0 || *rule != MergeRule::Collect)
+            self.own_rule(name).is_some_and(|rule| at == 0 || !rule.combines())
         };
         group.iter().enumerate().find(leads).map(|(_, name)| name)
     }
@@ -37,7 +63,7 @@ impl MergeOptions {
     /// already.
     pub fn keep_together(&mut self, columns: impl IntoIterator<Item = String>) {
         let is_free = |name: &String| {
-            !self.is_collected(name)
+            !self.is_combined(name)
                 && !self.together.iter().flatten().any(|taken| same_column(taken, name))
         };
         let names = Vec::from_iter(columns.into_iter().filter(is_free).collect::<IndexSet<_>>());
@@ -52,7 +78,7 @@ impl MergeOptions {
         let is_in = |group: &[String], name: &str| group.iter().any(|own| same_column(own, name));
         let is_left_out = |part: &&String| {
             self.own_rule(part).is_some()
-                && !self.is_collected(part)
+                && !self.is_combined(part)
                 && !is_in(&self.together.concat(), part)
         };
         let left_out: Vec<String> = parts.iter().filter(is_left_out).cloned().collect();
@@ -65,9 +91,10 @@ impl MergeOptions {
         }
     }
 
-    /// A list of all a column's values mixes no records, so that column needs no inferred group.
-    pub fn is_collected(&self, column: &str) -> bool {
-        self.own_rule(column) == Some(&MergeRule::Collect)
+    /// A list or a total of all a column's values is no one record's, so that column needs no
+    /// inferred group.
+    pub fn is_combined(&self, column: &str) -> bool {
+        self.own_rule(column).is_some_and(MergeRule::combines)
     }
 
     /// A warning for each column's own rule that gives way to its group's.
@@ -91,8 +118,8 @@ impl MergeOptions {
 
     /// Whether any rule asks which record came first.
     pub fn follows_input_order(&self) -> bool {
-        let mut rules = self.columns.values().chain([&self.default]);
-        self.keep == Keep::First || rules.any(|rule| *rule == MergeRule::First)
+        self.keep == Keep::First
+            || self.rules().any(|rule| rule.steps().contains(&MergeRule::First))
     }
 }
 
@@ -104,24 +131,4 @@ pub(crate) enum Keep {
     Best,
     /// The first record is canonical, and gives every column that has no rule of its own.
     First,
-}
-
-/// Which of an entity's values its row gets. Missing values lose under every rule.
-#[derive(Debug, Clone, PartialEq, Default, Serialize, Deserialize)]
-#[serde(rename_all = "snake_case")]
-#[non_exhaustive]
-pub enum MergeRule {
-    /// The commonest.
-    #[default]
-    MostFrequent,
-    /// That of the most characters.
-    Longest,
-    /// The first in the input.
-    First,
-    /// From the record with the greatest value in the named column.
-    Newest(String),
-    /// From the earliest of the named sources.
-    SourcePriority(Vec<String>),
-    /// All distinct values, as a list.
-    Collect,
 }

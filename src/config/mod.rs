@@ -15,6 +15,7 @@ mod inferred;
 mod input;
 mod matching;
 mod merge;
+mod merge_rule;
 mod name_model;
 mod render;
 mod semantic;
@@ -44,8 +45,8 @@ pub(crate) use exact::{ExactKey, ExactOptions};
 pub(crate) use inferred::{Inferred, Understood};
 pub(crate) use input::{DateOrder, Format, InputOptions, JOIN, RenamesBySource};
 pub(crate) use matching::MatchOptions;
-pub use merge::MergeRule;
-pub(crate) use merge::{Keep, MergeOptions};
+pub(crate) use merge::{DecimalMark, Keep, MergeOptions};
+pub use merge_rule::MergeRule;
 pub(crate) use name_model::{LearnedPrior, NameModel, NameModelChoice, Tree};
 pub(crate) use semantic::SemanticOptions;
 pub(crate) use sync::{Gates, Repeats, SyncOptions};
@@ -296,6 +297,9 @@ pub(crate) struct OutputOptions {
     /// Whether `report.html` leaves out all values and ids of records.
     #[serde(skip_serializing_if = "std::ops::Not::not")]
     pub hide_values: bool,
+    /// Whether `lineage.parquet` says which record gave each merged value.
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    pub lineage: bool,
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Serialize, Deserialize)]
@@ -304,6 +308,20 @@ pub(crate) enum OutputFormat {
     Parquet,
     Csv,
     Jsonl,
+    Xlsx,
+}
+
+impl OutputFormat {
+    pub const ALL: [Self; 4] = [Self::Parquet, Self::Csv, Self::Jsonl, Self::Xlsx];
+
+    pub fn extension(self) -> &'static str {
+        match self {
+            Self::Parquet => "parquet",
+            Self::Csv => "csv",
+            Self::Jsonl => "jsonl",
+            Self::Xlsx => "xlsx",
+        }
+    }
 }
 
 impl Default for OutputOptions {
@@ -313,6 +331,7 @@ impl Default for OutputOptions {
             format: OutputFormat::Parquet,
             nested: false,
             hide_values: false,
+            lineage: false,
         }
     }
 }

@@ -4,15 +4,28 @@ use serde::{Deserialize, Serialize};
 
 use crate::{Error, Result};
 
-#[derive(Debug, Clone, PartialEq, Default, Serialize, Deserialize)]
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 #[serde(default, deny_unknown_fields)]
 pub(crate) struct SyncOptions {
     /// Whether ids that differ only in letter case are one.
     pub fold_id_case: bool,
     /// Which of a batch's different rows with one id is taken. Unset, they are an error.
     pub repeats: Option<Repeats>,
+    /// How many of the last syncs can be undone.
+    #[serde(skip_serializing_if = "is_usual_depth")]
+    pub undo_depth: usize,
     #[serde(skip_serializing_if = "super::is_default")]
     pub gates: Gates,
+}
+
+impl Default for SyncOptions {
+    fn default() -> Self {
+        Self { fold_id_case: false, repeats: None, undo_depth: 7, gates: Gates::default() }
+    }
+}
+
+fn is_usual_depth(depth: &usize) -> bool {
+    *depth == SyncOptions::default().undo_depth
 }
 
 /// The shares past which a sync stops.

@@ -10,7 +10,7 @@ use super::messages::{Message, Outbox};
 use super::{binaries, integers};
 use crate::block::search::SearchPlan;
 use crate::compare::{Comparers, Groups};
-use crate::config::{Config, Kind, MergeRule};
+use crate::config::{Config, Kind};
 use crate::field::{Cleaner, Counted, Frequencies, Profiles, Reading, date_orders};
 use crate::ids::ProfileId;
 use crate::matcher::{MatchPlan, Matcher};
@@ -91,6 +91,9 @@ impl Plan {
         } else if config.model.labels.is_some() || config.model.label_column.is_some() {
             return Err(Error::config("training on Spark reads no labels")
                 .mend("train on one machine with a part of the records, and pass that model"));
+        } else if config.output.lineage {
+            return Err(Error::config("Spark gives no lineage")
+                .mend("leave out output.lineage, or run on one machine"));
         }
         let mut id_columns = config.input.id.clone();
         if id_columns.is_empty() && path_of("id", columns, &config.input).is_ok() {
@@ -142,10 +145,8 @@ impl Plan {
             infer::complete_from_samples(self.config.clone(), &table, &namesakes, records)?;
         let layout = Layout::of(self);
         let mut dated = layout.matching.recipes().clone();
-        for rule in self.config.merge.columns.values().chain([&self.config.merge.default]) {
-            if let MergeRule::Newest(column) = rule {
-                dated.insert(vec![Reading::new(column, Cleaner::Of(Kind::Date))]);
-            }
+        for column in self.config.merge.ranked_columns() {
+            dated.insert(vec![Reading::new(column, Cleaner::Of(Kind::Date))]);
         }
         self.date_orders = date_orders(&table, &dated)?;
         self.warnings.extend(self.config.inferred.warnings.iter().cloned());

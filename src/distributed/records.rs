@@ -12,6 +12,7 @@ use crate::cluster::{self, Entities, Rules};
 use crate::field::{Profiles, portable};
 use crate::ids::ProfileId;
 use crate::matcher::{Grouping, MatchPlan};
+use crate::merge::Merge;
 use crate::model::Edge;
 use crate::packed::Lists;
 use crate::pipeline::frames;
@@ -72,7 +73,10 @@ impl Task<'_> {
         let config = &self.plan.config;
         let (entities, profiles) = self.entities(&table, &integers(&rows, "profile")?)?;
 
-        let mut merged = frames::deduplicated(&table, &entities, &config.merge)?;
+        Merge::check_sources(&table, &config.merge)?;
+        let curation = &Default::default();
+        let merge = Merge { table: &table, entities: &entities, options: &config.merge, curation };
+        let mut merged = frames::deduplicated(merge)?;
         if config.output.nested {
             merged = nest(&merged, &table.paths)?;
         }

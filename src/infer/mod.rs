@@ -219,3 +219,9 @@ impl<'a> Draft<'a> {
         self.config.merge.keep_together(columns.iter().map(|column| column.name.clone()));
     }
 }
+
+/// Whether a column's name is that of an amount that adds up, such as `Rechnungsbetrag`.
+pub(crate) fn names_an_additive_amount(column: &str) -> bool {
+    let header = headers::Header::new(column);
+    header.is_amount() && header.has(&crate::lexicon::LEXICON.headers.additive)
+}

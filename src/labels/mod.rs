@@ -6,6 +6,8 @@ mod decisions_file;
 mod file;
 mod storage;
 
+use std::path::PathBuf;
+
 pub(crate) use constraints::{Constraints, Resolution};
 pub(crate) use decisions_file::DecisionsFile;
 pub(crate) use file::{
@@ -14,5 +16,13 @@ pub(crate) use file::{
 };
 pub(crate) use storage::{Amendment, DecisionStorage, Plan, Records};
 
+use crate::{Result, bucket};
+
 /// Where a run's folder keeps its decisions.
 pub(crate) const DECISIONS_FILE: &str = "decisions.csv";
+
+/// The file of decisions in a run's folder, if there is one.
+pub(crate) fn decisions_in(folder: Option<&PathBuf>) -> Result<Option<PathBuf>> {
+    let Some(file) = folder.map(|folder| folder.join(DECISIONS_FILE)) else { return Ok(None) };
+    Ok(bucket::exists(&file)?.then_some(file))
+}

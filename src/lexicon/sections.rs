@@ -179,6 +179,8 @@ pub(crate) struct Headers {
     pub birth_date: WordSet,
     pub date: WordSet,
     pub amount: WordSet,
+    /// Those amounts that add up over an entity's records, as payments do and prices do not.
+    pub additive: WordSet,
     /// Words that end the name of any code or number.
     pub code: WordSet,
     /// Registers and their numbers.

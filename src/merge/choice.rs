@@ -1,25 +1,27 @@
 //! Takes an entity's records and a merge rule, and gives the record to take a value from. Missing
 //! values lose under every rule, and ties go to the canonical record.
 
-use std::cmp::Reverse;
 use std::hash::BuildHasher;
 
 use foldhash::quality::FixedState;
 use polars::prelude::*;
 use rayon::prelude::*;
 
-use crate::config::{DateOrder, MergeRule};
+use super::Merge;
+use super::quantities::is_quantity;
+use crate::config::MergeRule;
 use crate::field::clean::placeholder::is_placeholder;
-use crate::field::clean::{date, number};
 use crate::ids::RecordId;
 use crate::packed::prefetch;
-use crate::table::{Table, Texts};
+use crate::table::{Source, Table, Texts};
 use crate::{Error, Result};
 
 /// A record's values in a group of columns.
 #[derive(Clone, Copy)]
 pub(super) struct Offer {
     digest: Digest,
+    /// Of the column whose own rule the group follows, or else the same.
+    leading: Digest,
     /// Its position in the entity, which breaks ties.
     position: usize,
 }
@@ -32,17 +34,15 @@ impl Digest {
     const HASH_BITS: u32 = 51;
 
     /// For each row, which is zero where it has no real value.
-    fn of_rows(columns: &[Texts], rows: usize) -> Vec<Self> {
+    fn of_rows(columns: &[Texts], rows: usize, is_real: impl Fn(&str) -> bool + Sync) -> Vec<Self> {
         const AT_ONCE: usize = 1 << 14;
         let mut all = vec![Self(0); rows];
         all.par_chunks_mut(AT_ONCE).enumerate().for_each(|(chunk, digests)| {
             for (column, seed) in columns.iter().zip(0..) {
                 let texts = column.slice(chunk * AT_ONCE, digests.len());
                 let hasher = FixedState::with_seed(seed);
-                for (row, text) in texts
-                    .filled_rows()
-                    .zip(texts.filled())
-                    .filter(|(_, text)| !is_placeholder(text))
+                for (row, text) in
+                    texts.filled_rows().zip(texts.filled()).filter(|(_, text)| is_real(text))
                 {
                     let hash = hasher.hash_one(text) >> (u64::BITS - Self::HASH_BITS);
                     digests[row].0 = (digests[row].0 + (1 << Self::HASH_BITS)) ^ hash;
@@ -57,44 +57,58 @@ impl Digest {
     }
 }
 
+/// One rule of a chain. It keeps the best offers, and leaves ties to the next.
+enum Step {
+    /// By each row's rank, of which higher is better.
+    Ranked(Vec<i64>),
+    MostFrequent,
+}
+
 pub(super) struct Chooser<'a> {
     /// By row, because reading the columns in their own order is several times as fast.
     digests: Vec<Digest>,
     /// In a group that follows one column's own rule, the same for that column.
     leader: Option<Vec<Digest>>,
     rule: &'a MergeRule,
-    /// For rules that rank the rows, each row's rank. Higher is better.
-    ranks: Vec<i64>,
+    steps: Vec<Step>,
 }
 
 impl<'a> Chooser<'a> {
+    /// `leader` is a position among the columns.
     pub fn new(
-        columns: &[Texts],
-        leader: Option<&Texts>,
+        merge: &Merge,
+        columns: &[&Series],
+        leader: Option<usize>,
         rule: &'a MergeRule,
-        table: &Table,
     ) -> Result<Self> {
-        let rows = 0..table.len();
-        let leader = leader.filter(|_| *rule != MergeRule::Collect).map(std::slice::from_ref);
-        let ranks = match rule {
-            MergeRule::MostFrequent | MergeRule::Collect => Vec::new(),
-            MergeRule::First => rows.map(|row| -(row as i64)).collect(),
-            MergeRule::Longest => {
-                let length = |row, column: &Texts| {
-                    column.get(row).map_or(0, |text| text.trim().chars().count())
-                };
-                rows.map(|row| {
-                    leader.unwrap_or(columns).iter().map(|column| length(row, column) as i64).sum()
-                })
-                .collect()
-            }
-            MergeRule::Newest(column) => {
-                recency(&table.column(column)?, table.date_order_of(column))?
-            }
-            MergeRule::SourcePriority(names) => source_ranks(names, table)?,
+        let table = merge.table;
+        let texts: Vec<Texts> = columns.iter().map(|own| Texts::of(own)).collect::<Result<_>>()?;
+        let leader = leader.filter(|_| !rule.combines());
+        let leading = leader.map_or(&texts[..], |at| &texts[at..=at]);
+        let by_magnitude = |column: &Series, sign: fn(i64) -> i64| {
+            let magnitudes = merge.magnitudes(column)?.into_iter();
+            Ok::<_, Error>(Step::Ranked(magnitudes.map(|own| own.map_or(i64::MIN, sign)).collect()))
         };
-        let leader = leader.map(|column| Digest::of_rows(column, table.len()));
-        Ok(Self { digests: Digest::of_rows(columns, table.len()), leader, rule, ranks })
+        let mut steps = Vec::new();
+        for step in rule.steps() {
+            steps.push(match step {
+                MergeRule::MostFrequent => Step::MostFrequent,
+                MergeRule::First => Step::Ranked((0..table.len() as i64).rev().collect()),
+                MergeRule::Longest => Step::Ranked(lengths(leading, table.len())),
+                MergeRule::SourcePriority(names) => Step::Ranked(source_ranks(names, table)),
+                MergeRule::Newest(column) => by_magnitude(&table.column(column)?, |own| own)?,
+                MergeRule::Max => by_magnitude(columns[leader.unwrap_or(0)], |own| own)?,
+                MergeRule::Min => by_magnitude(columns[leader.unwrap_or(0)], |own| !own)?,
+                MergeRule::Collect | MergeRule::Sum | MergeRule::Count | MergeRule::Chain(_) => {
+                    break;
+                }
+            });
+        }
+        let digests = |columns: &[Texts]| match rule.reads_amounts() {
+            true => Digest::of_rows(columns, table.len(), is_quantity),
+            false => Digest::of_rows(columns, table.len(), |text| !is_placeholder(text)),
+        };
+        Ok(Self { digests: digests(&texts), leader: leader.map(|_| digests(leading)), rule, steps })
     }
 
     pub fn prefetch(&self, rows: &[RecordId]) {
@@ -103,97 +117,78 @@ impl<'a> Chooser<'a> {
             .for_each(|&row| prefetch(&self.digests, row.index()));
     }
 
-    /// Adds the chosen one of `rows` to `chosen` or, to collect, one for each distinct value.
+    /// Adds the chosen one of `rows` to `chosen` or, under a rule that combines, all that count.
     pub fn choose(&self, rows: &[RecordId], offers: &mut Vec<Offer>, chosen: &mut Vec<RecordId>) {
-        if rows.len() == 1 && *self.rule != MergeRule::Collect {
+        if rows.len() == 1 && !self.rule.combines() {
             return chosen.push(rows[0]);
         }
-        offers.clear();
-        offers.extend(
-            rows.iter()
-                .enumerate()
-                .map(|(position, &row)| Offer { digest: self.digests[row], position }),
-        );
-        offers.retain(|offer| offer.digest.filled() > 0);
-        self.keep_best_for_leader(rows, offers);
-        offers.sort_unstable_by_key(|offer| (offer.digest, offer.position));
-        let alike = offers.chunk_by(|a, b| a.digest == b.digest);
-        let best = match self.rule {
-            MergeRule::Collect => {
-                let mut firsts: Vec<usize> = alike.map(|alike| alike[0].position).collect();
-                firsts.sort_unstable();
-                return chosen.extend(firsts.into_iter().map(|position| rows[position]));
-            }
-            // A whole address beats a commoner part of one.
-            MergeRule::MostFrequent => alike
-                .max_by_key(|alike| {
-                    (alike[0].digest.filled(), alike.len(), Reverse(alike[0].position))
-                })
-                .map(|alike| &alike[0]),
-            _ => offers.iter().max_by_key(|offer| {
-                let fullness = self.leader.as_ref().map(|_| offer.digest.filled());
-                (self.ranks[rows[offer.position]], fullness, Reverse(offer.position))
-            }),
+        let offer = |(position, &row): (usize, &RecordId)| {
+            let digest = self.digests[row];
+            Offer { digest, leading: self.leader.as_ref().map_or(digest, |own| own[row]), position }
         };
-        chosen.push(rows[best.map_or(0, |offer| offer.position)]);
+        offers.clear();
+        offers.extend(rows.iter().enumerate().map(offer).filter(|own| own.digest.filled() > 0));
+        if self.leader.is_some() {
+            keep_best(offers, |offer| offer.leading.filled());
+        }
+        for step in &self.steps {
+            match step {
+                Step::Ranked(ranks) => keep_best(offers, |offer| ranks[rows[offer.position]]),
+                Step::MostFrequent => keep_commonest(offers, |offer| offer.leading),
+            }
+        }
+        if *self.rule.last_step() == MergeRule::Collect {
+            offers.sort_unstable_by_key(|offer| (offer.digest, offer.position));
+            offers.dedup_by_key(|offer| offer.digest);
+        } else if self.leader.is_some() {
+            self.choose_followers(offers);
+        }
+        if self.rule.combines() {
+            offers.sort_unstable_by_key(|offer| offer.position);
+            chosen.extend(offers.iter().map(|offer| rows[offer.position]));
+        } else {
+            chosen.push(rows[offers.iter().map(|offer| offer.position).min().unwrap_or(0)]);
+        }
     }
 
-    /// The leading column's rule is about its own values: a record that lacks one loses, and under
-    /// `most_frequent` so does one with a rarer value.
-    fn keep_best_for_leader(&self, rows: &[RecordId], offers: &mut Vec<Offer>) {
-        let Some(leader) = &self.leader else { return };
-        let own = |offer: &Offer| leader[rows[offer.position]];
-        if offers.iter().all(|offer| own(offer).filled() == 0) {
-            return;
-        }
-        offers.retain(|offer| own(offer).filled() > 0);
-        if *self.rule == MergeRule::MostFrequent {
-            offers.sort_unstable_by_key(|offer| (own(offer), offer.position));
-            let alike = offers.chunk_by(|a, b| own(a) == own(b));
-            let commonest = alike.max_by_key(|alike| (alike.len(), Reverse(alike[0].position)));
-            let commonest = commonest.map(|alike| own(&alike[0]));
-            offers.retain(|offer| Some(own(offer)) == commonest);
+    /// The leading column's rule has had its say, and the group's other columns break its ties.
+    fn choose_followers(&self, offers: &mut Vec<Offer>) {
+        if *self.rule.last_step() == MergeRule::MostFrequent {
+            let first = offers.iter().min_by_key(|offer| offer.position).map(|own| own.leading);
+            offers.retain(|offer| Some(offer.leading) == first);
+            keep_commonest(offers, |offer| offer.digest);
+        } else {
+            keep_best(offers, |offer| offer.digest.filled());
         }
     }
 }
 
-fn source_ranks(names: &[String], table: &Table) -> Result<Vec<i64>> {
-    let known = || table.sources.iter().map(|source| source.name.as_str());
-    if let Some(unknown) = names.iter().find(|name| !known().any(|known| known == *name)) {
-        let error = Error::config(format!("no source is called `{unknown}`"));
-        return Err(error.at("[merge]").suggest(unknown, known()));
+fn keep_best<K: Ord>(offers: &mut Vec<Offer>, merit: impl Fn(&Offer) -> K) {
+    let best = offers.iter().map(&merit).max();
+    offers.retain(|offer| Some(merit(offer)) == best);
+}
+
+/// A whole address beats a commoner part of one.
+fn keep_commonest(offers: &mut Vec<Offer>, value: impl Fn(&Offer) -> Digest) {
+    keep_best(offers, |offer| value(offer).filled());
+    offers.sort_unstable_by_key(&value);
+    let is_alike = |a: &Offer, b: &Offer| value(a) == value(b);
+    let most = offers.chunk_by(is_alike).map(<[_]>::len).max().unwrap_or(0);
+    for alike in offers.chunk_by_mut(is_alike).filter(|alike| alike.len() < most) {
+        alike.iter_mut().for_each(|offer| offer.position = usize::MAX);
     }
+    offers.retain(|offer| offer.position != usize::MAX);
+}
+
+fn lengths(columns: &[Texts], rows: usize) -> Vec<i64> {
+    let length = |row, column: &Texts| column.get(row).map_or(0, |own| own.trim().chars().count());
+    (0..rows).map(|row| columns.iter().map(|column| length(row, column) as i64).sum()).collect()
+}
+
+fn source_ranks(names: &[String], table: &Table) -> Vec<i64> {
     let rank = |name: &String| {
         -(names.iter().position(|listed| listed == name).unwrap_or(names.len()) as i64)
     };
-    Ok(table
-        .sources
-        .iter()
-        .flat_map(|source| source.rows.clone().map(|_| rank(&source.name)))
-        .collect())
-}
-
-/// Ranks rows by a column of dates, times or numbers, typed or written out. Missing is oldest.
-fn recency(column: &Series, order: Option<DateOrder>) -> Result<Vec<i64>> {
-    let in_column = |error: Error| error.at(format!("column `{}`", column.name()));
-    let texts = Texts::of(&column.to_physical_repr())?;
-    let filled = || texts.iter().flatten().filter(|text| !is_placeholder(text));
-    let are_numbers = filled().all(|text| text.trim().parse::<f64>().is_ok());
-    let order = order.map_or_else(|| date::order_of(filled()), Ok).map_err(in_column)?;
-    let rank = |(text, row): (Option<&str>, usize)| match text.filter(|text| !is_placeholder(text))
-    {
-        None => Ok(i64::MIN),
-        Some(text) if are_numbers => Ok(number::parse(text).map_or(i64::MIN, in_order)),
-        Some(text) => date::seconds(text, order).ok_or_else(|| {
-            let error = Error::input(format!("{text:?} is not a date")).at(format!("row {row}"));
-            in_column(error.mend("mend it, or merge by another column"))
-        }),
-    };
-    texts.iter().zip(1..).map(rank).collect()
-}
-
-/// An integer that sorts as the number does.
-fn in_order(number: f64) -> i64 {
-    let bits = number.to_bits() as i64;
-    if bits < 0 { bits ^ i64::MAX } else { bits }
+    let ranks = |source: &Source| std::iter::repeat_n(rank(&source.name), source.rows.len());
+    table.sources.iter().flat_map(ranks).collect()
 }

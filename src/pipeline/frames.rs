@@ -3,13 +3,14 @@
 use polars::prelude::*;
 use rayon::prelude::*;
 
+use crate::Result;
 use crate::cluster::Entities;
-use crate::config::{Config, MergeOptions};
+use crate::config::Config;
 use crate::field::Profiles;
 use crate::ids::{EntityId, ProfileId, RecordId};
+use crate::merge::Merge;
 use crate::model::{Edge, Scorer, probability};
 use crate::table::Table;
-use crate::{Result, merge};
 
 fn integers(name: &str, values: impl Iterator<Item = i64>) -> Column {
     Int64Chunked::from_vec(name.into(), values.collect()).into_column()
@@ -20,11 +21,11 @@ fn floats(name: &str, values: impl Iterator<Item = Option<f64>>) -> Column {
         .into_column()
 }
 
-pub(crate) fn deduplicated(
-    table: &Table,
-    entities: &Entities,
-    options: &MergeOptions,
-) -> Result<DataFrame> {
+/// How many columns of `deduplicated` come before the merged ones.
+pub(crate) const ENTITY_COLUMNS: usize = 2;
+
+pub(crate) fn deduplicated(merge: Merge) -> Result<DataFrame> {
+    let entities = merge.entities;
     let mut columns = vec![
         integers(
             "cluster_id",
@@ -32,7 +33,7 @@ pub(crate) fn deduplicated(
         ),
         integers("record_count", entities.rows.iter().map(|rows| rows.len() as i64)),
     ];
-    columns.extend(merge::golden_columns(table, &entities.rows, options)?);
+    columns.extend(merge.columns()?);
     Ok(DataFrame::new(entities.rows.len(), columns)?)
 }
 

@@ -17,10 +17,10 @@ use crate::Result;
 use crate::config::Config;
 use crate::model::Model;
 use crate::table::Reject;
-use crate::table::write::{Staging, replace_tables, write_csv};
+use crate::table::write::{ResultTable, Staging, replace_tables, write_csv};
 use crate::warehouse::Server;
 
-const TABLES: [&str; 4] = ["deduplicated", "clusters", "pairs", "changes"];
+const TABLES: [&str; 5] = ["deduplicated", "clusters", "pairs", "changes", "lineage"];
 
 /// The results of a [`Job`](crate::Job).
 ///
@@ -65,6 +65,11 @@ impl Outcome {
     /// The scored pairs, if the job was to keep them.
     pub fn pairs(&self) -> Option<&DataFrame> {
         self.results.matched.pairs.as_ref()
+    }
+
+    /// Which record gave each merged value, if `output.lineage` was set.
+    pub fn lineage(&self) -> Option<&DataFrame> {
+        self.results.lineage.as_ref()
     }
 
     /// The model that scored the pairs.
@@ -114,6 +119,7 @@ impl Outcome {
             Some(self.clusters()),
             self.pairs(),
             self.results.changes.as_ref(),
+            self.lineage(),
         ]
     }
 
@@ -151,20 +157,30 @@ impl Outcome {
     }
 
     fn stage_tables(&self, staging: &Staging) -> Result<()> {
-        let table = &self.results.table;
+        self.tables()
+            .iter()
+            .try_for_each(|table| staging.write_table(table, self.config().output.format))
+    }
 
-        let flat = self.flat_tables();
-        let as_asked = [Some(self.deduplicated()), flat[1], flat[2], flat[3]];
-        for ((name, flat), frame) in TABLES.iter().zip(flat).zip(as_asked) {
-            let Some((flat, frame)) = flat.zip(frame) else { continue };
-            let stored = |column: &str| match (*name, column) {
-                ("deduplicated", _) => table.stored.get(column),
-                (_, "id" | "canonical_id" | "id_l" | "id_r") => table.stored_id(),
-                _ => None,
-            };
-            staging.write_table(name, [frame, flat], stored, self.config().output.format)?;
-        }
-        Ok(())
+    pub(crate) fn tables(&self) -> Vec<ResultTable<'_>> {
+        let table = &self.results.table;
+        let result = |(name, flat): (&'static str, Option<&DataFrame>)| {
+            let flat = flat?.clone();
+            Some(match name {
+                "deduplicated" => ResultTable {
+                    flat,
+                    ..ResultTable::new(name, self.deduplicated().clone(), |column| {
+                        table.stored.get(column)
+                    })
+                },
+                _ => ResultTable::new(name, flat, |column| {
+                    table
+                        .stored_id()
+                        .filter(|_| matches!(column, "id" | "canonical_id" | "id_l" | "id_r"))
+                }),
+            })
+        };
+        TABLES.into_iter().zip(self.flat_tables()).filter_map(result).collect()
     }
 }
 

@@ -9,6 +9,7 @@ use super::progress::Stages;
 use super::run_data::RunData;
 use super::{Job, frames};
 use crate::labels::{self, Label};
+use crate::merge::{Curation, Merge};
 use crate::table::{Directory, Input, Table, nest};
 use crate::{Result, semantic};
 
@@ -19,6 +20,7 @@ pub(super) struct Results {
     pub nested: Option<DataFrame>,
     /// What a sync did with each record.
     pub changes: Option<DataFrame>,
+    pub lineage: Option<DataFrame>,
     pub matched: Matched,
 }
 
@@ -27,6 +29,7 @@ pub(super) fn run(job: &Job) -> Result<Results> {
     let mut stages = Stages::new(&job.listener);
     let (mut table, config) = stages.run("read", || job.load())?;
     let config = if job.model.is_none() { semantic::pinned(config)? } else { config };
+    Merge::check_sources(&table, &config.merge)?;
     let decisions = read_decisions(job, &mut table)?;
     let matching = Matching {
         job,
@@ -40,34 +43,39 @@ pub(super) fn run(job: &Job) -> Result<Results> {
     if job.is_strict {
         matched.summary.checks.refuse_if_poor()?;
     }
-    Results::of(table, matched, &mut stages)
+    Results::of(table, matched, &Curation::default(), &mut stages)
 }
 
 impl Results {
-    pub fn of(table: Table, mut matched: Matched, stages: &mut Stages) -> Result<Self> {
+    pub fn of(
+        table: Table,
+        mut matched: Matched,
+        curation: &Curation,
+        stages: &mut Stages,
+    ) -> Result<Self> {
         let RunData { entities, manifest, .. } = &matched.data;
         let config = &manifest.config;
+        let merge = Merge { table: &table, entities, options: &config.merge, curation };
         let (deduplicated, clusters) = stages.run("merge", || {
-            rayon::join(
-                || frames::deduplicated(&table, entities, &config.merge),
-                || frames::clusters(&table, entities),
-            )
+            rayon::join(|| frames::deduplicated(merge), || frames::clusters(&table, entities))
         });
         let deduplicated = deduplicated?;
         let clusters = clusters?;
+        let lineage =
+            config.output.lineage.then(|| stages.run("merge", || merge.lineage())).transpose()?;
         let nested = config.output.nested.then(|| nest(&deduplicated, &table.paths)).transpose()?;
+        // A store says this once, when it is trained.
+        if !manifest.is_from_store {
+            matched.summary.warnings.extend(merge.lost_totals(&deduplicated)?);
+        }
         matched.summary.seconds = stages.seconds.clone();
-        Ok(Self { table, deduplicated, clusters, nested, changes: None, matched })
+        Ok(Self { table, deduplicated, clusters, nested, changes: None, lineage, matched })
     }
 }
 
 /// The file becomes one of the table's, so that no output replaces it.
 fn read_decisions(job: &Job, table: &mut Table) -> Result<Vec<Label>> {
-    let usual = job
-        .earlier
-        .as_ref()
-        .map(|folder| folder.join(labels::DECISIONS_FILE))
-        .filter(|file| file.exists());
+    let usual = labels::decisions_in(job.earlier.as_ref())?;
     let Some(input) = job.decisions.clone().or(usual.as_ref().map(Input::path)) else {
         return Ok(Vec::new());
     };

@@ -15,6 +15,7 @@ use super::{Job, OpenedFolder, Outcome, RunKind, Stages, Summary};
 use crate::field::Profiles;
 use crate::findings::Findings;
 use crate::labels::{DecisionStorage, DecisionsFile};
+use crate::merge::Curation;
 use crate::report::Blocking;
 use crate::table::Table;
 use crate::{Result, semantic};
@@ -40,6 +41,7 @@ pub struct SavedRun {
     pub(crate) table: Table,
     pub(crate) profiles: Profiles,
     pub(crate) data: RunData,
+    pub(crate) curation: Curation,
 }
 
 /// Where a run was read from.
@@ -75,6 +77,7 @@ impl SavedRun {
             table,
             profiles,
             data,
+            curation: Curation::default(),
         })
     }
 
@@ -106,8 +109,8 @@ impl SavedRun {
         })?;
         self.data.entities.find_groups(&self.data.manifest.config, &self.profiles);
         self.data.vectors = semantic::take_vectors(self.profiles, &self.data.manifest.config);
-        let results =
-            Results::of(self.table, Matched { data: self.data, pairs, summary, report }, stages)?;
+        let matched = Matched { data: self.data, pairs, summary, report };
+        let results = Results::of(self.table, matched, &self.curation, stages)?;
         Ok(Outcome::new(Results { changes: Some(changes), ..results }, pool))
     }
 

@@ -7,10 +7,11 @@ use std::time::SystemTime;
 use polars::prelude::*;
 use serde::de::DeserializeOwned;
 
+use crate::config::OutputFormat;
 use crate::ids::Id;
 use crate::table::write::Staging;
 use crate::table::{Plain, read_plain};
-use crate::{Error, Result};
+use crate::{Error, Result, bucket};
 
 const SAVED_FOLDER: &str = ".onefold";
 
@@ -48,7 +49,7 @@ impl RunKind {
     /// it can stand for the rest.
     pub fn file_names<'a>(tables: impl IntoIterator<Item = &'a str>) -> Vec<String> {
         let tables = tables.into_iter().flat_map(|table| {
-            ["parquet", "csv", "jsonl"].map(|format| format!("{table}.{format}"))
+            OutputFormat::ALL.map(|format| format!("{table}.{}", format.extension()))
         });
         // An evaluation or comparison is of the run before, so it goes when that run does.
         let outdated = ["evaluation.json", "evaluation.svg", "changes.json"];
@@ -66,7 +67,7 @@ impl RunKind {
     /// The two kinds share the names of some files, and their decisions mean different things.
     pub fn check_folder(self, folder: &Path) -> Result<()> {
         let other = if self == Self::Match { Self::Clusters } else { Self::Match };
-        if !folder.join(other.manifest()).exists() {
+        if !bucket::exists(&folder.join(other.manifest()))? {
             return Ok(());
         }
         let error = Error::call(format!("this folder holds what {} wrote", other.commands()));
@@ -98,6 +99,10 @@ pub(crate) fn read_manifest<T: DeserializeOwned>(
     kind: RunKind,
     known_version: u64,
 ) -> Result<T> {
+    if bucket::is_address(folder) {
+        let error = Error::call("a run in a bucket cannot be opened there").in_file(folder);
+        return Err(error.mend("copy it, with its hidden `.onefold`, into a local folder"));
+    }
     Staging::finish_interrupted(folder)?;
     let path = folder.join(kind.manifest());
     let text = std::fs::read(&path).map_err(|error| {

@@ -33,6 +33,9 @@ pub struct Summary {
     pub review_queue: usize,
     /// Whether the scores are an earlier run's, because only the `[cluster]` section changed.
     pub scores_reused: bool,
+    /// A sync's number among the store's runs.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub(crate) run: Option<u64>,
     /// Whether these are the results of a sync that was not committed.
     #[serde(skip_serializing_if = "std::ops::Not::not")]
     pub(crate) dry_run: bool,
@@ -86,6 +89,7 @@ impl Summary {
             verdict: checks.verdict(),
             checks,
             scores_reused,
+            run: None,
             dry_run: false,
             changes: IndexMap::new(),
             entity_changes: IndexMap::new(),

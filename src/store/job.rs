@@ -5,6 +5,7 @@ use std::path::PathBuf;
 
 use polars::prelude::DataFrame;
 
+use super::golden::Touched;
 use super::{Store, sync};
 use crate::config::Understood;
 use crate::ids::{ClusterId, RecordId};
@@ -49,6 +50,11 @@ pub struct SyncJob {
 }
 
 impl SyncJob {
+    /// Whether the whole store's results are wanted.
+    pub(super) fn gives_tables(&self) -> bool {
+        self.keep_outcome || self.folder.is_some() || self.warehouse.is_some()
+    }
+
     /// Takes each input for the whole of its source, so that the records it lacks are missing.
     pub fn snapshot(self, snapshot: bool) -> Self {
         Self { snapshot, ..self }
@@ -116,6 +122,9 @@ impl fmt::Debug for SyncJob {
 #[derive(Debug, Default)]
 #[non_exhaustive]
 pub struct Synced {
+    /// Its number among the store's [runs](Store::runs). None for a dry run, or if it had no input
+    /// and changed nothing.
+    pub run: Option<u64>,
     /// How many of the inputs' records the store did not have.
     pub new: usize,
     /// How many it had with other values.
@@ -155,6 +164,7 @@ pub struct Synced {
     pub outcome: Option<Outcome>,
     pub(crate) understood: Understood,
     pub(crate) moved: Vec<(RecordId, ClusterId)>,
+    pub(super) touched: Touched,
 }
 
 impl Synced {

@@ -38,21 +38,25 @@ pub(super) fn migrate(tx: &mut Transaction, stages: &mut Stages) -> Result<Optio
     if !is_outdated(tx) {
         return Ok(None);
     }
-    let (Derived { index, frequencies }, statistics) = derive(tx, stages)?;
+    let index = rebuild_index(tx, stages)?;
     stages.run("migrate", || {
-        tx.replace_frequencies(&frequencies)?;
-        tx.state.trained.iter_mut().for_each(|trained| trained.statistics.clone_from(&statistics));
-        tx.state.derived_by = DerivedBy::this_release();
-
         let all = vec![true; tx.state.last_cluster_id.index() + 1];
         let options = &tx.trained()?.config().cluster;
         let queue =
             QueueUpdate::find(&index, index.cluster_ids(), all, &tx.state.obeyed_labels(), options);
-        queue.write(tx, &index, &index.members())?;
-        index.write(tx)
+        queue.write(tx, &index, &index.members())
     })?;
     let done = "another release made the store's index, so it was rebuilt and every cluster kept";
     Ok(Some(format!("{done}; pass --rematch to cluster the earlier records as this release would")))
+}
+
+/// Replaces all that is derived but the review queue.
+pub(super) fn rebuild_index(tx: &mut Transaction, stages: &mut Stages) -> Result<Index> {
+    let (Derived { index, frequencies }, statistics) = derive(tx, stages)?;
+    tx.state.trained.iter_mut().for_each(|trained| trained.statistics.clone_from(&statistics));
+    tx.state.derived_by = DerivedBy::this_release();
+    stages.run("index", || tx.replace_frequencies(&frequencies).and_then(|()| index.write(tx)))?;
+    Ok(index)
 }
 
 /// What is derived as this release derives it, without writing anything.
@@ -72,12 +76,12 @@ fn derive(tx: &mut Transaction, stages: &mut Stages) -> Result<(Derived, IndexMa
     let model = tx.trained()?.scores.model.clone();
     let config = model.config().clone();
     let decisions = tx.state.obeyed_labels();
-    let list = stages.run("migrate", || RecordList::read(tx, None))?;
+    let list = stages.run("index", || RecordList::read(tx, None))?;
     let plan = MatchPlan::new(config.clone());
     let (frequencies, statistics) =
-        stages.run("migrate", || recount(tx, &plan, &list, &decisions))?;
+        stages.run("index", || recount(tx, &plan, &list, &decisions))?;
 
-    let table = stages.run("migrate", || list.table(tx))?;
+    let table = stages.run("index", || list.table(tx))?;
     let run = WholeRun {
         list: &list,
         table,

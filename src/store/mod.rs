@@ -3,11 +3,14 @@
 //! What a store was [`given`] is kept apart from the [`index`] that is derived from it, so that the
 //! index can be made again whenever cleaning changes ([`migrate`]). A [`sync`] takes a batch in
 //! ([`ingest`]), matches what is new ([`incremental`]) or everything ([`rematch`]), and writes the
-//! [`entities`]. It is one transaction on a [`db`], so it happens whole or not at all.
+//! [`entities`] and their [`golden`] records. It is one transaction on a [`db`], so it happens whole
+//! or not at all, and one of the store's [`runs`], whose journal lets [`undo`] take it back.
 
 mod db;
 mod entities;
+mod erase;
 mod given;
+mod golden;
 mod incremental;
 mod index;
 mod ingest;
@@ -16,26 +19,33 @@ mod migrate;
 mod pages;
 mod query;
 mod rematch;
+mod runs;
 mod sync;
 mod transaction;
+mod undo;
 
 use std::path::PathBuf;
 use std::time::Duration;
 
-use db::tables::{DECISIONS, RECORDS, VERSIONS};
-use db::{Access, Action, Address, row};
-use given::decisions::StoredDecisions;
-use index::vectors;
+use polars::prelude::DataFrame;
+
+use db::{Access, Address};
+use given::overrides;
+use golden::Touched;
 pub use job::{SyncJob, Synced};
 pub use query::counts::Counts;
 pub use query::history::History;
+pub use query::moves::Moves;
 use query::run::load_run;
+pub use runs::log::RunLog;
+use runs::{Command, Run};
 use transaction::Transaction;
+pub use undo::Undone;
 
-use crate::ids::RecordId;
-use crate::pipeline::Stages;
+use crate::ids::ClusterId;
+use crate::pipeline::{Listener, Stages};
 use crate::warehouse::Server;
-use crate::{Error, Job, Result, SavedRun};
+use crate::{Job, Result, SavedRun};
 
 /// Where records are kept between runs of [`Job::sync`]. It connects for each thing that it is
 /// asked.
@@ -54,6 +64,8 @@ use crate::{Error, Job, Result, SavedRun};
 /// let synced = Job::dedupe([Input::frame(tuesday)]).sync(store.clone()).snapshot(true).run()?;
 /// assert_eq!([synced.new, synced.unchanged, synced.missing], [1, 1, 1]);
 /// assert_eq!(store.counts()?.records, 3);
+///
+/// assert_eq!(store.undo()?.records, 2);
 /// # Ok::<(), Box<dyn std::error::Error>>(())
 /// ```
 #[derive(Debug, Clone)]
@@ -109,42 +121,71 @@ impl Store {
     /// If the database still holds copies of their values afterwards, that is an error, which a
     /// later call finishes even without any records.
     pub fn erase(&self, records: impl IntoIterator<Item = impl AsRef<str>>) -> Result<()> {
+        let records = Vec::from_iter(records);
+        erase::erase(self, &Vec::from_iter(records.iter().map(AsRef::as_ref)))
+    }
+
+    /// Takes back the last sync: its records, cluster ids, config and model. Decisions, overrides
+    /// and erasures stay. It can be repeated as far as `undo_depth` in `[sync]` reaches.
+    pub fn undo(&self) -> Result<Undone> {
+        self.undo_with(&Job::dedupe([]).listener)
+    }
+
+    pub(crate) fn undo_with(&self, listener: &Listener) -> Result<Undone> {
+        undo::undo(self, listener)
+    }
+
+    /// Sets one value of an entity's golden record, whatever its records say now or later. None
+    /// empties it, and a list is given as JSON.
+    pub fn override_value(
+        &self,
+        cluster_id: i64,
+        column: &str,
+        value: Option<&str>,
+        steward: &str,
+    ) -> Result<()> {
+        self.amend_overrides(cluster_id, |tx, id| overrides::set(tx, id, column, value, steward))
+    }
+
+    /// Leaves that value to the merge rules again.
+    pub fn clear_override(&self, cluster_id: i64, column: &str) -> Result<()> {
+        self.amend_overrides(cluster_id, |tx, id| overrides::clear(tx, id, column))
+    }
+
+    fn amend_overrides(
+        &self,
+        cluster_id: i64,
+        amend: impl FnOnce(&mut Transaction, ClusterId) -> Result<()>,
+    ) -> Result<()> {
+        let id = ClusterId(cluster_id.try_into().map_err(|_| overrides::no_entity(cluster_id))?);
         let mut tx = Transaction::open(self, Access::Write)?;
-        let erased: Vec<RecordId> =
-            records.into_iter().map(|name| tx.record(name.as_ref())).collect::<Result<_>>()?;
-        let job = Job::dedupe([]);
-        let mut stages = Stages::new(&job.listener);
-        migrate::migrate(&mut tx, &mut stages)?;
-        for (table, column) in [
-            (&RECORDS, "record"),
-            (&VERSIONS, "record"),
-            (&DECISIONS, "earlier"),
-            (&DECISIONS, "later"),
-        ] {
-            tx.database.write(
-                table,
-                Action::Delete(column),
-                erased.iter().map(|&record| row![record]),
-            )?;
-        }
-        let stored_decisions = StoredDecisions::read(&mut tx)?;
-        incremental::update(&mut tx, &Default::default(), &stored_decisions, &erased, &mut stages)?;
-        let config = tx.trained()?.config().clone();
-        if config.semantic.is_some() {
-            // Only all the records can say which texts are left.
-            let left = load_run(&mut tx, config.clone())?.profiles;
-            vectors::replace(&mut tx, &config, &left)?;
-        }
-        tx.commit()?;
-        tx.database.scrub().map_err(|error| {
-            let problem = error.problem();
-            Error::database(format!(
-                "the records are erased, but their values remain in the database's files: {problem}"
-            ))
-            .at(&self.address)
-            .mend(
-                "once that is mended, finish with `onefold erase --store STORE`, naming no record",
-            )
-        })
+        let mut run = Run::begin(&mut tx, Command::Override)?;
+        amend(&mut tx, id)?;
+        let touched = Touched { ids: vec![id], ..Touched::default() };
+        run.finish(&mut tx, touched, &mut Stages::new(&Job::dedupe([]).listener))?;
+        tx.commit()
+    }
+
+    /// The commands that have changed it.
+    pub fn runs(&self) -> Result<RunLog> {
+        RunLog::of(&mut Transaction::open(self, Access::Read)?)
+    }
+
+    /// What has happened to entities after a run; after 0 is everything. `event` is `created`,
+    /// `updated` or `split_from`, with the entity's golden record, or else `merged_into` or
+    /// `retired`. Taking the rows in order, by `cluster_id`, gives the view `golden`.
+    pub fn feed(&self, since_run: u64) -> Result<DataFrame> {
+        golden::feed::read(&mut Transaction::open(self, Access::Read)?, since_run)
+    }
+
+    /// The [`Synced::changes`] of a recent run, or else of the last sync that had an input.
+    pub fn changes(&self, run: Option<u64>) -> Result<DataFrame> {
+        runs::changes::read(&mut Transaction::open(self, Access::Read)?, run)
+    }
+
+    /// Why a record, which is written as `ID` or `SOURCE:ID`, is in its entity and no longer in
+    /// others.
+    pub fn moves(&self, record: &str) -> Result<Moves> {
+        Moves::of(&mut Transaction::open(self, Access::Read)?, record)
     }
 }

@@ -79,6 +79,19 @@ impl Transaction<'_> {
         self.clear(kind)?;
         self.add_pages(kind, bytes.chunks(1 << 20))
     }
+
+    /// The same, for what a run cannot derive again.
+    pub fn write_whole_undoably(&mut self, kind: PageKind, bytes: &[u8]) -> Result<()> {
+        let sql = format!("SELECT page FROM onefold_pages WHERE {}", kind.condition());
+        let old = self.database.collect(&sql, |row| row[0].integer())?;
+        self.write_undoably(
+            &PAGES,
+            Action::Delete("page"),
+            old.into_iter().map(|page| row![page]),
+        )?;
+        let new = bytes.chunks(1 << 20).zip(0..).map(|(bytes, at)| row![kind.page(at), bytes]);
+        self.write_undoably(&PAGES, Action::Insert, new)
+    }
 }
 
 pub(super) fn bytes_of<const WORDS: usize>(items: impl Iterator<Item = [u32; WORDS]>) -> Vec<u8> {

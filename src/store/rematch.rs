@@ -51,6 +51,7 @@ impl Basis {
 pub(super) fn rematch(
     tx: &mut Transaction,
     basis: Basis,
+    is_asked_rematch: bool,
     tracked: &Tracked,
     stored_decisions: &StoredDecisions,
     stages: &mut Stages,
@@ -112,8 +113,14 @@ pub(super) fn rematch(
         if recount {
             tx.replace_frequencies(&frequencies)?;
         }
-        let update =
-            ClusterUpdate { members: index.members(), index, entities, tracked, stored_decisions };
+        let update = ClusterUpdate {
+            members: index.members(),
+            index,
+            entities,
+            tracked,
+            stored_decisions,
+            is_asked_rematch,
+        };
         let synced = update.write(tx, false)?;
         tx.database.analyse()?;
         Ok::<_, Error>(synced)

@@ -6,18 +6,19 @@ use std::sync::Arc;
 use super::db::{Access, Address, views};
 use super::given::decisions::StoredDecisions;
 use super::given::records::RecordList;
+use super::given::waiting;
 use super::incremental::update;
 use super::ingest::changes::{Change, Tracked};
 use super::ingest::gates::Gatekeeper;
 use super::ingest::{alignment, config};
-use super::migrate::migrate;
 use super::query::run::load_run;
 use super::rematch::{Basis, rematch};
+use super::runs::{Command, Run, changes};
 use super::transaction::Transaction;
 use super::{SyncJob, Synced};
 use crate::config::{Config, Understood};
 use crate::field::meaning_recipe;
-use crate::labels::DECISIONS_FILE;
+use crate::labels;
 use crate::pipeline::{Stages, Summary};
 use crate::semantic::{self, Work};
 use crate::table::{Align, Batch, USUAL_SOURCE};
@@ -33,6 +34,11 @@ pub(super) fn run(sync: &SyncJob, pool: &Arc<rayon::ThreadPool>) -> Result<Synce
     let known = Transaction::find(store, Access::Read)?.map(|tx| tx.state).unwrap_or_default();
     let config = job.config_or(known.asked)?;
     semantic::check(&config)?;
+    if config.output.lineage && !sync.gives_tables() {
+        return Err(
+            Error::call("the lineage would be written nowhere").mend("name a folder with -o")
+        );
+    }
     let align = |columns: &[Vec<&str>], tables: &dyn Fn() -> _| {
         alignment::for_batch(sync, &config, columns, tables)
     };
@@ -54,8 +60,11 @@ pub(super) fn run(sync: &SyncJob, pool: &Arc<rayon::ThreadPool>) -> Result<Synce
     )?;
     tx.now = as_of.unwrap_or(tx.now);
     tx.listener = Some(&job.listener);
+    let mut run = Run::begin(&mut tx, Command::Sync)?;
     // Retraining makes everything anew anyway.
-    let migrated = if sync.retrain { None } else { migrate(&mut tx, &mut stages)? };
+    if !sync.retrain {
+        run.migrate(&mut tx, &mut stages)?;
+    }
 
     // Another run may have changed the store's config meanwhile.
     let mut config = job.config_or(tx.state.asked.clone())?;
@@ -67,7 +76,7 @@ pub(super) fn run(sync: &SyncJob, pool: &Arc<rayon::ThreadPool>) -> Result<Synce
     config::check_ids(&mut tx.state, &batch, &config, sync.force)
         .map_err(|error| error.at(&store.address))?;
     let mut tracked = stages.run("track", || Tracked::of(batch, &mut tx, &config, sync))?;
-    tracked.warnings.extend(migrated.into_iter().chain(source_warnings));
+    tracked.warnings.extend(source_warnings);
     // Retraining is the way to go on with other columns.
     if !sync.retrain {
         gates.check_batch(&mut tx, &tracked)?;
@@ -82,7 +91,9 @@ pub(super) fn run(sync: &SyncJob, pool: &Arc<rayon::ThreadPool>) -> Result<Synce
     let stored_decisions = stored_decisions(sync, &mut tx, &mut tracked)?;
     let was_asked_to_rematch = basis.is_some();
     let matched = match basis.or_else(|| Basis::for_large_batch(&tx.state, &tracked)) {
-        Some(basis) => rematch(&mut tx, basis, &tracked, &stored_decisions, &mut stages),
+        Some(basis) => {
+            rematch(&mut tx, basis, was_asked_to_rematch, &tracked, &stored_decisions, &mut stages)
+        }
         None => update(&mut tx, &tracked, &stored_decisions, &[], &mut stages),
     };
 
@@ -91,8 +102,9 @@ pub(super) fn run(sync: &SyncJob, pool: &Arc<rayon::ThreadPool>) -> Result<Synce
         gates.check_entities(&synced);
     }
     refuse_if_stopped(&gates)?;
+    record(sync, &mut tx, run, &tracked, &mut synced, &mut stages)?;
     synced.warnings.extend(gates.warnings());
-    if sync.keep_outcome || sync.folder.is_some() || sync.warehouse.is_some() || job.is_strict {
+    if sync.gives_tables() || job.is_strict {
         let outcome = outcome(sync, &mut tx, tracked, config, &synced, pool, &mut stages)?;
         synced.judge(outcome.summary().checks.clone());
         if job.is_strict {
@@ -122,11 +134,7 @@ fn check(sync: &SyncJob) -> Result<Option<i64>> {
         return Err(
             Error::call("a snapshot needs an input").mend("name one, or leave out --snapshot")
         );
-    } else if sync.job.keep_pairs
-        && !sync.keep_outcome
-        && sync.folder.is_none()
-        && sync.warehouse.is_none()
-    {
+    } else if sync.job.keep_pairs && !sync.gives_tables() {
         return Err(Error::call("the pairs would be written nowhere").mend("name a folder with -o"));
     }
     let parse = |text: &String| {
@@ -142,16 +150,10 @@ fn stored_decisions(
     tx: &mut Transaction,
     tracked: &mut Tracked,
 ) -> Result<StoredDecisions> {
+    waiting::restore(tx, tracked)?;
     let mut stored_decisions = StoredDecisions::read(tx)?;
-    let usual = sync
-        .job
-        .earlier
-        .as_ref()
-        .or(sync.folder.as_ref())
-        .map(|folder| folder.join(DECISIONS_FILE));
-    if let Some(input) =
-        sync.job.decisions.clone().or(usual.filter(|file| file.exists()).map(Input::path))
-    {
+    let usual = labels::decisions_in(sync.job.earlier.as_ref().or(sync.folder.as_ref()))?;
+    if let Some(input) = sync.job.decisions.clone().or(usual.map(Input::path)) {
         let directory = RecordList::read(tx, Some(tracked))?.directory(tx);
         tracked.warnings.extend(stored_decisions.import(tx, &input, &directory)?);
         tracked.batch.table.files.extend(input.file().map(Into::into));
@@ -190,9 +192,34 @@ fn summarise(tx: &mut Transaction, tracked: &Tracked, matched: Synced) -> Result
             aligned: table.notes.aligned.clone(),
             ..tx.trained()?.config().understood(table.value_names())
         },
-        changes: tracked.frame(tx, &matched.moved)?,
+
         ..matched
     })
+}
+
+/// Finishes the run, with its changes kept.
+fn record(
+    sync: &SyncJob,
+    tx: &mut Transaction,
+    mut run: Run,
+    tracked: &Tracked,
+    synced: &mut Synced,
+    stages: &mut Stages,
+) -> Result<()> {
+    let record_changes = tracked.record_changes(&synced.moved);
+    synced.changes = changes::frame(&tx.state.schema, &record_changes, tracked.names())?;
+    run.changes =
+        (!sync.job.inputs.is_empty()).then(|| changes::pack(&record_changes)).transpose()?;
+    run.figures.extend(Change::ALL.map(|change| (change.name(), tracked.count(change))));
+    run.figures.extend([("merges", synced.merges), ("splits", synced.splits)]);
+
+    let mut touched = std::mem::take(&mut synced.touched);
+    touched.ids.extend(tracked.affected_clusters());
+    touched.are_rules_new = synced.trained;
+    let number = run.finish(tx, touched, stages)?;
+    synced.run = number.filter(|_| !sync.is_dry_run).map(|number| number as u64);
+    synced.warnings.extend(run.warnings);
+    Ok(())
 }
 
 fn outcome(
@@ -217,6 +244,7 @@ fn outcome(
             summary.embeddings = texts.map(|texts| Work { texts, embedded: synced.embedded });
             summary.changes = changes;
             summary.dry_run = sync.is_dry_run;
+            summary.run = synced.run;
             summary.entity_changes = [("merges", synced.merges), ("splits", synced.splits)].into();
             summary.warnings = synced.warnings.clone();
             summary.understood.aligned = synced.understood.aligned.clone();
@@ -242,5 +270,12 @@ fn deliver(sync: &SyncJob, outcome: &Outcome, tx: &mut Transaction) -> Result<()
         Some(url) => outcome.write_tables_and(url, || tx.commit()),
         None => tx.commit(),
     }?;
-    staging.map_or(Ok(()), |staging| staging.commit(&outcome.file_names()))
+    let shown = staging.map_or(Ok(()), |staging| staging.commit(&outcome.file_names()));
+    shown.map_err(|error| match sync.is_dry_run {
+        true => error,
+        false => error.mend(
+            "the store has this sync. Once that is mended, `onefold sync` without an input writes \
+             the results, and `onefold changes` gives the changes",
+        ),
+    })
 }

@@ -12,6 +12,7 @@ use super::db::tables::{self, META, RECORDS, VERSIONS};
 use super::db::{Access, Action, Database, row, views};
 use super::given::state::{DerivedBy, State, Trained, VersionId};
 use super::pages::PageKind;
+use super::runs::journal::Journal;
 use crate::field::Frequencies;
 use crate::ids::RecordId;
 use crate::matcher::{MatchPlan, Matcher};
@@ -22,7 +23,9 @@ use crate::table::{Directory, RecordName, Table};
 use crate::{Error, Result};
 
 /// Of the tables and the state: what a store was given. What is derived has a version of its own.
-const FORMAT_VERSION: &str = "1";
+const FORMAT_VERSION: &str = "2";
+/// It had no runs, golden records or overrides, and is upgraded by the first run that writes to it.
+const FIRST_FORMAT_VERSION: &str = "1";
 
 pub(super) struct Transaction<'a> {
     pub store: &'a Store,
@@ -35,6 +38,9 @@ pub(super) struct Transaction<'a> {
     pub listener: Option<&'a Listener>,
     /// How many texts this run has had to embed.
     pub embedded: usize,
+    pub journal: Journal,
+    /// Whether the store lacks the tables of the second format.
+    pub is_of_first_format: bool,
     saved: Saved,
 }
 
@@ -43,6 +49,10 @@ pub(super) struct Transaction<'a> {
 struct Saved {
     state: String,
     types: Vec<u8>,
+    /// Whether the views lag behind those types.
+    are_views_outdated: bool,
+    /// The format whose indexes the tables have, if any.
+    indexed_format: u8,
 }
 
 fn no_store(store: &Store) -> Error {
@@ -68,12 +78,15 @@ impl<'a> Transaction<'a> {
             frequencies: None,
             listener: None,
             embedded: 0,
+            journal: Journal::default(),
+            is_of_first_format: false,
             saved: Default::default(),
         };
         if tx.database.has_store()? {
             tx.read_state()?;
+            tx.saved.indexed_format = if tx.is_of_first_format { 1 } else { 2 };
         } else if access == Access::Create {
-            tx.database.execute(&tables::definitions(tx.database.dialect()))?;
+            tx.database.execute(&tables::definitions(tx.database.dialect(), tables::all()))?;
             tx.database.write(
                 &META,
                 Action::Insert,
@@ -106,23 +119,42 @@ impl<'a> Transaction<'a> {
         hash_text(&self.saved.state)
     }
 
+    /// Gives a store of the first format the tables that it lacks, empty.
+    pub fn upgrade_format(&mut self) -> Result<()> {
+        if std::mem::take(&mut self.is_of_first_format) {
+            self.database
+                .execute(&tables::definitions(self.database.dialect(), tables::SINCE_VERSION_2))?;
+            let version = [row!["format_version", FORMAT_VERSION]];
+            self.database.write(&META, Action::Update(&["value"]), version)?;
+        }
+        self.saved.are_views_outdated |= !views::are_complete(&mut *self.database)?;
+        Ok(())
+    }
+
+    /// For when the tables have been changed beneath it.
+    pub fn read_state_again(&mut self) -> Result<()> {
+        let types = self.saved.types.clone();
+        self.frequencies = None;
+        self.read_state()?;
+        self.saved.are_views_outdated |= types != self.saved.types;
+        Ok(())
+    }
+
     fn read_state(&mut self) -> Result<()> {
         let meta = self.database.collect("SELECT key, value FROM onefold_meta", |row| {
             (row[0].text().into(), row[1].text().into())
         })?;
         let mut meta: HashMap<String, String> = meta.into_iter().collect();
-        if let Some(version) =
-            meta.get("format_version").filter(|&version| version != FORMAT_VERSION)
-        {
+        let version = meta.remove("format_version").unwrap_or_default();
+        self.is_of_first_format = version == FIRST_FORMAT_VERSION;
+        if version != FORMAT_VERSION && !self.is_of_first_format {
             let error = Error::input(format!(
                 "the store's format_version {version} is unknown to this release"
             ));
             return Err(error.at(&self.store.address).mend("upgrade onefold"));
         }
-        self.saved = Saved {
-            state: meta.remove("state").unwrap_or_default(),
-            types: self.read_whole(PageKind::Types)?,
-        };
+        self.saved.state = meta.remove("state").unwrap_or_default();
+        self.saved.types = self.read_whole(PageKind::Types)?;
         // Before the rest is read, which a later release may have changed too.
         DerivedBy::refuse_newer(&self.saved.state)
             .map_err(|error| error.at(&self.store.address))?;
@@ -135,23 +167,33 @@ impl<'a> Transaction<'a> {
         Ok(())
     }
 
-    /// Writes the state, if it has changed, and commits.
-    pub fn commit(&mut self) -> Result<()> {
+    /// Writes what has changed of it.
+    pub fn write_state(&mut self) -> Result<()> {
         let state = serde_json::to_string(&self.state).map_err(Error::internal)?;
+        if state != self.saved.state {
+            self.write_undoably(&META, Action::Update(&["value"]), [row!["state", &*state]])?;
+            self.saved.state = state;
+        }
         let types = self.state.schema.types_as_bytes()?;
-        if self.saved.state.is_empty() {
+        if types != self.saved.types {
+            self.write_whole_undoably(PageKind::Types, &types)?;
+            self.saved.types = types;
+            self.saved.are_views_outdated = true;
+        }
+        Ok(())
+    }
+
+    pub fn commit(&mut self) -> Result<()> {
+        self.write_state()?;
+        let is_new = self.saved.indexed_format == 0;
+        if is_new {
             self.database.execute(&tables::indexes(self.database.dialect()))?;
         }
-        if state != self.saved.state {
-            self.database.write(&META, Action::Update(&["value"]), [row!["state", &*state]])?;
+        if self.saved.indexed_format < 2 && !self.is_of_first_format {
+            self.database.execute(tables::INDEXES_SINCE_VERSION_2)?;
         }
-        if types != self.saved.types {
-            self.write_whole(PageKind::Types, &types)?;
-            self.database.execute(&views::definitions(
-                self.database.dialect(),
-                &self.state.schema,
-                self.saved.state.is_empty(),
-            ))?;
+        if self.saved.are_views_outdated && !self.is_of_first_format {
+            views::define(&mut *self.database, &self.state.schema, is_new)?;
         }
         self.database.commit()
     }
@@ -220,19 +262,28 @@ impl<'a> Transaction<'a> {
     }
 
     pub fn names(&mut self, records: &[RecordId]) -> Result<Vec<RecordName>> {
+        let names = self.known_names(records.iter().copied())?;
+        records
+            .iter()
+            .map(|record| names.get(record).cloned().ok_or_else(|| self.damaged()))
+            .collect()
+    }
+
+    /// Those of the records that have not been erased.
+    pub fn known_names(
+        &mut self,
+        records: impl Iterator<Item = RecordId>,
+    ) -> Result<HashMap<RecordId, RecordName>> {
         let mut names = HashMap::default();
         let needs_source = self.state.id_columns.len() > 1;
-        let keys = records.iter().map(|&record| row![record]);
+        let keys = records.map(|record| row![record]);
         self.database.find(&RECORDS, &["record"], keys, &["record", "source", "id"], |row| {
             names.insert(
                 row[0].id::<RecordId>(),
                 RecordName { source: row[1].text().into(), id: row[2].text().into(), needs_source },
             );
         })?;
-        records
-            .iter()
-            .map(|record| names.get(record).cloned().ok_or_else(|| self.damaged()))
-            .collect()
+        Ok(names)
     }
 
     /// The number of the record that is written as `ID` or `SOURCE:ID`.

@@ -30,6 +30,7 @@ pub use column::foreign::readable_field;
 pub(crate) use column::gather::{take, take_or_null};
 pub(crate) use column::stored::Stored;
 pub(crate) use column::text::{ITEM_SEPARATOR, Texts};
+pub(crate) use column::typed::{from_json, from_texts};
 pub(crate) use flatten::nest::nest;
 pub(crate) use flatten::stack::lists_of;
 pub(crate) use identity::directory::{Directory, Plain, RecordName, read_plain};
@@ -38,7 +39,7 @@ pub use input::Input;
 pub(crate) use notes::{Notes, Reject};
 pub(crate) use part::batch::{Batch, IdColumns, USUAL_SOURCE};
 pub(crate) use part::partition::{adopt_renames, path_of};
-pub(crate) use saved::schema::Schema;
+pub(crate) use saved::schema::{Schema, json_rows};
 pub(crate) use saved::snapshot::{Layout, Original};
 
 use flatten::Flat;

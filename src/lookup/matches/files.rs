@@ -10,7 +10,7 @@ use super::{Matches, saved};
 use crate::Result;
 use crate::pipeline::RunKind;
 use crate::table::Reject;
-use crate::table::write::{Staging, replace_tables, write_csv};
+use crate::table::write::{ResultTable, Staging, replace_tables, write_csv};
 use crate::warehouse::Server;
 
 const TABLES: [&str; 3] = ["matches", "candidates", "matched"];
@@ -48,19 +48,24 @@ impl Matches {
     /// Writes the tables to PostgreSQL, as [`Outcome::write_tables`](crate::Outcome::write_tables)
     /// does.
     pub fn write_tables(&self, url: &str) -> Result<()> {
-        let frames = self.tables()?;
+        let frames = self.frames()?;
         let tables = Vec::from_iter(TABLES.into_iter().zip(frames.iter().map(Some)));
         replace_tables(&Server::at(url), &tables, || Ok(()))
     }
 
-    fn tables(&self) -> Result<[DataFrame; TABLES.len()]> {
+    fn frames(&self) -> Result<[DataFrame; TABLES.len()]> {
         Ok([self.matches()?, self.candidates()?, self.matched()?])
     }
 
     fn stage_tables(&self, staging: &Staging) -> Result<()> {
+        let format = self.register.index.config.output.format;
+        self.tables()?.iter().try_for_each(|table| staging.write_table(table, format))
+    }
+
+    pub(crate) fn tables(&self) -> Result<Vec<ResultTable<'_>>> {
         let index = &*self.register.index;
         let register = &index.entries.records;
-        for (name, frame) in TABLES.into_iter().zip(self.tables()?) {
+        let result = |(name, frame): (&'static str, DataFrame)| {
             let stored = |column: &str| match (name, column) {
                 (_, "match_id") => register.stored_id().filter(|_| index.entries.are_rows()),
                 ("matched", _) if self.queries.frame.column(column).is_ok() => {
@@ -73,8 +78,8 @@ impl Matches {
                 (_, "id") => self.queries.stored_id(),
                 _ => None,
             };
-            staging.write_table(name, [&frame; 2], stored, index.config.output.format)?;
-        }
-        Ok(())
+            ResultTable::new(name, frame, stored)
+        };
+        Ok(TABLES.into_iter().zip(self.frames()?).map(result).collect())
     }
 }

@@ -10,7 +10,7 @@ use rayon::prelude::*;
 
 use super::{MatchSummary, Matches, query_and_entry};
 use crate::ids::{EntityId, RecordId};
-use crate::labels::{self, DECISIONS_FILE};
+use crate::labels;
 use crate::lookup::candidates::{Finder, Weighed};
 use crate::lookup::entries::Entries;
 use crate::lookup::queries::{self, Queries};
@@ -150,11 +150,9 @@ impl MatchJob<'_> {
     }
 
     fn read_decisions(&self, both: &Table, queries: &mut Table) -> Result<Decisions> {
-        let usual = self.earlier.as_ref().map(|folder| folder.join(DECISIONS_FILE));
+        let usual = labels::decisions_in(self.earlier.as_ref())?;
         let mut decisions = Decisions::default();
-        let Some(input) =
-            self.decisions.clone().or(usual.filter(|file| file.exists()).map(Input::path))
-        else {
+        let Some(input) = self.decisions.clone().or(usual.map(Input::path)) else {
             return Ok(decisions);
         };
         let (all, unknown) = labels::read_decisions(&input, &Directory::of(both)?)?;

@@ -14,6 +14,7 @@ use std::fmt;
 use std::path::PathBuf;
 use std::time::Duration;
 
+use serde::{Deserialize, Serialize};
 use smallvec::SmallVec;
 
 use tables::Table;
@@ -81,7 +82,8 @@ pub(super) enum Dialect {
     Postgres,
 }
 
-#[derive(Clone, Copy)]
+/// The journal holds these, so the order of the variants is part of the format.
+#[derive(Clone, Copy, Serialize, Deserialize)]
 pub(super) enum Value<'a> {
     Null,
     Integer(i64),
@@ -98,6 +100,18 @@ impl<'a> Value<'a> {
 
     pub fn id<I: Id>(self) -> I {
         I::from_index(self.integer() as u32 as usize)
+    }
+
+    pub fn optional_id<I: Id>(self) -> Option<I> {
+        matches!(self, Self::Integer(_)).then(|| self.id())
+    }
+
+    pub fn optional_text(self) -> Option<&'a str> {
+        if let Self::Text(text) = self { Some(text) } else { None }
+    }
+
+    pub fn optional_real(self) -> Option<f64> {
+        if let Self::Real(real) = self { Some(real) } else { None }
     }
 
     pub fn text(self) -> &'a str {
@@ -167,6 +181,14 @@ pub(super) trait Database: Send {
 
     fn has_store(&mut self) -> Result<bool>;
 
+    /// The SQL of the view of a name, or other text if the name is a table's.
+    fn definition_of(&mut self, name: &str) -> Result<Option<String>>;
+
+    /// Whether dropping a view would break someone's own, or lose their rights to it.
+    fn is_relied_on(&mut self, _view: &str) -> Result<bool> {
+        Ok(false)
+    }
+
     fn execute(&mut self, statements: &str) -> Result<()>;
 
     fn query(&mut self, sql: &str, found: Found) -> Result<()>;
@@ -216,6 +238,23 @@ impl dyn Database {
         })
     }
 
+    /// The same by one column or, without keys, for every row.
+    pub fn find_or_scan<'a>(
+        &mut self,
+        table: &Table,
+        by: &str,
+        keys: Option<impl IntoIterator<Item = Row<'a>>>,
+        get: &[&str],
+        found: impl FnMut(&[Value]),
+    ) -> Result<()> {
+        match keys {
+            Some(keys) => self.find(table, &[by], keys, get, found),
+            None => self
+                .collect(&format!("SELECT {} FROM {}", get.join(", "), table.name), found)
+                .map(drop),
+        }
+    }
+
     pub fn collect<T>(&mut self, sql: &str, mut read: impl FnMut(&[Value]) -> T) -> Result<Vec<T>> {
         let mut all = Vec::new();
         self.query(sql, &mut |row| {
@@ -223,6 +262,11 @@ impl dyn Database {
             Ok(())
         })?;
         Ok(all)
+    }
+
+    /// The first key that a table does not have yet.
+    pub fn next_key(&mut self, table: &Table) -> Result<i64> {
+        Ok(self.integer(&format!("SELECT max({}) FROM {}", table.columns[0].0, table.name))? + 1)
     }
 
     /// The one number that a query gives; zero for null.

@@ -89,6 +89,21 @@ impl Database for Postgres {
         row.map(|row| row.get(0)).map_err(|error| self.server.failure(error))
     }
 
+    fn definition_of(&mut self, name: &str) -> Result<Option<String>> {
+        let sql =
+            "SELECT coalesce(pg_get_viewdef(oid), '') FROM pg_class WHERE oid = to_regclass($1)";
+        let row = self.client.query_opt(sql, &[&format!("{}.{name}", quoted(&self.schema))]);
+        Ok(row.map_err(|error| self.server.failure(error))?.map(|row| row.get(0)))
+    }
+
+    fn is_relied_on(&mut self, view: &str) -> Result<bool> {
+        let sql = "SELECT 1 FROM pg_class c WHERE c.oid = to_regclass($1) AND (relacl IS NOT NULL OR EXISTS (
+            SELECT 1 FROM pg_depend d JOIN pg_rewrite r ON r.oid = d.objid
+            WHERE d.refobjid = c.oid AND r.ev_class <> c.oid))";
+        let row = self.client.query_opt(sql, &[&format!("{}.{view}", quoted(&self.schema))]);
+        Ok(row.map_err(|error| self.server.failure(error))?.is_some())
+    }
+
     fn execute(&mut self, statements: &str) -> Result<()> {
         self.client.batch_execute(statements).map_err(|error| self.server.failure(error))
     }
@@ -144,7 +159,7 @@ impl Database for Postgres {
 
     fn scrub(&mut self) -> Result<()> {
         let schema = quoted(&self.schema);
-        let names = tables::ALL.map(|table| format!("{schema}.{}", table.name));
+        let names = Vec::from_iter(tables::all().map(|table| format!("{schema}.{}", table.name)));
         // For anyone else, ANALYZE and VACUUM do nothing and succeed.
         const NOT_OWNED: &str = "
             SELECT 1 FROM pg_class, pg_database
@@ -163,7 +178,7 @@ impl Database for Postgres {
         self.execute(&format!("SET lock_timeout = {}", self.wait))?;
         // pg_stats holds samples of values. ANALYZE leaves those of an empty table, so each gets a
         // row meanwhile.
-        for table in [&RECORDS, &VERSIONS, &DECISIONS] {
+        for table in [&RECORDS, &VERSIONS, &DECISIONS].into_iter().chain(tables::SINCE_VERSION_2) {
             let name = table.name;
             let key = table.columns[0].0;
             self.execute(&format!(
@@ -188,7 +203,7 @@ fn array<'a>(rows: &[Row<'a>], at: usize, kind: Type) -> Box<dyn ToSql + 'a> {
     }
     match kind {
         Type::Integer => of(rows, at, Value::integer),
-        Type::Real => of(rows, at, |value| if let Value::Real(real) = value { real } else { 0.0 }),
+        Type::Real => of(rows, at, |value| value.optional_real().unwrap_or(0.0)),
         Type::Text => of(rows, at, Value::text),
         Type::Bytes => of(rows, at, Value::bytes),
     }

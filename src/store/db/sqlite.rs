@@ -4,7 +4,7 @@ use std::path::{Path, PathBuf};
 use std::time::Duration;
 
 use rusqlite::types::{Assign, ValueRef};
-use rusqlite::{Connection, ErrorCode, Rows, ToSql, params_from_iter};
+use rusqlite::{Connection, ErrorCode, OptionalExtension, Rows, ToSql, params_from_iter};
 
 use super::sqlite_file::{self, Opened, Refusal, Stamp};
 use super::tables::{META, Table};
@@ -85,6 +85,12 @@ impl Database for Sqlite {
 
     fn has_store(&mut self) -> Result<bool> {
         self.finds(&format!("SELECT 1 FROM sqlite_master WHERE name = '{}'", META.name))
+    }
+
+    fn definition_of(&mut self, name: &str) -> Result<Option<String>> {
+        let sql = "SELECT sql FROM sqlite_master WHERE name = ?1 COLLATE NOCASE";
+        let found = self.connection.query_row(sql, [name], |row| row.get(0)).optional();
+        found.map_err(|error| failure(error, &self.path))
     }
 
     fn execute(&mut self, statements: &str) -> Result<()> {

@@ -98,6 +98,93 @@ pub const DECISIONS: Table = Table {
     ],
 };
 
+/// Decisions on records that an undo has taken out, until those come again.
+pub const WAITING_DECISIONS: Table = Table {
+    name: "onefold_waiting_verdicts",
+    columns: &[
+        ("number", Integer),
+        ("source_l", Text),
+        ("id_l", Text),
+        ("source_r", Text),
+        ("id_r", Text),
+        ("is_same", Integer),
+        ("reviewer", Text),
+        ("decided_at", Integer),
+    ],
+};
+
+/// Stewards' values. `source` and `id` name the record that was the entity's canonical one, by
+/// which it is found again if an undo has emptied `cluster_id`.
+pub const OVERRIDES: Table = Table {
+    name: "onefold_overrides",
+    columns: &[
+        ("number", Integer),
+        ("cluster_id", Integer),
+        ("column_name", Text),
+        ("value", Text),
+        ("steward", Text),
+        ("made_at", Integer),
+        ("source", Text),
+        ("id", Text),
+    ],
+};
+
+/// Each command that changed the store. `figures` is JSON, and `changes` is packed.
+pub const RUNS: Table = Table {
+    name: "onefold_runs",
+    columns: &[
+        ("run", Integer),
+        ("happened_at", Integer),
+        ("command", Text),
+        ("figures", Text),
+        ("undone_by", Integer),
+        ("changes", Bytes),
+    ],
+};
+
+/// What takes the last runs' writes back.
+pub const JOURNAL: Table = Table {
+    name: "onefold_journal",
+    columns: &[("number", Integer), ("run", Integer), ("step", Bytes)],
+};
+
+/// Each time that a record left one entity for another.
+pub const MOVES: Table = Table {
+    name: "onefold_moves",
+    columns: &[
+        ("number", Integer),
+        ("record", Integer),
+        ("run", Integer),
+        ("from_cluster_id", Integer),
+        ("to_cluster_id", Integer),
+        ("reason", Text),
+        // The record that the reason is about, and the reviewer of a decision.
+        ("cause", Integer),
+        ("reviewer", Text),
+        // Its strongest link in the new entity.
+        ("partner", Integer),
+        ("probability", Real),
+    ],
+};
+
+/// Every state of every entity. The current ones are the golden records, with `data` as in a
+/// version. One that ends an entity has no `data`.
+pub const FEED: Table = Table {
+    name: "onefold_feed",
+    columns: &[
+        ("number", Integer),
+        ("run", Integer),
+        ("event", Text),
+        ("cluster_id", Integer),
+        ("other_cluster_id", Integer),
+        ("is_current", Integer),
+        ("digest", Integer),
+        ("missing", Integer),
+        ("record_count", Integer),
+        ("data", Text),
+    ],
+};
+
 /// Only a store with embeddings has this. `text` is a hash. In PostgreSQL, `vector` is of
 /// pgvector's type.
 pub const VECTORS: Table =
@@ -107,11 +194,17 @@ pub const VECTORS: Table =
 pub const SPELT: Table =
     Table { name: "pg_temp.onefold_spelt", columns: &[("text", Integer), ("vector", Text)] };
 
-pub const ALL: [&Table; 9] =
+pub const SINCE_VERSION_1: [&Table; 9] =
     [&META, &PAGES, &RECORDS, &SNAPSHOTS, &VERSIONS, &ENTITIES, &EVENTS, &QUEUE, &DECISIONS];
+pub const SINCE_VERSION_2: [&Table; 6] =
+    [&WAITING_DECISIONS, &OVERRIDES, &RUNS, &JOURNAL, &MOVES, &FEED];
 
-pub fn definitions(dialect: Dialect) -> String {
-    let create = |table: &&Table| {
+pub fn all() -> impl Iterator<Item = &'static Table> {
+    SINCE_VERSION_1.into_iter().chain(SINCE_VERSION_2)
+}
+
+pub fn definitions(dialect: Dialect, tables: impl IntoIterator<Item = &'static Table>) -> String {
+    let create = |table: &Table| {
         let mut columns: Vec<String> = table
             .columns
             .iter()
@@ -120,7 +213,7 @@ pub fn definitions(dialect: Dialect) -> String {
         columns[0] += " PRIMARY KEY";
         format!("CREATE TABLE {} ({});\n", table.name, columns.join(", "))
     };
-    ALL.iter().map(create).collect()
+    tables.into_iter().map(create).collect()
 }
 
 /// These are made once the first run has filled the tables, which is several times as fast.
@@ -139,6 +232,10 @@ pub fn indexes(dialect: Dialect) -> String {
         CREATE INDEX onefold_verdicts_by_record ON onefold_verdicts (later);"
     )
 }
+
+pub const INDEXES_SINCE_VERSION_2: &str = "
+    CREATE INDEX onefold_feed_by_cluster ON onefold_feed (cluster_id);
+    CREATE INDEX onefold_moves_by_record ON onefold_moves (record);";
 
 impl Type {
     pub fn name(self, dialect: Dialect) -> &'static str {

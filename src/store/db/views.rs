@@ -1,7 +1,8 @@
 //! Takes a store's columns, and gives the SQL of the views through which people query it. Their
 //! columns are a promise.
 
-use super::Dialect;
+use super::{Database, Dialect};
+use crate::Result;
 use crate::table::Schema;
 use crate::warehouse::{column_names, quoted};
 
@@ -28,8 +29,64 @@ pub(crate) fn status() -> String {
     )
 }
 
+/// Each override `o`, with the `current_cluster_id` of its entity. That is null while it has none.
+pub(crate) const OVERRIDES: &str =
+    "(SELECT o.*, coalesce(e.successor, e.cluster_id) AS current_cluster_id
+    FROM onefold_overrides o LEFT JOIN onefold_entities e ON e.cluster_id = o.cluster_id) o";
+
+/// The views that the first format lacked, each with a table that it reads. Users may have taken
+/// their names meanwhile.
+const LATER: [(&str, &str); 3] = [
+    ("golden", "onefold_feed"),
+    ("entity_status", "onefold_feed"),
+    ("overrides", "onefold_overrides"),
+];
+
+/// The views that have the input's columns.
+const WIDE: [&str; 4] = ["clean", "variants", "history", "golden"];
+
+/// The names of views that are someone else's, and so are left alone.
+pub(crate) fn taken(database: &mut dyn Database) -> Result<Vec<&'static str>> {
+    let mut taken = Vec::new();
+    for (name, table) in LATER {
+        taken
+            .extend(database.definition_of(name)?.filter(|sql| !sql.contains(table)).map(|_| name));
+    }
+    Ok(taken)
+}
+
+pub(crate) fn are_complete(database: &mut dyn Database) -> Result<bool> {
+    LATER.iter().try_fold(true, |all, (name, _)| Ok(all && database.definition_of(name)?.is_some()))
+}
+
+/// Drops the views that are to lose columns, unless that would harm someone. Gives whether it did.
+pub(crate) fn drop_wide(database: &mut dyn Database) -> Result<bool> {
+    let taken = taken(database)?;
+    let own = Vec::from_iter(WIDE.into_iter().filter(|name| !taken.contains(name)));
+    for name in &own {
+        if database.is_relied_on(name)? {
+            return Ok(false);
+        }
+    }
+    own.iter().try_for_each(|name| database.execute(&format!("DROP VIEW IF EXISTS {name}")))?;
+    Ok(true)
+}
+
 /// Makes the views, or adds the columns that they lack.
-pub(crate) fn definitions(dialect: Dialect, schema: &Schema, are_new: bool) -> String {
+pub(crate) fn define(database: &mut dyn Database, schema: &Schema, are_new: bool) -> Result<()> {
+    let dialect = database.dialect();
+    let taken = taken(database)?;
+    let define = |(name, query): (&str, String)| match dialect {
+        _ if taken.contains(&name) => String::new(),
+        // This fails where someone else's view has the name.
+        _ if are_new => format!("CREATE VIEW {name} AS {query};\n"),
+        Dialect::Sqlite => format!("DROP VIEW IF EXISTS {name}; CREATE VIEW {name} AS {query};\n"),
+        Dialect::Postgres => format!("CREATE OR REPLACE VIEW {name} AS {query};\n"),
+    };
+    database.execute(&queries(dialect, schema).map(define).concat())
+}
+
+fn queries(dialect: Dialect, schema: &Schema) -> [(&'static str, String); 12] {
     let time = |seconds: &str| match dialect {
         Dialect::Sqlite => format!("strftime('%Y-%m-%dT%H:%M:%SZ', {seconds}, 'unixepoch')"),
         Dialect::Postgres => format!("to_timestamp({seconds})"),
@@ -43,15 +100,18 @@ pub(crate) fn definitions(dialect: Dialect, schema: &Schema, are_new: bool) -> S
         };
         names[own.len()..].iter().enumerate().map(column).collect::<String>()
     };
-    let versions = match dialect {
-        Dialect::Sqlite => "onefold_versions v",
+    let with_data = |table: &str| match dialect {
+        Dialect::Sqlite => format!("{table} v"),
         // One NUL character would fail every query. OFFSET has a row parsed once, not once a
         // column.
         Dialect::Postgres => {
-            r"(SELECT * FROM onefold_versions, LATERAL
+            format!(
+                r"(SELECT * FROM {table}, LATERAL
             (SELECT replace(replace(data, '\\', '\u005c'), '\u0000', '\ufffd')::jsonb AS parsed OFFSET 0) p) v"
+            )
         }
     };
+    let versions = with_data("onefold_versions");
     let pair = |of: &str| {
         format!(
             "JOIN onefold_records a ON a.record = {of}.earlier JOIN \
@@ -98,8 +158,9 @@ pub(crate) fn definitions(dialect: Dialect, schema: &Schema, are_new: bool) -> S
             UNION ALL SELECT 'canonical', NULL UNION ALL SELECT 'duplicate', NULL UNION ALL SELECT 'review', NULL
         ) every GROUP BY status"
     );
+    let label = "CASE x.is_same WHEN 1 THEN 'same' ELSE 'different' END";
     let decisions = format!(
-        "SELECT {names}, CASE x.is_same WHEN 1 THEN 'same' ELSE 'different' END AS label, x.reviewer AS maker,
+        "SELECT {names}, {label} AS label, x.reviewer AS maker,
             {} AS decided_at, CAST(NULL AS double precision) AS match_probability
         FROM onefold_verdicts x {}
         UNION ALL
@@ -107,10 +168,12 @@ pub(crate) fn definitions(dialect: Dialect, schema: &Schema, are_new: bool) -> S
             CASE WHEN c.placed_at > r.placed_at THEN c.probability ELSE r.probability END
         FROM {PLACED} JOIN onefold_records c ON c.record = e.canonical AND c.record <> r.record
         WHERE NOT EXISTS (SELECT 1 FROM onefold_verdicts x WHERE x.later = r.record AND x.earlier = c.record)
-        AND NOT EXISTS (SELECT 1 FROM onefold_verdicts x WHERE x.later = c.record AND x.earlier = r.record)",
+        AND NOT EXISTS (SELECT 1 FROM onefold_verdicts x WHERE x.later = c.record AND x.earlier = r.record)
+        UNION ALL
+        SELECT source_l, id_l, source_r, id_r, {label}, reviewer, {}, NULL FROM onefold_waiting_verdicts x",
         time("x.decided_at"),
         pair("x"),
-        time("CASE WHEN c.placed_at > r.placed_at THEN c.placed_at ELSE r.placed_at END")
+        time("CASE WHEN c.placed_at > r.placed_at THEN c.placed_at ELSE r.placed_at END"), time("x.decided_at")
     );
     let cluster_log = format!(
         "SELECT number, {} AS happened_at, event, from_cluster_id, to_cluster_id, \
@@ -119,14 +182,18 @@ pub(crate) fn definitions(dialect: Dialect, schema: &Schema, are_new: bool) -> S
     );
     let cluster_ids = "SELECT cluster_id, CASE WHEN canonical IS NULL THEN successor ELSE cluster_id END AS current_cluster_id
         FROM onefold_entities";
-
-    let define = |(name, query): (&str, String)| match dialect {
-        // This fails where someone else's view has the name.
-        _ if are_new => format!("CREATE VIEW {name} AS {query};\n"),
-        Dialect::Sqlite => format!("DROP VIEW IF EXISTS {name}; CREATE VIEW {name} AS {query};\n"),
-        Dialect::Postgres => format!("CREATE OR REPLACE VIEW {name} AS {query};\n"),
-    };
-    let views = [
+    let golden = format!(
+        "SELECT cluster_id, record_count {} FROM {} WHERE is_current = 1 ORDER BY v.cluster_id",
+        values(&["cluster_id", "record_count"]),
+        with_data("onefold_feed")
+    );
+    let entity_status = "SELECT cluster_id, record_count, missing = 1 AS missing
+        FROM onefold_feed WHERE is_current = 1 ORDER BY cluster_id";
+    let overrides = format!(
+        "SELECT current_cluster_id AS cluster_id, column_name, value, steward, {} AS made_at FROM {OVERRIDES}",
+        time("made_at")
+    );
+    [
         ("records", records),
         ("clean", clean),
         ("variants", variants),
@@ -136,6 +203,8 @@ pub(crate) fn definitions(dialect: Dialect, schema: &Schema, are_new: bool) -> S
         ("decisions", decisions),
         ("cluster_log", cluster_log),
         ("cluster_ids", cluster_ids.into()),
-    ];
-    views.map(define).concat()
+        ("golden", golden),
+        ("entity_status", entity_status.into()),
+        ("overrides", overrides),
+    ]
 }

@@ -94,7 +94,7 @@ impl QueueUpdate {
                 .iter()
                 .any(|&id| self.is_touched.get(id as usize) != Some(&false))
         };
-        tx.database.write(
+        tx.write_undoably(
             &QUEUE,
             Action::Delete("clusters"),
             stored.into_iter().filter(is_stale).map(|key| row![key]),
@@ -111,7 +111,7 @@ impl QueueUpdate {
                     priority
                 ]
             });
-        tx.database.write(&QUEUE, Action::Insert, rows)
+        tx.write_undoably(&QUEUE, Action::Insert, rows)
     }
 
     fn queue(

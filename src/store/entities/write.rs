@@ -17,6 +17,8 @@ use crate::store::Synced;
 use crate::store::db::tables::{ENTITIES, EVENTS, RECORDS};
 use crate::store::db::{Action, row};
 use crate::store::given::decisions::{AUTOMATIC, StoredDecisions};
+use crate::store::given::overrides;
+use crate::store::golden::Touched;
 use crate::store::index::Index;
 use crate::store::ingest::changes::Tracked;
 use crate::store::transaction::Transaction;
@@ -29,11 +31,19 @@ pub(crate) struct ClusterUpdate<'a> {
     pub entities: Vec<Vec<RecordId>>,
     pub tracked: &'a Tracked,
     pub stored_decisions: &'a StoredDecisions,
+    pub is_asked_rematch: bool,
+}
+
+/// A record's strongest pair inside its entity.
+#[derive(Clone, Copy)]
+pub(super) struct Link {
+    pub partner: RecordId,
+    pub probability: f64,
 }
 
 /// The canonical record is the one with the least of these: as in a whole run, the fullest and then
 /// the most repeated.
-pub(crate) fn rank(
+fn rank(
     keep: Keep,
     index: &Index,
     members: &Lists<RecordId>,
@@ -88,6 +98,7 @@ impl ClusterUpdate<'_> {
         retire(tx, &retired)?;
         self.log(tx, &events)?;
         queue.write(tx, index, members)?;
+        overrides::attach(tx, last_old)?;
 
         let state = &mut tx.state;
         state.records = self.members.items().len();
@@ -102,7 +113,16 @@ impl ClusterUpdate<'_> {
         }
         self.index.write(tx)?;
         let count = |kind| events.iter().filter(|event| event.kind == kind).count();
+        let mut splits =
+            Vec::from_iter(events.iter().filter(|event| event.kind == EventKind::Split));
+        splits.sort_by_key(|event| event.records);
+        let touched = Touched {
+            ids: ids.into_iter().chain(retired.into_iter().map(|(id, _)| id)).collect(),
+            split_from: splits.into_iter().map(|event| (event.to, event.from)).collect(),
+            ..Touched::default()
+        };
         Ok(Synced {
+            touched,
             merges: count(EventKind::Merge),
             splits: count(EventKind::Split),
             moved,
@@ -123,7 +143,7 @@ impl ClusterUpdate<'_> {
         let mut moved: Vec<RecordId> =
             self.entities.iter().flatten().copied().filter(has_moved).collect();
         moved.sort_unstable();
-        let mut strongest = HashMap::<ProfileId, f32>::default();
+        let mut strongest = HashMap::<ProfileId, (f32, ProfileId)>::default();
         let mut is_wanted = vec![false; index.summaries.len()];
         moved.iter().for_each(|&record| is_wanted[index.placements[record].profile] = true);
         let wanted =
@@ -132,25 +152,31 @@ impl ClusterUpdate<'_> {
             .filter(|edge| cluster_ids[edge.left] == cluster_ids[edge.right])
             .collect::<Vec<_>>()
         {
-            for end in [edge.left, edge.right] {
-                strongest
-                    .entry(end)
-                    .and_modify(|weight| *weight = weight.max(edge.weight))
-                    .or_insert(edge.weight);
+            for (end, other) in [(edge.left, edge.right), (edge.right, edge.left)] {
+                let known = strongest.entry(end).or_insert((edge.weight, other));
+                if edge.weight > known.0 {
+                    *known = (edge.weight, other);
+                }
             }
         }
         let now = tx.now;
         let placement = |record: RecordId| index.placements[record];
         let link = |record: RecordId| {
-            strongest.get(&placement(record).profile).map(|&weight| probability(weight.into()))
+            let &(weight, other) = strongest.get(&placement(record).profile)?;
+            Some(Link {
+                partner: *self.members[other].first()?,
+                probability: probability(weight.into()),
+            })
         };
 
-        let old = moved
-            .iter()
-            .copied()
-            .filter(|&record| index.placement_before(record).cluster_id.is_assigned());
-        let old = old.map(|record| row![record, placement(record).cluster_id, now, link(record)]);
-        tx.database.write(
+        let old =
+            moved.iter().filter(|&&record| index.placement_before(record).cluster_id.is_assigned());
+        let old = Vec::from_iter(old.map(|&record| (record, link(record))));
+        self.write_moves(tx, &old)?;
+        let old = old.into_iter().map(|(record, link)| {
+            row![record, placement(record).cluster_id, now, link.map(|link| link.probability)]
+        });
+        tx.write_undoably(
             &RECORDS,
             Action::Update(&["cluster_id", "placed_at", "probability"]),
             old,
@@ -170,10 +196,10 @@ impl ClusterUpdate<'_> {
                 false,
                 cluster_id,
                 now,
-                link(own.record)
+                link(own.record).map(|link| link.probability)
             ]
         });
-        tx.database.write(&RECORDS, Action::Insert, new)?;
+        tx.write_undoably(&RECORDS, Action::Insert, new)?;
         Ok(moved.into_iter().map(|record| (record, placement(record).cluster_id)).collect())
     }
 
@@ -191,9 +217,9 @@ impl ClusterUpdate<'_> {
             makers.extend(ids.map(|[from, to]| ((from, to), stored.reviewer.as_str())));
         }
         let now = tx.now;
-        let last = tx.database.integer("SELECT max(number) FROM onefold_events")?;
+        let first = tx.database.next_key(&EVENTS)?;
         let rows =
-            events.iter().zip(last + 1..).map(|(&Event { kind, from, to, records }, number)| {
+            events.iter().zip(first..).map(|(&Event { kind, from, to, records }, number)| {
                 row![
                     number,
                     now,
@@ -204,7 +230,7 @@ impl ClusterUpdate<'_> {
                     makers.get(&(from, to)).copied().unwrap_or(AUTOMATIC)
                 ]
             });
-        tx.database.write(&EVENTS, Action::Insert, rows)
+        tx.write_undoably(&EVENTS, Action::Insert, rows)
     }
 }
 
@@ -216,12 +242,12 @@ fn write_entities(
 ) -> Result<()> {
     all.sort_unstable();
     let (old, new) = all.split_at(all.partition_point(|&(id, _)| id <= last_old));
-    tx.database.write(
+    tx.write_undoably(
         &ENTITIES,
         Action::Update(&["canonical"]),
         old.iter().map(|&(id, canonical)| row![id, canonical]),
     )?;
-    tx.database.write(
+    tx.write_undoably(
         &ENTITIES,
         Action::Insert,
         new.iter().map(|&(id, canonical)| row![id, canonical, None::<ClusterId>]),
@@ -237,5 +263,5 @@ fn retire(tx: &mut Transaction, retired: &[(ClusterId, Option<ClusterId>)]) -> R
         all.push((row[0].id(), successors[&row[1].id()]));
     })?;
     let rows = all.into_iter().map(|(id, successor)| row![id, None::<RecordId>, successor]);
-    tx.database.write(&ENTITIES, Action::Update(&["canonical", "successor"]), rows)
+    tx.write_undoably(&ENTITIES, Action::Update(&["canonical", "successor"]), rows)
 }

@@ -159,7 +159,7 @@ pub(super) fn add(tx: &mut Transaction, stored_decisions: &[StoredDecision]) -> 
         return Err(Error::call(format!("no reviewer may be called `{AUTOMATIC}`"))
             .mend("choose another name"));
     }
-    let first = tx.database.integer("SELECT max(number) FROM onefold_verdicts")? + 1;
+    let first = tx.database.next_key(&DECISIONS)?;
     let rows = stored_decisions.iter().zip(first..).map(
         |(StoredDecision { label, reviewer, time, .. }, number)| {
             row![number, label.rows.0, label.rows.1, label.is_same, &**reviewer, *time]

@@ -6,6 +6,8 @@ use super::state::VersionId;
 use crate::Result;
 use crate::ids::{ClusterId, ProfileId, RecordId};
 use crate::packed::Strings;
+use crate::store::db::row;
+use crate::store::db::tables::RECORDS;
 use crate::store::index::Placement;
 use crate::store::ingest::changes::Tracked;
 use crate::store::transaction::Transaction;
@@ -23,6 +25,7 @@ struct Entry {
     record: RecordId,
     version: VersionId,
     cluster_id: ClusterId,
+    is_missing: bool,
     /// Its position among the ids.
     id: u32,
 }
@@ -30,20 +33,52 @@ struct Entry {
 impl RecordList {
     /// `pending` has the records that are not in the database yet.
     pub fn read(tx: &mut Transaction, pending: Option<&Tracked>) -> Result<Self> {
+        Self::read_some(tx, None, pending)
+    }
+
+    /// Only the records of some clusters.
+    pub fn of_clusters(tx: &mut Transaction, ids: &[ClusterId]) -> Result<Self> {
+        Self::read_some(tx, Some(ids), None)
+    }
+
+    fn read_some(
+        tx: &mut Transaction,
+        clusters: Option<&[ClusterId]>,
+        pending: Option<&Tracked>,
+    ) -> Result<Self> {
         let mut ids = Strings::default();
         let sources = &tx.state.id_columns;
-        let mut entry = |source: &str, id: &str, record: RecordId, version, cluster_id| {
-            ids.push(id);
-            let source = sources.get_index_of(source).filter(|_| record < tx.state.next_record)?;
-            Some(Entry { source, record, version, cluster_id, id: ids.len() as u32 - 1 })
-        };
-        let sql = "SELECT source, id, record, version, cluster_id FROM onefold_records";
-        let mut entries = tx.database.collect(sql, |row| {
-            entry(row[0].text(), row[1].text(), row[2].id(), row[3].id(), row[4].id())
+        let mut entry =
+            |source: &str, id: &str, record: RecordId, version, cluster_id, is_missing| {
+                ids.push(id);
+                let source =
+                    sources.get_index_of(source).filter(|_| record < tx.state.next_record)?;
+                Some(Entry {
+                    source,
+                    record,
+                    version,
+                    cluster_id,
+                    is_missing,
+                    id: ids.len() as u32 - 1,
+                })
+            };
+        let mut entries = Vec::new();
+        let keys = clusters.map(|ids| ids.iter().map(|&id| row![id]));
+        let columns = ["source", "id", "record", "version", "cluster_id", "missing"];
+        tx.database.find_or_scan(&RECORDS, "cluster_id", keys, &columns, |row| {
+            let is_missing = row[5].integer() == 1;
+            entries.push(entry(
+                row[0].text(),
+                row[1].text(),
+                row[2].id(),
+                row[3].id(),
+                row[4].id(),
+                is_missing,
+            ));
         })?;
         let new = pending.into_iter().flat_map(Tracked::new_records);
         entries.extend(new.map(|(own, source, id)| {
-            entry(source, id, own.record, own.version, ClusterId::UNASSIGNED)
+            entry(source, id, own.record, own.version, ClusterId::UNASSIGNED, false)
         }));
         let mut entries: Vec<Entry> =
             entries.into_iter().collect::<Option<_>>().ok_or_else(|| tx.damaged())?;
@@ -77,6 +112,16 @@ impl RecordList {
     /// For each row.
     pub fn records(&self) -> Vec<RecordId> {
         self.entries.iter().map(|entry| entry.record).collect()
+    }
+
+    /// For each row.
+    pub fn cluster_ids(&self) -> impl Iterator<Item = ClusterId> {
+        self.entries.iter().map(|entry| entry.cluster_id)
+    }
+
+    /// For each row.
+    pub fn are_missing(&self) -> Vec<bool> {
+        self.entries.iter().map(|entry| entry.is_missing).collect()
     }
 
     /// By record, without profiles.

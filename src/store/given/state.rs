@@ -7,6 +7,7 @@ use crate::config::{Config, DateOrder};
 use crate::ids::{ClusterId, RecordId, id_type};
 use crate::labels::Label;
 use crate::matcher::CODE_VERSION;
+use crate::merge::Notation;
 use crate::pipeline::Scores;
 use crate::table::{IdColumns, Schema};
 use crate::verdict::Checks;
@@ -32,7 +33,10 @@ pub(crate) struct State {
     /// How many numbers a stored vector has, once there is one.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub vector_width: Option<usize>,
-    /// Numbers are never used twice, so each of these only grows.
+    /// How the columns that merging ranks or adds up are written.
+    #[serde(default)]
+    pub notation: Notation,
+    /// Each of these only grows, unless a sync is undone.
     pub next_record: RecordId,
     pub next_version: VersionId,
     pub last_cluster_id: ClusterId,

@@ -53,7 +53,14 @@ pub(super) fn update(
         first_new,
     };
     let entities = stages.run("cluster", || reclustering.entities(tx))?;
-    let update = ClusterUpdate { index, members, entities, tracked, stored_decisions };
+    let update = ClusterUpdate {
+        index,
+        members,
+        entities,
+        tracked,
+        stored_decisions,
+        is_asked_rematch: false,
+    };
     let synced = stages.run("store", || update.write(tx, !erased.is_empty()))?;
 
     let mut warnings =

@@ -58,8 +58,11 @@ impl WholeRun<'_> {
         let records = list.records();
         let decisions = decisions::by_rows(decisions, &records);
         let job = model.into_iter().fold(Job::dedupe([]), Job::model);
-        let has_same_vectors =
-            tx.state.trained.as_ref().is_some_and(|trained| embed_alike(trained.config(), &config));
+        let has_same_vectors = tx
+            .state
+            .trained
+            .as_ref()
+            .is_some_and(|trained| vectors::embed_alike(trained.config(), &config));
         let vectors = if has_same_vectors { vectors::read(tx, None)? } else { Default::default() };
 
         let matching = Matching {
@@ -121,12 +124,4 @@ fn write_blocking(tx: &mut Transaction, findings: &Findings) -> Result<()> {
     searches
         .iter()
         .try_for_each(|search| pages::add_lists(tx, PageKind::Vocabulary, &search.vocabulary()))
-}
-
-/// Whether two configs give a text the same vector.
-fn embed_alike(a: &Config, b: &Config) -> bool {
-    let [a, b] = [a, b].map(|config| {
-        config.semantic.as_ref().map(|own| [&own.model, &own.revision, &own.endpoint, &own.vectors])
-    });
-    a == b
 }

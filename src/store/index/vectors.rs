@@ -11,6 +11,7 @@ use crate::seeded::hash_text;
 use crate::semantic::{self, Graph, MOST_EXACT, Query};
 use crate::store::db::tables::{SPELT, VECTORS};
 use crate::store::db::{Access, Action, Dialect, Value, row};
+use crate::store::given::state::State;
 use crate::store::pages::PageKind;
 use crate::store::transaction::Transaction;
 use crate::warehouse::quoted;
@@ -87,14 +88,38 @@ pub(crate) fn embed(tx: &mut Transaction, config: &Config, profiles: &mut Profil
 
 /// Keeps the vectors of these profiles, and no others.
 pub(crate) fn replace(tx: &mut Transaction, config: &Config, profiles: &Profiles) -> Result<()> {
-    if tx.state.vector_width.take().is_some() {
-        tx.database.execute("DROP TABLE onefold_vectors")?;
-        tx.clear(PageKind::Graph)?;
-    }
+    clear(tx)?;
     let Some(field) = meaning_recipe(config).map(|recipe| &profiles[&recipe]) else {
         return Ok(());
     };
     add(tx, config, &Vec::from_iter(field.embeddings.keyed(&field.values)))
+}
+
+/// After an undo has restored the state, the vectors are still those of the `later` one.
+pub(crate) fn go_back_from(tx: &mut Transaction, later: &State) -> Result<()> {
+    tx.state.vector_width = later.vector_width;
+    let config = tx.trained()?.config();
+    if later.trained.as_ref().is_some_and(|later| embed_alike(later.config(), config)) {
+        Ok(())
+    } else {
+        clear(tx)
+    }
+}
+
+fn clear(tx: &mut Transaction) -> Result<()> {
+    if tx.state.vector_width.take().is_some() {
+        tx.database.execute("DROP TABLE onefold_vectors")?;
+        tx.clear(PageKind::Graph)?;
+    }
+    Ok(())
+}
+
+/// Whether two configs give a text the same vector.
+pub(super) fn embed_alike(a: &Config, b: &Config) -> bool {
+    let [a, b] = [a, b].map(|config| {
+        config.semantic.as_ref().map(|own| [&own.model, &own.revision, &own.endpoint, &own.vectors])
+    });
+    a == b
 }
 
 fn add(tx: &mut Transaction, config: &Config, vectors: &[(u64, &[i16])]) -> Result<()> {

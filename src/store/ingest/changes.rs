@@ -1,7 +1,7 @@
 //! Takes a batch, and gives what has become of each record since the last one. Every new or changed
 //! record gets a version, and no version is ever overwritten.
 
-use polars::prelude::*;
+use serde::{Deserialize, Serialize};
 
 use super::presence::{Absent, Known, Presence};
 use crate::Result;
@@ -11,10 +11,12 @@ use crate::store::SyncJob;
 use crate::store::db::tables::{RECORDS, VERSIONS};
 use crate::store::db::{Action, row};
 use crate::store::given::state::VersionId;
+use crate::store::runs::changes::RecordChange;
 use crate::store::transaction::Transaction;
-use crate::table::{Batch, Source, Texts};
+use crate::table::{Batch, Source};
 
-#[derive(Clone, Copy, PartialEq)]
+/// A run's changes are kept, so the order of the variants is part of the format.
+#[derive(Clone, Copy, PartialEq, Serialize, Deserialize)]
 pub(crate) enum Change {
     New,
     Changed,
@@ -99,11 +101,11 @@ impl Tracked {
             .iter()
             .zip(data.iter())
             .map(|(own, data)| row![own.version, own.record, now, data]);
-        tx.database.write(&VERSIONS, Action::Insert, versions)?;
+        tx.write_undoably(&VERSIONS, Action::Insert, versions)?;
         let changed = arrivals.iter().filter(|own| changes[own.row] == Change::Changed);
         let changed =
             changed.map(|own| row![own.record, own.version, digests[own.row] as i64, now]);
-        tx.database.write(
+        tx.write_undoably(
             &RECORDS,
             Action::Update(&["version", "digest", "last_changed"]),
             changed,
@@ -145,34 +147,37 @@ impl Tracked {
 
     /// The changes of the batch's records, then of the missing ones. `moved` has the cluster of
     /// each record that is new or has left its own, in order.
-    pub fn frame(&self, tx: &Transaction, moved: &[(RecordId, ClusterId)]) -> Result<DataFrame> {
+    pub fn record_changes(&self, moved: &[(RecordId, ClusterId)]) -> Vec<RecordChange> {
+        let seen = self.known.iter().copied().zip(self.changes.iter().copied());
+        let all = seen.chain(self.missing.iter().map(|own| (Some(own.known), Change::Missing)));
+        let mut all = Vec::from_iter(all.map(|(known, change)| RecordChange {
+            record: known.map_or(RecordId::NONE, |known| known.record),
+            change,
+            previous: known.map_or(ClusterId::UNASSIGNED, |known| known.cluster_id),
+            moved_to: None,
+        }));
+        self.arrivals.iter().for_each(|own| all[own.row].record = own.record);
+        for own in &mut all {
+            own.moved_to =
+                moved.binary_search_by_key(&own.record, |own| own.0).ok().map(|at| moved[at].1);
+        }
+        all
+    }
+
+    /// The source and the id of each of those.
+    pub fn names(&self) -> impl Iterator<Item = (&str, &str)> + Clone {
         let Batch { table, ids, .. } = &self.batch;
-        let seen = (0..table.len())
-            .map(|row| (table.source_of(RecordId::new(row)), &ids[row], self.changes[row]));
-        let all = seen.chain(self.missing.iter().map(|own| (own.source, &own.id, Change::Missing)));
-        let sources: Texts =
-            all.clone().map(|(source, ..)| Some(&table.sources[source].name)).collect();
-        let ids = tx.state.schema.typed_ids(all.clone().map(|(_, id, _)| Some(id)).collect());
-        let changes: Texts = all.map(|(.., change)| Some(change.name())).collect();
-        let known =
-            || self.known.iter().copied().chain(self.missing.iter().map(|own| Some(own.known)));
-        let before = Vec::from_iter(known().map(|known| Some(i64::from(known?.cluster_id.0))));
-        let mut records =
-            Vec::from_iter(known().map(|known| known.map_or(RecordId::NONE, |known| known.record)));
-        self.arrivals.iter().for_each(|own| records[own.row] = own.record);
-        let now = records.iter().zip(&before).map(|(record, &before)| {
-            moved
-                .binary_search_by_key(record, |own| own.0)
-                .map_or(before, |at| Some(moved[at].1.0.into()))
+        let seen = table.rows().map(|row| (table.source_of(row), &ids[row]));
+        let all = seen.chain(self.missing.iter().map(|own| (own.source, &own.id)));
+        all.map(|(source, id)| (&*table.sources[source].name, &**id))
+    }
+
+    /// The clusters that had a record which has changed, gone missing or come back.
+    pub fn affected_clusters(&self) -> impl Iterator<Item = ClusterId> {
+        let seen = self.known.iter().zip(&self.changes).filter_map(|(known, &change)| {
+            known.filter(|known| known.was_missing || change == Change::Changed)
         });
-        let now = Series::new("cluster_id".into(), Vec::from_iter(now));
-        let columns = [
-            sources.into_series("source".into()),
-            ids.with_name("id".into()),
-            changes.into_series("change".into()),
-            Series::new("previous_cluster_id".into(), before),
-            now,
-        ];
-        Ok(DataFrame::new(table.len() + self.missing.len(), columns.map(Column::from).into())?)
+        let gone = self.missing.iter().map(|own| own.known).filter(|known| !known.was_missing);
+        seen.chain(gone).map(|known| known.cluster_id)
     }
 }

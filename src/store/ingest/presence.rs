@@ -149,7 +149,7 @@ impl Presence {
         all.sort_unstable();
         let rows =
             all.into_iter().map(|(record, last_seen, missing)| row![record, last_seen, missing]);
-        tx.database.write(&RECORDS, Action::Update(&["last_seen", "missing"]), rows)?;
+        tx.write_undoably(&RECORDS, Action::Update(&["last_seen", "missing"]), rows)?;
         let whole = || {
             batch
                 .table
@@ -158,8 +158,8 @@ impl Presence {
                 .filter(|_| self.is_snapshot)
                 .map(|source| source.name.as_str())
         };
-        tx.database.write(&SNAPSHOTS, Action::Delete("source"), whole().map(|name| row![name]))?;
-        tx.database.write(&SNAPSHOTS, Action::Insert, whole().map(|name| row![name, now]))
+        tx.write_undoably(&SNAPSHOTS, Action::Delete("source"), whole().map(|name| row![name]))?;
+        tx.write_undoably(&SNAPSHOTS, Action::Insert, whole().map(|name| row![name, now]))
     }
 }
 

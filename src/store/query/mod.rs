@@ -5,4 +5,5 @@
 
 pub(super) mod counts;
 pub(super) mod history;
+pub(super) mod moves;
 pub(super) mod run;

@@ -3,20 +3,18 @@
 
 use std::path::Path;
 
-use foldhash::HashMap;
-
 use crate::block::Population;
-use crate::cluster::{self, DECIDED, Entities, Rules, UnionFind};
+use crate::cluster::{self, DECIDED, Rules, UnionFind};
 use crate::config::Config;
-use crate::ids::{ClusterId, EntityId, RecordId};
+use crate::ids::{EntityId, RecordId};
 use crate::labels::{Constraints, Resolution};
 use crate::matcher::{Grouping, MatchPlan, Matcher};
 use crate::model::Edge;
 use crate::pipeline::{Manifest, Origin, RunData};
-use crate::store::entities::write;
+
 use crate::store::given::decisions;
-use crate::store::given::records::RecordList;
 use crate::store::given::reviews::DecisionsTable;
+use crate::store::golden::members::Members;
 use crate::store::index::vectors;
 use crate::store::migrate::{self, Derived};
 use crate::store::transaction::Transaction;
@@ -24,10 +22,8 @@ use crate::{Job, Result, SavedRun, Store};
 
 /// `config` is the store's, with whatever a run has said of input and output.
 pub(crate) fn load_run(tx: &mut Transaction, config: Config) -> Result<SavedRun> {
-    let list = RecordList::read(tx, None)?;
+    let Members { records, table, mut entities, curation } = Members::read(tx, None)?;
     let Derived { index, frequencies } = migrate::read(tx)?;
-    let table = list.table(tx)?;
-    let records = list.records();
     let is_placed = |&record: &RecordId| {
         index.placements.get(record.index()).is_some_and(|placement| placement.is_placed())
     };
@@ -58,16 +54,6 @@ pub(crate) fn load_run(tx: &mut Transaction, config: Config) -> Result<SavedRun>
     edges.dedup_by_key(|edge| edge.ends());
     cluster::add_keyed(&mut edges, &config, &profiles, &Population::Within(profiles.len()));
 
-    let mut ids: Vec<ClusterId> = table.rows().map(|row| placement(row).cluster_id).collect();
-    ids.sort_unstable();
-    ids.dedup();
-    let positions: HashMap<ClusterId, EntityId> =
-        ids.iter().copied().zip(EntityId::all(ids.len())).collect();
-    let of_row = table.rows().map(|row| positions[&placement(row).cluster_id]).collect();
-    let mut entities = Entities { ids: Some(ids), ..Entities::restore(of_row, &table.order) };
-    let members = index.members();
-    entities.choose_canonical(|row| write::rank(config.merge.keep, &index, &members, records[row]));
-
     let constraints = Resolution::of(&decisions, |row| profile_of[row]).constraints;
     let entity_of: Vec<EntityId> =
         profiles.records.iter().map(|rows| entities.of_row[rows[0]]).collect();
@@ -93,6 +79,7 @@ pub(crate) fn load_run(tx: &mut Transaction, config: Config) -> Result<SavedRun>
         table,
         profiles,
         data,
+        curation,
     })
 }
 

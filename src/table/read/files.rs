@@ -9,7 +9,7 @@ use polars::prelude::*;
 use super::{format, lake};
 use crate::config::Format;
 use crate::table::flatten::Flat;
-use crate::{Error, Result};
+use crate::{Error, Result, bucket};
 
 pub(super) struct Listing {
     /// Sorted by path.
@@ -17,22 +17,64 @@ pub(super) struct Listing {
     pub warning: Option<String>,
 }
 
-pub(super) fn list(path: &Path) -> Result<Listing> {
-    let text = path.to_string_lossy();
-    let mut listing = Listing { files: Vec::new(), warning: None };
-    if path.is_dir() {
-        lake::refuse([path])?;
+impl Listing {
+    /// Those of a folder's files that may hold data.
+    fn of_folder(folder: &Path, files: Vec<PathBuf>) -> Self {
         let is_data =
             |file: &PathBuf| file.extension().is_none() || format::by_extension(file).is_some();
-        let (data, others): (Vec<_>, Vec<_>) = walk(path)?.into_iter().partition(is_data);
-        listing.files = data;
-        listing.warning = others.first().map(|first| {
+        let (files, others): (Vec<_>, Vec<_>) = files.into_iter().partition(is_data);
+        let warning = others.first().map(|first| {
             format!(
-                "{text}: {} files of no known format were left out, such as {}",
+                "{}: {} files of no known format were left out, such as {}",
+                folder.display(),
                 others.len(),
                 first.display()
             )
         });
+        Self { files, warning }
+    }
+}
+
+pub(super) fn list(path: &Path) -> Result<Listing> {
+    let listing = if bucket::is_address(path) { list_objects(path) } else { list_files(path) }?;
+    match listing.files.is_empty() {
+        true => Err(Error::input("no data file is there").mend("check the path")),
+        false => Ok(listing),
+    }
+}
+
+/// One object, those below a key, or those that a pattern matches.
+fn list_objects(address: &Path) -> Result<Listing> {
+    let text = address.to_string_lossy();
+    let wildcard = text.find(['*', '?', '[']);
+    if wildcard.is_none()
+        && !text.ends_with('/')
+        && text.matches('/').count() > 2
+        && bucket::exists(address)?
+    {
+        return Ok(Listing { files: vec![address.to_owned()], warning: None });
+    }
+    let folder = wildcard.and_then(|at| text[..at].rfind('/')).map_or(&*text, |end| &text[..end]);
+    let mut files = bucket::list(folder.as_ref())?;
+    lake::refuse_objects(&files)?;
+    files.retain(|file| file.strip_prefix(folder).is_ok_and(|own| !own.iter().any(is_hidden)));
+    if wildcard.is_none() {
+        return Ok(Listing::of_folder(address, files));
+    }
+    let pattern =
+        glob::Pattern::new(&text).map_err(|error| Error::call(error).mend("mend the pattern"))?;
+    let options =
+        glob::MatchOptions { require_literal_separator: true, ..glob::MatchOptions::new() };
+    files.retain(|file| file.ancestors().any(|own| pattern.matches_path_with(own, options)));
+    Ok(Listing { files, warning: None })
+}
+
+fn list_files(path: &Path) -> Result<Listing> {
+    let text = path.to_string_lossy();
+    let mut listing = Listing { files: Vec::new(), warning: None };
+    if path.is_dir() {
+        lake::refuse([path])?;
+        listing = Listing::of_folder(path, walk(path)?);
     } else if !path.exists() && text.contains(['*', '?', '[']) {
         let options =
             glob::MatchOptions { require_literal_leading_dot: true, ..glob::MatchOptions::new() };
@@ -59,9 +101,6 @@ pub(super) fn list(path: &Path) -> Result<Listing> {
     let may_be_of_a_table =
         |file: &&PathBuf| *file != path || format::by_extension(file) == Some(Format::Parquet);
     lake::refuse(listing.files.iter().filter(may_be_of_a_table).filter_map(|file| file.parent()))?;
-    if listing.files.is_empty() {
-        return Err(Error::input("no data file is there").mend("check the path"));
-    }
     Ok(listing)
 }
 

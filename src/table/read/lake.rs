@@ -1,11 +1,18 @@
 //! Takes a folder, and refuses it if it is a Delta, Iceberg or Hudi table. Their files still hold
 //! deleted and overwritten rows, and only the table's log says which are live.
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use foldhash::HashSet;
 
 use crate::{Error, Result};
+
+/// Each kind of table, and how to export it.
+type Kind = (&'static str, &'static str);
+
+const DELTA: Kind = ("a Delta", "polars.read_delta(TABLE).write_parquet(\"live.parquet\")");
+const HUDI: Kind = ("a Hudi", "spark.read.format(\"hudi\").load(TABLE).write.parquet(\"live\")");
+const ICEBERG: Kind = ("an Iceberg", "DuckDB's COPY (FROM iceberg_scan(TABLE)) TO 'live.parquet'");
 
 /// Fails if any of the folders is such a table, or lies within one.
 pub(super) fn refuse<'a>(folders: impl IntoIterator<Item = &'a Path>) -> Result<()> {
@@ -15,33 +22,46 @@ pub(super) fn refuse<'a>(folders: impl IntoIterator<Item = &'a Path>) -> Result<
         // A folder that is not there is reported when it is read.
         let Ok(folder) = Path::new(".").join(folder).canonicalize() else { continue };
         for root in folder.ancestors().take_while(|&root| seen.insert(root.to_owned())) {
-            let Some((kind, export)) = table_at(root) else { continue };
-            let error = Error::input(format!(
-                "{} is {kind} table, whose files hold deleted and overwritten rows too",
-                root.display()
-            ));
-            return Err(
-                error.mend(format!("export its live rows, as in {export}, and read that file"))
-            );
+            table_at(root).map_or(Ok(()), |kind| Err(refusal(root, kind)))?;
         }
     }
     Ok(())
 }
 
-/// The kind of table, and how to export it.
-fn table_at(root: &Path) -> Option<(&'static str, &'static str)> {
+/// Fails if any of a bucket's objects is part of such a table's log.
+pub(super) fn refuse_objects(objects: &[PathBuf]) -> Result<()> {
+    for object in objects {
+        let Some(log) = object.parent() else { continue };
+        let kind = match log.file_name().and_then(|name| name.to_str()) {
+            Some("_delta_log") => DELTA,
+            Some(".hoodie") => HUDI,
+            Some("metadata") if object.to_string_lossy().contains(".metadata.json") => ICEBERG,
+            _ => continue,
+        };
+        return Err(refusal(log.parent().unwrap_or(log), kind));
+    }
+    Ok(())
+}
+
+fn refusal(root: &Path, (kind, export): Kind) -> Error {
+    let root = root.display();
+    Error::input(format!(
+        "{root} is {kind} table, whose files hold deleted and overwritten rows too"
+    ))
+    .mend(format!("export its live rows, as in {export}, and read that file"))
+}
+
+fn table_at(root: &Path) -> Option<Kind> {
     let has_iceberg_metadata = || {
         let mut files = root.join("metadata").read_dir().into_iter().flatten().flatten();
         files.any(|file| file.file_name().to_string_lossy().contains(".metadata.json"))
             && root.join("data").is_dir()
     };
     if root.join("_delta_log").is_dir() {
-        Some(("a Delta", "polars.read_delta(TABLE).write_parquet(\"live.parquet\")"))
+        Some(DELTA)
     } else if root.join(".hoodie").is_dir() {
-        Some(("a Hudi", "spark.read.format(\"hudi\").load(TABLE).write.parquet(\"live\")"))
-    } else if has_iceberg_metadata() {
-        Some(("an Iceberg", "DuckDB's COPY (FROM iceberg_scan(TABLE)) TO 'live.parquet'"))
+        Some(HUDI)
     } else {
-        None
+        has_iceberg_metadata().then_some(ICEBERG)
     }
 }

@@ -33,7 +33,7 @@ use super::Original;
 use super::flatten::Flat;
 use super::flatten::stack::stack;
 use crate::config::{Format, InputOptions};
-use crate::{Error, Result};
+use crate::{Error, Result, bucket};
 
 /// Reads a file, a folder or a glob as one table, and notes the files that it read.
 pub(super) fn path(path: &Path, options: &InputOptions, read: &mut Vec<PathBuf>) -> Result<Flat> {
@@ -61,6 +61,8 @@ pub(super) fn file(path: &Path, options: &InputOptions) -> Result<Flat> {
 pub(super) fn file_of_any_size(path: &Path, options: &InputOptions) -> Result<Flat> {
     if path == Path::new(STANDARD_INPUT) {
         return unpack(Stream::new(io::stdin())?, path, options);
+    } else if bucket::is_address(path) {
+        return unpack(Stream::of_file(&bucket::download(path)?)?, path, options);
     }
     let file = File::open(path).map_err(|error| Error::input(error).mend("check the path"))?;
     let original = Original::of(path, &file);

@@ -95,16 +95,22 @@ impl Schema {
             columns.resize(columns.len().max(position + 1), None);
             columns[position] = Some(values);
         }
-        let columns = columns.par_iter().map(|values| values.as_ref().map(as_json).transpose());
-        let columns: Vec<Option<Texts>> = columns.collect::<Result<_>>()?;
-        let list = |row| {
-            let values: Vec<&str> = columns
-                .iter()
-                .map(|own| own.as_ref().and_then(|own| own.get(row)).unwrap_or("null"))
-                .collect();
-            format!("[{}]", values.join(","))
-        };
-        Ok((0..rows.len()).map(list).collect())
+        lists(&Vec::from_iter(columns.iter().map(Option::as_ref)), rows.len())
+    }
+
+    /// For rows of the same columns once they are merged.
+    pub fn with_types_of(mut self, columns: &[Column]) -> Self {
+        self.headings
+            .iter_mut()
+            .zip(columns)
+            .for_each(|(own, column)| own.data_type = column.dtype().clone());
+        self
+    }
+
+    /// Adds, as empty, the columns that it came to have later.
+    pub fn keep_columns_of(&mut self, later: &Self) {
+        let added = later.headings.iter().skip(self.headings.len());
+        self.headings.extend(added.map(|own| Heading { is_filled: false, ..own.clone() }));
     }
 
     fn admit(&mut self, values: &Series, path: &[String]) -> usize {
@@ -205,4 +211,30 @@ impl Schema {
             .filter_map(|(name, value)| Some((name.into(), unquoted(value?).into())));
         Ok(filled.filter(|(_, value): &(String, String)| !value.is_empty()).collect())
     }
+}
+
+/// Each row of some columns, as a store keeps one.
+pub(crate) fn json_rows(columns: &[Column], rows: usize) -> Result<Strings> {
+    lists(&Vec::from_iter(columns.iter().map(|own| Some(own.as_materialized_series()))), rows)
+}
+
+/// Nulls at the end are left out, so a row stays as it is when a column is added.
+fn lists(columns: &[Option<&Series>], rows: usize) -> Result<Strings> {
+    let columns = columns.par_iter().map(|values| values.map(as_json).transpose());
+    let columns: Vec<Option<Texts>> = columns.collect::<Result<_>>()?;
+    let mut lists = Strings::default();
+    let mut list = String::new();
+    for row in 0..rows {
+        list.replace_range(.., "[");
+        let mut filled = list.len();
+        for column in &columns {
+            let value = column.as_ref().and_then(|own| own.get(row));
+            list += value.unwrap_or("null");
+            filled = value.map_or(filled, |_| list.len());
+            list.push(',');
+        }
+        list.replace_range(filled.., "]");
+        lists.push(&list);
+    }
+    Ok(lists)
 }

@@ -5,12 +5,9 @@ use std::io::Write;
 
 use polars::prelude::*;
 
-use super::batches;
-use super::json::as_json;
-use crate::table::Texts;
+use super::{batches, cells};
 use crate::{Error, Result};
 
-/// Lists are written as JSON.
 pub(crate) fn write_csv(frame: &DataFrame, file: impl Write) -> Result<()> {
     let mut writer = csv::Writer::from_writer(file);
     let mut write_row = |cells: &mut dyn Iterator<Item = &str>| {
@@ -19,11 +16,7 @@ pub(crate) fn write_csv(frame: &DataFrame, file: impl Write) -> Result<()> {
     };
     write_row(&mut frame.columns().iter().map(|column| column.name().as_str()))?;
     for batch in batches(frame) {
-        let columns = batch.columns().iter().map(Column::as_materialized_series);
-        let columns = columns.map(|values| {
-            if values.dtype().is_nested() { as_json(values) } else { Texts::of(values) }
-        });
-        let columns: Vec<Texts> = columns.collect::<Result<_>>()?;
+        let columns = cells(&batch)?;
         for row in 0..batch.height() {
             write_row(&mut columns.iter().map(|column| column.get(row).unwrap_or("")))?;
         }

@@ -7,6 +7,7 @@
 mod lock;
 mod moves;
 
+use std::any::Any;
 use std::fmt::Display;
 use std::fs::{self, File};
 use std::io::{self, BufWriter};
@@ -18,7 +19,7 @@ use tempfile::TempDir;
 use lock::FolderLock;
 use moves::Moves;
 
-use crate::{Error, Result};
+use crate::{Error, ErrorKind, Result, bucket};
 
 const PREFIX: &str = ".staging-";
 /// A file in a staging folder, which is locked for as long as its run lives.
@@ -37,10 +38,19 @@ pub(crate) struct Staging {
     folder: PathBuf,
     _owner: File,
     aside: TempDir,
+    /// For a folder in a bucket, its address, and the local folder that stands in for it.
+    remote: Option<(PathBuf, TempDir)>,
 }
 
 impl Staging {
     pub fn new(folder: &Path) -> Result<Self> {
+        if bucket::is_address(folder) {
+            bucket::check_writable(folder)?;
+            let local = TempDir::new().map_err(|error| failure(error, &std::env::temp_dir()))?;
+            let mut staging = Self::new(local.path())?;
+            staging.remote = Some((folder.to_owned(), local));
+            return Ok(staging);
+        }
         let start = || -> io::Result<Self> {
             fs::create_dir_all(folder)?;
             let mut lock = FolderLock::take(folder)?;
@@ -53,7 +63,7 @@ impl Staging {
             lock::lock_if_possible(&owner);
             fs::create_dir(aside.path().join(NEW))?;
             live.push(aside.path().to_owned());
-            Ok(Self { folder: folder.to_owned(), _owner: owner, aside })
+            Ok(Self { folder: folder.to_owned(), _owner: owner, aside, remote: None })
         };
         start().map_err(|error| failure(error, folder))
     }
@@ -87,7 +97,7 @@ impl Staging {
         self.aside.path().join(NEW).join(name)
     }
 
-    pub fn write<E: Display>(
+    pub fn write<E: Display + 'static>(
         &self,
         name: &str,
         fill: impl FnOnce(&mut BufWriter<File>) -> Result<(), E>,
@@ -99,19 +109,29 @@ impl Staging {
             staged.parent().map_or(Ok(()), fs::create_dir_all).and_then(|()| File::create(&staged))
         };
         let mut writer = BufWriter::new(file.map_err(|error| failure(error, &path))?);
-        fill(&mut writer).map_err(|error| failure(error, &path))?;
+        fill(&mut writer).map_err(|error| {
+            // More space would not mend what the format cannot hold.
+            let text = error.to_string();
+            match (Box::new(error) as Box<dyn Any>).downcast::<Error>() {
+                Ok(error) if error.kind() == ErrorKind::Input => *error,
+                _ => failure(text, &path),
+            }
+        })?;
         let file = writer.into_inner().map_err(|error| failure(error, &path))?;
         file.sync_all().map_err(|error| failure(error, &path))
     }
 
     /// Writes one file whole, or not at all.
-    pub fn write_alone<E: Display>(
+    pub fn write_alone<E: Display + 'static>(
         path: &Path,
         fill: impl FnOnce(&mut BufWriter<File>) -> Result<(), E>,
     ) -> Result<()> {
         let (staging, name) = Self::beside(path)?;
         staging.write(name, fill)?;
-        fs::rename(staging.staged(name), path).map_err(|error| failure(error, path))
+        match staging.remote {
+            Some(_) => bucket::upload(&staging.staged(name), path),
+            None => fs::rename(staging.staged(name), path).map_err(|error| failure(error, path)),
+        }
     }
 
     /// The same for a file that others rewrite too. None does while `contents` reads it and gives
@@ -120,6 +140,11 @@ impl Staging {
         path: &Path,
         contents: impl FnOnce() -> Result<Option<Vec<u8>>>,
     ) -> Result<()> {
+        if bucket::is_address(path) {
+            return Err(Error::call("a bucket has no locks to share a file by")
+                .in_file(path)
+                .mend("name a local file"));
+        }
         let path = &path.canonicalize().unwrap_or_else(|_| path.to_owned());
         let (staging, name) = Self::beside(path)?;
         let _lock = FolderLock::take(&staging.folder).map_err(|error| failure(error, path))?;
@@ -161,6 +186,9 @@ impl Staging {
     /// not written this time is removed, so that an earlier run's file cannot pass for this run's.
     pub fn commit(mut self, owned: &[String]) -> Result<()> {
         self.check(owned)?;
+        if let Some((address, _)) = &self.remote {
+            return bucket::replace(&self.aside.path().join(NEW), address, owned);
+        }
         let folder = self.folder.clone();
         let mut commit = || {
             let mut lock = FolderLock::take(&folder)?;

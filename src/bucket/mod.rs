@@ -1,0 +1,97 @@
+//! Takes an `s3://BUCKET/KEY` address where a path may stand, and reads or writes the objects
+//! there. The server and the credentials come from the usual `AWS_` variables.
+
+#[cfg(feature = "s3")]
+mod client;
+#[cfg(not(feature = "s3"))]
+#[path = "no_client.rs"]
+mod client;
+
+use std::fs::File;
+use std::path::{Path, PathBuf};
+
+use client::Bucket;
+
+use crate::{Error, Result};
+
+const SCHEME: &str = "s3://";
+
+pub(crate) fn is_address(path: &Path) -> bool {
+    path.to_str().is_some_and(|text| text.starts_with(SCHEME))
+}
+
+/// The bucket's name, and the key with no slash at its end.
+fn split(address: &Path) -> (&str, &str) {
+    let rest = address.to_str().and_then(|text| text.strip_prefix(SCHEME)).unwrap_or_default();
+    rest.split_once('/').map_or((rest, ""), |(bucket, key)| (bucket, key.trim_end_matches('/')))
+}
+
+fn open(address: &Path) -> Result<(Bucket, &str)> {
+    let (name, key) = split(address);
+    Ok((Bucket::open(name)?, key))
+}
+
+/// For a local file too.
+pub(crate) fn exists(path: &Path) -> Result<bool> {
+    match is_address(path) {
+        true => open(path)
+            .and_then(|(bucket, key)| bucket.has(key))
+            .map_err(|error| error.in_file(path)),
+        false => Ok(path.exists()),
+    }
+}
+
+/// Into a file that has no name, and goes when it is closed.
+pub(crate) fn download(address: &Path) -> Result<File> {
+    open(address).and_then(|(bucket, key)| bucket.download(key))
+}
+
+/// Every object below an address, sorted.
+pub(crate) fn list(address: &Path) -> Result<Vec<PathBuf>> {
+    let (bucket, key) = open(address)?;
+    let mut keys = bucket.list(key)?;
+    keys.sort_unstable();
+    Ok(keys.iter().map(|key| format!("{SCHEME}{}/{key}", split(address).0).into()).collect())
+}
+
+pub(crate) fn upload(file: &Path, address: &Path) -> Result<()> {
+    open(address)
+        .and_then(|(bucket, key)| bucket.upload(file, key))
+        .map_err(|error| error.in_file(address))
+}
+
+/// Tries it, so that a sync learns of a missing right before it commits.
+pub(crate) fn check_writable(folder: &Path) -> Result<()> {
+    let probe = folder.join(".onefold-probe");
+    open(&probe).and_then(|(bucket, key)| bucket.touch(key)).map_err(|error| error.in_file(folder))
+}
+
+/// Gives the `owned` names below an address what a local folder has for them, or else nothing.
+///
+/// Objects cannot be replaced together. So the last name is deleted first and written last, and
+/// while it is there the others are all of its run.
+pub(crate) fn replace(local: &Path, address: &Path, owned: &[String]) -> Result<()> {
+    let replace = || {
+        let (bucket, prefix) = open(address)?;
+        let key_of =
+            |name: &Path| Path::new(prefix).join(name).to_string_lossy().replace('\\', "/");
+        owned.last().into_iter().try_for_each(|last| bucket.delete(&key_of(last.as_ref())))?;
+        for name in owned {
+            let (file, key) = (local.join(name), key_of(name.as_ref()));
+            if file.is_file() {
+                bucket.upload(&file, &key)?;
+            } else if file.is_dir() {
+                bucket.list(&key)?.iter().try_for_each(|old| bucket.delete(old))?;
+                for entry in file.read_dir().map_err(Error::output)? {
+                    let entry = entry.map_err(Error::output)?;
+                    bucket
+                        .upload(&entry.path(), &key_of(&Path::new(name).join(entry.file_name())))?;
+                }
+            } else {
+                bucket.delete(&key)?;
+            }
+        }
+        Ok(())
+    };
+    replace().map_err(|error: Error| error.in_file(address))
+}

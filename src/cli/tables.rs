@@ -1,0 +1,88 @@
+//! Takes one table of results, and gives it to standard output or to a file.
+
+use std::io::{self, BufWriter, IsTerminal, Write};
+use std::path::PathBuf;
+
+use clap::Args;
+use clap::builder::{PossibleValuesParser, TypedValueParser};
+
+use super::Result;
+use super::arguments::{refuse, written_path};
+use crate::config::OutputFormat;
+use crate::table::write::{ResultTable, Staging};
+
+pub(super) fn output_format() -> impl TypedValueParser<Value = OutputFormat> {
+    PossibleValuesParser::new(OutputFormat::ALL.map(OutputFormat::extension))
+        .try_map(|name| format_named(&name).ok_or("no such format"))
+}
+
+fn format_named(extension: &str) -> Option<OutputFormat> {
+    OutputFormat::ALL.into_iter().find(|own| own.extension().eq_ignore_ascii_case(extension))
+}
+
+/// Where a command that gives one table puts it.
+#[derive(Args)]
+pub(super) struct Destination {
+    /// The file to write, whose extension gives the format [default: standard output]
+    #[arg(short, long, value_name = "FILE", value_parser = written_path())]
+    output: Option<PathBuf>,
+    /// The format [default: the file's, or csv]
+    #[arg(long, value_name = "FORMAT", value_parser = output_format())]
+    output_format: Option<OutputFormat>,
+}
+
+impl Destination {
+    pub fn write(&self, table: &ResultTable) -> Result {
+        let Some(path) = &self.output else { return print_table(table, self.output_format) };
+        let format = self.output_format.or_else(|| format_named(path.extension()?.to_str()?));
+        let format = format.unwrap_or_else(|| {
+            refuse("the file's name shows no format; end it in .parquet, .csv, .jsonl or .xlsx")
+        });
+        Ok(Staging::write_alone(path, |file| table.write(format, file))?)
+    }
+}
+
+/// Prints the one of a run's tables that `--stdout` names.
+pub(super) fn print_named(
+    tables: &[ResultTable],
+    name: &str,
+    format: Option<OutputFormat>,
+) -> Result {
+    tables
+        .iter()
+        .filter(|table| table.name == name)
+        .try_for_each(|table| print_table(table, format))
+}
+
+/// Exits, as for any other wrong call, if that would fill a terminal with bytes.
+pub(super) fn check_printable(format: Option<OutputFormat>) {
+    if matches!(format, Some(OutputFormat::Parquet | OutputFormat::Xlsx))
+        && io::stdout().is_terminal()
+    {
+        refuse("that format is not text; send standard output to a file or a program");
+    }
+}
+
+fn print_table(table: &ResultTable, format: Option<OutputFormat>) -> Result {
+    check_printable(format);
+    let mut output = BufWriter::new(StandardOutput);
+    table.write(format.unwrap_or(OutputFormat::Csv), &mut output)?;
+    Ok(output.flush()?)
+}
+
+/// A reader that has seen enough, as `head` does, is no failure.
+pub(super) struct StandardOutput;
+
+impl Write for StandardOutput {
+    fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
+        let mut output = io::stdout().lock();
+        match output.write_all(bytes).and_then(|()| output.flush()) {
+            Err(error) if error.kind() != io::ErrorKind::BrokenPipe => Err(error),
+            _ => Ok(bytes.len()),
+        }
+    }
+
+    fn flush(&mut self) -> io::Result<()> {
+        Ok(())
+    }
+}

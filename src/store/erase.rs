@@ -1,0 +1,105 @@
+//! Takes records' names, and removes all that a store has of them.
+//!
+//! Earlier syncs can still be undone afterwards. For that, the journal keeps each erased record as
+//! a blank, with no id and no values, which holds its place until the undo removes it again.
+
+use super::db::tables::{DECISIONS, MOVES, RECORDS, VERSIONS};
+use super::db::{Access, Action, row};
+use super::given::decisions::StoredDecisions;
+use super::given::{overrides, waiting};
+use super::golden::{Touched, feed};
+use super::index::vectors;
+use super::query::run::load_run;
+use super::runs::{Command, Run};
+use super::transaction::Transaction;
+use super::{Store, incremental};
+use crate::ids::{ClusterId, RecordId};
+use crate::pipeline::Stages;
+use crate::{Error, Job, Result};
+
+pub(super) fn erase(store: &Store, names: &[&str]) -> Result<()> {
+    let mut tx = Transaction::open(store, Access::Write)?;
+    let job = Job::dedupe([]);
+    let mut stages = Stages::new(&job.listener);
+    let mut run = Run::begin(&mut tx, Command::Erase)?;
+    let mut erased = Vec::new();
+    for name in names.iter().map(|name| name.trim()) {
+        // An undo may have taken the record out, and left its id in what people said of it.
+        let is_named = |source: &str, id: &str| name == id || name == format!("{source}:{id}");
+        match tx.record(name) {
+            Ok(record) => erased.push(record),
+            Err(error) if !forget(&mut tx, is_named)? => return Err(error),
+            Err(_) => {}
+        }
+    }
+    erased.sort_unstable();
+    erased.dedup();
+    run.migrate(&mut tx, &mut stages)?;
+    let names = tx.names(&erased)?;
+    let mut touched = Touched::default();
+    remove(&mut tx, &erased, &mut touched, &mut stages)?;
+    forget(&mut tx, |source, id| names.iter().any(|name| name.source == source && name.id == id))?;
+    run.finish(&mut tx, touched, &mut stages)?;
+    tx.commit()?;
+    tx.database.scrub().map_err(|error| {
+        let problem = error.problem();
+        Error::database(format!(
+            "the records are erased, but their values remain in the database's files: {problem}"
+        ))
+        .at(&store.address)
+        .mend("once that is mended, finish with `onefold erase --store STORE`, naming no record")
+    })
+}
+
+/// Gives whether anything had one of the names.
+fn forget(tx: &mut Transaction, is_erased: impl Fn(&str, &str) -> bool) -> Result<bool> {
+    Ok(waiting::forget(tx, &is_erased)? + overrides::forget(tx, &is_erased)? > 0)
+}
+
+/// The blanks that rewinding the journal has put back.
+pub(super) fn blanks(tx: &mut Transaction) -> Result<Vec<RecordId>> {
+    tx.database.collect("SELECT record FROM onefold_records WHERE id = '' ORDER BY record", |row| {
+        row[0].id()
+    })
+}
+
+/// Deletes records, and clusters what they leave again.
+pub(super) fn remove(
+    tx: &mut Transaction,
+    erased: &[RecordId],
+    touched: &mut Touched,
+    stages: &mut Stages,
+) -> Result<()> {
+    let keys = || erased.iter().map(|&record| row![record]);
+    let mut homes = Vec::<ClusterId>::new();
+    let mut versions = Vec::new();
+    tx.database
+        .find(&RECORDS, &["record"], keys(), &["cluster_id"], |row| homes.push(row[0].id()))?;
+    tx.database
+        .find(&MOVES, &["record"], keys(), &["from_cluster_id"], |row| homes.push(row[0].id()))?;
+    tx.database.find(&VERSIONS, &["record"], keys(), &["version"], |row| {
+        versions.push(row![row[0].integer(), "[]"])
+    })?;
+    feed::withdraw_values(tx, &homes, touched)?;
+    for (table, column) in [(&DECISIONS, "earlier"), (&DECISIONS, "later"), (&MOVES, "record")] {
+        tx.database.write(table, Action::Delete(column), keys())?;
+    }
+    let blanks = erased.iter().map(|&record| row![record, "", 0_i64]);
+    tx.database.write(&RECORDS, Action::Update(&["id", "digest"]), blanks)?;
+    tx.database.write(&VERSIONS, Action::Update(&["data"]), versions)?;
+    tx.write_undoably(&RECORDS, Action::Delete("record"), keys())?;
+    tx.write_undoably(&VERSIONS, Action::Delete("record"), keys())?;
+
+    let stored_decisions = StoredDecisions::read(tx)?;
+    let reshaped =
+        incremental::update(tx, &Default::default(), &stored_decisions, erased, stages)?.touched;
+    touched.ids.extend(reshaped.ids);
+    touched.split_from = reshaped.split_from;
+    let config = tx.trained()?.config().clone();
+    if config.semantic.is_some() {
+        // Only all the records can say which texts are left.
+        let left = load_run(tx, config.clone())?.profiles;
+        vectors::replace(tx, &config, &left)?;
+    }
+    Ok(())
+}

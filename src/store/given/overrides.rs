@@ -1,0 +1,151 @@
+//! Keeps the values that stewards have set.
+//!
+//! An override is on a cluster id, and goes wherever that does: into the entity that it is merged
+//! into, and with the largest part of a split.
+
+use crate::config::same_column;
+use crate::ids::{ClusterId, RecordId};
+use crate::store::db::tables::{ENTITIES, OVERRIDES, RECORDS};
+use crate::store::db::{Action, row, views};
+use crate::store::transaction::Transaction;
+use crate::table::RecordName;
+use crate::{Error, Result};
+
+pub(crate) struct StoredOverride {
+    number: i64,
+    /// The id that it was made on.
+    made_on: Option<ClusterId>,
+    /// That of its entity now, unless an undo has taken that away.
+    pub cluster_id: Option<ClusterId>,
+    pub column: String,
+    pub value: Option<String>,
+}
+
+/// In the order in which they were made.
+pub(crate) fn read(tx: &mut Transaction) -> Result<Vec<StoredOverride>> {
+    if tx.is_of_first_format {
+        return Ok(Vec::new());
+    }
+    let sql = format!(
+        "SELECT number, cluster_id, current_cluster_id, column_name, value FROM {} ORDER BY number",
+        views::OVERRIDES
+    );
+    tx.database.collect(&sql, |row| StoredOverride {
+        number: row[0].integer(),
+        made_on: row[1].optional_id(),
+        cluster_id: row[2].optional_id(),
+        column: row[3].text().into(),
+        value: row[4].optional_text().map(String::from),
+    })
+}
+
+pub(crate) fn set(
+    tx: &mut Transaction,
+    id: ClusterId,
+    column: &str,
+    value: Option<&str>,
+    steward: &str,
+) -> Result<()> {
+    let canonical = canonical_of(tx, id)?;
+    let RecordName { source, id: record_id, .. } = tx.names(&[canonical])?.remove(0);
+    let names = || tx.state.schema.names();
+    let Some(column) = names().find(|own| same_column(own, column)).map(String::from) else {
+        return Err(
+            Error::call(format!("the store has no column `{column}`")).suggest(column, names())
+        );
+    };
+    // One that came with a merged entity stays beneath this, for an undo to give back.
+    remove(tx, |own| own.made_on == Some(id) && own.column == column)?;
+    let number = tx.database.next_key(&OVERRIDES)?;
+    let own = row![number, id, &*column, value, steward, tx.now, &*source, &*record_id];
+    tx.database.write(&OVERRIDES, Action::Insert, [own])
+}
+
+pub(crate) fn clear(tx: &mut Transaction, id: ClusterId, column: &str) -> Result<()> {
+    canonical_of(tx, id)?;
+    match remove(tx, |own| own.cluster_id == Some(id) && same_column(&own.column, column))? {
+        0 => Err(Error::call(format!("entity {id} has no override of `{column}`"))
+            .mend("the view `overrides` lists them")),
+        _ => Ok(()),
+    }
+}
+
+/// Gives how many there were.
+fn remove(tx: &mut Transaction, is_meant: impl Fn(&StoredOverride) -> bool) -> Result<usize> {
+    let meant = Vec::from_iter(read(tx)?.into_iter().filter(is_meant).map(|own| row![own.number]));
+    let count = meant.len();
+    tx.database.write(&OVERRIDES, Action::Delete("number"), meant).map(|()| count)
+}
+
+/// Fails unless the id is in use.
+fn canonical_of(tx: &mut Transaction, id: ClusterId) -> Result<RecordId> {
+    let mut found = (None, None::<ClusterId>);
+    tx.database.find(
+        &ENTITIES,
+        &["cluster_id"],
+        [row![id]],
+        &["canonical", "successor"],
+        |row| {
+            found = (row[0].optional_id(), row[1].optional_id());
+        },
+    )?;
+    match found {
+        (Some(canonical), _) => Ok(canonical),
+        (None, Some(successor)) => {
+            Err(Error::call(format!("entity {id} was merged into {successor}"))
+                .mend(format!("name {successor}, if that is the one")))
+        }
+        (None, None) => Err(no_entity(id)),
+    }
+}
+
+pub(crate) fn no_entity(id: impl std::fmt::Display) -> Error {
+    Error::call(format!("the store has no entity {id}"))
+        .mend("give a cluster_id from the view `golden`")
+}
+
+/// Takes them off the ids that an undo has freed, which other entities will get. Gives how many.
+pub(crate) fn detach(tx: &mut Transaction) -> Result<i64> {
+    let freed = format!("WHERE cluster_id > {}", tx.state.last_cluster_id);
+    let count = tx.database.integer(&format!("SELECT count(*) FROM onefold_overrides {freed}"))?;
+    tx.database
+        .execute(&format!("UPDATE onefold_overrides SET cluster_id = NULL {freed}"))
+        .map(|()| count)
+}
+
+/// Gives those without an id to the new entity that has their record, if one has.
+pub(crate) fn attach(tx: &mut Transaction, last_old: ClusterId) -> Result<()> {
+    let sql = "SELECT number, id, source FROM onefold_overrides WHERE cluster_id IS NULL";
+    let waiting = tx
+        .database
+        .collect(sql, |row| (row[0].integer(), [1, 2].map(|at| row[at].text().to_owned())))?;
+    for (number, [id, source]) in waiting {
+        let mut found = ClusterId::UNASSIGNED;
+        let key = [row![&*id, &*source]];
+        tx.database
+            .find(&RECORDS, &["id", "source"], key, &["cluster_id"], |row| found = row[0].id())?;
+        let attached = (found > last_old).then(|| row![number, found]);
+        tx.database.write(&OVERRIDES, Action::Update(&["cluster_id"]), attached)?;
+    }
+    Ok(())
+}
+
+/// Leaves nothing of records that are being erased, or of the entities that have ended with them.
+/// Gives how many named one of the records.
+pub(crate) fn forget(
+    tx: &mut Transaction,
+    is_erased: impl Fn(&str, &str) -> bool,
+) -> Result<usize> {
+    let sql = "SELECT number, source, id FROM onefold_overrides";
+    let named = tx
+        .database
+        .collect(sql, |row| is_erased(row[1].text(), row[2].text()).then(|| row[0].integer()))?;
+    let blanked = Vec::from_iter(named.into_iter().flatten().map(|number| row![number, ""]));
+    let count = blanked.len();
+    tx.database.write(&OVERRIDES, Action::Update(&["id"]), blanked)?;
+    tx.database.execute(
+        "DELETE FROM onefold_overrides WHERE cluster_id IS NULL AND id = '' OR cluster_id IN
+        (SELECT cluster_id FROM onefold_entities WHERE canonical IS NULL AND successor IS NULL)",
+    )?;
+    Ok(count)
+}

@@ -1,0 +1,81 @@
+//! Takes some of a store's entities, or all, and gives their records ready to be merged.
+//!
+//! An entity's records are in the same order whichever others are read, so its ties fall alike.
+
+use foldhash::HashMap;
+
+use crate::Result;
+use crate::cluster::Entities;
+use crate::config::MergeOptions;
+use crate::ids::{ClusterId, EntityId, RecordId};
+use crate::merge::{Curation, Merge, Override};
+use crate::store::db::tables::ENTITIES;
+use crate::store::db::{Value, row};
+use crate::store::given::overrides;
+use crate::store::given::records::RecordList;
+use crate::store::transaction::Transaction;
+use crate::table::Table;
+
+pub(crate) struct Members {
+    /// For each row.
+    pub records: Vec<RecordId>,
+    pub table: Table,
+    /// In order of id, without their links.
+    pub entities: Entities,
+    pub curation: Curation,
+}
+
+impl Members {
+    /// An id that is not in use is passed over.
+    pub fn read(tx: &mut Transaction, ids: Option<&[ClusterId]>) -> Result<Self> {
+        let list = match ids {
+            Some(ids) => RecordList::of_clusters(tx, ids),
+            None => RecordList::read(tx, None),
+        }?;
+        let table = list.table(tx)?;
+        let records = list.records();
+        let (ids, canonical): (Vec<ClusterId>, Vec<RecordId>) =
+            in_use(tx, ids)?.into_iter().unzip();
+        let positions: HashMap<ClusterId, EntityId> =
+            ids.iter().copied().zip(EntityId::all(ids.len())).collect();
+
+        let of_row = list.cluster_ids().map(|id| positions.get(&id).copied());
+        let of_row: Vec<EntityId> = of_row.collect::<Option<_>>().ok_or_else(|| tx.damaged())?;
+        let mut entities =
+            Entities { ids: Some(ids), ..Entities::restore(of_row.clone(), &table.order) };
+        entities.choose_canonical(|row| records[row] != canonical[of_row[row]]);
+        if entities.rows.len() != canonical.len() || entities.rows.iter().any(<[_]>::is_empty) {
+            return Err(tx.damaged());
+        }
+
+        let overrides = overrides::read(tx)?.into_iter().filter_map(|own| {
+            Some(Override {
+                entity: *positions.get(&own.cluster_id?)?,
+                column: own.column,
+                value: own.value,
+            })
+        });
+        let curation = Curation {
+            is_missing: list.are_missing(),
+            overrides: overrides.collect(),
+            notation: tx.state.notation.clone(),
+        };
+        Ok(Self { records, table, entities, curation })
+    }
+
+    pub fn merge<'a>(&'a self, options: &'a MergeOptions) -> Merge<'a> {
+        Merge { table: &self.table, entities: &self.entities, options, curation: &self.curation }
+    }
+}
+
+/// In order, each with its canonical record.
+fn in_use(tx: &mut Transaction, ids: Option<&[ClusterId]>) -> Result<Vec<(ClusterId, RecordId)>> {
+    let mut found = Vec::new();
+    let note = |row: &[Value]| {
+        found.extend(row[1].optional_id().map(|canonical| (row[0].id(), canonical)))
+    };
+    let keys = ids.map(|ids| ids.iter().map(|&id| row![id]));
+    tx.database.find_or_scan(&ENTITIES, "cluster_id", keys, &["cluster_id", "canonical"], note)?;
+    found.sort_unstable();
+    Ok(found)
+}
