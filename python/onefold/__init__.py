@@ -6,6 +6,7 @@ from onefold._native import VERSION, MatchModel, Model
 from onefold._pages import Explanation, Report
 from onefold._register import Answer, Candidate, Matches, Register, match
 from onefold._results import Result, Score, Synced
+from onefold._store import Store
 from onefold.errors import (
     BusyError,
     CallError,
@@ -43,6 +44,7 @@ __all__ = [
     "Result",
     "Score",
     "ServiceError",
+    "Store",
     "Synced",
     "dedupe",
     "estimate",

@@ -60,6 +60,12 @@ class Result:
         return to_polars(self._outcome.deduplicated())
 
     @cached_property
+    def lineage(self) -> pl.DataFrame | None:
+        """Which record gave each merged value, if the run had `settings={"output.lineage": True}`."""
+        lineage = self._outcome.lineage()
+        return None if lineage is None else to_polars(lineage)
+
+    @cached_property
     def pairs(self) -> pl.DataFrame:
         """The scored pairs. Unless the run had `pairs=True`, they are scored again at first use."""
         return to_polars(self._outcome.pairs())

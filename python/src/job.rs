@@ -1,18 +1,17 @@
 //! Takes a request from Python, and gives the outcome of its dedupe, link or sync.
 
 use std::sync::Arc;
-use std::time::Duration;
 
-use onefold::{Input, Job, Store};
+use onefold::{Input, Job};
 use pyo3::prelude::*;
 use pyo3::types::PyDict;
 
-use crate::errors::CallError;
 use crate::frame::Frame;
 use crate::interrupt::{Interrupt, Watch};
 use crate::model::JobOptions;
 use crate::outcome::Outcome;
 use crate::path::UserPath;
+use crate::store::Store;
 
 #[derive(FromPyObject)]
 enum Origin {
@@ -103,11 +102,9 @@ pub fn sync<'py>(
         dry_run,
         tables,
     } = options;
-    let wait = Duration::try_from_secs_f64(wait).map_err(|_| {
-        CallError::new_err(format!("cannot wait {wait} seconds\n  help: give 0 or more"))
-    })?;
+
     let watch = Arc::new(Watch::default());
-    let job = request.into_job(&watch)?.strict(strict).sync(Store::at(store.0).wait(wait));
+    let job = request.into_job(&watch)?.strict(strict).sync(Store::new(store, wait)?.0);
     let job = job
         .snapshot(snapshot)
         .retrain(retrain)
@@ -123,7 +120,7 @@ pub fn sync<'py>(
         ($($field:ident),*) => { $(figures.set_item(stringify!($field), &synced.$field)?;)* };
     }
     copy!(new, changed, unchanged, missing, records, clusters, pairs_compared, merges, splits);
-    copy!(review_queue, embedded, trained, warnings);
+    copy!(run, review_queue, embedded, trained, warnings);
     figures.set_item("verdict", synced.verdict.map(|verdict| verdict.to_string()))?;
     Ok((figures, synced.changes.into(), synced.outcome.map(Outcome::from)))
 }

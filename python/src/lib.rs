@@ -9,6 +9,7 @@ mod model;
 mod outcome;
 mod path;
 mod register;
+mod store;
 mod study;
 
 #[global_allocator]
@@ -28,6 +29,7 @@ mod _native {
         model::Model,
         outcome::Outcome,
         register::{MatchModel, Matches, Register},
+        store::Store,
         study::{Evaluation, Explanation, estimate, evaluate},
     };
 

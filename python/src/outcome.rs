@@ -34,6 +34,10 @@ impl Outcome {
         self.0.deduplicated().clone().into()
     }
 
+    fn lineage(&self) -> Option<Frame> {
+        self.0.lineage().cloned().map(Frame::from)
+    }
+
     fn pairs(&self, py: Python) -> PyResult<Frame> {
         let outcome = self.0.clone();
         wait(py, Interrupt::Leaves, move || outcome.list_pairs()).map(Frame::from)

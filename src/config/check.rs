@@ -81,11 +81,15 @@ impl Config {
         let classes = self.model.classes.as_deref().unwrap_or_default();
         require(all_different(classes), "model.classes", "without repeats")?;
         require(self.output.pairs_floor.is_finite(), "output.pairs_floor", "a finite weight")?;
-        require(
-            self.merge.rules().all(MergeRule::is_well_formed),
-            "merge",
-            "a list of one or more rules, where only the last is `collect`, `sum` or `count`",
-        )?;
+        let own_rules =
+            self.merge.columns.iter().map(|(name, rule)| (format!("columns.{name}"), rule));
+        for (key, rule) in own_rules.chain([("default".into(), &self.merge.default)]) {
+            require(
+                rule.is_well_formed(),
+                &format!("merge.{key}"),
+                "a list of one or more rules, where only the last is `collect`, `sum` or `count`",
+            )?;
+        }
         let grouped: Vec<_> = self.merge.together.iter().flatten().collect();
         let is_total = |name: &String| self.merge.own_rule(name).is_some_and(MergeRule::totals);
         let mut groups = self.merge.together.iter().filter(|group| group.len() > 1);

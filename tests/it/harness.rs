@@ -162,6 +162,13 @@ pub fn texts(frame: &DataFrame, column: &str) -> Vec<String> {
     values.iter().map(|value| value.str_value().into_owned()).collect()
 }
 
+/// A frame's rows, as `a b | c null`.
+pub fn rows(frame: &DataFrame) -> String {
+    let columns = Vec::from_iter(names(frame).into_iter().map(|name| texts(frame, name)));
+    let row = |at: usize| Vec::from_iter(columns.iter().map(|own| &*own[at])).join(" ");
+    Vec::from_iter((0..frame.height()).map(row)).join(" | ")
+}
+
 pub fn names(frame: &DataFrame) -> Vec<&str> {
     frame.columns().iter().map(|column| column.name().as_str()).collect()
 }

@@ -78,3 +78,85 @@ fn a_rule_on_one_part_of_an_address_chooses_the_whole_address() {
         );
     }
 }
+
+const SPEND: &str = "id,name,spend,paid
+1,Orr Pumps Ltd,\"$1,200.10\",13/01/2020
+2,Orr Pumps Ltd,(200.00),02/03/2020
+3,Orr Pumps Ltd,N/A,
+4,Orr Pumps Ltd,0.20,01/01/2019
+5,Brook Dental Care,,";
+
+fn spent(records: &str, rules: &str) -> Folder {
+    let key = "exact = { keys = [{ content = ['name'] }], alone = true }";
+    Folder::with("f.csv", records).and("c.toml", format!("{key}\n[merge]\n{rules}"))
+}
+
+#[test]
+fn amounts_and_dates_are_added_ranked_and_counted_as_they_are_written() {
+    for (column, rule, values) in [
+        ("spend", "sum", ["1000.3", "null"]),
+        ("spend", "min", ["(200.00)", "null"]),
+        ("spend", "max", ["$1,200.10", "null"]),
+        ("spend", "count", ["3", "0"]),
+        ("paid", "max", ["02/03/2020", "null"]),
+        ("paid", "min", ["01/01/2019", "null"]),
+    ] {
+        let folder = spent(SPEND, &format!("columns.{column} = '{rule}'"));
+        let merged = folder.run("dedupe f.csv -c c.toml").table("deduplicated");
+        assert_eq!(texts(&merged, column), values, "{rule}");
+    }
+}
+
+#[test]
+fn a_total_that_could_be_wrong_is_refused() {
+    let amounts = |[a, b]: [&str; 2]| format!("id,name,spend\n1,Orr,\"{a}\"\n2,Orr,\"{b}\"");
+    for (values, parts) in [
+        (["5", "12k"], &["row 2", "\"12k\" is not a number"][..]),
+        (["1,234", "5"], &["row 1", "decimal_mark"]),
+        (["$5", "€5"], &["row 2", "€ cannot be added"]),
+    ] {
+        spent(&amounts(values), "columns.spend = 'sum'").refuses("dedupe f.csv -c c.toml", parts);
+    }
+    let folder = spent(&amounts(["1,234", "5"]), "columns.spend = 'sum'\ndecimal_mark = ','");
+    assert_eq!(
+        texts(&folder.run("dedupe f.csv -c c.toml").table("deduplicated"), "spend"),
+        ["6.234"]
+    );
+}
+
+#[test]
+fn picking_one_amount_is_told_once_unless_the_config_chose_it() {
+    let told = |rules| {
+        let warnings = spent(SPEND, rules).run("dedupe f.csv -c c.toml").json("summary.json");
+        warnings["warnings"].to_string().matches("`spend` from 1,000 to").count()
+    };
+    assert_eq!(["", "columns.spend = 'first'", "columns.spend = 'sum'"].map(told), [1, 0, 0]);
+}
+
+#[test]
+fn each_rule_of_a_chain_breaks_the_ties_of_the_one_before() {
+    for (chain, note) in [
+        ("[{ source_priority = ['old'] }, 'most_frequent']", r#""twice""#),
+        ("[{ source_priority = ['old'] }, { newest = 'seen' }, 'most_frequent']", r#""first""#),
+        ("['most_frequent', 'count']", "2"),
+        ("[{ source_priority = ['new'] }, 'collect']", r#"["preferred"]"#),
+    ] {
+        let row = merged(&format!("columns.note = {chain}")).json("deduplicated.jsonl");
+        assert_eq!(row["note"].to_string(), note, "{chain}");
+    }
+    for chain in ["[]", "['sum', 'first']", "[['first']]"] {
+        spent(SPEND, &format!("columns.spend = {chain}"))
+            .refuses("dedupe f.csv -c c.toml", &["spend"]);
+    }
+}
+
+#[test]
+fn lineage_names_the_records_behind_each_value() {
+    let folder = spent(SPEND, "columns = { spend = 'sum', paid = 'max' }");
+    assert_eq!(
+        rows(&folder.run("dedupe f.csv -c c.toml --lineage").table("lineage").head(Some(6))),
+        "1 id canonical f 1 | 1 name most_frequent f 1 | 1 spend sum f 1 | 1 spend sum f 2 | \
+         1 spend sum f 4 | 1 paid max f 2"
+    );
+    assert!(!folder.run("dedupe f.csv -c c.toml").path("out/lineage.parquet").exists());
+}

@@ -59,3 +59,39 @@ fn completions_know_the_flags() {
         assert_has(&folder.prints(&format!("completions {shell}")), &["dry-run"])
     });
 }
+
+#[test]
+fn one_table_goes_to_standard_output_and_nothing_else_does() {
+    let folder = Folder::with("f.csv", FIRMS);
+    let printed = folder.prints("dedupe f.csv --stdout deduplicated");
+    assert!(
+        printed.starts_with("cluster_id,record_count,id,name,") && printed.lines().count() == 4
+    );
+    let printed = folder.prints("sync f.csv --store s.db --stdout changes --output-format jsonl");
+    assert_eq!(printed.lines().filter(|line| line.contains(r#""change":"new""#)).count(), 5);
+    assert_has(&said(&folder, "dedupe f.csv --stdout changes"), &["error", "changes"]);
+}
+
+#[test]
+fn a_workbook_keeps_text_as_text() {
+    use calamine::{Data, Reader, Xlsx};
+
+    let folder = Folder::with("f.csv", "id,name,code\n1,\"=HYPERLINK(\"\"x\"\")\",007\n");
+    let path = folder.run("dedupe f.csv --output-format xlsx").path("out/deduplicated.xlsx");
+    let mut workbook: Xlsx<_> = calamine::open_workbook(path).unwrap();
+    assert!(workbook.worksheet_formula("deduplicated").unwrap().is_empty());
+    let sheet = workbook.worksheet_range("deduplicated").unwrap();
+    let text = |text: &str| Data::String(text.into());
+    assert_eq!(
+        [0, 3, 4].map(|column| sheet[(1, column)].clone()),
+        [Data::Float(1.0), text("=HYPERLINK(\"x\")"), text("007")]
+    );
+}
+
+#[cfg(not(feature = "s3"))]
+#[test]
+fn a_build_without_s3_says_how_to_get_it() {
+    let folder = Folder::with("f.csv", FIRMS);
+    folder.refuses("dedupe s3://exports/f.csv", &["--features s3"]);
+    folder.fails("dedupe f.csv -o s3://results/out", &["--features s3"]);
+}

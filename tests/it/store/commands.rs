@@ -141,7 +141,7 @@ fn a_store_of_format_version_1_opens_and_goes_on() {
                 "g.csv",
                 "id,name,postcode,phone\n7,Orr Tapley & Sons,,01632 960222\n8,Brok Dental Care,,\n",
             )
-            .with_sample_store();
+            .with_sample_store(1);
     assert_has(
         &site.prints(&site.on("history 5")),
         &["(was Brook Dental)", "different from 1, by Ann"],
@@ -174,7 +174,7 @@ fn a_newer_store_is_refused_by_name_and_a_damaged_index_is_mended() {
     );
     assert_eq!(site.sync("--retrain").sync("g.csv").clusters(), "1:1 2:1 3:2 4:2 5:3 6:3");
 
-    site.sql("UPDATE onefold_meta SET value = '2' WHERE key = 'format_version'");
-    site.sync_fails("f.csv", &["format_version 2", "upgrade"]);
-    site.fails(&site.on("status"), &["format_version 2"]);
+    site.sql("UPDATE onefold_meta SET value = '99' WHERE key = 'format_version'");
+    site.sync_fails("f.csv", &["format_version 99", "upgrade"]);
+    site.fails(&site.on("status"), &["format_version 99"]);
 }

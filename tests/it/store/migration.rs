@@ -36,7 +36,7 @@ impl Site {
 
 #[test]
 fn the_first_releases_store_migrates_once_and_keeps_all_that_it_was_given() {
-    let site = Site::with("f.csv", FIRMS).with_sample_store();
+    let site = Site::with("f.csv", FIRMS).with_sample_store(1);
     let given = site.given();
     assert_has(&site.sync("").warnings(), &["rebuilt", "--rematch"]);
     assert_eq!(site.given(), given);
@@ -79,7 +79,7 @@ fn clusters_that_this_release_would_not_make_are_kept_until_a_rematch() {
 
 #[test]
 fn a_migration_that_is_stopped_at_any_stage_leaves_the_old_store_whole() {
-    let site = Site::with("f.csv", FIRMS).with_sample_store();
+    let site = Site::with("f.csv", FIRMS).with_sample_store(1);
     let before = site.dump();
     let is_stopped = |&allowed: &usize| {
         let reports = AtomicUsize::new(0);

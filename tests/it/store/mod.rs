@@ -2,16 +2,20 @@
 
 mod commands;
 mod connecting;
+mod feed;
 #[cfg(unix)]
 mod file;
 mod gates;
+mod golden_records;
 mod lookup;
 mod matching;
 mod migration;
+mod nights;
 mod properties;
 mod review;
 mod safety;
 mod tracking;
+mod undo;
 mod vectors;
 mod warehouse;
 
@@ -58,17 +62,15 @@ impl Site {
         Self { folder: self.folder.and(name, contents), ..self }
     }
 
-    /// Gives it the store that the first release wrote.
-    pub fn with_sample_store(self) -> Self {
+    /// Gives it a store that was written in a version of the format.
+    pub fn with_sample_store(self, version: u8) -> Self {
+        let sample = project_file(&format!("tests/data/formats/store-{version}"));
         match server() {
             Some(_) => {
-                let dump = std::fs::read_to_string(project_file("tests/data/formats/store-1.sql"))
-                    .unwrap();
+                let dump = std::fs::read_to_string(sample + ".sql").unwrap();
                 self.connect().batch_execute(&dump.replace("sample_store", &self.schema)).unwrap();
             }
-            None => drop(
-                std::fs::copy(project_file("tests/data/formats/store-1.db"), &self.store).unwrap(),
-            ),
+            None => drop(std::fs::copy(sample + ".db", &self.store).unwrap()),
         }
         self
     }
@@ -157,21 +159,26 @@ impl Site {
 
     /// Every cell that the store holds; none if there is no store.
     pub fn dump(&self) -> Vec<String> {
-        let tables = [
-            "meta",
-            "pages",
-            "records",
-            "snapshots",
-            "versions",
-            "entities",
-            "events",
-            "doubts",
-            "verdicts",
-        ];
-        let rows = tables.iter().map_while(|table| {
+        [self.contents(), self.cells_of("runs journal")].concat()
+    }
+
+    /// The same without the log of runs, which grows even by a sync that changes nothing.
+    pub fn contents(&self) -> Vec<String> {
+        self.cells_of(
+            "meta pages records snapshots versions entities events doubts verdicts \
+             waiting_verdicts overrides moves feed",
+        )
+    }
+
+    fn cells_of(&self, tables: &str) -> Vec<String> {
+        let rows = tables.split_whitespace().map_while(|table| {
             self.rows(&format!("SELECT * FROM onefold_{table} ORDER BY 1")).ok()
         });
         rows.flatten().flatten().collect()
+    }
+
+    pub fn golden(&self) -> String {
+        self.sql("SELECT * FROM golden")
     }
 
     /// Each record's id and cluster, as `1:1 2:1`.

@@ -33,7 +33,7 @@ fn start(site: &Site, arguments: &str) -> Child {
 /// A server may still be committing for a client that has gone. Any writer waits for that.
 fn settled_dump(site: &Site) -> Vec<String> {
     Store::at(&site.store).erase(["no such record"]).unwrap_err();
-    site.dump()
+    site.contents()
 }
 
 #[test]
@@ -42,14 +42,14 @@ fn a_run_that_is_killed_leaves_the_state_before_it_or_after_it() {
     let whole = site();
     let killed = site();
     for arguments in [FIRST, SECOND] {
-        let before = whole.dump();
+        let before = whole.contents();
         let started = Instant::now();
         let run = start(&whole, arguments).wait_with_output().unwrap();
         assert!(run.status.success());
         let stages =
             run.stderr.lines().filter(|line| line.as_ref().unwrap().starts_with('[')).count();
         let length = started.elapsed();
-        let after = whole.dump();
+        let after = whole.contents();
         let mut undone = 0;
 
         // As each stage starts, and then at even steps through the run and past its end.
@@ -68,7 +68,7 @@ fn a_run_that_is_killed_leaves_the_state_before_it_or_after_it() {
         }
         assert!(undone > 0);
         killed.prints(&killed.on(arguments));
-        assert!(killed.dump() == after);
+        assert!(killed.contents() == after);
     }
 }
 

@@ -58,12 +58,12 @@ fn each_record_is_new_changed_unchanged_or_missing_and_its_times_are_kept() {
 fn the_same_batch_again_changes_nothing_but_last_seen() {
     let site = Site::with("a.jsonl", registry_part(0..8)).and("b.jsonl", registry_part(2..10));
     site.sync("a.jsonl --as-of 2026-01-01").sync("b.jsonl --snapshot --as-of 2026-01-02");
-    let before = site.dump();
+    let before = site.contents();
     site.sync("b.jsonl --snapshot --as-of 2026-01-03");
     let seen = site.sql("SELECT DISTINCT missing, last_seen FROM records ORDER BY 1");
     assert_eq!(seen, "0 2026-01-03T00:00:00Z | 1 2026-01-01T00:00:00Z");
     site.sql("UPDATE onefold_snapshots SET taken_at = taken_at - 86400");
-    assert!(site.dump() == before);
+    assert!(site.contents() == before);
 }
 
 #[test]
