@@ -2,7 +2,8 @@
 
     python benches/spark.py agreement SET...     F1 against one machine, and the loss by training on Spark
     python benches/spark.py executors SET...     two executors: the driver's memory, and a kill mid-run
-    python benches/spark.py speed SET...         time beside Splink's Spark back end
+    python benches/spark.py speed SET...         time in one task and in steps, beside one machine
+    python benches/spark.py splink SET...        time in steps, beside Splink's Spark back end
 
 Each SET has `records.parquet` and `truth.csv`; `registry.py` writes one. The wheel must be installed.
 """
@@ -12,6 +13,7 @@ import json
 import subprocess
 import sys
 import tempfile
+import time
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -73,6 +75,19 @@ def executors(folder: Path, scratch: Path) -> str:
 
 
 def speed(folder: Path, scratch: Path) -> str:
+    started = time.perf_counter()
+    onefold.dedupe(sets.inputs(folder)[0], progress=False).write(scratch / "alone")
+    alone = time.perf_counter() - started
+    whole, in_steps = (
+        run(engine, folder, scratch / engine).figures["wall"] for engine in ("one-task", "onefold")
+    )
+    return (
+        f"one machine {alone:.1f} s; one task {whole:.0f} s, ratio {whole / alone:.1f}; "
+        f"in steps {in_steps:.0f} s, ratio {in_steps / alone:.1f}"
+    )
+
+
+def splink(folder: Path, scratch: Path) -> str:
     ours, theirs = (run(engine, folder, scratch / engine) for engine in ("onefold", "splink"))
     seconds, records = ours.figures["wall"], ours.figures["records"]
     stages = ", ".join(f"{stage} {spent:.0f}" for stage, spent in ours.figures["seconds"].items())
@@ -86,7 +101,7 @@ def speed(folder: Path, scratch: Path) -> str:
 
 
 def main() -> None:
-    measures = {measure.__name__: measure for measure in (agreement, executors, speed)}
+    measures = {measure.__name__: measure for measure in (agreement, executors, speed, splink)}
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
     parser.add_argument("measure", choices=measures)
     parser.add_argument("sets", type=Path, nargs="+", metavar="SET")

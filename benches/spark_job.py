@@ -9,6 +9,7 @@ import tempfile
 import threading
 import time
 from collections.abc import Callable
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -71,8 +72,12 @@ def shuffled(spark: SparkSession) -> int:
     return sum(executors.apply(at).totalShuffleWrite() for at in range(executors.size()))
 
 
-def by_onefold(spark: SparkSession, records: Path, output: Path, model: Path | None) -> dict[str, Any]:
-    result = onefold.spark.dedupe(spark.read.parquet(str(records)), model=model)
+def by_onefold(
+    spark: SparkSession, records: Path, output: Path, model: Path | None, one_task_bytes: int
+) -> dict[str, Any]:
+    result = onefold.spark.dedupe(
+        spark.read.parquet(str(records)), model=model, one_task_bytes=one_task_bytes
+    )
     result.clusters.write.parquet(str(output / "clusters.parquet"))
     result.deduplicated.write.parquet(str(output / "deduplicated.parquet"))
     result.model.write(output / "model.json")
@@ -95,7 +100,11 @@ def by_splink(spark: SparkSession, records: Path, output: Path, model: Path | No
     return {}
 
 
-ENGINES: dict[str, Callable[..., dict[str, Any]]] = {"onefold": by_onefold, "splink": by_splink}
+ENGINES: dict[str, Callable[..., dict[str, Any]]] = {
+    "onefold": partial(by_onefold, one_task_bytes=0),
+    "one-task": partial(by_onefold, one_task_bytes=1 << 40),
+    "splink": by_splink,
+}
 
 
 def main() -> None:

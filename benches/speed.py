@@ -1,6 +1,8 @@
-"""Generate a registry, run onefold and Splink on it, and print time, memory and F1 side by side.
+"""Generate a registry, run onefold and Splink on it, and print time and memory side by side.
 
 python benches/speed.py [--records N | --set FOLDER] [--without-splink]
+
+Splink runs in both set-ups of splink_job.py. F1 is per record.
 """
 
 import argparse
@@ -11,6 +13,7 @@ import sys
 import tempfile
 import time
 from dataclasses import dataclass
+from itertools import islice
 from pathlib import Path
 
 import sets
@@ -35,20 +38,29 @@ def cost_of(command: list[str]) -> Cost:
 
 
 def compare(folder: Path, scratch: Path, with_splink: bool) -> None:
-    command = sets.onefold_command(sets.build_onefold(), folder, scratch)
-    runs = {"onefold, 1 thread": (cost_of([*command, "--threads", "1"]), scratch / "clusters.parquet")}
-    runs["onefold"] = (cost_of(command), scratch / "clusters.parquet")
-    if with_splink:
-        clusters = scratch / "splink.parquet"
-        job = [sys.executable, str(HERE / "splink_job.py"), str(sets.inputs(folder)[0]), str(clusters)]
-        runs["Splink"] = (cost_of(job), clusters)
+    binary, truth = sets.build_onefold(), folder / "truth.csv"
+    command = sets.onefold_command(binary, folder, scratch)
+    with truth.open() as lines:
+        _, *ids = (line.split(",")[0] for line in islice(lines, 3))
+    ours = scratch / "clusters.parquet"
+    runs: dict[str, tuple[Cost, Path | None]] = {
+        "`dedupe`, 1 thread": (cost_of([*command, "--threads", "1"]), ours),
+        "`dedupe`": (cost_of(command), ours),
+        "`explain`": (cost_of([binary, "explain", str(scratch), *ids]), None),
+        "`evaluate`": (cost_of([binary, "evaluate", str(scratch), "--truth", str(truth)]), None),
+    }
+    for set_up in ("lean", "fuzzy") if with_splink else ():
+        theirs = scratch / f"{set_up}.parquet"
+        job = [sys.executable, str(HERE / "splink_job.py"), str(sets.inputs(folder)[0]), str(theirs)]
+        runs[f"Splink, {set_up}"] = (cost_of([*job, "--set-up", set_up]), theirs)
 
-    ours = runs["onefold"][0]
+    usual = runs["`dedupe`"][0]
     print("| Run | Seconds | Ratio | Peak GB | Ratio | F1 |\n|" + " --- |" * 6)
     for name, (cost, clusters) in runs.items():
-        seconds = f"{cost.seconds:.1f} | {cost.seconds / ours.seconds:.2f}"
-        memory = f"{cost.gigabytes:.2f} | {cost.gigabytes / ours.gigabytes:.2f}"
-        print(f"| {name} | {seconds} | {memory} | {sets.score(clusters, folder).f1:.3f} |")
+        seconds = f"{cost.seconds:.1f} | {cost.seconds / usual.seconds:.2f}"
+        memory = f"{cost.gigabytes:.2f} | {cost.gigabytes / usual.gigabytes:.2f}"
+        f1 = f"{sets.record_score(clusters, folder).f1:.3f}" if clusters else ""
+        print(f"| {name} | {seconds} | {memory} | {f1} |")
     stages = json.loads((scratch / "summary.json").read_text())["seconds"]
     print("\nSeconds per stage:", ", ".join(f"{stage} {seconds:.2f}" for stage, seconds in stages.items()))
 

@@ -1,10 +1,13 @@
-"""Deduplicate a generated registry with Splink, in the way that its tutorials go about it.
+"""Deduplicate a generated registry with Splink.
 
-python benches/splink_job.py RECORDS CLUSTERS.parquet
+python benches/splink_job.py RECORDS CLUSTERS.parquet [--set-up lean|fuzzy]
+
+The lean set-up compares postcodes and email addresses only for equality, and is the faster. The fuzzy
+one also allows for slips in those, as Splink's tutorials do, and blocks on whole addresses too.
 """
 
+import argparse
 import logging
-import sys
 from pathlib import Path
 
 import polars as pl
@@ -15,6 +18,7 @@ from splink.internals.splink_dataframe import SplinkDataFrame
 import sets
 
 THRESHOLD = 0.95
+SET_UPS = ("lean", "fuzzy")
 
 
 def cleaned(records: pl.DataFrame) -> pl.DataFrame:
@@ -35,10 +39,12 @@ def cleaned(records: pl.DataFrame) -> pl.DataFrame:
     )
 
 
-def clustered(records: SplinkDataFrame) -> SplinkDataFrame:
+def clustered(records: SplinkDataFrame, is_fuzzy: bool = False) -> SplinkDataFrame:
     """Trains, predicts and clusters, on whichever back end the cleaned records are in."""
+    postcode = cl.LevenshteinAtThresholds("postcode", 1) if is_fuzzy else cl.ExactMatch("postcode")
+    email = cl.EmailComparison("email") if is_fuzzy else cl.ExactMatch("email")
     adjusted = [
-        cl.ExactMatch(c).configure(term_frequency_adjustments=True) for c in ("postcode", "email", "phone")
+        own.configure(term_frequency_adjustments=True) for own in (postcode, email, cl.ExactMatch("phone"))
     ]
     settings = SettingsCreator(
         link_type="dedupe_only",
@@ -54,6 +60,7 @@ def clustered(records: SplinkDataFrame) -> SplinkDataFrame:
         blocking_rules_to_generate_predictions=[
             *(block_on(key) for key in ("number", "email", "phone", "substr(name, 1, 12)")),
             *(block_on(place, "substr(name, 1, 3)") for place in ("postcode", "town")),
+            *([block_on("postcode", "street")] if is_fuzzy else []),
         ],
     )
     linker = Linker(records, settings)
@@ -68,10 +75,16 @@ def clustered(records: SplinkDataFrame) -> SplinkDataFrame:
     return linker.clustering.cluster_pairwise_predictions_at_threshold(pairs, THRESHOLD)
 
 
-def deduplicate(records: Path, clusters: Path) -> None:
-    found = clustered(DuckDBAPI().register(cleaned(sets.read_flat(records)).to_arrow()))
-    found.as_duckdbpyrelation().select("id, cluster_id").write_parquet(str(clusters))
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
+    parser.add_argument("records", type=Path)
+    parser.add_argument("clusters")
+    parser.add_argument("--set-up", choices=SET_UPS, default="lean")
+    arguments = parser.parse_args()
+    records = DuckDBAPI().register(cleaned(sets.read_flat(arguments.records)).to_arrow())
+    found = clustered(records, is_fuzzy=arguments.set_up == "fuzzy")
+    found.as_duckdbpyrelation().select("id, cluster_id").write_parquet(arguments.clusters)
 
 
 if __name__ == "__main__":
-    deduplicate(Path(sys.argv[1]), Path(sys.argv[2]))
+    main()

@@ -1,7 +1,8 @@
 """A nested registry of invented organisations, to try onefold on.
 
-It has groups of sister companies, agents' offices that many firms share, free-mail addresses,
-placeholders, typos and gaps. It shows the workflow, speed and memory; real sets show accuracy.
+It has sister companies, numbered siblings, namesakes, trading names, branches, agents' offices that
+many firms share, names cut to fit, free-mail addresses, placeholders, typos and gaps. It shows the
+workflow, speed and memory; real sets show accuracy.
 """
 
 import random
@@ -14,6 +15,17 @@ import polars as pl
 
 __all__ = ["registry"]
 
+HEADS = """Ash Barn Beech Black Brad Bram Brook Burn Clay Cold Cran Dale Dun Elm Fair Fern Fox Glen Green
+Hal Hart Haw Hazel High Holm Kings Lang Lark Lind Mar Mill Moor Nor Oak Pen Raven Red Rock Rose Row Rush
+Sand Shel Stan Stone Sum Thorn Water Wel West Whit Wil Wind Wood Wy""".split()
+TAILS = """bank bourne bridge bury by combe cote croft dale den field ford gate grove ham haven hill holme
+hurst land leigh ley mead mere mont ridge shaw side stead stoke ton vale view well wick worth""".split()
+SURNAMES = """Abbott Ahmed Baxter Bell Chen Clarke Costa Davies Dunn Ellis Evans Farrell Finch Gill Grant
+Hale Hughes Iqbal Jarvis Jones Kaur Kemp Lewis Lloyd Marsh Murphy Nash Novak Okafor Owen Patel Price Quinn
+Reid Rossi Shah Singh Tate Turner Vance Walsh Webb Young""".split()
+GIVEN_NAMES = """Aisha Alan Beth Carl Dana Erin Femi Gwen Hugh Ines Jack Kate Leo Mei Nina Omar Paul Priya
+Ruth Sam Tom Una Will Zoe""".split()
+# These make names once a large registry has used up the others.
 ONSETS = "b br c ch cl d dr f fl g gr h j k l m n p pr qu r s sh st t th v w z".split()
 VOWELS = "a e i o u ai ea ou".split()
 CODAS = ["", "", "", "l", "n", "r", "s", "m", "x", "ck", "nd", "rt"]
@@ -23,6 +35,7 @@ Electrical Roofing Marine Software Recruitment Cleaning Interiors Plastics Packa
 International Technologies Laboratories Surveying Landscapes Textiles Motors Joinery""".split()
 WAYS = ["Road", "Street", "Lane", "Avenue", "Way"]
 SHORT = {"Services": "Svcs", "International": "Intl", "Engineering": "Eng", "Road": "Rd", "Street": "St"}
+SHORT |= {"&": "and", "Technologies": "Tech", "Laboratories": "Labs"}
 FORMS = [["Limited", "Ltd", "Ltd.", ""]] * 12 + [["PLC", "p.l.c.", ""], ["LLP", ""]]
 LETTERS = "ABDEFGHJLNPRSTUWXYZ"
 
@@ -45,11 +58,14 @@ class Firm:
     staff: list[str]
     domain: str
     phone: str
+    trading_name: str | None = None
 
 
 class Registry:
     def __init__(self, records: int, seed: int) -> None:
         self.random = random.Random(seed)
+        self.unused = [head + tail for head in HEADS for tail in TAILS if head.lower() != tail]
+        self.random.shuffle(self.unused)
         self.towns = [(self.word(), self.district()) for _ in range(20 + records // 500)]
         self.agents = [self.office() for _ in range(2 + records // 2000)]
         self.firms = 0
@@ -58,6 +74,9 @@ class Registry:
         return self.random.random() < probability
 
     def word(self) -> str:
+        """One that is new, or nearly always so."""
+        if self.unused:
+            return self.unused.pop()
         pick = self.random.choice
         syllables = (pick(ONSETS) + pick(VOWELS) + pick(CODAS) for _ in range(pick((2, 2, 3))))
         return "".join(syllables).title()
@@ -67,23 +86,44 @@ class Registry:
 
     def office(self) -> Office:
         town, district = self.random.choice(self.towns)
-        street = f"{self.random.randint(1, 180)} {self.word()} {self.random.choice(WAYS)}"
+        pick = self.random.choice
+        street = f"{self.random.randint(1, 180)} {pick(HEADS)}{pick(TAILS)} {pick(WAYS)}"
         unit = f"{self.random.randint(0, 9)}{''.join(self.random.choices(LETTERS, k=2))}"
         return Office(street, town, f"{district} {unit}")
 
+    def brand(self) -> list[str]:
+        """A partnership's names are common, so another firm may have them too."""
+        first, second = self.random.sample(SURNAMES, 2)
+        if self.unused and self.odds(0.15):
+            return [first, "&", second]
+        return [self.word(), first] if self.odds(0.3) else [self.word()]
+
     def group(self) -> Iterator[Firm]:
         """A firm, or sisters with one brand, office, domain and switchboard."""
-        brand = [self.word() for _ in range(self.random.choice((1, 1, 2)))]
+        brand = self.brand()
         seat = self.random.choice(self.agents) if self.odds(0.05) else self.office()
-        domain = "gmail.com" if self.odds(0.1) else "".join(brand).lower() + ".example"
+        domain = "gmail.com" if self.odds(0.1) else "".join(brand).replace("&", "").lower() + ".example"
         phone = f"01632 {self.random.randrange(10**6):06}"
         size = self.random.randint(2, 4) if self.odds(0.06) else 1
-        for trade in self.random.sample(TRADES, size):
+        trades = [[trade] for trade in self.random.sample(TRADES, size)]
+        if size > 1 and self.odds(0.25):
+            trades = [["Solar", "Park", str(number + 1)] for number in range(size)]
+        for trade in trades:
             self.firms += 1
             number = f"{self.firms * 104_729 % 99_999_989:08}"
-            staff = [f"{self.word()} {self.word()}" for _ in range(2)]
+            staff = [f"{self.random.choice(GIVEN_NAMES)} {self.random.choice(SURNAMES)}" for _ in range(2)]
             offices = [seat] * 5 + [self.office()]
-            yield Firm([*brand, trade], self.random.choice(FORMS), number, offices, staff, domain, phone)
+            trading_name = f"{self.word()} Direct" if self.odds(0.04) else None
+            forms = self.random.choice(FORMS)
+            yield Firm([*brand, *trade], forms, number, offices, staff, domain, phone, trading_name)
+
+    def name(self, firm: Firm, office: Office) -> str:
+        name = f"{self.typed(firm.words, 0.12)} {self.random.choice(firm.forms)}".strip()
+        if firm.trading_name and self.odds(0.6):
+            return self.random.choice((f"{name} t/a {firm.trading_name}", firm.trading_name))
+        if self.odds(0.04):
+            return f"{name} ({office.town} Branch)"
+        return name[:24].strip() if self.odds(0.06) else name
 
     def typed(self, words: list[str], slips: float) -> str:
         text = " ".join(SHORT.get(word, word) if self.odds(0.25) else word for word in words)
@@ -100,10 +140,11 @@ class Registry:
 
     def record(self, firm: Firm) -> Record:
         pick = self.random.choice
-        name = f"{self.typed(firm.words, 0.12)} {pick(firm.forms)}".strip()
         office, person = pick(firm.offices), pick(firm.staff)
+        name = self.name(firm, office)
         own_mailbox = firm.domain == "gmail.com" or self.odds(0.6)
         mailbox = person.lower().replace(" ", ".") if own_mailbox else "info"
+        mailbox += firm.phone[-4:] if firm.domain == "gmail.com" else ""
         number = firm.number.lstrip("0") if self.odds(0.2) else firm.number
         phone = "+44 " + firm.phone[1:] if self.odds(0.4) else firm.phone
         return {

@@ -98,6 +98,15 @@ impl Plan {
         alone(py, || self.0.clean(&rows.frame)).map(Frame::plain)
     }
 
+    /// Gives the clusters, the entities, the model, and the summary as JSON.
+    fn dedupe_whole(&self, py: Python, rows: &Frame) -> PyResult<(Frame, Frame, Model, String)> {
+        let outcome = alone(py, || self.0.dedupe_whole(&rows.frame))?;
+        let [clusters, entities] =
+            [outcome.clusters(), outcome.deduplicated()].map(|table| Frame::plain(table.clone()));
+        let summary = serde_json::to_string(outcome.summary()).map_err(fault)?;
+        Ok((clusters, entities, Model(outcome.model().clone()), summary))
+    }
+
     fn step(
         &self,
         py: Python,

@@ -12,7 +12,7 @@ from pyspark.sql import functions as F
 
 import onefold
 import onefold.spark
-from onefold.spark import _components, _dedupe, _intake
+from onefold.spark import _components, _dedupe, _intake, _match
 
 DATA = Path(__file__).parents[2] / "tests" / "data"
 
@@ -28,6 +28,10 @@ def on_spark(spark, frame):
     return spark.createDataFrame(frame.to_arrow(compat_level=pl.CompatLevel.oldest()))
 
 
+def in_steps(*arguments, **options):
+    return onefold.spark.dedupe(*arguments, **options, one_task_bytes=0)
+
+
 def local(table, by):
     return pl.from_arrow(table.toArrow()).sort(by)
 
@@ -40,14 +44,33 @@ def assert_equal(ours, one):
 
 def test_one_machines_model_gives_its_tables(spark, records, result):
     shuffled = on_spark(spark, records).repartition(5)
-    assert_equal(onefold.spark.dedupe(shuffled, model=result.model), result)
+    assert_equal(in_steps(shuffled, model=result.model), result)
+
+
+def test_records_that_fit_one_task_get_one_machines_tables_and_verdict(spark, records, result):
+    ours = onefold.spark.dedupe(on_spark(spark, records).repartition(5))
+    assert_equal(ours, result)
+    assert ours.summary["verdict"] == result.summary["verdict"]
+
+
+@pytest.mark.filterwarnings("ignore::onefold.OnefoldWarning")
+@pytest.mark.parametrize("has_ids", [True, False])
+def test_queries_in_several_buckets_get_one_machines_answers(spark, records, monkeypatch, has_ids):
+    monkeypatch.setattr(_match, "FEWEST_PER_BUCKET", 1)
+    register, queries = records[:300], records[300:1000].select("id", "name")
+    queries = queries if has_ids else queries.drop("id")
+    one = onefold.match(queries, register)
+    ours = onefold.spark.match(on_spark(spark, queries), on_spark(spark, register))
+    assert_frame_equal(local(ours.matches, "id"), one.matches.sort("id"))
+    assert ours.candidates.count() == len(one.candidates)
+    assert ours.summary["matched"] == one.summary["matched"] > 0
 
 
 def test_a_model_trained_on_spark_is_as_good_and_works_on_one_machine(
     spark, records, truth, result, monkeypatch
 ):
     monkeypatch.setattr(_intake, "SAMPLE_SIZE", 1000)
-    trained = onefold.spark.dedupe(on_spark(spark, records))
+    trained = in_steps(on_spark(spark, records))
     one = onefold.dedupe(records, model=trained.model)
     assert_equal(trained, one)
     assert one.config == result.config
@@ -75,7 +98,7 @@ def test_row_numbers_types_lists_keys_and_merge_rules(spark, records):
     merge = {"columns": {"fee": "collect", "page": {"newest": "seen"}, "tele.phone": "first"}}
     config = {"exact": {"keys": [{"url": "page"}]}, "merge": merge, "output": {"nested": True}}
     model = onefold.dedupe(odd, config).model
-    ours = onefold.spark.dedupe(on_spark(spark, odd), model=model)
+    ours = in_steps(on_spark(spark, odd), model=model)
     assert_equal(ours, onefold.dedupe(odd, model=model))
     assert "ids are row numbers" in ours.summary["warnings"][0]
 
@@ -87,22 +110,23 @@ def test_a_model_imported_from_splink(spark, command):
     terms = {"model": "ours.json", "threshold": 1e-7}
     one = onefold.dedupe(people, **terms)
     assert 1 < one.summary["clusters"] < people.height
-    assert_equal(onefold.spark.dedupe(on_spark(spark, people), **terms), one)
+    assert_equal(in_steps(on_spark(spark, people), **terms), one)
 
 
-def test_maps_stay_maps(spark, firms):
+@pytest.mark.parametrize("dedupe", [in_steps, onefold.spark.dedupe])
+def test_maps_stay_maps(spark, firms, dedupe):
     tagged = on_spark(spark, firms).withColumn("tags", F.create_map(F.lit("kind"), F.lit("firm")))
-    assert [row.tags for row in onefold.spark.dedupe(tagged).deduplicated.collect()] == [{"kind": "firm"}] * 2
+    assert [row.tags for row in dedupe(tagged).deduplicated.collect()] == [{"kind": "firm"}] * 2
 
 
 def test_a_column_that_arrow_lacks_is_named(spark, firms):
     aged = on_spark(spark, firms).withColumn("age", F.make_interval(F.lit(1)))
     with pytest.raises(onefold.InputError, match="column `age` is interval"):
-        onefold.spark.dedupe(aged)
+        in_steps(aged)
 
 
 def test_no_records(spark, records, result):
-    empty = onefold.spark.dedupe(on_spark(spark, records).limit(0), model=result.model)
+    empty = in_steps(on_spark(spark, records).limit(0), model=result.model)
     assert (empty.clusters.count(), empty.deduplicated.columns) == (0, result.deduplicated.columns)
 
 
@@ -133,7 +157,7 @@ def test_long_chains_are_one_component_each(spark, monkeypatch):
 def test_errors_are_onefolds_own_even_from_an_executor(spark, firms, arguments, kind, message):
     frame = on_spark(spark, firms.with_columns(town=pl.lit("Hull"), note=pl.lit(" ")))
     with pytest.raises(kind, match=message):
-        onefold.spark.dedupe(frame, **arguments)
+        in_steps(frame, **arguments)
 
 
 @pytest.mark.parametrize("name", ["organisations", "people", "products"])

@@ -50,8 +50,12 @@ impl Cap {
     /// With how many of the following members each member pairs. Profiles are sorted by name, so
     /// splitting a block into overlapping windows keeps its likeliest pairs.
     pub fn reach(self, size: usize) -> usize {
+        if size <= self.max_size as usize { size } else { self.window() }
+    }
+
+    /// The reach in a block that is too large.
+    pub(super) fn window(self) -> usize {
         match self.oversize {
-            _ if size <= self.max_size as usize => size,
             Oversize::Split => (self.max_size as usize).div_ceil(4),
             Oversize::Skip => 0,
         }

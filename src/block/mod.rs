@@ -12,9 +12,11 @@ mod incremental;
 mod keys;
 mod meaning;
 pub(crate) mod search;
+mod smaller_side;
 
 use std::ops::Range;
 
+use rayon::prelude::*;
 use serde::Serialize;
 
 pub(crate) use blocks::Cap;
@@ -118,11 +120,15 @@ impl<'a> Candidates<'a> {
         let propose = |rule: &Rule| {
             let recipes = recipes(rule, config);
             let fields: Vec<&Field> = recipes.iter().map(|recipe| &profiles[recipe]).collect();
-            Ok(match rule {
+            let proposal = match rule {
                 Rule::Canopies(rule) => canopy::propose(rule, fields[0]),
                 Rule::Neighbours(rule) => propose_neighbours(rule, fields[0], population),
                 Rule::Key(rule) => keys::propose(rule, &fields),
                 Rule::Semantic(rule) => meaning::propose(rule, fields[0], population)?,
+            };
+            Ok(match population {
+                Population::Within(_) => proposal,
+                Population::Across(is_right) => smaller_side::uncapped(proposal, is_right),
             })
         };
         // Searches are listed first and start on one thread each, so the keys must fill the gaps.
@@ -150,14 +156,27 @@ impl<'a> Candidates<'a> {
         let mut partners = Vec::with_capacity(256);
         for left in (lefts.start.0..lefts.end.0).map(ProfileId) {
             self.blocks.later_partners(left, &mut partners);
+            if let Population::Across(is_right) = self.population {
+                partners.retain(|&right| is_right[right] != is_right[left]);
+            }
             partners.sort_unstable();
             partners.dedup();
-            pairs.extend(
-                partners
-                    .drain(..)
-                    .filter(|&right| self.population.holds(left, right))
-                    .map(|right| (left, right)),
-            );
+            pairs.extend(partners.drain(..).map(|right| (left, right)));
+        }
+    }
+
+    /// About how many pairs there are. The reports count those within a link's sources too, which
+    /// can be nearly all.
+    pub fn estimate(&self) -> u64 {
+        let count = |pairs: &mut Vec<Pair>, left: ProfileId| {
+            self.pairs(left..ProfileId(left.0 + 1), pairs);
+            pairs.len() as u64
+        };
+        match self.population {
+            Population::Within(_) => self.reports.iter().map(|report| report.pairs).sum(),
+            Population::Across(all) => {
+                ProfileId::par_all(all.len()).map_init(Vec::new, count).sum()
+            }
         }
     }
 

@@ -51,7 +51,7 @@ impl Explain {
 fn in_folder(folder: &Path, a: &str, b: &str) -> crate::Result<Explanation> {
     match RunKind::of(folder)? == Some(RunKind::Match) {
         true => Matches::open(folder)?.explain(a, b),
-        false => SavedRun::open(folder)?.explain(a, b),
+        false => SavedRun::explain_in(folder, a, b),
     }
 }
 

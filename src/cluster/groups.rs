@@ -1,13 +1,16 @@
 //! Takes entities of organisations, and gives the corporate groups that they make.
 
 use rayon::prelude::*;
-use smallvec::SmallVec;
+
 
 use super::{Entities, UnionFind};
 use crate::compare::Groups;
 use crate::config::{Config, EntityLevel};
 use crate::field::Profiles;
 use crate::ids::{EntityId, ProfileId};
+
+/// Among so many neighbouring profiles, repeats of a key are dropped cheaply.
+const AT_ONCE: usize = 32;
 
 impl Entities {
     /// Joins the entities that share a key. A group goes by its first entity.
@@ -22,23 +25,30 @@ impl Entities {
     pub fn group_keys(&self, config: &Config, profiles: &Profiles) -> Vec<(u64, EntityId)> {
         let groups = (config.level() != EntityLevel::Group).then(|| Groups::of(config, profiles));
         let Some(groups) = groups.flatten() else { return Vec::new() };
-        let profile_of = profiles.of_rows();
+        // In the order of the profiles, which is that of their names, so that little misses the cache.
+        let held = |profile: ProfileId| profiles.records[profile].iter().map(|&row| self.of_row[row]);
         let rank = |profile| groups.parent(profile).map(|parent| (parent.names, parent.hash));
         let parents: Vec<_> = ProfileId::par_all(profiles.len()).map(rank).collect();
-        let keys_of = |entity: EntityId| {
-            let members = self.rows[entity].iter().map(|&row| profile_of[row]);
-            let parent = |profile: ProfileId| parents[profile];
-            // An entity has one parent, or each false merge would unite two groups.
-            let largest = members.clone().filter_map(parent).max();
-            let own = members.filter(|&profile| parent(profile) == largest);
-            let mut keys =
-                SmallVec::<[u64; 8]>::from_iter(own.flat_map(|profile| groups.keys(profile)));
+        // An entity has one parent, or each false merge would unite two groups.
+        let mut largest = vec![None; self.rows.len()];
+        for (profile, &parent) in ProfileId::each(&parents) {
+            held(profile).for_each(|entity| largest[entity] = parent.max(largest[entity]));
+        }
+        let keys_from = |first: ProfileId| {
+            let mut keys = Vec::new();
+            for profile in (first.index()..profiles.len()).take(AT_ONCE).map(ProfileId::new) {
+                let own = groups.keys(profile);
+                for entity in held(profile).filter(|&entity| largest[entity] == parents[profile]) {
+                    keys.extend(own.iter().map(|&key| (key, entity)));
+                }
+            }
             keys.sort_unstable();
             keys.dedup();
-            keys.into_iter().map(move |key| (key, entity))
+            keys
         };
-        let mut keys: Vec<_> = EntityId::par_all(self.rows.len()).flat_map_iter(keys_of).collect();
+        let mut keys: Vec<_> = ProfileId::par_all(profiles.len()).step_by(AT_ONCE).flat_map_iter(keys_from).collect();
         keys.par_sort_unstable();
+        keys.dedup();
         keys
     }
 }

@@ -1,4 +1,4 @@
-//! The two steps that see whole records: cleaning them, and merging them into entities.
+//! The steps that see whole records: cleaning them, merging them into entities, or all at once.
 //!
 //! Records come as rows of their `number` in the input, from 1, and the `record` itself as a
 //! struct.
@@ -6,7 +6,6 @@
 use polars::prelude::*;
 
 use super::{Plan, Task, integers};
-use crate::Result;
 use crate::block::Population;
 use crate::cluster::{self, Entities, Rules};
 use crate::field::{Profiles, portable};
@@ -17,6 +16,7 @@ use crate::model::Edge;
 use crate::packed::Lists;
 use crate::pipeline::frames;
 use crate::table::{Table, Texts, lists_of, nest, take};
+use crate::{Job, Outcome, Result};
 
 pub(super) fn unwrapped(rows: &DataFrame) -> Result<DataFrame> {
     Ok(rows.column("record")?.struct_()?.clone().unnest())
@@ -60,6 +60,13 @@ impl Plan {
         };
         let values = Vec::from_iter(numbers.iter().enumerate().map(write));
         Ok(df!("number" => numbers, "values" => values)?)
+    }
+
+    /// Runs every stage here and on one thread, for an input that fits one worker.
+    pub fn dedupe_whole(&self, rows: &DataFrame) -> Result<Outcome> {
+        let table = self.table_of(&in_input_order(rows)?)?;
+        let job = self.model.clone().into_iter().fold(Job::dedupe([]).threads(1), Job::model);
+        job.run_on(table, self.config.clone())
     }
 }
 

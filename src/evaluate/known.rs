@@ -4,7 +4,7 @@
 use std::hash::Hash;
 
 use foldhash::HashMap;
-use indexmap::{IndexMap, IndexSet};
+use indexmap::IndexMap;
 use rayon::prelude::*;
 use serde::Serialize;
 
@@ -108,12 +108,20 @@ impl Known {
         Ok(obeyed)
     }
 
+    /// With any repeats.
+    pub fn rows(&self) -> Box<dyn Iterator<Item = RecordId> + '_> {
+        match self {
+            Self::Entities(rows) => Box::new(rows.iter().map(|&(row, _)| row)),
+            Self::Pairs(labels) => {
+                Box::new(labels.iter().flat_map(|label| [label.rows.0, label.rows.1]))
+            }
+        }
+    }
+
     pub fn records(&self) -> usize {
         match self {
             Self::Entities(rows) => rows.len(),
-            Self::Pairs(labels) => {
-                tally(labels.iter().flat_map(|label| [label.rows.0, label.rows.1])).len()
-            }
+            Self::Pairs(_) => tally(self.rows()).len(),
         }
     }
 
@@ -154,17 +162,22 @@ impl Known {
     fn partners(&self, cluster_of: &[impl Id]) -> Vec<Partners> {
         match self {
             Self::Entities(rows) => {
-                let keys = || rows.iter().map(|&(row, entity)| (cluster_of[row], entity));
-                let merged = tally(keys().map(|key| key.0));
-                let truly = tally(keys().map(|key| key.1));
-                let both = tally(keys());
-                keys()
-                    .map(|key| Partners {
-                        merged: merged[&key.0] - 1,
-                        truly: truly[&key.1] - 1,
-                        both: both[&key] - 1,
-                    })
-                    .collect()
+                let mut keys =
+                    Vec::from_iter(rows.iter().map(|&(row, entity)| (cluster_of[row], entity)));
+                keys.par_sort_unstable();
+                let mut sizes =
+                    vec![0_u32; keys.iter().map(|key| key.1.index() + 1).max().unwrap_or(0)];
+                keys.iter().for_each(|&(_, entity)| sizes[entity] += 1);
+                let mut all = Vec::with_capacity(keys.len());
+                for cluster in keys.chunk_by(|a, b| a.0 == b.0) {
+                    for part in cluster.chunk_by(|a, b| a.1 == b.1) {
+                        let [merged, truly, both] =
+                            [cluster.len(), sizes[part[0].1] as usize, part.len()]
+                                .map(|size| size as u64 - 1);
+                        all.extend(part.iter().map(|_| Partners { merged, truly, both }));
+                    }
+                }
+                all
             }
             Self::Pairs(labels) => {
                 let mut all = IndexMap::<RecordId, Partners>::new();
@@ -194,21 +207,35 @@ impl Known {
                 labels.iter().filter(is_compared).count() as u64
             }
             Self::Entities(rows) => {
-                let counts = tally(rows.iter().map(|&(row, entity)| (profile(row), entity)));
-                let held =
-                    counts.iter().map(|(&(profile, entity), &count)| (profile, (entity, count)));
+                let mut keys =
+                    Vec::from_iter(rows.iter().map(|&(row, entity)| (profile(row), entity)));
+                keys.par_sort_unstable();
+                let held = keys
+                    .chunk_by(|a, b| a == b)
+                    .map(|same| (same[0].0, (same[0].1, same.len() as u64)));
                 let entities = Lists::grouped(findings.profiles.len(), held);
-                let true_pairs_from = |pairs: &mut Vec<_>, left: ProfileId| {
-                    candidates.pairs(left..ProfileId(left.0 + 1), pairs);
-                    let shared = |&(_, right): &Pair| {
-                        let count = |&(entity, own): &(TrueEntity, u64)| {
-                            own * counts.get(&(right, entity)).unwrap_or(&0)
-                        };
-                        entities[left].iter().map(count).sum::<u64>()
+                let shared = |&(left, right): &Pair| {
+                    let others = &entities[right];
+                    let count = |(entity, own): &(TrueEntity, u64)| {
+                        others
+                            .binary_search_by_key(entity, |other| other.0)
+                            .map_or(0, |at| own * others[at].1)
                     };
+                    entities[left].iter().map(count).sum::<u64>()
+                };
+                let true_pairs_from = |pairs: &mut Vec<_>, first: ProfileId| {
+                    candidates.pairs(
+                        first..ProfileId::new(entities.len().min(first.index() + AT_ONCE)),
+                        pairs,
+                    );
+                    entities.prefetch(pairs.iter().map(|&(_, right)| right));
                     pairs.iter().map(shared).sum::<u64>()
                 };
-                ProfileId::par_all(entities.len()).map_init(Vec::new, true_pairs_from).sum()
+                const AT_ONCE: usize = 32;
+                ProfileId::par_all(entities.len())
+                    .step_by(AT_ONCE)
+                    .map_init(Vec::new, true_pairs_from)
+                    .sum()
             }
         };
         as_profiles.pairwise.recall + compared as f64 / as_profiles.true_pairs.max(1) as f64
@@ -238,20 +265,21 @@ fn entities(
 
     // A truth that is the input with one more column may have a `source` of its own.
     let source = directory.are_sources(file, "source").then_some("source");
-    let mut numbers = IndexSet::new();
-    let mut known = IndexMap::new();
+    let mut numbers = HashMap::default();
+    let mut known = vec![None; table.len()];
     for ((name, row), line) in names.iter().zip(directory.rows(file, source, id)?).zip(1..) {
         let Some(name) = name.filter(|name| is_known(name)) else {
             continue;
         };
-        let entity = TrueEntity::new(numbers.insert_full(name.trim()).0);
-        if known.insert(row?, entity).is_some_and(|earlier| earlier != entity) {
+        let next = TrueEntity::new(numbers.len());
+        let entity = *numbers.entry(name.trim()).or_insert(next);
+        if known[row?].replace(entity).is_some_and(|earlier| earlier != entity) {
             let error = Error::input("this record is listed earlier with another entity")
                 .at(format!("row {line}"));
             return Err(error.mend("list each record once"));
         }
     }
-    Ok(known.into_iter().collect())
+    Ok(RecordId::each(known).filter_map(|(row, entity)| Some((row, entity?))).collect())
 }
 
 /// An entity may be numbered 000, but a spreadsheet's `#REF!` is none.

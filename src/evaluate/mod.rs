@@ -7,6 +7,7 @@ mod known;
 mod matches;
 mod mistakes;
 mod text;
+mod thresholds;
 
 use std::io::Write;
 use std::path::{Path, PathBuf};
@@ -19,6 +20,7 @@ use known::{Known, Measures, Ratios};
 pub(crate) use matches::Choice;
 pub use matches::MatchEvaluation;
 use mistakes::Mistake;
+use thresholds::Trials;
 
 use crate::cluster::{self, Entities};
 use crate::findings::Findings;
@@ -155,16 +157,26 @@ impl Outcome {
 impl Evaluation {
     fn of(findings: &Findings, truth: &Truth) -> Result<Self> {
         let locate = |error: Error| error.at(truth.input.describe());
-        let mut known = Known::read(truth, findings.table).map_err(locate)?;
+        let (known, candidates) =
+            rayon::join(|| Known::read(truth, findings.table), || findings.candidates());
+        let (mut known, candidates) = (known.map_err(locate)?, candidates?);
         let obeyed = known.leave_out_obeyed(findings).map_err(locate)?;
         let threshold = truth.threshold.unwrap_or(findings.config.cluster.threshold);
         let other = truth.threshold.map(|threshold| clusters_at(findings, threshold));
         let cluster_of = other.as_ref().unwrap_or(&findings.entities.of_row);
-        let Measures { pairwise, b_cubed, per_record, true_pairs, merged_pairs } =
-            known.measure(cluster_of);
-        let curve =
-            curve::trace(threshold, |at| known.measure(&clusters_at(findings, at)).pairwise);
-        let [false_merges, misses] = mistakes::worst(&known, cluster_of, findings)?;
+        let measure = || {
+            let measures = known.measure(cluster_of);
+            (trace(findings, &known, threshold, measures.pairwise), measures)
+        };
+        let find_faults = || {
+            (
+                mistakes::worst(&known, cluster_of, findings),
+                known.blocking_recall(findings, &candidates),
+            )
+        };
+        let ((curve, measures), (mistakes, blocking_recall)) = rayon::join(measure, find_faults);
+        let Measures { pairwise, b_cubed, per_record, true_pairs, merged_pairs } = measures;
+        let [false_merges, misses] = mistakes?;
         Ok(Self {
             precision: pairwise.precision,
             recall: pairwise.recall,
@@ -172,10 +184,10 @@ impl Evaluation {
             record_f1: per_record.f1,
             record_precision: per_record.precision,
             record_recall: per_record.recall,
-            notes: notes(findings, truth, obeyed),
+            notes: notes(findings, truth, &known, obeyed),
             run_threshold: findings.config.cluster.threshold,
             b_cubed,
-            blocking_recall: known.blocking_recall(findings, &findings.candidates()?),
+            blocking_recall,
             threshold,
             records: known.records(),
             true_pairs,
@@ -202,7 +214,17 @@ impl Evaluation {
     }
 }
 
-fn notes(findings: &Findings, truth: &Truth, obeyed: usize) -> Vec<String> {
+/// `measured` is what all the known records have at the `own` threshold.
+fn trace(findings: &Findings, known: &Known, own: f64, measured: Ratios) -> Vec<Point> {
+    let trials = Trials::new(findings, known);
+    let there = (Trials::stride(known) > 1).then(|| [measured, trials.at(own)]);
+    curve::trace(own, |threshold| {
+        let found = trials.at(threshold);
+        there.map_or(found, |there| thresholds::scaled(found, there))
+    })
+}
+
+fn notes(findings: &Findings, truth: &Truth, known: &Known, obeyed: usize) -> Vec<String> {
     let decisions = findings.rules.constraints.iter().count();
     let mut notes = Vec::new();
     if truth.is_pairs {
@@ -216,6 +238,12 @@ fn notes(findings: &Findings, truth: &Truth, obeyed: usize) -> Vec<String> {
             "The clusters were made with the help of {}.",
             numbers::counted(decisions, "decision")
         ));
+    }
+    if Trials::stride(known) > 1 {
+        notes.push(
+            "Other thresholds are estimated from a sample. --threshold measures one in full."
+                .into(),
+        );
     }
     notes
 }

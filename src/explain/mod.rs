@@ -5,9 +5,13 @@
 mod reasons;
 mod render;
 
+use std::path::Path;
+
+use reasons::Blocking;
+
 use crate::findings::{Detail, Findings, Sheet};
 use crate::matcher::Waterfall;
-
+use crate::pipeline::Extent;
 use crate::table::Directory;
 use crate::{Error, Outcome, Result, SavedRun};
 
@@ -37,23 +41,40 @@ pub struct Explanation {
     reasons: Vec<String>,
 }
 
+/// From this many records, opening a whole run for one pair takes too long.
+const FEWEST_FOR_EXCERPT: usize = 200_000;
+
 impl SavedRun {
     /// Explains any two records, each written as `ID` or `SOURCE:ID`.
     pub fn explain(&self, a: &str, b: &str) -> Result<Explanation> {
-        self.study(|findings| Explanation::of(findings, a, b))
+        self.explain_within(Extent::Whole, a, b)
+    }
+
+    /// The same for one pair alone. Of a large run it does not say which rules proposed them.
+    pub(crate) fn explain_in(folder: &Path, a: &str, b: &str) -> Result<Explanation> {
+        let (run, extent) = Self::open_around(folder, &[a, b], FEWEST_FOR_EXCERPT)?;
+        run.explain_within(extent, a, b)
+    }
+
+    pub(crate) fn explain_within(&self, extent: Extent, a: &str, b: &str) -> Result<Explanation> {
+        let blocking = match extent {
+            Extent::Whole => Blocking::Repeated,
+            Extent::Excerpt => Blocking::KeptFrom(self.floor()),
+        };
+        self.study(|findings| Explanation::of(findings, blocking, a, b))
     }
 }
 
 impl Outcome {
     /// Explains any two records, as [`SavedRun::explain`] does.
     pub fn explain(&self, a: &str, b: &str) -> Result<Explanation> {
-        self.study(|findings| Explanation::of(findings, a, b))
+        self.study(|findings| Explanation::of(findings, Blocking::Repeated, a, b))
     }
 }
 
 impl Explanation {
-    fn of(findings: &Findings, a: &str, b: &str) -> Result<Self> {
-        let directory = Directory::of(findings.table)?;
+    fn of(findings: &Findings, blocking: Blocking, a: &str, b: &str) -> Result<Self> {
+        let directory = Directory::for_ids(findings.table, &[a, b])?;
         let rows = [directory.find(None, a)?, directory.find(None, b)?];
         if rows[0] == rows[1] {
             return Err(Error::call("both are the same record").mend("name two different records"));
@@ -61,7 +82,7 @@ impl Explanation {
         let [a, b] = rows.map(|row| findings.profile_of[row]);
         let waterfall = findings.waterfall(a, b);
         let same_cluster = findings.entities.of_row[rows[0]] == findings.entities.of_row[rows[1]];
-        let reasons = reasons::of(findings, rows, waterfall.probability())?;
+        let reasons = reasons::of(findings, blocking, rows, waterfall.probability())?;
         Ok(Self::new(findings.sheet(&rows, Detail::TERMINAL)?, waterfall, same_cluster, reasons))
     }
 

@@ -7,11 +7,26 @@ use crate::ids::{EntityId, Pair, ProfileId, RecordId};
 use crate::model::Edge;
 use crate::pages::numbers;
 
-pub(super) fn of(findings: &Findings, rows: [RecordId; 2], chance: f64) -> Result<Vec<String>> {
+/// How it is known whether a pair was compared.
+#[derive(Clone, Copy)]
+pub(super) enum Blocking {
+    /// By blocking all the records again.
+    Repeated,
+    /// By the scored pairs, which were kept from this probability.
+    KeptFrom(f64),
+}
+
+pub(super) fn of(
+    findings: &Findings,
+    blocking: Blocking,
+    rows: [RecordId; 2],
+    chance: f64,
+) -> Result<Vec<String>> {
     let [a, b] = rows.map(|row| findings.profile_of[row]);
     let [entity_a, entity_b] = rows.map(|row| findings.entities.of_row[row]);
-    let (was_compared, blocking) = blocking(findings, a, b)?;
-    let mut reasons = vec![blocking];
+    let proposal = proposal(findings, blocking, (a, b), chance)?;
+    let was_compared = proposal.as_ref().is_none_or(|(was_compared, _)| *was_compared);
+    let mut reasons = Vec::from_iter(proposal.map(|(_, sentence)| sentence));
     let weighed = findings.against_rivals(a, b);
     reasons.extend(weighed.map(|weighed| {
         format!(
@@ -35,15 +50,31 @@ pub(super) fn of(findings: &Findings, rows: [RecordId; 2], chance: f64) -> Resul
     Ok(reasons)
 }
 
-fn blocking(findings: &Findings, a: ProfileId, b: ProfileId) -> Result<(bool, String)> {
-    if a == b {
-        return Ok((true, "They are equal after cleaning.".into()));
-    } else if !findings.population.holds(a, b) {
-        return Ok((
+/// Whether a pair was compared, and why, if that is known.
+fn proposal(
+    findings: &Findings,
+    blocking: Blocking,
+    (a, b): Pair,
+    chance: f64,
+) -> Result<Option<(bool, String)>> {
+    Ok(match blocking {
+        _ if a == b => Some((true, "They are equal after cleaning.".into())),
+        _ if !findings.population.holds(a, b) => Some((
             false,
             "They are from one source, and a link compares only across its two.".into(),
-        ));
-    }
+        )),
+        Blocking::Repeated => Some(rules_proposing(findings, a, b)?),
+        _ if findings.edge(a, b).is_some() => Some((true, "Blocking proposed them.".into())),
+        // Rivals may have taken a pair below the floor.
+        Blocking::KeptFrom(floor) => {
+            (chance > floor && !findings.rules.one_to_one).then(|| (false, UNPROPOSED.into()))
+        }
+    })
+}
+
+const UNPROPOSED: &str = "No blocking rule proposed them.";
+
+fn rules_proposing(findings: &Findings, a: ProfileId, b: ProfileId) -> Result<(bool, String)> {
     let candidates = findings.candidates()?;
     let rules: Vec<String> = candidates
         .rules_proposing(a, b)
@@ -57,7 +88,7 @@ fn blocking(findings: &Findings, a: ProfileId, b: ProfileId) -> Result<(bool, St
              a block that held them was larger than its `max_size`."
                 .into(),
         ),
-        [] => (false, "No blocking rule proposed them.".into()),
+        [] => (false, UNPROPOSED.into()),
         _ => (true, format!("Proposed by {}.", rules.join("; "))),
     })
 }

@@ -83,7 +83,14 @@ impl Field {
     /// The values that two profiles have in common.
     pub fn shared(&self, left: ProfileId, right: ProfileId) -> impl Iterator<Item = ValueId> {
         let right = self.values_of(right);
-        self.values_of(left).iter().copied().filter(|value| right.contains(value))
+        // A bit for each of its values spares two long lists the product of their lengths.
+        let mut bits = [0_u64; 16];
+        let place = |value: &ValueId| (value.index() / 64 % 16, 1 << (value.0 % 64));
+        right.iter().map(place).for_each(|(word, bit)| bits[word] |= bit);
+        self.values_of(left).iter().copied().filter(move |value| {
+            let (word, bit) = place(value);
+            bits[word] & bit != 0 && right.contains(value)
+        })
     }
 
     /// Whether two profiles have a value in common; unknown if either has none.

@@ -45,6 +45,13 @@ pub(crate) fn complete(config: Config, table: &Table) -> Result<Config> {
     complete_from_samples(config, table, table, table.len())
 }
 
+/// The same for a link. It blocks as widely as a dedupe with as many pairs across two halves would,
+/// so a short list is not searched narrowly because the other is long.
+pub(crate) fn complete_for_link(config: Config, table: &Table) -> Result<Config> {
+    let pairs: usize = table.sources.iter().map(|source| source.rows.len()).product();
+    complete_from_samples(config, table, table, (2 * pairs.isqrt()).max(table.len().min(2)))
+}
+
 /// The column that [`complete`] would look for namesakes in, if it would look.
 pub(crate) fn subject_column(config: &Config, table: &Table) -> Result<Option<String>> {
     config.check_columns(&table.column_names())?;

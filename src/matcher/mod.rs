@@ -7,11 +7,13 @@
 //! Before there is a model there is only a [`MatchPlan`], which is enough to prepare and block.
 
 mod plan;
+mod version;
 mod waterfall;
 
 use std::sync::Arc;
 
 pub(crate) use plan::{Grouping, MatchPlan};
+pub(crate) use version::{CODE_VERSION, DerivedBy};
 pub(crate) use waterfall::{Step, Waterfall};
 
 use crate::Result;
@@ -22,13 +24,6 @@ use crate::field::{Frequencies, Profiles};
 use crate::ids::ProfileId;
 use crate::model::{Model, Scorer};
 use crate::table::Table;
-
-/// The version of the code that turns records into cleaned values, keys, frequencies and levels.
-///
-/// Raise it with any change that gives some record other ones. Each store then makes its index
-/// again from its records, so no old cleaner has to be kept. A change to the lexicon needs no new
-/// version.
-pub(crate) const CODE_VERSION: u32 = 3;
 
 #[derive(Clone)]
 pub(crate) struct Matcher {

@@ -52,7 +52,7 @@ impl Sample {
     }
 
     pub fn draw(candidates: &Candidates, comparers: &Comparers) -> Self {
-        let stride = Self::stride_among(candidates.reports.iter().map(|report| report.pairs).sum());
+        let stride = Self::stride_among(candidates.estimate());
         let compare = |memos: &mut Memos, number| {
             let mut batch = Batch::default();
             batch.fill(number, candidates, comparers, memos);

@@ -4,7 +4,7 @@ use std::fmt;
 use std::path::PathBuf;
 use std::sync::Arc;
 
-use super::progress::{Listener, Progress};
+use super::progress::{Listener, Progress, Stages};
 use super::{Outcome, run};
 use crate::config::Config;
 use crate::model::Model;
@@ -152,6 +152,14 @@ impl Job {
         Ok(Outcome::new(results, pool))
     }
 
+    /// The same for a table and a complete config, in place of the job's own.
+    pub(crate) fn run_on(&self, table: Table, config: Config) -> Result<Outcome> {
+        let pool = self.pool()?;
+        let results =
+            pool.install(|| run::run_loaded(self, table, config, Stages::new(&self.listener)))?;
+        Ok(Outcome::new(results, pool))
+    }
+
     pub(crate) fn pool(&self) -> Result<Arc<rayon::ThreadPool>> {
         rayon::ThreadPoolBuilder::new()
             .num_threads(self.threads)
@@ -168,7 +176,8 @@ impl Job {
         let table = Table::load_aligned(&self.inputs, &config.input, Some(&align))?;
         config.input.adopt(&table.notes.renames, &Default::default());
         config.keep_alignment(&table.notes.aligned);
-        let config = infer::complete(config, &table)?;
+        let complete = if self.is_link { infer::complete_for_link } else { infer::complete };
+        let config = complete(config, &table)?;
         infer::require_names(&config, &table)?;
         Ok((table, config))
     }

@@ -51,6 +51,8 @@ impl Matching<'_> {
         let grouping =
             if job.is_link { Grouping::EachRecord } else { Grouping::Copies { decided: &decided } };
         let plan = MatchPlan::new(config.clone());
+        let is_for_store = frequencies.is_some();
+        let frequencies = Some(frequencies.unwrap_or_default());
         let mut profiles =
             stages.run("clean", || plan.prepare(table, grouping))?.counted_by(frequencies.as_ref());
         let listener = stages.listener;
@@ -102,7 +104,7 @@ impl Matching<'_> {
             let mut entities =
                 Entities::new(&joins, &edges, &profiles, &scorer, &rules, &table.order);
             // A store finds them when it is written out, among all that it has then.
-            if frequencies.is_none() {
+            if !is_for_store {
                 entities.find_groups(&config, &profiles);
             }
             (joins, entities, blocking)

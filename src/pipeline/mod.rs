@@ -6,6 +6,7 @@
 #[cfg(feature = "benchmarks")]
 pub mod benchmark;
 mod examples;
+mod excerpt;
 pub(crate) mod frames;
 mod job;
 mod matching;
@@ -20,6 +21,7 @@ mod scoring;
 mod study;
 mod summary;
 
+pub(crate) use excerpt::Extent;
 pub use job::Job;
 pub(crate) use matching::Matching;
 pub use new_pair::Score;

@@ -8,6 +8,7 @@ use super::matching::{Matched, Matching};
 use super::progress::Stages;
 use super::run_data::RunData;
 use super::{Job, frames};
+use crate::config::Config;
 use crate::labels::{self, Label};
 use crate::merge::{Curation, Merge};
 use crate::table::{Directory, Input, Table, nest};
@@ -27,7 +28,17 @@ pub(super) struct Results {
 pub(super) fn run(job: &Job) -> Result<Results> {
     semantic::check(&job.config_or(Default::default())?)?;
     let mut stages = Stages::new(&job.listener);
-    let (mut table, config) = stages.run("read", || job.load())?;
+    let (table, config) = stages.run("read", || job.load())?;
+    run_loaded(job, table, config, stages)
+}
+
+/// Goes on from a table that has been read, and its complete config.
+pub(super) fn run_loaded(
+    job: &Job,
+    mut table: Table,
+    config: Config,
+    mut stages: Stages,
+) -> Result<Results> {
     let config = if job.model.is_none() { semantic::pinned(config)? } else { config };
     Merge::check_sources(&table, &config.merge)?;
     let decisions = read_decisions(job, &mut table)?;

@@ -18,6 +18,7 @@ use crate::field::Frequencies;
 use crate::field::embeddings::{self, KnownVectors};
 use crate::ids::{EntityId, Id, ProfileId, RecordId};
 use crate::labels::Constraints;
+use crate::matcher::DerivedBy;
 use crate::model::Edge;
 use crate::table::write::{Staging, write_parquet};
 use crate::table::{Layout, Plain, Table};
@@ -40,7 +41,7 @@ pub(crate) struct RunData {
     pub entities: Entities,
     pub edges: Vec<Edge>,
     pub joins: Vec<Edge>,
-    /// Only a store's run has them, and it has `cluster_id`s of its own too.
+    /// Of the runs that are opened from a folder, only a store's has them.
     pub frequencies: Option<Arc<Frequencies>>,
     pub vectors: KnownVectors,
 }
@@ -59,6 +60,9 @@ pub(crate) struct Manifest {
     /// Whether it obeyed other decisions than its folder's.
     #[serde(default, skip_serializing_if = "std::ops::Not::not")]
     pub has_named_decisions: bool,
+    /// What counted the frequencies. Other code would count otherwise.
+    #[serde(default)]
+    pub(super) derived_by: DerivedBy,
 }
 
 impl Manifest {
@@ -81,6 +85,7 @@ impl Manifest {
             constraints,
             is_from_store: false,
             has_named_decisions: job.decisions.is_some(),
+            derived_by: DerivedBy::this_release(),
         }
     }
 
@@ -104,9 +109,10 @@ impl RunData {
             ];
             DataFrame::new(table.len(), columns)
         };
-        if let Some((frequencies, ids)) = self.frequencies.as_ref().zip(self.entities.ids.as_ref())
-        {
+        if let Some(frequencies) = &self.frequencies {
             staging.write(FREQUENCIES, |file| file.write_all(&frequencies.to_bytes()))?;
+        }
+        if let Some(ids) = &self.entities.ids {
             write(
                 CLUSTER_IDS,
                 DataFrame::new(ids.len(), vec![column_of("id", ids.iter().copied())]),
@@ -139,11 +145,19 @@ impl RunData {
             require(order.iter().max().map_or(0, |last| last.index() + 1) == ids.len())?;
             Ok((ids, profile_of, entity_of, order))
         })?;
+        let read_table = || {
+            Table::read_snapshot(&folder.join(RECORDS), &manifest.layout, ids, order.clone())
+                .map_err(|error| damaged(error, folder, RECORDS))
+        };
         let profiles = profile_of.iter().max().map_or(0, |&last| last.index() + 1);
         let are_profiles =
             manifest.constraints.iter().all(|((a, b), _)| a.max(b).index() < profiles);
         require(are_profiles).map_err(|error| damaged(error, folder, MANIFEST))?;
-        let mut entities = Entities::restore(entity_of, &order);
+        let read_clusters = || {
+            let joins = read_file(folder, JOINS, |file| edges_of(file, profiles));
+            (Entities::restore(entity_of, &order), joins, read_edges(folder, profiles))
+        };
+        let (table, (mut entities, joins, edges)) = rayon::join(read_table, read_clusters);
         let mut frequencies = None;
         if manifest.is_from_store {
             let ids = read_file(folder, CLUSTER_IDS, |file| {
@@ -151,30 +165,19 @@ impl RunData {
                 require(ids.len() == entities.rows.len()).map(|()| ids)
             })?;
             entities.ids = Some(ids);
-            frequencies = std::fs::read(folder.join(FREQUENCIES))
-                .ok()
-                .and_then(|bytes| Frequencies::from_bytes(&bytes));
+            frequencies = read_frequencies(folder);
             require(frequencies.is_some()).map_err(|error| damaged(error, folder, FREQUENCIES))?;
         }
-        let table = Table::read_snapshot(&folder.join(RECORDS), &manifest.layout, ids, order)
-            .map_err(|error| damaged(error, folder, RECORDS))?;
+        let (table, joins, edges) = (table?, joins?, edges?);
         let vectors =
             manifest.config.semantic.as_ref().map(|_| read_file(folder, VECTORS, vectors_of));
         let vectors = vectors.transpose()?.unwrap_or_default();
-        let joins = read_file(folder, JOINS, |file| edges_of(file, profiles))?;
-        Ok((
-            table,
-            Self {
-                manifest,
-                profile_of,
-                entities,
-                edges: read_edges(folder, profiles)?,
-                joins,
-                frequencies,
-                vectors,
-            },
-        ))
+        Ok((table, Self { manifest, profile_of, entities, edges, joins, frequencies, vectors }))
     }
+}
+
+pub(super) fn read_frequencies(folder: &Path) -> Option<Arc<Frequencies>> {
+    Frequencies::from_bytes(&std::fs::read(folder.join(FREQUENCIES)).ok()?)
 }
 
 pub(super) fn read_edges(folder: &Path, profiles: usize) -> Result<Vec<Edge>> {

@@ -65,15 +65,19 @@ impl Origin for OpenedFolder {
 impl SavedRun {
     /// Opens the folder that a run was written into.
     pub fn open(folder: impl AsRef<Path>) -> Result<Self> {
-        let origin = Box::new(OpenedFolder::at(folder.as_ref(), RunKind::Clusters));
-        let (table, mut data) = RunData::read(folder.as_ref())?;
+        let origin = OpenedFolder::at(folder.as_ref(), RunKind::Clusters);
+        let (table, data) = RunData::read(folder.as_ref())?;
+        Self::restore(origin, table, data)
+    }
+
+    pub(super) fn restore(folder: OpenedFolder, table: Table, mut data: RunData) -> Result<Self> {
         let vectors = take(&mut data.vectors);
         let profiles = data.profiles(&table, data.frequencies.as_ref(), vectors)?;
+        let decisions =
+            DecisionsFile::in_folder(&folder.path).for_store(data.manifest.is_from_store);
         Ok(Self {
-            storage: Box::new(
-                DecisionsFile::in_folder(folder.as_ref()).for_store(data.manifest.is_from_store),
-            ),
-            origin,
+            storage: Box::new(decisions),
+            origin: Box::new(folder),
             table,
             profiles,
             data,

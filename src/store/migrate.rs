@@ -15,7 +15,7 @@ use indexmap::IndexMap;
 use super::entities::queue::QueueUpdate;
 use super::given::decisions;
 use super::given::records::RecordList;
-use super::given::state::DerivedBy;
+
 use super::index::Index;
 use super::index::build::WholeRun;
 use super::ingest::drift;
@@ -23,6 +23,7 @@ use super::transaction::Transaction;
 use crate::block::search;
 use crate::field::Frequencies;
 use crate::labels::Label;
+use crate::matcher::DerivedBy;
 use crate::matcher::{Grouping, MatchPlan};
 use crate::pipeline::Stages;
 use crate::{Job, Result};

@@ -10,7 +10,7 @@ use foldhash::HashMap;
 use super::Store;
 use super::db::tables::{self, META, RECORDS, VERSIONS};
 use super::db::{Access, Action, Database, row, views};
-use super::given::state::{DerivedBy, State, Trained, VersionId};
+use super::given::state::{State, Trained, VersionId};
 use super::pages::PageKind;
 use super::runs::journal::Journal;
 use crate::field::Frequencies;
@@ -156,8 +156,7 @@ impl<'a> Transaction<'a> {
         self.saved.state = meta.remove("state").unwrap_or_default();
         self.saved.types = self.read_whole(PageKind::Types)?;
         // Before the rest is read, which a later release may have changed too.
-        DerivedBy::refuse_newer(&self.saved.state)
-            .map_err(|error| error.at(&self.store.address))?;
+        State::refuse_newer(&self.saved.state).map_err(|error| error.at(&self.store.address))?;
         let state = serde_json::from_str(&self.saved.state).ok().and_then(|mut state: State| {
             state.schema.set_types(&self.saved.types)?;
             state.trained.as_ref()?.scores.model.check().ok().map(|()| state)

@@ -1,4 +1,4 @@
-"""Deduplicates a Spark DataFrame. It needs the `onefold[spark]` extra on the driver and every executor."""
+"""Deduplicates and matches Spark DataFrames. The driver and every executor need the `spark` extra."""
 
 try:
     import pyarrow  # noqa: F401
@@ -6,6 +6,8 @@ try:
 except ImportError as error:
     raise ImportError(f"{error}\n  help: pip install 'onefold[spark]'") from None
 
-from onefold.spark._dedupe import Result, dedupe
+from onefold.spark._dedupe import dedupe
+from onefold.spark._match import match
+from onefold.spark._results import Matches, Result
 
-__all__ = ["Result", "dedupe"]
+__all__ = ["Matches", "Result", "dedupe", "match"]

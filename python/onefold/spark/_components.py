@@ -4,7 +4,7 @@ from pyspark.sql import DataFrame, Window
 from pyspark.sql import functions as F
 
 from onefold._native import Plan
-from onefold.spark._session import join
+from onefold.spark._session import join, kept
 from onefold.spark._steps import mapped
 
 CONNECTIONS_PER_TASK = 1_000_000
@@ -13,25 +13,23 @@ CONNECTIONS_PER_TASK = 1_000_000
 def components(connections: DataFrame) -> DataFrame:
     """Gives each `profile` that is an `a` or a `b` its `component`, which is one of its profiles."""
     rounds: list[DataFrame] = []
-    connections = connections.checkpoint()
+    connections = kept(connections)
     while connections.count() > CONNECTIONS_PER_TASK:
-        led = _led(connections, seed=len(rounds)).checkpoint()
+        led = kept(_led(connections, seed=len(rounds)))
         rounds.append(led.select(F.col("a").alias("member"), F.col("leader").alias("profile")).distinct())
         # A connection is there once from each end, so its two rows have the leaders that it now joins.
         leaders = led.groupBy(F.least("a", "b"), F.greatest("a", "b"))
         connections = leaders.agg(F.min("leader").alias("low"), F.max("leader").alias("high")).where(
             "low < high"
         )
-        connections = connections.selectExpr("low as a", "high as b").distinct().checkpoint()
+        connections = kept(connections.selectExpr("low as a", "high as b").distinct())
 
-    labels = mapped(
-        connections.repartition(1), Plan.connect, "profile long, component long", whole=True
-    ).checkpoint()
+    labels = kept(
+        mapped(connections.repartition(1), Plan.connect, "profile long, component long", whole=True)
+    )
     for members in reversed(rounds):
         joined = join(members, labels, "profile", "left")
-        labels = joined.selectExpr(
-            "member as profile", "coalesce(component, profile) as component"
-        ).checkpoint()
+        labels = kept(joined.selectExpr("member as profile", "coalesce(component, profile) as component"))
     return labels
 
 

@@ -2,7 +2,6 @@
 
 import warnings
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
 from typing import Any
 
 from pyspark.sql import DataFrame
@@ -11,28 +10,16 @@ from pyspark.sql import functions as F
 from onefold._frames import Path
 from onefold._native import Model, Plan
 from onefold._options import Config, Level, job_options
-from onefold.errors import CallError, OnefoldWarning
-from onefold.spark import _entities, _intake, _session
+from onefold.errors import OnefoldWarning
+from onefold.spark import _entities, _intake, _one_task, _session
 from onefold.spark._components import components
 from onefold.spark._frequencies import frequencies
 from onefold.spark._numbering import in_order
+from onefold.spark._results import Result
 from onefold.spark._steps import Messages, Steps, mapped
 
 BUCKET_SIZE = 32_768
 """How many profiles a task works on at once."""
-
-
-@dataclass(frozen=True)
-class Result:
-    """The results of a dedupe on Spark. Its tables are read from a checkpoint."""
-
-    clusters: DataFrame
-    """One row per record, with its `cluster_id`."""
-    deduplicated: DataFrame
-    """One row per entity: `cluster_id`, `record_count`, then the input's columns."""
-    model: Model
-    summary: dict[str, Any]
-    """The counts of `records`, `profiles` and `clusters`, the `warnings`, and the `seconds` of each stage."""
 
 
 def dedupe(
@@ -45,55 +32,62 @@ def dedupe(
     id: str | Sequence[str] | None = None,
     threshold: float | None = None,
     settings: Mapping[str, Any] | None = None,
+    one_task_bytes: int = 1 << 29,
 ) -> Result:
-    """Finds the duplicates in a Spark DataFrame. The other arguments are those of `onefold.dedupe`."""
-    if not isinstance(df, DataFrame):
-        raise CallError(
-            "this is no Spark DataFrame\n  help: for a path or any other frame, call onefold.dedupe"
-        )
-    plan = Plan(
-        job_options(config, model, subject, level, id, threshold, settings),
-        _intake.columns_of(df),
-        BUCKET_SIZE,
-    )
+    """Finds the duplicates in a Spark DataFrame.
+
+    Records that take up to `one_task_bytes` in Arrow go through one task, which needs about five times
+    that outside the JVM. The other arguments are those of `onefold.dedupe`.
+    """
+    _session.require_frame(df, otherwise="onefold.dedupe")
+    options = job_options(config, model, subject, level, id, threshold, settings)
+    plan = Plan(options, _intake.columns_of(df), BUCKET_SIZE)
     with _session.Stages(df.sparkSession) as stages:
         stages.begin("read")
-        records, record_count = _intake.take_in(df, plan)
-        stages.begin("clean")
-        profiles, profile_count = _profiles(records, plan)
-        plan.set_profiles(profile_count)
-        steps = Steps(plan)
-        stages.begin("count")
-        counted, values = _count(steps, profiles)
-        stages.begin("block")
-        comparable = _block(steps, counted, values)
-        if plan.model() is None:
-            stages.begin("train")
-            plan.train(steps.run("observe", comparable).sums())
-        stages.begin("score")
-        scored = steps.run("score", comparable)
-        stages.begin("cluster")
-        labels = components(scored.rows("connection", "a long, b long"))
-        gathered = steps.run(
-            "gather", counted["profile"] + scored["edge"], _by("profile", labels), keep=False
-        )
-        stages.begin("merge")
-        members = _by_component(records, profiles, labels)
-        clusters, deduplicated, cluster_count = _entities.merge(steps, gathered, members)
+        records = _intake.take_in(df, plan)
+        sample = records.sample()
+        _intake.complete(plan, records, sample)
+        if 0 < sample.nbytes * records.count <= one_task_bytes * len(sample):
+            stages.begin("match")
+            result = _one_task.dedupe(plan, records.rows)
+        else:
+            result = _in_steps(plan, records.rows, stages)
 
-    for message in plan.warnings():
+    messages = list(dict.fromkeys([*plan.warnings(), *result.summary.get("warnings", [])]))
+    for message in messages:
         warnings.warn(message, OnefoldWarning, stacklevel=2)
-    counts = {"records": record_count, "profiles": profile_count, "clusters": cluster_count}
+    result.summary.update(records=records.count, warnings=messages, seconds=stages.seconds)
+    return result
+
+
+def _in_steps(plan: Plan, records: DataFrame, stages: _session.Stages) -> Result:
+    stages.begin("clean")
+    profiles, profile_count = _profiles(records, plan)
+    plan.set_profiles(profile_count)
+    steps = Steps(plan)
+    stages.begin("count")
+    counted, values = _count(steps, profiles)
+    stages.begin("block")
+    comparable = _block(steps, counted, values)
+    if plan.model() is None:
+        stages.begin("train")
+        plan.train(steps.run("observe", comparable).sums())
+    stages.begin("score")
+    scored = steps.run("score", comparable)
+    stages.begin("cluster")
+    labels = components(scored.rows("connection", "a long, b long"))
+    gathered = steps.run("gather", counted["profile"] + scored["edge"], _by("profile", labels), keep=False)
+    stages.begin("merge")
+    members = _by_component(records, profiles, labels)
+    clusters, deduplicated, cluster_count = _entities.merge(steps, gathered, members)
     trained = plan.model()
     assert trained is not None
-    return Result(
-        clusters, deduplicated, trained, counts | {"warnings": plan.warnings(), "seconds": stages.seconds}
-    )
+    return Result(clusters, deduplicated, trained, {"profiles": profile_count, "clusters": cluster_count})
 
 
 def _profiles(records: DataFrame, plan: Plan) -> tuple[DataFrame, int]:
     """Records that are equal after cleaning, taken as one, and numbered as on one machine."""
-    cleaned = mapped(records, plan.clean, "number long, values binary").checkpoint()
+    cleaned = _session.kept(mapped(records, plan.clean, "number long, values binary"))
     grouped = (
         cleaned.repartitionByRange("values").groupBy("values").agg(F.collect_list("number").alias("numbers"))
     )

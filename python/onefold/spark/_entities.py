@@ -3,30 +3,31 @@
 import pyarrow as pa
 from pyspark.sql import DataFrame
 from pyspark.sql import functions as F
-from pyspark.sql.pandas.types import from_arrow_schema
 from pyspark.sql.types import ArrayType, MapType, StructType
 
+from onefold._native import Plan
 from onefold.spark._components import components
 from onefold.spark._intake import columns_of
 from onefold.spark._numbering import in_order
-from onefold.spark._session import join
-from onefold.spark._steps import Messages, Steps
+from onefold.spark._session import join, kept
+from onefold.spark._steps import Messages, Steps, spark_schema
 
 
 def merge(steps: Steps, gathered: Messages, records: DataFrame) -> tuple[DataFrame, DataFrame, int]:
     """Gives the clusters, the entities, and the count of those."""
-    # Merging no records shows which columns and types the config makes of these.
-    columns = pa.table(steps.plan.step("merge", 0, None, columns_of(records))).schema
-    merged = steps.apply("merge", gathered, records, from_arrow_schema(columns, prefer_timestamp_ntz=True))
-    entities, count = in_order(
-        merged.checkpoint().orderBy("earliest").drop("earliest"), "cluster_id", start=1
-    )
+    merged = steps.apply("merge", gathered, records, merged_schema(steps.plan, records))
+    entities, count = in_order(kept(merged).orderBy("earliest").drop("earliest"), "cluster_id", start=1)
 
     members = _with_groups(entities).select("cluster_id", "group_id", F.inline("members"))
     clusters = members.select(
         "source", "id", "cluster_id", "canonical_source", "canonical_id", "match_probability", "group_id"
     )
-    return clusters, _with_maps(entities.select("cluster_id", "entity.*"), records), count
+    return clusters, with_maps(entities.select("cluster_id", "entity.*"), records), count
+
+
+def merged_schema(plan: Plan, records: DataFrame) -> StructType:
+    """Merging no records shows which columns and types the config makes of these."""
+    return spark_schema(pa.table(plan.step("merge", 0, None, columns_of(records))).schema)
 
 
 def _with_groups(entities: DataFrame) -> DataFrame:
@@ -38,10 +39,10 @@ def _with_groups(entities: DataFrame) -> DataFrame:
     least = labels.groupBy("component").agg(F.min("profile").alias("group_id"))
     groups = join(labels, least, "component").selectExpr("profile as cluster_id", "group_id")
     grouped = join(entities.select("cluster_id", "members"), groups, "cluster_id", "left")
-    return grouped.withColumn("group_id", F.coalesce("group_id", "cluster_id")).checkpoint()
+    return kept(grouped.withColumn("group_id", F.coalesce("group_id", "cluster_id")))
 
 
-def _with_maps(entities: DataFrame, records: DataFrame) -> DataFrame:
+def with_maps(entities: DataFrame, records: DataFrame) -> DataFrame:
     """The library holds a map as the list of its entries."""
     given = {column.name: column.dataType for column in records.select("record.*").schema}
     for column in entities.schema:

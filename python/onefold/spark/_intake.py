@@ -2,7 +2,9 @@
 
 import math
 import string
+from dataclasses import dataclass
 
+import pyarrow as pa
 from pyspark.errors import PySparkTypeError
 from pyspark.sql import Column, DataFrame
 from pyspark.sql import functions as F
@@ -35,25 +37,42 @@ def _require_arrow(column: StructField) -> None:
         raise InputError(f"{cause}\n  help: cast it to a string, or drop it") from None
 
 
-def take_in(df: DataFrame, plan: Plan) -> tuple[DataFrame, int]:
-    """Gives each `record` with its `number`, and their count."""
+@dataclass(frozen=True)
+class Records:
+    rows: DataFrame
+    """Each `record` with its `number`, from 1."""
+    count: int
+    id_paths: list[list[str]]
+    """Empty where ids are row numbers."""
+
+    def sample(self, key: Column | None = None) -> pa.Table:
+        """By an id or some other key. A few common keys cannot make it large."""
+        identity = F.to_json(F.struct(*_values(self.id_paths)) if self.id_paths else F.col("record"))
+        key = identity if key is None else key
+        stride = F.lit(math.ceil(self.count / SAMPLE_SIZE) or 1)
+        drawn = self.rows.where(key.isNotNull() & (F.pmod(F.xxhash64(key), stride) == 0))
+        return drawn.orderBy(F.xxhash64(identity)).limit(2 * SAMPLE_SIZE).toArrow()
+
+
+def take_in(df: DataFrame, plan: Plan) -> Records:
     paths = plan.id_paths(columns_of(df))
-    records, count = in_order(df.select(F.struct("*").alias("record")), "number", start=1)
-    flaw = _flaw(records, paths) if paths else "there is no `id` column"
+    rows, count = in_order(df.select(F.struct("*").alias("record")), "number", start=1)
+    flaw = _flaw(rows, paths) if paths else "there is no `id` column"
     if flaw and plan.needs_ids():
         raise InputError(
             f"{flaw}\n  help: mend those rows, or name columns that together tell every record apart"
         )
     if flaw:
         plan.use_row_numbers(flaw)
+    return Records(rows, count, [] if flaw else paths)
 
-    stride = math.ceil(count / SAMPLE_SIZE) or 1
-    identity = F.to_json(F.col("record") if flaw else F.struct(*_values(paths)))
-    sample = namesakes = _sample(records, identity, identity, stride)
-    if stride > 1 and (subject := plan.subject(sample)):
-        namesakes = _sample(records, _start(_values([subject])[0]), identity, stride)
-    plan.complete(sample, namesakes, count)
-    return records, count
+
+def complete(plan: Plan, records: Records, sample: pa.Table) -> None:
+    """Has the config inferred."""
+    any_records = namesakes = Frame(sample)
+    if records.count > SAMPLE_SIZE and (subject := plan.subject(any_records)):
+        namesakes = Frame(records.sample(_start(_values([subject])[0])))
+    plan.complete(any_records, namesakes, records.count)
 
 
 def _values(paths: list[list[str]]) -> list[Column]:
@@ -82,9 +101,3 @@ def _flaw(records: DataFrame, paths: list[list[str]]) -> str | None:
         if not (value or "").strip():
             return f"`{name}` is empty in row {first_row}"
     return f'`{"` + `".join(names)}` is "{"|".join(values)}" in rows {first_row} and {last_row}'
-
-
-def _sample(records: DataFrame, key: Column, identity: Column, stride: int) -> Frame:
-    """One key in every `stride`. A few common keys cannot make it large."""
-    drawn = records.where(key.isNotNull() & (F.pmod(F.xxhash64(key), F.lit(stride)) == 0))
-    return Frame(drawn.orderBy(F.xxhash64(identity)).limit(2 * SAMPLE_SIZE).toArrow())

@@ -5,16 +5,18 @@ from itertools import accumulate
 from pyspark.sql import DataFrame
 from pyspark.sql import functions as F
 
+from onefold.spark._session import kept
+
 # `monotonically_increasing_id` has a row's partition above this many bits of its position there.
 _POSITION_BITS = 33
 
 
 def in_order(rows: DataFrame, column: str, start: int) -> tuple[DataFrame, int]:
     """Numbers rows as they lie, and counts them. A checkpoint keeps a retry from numbering them anew."""
-    kept = rows.withColumn(column, F.monotonically_increasing_id()).checkpoint()
+    rows = kept(rows.withColumn(column, F.monotonically_increasing_id()))
     partition = F.shiftright(column, _POSITION_BITS).cast("int")
-    sizes = {own: size for own, size in kept.groupBy(partition).count().collect()}
+    sizes = {own: size for own, size in rows.groupBy(partition).count().collect()}
     before = list(accumulate((sizes.get(own, 0) for own in range(max(sizes, default=0))), initial=start))
     position = F.col(column).bitwiseAND(2**_POSITION_BITS - 1)
     starts = F.expr(f"array({', '.join(f'{count}L' for count in before)})")
-    return kept.withColumn(column, starts[partition] + position), sum(sizes.values())
+    return rows.withColumn(column, starts[partition] + position), sum(sizes.values())

@@ -1,12 +1,10 @@
-"""What a run needs of Spark: somewhere for checkpoints, joins that never broadcast, and its errors back."""
+"""What a run needs of Spark, with a context or through Connect: checkpoints, joins, and its errors back."""
 
-import atexit
 import re
-import shutil
-import tempfile
 import time
 from types import TracebackType
 
+from pyspark import SparkContext
 from pyspark.errors import PySparkException
 from pyspark.sql import DataFrame, SparkSession
 
@@ -23,18 +21,36 @@ def join(left: DataFrame, right: DataFrame, column: str, how: str = "inner") -> 
     return left.join(right.hint("merge"), column, how)
 
 
+def kept(rows: DataFrame) -> DataFrame:
+    """Computes rows once. Without a folder for checkpoints, they last only as long as their executors."""
+    context = _context_of(rows.sparkSession)
+    folder = context.getCheckpointDir() if context else rows.sparkSession.conf.get("spark.checkpoint.dir", "")
+    return rows.checkpoint() if folder else rows.localCheckpoint()
+
+
+def require_frame(given: object, otherwise: str) -> None:
+    if not isinstance(given, DataFrame):
+        mend = f"for a path or any other frame, call {otherwise}"
+        raise errors.CallError(f"this is no Spark DataFrame\n  help: {mend}")
+
+
+def _context_of(spark: SparkSession) -> SparkContext | None:
+    """A session through Connect has none."""
+    return spark.sparkContext if isinstance(spark, SparkSession) else None
+
+
 class Stages:
     """Times a run's stages, names them in Spark's UI, and raises an executor's error as onefold's own."""
 
     def __init__(self, spark: SparkSession) -> None:
         self.seconds: dict[str, float] = {}
-        self._context = spark.sparkContext
-        self._description = self._context.getLocalProperty(_DESCRIPTION)
+        self._context = _context_of(spark)
+        self._description = self._context.getLocalProperty(_DESCRIPTION) if self._context else None
         self._started: tuple[str, float] | None = None
 
     def begin(self, stage: str) -> None:
         self._end()
-        self._context.setJobDescription(f"onefold: {stage}")
+        self._describe(f"onefold: {stage}")
         self._started = stage, time.perf_counter()
 
     def _end(self) -> None:
@@ -42,18 +58,15 @@ class Stages:
             stage, start = self._started
             self.seconds[stage] = time.perf_counter() - start
 
+    def _describe(self, description: str | None) -> None:
+        if self._context:
+            self._context.setLocalProperty(_DESCRIPTION, description)  # type: ignore[arg-type]
+
     def __enter__(self) -> "Stages":
-        if self._context.getCheckpointDir() is None:
-            if not str(self._context.master).startswith("local"):
-                mend = "call spark.sparkContext.setCheckpointDir with a folder that every executor can reach"
-                raise errors.CallError(f"there is nowhere to keep checkpoints\n  help: {mend}")
-            folder = tempfile.mkdtemp(prefix="onefold-")
-            atexit.register(shutil.rmtree, folder, ignore_errors=True)
-            self._context.setCheckpointDir(folder)
         return self
 
     def __exit__(self, kind: object, error: BaseException | None, trace: TracebackType | None) -> None:
         self._end()
-        self._context.setLocalProperty(_DESCRIPTION, self._description)  # type: ignore[arg-type]
+        self._describe(self._description)
         if isinstance(error, PySparkException) and (raised := _RAISED.search(str(error))):
             raise getattr(errors, raised[1])(_ROW.sub("", raised[2])) from None

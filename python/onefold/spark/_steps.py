@@ -7,9 +7,12 @@ from functools import cache, partial
 import pyarrow as pa
 from pyspark.sql import DataFrame, SparkSession
 from pyspark.sql import functions as F
+from pyspark.sql.pandas.types import from_arrow_schema
 from pyspark.sql.types import StructType
 
+from onefold._frames import ArrowStream
 from onefold._native import Frame, Plan
+from onefold.spark._session import kept
 
 _MESSAGES = "bucket long, topic string, body binary"
 
@@ -20,7 +23,13 @@ def arrow_schema(schema: StructType | str) -> pa.Schema:
     return SparkSession.active().createDataFrame([], schema).limit(0).toArrow().schema
 
 
-def mapped(rows: DataFrame, work: Callable[[Frame], Frame], schema: str, whole: bool = False) -> DataFrame:
+def spark_schema(schema: pa.Schema) -> StructType:
+    return from_arrow_schema(schema, prefer_timestamp_ntz=True)
+
+
+def mapped(
+    rows: DataFrame, work: Callable[[Frame], ArrowStream], schema: StructType | str, whole: bool = False
+) -> DataFrame:
     """Puts each batch of rows, or each `whole` partition, through a function of the library."""
     arrow = arrow_schema(schema)
 
@@ -68,7 +77,7 @@ class Steps:
     ) -> Messages:
         """Messages that are read more than once must be kept, or the step would run each time."""
         sent = self.apply(step, messages, rows, _MESSAGES)
-        return Messages(sent.checkpoint() if keep else sent)
+        return Messages(kept(sent) if keep else sent)
 
     def apply(
         self, step: str, messages: Messages | None, rows: DataFrame | None, schema: StructType | str

@@ -45,6 +45,8 @@ pub(crate) struct Groups<'a> {
     /// Streets, email addresses, phones and domains.
     premises: Vec<&'a Field>,
     starts: Starts,
+/// By word, whether the lexicon has it as common or as naming a site.
+is_listed: Vec<bool>,
 }
 
 impl<'a> Groups<'a> {
@@ -56,7 +58,11 @@ impl<'a> Groups<'a> {
     }
 
     fn new(fields: &[&'a Field]) -> Self {
-        Self { names: fields[0], premises: fields[1..].to_vec(), starts: Starts::of(fields[0]) }
+        let (names, lists) = (fields[0], &LEXICON.organisations);
+        let is_listed = |word| lists.common_words.contains(word) || lists.site_words.contains(word);
+        let texts = names.words().texts();
+        let (starts, is_listed) = rayon::join(|| Starts::of(names), || texts.map(is_listed).collect());
+        Self { names, premises: fields[1..].to_vec(), starts, is_listed }
     }
 
     /// The parent's name first. A profile without a name has none.
@@ -102,11 +108,7 @@ impl<'a> Groups<'a> {
     }
 
     fn is_general(&self, word: &Word) -> bool {
-        let lists = &LEXICON.organisations;
-        let text = self.names.words().text(word);
-        word.mark.is_direction()
-            || lists.common_words.contains(text)
-            || lists.site_words.contains(text)
+        word.mark.is_direction() || self.is_listed[word.number as usize]
     }
 }
 

@@ -8,16 +8,19 @@ use crate::lexicon::LEXICON;
 
 /// Without "c/o" and whoever follows it.
 pub(super) fn before_addressee(raw: &str) -> &str {
-    let is_mark = |word: &str| {
-        let word = word.trim_start_matches(['(', '-']).trim_end_matches([':', '.']);
-        LEXICON.organisations.addressee_marks.iter().any(|mark| mark.eq_ignore_ascii_case(word))
+    let marks = &LEXICON.organisations.addressee_marks;
+    let is_mark = |mut word: &[u8]| {
+        while let [b'(' | b'-', rest @ ..] | [rest @ .., b':' | b'.'] = word {
+            word = rest;
+        }
+        marks.iter().any(|mark| mark.as_bytes().eq_ignore_ascii_case(word))
     };
     let mut length = 0;
-    for word in raw.split_inclusive([' ', ',', '\n']) {
-        if is_mark(word.trim_end_matches([' ', ',', '\n'])) && !raw[..length].trim().is_empty() {
+    for word in raw.as_bytes().split(|byte| matches!(byte, b' ' | b',' | b'\n')) {
+        if is_mark(word) && !raw[..length].trim().is_empty() {
             return &raw[..length];
         }
-        length += word.len();
+        length += word.len() + 1;
     }
     raw
 }
@@ -25,6 +28,9 @@ pub(super) fn before_addressee(raw: &str) -> &str {
 /// The name of the whole, if this is that of a branch or an office: "Orr Valves (Hull Branch)".
 pub(super) fn before_branch(raw: &str) -> Option<&str> {
     let lists = &LEXICON.organisations;
+    if !raw.bytes().any(|byte| matches!(byte, b'(' | b',' | b'-' | 0x80..)) {
+        return None;
+    }
     let is_dash = |&(at, mark): &(usize, &str)| mark != "-" || raw[..at].ends_with(' ');
     let set_off = raw.rmatch_indices(['(', ',', '-', '–', '（']).find(is_dash);
     let (at, _) = set_off.or_else(|| {

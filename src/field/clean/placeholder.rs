@@ -28,12 +28,20 @@ static MOST_BYTES: LazyLock<usize> = LazyLock::new(|| {
 /// Whether a value is blank or stands for "unknown". Case and punctuation do not matter.
 #[inline]
 pub(crate) fn is_placeholder(text: &str) -> bool {
-    let is_ruled_out = matches!(*text.as_bytes(), [first, second, third, ..]
-    if first.is_ascii_alphanumeric() & second.is_ascii_alphanumeric() & third.is_ascii_alphanumeric()
-        & (STARTS[usize::from(first % 32)][usize::from(second % 32)] >> (third % 32) & 1 == 0)
-        & (first % 32 != second % 32)
-        );
-    !is_ruled_out && spells_placeholder(text)
+    let is_ruled_out = || {
+        let mut letters = text.bytes().filter(|byte| byte.is_ascii_alphanumeric() | !byte.is_ascii());
+        match [letters.next(), letters.next(), letters.next()] {
+            [Some(b'1'..=b'9'), ..] => true,
+            [Some(first), Some(second), Some(third)] => {
+                (first | second | third).is_ascii()
+                    & (STARTS[usize::from(first % 32)][usize::from(second % 32)] >> (third % 32) & 1 == 0)
+                    & ![second, third].iter().all(|other| other.eq_ignore_ascii_case(&first))
+            }
+            _ => false,
+        }
+    };
+    let may_be_error = matches!(text.as_bytes(), [b'#' | b'=' | b' ', ..]);
+(may_be_error || !is_ruled_out()) && spells_placeholder(text)
 }
 
 /// A formula's failure, such as `#REF!`, in whichever language the spreadsheet spoke.
@@ -68,6 +76,9 @@ fn spells_placeholder(text: &str) -> bool {
         return true;
     }
     let most_bytes = *MOST_BYTES;
+    if text.bytes().filter(u8::is_ascii_alphanumeric).count() > most_bytes {
+        return false;
+    }
     let mut letters = SmallVec::<[u8; 32]>::new();
     for c in text.chars().filter(|c| c.is_alphanumeric()).flat_map(char::to_lowercase) {
         if letters.len() + c.len_utf8() > most_bytes {
@@ -95,7 +106,7 @@ mod tests {
         #![proptest_config(crate::seeded::property_config())]
 
         #[test]
-        fn ruling_out_by_the_start_changes_nothing(text in "[nNaAiIlLtTbBcx0 /é]{0,4}") {
+        fn ruling_out_by_the_start_changes_nothing(text in "[nNaAiIlLtTbBcxX01 /é#!]{0,5}") {
             prop_assert_eq!(is_placeholder(&text), spells_placeholder(&text));
         }
     }

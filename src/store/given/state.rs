@@ -6,12 +6,12 @@ use serde::{Deserialize, Serialize};
 use crate::config::{Config, DateOrder};
 use crate::ids::{ClusterId, RecordId, id_type};
 use crate::labels::Label;
-use crate::matcher::CODE_VERSION;
+use crate::matcher::{CODE_VERSION, DerivedBy};
 use crate::merge::Notation;
 use crate::pipeline::Scores;
 use crate::table::{IdColumns, Schema};
 use crate::verdict::Checks;
-use crate::{Error, Result, lexicon};
+use crate::{Error, Result};
 
 id_type! {
     /// One version of one record. Versions are numbered across the store, in the order in which
@@ -71,27 +71,6 @@ impl State {
     /// The decisions that the clusters obey, on records.
     pub fn obeyed_labels(&self) -> Vec<Label> {
         self.obeyed.iter().map(|&(a, b, is_same)| Label { rows: (a, b), is_same }).collect()
-    }
-}
-
-/// The code and the words that made a store's derived data.
-#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
-pub(crate) struct DerivedBy {
-    version: u32,
-    /// In hexadecimal, as not every reader of JSON keeps 64 bits.
-    lexicon: String,
-}
-
-/// The first version left no mark.
-impl Default for DerivedBy {
-    fn default() -> Self {
-        Self { version: 1, lexicon: String::new() }
-    }
-}
-
-impl DerivedBy {
-    pub fn this_release() -> Self {
-        Self { version: CODE_VERSION, lexicon: format!("{:016x}", lexicon::digest()) }
     }
 
     /// Takes a state as it is stored. Making a later release's index again would undo its work.

@@ -4,7 +4,7 @@
 use std::fmt;
 use std::path::Path;
 
-use foldhash::HashMap;
+use foldhash::{HashMap, HashMapExt};
 use polars::prelude::{Column, IntoColumn, NamedFrom, Series};
 use serde::Serialize;
 
@@ -104,28 +104,39 @@ pub(crate) struct Directory {
 
 impl Directory {
     pub fn of(table: &Table) -> Result<Self> {
-        let ids = Texts::of(&table.ids)?;
-        let id = |row: usize| ids.get(row).unwrap_or_default();
-        let index = |source: &Source| {
-            // Readers trim cells, so an id is also found without the spaces around it.
-            let padded = source.rows.clone().filter(|&row| id(row).trim() != id(row));
-            let entries = padded
-                .map(|row| (id(row).trim(), row))
-                .chain(source.rows.clone().map(|row| (id(row), row)));
-            (
-                source.name.clone(),
-                entries.map(|(id, row)| (id.to_owned(), RecordId::new(row))).collect(),
-            )
-        };
-        let sources = table.sources.iter().map(index);
         let row_hashes = table.row_hashes()?.to_vec();
         let hashed = RecordId::each(&row_hashes)
             .filter_map(|(row, &hash)| Some(((table.source_of(row), hash?), row)));
-        Ok(Self {
-            by_hash: hashed.collect(),
-            row_hashes,
-            ..Self::new(sources.collect(), table.has_folded_ids)
+        Ok(Self { by_hash: hashed.collect(), row_hashes, ..Self::listing(table, |_| true)? })
+    }
+
+    /// One that is quick to make, and can [find](Self::find) only these.
+    pub fn for_ids(table: &Table, wanted: &[&str]) -> Result<Self> {
+        let wanted =
+            Vec::from_iter(wanted.iter().flat_map(|&id| [id.to_owned(), id.to_lowercase()]));
+        let wanted = Vec::from_iter(wanted.iter().map(|id| id.trim().trim_end_matches(".0")));
+        Self::listing(table, |id| {
+            let id = id.trim().trim_end_matches(".0");
+            wanted.iter().any(|wanted| wanted.ends_with(id))
         })
+    }
+
+    fn listing(table: &Table, is_listed: impl Fn(&str) -> bool) -> Result<Self> {
+        let ids = Texts::of(&table.ids)?;
+        let index = |source: &Source| {
+            let all = source
+                .rows
+                .clone()
+                .map(|row| (ids.get(row).unwrap_or_default(), RecordId::new(row)));
+            let listed = Vec::from_iter(all.filter(|(id, _)| is_listed(id)));
+            let mut rows = HashMap::with_capacity(listed.len());
+            // Readers trim cells, so an id is also found without the spaces around it.
+            let padded = listed.iter().filter(|(id, _)| id.trim() != *id);
+            rows.extend(padded.map(|&(id, row)| (id.trim().to_owned(), row)));
+            rows.extend(listed.iter().map(|&(id, row)| (id.to_owned(), row)));
+            (source.name.clone(), rows)
+        };
+        Ok(Self::new(table.sources.iter().map(index).collect(), table.has_folded_ids))
     }
 
     pub fn new(sources: Vec<(String, HashMap<String, RecordId>)>, is_folded: bool) -> Self {

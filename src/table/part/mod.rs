@@ -2,6 +2,7 @@
 //! batch, a worker's partition, or records given one by one; or a view of a table.
 
 pub(super) mod batch;
+mod excerpt;
 pub(super) mod partition;
 pub(super) mod records;
 mod views;

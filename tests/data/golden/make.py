@@ -128,7 +128,7 @@ def on_spark(spark, folder):
         pl.read_csv(folder / name, infer_schema=False) for name in ("first.csv", "second.csv")
     )
     records = records.cast({"id": pl.Int64}).to_arrow(compat_level=pl.CompatLevel.oldest())
-    result = onefold.spark.dedupe(spark.createDataFrame(records))
+    result = onefold.spark.dedupe(spark.createDataFrame(records), one_task_bytes=0)
     weights = [
         {"level": f"{comparison['name']}.{level['name']}", "match_weight": level["m"] / level["u"]}
         for comparison in result.model.to_dict()["comparisons"]

@@ -4,25 +4,18 @@
 //! length, its place and how many of the file's names have it. Trees name a feature by its
 //! position, so a released one keeps its position and its meaning, and new ones go at the end.
 
-use rayon::prelude::*;
 
+
+use super::setting::Setting;
 use super::shape::{Shape, classify};
 use super::spelling::Spelling;
-use super::{further_pairs, owners_per_word};
+use super::{further, owners_per_word};
 use crate::compare::Level;
 use crate::compare::alignment::{Alignment, Side, rarity};
-use crate::field::clean::address;
+
 use crate::field::{Field, Owners, Word, Words};
 use crate::ids::{ProfileId, ValueId};
 use crate::packed::prefetch;
-
-/// What a record adds to its first name. Masks have a bit for each word of that.
-#[derive(Clone, Copy, Default, PartialEq)]
-struct Setting {
-    has_form: bool,
-    in_brackets: u32,
-    in_address: u32,
-}
 
 /// The profiles' names, each as its record has it.
 pub(super) struct Mentions<'a> {
@@ -51,23 +44,7 @@ impl<'a> Mentions<'a> {
         address: &[&Field],
         owners: &Owners,
     ) -> Self {
-        let words = names.words();
-        let setting = |profile| {
-            let own = names.first(profile).map_or(&[][..], |name| &words.of_value[name]);
-            let found_in = |field: &Field, spelt: fn(&str) -> &str| {
-                let text = field.first(profile).map(|value| &field.values[value]);
-                text.map_or(0, |text| mask(own, |word| holds(text, spelt(words.text(word)))))
-            };
-            Setting {
-                has_form: forms.cell(profile).is_some(),
-                in_brackets: found_in(bracketed, |word| word),
-                in_address: address
-                    .iter()
-                    .fold(0, |bits, part| bits | found_in(part, address::shortened)),
-            }
-        };
-        let count = names.profiles().count();
-        let settings: Vec<Setting> = ProfileId::par_all(count).map(setting).collect();
+        let (settings, owners_per_word) = rayon::join(|| Setting::of_all(names, forms, bracketed, address), || owners_per_word(names, owners));
         let mut first = ProfileId(0);
         let first_alike = names.profiles().map(|profile| {
             if (names.cell(profile), settings[profile]) != (names.cell(first), settings[first]) {
@@ -76,7 +53,7 @@ impl<'a> Mentions<'a> {
             first
         });
         let first_alike = first_alike.collect();
-        Self { names, owners_per_word: owners_per_word(names, owners), settings, first_alike }
+        Self { names, owners_per_word, settings, first_alike }
     }
 
     /// Brings what is known of some profiles into the cache.
@@ -98,7 +75,7 @@ impl<'a> Mentions<'a> {
         let first = align((self.names.first(left)?, self.names.first(right)?));
         let first_shape = first.shape;
         // Further names have more chances to be a little alike, so they must be nearly equal.
-        let further = further_pairs(self.names, left, right).map(align);
+        let further = further::pairs(self.names, left, right).map(align);
         let closest = further
             .filter(|other| other.shape < first_shape && other.shape <= Shape::Abbreviated)
             .min_by_key(|other| other.shape);
@@ -223,18 +200,6 @@ impl<'a> Mentions<'a> {
             .map(|word| self.owners_per_word[word.number as usize].max(1))
             .min()
             .unwrap_or(u32::MAX) as f32
-    }
-}
-
-/// A bit for each word that passes a test.
-fn mask(words: &[Word], test: impl Fn(&Word) -> bool) -> u32 {
-    words.iter().rev().fold(0, |bits, word| bits << 1 | u32::from(test(word)))
-}
-
-fn holds(text: &str, word: &str) -> bool {
-    match word.is_ascii() {
-        true => text.as_bytes().split(|&byte| byte == b' ').any(|own| own == word.as_bytes()),
-        false => text.contains(word),
     }
 }
 

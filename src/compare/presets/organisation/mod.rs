@@ -5,7 +5,9 @@
 
 mod difference;
 mod features;
+mod further;
 mod learned;
+mod setting;
 mod shape;
 mod spelling;
 mod trees;
@@ -17,9 +19,7 @@ pub(in crate::compare) use trees::score;
 use super::{Definition, Stated};
 use crate::compare::{Comparer, Prior};
 use crate::config::{Config, Preset};
-use crate::field::clean::organisation::is_acronym;
 use crate::field::{Cleaner, Counted, Field, Owners, Recipe, Word};
-use crate::ids::{ProfileId, ValueId};
 
 pub(super) struct OrganisationName;
 
@@ -78,19 +78,4 @@ fn holders_by_word(names: &Field, owners_per_word: &[u32]) -> Vec<u32> {
     let rarest =
         |name: &[Word]| name.iter().map(|word| owners_per_word[word.number as usize]).min();
     names.words().of_value.iter().map(|name| rarest(name).unwrap_or(1).max(1)).collect()
-}
-
-/// The pairs of two profiles' names, but for that of their first.
-fn further_pairs(
-    names: &Field,
-    left: ProfileId,
-    right: ProfileId,
-) -> impl Iterator<Item = (ValueId, ValueId)> {
-    let numbered = |profile| names.values_of(profile).iter().copied().take(8).enumerate();
-    let pairs = numbered(left).flat_map(move |a| numbered(right).map(move |b| (a, b))).skip(1);
-    pairs.filter_map(|((at_a, a), (at_b, b))| {
-        // Many organisations have one acronym, so it counts only against a name proper.
-        let has_acronym = || [a, b].iter().any(|&name| is_acronym(&names.values[name]));
-        (at_a == 0 || at_b == 0 || !has_acronym()).then_some((a, b))
-    })
 }

@@ -4,7 +4,7 @@
 //! The shapes are the levels of a comparison that has no name model, and a feature for one that
 //! has.
 
-use super::further_pairs;
+use super::further;
 use crate::compare::alignment::Alignment;
 use crate::compare::distance::within_typos;
 use crate::compare::level::levels;
@@ -138,7 +138,7 @@ impl Shapes<'_> {
         let mut judge = |a, b| Judged::unpack(memo.get(a, b, |a, b| self.judge(a, b).pack()));
         let matched = judge(a, b);
 
-        let mut further = further_pairs(self.names, left, right);
+        let mut further = further::pairs(self.names, left, right);
         if matched.level > Shape::Alias
             && further.any(|(a, b)| a == b || judge(a, b).level <= Shape::Abbreviated)
         {
