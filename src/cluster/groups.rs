@@ -2,7 +2,6 @@
 
 use rayon::prelude::*;
 
-
 use super::{Entities, UnionFind};
 use crate::compare::Groups;
 use crate::config::{Config, EntityLevel};
@@ -26,7 +25,8 @@ impl Entities {
         let groups = (config.level() != EntityLevel::Group).then(|| Groups::of(config, profiles));
         let Some(groups) = groups.flatten() else { return Vec::new() };
         // In the order of the profiles, which is that of their names, so that little misses the cache.
-        let held = |profile: ProfileId| profiles.records[profile].iter().map(|&row| self.of_row[row]);
+        let held =
+            |profile: ProfileId| profiles.records[profile].iter().map(|&row| self.of_row[row]);
         let rank = |profile| groups.parent(profile).map(|parent| (parent.names, parent.hash));
         let parents: Vec<_> = ProfileId::par_all(profiles.len()).map(rank).collect();
         // An entity has one parent, or each false merge would unite two groups.
@@ -46,7 +46,8 @@ impl Entities {
             keys.dedup();
             keys
         };
-        let mut keys: Vec<_> = ProfileId::par_all(profiles.len()).step_by(AT_ONCE).flat_map_iter(keys_from).collect();
+        let mut keys: Vec<_> =
+            ProfileId::par_all(profiles.len()).step_by(AT_ONCE).flat_map_iter(keys_from).collect();
         keys.par_sort_unstable();
         keys.dedup();
         keys

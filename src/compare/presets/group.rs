@@ -45,8 +45,8 @@ pub(crate) struct Groups<'a> {
     /// Streets, email addresses, phones and domains.
     premises: Vec<&'a Field>,
     starts: Starts,
-/// By word, whether the lexicon has it as common or as naming a site.
-is_listed: Vec<bool>,
+    /// By word, whether the lexicon has it as common or as naming a site.
+    is_listed: Vec<bool>,
 }
 
 impl<'a> Groups<'a> {
@@ -61,7 +61,8 @@ impl<'a> Groups<'a> {
         let (names, lists) = (fields[0], &LEXICON.organisations);
         let is_listed = |word| lists.common_words.contains(word) || lists.site_words.contains(word);
         let texts = names.words().texts();
-        let (starts, is_listed) = rayon::join(|| Starts::of(names), || texts.map(is_listed).collect());
+        let (starts, is_listed) =
+            rayon::join(|| Starts::of(names), || texts.map(is_listed).collect());
         Self { names, premises: fields[1..].to_vec(), starts, is_listed }
     }
 

@@ -29,19 +29,22 @@ static MOST_BYTES: LazyLock<usize> = LazyLock::new(|| {
 #[inline]
 pub(crate) fn is_placeholder(text: &str) -> bool {
     let is_ruled_out = || {
-        let mut letters = text.bytes().filter(|byte| byte.is_ascii_alphanumeric() | !byte.is_ascii());
+        let mut letters =
+            text.bytes().filter(|byte| byte.is_ascii_alphanumeric() | !byte.is_ascii());
         match [letters.next(), letters.next(), letters.next()] {
             [Some(b'1'..=b'9'), ..] => true,
             [Some(first), Some(second), Some(third)] => {
                 (first | second | third).is_ascii()
-                    & (STARTS[usize::from(first % 32)][usize::from(second % 32)] >> (third % 32) & 1 == 0)
+                    & (STARTS[usize::from(first % 32)][usize::from(second % 32)] >> (third % 32)
+                        & 1
+                        == 0)
                     & ![second, third].iter().all(|other| other.eq_ignore_ascii_case(&first))
             }
             _ => false,
         }
     };
     let may_be_error = matches!(text.as_bytes(), [b'#' | b'=' | b' ', ..]);
-(may_be_error || !is_ruled_out()) && spells_placeholder(text)
+    (may_be_error || !is_ruled_out()) && spells_placeholder(text)
 }
 
 /// A formula's failure, such as `#REF!`, in whichever language the spreadsheet spoke.

@@ -4,8 +4,6 @@
 //! length, its place and how many of the file's names have it. Trees name a feature by its
 //! position, so a released one keeps its position and its meaning, and new ones go at the end.
 
-
-
 use super::setting::Setting;
 use super::shape::{Shape, classify};
 use super::spelling::Spelling;
@@ -44,7 +42,10 @@ impl<'a> Mentions<'a> {
         address: &[&Field],
         owners: &Owners,
     ) -> Self {
-        let (settings, owners_per_word) = rayon::join(|| Setting::of_all(names, forms, bracketed, address), || owners_per_word(names, owners));
+        let (settings, owners_per_word) = rayon::join(
+            || Setting::of_all(names, forms, bracketed, address),
+            || owners_per_word(names, owners),
+        );
         let mut first = ProfileId(0);
         let first_alike = names.profiles().map(|profile| {
             if (names.cell(profile), settings[profile]) != (names.cell(first), settings[first]) {

@@ -16,7 +16,11 @@ const FEW_PAIRS: usize = 9;
 
 /// All but the pair of their first names.
 #[inline]
-pub(super) fn pairs(names: &Field, left: ProfileId, right: ProfileId) -> impl Iterator<Item = (ValueId, ValueId)> {
+pub(super) fn pairs(
+    names: &Field,
+    left: ProfileId,
+    right: ProfileId,
+) -> impl Iterator<Item = (ValueId, ValueId)> {
     let has_several = names.values_of(left).len() > 1 || names.values_of(right).len() > 1;
     if has_several { of_lists(names, left, right) } else { SmallVec::new() }.into_iter()
 }
@@ -69,7 +73,8 @@ impl Outline {
     fn may_respell(self, other: Self) -> bool {
         let own = |a: Self, b: Self| (a.letters & !b.letters).count_ones();
         let (ours, theirs) = (own(self, other), own(other, self));
-        let start_alike = (self.first_initial & other.initials != 0) & (other.first_initial & self.initials != 0);
+        let start_alike =
+            (self.first_initial & other.initials != 0) & (other.first_initial & self.initials != 0);
         (ours + theirs <= 3) | start_alike & (ours.min(theirs) <= 2)
     }
 }
@@ -91,9 +96,16 @@ mod tests {
 
     #[test]
     fn a_long_list_gives_its_respellings_near_the_start_and_an_equal_name_anywhere() {
-        for name in ["kestrel intl svcs", "cestrel international services", "services kestrel international"] {
+        for name in [
+            "kestrel intl svcs",
+            "cestrel international services",
+            "services kestrel international",
+        ] {
             assert_eq!(found(name, 5), [name]);
         }
-        assert_eq!(found("Kestrel International Services Ltd", 29), ["kestrel international services"]);
+        assert_eq!(
+            found("Kestrel International Services Ltd", 29),
+            ["kestrel international services"]
+        );
     }
 }

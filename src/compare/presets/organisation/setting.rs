@@ -17,12 +17,21 @@ pub(super) struct Setting {
 
 impl Setting {
     /// By profile.
-    pub fn of_all(names: &Field, forms: &Field, bracketed: &Field, address: &[&Field]) -> Vec<Self> {
+    pub fn of_all(
+        names: &Field,
+        forms: &Field,
+        bracketed: &Field,
+        address: &[&Field],
+    ) -> Vec<Self> {
         let words = names.words();
         let in_addresses = Vec::from_iter(words.texts().map(address::shortened));
         let signatures = Vec::from_iter(in_addresses.iter().map(|word| signature(word)));
         let parts = Vec::from_iter(address.iter().map(|&part| {
-            let of_value = |value: ValueId| part.values[value].split_ascii_whitespace().fold(0, |bits, word| bits | signature(word));
+            let of_value = |value: ValueId| {
+                part.values[value]
+                    .split_ascii_whitespace()
+                    .fold(0, |bits, word| bits | signature(word))
+            };
             (part, ValueId::par_all(part.values.len()).map(of_value).collect::<Vec<u64>>())
         }));
 
@@ -32,10 +41,12 @@ impl Setting {
                 let value = part.first(profile)?;
                 Some(mask(own, |word| {
                     let at = word.number as usize;
-                    signatures[at] & !held[value] == 0 && holds(&part.values[value], in_addresses[at])
+                    signatures[at] & !held[value] == 0
+                        && holds(&part.values[value], in_addresses[at])
                 }))
             };
-            let in_brackets = |value| mask(own, |word| holds(&bracketed.values[value], words.text(word)));
+            let in_brackets =
+                |value| mask(own, |word| holds(&bracketed.values[value], words.text(word)));
             Self {
                 has_form: forms.cell(profile).is_some(),
                 in_brackets: bracketed.first(profile).map_or(0, in_brackets),
