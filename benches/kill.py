@@ -121,7 +121,7 @@ def trial(store: Store, saved: bytes, command: list[str], kills: int, out: Path)
             recover = [command[0], "changes", "--store", store.address, "--output-format", "parquet"]
             state = state if pl.read_parquet(subprocess.check_output(recover)).equals(changes) else "broken"
         found[state if digest(store) == after else "broken"] += 1
-        return found
+    return found
 
 
 def main() -> None:
