@@ -69,6 +69,11 @@ fn a_run_that_is_killed_leaves_the_state_before_it_or_after_it() {
         assert!(undone > 0);
         killed.prints(&killed.on(arguments));
         assert!(killed.contents() == after);
+        // Each retry that got through was a run, and the feed goes by the runs' numbers.
+        let runs = |site: &Site| site.sql("SELECT count(*) FROM onefold_runs");
+        while runs(&whole) != runs(&killed) {
+            whole.prints(&whole.on(arguments));
+        }
     }
 }
 
