@@ -4,10 +4,11 @@
 //! length, its place and how many of the file's names have it. Trees name a feature by its
 //! position, so a released one keeps its position and its meaning, and new ones go at the end.
 
+use super::further::FurtherNames;
+use super::owners_per_word;
 use super::setting::Setting;
 use super::shape::{Shape, classify};
 use super::spelling::Spelling;
-use super::{further, owners_per_word};
 use crate::compare::Level;
 use crate::compare::alignment::{Alignment, Side, rarity};
 
@@ -18,6 +19,7 @@ use crate::packed::prefetch;
 /// The profiles' names, each as its record has it.
 pub(super) struct Mentions<'a> {
     pub names: &'a Field,
+    further: FurtherNames<'a>,
     pub owners_per_word: Vec<u32>,
     /// By profile.
     settings: Vec<Setting>,
@@ -54,7 +56,7 @@ impl<'a> Mentions<'a> {
             first
         });
         let first_alike = first_alike.collect();
-        Self { names, owners_per_word, settings, first_alike }
+        Self { names, further: FurtherNames::new(names), owners_per_word, settings, first_alike }
     }
 
     /// Brings what is known of some profiles into the cache.
@@ -76,7 +78,7 @@ impl<'a> Mentions<'a> {
         let first = align((self.names.first(left)?, self.names.first(right)?));
         let first_shape = first.shape;
         // Further names have more chances to be a little alike, so they must be nearly equal.
-        let further = further::pairs(self.names, left, right).map(align);
+        let further = self.further.pairs(left, right).map(align);
         let closest = further
             .filter(|other| other.shape < first_shape && other.shape <= Shape::Abbreviated)
             .min_by_key(|other| other.shape);

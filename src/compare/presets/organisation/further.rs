@@ -3,6 +3,7 @@
 //! A further name counts only if it is the other's but for spelling. So in long lists most pairs are
 //! ruled out by their letters, and past the first few names only an equal one is sought.
 
+use foldhash::HashMap;
 use smallvec::SmallVec;
 
 use crate::field::clean::organisation::is_acronym;
@@ -11,44 +12,64 @@ use crate::ids::{ProfileId, ValueId};
 
 /// Of each list.
 const MOST_ALIGNED: usize = 8;
-/// So few pairs are aligned without a look at their letters.
-const FEW_PAIRS: usize = 9;
+/// Lists of so few names are aligned without a look at their letters.
+const FEW_NAMES: usize = 4;
 
-/// All but the pair of their first names.
-#[inline]
-pub(super) fn pairs(
-    names: &Field,
-    left: ProfileId,
-    right: ProfileId,
-) -> impl Iterator<Item = (ValueId, ValueId)> {
-    let has_several = names.values_of(left).len() > 1 || names.values_of(right).len() > 1;
-    if has_several { of_lists(names, left, right) } else { SmallVec::new() }.into_iter()
+type Outlines = SmallVec<[Outline; MOST_ALIGNED]>;
+
+pub(super) struct FurtherNames<'a> {
+    names: &'a Field,
+    /// Of the lists that are longer than that, by their cells.
+    outlines: HashMap<ValueId, Outlines>,
 }
 
-fn of_lists(names: &Field, left: ProfileId, right: ProfileId) -> SmallVec<[(ValueId, ValueId); 4]> {
-    let lists = [left, right].map(|profile| names.values_of(profile));
-    let [a, b] = lists.map(|all| &all[..all.len().min(MOST_ALIGNED)]);
-    let outlines = (a.len() * b.len() > FEW_PAIRS).then(|| {
-        let outline = |&name: &ValueId| Outline::of(&names.words().of_value[name]);
-        [a, b].map(|own| SmallVec::<[Outline; MOST_ALIGNED]>::from_iter(own.iter().map(outline)))
-    });
-    let is_acronym = |name: ValueId| is_acronym(&names.values[name]);
+impl<'a> FurtherNames<'a> {
+    pub fn new(names: &'a Field) -> Self {
+        let long = names.profiles().filter(|&profile| names.values_of(profile).len() > FEW_NAMES);
+        let outlined = |profile| Some((names.cell(profile)?, Outline::of_list(names, profile)));
+        Self { names, outlines: long.filter_map(outlined).collect() }
+    }
 
-    let mut pairs = SmallVec::new();
-    for (at_a, &a) in a.iter().enumerate() {
-        for (at_b, &b) in b.iter().enumerate().skip(usize::from(at_a == 0)) {
-            let is_near = outlines.as_ref().is_none_or(|[a, b]| a[at_a].may_respell(b[at_b]));
-            // Many organisations have one acronym, so it counts only against a name proper.
-            if is_near && (at_a == 0 || at_b == 0 || !is_acronym(a) && !is_acronym(b)) {
-                pairs.push((a, b));
+    /// All but the pair of their first names.
+    #[inline]
+    pub fn pairs(
+        &self,
+        left: ProfileId,
+        right: ProfileId,
+    ) -> impl Iterator<Item = (ValueId, ValueId)> {
+        let has_several = [left, right].iter().any(|&own| self.names.values_of(own).len() > 1);
+        if has_several { self.of_lists(left, right) } else { SmallVec::new() }.into_iter()
+    }
+
+    fn of_lists(&self, left: ProfileId, right: ProfileId) -> SmallVec<[(ValueId, ValueId); 4]> {
+        let names = self.names;
+        let lists = [left, right].map(|profile| names.values_of(profile));
+        let [a, b] = lists.map(|all| &all[..all.len().min(MOST_ALIGNED)]);
+        let outlines =
+            (a.len().max(b.len()) > FEW_NAMES).then(|| [left, right].map(|own| self.outlines(own)));
+        let is_acronym = |name: ValueId| is_acronym(&names.values[name]);
+
+        let mut pairs = SmallVec::new();
+        for (at_a, &a) in a.iter().enumerate() {
+            for (at_b, &b) in b.iter().enumerate().skip(usize::from(at_a == 0)) {
+                let is_near = outlines.as_ref().is_none_or(|[a, b]| a[at_a].may_respell(b[at_b]));
+                // Many organisations have one acronym, so it counts only against a name proper.
+                if is_near && (at_a == 0 || at_b == 0 || !is_acronym(a) && !is_acronym(b)) {
+                    pairs.push((a, b));
+                }
             }
         }
+        if lists.iter().any(|all| all.len() > MOST_ALIGNED) {
+            let shared = names.shared(left, right).filter(|&name| !is_acronym(name)).min();
+            pairs.extend(shared.map(|name| (name, name)));
+        }
+        pairs
     }
-    if lists.iter().any(|all| all.len() > MOST_ALIGNED) {
-        let shared = names.shared(left, right).filter(|&name| !is_acronym(name)).min();
-        pairs.extend(shared.map(|name| (name, name)));
+
+    fn outlines(&self, profile: ProfileId) -> Outlines {
+        let known = self.names.cell(profile).and_then(|cell| self.outlines.get(&cell));
+        known.map_or_else(|| Outline::of_list(self.names, profile), |own| SmallVec::from_slice(own))
     }
-    pairs
 }
 
 /// A name's characters, with a bit for each.
@@ -60,6 +81,11 @@ struct Outline {
 }
 
 impl Outline {
+    fn of_list(names: &Field, profile: ProfileId) -> Outlines {
+        let aligned = names.values_of(profile).iter().take(MOST_ALIGNED);
+        aligned.map(|&name| Self::of(&names.words().of_value[name])).collect()
+    }
+
     fn of(words: &[Word]) -> Self {
         let initial = |word: &Word| 1 << (word.first_byte % 32);
         Self {
@@ -69,13 +95,19 @@ impl Outline {
         }
     }
 
-    /// Slips change few letters. Shortening loses many, but adds none and keeps the initials.
+    /// Slips change few letters and hardly an initial. Shortening and joining lose letters or
+    /// initials, but one name has next to none that the other lacks.
     fn may_respell(self, other: Self) -> bool {
-        let own = |a: Self, b: Self| (a.letters & !b.letters).count_ones();
-        let (ours, theirs) = (own(self, other), own(other, self));
+        let has_at_most_one = |bits: u32| bits & bits.wrapping_sub(1) == 0;
+        let adds_little = |a: u32, b: u32| has_at_most_one(a & !b) | has_at_most_one(b & !a);
+        let is_slip = has_at_most_one(self.initials & !other.initials)
+            & has_at_most_one(other.initials & !self.initials)
+            & ((self.letters ^ other.letters).count_ones() <= 3);
         let start_alike =
             (self.first_initial & other.initials != 0) & (other.first_initial & self.initials != 0);
-        (ours + theirs <= 3) | start_alike & (ours.min(theirs) <= 2)
+        let keeps_initials =
+            (self.initials & !other.initials == 0) | (other.initials & !self.initials == 0);
+        is_slip | start_alike & keeps_initials & adds_little(self.letters, other.letters)
     }
 }
 
@@ -91,7 +123,8 @@ mod tests {
         list[place] = name.into();
         let lists = ["Orr Dental;Kestrel International Services", &list.join(";")];
         let names = Field::sample(Cleaner::Of(Kind::NameList), &lists);
-        pairs(&names, ProfileId(0), ProfileId(1)).map(|(_, b)| names.values[b].to_owned()).collect()
+        let further = FurtherNames::new(&names);
+        further.pairs(ProfileId(0), ProfileId(1)).map(|(_, b)| names.values[b].to_owned()).collect()
     }
 
     #[test]

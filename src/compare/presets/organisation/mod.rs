@@ -48,7 +48,12 @@ impl Definition for OrganisationName {
                     features::Mentions::new(names, forms, fields[2], &fields[3..], owners);
                 Box::new(learned::Learned::new(model, mentions))
             }
-            None => Box::new(shape::Shapes { names, forms, address: fields[2..].to_vec() }),
+            None => Box::new(shape::Shapes {
+                names,
+                further: further::FurtherNames::new(names),
+                forms,
+                address: fields[2..].to_vec(),
+            }),
         }
     }
 

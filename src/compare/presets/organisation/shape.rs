@@ -4,7 +4,7 @@
 //! The shapes are the levels of a comparison that has no name model, and a feature for one that
 //! has.
 
-use super::further;
+use super::further::FurtherNames;
 use crate::compare::alignment::Alignment;
 use crate::compare::distance::within_typos;
 use crate::compare::level::levels;
@@ -95,6 +95,7 @@ pub(super) const DISTINCTIVE: f32 = 0.6;
 
 pub(super) struct Shapes<'a> {
     pub names: &'a Field,
+    pub further: FurtherNames<'a>,
     pub forms: &'a Field,
     /// The parts of the address, if it is compared.
     pub address: Vec<&'a Field>,
@@ -138,7 +139,7 @@ impl Shapes<'_> {
         let mut judge = |a, b| Judged::unpack(memo.get(a, b, |a, b| self.judge(a, b).pack()));
         let matched = judge(a, b);
 
-        let mut further = further::pairs(self.names, left, right);
+        let mut further = self.further.pairs(left, right);
         if matched.level > Shape::Alias
             && further.any(|(a, b)| a == b || judge(a, b).level <= Shape::Abbreviated)
         {
@@ -304,7 +305,12 @@ mod tests {
         let [names, forms] = [Cleaner::Of(Kind::OrganisationName), Cleaner::LegalForm]
             .map(|by| Field::sample(by, &all));
         let towns = Field::sample(Cleaner::Of(Kind::Town), &["Leeds", "Leeds"]);
-        let comparer = Shapes { names: &names, forms: &forms, address: vec![&towns] };
+        let comparer = Shapes {
+            names: &names,
+            further: FurtherNames::new(&names),
+            forms: &forms,
+            address: vec![&towns],
+        };
         let level = comparer.shape(ProfileId(0), ProfileId(1), &mut Memo::default());
         assert_eq!(level, comparer.shape(ProfileId(1), ProfileId(0), &mut Memo::default()));
         level.unwrap()
