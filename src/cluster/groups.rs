@@ -25,8 +25,8 @@ impl Entities {
         let groups = (config.level() != EntityLevel::Group).then(|| Groups::of(config, profiles));
         let Some(groups) = groups.flatten() else { return Vec::new() };
         // In the order of the profiles, which is that of their names, so that little misses the cache.
-        let held =
-            |profile: ProfileId| profiles.records[profile].iter().map(|&row| self.of_row[row]);
+        let entities = profiles.records.par_map(|&row| self.of_row[row]);
+        let held = |profile: ProfileId| entities[profile].iter().copied();
         let rank = |profile| groups.parent(profile).map(|parent| (parent.names, parent.hash));
         let parents: Vec<_> = ProfileId::par_all(profiles.len()).map(rank).collect();
         // An entity has one parent, or each false merge would unite two groups.
@@ -36,10 +36,13 @@ impl Entities {
         }
         let keys_from = |first: ProfileId| {
             let mut keys = Vec::new();
-            for profile in (first.index()..profiles.len()).take(AT_ONCE).map(ProfileId::new) {
-                let own = groups.keys(profile);
-                for entity in held(profile).filter(|&entity| largest[entity] == parents[profile]) {
-                    keys.extend(own.iter().map(|&key| (key, entity)));
+            let neighbours = (first.index()..profiles.len()).take(AT_ONCE).map(ProfileId::new);
+            groups.prefetch(neighbours.clone());
+            for profile in neighbours {
+                let parent = parents[profile];
+                for entity in held(profile).filter(|&entity| largest[entity] == parent) {
+                    keys.extend(parent.map(|(_, key)| (key, entity)));
+                    keys.extend(groups.keys_of_premises(profile).map(|key| (key, entity)));
                 }
             }
             keys.sort_unstable();

@@ -15,8 +15,8 @@ use super::{DECIDED, KEYED, Rules, SURE};
 use crate::block::Population;
 use crate::compare::Memos;
 use crate::config::Linkage;
-use crate::ids::{ProfileId, ValueId, id_type};
-use crate::model::{Edge, Scorer, weight};
+use crate::ids::{ProfileId, ValueId, id_type, ordered};
+use crate::model::{Edge, Scorer, probability, weight};
 use crate::seeded::draw;
 
 /// Surer merges come first. Passes at these averages stand in for a queue of all cluster pairs.
@@ -68,6 +68,8 @@ struct Cluster {
 pub(super) struct Growth<'a> {
     /// By node.
     members: &'a [ProfileId],
+    /// In the order of their ends. Their pairs need not be scored again.
+    links: &'a [Link],
     /// By node, where profiles are organisations.
     names: Vec<Option<ValueId>>,
     clusters: Vec<Cluster>,
@@ -84,6 +86,7 @@ pub(super) struct Growth<'a> {
 impl<'a> Growth<'a> {
     pub fn new(
         members: &'a [ProfileId],
+        links: &'a [Link],
         scorer: &'a Scorer<'a>,
         population: &'a Population,
         rules: &'a Rules,
@@ -104,6 +107,7 @@ impl<'a> Growth<'a> {
         };
         Self {
             members,
+            links,
             names: members
                 .iter()
                 .map(|&member| scorer.comparers.organisation_name(member))
@@ -120,12 +124,12 @@ impl<'a> Growth<'a> {
         }
     }
 
-    /// Takes edges and decisions between nodes. Gives the pairs of profiles that joined two
-    /// clusters.
-    pub fn grow(mut self, edges: &mut [Link], decided: Option<Decided>) -> Vec<Edge> {
+    /// Takes decisions between nodes. Gives the pairs of profiles that joined two clusters.
+    pub fn grow(mut self, decided: Option<Decided>) -> Vec<Edge> {
         self.decided = decided;
-        edges.sort_by(|a, b| b.weight.total_cmp(&a.weight));
-        self.follow(edges);
+        let mut strongest_first = self.links.to_vec();
+        strongest_first.sort_by(|a, b| b.weight.total_cmp(&a.weight));
+        self.follow(&strongest_first);
         for (left, right) in self.decided.take().into_iter().flat_map(|decided| decided.together) {
             if self.cluster_of[left] != self.cluster_of[right] {
                 self.merge(&Link { left, right, weight: DECIDED });
@@ -268,6 +272,12 @@ impl<'a> Growth<'a> {
     }
 
     fn probability(&mut self, a: Node, b: Node) -> Option<f64> {
+        let linked =
+            self.links.binary_search_by_key(&ordered(a, b), |link| (link.left, link.right));
+        if let Some(link) = linked.ok().map(|at| self.links[at]).filter(|link| link.weight < KEYED)
+        {
+            return Some(probability(link.weight.into()));
+        }
         let a = self.members[a];
         let b = self.members[b];
         self.population.holds(a, b).then(|| self.scorer.probability(a, b, self.memos))

@@ -53,7 +53,7 @@ pub(super) fn link(
         let decided = decided
             .get(&members[0])
             .map(|all| Decided::new(members.len(), all.iter().map(as_nodes)));
-        Growth::new(members, scorer, population, rules, memos).grow(own, decided)
+        Growth::new(members, own, scorer, population, rules, memos).grow(decided)
     };
     let components = ProfileId::par_all(profiles).with_max_len(2048).map(|label| &members[label]);
     let start = || (scorer.comparers.memos(), Vec::new());

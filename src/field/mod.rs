@@ -33,8 +33,11 @@ pub(crate) use starts::{Start, Starts};
 pub(crate) use vectors::{GramNumbers, Vectors, Weighing, gram_hashes, idf};
 pub(crate) use words::{Word, WordTexts, Words};
 
+use rayon::prelude::*;
+
 use crate::ids::{Id, ProfileId, ValueId};
 use crate::packed::{Lists, Strings, prefetch};
+use crate::seeded::hash_text;
 
 const MISSING: ValueId = ValueId::NONE;
 
@@ -78,6 +81,11 @@ impl Field {
     #[inline]
     pub fn first(&self, profile: ProfileId) -> Option<ValueId> {
         self.values_of(profile).first().copied()
+    }
+
+    /// By value. They are read in order here, where reading them by profile would miss the cache.
+    pub fn hashes(&self) -> Vec<u64> {
+        ValueId::par_all(self.values.len()).map(|value| hash_text(&self.values[value])).collect()
     }
 
     /// The values that two profiles have in common.

@@ -70,6 +70,14 @@ impl<T> Lists<T> {
         Lists { starts: self.starts.clone(), items: self.items.iter().map(replace).collect() }
     }
 
+    /// The same on all threads.
+    pub fn par_map<U: Send>(&self, replace: impl Fn(&T) -> U + Send + Sync) -> Lists<U>
+    where
+        T: Sync,
+    {
+        Lists { starts: self.starts.clone(), items: self.items.par_iter().map(replace).collect() }
+    }
+
     /// Brings where a list lies into the cache.
     #[inline]
     pub fn prefetch_span(&self, list: impl Id) {

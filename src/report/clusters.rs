@@ -41,8 +41,10 @@ pub(super) fn sizes(entities: &Entities) -> Vec<Bar> {
 pub(super) fn lists(findings: &Findings, wording: &Wording) -> Result<[List; 2]> {
     let entities = &findings.entities.rows;
     let mut weakest: Vec<Option<&Edge>> = vec![None; entities.len()];
-    for join in findings.joins {
-        let so_far = &mut weakest[findings.entity_of(join.left)];
+    let joined: Vec<EntityId> =
+        findings.joins.par_iter().map(|join| findings.entity_of(join.left)).collect();
+    for (join, &entity) in findings.joins.iter().zip(&joined) {
+        let so_far = &mut weakest[entity];
         *so_far = so_far.filter(|so_far| so_far.weight <= join.weight).or(Some(join));
     }
     let weight = |entity: EntityId| weakest[entity].map_or(DECIDED, |join| join.weight);
@@ -56,10 +58,9 @@ pub(super) fn lists(findings: &Findings, wording: &Wording) -> Result<[List; 2]>
         all.filter(|&at| weight(at) < KEYED).map(|at| ((weight(at) * 1e4) as i64, at));
     let weakest_first = first(weakest_first);
     // A card walks its cluster's joins, which are few among all.
-    let is_shown = |join: &&Edge| {
-        [&weakest_first, &largest].iter().any(|list| list.contains(&findings.entity_of(join.left)))
-    };
-    let joins: Vec<Edge> = findings.joins.par_iter().filter(is_shown).copied().collect();
+    let is_shown = |entity| weakest_first.contains(entity) || largest.contains(entity);
+    let shown = findings.joins.iter().zip(&joined).filter(|(_, entity)| is_shown(*entity));
+    let joins = Vec::from_iter(shown.map(|(&join, _)| join));
     let findings = &Findings { joins: &joins, ..*findings };
     let cards = |entities: Vec<EntityId>| {
         entities

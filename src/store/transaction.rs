@@ -10,6 +10,7 @@ use foldhash::HashMap;
 use super::Store;
 use super::db::tables::{self, META, RECORDS, VERSIONS};
 use super::db::{Access, Action, Database, row, views};
+use super::given::records::Decoded;
 use super::given::state::{State, Trained, VersionId};
 use super::pages::PageKind;
 use super::runs::journal::Journal;
@@ -35,6 +36,8 @@ pub(super) struct Transaction<'a> {
     /// The time of the run.
     pub now: i64,
     pub frequencies: Option<Arc<Frequencies>>,
+    /// The records that were last read with all their columns.
+    pub decoded: Option<Decoded>,
     pub listener: Option<&'a Listener>,
     /// How many texts this run has had to embed.
     pub embedded: usize,
@@ -76,6 +79,7 @@ impl<'a> Transaction<'a> {
             state: State::default(),
             now,
             frequencies: None,
+            decoded: None,
             listener: None,
             embedded: 0,
             journal: Journal::default(),
@@ -135,6 +139,7 @@ impl<'a> Transaction<'a> {
     pub fn read_state_again(&mut self) -> Result<()> {
         let types = self.saved.types.clone();
         self.frequencies = None;
+        self.decoded = None;
         self.read_state()?;
         self.saved.are_views_outdated |= types != self.saved.types;
         Ok(())

@@ -13,7 +13,8 @@ use crate::config::{Comparison, Config, Preset};
 use crate::field::{Field, Owners, Profiles, Recipe, Start, Starts, Word};
 use crate::ids::ProfileId;
 use crate::lexicon::LEXICON;
-use crate::seeded::{hash_text, mix};
+use crate::packed::prefetch;
+use crate::seeded::mix;
 
 /// With more longer names than this for each of its own, a name is a general word by chance.
 const MOST_PER_PARENT: u32 = 100;
@@ -42,8 +43,8 @@ impl Definition for Group {
 
 pub(crate) struct Groups<'a> {
     names: &'a Field,
-    /// Streets, email addresses, phones and domains.
-    premises: Vec<&'a Field>,
+    /// Streets, email addresses, phones and domains, with the hash of each value.
+    premises: Vec<(&'a Field, Vec<u64>)>,
     starts: Starts,
     /// By word, whether the lexicon has it as common or as naming a site.
     is_listed: Vec<bool>,
@@ -61,26 +62,38 @@ impl<'a> Groups<'a> {
         let (names, lists) = (fields[0], &LEXICON.organisations);
         let is_listed = |word| lists.common_words.contains(word) || lists.site_words.contains(word);
         let texts = names.words().texts();
-        let (starts, is_listed) =
-            rayon::join(|| Starts::of(names), || texts.map(is_listed).collect());
-        Self { names, premises: fields[1..].to_vec(), starts, is_listed }
+        let hashed = |&field: &&'a Field| (field, field.hashes());
+        let (starts, (is_listed, premises)) = rayon::join(
+            || Starts::of(names),
+            || (texts.map(is_listed).collect(), fields[1..].iter().map(hashed).collect()),
+        );
+        Self { names, premises, starts, is_listed }
     }
 
     /// The parent's name first. A profile without a name has none.
     pub fn keys(&self, profile: ProfileId) -> SmallVec<[u64; 5]> {
-        let Some(name) = self.names.first(profile) else { return SmallVec::new() };
-        let mut keys = SmallVec::from_iter(self.parent(profile).map(|parent| parent.hash));
-        let words = &self.names.words().of_value[name];
-        let mut starts = self.starts.of_name(name).zip(words);
+        let parent = self.parent(profile).map(|parent| parent.hash);
+        parent.into_iter().chain(self.keys_of_premises(profile)).collect()
+    }
+
+    pub fn keys_of_premises(&self, profile: ProfileId) -> impl Iterator<Item = u64> {
+        let start = self.names.first(profile).and_then(|name| {
+            let mut starts = self.starts.of_name(name).zip(&self.names.words().of_value[name]);
+            starts.find(|(_, word)| !self.is_general(word)).map(|(start, _)| start)
+        });
         // Where no other name starts so, nobody could share the key.
-        let own =
-            starts.find(|(_, word)| !self.is_general(word)).filter(|(start, _)| start.names > 1);
-        if let Some((start, _)) = own {
-            let premises =
-                self.premises.iter().filter_map(|field| Some(&field.values[field.first(profile)?]));
-            keys.extend(premises.map(|value| mix(start.hash ^ hash_text(value))));
+        let start = start.filter(|start| start.names > 1);
+        self.premises.iter().filter_map(move |(field, hashes)| {
+            Some(mix(start?.hash ^ hashes[field.first(profile)?]))
+        })
+    }
+
+    /// Brings what those keys are made of into the cache.
+    pub fn prefetch(&self, profiles: impl Iterator<Item = ProfileId> + Clone) {
+        for (field, hashes) in &self.premises {
+            let values = profiles.clone().filter_map(|profile| field.first(profile));
+            values.for_each(|value| prefetch(hashes, value.index()));
         }
-        keys
     }
 
     /// The shortest start of a profile's name that is a parent's name, or else all its core.

@@ -30,12 +30,15 @@ impl Sqlite {
         // A mapped file that shrinks would kill the process, and only locks prevent that.
         let mapped = if unlocked.is_some() { 0 } else { 2_000_000_000 };
         let mut sqlite = Self { connection, path: path.to_owned(), unlocked };
+        let sorters = rayon::current_num_threads() - 1;
         sqlite.execute(&format!(
-            "PRAGMA synchronous = FULL; PRAGMA cache_size = -24576; PRAGMA mmap_size = {mapped}"
+            "PRAGMA synchronous = FULL; PRAGMA cache_size = -24576; PRAGMA mmap_size = {mapped};
+            PRAGMA threads = {sorters}"
         ))?;
         if sqlite.finds("SELECT 1 FROM sqlite_master")? && !sqlite.has_store()? {
             return Err(not_a_store(path));
         } else if access == Access::Create && !sqlite.has_store()? {
+            sqlite.execute("PRAGMA page_size = 16384")?;
             // With a write-ahead log, readers and a run do not hold each other up.
             sqlite.finds("PRAGMA journal_mode = WAL")?;
         }

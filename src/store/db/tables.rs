@@ -284,8 +284,12 @@ impl Table {
         let source = |lead: &str| from.map_or(String::new(), |from| format!("{lead} {from}"));
         match action {
             Action::Insert => {
-                let values: Vec<String> = (0..given.len()).map(value).collect();
-                format!("INSERT INTO {table} SELECT {} {}", values.join(", "), source("FROM"))
+                let values = Vec::from_iter((0..given.len()).map(value)).join(", ");
+                match from {
+                    Some(from) => format!("INSERT INTO {table} SELECT {values} FROM {from}"),
+                    // For a SELECT, SQLite would copy every page that it changes, row by row.
+                    None => format!("INSERT INTO {table} VALUES ({values})"),
+                }
             }
             Action::Update(_) => {
                 format!(

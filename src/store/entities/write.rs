@@ -143,7 +143,7 @@ impl ClusterUpdate<'_> {
         let mut moved: Vec<RecordId> =
             self.entities.iter().flatten().copied().filter(has_moved).collect();
         moved.sort_unstable();
-        let mut strongest = HashMap::<ProfileId, (f32, ProfileId)>::default();
+        let mut strongest = vec![(f32::NEG_INFINITY, ProfileId::NONE); index.summaries.len()];
         let mut is_wanted = vec![false; index.summaries.len()];
         moved.iter().for_each(|&record| is_wanted[index.placements[record].profile] = true);
         let wanted =
@@ -153,16 +153,16 @@ impl ClusterUpdate<'_> {
             .collect::<Vec<_>>()
         {
             for (end, other) in [(edge.left, edge.right), (edge.right, edge.left)] {
-                let known = strongest.entry(end).or_insert((edge.weight, other));
-                if edge.weight > known.0 {
-                    *known = (edge.weight, other);
+                if edge.weight > strongest[end].0 {
+                    strongest[end] = (edge.weight, other);
                 }
             }
         }
         let now = tx.now;
         let placement = |record: RecordId| index.placements[record];
         let link = |record: RecordId| {
-            let &(weight, other) = strongest.get(&placement(record).profile)?;
+            let (weight, other) = strongest[placement(record).profile];
+            let other = (other != ProfileId::NONE).then_some(other)?;
             Some(Link {
                 partner: *self.members[other].first()?,
                 probability: probability(weight.into()),

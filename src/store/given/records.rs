@@ -1,6 +1,7 @@
 //! Takes a store, and gives every record in it, for the work that needs them all.
 
 use foldhash::HashMap;
+use polars::prelude::DataFrame;
 
 use super::state::VersionId;
 use crate::Result;
@@ -30,6 +31,13 @@ struct Entry {
     id: u32,
 }
 
+/// A run that matches all records then merges them and may write them out, and decodes them once.
+pub(crate) struct Decoded {
+    /// The versions, and the types that they were read as.
+    from: (Vec<VersionId>, Vec<u8>),
+    frame: DataFrame,
+}
+
 impl RecordList {
     /// `pending` has the records that are not in the database yet.
     pub fn read(tx: &mut Transaction, pending: Option<&Tracked>) -> Result<Self> {
@@ -38,12 +46,18 @@ impl RecordList {
 
     /// Only the records of some clusters.
     pub fn of_clusters(tx: &mut Transaction, ids: &[ClusterId]) -> Result<Self> {
-        Self::read_some(tx, Some(ids), None)
+        // The index alone gives their numbers, and rows are found far faster in that order.
+        let mut records = Vec::new();
+        let keys = ids.iter().map(|&id| row![id]);
+        tx.database
+            .find(&RECORDS, &["cluster_id"], keys, &["record"], |row| records.push(row[0].id()))?;
+        records.sort_unstable();
+        Self::read_some(tx, Some(&records), None)
     }
 
     fn read_some(
         tx: &mut Transaction,
-        clusters: Option<&[ClusterId]>,
+        records: Option<&[RecordId]>,
         pending: Option<&Tracked>,
     ) -> Result<Self> {
         let mut ids = Strings::default();
@@ -63,9 +77,9 @@ impl RecordList {
                 })
             };
         let mut entries = Vec::new();
-        let keys = clusters.map(|ids| ids.iter().map(|&id| row![id]));
+        let keys = records.map(|records| records.iter().map(|&record| row![record]));
         let columns = ["source", "id", "record", "version", "cluster_id", "missing"];
-        tx.database.find_or_scan(&RECORDS, "cluster_id", keys, &columns, |row| {
+        tx.database.find_or_scan(&RECORDS, "record", keys, &columns, |row| {
             let is_missing = row[5].integer() == 1;
             entries.push(entry(
                 row[0].text(),
@@ -158,7 +172,16 @@ impl RecordList {
 
     pub fn table(&self, tx: &mut Transaction) -> Result<Table> {
         let versions: Vec<VersionId> = self.entries.iter().map(|entry| entry.version).collect();
-        let mut table = tx.table(&versions, |_| true)?;
+        let from = (versions, tx.state.schema.types_as_bytes()?);
+        let mut table = match tx.decoded.take().filter(|decoded| decoded.from == from) {
+            Some(Decoded { frame, .. }) => {
+                let mut table = tx.table(&[], |_| true)?;
+                table.frame = frame;
+                table
+            }
+            None => tx.table(&from.0, |_| true)?,
+        };
+        tx.decoded = Some(Decoded { from, frame: table.frame.clone() });
         let ids = self.entries.iter().map(|entry| Some(&self.ids[entry.id])).collect();
         tx.state.schema.name(&mut table, self.sources(tx).collect(), ids);
         table.id_columns = tx.state.id_columns.values().flatten().cloned().collect();

@@ -25,13 +25,14 @@ impl ProfileSummary {
             .comparisons
             .iter()
             .filter(|comparison| comparison.preset == Some(Preset::Identifier));
-        let identifiers: Vec<&Field> = identifiers
-            .map(|comparison| &profiles[&compare::recipes(comparison, config)[0]])
-            .collect();
-        let all: Vec<&Field> = profiles.fields().map(|(_, field)| field).collect();
+        let identifiers =
+            identifiers.map(|comparison| &profiles[&compare::recipes(comparison, config)[0]]);
+        let identifiers = Vec::from_iter(identifiers.map(|field| (field, field.hashes())));
+        let all = Vec::from_iter(profiles.fields().map(|(_, field)| (field, field.hashes())));
         let may_collapse = !config.is_imported();
         let summary = |profile: ProfileId| {
-            let name = all.first().and_then(|field| Some(&field.values[field.first(profile)?]));
+            let name =
+                all.first().and_then(|(field, _)| Some(&field.values[field.first(profile)?]));
             Self {
                 digest: if may_collapse { digest(&all, profile) } else { 0 },
                 order: name.map_or(u64::MAX, order),
@@ -77,13 +78,10 @@ fn order(name: &str) -> u64 {
     u64::from_be_bytes(order)
 }
 
-/// Zero for no values at all.
-fn digest(fields: &[&Field], profile: ProfileId) -> u64 {
-    let values = fields.iter().zip(1..).flat_map(|(field, salt)| {
-        field
-            .values_of(profile)
-            .iter()
-            .map(move |&value| mix(hash_text(&field.values[value]) ^ mix(salt)))
+/// Takes fields with their values' hashes. Zero for no values at all.
+fn digest(fields: &[(&Field, Vec<u64>)], profile: ProfileId) -> u64 {
+    let values = fields.iter().zip(1..).flat_map(|((field, hashes), salt)| {
+        field.values_of(profile).iter().map(move |&value| mix(hashes[value] ^ mix(salt)))
     });
     values.fold(0, |digest, value| mix(digest) ^ value)
 }
