@@ -13,7 +13,7 @@ use crate::seeded::draw;
 
 /// From this many known records, components with about [`SAMPLED`] of them stand for all.
 const FEWEST_TO_SAMPLE: usize = 200_000;
-const SAMPLED: usize = 40_000;
+const SAMPLED: usize = 20_000;
 
 pub(super) struct Trials<'a> {
     findings: &'a Findings<'a>,
