@@ -77,10 +77,7 @@ pub(super) fn run(sync: &SyncJob, pool: &Arc<rayon::ThreadPool>) -> Result<Synce
         .map_err(|error| error.at(&store.address))?;
     let mut tracked = stages.run("track", || Tracked::of(batch, &mut tx, &config, sync))?;
     tracked.warnings.extend(source_warnings);
-    // Retraining is the way to go on with other columns.
-    if !sync.retrain {
-        gates.check_batch(&mut tx, &tracked)?;
-    }
+    gates.check_batch(&mut tx, &tracked, sync.retrain)?;
     let refuse_if_stopped = |gates: &Gatekeeper| match sync.is_dry_run {
         true => Ok(()),
         false => gates.refuse_if_stopped().map_err(|error| error.at(&store.address)),

@@ -97,7 +97,23 @@ impl<'a> Sample<'a> {
 
     /// None unless both have a name.
     pub fn have_unrelated_names(&self, (a, b): RecordPair) -> Option<bool> {
-        self.are_unrelated(self.record(a), self.record(b))
+        let are_unrelated = self.are_unrelated(self.record(a), self.record(b))?;
+        Some(are_unrelated && !self.goes_by_alias_of(a, b) && !self.goes_by_alias_of(b, a))
+    }
+
+    /// Two that only share a further name do not, since that column may be another party's.
+    fn goes_by_alias_of(&self, row: RecordId, other: RecordId) -> bool {
+        let Findings { config, profiles, profile_of, .. } = self.findings;
+        let is_alike =
+            |alias| self.likeness.overlap(&self.record(row).name, alias).of_longer >= RELATED;
+        config.organisation_columns().is_some() && {
+            let names = profiles.field(0);
+            names
+                .values_of(profile_of[other])
+                .iter()
+                .skip(1)
+                .any(|&alias| is_alike(&names.values[alias]))
+        }
     }
 
     pub fn are_unrelated(&self, a: &Record, b: &Record) -> Option<bool> {

@@ -54,6 +54,11 @@ pub(crate) fn set(
             Error::call(format!("the store has no column `{column}`")).suggest(column, names())
         );
     };
+    if tx.state.id_columns.values().flatten().any(|own| same_column(own, &column)) {
+        let error =
+            Error::call(format!("`{column}` holds the records' ids, so it has no override"));
+        return Err(error.mend("name another column"));
+    }
     // One that came with a merged entity stays beneath this, for an undo to give back.
     remove(tx, |own| own.made_on == Some(id) && own.column == column)?;
     let number = tx.database.next_key(&OVERRIDES)?;

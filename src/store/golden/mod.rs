@@ -38,6 +38,7 @@ pub(super) struct Touched {
 /// All that every golden record depends on, beside its own records.
 #[derive(PartialEq)]
 pub(super) struct Basis {
+    pub rules: serde_json::Value,
     settings: serde_json::Value,
     types: Vec<u8>,
 }
@@ -47,8 +48,12 @@ impl Basis {
         let rules = state.trained.as_ref().map(|trained| &trained.config().merge);
         let ids = BTreeSet::from_iter(state.id_columns.values().flatten());
         let dates = state.asked.input.date_order.or(state.date_order);
-        let settings = serde_json::json!([rules, ids, dates, state.derived_by]);
-        Ok(Self { settings, types: state.schema.types_as_bytes()? })
+        let settings = serde_json::json!([ids, dates, state.derived_by]);
+        Ok(Self {
+            rules: serde_json::json!(rules),
+            settings,
+            types: state.schema.types_as_bytes()?,
+        })
     }
 }
 

@@ -53,8 +53,14 @@ impl Gatekeeper {
         }
     }
 
-    /// Before anything is matched.
-    pub fn check_batch(&mut self, tx: &mut Transaction, tracked: &Tracked) -> Result<()> {
+    /// Before anything is matched. Retraining is the way to go on with other columns or many more
+    /// records, but it mends no export that is cut short or doubled.
+    pub fn check_batch(
+        &mut self,
+        tx: &mut Transaction,
+        tracked: &Tracked,
+        retrains: bool,
+    ) -> Result<()> {
         let Some(gates) = self.gates.clone() else { return Ok(()) };
         for (at, source) in tracked.batch.table.sources.iter().enumerate() {
             let count = |change| tracked.rows_of(source, change).count();
@@ -63,7 +69,7 @@ impl Gatekeeper {
                 continue;
             }
             let is_known = self.sources.contains(&source.name);
-            if is_known {
+            if is_known && !retrains {
                 self.check_columns(tx, tracked, source, &gates)?;
             }
             let present = if is_known { counts[0] + present(tx, &source.name)? } else { 0 };
@@ -83,7 +89,8 @@ impl Gatekeeper {
             ];
             for ((gate, limit, what, mend), count) in limits.into_iter().zip(counts) {
                 let [part, whole] = [count, present].map(numbers::count);
-                if present >= FEWEST && exceeds(count, present, limit) {
+                let applies = present >= FEWEST && (!retrains || gate == "missing");
+                if applies && exceeds(count, present, limit) {
                     self.stop(
                         gate,
                         format!("source `{name}` has {whole} records, and {part} {what}"),

@@ -79,8 +79,9 @@ impl Run {
         mut touched: Touched,
         stages: &mut Stages,
     ) -> Result<Option<i64>> {
-        touched.are_all |= self.basis != Some(Basis::of(&tx.state)?);
-        touched.are_rules_new |= self.basis.is_none();
+        let basis = Basis::of(&tx.state)?;
+        touched.are_rules_new |= self.basis.as_ref().is_none_or(|old| old.rules != basis.rules);
+        touched.are_all |= self.basis != Some(basis);
         let refreshed = stages.run("merge", || golden::refresh(tx, touched))?;
         self.warnings.extend(refreshed.warnings);
         tx.write_state()?;

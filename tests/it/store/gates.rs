@@ -34,6 +34,8 @@ fn each_bad_night_stops_with_its_cause_and_changes_nothing() {
             "--source crm --snapshot",
             &["1,000 records, and 400 would go missing", "`missing`"],
         ),
+        (registry_part(0..6), "--source crm --snapshot --retrain", &["400 would go missing"]),
+        (registry(), "--retrain", &["1,000 of the 1,000 new records"]),
         (registry(), "--snapshot", &["1,000 of the 1,000 new records", "--source crm"]),
         (
             edited(|at, record| record["id"] = format!("x{at}").into()),

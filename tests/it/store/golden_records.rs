@@ -55,6 +55,7 @@ fn a_wrong_override_changes_nothing() {
     for (arguments, cause) in [
         ("9 name x", "no entity 9"),
         ("1 nome x", "`name`"),
+        ("1 id 7", "ids"),
         ("1 staff many", "does not fit"),
         ("1 name --clear", "no override"),
     ] {
@@ -72,4 +73,14 @@ fn a_users_own_view_of_that_name_outlasts_the_upgrade() {
     site.sql("DROP VIEW golden");
     let entities = site.sql("SELECT count(*) FROM clean");
     assert_eq!(site.sync("").sql("SELECT count(*) FROM golden"), entities);
+}
+
+#[test]
+fn rules_that_replace_a_sum_warn_once_of_the_total() {
+    let site = Site::with("f.csv", "id,name,spend\n1,Orr Pumps Ltd,100\n2,ORR PUMPS LTD,50\n")
+        .and("sum.toml", "merge.columns.spend = 'sum'")
+        .and("other.toml", "merge.columns.name = 'longest'");
+    assert!(!site.sync("f.csv -c sum.toml").warnings().contains("total"));
+    assert_has(&site.sync("f.csv -c other.toml").warnings(), &["`spend` from 150 to 100"]);
+    assert!(!site.sync("f.csv").warnings().contains("total"));
 }

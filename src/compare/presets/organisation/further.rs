@@ -1,7 +1,7 @@
 //! Takes two profiles, and gives the pairs of their further names that are worth aligning.
 //!
 //! A further name counts only if it is the other's but for spelling. So in long lists most pairs are
-//! ruled out by their letters, and past the first few names only an equal one is sought.
+//! ruled out by their letters. Of two long lists, past the first few names only an equal one is sought.
 
 use foldhash::HashMap;
 use smallvec::SmallVec;
@@ -10,23 +10,22 @@ use crate::field::clean::organisation::is_acronym;
 use crate::field::{Field, Word};
 use crate::ids::{ProfileId, ValueId};
 
-/// Of each list.
+/// Of each of two long lists.
 const MOST_ALIGNED: usize = 8;
 /// Lists of so few names are aligned without a look at their letters.
 const FEW_NAMES: usize = 4;
 
-type Outlines = SmallVec<[Outline; MOST_ALIGNED]>;
-
 pub(super) struct FurtherNames<'a> {
     names: &'a Field,
     /// Of the lists that are longer than that, by their cells.
-    outlines: HashMap<ValueId, Outlines>,
+    outlines: HashMap<ValueId, Vec<Outline>>,
 }
 
 impl<'a> FurtherNames<'a> {
     pub fn new(names: &'a Field) -> Self {
         let long = names.profiles().filter(|&profile| names.values_of(profile).len() > FEW_NAMES);
-        let outlined = |profile| Some((names.cell(profile)?, Outline::of_list(names, profile)));
+        let outlined =
+            |profile| Some((names.cell(profile)?, Outline::of_list(names, profile).collect()));
         Self { names, outlines: long.filter_map(outlined).collect() }
     }
 
@@ -44,9 +43,22 @@ impl<'a> FurtherNames<'a> {
     fn of_lists(&self, left: ProfileId, right: ProfileId) -> SmallVec<[(ValueId, ValueId); 4]> {
         let names = self.names;
         let lists = [left, right].map(|profile| names.values_of(profile));
-        let [a, b] = lists.map(|all| &all[..all.len().min(MOST_ALIGNED)]);
-        let outlines =
-            (a.len().max(b.len()) > FEW_NAMES).then(|| [left, right].map(|own| self.outlines(own)));
+        let are_long = lists.map(|all| all.len() > FEW_NAMES);
+        let most = if are_long == [true; 2] { MOST_ALIGNED } else { usize::MAX };
+        let [a, b] = lists.map(|all| &all[..all.len().min(most)]);
+        let mut short = SmallVec::<[Outline; FEW_NAMES]>::new();
+        let outlines = match [left, right].map(|own| self.outlines.get(&names.cell(own)?)) {
+            [Some(a), Some(b)] => Some([&a[..], b]),
+            [Some(a), None] => {
+                short.extend(Outline::of_list(names, right));
+                Some([&a[..], &short])
+            }
+            [None, Some(b)] => {
+                short.extend(Outline::of_list(names, left));
+                Some([&short[..], b])
+            }
+            [None, None] => None,
+        };
         let is_acronym = |name: ValueId| is_acronym(&names.values[name]);
 
         let mut pairs = SmallVec::new();
@@ -59,16 +71,11 @@ impl<'a> FurtherNames<'a> {
                 }
             }
         }
-        if lists.iter().any(|all| all.len() > MOST_ALIGNED) {
+        if lists.iter().any(|all| all.len() > most) {
             let shared = names.shared(left, right).filter(|&name| !is_acronym(name)).min();
             pairs.extend(shared.map(|name| (name, name)));
         }
         pairs
-    }
-
-    fn outlines(&self, profile: ProfileId) -> Outlines {
-        let known = self.names.cell(profile).and_then(|cell| self.outlines.get(&cell));
-        known.map_or_else(|| Outline::of_list(self.names, profile), |own| SmallVec::from_slice(own))
     }
 }
 
@@ -81,9 +88,8 @@ struct Outline {
 }
 
 impl Outline {
-    fn of_list(names: &Field, profile: ProfileId) -> Outlines {
-        let aligned = names.values_of(profile).iter().take(MOST_ALIGNED);
-        aligned.map(|&name| Self::of(&names.words().of_value[name])).collect()
+    fn of_list(names: &Field, profile: ProfileId) -> impl Iterator<Item = Self> {
+        names.values_of(profile).iter().map(|&name| Self::of(&names.words().of_value[name]))
     }
 
     fn of(words: &[Word]) -> Self {
@@ -117,27 +123,30 @@ mod tests {
     use crate::config::Kind;
     use crate::field::Cleaner;
 
-    /// The pairs of "Kestrel International Services" with a list of 30 that has a name at a place.
-    fn found(name: &str, place: usize) -> Vec<String> {
+    /// The pairs of "Kestrel International Services", after so many other names, with a list of 30
+    /// that has a name at a place.
+    fn found(after: usize, name: &str, place: usize) -> Vec<String> {
         let mut list = Vec::from_iter((0..30).map(|at| format!("Zumbo Foxy {at}")));
         list[place] = name.into();
-        let lists = ["Orr Dental;Kestrel International Services", &list.join(";")];
+        let own = String::from_iter((0..after).map(|at| format!("Orr Dental {at};")));
+        let lists = [&(own + "Kestrel International Services")[..], &list.join(";")];
         let names = Field::sample(Cleaner::Of(Kind::NameList), &lists);
         let further = FurtherNames::new(&names);
         further.pairs(ProfileId(0), ProfileId(1)).map(|(_, b)| names.values[b].to_owned()).collect()
     }
 
     #[test]
-    fn a_long_list_gives_its_respellings_near_the_start_and_an_equal_name_anywhere() {
+    fn respellings_count_anywhere_but_late_in_two_long_lists_and_an_equal_name_even_there() {
         for name in [
             "kestrel intl svcs",
             "cestrel international services",
             "services kestrel international",
         ] {
-            assert_eq!(found(name, 5), [name]);
+            assert_eq!([found(1, name, 29), found(6, name, 5)], [[name], [name]]);
+            assert!(found(6, name, 29).is_empty());
         }
         assert_eq!(
-            found("Kestrel International Services Ltd", 29),
+            found(20, "Kestrel International Services Ltd", 29),
             ["kestrel international services"]
         );
     }
