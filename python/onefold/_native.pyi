@@ -12,6 +12,7 @@ __all__ = [
     "Outcome",
     "Plan",
     "Register",
+    "Store",
     "VERSION",
     "command",
     "estimate",
