@@ -2,7 +2,8 @@ import os
 import subprocess
 import sys
 
-# In a process of its own, since one process cannot have both kinds of session.
+# In a process of its own, since one process cannot have both kinds of session. It must end
+# although it never stops the session.
 JOB = """
 import polars as pl
 from pyspark.sql import SparkSession
@@ -23,13 +24,12 @@ for most in (1 << 29, 0):
 
 found = onefold.spark.match(frame.where("id <= 200").select("id", "name"), frame.where("id > 200"))
 assert found.summary["matched"] == onefold.match(records[:200, :2], records[200:]).summary["matched"]
-spark.stop()
 """
 
 
 def test_dedupe_and_match_through_spark_connect(tmp_path):
     settings = os.environ | {"SPARK_LOCAL_IP": "127.0.0.1", "PYSPARK_PYTHON": sys.executable}
     done = subprocess.run(
-        [sys.executable, "-c", JOB], env=settings, cwd=tmp_path, capture_output=True, text=True
+        [sys.executable, "-c", JOB], env=settings, cwd=tmp_path, capture_output=True, text=True, timeout=600
     )
     assert done.returncode == 0, done.stderr[-4000:]

@@ -118,6 +118,10 @@ impl Task<'_> {
             &local,
             Some(Lists::grouped(local.packed_profiles.len(), positions.into_iter())),
         );
+        // No records are merged to learn the result's columns, perhaps before there is a model.
+        if table.len() == 0 {
+            return Ok((Entities::restore(Vec::new(), &[]), profiles));
+        }
         let scorer = self.plan.matcher()?.scorer(&profiles)?;
         let population = Population::Within(profiles.len());
         let rules = Rules::new(config, &profiles, Default::default(), false);

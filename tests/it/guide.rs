@@ -1,4 +1,4 @@
-//! The tuning guide's console examples, run in order on the bundled registry.
+//! The examples of the README and the tuning guide, run on the bundled registries.
 
 use std::fs;
 
@@ -35,4 +35,25 @@ fn each_command_prints_what_the_guide_shows() {
         }
         assert!(fits(&lines[1..], &printed.lines().collect::<Vec<_>>()), "$ {command}\n{printed}");
     }
+}
+
+#[test]
+fn the_example_has_the_clusters_and_names_that_the_readme_shows() {
+    let folder =
+        Folder::with("s.jsonl", fs::read(project_file("examples/suppliers.jsonl")).unwrap());
+    let clusters = texts(&folder.run("dedupe s.jsonl").table("clusters"), "cluster_id");
+    let merged_names = texts(&folder.table("deduplicated"), "name");
+    let readme = fs::read_to_string(project_file("README.md")).unwrap();
+    let mut shown = 0;
+    for line in readme.lines() {
+        let cells = Vec::from_iter(line.split('|').map(str::trim));
+        let ["", id, _, _, cluster, name, ""] = cells[..] else { continue };
+        let (Ok(id), Ok(number)) = (id.parse::<usize>(), cluster.parse::<usize>()) else {
+            continue;
+        };
+        assert_eq!(clusters[id - 1], cluster, "{line}");
+        assert!(name.is_empty() || name == merged_names[number - 1], "{line}");
+        shown += 1;
+    }
+    assert!(shown >= 6);
 }

@@ -115,17 +115,18 @@ fn people_who_share_only_a_first_name_stay_apart() {
 
 #[test]
 fn records_that_go_by_an_alias_or_a_slip_of_one_are_joined_and_not_unrelated() {
-    let name = |at: usize, trade: &str| format!("{}ton {}ley {trade}", word(at), word(at / 3));
+    let name = |at: usize, trade: &str| format!("{}{} {trade}", word(at), word(3 * at + 1));
     let rows = table("id,name,aliases", |at| match (at / 3, at % 3) {
         (firm, 0) => {
             let others = (0..20).map(|other| format!("Zumbo{firm}x{other} Works;"));
             let list = String::from_iter(others) + &name(firm, "Engineering");
-            format!("{at},Qu{}ick Holdings,{list}", word(firm + 11))
+            format!("{at},Qu{}{} Holdings,{list}", word(firm + 11), word(2 * firm))
         }
         (firm, 1) => format!("{at},{},", name(firm, "Engineering")),
         (firm, _) => format!("{at},{},", name(firm, "Enginering")),
     });
     let folder = Folder::with("f.csv", rows);
     assert!(poor_checks(folder.run("dedupe f.csv")).is_empty());
-    assert!(folder.groups().starts_with("0 1 2 | 3 4 5 |"), "{}", folder.groups());
+    let firms = (0..90).step_by(3).map(|at| format!("{at} {} {}", at + 1, at + 2));
+    assert_eq!(folder.groups(), Vec::from_iter(firms).join(" | "));
 }

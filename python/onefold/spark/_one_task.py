@@ -5,6 +5,7 @@ from typing import cast
 
 import pyarrow as pa
 from pyspark.sql import DataFrame
+from pyspark.sql import functions as F
 from pyspark.sql.types import ArrayType, LongType, StringType, StructField, StructType
 
 from onefold._native import Frame, Model, Plan
@@ -17,7 +18,7 @@ SUMMARY_KEYS = ("profiles", "clusters", "warnings", "verdict", "checks")
 
 
 def dedupe(plan: Plan, records: DataFrame) -> Result:
-    schema = _schema(merged_schema(plan, records))
+    schema = _schema(merged_schema(plan, records.withColumn("profile", F.lit(0).cast("long"))))
     arrow = arrow_schema(schema)
 
     def run(rows: Frame) -> pa.Table:

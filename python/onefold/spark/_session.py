@@ -1,8 +1,11 @@
 """What a run needs of Spark, with a context or through Connect: checkpoints, joins, and its errors back."""
 
+import atexit
 import re
 import time
+import weakref
 from types import TracebackType
+from typing import Any
 
 from pyspark import SparkContext
 from pyspark.errors import PySparkException
@@ -12,8 +15,9 @@ from onefold import errors
 
 _DESCRIPTION = "spark.job.description"
 # An executor counts rows within its own share, so their numbers would mislead.
-_ROW = re.compile(r", row \d+(?=:)")
+_ROW = re.compile(r", row \d+( of `\w+`)?(?=:)")
 _RAISED = re.compile(r"onefold\.errors\.(\w+): (.*(?:\n  help: .*)?)")
+_REMOTE_CHECKPOINTS: weakref.WeakSet[Any] = weakref.WeakSet()
 
 
 def join(left: DataFrame, right: DataFrame, column: str, how: str = "inner") -> DataFrame:
@@ -25,7 +29,17 @@ def kept(rows: DataFrame) -> DataFrame:
     """Computes rows once. Without a folder for checkpoints, they last only as long as their executors."""
     context = _context_of(rows.sparkSession)
     folder = context.getCheckpointDir() if context else rows.sparkSession.conf.get("spark.checkpoint.dir", "")
-    return rows.checkpoint() if folder else rows.localCheckpoint()
+    checkpoint = rows.checkpoint() if folder else rows.localCheckpoint()
+    if not context and (plan := vars(checkpoint).get("_plan")):
+        _REMOTE_CHECKPOINTS.add(plan)
+    return checkpoint
+
+
+@atexit.register
+def _leave_checkpoints_to_the_server() -> None:
+    """PySpark would free each from a new thread, and wait for ever, as none starts while Python exits."""
+    for plan in _REMOTE_CHECKPOINTS:
+        plan._relation_id = None
 
 
 def require_frame(given: object, otherwise: str) -> None:
