@@ -31,9 +31,8 @@ fn start(site: &Site, arguments: &str) -> Child {
 }
 
 /// A server may still be committing for a client that has gone. Any writer waits for that.
-fn settled_dump(site: &Site) -> Vec<String> {
+fn settle(site: &Site) {
     Store::at(&site.store).erase(["no such record"]).unwrap_err();
-    site.contents()
 }
 
 #[test]
@@ -62,7 +61,8 @@ fn a_run_that_is_killed_leaves_the_state_before_it_or_after_it() {
             thread::sleep(delay);
             run.kill().unwrap();
             run.wait().unwrap();
-            let state = settled_dump(&killed);
+            settle(&killed);
+            let state = killed.contents();
             assert!(state == before || state == after, "after {stage} stages and {delay:?}");
             undone += u32::from(state == before);
         }
@@ -113,7 +113,8 @@ fn a_run_that_is_cut_off_from_the_server_leaves_the_state_before_it() {
                     && !message.contains("sesame"),
                 "{message}"
             );
-            assert!(settled_dump(&site) == before, "after {allowed} bytes");
+            settle(&site);
+            assert!(site.dump() == before, "after {allowed} bytes");
         }
         !run.status.success()
     });

@@ -196,7 +196,8 @@ fn erased_values_leave_the_servers_statistics_or_the_error_says_so() {
     };
     assert_eq!(sampled("Brook"), "1");
     site.prints(&site.on("erase 5"));
-    assert_eq!([sampled("Brook"), sampled("Tapley")], ["0", "1"]);
+    // The other records are in their versions and in the feed.
+    assert_eq!([sampled("Brook"), sampled("Tapley")], ["0", "2"]);
 
     let mut reader = site.connect();
     reader.batch_execute("BEGIN ISOLATION LEVEL REPEATABLE READ; SELECT * FROM records").unwrap();
