@@ -10,11 +10,11 @@ pub(crate) fn mix(value: u64) -> u64 {
 }
 
 pub(crate) fn hash_text(text: &str) -> u64 {
-    text.as_bytes().chunks(8).fold(text.len() as u64, |hash, chunk| {
-        let mut word = [0; 8];
-        word[..chunk.len()].copy_from_slice(chunk);
-        mix(hash ^ u64::from_le_bytes(word))
-    })
+    let (whole, rest) = text.as_bytes().as_chunks();
+    let hash =
+        whole.iter().fold(text.len() as u64, |hash, &word| mix(hash ^ u64::from_le_bytes(word)));
+    let last = rest.iter().rev().fold(0, |word, &byte| word << 8 | u64::from(byte));
+    if rest.is_empty() { hash } else { mix(hash ^ last) }
 }
 
 /// The `index`th draw from `0..bound`. Draws have no state, so threads can take any share of them.

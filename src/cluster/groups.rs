@@ -3,56 +3,87 @@
 use rayon::prelude::*;
 
 use super::{Entities, UnionFind};
-use crate::compare::Groups;
+use crate::compare::{Groups, KeyScope};
 use crate::config::{Config, EntityLevel};
 use crate::field::Profiles;
 use crate::ids::{EntityId, ProfileId};
-
-/// Among so many neighbouring profiles, repeats of a key are dropped cheaply.
-const AT_ONCE: usize = 32;
+use crate::packed::Lists;
 
 impl Entities {
     /// Joins the entities that share a key. A group goes by its first entity.
     pub fn find_groups(&mut self, config: &Config, profiles: &Profiles) {
-        let keys = self.group_keys(config, profiles);
-        let shared = keys.windows(2).filter(|two| two[0].0 == two[1].0);
-        self.groups = UnionFind::labels(self.rows.len(), shared.map(|two| (two[0].1, two[1].1)));
+        let links = Membership::of(self, config, profiles).map_or(Vec::new(), |own| own.links());
+        self.groups = UnionFind::labels(self.rows.len(), links.into_iter());
     }
 
-    /// Each key with each entity that has it, in order. There are none where entities are groups
-    /// already, or are no organisations.
+    /// Each key with each entity that has it, in order, for a caller that has other entities too.
     pub fn group_keys(&self, config: &Config, profiles: &Profiles) -> Vec<(u64, EntityId)> {
-        let groups = (config.level() != EntityLevel::Group).then(|| Groups::of(config, profiles));
-        let Some(groups) = groups.flatten() else { return Vec::new() };
-        // In the order of the profiles, which is that of their names, so that little misses the cache.
-        let entities = profiles.records.par_map(|&row| self.of_row[row]);
-        let held = |profile: ProfileId| entities[profile].iter().copied();
+        let membership = Membership::of(self, config, profiles);
+        membership.map_or(Vec::new(), |own| own.keys(&own.groups.named(), KeyScope::AnyProfiles))
+    }
+}
+
+/// What says which groups entities are in.
+struct Membership<'a> {
+    groups: Groups<'a>,
+    /// By profile, those of its records.
+    entities: Lists<EntityId>,
+    /// By profile, how many names its parent has, and the parent's key.
+    parents: Vec<Option<(u32, u64)>>,
+    /// By entity. It has one parent, or each false merge would unite two groups.
+    largest_parents: Vec<Option<(u32, u64)>>,
+}
+
+impl<'a> Membership<'a> {
+    /// None where entities are groups already, or are no organisations.
+    fn of(all: &Entities, config: &Config, profiles: &'a Profiles) -> Option<Self> {
+        let (groups, entities) = rayon::join(
+            || (config.level() != EntityLevel::Group).then(|| Groups::of(config, profiles))?,
+            || profiles.records.par_map(|&row| all.of_row[row]),
+        );
+        let groups = groups?;
         let rank = |profile| groups.parent(profile).map(|parent| (parent.names, parent.hash));
         let parents: Vec<_> = ProfileId::par_all(profiles.len()).map(rank).collect();
-        // An entity has one parent, or each false merge would unite two groups.
-        let mut largest = vec![None; self.rows.len()];
-        for (profile, &parent) in ProfileId::each(&parents) {
-            held(profile).for_each(|entity| largest[entity] = parent.max(largest[entity]));
+        let mut largest_parents = vec![None; all.rows.len()];
+        for (profile, &entity) in entities.entries::<ProfileId>() {
+            largest_parents[entity] = parents[profile].max(largest_parents[entity]);
         }
-        let keys_from = |first: ProfileId| {
-            let mut keys = Vec::new();
-            let neighbours = (first.index()..profiles.len()).take(AT_ONCE).map(ProfileId::new);
-            groups.prefetch(neighbours.clone());
-            for profile in neighbours {
-                let parent = parents[profile];
-                for entity in held(profile).filter(|&entity| largest[entity] == parent) {
+        Some(Self { groups, entities, parents, largest_parents })
+    }
+
+    /// Those of some profiles, each with its entity, in order.
+    fn keys(&self, profiles: &[ProfileId], scope: KeyScope) -> Vec<(u64, EntityId)> {
+        let mut keys = Vec::with_capacity(3 * profiles.len());
+        for &profile in profiles {
+            let parent = self.parents[profile];
+            for &entity in &self.entities[profile] {
+                if self.largest_parents[entity] == parent {
                     keys.extend(parent.map(|(_, key)| (key, entity)));
-                    keys.extend(groups.keys_of_premises(profile).map(|key| (key, entity)));
+                    keys.extend(
+                        self.groups.keys_of_premises(profile, scope).map(|key| (key, entity)),
+                    );
                 }
             }
-            keys.sort_unstable();
-            keys.dedup();
-            keys
-        };
-        let mut keys: Vec<_> =
-            ProfileId::par_all(profiles.len()).step_by(AT_ONCE).flat_map_iter(keys_from).collect();
-        keys.par_sort_unstable();
+        }
+        keys.sort_unstable();
         keys.dedup();
         keys
+    }
+
+    /// Pairs of entities that share a key.
+    fn links(&self) -> Vec<(EntityId, EntityId)> {
+        let has_several = |profiles: &&[ProfileId]| {
+            let first = self.entities[profiles[0]][0];
+            profiles.iter().flat_map(|&profile| &self.entities[profile]).any(|&own| own != first)
+        };
+        let links = |profiles: &[ProfileId]| {
+            let keys = self.keys(profiles, KeyScope::TheseProfiles);
+            let shared = keys.windows(2).filter(|two| two[0].0 == two[1].0);
+            Vec::from_iter(shared.map(|two| (two[0].1, two[1].1)))
+        };
+        let named = self.groups.named();
+        let alike =
+            named.par_chunk_by(|&a, &b| self.groups.first_word(a) == self.groups.first_word(b));
+        alike.filter(has_several).flat_map_iter(links).collect()
     }
 }

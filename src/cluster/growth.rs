@@ -17,6 +17,7 @@ use crate::compare::Memos;
 use crate::config::Linkage;
 use crate::ids::{ProfileId, ValueId, id_type, ordered};
 use crate::model::{Edge, Scorer, probability, weight};
+use crate::packed::Lists;
 use crate::seeded::draw;
 
 /// Surer merges come first. Passes at these averages stand in for a queue of all cluster pairs.
@@ -68,8 +69,8 @@ struct Cluster {
 pub(super) struct Growth<'a> {
     /// By node.
     members: &'a [ProfileId],
-    /// In the order of their ends. Their pairs need not be scored again.
-    links: &'a [Link],
+    /// By their left ends, in the order of their right ones. Their pairs need not be scored again.
+    links: &'a Lists<Link>,
     /// By node, where profiles are organisations.
     names: Vec<Option<ValueId>>,
     clusters: Vec<Cluster>,
@@ -86,7 +87,7 @@ pub(super) struct Growth<'a> {
 impl<'a> Growth<'a> {
     pub fn new(
         members: &'a [ProfileId],
-        links: &'a [Link],
+        links: &'a Lists<Link>,
         scorer: &'a Scorer<'a>,
         population: &'a Population,
         rules: &'a Rules,
@@ -127,7 +128,7 @@ impl<'a> Growth<'a> {
     /// Takes decisions between nodes. Gives the pairs of profiles that joined two clusters.
     pub fn grow(mut self, decided: Option<Decided>) -> Vec<Edge> {
         self.decided = decided;
-        let mut strongest_first = self.links.to_vec();
+        let mut strongest_first = self.links.items().to_vec();
         strongest_first.sort_by(|a, b| b.weight.total_cmp(&a.weight));
         self.follow(&strongest_first);
         for (left, right) in self.decided.take().into_iter().flat_map(|decided| decided.together) {
@@ -272,10 +273,10 @@ impl<'a> Growth<'a> {
     }
 
     fn probability(&mut self, a: Node, b: Node) -> Option<f64> {
-        let linked =
-            self.links.binary_search_by_key(&ordered(a, b), |link| (link.left, link.right));
-        if let Some(link) = linked.ok().map(|at| self.links[at]).filter(|link| link.weight < KEYED)
-        {
+        let (left, right) = ordered(a, b);
+        let links = &self.links[left];
+        let linked = links.binary_search_by_key(&right, |link| link.right);
+        if let Some(link) = linked.ok().map(|at| links[at]).filter(|link| link.weight < KEYED) {
             return Some(probability(link.weight.into()));
         }
         let a = self.members[a];

@@ -36,14 +36,14 @@ pub(super) fn link(
         decided.entry(labels[a]).or_default().push(((a, b), is_same));
     }
 
-    let grow = |(memos, own): &mut (Memos, Vec<Link>), members: &[ProfileId]| {
+    let grow = |(memos, own): &mut (Memos, Lists<Link>), members: &[ProfileId]| {
         let node =
             |profile: ProfileId| Node::new(members.partition_point(|&member| member < profile));
         own.clear();
         for (left, &member) in Node::each(members) {
             let from_member = &edges[starts[member]..starts[member.index() + 1]];
             let strong = from_member.iter().filter(|edge| rules.is_strong(edge));
-            own.extend(strong.map(|edge| Link {
+            own.push(strong.map(|edge| Link {
                 left,
                 right: node(edge.right),
                 weight: edge.weight,
@@ -56,7 +56,7 @@ pub(super) fn link(
         Growth::new(members, own, scorer, population, rules, memos).grow(decided)
     };
     let components = ProfileId::par_all(profiles).with_max_len(2048).map(|label| &members[label]);
-    let start = || (scorer.comparers.memos(), Vec::new());
+    let start = || (scorer.comparers.memos(), Lists::default());
     components.filter(|all| all.len() > 1).map_init(start, grow).flatten_iter().collect()
 }
 

@@ -19,7 +19,7 @@ mod union_find;
 pub(crate) use entities::Entities;
 pub(crate) use keyed::add_keyed;
 pub(crate) use one_to_one::{LOWEST_WEIGHT, reweigh};
-pub(crate) use queue::{Members, QueueEntry, ReviewQueue};
+pub(crate) use queue::{Members, QueueEntry, ReviewQueue, open_edges};
 pub(crate) use rules::Rules;
 pub(crate) use union_find::UnionFind;
 

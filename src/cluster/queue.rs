@@ -39,8 +39,7 @@ pub(crate) struct ReviewQueue<C> {
 }
 
 impl<C: Id> ReviewQueue<C> {
-    /// An entry for each two clusters with an edge that is worth a look, unless some of their
-    /// profiles were decided to be `apart`.
+    /// An entry for each two clusters that have [open edges](open_edges).
     pub fn of_near_misses(
         edges: &[Edge],
         is_worth_review: impl Fn(&Edge) -> bool + Sync,
@@ -48,13 +47,7 @@ impl<C: Id> ReviewQueue<C> {
         members: &impl Members,
         apart: &[Pair],
     ) -> Self {
-        let clusters_of = |(a, b): Pair| ordered(cluster_of[a], cluster_of[b]);
-        let decided: HashSet<(C, C)> = apart.iter().copied().map(clusters_of).collect();
-        let is_open = |edge: &&Edge| {
-            let clusters = clusters_of(edge.ends());
-            clusters.0 != clusters.1 && is_worth_review(edge) && !decided.contains(&clusters)
-        };
-        let open = edges.par_iter().filter(is_open).copied().collect();
+        let open = open_edges(edges, is_worth_review, cluster_of, apart);
         let entry = |border: Border<C>| QueueEntry {
             clusters: border.sides,
             shown: border.shown,
@@ -127,6 +120,23 @@ impl<C: Id> ReviewQueue<C> {
         self.entries.par_sort_by(|a, b| b.priority.total_cmp(&a.priority));
         self.entries
     }
+}
+
+/// The edges between clusters that are worth a look, unless some of their profiles were decided to
+/// be `apart`.
+pub(crate) fn open_edges<C: Id>(
+    edges: &[Edge],
+    is_worth_review: impl Fn(&Edge) -> bool + Sync,
+    cluster_of: &[C],
+    apart: &[Pair],
+) -> Vec<Edge> {
+    let clusters_of = |(a, b): Pair| ordered(cluster_of[a], cluster_of[b]);
+    let decided: HashSet<(C, C)> = apart.iter().copied().map(clusters_of).collect();
+    let is_open = |edge: &&Edge| {
+        let clusters = clusters_of(edge.ends());
+        clusters.0 != clusters.1 && is_worth_review(edge) && !decided.contains(&clusters)
+    };
+    edges.par_iter().filter(is_open).copied().collect()
 }
 
 /// A model is surer than it should be, so the queue goes by half of each weight.

@@ -34,12 +34,28 @@ impl Memo {
         judge: impl FnOnce(ValueId, ValueId) -> u8,
     ) -> u8 {
         let (low, high) = ordered(a, b);
-        let slot = low.0.wrapping_mul(0x9e37_79b1).wrapping_add(high.0) % (1 << SLOT_BITS);
-        let entry = &mut self.0[slot as usize];
+        let entry = self.entry(low, high);
         if entry.values != (low, high) {
             *entry = Entry { values: (low, high), result: judge(low, high) };
         }
         entry.result
+    }
+
+    /// Whether a result is yet to be [put](Self::put). It must be before any is asked for.
+    #[inline]
+    pub fn reserve(&mut self, low: ValueId, high: ValueId) -> bool {
+        std::mem::replace(&mut self.entry(low, high).values, (low, high)) != (low, high)
+    }
+
+    #[inline]
+    pub fn put(&mut self, low: ValueId, high: ValueId, result: u8) {
+        *self.entry(low, high) = Entry { values: (low, high), result };
+    }
+
+    #[inline]
+    fn entry(&mut self, low: ValueId, high: ValueId) -> &mut Entry {
+        &mut self.0
+            [low.0.wrapping_mul(0x9e37_79b1).wrapping_add(high.0) as usize % (1 << SLOT_BITS)]
     }
 
     /// The closest level between any two of the rows' values; the first if they share one.

@@ -22,7 +22,7 @@ use rayon::prelude::*;
 
 pub(crate) use level::Level;
 pub(crate) use pattern::Pattern;
-pub(crate) use presets::group::Groups;
+pub(crate) use presets::group::{Groups, KeyScope};
 pub(crate) use presets::organisation::Features;
 pub(crate) use presets::{prior, recipes};
 pub(crate) use prior::Prior;
@@ -52,6 +52,9 @@ trait Comparer: Send + Sync {
 
     /// Brings what those cells lead to into the cache.
     fn prefetch_values(&self, _profiles: &[ProfileId]) {}
+
+    /// Fills the memo for some pairs, where judging them together is quicker.
+    fn judge_together(&self, _pairs: &[Pair], _memo: &mut Memo) {}
 
     /// Adds this comparison, as the one `at` a position, to the evidence of each pair.
     fn add(
@@ -173,6 +176,8 @@ impl<'a> Comparers<'a> {
 
     /// Compares many pairs, one comparison at a time, which keeps each one's data in the cache.
     pub fn compare(&self, pairs: &[Pair], memos: &mut Memos, evidence: &mut Vec<Evidence>) {
+        // The results of many more would not stay in a memo.
+        const AT_ONCE: usize = 512;
         evidence.clear();
         evidence.resize(pairs.len(), Evidence::NONE);
         let profiles = profiles_of(pairs);
@@ -184,7 +189,10 @@ impl<'a> Comparers<'a> {
             frequencies
                 .iter()
                 .for_each(|frequencies| frequencies.prefetch(comparer.field(), &profiles));
-            comparer.add(at, frequencies.as_ref(), pairs, memo, evidence);
+            for (pairs, evidence) in pairs.chunks(AT_ONCE).zip(evidence.chunks_mut(AT_ONCE)) {
+                comparer.judge_together(pairs, memo);
+                comparer.add(at, frequencies.as_ref(), pairs, memo, evidence);
+            }
         }
     }
 

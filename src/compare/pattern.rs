@@ -11,6 +11,8 @@ const _: () = assert!(MOST_COMPARISONS * BITS <= u128::BITS as usize);
 #[derive(
     Debug, Clone, Copy, Default, PartialEq, Eq, Hash, PartialOrd, Ord, Serialize, Deserialize,
 )]
+// Aligned as its number is, it would pad a million pairs' evidence by a third.
+#[repr(Rust, packed(8))]
 pub(crate) struct Pattern(u128);
 
 impl Pattern {

@@ -14,7 +14,7 @@ use super::frequencies::Share;
 use super::{Counted, Field, Frequencies, MISSING, Recipe, RecordFields, portable};
 use crate::Result;
 use crate::ids::{Id, ProfileId, RecordId, RecordPair};
-use crate::packed::{Lists, prefetch};
+use crate::packed::{self, Lists, prefetch};
 use crate::table::{Table, Texts};
 
 /// The fields with one row per profile. Profiles are sorted by the first field, so that similar
@@ -49,7 +49,7 @@ impl Profiles {
             .enumerate()
             .map(|(rank, &row)| u64::from(lead(row).0) << 32 | rank as u64)
             .collect();
-        keyed.par_sort_unstable();
+        packed::sort_by_key(&mut keyed, |&key| key);
         let rows: Vec<RecordId> =
             keyed.par_iter().map(|&key| table.order[key as u32 as usize]).collect();
         // With namesakes side by side in every field, telling them apart stays within the cache.

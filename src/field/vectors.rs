@@ -1,10 +1,7 @@
 //! Takes a field, and gives its values as TF-IDF vectors of length 1.
 
-use std::ops::Range;
-
 use foldhash::HashMap;
 use rayon::prelude::*;
-use sprs::CsMatI;
 
 use super::clean::fold::is_unspaced;
 use super::{Counted, Field, Words};
@@ -13,7 +10,13 @@ use crate::packed::{Lists, prefetch};
 use crate::seeded::mix;
 
 /// One row per value. Features are numbered from the rarest, so each row starts with its rarest.
-pub(crate) struct Vectors(CsMatI<f32, u32, usize>);
+pub(crate) struct Vectors {
+    rows: Lists<u32>,
+    /// By feature. Its weight in a row is this over the row's length, and is not stored.
+    idfs: Vec<f32>,
+    /// By row, before it is scaled to 1.
+    lengths: Vec<f32>,
+}
 
 /// What a text that is not among the values needs, to be compared with their vectors.
 pub(crate) struct Weighing {
@@ -71,7 +74,8 @@ impl Vectors {
     pub fn of_grams_for_queries(field: &Field, length: usize) -> ((Self, Weighing), GramNumbers) {
         let mut numbers = HashMap::<u64, u32>::default();
         let mut distinct = Vec::new();
-        let mut features = Lists::default();
+        // No value has more grams than bytes.
+        let mut features = Lists::with_capacity(field.values.len(), field.values.bytes());
         for value in field.values.iter() {
             features.push(grams(value, length).map(|gram| {
                 *numbers.entry(gram).or_insert_with(|| {
@@ -108,66 +112,68 @@ impl Vectors {
         ranked.dedup_and_retain(|&rank| rank >= first_kept);
         let idfs: Vec<f32> =
             by_rarity.iter().map(|&feature| idf(holders[feature as usize], rows)).collect();
-        let mut weights = Vec::with_capacity(ranked.items().len());
-        for row in ranked.iter() {
-            let raw = row.iter().map(|&rank| idfs[rank as usize]);
-            let length = raw.clone().map(|weight| weight * weight).sum::<f32>().sqrt();
-            weights.extend(raw.map(|weight| weight / length));
-        }
-        let shape = (ranked.len(), count);
-        let (starts, indices) = ranked.into_parts();
-        (Self(CsMatI::new(shape, starts, indices, weights)), Weighing { features: ranks, idfs })
+        let length = |row: ValueId| {
+            ranked[row].iter().map(|&rank| idfs[rank as usize].powi(2)).sum::<f32>().sqrt()
+        };
+        let lengths = ValueId::par_all(ranked.len()).map(length).collect();
+        (Self { rows: ranked, idfs: idfs.clone(), lengths }, Weighing { features: ranks, idfs })
     }
 
     pub fn len(&self) -> usize {
-        self.0.rows()
+        self.rows.len()
     }
 
     pub fn features(&self) -> usize {
-        self.0.cols()
+        self.idfs.len()
     }
 
+    /// A row's features.
     #[inline]
-    fn span(&self, row: ValueId) -> Range<usize> {
-        let starts = self.0.indptr().into_raw_storage();
-        starts[row]..starts[row.index() + 1]
+    pub fn row(&self, row: ValueId) -> &[u32] {
+        &self.rows[row]
     }
 
     /// A row's features and their weights.
     #[inline]
-    pub fn row(&self, row: ValueId) -> (&[u32], &[f32]) {
-        (&self.0.indices()[self.span(row)], &self.0.data()[self.span(row)])
-    }
-
-    #[inline]
     pub fn entries(&self, row: ValueId) -> impl Iterator<Item = (u32, f32)> + Clone {
-        let (features, weights) = self.row(row);
-        features.iter().copied().zip(weights.iter().copied())
+        let length = self.lengths[row];
+        self.row(row).iter().map(move |&feature| (feature, self.idfs[feature as usize] / length))
     }
 
-    pub fn longest_row(&self) -> usize {
-        self.0.max_outer_nnz()
+    /// Before it was scaled to 1.
+    pub fn length(&self, row: ValueId) -> f32 {
+        self.lengths[row]
     }
 
     /// Brings where a row lies into the cache.
     #[inline]
     pub fn prefetch_span(&self, row: ValueId) {
-        prefetch(self.0.indptr().into_raw_storage(), row.index());
+        self.rows.prefetch_span(row);
     }
 
     /// Brings the start of a row into the cache.
     #[inline]
     pub fn prefetch_row(&self, row: ValueId) {
-        let span = self.span(row);
-        for at in [span.start, span.end.min(span.start + 16)] {
-            prefetch(self.0.indices(), at);
-            prefetch(self.0.data(), at);
-        }
+        let span = self.rows.span(row);
+        prefetch(self.rows.items(), span.start);
+        prefetch(self.rows.items(), span.end.min(span.start + 16));
+        prefetch(&self.lengths, row.index());
     }
 
     pub fn cosine(&self, a: ValueId, b: ValueId) -> f32 {
-        let rows = self.0.outer_view(a.index()).zip(self.0.outer_view(b.index()));
-        rows.map_or(0.0, |(a, b)| a.dot(b))
+        let theirs = self.row(b);
+        let shared = self.entries(a).filter(|(feature, _)| theirs.binary_search(feature).is_ok());
+        shared.fold(0.0, |sum, (feature, weight)| {
+            sum + weight * (self.idfs[feature as usize] / self.lengths[b])
+        })
+    }
+
+    /// The same, more quickly, given a test for the features of `a`.
+    #[inline]
+    pub fn cosine_given(&self, a: ValueId, holds: impl Fn(u32) -> bool, b: ValueId) -> f32 {
+        let shared =
+            |&feature: &u32| f32::from(holds(feature)) * self.idfs[feature as usize].powi(2);
+        self.row(b).iter().map(shared).sum::<f32>() / (self.lengths[a] * self.lengths[b])
     }
 
     /// For each feature, the values that have it among their `most` rarest, with its weight there.

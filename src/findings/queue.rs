@@ -6,9 +6,9 @@ use foldhash::HashSet;
 use rayon::prelude::*;
 
 use super::Findings;
-use crate::cluster::{Members, ReviewQueue};
+use crate::cluster::{Members, ReviewQueue, open_edges};
 use crate::field::Profiles;
-use crate::ids::{EntityId, Pair, ProfileId, RecordPair};
+use crate::ids::{EntityId, Pair, ProfileId, RecordPair, ordered};
 use crate::model::Edge;
 
 impl Members for Profiles {
@@ -19,6 +19,22 @@ impl Members for Profiles {
     fn name(&self, profile: ProfileId) -> u64 {
         let name = self.fields().next().and_then(|(_, field)| field.first(profile));
         name.map_or(u64::MAX, |name| name.0.into())
+    }
+}
+
+/// Entities' identified profiles, each found once, because a large entity has many neighbours.
+struct Identified<'a> {
+    findings: &'a Findings<'a>,
+    by_entity: Vec<OnceLock<Vec<ProfileId>>>,
+}
+
+impl<'a> Identified<'a> {
+    fn new(findings: &'a Findings) -> Self {
+        Self { findings, by_entity: vec![OnceLock::new(); findings.entities.rows.len()] }
+    }
+
+    fn of(&self, entity: EntityId) -> &[ProfileId] {
+        self.by_entity[entity].get_or_init(|| self.findings.identified_profiles(entity))
     }
 }
 
@@ -48,29 +64,43 @@ impl Findings<'_> {
     pub fn near_misses(&self) -> ReviewQueue<EntityId> {
         let Self { edges, profiles, rules, .. } = *self;
         let entity_of = self.entity_of_profiles();
-        let together = &rules.constraints.together;
+        let apart = &rules.constraints.apart;
+        let mut queue =
+            ReviewQueue::of_near_misses(edges, self.is_open(), &entity_of, profiles, apart);
+        let identified = Identified::new(self);
+        queue.drop_conflicting(|entity| identified.of(entity), &self.scorer.comparers);
+        queue
+    }
+
+    /// How many those are, without choosing the pairs to show.
+    pub fn count_near_misses(&self) -> usize {
+        let entity_of = self.entity_of_profiles();
+        let open =
+            open_edges(self.edges, self.is_open(), &entity_of, &self.rules.constraints.apart);
+        let entities = |edge: &Edge| ordered(entity_of[edge.left], entity_of[edge.right]);
+        let mut pairs = Vec::from_iter(open.iter().map(entities));
+        pairs.sort_unstable();
+        pairs.dedup();
+        let identified = Identified::new(self);
+        let comparers = &self.scorer.comparers;
+        let is_queued = |memos: &mut _, &(a, b): &_| {
+            let own = identified.of(a);
+            own.is_empty() || comparers.conflict_between(own, identified.of(b), memos).is_none()
+        };
+        pairs.par_iter().map_init(|| comparers.memos(), is_queued).filter(|&queued| queued).count()
+    }
+
+    /// A test of whether an edge between two entities is worth a look.
+    fn is_open(&self) -> impl Fn(&Edge) -> bool + Sync {
+        let rules = self.rules;
         // In a one-to-one link, "same" also answers for the rivals of both records.
-        let paired: HashSet<ProfileId> =
-            together.iter().filter(|_| rules.one_to_one).flat_map(|&(a, b)| [a, b]).collect();
-        let is_open = |edge: &Edge| {
+        let together = rules.constraints.together.iter().filter(|_| rules.one_to_one);
+        let paired: HashSet<ProfileId> = together.flat_map(|&(a, b)| [a, b]).collect();
+        move |edge| {
             rules.is_worth_review(edge)
                 && !paired.contains(&edge.left)
                 && !paired.contains(&edge.right)
-        };
-        let mut queue = ReviewQueue::of_near_misses(
-            edges,
-            is_open,
-            &entity_of,
-            profiles,
-            &rules.constraints.apart,
-        );
-        // Once for each entity, because a large one has many neighbours.
-        let identified = vec![OnceLock::new(); self.entities.rows.len()];
-        let identified = |entity: EntityId| {
-            &identified[entity].get_or_init(|| self.identified_profiles(entity))[..]
-        };
-        queue.drop_conflicting(identified, &self.scorer.comparers);
-        queue
+        }
     }
 
     fn entity_of_profiles(&self) -> Vec<EntityId> {

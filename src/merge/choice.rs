@@ -128,6 +128,11 @@ impl<'a> Chooser<'a> {
         };
         offers.clear();
         offers.extend(rows.iter().enumerate().map(offer).filter(|own| own.digest.filled() > 0));
+        // Records mostly agree, and then the rule of the commonest has nothing to choose between.
+        let agree = || offers.iter().all(|offer| offer.digest == offers[0].digest);
+        if matches!(self.rule, MergeRule::MostFrequent) && agree() {
+            return chosen.push(rows[offers.first().map_or(0, |offer| offer.position)]);
+        }
         if self.leader.is_some() {
             keep_best(offers, |offer| offer.leading.filled());
         }

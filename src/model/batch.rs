@@ -9,7 +9,7 @@ use crate::ids::{Pair, ProfileId};
 /// Past about this many candidates, counting them all would not change the estimates.
 const ENOUGH_CANDIDATES: u64 = 2_000_000;
 
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub(super) struct Batch {
     pub pairs: Vec<Pair>,
     pub evidence: Vec<Evidence>,
@@ -53,14 +53,17 @@ impl Sample {
 
     pub fn draw(candidates: &Candidates, comparers: &Comparers) -> Self {
         let stride = Self::stride_among(candidates.estimate());
-        let compare = |memos: &mut Memos, number| {
-            let mut batch = Batch::default();
+        let compare = |(memos, batch): &mut (Memos, Batch), number| {
             batch.fill(number, candidates, comparers, memos);
-            batch
+            // The copy has no room to spare.
+            batch.clone()
         };
         let numbers =
             (0..Batch::count(candidates)).into_par_iter().step_by(stride).with_max_len(64);
-        Self { stride, batches: numbers.map_init(|| comparers.memos(), compare).collect() }
+        Self {
+            stride,
+            batches: numbers.map_init(|| (comparers.memos(), Batch::default()), compare).collect(),
+        }
     }
 
     pub fn pairs(&self) -> impl Iterator<Item = (Pair, Evidence)> {
@@ -69,9 +72,12 @@ impl Sample {
             .flat_map(|batch| batch.pairs.iter().copied().zip(batch.evidence.iter().copied()))
     }
 
-    pub(super) fn get(&self, number: usize) -> Option<&Batch> {
-        self.batches
-            .get(number.checked_div(self.stride)?)
-            .filter(|_| number.is_multiple_of(self.stride))
+    /// Its batches with their numbers, shared out among `count` runs of so many numbers.
+    pub(super) fn into_runs(self, count: usize, length: usize) -> Vec<Vec<(usize, Batch)>> {
+        let mut runs = vec![Vec::new(); count];
+        for (at, batch) in self.batches.into_iter().enumerate() {
+            runs[at * self.stride / length].push((at * self.stride, batch));
+        }
+        runs
     }
 }

@@ -84,32 +84,40 @@ impl<'a> Scorer<'a> {
         const BATCHES: usize = 32;
         let batches = Batch::count(candidates);
         let least_odds = floor.exp2();
-        let score_chunk = |(memos, scratch): &mut (Memos, Batch), chunk: usize| {
-            // Before the work, so that a listener that stops the run is spared it.
-            advance(BATCHES * Batch::PROFILES);
-            let mut edges = Vec::new();
-            let mut histogram = Histogram::default();
-            for number in chunk * BATCHES..batches.min((chunk + 1) * BATCHES) {
-                let batch = compared.get(number).unwrap_or_else(|| {
-                    scratch.fill(number, candidates, &self.comparers, memos);
-                    scratch
-                });
-                for (&(left, right), &evidence) in batch.pairs.iter().zip(&batch.evidence) {
-                    let odds = self.mixture.odds(evidence);
-                    histogram.count(odds);
-                    if odds >= least_odds {
-                        edges.push(Edge { left, right, weight: odds.log2() as f32 });
+        let score_chunk =
+            |(memos, scratch): &mut (Memos, Batch),
+             (chunk, compared): (usize, Vec<(usize, Batch)>)| {
+                // Before the work, so that a listener that stops the run is spared it.
+                advance(BATCHES * Batch::PROFILES);
+                let mut edges = Vec::new();
+                let mut histogram = Histogram::default();
+                for number in chunk * BATCHES..batches.min((chunk + 1) * BATCHES) {
+                    let known =
+                        compared.iter().find(|&&(own, _)| own == number).map(|(_, batch)| batch);
+                    let batch = known.unwrap_or_else(|| {
+                        scratch.fill(number, candidates, &self.comparers, memos);
+                        scratch
+                    });
+                    for (&(left, right), &evidence) in batch.pairs.iter().zip(&batch.evidence) {
+                        let odds = self.mixture.odds(evidence);
+                        histogram.count(odds);
+                        if odds >= least_odds {
+                            edges.push(Edge { left, right, weight: odds.log2() as f32 });
+                        }
                     }
                 }
-            }
-            edges.shrink_to_fit();
-            (edges, histogram)
-        };
-        let chunks = (0..batches.div_ceil(BATCHES)).into_par_iter().with_max_len(2);
+                edges.shrink_to_fit();
+                (edges, histogram)
+            };
+        let chunks = compared
+            .into_runs(batches.div_ceil(BATCHES), BATCHES)
+            .into_par_iter()
+            .enumerate()
+            .with_max_len(2);
         let start = || (self.comparers.memos(), Batch::default());
         let (edges, histograms): (Vec<Vec<Edge>>, Vec<Histogram>) =
             chunks.map_init(start, score_chunk).unzip();
-        drop(compared);
+
         (edges.concat(), histograms.into_iter().fold(Histogram::default(), Histogram::plus))
     }
 }

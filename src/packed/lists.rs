@@ -21,6 +21,12 @@ impl<T> Default for Lists<T> {
 }
 
 impl<T> Lists<T> {
+    pub fn with_capacity(lists: usize, items: usize) -> Self {
+        let mut starts = Vec::with_capacity(lists + 1);
+        starts.push(0);
+        Self { starts, items: Vec::with_capacity(items) }
+    }
+
     pub fn len(&self) -> usize {
         self.starts.len() - 1
     }
@@ -28,6 +34,11 @@ impl<T> Lists<T> {
     pub fn push(&mut self, list: impl IntoIterator<Item = T>) {
         self.items.extend(list);
         self.starts.push(self.items.len());
+    }
+
+    pub fn clear(&mut self) {
+        self.starts.truncate(1);
+        self.items.clear();
     }
 
     pub fn append(&mut self, more: &Self)
@@ -54,12 +65,7 @@ impl<T> Lists<T> {
         &self.items
     }
 
-    /// Where each list starts, with the end of the last, and the items.
-    pub fn into_parts(self) -> (Vec<usize>, Vec<T>) {
-        (self.starts, self.items)
-    }
-
-    /// The reverse of [`Self::into_parts`].
+    /// From where each list starts, with the end of the last, and the items.
     pub fn from_parts(starts: Vec<usize>, items: Vec<T>) -> Self {
         debug_assert_eq!(starts.last(), Some(&items.len()));
         Self { starts, items }
@@ -158,7 +164,7 @@ impl<T> Lists<T> {
             .into_par_iter()
             .with_max_len(4)
             .map_init(scratch, |scratch, chunk| {
-                let mut part = Self::default();
+                let mut part = Self::with_capacity(CHUNK, CHUNK);
                 let mut list = Vec::new();
                 for number in chunk * CHUNK..count.min((chunk + 1) * CHUNK) {
                     fill(scratch, number, &mut list);
@@ -167,9 +173,7 @@ impl<T> Lists<T> {
                 part
             })
             .collect();
-        let mut whole = Self::default();
-        whole.starts.reserve_exact(count);
-        whole.items.reserve_exact(parts.iter().map(|part| part.items.len()).sum());
+        let mut whole = Self::with_capacity(count, parts.iter().map(|part| part.items.len()).sum());
         parts.into_iter().for_each(|part| whole.append(&part));
         whole
     }
@@ -185,8 +189,9 @@ impl<T, I: Id> Index<I> for Lists<T> {
 
 impl<T, L: IntoIterator<Item = T>> FromIterator<L> for Lists<T> {
     fn from_iter<I: IntoIterator<Item = L>>(lists: I) -> Self {
-        let mut whole = Self::default();
-        lists.into_iter().for_each(|list| whole.push(list));
+        let lists = lists.into_iter();
+        let mut whole = Self::with_capacity(lists.size_hint().0, 0);
+        lists.for_each(|list| whole.push(list));
         whole
     }
 }

@@ -3,7 +3,7 @@
 
 use rayon::prelude::*;
 
-use super::{Strings, prefetch};
+use super::{Strings, prefetch, sort_by_key};
 use crate::ids::ValueId;
 
 /// A key is this many of a string's first bytes, its length up to one more, and its position.
@@ -29,16 +29,19 @@ impl Strings {
             done += alike.len();
 
             let are_equal = usize::from((alike[0] >> 32) as u8) <= PREFIX;
+            let mut number = |string, positions: &mut dyn Iterator<Item = usize>| {
+                positions.for_each(|position| codes[position] = ValueId::new(distinct.len()));
+                distinct.push(string);
+            };
+            if are_equal || alike.len() == 1 {
+                number(strings[position(alike[0])], &mut alike.iter().copied().map(position));
+                continue;
+            }
             tied.clear();
             tied.extend(alike.iter().map(|&key| (strings[position(key)], position(key))));
-            if !are_equal {
-                tied.sort_unstable_by_key(|&(string, _)| string);
-            }
-            for equal in tied.chunk_by(|a, b| are_equal || a.0 == b.0) {
-                equal
-                    .iter()
-                    .for_each(|&(_, position)| codes[position] = ValueId::new(distinct.len()));
-                distinct.push(equal[0].0);
+            tied.sort_unstable_by_key(|&(string, _)| string);
+            for equal in tied.chunk_by(|a, b| a.0 == b.0) {
+                number(equal[0].0, &mut equal.iter().map(|&(_, position)| position));
             }
         }
         (distinct, codes)
@@ -53,14 +56,15 @@ fn sorted_keys(strings: &[&str]) -> Vec<u128> {
     };
     let common = strings.iter().fold(first.len(), in_common);
     let keyed = |(at, string): (usize, &&str)| {
-        let mut key = [0; 16];
         let rest = &string.as_bytes()[common..];
-        key.iter_mut().zip(rest).take(PREFIX).for_each(|(slot, &byte)| *slot = byte);
-        key[PREFIX] = rest.len().min(PREFIX + 1) as u8;
-        u128::from_be_bytes(key) | at as u128
+        let start = &rest[..rest.len().min(PREFIX)];
+        let start = start.iter().fold(0, |key, &byte| key << 8 | u128::from(byte))
+            << (8 * (PREFIX - start.len()));
+        (start << 8 | rest.len().min(PREFIX + 1) as u128) << 32 | at as u128
     };
     let mut keys: Vec<u128> = strings.par_iter().enumerate().map(keyed).collect();
-    keys.par_sort_unstable();
+    // Equal strings may come in any order, which makes a column of few values quick to sort.
+    sort_by_key(&mut keys, |key| key >> 32);
     keys
 }
 

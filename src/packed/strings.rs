@@ -23,6 +23,11 @@ impl Strings {
         self.starts.len() - 1
     }
 
+    /// Of all the strings together.
+    pub fn bytes(&self) -> usize {
+        self.text.len()
+    }
+
     #[inline]
     pub fn push(&mut self, string: &str) {
         self.text.push_str(string);

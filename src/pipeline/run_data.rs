@@ -20,7 +20,7 @@ use crate::ids::{EntityId, Id, ProfileId, RecordId};
 use crate::labels::Constraints;
 use crate::matcher::DerivedBy;
 use crate::model::Edge;
-use crate::table::write::{Staging, write_parquet};
+use crate::table::write::{Staging, write_uncompressed};
 use crate::table::{Layout, Plain, Table};
 
 const FORMAT_VERSION: u64 = 1;
@@ -98,7 +98,7 @@ impl Manifest {
 impl RunData {
     pub fn write(&self, table: &Table, staging: &Staging) -> Result<()> {
         let write = |name, frame: PolarsResult<DataFrame>| {
-            staging.write(name, |file| write_parquet(&frame?, |_| None, file))
+            staging.write(name, |file| write_uncompressed(&frame?, file))
         };
         let rows = || {
             let columns = vec![

@@ -75,8 +75,10 @@ impl Summary {
         scores_reused: bool,
     ) -> Result<Self> {
         let Findings { table, entities, .. } = findings;
-        let (checks, queue) =
-            rayon::join(|| Checks::of(findings, scores.em.as_ref()), || findings.near_misses());
+        let (checks, review_queue) = rayon::join(
+            || Checks::of(findings, scores.em.as_ref()),
+            || findings.count_near_misses(),
+        );
         let checks = checks?;
         let summary = Self {
             records: table.len(),
@@ -85,7 +87,7 @@ impl Summary {
             warnings: [&table.notes.warnings[..], &findings.config.inferred.warnings, &warnings]
                 .concat(),
             understood: findings.config.understood(table.value_names()),
-            review_queue: queue.entries.len(),
+            review_queue,
             verdict: checks.verdict(),
             checks,
             scores_reused,

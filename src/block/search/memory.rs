@@ -26,20 +26,26 @@ pub(crate) fn graph(
     let measured = if plan.is_large() { plan.count + 1 } else { 2 * plan.count };
     let postings = vectors.postings(plan.indexed());
     let probe = plan.probe();
-    let longest = vectors.longest_row();
+
     let start = || Search {
         vectors,
         postings: &postings,
         probe,
         least: plan.least,
         partial: Sums::new(probe.budget, vectors.len()),
-        query: Sums::new(longest, vectors.features()),
+        held: vec![0; vectors.features().div_ceil(64)],
+        best: vec![0; measured.min(vectors.len())],
+        gathered: ValueId::NONE,
     };
     let found = Lists::build(vectors.len(), start, |search, value, near| {
         let value = ValueId::new(value);
-        search.look_ahead(value);
-        search.gather(value);
-        search.keep_best(measured, |other| other != value && can_pair(value, other), near);
+        if search.gathered != value {
+            search.gather(value, &can_pair);
+        }
+        near.extend(search.best().map(|value| Near { value, cosine: 0.0 }));
+        // Gathering for the next value gives the rows of these the time to come from memory.
+        near.iter().for_each(|near| vectors.prefetch_row(near.value));
+        search.gather(ValueId::new((value.index() + 1).min(vectors.len() - 1)), &can_pair);
         search.measure(value, near);
         keep_nearest(near, plan.count);
     });
@@ -67,26 +73,40 @@ struct Search<'a> {
     /// As each value starts out.
     probe: Probe,
     least: f32,
-    /// By value and by feature. Both are empty between values.
+    /// By value. It is empty between values.
     partial: Sums,
-    query: Sums,
+    /// A bit for each feature of the value that is being measured.
+    held: Vec<u64>,
+    /// The highest ranks that the value last `gathered` for has found, in order, and then zeros.
+    best: Vec<u64>,
+    gathered: ValueId,
 }
 
 impl Search<'_> {
-    /// Prefetches for the next two values, one step for each.
+    /// Prefetches for two later values, one step for each.
     fn look_ahead(&self, value: ValueId) {
+        const PER_CACHE_LINE: usize = 8;
         let rarest = |steps: usize| {
             let ahead = ValueId::new((value.index() + steps).min(self.vectors.len() - 1));
-            self.vectors.row(ahead).0.iter().take(RAREST)
+            self.vectors.row(ahead).iter().take(RAREST)
         };
         rarest(2).for_each(|&feature| self.postings.prefetch_span(feature));
-        rarest(1).for_each(|&feature| {
-            prefetch(self.postings.items(), self.postings.span(feature).start)
+        rarest(1).take(RAREST / 2 + 1).for_each(|&feature| {
+            let span = self.postings.span(feature);
+            for at in [
+                span.start,
+                span.end.min(span.start + PER_CACHE_LINE),
+                span.start.midpoint(span.end),
+            ] {
+                prefetch(self.postings.items(), at);
+            }
         });
     }
 
-    /// Finds the values that share one of the rarest features, with their cosine over those.
-    fn gather(&mut self, value: ValueId) {
+    /// Finds the values that share one of the rarest features, and keeps the best by their cosine
+    /// over those.
+    fn gather(&mut self, value: ValueId, can_pair: impl Fn(ValueId, ValueId) -> bool) {
+        self.look_ahead(value);
         let mut probe = self.probe;
         for (feature, weight) in self.vectors.entries(value) {
             if probe.is_done() {
@@ -99,43 +119,38 @@ impl Search<'_> {
                 self.partial.add(other.0, weight * theirs);
             }
         }
+        self.keep_best(|other| other != value && can_pair(value, other));
+        self.gathered = value;
+        self.best().for_each(|other| self.vectors.prefetch_span(other));
     }
 
-    /// Takes the `count` best of what was gathered.
-    fn keep_best(
-        &mut self,
-        count: usize,
-        is_eligible: impl Fn(ValueId) -> bool,
-        best: &mut Vec<Near<ValueId>>,
-    ) {
-        let mut bar = 0;
+    fn keep_best(&mut self, is_eligible: impl Fn(ValueId) -> bool) {
+        let best = &mut self.best[..];
+        best.fill(0);
         self.partial.drain(|value, cosine| {
-            let value = ValueId(value);
-            let near = Near { value, cosine };
-            if near.rank() > bar && is_eligible(value) {
-                self.vectors.prefetch_span(value);
-                best.push(near);
-                let mut at = best.len() - 1;
-                while at > 0 && best[at - 1].rank() < near.rank() {
-                    best[at] = best[at - 1];
-                    at -= 1;
+            let mut rank = Near { value: ValueId(value), cosine }.rank();
+            if best.last().is_some_and(|&bar| rank > bar) && is_eligible(ValueId(value)) {
+                for kept in &mut *best {
+                    (*kept, rank) = (rank.max(*kept), rank.min(*kept));
                 }
-                best[at] = near;
-                best.truncate(count);
-                bar = best.get(count - 1).map_or(0, |last| last.rank());
             }
         });
     }
 
-    /// Replaces partial cosines with whole ones, and keeps those that are near enough.
+    fn best(&self) -> impl Iterator<Item = ValueId> {
+        self.best.iter().take_while(|&&rank| rank != 0).map(|&rank| ValueId(!(rank as u32)))
+    }
+
+    /// Gives each its whole cosine, and keeps those that are near enough.
     fn measure(&mut self, value: ValueId, near: &mut Vec<Near<ValueId>>) {
-        near.iter().for_each(|near| self.vectors.prefetch_row(near.value));
-        self.vectors.entries(value).for_each(|(feature, weight)| self.query.add(feature, weight));
+        let features = self.vectors.row(value);
+        let word = |feature: u32| feature as usize / 64;
+        features.iter().for_each(|&feature| self.held[word(feature)] |= 1 << (feature % 64));
+        let holds = |feature| self.held[word(feature)] >> (feature % 64) & 1 == 1;
         for near in near.iter_mut() {
-            let theirs = self.vectors.entries(near.value);
-            near.cosine = theirs.map(|(feature, weight)| self.query.get(feature) * weight).sum();
+            near.cosine = self.vectors.cosine_given(value, holds, near.value);
         }
-        self.query.drain(|_, _| ());
+        features.iter().for_each(|&feature| self.held[word(feature)] = 0);
         near.retain(|near| near.cosine >= self.least);
     }
 }

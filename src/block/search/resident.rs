@@ -91,15 +91,9 @@ impl Resident {
         let mut contained = near.clone();
         keep_highest(&mut near, self.count, |near| near.cosine);
         keep_highest(&mut contained, self.count, |near| {
-            near.cosine.powi(3) / self.length(near.value)
+            near.cosine.powi(3) / self.vectors.length(near.value)
         });
         found.extend(near.iter().chain(&contained).map(|near| near.value));
-    }
-
-    /// That of a value's vector, before it was scaled to 1.
-    fn length(&self, value: ValueId) -> f32 {
-        let first = self.vectors.entries(value).next();
-        first.map_or(1.0, |(feature, weight)| self.weighing.idf(feature) / weight)
     }
 }
 

@@ -13,8 +13,8 @@ use crate::config::{Comparison, Config, Preset};
 use crate::field::{Field, Owners, Profiles, Recipe, Start, Starts, Word};
 use crate::ids::ProfileId;
 use crate::lexicon::LEXICON;
-use crate::packed::prefetch;
-use crate::seeded::mix;
+
+use crate::seeded::{hash_text, mix};
 
 /// With more longer names than this for each of its own, a name is a general word by chance.
 const MOST_PER_PARENT: u32 = 100;
@@ -41,10 +41,18 @@ impl Definition for Group {
     }
 }
 
+/// Among which profiles keys are compared.
+#[derive(Clone, Copy)]
+pub(crate) enum KeyScope {
+    /// Those that were prepared together, whose values need not be read.
+    TheseProfiles,
+    AnyProfiles,
+}
+
 pub(crate) struct Groups<'a> {
     names: &'a Field,
-    /// Streets, email addresses, phones and domains, with the hash of each value.
-    premises: Vec<(&'a Field, Vec<u64>)>,
+    /// Streets, email addresses, phones and domains.
+    premises: Vec<&'a Field>,
     starts: Starts,
     /// By word, whether the lexicon has it as common or as naming a site.
     is_listed: Vec<bool>,
@@ -62,38 +70,49 @@ impl<'a> Groups<'a> {
         let (names, lists) = (fields[0], &LEXICON.organisations);
         let is_listed = |word| lists.common_words.contains(word) || lists.site_words.contains(word);
         let texts = names.words().texts();
-        let hashed = |&field: &&'a Field| (field, field.hashes());
-        let (starts, (is_listed, premises)) = rayon::join(
-            || Starts::of(names),
-            || (texts.map(is_listed).collect(), fields[1..].iter().map(hashed).collect()),
-        );
-        Self { names, premises, starts, is_listed }
+        let (starts, is_listed) =
+            rayon::join(|| Starts::of(names), || texts.map(is_listed).collect());
+        Self { names, premises: fields[1..].to_vec(), starts, is_listed }
     }
 
     /// The parent's name first. A profile without a name has none.
-    pub fn keys(&self, profile: ProfileId) -> SmallVec<[u64; 5]> {
+    fn keys(&self, profile: ProfileId) -> SmallVec<[u64; 5]> {
         let parent = self.parent(profile).map(|parent| parent.hash);
-        parent.into_iter().chain(self.keys_of_premises(profile)).collect()
+        parent.into_iter().chain(self.keys_of_premises(profile, KeyScope::TheseProfiles)).collect()
     }
 
-    pub fn keys_of_premises(&self, profile: ProfileId) -> impl Iterator<Item = u64> {
+    pub fn keys_of_premises(
+        &self,
+        profile: ProfileId,
+        scope: KeyScope,
+    ) -> impl Iterator<Item = u64> {
         let start = self.names.first(profile).and_then(|name| {
             let mut starts = self.starts.of_name(name).zip(&self.names.words().of_value[name]);
             starts.find(|(_, word)| !self.is_general(word)).map(|(start, _)| start)
         });
         // Where no other name starts so, nobody could share the key.
         let start = start.filter(|start| start.names > 1);
-        self.premises.iter().filter_map(move |(field, hashes)| {
-            Some(mix(start?.hash ^ hashes[field.first(profile)?]))
+        self.premises.iter().zip(1..).filter_map(move |(field, position): (_, u64)| {
+            let (start, value) = (start?, field.first(profile)?);
+            Some(mix(start.hash
+                ^ match scope {
+                    KeyScope::TheseProfiles => position << 32 | u64::from(value.0),
+                    KeyScope::AnyProfiles => hash_text(&field.values[value]),
+                }))
         })
     }
 
-    /// Brings what those keys are made of into the cache.
-    pub fn prefetch(&self, profiles: impl Iterator<Item = ProfileId> + Clone) {
-        for (field, hashes) in &self.premises {
-            let values = profiles.clone().filter_map(|profile| field.first(profile));
-            values.for_each(|value| prefetch(hashes, value.index()));
-        }
+    /// Only profiles that have the same can share a key.
+    pub fn first_word(&self, profile: ProfileId) -> Option<u32> {
+        Some(self.names.words().of_value[self.names.first(profile)?].first()?.number)
+    }
+
+    /// The profiles that have a name, in its order.
+    pub fn named(&self) -> Vec<ProfileId> {
+        let mut named =
+            Vec::from_iter(self.names.profiles().filter(|&own| self.names.cell(own).is_some()));
+        named.sort_by_key(|&profile| self.names.first(profile));
+        named
     }
 
     /// The shortest start of a profile's name that is a parent's name, or else all its core.
@@ -132,9 +151,7 @@ impl Comparer for Groups<'_> {
     }
 
     fn level(&self, left: ProfileId, right: ProfileId, _: &mut Memo) -> Option<u8> {
-        let first_word =
-            |profile| Some(self.starts.of_name(self.names.first(profile)?).next()?.hash);
-        if first_word(left)? != first_word(right)? {
+        if self.first_word(left)? != self.first_word(right)? {
             return None;
         }
         let others = self.keys(right);

@@ -3,17 +3,29 @@
 //!
 //! Both are known by punctuation, which folding loses: "C & O Haulage" is in nobody's care.
 
+use std::sync::LazyLock;
+
 use super::fold::{fold, is_unspaced};
 use crate::lexicon::LEXICON;
 
 /// Without "c/o" and whoever follows it.
 pub(super) fn before_addressee(raw: &str) -> &str {
-    let marks = &LEXICON.organisations.addressee_marks;
+    /// By first letter, a bit for each length that a mark has. These rule out most words.
+    static STARTS: LazyLock<[u32; 32]> = LazyLock::new(|| {
+        let mut starts = [0; 32];
+        for mark in &LEXICON.organisations.addressee_marks {
+            starts[usize::from(mark.as_bytes()[0] % 32)] |= 1 << mark.len().min(31);
+        }
+        starts
+    });
+    let (marks, starts) = (&LEXICON.organisations.addressee_marks, &*STARTS);
     let is_mark = |mut word: &[u8]| {
         while let [b'(' | b'-', rest @ ..] | [rest @ .., b':' | b'.'] = word {
             word = rest;
         }
-        marks.iter().any(|mark| mark.as_bytes().eq_ignore_ascii_case(word))
+        word.first()
+            .is_some_and(|first| starts[usize::from(first % 32)] >> word.len().min(31) & 1 == 1)
+            && marks.iter().any(|mark| mark.as_bytes().eq_ignore_ascii_case(word))
     };
     let mut length = 0;
     for word in raw.as_bytes().split(|byte| matches!(byte, b' ' | b',' | b'\n')) {
@@ -52,6 +64,9 @@ pub(super) fn before_branch(raw: &str) -> Option<&str> {
 /// The folded text of a name's last brackets, unless the name starts with them. They need not
 /// close, since names are cut to fit.
 pub(crate) fn bracketed(raw: &str) -> Option<String> {
+    if raw.is_ascii() && !raw.as_bytes().contains(&b'(') {
+        return None;
+    }
     let (before, rest) = raw.rsplit_once(['(', '（'])?;
     let text = fold(rest.split([')', '）']).next()?);
     (text.chars().nth(1).is_some() && !before.trim().is_empty()).then_some(text)

@@ -14,7 +14,7 @@ use polars::prelude::{Column, DataFrame, Series};
 
 pub(crate) use delimited::{csv_line, unguarded, write_csv};
 pub(crate) use json::as_json;
-pub(crate) use parquet::write_parquet;
+pub(crate) use parquet::{write_parquet, write_uncompressed};
 pub(crate) use staging::Staging;
 pub(crate) use warehouse::replace_tables;
 

@@ -23,11 +23,25 @@ pub(crate) fn write_parquet<'a>(
     stored: impl Fn(&str) -> Option<&'a Stored>,
     file: impl Write,
 ) -> PolarsResult<()> {
+    write_compressed(frame, stored, CompressionOptions::Snappy, file)
+}
+
+/// For numbers that have no order, which take long to compress and shrink little.
+pub(crate) fn write_uncompressed(frame: &DataFrame, file: impl Write) -> PolarsResult<()> {
+    write_compressed(frame, |_| None, CompressionOptions::Uncompressed, file)
+}
+
+fn write_compressed<'a>(
+    frame: &DataFrame,
+    stored: impl Fn(&str) -> Option<&'a Stored>,
+    compression: CompressionOptions,
+    file: impl Write,
+) -> PolarsResult<()> {
     // Given statistics here, the writer adds a column index, in which a page without a least value
     // passes for a page of nulls. So each column asks for its own, and there is no index.
     let options = WriteOptions {
         statistics: StatisticsOptions::empty(),
-        compression: CompressionOptions::Snappy,
+        compression,
         version: Version::V1,
         data_page_size: None,
     };

@@ -6,7 +6,10 @@
 //! Three kinds of pair need no score: equal names, numbered siblings, and names with nothing in
 //! common.
 
+use std::ops::ControlFlow::{self, Break, Continue};
 use std::sync::Arc;
+
+use smallvec::SmallVec;
 
 use super::features::{Closest, Features, Mentions};
 use super::shape::Shape;
@@ -17,7 +20,7 @@ use crate::compare::{Comparer, Memo, Prior};
 use crate::config::NameModel;
 use crate::field::clean::fold::without_digraphs;
 use crate::field::{Field, Owners, Word};
-use crate::ids::{ProfileId, ValueId};
+use crate::ids::{Pair, ProfileId, ValueId, ordered};
 
 pub(super) struct Learned<'a> {
     model: Arc<NameModel>,
@@ -75,25 +78,41 @@ impl<'a> Learned<'a> {
         a.words.len() == b.words.len() && a.words.iter().zip(b.words).all(are_one)
     }
 
-    fn judge(&self, left: ProfileId, right: ProfileId) -> u8 {
-        let NameModel { trees, respelt_cutoffs, alike_cutoffs, .. } = &*self.model;
-        let first_alike = respelt_cutoffs.len() + 2;
-        let last_alike = first_alike + alike_cutoffs.len();
-        let level = match self.sort(left, right) {
-            Sorted::Equal => 0,
-            Sorted::Scored(features) => {
-                let score = trees::score(trees, &features.values());
-                let (first, cutoffs) = if features.is_respelt {
-                    (1, respelt_cutoffs)
-                } else {
-                    (first_alike, alike_cutoffs)
-                };
-                first + cutoffs.iter().filter(|&&cutoff| score < cutoff).count()
-            }
-            Sorted::NumbersConflict => last_alike + 1,
-            Sorted::Nothing => last_alike + 2,
+    /// A pair's level, or else the features that it depends on.
+    fn level_unless_scored(&self, left: ValueId, right: ValueId) -> ControlFlow<u8, Features> {
+        let bands = self.model.respelt_cutoffs.len() + self.model.alike_cutoffs.len() + 2;
+        match self.sort(ProfileId(left.0), ProfileId(right.0)) {
+            Sorted::Equal => Break(0),
+            Sorted::Scored(features) => Continue(features),
+            Sorted::NumbersConflict => Break(bands as u8 + 1),
+            Sorted::Nothing => Break(bands as u8 + 2),
+        }
+    }
+
+    fn band(&self, score: f32, is_respelt: bool) -> u8 {
+        let NameModel { respelt_cutoffs, alike_cutoffs, .. } = &*self.model;
+        let (first, cutoffs) = if is_respelt {
+            (1, respelt_cutoffs)
+        } else {
+            (respelt_cutoffs.len() + 2, alike_cutoffs)
         };
-        level as u8
+        (first + cutoffs.iter().filter(|&&cutoff| score < cutoff).count()) as u8
+    }
+
+    fn judge(&self, left: ValueId, right: ValueId) -> u8 {
+        match self.level_unless_scored(left, right) {
+            Break(level) => level,
+            Continue(features) => {
+                self.band(trees::score(&self.model.trees, &features.values()), features.is_respelt)
+            }
+        }
+    }
+
+    /// The memo's values are here the profiles that stand for their runs, the lower first.
+    #[inline]
+    fn memo_values(&self, left: ProfileId, right: ProfileId) -> (ValueId, ValueId) {
+        let [a, b] = [left, right].map(|profile| ValueId(self.mentions.first_alike[profile].0));
+        ordered(a, b)
     }
 }
 
@@ -109,13 +128,50 @@ impl Comparer for Learned<'_> {
     }
 
     fn level(&self, left: ProfileId, right: ProfileId, memo: &mut Memo) -> Option<u8> {
-        let Mentions { names, first_alike, .. } = &self.mentions;
+        let names = self.mentions.names;
         if names.first(left)? == names.first(right)? {
             return Some(0);
         }
-        // The memo's values are here the profiles that stand for their runs.
-        let [a, b] = [left, right].map(|profile| ValueId(first_alike[profile].0));
-        Some(memo.get(a, b, |a, b| self.judge(ProfileId(a.0), ProfileId(b.0))))
+        let (a, b) = self.memo_values(left, right);
+        Some(memo.get(a, b, |a, b| self.judge(a, b)))
+    }
+
+    fn judge_together(&self, pairs: &[Pair], memo: &mut Memo) {
+        let names = self.mentions.names;
+        let differ = |&&(left, right): &&Pair| {
+            names.first(left).zip(names.first(right)).is_some_and(|(a, b)| a != b)
+        };
+        let mut unknown = Vec::with_capacity(pairs.len());
+        let values =
+            pairs.iter().filter(differ).map(|&(left, right)| self.memo_values(left, right));
+        unknown.extend(values.filter(|&(a, b)| memo.reserve(a, b)));
+        names
+            .values
+            .prefetch(unknown.iter().filter_map(|&(_, b)| Some(names.first(ProfileId(b.0))?.0)));
+        let mut unknown = unknown.into_iter();
+        let mut columns = [[0.0; trees::LANES]; Features::COUNT];
+        let mut waiting = SmallVec::<[_; trees::LANES]>::new();
+        while unknown.len() > 0 {
+            while let Some((a, b)) =
+                (waiting.len() < trees::LANES).then(|| unknown.next()).flatten()
+            {
+                match self.level_unless_scored(a, b) {
+                    Break(level) => memo.put(a, b, level),
+                    Continue(features) => {
+                        let lane = waiting.len();
+                        columns
+                            .iter_mut()
+                            .zip(features.values())
+                            .for_each(|(column, value)| column[lane] = value);
+                        waiting.push((a, b, features.is_respelt));
+                    }
+                }
+            }
+            let scores = trees::score_together(&self.model.trees, &columns);
+            for ((a, b, is_respelt), score) in waiting.drain(..).zip(scores) {
+                memo.put(a, b, self.band(score, is_respelt));
+            }
+        }
     }
 
     fn field(&self) -> &Field {

@@ -19,23 +19,35 @@ struct Letters {
     /// Each is folded to a byte. Two of a large script may meet in one, which costs little.
     codes: [u8; MOST_LETTERS],
     length: usize,
+    /// A bit for each run of three, and how many are set.
     trigrams: [u64; 16],
+    trigram_count: u32,
 }
 
 impl Letters {
-    fn of(name: &str) -> Self {
-        let mut letters = Self { codes: [0; _], length: 0, trigrams: [0; _] };
-        let mut recent = 0_u32;
-        for letter in name.chars().filter(|&letter| letter != ' ').take(MOST_LETTERS) {
-            let code =
+    const NONE: Self = Self { codes: [0; _], length: 0, trigrams: [0; _], trigram_count: 0 };
+
+    /// Gives how many of the name's runs of three the `other` has too.
+    #[inline]
+    fn read(&mut self, name: &str, other: &Self) -> u32 {
+        for letter in name.chars() {
+            let Some(code) = self.codes.get_mut(self.length) else { break };
+            *code =
                 if letter.is_ascii() { letter as u8 } else { (letter as u32 % 127) as u8 | 128 };
-            letters.codes[letters.length] = code;
-            letters.length += 1;
-            recent = (recent << 8 | u32::from(code)) & 0xff_ffff;
-            let bit = recent.wrapping_mul(0x9e37_79b1) >> 22;
-            letters.trigrams[bit as usize / 64] |= 1 << (bit % 64);
+            self.length += usize::from(letter != ' ');
         }
-        letters
+        let mut recent = 0_u32;
+        let mut shared = 0;
+        for &code in &self.codes[..self.length] {
+            recent = (recent << 8 | u32::from(code)) & 0xff_ffff;
+            let hash = recent.wrapping_mul(0x9e37_79b1) >> 22;
+            let (word, bit) = (hash as usize / 64, 1 << (hash % 64));
+            let new = bit & !self.trigrams[word];
+            self.trigrams[word] |= bit;
+            self.trigram_count += u32::from(new != 0);
+            shared += u32::from(new & other.trigrams[word] != 0);
+        }
+        shared
     }
 
     fn codes(&self) -> &[u8] {
@@ -45,7 +57,10 @@ impl Letters {
 
 impl Spelling {
     pub fn of(names: [&str; 2]) -> Self {
-        let [a, b] = &names.map(Letters::of);
+        let [mut a, mut b] = [Letters::NONE; 2];
+        a.read(names[0], &b);
+        let shared_trigrams = b.read(names[1], &a);
+        let (a, b) = (&a, &b);
         let is_equal = |(a, b): &(&u8, &u8)| a == b;
         let from_end = a.codes().iter().rev().zip(b.codes().iter().rev());
         Self {
@@ -53,13 +68,8 @@ impl Spelling {
             in_order: longest_common_subsequence(a.codes(), b.codes()),
             common_start: a.codes().iter().zip(b.codes()).take_while(is_equal).count() as u32,
             common_end: from_end.take_while(is_equal).count() as u32,
-            trigrams: [a, b].map(|own| own.trigrams.iter().map(|bits| bits.count_ones()).sum()),
-            shared_trigrams: a
-                .trigrams
-                .iter()
-                .zip(b.trigrams)
-                .map(|(a, b)| (a & b).count_ones())
-                .sum(),
+            trigrams: [a.trigram_count, b.trigram_count],
+            shared_trigrams,
         }
     }
 
