@@ -5,6 +5,7 @@
 use std::sync::Arc;
 
 use super::Synced;
+use super::db::tables::{ENTITIES, QUEUE, RECORDS, VERSIONS};
 use super::entities::write::ClusterUpdate;
 use super::given::decisions::StoredDecisions;
 use super::given::records::RecordList;
@@ -122,7 +123,7 @@ pub(super) fn rematch(
             is_asked_rematch,
         };
         let synced = update.write(tx, false)?;
-        tx.database.analyse()?;
+        tx.database.analyse(&[&RECORDS, &VERSIONS, &ENTITIES, &QUEUE])?;
         Ok::<_, Error>(synced)
     })?;
     Ok(Synced {

@@ -5,6 +5,7 @@
 //! SQL in the store is what both of them accept.
 
 mod postgres;
+mod postgres_values;
 mod sqlite;
 mod sqlite_file;
 pub(super) mod tables;
@@ -83,7 +84,7 @@ pub(super) enum Dialect {
 }
 
 /// The journal holds these, so the order of the variants is part of the format.
-#[derive(Clone, Copy, Serialize, Deserialize)]
+#[derive(Debug, Clone, Copy, Serialize, Deserialize)]
 pub(super) enum Value<'a> {
     Null,
     Integer(i64),
@@ -201,8 +202,8 @@ pub(super) trait Database: Send {
         found: Found,
     ) -> Result<()>;
 
-    /// Is told when the tables have just been filled, for a planner that keeps statistics.
-    fn analyse(&mut self) -> Result<()> {
+    /// Is told when some tables have just been filled, for a planner that keeps statistics.
+    fn analyse(&mut self, _tables: &[&Table]) -> Result<()> {
         Ok(())
     }
 

@@ -2,9 +2,9 @@
 
 use std::time::Duration;
 
+use postgres::binary_copy::BinaryCopyInWriter;
 use postgres::error::SqlState;
 use postgres::fallible_iterator::FallibleIterator;
-use postgres::types::{FromSql, ToSql};
 use postgres::{Client, ToStatement};
 
 use super::tables::{self, DECISIONS, META, RECORDS, Table, Type, VERSIONS};
@@ -34,10 +34,11 @@ impl Postgres {
         let level =
             if access == Access::Read { "REPEATABLE READ, READ ONLY" } else { "READ COMMITTED" };
         let schema = quoted(&postgres.schema);
+        // Keys are looked up in order, which is hardly slower than a scan.
         // The keep-alives free the lock of a run that was cut off without a word.
         postgres.execute(&format!(
             "BEGIN ISOLATION LEVEL {level}; SET LOCAL search_path = {schema}; SET LOCAL lock_timeout = {wait};
-            SET LOCAL standard_conforming_strings = on; SET LOCAL jit = off;
+            SET LOCAL standard_conforming_strings = on; SET LOCAL jit = off; SET LOCAL random_page_cost = 1.1;
             SET LOCAL tcp_keepalives_idle = 60; SET LOCAL tcp_keepalives_interval = 10"
         ))?;
         let Self { client, schema, .. } = &mut postgres;
@@ -55,17 +56,37 @@ impl Postgres {
         Ok(postgres)
     }
 
+    /// The server stores rows while the next are made.
+    fn copy_in(&mut self, table: &Table, rows: &mut dyn Iterator<Item = Row>) -> Result<()> {
+        let mut rows = rows.peekable();
+        if rows.peek().is_none() {
+            return Ok(());
+        }
+        let sent_as = |&(_, kind): &(&str, Type)| match kind {
+            Type::Integer => postgres::types::Type::INT8,
+            Type::Real => postgres::types::Type::FLOAT8,
+            Type::Text => postgres::types::Type::TEXT,
+            Type::Bytes => postgres::types::Type::BYTEA,
+        };
+        let types = Vec::from_iter(table.columns.iter().map(sent_as));
+        let names = Vec::from_iter(table.columns.iter().map(|&(name, _)| name)).join(", ");
+        let sql = format!("COPY {} ({names}) FROM STDIN (FORMAT binary)", table.name);
+        let mut copy = || {
+            let mut writer = BinaryCopyInWriter::new(self.client.copy_in(&sql)?, &types);
+            rows.try_for_each(|row| writer.write_raw(row))?;
+            writer.finish().map(drop)
+        };
+        copy().map_err(|error| self.server.failure(error))
+    }
+
     fn read(
         &mut self,
         statement: &(impl ToStatement + ?Sized),
-        arrays: &[Box<dyn ToSql + '_>],
+        arrays: &[Vec<Value>],
         found: Found,
     ) -> Result<()> {
         let failure = |error| self.server.failure(error);
-        let mut rows = self
-            .client
-            .query_raw(statement, arrays.iter().map(|array| &**array))
-            .map_err(failure)?;
+        let mut rows = self.client.query_raw(statement, arrays).map_err(failure)?;
         while let Some(row) = rows.next().map_err(failure)? {
             found(
                 &(0..row.len())
@@ -119,6 +140,9 @@ impl Database for Postgres {
         rows: &mut dyn Iterator<Item = Row>,
         found: Found,
     ) -> Result<()> {
+        if matches!(action, Action::Insert) {
+            return self.copy_in(table, rows);
+        }
         let types: Vec<Type> = table.given(action).into_iter().map(|(_, kind)| kind).collect();
         let name = |at: usize| format!("given_{at}");
         let arrays = types
@@ -142,15 +166,28 @@ impl Database for Postgres {
             if chunk.is_empty() {
                 return Ok(());
             }
-            let arrays: Vec<_> =
-                types.iter().enumerate().map(|(at, &kind)| array(&chunk, at, kind)).collect();
-            self.read(&*sql, &arrays, found)?;
+            let array = |at: usize| Vec::from_iter(chunk.iter().map(|row| row[at]));
+            let arrays = Vec::from_iter((0..types.len()).map(array));
+            let rises = || arrays[0].is_sorted_by(|a, b| a.integer() < b.integer());
+            match action {
+                // One walk through the index serves them all.
+                Action::Find { by: [by], get } if types == [Type::Integer] && rises() => {
+                    let sql = format!(
+                        "SELECT {} FROM {} WHERE {by} = ANY ($1::bigint[])",
+                        get.join(", "),
+                        table.name
+                    );
+                    self.read(&*sql, &arrays, found)
+                }
+                _ => self.read(&*sql, &arrays, found),
+            }?;
         }
     }
 
     /// The planner would take the tables for empty until the server got round to this.
-    fn analyse(&mut self) -> Result<()> {
-        self.execute("ANALYZE onefold_records, onefold_versions, onefold_entities, onefold_doubts")
+    fn analyse(&mut self, tables: &[&Table]) -> Result<()> {
+        let names = Vec::from_iter(tables.iter().map(|table| table.name));
+        self.execute(&format!("ANALYZE {}", names.join(", ")))
     }
 
     fn commit(&mut self) -> Result<()> {
@@ -189,43 +226,5 @@ impl Database for Postgres {
         // A plain VACUUM only marks the space as free, and passes over what an open reader can
         // still see.
         self.execute(&format!("VACUUM (FULL, ANALYZE) {}", names.join(", ")))
-    }
-}
-
-fn array<'a>(rows: &[Row<'a>], at: usize, kind: Type) -> Box<dyn ToSql + 'a> {
-    fn of<'a, T: ToSql + 'a>(
-        rows: &[Row<'a>],
-        at: usize,
-        read: impl Fn(Value<'a>) -> T,
-    ) -> Box<dyn ToSql + 'a> {
-        let filled = |row: &Row<'a>| (!matches!(row[at], Value::Null)).then(|| read(row[at]));
-        Box::new(rows.iter().map(filled).collect::<Vec<_>>())
-    }
-    match kind {
-        Type::Integer => of(rows, at, Value::integer),
-        Type::Real => of(rows, at, |value| value.optional_real().unwrap_or(0.0)),
-        Type::Text => of(rows, at, Value::text),
-        Type::Bytes => of(rows, at, Value::bytes),
-    }
-}
-
-type Unreadable = Box<dyn std::error::Error + Send + Sync>;
-
-impl<'a> FromSql<'a> for Value<'a> {
-    fn from_sql(kind: &postgres::types::Type, raw: &'a [u8]) -> Result<Self, Unreadable> {
-        Ok(match *kind {
-            postgres::types::Type::INT8 => Self::Integer(i64::from_sql(kind, raw)?),
-            postgres::types::Type::FLOAT8 => Self::Real(f64::from_sql(kind, raw)?),
-            postgres::types::Type::BYTEA => Self::Bytes(raw),
-            _ => Self::Text(str::from_utf8(raw)?),
-        })
-    }
-
-    fn from_sql_null(_: &postgres::types::Type) -> Result<Self, Unreadable> {
-        Ok(Self::Null)
-    }
-
-    fn accepts(_: &postgres::types::Type) -> bool {
-        true
     }
 }

@@ -16,6 +16,7 @@ pub(super) struct Sqlite {
     path: PathBuf,
     /// How the file was when it was opened, if it is read without locks.
     unlocked: Option<Stamp>,
+    wait: Duration,
 }
 
 impl Sqlite {
@@ -25,11 +26,11 @@ impl Sqlite {
                 Refusal::ReadOnly => read_only(path),
                 Refusal::Sqlite(error) => failure(error, path),
             })?;
-        let longest = Duration::from_millis(i32::MAX as u64);
-        connection.busy_timeout(wait.min(longest)).map_err(|error| failure(error, path))?;
+        let wait = wait.min(Duration::from_millis(i32::MAX as u64));
+        connection.busy_timeout(wait).map_err(|error| failure(error, path))?;
         // A mapped file that shrinks would kill the process, and only locks prevent that.
         let mapped = if unlocked.is_some() { 0 } else { 2_000_000_000 };
-        let mut sqlite = Self { connection, path: path.to_owned(), unlocked };
+        let mut sqlite = Self { connection, path: path.to_owned(), unlocked, wait };
         let sorters = rayon::current_num_threads() - 1;
         sqlite.execute(&format!(
             "PRAGMA synchronous = FULL; PRAGMA cache_size = -24576; PRAGMA mmap_size = {mapped};
@@ -37,13 +38,21 @@ impl Sqlite {
         ))?;
         if sqlite.finds("SELECT 1 FROM sqlite_master")? && !sqlite.has_store()? {
             return Err(not_a_store(path));
-        } else if access == Access::Create && !sqlite.has_store()? {
-            sqlite.execute("PRAGMA page_size = 16384")?;
-            // With a write-ahead log, readers and a run do not hold each other up.
-            sqlite.finds("PRAGMA journal_mode = WAL")?;
+        } else if access != Access::Read {
+            // A first load has nothing for readers to see, and a log would have it written twice.
+            if sqlite.has_store()? {
+                sqlite.use_log()?
+            } else {
+                sqlite.execute("PRAGMA page_size = 16384")?
+            }
         }
         sqlite.execute(if access == Access::Read { "BEGIN" } else { "BEGIN IMMEDIATE" })?;
         Ok(sqlite)
+    }
+
+    /// With a write-ahead log, readers and a run do not hold each other up.
+    fn use_log(&self) -> Result<()> {
+        self.finds("PRAGMA journal_mode = WAL").map(drop)
     }
 
     fn finds(&self, sql: &str) -> Result<bool> {
@@ -125,7 +134,10 @@ impl Database for Sqlite {
     }
 
     fn commit(&mut self) -> Result<()> {
-        self.execute("COMMIT")
+        self.execute("COMMIT")?;
+        // If another connection is in the way, the next writer sees to it.
+        let _ = self.connection.busy_timeout(Duration::ZERO).map(|()| self.use_log());
+        self.connection.busy_timeout(self.wait).map_err(|error| failure(error, &self.path))
     }
 
     fn scrub(&mut self) -> Result<()> {

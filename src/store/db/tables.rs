@@ -211,7 +211,14 @@ pub fn definitions(dialect: Dialect, tables: impl IntoIterator<Item = &'static T
             .map(|(name, kind)| format!("{name} {}", kind.name(dialect)))
             .collect();
         columns[0] += " PRIMARY KEY";
-        format!("CREATE TABLE {} ({});\n", table.name, columns.join(", "))
+        let mut sql = format!("CREATE TABLE {} ({});\n", table.name, columns.join(", "));
+        // The server's compression of packed numbers is slow, and saves little.
+        for (column, _) in
+            table.columns.iter().filter(|own| own.1 == Bytes && dialect == Dialect::Postgres)
+        {
+            sql += &format!("ALTER TABLE {} ALTER {column} SET STORAGE EXTERNAL;\n", table.name);
+        }
+        sql
     };
     tables.into_iter().map(create).collect()
 }
@@ -267,7 +274,7 @@ impl Table {
     }
 
     /// The action in SQL. `value` spells a row's value by its position, and any `from` is where
-    /// rows come from.
+    /// rows come from, unless they are inserted.
     pub(super) fn statement(
         &self,
         action: Action,
@@ -285,11 +292,7 @@ impl Table {
         match action {
             Action::Insert => {
                 let values = Vec::from_iter((0..given.len()).map(value)).join(", ");
-                match from {
-                    Some(from) => format!("INSERT INTO {table} SELECT {values} FROM {from}"),
-                    // For a SELECT, SQLite would copy every page that it changes, row by row.
-                    None => format!("INSERT INTO {table} VALUES ({values})"),
-                }
+                format!("INSERT INTO {table} VALUES ({values})")
             }
             Action::Update(_) => {
                 format!(

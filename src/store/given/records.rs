@@ -1,7 +1,7 @@
 //! Takes a store, and gives every record in it, for the work that needs them all.
 
 use foldhash::HashMap;
-use polars::prelude::DataFrame;
+use polars::prelude::{DataFrame, Series};
 
 use super::state::VersionId;
 use crate::Result;
@@ -12,7 +12,7 @@ use crate::store::db::tables::RECORDS;
 use crate::store::index::Placement;
 use crate::store::ingest::changes::Tracked;
 use crate::store::transaction::Transaction;
-use crate::table::{Directory, Source, Table};
+use crate::table::{Directory, Schema, Source, Table};
 
 /// Its rows are by source, then in the order in which the records came.
 pub(crate) struct RecordList {
@@ -36,6 +36,18 @@ pub(crate) struct Decoded {
     /// The versions, and the types that they were read as.
     from: (Vec<VersionId>, Vec<u8>),
     frame: DataFrame,
+}
+
+impl Decoded {
+    /// From the columns that some versions were written from.
+    pub fn of(
+        versions: Vec<VersionId>,
+        columns: &[Option<Series>],
+        schema: &Schema,
+    ) -> Result<Self> {
+        let frame = schema.as_decoded(columns, versions.len())?;
+        Ok(Self { from: (versions, schema.types_as_bytes()?), frame })
+    }
 }
 
 impl RecordList {

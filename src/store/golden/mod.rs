@@ -11,13 +11,14 @@ use std::collections::BTreeSet;
 use foldhash::HashMap;
 use polars::prelude::DataFrame;
 
+use super::db::tables::FEED;
 use super::given::state::State;
 use super::transaction::Transaction;
 use crate::config::MergeOptions;
 use crate::ids::{ClusterId, EntityId};
 use crate::merge::{Merge, Notation};
 use crate::pipeline::frames;
-use crate::table::json_rows;
+use crate::table::JsonRows;
 use crate::{ErrorKind, Result};
 use feed::GoldenRecord;
 use members::Members;
@@ -92,7 +93,9 @@ pub(super) fn refresh(tx: &mut Transaction, mut touched: Touched) -> Result<Refr
         warnings.extend(members.merge(&options).lost_totals(&merged)?);
     }
     let Members { entities, curation, .. } = members;
-    let data = json_rows(&merged.columns()[frames::ENTITY_COLUMNS..], merged.height())?;
+    let columns = merged.columns()[frames::ENTITY_COLUMNS..].iter();
+    let columns = Vec::from_iter(columns.map(|own| Some(own.as_materialized_series())));
+    let data = JsonRows::of(&columns, merged.height())?;
     drop(merged);
     let records =
         EntityId::each(entities.rows.iter()).zip(data.iter()).map(|((entity, rows), data)| {
@@ -103,7 +106,11 @@ pub(super) fn refresh(tx: &mut Transaction, mut touched: Touched) -> Result<Refr
                 data,
             }
         });
-    Ok(Refreshed { events: feed::append(tx, &touched, records)?, warnings })
+    let events = feed::append(tx, &touched, records)?;
+    if touched.are_all {
+        tx.database.analyse(&[&FEED])?;
+    }
+    Ok(Refreshed { events, warnings })
 }
 
 fn merge(

@@ -10,10 +10,11 @@ use crate::ids::{ClusterId, RecordId};
 use crate::store::SyncJob;
 use crate::store::db::tables::{RECORDS, VERSIONS};
 use crate::store::db::{Action, row};
+use crate::store::given::records::Decoded;
 use crate::store::given::state::VersionId;
 use crate::store::runs::changes::RecordChange;
 use crate::store::transaction::Transaction;
-use crate::table::{Batch, Source};
+use crate::table::{Batch, JsonRows, Source};
 
 /// A run's changes are kept, so the order of the variants is part of the format.
 #[derive(Clone, Copy, PartialEq, Serialize, Deserialize)]
@@ -96,7 +97,13 @@ impl Tracked {
             state.next_version.0 += 1;
         }
 
-        let data = state.schema.encode(table, &rows)?;
+        let columns = state.schema.admit_all(table, &rows)?;
+        let data = JsonRows::of(&Vec::from_iter(columns.iter().map(Option::as_ref)), rows.len())?;
+        // These are then all the records, and need not be read back to be matched.
+        if state.records == 0 {
+            let versions = arrivals.iter().map(|own| own.version).collect();
+            tx.decoded = Some(Decoded::of(versions, &columns, &state.schema)?);
+        }
         let versions = arrivals
             .iter()
             .zip(data.iter())

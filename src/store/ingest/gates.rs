@@ -72,7 +72,14 @@ impl Gatekeeper {
             if is_known && !retrains {
                 self.check_columns(tx, tracked, source, &gates)?;
             }
-            let present = if is_known { counts[0] + present(tx, &source.name)? } else { 0 };
+            // Among so many records, none of the counts would stop anything.
+            let shares = [gates.missing, gates.changed, gates.new.min(0.5)];
+            let enough = counts
+                .iter()
+                .zip(shares)
+                .map(|(&count, share)| count as f64 / share)
+                .fold(0.0, f64::max);
+            let present = if is_known { counts[0] + present(tx, &source.name, enough)? } else { 0 };
             if 2 * counts[2] > present {
                 self.check_copies(tx, tracked, source, &gates)?;
             }
@@ -248,17 +255,15 @@ fn exceeds(part: usize, whole: usize, limit: f64) -> bool {
     part >= FEWEST && part as f64 > limit * whole as f64
 }
 
-/// Those that have gone missing are marked by now, and the new ones are not yet written.
-fn present(tx: &mut Transaction, source: &str) -> Result<usize> {
-    let mut present = 0;
-    tx.database.find(
-        &RECORDS,
-        &["source", "missing"],
-        [row![source, false]],
-        &["missing"],
-        |_| present += 1,
-    )?;
-    Ok(present)
+/// Those that have gone missing are marked by now, and the new ones are not yet written. Counting
+/// stops once there are more than `enough`.
+fn present(tx: &mut Transaction, source: &str, enough: f64) -> Result<usize> {
+    let source = source.replace('\'', "''");
+    let most = (enough as u32).saturating_add(2);
+    let rows = format!(
+        "SELECT 1 FROM onefold_records WHERE source = '{source}' AND missing = 0 LIMIT {most}"
+    );
+    Ok(tx.database.integer(&format!("SELECT count(*) FROM ({rows}) AS present"))? as usize)
 }
 
 /// For each row. A column that is not there is empty.

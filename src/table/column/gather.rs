@@ -12,6 +12,10 @@ pub(crate) fn take(column: &Series, rows: &[impl Id]) -> Result<Series> {
 }
 
 pub(crate) fn take_or_null(column: &Series, rows: &[Option<impl Id>]) -> Result<Series> {
+    // Polars' check of rows that may be null is many times as slow.
+    if let Some(rows) = rows.iter().copied().collect::<Option<Vec<_>>>() {
+        return take(column, &rows);
+    }
     let rows: UInt32Array = rows.iter().map(|row| row.map(|row| row.into_index() as u32)).collect();
     Ok(column.take(&IdxCa::with_chunk(PlSmallStr::EMPTY, rows))?)
 }

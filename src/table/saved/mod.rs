@@ -3,5 +3,6 @@
 //!
 //! Both come back with the values and types that went in.
 
+pub(super) mod json_rows;
 pub(super) mod schema;
 pub(super) mod snapshot;

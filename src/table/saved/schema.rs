@@ -10,7 +10,7 @@ use serde::{Deserialize, Serialize};
 
 use crate::Result;
 use crate::ids::RecordId;
-use crate::packed::Strings;
+
 use crate::table::column::typed::{from_json, from_texts, items_of, unquoted};
 use crate::table::flatten::stack::common_type;
 use crate::table::write::as_json;
@@ -83,19 +83,37 @@ impl Schema {
         Some(())
     }
 
-    /// Takes in a table's columns and gives some of its rows as JSON.
-    pub fn encode(&mut self, table: &Table, rows: &[RecordId]) -> Result<Strings> {
+    /// Takes in a table's columns, and gives some of their rows by position among its own.
+    pub fn admit_all(&mut self, table: &Table, rows: &[RecordId]) -> Result<Vec<Option<Series>>> {
+        let are_all = rows.iter().copied().eq(table.rows());
         if table.len() > 0 {
             self.id_type = common_type(&self.id_type, table.ids.dtype());
         }
         let mut columns: Vec<Option<Series>> = Vec::new();
         for (column, path) in table.frame.columns().iter().zip(&table.paths) {
-            let values = take(column.as_materialized_series(), rows)?;
+            let values = column.as_materialized_series();
+            let values = if are_all { values.clone() } else { take(values, rows)? };
             let position = self.admit(&values, path);
             columns.resize(columns.len().max(position + 1), None);
             columns[position] = Some(values);
         }
-        lists(&Vec::from_iter(columns.iter().map(Option::as_ref)), rows.len())
+        Ok(columns)
+    }
+
+    /// What decoding the rows of such columns would give.
+    pub fn as_decoded(&self, columns: &[Option<Series>], rows: usize) -> Result<DataFrame> {
+        let decoded = |(at, heading): (usize, &Heading)| {
+            let values = match (columns.get(at).and_then(Option::as_ref), &heading.data_type) {
+                (Some(values), DataType::String) if values.dtype().is_string() => values.rechunk(),
+                (Some(values), data_type) => {
+                    from_json(&Vec::from_iter(as_json(values)?.iter()), data_type)?
+                }
+                (None, data_type) => from_json(&vec![None; rows], data_type)?,
+            };
+            Ok(values.with_name(heading.name.as_str().into()).into_column())
+        };
+        let columns = self.headings.par_iter().enumerate().map(decoded).collect::<Result<_>>()?;
+        Ok(DataFrame::new(rows, columns)?)
     }
 
     /// For rows of the same columns once they are merged.
@@ -144,7 +162,9 @@ impl Schema {
         let headings: Vec<_> =
             self.headings.iter().enumerate().filter(|(_, own)| wanted(&own.name)).collect();
         let split = |rows: &[&str]| {
-            let mut columns = vec![MutableBinaryViewArray::<str>::new(); headings.len()];
+            let mut columns = Vec::from_iter(
+                headings.iter().map(|_| MutableBinaryViewArray::<str>::with_capacity(rows.len())),
+            );
             let mut values = Vec::new();
             for row in rows {
                 values.clear();
@@ -211,30 +231,4 @@ impl Schema {
             .filter_map(|(name, value)| Some((name.into(), unquoted(value?).into())));
         Ok(filled.filter(|(_, value): &(String, String)| !value.is_empty()).collect())
     }
-}
-
-/// Each row of some columns, as a store keeps one.
-pub(crate) fn json_rows(columns: &[Column], rows: usize) -> Result<Strings> {
-    lists(&Vec::from_iter(columns.iter().map(|own| Some(own.as_materialized_series()))), rows)
-}
-
-/// Nulls at the end are left out, so a row stays as it is when a column is added.
-fn lists(columns: &[Option<&Series>], rows: usize) -> Result<Strings> {
-    let columns = columns.par_iter().map(|values| values.map(as_json).transpose());
-    let columns: Vec<Option<Texts>> = columns.collect::<Result<_>>()?;
-    let mut lists = Strings::default();
-    let mut list = String::new();
-    for row in 0..rows {
-        list.replace_range(.., "[");
-        let mut filled = list.len();
-        for column in &columns {
-            let value = column.as_ref().and_then(|own| own.get(row));
-            list += value.unwrap_or("null");
-            filled = value.map_or(filled, |_| list.len());
-            list.push(',');
-        }
-        list.replace_range(filled.., "]");
-        lists.push(&list);
-    }
-    Ok(lists)
 }

@@ -88,3 +88,12 @@ fn an_erasure_that_a_reader_holds_up_says_so_and_can_be_finished() {
         );
     }
 }
+
+#[test]
+fn a_new_store_has_its_write_ahead_log_once_it_is_loaded() {
+    let folder = Folder::with("f.csv", FIRMS);
+    folder.run("sync f.csv --store s.db");
+    let connection = rusqlite::Connection::open(folder.path("s.db")).unwrap();
+    let mode: String = connection.query_row("PRAGMA journal_mode", [], |row| row.get(0)).unwrap();
+    assert_eq!(mode, "wal");
+}

@@ -74,6 +74,13 @@ fn a_night_that_splits_many_entities_stops_unless_the_config_allows_it() {
 }
 
 #[test]
+fn a_source_with_a_quote_in_its_name_is_counted() {
+    let site = Site::with("r.jsonl", registry()).and("night.jsonl", registry_part(0..6));
+    site.sync("r.jsonl --source o'brien");
+    site.sync_fails("night.jsonl --source o'brien --snapshot", &["1,000 records, and 400"]);
+}
+
+#[test]
 fn a_verdict_that_turns_poor_stops() {
     loaded().sync_fails("--threshold 0.999999999999", &["verdict would turn poor"]);
 }
