@@ -132,7 +132,7 @@ impl Error {
 
     /// Mends a misspelt name by offering the nearest known one, or else the list.
     pub(crate) fn suggest<'a>(self, given: &str, known: impl IntoIterator<Item = &'a str>) -> Self {
-        const MOST_LISTED: usize = 30;
+        const MOST_LISTED: usize = 40;
         let known: Vec<&str> = known.into_iter().collect();
         let given = given.to_lowercase();
         let likeness = |name: &str| strsim::jaro_winkler(&given, &name.to_lowercase());

@@ -202,7 +202,7 @@ struct Dialect {
     #[arg(long, value_name = "LABEL")]
     encoding: Option<String>,
     /// The character between cells, or `tab`
-    #[arg(long, value_name = "CHAR", value_parser = delimiter)]
+    #[arg(long, value_name = "CHAR", value_parser = crate::config::parse_delimiter)]
     delimiter: Option<char>,
     /// The line that the header is on, from 1
     #[arg(long, value_name = "N")]
@@ -250,10 +250,6 @@ fn is_url(text: impl AsRef<OsStr>) -> bool {
 /// Exits as for any other wrong call.
 pub(super) fn refuse(message: impl Display) -> ! {
     Arguments::command().error(ErrorKind::ValueValidation, message).exit()
-}
-
-fn delimiter(text: &str) -> Result<char, std::char::ParseCharError> {
-    if matches!(text, "tab" | "\\t") { Ok('\t') } else { text.parse() }
 }
 
 /// A flag that is given overrides its key in the config.

@@ -20,6 +20,7 @@ use crate::{IndexJob, Input, Job, MatchModel, Store, server};
 /// The register, and how queries are matched against it.
 #[derive(Args)]
 #[command(group(ArgGroup::new("entries").args(["register", "store"]).required(true)))]
+#[command(mut_arg("semantic", |flag| flag.hide(true)))]
 struct Against {
     /// The list to look in: a file, folder, glob or postgres:// URL
     register: Option<PathBuf>,

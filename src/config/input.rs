@@ -1,7 +1,8 @@
 //! The `[input]` section.
 
 use indexmap::IndexMap;
-use serde::{Deserialize, Serialize};
+use serde::de::Error as _;
+use serde::{Deserialize, Deserializer, Serialize};
 
 use crate::{Error, Result};
 
@@ -9,7 +10,7 @@ use crate::{Error, Result};
 #[serde(default, deny_unknown_fields)]
 pub(crate) struct InputOptions {
     /// The columns that make a record's id. One that is written `SOURCE=COLUMN` is for that source.
-    #[serde(skip_serializing_if = "Vec::is_empty")]
+    #[serde(skip_serializing_if = "Vec::is_empty", deserialize_with = "one_or_more")]
     pub id: Vec<String>,
     /// The column that names what is to be deduplicated, where the comparisons are inferred.
     #[serde(skip_serializing_if = "Option::is_none")]
@@ -17,6 +18,7 @@ pub(crate) struct InputOptions {
     /// Each of the next five is detected unless it is given.
     pub format: Option<Format>,
     pub encoding: Option<String>,
+    #[serde(deserialize_with = "delimiter")]
     pub delimiter: Option<char>,
     pub header_line: Option<usize>,
     pub date_order: Option<DateOrder>,
@@ -33,6 +35,32 @@ pub(crate) struct InputOptions {
     /// Whether those are a model's, and have yet to be given to this run's sources.
     #[serde(skip)]
     pub is_from_model: bool,
+}
+
+fn one_or_more<'de, D: Deserializer<'de>>(given: D) -> Result<Vec<String>, D::Error> {
+    #[derive(Deserialize)]
+    #[serde(untagged, expecting = "expected a column's name, or a list of them")]
+    enum Columns {
+        One(String),
+        More(Vec<String>),
+    }
+    Ok(match Columns::deserialize(given)? {
+        Columns::One(only) => vec![only],
+        Columns::More(all) => all,
+    })
+}
+
+fn delimiter<'de, D: Deserializer<'de>>(given: D) -> Result<Option<char>, D::Error> {
+    let parse = |text: String| parse_delimiter(&text).map_err(D::Error::custom);
+    Option::deserialize(given)?.map(parse).transpose()
+}
+
+pub(crate) fn parse_delimiter(text: &str) -> Result<char, &'static str> {
+    if matches!(text, "tab" | "\\t") {
+        Ok('\t')
+    } else {
+        text.parse().map_err(|_| "a delimiter is one character, or `tab`")
+    }
 }
 
 /// Stands between the columns that a renaming joins.

@@ -43,7 +43,7 @@ pub(crate) use condition::{
 };
 pub(crate) use exact::{ExactKey, ExactOptions};
 pub(crate) use inferred::{Inferred, Understood};
-pub(crate) use input::{DateOrder, Format, InputOptions, JOIN, RenamesBySource};
+pub(crate) use input::{DateOrder, Format, InputOptions, JOIN, RenamesBySource, parse_delimiter};
 pub(crate) use matching::MatchOptions;
 pub(crate) use merge::{DecimalMark, Keep, MergeOptions};
 pub use merge_rule::MergeRule;

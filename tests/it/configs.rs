@@ -122,3 +122,12 @@ fn mistakes_are_named_with_the_nearest_right_word() {
             .refuses("dedupe f.csv -c c.toml", &parts);
     }
 }
+
+#[test]
+fn an_id_and_a_delimiter_are_spelt_as_their_flags_are() {
+    let folder = Folder::with("f.txt", "ref\tname\nA7\tOrr Valves, Ltd\nB2\tBrook Dental Care\n")
+        .and("c.toml", "[input]\nid = 'ref'\ndelimiter = 'tab'")
+        .and("wrong.toml", "input.delimiter = 'comma'");
+    assert_eq!(texts(&folder.run("dedupe f.txt -c c.toml").table("clusters"), "id"), ["A7", "B2"]);
+    folder.fails("dedupe f.txt -c wrong.toml -o out", &["delimiter", "one character, or `tab`"]);
+}
