@@ -156,9 +156,17 @@ impl Blocks {
         let rule_caps: Vec<Cap> = proposals.iter().map(|proposal| proposal.cap).collect();
         let mut proposals: Vec<_> = proposals.into_iter().zip(&mut rules).collect();
         proposals.sort_by_key(|(proposal, _)| proposal.links.len() == 0);
-        let mut members = Lists::default();
-        let mut links = Lists::default();
-        let mut caps = Vec::new();
+        let room = |of: fn(&Proposal) -> (usize, usize)| {
+            proposals
+                .iter()
+                .map(|(own, _)| of(own))
+                .fold((0, 0), |sum, own| (sum.0 + own.0, sum.1 + own.1))
+        };
+        let (blocks, all_members) = room(|own| (own.members.len(), own.members.items().len()));
+        let (linked, all_links) = room(|own| (own.links.len(), own.links.items().len()));
+        let mut members = Lists::with_capacity(blocks, all_members);
+        let mut links = Lists::with_capacity(linked, all_links);
+        let mut caps = Vec::with_capacity(linked);
         for (proposal, blocks) in proposals {
             let first = members.len();
             proposal.links.iter().for_each(|linked| {
@@ -246,7 +254,14 @@ impl Blocks {
         partners: &mut Vec<ProfileId>,
     ) {
         let Membership { block, next, partners: count } = membership;
-        partners.extend_from_slice(&self.members.items()[next as usize..][..count as usize]);
+        let later = &self.members.items()[next as usize..];
+        let length = partners.len() + count as usize;
+        // Most have very few, and a copy of a fixed length is far quicker than one of any.
+        match later.first_chunk::<8>().filter(|few| count as usize <= few.len()) {
+            Some(few) => partners.extend_from_slice(few),
+            None => partners.extend_from_slice(&later[..count as usize]),
+        }
+        partners.truncate(length);
         for others in self.links(block).iter().map(|&linked| &self.members[linked]) {
             if others.last() < Some(&profile) {
                 continue;

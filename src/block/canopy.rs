@@ -15,8 +15,9 @@ use linfa_nn::{BuildError, NearestNeighbour, NearestNeighbourIndex, NnError};
 use ndarray::{Array2, ArrayBase, ArrayView1, ArrayView2, Data, Ix2};
 
 use super::blocks::{Proposal, pairs_among};
+use super::long_lists;
 use super::search::{Near, SearchPlan, memory};
-use crate::config::CanopyRule;
+use crate::config::{CanopyRule, Config};
 use crate::field::{Field, Vectors};
 use crate::ids::{ProfileId, ValueId};
 use crate::packed::Lists;
@@ -25,10 +26,14 @@ use crate::packed::Lists;
 const NARROWING: f32 = 0.6;
 const SMALLEST_RADIUS: f32 = 0.02;
 
-pub(super) fn propose(rule: &CanopyRule, field: &Field) -> Proposal {
+pub(super) fn propose(rule: &CanopyRule, config: &Config, field: &Field) -> Proposal {
     let vectors = Vectors::of_words(field.words(), rule.max_features);
     let plan = SearchPlan::for_canopies(rule, vectors.len());
-    let graph = Graph(Arc::new(memory::graph(&vectors, &plan, |_, _| true)));
+    let mut near = memory::graph(&vectors, &plan, |_, _| true);
+    if long_lists::is_name(&rule.column, config) {
+        long_lists::narrow(field, &mut near, long_lists::REORDERED);
+    }
+    let graph = Graph(Arc::new(near));
     let profiles = field.profiles_by_value();
     let members_of = |canopy: &[ValueId]| {
         let mut members: Vec<ProfileId> =
@@ -159,7 +164,7 @@ mod tests {
     use crate::field::Cleaner;
 
     fn canopies(texts: &[&str], rule: &CanopyRule) -> Proposal {
-        propose(rule, &Field::sample(Cleaner::Of(Kind::Text), texts))
+        propose(rule, &Config::default(), &Field::sample(Cleaner::Of(Kind::Text), texts))
     }
 
     #[test]

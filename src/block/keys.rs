@@ -8,11 +8,12 @@ use rayon::prelude::*;
 use smallvec::{SmallVec, smallvec};
 
 use super::blocks::{Cap, Proposal};
+use super::long_lists::{LEADING_NAMES, is_name};
 use super::recipes;
 use crate::config::{Config, KeyPart, KeyRule, Rule};
 use crate::field::{Field, Profiles, key_recipes};
 use crate::ids::{ProfileId, ValueId};
-use crate::packed::Lists;
+use crate::packed::{self, Lists};
 use crate::seeded::{hash_text, mix};
 
 /// A profile with lists in several parts has a key for each combination, up to this many.
@@ -51,7 +52,7 @@ impl<'a> KeyGenerator<'a> {
                 KeyFunction::of_whole_value(fields[0], salt, Cap::splitting(max_size))
             };
             functions.push(match rule {
-                Rule::Key(rule) => KeyFunction::of_rule(rule, &fields, position),
+                Rule::Key(rule) => KeyFunction::of_rule(rule, config, &fields, position),
                 Rule::Semantic(rule) => by_value(MEANING_SALT, rule.max_size),
                 Rule::Canopies(own) => by_value(search_salt(rule), own.max_size),
                 Rule::Neighbours(own) => by_value(search_salt(rule), own.max_size),
@@ -107,6 +108,8 @@ struct Part<'a> {
     field: &'a Field,
     /// By value, the hash of as much of it as the key takes.
     hashes: Vec<u64>,
+    /// How many values of a list give keys.
+    most_values: usize,
 }
 
 impl<'a> Part<'a> {
@@ -116,13 +119,20 @@ impl<'a> Part<'a> {
             let end = prefix.and_then(|length| text.char_indices().nth(length));
             hash_text(end.map_or(text, |(end, _)| &text[..end]))
         };
-        Self { field, hashes: ValueId::par_all(field.values.len()).map(hash).collect() }
+        Self {
+            field,
+            hashes: ValueId::par_all(field.values.len()).map(hash).collect(),
+            most_values: usize::MAX,
+        }
     }
 }
 
 impl<'a> KeyFunction<'a> {
-    fn of_rule(rule: &KeyRule, fields: &[&'a Field], salt: u64) -> Self {
+    fn of_rule(rule: &KeyRule, config: &Config, fields: &[&'a Field], salt: u64) -> Self {
         let part = |(part, field): (&KeyPart, &&'a Field)| match *part {
+            KeyPart::Prefix { prefix, .. } if is_name(part.column(), config) => {
+                Part { most_values: LEADING_NAMES, ..Part::new(field, Some(prefix)) }
+            }
             KeyPart::Prefix { prefix, .. } => Part::new(field, Some(prefix)),
             KeyPart::Whole(_) | KeyPart::Derived(_) => Part::new(field, None),
         };
@@ -137,8 +147,9 @@ impl<'a> KeyFunction<'a> {
     /// None if the profile lacks any part.
     fn hashes(&self, profile: ProfileId) -> SmallVec<[u64; 4]> {
         let mut keys: SmallVec<[u64; 4]> = smallvec![self.salt];
-        for Part { field, hashes } in &self.parts {
+        for Part { field, hashes, most_values } in &self.parts {
             let values = field.values_of(profile);
+            let values = &values[..values.len().min(*most_values)];
             if let ([key], &[value]) = (&mut keys[..], values) {
                 *key = extend(*key, hashes[value]);
                 continue;
@@ -153,7 +164,7 @@ impl<'a> KeyFunction<'a> {
 }
 
 /// A key rule's blocks among profiles that are all at hand.
-pub(super) fn propose(rule: &KeyRule, fields: &[&Field]) -> Proposal {
+pub(super) fn propose(rule: &KeyRule, config: &Config, fields: &[&Field]) -> Proposal {
     let members = match rule.columns[..] {
         // The field has grouped equal values already, so their keys need not be made.
         [KeyPart::Whole(_) | KeyPart::Derived(_)] => {
@@ -165,11 +176,14 @@ pub(super) fn propose(rule: &KeyRule, fields: &[&Field]) -> Proposal {
                 .collect()
         }
         _ => {
-            let function = KeyFunction::of_rule(rule, fields, 0);
+            let function = KeyFunction::of_rule(rule, config, fields, 0);
             let keys_of =
                 |profile| function.hashes(profile).into_iter().map(move |key| (key, profile));
-            let mut keyed: Vec<(u64, ProfileId)> = fields[0].profiles().flat_map(keys_of).collect();
-            keyed.par_sort_unstable();
+            let mut keyed = Vec::with_capacity(fields[0].profiles().count());
+            fields[0].profiles().for_each(|profile| keyed.extend(keys_of(profile)));
+            packed::sort_by_key(&mut keyed, |&(key, profile)| {
+                u128::from(key) << 32 | u128::from(profile.0)
+            });
             keyed.dedup();
             let blocks = keyed.chunk_by(|a, b| a.0 == b.0).filter(|block| block.len() > 1);
             blocks.map(|block| block.iter().map(|&(_, profile)| profile)).collect()

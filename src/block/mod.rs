@@ -10,6 +10,7 @@ mod canopy;
 mod filtered_map;
 mod incremental;
 mod keys;
+mod long_lists;
 mod meaning;
 pub(crate) mod search;
 mod smaller_side;
@@ -121,9 +122,9 @@ impl<'a> Candidates<'a> {
             let recipes = recipes(rule, config);
             let fields: Vec<&Field> = recipes.iter().map(|recipe| &profiles[recipe]).collect();
             let proposal = match rule {
-                Rule::Canopies(rule) => canopy::propose(rule, fields[0]),
-                Rule::Neighbours(rule) => propose_neighbours(rule, fields[0], population),
-                Rule::Key(rule) => keys::propose(rule, &fields),
+                Rule::Canopies(rule) => canopy::propose(rule, config, fields[0]),
+                Rule::Neighbours(rule) => propose_neighbours(rule, config, fields[0], population),
+                Rule::Key(rule) => keys::propose(rule, config, &fields),
                 Rule::Semantic(rule) => meaning::propose(rule, fields[0], population)?,
             };
             Ok(match population {
@@ -159,6 +160,7 @@ impl<'a> Candidates<'a> {
             if let Population::Across(is_right) = self.population {
                 partners.retain(|&right| is_right[right] != is_right[left]);
             }
+            drop_most_repeats(&mut partners);
             partners.sort_unstable();
             partners.dedup();
             pairs.extend(partners.drain(..).map(|right| (left, right)));
@@ -210,8 +212,25 @@ impl<'a> Candidates<'a> {
     }
 }
 
+/// Most partners are proposed by several rules, and this is quicker than sorting them all.
+fn drop_most_repeats(partners: &mut Vec<ProfileId>) {
+    let mut seen = [ProfileId::NONE; 64];
+    let mut kept = 0;
+    for at in 0..partners.len() {
+        let partner = partners[at];
+        partners[kept] = partner;
+        kept += usize::from(std::mem::replace(&mut seen[partner.index() % 64], partner) != partner);
+    }
+    partners.truncate(kept);
+}
+
 /// A block per value, linked to the blocks of its nearest values.
-fn propose_neighbours(rule: &NeighbourRule, field: &Field, population: &Population) -> Proposal {
+fn propose_neighbours(
+    rule: &NeighbourRule,
+    config: &Config,
+    field: &Field,
+    population: &Population,
+) -> Proposal {
     let members = field.profiles_by_value();
     let can_pair = |a: ValueId, b: ValueId| match population {
         Population::Within(_) => true,
@@ -227,6 +246,10 @@ fn propose_neighbours(rule: &NeighbourRule, field: &Field, population: &Populati
     let values = field.values.len();
     let plan = SearchPlan::for_neighbours(rule, values);
     let vectors = Vectors::of_grams(field, search::gram_length(values));
-    let near = search::memory::graph(&vectors, &plan, can_pair).map(|near| near.value);
-    Proposal::by_value(members, &near, plan.cap)
+    let mut near = search::memory::graph(&vectors, &plan, can_pair);
+    drop(vectors);
+    if long_lists::is_name(&rule.column, config) {
+        long_lists::narrow(field, &mut near, long_lists::RESPELT);
+    }
+    Proposal::by_value(members, &near.map(|near| near.value), plan.cap)
 }

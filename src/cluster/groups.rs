@@ -11,56 +11,72 @@ use crate::packed::Lists;
 
 impl Entities {
     /// Joins the entities that share a key. A group goes by its first entity.
-    pub fn find_groups(&mut self, config: &Config, profiles: &Profiles) {
-        let links = Membership::of(self, config, profiles).map_or(Vec::new(), |own| own.links());
+    pub fn find_groups(&mut self, parents: Option<Parents>) {
+        let links = parents.map_or(Vec::new(), |parents| Membership::of(self, parents).links());
         self.groups = UnionFind::labels(self.rows.len(), links.into_iter());
     }
 
     /// Each key with each entity that has it, in order, for a caller that has other entities too.
     pub fn group_keys(&self, config: &Config, profiles: &Profiles) -> Vec<(u64, EntityId)> {
-        let membership = Membership::of(self, config, profiles);
-        membership.map_or(Vec::new(), |own| own.keys(&own.groups.named(), KeyScope::AnyProfiles))
+        let membership = Parents::of(config, profiles).map(|parents| Membership::of(self, parents));
+        membership
+            .map_or(Vec::new(), |own| own.keys(&own.parents.groups.named(), KeyScope::AnyProfiles))
+    }
+}
+
+/// How many names a parent has, and its key.
+type Parent = Option<(u32, u64)>;
+
+/// All that is known of groups before there are entities.
+pub(crate) struct Parents<'a> {
+    profiles: &'a Profiles,
+    groups: Groups<'a>,
+    of_profile: Vec<Parent>,
+}
+
+impl<'a> Parents<'a> {
+    /// None where entities are groups already, or are no organisations.
+    pub fn of(config: &Config, profiles: &'a Profiles) -> Option<Self> {
+        let groups =
+            (config.level() != EntityLevel::Group).then(|| Groups::of(config, profiles))??;
+        let rank = |profile| groups.parent(profile).map(|parent| (parent.names, parent.hash));
+        let of_profile = ProfileId::par_all(profiles.len()).map(rank).collect();
+        Some(Self { profiles, groups, of_profile })
     }
 }
 
 /// What says which groups entities are in.
 struct Membership<'a> {
-    groups: Groups<'a>,
+    parents: Parents<'a>,
     /// By profile, those of its records.
     entities: Lists<EntityId>,
-    /// By profile, how many names its parent has, and the parent's key.
-    parents: Vec<Option<(u32, u64)>>,
     /// By entity. It has one parent, or each false merge would unite two groups.
-    largest_parents: Vec<Option<(u32, u64)>>,
+    largest_parents: Vec<Parent>,
 }
 
 impl<'a> Membership<'a> {
-    /// None where entities are groups already, or are no organisations.
-    fn of(all: &Entities, config: &Config, profiles: &'a Profiles) -> Option<Self> {
-        let (groups, entities) = rayon::join(
-            || (config.level() != EntityLevel::Group).then(|| Groups::of(config, profiles))?,
-            || profiles.records.par_map(|&row| all.of_row[row]),
-        );
-        let groups = groups?;
-        let rank = |profile| groups.parent(profile).map(|parent| (parent.names, parent.hash));
-        let parents: Vec<_> = ProfileId::par_all(profiles.len()).map(rank).collect();
+    fn of(all: &Entities, parents: Parents<'a>) -> Self {
+        let entities = parents.profiles.records.par_map(|&row| all.of_row[row]);
         let mut largest_parents = vec![None; all.rows.len()];
         for (profile, &entity) in entities.entries::<ProfileId>() {
-            largest_parents[entity] = parents[profile].max(largest_parents[entity]);
+            largest_parents[entity] = parents.of_profile[profile].max(largest_parents[entity]);
         }
-        Some(Self { groups, entities, parents, largest_parents })
+        Self { parents, entities, largest_parents }
     }
 
     /// Those of some profiles, each with its entity, in order.
     fn keys(&self, profiles: &[ProfileId], scope: KeyScope) -> Vec<(u64, EntityId)> {
         let mut keys = Vec::with_capacity(3 * profiles.len());
         for &profile in profiles {
-            let parent = self.parents[profile];
+            let parent = self.parents.of_profile[profile];
             for &entity in &self.entities[profile] {
                 if self.largest_parents[entity] == parent {
                     keys.extend(parent.map(|(_, key)| (key, entity)));
                     keys.extend(
-                        self.groups.keys_of_premises(profile, scope).map(|key| (key, entity)),
+                        self.parents
+                            .groups
+                            .keys_of_premises(profile, scope)
+                            .map(|key| (key, entity)),
                     );
                 }
             }
@@ -81,9 +97,9 @@ impl<'a> Membership<'a> {
             let shared = keys.windows(2).filter(|two| two[0].0 == two[1].0);
             Vec::from_iter(shared.map(|two| (two[0].1, two[1].1)))
         };
-        let named = self.groups.named();
-        let alike =
-            named.par_chunk_by(|&a, &b| self.groups.first_word(a) == self.groups.first_word(b));
+        let groups = &self.parents.groups;
+        let named = groups.named();
+        let alike = named.par_chunk_by(|&a, &b| groups.first_word(a) == groups.first_word(b));
         alike.filter(has_several).flat_map_iter(links).collect()
     }
 }

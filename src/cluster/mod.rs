@@ -17,6 +17,7 @@ mod tests;
 mod union_find;
 
 pub(crate) use entities::Entities;
+pub(crate) use groups::Parents;
 pub(crate) use keyed::add_keyed;
 pub(crate) use one_to_one::{LOWEST_WEIGHT, reweigh};
 pub(crate) use queue::{Members, QueueEntry, ReviewQueue, open_edges};

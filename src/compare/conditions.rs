@@ -6,7 +6,7 @@ use std::mem::{swap, take};
 
 use super::distance::{within_damerau, within_levenshtein};
 use super::frequency::TermFrequencies;
-use super::{Comparer, Evidence, Memo, measure};
+use super::{Comparer, Evidence, Memo, Pattern, measure};
 use crate::config::{
     Adjustment, Condition, ConditionalLevel, Derived, Distance, Measure, Operand, Relation,
 };
@@ -34,6 +34,8 @@ enum Test<'a> {
     Any(Vec<Test<'a>>),
     Not(Box<Test<'a>>),
     Missing(Cell<'a>),
+    /// The usual first level, in one pass.
+    EitherMissing(Cell<'a>, Cell<'a>),
     Equal(Cell<'a>, Cell<'a>),
     Is(Cell<'a>, String),
     /// Far quicker than measuring the distance.
@@ -96,6 +98,11 @@ impl<'a> Conditions<'a> {
         match condition {
             Condition::All(parts) => {
                 Test::All(parts.iter().map(|part| self.bind(part, profiles)).collect())
+            }
+            Condition::Any(parts)
+                if let [Condition::Missing(a), Condition::Missing(b)] = &parts[..] =>
+            {
+                Test::EitherMissing(cell(a), cell(b))
             }
             Condition::Any(parts) => {
                 Test::Any(parts.iter().map(|part| self.bind(part, profiles)).collect())
@@ -173,6 +180,9 @@ impl<'a> Conditions<'a> {
                 rest.append(&mut open);
             }
             Test::Missing(only) => part(kept, rest, |at| only.code(pairs[at]).is_none() == wanted),
+            Test::EitherMissing(a, b) => part(kept, rest, |at| {
+                (a.code(pairs[at]).is_none() | b.code(pairs[at]).is_none()) == wanted
+            }),
             Test::Equal(a, b) if std::ptr::eq(a.field, b.field) => part(kept, rest, |at| {
                 let a = a.code(pairs[at]);
                 let b = b.code(pairs[at]);
@@ -303,12 +313,14 @@ impl Comparer for Conditions<'_> {
             let mut batch =
                 Batch { pairs: pairs.iter().map(|&(a, b)| ordered(a, b)).collect(), results };
             let mut open = Vec::from_iter(0..pairs.len() as u32);
-            let mut passed = Vec::new();
+            let mut passed = Vec::with_capacity(pairs.len());
             for level in &self.levels {
                 swap(&mut open, &mut passed);
                 self.select(&level.test, true, &mut batch, &mut passed, &mut open);
+                let mut pattern = Pattern::NONE;
+                pattern.set(at, level.level);
                 for pair in passed.drain(..).map(|pair| pair as usize) {
-                    all[pair].pattern.set(at, level.level);
+                    all[pair].pattern.add(pattern);
                     if let Some((field, factors)) = &level.commonness {
                         let own = [pairs[pair].0, pairs[pair].1]
                             .map(|row| field.cell(row).map(|code| factors[code]));

@@ -36,6 +36,12 @@ impl Pattern {
         self.0 |= u128::from(level.map_or(0, |level| level + 1)) << (BITS * comparison);
     }
 
+    /// Takes in the levels of other comparisons.
+    #[inline]
+    pub fn add(&mut self, other: Self) {
+        self.0 |= other.0;
+    }
+
     pub fn level(self, comparison: usize) -> Option<usize> {
         ((self.0 >> (BITS * comparison)) as usize & ((1 << BITS) - 1)).checked_sub(1)
     }

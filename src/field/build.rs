@@ -136,11 +136,12 @@ fn clean(
 
 impl Field {
     pub(super) fn build(rows: usize, readings: &[Cleaned]) -> Self {
-        let (values, codes) =
-            Strings::numbered_in_order(readings.iter().flat_map(Cleaned::values).collect());
+        let mut all = Vec::with_capacity(readings.iter().map(Cleaned::count).sum());
+        readings.iter().flat_map(Cleaned::values).for_each(|value| all.push(value));
+        let (values, codes) = Strings::numbered_in_order(all);
         let mut codes = codes.into_iter();
         let codes_by_entry = readings.iter().map(|reading| {
-            let mut lists = Lists::default();
+            let mut lists = Lists::with_capacity(reading.counts().count(), reading.count());
             reading.counts().for_each(|count| lists.push(codes.by_ref().take(count)));
             lists
         });

@@ -7,7 +7,7 @@ use super::Cleaner;
 use super::clean::vocabulary::Vocabulary;
 use super::recipe::Entry;
 use crate::packed::Strings;
-use crate::table::Dictionary;
+use crate::table::{Dictionary, ITEM_SEPARATOR};
 
 /// Comparing two rows costs the product of their counts of values.
 const MOST_VALUES_PER_ROW: usize = 64;
@@ -36,11 +36,12 @@ impl Column {
     pub fn of(dictionary: Dictionary, cleaners: &[Cleaner], vocabulary: &Vocabulary) -> Self {
         const RUN: usize = 4096;
         let raw = &dictionary.values;
+        let has_lists = raw.has_any(ITEM_SEPARATOR);
         let clean_run = |start: usize| {
             let mut chunks = vec![Chunk::default(); cleaners.len()];
             let mut found = Vec::new();
             for number in start..raw.len().min(start + RUN) {
-                let entry = Entry::new(&raw[number as u32], vocabulary);
+                let entry = Entry::new(&raw[number as u32], has_lists, vocabulary);
                 for (&cleaner, chunk) in cleaners.iter().zip(&mut chunks) {
                     entry.clean(cleaner, &mut found);
                     found.truncate(MOST_VALUES_PER_ROW);
@@ -67,6 +68,11 @@ impl Cleaned<'_> {
     /// All entries' values, end to end.
     pub fn values(&self) -> impl Iterator<Item = &str> {
         self.chunks.iter().flat_map(|chunk| chunk.values.iter())
+    }
+
+    /// How many those are.
+    pub fn count(&self) -> usize {
+        self.chunks.iter().map(|chunk| chunk.values.len()).sum()
     }
 
     /// How many values each entry has.

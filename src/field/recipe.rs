@@ -133,26 +133,34 @@ pub(crate) enum Cleaner {
 impl Cleaner {
     /// Adds the values found in a dictionary entry. A blank or placeholder has none.
     pub fn clean(self, raw: &str, values: &mut Vec<String>) {
-        Entry::new(raw, &GENERAL).clean(self, values);
+        Entry::new(raw, true, &GENERAL).clean(self, values);
     }
 }
 
 /// A dictionary entry, with the parses that several cleaners share.
 pub(super) struct Entry<'a> {
     raw: &'a str,
+    /// Most columns have no lists, and need no search for their items.
+    may_be_list: bool,
     vocabulary: &'a Vocabulary,
     organisations: OnceCell<SmallVec<[Organisation<'a>; 1]>>,
     emails: OnceCell<SmallVec<[String; 1]>>,
 }
 
 impl<'a> Entry<'a> {
-    pub fn new(raw: &'a str, vocabulary: &'a Vocabulary) -> Self {
-        Self { raw, vocabulary, organisations: OnceCell::new(), emails: OnceCell::new() }
+    pub fn new(raw: &'a str, may_be_list: bool, vocabulary: &'a Vocabulary) -> Self {
+        Self {
+            raw,
+            may_be_list,
+            vocabulary,
+            organisations: OnceCell::new(),
+            emails: OnceCell::new(),
+        }
     }
 
     pub fn clean(&self, cleaner: Cleaner, values: &mut Vec<String>) {
         use Cleaner::Of;
-        let items = || items(self.raw).filter(|item| !is_spreadsheet_error(item));
+        let items = || items(self.raw, self.may_be_list).filter(|item| !is_spreadsheet_error(item));
         let organisations = || {
             self.organisations.get_or_init(|| {
                 let mut all: SmallVec<[Organisation; 1]> =
@@ -223,11 +231,13 @@ impl<'a> Entry<'a> {
 }
 
 /// For texts this short, a plain loop is quicker than the search that `str::split` sets up.
-fn items(raw: &str) -> impl Iterator<Item = &str> {
+fn items(raw: &str, may_be_list: bool) -> impl Iterator<Item = &str> {
     let mut rest = Some(raw);
     std::iter::from_fn(move || {
         let text = rest?;
-        let end = text.bytes().position(|byte| byte == ITEM_SEPARATOR as u8);
+        let end = may_be_list
+            .then(|| text.bytes().position(|byte| byte == ITEM_SEPARATOR as u8))
+            .flatten();
         rest = end.map(|end| &text[end + 1..]);
         Some(end.map_or(text, |end| &text[..end]))
     })
@@ -239,8 +249,8 @@ fn qualified_identifiers(
     vocabulary: &Vocabulary,
 ) -> impl Iterator<Item = String> {
     let (ids, schemes) = raw.split_once(Dictionary::COLUMN_SEPARATOR).unwrap_or((raw, ""));
-    let schemes = items(schemes).chain(std::iter::repeat(""));
-    items(ids)
+    let schemes = items(schemes, true).chain(std::iter::repeat(""));
+    items(ids, true)
         .zip(schemes)
         .filter(|(id, _)| !is_spreadsheet_error(id) && !vocabulary.is_dummy(id))
         .filter_map(move |(id, scheme)| identifier::qualified(id, scheme, check))

@@ -76,12 +76,18 @@ impl Vectors {
         let mut distinct = Vec::new();
         // No value has more grams than bytes.
         let mut features = Lists::with_capacity(field.values.len(), field.values.bytes());
+        let mut own = Vec::new();
         for value in field.values.iter() {
-            features.push(grams(value, length).map(|gram| {
-                *numbers.entry(gram).or_insert_with(|| {
+            // All of a value's grams come first, so that the searches for them can overlap.
+            own.clear();
+            grams(value, length).for_each(|gram| own.push(gram));
+            features.push(own.iter().map(|&gram| match numbers.get(&gram) {
+                Some(&number) => number,
+                None => {
+                    numbers.insert(gram, distinct.len() as u32);
                     distinct.push(gram);
                     distinct.len() as u32 - 1
-                })
+                }
             }));
         }
         let hash = |gram| mix(distinct[gram as usize]);
@@ -210,9 +216,10 @@ fn grams(value: &str, length: usize) -> impl Iterator<Item = u64> {
     let length = if value.starts_with(is_unspaced) { 2 } else { length };
     let characters = value.chars().filter(|&c| c != ' ').map(|c| u64::from(c as u16));
     let mask = u64::MAX >> (64 - 16 * length);
-    let runs = characters.chain([MARK]).scan(MARK, move |run, c| {
-        *run = (*run << 16 | c) & mask;
-        Some(*run)
+    let mut run = MARK;
+    let runs = characters.chain([MARK]).map(move |c| {
+        run = (run << 16 | c) & mask;
+        run
     });
     runs.skip((length - 2).min(value.len()))
 }

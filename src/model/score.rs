@@ -10,6 +10,7 @@ use crate::Result;
 use crate::block::Candidates;
 use crate::compare::{Comparers, Evidence, Memos};
 use crate::ids::{Pair, ProfileId, ordered};
+use crate::packed;
 
 /// A scored pair of profiles, the earlier on the left.
 #[derive(Debug, Clone, Copy, Default, PartialEq, Serialize, Deserialize)]
@@ -118,6 +119,6 @@ impl<'a> Scorer<'a> {
         let (edges, histograms): (Vec<Vec<Edge>>, Vec<Histogram>) =
             chunks.map_init(start, score_chunk).unzip();
 
-        (edges.concat(), histograms.into_iter().fold(Histogram::default(), Histogram::plus))
+        (packed::concat(edges), histograms.into_iter().fold(Histogram::default(), Histogram::plus))
     }
 }

@@ -1,5 +1,6 @@
 //! Takes many small lists or strings, and keeps them in one allocation, addressed by number.
 
+mod concat;
 mod interner;
 mod lists;
 mod numbering;
@@ -7,6 +8,7 @@ mod prefetch;
 mod sort;
 mod strings;
 
+pub(crate) use concat::concat;
 pub(crate) use interner::Interner;
 pub(crate) use lists::Lists;
 pub(crate) use prefetch::prefetch;

@@ -28,6 +28,10 @@ impl Strings {
         self.text.len()
     }
 
+    pub fn has_any(&self, character: char) -> bool {
+        self.text.contains(character)
+    }
+
     #[inline]
     pub fn push(&mut self, string: &str) {
         self.text.push_str(string);

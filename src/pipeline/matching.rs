@@ -9,7 +9,7 @@ use super::run_data::{Manifest, RunData};
 use super::scoring::{Scored, Scores, Scoring};
 use super::{Job, Progress, Summary};
 use crate::block::{Candidates, Population};
-use crate::cluster::{self, Entities, Rules};
+use crate::cluster::{self, Entities, Parents, Rules};
 use crate::config::Config;
 use crate::field::Frequencies;
 use crate::field::embeddings::KnownVectors;
@@ -101,12 +101,12 @@ impl Matching<'_> {
                 || cluster::joins(&edges, &scorer, &population, &rules),
                 || Blocking::measure(candidates, &edges, &rules),
             );
-            let mut entities =
-                Entities::new(&joins, &edges, &profiles, &scorer, &rules, &table.order);
-            // A store finds them when it is written out, among all that it has then.
-            if !is_for_store {
-                entities.find_groups(&config, &profiles);
-            }
+            let (mut entities, parents) = rayon::join(
+                || Entities::new(&joins, &edges, &profiles, &scorer, &rules, &table.order),
+                // A store finds groups when it is written out, among all that it has then.
+                || (!is_for_store).then(|| Parents::of(&config, &profiles)),
+            );
+            parents.into_iter().for_each(|parents| entities.find_groups(parents));
             (joins, entities, blocking)
         });
 

@@ -12,6 +12,7 @@ use super::run::Results;
 use super::run_data::RunData;
 use super::study::list_pairs;
 use super::{Job, OpenedFolder, Outcome, RunKind, Stages, Summary};
+use crate::cluster::Parents;
 use crate::field::Profiles;
 use crate::findings::Findings;
 use crate::labels::{DecisionStorage, DecisionsFile};
@@ -111,7 +112,7 @@ impl SavedRun {
                 Ok((pairs.transpose()?, describe(job, findings, scores, &blocking, summary)?))
             })
         })?;
-        self.data.entities.find_groups(&self.data.manifest.config, &self.profiles);
+        self.data.entities.find_groups(Parents::of(&self.data.manifest.config, &self.profiles));
         self.data.vectors = semantic::take_vectors(self.profiles, &self.data.manifest.config);
         let matched = Matched { data: self.data, pairs, summary, report };
         let results = Results::of(self.table, matched, &self.curation, stages)?;

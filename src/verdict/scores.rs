@@ -1,16 +1,19 @@
 //! Takes a run, and gives the checks on its model and its threshold.
 
+use rayon::prelude::*;
+
 use super::{Check, Limits, Share, Verdict};
 use crate::findings::Findings;
 use crate::ids::EntityId;
 use crate::model::{Convergence, Edge, SavedLevel, weight};
 
 /// How many clusters would be folded into a larger one if some edges were followed.
-fn absorbed<'a>(findings: &Findings, edges: impl Iterator<Item = &'a Edge>) -> usize {
+fn absorbed(findings: &Findings, is_followed: impl Fn(&&Edge) -> bool + Send + Sync) -> usize {
     let size = |entity: EntityId| (findings.entities.rows[entity].len(), entity);
+    let edges = findings.edges.par_iter().filter(is_followed);
     let ends = edges.map(|edge| [edge.left, edge.right].map(|end| findings.entity_of(end)));
     let mut smaller =
-        Vec::from_iter(ends.filter(|[a, b]| a != b).map(|[a, b]| size(a).min(size(b))));
+        Vec::from_par_iter(ends.filter(|[a, b]| a != b).map(|[a, b]| size(a).min(size(b))));
     smaller.sort_unstable();
     smaller.dedup();
     smaller.len()
@@ -23,7 +26,7 @@ fn merges(findings: &Findings) -> usize {
 /// Within two bits, a pair is at most four times as likely to be on its side as on the other.
 pub(super) fn near_threshold(findings: &Findings) -> Option<Check> {
     let is_near = |edge: &&Edge| (edge.weight - findings.rules.merge_weight(edge)).abs() < 2.0;
-    let below = absorbed(findings, findings.edges.iter().filter(is_near));
+    let below = absorbed(findings, is_near);
     let above = findings.joins.iter().filter(is_near).count();
     let share = Share { part: below + above, whole: below + merges(findings) };
     let what = "the merges that were made or nearly made are close to the threshold";
@@ -33,11 +36,8 @@ pub(super) fn near_threshold(findings: &Findings) -> Option<Check> {
 
 /// What a threshold far from even odds does against the model's own judgement.
 pub(super) fn threshold(findings: &Findings) -> Option<Check> {
-    let Findings { edges, joins, rules, .. } = *findings;
-    let refused = absorbed(
-        findings,
-        edges.iter().filter(|edge| edge.weight >= 0.0 && !rules.is_strong(edge)),
-    );
+    let Findings { joins, rules, .. } = *findings;
+    let refused = absorbed(findings, |edge| edge.weight >= 0.0 && !rules.is_strong(edge));
     let forced = joins.iter().filter(|join| join.weight < 0.0).count();
     let share = Share { part: refused + forced, whole: refused + merges(findings) };
     let what =

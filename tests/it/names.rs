@@ -141,3 +141,20 @@ fn wrong_words_and_name_models_are_refused() {
             .refuses("dedupe f.csv -c c.toml", &["c.toml", cause]);
     }
 }
+
+#[test]
+fn a_name_far_down_a_long_list_is_compared_only_with_its_other_spellings() {
+    let mut others = Vec::from_iter((0..20).map(|at| format!("{} {}", word(at), word(at + 9))));
+    others.push("Alderney Valve Works".into());
+    let lines = [
+        serde_json::json!({ "id": 1, "name": "Brook Holdings", "other_names": others }),
+        serde_json::json!({ "id": 2, "name": "Alderny Valve Works" }),
+        serde_json::json!({ "id": 3, "name": "Alderney Fishing Trips" }),
+    ];
+    let folder = Folder::with("f.jsonl", lines.map(|line| format!("{line}\n")).concat())
+        .and("c.toml", "output.pairs_floor = -1e3");
+    let pairs = folder.run("dedupe f.jsonl -c c.toml --pairs").table("pairs");
+    let ends = texts(&pairs, "id_l").into_iter().zip(texts(&pairs, "id_r"));
+    let partners = ends.filter(|(left, _)| left == "1").map(|(_, right)| right);
+    assert_eq!(Vec::from_iter(partners), ["2"]);
+}

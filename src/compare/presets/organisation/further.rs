@@ -104,11 +104,13 @@ impl Outline {
     /// Slips change few letters and hardly an initial. Shortening and joining lose letters or
     /// initials, but one name has next to none that the other lacks.
     fn may_respell(self, other: Self) -> bool {
-        let has_at_most_one = |bits: u32| bits & bits.wrapping_sub(1) == 0;
+        let without_one = |bits: u32| bits & bits.wrapping_sub(1);
+        let has_at_most_one = |bits: u32| without_one(bits) == 0;
+        let has_at_most_three = |bits: u32| has_at_most_one(without_one(without_one(bits)));
         let adds_little = |a: u32, b: u32| has_at_most_one(a & !b) | has_at_most_one(b & !a);
         let is_slip = has_at_most_one(self.initials & !other.initials)
             & has_at_most_one(other.initials & !self.initials)
-            & ((self.letters ^ other.letters).count_ones() <= 3);
+            & has_at_most_three(self.letters ^ other.letters);
         let start_alike =
             (self.first_initial & other.initials != 0) & (other.first_initial & self.initials != 0);
         let keeps_initials =
