@@ -162,9 +162,11 @@ impl Field {
         profiles.iter().for_each(|&profile| prefetch(by_value, self.some_value(profile).index()));
     }
 
-    /// Brings the words of some profiles' values into the cache.
+    /// Brings the words of some profiles' first values into the cache.
     pub fn prefetch_words(&self, profiles: &[ProfileId]) {
-        self.words().of_value.prefetch(profiles.iter().map(|&profile| self.some_value(profile)));
+        let cells = profiles.iter().filter_map(|&profile| self.cell(profile));
+        self.sets.prefetch(cells.filter_map(|cell| cell.0.checked_sub(self.values.len() as u32)));
+        self.words().of_value.prefetch(profiles.iter().filter_map(|&profile| self.first(profile)));
     }
 
     /// A profile's value if it has just one, found without a branch.

@@ -3,7 +3,8 @@
 //! All that a command changes goes through one of these, and none of it shows until
 //! [`commit`](Transaction::commit). A store of a later release is refused as it opens.
 
-use std::sync::Arc;
+use std::collections::BTreeMap;
+use std::sync::{Arc, mpsc};
 
 use foldhash::HashMap;
 
@@ -20,7 +21,7 @@ use crate::matcher::{MatchPlan, Matcher};
 use crate::packed::Strings;
 use crate::pipeline::Listener;
 use crate::seeded::hash_text;
-use crate::table::{Directory, RecordName, Table};
+use crate::table::{Decoder, Directory, RecordName, Table};
 use crate::{Error, Result};
 
 /// Of the tables and the state: what a store was given. What is derived has a version of its own.
@@ -244,23 +245,35 @@ impl<'a> Transaction<'a> {
         let mut sorted: Vec<(VersionId, u32)> = versions.iter().copied().zip(0..).collect();
         sorted.sort_unstable();
         let mut found = Vec::with_capacity(versions.len());
-        let mut texts = Strings::default();
+        let decoder = self.state.schema.decoder(wanted);
         let keys = sorted.iter().map(|&(version, _)| row![version]);
-        self.database.find(&VERSIONS, &["version"], keys, &["version", "data"], |row| {
-            found.push((row[0].id::<VersionId>(), texts.len() as u32));
-            texts.push(row[1].text());
+        let (sender, parts) = mpsc::channel();
+        // Rows are decoded on other threads while the next are read.
+        rayon::in_place_scope(|scope| {
+            let decode = |start: usize, texts: Strings| {
+                let (sender, decoder) = (sender.clone(), &decoder);
+                scope.spawn(move |_| _ = sender.send((start, decoder.split(texts.iter()))));
+            };
+            let mut texts = Strings::default();
+            self.database
+                .find(&VERSIONS, &["version"], keys, &["version", "data"], |row| {
+                    found.push((row[0].id::<VersionId>(), found.len() as u32));
+                    texts.push(row[1].text());
+                    if texts.len() == Decoder::AT_ONCE {
+                        decode(found.len() - texts.len(), std::mem::take(&mut texts));
+                    }
+                })
+                .map(|()| decode(found.len() - texts.len(), texts))
         })?;
         if found.len() != versions.len() {
             return Err(self.damaged());
         }
         found.sort_unstable();
-        let mut rows = vec![""; versions.len()];
-        sorted.iter().zip(found).for_each(|(&(_, row), (_, at))| rows[row as usize] = &texts[at]);
-        let mut table = self
-            .state
-            .schema
-            .decode(&rows, wanted)
-            .map_err(|error| error.at(&self.store.address))?;
+        let mut order = vec![0; versions.len()];
+        sorted.iter().zip(found).for_each(|(&(_, row), (_, at))| order[row as usize] = at);
+        let parts = BTreeMap::from_iter(parts.try_iter()).into_values().collect::<Result<Vec<_>>>();
+        let table = parts.and_then(|parts| decoder.join(&parts, &order));
+        let mut table = table.map_err(|error| error.at(&self.store.address))?;
         table.date_order = self.state.asked.input.date_order.or(self.state.date_order);
         Ok(table)
     }

@@ -39,6 +39,7 @@ pub use input::Input;
 pub(crate) use notes::{Notes, Reject};
 pub(crate) use part::batch::{Batch, IdColumns, USUAL_SOURCE};
 pub(crate) use part::partition::{adopt_renames, path_of};
+pub(crate) use saved::decoder::Decoder;
 pub(crate) use saved::json_rows::JsonRows;
 pub(crate) use saved::schema::Schema;
 pub(crate) use saved::snapshot::{Layout, Original};

@@ -3,6 +3,7 @@
 //!
 //! Both come back with the values and types that went in.
 
+pub(super) mod decoder;
 pub(super) mod json_rows;
 pub(super) mod schema;
 pub(super) mod snapshot;

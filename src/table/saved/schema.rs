@@ -4,10 +4,11 @@
 use std::io::Cursor;
 
 use polars::prelude::*;
-use polars_arrow::array::MutableBinaryViewArray;
+
 use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
 
+use super::decoder::Decoder;
 use crate::Result;
 use crate::ids::RecordId;
 
@@ -26,13 +27,13 @@ pub(crate) struct Schema {
 }
 
 #[derive(Clone, Serialize, Deserialize)]
-struct Heading {
-    name: String,
-    path: Vec<String>,
+pub(super) struct Heading {
+    pub name: String,
+    pub path: Vec<String>,
     /// Until it is, its type is a mere guess.
     is_filled: bool,
     #[serde(skip, default = "no_type")]
-    data_type: DataType,
+    pub data_type: DataType,
 }
 
 fn no_type() -> DataType {
@@ -158,53 +159,17 @@ impl Schema {
 
     /// A table of the columns that are `wanted`, in one source whose ids are row numbers.
     pub fn decode(&self, rows: &[&str], wanted: impl Fn(&str) -> bool) -> Result<Table> {
-        const AT_ONCE: usize = 8192;
-        let headings: Vec<_> =
-            self.headings.iter().enumerate().filter(|(_, own)| wanted(&own.name)).collect();
-        let split = |rows: &[&str]| {
-            let mut columns = Vec::from_iter(
-                headings.iter().map(|_| MutableBinaryViewArray::<str>::with_capacity(rows.len())),
-            );
-            let mut values = Vec::new();
-            for row in rows {
-                values.clear();
-                values.extend(items_of(row)?);
-                for (column, (at, heading)) in columns.iter_mut().zip(&headings) {
-                    match values.get(*at).copied().flatten() {
-                        Some(value) if !heading.data_type.is_nested() => {
-                            column.push_value(unquoted(value))
-                        }
-                        value => column.push(value),
-                    }
-                }
-            }
-            Ok(columns
-                .into_iter()
-                .map(|column| Texts::from(column).into_series(PlSmallStr::EMPTY))
-                .collect())
-        };
-        let parts: Vec<Vec<Series>> = rows.par_chunks(AT_ONCE).map(split).collect::<Result<_>>()?;
-        let join = |(at, (_, heading)): (usize, &(usize, &Heading))| {
-            let mut whole = Series::new_empty(PlSmallStr::EMPTY, &DataType::String);
-            parts.iter().try_for_each(|part| whole.append(&part[at]).map(drop))?;
-            let values = match (Texts::of(&whole)?, &heading.data_type) {
-                (texts, nested) if nested.is_nested() => {
-                    from_json(&texts.iter().collect::<Vec<_>>(), nested)?
-                }
-                (texts, plain) => from_texts(texts, plain),
-            };
-            Ok(values.with_name(heading.name.as_str().into()).into_column())
-        };
-        let columns = headings.par_iter().enumerate().map(join).collect::<Result<_>>()?;
-        Ok(Table {
-            frame: DataFrame::new(rows.len(), columns)?,
-            paths: headings.iter().map(|(_, heading)| heading.path.clone()).collect(),
-            sources: vec![Source { name: String::new(), rows: 0..rows.len() }],
-            ids: Int64Chunked::from_vec("id".into(), (1..=rows.len() as i64).collect())
-                .into_series(),
-            order: RecordId::all(rows.len()).collect(),
-            ..Table::default()
-        })
+        let decoder = self.decoder(wanted);
+        let parts =
+            rows.par_chunks(Decoder::AT_ONCE).map(|rows| decoder.split(rows.iter().copied()));
+        decoder.join(&parts.collect::<Result<Vec<_>>>()?, &Vec::from_iter(0..rows.len() as u32))
+    }
+
+    /// For a caller whose rows come a few at a time.
+    pub fn decoder(&self, wanted: impl Fn(&str) -> bool) -> Decoder<'_> {
+        Decoder::new(
+            self.headings.iter().enumerate().filter(|(_, own)| wanted(&own.name)).collect(),
+        )
     }
 
     /// Gives a decoded table its real sources and ids.
