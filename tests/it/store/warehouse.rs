@@ -194,9 +194,9 @@ fn erased_values_leave_the_servers_statistics_or_the_error_says_so() {
             site.schema
         ))
     };
-    assert_eq!(sampled("Brook"), "1");
+    // A record is in its version and in the feed.
+    assert_eq!(sampled("Brook"), "2");
     site.prints(&site.on("erase 5"));
-    // The other records are in their versions and in the feed.
     assert_eq!([sampled("Brook"), sampled("Tapley")], ["0", "2"]);
 
     let mut reader = site.connect();
