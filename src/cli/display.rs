@@ -8,6 +8,7 @@ use serde_json::json;
 
 use super::arguments::Run;
 use super::log::{self, Level, log, say};
+use super::memory;
 use crate::naming::shell_word;
 use crate::pages::with_directions_shown;
 use crate::verdict::Checks;
@@ -60,6 +61,9 @@ impl Display {
     }
 
     pub fn show(&self, stage: &str, done: f64) {
+        if done == 0.0 {
+            memory::release(self.start.elapsed());
+        }
         let Some(position) = STAGES.iter().position(|(name, _)| *name == stage) else { return };
         let doing = STAGES[position].1;
         if self.bar.is_hidden() && self.bar.message() != doing {

@@ -7,6 +7,7 @@ mod evaluate;
 mod explain;
 mod log;
 mod lookup;
+mod memory;
 mod review;
 #[cfg(unix)]
 mod signals;

@@ -1,5 +1,7 @@
 //! Takes entities of organisations, and gives the corporate groups that they make.
 
+use std::num::NonZeroU32;
+
 use rayon::prelude::*;
 
 use super::{Entities, UnionFind};
@@ -25,7 +27,7 @@ impl Entities {
 }
 
 /// How many names a parent has, and its key.
-type Parent = Option<(u32, u64)>;
+type Parent = Option<(NonZeroU32, u64)>;
 
 /// All that is known of groups before there are entities.
 pub(crate) struct Parents<'a> {
@@ -39,7 +41,10 @@ impl<'a> Parents<'a> {
     pub fn of(config: &Config, profiles: &'a Profiles) -> Option<Self> {
         let groups =
             (config.level() != EntityLevel::Group).then(|| Groups::of(config, profiles))??;
-        let rank = |profile| groups.parent(profile).map(|parent| (parent.names, parent.hash));
+        let rank = |profile| {
+            let parent = groups.parent(profile)?;
+            Some((NonZeroU32::new(parent.names).unwrap_or(NonZeroU32::MIN), parent.hash))
+        };
         let of_profile = ProfileId::par_all(profiles.len()).map(rank).collect();
         Some(Self { profiles, groups, of_profile })
     }

@@ -10,7 +10,6 @@ use crate::Result;
 use crate::block::Candidates;
 use crate::compare::{Comparers, Evidence, Memos};
 use crate::ids::{Pair, ProfileId, ordered};
-use crate::packed;
 
 /// A scored pair of profiles, the earlier on the left.
 #[derive(Debug, Clone, Copy, Default, PartialEq, Serialize, Deserialize)]
@@ -83,6 +82,8 @@ impl<'a> Scorer<'a> {
         advance: impl Fn(usize) + Sync,
     ) -> (Vec<Edge>, Histogram) {
         const BATCHES: usize = 32;
+        const USUAL_EDGES: usize = 4;
+        const CHUNKS_PER_THREAD: usize = 96;
         let batches = Batch::count(candidates);
         let least_odds = floor.exp2();
         let score_chunk =
@@ -107,18 +108,23 @@ impl<'a> Scorer<'a> {
                         }
                     }
                 }
-                edges.shrink_to_fit();
                 (edges, histogram)
             };
-        let chunks = compared
-            .into_runs(batches.div_ceil(BATCHES), BATCHES)
-            .into_par_iter()
-            .enumerate()
-            .with_max_len(2);
+        let mut chunks =
+            compared.into_runs(batches.div_ceil(BATCHES), BATCHES).into_iter().enumerate();
         let start = || (self.comparers.memos(), Batch::default());
-        let (edges, histograms): (Vec<Vec<Edge>>, Vec<Histogram>) =
-            chunks.map_init(start, score_chunk).unzip();
-
-        (packed::concat(edges), histograms.into_iter().fold(Histogram::default(), Histogram::plus))
+        // Growing would copy them, and room that stays untouched takes no memory.
+        let mut edges = Vec::with_capacity(USUAL_EDGES * candidates.population.profiles());
+        let mut histogram = Histogram::default();
+        // In rounds, so that only a few edges are ever held twice.
+        while chunks.len() > 0 {
+            let round = chunks.by_ref().take(CHUNKS_PER_THREAD * rayon::current_num_threads());
+            let round = Vec::from_iter(round).into_par_iter().with_max_len(2);
+            for (more, counts) in round.map_init(start, score_chunk).collect::<Vec<_>>() {
+                edges.extend(more);
+                histogram = histogram.plus(counts);
+            }
+        }
+        (edges, histogram)
     }
 }

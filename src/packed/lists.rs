@@ -4,40 +4,39 @@ use std::ops::{Index, Range};
 
 use rayon::prelude::*;
 
+use super::offsets::Offsets;
 use super::prefetch;
 use crate::ids::Id;
 
 /// A list of lists, stored end to end.
 #[derive(Debug, Clone, PartialEq, Hash)]
 pub(crate) struct Lists<T> {
-    starts: Vec<usize>,
+    offsets: Offsets,
     items: Vec<T>,
 }
 
 impl<T> Default for Lists<T> {
     fn default() -> Self {
-        Self { starts: vec![0], items: Vec::new() }
+        Self::with_capacity(0, 0)
     }
 }
 
 impl<T> Lists<T> {
     pub fn with_capacity(lists: usize, items: usize) -> Self {
-        let mut starts = Vec::with_capacity(lists + 1);
-        starts.push(0);
-        Self { starts, items: Vec::with_capacity(items) }
+        Self { offsets: Offsets::with_capacity(lists), items: Vec::with_capacity(items) }
     }
 
     pub fn len(&self) -> usize {
-        self.starts.len() - 1
+        self.offsets.parts()
     }
 
     pub fn push(&mut self, list: impl IntoIterator<Item = T>) {
         self.items.extend(list);
-        self.starts.push(self.items.len());
+        self.offsets.push(self.items.len());
     }
 
     pub fn clear(&mut self) {
-        self.starts.truncate(1);
+        self.offsets.clear();
         self.items.clear();
     }
 
@@ -46,12 +45,12 @@ impl<T> Lists<T> {
         T: Clone,
     {
         let base = self.items.len();
-        self.starts.extend(more.starts[1..].iter().map(|end| base + end));
+        more.offsets.spans().for_each(|span| self.offsets.push(base + span.end));
         self.items.extend_from_slice(&more.items);
     }
 
     pub fn iter(&self) -> impl ExactSizeIterator<Item = &[T]> + Clone {
-        self.starts.windows(2).map(|ends| &self.items[ends[0]..ends[1]])
+        self.offsets.spans().map(|span| &self.items[span])
     }
 
     /// Every item with the number of its list.
@@ -68,12 +67,12 @@ impl<T> Lists<T> {
     /// From where each list starts, with the end of the last, and the items.
     pub fn from_parts(starts: Vec<usize>, items: Vec<T>) -> Self {
         debug_assert_eq!(starts.last(), Some(&items.len()));
-        Self { starts, items }
+        Self { offsets: starts[1..].iter().copied().collect(), items }
     }
 
     /// The same lists with each item replaced.
     pub fn map<U>(&self, replace: impl Fn(&T) -> U) -> Lists<U> {
-        Lists { starts: self.starts.clone(), items: self.items.iter().map(replace).collect() }
+        Lists { offsets: self.offsets.clone(), items: self.items.iter().map(replace).collect() }
     }
 
     /// The same on all threads.
@@ -81,13 +80,13 @@ impl<T> Lists<T> {
     where
         T: Sync,
     {
-        Lists { starts: self.starts.clone(), items: self.items.par_iter().map(replace).collect() }
+        Lists { offsets: self.offsets.clone(), items: self.items.par_iter().map(replace).collect() }
     }
 
     /// Brings where a list lies into the cache.
     #[inline]
     pub fn prefetch_span(&self, list: impl Id) {
-        prefetch(&self.starts, list.into_index());
+        self.offsets.prefetch(list.into_index());
     }
 
     /// Brings the starts of some lists into the cache.
@@ -97,18 +96,19 @@ impl<T> Lists<T> {
         T: Copy,
     {
         lists.clone().for_each(|list| self.prefetch_span(list));
-        lists.for_each(|list| prefetch(&self.items, self.starts[list.into_index()]));
+        lists.for_each(|list| prefetch(&self.items, self.offsets.start(list.into_index())));
     }
 
     /// Where a list lies among all the items.
+    #[inline(always)]
     pub fn span(&self, list: impl Id) -> Range<usize> {
-        self.starts[list.into_index()]..self.starts[list.into_index() + 1]
+        self.offsets.span(list.into_index())
     }
 
     /// Each list as a slice that may be changed.
     pub fn iter_mut(&mut self) -> impl Iterator<Item = &mut [T]> {
         let mut rest = self.items.as_mut_slice();
-        self.starts.windows(2).filter_map(move |ends| rest.split_off_mut(..ends[1] - ends[0]))
+        self.offsets.spans().filter_map(move |span| rest.split_off_mut(..span.len()))
     }
 
     /// Drops the items that repeat the one before them in their list, and those not to `keep`.
@@ -117,16 +117,16 @@ impl<T> Lists<T> {
         T: Copy + PartialEq,
     {
         let mut kept = 0;
-        let mut start = 0;
-        for end in &mut self.starts[1..] {
+        let move_up = |span: Range<usize>| {
             let mut last = None;
-            for at in std::mem::replace(&mut start, *end)..*end {
+            for at in span {
                 let item = self.items[at];
                 self.items[kept] = item;
                 kept += usize::from(keep(&item) & (last.replace(item) != Some(item)));
             }
-            *end = kept;
-        }
+            kept
+        };
+        self.offsets = self.offsets.spans().map(move_up).collect();
         self.items.truncate(kept);
     }
 
@@ -147,7 +147,7 @@ impl<T> Lists<T> {
             *next += 1;
         });
         starts.pop();
-        Self { starts, items }
+        Self::from_parts(starts, items)
     }
 
     /// Builds `count` lists on all threads. `fill` gets scratch space, a number and an empty list.
@@ -182,6 +182,7 @@ impl<T> Lists<T> {
 impl<T, I: Id> Index<I> for Lists<T> {
     type Output = [T];
 
+    #[inline(always)]
     fn index(&self, list: I) -> &[T] {
         &self.items[self.span(list)]
     }

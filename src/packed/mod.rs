@@ -1,14 +1,13 @@
 //! Takes many small lists or strings, and keeps them in one allocation, addressed by number.
 
-mod concat;
 mod interner;
 mod lists;
 mod numbering;
+mod offsets;
 mod prefetch;
 mod sort;
 mod strings;
 
-pub(crate) use concat::concat;
 pub(crate) use interner::Interner;
 pub(crate) use lists::Lists;
 pub(crate) use prefetch::prefetch;

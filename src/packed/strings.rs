@@ -2,25 +2,20 @@
 
 use std::ops::Index;
 
+use super::offsets::Offsets;
 use super::prefetch;
 use crate::ids::Id;
 
 /// A list of strings, stored end to end.
-#[derive(Debug, Clone, PartialEq, Hash)]
+#[derive(Debug, Default, Clone, PartialEq, Hash)]
 pub(crate) struct Strings {
-    starts: Vec<usize>,
+    offsets: Offsets,
     text: String,
-}
-
-impl Default for Strings {
-    fn default() -> Self {
-        Self { starts: vec![0], text: String::new() }
-    }
 }
 
 impl Strings {
     pub fn len(&self) -> usize {
-        self.starts.len() - 1
+        self.offsets.parts()
     }
 
     /// Of all the strings together.
@@ -35,21 +30,21 @@ impl Strings {
     #[inline]
     pub fn push(&mut self, string: &str) {
         self.text.push_str(string);
-        self.starts.push(self.text.len());
+        self.offsets.push(self.text.len());
     }
 
     /// The same test as comparing with `self[number]`, without checking where characters start.
     #[inline]
     pub(super) fn is(&self, number: u32, string: &str) -> bool {
-        let own =
-            &self.text.as_bytes()[self.starts[number as usize]..self.starts[number as usize + 1]];
+        let own = &self.text.as_bytes()[self.offsets.span(number as usize)];
         // An empty string points nowhere, which sends `memcmp` down a path ten times as slow.
         own.len() == string.len() && (own.is_empty() || own == string.as_bytes())
     }
 
     pub fn prefetch(&self, numbers: impl Iterator<Item = u32> + Clone) {
-        numbers.clone().for_each(|number| prefetch(&self.starts, number as usize));
-        numbers.for_each(|number| prefetch(self.text.as_bytes(), self.starts[number as usize]));
+        numbers.clone().for_each(|number| self.offsets.prefetch(number as usize));
+        numbers
+            .for_each(|number| prefetch(self.text.as_bytes(), self.offsets.start(number as usize)));
     }
 
     /// Among sorted strings, the number of the first that is not before a text.
@@ -63,17 +58,16 @@ impl Strings {
     }
 
     pub fn iter(&self) -> impl ExactSizeIterator<Item = &str> + Clone {
-        self.starts.windows(2).map(|ends| &self.text[ends[0]..ends[1]])
+        self.offsets.spans().map(|span| &self.text[span])
     }
 }
 
 impl<I: Id> Index<I> for Strings {
     type Output = str;
 
-    #[inline]
+    #[inline(always)]
     fn index(&self, id: I) -> &str {
-        let at = id.into_index();
-        &self.text[self.starts[at]..self.starts[at + 1]]
+        &self.text[self.offsets.span(id.into_index())]
     }
 }
 

@@ -96,18 +96,20 @@ impl Matching<'_> {
         };
         let Scored { matcher, scorer, scores, edges, pairs, is_reused } =
             scoring.run(comparers, stages)?;
-        let (joins, entities, blocking) = stages.run("cluster", || {
-            let (joins, blocking) = rayon::join(
+        let (joins, blocking) = stages.run("cluster", || {
+            rayon::join(
                 || cluster::joins(&edges, &scorer, &population, &rules),
                 || Blocking::measure(candidates, &edges, &rules),
-            );
+            )
+        });
+        let entities = stages.run("cluster", || {
             let (mut entities, parents) = rayon::join(
                 || Entities::new(&joins, &edges, &profiles, &scorer, &rules, &table.order),
                 // A store finds groups when it is written out, among all that it has then.
                 || (!is_for_store).then(|| Parents::of(&config, &profiles)),
             );
             parents.into_iter().for_each(|parents| entities.find_groups(parents));
-            (joins, entities, blocking)
+            entities
         });
 
         let findings = Findings {

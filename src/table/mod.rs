@@ -110,6 +110,14 @@ impl fmt::Display for Renamed {
     }
 }
 
+fn in_one_chunk(values: &Series) -> Series {
+    // Published schemas have many columns that nobody fills, and untouched zeros take no memory.
+    if values.dtype().is_string() && values.null_count() == values.len() {
+        return Series::full_null(PlSmallStr::EMPTY, values.len(), values.dtype());
+    }
+    values.rechunk()
+}
+
 impl Table {
     #[cfg(test)]
     pub fn load(inputs: &[Input], options: &InputOptions) -> Result<Self> {
@@ -210,7 +218,7 @@ impl Table {
         let columns = whole
             .leaves
             .into_par_iter()
-            .map(|leaf| leaf.values.rechunk().with_name(leaf.name.into()).into_column());
+            .map(|leaf| in_one_chunk(&leaf.values).with_name(leaf.name.into()).into_column());
         let frame = DataFrame::new(whole.height, columns.collect())?;
         let numbered = (0..ids.len()).filter(|&at| ids[at].columns.is_empty()).collect();
         let order = ids::canonical_order(&frame, &sources, &ids)?;

@@ -1,0 +1,19 @@
+//! Takes the end of a stage, and gives the memory that it freed back to the system.
+//!
+//! mimalloc would keep that for seconds, and the next stage can reuse only part of it, which adds a
+//! sixth to a run's peak.
+
+use std::ffi::c_long;
+use std::time::Duration;
+
+/// A shorter run holds little, and would only pay for touching its pages again.
+const WORTHWHILE: Duration = Duration::from_millis(250);
+/// By default only whole huge pages go back, and few are wholly free.
+const SMALLEST_KIB: c_long = 64;
+
+pub(super) fn release(run_time: Duration) {
+    if run_time >= WORTHWHILE {
+        mimalloc::option_set(mimalloc::sys::mi_option_arena_purge_min_size, SMALLEST_KIB);
+        mimalloc::collect(true);
+    }
+}
