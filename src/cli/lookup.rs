@@ -3,7 +3,8 @@
 use std::net::{IpAddr, Ipv4Addr, TcpListener};
 use std::path::PathBuf;
 
-use clap::{ArgGroup, Args};
+use clap::builder::PossibleValue;
+use clap::{Arg, ArgGroup, Args};
 use serde_json::json;
 
 use super::Result;
@@ -17,10 +18,18 @@ use crate::pipeline::RunKind;
 use crate::warehouse::Server;
 use crate::{IndexJob, Input, Job, MatchModel, Store, server};
 
+/// `group` is still parsed, so that its refusal can say what to do.
+fn without_groups(level: Arg) -> Arg {
+    let group = PossibleValue::new("group").hide(true);
+    level
+        .value_parser(["site".into(), "organisation".into(), group])
+        .help("What an entry is: one place of business, or one legal body [default: chosen from the names]")
+}
+
 /// The register, and how queries are matched against it.
 #[derive(Args)]
 #[command(group(ArgGroup::new("entries").args(["register", "store"]).required(true)))]
-#[command(mut_arg("semantic", |flag| flag.hide(true)))]
+#[command(mut_arg("semantic", |flag| flag.hide(true)), mut_arg("level", without_groups))]
 struct Against {
     /// The list to look in: a file, folder, glob or postgres:// URL
     register: Option<PathBuf>,
