@@ -54,10 +54,12 @@ pub(super) fn run(sync: &SyncJob, pool: &Arc<rayon::ThreadPool>) -> Result<Synce
         .iter()
         .filter(|_| !sync.is_dry_run)
         .try_for_each(|url| Server::at(url).prepare())?;
-    let mut tx = Transaction::open(
-        store,
-        if job.inputs.is_empty() { Access::Write } else { Access::Create },
-    )?;
+    let access = match job.inputs[..] {
+        [] => Access::Write,
+        _ if sync.is_dry_run => Access::DryRun,
+        _ => Access::Create,
+    };
+    let mut tx = Transaction::open(store, access)?;
     tx.now = as_of.unwrap_or(tx.now);
     tx.listener = Some(&job.listener);
     let mut run = Run::begin(&mut tx, Command::Sync)?;

@@ -68,7 +68,7 @@ fn no_store(store: &Store) -> Error {
 impl<'a> Transaction<'a> {
     /// None if nothing has been synced to the store, and it is not to be created.
     pub fn find(store: &'a Store, access: Access) -> Result<Option<Self>> {
-        if access != Access::Create && store.address.is_missing_file() {
+        if !access.may_create() && store.address.is_missing_file() {
             return Ok(None);
         }
         let database = store.address.begin(access, store.wait)?;
@@ -90,7 +90,7 @@ impl<'a> Transaction<'a> {
         if tx.database.has_store()? {
             tx.read_state()?;
             tx.saved.indexed_format = if tx.is_of_first_format { 1 } else { 2 };
-        } else if access == Access::Create {
+        } else if access.may_create() {
             tx.database.execute(&tables::definitions(tx.database.dialect(), tables::all()))?;
             tx.database.write(
                 &META,

@@ -38,6 +38,14 @@ pub(super) enum Access {
     Write,
     /// Writing, to a database that is made if need be.
     Create,
+    /// The same, but never committed, so that it need leave no new file.
+    DryRun,
+}
+
+impl Access {
+    pub fn may_create(self) -> bool {
+        matches!(self, Self::Create | Self::DryRun)
+    }
 }
 
 impl Address {

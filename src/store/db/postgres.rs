@@ -50,7 +50,7 @@ impl Postgres {
                 _ => server.failure(error),
             })?;
         }
-        if access == Access::Create {
+        if access.may_create() {
             warehouse::ensure_schema(client, schema).map_err(|error| server.failure(error))?;
         }
         Ok(postgres)

@@ -40,6 +40,10 @@ impl Stamp {
 }
 
 pub(super) fn open(path: &Path, access: Access) -> Result<Opened, Refusal> {
+    if access == Access::DryRun && !path.exists() {
+        // Without a name, SQLite makes a temporary database.
+        return Ok(Opened { connection: Connection::open("")?, unlocked: None });
+    }
     let mut flags = OpenFlags::SQLITE_OPEN_READ_WRITE | OpenFlags::SQLITE_OPEN_NO_MUTEX;
     flags.set(OpenFlags::SQLITE_OPEN_CREATE, access == Access::Create);
     // Led by a folder, a name such as `:memory:` is a file like any other.

@@ -106,6 +106,8 @@ fn a_dry_run_writes_what_would_change_and_says_what_would_stop_it() {
     let fresh = Site::with("f.csv", FIRMS);
     assert_eq!(fresh.sync("f.csv --dry-run").groups(), "1 2 | 3 4 | 5");
     fresh.fails(&fresh.on("status"), &["no store"]);
+    fresh.run("sync f.csv --store new/s.db --dry-run");
+    assert!(!fresh.path("new").exists());
 }
 
 #[test]
