@@ -34,6 +34,11 @@ impl Histogram {
         WEIGHTS.zip(self.0.iter().copied())
     }
 
+    /// How many pairs had at least even odds.
+    pub fn likely(&self) -> u64 {
+        self.bins().filter(|&(weight, _)| weight >= 0).map(|(_, count)| count).sum()
+    }
+
     pub fn total(&self) -> u64 {
         self.0.iter().sum()
     }

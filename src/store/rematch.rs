@@ -95,6 +95,7 @@ pub(super) fn rematch(
         }
         trained => {
             *trained = Some(Trained {
+                likely_pairs: Some(scores.histogram.likely()),
                 scores,
                 records: records.len(),
                 arrivals: 0,

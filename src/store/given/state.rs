@@ -56,6 +56,9 @@ pub(crate) struct Trained {
     /// What the records were like, to tell drift by.
     #[serde(rename = "gauges")]
     pub statistics: IndexMap<String, f64>,
+    /// How many of their pairs were likely matches. Older stores do not say.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub likely_pairs: Option<u64>,
     /// Those of the last time that everything was matched.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub checks: Option<Checks>,

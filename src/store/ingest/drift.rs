@@ -52,6 +52,19 @@ pub(crate) fn is_outgrown(trained: &Trained) -> bool {
     trained.arrivals > trained.records
 }
 
+/// Whether matches are now a far greater share of all pairs than they were. The prior is then too
+/// low, as after a first load without duplicates, and the less obvious matches are missed.
+fn is_prior_too_low(trained: &Trained) -> bool {
+    /// Two bits of every pair's weight.
+    const TIMES: f64 = 4.0;
+    /// So many may come by chance.
+    const FEW: f64 = 20.0;
+    let growth = 1.0 + trained.arrivals as f64 / trained.records.max(1) as f64;
+    trained.likely_pairs.is_some_and(|then| {
+        trained.scores.histogram.likely() as f64 > TIMES * then as f64 * growth.powi(2) + FEW
+    })
+}
+
 fn has_common_word(field: &Field, profile: ProfileId) -> bool {
     let words = field.words();
     field
@@ -66,6 +79,13 @@ pub(crate) fn warning(trained: &Trained, arrivals: Option<&Profiles>) -> Option<
         signs.push(format!(
             "the store has outgrown it, as {} records have been added or changed, against {} that it saw",
             trained.arrivals, trained.records
+        ));
+    }
+    if is_prior_too_low(trained) {
+        signs.push(format!(
+            "duplicates have become far commoner, with {} likely pairs against {}, so it may miss some",
+            trained.scores.histogram.likely(),
+            trained.likely_pairs.unwrap_or_default()
         ));
     }
     let chance = (1.0 / arrivals.map_or(1, Profiles::len).max(1) as f64

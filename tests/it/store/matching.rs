@@ -186,6 +186,24 @@ fn drift_is_warned_of() {
 }
 
 #[test]
+fn duplicates_after_a_first_load_without_any_are_warned_of() {
+    let truth = fs::read_to_string(project_file("tests/data/registry/truth.csv")).unwrap();
+    let mut entities = HashSet::new();
+    let (mut firsts, mut repeats) = (Vec::new(), Vec::new());
+    for (record, truth) in registry().split_inclusive('\n').zip(truth.lines().skip(1)) {
+        let is_first = entities.insert(truth.split_once(',').unwrap().1);
+        if is_first { &mut firsts } else { &mut repeats }.push(record.to_owned());
+    }
+    let site = Site::with("0.jsonl", firsts.concat())
+        .and("1.jsonl", repeats[..5].concat())
+        .and("2.jsonl", repeats[5..100].concat())
+        .and("3.jsonl", repeats[100..150].concat());
+    assert_eq!(site.sync("0.jsonl").sync("1.jsonl").warnings(), "[]");
+    assert_has(&site.sync("2.jsonl").warnings(), &["duplicates have become far commoner"]);
+    assert_eq!(site.sync("--retrain").sync("3.jsonl").warnings(), "[]");
+}
+
+#[test]
 fn scraped_pages_fold_into_the_first_that_was_seen() {
     let site = Site::with("0.csv", &PAGES[..PAGES.find("\n2,").unwrap()])
         .and("1.csv", PAGES)
