@@ -1,7 +1,7 @@
 //! Takes the end of a stage, and gives the memory that it freed back to the system.
 //!
 //! mimalloc would keep that for seconds, and the next stage can reuse only part of it, which adds a
-//! sixth to a run's peak.
+//! seventh to a run's peak.
 
 use std::ffi::c_long;
 use std::time::Duration;

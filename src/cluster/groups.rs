@@ -26,7 +26,7 @@ impl Entities {
     }
 }
 
-/// How many names a parent has, and its key.
+/// How many names a parent has, and its key. The count is never 0, which makes the option free.
 type Parent = Option<(NonZeroU32, u64)>;
 
 /// All that is known of groups before there are entities.

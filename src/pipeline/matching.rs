@@ -102,6 +102,7 @@ impl Matching<'_> {
                 || Blocking::measure(candidates, &edges, &rules),
             )
         });
+        // A step of its own, so that the command can give back the blocks' memory first.
         let entities = stages.run("cluster", || {
             let (mut entities, parents) = rayon::join(
                 || Entities::new(&joins, &edges, &profiles, &scorer, &rules, &table.order),
