@@ -45,7 +45,7 @@ def main():
     with tempfile.TemporaryDirectory() as scratch:
         shutil.copy(PROJECT / "tests/data/registry/records.jsonl", scratch)
         follow((PROJECT / "docs/nightly.md").read_text(), Path(scratch))
-        feed = list(csv.DictReader((Path(scratch) / "feed.csv").read_text().splitlines()))
+        feed = [json.loads(line) for line in (Path(scratch) / "feed.jsonl").read_text().splitlines()]
 
     suppliers = query("SELECT supplier_id, name, is_active FROM analytics.dim_supplier ORDER BY 1")
     assert suppliers[0] == (1, "Head Office Supplies Ltd", True)

@@ -6,7 +6,7 @@ import json
 import os
 import warnings
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cached_property
 from typing import TYPE_CHECKING, Any, Generic, Literal, TypeVar
 
@@ -36,6 +36,8 @@ class Candidate:
     match_probability: float
     steps: list[dict[str, Any]]
     """The parts that the weight is the sum of."""
+    source_ids: dict[str, list[str]] = field(default_factory=dict)
+    """For an entry of a store, the ids of its records in each source."""
 
 
 @dataclass(frozen=True)

@@ -6,6 +6,7 @@ use super::store::Place;
 use super::tables::Destination;
 use super::{Result, print_as};
 use crate::Store;
+use crate::config::OutputFormat;
 use crate::table::write::ResultTable;
 
 #[derive(Args)]
@@ -70,7 +71,8 @@ pub(super) struct Feed {
 impl Feed {
     pub fn run(self) -> Result {
         let feed = Store::at(self.place.store).feed(self.since)?;
-        self.destination.write(&ResultTable::new("feed", feed, |_| None))
+        // CSV would not replay exactly: it guards formulas, and has one spelling for null and "".
+        self.destination.write(&ResultTable::new("feed", feed, |_| None), OutputFormat::Jsonl)
     }
 }
 
@@ -88,6 +90,6 @@ pub(super) struct Changes {
 impl Changes {
     pub fn run(self) -> Result {
         let changes = Store::at(self.place.store).changes(self.run)?;
-        self.destination.write(&ResultTable::new("changes", changes, |_| None))
+        self.destination.write(&ResultTable::new("changes", changes, |_| None), OutputFormat::Csv)
     }
 }

@@ -26,14 +26,17 @@ pub(super) struct Destination {
     /// The file to write, whose extension gives the format [default: standard output]
     #[arg(short, long, value_name = "FILE", value_parser = written_path())]
     output: Option<PathBuf>,
-    /// The format [default: the file's, or csv]
+    /// The format [default: the file's, or else jsonl for the feed and csv for changes]
     #[arg(long, value_name = "FORMAT", value_parser = output_format())]
     output_format: Option<OutputFormat>,
 }
 
 impl Destination {
-    pub fn write(&self, table: &ResultTable) -> Result {
-        let Some(path) = &self.output else { return print_table(table, self.output_format) };
+    /// Standard output gets the `usual` format unless another is asked for.
+    pub fn write(&self, table: &ResultTable, usual: OutputFormat) -> Result {
+        let Some(path) = &self.output else {
+            return print_table(table, self.output_format.or(Some(usual)));
+        };
         let format = self.output_format.or_else(|| format_named(path.extension()?.to_str()?));
         let format = format.unwrap_or_else(|| {
             refuse("the file's name shows no format; end it in .parquet, .csv, .jsonl or .xlsx")

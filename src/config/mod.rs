@@ -17,6 +17,7 @@ mod matching;
 mod merge;
 mod merge_rule;
 mod name_model;
+mod overlay;
 mod render;
 mod semantic;
 mod sync;
@@ -48,6 +49,7 @@ pub(crate) use matching::MatchOptions;
 pub(crate) use merge::{DecimalMark, Keep, MergeOptions};
 pub use merge_rule::MergeRule;
 pub(crate) use name_model::{LearnedPrior, NameModel, NameModelChoice, Tree};
+use overlay::Stated;
 pub(crate) use semantic::SemanticOptions;
 pub(crate) use sync::{Gates, Repeats, SyncOptions};
 pub use training::EntityLevel;
@@ -115,15 +117,14 @@ impl Config {
         let config: Self =
             toml::from_str(text).map_err(|error| check::explain(&error, Some(text)))?;
         config.check()?;
-        let stated =
-            text.parse::<toml::Table>().ok().map(|sections| sections.keys().cloned().collect());
-        Ok(Self { stated: Stated(stated), ..config })
+        let stated = text.parse().map(|sections| Stated::of(&sections)).unwrap_or_default();
+        Ok(Self { stated, ..config })
     }
 
     /// Takes the same sections and keys from a map or a struct.
     pub fn from_value(value: impl Serialize) -> Result<Self> {
         let sections = toml::Table::try_from(value).map_err(Error::config)?;
-        let stated = Stated(Some(sections.keys().cloned().collect()));
+        let stated = Stated::of(&sections);
         let locate =
             |error: toml::de::Error| match error.to_string().trim_end().rsplit_once("\nin ") {
                 Some((_, key)) => check::explain(&error, None).at(key),
@@ -131,26 +132,6 @@ impl Config {
             };
         let config: Self = sections.try_into().map_err(locate)?;
         config.check().map(|()| Self { stated, ..config })
-    }
-
-    /// Takes from another config the sections that this one's text left out. Those that say how to
-    /// match go together.
-    pub(crate) fn over(self, base: Self) -> Self {
-        let Some(stated) = self.stated.0.clone() else { return self };
-        let has = |sections: &[&str]| {
-            sections.iter().any(|section| stated.iter().any(|own| own == section))
-        };
-        let pick = |sections: &[&str]| if has(sections) { &self } else { &base };
-        Self {
-            input: pick(&["input"]).input.clone(),
-            cluster: pick(&["cluster"]).cluster.clone(),
-            matching: pick(&["match"]).matching.clone(),
-            merge: pick(&["merge"]).merge.clone(),
-            output: self.output.clone(),
-            sync: pick(&["sync"]).sync.clone(),
-            ..pick(&["columns", "words", "exact", "semantic", "blocking", "comparisons", "model"])
-                .clone()
-        }
     }
 
     /// The config as commented TOML.
@@ -236,16 +217,6 @@ impl Config {
 
     pub(crate) fn organisation_names(&self) -> Option<&Comparison> {
         self.comparisons.iter().find(|c| c.preset == Some(Preset::OrganisationName))
-    }
-}
-
-/// The sections in a config's text, if it came from one. They are no part of its value.
-#[derive(Debug, Clone, Default)]
-struct Stated(Option<Vec<String>>);
-
-impl PartialEq for Stated {
-    fn eq(&self, _: &Self) -> bool {
-        true
     }
 }
 

@@ -32,10 +32,13 @@ fn is_usual_depth(depth: &usize) -> bool {
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 #[serde(default, deny_unknown_fields)]
 pub(crate) struct Gates {
-    /// A store of fewer records has no gates.
-    pub from_records: usize,
-    /// Of a matched column's values in the batch.
+    /// If this is set, a store of fewer records has no gates.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub from_records: Option<usize>,
+    /// Of a column's values in the batch.
     pub emptied: f64,
+    /// Of the batch's known ids, those whose new name has nothing to do with their old one.
+    pub replaced: f64,
     /// These three are of a source's present records.
     pub missing: f64,
     pub changed: f64,
@@ -52,8 +55,9 @@ pub(crate) struct Gates {
 impl Default for Gates {
     fn default() -> Self {
         Self {
-            from_records: 1000,
+            from_records: None,
             emptied: 0.3,
+            replaced: 0.3,
             missing: 0.25,
             changed: 0.6,
             new: 2.0,
@@ -67,9 +71,10 @@ impl Default for Gates {
 
 impl Gates {
     pub fn check(&self) -> Result<()> {
-        let Self { emptied, missing, changed, new, copied, split, merged, .. } = *self;
+        let Self { emptied, replaced, missing, changed, new, copied, split, merged, .. } = *self;
         let shares = [
             ("emptied", emptied),
+            ("replaced", replaced),
             ("missing", missing),
             ("changed", changed),
             ("new", new),

@@ -14,6 +14,7 @@ use crate::config::{Config, Kind};
 use crate::field::{Cleaner, Counted, Frequencies, Profiles, Reading, date_orders};
 use crate::ids::ProfileId;
 use crate::matcher::{MatchPlan, Matcher};
+use crate::merge::Totals;
 use crate::model::Model;
 use crate::model::pooled::{Pool, Seen};
 use crate::packed::Lists;
@@ -36,6 +37,7 @@ pub struct Plan {
     /// What a person should know before trusting the result.
     pub warnings: Vec<String>,
     pub(super) date_orders: DateOrders,
+    pub(super) totals: Totals,
     sums: Vec<(SumOf, u64)>,
 }
 
@@ -111,6 +113,7 @@ impl Plan {
             bucket_size,
             warnings,
             date_orders,
+            totals: Totals::default(),
             sums,
         })
     }
@@ -132,7 +135,8 @@ impl Plan {
         Ok(column.and_then(|column| self.path_of(&column, &records).ok()))
     }
 
-    /// Infers what the config leaves out, and how dates are written, for so many records.
+    /// Infers what the config leaves out for so many records, how dates are written, and which
+    /// columns hold amounts.
     pub fn complete(
         &mut self,
         sample: &DataFrame,
@@ -149,6 +153,7 @@ impl Plan {
             dated.insert(vec![Reading::new(column, Cleaner::Of(Kind::Date))]);
         }
         self.date_orders = date_orders(&table, &dated)?;
+        self.totals = Totals::found_in(&table, &self.config)?;
         self.warnings.extend(self.config.inferred.warnings.iter().cloned());
         self.warnings.extend(table.renamed.iter().map(ToString::to_string));
         // A model that does not fit its config is better refused here than on every worker.

@@ -11,7 +11,7 @@ use crate::cluster::{self, Entities, Rules};
 use crate::field::{Profiles, portable};
 use crate::ids::ProfileId;
 use crate::matcher::{Grouping, MatchPlan};
-use crate::merge::Merge;
+use crate::merge::{Curation, Merge};
 use crate::model::Edge;
 use crate::packed::Lists;
 use crate::pipeline::frames;
@@ -66,7 +66,7 @@ impl Plan {
     pub fn dedupe_whole(&self, rows: &DataFrame) -> Result<Outcome> {
         let table = self.table_of(&in_input_order(rows)?)?;
         let job = self.model.clone().into_iter().fold(Job::dedupe([]).threads(1), Job::model);
-        job.run_on(table, self.config.clone())
+        job.run_on(table, self.config.clone(), self.totals.clone())
     }
 }
 
@@ -81,11 +81,11 @@ impl Task<'_> {
         let (entities, profiles) = self.entities(&table, &integers(&rows, "profile")?)?;
 
         Merge::check_sources(&table, &config.merge)?;
-        let curation = &Default::default();
+        let curation = &Curation::of_totals(self.plan.totals.clone());
         let merge = Merge { table: &table, entities: &entities, options: &config.merge, curation };
         let mut merged = frames::deduplicated(merge)?;
         if config.output.nested {
-            merged = nest(&merged, &table.paths)?;
+            merged = nest(&merged, &table)?;
         }
         let members =
             wrapped("", frames::clusters(&table, &entities)?.drop("cluster_id")?.drop("group_id")?);

@@ -1,7 +1,7 @@
 //! Takes a table and some recipes, and gives a field for each. A column's distinct values are
 //! parsed once, however many fields read them.
 
-use foldhash::{HashMap, HashSet};
+use foldhash::HashMap;
 use indexmap::{IndexMap, IndexSet};
 use rayon::prelude::*;
 use smallvec::SmallVec;
@@ -33,12 +33,10 @@ impl RecordFields {
 
     /// Takes all values, but for those of the `spared` fields, from each record that has no name in
     /// the first field or has one of the `stand_ins`. Nothing then brings it together with another.
-    pub fn empty_the_nameless(&mut self, stand_ins: &HashSet<String>, spared: &[Recipe]) {
+    pub fn empty_the_nameless(&mut self, stand_ins: &super::StandIns, spared: &[Recipe]) {
         let names = &self.fields[0];
         let is_nameless = |&row: &ProfileId| {
-            names
-                .first(row)
-                .is_none_or(|name| !stand_ins.is_empty() && stand_ins.contains(&names.values[name]))
+            names.first(row).is_none_or(|name| stand_ins.contains(&names.values[name]))
         };
         let nameless: Vec<ProfileId> = names.profiles().filter(is_nameless).collect();
         for (_, field) in

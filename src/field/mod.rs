@@ -15,6 +15,7 @@ pub(crate) mod portable;
 mod profile;
 mod query;
 mod recipe;
+mod stand_ins;
 mod starts;
 mod vectors;
 mod whole;
@@ -29,6 +30,7 @@ pub(crate) use query::{Query, WordNumbers, phrase_hash};
 pub(crate) use recipe::{
     Cleaner, Reading, Recipe, key_recipes, meaning_recipe, name_recipe, recipe_of, type_recipe,
 };
+pub(crate) use stand_ins::StandIns;
 pub(crate) use starts::{Start, Starts};
 pub(crate) use vectors::{GramNumbers, Vectors, Weighing, gram_hashes, idf};
 pub(crate) use words::{Word, WordTexts, Words};

@@ -37,7 +37,13 @@ pub(crate) fn align(
     let are_alike = columns.len() < 2
         || columns.windows(2).all(|two| lowered(&two[0]) == lowered(&two[1]))
             && columns[0].iter().any(is_telling);
-    if !infers(config) || are_alike && stored.is_none() {
+    let is_needed = match &stored {
+        _ if infers(config) => !are_alike || stored.is_some(),
+        // Listed comparisons name the store's columns, which a new source may call otherwise.
+        Some(_) => columns.iter().any(|names| lacks_compared_column(config, names)),
+        None => false,
+    };
+    if !is_needed {
         return Ok(RenamesBySource::new());
     }
     let tables = tables()?;
@@ -97,6 +103,11 @@ pub(crate) fn align(
         }
     }
     Ok(aligned)
+}
+
+fn lacks_compared_column(config: &Config, names: &[&str]) -> bool {
+    let mut compared = config.comparisons.iter().flat_map(|comparison| &comparison.columns);
+    compared.any(|column| !names.iter().any(|name| same_column(name, column)))
 }
 
 struct Source<'a> {

@@ -15,6 +15,7 @@ mod identifiers;
 mod languages;
 mod level;
 mod likeness;
+mod number_headers;
 mod organisations;
 mod parties;
 mod people;
@@ -30,6 +31,7 @@ mod values;
 
 pub(crate) use alignment::{Stored, align, require_names};
 use guess::Guess;
+pub(crate) use number_headers::{NumberHeader, number_header};
 pub(crate) use register::{align_queries, for_register};
 use relations::Relations;
 pub(crate) use roles::Roles;
@@ -37,6 +39,7 @@ use sample::Namesakes;
 use subject::Subject;
 
 use crate::config::{Comparison, Config, Kind, MOST_COMPARISONS, Preset, same_column};
+use crate::field::StandIns;
 use crate::table::Table;
 use crate::{Error, Result};
 
@@ -83,6 +86,7 @@ pub(crate) fn complete_from_samples(
     semantic::complete(&mut config, uses_embeddings, has_rules, records)?;
     column_types::fit(&mut config, random)?;
     config.model.classes = Some(config.classes());
+    StandIns::hide_if_asked(&mut config);
     config.check().map(|()| config)
 }
 
@@ -225,10 +229,4 @@ impl<'a> Draft<'a> {
     fn merge_together(&mut self, columns: &[&Guess]) {
         self.config.merge.keep_together(columns.iter().map(|column| column.name.clone()));
     }
-}
-
-/// Whether a column's name is that of an amount that adds up, such as `Rechnungsbetrag`.
-pub(crate) fn names_an_additive_amount(column: &str) -> bool {
-    let header = headers::Header::new(column);
-    header.is_amount() && header.has(&crate::lexicon::LEXICON.headers.additive)
 }

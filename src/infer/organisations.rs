@@ -75,9 +75,13 @@ pub(super) fn compare<'a>(
     );
     let found = stand_ins::find(name, &marks, samples.random, samples.by_name, namesakes)?;
     if !found.is_empty() {
-        let shown = Vec::from_iter(found.iter().take(5).map(|name| format!("{name:?}"))).join(", ");
+        let examples = Vec::from_iter(found.iter().take(5).map(|name| format!("{name:?}")));
+        let shown = match draft.config.output.hide_values {
+            true => String::new(),
+            false => format!(" ({})", examples.join(", ")),
+        };
         draft.config.inferred.warnings.push(format!(
-            "names that stand in for many, as each row has its own identifier or area: {} ({shown}); to match one, take it out of `stand_ins` in the config",
+            "names that stand in for many, as each row has its own identifier or area: {}{shown}; to match one, take it out of `stand_ins` in the config",
             found.len()
         ));
     }

@@ -1,5 +1,7 @@
 //! Takes one query's ranked entries, and gives its answer.
 
+use std::collections::BTreeMap;
+
 use serde::Serialize;
 
 use crate::matcher::Step;
@@ -50,6 +52,9 @@ pub struct Candidate {
     pub id: String,
     /// What the entry is called.
     pub name: String,
+    /// For an entry of a store, the ids of its records in each source, without the missing ones.
+    #[serde(skip_serializing_if = "BTreeMap::is_empty")]
+    pub source_ids: BTreeMap<String, Vec<String>>,
     /// The log2 odds that the query is this entry, rather than another or none.
     pub match_weight: f64,
     /// The same, as a probability.

@@ -1,14 +1,15 @@
-//! Takes a file or a store, and gives a register's entries. One of a file is a row. One of a store
-//! is a cluster, which has all its records' names and is shown as its canonical record.
+//! A register's entries. One of a file is a row. One of a store is an entity, which is found by any
+//! of its records and is answered with its golden record.
 
+use std::collections::BTreeMap;
 use std::sync::OnceLock;
 
 use polars::prelude::*;
 
 use crate::Result;
-use crate::cluster::Entities;
 use crate::ids::{EntityId, RecordId};
-use crate::table::{Table, Texts, take_or_null};
+use crate::store::StoreEntries;
+use crate::table::{ITEM_SEPARATOR, Table, Texts, take_or_null};
 
 /// What a store is called as a source.
 const STORE: &str = "store";
@@ -22,6 +23,9 @@ pub(super) struct Entries {
     pub ids: Series,
     pub id_texts: Texts,
     pub source: String,
+    /// For a store, a row for each entry: its golden record, and then a column of ids for each of
+    /// the records' sources.
+    pub golden: Option<DataFrame>,
     by_id: OnceLock<Vec<EntityId>>,
 }
 
@@ -32,11 +36,12 @@ impl Entries {
         Self::new(EntityId::all(records.len()).collect(), shown, ids, source, records)
     }
 
-    pub fn of_clusters(records: Table, entities: Entities) -> Result<Self> {
-        let ids = EntityId::all(entities.rows.len()).map(|entity| i64::from(entities.id(entity).0));
+    pub fn of_store(store: StoreEntries) -> Result<Self> {
+        let StoreEntries { ids, records, entry_of_row, shown, golden, .. } = store;
+        let ids = ids.iter().map(|id| i64::from(id.0));
         let ids = Int64Chunked::from_vec("id".into(), ids.collect()).into_series();
-        let shown = entities.rows.iter().map(|rows| rows[0]).collect();
-        Self::new(entities.of_row, shown, ids, STORE.into(), records)
+        let entries = Self::new(entry_of_row, shown, ids, STORE.into(), records)?;
+        Ok(Self { golden: Some(golden), ..entries })
     }
 
     pub fn new(
@@ -47,7 +52,16 @@ impl Entries {
         records: Table,
     ) -> Result<Self> {
         let id_texts = Texts::of(&ids)?;
-        Ok(Self { records, of_row, shown, ids, id_texts, source, by_id: OnceLock::new() })
+        Ok(Self {
+            records,
+            of_row,
+            shown,
+            ids,
+            id_texts,
+            source,
+            golden: None,
+            by_id: OnceLock::new(),
+        })
     }
 
     pub fn len(&self) -> usize {
@@ -77,13 +91,47 @@ impl Entries {
         Ok(take_or_null(&self.ids, entries)?.with_name(name.into()).into_column())
     }
 
+    /// The frame that entries are answered from.
+    pub fn answers(&self) -> &DataFrame {
+        self.golden.as_ref().unwrap_or(&self.records.frame)
+    }
+
+    /// An entry's row in that frame.
+    fn answer_row(&self, entry: EntityId) -> RecordId {
+        if self.golden.is_some() { RecordId(entry.0) } else { self.shown[entry] }
+    }
+
     /// The register's columns, with a row for each of some entries.
     pub fn columns(&self, entries: &[Option<EntityId>]) -> Result<Vec<Column>> {
-        let rows = Vec::from_iter(entries.iter().map(|entry| entry.map(|own| self.shown[own])));
+        let rows = Vec::from_iter(entries.iter().map(|entry| Some(self.answer_row((*entry)?))));
         let gather = |column: &Column| {
             let values = take_or_null(column.as_materialized_series(), &rows)?;
             Ok(values.with_name(column.name().clone()).into_column())
         };
-        self.records.frame.columns().iter().map(gather).collect()
+        self.answers().columns().iter().map(gather).collect()
+    }
+
+    /// By entry, its value in a column of names.
+    pub fn names(&self, column: &str) -> Result<Texts> {
+        let names = self.records.column(column)?;
+        match self.golden.as_ref().and_then(|golden| golden.column(names.name()).ok()) {
+            Some(golden) => Texts::of(golden.as_materialized_series()),
+            None => self.records.texts_at(column, &self.shown),
+        }
+    }
+
+    /// For an entry of a store, the ids of its records in each source that has any.
+    pub fn source_ids(&self, entry: EntityId) -> Result<BTreeMap<String, Vec<String>>> {
+        let columns = self.golden.as_ref().map_or(&[][..], DataFrame::columns);
+        let mut by_source = BTreeMap::new();
+        for (source, column) in self.records.sources.iter().rev().zip(columns.iter().rev()) {
+            let listed =
+                Texts::of(&take_or_null(column.as_materialized_series(), &[Some(entry)])?)?;
+            if let Some(ids) = listed.get(0).filter(|ids| !ids.is_empty()) {
+                let ids = ids.split(ITEM_SEPARATOR).map(String::from).collect();
+                by_source.insert(source.name.clone(), ids);
+            }
+        }
+        Ok(by_source)
     }
 }

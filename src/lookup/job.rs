@@ -6,7 +6,7 @@ use super::{MatchModel, Register};
 use crate::config::{Config, NameModelChoice, Preset};
 use crate::pipeline::Stages;
 use crate::table::Table;
-use crate::{Error, Job, Result, SavedRun, Store, infer};
+use crate::{Error, Job, Result, Store, infer};
 
 /// The indexing of a register, described and then started with [`IndexJob::run`].
 #[derive(Debug)]
@@ -70,10 +70,10 @@ impl IndexJob {
 
     /// With the config as it was stated, whose `[input]` is for the queries too.
     fn read(&self) -> Result<(Entries, Config, Config)> {
-        let stored = self.store.as_ref().map(Store::run).transpose()?;
-        let stated = self.stated(stored.as_ref())?;
+        let stored = self.store.as_ref().map(Store::entries).transpose()?;
+        let stated = self.stated(stored.as_ref().map(|store| &store.config))?;
         let entries = match stored {
-            Some(SavedRun { table, data, .. }) => Entries::of_clusters(table, data.entities)?,
+            Some(store) => Entries::of_store(store)?,
             None => Entries::of_rows(Table::load_alone(&self.job.inputs[0], &stated.input)?)?,
         };
         if entries.len() == 0 {
@@ -95,16 +95,17 @@ impl IndexJob {
         Ok((entries, config, stated))
     }
 
-    fn stated(&self, stored: Option<&SavedRun>) -> Result<Config> {
+    fn stated(&self, stored: Option<&Config>) -> Result<Config> {
         let mut fallback = match (&self.model, stored) {
             (Some(model), _) => model.config.clone(),
-            (None, Some(run)) => run.data.manifest.config.clone(),
+            (None, Some(stored)) => stored.clone(),
             (None, None) => Config::default(),
         };
         if self.model.is_none() {
             // How a store's batches are read says nothing of the queries.
             fallback.input = Default::default();
         }
+        fallback.output.hide_values |= stored.is_some_and(|stored| stored.output.hide_values);
         fallback.semantic = None;
         fallback
             .comparisons

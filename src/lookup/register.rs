@@ -128,13 +128,14 @@ impl Register {
                     .map(|(&row, own)| self.answer(row, own, top, &finder, &weights)),
             )
         };
-        Ok(match &table.order[..] {
+        let answers: Vec<Result<Answer>> = match &table.order[..] {
             // Waking another thread would take longer than the query.
             [only] if queries.details.is_none() => answer_chunk(&[*only]),
             rows => index
                 .pool
                 .install(|| rows.par_chunks(CHUNK / 4).flat_map_iter(answer_chunk).collect()),
-        })
+        };
+        answers.into_iter().collect()
     }
 
     /// An entry's columns and their values, if there is one of that id.
@@ -201,8 +202,7 @@ impl Register {
     /// All its columns, the column of names first.
     pub(crate) fn columns(&self) -> Vec<String> {
         let subject = &self.index.name_columns[0];
-        let all =
-            self.index.entries.records.frame.columns().iter().map(|own| own.name().to_string());
+        let all = self.index.entries.answers().columns().iter().map(|own| own.name().to_string());
         [subject.clone()].into_iter().chain(all.filter(|own| own != subject)).collect()
     }
 
@@ -267,21 +267,26 @@ impl Register {
         top: usize,
         finder: &Finder,
         weights: &Weights,
-    ) -> Answer {
+    ) -> Result<Answer> {
         let ranked = weights.rank(all.iter());
         let status = rank::status(
             &Vec::from_iter(ranked.iter().map(|(own, _)| *own)),
             &self.index.config.matching,
         );
-        let candidate = |&(own, weighed): &(Ranked, &Weighed)| Candidate {
-            id: self.index.entries.id(own.entry).into(),
-            name: self.index.caption(own.entry).into(),
-            match_weight: own.weight,
-            match_probability: own.probability(),
-            steps: self.waterfall(row, (own, weighed), finder, weights).steps,
+        let entries = &self.index.entries;
+        let candidate = |&(ranked, weighed): &(Ranked, &Weighed)| {
+            Ok(Candidate {
+                id: entries.id(ranked.entry).into(),
+                name: self.index.caption(ranked.entry).into(),
+                source_ids: entries.source_ids(ranked.entry)?,
+                match_weight: ranked.weight,
+                match_probability: ranked.probability(),
+                steps: self.waterfall(row, (ranked, weighed), finder, weights).steps,
+            })
         };
-        let candidates = Vec::from_iter(ranked.iter().take(top).map(candidate));
-        Answer {
+        let candidates: Vec<Candidate> =
+            ranked.iter().take(top).map(candidate).collect::<Result<_>>()?;
+        Ok(Answer {
             status,
             match_id: candidates
                 .first()
@@ -289,7 +294,7 @@ impl Register {
                 .map(|best| best.id.clone()),
             match_probability: candidates.first().map_or(0.0, |best| best.match_probability),
             candidates,
-        }
+        })
     }
 
     pub(super) fn waterfall(

@@ -6,9 +6,10 @@ use crate::Result;
 use crate::block::{self, KeyGenerator};
 use crate::compare::{self, Comparers};
 use crate::config::Config;
-use crate::field::clean::organisation;
 use crate::field::clean::vocabulary::Vocabulary;
-use crate::field::{Profiles, Reading, Recipe, RecordFields, key_recipes, recipe_of, type_recipe};
+use crate::field::{
+    Profiles, Reading, Recipe, RecordFields, StandIns, key_recipes, recipe_of, type_recipe,
+};
 use crate::ids::{RecordId, RecordPair};
 use crate::packed::Lists;
 use crate::table::Table;
@@ -69,12 +70,9 @@ impl MatchPlan {
     pub fn prepare(&self, table: &Table, grouping: Grouping) -> Result<Profiles> {
         let vocabulary = Vocabulary::new(&self.config.words);
         let mut cleaned = RecordFields::clean(table, self.recipes.clone(), &vocabulary)?;
-        if let Some(names) = self.config.organisation_names() {
-            let stand_ins = names.stand_ins.iter().chain(&self.config.words.stand_ins);
-            let stand_ins = stand_ins
-                .filter_map(|name| organisation::parse(name, &vocabulary).names.into_iter().next());
+        if self.config.organisation_names().is_some() {
             cleaned.empty_the_nameless(
-                &stand_ins.collect(),
+                &StandIns::of(&self.config, &vocabulary),
                 &Vec::from_iter(key_recipes(&self.config)),
             );
         }

@@ -62,6 +62,15 @@ impl<'a> Written<'a> {
         }
     }
 
+    /// The last point or comma among its digits, whatever it stands for.
+    pub fn mark(&self) -> Option<DecimalMark> {
+        self.digits.bytes().rev().find_map(|byte| match byte {
+            b'.' => Some(DecimalMark::Point),
+            b',' => Some(DecimalMark::Comma),
+            _ => None,
+        })
+    }
+
     /// None if its value depends on the mark, and that is not known.
     pub fn amount(&self, mark: Option<DecimalMark>) -> Option<Amount> {
         match (self.readings(), mark) {
@@ -124,6 +133,11 @@ impl Amount {
         let scale = self.scale.max(other.scale);
         let scaled = |own: Self| own.units.checked_mul(10_i128.checked_pow(scale - own.scale)?);
         Some(Self { units: scaled(self)?.checked_add(scaled(other)?)?, scale })
+    }
+
+    /// How many digits follow the decimal mark.
+    pub fn decimals(self) -> u32 {
+        self.scale
     }
 
     pub fn to_f64(self) -> f64 {

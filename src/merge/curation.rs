@@ -1,16 +1,16 @@
-//! What a store knows beyond the records' values: which have gone from their source, and what
-//! stewards have set.
+//! What a merge is told beyond its records' values: which have gone from their source, what
+//! stewards have set, and what the whole input has shown of its columns.
 
 use polars::prelude::*;
 
-use super::{Merge, Notation};
+use super::{Merge, Notation, Totals};
 use crate::config::same_column;
 use crate::ids::{EntityId, RecordId};
 use crate::packed::Lists;
 use crate::table::{from_json, take};
 use crate::{Error, Result};
 
-/// It is empty outside a store.
+/// Outside a store, it has only the totals.
 #[derive(Default)]
 pub(crate) struct Curation {
     /// By row.
@@ -18,6 +18,7 @@ pub(crate) struct Curation {
     /// Of two for one value, the later holds.
     pub overrides: Vec<Override>,
     pub notation: Notation,
+    pub totals: Totals,
 }
 
 /// A value that stands in place of the merged one.
@@ -29,6 +30,10 @@ pub(crate) struct Override {
 }
 
 impl Curation {
+    pub fn of_totals(totals: Totals) -> Self {
+        Self { totals, ..Self::default() }
+    }
+
     pub fn are_all_missing(&self, rows: &[RecordId]) -> bool {
         rows.iter().all(|row| self.is_missing.get(row.index()) == Some(&true))
     }
@@ -43,7 +48,7 @@ impl Curation {
         self.is_missing.contains(&true).then(|| entities.iter().map(present).collect())
     }
 
-    pub(super) fn overrides_of(&self, column: &str) -> impl Iterator<Item = &Override> {
+    pub fn overrides_of(&self, column: &str) -> impl Iterator<Item = &Override> {
         self.overrides.iter().filter(move |own| same_column(&own.column, column))
     }
 }

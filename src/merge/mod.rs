@@ -2,18 +2,20 @@
 //! never rebuilt, so their types survive. Only a total is made anew.
 
 mod amount;
+mod amount_columns;
 mod choice;
 mod curation;
 mod lineage;
-mod lost_totals;
 mod quantities;
+mod totals;
 
 use polars::prelude::*;
 use rayon::prelude::*;
 
 use choice::Chooser;
 pub(crate) use curation::{Curation, Override};
-pub(crate) use quantities::Notation;
+pub(crate) use quantities::{Notation, is_quantity};
+pub(crate) use totals::Totals;
 
 use crate::cluster::Entities;
 use crate::config::{Keep, MergeOptions, MergeRule, same_column};
@@ -49,12 +51,13 @@ enum Origin<'a> {
 }
 
 impl<'a> Merge<'a> {
-    /// The table's columns, with one row per entity.
+    /// The table's columns and the sums of its amounts, with one row per entity.
     pub fn columns(&self) -> Result<Vec<Column>> {
-        self.each_column(|column, origin, chosen| {
+        let columns = self.each_column(|column, origin, chosen| {
             let values = self.combine(column, origin, chosen)?.with_name(column.name().clone());
             Ok(self.overridden(values)?.into_column())
-        })
+        })?;
+        self.with_totals(columns)
     }
 
     /// Fails at a source that a rule lists and the table lacks.

@@ -3,6 +3,7 @@
 use std::collections::BTreeMap;
 
 use polars::prelude::*;
+use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
 
 use super::Merge;
@@ -10,7 +11,7 @@ use super::amount::{Amount, Written};
 use crate::config::{DateOrder, DecimalMark, MergeOptions};
 use crate::field::clean::date;
 use crate::field::clean::placeholder::is_placeholder;
-use crate::ids::RecordId;
+use crate::ids::{EntityId, RecordId};
 use crate::packed::Lists;
 use crate::table::{Table, Texts, from_texts};
 use crate::{Error, Result};
@@ -38,12 +39,12 @@ impl Notation {
 }
 
 /// `0` and `9999` stand in for a missing phone number, but are real amounts.
-pub(super) fn is_quantity(text: &str) -> bool {
-    Written::read(text).is_some() || !is_placeholder(text)
+pub(crate) fn is_quantity(text: &str) -> bool {
+    !is_placeholder(text) || Written::read(text).is_some()
 }
 
 /// None unless all that show a mark show the same.
-fn proven_mark(texts: &Texts, known: Option<DecimalMark>) -> Option<DecimalMark> {
+pub(super) fn proven_mark(texts: &Texts, known: Option<DecimalMark>) -> Option<DecimalMark> {
     let shown = texts.filled().filter_map(|text| Written::read(text)?.proven_mark());
     let mut marks = known.into_iter().chain(shown);
     marks.next().filter(|&first| marks.all(|mark| mark == first))
@@ -86,34 +87,13 @@ impl Merge<'_> {
         RecordId::each(texts.iter()).map(seconds).collect()
     }
 
-    /// The total of each list of rows. Integers and decimals stay so, and all else gives floats.
-    pub(super) fn sums(&self, column: &Series, lists: &Lists<RecordId>) -> Result<Series> {
-        let texts = Texts::of(column)?;
-        let amounts = self.amounts(column, &texts)?;
-        let sum = |rows: &[RecordId]| {
-            let own = || rows.iter().filter_map(|&row| Some((row, amounts[row]?)));
-            let mut named = own().filter(|(_, (_, currency))| !currency.is_empty());
-            let first = named.next().map_or("", |(_, (_, currency))| currency);
-            if let Some((row, (_, other))) = named.find(|(_, (_, own))| *own != first) {
-                let error =
-                    Error::input(format!("{other} cannot be added to its entity's {first}"));
-                return Err(self.locate(
-                    error.mend("convert them to one currency"),
-                    column.name(),
-                    row,
-                ));
-            }
-            let own = || own().map(|(_, (amount, _))| amount);
-            let exact = own().try_fold(Amount::default(), Amount::plus).map(|sum| sum.to_string());
-            let rounded = || own().map(Amount::to_f64).sum::<f64>().to_string();
-            Ok(own().next().map(|_| exact.unwrap_or_else(rounded)))
-        };
-        let data_type = match column.dtype() {
-            DataType::Decimal(_, scale) => DataType::Decimal(38, *scale),
-            integer if integer.is_integer() => DataType::Int64,
-            _ => DataType::Float64,
-        };
-        Ok(from_texts(lists.iter().map(sum).collect::<Result<_>>()?, &data_type))
+    /// The total of each entity's rows.
+    pub(super) fn sums(&self, column: &Series, rows: &Lists<RecordId>) -> Result<Series> {
+        let sums = Sums::new(self, column, self.decimal_mark(column, &Texts::of(column)?))?;
+        let spelt = (0..rows.len()).into_par_iter().map(|at| sums.of(&rows[EntityId::new(at)]));
+        // All are added up before an error is picked, so that it is always the same one.
+        let spelt: Vec<Result<_>> = spelt.collect();
+        Ok(sums.typed(spelt.into_iter().collect::<Result<_>>()?))
     }
 
     /// For each row, with its currency.
@@ -122,26 +102,19 @@ impl Merge<'_> {
         column: &Series,
         texts: &'t Texts,
     ) -> Result<Vec<Option<(Amount, &'t str)>>> {
-        let name = column.name().as_str();
-        let known = self.curation.notation.decimal_marks.get(name).copied();
-        let mark = match column.dtype() {
-            DataType::String => self.options.decimal_mark.or_else(|| proven_mark(texts, known)),
-            _ => Some(DecimalMark::Point),
-        };
-        let read = |text: &'t str| match Written::read(text) {
-            None if is_placeholder(text) => Ok(None),
-            None => Err(Error::input(format!("{text:?} is not a number"))
-                .mend("mend it, or give the column another rule in [merge]")),
-            Some(written) => match written.amount(mark) {
-                Some(amount) => Ok(Some((amount, written.currency))),
-                None => Err(Error::input(format!("{text:?} may be thousands or a fraction"))
-                    .mend("set decimal_mark = \".\" or decimal_mark = \",\" in [merge]")),
-            },
-        };
-        let of_row = |(row, text): (RecordId, Option<&'t str>)| {
-            text.map_or(Ok(None), read).map_err(|error| self.locate(error, name, row))
+        let mark = self.decimal_mark(column, texts);
+        let of_row = |(row, text)| {
+            read_amount(text, mark).map_err(|error| self.locate(error, column.name(), row))
         };
         RecordId::each(texts.iter()).map(of_row).collect()
+    }
+
+    fn decimal_mark(&self, column: &Series, texts: &Texts) -> Option<DecimalMark> {
+        let known = self.curation.notation.decimal_marks.get(column.name().as_str()).copied();
+        match column.dtype() {
+            DataType::String => self.options.decimal_mark.or_else(|| proven_mark(texts, known)),
+            _ => Some(DecimalMark::Point),
+        }
     }
 
     /// A store's rows are in no file, so there the id is named.
@@ -153,6 +126,71 @@ impl Merge<'_> {
             false => format!("record {} of `{}`", id.unwrap_or_default(), source.name),
         };
         error.at(format!("column `{column}`, {place}"))
+    }
+}
+
+/// Adds up the amounts of one column, exactly.
+pub(super) struct Sums<'a> {
+    merge: &'a Merge<'a>,
+    column: &'a Series,
+    texts: Texts,
+    decimal_mark: Option<DecimalMark>,
+}
+
+impl<'a> Sums<'a> {
+    pub fn new(
+        merge: &'a Merge<'a>,
+        column: &'a Series,
+        decimal_mark: Option<DecimalMark>,
+    ) -> Result<Self> {
+        Ok(Self { merge, column, texts: Texts::of(column)?, decimal_mark })
+    }
+
+    /// The sum of some rows, spelt out. None if they have no amounts.
+    pub fn of(&self, rows: &[RecordId]) -> Result<Option<String>> {
+        let mut exact = Some(Amount::default());
+        let mut rounded = None;
+        let mut first_currency = "";
+        for &row in rows {
+            let locate = |error| self.merge.locate(error, self.column.name(), row);
+            let read = read_amount(self.texts.get(row.index()), self.decimal_mark);
+            let Some((amount, currency)) = read.map_err(locate)? else { continue };
+            if first_currency.is_empty() {
+                first_currency = currency;
+            } else if !currency.is_empty() && currency != first_currency {
+                let problem =
+                    format!("{currency} cannot be added to its entity's {first_currency}");
+                return Err(locate(Error::input(problem).mend("convert them to one currency")));
+            }
+            exact = exact.and_then(|sum| sum.plus(amount));
+            *rounded.get_or_insert(0.0) += amount.to_f64();
+        }
+        Ok(rounded.map(|sum: f64| exact.map_or_else(|| sum.to_string(), |sum| sum.to_string())))
+    }
+
+    /// Integers and decimals stay so, and all else gives floats.
+    pub fn typed(&self, sums: Vec<Option<String>>) -> Series {
+        let data_type = match self.column.dtype() {
+            DataType::Decimal(_, scale) => DataType::Decimal(38, *scale),
+            integer if integer.is_integer() => DataType::Int64,
+            _ => DataType::Float64,
+        };
+        from_texts(sums.into_iter().collect(), &data_type)
+    }
+}
+
+/// A cell's amount with its currency. None for an empty cell or a placeholder.
+fn read_amount(text: Option<&str>, mark: Option<DecimalMark>) -> Result<Option<(Amount, &str)>> {
+    let Some(text) = text else { return Ok(None) };
+    match Written::read(text) {
+        None if is_placeholder(text) => Ok(None),
+        None => Err(Error::input(format!("{text:?} is not a number"))
+            .mend("mend it, or give the column another rule in [merge]")),
+        Some(written) => match written.amount(mark) {
+            Some(amount) => Ok(Some((amount, written.currency))),
+            None => Err(Error::input(format!("{text:?} may be thousands or a fraction"))
+                .mend("set decimal_mark = \".\" or decimal_mark = \",\" in [merge]")),
+        },
     }
 }
 

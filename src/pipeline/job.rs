@@ -7,6 +7,7 @@ use std::sync::Arc;
 use super::progress::{Listener, Progress, Stages};
 use super::{Outcome, run};
 use crate::config::Config;
+use crate::merge::Totals;
 use crate::model::Model;
 use crate::table::{Input, Table};
 use crate::{Error, Result, infer};
@@ -152,11 +153,11 @@ impl Job {
         Ok(Outcome::new(results, pool))
     }
 
-    /// The same for a table and a complete config, in place of the job's own.
-    pub(crate) fn run_on(&self, table: Table, config: Config) -> Result<Outcome> {
+    /// The same for a table with its complete config and its totals, in place of the job's own.
+    pub(crate) fn run_on(&self, table: Table, config: Config, totals: Totals) -> Result<Outcome> {
         let pool = self.pool()?;
-        let results =
-            pool.install(|| run::run_loaded(self, table, config, Stages::new(&self.listener)))?;
+        let stages = Stages::new(&self.listener);
+        let results = pool.install(|| run::run_loaded(self, table, config, totals, stages))?;
         Ok(Outcome::new(results, pool))
     }
 
@@ -190,7 +191,11 @@ impl Job {
                     Error::call("a model holds its own config, so another cannot be used with it");
                 return Err(error.mend("give the config to train anew, or the model alone"));
             }
-            (Some(model), None) => model.config().clone(),
+            (Some(model), None) => {
+                let mut config = model.config().clone();
+                config.output.hide_values |= fallback.output.hide_values;
+                config
+            }
             (None, Some(config)) => config.clone().over(fallback),
             (None, None) => fallback,
         };

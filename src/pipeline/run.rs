@@ -10,7 +10,7 @@ use super::run_data::RunData;
 use super::{Job, frames};
 use crate::config::Config;
 use crate::labels::{self, Label};
-use crate::merge::{Curation, Merge};
+use crate::merge::{Curation, Merge, Totals};
 use crate::table::{Directory, Input, Table, nest};
 use crate::{Result, semantic};
 
@@ -29,7 +29,8 @@ pub(super) fn run(job: &Job) -> Result<Results> {
     semantic::check(&job.config_or(Default::default())?)?;
     let mut stages = Stages::new(&job.listener);
     let (table, config) = stages.run("read", || job.load())?;
-    run_loaded(job, table, config, stages)
+    let totals = stages.run("read", || Totals::found_in(&table, &config))?;
+    run_loaded(job, table, config, totals, stages)
 }
 
 /// Goes on from a table that has been read, and its complete config.
@@ -37,6 +38,7 @@ pub(super) fn run_loaded(
     job: &Job,
     mut table: Table,
     config: Config,
+    totals: Totals,
     mut stages: Stages,
 ) -> Result<Results> {
     let config = if job.model.is_none() { semantic::pinned(config)? } else { config };
@@ -54,7 +56,7 @@ pub(super) fn run_loaded(
     if job.is_strict {
         matched.summary.checks.refuse_if_poor()?;
     }
-    Results::of(table, matched, &Curation::default(), &mut stages)
+    Results::of(table, matched, &Curation::of_totals(totals), &mut stages)
 }
 
 impl Results {
@@ -74,10 +76,10 @@ impl Results {
         let clusters = clusters?;
         let lineage =
             config.output.lineage.then(|| stages.run("merge", || merge.lineage())).transpose()?;
-        let nested = config.output.nested.then(|| nest(&deduplicated, &table.paths)).transpose()?;
-        // A store says this once, when it is trained.
+        let nested = config.output.nested.then(|| nest(&deduplicated, &table)).transpose()?;
+        // A store has said this already, as it made its golden records.
         if !manifest.is_from_store {
-            matched.summary.warnings.extend(merge.lost_totals(&deduplicated)?);
+            matched.summary.warnings.extend(merge.gaps_in_totals(&deduplicated)?);
         }
         matched.summary.seconds = stages.seconds.clone();
         Ok(Self { table, deduplicated, clusters, nested, changes: None, lineage, matched })

@@ -1,5 +1,5 @@
 //! Takes the job that indexes a register, and gives the register as it is now. A store's is indexed
-//! again once a sync has changed it, while requests wait.
+//! again once any run has changed it, while requests wait.
 
 use std::sync::{Arc, Mutex, PoisonError};
 use std::time::{Duration, Instant};

@@ -3,18 +3,25 @@
 //! Earlier syncs can still be undone afterwards. For that, the journal keeps each erased record as
 //! a blank, with no id and no values, which holds its place until the undo removes it again.
 
+use foldhash::HashSet;
+
 use super::db::tables::{DECISIONS, MOVES, RECORDS, VERSIONS};
 use super::db::{Access, Action, row};
 use super::given::decisions::StoredDecisions;
-use super::given::{overrides, waiting};
+use super::given::state::State;
+use super::given::{departed, overrides, waiting};
 use super::golden::{Touched, feed};
 use super::index::vectors;
 use super::query::run::load_run;
-use super::runs::{Command, Run};
+use super::runs::{Command, Run, journal};
 use super::transaction::Transaction;
 use super::{Store, incremental};
+use crate::field::StandIns;
+use crate::field::clean::organisation;
+use crate::field::clean::vocabulary::Vocabulary;
 use crate::ids::{ClusterId, RecordId};
 use crate::pipeline::Stages;
+use crate::table::ITEM_SEPARATOR;
 use crate::{Error, Job, Result};
 
 pub(super) fn erase(store: &Store, names: &[&str]) -> Result<()> {
@@ -24,22 +31,33 @@ pub(super) fn erase(store: &Store, names: &[&str]) -> Result<()> {
     let mut run = Run::begin(&mut tx, Command::Erase)?;
     let mut erased = Vec::new();
     for name in names.iter().map(|name| name.trim()) {
-        // An undo may have taken the record out, and left its id in what people said of it.
+        // An undo or an unfinished erasure may have taken the record out already. Its values are
+        // then still in the files, and its id may be in what people said of it.
         let is_named = |source: &str, id: &str| name == id || name == format!("{source}:{id}");
         match tx.record(name) {
             Ok(record) => erased.push(record),
-            Err(error) if !forget(&mut tx, is_named)? => return Err(error),
-            Err(_) => {}
+            // Several sources have it, and the user must say which is meant.
+            Err(error) if tx.has_record(name)? => return Err(error),
+            Err(error) => {
+                let was_named = forget(&mut tx, is_named)?;
+                if !was_named && !departed::is_lingering(&mut tx, name)? {
+                    return Err(error);
+                }
+            }
         }
     }
     erased.sort_unstable();
     erased.dedup();
     run.migrate(&mut tx, &mut stages)?;
     let names = tx.names(&erased)?;
+    let secrets = organisation_names(&mut tx, &erased)?;
+    departed::note_lingering(&mut tx, names.iter().map(|name| (&*name.source, &*name.id)))?;
     let mut touched = Touched::default();
     remove(&mut tx, &erased, &mut touched, &mut stages)?;
     forget(&mut tx, |source, id| names.iter().any(|name| name.source == source && name.id == id))?;
+    hide_stand_ins(&mut tx.state, &secrets);
     run.finish(&mut tx, touched, &mut stages)?;
+    journal::amend_states(&mut tx, |state| hide_stand_ins(state, &secrets))?;
     tx.commit()?;
     tx.database.scrub().map_err(|error| {
         let problem = error.problem();
@@ -48,7 +66,42 @@ pub(super) fn erase(store: &Store, names: &[&str]) -> Result<()> {
         ))
         .at(&store.address)
         .mend("once that is mended, finish with `onefold erase --store STORE`, naming no record")
-    })
+    })?;
+
+    let finished_run = tx.journal.run;
+    drop(tx);
+    // If another run is in the way, erasing these records again only succeeds once more.
+    let Ok(mut tx) = Transaction::open(store, Access::Write) else { return Ok(()) };
+    departed::forget_lingering(&mut tx, finished_run)?;
+    tx.commit()
+}
+
+/// Every name that some records have had, cleaned as an organisation's.
+fn organisation_names(tx: &mut Transaction, records: &[RecordId]) -> Result<HashSet<String>> {
+    let mut versions = Vec::new();
+    let keys = records.iter().map(|&record| row![record]);
+    tx.database
+        .find(&VERSIONS, &["record"], keys, &["version"], |row| versions.push(row[0].id()))?;
+    let table = tx.table(&versions, |_| true)?;
+    let config = tx.trained()?.config();
+    let vocabulary = Vocabulary::new(&config.words);
+    let mut names = HashSet::default();
+    for column in config.organisation_columns().unwrap_or_default() {
+        let texts = table.texts(column)?;
+        let spellings = texts.filled().flat_map(|text| text.split(ITEM_SEPARATOR));
+        names.extend(spellings.flat_map(|name| organisation::parse(name, &vocabulary).names));
+    }
+    Ok(names)
+}
+
+/// A name that stands in for many is listed in the config. Its digest does that job as well.
+fn hide_stand_ins(state: &mut State, names: &HashSet<String>) {
+    StandIns::hide(&mut state.asked, |name| names.contains(name));
+    if let Some(trained) = &mut state.trained {
+        let mut config = trained.config().clone();
+        StandIns::hide(&mut config, |name| names.contains(name));
+        trained.scores.model = trained.scores.model.clone().with_config(&config);
+    }
 }
 
 /// Gives whether anything had one of the names.

@@ -9,6 +9,7 @@
 mod db;
 mod entities;
 mod erase;
+mod format;
 mod given;
 mod golden;
 mod incremental;
@@ -32,6 +33,7 @@ use polars::prelude::DataFrame;
 use db::{Access, Address};
 use given::overrides;
 use golden::Touched;
+pub(crate) use golden::entries::StoreEntries;
 pub use job::{SyncJob, Synced};
 pub use query::counts::Counts;
 pub use query::history::History;
@@ -97,7 +99,7 @@ impl Store {
         Counts::of(&mut Transaction::open(self, Access::Read)?)
     }
 
-    /// A number that changes whenever its records or its clusters do. It is quick to ask for.
+    /// A number that changes with every run. It is quick to ask for.
     pub(crate) fn edition(&self) -> Result<u64> {
         Transaction::edition(self)
     }
@@ -115,18 +117,24 @@ impl Store {
         load_run(&mut tx, config)
     }
 
+    /// Its entities, to match queries against.
+    pub(crate) fn entries(&self) -> Result<StoreEntries> {
+        StoreEntries::read(&mut Transaction::open(self, Access::Read)?)
+    }
+
     /// Removes records with their history and the decisions on them, and clusters what they leave
     /// again.
     ///
     /// If the database still holds copies of their values afterwards, that is an error, which a
-    /// later call finishes even without any records.
+    /// later call finishes even without any records. A record that an undo took out can be erased
+    /// too, since its values stay in the files until then.
     pub fn erase(&self, records: impl IntoIterator<Item = impl AsRef<str>>) -> Result<()> {
         let records = Vec::from_iter(records);
         erase::erase(self, &Vec::from_iter(records.iter().map(AsRef::as_ref)))
     }
 
     /// Takes back the last sync: its records, cluster ids, config and model. Decisions, overrides
-    /// and erasures stay. It can be repeated as far as `undo_depth` in `[sync]` reaches.
+    /// and erasures stay, and the ids that it gave out never go to other entities. It can be repeated as far as `undo_depth` in `[sync]` reaches.
     pub fn undo(&self) -> Result<Undone> {
         self.undo_with(&Job::dedupe([]).listener)
     }

@@ -17,11 +17,11 @@ use super::runs::{Command, Run, changes};
 use super::transaction::Transaction;
 use super::{SyncJob, Synced};
 use crate::config::{Config, Understood};
-use crate::field::meaning_recipe;
+use crate::field::{StandIns, meaning_recipe};
 use crate::labels;
 use crate::pipeline::{Stages, Summary};
 use crate::semantic::{self, Work};
-use crate::table::{Align, Batch, USUAL_SOURCE};
+use crate::table::{Align, Batch, Remembered, USUAL_SOURCE};
 use crate::warehouse::Server;
 use crate::{Error, Input, Outcome, Result, clock};
 
@@ -32,7 +32,7 @@ pub(super) fn run(sync: &SyncJob, pool: &Arc<rayon::ThreadPool>) -> Result<Synce
     let mut stages = Stages::new(&job.listener);
     // The inputs are read first, so that a bad one neither makes a store nor keeps others from it.
     let known = Transaction::find(store, Access::Read)?.map(|tx| tx.state).unwrap_or_default();
-    let config = job.config_or(known.asked)?;
+    let config = job.config_or(known.asked.clone())?;
     semantic::check(&config)?;
     if config.output.lineage && !sync.gives_tables() {
         return Err(
@@ -47,8 +47,9 @@ pub(super) fn run(sync: &SyncJob, pool: &Arc<rayon::ThreadPool>) -> Result<Synce
         .iter()
         .any(|input| !known.id_columns.contains_key(input.name().unwrap_or(USUAL_SOURCE)));
     let align = has_new_source.then_some(&align as Align);
-    let batch =
-        stages.run("read", || Batch::load(&job.inputs, &config, &known.id_columns, align))?;
+    let remembered =
+        Remembered { id_columns: &known.id_columns, renames: &known.asked.input.rename };
+    let batch = stages.run("read", || Batch::load(&job.inputs, &config, remembered, align))?;
 
     sync.warehouse
         .iter()
@@ -97,6 +98,7 @@ pub(super) fn run(sync: &SyncJob, pool: &Arc<rayon::ThreadPool>) -> Result<Synce
     };
 
     let mut synced = summarise(&mut tx, &tracked, matched?)?;
+    gates.check_names(tx.trained()?.config(), &tracked);
     if !was_asked_to_rematch {
         gates.check_entities(&synced);
     }
@@ -214,7 +216,7 @@ fn record(
 
     let mut touched = std::mem::take(&mut synced.touched);
     touched.ids.extend(tracked.affected_clusters());
-    touched.are_rules_new = synced.trained;
+    touched.are_all |= synced.trained;
     let number = run.finish(tx, touched, stages)?;
     synced.run = number.filter(|_| !sync.is_dry_run).map(|number| number as u64);
     synced.warnings.extend(run.warnings);
@@ -234,6 +236,7 @@ fn outcome(
     config.input = own.input;
     config.output = own.output;
     config.sync = own.sync;
+    StandIns::hide_if_asked(&mut config);
     let mut run = stages.run("report", || load_run(tx, config))?;
     let texts =
         meaning_recipe(&run.data.manifest.config).map(|recipe| run.profiles[&recipe].values.len());

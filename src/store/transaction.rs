@@ -11,6 +11,7 @@ use foldhash::HashMap;
 use super::Store;
 use super::db::tables::{self, META, RECORDS, VERSIONS};
 use super::db::{Access, Action, Database, row, views};
+use super::format::{self, Format};
 use super::given::records::Decoded;
 use super::given::state::{State, Trained, VersionId};
 use super::pages::PageKind;
@@ -23,11 +24,6 @@ use crate::pipeline::Listener;
 use crate::seeded::hash_text;
 use crate::table::{Decoder, Directory, RecordName, Table};
 use crate::{Error, Result};
-
-/// Of the tables and the state: what a store was given. What is derived has a version of its own.
-const FORMAT_VERSION: &str = "2";
-/// It had no runs, golden records or overrides, and is upgraded by the first run that writes to it.
-const FIRST_FORMAT_VERSION: &str = "1";
 
 pub(super) struct Transaction<'a> {
     pub store: &'a Store,
@@ -43,8 +39,7 @@ pub(super) struct Transaction<'a> {
     /// How many texts this run has had to embed.
     pub embedded: usize,
     pub journal: Journal,
-    /// Whether the store lacks the tables of the second format.
-    pub is_of_first_format: bool,
+    pub format: Format,
     saved: Saved,
 }
 
@@ -53,16 +48,32 @@ pub(super) struct Transaction<'a> {
 struct Saved {
     state: String,
     types: Vec<u8>,
-    /// Whether the views lag behind those types.
+    golden_columns: Vec<String>,
+    /// Whether the views lag behind those types and columns.
     are_views_outdated: bool,
-    /// The format whose indexes the tables have, if any.
-    indexed_format: u8,
+    /// The format whose indexes the tables have. None for a new store.
+    indexed_format: Option<Format>,
 }
 
 fn no_store(store: &Store) -> Error {
     Error::call("there is no store here")
         .at(&store.address)
         .mend("make one with `onefold sync INPUT --store STORE`")
+}
+
+/// A hash of the last run. A store of the first format has none, and any write gives it one.
+fn edition_of(database: &mut (dyn Database + 'static)) -> Result<u64> {
+    let sql = "SELECT value FROM onefold_meta WHERE key = 'format_version'";
+    let format = database.collect(sql, |row| Format::parse(row[0].text()))?.pop().flatten();
+    if format == Some(Format::First) {
+        return Ok(0);
+    }
+    // The time tells a store that was made anew from the one that it replaced.
+    let sql = "SELECT run, happened_at, figures FROM onefold_runs ORDER BY run DESC LIMIT 1";
+    let last = database.collect(sql, |row| {
+        hash_text(&format!("{} {} {}", row[0].integer(), row[1].integer(), row[2].text()))
+    })?;
+    Ok(last.into_iter().sum())
 }
 
 impl<'a> Transaction<'a> {
@@ -84,18 +95,18 @@ impl<'a> Transaction<'a> {
             listener: None,
             embedded: 0,
             journal: Journal::default(),
-            is_of_first_format: false,
+            format: Format::LATEST,
             saved: Default::default(),
         };
         if tx.database.has_store()? {
             tx.read_state()?;
-            tx.saved.indexed_format = if tx.is_of_first_format { 1 } else { 2 };
+            tx.saved.indexed_format = Some(tx.format);
         } else if access.may_create() {
             tx.database.execute(&tables::definitions(tx.database.dialect(), tables::all()))?;
             tx.database.write(
                 &META,
                 Action::Insert,
-                [row!["format_version", FORMAT_VERSION], row!["state", ""]],
+                [row!["format_version", &*Format::LATEST.version()], row!["state", ""]],
             )?;
         } else {
             return Ok(None);
@@ -107,7 +118,7 @@ impl<'a> Transaction<'a> {
         Self::find(store, access)?.ok_or_else(|| no_store(store))
     }
 
-    /// A hash of the state, which is left unparsed.
+    /// A number that every run changes. It is quick to find, because the state is left unparsed.
     pub fn edition(store: &Store) -> Result<u64> {
         let database = (!store.address.is_missing_file())
             .then(|| store.address.begin(Access::Read, store.wait));
@@ -115,34 +126,28 @@ impl<'a> Transaction<'a> {
         if !database.has_store()? {
             return Err(no_store(store));
         }
-        let sql = "SELECT value FROM onefold_meta WHERE key = 'state'";
-        Ok(database.collect(sql, |row| hash_text(row[0].text()))?.pop().unwrap_or_default())
+        edition_of(&mut *database)
     }
 
-    /// The edition that this transaction began with.
-    pub fn edition_read(&self) -> u64 {
-        hash_text(&self.saved.state)
+    /// The edition that this transaction sees.
+    pub fn edition_read(&mut self) -> Result<u64> {
+        edition_of(&mut *self.database)
     }
 
-    /// Gives a store of the first format the tables that it lacks, empty.
     pub fn upgrade_format(&mut self) -> Result<()> {
-        if std::mem::take(&mut self.is_of_first_format) {
-            self.database
-                .execute(&tables::definitions(self.database.dialect(), tables::SINCE_VERSION_2))?;
-            let version = [row!["format_version", FORMAT_VERSION]];
-            self.database.write(&META, Action::Update(&["value"]), version)?;
-        }
+        format::upgrade(self)?;
         self.saved.are_views_outdated |= !views::are_complete(&mut *self.database)?;
         Ok(())
     }
 
     /// For when the tables have been changed beneath it.
     pub fn read_state_again(&mut self) -> Result<()> {
-        let types = self.saved.types.clone();
+        let shown = (self.saved.types.clone(), self.saved.golden_columns.clone());
         self.frequencies = None;
         self.decoded = None;
         self.read_state()?;
-        self.saved.are_views_outdated |= types != self.saved.types;
+        self.saved.are_views_outdated |=
+            shown.0 != self.saved.types || shown.1 != self.saved.golden_columns;
         Ok(())
     }
 
@@ -152,13 +157,11 @@ impl<'a> Transaction<'a> {
         })?;
         let mut meta: HashMap<String, String> = meta.into_iter().collect();
         let version = meta.remove("format_version").unwrap_or_default();
-        self.is_of_first_format = version == FIRST_FORMAT_VERSION;
-        if version != FORMAT_VERSION && !self.is_of_first_format {
-            let error = Error::input(format!(
-                "the store's format_version {version} is unknown to this release"
-            ));
-            return Err(error.at(&self.store.address).mend("upgrade onefold"));
-        }
+        self.format = Format::parse(&version).ok_or_else(|| {
+            let problem =
+                format!("the store's format_version {version} is unknown to this release");
+            Error::input(problem).at(&self.store.address).mend("upgrade onefold")
+        })?;
         self.saved.state = meta.remove("state").unwrap_or_default();
         self.saved.types = self.read_whole(PageKind::Types)?;
         // Before the rest is read, which a later release may have changed too.
@@ -169,6 +172,7 @@ impl<'a> Transaction<'a> {
         });
         let error = || Error::database("the store's state is damaged").at(&self.store.address);
         self.state = state.ok_or_else(|| error().mend("restore it from a backup"))?;
+        self.saved.golden_columns = self.state.golden_columns();
         Ok(())
     }
 
@@ -185,20 +189,23 @@ impl<'a> Transaction<'a> {
             self.saved.types = types;
             self.saved.are_views_outdated = true;
         }
+        let golden_columns = self.state.golden_columns();
+        self.saved.are_views_outdated |= golden_columns != self.saved.golden_columns;
+        self.saved.golden_columns = golden_columns;
         Ok(())
     }
 
     pub fn commit(&mut self) -> Result<()> {
         self.write_state()?;
-        let is_new = self.saved.indexed_format == 0;
+        let is_new = self.saved.indexed_format.is_none();
         if is_new {
             self.database.execute(&tables::indexes(self.database.dialect()))?;
         }
-        if self.saved.indexed_format < 2 && !self.is_of_first_format {
+        if self.format > Format::First && self.saved.indexed_format < Some(Format::Second) {
             self.database.execute(tables::INDEXES_SINCE_VERSION_2)?;
         }
-        if self.saved.are_views_outdated && !self.is_of_first_format {
-            views::define(&mut *self.database, &self.state.schema, is_new)?;
+        if self.format > Format::First && self.saved.are_views_outdated {
+            views::define(&mut *self.database, &self.state, is_new)?;
         }
         self.database.commit()
     }
@@ -305,6 +312,19 @@ impl<'a> Transaction<'a> {
 
     /// The number of the record that is written as `ID` or `SOURCE:ID`.
     pub fn record(&mut self, name: &str) -> Result<RecordId> {
+        let sources = self.records_called(name)?;
+        Directory::new(sources, self.state.asked.sync.fold_id_case)
+            .find(None, name.trim())
+            .map_err(|error| error.at(&self.store.address))
+    }
+
+    /// Whether any record is written so, even if several are.
+    pub fn has_record(&mut self, name: &str) -> Result<bool> {
+        Ok(self.records_called(name)?.iter().any(|(_, found)| !found.is_empty()))
+    }
+
+    /// For each source, the records that a name may mean, by their ids.
+    fn records_called(&mut self, name: &str) -> Result<Vec<(String, HashMap<String, RecordId>)>> {
         let name = name.trim();
         let is_folded = self.state.asked.sync.fold_id_case;
         let mut sources = Vec::new();
@@ -323,8 +343,6 @@ impl<'a> Transaction<'a> {
             })?;
             sources.push((source.clone(), found));
         }
-        Directory::new(sources, is_folded)
-            .find(None, name)
-            .map_err(|error| error.at(&self.store.address))
+        Ok(sources)
     }
 }

@@ -6,6 +6,7 @@
 use serde::Serialize;
 
 use super::db::{Access, views};
+use super::given::departed::Roster;
 use super::given::overrides;
 use super::given::state::State;
 use super::given::waiting::NamedDecisions;
@@ -44,8 +45,11 @@ pub(super) fn undo(store: &Store, listener: &Listener) -> Result<Undone> {
     tx.journal.is_kept = false;
     let decisions = NamedDecisions::read(&mut tx)?;
     let later = tx.state.clone();
+    let roster = stages.run("undo", || Roster::read(&mut tx))?;
     stages.run("undo", || journal::rewind(&mut tx, target))?;
     tx.read_state_again()?;
+    tx.state.last_cluster_id = later.last_cluster_id;
+    stages.run("undo", || roster.note_departures(&mut tx))?;
     vectors::go_back_from(&mut tx, &later)?;
     run.warnings.extend(drop_later_columns(&mut tx, &later)?);
     let waiting = [
@@ -107,13 +111,16 @@ fn refusal(tx: &mut Transaction) -> Error {
 
 /// Gives a warning if they have to stay.
 fn drop_later_columns(tx: &mut Transaction, later: &State) -> Result<Option<String>> {
-    let added = Vec::from_iter(later.schema.names().skip(tx.state.schema.names().count()));
+    let earlier = tx.state.golden_columns();
+    let mut added = later.golden_columns();
+    added.retain(|column| !earlier.contains(column));
     if added.is_empty() || views::drop_wide(&mut *tx.database)? {
         return Ok(None);
     }
     tx.state.schema.keep_columns_of(&later.schema);
+    tx.state.totals = later.totals.clone();
     Ok(Some(format!(
-        "`{}` stayed, empty, since other views or grants rest on the views that have it",
+        "`{}` stayed, since other views or grants rest on the views that have it",
         added.join("`, `")
     )))
 }

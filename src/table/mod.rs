@@ -33,11 +33,12 @@ pub(crate) use column::text::{ITEM_SEPARATOR, Texts};
 pub(crate) use column::typed::{from_json, from_texts};
 pub(crate) use flatten::nest::nest;
 pub(crate) use flatten::stack::lists_of;
+pub(crate) use identity::digest::{as_given, digests};
 pub(crate) use identity::directory::{Directory, Plain, RecordName, read_plain};
 pub(crate) use identity::row_hash::{ROW_HASH_COLUMNS, RowHash};
 pub use input::Input;
 pub(crate) use notes::{Notes, Reject};
-pub(crate) use part::batch::{Batch, IdColumns, USUAL_SOURCE};
+pub(crate) use part::batch::{Batch, IdColumns, Remembered, USUAL_SOURCE};
 pub(crate) use part::partition::{adopt_renames, path_of};
 pub(crate) use saved::decoder::Decoder;
 pub(crate) use saved::json_rows::JsonRows;
@@ -147,7 +148,7 @@ impl Table {
         for (input, name) in inputs.iter().zip(&names) {
             let mut part = input.read(options, &mut files)?;
             let locate = |error: Error| error.at(input.describe());
-            renames.apply(name, &mut part, false).map_err(locate)?;
+            renames.apply(name, &mut part, None).map_err(locate)?;
             let found = ids::find(&part, &options.id_of(name, &sources)).map_err(locate)?;
             part.notes
                 .warnings

@@ -1,5 +1,6 @@
 //! What reading has to tell beside the records.
 
+use std::ops::Range;
 use std::path::Path;
 
 use polars::prelude::*;
@@ -16,6 +17,9 @@ pub(crate) struct Notes {
     pub renames: RenamesBySource,
     /// The renamings that were inferred.
     pub aligned: RenamesBySource,
+    /// Runs of rows whose file does not have a column, each with that column's name in lower case.
+    /// To a store, that is not the same as an empty cell.
+    pub absences: Vec<(String, Range<usize>)>,
     /// The types that Parquet inputs had, by path.
     pub(super) stored: Vec<(Vec<String>, Stored)>,
     /// The plain Parquet files that were read.

@@ -125,12 +125,30 @@ fn a_total_that_could_be_wrong_is_refused() {
 }
 
 #[test]
-fn picking_one_amount_is_told_once_unless_the_config_chose_it() {
-    let told = |rules| {
-        let warnings = spent(SPEND, rules).run("dedupe f.csv -c c.toml").json("summary.json");
-        warnings["warnings"].to_string().matches("`spend` from 1,000 to").count()
+fn a_column_of_amounts_has_its_sum_beside_it_unless_the_config_gave_it_a_rule() {
+    let total = |rules| {
+        let merged = spent(SPEND, rules).run("dedupe f.csv -c c.toml").table("deduplicated");
+        let sums = merged.column("spend_sum").is_ok().then(|| texts(&merged, "spend_sum"));
+        sums.map(|sums| sums.iter().filter_map(|sum| sum.parse::<f64>().ok()).sum::<f64>())
     };
-    assert_eq!(["", "columns.spend = 'first'", "columns.spend = 'sum'"].map(told), [1, 0, 0]);
+    let rules = ["", "keep = 'first'", "columns.spend = 'first'", "columns.spend = 'sum'"];
+    assert_eq!(rules.map(total), [Some(1000.3), Some(1000.3), None, None]);
+}
+
+#[test]
+fn amounts_are_summed_under_any_header_and_never_wrongly() {
+    let payments = "id,name,founded,Q1 2026,currency\n\
+        1,Orr Valves Ltd,1998,\"1,200\",GBP\n2,ORR VALVES LTD,1998,950,GBP\n\
+        3,Brook Dental,2004,10,GBP\n4,Brook Dental,2004,20,EUR\n\
+        5,Avocet Homes,1987,35,GBP\n6,Avocet Homes,1987,about 40,GBP\n7,Curlew Foods,2011,,\n";
+    let folder = Folder::with("f.csv", payments);
+    let merged = folder.run("dedupe f.csv --nested").table("deduplicated");
+    assert_eq!(names(&merged)[4..], ["founded", "Q1 2026", "currency", "Q1 2026_sum"]);
+    assert_eq!(texts(&merged, "Q1 2026_sum"), ["2150.0", "null", "null", "null"]);
+    assert_has(
+        &folder.json("summary.json")["warnings"].to_string(),
+        &["`Q1 2026_sum` is empty for 2"],
+    );
 }
 
 #[test]

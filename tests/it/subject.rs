@@ -245,3 +245,19 @@ fn a_column_that_names_registers_gives_the_scheme() {
     );
     assert_eq!(folder.json("summary.json")["clusters"], 30);
 }
+
+#[test]
+fn hidden_values_leave_no_stand_in_in_any_file_and_the_model_still_knows_them() {
+    let folder = Folder::with("f.csv", crate::store::erasure::with_stand_in());
+    let groups = folder.run("dedupe f.csv").groups();
+    assert_has(&folder.text("summary.json"), &["Zephyrine"]);
+    assert_eq!(folder.run("dedupe f.csv --hide-values").groups(), groups);
+    for file in ["model.json", "config.toml", "summary.json", "report.html"] {
+        assert!(!folder.text(file).to_lowercase().contains("zephyrine"), "{file}");
+    }
+    let model = folder.text("model.json");
+    let folder = folder
+        .and("m.json", model)
+        .and("g.csv", "id,name,vat\n1,Zephyrine Quaddle,\n2,ZEPHYRINE QUADDLE,\n");
+    assert_eq!(folder.run("dedupe g.csv --model m.json").groups(), "1 | 2");
+}

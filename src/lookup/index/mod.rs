@@ -7,17 +7,16 @@ mod places;
 
 use std::sync::{Arc, OnceLock};
 
-use foldhash::HashSet;
-
 pub(super) use details::Details;
 pub(super) use names::Names;
 pub(super) use places::{AREA, NamedPlace, Places, TOWN};
 
 use super::entries::Entries;
 use crate::config::{Config, Kind, Preset};
-use crate::field::clean::organisation;
 use crate::field::clean::vocabulary::Vocabulary;
-use crate::field::{Cleaner, Field, Profiles, Query, Reading, Recipe, RecordFields, name_recipe};
+use crate::field::{
+    Cleaner, Field, Profiles, Query, Reading, Recipe, RecordFields, StandIns, name_recipe,
+};
 use crate::ids::{EntityId, ProfileId};
 use crate::table::Texts;
 use crate::{Error, Result};
@@ -36,9 +35,11 @@ pub(super) struct Index {
     pub place_columns: [Vec<String>; 2],
     /// The subject's values, as they were written.
     pub captions: Texts,
+    /// By entry, what it is called.
+    entry_names: Texts,
     pub pool: Arc<rayon::ThreadPool>,
     vocabulary: Vocabulary,
-    stand_ins: HashSet<String>,
+    stand_ins: StandIns,
     recipes: [Recipe; 4],
     /// Queries are mostly bare names, so these wait for the first that is not.
     details: OnceLock<Arc<Details>>,
@@ -70,13 +71,12 @@ impl Index {
         let cleaned = RecordFields::clean(records, recipes.clone().into(), &vocabulary)?;
         let profiles = Profiles::new(records, cleaned, false, &[]);
         let entry_of = Vec::from_iter(profiles.records.iter().map(|rows| entries.of_row[rows[0]]));
-        let cleaned_name =
-            |name: &String| organisation::parse(name, &vocabulary).names.into_iter().next();
         Ok(Self {
             names: Names::new(&profiles[&recipes[0]], &entry_of),
             places: Places::new([&profiles[&recipes[2]], &profiles[&recipes[3]]]),
             captions: records.texts(&name_columns[0])?,
-            stand_ins: config.words.stand_ins.iter().filter_map(cleaned_name).collect(),
+            entry_names: entries.names(&name_columns[0])?,
+            stand_ins: StandIns::of(&config, &vocabulary),
             details: OnceLock::new(),
             config,
             entries,
@@ -110,7 +110,7 @@ impl Index {
 
     /// What an entry is called.
     pub fn caption(&self, entry: EntityId) -> &str {
-        self.captions.get(self.entries.shown[entry].index()).unwrap_or_default()
+        self.entry_names.get(entry.index()).unwrap_or_default()
     }
 
     pub fn profiles_of(&self, entry: EntityId) -> impl Iterator<Item = ProfileId> {

@@ -31,6 +31,8 @@ const QUERIES: [&str; 2] = [".onefold/queries.parquet", ".onefold/query_rows.par
 const REGISTER: [&str; 2] = [".onefold/register.parquet", ".onefold/register_rows.parquet"];
 const ENTRIES: &str = ".onefold/entries.parquet";
 const ENTRY_OF_ROWS: &str = ".onefold/entry_of_rows.parquet";
+/// Only a match against a store has this.
+const GOLDEN: &str = ".onefold/golden.parquet";
 const RANKED: &str = ".onefold/ranked.parquet";
 
 #[derive(Serialize, Deserialize)]
@@ -39,6 +41,8 @@ struct Manifest {
     queries: Layout,
     register: Layout,
     source: String,
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    has_golden: bool,
     top: usize,
     model: MatchModel,
     summary: MatchSummary,
@@ -58,6 +62,7 @@ pub(super) fn write(matches: &Matches, staging: &Staging) -> Result<()> {
     }
     write(ENTRIES, vec![ids(&entries.ids), column_of("shown", entries.shown.iter().copied())])?;
     write(ENTRY_OF_ROWS, vec![column_of("entry", entries.of_row.iter().copied())])?;
+    entries.golden.iter().try_for_each(|golden| write(GOLDEN, golden.columns().to_vec()))?;
     let ranked = || matches.ranked.entries::<RecordId>();
     let weights =
         Float64Chunked::from_vec("weight".into(), ranked().map(|(_, own)| own.weight).collect());
@@ -72,6 +77,7 @@ pub(super) fn write(matches: &Matches, staging: &Staging) -> Result<()> {
         queries: matches.queries.layout(),
         register: entries.records.layout(),
         source: entries.source.clone(),
+        has_golden: entries.golden.is_some(),
         top: matches.top,
         model: matches.model().clone(),
         // So that the same records give the same files.
@@ -108,7 +114,14 @@ impl Matches {
             ))
         })?;
 
-        let entries = Entries::new(of_row, shown, ids, manifest.source, records)?;
+        let mut entries = Entries::new(of_row, shown, ids, manifest.source, records)?;
+        if manifest.has_golden {
+            entries.golden = Some(read_file(folder, GOLDEN, |file| {
+                let columns =
+                    file.names().map(|name| Ok(file.column(name)?.rechunk().into_column()));
+                Ok(DataFrame::new(entries.len(), columns.collect::<Result<_>>()?)?)
+            })?);
+        }
         let both = both_sources(&queries, &entries)?;
         let index = Index::new(entries, model.config.clone(), Job::dedupe([]).pool()?)?;
         let stated = model.config.clone();

@@ -1,13 +1,13 @@
 //! Takes a server's URL, and gives a transaction on the store in one of its schemas.
 
-use std::time::Duration;
+use std::time::{Duration, Instant};
 
 use postgres::binary_copy::BinaryCopyInWriter;
 use postgres::error::SqlState;
 use postgres::fallible_iterator::FallibleIterator;
 use postgres::{Client, ToStatement};
 
-use super::tables::{self, DECISIONS, META, RECORDS, Table, Type, VERSIONS};
+use super::tables::{self, META, Table, Type};
 use super::{Access, Action, Database, Dialect, Found, Row, Value};
 use crate::warehouse::{self, Server, quoted};
 use crate::{Error, Result};
@@ -194,37 +194,65 @@ impl Database for Postgres {
         self.execute("COMMIT")
     }
 
+    /// Each step is a transaction with its own settings, because a pooler such as PgBouncer may
+    /// give each transaction another session.
     fn scrub(&mut self) -> Result<()> {
-        let schema = quoted(&self.schema);
-        let names = Vec::from_iter(tables::all().map(|table| format!("{schema}.{}", table.name)));
-        // For anyone else, ANALYZE and VACUUM do nothing and succeed.
-        const NOT_OWNED: &str = "
-            SELECT 1 FROM pg_class, pg_database
-            WHERE pg_class.oid = ANY ($1::text[]::regclass[]) AND datname = current_database()
-            AND NOT pg_has_role(relowner, 'USAGE') AND NOT pg_has_role(datdba, 'USAGE')";
-        if !self
-            .client
-            .query(NOT_OWNED, &[&&names[..]])
-            .map_err(|error| self.server.failure(error))?
-            .is_empty()
-        {
-            return Err(Error::database(
-                "only the tables' owner can renew pg_stats and vacuum them",
-            ));
-        }
-        self.execute(&format!("SET lock_timeout = {}", self.wait))?;
-        // pg_stats holds samples of values. ANALYZE leaves those of an empty table, so each gets a
-        // row meanwhile.
-        for table in [&RECORDS, &VERSIONS, &DECISIONS].into_iter().chain(tables::SINCE_VERSION_2) {
-            let name = table.name;
-            let key = table.columns[0].0;
+        self.wait_for_earlier_readers()?;
+        for table in tables::all() {
+            let (schema, wait) = (quoted(&self.schema), self.wait);
             self.execute(&format!(
-                "INSERT INTO {schema}.{name} ({key}) VALUES (-1); ANALYZE {schema}.{name};
-                DELETE FROM {schema}.{name} WHERE {key} = -1"
+                "BEGIN; SET LOCAL search_path = {schema}; SET LOCAL lock_timeout = {wait}"
             ))?;
+            self.rewrite(table)?;
+            self.commit()?;
         }
-        // A plain VACUUM only marks the space as free, and passes over what an open reader can
-        // still see.
-        self.execute(&format!("VACUUM (FULL, ANALYZE) {}", names.join(", ")))
+        Ok(())
+    }
+}
+
+impl Postgres {
+    /// The server keeps a deleted row, even through a rewrite, while any transaction that began
+    /// before the deletion could still ask for it.
+    fn wait_for_earlier_readers(&mut self) -> Result<()> {
+        let deadline = Instant::now() + Duration::from_millis(self.wait as u64);
+        let mut ask = |sql: &str| {
+            self.execute("BEGIN")?;
+            let answer = <dyn Database>::integer(self, sql)?;
+            self.commit().map(|()| answer)
+        };
+        let first_later = ask("SELECT txid_current() % 4294967296")?;
+        // Autovacuum has no user, and holds nothing back.
+        let earlier = format!(
+            "SELECT count(*) FROM pg_stat_activity
+            WHERE datname = current_database() AND pid <> pg_backend_pid() AND usesysid IS NOT NULL
+            AND greatest(age(backend_xmin), age(backend_xid)) > age('{first_later}'::xid)"
+        );
+        while ask(&earlier)? > 0 {
+            if Instant::now() > deadline {
+                return Err(Error::database(
+                    "a transaction that began before the erasure is still open",
+                ));
+            }
+            std::thread::sleep(Duration::from_millis(20));
+        }
+        Ok(())
+    }
+
+    /// Copies a table's live rows into new files. `VACUUM FULL` would do the same, but cannot run
+    /// in a transaction, so nothing would bound its wait for the lock.
+    fn rewrite(&mut self, table: &Table) -> Result<()> {
+        let (name, key) = (table.name, table.columns[0].0);
+        let sql = format!(
+            "SELECT relname::text FROM pg_index JOIN pg_class ON oid = indexrelid
+            WHERE indrelid = '{name}'::regclass AND indisprimary"
+        );
+        let index = <dyn Database>::collect(self, &sql, |row| quoted(row[0].text()))?.concat();
+        // pg_stats holds samples of values, and ANALYZE leaves those of an empty table as they
+        // are. So the table has a blank row meanwhile.
+        self.execute(&format!(
+            "CLUSTER {name} USING {index};
+            INSERT INTO {name} ({key}) VALUES ('-1'); ANALYZE {name};
+            DELETE FROM {name} WHERE {key} = '-1'"
+        ))
     }
 }

@@ -185,6 +185,16 @@ pub const FEED: Table = Table {
     ],
 };
 
+/// The ids that an undo took back, each with a digest of the record that it stood for.
+pub const UNDONE_IDS: Table = Table {
+    name: "onefold_undone_ids",
+    columns: &[("cluster_id", Integer), ("record_digest", Integer), ("run", Integer)],
+};
+
+/// Digests of the names of deleted records, whose values may still be in the database's files.
+pub const LINGERING: Table =
+    Table { name: "onefold_lingering", columns: &[("name_digest", Integer), ("run", Integer)] };
+
 /// Only a store with embeddings has this. `text` is a hash. In PostgreSQL, `vector` is of
 /// pgvector's type.
 pub const VECTORS: Table =
@@ -198,9 +208,10 @@ pub const SINCE_VERSION_1: [&Table; 9] =
     [&META, &PAGES, &RECORDS, &SNAPSHOTS, &VERSIONS, &ENTITIES, &EVENTS, &QUEUE, &DECISIONS];
 pub const SINCE_VERSION_2: [&Table; 6] =
     [&WAITING_DECISIONS, &OVERRIDES, &RUNS, &JOURNAL, &MOVES, &FEED];
+pub const SINCE_VERSION_3: [&Table; 2] = [&UNDONE_IDS, &LINGERING];
 
 pub fn all() -> impl Iterator<Item = &'static Table> {
-    SINCE_VERSION_1.into_iter().chain(SINCE_VERSION_2)
+    SINCE_VERSION_1.into_iter().chain(SINCE_VERSION_2).chain(SINCE_VERSION_3)
 }
 
 pub fn definitions(dialect: Dialect, tables: impl IntoIterator<Item = &'static Table>) -> String {
@@ -212,11 +223,17 @@ pub fn definitions(dialect: Dialect, tables: impl IntoIterator<Item = &'static T
             .collect();
         columns[0] += " PRIMARY KEY";
         let mut sql = format!("CREATE TABLE {} ({});\n", table.name, columns.join(", "));
-        // The server's compression of packed numbers is slow, and saves little.
-        for (column, _) in
-            table.columns.iter().filter(|own| own.1 == Bytes && dialect == Dialect::Postgres)
-        {
-            sql += &format!("ALTER TABLE {} ALTER {column} SET STORAGE EXTERNAL;\n", table.name);
+        for (column, kind) in table.columns.iter().filter(|_| dialect == Dialect::Postgres) {
+            let alter = format!("ALTER TABLE {} ALTER {column}", table.name);
+            // The server's compression of packed numbers is slow, and saves little.
+            if *kind == Bytes {
+                sql += &format!("{alter} SET STORAGE EXTERNAL;\n");
+            }
+            // The planner's statistics are samples of values, kept where no erasure reaches. No
+            // query searches these columns, so it needs none of them.
+            if *kind == Bytes || ["data", "value"].contains(column) {
+                sql += &format!("{alter} SET STATISTICS 0;\n");
+            }
         }
         sql
     };

@@ -3,7 +3,7 @@
 
 use super::{Database, Dialect};
 use crate::Result;
-use crate::table::Schema;
+use crate::store::given::state::State;
 use crate::warehouse::{column_names, quoted};
 
 /// Both databases bound a view's columns.
@@ -73,7 +73,7 @@ pub(crate) fn drop_wide(database: &mut dyn Database) -> Result<bool> {
 }
 
 /// Makes the views, or adds the columns that they lack.
-pub(crate) fn define(database: &mut dyn Database, schema: &Schema, are_new: bool) -> Result<()> {
+pub(crate) fn define(database: &mut dyn Database, state: &State, are_new: bool) -> Result<()> {
     let dialect = database.dialect();
     let taken = taken(database)?;
     let define = |(name, query): (&str, String)| match dialect {
@@ -83,23 +83,26 @@ pub(crate) fn define(database: &mut dyn Database, schema: &Schema, are_new: bool
         Dialect::Sqlite => format!("DROP VIEW IF EXISTS {name}; CREATE VIEW {name} AS {query};\n"),
         Dialect::Postgres => format!("CREATE OR REPLACE VIEW {name} AS {query};\n"),
     };
-    database.execute(&queries(dialect, schema).map(define).concat())
+    database.execute(&queries(dialect, state).map(define).concat())
 }
 
-fn queries(dialect: Dialect, schema: &Schema) -> [(&'static str, String); 12] {
+fn queries(dialect: Dialect, state: &State) -> [(&'static str, String); 12] {
     let time = |seconds: &str| match dialect {
         Dialect::Sqlite => format!("strftime('%Y-%m-%dT%H:%M:%SZ', {seconds}, 'unixepoch')"),
         Dialect::Postgres => format!("to_timestamp({seconds})"),
     };
-    // The input's columns, from a version `v`, after a view's own.
-    let values = |own: &[&str]| {
-        let names = column_names(own.iter().copied().chain(schema.names().take(MOST_COLUMNS)));
+    // The `stored` columns, from a row `v` of JSON, after those that the view begins with.
+    let columns = |leading: &[&str], stored: &[String]| {
+        let stored = stored.iter().take(MOST_COLUMNS).map(String::as_str);
+        let names = column_names(leading.iter().copied().chain(stored));
         let column = |(at, name): (usize, &String)| match dialect {
             Dialect::Sqlite => format!(", json_extract(v.data, '$[{at}]') AS {}", quoted(name)),
             Dialect::Postgres => format!(", v.parsed ->> {at} AS {}", quoted(name)),
         };
-        names[own.len()..].iter().enumerate().map(column).collect::<String>()
+        names[leading.len()..].iter().enumerate().map(column).collect::<String>()
     };
+    let input_columns = Vec::from_iter(state.schema.names().map(String::from));
+    let values = |leading: &[&str]| columns(leading, &input_columns);
     let with_data = |table: &str| match dialect {
         Dialect::Sqlite => format!("{table} v"),
         // One NUL character would fail every query. OFFSET has a row parsed once, not once a
@@ -184,7 +187,7 @@ fn queries(dialect: Dialect, schema: &Schema) -> [(&'static str, String); 12] {
         FROM onefold_entities";
     let golden = format!(
         "SELECT cluster_id, record_count {} FROM {} WHERE is_current = 1 ORDER BY v.cluster_id",
-        values(&["cluster_id", "record_count"]),
+        columns(&["cluster_id", "record_count"], &state.golden_columns()),
         with_data("onefold_feed")
     );
     let entity_status = "SELECT cluster_id, record_count, missing = 1 AS missing

@@ -10,6 +10,7 @@ use foldhash::{HashMap, HashSet};
 use rayon::prelude::*;
 
 use crate::ids::{ClusterId, RecordId};
+use crate::store::given::departed::UndoneIds;
 use crate::store::index::Index;
 
 #[derive(Clone, Copy, PartialEq)]
@@ -42,6 +43,8 @@ pub(crate) struct Event {
 pub(crate) struct IdAssignment {
     /// For each entity.
     pub ids: Vec<ClusterId>,
+    /// Those of them that were not in use before.
+    pub created: HashSet<ClusterId>,
     /// Each id that is no longer in use, with its successor unless its records were erased.
     pub retired: Vec<(ClusterId, Option<ClusterId>)>,
     pub events: Vec<Event>,
@@ -64,8 +67,14 @@ struct Size {
 
 impl IdAssignment {
     /// An id goes with the most of its records, and an entity that several ids go to keeps the one
-    /// that brought the most, or else the oldest. New ids follow `last_id`.
-    pub fn of(entities: &[Vec<RecordId>], index: &Index, last_id: &mut ClusterId) -> Self {
+    /// that brought the most, or else the oldest. An entity without one has any id back that an
+    /// undo took from it, or else a new one after `last_id`.
+    pub fn of(
+        entities: &[Vec<RecordId>],
+        index: &Index,
+        undone: &UndoneIds,
+        last_id: &mut ClusterId,
+    ) -> Self {
         let shares_of = |(entity, records): (usize, &Vec<RecordId>)| {
             let mut sizes = HashMap::<ClusterId, Size>::default();
             for &record in records {
@@ -92,10 +101,13 @@ impl IdAssignment {
                 ids[share.entity] = share.id;
             }
         }
-        let last_old = *last_id;
-        for id in ids.iter_mut().filter(|id| !id.is_assigned()) {
-            last_id.0 += 1;
-            *id = *last_id;
+        let mut created = HashSet::default();
+        for (id, records) in ids.iter_mut().zip(entities).filter(|(id, _)| !id.is_assigned()) {
+            *id = undone.claimed_by(records).unwrap_or_else(|| {
+                last_id.0 += 1;
+                *last_id
+            });
+            created.insert(*id);
         }
 
         shares.sort_unstable_by_key(|share| (share.id, share.entity));
@@ -109,7 +121,7 @@ impl IdAssignment {
                     retired.push((id, Some(successor)));
                     EventKind::Merge
                 }
-                other if other > last_old => EventKind::Split,
+                other if created.contains(&other) => EventKind::Split,
                 _ => EventKind::Move,
             };
             events.push(Event { kind, from: id, to: ids[entity], records });
@@ -124,7 +136,7 @@ impl IdAssignment {
             .filter(|id| !largest.contains_key(id))
             .collect();
         retired.extend(emptied.into_iter().map(|id| (id, None)));
-        Self { ids, retired, events }
+        Self { ids, created, retired, events }
     }
 }
 
@@ -155,8 +167,8 @@ mod tests {
         let entities = Vec::from_iter(
             entities.iter().map(|records| records.iter().copied().map(RecordId).collect()),
         );
-        let IdAssignment { ids, retired, events } =
-            IdAssignment::of(&entities, &index, &mut ClusterId(9));
+        let IdAssignment { ids, retired, events, .. } =
+            IdAssignment::of(&entities, &index, &UndoneIds::default(), &mut ClusterId(9));
         let ids = ids.iter().map(ToString::to_string);
         let retired =
             retired.iter().map(|(id, successor)| format!("{id}>{}", successor.unwrap_or_default()));

@@ -3,7 +3,7 @@
 
 use std::cmp::Reverse;
 
-use foldhash::HashMap;
+use foldhash::{HashMap, HashSet};
 use rayon::prelude::*;
 
 use super::ids::{Event, EventKind, IdAssignment};
@@ -17,6 +17,7 @@ use crate::store::Synced;
 use crate::store::db::tables::{ENTITIES, EVENTS, RECORDS};
 use crate::store::db::{Action, row};
 use crate::store::given::decisions::{AUTOMATIC, StoredDecisions};
+use crate::store::given::departed::UndoneIds;
 use crate::store::given::overrides;
 use crate::store::golden::Touched;
 use crate::store::index::Index;
@@ -60,9 +61,10 @@ impl ClusterUpdate<'_> {
     /// profiles that are gone.
     pub fn write(mut self, tx: &mut Transaction, compact: bool) -> Result<Synced> {
         self.entities.sort_unstable_by_key(|records| records[0]);
-        let last_old = tx.state.last_cluster_id;
-        let IdAssignment { ids, retired, events } =
-            IdAssignment::of(&self.entities, &self.index, &mut tx.state.last_cluster_id);
+        let undone = UndoneIds::find(tx, self.tracked, &self.entities)?;
+        let IdAssignment { ids, created, retired, events } =
+            IdAssignment::of(&self.entities, &self.index, &undone, &mut tx.state.last_cluster_id);
+        undone.settle(tx, &created)?;
         for (records, &id) in self.entities.iter().zip(&ids) {
             records.iter().for_each(|&record| self.index.placements[record].cluster_id = id);
         }
@@ -94,16 +96,15 @@ impl ClusterUpdate<'_> {
         let (moved, (chosen, queue)) =
             rayon::join(|| self.write_records(tx, &cluster_ids), meanwhile);
         let moved = moved?;
-        write_entities(tx, chosen, last_old)?;
+        write_entities(tx, chosen, &created)?;
         retire(tx, &retired)?;
         self.log(tx, &events)?;
         queue.write(tx, index, members)?;
-        overrides::attach(tx, last_old)?;
+        overrides::attach(tx, &created)?;
 
         let state = &mut tx.state;
         state.records = self.members.items().len();
-        state.clusters =
-            state.clusters + (state.last_cluster_id.index() - last_old.index()) - retired.len();
+        state.clusters = state.clusters + created.len() - retired.len();
         state.obeyed = self.stored_decisions.triples();
         if compact
             || 2 * self.members.iter().filter(|records| records.is_empty()).count()
@@ -238,10 +239,10 @@ impl ClusterUpdate<'_> {
 fn write_entities(
     tx: &mut Transaction,
     mut all: Vec<(ClusterId, Option<RecordId>)>,
-    last_old: ClusterId,
+    created: &HashSet<ClusterId>,
 ) -> Result<()> {
     all.sort_unstable();
-    let (old, new) = all.split_at(all.partition_point(|&(id, _)| id <= last_old));
+    let (new, old): (Vec<_>, Vec<_>) = all.into_iter().partition(|(id, _)| created.contains(id));
     tx.write_undoably(
         &ENTITIES,
         Action::Update(&["canonical"]),

@@ -5,6 +5,7 @@
 //! that is in [`index`](super::index) can be made again from it.
 
 pub(super) mod decisions;
+pub(super) mod departed;
 pub(super) mod overrides;
 pub(super) mod records;
 pub(super) mod reviews;

@@ -3,10 +3,13 @@
 //! An override is on a cluster id, and goes wherever that does: into the entity that it is merged
 //! into, and with the largest part of a split.
 
+use foldhash::HashSet;
+
 use crate::config::same_column;
 use crate::ids::{ClusterId, RecordId};
 use crate::store::db::tables::{ENTITIES, OVERRIDES, RECORDS};
 use crate::store::db::{Action, row, views};
+use crate::store::format::Format;
 use crate::store::transaction::Transaction;
 use crate::table::RecordName;
 use crate::{Error, Result};
@@ -23,7 +26,7 @@ pub(crate) struct StoredOverride {
 
 /// In the order in which they were made.
 pub(crate) fn read(tx: &mut Transaction) -> Result<Vec<StoredOverride>> {
-    if tx.is_of_first_format {
+    if tx.format == Format::First {
         return Ok(Vec::new());
     }
     let sql = format!(
@@ -109,9 +112,10 @@ pub(crate) fn no_entity(id: impl std::fmt::Display) -> Error {
         .mend("give a cluster_id from the view `golden`")
 }
 
-/// Takes them off the ids that an undo has freed, which other entities will get. Gives how many.
+/// Takes them off the ids that an undo has taken back. Gives how many.
 pub(crate) fn detach(tx: &mut Transaction) -> Result<i64> {
-    let freed = format!("WHERE cluster_id > {}", tx.state.last_cluster_id);
+    let freed = "WHERE cluster_id IS NOT NULL AND NOT EXISTS
+        (SELECT 1 FROM onefold_entities e WHERE e.cluster_id = onefold_overrides.cluster_id)";
     let count = tx.database.integer(&format!("SELECT count(*) FROM onefold_overrides {freed}"))?;
     tx.database
         .execute(&format!("UPDATE onefold_overrides SET cluster_id = NULL {freed}"))
@@ -119,7 +123,7 @@ pub(crate) fn detach(tx: &mut Transaction) -> Result<i64> {
 }
 
 /// Gives those without an id to the new entity that has their record, if one has.
-pub(crate) fn attach(tx: &mut Transaction, last_old: ClusterId) -> Result<()> {
+pub(crate) fn attach(tx: &mut Transaction, created: &HashSet<ClusterId>) -> Result<()> {
     let sql = "SELECT number, id, source FROM onefold_overrides WHERE cluster_id IS NULL";
     let waiting = tx
         .database
@@ -129,7 +133,7 @@ pub(crate) fn attach(tx: &mut Transaction, last_old: ClusterId) -> Result<()> {
         let key = [row![&*id, &*source]];
         tx.database
             .find(&RECORDS, &["id", "source"], key, &["cluster_id"], |row| found = row[0].id())?;
-        let attached = (found > last_old).then(|| row![number, found]);
+        let attached = created.contains(&found).then(|| row![number, found]);
         tx.database.write(&OVERRIDES, Action::Update(&["cluster_id"]), attached)?;
     }
     Ok(())

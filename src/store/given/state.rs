@@ -7,7 +7,7 @@ use crate::config::{Config, DateOrder};
 use crate::ids::{ClusterId, RecordId, id_type};
 use crate::labels::Label;
 use crate::matcher::{CODE_VERSION, DerivedBy};
-use crate::merge::Notation;
+use crate::merge::{Notation, Totals};
 use crate::pipeline::Scores;
 use crate::table::{IdColumns, Schema};
 use crate::verdict::Checks;
@@ -36,9 +36,13 @@ pub(crate) struct State {
     /// How the columns that merging ranks or adds up are written.
     #[serde(default)]
     pub notation: Notation,
-    /// Each of these only grows, unless a sync is undone.
+    /// The columns whose sums the golden records have.
+    #[serde(default)]
+    pub totals: Totals,
+    /// These two only grow, unless a sync is undone.
     pub next_record: RecordId,
     pub next_version: VersionId,
+    /// This grows even then, because someone may have seen the ids.
     pub last_cluster_id: ClusterId,
     pub records: usize,
     pub clusters: usize,
@@ -71,6 +75,11 @@ impl Trained {
 }
 
 impl State {
+    /// The columns of a golden record, in the order of its values.
+    pub fn golden_columns(&self) -> Vec<String> {
+        self.totals.merged_names(self.schema.names())
+    }
+
     /// The decisions that the clusters obey, on records.
     pub fn obeyed_labels(&self) -> Vec<Label> {
         self.obeyed.iter().map(|&(a, b, is_same)| Label { rows: (a, b), is_same }).collect()

@@ -15,8 +15,9 @@ use crate::packed::Strings;
 use crate::seeded::{hash_text, mix};
 use crate::store::db::tables::{ENTITIES, FEED, RUNS};
 use crate::store::db::{Action, Value, row};
+use crate::store::format::Format;
 use crate::store::transaction::Transaction;
-use crate::table::Texts;
+use crate::table::{Schema, Texts};
 use crate::{Error, Result};
 
 #[derive(Clone, Copy)]
@@ -167,7 +168,7 @@ pub(crate) fn withdraw_values(
 
 /// The rows of the runs after one, in order.
 pub(crate) fn read(tx: &mut Transaction, since: u64) -> Result<DataFrame> {
-    if tx.is_of_first_format {
+    if tx.format == Format::First {
         let error = Error::call("an earlier release wrote this store, so it has no feed yet");
         return Err(error.at(&tx.store.address).mend("run `onefold sync --store STORE` once"));
     }
@@ -207,11 +208,7 @@ pub(crate) fn read(tx: &mut Transaction, since: u64) -> Result<DataFrame> {
 
     // Merging no records gives the merged columns' types.
     let options = tx.trained()?.config().merge.clone();
-    let schema = tx
-        .state
-        .schema
-        .clone()
-        .with_types_of(&Members::read(tx, Some(&[]))?.merge(&options).columns()?);
+    let schema = Schema::of_columns(&Members::read(tx, Some(&[]))?.merge(&options).columns()?);
     let merged = schema.decode(&Vec::from_iter(data.iter()), |_| true)?.frame;
     let mut columns = Vec::from(own.map(Column::from));
     for column in merged.columns() {

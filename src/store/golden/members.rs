@@ -59,6 +59,7 @@ impl Members {
             is_missing: list.are_missing(),
             overrides: overrides.collect(),
             notation: tx.state.notation.clone(),
+            totals: tx.state.totals.clone(),
         };
         Ok(Self { records, table, entities, curation })
     }

@@ -3,6 +3,7 @@
 //! A golden record is an entity's last row in the [`feed`], so replaying that cannot give anything
 //! else. It is merged by the code that makes `deduplicated`, from the same [`members`].
 
+pub(super) mod entries;
 pub(super) mod feed;
 pub(super) mod members;
 
@@ -14,7 +15,7 @@ use polars::prelude::DataFrame;
 use super::db::tables::FEED;
 use super::given::state::State;
 use super::transaction::Transaction;
-use crate::config::MergeOptions;
+use crate::config::Config;
 use crate::ids::{ClusterId, EntityId};
 use crate::merge::{Merge, Notation};
 use crate::pipeline::frames;
@@ -28,8 +29,6 @@ use members::Members;
 pub(super) struct Touched {
     pub ids: Vec<ClusterId>,
     pub are_all: bool,
-    /// Whether the user has yet to hear what the merge rules do with these columns.
-    pub are_rules_new: bool,
     /// By new entity, the one that most of its records left.
     pub split_from: HashMap<ClusterId, ClusterId>,
     /// Those whose rows were taken out of the feed, and whether they had a golden record then.
@@ -39,7 +38,6 @@ pub(super) struct Touched {
 /// All that every golden record depends on, beside its own records.
 #[derive(PartialEq)]
 pub(super) struct Basis {
-    pub rules: serde_json::Value,
     settings: serde_json::Value,
     types: Vec<u8>,
 }
@@ -49,12 +47,8 @@ impl Basis {
         let rules = state.trained.as_ref().map(|trained| &trained.config().merge);
         let ids = BTreeSet::from_iter(state.id_columns.values().flatten());
         let dates = state.asked.input.date_order.or(state.date_order);
-        let settings = serde_json::json!([ids, dates, state.derived_by]);
-        Ok(Self {
-            rules: serde_json::json!(rules),
-            settings,
-            types: state.schema.types_as_bytes()?,
-        })
+        let settings = serde_json::json!([rules, ids, dates, state.derived_by]);
+        Ok(Self { settings, types: state.schema.types_as_bytes()? })
     }
 }
 
@@ -70,28 +64,22 @@ pub(super) fn refresh(tx: &mut Transaction, mut touched: Touched) -> Result<Refr
     touched.ids.sort_unstable();
     touched.ids.dedup();
     // Past a third of them, one scan is quicker than looking each up.
-    touched.are_all |= touched.are_rules_new || 3 * touched.ids.len() > tx.state.clusters;
+    touched.are_all |= 3 * touched.ids.len() > tx.state.clusters;
     if touched.ids.is_empty() && !touched.are_all {
         return Ok(Refreshed::default());
     }
-    let options = tx.trained()?.config().merge.clone();
-    let (members, merged) = match merge(tx, &touched, &options) {
-        // The other records may show how a date or an amount of these is to be read.
-        Err(error) if error.kind() == ErrorKind::Input && !touched.are_all => {
-            touched.are_all = true;
-            merge(tx, &touched, &options)
-        }
-        merged => merged,
-    }?;
+    let config = tx.trained()?.config().clone();
+    let options = &config.merge;
+    let merged = if touched.are_all { None } else { merge_some(tx, &touched.ids, &config)? };
+    touched.are_all |= merged.is_none();
+    let (members, merged) = merged.map_or_else(|| merge_all(tx, &config), Ok)?;
 
     let mut warnings = Vec::new();
     if touched.are_all {
-        let unknown = Merge::check_sources(&members.table, &options).err();
+        let unknown = Merge::check_sources(&members.table, options).err();
         warnings.extend(unknown.map(|error| format!("[merge]: so far, {}", error.problem())));
     }
-    if touched.are_rules_new {
-        warnings.extend(members.merge(&options).lost_totals(&merged)?);
-    }
+    warnings.extend(members.merge(options).gaps_in_totals(&merged)?);
     let Members { entities, curation, .. } = members;
     let columns = merged.columns()[frames::ENTITY_COLUMNS..].iter();
     let columns = Vec::from_iter(columns.map(|own| Some(own.as_materialized_series())));
@@ -113,16 +101,29 @@ pub(super) fn refresh(tx: &mut Transaction, mut touched: Touched) -> Result<Refr
     Ok(Refreshed { events, warnings })
 }
 
-fn merge(
+/// None if these entities' records raise a question that only all the records can answer: how a
+/// date or an amount is to be read, or whether a column holds amounts.
+fn merge_some(
     tx: &mut Transaction,
-    touched: &Touched,
-    options: &MergeOptions,
-) -> Result<(Members, DataFrame)> {
-    let mut members = Members::read(tx, (!touched.are_all).then_some(&touched.ids))?;
-    if touched.are_all {
-        tx.state.notation = Notation::of(&members.table, options)?;
-        members.curation.notation = tx.state.notation.clone();
+    ids: &[ClusterId],
+    config: &Config,
+) -> Result<Option<(Members, DataFrame)>> {
+    let members = Members::read(tx, Some(ids))?;
+    if tx.state.totals.is_outdated_by(&members.table, config)? {
+        return Ok(None);
     }
-    let merged = frames::deduplicated(members.merge(options))?;
+    match frames::deduplicated(members.merge(&config.merge)) {
+        Err(error) if error.kind() == ErrorKind::Input => Ok(None),
+        merged => Ok(Some((members, merged?))),
+    }
+}
+
+fn merge_all(tx: &mut Transaction, config: &Config) -> Result<(Members, DataFrame)> {
+    let mut members = Members::read(tx, None)?;
+    tx.state.notation = Notation::of(&members.table, &config.merge)?;
+    tx.state.totals.extend_from(&members.table, config)?;
+    members.curation.notation = tx.state.notation.clone();
+    members.curation.totals = tx.state.totals.clone();
+    let merged = frames::deduplicated(members.merge(&config.merge))?;
     Ok((members, merged))
 }

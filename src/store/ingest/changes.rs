@@ -3,6 +3,7 @@
 
 use serde::{Deserialize, Serialize};
 
+use super::absent_columns::AbsentColumns;
 use super::presence::{Absent, Known, Presence};
 use crate::Result;
 use crate::config::Config;
@@ -56,6 +57,7 @@ pub(crate) struct Tracked {
     known: Vec<Option<Known>>,
     missing: Vec<Absent>,
     pub arrivals: Vec<Arrival>,
+    pub absent_columns: AbsentColumns,
     pub warnings: Vec<String>,
 }
 
@@ -72,7 +74,9 @@ impl Tracked {
             presence.check(tx, sync.is_dry_run).map_err(|error| error.at(&sync.store.address))?;
         }
         presence.write(&batch, tx)?;
-        let warnings = presence.warnings(&batch);
+        let absent_columns = AbsentColumns::fill_in(&mut batch, &presence.known, tx)?;
+        let mut warnings = presence.warnings(&batch);
+        warnings.extend(absent_columns.warning());
         let now = tx.now;
         let Presence { known, absent: missing, .. } = presence;
         let Batch { table, digests, .. } = &batch;
@@ -117,7 +121,7 @@ impl Tracked {
             Action::Update(&["version", "digest", "last_changed"]),
             changed,
         )?;
-        Ok(Self { batch, changes, known, missing, arrivals, warnings })
+        Ok(Self { batch, changes, known, missing, arrivals, absent_columns, warnings })
     }
 
     /// Each new record, with its source and id.

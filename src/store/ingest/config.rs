@@ -2,6 +2,7 @@
 //! match otherwise is refused unless the run retrains.
 
 use crate::config::{Config, DateOrder, InputOptions, Kind, Training, same_column};
+use crate::field::StandIns;
 use crate::field::clean::date;
 use crate::matcher::MatchPlan;
 
@@ -11,12 +12,14 @@ use crate::store::transaction::Transaction;
 use crate::table::{Batch, Table, USUAL_SOURCE};
 use crate::{Error, Job, Result};
 
-/// What of a config lasts from run to run. How one file is read or written does not.
+/// What of a config lasts from run to run. How one file is read or written does not, but a wish
+/// to hide values does.
 pub(crate) fn lasting(config: &Config) -> Config {
     let mut lasting = config.clone();
     let InputOptions { rename, date_order, subject, .. } = std::mem::take(&mut lasting.input);
     lasting.input = InputOptions { rename, date_order, subject, ..Default::default() };
     (lasting.output, lasting.sync.repeats) = Default::default();
+    lasting.output.hide_values = config.output.hide_values;
     lasting
 }
 
@@ -101,14 +104,11 @@ pub(crate) fn settle(
     let model = &trained.scores.model;
     let current = trained.config();
     let evidence = |config: &Config| {
-        (
-            config.columns.clone(),
-            config.words.clone(),
-            config.exact.clone(),
-            config.semantic.clone(),
-            config.blocking.clone(),
-            config.comparisons.clone(),
-        )
+        // A stand-in and its digest ask for the same.
+        let mut config = config.clone();
+        StandIns::hide(&mut config, |_| true);
+        let Config { columns, words, exact, semantic, blocking, comparisons, .. } = config;
+        (columns, words, exact, semantic, blocking, comparisons)
     };
     let is_known = [&asked, current].iter().any(|known| {
         // To name the level that the store was inferred to have asks for nothing new.
@@ -139,6 +139,7 @@ pub(crate) fn settle(
     let mut next = current.clone();
     next.input = state.asked.input.clone();
     next.sync = state.asked.sync.clone();
+    next.output = state.asked.output.clone();
     next.cluster = config.cluster.clone();
     if config.merge != asked.merge {
         let inferred = std::mem::replace(&mut next.merge, config.merge.clone()).together;

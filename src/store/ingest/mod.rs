@@ -3,6 +3,7 @@
 //! A batch that looks like an old file, a cut one or one with other ids is refused before anything
 //! is matched.
 
+mod absent_columns;
 pub(super) mod alignment;
 pub(super) mod changes;
 pub(super) mod config;

@@ -7,6 +7,7 @@ use serde::Serialize;
 use crate::ids::RecordId;
 use crate::pages::{grid, numbers};
 use crate::store::entities::moves::Reason;
+use crate::store::format::Format;
 use crate::store::transaction::Transaction;
 use crate::table::RecordName;
 use crate::{Result, clock};
@@ -55,7 +56,7 @@ impl Moves {
             cluster_id,
             first_seen: clock::spelt(first_seen),
             placed_at: clock::spelt(placed_at),
-            moves: if tx.is_of_first_format { Vec::new() } else { Move::all_of(tx, record)? },
+            moves: if tx.format == Format::First { Vec::new() } else { Move::all_of(tx, record)? },
         })
     }
 }

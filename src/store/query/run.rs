@@ -74,7 +74,7 @@ pub(crate) fn load_run(tx: &mut Transaction, config: Config) -> Result<SavedRun>
         vectors: Default::default(),
     };
     Ok(SavedRun {
-        origin: Box::new(Edition { store: tx.store.clone(), edition: tx.edition_read() }),
+        origin: Box::new(Edition { store: tx.store.clone(), edition: tx.edition_read()? }),
         storage: Box::new(DecisionsTable { store: tx.store.clone(), records }),
         table,
         profiles,

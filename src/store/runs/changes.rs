@@ -6,6 +6,7 @@ use polars::prelude::*;
 use serde::{Deserialize, Serialize};
 
 use crate::ids::{ClusterId, RecordId};
+use crate::store::format::Format;
 use crate::store::ingest::changes::Change;
 use crate::store::transaction::Transaction;
 use crate::table::{Schema, Texts};
@@ -53,7 +54,7 @@ pub(crate) fn read(tx: &mut Transaction, run: Option<u64>) -> Result<DataFrame> 
     let sql = format!(
         "SELECT changes FROM onefold_runs WHERE changes IS NOT NULL {only} ORDER BY run DESC LIMIT 1"
     );
-    let found = match tx.is_of_first_format {
+    let found = match tx.format == Format::First {
         true => None,
         false => tx
             .database

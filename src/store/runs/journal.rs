@@ -5,8 +5,9 @@
 
 use serde::{Deserialize, Serialize};
 
-use crate::store::db::tables::{self, JOURNAL, Table};
+use crate::store::db::tables::{self, JOURNAL, META, Table};
 use crate::store::db::{Action, Row, Value, row};
+use crate::store::given::state::State;
 use crate::store::transaction::Transaction;
 use crate::{Error, Result};
 
@@ -100,10 +101,7 @@ pub(crate) fn rewind(tx: &mut Transaction, first_run: i64) -> Result<()> {
     for number in tx.database.collect(&sql, |row| row[0].integer())? {
         let sql = format!("SELECT step FROM onefold_journal WHERE number = {number}");
         let bytes = tx.database.collect(&sql, |row| row[0].bytes().to_owned())?.concat();
-        let (table, inverse, rows) = read_step(&bytes).ok_or_else(|| {
-            let error = Error::database("the store's journal is damaged").at(&tx.store.address);
-            error.mend("restore it from a backup")
-        })?;
+        let (table, inverse, rows) = read_step(&bytes).ok_or_else(|| damaged(tx))?;
         let action = match &inverse {
             Inverse::Delete => Action::Delete(table.columns[0].0),
             Inverse::Insert => Action::Insert,
@@ -112,6 +110,34 @@ pub(crate) fn rewind(tx: &mut Transaction, first_run: i64) -> Result<()> {
         tx.database.write(table, action, rows)?;
     }
     tx.database.execute(&format!("DELETE FROM onefold_journal WHERE run >= {first_run}"))
+}
+
+/// Changes each earlier state of the store that an undo could bring back.
+pub(crate) fn amend_states(tx: &mut Transaction, amend: impl Fn(&mut State)) -> Result<()> {
+    let is_of_state = |bytes: &[u8]| {
+        postcard::take_from_bytes::<Step>(bytes).is_ok_and(|(step, _)| step.table == META.name)
+    };
+    let steps = tx.database.collect("SELECT number, step FROM onefold_journal", |row| {
+        is_of_state(row[1].bytes()).then(|| (row[0].integer(), row[1].bytes().to_owned()))
+    })?;
+    for (number, bytes) in steps.into_iter().flatten() {
+        let (table, inverse, rows) = read_step(&bytes).ok_or_else(|| damaged(tx))?;
+        let mut amended = Vec::new();
+        append(&mut amended, &Step { table: table.name, inverse });
+        for row in rows {
+            let mut state = serde_json::from_str(row[1].text()).map_err(|_| damaged(tx))?;
+            amend(&mut state);
+            let state = serde_json::to_string(&state).map_err(Error::internal)?;
+            append(&mut amended, &row![row[0], &*state][..]);
+        }
+        tx.database.write(&JOURNAL, Action::Update(&["step"]), [row![number, &*amended]])?;
+    }
+    Ok(())
+}
+
+fn damaged(tx: &Transaction) -> Error {
+    let error = Error::database("the store's journal is damaged").at(&tx.store.address);
+    error.mend("restore it from a backup")
 }
 
 fn read_step(bytes: &[u8]) -> Option<(&'static Table, Inverse<'_>, Vec<Row<'_>>)> {

@@ -6,6 +6,7 @@ use indexmap::IndexMap;
 use serde::Serialize;
 
 use crate::pages::{grid, numbers};
+use crate::store::format::Format;
 use crate::store::transaction::Transaction;
 use crate::{Result, clock};
 
@@ -32,7 +33,7 @@ impl RunLog {
     }
 
     pub(in crate::store) fn of(tx: &mut Transaction) -> Result<Self> {
-        if tx.is_of_first_format {
+        if tx.format == Format::First {
             return Ok(Self::default());
         }
         let sql =

@@ -12,6 +12,7 @@ use indexmap::IndexMap;
 
 use super::db::tables::RUNS;
 use super::db::{Action, row, views};
+use super::format::Format;
 use super::golden::{self, Basis, Touched};
 use super::migrate::migrate;
 use super::transaction::Transaction;
@@ -29,7 +30,7 @@ pub(super) enum Command {
 
 pub(super) struct Run {
     command: Command,
-    /// None if the store had no golden records.
+    /// None if all the golden records have to be made anew.
     basis: Option<Basis>,
     /// How many steps of the journal only migrated the store.
     migration_steps: usize,
@@ -42,8 +43,8 @@ pub(super) struct Run {
 
 impl Run {
     pub fn begin(tx: &mut Transaction, command: Command) -> Result<Self> {
-        let has_golden = tx.state.trained.is_some() && !tx.is_of_first_format;
-        let basis = has_golden.then(|| Basis::of(&tx.state)).transpose()?;
+        let is_golden_current = tx.state.trained.is_some() && tx.format == Format::LATEST;
+        let basis = is_golden_current.then(|| Basis::of(&tx.state)).transpose()?;
         tx.upgrade_format()?;
         // There is no store to go back to from the first sync.
         let is_kept = tx.state.trained.is_some();
@@ -79,9 +80,7 @@ impl Run {
         mut touched: Touched,
         stages: &mut Stages,
     ) -> Result<Option<i64>> {
-        let basis = Basis::of(&tx.state)?;
-        touched.are_rules_new |= self.basis.as_ref().is_none_or(|old| old.rules != basis.rules);
-        touched.are_all |= self.basis != Some(basis);
+        touched.are_all |= self.basis != Some(Basis::of(&tx.state)?);
         let refreshed = stages.run("merge", || golden::refresh(tx, touched))?;
         self.warnings.extend(refreshed.warnings);
         tx.write_state()?;
@@ -122,6 +121,7 @@ fn expire(tx: &mut Transaction) -> Result<()> {
     let first_kept = syncs[..depth].last().map_or(tx.journal.run + 1, |&run| run);
     tx.database.execute(&format!(
         "DELETE FROM onefold_journal WHERE run < {first_kept};
+        DELETE FROM onefold_undone_ids WHERE run < {first_kept};
         UPDATE onefold_runs SET changes = NULL WHERE run <= {last_expired} AND run < {} AND changes IS NOT NULL",
         syncs[0]
     ))

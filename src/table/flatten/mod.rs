@@ -111,8 +111,15 @@ impl Flat {
                 }),
             }
         }
+        let old_names = Vec::from_iter(self.leaves.iter().map(|leaf| leaf.name.to_lowercase()));
         let columns = self.leaves.drain(..).map(|leaf| (leaf.path, leaf.values)).collect();
         self.leaves = Self::new(self.height, columns).leaves;
+        let new_names: foldhash::HashMap<_, _> = old_names.iter().zip(&self.leaves).collect();
+        for (name, _) in &mut self.notes.absences {
+            if let Some(leaf) = new_names.get(name) {
+                *name = leaf.name.to_lowercase();
+            }
+        }
         Ok(())
     }
 

@@ -5,12 +5,13 @@ use polars::prelude::*;
 
 use crate::Result;
 use crate::naming::first_free;
+use crate::table::Table;
 
-/// `paths` are those of the frame's last columns. Any before them stay as they are.
-pub(crate) fn nest(frame: &DataFrame, paths: &[Vec<String>]) -> Result<DataFrame> {
-    let own = frame.width() - paths.len();
-    let columns = frame.columns().iter().map(Column::as_materialized_series).enumerate();
-    let placed = columns.map(|(at, values)| match at.checked_sub(own).map(|at| &paths[at]) {
+/// Nests the columns that are the `input`'s. Any others stay as they are.
+pub(crate) fn nest(frame: &DataFrame, input: &Table) -> Result<DataFrame> {
+    let columns = frame.columns().iter().map(Column::as_materialized_series);
+    let path_of = |name: &str| input.frame.get_column_index(name).map(|at| &input.paths[at]);
+    let placed = columns.map(|values| match path_of(values.name()) {
         Some(path) if path.len() > 1 => (path.iter().map(String::as_str).collect(), values),
         _ => (vec![values.name().as_str()], values),
     });

@@ -7,7 +7,7 @@
 use indexmap::IndexMap;
 
 use super::Flat;
-use crate::config::{InputOptions, same_column};
+use crate::config::{InputOptions, RenamesBySource, same_column};
 use crate::{Error, Result};
 
 type Names = IndexMap<String, String>;
@@ -37,9 +37,16 @@ impl<'a> Renames<'a> {
         self.options.rename.iter().filter(|(name, _)| !self.sources.contains(&name.as_str()))
     }
 
-    /// Renames a source's columns, and notes the entry that it took. If the entry
-    /// `was_used_before`, a column may have its new name already.
-    pub fn apply(&self, source: &str, part: &mut Flat, was_used_before: bool) -> Result<()> {
+    /// Renames a source's columns, and notes the entry that it took.
+    ///
+    /// A store's batch is given the renamings that the store has `remembered`. Its source may have
+    /// gone back to a column's old name, or may have left that column out this time.
+    pub fn apply(
+        &self,
+        source: &str,
+        part: &mut Flat,
+        remembered: Option<&RenamesBySource>,
+    ) -> Result<()> {
         let own = self
             .options
             .rename
@@ -47,8 +54,12 @@ impl<'a> Renames<'a> {
             .map_or_else(|| self.fitting(part), |own| Ok(Some(own)))?;
         let Some(own) = own else { return Ok(()) };
         let mut needed = own.clone();
-        if was_used_before || self.options.is_from_model {
-            needed.retain(|old, new| part.positions(old).is_ok() || part.position(new).is_err());
+        if remembered.is_some() || self.options.is_from_model {
+            let earlier = remembered.and_then(|renames| renames.get(source));
+            let may_be_absent = |old: &str, new: &str| {
+                part.position(new).is_ok() || earlier.is_some_and(|names| names.contains_key(old))
+            };
+            needed.retain(|old, new| part.positions(old).is_ok() || !may_be_absent(old, new));
         }
         part.notes.renames.insert(source.into(), own.clone());
         part.rename(&needed)

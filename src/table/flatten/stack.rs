@@ -15,14 +15,24 @@ pub(crate) fn stack(parts: Vec<Flat>) -> Result<Flat> {
     let heights: Vec<usize> = parts.iter().map(|part| part.height).collect();
     let mut columns: IndexMap<String, Vec<(usize, Leaf)>> = IndexMap::new();
     let mut notes = Notes::default();
-    for (number, part) in parts.into_iter().enumerate() {
+    let mut starts = vec![0];
+    for (number, mut part) in parts.into_iter().enumerate() {
+        let start = starts[number];
+        starts.push(start + part.height);
+        let absences = part.notes.absences.drain(..);
+        notes
+            .absences
+            .extend(absences.map(|(name, rows)| (name, start + rows.start..start + rows.end)));
         for leaf in part.leaves {
             columns.entry(leaf.name.to_lowercase()).or_default().push((number, leaf));
         }
         limits::check_columns(columns.len())?;
         notes.absorb(part.notes);
     }
-    for pieces in columns.values() {
+    for (name, pieces) in &columns {
+        let has = |part: &usize| pieces.binary_search_by_key(part, |&(number, _)| number).is_ok();
+        let lacking = (0..heights.len()).filter(|part| !has(part));
+        notes.absences.extend(lacking.map(|part| (name.clone(), starts[part]..starts[part + 1])));
         let mut types = pieces
             .iter()
             .map(|(_, leaf)| leaf.values.dtype())

@@ -4,7 +4,7 @@
 use foldhash::HashSet;
 use indexmap::IndexMap;
 
-use crate::config::{Config, Repeats, same_column};
+use crate::config::{Config, RenamesBySource, Repeats, same_column};
 use crate::table::flatten::renames::Renames;
 use crate::table::flatten::{Flat, stack};
 use crate::table::identity::digest::{as_given, digests};
@@ -18,6 +18,13 @@ pub(crate) const USUAL_SOURCE: &str = "default";
 /// Each source's id columns.
 pub(crate) type IdColumns = IndexMap<String, Vec<String>>;
 
+/// What a store knows of its sources from their earlier batches.
+#[derive(Clone, Copy)]
+pub(crate) struct Remembered<'a> {
+    pub id_columns: &'a IdColumns,
+    pub renames: &'a RenamesBySource,
+}
+
 #[derive(Default)]
 pub(crate) struct Batch {
     pub table: Table,
@@ -30,13 +37,14 @@ pub(crate) struct Batch {
 
 impl Batch {
     /// Inputs of one name are one source. Unless the config names id columns, a source keeps those
-    /// `known`.
+    /// that are `remembered`.
     pub fn load(
         inputs: &[Input],
         config: &Config,
-        known: &IdColumns,
+        remembered: Remembered,
         align: Option<Align>,
     ) -> Result<Self> {
+        let known = remembered.id_columns;
         let mut by_source = IndexMap::<&str, Vec<&Input>>::new();
         inputs.iter().for_each(|input| {
             by_source.entry(input.name().unwrap_or(USUAL_SOURCE)).or_default().push(input)
@@ -63,9 +71,8 @@ impl Batch {
             let mut columns = Vec::new();
             for input in inputs {
                 let mut piece = input.read(&config.input, &mut files)?;
-                // A store remembers its renamings, and a source may go back to the old name.
                 let found = renames
-                    .apply(source, &mut piece, true)
+                    .apply(source, &mut piece, Some(remembered.renames))
                     .and_then(|()| read_ids(&piece, named, config));
                 let (own_columns, own_ids) = found.map_err(|error| error.at(input.describe()))?;
                 origins.0.push((input.describe(), all_ids.len()));
@@ -142,6 +149,10 @@ impl Batch {
                 .iter_mut()
                 .try_for_each(|leaf| take(&leaf.values, &kept).map(|kept| leaf.values = kept))?;
             part.height = kept.len();
+            let position = |row: usize| kept.partition_point(|&kept| (kept as usize) < row);
+            for (_, rows) in &mut part.notes.absences {
+                *rows = position(rows.start)..position(rows.end);
+            }
         }
         let texts: Texts = kept.iter().map(|&row| Some(&ids[row as usize])).collect();
 

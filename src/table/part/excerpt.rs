@@ -7,7 +7,7 @@ use crate::ids::RecordId;
 use crate::table::{Source, Table, take};
 
 impl Table {
-    /// The rows must be in order. They keep their ids and sources.
+    /// The rows must be in order. They keep their ids and sources, and may repeat.
     pub fn excerpt(&self, rows: &[RecordId]) -> Result<Self> {
         let columns = self.frame.columns().iter();
         let columns =
@@ -17,7 +17,8 @@ impl Table {
             name: name.clone(),
             rows: position(rows.start)..position(rows.end),
         };
-        let order = self.order.iter().filter_map(|row| rows.binary_search(row).ok());
+        let order =
+            self.order.iter().flat_map(|row| position(row.index())..position(row.index() + 1));
         Ok(Self {
             frame: DataFrame::new(rows.len(), columns.collect::<Result<_>>()?)?,
             paths: self.paths.clone(),

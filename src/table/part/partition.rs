@@ -13,7 +13,7 @@ const SOURCE: &str = "frame";
 
 fn flat(frame: &DataFrame, options: &InputOptions) -> Result<Flat> {
     let mut flat = Flat::of_frame(frame)?;
-    Renames::new(options, [SOURCE])?.apply(SOURCE, &mut flat, false).map(|()| flat)
+    Renames::new(options, [SOURCE])?.apply(SOURCE, &mut flat, None).map(|()| flat)
 }
 
 /// Gives the input those of a model's renamings that it needs.

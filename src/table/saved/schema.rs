@@ -67,6 +67,12 @@ impl Schema {
         self.headings.iter().map(|heading| heading.name.as_str())
     }
 
+    /// The name and the nesting of each column that has ever had a value.
+    pub fn filled_columns(&self) -> impl Iterator<Item = (&str, &[String])> {
+        let filled = self.headings.iter().filter(|heading| heading.is_filled);
+        filled.map(|heading| (heading.name.as_str(), &heading.path[..]))
+    }
+
     /// As an Arrow file without rows, since Polars promises no other form for its types.
     pub fn types_as_bytes(&self) -> Result<Vec<u8>> {
         let types = self.headings.iter().map(|heading| &heading.data_type).chain([&self.id_type]);
@@ -117,13 +123,15 @@ impl Schema {
         Ok(DataFrame::new(rows, columns)?)
     }
 
-    /// For rows of the same columns once they are merged.
-    pub fn with_types_of(mut self, columns: &[Column]) -> Self {
-        self.headings
-            .iter_mut()
-            .zip(columns)
-            .for_each(|(own, column)| own.data_type = column.dtype().clone());
-        self
+    /// For rows that were written from columns like these.
+    pub fn of_columns(columns: &[Column]) -> Self {
+        let heading = |column: &Column| Heading {
+            name: column.name().to_string(),
+            path: vec![column.name().to_string()],
+            is_filled: true,
+            data_type: column.dtype().clone(),
+        };
+        Self { headings: columns.iter().map(heading).collect(), ..Self::default() }
     }
 
     /// Adds, as empty, the columns that it came to have later.

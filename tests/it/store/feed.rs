@@ -66,7 +66,7 @@ fn the_feed_names_what_happened_to_each_entity() {
 #[test]
 fn the_feed_goes_to_standard_output_or_to_a_file() {
     let site = two_nights();
-    let printed = site.prints(&site.on("feed --since 1"));
+    let printed = site.prints(&site.on("feed --since 1 --output-format csv"));
     assert!(
         printed.starts_with(
             "run,run_at,event,cluster_id,other_cluster_id,missing,record_count,id,a,b\n"
@@ -108,4 +108,17 @@ fn explain_says_why_a_record_moved() {
         &site.prints(&site.on("explain 3 5")),
         &["Both are in cluster 2", "Record 5 is in entity 2"],
     );
+}
+
+#[test]
+fn the_printed_feed_replays_values_that_a_spreadsheet_would_run() {
+    let site = Site::with("f.csv", "id,name,note\n1,+Addison Ltd,=1+1\n2,'=Brook,\n");
+    let printed = site.sync("f.csv").prints(&site.on("feed"));
+    let row = |line| {
+        let row: serde_json::Value = serde_json::from_str(line).unwrap();
+        format!("{} {}", row["name"].as_str().unwrap(), row["note"].as_str().unwrap_or("null"))
+    };
+    let replayed = Vec::from_iter(printed.lines().map(row)).join(" | ");
+    assert_eq!(replayed, site.sql("SELECT name, note FROM golden"));
+    assert_has(&site.prints(&site.on("feed --output-format csv")), &["'+Addison Ltd,'=1+1"]);
 }

@@ -2,7 +2,6 @@
 
 use super::*;
 
-/// The bundled registry, which is just large enough to have gates.
 fn loaded() -> Site {
     let site = Site::with("r.jsonl", registry());
     site.sync("r.jsonl --source crm --as-of 2026-01-01");
@@ -66,9 +65,10 @@ fn a_night_that_splits_many_entities_stops_unless_the_config_allows_it() {
     });
     let site = loaded()
         .and("night.jsonl", estranged)
-        .and("lax.toml", "sync.gates.split = 0.9")
+        .and("lax.toml", "sync.gates = { split = 0.9, replaced = 1.0, emptied = 1.0 }")
+        .and("strict.toml", "sync.gates = { replaced = 1.0, emptied = 1.0 }")
         .and("wrong.toml", "sync.gates.split = 25");
-    site.sync_fails("night.jsonl --source crm", &["would be split", "`split`"]);
+    site.sync_fails("night.jsonl --source crm -c strict.toml", &["would be split", "`split`"]);
     site.sync_fails("night.jsonl --source crm -c wrong.toml", &["[sync.gates]", "cannot be 25"]);
     site.sync("night.jsonl --source crm -c lax.toml");
 }
@@ -147,4 +147,40 @@ fn a_night_that_adds_or_merges_too_much_stops() {
         .and("alike.csv", own(0..400, |at| at - at % 2));
     site.sync("1.csv -c c.toml").sync_fails("more.csv", &["2,100 would be added", "`new`"]);
     site.sync_fails("alike.csv", &["200 would be merged", "`merged`"]);
+}
+
+#[test]
+fn ids_that_now_name_other_firms_stop_the_sync() {
+    let numbered = |count: usize, name: &dyn Fn(usize) -> String| {
+        String::from_iter((1..=count).map(|id| format!("{id},{}\n", name(id))))
+    };
+    let stranger =
+        |id: usize| format!("Wyz{} Quest Trading", ["yx", "ew", "wye"][id % 3].repeat(1 + id % 4));
+    for count in [6, 120] {
+        let site = Site::with("1.csv", "id,name\n".to_owned() + &numbered(400, &firm))
+            .and("2.csv", "id,name\n".to_owned() + &numbered(count, &stranger))
+            .and(
+                "respelt.csv",
+                "id,name\n".to_owned()
+                    + &numbered(count, &|id| firm(id).to_uppercase().replace("LTD", "LIMITED")),
+            );
+        site.sync("1.csv");
+        site.sync_fails(
+            "2.csv",
+            &[&format!("{count} ids of source `default`"), "--source", "`replaced`"],
+        );
+        site.sync("respelt.csv").sync("2.csv --source other");
+    }
+}
+
+#[test]
+fn a_cut_snapshot_stops_a_small_store_and_growth_does_not() {
+    let site = Site::with("1.jsonl", registry_part(0..1))
+        .and("cut.jsonl", String::from_iter(registry().split_inclusive('\n').take(55)))
+        .and("all.jsonl", registry_part(0..9))
+        .and("off.toml", "sync.gates.from_records = 500");
+    site.sync("1.jsonl")
+        .sync_fails("cut.jsonl --snapshot", &["100 records, and 45 would go missing"]);
+    site.sync("all.jsonl --snapshot").prints(&site.on("undo"));
+    site.sync("cut.jsonl --snapshot -c off.toml");
 }

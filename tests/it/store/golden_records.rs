@@ -76,11 +76,16 @@ fn a_users_own_view_of_that_name_outlasts_the_upgrade() {
 }
 
 #[test]
-fn rules_that_replace_a_sum_warn_once_of_the_total() {
+fn rules_that_replace_a_sum_keep_the_total_beside_the_column() {
     let site = Site::with("f.csv", "id,name,spend\n1,Orr Pumps Ltd,100\n2,ORR PUMPS LTD,50\n")
         .and("sum.toml", "merge.columns.spend = 'sum'")
         .and("other.toml", "merge.columns.name = 'longest'");
-    assert!(!site.sync("f.csv -c sum.toml").warnings().contains("total"));
-    assert_has(&site.sync("f.csv -c other.toml").warnings(), &["`spend` from 150 to 100"]);
-    assert!(!site.sync("f.csv").warnings().contains("total"));
+    let spend = |columns| {
+        let sums = site.sql(&format!("SELECT {columns} FROM golden"));
+        Vec::from_iter(sums.split(' ').map(|sum| sum.parse::<f64>().unwrap()))
+    };
+    site.sync("f.csv -c sum.toml");
+    assert_eq!(spend("spend"), [150.0]);
+    site.sync("f.csv -c other.toml");
+    assert_eq!(spend("spend, spend_sum"), [100.0, 150.0]);
 }

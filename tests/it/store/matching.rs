@@ -178,7 +178,7 @@ fn drift_is_warned_of() {
         .and("3.jsonl", registry_part(6..10));
     assert_eq!(site.sync("0.jsonl").sync("1.jsonl").warnings(), "[]");
     assert_has(
-        &site.sync("2.jsonl").warnings(),
+        &site.sync("2.jsonl --force").warnings(),
         &["drifted", "0% of this run's records have a usable `contactPoint_email`", "--retrain"],
     );
     assert_has(&site.sync("3.jsonl").warnings(), &["drifted", "have been added or changed"]);

@@ -1,12 +1,15 @@
 //! Stores. These tests use SQLite, or the PostgreSQL server that `tests/with-postgres` starts.
 
+mod columns;
 mod commands;
 mod connecting;
+pub mod erasure;
 mod feed;
 #[cfg(unix)]
 mod file;
 mod gates;
 mod golden_records;
+mod kept_config;
 mod lookup;
 mod matching;
 mod migration;
@@ -159,7 +162,7 @@ impl Site {
 
     /// Every cell that the store holds; none if there is no store.
     pub fn dump(&self) -> Vec<String> {
-        [self.contents(), self.cells_of("runs journal")].concat()
+        [self.contents(), self.cells_of("runs journal undone_ids lingering")].concat()
     }
 
     /// The same without the log of runs, which grows even by a sync that changes nothing.
@@ -208,4 +211,9 @@ pub fn registry_part(tenths: std::ops::Range<usize>) -> String {
         .take(count * tenths.end / 10)
         .skip(count * tenths.start / 10)
         .collect()
+}
+
+/// A different firm for each number up to 1,225.
+pub fn firm(number: usize) -> String {
+    format!("{}{} Ltd", word(number), word(number / 35 + 4 * number))
 }

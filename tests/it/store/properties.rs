@@ -114,7 +114,7 @@ fn check(first: Records, steps: Vec<Step>, comparisons: &str) {
         let ids: Vec<u32> = all.keys().copied().collect();
         match step {
             Step::Batch(batch) => {
-                job(&batch).sync(store.clone()).run().unwrap();
+                job(&batch).sync(store.clone()).force(true).run().unwrap();
                 all.extend(batch);
             }
             Step::Decide(a, b, is_same) if a.get(&ids) != b.get(&ids) => {

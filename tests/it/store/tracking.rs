@@ -121,7 +121,7 @@ fn types_come_out_as_they_went_in() {
         site.sync("a.parquet -c c.toml").sync("b.parquet").changes(),
         "1 unchanged, 2 unchanged, 3 new"
     );
-    let entities = site.table("deduplicated").drop_many(["cluster_id", "record_count"]);
+    let entities = site.table("deduplicated").select(names(&frame)).unwrap();
     assert_eq!(entities.schema(), frame.schema());
     assert_eq!(entities, frame);
     assert_eq!(

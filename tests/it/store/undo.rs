@@ -38,7 +38,7 @@ fn each_undo_gives_back_the_views_and_the_night_can_be_run_again() {
 fn a_column_that_a_bad_night_brought_goes_with_it() {
     let site = two_nights().and("3.csv", "id,a,title\n1,x,p\n");
     let before = site.views();
-    site.sync("3.csv").undo();
+    site.sync("3.csv --force").undo();
     assert_eq!(site.views(), before);
 }
 
@@ -89,4 +89,26 @@ fn a_store_of_format_version_2_opens_whole_and_its_night_is_undone() {
     assert_eq!(site.clusters(), "1:1 2:1 3:2 4:3");
     assert_eq!(super::feed::Replica::default().catch_up(&site).golden(), site.golden());
     assert_eq!(site.sql("SELECT a FROM golden"), "Steward | y | z");
+}
+
+#[test]
+fn an_id_that_an_undo_took_back_goes_to_no_other_entity() {
+    let site = Site::with("1.csv", FIRMS)
+        .and("2.csv", "id,name\n6,Avocet Valves Ltd\n7,Curlew Foods Ltd\n")
+        .and("other.csv", "id,name\n6,Quill and Marsh LLP\n8,Bittern Homes Ltd\n")
+        .and("again.csv", "id,name\n7,Curlew Foods Ltd\n");
+    assert!(site.sync("1.csv").sync("2.csv").clusters().ends_with("6:4 7:5"));
+    site.undo();
+    assert!(site.sync("other.csv").clusters().ends_with("5:3 6:6 8:7"));
+    assert!(site.sync("again.csv").clusters().ends_with("6:6 7:5 8:7"));
+    assert_eq!(super::feed::Replica::default().catch_up(&site).golden(), site.golden());
+}
+
+#[test]
+fn a_store_of_format_version_3_opens_whole_and_remembers_what_its_undo_took() {
+    let site =
+        Site::with("2.csv", "id,a,b,spend\n5,u,u,7.50\n6,other,firm,1.00\n").with_sample_store(3);
+    assert_eq!(site.sql("SELECT a, spend_sum FROM golden WHERE id = '1'"), "x 30.75");
+    site.prints(&site.on("erase 6"));
+    assert_eq!(site.sync("2.csv").clusters(), "1:1 2:1 3:2 4:3 5:4 6:6");
 }

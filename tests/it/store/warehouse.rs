@@ -194,7 +194,11 @@ fn erased_values_leave_the_servers_statistics_or_the_error_says_so() {
             site.schema
         ))
     };
-    // A record is in its version and in the feed.
+    assert_eq!(sampled("Brook"), "0");
+    // A store that was made in an earlier format has its versions and its feed sampled.
+    for table in ["onefold_versions", "onefold_feed"] {
+        site.sql(&format!("ALTER TABLE {table} ALTER data SET STATISTICS -1; ANALYZE {table}"));
+    }
     assert_eq!(sampled("Brook"), "2");
     site.prints(&site.on("erase 5"));
     assert_eq!([sampled("Brook"), sampled("Tapley")], ["0", "2"]);
