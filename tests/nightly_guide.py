@@ -1,6 +1,6 @@
 """Run docs/nightly.md with the dbt beside this Python, under tests/with-postgres. It takes a binary."""
 
-import csv
+import json
 import os
 import re
 import shutil
