@@ -160,3 +160,26 @@ fn a_glob_enters_a_hidden_folder_only_by_its_name() {
         );
     }
 }
+
+#[test]
+fn a_dictionary_offset_of_zero_means_that_the_chunk_starts_with_its_data() {
+    use polars_parquet_format::FileMetaData;
+    use polars_parquet_format::thrift::protocol::{TCompactInputProtocol, TCompactOutputProtocol};
+
+    let frame = onefold::polars::df!("id" => [1, 2], "name" => ["Orr Ltd", "Tarn Ltd"]).unwrap();
+    let mut bytes = parquet(&frame);
+    let tail = bytes.split_off(bytes.len() - 8);
+    let length = u32::from_le_bytes(tail[..4].try_into().unwrap());
+    let footer = bytes.split_off(bytes.len() - length as usize);
+    let mut input = TCompactInputProtocol::new(&footer[..], 1 << 20);
+    let mut metadata = FileMetaData::read_from_in_protocol(&mut input).unwrap();
+    for column in metadata.row_groups[0].columns.iter_mut().flat_map(|it| &mut it.meta_data) {
+        let dictionary = column.dictionary_page_offset.replace(0);
+        column.data_page_offset = dictionary.unwrap_or(column.data_page_offset);
+    }
+    let length = metadata.write_to_out_protocol(&mut TCompactOutputProtocol::new(&mut bytes));
+    bytes.extend((length.unwrap() as u32).to_le_bytes().iter().chain(b"PAR1"));
+
+    let entities = Folder::with("f.parquet", bytes).run("dedupe f.parquet").table("deduplicated");
+    assert_eq!(texts(&entities, "name"), ["Orr Ltd", "Tarn Ltd"]);
+}

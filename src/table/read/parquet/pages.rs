@@ -5,6 +5,7 @@
 //! parts. Such a chunk is written again in memory, plain and uncompressed.
 
 use std::io::Cursor;
+use std::ops::Range;
 
 use flate2::Crc;
 use polars::prelude::{PolarsError, PolarsResult, polars_bail, polars_ensure};
@@ -31,7 +32,7 @@ pub(super) fn of(column: &ColumnChunkMetadata, bytes: &Bytes) -> Result<BasicDec
     if column.compression() == Compression::Lzo {
         return Err(unsupported("LZO compression", MEND));
     }
-    let mut chunk = bytes.part(guarded(FORMAT, || Ok(column.byte_range()))?)?;
+    let mut chunk = bytes.part(guarded(FORMAT, || Ok(byte_range(column)))?)?;
     let pages = guarded(FORMAT, || split(&chunk, column.num_values()))?;
     let encodings = || pages.iter().filter_map(Page::encoding);
     if let Some(Encoding(number)) =
@@ -54,6 +55,18 @@ pub(super) fn of(column: &ColumnChunkMetadata, bytes: &Bytes) -> Result<BasicDec
     }
     let reader = PageReader::new_with_page_meta(Cursor::new(chunk), layout, Vec::new(), usize::MAX);
     Ok(BasicDecompressor::new(reader, Vec::new()))
+}
+
+/// Where a chunk lies. Some writers give 0 as the offset of a dictionary that they did not write,
+/// or that they count among the data pages, and no page can begin inside the file's signature.
+fn byte_range(column: &ColumnChunkMetadata) -> Range<u64> {
+    const SIGNATURE_BYTES: u64 = 4;
+    let stated = column.byte_range();
+    if stated.start >= SIGNATURE_BYTES {
+        return stated;
+    }
+    let start = column.data_page_offset() as u64;
+    start..start.saturating_add(stated.end - stated.start)
 }
 
 fn needs_decoding(encoding: Encoding, layout: &PageMetaData) -> bool {
