@@ -152,3 +152,17 @@ fn with_keys_in(order: fn(&String, &String) -> std::cmp::Ordering, value: &Value
         other => other.clone(),
     }
 }
+
+#[test]
+fn only_the_legal_entities_of_a_follow_the_money_export_are_records() {
+    let export = r#"{"id":"a","schema":"Company","properties":{"name":["Orr Pumps Ltd"]}}
+{"id":"p","schema":"Payment","properties":{"namesMentioned":["Orr Pumps Ltd","Tarn Council"]}}
+{"id":"b","schema":"PublicBody","properties":{"name":["Tarn Council"]}}
+{"id":"v","schema":"Vessel","properties":{"name":["Orr Pumps"]}}
+{"id":"c","schema":"LegalEntity","properties":{"name":["ORR PUMPS LIMITED"]}}
+"#;
+    let folder = Folder::with("f.jsonl", export);
+    assert_eq!(folder.run("dedupe f.jsonl").groups(), "a c | b");
+    assert_has(&folder.text("summary.json"), &["left out: 1 Payment, 1 Vessel"]);
+    assert_eq!(names(&folder.table("deduplicated"))[2..], ["id", "schema", "properties_name"]);
+}

@@ -4,6 +4,7 @@ mod archive;
 mod damage;
 mod delimited;
 mod files;
+mod follow_the_money;
 mod format;
 mod grid;
 mod ipc;
@@ -53,7 +54,7 @@ pub(super) fn path(path: &Path, options: &InputOptions, read: &mut Vec<PathBuf>)
 }
 
 pub(super) fn file(path: &Path, options: &InputOptions) -> Result<Flat> {
-    let flat = file_of_any_size(path, options)?;
+    let flat = follow_the_money::keep_legal_entities(file_of_any_size(path, options)?)?;
     flat.check_limits().map(|()| flat)
 }
 
