@@ -208,3 +208,20 @@ pub(crate) struct Headers {
     /// A legal, trading or former name.
     pub other_name: WordSet,
 }
+
+impl Headers {
+    /// Every list, for telling whether a word belongs in a header at all.
+    #[rustfmt::skip]
+    pub fn lists(&self) -> [&WordSet; 31] {
+        [
+            &self.name, &self.organisation, &self.counterparty, &self.payer,
+            &self.contact, &self.person, &self.given_name, &self.family_name,
+            &self.street, &self.postcode, &self.postcode_alone, &self.address_role,
+            &self.town, &self.phone, &self.birth_date, &self.date,
+            &self.amount, &self.additive, &self.code, &self.official_number,
+            &self.registration, &self.scheme, &self.category, &self.title,
+            &self.product, &self.birth, &self.wide_area, &self.bookkeeping,
+            &self.related_party, &self.site, &self.other_name,
+        ]
+    }
+}

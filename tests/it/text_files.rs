@@ -142,3 +142,64 @@ fn a_spreadsheets_errors_are_no_values() {
         );
     }
 }
+
+#[test]
+fn a_file_without_a_header_keeps_its_first_record() {
+    let body = FIRMS.split_once('\n').unwrap().1;
+    let folder = Folder::with("f.csv", body);
+    assert_eq!(folder.run("dedupe f.csv --id column_1").groups(), "1 2 | 3 4 | 5");
+    assert_has(&folder.text("summary.json"), &["there seems to be no header"]);
+    assert_eq!(names(&folder.table("deduplicated"))[2..4], ["column_1", "column_2"]);
+
+    // A sparse first record is no title.
+    let sparse = Folder::with("f.csv", format!("0,Avocet,,\n{body}"));
+    assert_eq!(sparse.run("dedupe f.csv").table("clusters").height(), 6);
+    let short = Folder::with("f.csv", format!("{body}6,Avocet\n"));
+    short.refuses("dedupe f.csv", &["line 6", "2 cells under a first row of 4"]);
+}
+
+#[test]
+fn a_sheet_without_a_header_keeps_its_first_record() {
+    let mut book = rust_xlsxwriter::Workbook::new();
+    let rows =
+        [["Orr Pumps Ltd", "TR1 2HB"], ["Brook Dental", "HU9 1AA"], ["ORR PUMPS", "TR1 2HB"]];
+    book.add_worksheet().write_row_matrix(0, 0, rows).unwrap();
+    let folder = Folder::with("f.xlsx", book.save_to_buffer().unwrap());
+    assert_eq!(folder.run("dedupe f.xlsx").table("clusters").height(), 3);
+}
+
+#[test]
+fn a_first_row_that_could_be_either_is_the_users_to_settle() {
+    let folder = Folder::with("f.csv", "Kiebitz,Kiel\nAmsel,Ulm\nFink,Jena\n");
+    assert_has(&folder.run("dedupe f.csv").text("summary.json"), &["--header-line 0"]);
+    assert_eq!(folder.run("dedupe f.csv --header-line 0").table("clusters").height(), 3);
+    assert_eq!(folder.run("dedupe f.csv --header-line 1").table("clusters").height(), 2);
+}
+
+#[test]
+fn rows_of_totals_are_left_out_and_a_third_id_is_not_one() {
+    let spend = "supplier,town,amount\nOrr Ltd,,100.10\nTarn Ltd,Hull,200.20\n,York,0.01\n";
+    for foot in [",,300.30999999999995\n", "Subtotal,,300.31\nTotal,,300.31\n"] {
+        let folder = Folder::with("f.csv", format!("{spend}{foot}"));
+        assert_eq!(folder.run("dedupe f.csv").table("clusters").height(), 3, "{foot}");
+    }
+    let folder =
+        Folder::with("f.csv", "id,name,town\n1,Orr Ltd,Hull\n2,Tarn Ltd,York\n3,Ash Ltd,\n");
+    assert_eq!(folder.run("dedupe f.csv").groups(), "1 | 2 | 3");
+}
+
+#[test]
+fn a_final_ctrl_z_is_no_part_of_the_text() {
+    let json = r#"{"name": "Orr Ltd"}"#;
+    for (file, bytes) in [
+        ("f.csv", b"id,name\r\n1,Orr Ltd\r\n\x1a".to_vec()),
+        ("f.csv", b"id,name\r\n1,Orr Ltd\x1a\x1a\r\n".to_vec()),
+        ("f.csv", utf16("\u{feff}id,name\r\n1,Orr Ltd\r\n\x1a")),
+        ("f.jsonl", format!("{json}\r\n\x1a").into()),
+        ("f.json", format!("[{json}]\x1a").into()),
+    ] {
+        let entities =
+            Folder::with(file, bytes).run(&format!("dedupe {file}")).table("deduplicated");
+        assert_eq!(texts(&entities, "name"), ["Orr Ltd"], "{file}");
+    }
+}

@@ -6,7 +6,8 @@ use chardetng::{EncodingDetector, Iso2022JpDetection, Utf8Detection};
 use csv::{ReaderBuilder, StringRecord};
 use encoding_rs::UTF_8;
 
-use super::grid::{self, Grid, is_blank};
+use super::end_mark;
+use super::grid::{self, Grid, NO_HEADER, Top, is_blank};
 use super::stream::empty;
 use crate::config::InputOptions;
 use crate::table::flatten::Flat;
@@ -17,8 +18,9 @@ const SEPARATORS: &[u8] = b",;\t|";
 
 pub(super) fn read(bytes: &[u8], options: &InputOptions) -> Result<Flat> {
     let (text, warning) = decode(bytes, options)?;
-    let delimiter = options.delimiter.map_or_else(|| sniff(&text), |delimiter| delimiter as u8);
-    let header = find_header(&text, delimiter, options.header_line)?;
+    let text = end_mark::strip(&text);
+    let delimiter = options.delimiter.map_or_else(|| sniff(text), |delimiter| delimiter as u8);
+    let (header, top) = find_top(text, delimiter, options)?;
     // Spaces after the header's separators mean that those in the rows are not the user's text.
     let is_spaced =
         header.cells.len() > 1 && header.cells.iter().skip(1).all(|cell| cell.starts_with(' '));
@@ -30,7 +32,10 @@ pub(super) fn read(bytes: &[u8], options: &InputOptions) -> Result<Flat> {
     if let Some(row) = rows.next(&mut cells).filter(|row| !row.is_well_quoted(delimiter)) {
         return Err(unclosed_quote().at(format!("line {}", row.line)));
     }
-    let mut grid = Grid::new(cells.iter(), header.line, header.titles);
+    let mut grid = Grid::new(cells.iter(), header.line, &top);
+    if !top.has_header() {
+        rows = Rows::new(&body, delimiter, header.line);
+    }
     limits::check_columns(grid.named_columns())?;
     grid.notes.warnings.extend(warning);
     grid.notes.warnings.extend(unsplit(&header.cells).filter(|_| options.delimiter.is_none()));
@@ -40,8 +45,9 @@ pub(super) fn read(bytes: &[u8], options: &InputOptions) -> Result<Flat> {
             grid.notes.reject(options, row.line, line, unclosed_quote())?;
         } else if cells.len() < grid.named_width() || !cells.iter().skip(grid.width()).all(is_blank)
         {
+            let first = if top.has_header() { "header" } else { "first row" };
             let error =
-                Error::input(format!("{} cells under a header of {}", cells.len(), grid.width()));
+                Error::input(format!("{} cells under a {first} of {}", cells.len(), grid.width()));
             let mend = "give each row every column and quote cells that hold the separator; \
                         if the header is misread, pass --delimiter or --header-line";
             grid.notes.reject(options, row.line, row.text, error.mend(mend))?;
@@ -102,36 +108,31 @@ fn unsplit(header: &StringRecord) -> Option<String> {
     ))
 }
 
-struct Header {
+/// A row near the start of the text, which may be the table's first.
+struct EarlyRow {
     cells: StringRecord,
     start: usize,
     line: usize,
-    titles: usize,
 }
 
-fn find_header(text: &str, delimiter: u8, stated_line: Option<usize>) -> Result<Header> {
+/// The table's first row, and what it is.
+fn find_top(text: &str, delimiter: u8, options: &InputOptions) -> Result<(EarlyRow, Top)> {
     let mut rows = Rows::new(text, delimiter, 1);
     let mut cells = StringRecord::new();
     let next = || {
-        rows.next(&mut cells).map(|row| Header {
-            cells: cells.clone(),
-            start: row.start,
-            line: row.line,
-            titles: 0,
-        })
+        let row = rows.next(&mut cells)?;
+        Some(EarlyRow { cells: cells.clone(), start: row.start, line: row.line })
     };
-    let mut rows = std::iter::from_fn(next);
-    if let Some(line) = stated_line {
-        let missing =
-            || Error::call(format!("there is no header on line {line}")).mend("lines count from 1");
-        return rows
-            .find(|row| row.line >= line)
-            .filter(|row| row.line == line)
-            .ok_or_else(missing);
+    let stated_line = options.header_line.filter(|&line| line != NO_HEADER);
+    let rows = std::iter::from_fn(next).skip_while(|row| Some(row.line) < stated_line);
+    let first: Vec<EarlyRow> = rows.take(grid::ROWS_SEARCHED).collect();
+    if let Some(line) = stated_line.filter(|&line| first.first().is_none_or(|row| row.line != line))
+    {
+        let error = Error::call(format!("there is no header on line {line}"));
+        return Err(error.mend("lines count from 1, and 0 says that there is no header"));
     }
-    let first: Vec<Header> = rows.take(grid::ROWS_SEARCHED).collect();
-    let titles = grid::find_header(first.iter().map(|row| row.cells.iter()));
-    first.into_iter().nth(titles).map(|header| Header { titles, ..header }).ok_or_else(empty)
+    let top = Top::of(&Vec::from_iter(first.iter().map(|row| row.cells.iter().collect())), options);
+    Ok((first.into_iter().nth(top.titles).ok_or_else(empty)?, top))
 }
 
 /// Drops the spaces between a separator and a quote, behind which the quote would be mere text.

@@ -4,7 +4,9 @@
 use polars::prelude::PlSmallStr;
 use polars_arrow::array::MutableBinaryViewArray;
 
+use super::first_row::{self, FirstRow};
 use super::totals;
+use crate::config::{InputOptions, same_column};
 use crate::table::Texts;
 use crate::table::flatten::Flat;
 use crate::table::notes::Notes;
@@ -16,14 +18,79 @@ pub(super) fn is_blank(cell: &str) -> bool {
     cell.trim().is_empty()
 }
 
-/// Which of the first rows is the header: the first that is about as wide and as full as the
-/// table's rows are. A title is neither.
-pub(super) fn find_header<'a, R: Iterator<Item = &'a str>>(rows: impl Iterator<Item = R>) -> usize {
-    let measure = |cells: R| {
-        let filled = cells.zip(1..).filter(|(cell, _)| !is_blank(cell));
+/// What `header_line` is set to for a file that has no header.
+pub(super) const NO_HEADER: usize = 0;
+
+/// How a table begins.
+pub(super) struct Top {
+    /// How many rows stand above the table.
+    pub titles: usize,
+    first_row: FirstRow,
+    /// Whether the user has said what the first row is.
+    is_stated: bool,
+    /// The last column that any of the first rows fills.
+    filled_width: usize,
+}
+
+impl Top {
+    /// Judges the first rows that are not blank, from the stated header if there is one.
+    pub fn of(rows: &[Vec<&str>], options: &InputOptions) -> Self {
+        let mut titles = if options.header_line.is_some() { 0 } else { count_titles(rows) };
+        let is_named = |cell: &&str| {
+            options.id.iter().chain(&options.subject).any(|name| same_column(name, cell.trim()))
+        };
+        let first_row = match options.header_line {
+            Some(NO_HEADER) => FirstRow::Record,
+            Some(_) => FirstRow::Header,
+            None if rows.get(titles).is_some_and(|row| row.iter().any(is_named)) => {
+                FirstRow::Header
+            }
+            None => first_row::judge(&rows[titles..]),
+        };
+        // Without a header, a sparse row that has every cell may be a record, and so is kept.
+        while first_row == FirstRow::Record
+            && titles > 0
+            && rows[titles - 1].len() == rows[titles].len()
+        {
+            titles -= 1;
+        }
+        let filled_widths =
+            rows[titles..].iter().filter_map(|row| row.iter().rposition(|cell| !is_blank(cell)));
+        let filled_width = filled_widths.max().map_or(0, |last| last + 1);
+        Self { titles, first_row, is_stated: options.header_line.is_some(), filled_width }
+    }
+
+    pub fn has_header(&self) -> bool {
+        self.first_row != FirstRow::Record
+    }
+
+    fn warning(&self, line: usize) -> Option<String> {
+        Some(match self.first_row {
+            _ if self.is_stated => return None,
+            FirstRow::Header if self.titles == 0 => return None,
+            FirstRow::Header => {
+                format!("the header is taken to be on line {line}; --header-line overrides that")
+            }
+            FirstRow::Record => format!(
+                "there seems to be no header, so the records begin on line {line} and the columns \
+                 are column_1, column_2 and so on; --header-line overrides that"
+            ),
+            FirstRow::Unclear => format!(
+                "line {line} is taken to be the header, though nothing sets it apart from the \
+                 records; if it is one of them, pass --header-line {NO_HEADER}"
+            ),
+        })
+    }
+}
+
+/// The table begins at the first row that is about as wide and as full as its rows are. A title is
+/// neither.
+fn count_titles(rows: &[Vec<&str>]) -> usize {
+    let measure = |cells: &Vec<&str>| {
+        let filled = cells.iter().zip(1..).filter(|(cell, _)| !is_blank(cell));
         filled.fold((0, 0), |(count, _), (_, position)| (count + 1, position))
     };
-    let shapes: Vec<(usize, usize)> = rows.map(measure).collect();
+    let shapes: Vec<(usize, usize)> = rows.iter().map(measure).collect();
     // The upper quartile passes over both the titles and a few rows with cells to spare.
     let usual = |of: fn(&(usize, usize)) -> usize| {
         let mut all: Vec<usize> = shapes.iter().map(of).collect();
@@ -47,16 +114,18 @@ pub(super) struct Grid {
 }
 
 impl Grid {
-    /// `titles` is how many rows were passed over above the header, which is on `line`.
-    pub fn new<'a>(headers: impl Iterator<Item = &'a str>, line: usize, titles: usize) -> Self {
-        let headers: Vec<String> = headers.map(|header| header.trim().to_owned()).collect();
+    /// Starts from the table's first row, which is on `line`. If that row is no header, the caller
+    /// pushes it like any other.
+    pub fn new<'a>(first_row: impl Iterator<Item = &'a str>, line: usize, top: &Top) -> Self {
+        let header_of = |(cell, number): (&str, usize)| match () {
+            () if top.has_header() => cell.trim().to_owned(),
+            () if number <= top.filled_width => format!("column_{number}"),
+            () => String::new(),
+        };
+        let headers: Vec<String> = first_row.zip(1..).map(header_of).collect();
         let columns = headers.iter().map(|_| MutableBinaryViewArray::new()).collect();
         let mut notes = Notes::default();
-        if titles > 0 {
-            notes.warnings.push(format!(
-                "the header is taken to be on line {line}; --header-line overrides that"
-            ));
-        }
+        notes.warnings.extend(top.warning(line));
         Self { headers, columns, height: 0, repeated_headers: 0, notes }
     }
 
@@ -87,7 +156,8 @@ impl Grid {
 
     pub fn finish(mut self) -> Flat {
         let mut columns: Vec<Texts> = self.columns.into_iter().map(Texts::from).collect();
-        if totals::end_in_totals(&columns) {
+        // A subtotal may stand above the grand total.
+        while totals::end_in_totals(&columns) {
             self.notes.warnings.push(format!(
                 "row {} holds the totals of the others, and was left out",
                 self.height

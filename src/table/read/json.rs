@@ -7,6 +7,7 @@ use encoding_rs_io::DecodeReaderBytesBuilder;
 use serde::de::{self, DeserializeSeed, Deserializer, IgnoredAny, MapAccess, SeqAccess, Visitor};
 use serde_json::value::RawValue;
 
+use super::end_mark::Stripped;
 use super::json_columns::Records;
 use super::json_node::Members;
 use super::ocds::{self, Parties};
@@ -19,7 +20,7 @@ use crate::{Error, Result};
 pub(super) fn read(stream: Stream, options: &InputOptions, named_as_lines: bool) -> Result<Flat> {
     let mut decoder = DecodeReaderBytesBuilder::new();
     decoder.encoding(super::encoding(options)?).utf8_passthru(true).strip_bom(true);
-    let stream = Stream::new(decoder.build(stream.into_reader()))?;
+    let stream = Stream::new(Stripped::new(decoder.build(stream.into_reader())))?;
     let head = String::from_utf8_lossy(stream.head()).into_owned();
     if head.trim().is_empty() {
         return Err(empty());

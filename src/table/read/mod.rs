@@ -3,7 +3,9 @@
 mod archive;
 mod damage;
 mod delimited;
+mod end_mark;
 mod files;
+mod first_row;
 mod follow_the_money;
 mod format;
 mod grid;

@@ -4,7 +4,7 @@ use std::io::Cursor;
 
 use calamine::{Data, Range, Reader, SheetVisible};
 
-use super::grid::{self, Grid, is_blank};
+use super::grid::{self, Grid, Top, is_blank};
 use super::stream::empty;
 use crate::config::InputOptions;
 use crate::table::flatten::Flat;
@@ -20,13 +20,11 @@ pub(super) fn read(bytes: Vec<u8>, options: &InputOptions) -> Result<Flat> {
     };
     let mut rows = rows.filter(is_wanted);
     let first: Vec<_> = rows.by_ref().take(grid::ROWS_SEARCHED).collect();
-    let titles = match options.header_line {
-        Some(_) => 0,
-        None => grid::find_header(first.iter().map(|(cells, _)| cells.iter().map(String::as_str))),
-    };
-    let mut rows = first.into_iter().skip(titles).chain(rows);
-    let (header, line) = rows.next().ok_or_else(empty)?;
-    let mut grid = Grid::new(header.iter().map(String::as_str), line, titles);
+    let texts = first.iter().map(|(cells, _)| Vec::from_iter(cells.iter().map(String::as_str)));
+    let top = Top::of(&Vec::from_iter(texts), options);
+    let (first_row, line) = first.get(top.titles).ok_or_else(empty)?;
+    let mut grid = Grid::new(first_row.iter().map(String::as_str), *line, &top);
+    let rows = first.into_iter().skip(top.titles + usize::from(top.has_header())).chain(rows);
     rows.for_each(|(cells, _)| grid.push(cells.iter().map(String::as_str)));
     Ok(grid.finish())
 }

@@ -109,7 +109,12 @@ fn a_missing_header_and_decisions_by_row_numbers_are_warned_of() {
     let warnings =
         folder.run("match q.csv r.csv --decisions d.csv").json("summary.json")["warnings"]
             .to_string();
-    assert_has(&warnings, &["looks like a name", "go by row numbers"]);
+    assert_has(&warnings, &["there seems to be no header", "go by row numbers"]);
+    assert_eq!(folder.table("matches").height(), 3);
+    assert_has(
+        &folder.run("match q.csv r.csv --header-line 1").text("summary.json"),
+        &["looks like a name"],
+    );
 }
 
 #[test]
