@@ -204,7 +204,7 @@ struct Dialect {
     /// The character between cells, or `tab`
     #[arg(long, value_name = "CHAR", value_parser = crate::config::parse_delimiter)]
     delimiter: Option<char>,
-    /// The line that the header is on, from 1
+    /// The line that the header is on, from 1; 0 if there is no header
     #[arg(long, value_name = "N")]
     header_line: Option<u32>,
     /// Whether 01/02/2024 has its day or its month first
