@@ -8,6 +8,7 @@ use foldhash::{HashMap, HashMapExt};
 use polars::prelude::{Column, IntoColumn, NamedFrom, Series};
 use serde::Serialize;
 
+use super::whole_number::whole_number;
 use crate::config::InputOptions;
 use crate::ids::RecordId;
 use crate::table::flatten::Flat;
@@ -112,8 +113,9 @@ impl Directory {
 
     /// One that is quick to make, and can [find](Self::find) only these.
     pub fn for_ids(table: &Table, wanted: &[&str]) -> Result<Self> {
-        let wanted =
-            Vec::from_iter(wanted.iter().flat_map(|&id| [id.to_owned(), id.to_lowercase()]));
+        let wanted = Vec::from_iter(wanted.iter().flat_map(|&id| {
+            [id.to_owned(), id.to_lowercase()].into_iter().chain(whole_number(id))
+        }));
         let wanted = Vec::from_iter(wanted.iter().map(|id| id.trim().trim_end_matches(".0")));
         Self::listing(table, |id| {
             let id = id.trim().trim_end_matches(".0");
@@ -147,7 +149,8 @@ impl Directory {
     pub fn find(&self, source: Option<&str>, id: &str) -> Result<RecordId> {
         self.find_as_spelt(source, id).or_else(|error| {
             // A column of whole numbers with a gap in it is often held as floats, on either side.
-            let other = id.strip_suffix(".0").map_or_else(|| format!("{id}.0"), str::to_owned);
+            let other = whole_number(id).or_else(|| id.strip_suffix(".0").map(str::to_owned));
+            let other = other.unwrap_or_else(|| format!("{id}.0"));
             let is_absent = error.kind() == ErrorKind::Input;
             self.find_as_spelt(source, &other).ok().filter(|_| is_absent).ok_or(error)
         })

@@ -7,3 +7,4 @@ pub(super) mod digest;
 pub(super) mod directory;
 pub(super) mod ids;
 pub(super) mod row_hash;
+pub(super) mod whole_number;

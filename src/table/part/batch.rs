@@ -1,7 +1,7 @@
 //! Takes a sync's inputs, and gives the records that it brings to a store, each once and under an
 //! id that lasts.
 
-use foldhash::HashSet;
+use foldhash::{HashMap, HashSet};
 use indexmap::IndexMap;
 
 use crate::config::{Config, RenamesBySource, Repeats, same_column};
@@ -9,6 +9,7 @@ use crate::table::flatten::renames::Renames;
 use crate::table::flatten::{Flat, stack};
 use crate::table::identity::digest::{as_given, digests};
 use crate::table::identity::ids::{self, Ids, name_rows};
+use crate::table::identity::whole_number::whole_number;
 use crate::table::{Align, Input, Table, Texts, take};
 use crate::{Error, Result};
 
@@ -33,6 +34,9 @@ pub(crate) struct Batch {
     pub ids: Vec<String>,
     /// For each row, a digest of its other values.
     pub digests: Vec<u64>,
+    /// By source, the ids that came dressed as decimals, each with its plain form. An earlier
+    /// release may have stored them as they came.
+    pub dressed_ids: HashMap<String, HashMap<String, String>>,
 }
 
 impl Batch {
@@ -65,6 +69,7 @@ impl Batch {
                 .into_iter()
                 .flatten()
                 .find(|named| !named.is_empty());
+            let mut dressed = HashMap::default();
             let mut pieces = Vec::new();
             let mut origins = Origins::default();
             let mut all_ids = Vec::new();
@@ -73,7 +78,7 @@ impl Batch {
                 let mut piece = input.read(&config.input, &mut files)?;
                 let found = renames
                     .apply(source, &mut piece, Some(remembered.renames))
-                    .and_then(|()| read_ids(&piece, named, config));
+                    .and_then(|()| read_ids(&piece, named, config, &mut dressed));
                 let (own_columns, own_ids) = found.map_err(|error| error.at(input.describe()))?;
                 origins.0.push((input.describe(), all_ids.len()));
                 all_ids.extend(own_ids);
@@ -82,7 +87,7 @@ impl Batch {
             }
             let part =
                 batch.take_once(stack::stack(pieces)?, all_ids, &columns, &origins, config)?;
-
+            batch.dressed_ids.insert(source.to_owned(), dressed);
             parts.push((source.to_owned(), part.0, part.1));
         }
         if !parts.is_empty() {
@@ -175,28 +180,28 @@ fn digests_beside(part: &Flat, id_columns: &[String]) -> Result<Vec<u64>> {
     digests(&Vec::from_iter(others.map(|leaf| (&*leaf.name, &leaf.values))), part.height)
 }
 
-/// Whole numbers that a trip through a column of floats has left as `1001.0`, as they were. Beside
-/// any other kind of id, such as `1.1`, they may be meant so.
-fn without_float_tails(ids: Texts) -> Texts {
-    let is_whole = |id: &str| {
-        id.strip_suffix(".0").is_some_and(|digits| {
-            !digits.is_empty() && digits.bytes().all(|byte| byte.is_ascii_digit())
-        })
+/// Whole numbers that have come as `1001.0` or `1001,00`, as they were. Beside any other kind of
+/// id, such as `1.1`, they may be meant so.
+fn without_float_tails(ids: &Texts) -> Option<Texts> {
+    let is_other = |id: &str| {
+        let has_mark = id.contains('.') || id.contains(',') && !id.contains(char::is_alphabetic);
+        has_mark && whole_number(id).is_none()
     };
-    if !ids.filled().any(is_whole) || ids.filled().any(|id| id.contains('.') && !is_whole(id)) {
-        return ids;
+    if !ids.filled().any(|id| whole_number(id).is_some()) || ids.filled().any(is_other) {
+        return None;
     }
     let plain: Texts =
-        ids.iter().map(|id| id.map(|id| id.strip_suffix(".0").unwrap_or(id))).collect();
+        ids.iter().map(|id| id.map(|id| whole_number(id).unwrap_or_else(|| id.into()))).collect();
     let distinct = |ids: &Texts| ids.filled().collect::<HashSet<_>>().len();
-    if distinct(&plain) == distinct(&ids) { plain } else { ids }
+    (distinct(&plain) == distinct(ids)).then_some(plain)
 }
 
-/// The id columns, and each row's id.
+/// The id columns, and each row's id. Ids that are made plain are added to `dressed`.
 fn read_ids(
     piece: &Flat,
     named: Option<&Vec<String>>,
     config: &Config,
+    dressed: &mut HashMap<String, String>,
 ) -> Result<(Vec<String>, Vec<String>)> {
     const ASK: &str = "name the column that tells records apart with --id; \
          row numbers would not last from run to run";
@@ -206,12 +211,17 @@ fn read_ids(
     };
     let mut columns = Vec::new();
     let mut parts = Vec::new();
+    let mut given_parts = Vec::new();
+    let mut is_respelt = false;
     for leaf in positions.iter().map(|&position| &piece.leaves[position]) {
         let plain = |id: &str| {
             if config.sync.fold_id_case { id.trim().to_lowercase() } else { id.trim().to_owned() }
         };
-        let part =
-            without_float_tails(as_given(&leaf.values)?.iter().map(|id| id.map(plain)).collect());
+        let given: Texts = as_given(&leaf.values)?.iter().map(|id| id.map(plain)).collect();
+        let whole = without_float_tails(&given);
+        is_respelt |= whole.is_some();
+        let part = whole.unwrap_or_else(|| given.clone());
+        given_parts.push(given);
         let is_unfit =
             |&row: &u32| part.get(row as usize).is_none_or(|id| id.is_empty() || id.contains('\0'));
         let gaps: Vec<u32> = (0..piece.height as u32).filter(is_unfit).collect();
@@ -226,10 +236,17 @@ fn read_ids(
         columns.push(leaf.name.clone());
         parts.push(part);
     }
-    let ids = match &parts[..] {
-        [only] => only.filled().map(String::from).collect(),
-        _ => (0..piece.height).map(|row| ids::compose(&parts, row)).collect(),
+    let joined = |parts: &[Texts]| -> Vec<String> {
+        match parts {
+            [only] => only.filled().map(String::from).collect(),
+            _ => (0..piece.height).map(|row| ids::compose(parts, row)).collect(),
+        }
     };
+    let ids = joined(&parts);
+    if is_respelt {
+        let both = joined(&given_parts).into_iter().zip(ids.iter().cloned());
+        dressed.extend(both.filter(|(given, plain)| given != plain));
+    }
     Ok((columns, ids))
 }
 
