@@ -51,6 +51,7 @@ impl Presence {
                 taken_at = row[0].integer()
             })?;
             let mut respelt = Vec::new();
+            let dressed = &batch.dressed_ids[name];
             let rows: HashMap<&str, usize> =
                 source.rows.clone().map(|row| (batch.ids[row].as_str(), row)).collect();
             let note = |row: &[Value]| {
@@ -66,14 +67,17 @@ impl Presence {
                     last_seen,
                     was_missing,
                 };
-                // The first release kept ids such as `1001.0` as they came.
+                // Earlier releases kept ids such as `1001.0` and `1001,00` as they came.
                 let as_whole = || {
-                    rows.get(id.strip_suffix(".0").filter(|id| is_whole_number(id))?)
+                    let plain = dressed.get(id).map(String::as_str);
+                    rows.get(plain.or(id.strip_suffix(".0").filter(|id| is_whole_number(id)))?)
                         .filter(|&&row| known[row].is_none())
                 };
                 match rows.get(id).or_else(as_whole) {
                     Some(&row) => {
-                        respelt.extend((batch.ids[row] != id).then(|| (row, id.to_owned())));
+                        respelt.extend(
+                            (batch.ids[row] != id).then(|| (row, own.record, id.to_owned())),
+                        );
                         known[row] = Some(own);
                     }
                     None if !is_snapshot => {}
@@ -87,10 +91,14 @@ impl Presence {
                 let as_floats = Vec::from_iter(
                     ids.iter().filter(|id| is_whole_number(id)).map(|id| format!("{id}.0")),
                 );
-                let keys = ids.iter().chain(&as_floats).map(|id| row![&**id, name]);
+                let as_given =
+                    dressed.keys().filter(|id| !id.strip_suffix(".0").is_some_and(is_whole_number));
+                let keys = ids.iter().chain(&as_floats).chain(as_given).map(|id| row![&**id, name]);
                 tx.database.find(&RECORDS, &["id", "source"], keys, &COLUMNS, note)?;
             }
-            respelt.into_iter().for_each(|(row, id)| batch.ids[row] = id);
+            // A store that has both spellings goes by the plain one.
+            respelt.retain(|(row, record, _)| known[*row].is_some_and(|it| it.record == *record));
+            respelt.into_iter().for_each(|(row, _, id)| batch.ids[row] = id);
         }
         absent.sort_unstable_by_key(|own| own.known.record);
         Ok(Self { known, absent, is_snapshot })
