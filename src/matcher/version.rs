@@ -9,7 +9,7 @@ use crate::lexicon;
 /// Raise it with any change that gives some record other ones. Each store then makes its index
 /// again from its records, so no old cleaner has to be kept. A change to the lexicon needs no new
 /// version.
-pub(crate) const CODE_VERSION: u32 = 3;
+pub(crate) const CODE_VERSION: u32 = 4;
 
 /// The code and the words that derived something.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]

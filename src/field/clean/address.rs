@@ -72,7 +72,16 @@ fn find_postcode(raw: &str, words: &[&str]) -> Option<Range<usize>> {
         let after_house = || words[..at - 1].iter().any(|word| has_digit(word)) && words.len() > 4;
         let is_postcode =
             is_number && !LEXICON.addresses.before_numbers.contains(before) && !numbers_house();
-        (is_postcode && (after_comma() || after_house())).then(|| at..at + 1)
+        // A Maltese code's letters are lifted with it. Elsewhere such a word is a short town's name.
+        let is_maltese = || {
+            before.len() == 3
+                && before.bytes().all(|byte| byte.is_ascii_alphabetic())
+                && postcode::belong_to_code(before, word)
+                && (!before.contains(['a', 'e', 'i', 'o', 'u', 'y']) && !is_street_word(before)
+                    || words.contains(&"malta"))
+        };
+        (is_postcode && (after_comma() || after_house()))
+            .then(|| at - usize::from(is_maltese())..at + 1)
     })
 }
 
@@ -108,6 +117,8 @@ mod tests {
             ("4 Castle Wynd, Stirling, FK8 1EG", "4 castle wynd stirling", Some("fk8 1eg")),
             ("Hofweg 17, 10115 Berlin", "hofweg 17 berlin", Some("10115")),
             ("9 Elm St Springfield IL 62704", "9 elm st springfield il", Some("62704")),
+            ("4 Triq il-Forn, Sliema SLM 1117", "4 triq il forn sliema", Some("slm1117")),
+            ("Seeweg 4, Zug 6300", "seeweg 4 zug", Some("6300")),
             ("Acme House, PO Box 4021", "acme house po box 4021", None),
             ("Acme House, 1200 Elm Street", "acme house 1200 elm st", None),
         ] {

@@ -21,10 +21,14 @@ fn without_dress(raw: &str) -> Option<String> {
     Some(number.replace(',', "."))
 }
 
-/// Undoes the `.0` that a trip through a float column leaves on a code.
+/// Undoes the `.0` that a trip through a float column leaves on a code, and a spreadsheet's `,00`.
 pub(crate) fn without_float_tail(raw: &str) -> &str {
     let raw = raw.trim();
-    raw.strip_suffix(".0").filter(|rest| rest.bytes().all(|b| b.is_ascii_digit())).unwrap_or(raw)
+    let digits = match raw.as_bytes() {
+        [digits @ .., b'.' | b',', b'0'] | [digits @ .., b'.' | b',', b'0', b'0'] => digits,
+        _ => return raw,
+    };
+    if digits.iter().all(u8::is_ascii_digit) { &raw[..digits.len()] } else { raw }
 }
 
 #[cfg(test)]

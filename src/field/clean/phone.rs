@@ -1,5 +1,9 @@
-//! Takes a cell, and gives the phone numbers in it, each whole but for its country and trunk
-//! prefix.
+//! Finds the phone numbers in a cell, and drops what is dialled before each: an exit code, a
+//! country's code or a trunk prefix.
+//!
+//! A number seldom says which country it is of, and `06 1 234 5678` is Budapest after Hungary's
+//! trunk prefix as well as a French mobile. So such a number has a reading for each, and two cells
+//! agree if any of their readings do. The ports of libphonenumber must be told the country.
 
 use smallvec::SmallVec;
 use unicode_normalization::UnicodeNormalization;
@@ -11,6 +15,10 @@ const LOCAL_DIGITS: usize = 7;
 const FEWEST_DIGITS: usize = 6;
 /// A longer number may begin with a country code that has lost its plus.
 const USUAL_DIGITS: usize = 10;
+
+/// What is dialled for a plus where that is not `00`: in North America, Australia, Japan, and Russia
+/// and its neighbours.
+const EXIT_CODES: [&[u8]; 4] = [b"011", b"0011", b"010", b"810"];
 
 type Numbers = SmallVec<[String; 1]>;
 type Digits = SmallVec<[u8; 24]>;
@@ -59,6 +67,24 @@ fn add_readings(dialled: &[u8], numbers: &mut Numbers) {
         }
         _ => add(dialled),
     }
+    let after_exit = EXIT_CODES.iter().find_map(|code| dialled.strip_prefix(*code));
+    if let Some(international) = after_exit.filter(|rest| rest.len() >= USUAL_DIGITS) {
+        add(without_country(international));
+    }
+    match (dialled, dialled.len()) {
+        // Hungary's trunk prefix is 06. Lithuania and Turkmenistan put 8 before eight digits.
+        ([b'0', b'6', national @ ..], 10 | 11) | ([b'8', national @ ..], 9) => add(national),
+        ([b'0', b'1', ..], 12) | ([b'0', b'1'..=b'9', ..], 13 | 14) => {
+            // Brazil dials a carrier's two digits after the 0, and Mexico dialled 01, 044 or 045.
+            add(&dialled[3.min(dialled.len() - USUAL_DIGITS)..]);
+            // Within Argentina a mobile's number has 15 after its area code.
+            let mut splits = (3..=5).filter(|_| dialled.len() == 13).map(|at| dialled.split_at(at));
+            if let Some((area, rest)) = splits.find(|(_, rest)| rest.starts_with(b"15")) {
+                add(&[area, &rest[2..]].concat());
+            }
+        }
+        _ => {}
+    }
 }
 
 fn without_zeros(digits: &[u8]) -> &[u8] {
@@ -68,6 +94,12 @@ fn without_zeros(digits: &[u8]) -> &[u8] {
 /// By ITU-T E.164, a code's first two digits tell its length.
 fn without_country(digits: &[u8]) -> &[u8] {
     let [first, second, ..] = digits else { return digits };
+    // From abroad, a 9 goes before Argentina's mobile numbers, as a 1 did before Mexico's.
+    if let ([b'5', b'4', b'9', national @ ..] | [b'5', b'2', b'1', national @ ..], 13) =
+        (digits, digits.len())
+    {
+        return national;
+    }
     let length = match 10 * (first - b'0') + (second - b'0') {
         10..=19 | 70..=79 => 1,
         20 | 27 | 30..=34 | 36 | 39..=41 | 43..=49 | 51..=58 | 60..=66 => 2,
@@ -93,6 +125,14 @@ mod tests {
             "8 (495) 555-01-75|+7 495 555 01 75",
             "+45 32 12 34 56|32123456",
             "+353 1 555 0175|01 555 0175",
+            "06 1 234 5678|+36 1 234 5678|(1) 234-5678|0036 1 234 5678",
+            "06-30/123-4567|+36 30 123 4567|30/123-4567",
+            "06 12 34 56 78|+33 6 12 34 56 78",
+            "(8-5) 212 3456|+370 5 212 3456|0 5 212 3456",
+            "011 15-2345-6789|+54 9 11 2345-6789",
+            "222 123 4567|+52 1 222 123 4567|01 222 123 4567|044 222 123 4567",
+            "(11) 96123-4567|0 21 11 96123-4567|+55 11 96123 4567",
+            "0113 496 0101|011 44 113 496 0101|0011 44 113 496 0101|8 10 44 113 496 0101",
         ] {
             let (first, others) = spellings.split_once('|').unwrap();
             others.split('|').for_each(|other| assert!(agree(first, other), "{other}"));
@@ -101,6 +141,7 @@ mod tests {
 
     #[test]
     fn the_area_code_counts_and_fillers_do_not() {
+        assert!(!agree("011 96123-4567", "021 96123-4567"));
         assert!(!agree("(512) 555-0108", "(312) 555-0108"));
         assert_eq!(numbers("0113 496 0101 / 0113 496 0102")[..], ["1134960101", "1134960102"]);
         let fillers = ["N/A", "+44", "0000000000", "02 9999 9999"];

@@ -1,26 +1,74 @@
-//! Takes a postcode, and gives its plain form. A UK one keeps the space before its last three
-//! characters; others have none.
+//! Brings the spellings of a postcode to one form, whatever its country.
+//!
+//! A country, a state or a label before the code is dropped, but letters that are part of the code
+//! stay. A UK postcode keeps the space before its last three characters; others have none.
 
 use super::fold::fold;
 use super::number::without_float_tail;
 
-pub(crate) fn clean(raw: &str) -> Option<String> {
-    let raw = without_float_tail(raw);
-    let is_number = |text: &str| text.bytes().all(|byte| byte.is_ascii_digit());
+/// The three letters before four digits that are not a Maltese locality: Australia's states, the
+/// countries whose postcodes have four digits, and words for a postcode or a box.
+#[rustfmt::skip]
+const PREFIXES_OF_THREE: [&str; 39] = [
+    "act", "nsw", "qld", "tas", "vic",
+    "alb", "arg", "arm", "aus", "aut", "aze", "bel", "bgd", "bgr", "che", "cyp", "den", "dnk", "geo",
+    "hun", "lie", "lux", "lva", "mda", "mkd", "nld", "nor", "nzl", "phl", "rsa", "sui", "svn", "zaf",
+    "box", "cap", "gpo", "npa", "plz", "zip",
+];
 
-    let mut code = fold(raw);
-    code.retain(|c| c != ' ');
-    if is_uk(code.as_bytes()) {
-        code.insert(code.len() - 3, ' ');
-        return Some(code);
+pub(crate) fn clean(raw: &str) -> Option<String> {
+    let is_number = |text: &str| text.bytes().all(|byte| byte.is_ascii_digit());
+    let folded = fold(without_float_tail(raw));
+    let mut squashed = folded.replace(' ', "");
+    if !is_uk(squashed.as_bytes()) {
+        squashed.drain(..length_of_leading_word(&folded));
     }
-    // A country or state before the digits is optional, and spreadsheets lose leading zeros.
-    let digits = code.trim_start_matches(|c: char| c.is_ascii_alphabetic());
-    let code = if digits.len() >= 4 && is_number(digits) { digits } else { &code };
+    if is_uk(squashed.as_bytes()) {
+        squashed.insert(squashed.len() - 3, ' ');
+        return Some(squashed);
+    }
+    let rest = squashed.trim_start_matches(|c: char| c.is_ascii_alphabetic());
+    let letters = &squashed[..squashed.len() - rest.len()];
+    let is_dutch =
+        matches!(rest.as_bytes(), [b'1'..=b'9', _, _, b'0'..=b'9', b'a'..=b'z', b'a'..=b'z']);
+    let is_plain = rest.len() >= 4 && is_number(rest) && !belong_to_code(letters, rest);
+    let code = if is_dutch || is_plain { rest } else { &squashed };
     // Nine digits are a ZIP+4.
     let code = if code.len() == 9 && is_number(code) { &code[..5] } else { code };
-    let filler = !code.bytes().any(|byte| matches!(byte, b'1'..=b'9')) || code.starts_with("9999");
-    (!filler).then(|| code.trim_start_matches('0').to_owned())
+    let is_filler = !code.bytes().any(|byte| matches!(byte, b'1'..=b'9'))
+        || code.len() >= 4 && code.bytes().all(|byte| byte == b'9');
+    // Spreadsheets lose leading zeros.
+    (!is_filler).then(|| code.trim_start_matches('0').to_owned())
+}
+
+/// The length of a country or province before a code that itself begins with a letter, as in
+/// `GB-LS11 5DD` and `ON K1A 0B1`, or else 0.
+fn length_of_leading_word(folded: &str) -> usize {
+    const SHORTEST_CODE: usize = 6;
+    let is_before_code = |(word, rest): &(&str, &str)| {
+        word.len() >= 2
+            && word.bytes().all(|byte| byte.is_ascii_alphabetic())
+            && rest.starts_with(|c: char| c.is_ascii_alphabetic())
+            && rest.len() >= SHORTEST_CODE
+    };
+    folded.split_once(' ').filter(is_before_code).map_or(0, |(word, _)| word.len())
+}
+
+/// Whether the letters before some digits tell one place from another, as `VLT 1117` and `SLM 1117`
+/// do in Malta.
+pub(crate) fn belong_to_code(letters: &str, digits: &str) -> bool {
+    match (letters.as_bytes(), digits.len()) {
+        ([_, _, _], 4) => !PREFIXES_OF_THREE.contains(&letters),
+        // Brunei's codes begin with a district's letter, and so do these countries' and states'.
+        ([b'b' | b'k' | b'p' | b't', _], 4) => ![
+            "bd", "be", "bg", "bp", "bs", "bl", "pb", "pc", "ph", "po", "pt", "py", "tg", "ti",
+            "tn", "tk",
+        ]
+        .contains(&letters),
+        // An Eircode may be one letter and six digits. Singapore's S is no part of the code.
+        ([letter], 6) => *letter != b's',
+        _ => false,
+    }
 }
 
 /// Whether lower-case text without spaces has the shape of a whole UK postcode.
@@ -59,6 +107,23 @@ mod tests {
             ("606011234", "60601"),
             ("108-0023", "1080023"),
             ("1012 AB", "1012ab"),
+            ("NL-1012 AB", "1012ab"),
+            ("NL1012AB", "1012ab"),
+            ("9999 XK", "9999xk"),
+            ("99994", "99994"),
+            ("10115,00", "10115"),
+            ("GB-LS11 5DD", "ls11 5dd"),
+            ("LS 11 5DD", "ls11 5dd"),
+            ("ON K1A 0B1", "k1a0b1"),
+            ("IE-D02 X285", "d02x285"),
+            ("A65 2345", "a652345"),
+            ("AR-C1425ABC", "c1425abc"),
+            ("VLT 1117", "vlt1117"),
+            ("MT-SLM 1117", "slm1117"),
+            ("KA1131", "ka1131"),
+            ("NSW 2000", "2000"),
+            ("BE-1000", "1000"),
+            ("S238801", "238801"),
         ] {
             assert_eq!(clean(raw).as_deref(), Some(code));
         }
