@@ -95,7 +95,7 @@ pub struct Comparison {
     /// For `organisation_name`, the names that stand in for many, beside the lexicon's.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub(crate) stand_ins: Vec<String>,
-    /// For `identifier`, the scheme whose check digits a number must pass to count.
+    /// For `identifier`, the scheme whose check digits a number must pass to match another.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub(crate) check_digits: Option<CheckDigits>,
     /// Pinned probabilities, by level.

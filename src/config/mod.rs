@@ -34,7 +34,7 @@ pub(crate) use blocking::{
 };
 pub use builder::{BlockingRule, ConfigBuilder};
 pub(crate) use check::MOST_COMPARISONS;
-pub(crate) use check_digits::CheckDigits;
+pub(crate) use check_digits::{CheckDigits, Standing, passes_as};
 pub use cluster::Linkage;
 pub(crate) use cluster::{Band, ClusterOptions, TypeOptions};
 pub use comparison::{Comparison, Kind, Preset, Test};

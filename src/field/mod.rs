@@ -10,6 +10,7 @@ pub(crate) mod clean;
 mod cleaned;
 pub(crate) mod derived;
 pub(crate) mod embeddings;
+mod failed_checks;
 mod frequencies;
 pub(crate) mod portable;
 mod profile;
@@ -24,11 +25,13 @@ mod words;
 use std::sync::OnceLock;
 
 pub(crate) use build::{RecordFields, date_orders};
+pub(crate) use failed_checks::failed_checks;
 pub(crate) use frequencies::{CountTable, Counted, Frequencies};
 pub(crate) use profile::{Owners, Profiles};
 pub(crate) use query::{Query, WordNumbers, phrase_hash};
 pub(crate) use recipe::{
-    Cleaner, Reading, Recipe, key_recipes, meaning_recipe, name_recipe, recipe_of, type_recipe,
+    Cleaner, Reading, Recipe, compares_roots, identifier_recipe, key_recipes, meaning_recipe,
+    name_recipe, recipe_of, type_recipe,
 };
 pub(crate) use stand_ins::StandIns;
 pub(crate) use starts::{Start, Starts};

@@ -14,8 +14,8 @@ use super::clean::{
 };
 use super::whole::Whole;
 use crate::config::{
-    CheckDigits, ClusterOptions, Comparison, Config, DateOrder, Derived, ExactKey, Kind, Preset,
-    Step,
+    CheckDigits, ClusterOptions, Comparison, Config, DateOrder, Derived, EntityLevel, ExactKey,
+    Kind, Preset, Step,
 };
 use crate::table::{Dictionary, ITEM_SEPARATOR};
 
@@ -38,10 +38,32 @@ pub(crate) fn recipe_of(column: &str, config: &Config) -> Recipe {
                 .columns
                 .iter()
                 .filter(|column| config.kind_of(column) != Kind::IdentifierScheme);
-            values.map(|column| own(column)).collect()
+            let reading = |column: &String| match config.kind_of(column) {
+                Kind::Identifier if compares_roots(config) => {
+                    Reading::new(column, Cleaner::IdentifierWithRoot)
+                }
+                _ => own(column),
+            };
+            values.map(reading).collect()
         }
         None => vec![own(column)],
     }
+}
+
+/// Whether two establishments of one legal body count as having one identifier.
+pub(crate) fn compares_roots(config: &Config) -> bool {
+    config.level() != EntityLevel::Site
+}
+
+/// The field that the preset `identifier` compares: each column, with its scheme's if one follows.
+pub(crate) fn identifier_recipe(comparison: &Comparison, config: &Config) -> Recipe {
+    let cleaner = Cleaner::QualifiedIdentifier {
+        check: comparison.check_digits,
+        with_root: compares_roots(config),
+    };
+    let columns =
+        comparison.columns.chunk_by(|_, next| config.kind_of(next) == Kind::IdentifierScheme);
+    columns.map(|columns| Reading::joined(columns.to_vec(), cleaner)).collect()
 }
 
 /// Columns of names, each read together with any that continue it. Without a `cleaner`, each is
@@ -124,8 +146,13 @@ pub(crate) enum Cleaner {
     Bracketed,
     EmailDomain,
     PostcodeInAddress,
+    /// An identifier, after its root if it seems to be an establishment's.
+    IdentifierWithRoot,
     /// An identifier column, then its scheme's if it has one.
-    QualifiedIdentifier(Option<CheckDigits>),
+    QualifiedIdentifier {
+        check: Option<CheckDigits>,
+        with_root: bool,
+    },
     ModelCodes,
     Specifications,
 }
@@ -208,8 +235,15 @@ impl<'a> Entry<'a> {
             Of(Kind::Identifier) => values.extend(
                 items().filter(|id| !self.vocabulary.is_dummy(id)).filter_map(identifier::clean),
             ),
-            Cleaner::QualifiedIdentifier(check) => {
-                values.extend(qualified_identifiers(self.raw, check, self.vocabulary))
+            Cleaner::IdentifierWithRoot => values.extend(
+                items()
+                    .filter(|id| !self.vocabulary.is_dummy(id))
+                    .flat_map(identifier::clean_with_root),
+            ),
+            Cleaner::QualifiedIdentifier { check, with_root } => {
+                for (id, scheme) in with_schemes(self.raw, self.vocabulary) {
+                    identifier::add_qualified(id, scheme, check, with_root, values);
+                }
             }
             Of(Kind::Date) => self.clean(Cleaner::Date(DateOrder::Dmy), values),
             Cleaner::Date(order) => {
@@ -243,17 +277,16 @@ fn items(raw: &str, may_be_list: bool) -> impl Iterator<Item = &str> {
     })
 }
 
-fn qualified_identifiers(
-    raw: &str,
-    check: Option<CheckDigits>,
+/// Each identifier in an entry, with its scheme, which may be empty.
+fn with_schemes<'a>(
+    raw: &'a str,
     vocabulary: &Vocabulary,
-) -> impl Iterator<Item = String> {
+) -> impl Iterator<Item = (&'a str, &'a str)> {
     let (ids, schemes) = raw.split_once(Dictionary::COLUMN_SEPARATOR).unwrap_or((raw, ""));
     let schemes = items(schemes, true).chain(std::iter::repeat(""));
     items(ids, true)
         .zip(schemes)
         .filter(|(id, _)| !is_spreadsheet_error(id) && !vocabulary.is_dummy(id))
-        .filter_map(move |(id, scheme)| identifier::qualified(id, scheme, check))
 }
 
 #[cfg(test)]
@@ -272,7 +305,8 @@ mod tests {
             use Kind::*;
             let kinds = [OrganisationName, NameList,
                 PersonName, Street, Postcode, Email, Phone, Url, Identifier, Date, Number, Text];
-            let derived = [Cleaner::LegalForm, Cleaner::Bracketed, Cleaner::EmailDomain, Cleaner::PostcodeInAddress, Cleaner::QualifiedIdentifier(None),
+            let derived = [Cleaner::LegalForm, Cleaner::Bracketed, Cleaner::EmailDomain, Cleaner::PostcodeInAddress, Cleaner::IdentifierWithRoot,
+                Cleaner::QualifiedIdentifier { check: None, with_root: true },
                 Cleaner::ModelCodes];
             for cleaner in kinds.map(Cleaner::Of).into_iter().chain(derived) {
                 let mut values = Vec::new();

@@ -31,7 +31,7 @@ pub(super) fn compare(
     for id in ids {
         let scheme = scheme_of(id, draft.guesses);
         let shared = namesakes.agreement(table, &id.name, Kind::Identifier)?;
-        let ids = id.sample.codes(Kind::Identifier);
+        let ids = id.sample.whole_identifiers();
         let named = count_distinct(ids.iter().zip(&names).map(|(id, name)| id.and(*name))) as f64;
         let variety = count_distinct(ids) as f64 / named.max(1.0);
 

@@ -57,6 +57,12 @@ impl Sample {
         self.rows.par_iter().map(|value| code(value.as_deref()?, kind)).collect()
     }
 
+    /// The codes of identifiers as they stand, so that each establishment has its own.
+    pub fn whole_identifiers(&self) -> Codes {
+        let whole = Cleaner::Of(Kind::Identifier);
+        self.rows.par_iter().map(|value| code_by(value.as_deref()?, whole)).collect()
+    }
+
     /// Whether two columns mostly hold the same, or this one holds the other and more.
     pub fn repeats(&self, other: &Self) -> bool {
         let holds =
@@ -82,9 +88,15 @@ impl Sample {
     }
 }
 
+/// An establishment's number counts as its root, which a firm's offices share.
 pub(super) fn code(value: &str, kind: Kind) -> Option<u64> {
+    let is_identifier = kind == Kind::Identifier;
+    code_by(value, if is_identifier { Cleaner::IdentifierWithRoot } else { Cleaner::Of(kind) })
+}
+
+fn code_by(value: &str, cleaner: Cleaner) -> Option<u64> {
     let mut cleaned = Vec::new();
-    Cleaner::Of(kind).clean(value, &mut cleaned);
+    cleaner.clean(value, &mut cleaned);
     cleaned.first().map(|first| hash_text(first))
 }
 

@@ -4,8 +4,8 @@ use std::cmp::Reverse;
 
 use indexmap::IndexSet;
 
-use super::sample::{Agreement, Sample};
-use crate::config::{CheckDigits, DateOrder};
+use super::sample::Sample;
+use crate::config::{CheckDigits, DateOrder, Standing};
 use crate::field::clean::fold::{fold, is_unspaced};
 use crate::field::clean::vocabulary::GENERAL;
 use crate::field::clean::{
@@ -214,21 +214,21 @@ fn is_date(raw: &str) -> bool {
     raw.len() > 5 && (is_real(DateOrder::Dmy) || is_real(DateOrder::Mdy))
 }
 
-/// The scheme whose check digits most of a column's values pass. By chance a tenth would.
+/// The scheme whose check digits most of a column's values pass, counting those of the registers
+/// that go with it. By chance a tenth would.
 pub(super) fn check_digits(sample: &Sample) -> Option<CheckDigits> {
     const MOST_TRIED: usize = 60;
     let distinct: IndexSet<&str> = sample.values().collect();
     let numbers =
         distinct.iter().filter_map(|raw| identifier::squash(identifier::without_register(raw).1));
     let numbers = Vec::from_iter(numbers.filter(|number| number.len() >= 6).take(MOST_TRIED));
-    let passing = |scheme: CheckDigits| {
-        let judged: Agreement = numbers.iter().filter_map(|number| scheme.hold(number)).collect();
-        let passing = (judged.share * judged.pairs as f64).round() as usize;
-        (judged.share >= 0.8 && passing >= 5 && 2 * passing > numbers.len())
-            .then_some((Reverse(passing), scheme))
+    let ranked = |scheme: CheckDigits| {
+        let standings = Vec::from_iter(numbers.iter().map(|number| scheme.judge(number)));
+        let count = |wanted| standings.iter().filter(|&&standing| standing == wanted).count();
+        let [passing, failing] = [Standing::Passes, Standing::Fails].map(count);
+        let sound = numbers.len() - failing - count(Standing::Unjudged);
+        let fits = passing >= 2 && sound >= 5 && sound >= 4 * failing && 2 * sound > numbers.len();
+        fits.then_some((Reverse((sound, passing)), scheme))
     };
-    CheckDigits::all()
-        .filter_map(passing)
-        .min_by_key(|&(passing, _)| passing)
-        .map(|(_, scheme)| scheme)
+    CheckDigits::all().filter_map(ranked).min_by_key(|&(rank, _)| rank).map(|(_, scheme)| scheme)
 }

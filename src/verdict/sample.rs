@@ -6,9 +6,9 @@ use rayon::prelude::*;
 
 use super::likeness::Likeness;
 use crate::Result;
-use crate::config::Kind;
-use crate::field::Cleaner;
+use crate::config::{Config, Kind};
 use crate::field::clean::fold::is_unspaced;
+use crate::field::{Cleaner, compares_roots};
 use crate::findings::Findings;
 use crate::ids::{RecordId, RecordPair};
 use crate::infer::Roles;
@@ -62,7 +62,7 @@ impl<'a> Sample<'a> {
 
         let mut by_name = Roles::sample_by(table, roles.names.last())?;
         let rows = merged.iter().flat_map(|&(a, b)| [a, b]).chain(by_name.iter().copied());
-        let records = read(table, &roles, &Vec::from_iter(rows))?;
+        let records = read(table, &roles, &findings.config, &Vec::from_iter(rows))?;
         by_name.retain(|row| !records[row].name.is_empty());
         let named = by_name.clone();
         by_name.sort_by_key(|row| &records[row].name);
@@ -156,13 +156,14 @@ fn digits(name: &str) -> impl Iterator<Item = u8> {
 pub(super) fn read(
     table: &Table,
     roles: &Roles,
+    config: &Config,
     rows: &[RecordId],
 ) -> Result<HashMap<RecordId, Record>> {
-    let cleaned = |column: &str, kind| -> Result<Vec<String>> {
+    let cleaned = |column: &str, cleaner: Cleaner| -> Result<Vec<String>> {
         let texts = table.texts_at(column, rows)?;
         let clean = |at: usize| {
             let mut values = Vec::new();
-            texts.get(at).iter().for_each(|text| Cleaner::Of(kind).clean(text, &mut values));
+            texts.get(at).iter().for_each(|text| cleaner.clean(text, &mut values));
             values.into_iter().next().unwrap_or_default()
         };
         Ok((0..rows.len()).into_par_iter().map(clean).collect())
@@ -170,7 +171,7 @@ pub(super) fn read(
     let mut records = Vec::from_iter(rows.iter().map(|_| Record::default()));
     for column in &roles.names {
         let kind = if roles.are_people { Kind::PersonName } else { Kind::OrganisationName };
-        for (record, part) in records.iter_mut().zip(cleaned(column, kind)?) {
+        for (record, part) in records.iter_mut().zip(cleaned(column, Cleaner::Of(kind))?) {
             record.name = format!("{part} {}", record.name).trim().to_owned();
         }
     }
@@ -188,13 +189,18 @@ pub(super) fn read(
     for (column, kind) in &roles.details {
         records
             .iter_mut()
-            .zip(cleaned(column, *kind)?)
+            .zip(cleaned(column, Cleaner::Of(*kind))?)
             .for_each(|(record, value)| record.details.push(value));
     }
     if let Some(column) = &roles.identifier {
+        let cleaner = if compares_roots(config) {
+            Cleaner::IdentifierWithRoot
+        } else {
+            Cleaner::Of(Kind::Identifier)
+        };
         records
             .iter_mut()
-            .zip(cleaned(column, Kind::Identifier)?)
+            .zip(cleaned(column, cleaner)?)
             .for_each(|(record, value)| record.identifier = value);
     }
     Ok(rows.iter().copied().zip(records).collect())

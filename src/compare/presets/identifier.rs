@@ -1,13 +1,17 @@
-//! Takes two official identifiers, and gives whether they are the same. There is no level for
-//! typos: sister companies get consecutive numbers.
+//! Compares official identifiers, the only evidence that can keep two records apart for good.
+//!
+//! There is no level for typos: sister companies get consecutive numbers. An establishment's number
+//! comes with its root as a second value, so two offices of one firm agree in that.
 
 use super::{Definition, Stated};
+use crate::compare::distance::within_typos;
 use crate::compare::level::levels;
 use crate::compare::prior::NEVER;
 use crate::compare::{Comparer, Level, Memo, Prior};
-use crate::config::{Config, Kind};
-use crate::field::clean::identifier::{split, split_country};
-use crate::field::{Cleaner, Field, Owners, Reading, Recipe};
+use crate::config::Config;
+use crate::field::clean::establishment;
+use crate::field::clean::identifier::{is_failed, split, split_country};
+use crate::field::{Field, Owners, Recipe, compares_roots, identifier_recipe};
 use crate::ids::{ProfileId, ValueId};
 
 levels! {
@@ -22,15 +26,7 @@ pub(super) struct Identifier;
 
 impl Definition for Identifier {
     fn recipes(&self, stated: Stated) -> Vec<Recipe> {
-        let with_scheme =
-            |_: &String, next: &String| stated.config.kind_of(next) == Kind::IdentifierScheme;
-        let qualified = |columns: &[String]| {
-            Reading::joined(
-                columns.to_vec(),
-                Cleaner::QualifiedIdentifier(stated.comparison.check_digits),
-            )
-        };
-        vec![stated.comparison.columns.chunk_by(with_scheme).map(qualified).collect()]
+        vec![identifier_recipe(stated.comparison, stated.config)]
     }
 
     fn bind<'a>(
@@ -39,7 +35,8 @@ impl Definition for Identifier {
         config: &Config,
         owners: &Owners,
     ) -> Box<dyn Comparer + 'a> {
-        Box::new(Identifiers::new(fields[0], config.organisation_columns().and(Some(owners))))
+        let owners = config.organisation_columns().and(Some(owners));
+        Box::new(Identifiers::new(fields[0], owners, compares_roots(config)))
     }
 
     fn prior(&self, _: Stated, _: &[f64]) -> Prior {
@@ -50,9 +47,13 @@ impl Definition for Identifier {
 /// An identifier that more unrelated names share is a filler, or an agent's own.
 const MOST_OWNERS: u32 = 7;
 
+/// Two mistyped copies of one number are no further apart than this.
+const MOST_SLIPS: usize = 2;
+
 pub(in crate::compare) struct Identifiers<'a> {
     field: &'a Field,
     shapes: Vec<Shape>,
+    compares_roots: bool,
 }
 
 /// Enough of a value to judge most pairs without reading it.
@@ -61,10 +62,11 @@ struct Shape {
     scheme: u32,
     length: u16,
     is_junk: bool,
+    fails_check: bool,
 }
 
 impl<'a> Identifiers<'a> {
-    pub fn new(field: &'a Field, owners: Option<&Owners>) -> Self {
+    pub fn new(field: &'a Field, owners: Option<&Owners>, compares_roots: bool) -> Self {
         let owners =
             owners.map_or_else(|| vec![1; field.values.len()], |owners| owners.per_value(field));
         // Values are sorted, so those of one scheme are consecutive.
@@ -72,9 +74,18 @@ impl<'a> Identifiers<'a> {
         let mut last = "";
         let shape = |((scheme, id), owners): ((&'a str, &str), u32)| {
             number += u32::from(std::mem::replace(&mut last, scheme) != scheme);
-            Shape { scheme: number, length: id.len() as u16, is_junk: owners > MOST_OWNERS }
+            Shape {
+                scheme: number,
+                length: id.len() as u16,
+                is_junk: owners > MOST_OWNERS,
+                fails_check: is_failed(scheme),
+            }
         };
-        Self { field, shapes: field.values.iter().map(split).zip(owners).map(shape).collect() }
+        Self {
+            field,
+            shapes: field.values.iter().map(split).zip(owners).map(shape).collect(),
+            compares_roots,
+        }
     }
 
     fn judge(&self, a: ValueId, b: ValueId) -> Option<IdentifierLevel> {
@@ -82,8 +93,23 @@ impl<'a> Identifiers<'a> {
         let shape_b = self.shapes[b];
         if shape_a.is_junk || shape_b.is_junk {
             return None;
+        } else if shape_a.fails_check || shape_b.fails_check {
+            // Such a number may be a slip, so it says nothing beside a sound one. Two that are far
+            // apart cannot be slips of one number, and are likely of a register that is not known.
+            let differ = shape_a.scheme == shape_b.scheme
+                && shape_a.length.abs_diff(shape_b.length) <= 1
+                && !within_typos(&self.field.values[a], &self.field.values[b], MOST_SLIPS);
+            return differ.then_some(IdentifierLevel::Different);
+        } else if a == b {
+            return Some(IdentifierLevel::Same);
         } else if (shape_a.scheme, shape_a.length) == (shape_b.scheme, shape_b.length) {
-            return Some(if a == b { IdentifierLevel::Same } else { IdentifierLevel::Different });
+            // Where nothing names the register, a shared root is too doubtful to agree by, but the
+            // numbers do not conflict.
+            let number = |value: ValueId| split_country(split(&self.field.values[value]).1).1;
+            let may_be_offices = self.compares_roots
+                && usize::from(shape_a.length) >= establishment::SHORTEST
+                && establishment::seem_of_one_body(number(a), number(b));
+            return (!may_be_offices).then_some(IdentifierLevel::Different);
         }
         let (scheme_a, a) = split(&self.field.values[a]);
         let (scheme_b, b) = split(&self.field.values[b]);

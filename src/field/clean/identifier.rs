@@ -5,16 +5,20 @@
 
 use std::borrow::Cow;
 
+use super::establishment;
 use super::fold::fold;
 use super::number::without_float_tail;
-use crate::config::CheckDigits;
+use crate::config::{CheckDigits, Standing};
 
 /// The countries whose VAT numbers are written with or without these letters.
-const VAT_COUNTRIES: [&str; 34] = [
+const VAT_COUNTRIES: [&str; 35] = [
     "at", "be", "bg", "che", "ch", "cy", "cz", "de", "dk", "ee", "el", "es", "fi", "fr", "gb",
     "gr", "hr", "hu", "ie", "it", "lt", "lu", "lv", "mt", "nl", "no", "pl", "pt", "ro", "se", "si",
-    "sk", "ua", "xi",
+    "sk", "ua", "uk", "xi",
 ];
+
+/// Ends the scheme of a number that fails its check digits.
+const FAILED: &str = "?";
 
 /// What Switzerland and Norway write after the number.
 const VAT_ENDINGS: [&str; 4] = ["mwst", "tva", "iva", "mva"];
@@ -25,20 +29,49 @@ pub(crate) fn clean(raw: &str) -> Option<String> {
     checked(without_country(&squashed).1).map(String::from)
 }
 
-/// `scheme:number`, or `scheme:country-number`. A register that the id names goes before its
-/// column's.
-pub(crate) fn qualified(raw: &str, scheme: &str, check: Option<CheckDigits>) -> Option<String> {
+/// The same, after the root that it seems to have if it is an establishment's.
+pub(crate) fn clean_with_root(raw: &str) -> impl Iterator<Item = String> {
+    let squashed = squash(without_register(raw).1).unwrap_or_default();
+    let number = without_country(&squashed).1;
+    let whole = checked(number).map(String::from);
+    let root = whole.as_ref().and_then(|_| establishment::likely_root(number));
+    root.into_iter().chain(whole)
+}
+
+/// Adds `scheme:number` or `scheme:country-number`, and before it the root if that is wanted and
+/// there is one. A register that the id names goes before its column's.
+pub(crate) fn add_qualified(
+    raw: &str,
+    scheme: &str,
+    check: Option<CheckDigits>,
+    with_root: bool,
+    values: &mut Vec<String>,
+) {
     let (register, id) = without_register(raw);
-    let scheme =
+    let mut scheme =
         super::text::clean(register.unwrap_or(scheme)).unwrap_or_default().replace(' ', "");
-    let id = squash(id)?;
+    let Some(id) = squash(id) else { return };
     let id = id.strip_prefix(&scheme).unwrap_or(&id);
-    if check.and_then(|check| check.hold(id)) == Some(false) {
-        return None;
-    }
     let (country, number) = without_country(id);
+    let Some(whole) = checked(number) else { return };
+    let mut root = None;
+    match check.map(|check| check.judge(id)) {
+        Some(Standing::Fails) => scheme.push_str(FAILED),
+        Some(Standing::Companion(other)) => scheme.push_str(other),
+        _ if with_root => {
+            root =
+                establishment::root(number, [check.map_or("", CheckDigits::name), country, &scheme])
+        }
+        _ => {}
+    }
     let dash = if country.is_empty() { "" } else { "-" };
-    Some([&scheme, ":", country, dash, checked(number)?].concat())
+    let numbers = root.as_deref().into_iter().chain([whole]);
+    values.extend(numbers.map(|number| [&scheme, ":", country, dash, number].concat()));
+}
+
+/// Whether the numbers under a qualified identifier's scheme are those that fail their check digits.
+pub(crate) fn is_failed(scheme: &str) -> bool {
+    scheme.ends_with(FAILED)
 }
 
 /// A qualified identifier's scheme, which may be empty, and the rest.
@@ -100,7 +133,7 @@ fn without_country(id: &str) -> (&str, &str) {
             let number =
                 VAT_ENDINGS.iter().find_map(|ending| rest.strip_suffix(ending)).unwrap_or(rest);
             (number.bytes().filter(u8::is_ascii_digit).count() >= 7)
-                .then_some((&country[..2], number))
+                .then_some((usual_code(&country[..2]), number))
         })
     });
     match (parted.flatten(), id.strip_prefix('t')) {
@@ -114,6 +147,16 @@ fn without_country(id: &str) -> (&str, &str) {
             ("jp", number)
         }
         (parted, _) => parted.unwrap_or(("", id)),
+    }
+}
+
+/// In VAT numbers Greece is also EL, and Northern Ireland's traders have their British number under
+/// XI.
+fn usual_code(country: &str) -> &str {
+    match country {
+        "el" => "gr",
+        "xi" | "uk" => "gb",
+        _ => country,
     }
 }
 
@@ -136,6 +179,12 @@ fn checked(id: &str) -> Option<&str> {
 mod tests {
     use super::*;
 
+    fn qualify(raw: &str, scheme: &str, check: &str) -> Vec<String> {
+        let mut values = Vec::new();
+        add_qualified(raw, scheme, CheckDigits::try_from(check.to_owned()).ok(), true, &mut values);
+        values
+    }
+
     #[test]
     fn every_spelling_gives_the_same_number() {
         for raw in [
@@ -143,6 +192,7 @@ mod tests {
             "4417702",
             "44 177-02",
             "4417702.0",
+            "4417702,00",
             "4.417702e6",
             "GB-COH-04417702",
             "BE 0441.7702",
@@ -164,8 +214,11 @@ mod tests {
             ("GB-COH-04417702", "GB-COH", "gbcoh:4417702"),
             ("GB-CHC-4417702", "Company", "gbchc:4417702"),
             ("BE0998.053.262", "", ":be-998053262"),
+            ("EL094259216", "", ":gr-94259216"),
+            ("GR 094259216", "", ":gr-94259216"),
+            ("XI980780684", "", ":gb-980780684"),
         ] {
-            assert_eq!(qualified(raw, scheme, None).as_deref(), Some(expected));
+            assert_eq!(qualify(raw, scheme, ""), [expected]);
         }
     }
 
@@ -187,10 +240,13 @@ mod tests {
         {
             assert_eq!(clean(raw), None, "{raw}");
         }
-        let abn = CheckDigits::try_from("au/abn".to_owned()).ok();
-        assert_eq!(
-            ["51 824 753 556", "51 824 753 565"].map(|raw| qualified(raw, "", abn).is_some()),
-            [true, false]
-        );
+    }
+
+    #[test]
+    fn check_digits_sort_a_columns_numbers_into_registers() {
+        assert_eq!(qualify("51 824 753 556", "", "au/abn"), [":51824753556"]);
+        assert_eq!(qualify("51 824 753 565", "", "au/abn"), ["?:51824753565"]);
+        assert_eq!(qualify("390.533.447-05", "", "br/cnpj"), ["br/cpf:39053344705"]);
+        assert_eq!(qualify("732 829 320 00074", "", "fr/siren"), [":732829320", ":73282932000074"]);
     }
 }

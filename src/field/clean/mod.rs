@@ -6,6 +6,7 @@
 pub(crate) mod address;
 pub(crate) mod date;
 pub(crate) mod email;
+pub(crate) mod establishment;
 pub(crate) mod fold;
 pub(crate) mod identifier;
 pub(super) mod key;
