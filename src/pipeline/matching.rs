@@ -84,6 +84,7 @@ impl Matching<'_> {
             .extend(unseen.map(|(_, name)| format!("[cluster]: no record has the type `{name}`")));
 
         warnings.extend(config.merge.overruled());
+        warnings.extend(crate::field::failed_checks(&config, table));
 
         let scoring = Scoring {
             job,

@@ -12,6 +12,7 @@ mod formats;
 mod golden;
 mod guide;
 mod harness;
+mod identifiers;
 mod inference;
 mod json;
 mod levels;

@@ -65,6 +65,9 @@ impl MatchSummary {
         };
         summary.warnings.extend(matches.queries.notes.warnings.iter().cloned());
         summary.warnings.extend(matches.queries.renamed.iter().map(ToString::to_string));
+        for table in [&index.entries.records, &queries.table] {
+            summary.warnings.extend(crate::field::failed_checks(&index.config, table));
+        }
         let subject = matches.model().columns.iter().find(|(_, to)| **to == index.name_columns[0]);
         summary.warnings.extend(subject.and_then(|(own, _)| matches.register.header_warning(own)));
         let rejected =

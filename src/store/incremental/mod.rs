@@ -69,6 +69,7 @@ pub(super) fn update(
         trained.scores.histogram =
             links.histogram.plus(std::mem::take(&mut trained.scores.histogram));
         trained.arrivals += tracked.arrivals.len();
+        warnings.extend(crate::field::failed_checks(trained.config(), &tracked.batch.table));
         warnings.extend(
             drift::warning(trained, Some(&arrivals.loaded.profiles))
                 .filter(|_| !tracked.arrivals.is_empty()),
