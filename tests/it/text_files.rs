@@ -203,3 +203,17 @@ fn a_final_ctrl_z_is_no_part_of_the_text() {
         assert_eq!(texts(&entities, "name"), ["Orr Ltd"], "{file}");
     }
 }
+
+#[test]
+fn pounds_are_not_taken_for_polish_and_polish_is_not_taken_for_pounds() {
+    for (encoding, name) in [
+        (encoding_rs::WINDOWS_1252, "The £1 Shop"),
+        (encoding_rs::WINDOWS_1252, "Orr Savings (£)"),
+        (encoding_rs::WINDOWS_1250, "Łódzkie Zakłady Przemysłu Spożywczego"),
+        (encoding_rs::WINDOWS_1251, "Строительная компания Ромашка"),
+        (encoding_rs::SHIFT_JIS, "株式会社さくら商事"),
+    ] {
+        let folder = Folder::with("f.csv", encoding.encode(&format!("id,name\n1,{name}\n")).0);
+        assert_eq!(texts(&folder.run("dedupe f.csv").table("deduplicated"), "name"), [name]);
+    }
+}

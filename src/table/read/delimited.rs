@@ -68,7 +68,15 @@ fn decode<'a>(bytes: &'a [u8], options: &InputOptions) -> Result<(Cow<'a, str>, 
     let guess = || {
         let mut detector = EncodingDetector::new(Iso2022JpDetection::Deny);
         detector.feed(bytes, true);
-        detector.guess(None, Utf8Detection::Allow)
+        // The detector takes `£` for a Polish `Ł` unless it is given a Western domain. That rules
+        // out Polish, Czech and Turkish altogether, so only a file with a price in pounds gets one.
+        let has_price = bytes.windows(3).any(|around| {
+            matches!(
+                around,
+                [_, 0xA3, b'0'..=b'9'] | [b'(' | b' ', 0xA3, b')' | b' ' | b',' | b'\r' | b'\n']
+            )
+        });
+        detector.guess(has_price.then_some(b"uk"), Utf8Detection::Allow)
     };
     let stated = super::encoding(options)?.or(str::from_utf8(bytes).ok().map(|_| UTF_8));
     let expected = stated.unwrap_or_else(guess);
