@@ -213,7 +213,10 @@ class Matches(_InThisProcess[_native.Matches]):
         return dict(json.loads(self._own.evaluate(options)))
 
     def write(self, dir: Path) -> None:
-        """Writes the files that the command line would. If any fails, the folder keeps what it had."""
+        """Writes the files that the command line would. If any fails, the folder keeps what it had.
+
+        It raises `CallError` rather than replace a file that no run wrote there, or that has been edited.
+        """
         self._own.write(dir)
         decisions = os.path.join(os.path.expanduser(dir), "decisions.csv")
         if os.path.exists(decisions) and not self._has_decisions:

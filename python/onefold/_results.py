@@ -119,7 +119,10 @@ class Result:
         return Score(weight, probability, dict(levels))
 
     def write(self, dir: Path) -> None:
-        """Writes the files that the command line would. If any fails, the folder keeps what it had."""
+        """Writes the files that the command line would. If any fails, the folder keeps what it had.
+
+        It raises `CallError` rather than replace a file that no run wrote there, or that has been edited.
+        """
         self._outcome.write(dir)
         decisions = os.path.join(os.path.expanduser(dir), "decisions.csv")
         if os.path.exists(decisions) and not self._has_decisions:

@@ -5,6 +5,7 @@ import io
 import boto3
 import polars as pl
 import pytest
+from moto.moto_server.werkzeug_app import DomainDispatcherApplication
 from moto.server import ThreadedMotoServer
 from polars.testing import assert_frame_equal
 
@@ -81,3 +82,70 @@ def test_what_is_not_there_is_named_and_a_sync_changes_nothing(bucket, command, 
     firms.write_csv("f.csv")
     assert "s3://pond/out" in command("sync f.csv --store s.db -o s3://pond/out", status=2).stderr
     assert "no store" in command("status --store s.db", status=2).stderr
+
+
+@pytest.mark.parametrize("address", ["firms.parquet", "firms.parquet/", "*.parquet", ""])
+@pytest.mark.parametrize("marker", ["firms.parquet/", "firms.parquet", "firms.parquet_$folder$"])
+def test_the_marker_of_a_folder_is_no_file(bucket, firms, address, marker):
+    put(bucket, "spark/firms.parquet/part-0.parquet", firms)
+    for key in (marker, "firms.parquet/_SUCCESS", "firms.parquet/empty.parquet/"):
+        bucket.put_object(Key=f"spark/{key}", Body=b"")
+    result = onefold.dedupe(f"s3://lake/spark/{address}")
+    assert (result.summary["records"], result.summary["warnings"]) == (3, [])
+
+
+def test_an_empty_object_is_still_a_file(bucket, command, firms):
+    put(bucket, "firms/1.parquet", firms)
+    bucket.put_object(Key="firms/2.parquet", Body=b"")
+    assert "2.parquet" in command("dedupe s3://lake/firms -o out", status=2).stderr
+
+
+@pytest.fixture
+def refuse(bucket, monkeypatch):
+    """A list of tests of a request. The server refuses a request that passes any."""
+    serve = DomainDispatcherApplication.__call__
+    tests = []
+
+    def serve_unless_refused(self, request, start_response):
+        if not any(test(request) for test in tests):
+            return serve(self, request, start_response)
+        start_response("400 Bad Request", [("Content-Type", "application/xml")])
+        return [b"<Error><Code>NotImplemented</Code></Error>"]
+
+    monkeypatch.setattr(DomainDispatcherApplication, "__call__", serve_unless_refused)
+    yield tests
+    tests.clear()
+
+
+def test_a_server_without_delete_objects_is_written_to(bucket, refuse, command, firms):
+    refuse.append(lambda request: request["QUERY_STRING"].startswith("delete"))
+    firms.write_csv("f.csv")
+    command("dedupe f.csv -o s3://lake/out --pairs")
+    before = keys(bucket, "out/")
+    command("dedupe f.csv -o s3://lake/out")
+    assert before - keys(bucket, "out/") == {"pairs.parquet"}
+    assert ".onefold-probe" not in before
+
+
+def test_a_run_that_was_cut_short_does_not_bar_the_next(bucket, refuse, command, firms):
+    firms.write_csv("f.csv")
+    firms.head(2).write_csv("g.csv")
+    command("dedupe f.csv -o s3://lake/out")
+    refuse.append(lambda request: request["REQUEST_METHOD"] == "PUT" and "report" in request["PATH_INFO"])
+    command("dedupe g.csv -o s3://lake/out --pairs", status=1)
+    refuse.clear()
+    command("dedupe f.csv -o s3://lake/out")
+    assert "pairs.parquet" not in keys(bucket, "out/")
+
+
+@pytest.mark.parametrize("is_listed", [True, False])
+def test_a_users_object_is_neither_removed_nor_replaced(bucket, command, firms, is_listed):
+    firms.write_csv("f.csv")
+    command("dedupe f.csv -o s3://lake/out --pairs")
+    if not is_listed:
+        bucket.Object("out/.onefold/files.json").delete()
+    users = bucket.put_object(Key="out/clusters.csv", Body=b"mine")
+    command("dedupe f.csv -o s3://lake/out")
+    assert "pairs.parquet" not in keys(bucket, "out/")
+    assert "clusters.csv" in command("dedupe f.csv -o s3://lake/out --output-format csv", status=2).stderr
+    assert users.get()["Body"].read() == b"mine"

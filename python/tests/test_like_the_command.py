@@ -109,3 +109,14 @@ def test_errors_have_the_commands_messages(command, firms, line, arguments, kind
 
 def test_the_version_is_the_commands(command):
     assert command("--version").stdout == f"onefold {onefold.__version__}\n"
+
+
+def test_write_leaves_a_users_files_alone(result, tmp_path):
+    (tmp_path / "clusters.csv").write_text("mine")
+    (tmp_path / "config.toml").write_text("# mine")
+    with pytest.raises(onefold.CallError, match="config.toml"):
+        result.write(tmp_path)
+    (tmp_path / "config.toml").rename(tmp_path / "mine.toml")
+    result.write(tmp_path)
+    result.write(tmp_path)
+    assert (tmp_path / "clusters.csv").read_text() == "mine"

@@ -1,23 +1,36 @@
 //! Takes a bucket's name, and gives its objects by blocking calls.
 
+use std::cell::Cell;
+use std::ffi::OsString;
 use std::fs::File;
 use std::io::{Read, Seek, Write};
 use std::path::Path;
+use std::time::Duration;
 
+use axum::http::{Method, Request};
 use futures_util::TryStreamExt;
-use object_store::aws::{AmazonS3, AmazonS3Builder};
+use object_store::aws::{AmazonS3, AmazonS3Builder, AmazonS3ConfigKey};
+use object_store::client::{HttpConnector, HttpRequestBody, ReqwestConnector};
 use object_store::path::Path as Key;
-use object_store::{GetOptions, MultipartUpload, ObjectStore, ObjectStoreExt, RetryConfig};
+use object_store::signer::Signer;
+use object_store::{
+    ClientOptions, GetOptions, MultipartUpload, ObjectMeta, ObjectStore, ObjectStoreExt,
+    RetryConfig,
+};
 use tokio::runtime::{Builder, Runtime};
 
 use crate::{Error, Result};
 
 /// Each request has a time limit, so a large object moves in parts.
 const PART_BYTES: u64 = 16 << 20;
+/// As long as S3 allows two clocks to differ.
+const SIGNATURE_LIFE: Duration = Duration::from_secs(15 * 60);
 
 pub(super) struct Bucket {
     store: AmazonS3,
     runtime: Runtime,
+    /// Whether the server has shown that it lacks DeleteObjects.
+    deletes_singly: Cell<bool>,
 }
 
 impl Bucket {
@@ -27,26 +40,42 @@ impl Bucket {
         let store = store.map_err(|error| Error::call(error).mend("check the AWS_ variables"))?;
         let runtime =
             Builder::new_current_thread().enable_all().build().map_err(Error::internal)?;
-        Ok(Self { store, runtime })
+        Ok(Self { store, runtime, deletes_singly: Cell::new(false) })
     }
 
     fn wait<T>(&self, request: impl Future<Output = object_store::Result<T>>) -> Result<T> {
         self.runtime.block_on(request).map_err(failure)
     }
 
-    pub fn has(&self, key: &str) -> Result<bool> {
-        match self.runtime.block_on(self.store.head(&parse(key)?)) {
-            Err(object_store::Error::NotFound { .. }) => Ok(false),
-            found => found.map(|_| true).map_err(failure),
-        }
+    /// The bytes of the object at a key, unless there is none or it only marks a folder.
+    pub fn size(&self, key: &str) -> Result<Option<u64>> {
+        let key = parse(key)?;
+        let size = match self.runtime.block_on(self.store.head(&key)) {
+            Err(object_store::Error::NotFound { .. }) => return Ok(None),
+            found => found.map_err(failure)?.size,
+        };
+        let is_folder = size == 0 && self.has_objects_below(&key)?;
+        Ok((!is_folder).then_some(size))
     }
 
-    /// The keys below one, but for the empty objects by which consoles mark folders.
+    fn has_objects_below(&self, key: &Key) -> Result<bool> {
+        Ok(self.wait(self.store.list(Some(key)).try_next())?.is_some())
+    }
+
+    /// The keys below one, but for the empty objects by which consoles and Hadoop mark folders.
     pub fn list(&self, key: &str) -> Result<Vec<String>> {
-        let found: Vec<_> = self.wait(self.store.list(Some(&parse(key)?)).try_collect())?;
-        let is_file =
-            |own: &&object_store::ObjectMeta| own.size > 0 || own.location.extension().is_some();
-        Ok(found.iter().filter(is_file).map(|own| own.location.to_string()).collect())
+        let objects: Vec<_> = self.wait(self.store.list(Some(&parse(key)?)).try_collect())?;
+        let mut keys = Vec::new();
+        for ObjectMeta { location, size, .. } in objects {
+            // The library drops the slash from the marker `name.parquet/`, so an empty object that
+            // is named as a file is must be asked for by that name.
+            let is_named_as_file =
+                location.extension().is_some_and(|extension| !extension.ends_with("_$folder$"));
+            if size > 0 || is_named_as_file && self.size(location.as_ref())?.is_some() {
+                keys.push(location.to_string());
+            }
+        }
+        Ok(keys)
     }
 
     pub fn download(&self, key: &str) -> Result<File> {
@@ -94,11 +123,44 @@ impl Bucket {
 
     /// One that is not there is no failure.
     pub fn delete(&self, key: &str) -> Result<()> {
-        match self.runtime.block_on(self.store.delete(&parse(key)?)) {
-            Err(object_store::Error::NotFound { .. }) => Ok(()),
-            deleted => deleted.map_err(failure),
+        let key = parse(key)?;
+        if self.deletes_singly.get() && self.delete_singly(&key).is_some() {
+            return Ok(());
+        }
+        match self.runtime.block_on(self.store.delete(&key)) {
+            Ok(()) | Err(object_store::Error::NotFound { .. }) => Ok(()),
+            Err(error) => {
+                self.delete_singly(&key).ok_or_else(|| failure(error))?;
+                self.deletes_singly.set(true);
+                Ok(())
+            }
         }
     }
+
+    /// The library deletes even one object through DeleteObjects, which some servers lack. This
+    /// sends the plain DELETE that all have. It gives nothing if that fails too.
+    fn delete_singly(&self, key: &Key) -> Option<()> {
+        let client = ReqwestConnector::default().connect(&client_options()).ok()?;
+        let status = self.runtime.block_on(async {
+            let url = self.store.signed_url(Method::DELETE, key, SIGNATURE_LIFE).await.ok()?;
+            let request = Request::delete(url.as_str()).body(HttpRequestBody::empty()).ok()?;
+            Some(client.execute(request).await.ok()?.status())
+        })?;
+        status.is_success().then_some(())
+    }
+}
+
+/// What the `AWS_` variables say of proxies, time limits and plain HTTP.
+fn client_options() -> ClientOptions {
+    let setting = |(name, value): (OsString, OsString)| {
+        let name = name.to_str().filter(|name| name.starts_with("AWS_"))?;
+        match name.to_ascii_lowercase().parse().ok()? {
+            AmazonS3ConfigKey::Client(key) => Some((key, value.into_string().ok()?)),
+            _ => None,
+        }
+    };
+    let settings = std::env::vars_os().filter_map(setting);
+    settings.fold(ClientOptions::new(), |options, (key, value)| options.with_config(key, value))
 }
 
 fn parse(key: &str) -> Result<Key> {

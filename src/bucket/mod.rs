@@ -33,12 +33,12 @@ fn open(address: &Path) -> Result<(Bucket, &str)> {
 
 /// For a local file too.
 pub(crate) fn exists(path: &Path) -> Result<bool> {
-    match is_address(path) {
-        true => open(path)
-            .and_then(|(bucket, key)| bucket.has(key))
-            .map_err(|error| error.in_file(path)),
-        false => Ok(path.exists()),
-    }
+    if is_address(path) { Ok(size(path)?.is_some()) } else { Ok(path.exists()) }
+}
+
+/// An object's bytes, if there is one.
+pub(crate) fn size(address: &Path) -> Result<Option<u64>> {
+    open(address).and_then(|(bucket, key)| bucket.size(key)).map_err(|error| error.in_file(address))
 }
 
 /// Into a file that has no name, and goes when it is closed.
@@ -81,12 +81,15 @@ pub(crate) fn replace(local: &Path, address: &Path, owned: &[String]) -> Result<
             if file.is_file() {
                 bucket.upload(&file, &key)?;
             } else if file.is_dir() {
-                bucket.list(&key)?.iter().try_for_each(|old| bucket.delete(old))?;
+                // The old objects go last, so that those which are replaced are never missing.
+                let mut outdated = bucket.list(&key)?;
                 for entry in file.read_dir().map_err(Error::output)? {
                     let entry = entry.map_err(Error::output)?;
-                    bucket
-                        .upload(&entry.path(), &key_of(&Path::new(name).join(entry.file_name())))?;
+                    let key = key_of(&Path::new(name).join(entry.file_name()));
+                    bucket.upload(&entry.path(), &key)?;
+                    outdated.retain(|old| *old != key);
                 }
+                outdated.iter().try_for_each(|old| bucket.delete(old))?;
             } else {
                 bucket.delete(&key)?;
             }

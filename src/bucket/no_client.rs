@@ -13,7 +13,7 @@ impl Bucket {
         Err(error.mend("install the Python package, or build it with `--features s3`"))
     }
 
-    pub fn has(&self, _: &str) -> Result<bool> {
+    pub fn size(&self, _: &str) -> Result<Option<u64>> {
         match *self {}
     }
 

@@ -18,6 +18,7 @@ use super::store::{Erase, Override, Sync, Undo};
 use super::store_queries::{Changes, Feed, History, Runs, Status};
 use super::tables::{self, output_format};
 use crate::config::OutputFormat;
+use crate::pipeline::RunKind;
 use crate::{Config, Input, Job, Model, Outcome, bucket};
 
 /// Finds the records that describe the same thing and folds them into one.
@@ -276,6 +277,7 @@ impl Dialect {
 impl Run {
     pub fn apply(&self, job: Job) -> crate::Result<Job> {
         self.stdout.iter().for_each(|_| tables::check_printable(self.output_format));
+        self.output.iter().try_for_each(|folder| RunKind::Clusters.check_folder(folder))?;
         let is_printed = |table| self.stdout.as_deref() == Some(table);
         let mut job = self
             .reading

@@ -9,7 +9,7 @@ use serde::Serialize;
 use crate::findings::Findings;
 use crate::ids::{ClusterId, RecordId};
 use crate::pages::{grid, numbers};
-use crate::table::write::Staging;
+use crate::pipeline::folder::FolderUpdate;
 use crate::table::{Directory, RecordName, Texts};
 use crate::{Error, Result, SavedRun};
 
@@ -86,9 +86,9 @@ impl Changes {
 
     /// Writes `changes.json`.
     pub fn write(&self, folder: impl AsRef<Path>) -> Result<()> {
-        Staging::write_alone(&folder.as_ref().join("changes.json"), |file| {
-            serde_json::to_writer_pretty(file, self)
-        })
+        let update = FolderUpdate::adding(folder.as_ref(), &[])?;
+        update.staging.write("changes.json", |file| serde_json::to_writer_pretty(file, self))?;
+        update.commit()
     }
 }
 

@@ -12,7 +12,7 @@ use super::Truth;
 use super::known::{Known, Ratios};
 use crate::ids::{RecordId, ordered};
 use crate::pages::{grid, numbers};
-use crate::table::write::Staging;
+use crate::pipeline::folder::FolderUpdate;
 use crate::table::{RecordName, Table};
 use crate::{Error, Result};
 
@@ -117,9 +117,9 @@ impl MatchEvaluation {
     /// Writes `evaluation.json` into a folder.
     pub fn write(&self, folder: impl AsRef<Path>) -> Result<()> {
         let text = serde_json::to_string_pretty(self).map_err(Error::internal)?;
-        Staging::write_alone(&folder.as_ref().join("evaluation.json"), |file| {
-            writeln!(file, "{text}")
-        })
+        let update = FolderUpdate::adding(folder.as_ref(), &[])?;
+        update.staging.write("evaluation.json", |file| writeln!(file, "{text}"))?;
+        update.commit()
     }
 }
 

@@ -26,7 +26,7 @@ use crate::cluster::{self, Entities};
 use crate::findings::Findings;
 use crate::ids::EntityId;
 use crate::pages::numbers;
-use crate::table::write::Staging;
+use crate::pipeline::folder::FolderUpdate;
 use crate::{Error, Input, Outcome, Result, SavedRun};
 
 /// What a run is measured against, and what to ask of it.
@@ -206,11 +206,11 @@ impl Evaluation {
 
     /// Writes `evaluation.json`, and the precision-recall curve as `evaluation.svg`.
     pub fn write(&self, folder: impl AsRef<Path>) -> Result<()> {
-        let staging = Staging::new(folder.as_ref())?;
+        let update = FolderUpdate::adding(folder.as_ref(), &[])?;
         let picture = curve::picture(self)?;
-        staging.write("evaluation.svg", |file| file.write_all(picture.as_bytes()))?;
-        staging.write("evaluation.json", |file| serde_json::to_writer_pretty(file, self))?;
-        staging.commit(&["evaluation.svg".into(), "evaluation.json".into()])
+        update.staging.write("evaluation.svg", |file| file.write_all(picture.as_bytes()))?;
+        update.staging.write("evaluation.json", |file| serde_json::to_writer_pretty(file, self))?;
+        update.commit()
     }
 }
 

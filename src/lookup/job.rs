@@ -5,6 +5,7 @@ use super::index::{Details, Index};
 use super::{MatchModel, Register};
 use crate::config::{Config, NameModelChoice, Preset};
 use crate::pipeline::Stages;
+use crate::pipeline::folder::Given;
 use crate::table::Table;
 use crate::{Error, Job, Result, Store, infer};
 
@@ -54,10 +55,13 @@ impl IndexJob {
         }
         let pool = job.pool()?;
         let mut stages = Stages::new(&job.listener);
-        let (index, options) = pool.install(|| -> Result<_> {
+        let (mut index, options) = pool.install(|| -> Result<_> {
             let (entries, config, options) = stages.run("read", || self.read())?;
             Ok((stages.run("index", || Index::new(entries, config, pool.clone()))?, options))
         })?;
+        index.given = Given { config: job.config.clone(), model: model.clone() };
+        // The results hold a store's records, so they are to be no more open than its file.
+        index.entries.records.files.extend(self.store.as_ref().and_then(Store::file));
         let config = index.config.clone();
         let model = model.clone().map(|model| MatchModel { config, ..model });
         Ok(Register::of(index, model, options, stages.seconds))

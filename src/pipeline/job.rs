@@ -150,7 +150,7 @@ impl Job {
         }
         let pool = self.pool()?;
         let results = pool.install(|| run::run(self))?;
-        Ok(Outcome::new(results, pool))
+        Ok(Outcome::new(self, results, pool))
     }
 
     /// The same for a table with its complete config and its totals, in place of the job's own.
@@ -158,7 +158,7 @@ impl Job {
         let pool = self.pool()?;
         let stages = Stages::new(&self.listener);
         let results = pool.install(|| run::run_loaded(self, table, config, totals, stages))?;
-        Ok(Outcome::new(results, pool))
+        Ok(Outcome::new(self, results, pool))
     }
 
     pub(crate) fn pool(&self) -> Result<Arc<rayon::ThreadPool>> {

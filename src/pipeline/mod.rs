@@ -7,6 +7,7 @@
 pub mod benchmark;
 mod examples;
 mod excerpt;
+pub(crate) mod folder;
 pub(crate) mod frames;
 mod job;
 mod matching;

@@ -9,10 +9,11 @@ use std::time::Instant;
 
 use polars::prelude::DataFrame;
 
+use super::folder::{CONFIG, FolderUpdate, Given, MODEL, REPORT, SUMMARY};
 use super::new_pair::PairScorer;
 use super::run::Results;
 use super::study::Restored;
-use super::{RunKind, Summary};
+use super::{Job, RunKind, Summary};
 use crate::Result;
 use crate::config::Config;
 use crate::model::Model;
@@ -45,11 +46,13 @@ pub struct Outcome {
     pub(super) pool: Arc<rayon::ThreadPool>,
     pub(super) restored: OnceLock<Restored>,
     pub(super) pair_scorer: OnceLock<PairScorer>,
+    given: Given<Model>,
 }
 
 impl Outcome {
-    pub(super) fn new(results: Results, pool: Arc<rayon::ThreadPool>) -> Self {
-        Self { results, pool, restored: OnceLock::new(), pair_scorer: OnceLock::new() }
+    pub(super) fn new(job: &Job, results: Results, pool: Arc<rayon::ThreadPool>) -> Self {
+        let given = Given { config: job.config.clone(), model: job.model.clone() };
+        Self { results, pool, given, restored: OnceLock::new(), pair_scorer: OnceLock::new() }
     }
 
     /// One row per entity: `cluster_id`, `record_count`, then the input's columns.
@@ -93,8 +96,9 @@ impl Outcome {
     }
 
     /// Writes every file into a folder. If any cannot be written, the folder keeps what it had.
+    /// It fails rather than replace a file that no run wrote there, or that has been edited since.
     pub fn write(&self, folder: impl AsRef<Path>) -> Result<()> {
-        self.stage(folder.as_ref())?.commit(&self.file_names())
+        self.stage(folder.as_ref())?.commit()
     }
 
     /// Writes the tables to the PostgreSQL server at a URL, replacing an earlier run's in one
@@ -123,37 +127,28 @@ impl Outcome {
         ]
     }
 
-    /// Every file that the run may write.
-    pub(crate) fn file_names(&self) -> Vec<String> {
-        RunKind::file_names(
-            TABLES
-                .into_iter()
-                .filter(|&table| table != "changes" || self.results.changes.is_some()),
-        )
-    }
-
     /// Writes every file aside, ready to be moved into the folder.
-    pub(crate) fn stage(&self, folder: &Path) -> Result<Staging> {
+    pub(crate) fn stage(&self, folder: &Path) -> Result<FolderUpdate> {
         let start = Instant::now();
-        RunKind::Clusters.check_folder(folder)?;
-        Staging::refuse_to_replace(self.results.table.files.iter(), folder, &self.file_names())?;
-        let staging = Staging::new(folder)?;
         let Results { table, matched, .. } = &self.results;
+        let given = self.given.files_in(folder, Model::read);
+        let update = FolderUpdate::for_run(RunKind::Clusters, folder, table.files.clone(), given)?;
+        let staging = &update.staging;
         let (tables, data) =
-            self.pool.join(|| self.stage_tables(&staging), || matched.data.write(table, &staging));
+            self.pool.join(|| self.stage_tables(staging), || matched.data.write(table, staging));
         tables.and(data)?;
         if self.config().input.rejects {
             staging.write("rejects.csv", |file| {
                 write_csv(&Reject::frame(&table.notes.rejects)?, file)
             })?;
         }
-        staging.write("report.html", |file| file.write_all(self.report().as_bytes()))?;
-        staging.write("model.json", |file| file.write_all(self.model().to_json().as_bytes()))?;
-        staging.write("config.toml", |file| file.write_all(self.config().to_toml().as_bytes()))?;
+        staging.write(REPORT, |file| file.write_all(self.report().as_bytes()))?;
+        staging.write(MODEL, |file| file.write_all(self.model().to_json().as_bytes()))?;
+        staging.write(CONFIG, |file| file.write_all(self.config().to_toml().as_bytes()))?;
         let mut summary = self.summary().clone();
         summary.seconds.insert("write".into(), start.elapsed().as_secs_f64());
-        staging.write("summary.json", |file| serde_json::to_writer_pretty(file, &summary))?;
-        staging.check(&self.file_names()).map(|()| staging)
+        staging.write(SUMMARY, |file| serde_json::to_writer_pretty(file, &summary))?;
+        Ok(update)
     }
 
     fn stage_tables(&self, staging: &Staging) -> Result<()> {

@@ -116,7 +116,7 @@ impl SavedRun {
         self.data.vectors = semantic::take_vectors(self.profiles, &self.data.manifest.config);
         let matched = Matched { data: self.data, pairs, summary, report };
         let results = Results::of(self.table, matched, &self.curation, stages)?;
-        Ok(Outcome::new(Results { changes: Some(changes), ..results }, pool))
+        Ok(Outcome::new(job, Results { changes: Some(changes), ..results }, pool))
     }
 
     pub(crate) fn study<T>(&self, look: impl FnOnce(&Findings) -> Result<T>) -> Result<T> {

@@ -7,13 +7,12 @@ use std::time::SystemTime;
 use polars::prelude::*;
 use serde::de::DeserializeOwned;
 
-use crate::config::OutputFormat;
 use crate::ids::Id;
 use crate::table::write::Staging;
 use crate::table::{Plain, read_plain};
 use crate::{Error, Result, bucket};
 
-const SAVED_FOLDER: &str = ".onefold";
+pub(super) const SAVED_FOLDER: &str = ".onefold";
 
 /// What wrote a folder.
 #[derive(Debug, Clone, Copy, PartialEq)]
@@ -45,27 +44,8 @@ impl RunKind {
         }
     }
 
-    /// Every file that a run with some tables may write or remove. The summary comes last, so that
-    /// it can stand for the rest.
-    pub fn file_names<'a>(tables: impl IntoIterator<Item = &'a str>) -> Vec<String> {
-        let tables = tables.into_iter().flat_map(|table| {
-            OutputFormat::ALL.map(|format| format!("{table}.{}", format.extension()))
-        });
-        // An evaluation or comparison is of the run before, so it goes when that run does.
-        let outdated = ["evaluation.json", "evaluation.svg", "changes.json"];
-        let own = [
-            "rejects.csv",
-            SAVED_FOLDER,
-            "report.html",
-            "model.json",
-            "config.toml",
-            "summary.json",
-        ];
-        tables.chain(outdated.into_iter().chain(own).map(String::from)).collect()
-    }
-
     /// The two kinds share the names of some files, and their decisions mean different things.
-    pub fn check_folder(self, folder: &Path) -> Result<()> {
+    pub(super) fn refuse_other_kind(self, folder: &Path) -> Result<()> {
         let other = if self == Self::Match { Self::Clusters } else { Self::Match };
         if !bucket::exists(&folder.join(other.manifest()))? {
             return Ok(());

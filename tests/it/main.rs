@@ -8,6 +8,7 @@ mod decisions;
 mod evaluate;
 mod exact;
 mod explain;
+mod folders;
 mod formats;
 mod golden;
 mod guide;

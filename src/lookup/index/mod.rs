@@ -18,8 +18,9 @@ use crate::field::{
     Cleaner, Field, Profiles, Query, Reading, Recipe, RecordFields, StandIns, name_recipe,
 };
 use crate::ids::{EntityId, ProfileId};
+use crate::pipeline::folder::Given;
 use crate::table::Texts;
-use crate::{Error, Result};
+use crate::{Error, MatchModel, Result};
 
 pub(super) struct Index {
     pub config: Config,
@@ -38,6 +39,7 @@ pub(super) struct Index {
     /// By entry, what it is called.
     entry_names: Texts,
     pub pool: Arc<rayon::ThreadPool>,
+    pub given: Given<MatchModel>,
     vocabulary: Vocabulary,
     stand_ins: StandIns,
     recipes: [Recipe; 4],
@@ -78,6 +80,7 @@ impl Index {
             entry_names: entries.names(&name_columns[0])?,
             stand_ins: StandIns::of(&config, &vocabulary),
             details: OnceLock::new(),
+            given: Given { config: None, model: None },
             config,
             entries,
             profiles,

@@ -7,42 +7,43 @@ use std::time::Instant;
 use polars::prelude::DataFrame;
 
 use super::{Matches, saved};
-use crate::Result;
 use crate::pipeline::RunKind;
+use crate::pipeline::folder::{CONFIG, FolderUpdate, MODEL, REPORT, SUMMARY};
 use crate::table::Reject;
 use crate::table::write::{ResultTable, Staging, replace_tables, write_csv};
 use crate::warehouse::Server;
+use crate::{MatchModel, Result};
 
 const TABLES: [&str; 3] = ["matches", "candidates", "matched"];
 
 impl Matches {
     /// Writes every file into a folder. If any cannot be written, the folder keeps what it had.
+    /// It fails rather than replace a file that no run wrote there, or that has been edited since.
     pub fn write(&self, folder: impl AsRef<Path>) -> Result<()> {
         let start = Instant::now();
         let folder = folder.as_ref();
         let index = &*self.register.index;
         let inputs = [&self.queries, &index.entries.records];
-        let names = RunKind::file_names(TABLES);
-        RunKind::Match.check_folder(folder)?;
-        Staging::refuse_to_replace(inputs.iter().flat_map(|own| &own.files), folder, &names)?;
-
-        let staging = Staging::new(folder)?;
+        let files = inputs.iter().flat_map(|table| table.files.clone()).collect();
+        let given = index.given.files_in(folder, MatchModel::read);
+        let update = FolderUpdate::for_run(RunKind::Match, folder, files, given)?;
+        let staging = &update.staging;
         let (tables, data) =
-            index.pool.join(|| self.stage_tables(&staging), || saved::write(self, &staging));
+            index.pool.join(|| self.stage_tables(staging), || saved::write(self, staging));
         tables.and(data)?;
         if index.config.input.rejects {
             let rejects =
-                Vec::from_iter(inputs.iter().flat_map(|own| own.notes.rejects.iter().cloned()));
+                Vec::from_iter(inputs.iter().flat_map(|table| table.notes.rejects.iter().cloned()));
             staging.write("rejects.csv", |file| write_csv(&Reject::frame(&rejects)?, file))?;
         }
         let report = self.report()?;
-        staging.write("report.html", |file| file.write_all(report.as_bytes()))?;
-        staging.write("model.json", |file| file.write_all(self.model().to_json().as_bytes()))?;
-        staging.write("config.toml", |file| file.write_all(index.config.to_toml().as_bytes()))?;
+        staging.write(REPORT, |file| file.write_all(report.as_bytes()))?;
+        staging.write(MODEL, |file| file.write_all(self.model().to_json().as_bytes()))?;
+        staging.write(CONFIG, |file| file.write_all(index.config.to_toml().as_bytes()))?;
         let mut summary = self.summary.clone();
         summary.seconds.insert("write".into(), start.elapsed().as_secs_f64());
-        staging.write("summary.json", |file| serde_json::to_writer_pretty(file, &summary))?;
-        staging.commit(&names)
+        staging.write(SUMMARY, |file| serde_json::to_writer_pretty(file, &summary))?;
+        update.commit()
     }
 
     /// Writes the tables to PostgreSQL, as [`Outcome::write_tables`](crate::Outcome::write_tables)

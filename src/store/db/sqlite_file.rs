@@ -10,7 +10,38 @@ use std::time::SystemTime;
 use percent_encoding::{NON_ALPHANUMERIC, percent_encode};
 use rusqlite::{Connection, ErrorCode, MAIN_DB, OpenFlags};
 
-use super::Access;
+use super::{Access, Address};
+use crate::Store;
+use crate::table::write::Audience;
+
+/// The mode that SQLite gives a new database, less the umask.
+const USUAL_MODE: u32 = 0o644;
+
+impl Store {
+    /// Its file, unless it is in PostgreSQL.
+    pub(crate) fn file(&self) -> Option<PathBuf> {
+        if let Address::File(path) = &self.address { Some(path.clone()) } else { None }
+    }
+
+    /// Makes the empty file of a new store, no more open than the inputs whose records it will
+    /// hold. SQLite gives its journal and its log the same mode.
+    pub(in crate::store) fn prepare_file(&self, inputs: &[PathBuf]) -> crate::Result<()> {
+        self.address.check()?;
+        let Some(file) = self.file().map(|path| Path::new(".").join(path)) else { return Ok(()) };
+        let audience = Audience::of(inputs);
+        // If the file cannot be made, opening it fails too, and says why.
+        let _ = match file.metadata() {
+            // A first sync that was stopped leaves an empty file.
+            Ok(found) if found.is_file() && found.len() == 0 => audience.close_to_others(&file),
+            Ok(_) => Ok(()),
+            Err(_) => file
+                .parent()
+                .map_or(Ok(()), fs::create_dir_all)
+                .and_then(|()| audience.create_file(&file, USUAL_MODE)),
+        };
+        Ok(())
+    }
+}
 
 pub(super) struct Opened {
     pub connection: Connection,

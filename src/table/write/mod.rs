@@ -1,5 +1,6 @@
 //! Takes frames, and gives files or tables, all or none.
 
+mod audience;
 mod delimited;
 mod json;
 mod parquet;
@@ -8,10 +9,10 @@ mod staging;
 mod warehouse;
 
 use std::io::Write;
-use std::path::{Path, PathBuf};
 
 use polars::prelude::{Column, DataFrame, Series};
 
+pub(crate) use audience::Audience;
 pub(crate) use delimited::{csv_line, unguarded, write_csv};
 pub(crate) use json::as_json;
 pub(crate) use parquet::{write_parquet, write_uncompressed};
@@ -64,28 +65,6 @@ impl Staging {
                 table.write(format, file)
             })
         })
-    }
-
-    /// Fails if writing these `names` into a folder would replace any of a job's `inputs`.
-    pub fn refuse_to_replace<'a>(
-        mut inputs: impl Iterator<Item = &'a PathBuf>,
-        folder: &Path,
-        names: &[String],
-    ) -> Result<()> {
-        let outputs =
-            Vec::from_iter(names.iter().filter_map(|name| folder.join(name).canonicalize().ok()));
-        let is_output = |input: &&PathBuf| {
-            input
-                .canonicalize()
-                .is_ok_and(|input| outputs.iter().any(|output| input.starts_with(output)))
-                || names.iter().any(|name| input.starts_with(folder.join(name)))
-        };
-        match inputs.find(is_output) {
-            Some(input) => Err(Error::call("the output would replace this input")
-                .in_file(input)
-                .mend("choose another output folder")),
-            None => Ok(()),
-        }
     }
 }
 

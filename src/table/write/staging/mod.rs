@@ -12,6 +12,7 @@ use std::fmt::Display;
 use std::fs::{self, File};
 use std::io::{self, BufWriter};
 use std::path::{Path, PathBuf};
+use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::{Mutex, MutexGuard, PoisonError};
 
 use tempfile::TempDir;
@@ -19,6 +20,7 @@ use tempfile::TempDir;
 use lock::FolderLock;
 use moves::Moves;
 
+use super::audience::{Audience, copy_rights};
 use crate::{Error, ErrorKind, Result, bucket};
 
 const PREFIX: &str = ".staging-";
@@ -37,7 +39,9 @@ fn live() -> MutexGuard<'static, Vec<PathBuf>> {
 pub(crate) struct Staging {
     folder: PathBuf,
     _owner: File,
-    aside: TempDir,
+    /// It is removed when this is dropped, unless the next run needs it to finish the moves.
+    aside: PathBuf,
+    is_needed_later: AtomicBool,
     /// For a folder in a bucket, its address, and the local folder that stands in for it.
     remote: Option<(PathBuf, TempDir)>,
 }
@@ -62,8 +66,16 @@ impl Staging {
             let owner = File::create(aside.path().join(OWNER))?;
             lock::lock_if_possible(&owner);
             fs::create_dir(aside.path().join(NEW))?;
+            // The files get their own modes only once they are whole.
+            Audience::Owner.close_to_others(&aside.path().join(NEW))?;
             live.push(aside.path().to_owned());
-            Ok(Self { folder: folder.to_owned(), _owner: owner, aside, remote: None })
+            Ok(Self {
+                folder: folder.to_owned(),
+                _owner: owner,
+                aside: aside.keep(),
+                is_needed_later: AtomicBool::new(false),
+                remote: None,
+            })
         };
         start().map_err(|error| failure(error, folder))
     }
@@ -84,6 +96,14 @@ impl Staging {
         })
     }
 
+    /// Calls `look` while no run is moving files in a folder. One that cannot be locked is missing
+    /// or read-only, which shows once something is written there.
+    pub fn look_at(folder: &Path, look: impl FnOnce() -> Result<()>) -> Result<()> {
+        Self::finish_interrupted(folder)?;
+        let _lock = (!bucket::is_address(folder)).then(|| FolderLock::take(folder));
+        look()
+    }
+
     /// Removes what this process has staged, and calls `exit` before any thread can stage more.
     /// Files that are on their way into place get there first.
     #[cfg(unix)]
@@ -93,8 +113,48 @@ impl Staging {
         exit();
     }
 
-    fn staged(&self, name: &str) -> PathBuf {
-        self.aside.path().join(NEW).join(name)
+    /// Where a file waits once it is written.
+    pub fn staged(&self, name: &str) -> PathBuf {
+        self.aside.join(NEW).join(name)
+    }
+
+    /// The files and folders that have been written.
+    pub fn names(&self) -> Result<Vec<String>> {
+        let list = || -> io::Result<Vec<String>> {
+            let entries = self.aside.join(NEW).read_dir()?;
+            entries.map(|entry| Ok(entry?.file_name().to_string_lossy().into_owned())).collect()
+        };
+        list().map_err(|error| failure(error, &self.folder))
+    }
+
+    /// Gives a staged file the mode and the owners of the one that it will replace, if any.
+    pub fn keep_rights(&self, name: &str) -> Result<()> {
+        self.for_each_under(name, |staged, target| match target.metadata() {
+            Ok(replaced) if replaced.is_dir() == staged.is_dir() => copy_rights(&replaced, staged),
+            _ => Ok(()),
+        })
+    }
+
+    pub fn limit_readers(&self, name: &str, audience: Audience) -> Result<()> {
+        self.for_each_under(name, |staged, _| audience.close_to_others(staged))
+    }
+
+    /// Visits a staged file, or a folder and its files, each with the path that it will have.
+    fn for_each_under(
+        &self,
+        name: &str,
+        visit: impl Fn(&Path, &Path) -> io::Result<()>,
+    ) -> Result<()> {
+        let staged = self.staged(name);
+        let target = self.folder.join(name);
+        let visit_all = || {
+            for entry in staged.read_dir().into_iter().flatten() {
+                let entry = entry?;
+                visit(&entry.path(), &target.join(entry.file_name()))?;
+            }
+            visit(&staged, &target)
+        };
+        visit_all().map_err(|error| failure(error, &target))
     }
 
     pub fn write<E: Display + 'static>(
@@ -130,8 +190,14 @@ impl Staging {
         staging.write(name, fill)?;
         match staging.remote {
             Some(_) => bucket::upload(&staging.staged(name), path),
-            None => fs::rename(staging.staged(name), path).map_err(|error| failure(error, path)),
+            None => staging.move_alone(name),
         }
+    }
+
+    fn move_alone(&self, name: &str) -> Result<()> {
+        let path = self.folder.join(name);
+        self.keep_rights(name)?;
+        fs::rename(self.staged(name), &path).map_err(|error| failure(error, &path))
     }
 
     /// The same for a file that others rewrite too. None does while `contents` reads it and gives
@@ -149,16 +215,8 @@ impl Staging {
         let (staging, name) = Self::beside(path)?;
         let _lock = FolderLock::take(&staging.folder).map_err(|error| failure(error, path))?;
         let Some(contents) = contents()? else { return Ok(()) };
-        let replace = || {
-            let mut file = File::create(staging.staged(name))?;
-            io::Write::write_all(&mut file, &contents)?;
-            if let Ok(old) = path.metadata() {
-                file.set_permissions(old.permissions())?;
-            }
-            file.sync_all()?;
-            fs::rename(staging.staged(name), path)
-        };
-        replace().map_err(|error| failure(error, path))
+        staging.write(name, |file| io::Write::write_all(file, &contents))?;
+        staging.move_alone(name)
     }
 
     /// With the file's name.
@@ -169,43 +227,35 @@ impl Staging {
         Ok((Self::new(folder.unwrap_or(Path::new(".")))?, name))
     }
 
-    /// Fails if a folder stands where one of these files belongs.
-    pub fn check(&self, names: &[String]) -> Result<()> {
-        match names
-            .iter()
-            .find(|name| self.folder.join(name).is_dir() && !self.staged(name).is_dir())
-        {
-            Some(name) => {
-                Err(failure(io::Error::from(io::ErrorKind::IsADirectory), &self.folder.join(name)))
-            }
-            None => Ok(()),
-        }
-    }
-
-    /// Moves what was written into place, in the order of the `owned` names. Any of them that was
-    /// not written this time is removed, so that an earlier run's file cannot pass for this run's.
-    pub fn commit(mut self, owned: &[String]) -> Result<()> {
-        self.check(owned)?;
+    /// Moves files into place, in the order of the names that `choose` gives. A name for which
+    /// nothing was written is removed. No other run changes a local folder while `choose` looks at
+    /// it.
+    pub fn commit(&self, choose: impl FnOnce() -> Result<Vec<String>>) -> Result<()> {
+        let staged = self.aside.join(NEW);
         if let Some((address, _)) = &self.remote {
-            return bucket::replace(&self.aside.path().join(NEW), address, owned);
+            return bucket::replace(&staged, address, &choose()?);
         }
-        let folder = self.folder.clone();
-        let mut commit = || {
-            let mut lock = FolderLock::take(&folder)?;
-            Moves::finish_interrupted(&folder, &mut lock)?;
-            let _live = live();
-            let moved = Moves::new(self.aside.path(), owned).make(&folder, &mut lock);
-            // If the moves could be neither made nor taken back, the next run needs these files.
-            self.aside.disable_cleanup(lock.has_note());
-            moved
-        };
-        commit().map_err(|error| failure(error, &folder))
+        let folder = &self.folder;
+        let failure = |error| failure(error, folder);
+        let mut lock = FolderLock::take(folder).map_err(failure)?;
+        Moves::finish_interrupted(folder, &mut lock).map_err(failure)?;
+        let names = choose()?;
+        // Another user may have to finish the moves, and by now each file has its own mode.
+        self.aside.metadata().and_then(|aside| copy_rights(&aside, &staged)).map_err(failure)?;
+        let _live = live();
+        let moved = Moves::new(&self.aside, &names).make(folder, &mut lock);
+        // If the moves could be neither made nor taken back, the next run needs these files.
+        self.is_needed_later.store(lock.has_note(), Ordering::Relaxed);
+        moved.map_err(failure)
     }
 }
 
 impl Drop for Staging {
     fn drop(&mut self) {
-        live().retain(|aside| aside != self.aside.path());
+        if !*self.is_needed_later.get_mut() {
+            let _ = fs::remove_dir_all(&self.aside);
+        }
+        live().retain(|aside| *aside != self.aside);
     }
 }
 
@@ -213,7 +263,7 @@ impl Drop for Staging {
 fn remove_abandoned(folder: &Path) -> io::Result<()> {
     let is_staging = |entry: &fs::DirEntry| {
         entry.file_name().to_string_lossy().starts_with(PREFIX)
-            && entry.file_type().is_ok_and(|own| own.is_dir())
+            && entry.file_type().is_ok_and(|kind| kind.is_dir())
     };
     for aside in folder.read_dir()?.flatten().filter(is_staging).map(|entry| entry.path()) {
         let is_abandoned = match File::options().write(true).open(aside.join(OWNER)) {
@@ -255,7 +305,8 @@ mod tests {
         fs::create_dir(&users).and_then(|()| fs::write(users.join("notes"), "")).unwrap();
 
         drop(Staging::new(folder.path()).unwrap());
-        living.commit(&["a".into()]).unwrap();
+        living.commit(|| Ok(vec!["a".into()])).unwrap();
+        drop(living);
         assert_eq!(fs::read(folder.path().join("a")).unwrap(), b"kept");
         assert!(users.exists());
         assert_eq!(folder.path().read_dir().unwrap().count(), 2);

@@ -6,7 +6,7 @@
 
 use std::fs;
 use std::io;
-use std::path::{Path, PathBuf};
+use std::path::{Component, Path, PathBuf};
 
 use serde::{Deserialize, Serialize};
 
@@ -70,8 +70,9 @@ impl Moves {
 
     fn stay_in_folder(&self) -> bool {
         let mut names = self.written.iter().chain(&self.outdated).chain([&self.aside]);
+        let is_plain = |part: Component| matches!(part, Component::Normal(_));
         self.aside.starts_with(PREFIX)
-            && names.all(|name| Path::new(name).file_name() == Some(name.as_ref()))
+            && names.all(|name| !name.is_empty() && Path::new(name).components().all(is_plain))
     }
 
     /// A written file that is no longer staged is in place. Any other file of an owned name is old.
@@ -81,8 +82,10 @@ impl Moves {
         // The last to come in stands for the rest, so it is the first to go out.
         let old =
             staged.clone().rev().chain(&self.outdated).filter(|name| folder.join(name).exists());
-        let out = old
-            .map(|name| Rename { from: folder.join(name), to: aside.join(format!("old-{name}")) });
+        let out = old.map(|name| Rename {
+            from: folder.join(name),
+            to: aside.join(format!("old-{}", name.replace('/', "-"))),
+        });
         out.chain(
             staged.map(|name| Rename { from: aside.join(NEW).join(name), to: folder.join(name) }),
         )
@@ -116,14 +119,14 @@ mod tests {
 
     #[test]
     fn a_kill_after_any_rename_mixes_no_runs_and_is_finished_later() {
-        let owned = ["a", "b", "d"].map(String::from);
+        let owned = ["a", "b", "d"].map(String::from).to_vec();
         for made in 0..=5 {
             let folder = TempDir::new().unwrap();
             let folder = folder.path();
-            staged(folder, &["a", "b/c", "d"], "old").commit(&owned).unwrap();
+            staged(folder, &["a", "b/c", "d"], "old").commit(|| Ok(owned.clone())).unwrap();
             let mut killed = staged(folder, &["a", "b/c"], "new");
-            killed.aside.disable_cleanup(true);
-            let moves = Moves::new(killed.aside.path(), &owned);
+            *killed.is_needed_later.get_mut() = true;
+            let moves = Moves::new(&killed.aside, &owned);
             FolderLock::take(folder)
                 .unwrap()
                 .set_note(&serde_json::to_vec(&moves).unwrap())
@@ -143,11 +146,12 @@ mod tests {
     #[test]
     fn a_failed_rename_takes_back_those_before_it() {
         let folder = TempDir::new().unwrap();
-        let owned = ["a", "d"].map(String::from);
-        staged(folder.path(), &["a", "d"], "old").commit(&owned).unwrap();
+        let owned = ["a", "d"].map(String::from).to_vec();
+        staged(folder.path(), &["a", "d"], "old").commit(|| Ok(owned.clone())).unwrap();
         let failing = staged(folder.path(), &["a", "d"], "new");
-        fs::create_dir(failing.aside.path().join("old-a")).unwrap();
-        failing.commit(&owned).unwrap_err();
+        fs::create_dir(failing.aside.join("old-a")).unwrap();
+        failing.commit(|| Ok(owned.clone())).unwrap_err();
+        drop(failing);
         assert_eq!(shown(folder.path()), ["old", "old"]);
         assert_eq!(folder.path().read_dir().unwrap().count(), 2);
     }
