@@ -12,7 +12,7 @@ use crate::findings::Findings;
 use crate::ids::{RecordPair, ordered};
 use crate::labels::labels_in;
 use crate::pages::{grid, numbers};
-use crate::table::write::Staging;
+use crate::pipeline::folder::FolderUpdate;
 use crate::table::{Directory, Plain};
 use crate::{Error, Result};
 
@@ -90,9 +90,9 @@ impl Estimate {
 
     /// Writes `evaluation.json`, and removes the curve of any earlier one.
     pub fn write(&self, folder: impl AsRef<Path>) -> Result<()> {
-        let staging = Staging::new(folder.as_ref())?;
-        staging.write("evaluation.json", |file| serde_json::to_writer_pretty(file, self))?;
-        staging.commit(&["evaluation.svg".into(), "evaluation.json".into()])
+        let update = FolderUpdate::adding(folder.as_ref(), &["evaluation.svg"])?;
+        update.staging.write("evaluation.json", |file| serde_json::to_writer_pretty(file, self))?;
+        update.commit()
     }
 }
 

@@ -60,6 +60,9 @@ pub(super) fn run(sync: &SyncJob, pool: &Arc<rayon::ThreadPool>) -> Result<Synce
         _ if sync.is_dry_run => Access::DryRun,
         _ => Access::Create,
     };
+    if access == Access::Create {
+        store.prepare_file(&batch.table.files)?;
+    }
     let mut tx = Transaction::open(store, access)?;
     tx.now = as_of.unwrap_or(tx.now);
     tx.listener = Some(&job.listener);
@@ -266,13 +269,14 @@ fn outcome(
 
 /// All is written before the store commits, and shown only after.
 fn deliver(sync: &SyncJob, outcome: &Outcome, tx: &mut Transaction) -> Result<()> {
-    let staging = sync.folder.as_ref().map(|folder| outcome.stage(folder)).transpose()?;
+    let update = sync.folder.as_ref().map(|folder| outcome.stage(folder)).transpose()?;
+    update.iter().try_for_each(|update| update.check())?;
     match &sync.warehouse {
         _ if sync.is_dry_run => Ok(()),
         Some(url) => outcome.write_tables_and(url, || tx.commit()),
         None => tx.commit(),
     }?;
-    let shown = staging.map_or(Ok(()), |staging| staging.commit(&outcome.file_names()));
+    let shown = update.map_or(Ok(()), |update| update.commit());
     shown.map_err(|error| match sync.is_dry_run {
         true => error,
         false => error.mend(

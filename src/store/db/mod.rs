@@ -49,23 +49,31 @@ impl Access {
 }
 
 impl Address {
-    /// Starts a transaction, which is rolled back unless it is committed. A writer waits so long
-    /// for another.
-    pub fn begin(&self, access: Access, wait: Duration) -> Result<Box<dyn Database>> {
-        Ok(match self {
+    /// Fails for a file's name that was surely meant as something else.
+    fn check(&self) -> Result<()> {
+        match self {
             Self::File(path) if path.to_string_lossy().contains("://") => {
-                return Err(Error::call("this is no store's URL")
+                Err(Error::call("this is no store's URL")
                     .at(self)
-                    .mend("give a file's path, or a postgres:// URL"));
+                    .mend("give a file's path, or a postgres:// URL"))
             }
             Self::File(path)
                 if ["dbname=", "password="]
                     .iter()
                     .any(|key| path.to_string_lossy().contains(key)) =>
             {
-                return Err(Error::call("the store is not named by a list of settings")
-                    .mend("give a postgres:// URL"));
+                Err(Error::call("the store is not named by a list of settings")
+                    .mend("give a postgres:// URL"))
             }
+            _ => Ok(()),
+        }
+    }
+
+    /// Starts a transaction, which is rolled back unless it is committed. A writer waits so long
+    /// for another.
+    pub fn begin(&self, access: Access, wait: Duration) -> Result<Box<dyn Database>> {
+        self.check()?;
+        Ok(match self {
             Self::File(path) => Box::new(sqlite::Sqlite::begin(path, access, wait)?),
             Self::Postgres(server) => Box::new(postgres::Postgres::begin(server, access, wait)?),
         })
