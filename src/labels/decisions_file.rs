@@ -24,7 +24,6 @@ const HEADER: [&str; 9] = [
 ];
 const USUAL_WIDTH: usize = 7;
 const LABEL: usize = 4;
-const DECIDED_AT: usize = 6;
 
 type Line = Vec<String>;
 
@@ -85,26 +84,32 @@ impl DecisionsFile {
     }
 
     fn amended(&self, records: &Records, plan: Plan) -> Result<Option<Vec<u8>>> {
-        let mut lines = self.lines()?;
-        let Amendment { added, withdrawn } = plan(self.read(records)?.0)?;
+        let mut lines = Vec::from_iter(self.lines()?.into_iter().map(|line| (None, line)));
+        let standing = self.read(records)?.0;
+        for decision in &standing {
+            lines.get_mut(decision.place).into_iter().for_each(|line| line.0 = decision.time);
+        }
+        let Amendment { added, withdrawn } = plan(standing)?;
         if added.is_empty() && withdrawn.is_empty() {
             return Ok(None);
         }
         for Decision { place, .. } in withdrawn {
             match self.is_for_store {
-                true => lines[place][LABEL] = WITHDRAWN.into(),
-                false => lines[place].clear(),
+                true => lines[place].1[LABEL] = WITHDRAWN.into(),
+                false => lines[place].1.clear(),
             }
         }
-        lines.retain(|line| !line.is_empty());
+        lines.retain(|(_, line)| !line.is_empty());
         for decision in &added {
-            // One that an undo brings back must not overrule what was decided after it.
-            let is_later = |line: &Line| {
-                line.get(DECIDED_AT).and_then(|time| clock::parse(time)) > decision.time
+            // One that an undo brings back must not overrule what was decided after it. Without a
+            // date, only its old place says what that was.
+            let at = match decision.time {
+                None => decision.place.min(lines.len()),
+                time => lines.iter().rposition(|line| line.0 <= time).map_or(0, |at| at + 1),
             };
-            let at = lines.iter().position(is_later).unwrap_or(lines.len());
-            lines.insert(at, line_of(decision, records)?);
+            lines.insert(at, (decision.time, line_of(decision, records)?));
         }
+        let lines = Vec::from_iter(lines.into_iter().map(|(_, line)| line));
         let width = if lines.iter().any(|line| line.len() > USUAL_WIDTH) {
             HEADER.len()
         } else {

@@ -3,13 +3,14 @@
 
 use std::path::Path;
 
+use super::order::{self, Dates};
 use crate::config::Training;
 use crate::field::Profiles;
 use crate::field::clean::placeholder::is_placeholder;
 use crate::ids::{Pair, RecordId, RecordPair, ordered};
 use crate::table::write::unguarded;
 use crate::table::{Directory, Input, Plain, ROW_HASH_COLUMNS, RowHash, Table};
-use crate::{Error, ErrorKind, Result, clock};
+use crate::{Error, ErrorKind, Result};
 
 /// A record is paired with at most this many others of its label, so that no label dominates.
 const MOST_PARTNERS: usize = 20;
@@ -147,7 +148,8 @@ pub(crate) fn read_withdrawals(input: &Input, directory: &Directory) -> Result<V
     Ok(lines.map_err(|error| error.at(input.describe()))?.into_iter().flatten().collect())
 }
 
-/// Each labelled row, or else why its records were not found.
+/// The labelled rows in the [order] in which they were decided. Before them comes, for each row
+/// whose records were not found, the reason why.
 pub(crate) fn labels_in(file: &Plain, directory: &Directory) -> Result<Vec<Result<Decision>>> {
     lines_in(file, directory, false)
 }
@@ -158,11 +160,12 @@ fn lines_in(
     are_withdrawn: bool,
 ) -> Result<Vec<Result<Decision>>> {
     let reviewers = file.texts("reviewer").ok();
-    let times = file.texts("decided_at").ok();
+    let dates = file.texts("decided_at").ok().map(Dates::new);
     let cells = file.texts("label").or_else(|error| file.texts("decision").or(Err(error)))?;
     let lefts = directory.rows(file, Some("source_l"), "id_l")?;
     let rights = directory.rows(file, Some("source_r"), "id_r")?;
-    let mut labels = Vec::new();
+    let mut decisions = Vec::new();
+    let mut unknown = Vec::new();
     for ((cell, (left, right)), row) in cells.iter().zip(lefts.into_iter().zip(rights)).zip(1..) {
         let is_same = match cell.unwrap_or("").trim().to_lowercase().as_str() {
             WITHDRAWN if are_withdrawn => false,
@@ -177,18 +180,20 @@ fn lines_in(
                     .mend("write same or 1, different or 0, or nothing"));
             }
         };
-        let [reviewer, time] = [&reviewers, &times]
-            .map(|cells| cells.as_ref()?.get(row - 1).filter(|cell| !cell.is_empty()));
-        let reviewer = reviewer.map(|cell| unguarded(cell).to_owned());
-        let time = time.and_then(clock::parse);
-        labels.push(left.and_then(|left| {
-            Ok(Decision {
-                label: Label { rows: (left, right?), is_same },
+        let reviewer = reviewers.as_ref().and_then(|cells| cells.get(row - 1));
+        let reviewer =
+            reviewer.filter(|cell| !cell.is_empty()).map(|cell| unguarded(cell).to_owned());
+        let time = dates.as_ref().map_or(Ok(None), |dates| dates.at(row - 1));
+        let time = time.map_err(|error| error.at(format!("row {row}")))?;
+        match left.and_then(|left| Ok((left, right?))) {
+            Ok(rows) => decisions.push(Decision {
+                label: Label { rows, is_same },
                 reviewer,
                 time,
                 place: row - 1,
-            })
-        }));
+            }),
+            Err(error) => unknown.push(Err(error)),
+        }
     }
-    Ok(labels)
+    Ok(unknown.into_iter().chain(order::sort(decisions).into_iter().map(Ok)).collect())
 }

@@ -4,6 +4,7 @@
 mod constraints;
 mod decisions_file;
 mod file;
+mod order;
 mod storage;
 
 use std::path::PathBuf;
@@ -14,6 +15,7 @@ pub(crate) use file::{
     Decision, Label, known_matches, labels_in, read_decisions, read_labels, read_withdrawals,
     unanchored,
 };
+pub(crate) use order::{time_to_overrule, times_of};
 pub(crate) use storage::{Amendment, DecisionStorage, Plan, Records};
 
 use crate::{Result, bucket};

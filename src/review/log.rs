@@ -3,6 +3,7 @@
 
 use crate::labels::{
     Amendment, Decision, DecisionStorage, DecisionsFile, Label, Records, Resolution,
+    time_to_overrule,
 };
 use crate::table::{Directory, Table};
 use crate::{Result, clock};
@@ -53,7 +54,8 @@ impl<'a> DecisionLog<'a> {
 
     /// As this reviewer's, of this moment.
     pub fn sign(&self, label: Label) -> Decision {
-        Decision { label, reviewer: Some(self.reviewer.into()), time: Some(clock::now()), place: 0 }
+        let time = time_to_overrule(&self.decisions, label, clock::now());
+        Decision { label, reviewer: Some(self.reviewer.into()), time: Some(time), place: 0 }
     }
 
     pub fn is_own(&self, decision: &Decision) -> bool {

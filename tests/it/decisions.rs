@@ -151,3 +151,41 @@ fn records_are_found_as_other_tools_spell_them_and_an_ambiguous_one_is_refused()
         .and("d.csv", "id_l,id_r,label\n1,2,same\n")
         .refuses("link a.csv b.csv --decisions d.csv", &["row 1", "a:1"]);
 }
+
+#[test]
+fn a_folder_and_a_store_agree_on_which_of_two_decisions_holds() {
+    // The first line says "same" and the second "different".
+    for (first, second, clusters) in [
+        ("2026-03-15", "2026-03-14", 4),
+        ("2026-03-14", "2026-03-15", 5),
+        ("2026-03-14", "2026-03-14", 5),
+        ("14.03.2026 10:00", "14.03.2026 09:00", 4),
+        ("14.03.2026 10:00", "2026-03-14T11:00:00Z", 5),
+        ("", "2026-03-14", 5),
+        ("2999-01-01", "", 5),
+        ("", "", 5),
+    ] {
+        for reviewer in ["Ann", "Bo"] {
+            let lines = format!(
+                "id_l,id_r,label,reviewer,decided_at\n4,5,same,Ann,{first}\n5,4,different,{reviewer},{second}\n"
+            );
+            let folder = doubtful().and("d.csv", &lines);
+            let sync = "sync f.csv -c c.toml --store s.db";
+            for job in [RUN, sync, sync] {
+                let summary = folder.run(&format!("{job} --decisions d.csv")).json("summary.json");
+                assert_eq!(summary["clusters"], clusters, "{job}\n{lines}");
+            }
+        }
+    }
+}
+
+#[test]
+fn a_decision_whose_date_cannot_be_read_is_refused() {
+    for (date, problem) in [("last week", "not understood"), ("03/04/2026", "month first")] {
+        let lines = format!("id_l,id_r,label,decided_at\n1,2,same,\n4,5,same,{date}\n");
+        let folder = doubtful().and("d.csv", lines);
+        for job in [RUN, "sync f.csv -c c.toml --store s.db"] {
+            folder.refuses(&format!("{job} --decisions d.csv"), &["d.csv", "row 2", date, problem]);
+        }
+    }
+}

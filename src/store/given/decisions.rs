@@ -2,11 +2,10 @@
 //! made.
 
 use foldhash::{HashMap, HashSet};
-use indexmap::IndexMap;
 
 use super::state::State;
-use crate::ids::{RecordId, ordered};
-use crate::labels::{Decision, Label, Resolution, read_decisions, read_withdrawals};
+use crate::ids::{RecordId, RecordPair, ordered};
+use crate::labels::{Decision, Label, Resolution, read_decisions, read_withdrawals, times_of};
 
 use crate::store::db::tables::DECISIONS;
 use crate::store::db::{Action, row};
@@ -70,35 +69,36 @@ impl StoredDecisions {
     ) -> Result<Option<String>> {
         let (decisions, warning) = read_decisions(input, directory)?;
         self.withdraw(tx, &read_withdrawals(input, directory)?)?;
-        let dated: HashSet<_> =
-            self.0.iter().map(|known| (known.triple(), &known.reviewer, known.time)).collect();
-        let held: HashMap<_, _> = self
+        let known: HashSet<_> =
+            self.0.iter().map(|known| (known.triple(), &*known.reviewer, known.time)).collect();
+        let mut last_said: HashMap<_, _> = self
             .0
             .iter()
-            .map(|known| ((known.label.rows, &known.reviewer), known.label.is_same))
+            .map(|known| ((known.label.rows, &*known.reviewer), known.label.is_same))
             .collect();
+        fn question(decision: &Decision) -> (RecordPair, &str) {
+            (decision.label.pair(), decision.reviewer.as_deref().unwrap_or(UNKNOWN))
+        }
+        let last_lines: HashMap<_, _> =
+            decisions.iter().map(|decision| (question(decision), decision.place)).collect();
         let mut fresh = Vec::new();
-        let mut undated = IndexMap::new();
-        for Decision { label, reviewer, time, .. } in
-            decisions.into_iter().filter(|own| own.label.rows.0 != own.label.rows.1)
-        {
-            let stored = StoredDecision::new(
-                label,
-                reviewer.as_deref().unwrap_or(UNKNOWN),
-                time.unwrap_or(tx.now),
-            );
-            match time {
-                Some(time) if dated.contains(&(stored.triple(), &stored.reviewer, time)) => {}
-                Some(_) => fresh.push(stored),
-                None => drop(undated.insert((stored.label.rows, stored.reviewer.clone()), stored)),
+        for (decision, time) in decisions.iter().zip(times_of(&decisions, tx.now)) {
+            let asked @ ((a, b), reviewer) = question(decision);
+            let is_same = decision.label.is_same;
+            let stored = StoredDecision::new(decision.label, reviewer, time);
+            let is_new = match decision.time {
+                Some(_) => !known.contains(&(stored.triple(), reviewer, time)),
+                // Without a date, a line is new if it is its reviewer's last on the pair, and they
+                // had last said otherwise, or nothing.
+                None => {
+                    last_lines[&asked] == decision.place && last_said.get(&asked) != Some(&is_same)
+                }
+            };
+            if is_new && a != b {
+                last_said.insert(asked, is_same);
+                fresh.push(stored);
             }
         }
-        // A line without a date is new if its reviewer last said otherwise, or nothing.
-        fresh.extend(
-            undated.into_values().filter(|own| {
-                held.get(&(own.label.rows, &own.reviewer)) != Some(&own.label.is_same)
-            }),
-        );
         add(tx, &fresh)?;
         *self = Self::read(tx)?;
         Ok(warning)

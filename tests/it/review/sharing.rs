@@ -43,3 +43,15 @@ fn a_decision_that_an_undo_brings_back_keeps_its_place_in_time() {
     ann.answer("undo");
     assert_eq!(folder.text("decisions.csv"), lines);
 }
+
+#[test]
+fn an_answer_overrules_a_line_that_has_no_date_or_one_in_the_future() {
+    for date in ["", "2999-01-01"] {
+        let lines = format!(
+            "source_l,id_l,source_r,id_r,label,reviewer,decided_at\nf,4,f,5,same,Bo,{date}\n"
+        );
+        let folder = doubtful().and("out/decisions.csv", lines);
+        Server::start(folder.run(RUN), &[]).answer("different&left=3&right=4");
+        assert_eq!(folder.run(RUN).groups(), "1 2 | 3 | 4 | 5 | 6", "{date}");
+    }
+}
