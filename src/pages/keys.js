@@ -28,7 +28,7 @@ addEventListener("keydown", (event) => {
 });
 
 async function watchForNewRun() {
-  const reply = await fetch("/edition").catch(() => null);
+  const reply = await fetch("./edition").catch(() => null);
   if (reply?.ok && (await reply.text()) !== document.body.dataset.edition) {
     document.getElementById("replaced").hidden = false;
     document.querySelectorAll("button[name=answer]").forEach((button) => (button.disabled = true));

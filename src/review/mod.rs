@@ -100,7 +100,8 @@ impl<'a> Review<'a> {
     }
 
     /// Serves the page on a loopback address, and returns only on failure. `ready` is given its
-    /// URL. The page follows any later run in the same folder or store.
+    /// URL, which holds a token without which nobody is answered. The page follows any later run
+    /// in the same folder or store.
     pub fn serve(&self, listener: TcpListener, ready: impl FnOnce(&str)) -> Result<()> {
         server::serve(self.run, &self.options, listener, ready)
     }

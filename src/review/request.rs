@@ -83,16 +83,17 @@ impl Request {
 }
 
 impl View {
+    /// It is relative, so that it keeps the token that is in the path.
     pub fn address(&self, edition: u64) -> String {
         match self {
-            Self::Pair(None) => "/".into(),
-            Self::Pair(Some((a, b))) => format!("/?left={}&right={}&edition={edition}", a.0, b.0),
-            Self::Decisions(from) => format!("/decisions?from={from}"),
+            Self::Pair(None) => "./".into(),
+            Self::Pair(Some((a, b))) => format!("./?left={}&right={}&edition={edition}", a.0, b.0),
+            Self::Decisions(from) => format!("./decisions?from={from}"),
             Self::Search(text) => format!(
-                "/clusters?q={}",
+                "./clusters?q={}",
                 String::from_iter(form_urlencoded::byte_serialize(text.as_bytes()))
             ),
-            Self::Cluster(row) => format!("/cluster?row={}&edition={edition}", row.0),
+            Self::Cluster(row) => format!("./cluster?row={}&edition={edition}", row.0),
         }
     }
 }

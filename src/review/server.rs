@@ -1,4 +1,6 @@
-//! Takes a listener, and serves the review page to this machine's own browser.
+//! Serves the review page to this machine's own browser. Every user of the machine can reach
+//! loopback, so the page's address holds a token that is new at each start. It is in the path, and
+//! the pages' links are relative, because a cookie would be sent to every other port too.
 //!
 //! A review borrows its run, and answers must be taken in order. So the server only passes each
 //! request to the thread that called it.
@@ -39,8 +41,10 @@ pub(super) fn serve(
     options.log(run)?.storage().check()?;
     let address = listener.local_addr().map_err(Error::internal)?;
     if !address.ip().is_loopback() {
-        return Err(Error::call("the review page has no login, so it is served on loopback only")
-            .mend("listen on 127.0.0.1"));
+        return Err(Error::call(
+            "the review page is not encrypted, so it is served on loopback only",
+        )
+        .mend("listen on 127.0.0.1"));
     }
     let (sender, visits) = mpsc::channel();
     let script = (
@@ -53,13 +57,16 @@ pub(super) fn serve(
         .fallback(get(take_address))
         .layer(DefaultBodyLimit::max(LONGEST_FORM))
         .with_state(sender);
-    let server = std::thread::spawn(move || http::serve(listener, routes, http::Access::default()));
+    let token = http::new_token()?;
+    let url = http::url_with_token(address, &token);
+    let access = http::Access { token: Some(token), ..http::Access::default() };
+    let server = std::thread::spawn(move || http::serve(listener, routes, access));
 
     // A page of an earlier server must not pass for one of this.
     let start = SystemTime::UNIX_EPOCH.elapsed().map_or(0, |since| since.as_micros() as u64);
     let stamp = Stamp { turn: start, edition: start };
     let mut host = Host { options, visits, waiting: None, history: History::default(), stamp };
-    let mut ready = Some(|| ready(&format!("http://{address}/")));
+    let mut ready = Some(|| ready(&url));
     let mut newer = host.show(run, &mut ready)?;
     while let Some(run) = newer {
         let turn = host.stamp.turn + 1;

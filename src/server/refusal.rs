@@ -52,11 +52,11 @@ impl IntoResponse for Refusal {
 
 pub(super) fn whole(body: Result<Bytes, BytesRejection>) -> Result<Bytes, Refusal> {
     body.map_err(|rejection| {
-        Refusal::new(
-            rejection.status(),
-            rejection.body_text(),
-            &format!("send at most {MOST_BODY_BYTES} bytes"),
-        )
+        let mend = match rejection.status() {
+            StatusCode::PAYLOAD_TOO_LARGE => format!("send at most {MOST_BODY_BYTES} bytes"),
+            _ => "send the whole body without pausing".into(),
+        };
+        Refusal::new(rejection.status(), rejection.body_text(), &mend)
     })
 }
 

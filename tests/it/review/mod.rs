@@ -17,6 +17,8 @@ const RUN: &str = "dedupe f.csv -c c.toml";
 pub struct Server {
     process: Child,
     host: String,
+    /// What each path begins with: the part of the address that holds the token.
+    prefix: String,
 }
 
 impl Server {
@@ -32,10 +34,17 @@ impl Server {
         let mut process = command.stderr(Stdio::piped()).spawn().unwrap();
         let mut line = String::new();
         BufReader::new(process.stderr.as_mut().unwrap()).read_line(&mut line).unwrap();
-        Self { host: line.split('/').nth(2).expect(&line).into(), process }
+        let url = line.split(' ').find_map(|word| word.strip_prefix("http://")).expect(&line);
+        let (host, prefix) = url.trim_end_matches('/').split_at(url.find('/').unwrap());
+        Self { host: host.into(), prefix: prefix.into(), process }
     }
 
+    /// `target` is a method and a path, before which the token is put.
     fn request(&self, target: &str, headers: &str, body: &str) -> String {
+        self.send(&target.replacen(' ', &format!(" {}", self.prefix), 1), headers, body)
+    }
+
+    fn send(&self, target: &str, headers: &str, body: &str) -> String {
         let mut stream = TcpStream::connect(&self.host).unwrap();
         let mut reply = String::new();
         write!(

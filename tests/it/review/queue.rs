@@ -33,6 +33,26 @@ fn answers_are_saved_at_once_can_be_undone_and_bind_the_next_run() {
 }
 
 #[test]
+fn nothing_is_shown_or_saved_without_the_token_of_this_start() {
+    let folder = doubtful();
+    let earlier = Server::start(folder.run(RUN), &[]).prefix.clone();
+    let server = Server::start(&folder, &[]);
+    let host = format!("Host: {}", server.host);
+    let form = server.form("same");
+    for prefix in ["", "/token/", &earlier] {
+        for (method, path) in
+            [("GET", "/"), ("GET", "/clusters"), ("GET", "/edition"), ("POST", "/")]
+        {
+            let reply = server.send(&format!("{method} {prefix}{path}"), &host, &form);
+            assert_has(&reply, &["401 Unauthorized", "whole address"]);
+            assert!(!reply.contains(&server.prefix));
+        }
+    }
+    assert!(!folder.path("out/decisions.csv").exists());
+    assert_has(&server.post(&form), &["303", "location: ./"]);
+}
+
+#[test]
 fn other_origins_and_host_names_are_refused() {
     let folder = doubtful();
     let server = Server::start(folder.run(RUN), &[]);

@@ -1,9 +1,10 @@
-//! Takes a listener and some routes, and serves them to those who may ask: the one HTTP server, for
-//! the review page and for `serve`.
+//! The one HTTP server, for the review page and for `serve`. It decides who may ask.
 //!
 //! Any site that a browser on this machine visits can send requests to loopback, through a form or
-//! by pointing its own name there. So a request must name this host, unless it has the token, and
-//! must come from this origin or from one that the user has named.
+//! by pointing its own name there. So a request must come from this origin or from one that the
+//! user has named. It must also name this host, unless it only reads and has the token.
+
+mod connections;
 
 use std::net::{SocketAddr, TcpListener};
 use std::sync::Arc;
@@ -16,7 +17,7 @@ use axum::response::{IntoResponse, Response};
 use sha2::{Digest, Sha256};
 use tower_http::cors::CorsLayer;
 
-use crate::{Error, Result};
+use crate::{Error, Result, tls};
 
 /// A client that can send no header puts this and the token before each path.
 const TOKEN_PREFIX: &str = "/token/";
@@ -30,6 +31,19 @@ pub(crate) struct Access {
     pub origins: Vec<String>,
     /// Whether another site may link to its pages or frame them. They must then change nothing.
     pub is_read_only: bool,
+}
+
+/// A token that nobody can guess.
+pub(crate) fn new_token() -> Result<String> {
+    let mut bytes = [0; 16];
+    let drawn = tls::provider().secure_random.fill(&mut bytes);
+    drawn.map_err(|_| Error::internal("the system gave no random numbers"))?;
+    Ok(format!("{:032x}", u128::from_le_bytes(bytes)))
+}
+
+/// The address of a server's first page, for a browser.
+pub(crate) fn url_with_token(address: SocketAddr, token: &str) -> String {
+    format!("http://{address}{TOKEN_PREFIX}{token}/")
 }
 
 /// What a request's own path was reached by, such as `http://localhost:8000`.
@@ -72,11 +86,8 @@ pub(crate) fn serve(listener: TcpListener, routes: Router, access: Access) -> Re
     let serving = async {
         listener.set_nonblocking(true)?;
         let listener = tokio::net::TcpListener::from_std(listener)?;
-        axum::serve(
-            axum::serve::ListenerExt::tap_io(listener, |stream| drop(stream.set_nodelay(true))),
-            guarded,
-        )
-        .await
+        connections::accept(listener, guarded, connections::PATIENCE).await;
+        Ok(())
     };
     runtime.and_then(|runtime| runtime.block_on(serving)).map_err(Error::internal)
 }
@@ -103,7 +114,7 @@ impl Guard {
         let headers = request.headers();
         let host = text_of(headers, "host").unwrap_or_default();
         let own_hosts = [self.address.to_string(), format!("localhost:{}", self.address.port())];
-        let is_own_host = self.access.token.is_some()
+        let is_own_host = self.access.token.is_some() && self.access.is_read_only
             || own_hosts.iter().any(|own| own.eq_ignore_ascii_case(host));
         let is_allowed = match text_of(headers, "origin") {
             Some(origin) if self.access.origins.iter().any(|own| own == origin) => true,
@@ -120,7 +131,7 @@ impl Guard {
             };
             let address = self.address;
             let problem = format!(
-                "Requests from another origin or host name are refused. Open http://{address}/{mend}"
+                "Requests from another origin or host name are refused. Open http://{address}{prefix}/{mend}"
             );
             return Err((StatusCode::FORBIDDEN, problem));
         }
@@ -145,9 +156,12 @@ impl Guard {
             .filter(|(given, _)| is_right(given))
             .and_then(|(_, rest)| format!("/{rest}").parse().ok());
         *request.uri_mut() = shortened.ok_or_else(|| {
-            let mend = format!(
-                "Send `Authorization: Bearer TOKEN`, or begin the path with {TOKEN_PREFIX}TOKEN."
-            );
+            let mend = match self.access.is_read_only {
+                true => format!(
+                    "Send `Authorization: Bearer TOKEN`, or begin the path with {TOKEN_PREFIX}TOKEN."
+                ),
+                false => "Open the whole address that it printed when it started.".into(),
+            };
             (StatusCode::UNAUTHORIZED, format!("This server needs its token. {mend}"))
         })?;
         Ok(format!("{TOKEN_PREFIX}{token}"))
