@@ -32,7 +32,7 @@ mod values;
 pub(crate) use alignment::{Stored, align, require_names};
 use guess::Guess;
 pub(crate) use number_headers::{NumberHeader, number_header};
-pub(crate) use register::{align_queries, for_register};
+pub(crate) use register::{align_queries, column_of_names, for_register};
 use relations::Relations;
 pub(crate) use roles::Roles;
 use sample::Namesakes;

@@ -194,6 +194,11 @@ impl Register {
         self.stated.input.check_sources(&[self.source()]).err().map(|error| error.problem().into())
     }
 
+    /// The id of each entry.
+    pub(crate) fn ids(&self) -> impl Iterator<Item = &str> {
+        self.index.entries.id_texts.filled()
+    }
+
     /// What the register is called.
     pub(crate) fn source(&self) -> &str {
         &self.index.entries.source
