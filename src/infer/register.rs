@@ -5,7 +5,7 @@
 use indexmap::IndexMap;
 
 use super::headers::Header;
-use super::{Stored, align, complete, infers, subject_column};
+use super::{Guess, Stored, align, complete, guess, infers, subject};
 use crate::config::{Config, Kind, Preset, same_column};
 use crate::table::Table;
 use crate::{Error, Result};
@@ -14,7 +14,14 @@ pub(crate) fn for_register(mut config: Config, table: &Table) -> Result<Config> 
     // A stated subject may be the queries' column.
     config.input.subject.take_if(|subject| table.column(subject).is_err());
     config.inferred.is_of_register = true;
-    let subject = subject_column(&config, table)?.filter(|_| infers(&config));
+    let subject = column_of_names(&config, table)?;
+    if infers(&config) && !subject.as_ref().is_some_and(|column| table.has_values(column)) {
+        let problem = subject.map_or("no column of the register holds names".into(), |column| {
+            format!("the register's column `{column}` is empty")
+        });
+        let error = Error::input(problem).at(&table.sources[0].name);
+        return Err(error.mend("fill in the names, or name their column with --subject"));
+    }
     let mut completed = complete(config.clone(), table)?;
     let is_part_of_name =
         |column: &String| matches!(completed.kind_of(column), Kind::GivenName | Kind::FamilyName);
@@ -39,6 +46,36 @@ pub(crate) fn for_register(mut config: Config, table: &Table) -> Result<Config> 
     let areas = Vec::from_iter(table.value_names().into_iter().filter(is_area));
     completed.matching.areas.get_or_insert(areas);
     Ok(completed)
+}
+
+/// The column that is likeliest by its look to hold names, unless the config has its own
+/// comparisons. A dedupe falls back on the fullest column, whatever it holds. Here that would have
+/// dates or amounts looked up as names, and hide that the real names are missing.
+pub(crate) fn column_of_names(config: &Config, table: &Table) -> Result<Option<String>> {
+    config.check_columns(&table.column_names())?;
+    let mut guesses = if infers(config) { guess::columns(table, config)? } else { Vec::new() };
+    let chosen = subject::choose(&mut guesses, config).map(|subject| &guesses[subject.position]);
+    let is_sure = |guess: &&Guess| {
+        config.input.subject.is_some()
+            || guess.is(Kind::OrganisationName)
+            || guess.is_person_name()
+            || guess.header.is_name() && guess.is_wordy()
+    };
+    let is_emptied = |guess: &&Guess| {
+        let header = &guess.header;
+        let is_for_names =
+            header.kind().map_or(header.is_name(), |kind| kind == Kind::OrganisationName);
+        guess.looks.distinct == 0 && is_for_names && !header.is_another_name()
+    };
+    let may_be_names = |guess: &&Guess| {
+        guess.is_wordy()
+            && !matches!(guess.kind, Kind::Date | Kind::Number | Kind::Phone | Kind::Postcode)
+    };
+    let column = chosen
+        .filter(is_sure)
+        .or_else(|| guesses.iter().find(is_emptied))
+        .or(chosen.filter(may_be_names));
+    Ok(column.map(|guess| guess.name.clone()))
 }
 
 /// For the columns other than the queries' `subject`.

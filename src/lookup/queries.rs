@@ -132,7 +132,9 @@ fn choose_subject(queries: &Table, index: &Index) -> Result<String> {
         let texts = queries.texts_at(&column, &rows)?;
         let mut seen = HashSet::default();
         let mut mentioned = 0.0;
-        for query in texts.filled().filter_map(|text| index.query(text)) {
+        // A date or an amount may spell an entry that is called by a number, but only by chance.
+        let has_letters = |text: &&str| text.contains(char::is_alphabetic);
+        for query in texts.filled().filter(has_letters).filter_map(|text| index.query(text)) {
             // A town or a code is sometimes a name too, but a short one.
             let names = index.names.within(&query).filter(|&(_, name)| seen.insert(name));
             mentioned +=
@@ -145,7 +147,7 @@ fn choose_subject(queries: &Table, index: &Index) -> Result<String> {
             (best, most) = (Some(column), mentioned);
         }
     }
-    let by_look = || infer::subject_column(&Default::default(), queries);
+    let by_look = || infer::column_of_names(&Default::default(), queries);
     let only = || queries.value_names().into_iter().next().filter(|_| queries.len() == 0);
     best.map_or_else(by_look, |best| Ok(Some(best)))?.or_else(only).ok_or_else(|| {
         Error::input("no column of the queries holds names")

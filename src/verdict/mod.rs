@@ -29,16 +29,11 @@ pub(crate) struct Checks(pub Vec<Check>);
 impl Checks {
     pub fn of(findings: &Findings, em: Option<&Convergence>) -> Result<Self> {
         if findings.table.len() == 0 {
-            let check = Check {
-                name: "records".into(),
-                result: Verdict::Poor,
-                value: 1.0,
-                evidence: "there are no records".into(),
-                next: None,
-            };
-            return Ok(Self(vec![
-                check.then(|| "see that the input is the right file, and whole".into()),
-            ]));
+            return Ok(Self::without_records("there are no records"));
+        }
+        if findings.is_link() && findings.table.sources.iter().any(|source| source.rows.is_empty())
+        {
+            return Ok(Self::without_records("one of the two inputs has no records"));
         }
         let sample = &Sample::draw(findings)?;
         Ok(Self::from_iter([
@@ -57,6 +52,18 @@ impl Checks {
             scores::threshold(findings),
             scores::training(findings, em),
         ]))
+    }
+
+    /// An export that failed often leaves a header alone, and no share can be measured on that.
+    pub fn without_records(evidence: &str) -> Self {
+        let check = Check {
+            name: "records".into(),
+            result: Verdict::Poor,
+            value: 1.0,
+            evidence: evidence.into(),
+            next: None,
+        };
+        Self(vec![check.then(|| "see that the input is the right file, and whole".into())])
     }
 
     pub fn verdict(&self) -> Verdict {

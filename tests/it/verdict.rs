@@ -130,3 +130,15 @@ fn records_that_go_by_an_alias_or_a_slip_of_one_are_joined_and_not_unrelated() {
     let firms = (0..90).step_by(3).map(|at| format!("{at} {} {}", at + 1, at + 2));
     assert_eq!(folder.groups(), Vec::from_iter(firms).join(" | "));
 }
+
+#[test]
+fn an_empty_input_is_poor_and_replaces_nothing_under_strict() {
+    for job in ["link a.csv f.csv", "link f.csv a.csv", "match a.csv f.csv"] {
+        let folder = Folder::with("f.csv", FIRMS).and("a.csv", FIRMS);
+        let before = folder.run(job).text("summary.json");
+        let folder = folder.and("a.csv", "id,name,postcode,phone\n");
+        folder.fails(&format!("{job} --strict -o out"), &["verdict is poor"]);
+        assert_eq!(folder.text("summary.json"), before);
+        assert_eq!(poor_checks(folder.run(job)), ["records"]);
+    }
+}

@@ -103,15 +103,24 @@ impl MatchSummary {
     }
 
     fn judge(&self, nameless: usize) -> Checks {
+        if self.queries == 0 {
+            return Checks::without_records("there are no queries");
+        }
         let of_queries = |part| Share { part, whole: self.queries };
         let doubtful = Share { part: self.review_queue, whole: self.matched + self.review_queue };
         let columns =
             || "see that the right columns were matched, and name others with --subject".to_owned();
+        // However few the queries are, that cannot be chance.
+        let has_nothing_to_go_by = nameless == self.queries && self.matched == 0;
         let nameless = of_queries(nameless).check(
             "nameless_records",
             Limits { check: 0.1, poor: 0.4 },
             "the queries have no name to be matched by",
         );
+        let nameless = nameless.map(|check| match has_nothing_to_go_by {
+            true => Check { result: Verdict::Poor, ..check },
+            false => check,
+        });
         let unmatched = of_queries(self.queries - self.matched).check(
             "unlinked_source",
             Limits { check: 0.8, poor: 0.97 },

@@ -132,3 +132,17 @@ fn a_model_keeps_its_alignment_however_few_the_queries() {
         "postcode"
     );
 }
+
+#[test]
+fn no_other_column_is_taken_for_names_that_are_empty() {
+    let rows = ",2026-03-14,12.50,Quarterly service charge\n,2026-03-15,99.00,Repairs to a roof\n";
+    let folder = payments().and("q.csv", format!("payee,paid_on,amount,purpose\n{rows}"));
+    let summary = folder.run("match q.csv firms.csv").json("summary.json");
+    assert_eq!(summary["aligned_columns"]["q"], serde_json::json!({ "payee": "name" }));
+    assert_eq!([&summary["verdict"], &summary["checks"][0]["name"]], ["poor", "nameless_records"]);
+    folder.refuses("match paid.csv q.csv", &["`payee` is empty"]);
+
+    let folder = folder.and("q.csv", "x,paid_on\n,2026-03-14\n,2026-03-15\n");
+    folder.refuses("match q.csv firms.csv", &["no column of the queries holds names"]);
+    folder.refuses("match paid.csv q.csv", &["no column of the register holds names"]);
+}
