@@ -1,4 +1,4 @@
-"""Open the report and the review page in headless Chromium: python tests/browser.py ONEFOLD"""
+"""Open the report, the review page and previews in headless Chromium: python tests/browser.py ONEFOLD"""
 
 import json
 import shutil
@@ -6,8 +6,9 @@ import subprocess
 import sys
 import tempfile
 from pathlib import Path
+from urllib.parse import quote
 
-from playwright.sync_api import sync_playwright
+from playwright.sync_api import expect, sync_playwright
 
 MARKUP = "<img src=x onerror=alert(1)>"
 LONG = "k" * 150
@@ -92,7 +93,9 @@ def check_one_answer_each(browser, url, decisions):
 
 def check_mending(browser, url, run_again):
     page = browser.new_page()
-    page.goto(f"{url}clusters")
+    page.goto(url)
+    page.click("nav >> text=Clusters")
+    page.click("form.search button")
     page.locator("td.action a").first.click()
     members = page.locator("input[name=member]")
     page.wait_for_timeout(500)
@@ -103,6 +106,25 @@ def check_mending(browser, url, run_again):
     assert members.count() == before - 1
     run_again()
     page.wait_for_selector("#replaced", state="visible")
+
+
+def check_previews(browser, binary, folder):
+    """OpenRefine leaves a `#` in an id as it is, and may show the preview in a frame without scripts."""
+    ids = ["M&S", "A+B", "N", "N#1", "N#é 2", *(f"#{number}" for number in range(300))]
+    lines = [f"{id},Firm{at} Ltd" for at, id in enumerate(ids)]
+    (folder / "register.csv").write_text("\n".join(["id,name", *lines]))
+    command = [binary, "serve", "register.csv", "--port", "0"]
+    with subprocess.Popen(command, cwd=folder, stderr=subprocess.PIPE, text=True) as server:
+        try:
+            url = server.stderr.readline().split()[2]
+            for has_scripts, shown in [(False, ids[:6]), (True, [*ids[:6], ids[-1]])]:
+                page = browser.new_page(java_script_enabled=has_scripts)
+                for id in shown:
+                    page.goto("about:blank")
+                    page.goto(f"{url}reconcile/preview?id={quote(id, safe='&+#')}", wait_until="commit")
+                    expect(page.locator("td:visible")).to_have_text([f"Firm{ids.index(id)} Ltd", id])
+        finally:
+            server.kill()
 
 
 def main(binary):
@@ -123,7 +145,8 @@ def main(binary):
                 check_mending(browser, url, lambda: run_with_markup(binary, Path(scratch)))
             finally:
                 server.kill()
-    print("Both pages pass.")
+        check_previews(browser, binary, Path(scratch))
+    print("The pages pass.")
 
 
 if __name__ == "__main__":

@@ -56,10 +56,13 @@ pub(super) fn as_text(value: &Value) -> String {
     value.as_str().map_or_else(|| value.to_string(), String::from)
 }
 
+/// OpenRefine reads an `int` as 32 bits and drops the rest, so a larger one is sent as text.
 fn typed(value: &Value) -> Value {
     match value {
         Value::Number(number) if number.is_f64() => json!({ "float": number }),
-        Value::Number(number) => json!({ "int": number }),
+        Value::Number(number) if number.as_i64().is_some_and(|int| i32::try_from(int).is_ok()) => {
+            json!({ "int": number })
+        }
         _ => json!({ "str": as_text(value) }),
     }
 }

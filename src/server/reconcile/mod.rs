@@ -4,16 +4,16 @@
 //! open the register to every site.
 
 mod extend;
+mod preview;
 mod queries;
 
 use std::sync::Arc;
 
-use askama::Template;
 use axum::body::Bytes;
 use axum::extract::rejection::BytesRejection;
 use axum::extract::{Query, RawQuery, State};
 use axum::http::StatusCode;
-use axum::response::{Html, Response};
+use axum::response::Response;
 use axum::routing::get;
 use axum::{Extension, Json, Router};
 use serde::Deserialize;
@@ -22,7 +22,6 @@ use serde_json::{Value, json};
 use super::refusal::whole;
 use super::{Current, Refusal};
 use crate::Register;
-use crate::findings::Detail;
 use crate::http::BaseUrl;
 
 const SUGGESTIONS: usize = 10;
@@ -31,7 +30,8 @@ pub(super) fn routes() -> Router<Arc<Current>> {
     Router::new()
         .route("/reconcile", get(reconcile).post(reconcile))
         .route("/reconcile/", get(reconcile).post(reconcile))
-        .route("/reconcile/preview", get(preview))
+        .route("/reconcile/preview", get(preview::page))
+        .route("/reconcile/preview.js", get(preview::script))
         .route("/reconcile/suggest/entity", get(suggest_entities))
         .route("/reconcile/suggest/property", get(suggest_properties))
         .route("/reconcile/suggest/type", get(suggest_types))
@@ -77,7 +77,7 @@ fn manifest(register: &Register, base: &str) -> Value {
     let service = format!("{base}/reconcile");
     let at = |path: &str| json!({ "service_url": service, "service_path": path });
     let preview = format!("{service}/preview?id={{{{id}}}}");
-    // These name the service in a client's project, so they hold no token.
+    // The two spaces must stay the same when the server's address or token changes.
     let source = percent_encoding::utf8_percent_encode(
         register.source(),
         percent_encoding::NON_ALPHANUMERIC,
@@ -98,34 +98,6 @@ fn manifest(register: &Register, base: &str) -> Value {
         },
         "extend": { "propose_properties": at("/propose"), "property_settings": [] },
     })
-}
-
-#[derive(Deserialize)]
-struct Entry {
-    id: String,
-}
-
-#[derive(Template)]
-#[template(path = "preview.html")]
-struct Preview {
-    title: String,
-    lines: Vec<(String, String)>,
-}
-
-async fn preview(
-    State(current): State<Arc<Current>>,
-    Query(Entry { id }): Query<Entry>,
-) -> Response {
-    let render = move |register: &Register| {
-        let record = register.entry(&id)?.ok_or_else(|| Refusal::no_entry(&id))?;
-        let line = |column: String| {
-            let values = Vec::from_iter(extend::items(record.get(&column)?).map(extend::as_text));
-            (!values.is_empty()).then(|| (column, Detail::FULL.show(&values.join("; "))))
-        };
-        let lines = register.columns().into_iter().filter_map(line).collect();
-        Ok(Html(crate::pages::render(&Preview { title: id, lines })?))
-    };
-    current.respond(render).await
 }
 
 #[derive(Deserialize)]

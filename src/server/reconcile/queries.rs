@@ -8,8 +8,8 @@ use serde_json::{Map, Value, json};
 use super::extend::items;
 use super::only_type;
 use crate::lookup::{MOST_CANDIDATES, USUAL_TOP};
-use crate::server::Refusal;
-use crate::server::refusal::{check_records, parsed};
+use crate::server::refusal::{check_count, parsed};
+use crate::server::{MOST_VALUE_BYTES, Refusal};
 use crate::{Answer, Candidate, Register};
 
 /// Its `type` is passed over, as the register has only one.
@@ -32,7 +32,7 @@ pub(super) fn answer(register: &Register, batch: &str) -> Result<Value, Refusal>
         parsed(batch.as_bytes(), r#"send {"q0": {"query": "..."}} as `queries`"#)?;
     let subject = register.columns().swap_remove(0);
     let records = Vec::from_iter(batch.values().map(|query| query.record(&subject)));
-    check_records(&records)?;
+    check_count(records.len(), "queries")?;
     let most = batch.values().map(Query::limit).max().unwrap_or(0).clamp(1, MOST_CANDIDATES);
     let result = |((key, query), answer): ((String, Query), Answer)| {
         let candidates =
@@ -60,7 +60,20 @@ impl Query {
                 if values.len() > 1 { values.into() } else { values.pop().unwrap_or_default() },
             )
         };
-        Map::from_iter(columns.into_iter().map(cell)).into()
+        let mut record = Map::from_iter(columns.into_iter().map(cell)).into();
+        shorten(&mut record);
+        record
+    }
+}
+
+/// Cuts each text to as much as is read. A refusal would cost every query of the batch its answer,
+/// and OpenRefine's user cannot choose the batches.
+fn shorten(value: &mut Value) {
+    match value {
+        Value::String(text) => text.truncate(text.floor_char_boundary(MOST_VALUE_BYTES)),
+        Value::Array(items) => items.iter_mut().for_each(shorten),
+        Value::Object(members) => members.values_mut().for_each(shorten),
+        _ => {}
     }
 }
 

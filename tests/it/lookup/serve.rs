@@ -3,6 +3,7 @@
 use std::io::{BufRead, BufReader, Read, Write};
 use std::net::TcpStream;
 use std::process::{Child, Command, Stdio};
+use std::time::Duration;
 
 use serde_json::{Value, json};
 
@@ -17,7 +18,10 @@ pub struct Service {
 
 impl Service {
     pub fn start(folder: &Folder, arguments: &str, token: &str) -> Self {
-        let mut command = Command::new(env!("CARGO_BIN_EXE_onefold"));
+        Self::start_by(Command::new(env!("CARGO_BIN_EXE_onefold")), folder, arguments, token)
+    }
+
+    fn start_by(mut command: Command, folder: &Folder, arguments: &str, token: &str) -> Self {
         command
             .current_dir(folder.path(""))
             .args(["serve", "--port", "0"])
@@ -37,6 +41,7 @@ impl Service {
             format!("Host: {}\r\n", self.host)
         };
         let mut stream = TcpStream::connect(&self.host).unwrap();
+        stream.set_read_timeout(Some(Duration::from_secs(120))).unwrap();
         // A refusal may come before all is sent, and end the connection early.
         let _ = write!(
             stream,
@@ -186,4 +191,83 @@ fn a_column_of_the_models_queries_replaces_one_with_the_registers_header() {
     let batch = json!([{ "name": "Orr Tapley & Sons", "payee": "Alderney Valves" }, { "name": null, "amount": 7 }]);
     let answers = service.json("POST /match", &batch);
     assert_eq!([&answers[0]["match_id"], &answers[1]["status"]], ["a", "none"]);
+}
+
+#[cfg(unix)]
+#[test]
+fn more_stalled_connections_than_it_can_hold_shut_nobody_out() {
+    let folder = payments();
+    let mut shell = Command::new("sh");
+    shell.args(["-c", "ulimit -n 48; exec \"$0\" \"$@\"", env!("CARGO_BIN_EXE_onefold")]);
+    let service = Service::start_by(shell, &folder, "firms.csv", "");
+    let _stalled = Vec::from_iter((0..100).map(|_| TcpStream::connect(&service.host).unwrap()));
+    assert_eq!(service.json("GET /health", &Value::Null)["entries"], 5);
+}
+
+fn reconcile(service: &Service, field: &str, value: Value) -> Value {
+    let form = form_urlencoded::Serializer::new(String::new())
+        .append_pair(field, &value.to_string())
+        .finish();
+    let reply = service.request("POST /reconcile", "", &form);
+    assert_has(&reply, &["200 OK"]);
+    serde_json::from_str(reply.split_once("\r\n\r\n").unwrap().1).unwrap()
+}
+
+#[test]
+fn a_number_beyond_32_bits_goes_to_openrefine_as_text() {
+    let numbers = [51824753556_i64, 2147483648, 2147483647, -2147483648, -2147483649];
+    let entry = json!({ "id": "a", "name": "Orr Valves Ltd", "numbers": numbers });
+    let folder = Folder::with("r.jsonl", entry.to_string());
+    let service = Service::start(&folder, "r.jsonl", "");
+    let request = json!({ "ids": ["a"], "properties": [{ "id": "numbers" }] });
+    assert_eq!(
+        reconcile(&service, "extend", request)["rows"]["a"]["numbers"],
+        json!([
+            { "str": "51824753556" },
+            { "str": "2147483648" },
+            { "int": 2147483647 },
+            { "int": -2147483648 },
+            { "str": "-2147483649" },
+        ])
+    );
+}
+
+#[test]
+fn a_long_cell_costs_no_query_of_its_batch_an_answer() {
+    let folder = payments();
+    let service = Service::start(&folder, "firms.csv", "");
+    let long = "€".repeat(5000);
+    let batch = json!({
+        "q0": { "query": long },
+        "q1": { "query": "Alderney Valves", "properties": [{ "pid": "postcode", "v": [long, long] }] },
+        "q2": { "query": "Orr Tapley & Sons" },
+    });
+    let results = reconcile(&service, "queries", batch);
+    assert_eq!(results["q0"], json!({ "result": [] }));
+    assert_eq!(["q1", "q2"].map(|query| &results[query]["result"][0]["id"]), ["a", "d"]);
+}
+
+#[test]
+fn a_preview_is_found_by_an_id_as_openrefine_or_a_form_writes_it() {
+    let entries = "id,name\nM&S,Marks Ltd\nM,Moor Ltd\nA+B,Plus Ltd\nA B,Space Ltd\nC D,Form Ltd\n5%,Rate Ltd\nN#1,Hash Ltd\n";
+    let folder = Folder::with("r.csv", entries);
+    let service = Service::start(&folder, "r.csv", "");
+    for (written, expected) in [
+        ("M&S", "Marks"),
+        ("M%26S", "Marks"),
+        ("M&lang=en", "Moor"),
+        ("A+B", "Plus"),
+        ("A%20B", "Space"),
+        ("C+D", "Form"),
+        ("5%25", "Rate"),
+        ("N%231", "Hash"),
+        // A browser keeps `#1` to itself, and shows the element of that id.
+        ("N", "<table id=\"1\">"),
+        ("Z", "404"),
+    ] {
+        assert_has(
+            &service.request(&format!("GET /reconcile/preview?id={written}"), "", ""),
+            &[expected],
+        );
+    }
 }
