@@ -68,9 +68,18 @@ impl Server {
     }
 
     pub fn failure(&self, error: postgres::Error) -> Error {
+        if let Some(setting) = exceeded_time_limit(&error) {
+            return Error::database(describe(&error)).at(self).mend(format!(
+                "raise the server's {setting}, or lift it for this job with \
+                 PGOPTIONS='-c {setting}=0'"
+            ));
+        }
         let mend = match error.as_db_error() {
             Some(refusal) if *refusal.code() == SqlState::LOCK_NOT_AVAILABLE => {
                 "run the job again once the queries on its tables have ended"
+            }
+            Some(refusal) if *refusal.code() == SqlState::QUERY_CANCELED => {
+                "find out who cancelled it on the server, and run the job again"
             }
             Some(refusal) if *refusal.code() == SqlState::DEPENDENT_OBJECTS_STILL_EXIST => {
                 "its columns have changed, so drop the views on it"
@@ -80,6 +89,11 @@ impl Server {
             {
                 "check the user's rights and what else is in the schema; \
                  ?schema=NAME chooses another"
+            }
+            // A server that ends an idle session does not always get to say why.
+            _ if error.is_closed() => {
+                "run the job again once the server is back; if it never went, raise its \
+                 idle_in_transaction_session_timeout or idle_session_timeout"
             }
             _ => "run the job again once the server is back",
         };
@@ -122,6 +136,18 @@ impl fmt::Debug for Server {
 /// A refused login, name or right would be refused again, so it is the call's fault.
 fn is_refusal(error: &postgres::Error) -> bool {
     error.code().is_some_and(|state| matches!(&state.code()[..2], "28" | "2B" | "3D" | "42"))
+}
+
+/// The setting whose limit made the server end a statement or a session, if one did.
+pub(crate) fn exceeded_time_limit(error: &postgres::Error) -> Option<&'static str> {
+    match error.code()?.code() {
+        // An administrator's cancelling has this code too, and only the message tells them apart.
+        "57014" if !describe(error).contains("user request") => Some("statement_timeout"),
+        "25P03" => Some("idle_in_transaction_session_timeout"),
+        "25P04" => Some("transaction_timeout"),
+        "57P05" => Some("idle_session_timeout"),
+        _ => None,
+    }
 }
 
 pub(crate) fn describe(error: &postgres::Error) -> String {

@@ -68,8 +68,9 @@ pub(crate) fn replace_tables(
         let mut copy = transaction.copy_in(&format!("COPY {table} FROM STDIN")).map_err(failure)?;
         for batch in batches(frame) {
             let written = copy.write_all(lines(&batch).map_err(locate)?.as_bytes());
-            written.map_err(|error| {
-                locate(Error::database(error).mend("run the job again once the server is back"))
+            written.map_err(|error| match error.downcast() {
+                Ok(error) => failure(error),
+                Err(error) => locate(Error::database(error).mend("run the job again")),
             })?;
         }
         copy.finish().map_err(failure)?;
