@@ -14,7 +14,7 @@ use super::json_node::Members;
 use crate::table::Texts;
 use crate::table::column::typed::from_texts;
 use crate::table::flatten::Flat;
-use crate::warehouse::{Server, describe};
+use crate::warehouse::{Server, describe, exceeded_time_limit};
 use crate::{Error, Result};
 
 #[derive(Debug, Clone)]
@@ -35,6 +35,7 @@ impl fmt::Display for Selection {
 pub(crate) fn read(server: &Server, selection: &Selection) -> Result<Flat> {
     let locate = |error: Error| error.at(format!("{selection} at {server}"));
     let failure = |error: postgres::Error| match error.code().map(|state| &state.code()[..2]) {
+        _ if exceeded_time_limit(&error).is_some() => server.failure(error),
         // These classes are the query's own fault: its data, its writing, its names or its syntax.
         Some("0A" | "21" | "22" | "25" | "3F" | "42") => locate(
             Error::input(describe(&error))

@@ -211,3 +211,21 @@ fn erased_values_leave_the_servers_statistics_or_the_error_says_so() {
     site.prints(&site.on("erase"));
     assert_eq!(sampled("Tapley"), "0");
 }
+
+#[test]
+#[ignore = "needs tests/with-postgres"]
+fn a_time_limit_of_the_servers_is_named_with_its_mend() {
+    let site = Site::with("r.jsonl", registry());
+    let url = server().unwrap();
+    let slow = ["dedupe -o out", &url, "--query", "SELECT pg_sleep(60)::text AS name"];
+    let sync = ["sync r.jsonl --store", &site.store];
+    for (arguments, setting) in
+        [(&slow[..], "statement_timeout"), (&sync, "idle_in_transaction_session_timeout")]
+    {
+        let limit = if arguments == slow { 500 } else { 1 };
+        let (status, message) =
+            run(&site, arguments, &[("PGOPTIONS", &format!("-c {setting}={limit}"))]);
+        assert_eq!(status, 1, "{message}");
+        assert_has(message.split_once("help:").unwrap().1, &[setting]);
+    }
+}
