@@ -33,3 +33,8 @@ def test_dedupe_and_match_through_spark_connect(tmp_path):
         [sys.executable, "-c", JOB], env=settings, cwd=tmp_path, capture_output=True, text=True, timeout=600
     )
     assert done.returncode == 0, done.stderr[-4000:]
+
+
+def test_it_is_imported_without_what_pyspark_client_lacks():
+    hidden = "import pyspark, sys; del pyspark.SparkContext; sys.modules['pyspark.core.context'] = None"
+    subprocess.run([sys.executable, "-c", f"{hidden}; import onefold.spark"], check=True)

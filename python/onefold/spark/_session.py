@@ -5,13 +5,16 @@ import re
 import time
 import weakref
 from types import TracebackType
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
-from pyspark import SparkContext
 from pyspark.errors import PySparkException
 from pyspark.sql import DataFrame, SparkSession
 
 from onefold import errors
+
+if TYPE_CHECKING:
+    # `pyspark-client`, which speaks only Spark Connect, has no such class.
+    from pyspark import SparkContext
 
 _DESCRIPTION = "spark.job.description"
 # An executor counts rows within its own share, so their numbers would mislead.
@@ -48,7 +51,7 @@ def require_frame(given: object, otherwise: str) -> None:
         raise errors.CallError(f"this is no Spark DataFrame\n  help: {mend}")
 
 
-def _context_of(spark: SparkSession) -> SparkContext | None:
+def _context_of(spark: SparkSession) -> "SparkContext | None":
     """A session through Connect has none."""
     return spark.sparkContext if isinstance(spark, SparkSession) else None
 
