@@ -18,8 +18,10 @@ pub(crate) fn spelt(time: i64) -> String {
 /// An ISO date or time, which is in UTC unless it says otherwise.
 pub(crate) fn parse(text: &str) -> Option<i64> {
     let text = text.trim().replacen(' ', "T", 1);
-    // This is laxer than RFC 3339, and takes PostgreSQL's `+01` and a closing `UTC`.
-    let zoned = DateTime::parse_from_str(&text, "%+").map(|time| time.naive_utc());
+    // `%#z` takes an offset without minutes too, as PostgreSQL writes it.
+    let zoned = DateTime::parse_from_str(&text, "%+")
+        .or_else(|_| DateTime::parse_from_str(&text, "%FT%T%.f%#z"))
+        .map(|time| time.naive_utc());
     let midnight = |_| text.parse::<NaiveDate>().map(|date| date.and_time(NaiveTime::MIN));
     let time = zoned.or_else(|_| text.parse::<NaiveDateTime>()).or_else(midnight).ok()?;
     // chrono would read 01-02-03 as a day of the year 1.
