@@ -92,8 +92,9 @@ impl Server {
             }
             // A server that ends an idle session does not always get to say why.
             _ if error.is_closed() => {
-                "run the job again once the server is back; if it never went, raise its \
-                 idle_in_transaction_session_timeout or idle_session_timeout"
+                "if the server is up, raise its idle_in_transaction_session_timeout, \
+                 idle_session_timeout or transaction_timeout; or else run the job again once the \
+                 server is back"
             }
             _ => "run the job again once the server is back",
         };
