@@ -45,7 +45,7 @@ pub(super) async fn accept(listener: TcpListener, routes: Router, patience: Dura
             Err(error) if is_down_to_the_client(&error) => {}
             // The process is out of file descriptors or memory, and idle connections hold both.
             Err(_) => {
-                // The pause also lets the requests that have just arrived show that they are not idle.
+                // A connection that has just arrived looks idle until its request has been read.
                 sleep(PAUSE).await;
                 let idle =
                     Vec::from_iter(connections.iter().filter(|connection| connection.is_idle()));

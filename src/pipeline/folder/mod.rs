@@ -156,7 +156,7 @@ impl FolderUpdate {
             Outdates::All => true,
             Outdates::Only(names) => names.contains(&name.as_str()),
         });
-        // A run brings a whole `.onefold`. Anything else replaces only the list, if that folder is there.
+        // A run brings a whole `.onefold`. Anything else replaces only the list in one that exists.
         let saved = match self.outdates {
             Outdates::Only(_) if bucket::is_address(&self.folder) => LIST,
             Outdates::Only(_) if self.folder.join(SAVED_FOLDER).exists() => LIST,

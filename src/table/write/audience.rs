@@ -87,7 +87,7 @@ pub(super) fn copy_rights(replaced: &Metadata, path: &Path) -> io::Result<()> {
     // Another group must not gain what only the old one had, so it gets what everyone has.
     let mode = match handed_over {
         Ok(()) => replaced.mode(),
-        Err(_) => replaced.mode() & (0o7707 | (replaced.mode() & 0o007) << 3),
+        Err(_) => replaced.mode() & (0o7707 | ((replaced.mode() & 0o007) << 3)),
     };
     set_mode(path, mode & 0o7777)
 }
