@@ -58,7 +58,7 @@ pub(super) fn misplaced(sample: &Sample) -> Result<Option<Check>> {
     };
     let table = sample.findings.table;
     let rows = Roles::sample_by(table, Some(&sample.roles.details[place].0))?;
-    let records = sample::read(table, &sample.roles, &sample.findings.config, &rows)?;
+    let records = sample::read(table, &sample.roles, sample.findings.config, &rows)?;
     let mut latest = HashMap::default();
     let with_last = |&row: &RecordId| {
         let value = Some(&records[&row].details[place]).filter(|own| !own.is_empty())?;

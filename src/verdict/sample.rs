@@ -62,7 +62,7 @@ impl<'a> Sample<'a> {
 
         let mut by_name = Roles::sample_by(table, roles.names.last())?;
         let rows = merged.iter().flat_map(|&(a, b)| [a, b]).chain(by_name.iter().copied());
-        let records = read(table, &roles, &findings.config, &Vec::from_iter(rows))?;
+        let records = read(table, &roles, findings.config, &Vec::from_iter(rows))?;
         by_name.retain(|row| !records[row].name.is_empty());
         let named = by_name.clone();
         by_name.sort_by_key(|row| &records[row].name);

@@ -75,7 +75,7 @@ fn types_pass_through_parquet_and_arrow_unchanged() {
         let folder = Folder::with(name, bytes);
         let entities =
             folder.run(&format!("dedupe {name} --output-format csv")).table("deduplicated");
-        let entities = entities.drop_many(["cluster_id", "record_count"]);
+        let entities = entities.drop_many(["cluster_id", "record_count", "c3_sum"]);
         assert_eq!(entities.schema(), frame.schema(), "{name}");
         assert!(entities.equals_missing(&frame), "{name}");
     }

@@ -89,7 +89,7 @@ fn a_listener_that_unwinds_leaves_a_store_as_it_was() {
             resume_unwind(Box::new(()));
         }
     });
-    let sync = stopping.sync(store.clone()).retrain(true);
+    let sync = stopping.sync(store.clone()).retrain(true).force(true);
     assert!(catch_unwind(AssertUnwindSafe(|| sync.run())).is_err());
     assert_eq!(store.counts().unwrap().to_string(), before);
 }

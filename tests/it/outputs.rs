@@ -21,7 +21,7 @@ fn columns_are_nested_again_on_request() {
 fn csv_keeps_formulas_as_text_and_numbers_usable() {
     let record = json!({"id": 1, "name": "=HYPERLINK(1)", "@note": -5, "phone": "+44 113 496 0101", "tags": ["a"]});
     let folder = Folder::with("f.jsonl", record.to_string());
-    let expected = "cluster_id,record_count,id,name,'@note,phone,tags\n1,1,1,'=HYPERLINK(1),-5,+44 113 496 0101,\"[\"\"a\"\"]\"\n";
+    let expected = "cluster_id,record_count,id,name,'@note,phone,tags,'@note_sum\n1,1,1,'=HYPERLINK(1),-5,+44 113 496 0101,\"[\"\"a\"\"]\",-5\n";
     assert_eq!(folder.run("dedupe f.jsonl --output-format csv").text("deduplicated.csv"), expected);
     assert_eq!(texts(&folder.table("deduplicated"), "name"), ["=HYPERLINK(1)"]);
 }

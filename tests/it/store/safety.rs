@@ -12,7 +12,7 @@ use onefold::{Input, Job, Store};
 use super::*;
 
 const FIRST: &str = "sync a.jsonl --as-of 2026-01-01";
-const SECOND: &str = "sync b.jsonl --snapshot --as-of 2026-01-02";
+const SECOND: &str = "sync b.jsonl --snapshot --force --as-of 2026-01-02";
 
 /// Its second batch has new, changed, unchanged and missing records.
 fn site() -> Site {

@@ -49,6 +49,8 @@ pub(crate) struct Gatekeeper {
     gates: Option<Gates>,
     /// The store as the sync found it.
     records: usize,
+    /// How many records it has gained or changed since its model was trained.
+    since_training: usize,
     clusters: usize,
     was_poor: bool,
     sources: Vec<String>,
@@ -63,6 +65,7 @@ impl Gatekeeper {
             gates: (!is_forced && state.records >= gates.from_records.unwrap_or(0))
                 .then(|| gates.clone()),
             records: state.records,
+            since_training: state.trained.as_ref().map_or(0, |trained| trained.arrivals),
             clusters: state.clusters,
             was_poor: checks.is_some_and(|checks| checks.verdict() == Verdict::Poor),
             sources: state.id_columns.keys().cloned().collect(),
@@ -204,8 +207,8 @@ impl Gatekeeper {
 
     pub fn check_verdict(&mut self, synced: &Synced) {
         // A small store's earlier verdict rested on too few cases to hold many more records to.
-        let is_comparable =
-            self.records >= FILLED_STORE || self.records >= MANY.max(4 * synced.new);
+        let is_comparable = self.records >= FILLED_STORE
+            || self.records >= MANY.max(4 * (self.since_training + synced.new));
         let applies = self.gates.as_ref().is_some_and(|gates| gates.verdict) && is_comparable;
         let poor = synced.checks().iter().find(|check| check.result == Verdict::Poor);
         if let Some(check) = poor.filter(|_| applies && !self.was_poor) {
