@@ -23,68 +23,43 @@
 
 #![warn(missing_docs)]
 
-mod audit;
-mod block;
-mod bucket;
+mod assess;
+mod base;
 // Open to the binary and the Python package alone. It may change in any release.
 #[doc(hidden)]
 pub mod cli;
-mod clock;
-mod cluster;
-mod compare;
 pub mod config;
-mod error;
-mod evaluate;
-mod explain;
-mod field;
-mod findings;
-mod http;
-mod ids;
-mod infer;
-mod labels;
-mod lexicon;
-mod lookup;
-mod matcher;
-mod merge;
-mod model;
-mod naming;
-mod packed;
-mod pages;
-mod pipeline;
-mod report;
-mod review;
-mod seeded;
-mod semantic;
-mod server;
-mod splink;
-// Open to the Python package alone. It may change in any release too.
-#[doc(hidden)]
-pub mod distributed;
+mod io;
+mod jobs;
+mod prepare;
+mod present;
+mod resolve;
+mod score;
 mod store;
-mod table;
-mod tls;
-mod verdict;
-mod warehouse;
+mod web;
 
-pub use audit::{Audit, Estimate};
+// Open to the Python package alone. It may change in any release.
+pub use assess::audit::{Audit, Estimate};
+pub use assess::evaluate::{Changes, Evaluation, MatchEvaluation, Truth};
+pub use assess::explain::Explanation;
+pub use assess::verdict::{Check, Verdict};
+pub use base::error::{Error, ErrorKind, Result};
 pub use config::Config;
-pub use error::{Error, ErrorKind, Result};
-pub use evaluate::{Changes, Evaluation, MatchEvaluation, Truth};
-pub use explain::Explanation;
-pub use lookup::{
+pub use io::table::Input;
+#[doc(hidden)]
+pub use jobs::distributed;
+pub use jobs::lookup::{
     Answer, Candidate, IndexJob, MatchJob, MatchModel, MatchSummary, Matches, Register, Status,
 };
-pub use model::Model;
 #[cfg(feature = "benchmarks")]
 #[doc(hidden)]
-pub use pipeline::benchmark::time_stages;
-pub use pipeline::{Job, Outcome, Progress, SavedRun, Score, Summary};
+pub use jobs::pipeline::benchmark::time_stages;
+pub use jobs::pipeline::{Job, Outcome, Progress, SavedRun, Score, Summary};
 /// The release of Polars whose frames onefold takes and gives.
 pub use polars;
-pub use review::Review;
+pub use score::model::Model;
 pub use store::{Counts, History, Moves, RunLog, Store, SyncJob, Synced, Undone};
-pub use table::Input;
-pub use verdict::{Check, Verdict};
+pub use web::review::Review;
 // For the Python package alone.
 #[doc(hidden)]
-pub use table::readable_field;
+pub use io::table::readable_field;

@@ -1,4 +1,4 @@
-"""Takes priors and a set's patterns, and runs EM as `src/model/em.rs` does, but differentiably."""
+"""Takes priors and a set's patterns, and runs EM as `src/score/model/em.rs` does, but differentiably."""
 
 from typing import Any, NamedTuple
 

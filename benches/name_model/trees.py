@@ -167,7 +167,7 @@ def fit(samples: list[Sample], short: Sample, features: list[str]) -> list[Tree]
 
 
 def score(trees: list[Tree], features: Floats) -> Floats:
-    """As `src/compare/presets/organisation/trees.rs` does."""
+    """As `src/score/compare/presets/organisation/trees.rs` does."""
     flat, rows = features.ravel(), np.arange(len(features)) * features.shape[1]
     total = np.zeros(len(features), np.float32)
     for tree in trees:

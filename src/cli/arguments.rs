@@ -18,8 +18,9 @@ use super::store::{Erase, Override, Sync, Undo};
 use super::store_queries::{Changes, Feed, History, Runs, Status};
 use super::tables::{self, output_format};
 use crate::config::OutputFormat;
-use crate::pipeline::RunKind;
-use crate::{Config, Input, Job, Model, Outcome, bucket};
+use crate::io::bucket;
+use crate::jobs::pipeline::RunKind;
+use crate::{Config, Input, Job, Model, Outcome};
 
 /// Finds the records that describe the same thing and folds them into one.
 #[derive(Parser)]

@@ -9,9 +9,9 @@ use serde_json::json;
 use super::arguments::Run;
 use super::log::{self, Level, log, say};
 use super::memory;
-use crate::naming::shell_word;
-use crate::pages::with_directions_shown;
-use crate::verdict::Checks;
+use crate::assess::verdict::Checks;
+use crate::base::directions::with_directions_shown;
+use crate::base::naming::shell_word;
 use crate::{MatchSummary, Progress, Summary, Synced, Undone, Verdict};
 
 const STAGES: [(&str, &str); 16] = [

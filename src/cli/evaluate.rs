@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 use clap::{ArgGroup, Args};
 
 use super::{Result, print, say};
-use crate::pipeline::RunKind;
+use crate::jobs::pipeline::RunKind;
 use crate::{Audit, Error, Matches, SavedRun, Store, Truth};
 
 #[derive(Args)]

@@ -8,7 +8,7 @@ use serde::Serialize;
 
 use super::arguments::refuse;
 use super::{Result, print_as};
-use crate::pipeline::RunKind;
+use crate::jobs::pipeline::RunKind;
 use crate::{Explanation, Matches, Moves, SavedRun, Store};
 
 #[derive(Args)]

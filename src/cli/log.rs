@@ -8,7 +8,7 @@ use std::sync::OnceLock;
 use clap::{Args, ValueEnum};
 use serde_json::{Value, json};
 
-use crate::clock;
+use crate::base::clock;
 
 static OPTIONS: OnceLock<LogOptions> = OnceLock::new();
 

@@ -13,10 +13,11 @@ use super::display::Display;
 use super::log::{self, Level};
 use super::tables::{self, output_format};
 use crate::config::OutputFormat;
-use crate::http::Access;
-use crate::pipeline::RunKind;
-use crate::warehouse::Server;
-use crate::{IndexJob, Input, Job, MatchModel, Store, server};
+use crate::io::warehouse::Server;
+use crate::jobs::pipeline::RunKind;
+use crate::web::http::Access;
+use crate::web::server;
+use crate::{IndexJob, Input, Job, MatchModel, Store};
 
 /// `group` is still parsed, so that its refusal can say what to do.
 fn without_groups(level: Arg) -> Arg {
@@ -78,7 +79,7 @@ pub(super) struct Match {
     #[arg(long, value_name = "TABLE", value_parser = ["matches", "candidates", "matched"])]
     stdout: Option<String>,
     /// How many candidates to list for each query, up to 20
-    #[arg(long, value_name = "K", default_value_t = crate::lookup::USUAL_TOP as u8, value_parser = clap::value_parser!(u8).range(1..=20))]
+    #[arg(long, value_name = "K", default_value_t = crate::jobs::lookup::USUAL_TOP as u8, value_parser = clap::value_parser!(u8).range(1..=20))]
     top: u8,
     /// Obey the decisions in this file [default: DIR/decisions.csv, if it is there]
     #[arg(long, value_name = "FILE")]

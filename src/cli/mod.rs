@@ -27,9 +27,9 @@ use arguments::{Arguments, Command, Run, refuse};
 use display::Display;
 use log::{Level, say};
 
-use crate::error::without_password;
-use crate::naming::shell_word;
-use crate::warehouse::Server;
+use crate::base::error::without_password;
+use crate::base::naming::shell_word;
+use crate::io::warehouse::Server;
 use crate::{ErrorKind, Job, Model};
 
 type Result<T = ()> = std::result::Result<T, Box<dyn std::error::Error>>;

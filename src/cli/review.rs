@@ -12,8 +12,8 @@ use serde_json::json;
 use super::arguments::written_path;
 use super::log::{self, Level};
 use super::{Result, say};
-use crate::pipeline::RunKind;
-use crate::review::Reviewed;
+use crate::jobs::pipeline::RunKind;
+use crate::web::review::Reviewed;
 use crate::{Matches, SavedRun, Store};
 
 #[derive(Args)]

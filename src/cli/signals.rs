@@ -6,7 +6,7 @@ use signal_hook::consts::{SIGHUP, SIGINT, SIGTERM};
 use signal_hook::iterator::Signals;
 use signal_hook::low_level::emulate_default_handler;
 
-use crate::table::write::Staging;
+use crate::io::table::write::Staging;
 
 /// The process still dies of the signal, as a shell expects. If this fails, the next run clears up.
 pub(super) fn clear_up_on_signals() {

@@ -7,7 +7,7 @@ use super::tables::Destination;
 use super::{Result, print_as};
 use crate::Store;
 use crate::config::OutputFormat;
-use crate::table::write::ResultTable;
+use crate::io::table::write::ResultTable;
 
 #[derive(Args)]
 pub(super) struct Status {

@@ -9,7 +9,7 @@ use clap::builder::{PossibleValuesParser, TypedValueParser};
 use super::Result;
 use super::arguments::{refuse, written_path};
 use crate::config::OutputFormat;
-use crate::table::write::{ResultTable, Staging};
+use crate::io::table::write::{ResultTable, Staging};
 
 pub(super) fn output_format() -> impl TypedValueParser<Value = OutputFormat> {
     PossibleValuesParser::new(OutputFormat::ALL.map(OutputFormat::extension))

@@ -13,12 +13,14 @@ mod condition;
 mod exact;
 mod inferred;
 mod input;
+pub(crate) mod lexicon;
 mod matching;
 mod merge;
 mod merge_rule;
 mod name_model;
 mod overlay;
 mod render;
+mod scale;
 mod semantic;
 mod sync;
 mod training;
@@ -50,6 +52,7 @@ pub(crate) use merge::{DecimalMark, Keep, MergeOptions};
 pub use merge_rule::MergeRule;
 pub(crate) use name_model::{LearnedPrior, NameModel, NameModelChoice, Tree};
 use overlay::Stated;
+pub(crate) use scale::Scale;
 pub(crate) use semantic::SemanticOptions;
 pub(crate) use sync::{Gates, Repeats, SyncOptions};
 pub use training::EntityLevel;
@@ -101,6 +104,8 @@ pub struct Config {
     pub(crate) output: OutputOptions,
     #[serde(skip_serializing_if = "is_default")]
     pub(crate) sync: SyncOptions,
+    #[serde(skip_serializing_if = "is_default")]
+    pub(crate) scale: Scale,
 }
 
 impl Config {

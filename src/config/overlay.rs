@@ -49,6 +49,7 @@ impl Config {
             cluster: pick("cluster").cluster.clone(),
             matching: pick("match").matching.clone(),
             merge: pick("merge").merge.clone(),
+            scale: pick("scale").scale,
             output: OutputOptions {
                 hide_values: self.output.hide_values
                     || kept.output.hide_values && !is_written("output.hide_values"),

@@ -3,7 +3,8 @@
 use indexmap::IndexMap;
 use serde::{Deserialize, Serialize};
 
-use crate::{Error, Result, lexicon};
+use crate::config::lexicon;
+use crate::{Error, Result};
 
 /// Case, accents and punctuation do not matter in any of these.
 #[derive(Debug, Clone, PartialEq, Default, Serialize, Deserialize)]

@@ -16,12 +16,12 @@ use super::query::run::load_run;
 use super::runs::{Command, Run, journal};
 use super::transaction::Transaction;
 use super::{Store, incremental};
-use crate::field::StandIns;
-use crate::field::clean::organisation;
-use crate::field::clean::vocabulary::Vocabulary;
-use crate::ids::{ClusterId, RecordId};
-use crate::pipeline::Stages;
-use crate::table::ITEM_SEPARATOR;
+use crate::base::ids::{ClusterId, RecordId};
+use crate::io::table::ITEM_SEPARATOR;
+use crate::jobs::pipeline::Stages;
+use crate::prepare::field::StandIns;
+use crate::prepare::field::clean::organisation;
+use crate::prepare::field::clean::vocabulary::Vocabulary;
 use crate::{Error, Job, Result};
 
 pub(super) fn erase(store: &Store, names: &[&str]) -> Result<()> {

@@ -9,7 +9,7 @@ use super::given::state::State;
 use super::runs::journal;
 use super::transaction::Transaction;
 use crate::Result;
-use crate::ids::ClusterId;
+use crate::base::ids::ClusterId;
 
 #[derive(Clone, Copy, PartialEq, PartialOrd)]
 pub(super) enum Format {

@@ -7,9 +7,9 @@ use polars::prelude::DataFrame;
 
 use super::golden::Touched;
 use super::{Store, sync};
+use crate::assess::verdict::Checks;
+use crate::base::ids::{ClusterId, RecordId};
 use crate::config::Understood;
-use crate::ids::{ClusterId, RecordId};
-use crate::verdict::Checks;
 use crate::{Check, Job, Outcome, Result, Verdict};
 
 impl Job {

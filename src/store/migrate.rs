@@ -20,12 +20,12 @@ use super::index::Index;
 use super::index::build::WholeRun;
 use super::ingest::drift;
 use super::transaction::Transaction;
-use crate::block::search;
-use crate::field::Frequencies;
-use crate::labels::Label;
-use crate::matcher::DerivedBy;
-use crate::matcher::{Grouping, MatchPlan};
-use crate::pipeline::Stages;
+use crate::jobs::pipeline::Stages;
+use crate::prepare::field::Frequencies;
+use crate::resolve::labels::Label;
+use crate::score::block::search;
+use crate::score::matcher::DerivedBy;
+use crate::score::matcher::{Grouping, MatchPlan};
 use crate::{Job, Result};
 
 /// An index, and the frequencies that its pairs were scored by.

@@ -44,9 +44,9 @@ use runs::{Command, Run};
 use transaction::Transaction;
 pub use undo::Undone;
 
-use crate::ids::ClusterId;
-use crate::pipeline::{Listener, Stages};
-use crate::warehouse::Server;
+use crate::base::ids::ClusterId;
+use crate::io::warehouse::Server;
+use crate::jobs::pipeline::{Listener, Stages};
 use crate::{Job, Result, SavedRun};
 
 /// Where records are kept between runs of [`Job::sync`]. It connects for each thing that it is

@@ -11,7 +11,7 @@ use super::db::tables::PAGES;
 use super::db::{Action, row};
 use super::transaction::Transaction;
 use crate::Result;
-use crate::packed::Lists;
+use crate::base::packed::Lists;
 
 /// A page is about this many words.
 const PAGE_WORDS: usize = 1 << 16;

@@ -14,13 +14,15 @@ use super::index::build::{Built, WholeRun};
 use super::ingest::changes::Tracked;
 use super::ingest::drift;
 use super::transaction::Transaction;
+use crate::base::ids::RecordId;
 use crate::config::Config;
-use crate::field::Frequencies;
-use crate::ids::RecordId;
-use crate::matcher::{DerivedBy, MatchPlan};
-use crate::model::Model;
-use crate::pipeline::Stages;
-use crate::{Error, Result, infer, semantic};
+use crate::jobs::pipeline::Stages;
+use crate::prepare::field::Frequencies;
+use crate::prepare::infer;
+use crate::prepare::semantic;
+use crate::score::matcher::{DerivedBy, MatchPlan};
+use crate::score::model::Model;
+use crate::{Error, Result};
 
 /// What a whole run starts from.
 pub(super) struct Basis {

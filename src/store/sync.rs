@@ -16,14 +16,15 @@ use super::rematch::{Basis, rematch};
 use super::runs::{Command, Run, changes};
 use super::transaction::Transaction;
 use super::{SyncJob, Synced};
+use crate::base::clock;
 use crate::config::{Config, Understood};
-use crate::field::{StandIns, meaning_recipe};
-use crate::labels;
-use crate::pipeline::{Stages, Summary};
-use crate::semantic::{self, Work};
-use crate::table::{Align, Batch, Remembered, USUAL_SOURCE};
-use crate::warehouse::Server;
-use crate::{Error, Input, Outcome, Result, clock};
+use crate::io::table::{Align, Batch, Remembered, USUAL_SOURCE};
+use crate::io::warehouse::Server;
+use crate::jobs::pipeline::{Stages, Summary};
+use crate::prepare::field::{StandIns, meaning_recipe};
+use crate::prepare::semantic::{self, Work};
+use crate::resolve::labels;
+use crate::{Error, Input, Outcome, Result};
 
 pub(super) fn run(sync: &SyncJob, pool: &Arc<rayon::ThreadPool>) -> Result<Synced> {
     let job = &sync.job;

@@ -16,13 +16,13 @@ use super::given::records::Decoded;
 use super::given::state::{State, Trained, VersionId};
 use super::pages::PageKind;
 use super::runs::journal::Journal;
-use crate::field::Frequencies;
-use crate::ids::RecordId;
-use crate::matcher::{MatchPlan, Matcher};
-use crate::packed::Strings;
-use crate::pipeline::Listener;
-use crate::seeded::hash_text;
-use crate::table::{Decoder, Directory, RecordName, Table};
+use crate::base::ids::RecordId;
+use crate::base::packed::Strings;
+use crate::base::seeded::hash_text;
+use crate::io::table::{Decoder, Directory, RecordName, Table};
+use crate::jobs::pipeline::Listener;
+use crate::prepare::field::Frequencies;
+use crate::score::matcher::{MatchPlan, Matcher};
 use crate::{Error, Result};
 
 pub(super) struct Transaction<'a> {
@@ -83,7 +83,7 @@ impl<'a> Transaction<'a> {
             return Ok(None);
         }
         let database = store.address.begin(access, store.wait)?;
-        let now = crate::clock::now();
+        let now = crate::base::clock::now();
         let mut tx = Self {
             store,
             database,

@@ -15,8 +15,8 @@ use super::index::vectors;
 use super::runs::{self, Command, Run, journal};
 use super::transaction::Transaction;
 use super::{Store, erase, migrate};
-use crate::pages::numbers::counted;
-use crate::pipeline::{Listener, Stages};
+use crate::base::numbers::counted;
+use crate::jobs::pipeline::{Listener, Stages};
 use crate::{Error, Result};
 
 /// What [`Store::undo`] did.

@@ -1,4 +1,4 @@
-"""Runs the library's steps on Spark. `src/distributed` says what each reads and sends."""
+"""Runs the library's steps on Spark. `src/jobs/distributed` says what each reads and sends."""
 
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass

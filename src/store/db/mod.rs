@@ -20,9 +20,9 @@ use smallvec::SmallVec;
 
 use tables::Table;
 
-use crate::error::without_password;
-use crate::ids::Id;
-use crate::warehouse::Server;
+use crate::base::error::without_password;
+use crate::base::ids::Id;
+use crate::io::warehouse::Server;
 use crate::{Error, Result};
 
 #[derive(Debug, Clone)]

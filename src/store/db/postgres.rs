@@ -9,7 +9,7 @@ use postgres::{Client, ToStatement};
 
 use super::tables::{self, META, Table, Type};
 use super::{Access, Action, Database, Dialect, Found, Row, Value};
-use crate::warehouse::{self, Server, quoted};
+use crate::io::warehouse::{self, Server, quoted};
 use crate::{Error, Result};
 
 /// A statement takes rows until it has this many, or this many bytes.

@@ -12,7 +12,7 @@ use rusqlite::{Connection, ErrorCode, MAIN_DB, OpenFlags};
 
 use super::{Access, Address};
 use crate::Store;
-use crate::table::write::Audience;
+use crate::io::table::write::Audience;
 
 /// The mode that SQLite gives a new database, less the umask.
 const USUAL_MODE: u32 = 0o644;

@@ -3,8 +3,8 @@
 
 use super::{Database, Dialect};
 use crate::Result;
+use crate::io::warehouse::{column_names, quoted};
 use crate::store::given::state::State;
-use crate::warehouse::{column_names, quoted};
 
 /// Both databases bound a view's columns.
 const MOST_COLUMNS: usize = 1500;

@@ -9,7 +9,7 @@ use std::cmp::Reverse;
 use foldhash::{HashMap, HashSet};
 use rayon::prelude::*;
 
-use crate::ids::{ClusterId, RecordId};
+use crate::base::ids::{ClusterId, RecordId};
 use crate::store::given::departed::UndoneIds;
 use crate::store::index::Index;
 
@@ -143,7 +143,7 @@ impl IdAssignment {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::ids::ProfileId;
+    use crate::base::ids::ProfileId;
     use crate::store::index::Placement;
 
     /// Takes each record's earlier cluster, and the entities now. Gives their ids, the retired ids

@@ -5,7 +5,7 @@ use foldhash::HashMap;
 
 use super::write::{ClusterUpdate, Link};
 use crate::Result;
-use crate::ids::{ClusterId, RecordId};
+use crate::base::ids::{ClusterId, RecordId};
 use crate::store::db::tables::MOVES;
 use crate::store::db::{Action, row};
 use crate::store::transaction::Transaction;

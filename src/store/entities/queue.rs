@@ -9,12 +9,12 @@ use indexmap::IndexMap;
 use rayon::prelude::*;
 
 use crate::Result;
-use crate::cluster::{Members, QueueEntry, ReviewQueue};
+use crate::base::ids::{ClusterId, Pair, ProfileId, RecordId, ordered};
+use crate::base::packed::Lists;
 use crate::config::ClusterOptions;
-use crate::ids::{ClusterId, Pair, ProfileId, RecordId, ordered};
-use crate::labels::{Label, Resolution};
-use crate::model::{Edge, weight};
-use crate::packed::Lists;
+use crate::resolve::cluster::{Members, QueueEntry, ReviewQueue};
+use crate::resolve::labels::{Label, Resolution};
+use crate::score::model::{Edge, weight};
 use crate::store::db::tables::QUEUE;
 use crate::store::db::{Action, row};
 use crate::store::index::Index;

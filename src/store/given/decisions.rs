@@ -4,13 +4,15 @@
 use foldhash::{HashMap, HashSet};
 
 use super::state::State;
-use crate::ids::{RecordId, RecordPair, ordered};
-use crate::labels::{Decision, Label, Resolution, read_decisions, read_withdrawals, times_of};
+use crate::base::ids::{RecordId, RecordPair, ordered};
+use crate::resolve::labels::{
+    Decision, Label, Resolution, read_decisions, read_withdrawals, times_of,
+};
 
+use crate::io::table::Directory;
 use crate::store::db::tables::DECISIONS;
 use crate::store::db::{Action, row};
 use crate::store::transaction::Transaction;
-use crate::table::Directory;
 use crate::{Error, Input, Result};
 
 /// The maker of what no reviewer has decided.

@@ -10,7 +10,7 @@ use foldhash::{HashMap, HashSet};
 use sha2::{Digest, Sha256};
 
 use crate::Result;
-use crate::ids::{ClusterId, RecordId};
+use crate::base::ids::{ClusterId, RecordId};
 use crate::store::db::tables::{LINGERING, RECORDS, UNDONE_IDS};
 use crate::store::db::{Action, row};
 use crate::store::ingest::changes::Tracked;

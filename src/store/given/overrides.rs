@@ -5,13 +5,13 @@
 
 use foldhash::HashSet;
 
+use crate::base::ids::{ClusterId, RecordId};
 use crate::config::same_column;
-use crate::ids::{ClusterId, RecordId};
+use crate::io::table::RecordName;
 use crate::store::db::tables::{ENTITIES, OVERRIDES, RECORDS};
 use crate::store::db::{Action, row, views};
 use crate::store::format::Format;
 use crate::store::transaction::Transaction;
-use crate::table::RecordName;
 use crate::{Error, Result};
 
 pub(crate) struct StoredOverride {

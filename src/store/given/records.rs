@@ -5,14 +5,14 @@ use polars::prelude::{DataFrame, Series};
 
 use super::state::VersionId;
 use crate::Result;
-use crate::ids::{ClusterId, ProfileId, RecordId};
-use crate::packed::Strings;
+use crate::base::ids::{ClusterId, ProfileId, RecordId};
+use crate::base::packed::Strings;
+use crate::io::table::{Directory, Schema, Source, Table};
 use crate::store::db::row;
 use crate::store::db::tables::RECORDS;
 use crate::store::index::Placement;
 use crate::store::ingest::changes::Tracked;
 use crate::store::transaction::Transaction;
-use crate::table::{Directory, Schema, Source, Table};
 
 /// Its rows are by source, then in the order in which the records came.
 pub(crate) struct RecordList {

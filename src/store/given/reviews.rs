@@ -4,8 +4,8 @@
 use std::fmt;
 
 use super::decisions::{StoredDecision, StoredDecisions, add, each_by_rows};
-use crate::ids::RecordId;
-use crate::labels::{Amendment, Decision, DecisionStorage, Label, Plan, Records};
+use crate::base::ids::RecordId;
+use crate::resolve::labels::{Amendment, Decision, DecisionStorage, Label, Plan, Records};
 use crate::store::Store;
 use crate::store::db::tables::DECISIONS;
 use crate::store::db::{Access, Action, row};

@@ -3,14 +3,14 @@
 use indexmap::IndexMap;
 use serde::{Deserialize, Serialize};
 
+use crate::assess::verdict::Checks;
+use crate::base::ids::{ClusterId, RecordId, id_type};
 use crate::config::{Config, DateOrder};
-use crate::ids::{ClusterId, RecordId, id_type};
-use crate::labels::Label;
-use crate::matcher::{CODE_VERSION, DerivedBy};
-use crate::merge::{Notation, Totals};
-use crate::pipeline::Scores;
-use crate::table::{IdColumns, Schema};
-use crate::verdict::Checks;
+use crate::io::table::{IdColumns, Schema};
+use crate::jobs::pipeline::Scores;
+use crate::resolve::labels::Label;
+use crate::resolve::merge::{Notation, Totals};
+use crate::score::matcher::{CODE_VERSION, DerivedBy};
 use crate::{Error, Result};
 
 id_type! {

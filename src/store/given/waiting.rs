@@ -4,12 +4,12 @@
 use super::decisions::{self, StoredDecision, StoredDecisions};
 use super::records::RecordList;
 use crate::Result;
-use crate::labels::Label;
+use crate::io::table::RecordName;
+use crate::resolve::labels::Label;
 use crate::store::db::tables::{DECISIONS, WAITING_DECISIONS};
 use crate::store::db::{Action, row};
 use crate::store::ingest::changes::Tracked;
 use crate::store::transaction::Transaction;
-use crate::table::RecordName;
 
 /// A store's decisions, each with its records' names.
 pub(crate) struct NamedDecisions(StoredDecisions, Vec<RecordName>);

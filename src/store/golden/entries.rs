@@ -7,11 +7,11 @@ use polars::prelude::*;
 
 use super::members::Members;
 use crate::Result;
+use crate::base::ids::{ClusterId, EntityId, RecordId};
+use crate::base::naming::first_free;
 use crate::config::{Config, same_column};
-use crate::ids::{ClusterId, EntityId, RecordId};
-use crate::naming::first_free;
+use crate::io::table::{Table, Texts, lists_of, take};
 use crate::store::transaction::Transaction;
-use crate::table::{Table, Texts, lists_of, take};
 
 pub(crate) struct StoreEntries {
     /// The store's config.

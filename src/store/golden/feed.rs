@@ -9,15 +9,15 @@ use polars::prelude::*;
 
 use super::Touched;
 use super::members::Members;
-use crate::ids::ClusterId;
-use crate::naming::first_free;
-use crate::packed::Strings;
-use crate::seeded::{hash_text, mix};
+use crate::base::ids::ClusterId;
+use crate::base::naming::first_free;
+use crate::base::packed::Strings;
+use crate::base::seeded::{hash_text, mix};
+use crate::io::table::{Schema, Texts};
 use crate::store::db::tables::{ENTITIES, FEED, RUNS};
 use crate::store::db::{Action, Value, row};
 use crate::store::format::Format;
 use crate::store::transaction::Transaction;
-use crate::table::{Schema, Texts};
 use crate::{Error, Result};
 
 #[derive(Clone, Copy)]

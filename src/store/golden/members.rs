@@ -5,16 +5,16 @@
 use foldhash::HashMap;
 
 use crate::Result;
-use crate::cluster::Entities;
+use crate::base::ids::{ClusterId, EntityId, RecordId};
 use crate::config::MergeOptions;
-use crate::ids::{ClusterId, EntityId, RecordId};
-use crate::merge::{Curation, Merge, Override};
+use crate::io::table::Table;
+use crate::resolve::cluster::Entities;
+use crate::resolve::merge::{Curation, Merge, Override};
 use crate::store::db::tables::ENTITIES;
 use crate::store::db::{Value, row};
 use crate::store::given::overrides;
 use crate::store::given::records::RecordList;
 use crate::store::transaction::Transaction;
-use crate::table::Table;
 
 pub(crate) struct Members {
     /// For each row.

@@ -4,11 +4,11 @@
 use foldhash::HashMap;
 
 use crate::Result;
-use crate::block::Population;
-use crate::cluster::{self, SURE};
-use crate::ids::{ClusterId, Pair, ProfileId, RecordId};
-use crate::model::{Edge, Histogram, weight};
-use crate::packed::Lists;
+use crate::base::ids::{ClusterId, Pair, ProfileId, RecordId};
+use crate::base::packed::Lists;
+use crate::resolve::cluster::{self, SURE};
+use crate::score::block::Population;
+use crate::score::model::{Edge, Histogram, weight};
 use crate::store::index::Index;
 use crate::store::index::loaded::LoadedProfiles;
 use crate::store::transaction::Transaction;

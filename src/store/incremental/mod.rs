@@ -20,8 +20,8 @@ use super::ingest::changes::Tracked;
 use super::ingest::drift;
 use super::transaction::Transaction;
 use crate::Result;
-use crate::ids::{ProfileId, RecordId};
-use crate::pipeline::Stages;
+use crate::base::ids::{ProfileId, RecordId};
+use crate::jobs::pipeline::Stages;
 
 /// The `erased` records have left the tables already.
 pub(super) fn update(
@@ -69,7 +69,8 @@ pub(super) fn update(
         trained.scores.histogram =
             links.histogram.plus(std::mem::take(&mut trained.scores.histogram));
         trained.arrivals += tracked.arrivals.len();
-        warnings.extend(crate::field::failed_checks(trained.config(), &tracked.batch.table));
+        warnings
+            .extend(crate::prepare::field::failed_checks(trained.config(), &tracked.batch.table));
         warnings.extend(
             drift::warning(trained, Some(&arrivals.loaded.profiles))
                 .filter(|_| !tracked.arrivals.is_empty()),

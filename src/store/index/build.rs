@@ -9,22 +9,22 @@ use indexmap::IndexMap;
 
 use super::summary::ProfileSummary;
 use super::{Index, vectors};
-use crate::block::search::stored::StoredSearch;
-use crate::cluster::{Entities, KEYED};
+use crate::assess::findings::Findings;
+use crate::base::ids::RecordId;
 use crate::config::Config;
-use crate::field::Frequencies;
-use crate::findings::Findings;
-use crate::ids::RecordId;
-use crate::labels::Label;
-use crate::model::Model;
-use crate::pipeline::{Matching, Scores, Stages, Summary};
+use crate::io::table::Table;
+use crate::jobs::pipeline::{Matching, Scores, Stages, Summary};
+use crate::prepare::field::Frequencies;
+use crate::resolve::cluster::{Entities, KEYED};
+use crate::resolve::labels::Label;
+use crate::score::block::search::stored::StoredSearch;
+use crate::score::model::Model;
 use crate::store::db::Access;
 use crate::store::given::decisions;
 use crate::store::given::records::RecordList;
 use crate::store::ingest::drift;
 use crate::store::pages::{self, PageKind};
 use crate::store::transaction::Transaction;
-use crate::table::Table;
 use crate::{Error, Job, Result};
 
 pub(crate) struct WholeRun<'a> {

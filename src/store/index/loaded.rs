@@ -7,14 +7,14 @@ use foldhash::HashMap;
 
 use super::{Index, vectors};
 use crate::Result;
-use crate::cluster::Rules;
+use crate::base::ids::{Id, Pair, ProfileId, RecordId, ordered};
+use crate::base::packed::Lists;
 use crate::config::same_column;
-use crate::field::Profiles;
-use crate::ids::{Id, Pair, ProfileId, RecordId, ordered};
-use crate::labels::Constraints;
-use crate::matcher::{Grouping, Matcher};
-use crate::model::{Edge, Scorer};
-use crate::packed::Lists;
+use crate::prepare::field::Profiles;
+use crate::resolve::cluster::Rules;
+use crate::resolve::labels::Constraints;
+use crate::score::matcher::{Grouping, Matcher};
+use crate::score::model::{Edge, Scorer};
 use crate::store::given::state::VersionId;
 use crate::store::transaction::Transaction;
 

@@ -18,9 +18,9 @@ use super::given::state::VersionId;
 use super::pages::{self, PageKind};
 use super::transaction::Transaction;
 use crate::Result;
-use crate::ids::{ClusterId, ProfileId, RecordId};
-use crate::model::Edge;
-use crate::packed::Lists;
+use crate::base::ids::{ClusterId, ProfileId, RecordId};
+use crate::base::packed::Lists;
+use crate::score::model::Edge;
 
 const PLACEMENTS_PER_PAGE: usize = 1 << 13;
 

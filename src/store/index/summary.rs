@@ -2,11 +2,11 @@
 
 use rayon::prelude::*;
 
-use crate::compare;
+use crate::base::ids::{Pair, ProfileId};
+use crate::base::seeded::{hash_text, mix};
 use crate::config::{Config, Preset};
-use crate::field::{Field, Profiles};
-use crate::ids::{Pair, ProfileId};
-use crate::seeded::{hash_text, mix};
+use crate::prepare::field::{Field, Profiles};
+use crate::score::compare;
 
 #[derive(Clone, Copy)]
 pub(crate) struct ProfileSummary {

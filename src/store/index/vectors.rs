@@ -3,18 +3,18 @@
 
 use foldhash::{HashMap, HashSet};
 
+use crate::base::seeded::hash_text;
 use crate::config::{Config, Rule};
-use crate::field::embeddings::{KnownVectors, from_bytes, to_bytes};
-use crate::field::{Profiles, meaning_recipe};
-use crate::pipeline::Progress;
-use crate::seeded::hash_text;
-use crate::semantic::{self, Graph, MOST_EXACT, Query};
+use crate::io::warehouse::quoted;
+use crate::jobs::pipeline::Progress;
+use crate::prepare::field::embeddings::{KnownVectors, from_bytes, to_bytes};
+use crate::prepare::field::{Profiles, meaning_recipe};
+use crate::prepare::semantic::{self, Graph, MOST_EXACT, Query};
 use crate::store::db::tables::{SPELT, VECTORS};
 use crate::store::db::{Access, Action, Dialect, Value, row};
 use crate::store::given::state::State;
 use crate::store::pages::PageKind;
 use crate::store::transaction::Transaction;
-use crate::warehouse::quoted;
 use crate::{Error, Result};
 
 /// Past this width pgvector has no index, and compares with every vector.

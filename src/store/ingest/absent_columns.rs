@@ -8,10 +8,10 @@ use std::ops::Range;
 
 use super::presence::Known;
 use crate::Result;
+use crate::base::ids::RecordId;
 use crate::config::same_column;
-use crate::ids::RecordId;
+use crate::io::table::{Batch, Table, digests, take};
 use crate::store::transaction::Transaction;
-use crate::table::{Batch, Table, digests, take};
 
 /// The columns, of the store or of other inputs, that some of a batch's rows were read without.
 #[derive(Default)]

@@ -4,12 +4,13 @@
 //! A source that the store knows is never aligned again, so a column that it renames is noticed and
 //! not papered over.
 
+use crate::Result;
 use crate::config::{Config, RenamesBySource};
+use crate::io::table::Table;
+use crate::prepare::infer;
 use crate::store::SyncJob;
 use crate::store::db::Access;
 use crate::store::transaction::Transaction;
-use crate::table::Table;
-use crate::{Result, infer};
 
 /// How many of the store's records show what its columns hold.
 const SAMPLE: usize = 3000;

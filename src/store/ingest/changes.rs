@@ -6,8 +6,9 @@ use serde::{Deserialize, Serialize};
 use super::absent_columns::AbsentColumns;
 use super::presence::{Absent, Known, Presence};
 use crate::Result;
+use crate::base::ids::{ClusterId, RecordId};
 use crate::config::Config;
-use crate::ids::{ClusterId, RecordId};
+use crate::io::table::{Batch, JsonRows, Source};
 use crate::store::SyncJob;
 use crate::store::db::tables::{RECORDS, VERSIONS};
 use crate::store::db::{Action, row};
@@ -15,7 +16,6 @@ use crate::store::given::records::Decoded;
 use crate::store::given::state::VersionId;
 use crate::store::runs::changes::RecordChange;
 use crate::store::transaction::Transaction;
-use crate::table::{Batch, JsonRows, Source};
 
 /// A run's changes are kept, so the order of the variants is part of the format.
 #[derive(Clone, Copy, PartialEq, Serialize, Deserialize)]

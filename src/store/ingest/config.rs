@@ -2,14 +2,14 @@
 //! match otherwise is refused unless the run retrains.
 
 use crate::config::{Config, DateOrder, InputOptions, Kind, Training, same_column};
-use crate::field::StandIns;
-use crate::field::clean::date;
-use crate::matcher::MatchPlan;
+use crate::prepare::field::StandIns;
+use crate::prepare::field::clean::date;
+use crate::score::matcher::MatchPlan;
 
+use crate::io::table::{Batch, Table, USUAL_SOURCE};
 use crate::store::given::state::State;
 use crate::store::rematch::Basis;
 use crate::store::transaction::Transaction;
-use crate::table::{Batch, Table, USUAL_SOURCE};
 use crate::{Error, Job, Result};
 
 /// What of a config lasts from run to run. How one file is read or written does not, but a wish
@@ -139,6 +139,7 @@ pub(crate) fn settle(
     let mut next = current.clone();
     next.input = state.asked.input.clone();
     next.sync = state.asked.sync.clone();
+    next.scale = state.asked.scale;
     next.output = state.asked.output.clone();
     next.cluster = config.cluster.clone();
     if config.merge != asked.merge {

@@ -3,8 +3,8 @@
 
 use indexmap::IndexMap;
 
-use crate::field::{Counted, Field, Profiles};
-use crate::ids::ProfileId;
+use crate::base::ids::ProfileId;
+use crate::prepare::field::{Counted, Field, Profiles};
 use crate::store::given::state::Trained;
 
 /// A share has drifted if it has moved by this much, beside what chance would explain.

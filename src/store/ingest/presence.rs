@@ -3,13 +3,13 @@
 
 use foldhash::HashMap;
 
-use crate::clock::{self, DAY};
-use crate::ids::{ClusterId, RecordId};
+use crate::base::clock::{self, DAY};
+use crate::base::ids::{ClusterId, RecordId};
+use crate::io::table::{Batch, Source};
 use crate::store::db::tables::{RECORDS, SNAPSHOTS};
 use crate::store::db::{Action, Value, row};
 use crate::store::given::state::VersionId;
 use crate::store::transaction::Transaction;
-use crate::table::{Batch, Source};
 use crate::{Error, Result};
 
 #[derive(Clone, Copy)]

@@ -3,7 +3,8 @@
 use std::fmt;
 
 use crate::Result;
-use crate::pages::{grid, numbers};
+use crate::base::grid::grid;
+use crate::base::numbers;
 use crate::store::db::views::OPEN_QUEUE;
 use crate::store::transaction::Transaction;
 

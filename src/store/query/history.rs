@@ -5,16 +5,17 @@ use std::fmt;
 use indexmap::IndexMap;
 use serde::Serialize;
 
-use crate::findings::Detail;
-use crate::ids::RecordId;
-use crate::pages::grid;
+use crate::Result;
+use crate::assess::findings::Detail;
+use crate::base::clock;
+use crate::base::grid::grid;
+use crate::base::ids::RecordId;
+use crate::io::table::RecordName;
 use crate::store::db::row;
 use crate::store::db::tables::VERSIONS;
 use crate::store::db::views::{self, LAST_SEEN, PLACED};
 use crate::store::given::decisions::StoredDecisions;
 use crate::store::transaction::Transaction;
-use crate::table::RecordName;
-use crate::{Result, clock};
 
 /// One record's status, its versions and the decisions on it. It displays as text for a terminal.
 #[derive(Debug, Clone, Serialize)]

@@ -4,13 +4,15 @@ use std::fmt;
 
 use serde::Serialize;
 
-use crate::ids::RecordId;
-use crate::pages::{grid, numbers};
+use crate::Result;
+use crate::base::clock;
+use crate::base::grid::grid;
+use crate::base::ids::RecordId;
+use crate::base::numbers;
+use crate::io::table::RecordName;
 use crate::store::entities::moves::Reason;
 use crate::store::format::Format;
 use crate::store::transaction::Transaction;
-use crate::table::RecordName;
-use crate::{Result, clock};
 
 /// Each time that a stored record left one entity for another, and why. It displays as text for a
 /// terminal.

@@ -3,14 +3,14 @@
 
 use std::path::Path;
 
-use crate::block::Population;
-use crate::cluster::{self, DECIDED, Rules, UnionFind};
+use crate::base::ids::{EntityId, RecordId};
 use crate::config::Config;
-use crate::ids::{EntityId, RecordId};
-use crate::labels::{Constraints, Resolution};
-use crate::matcher::{Grouping, MatchPlan, Matcher};
-use crate::model::Edge;
-use crate::pipeline::{Manifest, Origin, RunData};
+use crate::jobs::pipeline::{Manifest, Origin, RunData};
+use crate::resolve::cluster::{self, DECIDED, Rules, UnionFind};
+use crate::resolve::labels::{Constraints, Resolution};
+use crate::score::block::Population;
+use crate::score::matcher::{Grouping, MatchPlan, Matcher};
+use crate::score::model::Edge;
 
 use crate::store::given::decisions;
 use crate::store::given::reviews::DecisionsTable;

@@ -5,11 +5,11 @@
 use polars::prelude::*;
 use serde::{Deserialize, Serialize};
 
-use crate::ids::{ClusterId, RecordId};
+use crate::base::ids::{ClusterId, RecordId};
+use crate::io::table::{Schema, Texts};
 use crate::store::format::Format;
 use crate::store::ingest::changes::Change;
 use crate::store::transaction::Transaction;
-use crate::table::{Schema, Texts};
 use crate::{Error, Result};
 
 #[derive(Clone, Copy, Serialize, Deserialize)]

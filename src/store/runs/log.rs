@@ -5,10 +5,12 @@ use std::fmt;
 use indexmap::IndexMap;
 use serde::Serialize;
 
-use crate::pages::{grid, numbers};
+use crate::Result;
+use crate::base::clock;
+use crate::base::grid::grid;
+use crate::base::numbers;
 use crate::store::format::Format;
 use crate::store::transaction::Transaction;
-use crate::{Result, clock};
 
 /// The commands that have changed a store, in order. It displays as text for a terminal.
 #[derive(Debug, Clone, Default, Serialize)]

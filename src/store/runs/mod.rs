@@ -16,7 +16,7 @@ use super::format::Format;
 use super::golden::{self, Basis, Touched};
 use super::migrate::migrate;
 use super::transaction::Transaction;
-use crate::pipeline::Stages;
+use crate::jobs::pipeline::Stages;
 use crate::{Error, Result};
 use journal::Journal;
 

@@ -2,15 +2,15 @@
 
 use super::{Gatekeeper, SourceBatch, clearly_exceeds, exceeds};
 use crate::Result;
+use crate::base::ids::RecordId;
+use crate::base::numbers;
 use crate::config::{Gates, same_column};
-use crate::ids::RecordId;
-use crate::matcher::MatchPlan;
-use crate::merge::is_quantity;
-use crate::pages::numbers;
+use crate::io::table::{Table, as_given};
+use crate::resolve::merge::is_quantity;
+use crate::score::matcher::MatchPlan;
 use crate::store::given::state::Trained;
 use crate::store::ingest::changes::Change;
 use crate::store::ingest::drift;
-use crate::table::{Table, as_given};
 
 impl Gatekeeper {
     /// Known records keep their values in a column that the batch lacks. But new ones would be

@@ -10,15 +10,15 @@ mod names;
 use foldhash::HashMap;
 
 use super::changes::{Change, Tracked};
+use crate::base::ids::RecordId;
+use crate::base::numbers;
 use crate::config::Gates;
-use crate::ids::RecordId;
-use crate::pages::numbers;
+use crate::io::table::{Source, Table};
 use crate::store::Synced;
 use crate::store::db::row;
 use crate::store::db::tables::RECORDS;
 use crate::store::given::state::State;
 use crate::store::transaction::Transaction;
-use crate::table::{Source, Table};
 use crate::{Error, Result, Verdict};
 
 /// So many records or entities are never put down to chance.

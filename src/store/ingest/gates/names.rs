@@ -5,10 +5,10 @@ use rayon::prelude::*;
 
 use super::columns::filled;
 use super::{Gatekeeper, SourceBatch, clearly_exceeds, exceeds};
+use crate::base::numbers;
 use crate::config::{Config, Gates};
-use crate::field::clean::organisation;
-use crate::field::clean::vocabulary::Vocabulary;
-use crate::pages::numbers;
+use crate::prepare::field::clean::organisation;
+use crate::prepare::field::clean::vocabulary::Vocabulary;
 use crate::store::ingest::changes::{Change, Tracked};
 
 /// Two spellings of one name have at least this share of their letters in common.
@@ -109,7 +109,7 @@ fn count_unrelated(renamed: &[[&str; 2]], vocabulary: &Vocabulary) -> usize {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::field::clean::vocabulary::GENERAL;
+    use crate::prepare::field::clean::vocabulary::GENERAL;
 
     #[test]
     fn a_respelling_an_addition_or_a_cut_is_related() {

@@ -1,0 +1,98 @@
+//! Takes a run and what is known of it, and gives the precision and recall that other thresholds
+//! would have.
+//!
+//! No kept pair leaves its connected component, so only those with a known record are clustered
+//! again. Of very many, a sample is, and it shows by what factor the run's own figures would change.
+
+use super::known::{Known, Ratios};
+use crate::assess::findings::Findings;
+use crate::base::ids::{ProfileId, RecordId};
+use crate::base::seeded::draw;
+use crate::resolve::cluster::{self, UnionFind};
+use crate::score::model::Edge;
+
+/// From this many known records, components with about [`SAMPLED`] of them stand for all.
+const FEWEST_TO_SAMPLE: usize = 200_000;
+const SAMPLED: usize = 20_000;
+
+pub(super) struct Trials<'a> {
+    findings: &'a Findings<'a>,
+    known: Known,
+    edges: Vec<Edge>,
+}
+
+impl<'a> Trials<'a> {
+    pub fn new(findings: &'a Findings<'a>, known: &Known) -> Self {
+        let Findings { edges, profile_of, profiles, rules, .. } = findings;
+        let connections =
+            edges.iter().map(Edge::ends).chain(rules.constraints.together.iter().copied());
+        let component = UnionFind::labels(profiles.len(), connections);
+        let component_of = |row: RecordId| component[profile_of[row]];
+        let stride = Self::stride(known);
+        let known = match known {
+            Known::Entities(rows) => {
+                let is_drawn = |row| draw(0, component_of(row).0.into(), stride) == 0;
+                Known::Entities(rows.iter().copied().filter(|&(row, _)| is_drawn(row)).collect())
+            }
+            Known::Pairs(labels) => Known::Pairs(labels.clone()),
+        };
+        let mut is_wanted = vec![false; profiles.len()];
+        known.rows().for_each(|row| is_wanted[component_of(row)] = true);
+        let edges = edges.iter().copied().filter(|edge| is_wanted[component[edge.left]]).collect();
+        Self { findings, known, edges }
+    }
+
+    /// One component in this many is drawn.
+    pub fn stride(known: &Known) -> usize {
+        match known {
+            Known::Entities(rows) if rows.len() >= FEWEST_TO_SAMPLE => rows.len() / SAMPLED,
+            _ => 1,
+        }
+    }
+
+    /// Under one threshold for all types.
+    pub fn at(&self, threshold: f64) -> Ratios {
+        let Findings { scorer, population, profiles, profile_of, .. } = self.findings;
+        let rules = self.findings.rules.at_threshold(threshold);
+        let joins = cluster::joins(&self.edges, scorer, population, &rules);
+        let labels = UnionFind::<ProfileId>::labels(profiles.len(), joins.iter().map(Edge::ends));
+        let mut is_joined = vec![false; profiles.len()];
+        joins.iter().for_each(|join| is_joined[labels[join.left]] = true);
+
+        // A cluster goes by one of its rows.
+        let mut cluster_of = Vec::from_iter(self.findings.table.rows());
+        let memos = &mut scorer.comparers.memos();
+        for row in self.known.rows() {
+            let (profile, label) = (profile_of[row], labels[profile_of[row]]);
+            let has_copies = profiles.records[profile].len() > 1;
+            if is_joined[label]
+                || has_copies && rules.link_among_copies(profile, scorer, memos).is_some()
+            {
+                cluster_of[row] = self.findings.row_of(label);
+            }
+        }
+        self.known.measure(&cluster_of).pairwise
+    }
+}
+
+/// What all records would have, given what they and a sample have at another threshold.
+pub(super) fn scaled(sample: Ratios, [all_there, sample_there]: [Ratios; 2]) -> Ratios {
+    let scale = |part: fn(Ratios) -> f64| {
+        let factor =
+            if part(sample_there) > 0.0 { part(all_there) / part(sample_there) } else { 1.0 };
+        (part(sample) * factor).min(1.0)
+    };
+    Ratios::new(scale(|own| own.precision), scale(|own| own.recall))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_sample_moves_the_whole_by_its_own_factor_and_never_past_one() {
+        let there = [Ratios::new(0.9, 0.5), Ratios::new(0.8, 0.25)];
+        let Ratios { precision, recall, .. } = scaled(Ratios::new(1.0, 0.125), there);
+        assert_eq!((precision, recall), (1.0, 0.25));
+    }
+}

@@ -1,0 +1,170 @@
+//! Takes two records, and gives what blocking and clustering did with them, in sentences.
+
+use crate::Result;
+
+use crate::assess::findings::{Findings, reason_for};
+use crate::base::ids::{EntityId, Pair, ProfileId, RecordId};
+use crate::base::numbers;
+use crate::score::model::Edge;
+
+/// How it is known whether a pair was compared.
+#[derive(Clone, Copy)]
+pub(super) enum Blocking {
+    /// By blocking all the records again.
+    Repeated,
+    /// By the scored pairs, which were kept from this probability.
+    KeptFrom(f64),
+}
+
+pub(super) fn of(
+    findings: &Findings,
+    blocking: Blocking,
+    rows: [RecordId; 2],
+    chance: f64,
+) -> Result<Vec<String>> {
+    let [a, b] = rows.map(|row| findings.profile_of[row]);
+    let [entity_a, entity_b] = rows.map(|row| findings.entities.of_row[row]);
+    let proposal = proposal(findings, blocking, (a, b), chance)?;
+    let was_compared = proposal.as_ref().is_none_or(|(was_compared, _)| *was_compared);
+    let mut reasons = Vec::from_iter(proposal.map(|(_, sentence)| sentence));
+    let weighed = findings.against_rivals(a, b);
+    reasons.extend(weighed.map(|weighed| {
+        format!(
+            "Each record has at most one partner. Against their rivals, the probability is {}.",
+            numbers::probability(weighed)
+        )
+    }));
+    let chance = weighed.unwrap_or(chance);
+    if entity_a == entity_b {
+        let through = if a == b { "." } else { ", joined by:" };
+        reasons.push(format!("Both are in cluster {}{through}", findings.entities.id(entity_a)));
+        reasons.extend(links(findings, rows)?);
+    } else {
+        let why = match constraint(findings, [entity_a, entity_b], [a, b])? {
+            Some(constraint) => constraint,
+            None => shortfall(findings, [a, b], chance, was_compared),
+        };
+        let [a, b] = [entity_a, entity_b].map(|entity| findings.entities.id(entity));
+        reasons.push(format!("They are in clusters {a} and {b}: {why}."));
+    }
+    Ok(reasons)
+}
+
+/// Whether a pair was compared, and why, if that is known.
+fn proposal(
+    findings: &Findings,
+    blocking: Blocking,
+    (a, b): Pair,
+    chance: f64,
+) -> Result<Option<(bool, String)>> {
+    Ok(match blocking {
+        _ if a == b => Some((true, "They are equal after cleaning.".into())),
+        _ if !findings.population.holds(a, b) => Some((
+            false,
+            "They are from one source, and a link compares only across its two.".into(),
+        )),
+        Blocking::Repeated => Some(rules_proposing(findings, a, b)?),
+        _ if findings.edge(a, b).is_some() => Some((true, "Blocking proposed them.".into())),
+        // Rivals may have taken a pair below the floor.
+        Blocking::KeptFrom(floor) => {
+            (chance > floor && !findings.rules.one_to_one).then(|| (false, UNPROPOSED.into()))
+        }
+    })
+}
+
+const UNPROPOSED: &str = "No blocking rule proposed them.";
+
+fn rules_proposing(findings: &Findings, a: ProfileId, b: ProfileId) -> Result<(bool, String)> {
+    let candidates = findings.candidates()?;
+    let rules: Vec<String> = candidates
+        .rules_proposing(a, b)
+        .into_iter()
+        .map(|rule| findings.config.blocking[rule].to_string())
+        .collect();
+    Ok(match rules[..] {
+        [] if candidates.are_related(a, b) => (
+            false,
+            "No blocking rule proposed them: \
+             a block that held them was larger than its `max_size`."
+                .into(),
+        ),
+        [] => (false, UNPROPOSED.into()),
+        _ => (true, format!("Proposed by {}.", rules.join("; "))),
+    })
+}
+
+/// The chain from one record to the other, a line for each link.
+fn links(findings: &Findings, [from, to]: [RecordId; 2]) -> Result<Vec<String>> {
+    let [a, b] = [from, to].map(|row| findings.profile_of[row]);
+    let row_of = |profile| {
+        if profile == a {
+            from
+        } else if profile == b {
+            to
+        } else {
+            findings.row_of(profile)
+        }
+    };
+    let line = |link: Edge| {
+        let names = findings.table.record_names(&[row_of(link.left), row_of(link.right)])?;
+        Ok(format!("  {} and {}, {}", names[0], names[1], reason_for(&link)))
+    };
+    findings.chain(a, b).into_iter().map(line).collect()
+}
+
+/// The decision or the identifiers that keep two entities apart, if any do.
+fn constraint(
+    findings: &Findings,
+    entities: [EntityId; 2],
+    [a, b]: [ProfileId; 2],
+) -> Result<Option<String>> {
+    let names = |(a, b): Pair| {
+        findings
+            .table
+            .record_names(&[findings.row_of(a), findings.row_of(b)])
+            .map(|names| format!("{} and {}", names[0], names[1]))
+    };
+    let parts_them = |&&(a, b): &&Pair| {
+        let ends = [findings.entity_of(a), findings.entity_of(b)];
+        ends == entities || ends == [entities[1], entities[0]]
+    };
+    if let Some(&decided) = findings.rules.constraints.apart.iter().find(parts_them) {
+        return Ok(Some(format!("{} were decided to be different", names(decided)?)));
+    }
+    let memos = &mut findings.scorer.comparers.memos();
+    Ok(match findings.identifier_conflict(entities[0], entities[1], memos) {
+        Some(_) if findings.scorer.comparers.identifiers_conflict(a, b, memos) => {
+            Some("they have different identifiers of one scheme".into())
+        }
+        Some(others) => {
+            Some(format!("{} have different identifiers of one scheme", names(others)?))
+        }
+        None => None,
+    })
+}
+
+/// Why a pair that nothing forbids was not merged.
+fn shortfall(
+    findings: &Findings,
+    [a, b]: [ProfileId; 2],
+    chance: f64,
+    was_compared: bool,
+) -> String {
+    let band = findings.rules.band(a, b);
+    match chance {
+        _ if chance < band.review => {
+            format!("the probability is below both thresholds, {} and {}", band.review, band.merge)
+        }
+        _ if chance < band.merge => {
+            format!("the probability is below the threshold, {}", band.merge)
+        }
+        _ if !was_compared => "they would pass the threshold, but were never compared".into(),
+        _ if findings.rules.one_to_one => {
+            "each record has at most one partner, and they have strong rivals".into()
+        }
+        _ => format!(
+            "this pair passes the threshold, {}, but the average across their clusters did not",
+            band.merge
+        ),
+    }
+}

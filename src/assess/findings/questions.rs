@@ -1,0 +1,60 @@
+//! Takes pairs of records, and gives a table for a person to label, which reads back as decisions.
+
+use polars::prelude::*;
+
+use super::Findings;
+use crate::Result;
+use crate::base::ids::{RecordId, RecordPair};
+use crate::base::naming::first_free;
+use crate::config::same_column;
+use crate::io::table::{ITEM_SEPARATOR, Texts};
+
+impl Findings<'_> {
+    /// For each pair of rows: who they are, an empty `label`, what is at stake, and the compared
+    /// values.
+    pub fn questions(&self, pairs: &[RecordPair]) -> Result<DataFrame> {
+        let (lefts, rights): (Vec<RecordId>, Vec<RecordId>) = pairs.iter().copied().unzip();
+        let sides = [("l", lefts), ("r", rights)];
+        let mut columns = Vec::new();
+        for (side, rows) in &sides {
+            let rows = Vec::from_iter(rows.iter().copied().map(Some));
+            columns.extend(
+                self.table
+                    .record_columns([&format!("source_{side}"), &format!("id_{side}")], &rows)?,
+            );
+        }
+        columns.push(Column::full_null("label".into(), pairs.len(), &DataType::String));
+
+        let profile = |row: RecordId| self.profile_of[row];
+        let mut memos = self.scorer.comparers.memos();
+        let chance = |(a, b)| {
+            self.against_rivals(a, b).unwrap_or_else(|| self.scorer.probability(a, b, &mut memos))
+        };
+        let chances: Vec<f64> =
+            pairs.iter().map(|&(a, b)| (profile(a), profile(b))).map(chance).collect();
+        columns.push(Column::new("match_probability".into(), chances));
+        for (side, rows) in &sides {
+            let size =
+                |&row: &RecordId| self.entities.rows[self.entity_of(profile(row))].len() as i64;
+            columns.push(Column::new(
+                format!("records_{side}").into(),
+                Vec::from_iter(rows.iter().map(size)),
+            ));
+        }
+
+        let mut stems = Vec::from(["source", "id", "records", "row_hash"].map(String::from));
+        for column in self.compared_columns() {
+            let stem =
+                first_free(&column, |name| stems.iter().any(|taken| same_column(taken, name)));
+            for (side, rows) in &sides {
+                let texts = self.table.texts_at(&column, rows)?;
+                let shown: Texts =
+                    texts.iter().map(|text| Some(text?.replace(ITEM_SEPARATOR, "; "))).collect();
+                columns.push(shown.into_series(format!("{stem}_{side}").into()).into_column());
+            }
+            stems.push(stem);
+        }
+        columns.extend(self.table.row_hash_columns(pairs)?);
+        Ok(DataFrame::new(pairs.len(), columns)?)
+    }
+}

@@ -1,0 +1,115 @@
+//! Takes a run's clusters, and gives the pairs of records that a person should look at.
+
+use std::sync::OnceLock;
+
+use foldhash::HashSet;
+use rayon::prelude::*;
+
+use super::Findings;
+use crate::base::ids::{EntityId, Pair, ProfileId, RecordPair, ordered};
+use crate::prepare::field::Profiles;
+use crate::resolve::cluster::{Members, ReviewQueue, open_edges};
+use crate::score::model::Edge;
+
+impl Members for Profiles {
+    fn copies(&self, profile: ProfileId) -> usize {
+        self.records[profile].len()
+    }
+
+    fn name(&self, profile: ProfileId) -> u64 {
+        let name = self.fields().next().and_then(|(_, field)| field.first(profile));
+        name.map_or(u64::MAX, |name| name.0.into())
+    }
+}
+
+/// Entities' identified profiles, each found once, because a large entity has many neighbours.
+struct Identified<'a> {
+    findings: &'a Findings<'a>,
+    by_entity: Vec<OnceLock<Vec<ProfileId>>>,
+}
+
+impl<'a> Identified<'a> {
+    fn new(findings: &'a Findings) -> Self {
+        Self { findings, by_entity: vec![OnceLock::new(); findings.entities.rows.len()] }
+    }
+
+    fn of(&self, entity: EntityId) -> &[ProfileId] {
+        self.by_entity[entity].get_or_init(|| self.findings.identified_profiles(entity))
+    }
+}
+
+impl Findings<'_> {
+    /// The near misses and the doubtful merges, the most useful first.
+    pub fn queue(&self) -> Vec<RecordPair> {
+        let mut queue = self.near_misses();
+        queue.entries.extend(self.doubtful_merges().entries);
+        self.pairs_of(queue)
+    }
+
+    /// The most useful first.
+    pub fn pairs_of(&self, queue: ReviewQueue<EntityId>) -> Vec<RecordPair> {
+        queue.ranked().into_iter().map(|entry| self.rows_of(entry.shown.ends())).collect()
+    }
+
+    pub fn doubtful_merges(&self) -> ReviewQueue<EntityId> {
+        let together = &self.rules.constraints.together;
+        ReviewQueue::of_doubtful_merges(
+            self.edges,
+            &self.entity_of_profiles(),
+            self.profiles,
+            together,
+        )
+    }
+
+    pub fn near_misses(&self) -> ReviewQueue<EntityId> {
+        let Self { edges, profiles, rules, .. } = *self;
+        let entity_of = self.entity_of_profiles();
+        let apart = &rules.constraints.apart;
+        let mut queue =
+            ReviewQueue::of_near_misses(edges, self.is_open(), &entity_of, profiles, apart);
+        let identified = Identified::new(self);
+        queue.drop_conflicting(|entity| identified.of(entity), &self.scorer.comparers);
+        queue
+    }
+
+    /// How many those are, without choosing the pairs to show.
+    pub fn count_near_misses(&self) -> usize {
+        let entity_of = self.entity_of_profiles();
+        let open =
+            open_edges(self.edges, self.is_open(), &entity_of, &self.rules.constraints.apart);
+        let entities = |edge: &Edge| ordered(entity_of[edge.left], entity_of[edge.right]);
+        let mut pairs = Vec::from_iter(open.iter().map(entities));
+        pairs.sort_unstable();
+        pairs.dedup();
+        let identified = Identified::new(self);
+        let comparers = &self.scorer.comparers;
+        let is_queued = |memos: &mut _, &(a, b): &_| {
+            let own = identified.of(a);
+            own.is_empty() || comparers.conflict_between(own, identified.of(b), memos).is_none()
+        };
+        pairs.par_iter().map_init(|| comparers.memos(), is_queued).filter(|&queued| queued).count()
+    }
+
+    /// A test of whether an edge between two entities is worth a look.
+    fn is_open(&self) -> impl Fn(&Edge) -> bool + Sync {
+        let rules = self.rules;
+        // In a one-to-one link, "same" also answers for the rivals of both records.
+        let together = rules.constraints.together.iter().filter(|_| rules.one_to_one);
+        let paired: HashSet<ProfileId> = together.flat_map(|&(a, b)| [a, b]).collect();
+        move |edge| {
+            rules.is_worth_review(edge)
+                && !paired.contains(&edge.left)
+                && !paired.contains(&edge.right)
+        }
+    }
+
+    fn entity_of_profiles(&self) -> Vec<EntityId> {
+        ProfileId::par_all(self.profiles.len()).map(|profile| self.entity_of(profile)).collect()
+    }
+
+    /// The records that stand for two profiles, with each source on its own side.
+    pub fn rows_of(&self, (a, b): Pair) -> RecordPair {
+        let (a, b) = (self.row_of(a), self.row_of(b));
+        if self.table.source_of(a) <= self.table.source_of(b) { (a, b) } else { (b, a) }
+    }
+}

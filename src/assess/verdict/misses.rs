@@ -1,0 +1,91 @@
+//! Takes a sample of a run, and gives the checks for missed merges.
+
+use super::sample::Sample;
+use super::{Check, Limits, Share};
+use crate::assess::findings::Findings;
+use crate::base::ids::{RecordPair, ordered};
+use crate::config::Kind;
+use crate::score::model::Edge;
+
+/// The share of all records that must be missed before a result is poor. A list without duplicates
+/// has only its sisters to show, and rightly keeps them all apart.
+const MANY: f64 = 0.05;
+
+pub(super) fn sources(findings: &Findings) -> Option<Check> {
+    let Findings { table, entities, .. } = findings;
+    let mut alone = vec![0; table.sources.len()];
+    for rows in entities.rows.iter().take_while(|_| table.sources.len() > 1) {
+        let source = table.source_of(rows[0]);
+        if rows.iter().all(|&row| table.source_of(row) == source) {
+            alone[source] += rows.len();
+        }
+    }
+    let mut shares = Vec::from_iter(
+        table
+            .sources
+            .iter()
+            .zip(alone)
+            .map(|(source, part)| Share { part, whole: source.rows.len() }),
+    );
+    shares.sort_by(|a, b| b.value().total_cmp(&a.value()));
+    // The largest source may be a register, of which few entries are wanted.
+    let largest = (0..shares.len()).max_by_key(|&at| shares[at].whole)?;
+    shares.remove(largest);
+    let what = "a smaller source's records were linked to no other source";
+    let check =
+        shares.first()?.check("unlinked_source", Limits { check: 0.8, poor: 0.97 }, what)?;
+    Some(check.poor_only_if(findings.is_link()).then(|| {
+        "if the sources should overlap more, see how their columns were paired with onefold init INPUT...".into()
+    }))
+}
+
+/// Look-alikes that nothing else in the records tells apart.
+fn likely_matches<'a>(sample: &'a Sample) -> impl Iterator<Item = RecordPair> + Clone + 'a {
+    let is_likely = |&pair: &RecordPair| {
+        let shares_a_detail = sample.share_a_detail(pair, Kind::is_selective);
+        sample.identifiers_differ(pair) != Some(true)
+            && shares_a_detail.unwrap_or(!sample.roles.are_people)
+    };
+    sample.look_alikes.iter().copied().filter(is_likely)
+}
+
+pub(super) fn look_alikes_apart(sample: &Sample) -> Option<Check> {
+    let share = Share::from_iter(likely_matches(sample).map(|pair| !sample.are_merged(pair)));
+    let limits = Limits { check: 0.35, poor: 0.55 };
+    let what = "the pairs with much the same name, and nothing else against them, were left apart";
+    let check = share
+        .check("look_alikes_apart", limits, what)
+        .filter(|_| share.whole as f64 > MANY * sample.named.len() as f64)?;
+    let apart = likely_matches(sample).filter(|&pair| !sample.are_merged(pair));
+    Some(check.then(|| {
+        format!(
+            "{}; it says whether the threshold or the blocking kept them apart",
+            sample.explain(apart)
+        )
+    }))
+}
+
+/// A pair that passes the threshold has an edge, unless it was never compared.
+pub(super) fn blocking(sample: &Sample) -> Option<Check> {
+    let Findings { scorer, rules, edges, profile_of, config, .. } = *sample.findings;
+    let profiles = |(a, b): RecordPair| ordered(profile_of[a], profile_of[b]);
+    let mut memos = scorer.comparers.memos();
+    let mut passing = sample.look_alikes.clone();
+    passing.retain(|&pair| {
+        let (a, b) = profiles(pair);
+        !config.exact.alone && scorer.probability(a, b, &mut memos) >= rules.band(a, b).merge
+    });
+    let is_dropped = |&pair: &RecordPair| {
+        !sample.are_merged(pair) && edges.binary_search_by_key(&profiles(pair), Edge::ends).is_err()
+    };
+    let share = Share::from_iter(passing.iter().map(is_dropped));
+    let what = "the look-alikes that would pass the threshold were never compared";
+    let check = share.check("blocking", Limits { check: 0.15, poor: 0.45 }, what)?;
+    let example = || sample.explain(passing.iter().copied().filter(is_dropped));
+    Some(check.poor_only_if(!rules.one_to_one).then(|| {
+        format!(
+            "{}; then add a [[blocking]] rule, or leave all out to have them inferred",
+            example()
+        )
+    }))
+}

@@ -1,0 +1,102 @@
+//! Takes a finished run, and gives a verdict on it without any labels.
+//!
+//! Each check measures one way in which runs go wrong. Most read a sample of the records afresh,
+//! so they do not depend on the config or the model that they judge, and cost the same at any size.
+
+mod check;
+mod identifiers;
+mod likeness;
+mod merges;
+mod misses;
+mod names;
+mod sample;
+mod scores;
+
+use serde::{Deserialize, Serialize};
+
+pub use check::{Check, Verdict};
+pub(crate) use check::{Limits, Share};
+use sample::Sample;
+
+use crate::assess::findings::Findings;
+use crate::score::model::Convergence;
+use crate::{Error, Result};
+
+/// The checks that applied to a run, the worst first.
+#[derive(Debug, Clone, Default, Serialize, Deserialize)]
+pub(crate) struct Checks(pub Vec<Check>);
+
+impl Checks {
+    pub fn of(findings: &Findings, em: Option<&Convergence>) -> Result<Self> {
+        if findings.table.len() == 0 {
+            return Ok(Self::without_records("there are no records"));
+        }
+        if findings.is_link() && findings.table.sources.iter().any(|source| source.rows.is_empty())
+        {
+            return Ok(Self::without_records("one of the two inputs has no records"));
+        }
+        let sample = &Sample::draw(findings)?;
+        Ok(Self::from_iter([
+            merges::unrelated_names(sample),
+            merges::unsupported_merges(sample),
+            merges::collapse(sample),
+            identifiers::conflicts(sample),
+            identifiers::prediction(sample),
+            names::nameless(findings),
+            names::numbered(sample),
+            names::misplaced(sample)?,
+            misses::sources(findings),
+            misses::look_alikes_apart(sample),
+            misses::blocking(sample),
+            scores::near_threshold(findings),
+            scores::threshold(findings),
+            scores::training(findings, em),
+        ]))
+    }
+
+    /// An export that failed often leaves a header alone, and no share can be measured on that.
+    pub fn without_records(evidence: &str) -> Self {
+        let check = Check {
+            name: "records".into(),
+            result: Verdict::Poor,
+            value: 1.0,
+            evidence: evidence.into(),
+            next: None,
+        };
+        Self(vec![check.then(|| "see that the input is the right file, and whole".into())])
+    }
+
+    pub fn verdict(&self) -> Verdict {
+        self.0.iter().map(|check| check.result).max().unwrap_or_default()
+    }
+
+    pub fn failed(&self) -> impl Iterator<Item = &Check> {
+        self.0.iter().filter(|check| check.result != Verdict::Good)
+    }
+
+    /// The same, with one next step for all that failed.
+    pub fn with_next(self, next: &str) -> Self {
+        Self(self.0.into_iter().map(|check| check.then(|| next.into())).collect())
+    }
+
+    /// What a strict job does with them.
+    pub fn refuse_if_poor(&self) -> Result<()> {
+        if self.verdict() != Verdict::Poor {
+            return Ok(());
+        }
+        let poor = self.0.iter().filter(|check| check.result == Verdict::Poor);
+        let evidence = String::from_iter(poor.map(|check| format!("\n  {}", check.evidence)));
+        Err(Error::input(format!(
+            "the verdict is poor, so nothing was written or changed{evidence}"
+        ))
+        .mend("run it without --strict into another folder, which gives the next step for each"))
+    }
+}
+
+impl FromIterator<Option<Check>> for Checks {
+    fn from_iter<I: IntoIterator<Item = Option<Check>>>(checks: I) -> Self {
+        let mut checks = Vec::from_iter(checks.into_iter().flatten());
+        checks.sort_by_key(|check| std::cmp::Reverse(check.result));
+        Self(checks)
+    }
+}

@@ -1,0 +1,207 @@
+//! Takes a run, and gives the pairs of records that the checks look at: some that were merged, and
+//! some that look alike whether or not they were.
+
+use foldhash::HashMap;
+use rayon::prelude::*;
+
+use super::likeness::Likeness;
+use crate::Result;
+use crate::assess::findings::Findings;
+use crate::base::ids::{RecordId, RecordPair};
+use crate::base::seeded::draw;
+use crate::config::{Config, Kind};
+use crate::io::table::{RecordName, Table};
+use crate::prepare::field::clean::fold::is_unspaced;
+use crate::prepare::field::{Cleaner, compares_roots};
+use crate::prepare::infer::Roles;
+
+const MOST_RECORDS: usize = 2000;
+/// The share of the shorter name that two related ones have in common.
+const RELATED: f64 = 0.45;
+/// The share of the longer name that two look-alikes have in common.
+const ALIKE: f64 = 0.6;
+
+pub(super) struct Sample<'a> {
+    pub findings: &'a Findings<'a>,
+    pub roles: Roles,
+    /// Evenly spread records that are not alone, each with a random other of its cluster.
+    pub merged: Vec<RecordPair>,
+    /// Records that were sampled by name, so that namesakes come together, in canonical order.
+    pub named: Vec<RecordId>,
+    /// Those that are neighbours in the order of their names, which are much the same.
+    pub look_alikes: Vec<RecordPair>,
+    /// Neighbours whose names differ only by numbers.
+    pub numbered: Vec<RecordPair>,
+    pub likeness: Likeness,
+    records: HashMap<RecordId, Record>,
+}
+
+/// A record's cleaned values. A missing one is empty.
+#[derive(Default)]
+pub(super) struct Record {
+    pub name: String,
+    /// In characters as it was given, if that was as one word or a few letters.
+    pub short_length: Option<usize>,
+    /// For each of the roles' details.
+    pub details: Vec<String>,
+    pub identifier: String,
+}
+
+impl<'a> Sample<'a> {
+    pub fn draw(findings: &'a Findings<'a>) -> Result<Self> {
+        let Findings { table, entities, profile_of, population, .. } = *findings;
+        let roles = Roles::of(table, findings.config)?;
+        let with_partner = |(&row, turn): (&RecordId, u64)| {
+            let cluster = &entities.rows[entities.of_row[row]];
+            let (last, others) = cluster.split_last()?;
+            let partner = *others.get(draw(0, turn, others.len()))?;
+            Some((row, if partner == row { *last } else { partner }))
+        };
+        let spread = table.order.iter().step_by(table.len().div_ceil(MOST_RECORDS).max(1));
+        let merged = Vec::from_iter(spread.zip(0..).filter_map(with_partner));
+
+        let mut by_name = Roles::sample_by(table, roles.names.last())?;
+        let rows = merged.iter().flat_map(|&(a, b)| [a, b]).chain(by_name.iter().copied());
+        let records = read(table, &roles, findings.config, &Vec::from_iter(rows))?;
+        by_name.retain(|row| !records[row].name.is_empty());
+        let named = by_name.clone();
+        by_name.sort_by_key(|row| &records[row].name);
+
+        let likeness = Likeness::among(records.values().map(|record| record.name.as_str()));
+        let are_alike = |&(a, b): &RecordPair| {
+            let can_merge =
+                profile_of[a] == profile_of[b] || population.holds(profile_of[a], profile_of[b]);
+            let [a, b] = [a, b].map(|row| &records[&row]);
+            can_merge
+                && likeness.overlap(&a.name, &b.name).of_longer >= ALIKE
+                && digits(&a.name).eq(digits(&b.name))
+        };
+        let differ_by_numbers = |(a, b): &RecordPair| {
+            let [a, b] = [a, b].map(|row| records[row].name.as_str());
+            let letters = |name| str::chars(name).filter(|c| c.is_alphabetic());
+            a != b && letters(a).next().is_some() && letters(a).eq(letters(b))
+        };
+        let neighbours = || by_name.par_windows(2).map(|pair| (pair[0], pair[1]));
+        let look_alikes = neighbours().filter(are_alike).collect();
+        let numbered = neighbours().filter(differ_by_numbers).collect();
+        Ok(Self { findings, roles, merged, named, look_alikes, numbered, likeness, records })
+    }
+
+    pub fn record(&self, row: RecordId) -> &Record {
+        &self.records[&row]
+    }
+
+    pub fn are_merged(&self, (a, b): RecordPair) -> bool {
+        self.findings.entities.of_row[a] == self.findings.entities.of_row[b]
+    }
+
+    /// None unless both have a name.
+    pub fn have_unrelated_names(&self, (a, b): RecordPair) -> Option<bool> {
+        let are_unrelated = self.are_unrelated(self.record(a), self.record(b))?;
+        Some(are_unrelated && !self.goes_by_alias_of(a, b) && !self.goes_by_alias_of(b, a))
+    }
+
+    /// Two that only share a further name do not, since that column may be another party's.
+    fn goes_by_alias_of(&self, row: RecordId, other: RecordId) -> bool {
+        let Findings { config, profiles, profile_of, .. } = self.findings;
+        let is_alike =
+            |alias| self.likeness.overlap(&self.record(row).name, alias).of_longer >= RELATED;
+        config.organisation_columns().is_some() && {
+            let names = profiles.field(0);
+            names
+                .values_of(profile_of[other])
+                .iter()
+                .skip(1)
+                .any(|&alias| is_alike(&names.values[alias]))
+        }
+    }
+
+    pub fn are_unrelated(&self, a: &Record, b: &Record) -> Option<bool> {
+        (!a.name.is_empty() && !b.name.is_empty())
+            .then(|| self.likeness.overlap(&a.name, &b.name).of_shorter < RELATED)
+    }
+
+    /// Whether they agree in any detail of some kinds. None if there is none that both have.
+    pub fn share_a_detail(
+        &self,
+        (a, b): RecordPair,
+        counts: impl Fn(Kind) -> bool,
+    ) -> Option<bool> {
+        let values = self.record(a).details.iter().zip(&self.record(b).details);
+        let counted = values.zip(&self.roles.details).filter(|(_, (_, kind))| counts(*kind));
+        let agree = |((a, b), own): ((&String, &String), &(String, Kind))| {
+            a == b || own.1 == Kind::Street && self.likeness.overlap(a, b).of_shorter >= ALIKE
+        };
+        counted.filter(|((a, b), _)| !a.is_empty() && !b.is_empty()).map(agree).max()
+    }
+
+    /// None unless both have one. Those of different lengths are taken to be of different schemes.
+    pub fn identifiers_differ(&self, (a, b): RecordPair) -> Option<bool> {
+        let [a, b] = [a, b].map(|row| &self.record(row).identifier);
+        (!a.is_empty() && a.len() == b.len()).then_some(a != b)
+    }
+
+    /// The command that shows one of some pairs.
+    pub fn explain(&self, mut pairs: impl Iterator<Item = RecordPair>) -> String {
+        let names = pairs.next().and_then(|(a, b)| self.findings.table.record_names(&[a, b]).ok());
+        let names = names.iter().flatten().map(RecordName::as_argument);
+        format!("onefold explain DIR {}", Vec::from_iter(names).join(" "))
+    }
+}
+
+fn digits(name: &str) -> impl Iterator<Item = u8> {
+    name.bytes().filter(u8::is_ascii_digit)
+}
+
+pub(super) fn read(
+    table: &Table,
+    roles: &Roles,
+    config: &Config,
+    rows: &[RecordId],
+) -> Result<HashMap<RecordId, Record>> {
+    let cleaned = |column: &str, cleaner: Cleaner| -> Result<Vec<String>> {
+        let texts = table.texts_at(column, rows)?;
+        let clean = |at: usize| {
+            let mut values = Vec::new();
+            texts.get(at).iter().for_each(|text| cleaner.clean(text, &mut values));
+            values.into_iter().next().unwrap_or_default()
+        };
+        Ok((0..rows.len()).into_par_iter().map(clean).collect())
+    };
+    let mut records = Vec::from_iter(rows.iter().map(|_| Record::default()));
+    for column in &roles.names {
+        let kind = if roles.are_people { Kind::PersonName } else { Kind::OrganisationName };
+        for (record, part) in records.iter_mut().zip(cleaned(column, Cleaner::Of(kind))?) {
+            record.name = format!("{part} {}", record.name).trim().to_owned();
+        }
+    }
+    if let [column] = &roles.names[..] {
+        const FEW: usize = 3;
+        let is_short = |name: &str| {
+            name.chars().count() <= FEW
+                || !name.contains(|c: char| c.is_whitespace() || is_unspaced(c))
+        };
+        for (record, name) in records.iter_mut().zip(table.texts_at(column, rows)?.iter()) {
+            record.short_length =
+                name.filter(|name| is_short(name.trim())).map(|name| name.chars().count());
+        }
+    }
+    for (column, kind) in &roles.details {
+        records
+            .iter_mut()
+            .zip(cleaned(column, Cleaner::Of(*kind))?)
+            .for_each(|(record, value)| record.details.push(value));
+    }
+    if let Some(column) = &roles.identifier {
+        let cleaner = if compares_roots(config) {
+            Cleaner::IdentifierWithRoot
+        } else {
+            Cleaner::Of(Kind::Identifier)
+        };
+        records
+            .iter_mut()
+            .zip(cleaned(column, cleaner)?)
+            .for_each(|(record, value)| record.identifier = value);
+    }
+    Ok(rows.iter().copied().zip(records).collect())
+}

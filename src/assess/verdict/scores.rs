@@ -1,0 +1,88 @@
+//! Takes a run, and gives the checks on its model and its threshold.
+
+use rayon::prelude::*;
+
+use super::{Check, Limits, Share, Verdict};
+use crate::assess::findings::Findings;
+use crate::base::ids::EntityId;
+use crate::score::model::{Convergence, Edge, SavedLevel, weight};
+
+/// How many clusters would be folded into a larger one if some edges were followed.
+fn absorbed(findings: &Findings, is_followed: impl Fn(&&Edge) -> bool + Send + Sync) -> usize {
+    let size = |entity: EntityId| (findings.entities.rows[entity].len(), entity);
+    let edges = findings.edges.par_iter().filter(is_followed);
+    let ends = edges.map(|edge| [edge.left, edge.right].map(|end| findings.entity_of(end)));
+    let mut smaller =
+        Vec::from_par_iter(ends.filter(|[a, b]| a != b).map(|[a, b]| size(a).min(size(b))));
+    smaller.sort_unstable();
+    smaller.dedup();
+    smaller.len()
+}
+
+fn merges(findings: &Findings) -> usize {
+    findings.table.len() - findings.entities.rows.len()
+}
+
+/// Within two bits, a pair is at most four times as likely to be on its side as on the other.
+pub(super) fn near_threshold(findings: &Findings) -> Option<Check> {
+    let is_near = |edge: &&Edge| (edge.weight - findings.rules.merge_weight(edge)).abs() < 2.0;
+    let below = absorbed(findings, is_near);
+    let above = findings.joins.iter().filter(is_near).count();
+    let share = Share { part: below + above, whole: below + merges(findings) };
+    let what = "the merges that were made or nearly made are close to the threshold";
+    let check = share.check("near_threshold", Limits { check: 0.25, poor: 1.0 }, what)?;
+    Some(check.then(|| "onefold review DIR, then run again to learn from the answers".into()))
+}
+
+/// What a threshold far from even odds does against the model's own judgement.
+pub(super) fn threshold(findings: &Findings) -> Option<Check> {
+    let Findings { joins, rules, .. } = *findings;
+    let refused = absorbed(findings, |edge| edge.weight >= 0.0 && !rules.is_strong(edge));
+    let forced = joins.iter().filter(|join| join.weight < 0.0).count();
+    let share = Share { part: refused + forced, whole: refused + merges(findings) };
+    let what =
+        "the merges were made or refused against the model's own odds, because of the threshold";
+    let check = share
+        .check("threshold", Limits { check: 0.1, poor: 0.5 }, what)
+        .filter(|_| share.part > 0)?;
+    Some(check.then(|| {
+        "run again with --threshold 0.5, and compare with onefold evaluate DIR --against OTHER"
+            .into()
+    }))
+}
+
+/// It counts the comparisons whose closest level weighs hardly more than their last.
+pub(super) fn training(findings: &Findings, em: Option<&Convergence>) -> Option<Check> {
+    let model = findings.matcher.model();
+    let is_idle = |levels: &[SavedLevel]| matches!(levels, [first, .., last] if first.weight() - last.weight() < 1.0);
+    let idle = Share::from_iter(model.comparisons().iter().map(|own| is_idle(&own.levels)));
+    let best = model
+        .comparisons()
+        .iter()
+        .map(|own| own.levels.iter().map(SavedLevel::weight).fold(0.0, f64::max));
+    let highest = weight(model.prior()) + best.sum::<f64>();
+    let fault = match em {
+        _ if idle.whole == 0 || findings.profiles.len() < 2 => return None,
+        _ if idle.part == idle.whole => Some("no comparison tells matches from other pairs"),
+        _ if highest < 0.0 => Some("even records that agree in everything are unlikely to match"),
+        Some(em) if !em.converged => Some("EM did not converge"),
+        _ => None,
+    };
+    let check = Check {
+        name: "training".into(),
+        result: fault.map_or(Verdict::Good, |_| Verdict::Check),
+        value: idle.value(),
+        evidence: fault.map_or_else(
+            || {
+                format!(
+                    "{} of {} comparisons tell matches from other pairs",
+                    idle.whole - idle.part,
+                    idle.whole
+                )
+            },
+            String::from,
+        ),
+        next: None,
+    };
+    Some(check.then(|| "see the match weights in DIR/report.html, and compare the config with onefold init INPUT".into()))
+}

@@ -1,0 +1,21 @@
+//! Takes a column and some rows, and gives their values in its own type.
+
+use polars::prelude::*;
+use polars_arrow::array::UInt32Array;
+
+use crate::Result;
+use crate::base::ids::Id;
+
+pub(crate) fn take(column: &Series, rows: &[impl Id]) -> Result<Series> {
+    let rows = rows.iter().map(|row| row.into_index() as u32).collect();
+    Ok(column.take(&IdxCa::from_vec(PlSmallStr::EMPTY, rows))?)
+}
+
+pub(crate) fn take_or_null(column: &Series, rows: &[Option<impl Id>]) -> Result<Series> {
+    // Polars' check of rows that may be null is many times as slow.
+    if let Some(rows) = rows.iter().copied().collect::<Option<Vec<_>>>() {
+        return take(column, &rows);
+    }
+    let rows: UInt32Array = rows.iter().map(|row| row.map(|row| row.into_index() as u32)).collect();
+    Ok(column.take(&IdxCa::with_chunk(PlSmallStr::EMPTY, rows))?)
+}

@@ -1,0 +1,179 @@
+//! Takes nested columns, and gives flat ones with distinct names.
+
+pub(super) mod nest;
+pub(super) mod renames;
+pub(super) mod stack;
+
+use foldhash::HashSet;
+use indexmap::IndexMap;
+use polars::prelude::*;
+use rayon::prelude::*;
+
+use super::notes::Notes;
+use super::{Renamed, Texts, limits};
+use crate::base::naming::first_free;
+use crate::config::JOIN;
+use crate::config::same_column;
+use crate::{Error, Result};
+
+/// The columns that `deduplicated.parquet` puts before the input's.
+const RESERVED: [&str; 2] = ["cluster_id", "record_count"];
+
+/// Flat columns that remember where they were nested.
+#[derive(Default)]
+pub(super) struct Flat {
+    pub height: usize,
+    pub leaves: Vec<Leaf>,
+    pub notes: Notes,
+}
+
+#[derive(Clone)]
+pub(super) struct Leaf {
+    pub name: String,
+    pub path: Vec<String>,
+    pub values: Series,
+}
+
+impl Flat {
+    /// Names each column after its path. Of two with one name, the less nested keeps it.
+    pub fn new(height: usize, columns: Vec<(Vec<String>, Series)>) -> Self {
+        let leaf = |(path, values): (Vec<String>, _)| Leaf { name: path.join("_"), path, values };
+        let mut leaves: Vec<Leaf> = columns.into_iter().map(leaf).collect();
+        let mut by_depth: Vec<&mut Leaf> = leaves.iter_mut().collect();
+        by_depth.sort_by_key(|leaf| leaf.path.len());
+
+        // Case is ignored because SQL engines, which read the output, ignore it.
+        let mut taken: HashSet<String> = RESERVED.into_iter().map(String::from).collect();
+        by_depth.retain(|leaf| !taken.insert(leaf.name.to_lowercase()));
+        for leaf in by_depth {
+            leaf.name = first_free(&leaf.name, |name| taken.contains(&name.to_lowercase()));
+            taken.insert(leaf.name.to_lowercase());
+        }
+        Self { height, leaves, notes: Notes::default() }
+    }
+
+    pub fn of_frame(frame: &DataFrame) -> Result<Self> {
+        let mut columns = Vec::new();
+        for column in frame.columns() {
+            limits::check_depth(depth(column.dtype()))
+                .map_err(|error| error.at(format!("column `{}`", column.name())))?;
+            let path = vec![column.name().to_string()];
+            flatten(path, column.as_materialized_series().clone(), &mut columns)?;
+        }
+        Ok(Self::new(frame.height(), columns))
+    }
+
+    pub fn with_column(self, name: &str, values: Series) -> Self {
+        let columns = self.leaves.into_iter().map(|leaf| (leaf.path, leaf.values));
+        let columns = columns.chain([(vec![name.to_owned()], values)]).collect();
+        Self { notes: self.notes, ..Self::new(self.height, columns) }
+    }
+
+    pub fn check_limits(&self) -> Result<()> {
+        limits::check_columns(
+            self.leaves.iter().map(|leaf| members(leaf.values.dtype()).len().max(1)).sum(),
+        )?;
+        let check = |leaf: &Leaf| {
+            let (row, error) = limits::first_too_long(&leaf.values)?;
+            Some(error.at(format!("row {}, column `{}`", row + 1, leaf.name)))
+        };
+        self.leaves.par_iter().find_map_first(check).map_or(Ok(()), Err)
+    }
+
+    pub fn position(&self, name: &str) -> Result<usize> {
+        let names = || self.leaves.iter().map(|leaf| leaf.name.as_str());
+        names().position(|known| same_column(known, name)).ok_or_else(|| {
+            Error::call(format!("there is no column `{name}`")).suggest(name, names())
+        })
+    }
+
+    /// The columns that a key of `[input.rename]` names: one, or several between plus signs.
+    pub fn positions(&self, key: &str) -> Result<Vec<usize>> {
+        match self.position(key) {
+            Err(_) if key.contains(JOIN) => {
+                key.split(JOIN).map(|name| self.position(name)).collect()
+            }
+            position => Ok(vec![position?]),
+        }
+    }
+
+    /// Columns that are joined stay too.
+    pub fn rename(&mut self, names: &IndexMap<String, String>) -> Result<()> {
+        let positions: Result<Vec<_>> = names.keys().map(|old| self.positions(old)).collect();
+        for (positions, new) in positions?.into_iter().zip(names.values()) {
+            let path = vec![new.clone()];
+            match positions[..] {
+                [only] => self.leaves[only].path = path,
+                _ => self.leaves.push(Leaf {
+                    name: new.clone(),
+                    path,
+                    values: self.joined(&positions)?,
+                }),
+            }
+        }
+        let old_names = Vec::from_iter(self.leaves.iter().map(|leaf| leaf.name.to_lowercase()));
+        let columns = self.leaves.drain(..).map(|leaf| (leaf.path, leaf.values)).collect();
+        self.leaves = Self::new(self.height, columns).leaves;
+        let new_names: foldhash::HashMap<_, _> = old_names.iter().zip(&self.leaves).collect();
+        for (name, _) in &mut self.notes.absences {
+            if let Some(leaf) = new_names.get(name) {
+                *name = leaf.name.to_lowercase();
+            }
+        }
+        Ok(())
+    }
+
+    fn joined(&self, positions: &[usize]) -> Result<Series> {
+        let parts: Vec<Texts> = positions
+            .iter()
+            .map(|&at| Texts::of(&self.leaves[at].values))
+            .collect::<Result<_>>()?;
+        let join = |row| {
+            let filled = Vec::from_iter(parts.iter().filter_map(|part| part.get(row)));
+            (!filled.is_empty()).then(|| filled.join(" "))
+        };
+        Ok((0..self.height).map(join).collect::<Texts>().into_series(PlSmallStr::EMPTY))
+    }
+
+    pub fn renamed(&self) -> Vec<Renamed> {
+        let changed = self.leaves.iter().filter(|leaf| leaf.name != leaf.path.join("_"));
+        changed.map(|leaf| Renamed { from: leaf.path.join("."), to: leaf.name.clone() }).collect()
+    }
+}
+
+fn depth(data_type: &DataType) -> usize {
+    match data_type {
+        DataType::Struct(members) => {
+            1 + members.iter().map(|member| depth(member.dtype())).max().unwrap_or(0)
+        }
+        other => other.inner_dtype().map_or(0, |item| 1 + depth(item)),
+    }
+}
+
+fn flatten(path: Vec<String>, values: Series, flat: &mut Vec<(Vec<String>, Series)>) -> Result<()> {
+    if !values.dtype().is_struct() {
+        flat.push((path, values));
+        return Ok(());
+    }
+    for member in values.struct_()?.fields_as_series() {
+        flatten([&path[..], &[member.name().to_string()]].concat(), member, flat)?;
+    }
+    Ok(())
+}
+
+/// The members of a list of structs; none for any other type.
+pub(super) fn members(data_type: &DataType) -> &[Field] {
+    match data_type {
+        DataType::List(item) => match item.as_ref() {
+            DataType::Struct(members) => members,
+            _ => &[],
+        },
+        _ => &[],
+    }
+}
+
+/// One member of a list of structs, as a list.
+pub(super) fn list_of_member(lists: &Series, member: &str) -> Result<Series> {
+    let pick = |items: Series| items.struct_()?.field_by_name(member);
+    Ok(lists.list()?.apply_to_inner(&pick)?.into_series())
+}

@@ -1,0 +1,244 @@
+//! Takes a JSON document or JSON Lines, and gives its records one at a time.
+
+use std::fmt;
+use std::io::{BufRead, BufReader};
+
+use encoding_rs_io::DecodeReaderBytesBuilder;
+use serde::de::{self, DeserializeSeed, Deserializer, IgnoredAny, MapAccess, SeqAccess, Visitor};
+use serde_json::value::RawValue;
+
+use super::end_mark::Stripped;
+use super::json_columns::Records;
+use super::json_node::Members;
+use super::ocds::{self, Parties};
+use super::stream::{Stream, empty, unreadable};
+use crate::config::InputOptions;
+use crate::io::table::flatten::Flat;
+use crate::io::table::notes::Notes;
+use crate::{Error, Result};
+
+pub(super) fn read(stream: Stream, options: &InputOptions, named_as_lines: bool) -> Result<Flat> {
+    let mut decoder = DecodeReaderBytesBuilder::new();
+    decoder.encoding(super::encoding(options)?).utf8_passthru(true).strip_bom(true);
+    let stream = Stream::new(Stripped::new(decoder.build(stream.into_reader())))?;
+    let head = String::from_utf8_lossy(stream.head()).into_owned();
+    if head.trim().is_empty() {
+        return Err(empty());
+    }
+    let path =
+        options.records.iter().flat_map(|path| path.split('.')).filter(|key| !key.is_empty());
+    let mut path: Vec<&str> = path.collect();
+    // A package of the 360Giving standard.
+    if path.is_empty() && head.contains("\"grants\"") && head.contains("\"recipientOrganization\"")
+    {
+        path.push("grants");
+    }
+    let mut sink = Sink { may_hold_packages: ocds::is_hinted(&head), ..Sink::default() };
+
+    let mut notes = Notes::default();
+    if has_lines(&head, named_as_lines) {
+        for (line, number) in BufReader::new(stream.into_reader()).split(b'\n').zip(1..) {
+            let line = line.map_err(unreadable)?;
+            if let Err((error, _)) = sink.take_line(&line, &path) {
+                notes.reject(options, number, String::from_utf8_lossy(&line).trim_end(), error)?;
+            }
+        }
+    } else {
+        let mut document =
+            serde_json::Deserializer::from_reader(BufReader::new(stream.into_reader()));
+        let locate = |(error, line): (Error, usize)| error.at(format!("line {line}"));
+        sink.take_all(&mut document, &path).map_err(locate)?;
+        sink.refuse_wrapper()?;
+    }
+    if let Some(path) = options.records.as_ref().filter(|_| !sink.reached_path) {
+        return Err(Error::call(format!("nothing is at `{path}`"))
+            .mend("give the keys down to the records, as in data.items"));
+    }
+    notes.warnings.extend(sink.parties.warning());
+    Ok(Flat { notes, ..sink.records.finish()? })
+}
+
+/// Whether each line stands alone, so that a broken one can be set aside.
+fn has_lines(head: &str, named_as_lines: bool) -> bool {
+    let mut lines = head.lines().map(str::trim).filter(|line| !line.is_empty());
+    let first = lines.next().unwrap_or_default();
+    let second = lines.next().unwrap_or_default();
+    let is_whole =
+        |line: &str| line.starts_with('{') && serde_json::from_str::<IgnoredAny>(line).is_ok();
+    if named_as_lines {
+        first != "{" && !first.starts_with('[')
+    } else {
+        is_whole(first) && !second.is_empty()
+    }
+}
+
+#[derive(Default)]
+struct Sink {
+    records: Records,
+    parties: Parties,
+    may_hold_packages: bool,
+    reached_path: bool,
+    /// The path to a list of objects in the first record, if that may be a mere wrapper.
+    wrapped: Option<String>,
+    /// Why the walk was stopped, where that was not for the syntax.
+    failure: Option<Error>,
+}
+
+impl Sink {
+    fn take_line(&mut self, line: &[u8], path: &[&str]) -> Result<(), (Error, usize)> {
+        if line.trim_ascii().is_empty() {
+            return Ok(());
+        }
+        // The syntax is checked first, so that a line is taken whole or not at all.
+        serde_json::from_slice::<&RawValue>(line).map_err(|error| (malformed(&error), 1))?;
+        self.take_all(&mut serde_json::Deserializer::from_slice(line), path)
+    }
+
+    /// Takes values until the text ends. An error comes with its line.
+    fn take_all<'de, R: serde_json::de::Read<'de>>(
+        &mut self,
+        text: &mut serde_json::Deserializer<R>,
+        path: &[&str],
+    ) -> Result<(), (Error, usize)> {
+        while text.end().is_err() {
+            if let Err(error) =
+                (Walk { sink: self, path, is_outermost: true }).deserialize(&mut *text)
+            {
+                return Err((
+                    self.failure.take().unwrap_or_else(|| malformed(&error)),
+                    error.line(),
+                ));
+            }
+        }
+        Ok(())
+    }
+
+    fn take_object(&mut self, object: &Members, is_outermost: bool) -> Result<()> {
+        if ocds::is_release_or_record(object) {
+            return self.parties.take(object, &mut self.records);
+        } else if let Some(contents) = ocds::package_contents(object)? {
+            return contents
+                .into_iter()
+                .try_for_each(|item| self.parties.take(&Members::of(item)?, &mut self.records));
+        } else if is_outermost && self.records.len() == 0 {
+            self.wrapped = object.path_to_records(3);
+        }
+        self.records.push(object)
+    }
+
+    /// `{"data": [...]}` is not one record with a list in it.
+    fn refuse_wrapper(&self) -> Result<()> {
+        match self.wrapped.as_ref().filter(|_| self.records.len() == 1) {
+            Some(path) => Err(Error::input("the file is one object, not a list of records")
+                .mend(format!("pass --records {path}"))),
+            None => Ok(()),
+        }
+    }
+
+    fn stop<E: de::Error>(&mut self, error: Error) -> E {
+        self.failure = Some(error);
+        E::custom("stopped")
+    }
+}
+
+fn malformed(error: &serde_json::Error) -> Error {
+    if error.is_io() {
+        return unreadable(error);
+    }
+    let message = error.to_string();
+    let problem = message.rsplit_once(" at line ").map_or(message.as_str(), |(problem, _)| problem);
+    let mend = if problem.contains("unicode") {
+        "name the file's encoding with --encoding"
+    } else {
+        "mend the JSON there"
+    };
+    Error::input(format!("{problem} at column {}", error.column())).mend(mend)
+}
+
+/// Follows `path` through objects, and any lists on the way, and hands on the objects at its end.
+struct Walk<'a> {
+    sink: &'a mut Sink,
+    path: &'a [&'a str],
+    is_outermost: bool,
+}
+
+impl<'a> Walk<'a> {
+    fn within<'b>(&'b mut self, path: &'a [&'a str]) -> Walk<'b> {
+        Walk { sink: self.sink, path, is_outermost: false }
+    }
+}
+
+impl<'de> DeserializeSeed<'de> for Walk<'_> {
+    type Value = ();
+
+    fn deserialize<D: Deserializer<'de>>(self, deserializer: D) -> Result<(), D::Error> {
+        self.sink.reached_path |= self.path.is_empty();
+        deserializer.deserialize_any(self)
+    }
+}
+
+impl<'de> Visitor<'de> for Walk<'_> {
+    type Value = ();
+
+    fn expecting(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        f.write_str("an object for each record")
+    }
+
+    fn visit_seq<A: SeqAccess<'de>>(mut self, mut items: A) -> Result<(), A::Error> {
+        while items.next_element_seed(self.within(self.path))?.is_some() {}
+        Ok(())
+    }
+
+    fn visit_map<A: MapAccess<'de>>(mut self, mut map: A) -> Result<(), A::Error> {
+        let mut members = Vec::<(String, Box<RawValue>)>::new();
+        let mut is_package = false;
+        while let Some(key) = map.next_key::<String>()? {
+            match self.path {
+                [wanted, rest @ ..] if key == *wanted => map.next_value_seed(self.within(rest))?,
+                [_, ..] => drop(map.next_value::<IgnoredAny>()?),
+                [] if self.sink.may_hold_packages
+                    && ocds::opens_package(&key, members.iter().map(|m| m.0.as_str())) =>
+                {
+                    is_package = true;
+                    map.next_value_seed(Package(self.sink))?;
+                }
+                [] => members.push((key, map.next_value()?)),
+            }
+        }
+        if !self.path.is_empty() || is_package {
+            return Ok(());
+        }
+        let object =
+            Members(members.iter().map(|(key, value)| (key.into(), value.as_ref())).collect());
+        self.sink.take_object(&object, self.is_outermost).map_err(|error| self.sink.stop(error))
+    }
+}
+
+/// The releases or records of an Open Contracting package.
+struct Package<'a>(&'a mut Sink);
+
+impl<'de> DeserializeSeed<'de> for Package<'_> {
+    type Value = ();
+
+    fn deserialize<D: Deserializer<'de>>(self, deserializer: D) -> Result<(), D::Error> {
+        deserializer.deserialize_seq(self)
+    }
+}
+
+impl<'de> Visitor<'de> for Package<'_> {
+    type Value = ();
+
+    fn expecting(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        f.write_str("a list of Open Contracting releases or records")
+    }
+
+    fn visit_seq<A: SeqAccess<'de>>(self, mut items: A) -> Result<(), A::Error> {
+        let Self(sink) = self;
+        while let Some(item) = items.next_element::<Box<RawValue>>()? {
+            let taken =
+                Members::of(&item).and_then(|item| sink.parties.take(&item, &mut sink.records));
+            taken.map_err(|error| sink.stop(error))?;
+        }
+        Ok(())
+    }
+}

@@ -1,0 +1,172 @@
+//! Takes a table and a complete config, and gives its entities, by one stage after another.
+
+use std::sync::Arc;
+
+use polars::prelude::DataFrame;
+
+use super::progress::Stages;
+use super::run_data::{Manifest, RunData};
+use super::scoring::{Scored, Scores, Scoring};
+use super::{Job, Progress, Summary};
+use crate::Result;
+use crate::assess::findings::Findings;
+use crate::config::Config;
+use crate::io::table::Table;
+use crate::prepare::field::Frequencies;
+use crate::prepare::field::embeddings::KnownVectors;
+use crate::prepare::semantic;
+use crate::present::report::{self, Blocking, Overview};
+use crate::resolve::cluster::{self, Entities, Parents, Rules};
+use crate::resolve::labels::{self, Label, Resolution};
+use crate::score::block::{Candidates, Population};
+use crate::score::matcher::{Grouping, MatchPlan};
+use crate::score::model::Known;
+
+pub(crate) struct Matching<'a> {
+    pub job: &'a Job,
+    pub table: &'a Table,
+    pub config: Config,
+    pub decisions: &'a [Label],
+    pub frequencies: Option<Arc<Frequencies>>,
+    pub vectors: KnownVectors,
+}
+
+/// What matching leaves once its fields and indexes are freed.
+pub(crate) struct Matched {
+    pub data: RunData,
+    pub pairs: Option<DataFrame>,
+    pub summary: Summary,
+    pub report: String,
+}
+
+impl Matching<'_> {
+    /// `look` sees the findings before they are freed.
+    pub fn run<T>(
+        self,
+        stages: &mut Stages,
+        look: impl FnOnce(&Findings) -> T,
+    ) -> Result<(Matched, T)> {
+        let Self { job, table, config, decisions, frequencies, vectors } = self;
+        let decided: Vec<_> = decisions.iter().map(|decision| decision.rows).collect();
+        // A link never compares two records of one source, so it cannot take any for copies.
+        let grouping =
+            if job.is_link { Grouping::EachRecord } else { Grouping::Copies { decided: &decided } };
+        let plan = MatchPlan::new(config.clone());
+        let is_for_store = frequencies.is_some();
+        let frequencies = Some(frequencies.unwrap_or_default());
+        let mut profiles =
+            stages.run("clean", || plan.prepare(table, grouping))?.counted_by(frequencies.as_ref());
+        let listener = stages.listener;
+        let embeds = config.semantic.is_some();
+        let embed = || {
+            semantic::embed(&mut profiles, &config, vectors, &|stage, done| {
+                listener(&Progress { stage, done })
+            })
+        };
+        let embeddings = embeds.then(|| stages.run("embed", embed)).transpose()?.flatten();
+        let population = Population::new(table, &profiles, job.is_link);
+        let (candidates, (comparers, profile_of)) = stages.run("block", || {
+            Candidates::new(&config, &profiles, &population, || {
+                (plan.comparers(&profiles), profiles.of_rows())
+            })
+        })?;
+        let resolution = Resolution::of(decisions, |row| profile_of[row]);
+        let mut warnings = resolution.contradictions(table)?;
+        let known = match job.model {
+            Some(_) => Known::default(),
+            None => Known {
+                matches: labels::known_matches(table, &profiles, &config.model)?,
+                decided: resolution.constraints.iter().collect(),
+            },
+        };
+        let rules = Rules::new(&config, &profiles, resolution.constraints, job.one_to_one);
+        let unseen = config.cluster.types.keys().enumerate().filter(|&(at, _)| !rules.has_type(at));
+        warnings
+            .extend(unseen.map(|(_, name)| format!("[cluster]: no record has the type `{name}`")));
+
+        warnings.extend(config.merge.overruled());
+        warnings.extend(crate::prepare::field::failed_checks(&config, table));
+
+        let scoring = Scoring {
+            job,
+            table,
+            plan: &plan,
+            frequencies: frequencies.as_ref(),
+            profiles: &profiles,
+            candidates: &candidates,
+            known,
+        };
+        let Scored { matcher, scorer, scores, edges, pairs, is_reused } =
+            scoring.run(comparers, stages)?;
+        let (joins, blocking) = stages.run("cluster", || {
+            rayon::join(
+                || cluster::joins(&edges, &scorer, &population, &rules),
+                || Blocking::measure(candidates, &edges, &rules),
+            )
+        });
+        // A step of its own, so that the command can give back the blocks' memory first.
+        let entities = stages.run("cluster", || {
+            let (mut entities, parents) = rayon::join(
+                || Entities::new(&joins, &edges, &profiles, &scorer, &rules, &table.order),
+                // A store finds groups when it is written out, among all that it has then.
+                || (!is_for_store).then(|| Parents::of(&config, &profiles)),
+            );
+            parents.into_iter().for_each(|parents| entities.find_groups(parents));
+            entities
+        });
+
+        let findings = Findings {
+            table,
+            config: &config,
+            matcher: &matcher,
+            profiles: &profiles,
+            profile_of: &profile_of,
+            population: &population,
+            scorer: &scorer,
+            rules: &rules,
+            edges: &edges,
+            joins: &joins,
+            entities: &entities,
+        };
+
+        let (summary, report) = stages.run("report", || {
+            let summary =
+                Summary::new(&findings, &scores, blocking.reports(), warnings, is_reused)?;
+            describe(job, &findings, &scores, &blocking, Summary { embeddings, ..summary })
+        })?;
+        let seen = look(&findings);
+        drop(scorer);
+        let vectors = semantic::take_vectors(profiles, &config);
+        let manifest = Manifest::new(job, table, config, scores, rules.constraints);
+        let data = RunData { manifest, profile_of, entities, edges, joins, frequencies, vectors };
+        Ok((Matched { data, pairs, summary, report }, seen))
+    }
+}
+
+/// Gives the summary back, with the report.
+pub(super) fn describe(
+    job: &Job,
+    findings: &Findings,
+    scores: &Scores,
+    blocking: &Blocking,
+    summary: Summary,
+) -> Result<(Summary, String)> {
+    let overview = Overview {
+        command: job.command.as_deref(),
+        checks: &summary.checks,
+        changes: Vec::from_iter(
+            summary
+                .changes
+                .iter()
+                .chain(&summary.entity_changes)
+                .map(|(&name, &count)| (name, count)),
+        ),
+        pairs_compared: summary.pairs_compared,
+        warnings: &summary.warnings,
+        queued: summary.review_queue,
+        em: scores.em.as_ref(),
+        histogram: &scores.histogram,
+        blocking,
+    };
+    report::render(findings, &overview).map(|report| (summary, report))
+}

@@ -1,0 +1,229 @@
+//! Takes a run, and gives the `.onefold` folder from which it is opened again even after its inputs
+//! have gone. A folder whose files do not fit each other is refused as damaged.
+
+use std::io::Write;
+use std::path::Path;
+
+use polars::prelude::*;
+use rayon::prelude::*;
+use serde::{Deserialize, Serialize};
+
+use super::Job;
+use super::saved_files::{RunKind, column_of, damaged, numbers, read_file, read_manifest, require};
+use super::scoring::Scores;
+use crate::Result;
+use crate::base::ids::{EntityId, Id, ProfileId, RecordId};
+use crate::config::Config;
+use crate::io::table::write::{Staging, write_uncompressed};
+use crate::io::table::{Layout, Plain, Table};
+use crate::prepare::field::Frequencies;
+use crate::prepare::field::embeddings::{self, KnownVectors};
+use crate::resolve::cluster::Entities;
+use crate::resolve::labels::Constraints;
+use crate::score::matcher::DerivedBy;
+use crate::score::model::Edge;
+
+const FORMAT_VERSION: u64 = 1;
+
+const MANIFEST: &str = RunKind::Clusters.manifest();
+const RECORDS: &str = ".onefold/records.parquet";
+/// For each row its id, profile and entity, and beside those the rows in canonical order.
+const ROWS: &str = ".onefold/rows.parquet";
+const EDGES: &str = ".onefold/edges.parquet";
+const FREQUENCIES: &str = ".onefold/census.bin";
+const CLUSTER_IDS: &str = ".onefold/cluster_ids.parquet";
+const VECTORS: &str = ".onefold/vectors.parquet";
+const JOINS: &str = ".onefold/joins.parquet";
+
+pub(crate) struct RunData {
+    pub manifest: Manifest,
+    pub profile_of: Vec<ProfileId>,
+    pub entities: Entities,
+    pub edges: Vec<Edge>,
+    pub joins: Vec<Edge>,
+    /// Of the runs that are opened from a folder, only a store's has them.
+    pub frequencies: Option<Arc<Frequencies>>,
+    pub vectors: KnownVectors,
+}
+
+#[derive(Serialize, Deserialize)]
+pub(crate) struct Manifest {
+    format_version: u64,
+    layout: Layout,
+    pub is_link: bool,
+    pub one_to_one: bool,
+    pub config: Config,
+    pub scores: Scores,
+    pub constraints: Constraints,
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub is_from_store: bool,
+    /// Whether it obeyed other decisions than its folder's.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub has_named_decisions: bool,
+    /// What counted the frequencies. Other code would count otherwise.
+    #[serde(default)]
+    pub(super) derived_by: DerivedBy,
+}
+
+impl Manifest {
+    pub fn new(
+        job: &Job,
+        table: &Table,
+        config: Config,
+        scores: Scores,
+        constraints: Constraints,
+    ) -> Self {
+        let is_link = job.is_link;
+        let one_to_one = job.one_to_one;
+        Self {
+            format_version: FORMAT_VERSION,
+            layout: table.layout(),
+            is_link,
+            one_to_one,
+            config,
+            scores,
+            constraints,
+            is_from_store: false,
+            has_named_decisions: job.decisions.is_some(),
+            derived_by: DerivedBy::this_release(),
+        }
+    }
+
+    pub fn read(folder: &Path) -> Result<Self> {
+        let manifest: Self = read_manifest(folder, RunKind::Clusters, FORMAT_VERSION)?;
+        manifest.config.check().and_then(|()| manifest.scores.model.check()).map(|()| manifest)
+    }
+}
+
+impl RunData {
+    pub fn write(&self, table: &Table, staging: &Staging) -> Result<()> {
+        let write = |name, frame: PolarsResult<DataFrame>| {
+            staging.write(name, |file| write_uncompressed(&frame?, file))
+        };
+        let rows = || {
+            let columns = vec![
+                column_of("profile", self.profile_of.iter().copied()),
+                column_of("entity", self.entities.of_row.iter().copied()),
+                column_of("order", table.order.iter().copied()),
+                table.ids.clone().with_name("id".into()).into_column(),
+            ];
+            DataFrame::new(table.len(), columns)
+        };
+        if let Some(frequencies) = &self.frequencies {
+            staging.write(FREQUENCIES, |file| file.write_all(&frequencies.to_bytes()))?;
+        }
+        if let Some(ids) = &self.entities.ids {
+            write(
+                CLUSTER_IDS,
+                DataFrame::new(ids.len(), vec![column_of("id", ids.iter().copied())]),
+            )?;
+        }
+        if self.manifest.config.semantic.is_some() {
+            let mut all = Vec::from_iter(&self.vectors);
+            all.sort_unstable();
+            let (texts, vectors): (Vec<u64>, Vec<_>) =
+                all.into_iter().map(|(&text, vector)| (text, embeddings::to_bytes(vector))).unzip();
+            write(VECTORS, df!("text" => texts, "vector" => vectors))?;
+        }
+        let files: [&(dyn Fn() -> Result<()> + Sync); 5] = [
+            &|| staging.write(RECORDS, |file| table.write_snapshot(file)),
+            &|| write(EDGES, frame_of(&self.edges)),
+            &|| write(JOINS, frame_of(&self.joins)),
+            &|| write(ROWS, rows()),
+            &|| staging.write(MANIFEST, |file| serde_json::to_writer(file, &self.manifest)),
+        ];
+        files.par_iter().with_max_len(1).try_for_each(|write| write())
+    }
+
+    pub fn read(folder: &Path) -> Result<(Table, Self)> {
+        let manifest = Manifest::read(folder)?;
+        let (ids, profile_of, entity_of, order) = read_file(folder, ROWS, |file| {
+            let ids = file.column("id")?.rechunk();
+            let profile_of: Vec<ProfileId> = numbering(file, "profile", ids.len())?;
+            let entity_of: Vec<EntityId> = numbering(file, "entity", ids.len())?;
+            let order: Vec<RecordId> = numbering(file, "order", ids.len())?;
+            require(order.iter().max().map_or(0, |last| last.index() + 1) == ids.len())?;
+            Ok((ids, profile_of, entity_of, order))
+        })?;
+        let read_table = || {
+            Table::read_snapshot(&folder.join(RECORDS), &manifest.layout, ids, order.clone())
+                .map_err(|error| damaged(error, folder, RECORDS))
+        };
+        let profiles = profile_of.iter().max().map_or(0, |&last| last.index() + 1);
+        let are_profiles =
+            manifest.constraints.iter().all(|((a, b), _)| a.max(b).index() < profiles);
+        require(are_profiles).map_err(|error| damaged(error, folder, MANIFEST))?;
+        let read_clusters = || {
+            let joins = read_file(folder, JOINS, |file| edges_of(file, profiles));
+            (Entities::restore(entity_of, &order), joins, read_edges(folder, profiles))
+        };
+        let (table, (mut entities, joins, edges)) = rayon::join(read_table, read_clusters);
+        let mut frequencies = None;
+        if manifest.is_from_store {
+            let ids = read_file(folder, CLUSTER_IDS, |file| {
+                let ids = numbers(file, "id", usize::MAX)?;
+                require(ids.len() == entities.rows.len()).map(|()| ids)
+            })?;
+            entities.ids = Some(ids);
+            frequencies = read_frequencies(folder);
+            require(frequencies.is_some()).map_err(|error| damaged(error, folder, FREQUENCIES))?;
+        }
+        let (table, joins, edges) = (table?, joins?, edges?);
+        let vectors =
+            manifest.config.semantic.as_ref().map(|_| read_file(folder, VECTORS, vectors_of));
+        let vectors = vectors.transpose()?.unwrap_or_default();
+        Ok((table, Self { manifest, profile_of, entities, edges, joins, frequencies, vectors }))
+    }
+}
+
+pub(super) fn read_frequencies(folder: &Path) -> Option<Arc<Frequencies>> {
+    Frequencies::from_bytes(&std::fs::read(folder.join(FREQUENCIES)).ok()?)
+}
+
+pub(super) fn read_edges(folder: &Path, profiles: usize) -> Result<Vec<Edge>> {
+    read_file(folder, EDGES, |file| {
+        let edges = edges_of(file, profiles)?;
+        require(edges.is_sorted_by_key(Edge::ends)).map(|()| edges)
+    })
+}
+
+fn frame_of(edges: &[Edge]) -> PolarsResult<DataFrame> {
+    let ends = |name: &str, end: fn(&Edge) -> ProfileId| column_of(name, edges.iter().map(end));
+    let weights =
+        Float32Chunked::from_vec("weight".into(), edges.iter().map(|edge| edge.weight).collect());
+    DataFrame::new(
+        edges.len(),
+        vec![
+            ends("left", |edge| edge.left),
+            ends("right", |edge| edge.right),
+            weights.into_column(),
+        ],
+    )
+}
+
+fn edges_of(file: &Plain, profiles: usize) -> Result<Vec<Edge>> {
+    let ends = numbers(file, "left", profiles)?.into_iter().zip(numbers(file, "right", profiles)?);
+    let weights = file.column("weight")?.f32()?.data_views().flatten();
+    Ok(ends.zip(weights).map(|((left, right), &weight)| Edge { left, right, weight }).collect())
+}
+
+fn vectors_of(file: &Plain) -> Result<KnownVectors> {
+    let vectors =
+        file.column("vector")?.binary()?.downcast_iter().flat_map(|chunk| chunk.values_iter());
+    Ok(file
+        .column("text")?
+        .u64()?
+        .data_views()
+        .flatten()
+        .copied()
+        .zip(vectors.map(embeddings::from_bytes))
+        .collect())
+}
+
+/// Numbers that run from 0 without a gap.
+fn numbering<I: Id>(file: &Plain, column: &str, bound: usize) -> Result<Vec<I>> {
+    let numbers: Vec<I> = numbers(file, column, bound)?;
+    let mut is_used = vec![false; bound];
+    numbers.iter().for_each(|number| is_used[number.into_index()] = true);
+    require(is_used.is_sorted_by(|a, b| a >= b)).map(|()| numbers)
+}

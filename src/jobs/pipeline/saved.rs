@@ -1,0 +1,132 @@
+//! Takes a run's folder, and gives the run again. Records are cleaned again, but nothing is scored.
+
+use std::fmt;
+use std::mem::take;
+use std::path::Path;
+use std::sync::Arc;
+
+use polars::prelude::DataFrame;
+
+use super::matching::{Matched, describe};
+use super::run::Results;
+use super::run_data::RunData;
+use super::study::list_pairs;
+use super::{Job, OpenedFolder, Outcome, RunKind, Stages, Summary};
+use crate::Result;
+use crate::assess::findings::Findings;
+use crate::io::table::Table;
+use crate::prepare::field::Profiles;
+use crate::prepare::semantic;
+use crate::present::report::Blocking;
+use crate::resolve::cluster::Parents;
+use crate::resolve::labels::{DecisionStorage, DecisionsFile};
+use crate::resolve::merge::Curation;
+
+/// A run that [`Outcome::write`](crate::Outcome::write) saved, to explain, evaluate or review.
+/// It needs none of the run's inputs.
+///
+/// ```
+/// # use onefold::{Input, Job, SavedRun};
+/// # let firms = concat!(env!("CARGO_MANIFEST_DIR"), "/tests/data/registry/records.jsonl");
+/// # let scratch = tempfile::tempdir()?;
+/// # let folder = scratch.path();
+/// Job::dedupe([Input::path(firms)]).run()?.write(folder)?;
+///
+/// let run = SavedRun::open(folder)?;
+/// assert!(!run.explain("1", "2")?.same_cluster);
+/// # Ok::<(), Box<dyn std::error::Error>>(())
+/// ```
+pub struct SavedRun {
+    /// Where its decisions are kept.
+    pub(crate) storage: Box<dyn DecisionStorage>,
+    pub(crate) origin: Box<dyn Origin>,
+    pub(crate) table: Table,
+    pub(crate) profiles: Profiles,
+    pub(crate) data: RunData,
+    pub(crate) curation: Curation,
+}
+
+/// Where a run was read from.
+pub(crate) trait Origin: Send + Sync {
+    fn folder(&self) -> Option<&Path>;
+
+    /// The run that has replaced it there, if any has.
+    fn newer(&self) -> Result<Option<SavedRun>>;
+}
+
+impl Origin for OpenedFolder {
+    fn folder(&self) -> Option<&Path> {
+        Some(&self.path)
+    }
+
+    fn newer(&self) -> Result<Option<SavedRun>> {
+        self.has_another_run().then(|| SavedRun::open(&self.path)).transpose()
+    }
+}
+
+impl SavedRun {
+    /// Opens the folder that a run was written into.
+    pub fn open(folder: impl AsRef<Path>) -> Result<Self> {
+        let origin = OpenedFolder::at(folder.as_ref(), RunKind::Clusters);
+        let (table, data) = RunData::read(folder.as_ref())?;
+        Self::restore(origin, table, data)
+    }
+
+    pub(super) fn restore(folder: OpenedFolder, table: Table, mut data: RunData) -> Result<Self> {
+        let vectors = take(&mut data.vectors);
+        let profiles = data.profiles(&table, data.frequencies.as_ref(), vectors)?;
+        let decisions =
+            DecisionsFile::in_folder(&folder.path).for_store(data.manifest.is_from_store);
+        Ok(Self {
+            storage: Box::new(decisions),
+            origin: Box::new(folder),
+            table,
+            profiles,
+            data,
+            curation: Curation::default(),
+        })
+    }
+
+    /// The probability from which scored pairs were kept.
+    pub(crate) fn floor(&self) -> f64 {
+        self.data.manifest.scores.floor
+    }
+
+    /// A store's run as if a job had just found it. Its entities must have their links.
+    pub(crate) fn into_outcome(
+        mut self,
+        job: &Job,
+        changes: DataFrame,
+        pool: Arc<rayon::ThreadPool>,
+        stages: &mut Stages,
+        amend: impl FnOnce(&mut Summary),
+    ) -> Result<Outcome> {
+        let scores = &self.data.manifest.scores;
+        let (pairs, (summary, report)) = stages.run("report", || {
+            self.study(|findings| {
+                let candidates = findings.candidates()?;
+                let pairs = job.keep_pairs.then(|| list_pairs(findings, &candidates));
+                let blocking = Blocking::measure(candidates, findings.edges, findings.rules);
+                let mut summary =
+                    Summary::new(findings, scores, blocking.reports(), Vec::new(), false)?;
+                amend(&mut summary);
+                Ok((pairs.transpose()?, describe(job, findings, scores, &blocking, summary)?))
+            })
+        })?;
+        self.data.entities.find_groups(Parents::of(&self.data.manifest.config, &self.profiles));
+        self.data.vectors = semantic::take_vectors(self.profiles, &self.data.manifest.config);
+        let matched = Matched { data: self.data, pairs, summary, report };
+        let results = Results::of(self.table, matched, &self.curation, stages)?;
+        Ok(Outcome::new(job, Results { changes: Some(changes), ..results }, pool))
+    }
+
+    pub(crate) fn study<T>(&self, look: impl FnOnce(&Findings) -> Result<T>) -> Result<T> {
+        self.data.study(&self.table, &self.profiles, look)
+    }
+}
+
+impl fmt::Debug for SavedRun {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("SavedRun").field("decisions", &self.storage).finish_non_exhaustive()
+    }
+}

@@ -1,0 +1,146 @@
+//! Takes the candidates, and gives a matcher and the scored edges. Where only thresholds have
+//! changed, an earlier run's scores stand in; a digest of all that they depend on shows that.
+
+use std::hash::BuildHasher;
+use std::sync::Arc;
+
+use foldhash::quality::FixedState;
+use polars::prelude::DataFrame;
+use serde::{Deserialize, Serialize};
+
+use super::progress::Stages;
+use super::run_data::{self, Manifest};
+use super::{Job, frames};
+use crate::Result;
+use crate::config::Config;
+use crate::io::table::Table;
+use crate::prepare::field::{Frequencies, Profiles};
+use crate::resolve::cluster;
+use crate::score::block::Candidates;
+use crate::score::compare::Comparers;
+use crate::score::matcher::{MatchPlan, Matcher};
+use crate::score::model::{self, Convergence, Edge, Histogram, Known, Model, Sample, Scorer};
+
+/// Pairs are kept from this probability at the most, so that lower thresholds can be tried.
+const KEPT_FROM: f64 = 0.05;
+
+/// What scoring found, beside the edges.
+#[derive(Clone, Serialize, Deserialize)]
+pub(crate) struct Scores {
+    pub model: Model,
+    pub em: Option<Convergence>,
+    pub histogram: Histogram,
+    /// The probability from which edges were kept.
+    pub floor: f64,
+    /// A digest of all that the scores depend on.
+    pub key: u64,
+}
+
+pub(super) struct Scoring<'a> {
+    pub job: &'a Job,
+    pub table: &'a Table,
+    pub plan: &'a MatchPlan,
+    pub frequencies: Option<&'a Arc<Frequencies>>,
+    pub profiles: &'a Profiles,
+    pub candidates: &'a Candidates<'a>,
+    pub known: Known,
+}
+
+pub(super) struct Scored<'a> {
+    pub matcher: Matcher,
+    pub scorer: Scorer<'a>,
+    pub scores: Scores,
+    pub edges: Vec<Edge>,
+    pub pairs: Option<DataFrame>,
+    pub is_reused: bool,
+}
+
+impl Scoring<'_> {
+    pub fn run<'a>(&self, comparers: Comparers<'a>, stages: &mut Stages) -> Result<Scored<'a>> {
+        let Self { job, table, plan, profiles, candidates, .. } = *self;
+        let config = plan.config();
+        let matcher_of =
+            |model: &Model| Matcher::new(plan.clone(), model.clone(), self.frequencies.cloned());
+        let floor = config.cluster.bands().map(|band| band.review).fold(KEPT_FROM, f64::min);
+        let key = self.key();
+        if let Some((scores, edges)) = self.earlier_scores(key, floor) {
+            let matcher = matcher_of(&scores.model);
+            let scorer = matcher.scorer_from(comparers)?;
+            return Ok(Scored { matcher, scorer, scores, edges, pairs: None, is_reused: true });
+        }
+
+        let mut compared = Sample::default();
+        let (model, em) = match &job.model {
+            Some(model) => (model.clone(), None),
+            None => stages.run("train", || {
+                compared = Sample::draw(candidates, &comparers);
+                model::train(config, candidates, &compared, profiles, &comparers, &self.known)
+                    .map(|(model, em)| (model, Some(em)))
+            })?,
+        };
+        let matcher = matcher_of(&model);
+        let scorer = matcher.scorer_from(comparers)?;
+        let wanted = [
+            job.keep_pairs.then_some(config.output.pairs_floor),
+            job.one_to_one.then_some(cluster::LOWEST_WEIGHT),
+        ];
+        let lowest = wanted.into_iter().flatten().fold(model::weight(floor), f64::min);
+        let (mut edges, histogram) = stages.run_counting("score", profiles.len(), |advance| {
+            scorer.edges(candidates, compared, lowest, advance)
+        });
+        let list_pairs = || frames::pairs(table, profiles, &scorer, &edges, config);
+        let pairs = job.keep_pairs.then(|| stages.run("score", list_pairs)).transpose()?;
+        if job.one_to_one {
+            stages.run("score", || cluster::reweigh(&mut edges, candidates.population));
+        }
+        if job.one_to_one || job.keep_pairs {
+            edges.retain(|edge| edge.weight >= model::weight(floor) as f32);
+        }
+        cluster::add_keyed(&mut edges, config, profiles, candidates.population);
+        Ok(Scored {
+            matcher,
+            scorer,
+            scores: Scores { model, em, histogram, floor, key },
+            edges,
+            pairs,
+            is_reused: false,
+        })
+    }
+
+    fn key(&self) -> u64 {
+        let Config { words, columns, semantic, blocking, comparisons, model, .. } =
+            self.plan.config();
+        let settings = serde_json::json!([
+            words,
+            columns,
+            semantic,
+            blocking,
+            comparisons,
+            model,
+            self.job.model
+        ])
+        .to_string();
+        let kind = (
+            env!("CARGO_PKG_VERSION"),
+            self.job.is_link,
+            self.job.one_to_one,
+            self.table.sources[0].rows.len(),
+        );
+        FixedState::default().hash_one((kind, settings, self.profiles.digest(), &self.known))
+    }
+
+    /// A run with nothing changed scores afresh, so running again always mends a folder. So does
+    /// one that lists its pairs, as most of those were not kept.
+    fn earlier_scores(&self, key: u64, floor: f64) -> Option<(Scores, Vec<Edge>)> {
+        let folder = self.job.earlier.as_ref().filter(|_| !self.job.keep_pairs)?;
+        let Manifest { mut scores, config, .. } = Manifest::read(folder).ok()?;
+        if scores.key != key || scores.floor > floor || config.cluster == self.plan.config().cluster
+        {
+            return None;
+        }
+        if self.job.model.is_none() {
+            scores.model = scores.model.with_config(self.plan.config());
+        }
+        Some((scores, run_data::read_edges(folder, self.profiles.len()).ok()?))
+    }
+}

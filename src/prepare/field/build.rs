@@ -1,0 +1,212 @@
+//! Takes a table and some recipes, and gives a field for each. A column's distinct values are
+//! parsed once, however many fields read them.
+
+use foldhash::HashMap;
+use indexmap::{IndexMap, IndexSet};
+use rayon::prelude::*;
+use smallvec::SmallVec;
+
+use super::clean::date;
+use super::clean::vocabulary::Vocabulary;
+use super::cleaned::{Cleaned, Column};
+use super::{Cleaner, Field, MISSING, Reading, Recipe};
+use crate::base::ids::{ProfileId, ValueId};
+use crate::base::packed::{Lists, Strings};
+use crate::config::Kind;
+use crate::io::table::{DateOrders, Dictionary, Table, Texts};
+use crate::{Error, Result};
+
+/// A table's fields, before its records are grouped into profiles.
+pub(crate) struct RecordFields {
+    pub(super) recipes: IndexSet<Recipe>,
+    pub(super) fields: Vec<Field>,
+}
+
+impl RecordFields {
+    pub fn clean(
+        table: &Table,
+        recipes: IndexSet<Recipe>,
+        vocabulary: &Vocabulary,
+    ) -> Result<Self> {
+        Ok(Self { fields: fields(table, &recipes, vocabulary)?, recipes })
+    }
+
+    /// Takes all values, but for those of the `spared` fields, from each record that has no name in
+    /// the first field or has one of the `stand_ins`. Nothing then brings it together with another.
+    pub fn empty_the_nameless(&mut self, stand_ins: &super::StandIns, spared: &[Recipe]) {
+        let names = &self.fields[0];
+        let is_nameless = |&row: &ProfileId| {
+            names.first(row).is_none_or(|name| stand_ins.contains(&names.values[name]))
+        };
+        let nameless: Vec<ProfileId> = names.profiles().filter(is_nameless).collect();
+        for (_, field) in
+            self.recipes.iter().zip(&mut self.fields).filter(|(recipe, _)| !spared.contains(recipe))
+        {
+            nameless.iter().for_each(|&row| field.cells[row] = MISSING);
+        }
+    }
+}
+
+fn fields(
+    table: &Table,
+    recipes: &IndexSet<Recipe>,
+    vocabulary: &Vocabulary,
+) -> Result<Vec<Field>> {
+    let mut wanted = IndexMap::<&[String], IndexSet<Cleaner>>::new();
+    for reading in recipes
+        .iter()
+        .flatten()
+        .filter(|reading| reading.steps.is_none() && reading.whole.is_none())
+    {
+        wanted.entry(&reading.columns).or_default().insert(reading.cleaner);
+    }
+    let clean = |at| {
+        wanted.get_index(at).map(|(columns, cleaners)| clean(table, columns, cleaners, vocabulary))
+    };
+    let columns: Vec<Result<Column>> =
+        (0..wanted.len()).into_par_iter().with_max_len(1).filter_map(clean).collect();
+    let columns: Vec<Column> = columns.into_iter().collect::<Result<_>>()?;
+
+    let cleaned = |reading: &Reading| {
+        let (at, _, cleaners) = wanted.get_full(&reading.columns[..])?;
+        Some(columns[at].reading(cleaners.get_index_of(&reading.cleaner)?))
+    };
+    let uncleaned = recipes.iter().flatten().filter(|reading| reading.steps.is_some());
+    let uncleaned =
+        Vec::from_iter(uncleaned.map(|reading| &reading.columns[0]).collect::<IndexSet<_>>());
+    let as_given = uncleaned
+        .into_par_iter()
+        .map(|column| Ok((column, Field::as_given(&table.texts(column)?))));
+    let as_given: HashMap<&String, Field> = as_given.collect::<Result<_>>()?;
+    let build = |at: usize| match &recipes[at][..] {
+        [Reading { columns, steps: Some(steps), .. }] => as_given[&columns[0]].derive(steps),
+        [Reading { columns, whole: Some(whole), .. }] => {
+            Field::of_wholes(whole, &texts(table, columns)?)
+        }
+        readings => {
+            Ok(Field::build(table.len(), &readings.iter().filter_map(cleaned).collect::<Vec<_>>()))
+        }
+    };
+    (0..recipes.len()).into_par_iter().with_max_len(1).map(build).collect()
+}
+
+/// The order of day and month that each column of dates is read in, where its values show one.
+pub(crate) fn date_orders(table: &Table, recipes: &IndexSet<Recipe>) -> Result<DateOrders> {
+    let mut orders = DateOrders::default();
+    for reading in
+        recipes.iter().flatten().filter(|reading| reading.cleaner == Cleaner::Of(Kind::Date))
+    {
+        let column = &reading.columns[0];
+        let order = match table.date_order_of(column) {
+            None => {
+                date::proven_order(Dictionary::of(&texts(table, &reading.columns)?).values.iter())
+                    .map_err(|error| error.at(format!("column `{column}`")))?
+            }
+            known => known,
+        };
+        orders.extend(order.map(|order| (column.clone(), order)));
+    }
+    Ok(orders)
+}
+
+fn texts(table: &Table, columns: &[String]) -> Result<Vec<Texts>> {
+    columns.iter().map(|column| table.texts(column)).collect()
+}
+
+fn clean(
+    table: &Table,
+    columns: &[String],
+    cleaners: &IndexSet<Cleaner>,
+    vocabulary: &Vocabulary,
+) -> Result<Column> {
+    let dictionary = Dictionary::of(&texts(table, columns)?);
+    let resolve = |&cleaner: &Cleaner| match (cleaner, table.date_order_of(&columns[0])) {
+        (Cleaner::Of(Kind::Date), Some(order)) => Ok(Cleaner::Date(order)),
+        (Cleaner::Of(Kind::Date), None) => {
+            let in_column = |error: Error| error.at(format!("column `{}`", columns[0]));
+            date::order_of(dictionary.values.iter()).map(Cleaner::Date).map_err(in_column)
+        }
+        _ => Ok(cleaner),
+    };
+    let cleaners: Vec<Cleaner> = cleaners.iter().map(resolve).collect::<Result<_>>()?;
+    Ok(Column::of(dictionary, &cleaners, vocabulary))
+}
+
+impl Field {
+    pub(super) fn build(rows: usize, readings: &[Cleaned]) -> Self {
+        let mut all = Vec::with_capacity(readings.iter().map(Cleaned::count).sum());
+        readings.iter().flat_map(Cleaned::values).for_each(|value| all.push(value));
+        let (values, codes) = Strings::numbered_in_order(all);
+        let mut codes = codes.into_iter();
+        let codes_by_entry = readings.iter().map(|reading| {
+            let mut lists = Lists::with_capacity(reading.counts().count(), reading.count());
+            reading.counts().for_each(|count| lists.push(codes.by_ref().take(count)));
+            lists
+        });
+        let codes_by_entry: Vec<Lists<ValueId>> = codes_by_entry.collect();
+
+        let mut cells = vec![MISSING; rows];
+        for (reading, codes) in readings.iter().zip(&codes_by_entry) {
+            let by_entry: Vec<ValueId> =
+                codes.iter().map(|codes| codes.iter().copied().fold(MISSING, unite)).collect();
+            for (cell, &entry) in cells.iter_mut().zip(reading.entries) {
+                *cell = unite(*cell, by_entry[entry as usize]);
+            }
+        }
+        let codes_of = |row: usize| {
+            let mut held = SmallVec::<[ValueId; 4]>::new();
+            for (reading, codes) in readings.iter().zip(&codes_by_entry) {
+                for &code in &codes[reading.entries[row]] {
+                    if !held.contains(&code) {
+                        held.push(code);
+                    }
+                }
+            }
+            (held, row)
+        };
+        let several = (0..rows).filter(|&row| cells[row] == SEVERAL).map(codes_of).collect();
+        Self::with_sets(values, cells, several)
+    }
+
+    /// Numbers the sets of the rows that hold `several` values.
+    pub(super) fn with_sets(
+        values: Strings,
+        mut cells: Vec<ValueId>,
+        mut several: Vec<(SmallVec<[ValueId; 4]>, usize)>,
+    ) -> Self {
+        several.par_sort_unstable();
+        let mut sets = Lists::default();
+        for alike in several.chunk_by(|a, b| a.0 == b.0) {
+            alike.iter().for_each(|&(_, row)| cells[row] = ValueId::new(values.len() + sets.len()));
+            sets.push(alike[0].0.iter().copied());
+        }
+        Self { values, cells, sets, ..Self::default() }
+    }
+}
+
+/// Marks a cell until its set is numbered.
+const SEVERAL: ValueId = ValueId(MISSING.0 - 1);
+
+fn unite(a: ValueId, b: ValueId) -> ValueId {
+    if a == b || a.max(b) == MISSING { a.min(b) } else { SEVERAL }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn rows_hold_no_value_one_or_several() {
+        let texts = ["B@x.org", "n/a", "b@x.org; a@x.org", "a@x.org\u{1e}A@X.ORG"];
+        let field = Field::sample(Cleaner::Of(Kind::Email), &texts);
+        assert_eq!(field.values.iter().collect::<Vec<_>>(), ["a@x.org", "b@x.org"]);
+        let held: Vec<&[ValueId]> =
+            field.profiles().map(|profile| field.values_of(profile)).collect();
+        let [a, b] = [0, 1].map(ValueId);
+        assert_eq!(held, [&[b][..], &[], &[b, a], &[a]]);
+        assert_eq!(
+            [1, 2, 3].map(|row| field.agree(ProfileId(0), ProfileId(row))),
+            [None, Some(true), Some(false)]
+        );
+    }
+}

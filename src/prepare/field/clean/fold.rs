@@ -1,0 +1,164 @@
+//! Takes any text, and gives lower-case words without accents or punctuation, one space apart.
+
+use unicode_normalization::UnicodeNormalization;
+use unicode_normalization::char::is_combining_mark;
+
+/// Cleaning reads no further, which bounds the cost of comparing any two values.
+const MOST_BYTES: usize = 2000;
+
+pub(crate) fn fold(raw: &str) -> String {
+    let raw = &raw[..raw.floor_char_boundary(MOST_BYTES)];
+    let decoded =
+        if raw.contains('&') { html_escape::decode_html_entities(raw) } else { raw.into() };
+    if decoded.is_ascii() { fold_ascii(decoded.as_bytes()) } else { fold_any(&decoded) }
+}
+
+fn fold_any(text: &str) -> String {
+    let repaired = super::mojibake::repaired(text);
+    let text = repaired.as_deref().unwrap_or(text);
+    let mut folded = Folded { text: String::with_capacity(text.len()), gap: false };
+    text.chars().filter(|c| !is_decoration(*c)).nfkc().for_each(|c| folded.push(c));
+    folded.text
+}
+
+/// Writes every byte and then decides whether to step past it, which takes no branch.
+fn fold_ascii(text: &[u8]) -> String {
+    let mut folded = vec![0; text.len()];
+    let mut length = 0;
+    let mut in_word = false;
+    for &byte in text.iter().filter(|byte| !matches!(byte, b'\'' | b'`')) {
+        let is_letter = byte.is_ascii_alphanumeric();
+        folded[length] = if is_letter { byte | b' ' } else { b' ' };
+        length += usize::from(is_letter | std::mem::replace(&mut in_word, is_letter));
+    }
+    folded.truncate(length.saturating_sub(usize::from(!in_word)));
+    String::from_utf8(folded).expect("it is ASCII")
+}
+
+struct Folded {
+    text: String,
+    /// Whether a space is owed before the next letter.
+    gap: bool,
+}
+
+impl Folded {
+    fn push_ascii(&mut self, byte: u8) {
+        match byte {
+            _ if byte.is_ascii_alphanumeric() => self.push_letter(byte.to_ascii_lowercase().into()),
+            b'\'' | b'`' => {}
+            _ => self.gap = true,
+        }
+    }
+
+    fn push(&mut self, c: char) {
+        match c {
+            _ if c.is_ascii() => self.push_ascii(c as u8),
+            // Accents that found no letter to combine with, and Arabic's optional vowels.
+            '\u{300}'..='\u{36f}' | '\u{64b}'..='\u{652}' => {}
+            _ if !c.is_alphanumeric() && !is_combining_mark(c) => self.gap = true,
+            _ if is_transliterated(c) || c.is_numeric() && !is_unspaced(c) => {
+                let letters = deunicode::deunicode_char(c).unwrap_or_default().bytes();
+                letters.filter(u8::is_ascii_alphanumeric).for_each(|byte| self.push_ascii(byte));
+            }
+            _ => c.to_lowercase().for_each(|c| self.push_letter(c)),
+        }
+    }
+
+    fn push_letter(&mut self, c: char) {
+        if let Some(last) = self.text.chars().next_back() {
+            // Spaces mean nothing inside unspaced scripts, and their edge always ends a word.
+            let space = match (is_unspaced(last), is_unspaced(c)) {
+                (false, false) => self.gap,
+                (before, after) => before != after,
+            };
+            if space {
+                self.text.push(' ');
+            }
+        }
+        self.gap = false;
+        self.text.push(c);
+    }
+}
+
+/// Apostrophes, trade marks and invisible characters, which neither join nor part words.
+fn is_decoration(c: char) -> bool {
+    matches!(
+        c,
+        '’' | '‘' | '´' | 'ʼ' | '™' | '®' | '©' | '\u{ad}' | '\u{200b}'..='\u{200d}' | '\u{feff}'
+    )
+}
+
+/// Latin, Greek and Cyrillic. Transliterating other scripts would merge different names.
+fn is_transliterated(c: char) -> bool {
+    matches!(c, '\u{80}'..='\u{52f}' | '\u{1e00}'..='\u{1fff}')
+}
+
+/// Scripts in which spaces do not reliably part words: Thai, Lao, Burmese, Khmer, Japanese,
+/// Chinese and Korean.
+pub(crate) fn is_unspaced(c: char) -> bool {
+    matches!(c, '\u{e00}'..='\u{eff}' | '\u{1000}'..='\u{109f}' | '\u{1780}'..='\u{17ff}')
+        || matches!(c, '\u{3005}'..='\u{9fff}' | '\u{ac00}'..='\u{d7af}' | '\u{f900}'..='\u{faff}')
+        || matches!(c, '\u{20000}'..='\u{3ffff}')
+}
+
+/// The bytes that all spellings of a folded text share. Folding makes `u` of `ü` and `a` of `å`,
+/// which people who lack those keys spell `ue` and `aa`.
+pub(crate) fn without_digraphs(folded: &str) -> impl Iterator<Item = u8> {
+    let pairs = [b' '].into_iter().chain(folded.bytes()).zip(folded.bytes());
+    let is_second = |pair: &(u8, u8)| matches!(pair, (b'a' | b'o' | b'u', b'e') | (b'a', b'a'));
+    pairs.filter(move |pair| !is_second(pair)).map(|(_, letter)| letter)
+}
+
+#[cfg(test)]
+mod tests {
+    use proptest::prelude::*;
+
+    use super::*;
+    use crate::config::lexicon::LEXICON;
+
+    /// Any other spelling would never be found.
+    #[test]
+    fn the_lexicons_words_are_written_as_folding_leaves_them() {
+        let organisations = &LEXICON.organisations;
+        let addresses = &LEXICON.addresses;
+        let lists = [
+            &organisations.stop_words,
+            &organisations.common_words,
+            &LEXICON.people.titles,
+            &LEXICON.people.given_names,
+            &addresses.street_words,
+            &addresses.before_numbers,
+            &organisations.branch_endings,
+            &organisations.branch_beginnings,
+        ];
+        let marks =
+            LEXICON.values.numerals.keys().chain(organisations.directions.values().flatten());
+        for word in lists.into_iter().flatten().chain(addresses.abbreviations.keys()).chain(marks) {
+            assert_eq!(fold(word), *word);
+        }
+    }
+
+    proptest! {
+        #![proptest_config(crate::base::seeded::property_config())]
+
+        #[test]
+        fn ascii_folds_as_any_text_does(text in "([ -~]|[a-c ']){0,12}") {
+            prop_assert_eq!(fold_ascii(text.as_bytes()), fold_any(&text));
+        }
+    }
+
+    #[test]
+    fn case_accents_punctuation_and_entities_fall_away() {
+        for (raw, folded) in [
+            ("  Quill &amp; MARSH,  Architects. ", "quill marsh architects"),
+            ("Société d’Éclairage™", "societe declairage"),
+            ("Socie\u{301}te\u{301}", "societe"),
+            ("Straße №５", "strasse no5"),
+            ("„Пловдив“", "plovdiv"),
+            ("山田 製作所3-9", "山田製作所 3 9"),
+            ("भारत बैंक", "भारत बैंक"),
+        ] {
+            assert_eq!(fold(raw), folded);
+        }
+    }
+}

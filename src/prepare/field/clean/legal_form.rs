@@ -1,0 +1,215 @@
+//! Takes a folded name, and gives the lexicon's legal forms that are in it.
+
+use std::cmp::Reverse;
+use std::sync::LazyLock;
+
+use foldhash::{HashMap, HashSet};
+use smallvec::SmallVec;
+
+use super::fold::{fold, is_unspaced};
+use crate::config::lexicon::{EACH_LANGUAGE, LEXICON, Lexicon};
+
+/// No spelling in the table has more words.
+const MOST_WORDS: usize = 7;
+
+#[derive(Clone, Copy, Default)]
+pub(crate) struct Form {
+    /// None for words such as "company", which are set aside but say nothing.
+    pub family: Option<&'static str>,
+    may_start: bool,
+    may_interrupt: bool,
+    /// Otherwise it is spelt in Cyrillic alone, and its folded letters are no form in a Latin name.
+    is_latin: bool,
+    /// A bit for each language that has it, in the order of their codes.
+    pub languages: u64,
+    /// Of this spelling, without spaces.
+    pub letters: usize,
+}
+
+/// What decides which forms a name can have.
+#[derive(Clone, Copy)]
+pub(crate) struct Scope {
+    pub is_cyrillic: bool,
+    /// A bit for each of the data's languages.
+    pub languages: u64,
+}
+
+impl Scope {
+    /// A foreign form of no more than `ambiguous` letters is more likely initials, as in "AB
+    /// Foods".
+    fn allows(self, form: &Form, ambiguous: usize) -> bool {
+        self.is_cyrillic
+            || form.is_latin && (form.letters > ambiguous || form.languages & self.languages != 0)
+    }
+}
+
+#[derive(Default)]
+struct Table {
+    /// By spelling, without spaces.
+    forms: HashMap<Vec<u8>, Form>,
+    /// All starts and ends of the spellings. Most words are neither, which ends a search at once.
+    starts: HashSet<Vec<u8>>,
+    ends: HashSet<Vec<u8>>,
+    /// The spellings in unspaced scripts, longest first.
+    unspaced: Vec<Unspaced>,
+}
+
+struct Unspaced {
+    spelling: String,
+    form: Form,
+    /// In Japan the form's place is part of the registered name, so 株式会社興和 and 興和株式会社 may
+    /// be two companies. A form in front is therefore of a family of its own.
+    family_in_front: Option<String>,
+}
+
+static TABLE: LazyLock<Table> = LazyLock::new(|| {
+    let mut table = Table::default();
+    let of_language = |(lexicon, at): (&'static Lexicon, u32)| {
+        lexicon.legal_forms.iter().map(move |form| (form, at))
+    };
+    for ((family, places), language) in EACH_LANGUAGE.iter().zip(0..).flat_map(of_language) {
+        let family = Some(family.as_str()).filter(|&family| family != "none");
+        for (spellings, may_start, may_interrupt) in
+            [(&places.end, false, false), (&places.edge, true, false), (&places.any, false, true)]
+        {
+            for spelling in spellings {
+                // A spelling that is listed twice may stand wherever either may, and keeps any
+                // family.
+                let form = table.forms.entry(closed_up(spelling).into_bytes()).or_default();
+                form.family = form.family.or(family);
+                // A form that is spelt out is never part of a name proper, wherever it stands.
+                let is_spelt_out = spelling.contains(' ') && spelling.chars().count() > 16;
+                form.is_latin |= !spelling.contains(is_cyrillic);
+                form.languages |= 1 << language;
+                form.letters = closed_up(spelling).chars().count();
+                form.may_start |= may_start || is_spelt_out || may_interrupt && form.letters <= 4;
+                form.may_interrupt |= may_interrupt || is_spelt_out;
+            }
+        }
+    }
+    let spelt = table
+        .forms
+        .iter()
+        .map(|(spelling, &form)| (String::from_utf8_lossy(spelling).into_owned(), form));
+    let unspaced = |(spelling, form): (String, Form)| Unspaced {
+        spelling,
+        form,
+        family_in_front: form.family.map(|family| format!("{family} in front")),
+    };
+    table.unspaced =
+        spelt.filter(|(spelling, _)| spelling.starts_with(is_unspaced)).map(unspaced).collect();
+    for spelling in table.forms.keys() {
+        table.starts.extend((1..=spelling.len()).map(|end| spelling[..end].to_vec()));
+        table.ends.extend((0..spelling.len()).map(|start| spelling[start..].to_vec()));
+    }
+    table.unspaced.sort_by_key(|own| Reverse((own.spelling.len(), own.spelling.clone())));
+    table
+});
+
+pub(crate) fn is_cyrillic(c: char) -> bool {
+    matches!(c, '\u{400}'..='\u{52f}')
+}
+
+fn closed_up(spelling: &str) -> String {
+    fold(spelling).replace(' ', "")
+}
+
+/// The longest of some ever longer runs of words that spells a form which `fits`, and its length.
+fn find<'a>(
+    runs: impl Iterator<Item = &'a [&'a str]>,
+    parts: &HashSet<Vec<u8>>,
+    fits: impl Fn(&Form) -> bool,
+) -> Option<(Form, usize)> {
+    let mut joined = SmallVec::<[u8; 128]>::new();
+    let mut found = None;
+    for run in runs {
+        let spelling = if let [word] = run {
+            word.as_bytes()
+        } else {
+            joined.clear();
+            run.iter().for_each(|word| joined.extend_from_slice(word.as_bytes()));
+            &joined
+        };
+        if !parts.contains(spelling) {
+            break;
+        }
+        found = TABLE
+            .forms
+            .get(spelling)
+            .filter(|form| fits(form))
+            .map(|form| (*form, run.len()))
+            .or(found);
+    }
+    found
+}
+
+/// The longest form that ends the words and leaves `kept` of them, with its count of words.
+pub(crate) fn at_end(words: &[&str], kept: usize, scope: Scope) -> Option<(Form, usize)> {
+    let starts = words.len().saturating_sub(MOST_WORDS).max(kept)..words.len();
+    find(starts.rev().map(|start| &words[start..]), &TABLE.ends, |form| scope.allows(form, 2))
+        .or_else(|| {
+            let last = words.get(kept..)?.last()?;
+            let mistyped = |long: &&String| {
+                let near = last.len().abs_diff(long.len()) <= 1
+                    && last.bytes().next() == long.bytes().next();
+                near && strsim::osa_distance(last, long) == 1
+            };
+            let meant = LEXICON.organisations.often_mistyped_forms.iter().find(mistyped)?;
+            Some((*TABLE.forms.get(meant.as_bytes())?, 1))
+        })
+}
+
+pub(crate) fn at_start(words: &[&str], scope: Scope) -> Option<(Form, usize)> {
+    let ends = 1..words.len().min(MOST_WORDS + 1);
+    find(ends.map(|end| &words[..end]), &TABLE.starts, |form| {
+        form.may_start && scope.allows(form, 3)
+    })
+}
+
+/// A form that starts the words and is never part of a name proper.
+pub(crate) fn interrupting(words: &[&str]) -> Option<(Form, usize)> {
+    let ends = 1..=words.len().min(MOST_WORDS);
+    find(ends.map(|end| &words[..end]), &TABLE.starts, |form| form.may_interrupt)
+}
+
+/// Removes the forms that are written without a space beside them. If one stood inside the name, it
+/// gives what was before that.
+pub(crate) fn strip_unspaced(name: &mut String, mut found: impl FnMut(Form)) -> Option<String> {
+    let mut name_proper = None;
+    for Unspaced { spelling, form, family_in_front } in &TABLE.unspaced {
+        if let Some(at) = name.find(spelling).filter(|_| name.len() > spelling.len()) {
+            name.replace_range(at..at + spelling.len(), "");
+            found(if at == 0 {
+                Form { family: family_in_front.as_deref(), ..*form }
+            } else {
+                *form
+            });
+            if at > 0 && at < name.len() && name_proper.is_none() {
+                name_proper = Some(name[..at].trim_end().to_owned());
+            }
+        }
+    }
+    name_proper
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn every_spelling_in_the_lexicon_is_found_and_has_one_family() {
+        for (family, places) in &LEXICON.legal_forms {
+            for spelling in [&places.end, &places.edge, &places.any].into_iter().flatten() {
+                let folded = fold(spelling);
+                let words = Vec::from_iter(folded.split(' '));
+                let (form, length) =
+                    at_end(&words, 0, Scope { is_cyrillic: true, languages: 0 }).expect(spelling);
+                assert_eq!(length, words.len(), "{spelling}");
+                assert!(
+                    family == "none" || form.family == Some(family),
+                    "{spelling} is of two families"
+                );
+            }
+        }
+    }
+}

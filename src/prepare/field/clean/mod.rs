@@ -1,0 +1,29 @@
+//! Takes one raw value, and gives the values that are compared: one file for each kind.
+//!
+//! A cleaner is a pure function of its text and the [`lexicon`](crate::config::lexicon). It takes any text,
+//! and gives nothing for a blank or a placeholder.
+
+pub(crate) mod address;
+pub(crate) mod date;
+pub(crate) mod email;
+pub(crate) mod establishment;
+pub(crate) mod fold;
+pub(crate) mod identifier;
+pub(super) mod key;
+pub(crate) mod legal_form;
+pub(super) mod meaning;
+mod mojibake;
+pub(crate) mod name_suffix;
+pub(crate) mod number;
+pub(crate) mod organisation;
+pub(crate) mod person;
+pub(crate) mod phone;
+pub(crate) mod placeholder;
+pub(crate) mod postcode;
+pub(crate) mod sibling_mark;
+pub(crate) mod specification;
+mod stand_in;
+pub(super) mod text;
+pub(crate) mod url;
+
+pub(crate) mod vocabulary;

@@ -1,0 +1,99 @@
+//! Takes an organisation's name as it was typed, and gives the part before an addressee or a
+//! branch.
+//!
+//! Both are known by punctuation, which folding loses: "C & O Haulage" is in nobody's care.
+
+use std::sync::LazyLock;
+
+use super::fold::{fold, is_unspaced};
+use crate::config::lexicon::LEXICON;
+
+/// Without "c/o" and whoever follows it.
+pub(super) fn before_addressee(raw: &str) -> &str {
+    /// By first letter, a bit for each length that a mark has. These rule out most words.
+    static STARTS: LazyLock<[u32; 32]> = LazyLock::new(|| {
+        let mut starts = [0; 32];
+        for mark in &LEXICON.organisations.addressee_marks {
+            starts[usize::from(mark.as_bytes()[0] % 32)] |= 1 << mark.len().min(31);
+        }
+        starts
+    });
+    let (marks, starts) = (&LEXICON.organisations.addressee_marks, &*STARTS);
+    let is_mark = |mut word: &[u8]| {
+        while let [b'(' | b'-', rest @ ..] | [rest @ .., b':' | b'.'] = word {
+            word = rest;
+        }
+        word.first()
+            .is_some_and(|first| starts[usize::from(first % 32)] >> word.len().min(31) & 1 == 1)
+            && marks.iter().any(|mark| mark.as_bytes().eq_ignore_ascii_case(word))
+    };
+    let mut length = 0;
+    for word in raw.as_bytes().split(|byte| matches!(byte, b' ' | b',' | b'\n')) {
+        if is_mark(word) && !raw[..length].trim().is_empty() {
+            return &raw[..length];
+        }
+        length += word.len() + 1;
+    }
+    raw
+}
+
+/// The name of the whole, if this is that of a branch or an office: "Orr Valves (Hull Branch)".
+pub(super) fn before_branch(raw: &str) -> Option<&str> {
+    let lists = &LEXICON.organisations;
+    if !raw.bytes().any(|byte| matches!(byte, b'(' | b',' | b'-' | 0x80..)) {
+        return None;
+    }
+    let is_dash = |&(at, mark): &(usize, &str)| mark != "-" || raw[..at].ends_with(' ');
+    let set_off = raw.rmatch_indices(['(', ',', '-', '–', '（']).find(is_dash);
+    let (at, _) = set_off.or_else(|| {
+        raw.ends_with(is_unspaced).then(|| raw.rmatch_indices(char::is_whitespace).next())?
+    })?;
+    let suffix = fold(&raw[at..]);
+    let words = Vec::from_iter(suffix.split(' '));
+    let ends_so = |length: usize| {
+        lists.branch_endings.contains(&words[words.len().saturating_sub(length)..].concat())
+    };
+    let is_branch = ends_so(1)
+        || ends_so(2)
+        || lists.branch_beginnings.contains(words[0])
+        || suffix.ends_with(is_unspaced)
+            && lists.branch_endings.iter().any(|ending| suffix.ends_with(ending));
+    (is_branch && at > 0).then(|| &raw[..at])
+}
+
+/// The folded text of a name's last brackets, unless the name starts with them. They need not
+/// close, since names are cut to fit.
+pub(crate) fn bracketed(raw: &str) -> Option<String> {
+    if raw.is_ascii() && !raw.as_bytes().contains(&b'(') {
+        return None;
+    }
+    let (before, rest) = raw.rsplit_once(['(', '（'])?;
+    let text = fold(rest.split([')', '）']).next()?);
+    (text.chars().nth(1).is_some() && !before.trim().is_empty()).then_some(text)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn an_addressee_is_cut_off_but_initials_are_not() {
+        for raw in ["Orr Ltd c/o Tarn & Co", "Orr Ltd (C/- Tarn)", "Orr Ltd ATTN: Accounts"] {
+            assert_eq!(before_addressee(raw), "Orr Ltd ");
+        }
+        for raw in ["B C & O Haulage", "c/o Tarn", "Home Care of Texas", "Orr AC/OK"] {
+            assert_eq!(before_addressee(raw), raw);
+        }
+    }
+
+    #[test]
+    fn a_branch_is_known_by_its_word_and_by_being_set_off() {
+        for raw in ["Orr (Hull Branch)", "Orr - Head Office", "Orr , Niederlassung Köln-Süd"] {
+            assert_eq!(before_branch(raw), Some("Orr "), "{raw}");
+        }
+        assert_eq!(before_branch("鶴汐建設　東北支店"), Some("鶴汐建設"));
+        for raw in ["Olive Branch", "Orr (Holdings)", "Wales, Department of Health", "(Branch)"] {
+            assert_eq!(before_branch(raw), None, "{raw}");
+        }
+    }
+}

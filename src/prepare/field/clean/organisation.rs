@@ -1,0 +1,298 @@
+//! Takes an organisation's name, and gives the name proper, any other names beside it, and its
+//! legal forms.
+
+use std::sync::LazyLock;
+
+use foldhash::HashMap;
+use smallvec::SmallVec;
+use unicode_normalization::UnicodeNormalization;
+
+use super::fold::fold;
+use super::legal_form::{self, Form, Scope};
+use super::name_suffix;
+use super::placeholder::is_placeholder;
+use super::stand_in::is_stand_in;
+use super::vocabulary::Vocabulary;
+use crate::config::lexicon::LEXICON;
+
+type Parts<'a> = SmallVec<[&'a str; 16]>;
+
+pub(crate) struct Organisation<'v> {
+    /// The whole name without legal forms. If it holds several names, each of them follows.
+    pub names: Vec<String>,
+    /// The families of its legal forms.
+    pub forms: SmallVec<[&'v str; 2]>,
+    scope: Scope,
+    vocabulary: &'v Vocabulary,
+}
+
+pub(crate) fn parse<'v>(raw: &str, vocabulary: &'v Vocabulary) -> Organisation<'v> {
+    let raw = name_suffix::before_addressee(raw);
+    let mut organisation = parse_whole(raw, vocabulary);
+    if let Some(parent) =
+        name_suffix::before_branch(raw).map(|parent| parse_whole(parent, vocabulary))
+    {
+        organisation.add_names(parent.names.into_iter().take(1));
+        if organisation.forms.is_empty() {
+            organisation.forms = parent.forms;
+        }
+    }
+    organisation
+}
+
+fn parse_whole<'v>(raw: &str, vocabulary: &'v Vocabulary) -> Organisation<'v> {
+    let is_cyrillic = !raw.is_ascii() && raw.contains(legal_form::is_cyrillic);
+    let scope = Scope { is_cyrillic, languages: vocabulary.languages };
+    let mut organisation =
+        Organisation { names: Vec::new(), forms: SmallVec::new(), scope, vocabulary };
+    let mut folded = if raw.is_ascii() { fold(raw) } else { fold(&spell_out_marks(raw)) };
+    if is_placeholder(&folded) {
+        return organisation;
+    }
+    folded = vocabulary.respelt(folded);
+    let whole_length = folded.len();
+    organisation.forms.extend(vocabulary.strip_legal_form(&mut folded));
+    let before_form = (!folded.is_ascii())
+        .then(|| legal_form::strip_unspaced(&mut folded, |form| organisation.note(form)));
+    let words: Parts = folded.split_ascii_whitespace().collect();
+    if folded.len() == whole_length && is_stand_in(&words) {
+        return organisation;
+    }
+
+    // Each piece is a name of its own, or else what trails a legal form, such as a branch.
+    let mut pieces = SmallVec::<[(String, bool); 2]>::new();
+    let mut start = 0;
+    let mut at = 0;
+    let mut is_name = true;
+    while at < words.len() {
+        let marker = alias_marker(&words[at..], at == 0).map(|length| (length, true));
+        let form = || {
+            let (form, length) = (at > 0).then(|| legal_form::interrupting(&words[at..]))??;
+            organisation.note(form);
+            Some((length, false))
+        };
+        if let Some((length, name_follows)) = marker.or_else(form) {
+            pieces.push((organisation.name_proper(&words[start..at], is_name), is_name));
+            start = at + length;
+            at += length;
+            is_name = name_follows;
+        } else {
+            at += 1;
+        }
+    }
+    pieces.push((organisation.name_proper(&words[start..], is_name), is_name));
+    pieces.retain(|(piece, _)| !piece.is_empty());
+
+    match pieces.len() {
+        0 => organisation.names.push(words.join(" ")),
+        1 => organisation.names.push(pieces.remove(0).0),
+        _ => {
+            let whole = pieces.iter().map(|(piece, _)| piece.as_str()).collect::<Parts>().join(" ");
+            let own_names =
+                pieces.into_iter().filter_map(|(piece, is_name)| is_name.then_some(piece));
+            organisation.names.extend([whole].into_iter().chain(own_names));
+        }
+    }
+    organisation.add_names(before_form.flatten());
+    organisation.names.retain(|name| !name.is_empty());
+    organisation
+}
+
+/// The names in a cell that lists them, without any tags of language: `en: Bonn; fr: Bonne`.
+pub(crate) fn listed(raw: &str) -> impl Iterator<Item = &str> {
+    raw.split([';', '|']).map(|name| match name.trim().split_once(": ") {
+        Some((tag, name)) if tag.bytes().all(|byte| byte.is_ascii_lowercase() || byte == b'_') => {
+            name
+        }
+        _ => name,
+    })
+}
+
+/// Whether a cleaned name is so short that many organisations may go by it.
+pub(crate) fn is_acronym(name: &str) -> bool {
+    name.len() <= 6 && name.bytes().all(|byte| byte.is_ascii_alphanumeric())
+}
+
+impl Organisation<'_> {
+    fn add_names(&mut self, names: impl IntoIterator<Item = String>) {
+        for name in names {
+            if !self.names.contains(&name) {
+                self.names.push(name);
+            }
+        }
+    }
+
+    fn note(&mut self, form: Form) {
+        self.forms.extend(form.family.filter(|family| !self.forms.contains(family)));
+    }
+
+    /// Sets aside legal forms and stop words, and closes up initials: `j b` is `jb`.
+    fn name_proper(&mut self, mut words: &[&str], is_name: bool) -> String {
+        // What trails a form may be nothing but more forms, as in "GmbH & Co. KG".
+        while let Some((form, length)) = legal_form::at_end(words, is_name.into(), self.scope) {
+            self.note(form);
+            words = &words[..words.len() - length];
+        }
+        if let Some((form, length)) =
+            self.forms.is_empty().then(|| legal_form::at_start(words, self.scope)).flatten()
+        {
+            self.note(form);
+            words = &words[length..];
+        }
+        let is_initial = |word: &str| word.len() == 1 && word.as_bytes()[0].is_ascii_alphabetic();
+        let mut name = String::with_capacity(48);
+        let mut after_initial = false;
+        for word in words.iter().filter(|word| !self.vocabulary.stop_words.contains(**word)) {
+            if !(name.is_empty() || after_initial && is_initial(word)) {
+                name.push(' ');
+            }
+            name.push_str(word);
+            after_initial = is_initial(word);
+        }
+        name
+    }
+}
+
+/// A phrase that announces another name, as "trading as" does.
+struct AliasMarker {
+    words: Vec<&'static str>,
+    needs_name_before: bool,
+    needs_word_after: bool,
+}
+
+/// By their first word.
+static ALIAS_MARKERS: LazyLock<HashMap<&str, Vec<AliasMarker>>> = LazyLock::new(|| {
+    let lists = &LEXICON.organisations;
+    let mut markers = HashMap::<_, Vec<_>>::default();
+    for (phrases, needs_name_before, needs_word_after) in [
+        (&lists.aliases_anywhere, false, false),
+        (&lists.aliases_after_name, true, false),
+        (&lists.aliases_between_names, true, true),
+    ] {
+        for words in phrases.iter().map(|phrase| Vec::from_iter(phrase.split(' '))) {
+            markers.entry(words[0]).or_default().push(AliasMarker {
+                words,
+                needs_name_before,
+                needs_word_after,
+            });
+        }
+    }
+    markers
+});
+
+/// How many of the first words announce another name.
+fn alias_marker(words: &[&str], at_start: bool) -> Option<usize> {
+    let fits = |marker: &&AliasMarker| {
+        words.starts_with(&marker.words)
+            && !(marker.needs_name_before && at_start)
+            && !(marker.needs_word_after && words.len() == marker.words.len())
+    };
+    ALIAS_MARKERS.get(words.first()?)?.iter().filter(fits).map(|marker| marker.words.len()).max()
+}
+
+/// Japanese and Korean shorten a legal form to one character in brackets.
+fn spell_out_marks(raw: &str) -> String {
+    // From here on, Unicode has wide brackets and characters that include their own.
+    const ENCLOSED: char = '\u{3200}';
+    let marks = &LEXICON.organisations.form_marks;
+    let plain = raw.contains(|c| c == '(' || c >= ENCLOSED).then(|| raw.nfkc().collect::<String>());
+    match plain.filter(|plain| marks.keys().any(|mark| plain.contains(mark))) {
+        Some(plain) => marks.iter().fold(plain, |name, (mark, form)| name.replace(mark, form)),
+        None => raw.to_owned(),
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::config::WordOptions;
+    use crate::prepare::field::clean::vocabulary::GENERAL;
+
+    #[track_caller]
+    fn check(raw: &str, names: &[&str], forms: &[&str]) {
+        let parsed = parse(raw, &GENERAL);
+        assert_eq!(parsed.names, names);
+        assert_eq!(&parsed.forms[..], forms);
+    }
+
+    #[test]
+    fn legal_forms_are_set_aside_in_any_spelling_and_script() {
+        check("The Harbour Pump Co. Pty. Ltd.", &["harbour pump"], &["ltd"]);
+        check("HARBOUR PUMP P/L", &["harbour pump"], &["ltd"]);
+        check("Harbour Pump Limtied", &["harbour pump"], &["ltd"]);
+        check("Quill and Marsh L.L.P.", &["quill marsh"], &["llp"]);
+        check("Weber Bau GmbH & Co. KG", &["weber bau"], &["gmbh", "kg"]);
+        check("Polbud Sp. z o.o.", &["polbud"], &["spzoo"]);
+        check("Spółka z ograniczoną odpowiedzialnością Polbud", &["polbud"], &["spzoo"]);
+        check("Alcor Sociedad de Responsabilidad Limitada Unipersonal", &["alcor"], &["sl"]);
+        check("(公財)鶴汐林業公社", &["鶴汐林業公社"], &[]);
+        check("ПрАТ «Дністрель»", &["dnistrel"], &["oao"]);
+        check("Pat Orr Plumbing", &["pat orr plumbing"], &[]);
+        check("S.R.L. Orrvale", &["orrvale"], &["srl"]);
+        check("UAB „Vilnis“", &["vilnis"], &["uab"]);
+        check("ООО «Ромашка»", &["romashka"], &["ooo"]);
+        check("株式会社山田製作所", &["山田製作所"], &["kk in front"]);
+        check("山田製作所（株）", &["山田製作所"], &["kk"]);
+    }
+
+    #[test]
+    fn stop_words_and_short_forms_of_other_languages_are_part_of_the_name() {
+        let cleaned = |raw, codes: &[&str]| {
+            let languages = Some(codes.iter().map(|&code| code.into()).collect());
+            parse(raw, &Vocabulary::new(&WordOptions { languages, ..Default::default() }))
+                .names
+                .remove(0)
+        };
+        for (raw, in_english, in_all) in [
+            ("A.B. Foods", "ab foods", "foods"),
+            ("Orr Water SA", "orr water sa", "orr water"),
+            ("Die Cast GmbH", "die cast", "cast"),
+        ] {
+            assert_eq!(
+                [cleaned(raw, &["en"]), cleaned(raw, &["de", "en", "fr", "sv"])],
+                [in_english, in_all]
+            );
+        }
+    }
+
+    #[test]
+    fn a_users_words_apply_in_any_case_and_only_whole() {
+        let words = toml::from_str(
+            r#"abbreviations = { "K.V." = "Kestrel Valves", k = "Kite", "鶴建" = "鶴汐建設" }
+               ignore = ["do not use", "OLD"]
+               legal_forms = ["Chartered Guild"]"#,
+        );
+        let vocabulary = Vocabulary::new(&words.unwrap());
+        for (raw, name, forms) in [
+            ("k v Goldsmiths Ltd (Old) - DO NOT USE", "kestrel valves goldsmiths", &["ltd"][..]),
+            ("Chartered Guild K Orr", "kite orr", &["chartered guild"]),
+            ("Unchartered Guild", "unchartered guild", &[]),
+            ("鶴建東北", "鶴汐建設東北", &[]),
+            ("Old", "old", &[]),
+        ] {
+            let parsed = parse(raw, &vocabulary);
+            assert_eq!((&parsed.names[0][..], &parsed.forms[..]), (name, forms));
+        }
+    }
+
+    #[test]
+    fn a_name_is_never_all_form() {
+        check("Limited", &["limited"], &[]);
+        check("The The", &["the the"], &[]);
+        check("Unknown", &[], &[]);
+    }
+
+    #[test]
+    fn other_names_are_listed_after_the_whole() {
+        check(
+            "J. B. Orr Ltd t/a Speedy Print",
+            &["jb orr speedy print", "jb orr", "speedy print"],
+            &["ltd"],
+        );
+        check("Acme Ltd, 12 High Street", &["acme 12 high street", "acme"], &["ltd"]);
+        check("Orr Ltd c/o Tarn Accountants LLP", &["orr"], &["ltd"]);
+        check("Orr AG (Hull Branch)", &["orr ag hull branch", "orr"], &["ag"]);
+        check("鶴汐建設(株)東北支店", &["鶴汐建設東北支店", "鶴汐建設"], &["kk"]);
+        check("The Trustee for Orr Family Trust", &["orr family trust"], &[]);
+    }
+}

@@ -1,0 +1,108 @@
+//! Takes a config's `[words]`, and gives what cleaning looks up beside the lexicon.
+
+use std::cmp::Reverse;
+use std::sync::LazyLock;
+
+use foldhash::{HashMap, HashSet};
+
+use super::fold::{fold, is_unspaced};
+use super::identifier;
+use crate::config::WordOptions;
+use crate::config::lexicon::{self, EACH_LANGUAGE};
+
+/// All languages, and no words of a user's own.
+pub(crate) static GENERAL: LazyLock<Vocabulary> =
+    LazyLock::new(|| Vocabulary::new(&WordOptions::default()));
+
+pub(crate) struct Vocabulary {
+    /// A bit for each language that applies, in the order of their codes.
+    pub languages: u64,
+    pub stop_words: HashSet<&'static str>,
+    /// By first word, longest first: each phrase to replace, and what with.
+    replacements: HashMap<String, Vec<(Vec<String>, String)>>,
+    /// The same, in scripts without spaces.
+    unspaced_replacements: Vec<(String, String)>,
+    /// Folded, longest first.
+    legal_forms: Vec<String>,
+    dummy_identifiers: HashSet<String>,
+}
+
+impl Vocabulary {
+    pub fn new(words: &WordOptions) -> Self {
+        let applies =
+            |code| words.languages.as_ref().is_none_or(|own| own.iter().any(|own| own == code));
+        let chosen = Vec::from_iter(
+            lexicon::codes().enumerate().filter_map(|(at, code)| applies(code).then_some(at)),
+        );
+        let stop_words = chosen.iter().flat_map(|&at| &EACH_LANGUAGE[at].organisations.stop_words);
+
+        let abbreviations =
+            words.abbreviations.iter().map(|(short, long)| (fold(short), fold(long)));
+        let ignored = words.ignore.iter().map(|phrase| (fold(phrase), String::new()));
+        let mut phrases =
+            Vec::from_iter(abbreviations.chain(ignored).filter(|(phrase, _)| !phrase.is_empty()));
+        phrases.sort_by_key(|(phrase, _)| Reverse(phrase.len()));
+        let (unspaced_replacements, spaced): (Vec<_>, Vec<_>) =
+            phrases.into_iter().partition(|(phrase, _)| phrase.starts_with(is_unspaced));
+        let mut replacements = HashMap::<_, Vec<_>>::default();
+        for (phrase, other) in spaced {
+            let phrase = Vec::from_iter(phrase.split(' ').map(String::from));
+            replacements.entry(phrase[0].clone()).or_default().push((phrase, other));
+        }
+        let mut legal_forms = Vec::from_iter(words.legal_forms.iter().map(|form| fold(form)));
+        legal_forms.sort_by_key(|form| Reverse(form.len()));
+        Self {
+            languages: chosen.iter().map(|at| 1 << at).sum(),
+            stop_words: stop_words.map(String::as_str).collect(),
+            replacements,
+            unspaced_replacements,
+            legal_forms,
+            dummy_identifiers: words
+                .dummy_identifiers
+                .iter()
+                .filter_map(|id| identifier::clean(id))
+                .collect(),
+        }
+    }
+
+    /// A folded name with abbreviations spelt out and ignored words dropped, unless that leaves
+    /// nothing.
+    pub fn respelt(&self, name: String) -> String {
+        if self.replacements.is_empty() && self.unspaced_replacements.is_empty() {
+            return name;
+        }
+        let replace =
+            |name: String, (phrase, other): &(String, String)| name.replace(phrase, other);
+        let text = self.unspaced_replacements.iter().fold(name.clone(), replace);
+        let words = Vec::from_iter(text.split_ascii_whitespace());
+        let mut rest = &words[..];
+        let mut kept = Vec::new();
+        while let [word, ..] = rest {
+            let mut phrases = self.replacements.get(*word).into_iter().flatten();
+            let found = phrases
+                .find(|(phrase, _)| rest.get(..phrase.len()).is_some_and(|own| own == phrase));
+            let (length, text) = found.map_or((1, *word), |(phrase, other)| (phrase.len(), other));
+            kept.extend((!text.is_empty()).then_some(text));
+            rest = &rest[length..];
+        }
+        if kept.is_empty() { name } else { kept.join(" ") }
+    }
+
+    /// Takes one of the user's legal forms from either end of a folded name, and gives it.
+    pub fn strip_legal_form(&self, name: &mut String) -> Option<&str> {
+        let (form, rest) = self.legal_forms.iter().find_map(|form| {
+            let space = if form.starts_with(is_unspaced) { "" } else { " " };
+            let before = || name.strip_suffix(form)?.strip_suffix(space);
+            let after = || name.strip_prefix(form)?.strip_prefix(space);
+            Some((form, before().or_else(after).filter(|rest| !rest.is_empty())?.to_owned()))
+        })?;
+        *name = rest;
+        Some(form)
+    }
+
+    pub fn is_dummy(&self, raw_identifier: &str) -> bool {
+        !self.dummy_identifiers.is_empty()
+            && identifier::clean(raw_identifier)
+                .is_some_and(|id| self.dummy_identifiers.contains(&id))
+    }
+}

@@ -1,0 +1,269 @@
+//! Takes a column and the steps that an imported model states, and gives a field that is not
+//! cleaned. Each step does what its function does in DuckDB.
+
+use std::borrow::Cow;
+
+use chrono::format::{self, Parsed, StrftimeItems};
+use chrono::{DateTime, NaiveDate, NaiveDateTime, NaiveTime};
+use regex::Regex;
+
+use super::{Field, MISSING};
+use crate::base::ids::ValueId;
+use crate::base::packed::{Interner, Strings};
+use crate::config::Step;
+use crate::io::table::{ITEM_SEPARATOR, Texts};
+use crate::{Error, Result};
+
+type Function<'a> = Box<dyn Fn(&str) -> Option<String> + 'a>;
+
+impl Field {
+    /// A column's values as they are. A list stays one value, and a value may be empty, so such a
+    /// field has no words.
+    pub(super) fn as_given(texts: &Texts) -> Self {
+        let mut interner = Interner::default();
+        let mut codes = Vec::new();
+        interner.intern(texts.filled(), &mut codes);
+        let mut cells = vec![MISSING; texts.len()];
+        texts.filled_rows().zip(codes).for_each(|(row, code)| cells[row] = ValueId(code));
+        Self { values: interner.finish(), cells, ..Self::default() }
+    }
+
+    /// Puts the values of such a field through some steps, and sorts them.
+    pub(super) fn derive(&self, steps: &[Step]) -> Result<Self> {
+        if steps.contains(&Step::Constant) {
+            return Ok(Self {
+                values: Strings::from_iter([""]),
+                cells: vec![ValueId(0); self.cells.len()],
+                ..Self::default()
+            });
+        }
+        let derived: Vec<Option<Cow<str>>> = self.values.iter().map(chain(steps)?).collect();
+
+        let (values, codes) =
+            Strings::numbered_in_order(derived.iter().flatten().map(AsRef::as_ref).collect());
+        let mut codes = codes.into_iter();
+        let by_value: Vec<ValueId> = derived
+            .iter()
+            .map(|value| value.as_ref().and_then(|_| codes.next()).unwrap_or(MISSING))
+            .collect();
+        let cells = self
+            .cells
+            .iter()
+            .map(|&cell| by_value.get(cell.index()).copied().unwrap_or(MISSING))
+            .collect();
+        Ok(Self { values, cells, ..Self::default() })
+    }
+}
+
+/// The steps as one function. It gives none for a missing value.
+pub(crate) fn chain(steps: &[Step]) -> Result<impl Fn(&str) -> Option<Cow<str>>> {
+    let functions: Vec<Function> = steps.iter().map(function).collect::<Result<_>>()?;
+    // This only tells the compiler that the result may borrow from the value.
+    fn borrowing<F: Fn(&str) -> Option<Cow<str>>>(function: F) -> F {
+        function
+    }
+    Ok(borrowing(move |raw| {
+        functions
+            .iter()
+            .try_fold(Cow::Borrowed(raw), |value, function| function(&value).map(Cow::Owned))
+    }))
+}
+
+/// Checks a step's pattern or format.
+pub(crate) fn check(step: &Step) -> Result<()> {
+    function(step).map(drop)
+}
+
+fn function(step: &Step) -> Result<Function<'_>> {
+    Ok(match step {
+        Step::Lower => {
+            Box::new(|text| Some(text.chars().filter_map(|c| c.to_lowercase().next()).collect()))
+        }
+        Step::Upper => Box::new(|text| Some(text.chars().map(upper).collect())),
+        Step::Trim => Box::new(|text| {
+            Some(text.trim_matches(|c: char| c.is_whitespace() && !c.is_control()).into())
+        }),
+        Step::Substring { start, length } => {
+            Box::new(|text| Some(substring(text, *start, *length)))
+        }
+        Step::Extract { pattern, group } => {
+            let regex = regex(pattern)?;
+            Box::new(move |text| {
+                let found = if *group == 0 {
+                    regex.find(text)
+                } else {
+                    regex.captures(text).and_then(|all| all.get(*group))
+                };
+                Some(found.map_or("", |found| found.as_str()).into())
+            })
+        }
+        Step::MissingIf(missing) => Box::new(move |text| (text != missing).then(|| text.into())),
+        Step::ParseTime(format) => {
+            let mut codes = format.split('%').skip(1);
+            if let Some(code) =
+                codes.find(|code| !code.starts_with(['Y', 'y', 'm', 'd', 'b', 'B', 'H', 'M', 'S']))
+            {
+                let error = Error::config(format!(
+                    "`%{}` in the format `{format}` is not supported",
+                    code.chars().take(1).collect::<String>()
+                ));
+                return Err(error.mend(
+                    "use %Y, %y, %m, %d, %b, %B, %H, %M and %S, or make the column a date first",
+                ));
+            }
+            Box::new(|text| parse_time(text, format).map(|time| time.to_string()))
+        }
+        Step::Seconds => Box::new(|text| seconds(text).map(|seconds| seconds.to_string())),
+        Step::Item(position) => Box::new(|list| {
+            at(list.split(ITEM_SEPARATOR), *position)
+                .filter(|item| !item.is_empty())
+                .map(String::from)
+        }),
+        Step::Character(position) => {
+            Box::new(|text| Some(String::from_iter(at(text.chars(), *position))))
+        }
+        Step::Bytes => Box::new(|text| Some(text.bytes().map(char::from).collect())),
+        Step::Text => Box::new(|text| Some(text.into())),
+        Step::NumberAsText => Box::new(|text| text.parse().ok().map(number_as_text)),
+        Step::TimeAsText => Box::new(|text| {
+            Some(
+                if text.contains('.') {
+                    text.trim_end_matches('0').trim_end_matches('.')
+                } else {
+                    text
+                }
+                .into(),
+            )
+        }),
+        Step::Days => Box::new(|text| {
+            Some(text.trim().parse::<NaiveDate>().ok()?.to_epoch_days().to_string())
+        }),
+        Step::Float => {
+            Box::new(|text| Some(f64::from(text.trim().parse::<f32>().ok()?).to_string()))
+        }
+        // Adding zero takes the sign off a negative zero.
+        Step::Double => Box::new(|text| Some((text.trim().parse::<f64>().ok()? + 0.0).to_string())),
+        Step::Constant => Box::new(|_| Some(String::new())),
+    })
+}
+
+/// From 1, or from the end if negative.
+fn at<T>(mut all: impl DoubleEndedIterator<Item = T>, position: i32) -> Option<T> {
+    let skipped = position.unsigned_abs().checked_sub(1)? as usize;
+    if position > 0 { all.nth(skipped) } else { all.nth_back(skipped) }
+}
+
+/// Rust changes to an exponent at the same sizes, but gives it no sign and no second digit.
+fn number_as_text(number: f64) -> String {
+    let spelt = format!("{number:?}").to_lowercase();
+    match spelt
+        .split_once('e')
+        .and_then(|(digits, exponent)| Some((digits, exponent.parse::<i32>().ok()?)))
+    {
+        Some((digits, exponent)) => format!("{digits}e{exponent:+03}"),
+        None => spelt,
+    }
+}
+
+fn upper(letter: char) -> char {
+    let mut capitals = letter.to_uppercase();
+    if letter == 'ß' {
+        'ẞ'
+    } else {
+        capitals.next().filter(|_| capitals.len() == 0).unwrap_or(letter)
+    }
+}
+
+/// In DuckDB, the classes `\d`, `\w` and `\s` and word boundaries are those of ASCII.
+fn regex(pattern: &str) -> Result<Regex> {
+    let mut narrowed = String::new();
+    let mut characters = pattern.chars();
+    while let Some(character) = characters.next() {
+        match (character, (character == '\\').then(|| characters.next()).flatten()) {
+            (_, Some(class @ ('d' | 'w' | 's' | 'D' | 'W' | 'S'))) => {
+                let name = match class.to_ascii_lowercase() {
+                    'd' => "digit",
+                    'w' => "word",
+                    _ => "space",
+                };
+                narrowed += &format!("[[:{}{name}:]]", if class.is_uppercase() { "^" } else { "" });
+            }
+            (_, Some('b')) => narrowed += r"(?-u:\b)",
+            (_, escaped) => narrowed.extend([character].into_iter().chain(escaped)),
+        }
+    }
+    Regex::new(&narrowed).map_err(|_| {
+        Error::config(format!("the pattern `{pattern}` is not understood"))
+            .mend("use the syntax of RE2")
+    })
+}
+
+fn substring(text: &str, start: i32, length: u32) -> String {
+    let first = i64::from(start) + if start < 0 { text.chars().count() as i64 } else { -1 };
+    text.chars()
+        .take((first + i64::from(length)).max(0) as usize)
+        .skip(first.max(0) as usize)
+        .collect()
+}
+
+/// What the format leaves out is taken from the start of 1900.
+fn parse_time(text: &str, format: &str) -> Option<NaiveDateTime> {
+    let text = text.trim();
+    let mut parsed = Parsed::new();
+    // chrono would pass over a sign, or a space before a number.
+    if text.starts_with(['+', '-']) || text.contains(' ') && !format.contains(' ') {
+        return None;
+    }
+    format::parse(&mut parsed, text, StrftimeItems::new(format)).ok()?;
+    let short_year = parsed.year_mod_100().map(|year| year + if year >= 69 { 1900 } else { 2000 });
+    let hour = parsed.hour_div_12().unwrap_or(0) * 12 + parsed.hour_mod_12().unwrap_or(0);
+    let date = NaiveDate::from_ymd_opt(
+        parsed.year().or(short_year).unwrap_or(1900),
+        parsed.month().unwrap_or(1),
+        parsed.day().unwrap_or(1),
+    )?;
+    date.and_hms_opt(hour, parsed.minute().unwrap_or(0), parsed.second().unwrap_or(0))
+}
+
+/// Of a date or time as Polars or [`Step::ParseTime`] spells it.
+pub(crate) fn seconds(text: &str) -> Option<f64> {
+    let zoned = || DateTime::parse_from_str(text, "%F %T%.f%:z").map(|time| time.naive_utc());
+    let midnight = || text.parse::<NaiveDate>().map(|date| date.and_time(NaiveTime::MIN));
+    let time = NaiveDateTime::parse_from_str(text, "%F %T%.f")
+        .or_else(|_| midnight())
+        .or_else(|_| zoned())
+        .ok()?;
+    Some(time.and_utc().timestamp_micros() as f64 / 1e6)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn steps_give_what_duckdb_gives() {
+        let time = |format: &str| Step::ParseTime(format.into());
+        for (step, text, expected) in [
+            (Step::Substring { start: 0, length: 2 }, "abc", Some("a")),
+            (Step::Substring { start: -2, length: 1 }, "abé", Some("b")),
+            (Step::Substring { start: -4, length: 2 }, "abc", Some("a")),
+            (Step::Character(-1), "abé", Some("é")),
+            (Step::Character(4), "abé", Some("")),
+            (Step::NumberAsText, "1e-7", Some("1e-07")),
+            (Step::Substring { start: 5, length: 1 }, "abc", Some("")),
+            (Step::Extract { pattern: r"[\d ]\w+".into(), group: 0 }, "x1aé", Some("1a")),
+            (Step::Extract { pattern: "x".into(), group: 0 }, "abc", Some("")),
+            (Step::Lower, "İß", Some("iß")),
+            (Step::Item(-1), "a\u{1e}b", Some("b")),
+            (Step::Item(1), "", None),
+            (Step::Seconds, "1970-01-02", Some("86400")),
+            (Step::Seconds, "1970-01-01 01:00:01.500+01:00", Some("1.5")),
+            (time("%Y-%m-%d"), " 1900-1-5", Some("1900-01-05 00:00:00")),
+            (time("%Y-%m-%d"), "1900-01- 5", None),
+            (time("%Y%m%d"), "190015", None),
+            (time("%d/%m/%y"), "05/01/69", Some("1969-01-05 00:00:00")),
+        ] {
+            assert_eq!(function(&step).unwrap()(text).as_deref(), expected, "{step:?} of {text:?}");
+        }
+    }
+}

@@ -1,0 +1,247 @@
+//! Takes a table, and gives its profiles: the records that are equal after cleaning, taken as one.
+//! Later stages see only these, so a record that is repeated costs them nothing.
+
+use std::hash::BuildHasher;
+use std::ops::{Index, IndexMut};
+use std::sync::Arc;
+
+use foldhash::HashSet;
+use foldhash::quality::FixedState;
+use indexmap::IndexSet;
+use rayon::prelude::*;
+
+use super::frequencies::Share;
+use super::{Counted, Field, Frequencies, MISSING, Recipe, RecordFields, portable};
+use crate::Result;
+use crate::base::ids::{Id, ProfileId, RecordId, RecordPair};
+use crate::base::packed::{self, Lists, prefetch};
+use crate::io::table::{Table, Texts};
+
+/// The fields with one row per profile. Profiles are sorted by the first field, so that similar
+/// names lie close together, and their numbers do not depend on the input's order.
+pub(crate) struct Profiles {
+    recipes: IndexSet<Recipe>,
+    fields: Vec<Field>,
+    /// Each profile's rows of the table, in canonical order.
+    pub records: Lists<RecordId>,
+}
+
+impl Profiles {
+    /// Without `collapse`, and for records with no value at all, each record is its own profile.
+    /// So are two equal records among the `decided` pairs, which a decision must be able to part.
+    pub fn new(
+        table: &Table,
+        cleaned: RecordFields,
+        collapse: bool,
+        decided: &[RecordPair],
+    ) -> Self {
+        let RecordFields { recipes, mut fields } = cleaned;
+        let are_equal =
+            |&&(a, b): &&RecordPair| fields.iter().all(|field| field.cells[a] == field.cells[b]);
+        let alone: HashSet<RecordId> =
+            decided.iter().filter(are_equal).flat_map(|&(a, b)| [a, b]).collect();
+        let lead = |row: RecordId| {
+            fields.first().and_then(|field| field.first(ProfileId(row.0))).unwrap_or(MISSING)
+        };
+        let mut keyed: Vec<u64> = table
+            .order
+            .par_iter()
+            .enumerate()
+            .map(|(rank, &row)| u64::from(lead(row).0) << 32 | rank as u64)
+            .collect();
+        packed::sort_by_key(&mut keyed, |&key| key);
+        let rows: Vec<RecordId> =
+            keyed.par_iter().map(|&key| table.order[key as u32 as usize]).collect();
+        // With namesakes side by side in every field, telling them apart stays within the cache.
+        fields.par_iter_mut().for_each(|field| field.keep(&rows));
+
+        let cells = |at: u32| fields.iter().map(move |field| field.cells[at as usize]);
+        let mut positions: Vec<u32> = (0..rows.len() as u32).collect();
+        let namesakes =
+            positions.par_chunk_by_mut(|&a, &b| keyed[a as usize] >> 32 == keyed[b as usize] >> 32);
+        namesakes.for_each(|positions| positions.sort_by(|&a, &b| cells(a).cmp(cells(b))));
+        let may_collapse = |position: u32| {
+            cells(position).any(|cell| cell != MISSING) && !alone.contains(&rows[position as usize])
+        };
+        let copies = |&a: &u32, &b: &u32| {
+            collapse && cells(a).eq(cells(b)) && may_collapse(a) && may_collapse(b)
+        };
+        let positions: Lists<u32> =
+            positions.chunk_by(copies).map(|positions| positions.iter().copied()).collect();
+
+        let firsts: Vec<u32> = positions.iter().map(|positions| positions[0]).collect();
+        fields.par_iter_mut().for_each(|field| field.keep(&firsts));
+        let records = positions.map(|&position| rows[position as usize]);
+        Self { recipes, fields, records }
+    }
+
+    /// A profile for each record, in the order of ids by which Splink tells a pair's left from its
+    /// right. Across several sources, it compares even numbers as text.
+    pub fn as_they_are(table: &Table, cleaned: RecordFields) -> Result<Self> {
+        let mut rows = table.order.clone();
+        if table.ids.dtype().is_string() || table.sources.len() > 1 {
+            let ids = Texts::of(&table.ids)?;
+            rows.par_sort_by_key(|&row| {
+                (&table.sources[table.source_of(row)].name, ids.get(row.index()))
+            });
+        }
+        Ok(Self::restore(cleaned, rows.into_iter().map(|row| [row]).collect()))
+    }
+
+    /// The profiles that an earlier run made, given each one's records.
+    pub fn restore(cleaned: RecordFields, records: Lists<RecordId>) -> Self {
+        let RecordFields { recipes, mut fields } = cleaned;
+        let firsts: Vec<RecordId> = records.iter().map(|rows| rows[0]).collect();
+        fields.par_iter_mut().for_each(|field| field.keep(&firsts));
+        Self { recipes, fields, records }
+    }
+
+    /// From what [`portable::write`] made of each profile.
+    pub fn read(recipes: IndexSet<Recipe>, written: &[&[u8]], records: Lists<RecordId>) -> Self {
+        Self { fields: portable::read(written, recipes.len()), recipes, records }
+    }
+
+    pub fn field(&self, position: usize) -> &Field {
+        &self.fields[position]
+    }
+
+    /// Has every count of values or words go into `frequencies`, or come from there.
+    pub fn counted_by(mut self, frequencies: Option<&Arc<Frequencies>>) -> Self {
+        for (position, field) in self.fields.iter_mut().enumerate() {
+            field.share = frequencies
+                .map(|frequencies| Share { frequencies: frequencies.clone(), field: position });
+        }
+        self
+    }
+
+    pub fn fields(&self) -> impl Iterator<Item = (&Recipe, &Field)> {
+        self.recipes.iter().zip(&self.fields)
+    }
+
+    /// Equal for profiles that would be scored alike, within one build of the program.
+    pub fn digest(&self) -> u64 {
+        let hasher = FixedState::default();
+        let digest = |field: &Field| hasher.hash_one((&field.values, &field.cells, &field.sets));
+        hasher.hash_one((self.fields.par_iter().map(digest).collect::<Vec<_>>(), &self.records))
+    }
+
+    pub fn len(&self) -> usize {
+        self.records.len()
+    }
+
+    pub fn ids(&self) -> impl Iterator<Item = ProfileId> + Clone + use<> {
+        ProfileId::all(self.len())
+    }
+
+    /// The profiles of more than one record.
+    pub fn repeated(&self) -> Vec<ProfileId> {
+        self.ids().filter(|&profile| self.records[profile].len() > 1).collect()
+    }
+
+    /// For each row of the table, its profile.
+    pub fn of_rows(&self) -> Vec<ProfileId> {
+        let mut profiles = vec![ProfileId::NONE; self.records.items().len()];
+        self.records.entries().for_each(|(profile, &row)| profiles[row] = profile);
+        profiles
+    }
+
+    /// In how many fields a profile has a value.
+    pub fn completeness(&self, profile: ProfileId) -> usize {
+        self.fields.iter().filter(|field| field.cell(profile).is_some()).count()
+    }
+}
+
+impl Index<&Recipe> for Profiles {
+    type Output = Field;
+
+    fn index(&self, recipe: &Recipe) -> &Field {
+        &self.fields[self.recipes.get_index_of(recipe).expect("every recipe is planned before use")]
+    }
+}
+
+impl IndexMut<&Recipe> for Profiles {
+    fn index_mut(&mut self, recipe: &Recipe) -> &mut Field {
+        &mut self.fields
+            [self.recipes.get_index_of(recipe).expect("every recipe is planned before use")]
+    }
+}
+
+/// A rough guess at who each profile is, for counting how many different parties share a value.
+/// A buyer that is listed 5,000 times, in 20 spellings, does not make its address common.
+pub(crate) struct Owners(Vec<u32>);
+
+impl Owners {
+    /// Profiles whose names start alike have one owner. `names` must be the profiles' first field.
+    pub fn by_name(names: &Field) -> Self {
+        let stem = |profile| Self::stem(names, profile);
+        let mut owner = 0;
+        let owner_of = |profile: ProfileId| {
+            let same = profile.0 > 0
+                && stem(profile).is_some()
+                && stem(profile) == stem(ProfileId(profile.0 - 1));
+            owner += u32::from(!same);
+            owner
+        };
+        Self(names.profiles().map(owner_of).collect())
+    }
+
+    pub fn stem(names: &Field, profile: ProfileId) -> Option<&str> {
+        const LETTERS: usize = 4;
+        let name = &names.values[names.first(profile)?];
+        let end = name.char_indices().nth(LETTERS).map_or(name.len(), |(end, _)| end);
+        Some(name[..end].trim_end())
+    }
+
+    pub fn one_each(profiles: usize) -> Self {
+        Self((1..=profiles as u32).collect())
+    }
+
+    /// How many owners hold each of `count` keys, given each profile's keys. The count is the
+    /// effective one (the inverse Simpson index), so a few odd spellings beside one owner's many
+    /// profiles add little.
+    pub fn count<K: IntoIterator<Item: Id>>(
+        &self,
+        count: usize,
+        keys: impl Fn(ProfileId) -> K,
+    ) -> Vec<u32> {
+        #[derive(Clone, Copy, Default)]
+        struct Tally {
+            /// An owner's profiles are consecutive, so only the last owner's count is needed.
+            last_owner: u32,
+            last_count: u32,
+            sum: u32,
+            sum_of_squares: f32,
+        }
+        let mut tallies = vec![Tally::default(); count];
+        for (profile, &owner) in ProfileId::each(&self.0) {
+            let ahead = ProfileId::new((profile.index() + 16).min(self.0.len() - 1));
+            keys(ahead).into_iter().for_each(|key| prefetch(&tallies, key.into_index()));
+            for key in keys(profile) {
+                let tally = &mut tallies[key.into_index()];
+                if std::mem::replace(&mut tally.last_owner, owner) != owner {
+                    tally.last_count = 0;
+                }
+                tally.sum_of_squares += (2 * tally.last_count + 1) as f32;
+                tally.last_count += 1;
+                tally.sum += 1;
+            }
+        }
+        let effective =
+            |tally: &Tally| ((tally.sum as f32).powi(2) / tally.sum_of_squares).round() as u32;
+        tallies.iter().map(effective).collect()
+    }
+
+    /// How many owners hold each of a field's values.
+    pub fn per_value(&self, field: &Field) -> Vec<u32> {
+        let values = field.values.len();
+        let count = || {
+            (self.count(values, |profile| field.values_of(profile).iter().copied()), values as u64)
+        };
+        field.counts_by_value(Counted::OwnersPerValue, count).0
+    }
+
+    /// The same up to 255, in a quarter of the cache.
+    pub fn few_per_value(&self, field: &Field) -> Vec<u8> {
+        self.per_value(field).iter().map(|&count| count.try_into().unwrap_or(u8::MAX)).collect()
+    }
+}

@@ -1,0 +1,318 @@
+//! Takes a config's column, and gives how its field is made: which columns, read by which cleaners.
+//! No cleaner gives an empty value.
+
+use std::cell::OnceCell;
+
+use smallvec::SmallVec;
+
+use super::clean::organisation::{self, Organisation};
+use super::clean::placeholder::is_spreadsheet_error;
+use super::clean::vocabulary::{GENERAL, Vocabulary};
+use super::clean::{
+    address, date, email, identifier, name_suffix, number, person, phone, postcode, specification,
+    text, url,
+};
+use super::whole::Whole;
+use crate::config::{
+    CheckDigits, ClusterOptions, Comparison, Config, DateOrder, Derived, EntityLevel, ExactKey,
+    Kind, Preset, Step,
+};
+use crate::io::table::{Dictionary, ITEM_SEPARATOR};
+
+/// A field holds the union of its readings' values.
+pub(crate) type Recipe = Vec<Reading>;
+
+/// A column's own field. The first column of names or identifiers stands for all of them.
+pub(crate) fn recipe_of(column: &str, config: &Config) -> Recipe {
+    let own = |column: &str| Reading::new(column, Cleaner::Of(config.kind_of(column)));
+    let pools = |comparison: &&Comparison| {
+        matches!(comparison.preset, Some(Preset::OrganisationName | Preset::Identifier))
+            && comparison.columns[0] == column
+    };
+    match config.comparisons.iter().find(pools) {
+        Some(pool) if pool.preset == Some(Preset::OrganisationName) => {
+            name_recipe(&pool.columns, config, None)
+        }
+        Some(pool) => {
+            let values = pool
+                .columns
+                .iter()
+                .filter(|column| config.kind_of(column) != Kind::IdentifierScheme);
+            let reading = |column: &String| match config.kind_of(column) {
+                Kind::Identifier if compares_roots(config) => {
+                    Reading::new(column, Cleaner::IdentifierWithRoot)
+                }
+                _ => own(column),
+            };
+            values.map(reading).collect()
+        }
+        None => vec![own(column)],
+    }
+}
+
+/// Whether two establishments of one legal body count as having one identifier.
+pub(crate) fn compares_roots(config: &Config) -> bool {
+    config.level() != EntityLevel::Site
+}
+
+/// The field that the preset `identifier` compares: each column, with its scheme's if one follows.
+pub(crate) fn identifier_recipe(comparison: &Comparison, config: &Config) -> Recipe {
+    let cleaner = Cleaner::QualifiedIdentifier {
+        check: comparison.check_digits,
+        with_root: compares_roots(config),
+    };
+    let columns =
+        comparison.columns.chunk_by(|_, next| config.kind_of(next) == Kind::IdentifierScheme);
+    columns.map(|columns| Reading::joined(columns.to_vec(), cleaner)).collect()
+}
+
+/// Columns of names, each read together with any that continue it. Without a `cleaner`, each is
+/// cleaned as its kind.
+pub(crate) fn name_recipe(columns: &[String], config: &Config, cleaner: Option<Cleaner>) -> Recipe {
+    let names = columns.chunk_by(|_, next| config.kind_of(next) == Kind::NameContinuation);
+    let cleaner = |first| cleaner.unwrap_or(Cleaner::Of(config.kind_of(first)));
+    names.map(|parts| Reading::joined(parts.to_vec(), cleaner(&parts[0]))).collect()
+}
+
+/// The field of each exact key.
+pub(crate) fn key_recipes(config: &Config) -> impl Iterator<Item = Recipe> {
+    config.exact.keys.iter().map(|exact| {
+        let key = match exact {
+            ExactKey::Url(_) => Whole::UrlKey { tracking: config.exact.tracking.clone() },
+            ExactKey::Content(_) => Whole::ContentKey,
+        };
+        vec![Reading::whole(exact.columns(), key)]
+    })
+}
+
+/// The field of the records' types, if thresholds differ by type.
+pub(crate) fn type_recipe(options: &ClusterOptions) -> Option<Recipe> {
+    options.type_column.as_ref().map(|column| vec![Reading::new(column, Cleaner::Of(Kind::Text))])
+}
+
+/// The field whose values have embeddings.
+pub(crate) fn meaning_recipe(config: &Config) -> Option<Recipe> {
+    let options = config.semantic.as_ref()?;
+    let replacements = options
+        .replacements
+        .iter()
+        .map(|(word, other)| (word.to_lowercase(), other.clone()))
+        .collect();
+    let whole =
+        if options.vectors.is_some() { Whole::Vector } else { Whole::Meaning { replacements } };
+    Some(vec![Reading::whole(options.read_columns(), whole)])
+}
+
+#[derive(Debug, Clone, PartialEq, Eq, Hash)]
+pub(crate) struct Reading {
+    /// Several columns are read as one text, such as the lines of an address.
+    pub columns: Vec<String>,
+    pub cleaner: Cleaner,
+    /// If given, these stand in for the cleaner and for all that counts as missing.
+    pub steps: Option<Vec<Step>>,
+    /// So does this.
+    pub whole: Option<Whole>,
+}
+
+impl Reading {
+    pub fn new(column: &str, cleaner: Cleaner) -> Self {
+        Self::joined(vec![column.to_owned()], cleaner)
+    }
+
+    pub fn joined(columns: Vec<String>, cleaner: Cleaner) -> Self {
+        Self { columns, cleaner, steps: None, whole: None }
+    }
+
+    fn whole(columns: &[String], whole: Whole) -> Self {
+        Self { whole: Some(whole), ..Self::joined(columns.to_vec(), Cleaner::Of(Kind::Verbatim)) }
+    }
+
+    pub fn derived(value: &Derived) -> Self {
+        Self {
+            steps: Some(value.steps.clone()),
+            ..Self::new(&value.column, Cleaner::Of(Kind::Verbatim))
+        }
+    }
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
+pub(crate) enum Cleaner {
+    /// A column's own values.
+    Of(Kind),
+    /// Dates in a column whose order of day and month is known.
+    Date(DateOrder),
+    LegalForm,
+    /// What a name has in brackets.
+    Bracketed,
+    EmailDomain,
+    PostcodeInAddress,
+    /// An identifier, after its root if it seems to be an establishment's.
+    IdentifierWithRoot,
+    /// An identifier column, then its scheme's if it has one.
+    QualifiedIdentifier {
+        check: Option<CheckDigits>,
+        with_root: bool,
+    },
+    ModelCodes,
+    Specifications,
+}
+
+impl Cleaner {
+    /// Adds the values found in a dictionary entry. A blank or placeholder has none.
+    pub fn clean(self, raw: &str, values: &mut Vec<String>) {
+        Entry::new(raw, true, &GENERAL).clean(self, values);
+    }
+}
+
+/// A dictionary entry, with the parses that several cleaners share.
+pub(super) struct Entry<'a> {
+    raw: &'a str,
+    /// Most columns have no lists, and need no search for their items.
+    may_be_list: bool,
+    vocabulary: &'a Vocabulary,
+    organisations: OnceCell<SmallVec<[Organisation<'a>; 1]>>,
+    emails: OnceCell<SmallVec<[String; 1]>>,
+}
+
+impl<'a> Entry<'a> {
+    pub fn new(raw: &'a str, may_be_list: bool, vocabulary: &'a Vocabulary) -> Self {
+        Self {
+            raw,
+            may_be_list,
+            vocabulary,
+            organisations: OnceCell::new(),
+            emails: OnceCell::new(),
+        }
+    }
+
+    pub fn clean(&self, cleaner: Cleaner, values: &mut Vec<String>) {
+        use Cleaner::Of;
+        let items = || items(self.raw, self.may_be_list).filter(|item| !is_spreadsheet_error(item));
+        let organisations = || {
+            self.organisations.get_or_init(|| {
+                let mut all: SmallVec<[Organisation; 1]> =
+                    items().map(|item| organisation::parse(item, self.vocabulary)).collect();
+                // The first of a list stands for the record.
+                all.sort_by_key(|parsed| {
+                    parsed.names.first().is_none_or(|name| organisation::is_acronym(name))
+                });
+                all
+            })
+        };
+        let emails = || self.emails.get_or_init(|| items().flat_map(email::addresses).collect());
+        match cleaner {
+            Of(Kind::NameList) => {
+                values.extend(
+                    items()
+                        .flat_map(organisation::listed)
+                        .flat_map(|name| organisation::parse(name, self.vocabulary).names),
+                );
+            }
+            Of(Kind::OrganisationName | Kind::NameContinuation) => {
+                organisations().iter().for_each(|parsed| values.extend_from_slice(&parsed.names));
+            }
+            Cleaner::LegalForm => {
+                values.extend(
+                    organisations()
+                        .iter()
+                        .flat_map(|parsed| &parsed.forms)
+                        .map(|&form| form.into()),
+                );
+            }
+            Cleaner::Bracketed => values.extend(items().next().and_then(name_suffix::bracketed)),
+            Of(Kind::Email) => values.extend_from_slice(emails()),
+            Cleaner::EmailDomain => {
+                values.extend(emails().iter().filter_map(|address| email::own_domain(address)))
+            }
+            Of(Kind::PersonName | Kind::GivenName | Kind::FamilyName) => {
+                values.extend(items().filter_map(person::clean));
+            }
+            Of(Kind::Street) => values.extend(items().filter_map(address::clean)),
+            Cleaner::PostcodeInAddress => values.extend(items().filter_map(address::postcode)),
+            Of(Kind::Postcode) => values.extend(items().filter_map(postcode::clean)),
+            Of(Kind::Phone) => values.extend(items().flat_map(phone::numbers)),
+            Of(Kind::Url) => values.extend(items().flat_map(url::domains)),
+            Of(Kind::Identifier) => values.extend(
+                items().filter(|id| !self.vocabulary.is_dummy(id)).filter_map(identifier::clean),
+            ),
+            Cleaner::IdentifierWithRoot => values.extend(
+                items()
+                    .filter(|id| !self.vocabulary.is_dummy(id))
+                    .flat_map(identifier::clean_with_root),
+            ),
+            Cleaner::QualifiedIdentifier { check, with_root } => {
+                for (id, scheme) in with_schemes(self.raw, self.vocabulary) {
+                    identifier::add_qualified(id, scheme, check, with_root, values);
+                }
+            }
+            Of(Kind::Date) => self.clean(Cleaner::Date(DateOrder::Dmy), values),
+            Cleaner::Date(order) => {
+                values.extend(items().filter_map(|item| date::clean(item, order)))
+            }
+            Of(Kind::Number) => {
+                values.extend(items().filter_map(number::parse).map(|n| n.to_string()))
+            }
+            Of(Kind::Text | Kind::Town | Kind::IdentifierScheme) => {
+                values.extend(items().filter_map(text::clean));
+            }
+            Of(Kind::Verbatim) => {
+                values.extend(items().filter(|item| !item.is_empty()).map(String::from))
+            }
+            Cleaner::ModelCodes => values.extend(items().flat_map(text::model_codes)),
+            Cleaner::Specifications => values.extend(items().flat_map(specification::all)),
+        }
+    }
+}
+
+/// For texts this short, a plain loop is quicker than the search that `str::split` sets up.
+fn items(raw: &str, may_be_list: bool) -> impl Iterator<Item = &str> {
+    let mut rest = Some(raw);
+    std::iter::from_fn(move || {
+        let text = rest?;
+        let end = may_be_list
+            .then(|| text.bytes().position(|byte| byte == ITEM_SEPARATOR as u8))
+            .flatten();
+        rest = end.map(|end| &text[end + 1..]);
+        Some(end.map_or(text, |end| &text[..end]))
+    })
+}
+
+/// Each identifier in an entry, with its scheme, which may be empty.
+fn with_schemes<'a>(
+    raw: &'a str,
+    vocabulary: &Vocabulary,
+) -> impl Iterator<Item = (&'a str, &'a str)> {
+    let (ids, schemes) = raw.split_once(Dictionary::COLUMN_SEPARATOR).unwrap_or((raw, ""));
+    let schemes = items(schemes, true).chain(std::iter::repeat(""));
+    items(ids, true)
+        .zip(schemes)
+        .filter(|(id, _)| !is_spreadsheet_error(id) && !vocabulary.is_dummy(id))
+}
+
+#[cfg(test)]
+mod tests {
+    use proptest::prelude::*;
+
+    use super::*;
+
+    proptest! {
+        #![proptest_config(crate::base::seeded::property_config())]
+
+        #[test]
+        fn cleaners_take_any_text_and_never_give_an_empty_value(
+            raw in r"(\PC|[0-9]{1,5}|[-/.,:@ &\x1e\x1f]|[a-z]{1,3}|ltd|t/a|&#0;|株式会社|é|𠀀|\x{301}){0,12}",
+        ) {
+            use Kind::*;
+            let kinds = [OrganisationName, NameList,
+                PersonName, Street, Postcode, Email, Phone, Url, Identifier, Date, Number, Text];
+            let derived = [Cleaner::LegalForm, Cleaner::Bracketed, Cleaner::EmailDomain, Cleaner::PostcodeInAddress, Cleaner::IdentifierWithRoot,
+                Cleaner::QualifiedIdentifier { check: None, with_root: true },
+                Cleaner::ModelCodes];
+            for cleaner in kinds.map(Cleaner::Of).into_iter().chain(derived) {
+                let mut values = Vec::new();
+                cleaner.clean(&raw, &mut values);
+                prop_assert!(values.iter().all(|value| !value.trim().is_empty()), "{:?}", cleaner);
+            }
+        }
+    }
+}

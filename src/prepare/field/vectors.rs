@@ -1,0 +1,257 @@
+//! Takes a field, and gives its values as TF-IDF vectors of length 1.
+
+use foldhash::HashMap;
+use rayon::prelude::*;
+
+use super::clean::fold::is_unspaced;
+use super::{Counted, Field, Words};
+use crate::base::ids::ValueId;
+use crate::base::packed::{Lists, prefetch};
+use crate::base::seeded::mix;
+
+/// One row per value. Features are numbered from the rarest, so each row starts with its rarest.
+pub(crate) struct Vectors {
+    rows: Lists<u32>,
+    /// By feature. Its weight in a row is this over the row's length, and is not stored.
+    idfs: Vec<f32>,
+    /// By row, before it is scaled to 1.
+    lengths: Vec<f32>,
+}
+
+/// What a text that is not among the values needs, to be compared with their vectors.
+pub(crate) struct Weighing {
+    /// By the number of a word or a gram.
+    features: Vec<u32>,
+    /// By feature.
+    idfs: Vec<f32>,
+}
+
+impl Weighing {
+    /// None for a word or gram that no value has.
+    pub fn feature(&self, number: u32) -> Option<u32> {
+        self.features.get(number as usize).copied()
+    }
+
+    pub fn idf(&self, feature: u32) -> f32 {
+        self.idfs[feature as usize]
+    }
+}
+
+/// The numbers of the grams that some values have.
+pub(crate) struct GramNumbers {
+    numbers: HashMap<u64, u32>,
+    length: usize,
+}
+
+impl GramNumbers {
+    /// Those of a cleaned text's grams that any value has.
+    pub fn of(&self, text: &str) -> impl Iterator<Item = u32> {
+        grams(text, self.length).filter_map(|gram| self.numbers.get(&gram).copied())
+    }
+}
+
+impl Vectors {
+    /// Over whole words, of which `most_features` keeps only the commonest.
+    pub fn of_words(words: &Words, most_features: Option<usize>) -> Self {
+        Self::weigh_words(words, most_features).0
+    }
+
+    pub fn of_words_for_queries(words: &Words) -> (Self, Weighing) {
+        Self::weigh_words(words, None)
+    }
+
+    fn weigh_words(words: &Words, most_features: Option<usize>) -> (Self, Weighing) {
+        let features = words.of_value.map(|word| word.number);
+        let (holders, rows) = holders(&features, words.len());
+        Self::weigh(features, &holders, rows, most_features)
+    }
+
+    /// Over runs of `length` characters. Spaces are ignored, so joined words change nothing.
+    pub fn of_grams(field: &Field, length: usize) -> Self {
+        Self::of_grams_for_queries(field, length).0.0
+    }
+
+    pub fn of_grams_for_queries(field: &Field, length: usize) -> ((Self, Weighing), GramNumbers) {
+        let mut numbers = HashMap::<u64, u32>::default();
+        let mut distinct = Vec::new();
+        // No value has more grams than bytes.
+        let mut features = Lists::with_capacity(field.values.len(), field.values.bytes());
+        let mut own = Vec::new();
+        for value in field.values.iter() {
+            // All of a value's grams come first, so that the searches for them can overlap.
+            own.clear();
+            grams(value, length).for_each(|gram| own.push(gram));
+            features.push(own.iter().map(|&gram| match numbers.get(&gram) {
+                Some(&number) => number,
+                None => {
+                    numbers.insert(gram, distinct.len() as u32);
+                    distinct.push(gram);
+                    distinct.len() as u32 - 1
+                }
+            }));
+        }
+        let hash = |gram| mix(distinct[gram as usize]);
+        let count = || holders(&features, distinct.len());
+        let (holders, rows) =
+            field.counts(Counted::ValuesPerGram(length), distinct.len(), hash, count);
+        (Self::weigh(features, &holders, rows, None), GramNumbers { numbers, length })
+    }
+
+    fn weigh(
+        features: Lists<u32>,
+        holders: &[u32],
+        rows: u64,
+        most_features: Option<usize>,
+    ) -> (Self, Weighing) {
+        let count = holders.len();
+        let mut by_rarity: Vec<u32> = (0..count as u32).collect();
+        by_rarity.par_sort_by_key(|&feature| holders[feature as usize]);
+        let mut ranks = vec![0; count];
+        by_rarity.iter().zip(0..).for_each(|(&feature, rank)| ranks[feature as usize] = rank);
+        let first_kept = count.saturating_sub(most_features.unwrap_or(count)) as u32;
+
+        let mut ranked = features;
+        ranked.iter_mut().collect::<Vec<_>>().into_par_iter().with_max_len(4096).for_each(|row| {
+            row.iter_mut().for_each(|feature| *feature = ranks[*feature as usize]);
+            row.sort_unstable();
+        });
+        ranked.dedup_and_retain(|&rank| rank >= first_kept);
+        let idfs: Vec<f32> =
+            by_rarity.iter().map(|&feature| idf(holders[feature as usize], rows)).collect();
+        let length = |row: ValueId| {
+            ranked[row].iter().map(|&rank| idfs[rank as usize].powi(2)).sum::<f32>().sqrt()
+        };
+        let lengths = ValueId::par_all(ranked.len()).map(length).collect();
+        (Self { rows: ranked, idfs: idfs.clone(), lengths }, Weighing { features: ranks, idfs })
+    }
+
+    pub fn len(&self) -> usize {
+        self.rows.len()
+    }
+
+    pub fn features(&self) -> usize {
+        self.idfs.len()
+    }
+
+    /// A row's features.
+    #[inline]
+    pub fn row(&self, row: ValueId) -> &[u32] {
+        &self.rows[row]
+    }
+
+    /// A row's features and their weights.
+    #[inline]
+    pub fn entries(&self, row: ValueId) -> impl Iterator<Item = (u32, f32)> + Clone {
+        let length = self.lengths[row];
+        self.row(row).iter().map(move |&feature| (feature, self.idfs[feature as usize] / length))
+    }
+
+    /// Before it was scaled to 1.
+    pub fn length(&self, row: ValueId) -> f32 {
+        self.lengths[row]
+    }
+
+    /// Brings where a row lies into the cache.
+    #[inline]
+    pub fn prefetch_span(&self, row: ValueId) {
+        self.rows.prefetch_span(row);
+    }
+
+    /// Brings the start of a row into the cache.
+    #[inline]
+    pub fn prefetch_row(&self, row: ValueId) {
+        let span = self.rows.span(row);
+        prefetch(self.rows.items(), span.start);
+        prefetch(self.rows.items(), span.end.min(span.start + 16));
+        prefetch(&self.lengths, row.index());
+    }
+
+    pub fn cosine(&self, a: ValueId, b: ValueId) -> f32 {
+        let theirs = self.row(b);
+        let shared = self.entries(a).filter(|(feature, _)| theirs.binary_search(feature).is_ok());
+        shared.fold(0.0, |sum, (feature, weight)| {
+            sum + weight * (self.idfs[feature as usize] / self.lengths[b])
+        })
+    }
+
+    /// The same, more quickly, given a test for the features of `a`.
+    #[inline]
+    pub fn cosine_given(&self, a: ValueId, holds: impl Fn(u32) -> bool, b: ValueId) -> f32 {
+        let shared =
+            |&feature: &u32| f32::from(holds(feature)) * self.idfs[feature as usize].powi(2);
+        self.row(b).iter().map(shared).sum::<f32>() / (self.lengths[a] * self.lengths[b])
+    }
+
+    /// For each feature, the values that have it among their `most` rarest, with its weight there.
+    pub fn postings(&self, most: usize) -> Lists<(ValueId, f32)> {
+        let postings_of = |value| {
+            self.entries(value).take(most).map(move |(feature, weight)| (feature, (value, weight)))
+        };
+        Lists::grouped(self.features(), ValueId::all(self.len()).flat_map(postings_of))
+    }
+}
+
+/// How many rows hold each of `count` features, and how many rows there are.
+fn holders(features: &Lists<u32>, count: usize) -> (Vec<u32>, u64) {
+    let mut holders = vec![(0_u32, u32::MAX); count];
+    for (row, &feature) in features.entries::<u32>() {
+        let (rows, last) = &mut holders[feature as usize];
+        *rows += u32::from(std::mem::replace(last, row) != row);
+    }
+    (holders.into_iter().map(|(rows, _)| rows).collect(), features.len() as u64)
+}
+
+pub(crate) fn idf(holders: u32, rows: u64) -> f32 {
+    ((1.0 + rows as f32) / (1 + holders) as f32).ln() + 1.0
+}
+
+/// A value's grams as [`Frequencies`](super::Frequencies) count them.
+pub(crate) fn gram_hashes(value: &str, length: usize) -> impl Iterator<Item = u64> {
+    grams(value, length).map(mix)
+}
+
+/// Each run as 16 bits a character, with a mark at the value's start and end.
+fn grams(value: &str, length: usize) -> impl Iterator<Item = u64> {
+    const MARK: u64 = 1;
+    let length = if value.starts_with(is_unspaced) { 2 } else { length };
+    let characters = value.chars().filter(|&c| c != ' ').map(|c| u64::from(c as u16));
+    let mask = u64::MAX >> (64 - 16 * length);
+    let mut run = MARK;
+    let runs = characters.chain([MARK]).map(move |c| {
+        run = (run << 16 | c) & mask;
+        run
+    });
+    runs.skip((length - 2).min(value.len()))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::config::Kind;
+    use crate::prepare::field::Cleaner;
+
+    #[test]
+    fn word_cosines_follow_the_smoothed_idf_formula() {
+        let field = Field::sample(Cleaner::Of(Kind::Text), &["a b", "a c", "d"]);
+        let shared = (4.0_f32 / 3.0).ln() + 1.0;
+        let own = 2.0_f32.ln() + 1.0;
+        let expected = shared.powi(2) / (shared.powi(2) + own.powi(2));
+        assert!(
+            (Vectors::of_words(field.words(), None).cosine(ValueId(0), ValueId(1)) - expected)
+                .abs()
+                < 1e-6
+        );
+        assert!(
+            (Vectors::of_words(field.words(), Some(1)).cosine(ValueId(0), ValueId(1)) - 1.0).abs()
+                < 1e-6
+        );
+    }
+
+    #[test]
+    fn grams_ignore_spaces() {
+        let field = Field::sample(Cleaner::Of(Kind::Text), &["blue sky", "bluesky", "x"]);
+        let vectors = Vectors::of_grams(&field, 4);
+        assert!((vectors.cosine(ValueId(0), ValueId(1)) - 1.0).abs() < 1e-6);
+        assert!((vectors.cosine(ValueId(2), ValueId(2)) - 1.0).abs() < 1e-6);
+    }
+}

@@ -1,0 +1,215 @@
+//! Takes an imported model's conditions, and gives them fitted to the types of the input's columns.
+//!
+//! SQL means different things by type: `x[1]` is a character of a text but an item of a list, and
+//! `a - b` counts days between dates. Splink saves no types, so they are settled here, where each
+//! condition is restated to give what DuckDB would, or refused. Fitting twice changes nothing.
+
+mod operand;
+
+use operand::{SqlType, Typed};
+
+use crate::config::{
+    BoundType, Condition, Config, Derived, KeyPart, Measure, Operand, Relation, Rounding, Rule,
+    Step,
+};
+use crate::io::table::Table;
+use crate::prepare::field::derived;
+use crate::{Error, Result};
+
+pub(super) fn fit(config: &mut Config, table: &Table) -> Result<()> {
+    for comparison in &mut config.comparisons {
+        let place = format!("comparison `{}`", comparison.name());
+        for (level, number) in comparison.conditions.iter_mut().zip(1..) {
+            condition(&mut level.when, table)
+                .map_err(|error| error.at(format!("{place}, level {number}")))?;
+        }
+    }
+    for (rule, number) in config.blocking.iter_mut().zip(1..) {
+        let Rule::Key(rule) = rule else { continue };
+        for part in &mut rule.columns {
+            if let KeyPart::Derived(value) = part {
+                key(value, table).map_err(|error| error.at(format!("blocking rule {number}")))?;
+            }
+        }
+    }
+    Ok(())
+}
+
+fn key(value: &mut Derived, table: &Table) -> Result<()> {
+    if value.steps.contains(&Step::Constant) {
+        return Ok(());
+    }
+    let mut other = value.clone();
+    equal(Typed::of(value, table)?, Typed::of(&mut other, table)?)
+}
+
+fn condition(condition: &mut Condition, table: &Table) -> Result<()> {
+    match condition {
+        Condition::All(parts) | Condition::Any(parts) => {
+            parts.iter_mut().try_for_each(|part| self::condition(part, table))
+        }
+        Condition::Not(part) => self::condition(part, table),
+        Condition::Missing(only) => Typed::of(only.value_mut(), table).map(drop),
+        Condition::Equal(a, b) => {
+            equal(Typed::of(a.value_mut(), table)?, Typed::of(b.value_mut(), table)?)
+        }
+        Condition::Is(only, literal) => {
+            if let Some(bound) = is(Typed::of(only.value_mut(), table)?, literal)? {
+                let of = vec![only.clone()];
+                *condition = Condition::measured(Measure::Number, of, Relation::Exactly, bound);
+                return self::condition(condition, table);
+            }
+            Ok(())
+        }
+        Condition::Measured { measure, of, is, bound, bound_type } => {
+            let typed = of.iter_mut().map(Operand::value_mut).map(|value| Typed::of(value, table));
+            let mut operands: Vec<Typed> = typed.collect::<Result<_>>()?;
+            if operands.iter().any(|operand| operand.sql_type == SqlType::Null) {
+                return Ok(());
+            }
+            if *measure == Measure::Number && *is == Relation::Exactly {
+                operands[0].refuse_rounded_text()?;
+            }
+            // A FLOAT and an exact number meet as FLOATs.
+            match (measured(measure, &mut operands, *bound)?, *bound_type, *measure) {
+                (SqlType::Float, BoundType::Plain, _) => *bound = f64::from(*bound as f32),
+                (SqlType::Integer | SqlType::Decimal, BoundType::Float, Measure::Number) => {
+                    operands[0].push(Step::Float)?
+                }
+                (
+                    SqlType::Integer | SqlType::Decimal,
+                    BoundType::Float,
+                    Measure::Difference | Measure::RoundedDifference(_),
+                ) => {
+                    *measure = Measure::RoundedDifference(Rounding::Float);
+                }
+                _ => {}
+            }
+            Ok(())
+        }
+    }
+}
+
+/// Equality is tested on text, so both sides are given one spelling.
+fn equal(mut a: Typed, mut b: Typed) -> Result<()> {
+    use SqlType::*;
+    match (&a.sql_type, &b.sql_type) {
+        (Null, _) | (_, Null) => Ok(()),
+        (Text, Text) => a.refuse_two_spellings(&b),
+        // A decimal or an instant is spelt to its column's precision.
+        (own, other) if own == other && !matches!(own, Float | Double) && a.is_spelt_like(&b) => {
+            Ok(())
+        }
+        (own, other) if own.is_number() && other.is_number() => {
+            let mut both = [a, b];
+            in_common_type(&mut both)?;
+            both.iter_mut().try_for_each(|operand| operand.push(Step::Double))
+        }
+        (Date | Timestamp, Date | Timestamp) | (Zoned, Zoned) => {
+            a.push(Step::Seconds).and(b.push(Step::Seconds))
+        }
+        _ => Err(refusal(format!("{a} is compared with {b}"))),
+    }
+}
+
+/// Spells a literal as the operand's values are, or gives the number that the operand is to equal.
+fn is(mut operand: Typed, literal: &mut String) -> Result<Option<f64>> {
+    let unfit = refusal(format!("{operand} is compared with '{literal}'"));
+    match operand.sql_type {
+        SqlType::Float | SqlType::Double | SqlType::Decimal => {
+            let number = literal.parse().ok().filter(|number: &f64| number.is_finite());
+            // DuckDB would round the literal to a decimal's own places.
+            number.filter(|_| operand.holds_places_of(literal)).map(Some).ok_or(unfit)
+        }
+        SqlType::Timestamp => {
+            operand.push(Step::Seconds)?;
+            derived::seconds(literal).map(Some).ok_or(unfit)
+        }
+        _ => {
+            *literal = operand.spelling_of(literal).ok_or(unfit)?;
+            Ok(None)
+        }
+    }
+}
+
+/// Gives the type of what is measured.
+fn measured(measure: &mut Measure, operands: &mut [Typed], bound: f64) -> Result<SqlType> {
+    let is_list = |operand: &Typed, of: fn(&SqlType) -> bool| matches!(&operand.sql_type, SqlType::List(item) if of(item) || **item == SqlType::Null);
+    let require_lists = |operands: &[Typed], of: fn(&SqlType) -> bool, what: &str| {
+        let unfit = operands.iter().find(|operand| !is_list(operand, of));
+        unfit.map_or(Ok(SqlType::Double), |operand| {
+            Err(refusal(format!("{operand} is taken for a list of {what}")))
+        })
+    };
+    match *measure {
+        Measure::Text(_) => {
+            operands.iter_mut().try_for_each(Typed::spell_as_text).map(|()| SqlType::Double)
+        }
+        Measure::Least(_) | Measure::Greatest(_) => {
+            require_lists(operands, |item| *item == SqlType::Text, "texts")
+        }
+        Measure::Cosine => require_lists(operands, SqlType::is_number, "numbers"),
+        Measure::SharedItems | Measure::Intersection | Measure::UnsharedItems
+            if operands[0].sql_type != operands[1].sql_type =>
+        {
+            Err(refusal(format!("{} is compared with {}", operands[0], operands[1])))
+        }
+        Measure::SharedItems
+        | Measure::Intersection
+        | Measure::UnsharedItems
+        | Measure::FewerItems => require_lists(operands, |_| true, "values"),
+        Measure::Kilometres => {
+            operands.iter_mut().try_for_each(Typed::require_number).map(|()| SqlType::Float)
+        }
+        Measure::Number => {
+            operands[0].require_number()?;
+            operands[0]
+                .refuse_long_numbers(|number| number == bound)
+                .map(|()| operands[0].sql_type.clone())
+        }
+        Measure::Difference | Measure::RoundedDifference(_) => {
+            operands.iter_mut().try_for_each(Typed::read_text)?;
+            if operands.iter().all(|operand| operand.sql_type == SqlType::Date) {
+                operands.iter_mut().try_for_each(|operand| operand.push(Step::Days))?;
+            }
+            let common = in_common_type(operands)?;
+            *measure = rounding(&common).map_or(Measure::Difference, Measure::RoundedDifference);
+            Ok(common)
+        }
+        Measure::RelativeDifference | Measure::RoundedRelativeDifference(_) => {
+            let common = in_common_type(operands)?;
+            *measure = rounding(&common)
+                .map_or(Measure::RelativeDifference, Measure::RoundedRelativeDifference);
+            Ok(common)
+        }
+    }
+}
+
+/// Numbers meet in the widest of their types, in the order integer, decimal, FLOAT, DOUBLE.
+fn in_common_type(operands: &mut [Typed]) -> Result<SqlType> {
+    operands.iter_mut().try_for_each(Typed::require_number)?;
+    let is_there = |wanted: &SqlType| operands.iter().any(|operand| operand.sql_type == *wanted);
+    let common = [SqlType::Double, SqlType::Float, SqlType::Decimal].into_iter().find(is_there);
+    let common = common.unwrap_or(SqlType::Integer);
+    for operand in operands {
+        match common {
+            SqlType::Float => operand.push(Step::Float)?,
+            SqlType::Double => {}
+            _ => operand.refuse_long_numbers(|_| true)?,
+        }
+    }
+    Ok(common)
+}
+
+fn rounding(sql_type: &SqlType) -> Option<Rounding> {
+    match sql_type {
+        SqlType::Float => Some(Rounding::Float),
+        SqlType::Decimal => Some(Rounding::Decimal),
+        _ => None,
+    }
+}
+
+fn refusal(problem: String) -> Error {
+    Error::config(format!("{problem}, which cannot be done exactly as in DuckDB"))
+        .mend("give the table that Splink had, with its types, or compute this as a column first")
+}

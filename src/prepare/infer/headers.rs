@@ -1,0 +1,230 @@
+//! Takes a column's name, and gives what the lexicon's header words say of it. That is one clue,
+//! which the values have yet to bear out.
+
+use crate::config::Kind;
+use crate::config::lexicon::{LEXICON, WordSet};
+use crate::prepare::field::clean::fold::{fold, is_unspaced};
+
+/// A shorter word turns up at the edge of unrelated ones.
+const SHORTEST_IN_COMPOUNDS: usize = 6;
+
+/// A column's name as folded words: `contactPoint_postalCode` is `contact point postal code`.
+pub(super) struct Header {
+    words: Vec<String>,
+    /// The number that counts columns of one name, as in `NAME2`.
+    pub number: Option<u32>,
+}
+
+impl Header {
+    pub fn new(name: &str) -> Self {
+        let characters: Vec<char> = name.chars().collect();
+        let mut spaced = String::new();
+        for (at, &c) in characters.iter().enumerate() {
+            let ends_capitals = || {
+                characters
+                    .get(at + 1..at + 3)
+                    .is_some_and(|next| next.iter().all(|c| c.is_lowercase()))
+            };
+            let starts_word = |last: char| {
+                c.is_uppercase() && (last.is_lowercase() || last.is_uppercase() && ends_capitals())
+                    || last.is_alphabetic() && c.is_numeric()
+            };
+            spaced.extend(spaced.chars().next_back().is_some_and(starts_word).then_some(' '));
+            spaced.push(c);
+        }
+        let folded = fold(&spaced);
+        let number = folded.split(' ').rev().find_map(|word| word.parse().ok());
+        let words = folded.split(' ').filter(|word| word.parse::<u32>().is_err());
+        Self { words: words.map(String::from).collect(), number }
+    }
+
+    pub fn words(&self) -> &[String] {
+        &self.words
+    }
+
+    /// All words but the last, which the parts of a flattened struct share.
+    pub fn parent(&self) -> &[String] {
+        self.words.split_last().map_or(&[], |(_, parent)| parent)
+    }
+
+    /// Those of the `known` that it has: as a word, as two or three closed up, or in a compound.
+    pub fn among<'k>(&self, known: &'k WordSet) -> Vec<&'k str> {
+        let runs = Vec::from_iter(
+            (1..=3).flat_map(|length| self.words.windows(length)).map(<[String]>::concat),
+        );
+        let is_in = |word: &str, part: &str| match part.starts_with(is_unspaced) {
+            true => word.contains(part),
+            false => {
+                part.len() >= SHORTEST_IN_COMPOUNDS
+                    && (word.starts_with(part) || word.ends_with(part))
+            }
+        };
+        let has =
+            |part: &&String| runs.contains(part) || self.words.iter().any(|word| is_in(word, part));
+        known.iter().filter(has).map(String::as_str).collect()
+    }
+
+    /// Its first word, if that says whose the rest is: `payee` of `payee_city`.
+    pub fn prefix(&self) -> Option<&String> {
+        self.words
+            .first()
+            .filter(|first| self.words.len() > 1 && !LEXICON.headers.name.contains(*first))
+    }
+
+    pub fn has(&self, known: &WordSet) -> bool {
+        !self.among(known).is_empty()
+    }
+
+    fn ends_with(&self, known: &WordSet) -> bool {
+        let whole = self.words.concat();
+        self.among(known).iter().any(|part| whole.ends_with(part))
+    }
+
+    /// The kind that the name suggests.
+    pub fn kind(&self) -> Option<Kind> {
+        let headers = &LEXICON.headers;
+        let is_code = self.ends_with(&headers.code);
+        Some(match () {
+            () if self.is_postcode() => Kind::Postcode,
+            () if self.has(&headers.phone) => Kind::Phone,
+            () if self.has(&headers.birth_date) => Kind::Date,
+            () if self.has(&headers.given_name) => Kind::GivenName,
+            () if self.has(&headers.family_name) => Kind::FamilyName,
+            () if self.has(&headers.town) => Kind::Town,
+            () if self.words.last().is_some_and(|last| last == "scheme") => Kind::IdentifierScheme,
+            () if self.is_wide_area() || self.is_category() => Kind::Text,
+            () if self.ends_with(&headers.amount) && self.is_amount() => Kind::Number,
+            () if self.has(&headers.street)
+                && self.words.last().is_some_and(|last| last != "id") =>
+            {
+                Kind::Street
+            }
+            () if self.is_amount() => Kind::Number,
+            () if self.has(&headers.date) && !is_code => Kind::Date,
+            () if self.is_official_number() || is_code => Kind::Identifier,
+            () if self.has(&headers.contact) || self.has(&headers.person) => Kind::PersonName,
+            () if self.names_an_organisation() => Kind::OrganisationName,
+            () => return None,
+        })
+    }
+
+    fn is_postcode(&self) -> bool {
+        let headers = &LEXICON.headers;
+        let lists = [
+            &headers.postcode_alone,
+            &headers.street,
+            &headers.address_role,
+            &headers.counterparty,
+            &headers.payer,
+            &headers.code,
+        ];
+        let fits_an_address = |word: &String| lists.iter().any(|list| list.contains(word));
+        self.has(&headers.postcode)
+            || self.has(&headers.postcode_alone)
+                && !self.has(&headers.street)
+                && self.words.iter().all(fits_an_address)
+    }
+
+    fn names_an_organisation(&self) -> bool {
+        let headers = &LEXICON.headers;
+        let lists = [&headers.organisation, &headers.counterparty, &headers.payer];
+        lists.iter().any(|list| self.ends_with(list) || self.is_title() && self.has(list))
+    }
+
+    pub fn is_name(&self) -> bool {
+        let names = &LEXICON.headers.name;
+        // As in `Lieferantenname`.
+        let ends_compound =
+            |word: &String| names.iter().any(|name| name.len() >= 4 && word.ends_with(name));
+        self.has(names) || self.words.iter().any(ends_compound)
+    }
+
+    pub fn is_title(&self) -> bool {
+        self.is_name() && !self.is_wide_area() || self.has(&LEXICON.headers.title)
+    }
+
+    /// Whether it is a title that is no name, such as a grant's.
+    pub fn is_heading(&self) -> bool {
+        self.has(&LEXICON.headers.title) && !self.is_name() && !self.is_another_name()
+    }
+
+    /// Whether it says anything of the column, as `c1` does not.
+    pub fn is_telling(&self) -> bool {
+        self.is_title() || self.kind().is_some() && self.words != ["id"]
+    }
+
+    pub fn is_birth(&self) -> bool {
+        self.has(&LEXICON.headers.birth_date) || self.has(&LEXICON.headers.birth)
+    }
+
+    pub fn is_wide_area(&self) -> bool {
+        self.has(&LEXICON.headers.wide_area)
+    }
+
+    pub fn is_category(&self) -> bool {
+        self.ends_with(&LEXICON.headers.category)
+    }
+
+    pub fn is_amount(&self) -> bool {
+        self.has(&LEXICON.headers.amount) && !self.ends_with(&LEXICON.headers.code)
+    }
+
+    pub fn is_official_number(&self) -> bool {
+        self.has(&LEXICON.headers.official_number) || self.is_registration()
+    }
+
+    /// Whether it may be an official number, or only the row's own.
+    pub fn is_registration(&self) -> bool {
+        // The keys of the Open Contracting and 360Giving standards, which no language translates.
+        let is_identifier = |word: &String| word == "identifier" || word == "identifiers";
+        let ends_in_id = self.words.last().is_some_and(|last| last == "id" || last == "identifier");
+        self.has(&LEXICON.headers.registration)
+            || self.words.iter().any(is_identifier) && ends_in_id
+    }
+
+    /// Whether the column tells when or how a record was stored, rather than what it is about.
+    pub fn is_bookkeeping(&self) -> bool {
+        self.has(&LEXICON.headers.bookkeeping)
+    }
+
+    /// Whether the column is about someone who is never a table's subject.
+    pub fn is_about_another(&self) -> bool {
+        self.has(&LEXICON.headers.contact) || self.has(&LEXICON.headers.related_party)
+    }
+
+    /// Whether a column of names names places of business, rather than the firms behind them.
+    pub fn is_site(&self) -> bool {
+        self.has(&LEXICON.headers.site)
+    }
+
+    pub fn is_another_name(&self) -> bool {
+        self.has(&LEXICON.headers.other_name)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn headers_are_understood_across_languages_and_systems() {
+        for (kind, headers) in [
+            (
+                Kind::OrganisationName,
+                "Lieferantenname|Nom du bénéficiaire|Наименование поставщика|取引先名|거래처명|Recipient Org:Name",
+            ),
+            (
+                Kind::Postcode,
+                "PSTLZ|BillingPostalCode|CAP sede legale|郵便番号|RegAddress.PostCode",
+            ),
+            (Kind::Town, "ORT01|City/State|BillingCity|Місто"),
+            (Kind::Street, "STRAS|Postal Address|供应商地址|AddressLine2"),
+            (Kind::Identifier, "STCEG|VATNumber|사업자등록번호|USt-IdNr."),
+            (Kind::Number, "VAT Amount|market_cap|Rechnungsbetrag|支払金額"),
+        ] {
+            for header in headers.split('|') {
+                assert_eq!(Header::new(header).kind(), Some(kind), "{header}");
+            }
+        }
+    }
+}

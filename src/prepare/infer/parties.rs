@@ -1,0 +1,275 @@
+//! Takes the columns and the subject's name, and sets aside those that describe another party.
+//!
+//! A buyer's address agrees between any two of its contracts, and would pass for evidence that
+//! their suppliers are one. A column is another party's if its header says so, or if that party's
+//! name determines it and the subject's does not.
+
+use super::Guess;
+use super::guess::Basis;
+use super::sample::{Codes, RowPairs, count_distinct};
+use crate::config::Kind;
+use crate::config::lexicon::LEXICON;
+use crate::prepare::field::clean::organisation;
+
+/// A wide table is searched for no more than this many other parties.
+const MOST_PARTIES: usize = 12;
+
+pub(super) fn separate(guesses: &mut [Guess], subject: usize) {
+    let names = guesses[subject].sample.codes(Kind::OrganisationName);
+    let is_open = |guess: &Guess| {
+        guess.position != subject && guess.ignored.is_none() && guess.basis != Basis::Config
+    };
+
+    let prefix = Prefix { guesses, word: guesses[subject].header.prefix() };
+    let excluded = Vec::from_iter(
+        guesses
+            .iter()
+            .filter(|guess| is_open(guess) && prefix.excludes(guess))
+            .map(|guess| guess.position),
+    );
+    for at in excluded {
+        guesses[at].ignored =
+            Some(format!("its header does not begin as `{}` does", guesses[subject].name));
+    }
+
+    for at in 0..guesses.len() {
+        if let Some((kind, how)) = further_name(&guesses[at], &guesses[subject], &names, guesses)
+            .filter(|_| is_open(&guesses[at]))
+        {
+            guesses[at].relate(kind, how);
+        }
+    }
+
+    let is_party = |guess: &&Guess| {
+        let is_further_name = matches!(guess.basis, Basis::Relation(_)) && !guess.is_person_name();
+        is_open(guess)
+            && !is_further_name
+            && (guess.is(Kind::OrganisationName) || guess.is_person_name())
+    };
+    // A few buyers in a long table are too few for their column to look like one of names.
+    let may_be_party = |guess: &&Guess| {
+        is_party(guess)
+            || is_open(guess)
+                && guess.is(Kind::Text)
+                && guess.looks.organisation > 0.2
+                && guess.looks.variety <= 0.02
+    };
+    let parties = Vec::from_iter(
+        guesses
+            .iter()
+            .filter(may_be_party)
+            .take(MOST_PARTIES)
+            .map(|guess| Party::of(guess, &guesses[subject], &names)),
+    );
+    let reason = |guess: &Guess| match () {
+        () if is_party(&guess) => Some("it names another party".into()),
+        () if has_another_role(guess, &guesses[subject]) => {
+            Some("its header gives it to another party".into())
+        }
+        () => {
+            let owner = parties.iter().find(|party| party.owns(guess, &guesses[subject]))?;
+            Some(format!("it goes with `{}`", owner.name.name))
+        }
+    };
+    let reasons =
+        Vec::from_iter(guesses.iter().map(|guess| is_open(guess).then(|| reason(guess)).flatten()));
+    for (guess, reason) in guesses.iter_mut().zip(reasons) {
+        guess.ignored = guess.ignored.take().or(reason);
+    }
+}
+
+/// The kind of a column that holds more of the subject's own names, and how that shows.
+fn further_name(
+    guess: &Guess,
+    subject: &Guess,
+    names: &Codes,
+    all: &[Guess],
+) -> Option<(Kind, &'static str)> {
+    let may_be_names = matches!(guess.kind, Kind::OrganisationName | Kind::PersonName | Kind::Text)
+        && guess.is_wordy()
+        && !guess.header.is_category()
+        && !guess.header.is_wide_area()
+        && !guess.header.is_heading();
+    if !may_be_names || has_another_role(guess, subject) {
+        return None;
+    }
+    // Each of the subject's names must have its own, or this is a group that they belong to.
+    let named =
+        || guess.codes().iter().zip(names).filter(|(own, _)| own.is_some()).map(|(_, &name)| name);
+    let is_varied =
+        10 * count_distinct(guess.codes().iter().copied()) >= 7 * count_distinct(named());
+    let is_alike = || guess.sample.resembles(&subject.sample);
+    let kind = if guess.looks.listed > 0.01 || guess.sample.values().any(is_list_or_tagged) {
+        Kind::NameList
+    } else {
+        Kind::OrganisationName
+    };
+    let is_next = guess.header.words() == subject.header.words()
+        && guess.header.number > subject.header.number
+        && (subject.header.is_name() || subject.basis == Basis::Header);
+    match () {
+        () if is_next && !is_alike() && !guess.header.is_another_name() => {
+            Some((Kind::NameContinuation, "its header numbers it after the name"))
+        }
+        () if is_varied && guess.header.is_another_name() => {
+            Some((kind, "its header says that it holds further names"))
+        }
+        () if is_varied
+            && guess.looks.filled > 0.1
+            && guess.looks.words < 2.0 * subject.looks.words
+            && is_alike() =>
+        {
+            Some((kind, "it mostly has the name's own words"))
+        }
+        () if is_varied && names_other_rows(guess, names, all) => {
+            Some((kind, "other rows of the same place go by its names"))
+        }
+        () => None,
+    }
+}
+
+/// Whether a column's names are those of other rows, which are then not elsewhere. A buyer may be a
+/// supplier too, but every row has one, and it has an address of its own.
+fn names_other_rows(guess: &Guess, names: &Codes, all: &[Guess]) -> bool {
+    let pairs = RowPairs::naming(&guess.sample, names);
+    let is_place =
+        |other: &&Guess| matches!(other.kind, Kind::Street | Kind::Postcode | Kind::Town);
+    let is_elsewhere =
+        all.iter().filter(is_place).any(|place| pairs.agreement(place.codes()).is_below(2, 0.5));
+    let is_optional = guess.looks.filled < 0.9 || guess.looks.listed > 0.01;
+    pairs.len() >= 2 && is_optional && !is_elsewhere
+}
+
+fn is_list_or_tagged(name: &str) -> bool {
+    organisation::listed(name).next().is_some_and(|first| first.len() < name.trim().len())
+}
+
+/// The columns that begin as the subject's name does, such as `payee_name` and `payee_city`.
+struct Prefix<'a> {
+    guesses: &'a [Guess],
+    word: Option<&'a String>,
+}
+
+impl Prefix<'_> {
+    /// Whether a column lacks the prefix, where one that has it says the same of the subject.
+    fn excludes(&self, guess: &Guess) -> bool {
+        let own = guess.header.prefix();
+        let has = |word: Option<&String>, kinds: &[Kind]| {
+            self.guesses.iter().any(|other| {
+                word.is_some()
+                    && other.header.prefix() == word
+                    && other.ignored.is_none()
+                    && kinds.contains(&other.kind)
+            })
+        };
+        const PLACE: &[Kind] = &[Kind::Street, Kind::Postcode, Kind::Town];
+        let has_place = has(self.word, PLACE);
+        own != self.word
+            && match guess.kind {
+                Kind::Street | Kind::Postcode | Kind::Town => has(self.word, &[guess.kind]),
+                Kind::Email | Kind::Phone | Kind::Url => {
+                    (has(self.word, &[guess.kind])
+                        || has_place && guess.is(Kind::Url) && self.is_role())
+                        && !guess.header.has(&LEXICON.headers.contact)
+                }
+                Kind::Identifier => {
+                    has_place
+                        && !guess.header.has(&LEXICON.headers.official_number)
+                        && guess.check_digits.is_none()
+                }
+                Kind::OrganisationName | Kind::PersonName | Kind::Text => {
+                    has_place && own.is_some() && !guess.header.is_another_name()
+                }
+                _ => false,
+            }
+    }
+
+    fn is_role(&self) -> bool {
+        self.word.is_some_and(|word| LEXICON.headers.counterparty.contains(word))
+    }
+}
+
+/// Whether its header names a role that the subject's does not. A contact's phone and email still
+/// reach the subject.
+fn has_another_role(guess: &Guess, subject: &Guess) -> bool {
+    let headers = &LEXICON.headers;
+    let is_own = [&headers.counterparty, &headers.payer].iter().any(|roles| {
+        subject.header.among(roles).iter().any(|role| guess.header.among(roles).contains(role))
+    });
+    let is_foreign = |roles| {
+        guess.header.among(roles).iter().any(|role| !subject.header.among(roles).contains(role))
+    };
+    let reaches_subject = matches!(
+        guess.kind,
+        Kind::Email | Kind::Phone | Kind::Url | Kind::Street | Kind::Town | Kind::Postcode
+    );
+    let has_side =
+        |guess: &Guess| guess.header.has(&headers.counterparty) || guess.header.has(&headers.payer);
+    is_foreign(&headers.related_party)
+        || !reaches_subject && is_foreign(&headers.contact)
+        || !is_own
+            && has_side(guess)
+            && has_side(subject)
+            && (guess.header.has(&headers.payer) != subject.header.has(&headers.payer))
+}
+
+/// Someone else whom the table names.
+struct Party<'a> {
+    name: &'a Guess,
+    /// The words of its header that set it apart from the subject's.
+    qualifiers: Vec<&'a String>,
+    /// Rows of this party and different subjects.
+    same_party: RowPairs,
+    /// Rows of one subject and different such parties.
+    same_subject: RowPairs,
+}
+
+impl<'a> Party<'a> {
+    fn of(name: &'a Guess, subject: &Guess, names: &Codes) -> Self {
+        let headers = &LEXICON.headers;
+        let generic = [
+            &headers.name,
+            &headers.organisation,
+            &headers.contact,
+            &headers.street,
+            &headers.address_role,
+            &headers.other_name,
+        ];
+        let sets_apart = |word: &&String| {
+            word.len() > 2
+                && !subject.header.words().contains(word)
+                && !generic.iter().any(|list| list.contains(*word))
+        };
+        let is_contact = name.header.has(&headers.contact);
+        let codes = name.sample.codes(Kind::OrganisationName);
+        Self {
+            name,
+            qualifiers: name
+                .header
+                .words()
+                .iter()
+                .filter(sets_apart)
+                .filter(|_| !is_contact)
+                .collect(),
+            same_party: RowPairs::sharing(&codes).differing_in(names),
+            same_subject: RowPairs::sharing(names).differing_in(&codes),
+        }
+    }
+
+    fn owns(&self, guess: &Guess, subject: &Guess) -> bool {
+        let has = |word: &String| guess.header.words().contains(word);
+        let is_subjects = subject.header.words().iter().any(|word| {
+            has(word)
+                && !self.name.header.words().contains(word)
+                && LEXICON.headers.counterparty.contains(word)
+        });
+        if is_subjects {
+            return false;
+        } else if !self.qualifiers.is_empty() && self.qualifiers.iter().all(|word| has(word)) {
+            return true;
+        }
+        let follows_party = self.same_party.agreement(guess.codes()).reaches(3, 0.9);
+        let follows_subject = self.same_subject.agreement(guess.codes()).reaches(1, 0.6);
+        follows_party && !follows_subject
+    }
+}

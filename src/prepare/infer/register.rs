@@ -1,0 +1,115 @@
+//! Takes a register, and gives its complete config; takes queries, and gives the register's names
+//! for their columns. The config depends on the register alone, so that it is the same for any
+//! queries.
+
+use indexmap::IndexMap;
+
+use super::headers::Header;
+use super::{Guess, Stored, align, complete, guess, infers, subject};
+use crate::config::{Config, Kind, Preset, same_column};
+use crate::io::table::Table;
+use crate::{Error, Result};
+
+pub(crate) fn for_register(mut config: Config, table: &Table) -> Result<Config> {
+    // A stated subject may be the queries' column.
+    config.input.subject.take_if(|subject| table.column(subject).is_err());
+    config.inferred.is_of_register = true;
+    let subject = column_of_names(&config, table)?;
+    if infers(&config) && !subject.as_ref().is_some_and(|column| table.has_values(column)) {
+        let problem = subject.map_or("no column of the register holds names".into(), |column| {
+            format!("the register's column `{column}` is empty")
+        });
+        let error = Error::input(problem).at(&table.sources[0].name);
+        return Err(error.mend("fill in the names, or name their column with --subject"));
+    }
+    let mut completed = complete(config.clone(), table)?;
+    let is_part_of_name =
+        |column: &String| matches!(completed.kind_of(column), Kind::GivenName | Kind::FamilyName);
+    // Many firms are called after people or things, and a register has nothing else to be.
+    if let Some(subject) =
+        subject.filter(|own| completed.organisation_names().is_none() && !is_part_of_name(own))
+    {
+        config.columns.insert(subject.clone(), Kind::OrganisationName);
+        config.input.subject = Some(subject);
+        completed = complete(config, table)?;
+    }
+    if completed.comparisons.iter().any(|own| own.preset == Some(Preset::Group)) {
+        return Err(Error::call("a query is matched with one entry, and not with a group")
+            .mend("leave out --level group, or dedupe the register at that level first"));
+    }
+    // A config may list some.
+    completed.comparisons.iter_mut().for_each(|own| own.stand_ins.clear());
+
+    let compared = Vec::from_iter(completed.comparisons.iter().flat_map(|own| own.columns.clone()));
+    let is_area =
+        |column: &String| Header::new(column).is_wide_area() && !compared.contains(column);
+    let areas = Vec::from_iter(table.value_names().into_iter().filter(is_area));
+    completed.matching.areas.get_or_insert(areas);
+    Ok(completed)
+}
+
+/// The column that is likeliest by its look to hold names, unless the config has its own
+/// comparisons. A dedupe falls back on the fullest column, whatever it holds. Here that would have
+/// dates or amounts looked up as names, and hide that the real names are missing.
+pub(crate) fn column_of_names(config: &Config, table: &Table) -> Result<Option<String>> {
+    config.check_columns(&table.column_names())?;
+    let mut guesses = if infers(config) { guess::columns(table, config)? } else { Vec::new() };
+    let chosen = subject::choose(&mut guesses, config).map(|subject| &guesses[subject.position]);
+    let is_sure = |guess: &&Guess| {
+        config.input.subject.is_some()
+            || guess.is(Kind::OrganisationName)
+            || guess.is_person_name()
+            || guess.header.is_name() && guess.is_wordy()
+    };
+    let is_emptied = |guess: &&Guess| {
+        let header = &guess.header;
+        let is_for_names =
+            header.kind().map_or(header.is_name(), |kind| kind == Kind::OrganisationName);
+        guess.looks.distinct == 0 && is_for_names && !header.is_another_name()
+    };
+    let may_be_names = |guess: &&Guess| {
+        guess.is_wordy()
+            && !matches!(guess.kind, Kind::Date | Kind::Number | Kind::Phone | Kind::Postcode)
+    };
+    let column = chosen
+        .filter(is_sure)
+        .or_else(|| guesses.iter().find(is_emptied))
+        .or(chosen.filter(may_be_names));
+    Ok(column.map(|guess| guess.name.clone()))
+}
+
+/// For the columns other than the queries' `subject`.
+pub(crate) fn align_queries(
+    queries: &Table,
+    subject: &str,
+    register: &Table,
+    config: &Config,
+) -> Result<IndexMap<String, String>> {
+    let areas = config.matching.areas.as_deref().unwrap_or_default();
+    let target = &config
+        .comparisons
+        .iter()
+        .find(|own| own.preset == Some(Preset::OrganisationName))
+        .map_or("", |own| &own.columns[0]);
+    let mut others = queries.value_names();
+    others.retain(|own| !same_column(own, subject) && !same_column(own, target));
+    let has_more = config.comparisons.iter().flat_map(|own| &own.columns).any(|own| own != target);
+    if others.is_empty() || !has_more && areas.is_empty() {
+        return Ok(IndexMap::new());
+    }
+
+    let columns = Vec::from_iter([(*target).to_owned()].into_iter().chain(others.clone()));
+    let mut stated = Config::default();
+    stated.input.subject = Some(columns[0].clone());
+    stated.columns.insert(columns[0].clone(), Kind::OrganisationName);
+    let as_subject = IndexMap::from([(subject.to_owned(), columns[0].clone())]);
+    let tables = || Ok(vec![queries.seen_as(&columns, &as_subject)?]);
+    let names = Vec::from_iter(columns.iter().map(String::as_str));
+    let aligned = align(&stated, Some(Stored { sample: register, config }), &[names], &tables)?;
+
+    let is_read = |column: &String| {
+        areas.contains(column) || config.comparisons.iter().any(|own| own.columns.contains(column))
+    };
+    let aligned = aligned.into_values().flatten();
+    Ok(aligned.filter(|(own, to)| others.contains(own) && to != target && is_read(to)).collect())
+}

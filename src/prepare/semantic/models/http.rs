@@ -1,0 +1,62 @@
+//! Requests that trust the system's certificates, and are tried again while that may help.
+
+use std::sync::Arc;
+use std::time::Duration;
+
+use ureq::http::Response;
+use ureq::tls::{Certificate, RootCerts, TlsConfig};
+use ureq::{Agent, Body};
+
+use crate::{Error, Result};
+
+const ATTEMPTS: u32 = 7;
+const FIRST_PAUSE: Duration = Duration::from_millis(250);
+const LONGEST_PAUSE: Duration = Duration::from_secs(120);
+
+pub(super) fn agent() -> Agent {
+    let roots = rustls_native_certs::load_native_certs().certs;
+    let roots = RootCerts::Specific(Arc::new(
+        roots.iter().map(|root| Certificate::from_der(root).to_owned()).collect(),
+    ));
+    let tls = TlsConfig::builder()
+        .root_certs(roots)
+        .unversioned_rustls_crypto_provider(crate::io::tls::provider());
+    let config = Agent::config_builder().tls_config(tls.build()).http_status_as_error(false);
+    let config = config.user_agent(concat!("onefold/", env!("CARGO_PKG_VERSION")));
+    config
+        .timeout_connect(Some(Duration::from_secs(30)))
+        .timeout_per_read(Some(Duration::from_secs(300)))
+        .build()
+        .into()
+}
+
+/// Gives the status of the first reply that says more than "later", and what `read` made of it.
+pub(super) fn persist<T>(
+    mut send: impl FnMut() -> Result<Response<Body>, ureq::Error>,
+    mut read: impl FnMut(&mut Response<Body>) -> Result<T, ureq::Error>,
+) -> Result<(u16, T)> {
+    let mut attempt = 1;
+    loop {
+        let mut pause = FIRST_PAUSE * (1 << (attempt - 1));
+        let outcome = send().and_then(|mut reply| {
+            let asked = reply
+                .headers()
+                .get("retry-after")
+                .and_then(|seconds| seconds.to_str().ok()?.parse().ok());
+            pause = asked
+                .and_then(|seconds| Duration::try_from_secs_f64(seconds).ok())
+                .unwrap_or(pause);
+            Ok((reply.status().as_u16(), read(&mut reply)?))
+        });
+        let may_pass = matches!(
+            outcome,
+            Ok((408 | 409 | 429 | 500.., _))
+                | Err(ureq::Error::Io(_) | ureq::Error::Timeout(_) | ureq::Error::Protocol(_))
+        );
+        if !may_pass || attempt == ATTEMPTS {
+            return outcome.map_err(Error::service);
+        }
+        std::thread::sleep(pause.min(LONGEST_PAUSE));
+        attempt += 1;
+    }
+}

@@ -1,0 +1,84 @@
+//! Takes data about a run, and gives HTML or terminal text. The templates escape every value, and
+//! decide nothing.
+
+mod inert;
+
+pub(crate) use inert::Inert;
+
+use crate::base::numbers;
+use crate::score::matcher::Waterfall;
+use crate::{Error, Result};
+
+pub(crate) fn render(page: &impl askama::Template) -> Result<String> {
+    page.render().map_err(Error::internal)
+}
+
+/// A range of match weights laid across a chart.
+#[derive(Clone, Copy)]
+pub(crate) struct Scale {
+    low: f64,
+    high: f64,
+}
+
+/// A bar from one weight to another, placed in percent.
+pub(crate) struct Span {
+    pub left: String,
+    pub width: String,
+    pub class: &'static str,
+}
+
+impl Scale {
+    /// Holds the weights, and zero.
+    pub fn around(weights: impl Iterator<Item = f64>) -> Self {
+        weights.fold(Self { low: -1.0, high: 1.0 }, |Self { low, high }, weight| Self {
+            low: low.min(weight),
+            high: high.max(weight),
+        })
+    }
+
+    pub fn place(self, weight: f64) -> String {
+        format!("{:.1}", (100.0 * (weight - self.low) / (self.high - self.low)).clamp(0.0, 100.0))
+    }
+
+    pub fn span(self, from: f64, to: f64) -> Span {
+        let class = if to > from {
+            "for"
+        } else if to < from {
+            "against"
+        } else {
+            "none"
+        };
+        Span {
+            left: self.place(from.min(to)),
+            width: self.place(self.low + (to - from).abs()),
+            class,
+        }
+    }
+}
+
+/// What `waterfall.html` draws.
+pub(crate) struct WaterfallChart {
+    /// Each step's name, level, weight and bar.
+    pub steps: Vec<(String, String, String, Span)>,
+    pub weight: String,
+    pub probability: String,
+    pub total: Span,
+    pub zero: String,
+}
+
+impl WaterfallChart {
+    pub fn of(waterfall: &Waterfall) -> Self {
+        let scale = Scale::around(waterfall.steps.iter().map(|step| step.total));
+        let steps = waterfall.steps.iter().map(|step| {
+            let bar = scale.span(step.total - step.weight, step.total);
+            (step.name.clone(), step.finding().replace('_', " "), numbers::weight(step.weight), bar)
+        });
+        Self {
+            steps: steps.collect(),
+            weight: numbers::weight(waterfall.weight),
+            probability: numbers::probability(waterfall.probability()),
+            total: scale.span(0.0, waterfall.weight),
+            zero: scale.place(0.0),
+        }
+    }
+}

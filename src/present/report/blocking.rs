@@ -1,0 +1,116 @@
+//! Takes the candidates and the edges, and gives the section on what each blocking rule proposed
+//! and found.
+
+use super::Wording;
+use crate::Result;
+use crate::assess::findings::{Detail, Findings};
+use crate::base::ids::{ProfileId, RecordId};
+use crate::base::numbers;
+use crate::config::Rule;
+use crate::resolve::cluster::Rules;
+use crate::score::block::{Candidates, RuleReport};
+use crate::score::model::Edge;
+
+/// Past this many profiles, the rules' pairs are estimated from an even sample.
+const MOST_PROFILES: usize = 20_000;
+
+pub(crate) struct Blocking {
+    yields: Vec<Yield>,
+    is_estimated: bool,
+}
+
+/// Its counts are all of one sample, so none exceeds the one before it.
+#[derive(Default)]
+struct Yield {
+    report: RuleReport,
+    /// Each once, and in a link only those across the sources.
+    pairs: usize,
+    matches: usize,
+    /// The matches that no other rule proposes.
+    alone: usize,
+    /// A profile from the middle of its largest block.
+    example: Option<ProfileId>,
+}
+
+impl Blocking {
+    pub fn measure(candidates: Candidates, edges: &[Edge], rules: &Rules) -> Self {
+        let begin = |(rule, report): (usize, &RuleReport)| {
+            let largest = candidates.largest_block(rule);
+            let example = (largest.len() > 1).then(|| largest[largest.len() / 2]);
+            Yield { report: report.clone(), example, ..Yield::default() }
+        };
+        let mut yields: Vec<Yield> = candidates.reports.iter().enumerate().map(begin).collect();
+        let profiles = candidates.population.profiles();
+        let stride = profiles.div_ceil(MOST_PROFILES).max(1);
+        for left in ProfileId::all(profiles).step_by(stride) {
+            let own = &edges[edges.partition_point(|edge| edge.left < left)
+                ..edges.partition_point(|edge| edge.left <= left)];
+            for proposing in candidates.partners_by_rule(left).chunk_by(|a, b| a.0 == b.0) {
+                let edge = own.binary_search_by_key(&proposing[0].0, |edge| edge.right);
+                let matches =
+                    if edge.is_ok_and(|at| rules.is_strong(&own[at])) { stride } else { 0 };
+                for &(_, rule) in proposing {
+                    yields[rule].pairs += stride;
+                    yields[rule].matches += matches;
+                    yields[rule].alone += if proposing.len() == 1 { matches } else { 0 };
+                }
+            }
+        }
+        Self { yields, is_estimated: stride > 1 }
+    }
+
+    pub fn reports(&self) -> Vec<RuleReport> {
+        self.yields.iter().map(|rule| rule.report.clone()).collect()
+    }
+}
+
+pub(super) struct Section {
+    pub rules: Vec<Line>,
+    pub note: &'static str,
+}
+
+pub(super) struct Line {
+    pub name: String,
+    pub figures: [String; 5],
+    pub example: Vec<String>,
+}
+
+impl Section {
+    pub fn of(blocking: &Blocking, findings: &Findings, wording: &Wording) -> Result<Self> {
+        let line = |(at, (found, rule)): (usize, (&Yield, &Rule))| {
+            let Yield { report, pairs, matches, alone, example } = found;
+            let row = example.filter(|_| !wording.hides).map(|profile| findings.row_of(profile));
+            let value = |(column, row): (&str, RecordId)| {
+                Ok(Detail::LABEL
+                    .show(findings.table.texts_at(column, &[row])?.get(0).unwrap_or("")))
+            };
+            let cut = numbers::percent(
+                report.pairs_lost as f64,
+                (report.pairs + report.pairs_lost) as f64,
+            );
+            let [pairs, matches, alone, largest] =
+                [*pairs, *matches, *alone, report.largest_block].map(numbers::count);
+            let example = rule
+                .columns()
+                .into_iter()
+                .zip(row.into_iter().cycle())
+                .map(value)
+                .collect::<Result<_>>()?;
+            Ok(Line {
+                name: wording.numbered("rule", at, &report.rule),
+                figures: [pairs, matches, alone, cut, largest],
+                example,
+            })
+        };
+        Ok(Self {
+            rules: blocking
+                .yields
+                .iter()
+                .zip(&findings.config.blocking)
+                .enumerate()
+                .map(line)
+                .collect::<Result<_>>()?,
+            note: if blocking.is_estimated { "They are estimated from a sample." } else { "" },
+        })
+    }
+}

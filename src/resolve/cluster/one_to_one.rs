@@ -1,0 +1,78 @@
+//! Takes the edges across two sources that have no duplicates of their own, and gives pairs of
+//! records. No record gets two partners, unless decisions say so.
+
+use foldhash::HashSet;
+
+use super::{DECIDED, Rules};
+use crate::score::block::Population;
+use crate::score::model::Edge;
+
+/// A weak pair can still be the best that both its records have, so pairs are kept from here.
+pub(crate) const LOWEST_WEIGHT: f64 = -16.0;
+
+const ROUNDS: usize = 100;
+/// However well the rest fit, this share of the records is assumed to have no partner.
+const UNPAIRED: f64 = 0.1;
+
+/// Obeys the decisions, then keeps each record's best edge if that is strong.
+pub(super) fn assign(edges: &[Edge], population: &Population, rules: &Rules) -> Vec<Edge> {
+    let barred: HashSet<_> = rules.constraints.apart.iter().copied().collect();
+    let is_open =
+        |edge: &&Edge| rules.is_strong(edge) && !barred.contains(&(edge.left, edge.right));
+    let mut strong: Vec<Edge> = edges.iter().filter(is_open).copied().collect();
+    strong.sort_by(|a, b| b.weight.total_cmp(&a.weight));
+    let decided = rules.constraints.together.iter().map(|&(left, right)| Edge {
+        left,
+        right,
+        weight: DECIDED,
+    });
+
+    let mut taken = vec![false; population.profiles()];
+    let joins = |edge: &Edge| {
+        let (left, right) = edge.ends();
+        let joins = edge.weight == DECIDED || !taken[left] && !taken[right];
+        taken[left] |= joins;
+        taken[right] |= joins;
+        joins
+    };
+    decided.chain(strong).filter(joins).collect()
+}
+
+/// Belief propagation over all one-to-one matchings. An edge loses to strong rivals at either
+/// end, and all edges gain as the records that are left to pair with grow few.
+pub(crate) fn reweigh(edges: &mut [Edge], population: &Population) {
+    let Population::Across(is_right) = population else { return };
+    let rights = is_right.iter().filter(|&&is_right| is_right).count() as f64;
+    let lefts = is_right.len() as f64 - rights;
+    let ends = |edge: &Edge| {
+        let (a, b) = edge.ends();
+        if is_right[a] { [b, a] } else { [a, b] }
+    };
+    // Beyond this, sums would lose the weaker rivals to rounding.
+    let odds: Vec<f64> = edges.iter().map(|edge| f64::from(edge.weight).min(30.0).exp2()).collect();
+    // For each edge and end, the chance that the record there is not taken by a rival.
+    let mut free = vec![[1.0; 2]; edges.len()];
+    let mut gain = 1.0;
+    let mut claims = vec![0.0; is_right.len()];
+    for _ in 0..ROUNDS {
+        for end in [0, 1] {
+            let claim = |odds: f64, free: &[f64; 2]| gain * odds * free[1 - end];
+            claims.fill(0.0);
+            for ((edge, &odds), free) in edges.iter().zip(&odds).zip(&free) {
+                claims[ends(edge)[end]] += claim(odds, free);
+            }
+            for ((edge, &odds), free) in edges.iter().zip(&odds).zip(&mut free) {
+                free[end] = 1.0 / (1.0 + (claims[ends(edge)[end]] - claim(odds, free)).max(0.0));
+            }
+        }
+        let chance =
+            |(odds, free): (&f64, &[f64; 2])| 1.0 / (1.0 + 1.0 / (gain * odds * free[0] * free[1]));
+        let matches: f64 = odds.iter().zip(&free).map(chance).sum();
+        let scarcity =
+            |records: f64| records / (records - matches).max(UNPAIRED * records).max(1.0);
+        gain = scarcity(lefts) * scarcity(rights);
+    }
+    for ((edge, odds), free) in edges.iter_mut().zip(odds).zip(free) {
+        edge.weight = (gain * odds * free[0] * free[1]).log2() as f32;
+    }
+}

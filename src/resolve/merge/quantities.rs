@@ -1,0 +1,201 @@
+//! Takes a column of amounts or dates, typed or written out, and gives what ranks or adds them up.
+
+use std::collections::BTreeMap;
+
+use polars::prelude::*;
+use rayon::prelude::*;
+use serde::{Deserialize, Serialize};
+
+use super::Merge;
+use super::amount::{Amount, Written};
+use crate::base::ids::{EntityId, RecordId};
+use crate::base::packed::Lists;
+use crate::config::{DateOrder, DecimalMark, MergeOptions};
+use crate::io::table::{Table, Texts, from_texts};
+use crate::prepare::field::clean::date;
+use crate::prepare::field::clean::placeholder::is_placeholder;
+use crate::{Error, Result};
+
+/// How columns are written, as all their values have shown. A few of them alone may not show it.
+#[derive(Clone, Default, PartialEq, Serialize, Deserialize)]
+pub(crate) struct Notation {
+    date_orders: BTreeMap<String, DateOrder>,
+    decimal_marks: BTreeMap<String, DecimalMark>,
+}
+
+impl Notation {
+    pub fn of(table: &Table, options: &MergeOptions) -> Result<Self> {
+        let mut notation = Self::default();
+        for name in options.ranked_columns() {
+            let texts = table.texts(name)?;
+            let name = table.column(name)?.name().to_string();
+            if let Ok(Some(order)) = date::proven_order(texts.filled()) {
+                notation.date_orders.insert(name.clone(), order);
+            }
+            notation.decimal_marks.extend(proven_mark(&texts, None).map(|mark| (name, mark)));
+        }
+        Ok(notation)
+    }
+}
+
+/// `0` and `9999` stand in for a missing phone number, but are real amounts.
+pub(crate) fn is_quantity(text: &str) -> bool {
+    !is_placeholder(text) || Written::read(text).is_some()
+}
+
+/// None unless all that show a mark show the same.
+pub(super) fn proven_mark(texts: &Texts, known: Option<DecimalMark>) -> Option<DecimalMark> {
+    let shown = texts.filled().filter_map(|text| Written::read(text)?.proven_mark());
+    let mut marks = known.into_iter().chain(shown);
+    marks.next().filter(|&first| marks.all(|mark| mark == first))
+}
+
+impl Merge<'_> {
+    /// For each row, a number that sorts as its date or its amount does.
+    pub(super) fn magnitudes(&self, column: &Series) -> Result<Vec<Option<i64>>> {
+        let column = column.to_physical_repr();
+        let texts = Texts::of(&column)?;
+        if column.dtype().is_integer() && texts.filled().all(|text| text.parse::<i64>().is_ok()) {
+            return Ok(texts.iter().map(|text| text?.parse().ok()).collect());
+        }
+        let name = column.name().as_str();
+        let filled = || texts.filled().filter(|text| !is_placeholder(text));
+        if filled().all(|text| Written::read(text).is_some()) {
+            let amounts = self.amounts(&column, &texts)?.into_iter();
+            return Ok(amounts.map(|own| Some(in_order(own?.0.to_f64()))).collect());
+        }
+        let known = self.table.date_order_of(name);
+        let known = known.or(self.curation.notation.date_orders.get(name).copied());
+        let order = known.map_or_else(|| date::order_of(filled()), Ok);
+        let order = order.map_err(|error| error.at(format!("column `{name}`")))?;
+        let unreadable =
+            |text: &&str| Written::read(text).is_none() && date::seconds(text, order).is_none();
+        // Among amounts, the one to name is the one that is neither.
+        let worst = filled().find(unreadable);
+        let seconds = |(row, text): (RecordId, Option<&str>)| {
+            let Some(text) = text.filter(|text| !is_placeholder(text)) else { return Ok(None) };
+            match date::seconds(text, order) {
+                None if worst.is_none_or(|worst| worst == text) => {
+                    let error = Error::input(format!(
+                        "{text:?} is not a date, nor is the column all numbers"
+                    ));
+                    Err(self.locate(error.mend("mend it, or merge by another rule"), name, row))
+                }
+                seconds => Ok(seconds),
+            }
+        };
+        RecordId::each(texts.iter()).map(seconds).collect()
+    }
+
+    /// The total of each entity's rows.
+    pub(super) fn sums(&self, column: &Series, rows: &Lists<RecordId>) -> Result<Series> {
+        let sums = Sums::new(self, column, self.decimal_mark(column, &Texts::of(column)?))?;
+        let spelt = (0..rows.len()).into_par_iter().map(|at| sums.of(&rows[EntityId::new(at)]));
+        // All are added up before an error is picked, so that it is always the same one.
+        let spelt: Vec<Result<_>> = spelt.collect();
+        Ok(sums.typed(spelt.into_iter().collect::<Result<_>>()?))
+    }
+
+    /// For each row, with its currency.
+    pub(super) fn amounts<'t>(
+        &self,
+        column: &Series,
+        texts: &'t Texts,
+    ) -> Result<Vec<Option<(Amount, &'t str)>>> {
+        let mark = self.decimal_mark(column, texts);
+        let of_row = |(row, text)| {
+            read_amount(text, mark).map_err(|error| self.locate(error, column.name(), row))
+        };
+        RecordId::each(texts.iter()).map(of_row).collect()
+    }
+
+    fn decimal_mark(&self, column: &Series, texts: &Texts) -> Option<DecimalMark> {
+        let known = self.curation.notation.decimal_marks.get(column.name().as_str()).copied();
+        match column.dtype() {
+            DataType::String => self.options.decimal_mark.or_else(|| proven_mark(texts, known)),
+            _ => Some(DecimalMark::Point),
+        }
+    }
+
+    /// A store's rows are in no file, so there the id is named.
+    fn locate(&self, error: Error, column: &str, row: RecordId) -> Error {
+        let source = &self.table.sources[self.table.source_of(row)];
+        let id = self.table.ids.get(row.index()).map(|id| id.str_value().into_owned());
+        let place = match self.curation.is_missing.is_empty() {
+            true => format!("row {} of `{}`", row.index() - source.rows.start + 1, source.name),
+            false => format!("record {} of `{}`", id.unwrap_or_default(), source.name),
+        };
+        error.at(format!("column `{column}`, {place}"))
+    }
+}
+
+/// Adds up the amounts of one column, exactly.
+pub(super) struct Sums<'a> {
+    merge: &'a Merge<'a>,
+    column: &'a Series,
+    texts: Texts,
+    decimal_mark: Option<DecimalMark>,
+}
+
+impl<'a> Sums<'a> {
+    pub fn new(
+        merge: &'a Merge<'a>,
+        column: &'a Series,
+        decimal_mark: Option<DecimalMark>,
+    ) -> Result<Self> {
+        Ok(Self { merge, column, texts: Texts::of(column)?, decimal_mark })
+    }
+
+    /// The sum of some rows, spelt out. None if they have no amounts.
+    pub fn of(&self, rows: &[RecordId]) -> Result<Option<String>> {
+        let mut exact = Some(Amount::default());
+        let mut rounded = None;
+        let mut first_currency = "";
+        for &row in rows {
+            let locate = |error| self.merge.locate(error, self.column.name(), row);
+            let read = read_amount(self.texts.get(row.index()), self.decimal_mark);
+            let Some((amount, currency)) = read.map_err(locate)? else { continue };
+            if first_currency.is_empty() {
+                first_currency = currency;
+            } else if !currency.is_empty() && currency != first_currency {
+                let problem =
+                    format!("{currency} cannot be added to its entity's {first_currency}");
+                return Err(locate(Error::input(problem).mend("convert them to one currency")));
+            }
+            exact = exact.and_then(|sum| sum.plus(amount));
+            *rounded.get_or_insert(0.0) += amount.to_f64();
+        }
+        Ok(rounded.map(|sum: f64| exact.map_or_else(|| sum.to_string(), |sum| sum.to_string())))
+    }
+
+    /// Integers and decimals stay so, and all else gives floats.
+    pub fn typed(&self, sums: Vec<Option<String>>) -> Series {
+        let data_type = match self.column.dtype() {
+            DataType::Decimal(_, scale) => DataType::Decimal(38, *scale),
+            integer if integer.is_integer() => DataType::Int64,
+            _ => DataType::Float64,
+        };
+        from_texts(sums.into_iter().collect(), &data_type)
+    }
+}
+
+/// A cell's amount with its currency. None for an empty cell or a placeholder.
+fn read_amount(text: Option<&str>, mark: Option<DecimalMark>) -> Result<Option<(Amount, &str)>> {
+    let Some(text) = text else { return Ok(None) };
+    match Written::read(text) {
+        None if is_placeholder(text) => Ok(None),
+        None => Err(Error::input(format!("{text:?} is not a number"))
+            .mend("mend it, or give the column another rule in [merge]")),
+        Some(written) => match written.amount(mark) {
+            Some(amount) => Ok(Some((amount, written.currency))),
+            None => Err(Error::input(format!("{text:?} may be thousands or a fraction"))
+                .mend("set decimal_mark = \".\" or decimal_mark = \",\" in [merge]")),
+        },
+    }
+}
+
+/// An integer that sorts as the number does.
+fn in_order(number: f64) -> i64 {
+    let bits = number.to_bits() as i64;
+    if bits < 0 { bits ^ i64::MAX } else { bits }
+}

@@ -1,0 +1,185 @@
+//! The search among values that are all at hand: takes their vectors, and gives a graph of the
+//! nearest.
+//!
+//! The postings that a probe reads give partial cosines. The best of those are then measured in
+//! full, so every cosine in the graph is exact.
+
+use super::sums::Sums;
+use super::{Near, Probe, RAREST, SearchPlan, keep_nearest, window};
+use crate::base::ids::ValueId;
+use crate::base::packed::{Lists, prefetch};
+use crate::prepare::field::Vectors;
+
+impl Near<ValueId> {
+    /// Higher for the nearer and, of two as near, for the earlier.
+    fn rank(self) -> u64 {
+        u64::from(self.cosine.to_bits()) << 32 | u64::from(!self.value.0)
+    }
+}
+
+/// Joins each value to its nearest among those that it `can_pair` with, and them to it.
+pub(crate) fn graph(
+    vectors: &Vectors,
+    plan: &SearchPlan,
+    can_pair: impl Fn(ValueId, ValueId) -> bool + Sync,
+) -> Lists<Near<ValueId>> {
+    let measured = if plan.is_large() { plan.count + 1 } else { 2 * plan.count };
+    let postings = vectors.postings(plan.indexed());
+    let probe = plan.probe();
+
+    let start = || Search {
+        vectors,
+        postings: &postings,
+        probe,
+        least: plan.least,
+        partial: Sums::new(probe.budget, vectors.len()),
+        held: vec![0; vectors.features().div_ceil(64)],
+        best: vec![0; measured.min(vectors.len())],
+        gathered: ValueId::NONE,
+    };
+    let found = Lists::build(vectors.len(), start, |search, value, near| {
+        let value = ValueId::new(value);
+        if search.gathered != value {
+            search.gather(value, &can_pair);
+        }
+        near.extend(search.best().map(|value| Near { value, cosine: 0.0 }));
+        // Gathering for the next value gives the rows of these the time to come from memory.
+        near.iter().for_each(|near| vectors.prefetch_row(near.value));
+        search.gather(ValueId::new((value.index() + 1).min(vectors.len() - 1)), &can_pair);
+        search.measure(value, near);
+        keep_nearest(near, plan.count);
+    });
+    drop(postings);
+    both_ways(&found)
+}
+
+fn both_ways(found: &Lists<Near<ValueId>>) -> Lists<Near<ValueId>> {
+    let backwards = found.entries().map(|(value, near)| (near.value, Near { value, ..*near }));
+    let back = Lists::grouped(found.len(), backwards);
+    let unite = |_: &mut (), value: usize, all: &mut Vec<Near<ValueId>>| {
+        let own = &found[ValueId::new(value)];
+        let back = &back[ValueId::new(value)];
+        all.extend(
+            own.iter()
+                .chain(back.iter().filter(|back| own.iter().all(|own| own.value != back.value))),
+        );
+    };
+    Lists::build(found.len(), || (), unite)
+}
+
+struct Search<'a> {
+    vectors: &'a Vectors,
+    postings: &'a Lists<(ValueId, f32)>,
+    /// As each value starts out.
+    probe: Probe,
+    least: f32,
+    /// By value. It is empty between values.
+    partial: Sums,
+    /// A bit for each feature of the value that is being measured.
+    held: Vec<u64>,
+    /// The highest ranks that the value last `gathered` for has found, in order, and then zeros.
+    best: Vec<u64>,
+    gathered: ValueId,
+}
+
+impl Search<'_> {
+    /// Prefetches for two later values, one step for each.
+    fn look_ahead(&self, value: ValueId) {
+        const PER_CACHE_LINE: usize = 8;
+        let rarest = |steps: usize| {
+            let ahead = ValueId::new((value.index() + steps).min(self.vectors.len() - 1));
+            self.vectors.row(ahead).iter().take(RAREST)
+        };
+        rarest(2).for_each(|&feature| self.postings.prefetch_span(feature));
+        rarest(1).take(RAREST / 2 + 1).for_each(|&feature| {
+            let span = self.postings.span(feature);
+            for at in [
+                span.start,
+                span.end.min(span.start + PER_CACHE_LINE),
+                span.start.midpoint(span.end),
+            ] {
+                prefetch(self.postings.items(), at);
+            }
+        });
+    }
+
+    /// Finds the values that share one of the rarest features, and keeps the best by their cosine
+    /// over those.
+    fn gather(&mut self, value: ValueId, can_pair: impl Fn(ValueId, ValueId) -> bool) {
+        self.look_ahead(value);
+        let mut probe = self.probe;
+        for (feature, weight) in self.vectors.entries(value) {
+            if probe.is_done() {
+                break;
+            }
+            let postings = &self.postings[feature];
+            let reads = probe.read_some(weight, postings.len());
+            let position = || postings.partition_point(|&(other, _)| other < value);
+            for &(other, theirs) in &postings[window(postings.len(), reads, position)] {
+                self.partial.add(other.0, weight * theirs);
+            }
+        }
+        self.keep_best(|other| other != value && can_pair(value, other));
+        self.gathered = value;
+        self.best().for_each(|other| self.vectors.prefetch_span(other));
+    }
+
+    fn keep_best(&mut self, is_eligible: impl Fn(ValueId) -> bool) {
+        let best = &mut self.best[..];
+        best.fill(0);
+        self.partial.drain(|value, cosine| {
+            let mut rank = Near { value: ValueId(value), cosine }.rank();
+            if best.last().is_some_and(|&bar| rank > bar) && is_eligible(ValueId(value)) {
+                for kept in &mut *best {
+                    (*kept, rank) = (rank.max(*kept), rank.min(*kept));
+                }
+            }
+        });
+    }
+
+    fn best(&self) -> impl Iterator<Item = ValueId> {
+        self.best.iter().take_while(|&&rank| rank != 0).map(|&rank| ValueId(!(rank as u32)))
+    }
+
+    /// Gives each its whole cosine, and keeps those that are near enough.
+    fn measure(&mut self, value: ValueId, near: &mut Vec<Near<ValueId>>) {
+        let features = self.vectors.row(value);
+        let word = |feature: u32| feature as usize / 64;
+        features.iter().for_each(|&feature| self.held[word(feature)] |= 1 << (feature % 64));
+        let holds = |feature| self.held[word(feature)] >> (feature % 64) & 1 == 1;
+        for near in near.iter_mut() {
+            near.cosine = self.vectors.cosine_given(value, holds, near.value);
+        }
+        features.iter().for_each(|&feature| self.held[word(feature)] = 0);
+        near.retain(|near| near.cosine >= self.least);
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use proptest::prelude::*;
+
+    use super::*;
+    use crate::config::{Kind, NeighbourRule};
+    use crate::prepare::field::{Cleaner, Field};
+
+    proptest! {
+        #![proptest_config(crate::base::seeded::property_config())]
+
+        #[test]
+        fn the_index_finds_what_comparing_all_pairs_finds(texts in prop::collection::vec("[abc]{1,8}", 0..20)) {
+            const LEAST: f32 = 0.47;
+            let field = Field::sample(Cleaner::Of(Kind::Text), &texts.iter().map(String::as_str).collect::<Vec<_>>());
+            let vectors = Vectors::of_grams(&field, 3);
+            let values = ValueId::all(vectors.len());
+            let rule = NeighbourRule { count: 20, min_similarity: LEAST.into(), ..Default::default() };
+            let graph = graph(&vectors, &SearchPlan::for_neighbours(&rule, vectors.len()), |_, _| true);
+            for value in values.clone() {
+                let mut found: Vec<ValueId> = graph[value].iter().map(|near| near.value).collect();
+                found.sort_unstable();
+                let near = values.clone().filter(|&other| other != value && vectors.cosine(value, other) >= LEAST);
+                prop_assert_eq!(found, near.collect::<Vec<_>>());
+            }
+        }
+    }
+}

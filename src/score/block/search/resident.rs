@@ -1,0 +1,131 @@
+//! The search of a register's values by a text that is not among them: takes its features, and
+//! gives the values that are most like it, and those that it most nearly contains.
+//!
+//! A name may be a small part of a query, so the cosine alone would prefer long names that share
+//! the query's other words.
+
+use std::cmp::Reverse;
+
+use super::sums::Sums;
+use super::{MANY_VALUES, Near, Probe, window};
+use crate::base::ids::ValueId;
+use crate::base::packed::Lists;
+use crate::prepare::field::{Vectors, Weighing};
+
+/// How many postings one query may read, among few values and among many.
+const BUDGETS: [usize; 2] = [5000, 1500];
+/// For so many that it may read, one of the values that they lead to is measured in full.
+const READ_PER_MEASURED: usize = 32;
+/// A query is known by this many of its rarest features.
+const MOST_FEATURES: usize = 256;
+
+pub(crate) struct Resident {
+    vectors: Vectors,
+    weighing: Weighing,
+    postings: Lists<(ValueId, f32)>,
+    /// How many values of each sort a search gives.
+    count: usize,
+}
+
+/// One thread's scratch space, by value and by feature. Both are empty between searches.
+pub(crate) struct Scratch {
+    partial: Sums,
+    query: Sums,
+}
+
+impl Default for Scratch {
+    fn default() -> Self {
+        Self {
+            partial: Sums::new(BUDGETS[0], 2 * BUDGETS[0]),
+            query: Sums::new(MOST_FEATURES, 4 * MOST_FEATURES),
+        }
+    }
+}
+
+impl Resident {
+    pub fn new((vectors, weighing): (Vectors, Weighing), count: usize) -> Self {
+        let postings = vectors.postings(super::indexed_among(vectors.len()));
+        Self { vectors, weighing, postings, count }
+    }
+
+    pub fn weighing(&self) -> &Weighing {
+        &self.weighing
+    }
+
+    /// Adds what it finds to `found`. `position` is where the query would sort among the values.
+    pub fn search(
+        &self,
+        mut features: Vec<u32>,
+        position: ValueId,
+        Scratch { partial, query }: &mut Scratch,
+        found: &mut Vec<ValueId>,
+    ) {
+        features.sort_unstable();
+        features.dedup();
+        features.truncate(MOST_FEATURES);
+        let budget = BUDGETS[usize::from(self.vectors.len() > MANY_VALUES)];
+        let mut probe = Probe::spending(budget);
+        for &feature in &features {
+            let idf = self.weighing.idf(feature);
+            query.add(feature, idf);
+            let postings = &self.postings[feature];
+            // One common word must not use up what the next ones need.
+            let reads = probe.read_some(0.0, postings.len().min(budget / 2));
+            let around = || postings.partition_point(|&(value, _)| value < position);
+            for &(value, weight) in &postings[window(postings.len(), reads, around)] {
+                partial.add(value.0, idf * weight);
+            }
+        }
+        let mut near = Vec::new();
+        partial.drain(|value, cosine| near.push(Near { value: ValueId(value), cosine }));
+        keep_highest(&mut near, budget / READ_PER_MEASURED, |near| near.cosine);
+
+        near.iter().for_each(|near| self.vectors.prefetch_span(near.value));
+        near.iter().for_each(|near| self.vectors.prefetch_row(near.value));
+        for near in &mut near {
+            let entries = self.vectors.entries(near.value);
+            near.cosine = entries.map(|(feature, weight)| query.get(feature) * weight).sum();
+        }
+        query.drain(|_, _| ());
+
+        let mut contained = near.clone();
+        keep_highest(&mut near, self.count, |near| near.cosine);
+        keep_highest(&mut contained, self.count, |near| {
+            near.cosine.powi(3) / self.vectors.length(near.value)
+        });
+        found.extend(near.iter().chain(&contained).map(|near| near.value));
+    }
+}
+
+/// In no order. No score is negative, so their bits sort as they do.
+fn keep_highest(
+    near: &mut Vec<Near<ValueId>>,
+    count: usize,
+    score: impl Fn(&Near<ValueId>) -> f32,
+) {
+    if near.len() > count {
+        near.select_nth_unstable_by_key(count, |near| (Reverse(score(near).to_bits()), near.value));
+        near.truncate(count);
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::config::Kind;
+    use crate::prepare::field::{Cleaner, Field};
+
+    #[test]
+    fn a_short_name_inside_a_query_is_found_beside_the_nearest_by_cosine() {
+        let field = Field::sample(Cleaner::Of(Kind::Verbatim), &["orr tarn", "a b c d v w x y z"]);
+        let search = Resident::new(Vectors::of_words_for_queries(field.words()), 1);
+        let numbers = field.words().texts().zip(0..).filter(|(word, _)| !"wxyz".contains(word));
+        let features = numbers.filter_map(|(_, number)| search.weighing().feature(number));
+        let mut found = Vec::new();
+        search.search(features.collect(), ValueId(0), &mut Scratch::default(), &mut found);
+        assert_eq!(
+            Vec::from_iter(found.iter().map(|&own| &field.values[own])),
+            ["a b c d v w x y z", "orr tarn"]
+        );
+    }
+}

@@ -1,0 +1,334 @@
+//! Takes an imported model's ladder of conditions, and gives the first that a pair meets. As in
+//! SQL, a condition on a missing value is neither true nor false.
+
+use std::cmp::Ordering;
+use std::mem::{swap, take};
+
+use super::distance::{within_damerau, within_levenshtein};
+use super::frequency::TermFrequencies;
+use super::{Comparer, Evidence, Memo, Pattern, measure};
+use crate::base::ids::{Pair, ProfileId, ValueId, ordered};
+use crate::base::packed::Lists;
+use crate::config::{
+    Adjustment, Condition, ConditionalLevel, Derived, Distance, Measure, Operand, Relation,
+};
+use crate::prepare::field::{Counted, Field, Profiles, Reading};
+
+pub(super) struct Conditions<'a> {
+    levels: Vec<BoundLevel<'a>>,
+    /// Each different measurement once, as one often serves several levels.
+    measurements: Vec<Measurement<'a>>,
+    names: Vec<String>,
+    first_field: &'a Field,
+}
+
+struct BoundLevel<'a> {
+    test: Test<'a>,
+    level: Option<u8>,
+    /// A field, and for each of its values the factor by which it is commoner than the level's u.
+    commonness: Option<(&'a Field, Vec<f64>)>,
+}
+
+enum Test<'a> {
+    All(Vec<Test<'a>>),
+    Any(Vec<Test<'a>>),
+    Not(Box<Test<'a>>),
+    Missing(Cell<'a>),
+    /// The usual first level, in one pass.
+    EitherMissing(Cell<'a>, Cell<'a>),
+    Equal(Cell<'a>, Cell<'a>),
+    Is(Cell<'a>, String),
+    /// Far quicker than measuring the distance.
+    Within(fn(&str, &str, usize) -> bool, [Cell<'a>; 2], usize),
+    Measured(usize, Relation, f64),
+}
+
+#[derive(Clone, Copy)]
+struct Cell<'a> {
+    field: &'a Field,
+    is_right: bool,
+}
+
+struct Measurement<'a> {
+    stated: (Measure, Vec<Operand>),
+    /// Each operand, with its field's values as numbers if the measure reads those.
+    operands: Vec<(Cell<'a>, Lists<f64>)>,
+}
+
+/// A batch of pairs, which go by their positions in it.
+struct Batch {
+    /// The earlier profile of each is on the left.
+    pairs: Vec<Pair>,
+    /// By measurement and pair, its result if it has been taken.
+    results: Vec<Option<Option<f64>>>,
+}
+
+fn field_of<'a>(profiles: &'a Profiles, value: &Derived) -> &'a Field {
+    &profiles[&vec![Reading::derived(value)]]
+}
+
+impl<'a> Conditions<'a> {
+    pub fn new(levels: &[ConditionalLevel], profiles: &'a Profiles) -> Self {
+        let first =
+            levels.iter().flat_map(ConditionalLevel::values).next().expect("the config is checked");
+        let mut all = Self {
+            levels: Vec::new(),
+            measurements: Vec::new(),
+            names: Vec::new(),
+            first_field: field_of(profiles, &first),
+        };
+        for ConditionalLevel { name, when, frequency } in levels {
+            let test = all.bind(when, profiles);
+            let level = name.as_ref().map(|_| all.names.len() as u8);
+            all.names.extend(name.clone());
+            all.levels.push(BoundLevel {
+                test,
+                level,
+                commonness: frequency.as_ref().map(|own| commonness(own, profiles)),
+            });
+        }
+        all
+    }
+
+    fn bind(&mut self, condition: &Condition, profiles: &'a Profiles) -> Test<'a> {
+        let cell = |operand: &Operand| Cell {
+            field: field_of(profiles, operand.value()),
+            is_right: matches!(operand, Operand::Right(_)),
+        };
+        match condition {
+            Condition::All(parts) => {
+                Test::All(parts.iter().map(|part| self.bind(part, profiles)).collect())
+            }
+            Condition::Any(parts)
+                if let [Condition::Missing(a), Condition::Missing(b)] = &parts[..] =>
+            {
+                Test::EitherMissing(cell(a), cell(b))
+            }
+            Condition::Any(parts) => {
+                Test::Any(parts.iter().map(|part| self.bind(part, profiles)).collect())
+            }
+            Condition::Not(part) => Test::Not(Box::new(self.bind(part, profiles))),
+            Condition::Missing(only) => Test::Missing(cell(only)),
+            Condition::Equal(a, b) => Test::Equal(cell(a), cell(b)),
+            Condition::Is(only, text) => Test::Is(cell(only), text.clone()),
+            Condition::Measured {
+                measure:
+                    Measure::Text(edits @ (Distance::Levenshtein | Distance::DamerauLevenshtein)),
+                of,
+                is: Relation::AtMost,
+                bound: bound @ 0.0..,
+                ..
+            } => {
+                let within = if *edits == Distance::Levenshtein {
+                    within_levenshtein
+                } else {
+                    within_damerau
+                };
+                Test::Within(within, [cell(&of[0]), cell(&of[1])], *bound as u32 as usize)
+            }
+            Condition::Measured { measure, of, is, bound, .. } => {
+                let stated = (*measure, of.clone());
+                let at = self
+                    .measurements
+                    .iter()
+                    .position(|measurement| measurement.stated == stated)
+                    .unwrap_or(self.measurements.len());
+                if at == self.measurements.len() {
+                    let with_numbers = |cell: Cell<'a>| {
+                        (
+                            cell,
+                            cell.field
+                                .values
+                                .iter()
+                                .take_while(|_| measure::reads_numbers(*measure))
+                                .map(measure::numbers)
+                                .collect(),
+                        )
+                    };
+                    self.measurements.push(Measurement {
+                        stated,
+                        operands: of.iter().map(cell).map(with_numbers).collect(),
+                    });
+                }
+                Test::Measured(at, *is, *bound)
+            }
+        }
+    }
+
+    /// Leaves in `kept` the pairs for which a test is known to be `wanted`, and moves the rest.
+    fn select(
+        &self,
+        test: &Test,
+        wanted: bool,
+        batch: &mut Batch,
+        kept: &mut Vec<u32>,
+        rest: &mut Vec<u32>,
+    ) {
+        let Batch { pairs, results } = batch;
+        match test {
+            Test::Not(part) => self.select(part, !wanted, batch, kept, rest),
+            Test::All(parts) | Test::Any(parts) if matches!(test, Test::All(_)) == wanted => {
+                parts.iter().for_each(|part| self.select(part, wanted, batch, kept, rest));
+            }
+            Test::All(parts) | Test::Any(parts) => {
+                let mut open = take(kept);
+                for part in parts {
+                    let mut tried = take(&mut open);
+                    self.select(part, wanted, batch, &mut tried, &mut open);
+                    kept.append(&mut tried);
+                }
+                rest.append(&mut open);
+            }
+            Test::Missing(only) => part(kept, rest, |at| only.code(pairs[at]).is_none() == wanted),
+            Test::EitherMissing(a, b) => part(kept, rest, |at| {
+                (a.code(pairs[at]).is_none() | b.code(pairs[at]).is_none()) == wanted
+            }),
+            Test::Equal(a, b) if std::ptr::eq(a.field, b.field) => part(kept, rest, |at| {
+                let a = a.code(pairs[at]);
+                let b = b.code(pairs[at]);
+                a.is_some() & b.is_some() & ((a == b) == wanted)
+            }),
+            Test::Equal(a, b) => part(kept, rest, |at| {
+                both([*a, *b], pairs[at]).is_some_and(|(a, b)| (a == b) == wanted)
+            }),
+            Test::Is(only, text) => part(kept, rest, |at| {
+                only.text(pairs[at]).is_some_and(|own| (own == text) == wanted)
+            }),
+            Test::Within(within, cells, edits) => {
+                part(kept, rest, |at| {
+                    both(*cells, pairs[at]).is_some_and(|(a, b)| within(a, b, *edits) == wanted)
+                });
+            }
+            Test::Measured(measurement, relation, bound) => part(kept, rest, |at| {
+                let result = *results[measurement * pairs.len() + at]
+                    .get_or_insert_with(|| self.measurements[*measurement].read(pairs[at]));
+                result.is_some_and(|result| relates(result, *relation, *bound) == wanted)
+            }),
+        }
+    }
+}
+
+/// Without a branch, since the outcomes cannot be predicted.
+#[inline]
+fn part(kept: &mut Vec<u32>, rest: &mut Vec<u32>, mut passes: impl FnMut(usize) -> bool) {
+    let mut kept_count = 0;
+    let mut rest_count = rest.len();
+    rest.resize(rest_count + kept.len(), 0);
+    for next in 0..kept.len() {
+        let at = kept[next];
+        let passed = passes(kept[next] as usize);
+        kept[kept_count] = at;
+        rest[rest_count] = at;
+        kept_count += usize::from(passed);
+        rest_count += usize::from(!passed);
+    }
+    kept.truncate(kept_count);
+    rest.truncate(rest_count);
+}
+
+#[inline]
+fn both<'a>([a, b]: [Cell<'a>; 2], pair: Pair) -> Option<(&'a str, &'a str)> {
+    a.text(pair).zip(b.text(pair))
+}
+
+fn relates(result: f64, relation: Relation, bound: f64) -> bool {
+    // In DuckDB, what is not a number is greater than any that is.
+    let order = result.partial_cmp(&bound).unwrap_or(Ordering::Greater);
+    match relation {
+        Relation::Below => order.is_lt(),
+        Relation::AtMost => order.is_le(),
+        Relation::Exactly => order.is_eq(),
+        Relation::AtLeast => order.is_ge(),
+        Relation::Above => order.is_gt(),
+    }
+}
+
+fn commonness<'a>(adjustment: &Adjustment, profiles: &'a Profiles) -> (&'a Field, Vec<f64>) {
+    let field = field_of(profiles, &Derived::plain(&adjustment.column));
+    let (holders, total) = field.counts_by_value(Counted::RowsPerValue, || {
+        let rows = field.profiles_by_value();
+        (rows.iter().map(|rows| rows.len() as u32).collect(), rows.items().len() as u64)
+    });
+    let factor = |holders: u32| {
+        let frequency = f64::from(holders) / total.max(1) as f64;
+        (frequency.max(adjustment.least_frequency) / adjustment.u).powf(adjustment.weight)
+    };
+    (field, holders.into_iter().map(factor).collect())
+}
+
+impl<'a> Cell<'a> {
+    #[inline]
+    fn code(self, (left, right): Pair) -> Option<ValueId> {
+        self.field.cell(if self.is_right { right } else { left })
+    }
+
+    #[inline]
+    fn text(self, pair: Pair) -> Option<&'a str> {
+        Some(&self.field.values[self.code(pair)?])
+    }
+}
+
+impl Measurement<'_> {
+    fn read(&self, pair: Pair) -> Option<f64> {
+        let measure = self.stated.0;
+        if measure::reads_numbers(measure) {
+            let mut all = [&[][..]; 4];
+            for ((cell, numbers), own) in self.operands.iter().zip(&mut all) {
+                *own = &numbers[cell.code(pair)?];
+            }
+            return measure::of_numbers(measure, &all[..self.operands.len()]);
+        }
+        measure::of_texts(measure, self.operands[0].0.text(pair), self.operands[1].0.text(pair))
+    }
+}
+
+impl Comparer for Conditions<'_> {
+    fn levels(&self) -> Vec<String> {
+        self.names.clone()
+    }
+
+    fn level(&self, left: ProfileId, right: ProfileId, memo: &mut Memo) -> Option<u8> {
+        let mut evidence = [Evidence::NONE];
+        self.add(0, None, &[(left, right)], memo, &mut evidence);
+        evidence[0].pattern.level(0).map(|level| level as u8)
+    }
+
+    fn field(&self) -> &Field {
+        self.first_field
+    }
+
+    /// Takes a condition at a time over all the pairs that are left, which keeps each loop plain.
+    fn add(
+        &self,
+        at: usize,
+        _: Option<&TermFrequencies>,
+        pairs: &[Pair],
+        _: &mut Memo,
+        all: &mut [Evidence],
+    ) {
+        // The size of a batch has no bound, and so many results would not fit the cache.
+        const AT_ONCE: usize = 1024;
+        for (pairs, all) in pairs.chunks(AT_ONCE).zip(all.chunks_mut(AT_ONCE)) {
+            let results = vec![None; pairs.len() * self.measurements.len()];
+            let mut batch =
+                Batch { pairs: pairs.iter().map(|&(a, b)| ordered(a, b)).collect(), results };
+            let mut open = Vec::from_iter(0..pairs.len() as u32);
+            let mut passed = Vec::with_capacity(pairs.len());
+            for level in &self.levels {
+                swap(&mut open, &mut passed);
+                self.select(&level.test, true, &mut batch, &mut passed, &mut open);
+                let mut pattern = Pattern::NONE;
+                pattern.set(at, level.level);
+                for pair in passed.drain(..).map(|pair| pair as usize) {
+                    all[pair].pattern.add(pattern);
+                    if let Some((field, factors)) = &level.commonness {
+                        let own = [pairs[pair].0, pairs[pair].1]
+                            .map(|row| field.cell(row).map(|code| factors[code]));
+                        all[pair].commonness *=
+                            own.into_iter().flatten().reduce(f64::max).unwrap_or(1.0);
+                    }
+                }
+            }
+        }
+    }
+}

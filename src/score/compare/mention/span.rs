@@ -1,0 +1,168 @@
+//! Takes a query and a name, and gives where the name lies in the query and which words pair.
+
+use std::ops::Range;
+
+use super::{mask_of, positions_in};
+use crate::prepare::field::{Query, Word, WordTexts, Words};
+use crate::score::compare::alignment::{Alignment, rarity};
+use crate::score::compare::presets::organisation::Spelling;
+
+/// What a run loses for each word in it that the name lacks, and for each break. A rare word gains
+/// 1.
+const COST_OF_GAP: f32 = 0.12;
+const COST_OF_BREAK: f32 = 0.05;
+
+pub(crate) struct Mention<'a> {
+    pub(super) name: &'a str,
+    /// The name is its first side.
+    pub(super) alignment: Alignment<'a>,
+    /// A bit for each of the query's words that is paired.
+    pub(super) paired: u64,
+    /// From the first of those to the last. Without any, the clause that is spelt most alike.
+    pub(super) span: Range<usize>,
+}
+
+impl<'a> Mention<'a> {
+    pub fn of(query: &'a Query, name: &'a str, words: &'a [Word]) -> Self {
+        let around = match best_run(query, words) {
+            Some((run, 0)) => run,
+            // The words that are missing may be next to it in another spelling.
+            Some((run, missing)) => {
+                let clause = query.clause_around(run.clone());
+                let reach = missing + 2;
+                run.start.saturating_sub(reach).max(clause.start)..(run.end + reach).min(clause.end)
+            }
+            None => likest_clause(query, name),
+        };
+        let around = around.start..around.end.min(around.start + Words::MOST_PER_VALUE);
+        let alignment =
+            Alignment::of_words(query, words, &query.words[around.clone()]).with_cognates(query);
+        let is_paired = |at: &usize| alignment.sides[1].is_paired(at - around.start);
+        let paired: u64 = around.clone().filter(is_paired).map(|at| 1 << at).sum();
+        let span = match paired {
+            0 => around,
+            _ => paired.trailing_zeros() as usize..paired.ilog2() as usize + 1,
+        };
+        Self { name, alignment, paired, span }
+    }
+
+    /// The rarity of the words that are found, less that of the name's others.
+    pub fn balance(&self) -> f32 {
+        self.alignment.shared - rarity(self.alignment.sides[0].extras())
+    }
+
+    /// Whether every word of the name is found.
+    pub fn is_whole(&self) -> bool {
+        !self.alignment.sides[0].has_extras()
+    }
+
+    /// Whether the query has another number or direction where the name has one, as Fund II has for
+    /// Fund III.
+    pub fn names_a_sibling(&self, query: &Query) -> bool {
+        let is_number = |word: &Word| {
+            word.mark.is_number() || query.text(word).bytes().all(|byte| byte.is_ascii_digit())
+        };
+        let around = self.span.start.saturating_sub(1)..query.words.len().min(self.span.end + 1);
+        let added = positions_in(mask_of(around) & !self.paired).map(|at| &query.words[at]);
+        self.alignment.sides[0].extras().any(|missing| {
+            let contradicts = |other: &Word| {
+                is_number(missing) && is_number(other)
+                    || missing.mark.is_direction()
+                        && other.mark.is_direction()
+                        && missing.mark != other.mark
+            };
+            added.clone().any(contradicts)
+        })
+    }
+
+    /// In words for people.
+    pub fn describe(&self, query: &Query) -> String {
+        let listed = |words: &mut dyn Iterator<Item = &Word>| {
+            let words = Vec::from_iter(words.map(|word| query.text(word)));
+            let more = if words.len() > 5 { " …" } else { "" };
+            (!words.is_empty())
+                .then(|| format!("\"{}{more}\"", words[..words.len().min(5)].join(" ")))
+        };
+        let others = mask_of(0..query.words.len()) & !self.paired;
+        let lacks = listed(&mut self.alignment.sides[0].extras());
+        let adds = listed(&mut positions_in(others).map(|at| &query.words[at]));
+        let name = self.name;
+        match (lacks, adds) {
+            _ if self.paired == 0 => format!("no word of \"{name}\""),
+            _ if self.names_a_sibling(query) => {
+                format!("\"{name}\" with another number or direction")
+            }
+            (None, None) => format!("all of \"{name}\""),
+            (None, Some(adds)) => format!("all of \"{name}\", with {adds}"),
+            (Some(lacks), None) => format!("\"{name}\" without {lacks}"),
+            (Some(lacks), Some(adds)) => format!("\"{name}\" without {lacks}, with {adds}"),
+        }
+    }
+}
+
+/// The run of the query that has most of a name's words with least between them, and how many it
+/// lacks. None if they share no word.
+fn best_run(query: &Query, name: &[Word]) -> Option<(Range<usize>, usize)> {
+    let places_in_name = |word: &Word| {
+        name.iter().rev().fold(0_u32, |bits, own| bits << 1 | u32::from(own.number == word.number))
+    };
+    let mut places = [0; Query::MOST_WORDS];
+    query.words.iter().zip(&mut places).for_each(|(word, bits)| *bits = places_in_name(word));
+
+    let mut best = None;
+    let mut highest = 0.0;
+    for start in (0..query.words.len()).filter(|&start| places[start] != 0) {
+        let mut found = 0_u32;
+        let mut score = 0.0;
+        for (at, own) in
+            places[..query.words.len()].iter().enumerate().skip(start).take(name.len() + 6)
+        {
+            let free = own & !found;
+            found |= free & free.wrapping_neg();
+            score += if free == 0 { -COST_OF_GAP } else { query.words[at].rarity + COST_OF_GAP };
+            score -= COST_OF_BREAK * f32::from(at > start && query.after_break >> at & 1 == 1);
+            if score > highest {
+                highest = score;
+                best = Some((start..at + 1, name.len() - found.count_ones() as usize));
+            }
+        }
+    }
+    best
+}
+
+fn likest_clause(query: &Query, name: &str) -> Range<usize> {
+    let starts = positions_in(query.after_break | 1);
+    let clauses = starts.map(|start| query.clause_around(start..start + 1));
+    let unlikeness = |clause: &Range<usize>| {
+        std::cmp::Reverse(Spelling::of([name, query.phrase(clause.clone())]).shared_trigrams)
+    };
+    clauses.min_by_key(unlikeness).unwrap_or(0..0)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::base::ids::ValueId;
+    use crate::config::Kind;
+    use crate::prepare::field::clean::vocabulary::GENERAL;
+    use crate::prepare::field::{Cleaner, Field, WordNumbers};
+
+    #[test]
+    fn a_name_is_found_where_its_words_stand_together() {
+        let names = Field::sample(Cleaner::Of(Kind::OrganisationName), &["Tarn Marine College"]);
+        let words = names.words();
+        for (raw, span, described) in [
+            ("Tarn Clinic, Marine College of Tarn", "marine college tarn", "all of"),
+            ("EFT TARN MARINE COLL 4471", "tarn marine coll", "with \"eft 4471\""),
+            ("Leeds, TARNMARINECOLLEGE", "tarnmarinecollege", "with \"leeds\""),
+            ("Colegio, Collegium Marino Tarn", "collegium marino tarn", "with \"colegio\""),
+            ("Tarn College", "tarn college", "without \"marine\""),
+        ] {
+            let query = Query::of(raw, &GENERAL, words, &WordNumbers::of(words)).unwrap();
+            let mention =
+                Mention::of(&query, &names.values[ValueId(0)], &words.of_value[ValueId(0)]);
+            assert_eq!(query.phrase(mention.span.clone()), span);
+            assert!(mention.describe(&query).contains(described), "{}", mention.describe(&query));
+        }
+    }
+}

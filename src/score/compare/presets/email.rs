@@ -1,0 +1,47 @@
+//! Takes two email addresses, and gives a level by their domains and mailboxes.
+
+use super::Definition;
+use crate::base::ids::ValueId;
+use crate::config::Config;
+use crate::config::lexicon::LEXICON;
+use crate::prepare::field::clean::email;
+use crate::prepare::field::{Field, Owners};
+use crate::score::compare::Comparer;
+use crate::score::compare::by_value::ByValue;
+use crate::score::compare::level::levels;
+
+levels! {
+    pub(super) enum EmailLevel {
+        Equal = "equal",
+        /// The same domain, and not a free-mail provider's.
+        Domain = "domain",
+        /// The same mailbox elsewhere, and not a generic one such as `info`.
+        Mailbox = "mailbox",
+        Other = "other",
+    }
+}
+
+pub(super) struct Email;
+
+impl Definition for Email {
+    fn bind<'a>(&self, fields: &[&'a Field], _: &Config, _: &Owners) -> Box<dyn Comparer + 'a> {
+        Box::new(ByValue { field: fields[0], judge })
+    }
+}
+
+fn judge(field: &Field, a: ValueId, b: ValueId) -> EmailLevel {
+    let a = &field.values[a];
+    let b = &field.values[b];
+    let mailbox = |address| {
+        str::split(address, '@')
+            .next()
+            .filter(|name| !LEXICON.email.generic_mailboxes.contains(*name))
+    };
+    if email::own_domain(a).is_some_and(|domain| Some(domain) == email::own_domain(b)) {
+        EmailLevel::Domain
+    } else if mailbox(a).is_some() && mailbox(a) == mailbox(b) {
+        EmailLevel::Mailbox
+    } else {
+        EmailLevel::Other
+    }
+}

@@ -1,0 +1,189 @@
+//! Takes a comparison as a config states it, and gives the fields that it reads, its comparer and
+//! its prior.
+//!
+//! Each preset is one file, with its levels, how a pair falls on them, and what each class of pair
+//! is assumed to show. A new one needs such a file, a variant of [`Preset`] and a line in
+//! [`definition`]. A saved model names its levels, so a preset's levels keep their names and their
+//! meaning.
+
+mod contact;
+mod date;
+mod email;
+pub(super) mod group;
+pub(super) mod identifier;
+mod ladders;
+mod legal_form;
+mod meaning;
+mod model_codes;
+pub(super) mod organisation;
+mod person;
+mod place;
+mod postcode;
+mod specification;
+mod street;
+mod text;
+
+use super::conditions::Conditions;
+use super::ladder::Ladder;
+use super::{Comparer, Prior};
+use crate::config::{Comparison, Config, Kind, Preset};
+use crate::prepare::field::{Cleaner, Field, Owners, Profiles, Reading, Recipe, name_recipe};
+
+/// All that a preset is.
+trait Definition {
+    /// The fields that it reads. Most read one, with each column cleaned as its kind.
+    fn recipes(&self, stated: Stated) -> Vec<Recipe> {
+        vec![stated.own()]
+    }
+
+    /// Takes those fields, in the same order.
+    fn bind<'a>(
+        &self,
+        fields: &[&'a Field],
+        config: &Config,
+        owners: &Owners,
+    ) -> Box<dyn Comparer + 'a>;
+
+    /// `chance` has each level's share of all pairs. Most presets assume only how often a class
+    /// agrees.
+    fn prior(&self, stated: Stated, chance: &[f64]) -> Prior {
+        stated.usual_prior(chance)
+    }
+}
+
+fn definition(preset: Preset) -> &'static dyn Definition {
+    match preset {
+        Preset::OrganisationName => &organisation::OrganisationName,
+        Preset::LegalForm => &legal_form::LegalForm,
+        Preset::Group => &group::Group,
+        Preset::Place => &place::Place,
+        Preset::Contact => &contact::Contact,
+        Preset::Identifier => &identifier::Identifier,
+        Preset::PersonName => &person::PersonName,
+        Preset::Email => &email::Email,
+        Preset::Postcode => &postcode::Postcode,
+        Preset::Street => &street::Street,
+        Preset::Date => &date::Date,
+        Preset::ModelCodes => &model_codes::Codes,
+        Preset::Specifications => &specification::Specification,
+        Preset::Semantic => &meaning::Meaning,
+        Preset::Text => &text::Text,
+        Preset::Phone => &ladders::PHONE,
+        Preset::Code => &ladders::CODE,
+        Preset::Category => &ladders::CATEGORY,
+        Preset::Number => &ladders::NUMBER,
+    }
+}
+
+/// The fields that a comparison reads.
+pub(crate) fn recipes(comparison: &Comparison, config: &Config) -> Vec<Recipe> {
+    let stated = Stated { comparison, config };
+    match comparison.preset {
+        Some(preset) => definition(preset).recipes(stated),
+        None if comparison.conditions.is_empty() => vec![stated.own()],
+        None => {
+            let values = comparison.conditions.iter().flat_map(|level| level.values());
+            values.map(|value| vec![Reading::derived(&value)]).collect()
+        }
+    }
+}
+
+pub(super) fn bind<'a>(
+    comparison: &Comparison,
+    config: &Config,
+    profiles: &'a Profiles,
+    owners: &Owners,
+) -> Box<dyn Comparer + 'a> {
+    if !comparison.conditions.is_empty() {
+        return Box::new(Conditions::new(&comparison.conditions, profiles));
+    }
+    let fields: Vec<&Field> =
+        recipes(comparison, config).iter().map(|recipe| &profiles[recipe]).collect();
+    match comparison.preset {
+        Some(preset) => definition(preset).bind(&fields, config, owners),
+        None => Box::new(Ladder::new(fields[0], &comparison.levels)),
+    }
+}
+
+/// `chance` has each level's share of all pairs.
+pub(crate) fn prior(comparison: &Comparison, config: &Config, chance: &[f64]) -> Prior {
+    let stated = Stated { comparison, config };
+    match comparison.preset {
+        Some(preset) => definition(preset).prior(stated, chance),
+        None => stated.usual_prior(chance),
+    }
+}
+
+/// A comparison, within its config.
+#[derive(Clone, Copy)]
+struct Stated<'a> {
+    comparison: &'a Comparison,
+    config: &'a Config,
+}
+
+impl<'a> Stated<'a> {
+    fn columns(self) -> impl Iterator<Item = &'a String> {
+        self.comparison.columns.iter()
+    }
+
+    fn columns_of(self, kind: Kind) -> impl Iterator<Item = &'a String> {
+        self.columns().filter(move |column| self.config.kind_of(column) == kind)
+    }
+
+    /// Every column, cleaned as its kind.
+    fn own(self) -> Recipe {
+        self.columns()
+            .map(|column| Reading::new(column, Cleaner::Of(self.config.kind_of(column))))
+            .collect()
+    }
+
+    /// The same for names, which may run on into the next column.
+    fn names(self, cleaner: Option<Cleaner>) -> Recipe {
+        name_recipe(&self.comparison.columns, self.config, cleaner)
+    }
+
+    /// Every column, through one cleaner.
+    fn all(self, cleaner: Cleaner) -> Recipe {
+        self.columns().map(|column| Reading::new(column, cleaner)).collect()
+    }
+
+    /// The columns of a kind, through a cleaner.
+    fn read(self, kind: Kind, cleaner: Cleaner) -> Recipe {
+        self.columns_of(kind).map(|column| Reading::new(column, cleaner)).collect()
+    }
+
+    /// The columns of a kind, cleaned as that.
+    fn of_kind(self, kind: Kind) -> Recipe {
+        self.read(kind, Cleaner::Of(kind))
+    }
+
+    /// The lines of an address, as one text.
+    fn address_lines(self, cleaner: Cleaner) -> Recipe {
+        let columns: Vec<String> = self.columns_of(Kind::Street).cloned().collect();
+        Recipe::from_iter((!columns.is_empty()).then_some(Reading::joined(columns, cleaner)))
+    }
+
+    fn is_about_organisations(self) -> bool {
+        self.config.organisation_columns().is_some()
+    }
+
+    /// What the config's name model has learned for this preset. `chance` has its levels.
+    fn learned_prior(self, chance: &[f64]) -> Option<Prior> {
+        let learned = self.config.learned_priors()?.presets.get(&self.comparison.preset?)?;
+        (learned.shares[0].len() == chance.len()).then(|| Prior::learned(learned))
+    }
+
+    /// For any ladder. Sisters and neighbours share what goes with a place or a household, and
+    /// little else.
+    fn usual_prior(self, chance: &[f64]) -> Prior {
+        let kind = self.config.kind_of(&self.comparison.columns[0]);
+
+        let prior = |agreement, pulls| Prior::from_agreement(agreement, pulls, chance);
+        match (self.is_about_organisations(), kind.goes_with_a_place()) {
+            (true, true) => prior([0.7, 0.6, 0.0, 0.4], [0.2, 0.3, 0.3, 0.1]),
+            (true, false) => prior([0.5, 0.2, 0.0, 0.01], [0.1, 0.3, 0.5, 0.3]),
+            (false, true) => prior([0.8, 0.6, 0.0, 0.7], [0.5, 0.3, 0.3, 0.3]),
+            (false, false) => prior([0.9, 0.2, 0.0, 0.0], [0.5, 0.7, 0.5, 0.9]),
+        }
+    }
+}

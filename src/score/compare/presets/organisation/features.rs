@@ -1,0 +1,280 @@
+//! Takes two profiles' names, and gives the numbers that a name model's trees read.
+//!
+//! No feature names a word, which is why the trees cross languages: a word is known only by its
+//! length, its place and how many of the file's names have it. Trees name a feature by its
+//! position, so a released one keeps its position and its meaning, and new ones go at the end.
+
+use super::further::FurtherNames;
+use super::owners_per_word;
+use super::setting::Setting;
+use super::shape::{Shape, classify};
+use super::spelling::Spelling;
+use crate::score::compare::Level;
+use crate::score::compare::alignment::{Alignment, Side, rarity};
+
+use crate::base::ids::{ProfileId, ValueId};
+use crate::base::packed::prefetch;
+use crate::prepare::field::{Field, Owners, Word, Words};
+
+/// The profiles' names, each as its record has it.
+pub(super) struct Mentions<'a> {
+    pub names: &'a Field,
+    further: FurtherNames<'a>,
+    pub owners_per_word: Vec<u32>,
+    /// By profile.
+    settings: Vec<Setting>,
+    /// By profile, the first of the run that has the same names and setting, and so its features.
+    pub first_alike: Vec<ProfileId>,
+}
+
+/// The closest of two profiles' names.
+pub(super) struct Closest<'a> {
+    pub shape: Shape,
+    pub alignment: Alignment<'a>,
+    pub names: [ValueId; 2],
+    /// The shape of their first names, which may be further apart.
+    pub first_shape: Shape,
+}
+
+impl<'a> Mentions<'a> {
+    pub fn new(
+        names: &'a Field,
+        forms: &Field,
+        bracketed: &Field,
+        address: &[&Field],
+        owners: &Owners,
+    ) -> Self {
+        let (settings, owners_per_word) = rayon::join(
+            || Setting::of_all(names, forms, bracketed, address),
+            || owners_per_word(names, owners),
+        );
+        let mut first = ProfileId(0);
+        let first_alike = names.profiles().map(|profile| {
+            if (names.cell(profile), settings[profile]) != (names.cell(first), settings[first]) {
+                first = profile;
+            }
+            first
+        });
+        let first_alike = first_alike.collect();
+        Self { names, further: FurtherNames::new(names), owners_per_word, settings, first_alike }
+    }
+
+    /// Brings what is known of some profiles into the cache.
+    pub fn prefetch(&self, profiles: &[ProfileId]) {
+        for profile in profiles {
+            prefetch(&self.first_alike, profile.index());
+            prefetch(&self.settings, profile.index());
+        }
+        self.names.prefetch_words(profiles);
+    }
+
+    /// None unless both profiles have a name.
+    pub fn closest(&self, left: ProfileId, right: ProfileId) -> Option<Closest<'a>> {
+        let align = |(a, b)| {
+            let alignment = Alignment::of(self.names.words(), a, b);
+            let shape = classify(&alignment, self.names, a, b);
+            Closest { shape, alignment, names: [a, b], first_shape: shape }
+        };
+        let first = align((self.names.first(left)?, self.names.first(right)?));
+        let first_shape = first.shape;
+        // Further names have more chances to be a little alike, so they must be nearly equal.
+        let further = self.further.pairs(left, right).map(align);
+        let closest = further
+            .filter(|other| other.shape < first_shape && other.shape <= Shape::Abbreviated)
+            .min_by_key(|other| other.shape);
+        Some(Closest { first_shape, ..closest.unwrap_or(first) })
+    }
+
+    /// Whether each of two profiles has a legal form.
+    pub fn are_legal_names(&self, left: ProfileId, right: ProfileId) -> bool {
+        self.settings[left].has_form && self.settings[right].has_form
+    }
+
+    pub fn features(&self, profiles: [ProfileId; 2], closest: &Closest) -> Features {
+        let Closest { alignment, names, .. } = closest;
+        let spelling = Spelling::of(names.map(|name| &self.names.values[name]));
+        let side = |at: usize| {
+            let is_first = self.names.first(profiles[at]) == Some(names[at]);
+            let setting = self.settings[profiles[at]];
+            let setting = if is_first {
+                setting
+            } else {
+                Setting { has_form: setting.has_form, ..Setting::default() }
+            };
+            self.side(alignment.sides[at], setting, is_first, spelling.lengths[at])
+        };
+        let mut sides = [side(0), side(1)];
+        // So the order of the two profiles changes nothing.
+        if sides[0] > sides[1] {
+            sides.swap(0, 1);
+        }
+        let is_slip =
+            spelling.edits() <= 2 && 8 * spelling.edits() <= spelling.lengths.iter().sum();
+        let is_respelt = closest.first_shape <= Shape::Abbreviated || is_slip;
+        Features { sides, pair: self.pair(closest, &spelling), is_respelt }
+    }
+
+    fn side(
+        &self,
+        side: Side,
+        setting: Setting,
+        is_first: bool,
+        letters: u32,
+    ) -> [f32; SIDE.len()] {
+        let extra = rarity(side.extras());
+        let whole = rarity(side.words.iter());
+        let rarest = side.extras().max_by(|a, b| a.rarity.total_cmp(&b.rarity));
+        let count = side.extras().count() as f32;
+        let share_in = |mask: u32| side.extras_among(mask) as f32 / count.max(1.0);
+        [
+            extra,
+            count,
+            extra / whole.max(f32::MIN_POSITIVE),
+            rarest.map_or(0.0, |word| word.rarity),
+            rarest.map_or(0.0, |word| word.length.into()),
+            side.extras().map(|word| word.rarity).reduce(f32::min).unwrap_or(0.0),
+            self.fewest_owners(side.extras()),
+            f32::from(!side.is_paired(0)),
+            f32::from(!side.is_paired(side.words.len().saturating_sub(1))),
+            f32::from(side.extras().any(|word| word.has_digit || word.mark.is_number())),
+            share_in(setting.in_brackets),
+            share_in(setting.in_address),
+            whole,
+            letters as f32,
+            side.words.first().map_or(0.0, |word| word.rarity),
+            f32::from(setting.has_form),
+            f32::from(!is_first),
+        ]
+    }
+
+    fn pair(&self, closest: &Closest, spelling: &Spelling) -> [f32; PAIR.len()] {
+        let Alignment { sides: [a, b], shared, solid, loose } = closest.alignment;
+        let is_in =
+            |side: Side, word: &Word| side.words.iter().any(|own| own.number == word.number);
+        let equal = || a.words.iter().filter(move |word| is_in(b, word));
+        let respelt = || {
+            a.paired()
+                .filter(move |word| !is_in(b, word))
+                .chain(b.paired().filter(move |word| !is_in(a, word)))
+        };
+        let start = a.words.iter().zip(b.words).take_while(|(a, b)| a.number == b.number);
+        let [extra_a, extra_b] = closest.alignment.extra();
+        let ratio = |part: u32, whole: u32| part as f32 / whole.max(1) as f32;
+        let [length_a, length_b] = spelling.lengths;
+        let shorter = length_a.min(length_b);
+        let edits = spelling.edits();
+        let [trigrams_a, trigrams_b] = spelling.trigrams;
+        [
+            closest.shape.position().into(),
+            closest.first_shape.position().into(),
+            shared,
+            shared / (shared + (extra_a + extra_b) / 2.0).max(f32::MIN_POSITIVE),
+            solid as f32,
+            loose as f32,
+            equal().map(|word| word.rarity).fold(0.0, f32::max),
+            equal().map(|word| word.rarity).reduce(f32::min).unwrap_or(0.0),
+            self.fewest_owners(equal()),
+            rarity(start.map(|(word, _)| word)),
+            respelt().count() as f32,
+            respelt().map(|word| word.rarity).fold(0.0, f32::max),
+            edits as f32,
+            ratio(edits, length_a + length_b),
+            ratio(spelling.in_order, shorter),
+            spelling.common_start as f32,
+            ratio(spelling.common_start, shorter),
+            ratio(spelling.common_end, shorter),
+            ratio(spelling.shared_trigrams, trigrams_a.min(trigrams_b)),
+            ratio(2 * spelling.shared_trigrams, trigrams_a + trigrams_b),
+            respelt().map(|word| word.length).min().unwrap_or(0).into(),
+            [a, b]
+                .iter()
+                .filter(|side| {
+                    side.is_paired(0)
+                        && side.words.first().is_some_and(|word| !is_in(a, word) || !is_in(b, word))
+                })
+                .count() as f32,
+            self.names.words().total.min(Words::FEWEST_TO_COUNT) as f32,
+        ]
+    }
+
+    /// How many parties have the most exclusive of some words; very many if there is none.
+    fn fewest_owners<'w>(&self, words: impl Iterator<Item = &'w Word>) -> f32 {
+        words
+            .map(|word| self.owners_per_word[word.number as usize].max(1))
+            .min()
+            .unwrap_or(u32::MAX) as f32
+    }
+}
+
+/// Of one name. Its extra words are those that have no partner in the other.
+const SIDE: [&str; 17] = [
+    "extra_rarity",
+    "extra_words",
+    "extra_share",
+    "rarest_extra",
+    "rarest_extra_length",
+    "commonest_extra",
+    "extra_owners",
+    "starts_with_extra",
+    "ends_with_extra",
+    "extra_number",
+    "extras_in_brackets",
+    "extras_in_address",
+    "rarity",
+    "letters",
+    "first_rarity",
+    "has_form",
+    "is_further_name",
+];
+
+/// Of both. A respelt word is paired with another spelling of itself.
+const PAIR: [&str; 23] = [
+    "shape",
+    "first_shape",
+    "shared_rarity",
+    "shared_share",
+    "solid_pairings",
+    "loose_pairings",
+    "rarest_shared",
+    "commonest_shared",
+    "shared_owners",
+    "start_rarity",
+    "respelt_words",
+    "rarest_respelt",
+    "edits",
+    "edit_share",
+    "in_order_share",
+    "common_start",
+    "common_start_share",
+    "common_end_share",
+    "trigram_containment",
+    "trigram_share",
+    "shortest_respelt",
+    "first_words_respelt",
+    "names_in_small_file",
+];
+
+pub(crate) struct Features {
+    /// The name with less of its own, then the other.
+    sides: [[f32; SIDE.len()]; 2],
+    pair: [f32; PAIR.len()],
+    /// Whether the names differ only in how they are spelt or abbreviated.
+    pub is_respelt: bool,
+}
+
+impl Features {
+    pub const COUNT: usize = 2 * SIDE.len() + PAIR.len();
+
+    pub fn names() -> impl Iterator<Item = String> {
+        let of_side = |side| SIDE.map(|name| format!("{side}_{name}"));
+        ["lesser", "greater"].into_iter().flat_map(of_side).chain(PAIR.map(String::from))
+    }
+
+    pub fn values(&self) -> [f32; Self::COUNT] {
+        let mut values = [0.0; _];
+        let (sides, pair) = values.split_at_mut(2 * SIDE.len());
+        sides.copy_from_slice(self.sides.as_flattened());
+        pair.copy_from_slice(&self.pair);
+        values
+    }
+}

@@ -1,0 +1,125 @@
+//! Takes two people's names, whole or one part at a time, and gives a level.
+
+use super::{Definition, Stated};
+use crate::base::ids::{ProfileId, ValueId};
+use crate::config::{Config, Kind};
+use crate::prepare::field::{Field, Owners, Recipe, recipe_of};
+use crate::score::compare::alignment::Alignment;
+use crate::score::compare::distance::{jaro_winkler, within_typos};
+use crate::score::compare::level::levels;
+use crate::score::compare::{Comparer, Level, Memo, Prior};
+
+levels! {
+    enum PersonLevel {
+        Equal = "equal",
+        /// Equal but for a typo or the order of words.
+        Spelling = "spelling",
+        /// Given and family name have changed places.
+        Swapped = "swapped",
+        /// One shortens the other, or leaves a name out.
+        Shortened = "shortened",
+        Similar = "similar",
+        Faint = "faint",
+        Other = "other",
+    }
+}
+
+pub(super) struct PersonName;
+
+impl Definition for PersonName {
+    fn recipes(&self, stated: Stated) -> Vec<Recipe> {
+        stated.columns().map(|column| recipe_of(column, stated.config)).collect()
+    }
+
+    fn bind<'a>(&self, fields: &[&'a Field], _: &Config, _: &Owners) -> Box<dyn Comparer + 'a> {
+        Box::new(PersonNames::new(fields[0], fields.get(1).copied()))
+    }
+
+    /// Far more people share a first name than are one person. With few other columns, EM would
+    /// give those pairs to the matches and conclude that strangers never share one.
+    fn prior(&self, stated: Stated, chance: &[f64]) -> Prior {
+        let is_part = matches!(
+            stated.config.kind_of(&stated.comparison.columns[0]),
+            Kind::GivenName | Kind::FamilyName
+        );
+        let chance_pull = if is_part && !stated.is_about_organisations() { 0.6 } else { 0.0 };
+        Prior { chance_pull, ..stated.usual_prior(chance) }
+    }
+}
+
+pub(super) struct PersonNames<'a> {
+    names: &'a Field,
+    /// The part of the name that may have been entered in this one's place.
+    other_part: Option<&'a Field>,
+}
+
+impl<'a> PersonNames<'a> {
+    pub fn new(names: &'a Field, other_part: Option<&'a Field>) -> Self {
+        // Built here so that the threads that compare do not all wait for them.
+        names.words();
+        Self { names, other_part }
+    }
+
+    fn judge(&self, a: ValueId, b: ValueId) -> PersonLevel {
+        let words = self.names.words();
+        let texts = || (&self.names.values[a], &self.names.values[b]);
+        let is_slip = |(a, b): (&str, &str)| a.len().min(b.len()) >= 3 && within_typos(a, b, 1);
+        if words.letters_apart(a, b) <= 2 && is_slip(texts()) {
+            return PersonLevel::Spelling;
+        }
+        if words.of_value[a].len() == 1 && words.of_value[b].len() == 1 {
+            let (text_a, text_b) = texts();
+            return match jaro_winkler(text_a, text_b) {
+                _ if text_a.starts_with(text_b) || text_b.starts_with(text_a) => {
+                    PersonLevel::Shortened
+                }
+                0.85.. => PersonLevel::Similar,
+                0.7.. => PersonLevel::Faint,
+                _ => PersonLevel::Other,
+            };
+        }
+        let alignment = Alignment::of(words, a, b);
+        let [side_a, side_b] = alignment.sides;
+        match (side_a.has_extras(), side_b.has_extras()) {
+            _ if alignment.solid == 0 => PersonLevel::Other,
+            (false, false) if alignment.loose == 0 => PersonLevel::Spelling,
+            (true, true) if alignment.solid >= 2 => PersonLevel::Similar,
+            (true, true) => PersonLevel::Faint,
+            _ => PersonLevel::Shortened,
+        }
+    }
+
+    fn is_swapped(&self, left: ProfileId, right: ProfileId) -> bool {
+        let crosses = |own: ProfileId, other: ProfileId| {
+            let part = self.other_part?;
+            let own = &self.names.values[self.names.first(own)?];
+            let other = &part.values[part.first(other)?];
+            Some(within_typos(own, other, usize::from(own.len().min(other.len()) >= 4)))
+        };
+        match crosses(left, right) {
+            Some(true) => crosses(right, left) != Some(false),
+            Some(false) => false,
+            None => crosses(right, left) == Some(true),
+        }
+    }
+}
+
+impl Comparer for PersonNames<'_> {
+    fn levels(&self) -> Vec<String> {
+        PersonLevel::labels()
+    }
+
+    fn level(&self, left: ProfileId, right: ProfileId, memo: &mut Memo) -> Option<u8> {
+        let level = memo.closest(self.names, left, right, |a, b| self.judge(a, b).position())?;
+        let swapped = PersonLevel::Swapped.position();
+        Some(if level > swapped && self.is_swapped(left, right) { swapped } else { level })
+    }
+
+    fn prefetch_values(&self, profiles: &[ProfileId]) {
+        self.names.prefetch_words(profiles);
+    }
+
+    fn field(&self) -> &Field {
+        self.names
+    }
+}

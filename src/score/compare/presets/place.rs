@@ -1,0 +1,236 @@
+//! Takes street, postcode and town, and gives one level for all three, because they agree and
+//! disagree together.
+
+use super::street::{self, StreetLevel};
+use super::{Definition, Stated};
+use crate::base::ids::ProfileId;
+use crate::base::seeded::mix;
+use crate::config::{Config, EntityLevel, Kind};
+use crate::prepare::field::clean::fold::without_digraphs;
+use crate::prepare::field::{Cleaner, Field, Owners, Recipe};
+use crate::score::compare::level::levels;
+use crate::score::compare::prior::ByClass;
+use crate::score::compare::{Comparer, Level, Memo, Prior};
+
+levels! {
+    pub(super) enum PlaceLevel {
+        /// The same address, which few names have.
+        OwnAddress = "own_address",
+        SharedAddress = "shared_address",
+        /// The same address, which many names have, as a registered office does.
+        CrowdedAddress = "crowded_address",
+        /// The same street or postcode, but another address.
+        Nearby = "nearby",
+        Town = "town",
+        Other = "other",
+        /// From here on there are no streets to compare. The same postcode, which few names have.
+        RarePostcode = "rare_postcode",
+        CommonPostcode = "common_postcode",
+        TownAlone = "town_alone",
+        OtherArea = "other_area",
+    }
+}
+
+/// The levels with two streets to compare sum to 1, and so do those without.
+#[rustfmt::skip]
+fn assumed(level: PlaceLevel) -> ByClass {
+    match level {
+        PlaceLevel::OwnAddress     => [0.63, 0.52, 0.0003, 0.25],
+        PlaceLevel::SharedAddress  => [0.04, 0.08, 0.0003, 0.20],
+        PlaceLevel::CrowdedAddress => [0.02, 0.04, 0.0003, 0.20],
+        PlaceLevel::Nearby         => [0.04, 0.06, 0.01,   0.30],
+        PlaceLevel::Town           => [0.07, 0.07, 0.04,   0.03],
+        PlaceLevel::Other          => [0.20, 0.23, 0.949,  0.02],
+
+        PlaceLevel::RarePostcode   => [0.25, 0.25, 0.002,  0.20],
+        PlaceLevel::CommonPostcode => [0.45, 0.42, 0.02,   0.75],
+        PlaceLevel::TownAlone      => [0.10, 0.10, 0.04,   0.03],
+        PlaceLevel::OtherArea      => [0.20, 0.23, 0.938,  0.02],
+    }
+}
+
+pub(super) struct Place;
+
+impl Definition for Place {
+    fn recipes(&self, stated: Stated) -> Vec<Recipe> {
+        let postcodes =
+            [stated.of_kind(Kind::Postcode), stated.address_lines(Cleaner::PostcodeInAddress)];
+        vec![
+            stated.address_lines(Cleaner::Of(Kind::Street)),
+            postcodes.concat(),
+            stated.of_kind(Kind::Town),
+        ]
+    }
+
+    fn bind<'a>(
+        &self,
+        fields: &[&'a Field],
+        _: &Config,
+        owners: &Owners,
+    ) -> Box<dyn Comparer + 'a> {
+        Box::new(Places::new([fields[0], fields[1], fields[2]], owners))
+    }
+
+    fn prior(&self, stated: Stated, chance: &[f64]) -> Prior {
+        let mut prior = stated
+            .learned_prior(chance)
+            .unwrap_or_else(|| Prior::by_level(assumed, [0.2, 0.3, 0.3, 0.1]));
+        if stated.config.level() == EntityLevel::Site {
+            // A chain's branches look just like one firm's offices, so EM cannot be left to decide.
+            let elsewhere = [PlaceLevel::Town, PlaceLevel::Other, PlaceLevel::OtherArea];
+            prior.pinned_m = elsewhere.map(|level| (level.position().into(), 0.002)).into();
+        }
+        // Whether streets are filled in depends on the data, not on the class.
+        let first_without = usize::from(PlaceLevel::RarePostcode.position());
+        let with_streets = chance[..first_without].iter().sum::<f64>().clamp(0.05, 0.95);
+        for (level, share) in
+            prior.shares.iter_mut().flat_map(|shares| shares.iter_mut().enumerate())
+        {
+            *share *= if level < first_without { with_streets } else { 1.0 - with_streets };
+        }
+        prior
+    }
+}
+
+const FEW_OWNERS: u8 = 3;
+const MANY_OWNERS: u8 = 10;
+
+pub(super) struct Places<'a> {
+    streets: &'a Field,
+    postcodes: &'a Field,
+    towns: &'a Field,
+    street_owners: Vec<u8>,
+    postcode_owners: Vec<u8>,
+    /// By town, a hash that its spellings share.
+    town_spellings: Vec<u64>,
+}
+
+impl<'a> Places<'a> {
+    pub fn new([streets, postcodes, towns]: [&'a Field; 3], owners: &Owners) -> Self {
+        // The words are built here so that the threads that compare do not all wait for them.
+        let (_, [street_owners, postcode_owners]) = rayon::join(
+            || streets.words(),
+            || [streets, postcodes].map(|field| owners.few_per_value(field)),
+        );
+        let spelling =
+            |town| without_digraphs(town).fold(0, |hash, byte| mix(hash) ^ u64::from(byte));
+        let town_spellings = towns.values.iter().map(spelling).collect();
+        Self { streets, postcodes, towns, street_owners, postcode_owners, town_spellings }
+    }
+
+    fn place_level(
+        &self,
+        left: ProfileId,
+        right: ProfileId,
+        memo: &mut Memo,
+    ) -> Option<PlaceLevel> {
+        let postcode = self.postcodes.agree(left, right);
+        let spelling = |profile| self.towns.first(profile).map(|town| self.town_spellings[town]);
+        let town =
+            self.towns.agree(left, right).map(|agree| agree || spelling(left) == spelling(right));
+        let elsewhere = postcode != Some(true) && town != Some(true) && postcode.or(town).is_some();
+        // In another area, no street but the very same one counts. Nor does that, if the postcode
+        // and the town both differ: many towns have a 100 Hospital Road.
+        let is_another_town = (postcode, town) == (Some(false), Some(false));
+        if elsewhere
+            && self.streets.agree(left, right).is_some_and(|agree| !agree || is_another_town)
+        {
+            return Some(PlaceLevel::Other);
+        }
+        let judge = |a, b| street::judge(self.streets, a, b).position();
+        let street = memo
+            .closest(self.streets, left, right, judge)
+            .map(|at| StreetLevel::ALL[usize::from(at)]);
+        let postcode_owners = || self.postcodes.rarest_shared(left, right, &self.postcode_owners);
+        let street_owners =
+            |row| self.streets.values_of(row).iter().map(|&code| self.street_owners[code]).min();
+
+        Some(match (street, postcode) {
+            (Some(StreetLevel::Equal | StreetLevel::Same), _) => {
+                let owners = street_owners(left).max(street_owners(right))?;
+                // Many towns have a High Street, so its postcode may have fewer names than it.
+                match owners.min(postcode_owners().unwrap_or(owners)) {
+                    owners if elsewhere && owners >= FEW_OWNERS => PlaceLevel::Other,
+                    ..=FEW_OWNERS => PlaceLevel::OwnAddress,
+                    MANY_OWNERS.. => PlaceLevel::CrowdedAddress,
+                    _ => PlaceLevel::SharedAddress,
+                }
+            }
+            (None, Some(true)) if postcode_owners()? < MANY_OWNERS => PlaceLevel::RarePostcode,
+            (None, Some(true)) => PlaceLevel::CommonPostcode,
+            (Some(_), Some(true)) => PlaceLevel::Nearby,
+            (Some(StreetLevel::OtherNumber), _) if !elsewhere => PlaceLevel::Nearby,
+            (None, _) if town == Some(true) => PlaceLevel::TownAlone,
+            _ if town == Some(true) => PlaceLevel::Town,
+            (None, _) => postcode.or(town).map(|_| PlaceLevel::OtherArea)?,
+            (Some(_), _) => PlaceLevel::Other,
+        })
+    }
+}
+
+impl Comparer for Places<'_> {
+    fn levels(&self) -> Vec<String> {
+        PlaceLevel::labels()
+    }
+
+    fn level(&self, left: ProfileId, right: ProfileId, memo: &mut Memo) -> Option<u8> {
+        self.place_level(left, right, memo).map(Level::position)
+    }
+
+    fn prefetch_cells(&self, profiles: &[ProfileId]) {
+        [self.streets, self.postcodes, self.towns]
+            .iter()
+            .for_each(|field| field.prefetch(profiles));
+    }
+
+    fn prefetch_values(&self, profiles: &[ProfileId]) {
+        self.streets.prefetch_from(&self.street_owners, profiles);
+        self.postcodes.prefetch_from(&self.postcode_owners, profiles);
+    }
+
+    fn field(&self) -> &Field {
+        self.streets
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::PlaceLevel::*;
+    use super::*;
+
+    /// The level of two addresses, the first of which `others` more parties have too.
+    fn level(a: [&str; 3], b: [&str; 3], others: usize) -> Option<PlaceLevel> {
+        let rows: Vec<[&str; 3]> =
+            [b].into_iter().chain(std::iter::repeat_n(a, 1 + others)).collect();
+        let field = |(part, kind): (usize, Kind)| {
+            Field::sample(Cleaner::Of(kind), &rows.iter().map(|row| row[part]).collect::<Vec<_>>())
+        };
+        let fields = [(0, Kind::Street), (1, Kind::Postcode), (2, Kind::Town)].map(field);
+        Places::new(fields.each_ref(), &Owners::one_each(rows.len())).place_level(
+            ProfileId(0),
+            ProfileId(1),
+            &mut Memo::default(),
+        )
+    }
+
+    #[test]
+    fn addresses_fall_on_their_levels() {
+        let home = ["12 Foundry Road", "LS11 5DD", "Leeds"];
+        for (other, others, expected) in [
+            (["Unit 3, 12 Fondry Rd", "", ""], 0, Some(OwnAddress)),
+            (home, 4, Some(SharedAddress)),
+            (home, 20, Some(CrowdedAddress)),
+            (["14 Foundry Road", "", "Leeds"], 0, Some(Nearby)),
+            (["5 Dock Lane", "LS2 9AB", "Leeds"], 0, Some(Town)),
+            (["Foundry Road", "HU9 1AA", ""], 0, Some(Other)),
+            (["12 Foundry Road", "HU9 1AA", "Hull"], 0, Some(Other)),
+            (["", "ls115dd", ""], 0, Some(RarePostcode)),
+            (["", "ls115dd", ""], 20, Some(CommonPostcode)),
+            (["", "", "Hull"], 0, Some(OtherArea)),
+            (["-", "N/A", ""], 0, None),
+        ] {
+            assert_eq!(level(home, other, others), expected, "{other:?}");
+        }
+        assert_eq!(level(["", "", "Køge"], ["", "", "Koege"], 0), Some(TownAlone));
+    }
+}

@@ -1,0 +1,42 @@
+//! Takes two postcodes, and gives a level by the smallest region that they share.
+
+use super::Definition;
+use crate::base::ids::ValueId;
+use crate::config::Config;
+use crate::prepare::field::clean::postcode;
+use crate::prepare::field::{Field, Owners};
+use crate::score::compare::Comparer;
+use crate::score::compare::by_value::ByValue;
+use crate::score::compare::distance::within_typos;
+use crate::score::compare::level::levels;
+
+levels! {
+    pub(super) enum PostcodeLevel {
+        Equal = "equal",
+        Sector = "sector",
+        Typo = "typo",
+        District = "district",
+        Area = "area",
+        Other = "other",
+    }
+}
+
+pub(super) struct Postcode;
+
+impl Definition for Postcode {
+    fn bind<'a>(&self, fields: &[&'a Field], _: &Config, _: &Owners) -> Box<dyn Comparer + 'a> {
+        Box::new(ByValue { field: fields[0], judge })
+    }
+}
+
+fn judge(field: &Field, a: ValueId, b: ValueId) -> PostcodeLevel {
+    let a = &field.values[a];
+    let b = &field.values[b];
+    match postcode::regions(a).iter().zip(postcode::regions(b)).position(|(a, b)| *a == b) {
+        Some(0) => PostcodeLevel::Sector,
+        _ if within_typos(a, b, 1) => PostcodeLevel::Typo,
+        Some(1) => PostcodeLevel::District,
+        Some(_) => PostcodeLevel::Area,
+        None => PostcodeLevel::Other,
+    }
+}

@@ -1,0 +1,181 @@
+//! Takes two products' titles, and gives a level by their model codes, numbers, units, colours and
+//! editions. Embeddings are all but blind to these.
+
+use smallvec::SmallVec;
+
+use super::model_codes::{CodesLevel, ModelCodes};
+use super::{Definition, Stated};
+use crate::base::ids::ProfileId;
+use crate::config::Config;
+use crate::prepare::field::clean::specification::{COLOUR, EDITION};
+use crate::prepare::field::{Cleaner, Field, Owners, Recipe};
+use crate::score::compare::level::levels;
+use crate::score::compare::prior::ByClass;
+use crate::score::compare::{Comparer, Level, Memo, Prior};
+
+levels! {
+    pub(super) enum SpecificationLevel {
+        SameCode = "same_code",
+        /// One model code holds the other.
+        SimilarCode = "similar_code",
+        /// The same model number, and nothing at odds.
+        SameNumber = "same_number",
+        /// Only a quantity is shared.
+        SameQuantity = "same_quantity",
+        /// Other model codes around the same number.
+        RelatedCode = "related_code",
+        /// Other colours, or one is a "Pro" or "Mini" and the other is not.
+        OtherVariant = "other_variant",
+        /// Other numbers of one unit, as 128 GB and 256 GB are.
+        OtherQuantity = "other_quantity",
+        /// Each has a model number that the other lacks, as models of two years do.
+        OtherNumber = "other_number",
+        OtherCode = "other_code",
+    }
+}
+
+#[rustfmt::skip]
+fn assumed(level: SpecificationLevel) -> ByClass {
+    match level {
+        SpecificationLevel::SameCode      => [0.35,  0.01,  0.001, 0.001],
+        SpecificationLevel::SimilarCode   => [0.15,  0.06,  0.01,  0.001],
+        SpecificationLevel::SameNumber    => [0.30,  0.015, 0.009, 0.005],
+        SpecificationLevel::SameQuantity  => [0.08,  0.06,  0.06,  0.04],
+        SpecificationLevel::RelatedCode   => [0.04,  0.10,  0.03,  0.005],
+        SpecificationLevel::OtherVariant  => [0.015, 0.17,  0.04,  0.02],
+        SpecificationLevel::OtherQuantity => [0.015, 0.24,  0.20,  0.10],
+        SpecificationLevel::OtherNumber   => [0.015, 0.195, 0.35,  0.428],
+        SpecificationLevel::OtherCode     => [0.035, 0.15,  0.30,  0.40],
+    }
+}
+
+pub(super) struct Specification;
+
+impl Definition for Specification {
+    fn recipes(&self, stated: Stated) -> Vec<Recipe> {
+        vec![stated.all(Cleaner::Specifications), stated.all(Cleaner::ModelCodes)]
+    }
+
+    fn bind<'a>(&self, fields: &[&'a Field], _: &Config, _: &Owners) -> Box<dyn Comparer + 'a> {
+        Box::new(Specifications::new(fields[0], fields[1]))
+    }
+
+    fn prior(&self, _: Stated, _: &[f64]) -> Prior {
+        Prior::by_level(assumed, [0.6, 0.7, 0.5, 0.9])
+    }
+}
+
+pub(super) struct Specifications<'a> {
+    field: &'a Field,
+    codes: ModelCodes<'a>,
+    /// For each of the field's values.
+    facts: Vec<Fact<'a>>,
+}
+
+#[derive(Clone, Copy)]
+enum Fact<'a> {
+    /// A number without a unit.
+    Number(f64),
+    Quantity(&'a str, f64),
+    Colour(&'a str),
+    Edition(&'a str),
+}
+
+impl<'a> Fact<'a> {
+    fn of(text: &'a str) -> Self {
+        let (kind, value) = text.split_once('=').unwrap_or_default();
+        match (kind, value.parse().unwrap_or(f64::NAN)) {
+            (COLOUR, _) => Self::Colour(value),
+            (EDITION, _) => Self::Edition(value),
+            ("", number) => Self::Number(number),
+            (unit, number) => Self::Quantity(unit, number),
+        }
+    }
+
+    /// A number may be written without its unit, and a quantity without its fraction.
+    fn agrees(self, other: Self) -> bool {
+        match (self, other) {
+            (Self::Quantity(unit, a), Self::Quantity(other, b)) => {
+                unit == other
+                    && (a == b
+                        || a.min(b) >= 10.0
+                            && (a - b).abs() < 1.0
+                            && a.fract().min(b.fract()) == 0.0)
+            }
+            (Self::Number(a) | Self::Quantity(_, a), Self::Number(b) | Self::Quantity(_, b)) => {
+                a == b
+            }
+            (Self::Colour(a), Self::Colour(b)) | (Self::Edition(a), Self::Edition(b)) => a == b,
+            _ => false,
+        }
+    }
+}
+
+impl<'a> Specifications<'a> {
+    pub fn new(field: &'a Field, codes: &'a Field) -> Self {
+        Self { field, codes: ModelCodes(codes), facts: field.values.iter().map(Fact::of).collect() }
+    }
+
+    /// A profile's facts that another has too, and the rest.
+    fn divide(
+        &self,
+        own: ProfileId,
+        other: ProfileId,
+    ) -> (SmallVec<[Fact<'a>; 8]>, SmallVec<[Fact<'a>; 8]>) {
+        let facts = |profile| self.field.values_of(profile).iter().map(|&code| self.facts[code]);
+        facts(own).partition(|fact| facts(other).any(|theirs| fact.agrees(theirs)))
+    }
+
+    fn judge(&self, left: ProfileId, right: ProfileId) -> Option<SpecificationLevel> {
+        let (mut shared, lefts) = self.divide(left, right);
+        let (also_shared, rights) = self.divide(right, left);
+        shared.extend(also_shared);
+        let shares = |test: fn(&Fact) -> bool| shared.iter().any(test);
+        let clashes = |test: fn(Fact, Fact) -> bool| {
+            lefts.iter().any(|&a| rights.iter().any(|&b| test(a, b)))
+        };
+        let has_other_quantity = clashes(
+            |a, b| matches!((a, b), (Fact::Quantity(a, _), Fact::Quantity(b, _)) if a == b),
+        );
+        let has_other_colour = clashes(|a, b| matches!((a, b), (Fact::Colour(_), Fact::Colour(_))))
+            && !shares(|fact| matches!(fact, Fact::Colour(_)));
+        // Beside a model code, a bare number is as likely a size or a shop's own number.
+        let has_other_number = clashes(|a, b| matches!((a, b), (Fact::Number(_), Fact::Number(_))))
+            && !self.codes.has_code(left)
+            && !self.codes.has_code(right);
+
+        Some(match self.codes.judge(left, right) {
+            Some(CodesLevel::Conflict) if shares(|fact| matches!(fact, Fact::Number(50.0..))) => {
+                SpecificationLevel::RelatedCode
+            }
+            Some(CodesLevel::Conflict) => SpecificationLevel::OtherCode,
+            _ if has_other_quantity => SpecificationLevel::OtherQuantity,
+            Some(CodesLevel::Same) => SpecificationLevel::SameCode,
+            Some(CodesLevel::Variant) => SpecificationLevel::SimilarCode,
+            _ if has_other_number => SpecificationLevel::OtherNumber,
+            _ if has_other_colour
+                || lefts.iter().chain(&rights).any(|fact| matches!(fact, Fact::Edition(_))) =>
+            {
+                SpecificationLevel::OtherVariant
+            }
+            _ if shares(|fact| matches!(fact, Fact::Number(_))) => SpecificationLevel::SameNumber,
+            _ => shares(|fact| matches!(fact, Fact::Quantity(..)))
+                .then_some(SpecificationLevel::SameQuantity)?,
+        })
+    }
+}
+
+impl Comparer for Specifications<'_> {
+    fn levels(&self) -> Vec<String> {
+        SpecificationLevel::labels()
+    }
+
+    fn level(&self, left: ProfileId, right: ProfileId, _: &mut Memo) -> Option<u8> {
+        self.field.cell(left).and(self.field.cell(right))?;
+        self.judge(left, right).map(Level::position)
+    }
+
+    fn field(&self) -> &Field {
+        self.field
+    }
+}

@@ -1,0 +1,147 @@
+//! Takes records, and gives their profiles, their blocking keys, their weights and the reasons.
+//!
+//! A [`Matcher`] owns all that a weight depends on besides the two records: the plan, the model and
+//! the value frequencies. A run, a store, Spark and a single new pair all score through one, so a
+//! pair weighs the same wherever it is scored. Nothing here reads or writes anything.
+//!
+//! Before there is a model there is only a [`MatchPlan`], which is enough to prepare and block.
+
+mod plan;
+mod version;
+mod waterfall;
+
+use std::sync::Arc;
+
+pub(crate) use plan::{Grouping, MatchPlan};
+pub(crate) use version::{CODE_VERSION, DerivedBy};
+pub(crate) use waterfall::{Step, Waterfall};
+
+use crate::Result;
+use crate::base::ids::ProfileId;
+use crate::config::Config;
+use crate::io::table::Table;
+use crate::prepare::field::{Frequencies, Profiles};
+use crate::score::block::KeyGenerator;
+use crate::score::compare::Comparers;
+use crate::score::model::{Model, Scorer};
+
+#[derive(Clone)]
+pub(crate) struct Matcher {
+    plan: MatchPlan,
+    model: Model,
+    /// Without them, values are counted among the profiles at hand, which must then be all.
+    frequencies: Option<Arc<Frequencies>>,
+}
+
+const _: () = {
+    const fn is_shared_between_threads<T: Send + Sync + 'static>() {}
+    is_shared_between_threads::<Matcher>();
+};
+
+impl Matcher {
+    pub fn new(plan: MatchPlan, model: Model, frequencies: Option<Arc<Frequencies>>) -> Self {
+        Self { plan, model, frequencies }
+    }
+
+    pub fn plan(&self) -> &MatchPlan {
+        &self.plan
+    }
+
+    pub fn config(&self) -> &Config {
+        self.plan.config()
+    }
+
+    pub fn model(&self) -> &Model {
+        &self.model
+    }
+
+    /// Cleans a table's records into profiles that are judged by this matcher's frequencies.
+    pub fn prepare(&self, table: &Table, grouping: Grouping) -> Result<Profiles> {
+        Ok(self.plan.prepare(table, grouping)?.counted_by(self.frequencies.as_ref()))
+    }
+
+    /// The blocking keys of prepared profiles.
+    pub fn keys<'a>(&self, profiles: &'a Profiles) -> KeyGenerator<'a> {
+        self.plan.keys(profiles)
+    }
+
+    /// Binds the model to prepared profiles, to score any pairs of them.
+    pub fn scorer<'a>(&self, profiles: &'a Profiles) -> Result<Scorer<'a>> {
+        self.scorer_from(self.plan.comparers(profiles))
+    }
+
+    /// The same, with the comparers that training has used.
+    pub fn scorer_from<'a>(&self, comparers: Comparers<'a>) -> Result<Scorer<'a>> {
+        Scorer::new(&self.model, comparers)
+    }
+
+    /// A pair's weight, in parts.
+    pub fn explain(&self, scorer: &Scorer, a: ProfileId, b: ProfileId) -> Waterfall {
+        Waterfall::of(&self.model, scorer, a, b)
+    }
+}
+
+#[cfg(test)]
+pub(crate) mod tests {
+    use polars::df;
+
+    use super::*;
+    use crate::{Input, Job};
+
+    pub(crate) fn table_of(names: &[&str]) -> Table {
+        Table::load(&[Input::frame(df!("name" => names).unwrap())], &Default::default()).unwrap()
+    }
+
+    const NAMES: [&str; 6] = [
+        "Kestrel Valves Ltd",
+        "Kestrel Valves",
+        "Kestrel Pumps",
+        "Kestrel Valve Group",
+        "Orr Dental",
+        "KESTREL PUMPS",
+    ];
+
+    /// One that has counted the values of all the names.
+    fn matcher() -> Matcher {
+        let outcome = Job::dedupe([Input::frame(df!("name" => NAMES).unwrap())]).run().unwrap();
+        let plan = MatchPlan::new(outcome.config().clone());
+        let frequencies = Arc::new(Frequencies::default());
+        let counting =
+            Matcher::new(plan.clone(), outcome.model().clone(), Some(frequencies.clone()));
+        counting
+            .scorer(
+                &counting.prepare(&table_of(&NAMES), Grouping::Copies { decided: &[] }).unwrap(),
+            )
+            .unwrap();
+        Matcher::new(plan, outcome.model().clone(), Some(frequencies.frozen()))
+    }
+
+    #[test]
+    fn a_pair_has_the_same_keys_and_weight_alone_as_among_all() {
+        let matcher = matcher();
+        let describe = |names: &[&str]| {
+            let profiles = matcher.prepare(&table_of(names), Grouping::EachRecord).unwrap();
+            let [a, b] = [0, 1].map(|row| profiles.of_rows()[row]);
+            let scorer = matcher.scorer(&profiles).unwrap();
+            let waterfall = matcher.explain(&scorer, a, b);
+            assert_eq!(waterfall.weight, scorer.weigh_all(&[(a, b)])[0]);
+            (
+                matcher.keys(&profiles).keys(a).map(|key| key.hash).collect::<Vec<_>>(),
+                waterfall.weight,
+            )
+        };
+        let among_all = describe(&NAMES);
+        assert!(!among_all.0.is_empty());
+        assert_eq!(describe(&NAMES[..2]), among_all);
+    }
+
+    #[test]
+    fn copies_share_a_profile_unless_a_decision_is_on_them() {
+        let matcher = matcher();
+        let count = |grouping| matcher.prepare(&table_of(&NAMES), grouping).unwrap().len();
+        let copies = [(crate::base::ids::RecordId(2), crate::base::ids::RecordId(5))];
+        assert_eq!(count(Grouping::EachRecord), 6);
+        assert_eq!(count(Grouping::Copies { decided: &[] }), 5);
+        assert_eq!(count(Grouping::Copies { decided: &copies }), 6);
+    }
+}

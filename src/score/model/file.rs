@@ -1,0 +1,277 @@
+//! Takes trained parameters, and gives a model that can be saved and read again. It holds no
+//! record's values.
+
+use std::io::Write;
+use std::path::Path;
+
+use indexmap::IndexMap;
+use serde::{Deserialize, Serialize};
+
+use super::mixture::MOST_CLASSES;
+use super::parameters::{Parameters, PerClass};
+use crate::config::Config;
+use crate::io::table::write::Staging;
+use crate::score::compare::Comparers;
+use crate::{Error, Result};
+
+const FORMAT_VERSION: u64 = 1;
+const UNRELATED: &str = "unrelated";
+
+/// A config with its trained prior, m and u. It holds no record's values.
+///
+/// ```
+/// # use onefold::{Input, Job, Model};
+/// # let firms = concat!(env!("CARGO_MANIFEST_DIR"), "/tests/data/registry/records.jsonl");
+/// let trained = Job::dedupe([Input::path(firms)]).run()?;
+/// let saved = trained.model().to_json();
+///
+/// let again = Job::dedupe([Input::path(firms)]).model(Model::from_json(&saved)?).run()?;
+/// assert_eq!(again.summary().clusters, trained.summary().clusters);
+/// # Ok::<(), Box<dyn std::error::Error>>(())
+/// ```
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct Model {
+    format_version: u64,
+    /// The probability that two random records match.
+    prior: f64,
+    /// The classes of non-match.
+    classes: IndexMap<String, SavedClass>,
+    comparisons: Vec<SavedComparison>,
+    config: Config,
+}
+
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+struct SavedClass {
+    /// Of the non-matches.
+    share: f64,
+    by_chance: bool,
+}
+
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub(crate) struct SavedComparison {
+    pub name: String,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    usual_frequency: Option<f64>,
+    pub levels: Vec<SavedLevel>,
+}
+
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub(crate) struct SavedLevel {
+    pub name: String,
+    pub m: f64,
+    pub u: f64,
+    /// Where there are several classes, of which `u` is the mixture.
+    #[serde(default, skip_serializing_if = "IndexMap::is_empty")]
+    u_by_class: IndexMap<String, f64>,
+    /// What people's decisions add to its weight.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub correction: Option<f64>,
+}
+
+impl SavedLevel {
+    pub fn new(name: String, m: f64, u: f64) -> Self {
+        Self { name, m, u, u_by_class: IndexMap::new(), correction: None }
+    }
+
+    pub fn weight(&self) -> f64 {
+        (self.m / self.u).log2() + self.correction.unwrap_or(0.0)
+    }
+}
+
+impl Model {
+    /// Reads a `model.json`.
+    pub fn read(path: impl AsRef<Path>) -> Result<Self> {
+        let text = std::fs::read_to_string(&path).map_err(|error| Error::config(error).mend(MEND));
+        text.and_then(|text| Self::from_json(&text)).map_err(|error| error.in_file(path.as_ref()))
+    }
+
+    /// Parses the text of a `model.json`.
+    pub fn from_json(text: &str) -> Result<Self> {
+        #[derive(Deserialize)]
+        struct Versioned {
+            format_version: u64,
+        }
+        if text.contains("\"sql_condition\"") && !text.contains("\"format_version\"") {
+            return Err(Error::config("this is a Splink model")
+                .mend("convert it with `onefold import-splink`"));
+        }
+        let malformed = |error| Error::config(format!("not a onefold model: {error}")).mend(MEND);
+        let Versioned { format_version } = serde_json::from_str(text).map_err(malformed)?;
+        if format_version != FORMAT_VERSION {
+            let error = Error::config(format!(
+                "format_version {format_version} is unknown to this release"
+            ));
+            return Err(error.mend("upgrade onefold"));
+        }
+        let model: Self = serde_json::from_str(text).map_err(malformed)?;
+        model.check().map(|()| model)
+    }
+
+    /// The text of a `model.json`.
+    pub fn to_json(&self) -> String {
+        serde_json::to_string_pretty(self).expect("a model holds only what JSON can") + "\n"
+    }
+
+    /// Writes that text to a file, whole or not at all.
+    pub fn write(&self, path: impl AsRef<Path>) -> Result<()> {
+        Staging::write_alone(path.as_ref(), |file| file.write_all(self.to_json().as_bytes()))
+    }
+
+    /// The config that the model was trained with.
+    pub fn config(&self) -> &Config {
+        &self.config
+    }
+
+    /// The same model, for a config that differs in nothing that training reads.
+    pub(crate) fn with_config(self, config: &Config) -> Self {
+        Self { config: config.clone(), ..self }
+    }
+
+    /// Takes a correction for each comparison and level.
+    pub(super) fn corrected(mut self, corrections: &[Vec<f64>]) -> Self {
+        let levels = self.comparisons.iter_mut().flat_map(|comparison| &mut comparison.levels);
+        for (level, &correction) in levels.zip(corrections.iter().flatten()) {
+            level.correction = (correction != 0.0).then_some(correction);
+        }
+        self
+    }
+
+    /// A two-class model, from each comparison's levels.
+    pub(crate) fn plain(config: Config, prior: f64, levels: Vec<Vec<SavedLevel>>) -> Result<Self> {
+        let named =
+            config.comparisons.iter().map(|comparison| comparison.name().to_owned()).zip(levels);
+        let comparisons = named
+            .map(|(name, levels)| SavedComparison { name, usual_frequency: None, levels })
+            .collect();
+        let classes =
+            IndexMap::from([(UNRELATED.into(), SavedClass { share: 1.0, by_chance: true })]);
+        let model = Self { format_version: FORMAT_VERSION, prior, classes, comparisons, config };
+        model.check().map(|()| model)
+    }
+
+    pub(crate) fn prior(&self) -> f64 {
+        self.prior
+    }
+
+    pub(crate) fn comparisons(&self) -> &[SavedComparison] {
+        &self.comparisons
+    }
+
+    /// `classes` name those between the matches and the unrelated.
+    pub(super) fn new(
+        config: &Config,
+        classes: &[&str],
+        parameters: &Parameters,
+        comparers: &Comparers,
+    ) -> Self {
+        let names = || classes.iter().chain([&UNRELATED]).map(|&name| name.to_owned());
+        let non_matches: f64 = parameters.shares[1..].iter().sum();
+        let shares = || parameters.shares[1..].iter().map(|share| share / non_matches);
+        let level = |(name, level): (String, &PerClass)| SavedLevel {
+            name,
+            m: level[0],
+            u: shares().zip(&level[1..]).map(|(share, u)| share * u).sum(),
+            u_by_class: names()
+                .zip(level[1..].iter().copied())
+                .filter(|_| !classes.is_empty())
+                .collect(),
+            correction: None,
+        };
+        let trained = comparers
+            .levels()
+            .into_iter()
+            .zip(&parameters.levels)
+            .zip(comparers.usual_frequencies());
+        let comparisons =
+            config.comparisons.iter().zip(trained).map(|(comparison, ((names, levels), usual))| {
+                let levels = names.into_iter().zip(levels).map(level).collect();
+                SavedComparison { name: comparison.name().into(), usual_frequency: usual, levels }
+            });
+        let saved = shares()
+            .zip(&parameters.by_chance[1..])
+            .map(|(share, &by_chance)| SavedClass { share, by_chance });
+        Self {
+            format_version: FORMAT_VERSION,
+            prior: parameters.shares[0],
+            classes: names().zip(saved).collect(),
+            comparisons: comparisons.collect(),
+            config: config.clone(),
+        }
+    }
+
+    pub(super) fn parameters(&self) -> Parameters {
+        let classes = || self.classes.values();
+        let level = |level: &SavedLevel| {
+            let u = self
+                .classes
+                .keys()
+                .map(|class| level.u_by_class.get(class).copied().unwrap_or(level.u));
+            [level.m * level.correction.map_or(1.0, f64::exp2)].into_iter().chain(u).collect()
+        };
+        Parameters {
+            shares: [self.prior]
+                .into_iter()
+                .chain(classes().map(|c| c.share * (1.0 - self.prior)))
+                .collect(),
+            by_chance: [false].into_iter().chain(classes().map(|class| class.by_chance)).collect(),
+            levels: self.comparisons.iter().map(|c| c.levels.iter().map(level).collect()).collect(),
+        }
+    }
+
+    pub(crate) fn check(&self) -> Result<()> {
+        self.config.check()?;
+        let is_probability = |p: f64| p > 0.0 && p <= 1.0;
+        let flaw = |what: String| Err(Error::config(what).mend(MEND));
+        if !(is_probability(self.prior) && self.prior < 1.0) {
+            return flaw("`prior` is not between 0 and 1".into());
+        }
+        if self.classes.is_empty()
+            || !self.classes.values().all(|class| is_probability(class.share))
+        {
+            return flaw("`classes` need shares between 0 and 1".into());
+        }
+        if self.classes.len() >= MOST_CLASSES {
+            return flaw(format!("there are more than {} `classes`", MOST_CLASSES - 1));
+        }
+        for (comparison, levels) in self.comparisons.iter().zip(self.parameters().levels) {
+            for (saved, level) in comparison.levels.iter().zip(levels) {
+                let place = format!("{}.{}", comparison.name, saved.name);
+                let mixture: f64 =
+                    self.classes.values().zip(&level[1..]).map(|(class, u)| class.share * u).sum();
+                // The u that Splink assumes for a level that it has not trained can be above 1.
+                let is_sound = |p: f64| is_probability(p) || p > 1.0 && self.config.is_imported();
+                let given =
+                    level[1..].iter().copied().chain([saved.m]).chain(comparison.usual_frequency);
+                if !(given.into_iter().all(is_sound) && level[0].is_normal()) {
+                    return flaw(format!(
+                        "`{place}` has a probability that is not between 0 and 1"
+                    ));
+                } else if (mixture / saved.u - 1.0).abs() > 1e-6 {
+                    return flaw(format!(
+                        "the `u` of `{place}` is not the mixture of its `u_by_class`"
+                    ));
+                }
+            }
+        }
+        Ok(())
+    }
+
+    /// Checks that the model's levels are the comparers', and gives them its frequencies.
+    pub(super) fn prepare(&self, comparers: &mut Comparers) -> Result<()> {
+        let saved = self
+            .comparisons
+            .iter()
+            .map(|c| c.levels.iter().map(|level| level.name.clone()).collect());
+        if saved.collect::<Vec<Vec<String>>>() != comparers.levels() {
+            return Err(Error::config("the model's levels are not those of its config").mend(MEND));
+        }
+        comparers.set_usual_frequencies(self.comparisons.iter().map(|c| c.usual_frequency));
+        Ok(())
+    }
+}
+
+const MEND: &str = "give the model.json of an earlier run; to change m or u, pin them in a config";

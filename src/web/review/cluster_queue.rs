@@ -1,0 +1,176 @@
+//! Takes a run and the decisions so far, and gives the queue of the clusters that those would
+//! leave.
+
+use std::path::Path;
+
+use foldhash::HashSet;
+use polars::prelude::DataFrame;
+
+use super::queue::Company;
+use super::sample_queue::SampleQueue;
+use super::{Draw, Grounds, Question, Queue, Reviewed, Selection, calibration};
+use crate::assess::audit::{AuditSample, USUAL_COUNT};
+use crate::assess::findings::{Amended, Detail, Findings};
+use crate::base::ids::{Pair, RecordId, RecordPair, ordered};
+use crate::base::numbers;
+use crate::io::table::Table;
+use crate::present::pages::WaterfallChart;
+use crate::resolve::labels::{DecisionStorage, Label};
+use crate::{Result, SavedRun};
+
+impl Reviewed for SavedRun {
+    fn storage(&self) -> Option<&dyn DecisionStorage> {
+        Some(&*self.storage)
+    }
+
+    fn table(&self) -> &Table {
+        &self.table
+    }
+
+    fn folder(&self) -> Option<&Path> {
+        self.origin.folder()
+    }
+
+    fn newer(&self) -> Result<Option<Box<dyn Reviewed>>> {
+        Ok(self.origin.newer()?.map(|run| Box::new(run) as _))
+    }
+
+    fn with_queue(
+        &self,
+        selection: Selection,
+        work: &mut dyn FnMut(&mut dyn Queue) -> Result<()>,
+    ) -> Result<()> {
+        let count = selection.count.unwrap_or(USUAL_COUNT);
+        let manifest = &self.data.manifest;
+        let obeyed_others = manifest.has_named_decisions != selection.has_named_decisions
+            || manifest.is_from_store && self.folder().is_some();
+        self.study(|&findings| match selection.draw {
+            Draw::Queue => work(&mut ClusterQueue::new(findings, obeyed_others)),
+            Draw::Calibration => {
+                let pairs = calibration::draw_pairs(&findings, count)?.into_iter();
+                work(&mut SampleQueue::new(
+                    findings,
+                    pairs.map(|pair| findings.rows_of(pair)).collect(),
+                    None,
+                ))
+            }
+            Draw::Audit => {
+                let audit = AuditSample::draw(&findings, selection.seed, count)?;
+                work(&mut SampleQueue::new(findings, audit.pairs(), Some(audit)))
+            }
+        })
+    }
+}
+
+struct ClusterQueue<'a> {
+    run: Findings<'a>,
+    /// Those that the run obeyed, but that are kept elsewhere than the review's.
+    inherited: Vec<Label>,
+    /// Those, and then the review's. None until it has been given any.
+    decisions: Option<Vec<Label>>,
+    /// None while they are the run's own.
+    amended: Option<Amended>,
+    open: Vec<RecordPair>,
+}
+
+impl<'a> ClusterQueue<'a> {
+    fn new(run: Findings<'a>, obeyed_others: bool) -> Self {
+        let inherited = if obeyed_others { run.obeyed_labels() } else { Vec::new() };
+        Self { run, inherited, decisions: None, amended: None, open: Vec::new() }
+    }
+
+    fn now(&self) -> Findings<'_> {
+        self.amended.as_ref().map_or(self.run, |amended| self.run.under(amended))
+    }
+
+    fn stake(&self, (a, b): RecordPair, apart: &Findings) -> String {
+        let [left, right] = [a, b].map(|row| apart.cluster_of(row).len());
+        let sizes = format!(
+            "{} and {}",
+            numbers::counted(left, "record"),
+            numbers::counted(right, "record")
+        );
+        let (a, b) = (self.run.profile_of[a], self.run.profile_of[b]);
+        let now = self.now();
+        let merge = format!("Same merges clusters of {sizes}.");
+        match () {
+            () if a == b => {
+                "They are equal after cleaning. Different parts them at the next run.".into()
+            }
+            () if now.entity_of(a) == now.entity_of(b) => {
+                format!("They are in one cluster. Different splits it into {sizes}.")
+            }
+            () if now.rules.one_to_one => "Same pairs them, in place of any other partners.".into(),
+            () if now.waterfall(a, b).probability() < now.rules.band(a, b).merge => merge,
+            () => merge + " This pair passes the threshold, but its clusters as a whole did not.",
+        }
+    }
+}
+
+impl Queue for ClusterQueue<'_> {
+    fn follow(&mut self, decisions: &[Label]) {
+        let run = self.run;
+        let profiles =
+            |label: &Label| ordered(run.profile_of[label.rows.0], run.profile_of[label.rows.1]);
+        // Once the review's own have taken a decision over, withdrawing it there must end it.
+        let own: HashSet<Pair> = decisions.iter().map(profiles).collect();
+        self.inherited.retain(|label| !own.contains(&profiles(label)));
+        let all = [&self.inherited, decisions].concat();
+        if self.decisions.as_ref() != Some(&all) {
+            self.amended = (!all.is_empty() || run.rules.constraints.iter().next().is_some())
+                .then(|| run.amend(&all));
+            self.decisions = Some(all);
+            self.open = self.now().queue();
+        }
+    }
+
+    fn open(&self) -> &[RecordPair] {
+        &self.open
+    }
+
+    fn answered(&self) -> usize {
+        let obeyed: HashSet<_> = self.run.rules.constraints.iter().collect();
+        self.now().rules.constraints.iter().filter(|own| !obeyed.contains(own)).count()
+    }
+
+    fn admits(&self, (a, b): RecordPair) -> bool {
+        a != b && a.max(b).index() < self.run.table.len()
+    }
+
+    fn captions(&self, (a, b): RecordPair) -> Result<Vec<String>> {
+        self.run.captions(&[a, b])
+    }
+
+    fn question(&self, rows @ (a, b): RecordPair) -> Result<Question> {
+        let now = self.now();
+        let different = [Label { rows, is_same: false }];
+        let split = (now.entities.of_row[a] == now.entities.of_row[b]).then(|| {
+            self.run.amend(&[self.decisions.as_deref().unwrap_or_default(), &different].concat())
+        });
+        let apart = split.as_ref().map_or(now, |split| self.run.under(split));
+        let waterfall = now.waterfall_among_rivals(now.profile_of[a], now.profile_of[b]);
+        let grounds = Grounds {
+            stake: self.stake(rows, &apart),
+            companies: Some([company(&apart, a)?, company(&apart, b)?]),
+            waterfall: WaterfallChart::of(&waterfall),
+        };
+        Ok(Question { sheet: now.sheet(&[a, b], Detail::FULL)?, grounds: Some(grounds) })
+    }
+
+    fn questions(&self, pairs: &[RecordPair]) -> Result<DataFrame> {
+        self.now().questions(pairs)
+    }
+
+    fn clusters(&self) -> Option<Findings<'_>> {
+        Some(self.now())
+    }
+}
+
+fn company(findings: &Findings, row: RecordId) -> Result<Company> {
+    const MOST_NAMES: usize = 8;
+    let cluster = findings.cluster_of(row);
+    let mut names = findings.commonest_captions(cluster)?;
+    let more_names = names.len().saturating_sub(MOST_NAMES);
+    names.truncate(MOST_NAMES);
+    Ok(Company { row: row.0, size: numbers::counted(cluster.len(), "record"), names, more_names })
+}

@@ -1,0 +1,59 @@
+//! Takes the queue and gives a CSV file, or takes that file back with its labels. No file is ever
+//! overwritten.
+
+use std::io::Write;
+use std::path::Path;
+
+use foldhash::HashMap;
+use polars::prelude::{Column, DataFrame};
+
+use super::log::DecisionLog;
+use crate::io::table::Texts;
+use crate::io::table::write::{Staging, csv_line};
+use crate::resolve::labels::{Amendment, read_labels};
+use crate::{Error, Result};
+
+pub(super) fn check_new(path: &Path) -> Result<()> {
+    if path.extension().is_some_and(|ending| !ending.eq_ignore_ascii_case("csv")) {
+        Err(Error::call("the queue is written as CSV").in_file(path).mend("end the name in .csv"))
+    } else if path.exists() {
+        let error = Error::call("this file exists, and may hold someone's labels").in_file(path);
+        Err(error.mend("name a new file, or remove this one"))
+    } else {
+        Ok(())
+    }
+}
+
+pub(super) fn export(questions: &DataFrame, path: &Path) -> Result<()> {
+    let texts = |column: &Column| match column.name().as_str() {
+        "match_probability" => {
+            Ok(column.f64()?.iter().map(|chance| Some(format!("{:.4}", chance?))).collect())
+        }
+        _ => Texts::of(column.as_materialized_series()),
+    };
+    let columns: Vec<Texts> = questions.columns().iter().map(texts).collect::<Result<_>>()?;
+    let header = csv_line(questions.columns().iter().map(|column| column.name().as_str()))?;
+    // Without a byte order mark, Excel misreads accents.
+    let mut text = ["\u{feff}".into(), header].concat();
+    for row in 0..questions.height() {
+        text.extend(csv_line(columns.iter().map(|column| column.get(row).unwrap_or("")))?);
+    }
+    Staging::write_alone(path, |file| file.write_all(&text))
+}
+
+/// A label that only repeats the decision that holds is not added again.
+pub(super) fn import(log: &mut DecisionLog, path: &Path) -> Result<usize> {
+    let labels = read_labels(path, &log.records.directory)?;
+    let mut count = 0;
+    log.amend(|log, standing| {
+        let mut holding: HashMap<_, _> =
+            standing.iter().map(|own| (own.label.pair(), own.label.is_same)).collect();
+        let new = labels
+            .iter()
+            .filter(|label| holding.insert(label.pair(), label.is_same) != Some(label.is_same));
+        let added = Vec::from_iter(new.map(|&label| log.sign(label)));
+        count = added.len();
+        Ok(Amendment { added, ..Amendment::default() })
+    })?;
+    Ok(count)
+}
