@@ -1,7 +1,8 @@
-//! Takes records' names, and removes all that a store has of them.
+//! Removes all that a store has of some records, down to the bytes in its files.
 //!
 //! Earlier syncs can still be undone afterwards. For that, the journal keeps each erased record as
-//! a blank, with no id and no values, which holds its place until the undo removes it again.
+//! a blank, with no id and no values. An undo puts the blank back in the record's place, and then
+//! removes it again.
 
 use foldhash::HashSet;
 
@@ -13,8 +14,8 @@ use super::given::{departed, overrides, waiting};
 use super::golden::{Touched, feed};
 use super::index::vectors;
 use super::query::run::load_run;
-use super::runs::{Command, Run, journal};
-use super::transaction::Transaction;
+use super::runs::{Command, Run};
+use super::transaction::{Transaction, journal};
 use super::{Store, incremental};
 use crate::base::ids::{ClusterId, RecordId};
 use crate::io::table::ITEM_SEPARATOR;
@@ -32,11 +33,11 @@ pub(super) fn erase(store: &Store, names: &[&str]) -> Result<()> {
     let mut erased = Vec::new();
     for name in names.iter().map(|name| name.trim()) {
         // An undo or an unfinished erasure may have taken the record out already. Its values are
-        // then still in the files, and its id may be in what people said of it.
+        // then still in the files, and decisions or overrides may still name its id.
         let is_named = |source: &str, id: &str| name == id || name == format!("{source}:{id}");
         match tx.record(name) {
             Ok(record) => erased.push(record),
-            // Several sources have it, and the user must say which is meant.
+            // Several sources have this id, and the user must say which record is meant.
             Err(error) if tx.has_record(name)? => return Err(error),
             Err(error) => {
                 let was_named = forget(&mut tx, is_named)?;
@@ -70,13 +71,14 @@ pub(super) fn erase(store: &Store, names: &[&str]) -> Result<()> {
 
     let finished_run = tx.journal.run;
     drop(tx);
-    // If another run is in the way, erasing these records again only succeeds once more.
+    // The store can now forget the erased ids. If another run is in the way it keeps their digests,
+    // and the only effect is that erasing them again succeeds.
     let Ok(mut tx) = Transaction::open(store, Access::Write) else { return Ok(()) };
     departed::forget_lingering(&mut tx, finished_run)?;
     tx.commit()
 }
 
-/// Every name that some records have had, cleaned as an organisation's.
+/// Returns every name that these records have had in any version, cleaned as matching cleans it.
 fn organisation_names(tx: &mut Transaction, records: &[RecordId]) -> Result<HashSet<String>> {
     let mut versions = Vec::new();
     let keys = records.iter().map(|&record| row![record]);
@@ -94,7 +96,8 @@ fn organisation_names(tx: &mut Transaction, records: &[RecordId]) -> Result<Hash
     Ok(names)
 }
 
-/// A name that stands in for many is listed in the config. Its digest does that job as well.
+/// Replaces these names by digests where the config lists them as stand-ins. A digest matches the
+/// same records, and shows nothing.
 fn hide_stand_ins(state: &mut State, names: &HashSet<String>) {
     StandIns::hide(&mut state.asked, |name| names.contains(name));
     if let Some(trained) = &mut state.trained {
@@ -104,19 +107,20 @@ fn hide_stand_ins(state: &mut State, names: &HashSet<String>) {
     }
 }
 
-/// Gives whether anything had one of the names.
+/// Removes erased records' ids from the waiting decisions and the overrides. Returns whether any of
+/// those named one.
 fn forget(tx: &mut Transaction, is_erased: impl Fn(&str, &str) -> bool) -> Result<bool> {
     Ok(waiting::forget(tx, &is_erased)? + overrides::forget(tx, &is_erased)? > 0)
 }
 
-/// The blanks that rewinding the journal has put back.
+/// Returns the erased records that rewinding the journal has put back as blanks.
 pub(super) fn blanks(tx: &mut Transaction) -> Result<Vec<RecordId>> {
     tx.database.collect("SELECT record FROM onefold_records WHERE id = '' ORDER BY record", |row| {
         row[0].id()
     })
 }
 
-/// Deletes records, and clusters what they leave again.
+/// Deletes records, and clusters the remaining records of their entities again.
 pub(super) fn remove(
     tx: &mut Transaction,
     erased: &[RecordId],
@@ -150,7 +154,8 @@ pub(super) fn remove(
     touched.split_from = reshaped.split_from;
     let config = tx.trained()?.config().clone();
     if config.semantic.is_some() {
-        // Only all the records can say which texts are left.
+        // Another record may have the same text as an erased one, so all must be read to learn
+        // which embeddings can go.
         let left = load_run(tx, config.clone())?.profiles;
         vectors::replace(tx, &config, &left)?;
     }

@@ -1,12 +1,12 @@
-//! Takes a store whose index an earlier release made, and gives it the index of this one.
+//! Rebuilds a store's index when a release that cleans values differently has made it.
 //!
 //! Only what is [derived](super::index) is made again, from what was [given](super::given). No
 //! record, decision or cluster id changes, and the model stays. It all happens within the
 //! transaction of the command that opened the store, so a migration that is killed leaves the old
 //! store whole. A command that only reads derives the same index in memory.
 //!
-//! Values are counted in the records that the model was trained on. So where the cleaners give what
-//! they gave before, every pair keeps its weight.
+//! Frequencies are counted in the records that the model was trained on. So where the cleaners give
+//! what they gave before, every pair keeps its weight.
 
 use std::sync::Arc;
 
@@ -34,7 +34,8 @@ pub(super) struct Derived {
     pub frequencies: Arc<Frequencies>,
 }
 
-/// Makes the index again if it is outdated, and then gives a word for the user.
+/// Rebuilds the index and the review queue if they are outdated, and then returns a warning that
+/// says so.
 pub(super) fn migrate(tx: &mut Transaction, stages: &mut Stages) -> Result<Option<String>> {
     if !is_outdated(tx) {
         return Ok(None);
@@ -51,7 +52,7 @@ pub(super) fn migrate(tx: &mut Transaction, stages: &mut Stages) -> Result<Optio
     Ok(Some(format!("{done}; pass --rematch to cluster the earlier records as this release would")))
 }
 
-/// Replaces all that is derived but the review queue.
+/// Rebuilds and stores the index and the frequencies. The review queue is left as it is.
 pub(super) fn rebuild_index(tx: &mut Transaction, stages: &mut Stages) -> Result<Index> {
     let (Derived { index, frequencies }, statistics) = derive(tx, stages)?;
     tx.state.trained.iter_mut().for_each(|trained| trained.statistics.clone_from(&statistics));
@@ -60,7 +61,7 @@ pub(super) fn rebuild_index(tx: &mut Transaction, stages: &mut Stages) -> Result
     Ok(index)
 }
 
-/// What is derived as this release derives it, without writing anything.
+/// Reads the index, or derives it in memory if the stored one is outdated. Nothing is written.
 pub(super) fn read(tx: &mut Transaction) -> Result<Derived> {
     if is_outdated(tx) {
         return Ok(derive(tx, &mut Stages::new(&Job::dedupe([]).listener))?.0);
@@ -72,7 +73,8 @@ fn is_outdated(tx: &Transaction) -> bool {
     tx.state.trained.is_some() && tx.state.derived_by != DerivedBy::this_release()
 }
 
-/// Gives the statistics to tell drift by, too.
+/// Derives the index from the records. It also returns the training statistics by which drift is
+/// detected.
 fn derive(tx: &mut Transaction, stages: &mut Stages) -> Result<(Derived, IndexMap<String, f64>)> {
     let model = tx.trained()?.scores.model.clone();
     let config = model.config().clone();

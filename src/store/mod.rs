@@ -1,15 +1,17 @@
-//! Takes batches of records, and keeps them with their entities and decisions from run to run.
+//! A store keeps records with their entities and decisions from run to run, so that cluster ids
+//! last and a nightly job matches only what is new.
 //!
 //! What a store was [`given`] is kept apart from the [`index`] that is derived from it, so that the
-//! index can be made again whenever cleaning changes ([`migrate`]). A [`sync`] takes a batch in
-//! ([`ingest`]), matches what is new ([`incremental`]) or everything ([`rematch`]), and writes the
-//! [`entities`] and their [`golden`] records. It is one transaction on a [`db`], so it happens whole
-//! or not at all, and one of the store's [`runs`], whose journal lets [`undo`] take it back.
+//! index can be made again whenever cleaning changes ([`migrate`]).
+//!
+//! A [`sync`] takes a batch in ([`ingest`]), matches what is new ([`incremental`]) or everything
+//! ([`rematch`]), and writes the [`entities`] and their [`golden`] records. It is one
+//! [`transaction`] on a [`db`], so it happens whole or not at all. It is also one of the store's
+//! numbered [`runs`], which [`undo`] can take back.
 
 mod db;
 mod entities;
 mod erase;
-mod format;
 mod given;
 mod golden;
 mod incremental;
@@ -17,11 +19,11 @@ mod index;
 mod ingest;
 mod job;
 mod migrate;
-mod pages;
 mod query;
 mod rematch;
 mod runs;
 mod sync;
+mod synced;
 mod transaction;
 mod undo;
 
@@ -34,14 +36,15 @@ use db::{Access, Address};
 use given::overrides;
 use golden::Touched;
 pub(crate) use golden::entries::StoreEntries;
-pub use job::{SyncJob, Synced};
+pub use job::SyncJob;
 pub use query::counts::Counts;
 pub use query::history::History;
 pub use query::moves::Moves;
 use query::run::load_run;
 pub use runs::log::RunLog;
 use runs::{Command, Run};
-use transaction::Transaction;
+pub use synced::Synced;
+use transaction::{Transaction, pages};
 pub use undo::Undone;
 
 use crate::base::ids::ClusterId;
@@ -49,8 +52,8 @@ use crate::io::warehouse::Server;
 use crate::jobs::pipeline::{Listener, Stages};
 use crate::{Job, Result, SavedRun};
 
-/// Where records are kept between runs of [`Job::sync`]. It connects for each thing that it is
-/// asked.
+/// A database that keeps records between runs of [`Job::sync`]. Each method opens a connection of
+/// its own.
 ///
 /// ```
 /// use onefold::polars::df;
@@ -77,7 +80,8 @@ pub struct Store {
 }
 
 impl Store {
-    /// The path of a SQLite file, or a `postgres://` URL. The first sync makes the store.
+    /// Names a store by the path of a SQLite file, or by a `postgres://` URL. The first sync makes
+    /// the store.
     pub fn at(place: impl Into<PathBuf>) -> Self {
         let place = place.into();
         let url = place.to_str().filter(|text| Server::is_url(text)).map(Server::at);
@@ -87,30 +91,31 @@ impl Store {
         }
     }
 
-    /// How long to wait for another writer, before failing as [`Busy`](crate::ErrorKind::Busy).
-    /// The default is ten seconds.
+    /// Sets how long to wait for another writer, before failing as
+    /// [`Busy`](crate::ErrorKind::Busy). The default is ten seconds.
     #[must_use]
     pub fn wait(self, wait: Duration) -> Self {
         Self { wait, ..self }
     }
 
-    /// How many records have each status.
+    /// Counts the store's records by status.
     pub fn counts(&self) -> Result<Counts> {
         Counts::of(&mut Transaction::open(self, Access::Read)?)
     }
 
-    /// A number that changes with every run. It is quick to ask for.
+    /// Returns a number that changes with every run, by which a server can cheaply tell that it
+    /// must read the store again.
     pub(crate) fn edition(&self) -> Result<u64> {
         Transaction::edition(self)
     }
 
-    /// All that the store knows of a record, which is written as `ID` or `SOURCE:ID`.
+    /// Returns all that the store knows of a record, which is written as `ID` or `SOURCE:ID`.
     pub fn history(&self, record: &str) -> Result<History> {
         History::of(&mut Transaction::open(self, Access::Read)?, record)
     }
 
-    /// The whole store as a run, to explain, evaluate or review. A review's decisions go to the
-    /// store.
+    /// Opens the whole store as a run, to explain, evaluate or review. A review's decisions go to
+    /// the store.
     pub fn run(&self) -> Result<SavedRun> {
         let mut tx = Transaction::open(self, Access::Read)?;
         let config = tx.trained()?.config().clone();
@@ -122,19 +127,20 @@ impl Store {
         StoreEntries::read(&mut Transaction::open(self, Access::Read)?)
     }
 
-    /// Removes records with their history and the decisions on them, and clusters what they leave
-    /// again.
+    /// Removes records with their history and the decisions on them, and clusters the rest of their
+    /// entities again. A record that an undo took out can be erased too, since its values stay in
+    /// the files until then.
     ///
-    /// If the database still holds copies of their values afterwards, that is an error, which a
-    /// later call finishes even without any records. A record that an undo took out can be erased
-    /// too, since its values stay in the files until then.
+    /// If the database still holds copies of the values afterwards, that is an error. A later call
+    /// finishes the erasure, even if it names no record.
     pub fn erase(&self, records: impl IntoIterator<Item = impl AsRef<str>>) -> Result<()> {
         let records = Vec::from_iter(records);
         erase::erase(self, &Vec::from_iter(records.iter().map(AsRef::as_ref)))
     }
 
     /// Takes back the last sync: its records, cluster ids, config and model. Decisions, overrides
-    /// and erasures stay, and the ids that it gave out never go to other entities. It can be repeated as far as `undo_depth` in `[sync]` reaches.
+    /// and erasures stay, and the ids that the sync gave out never go to other entities. Up to
+    /// `undo_depth` syncs can be undone, as set in `[sync]`.
     pub fn undo(&self) -> Result<Undone> {
         self.undo_with(&Job::dedupe([]).listener)
     }
@@ -143,8 +149,8 @@ impl Store {
         undo::undo(self, listener)
     }
 
-    /// Sets one value of an entity's golden record, whatever its records say now or later. None
-    /// empties it, and a list is given as JSON.
+    /// Sets one value of an entity's golden record, whatever its records say now or later. `None`
+    /// empties the value, and a list is given as JSON.
     pub fn override_value(
         &self,
         cluster_id: i64,
@@ -155,7 +161,7 @@ impl Store {
         self.amend_overrides(cluster_id, |tx, id| overrides::set(tx, id, column, value, steward))
     }
 
-    /// Leaves that value to the merge rules again.
+    /// Removes an override, so that the merge rules choose the column's value again.
     pub fn clear_override(&self, cluster_id: i64, column: &str) -> Result<()> {
         self.amend_overrides(cluster_id, |tx, id| overrides::clear(tx, id, column))
     }
@@ -174,25 +180,27 @@ impl Store {
         tx.commit()
     }
 
-    /// The commands that have changed it.
+    /// Lists the commands that have changed the store.
     pub fn runs(&self) -> Result<RunLog> {
         RunLog::of(&mut Transaction::open(self, Access::Read)?)
     }
 
-    /// What has happened to entities after a run; after 0 is everything. `event` is `created`,
-    /// `updated` or `split_from`, with the entity's golden record, or else `merged_into` or
-    /// `retired`. Taking the rows in order, by `cluster_id`, gives the view `golden`.
+    /// Returns what has happened to entities in the runs after `since_run`; 0 gives everything.
+    ///
+    /// `event` is `created`, `updated` or `split_from`, with the entity's golden record, or else
+    /// `merged_into` or `retired`. Applying the rows in order, by `cluster_id`, rebuilds the view
+    /// `golden`.
     pub fn feed(&self, since_run: u64) -> Result<DataFrame> {
         golden::feed::read(&mut Transaction::open(self, Access::Read)?, since_run)
     }
 
-    /// The [`Synced::changes`] of a recent run, or else of the last sync that had an input.
+    /// Returns the [`Synced::changes`] of a recent run, or else of the last sync that had an input.
     pub fn changes(&self, run: Option<u64>) -> Result<DataFrame> {
         runs::changes::read(&mut Transaction::open(self, Access::Read)?, run)
     }
 
-    /// Why a record, which is written as `ID` or `SOURCE:ID`, is in its entity and no longer in
-    /// others.
+    /// Explains each time that a record moved to another entity. The record is written as `ID` or
+    /// `SOURCE:ID`.
     pub fn moves(&self, record: &str) -> Result<Moves> {
         Moves::of(&mut Transaction::open(self, Access::Read)?, record)
     }

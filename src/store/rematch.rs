@@ -1,6 +1,7 @@
-//! Takes all of a store's records, matches them in one whole run, and gives it that run's clusters.
+//! Matches all of a store's records at once, as `dedupe` would. A first load, a retraining and a
+//! very large batch go this way.
 //!
-//! Each cluster id goes with the most of its records, as after any other sync.
+//! Each cluster id follows the largest part of its old entity, as after any other sync.
 
 use std::sync::Arc;
 
@@ -24,20 +25,22 @@ use crate::score::matcher::{DerivedBy, MatchPlan};
 use crate::score::model::Model;
 use crate::{Error, Result};
 
-/// What a whole run starts from.
+/// The config and the model with which all records are to be matched.
 pub(super) struct Basis {
     pub config: Config,
-    /// Without one, it trains.
+    /// The model to score with. Without one, a new model is trained.
     pub model: Option<Model>,
-    /// Whether frequencies are counted again, or are the store's.
+    /// Whether the frequencies of words and values are counted again, in place of using the
+    /// store's.
     pub recount: bool,
 }
 
 impl Basis {
-    /// Matching a record on its own costs several times its share of a whole run, and far more once
-    /// the frozen counts no longer say which words are common.
+    /// Decides to match everything if the batch is so large that this is quicker. Matching a record
+    /// on its own costs several times its share of a whole run, and far more once the stored
+    /// frequencies no longer say which words are common.
     pub fn for_large_batch(state: &State, tracked: &Tracked) -> Option<Self> {
-        /// Below this many, either way takes a moment.
+        /// A smaller batch is quick either way, so it is matched on its own.
         const FEWEST: usize = 1000;
         let trained = state.trained.as_ref()?;
         let arrivals = tracked.arrivals.len();
@@ -67,7 +70,8 @@ pub(super) fn rematch(
     let config = infer::complete(config, &table)?;
     let config = if trains { semantic::pinned(config)? } else { config };
 
-    // The store's counts go by field, so they are of no use once the fields are others.
+    // The stored frequencies are numbered by cleaned field. If inference has changed the fields,
+    // they must be counted again.
     let recount = recount || !asked.recipes().iter().eq(MatchPlan::new(config.clone()).recipes());
     let frequencies = if recount { Arc::new(Frequencies::default()) } else { tx.frequencies()? };
     let decisions = stored_decisions.labels();
@@ -83,7 +87,8 @@ pub(super) fn rematch(
 
     let records = list.records();
     tx.state.derived_by = DerivedBy::this_release();
-    // The next steps name records, which may be erased, and a folder, which there may not be.
+    // A check's suggested next step names records and a folder. The store may later erase those
+    // records, and has no folder, so it keeps a general hint in that step's place.
     let checks = summary
         .checks
         .clone()
@@ -108,9 +113,9 @@ pub(super) fn rematch(
     }
 
     let in_order = |rows: &[RecordId]| {
-        let mut own: Vec<RecordId> = rows.iter().map(|&row| records[row]).collect();
-        own.sort_unstable();
-        own
+        let mut members: Vec<RecordId> = rows.iter().map(|&row| records[row]).collect();
+        members.sort_unstable();
+        members
     };
     let entities = entities.rows.iter().map(in_order).collect();
     let synced = stages.run("store", || {

@@ -1,5 +1,7 @@
-//! Takes a sync from its inputs to its commit. Results are written before the store commits, and
-//! shown only after.
+//! Carries out a sync: it reads the batch, checks the gates, matches, and commits.
+//!
+//! Result files are written aside before the store commits, and moved into place only after. So a
+//! failure to write them leaves the store as it was.
 
 use std::sync::Arc;
 
@@ -8,12 +10,13 @@ use super::given::decisions::StoredDecisions;
 use super::given::records::RecordList;
 use super::given::waiting;
 use super::incremental::update;
-use super::ingest::changes::{Change, Tracked};
+use super::ingest::changes::Tracked;
 use super::ingest::gates::Gatekeeper;
 use super::ingest::{alignment, config};
 use super::query::run::load_run;
 use super::rematch::{Basis, rematch};
-use super::runs::{Command, Run, changes};
+use super::runs::changes::{self, Change};
+use super::runs::{Command, Run};
 use super::transaction::Transaction;
 use super::{SyncJob, Synced};
 use crate::base::clock;
@@ -26,12 +29,21 @@ use crate::prepare::semantic::{self, Work};
 use crate::resolve::labels;
 use crate::{Error, Input, Outcome, Result};
 
-pub(super) fn run(sync: &SyncJob, pool: &Arc<rayon::ThreadPool>) -> Result<Synced> {
+impl SyncJob {
+    /// Runs the sync as one transaction.
+    pub fn run(&self) -> Result<Synced> {
+        let pool = self.job.pool()?;
+        pool.install(|| run(self, &pool))
+    }
+}
+
+fn run(sync: &SyncJob, pool: &Arc<rayon::ThreadPool>) -> Result<Synced> {
     let job = &sync.job;
     let store = &sync.store;
     let as_of = check(sync)?;
     let mut stages = Stages::new(&job.listener);
-    // The inputs are read first, so that a bad one neither makes a store nor keeps others from it.
+    // The inputs are read before the store is locked, so that a bad input neither makes a store nor
+    // holds up other runs.
     let known = Transaction::find(store, Access::Read)?.map(|tx| tx.state).unwrap_or_default();
     let config = job.config_or(known.asked.clone())?;
     semantic::check(&config)?;
@@ -68,12 +80,12 @@ pub(super) fn run(sync: &SyncJob, pool: &Arc<rayon::ThreadPool>) -> Result<Synce
     tx.now = as_of.unwrap_or(tx.now);
     tx.listener = Some(&job.listener);
     let mut run = Run::begin(&mut tx, Command::Sync)?;
-    // Retraining makes everything anew anyway.
+    // Retraining rebuilds the index anyway, so it needs no migration first.
     if !sync.retrain {
         run.migrate(&mut tx, &mut stages)?;
     }
 
-    // Another run may have changed the store's config meanwhile.
+    // Another run may have changed the store's config while the inputs were being read.
     let mut config = job.config_or(tx.state.asked.clone())?;
     config.input.adopt(&batch.table.notes.renames, &tx.state.asked.input.rename);
     config.keep_alignment(&batch.table.notes.aligned);
@@ -130,7 +142,7 @@ pub(super) fn run(sync: &SyncJob, pool: &Arc<rayon::ThreadPool>) -> Result<Synce
     Ok(synced)
 }
 
-/// Gives the date of the run, if it has one.
+/// Refuses options that do not go together. Returns the time that `--as-of` gives, if any.
 fn check(sync: &SyncJob) -> Result<Option<i64>> {
     if sync.job.is_link || sync.job.one_to_one {
         return Err(Error::call("a store finds duplicates within and across all its sources")
@@ -149,7 +161,7 @@ fn check(sync: &SyncJob) -> Result<Option<i64>> {
     sync.as_of.as_ref().map(parse).transpose()
 }
 
-/// The store's decisions, after those of any file have been added.
+/// Adds the decisions of any file to the store, and returns all the store's decisions.
 fn stored_decisions(
     sync: &SyncJob,
     tx: &mut Transaction,
@@ -177,7 +189,7 @@ fn summarise(tx: &mut Transaction, tracked: &Tracked, matched: Synced) -> Result
     }));
     warnings.extend(table.renamed.iter().map(ToString::to_string));
     warnings.extend(config::lacking_columns(&tx.state, table));
-    // A first run has only now found out which columns are dates.
+    // A first run knows which columns are dates only now that its config has been inferred.
     config::learn_date_order(&mut tx.state, table)?;
     let [new, changed, unchanged, missing] = Change::ALL.map(|change| tracked.count(change));
     Ok(Synced {
@@ -202,7 +214,7 @@ fn summarise(tx: &mut Transaction, tracked: &Tracked, matched: Synced) -> Result
     })
 }
 
-/// Finishes the run, with its changes kept.
+/// Finishes the run, and stores what it did with each record.
 fn record(
     sync: &SyncJob,
     tx: &mut Transaction,
@@ -231,15 +243,15 @@ fn outcome(
     sync: &SyncJob,
     tx: &mut Transaction,
     tracked: Tracked,
-    own: Config,
+    stated: Config,
     synced: &Synced,
     pool: &Arc<rayon::ThreadPool>,
     stages: &mut Stages,
 ) -> Result<Outcome> {
     let mut config = tx.trained()?.config().clone();
-    config.input = own.input;
-    config.output = own.output;
-    config.sync = own.sync;
+    config.input = stated.input;
+    config.output = stated.output;
+    config.sync = stated.sync;
     StandIns::hide_if_asked(&mut config);
     let mut run = stages.run("report", || load_run(tx, config))?;
     let texts =
@@ -268,7 +280,7 @@ fn outcome(
     run.into_outcome(&sync.job, synced.changes.clone(), pool.clone(), stages, amend)
 }
 
-/// All is written before the store commits, and shown only after.
+/// Writes the results aside, commits the store, and only then moves the results into place.
 fn deliver(sync: &SyncJob, outcome: &Outcome, tx: &mut Transaction) -> Result<()> {
     let update = sync.folder.as_ref().map(|folder| outcome.stage(folder)).transpose()?;
     update.iter().try_for_each(|update| update.check())?;

@@ -1,7 +1,7 @@
-//! Takes a store, and gives it back as it was before its last sync.
+//! Takes a store back to how it was before its last sync.
 //!
-//! The journal restores what the store was given and had promised. The index is then made again
-//! from that, as in a migration, so an undo works whichever release wrote the journal.
+//! The journal restores the records, cluster ids, config and model. The index is then made again
+//! from those, as in a migration, so an undo works whichever release wrote the journal.
 
 use serde::Serialize;
 
@@ -12,8 +12,8 @@ use super::given::state::State;
 use super::given::waiting::NamedDecisions;
 use super::golden::{Touched, feed};
 use super::index::vectors;
-use super::runs::{self, Command, Run, journal};
-use super::transaction::Transaction;
+use super::runs::{self, Command, Run};
+use super::transaction::{Transaction, journal};
 use super::{Store, erase, migrate};
 use crate::base::numbers::counted;
 use crate::jobs::pipeline::{Listener, Stages};
@@ -27,11 +27,11 @@ pub struct Undone {
     pub run: u64,
     /// How many records the store has now.
     pub records: usize,
-    /// How many entities they make.
+    /// How many entities the store has now.
     pub clusters: usize,
     /// How many more syncs can be undone.
     pub remaining: usize,
-    /// What is not just as it was before that sync.
+    /// The ways in which the store differs from how it was before that sync.
     pub warnings: Vec<String>,
 }
 
@@ -64,7 +64,8 @@ pub(super) fn undo(store: &Store, listener: &Listener) -> Result<Undone> {
     migrate::rebuild_index(&mut tx, &mut stages)?;
     tx.write_state()?;
 
-    // The next undo has to go back through these erasures too.
+    // The erasures below are journalled again, because the next undo has to rewind through them
+    // too.
     tx.journal.is_kept = true;
     let mut touched = Touched { are_all: true, ..Touched::default() };
     feed::withdraw_runs(&mut tx, target, &mut touched)?;
@@ -77,9 +78,9 @@ pub(super) fn undo(store: &Store, listener: &Listener) -> Result<Undone> {
             counted(blanks.len(), "record")
         ));
     }
-    let own = tx.journal.run;
+    let this_run = tx.journal.run;
     tx.database.execute(&format!(
-        "UPDATE onefold_runs SET undone_by = {own}, changes = NULL WHERE run = {target}"
+        "UPDATE onefold_runs SET undone_by = {this_run}, changes = NULL WHERE run = {target}"
     ))?;
     run.finish(&mut tx, touched, &mut stages)?;
     let remaining = undoable(&mut tx)?.len();
@@ -88,7 +89,7 @@ pub(super) fn undo(store: &Store, listener: &Listener) -> Result<Undone> {
     Ok(Undone { run: target as u64, records, clusters, remaining, warnings: run.warnings })
 }
 
-/// The syncs whose journal is still there, the last first.
+/// Returns the syncs that can still be undone, the last first.
 fn undoable(tx: &mut Transaction) -> Result<Vec<i64>> {
     let kept =
         tx.database.collect("SELECT DISTINCT run FROM onefold_journal", |row| row[0].integer())?;
@@ -109,7 +110,8 @@ fn refusal(tx: &mut Transaction) -> Error {
     error.at(&tx.store.address)
 }
 
-/// Gives a warning if they have to stay.
+/// Drops the views that have columns which the undone sync brought, so that they are made again
+/// without them. If users rely on those views, the columns stay and a warning is returned.
 fn drop_later_columns(tx: &mut Transaction, later: &State) -> Result<Option<String>> {
     let earlier = tx.state.golden_columns();
     let mut added = later.golden_columns();

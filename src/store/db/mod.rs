@@ -1,4 +1,4 @@
-//! Takes an address, and gives a transaction: the little that a store asks of any database.
+//! The small interface between a store and its database, which is SQLite or PostgreSQL.
 //!
 //! A new back end is a file here that implements [`Database`], with a variant of [`Address`] and of
 //! [`Dialect`]. The compiler then names each place where the two present dialects differ. All other
@@ -33,12 +33,12 @@ pub(super) enum Address {
 
 #[derive(Clone, Copy, PartialEq)]
 pub(super) enum Access {
-    /// Of the last committed state, whatever is being written.
+    /// The transaction sees the last committed state, even while another run is writing.
     Read,
     Write,
-    /// Writing, to a database that is made if need be.
+    /// The transaction writes, and makes the database if there is none.
     Create,
-    /// The same, but never committed, so that it need leave no new file.
+    /// The transaction writes but never commits, so it must leave no new file behind.
     DryRun,
 }
 
@@ -49,7 +49,7 @@ impl Access {
 }
 
 impl Address {
-    /// Fails for a file's name that was surely meant as something else.
+    /// Refuses a path that was surely meant as a database's URL or settings.
     fn check(&self) -> Result<()> {
         match self {
             Self::File(path) if path.to_string_lossy().contains("://") => {
@@ -69,8 +69,8 @@ impl Address {
         }
     }
 
-    /// Starts a transaction, which is rolled back unless it is committed. A writer waits so long
-    /// for another.
+    /// Starts a transaction, which is rolled back unless it is committed. A writer waits for
+    /// another writer for up to `wait`.
     pub fn begin(&self, access: Access, wait: Duration) -> Result<Box<dyn Database>> {
         self.check()?;
         Ok(match self {
@@ -99,7 +99,8 @@ pub(super) enum Dialect {
     Postgres,
 }
 
-/// The journal holds these, so the order of the variants is part of the format.
+/// One cell of the store's tables. The journal stores these, so the order of the variants is part
+/// of the format.
 #[derive(Debug, Clone, Copy, Serialize, Deserialize)]
 pub(super) enum Value<'a> {
     Null,
@@ -109,7 +110,7 @@ pub(super) enum Value<'a> {
     Bytes(&'a [u8]),
 }
 
-/// Each gives its type's empty value for any other type.
+/// Each accessor returns zero, an empty value or `None` if the cell is of another type.
 impl<'a> Value<'a> {
     pub fn integer(self) -> i64 {
         if let Self::Integer(integer) = self { integer } else { 0 }
@@ -174,17 +175,18 @@ macro_rules! row {
 
 pub(super) use row;
 
-/// What is done for each of many rows. PostgreSQL takes them by the thousand, and SQLite one by
-/// one.
+/// A statement that is run for each of many rows. PostgreSQL takes the rows by the thousand, and
+/// SQLite one by one.
 #[derive(Clone, Copy)]
 pub(super) enum Action<'a> {
-    /// A row has every column.
+    /// Each row has a value for every column of the table.
     Insert,
-    /// A row has the first column, and then these.
+    /// Each row has the primary key, and then a new value for each of the named columns.
     Update(&'a [&'a str]),
-    /// A row has this column.
+    /// Each row has one value, and the table's rows with that value in the named column are
+    /// deleted.
     Delete(&'a str),
-    /// A row has the columns to find `by`.
+    /// Each row has the values to search for in the columns `by`. The columns `get` are returned.
     Find { by: &'a [&'a str], get: &'a [&'a str] },
 }
 
@@ -198,10 +200,11 @@ pub(super) trait Database: Send {
 
     fn has_store(&mut self) -> Result<bool>;
 
-    /// The SQL of the view of a name, or other text if the name is a table's.
+    /// Returns the SQL that defines the view of a name. A table of that name gives some other text.
     fn definition_of(&mut self, name: &str) -> Result<Option<String>>;
 
-    /// Whether dropping a view would break someone's own, or lose their rights to it.
+    /// Whether dropping a view would break a user's view that reads it, or lose the rights granted
+    /// on it.
     fn is_relied_on(&mut self, _view: &str) -> Result<bool> {
         Ok(false)
     }
@@ -218,15 +221,16 @@ pub(super) trait Database: Send {
         found: Found,
     ) -> Result<()>;
 
-    /// Is told when some tables have just been filled, for a planner that keeps statistics.
+    /// Updates the query planner's statistics for tables that have just been filled, if the
+    /// database keeps any.
     fn analyse(&mut self, _tables: &[&Table]) -> Result<()> {
         Ok(())
     }
 
     fn commit(&mut self) -> Result<()>;
 
-    /// After a commit, removes the copies that the database keeps of deleted rows. An error says
-    /// which remain.
+    /// Removes the copies that the database keeps of deleted rows. It is called after a commit, and
+    /// its error says why copies remain.
     fn scrub(&mut self) -> Result<()>;
 }
 
@@ -240,7 +244,8 @@ impl dyn Database {
         self.repeat(table, action, &mut rows.into_iter(), &mut |_| Ok(()))
     }
 
-    /// The rows come in any order.
+    /// Looks up each of the `keys` in the columns `by`, and calls `found` with the columns `get` of
+    /// each matching row. The rows come in any order.
     pub fn find<'a>(
         &mut self,
         table: &Table,
@@ -255,7 +260,8 @@ impl dyn Database {
         })
     }
 
-    /// The same by one column or, without keys, for every row.
+    /// Looks up `keys` in one column as [`find`](Self::find) does. Without keys, it visits every
+    /// row.
     pub fn find_or_scan<'a>(
         &mut self,
         table: &Table,
@@ -281,12 +287,12 @@ impl dyn Database {
         Ok(all)
     }
 
-    /// The first key that a table does not have yet.
+    /// Returns one more than the greatest primary key in a table.
     pub fn next_key(&mut self, table: &Table) -> Result<i64> {
         Ok(self.integer(&format!("SELECT max({}) FROM {}", table.columns[0].0, table.name))? + 1)
     }
 
-    /// The one number that a query gives; zero for null.
+    /// Runs a query that gives one number, and returns that number. Null counts as zero.
     pub fn integer(&mut self, sql: &str) -> Result<i64> {
         Ok(self.collect(sql, |row| row[0].integer())?.pop().unwrap_or(0))
     }

@@ -1,4 +1,4 @@
-//! Takes a server's URL, and gives a transaction on the store in one of its schemas.
+//! The PostgreSQL back end. A store is the tables and views of one schema.
 
 use std::time::{Duration, Instant};
 
@@ -12,7 +12,7 @@ use super::{Access, Action, Database, Dialect, Found, Row, Value};
 use crate::io::warehouse::{self, Server, quoted};
 use crate::{Error, Result};
 
-/// A statement takes rows until it has this many, or this many bytes.
+/// One statement is sent at most this many rows, or about [`MOST_BYTES`] of them.
 const MOST_ROWS: usize = 50_000;
 const MOST_BYTES: usize = 16 << 20;
 
@@ -20,7 +20,7 @@ pub(super) struct Postgres {
     client: Client,
     server: Server,
     schema: String,
-    /// In milliseconds.
+    /// How long to wait for a lock, in milliseconds.
     wait: u128,
 }
 
@@ -30,12 +30,14 @@ impl Postgres {
         let schema = server.schema(&mut client)?;
         let wait = wait.as_millis().clamp(1, i32::MAX as u128);
         let mut postgres = Self { client, server: server.clone(), schema, wait };
-        // A writer must see what the one that it waited for has committed.
+        // A writer may have waited for another, and must see what that one committed. So it cannot
+        // use a snapshot from before the wait.
         let level =
             if access == Access::Read { "REPEATABLE READ, READ ONLY" } else { "READ COMMITTED" };
         let schema = quoted(&postgres.schema);
-        // Keys are looked up in order, which is hardly slower than a scan.
-        // The keep-alives free the lock of a run that was cut off without a word.
+        // The store looks keys up in order, which is hardly slower than a scan, so random reads are
+        // declared cheap. The keep-alives let the server free the lock of a run whose connection
+        // has silently died.
         postgres.execute(&format!(
             "BEGIN ISOLATION LEVEL {level}; SET LOCAL search_path = {schema}; SET LOCAL lock_timeout = {wait};
             SET LOCAL standard_conforming_strings = on; SET LOCAL jit = off; SET LOCAL random_page_cost = 1.1;
@@ -56,7 +58,7 @@ impl Postgres {
         Ok(postgres)
     }
 
-    /// The server stores rows while the next are made.
+    /// Inserts rows with `COPY`, so that the server stores some while the next are being made.
     fn copy_in(&mut self, table: &Table, rows: &mut dyn Iterator<Item = Row>) -> Result<()> {
         let mut rows = rows.peekable();
         if rows.peek().is_none() {
@@ -170,7 +172,7 @@ impl Database for Postgres {
             let arrays = Vec::from_iter((0..types.len()).map(array));
             let rises = || arrays[0].is_sorted_by(|a, b| a.integer() < b.integer());
             match action {
-                // One walk through the index serves them all.
+                // Integer keys in rising order can all be found in one walk through the index.
                 Action::Find { by: [by], get } if types == [Type::Integer] && rises() => {
                     let sql = format!(
                         "SELECT {} FROM {} WHERE {by} = ANY ($1::bigint[])",
@@ -184,7 +186,7 @@ impl Database for Postgres {
         }
     }
 
-    /// The planner would take the tables for empty until the server got round to this.
+    /// Without this, the planner would plan for empty tables until autovacuum got round to them.
     fn analyse(&mut self, tables: &[&Table]) -> Result<()> {
         let names = Vec::from_iter(tables.iter().map(|table| table.name));
         self.execute(&format!("ANALYZE {}", names.join(", ")))
@@ -194,8 +196,8 @@ impl Database for Postgres {
         self.execute("COMMIT")
     }
 
-    /// Each step is a transaction with its own settings, because a pooler such as PgBouncer may
-    /// give each transaction another session.
+    /// Rewrites each table in a transaction with its own settings, because a pooler such as
+    /// PgBouncer may give each transaction another session.
     fn scrub(&mut self) -> Result<()> {
         self.wait_for_earlier_readers()?;
         for table in tables::all() {
@@ -211,8 +213,8 @@ impl Database for Postgres {
 }
 
 impl Postgres {
-    /// The server keeps a deleted row, even through a rewrite, while any transaction that began
-    /// before the deletion could still ask for it.
+    /// Waits until every transaction that began before the erasure has ended. Until then the server
+    /// keeps the deleted rows for them, even through a rewrite.
     fn wait_for_earlier_readers(&mut self) -> Result<()> {
         let deadline = Instant::now() + Duration::from_millis(self.wait as u64);
         let mut ask = |sql: &str| {
@@ -221,7 +223,8 @@ impl Postgres {
             self.commit().map(|()| answer)
         };
         let first_later = ask("SELECT txid_current() % 4294967296")?;
-        // Autovacuum has no user, and holds nothing back.
+        // Autovacuum's sessions have no user. They keep no deleted rows alive, so they are not
+        // counted.
         let earlier = format!(
             "SELECT count(*) FROM pg_stat_activity
             WHERE datname = current_database() AND pid <> pg_backend_pid() AND usesysid IS NOT NULL

@@ -1,4 +1,4 @@
-//! Takes a store's values, and gives them as PostgreSQL sends them, or the reverse.
+//! Converts the store's cells to and from PostgreSQL's binary format.
 
 use postgres::types::private::BytesMut;
 use postgres::types::{FromSql, IsNull, ToSql, Type, to_sql_checked};

@@ -1,4 +1,4 @@
-//! Takes a path, and gives a transaction on the store in that SQLite file.
+//! The SQLite back end. A store is one file, with a write-ahead log beside it.
 
 use std::path::{Path, PathBuf};
 use std::time::Duration;
@@ -14,7 +14,7 @@ use crate::{Error, Result};
 pub(super) struct Sqlite {
     connection: Connection,
     path: PathBuf,
-    /// How the file was when it was opened, if it is read without locks.
+    /// If the file is read without locks, its length and time when it was opened.
     unlocked: Option<Stamp>,
     wait: Duration,
 }
@@ -28,7 +28,8 @@ impl Sqlite {
             })?;
         let wait = wait.min(Duration::from_millis(i32::MAX as u64));
         connection.busy_timeout(wait).map_err(|error| failure(error, path))?;
-        // A mapped file that shrinks would kill the process, and only locks prevent that.
+        // A memory-mapped file that shrinks would kill the process. Only locks prevent that, so a
+        // file that is read without them is not mapped.
         let mapped = if unlocked.is_some() { 0 } else { 2_000_000_000 };
         let mut sqlite = Self { connection, path: path.to_owned(), unlocked, wait };
         let sorters = rayon::current_num_threads() - 1;
@@ -39,7 +40,8 @@ impl Sqlite {
         if sqlite.finds("SELECT 1 FROM sqlite_master")? && !sqlite.has_store()? {
             return Err(not_a_store(path));
         } else if access != Access::Read {
-            // A first load has nothing for readers to see, and a log would have it written twice.
+            // A first load goes without the write-ahead log. Readers have nothing to see yet, and
+            // the log would have every page written twice.
             if sqlite.has_store()? {
                 sqlite.use_log()?
             } else {
@@ -50,7 +52,7 @@ impl Sqlite {
         Ok(sqlite)
     }
 
-    /// With a write-ahead log, readers and a run do not hold each other up.
+    /// Turns on the write-ahead log, with which readers and a writer do not hold each other up.
     fn use_log(&self) -> Result<()> {
         self.finds("PRAGMA journal_mode = WAL").map(drop)
     }
@@ -62,8 +64,8 @@ impl Sqlite {
             .map_err(|error| failure(error, &self.path))
     }
 
-    /// What was read without locks, or went wrong there, counts only if no writer has been
-    /// meanwhile.
+    /// Passes on the result of a read, unless the file was read without locks and a writer has
+    /// changed it meanwhile. Then neither a success nor a failure can be trusted.
     fn if_unchanged(&self, read: Result<()>) -> Result<()> {
         match &self.unlocked {
             Some(opened) if *opened != Stamp::of(&self.path) => {
@@ -135,14 +137,16 @@ impl Database for Sqlite {
 
     fn commit(&mut self) -> Result<()> {
         self.execute("COMMIT")?;
-        // If another connection is in the way, the next writer sees to it.
+        // A new store gets its write-ahead log now. If another connection is in the way, the next
+        // writer turns the log on.
         let _ = self.connection.busy_timeout(Duration::ZERO).map(|()| self.use_log());
         self.connection.busy_timeout(self.wait).map_err(|error| failure(error, &self.path))
     }
 
     fn scrub(&mut self) -> Result<()> {
         self.execute("VACUUM")?;
-        // Until then, the new pages are only in the log, and the file has the old ones.
+        // The vacuumed pages are only in the write-ahead log, and the main file keeps the old ones
+        // until a checkpoint copies them over.
         let is_held_up: bool = self
             .connection
             .query_row("PRAGMA wal_checkpoint(TRUNCATE)", [], |row| row.get(0))

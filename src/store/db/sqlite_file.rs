@@ -1,7 +1,8 @@
-//! Opens a store's file, for those who may write to it and those who may only read it.
+//! Opens a store's file, for users who may write to it and for those who may only read it.
 //!
-//! Even to read, SQLite makes a write-ahead log and its index beside the file, with the file's
-//! permissions. From a read-only file those are read-only too, stay behind, and stop later writers.
+//! Even to read, SQLite makes a write-ahead log and an index of it beside the file, with the file's
+//! permissions. For a read-only file those two would be read-only too, would stay behind, and would
+//! stop later writers. So such a file is opened as immutable, without locks.
 
 use std::fs;
 use std::path::{Path, PathBuf};
@@ -18,7 +19,7 @@ use crate::io::table::write::Audience;
 const USUAL_MODE: u32 = 0o644;
 
 impl Store {
-    /// Its file, unless it is in PostgreSQL.
+    /// Returns the path of the store's file, or `None` for a store in PostgreSQL.
     pub(crate) fn file(&self) -> Option<PathBuf> {
         if let Address::File(path) = &self.address { Some(path.clone()) } else { None }
     }
@@ -45,7 +46,8 @@ impl Store {
 
 pub(super) struct Opened {
     pub connection: Connection,
-    /// Set where the file is read without locks, which is sound only while nobody writes to it.
+    /// This is set if the file is read without locks, which is sound only while nobody writes to
+    /// it.
     pub unlocked: Option<Stamp>,
 }
 
@@ -72,18 +74,18 @@ impl Stamp {
 
 pub(super) fn open(path: &Path, access: Access) -> Result<Opened, Refusal> {
     if access == Access::DryRun && !path.exists() {
-        // Without a name, SQLite makes a temporary database.
+        // An empty name makes SQLite use a temporary database, so a dry run leaves no file.
         return Ok(Opened { connection: Connection::open("")?, unlocked: None });
     }
     let mut flags = OpenFlags::SQLITE_OPEN_READ_WRITE | OpenFlags::SQLITE_OPEN_NO_MUTEX;
     flags.set(OpenFlags::SQLITE_OPEN_CREATE, access == Access::Create);
-    // Led by a folder, a name such as `:memory:` is a file like any other.
+    // With `./` before it, a name such as `:memory:` means a file like any other.
     let file = Path::new(".").join(path);
     if let Some(folder) = file.parent().filter(|_| access == Access::Create) {
-        // If this fails, so does opening.
+        // If the folder cannot be made, opening the file fails too, and says why.
         let _ = fs::create_dir_all(folder);
     }
-    // Nothing is made beside the file until it is first read.
+    // Opening is safe for a read-only file, because SQLite makes its log only at the first read.
     let connection = Connection::open_with_flags(&file, flags)?;
     let file = file.canonicalize().unwrap_or(file);
     if !connection.is_readonly(MAIN_DB)? {
@@ -95,7 +97,8 @@ pub(super) fn open(path: &Path, access: Access) -> Result<Opened, Refusal> {
     if access != Access::Read {
         return Err(Refusal::ReadOnly);
     }
-    // A log that holds anything holds commits, or is a writer's, and must be read the usual way.
+    // A log that is not empty holds commits, or belongs to a running writer. An immutable
+    // connection would ignore it, so the file must be read with locks.
     if beside(&file, "-wal").metadata().is_ok_and(|log| log.len() > 0) {
         return Ok(Opened { connection, unlocked: None });
     }
@@ -110,7 +113,8 @@ pub(super) fn open(path: &Path, access: Access) -> Result<Opened, Refusal> {
     })
 }
 
-/// Whether the file's folder is read-only. Any other failure shows again at the next statement.
+/// Whether SQLite cannot make its log because the file's folder is read-only. Any other failure is
+/// left for the next statement to report.
 fn lacks_room_for_log(connection: &Connection) -> bool {
     let read = connection
         .busy_timeout(Default::default())
@@ -120,12 +124,13 @@ fn lacks_room_for_log(connection: &Connection) -> bool {
     })
 }
 
-/// Another program may have read the file while it was read-only.
+/// Gives the log the file's permissions. Another program may have left a read-only log behind, by
+/// reading the file while it was read-only.
 fn make_log_writable(file: &Path) {
     let Ok(permissions) = file.metadata().map(|file| file.permissions()) else { return };
     for part in ["-wal", "-shm"].map(|suffix| beside(file, suffix)) {
         if part.metadata().is_ok_and(|part| part.permissions().readonly()) {
-            // If it is another user's, the first write fails and names it.
+            // If the log belongs to another user this fails, and the first write then reports it.
             let _ = fs::set_permissions(part, permissions.clone());
         }
     }

@@ -1,11 +1,12 @@
-//! A store's own tables. Times are seconds since 1970, and the views spell them out.
+//! The private tables of a store, and the SQL that makes and changes them. Times are seconds since
+//! 1970, which the views spell out as dates.
 
 use super::{Action, Dialect};
 use Type::{Bytes, Integer, Real, Text};
 
 pub struct Table {
     pub name: &'static str,
-    /// The first is the primary key.
+    /// The columns' names and types. The first column is the primary key.
     pub columns: &'static [(&'static str, Type)],
 }
 
@@ -19,7 +20,7 @@ pub enum Type {
 
 pub const META: Table = Table { name: "onefold_meta", columns: &[("key", Text), ("value", Text)] };
 
-/// What only matching reads, packed.
+/// The index that matching reads, packed into large rows of bytes.
 pub const PAGES: Table =
     Table { name: "onefold_pages", columns: &[("page", Integer), ("bytes", Bytes)] };
 
@@ -36,25 +37,27 @@ pub const RECORDS: Table = Table {
         ("last_changed", Integer),
         ("missing", Integer),
         ("cluster_id", Integer),
-        // When it came into that cluster, and its strongest link there at the time.
+        // These two say when the record joined its cluster, and how likely its strongest pair there
+        // was at that time.
         ("placed_at", Integer),
         ("probability", Real),
     ],
 };
 
-/// Each source's last snapshot. It saw all the records that are not missing, which spares updating
-/// them.
+/// The time of each source's last snapshot. Every record that is not missing was seen then, so a
+/// snapshot need not update each record's `last_seen`.
 pub const SNAPSHOTS: Table =
     Table { name: "onefold_snapshots", columns: &[("source", Text), ("taken_at", Integer)] };
 
-/// A row is never updated. `data` is a JSON list of the values, in the order of the store's
-/// columns.
+/// Every version of every record. A sync only adds rows. `data` is a JSON list of the values, in
+/// the order of the store's columns.
 pub const VERSIONS: Table = Table {
     name: "onefold_versions",
     columns: &[("version", Integer), ("record", Integer), ("since", Integer), ("data", Text)],
 };
 
-/// A retired entity keeps its row, with a successor in place of its canonical record.
+/// Every entity. One that was merged away keeps its row, with a `successor` in place of its
+/// `canonical` record.
 pub const ENTITIES: Table = Table {
     name: "onefold_entities",
     columns: &[("cluster_id", Integer), ("canonical", Integer), ("successor", Integer)],
@@ -73,7 +76,7 @@ pub const EVENTS: Table = Table {
     ],
 };
 
-/// The review queue. `clusters` holds two ids, 32 bits each.
+/// The review queue. `clusters` packs the ids of the pair's two clusters into 32 bits each.
 pub const QUEUE: Table = Table {
     name: "onefold_doubts",
     columns: &[
@@ -85,7 +88,7 @@ pub const QUEUE: Table = Table {
     ],
 };
 
-/// Reviewers' decisions.
+/// The decisions that reviewers have made on pairs of records.
 pub const DECISIONS: Table = Table {
     name: "onefold_verdicts",
     columns: &[
@@ -98,7 +101,7 @@ pub const DECISIONS: Table = Table {
     ],
 };
 
-/// Decisions on records that an undo has taken out, until those come again.
+/// Decisions whose records an undo has taken out. They wait here until those records come again.
 pub const WAITING_DECISIONS: Table = Table {
     name: "onefold_waiting_verdicts",
     columns: &[
@@ -113,8 +116,9 @@ pub const WAITING_DECISIONS: Table = Table {
     ],
 };
 
-/// Stewards' values. `source` and `id` name the record that was the entity's canonical one, by
-/// which it is found again if an undo has emptied `cluster_id`.
+/// The values that stewards have set on golden records. `source` and `id` name the entity's
+/// canonical record at the time. If an undo has emptied `cluster_id`, the entity is found again by
+/// that record.
 pub const OVERRIDES: Table = Table {
     name: "onefold_overrides",
     columns: &[
@@ -129,7 +133,8 @@ pub const OVERRIDES: Table = Table {
     ],
 };
 
-/// Each command that changed the store. `figures` is JSON, and `changes` is packed.
+/// The log of commands that changed the store. `figures` holds counts as JSON, and `changes` holds
+/// what a sync did with each record, packed.
 pub const RUNS: Table = Table {
     name: "onefold_runs",
     columns: &[
@@ -142,13 +147,13 @@ pub const RUNS: Table = Table {
     ],
 };
 
-/// What takes the last runs' writes back.
+/// The writes that would take back the last few runs, for `undo`.
 pub const JOURNAL: Table = Table {
     name: "onefold_journal",
     columns: &[("number", Integer), ("run", Integer), ("step", Bytes)],
 };
 
-/// Each time that a record left one entity for another.
+/// A row for each time that a record left one entity for another.
 pub const MOVES: Table = Table {
     name: "onefold_moves",
     columns: &[
@@ -158,17 +163,18 @@ pub const MOVES: Table = Table {
         ("from_cluster_id", Integer),
         ("to_cluster_id", Integer),
         ("reason", Text),
-        // The record that the reason is about, and the reviewer of a decision.
+        // `cause` is the other record that the reason mentions. `reviewer` is set if the reason is
+        // a decision.
         ("cause", Integer),
         ("reviewer", Text),
-        // Its strongest link in the new entity.
+        // These two describe the record's strongest pair in its new entity.
         ("partner", Integer),
         ("probability", Real),
     ],
 };
 
-/// Every state of every entity. The current ones are the golden records, with `data` as in a
-/// version. One that ends an entity has no `data`.
+/// Every state that an entity has had. The current rows are the golden records, with their values
+/// in `data` as a JSON list. A row that ends an entity has no `data`.
 pub const FEED: Table = Table {
     name: "onefold_feed",
     columns: &[
@@ -185,22 +191,22 @@ pub const FEED: Table = Table {
     ],
 };
 
-/// The ids that an undo took back, each with a digest of the record that it stood for.
+/// The cluster ids that an undo took back, each with a digest of its entity's canonical record.
 pub const UNDONE_IDS: Table = Table {
     name: "onefold_undone_ids",
     columns: &[("cluster_id", Integer), ("record_digest", Integer), ("run", Integer)],
 };
 
-/// Digests of the names of deleted records, whose values may still be in the database's files.
+/// Digests of the ids of deleted records, whose values may still be in the database's files.
 pub const LINGERING: Table =
     Table { name: "onefold_lingering", columns: &[("name_digest", Integer), ("run", Integer)] };
 
-/// Only a store with embeddings has this. `text` is a hash. In PostgreSQL, `vector` is of
-/// pgvector's type.
+/// The embedding of each text, which `text` names by a hash. Only a store that matches by meaning
+/// has this table. In PostgreSQL, `vector` is of pgvector's type.
 pub const VECTORS: Table =
     Table { name: "onefold_vectors", columns: &[("text", Integer), ("vector", Bytes)] };
 
-/// Vectors on their way into pgvector, spelt out.
+/// A temporary table of vectors written as text, from which they are cast to pgvector's type.
 pub const SPELT: Table =
     Table { name: "pg_temp.onefold_spelt", columns: &[("text", Integer), ("vector", Text)] };
 
@@ -225,12 +231,13 @@ pub fn definitions(dialect: Dialect, tables: impl IntoIterator<Item = &'static T
         let mut sql = format!("CREATE TABLE {} ({});\n", table.name, columns.join(", "));
         for (column, kind) in table.columns.iter().filter(|_| dialect == Dialect::Postgres) {
             let alter = format!("ALTER TABLE {} ALTER {column}", table.name);
-            // The server's compression of packed numbers is slow, and saves little.
+            // Packed numbers are stored uncompressed, because compressing them is slow and saves
+            // little.
             if *kind == Bytes {
                 sql += &format!("{alter} SET STORAGE EXTERNAL;\n");
             }
-            // The planner's statistics are samples of values, kept where no erasure reaches. No
-            // query searches these columns, so it needs none of them.
+            // The planner's statistics hold samples of values, in a catalogue that an erasure
+            // cannot rewrite. No query searches these columns, so they are not sampled.
             if *kind == Bytes || ["data", "value"].contains(column) {
                 sql += &format!("{alter} SET STATISTICS 0;\n");
             }
@@ -240,7 +247,8 @@ pub fn definitions(dialect: Dialect, tables: impl IntoIterator<Item = &'static T
     tables.into_iter().map(create).collect()
 }
 
-/// These are made once the first run has filled the tables, which is several times as fast.
+/// Returns the SQL that makes the indexes. Making them after the first run has filled the tables is
+/// several times as fast as before.
 pub fn indexes(dialect: Dialect) -> String {
     let by_id = match dialect {
         Dialect::Sqlite => "(id, source)",
@@ -275,10 +283,14 @@ impl Type {
 }
 
 impl Table {
-    /// The columns that a row of an action has.
+    /// Returns the columns for which each row of an action has a value.
     pub(super) fn given(&self, action: Action) -> Vec<(&'static str, Type)> {
         let named = |name: &&str| {
-            *self.columns.iter().find(|(own, _)| own == name).expect("it is our own column")
+            *self
+                .columns
+                .iter()
+                .find(|(column, _)| column == name)
+                .expect("the table has the column")
         };
         match action {
             Action::Insert => self.columns.to_vec(),
@@ -290,8 +302,8 @@ impl Table {
         }
     }
 
-    /// The action in SQL. `value` spells a row's value by its position, and any `from` is where
-    /// rows come from, unless they are inserted.
+    /// Returns an action as SQL. `value` gives the expression for a row's value at a position, such
+    /// as `?1`. `from` names a table of such rows to join with, which an insertion does not use.
     pub(super) fn statement(
         &self,
         action: Action,

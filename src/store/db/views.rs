@@ -1,27 +1,27 @@
-//! Takes a store's columns, and gives the SQL of the views through which people query it. Their
-//! columns are a promise.
+//! The SQL views through which people query a store. Users' programs rely on their names and
+//! columns, so those must not change.
 
 use super::{Database, Dialect};
 use crate::Result;
 use crate::io::warehouse::{column_names, quoted};
 use crate::store::given::state::State;
 
-/// Both databases bound a view's columns.
+/// A view shows at most this many input columns, because both databases limit a view's width.
 const MOST_COLUMNS: usize = 1500;
 
-/// The entries of the queue that no reviewer has answered yet.
+/// SQL for the entries of the review queue that no reviewer has answered yet.
 pub(crate) const OPEN_QUEUE: &str = "(SELECT * FROM onefold_doubts d WHERE NOT EXISTS
     (SELECT 1 FROM onefold_verdicts x WHERE x.later = d.later AND x.earlier = d.earlier))";
 
-/// Each record `r`, with its entity `e`.
+/// SQL that joins each record `r` with its entity `e`.
 pub(crate) const PLACED: &str =
     "onefold_records r JOIN onefold_entities e ON e.cluster_id = r.cluster_id";
 
-/// Of a record `r`.
+/// SQL for the time when a record `r` was last seen, in a batch or in its source's snapshot.
 pub(crate) const LAST_SEEN: &str = "coalesce((SELECT taken_at FROM onefold_snapshots s
     WHERE s.source = r.source AND r.missing = 0 AND taken_at > r.last_seen), r.last_seen)";
 
-/// Of a record that is [`PLACED`].
+/// Returns SQL for the status of a record in [`PLACED`]: `review`, `canonical` or `duplicate`.
 pub(crate) fn status() -> String {
     format!(
         "CASE WHEN EXISTS (SELECT 1 FROM {OPEN_QUEUE} o WHERE o.later = r.record) THEN 'review'
@@ -29,23 +29,24 @@ pub(crate) fn status() -> String {
     )
 }
 
-/// Each override `o`, with the `current_cluster_id` of its entity. That is null while it has none.
+/// SQL for each override `o` with the `current_cluster_id` of its entity, which is null while an
+/// undo has taken the entity away.
 pub(crate) const OVERRIDES: &str =
     "(SELECT o.*, coalesce(e.successor, e.cluster_id) AS current_cluster_id
     FROM onefold_overrides o LEFT JOIN onefold_entities e ON e.cluster_id = o.cluster_id) o";
 
-/// The views that the first format lacked, each with a table that it reads. Users may have taken
-/// their names meanwhile.
+/// The views that a store of the first format lacks, so a user may have made views of these names.
+/// Each comes with a table that only onefold's view would read.
 const LATER: [(&str, &str); 3] = [
     ("golden", "onefold_feed"),
     ("entity_status", "onefold_feed"),
     ("overrides", "onefold_overrides"),
 ];
 
-/// The views that have the input's columns.
+/// The views that show the input's columns, and so change when a column is added.
 const WIDE: [&str; 4] = ["clean", "variants", "history", "golden"];
 
-/// The names of views that are someone else's, and so are left alone.
+/// Returns the names that a user's views or tables have taken. The store leaves those alone.
 pub(crate) fn taken(database: &mut dyn Database) -> Result<Vec<&'static str>> {
     let mut taken = Vec::new();
     for (name, table) in LATER {
@@ -59,16 +60,17 @@ pub(crate) fn are_complete(database: &mut dyn Database) -> Result<bool> {
     LATER.iter().try_fold(true, |all, (name, _)| Ok(all && database.definition_of(name)?.is_some()))
 }
 
-/// Drops the views that are to lose columns, unless that would harm someone. Gives whether it did.
+/// Drops the views that show the input's columns, so that they can be made again with fewer. If a
+/// user's views or grants rest on them, it drops nothing and returns false.
 pub(crate) fn drop_wide(database: &mut dyn Database) -> Result<bool> {
     let taken = taken(database)?;
-    let own = Vec::from_iter(WIDE.into_iter().filter(|name| !taken.contains(name)));
-    for name in &own {
+    let ours = Vec::from_iter(WIDE.into_iter().filter(|name| !taken.contains(name)));
+    for name in &ours {
         if database.is_relied_on(name)? {
             return Ok(false);
         }
     }
-    own.iter().try_for_each(|name| database.execute(&format!("DROP VIEW IF EXISTS {name}")))?;
+    ours.iter().try_for_each(|name| database.execute(&format!("DROP VIEW IF EXISTS {name}")))?;
     Ok(true)
 }
 
@@ -78,7 +80,7 @@ pub(crate) fn define(database: &mut dyn Database, state: &State, are_new: bool) 
     let taken = taken(database)?;
     let define = |(name, query): (&str, String)| match dialect {
         _ if taken.contains(&name) => String::new(),
-        // This fails where someone else's view has the name.
+        // A plain `CREATE` fails if a user's view has the name, which is better than replacing it.
         _ if are_new => format!("CREATE VIEW {name} AS {query};\n"),
         Dialect::Sqlite => format!("DROP VIEW IF EXISTS {name}; CREATE VIEW {name} AS {query};\n"),
         Dialect::Postgres => format!("CREATE OR REPLACE VIEW {name} AS {query};\n"),
@@ -91,7 +93,8 @@ fn queries(dialect: Dialect, state: &State) -> [(&'static str, String); 12] {
         Dialect::Sqlite => format!("strftime('%Y-%m-%dT%H:%M:%SZ', {seconds}, 'unixepoch')"),
         Dialect::Postgres => format!("to_timestamp({seconds})"),
     };
-    // The `stored` columns, from a row `v` of JSON, after those that the view begins with.
+    // This gives the SQL that selects each `stored` column from the JSON list in `v`. A name that a
+    // `leading` column has taken gets a suffix.
     let columns = |leading: &[&str], stored: &[String]| {
         let stored = stored.iter().take(MOST_COLUMNS).map(String::as_str);
         let names = column_names(leading.iter().copied().chain(stored));
@@ -105,8 +108,8 @@ fn queries(dialect: Dialect, state: &State) -> [(&'static str, String); 12] {
     let values = |leading: &[&str]| columns(leading, &input_columns);
     let with_data = |table: &str| match dialect {
         Dialect::Sqlite => format!("{table} v"),
-        // One NUL character would fail every query. OFFSET has a row parsed once, not once a
-        // column.
+        // PostgreSQL's JSON cannot hold a NUL, and one would fail every query, so it is replaced.
+        // `OFFSET 0` makes the server parse each row once, and not once for each column.
         Dialect::Postgres => {
             format!(
                 r"(SELECT * FROM {table}, LATERAL

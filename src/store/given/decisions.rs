@@ -1,5 +1,4 @@
-//! Takes reviewers' decisions into a store, and gives them back in the order in which they were
-//! made.
+//! Reviewers' decisions on pairs of records, as a store keeps them.
 
 use foldhash::{HashMap, HashSet};
 
@@ -15,21 +14,22 @@ use crate::store::db::{Action, row};
 use crate::store::transaction::Transaction;
 use crate::{Error, Input, Result};
 
-/// The maker of what no reviewer has decided.
+/// The name under which the views list what the model decided, so no reviewer may have it.
 pub(crate) const AUTOMATIC: &str = "auto";
-/// The reviewer of a decision whose file names none.
+/// The reviewer's name for a decision whose file gives none.
 const UNKNOWN: &str = "unknown";
 
-/// Its label's rows are records, the earlier first.
+/// A decision in a store. Its label names the two records by their lasting numbers, the earlier
+/// first.
 pub(crate) struct StoredDecision {
     pub label: Label,
     pub reviewer: String,
     pub time: i64,
-    /// Zero until it is stored.
+    /// The decision's key in the database, or zero until it is stored.
     pub number: i64,
 }
 
-/// In the order in which they were made.
+/// All of a store's decisions, in the order in which they were made.
 pub(crate) struct StoredDecisions(pub Vec<StoredDecision>);
 
 impl StoredDecision {
@@ -61,8 +61,9 @@ impl StoredDecisions {
         all.map(Self)
     }
 
-    /// Adds those of a file's decisions that were not added before, so that a file that is given
-    /// every night does not overrule what has been decided since. Gives any warning.
+    /// Adds a file's decisions, and returns any warning about the file. Lines that were added
+    /// before are skipped, so that a file which is given every night does not overrule later
+    /// decisions.
     pub fn import(
         &mut self,
         tx: &mut Transaction,
@@ -90,8 +91,8 @@ impl StoredDecisions {
             let stored = StoredDecision::new(decision.label, reviewer, time);
             let is_new = match decision.time {
                 Some(_) => !known.contains(&(stored.triple(), reviewer, time)),
-                // Without a date, a line is new if it is its reviewer's last on the pair, and they
-                // had last said otherwise, or nothing.
+                // An undated line is new only if it is the file's last from that reviewer on that
+                // pair, and the store has no such answer from them as their latest.
                 None => {
                     last_lines[&asked] == decision.place && last_said.get(&asked) != Some(&is_same)
                 }
@@ -106,16 +107,22 @@ impl StoredDecisions {
         Ok(warning)
     }
 
-    /// Removes those that a file gave earlier and now takes back.
+    /// Removes the decisions that a file gave earlier and now takes back.
     fn withdraw(&mut self, tx: &mut Transaction, withdrawals: &[Decision]) -> Result<()> {
         let withdrawn: HashSet<_> = withdrawals
             .iter()
-            .map(|own| (own.label.pair(), own.reviewer.as_deref(), own.time))
+            .map(|withdrawal| {
+                (withdrawal.label.pair(), withdrawal.reviewer.as_deref(), withdrawal.time)
+            })
             .collect();
-        let gone = self.0.extract_if(.., |own| {
-            withdrawn.contains(&(own.label.rows, Some(&own.reviewer), Some(own.time)))
+        let gone = self.0.extract_if(.., |stored| {
+            withdrawn.contains(&(stored.label.rows, Some(&stored.reviewer), Some(stored.time)))
         });
-        tx.database.write(&DECISIONS, Action::Delete("number"), gone.map(|own| row![own.number]))
+        tx.database.write(
+            &DECISIONS,
+            Action::Delete("number"),
+            gone.map(|stored| row![stored.number]),
+        )
     }
 
     pub fn labels(&self) -> Vec<Label> {
@@ -126,8 +133,8 @@ impl StoredDecisions {
         self.0.iter().map(StoredDecision::triple).collect()
     }
 
-    /// How many, from the first, are as the last run obeyed them. Order matters, as the later of
-    /// two holds.
+    /// Counts the decisions at the start of the list that the last run obeyed in the same order.
+    /// Order matters, because the later of two decisions holds.
     fn settled(&self, state: &State) -> usize {
         self.0
             .iter()
@@ -140,7 +147,8 @@ impl StoredDecisions {
         &self.0[self.settled(state)..]
     }
 
-    /// The records of the decisions that were made or withdrawn since the last run.
+    /// Returns the records that are named by a decision which was made or withdrawn since the last
+    /// run.
     pub fn redecided(&self, state: &State) -> Vec<RecordId> {
         let changed = self
             .fresh(state)
@@ -170,12 +178,13 @@ pub(super) fn add(tx: &mut Transaction, stored_decisions: &[StoredDecision]) -> 
     tx.database.write(&DECISIONS, Action::Insert, rows)
 }
 
-/// Labels on records, as labels on the rows of a table of `records`.
+/// Restates labels for a table whose rows hold `records`: each record's number becomes its row. A
+/// label on a record that the table lacks is dropped.
 pub(crate) fn by_rows(labels: &[Label], records: &[RecordId]) -> Vec<Label> {
     each_by_rows(labels, records).into_iter().flatten().collect()
 }
 
-/// The same, with none for a label on a record that the table lacks.
+/// Restates labels as [`by_rows`] does, but keeps a `None` in the place of each that is dropped.
 pub(super) fn each_by_rows(labels: &[Label], records: &[RecordId]) -> Vec<Option<Label>> {
     let named: HashSet<RecordId> =
         labels.iter().flat_map(|label| [label.rows.0, label.rows.1]).collect();

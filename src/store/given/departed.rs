@@ -25,14 +25,14 @@ fn name_digests(source: &str, id: &str) -> [i64; 2] {
     [digest(id), digest(&format!("{source}:{id}"))]
 }
 
-/// Stands for one record with one set of values.
+/// Returns a digest that stands for one record with one set of values.
 fn record_digest(source: &str, id: &str, values_digest: i64) -> i64 {
     digest(&format!("{source}\0{id}")) ^ values_digest
 }
 
 /// A store's records and entities, as they were before an undo.
 pub(crate) struct Roster {
-    /// Each record, with the digests of its two spellings.
+    /// Each record, with the digests of `ID` and `SOURCE:ID`.
     records: Vec<(RecordId, [i64; 2])>,
     /// Each entity, with the digest of its canonical record.
     entities: Vec<(ClusterId, i64)>,
@@ -52,7 +52,7 @@ impl Roster {
         Ok(Self { records, entities })
     }
 
-    /// Remembers those that the undo has taken away.
+    /// Stores the digests of the entities and records that the undo has taken away.
     pub fn note_departures(self, tx: &mut Transaction) -> Result<()> {
         let sql = "SELECT cluster_id FROM onefold_entities";
         let kept = HashSet::<ClusterId>::from_iter(tx.database.collect(sql, |row| row[0].id())?);
@@ -67,12 +67,13 @@ impl Roster {
     }
 }
 
-/// The ids that an undo took back, by the record that may claim each.
+/// The cluster ids that an undo took back, each under the record whose entity may have it again.
 #[derive(Default)]
 pub(crate) struct UndoneIds(HashMap<RecordId, ClusterId>);
 
 impl UndoneIds {
-    /// Looks among the new records and those of the `entities`.
+    /// Finds the records that can claim an undone id, among the batch's new records and the members
+    /// of the `entities`.
     pub fn find(
         tx: &mut Transaction,
         tracked: &Tracked,
@@ -99,19 +100,20 @@ impl UndoneIds {
         Ok(Self(claims))
     }
 
-    /// The oldest id that any of an entity's records can claim.
+    /// Returns the oldest undone id that any of an entity's records can claim.
     pub fn claimed_by(&self, records: &[RecordId]) -> Option<ClusterId> {
         records.iter().filter_map(|record| self.0.get(record)).copied().min()
     }
 
-    /// Forgets those of the `given` ids that were waiting.
+    /// Removes the ids that have now been `given` back from the table of undone ids.
     pub fn settle(self, tx: &mut Transaction, given: &HashSet<ClusterId>) -> Result<()> {
         let taken = self.0.into_values().filter(|id| given.contains(id)).map(|id| row![id]);
         tx.database.write(&UNDONE_IDS, Action::Delete("cluster_id"), taken)
     }
 }
 
-/// Notes that the values of these records, each a source and an id, are still in the files.
+/// Notes that the values of deleted records are still in the files. Each name is a source and an
+/// id.
 pub(crate) fn note_lingering<'a>(
     tx: &mut Transaction,
     names: impl Iterator<Item = (&'a str, &'a str)>,
@@ -128,7 +130,7 @@ fn note_lingering_digests(tx: &mut Transaction, mut digests: Vec<i64>) -> Result
     tx.database.write(&LINGERING, Action::Insert, digests.iter().map(|&digest| row![digest, run]))
 }
 
-/// The `name` is as a user writes it.
+/// Whether a deleted record's values may still be in the files. `name` is `ID` or `SOURCE:ID`.
 pub(crate) fn is_lingering(tx: &mut Transaction, name: &str) -> Result<bool> {
     let mut is_found = false;
     let (source, id) = name.split_at(name.find(':').unwrap_or(0));
@@ -138,7 +140,8 @@ pub(crate) fn is_lingering(tx: &mut Transaction, name: &str) -> Result<bool> {
     Ok(is_found)
 }
 
-/// For once the files have been rewritten after a run.
+/// Forgets the records that were deleted up to a run. It is called once the files have been
+/// rewritten.
 pub(crate) fn forget_lingering(tx: &mut Transaction, last_run: i64) -> Result<()> {
     tx.database.execute(&format!("DELETE FROM onefold_lingering WHERE run <= {last_run}"))
 }

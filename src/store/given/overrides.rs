@@ -1,7 +1,8 @@
-//! Keeps the values that stewards have set.
+//! Overrides are values that a data steward has set on a golden record, in place of the merged
+//! ones.
 //!
-//! An override is on a cluster id, and goes wherever that does: into the entity that it is merged
-//! into, and with the largest part of a split.
+//! An override is on a cluster id, and goes wherever that id goes: into the entity that it is
+//! merged into, and with the largest part of a split.
 
 use foldhash::HashSet;
 
@@ -10,21 +11,22 @@ use crate::config::same_column;
 use crate::io::table::RecordName;
 use crate::store::db::tables::{ENTITIES, OVERRIDES, RECORDS};
 use crate::store::db::{Action, row, views};
-use crate::store::format::Format;
 use crate::store::transaction::Transaction;
+use crate::store::transaction::format::Format;
 use crate::{Error, Result};
 
 pub(crate) struct StoredOverride {
     number: i64,
-    /// The id that it was made on.
+    /// The cluster id that the steward named.
     made_on: Option<ClusterId>,
-    /// That of its entity now, unless an undo has taken that away.
+    /// The id of the override's entity after any merges, or `None` if an undo has taken the entity
+    /// away.
     pub cluster_id: Option<ClusterId>,
     pub column: String,
     pub value: Option<String>,
 }
 
-/// In the order in which they were made.
+/// Reads all the overrides, in the order in which they were made.
 pub(crate) fn read(tx: &mut Transaction) -> Result<Vec<StoredOverride>> {
     if tx.format == Format::First {
         return Ok(Vec::new());
@@ -52,40 +54,43 @@ pub(crate) fn set(
     let canonical = canonical_of(tx, id)?;
     let RecordName { source, id: record_id, .. } = tx.names(&[canonical])?.remove(0);
     let names = || tx.state.schema.names();
-    let Some(column) = names().find(|own| same_column(own, column)).map(String::from) else {
+    let Some(column) = names().find(|name| same_column(name, column)).map(String::from) else {
         return Err(
             Error::call(format!("the store has no column `{column}`")).suggest(column, names())
         );
     };
-    if tx.state.id_columns.values().flatten().any(|own| same_column(own, &column)) {
+    if tx.state.id_columns.values().flatten().any(|id_column| same_column(id_column, &column)) {
         let error =
             Error::call(format!("`{column}` holds the records' ids, so it has no override"));
         return Err(error.mend("name another column"));
     }
-    // One that came with a merged entity stays beneath this, for an undo to give back.
-    remove(tx, |own| own.made_on == Some(id) && own.column == column)?;
+    // Only an override that was made on this very id is replaced. One that came with a merged
+    // entity is kept, so that it holds again if the merge is undone.
+    remove(tx, |earlier| earlier.made_on == Some(id) && earlier.column == column)?;
     let number = tx.database.next_key(&OVERRIDES)?;
-    let own = row![number, id, &*column, value, steward, tx.now, &*source, &*record_id];
-    tx.database.write(&OVERRIDES, Action::Insert, [own])
+    let stored = row![number, id, &*column, value, steward, tx.now, &*source, &*record_id];
+    tx.database.write(&OVERRIDES, Action::Insert, [stored])
 }
 
 pub(crate) fn clear(tx: &mut Transaction, id: ClusterId, column: &str) -> Result<()> {
     canonical_of(tx, id)?;
-    match remove(tx, |own| own.cluster_id == Some(id) && same_column(&own.column, column))? {
+    match remove(tx, |stored| stored.cluster_id == Some(id) && same_column(&stored.column, column))?
+    {
         0 => Err(Error::call(format!("entity {id} has no override of `{column}`"))
             .mend("the view `overrides` lists them")),
         _ => Ok(()),
     }
 }
 
-/// Gives how many there were.
+/// Deletes the overrides that a test picks, and returns how many there were.
 fn remove(tx: &mut Transaction, is_meant: impl Fn(&StoredOverride) -> bool) -> Result<usize> {
-    let meant = Vec::from_iter(read(tx)?.into_iter().filter(is_meant).map(|own| row![own.number]));
+    let meant =
+        Vec::from_iter(read(tx)?.into_iter().filter(is_meant).map(|stored| row![stored.number]));
     let count = meant.len();
     tx.database.write(&OVERRIDES, Action::Delete("number"), meant).map(|()| count)
 }
 
-/// Fails unless the id is in use.
+/// Returns an entity's canonical record. It fails if the id is unknown or was merged away.
 fn canonical_of(tx: &mut Transaction, id: ClusterId) -> Result<RecordId> {
     let mut found = (None, None::<ClusterId>);
     tx.database.find(
@@ -112,7 +117,7 @@ pub(crate) fn no_entity(id: impl std::fmt::Display) -> Error {
         .mend("give a cluster_id from the view `golden`")
 }
 
-/// Takes them off the ids that an undo has taken back. Gives how many.
+/// Detaches the overrides whose entities an undo has taken away, and returns how many there were.
 pub(crate) fn detach(tx: &mut Transaction) -> Result<i64> {
     let freed = "WHERE cluster_id IS NOT NULL AND NOT EXISTS
         (SELECT 1 FROM onefold_entities e WHERE e.cluster_id = onefold_overrides.cluster_id)";
@@ -122,7 +127,8 @@ pub(crate) fn detach(tx: &mut Transaction) -> Result<i64> {
         .map(|()| count)
 }
 
-/// Gives those without an id to the new entity that has their record, if one has.
+/// Attaches each detached override to the newly `created` entity that has its record, if there is
+/// one.
 pub(crate) fn attach(tx: &mut Transaction, created: &HashSet<ClusterId>) -> Result<()> {
     let sql = "SELECT number, id, source FROM onefold_overrides WHERE cluster_id IS NULL";
     let waiting = tx
@@ -139,8 +145,8 @@ pub(crate) fn attach(tx: &mut Transaction, created: &HashSet<ClusterId>) -> Resu
     Ok(())
 }
 
-/// Leaves nothing of records that are being erased, or of the entities that have ended with them.
-/// Gives how many named one of the records.
+/// Blanks the ids of erased records in the overrides, and deletes the overrides whose entities have
+/// ended. Returns how many overrides named an erased record.
 pub(crate) fn forget(
     tx: &mut Transaction,
     is_erased: impl Fn(&str, &str) -> bool,

@@ -1,20 +1,19 @@
-//! Takes a store, and gives every record in it, for the work that needs them all.
+//! Lists a store's records with their ids, versions and clusters, and reads them as a table.
 
 use foldhash::HashMap;
-use polars::prelude::{DataFrame, Series};
 
 use super::state::VersionId;
 use crate::Result;
 use crate::base::ids::{ClusterId, ProfileId, RecordId};
 use crate::base::packed::Strings;
-use crate::io::table::{Directory, Schema, Source, Table};
+use crate::io::table::{Directory, Source, Table};
 use crate::store::db::row;
 use crate::store::db::tables::RECORDS;
 use crate::store::index::Placement;
 use crate::store::ingest::changes::Tracked;
 use crate::store::transaction::Transaction;
 
-/// Its rows are by source, then in the order in which the records came.
+/// Some or all of a store's records. They are ordered by source, and then by when they came.
 pub(crate) struct RecordList {
     entries: Vec<Entry>,
     ids: Strings,
@@ -27,38 +26,21 @@ struct Entry {
     version: VersionId,
     cluster_id: ClusterId,
     is_missing: bool,
-    /// Its position among the ids.
+    /// The position of the record's id in the list's `ids`.
     id: u32,
 }
 
-/// A run that matches all records then merges them and may write them out, and decodes them once.
-pub(crate) struct Decoded {
-    /// The versions, and the types that they were read as.
-    from: (Vec<VersionId>, Vec<u8>),
-    frame: DataFrame,
-}
-
-impl Decoded {
-    /// From the columns that some versions were written from.
-    pub fn of(
-        versions: Vec<VersionId>,
-        columns: &[Option<Series>],
-        schema: &Schema,
-    ) -> Result<Self> {
-        let frame = schema.as_decoded(columns, versions.len())?;
-        Ok(Self { from: (versions, schema.types_as_bytes()?), frame })
-    }
-}
-
 impl RecordList {
-    /// `pending` has the records that are not in the database yet.
+    /// Lists all the records, with the new ones of a `pending` batch that are not in the database
+    /// yet.
     pub fn read(tx: &mut Transaction, pending: Option<&Tracked>) -> Result<Self> {
         Self::read_some(tx, None, pending)
     }
 
-    /// Only the records of some clusters.
+    /// Lists the records of some clusters.
     pub fn of_clusters(tx: &mut Transaction, ids: &[ClusterId]) -> Result<Self> {
-        // The index alone gives their numbers, and rows are found far faster in that order.
+        // The database's index gives the records' numbers without reading their rows. The rows are
+        // then found far faster in the order of those numbers.
         let mut records = Vec::new();
         let keys = ids.iter().map(|&id| row![id]);
         tx.database
@@ -103,8 +85,8 @@ impl RecordList {
             ));
         })?;
         let new = pending.into_iter().flat_map(Tracked::new_records);
-        entries.extend(new.map(|(own, source, id)| {
-            entry(source, id, own.record, own.version, ClusterId::UNASSIGNED, false)
+        entries.extend(new.map(|(arrival, source, id)| {
+            entry(source, id, arrival.record, arrival.version, ClusterId::UNASSIGNED, false)
         }));
         let mut entries: Vec<Entry> =
             entries.into_iter().collect::<Option<_>>().ok_or_else(|| tx.damaged())?;
@@ -112,10 +94,11 @@ impl RecordList {
         Ok(Self { entries, ids })
     }
 
-    /// The records as the model was trained on them, less any that were erased since.
+    /// Returns the records in the versions that the model was trained on, without any that were
+    /// erased since.
     ///
-    /// Each arrival takes one version, so all the versions before the last `arrivals` were there
-    /// then.
+    /// Each record that is added or changed takes the next version number. So the training saw
+    /// every version but the last `arrivals`.
     pub fn as_trained(&self, tx: &mut Transaction) -> Result<Self> {
         let first_later = tx.state.next_version.index().saturating_sub(tx.trained()?.arrivals);
         let sql = format!(
@@ -135,22 +118,23 @@ impl RecordList {
         self.entries.is_empty()
     }
 
-    /// For each row.
+    /// Returns the record in each row.
     pub fn records(&self) -> Vec<RecordId> {
         self.entries.iter().map(|entry| entry.record).collect()
     }
 
-    /// For each row.
+    /// Returns the cluster of each row.
     pub fn cluster_ids(&self) -> impl Iterator<Item = ClusterId> {
         self.entries.iter().map(|entry| entry.cluster_id)
     }
 
-    /// For each row.
+    /// Returns whether each row's record has gone missing from its source.
     pub fn are_missing(&self) -> Vec<bool> {
         self.entries.iter().map(|entry| entry.is_missing).collect()
     }
 
-    /// By record, without profiles.
+    /// Returns each record's version and cluster, indexed by its number. The profiles are left
+    /// unset.
     pub fn placements(&self, tx: &Transaction) -> Vec<Placement> {
         let mut placements = vec![Placement::EMPTY; tx.state.next_record.index()];
         for &Entry { record, version, cluster_id, .. } in &self.entries {
@@ -168,7 +152,7 @@ impl RecordList {
             .map(move |(at, name)| Source { name: name.clone(), rows: start(at)..start(at + 1) })
     }
 
-    /// It gives records in place of rows.
+    /// Returns a directory that finds a record's lasting number by its source and id.
     pub fn directory(&self, tx: &Transaction) -> Directory {
         let by_id = |Source { name, rows }| {
             (
@@ -184,16 +168,7 @@ impl RecordList {
 
     pub fn table(&self, tx: &mut Transaction) -> Result<Table> {
         let versions: Vec<VersionId> = self.entries.iter().map(|entry| entry.version).collect();
-        let from = (versions, tx.state.schema.types_as_bytes()?);
-        let mut table = match tx.decoded.take().filter(|decoded| decoded.from == from) {
-            Some(Decoded { frame, .. }) => {
-                let mut table = tx.table(&[], |_| true)?;
-                table.frame = frame;
-                table
-            }
-            None => tx.table(&from.0, |_| true)?,
-        };
-        tx.decoded = Some(Decoded { from, frame: table.frame.clone() });
+        let mut table = tx.whole_table(versions)?;
         let ids = self.entries.iter().map(|entry| Some(&self.ids[entry.id])).collect();
         tx.state.schema.name(&mut table, self.sources(tx).collect(), ids);
         table.id_columns = tx.state.id_columns.values().flatten().cloned().collect();

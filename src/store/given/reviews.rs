@@ -1,5 +1,5 @@
-//! Keeps a review's decisions in a store. Each change is a short transaction, so runs go on
-//! meanwhile.
+//! Lets the review page keep its decisions in a store. Each change is a short transaction, so syncs
+//! can run while someone reviews.
 
 use std::fmt;
 
@@ -14,7 +14,7 @@ use crate::{Error, Result};
 
 pub(crate) struct DecisionsTable {
     pub store: Store,
-    /// For each row of the table under review.
+    /// The record in each row of the table under review.
     pub records: Vec<RecordId>,
 }
 
@@ -22,12 +22,12 @@ impl DecisionsTable {
     fn decisions(&self, tx: &mut Transaction) -> Result<Vec<Decision>> {
         let stored = StoredDecisions::read(tx)?;
         let labels = each_by_rows(&stored.labels(), &self.records);
-        let decision = |(own, label): (StoredDecision, Option<Label>)| {
+        let decision = |(stored, label): (StoredDecision, Option<Label>)| {
             Some(Decision {
                 label: label?,
-                reviewer: Some(own.reviewer),
-                time: Some(own.time),
-                place: own.number as usize,
+                reviewer: Some(stored.reviewer),
+                time: Some(stored.time),
+                place: stored.number as usize,
             })
         };
         Ok(stored.0.into_iter().zip(labels).filter_map(decision).collect())
@@ -48,12 +48,13 @@ impl DecisionStorage for DecisionsTable {
             StoredDecision::new(label, &reviewer.unwrap_or_default(), time.unwrap_or(tx.now))
         };
         let added = Vec::from_iter(added.into_iter().map(stored));
-        let records =
-            Vec::from_iter(added.iter().flat_map(|own| [own.label.rows.0, own.label.rows.1]));
+        let records = Vec::from_iter(
+            added.iter().flat_map(|decision| [decision.label.rows.0, decision.label.rows.1]),
+        );
         tx.names(&records).map_err(|_| {
             Error::input("one of these records has been erased").mend("go on to the next pair")
         })?;
-        let numbers = withdrawn.iter().map(|own| row![own.place as i64]);
+        let numbers = withdrawn.iter().map(|decision| row![decision.place as i64]);
         tx.database.write(&DECISIONS, Action::Delete("number"), numbers)?;
         add(&mut tx, &added)?;
         tx.commit()

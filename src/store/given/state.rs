@@ -1,4 +1,5 @@
-//! What a store remembers beside its records.
+//! What a store remembers beside its records: its config, model, columns and counters. It is saved
+//! as one JSON document.
 
 use indexmap::IndexMap;
 use serde::{Deserialize, Serialize};
@@ -14,8 +15,8 @@ use crate::score::matcher::{CODE_VERSION, DerivedBy};
 use crate::{Error, Result};
 
 id_type! {
-    /// One version of one record. Versions are numbered across the store, in the order in which
-    /// they came.
+    /// The number of one version of one record. Versions are numbered across the store, in the
+    /// order in which they came.
     pub(crate) VersionId
 }
 
@@ -23,26 +24,27 @@ id_type! {
 pub(crate) struct State {
     #[serde(default)]
     pub derived_by: DerivedBy,
-    /// The config before anything was inferred, from which retraining starts.
+    /// The config as the user gave it, before anything was inferred. Retraining starts from this.
     pub asked: Config,
     pub trained: Option<Trained>,
     pub schema: Schema,
     pub id_columns: IdColumns,
-    /// As the dates so far have proved it.
+    /// Whether dates have the day or the month first, once some date has shown it.
     pub date_order: Option<DateOrder>,
-    /// How many numbers a stored vector has, once there is one.
+    /// The length of the stored embeddings, once there are any.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub vector_width: Option<usize>,
-    /// How the columns that merging ranks or adds up are written.
+    /// The date orders and decimal marks of the columns that merge rules rank or add up.
     #[serde(default)]
     pub notation: Notation,
     /// The columns whose sums the golden records have.
     #[serde(default)]
     pub totals: Totals,
-    /// These two only grow, unless a sync is undone.
+    /// The next numbers for a record and for a version. An undo takes them back.
     pub next_record: RecordId,
     pub next_version: VersionId,
-    /// This grows even then, because someone may have seen the ids.
+    /// The greatest cluster id ever given. An undo leaves it, because someone may have seen the
+    /// ids.
     pub last_cluster_id: ClusterId,
     pub records: usize,
     pub clusters: usize,
@@ -52,18 +54,20 @@ pub(crate) struct State {
 
 #[derive(Clone, Serialize, Deserialize)]
 pub(crate) struct Trained {
-    /// The model, whose config is the one in force.
+    /// The model and what its scoring found. The model's config is the one in force.
     pub scores: Scores,
-    /// How many records it saw, and how many have been added or changed since.
+    /// `records` counts those that the model was trained on, and `arrivals` those added or changed
+    /// since.
     pub records: usize,
     pub arrivals: usize,
-    /// What the records were like, to tell drift by.
+    /// Shares that describe the training records, such as how many had a postcode. Later batches
+    /// are compared with them to detect drift.
     #[serde(rename = "gauges")]
     pub statistics: IndexMap<String, f64>,
-    /// How many of their pairs were likely matches. Older stores do not say.
+    /// How many pairs of the training records were likely matches. Some older stores lack this.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub likely_pairs: Option<u64>,
-    /// Those of the last time that everything was matched.
+    /// The verdict's checks from the last time that all records were matched.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub checks: Option<Checks>,
 }
@@ -75,17 +79,18 @@ impl Trained {
 }
 
 impl State {
-    /// The columns of a golden record, in the order of its values.
+    /// Returns the names of a golden record's columns, in the order of its values.
     pub fn golden_columns(&self) -> Vec<String> {
         self.totals.merged_names(self.schema.names())
     }
 
-    /// The decisions that the clusters obey, on records.
+    /// Returns the decisions that the clusters obey, as labels on the records' lasting numbers.
     pub fn obeyed_labels(&self) -> Vec<Label> {
         self.obeyed.iter().map(|&(a, b, is_same)| Label { rows: (a, b), is_same }).collect()
     }
 
-    /// Takes a state as it is stored. Making a later release's index again would undo its work.
+    /// Refuses a stored state whose index a later release made. Rebuilding that index with this
+    /// release's cleaning would undo the later release's work.
     pub fn refuse_newer(state: &str) -> Result<()> {
         let state: serde_json::Value = serde_json::from_str(state).unwrap_or_default();
         match state["derived_by"]["version"].as_u64() {

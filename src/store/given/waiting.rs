@@ -1,5 +1,7 @@
-//! Keeps the decisions on records that an undo takes out of the store, by the records' names, and
-//! gives them back once both are there again.
+//! Keeps decisions whose records an undo has taken out of the store.
+//!
+//! Such a record loses its number, so the decision waits under the two records' sources and ids. It
+//! holds again once a batch has brought both back.
 
 use super::decisions::{self, StoredDecision, StoredDecisions};
 use super::records::RecordList;
@@ -11,37 +13,41 @@ use crate::store::db::{Action, row};
 use crate::store::ingest::changes::Tracked;
 use crate::store::transaction::Transaction;
 
-/// A store's decisions, each with its records' names.
+/// A store's decisions, with the source and id of each one's two records.
 pub(crate) struct NamedDecisions(StoredDecisions, Vec<RecordName>);
 
 impl NamedDecisions {
     pub fn read(tx: &mut Transaction) -> Result<Self> {
         let all = StoredDecisions::read(tx)?;
-        let records =
-            Vec::from_iter(all.0.iter().flat_map(|own| [own.label.rows.0, own.label.rows.1]));
+        let records = Vec::from_iter(
+            all.0.iter().flat_map(|decision| [decision.label.rows.0, decision.label.rows.1]),
+        );
         Ok(Self(all, tx.names(&records)?))
     }
 
-    /// Sets aside those on a record that the store no longer has. Gives how many.
+    /// Sets aside the decisions on records that the store no longer has, and returns how many there
+    /// were.
     pub fn set_aside(self, tx: &mut Transaction) -> Result<usize> {
         let all = self.0.0.iter().zip(self.1.as_chunks().0);
-        let gone = Vec::from_iter(all.filter(|(own, _)| own.label.rows.1 >= tx.state.next_record));
+        let gone = Vec::from_iter(
+            all.filter(|(decision, _)| decision.label.rows.1 >= tx.state.next_record),
+        );
         tx.database.write(
             &DECISIONS,
             Action::Delete("number"),
-            gone.iter().map(|(own, _)| row![own.number]),
+            gone.iter().map(|(decision, _)| row![decision.number]),
         )?;
         let rows = gone.iter().zip(tx.database.next_key(&WAITING_DECISIONS)?..).map(
-            |((own, [a, b]), number)| {
+            |((decision, [a, b]), number)| {
                 row![
                     number,
                     &*a.source,
                     &*a.id,
                     &*b.source,
                     &*b.id,
-                    own.label.is_same,
-                    &*own.reviewer,
-                    own.time
+                    decision.label.is_same,
+                    &*decision.reviewer,
+                    decision.time
                 ]
             },
         );
@@ -49,7 +55,7 @@ impl NamedDecisions {
     }
 }
 
-/// Makes decisions again of those whose records a batch has brought back.
+/// Restores the waiting decisions whose records a batch has brought back.
 pub(crate) fn restore(tx: &mut Transaction, tracked: &Tracked) -> Result<()> {
     if tracked.new_records().next().is_none() || tx.database.next_key(&WAITING_DECISIONS)? == 1 {
         return Ok(());
@@ -67,7 +73,7 @@ pub(crate) fn restore(tx: &mut Transaction, tracked: &Tracked) -> Result<()> {
     decisions::add(tx, &restored)
 }
 
-/// Drops those on records that are being erased. Gives how many.
+/// Deletes the waiting decisions on records that are being erased, and returns how many there were.
 pub(crate) fn forget(
     tx: &mut Transaction,
     is_erased: impl Fn(&str, &str) -> bool,

@@ -1,8 +1,8 @@
-//! Takes golden records, and adds a row to the feed for each that differs from its last; or takes
-//! a run, and gives the rows after it.
+//! The feed tells downstream systems what has happened to each entity, run by run.
 //!
-//! A row has its entity's whole state. So rows can be taken out, for an undo or an erasure, as long
-//! as a new one follows: whatever a reader has seen, it ends with the golden records.
+//! A row holds its entity's whole state, and not a difference. So an undo or an erasure can take
+//! rows out, as long as a new row follows. Whichever rows a reader has seen, it ends with the
+//! golden records.
 
 use foldhash::HashMap;
 use polars::prelude::*;
@@ -16,8 +16,8 @@ use crate::base::seeded::{hash_text, mix};
 use crate::io::table::{Schema, Texts};
 use crate::store::db::tables::{ENTITIES, FEED, RUNS};
 use crate::store::db::{Action, Value, row};
-use crate::store::format::Format;
 use crate::store::transaction::Transaction;
+use crate::store::transaction::format::Format;
 use crate::{Error, Result};
 
 #[derive(Clone, Copy)]
@@ -34,7 +34,8 @@ impl GoldenRecord<'_> {
     }
 }
 
-/// `records` are those of the touched entities that are in use. Gives how many rows were added.
+/// Adds a row for each golden record that has changed and for each touched entity that has ended.
+/// `records` has the touched entities that still exist. Returns how many rows were added.
 pub(super) fn append<'a>(
     tx: &mut Transaction,
     touched: &Touched,
@@ -68,18 +69,18 @@ pub(super) fn append<'a>(
     let ended = with_successors(tx, current.into_keys().chain(ended.into_keys()).collect())?;
     let count = changed.len() + ended.len();
     let run = tx.journal.run;
-    let changed = changed.into_iter().map(|(event, other, digest, own)| {
+    let changed = changed.into_iter().map(|(event, other, digest, record)| {
         row![
             Value::Null,
             run,
             event,
-            own.id,
+            record.id,
             other,
             true,
             digest,
-            own.is_missing,
-            own.records as i64,
-            own.data
+            record.is_missing,
+            record.records as i64,
+            record.data
         ]
     });
     let ended = ended.into_iter().map(|(id, successor)| {
@@ -104,7 +105,7 @@ pub(super) fn append<'a>(
     tx.database.write(&FEED, Action::Insert, rows).map(|()| count)
 }
 
-/// The number and the digest of each touched entity's golden record.
+/// Finds each touched entity's current row in the feed, and returns the row's number and digest.
 fn current(tx: &mut Transaction, touched: &Touched) -> Result<HashMap<ClusterId, (i64, i64)>> {
     let mut current = HashMap::default();
     let keys = (!touched.are_all).then(|| touched.ids.iter().map(|&id| row![id]));
@@ -118,7 +119,7 @@ fn current(tx: &mut Transaction, touched: &Touched) -> Result<HashMap<ClusterId,
     Ok(current)
 }
 
-/// In order.
+/// Sorts the ids of ended entities, and pairs each with the entity that it was merged into, if any.
 fn with_successors(
     tx: &mut Transaction,
     mut ids: Vec<ClusterId>,
@@ -137,7 +138,7 @@ fn with_successors(
     Ok(ids.into_iter().map(|id| (id, successors.get(&id).copied())).collect())
 }
 
-/// Takes out the rows of a run and of all later ones.
+/// Deletes the feed's rows from `first_run` on, and notes their entities as needing new rows.
 pub(crate) fn withdraw_runs(
     tx: &mut Transaction,
     first_run: i64,
@@ -150,7 +151,7 @@ pub(crate) fn withdraw_runs(
     tx.database.execute(&format!("DELETE {rows}"))
 }
 
-/// Takes out every row that has values of some entities.
+/// Deletes every row of the feed that holds values of these entities.
 pub(crate) fn withdraw_values(
     tx: &mut Transaction,
     ids: &[ClusterId],
@@ -163,10 +164,14 @@ pub(crate) fn withdraw_values(
         numbers.extend((row[3].integer() > 0).then(|| row[0].integer()));
         touched.withdrawn.extend((row[2].integer() == 1).then(|| (row[1].id::<ClusterId>(), true)));
     })?;
-    tx.database.write(&FEED, Action::Delete("number"), numbers.into_iter().map(|own| row![own]))
+    tx.database.write(
+        &FEED,
+        Action::Delete("number"),
+        numbers.into_iter().map(|number| row![number]),
+    )
 }
 
-/// The rows of the runs after one, in order.
+/// Returns the feed's rows from the runs after `since`, in order.
 pub(crate) fn read(tx: &mut Transaction, since: u64) -> Result<DataFrame> {
     if tx.format == Format::First {
         let error = Error::call("an earlier release wrote this store, so it has no feed yet");
@@ -190,13 +195,13 @@ pub(crate) fn read(tx: &mut Transaction, since: u64) -> Result<DataFrame> {
         [0, 1, 2, 3, 4, 5].map(|at| matches!(row[at], Value::Integer(_)).then(|| row[at].integer()))
     })?;
     let integers = |name: &str, at: usize| {
-        Series::new(name.into(), Vec::from_iter(numbers.iter().map(|own| own[at])))
+        Series::new(name.into(), Vec::from_iter(numbers.iter().map(|row| row[at])))
     };
     let times = Int64Chunked::from_iter_options(
         "run_at".into(),
-        numbers.iter().map(|own| Some(own[1]? * 1000)),
+        numbers.iter().map(|row| Some(row[1]? * 1000)),
     );
-    let own = [
+    let leading = [
         integers("run", 0),
         times.into_datetime(TimeUnit::Milliseconds, Some(TimeZone::UTC)).into_series(),
         Texts::from_iter(events.iter().map(Some)).into_series("event".into()),
@@ -206,14 +211,15 @@ pub(crate) fn read(tx: &mut Transaction, since: u64) -> Result<DataFrame> {
         integers("record_count", 5),
     ];
 
-    // Merging no records gives the merged columns' types.
+    // A merge rule can change a column's type, as `sum` does. Merging no records shows the types
+    // cheaply.
     let options = tx.trained()?.config().merge.clone();
     let schema = Schema::of_columns(&Members::read(tx, Some(&[]))?.merge(&options).columns()?);
     let merged = schema.decode(&Vec::from_iter(data.iter()), |_| true)?.frame;
-    let mut columns = Vec::from(own.map(Column::from));
+    let mut columns = Vec::from(leading.map(Column::from));
     for column in merged.columns() {
         let name = first_free(column.name(), |name| {
-            columns.iter().any(|own| own.name().eq_ignore_ascii_case(name))
+            columns.iter().any(|earlier| earlier.name().eq_ignore_ascii_case(name))
         });
         columns.push(column.clone().with_name(name.into()));
     }

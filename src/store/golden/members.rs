@@ -1,6 +1,7 @@
-//! Takes some of a store's entities, or all, and gives their records ready to be merged.
+//! Reads the records of some or all of a store's entities, ready to be merged.
 //!
-//! An entity's records are in the same order whichever others are read, so its ties fall alike.
+//! An entity's records are in the same order whichever other entities are read. So a tie between
+//! two values is always broken the same way.
 
 use foldhash::HashMap;
 
@@ -17,16 +18,17 @@ use crate::store::given::records::RecordList;
 use crate::store::transaction::Transaction;
 
 pub(crate) struct Members {
-    /// For each row.
+    /// The record in each row of the table.
     pub records: Vec<RecordId>,
     pub table: Table,
-    /// In order of id, without their links.
+    /// The entities in the order of their ids. Their records' strongest pairs are not filled in.
     pub entities: Entities,
     pub curation: Curation,
 }
 
 impl Members {
-    /// An id that is not in use is passed over.
+    /// Reads the entities that have these `ids`, or else all. An id that is no longer in use is
+    /// skipped.
     pub fn read(tx: &mut Transaction, ids: Option<&[ClusterId]>) -> Result<Self> {
         let list = match ids {
             Some(ids) => RecordList::of_clusters(tx, ids),
@@ -48,11 +50,11 @@ impl Members {
             return Err(tx.damaged());
         }
 
-        let overrides = overrides::read(tx)?.into_iter().filter_map(|own| {
+        let overrides = overrides::read(tx)?.into_iter().filter_map(|stored| {
             Some(Override {
-                entity: *positions.get(&own.cluster_id?)?,
-                column: own.column,
-                value: own.value,
+                entity: *positions.get(&stored.cluster_id?)?,
+                column: stored.column,
+                value: stored.value,
             })
         });
         let curation = Curation {
@@ -69,7 +71,7 @@ impl Members {
     }
 }
 
-/// In order, each with its canonical record.
+/// Returns those of the ids that are in use, in order, each with its entity's canonical record.
 fn in_use(tx: &mut Transaction, ids: Option<&[ClusterId]>) -> Result<Vec<(ClusterId, RecordId)>> {
     let mut found = Vec::new();
     let note = |row: &[Value]| {

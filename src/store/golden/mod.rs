@@ -1,7 +1,7 @@
-//! Takes the entities that a run has touched, and brings their golden records up to date.
+//! Keeps each entity's golden record up to date: the one row that is merged from its records.
 //!
-//! A golden record is an entity's last row in the [`feed`], so replaying that cannot give anything
-//! else. It is merged by the code that makes `deduplicated`, from the same [`members`].
+//! A golden record is its entity's last row in the [`feed`], so replaying the feed cannot give
+//! anything else. It is merged by the code that makes `deduplicated`, from the same [`members`].
 
 pub(super) mod entries;
 pub(super) mod feed;
@@ -29,13 +29,15 @@ use members::Members;
 pub(super) struct Touched {
     pub ids: Vec<ClusterId>,
     pub are_all: bool,
-    /// By new entity, the one that most of its records left.
+    /// For each entity that was split off, the entity that most of its records came from.
     pub split_from: HashMap<ClusterId, ClusterId>,
-    /// Those whose rows were taken out of the feed, and whether they had a golden record then.
+    /// The entities whose rows were taken out of the feed, and whether each had a golden record
+    /// then.
     pub withdrawn: HashMap<ClusterId, bool>,
 }
 
-/// All that every golden record depends on, beside its own records.
+/// The rules, settings and column types that all golden records depend on. If a run changes any of
+/// them, every entity is merged again.
 #[derive(PartialEq)]
 pub(super) struct Basis {
     settings: serde_json::Value,
@@ -63,7 +65,8 @@ pub(super) fn refresh(tx: &mut Transaction, mut touched: Touched) -> Result<Refr
     touched.ids.extend(touched.withdrawn.keys());
     touched.ids.sort_unstable();
     touched.ids.dedup();
-    // Past a third of them, one scan is quicker than looking each up.
+    // If over a third of the entities were touched, reading them all is quicker than looking each
+    // up.
     touched.are_all |= 3 * touched.ids.len() > tx.state.clusters;
     if touched.ids.is_empty() && !touched.are_all {
         return Ok(Refreshed::default());
@@ -82,7 +85,7 @@ pub(super) fn refresh(tx: &mut Transaction, mut touched: Touched) -> Result<Refr
     warnings.extend(members.merge(options).gaps_in_totals(&merged)?);
     let Members { entities, curation, .. } = members;
     let columns = merged.columns()[frames::ENTITY_COLUMNS..].iter();
-    let columns = Vec::from_iter(columns.map(|own| Some(own.as_materialized_series())));
+    let columns = Vec::from_iter(columns.map(|column| Some(column.as_materialized_series())));
     let data = JsonRows::of(&columns, merged.height())?;
     drop(merged);
     let records =
@@ -101,8 +104,9 @@ pub(super) fn refresh(tx: &mut Transaction, mut touched: Touched) -> Result<Refr
     Ok(Refreshed { events, warnings })
 }
 
-/// None if these entities' records raise a question that only all the records can answer: how a
-/// date or an amount is to be read, or whether a column holds amounts.
+/// Merges the entities that have these `ids`. Returns `None` if their records raise a question that
+/// only all the records can answer: how a date or an amount is to be read, or whether a column
+/// holds amounts.
 fn merge_some(
     tx: &mut Transaction,
     ids: &[ClusterId],

@@ -13,7 +13,8 @@ use crate::config::same_column;
 use crate::io::table::{Batch, Table, digests, take};
 use crate::store::transaction::Transaction;
 
-/// The columns, of the store or of other inputs, that some of a batch's rows were read without.
+/// The columns that some of a batch's rows were read without, although the store or another input
+/// has them.
 #[derive(Default)]
 pub(crate) struct AbsentColumns(Vec<AbsentColumn>);
 
@@ -21,7 +22,7 @@ struct AbsentColumn {
     name: String,
     path: Vec<String>,
     rows: Vec<Range<usize>>,
-    /// Whether any record had a value there to keep.
+    /// Whether any record had a value in this column to keep.
     was_kept: bool,
 }
 
@@ -33,7 +34,8 @@ impl AbsentColumn {
 }
 
 impl AbsentColumns {
-    /// Fills them into the batch. `known` has each row's record, if the store has it.
+    /// Copies the stored values of absent columns into the batch. `known` has each row's record, if
+    /// the store has it.
     pub fn fill_in(
         batch: &mut Batch,
         known: &[Option<Known>],
@@ -51,7 +53,8 @@ impl AbsentColumns {
             was_kept: false,
         });
         let mut columns = Vec::from_iter(columns.filter(|column| !column.rows.is_empty()));
-        // A record whose digest is as before has no value that its row lacks.
+        // If a row's digest equals its stored record's, that record has no value which the row
+        // lacks, and need not be read.
         let differing = RecordId::each(known).filter_map(|(row, known)| {
             let known = known.filter(|known| known.digest != batch.digests[row])?;
             columns.iter().any(|column| column.covers(row)).then_some((row, known.version))
@@ -102,7 +105,7 @@ impl AbsentColumns {
     }
 }
 
-/// In order.
+/// Returns the runs of rows that were read without a column, in order.
 fn rows_without(table: &Table, name: &str, path: &[String]) -> Vec<Range<usize>> {
     let name = name.to_lowercase();
     if table.frame.columns().iter().any(|column| column.name().to_lowercase() == name) {
@@ -112,7 +115,8 @@ fn rows_without(table: &Table, name: &str, path: &[String]) -> Vec<Range<usize>>
         runs.sort_by_key(|rows| rows.start);
         return runs;
     }
-    // JSON empties all of an address with `"address": null`.
+    // In JSON, `"address": null` empties `address_street` and the rest, so those columns are not
+    // absent.
     let has_parent =
         table.paths.iter().any(|parent| parent.len() < path.len() && path.starts_with(parent));
     Vec::from_iter((!has_parent && table.len() > 0).then(|| 0..table.len()))

@@ -1,8 +1,7 @@
-//! Takes a batch that brings a new source, and gives the renamings that fit it to the store's
-//! columns.
+//! Fits a new source's columns to the store's, so that `Raison sociale` is read as `name`, say.
 //!
-//! A source that the store knows is never aligned again, so a column that it renames is noticed and
-//! not papered over.
+//! A source that the store knows is never aligned again. If it renames a column, a gate reports
+//! that.
 
 use crate::Result;
 use crate::config::{Config, RenamesBySource};
@@ -12,7 +11,7 @@ use crate::store::SyncJob;
 use crate::store::db::Access;
 use crate::store::transaction::Transaction;
 
-/// How many of the store's records show what its columns hold.
+/// About this many of the store's records are read, to show what its columns hold.
 const SAMPLE: usize = 3000;
 
 pub(crate) fn for_batch(

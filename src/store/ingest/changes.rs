@@ -1,7 +1,6 @@
-//! Takes a batch, and gives what has become of each record since the last one. Every new or changed
-//! record gets a version, and no version is ever overwritten.
-
-use serde::{Deserialize, Serialize};
+//! Compares a batch with the store, to find which records are new, changed, unchanged or missing.
+//!
+//! Every new or changed record gets a version, and a sync never overwrites one.
 
 use super::absent_columns::AbsentColumns;
 use super::presence::{Absent, Known, Presence};
@@ -12,47 +11,26 @@ use crate::io::table::{Batch, JsonRows, Source};
 use crate::store::SyncJob;
 use crate::store::db::tables::{RECORDS, VERSIONS};
 use crate::store::db::{Action, row};
-use crate::store::given::records::Decoded;
 use crate::store::given::state::VersionId;
-use crate::store::runs::changes::RecordChange;
+use crate::store::runs::changes::{Change, RecordChange};
 use crate::store::transaction::Transaction;
+use crate::store::transaction::records::Decoded;
 
-/// A run's changes are kept, so the order of the variants is part of the format.
-#[derive(Clone, Copy, PartialEq, Serialize, Deserialize)]
-pub(crate) enum Change {
-    New,
-    Changed,
-    Unchanged,
-    Missing,
-}
-
-impl Change {
-    pub const ALL: [Self; 4] = [Self::New, Self::Changed, Self::Unchanged, Self::Missing];
-
-    pub fn name(self) -> &'static str {
-        match self {
-            Self::New => "new",
-            Self::Changed => "changed",
-            Self::Unchanged => "unchanged",
-            Self::Missing => "missing",
-        }
-    }
-}
-
-/// A new or changed record.
+/// A record that is new or has changed, and so has to be matched.
 #[derive(Clone, Copy)]
 pub(crate) struct Arrival {
     pub record: RecordId,
     pub version: VersionId,
-    /// In the batch.
+    /// The record's row in the batch.
     pub row: RecordId,
 }
 
-/// A new record has no row in the database until it has its cluster.
+/// A batch, with what has become of each of its records. The new ones get their rows in the
+/// database only later, once they have clusters.
 #[derive(Default)]
 pub(crate) struct Tracked {
     pub batch: Batch,
-    /// For each row of the batch.
+    /// The change to each row of the batch. `known` has that row's stored record, if there is one.
     changes: Vec<Change>,
     known: Vec<Option<Known>>,
     missing: Vec<Absent>,
@@ -62,7 +40,8 @@ pub(crate) struct Tracked {
 }
 
 impl Tracked {
-    /// Notes when each record was seen, and stores the values of those that are new or changed.
+    /// Compares a batch with the store. It notes when each record was seen, and stores the values
+    /// of those that are new or changed.
     pub fn of(
         mut batch: Batch,
         tx: &mut Transaction,
@@ -86,7 +65,9 @@ impl Tracked {
             Some(_) => Change::Changed,
         };
         let changes: Vec<Change> = known.iter().zip(digests.iter()).map(change).collect();
-        // Ties go to the lower record, so records are numbered in the order that is to break them.
+        // Matching and merging break ties by the lower record number. So records are numbered in
+        // the order that should break them: by id, or as in the input if a merge rule asks for the
+        // first.
         let state = &mut tx.state;
         let mut rows = table.order.clone();
         rows.retain(|&row| changes[row] != Change::Unchanged);
@@ -103,19 +84,20 @@ impl Tracked {
 
         let columns = state.schema.admit_all(table, &rows)?;
         let data = JsonRows::of(&Vec::from_iter(columns.iter().map(Option::as_ref)), rows.len())?;
-        // These are then all the records, and need not be read back to be matched.
+        // In a first load these are all the records. Keeping them in memory spares reading them
+        // back for matching.
         if state.records == 0 {
-            let versions = arrivals.iter().map(|own| own.version).collect();
+            let versions = arrivals.iter().map(|arrival| arrival.version).collect();
             tx.decoded = Some(Decoded::of(versions, &columns, &state.schema)?);
         }
         let versions = arrivals
             .iter()
             .zip(data.iter())
-            .map(|(own, data)| row![own.version, own.record, now, data]);
+            .map(|(arrival, data)| row![arrival.version, arrival.record, now, data]);
         tx.write_undoably(&VERSIONS, Action::Insert, versions)?;
-        let changed = arrivals.iter().filter(|own| changes[own.row] == Change::Changed);
-        let changed =
-            changed.map(|own| row![own.record, own.version, digests[own.row] as i64, now]);
+        let changed = arrivals.iter().filter(|arrival| changes[arrival.row] == Change::Changed);
+        let changed = changed
+            .map(|arrival| row![arrival.record, arrival.version, digests[arrival.row] as i64, now]);
         tx.write_undoably(
             &RECORDS,
             Action::Update(&["version", "digest", "last_changed"]),
@@ -124,26 +106,34 @@ impl Tracked {
         Ok(Self { batch, changes, known, missing, arrivals, absent_columns, warnings })
     }
 
-    /// Each new record, with its source and id.
+    /// Returns each new record, with its source and id.
     pub fn new_records(&self) -> impl Iterator<Item = (Arrival, &str, &str)> {
         let Batch { table, ids, .. } = &self.batch;
-        let new = self.arrivals.iter().filter(|own| self.changes[own.row] == Change::New);
-        new.map(|&own| {
-            (own, table.sources[table.source_of(own.row)].name.as_str(), ids[own.row].as_str())
+        let new = self.arrivals.iter().filter(|arrival| self.changes[arrival.row] == Change::New);
+        new.map(|&arrival| {
+            (
+                arrival,
+                table.sources[table.source_of(arrival.row)].name.as_str(),
+                ids[arrival.row].as_str(),
+            )
         })
     }
 
-    /// The rows of one of the batch's sources that have a kind of change.
+    /// Returns the rows of a source whose records had this kind of change.
     pub fn rows_of(&self, source: &Source, change: Change) -> impl Iterator<Item = RecordId> {
         source.rows.clone().map(RecordId::new).filter(move |&row| self.changes[row] == change)
     }
 
-    /// How many records of the batch's source at a position were present until now.
+    /// Counts the records that this snapshot is the first to lack. `source` is a position among the
+    /// batch's sources.
     pub fn newly_missing(&self, source: usize) -> usize {
-        self.missing.iter().filter(|own| own.source == source && !own.known.was_missing).count()
+        self.missing
+            .iter()
+            .filter(|absent| absent.source == source && !absent.known.was_missing)
+            .count()
     }
 
-    /// That of a row which the store had.
+    /// Returns the version that a row's record had before this batch. The record must not be new.
     pub fn version_before(&self, row: RecordId) -> VersionId {
         self.known[row].map(|known| known.version).unwrap_or_default()
     }
@@ -152,43 +142,47 @@ impl Tracked {
         if change == Change::Missing {
             self.missing.len()
         } else {
-            self.changes.iter().filter(|&&own| own == change).count()
+            self.changes.iter().filter(|&&found| found == change).count()
         }
     }
 
-    /// The changes of the batch's records, then of the missing ones. `moved` has the cluster of
-    /// each record that is new or has left its own, in order.
+    /// Lists what happened to each of the batch's records, and then to each missing one. `moved` is
+    /// sorted by record, and gives the cluster of each record that is new or has changed cluster.
     pub fn record_changes(&self, moved: &[(RecordId, ClusterId)]) -> Vec<RecordChange> {
         let seen = self.known.iter().copied().zip(self.changes.iter().copied());
-        let all = seen.chain(self.missing.iter().map(|own| (Some(own.known), Change::Missing)));
+        let all =
+            seen.chain(self.missing.iter().map(|absent| (Some(absent.known), Change::Missing)));
         let mut all = Vec::from_iter(all.map(|(known, change)| RecordChange {
             record: known.map_or(RecordId::NONE, |known| known.record),
             change,
             previous: known.map_or(ClusterId::UNASSIGNED, |known| known.cluster_id),
             moved_to: None,
         }));
-        self.arrivals.iter().for_each(|own| all[own.row].record = own.record);
-        for own in &mut all {
-            own.moved_to =
-                moved.binary_search_by_key(&own.record, |own| own.0).ok().map(|at| moved[at].1);
+        self.arrivals.iter().for_each(|arrival| all[arrival.row].record = arrival.record);
+        for change in &mut all {
+            change.moved_to = moved
+                .binary_search_by_key(&change.record, |&(record, _)| record)
+                .ok()
+                .map(|at| moved[at].1);
         }
         all
     }
 
-    /// The source and the id of each of those.
+    /// Returns the source and the id for each entry of [`record_changes`](Self::record_changes).
     pub fn names(&self) -> impl Iterator<Item = (&str, &str)> + Clone {
         let Batch { table, ids, .. } = &self.batch;
         let seen = table.rows().map(|row| (table.source_of(row), &ids[row]));
-        let all = seen.chain(self.missing.iter().map(|own| (own.source, &own.id)));
+        let all = seen.chain(self.missing.iter().map(|absent| (absent.source, &absent.id)));
         all.map(|(source, id)| (&*table.sources[source].name, &**id))
     }
 
-    /// The clusters that had a record which has changed, gone missing or come back.
+    /// Returns the clusters in which a record has changed, gone missing or come back.
     pub fn affected_clusters(&self) -> impl Iterator<Item = ClusterId> {
         let seen = self.known.iter().zip(&self.changes).filter_map(|(known, &change)| {
             known.filter(|known| known.was_missing || change == Change::Changed)
         });
-        let gone = self.missing.iter().map(|own| own.known).filter(|known| !known.was_missing);
+        let gone =
+            self.missing.iter().map(|absent| absent.known).filter(|known| !known.was_missing);
         seen.chain(gone).map(|known| known.cluster_id)
     }
 }

@@ -1,5 +1,7 @@
-//! Takes a run's config and the store's, and gives what the difference calls for. One that would
-//! match otherwise is refused unless the run retrains.
+//! Reconciles a run's config with the one that the store has kept.
+//!
+//! Some differences are simply adopted, and some call for matching everything again. One that would
+//! score pairs differently is refused unless the run retrains.
 
 use crate::config::{Config, DateOrder, InputOptions, Kind, Training, same_column};
 use crate::prepare::field::StandIns;
@@ -12,8 +14,8 @@ use crate::store::rematch::Basis;
 use crate::store::transaction::Transaction;
 use crate::{Error, Job, Result};
 
-/// What of a config lasts from run to run. How one file is read or written does not, but a wish
-/// to hide values does.
+/// Returns the part of a config that a store keeps from run to run. Options for reading or writing
+/// one file are left out, but a wish to hide values is kept.
 pub(crate) fn lasting(config: &Config) -> Config {
     let mut lasting = config.clone();
     let InputOptions { rename, date_order, subject, .. } = std::mem::take(&mut lasting.input);
@@ -23,7 +25,8 @@ pub(crate) fn lasting(config: &Config) -> Config {
     lasting
 }
 
-/// Refuses ids that would make strangers of the records that the store has.
+/// Refuses another id column or another treatment of letter case in ids. With either, the store
+/// would not recognise the records that it has.
 pub(crate) fn check_ids(
     state: &mut State,
     batch: &Batch,
@@ -59,8 +62,8 @@ pub(crate) fn check_ids(
     Ok(())
 }
 
-/// Warns of a new source that looks like a slip in --source, which would bring every record in
-/// twice.
+/// Warns of a new source whose name looks like a slip in `--source`, which would bring every record
+/// in twice.
 pub(crate) fn mistyped_sources(state: &State, batch: &Batch) -> Vec<String> {
     let known: Vec<&str> = state.id_columns.keys().map(String::as_str).collect();
     let is_suspect = |name: &&String| {
@@ -79,8 +82,8 @@ pub(crate) fn mistyped_sources(state: &State, batch: &Batch) -> Vec<String> {
     batch.id_columns.keys().filter(is_suspect).map(warn).collect()
 }
 
-/// Takes the run's config for the store's. Gives what to match everything from, if that is called
-/// for.
+/// Makes the run's config the store's. If all records must be matched again, it returns what to
+/// start from.
 pub(crate) fn settle(
     tx: &mut Transaction,
     job: &Job,
@@ -90,7 +93,7 @@ pub(crate) fn settle(
 ) -> Result<Option<Basis>> {
     let state = &mut tx.state;
     let asked = std::mem::replace(&mut state.asked, lasting(config));
-    // A store that began with a record or none has learned nothing yet.
+    // A store that began with one record or none has no comparisons yet, so it trains now.
     let has_learned = |config: &Config| !config.comparisons.is_empty() || config.exact.alone;
     let Some(trained) =
         state.trained.as_mut().filter(|trained| !retrain && has_learned(trained.config()))
@@ -104,16 +107,16 @@ pub(crate) fn settle(
     let model = &trained.scores.model;
     let current = trained.config();
     let evidence = |config: &Config| {
-        // A stand-in and its digest ask for the same.
+        // A stand-in name and its digest match the same records, so both are compared as digests.
         let mut config = config.clone();
         StandIns::hide(&mut config, |_| true);
         let Config { columns, words, exact, semantic, blocking, comparisons, .. } = config;
         (columns, words, exact, semantic, blocking, comparisons)
     };
     let is_known = [&asked, current].iter().any(|known| {
-        // To name the level that the store was inferred to have asks for nothing new.
-        let is_own_level = config.model.level == Some(current.level());
-        let level = if is_own_level { known.model.level } else { config.model.level };
+        // Stating the level that inference chose for the store is no change of config.
+        let is_stores_level = config.model.level == Some(current.level());
+        let level = if is_stores_level { known.model.level } else { config.model.level };
         let model = Training { level, ..config.model.clone() };
         evidence(known) == evidence(config) && (known.model == model || job.model.is_some())
     });
@@ -163,8 +166,8 @@ pub(crate) fn settle(
     }))
 }
 
-/// A few records read alone may not show whether the day or the month comes first, so the store
-/// remembers.
+/// Remembers whether dates have the day or the month first, since a later batch may be too small to
+/// show it. A batch that shows the opposite order is refused.
 pub(crate) fn learn_date_order(state: &mut State, table: &Table) -> Result<()> {
     let Some(config) = state
         .trained

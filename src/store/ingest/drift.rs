@@ -1,5 +1,4 @@
-//! Takes a run's records, and gives a warning if they have come to differ from those that the model
-//! was trained on.
+//! Warns when a store's records have come to differ from those that its model was trained on.
 
 use indexmap::IndexMap;
 
@@ -7,12 +6,14 @@ use crate::base::ids::ProfileId;
 use crate::prepare::field::{Counted, Field, Profiles};
 use crate::store::given::state::Trained;
 
-/// A share has drifted if it has moved by this much, beside what chance would explain.
+/// A share, such as that of records with an email, has drifted if it has moved by this much more
+/// than chance would explain.
 const TOLERANCE: f64 = 0.2;
 /// A word is in common use if this many names have it.
 const COMMON: u32 = 5;
 
-/// Shares that describe some profiles, by what they are of.
+/// Measures the share of profiles that have each compared column, and the share with a common word
+/// in their name. The keys are phrases for the warning.
 pub(crate) fn statistics(profiles: &Profiles) -> IndexMap<String, f64> {
     let share = |holds: &dyn Fn(ProfileId) -> bool| {
         profiles.ids().filter(|&profile| holds(profile)).count() as f64
@@ -42,12 +43,13 @@ fn filled(column: &str) -> String {
     format!("a usable `{column}`")
 }
 
-/// The share of the training records that had a column, if it is the first of a field.
+/// Returns the share of the training records that had a value in a column. It is known only for a
+/// column that is the first of a cleaned field.
 pub(crate) fn usual_share(trained: &Trained, column: &str) -> Option<f64> {
     trained.statistics.get(&filled(column)).copied()
 }
 
-/// Whether more records have come than it was trained on.
+/// Whether more records have been added or changed than the model was trained on.
 pub(crate) fn is_outgrown(trained: &Trained) -> bool {
     trained.arrivals > trained.records
 }
@@ -55,9 +57,10 @@ pub(crate) fn is_outgrown(trained: &Trained) -> bool {
 /// Whether matches are now a far greater share of all pairs than they were. The prior is then too
 /// low, as after a first load without duplicates, and the less obvious matches are missed.
 fn is_prior_too_low(trained: &Trained) -> bool {
-    /// Two bits of every pair's weight.
+    /// Matches must have become this many times as common, which is worth two bits of every pair's
+    /// weight.
     const TIMES: f64 = 4.0;
-    /// So many may come by chance.
+    /// This many more likely pairs may come by chance, and are not counted.
     const FEW: f64 = 20.0;
     let growth = 1.0 + trained.arrivals as f64 / trained.records.max(1) as f64;
     trained.likely_pairs.is_some_and(|then| {
@@ -72,7 +75,8 @@ fn has_common_word(field: &Field, profile: ProfileId) -> bool {
         .is_some_and(|value| words.of_value[value].iter().any(|word| words.holders(word) >= COMMON))
 }
 
-/// `arrivals` are the run's new and changed records, if they were cleaned on their own.
+/// Returns a warning if there is any sign of drift. `arrivals` has the run's new and changed
+/// records, if they were cleaned apart from the rest.
 pub(crate) fn warning(trained: &Trained, arrivals: Option<&Profiles>) -> Option<String> {
     let mut signs = Vec::new();
     if is_outgrown(trained) {

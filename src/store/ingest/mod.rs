@@ -1,7 +1,6 @@
-//! Takes a batch and its config, and gives what has become of each record.
+//! Brings a batch into a store, up to the point where it can be matched.
 //!
-//! A batch that looks like an old file, a cut one or one with other ids is refused before anything
-//! is matched.
+//! A batch that looks like an old file, a cut one or one with other ids is refused on the way.
 
 mod absent_columns;
 pub(super) mod alignment;

@@ -1,5 +1,4 @@
-//! Takes a batch, and gives which of a store's records it has and, if it is a snapshot, which it
-//! lacks.
+//! Finds which of a store's records a batch has and, if the batch is a snapshot, which it lacks.
 
 use foldhash::HashMap;
 
@@ -24,14 +23,14 @@ pub(crate) struct Known {
 
 pub(crate) struct Absent {
     pub known: Known,
-    /// By its position in the batch.
+    /// The position of the record's source among the batch's sources.
     pub source: usize,
     pub id: String,
 }
 
 #[derive(Default)]
 pub(crate) struct Presence {
-    /// For each row of the batch.
+    /// The stored record for each row of the batch, or `None` if the row is new.
     pub known: Vec<Option<Known>>,
     pub absent: Vec<Absent>,
     is_snapshot: bool,
@@ -59,7 +58,7 @@ impl Presence {
                 let was_missing = row[4].integer() != 0;
                 let last_seen =
                     if was_missing { row[3].integer() } else { row[3].integer().max(taken_at) };
-                let own = Known {
+                let stored = Known {
                     record: row[1].id(),
                     digest: row[2].integer() as u64,
                     version: row[5].id(),
@@ -67,7 +66,8 @@ impl Presence {
                     last_seen,
                     was_missing,
                 };
-                // Earlier releases kept ids such as `1001.0` and `1001,00` as they came.
+                // A store that an earlier release wrote may hold an id as `1001.0` or `1001,00`.
+                // That is the batch's `1001`.
                 let as_whole = || {
                     let plain = dressed.get(id).map(String::as_str);
                     rows.get(plain.or(id.strip_suffix(".0").filter(|id| is_whole_number(id)))?)
@@ -76,12 +76,12 @@ impl Presence {
                 match rows.get(id).or_else(as_whole) {
                     Some(&row) => {
                         respelt.extend(
-                            (batch.ids[row] != id).then(|| (row, own.record, id.to_owned())),
+                            (batch.ids[row] != id).then(|| (row, stored.record, id.to_owned())),
                         );
-                        known[row] = Some(own);
+                        known[row] = Some(stored);
                     }
                     None if !is_snapshot => {}
-                    None => absent.push(Absent { known: own, source: position, id: id.into() }),
+                    None => absent.push(Absent { known: stored, source: position, id: id.into() }),
                 }
             };
             if is_snapshot {
@@ -96,21 +96,26 @@ impl Presence {
                 let keys = ids.iter().chain(&as_floats).chain(as_given).map(|id| row![&**id, name]);
                 tx.database.find(&RECORDS, &["id", "source"], keys, &COLUMNS, note)?;
             }
-            // A store that has both spellings goes by the plain one.
-            respelt.retain(|(row, record, _)| known[*row].is_some_and(|it| it.record == *record));
+            // If the store has an id in both spellings, the row belongs to the record with the
+            // plain one.
+            respelt.retain(|(row, record, _)| {
+                known[*row].is_some_and(|known| known.record == *record)
+            });
             respelt.into_iter().for_each(|(row, _, id)| batch.ids[row] = id);
         }
-        absent.sort_unstable_by_key(|own| own.known.record);
+        absent.sort_unstable_by_key(|absent| absent.known.record);
         Ok(Self { known, absent, is_snapshot })
     }
 
     fn newly_absent(&self) -> impl Iterator<Item = &Absent> {
-        self.absent.iter().filter(|own| !own.known.was_missing)
+        self.absent.iter().filter(|absent| !absent.known.was_missing)
     }
 
-    /// Refuses what looks like an old file or a cut one.
+    /// Refuses a batch that is dated before its records were last seen, and a snapshot that lacks
+    /// over half of the store.
     pub fn check(&self, tx: &mut Transaction, is_dry_run: bool) -> Result<()> {
-        let seen = self.known.iter().flatten().chain(self.absent.iter().map(|own| &own.known));
+        let seen =
+            self.known.iter().flatten().chain(self.absent.iter().map(|absent| &absent.known));
         if let Some(latest) =
             seen.map(|known| known.last_seen).max().filter(|latest| latest / DAY > tx.now / DAY)
         {
@@ -139,7 +144,7 @@ impl Presence {
 
     pub fn warnings(&self, batch: &Batch) -> Vec<String> {
         let warn = |(position, source): (usize, &Source)| {
-            let gone = self.newly_absent().filter(|own| own.source == position).count();
+            let gone = self.newly_absent().filter(|absent| absent.source == position).count();
             let stayed = self.known[source.rows.clone()].iter().flatten().count();
             (gone > stayed).then(|| {
                 format!("most of source `{}` has gone missing: {gone} records", source.name)
@@ -152,7 +157,8 @@ impl Presence {
         let now = tx.now;
         let seen =
             self.known.iter().flatten().filter(|known| known.was_missing || !self.is_snapshot);
-        let gone = self.newly_absent().map(|own| (own.known.record, own.known.last_seen, true));
+        let gone =
+            self.newly_absent().map(|absent| (absent.known.record, absent.known.last_seen, true));
         let mut all: Vec<_> = seen.map(|known| (known.record, now, false)).chain(gone).collect();
         all.sort_unstable();
         let rows =

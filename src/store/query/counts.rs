@@ -1,4 +1,4 @@
-//! Takes a store, and gives how many of its records have each status.
+//! The counts that `onefold status` prints.
 
 use std::fmt;
 
@@ -12,19 +12,19 @@ use crate::store::transaction::Transaction;
 #[derive(Debug, Clone, PartialEq, serde::Serialize)]
 #[non_exhaustive]
 pub struct Counts {
-    /// All records: the sum of the next three.
+    /// The number of records, which is the sum of `canonical`, `duplicate` and `review`.
     pub records: usize,
-    /// Those that stand for their entity.
+    /// The number of records that stand for their entity.
     pub canonical: usize,
-    /// Those that another record stands for.
+    /// The number of records for which another record of their entity stands.
     pub duplicate: usize,
-    /// Those of either kind that may belong with an earlier record, and wait for a decision.
+    /// The number of records that may belong with an earlier record, and wait for a decision.
     pub review: usize,
-    /// Those of any status that the last snapshot of their source lacked.
+    /// The number of records, of any status, that the last snapshot of their source lacked.
     pub missing: usize,
     /// How many entities there are.
     pub clusters: usize,
-    /// How many pairs of them wait for review.
+    /// How many pairs of entities wait for review.
     pub review_queue: usize,
 }
 
@@ -34,8 +34,9 @@ impl Counts {
         let all = tx
             .database
             .collect(sql, |row| (row[0].text().to_owned(), row[1].integer() as usize))?;
-        let of =
-            |status: &str| all.iter().find(|(own, _)| own == status).map_or(0, |&(_, count)| count);
+        let of = |status: &str| {
+            all.iter().find(|(name, _)| name == status).map_or(0, |&(_, count)| count)
+        };
         let mut count = |rows: &str| {
             tx.database.integer(&format!("SELECT count(*) FROM {rows}")).map(|count| count as usize)
         };

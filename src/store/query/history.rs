@@ -1,4 +1,5 @@
-//! Takes a record's name, and gives all that a store knows of it.
+//! One record's history, as `onefold history` prints it: each value that changed, and each
+//! decision.
 
 use std::fmt;
 
@@ -21,9 +22,9 @@ use crate::store::transaction::Transaction;
 #[derive(Debug, Clone, Serialize)]
 #[non_exhaustive]
 pub struct History {
-    /// Its entity.
+    /// The id of the record's entity.
     pub cluster_id: i64,
-    /// How many versions of it there are.
+    /// How many versions the record has had.
     pub versions: usize,
     #[serde(flatten)]
     record: RecordName,
@@ -33,7 +34,7 @@ pub struct History {
     first_seen: String,
     last_seen: String,
     last_changed: String,
-    /// In order of time.
+    /// The changes of value and the decisions, in order of time.
     events: Vec<Event>,
 }
 
@@ -155,8 +156,8 @@ impl Event {
     fn cells(&self) -> [String; 3] {
         let (subject, text) = match &self.what {
             What::Value { column, value, previous } => {
-                let [now, then] =
-                    [value, previous].map(|own| own.as_ref().map(|own| Detail::FULL.show(own)));
+                let [now, then] = [value, previous]
+                    .map(|value| value.as_ref().map(|value| Detail::FULL.show(value)));
                 let then = then.map_or(String::new(), |then| format!(" (was {then})"));
                 (Detail::LABEL.show(column), now.unwrap_or("emptied".into()) + &then)
             }

@@ -1,7 +1,7 @@
-//! Takes a question about a store, and gives counts, a record's history or the whole store as a
-//! run.
+//! The questions that can be asked of a store: its counts, a record's history and moves, and the
+//! whole store as a run.
 //!
-//! Each answer is of one committed state, and none changes the store.
+//! Each answer comes from one committed state, and none changes the store.
 
 pub(super) mod counts;
 pub(super) mod history;

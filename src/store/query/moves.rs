@@ -1,4 +1,4 @@
-//! Takes a record's name, and gives how it came to be in its entity.
+//! Explains how a record came to be in its entity, for `onefold explain` with one record.
 
 use std::fmt;
 
@@ -11,8 +11,8 @@ use crate::base::ids::RecordId;
 use crate::base::numbers;
 use crate::io::table::RecordName;
 use crate::store::entities::moves::Reason;
-use crate::store::format::Format;
 use crate::store::transaction::Transaction;
+use crate::store::transaction::format::Format;
 
 /// Each time that a stored record left one entity for another, and why. It displays as text for a
 /// terminal.
@@ -21,10 +21,10 @@ use crate::store::transaction::Transaction;
 pub struct Moves {
     #[serde(flatten)]
     record: RecordName,
-    /// Its entity now.
+    /// The id of the record's present entity.
     pub cluster_id: i64,
     first_seen: String,
-    /// When it came into that entity.
+    /// When the record joined its present entity.
     placed_at: String,
     moves: Vec<Move>,
 }
@@ -36,10 +36,10 @@ struct Move {
     from_cluster_id: i64,
     to_cluster_id: i64,
     reason: String,
-    /// The record that the reason is about, unless that has been erased.
+    /// The other record that the reason mentions, unless that has been erased.
     cause: Option<RecordName>,
     reviewer: Option<String>,
-    /// That of its strongest pair in the new entity.
+    /// The record that it matched most strongly in the new entity.
     partner: Option<RecordName>,
     match_probability: Option<f64>,
 }
@@ -70,7 +70,7 @@ impl Move {
             FROM onefold_moves m JOIN onefold_runs r ON r.run = m.run WHERE record = {} ORDER BY number", record.0
         );
         let found = tx.database.collect(&sql, |row| {
-            let own = Self {
+            let moved = Self {
                 run: row[0].integer(),
                 time: clock::spelt(row[1].integer()),
                 from_cluster_id: row[2].integer(),
@@ -81,12 +81,12 @@ impl Move {
                 cause: None,
                 partner: None,
             };
-            (own, [row[7].optional_id(), row[8].optional_id()])
+            (moved, [row[7].optional_id(), row[8].optional_id()])
         })?;
         let names = tx.known_names(found.iter().flat_map(|(_, named)| *named).flatten())?;
-        let with_names = |(own, named): (Self, [Option<RecordId>; 2])| {
+        let with_names = |(moved, named): (Self, [Option<RecordId>; 2])| {
             let [cause, partner] = named.map(|record| names.get(&record?).cloned());
-            Self { cause, partner, ..own }
+            Self { cause, partner, ..moved }
         };
         Ok(found.into_iter().map(with_names).collect())
     }
@@ -97,21 +97,23 @@ impl Move {
                 .map_or("a record that was erased since".into(), |name| format!("record {name}"))
         };
         let cause = named(&self.cause);
-        let why =
-            match (Reason::ALL.into_iter().find(|own| own.name() == self.reason), &self.reviewer) {
-                (Some(Reason::Changed), _) => "its values changed".into(),
-                (Some(Reason::Decision), Some(reviewer)) => {
-                    format!("{reviewer} decided a pair of {cause}")
-                }
-                (Some(Reason::Decision), None) => format!("a decision on {cause} was withdrawn"),
-                (Some(Reason::Erasure), _) => "a record of its entity was erased".into(),
-                (Some(Reason::Rematch), _) => "everything was matched again".into(),
-                (Some(Reason::OtherChanged), _) => format!("the values of {cause} changed"),
-                (Some(Reason::OtherNew), _) => format!("{cause} came"),
-                (Some(Reason::Neighbours) | None, _) => {
-                    "records in a like entity came or changed".into()
-                }
-            };
+        let why = match (
+            Reason::ALL.into_iter().find(|reason| reason.name() == self.reason),
+            &self.reviewer,
+        ) {
+            (Some(Reason::Changed), _) => "its values changed".into(),
+            (Some(Reason::Decision), Some(reviewer)) => {
+                format!("{reviewer} decided a pair of {cause}")
+            }
+            (Some(Reason::Decision), None) => format!("a decision on {cause} was withdrawn"),
+            (Some(Reason::Erasure), _) => "a record of its entity was erased".into(),
+            (Some(Reason::Rematch), _) => "everything was matched again".into(),
+            (Some(Reason::OtherChanged), _) => format!("the values of {cause} changed"),
+            (Some(Reason::OtherNew), _) => format!("{cause} came"),
+            (Some(Reason::Neighbours) | None, _) => {
+                "records in a like entity came or changed".into()
+            }
+        };
         let link = self.match_probability.map_or(String::new(), |probability| {
             format!(
                 "; it matched {} at {}",
@@ -130,9 +132,9 @@ impl fmt::Display for Moves {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         let mut lines = vec![[self.first_seen.clone(), "came into the store".into()]];
         lines.extend(
-            self.moves
-                .iter()
-                .map(|own| [own.time.clone(), format!("run {}: {}", own.run, own.in_words())]),
+            self.moves.iter().map(|moved| {
+                [moved.time.clone(), format!("run {}: {}", moved.run, moved.in_words())]
+            }),
         );
         if self.moves.is_empty() && self.placed_at != self.first_seen {
             lines.push([

@@ -1,5 +1,5 @@
-//! Takes a whole store, and gives it as a run, for output and for review. Its clusters are the
-//! store's own.
+//! Presents a whole store as a finished run, so that the same code can write, explain and review
+//! both. The clusters are read from the store, and not found again.
 
 use std::path::Path;
 
@@ -20,7 +20,7 @@ use crate::store::migrate::{self, Derived};
 use crate::store::transaction::Transaction;
 use crate::{Job, Result, SavedRun, Store};
 
-/// `config` is the store's, with whatever a run has said of input and output.
+/// Reads the store as a run. `config` is the store's, with this run's options for input and output.
 pub(crate) fn load_run(tx: &mut Transaction, config: Config) -> Result<SavedRun> {
     let Members { records, table, mut entities, curation } = Members::read(tx, None)?;
     let Derived { index, frequencies } = migrate::read(tx)?;
@@ -83,7 +83,7 @@ pub(crate) fn load_run(tx: &mut Transaction, config: Config) -> Result<SavedRun>
     })
 }
 
-/// A store as it was when it was read.
+/// Remembers which edition of a store was read, so that a review can notice a later sync.
 struct Edition {
     store: Store,
     edition: u64,
@@ -99,8 +99,8 @@ impl Origin for Edition {
     }
 }
 
-/// A store does not keep the pairs that joined its clusters. The strongest that would stand in for
-/// them.
+/// Picks the strongest pairs that connect each cluster. A store does not keep the pairs that really
+/// joined its clusters, so explanations use these in their place.
 fn spanning(edges: &[Edge], constraints: &Constraints, entity_of: &[EntityId]) -> Vec<Edge> {
     let decided =
         constraints.together.iter().map(|&(left, right)| Edge { left, right, weight: DECIDED });

@@ -1,28 +1,51 @@
-//! Takes what a sync did with each record, and gives it as a table, or packed to be kept.
+//! What a sync did with each record, as the table `changes` and in the packed form that the store
+//! keeps.
 //!
-//! What is kept names records by number, so it tells nothing of one that has been erased since.
+//! The packed form names records by number, so it tells nothing of one that has been erased since.
 
 use polars::prelude::*;
 use serde::{Deserialize, Serialize};
 
 use crate::base::ids::{ClusterId, RecordId};
 use crate::io::table::{Schema, Texts};
-use crate::store::format::Format;
-use crate::store::ingest::changes::Change;
 use crate::store::transaction::Transaction;
+use crate::store::transaction::format::Format;
 use crate::{Error, Result};
+
+/// What became of a record in a sync. The store keeps these, so the order of the variants is part
+/// of the format.
+#[derive(Clone, Copy, PartialEq, Serialize, Deserialize)]
+pub(crate) enum Change {
+    New,
+    Changed,
+    Unchanged,
+    Missing,
+}
+
+impl Change {
+    pub const ALL: [Self; 4] = [Self::New, Self::Changed, Self::Unchanged, Self::Missing];
+
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::New => "new",
+            Self::Changed => "changed",
+            Self::Unchanged => "unchanged",
+            Self::Missing => "missing",
+        }
+    }
+}
 
 #[derive(Clone, Copy, Serialize, Deserialize)]
 pub(crate) struct RecordChange {
     pub record: RecordId,
     pub change: Change,
-    /// Unassigned for a new record.
+    /// The record's cluster before the sync, which is unassigned for a new record.
     pub previous: ClusterId,
-    /// None if it is where it was.
+    /// The record's new cluster, or `None` if it stayed where it was.
     pub moved_to: Option<ClusterId>,
 }
 
-/// `names` has a source and an id for each change.
+/// Makes the table `changes`. `names` has a source and an id for each change.
 pub(crate) fn frame<'a>(
     schema: &Schema,
     changes: &[RecordChange],
@@ -36,10 +59,10 @@ pub(crate) fn frame<'a>(
         Texts::from_iter(names.clone().map(|(source, _)| Some(source)))
             .into_series("source".into()),
         schema.typed_ids(names.map(|(_, id)| Some(id)).collect()).with_name("id".into()),
-        Texts::from_iter(changes.iter().map(|own| Some(own.change.name())))
+        Texts::from_iter(changes.iter().map(|record| Some(record.change.name())))
             .into_series("change".into()),
-        ids("previous_cluster_id", |own| own.previous),
-        ids("cluster_id", |own| own.moved_to.unwrap_or(own.previous)),
+        ids("previous_cluster_id", |record| record.previous),
+        ids("cluster_id", |record| record.moved_to.unwrap_or(record.previous)),
     ];
     Ok(DataFrame::new(changes.len(), columns.map(Column::from).into())?)
 }
@@ -48,7 +71,7 @@ pub(crate) fn pack(changes: &[RecordChange]) -> Result<Vec<u8>> {
     postcard::to_stdvec(changes).map_err(Error::internal)
 }
 
-/// Those of a run, or else of the last sync that had an input.
+/// Reads the changes of a run, or else of the last sync that had an input.
 pub(crate) fn read(tx: &mut Transaction, run: Option<u64>) -> Result<DataFrame> {
     let only = run.map_or(String::new(), |run| format!("AND run = {run}"));
     let sql = format!(
@@ -68,9 +91,9 @@ pub(crate) fn read(tx: &mut Transaction, run: Option<u64>) -> Result<DataFrame> 
         ));
     };
     let mut changes: Vec<RecordChange> = found.map_err(Error::database)?;
-    let names = tx.known_names(changes.iter().map(|own| own.record))?;
-    changes.retain(|own| names.contains_key(&own.record));
+    let names = tx.known_names(changes.iter().map(|record| record.record))?;
+    changes.retain(|record| names.contains_key(&record.record));
     let names =
-        changes.iter().map(|own| &names[&own.record]).map(|name| (&*name.source, &*name.id));
+        changes.iter().map(|record| &names[&record.record]).map(|name| (&*name.source, &*name.id));
     frame(&tx.state.schema, &changes, names)
 }

@@ -1,4 +1,4 @@
-//! Takes a store, and gives the list of its runs.
+//! The list that `onefold runs` prints.
 
 use std::fmt;
 
@@ -9,8 +9,8 @@ use crate::Result;
 use crate::base::clock;
 use crate::base::grid::grid;
 use crate::base::numbers;
-use crate::store::format::Format;
 use crate::store::transaction::Transaction;
+use crate::store::transaction::format::Format;
 
 /// The commands that have changed a store, in order. It displays as text for a terminal.
 #[derive(Debug, Clone, Default, Serialize)]
@@ -28,8 +28,8 @@ struct Entry {
 }
 
 impl RunLog {
-    /// The number of the last run, from which a reader of [`Store::feed`](crate::Store::feed)
-    /// goes on. It is 0 before the first.
+    /// Returns the number of the last run, or 0 before the first. A reader of
+    /// [`Store::feed`](crate::Store::feed) passes it next time, to get only what is new.
     pub fn last(&self) -> u64 {
         self.0.last().map_or(0, |entry| entry.run)
     }

@@ -1,24 +1,23 @@
-//! Takes a command that writes to a store, and makes it a numbered run.
+//! Every command that writes to a store is a numbered run.
 //!
-//! Every run begins by bringing the store up to this release, and ends by bringing the golden
-//! records up to what it did. One that changed nothing leaves no trace. No number is used twice,
-//! not even that of a run that was undone, so a reader of the feed can always go on from its last.
+//! A run begins by upgrading the store to this release's format, and ends by updating the golden
+//! records. One that changed nothing leaves no trace. No number is used twice, not even that of an
+//! undone run, so a reader of the feed can always go on from the last run that it saw.
 
 pub(super) mod changes;
-pub(super) mod journal;
 pub(super) mod log;
 
 use indexmap::IndexMap;
 
 use super::db::tables::RUNS;
 use super::db::{Action, row, views};
-use super::format::Format;
 use super::golden::{self, Basis, Touched};
 use super::migrate::migrate;
 use super::transaction::Transaction;
+use super::transaction::format::Format;
+use super::transaction::journal::{self, Journal};
 use crate::jobs::pipeline::Stages;
 use crate::{Error, Result};
-use journal::Journal;
 
 #[derive(Clone, Copy, PartialEq)]
 pub(super) enum Command {
@@ -30,14 +29,15 @@ pub(super) enum Command {
 
 pub(super) struct Run {
     command: Command,
-    /// None if all the golden records have to be made anew.
+    /// What the golden records depended on when the run began, or `None` if all must be made anew.
     basis: Option<Basis>,
-    /// How many steps of the journal only migrated the store.
+    /// How many of the journal's steps only migrated the store. They do not count as a sync's
+    /// changes.
     migration_steps: usize,
     pub warnings: Vec<String>,
-    /// Counts for the log.
+    /// The counts that `onefold runs` shows for this run.
     pub figures: IndexMap<&'static str, usize>,
-    /// A sync's, packed.
+    /// What a sync did with each record, packed.
     pub changes: Option<Vec<u8>>,
 }
 
@@ -46,7 +46,7 @@ impl Run {
         let is_golden_current = tx.state.trained.is_some() && tx.format == Format::LATEST;
         let basis = is_golden_current.then(|| Basis::of(&tx.state)).transpose()?;
         tx.upgrade_format()?;
-        // There is no store to go back to from the first sync.
+        // A first sync keeps no journal, because there is no earlier store to go back to.
         let is_kept = tx.state.trained.is_some();
         tx.journal = Journal { run: tx.database.next_key(&RUNS)?, is_kept, steps: 0 };
         let warn = |name| {
@@ -73,7 +73,8 @@ impl Run {
         Ok(())
     }
 
-    /// Does all but commit. Gives the run's number, unless it changed nothing.
+    /// Updates the golden records and logs the run, leaving only the commit. Returns the run's
+    /// number, or `None` if it changed nothing.
     pub fn finish(
         &mut self,
         tx: &mut Transaction,
@@ -101,19 +102,19 @@ impl Run {
         }
         self.figures.extend([("records", tx.state.records), ("clusters", tx.state.clusters)]);
         let figures = serde_json::to_string(&self.figures).map_err(Error::internal)?;
-        let own = row![run, tx.now, command, &*figures, None::<i64>, self.changes.as_deref()];
-        tx.database.write(&RUNS, Action::Insert, [own])?;
+        let logged = row![run, tx.now, command, &*figures, None::<i64>, self.changes.as_deref()];
+        tx.database.write(&RUNS, Action::Insert, [logged])?;
         expire(tx).map(|()| Some(run))
     }
 }
 
-/// The syncs that have not been undone, the last first.
+/// Returns the numbers of the syncs that have not been undone, the last first.
 pub(super) fn standing_syncs(tx: &mut Transaction) -> Result<Vec<i64>> {
     let sql = "SELECT run FROM onefold_runs WHERE command = 'sync' AND undone_by IS NULL ORDER BY run DESC";
     tx.database.collect(sql, |row| row[0].integer())
 }
 
-/// Drops the journal and the changes of the syncs that lie too far back.
+/// Drops what is kept for undoing the syncs that lie further back than `undo_depth`.
 fn expire(tx: &mut Transaction) -> Result<()> {
     let syncs = standing_syncs(tx)?;
     let depth = tx.state.asked.sync.undo_depth;

@@ -9,12 +9,13 @@ use crate::io::table::{Table, as_given};
 use crate::resolve::merge::is_quantity;
 use crate::score::matcher::MatchPlan;
 use crate::store::given::state::Trained;
-use crate::store::ingest::changes::Change;
 use crate::store::ingest::drift;
+use crate::store::runs::changes::Change;
 
 impl Gatekeeper {
-    /// Known records keep their values in a column that the batch lacks. But new ones would be
-    /// matched without it, and so would all later changes if it was only renamed.
+    /// Stops a batch that has renamed a matched column, or whose new records all lack one. Known
+    /// records would keep their values there, but new records and later changes would be matched
+    /// without them.
     pub(super) fn check_matched_columns(
         &mut self,
         batch: &SourceBatch,
@@ -36,8 +37,9 @@ impl Gatekeeper {
                 );
                 continue;
             }
-            // A new record has no earlier values, so it is held against the training data. Another
-            // source may rightly lack all but the names.
+            // A new record has no earlier values, so the training data shows how many to expect. In
+            // a store of several sources that holds only for the names, since one source may
+            // rightly lack the rest.
             let is_subject = position == 0;
             let usual_share = drift::usual_share(trained, column)
                 .filter(|&share| share > 0.5 && (is_subject || self.sources.len() == 1));
@@ -56,7 +58,8 @@ impl Gatekeeper {
         }
     }
 
-    /// A column that is new to the store, and has what most records had in an absent `column`.
+    /// Looks for the new name of an absent `column`: a column that is new to the store, and holds
+    /// the values that most records had in the absent one.
     fn new_name_of(&self, column: &str, batch: &SourceBatch) -> Option<String> {
         let SourceBatch { tracked, changed, before, .. } = batch;
         let old = as_given(&before.column(column).ok()?).ok()?;
@@ -76,7 +79,8 @@ impl Gatekeeper {
         renamed.map(|column| column.name().to_string())
     }
 
-    /// Every column counts, whether or not the store matches by it.
+    /// Stops a batch that empties too many values of a column, whether or not the store matches by
+    /// it.
     pub(super) fn check_emptied(&mut self, batch: &SourceBatch, gates: &Gates) -> Result<()> {
         let SourceBatch { tracked, source, changed, before } = batch;
         let table = &tracked.batch.table;
@@ -106,7 +110,7 @@ fn emptied(column: &str, records: usize) -> String {
     format!("`{column}` is empty in {} that should have it", numbers::counted(records, "record"))
 }
 
-/// For each row. A column that is not there is empty.
+/// Returns whether each row has a real value in a column. An absent column counts as empty.
 pub(super) fn filled(table: &Table, column: &str) -> Vec<bool> {
     match table.texts(column) {
         Ok(texts) => texts.iter().map(|text| text.is_some_and(is_quantity)).collect(),

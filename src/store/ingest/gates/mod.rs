@@ -9,7 +9,7 @@ mod names;
 
 use foldhash::HashMap;
 
-use super::changes::{Change, Tracked};
+use super::changes::Tracked;
 use crate::base::ids::RecordId;
 use crate::base::numbers;
 use crate::config::Gates;
@@ -18,10 +18,12 @@ use crate::store::Synced;
 use crate::store::db::row;
 use crate::store::db::tables::RECORDS;
 use crate::store::given::state::State;
+use crate::store::runs::changes::Change;
 use crate::store::transaction::Transaction;
 use crate::{Error, Result, Verdict};
 
-/// So many records or entities are never put down to chance.
+/// A share that passes its limit is never put down to chance once it counts this many records or
+/// entities.
 const MANY: usize = 50;
 /// A store of fewer records may well grow severalfold in a night, as it is first being filled.
 const FILLED_STORE: usize = 1000;
@@ -32,24 +34,24 @@ struct SourceBatch<'a> {
     source: &'a Source,
     /// The batch's rows whose records have changed.
     changed: Vec<RecordId>,
-    /// A row for each of those, with its values until now.
+    /// The stored values of each changed record, in the same order as `changed`.
     before: Table,
 }
 
-/// A gate that has closed.
+/// A gate that has closed, with its cause and what the user can do about it.
 pub(crate) struct Stop {
-    /// Its key in `[sync.gates]`, if it has a limit there.
+    /// The gate's key in `[sync.gates]`, if it has a limit there.
     gate: Option<&'static str>,
     cause: String,
     mend: String,
 }
 
 pub(crate) struct Gatekeeper {
-    /// None where there are none to keep.
+    /// The limits, or `None` if the run is forced or the store is below `from_records`.
     gates: Option<Gates>,
-    /// The store as the sync found it.
+    /// This field and those below describe the store as the sync found it.
     records: usize,
-    /// How many records it has gained or changed since its model was trained.
+    /// How many records have been added or changed since the model was trained.
     since_training: usize,
     clusters: usize,
     was_poor: bool,
@@ -74,8 +76,9 @@ impl Gatekeeper {
         }
     }
 
-    /// Before anything is matched. Retraining is the way to go on with other columns or many more
-    /// records, but it mends no export that is cut short, doubled, emptied or of other firms.
+    /// Checks a batch before anything is matched. A run that `retrains` may bring other columns or
+    /// many more records. But retraining mends no export that is cut short, doubled, emptied or of
+    /// other firms, so those gates still hold.
     pub fn check_batch(
         &mut self,
         tx: &mut Transaction,
@@ -101,7 +104,8 @@ impl Gatekeeper {
         Ok(())
     }
 
-    /// Of the batch's source at a `position`.
+    /// Checks how many records would go missing, change or be added, for the batch's source at a
+    /// `position`.
     fn check_counts(
         &mut self,
         tx: &mut Transaction,
@@ -117,7 +121,8 @@ impl Gatekeeper {
         if missing == 0 && changed.max(new) < MANY {
             return Ok(());
         }
-        // Among so many records, none of the counts would stop anything.
+        // If the source has this many records, no count can pass its limit. Counting can stop
+        // there.
         let enough =
             [(missing, gates.missing), (changed, gates.changed), (new, gates.new.min(0.5))]
                 .map(|(count, share)| count as f64 / share)
@@ -188,7 +193,8 @@ impl Gatekeeper {
         Ok(())
     }
 
-    /// For a sync that has not asked to have everything matched again.
+    /// Checks how many entities were split or merged. It is not called if the user asked to match
+    /// everything again.
     pub fn check_entities(&mut self, synced: &Synced) {
         let Some(gates) = self.gates.clone() else { return };
         for (gate, count, limit) in
@@ -206,7 +212,8 @@ impl Gatekeeper {
     }
 
     pub fn check_verdict(&mut self, synced: &Synced) {
-        // A small store's earlier verdict rested on too few cases to hold many more records to.
+        // A small store's earlier verdict rested on few cases. If the store has grown much since, a
+        // poor verdict now does not show that this run did harm.
         let is_comparable = self.records >= FILLED_STORE
             || self.records >= MANY.max(4 * (self.since_training + synced.new));
         let applies = self.gates.as_ref().is_some_and(|gates| gates.verdict) && is_comparable;
@@ -231,7 +238,7 @@ impl Gatekeeper {
         )))
     }
 
-    /// What a dry run says in place of stopping.
+    /// Returns the warnings that a dry run gives in place of stopping.
     pub fn warnings(&self) -> impl Iterator<Item = String> {
         self.stops
             .iter()
@@ -248,21 +255,22 @@ impl Gatekeeper {
     }
 }
 
-/// For what can rightly happen to every record of a small store, such as a change.
+/// Whether a share passes its limit and counts [`MANY`] records. This test is for what can rightly
+/// happen to every record of a small store, such as a change.
 fn exceeds(part: usize, whole: usize, limit: f64) -> bool {
     part >= MANY && part as f64 > limit * whole as f64
 }
 
-/// For a loss. Fewer than [`MANY`] count too, if they pass the limit by three standard errors: at a
-/// limit of 0.3, that takes 4 of 4, 8 of 10 or 27 of 55.
+/// Whether a share of lost things passes its limit. Fewer than [`MANY`] are enough if they pass it
+/// by three standard errors: at a limit of 0.3, that takes 4 of 4, 8 of 10 or 27 of 55.
 fn clearly_exceeds(part: usize, whole: usize, limit: f64) -> bool {
     let expected = limit * whole as f64;
     let standard_error = (expected * (1.0 - limit)).sqrt();
     exceeds(part, whole, limit) || part as f64 > expected + 3.0 * standard_error
 }
 
-/// Those that have gone missing are marked by now, and the new ones are not yet written. Counting
-/// stops once there are more than `enough`.
+/// Counts a source's stored records that are not missing, and stops once there are more than
+/// `enough`. This batch's missing records are marked by now, and its new ones are not yet written.
 fn present(tx: &mut Transaction, source: &str, enough: f64) -> Result<usize> {
     let source = source.replace('\'', "''");
     let most = (enough as u32).saturating_add(2);

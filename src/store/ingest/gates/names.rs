@@ -9,11 +9,13 @@ use crate::base::numbers;
 use crate::config::{Config, Gates};
 use crate::prepare::field::clean::organisation;
 use crate::prepare::field::clean::vocabulary::Vocabulary;
-use crate::store::ingest::changes::{Change, Tracked};
+use crate::store::ingest::changes::Tracked;
+use crate::store::runs::changes::Change;
 
 /// Two spellings of one name have at least this share of their letters in common.
 const RESPELT: f64 = 0.6;
-/// A word that this share of the changed names have, such as "services", links none of them.
+/// A word that over this share of the changed names have, such as "services", does not show that
+/// two names are related.
 const COMMON_SHARE: f64 = 0.02;
 
 impl Gatekeeper {
@@ -59,7 +61,8 @@ impl Gatekeeper {
         });
         let unrelated = count_unrelated(&Vec::from_iter(renamed), &Vocabulary::new(&config.words));
         let known = changed.len() + tracked.rows_of(source, Change::Unchanged).count();
-        // In a whole snapshot, ids that have slipped may be few among all but most of the changed.
+        // If the ids have slipped in one part of a whole snapshot, the affected records may be few
+        // among all. They are then still most of the changed ones.
         if clearly_exceeds(unrelated, known, gates.replaced)
             || exceeds(unrelated, changed.len(), gates.replaced)
         {
@@ -75,7 +78,7 @@ impl Gatekeeper {
     }
 }
 
-/// How many of some pairs of an old and a new name share neither a telling word nor a spelling.
+/// Counts the pairs of an old and a new name that share no rare word and are not spelt alike.
 fn count_unrelated(renamed: &[[&str; 2]], vocabulary: &Vocabulary) -> usize {
     let clean = |name: &str| organisation::parse(name, vocabulary).names.into_iter().next();
     let cleaned = renamed.par_iter().filter_map(|[old, new]| Some([clean(old)?, clean(new)?]));

@@ -1,25 +1,27 @@
-//! Takes a store's address, and gives one transaction on it with its state read.
+//! One transaction on a store, with the store's state in memory.
 //!
-//! All that a command changes goes through one of these, and none of it shows until
-//! [`commit`](Transaction::commit). A store of a later release is refused as it opens.
+//! Every command works through one of these, and none of its changes show until
+//! [`commit`](Transaction::commit). Opening one refuses a store that a later release wrote.
 
-use std::collections::BTreeMap;
-use std::sync::{Arc, mpsc};
+pub(super) mod format;
+pub(super) mod journal;
+pub(super) mod pages;
+pub(super) mod records;
+
+use std::sync::Arc;
 
 use foldhash::HashMap;
 
+use format::Format;
+use journal::Journal;
+use pages::PageKind;
+use records::Decoded;
+
 use super::Store;
-use super::db::tables::{self, META, RECORDS, VERSIONS};
+use super::db::tables::{self, META};
 use super::db::{Access, Action, Database, row, views};
-use super::format::{self, Format};
-use super::given::records::Decoded;
-use super::given::state::{State, Trained, VersionId};
-use super::pages::PageKind;
-use super::runs::journal::Journal;
-use crate::base::ids::RecordId;
-use crate::base::packed::Strings;
+use super::given::state::{State, Trained};
 use crate::base::seeded::hash_text;
-use crate::io::table::{Decoder, Directory, RecordName, Table};
 use crate::jobs::pipeline::Listener;
 use crate::prepare::field::Frequencies;
 use crate::score::matcher::{MatchPlan, Matcher};
@@ -30,7 +32,7 @@ pub(super) struct Transaction<'a> {
     pub database: Box<dyn Database>,
     pub access: Access,
     pub state: State,
-    /// The time of the run.
+    /// The time of the run, in seconds since 1970.
     pub now: i64,
     pub frequencies: Option<Arc<Frequencies>>,
     /// The records that were last read with all their columns.
@@ -43,15 +45,16 @@ pub(super) struct Transaction<'a> {
     saved: Saved,
 }
 
-/// The state and the types as they are in the database.
+/// The state and the column types as the database has them, by which a commit tells what it must
+/// write.
 #[derive(Default)]
 struct Saved {
     state: String,
     types: Vec<u8>,
     golden_columns: Vec<String>,
-    /// Whether the views lag behind those types and columns.
+    /// Whether columns have changed since the views were defined.
     are_views_outdated: bool,
-    /// The format whose indexes the tables have. None for a new store.
+    /// The format for which the database's indexes were made, or `None` for a new store.
     indexed_format: Option<Format>,
 }
 
@@ -61,14 +64,16 @@ fn no_store(store: &Store) -> Error {
         .mend("make one with `onefold sync INPUT --store STORE`")
 }
 
-/// A hash of the last run. A store of the first format has none, and any write gives it one.
+/// Returns a hash of the last run. A store of the first format has no runs and gives 0, until any
+/// write upgrades it.
 fn edition_of(database: &mut (dyn Database + 'static)) -> Result<u64> {
     let sql = "SELECT value FROM onefold_meta WHERE key = 'format_version'";
     let format = database.collect(sql, |row| Format::parse(row[0].text()))?.pop().flatten();
     if format == Some(Format::First) {
         return Ok(0);
     }
-    // The time tells a store that was made anew from the one that it replaced.
+    // The run's time is hashed too, so that a store which was deleted and made again counts as
+    // changed.
     let sql = "SELECT run, happened_at, figures FROM onefold_runs ORDER BY run DESC LIMIT 1";
     let last = database.collect(sql, |row| {
         hash_text(&format!("{} {} {}", row[0].integer(), row[1].integer(), row[2].text()))
@@ -77,7 +82,8 @@ fn edition_of(database: &mut (dyn Database + 'static)) -> Result<u64> {
 }
 
 impl<'a> Transaction<'a> {
-    /// None if nothing has been synced to the store, and it is not to be created.
+    /// Begins a transaction. Returns `None` if there is no store yet and the `access` does not
+    /// allow making one.
     pub fn find(store: &'a Store, access: Access) -> Result<Option<Self>> {
         if !access.may_create() && store.address.is_missing_file() {
             return Ok(None);
@@ -118,7 +124,8 @@ impl<'a> Transaction<'a> {
         Self::find(store, access)?.ok_or_else(|| no_store(store))
     }
 
-    /// A number that every run changes. It is quick to find, because the state is left unparsed.
+    /// Returns a number that changes with every run. It is quick, because it does not parse the
+    /// state.
     pub fn edition(store: &Store) -> Result<u64> {
         let database = (!store.address.is_missing_file())
             .then(|| store.address.begin(Access::Read, store.wait));
@@ -129,7 +136,7 @@ impl<'a> Transaction<'a> {
         edition_of(&mut *database)
     }
 
-    /// The edition that this transaction sees.
+    /// Returns the [`edition`](Self::edition) of the store as this transaction sees it.
     pub fn edition_read(&mut self) -> Result<u64> {
         edition_of(&mut *self.database)
     }
@@ -140,7 +147,7 @@ impl<'a> Transaction<'a> {
         Ok(())
     }
 
-    /// For when the tables have been changed beneath it.
+    /// Reads the state again, after an undo has rewound the tables beneath this transaction.
     pub fn read_state_again(&mut self) -> Result<()> {
         let shown = (self.saved.types.clone(), self.saved.golden_columns.clone());
         self.frequencies = None;
@@ -164,7 +171,7 @@ impl<'a> Transaction<'a> {
         })?;
         self.saved.state = meta.remove("state").unwrap_or_default();
         self.saved.types = self.read_whole(PageKind::Types)?;
-        // Before the rest is read, which a later release may have changed too.
+        // The version is checked first, because a later release's state may not parse at all.
         State::refuse_newer(&self.saved.state).map_err(|error| error.at(&self.store.address))?;
         let state = serde_json::from_str(&self.saved.state).ok().and_then(|mut state: State| {
             state.schema.set_types(&self.saved.types)?;
@@ -176,7 +183,7 @@ impl<'a> Transaction<'a> {
         Ok(())
     }
 
-    /// Writes what has changed of it.
+    /// Writes the state and the column types, if they have changed.
     pub fn write_state(&mut self) -> Result<()> {
         let state = serde_json::to_string(&self.state).map_err(Error::internal)?;
         if state != self.saved.state {
@@ -214,7 +221,8 @@ impl<'a> Transaction<'a> {
         self.state.trained.as_ref().ok_or_else(|| Error::internal("the store has no model"))
     }
 
-    /// The error for an index that does not fit the records, from which it can be made again.
+    /// Returns the error for an index that does not fit the records. Retraining mends that, by
+    /// making the index again.
     pub fn damaged(&self) -> Error {
         let error = Error::database("the store's index is damaged").at(&self.store.address);
         error.mend("make it anew with `onefold sync --retrain`")
@@ -232,7 +240,7 @@ impl<'a> Transaction<'a> {
         self.write_whole(PageKind::Frequencies, &frequencies.to_bytes())
     }
 
-    /// With the store's model and frequencies.
+    /// Returns a matcher with the store's model and frequencies.
     pub fn matcher(&mut self) -> Result<Matcher> {
         let frequencies = self.frequencies()?;
         let trained = self.trained()?;
@@ -241,108 +249,5 @@ impl<'a> Transaction<'a> {
             trained.scores.model.clone(),
             Some(frequencies),
         ))
-    }
-
-    /// A row for each of some versions, in the columns that are `wanted`.
-    pub fn table(
-        &mut self,
-        versions: &[VersionId],
-        wanted: impl Fn(&str) -> bool,
-    ) -> Result<Table> {
-        let mut sorted: Vec<(VersionId, u32)> = versions.iter().copied().zip(0..).collect();
-        sorted.sort_unstable();
-        let mut found = Vec::with_capacity(versions.len());
-        let decoder = self.state.schema.decoder(wanted);
-        let keys = sorted.iter().map(|&(version, _)| row![version]);
-        let (sender, parts) = mpsc::channel();
-        // Rows are decoded on other threads while the next are read.
-        rayon::in_place_scope(|scope| {
-            let decode = |start: usize, texts: Strings| {
-                let (sender, decoder) = (sender.clone(), &decoder);
-                scope.spawn(move |_| _ = sender.send((start, decoder.split(texts.iter()))));
-            };
-            let mut texts = Strings::default();
-            self.database
-                .find(&VERSIONS, &["version"], keys, &["version", "data"], |row| {
-                    found.push((row[0].id::<VersionId>(), found.len() as u32));
-                    texts.push(row[1].text());
-                    if texts.len() == Decoder::AT_ONCE {
-                        decode(found.len() - texts.len(), std::mem::take(&mut texts));
-                    }
-                })
-                .map(|()| decode(found.len() - texts.len(), texts))
-        })?;
-        if found.len() != versions.len() {
-            return Err(self.damaged());
-        }
-        found.sort_unstable();
-        let mut order = vec![0; versions.len()];
-        sorted.iter().zip(found).for_each(|(&(_, row), (_, at))| order[row as usize] = at);
-        let parts = BTreeMap::from_iter(parts.try_iter()).into_values().collect::<Result<Vec<_>>>();
-        let table = parts.and_then(|parts| decoder.join(&parts, &order));
-        let mut table = table.map_err(|error| error.at(&self.store.address))?;
-        table.date_order = self.state.asked.input.date_order.or(self.state.date_order);
-        Ok(table)
-    }
-
-    pub fn names(&mut self, records: &[RecordId]) -> Result<Vec<RecordName>> {
-        let names = self.known_names(records.iter().copied())?;
-        records
-            .iter()
-            .map(|record| names.get(record).cloned().ok_or_else(|| self.damaged()))
-            .collect()
-    }
-
-    /// Those of the records that have not been erased.
-    pub fn known_names(
-        &mut self,
-        records: impl Iterator<Item = RecordId>,
-    ) -> Result<HashMap<RecordId, RecordName>> {
-        let mut names = HashMap::default();
-        let needs_source = self.state.id_columns.len() > 1;
-        let keys = records.map(|record| row![record]);
-        self.database.find(&RECORDS, &["record"], keys, &["record", "source", "id"], |row| {
-            names.insert(
-                row[0].id::<RecordId>(),
-                RecordName { source: row[1].text().into(), id: row[2].text().into(), needs_source },
-            );
-        })?;
-        Ok(names)
-    }
-
-    /// The number of the record that is written as `ID` or `SOURCE:ID`.
-    pub fn record(&mut self, name: &str) -> Result<RecordId> {
-        let sources = self.records_called(name)?;
-        Directory::new(sources, self.state.asked.sync.fold_id_case)
-            .find(None, name.trim())
-            .map_err(|error| error.at(&self.store.address))
-    }
-
-    /// Whether any record is written so, even if several are.
-    pub fn has_record(&mut self, name: &str) -> Result<bool> {
-        Ok(self.records_called(name)?.iter().any(|(_, found)| !found.is_empty()))
-    }
-
-    /// For each source, the records that a name may mean, by their ids.
-    fn records_called(&mut self, name: &str) -> Result<Vec<(String, HashMap<String, RecordId>)>> {
-        let name = name.trim();
-        let is_folded = self.state.asked.sync.fold_id_case;
-        let mut sources = Vec::new();
-        for source in self.state.id_columns.keys() {
-            let ids =
-                [Some(name), name.strip_prefix(source).and_then(|rest| rest.strip_prefix(':'))];
-            let ids: Vec<String> = ids
-                .into_iter()
-                .flatten()
-                .map(|id| if is_folded { id.to_lowercase() } else { id.into() })
-                .collect();
-            let keys = ids.iter().map(|id| row![&**id, &**source]);
-            let mut found = HashMap::default();
-            self.database.find(&RECORDS, &["id", "source"], keys, &["id", "record"], |row| {
-                found.insert(row[0].text().to_owned(), row[1].id());
-            })?;
-            sources.push((source.clone(), found));
-        }
-        Ok(sources)
     }
 }

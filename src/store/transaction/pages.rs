@@ -1,24 +1,26 @@
-//! Takes items, lists or bytes, and keeps them packed in the rows of one table.
+//! Stores the index as pages: large rows of packed numbers in one table.
 //!
-//! A batch of a hundredth would touch most pages of a B-tree of keys. Reading these pages whole,
-//! and adding a few at the end, is far cheaper. Numbers are little-endian words of 32 bits.
+//! With a row for each key, a batch of a hundredth of the store would touch most pages of the
+//! database's B-tree. Reading these pages whole, and adding a few at the end, is far cheaper.
+//! Numbers are little-endian words of 32 bits.
 
 use std::sync::atomic::AtomicUsize;
 use std::sync::atomic::Ordering::Relaxed;
 use std::sync::{Mutex, PoisonError};
 
-use super::db::tables::PAGES;
-use super::db::{Action, row};
-use super::transaction::Transaction;
+use super::Transaction;
 use crate::Result;
 use crate::base::packed::Lists;
+use crate::store::db::tables::PAGES;
+use crate::store::db::{Action, row};
 
-/// A page is about this many words.
+/// A page holds about this many 32-bit words.
 const PAGE_WORDS: usize = 1 << 16;
 
-/// A run of pages. Its number is saved.
+/// What a series of pages holds. The discriminant is part of each page's key, so it must not
+/// change.
 #[derive(Clone, Copy)]
-pub(super) enum PageKind {
+pub(in crate::store) enum PageKind {
     Types = 0,
     Frequencies = 1,
     Placements = 2,
@@ -80,7 +82,8 @@ impl Transaction<'_> {
         self.add_pages(kind, bytes.chunks(1 << 20))
     }
 
-    /// The same, for what a run cannot derive again.
+    /// Replaces a kind's pages as [`write_whole`](Self::write_whole) does, but through the journal.
+    /// This is for what an undo could not derive again.
     pub fn write_whole_undoably(&mut self, kind: PageKind, bytes: &[u8]) -> Result<()> {
         let sql = format!("SELECT page FROM onefold_pages WHERE {}", kind.condition());
         let old = self.database.collect(&sql, |row| row[0].integer())?;
@@ -94,7 +97,9 @@ impl Transaction<'_> {
     }
 }
 
-pub(super) fn bytes_of<const WORDS: usize>(items: impl Iterator<Item = [u32; WORDS]>) -> Vec<u8> {
+pub(in crate::store) fn bytes_of<const WORDS: usize>(
+    items: impl Iterator<Item = [u32; WORDS]>,
+) -> Vec<u8> {
     items
         .map(|words| words.map(u32::to_le_bytes))
         .collect::<Vec<_>>()
@@ -102,12 +107,12 @@ pub(super) fn bytes_of<const WORDS: usize>(items: impl Iterator<Item = [u32; WOR
         .into_flattened()
 }
 
-pub(super) fn read_items<T, const WORDS: usize>(
+pub(in crate::store) fn read_items<T, const WORDS: usize>(
     tx: &mut Transaction,
     kind: PageKind,
     item: impl Fn([u32; WORDS]) -> T,
 ) -> Result<Vec<T>> {
-    // Room for a run's additions too, since growing would copy them all.
+    // The vector gets room for a run's additions too, since growing it would copy every item.
     let mut items = Vec::with_capacity(tx.bytes_of_pages(kind)? / (4 * WORDS) * 5 / 4);
     tx.read_pages(kind, |page| {
         let stored: &[[[u8; 4]; WORDS]] = page.as_chunks().0.as_chunks().0;
@@ -116,7 +121,7 @@ pub(super) fn read_items<T, const WORDS: usize>(
     Ok(items)
 }
 
-pub(super) fn add_items<T, const WORDS: usize>(
+pub(in crate::store) fn add_items<T, const WORDS: usize>(
     tx: &mut Transaction,
     kind: PageKind,
     items: &[T],
@@ -128,8 +133,12 @@ pub(super) fn add_items<T, const WORDS: usize>(
     )
 }
 
-/// A list is stored as its length and its items.
-pub(super) fn add_lists(tx: &mut Transaction, kind: PageKind, lists: &Lists<u32>) -> Result<()> {
+/// Appends lists to a kind's pages. Each list is stored as its length and then its items.
+pub(in crate::store) fn add_lists(
+    tx: &mut Transaction,
+    kind: PageKind,
+    lists: &Lists<u32>,
+) -> Result<()> {
     let mut lists = lists.iter();
     let page = || {
         let mut words = Vec::new();
@@ -142,8 +151,9 @@ pub(super) fn add_lists(tx: &mut Transaction, kind: PageKind, lists: &Lists<u32>
     tx.add_pages(kind, std::iter::from_fn(page))
 }
 
-/// What `look` makes of each page's lists, in order. Pages are looked at while the next are read.
-pub(super) fn scan_lists<T: Send>(
+/// Calls `look` on each page's lists, and returns its results in order. Other threads look at pages
+/// while the next are read.
+pub(in crate::store) fn scan_lists<T: Send>(
     tx: &mut Transaction,
     kind: PageKind,
     look: impl Fn(&mut dyn Iterator<Item = &[u32]>) -> T + Sync,
@@ -153,10 +163,10 @@ pub(super) fn scan_lists<T: Send>(
     let waiting = AtomicUsize::new(0);
     let look = |number: usize, words: Vec<u32>| {
         let mut rest = &words[..];
-        let own = look(&mut std::iter::from_fn(|| {
+        let result = look(&mut std::iter::from_fn(|| {
             rest.split_off_first().and_then(|&length| rest.split_off(..length as usize))
         }));
-        seen.lock().unwrap_or_else(PoisonError::into_inner).push((number, own));
+        seen.lock().unwrap_or_else(PoisonError::into_inner).push((number, result));
         waiting.fetch_sub(1, Relaxed);
     };
     let look = &look;
@@ -174,10 +184,10 @@ pub(super) fn scan_lists<T: Send>(
     })?;
     let mut seen = seen.into_inner().unwrap_or_else(PoisonError::into_inner);
     seen.sort_unstable_by_key(|&(number, _)| number);
-    Ok(seen.into_iter().map(|(_, own)| own).collect())
+    Ok(seen.into_iter().map(|(_, result)| result).collect())
 }
 
-pub(super) fn read_lists(tx: &mut Transaction, kind: PageKind) -> Result<Lists<u32>> {
+pub(in crate::store) fn read_lists(tx: &mut Transaction, kind: PageKind) -> Result<Lists<u32>> {
     let pages = scan_lists(tx, kind, |lists| lists.map(|list| list.iter().copied()).collect())?;
     let mut all = Lists::default();
     pages.iter().for_each(|page| all.append(page));

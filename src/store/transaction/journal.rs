@@ -1,28 +1,29 @@
-//! Takes a run's writes, and keeps for each the write that takes it back.
+//! The journal makes `undo` possible. For each write of a run, it keeps the write that would take
+//! it back.
 //!
-//! Only what a store was given or has promised goes through here. Its index and its golden records
-//! are made again after an undo, and what people have decided is not undone.
+//! Only what a store was given or has promised is journalled. Its index and its golden records are
+//! made again after an undo, and what people have decided is not undone.
 
 use serde::{Deserialize, Serialize};
 
+use super::Transaction;
 use crate::store::db::tables::{self, JOURNAL, META, Table};
 use crate::store::db::{Action, Row, Value, row};
 use crate::store::given::state::State;
-use crate::store::transaction::Transaction;
 use crate::{Error, Result};
 
 const ROWS_PER_STEP: usize = 50_000;
 
 #[derive(Default)]
 pub(crate) struct Journal {
-    /// The run that is under way.
+    /// The number of the run that is under way.
     pub run: i64,
     pub is_kept: bool,
-    /// How many the run has written.
+    /// How many steps this run has added to the journal.
     pub steps: usize,
 }
 
-/// What a stored step begins with. Its rows follow.
+/// The header of a stored step: a table, and what to do to it. The step's rows follow the header.
 #[derive(Serialize, Deserialize)]
 struct Step<'a> {
     table: &'a str,
@@ -32,11 +33,11 @@ struct Step<'a> {
 
 #[derive(Serialize, Deserialize)]
 enum Inverse<'a> {
-    /// The rows are keys.
+    /// Each row of the step is the key of a row to delete.
     Delete,
-    /// The rows are whole.
+    /// Each row of the step is a whole row to insert.
     Insert,
-    /// The rows have a key, and then these columns.
+    /// Each row of the step has a key, and then the old values of the named columns.
     Update(#[serde(borrow)] Vec<&'a str>),
 }
 
@@ -67,7 +68,7 @@ impl Transaction<'_> {
                 (Inverse::Update(others.into()), Some(key), [&[key], others].concat())
             }
             Action::Delete(by) => {
-                (Inverse::Insert, Some(by), table.columns.iter().map(|own| own.0).collect())
+                (Inverse::Insert, Some(by), table.columns.iter().map(|column| column.0).collect())
             }
             Action::Insert | Action::Find { .. } => (Inverse::Delete, None, Vec::new()),
         };
@@ -85,7 +86,7 @@ impl Transaction<'_> {
     }
 }
 
-/// Marks a run as one that can be undone, even if it has written nothing.
+/// Adds an empty step, so that a run which has written nothing can still be undone.
 pub(crate) fn mark(tx: &mut Transaction) -> Result<()> {
     tx.keep_inverse(&JOURNAL, Action::Insert, &[])
 }
@@ -142,8 +143,8 @@ fn damaged(tx: &Transaction) -> Error {
 
 fn read_step(bytes: &[u8]) -> Option<(&'static Table, Inverse<'_>, Vec<Row<'_>>)> {
     let (Step { table, inverse }, mut rest) = postcard::take_from_bytes(bytes).ok()?;
-    let table = tables::all().find(|own| own.name == table)?;
-    let is_known = |name: &&str| table.columns.iter().any(|(own, _)| own == name);
+    let table = tables::all().find(|known| known.name == table)?;
+    let is_known = |name: &&str| table.columns.iter().any(|(column, _)| column == name);
     let width = match &inverse {
         Inverse::Delete => 1,
         Inverse::Insert => table.columns.len(),
