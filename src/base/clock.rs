@@ -1,4 +1,4 @@
-//! Takes a written time and gives seconds since 1970, or the reverse. All times are in UTC.
+//! Reads and writes times, which the rest of the crate holds as seconds since 1970 in UTC.
 
 use std::time::SystemTime;
 
@@ -10,12 +10,12 @@ pub(crate) fn now() -> i64 {
     SystemTime::UNIX_EPOCH.elapsed().map_or(0, |since| since.as_secs() as i64)
 }
 
-/// As `2026-01-31T02:00:00Z`.
+/// Writes a time as `2026-01-31T02:00:00Z`.
 pub(crate) fn spelt(time: i64) -> String {
     DateTime::from_timestamp(time, 0).unwrap_or_default().to_rfc3339_opts(SecondsFormat::Secs, true)
 }
 
-/// An ISO date or time, which is in UTC unless it says otherwise.
+/// Reads an ISO date or time, which is in UTC unless it gives an offset.
 pub(crate) fn parse(text: &str) -> Option<i64> {
     let text = text.trim().replacen(' ', "T", 1);
     // `%#z` takes an offset without minutes too, as PostgreSQL writes it.
@@ -24,6 +24,6 @@ pub(crate) fn parse(text: &str) -> Option<i64> {
         .map(|time| time.naive_utc());
     let midnight = |_| text.parse::<NaiveDate>().map(|date| date.and_time(NaiveTime::MIN));
     let time = zoned.or_else(|_| text.parse::<NaiveDateTime>()).or_else(midnight).ok()?;
-    // chrono would read 01-02-03 as a day of the year 1.
+    // The year must have four digits, or chrono would read 01-02-03 as a day of the year 1.
     (text.find('-') == Some(4)).then(|| time.and_utc().timestamp())
 }

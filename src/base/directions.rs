@@ -2,8 +2,8 @@
 
 use std::borrow::Cow;
 
-/// Spells out the characters that would turn the text after them around. They also make two values
-/// differ unseen.
+/// Replaces each character that would reverse the text after it by its code, such as `[U+202E]`.
+/// Left alone, such characters could disguise a value, or make two values differ invisibly.
 pub(crate) fn with_directions_shown(text: &str) -> Cow<'_, str> {
     let sets_direction = |c: char| matches!(c, '\u{202a}'..='\u{202e}' | '\u{2066}'..='\u{2069}');
     if !text.contains(sets_direction) {

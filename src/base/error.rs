@@ -30,7 +30,8 @@ pub enum ErrorKind {
     Service,
 }
 
-/// A failure, displayed as its place, its problem and, on a second line, its mend.
+/// A failure. It displays as where it happened and what is wrong, and then on a second line how to
+/// mend it.
 ///
 /// ```
 /// use onefold::{ErrorKind, Input, Job};
@@ -49,7 +50,7 @@ pub struct Error {
 }
 
 impl Error {
-    /// Whose fault this is.
+    /// Returns whose fault this is.
     pub fn kind(&self) -> ErrorKind {
         self.kind
     }
@@ -91,7 +92,7 @@ impl Error {
             .mend("try again, or pass a longer --wait")
     }
 
-    /// Adds a place around those already named, such as the line around a key.
+    /// Adds a wider place before those already named, such as the file before a line.
     pub(crate) fn at(mut self, place: impl fmt::Display) -> Self {
         let place = without_password(&place.to_string());
         self.place = Some(match self.place {
@@ -110,14 +111,15 @@ impl Error {
         self
     }
 
-    /// Offers a second way out.
+    /// Adds a second way to mend the problem, after the first.
     pub(crate) fn or_mend(self, other: &str) -> Self {
         let mend =
             self.mend.as_ref().map_or(other.to_owned(), |first| format!("{first}; or {other}"));
         self.mend(mend)
     }
 
-    /// Replaces a mend that names a flag, for a file that flags do not apply to.
+    /// Replaces advice that names a command-line flag. This is for a file that flags do not apply
+    /// to, such as one of decisions.
     pub(crate) fn without_flags(self, mend: &str) -> Self {
         if self.mend.as_ref().is_some_and(|mend| mend.contains("--")) {
             self.mend(mend)
@@ -130,7 +132,8 @@ impl Error {
         &self.problem
     }
 
-    /// Mends a misspelt name by offering the nearest known one, or else the list.
+    /// Advises on a misspelt name, by offering the nearest of the `known` names or else listing
+    /// them.
     pub(crate) fn suggest<'a>(self, given: &str, known: impl IntoIterator<Item = &'a str>) -> Self {
         const MOST_LISTED: usize = 40;
         let known: Vec<&str> = known.into_iter().collect();
@@ -150,8 +153,8 @@ impl Error {
     }
 }
 
-/// Blanks whatever could be a password, in a URL however badly it is escaped, or in a list of
-/// settings.
+/// Replaces anything that could be a password by `***`, in a list of settings or in a URL, even a
+/// badly escaped one.
 pub(crate) fn without_password(place: &str) -> String {
     let lower = place.to_ascii_lowercase();
     let mut keys = lower.match_indices("password").map(|(at, key)| at + key.len());

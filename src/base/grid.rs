@@ -1,8 +1,9 @@
-//! Takes rows of cells, and gives aligned text for a terminal.
+//! Lays out rows of cells as aligned text for a terminal.
 
-/// The columns from `numbers_from` on are aligned to the right.
+/// Returns the rows as lines of aligned cells. The columns from `numbers_from` on are aligned to
+/// the right.
 pub(crate) fn grid<R: AsRef<[String]>>(rows: &[R], numbers_from: usize) -> String {
-    // A control character in a user's text could drive the terminal.
+    // Control characters become spaces, because one in a user's text could drive the terminal.
     let plain = |cell: &String| {
         super::directions::with_directions_shown(cell).replace(char::is_control, " ")
     };

@@ -6,7 +6,8 @@
 
 use std::hash::Hash;
 
-/// A number that is also a position. `u32` is one, for numbers that never leave their module.
+/// A number that can index a list. Plain `u32` counts too, for numbers that never leave their
+/// module.
 pub(crate) trait Id: Copy + Ord + Hash + Default + Send + Sync {
     fn from_index(index: usize) -> Self;
 
@@ -35,7 +36,8 @@ macro_rules! id_type {
 
         #[allow(dead_code, reason = "not every type needs every method")]
         impl $name {
-            /// Stands for none where an `Option` would double the size. It sorts last.
+            /// Stands for no id, where an `Option` would double the size. It sorts after every real
+            /// id.
             pub const NONE: Self = Self(u32::MAX);
 
             #[inline(always)]
@@ -48,18 +50,18 @@ macro_rules! id_type {
                 self.0 as usize
             }
 
-            /// The first `count`, in order.
+            /// Returns the first `count` ids, in order.
             pub fn all(count: usize) -> impl DoubleEndedIterator<Item = Self> + ExactSizeIterator + Clone {
                 (0..count as u32).map(Self)
             }
 
-            /// The same, for all threads.
+            /// Returns the first `count` ids as a parallel iterator.
             pub fn par_all(count: usize) -> impl rayon::iter::IndexedParallelIterator<Item = Self> {
                 use rayon::prelude::*;
                 (0..count as u32).into_par_iter().map(Self)
             }
 
-            /// Numbers some items from the first, as `enumerate` does.
+            /// Pairs each item with an id, counting from zero as `enumerate` does.
             pub fn each<I: IntoIterator>(items: I) -> std::iter::Zip<$crate::base::ids::Counter<Self>, I::IntoIter> {
                 $crate::base::ids::Counter::default().zip(items)
             }
@@ -101,22 +103,22 @@ macro_rules! id_type {
 pub(crate) use id_type;
 
 id_type! {
-    /// A record: its row in a table, or the number that a store gave it for good.
+    /// Names a record: by its row in a table, or by the lasting number that a store gave it.
     pub(crate) RecordId
 }
 
 id_type! {
-    /// A profile, which stands for all the records that are equal after cleaning.
+    /// Names a profile. A profile stands for all the records that are equal after cleaning.
     pub(crate) ProfileId
 }
 
 id_type! {
-    /// A distinct cleaned value, within its field.
+    /// Names one of a field's distinct cleaned values.
     pub(crate) ValueId
 }
 
 id_type! {
-    /// An entity, by its position among those of one run. Users never see it.
+    /// Names an entity by its position among those of one run. Users never see this number.
     pub(crate) EntityId
 }
 
@@ -126,7 +128,7 @@ id_type! {
 }
 
 impl ClusterId {
-    /// What a store's record has until it is first clustered.
+    /// The cluster of a store's record that has not been clustered yet.
     pub const UNASSIGNED: Self = Self(0);
 
     pub fn is_assigned(self) -> bool {
@@ -140,18 +142,18 @@ impl std::fmt::Display for ClusterId {
     }
 }
 
-/// Two profiles.
+/// A pair of profiles that may be compared.
 pub(crate) type Pair = (ProfileId, ProfileId);
 
 pub(crate) type RecordPair = (RecordId, RecordId);
 
-/// Two things, the lower first.
+/// Returns two things with the lower first.
 #[inline]
 pub(crate) fn ordered<T: Ord + Copy>(a: T, b: T) -> (T, T) {
     (a.min(b), a.max(b))
 }
 
-/// Every id from the first, without end.
+/// An endless iterator over the ids of one type, from zero.
 #[derive(Clone, Default)]
 pub(crate) struct Counter<I>(I);
 

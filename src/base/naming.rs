@@ -1,6 +1,6 @@
-//! Takes a name, and gives the first form of it that is not taken.
+//! Makes names safe to use: distinct from those that are taken, or quoted for a shell.
 
-/// `name`, or else the first of `name_2`, `name_3` and so on that is not taken.
+/// Returns `name` if it is free, or else the first free one of `name_2`, `name_3` and so on.
 pub(crate) fn first_free(name: &str, is_taken: impl Fn(&str) -> bool) -> String {
     let mut free = name.to_owned();
     let mut number = 1;
@@ -11,7 +11,7 @@ pub(crate) fn first_free(name: &str, is_taken: impl Fn(&str) -> bool) -> String 
     free
 }
 
-/// A text as one argument of a command, quoted if it needs to be.
+/// Quotes a text if a shell would not take it as one argument.
 pub(crate) fn shell_word(text: &str) -> String {
     let is_plain = |c: char| c.is_alphanumeric() || "_-+=.,:/@%".contains(c);
     if !text.is_empty() && text.chars().all(is_plain) {

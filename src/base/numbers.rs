@@ -1,4 +1,4 @@
-//! Takes a number, and gives it as people read it.
+//! Writes counts, weights and probabilities for people to read.
 
 use indicatif::HumanCount;
 
@@ -6,7 +6,7 @@ pub(crate) fn count(count: impl TryInto<u64>) -> String {
     HumanCount(count.try_into().unwrap_or(0)).to_string()
 }
 
-/// For a power of ten on an axis: `100`, `10k`, `1M`.
+/// Writes a power of ten for a chart's axis: `100`, `10k`, `1M`.
 pub(crate) fn brief(count: u64) -> String {
     match count {
         ..1_000 => count.to_string(),
@@ -15,7 +15,7 @@ pub(crate) fn brief(count: u64) -> String {
     }
 }
 
-/// A count with its noun: `1 record`, `2 records`.
+/// Writes a count with its noun: `1 record`, `2 records`.
 pub(crate) fn counted(number: usize, noun: &str) -> String {
     format!("{} {noun}{}", count(number), if number == 1 { "" } else { "s" })
 }
@@ -24,7 +24,7 @@ pub(crate) fn weight(weight: f64) -> String {
     if weight.abs() < 0.005 { "0.00".into() } else { format!("{weight:+.2}") }
 }
 
-/// Never rounded to a certainty.
+/// Writes a probability, and never rounds it to 0 or 1, which would look certain.
 pub(crate) fn probability(probability: f64) -> String {
     match probability {
         ..0.001 => format!("{probability:.1e}"),
@@ -33,7 +33,7 @@ pub(crate) fn probability(probability: f64) -> String {
     }
 }
 
-/// A share that is neither none nor all is never shown as either.
+/// Writes a share in percent. Only none is shown as 0%, and only all as 100%.
 pub(crate) fn percent(part: f64, whole: f64) -> String {
     let percent = if whole > 0.0 { 100.0 * part / whole } else { 0.0 };
     match percent {

@@ -1,5 +1,5 @@
-//! Takes a text or a number, and gives a hash or a draw that is the same on every machine and in
-//! every release.
+//! Hashes and random draws that are the same on every machine and in every release. Results are
+//! repeatable because of this, and stores keep some of these hashes.
 
 /// Scrambles a number (SplitMix64's finaliser), so that consecutive inputs look independent.
 pub(crate) fn mix(value: u64) -> u64 {
@@ -17,12 +17,13 @@ pub(crate) fn hash_text(text: &str) -> u64 {
     if rest.is_empty() { hash } else { mix(hash ^ last) }
 }
 
-/// The `index`th draw from `0..bound`. Draws have no state, so threads can take any share of them.
+/// Returns the `index`th random number in `0..bound`. Draws keep no state, so threads can share
+/// them out in any way and get the same numbers.
 pub(crate) fn draw(seed: u64, index: u64, bound: usize) -> usize {
     ((u128::from(mix(mix(seed) ^ index)) * bound as u128) >> 64) as usize
 }
 
-/// The `index`th draw from 0 to below 1.
+/// Returns the `index`th random fraction, from 0 to just below 1.
 pub(crate) fn fraction(seed: u64, index: u64) -> f64 {
     const STEPS: usize = 1 << 30;
     draw(seed, index, STEPS) as f64 / STEPS as f64

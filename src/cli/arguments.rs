@@ -1,121 +1,16 @@
-//! The commands and their flags: takes the arguments, and gives the job that they describe.
+//! The flags that several commands share, and how each is applied to a job.
 
-use std::ffi::OsStr;
-use std::fmt::Display;
 use std::num::NonZeroU16;
 use std::path::PathBuf;
 
-use clap::builder::{PathBufValueParser, TypedValueParser};
-use clap::error::ErrorKind;
-use clap::{ArgGroup, Args, CommandFactory, Parser, Subcommand};
+use clap::builder::TypedValueParser;
+use clap::{ArgGroup, Args};
 
-use super::evaluate::Evaluate;
-use super::explain::Explain;
-use super::log::LogOptions;
-use super::lookup::{Match, Serve};
-use super::review::Review;
-use super::store::{Erase, Override, Sync, Undo};
-use super::store_queries::{Changes, Feed, History, Runs, Status};
 use super::tables::{self, output_format};
+use super::usage::{folder, is_url, refuse, written_path};
 use crate::config::OutputFormat;
-use crate::io::bucket;
 use crate::jobs::pipeline::RunKind;
 use crate::{Config, Input, Job, Model, Outcome};
-
-/// Finds the records that describe the same thing and folds them into one.
-#[derive(Parser)]
-#[command(name = "onefold", version)]
-pub(super) struct Arguments {
-    #[command(subcommand)]
-    pub(super) command: Command,
-    #[command(flatten)]
-    pub(super) log: LogOptions,
-}
-
-#[derive(Subcommand)]
-pub(super) enum Command {
-    /// Find duplicates within and across the inputs, and write one row per entity
-    #[command(group(destination()))]
-    Dedupe {
-        /// Files, folders, globs, postgres:// URLs, or - for standard input; each is one source
-        #[arg(required = true, value_name = "INPUT")]
-        inputs: Vec<PathBuf>,
-        #[command(flatten)]
-        run: Run,
-    },
-    /// Match the records of one input with those of another
-    #[command(group(destination()))]
-    Link {
-        /// The first source
-        left: PathBuf,
-        /// The second source
-        right: PathBuf,
-        /// Give each record at most one partner, for inputs without duplicates of their own
-        #[arg(long)]
-        one_to_one: bool,
-        #[command(flatten)]
-        run: Run,
-    },
-    /// Say which entry of a register each query is, if any
-    Match(Match),
-    /// Answer such queries over HTTP, as JSON and as a reconciliation service for OpenRefine
-    Serve(Serve),
-    /// Bring records into a store that remembers them, and match only what is new or changed
-    Sync(Sync),
-    /// Take back a store's last sync
-    Undo(Undo),
-    /// Set one value of an entity's golden record
-    Override(Override),
-    /// Show how many of a store's records have each status
-    Status(Status),
-    /// Show a stored record's versions and the decisions on it
-    History(History),
-    /// List the runs that have changed a store
-    Runs(Runs),
-    /// Give what has happened to a store's entities since a run, with their golden records
-    Feed(Feed),
-    /// Give again what a recent sync did with each record
-    Changes(Changes),
-    /// Remove records from a store, with their history
-    Erase(Erase),
-    /// Print the inferred config, commented and ready to edit
-    Init {
-        /// Files, folders, globs, postgres:// URLs, or - for standard input; each is one source
-        #[arg(required = true, value_name = "INPUT")]
-        inputs: Vec<PathBuf>,
-        #[command(flatten)]
-        reading: Reading,
-    },
-    /// Show why two records are, or are not, in one cluster or matched, or why a stored record moved
-    Explain(Explain),
-    /// Measure a run by an audit, known entities or labelled pairs, or compare it with another run
-    Evaluate(Evaluate),
-    /// Decide the doubtful pairs of a run or audit it, in a browser or through CSV
-    Review(Review),
-    /// Print a script that completes commands and flags in a shell
-    Completions { shell: clap_complete::Shell },
-    /// Write what benches/retrain.py learns a name model from
-    #[command(hide = true)]
-    Examples {
-        input: PathBuf,
-        folder: PathBuf,
-        #[command(flatten)]
-        reading: Reading,
-    },
-    /// Convert a model that Splink 4 or 5 saved into one for --model
-    ImportSplink {
-        /// The file that Splink saved
-        #[arg(value_name = "MODEL.json")]
-        saved: PathBuf,
-        /// The file to write
-        #[arg(short, long, value_name = "MODEL", value_parser = written_path())]
-        output: PathBuf,
-        /// What string distances count: DuckDB 1.x counted bytes, so choose that for a model
-        /// trained there
-        #[arg(long, value_name = "UNIT", default_value = "characters", value_parser = ["characters", "bytes"])]
-        distances: String,
-    },
-}
 
 #[derive(Args)]
 pub(super) struct Run {
@@ -227,34 +122,7 @@ pub(super) fn destination() -> ArgGroup {
     ArgGroup::new("destination").args(["output", "to", "stdout"]).required(true).multiple(true)
 }
 
-/// Other programs take `-` for standard output, so it is never meant as a name.
-pub(super) fn written_path() -> impl TypedValueParser<Value = PathBuf> {
-    PathBufValueParser::new().try_map(|path| match path.as_os_str() == "-" {
-        true => {
-            Err("this is not written to standard output; give a path, or ./- for one of that name. --stdout prints one table of a run")
-        }
-        false => Ok(path),
-    })
-}
-
-pub(super) fn folder(path: PathBuf) -> Result<PathBuf, &'static str> {
-    if is_url(&path) && !bucket::is_address(&path) {
-        Err("this is no folder; write tables to a URL with --to")
-    } else {
-        Ok(path)
-    }
-}
-
-fn is_url(text: impl AsRef<OsStr>) -> bool {
-    text.as_ref().to_string_lossy().contains("://")
-}
-
-/// Exits as for any other wrong call.
-pub(super) fn refuse(message: impl Display) -> ! {
-    Arguments::command().error(ErrorKind::ValueValidation, message).exit()
-}
-
-/// A flag that is given overrides its key in the config.
+/// Sets a key of the job's config, if its flag was given.
 pub(super) fn set(job: Job, key: &str, flag: Option<impl serde::Serialize>) -> Job {
     match flag {
         Some(value) => job.set(key, value),
@@ -305,7 +173,7 @@ impl Run {
             .try_for_each(|name| tables::print_named(&outcome.tables(), name, self.output_format))
     }
 
-    /// Where the results go, in words.
+    /// Describes where the results go, for the closing message.
     pub fn destinations(&self) -> Vec<String> {
         destinations(&self.output, &self.to, &self.stdout)
     }
@@ -322,7 +190,8 @@ pub(super) fn destinations(
 }
 
 impl Reading {
-    /// Exits, as for any other wrong call, unless there is a source for each input or for none.
+    /// Makes an input of each path. It exits with a usage error unless `--source` is given for
+    /// every input or for none, and `--table` or `--query` for every URL.
     pub fn inputs(&self, paths: &[PathBuf]) -> Vec<Input> {
         let is_server = |path: &&PathBuf| {
             path.to_str().is_some_and(|text| text.starts_with("postgres") && is_url(text))

@@ -1,4 +1,5 @@
-//! Takes progress and a summary, and gives a bar on a terminal, or plain lines otherwise.
+//! Shows a run's progress and its closing summary. A terminal gets a progress bar, and a log gets a
+//! line for each stage.
 
 use std::path::Path;
 use std::time::{Duration, Instant};
@@ -75,7 +76,8 @@ impl Display {
             );
         }
         self.bar.set_message(doing);
-        // These two can take longer than all the rest, so each has the whole bar.
+        // Downloading and embedding can take longer than all the other stages, so each has the
+        // whole bar.
         let reached = if matches!(stage, "download" | "embed") {
             done * STAGES.len() as f64
         } else {

@@ -1,4 +1,4 @@
-//! Takes the arguments of `evaluate`, and gives them to a saved run or a store.
+//! The `evaluate` command, which measures a saved run or a store.
 
 use std::path::{Path, PathBuf};
 

@@ -1,4 +1,4 @@
-//! Takes the arguments of `explain`, and gives them to a saved run or a store.
+//! The `explain` command, which says why two records match or why a stored record moved.
 
 use std::fmt;
 use std::path::{Path, PathBuf};
@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 use clap::Args;
 use serde::Serialize;
 
-use super::arguments::refuse;
+use super::usage::refuse;
 use super::{Result, print_as};
 use crate::jobs::pipeline::RunKind;
 use crate::{Explanation, Matches, Moves, SavedRun, Store};

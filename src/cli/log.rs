@@ -1,5 +1,6 @@
-//! Takes what a command has to say beside its results, and gives it to standard error as text or as
-//! lines of JSON. A closed standard error must not fail the run.
+//! Writes a command's messages to standard error, as text or as lines of JSON.
+//!
+//! Errors in writing are ignored, because a closed standard error must not fail the run.
 
 use std::fmt::Display;
 use std::io::{self, Write};
@@ -33,7 +34,7 @@ enum Format {
 #[derive(Clone, Copy, PartialEq)]
 pub(super) enum Level {
     Info,
-    /// What the user needs even when all is well, such as the address of a server.
+    /// A message that even `--quiet` shows although nothing is wrong, such as a server's address.
     Notice,
     Warning,
     Error,
@@ -58,7 +59,8 @@ pub(super) fn warn(message: impl Display) {
     log(Level::Warning, message, json!({}));
 }
 
-/// `fields` is an object, which only JSON shows.
+/// Writes one message. `fields` is a JSON object of further facts, which only the JSON format
+/// shows.
 pub(super) fn log(level: Level, message: impl Display, mut fields: Value) {
     let options = OPTIONS.get().copied().unwrap_or_default();
     let (name, lead) = match level {

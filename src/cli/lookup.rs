@@ -1,4 +1,4 @@
-//! Takes the arguments of `match` and `serve`, and gives them to a register.
+//! The `match` and `serve` commands, which look queries up in a register.
 
 use std::net::{IpAddr, Ipv4Addr, TcpListener};
 use std::path::PathBuf;
@@ -8,10 +8,11 @@ use clap::{Arg, ArgGroup, Args};
 use serde_json::json;
 
 use super::Result;
-use super::arguments::{Reading, destination, destinations, folder, set, written_path};
+use super::arguments::{Reading, destination, destinations, set};
 use super::display::Display;
 use super::log::{self, Level};
 use super::tables::{self, output_format};
+use super::usage::{folder, written_path};
 use crate::config::OutputFormat;
 use crate::io::warehouse::Server;
 use crate::jobs::pipeline::RunKind;
@@ -19,7 +20,8 @@ use crate::web::http::Access;
 use crate::web::server;
 use crate::{IndexJob, Input, Job, MatchModel, Store};
 
-/// `group` is still parsed, so that its refusal can say what to do.
+/// Hides `group` from the help of `--level`. It is still parsed, so that the library can refuse it
+/// with advice.
 fn without_groups(level: Arg) -> Arg {
     let group = PossibleValue::new("group").hide(true);
     level
@@ -27,7 +29,7 @@ fn without_groups(level: Arg) -> Arg {
         .help("What an entry is: one place of business, or one legal body [default: chosen from the names]")
 }
 
-/// The register, and how queries are matched against it.
+/// The flags that name the register, and say how queries are matched against it.
 #[derive(Args)]
 #[command(group(ArgGroup::new("entries").args(["register", "store"]).required(true)))]
 #[command(mut_arg("semantic", |flag| flag.hide(true)), mut_arg("level", without_groups))]
@@ -48,7 +50,8 @@ struct Against {
 }
 
 impl Against {
-    /// With the input of the `queries`, if there are any. `amend` makes further settings.
+    /// Returns the job that indexes the register, and the input of the `queries` if there are any.
+    /// `amend` applies the command's further flags.
     fn job(
         &self,
         queries: Option<&PathBuf>,
@@ -93,7 +96,7 @@ pub(super) struct Match {
     /// If the verdict is poor, write nothing and exit with 2
     #[arg(long)]
     strict: bool,
-    /// Write only what benches/retrain.py learns from, as the file that -o names
+    /// Write only what training/ learns from, as the file that -o names
     #[arg(long, hide = true, requires = "output")]
     examples: bool,
     #[command(flatten)]
@@ -154,7 +157,8 @@ impl Serve {
         let Self { host, port, .. } = self;
         let listener = TcpListener::bind((host, port))
             .map_err(|error| format!("cannot listen on {host}, port {port}: {error}\n  help: choose another --port or --host"))?;
-        // An argument would show the token to every user of the machine.
+        // The token comes from the environment, because every user of the machine can see a
+        // process's arguments.
         let token = std::env::var("ONEFOLD_TOKEN").ok().filter(|token| !token.is_empty());
         let access = Access { token, origins: self.allow_origin, ..Access::default() };
         let (job, _) = self.against.job(None, |job| job)?;

@@ -1,14 +1,16 @@
-//! Takes the end of a stage, and gives the memory that it freed back to the system.
+//! Gives the memory that a stage has freed back to the system.
 //!
-//! mimalloc would keep that for seconds, and the next stage can reuse only part of it, which adds a
-//! seventh to a run's peak.
+//! mimalloc would keep it for seconds, and the next stage can reuse only part of it. That would add
+//! a seventh to a run's peak.
 
 use std::ffi::c_long;
 use std::time::Duration;
 
-/// A shorter run holds little, and would only pay for touching its pages again.
+/// Memory is released only once a run has lasted this long. A shorter run holds little, and would
+/// only pay for touching its pages again.
 const WORTHWHILE: Duration = Duration::from_millis(250);
-/// By default only whole huge pages go back, and few are wholly free.
+/// The smallest free span to release. By default mimalloc releases only whole huge pages, and few
+/// are wholly free.
 const SMALLEST_KIB: c_long = 64;
 
 pub(super) fn release(run_time: Duration) {

@@ -1,7 +1,8 @@
-//! Takes the arguments, calls the library, and gives its results to the terminal with an exit
-//! status. It decides nothing about matching.
+//! The `onefold` command. It parses the arguments, calls the library, and reports the result with
+//! an exit status. It decides nothing about matching.
 
 mod arguments;
+mod commands;
 mod display;
 mod evaluate;
 mod explain;
@@ -14,6 +15,7 @@ mod signals;
 mod store;
 mod store_queries;
 mod tables;
+mod usage;
 
 use std::ffi::OsString;
 use std::io::Write;
@@ -23,9 +25,11 @@ use std::sync::{Mutex, OnceLock, PoisonError};
 
 use clap::{CommandFactory, Parser};
 
-use arguments::{Arguments, Command, Run, refuse};
+use arguments::Run;
+use commands::{Arguments, Command};
 use display::Display;
 use log::{Level, say};
+use usage::refuse;
 
 use crate::base::error::without_password;
 use crate::base::naming::shell_word;
@@ -34,14 +38,14 @@ use crate::{ErrorKind, Job, Model};
 
 type Result<T = ()> = std::result::Result<T, Box<dyn std::error::Error>>;
 
-/// As it was typed, less any password.
+/// The command line as it was typed, without any password, for the report to quote.
 static COMMAND: OnceLock<String> = OnceLock::new();
 
-/// Runs the command as the process's whole work, and gives its exit status. The first argument is
-/// its name.
+/// Runs the command as the process's whole work, and returns its exit status. The first argument is
+/// the program's name.
 pub fn main(arguments: Vec<OsString>) -> u8 {
-    // Readers turn a library's panic over a damaged file into an error, so only one that comes
-    // this far is reported.
+    // The panic hook only notes the message. File readers catch a library's panic over a damaged
+    // file and return an error, so only a panic that reaches this function is printed.
     static PANIC: Mutex<String> = Mutex::new(String::new());
     let last_panic = || PANIC.lock().unwrap_or_else(PoisonError::into_inner);
     panic::set_hook(Box::new(move |info| *last_panic() = info.to_string()));
@@ -64,7 +68,8 @@ pub fn main(arguments: Vec<OsString>) -> u8 {
 }
 
 impl Arguments {
-    /// As `parse`, but a complaint quotes no URL or list of settings, which may hold a password.
+    /// Parses the arguments. clap's complaints quote them, so a complaint is made again from
+    /// arguments whose URLs and passwords are blanked.
     fn read(arguments: Vec<OsString>) -> Self {
         Self::try_parse_from(&arguments).unwrap_or_else(|_| {
             let blank = |argument: OsString| match argument.to_string_lossy().split_once("://") {
@@ -161,7 +166,7 @@ fn import_splink(saved: &Path, output: &Path, counts_bytes: bool) -> Result {
     Ok(())
 }
 
-/// As text, or as JSON.
+/// Prints a result as JSON if that was asked for, and else as text.
 fn print_as(is_json: bool, result: &(impl std::fmt::Display + serde::Serialize)) -> Result {
     print(&if is_json { serde_json::to_string_pretty(result)? + "\n" } else { result.to_string() })
 }

@@ -1,4 +1,4 @@
-//! Takes the arguments of `review`, and gives them to a saved run or a store.
+//! The `review` command, which lets a person decide pairs in a browser or through a CSV file.
 
 use std::env;
 use std::net::{Ipv4Addr, TcpListener};
@@ -9,8 +9,8 @@ use std::time::Duration;
 use clap::Args;
 use serde_json::json;
 
-use super::arguments::written_path;
 use super::log::{self, Level};
+use super::usage::written_path;
 use super::{Result, say};
 use crate::jobs::pipeline::RunKind;
 use crate::web::review::Reviewed;
@@ -57,7 +57,7 @@ pub(super) struct Review {
     import: Option<PathBuf>,
 }
 
-/// The name under which a decision or an override is kept, if none is given.
+/// Returns the login name, under which a decision or an override is kept if no other name is given.
 pub(super) fn user() -> String {
     env::var("USER").or_else(|_| env::var("USERNAME")).unwrap_or("unknown".into())
 }

@@ -1,4 +1,4 @@
-//! Takes Ctrl-C or a request to end, and removes a run's unfinished files before the process goes.
+//! Removes a run's unfinished files when it is stopped by Ctrl-C or asked to end.
 
 use std::ptr;
 
@@ -8,7 +8,8 @@ use signal_hook::low_level::emulate_default_handler;
 
 use crate::io::table::write::Staging;
 
-/// The process still dies of the signal, as a shell expects. If this fails, the next run clears up.
+/// Starts a thread that waits for those signals. After clearing up, the process still dies of the
+/// signal, as a shell expects. If the thread cannot listen, the next run clears up.
 pub(super) fn clear_up_on_signals() {
     let heeded = [SIGHUP, SIGINT, SIGTERM].into_iter().filter(|&signal| !is_ignored(signal));
     let Ok(mut signals) = Signals::new(heeded) else { return };
@@ -19,7 +20,8 @@ pub(super) fn clear_up_on_signals() {
     });
 }
 
-/// As under `nohup`, or in a script's background job.
+/// Whether the process was started with a signal ignored, as under `nohup`. Such a signal must stay
+/// ignored.
 fn is_ignored(signal: i32) -> bool {
     // SAFETY: zeros are a valid `sigaction`, and without a new action the call only fills in the
     // current one.

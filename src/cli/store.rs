@@ -1,13 +1,14 @@
-//! Takes the arguments of the commands that write to a store, and gives them to it.
+//! The commands that write to a store: `sync`, `erase`, `undo` and `override`.
 
 use std::path::PathBuf;
 use std::time::Duration;
 
 use clap::Args;
 
-use super::arguments::{Run, set, written_path};
+use super::arguments::{Run, set};
 use super::display::Display;
 use super::review::user;
+use super::usage::written_path;
 use super::{Result, say};
 use crate::{Job, Store};
 

@@ -1,4 +1,4 @@
-//! Takes the arguments of the commands that only read a store, and prints its answers.
+//! The commands that only read a store: `status`, `history`, `runs`, `feed` and `changes`.
 
 use clap::Args;
 
@@ -71,7 +71,8 @@ pub(super) struct Feed {
 impl Feed {
     pub fn run(self) -> Result {
         let feed = Store::at(self.place.store).feed(self.since)?;
-        // CSV would not replay exactly: it guards formulas, and has one spelling for null and "".
+        // JSON Lines is the default, because CSV would not replay exactly. It puts an apostrophe
+        // before formulas, and cannot tell null from empty text.
         self.destination.write(&ResultTable::new("feed", feed, |_| None), OutputFormat::Jsonl)
     }
 }

@@ -1,4 +1,4 @@
-//! Takes one table of results, and gives it to standard output or to a file.
+//! Writes one table of results to standard output or to a file.
 
 use std::io::{self, BufWriter, IsTerminal, Write};
 use std::path::PathBuf;
@@ -7,7 +7,7 @@ use clap::Args;
 use clap::builder::{PossibleValuesParser, TypedValueParser};
 
 use super::Result;
-use super::arguments::{refuse, written_path};
+use super::usage::{refuse, written_path};
 use crate::config::OutputFormat;
 use crate::io::table::write::{ResultTable, Staging};
 
@@ -17,10 +17,10 @@ pub(super) fn output_format() -> impl TypedValueParser<Value = OutputFormat> {
 }
 
 fn format_named(extension: &str) -> Option<OutputFormat> {
-    OutputFormat::ALL.into_iter().find(|own| own.extension().eq_ignore_ascii_case(extension))
+    OutputFormat::ALL.into_iter().find(|format| format.extension().eq_ignore_ascii_case(extension))
 }
 
-/// Where a command that gives one table puts it.
+/// The flags that say where a command with one table of results writes it.
 #[derive(Args)]
 pub(super) struct Destination {
     /// The file to write, whose extension gives the format [default: standard output]
@@ -32,7 +32,7 @@ pub(super) struct Destination {
 }
 
 impl Destination {
-    /// Standard output gets the `usual` format unless another is asked for.
+    /// Writes the table. Standard output gets the `usual` format unless another is asked for.
     pub fn write(&self, table: &ResultTable, usual: OutputFormat) -> Result {
         let Some(path) = &self.output else {
             return print_table(table, self.output_format.or(Some(usual)));
@@ -45,7 +45,7 @@ impl Destination {
     }
 }
 
-/// Prints the one of a run's tables that `--stdout` names.
+/// Prints the table that `--stdout` names, out of a run's tables.
 pub(super) fn print_named(
     tables: &[ResultTable],
     name: &str,
@@ -57,7 +57,7 @@ pub(super) fn print_named(
         .try_for_each(|table| print_table(table, format))
 }
 
-/// Exits, as for any other wrong call, if that would fill a terminal with bytes.
+/// Exits with a usage error if a binary format would be printed to a terminal.
 pub(super) fn check_printable(format: Option<OutputFormat>) {
     if matches!(format, Some(OutputFormat::Parquet | OutputFormat::Xlsx))
         && io::stdout().is_terminal()
@@ -73,7 +73,8 @@ fn print_table(table: &ResultTable, format: Option<OutputFormat>) -> Result {
     Ok(output.flush()?)
 }
 
-/// A reader that has seen enough, as `head` does, is no failure.
+/// Standard output, on which a closed pipe is no failure. A reader such as `head` closes the pipe
+/// once it has seen enough.
 pub(super) struct StandardOutput;
 
 impl Write for StandardOutput {

@@ -1,4 +1,4 @@
-//! The cryptography behind every TLS connection.
+//! Chooses the cryptography library for every TLS connection, in one place.
 
 use std::sync::Arc;
 

@@ -1,4 +1,4 @@
-//! Takes a bucket's name, and gives its objects by blocking calls.
+//! An S3 client with blocking calls, around the asynchronous `object_store`.
 
 use std::cell::Cell;
 use std::ffi::OsString;
@@ -21,15 +21,15 @@ use tokio::runtime::{Builder, Runtime};
 
 use crate::{Error, Result};
 
-/// Each request has a time limit, so a large object moves in parts.
+/// A large object moves in parts of this size, because each request has a time limit.
 const PART_BYTES: u64 = 16 << 20;
-/// As long as S3 allows two clocks to differ.
+/// How long a signed URL is valid. S3 lets a client's clock be off by as much.
 const SIGNATURE_LIFE: Duration = Duration::from_secs(15 * 60);
 
 pub(super) struct Bucket {
     store: AmazonS3,
     runtime: Runtime,
-    /// Whether the server has shown that it lacks DeleteObjects.
+    /// Whether the server has shown that it lacks the DeleteObjects call.
     deletes_singly: Cell<bool>,
 }
 
@@ -47,7 +47,8 @@ impl Bucket {
         self.runtime.block_on(request).map_err(failure)
     }
 
-    /// The bytes of the object at a key, unless there is none or it only marks a folder.
+    /// Returns the size in bytes of the object at a key. It is `None` if there is no object, or
+    /// only the marker of a folder.
     pub fn size(&self, key: &str) -> Result<Option<u64>> {
         let key = parse(key)?;
         let size = match self.runtime.block_on(self.store.head(&key)) {
@@ -62,13 +63,14 @@ impl Bucket {
         Ok(self.wait(self.store.list(Some(key)).try_next())?.is_some())
     }
 
-    /// The keys below one, but for the empty objects by which consoles and Hadoop mark folders.
+    /// Lists the keys under a prefix, without the empty objects by which consoles and Hadoop mark
+    /// folders.
     pub fn list(&self, key: &str) -> Result<Vec<String>> {
         let objects: Vec<_> = self.wait(self.store.list(Some(&parse(key)?)).try_collect())?;
         let mut keys = Vec::new();
         for ObjectMeta { location, size, .. } in objects {
-            // The library drops the slash from the marker `name.parquet/`, so an empty object that
-            // is named as a file is must be asked for by that name.
+            // The library lists the marker `name.parquet/` without its slash, so it looks like an
+            // empty file. Asking for the object by that name shows which it is.
             let is_named_as_file =
                 location.extension().is_some_and(|extension| !extension.ends_with("_$folder$"));
             if size > 0 || is_named_as_file && self.size(location.as_ref())?.is_some() {
@@ -111,17 +113,17 @@ impl Bucket {
             }
             self.wait(upload.complete()).map(drop)
         };
-        // Parts that are left behind are paid for.
+        // A failed upload is aborted, because S3 charges for parts that are left behind.
         send().inspect_err(|_| drop(self.wait(upload.abort())))
     }
 
-    /// Writes an empty object, and deletes it.
+    /// Writes an empty object and deletes it, to test the right to write.
     pub fn touch(&self, key: &str) -> Result<()> {
         self.wait(self.store.put(&parse(key)?, Default::default()))?;
         self.delete(key)
     }
 
-    /// One that is not there is no failure.
+    /// Deletes an object. It is no failure if there is none.
     pub fn delete(&self, key: &str) -> Result<()> {
         let key = parse(key)?;
         if self.deletes_singly.get() && self.delete_singly(&key).is_some() {
@@ -137,8 +139,8 @@ impl Bucket {
         }
     }
 
-    /// The library deletes even one object through DeleteObjects, which some servers lack. This
-    /// sends the plain DELETE that all have. It gives nothing if that fails too.
+    /// Deletes an object by a plain DELETE, and returns `None` if that fails. The library deletes
+    /// even one object through DeleteObjects, which some servers lack.
     fn delete_singly(&self, key: &Key) -> Option<()> {
         let client = ReqwestConnector::default().connect(&client_options()).ok()?;
         let status = self.runtime.block_on(async {
@@ -150,7 +152,7 @@ impl Bucket {
     }
 }
 
-/// What the `AWS_` variables say of proxies, time limits and plain HTTP.
+/// Reads the `AWS_` variables for proxies, time limits and plain HTTP.
 fn client_options() -> ClientOptions {
     let setting = |(name, value): (OsString, OsString)| {
         let name = name.to_str().filter(|name| name.starts_with("AWS_"))?;

@@ -1,5 +1,5 @@
-//! Takes an `s3://BUCKET/KEY` address where a path may stand, and reads or writes the objects
-//! there. The server and the credentials come from the usual `AWS_` variables.
+//! Lets an `s3://BUCKET/KEY` address stand wherever a path may. The server and the credentials come
+//! from the usual `AWS_` variables.
 
 #[cfg(feature = "s3")]
 mod client;
@@ -20,7 +20,7 @@ pub(crate) fn is_address(path: &Path) -> bool {
     path.to_str().is_some_and(|text| text.starts_with(SCHEME))
 }
 
-/// The bucket's name, and the key with no slash at its end.
+/// Splits an address into its bucket's name and its key, without any slash at the end.
 fn split(address: &Path) -> (&str, &str) {
     let rest = address.to_str().and_then(|text| text.strip_prefix(SCHEME)).unwrap_or_default();
     rest.split_once('/').map_or((rest, ""), |(bucket, key)| (bucket, key.trim_end_matches('/')))
@@ -31,22 +31,22 @@ fn open(address: &Path) -> Result<(Bucket, &str)> {
     Ok((Bucket::open(name)?, key))
 }
 
-/// For a local file too.
+/// Whether there is an object at an address, or a file at a local path.
 pub(crate) fn exists(path: &Path) -> Result<bool> {
     if is_address(path) { Ok(size(path)?.is_some()) } else { Ok(path.exists()) }
 }
 
-/// An object's bytes, if there is one.
+/// Returns an object's size in bytes, if there is such an object.
 pub(crate) fn size(address: &Path) -> Result<Option<u64>> {
     open(address).and_then(|(bucket, key)| bucket.size(key)).map_err(|error| error.in_file(address))
 }
 
-/// Into a file that has no name, and goes when it is closed.
+/// Downloads an object into a temporary file, which is deleted when it is closed.
 pub(crate) fn download(address: &Path) -> Result<File> {
     open(address).and_then(|(bucket, key)| bucket.download(key))
 }
 
-/// Every object below an address, sorted.
+/// Lists the address of every object under an address, sorted.
 pub(crate) fn list(address: &Path) -> Result<Vec<PathBuf>> {
     let (bucket, key) = open(address)?;
     let mut keys = bucket.list(key)?;
@@ -60,16 +60,18 @@ pub(crate) fn upload(file: &Path, address: &Path) -> Result<()> {
         .map_err(|error| error.in_file(address))
 }
 
-/// Tries it, so that a sync learns of a missing right before it commits.
+/// Tests that a folder can be written to, so that a sync learns of a missing right before it
+/// commits.
 pub(crate) fn check_writable(folder: &Path) -> Result<()> {
     let probe = folder.join(".onefold-probe");
     open(&probe).and_then(|(bucket, key)| bucket.touch(key)).map_err(|error| error.in_file(folder))
 }
 
-/// Gives the `owned` names below an address what a local folder has for them, or else nothing.
+/// Makes the `owned` names under an address mirror a local folder. Each is uploaded, or deleted if
+/// the folder lacks it.
 ///
-/// Objects cannot be replaced together. So the last name is deleted first and written last, and
-/// while it is there the others are all of its run.
+/// S3 cannot replace several objects at once. So the last name is deleted first and written last.
+/// While that object exists, all the others are from the same run.
 pub(crate) fn replace(local: &Path, address: &Path, owned: &[String]) -> Result<()> {
     let replace = || {
         let (bucket, prefix) = open(address)?;
@@ -81,7 +83,8 @@ pub(crate) fn replace(local: &Path, address: &Path, owned: &[String]) -> Result<
             if file.is_file() {
                 bucket.upload(&file, &key)?;
             } else if file.is_dir() {
-                // The old objects go last, so that those which are replaced are never missing.
+                // Outdated objects are deleted after the upload, so that an object which is being
+                // replaced is never missing.
                 let mut outdated = bucket.list(&key)?;
                 for entry in file.read_dir().map_err(Error::output)? {
                     let entry = entry.map_err(Error::output)?;

@@ -1,4 +1,4 @@
-//! Takes a path, a frame or a query, and gives one named source of records.
+//! Where a source's records come from: a path, a frame in memory, or PostgreSQL.
 
 use std::path::{Path, PathBuf};
 
@@ -37,18 +37,19 @@ enum Origin {
 }
 
 impl Input {
-    /// A file, a folder, a glob, or `-` for standard input. The source is named after its stem.
+    /// Reads a file, a folder, a glob, or `-` for standard input. The source is named after the
+    /// file, without its extension.
     pub fn path(path: impl Into<PathBuf>) -> Self {
         Self { name: None, origin: Origin::Path(path.into()) }
     }
 
-    /// Records in memory, nested or flat. The source is named `frame`.
+    /// Takes records in memory, nested or flat. The source is named `frame`.
     pub fn frame(frame: DataFrame) -> Self {
         Self { name: None, origin: Origin::Frame(frame) }
     }
 
-    /// A table or view, as `name` or `schema.name`, on the PostgreSQL server at a URL. The source
-    /// is named after it.
+    /// Reads a table or view, written `name` or `schema.name`, from the PostgreSQL server at a URL.
+    /// The source is named after the table.
     pub fn table(url: impl Into<String>, table: impl Into<String>) -> Self {
         Self {
             name: None,
@@ -56,7 +57,7 @@ impl Input {
         }
     }
 
-    /// The rows of a query on the PostgreSQL server at a URL. The source is named `query`.
+    /// Reads the rows of a query from the PostgreSQL server at a URL. The source is named `query`.
     pub fn query(url: impl Into<String>, sql: impl Into<String>) -> Self {
         Self {
             name: None,
@@ -70,13 +71,13 @@ impl Input {
         Self { name: Some(name.into()), ..self }
     }
 
-    /// With its name settled, which is not that of another source unless it was given.
+    /// Gives an unnamed input its usual name, with a suffix if that is `other`.
     pub(crate) fn named_apart_from(self, other: &str) -> Self {
         let stem = || crate::base::naming::first_free(&self.stem(), |name| name == other);
         Self { name: Some(self.name.clone().unwrap_or_else(stem)), ..self }
     }
 
-    /// The name that it was given.
+    /// Returns the source's name, if the user gave one.
     pub(crate) fn name(&self) -> Option<&str> {
         self.name.as_deref()
     }
@@ -92,7 +93,7 @@ impl Input {
         }
     }
 
-    /// Reads it as a table about records, rather than of them.
+    /// Reads the input as a file that refers to records, such as one of decisions.
     pub(crate) fn read_plain(&self) -> Result<Plain> {
         match self.file() {
             Some(path) => read_plain(path),
@@ -104,7 +105,7 @@ impl Input {
         if let Origin::Path(path) = &self.origin { Some(path) } else { None }
     }
 
-    /// The input as an error names it.
+    /// Describes the input for an error message.
     pub(crate) fn describe(&self) -> String {
         match &self.origin {
             Origin::Path(path) => path.display().to_string(),
@@ -136,7 +137,8 @@ fn stem(path: &Path) -> String {
     unpacked.file_stem().map_or("input".into(), |stem| stem.to_string_lossy().into_owned())
 }
 
-/// Each input's given name, or else its stem, numbered where that is taken.
+/// Returns each input's source name: the given one, or else its file's stem, with a suffix if that
+/// is taken.
 pub(super) fn source_names(inputs: &[Input]) -> Result<Vec<String>> {
     if inputs.is_empty() {
         return Err(Error::call("there is no input").mend("name at least one file"));

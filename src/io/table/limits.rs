@@ -1,4 +1,5 @@
-//! Limits on input, far above real data, past which a file is refused rather than crawled through.
+//! Limits on the size of input. They lie far above real data, and a file past them is refused at
+//! once, where reading on could take hours.
 
 use polars::prelude::Series;
 use polars_arrow::array::{
@@ -19,7 +20,7 @@ pub(super) fn check_length(bytes: usize) -> Result<()> {
     Err(error.mend("shorten it, or leave its column out"))
 }
 
-/// The first row that has too long a value, be that an item of its list, and the refusal of it.
+/// Finds the first row with a value or a list item that is too long, and returns it with the error.
 pub(super) fn first_too_long(values: &Series) -> Option<(usize, Error)> {
     let mut start = 0;
     for chunk in values.chunks() {
@@ -34,7 +35,8 @@ pub(super) fn first_too_long(values: &Series) -> Option<(usize, Error)> {
 fn first_in(values: &dyn Array) -> Option<(usize, Error)> {
     let values = values.as_any();
     if let Some(lists) = values.downcast_ref::<ListArray<i64>>() {
-        // A slice of a list keeps the items of the rows around it.
+        // A slice of a list array still holds the items of the rows outside it, so those are cut
+        // off.
         let offsets = lists.offsets();
         let first = *offsets.first() as usize;
         let (item, error) =

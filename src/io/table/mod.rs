@@ -1,8 +1,8 @@
-//! Takes files, frames and warehouse tables, and gives one flat table; takes frames, and writes
-//! files.
+//! Reads files, frames and PostgreSQL tables into one flat [`Table`], and writes results out.
 //!
 //! A value is read as it was written, or the error names the file, the row and the mend. The table
-//! also fixes the canonical order of the records, which every sample and tie follows.
+//! also fixes the canonical order of the records. Every sample and tie-break follows that order, so
+//! results do not depend on the order of the input.
 
 mod column;
 mod flatten;
@@ -54,43 +54,46 @@ use crate::base::ids::RecordId;
 use crate::config::{DateOrder, InputOptions, RenamesBySource, same_column};
 use crate::{Error, Result};
 
-/// Every input's records, one source after another.
+/// The records of all the inputs, one source after another.
 #[derive(Default)]
 pub(crate) struct Table {
-    /// The inputs' columns, flat and in one chunk each.
+    /// The inputs' columns, flattened. Each is one Arrow chunk, so that a row can be read directly.
     pub frame: DataFrame,
-    /// Where each column was nested.
+    /// The path at which each column was nested, such as `["address", "postalCode"]`.
     pub paths: Vec<Vec<String>>,
-    /// The types that Parquet inputs had, by column.
+    /// The Parquet type that each column had in the input, so that the output can keep it.
     pub stored: HashMap<String, Stored>,
     pub sources: Vec<Source>,
     pub ids: Series,
-    /// The columns that ids came from, which are no evidence.
+    /// The columns that ids came from. Inference never compares them.
     pub id_columns: Vec<String>,
     /// The positions of the sources whose ids are mere row numbers.
     pub numbered: Vec<usize>,
     pub row_hashes: OnceLock<Vec<Option<RowHash>>>,
     /// Whether a store has put the ids in lower case.
     pub has_folded_ids: bool,
-    /// The rows in an order that does not depend on the input's. All ties are broken by it.
+    /// The rows in canonical order, which does not depend on the input's order. It breaks all ties.
     pub order: Vec<RecordId>,
     pub renamed: Vec<Renamed>,
-    /// How dates are written, if the user has said.
+    /// Whether dates have the day or the month first, if the user has said.
     pub date_order: Option<DateOrder>,
-    /// Failing that, how they are written in the larger input that these records belong to.
+    /// If the user has not said, each column's date order in the larger input of which this table
+    /// is a part.
     pub date_orders: DateOrders,
     /// The files that were read.
     pub files: Vec<PathBuf>,
-    /// The one Parquet file that holds just these columns and rows, if there is one.
+    /// The input file, if it is a single Parquet file with just these columns and rows. Saving the
+    /// run can then copy it.
     original: Option<Original>,
     pub notes: Notes,
 }
 
-/// Takes each source's columns and a way to read them, and gives renamings that make them agree.
+/// A function that chooses renamings under which several sources have the same columns. It is given
+/// each source's column names, and a way to read the sources if it needs their values.
 pub(crate) type Align<'a> =
     &'a dyn Fn(&[Vec<&str>], &dyn Fn() -> Result<Vec<Table>>) -> Result<RenamesBySource>;
 
-/// By column.
+/// The order of day and month in each column of dates.
 pub(crate) type DateOrders = HashMap<String, DateOrder>;
 
 pub(crate) struct Source {
@@ -98,7 +101,7 @@ pub(crate) struct Source {
     pub rows: Range<usize>,
 }
 
-/// An input column whose name was taken.
+/// An input column that got a suffix because its name was taken.
 #[derive(Debug, Clone, PartialEq, Serialize)]
 pub(crate) struct Renamed {
     pub from: String,
@@ -112,7 +115,8 @@ impl fmt::Display for Renamed {
 }
 
 fn in_one_chunk(values: &Series) -> Series {
-    // Published schemas have many columns that nobody fills, and untouched zeros take no memory.
+    // Published schemas have many columns that nobody fills. A fresh column of nulls takes no
+    // memory until it is touched.
     if values.dtype().is_string() && values.null_count() == values.len() {
         return Series::full_null(PlSmallStr::EMPTY, values.len(), values.dtype());
     }
@@ -125,7 +129,8 @@ impl Table {
         Self::load_aligned(inputs, options, None)
     }
 
-    /// One input of several that are not stacked.
+    /// Reads one input apart from the others that the `options` may name, as a match does with its
+    /// queries and its register.
     pub fn load_alone(input: &Input, options: &InputOptions) -> Result<Self> {
         let input = input.clone().named_apart_from("");
         Self::load_aligned(
@@ -188,7 +193,7 @@ impl Table {
         Ok(())
     }
 
-    /// From each source's name, columns and ids.
+    /// Stacks sources into a table. Each comes as its name, its columns and its ids.
     fn of_parts(
         all: Vec<(String, Flat, Ids)>,
         files: Vec<PathBuf>,
@@ -254,7 +259,7 @@ impl Table {
         RecordId::all(self.len())
     }
 
-    /// The type that a Parquet input had for its ids.
+    /// Returns the Parquet type of the id column, if all sources share one.
     pub fn stored_id(&self) -> Option<&Stored> {
         let first = self.id_columns.first()?;
         self.stored.get(first).filter(|_| self.id_columns.iter().all(|id| id == first))
@@ -268,7 +273,7 @@ impl Table {
         self.sources.partition_point(|source| source.rows.end <= row.index())
     }
 
-    /// The names that a config may use: the columns, and the members of lists of structs.
+    /// Returns the names that a config may use: the columns, and the members of lists of structs.
     pub fn column_names(&self) -> Vec<String> {
         let with_members = |column: &Column| {
             let members = flatten::members(column.dtype()).iter();
@@ -278,7 +283,8 @@ impl Table {
         self.frame.columns().iter().flat_map(with_members).collect()
     }
 
-    /// The names worth comparing: a list of structs is compared by its members, never whole.
+    /// Returns the names of what can be compared. A list of structs is compared by its members,
+    /// never whole.
     pub fn evidence_names(&self) -> Vec<String> {
         let has_members = |name: &str| {
             self.frame.column(name).is_ok_and(|c| !flatten::members(c.dtype()).is_empty())
@@ -286,7 +292,7 @@ impl Table {
         self.column_names().into_iter().filter(|name| !has_members(name)).collect()
     }
 
-    /// The same, without the columns of ids.
+    /// Returns the names of what can be compared, without the id columns.
     pub fn value_names(&self) -> Vec<String> {
         let mut names = self.evidence_names();
         names.retain(|name| !self.id_columns.iter().any(|id| same_column(id, name)));
@@ -311,7 +317,7 @@ impl Table {
         Err(error.suggest(name, known.iter().map(String::as_str)))
     }
 
-    /// A column's values in some rows.
+    /// Returns a column's values in some rows, as text.
     pub fn texts_at(&self, name: &str, rows: &[RecordId]) -> Result<Texts> {
         Texts::of(&take(&self.column(name)?, rows)?)
     }

@@ -1,5 +1,6 @@
-//! What libpq accepts in a server's certificate and the web's rules do not: version 1, and a name
-//! given only as the common name. PostgreSQL's manual has people make both.
+//! Checks the server certificates that libpq accepts and rustls does not: those of X.509 version 1,
+//! and those that give the host only as their common name. Following PostgreSQL's manual produces
+//! both.
 
 use std::time::Duration;
 
@@ -22,7 +23,7 @@ impl Parsed {
         self.0.tbs_certificate.version == Version::V1
     }
 
-    /// Checks a signature by this certificate's key, in any of the algorithms that are for such a
+    /// Checks that this certificate's key made a signature, trying each algorithm that fits the
     /// key.
     pub fn check_signed(
         &self,
@@ -51,8 +52,8 @@ impl Parsed {
         }
     }
 
-    /// Checks that one of the roots signed this itself. No longer chain is followed, and a root
-    /// that constrains names does not count.
+    /// Checks that one of the roots signed this certificate directly. No longer chain is followed,
+    /// and a root with name constraints does not count, because they are not checked here.
     pub fn check_issuer(
         &self,
         roots: &[CertificateDer],
@@ -77,7 +78,8 @@ impl Parsed {
         self.has_extension(rfc5280::ID_CE_SUBJECT_ALT_NAME)
     }
 
-    /// A leading `*` stands for one label.
+    /// Checks that the certificate's common name is the host. A leading `*` stands for one label,
+    /// so `*.example.org` fits `db.example.org`.
     pub fn check_common_name(&self, host: &ServerName) -> Result<(), CertificateError> {
         let host = host.to_str();
         let mut attributes = self.0.tbs_certificate.subject.0.iter().flat_map(|part| part.0.iter());
@@ -88,7 +90,7 @@ impl Parsed {
         let fits = match name.strip_prefix(b"*.") {
             Some(domain) => host
                 .split_once('.')
-                .is_some_and(|(_, own)| own.as_bytes().eq_ignore_ascii_case(domain)),
+                .is_some_and(|(_, rest)| rest.as_bytes().eq_ignore_ascii_case(domain)),
             None => host.as_bytes().eq_ignore_ascii_case(name),
         };
         if fits { Ok(()) } else { Err(CertificateError::NotValidForName) }
@@ -99,7 +101,7 @@ impl Parsed {
     }
 }
 
-/// An algorithm's identifier as rustls holds one: its DER without the outer tag and length.
+/// Encodes an algorithm's identifier as rustls holds it: in DER, without the outer tag and length.
 fn contents(identifier: &impl EncodeValue) -> Vec<u8> {
     let mut bytes = Vec::new();
     identifier.encode_value(&mut bytes).map(|()| bytes).unwrap_or_default()

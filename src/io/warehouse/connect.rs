@@ -1,6 +1,7 @@
-//! Takes a URL's hosts, and gives a connection to the first that suits, as libpq does. The driver's
-//! own loop has one TLS mode and one password for them all, never falls back, and knows only two
-//! kinds of session.
+//! Connects to the first suitable host of a URL, as libpq does.
+//!
+//! The driver's own loop over hosts will not do. It has one TLS mode and one password for them all,
+//! never retries with or without TLS, and knows only two values of `target_session_attrs`.
 
 use postgres::config::SslMode as Negotiation;
 use postgres::{Client, SimpleQueryMessage};
@@ -23,7 +24,7 @@ pub(super) fn connect(settings: &Settings) -> Result<Client> {
                     Ok(false) => "it is not of the kind that target_session_attrs asks for".into(),
                     Err(error) => describe(&error),
                 },
-                // The others would refuse the same login.
+                // A refused login ends the search, because the other hosts would refuse it too.
                 Err(failure) if failure.is_refusal() => {
                     return Err(Error::call(format!("cannot connect: {failure}")).mend(MEND));
                 }
@@ -35,7 +36,7 @@ pub(super) fn connect(settings: &Settings) -> Result<Client> {
     Err(Error::database(format!("cannot connect: {}", problems.join("; "))).mend(MEND))
 }
 
-/// Why a host was not reached, and why not the other way either if that was tried.
+/// Why a host was not reached. There is a second error if it was tried both with and without TLS.
 struct Failure {
     first: postgres::Error,
     second: Option<postgres::Error>,
@@ -57,7 +58,8 @@ impl std::fmt::Display for Failure {
     }
 }
 
-/// The outer error is a fault in the settings.
+/// Connects to one host, with or without TLS as `sslmode` says. The outer error is a fault in the
+/// settings, and the inner one a failure to connect.
 fn reach(settings: &Settings, host: &Host) -> Result<Result<Client, Failure>> {
     let mode = if host.is_socket() { SslMode::Disable } else { settings.ssl_mode()? };
     let (first, second) = match mode {
@@ -72,7 +74,8 @@ fn reach(settings: &Settings, host: &Host) -> Result<Result<Client, Failure>> {
         Ok(client) => return Ok(Ok(client)),
         Err(error) => error,
     };
-    // The driver tells its kinds of error apart only in their words.
+    // A second attempt only helps if TLS may have been the problem. The driver reveals a TLS error
+    // only in its message.
     let may_be_down_to_tls =
         first.code().map_or(first.to_string().contains("TLS"), |state| state.code() == "28000");
     let second = second

@@ -1,5 +1,4 @@
-//! Takes a URL, and gives a connection to PostgreSQL, for inputs, results and stores alike. No
-//! message shows a password.
+//! Connections to PostgreSQL, for inputs, results and stores alike. No message shows a password.
 
 mod certificate;
 mod connect;
@@ -20,11 +19,11 @@ use crate::base::error::without_password;
 use crate::base::naming::first_free;
 use crate::{Error, Result};
 
-/// Where tables are made unless the URL says otherwise.
+/// The schema in which tables are made, unless the URL names another.
 const USUAL_SCHEMA: &str = "onefold";
-/// In bytes. PostgreSQL cuts a longer name short.
+/// The most bytes in a name. PostgreSQL silently cuts a longer one short.
 const LONGEST_NAME: usize = 63;
-/// Every table has these already.
+/// PostgreSQL gives every table these columns, so an input column cannot have such a name.
 const SYSTEM_COLUMNS: [&str; 6] = ["tableoid", "xmin", "cmin", "xmax", "cmax", "ctid"];
 
 /// A server's URL, which is never shown with its password.
@@ -50,8 +49,8 @@ impl Server {
         connect::connect(&self.settings()?).map_err(|error| error.at(self))
     }
 
-    /// The schema for onefold's tables: the URL's, or the first on a search path that was asked
-    /// for.
+    /// Returns the schema for onefold's tables: the one in the URL's `?schema=`, or else the first
+    /// on a search path that the URL sets, or else `onefold`.
     pub fn schema(&self, client: &mut impl GenericClient) -> Result<String> {
         let settings = self.settings()?;
         if let Some(schema) = settings.get("schema") {
@@ -102,12 +101,12 @@ impl Server {
         of_kind(describe(&error)).at(self).mend(mend)
     }
 
-    /// Makes the schema for results now. Left for later, that would wait for ever on the same run's
-    /// store.
+    /// Makes the schema for results before a sync begins. If the store is being made in the same
+    /// schema, making it later would wait for ever on that run's own transaction.
     pub fn prepare(&self) -> Result<()> {
         let mut client = self.connect()?;
         let schema = self.schema(&mut client)?;
-        // Another run may be making it at this moment.
+        // This is tried twice, because another run may be making the schema at the same moment.
         let made = ensure_schema(&mut client, &schema);
         made.or_else(|_| ensure_schema(&mut client, &schema)).map_err(|error| self.failure(error))
     }
@@ -119,7 +118,7 @@ impl Server {
 
 impl fmt::Display for Server {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        // Any other way of naming a server may hold a password anywhere.
+        // Text that is not a URL is not shown at all, since a password could be anywhere in it.
         if Self::is_url(&self.0) {
             f.write_str(&without_password(&self.0))
         } else {
@@ -134,15 +133,18 @@ impl fmt::Debug for Server {
     }
 }
 
-/// A refused login, name or right would be refused again, so it is the call's fault.
+/// Whether the server refused a login, a name or a right. Retrying would not help, so that counts
+/// as a wrong call.
 fn is_refusal(error: &postgres::Error) -> bool {
     error.code().is_some_and(|state| matches!(&state.code()[..2], "28" | "2B" | "3D" | "42"))
 }
 
-/// The setting whose limit made the server end a statement or a session, if one did.
+/// Returns the name of the time limit that made the server end a statement or a session, if one
+/// did.
 pub(crate) fn exceeded_time_limit(error: &postgres::Error) -> Option<&'static str> {
     match error.code()?.code() {
-        // An administrator's cancelling has this code too, and only the message tells them apart.
+        // A query that an administrator cancelled has this code too, and only the message tells the
+        // two apart.
         "57014" if !describe(error).contains("user request") => Some("statement_timeout"),
         "25P03" => Some("idle_in_transaction_session_timeout"),
         "25P04" => Some("transaction_timeout"),
@@ -159,7 +161,8 @@ pub(crate) fn describe(error: &postgres::Error) -> String {
     }
 }
 
-/// Asks first, because even `IF NOT EXISTS` needs the right to create schemas.
+/// Makes a schema unless it exists. It looks first, because even `CREATE SCHEMA IF NOT EXISTS`
+/// needs the right to create schemas.
 pub(crate) fn ensure_schema(
     client: &mut impl GenericClient,
     schema: &str,
@@ -179,12 +182,13 @@ pub(crate) fn lock(client: &mut impl GenericClient, name: &str) -> Result<(), po
     client.execute("SELECT pg_advisory_xact_lock($1)", &[&key]).map(drop)
 }
 
-/// A name as SQL takes it, whatever it holds.
+/// Quotes a name for SQL, so that it may hold any character.
 pub(crate) fn quoted(name: &str) -> String {
     format!("\"{}\"", name.replace('"', "\"\""))
 }
 
-/// Names that fit a table and differ from each other. Each depends only on those before it.
+/// Shortens and numbers column names so that PostgreSQL accepts them and they all differ. Each
+/// depends only on those before it, so adding a column renames no other.
 pub(crate) fn column_names<'a>(wanted: impl IntoIterator<Item = &'a str>) -> Vec<String> {
     let mut names: Vec<String> = Vec::new();
     for name in wanted {

@@ -1,10 +1,10 @@
-//! Takes libpq's password file, whose lines are `host:port:database:user:password`, and gives the
-//! password that fits.
+//! Reads libpq's password file, whose lines are `host:port:database:user:password`.
 
-/// From the first line that fits a host, port, database and user. A `*` fits anything.
+/// Returns the password on the first line that fits a host, port, database and user. A `*` fits
+/// anything.
 pub(super) fn password(text: &str, wanted: [&str; 4]) -> Option<String> {
     let fits = |line: &Vec<String>| {
-        wanted.iter().zip(line).all(|(wanted, own)| own == "*" || own == wanted)
+        wanted.iter().zip(line).all(|(wanted, field)| field == "*" || field == wanted)
     };
     text.lines().map(fields).filter(fits).find_map(|line| line.into_iter().nth(wanted.len()))
 }

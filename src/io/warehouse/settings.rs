@@ -1,5 +1,5 @@
-//! Takes the URL, then the PG* variables, then the password file, and gives how to connect by
-//! libpq's rules.
+//! Works out how to connect by libpq's rules, so that whatever works for `psql` works here. The URL
+//! comes first, then the PG* variables, then the password file.
 
 use std::hash::{BuildHasher, RandomState};
 use std::path::{Path, PathBuf};
@@ -31,13 +31,15 @@ const VARIABLES: [(&str, &str); 22] = [
     ("sslrootcert", "PGSSLROOTCERT"),
     ("sslcert", "PGSSLCERT"),
     ("sslkey", "PGSSLKEY"),
-    // These ask for checks that cannot be made here, so they must be seen to be refused.
+    // These three ask for checks that onefold cannot make. They are read only to be refused, since
+    // ignoring them would weaken security silently.
     ("sslcrl", "PGSSLCRL"),
     ("sslcrldir", "PGSSLCRLDIR"),
     ("require_auth", "PGREQUIREAUTH"),
 ];
 
-/// With these, a server that has silently gone ends a run in minutes and not in hours.
+/// Default timeouts, so that a server which has silently gone ends a run in minutes and not in
+/// hours.
 const DEFAULTS: [(&str, &str); 4] = [
     ("connect_timeout", "30"),
     ("keepalives_idle", "60"),
@@ -45,7 +47,7 @@ const DEFAULTS: [(&str, &str); 4] = [
     ("keepalives_retries", "6"),
 ];
 
-/// The keys that the driver takes as libpq does.
+/// The settings that are passed straight to the driver, which treats them as libpq does.
 const DRIVER_KEYS: [&str; 12] = [
     "user",
     "password",
@@ -74,7 +76,8 @@ const OUR_KEYS: [&str; 12] = [
     "load_balance_hosts",
     "tcp_user_timeout",
 ];
-/// Text always travels as UTF-8, and GSSAPI and TLS compression are never used.
+/// The settings that are accepted and have no effect. Text always travels as UTF-8, and GSSAPI and
+/// TLS compression are never used.
 const IDLE_KEYS: [&str; 6] =
     ["client_encoding", "sslcompression", "sslsni", "krbsrvname", "gsslib", "gssdelegation"];
 
@@ -83,7 +86,8 @@ const USUAL_PORT: u16 = 5432;
 
 pub(super) struct Settings {
     values: IndexMap<String, String>,
-    /// What follows a badly escaped `password=` is read as keys, which must then not be quoted.
+    /// Whether the URL has `password=`. A badly escaped password then spills into further keys, so
+    /// errors must not quote any key.
     has_password_parameter: bool,
 }
 
@@ -108,9 +112,9 @@ pub(super) enum SessionKind {
 
 /// One of the servers to try.
 pub(super) struct Host {
-    /// A name, or the folder of a socket.
+    /// The host's name, or the folder of its Unix socket.
     name: String,
-    /// Where to connect, in place of looking the name up.
+    /// An IP address to connect to, in place of looking the name up.
     address: Option<std::net::IpAddr>,
     port: u16,
 }
@@ -145,7 +149,8 @@ impl Settings {
             Self { values: all, has_password_parameter: url.to_lowercase().contains("password=") };
         settings.resolve_synonyms();
         if settings.get("host").or(settings.get("hostaddr")).is_none() {
-            // Without this, another server than the service's would be reached.
+            // Service files are not supported. PGSERVICE is read so that it is refused, since
+            // ignoring it would connect to the wrong server.
             settings.set_unless_given("service", variable("PGSERVICE"));
         }
         for (key, name) in VARIABLES {
@@ -171,8 +176,8 @@ impl Settings {
             let value = self.get(key);
             if value == Some(is_on) || value == is_off {
                 let mode = (value == Some(is_on)).then(|| "require".into());
-                // Of it and `sslmode`, the later holds. A variable comes last, but only fills a
-                // gap.
+                // If a URL has both `ssl=true` and `sslmode`, the later holds. `requiressl` only
+                // applies where there is no `sslmode`.
                 if key == "ssl"
                     && self.values.get_index_of("sslmode") < self.values.get_index_of(key)
                 {
@@ -213,7 +218,8 @@ impl Settings {
         self.values.get(key).map(String::as_str)
     }
 
-    /// The file that a key names, or else the usual one under the home folder if that is there.
+    /// Returns the file that a setting names, or else the `usual` one under the home folder if that
+    /// exists.
     pub fn file(&self, key: &str, usual: &str) -> Option<PathBuf> {
         self.get(key)
             .map(PathBuf::from)
@@ -234,12 +240,12 @@ impl Settings {
             "verify-full" => SslMode::VerifyFull,
             _ => return Err(self.invalid("`sslmode` is not one of libpq's")),
         };
-        // Anyone can get a certificate from one of the system's roots, so only its name proves
-        // anything.
+        // Anyone can get a certificate from one of the system's roots, so trusting those roots
+        // requires checking the host's name too.
         Ok(if self.trusts_system() { SslMode::VerifyFull } else { mode })
     }
 
-    /// What to look for among the hosts, best first.
+    /// Returns the kinds of server that `target_session_attrs` asks for, the most wanted first.
     pub fn session_kinds(&self) -> Result<&'static [SessionKind]> {
         Ok(match self.get("target_session_attrs").unwrap_or("any") {
             "any" => &[SessionKind::Any],
@@ -252,7 +258,7 @@ impl Settings {
         })
     }
 
-    /// In the order to try them.
+    /// Returns the hosts in the order in which to try them.
     pub fn hosts(&self) -> Result<Vec<Host>> {
         let list = |key| self.get(key).map_or(Vec::new(), |list| list.split(',').collect());
         let [names, addresses, ports] = ["host", "hostaddr", "port"].map(list);
@@ -270,7 +276,8 @@ impl Settings {
             let port = ports.get(at).or(ports.first());
             let [name, address, port] = [names.get(at), addresses.get(at), port]
                 .map(|item| item.copied().filter(|item| !item.is_empty()));
-            // An address is reached over the network, whatever the name says.
+            // With an IP address the connection goes over the network, so a socket's folder is no
+            // name for it.
             let name = name.filter(|name| address.is_none() || !name.starts_with('/'));
             Some(Host {
                 name: name.or(address).unwrap_or(usual_name).into(),
@@ -289,7 +296,7 @@ impl Settings {
         Ok(hosts)
     }
 
-    /// For one host, and without a word on TLS.
+    /// Returns the driver's config for one host. The caller sets the TLS mode.
     pub fn config(&self, host: &Host) -> Result<postgres::Config> {
         let pair = |key: &str| {
             Some(format!("{key}='{}' ", self.get(key)?.replace('\\', r"\\").replace('\'', r"\'")))
@@ -306,7 +313,7 @@ impl Settings {
         {
             config.password(password);
         }
-        // The driver would read it as seconds.
+        // libpq gives this in milliseconds, and the driver's parser would read it as seconds.
         if let Some(timeout) = self.get("tcp_user_timeout") {
             let timeout =
                 timeout.parse().map_err(|_| self.invalid("`tcp_user_timeout` is not a number"))?;

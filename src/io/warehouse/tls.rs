@@ -1,4 +1,4 @@
-//! Takes an `sslmode` and its files, and gives TLS with libpq's meaning for it.
+//! Sets up TLS for PostgreSQL, giving each `sslmode` the meaning that it has in libpq.
 
 use std::fmt::Display;
 use std::path::Path;
@@ -21,7 +21,7 @@ use crate::{Error, Result};
 pub(super) fn connector(settings: &Settings, mode: SslMode) -> Result<MakeRustlsConnect> {
     let trust = match settings.file("sslrootcert", ".postgresql/root.crt") {
         _ if mode == SslMode::Disable => Trust::Anyone,
-        Some(file) if !settings.trusts_system() => Trust::Own(certificates(&file)?),
+        Some(file) if !settings.trusts_system() => Trust::Listed(certificates(&file)?),
         _ if matches!(mode, SslMode::VerifyCa | SslMode::VerifyFull) => {
             Trust::System(rustls_native_certs::load_native_certs().certs)
         }
@@ -37,16 +37,21 @@ pub(super) fn connector(settings: &Settings, mode: SslMode) -> Result<MakeRustls
         .dangerous()
         .with_custom_certificate_verifier(Arc::new(verifier));
 
-    let own =
+    let client_certificate =
         settings.file("sslcert", ".postgresql/postgresql.crt").filter(|_| mode != SslMode::Disable);
-    let Some(own) = own else { return Ok(MakeRustlsConnect::new(config.with_no_client_auth())) };
-    let file = settings.file("sslkey", ".postgresql/postgresql.key").unwrap_or(own.clone());
+    let Some(client_certificate) = client_certificate else {
+        return Ok(MakeRustlsConnect::new(config.with_no_client_auth()));
+    };
+    let file =
+        settings.file("sslkey", ".postgresql/postgresql.key").unwrap_or(client_certificate.clone());
     let key = PrivateKeyDer::from_pem_file(&file).map_err(|error| unreadable(error, &file))?;
     let key =
         provider.key_provider.load_private_key(key).map_err(|error| unreadable(error, &file))?;
-    // Left to pair the two itself, rustls would refuse a certificate of version 1.
-    let own = SingleCertAndKey::from(CertifiedKey::new(certificates(&own)?, key));
-    Ok(MakeRustlsConnect::new(config.with_client_cert_resolver(Arc::new(own))))
+    // The client's certificate and key are paired here, because rustls's own way refuses a
+    // certificate of X.509 version 1.
+    let client_certificate =
+        SingleCertAndKey::from(CertifiedKey::new(certificates(&client_certificate)?, key));
+    Ok(MakeRustlsConnect::new(config.with_client_cert_resolver(Arc::new(client_certificate))))
 }
 
 fn certificates(file: &Path) -> Result<Vec<CertificateDer<'static>>> {
@@ -62,9 +67,9 @@ fn unreadable(error: impl Display, file: &Path) -> Error {
 /// The roots that a server's certificate must come from.
 #[derive(Debug)]
 enum Trust {
-    /// The connection is encrypted, and the server is taken at its word.
+    /// The connection is encrypted, but the server's identity is not checked.
     Anyone,
-    Own(Vec<CertificateDer<'static>>),
+    Listed(Vec<CertificateDer<'static>>),
     System(Vec<CertificateDer<'static>>),
 }
 
@@ -76,18 +81,22 @@ struct Verifier {
 }
 
 impl Verifier {
-    /// The handshake's signature, where the certificate is of version 1 and so beyond rustls.
+    /// Checks the handshake's signature if the server's certificate is of X.509 version 1, which
+    /// rustls cannot parse. Returns `None` for any other.
     fn check_old_signature(
         &self,
         message: &[u8],
-        own: &CertificateDer,
+        certificate: &CertificateDer,
         signature: &DigitallySignedStruct,
     ) -> Option<Verified<HandshakeSignatureValid>> {
-        let own = Parsed::of(own).ok().filter(Parsed::is_version_1)?;
+        let certificate = Parsed::of(certificate).ok().filter(Parsed::is_version_1)?;
         let of_scheme =
             self.algorithms.mapping.iter().find(|(scheme, _)| *scheme == signature.scheme);
-        let checked =
-            own.check_signed(message, signature.signature(), of_scheme.map_or(&[], |(_, all)| all));
+        let checked = certificate.check_signed(
+            message,
+            signature.signature(),
+            of_scheme.map_or(&[], |(_, all)| all),
+        );
         Some(checked.map(|()| HandshakeSignatureValid::assertion()).map_err(Into::into))
     }
 }
@@ -97,7 +106,7 @@ type Verified<T> = std::result::Result<T, rustls::Error>;
 impl ServerCertVerifier for Verifier {
     fn verify_server_cert(
         &self,
-        own: &CertificateDer,
+        certificate: &CertificateDer,
         chain: &[CertificateDer],
         name: &ServerName,
         _: &[u8],
@@ -105,22 +114,23 @@ impl ServerCertVerifier for Verifier {
     ) -> Verified<ServerCertVerified> {
         let (trusted, old_style) = match &self.trust {
             Trust::Anyone => return Ok(ServerCertVerified::assertion()),
-            Trust::Own(trusted) => (trusted, Parsed::of(own).ok()),
+            Trust::Listed(trusted) => (trusted, Parsed::of(certificate).ok()),
             Trust::System(trusted) => (trusted, None),
         };
         match &old_style {
-            // A self-signed certificate is often its own root, which the web's rules do not allow.
-            Some(parsed) if trusted.contains(own) => parsed.check_dates(now)?,
+            // Users often list a self-signed certificate as its own root. libpq allows that, and
+            // rustls does not.
+            Some(parsed) if trusted.contains(certificate) => parsed.check_dates(now)?,
             Some(parsed) if parsed.is_version_1() => {
                 parsed
                     .check_dates(now)
                     .and_then(|()| parsed.check_issuer(trusted, self.algorithms.all))?;
             }
-            _ if trusted.contains(own) => {}
+            _ if trusted.contains(certificate) => {}
             _ => {
                 let mut roots = RootCertStore::empty();
                 roots.add_parsable_certificates(trusted.iter().cloned());
-                let parsed = ParsedCertificate::try_from(own)?;
+                let parsed = ParsedCertificate::try_from(certificate)?;
                 verify_server_cert_signed_by_trust_anchor(
                     &parsed,
                     &roots,
@@ -133,7 +143,7 @@ impl ServerCertVerifier for Verifier {
         match old_style.filter(|parsed| !parsed.has_alternative_names()) {
             _ if !self.checks_name => {}
             Some(parsed) => parsed.check_common_name(name)?,
-            None => verify_server_name(&ParsedCertificate::try_from(own)?, name)?,
+            None => verify_server_name(&ParsedCertificate::try_from(certificate)?, name)?,
         }
         Ok(ServerCertVerified::assertion())
     }
@@ -141,22 +151,22 @@ impl ServerCertVerifier for Verifier {
     fn verify_tls12_signature(
         &self,
         message: &[u8],
-        own: &CertificateDer,
+        certificate: &CertificateDer,
         signature: &DigitallySignedStruct,
     ) -> Verified<HandshakeSignatureValid> {
-        self.check_old_signature(message, own, signature).unwrap_or_else(|| {
-            crypto::verify_tls12_signature(message, own, signature, &self.algorithms)
+        self.check_old_signature(message, certificate, signature).unwrap_or_else(|| {
+            crypto::verify_tls12_signature(message, certificate, signature, &self.algorithms)
         })
     }
 
     fn verify_tls13_signature(
         &self,
         message: &[u8],
-        own: &CertificateDer,
+        certificate: &CertificateDer,
         signature: &DigitallySignedStruct,
     ) -> Verified<HandshakeSignatureValid> {
-        self.check_old_signature(message, own, signature).unwrap_or_else(|| {
-            crypto::verify_tls13_signature(message, own, signature, &self.algorithms)
+        self.check_old_signature(message, certificate, signature).unwrap_or_else(|| {
+            crypto::verify_tls13_signature(message, certificate, signature, &self.algorithms)
         })
     }
 

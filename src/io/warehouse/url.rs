@@ -1,12 +1,12 @@
-//! Takes a PostgreSQL URL, and gives libpq's keys and their values.
+//! Parses a PostgreSQL URL into libpq's settings.
 
 use indexmap::IndexMap;
 use percent_encoding::percent_decode_str;
 
 use super::Server;
 
-/// The driver's own parser fills in a port before PGPORT is asked, and refuses libpq's keys for
-/// TLS.
+/// Returns the settings in a URL. The driver's parser will not do, because it fills in a port
+/// before PGPORT can apply, and refuses libpq's keys for TLS.
 pub(super) fn parse(url: &str) -> Option<IndexMap<String, String>> {
     let (_, rest) = url.split_once("://").filter(|_| Server::is_url(url))?;
     let (rest, query) = rest.split_once('?').unwrap_or((rest, ""));

@@ -1,4 +1,5 @@
-//! Takes nested columns, and gives flat ones with distinct names.
+//! Flattens nested columns, so that `address.postalCode` becomes `address_postalCode`. Everything
+//! after reading works on flat columns with distinct names.
 
 pub(super) mod nest;
 pub(super) mod renames;
@@ -16,10 +17,12 @@ use crate::config::JOIN;
 use crate::config::same_column;
 use crate::{Error, Result};
 
-/// The columns that `deduplicated.parquet` puts before the input's.
+/// `deduplicated.parquet` begins with these columns, so an input column of such a name gets a
+/// suffix.
 const RESERVED: [&str; 2] = ["cluster_id", "record_count"];
 
-/// Flat columns that remember where they were nested.
+/// The flat columns of an input. Each remembers where it was nested, so that the output can be
+/// nested again.
 #[derive(Default)]
 pub(super) struct Flat {
     pub height: usize,
@@ -35,14 +38,16 @@ pub(super) struct Leaf {
 }
 
 impl Flat {
-    /// Names each column after its path. Of two with one name, the less nested keeps it.
+    /// Names each column after its path. If two would have one name, the less nested keeps it and
+    /// the other gets a suffix.
     pub fn new(height: usize, columns: Vec<(Vec<String>, Series)>) -> Self {
         let leaf = |(path, values): (Vec<String>, _)| Leaf { name: path.join("_"), path, values };
         let mut leaves: Vec<Leaf> = columns.into_iter().map(leaf).collect();
         let mut by_depth: Vec<&mut Leaf> = leaves.iter_mut().collect();
         by_depth.sort_by_key(|leaf| leaf.path.len());
 
-        // Case is ignored because SQL engines, which read the output, ignore it.
+        // Names must differ in more than letter case, because the SQL engines that read the output
+        // ignore case.
         let mut taken: HashSet<String> = RESERVED.into_iter().map(String::from).collect();
         by_depth.retain(|leaf| !taken.insert(leaf.name.to_lowercase()));
         for leaf in by_depth {
@@ -87,7 +92,8 @@ impl Flat {
         })
     }
 
-    /// The columns that a key of `[input.rename]` names: one, or several between plus signs.
+    /// Returns the positions of the columns that a key of `[input.rename]` names. A key such as
+    /// `first + last` names several.
     pub fn positions(&self, key: &str) -> Result<Vec<usize>> {
         match self.position(key) {
             Err(_) if key.contains(JOIN) => {
@@ -97,7 +103,7 @@ impl Flat {
         }
     }
 
-    /// Columns that are joined stay too.
+    /// Renames columns. A key that joins several columns adds a new one, and keeps its parts.
     pub fn rename(&mut self, names: &IndexMap<String, String>) -> Result<()> {
         let positions: Result<Vec<_>> = names.keys().map(|old| self.positions(old)).collect();
         for (positions, new) in positions?.into_iter().zip(names.values()) {
@@ -161,7 +167,7 @@ fn flatten(path: Vec<String>, values: Series, flat: &mut Vec<(Vec<String>, Serie
     Ok(())
 }
 
-/// The members of a list of structs; none for any other type.
+/// Returns the members of the structs in a list type. Any other type has none.
 pub(super) fn members(data_type: &DataType) -> &[Field] {
     match data_type {
         DataType::List(item) => match item.as_ref() {
@@ -172,7 +178,7 @@ pub(super) fn members(data_type: &DataType) -> &[Field] {
     }
 }
 
-/// One member of a list of structs, as a list.
+/// Picks one member out of a column of lists of structs, which gives a column of lists.
 pub(super) fn list_of_member(lists: &Series, member: &str) -> Result<Series> {
     let pick = |items: Series| items.struct_()?.field_by_name(member);
     Ok(lists.list()?.apply_to_inner(&pick)?.into_series())

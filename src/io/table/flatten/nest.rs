@@ -1,4 +1,4 @@
-//! Takes flat columns, and gives the structs that they came from.
+//! Puts flat columns back into the structs that they came from, for `--nested`.
 
 use indexmap::IndexMap;
 use polars::prelude::*;
@@ -7,7 +7,8 @@ use crate::Result;
 use crate::base::naming::first_free;
 use crate::io::table::Table;
 
-/// Nests the columns that are the `input`'s. Any others stay as they are.
+/// Nests each of a frame's columns as it was in the `input`. Columns that the input lacks stay at
+/// the top.
 pub(crate) fn nest(frame: &DataFrame, input: &Table) -> Result<DataFrame> {
     let columns = frame.columns().iter().map(Column::as_materialized_series);
     let path_of = |name: &str| input.frame.get_column_index(name).map(|at| &input.paths[at]);
@@ -19,7 +20,8 @@ pub(crate) fn nest(frame: &DataFrame, input: &Table) -> Result<DataFrame> {
     Ok(DataFrame::new(frame.height(), columns.into_iter().map(Column::from).collect())?)
 }
 
-/// A name that is both a value and a struct, as messy JSON has it, gets a suffix the second time.
+/// Groups columns into structs by the first part of their paths. Messy JSON can have one name both
+/// as a value and as a struct, and then the second gets a suffix.
 fn assemble(columns: Vec<(Vec<&str>, &Series)>, height: usize) -> Result<Vec<Series>> {
     let mut groups: IndexMap<(&str, Option<usize>), Vec<_>> = IndexMap::new();
     for (at, (path, values)) in columns.into_iter().enumerate() {

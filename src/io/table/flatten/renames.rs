@@ -1,8 +1,8 @@
-//! Takes `[input.rename]`, and gives the entry that applies to a source.
+//! Applies `[input.rename]` to each source.
 //!
-//! A config's entries go by the source's name, and a name that no source has is a slip. A model's
-//! were written for the run that trained it, where the same file may have had another name, so they
-//! also go to any source whose columns they fit.
+//! A config's entries go by the source's name, and a name that no source has is an error. A model's
+//! entries were written for the run that trained it, where the same file may have had another name.
+//! So they also apply to any source whose columns they fit.
 
 use indexmap::IndexMap;
 
@@ -37,23 +37,24 @@ impl<'a> Renames<'a> {
         self.options.rename.iter().filter(|(name, _)| !self.sources.contains(&name.as_str()))
     }
 
-    /// Renames a source's columns, and notes the entry that it took.
+    /// Renames a source's columns, and notes which entry was used.
     ///
-    /// A store's batch is given the renamings that the store has `remembered`. Its source may have
-    /// gone back to a column's old name, or may have left that column out this time.
+    /// For a store's batch, `remembered` has the renamings of earlier batches. Their columns may be
+    /// absent, because the source may have taken the new name itself, or left the column out this
+    /// time.
     pub fn apply(
         &self,
         source: &str,
         part: &mut Flat,
         remembered: Option<&RenamesBySource>,
     ) -> Result<()> {
-        let own = self
+        let entry = self
             .options
             .rename
             .get(source)
-            .map_or_else(|| self.fitting(part), |own| Ok(Some(own)))?;
-        let Some(own) = own else { return Ok(()) };
-        let mut needed = own.clone();
+            .map_or_else(|| self.fitting(part), |entry| Ok(Some(entry)))?;
+        let Some(entry) = entry else { return Ok(()) };
+        let mut needed = entry.clone();
         if remembered.is_some() || self.options.is_from_model {
             let earlier = remembered.and_then(|renames| renames.get(source));
             let may_be_absent = |old: &str, new: &str| {
@@ -61,7 +62,7 @@ impl<'a> Renames<'a> {
             };
             needed.retain(|old, new| part.positions(old).is_ok() || !may_be_absent(old, new));
         }
-        part.notes.renames.insert(source.into(), own.clone());
+        part.notes.renames.insert(source.into(), entry.clone());
         part.rename(&needed)
     }
 

@@ -1,4 +1,4 @@
-//! Takes several flat tables, and gives one, aligned by column name.
+//! Stacks several flat tables into one, matching their columns by name in any letter case.
 
 use indexmap::IndexMap;
 use polars::prelude::*;
@@ -36,7 +36,7 @@ pub(crate) fn stack(parts: Vec<Flat>) -> Result<Flat> {
         let mut types = pieces
             .iter()
             .map(|(_, leaf)| leaf.values.dtype())
-            .filter(|own| !own.is_string() && !own.is_null());
+            .filter(|data_type| !data_type.is_string() && !data_type.is_null());
         let Some(first) = types.next() else { continue };
         let other = types.find(|other| common_type(first, other).is_string());
         notes
@@ -56,7 +56,7 @@ pub(crate) fn stack(parts: Vec<Flat>) -> Result<Flat> {
     Ok(Flat { height: heights.iter().sum(), leaves, notes })
 }
 
-/// Joins pieces end to end in a type that holds them all.
+/// Joins pieces of a column end to end, in a type that holds them all.
 pub(crate) fn concatenate(pieces: Vec<Series>) -> Result<Series> {
     let common =
         pieces.iter().fold(DataType::Null, |so_far, piece| common_type(&so_far, piece.dtype()));
@@ -67,7 +67,8 @@ pub(crate) fn concatenate(pieces: Vec<Series>) -> Result<Series> {
     Ok(whole)
 }
 
-/// Text is the last resort, because it loses no value.
+/// Returns a type that can hold the values of two types. Text is the last resort, because it loses
+/// no value.
 pub(crate) fn common_type(a: &DataType, b: &DataType) -> DataType {
     use DataType::{Float64, Int64, List, Null, String, Struct, UInt64};
     let fits_i64 = |t: &DataType| t.is_integer() && !matches!(t, UInt64 | DataType::Int128);
@@ -121,7 +122,7 @@ fn conform(values: Series, target: &DataType) -> Result<Series> {
     })
 }
 
-/// Cuts items into lists of the given lengths. No length makes a null.
+/// Cuts a column of items into lists of the given lengths. A length of `None` makes a null.
 pub(crate) fn lists_of(items: &Series, lengths: &[Option<usize>]) -> Result<Series> {
     let offsets = Offsets::<i64>::try_from_lengths(lengths.iter().map(|n| n.unwrap_or(0)))?;
     let validity = lengths.iter().map(Option::is_some).collect();

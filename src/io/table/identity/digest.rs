@@ -1,5 +1,7 @@
-//! Takes a record, and gives a digest that shows whether it has changed. Its values count as given,
-//! but not the type, shape or position that one file's reader found for their column.
+//! Digests of records, by which a store tells whether a record has changed.
+//!
+//! Values count exactly as they were given. The order of the columns does not count, nor the type
+//! that a file's reader happened to choose: `7`, `"7"` and `[7]` have one digest.
 
 use polars::prelude::*;
 use rayon::prelude::*;
@@ -10,7 +12,7 @@ use crate::base::seeded::{hash_text, mix};
 use crate::io::table::Texts;
 use crate::io::table::write::as_json;
 
-/// For each row, a sum over its filled cells.
+/// Returns each row's digest, which is the sum of the digests of its filled cells.
 pub(crate) fn digests(columns: &[(&str, &Series)], height: usize) -> Result<Vec<u64>> {
     let mut digests = vec![0_u64; height];
     for &(name, values) in columns {
@@ -20,17 +22,18 @@ pub(crate) fn digests(columns: &[(&str, &Series)], height: usize) -> Result<Vec<
         digests.par_iter_mut().enumerate().for_each(|(row, digest)| {
             let of_json =
                 |text| serde_json::from_str(text).map_or(of_text(text), |value| of_value(&value));
-            let own = texts
+            let cell = texts
                 .get(row)
                 .and_then(|text| if is_nested { of_json(text) } else { of_text(text) });
-            *digest = digest.wrapping_add(own.map_or(0, |own| mix(name ^ own)));
+            *digest = digest.wrapping_add(cell.map_or(0, |cell| mix(name ^ cell)));
         });
     }
     Ok(digests)
 }
 
-/// Spells a number or an instant the same way whatever its precision or zone. A column of whole
-/// numbers turns into floats as soon as one value has a fraction, or is missing and so NaN.
+/// Returns a column as text, with each number or instant spelt one way whatever its precision or
+/// zone. So 7.0 is `7`, since whole numbers turn into floats as soon as one value in their column
+/// has a fraction or is NaN.
 pub(crate) fn as_given(values: &Series) -> Result<Texts> {
     let texts = match values.dtype() {
         DataType::Datetime(unit, Some(_)) => {

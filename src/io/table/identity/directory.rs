@@ -1,5 +1,5 @@
-//! Takes a source and an id, as label files name them, and gives the record. An id that two sources
-//! have is an error, never a guess.
+//! Finds a record by the source and id that a user has typed or put in a file. An id that two
+//! sources have is an error, never a guess.
 
 use std::fmt;
 use std::path::Path;
@@ -16,7 +16,8 @@ use crate::io::table::write::unguarded;
 use crate::io::table::{ROW_HASH_COLUMNS, RowHash, Source, Table, Texts, read, take, take_or_null};
 use crate::{Error, ErrorKind, Result};
 
-/// A file that is about records, rather than of them.
+/// A file that refers to records, such as one of decisions or a truth. It is read without ids or
+/// inference.
 pub(crate) struct Plain(pub(in crate::io::table) Flat);
 
 pub(crate) fn read_plain(path: &Path) -> Result<Plain> {
@@ -49,7 +50,7 @@ pub(crate) struct RecordName {
 }
 
 impl RecordName {
-    /// As it is typed in a shell.
+    /// Returns the name quoted for a shell, for a command that is suggested to the user.
     pub fn as_argument(&self) -> String {
         crate::base::naming::shell_word(&self.to_string())
     }
@@ -66,7 +67,7 @@ impl fmt::Display for RecordName {
 }
 
 impl Table {
-    /// The sources and the ids of some rows, as two named columns.
+    /// Returns the sources and the ids of some rows, as two columns with the given `names`.
     pub fn record_columns(
         &self,
         names: [&str; 2],
@@ -98,7 +99,8 @@ pub(crate) struct Directory {
     sources: Vec<(String, HashMap<String, RecordId>)>,
     /// Whether the ids were put in lower case.
     is_folded: bool,
-    /// As the table's, and a row for each source and hash.
+    /// Each row's hash, for sources whose ids are row numbers. `by_hash` finds the row for a source
+    /// and a hash.
     row_hashes: Vec<Option<RowHash>>,
     by_hash: HashMap<(usize, RowHash), RecordId>,
 }
@@ -111,7 +113,8 @@ impl Directory {
         Ok(Self { by_hash: hashed.collect(), row_hashes, ..Self::listing(table, |_| true)? })
     }
 
-    /// One that is quick to make, and can [find](Self::find) only these.
+    /// Makes a directory that can [find](Self::find) only the `wanted` ids. That is much quicker
+    /// than listing a large table.
     pub fn for_ids(table: &Table, wanted: &[&str]) -> Result<Self> {
         let wanted = Vec::from_iter(wanted.iter().flat_map(|&id| {
             [id.to_owned(), id.to_lowercase()].into_iter().chain(whole_number(id))
@@ -145,10 +148,11 @@ impl Directory {
         Self { sources, is_folded, row_hashes: Vec::new(), by_hash: HashMap::default() }
     }
 
-    /// The row of `ID` or `SOURCE:ID`, or of an id in a given source.
+    /// Returns the row of `ID` or `SOURCE:ID`, or of an id in a given source.
     pub fn find(&self, source: Option<&str>, id: &str) -> Result<RecordId> {
         self.find_as_spelt(source, id).or_else(|error| {
-            // A column of whole numbers with a gap in it is often held as floats, on either side.
+            // The table or the user's file may have held whole numbers as floats, so `7` and `7.0`
+            // are both tried.
             let other = whole_number(id).or_else(|| id.strip_suffix(".0").map(str::to_owned));
             let other = other.unwrap_or_else(|| format!("{id}.0"));
             let is_absent = error.kind() == ErrorKind::Input;
@@ -182,7 +186,8 @@ impl Directory {
         }
     }
 
-    /// A row number names whatever is in that row today, so the record is known by its values.
+    /// Finds a record by its row's hash, if the row that was `found` by number now holds another
+    /// record. Rows move when a file is sorted or edited.
     fn follow(
         &self,
         source: Option<&str>,
@@ -191,7 +196,8 @@ impl Directory {
         found: Result<RecordId>,
     ) -> Result<RecordId> {
         if let Some(&row) = found.as_ref().ok().filter(|&&row| {
-            self.row_hashes[row].is_none_or(|own| own == hash || !own.is_comparable(hash))
+            self.row_hashes[row]
+                .is_none_or(|current| current == hash || !current.is_comparable(hash))
         }) {
             return Ok(row);
         }
@@ -199,7 +205,7 @@ impl Directory {
             .sources
             .iter()
             .enumerate()
-            .filter(|(_, own)| source.is_none_or(|source| source == own.0));
+            .filter(|(_, listed)| source.is_none_or(|source| source == listed.0));
         named.find_map(|(at, _)| self.by_hash.get(&(at, hash)).copied()).ok_or_else(|| {
             Error::input(format!("the record that was in row {id} has changed or gone"))
                 .mend("give the records ids that last, and name their column with --id")
@@ -210,7 +216,7 @@ impl Directory {
         !self.by_hash.is_empty()
     }
 
-    /// Whether a file's column names any of the sources.
+    /// Whether any cell in a file's column is the name of a source.
     pub fn are_sources(&self, file: &Plain, column: &str) -> bool {
         file.texts(column)
             .is_ok_and(|cells| cells.filled().any(|cell| self.source_in(cell).is_some()))
@@ -223,7 +229,8 @@ impl Directory {
             .or_else(|| names().find(|name| name.eq_ignore_ascii_case(cell.trim())))
     }
 
-    /// The row that each id in a file's column names, within its column of sources if it has one.
+    /// Finds the row for each id in a file's column `id`. If the file has a column `source`, each
+    /// id is looked up in its source.
     pub fn rows(
         &self,
         file: &Plain,
@@ -234,7 +241,7 @@ impl Directory {
         let beside = ["id_l", "id_r"]
             .into_iter()
             .zip(ROW_HASH_COLUMNS)
-            .find(|own| own.0 == id && self.has_row_numbers());
+            .find(|columns| columns.0 == id && self.has_row_numbers());
         let hashes = beside.and_then(|(_, column)| file.texts(column).ok());
         let ids = file.texts(id)?;
         let find = |(row, id): (usize, Option<&str>)| {

@@ -1,5 +1,5 @@
-//! Takes a source, and gives its records' ids and the order that follows from them, which does not
-//! depend on that of its rows.
+//! Finds each source's ids, and from them the canonical order of the records, which does not depend
+//! on the order of the rows.
 
 use std::ops::Range;
 
@@ -13,15 +13,15 @@ use crate::io::table::column::text::Texts;
 use crate::io::table::flatten::{Flat, stack};
 use crate::{Error, Result};
 
-/// One source's ids.
+/// The ids of one source's records.
 #[derive(Clone)]
 pub(crate) struct Ids {
     values: Series,
-    /// The columns they came from; none for row numbers.
+    /// The columns that the ids came from. It is empty if they are row numbers.
     pub columns: Vec<String>,
-    /// The source's rows in order of id; none for row numbers.
+    /// The source's rows in order of id, or `None` if the ids are row numbers.
     sorted: Option<Vec<u32>>,
-    /// Why row numbers are used, where they are.
+    /// If row numbers are used for want of ids, a warning that says why.
     pub fallback: Option<String>,
 }
 
@@ -53,7 +53,8 @@ pub(crate) fn find(part: &Flat, named: &[String]) -> Result<Ids> {
     Ok(Ids { fallback, ..Ids::row_numbers((1..=part.height as i64).collect()) })
 }
 
-/// The ids in some columns, or else what keeps them from being ids.
+/// Reads ids from some columns. The inner error says why those columns cannot serve, such as a gap
+/// or a repeat.
 fn from_columns(part: &Flat, positions: &[usize]) -> Result<Result<Ids, String>> {
     let leaves = || positions.iter().map(|&position| &part.leaves[position]);
     let columns: Vec<String> = leaves().map(|leaf| leaf.name.clone()).collect();
@@ -87,7 +88,8 @@ fn from_columns(part: &Flat, positions: &[usize]) -> Result<Result<Ids, String>>
     Ok(Ok(Ids::new(values, columns, sorted)))
 }
 
-/// Shorter ids come first so that numbers sort alike whether they are stored as text or not.
+/// Sorts rows by id. Shorter ids come first, so that numbers sort alike whether they are stored as
+/// text or not.
 pub(crate) fn sorted(ids: &Texts, rows: Range<usize>) -> Vec<u32> {
     let id = |row: u32| ids.get(row as usize).unwrap_or_default();
     let mut sorted: Vec<u32> = rows.map(|row| row as u32).collect();
@@ -95,8 +97,8 @@ pub(crate) fn sorted(ids: &Texts, rows: Range<usize>) -> Vec<u32> {
     sorted
 }
 
-/// The rows in order of id, if the ids are distinct natural numbers, which need no trip through
-/// text.
+/// Sorts rows by id without making text, if the ids are distinct natural numbers. Otherwise it
+/// returns `None`.
 fn sort_numbers(ids: &Series) -> Option<Vec<u32>> {
     let ids = ids.i64().ok().filter(|ids| !ids.has_nulls())?;
     let mut keyed: Vec<(i64, u32)> = ids.data_views().flatten().copied().zip(0..).collect();
@@ -105,7 +107,8 @@ fn sort_numbers(ids: &Series) -> Option<Vec<u32>> {
     are_fit.then(|| keyed.into_iter().map(|(_, row)| row).collect())
 }
 
-/// Joins parts with `|`, escaped so that different parts never give the same id.
+/// Joins a row's values in several id columns with `|`. They are escaped, so that different values
+/// never give the same id.
 pub(crate) fn compose(pieces: &[Texts], row: usize) -> String {
     let escape =
         |piece: &Texts| piece.get(row).unwrap_or("").replace('\\', "\\\\").replace('|', "\\|");
@@ -127,7 +130,8 @@ pub(crate) fn concatenate(ids: Vec<Ids>) -> Result<Series> {
     Ok(stack::concatenate(ids.into_iter().map(|ids| ids.values).collect())?.rechunk())
 }
 
-/// Sorts by source name, then by id or, where ids are row numbers, by a hash of the row.
+/// Sorts the records by source name, and then by id. Where ids are row numbers it sorts by a hash
+/// of the row's values.
 pub(crate) fn canonical_order(
     frame: &DataFrame,
     sources: &[Source],
@@ -152,7 +156,8 @@ pub(crate) fn canonical_order(
     Ok(order)
 }
 
-/// A sum over the filled cells, so that neither column order nor empty columns matter.
+/// Hashes each row by adding up its filled cells' hashes, so that neither the order of the columns
+/// nor an empty column matters.
 pub(crate) fn hash_rows(frame: &DataFrame) -> Result<Vec<u64>> {
     let mut hashes = vec![0_u64; frame.height()];
     for column in frame.columns() {

@@ -1,7 +1,6 @@
-//! Takes flat records, and gives what tells them apart: ids, the canonical order, and a digest of
-//! their values.
+//! What tells records apart: their ids, their canonical order, and digests of their values.
 //!
-//! None of these depends on the order of the rows, unless ids are row numbers.
+//! None of these depends on the order of the rows, except ids that are row numbers.
 
 pub(super) mod digest;
 pub(super) mod directory;

@@ -3,7 +3,8 @@
 //! The id 70001 comes back as `70001.0`, `70001,00` or `70.001,00`, depending on the cell's format
 //! and the language, and it still names the same record.
 
-/// The digits of a number whose fraction is all zeros. `70,000` gives none, as it may be thousands.
+/// Returns the digits of a number whose fraction is all zeros. `70,000` gives `None`, because its
+/// comma may part thousands.
 pub(crate) fn whole_number(id: &str) -> Option<String> {
     let marked = id.trim_end_matches('0');
     let zeros = id.len() - marked.len();

@@ -1,5 +1,5 @@
-//! Takes a sync's inputs, and gives the records that it brings to a store, each once and under an
-//! id that lasts.
+//! Reads a sync's inputs as a batch, in which each record appears once, under an id that lasts from
+//! run to run.
 
 use foldhash::{HashMap, HashSet};
 use indexmap::IndexMap;
@@ -13,10 +13,11 @@ use crate::io::table::identity::whole_number::whole_number;
 use crate::io::table::{Align, Input, Table, Texts, take};
 use crate::{Error, Result};
 
-/// The source of an input that is given no name, whatever its file is called.
+/// The source name of a sync's inputs unless `--source` gives one. It does not depend on the file's
+/// name, which often changes nightly.
 pub(crate) const USUAL_SOURCE: &str = "default";
 
-/// Each source's id columns.
+/// The names of the id columns, by source.
 pub(crate) type IdColumns = IndexMap<String, Vec<String>>;
 
 /// What a store knows of its sources from their earlier batches.
@@ -30,18 +31,18 @@ pub(crate) struct Remembered<'a> {
 pub(crate) struct Batch {
     pub table: Table,
     pub id_columns: IdColumns,
-    /// For each row, its id as a store keeps it.
+    /// Each row's id, as the text that a store keeps.
     pub ids: Vec<String>,
-    /// For each row, a digest of its other values.
+    /// Each row's digest of its values other than the id.
     pub digests: Vec<u64>,
-    /// By source, the ids that came dressed as decimals, each with its plain form. An earlier
-    /// release may have stored them as they came.
+    /// For each source, the ids that were written as decimals, such as `1001,00`, each with its
+    /// plain form. An earlier release may have stored them as they were written.
     pub dressed_ids: HashMap<String, HashMap<String, String>>,
 }
 
 impl Batch {
-    /// Inputs of one name are one source. Unless the config names id columns, a source keeps those
-    /// that are `remembered`.
+    /// Reads the inputs. Those of one name are one source. Unless the config names id columns, a
+    /// source keeps those that are `remembered`.
     pub fn load(
         inputs: &[Input],
         config: &Config,
@@ -79,11 +80,12 @@ impl Batch {
                 let found = renames
                     .apply(source, &mut piece, Some(remembered.renames))
                     .and_then(|()| read_ids(&piece, named, config, &mut dressed));
-                let (own_columns, own_ids) = found.map_err(|error| error.at(input.describe()))?;
+                let (piece_columns, piece_ids) =
+                    found.map_err(|error| error.at(input.describe()))?;
                 origins.0.push((input.describe(), all_ids.len()));
-                all_ids.extend(own_ids);
+                all_ids.extend(piece_ids);
                 pieces.push(piece);
-                columns = own_columns;
+                columns = piece_columns;
             }
             let part =
                 batch.take_once(stack::stack(pieces)?, all_ids, &columns, &origins, config)?;
@@ -103,7 +105,8 @@ impl Batch {
         Ok(batch)
     }
 
-    /// Adds the ids of a source's rows, and gives those rows, without the repeats.
+    /// Drops a source's rows whose id repeats, as `--repeats` says, and adds the remaining ids to
+    /// the batch. Returns the remaining rows with their ids.
     fn take_once(
         &mut self,
         mut part: Flat,
@@ -173,15 +176,15 @@ impl Batch {
     }
 }
 
-/// For each row, a digest of all but its id.
+/// Returns each row's digest, leaving out the id columns.
 fn digests_beside(part: &Flat, id_columns: &[String]) -> Result<Vec<u64>> {
     let others =
         part.leaves.iter().filter(|leaf| !id_columns.iter().any(|id| same_column(id, &leaf.name)));
     digests(&Vec::from_iter(others.map(|leaf| (&*leaf.name, &leaf.values))), part.height)
 }
 
-/// Whole numbers that have come as `1001.0` or `1001,00`, as they were. Beside any other kind of
-/// id, such as `1.1`, they may be meant so.
+/// Rewrites ids such as `1001.0` or `1001,00` as whole numbers. It returns `None` if the column
+/// also has ids such as `1.1`, since the decimals may then be meant.
 fn without_float_tails(ids: &Texts) -> Option<Texts> {
     let is_other = |id: &str| {
         let has_mark = id.contains('.') || id.contains(',') && !id.contains(char::is_alphabetic);
@@ -196,7 +199,8 @@ fn without_float_tails(ids: &Texts) -> Option<Texts> {
     (distinct(&plain) == distinct(ids)).then_some(plain)
 }
 
-/// The id columns, and each row's id. Ids that are made plain are added to `dressed`.
+/// Returns the names of the id columns, and each row's id. Any id that was rewritten as a whole
+/// number is noted in `dressed`.
 fn read_ids(
     piece: &Flat,
     named: Option<&Vec<String>>,
@@ -250,7 +254,8 @@ fn read_ids(
     Ok((columns, ids))
 }
 
-/// A source's inputs, each with the row that it starts at.
+/// A source's inputs, each with the row at which it starts, so that an error can name the file of a
+/// row.
 #[derive(Default)]
 struct Origins(Vec<(String, usize)>);
 

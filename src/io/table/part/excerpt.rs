@@ -1,4 +1,4 @@
-//! Takes a table, and gives a table of some of its rows.
+//! Copies some rows of a table into a new one.
 
 use polars::prelude::{DataFrame, IntoColumn};
 
@@ -7,7 +7,8 @@ use crate::base::ids::RecordId;
 use crate::io::table::{Source, Table, take};
 
 impl Table {
-    /// The rows must be in order. They keep their ids and sources, and may repeat.
+    /// Returns a table of some rows, which keep their ids and sources. `rows` must be sorted, and
+    /// may repeat.
     pub fn excerpt(&self, rows: &[RecordId]) -> Result<Self> {
         let columns = self.frame.columns().iter();
         let columns =

@@ -1,5 +1,5 @@
-//! Takes a part of a larger input, and gives a table that reads as the whole would: a store's
-//! batch, a worker's partition, or records given one by one; or a view of a table.
+//! Tables that are a part or a view of something larger: a store's batch, a Spark worker's
+//! partition, a few records for scoring, or an excerpt. Each must read as the whole would.
 
 mod amend;
 pub(super) mod batch;

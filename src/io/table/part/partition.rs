@@ -1,4 +1,4 @@
-//! Takes one worker's share of an input that no machine holds whole, and gives a table.
+//! Makes a table of one Spark worker's share of an input that no machine holds whole.
 
 use polars::prelude::DataFrame;
 
@@ -16,7 +16,7 @@ fn flat(frame: &DataFrame, options: &InputOptions) -> Result<Flat> {
     Renames::new(options, [SOURCE])?.apply(SOURCE, &mut flat, None).map(|()| flat)
 }
 
-/// Gives the input those of a model's renamings that it needs.
+/// Narrows a model's renamings to those that this input's columns need.
 pub(crate) fn adopt_renames(frame: &DataFrame, options: &mut InputOptions) -> Result<()> {
     let mut taken = flat(frame, options)?.notes.renames;
     let columns = Flat::of_frame(frame)?;
@@ -25,7 +25,7 @@ pub(crate) fn adopt_renames(frame: &DataFrame, options: &mut InputOptions) -> Re
     Ok(())
 }
 
-/// Where a flat column is nested in a frame.
+/// Returns the path at which a flat column is nested in a frame.
 pub(crate) fn path_of(
     column: &str,
     frame: &DataFrame,
@@ -36,7 +36,8 @@ pub(crate) fn path_of(
 }
 
 impl Table {
-    /// Without `id_columns`, the ids are the rows' `numbers` in the whole input.
+    /// Makes a table of a partition's rows. Without `id_columns`, the ids are the rows' `numbers`
+    /// in the whole input.
     pub fn of_partition(
         frame: &DataFrame,
         options: &InputOptions,
@@ -52,7 +53,8 @@ impl Table {
         Self::of_parts(vec![(SOURCE.into(), flat, ids)], Vec::new(), options.date_order)
     }
 
-    /// For each row, bytes that sort as the whole input's canonical order does.
+    /// Returns a key of bytes for each row. Sorting all partitions by these keys gives the whole
+    /// input's canonical order.
     pub fn order_keys(&self) -> Result<Vec<Vec<u8>>> {
         let hashes =
             if self.id_columns.is_empty() { ids::hash_rows(&self.frame)? } else { Vec::new() };

@@ -1,4 +1,5 @@
-//! Takes a few records one by one, and gives a table that reads like a larger one.
+//! Makes a table of a few JSON records, such as a pair to score or a server's queries, with the
+//! same columns as the table of a run.
 
 use indexmap::IndexMap;
 use polars::prelude::*;
@@ -12,8 +13,8 @@ use crate::io::table::{Source, Table, Texts, read};
 use crate::{Error, Result};
 
 impl Table {
-    /// It has the `wanted` ones among this table's columns, which are null where the records lack
-    /// them.
+    /// Reads JSON records under this table's column names. Every `wanted` column is there, and is
+    /// null where a record lacks it.
     pub fn of_records(
         &self,
         records: &[Box<RawValue>],
@@ -43,8 +44,8 @@ impl Table {
                 options.rename.values().flatten().find(|(old, _)| same_column(old, &name));
             columns.push((renamed.map_or(name, |(_, new)| new.clone()), leaf.values));
         }
-        // One record may be nested and the other flat, or they may be of sources with their own
-        // names.
+        // Two columns can end up with one name, if one record is nested and another flat, or if a
+        // renaming applies to only one. They are merged.
         columns.sort_by_cached_key(|(name, _)| name.to_lowercase().replace('.', "_"));
         let columns = columns.chunk_by(|a, b| same_column(&a.0, &b.0)).map(coalesce);
         let mut table = Self {
@@ -55,17 +56,22 @@ impl Table {
         };
 
         let given = table.column_names();
-        for name in wanted.iter().filter(|name| !given.iter().any(|own| same_column(own, name))) {
+        for name in
+            wanted.iter().filter(|name| !given.iter().any(|column| same_column(column, name)))
+        {
             table.frame.with_column(Column::full_null(name.into(), height, &DataType::String))?;
         }
         let known = self.column_names();
-        for name in given.iter().filter(|name| !known.iter().any(|own| same_column(own, name))) {
+        for name in
+            given.iter().filter(|name| !known.iter().any(|column| same_column(column, name)))
+        {
             table.refuse_misspelt(name, wanted)?;
         }
         Ok(table)
     }
 
-    /// A record may have columns that the run did not, but not in place of those that are compared.
+    /// Refuses an `unknown` column that looks like a misspelling of a compared one which the record
+    /// lacks, or that is all the record has. Other extra columns are allowed.
     fn refuse_misspelt(&self, unknown: &str, wanted: &[String]) -> Result<()> {
         let is_near = |name: &&str| {
             strsim::osa_distance(&name.to_lowercase(), &unknown.to_lowercase())

@@ -1,25 +1,26 @@
-//! Takes a store's JSON lists, a run of rows at a time, and gives a table of some of their columns.
+//! Turns a store's records, which are JSON lists, back into a table. It works on a few thousand
+//! rows at a time, so that threads can decode while more are read.
 
 use polars::prelude::*;
 use polars_arrow::array::MutableBinaryViewArray;
 use rayon::prelude::*;
 
-use super::schema::Heading;
+use super::heading::Heading;
 use crate::Result;
 use crate::base::ids::RecordId;
 use crate::io::table::column::typed::{from_json, from_texts, items_of, unquoted};
 use crate::io::table::{Source, Table, Texts, take};
 
 pub(crate) struct Decoder<'a> {
-    /// Each with its position in a list.
+    /// The columns to decode, each with its position in a record's JSON list.
     headings: Vec<(usize, &'a Heading)>,
 }
 
-/// A run of rows, as a column of text for each heading.
+/// Some decoded rows, as one column of text for each heading.
 pub(crate) struct Part(Vec<Series>);
 
 impl<'a> Decoder<'a> {
-    /// So many rows are worth a task.
+    /// How many rows one parallel task decodes.
     pub const AT_ONCE: usize = 4096;
 
     pub(super) fn new(headings: Vec<(usize, &'a Heading)>) -> Self {
@@ -46,8 +47,8 @@ impl<'a> Decoder<'a> {
         Ok(Part(columns.into_iter().map(series).collect()))
     }
 
-    /// The table has one source, whose ids are row numbers. `order` gives each of its rows'
-    /// positions among all the parts' rows.
+    /// Joins decoded parts into a table with one source, whose ids are row numbers. `order` gives
+    /// each table row's position among all the parts' rows.
     pub fn join(&self, parts: &[Part], order: &[u32]) -> Result<Table> {
         let (height, is_in_order) = (order.len(), order.is_sorted());
         let join = |(at, (_, heading)): (usize, &(usize, &Heading))| {

@@ -1,6 +1,6 @@
-//! Takes columns, and gives each row as the JSON list that a store keeps.
+//! Encodes each row of some columns as the JSON list that a store keeps.
 //!
-//! Nulls at the end are left out, so a row stays as it is when a column is added.
+//! Nulls at the end are left out, so a row's list stays the same when the store gains a column.
 
 use polars::prelude::*;
 use rayon::prelude::*;
@@ -12,17 +12,18 @@ use crate::{Error, Result};
 
 const AT_ONCE: usize = 4096;
 
-/// In runs of rows.
+/// The rows' JSON lists, in chunks that were encoded in parallel.
 pub(crate) struct JsonRows(Vec<Strings>);
 
 enum Cells {
-    /// Text is the bulk of a table, and is quoted straight into its rows.
+    /// A column of text, which is quoted straight into each row. Most of a table is text, so this
+    /// spares a copy of it as JSON.
     Text(Texts),
     Json(Texts),
 }
 
 impl JsonRows {
-    /// A column that is not given is null.
+    /// Encodes so many `rows` of the columns. A column that is `None` is null in every row.
     pub fn of(columns: &[Option<&Series>], rows: usize) -> Result<Self> {
         let cells = |values: &Series| match values.dtype() {
             DataType::String => Texts::of(values).map(Cells::Text),
@@ -52,7 +53,8 @@ fn write_list(columns: &[Option<Cells>], row: usize, list: &mut Vec<u8>) -> serd
     list.push(b'[');
     let mut filled = list.len();
     for column in columns {
-        let value = column.as_ref().and_then(|(Cells::Text(own) | Cells::Json(own))| own.get(row));
+        let value =
+            column.as_ref().and_then(|(Cells::Text(texts) | Cells::Json(texts))| texts.get(row));
         match (column, value) {
             (Some(Cells::Text(_)), Some(text)) => serde_json::to_writer(&mut *list, text)?,
             (_, json) => list.extend_from_slice(json.unwrap_or("null").as_bytes()),

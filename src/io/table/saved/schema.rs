@@ -1,5 +1,5 @@
-//! Takes a store's records, and gives JSON lists with the columns that their positions stand for,
-//! or the reverse.
+//! The columns of a store. Each record is kept as a JSON list, and the schema says which column
+//! each position stands for.
 
 use std::io::Cursor;
 
@@ -9,6 +9,7 @@ use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
 
 use super::decoder::Decoder;
+use super::heading::{Heading, no_type};
 use crate::Result;
 use crate::base::ids::RecordId;
 
@@ -17,30 +18,19 @@ use crate::io::table::flatten::stack::common_type;
 use crate::io::table::write::as_json;
 use crate::io::table::{Source, Table, Texts, take};
 
-/// Columns are only ever added at the end, and their types only widen.
+/// A store's columns in order. New ones are only added at the end, and types only widen, so old
+/// records stay readable.
 #[derive(Clone, Serialize, Deserialize)]
 pub(crate) struct Schema {
     headings: Vec<Heading>,
-    /// Saved apart, by [`Self::types_as_bytes`].
+    /// The type of the ids. Like the columns' types, it is saved by [`Self::types_as_bytes`] and
+    /// not as JSON.
     #[serde(skip, default = "no_type")]
     id_type: DataType,
 }
 
-#[derive(Clone, Serialize, Deserialize)]
-pub(super) struct Heading {
-    pub name: String,
-    pub path: Vec<String>,
-    /// Until it is, its type is a mere guess.
-    is_filled: bool,
-    #[serde(skip, default = "no_type")]
-    pub data_type: DataType,
-}
-
-fn no_type() -> DataType {
-    DataType::Null
-}
-
-/// Stored values are text, so a type can also grow finer.
+/// Returns a type that holds the values of both. Stored values are text, so a time or a decimal can
+/// also gain precision.
 fn widened(known: &DataType, other: &DataType) -> DataType {
     match (known, other) {
         (DataType::Datetime(a, zone), DataType::Datetime(b, other))
@@ -67,17 +57,19 @@ impl Schema {
         self.headings.iter().map(|heading| heading.name.as_str())
     }
 
-    /// The name and the nesting of each column that has ever had a value.
+    /// Returns the name and the nesting of each column that has ever had a value.
     pub fn filled_columns(&self) -> impl Iterator<Item = (&str, &[String])> {
         let filled = self.headings.iter().filter(|heading| heading.is_filled);
         filled.map(|heading| (heading.name.as_str(), &heading.path[..]))
     }
 
-    /// As an Arrow file without rows, since Polars promises no other form for its types.
+    /// Saves the types as an Arrow file without rows, since Polars promises no other stable form
+    /// for them.
     pub fn types_as_bytes(&self) -> Result<Vec<u8>> {
         let types = self.headings.iter().map(|heading| &heading.data_type).chain([&self.id_type]);
-        let columns =
-            types.enumerate().map(|(at, own)| Column::new_empty(at.to_string().into(), own));
+        let columns = types
+            .enumerate()
+            .map(|(at, data_type)| Column::new_empty(at.to_string().into(), data_type));
         let mut bytes = Vec::new();
         IpcWriter::new(&mut bytes).finish(&mut DataFrame::new(0, columns.collect())?)?;
         Ok(bytes)
@@ -86,11 +78,15 @@ impl Schema {
     pub fn set_types(&mut self, bytes: &[u8]) -> Option<()> {
         let mut types = IpcReader::new(Cursor::new(bytes)).finish().ok()?.dtypes();
         self.id_type = types.pop().filter(|_| types.len() == self.headings.len())?;
-        self.headings.iter_mut().zip(types).for_each(|(heading, own)| heading.data_type = own);
+        self.headings
+            .iter_mut()
+            .zip(types)
+            .for_each(|(heading, data_type)| heading.data_type = data_type);
         Some(())
     }
 
-    /// Takes in a table's columns, and gives some of their rows by position among its own.
+    /// Adds a table's new columns and widens the types of known ones. Returns the values in some
+    /// `rows`, with each column at its position in the schema.
     pub fn admit_all(&mut self, table: &Table, rows: &[RecordId]) -> Result<Vec<Option<Series>>> {
         let are_all = rows.iter().copied().eq(table.rows());
         if table.len() > 0 {
@@ -107,7 +103,8 @@ impl Schema {
         Ok(columns)
     }
 
-    /// What decoding the rows of such columns would give.
+    /// Returns the frame that storing these columns and decoding them again would give, without
+    /// doing either.
     pub fn as_decoded(&self, columns: &[Option<Series>], rows: usize) -> Result<DataFrame> {
         let decoded = |(at, heading): (usize, &Heading)| {
             let values = match (columns.get(at).and_then(Option::as_ref), &heading.data_type) {
@@ -123,7 +120,7 @@ impl Schema {
         Ok(DataFrame::new(rows, columns)?)
     }
 
-    /// For rows that were written from columns like these.
+    /// Makes a schema for decoding rows that were encoded from columns like these.
     pub fn of_columns(columns: &[Column]) -> Self {
         let heading = |column: &Column| Heading {
             name: column.name().to_string(),
@@ -134,10 +131,10 @@ impl Schema {
         Self { headings: columns.iter().map(heading).collect(), ..Self::default() }
     }
 
-    /// Adds, as empty, the columns that it came to have later.
+    /// Adds the columns that only a `later` schema has, marked as empty.
     pub fn keep_columns_of(&mut self, later: &Self) {
         let added = later.headings.iter().skip(self.headings.len());
-        self.headings.extend(added.map(|own| Heading { is_filled: false, ..own.clone() }));
+        self.headings.extend(added.map(|heading| Heading { is_filled: false, ..heading.clone() }));
     }
 
     fn admit(&mut self, values: &Series, path: &[String]) -> usize {
@@ -165,7 +162,8 @@ impl Schema {
         position
     }
 
-    /// A table of the columns that are `wanted`, in one source whose ids are row numbers.
+    /// Decodes JSON lists into a table of the `wanted` columns. It has one source, whose ids are
+    /// row numbers.
     pub fn decode(&self, rows: &[&str], wanted: impl Fn(&str) -> bool) -> Result<Table> {
         let decoder = self.decoder(wanted);
         let parts =
@@ -173,10 +171,10 @@ impl Schema {
         decoder.join(&parts.collect::<Result<Vec<_>>>()?, &Vec::from_iter(0..rows.len() as u32))
     }
 
-    /// For a caller whose rows come a few at a time.
+    /// Returns a decoder of the `wanted` columns, for a caller whose rows come a few at a time.
     pub fn decoder(&self, wanted: impl Fn(&str) -> bool) -> Decoder<'_> {
         Decoder::new(
-            self.headings.iter().enumerate().filter(|(_, own)| wanted(&own.name)).collect(),
+            self.headings.iter().enumerate().filter(|(_, heading)| wanted(&heading.name)).collect(),
         )
     }
 
@@ -191,12 +189,12 @@ impl Schema {
         table.sources = sources;
     }
 
-    /// Ids as integers, if every batch has had them so.
+    /// Converts ids to integers if every batch has had integer ids, and else leaves them as text.
     pub fn typed_ids(&self, ids: Texts) -> Series {
         from_texts(ids, if self.id_type.is_integer() { &self.id_type } else { &DataType::String })
     }
 
-    /// One record's filled columns, each with its value.
+    /// Returns the name and the value of each filled column in one record's JSON list.
     pub fn values(&self, row: &str) -> Result<Vec<(String, String)>> {
         let filled = self
             .names()
