@@ -1,4 +1,4 @@
-"""Run docs/nightly.md with the dbt beside this Python, under tests/with-postgres. It takes a binary."""
+"""Run docs/guides/nightly.md with the dbt beside this Python, under tests/with-postgres. It takes a binary."""
 
 import json
 import os
@@ -44,7 +44,7 @@ def main():
     }
     with tempfile.TemporaryDirectory() as scratch:
         shutil.copy(PROJECT / "tests/data/registry/records.jsonl", scratch)
-        follow((PROJECT / "docs/nightly.md").read_text(), Path(scratch))
+        follow((PROJECT / "docs/guides/nightly.md").read_text(), Path(scratch))
         feed = [json.loads(line) for line in (Path(scratch) / "feed.jsonl").read_text().splitlines()]
 
     suppliers = query("SELECT supplier_id, name, is_active FROM analytics.dim_supplier ORDER BY 1")

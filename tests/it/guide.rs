@@ -1,6 +1,7 @@
-//! The examples of the README and the tuning guide, run on the bundled registries.
+//! The examples of the README and the guides, run on the bundled registries, and the manual's links.
 
 use std::fs;
+use std::path::Path;
 
 use crate::harness::*;
 
@@ -13,27 +14,63 @@ fn fits(shown: &[&str], printed: &[&str]) -> bool {
     }
 }
 
+/// Runs a line of a guide in a shell, and gives all that it prints but the lines of progress.
+#[cfg(unix)]
+fn run_in_shell(folder: &Folder, line: &str) -> (bool, String) {
+    let binaries = Path::new(env!("CARGO_BIN_EXE_onefold")).parent().unwrap();
+    let run = std::process::Command::new("sh")
+        .args(["-c", &format!("exec 2>&1; {line}")])
+        .env("PATH", format!("{}:{}", binaries.display(), std::env::var("PATH").unwrap()))
+        .current_dir(folder.path(""))
+        .output()
+        .unwrap();
+    let printed = String::from_utf8(run.stdout).unwrap();
+    let lines = printed.split_inclusive('\n').filter(|line| !line.starts_with('['));
+    (run.status.success(), lines.collect())
+}
+
 #[test]
-fn each_command_prints_what_the_guide_shows() {
-    let guide = fs::read_to_string(project_file("docs/tuning.md")).unwrap();
+#[cfg(unix)]
+fn each_command_prints_what_its_guide_shows() {
     let truth = fs::read(project_file("tests/data/registry/truth.csv")).unwrap();
-    let folder = Folder::with("records.jsonl", registry()).and("truth.csv", truth);
-    let blocks = guide.split("```console").skip(1).filter_map(|rest| rest.split("```").next());
-    let examples: Vec<&str> = blocks.flat_map(|block| block.split("\n$ ").skip(1)).collect();
-    assert!(examples.len() >= 6);
-    for example in examples {
-        let lines: Vec<&str> = example.lines().collect();
-        let (command, file) = lines[0]
-            .split_once(" > ")
-            .map_or((lines[0], None), |(command, file)| (command, Some(file)));
-        let mut printed = match command.strip_prefix("printf ") {
-            Some(quoted) => quoted.trim_matches('\'').replace("\\n", "\n"),
-            None => folder.prints(command.strip_prefix("onefold ").unwrap()),
-        };
-        if let Some(file) = file {
-            fs::write(folder.path(file), std::mem::take(&mut printed)).unwrap();
+    for name in ["deduplicate", "match", "store"] {
+        let guide = fs::read_to_string(project_file(&format!("docs/guides/{name}.md"))).unwrap();
+        let folder = Folder::with("records.jsonl", registry()).and("truth.csv", &truth);
+        let blocks = guide.split("```console").skip(1).filter_map(|rest| rest.split("```").next());
+        let examples: Vec<&str> = blocks.flat_map(|block| block.split("\n$ ").skip(1)).collect();
+        assert!(examples.len() >= 4);
+        for example in examples {
+            let lines: Vec<&str> = example.lines().collect();
+            let (succeeded, printed) = run_in_shell(&folder, lines[0]);
+            assert!(
+                succeeded != example.contains("\nerror: ")
+                    && fits(&lines[1..], &Vec::from_iter(printed.lines())),
+                "$ {}\n{printed}",
+                lines[0]
+            );
         }
-        assert!(fits(&lines[1..], &printed.lines().collect::<Vec<_>>()), "$ {command}\n{printed}");
+    }
+}
+
+#[test]
+fn every_link_in_the_manual_leads_to_a_file_and_its_heading() {
+    let anchor_of = |heading: &str| {
+        let kept = heading.chars().filter(|&c| c.is_alphanumeric() || " -_".contains(c));
+        String::from_iter(kept).trim().to_lowercase().replace(' ', "-")
+    };
+    let pages = glob::glob(&project_file("docs/**/*.md")).unwrap().flatten();
+    for page in pages.chain([project_file("README.md").into()]) {
+        let text = fs::read_to_string(&page).unwrap();
+        let links = text.split("](").skip(1).filter_map(|rest| rest.split(')').next());
+        for link in links.filter(|link| !link.starts_with("https://")) {
+            let (file, anchor) = link.split_once('#').unwrap_or((link, ""));
+            let target = if file.is_empty() { page.clone() } else { page.with_file_name(file) };
+            let has_anchor = || {
+                let text = fs::read_to_string(&target).unwrap();
+                text.lines().any(|line| line.starts_with('#') && anchor_of(line) == anchor)
+            };
+            assert!(target.exists() && (anchor.is_empty() || has_anchor()), "{page:?}: {link}");
+        }
     }
 }
 
