@@ -1,7 +1,8 @@
-//! Takes the joins among profiles, and gives entities of records.
+//! Turns clusters of profiles into entities of records, and picks the canonical record that
+//! represents each entity.
 //!
-//! Entities are numbered in the canonical order of their earliest records, so their ids do not
-//! depend on the order of the input.
+//! Entities are numbered by their earliest records in the table's canonical order, which goes by
+//! source and id. So their ids do not depend on the order of the input's rows.
 
 use std::cmp::Reverse;
 
@@ -16,28 +17,33 @@ use crate::score::compare::Memos;
 use crate::score::model::{Edge, Scorer, probability};
 
 pub(crate) struct Entities {
-    /// Each entity's rows: its canonical record first, then the rest in canonical order.
+    /// The rows of each entity. The record that represents the entity comes first, and the rest
+    /// follow in the table's canonical order.
     pub rows: Lists<RecordId>,
-    /// For each row, its entity.
+    /// The entity that each row belongs to.
     pub of_row: Vec<EntityId>,
-    /// For each row, the probability of its strongest link inside its entity.
+    /// For each row, the probability of its strongest match inside its entity. A row that is an
+    /// entity by itself has none.
     pub strongest_link: Vec<Option<f32>>,
-    /// Each entity's `cluster_id`, if a store gave them. Otherwise entities count from 1, in the
-    /// canonical order of their earliest records.
+    /// The `cluster_id` of each entity, if a store assigned the ids. Without a store, entities are
+    /// simply numbered from 1.
     pub ids: Option<Vec<ClusterId>>,
-    /// For each entity, the first of its corporate group. Empty until those are found.
+    /// For each entity, the lowest entity in its corporate group. The list is empty until
+    /// `find_groups` has run.
     pub groups: Vec<EntityId>,
 }
 
 impl Entities {
-    /// Entities that were found earlier, without their links or canonical records.
+    /// Rebuilds entities from the entity of each row, which was found earlier. The result has no
+    /// link probabilities, and each entity's rows are simply in the given `order`.
     pub fn restore(of_row: Vec<EntityId>, order: &[RecordId]) -> Self {
         let count = of_row.iter().max().map_or(0, |&last| last.index() + 1);
         let rows = Lists::grouped(count, order.iter().map(|&row| (of_row[row], row)));
         Self { rows, of_row, strongest_link: Vec::new(), ids: None, groups: Vec::new() }
     }
 
-    /// `order` is the table's canonical order.
+    /// Makes the entities that `joins` connect. `order` lists the rows in the table's canonical
+    /// order, which decides how the entities are numbered.
     pub fn new(
         joins: &[Edge],
         edges: &[Edge],
@@ -52,9 +58,13 @@ impl Entities {
         let mut next = EntityId(0);
         for &row in order {
             let outcome = &outcomes[row];
-            let mut own = EntityId::NONE;
-            let entity =
-                if outcome.link.is_some() { &mut entity_of_label[outcome.label] } else { &mut own };
+            let mut unshared = EntityId::NONE;
+            let entity = if outcome.link.is_some() {
+                &mut entity_of_label[outcome.label]
+            } else {
+                &mut unshared
+            };
+            // `NONE` sorts last, so an entity that has no number yet takes the next number.
             *entity = next.min(*entity);
             next.0 += u32::from(*entity == next);
             of_row[row] = *entity;
@@ -68,7 +78,7 @@ impl Entities {
         entities
     }
 
-    /// Gives restored entities their links.
+    /// Fills in each row's `strongest_link`, which entities made by `restore` lack.
     pub fn link(
         &mut self,
         joins: &[Edge],
@@ -77,11 +87,14 @@ impl Entities {
         scorer: &Scorer,
         rules: &Rules,
     ) {
-        self.strongest_link =
-            outcomes(joins, edges, profiles, scorer, rules).iter().map(|own| own.link).collect();
+        self.strongest_link = outcomes(joins, edges, profiles, scorer, rules)
+            .iter()
+            .map(|outcome| outcome.link)
+            .collect();
     }
 
-    /// Makes each entity's first row with the least key its canonical record.
+    /// Moves the row with the least `key` to the front of each entity, which makes it the record
+    /// that represents the entity. Of rows with equal keys, the earliest wins.
     pub fn choose_canonical<K: Ord>(&mut self, key: impl Fn(RecordId) -> K + Sync) {
         let several: Vec<_> = self.rows.iter_mut().filter(|rows| rows.len() > 1).collect();
         several.into_par_iter().for_each(|rows| {
@@ -90,28 +103,31 @@ impl Entities {
         });
     }
 
-    /// An entity's `group_id`, which is the least `cluster_id` in its group.
+    /// Returns an entity's `group_id`: the `cluster_id` of the first entity in its corporate group.
     pub fn group_id(&self, entity: EntityId) -> ClusterId {
         self.id(self.groups.get(entity.index()).copied().unwrap_or(entity))
     }
 
-    /// An entity's `cluster_id`.
+    /// Returns the `cluster_id` that users see for an entity.
     pub fn id(&self, entity: EntityId) -> ClusterId {
         self.ids.as_ref().map_or(ClusterId(entity.0 + 1), |ids| ids[entity])
     }
 }
 
-/// What a profile gives its records.
+/// What clustering found for one profile. It applies to all the profile's records.
 #[derive(Clone, Copy)]
 struct ProfileOutcome {
+    /// The lowest profile in this profile's cluster.
     label: ProfileId,
-    /// Without one, each record is an entity of its own.
+    /// The probability of the profile's strongest match, either with another profile in its cluster
+    /// or among its equal records. If there is none, each record is a separate entity.
     link: Option<f32>,
-    /// The canonical record is the fullest and, of those, the most repeated.
+    /// How many fields the profile has filled, and then how many records it has. The record with
+    /// the highest merit represents its entity.
     merit: (u16, u16),
 }
 
-/// For each row.
+/// Returns, for each row, what clustering found for the row's profile.
 fn outcomes(
     joins: &[Edge],
     edges: &[Edge],
@@ -137,10 +153,11 @@ fn outcomes(
     let by_profile: Vec<ProfileOutcome> = ProfileId::par_all(profiles.len())
         .map_init(|| scorer.comparers.memos(), outcome_of)
         .collect();
-    profile_of.par_iter().map(|&at| by_profile[at]).collect()
+    profile_of.par_iter().map(|&profile| by_profile[profile]).collect()
 }
 
-/// For each profile, the weight of its strongest edge inside its cluster.
+/// Returns the weight of each profile's strongest edge inside its cluster, or minus infinity if the
+/// profile has no such edge.
 fn strongest_weights<'a>(labels: &[ProfileId], edges: impl Iterator<Item = &'a Edge>) -> Vec<f32> {
     let mut strongest = vec![f32::NEG_INFINITY; labels.len()];
     for edge in edges.filter(|edge| labels[edge.left] == labels[edge.right]) {

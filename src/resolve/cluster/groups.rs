@@ -1,4 +1,8 @@
-//! Takes entities of organisations, and gives the corporate groups that they make.
+//! Finds which organisations belong to the same corporate group, for the `group_id` column.
+//!
+//! Two entities are in one group if they share a group key. A key is either the name of a parent,
+//! as "Orr" may be for "Orr Valves" and "Orr Dental", or a distinctive start of a name together
+//! with an address or a contact. [`Groups`] makes the keys.
 
 use std::num::NonZeroU32;
 
@@ -12,24 +16,29 @@ use crate::prepare::field::Profiles;
 use crate::score::compare::{Groups, KeyScope};
 
 impl Entities {
-    /// Joins the entities that share a key. A group goes by its first entity.
+    /// Fills in `groups` by connecting the entities that share a group key. Each group is named
+    /// after its lowest entity.
     pub fn find_groups(&mut self, parents: Option<Parents>) {
         let links = parents.map_or(Vec::new(), |parents| Membership::of(self, parents).links());
         self.groups = UnionFind::labels(self.rows.len(), links.into_iter());
     }
 
-    /// Each key with each entity that has it, in order, for a caller that has other entities too.
+    /// Returns every group key with each entity that has it, sorted. The keys can be compared with
+    /// those of entities that were clustered elsewhere, such as on another Spark worker.
     pub fn group_keys(&self, config: &Config, profiles: &Profiles) -> Vec<(u64, EntityId)> {
         let membership = Parents::of(config, profiles).map(|parents| Membership::of(self, parents));
-        membership
-            .map_or(Vec::new(), |own| own.keys(&own.parents.groups.named(), KeyScope::AnyProfiles))
+        membership.map_or(Vec::new(), |membership| {
+            membership.keys(&membership.parents.groups.named(), KeyScope::AnyProfiles)
+        })
     }
 }
 
-/// How many names a parent has, and its key. The count is never 0, which makes the option free.
+/// The parent company that a profile's name points to: how many names start with the parent's name,
+/// and the parent's key. The count is never 0, so the `Option` takes no extra space.
 type Parent = Option<(NonZeroU32, u64)>;
 
-/// All that is known of groups before there are entities.
+/// The parent company of each profile. Parents depend only on names, so they can be found before
+/// clustering has finished.
 pub(crate) struct Parents<'a> {
     profiles: &'a Profiles,
     groups: Groups<'a>,
@@ -37,7 +46,8 @@ pub(crate) struct Parents<'a> {
 }
 
 impl<'a> Parents<'a> {
-    /// None where entities are groups already, or are no organisations.
+    /// Finds each profile's parent. Returns `None` if the records are not organisations, or if each
+    /// entity is already a whole group.
     pub fn of(config: &Config, profiles: &'a Profiles) -> Option<Self> {
         let groups =
             (config.level() != EntityLevel::Group).then(|| Groups::of(config, profiles))??;
@@ -50,26 +60,27 @@ impl<'a> Parents<'a> {
     }
 }
 
-/// What says which groups entities are in.
+/// The entities and their parent companies, from which each entity's group keys are made.
 struct Membership<'a> {
     parents: Parents<'a>,
-    /// By profile, those of its records.
+    /// For each profile, the entities that its records are in.
     entities: Lists<EntityId>,
-    /// By entity. It has one parent, or each false merge would unite two groups.
+    /// For each entity, the parent with the most names among the parents of its profiles. An entity
+    /// has only one parent, because otherwise each false merge would unite two groups.
     largest_parents: Vec<Parent>,
 }
 
 impl<'a> Membership<'a> {
-    fn of(all: &Entities, parents: Parents<'a>) -> Self {
-        let entities = parents.profiles.records.par_map(|&row| all.of_row[row]);
-        let mut largest_parents = vec![None; all.rows.len()];
+    fn of(clustered: &Entities, parents: Parents<'a>) -> Self {
+        let entities = parents.profiles.records.par_map(|&row| clustered.of_row[row]);
+        let mut largest_parents = vec![None; clustered.rows.len()];
         for (profile, &entity) in entities.entries::<ProfileId>() {
             largest_parents[entity] = parents.of_profile[profile].max(largest_parents[entity]);
         }
         Self { parents, entities, largest_parents }
     }
 
-    /// Those of some profiles, each with its entity, in order.
+    /// Returns the group keys of some profiles, each with an entity that has the key, sorted.
     fn keys(&self, profiles: &[ProfileId], scope: KeyScope) -> Vec<(u64, EntityId)> {
         let mut keys = Vec::with_capacity(3 * profiles.len());
         for &profile in profiles {
@@ -91,11 +102,14 @@ impl<'a> Membership<'a> {
         keys
     }
 
-    /// Pairs of entities that share a key.
+    /// Returns enough pairs of entities to connect all the entities that share a group key.
     fn links(&self) -> Vec<(EntityId, EntityId)> {
-        let has_several = |profiles: &&[ProfileId]| {
+        let span_several_entities = |profiles: &&[ProfileId]| {
             let first = self.entities[profiles[0]][0];
-            profiles.iter().flat_map(|&profile| &self.entities[profile]).any(|&own| own != first)
+            profiles
+                .iter()
+                .flat_map(|&profile| &self.entities[profile])
+                .any(|&entity| entity != first)
         };
         let links = |profiles: &[ProfileId]| {
             let keys = self.keys(profiles, KeyScope::TheseProfiles);
@@ -105,6 +119,6 @@ impl<'a> Membership<'a> {
         let groups = &self.parents.groups;
         let named = groups.named();
         let alike = named.par_chunk_by(|&a, &b| groups.first_word(a) == groups.first_word(b));
-        alike.filter(has_several).flat_map_iter(links).collect()
+        alike.filter(span_several_entities).flat_map_iter(links).collect()
     }
 }

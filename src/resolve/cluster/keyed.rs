@@ -1,7 +1,8 @@
-//! Takes profiles, and gives the edges that exact keys call for.
+//! Connects the profiles that share an exact key, such as a URL that the config says proves a
+//! match.
 //!
-//! The holders of a key are all joined to one of them, so a key costs as many edges as it has
-//! holders.
+//! All the holders of a key are joined to one of them, the hub. So a key with 1,000 holders costs
+//! 999 edges, and not half a million.
 
 use super::KEYED;
 use crate::config::Config;
@@ -9,7 +10,8 @@ use crate::prepare::field::{Profiles, key_recipes};
 use crate::score::block::Population;
 use crate::score::model::Edge;
 
-/// Adds edges enough to connect all profiles that share a key. `edges` are in order, and stay so.
+/// Adds enough edges to connect all the profiles that share an exact key. Such an edge replaces any
+/// scored edge between the same profiles. `edges` must be sorted, and stays sorted.
 pub(crate) fn add_keyed(
     edges: &mut Vec<Edge>,
     config: &Config,
@@ -20,7 +22,8 @@ pub(crate) fn add_keyed(
     for recipe in key_recipes(config) {
         for sharing in profiles[&recipe].profiles_by_value().iter() {
             let Some(&hub) = sharing.first() else { continue };
-            // In a link, those of the hub's own source need a hub in the other.
+            // A job that links two sources pairs no profiles of the same source. So the profiles in
+            // the hub's source are joined to a second hub, in the other source.
             let Some(&far_hub) = sharing.iter().find(|&&other| population.holds(hub, other)) else {
                 continue;
             };

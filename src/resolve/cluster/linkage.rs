@@ -1,14 +1,15 @@
-//! Takes all the edges, and gives the joins of every connected component, each grown on its own.
+//! Splits the profiles into connected components, and grows the clusters of each in parallel.
 //!
-//! No strong edge and no "same" leaves its component, so no component can change another. That is
-//! why they can grow in parallel, and why a store or Spark may cluster some of them alone.
+//! No strong edge and no "same" decision leaves its component, so what happens in one component
+//! cannot change another. That is also why a store or Spark may cluster some components alone.
 
 use foldhash::HashMap;
 use rayon::prelude::*;
 
 use super::Rules;
+use super::component::{Component, Link, Node};
 use super::decided::Decided;
-use super::growth::{Growth, Link, Node};
+use super::growth::Growth;
 use super::union_find::UnionFind;
 use crate::base::ids::{Pair, ProfileId};
 use crate::base::packed::Lists;
@@ -16,6 +17,10 @@ use crate::score::block::Population;
 use crate::score::compare::Memos;
 use crate::score::model::{Edge, Scorer};
 
+/// One parallel task grows the components that start at up to this many profiles.
+const PROFILES_PER_TASK: usize = 2048;
+
+/// Returns the edges that merge two clusters, from all the components.
 pub(super) fn link(
     edges: &[Edge],
     scorer: &Scorer,
@@ -36,14 +41,14 @@ pub(super) fn link(
         decided.entry(labels[a]).or_default().push(((a, b), is_same));
     }
 
-    let grow = |(memos, own): &mut (Memos, Lists<Link>), members: &[ProfileId]| {
+    let grow = |(memos, links): &mut (Memos, Lists<Link>), members: &[ProfileId]| {
         let node =
             |profile: ProfileId| Node::new(members.partition_point(|&member| member < profile));
-        own.clear();
+        links.clear();
         for (left, &member) in Node::each(members) {
             let from_member = &edges[starts[member]..starts[member.index() + 1]];
             let strong = from_member.iter().filter(|edge| rules.is_strong(edge));
-            own.push(strong.map(|edge| Link {
+            links.push(strong.map(|edge| Link {
                 left,
                 right: node(edge.right),
                 weight: edge.weight,
@@ -52,15 +57,18 @@ pub(super) fn link(
         let as_nodes = |&((a, b), is_same): &(Pair, bool)| ((node(a), node(b)), is_same);
         let decided = decided
             .get(&members[0])
-            .map(|all| Decided::new(members.len(), all.iter().map(as_nodes)));
-        Growth::new(members, own, scorer, population, rules, memos).grow(decided)
+            .map(|decisions| Decided::new(members.len(), decisions.iter().map(as_nodes)));
+        let component = Component::new(members, links, scorer, population);
+        Growth::new(&component, decided, rules, memos).grow()
     };
-    let components = ProfileId::par_all(profiles).with_max_len(2048).map(|label| &members[label]);
+    let components =
+        ProfileId::par_all(profiles).with_max_len(PROFILES_PER_TASK).map(|label| &members[label]);
     let start = || (scorer.comparers.memos(), Lists::default());
-    components.filter(|all| all.len() > 1).map_init(start, grow).flatten_iter().collect()
+    components.filter(|members| members.len() > 1).map_init(start, grow).flatten_iter().collect()
 }
 
-/// Where each profile's edges start, given edges in the order of their left profiles.
+/// Returns the position in `edges` at which each profile's edges start, followed by the total
+/// number of edges. `edges` must be sorted by their left profiles.
 fn starts_by_left(edges: &[Edge], profiles: usize) -> Vec<usize> {
     let mut starts = vec![0; profiles + 1];
     edges.iter().for_each(|edge| starts[edge.left.index() + 1] += 1);

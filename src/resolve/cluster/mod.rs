@@ -1,15 +1,24 @@
-//! Takes weighted pairs and constraints, and gives entities and the review queue.
+//! Decides which records are the same entity, from scored pairs and people's decisions.
 //!
-//! Decisions always hold. Short of a decision or an exact key, two clusters whose identifiers
-//! conflict are never joined. The result does not depend on the number of threads.
+//! Clustering works on profiles. A profile stands for all the records that are equal after
+//! cleaning, and an edge is a scored pair of profiles. [`joins`] picks the edges that merge
+//! clusters, [`Entities`] turns those into lists of records, and [`ReviewQueue`] ranks the doubtful
+//! cases for a person to look at.
+//!
+//! Decisions always hold. Two clusters whose identifiers conflict are joined only by a decision or
+//! an exact key. The result does not depend on the number of threads.
 
+mod component;
 mod decided;
 mod entities;
 mod groups;
 mod growth;
+mod join_rules;
 mod keyed;
 mod linkage;
+mod mean;
 mod one_to_one;
+mod partition;
 mod queue;
 mod rules;
 #[cfg(test)]
@@ -18,6 +27,7 @@ mod union_find;
 
 pub(crate) use entities::Entities;
 pub(crate) use groups::Parents;
+pub(crate) use join_rules::{Condition, End, Makeup};
 pub(crate) use keyed::add_keyed;
 pub(crate) use one_to_one::{LOWEST_WEIGHT, reweigh};
 pub(crate) use queue::{Members, QueueEntry, ReviewQueue, open_edges};
@@ -32,10 +42,9 @@ pub(crate) const DECIDED: f32 = f32::INFINITY;
 
 /// The weight of a pair that shares an exact key.
 pub(crate) const KEYED: f32 = f32::MAX;
-/// The probability from which a pair of namesakes joins whatever the rest of its clusters say.
-pub(crate) const SURE: f64 = 0.99;
 
-/// The pairs that join two clusters into one, which make a tree of each cluster.
+/// Clusters the profiles, and returns the edges that merged two clusters. Those edges form a
+/// spanning tree of each cluster. `edges` must be sorted by their left and then their right ends.
 pub(crate) fn joins(
     edges: &[Edge],
     scorer: &Scorer,

@@ -1,5 +1,7 @@
-//! Takes the edges across two sources that have no duplicates of their own, and gives pairs of
-//! records. No record gets two partners, unless decisions say so.
+//! Pairs up the records of two sources when neither source has duplicates within itself.
+//!
+//! No record gets two partners, unless decisions say so. [`reweigh`] first lets rival pairs compete
+//! for each record, and [`assign`] then picks the winners.
 
 use foldhash::HashSet;
 
@@ -7,14 +9,21 @@ use super::{DECIDED, Rules};
 use crate::score::block::Population;
 use crate::score::model::Edge;
 
-/// A weak pair can still be the best that both its records have, so pairs are kept from here.
+/// A one-to-one link keeps all pairs with at least this match weight. The limit is low because a
+/// weak pair can still be the best that both of its records have.
 pub(crate) const LOWEST_WEIGHT: f64 = -16.0;
 
+/// How many rounds of belief propagation `reweigh` runs.
 const ROUNDS: usize = 100;
-/// However well the rest fit, this share of the records is assumed to have no partner.
+/// At least this share of each source's records is assumed to have no partner, however well the
+/// other records pair up.
 const UNPAIRED: f64 = 0.1;
+/// Match weights are capped at this value while rivals compete. With greater odds, a sum over a
+/// record's pairs would lose the weaker pairs to rounding.
+const HIGHEST_WEIGHT: f64 = 30.0;
 
-/// Obeys the decisions, then keeps each record's best edge if that is strong.
+/// Chooses the pairs of a one-to-one link. Pairs that were decided to be the same come first. Then
+/// strong edges are taken from the strongest, as long as both their records are still free.
 pub(super) fn assign(edges: &[Edge], population: &Population, rules: &Rules) -> Vec<Edge> {
     let barred: HashSet<_> = rules.constraints.apart.iter().copied().collect();
     let is_open =
@@ -38,8 +47,9 @@ pub(super) fn assign(edges: &[Edge], population: &Population, rules: &Rules) -> 
     decided.chain(strong).filter(joins).collect()
 }
 
-/// Belief propagation over all one-to-one matchings. An edge loses to strong rivals at either
-/// end, and all edges gain as the records that are left to pair with grow few.
+/// Adjusts each edge's weight for the fact that a record can have only one partner, by belief
+/// propagation over all one-to-one matchings. An edge loses weight to strong rivals at either end.
+/// All edges gain weight when few records are left unpaired, since those have fewer choices.
 pub(crate) fn reweigh(edges: &mut [Edge], population: &Population) {
     let Population::Across(is_right) = population else { return };
     let rights = is_right.iter().filter(|&&is_right| is_right).count() as f64;
@@ -48,9 +58,10 @@ pub(crate) fn reweigh(edges: &mut [Edge], population: &Population) {
         let (a, b) = edge.ends();
         if is_right[a] { [b, a] } else { [a, b] }
     };
-    // Beyond this, sums would lose the weaker rivals to rounding.
-    let odds: Vec<f64> = edges.iter().map(|edge| f64::from(edge.weight).min(30.0).exp2()).collect();
-    // For each edge and end, the chance that the record there is not taken by a rival.
+    let odds: Vec<f64> =
+        edges.iter().map(|edge| f64::from(edge.weight).min(HIGHEST_WEIGHT).exp2()).collect();
+    // `free` holds, for each end of each edge, the chance that no rival edge takes the record
+    // there.
     let mut free = vec![[1.0; 2]; edges.len()];
     let mut gain = 1.0;
     let mut claims = vec![0.0; is_right.len()];

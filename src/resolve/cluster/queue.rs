@@ -1,9 +1,11 @@
-//! Takes the edges that clustering left between clusters or only just followed, and gives the
-//! review queue.
+//! The review queue: the questions that are most worth a person's time, for folders and stores
+//! alike.
 //!
-//! A folder's queue and a store's are both made here. An entry's priority is how many records an
-//! answer is expected to put right. An answer moves whole clusters, so the pair that is shown is
-//! not the closest, which may be two strays, but one whose names are typical of both.
+//! A near miss is a pair of clusters that almost merged, and a doubtful merge is a cluster with a
+//! loosely held part. An entry's priority is how many records an answer is expected to put right.
+//!
+//! An answer moves whole clusters. So the pair that is shown is not the closest, which may be two
+//! stray records, but a pair whose names are typical of both clusters.
 
 use foldhash::{HashMap, HashSet};
 use rayon::prelude::*;
@@ -11,25 +13,38 @@ use rayon::prelude::*;
 use super::UnionFind;
 use crate::base::ids::{Id, Pair, ProfileId, ordered};
 use crate::score::compare::Comparers;
-
 use crate::score::model::{Edge, probability, weight};
 
-/// An edge from this probability is not asked about.
+/// The queue never questions a merge whose edge has at least this probability.
 const BEYOND_DOUBT: f64 = 0.999;
 
-/// What the queue needs to know of any profile.
+/// An edge between two clusters counts for at most this match weight. If clustering did not follow
+/// a stronger edge, the other pairs across the two clusters must have spoken against it.
+const MOST_NEAR_MISS_WEIGHT: f32 = 2.0;
+
+/// A near miss's priority is multiplied by the typicality of its shown pair, raised to this power.
+/// Typicality is the share of the pairs across two clusters that have the shown pair's names.
+const TYPICALITY_POWER: f64 = 0.4;
+
+/// The queue shows the pair for which probability to this power, times typicality, is highest. A
+/// power well below 1 makes typical names count for more than a high probability.
+const PROBABILITY_POWER: f64 = 0.3;
+
+/// What the review queue needs to know about each profile.
 pub(crate) trait Members: Sync {
-    /// How many records it stands for.
+    /// Returns how many records a profile stands for.
     fn copies(&self, profile: ProfileId) -> usize;
 
-    /// A number that only namesakes share.
+    /// Returns a number that two profiles share only if they have the same name.
     fn name(&self, profile: ProfileId) -> u64;
 }
 
 #[derive(Clone, Copy)]
 pub(crate) struct QueueEntry<C> {
-    /// The lower first. They are one for a doubtful merge.
+    /// The two clusters that the question is about, the lower first. For a doubtful merge, the same
+    /// cluster is given twice.
     pub clusters: (C, C),
+    /// The pair of profiles that the reviewer is asked about.
     pub shown: Edge,
     pub priority: f64,
 }
@@ -39,7 +54,8 @@ pub(crate) struct ReviewQueue<C> {
 }
 
 impl<C: Id> ReviewQueue<C> {
-    /// An entry for each two clusters that have [open edges](open_edges).
+    /// Makes an entry for each pair of clusters that has an [open edge](open_edges): an edge that
+    /// is worth a review and that no decision has settled.
     pub fn of_near_misses(
         edges: &[Edge],
         is_worth_review: impl Fn(&Edge) -> bool + Sync,
@@ -51,16 +67,20 @@ impl<C: Id> ReviewQueue<C> {
         let entry = |border: Border<C>| QueueEntry {
             clusters: border.sides,
             shown: border.shown,
-            // A strong edge that clustering did not follow has the rest of its clusters against it.
             priority: border.stake()
-                * tempered(border.shown.weight.min(2.0))
-                * border.typicality.powf(0.4),
+                * tempered(border.shown.weight.min(MOST_NEAR_MISS_WEIGHT))
+                * border.typicality.powf(TYPICALITY_POWER),
         };
-        Self { entries: Border::all(open, cluster_of, members).into_iter().map(entry).collect() }
+        Self {
+            entries: Border::of_edges(open, cluster_of, members).into_iter().map(entry).collect(),
+        }
     }
 
-    /// Cuts each cluster into cores, within which edges are sure or were decided `together`. Each
-    /// core but the largest gets an entry for the edge that holds it to a larger one.
+    /// Makes entries for the loosely held parts of clusters.
+    ///
+    /// Each cluster is cut into cores, which are held together by edges beyond doubt or by
+    /// decisions. Every core that has an edge to a larger core gets one entry, which asks about its
+    /// strongest such tie.
     pub fn of_doubtful_merges(
         edges: &[Edge],
         cluster_of: &[C],
@@ -73,7 +93,7 @@ impl<C: Id> ReviewQueue<C> {
         let core_of = UnionFind::labels(cluster_of.len(), firm.chain(together.iter().copied()));
         let loose = inside.filter(|edge| core_of[edge.left] != core_of[edge.right]);
 
-        let mut holds = Border::all(loose.copied().collect(), &core_of, members);
+        let mut holds = Border::of_edges(loose.copied().collect(), &core_of, members);
         let smaller = |hold: &Border<ProfileId>| {
             if hold.sizes[0] < hold.sizes[1] { hold.sides.0 } else { hold.sides.1 }
         };
@@ -83,7 +103,8 @@ impl<C: Id> ReviewQueue<C> {
         holds.dedup_by_key(|hold| smaller(hold));
         let entry = |hold: Border<ProfileId>| {
             let cluster = cluster_of[hold.shown.left];
-            // Clustering has found the rest of the cluster in favour.
+            // The doubt is halved because clustering found the rest of the cluster in favour of the
+            // merge.
             let doubt = tempered(-hold.shown.weight) / 2.0;
             QueueEntry {
                 clusters: (cluster, cluster),
@@ -94,7 +115,8 @@ impl<C: Id> ReviewQueue<C> {
         Self { entries: holds.into_iter().map(entry).collect() }
     }
 
-    /// `identified` gives one of a cluster's profiles for each different set of identifiers in it.
+    /// Removes the entries whose two clusters have conflicting identifiers. For a cluster,
+    /// `identified` must return one profile for each different set of identifiers in it.
     pub fn drop_conflicting<'a>(
         &mut self,
         identified: impl Fn(C) -> &'a [ProfileId] + Sync,
@@ -115,15 +137,15 @@ impl<C: Id> ReviewQueue<C> {
             .collect();
     }
 
-    /// The most useful first.
+    /// Returns the entries with the highest priority first.
     pub fn ranked(mut self) -> Vec<QueueEntry<C>> {
         self.entries.par_sort_by(|a, b| b.priority.total_cmp(&a.priority));
         self.entries
     }
 }
 
-/// The edges between clusters that are worth a look, unless some of their profiles were decided to
-/// be `apart`.
+/// Returns the edges between different clusters that are worth a review. Two clusters are left out
+/// if a pair of profiles across them is in `apart`, since a person has already answered.
 pub(crate) fn open_edges<C: Id>(
     edges: &[Edge],
     is_worth_review: impl Fn(&Edge) -> bool + Sync,
@@ -139,25 +161,27 @@ pub(crate) fn open_edges<C: Id>(
     edges.par_iter().filter(is_open).copied().collect()
 }
 
-/// A model is surer than it should be, so the queue goes by half of each weight.
+/// Turns a match weight into a cautious probability. Models are surer than they should be, so only
+/// half the weight is counted.
 fn tempered(weight: f32) -> f64 {
     probability(f64::from(weight) / 2.0)
 }
 
-/// The edges between two sets of profiles.
+/// A summary of the edges that run between two sets of profiles, such as two clusters.
 struct Border<S> {
-    /// The lower first.
+    /// The two sets of profiles, the lower first.
     sides: (S, S),
-    /// In records.
+    /// How many records each of the two sides has.
     sizes: [usize; 2],
     shown: Edge,
-    /// The share of the pairs across it that have the names of the one shown.
+    /// The share of the record pairs across the border that have the same two names as `shown`.
     typicality: f64,
 }
 
 impl<S: Id> Border<S> {
-    /// In the order of their sides.
-    fn all(mut edges: Vec<Edge>, side_of: &[S], members: &impl Members) -> Vec<Self> {
+    /// Groups edges by the two sides that they run between, and returns a border for each group,
+    /// sorted by its sides. `side_of` gives the side that each profile is on.
+    fn of_edges(mut edges: Vec<Edge>, side_of: &[S], members: &impl Members) -> Vec<Self> {
         let sides = |edge: &Edge| ordered(side_of[edge.left], side_of[edge.right]);
         let last = edges.iter().map(|edge| sides(edge).1.into_index()).max().unwrap_or(0);
         let mut sizes = vec![None; last + 1];
@@ -179,8 +203,9 @@ impl<S: Id> Border<S> {
         let border = |across: &[Edge]| {
             let judged =
                 across.iter().rev().map(|&edge| (edge, share(edge.left) * share(edge.right)));
-            let merit =
-                |(edge, typicality): &(Edge, f64)| edge.probability().powf(0.3) * typicality;
+            let merit = |(edge, typicality): &(Edge, f64)| {
+                edge.probability().powf(PROBABILITY_POWER) * typicality
+            };
             let (shown, typicality) = judged.max_by(|a, b| merit(a).total_cmp(&merit(b)))?;
             let (a, b) = sides(&shown);
             Some(Self { sides: (a, b), sizes: [size(a), size(b)], shown, typicality })
@@ -189,8 +214,9 @@ impl<S: Id> Border<S> {
         edges.par_chunk_by(|a, b| sides(a) == sides(b)).filter_map(border).collect()
     }
 
-    /// The share of its partners that each record of either side gains or loses with the other,
-    /// summed.
+    /// Returns how much depends on whether the two sides are one entity, in records. Each record
+    /// counts for the share of its fellow records that it would gain or lose. So two single records
+    /// give 2, and a single record beside a cluster of 100 also gives 2.
     fn stake(&self) -> f64 {
         let [a, b] = self.sizes.map(|size| size as f64);
         2.0 * a * b / (a + b - 1.0).max(1.0)

@@ -1,4 +1,7 @@
-//! Takes a config and decisions, and gives what clustering must honour beside the weights.
+//! The settings that clustering obeys: thresholds, the linkage method and people's decisions.
+//!
+//! A config may give each type of record its own thresholds, for example a stricter one for schools
+//! than for firms. [`Rules`] finds each profile's type once, so that testing an edge is quick.
 
 use super::KEYED;
 use crate::base::ids::ProfileId;
@@ -8,8 +11,9 @@ use crate::resolve::labels::Constraints;
 use crate::score::compare::Memos;
 use crate::score::model::{Edge, Scorer, weight};
 
-/// Only the preset `group` gives a pair so high a weight.
-const OF_ONE_GROUP: f32 = 80.0;
+/// An edge with at least this match weight is between two members of a corporate group. Only the
+/// comparison preset `group` gives a pair so high a weight.
+const GROUP_WEIGHT: f32 = 80.0;
 
 #[derive(Clone)]
 pub(crate) struct Rules {
@@ -18,18 +22,20 @@ pub(crate) struct Rules {
     pub(super) method: Linkage,
     pub(super) keep: Keep,
     pub identifiers_separate: bool,
-    /// The weight from which an edge is between members of a group, which it joins whatever their
-    /// other pairs say.
-    pub(super) of_one_group: f32,
-    /// The usual ones, then each type's.
+    /// An edge with at least this weight is between members of a corporate group, and joins their
+    /// clusters whatever the other pairs say. If entities are not groups, no scored edge reaches
+    /// it.
+    pub(super) group_weight: f32,
+    /// The default thresholds, followed by the thresholds of each type in the config.
     bands: Vec<Thresholds>,
-    /// For each profile, a position among those; empty where there are no types.
+    /// For each profile, the position of its thresholds in `bands`. The list is empty if the config
+    /// has no types.
     types: Vec<u32>,
-    /// Whether each profile has an exact key; empty where there are none.
+    /// Whether each profile has an exact key. The list is empty if the config has no exact keys.
     keyed: Vec<bool>,
 }
 
-/// A band, and its two probabilities as weights.
+/// The thresholds for review and for merging, both as probabilities (`band`) and as match weights.
 #[derive(Clone, Copy)]
 struct Thresholds {
     band: Band,
@@ -63,8 +69,11 @@ impl Rules {
             let field = &profiles[&recipe];
             let names = options.types.keys().map(cleaned).collect::<Vec<_>>();
             let type_of = |profile| {
-                let own = field.first(profile).map(|code| &field.values[code]);
-                names.iter().position(|name| name.as_deref() == own).map_or(0, |at| at as u32 + 1)
+                let type_name = field.first(profile).map(|code| &field.values[code]);
+                names
+                    .iter()
+                    .position(|name| name.as_deref() == type_name)
+                    .map_or(0, |at| at as u32 + 1)
             };
             profiles.ids().map(type_of).collect()
         });
@@ -73,17 +82,18 @@ impl Rules {
             constraints,
             method: options.method,
             keep: config.merge.keep,
-            // Each subsidiary has a number of its own.
+            // Identifiers cannot separate corporate groups, whose subsidiaries all have different
+            // numbers.
             identifiers_separate: options.identifiers_separate
                 && config.level() != EntityLevel::Group,
-            of_one_group: if config.level() == EntityLevel::Group { OF_ONE_GROUP } else { KEYED },
+            group_weight: if config.level() == EntityLevel::Group { GROUP_WEIGHT } else { KEYED },
             bands: options.bands().map(Thresholds::of).collect(),
             types,
             keyed,
         }
     }
 
-    /// The same rules with one threshold for all types.
+    /// Returns a copy of the rules in which every type of record merges at the probability `merge`.
     pub fn at_threshold(&self, merge: f64) -> Self {
         Self {
             bands: vec![Thresholds::of(Band { review: merge, merge })],
@@ -92,13 +102,13 @@ impl Rules {
         }
     }
 
-    /// Whether some profile has the type that the config lists at a position.
+    /// Whether any profile is of the type at `position` in the config's list of types.
     pub fn has_type(&self, position: usize) -> bool {
         self.types.contains(&(position as u32 + 1))
     }
 
     #[inline]
-    fn of(&self, profile: ProfileId) -> Thresholds {
+    fn thresholds(&self, profile: ProfileId) -> Thresholds {
         self.bands[self.types.get(profile.index()).map_or(0, |&at| at as usize)]
     }
 
@@ -106,8 +116,9 @@ impl Rules {
         self.keyed.get(profile.index()) == Some(&true)
     }
 
-    /// The probability that a profile's records are one, if that is enough to merge them. Two
-    /// records that say only "John Smith" are equal, and still may be two people.
+    /// Returns the probability that the equal records of one profile are the same entity, or `None`
+    /// if it is too low to merge them. Two records that say only "John Smith" are equal, and still
+    /// may be two people.
     pub fn link_among_copies(
         &self,
         profile: ProfileId,
@@ -118,29 +129,32 @@ impl Rules {
             return Some(1.0);
         }
         Some(scorer.probability(profile, profile, memos))
-            .filter(|&link| link >= self.of(profile).band.merge)
+            .filter(|&link| link >= self.thresholds(profile).band.merge)
     }
 
-    /// A pair of two types merges only if both would, and is reviewed if either would be.
+    /// Returns the thresholds for a pair of profiles. If their types differ, the pair merges only
+    /// if both types would merge it, and is reviewed if either type would review it.
     pub fn band(&self, a: ProfileId, b: ProfileId) -> Band {
-        let a = self.of(a).band;
-        let b = self.of(b).band;
+        let a = self.thresholds(a).band;
+        let b = self.thresholds(b).band;
         Band { review: a.review.min(b.review), merge: a.merge.max(b.merge) }
     }
 
+    /// Whether an edge reaches the threshold for merging.
     #[inline]
     pub fn is_strong(&self, edge: &Edge) -> bool {
         edge.weight >= self.merge_weight(edge)
     }
 
-    /// The threshold for an edge's ends, as a weight.
+    /// Returns the match weight that an edge needs in order to merge its two profiles.
     #[inline]
     pub fn merge_weight(&self, edge: &Edge) -> f32 {
-        self.of(edge.left).merge.max(self.of(edge.right).merge)
+        self.thresholds(edge.left).merge.max(self.thresholds(edge.right).merge)
     }
 
-    /// Whether an edge is worth a person's look, if its ends stay apart.
+    /// Whether an edge is strong enough for a person to review, if its ends are in different
+    /// clusters.
     pub fn is_worth_review(&self, edge: &Edge) -> bool {
-        edge.weight >= self.of(edge.left).review.min(self.of(edge.right).review)
+        edge.weight >= self.thresholds(edge.left).review.min(self.thresholds(edge.right).review)
     }
 }

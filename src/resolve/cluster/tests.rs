@@ -2,7 +2,7 @@ use polars::df;
 use proptest::prelude::*;
 
 use super::*;
-use crate::base::ids::{EntityId, Pair, ProfileId, RecordId};
+use crate::base::ids::{EntityId, Pair, ProfileId, RecordId, ValueId};
 use crate::base::packed::Lists;
 use crate::io::table::Table;
 use crate::prepare::field::Profiles;
@@ -11,7 +11,8 @@ use crate::score::matcher::{Grouping, MatchPlan, Matcher};
 use crate::score::model::{probability, weight};
 use crate::{Config, Input, Job};
 
-/// A pair has the probability 0.97 within a group, and 0.03 across two. Identifiers weigh nothing.
+/// Under this config, two records match with probability 0.97 if their `group` is equal, and 0.03
+/// if not. The identifier `number` adds no weight.
 const CONFIG: &str = "
     model = { prior = 0.5, classes = [] }
     blocking = [{ rule = 'key', columns = ['group'] }]
@@ -21,17 +22,18 @@ const CONFIG: &str = "
     ]
 ";
 
-/// Each record is the profile of its own number.
+/// Test records, prepared so that record `n` is profile `n`.
 struct Records {
     matcher: Matcher,
     profiles: Profiles,
 }
 
 impl Records {
-    /// Each is written as its group's letter, and perhaps a digit for its identifier.
+    /// Makes records from text such as `a1 a b2`. In each word, the letter is the record's `group`,
+    /// and the digit, if there is one, stands for its identifier.
     fn new(records: &str, more_config: &str) -> Self {
         let (groups, numbers): (Vec<&str>, Vec<&str>) =
-            records.split(' ').map(|own| own.split_at(1)).unzip();
+            records.split(' ').map(|record| record.split_at(1)).unzip();
         let numbers =
             Vec::from_iter(numbers.iter().map(|digit| {
                 if digit.is_empty() { String::new() } else { format!("8127{digit}") }
@@ -53,7 +55,8 @@ impl Records {
         Rules::new(self.matcher.config(), &self.profiles, constraints, false)
     }
 
-    /// As `01|2`.
+    /// Clusters the records. The result `01|2` means that records 0 and 1 are together, and 2 is
+    /// alone.
     fn clusters(&self, edges: &[Edge], rules: &Rules) -> String {
         let scorer = self.matcher.scorer(&self.profiles).unwrap();
         let joins = joins(edges, &scorer, &Population::Within(self.profiles.len()), rules);
@@ -68,13 +71,14 @@ impl Records {
     }
 }
 
-fn pairs(all: &[(u32, u32)]) -> Vec<Pair> {
-    all.iter().map(|&(a, b)| (ProfileId(a), ProfileId(b))).collect()
+fn pairs(numbers: &[(u32, u32)]) -> Vec<Pair> {
+    numbers.iter().map(|&(a, b)| (ProfileId(a), ProfileId(b))).collect()
 }
 
-/// Each with its probability.
-fn edges(all: &[(u32, u32, f64)]) -> Vec<Edge> {
-    all.iter()
+/// Makes an edge from each triple of two profile numbers and their match probability.
+fn edges(triples: &[(u32, u32, f64)]) -> Vec<Edge> {
+    triples
+        .iter()
         .map(|&(a, b, chance)| Edge::between(ProfileId(a), ProfileId(b), weight(chance) as f32))
         .collect()
 }
@@ -93,13 +97,39 @@ fn one_false_edge_joins_two_clusters_only_as_connected_components() {
 #[test]
 fn identifiers_part_a_chain_at_its_weaker_edge() {
     let chain = edges(&[(0, 1, 0.96), (1, 2, 0.97)]);
-    for (all, config, expected) in [
+    for (written, config, expected) in [
         ("a1 a a2", "", "0|12"),
         ("a1 a a1", "", "012"),
         ("a1 a a2", "cluster.identifiers_separate = false", "012"),
     ] {
-        let records = Records::new(all, config);
-        assert_eq!(records.clusters(&chain, &records.rules(&[], &[])), expected, "{all}");
+        let records = Records::new(written, config);
+        assert_eq!(records.clusters(&chain, &records.rules(&[], &[])), expected, "{written}");
+    }
+}
+
+#[test]
+fn only_keys_groups_and_sure_namesakes_are_spared_the_mean() {
+    let mut rules = Records::new("a a b", "").rules(&[], &[]);
+    rules.group_weight = 80.0;
+    let end = |name, cluster| End { name: Some(ValueId(name)), cluster };
+    let [orr, brook] = [0, 1].map(|name| end(name, Makeup::ONE_PROFILE));
+    let nameless = End { name: None, ..orr };
+    let mixed = end(0, rules.joined_makeup(10.0, [orr, brook]));
+    let group = end(0, rules.joined_makeup(90.0, [orr, brook]));
+    let [sure, likely] = [0.995, 0.9].map(|chance| weight(chance) as f32);
+    let cases = [
+        (KEYED, [mixed, brook], Condition::Always),
+        (90.0, [group, group], Condition::Always),
+        (likely, [group, brook], Condition::Always),
+        (sure, [group, group], Condition::HighMean),
+        (sure, [mixed, orr], Condition::NoConflict),
+        (likely, [mixed, orr], Condition::HighMean),
+        (sure, [mixed, brook], Condition::HighMean),
+        (sure, [mixed, mixed], Condition::HighMean),
+        (sure, [nameless, nameless], Condition::HighMean),
+    ];
+    for (case, (edge_weight, ends, expected)) in cases.into_iter().enumerate() {
+        assert_eq!(rules.condition_to_join(edge_weight, ends), expected, "case {case}");
     }
 }
 
@@ -117,13 +147,13 @@ fn a_pair_of_two_types_merges_if_both_would_and_is_reviewed_if_either_would() {
     let types = "cluster = { type_column = 'group', types.b = { threshold = 0.9, \
          review_threshold = 0.4 } }";
     let rules = Records::new("a a b b", types).rules(&[], &[]);
-    let all = edges(&[(0, 1, 0.8), (1, 2, 0.8), (2, 3, 0.95), (1, 2, 0.2), (2, 3, 0.2)]);
+    let scored = edges(&[(0, 1, 0.8), (1, 2, 0.8), (2, 3, 0.95), (1, 2, 0.2), (2, 3, 0.2)]);
     assert_eq!(
-        Vec::from_iter(all.iter().map(|edge| rules.is_strong(edge))),
+        Vec::from_iter(scored.iter().map(|edge| rules.is_strong(edge))),
         [true, false, true, false, false]
     );
     assert_eq!(
-        Vec::from_iter(all.iter().map(|edge| rules.is_worth_review(edge))),
+        Vec::from_iter(scored.iter().map(|edge| rules.is_worth_review(edge))),
         [true, true, true, true, false]
     );
 }
@@ -132,7 +162,7 @@ fn a_pair_of_two_types_merges_if_both_would_and_is_reviewed_if_either_would() {
 fn the_queue_has_each_open_pair_of_clusters_once_by_the_records_at_stake() {
     let records = Records::new("a a1 b c d2 e", "");
     let cluster_of = [0, 0, 1, 2, 3, 4].map(EntityId);
-    let all = edges(&[
+    let scored = edges(&[
         (0, 1, 0.97),
         (0, 2, 0.2),
         (0, 3, 0.4),
@@ -144,7 +174,7 @@ fn the_queue_has_each_open_pair_of_clusters_once_by_the_records_at_stake() {
     ]);
     let rules = records.rules(&[], &[]);
     let mut queue = ReviewQueue::of_near_misses(
-        &all,
+        &scored,
         |edge| rules.is_worth_review(edge),
         &cluster_of,
         &Copies([1, 1, 2, 3, 1, 1]),
@@ -177,10 +207,10 @@ impl Members for Copies {
 
 #[test]
 fn each_loosely_held_part_of_a_cluster_is_asked_about_once() {
-    let all =
+    let scored =
         edges(&[(0, 1, 0.9999), (0, 2, 0.6), (1, 2, 0.7), (1, 3, 0.95), (1, 4, 0.6), (4, 5, 0.3)]);
     let queue = ReviewQueue::of_doubtful_merges(
-        &all,
+        &scored,
         &[0_u32, 0, 0, 0, 0, 1],
         &Copies([1; 6]),
         &pairs(&[(1, 4)]),
@@ -203,12 +233,13 @@ fn reweighing_gives_two_rivals_their_exact_shares() {
 
 #[test]
 fn reweighing_favours_a_pair_once_few_others_are_left_to_pair_with() {
-    // Nine of ten on each side are taken, so the last two are all that remains for each other.
+    // Nine of the ten records on each side have sure partners, so the last two have only each
+    // other.
     let population = Population::Across(Vec::from_iter((0..20).map(|profile| profile >= 10)));
     let chance = |left| if left < 9 { 0.999_999 } else { 0.01 };
-    let mut all = edges(&Vec::from_iter((0..10).map(|left| (left, left + 10, chance(left)))));
-    reweigh(&mut all, &population);
-    assert!((f64::from(all[9].weight) - weight(0.01) - 100_f64.log2()).abs() < 1e-3);
+    let mut scored = edges(&Vec::from_iter((0..10).map(|left| (left, left + 10, chance(left)))));
+    reweigh(&mut scored, &population);
+    assert!((f64::from(scored[9].weight) - weight(0.01) - 100_f64.log2()).abs() < 1e-3);
 }
 
 proptest! {

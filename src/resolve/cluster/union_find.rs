@@ -12,19 +12,22 @@ impl<I: Id> UnionFind<I> {
         Self((0..count).map(I::from_index).collect())
     }
 
-    /// For each of `count` members, the lowest that `pairs` connect it with.
+    /// Returns, for each of `count` members, the lowest member that `pairs` connect it with.
     pub fn labels(count: usize, pairs: impl Iterator<Item = (I, I)>) -> Vec<I> {
         let mut sets = Self::new(count);
         pairs.for_each(|(a, b)| sets.join(a, b));
         sets.label_all()
     }
 
+    /// Returns the lowest member of each member's set.
     pub fn label_all(&mut self) -> Vec<I> {
-        // A parent comes before its child, so it has its label already.
+        // Every parent is lower than its child, so by a member's turn its parent points at the
+        // root.
         (0..self.0.len()).for_each(|member| self.0[member] = self.parent(self.0[member]));
         self.0.clone()
     }
 
+    /// Returns the lowest member of the set that `member` is in.
     pub fn find(&mut self, mut member: I) -> I {
         while self.parent(member) != member {
             let grandparent = self.parent(self.parent(member));

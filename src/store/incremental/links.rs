@@ -1,41 +1,81 @@
-//! Takes the new profiles' pairs, and gives their strong edges and the cluster that each clearly
-//! joins.
+//! Scores the pairs that a sync's new profiles are in, and finds the stored cluster, if any, that
+//! each new profile clearly belongs to.
+//!
+//! A large sync adds such a profile to its cluster without reading the cluster's other records.
+//! The rules for joining are those of a whole run, [`Rules::condition_to_join`]. But a whole run
+//! takes the mean probability over the entire cluster, while only the scored pairs are known here.
+//! Blocking proposed those pairs for being alike, so their mean must reach a higher bar.
 
 use foldhash::HashMap;
 
 use crate::Result;
 use crate::base::ids::{ClusterId, Pair, ProfileId, RecordId};
 use crate::base::packed::Lists;
-use crate::resolve::cluster::{self, SURE};
+use crate::resolve::cluster::{self, Condition, End, Makeup, Rules};
 use crate::score::block::Population;
+use crate::score::compare::Comparers;
 use crate::score::model::{Edge, Histogram, weight};
 use crate::store::index::Index;
 use crate::store::index::loaded::LoadedProfiles;
 use crate::store::transaction::Transaction;
 
+/// A new profile clearly belongs to a cluster if its scored pairs with that cluster have at least
+/// this mean probability, and at least the threshold.
+const CLEAR_MEAN: f64 = 0.9;
+
+/// What scoring found out about a sync's new profiles.
 #[derive(Default)]
 pub(crate) struct Links {
-    /// The pairs that would merge, by their scores or by exact keys. A new profile is on the right.
+    /// The pairs that reach the threshold or share an exact key. The right end of each edge is a
+    /// new profile, and the left end may be new or stored.
     pub strong: Vec<Edge>,
-    /// By new profile, the one cluster of the store that it clearly belongs to, if there is one.
+    /// The stored cluster that each new profile clearly belongs to. A profile is left out if it has
+    /// no such cluster, or has strong edges to several clusters.
     pub clear_clusters: HashMap<ProfileId, ClusterId>,
+    /// The distribution of the scores of all the pairs that were compared.
     pub histogram: Histogram,
 }
 
-/// What a new profile's pairs say of one cluster.
+/// What the scored pairs between one new profile and one stored cluster show.
 #[derive(Default)]
 struct Support {
-    has_strong: bool,
-    has_sure_namesake: bool,
-    probabilities: f64,
+    /// The weakest condition under which one of the strong edges would join the profile to the
+    /// cluster. There is none if no edge is strong.
+    condition: Option<Condition>,
+    sum_of_probabilities: f64,
     pairs: f64,
 }
 
-/// The mean probability from which a profile needs no closer look to join a cluster.
-const CLEAR: f64 = 0.9;
+impl Support {
+    /// Counts an edge between a new profile and a member of the cluster.
+    fn add(&mut self, edge: &Edge, rules: &Rules, comparers: &Comparers) {
+        self.sum_of_probabilities += edge.probability();
+        self.pairs += 1.0;
+        if rules.is_strong(edge) {
+            // The rules treat both ends alike, so it does not matter which end is the new profile.
+            let ends = [(edge.left, Makeup::ONE_PROFILE), (edge.right, Makeup::UNKNOWN)].map(
+                |(profile, cluster)| End { name: comparers.organisation_name(profile), cluster },
+            );
+            let condition = rules.condition_to_join(edge.weight, ends);
+            self.condition = Some(self.condition.map_or(condition, |known| known.min(condition)));
+        }
+    }
+
+    /// Whether the profile clearly belongs to the cluster, leaving identifiers aside. Those are
+    /// checked record by record in [`reclustering`](super::reclustering).
+    fn is_clear(&self, threshold: f64) -> bool {
+        self.condition.is_some_and(|condition| match condition {
+            Condition::Always | Condition::NoConflict => true,
+            Condition::HighMean => {
+                self.sum_of_probabilities >= CLEAR_MEAN.max(threshold) * self.pairs
+            }
+        })
+    }
+}
 
 impl Links {
-    /// The profiles from `first_new` on are new. The edges that may matter are added to the index.
+    /// Scores the candidate `pairs`, and adds to the index those that are likely enough to be kept.
+    /// Profiles whose id is `first_new` or higher are new in this sync.
     pub fn score(
         tx: &mut Transaction,
         index: &mut Index,
@@ -73,37 +113,38 @@ impl Links {
         );
 
         let mut supports = HashMap::<(ProfileId, ClusterId), Support>::default();
-        let sure = weight(SURE) as f32;
-        for (edge, stored) in scored
-            .into_iter()
-            .map(|edge| (edge, loaded.stored_edge(&edge)))
-            .filter(|(_, stored)| stored.right >= first_new)
-        {
-            let is_strong = rules.is_strong(&edge);
-            links.strong.extend(is_strong.then_some(stored));
+        for edge in scored {
+            let stored = loaded.stored_edge(&edge);
+            if stored.right < first_new {
+                continue;
+            }
+            links.strong.extend(rules.is_strong(&edge).then_some(stored));
             if stored.left < first_new {
                 let cluster_id = index.placement_before(members[stored.left][0]).cluster_id;
                 let support = supports.entry((stored.right, cluster_id)).or_default();
-                let [a, b] =
-                    [edge.left, edge.right].map(|local| scorer.comparers.organisation_name(local));
-                support.has_strong |= is_strong;
-                support.probabilities += edge.probability();
-                support.pairs += 1.0;
-                support.has_sure_namesake |= edge.weight >= sure && a.is_some() && a == b;
+                support.add(&edge, &rules, &scorer.comparers);
             }
         }
-        let mut strong_clusters = HashMap::<ProfileId, u32>::default();
-        for (&(profile, cluster_id), support) in
-            supports.iter().filter(|(_, support)| support.has_strong)
-        {
-            *strong_clusters.entry(profile).or_default() += 1;
-            if support.has_sure_namesake
-                || support.probabilities >= CLEAR.max(config.cluster.threshold) * support.pairs
-            {
-                links.clear_clusters.insert(profile, cluster_id);
-            }
-        }
-        links.clear_clusters.retain(|profile, _| strong_clusters[profile] == 1);
+        links.clear_clusters = clear_clusters(&supports, config.cluster.threshold);
         Ok(links)
     }
+}
+
+/// Returns the cluster that each new profile clearly belongs to. A profile with strong edges to two
+/// clusters has none, since it may unite them.
+fn clear_clusters(
+    supports: &HashMap<(ProfileId, ClusterId), Support>,
+    threshold: f64,
+) -> HashMap<ProfileId, ClusterId> {
+    let strong = supports.iter().filter(|(_, support)| support.condition.is_some());
+    let mut cluster_counts = HashMap::<ProfileId, u32>::default();
+    for (&(profile, _), _) in strong.clone() {
+        *cluster_counts.entry(profile).or_default() += 1;
+    }
+    strong
+        .filter(|((profile, _), support)| {
+            cluster_counts[profile] == 1 && support.is_clear(threshold)
+        })
+        .map(|(&profile_and_cluster, _)| profile_and_cluster)
+        .collect()
 }
