@@ -1,8 +1,9 @@
-//! Takes decisions in the order in which they were made, and gives constraints that can all hold at
-//! once.
+//! Resolves people's decisions, which may contradict each other, into constraints that can all
+//! hold.
 //!
-//! Every "different" is entered before any "same", and a "same" is taken only if no "different"
-//! lies between its two groups. So no chain of "same" ever contradicts one.
+//! Suppose that A = B, B = C and A ≠ C were all decided. Every "different" is entered first. Each
+//! "same" is then taken in turn, unless it would connect a pair that is different. So A = B holds,
+//! and the later B = C is overruled and reported.
 
 use foldhash::HashMap;
 use indexmap::IndexMap;
@@ -13,7 +14,8 @@ use crate::Result;
 use crate::base::ids::{Id, ProfileId, RecordId, RecordPair, ordered};
 use crate::io::table::{RecordName, Table};
 
-/// Pairs of profiles, or of other nodes, that must be in one cluster, and pairs that must not.
+/// The pairs that must end up in one cluster, and the pairs that must not. The members of a pair
+/// are usually profiles, but may be any kind of id.
 #[derive(Debug, Clone, Default, PartialEq, Hash, Serialize, Deserialize)]
 pub(crate) struct Constraints<N = ProfileId> {
     pub together: Vec<(N, N)>,
@@ -21,7 +23,7 @@ pub(crate) struct Constraints<N = ProfileId> {
 }
 
 impl<N: Id> Constraints<N> {
-    /// Each pair, and whether it must be together.
+    /// Returns each pair with `true` if it must be together, and `false` if it must be apart.
     pub fn iter(&self) -> impl Iterator<Item = ((N, N), bool)> {
         self.together
             .iter()
@@ -30,29 +32,35 @@ impl<N: Id> Constraints<N> {
     }
 }
 
-/// Of two decisions on one pair, the later holds. Where a chain of "same" would join a pair that is
-/// "different", the chain's latest link gives way, since a missed merge does less harm.
+/// The constraints that a list of decisions amounts to, with the contradictions that were found.
+///
+/// Of two decisions on one pair, the later holds. If a chain of "same" would join a pair that is
+/// "different", the chain's latest link gives way, since a missed merge does less harm than a false
+/// one.
 #[derive(Default)]
 pub(crate) struct Resolution<N> {
     pub constraints: Constraints<N>,
-    /// By pair of nodes that was decided both ways, the last change of mind.
+    /// For each pair that was decided both ways, the last decision that reversed an earlier one.
     reversed: IndexMap<(N, N), Label>,
-    /// Pairs of rows whose decision gave way, each with the "different" that it gave way to.
+    /// Each pair of rows whose "same" was overruled, with the "different" pair that overruled it.
     overruled: Vec<(RecordPair, RecordPair)>,
-    /// By node, the node whose group it is in. A node that is not listed is in its own.
+    /// The leader of each node's group, where a group is the nodes that "same" decisions connect. A
+    /// node that is not listed is a leader itself.
     leaders: HashMap<N, N>,
+    /// Each group of nodes that were decided to be the same, under its leader.
     groups: HashMap<N, Group<N>>,
 }
 
 #[derive(Default)]
 struct Group<N> {
     followers: Vec<N>,
-    /// The nodes that it may not join, each with the rows that were decided to be different.
+    /// The nodes that this group may not join, each with the two rows whose "different" forbids it.
     barred: Vec<(N, RecordPair)>,
 }
 
 impl<N: Id> Resolution<N> {
-    /// `node` says which rows count as one, such as those of a profile.
+    /// Resolves decisions, which must be in the order in which they were made. `node` maps each row
+    /// to the unit that is clustered, such as the row's profile.
     pub fn of(decisions: &[Label], node: impl Fn(RecordId) -> N) -> Self {
         let mut resolution = Self::default();
         let mut latest = IndexMap::<(N, N), (Label, usize)>::new();
@@ -88,11 +96,13 @@ impl<N: Id> Resolution<N> {
         self.leader(a) == self.leader(b) || self.bar_between(a, b).is_some()
     }
 
+    /// Returns a warning for each decision that was reversed or overruled.
     pub fn contradictions(&self, table: &Table) -> Result<Vec<String>> {
         self.contradictions_among(|rows| table.record_names(rows))
     }
 
-    /// The same, given a way to name rows.
+    /// Returns a warning for each decision that was reversed or overruled, using `names` to look up
+    /// the source and id of the rows.
     pub fn contradictions_among(
         &self,
         mut names: impl FnMut(&[RecordId]) -> Result<Vec<RecordName>>,
@@ -123,6 +133,7 @@ impl<N: Id> Resolution<N> {
         self.leaders.get(&node).copied().unwrap_or(node)
     }
 
+    /// Returns the rows of a "different" decision that stands between the groups of two nodes.
     fn bar_between(&self, a: N, b: N) -> Option<RecordPair> {
         let barred = &self.groups.get(&self.leader(a))?.barred;
         barred

@@ -11,7 +11,8 @@ use crate::io::table::write::{Staging, csv_line, unguarded};
 use crate::io::table::{Input, ROW_HASH_COLUMNS};
 use crate::{Error, Result};
 
-/// The last two are there only if some ids are row numbers.
+/// The columns of a decisions file. The last two hold hashes of the rows' values, and are written
+/// only if some records have row numbers for ids.
 const HEADER: [&str; 9] = [
     "source_l",
     "id_l",
@@ -23,7 +24,9 @@ const HEADER: [&str; 9] = [
     ROW_HASH_COLUMNS[0],
     ROW_HASH_COLUMNS[1],
 ];
+/// How many columns a decisions file has when it needs no row hashes.
 const USUAL_WIDTH: usize = 7;
+/// The position of the `label` column in `HEADER`.
 const LABEL: usize = 4;
 
 type Line = Vec<String>;
@@ -31,10 +34,11 @@ type Line = Vec<String>;
 #[derive(Debug)]
 pub(crate) struct DecisionsFile {
     path: PathBuf,
-    /// Whether a run finds it without being told.
+    /// Whether this is the output folder's `decisions.csv`, which a run finds without
+    /// `--decisions`.
     is_usual: bool,
-    /// Whether a store reads it. A store keeps what it has read, so it must be told of a
-    /// withdrawal.
+    /// Whether a store reads this file. A store remembers the decisions that it has read, so a
+    /// withdrawn decision must be marked in the file and not just deleted.
     is_for_store: bool,
 }
 
@@ -55,7 +59,8 @@ impl DecisionsFile {
         !self.path.exists() || self.path.metadata().is_ok_and(|file| file.len() == 0)
     }
 
-    /// Those after the header. Any file of labels can be read, but only one of this layout changed.
+    /// Reads the cells of the lines after the header. Fails unless the file has the columns of
+    /// `HEADER`: a file of labels in another layout can be read, but cannot be rewritten.
     fn lines(&self) -> Result<Vec<Line>> {
         if self.is_empty() {
             return Ok(Vec::new());
@@ -79,11 +84,13 @@ impl DecisionsFile {
                     "move it and --import it, or save it as UTF-8 with the header {header}"
                 ))
         })?;
-        // The reader that numbers decisions passes over these too.
+        // Blank lines are dropped, as `read_decisions` drops them, so that a decision's `place` is
+        // its position in `lines`.
         lines.retain(|line| line.iter().any(|cell| !cell.trim().is_empty()));
         Ok(lines)
     }
 
+    /// Returns the file's contents after the change that `plan` makes, or `None` if it makes none.
     fn amended(&self, records: &Records, plan: Plan) -> Result<Option<Vec<u8>>> {
         let mut lines = Vec::from_iter(self.lines()?.into_iter().map(|line| (None, line)));
         let standing = self.read(records)?.0;
@@ -102,8 +109,8 @@ impl DecisionsFile {
         }
         lines.retain(|(_, line)| !line.is_empty());
         for decision in &added {
-            // One that an undo brings back must not overrule what was decided after it. Without a
-            // date, only its old place says what that was.
+            // A decision that an undo brings back must not overrule later decisions, so it is
+            // inserted by its date. If it has no date, it goes back to its old position.
             let at = match decision.time {
                 None => decision.place.min(lines.len()),
                 time => lines.iter().rposition(|line| line.0 <= time).map_or(0, |at| at + 1),
@@ -137,7 +144,7 @@ fn line_of(Decision { label, reviewer, time, .. }: &Decision, records: &Records)
     line.extend(
         rows.iter()
             .filter_map(|row| hashes.get(row.index()))
-            .map(|hash| hash.map(|own| own.to_string()).unwrap_or_default()),
+            .map(|hash| hash.map(|hash| hash.to_string()).unwrap_or_default()),
     );
     Ok(line)
 }

@@ -1,10 +1,14 @@
-//! Takes a column or a file of labels, and gives labelled pairs. A label that is not understood is
-//! an error that names its row.
+//! Reads labelled pairs from a file, or from a column of the input that names each record's entity.
+//!
+//! A file of labels has the columns `id_l`, `id_r` and `label`. It may also have `source_l`,
+//! `source_r`, `reviewer` and `decided_at`. A label that is not understood is an error that names
+//! its row.
 
 use std::path::Path;
 
 use super::order::{self, Dates};
-use crate::base::ids::{Pair, RecordId, RecordPair, ordered};
+use super::{Decision, Label};
+use crate::base::ids::{Pair, RecordId, ordered};
 use crate::config::Training;
 use crate::io::table::write::unguarded;
 use crate::io::table::{Directory, Input, Plain, ROW_HASH_COLUMNS, RowHash, Table};
@@ -12,40 +16,17 @@ use crate::prepare::field::Profiles;
 use crate::prepare::field::clean::placeholder::is_placeholder;
 use crate::{Error, ErrorKind, Result};
 
-/// A record is paired with at most this many others of its label, so that no label dominates.
+/// Each record is paired with at most this many later records that have the same value in the label
+/// column. Without a limit, the pairs of one huge entity would dominate training.
 const MOST_PARTNERS: usize = 20;
 
-#[derive(Debug, Clone, Copy, PartialEq)]
-pub(crate) struct Label {
-    pub rows: RecordPair,
-    pub is_same: bool,
-}
-
-impl Label {
-    pub fn word(self) -> &'static str {
-        if self.is_same { "same" } else { "different" }
-    }
-
-    /// Its rows, the lower first.
-    pub fn pair(self) -> RecordPair {
-        ordered(self.rows.0, self.rows.1)
-    }
-}
-
-/// A label, with who gave it and when, if its file says.
-#[derive(Debug, Clone, PartialEq)]
-pub(crate) struct Decision {
-    pub label: Label,
-    pub reviewer: Option<String>,
-    pub time: Option<i64>,
-    /// Its row in a file or its number in a store, once it is kept.
-    pub place: usize,
-}
-
-/// The label of a line that was taken back after a store may have read it.
+/// This word replaces the label of a decision that is taken back. Deleting the line would not do,
+/// because a store may already have read the decision and must learn that it is withdrawn.
 pub(super) const WITHDRAWN: &str = "withdrawn";
 
-/// As pairs of different profiles, since training never sees a profile beside itself.
+/// Returns the pairs that the training labels say are matches, from the label column and the labels
+/// file. Pairs within one profile are left out, since training never compares a profile with
+/// itself.
 pub(crate) fn known_matches(
     table: &Table,
     profiles: &Profiles,
@@ -81,15 +62,16 @@ pub(crate) fn known_matches(
     Ok(pairs)
 }
 
-/// Reads `id_l`, `id_r`, `label` and, if there, `source_l` and `source_r`. A row without a label
-/// is passed over.
+/// Reads the labelled pairs in a file. A row with an empty label is skipped, and a row that names
+/// an unknown record is an error.
 pub(crate) fn read_labels(path: &Path, directory: &Directory) -> Result<Vec<Label>> {
     let labels =
         read(&Input::path(path), directory)?.into_iter().map(|decision| Ok(decision?.label));
     labels.collect::<Result<_>>().map_err(|error| error.in_file(path))
 }
 
-/// The same, but records come and go, so a decision on an unknown one is only warned of.
+/// Reads the decisions in a file, oldest first. Records come and go between runs, so decisions on
+/// unknown records are left out, with a warning in place of an error.
 pub(crate) fn read_decisions(
     input: &Input,
     directory: &Directory,
@@ -119,15 +101,17 @@ pub(crate) fn read_decisions(
     Ok((known, warning))
 }
 
-/// A warning for decisions that go by row numbers alone: they have no hashes, or those of other
-/// columns.
+/// Returns a warning if some decisions identify their records by row number alone, which goes wrong
+/// when rows move. A decision is safe if it also has a hash of its row's values, made from the same
+/// columns as the table has.
 pub(crate) fn unanchored(input: &Input, table: &Table) -> Option<String> {
-    let own = Vec::from_iter(table.row_hashes().ok()?.iter().flatten().copied());
-    let file = own.first().and_then(|_| input.read_plain().ok())?;
+    let table_hashes = Vec::from_iter(table.row_hashes().ok()?.iter().flatten().copied());
+    let file = table_hashes.first().and_then(|_| input.read_plain().ok())?;
     let hashes = ROW_HASH_COLUMNS.map(|column| file.texts(column).ok());
     let is_anchored = |row| {
         let mut given = hashes.iter().flatten().filter_map(|cells| RowHash::parse(cells.get(row)?));
-        given.any(|hash| [own[0], own[own.len() - 1]].iter().any(|own| own.is_comparable(hash)))
+        let first_and_last = [table_hashes[0], table_hashes[table_hashes.len() - 1]];
+        given.any(|hash| first_and_last.iter().any(|known| known.is_comparable(hash)))
     };
     (!(0..file.texts("id_l").ok()?.len()).all(is_anchored)).then(|| format!(
         "{}: these decisions go by row numbers, so they are wrong if rows have moved; name a column of ids with --id",
@@ -142,18 +126,20 @@ fn read(input: &Input, directory: &Directory) -> Result<Vec<Result<Decision>>> {
         .map_err(|error| error.at(input.describe()))
 }
 
-/// The decisions that a file takes back. Their labels mean nothing.
+/// Reads the lines of a file that are marked as withdrawn. Only their pairs, reviewers and times
+/// are meaningful: `is_same` is always false.
 pub(crate) fn read_withdrawals(input: &Input, directory: &Directory) -> Result<Vec<Decision>> {
     let lines = input.read_plain().and_then(|file| lines_in(&file, directory, true));
     Ok(lines.map_err(|error| error.at(input.describe()))?.into_iter().flatten().collect())
 }
 
-/// The labelled rows in the [order] in which they were decided. Before them comes, for each row
-/// whose records were not found, the reason why.
+/// Returns the decisions in a file, in the [order] in which they were made. The list starts with an
+/// error for each row whose records were not found.
 pub(crate) fn labels_in(file: &Plain, directory: &Directory) -> Result<Vec<Result<Decision>>> {
     lines_in(file, directory, false)
 }
 
+/// Reads either the withdrawn lines of a file or, if `are_withdrawn` is false, its labelled lines.
 fn lines_in(
     file: &Plain,
     directory: &Directory,

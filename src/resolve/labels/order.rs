@@ -1,10 +1,10 @@
 //! Says which of two decisions is the later, and so holds. Folders, stores, matches and audits all
-//! go by this one rule, so a file of decisions means the same to each.
+//! use this one rule, so a file of decisions means the same to each of them.
 //!
-//! Decisions go by their dates, and by their lines where the dates are equal. A line without a date
-//! comes straight after the latest of the lines above it.
+//! Decisions are ordered by their dates, and by their lines where the dates are equal. A line
+//! without a date comes straight after the latest-dated line above it.
 
-use super::Decision;
+use super::{Decision, Label};
 use crate::base::clock;
 use crate::config::DateOrder;
 use crate::io::table::Texts;
@@ -22,8 +22,9 @@ pub(super) fn sort(decisions: Vec<Decision>) -> Vec<Decision> {
     timed.into_iter().map(|(_, decision)| decision).collect()
 }
 
-/// A time for each of some sorted decisions, for a store, which orders them by their times alone.
-/// One without a date gets the time `now`, unless that would move it past its neighbours.
+/// Returns a time for each decision in a sorted list, so that a store, which orders decisions by
+/// time alone, keeps their order. An undated decision gets the time `now`, unless that would move
+/// it past the decision before or after it.
 pub(crate) fn times_of(decisions: &[Decision], now: i64) -> Vec<i64> {
     let mut times = Vec::with_capacity(decisions.len());
     for stretch in decisions.split_inclusive(|decision| decision.time.is_some()) {
@@ -35,16 +36,18 @@ pub(crate) fn times_of(decisions: &[Decision], now: i64) -> Vec<i64> {
     times
 }
 
-/// The time at which a new decision on a pair is to be saved. That is `now`, unless the decision
-/// that it overrules is dated later, as one from a clock that runs ahead may be.
-pub(crate) fn time_to_overrule(decisions: &[Decision], label: super::Label, now: i64) -> i64 {
+/// Returns the time with which to save a new decision so that it overrules earlier ones on its
+/// pair. That is normally `now`. It is later if an earlier decision is dated in the future, as can
+/// happen when a colleague's clock runs ahead.
+pub(crate) fn time_to_overrule(decisions: &[Decision], label: Label, now: i64) -> i64 {
     let holding = decisions.iter().rposition(|decision| decision.label.pair() == label.pair());
     let earlier = &decisions[..holding.map_or(0, |at| at + 1)];
     earlier.iter().filter_map(|decision| decision.time).fold(now, i64::max)
 }
 
-/// Reads a column of `decided_at`. A spreadsheet that saves the file writes the dates its own way,
-/// so those are read too, if the column shows whether the day or the month comes first.
+/// The `decided_at` column of a decisions file. A spreadsheet that saves the file rewrites the
+/// dates in its local style, such as `14.03.2026`. Such dates are accepted too, if the column shows
+/// whether the day or the month comes first.
 pub(super) struct Dates {
     cells: Texts,
     order: Option<DateOrder>,
@@ -56,7 +59,7 @@ impl Dates {
         Self { cells, order }
     }
 
-    /// Nothing for an empty cell.
+    /// Returns the time in a row, in seconds since 1970, or `None` if the cell is empty.
     pub fn at(&self, row: usize) -> Result<Option<i64>> {
         let Some(cell) = self.cells.get(row).map(str::trim).filter(|cell| !cell.is_empty()) else {
             return Ok(None);
@@ -82,7 +85,8 @@ fn parse_local(text: &str, order: DateOrder) -> Option<i64> {
         Some(colon) => text.split_at(text[..colon].rfind(' ')?),
         None => (text, "0:00"),
     };
-    // The cleaner passes over what follows a date, which would lose a time that is written `10.30`.
+    // `date::clean` ignores whatever follows a date, so it would silently drop the time in
+    // `14.03.2026 10.30`. Text with more than three parts is therefore refused.
     let numbers = day.split(|c: char| !c.is_ascii_digit()).filter(|part| !part.is_empty()).count();
     let has_month_name = day.contains(char::is_alphabetic);
     let digits = date::clean(day, order).filter(|_| numbers + usize::from(has_month_name) <= 3)?;

@@ -1,4 +1,5 @@
-//! What a review needs of the place where its decisions are kept. Several reviews may share one.
+//! The interface between a review and the place where its decisions are kept, which is a CSV file
+//! or a store. Several reviews may write to one place at the same time.
 
 use std::fmt;
 
@@ -6,36 +7,38 @@ use super::Decision;
 use crate::Result;
 use crate::io::table::{Directory, Table};
 
-/// The records that decisions are on.
+/// The table of records that decisions refer to, with a directory for finding a row by its id.
 pub(crate) struct Records<'a> {
     pub table: &'a Table,
     pub directory: Directory,
 }
 
+/// A change to the saved decisions.
 #[derive(Default)]
 pub(crate) struct Amendment {
     pub added: Vec<Decision>,
-    /// As they were read.
+    /// The saved decisions to take back. They must be as `read` returned them, since each is found
+    /// by its `place`.
     pub withdrawn: Vec<Decision>,
 }
 
-/// Takes the decisions as they stand, in order.
+/// A function that is given the saved decisions, oldest first, and returns the change to make.
 pub(crate) type Plan<'a> = &'a mut dyn FnMut(Vec<Decision>) -> Result<Amendment>;
 
-/// It displays as its place.
+/// A place where decisions are saved. Its `Display` form names the place for messages to the user.
 pub(crate) trait DecisionStorage: fmt::Debug + fmt::Display + Send + Sync {
-    /// The decisions in order, and a warning if some are on unknown records.
+    /// Returns the saved decisions, oldest first, and a warning if some refer to unknown records.
     fn read(&self, records: &Records) -> Result<(Vec<Decision>, Option<String>)>;
 
-    /// Fails if decisions could not be added.
+    /// Fails if decisions could not be saved here, so that a review can stop before work is lost.
     fn check(&self) -> Result<()> {
         Ok(())
     }
 
-    /// Nobody else can write between the plan's reading and its amendment, which is on the disk
-    /// when this returns.
+    /// Reads the decisions, passes them to `plan`, and saves the change that it returns. Nobody
+    /// else can write in between, and the change is on disk when this method returns.
     fn amend(&self, records: &Records, plan: Plan) -> Result<()>;
 
-    /// How to have the decisions obeyed.
+    /// Returns a sentence that tells the user what to run so that the decisions take effect.
     fn next_step(&self) -> String;
 }

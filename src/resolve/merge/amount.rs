@@ -1,7 +1,7 @@
-//! Takes a written amount, and gives its exact value.
+//! Parses amounts of money such as `$1,234.50` or `(1 234,50 €)` into exact decimal numbers.
 //!
-//! This is stricter than the cleaner of numbers, which may guess because it only gives evidence.
-//! Here `12k` or `1,234` taken for something else would be a wrong total.
+//! This parser is stricter than the one that cleans numbers for matching. That one may guess,
+//! because its result is only evidence. Here, misreading `12k` or `1,234` would give a wrong total.
 
 use std::fmt;
 
@@ -9,17 +9,22 @@ use crate::config::DecimalMark;
 
 const CURRENCY_SIGNS: &str = "$€£¥₩₹₽₴₺₪฿₫₱₦￥円元원";
 
-/// An amount as it was written, which may not show its decimal mark.
+/// An amount with this many decimal places or more is refused. No float needs so many, and a text
+/// such as `1e-999999` would otherwise be spelt out in full.
+const TOO_MANY_DECIMALS: i32 = 400;
+
+/// An amount as it was written. Its value may still be unclear: `1,234` is over a thousand if the
+/// comma separates thousands, and about one if the comma is the decimal mark.
 pub(super) struct Written<'a> {
-    /// Digits, with whatever stands between them.
+    /// The digits, with any points, commas or spaces between them.
     digits: &'a str,
     exponent: i32,
     is_negative: bool,
-    /// Empty if it names none.
+    /// The currency's sign or code, or an empty string if the text names no currency.
     pub currency: &'a str,
 }
 
-/// So many `units` of ten to the power of minus `scale`.
+/// An exact decimal number, equal to `units / 10^scale`. So 12.50 has 1250 units and a scale of 2.
 #[derive(Debug, Clone, Copy, Default)]
 pub(super) struct Amount {
     units: i128,
@@ -27,7 +32,8 @@ pub(super) struct Amount {
 }
 
 impl<'a> Written<'a> {
-    /// Reads `-1234.5`, `1.5E+07`, `$1,234.50`, `(1 234,50 €)` and `12.50- CHF`.
+    /// Parses text such as `-1234.5`, `1.5E+07`, `$1,234.50`, `(1 234,50 €)` or `12.50- CHF`.
+    /// Returns `None` if the text is not an amount.
     pub fn read(text: &'a str) -> Option<Self> {
         let first = text.find(|c: char| c.is_ascii_digit())?;
         let bare = text[..first].strip_suffix(['.', ',']);
@@ -47,13 +53,15 @@ impl<'a> Written<'a> {
             [currency, ""] | ["", currency] => currency,
             _ => return None,
         };
-        // `12,-` is twelve in German ledgers, and leaves a comma here.
+        // In German ledgers `12,-` means twelve, not minus twelve. It is refused here, because the
+        // comma that is left over is no currency.
         let is_sound = signs <= 1 && is_bracketed == tail.contains(')') && is_currency(currency);
         let written = Self { digits, exponent, is_negative: signs == 1, currency };
         (is_sound && written.readings().iter().any(Option::is_some)).then_some(written)
     }
 
-    /// The one mark under which it is an amount at all.
+    /// Returns the decimal mark, if the text can be read with only one of the two. `1,5` proves a
+    /// decimal comma, but `1,234` and `15` prove nothing.
     pub fn proven_mark(&self) -> Option<DecimalMark> {
         match self.readings() {
             [Some(_), None] => Some(DecimalMark::Point),
@@ -62,7 +70,7 @@ impl<'a> Written<'a> {
         }
     }
 
-    /// The last point or comma among its digits, whatever it stands for.
+    /// Returns the last point or comma among the digits, whether it marks decimals or thousands.
     pub fn mark(&self) -> Option<DecimalMark> {
         self.digits.bytes().rev().find_map(|byte| match byte {
             b'.' => Some(DecimalMark::Point),
@@ -71,7 +79,8 @@ impl<'a> Written<'a> {
         })
     }
 
-    /// None if its value depends on the mark, and that is not known.
+    /// Returns the value, using the column's decimal `mark` if the text can be read in two ways.
+    /// Returns `None` if the mark is needed and not known.
     pub fn amount(&self, mark: Option<DecimalMark>) -> Option<Amount> {
         match (self.readings(), mark) {
             ([only, None] | [None, only], _) => only,
@@ -81,7 +90,8 @@ impl<'a> Written<'a> {
         }
     }
 
-    /// With a decimal point, and with a decimal comma.
+    /// Returns the value as read with a decimal point, and as read with a decimal comma. A reading
+    /// is `None` if the digits do not fit it.
     fn readings(&self) -> [Option<Amount>; 2] {
         [self.reading('.', ','), self.reading(',', '.')]
     }
@@ -96,7 +106,9 @@ impl<'a> Written<'a> {
         for digit in groups.chain([fraction]).flat_map(str::chars) {
             units = units.checked_mul(10)?.checked_add(digit.to_digit(10)?.into())?;
         }
-        let scale = (fraction.len() as i32).checked_sub(self.exponent).filter(|own| *own < 400)?;
+        let scale = (fraction.len() as i32)
+            .checked_sub(self.exponent)
+            .filter(|&scale| scale < TOO_MANY_DECIMALS)?;
         let units = units.checked_mul(10_i128.checked_pow(scale.min(0).unsigned_abs())?)?;
         Some(Amount {
             units: if self.is_negative { -units } else { units },
@@ -105,7 +117,8 @@ impl<'a> Written<'a> {
     }
 }
 
-/// `1 234 567`, or `12 34 567` as in India.
+/// Whether groups of digits are laid out as thousands, as in `1 234 567` or the Indian `12 34 567`.
+/// A single group always passes.
 fn are_thousands<'a>(mut groups: impl DoubleEndedIterator<Item = &'a str>) -> bool {
     let first = groups.next().unwrap_or_default();
     groups.next_back().is_none_or(|last| {
@@ -116,7 +129,8 @@ fn are_thousands<'a>(mut groups: impl DoubleEndedIterator<Item = &'a str>) -> bo
     })
 }
 
-/// Nothing, a sign with any capitals before it, a code such as `EUR`, or a usual abbreviation.
+/// Whether the text beside a number is empty or names a currency. A currency is a sign (`$`,
+/// `US$`), a code of three capitals (`EUR`), or a usual abbreviation (`kr`).
 fn is_currency(word: &str) -> bool {
     let after_capitals = word.trim_start_matches(|c: char| c.is_ascii_uppercase());
     let is_multiple = ["MIO", "MLN", "MIL", "MRD", "BLN"].contains(&word);
@@ -128,14 +142,14 @@ fn is_currency(word: &str) -> bool {
 }
 
 impl Amount {
-    /// None where the sum has over 38 digits.
+    /// Adds two amounts exactly. Returns `None` if the sum has more than about 38 digits.
     pub fn plus(self, other: Self) -> Option<Self> {
         let scale = self.scale.max(other.scale);
-        let scaled = |own: Self| own.units.checked_mul(10_i128.checked_pow(scale - own.scale)?);
+        let scaled = |term: Self| term.units.checked_mul(10_i128.checked_pow(scale - term.scale)?);
         Some(Self { units: scaled(self)?.checked_add(scaled(other)?)?, scale })
     }
 
-    /// How many digits follow the decimal mark.
+    /// Returns how many digits follow the decimal mark.
     pub fn decimals(self) -> u32 {
         self.scale
     }

@@ -1,8 +1,10 @@
-//! Tells a column of amounts from one of other numbers, such as years, codes and coordinates.
+//! Tells a column of amounts, which should be summed, from a column of other numbers, such as
+//! years, codes and coordinates.
 //!
-//! The values decide, because a ledger's headers are often periods such as `Q1 2026`. A header
-//! only settles what plain whole numbers leave open. In doubt a column counts as amounts, since a
-//! needless sum costs less than a lost one.
+//! The values matter most, because a ledger's headers are often just periods such as `Q1 2026`. In
+//! doubt a column counts as amounts, since a needless sum does less harm than a lost one.
+
+use std::ops::RangeInclusive;
 
 use foldhash::HashSet;
 use polars::prelude::Column;
@@ -13,30 +15,43 @@ use crate::config::{Config, DecimalMark, Kind, same_column};
 use crate::io::table::{Table, Texts, take};
 use crate::prepare::infer::{NumberHeader, number_header};
 
-/// How many rows show what a column holds.
+/// A column is judged by a sample of about this many of its values.
 const SAMPLE_ROWS: usize = 500;
-/// No latitude, longitude, age or percentage is greater.
+/// Latitudes, longitudes, ages and percentages are all at most this large.
 const LARGEST_MEASURE: f64 = 180.0;
+/// Whole numbers in this range may be years.
+const YEARS: RangeInclusive<f64> = 1800.0..=2100.0;
+/// A column of whole numbers that never exceed this value holds flags, grades or months.
+const LARGEST_CLASS: f64 = 12.0;
+/// Whole numbers with more digits than this are more likely to be identifiers than amounts.
+const MOST_AMOUNT_DIGITS: u32 = 8;
+/// Whole numbers that all have the same number of digits are codes if they have at least this many.
+const FEWEST_CODE_DIGITS: u32 = 6;
+/// A spreadsheet stores a date as a count of days, which has this many digits.
+const SPREADSHEET_DATE_DIGITS: u32 = 5;
 
 /// The ISO 4217 codes of the most used currencies.
 const CURRENCY_CODES: &str = "AED ARS AUD BGN BRL CAD CHF CLP CNY COP CZK DKK EGP EUR GBP HKD HRK \
     HUF IDR ILS INR ISK JPY KES KRW MXN MYR NGN NOK NZD PEN PHP PKR PLN RON RSD RUB SAR SEK SGD \
     THB TRY TWD UAH USD VND ZAR";
 
-/// Values from rows that are spread evenly over the table's canonical order.
+/// Returns a sample of a column's values as text. The rows are spread evenly over the table's
+/// canonical order, so the sample does not depend on the order of the input.
 pub(super) fn sample(table: &Table, column: &Column) -> Result<Texts> {
     let column = column.as_materialized_series();
     let filled = column.len() - column.null_count();
     if filled == 0 || column.dtype().is_nested() {
         return Ok(Texts::from_iter([None::<&str>; 0]));
     }
-    // A sparse column needs more rows to give as many values.
+    // The step depends on the number of filled cells, so a sparse column gives as many values as a
+    // full one.
     let rows = table.order.iter().copied().step_by(filled.div_ceil(SAMPLE_ROWS));
     Texts::of(&take(column, &Vec::from_iter(rows))?)
 }
 
-/// Whether a column holds amounts, of which the merge rules would keep only one for each entity.
-/// A column with a rule of its own is as its user wants it.
+/// Whether a column should get a column of sums beside it. It should if it holds amounts, and
+/// merging would keep only one of each entity's values. A column for which the user has stated a
+/// merge rule gets no sums.
 pub(super) fn needs_total(name: &str, values: &[&str], table: &Table, config: &Config) -> bool {
     let is_named = |column: &String| same_column(column, name);
     let compared = config.comparisons.iter().flat_map(|comparison| &comparison.columns);
@@ -52,6 +67,7 @@ pub(super) fn needs_total(name: &str, values: &[&str], table: &Table, config: &C
         && are_amounts(values, number_header(name))
 }
 
+/// Whether over nine tenths of the values are currency codes such as `EUR`.
 pub(super) fn are_currencies(values: &[&str]) -> bool {
     let is_code =
         |value: &&&str| CURRENCY_CODES.split(' ').any(|code| code.eq_ignore_ascii_case(value));
@@ -59,9 +75,10 @@ pub(super) fn are_currencies(values: &[&str]) -> bool {
         && 10 * values.iter().filter(is_code).count() > 9 * values.len()
 }
 
+/// Whether a sample of a column's values, together with its header, suggests amounts that add up.
 fn are_amounts(values: &[&str], header: NumberHeader) -> bool {
     let numbers = Vec::from_iter(values.iter().filter_map(|text| Number::read(text)));
-    // A ledger may have a few notes such as "tbc" among its amounts.
+    // Up to a fifth of the values may be text, since a ledger can have notes such as "tbc".
     if 5 * numbers.len() < 4 * values.len() || numbers.is_empty() {
         return false;
     }
@@ -80,19 +97,23 @@ fn are_amounts(values: &[&str], header: NumberHeader) -> bool {
             false
         }
         NumberHeader::Measure => !are_small,
-        // `VAT` may head the tax as well as the tax number, and `4711.00` may be a code.
+        // A header such as `VAT` may mean the tax paid as well as the tax number. The column counts
+        // as amounts only if it has real fractions, which `4711.00` does not.
         NumberHeader::Code => has_fractions && !have_one_width(&numbers),
         _ if has_fractions || share(|number| number.decimals == 2 || number.value < 0.0) > 0.05 => {
             true
         }
         _ => {
             let are_round = share(|number| number.value % 100.0 == 0.0) > 0.5;
-            let are_years = share(|number| (1800.0..=2100.0).contains(&number.value)) > 0.9;
-            // A spreadsheet's dates are numbers of five digits.
-            let code_width = if header == NumberHeader::Date { 5 } else { 6 };
-            let are_long = share(|number| number.width() > 8) > 0.5
+            let are_years = share(|number| YEARS.contains(&number.value)) > 0.9;
+            let code_width = if header == NumberHeader::Date {
+                SPREADSHEET_DATE_DIGITS
+            } else {
+                FEWEST_CODE_DIGITS
+            };
+            let are_long = share(|number| number.width() > MOST_AMOUNT_DIGITS) > 0.5
                 || have_one_width(&numbers) && numbers[0].width() >= code_width;
-            let are_classes = share(|number| number.value <= 12.0) == 1.0;
+            let are_classes = share(|number| number.value <= LARGEST_CLASS) == 1.0;
             !are_classes && (are_round || !are_years && !are_long && !are_serial(&numbers))
         }
     }
@@ -103,7 +124,7 @@ fn have_one_width(numbers: &[Number]) -> bool {
     widths.len() == 1
 }
 
-/// Whether the numbers count the rows: all differ, and they leave few gaps.
+/// Whether the numbers look like a count of the rows: they all differ, and leave few gaps.
 fn are_serial(numbers: &[Number]) -> bool {
     let values = HashSet::from_iter(numbers.iter().map(|number| number.value as i64));
     let range = values.iter().max().zip(values.iter().min());
@@ -112,20 +133,22 @@ fn are_serial(numbers: &[Number]) -> bool {
         && range.is_some_and(|(most, least)| most.abs_diff(*least) < 2 * values.len() as u64)
 }
 
-/// What one value shows of its column.
+/// The traits of one value that help to tell amounts from other numbers.
 struct Number {
     value: f64,
     decimals: u32,
     has_fraction: bool,
     has_currency_sign: bool,
-    /// With a leading zero or plus sign, or with letters and no decimals, as `007` and `ABN 123`.
+    /// Whether the value looks like a code: it has a leading zero (`007`), or it has no decimals
+    /// and either a plus sign (`+4411`) or letters that are no currency (`ABN 123`).
     is_written_as_code: bool,
 }
 
 impl Number {
     fn read(text: &str) -> Option<Self> {
         let written = Written::read(text)?;
-        // An unclear mark most often parts thousands.
+        // Where a point or comma could be read either way, as in `1,234`, it most often separates
+        // thousands. So the other character is taken as the decimal mark.
         let mark = match written.mark() {
             Some(DecimalMark::Point) => DecimalMark::Comma,
             _ => DecimalMark::Point,
@@ -148,7 +171,7 @@ impl Number {
         })
     }
 
-    /// How many digits stand before the decimal mark.
+    /// Returns how many digits stand before the decimal mark.
     fn width(&self) -> u32 {
         (self.value.abs() as u64).checked_ilog10().map_or(1, |power| power + 1)
     }

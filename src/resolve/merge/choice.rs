@@ -1,5 +1,8 @@
-//! Takes an entity's records and a merge rule, and gives the record to take a value from. Missing
-//! values lose under every rule, and ties go to the canonical record.
+//! Applies a merge rule to an entity's records, to choose the record that supplies a value.
+//!
+//! Each record makes an offer, and each step of the rule keeps only the best offers. Empty cells
+//! and placeholders such as "n/a" lose under every rule. A tie goes to the entity's earliest record
+//! in the list, which starts with the record that represents the entity.
 
 use std::hash::BuildHasher;
 
@@ -16,28 +19,30 @@ use crate::io::table::{Source, Table, Texts};
 use crate::prepare::field::clean::placeholder::is_placeholder;
 use crate::{Error, Result};
 
-/// A record's values in a group of columns.
+/// The values that one record offers for a group of columns that are merged together.
 #[derive(Clone, Copy)]
 pub(super) struct Offer {
     digest: Digest,
-    /// Of the column whose own rule the group follows, or else the same.
+    /// The digest of the leading column, whose rule the whole group follows. If the group has no
+    /// leading column, this equals `digest`.
     leading: Digest,
-    /// Its position in the entity, which breaks ties.
+    /// The record's position among its entity's records. The lowest position wins a tie.
     position: usize,
 }
 
-/// In how many of the columns a record has a real value, above a hash of those values.
+/// A summary of a record's values in some columns. The high bits count the columns that have a real
+/// value, and the low `HASH_BITS` bits are a hash of those values.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 struct Digest(u64);
 
 impl Digest {
     const HASH_BITS: u32 = 51;
 
-    /// For each row, which is zero where it has no real value.
+    /// Returns the digest of each row's values in `columns`. A row with no real value has zero.
     fn of_rows(columns: &[Texts], rows: usize, is_real: impl Fn(&str) -> bool + Sync) -> Vec<Self> {
         const AT_ONCE: usize = 1 << 14;
-        let mut all = vec![Self(0); rows];
-        all.par_chunks_mut(AT_ONCE).enumerate().for_each(|(chunk, digests)| {
+        let mut of_row = vec![Self(0); rows];
+        of_row.par_chunks_mut(AT_ONCE).enumerate().for_each(|(chunk, digests)| {
             for (column, seed) in columns.iter().zip(0..) {
                 let texts = column.slice(chunk * AT_ONCE, digests.len());
                 let hasher = FixedState::with_seed(seed);
@@ -49,32 +54,37 @@ impl Digest {
                 }
             }
         });
-        all
+        of_row
     }
 
+    /// Returns how many of the columns have a real value.
     fn filled(self) -> u64 {
         self.0 >> Self::HASH_BITS
     }
 }
 
-/// One rule of a chain. It keeps the best offers, and leaves ties to the next.
+/// One step of a merge rule. It keeps the best offers, and leaves any tie to the next step.
 enum Step {
-    /// By each row's rank, of which higher is better.
+    /// Keeps the offers of the highest rank. The list has a rank for every row of the table.
     Ranked(Vec<i64>),
     MostFrequent,
 }
 
+/// Chooses the record that supplies one group of columns, for any entity.
 pub(super) struct Chooser<'a> {
-    /// By row, because reading the columns in their own order is several times as fast.
+    /// The digest of every row's values. All are made beforehand, because reading a column from top
+    /// to bottom is several times as fast as reading it entity by entity.
     digests: Vec<Digest>,
-    /// In a group that follows one column's own rule, the same for that column.
+    /// The digest of every row's value in the leading column, if the group follows one column's
+    /// rule.
     leader: Option<Vec<Digest>>,
     rule: &'a MergeRule,
     steps: Vec<Step>,
 }
 
 impl<'a> Chooser<'a> {
-    /// `leader` is a position among the columns.
+    /// Prepares to merge `columns` by `rule`. If the rule belongs to one of the columns, `leader`
+    /// is that column's position in `columns`.
     pub fn new(
         merge: &Merge,
         columns: &[&Series],
@@ -82,12 +92,15 @@ impl<'a> Chooser<'a> {
         rule: &'a MergeRule,
     ) -> Result<Self> {
         let table = merge.table;
-        let texts: Vec<Texts> = columns.iter().map(|own| Texts::of(own)).collect::<Result<_>>()?;
+        let texts: Vec<Texts> =
+            columns.iter().map(|column| Texts::of(column)).collect::<Result<_>>()?;
         let leader = leader.filter(|_| !rule.combines());
         let leading = leader.map_or(&texts[..], |at| &texts[at..=at]);
         let by_magnitude = |column: &Series, sign: fn(i64) -> i64| {
             let magnitudes = merge.magnitudes(column)?.into_iter();
-            Ok::<_, Error>(Step::Ranked(magnitudes.map(|own| own.map_or(i64::MIN, sign)).collect()))
+            Ok::<_, Error>(Step::Ranked(
+                magnitudes.map(|magnitude| magnitude.map_or(i64::MIN, sign)).collect(),
+            ))
         };
         let mut steps = Vec::new();
         for step in rule.steps() {
@@ -96,9 +109,15 @@ impl<'a> Chooser<'a> {
                 MergeRule::First => Step::Ranked((0..table.len() as i64).rev().collect()),
                 MergeRule::Longest => Step::Ranked(lengths(leading, table.len())),
                 MergeRule::SourcePriority(names) => Step::Ranked(source_ranks(names, table)),
-                MergeRule::Newest(column) => by_magnitude(&table.column(column)?, |own| own)?,
-                MergeRule::Max => by_magnitude(columns[leader.unwrap_or(0)], |own| own)?,
-                MergeRule::Min => by_magnitude(columns[leader.unwrap_or(0)], |own| !own)?,
+                MergeRule::Newest(column) => {
+                    by_magnitude(&table.column(column)?, |magnitude| magnitude)?
+                }
+                MergeRule::Max => {
+                    by_magnitude(columns[leader.unwrap_or(0)], |magnitude| magnitude)?
+                }
+                MergeRule::Min => {
+                    by_magnitude(columns[leader.unwrap_or(0)], |magnitude| !magnitude)?
+                }
                 MergeRule::Collect | MergeRule::Sum | MergeRule::Count | MergeRule::Chain(_) => {
                     break;
                 }
@@ -111,24 +130,31 @@ impl<'a> Chooser<'a> {
         Ok(Self { digests: digests(&texts), leader: leader.map(|_| digests(leading)), rule, steps })
     }
 
+    /// Asks the processor to load the digests of an entity's rows, ahead of a call to `choose`.
     pub fn prefetch(&self, rows: &[RecordId]) {
         rows.iter()
             .skip(usize::from(rows.len() == 1))
             .for_each(|&row| prefetch(&self.digests, row.index()));
     }
 
-    /// Adds the chosen one of `rows` to `chosen` or, under a rule that combines, all that count.
+    /// Chooses among an entity's `rows`, and adds the winner to `chosen`. Under a rule that
+    /// combines values, such as `sum`, every row that contributes is added. `offers` is scratch
+    /// space.
     pub fn choose(&self, rows: &[RecordId], offers: &mut Vec<Offer>, chosen: &mut Vec<RecordId>) {
         if rows.len() == 1 && !self.rule.combines() {
             return chosen.push(rows[0]);
         }
         let offer = |(position, &row): (usize, &RecordId)| {
             let digest = self.digests[row];
-            Offer { digest, leading: self.leader.as_ref().map_or(digest, |own| own[row]), position }
+            Offer {
+                digest,
+                leading: self.leader.as_ref().map_or(digest, |leading| leading[row]),
+                position,
+            }
         };
         offers.clear();
-        offers.extend(rows.iter().enumerate().map(offer).filter(|own| own.digest.filled() > 0));
-        // Records mostly agree, and then the rule of the commonest has nothing to choose between.
+        offers.extend(rows.iter().enumerate().map(offer).filter(|offer| offer.digest.filled() > 0));
+        // An entity's records usually agree, and then the most frequent value needs no counting.
         let agree = || offers.iter().all(|offer| offer.digest == offers[0].digest);
         if matches!(self.rule, MergeRule::MostFrequent) && agree() {
             return chosen.push(rows[offers.first().map_or(0, |offer| offer.position)]);
@@ -156,10 +182,11 @@ impl<'a> Chooser<'a> {
         }
     }
 
-    /// The leading column's rule has had its say, and the group's other columns break its ties.
+    /// Breaks a tie that the leading column's rule has left, by looking at the group's other
+    /// columns.
     fn choose_followers(&self, offers: &mut Vec<Offer>) {
         if *self.rule.last_step() == MergeRule::MostFrequent {
-            let first = offers.iter().min_by_key(|offer| offer.position).map(|own| own.leading);
+            let first = offers.iter().min_by_key(|offer| offer.position).map(|offer| offer.leading);
             offers.retain(|offer| Some(offer.leading) == first);
             keep_commonest(offers, |offer| offer.digest);
         } else {
@@ -173,7 +200,8 @@ fn keep_best<K: Ord>(offers: &mut Vec<Offer>, merit: impl Fn(&Offer) -> K) {
     offers.retain(|offer| Some(merit(offer)) == best);
 }
 
-/// A whole address beats a commoner part of one.
+/// Keeps the offers with the most frequent value, among those that fill the most columns. So a
+/// whole address beats a partial address, even if the partial one is more frequent.
 fn keep_commonest(offers: &mut Vec<Offer>, value: impl Fn(&Offer) -> Digest) {
     keep_best(offers, |offer| value(offer).filled());
     offers.sort_unstable_by_key(&value);
@@ -185,11 +213,15 @@ fn keep_commonest(offers: &mut Vec<Offer>, value: impl Fn(&Offer) -> Digest) {
     offers.retain(|offer| offer.position != usize::MAX);
 }
 
+/// Returns how many characters each row has in all the `columns` together.
 fn lengths(columns: &[Texts], rows: usize) -> Vec<i64> {
-    let length = |row, column: &Texts| column.get(row).map_or(0, |own| own.trim().chars().count());
+    let length =
+        |row, column: &Texts| column.get(row).map_or(0, |text| text.trim().chars().count());
     (0..rows).map(|row| columns.iter().map(|column| length(row, column) as i64).sum()).collect()
 }
 
+/// Ranks each row by its source. The first source in `names` ranks highest, and unlisted ones
+/// lowest.
 fn source_ranks(names: &[String], table: &Table) -> Vec<i64> {
     let rank = |name: &String| {
         -(names.iter().position(|listed| listed == name).unwrap_or(names.len()) as i64)

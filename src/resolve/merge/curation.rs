@@ -1,5 +1,5 @@
-//! What a merge is told beyond its records' values: which have gone from their source, what
-//! stewards have set, and what the whole input has shown of its columns.
+//! What a merge needs to know besides the records' values: which records have gone from their
+//! source, which values people have set by hand, and how the whole input writes its columns.
 
 use polars::prelude::*;
 
@@ -10,22 +10,24 @@ use crate::config::same_column;
 use crate::io::table::{from_json, take};
 use crate::{Error, Result};
 
-/// Outside a store, it has only the totals.
+/// A store's extra knowledge about the records that are being merged. A run without a store fills
+/// in only `totals`.
 #[derive(Default)]
 pub(crate) struct Curation {
-    /// By row.
+    /// For each row, whether the record has gone from its source. The list is empty outside a
+    /// store.
     pub is_missing: Vec<bool>,
-    /// Of two for one value, the later holds.
+    /// The values that people have set by hand. If two are for the same cell, the later holds.
     pub overrides: Vec<Override>,
     pub notation: Notation,
     pub totals: Totals,
 }
 
-/// A value that stands in place of the merged one.
+/// A value that a person has set by hand for one column of an entity. It replaces the merged value.
 pub(crate) struct Override {
     pub entity: EntityId,
     pub column: String,
-    /// As it was typed. A list is JSON.
+    /// The value as the person typed it, with a list written as JSON. `None` empties the cell.
     pub value: Option<String>,
 }
 
@@ -38,8 +40,9 @@ impl Curation {
         rows.iter().all(|row| self.is_missing.get(row.index()) == Some(&true))
     }
 
-    /// Each entity's records that give values: those that are not missing, or else all. None if
-    /// that leaves none out.
+    /// Returns the records that each entity may take values from. Records that have gone from their
+    /// source are left out, unless the entity has no others. Returns `None` if no record has gone,
+    /// so that the caller can use `entities` as it is.
     pub(super) fn present(&self, entities: &Lists<RecordId>) -> Option<Lists<RecordId>> {
         let present = |rows: &[RecordId]| {
             let takes_all = self.are_all_missing(rows);
@@ -49,35 +52,37 @@ impl Curation {
     }
 
     pub fn overrides_of(&self, column: &str) -> impl Iterator<Item = &Override> {
-        self.overrides.iter().filter(move |own| same_column(&own.column, column))
+        self.overrides.iter().filter(move |manual| same_column(&manual.column, column))
     }
 }
 
 impl Merge<'_> {
+    /// Puts the values that people have set by hand into a merged column.
     pub(super) fn overridden(&self, merged: Series) -> Result<Series> {
         let overrides = Vec::from_iter(self.curation.overrides_of(merged.name()));
         if overrides.is_empty() {
             return Ok(merged);
         }
         let mut rows = Vec::from_iter(0..merged.len() as u32);
-        let mut all =
+        let mut values =
             if merged.dtype().is_null() { merged.cast(&DataType::String)? } else { merged };
-        for own in overrides {
-            rows[own.entity] = all.len() as u32;
-            all.append(&self.typed(own, all.dtype())?)?;
+        for manual in overrides {
+            rows[manual.entity] = values.len() as u32;
+            values.append(&self.typed(manual, values.dtype())?)?;
         }
-        take(&all.rechunk(), &rows)
+        take(&values.rechunk(), &rows)
     }
 
-    fn typed(&self, own: &Override, data_type: &DataType) -> Result<Series> {
-        let json = own.value.as_ref().map(|value| match data_type.is_nested() {
+    /// Converts the text of an override into a single value of its column's type.
+    fn typed(&self, manual: &Override, data_type: &DataType) -> Result<Series> {
+        let json = manual.value.as_ref().map(|value| match data_type.is_nested() {
             true if value.starts_with(['[', '{']) => value.clone(),
             _ => serde_json::Value::from(&**value).to_string(),
         });
         let typed = from_json(&[json.as_deref()], data_type).ok();
         typed.filter(|typed| typed.dtype() == data_type).ok_or_else(|| {
-            let (id, column) = (self.entities.id(own.entity), &own.column);
-            let value = own.value.as_deref().unwrap_or_default();
+            let (id, column) = (self.entities.id(manual.entity), &manual.column);
+            let value = manual.value.as_deref().unwrap_or_default();
             Error::input(format!("{value:?} does not fit the column's type, {data_type}"))
                 .at(format!("the override of `{column}` for entity {id}"))
                 .mend("give one that does with `onefold override`, or remove it with --clear")

@@ -1,5 +1,8 @@
-//! Takes each entity's records, and gives one row for it. Values are gathered from the input and
-//! never rebuilt, so their types survive. Only a total is made anew.
+//! Merges the records of each entity into one row.
+//!
+//! For each column, a merge rule such as "most frequent" or "newest" picks the record to take the
+//! value from. The value is then copied from the input and not rebuilt from text, so it keeps its
+//! type. Only sums, counts and collected lists are made anew.
 
 mod amount;
 mod amount_columns;
@@ -24,7 +27,11 @@ use crate::io::table::{Table, lists_of, take};
 use crate::resolve::cluster::Entities;
 use crate::{Error, Result};
 
-/// What entities' rows are made from.
+/// While one entity is merged, the processor is asked to fetch the data of the entity this many
+/// places ahead. An entity's rows are scattered through the table, so reading them is slow.
+const PREFETCH_DISTANCE: usize = 8;
+
+/// Everything that is needed to merge each entity's records into one row.
 #[derive(Clone, Copy)]
 pub(crate) struct Merge<'a> {
     pub table: &'a Table,
@@ -33,25 +40,32 @@ pub(crate) struct Merge<'a> {
     pub curation: &'a Curation,
 }
 
-/// Columns whose values come from one record, by their positions.
+/// Columns that take their values from the same record, such as a street and its postcode. A column
+/// that is merged alone is a group of one.
 struct Group<'a> {
+    /// The positions of the group's columns in the table.
     members: Vec<usize>,
-    /// Among the members, the one whose own rule the others follow.
+    /// The position in `members` of the column whose merge rule picks the record for the whole
+    /// group, if the group has several columns and such a leader.
     leader: Option<usize>,
     origin: Origin<'a>,
 }
 
+/// How the record that supplies a group of columns is chosen.
 #[derive(Clone, Copy)]
 enum Origin<'a> {
-    /// An id names the canonical record, whether or not that is still in its source.
+    /// The values come from the record that represents the entity, even if that record has gone
+    /// from its source. Id columns are merged this way.
     Canonical,
-    /// The first record that may give values, gaps included.
+    /// The values come from the entity's first record that is still in its source, even if that
+    /// record's cells are empty.
     FirstRecord,
     Rule(&'a MergeRule),
 }
 
 impl<'a> Merge<'a> {
-    /// The table's columns and the sums of its amounts, with one row per entity.
+    /// Returns the merged columns, with one row for each entity. They are the table's columns, and
+    /// a column of sums for each column of amounts.
     pub fn columns(&self) -> Result<Vec<Column>> {
         let columns = self.each_column(|column, origin, chosen| {
             let values = self.combine(column, origin, chosen)?.with_name(column.name().clone());
@@ -60,12 +74,13 @@ impl<'a> Merge<'a> {
         self.with_totals(columns)
     }
 
-    /// Fails at a source that a rule lists and the table lacks.
+    /// Fails if a `source_priority` rule names a source that the table does not have.
     pub fn check_sources(table: &Table, options: &MergeOptions) -> Result<()> {
         let known = || table.sources.iter().map(|source| source.name.as_str());
         for step in options.rules().flat_map(MergeRule::steps) {
             if let MergeRule::SourcePriority(names) = step
-                && let Some(unknown) = names.iter().find(|name| !known().any(|own| own == *name))
+                && let Some(unknown) =
+                    names.iter().find(|name| !known().any(|source| source == *name))
             {
                 let error = Error::config(format!("no source is called `{unknown}`"));
                 return Err(error.at("[merge]").suggest(unknown, known()));
@@ -74,7 +89,8 @@ impl<'a> Merge<'a> {
         Ok(())
     }
 
-    /// What `make` makes of each column, given the records that each entity takes it from.
+    /// Calls `make` for each column, in parallel, with the records that each entity takes that
+    /// column's value from. Returns the results in the order of the table's columns.
     fn each_column<T: Send>(
         &self,
         make: impl Fn(&Series, Origin, &Lists<RecordId>) -> Result<T> + Sync,
@@ -88,7 +104,8 @@ impl<'a> Merge<'a> {
             group.members.iter().zip(made).map(|(&at, made)| Ok((at, made?))).collect()
         };
         let groups = self.groups();
-        // Every group is merged before an error is picked, so that it is always the same one.
+        // All groups are merged before the first error is picked, so that the error reported does
+        // not depend on which thread finishes first.
         let made: Vec<Result<Vec<(usize, T)>>> =
             groups.par_iter().with_max_len(1).map(of_group).collect();
         let mut made =
@@ -101,15 +118,16 @@ impl<'a> Merge<'a> {
         self.table.frame.columns()[at].as_materialized_series()
     }
 
+    /// Divides the table's columns into groups that each take their values from one record.
     fn groups(&self) -> Vec<Group<'a>> {
         let Self { table, options, .. } = *self;
         let width = table.frame.width();
         let position =
             |name: &String| (0..width).find(|&at| same_column(self.column(at).name(), name));
         let group = |members: Vec<usize>, leader: Option<usize>| {
-            let own_rule = leader.and_then(|at| options.own_rule(self.column(at).name()));
+            let stated_rule = leader.and_then(|at| options.own_rule(self.column(at).name()));
             let first = self.column(*members.first()?).name();
-            let origin = match own_rule {
+            let origin = match stated_rule {
                 Some(rule) => Origin::Rule(rule),
                 None if table.id_columns.iter().any(|id| same_column(id, first)) => {
                     Origin::Canonical
@@ -133,7 +151,8 @@ impl<'a> Merge<'a> {
         groups
     }
 
-    /// For each entity, those of its `present` records that give the group's values.
+    /// Returns, for each entity, the record that supplies a group's values, or several records
+    /// under a rule such as `sum`. `present` lists the records that each entity may choose from.
     fn choose(
         &self,
         group: &Group,
@@ -147,11 +166,14 @@ impl<'a> Merge<'a> {
             Origin::Rule(rule) => Chooser::new(self, columns, group.leader, rule)?,
         };
         Ok(Lists::build(present.len(), Vec::new, |scratch, entity, chosen| {
-            chooser.prefetch(&present[EntityId::new((entity + 8).min(present.len() - 1))]);
+            chooser.prefetch(
+                &present[EntityId::new((entity + PREFETCH_DISTANCE).min(present.len() - 1))],
+            );
             chooser.choose(&present[EntityId::new(entity)], scratch, chosen);
         }))
     }
 
+    /// Makes one value for each entity from the `chosen` rows of a column.
     fn combine(&self, column: &Series, origin: Origin, chosen: &Lists<RecordId>) -> Result<Series> {
         let counts = || chosen.iter().map(<[_]>::len);
         let Origin::Rule(rule) = origin else { return take(column, chosen.items()) };

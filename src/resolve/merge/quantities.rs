@@ -1,4 +1,5 @@
-//! Takes a column of amounts or dates, typed or written out, and gives what ranks or adds them up.
+//! Reads columns of amounts and dates for the merge rules that need their values: `max`, `min`,
+//! `newest` and `sum`. A column may have a numeric or date type, or may be text.
 
 use std::collections::BTreeMap;
 
@@ -16,7 +17,8 @@ use crate::prepare::field::clean::date;
 use crate::prepare::field::clean::placeholder::is_placeholder;
 use crate::{Error, Result};
 
-/// How columns are written, as all their values have shown. A few of them alone may not show it.
+/// The order of day and month, and the decimal mark, that each column uses. A store saves what the
+/// whole input showed, because a few values such as `03/04/2026` may not show it.
 #[derive(Clone, Default, PartialEq, Serialize, Deserialize)]
 pub(crate) struct Notation {
     date_orders: BTreeMap<String, DateOrder>,
@@ -38,12 +40,14 @@ impl Notation {
     }
 }
 
-/// `0` and `9999` stand in for a missing phone number, but are real amounts.
+/// Whether a cell counts as a value in a column of amounts. Placeholders such as "n/a" do not. But
+/// `0` and `9999` do, although they would be placeholders in a column of phone numbers.
 pub(crate) fn is_quantity(text: &str) -> bool {
     !is_placeholder(text) || Written::read(text).is_some()
 }
 
-/// None unless all that show a mark show the same.
+/// Returns the decimal mark that a column's values prove, as `1,5` proves a comma. Returns `None`
+/// if nothing proves a mark, or if the values contradict each other or the `known` mark.
 pub(super) fn proven_mark(texts: &Texts, known: Option<DecimalMark>) -> Option<DecimalMark> {
     let shown = texts.filled().filter_map(|text| Written::read(text)?.proven_mark());
     let mut marks = known.into_iter().chain(shown);
@@ -51,7 +55,7 @@ pub(super) fn proven_mark(texts: &Texts, known: Option<DecimalMark>) -> Option<D
 }
 
 impl Merge<'_> {
-    /// For each row, a number that sorts as its date or its amount does.
+    /// Returns, for each row, an integer that sorts in the same order as the row's date or amount.
     pub(super) fn magnitudes(&self, column: &Series) -> Result<Vec<Option<i64>>> {
         let column = column.to_physical_repr();
         let texts = Texts::of(&column)?;
@@ -62,7 +66,7 @@ impl Merge<'_> {
         let filled = || texts.filled().filter(|text| !is_placeholder(text));
         if filled().all(|text| Written::read(text).is_some()) {
             let amounts = self.amounts(&column, &texts)?.into_iter();
-            return Ok(amounts.map(|own| Some(in_order(own?.0.to_f64()))).collect());
+            return Ok(amounts.map(|amount| Some(in_order(amount?.0.to_f64()))).collect());
         }
         let known = self.table.date_order_of(name);
         let known = known.or(self.curation.notation.date_orders.get(name).copied());
@@ -70,7 +74,8 @@ impl Merge<'_> {
         let order = order.map_err(|error| error.at(format!("column `{name}`")))?;
         let unreadable =
             |text: &&str| Written::read(text).is_none() && date::seconds(text, order).is_none();
-        // Among amounts, the one to name is the one that is neither.
+        // If a column of amounts has one bad cell, the error should name that cell, and not the
+        // first amount that fails to be a date. So a cell that is neither is looked for first.
         let worst = filled().find(unreadable);
         let seconds = |(row, text): (RecordId, Option<&str>)| {
             let Some(text) = text.filter(|text| !is_placeholder(text)) else { return Ok(None) };
@@ -87,16 +92,18 @@ impl Merge<'_> {
         RecordId::each(texts.iter()).map(seconds).collect()
     }
 
-    /// The total of each entity's rows.
+    /// Returns the sum of each entity's `rows` in a column.
     pub(super) fn sums(&self, column: &Series, rows: &Lists<RecordId>) -> Result<Series> {
         let sums = Sums::new(self, column, self.decimal_mark(column, &Texts::of(column)?))?;
-        let spelt = (0..rows.len()).into_par_iter().map(|at| sums.of(&rows[EntityId::new(at)]));
-        // All are added up before an error is picked, so that it is always the same one.
+        let spelt =
+            (0..rows.len()).into_par_iter().map(|entity| sums.of(&rows[EntityId::new(entity)]));
+        // All entities are summed before the first error is picked, so that the error reported does
+        // not depend on which thread finishes first.
         let spelt: Vec<Result<_>> = spelt.collect();
         Ok(sums.typed(spelt.into_iter().collect::<Result<_>>()?))
     }
 
-    /// For each row, with its currency.
+    /// Returns each row's amount with its currency, or `None` for an empty cell or a placeholder.
     pub(super) fn amounts<'t>(
         &self,
         column: &Series,
@@ -117,7 +124,8 @@ impl Merge<'_> {
         }
     }
 
-    /// A store's rows are in no file, so there the id is named.
+    /// Adds to an error the cell that caused it. The cell is named by its row number in a file, and
+    /// by its record's id in a store, where there are no row numbers.
     fn locate(&self, error: Error, column: &str, row: RecordId) -> Error {
         let source = &self.table.sources[self.table.source_of(row)];
         let id = self.table.ids.get(row.index()).map(|id| id.str_value().into_owned());
@@ -146,7 +154,8 @@ impl<'a> Sums<'a> {
         Ok(Self { merge, column, texts: Texts::of(column)?, decimal_mark })
     }
 
-    /// The sum of some rows, spelt out. None if they have no amounts.
+    /// Returns the sum of some rows as decimal text, or `None` if they have no amounts. Fails if a
+    /// cell is not an amount, or if the rows name different currencies.
     pub fn of(&self, rows: &[RecordId]) -> Result<Option<String>> {
         let mut exact = Some(Amount::default());
         let mut rounded = None;
@@ -168,7 +177,8 @@ impl<'a> Sums<'a> {
         Ok(rounded.map(|sum: f64| exact.map_or_else(|| sum.to_string(), |sum| sum.to_string())))
     }
 
-    /// Integers and decimals stay so, and all else gives floats.
+    /// Turns sums written as text into a column. Integer and decimal inputs give sums of the same
+    /// kind, and all other inputs give floats.
     pub fn typed(&self, sums: Vec<Option<String>>) -> Series {
         let data_type = match self.column.dtype() {
             DataType::Decimal(_, scale) => DataType::Decimal(38, *scale),
@@ -179,7 +189,8 @@ impl<'a> Sums<'a> {
     }
 }
 
-/// A cell's amount with its currency. None for an empty cell or a placeholder.
+/// Parses a cell into its amount and its currency. Returns `None` for an empty cell or a
+/// placeholder.
 fn read_amount(text: Option<&str>, mark: Option<DecimalMark>) -> Result<Option<(Amount, &str)>> {
     let Some(text) = text else { return Ok(None) };
     match Written::read(text) {
@@ -194,7 +205,7 @@ fn read_amount(text: Option<&str>, mark: Option<DecimalMark>) -> Result<Option<(
     }
 }
 
-/// An integer that sorts as the number does.
+/// Maps a float to an integer, in such a way that larger floats give larger integers.
 fn in_order(number: f64) -> i64 {
     let bits = number.to_bits() as i64;
     if bits < 0 { bits ^ i64::MAX } else { bits }

@@ -18,10 +18,12 @@ use crate::base::packed::Lists;
 use crate::config::{Config, DecimalMark, same_column};
 use crate::io::table::{Table, Texts};
 
-/// A column with fewer values than this may still turn out to hold amounts.
+/// A column that seems to hold no amounts is judged again as records arrive, until it has shown
+/// this many values.
 const ENOUGH_VALUES: usize = 50;
 
-/// The columns whose sums are given. A store keeps them, and only ever adds to them.
+/// The columns of amounts that get a column of sums in the merged rows. A store saves this list,
+/// and only ever adds to it.
 #[derive(Clone, Default, PartialEq, Serialize, Deserialize)]
 pub(crate) struct Totals {
     columns: Vec<Total>,
@@ -34,8 +36,8 @@ pub(crate) struct Totals {
 #[derive(Clone, PartialEq, Serialize, Deserialize)]
 struct Total {
     column: String,
-    /// How many input columns come before the sum. A store's later columns go after it, because
-    /// its feed and its views know a column by its position.
+    /// How many input columns come before the column of sums. Columns that a store gains later go
+    /// after the sums, because its change feed and its views know each column by its position.
     place: usize,
     decimal_mark: Option<DecimalMark>,
 }
@@ -46,7 +48,7 @@ impl Totals {
         totals.extend_from(table, config).map(|()| totals)
     }
 
-    /// Adds the columns of amounts that a whole table shows.
+    /// Looks for columns of amounts in a table of all the records, and adds any that are new.
     pub fn extend_from(&mut self, table: &Table, config: &Config) -> Result<()> {
         let columns = table.frame.columns();
         let samples = columns.par_iter().map(|column| amount_columns::sample(table, column));
@@ -74,7 +76,8 @@ impl Totals {
         Ok(())
     }
 
-    /// Whether a part of the table shows amounts in a column that was undecided.
+    /// Whether some records, such as a new batch, show amounts in a column that had too few values
+    /// to judge. If so, `extend_from` should be run again.
     pub fn is_outdated_by(&self, part: &Table, config: &Config) -> Result<bool> {
         let is_undecided =
             |column: &&Column| self.undecided.iter().any(|name| name == column.name());
@@ -92,7 +95,8 @@ impl Totals {
         self.columns.len()
     }
 
-    /// The names of a merged row's columns: the input's, with the sums among them.
+    /// Returns the column names of a merged row: the `inputs`, with a name such as `spend_sum`
+    /// inserted for each sum. A name that is already taken is changed to a free one.
     pub fn merged_names<'a>(&self, inputs: impl Iterator<Item = &'a str>) -> Vec<String> {
         let sums = self.columns.iter().map(|total| format!("{}_sum", total.column));
         let mut names = Vec::<String>::new();
@@ -105,6 +109,7 @@ impl Totals {
         names
     }
 
+    /// Inserts an item for each column of sums at its place among the items for the input columns.
     fn interleave<T>(&self, mut inputs: Vec<T>, sums: impl IntoIterator<Item = T>) -> Vec<T> {
         for (earlier_sums, (total, sum)) in self.columns.iter().zip(sums).enumerate() {
             inputs.insert((total.place + earlier_sums).min(inputs.len()), sum);
@@ -113,10 +118,10 @@ impl Totals {
     }
 }
 
-/// The decimal mark that a column's values show.
+/// Works out whether a column of amounts uses a decimal point or a decimal comma.
 ///
-/// `1,200` alone may be a fraction. But where every mark is followed by three digits, and other
-/// values have no mark or a currency is named, the mark can only be parting thousands.
+/// `1,200` alone could be a fraction. But if every comma in the column is followed by three digits,
+/// and some value has no comma or names a currency, then the commas separate thousands.
 fn decimal_mark_of(column: &Series) -> Result<Option<DecimalMark>> {
     if !column.dtype().is_string() {
         return Ok(Some(DecimalMark::Point));
@@ -136,8 +141,8 @@ fn decimal_mark_of(column: &Series) -> Result<Option<DecimalMark>> {
 }
 
 impl Merge<'_> {
-    /// Puts the sums among the merged `columns`. An entity whose amounts cannot be added up has no
-    /// sum, which is better than a wrong one.
+    /// Inserts the columns of sums among the merged `columns`. If an entity's amounts cannot be
+    /// added up, its sum is left empty, which is better than a wrong sum.
     pub(super) fn with_totals(&self, columns: Vec<Column>) -> Result<Vec<Column>> {
         let totals = &self.curation.totals;
         if totals.columns.is_empty() {
@@ -170,8 +175,8 @@ impl Merge<'_> {
         Ok(sums.typed(spelt).into_column())
     }
 
-    /// A warning for each column in which some entities have amounts but no sum. `merged` ends with
-    /// the columns that this merge gave.
+    /// Returns a warning for each column in which some entities have amounts but no sum. The last
+    /// columns of `merged` must be those that `Merge::columns` returned.
     pub fn gaps_in_totals(&self, merged: &DataFrame) -> Result<Vec<String>> {
         let totals = &self.curation.totals;
         let first = merged.width() - self.table.frame.width() - totals.len();
