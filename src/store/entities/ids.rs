@@ -1,8 +1,8 @@
-//! Takes the entities that a run found, and gives each its `cluster_id`, with the events to log.
+//! Decides which `cluster_id` each entity has after a run, and which merges and splits to log.
 //!
-//! Shares are handed out from the largest, and ties go to the older id. So an entity that only
-//! gained records keeps its id, and the result does not depend on the order of the entities'
-//! records.
+//! An id follows most of its records. If cluster 7 splits into three records and one, the three
+//! keep the id 7. If a cluster of five merges with a cluster of two, the id of the five survives.
+//! So an entity that only gained new records keeps its id.
 
 use std::cmp::Reverse;
 
@@ -15,11 +15,11 @@ use crate::store::index::Index;
 
 #[derive(Clone, Copy, PartialEq)]
 pub(crate) enum EventKind {
-    /// The id is retired, and these records are in its successor.
+    /// The earlier cluster's id is retired, and its records went to the cluster that succeeds it.
     Merge,
-    /// These records have left for an entity with a new id.
+    /// Some records left their cluster for an entity with a new id.
     Split,
-    /// These records have left for an entity that has an id already.
+    /// Some records left their cluster for an entity that already had an id.
     Move,
 }
 
@@ -33,6 +33,7 @@ impl EventKind {
     }
 }
 
+/// A line of the log: a number of `records` went from one cluster to another.
 pub(crate) struct Event {
     pub kind: EventKind,
     pub from: ClusterId,
@@ -41,16 +42,17 @@ pub(crate) struct Event {
 }
 
 pub(crate) struct IdAssignment {
-    /// For each entity.
+    /// The cluster id of each entity, in the order in which the entities were given.
     pub ids: Vec<ClusterId>,
-    /// Those of them that were not in use before.
+    /// The ids in `ids` that were not in use before this run.
     pub created: HashSet<ClusterId>,
-    /// Each id that is no longer in use, with its successor unless its records were erased.
+    /// Each id that is no longer in use, with the id that succeeds it. An id whose records were all
+    /// erased has no successor.
     pub retired: Vec<(ClusterId, Option<ClusterId>)>,
     pub events: Vec<Event>,
 }
 
-/// The records that an entity has from one earlier cluster.
+/// The records that one entity has inherited from one earlier cluster.
 #[derive(Clone, Copy)]
 struct Share {
     id: ClusterId,
@@ -58,7 +60,8 @@ struct Share {
     size: Size,
 }
 
-/// Of two shares of as many records, that with more unchanged ones is the larger.
+/// How many records an entity has inherited from an earlier cluster. Sizes are compared by their
+/// records, and then by how many of those have unchanged values.
 #[derive(Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord)]
 struct Size {
     records: u32,
@@ -66,9 +69,12 @@ struct Size {
 }
 
 impl IdAssignment {
-    /// An id goes with the most of its records, and an entity that several ids go to keeps the one
-    /// that brought the most, or else the oldest. An entity without one has any id back that an
-    /// undo took from it, or else a new one after `last_id`.
+    /// Assigns an id to each entity, given as a list of its records.
+    ///
+    /// Each earlier id goes to the entity that has most of its records. If several ids go to one
+    /// entity, the id that brought the most records wins, and then the oldest. An entity that is
+    /// left without an id gets back any id that an undo took from it, or else a new id after
+    /// `last_id`.
     pub fn of(
         entities: &[Vec<RecordId>],
         index: &Index,
@@ -91,7 +97,7 @@ impl IdAssignment {
             entities.par_iter().enumerate().flat_map_iter(shares_of).collect();
         shares.sort_unstable_by_key(|share| (Reverse(share.size), share.id, share.entity));
 
-        // By id, its largest share.
+        // `largest` maps each earlier id to the largest share of its records that any entity has.
         let mut largest = HashMap::<ClusterId, Share>::default();
         let mut kept = HashSet::default();
         let mut ids = vec![ClusterId::UNASSIGNED; entities.len()];
@@ -146,8 +152,9 @@ mod tests {
     use crate::base::ids::ProfileId;
     use crate::store::index::Placement;
 
-    /// Takes each record's earlier cluster, and the entities now. Gives their ids, the retired ids
-    /// and the log.
+    /// Assigns ids to `entities`, where `before` is each record's earlier cluster, or 0 for a new
+    /// record. Returns the entities' ids, then each retired id as `old>successor`, and then the
+    /// log.
     fn assign(before: &[u32], entities: &[&[u32]], changed: &[u32]) -> String {
         let placement = |&id: &u32| Placement {
             profile: ProfileId(0),

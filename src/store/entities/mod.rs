@@ -1,6 +1,8 @@
-//! Takes the clusters that a run found, and writes their ids, the log and the review queue.
+//! Saves the clusters that a run found: their ids, the log of merges and splits, and the review
+//! queue.
 //!
-//! An id is never used twice, unless the sync that gave it is undone, and one that is retired leads to an id that is in use.
+//! Other systems refer to an entity by its cluster id, so ids must last. An id is never given to
+//! another entity, and an id that a merge retires points to the id that took its place.
 
 mod ids;
 pub(super) mod moves;

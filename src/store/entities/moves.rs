@@ -1,5 +1,7 @@
-//! Takes the records that a run has moved from one entity to another, and keeps the reason for
-//! each.
+//! Records why each record moved from one entity to another, so that a user can ask later.
+//!
+//! The reason is inferred from what else happened in the run. If a record's own values changed,
+//! that is the reason. If not, it may be a decision, an erasure or an arrival in either entity.
 
 use foldhash::HashMap;
 
@@ -10,19 +12,23 @@ use crate::store::db::tables::MOVES;
 use crate::store::db::{Action, row};
 use crate::store::transaction::Transaction;
 
-/// In the order in which they are looked for.
+/// Why a record moved to another entity. If several reasons apply, the first in this list is given.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 pub(crate) enum Reason {
     /// The record's own values changed.
     Changed,
+    /// A decision on a record of one of the two entities was made or withdrawn.
     Decision,
+    /// A record of one of the two entities was erased.
     Erasure,
     /// The run was asked to match everything again.
     Rematch,
-    /// Another record of one of the two entities changed.
+    /// Another record changed, in the entity that this record left or the entity that it joined.
     OtherChanged,
+    /// A new record arrived in one of the two entities.
     OtherNew,
-    /// Nothing happened in either entity, but something did to their neighbours.
+    /// Neither the entity that the record left nor the entity that it joined had any change of its
+    /// own. The cause lies in another entity that is connected to them.
     Neighbours,
 }
 
@@ -51,7 +57,8 @@ impl Reason {
 }
 
 impl ClusterUpdate<'_> {
-    /// `moved` are records that the store had, each with its link in its new entity.
+    /// Saves the reason for each move. `moved` lists the stored records that have changed entity,
+    /// each with its strongest match in its new entity.
     pub(super) fn write_moves(
         &self,
         tx: &mut Transaction,
@@ -63,8 +70,9 @@ impl ClusterUpdate<'_> {
         let causes = self.causes(tx);
         let fresh = self.stored_decisions.fresh(&tx.state).iter();
         let reviewers: HashMap<RecordId, &str> = fresh
-            .flat_map(|own| {
-                [own.label.rows.0, own.label.rows.1].map(|record| (record, &*own.reviewer))
+            .flat_map(|decision| {
+                [decision.label.rows.0, decision.label.rows.1]
+                    .map(|record| (record, &*decision.reviewer))
             })
             .collect();
         let run = tx.journal.run;
@@ -72,19 +80,20 @@ impl ClusterUpdate<'_> {
             moved.iter().zip(tx.database.next_key(&MOVES)?..).map(|(&(record, link), number)| {
                 let [before, now] =
                     [self.index.placement_before(record), self.index.placements[record]];
-                let own = [
+                let direct = [
                     (before.version != now.version).then_some((Reason::Changed, None)),
                     reviewers.contains_key(&record).then_some((Reason::Decision, Some(record))),
                     self.is_asked_rematch.then_some((Reason::Rematch, None)),
                 ];
-                let others = [now.cluster_id, before.cluster_id]
+                let indirect = [now.cluster_id, before.cluster_id]
                     .map(|id| causes.get(&id).map(|&(why, cause)| (why, Some(cause))));
-                let all = own.into_iter().chain(others).flatten();
-                let (reason, cause) =
-                    all.min_by_key(|&(reason, _)| reason).unwrap_or((Reason::Neighbours, None));
+                let candidates = direct.into_iter().chain(indirect).flatten();
+                let (reason, cause) = candidates
+                    .min_by_key(|&(reason, _)| reason)
+                    .unwrap_or((Reason::Neighbours, None));
                 let reviewer = cause
                     .filter(|_| reason == Reason::Decision)
-                    .and_then(|own| reviewers.get(&own).copied());
+                    .and_then(|decided| reviewers.get(&decided).copied());
                 let (partner, probability) =
                     link.map(|link| (link.partner, link.probability)).unzip();
                 row![
@@ -103,7 +112,8 @@ impl ClusterUpdate<'_> {
         tx.write_undoably(&MOVES, Action::Insert, rows)
     }
 
-    /// By cluster, the weightiest thing that has happened to a record that is or was in it.
+    /// Returns, for each cluster, the likeliest cause of a move into or out of it, with the record
+    /// that the cause concerns. Of several causes, the first in the order of `Reason` is kept.
     fn causes(&self, tx: &Transaction) -> HashMap<ClusterId, (Reason, RecordId)> {
         let index = &self.index;
         let decided = self.stored_decisions.redecided(&tx.state).into_iter();
@@ -111,17 +121,17 @@ impl ClusterUpdate<'_> {
         let erased = RecordId::each(&index.before).filter(|&(record, before)| {
             before.is_placed() && !index.placements[record].is_placed()
         });
-        let arrived = self.tracked.arrivals.iter().map(|own| {
-            match index.placement_before(own.record).cluster_id.is_assigned() {
-                true => (Reason::OtherChanged, own.record),
-                false => (Reason::OtherNew, own.record),
+        let arrived = self.tracked.arrivals.iter().map(|arrival| {
+            match index.placement_before(arrival.record).cluster_id.is_assigned() {
+                true => (Reason::OtherChanged, arrival.record),
+                false => (Reason::OtherNew, arrival.record),
             }
         });
-        let all = (decided.map(|record| (Reason::Decision, record)))
+        let happenings = (decided.map(|record| (Reason::Decision, record)))
             .chain(erased.map(|(record, _)| (Reason::Erasure, record)))
             .chain(arrived);
         let mut causes = HashMap::<ClusterId, (Reason, RecordId)>::default();
-        for cause @ (_, record) in all {
+        for cause @ (_, record) in happenings {
             for id in
                 [index.placement_before(record).cluster_id, index.placements[record].cluster_id]
             {

@@ -1,8 +1,9 @@
-//! Takes the clusters that a run has touched, and replaces their entries in the stored review
-//! queue.
+//! Keeps a store's review queue up to date, by replacing the entries of the clusters that a run has
+//! touched.
 //!
-//! The entries are those of [`ReviewQueue`], as in a folder. What this adds is to read no more
-//! profiles than could take an entry out.
+//! [`ReviewQueue`] makes the entries, as it does for a run without a store. Most of its work needs
+//! only the index. Records are read only where their identifiers or their types could rule an entry
+//! out.
 
 use foldhash::HashMap;
 use indexmap::IndexMap;
@@ -21,21 +22,25 @@ use crate::store::index::Index;
 use crate::store::index::loaded::LoadedProfiles;
 use crate::store::transaction::Transaction;
 
+/// What is needed to remake the review queue's entries for the clusters that a run has touched.
 pub(crate) struct QueueUpdate {
-    /// By profile.
+    /// The cluster that each profile is in.
     cluster_ids: Vec<ClusterId>,
-    /// By cluster id.
+    /// Whether the run has touched each cluster, indexed by the cluster's id.
     is_touched: Vec<bool>,
-    /// Those between two clusters, of which one is touched, that some type would review.
+    /// The edges from a touched cluster to another cluster that reach the lowest threshold for
+    /// review.
     edges: Vec<Edge>,
+    /// The pairs of profiles that were decided to be different.
     apart: Vec<Pair>,
-    /// For the clusters whose identifiers could conflict across such an edge, a profile for each
-    /// different set of them.
+    /// For each cluster, one profile for each different set of identifiers in it. A cluster is
+    /// listed only if one of `edges` links it to another cluster and both have identifiers.
     identified: HashMap<ClusterId, Vec<ProfileId>>,
 }
 
 impl QueueUpdate {
-    /// This reads nothing, so it can run while the database is busy.
+    /// Finds the edges that may need a review. This uses only the index in memory, so it can run
+    /// while another thread writes to the database.
     pub fn find(
         index: &Index,
         cluster_ids: Vec<ClusterId>,
@@ -55,9 +60,10 @@ impl QueueUpdate {
         let edges: Vec<Edge> = index.edges.par_iter().filter(is_open).copied().collect();
 
         let identities = || {
-            let all =
+            let identified =
                 ProfileId::each(&index.summaries).filter(|(_, summary)| summary.identity != 0);
-            all.map(|(profile, summary)| (profile, summary.identity))
+            identified
+                .map(|(profile, summary)| (profile, summary.identity))
                 .take_while(|_| options.identifiers_separate)
         };
         let mut has_identifier = vec![false; is_touched.len()];
@@ -80,6 +86,7 @@ impl QueueUpdate {
         Self { cluster_ids, is_touched, edges, apart, identified }
     }
 
+    /// Deletes the stored entries that involve a touched cluster, and inserts the new entries.
     pub fn write(
         self,
         tx: &mut Transaction,
@@ -89,6 +96,7 @@ impl QueueUpdate {
         let queue = self.queue(tx, index, members)?;
         let stored =
             tx.database.collect("SELECT clusters FROM onefold_doubts", |row| row[0].integer())?;
+        // An entry's key holds the ids of its two clusters, in its high and its low 32 bits.
         let is_stale = |key: &i64| {
             [key >> 32, key & 0xffff_ffff]
                 .iter()
@@ -120,7 +128,8 @@ impl QueueUpdate {
         index: &Index,
         members: &Lists<RecordId>,
     ) -> Result<ReviewQueue<ClusterId>> {
-        // Without types there is one threshold, which every edge here has passed.
+        // Profiles are loaded to find their types only if the config has types. Otherwise there is
+        // a single threshold for review, and every edge in `self.edges` has passed it.
         let has_types = !tx.trained()?.config().cluster.types.is_empty();
         let typed =
             self.edges.iter().filter(|_| has_types).flat_map(|edge| [edge.left, edge.right]);

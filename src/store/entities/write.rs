@@ -1,5 +1,5 @@
-//! Takes the entities that matching has found, and writes each record's cluster, the entities, the
-//! log and the queue. A retired id always leads to one that is in use.
+//! Writes the result of matching into the store: each record's cluster, the entities, the log of
+//! merges and splits, and the review queue. A sync and a rematch both end here.
 
 use std::cmp::Reverse;
 
@@ -24,26 +24,30 @@ use crate::store::index::Index;
 use crate::store::ingest::changes::Tracked;
 use crate::store::transaction::Transaction;
 
+/// The entities that a run found, with all that is needed to save them.
 pub(crate) struct ClusterUpdate<'a> {
     pub index: Index,
-    /// Each profile's records.
+    /// The records that have each profile.
     pub members: Lists<RecordId>,
-    /// The records of each entity that may have changed, in order.
+    /// The records of each entity that may have changed. Other entities are left as they are.
     pub entities: Vec<Vec<RecordId>>,
     pub tracked: &'a Tracked,
     pub stored_decisions: &'a StoredDecisions,
+    /// Whether the user asked for all records to be matched again. That is then a reason for moves.
     pub is_asked_rematch: bool,
 }
 
-/// A record's strongest pair inside its entity.
+/// The record that another record matches best inside its entity, and the probability of that
+/// match.
 #[derive(Clone, Copy)]
 pub(super) struct Link {
     pub partner: RecordId,
     pub probability: f64,
 }
 
-/// The canonical record is the one with the least of these: as in a whole run, the fullest and then
-/// the most repeated.
+/// Returns a sort key, by which the least record of an entity is the one that represents it. Under
+/// `Keep::Best` that is the most complete record and then the most repeated, as in a whole run.
+/// Otherwise it is the oldest.
 fn rank(
     keep: Keep,
     index: &Index,
@@ -57,8 +61,11 @@ fn rank(
 }
 
 impl ClusterUpdate<'_> {
-    /// Gives the counts of the merges and splits that it logged. With `compact`, nothing stays of
-    /// profiles that are gone.
+    /// Assigns cluster ids and saves everything. The result says how many merges and splits were
+    /// logged, and which records moved.
+    ///
+    /// With `compact`, profiles that have lost all their records are purged from the index, as an
+    /// erasure requires. They are also purged once they are over half of all profiles.
     pub fn write(mut self, tx: &mut Transaction, compact: bool) -> Result<Synced> {
         self.entities.sort_unstable_by_key(|records| records[0]);
         let undone = UndoneIds::find(tx, self.tracked, &self.entities)?;
@@ -79,7 +86,8 @@ impl ClusterUpdate<'_> {
                 .copied()
                 .min_by_key(|&record| rank(config.merge.keep, index, members, record))
         };
-        // The database keeps one thread busy.
+        // Writing the records occupies one thread, so the work that needs no database runs beside
+        // it.
         let meanwhile = || {
             let chosen = ids.par_iter().copied().zip(entities.par_iter().map(canonical)).collect();
             (
@@ -131,7 +139,8 @@ impl ClusterUpdate<'_> {
         })
     }
 
-    /// Gives those that are new or have moved, in order, each with its cluster.
+    /// Saves the cluster of each record that is new or has moved. Returns those records in the
+    /// order of their ids, each with its cluster.
     fn write_records(
         &self,
         tx: &mut Transaction,
@@ -182,14 +191,14 @@ impl ClusterUpdate<'_> {
             Action::Update(&["cluster_id", "placed_at", "probability"]),
             old,
         )?;
-        let new = tracked.new_records().map(|(own, source, id)| {
-            let digest = tracked.batch.digests[own.row] as i64;
-            let cluster_id = placement(own.record).cluster_id;
+        let new = tracked.new_records().map(|(arrival, source, id)| {
+            let digest = tracked.batch.digests[arrival.row] as i64;
+            let cluster_id = placement(arrival.record).cluster_id;
             row![
-                own.record,
+                arrival.record,
                 source,
                 id,
-                own.version,
+                arrival.version,
                 digest,
                 now,
                 now,
@@ -197,14 +206,15 @@ impl ClusterUpdate<'_> {
                 false,
                 cluster_id,
                 now,
-                link(own.record).map(|link| link.probability)
+                link(arrival.record).map(|link| link.probability)
             ]
         });
         tx.write_undoably(&RECORDS, Action::Insert, new)?;
         Ok(moved.into_iter().map(|record| (record, placement(record).cluster_id)).collect())
     }
 
-    /// An event is a reviewer's if a fresh decision is on records of both its clusters.
+    /// Appends merges, splits and moves to the log. An event is credited to a reviewer if a new
+    /// decision of theirs is about a record that went from the event's first cluster to its second.
     fn log(&self, tx: &mut Transaction, events: &[Event]) -> Result<()> {
         let mut makers = HashMap::default();
         for stored in self.stored_decisions.fresh(&tx.state) {
@@ -235,14 +245,15 @@ impl ClusterUpdate<'_> {
     }
 }
 
-/// Takes each entity's id and canonical record.
+/// Saves the id and the representative record of each entity. Ids in `created` get new rows.
 fn write_entities(
     tx: &mut Transaction,
-    mut all: Vec<(ClusterId, Option<RecordId>)>,
+    mut entities: Vec<(ClusterId, Option<RecordId>)>,
     created: &HashSet<ClusterId>,
 ) -> Result<()> {
-    all.sort_unstable();
-    let (new, old): (Vec<_>, Vec<_>) = all.into_iter().partition(|(id, _)| created.contains(id));
+    entities.sort_unstable();
+    let (new, old): (Vec<_>, Vec<_>) =
+        entities.into_iter().partition(|(id, _)| created.contains(id));
     tx.write_undoably(
         &ENTITIES,
         Action::Update(&["canonical"]),
@@ -255,14 +266,15 @@ fn write_entities(
     )
 }
 
-/// Ids that were retired into these follow them, so that a successor is always in use.
+/// Marks ids as retired, each with its successor. Ids retired earlier are redirected too: if 1 was
+/// merged into 2, and 2 is now merged into 3, then 1 points to 3. So a successor is always in use.
 fn retire(tx: &mut Transaction, retired: &[(ClusterId, Option<ClusterId>)]) -> Result<()> {
     let successors: HashMap<_, _> = retired.iter().copied().collect();
-    let mut all = retired.to_vec();
+    let mut redirected = retired.to_vec();
     let keys = retired.iter().map(|&(id, _)| row![id]);
     tx.database.find(&ENTITIES, &["successor"], keys, &["cluster_id", "successor"], |row| {
-        all.push((row[0].id(), successors[&row[1].id()]));
+        redirected.push((row[0].id(), successors[&row[1].id()]));
     })?;
-    let rows = all.into_iter().map(|(id, successor)| row![id, None::<RecordId>, successor]);
+    let rows = redirected.into_iter().map(|(id, successor)| row![id, None::<RecordId>, successor]);
     tx.write_undoably(&ENTITIES, Action::Update(&["canonical", "successor"]), rows)
 }

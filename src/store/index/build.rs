@@ -1,7 +1,7 @@
-//! Takes all of a store's records, and gives its index from one whole run over them.
+//! Builds a store's index from scratch, by one matching run over all its records.
 //!
-//! A first sync, a rematch and a migration all come here. It reads nothing of the index before, and
-//! it changes no cluster: what becomes of the run's own clusters is for the caller to say.
+//! A first sync, a rematch and a migration all do this. The build changes no cluster ids. It
+//! returns the entities that the run found, and the caller decides whether to adopt them.
 
 use std::sync::Arc;
 
@@ -27,23 +27,25 @@ use crate::store::pages::{self, PageKind};
 use crate::store::transaction::Transaction;
 use crate::{Error, Job, Result};
 
+/// The inputs of a matching run over all of a store's records.
 pub(crate) struct WholeRun<'a> {
     pub list: &'a RecordList,
-    /// That of the list.
+    /// The values of the records in `list`, one row for each.
     pub table: Table,
     pub config: Config,
-    /// Without one, it trains.
+    /// The model to score with. If there is none, the run trains a model.
     pub model: Option<Model>,
-    /// Frozen ones, or new ones for it to count into.
+    /// The counts of words and values to score with. These are either the store's frozen counts, or
+    /// an empty set that the run fills in.
     pub frequencies: Arc<Frequencies>,
-    /// On records.
+    /// People's decisions. They name records by their ids in the store, and not by rows of `table`.
     pub decisions: &'a [Label],
 }
 
 pub(crate) struct Built {
-    /// With the cluster ids that the records had before. It is still to be written.
+    /// The new index, which is not saved yet. Its records still have their earlier cluster ids.
     pub index: Index,
-    /// Their rows are those of the list.
+    /// The entities that the run found. Their rows are positions in the run's list of records.
     pub entities: Entities,
     pub scores: Scores,
     pub summary: Summary,
@@ -51,8 +53,9 @@ pub(crate) struct Built {
 }
 
 impl WholeRun<'_> {
-    /// The keys, the vocabulary and the vectors replace the store's on the way, unless the
-    /// transaction only reads.
+    /// Matches all the records, and returns the new index with the entities that were found. Unless
+    /// the transaction is read-only, this also replaces the store's blocking keys, vocabulary and
+    /// embeddings.
     pub fn build(self, tx: &mut Transaction, stages: &mut Stages) -> Result<Built> {
         let Self { list, table, config, model, frequencies, decisions } = self;
         let records = list.records();
@@ -92,7 +95,8 @@ impl WholeRun<'_> {
         let mut placements = before.clone();
         RecordId::each(records).for_each(|(row, record)| placements[record].profile = profile(row));
 
-        // These follow from the records, and would not outlast the one that they all lead to.
+        // Edges for exact keys are not saved, because they can be made again from the records. All
+        // the edges of a key lead to one of its holders, and would be lost if that record left.
         let mut edges = data.edges;
         edges.retain(|edge| edge.weight != KEYED);
 
@@ -110,7 +114,8 @@ impl WholeRun<'_> {
     }
 }
 
-/// Empties the stored index, and writes what a later record finds its partners by.
+/// Deletes the stored index, and saves what later syncs need in order to find candidate pairs: the
+/// profiles' embeddings, blocking keys and searchable values.
 fn write_blocking(tx: &mut Transaction, findings: &Findings) -> Result<()> {
     let Findings { config, matcher, profiles, .. } = findings;
     Index::clear(tx)?;

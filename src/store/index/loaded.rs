@@ -1,7 +1,7 @@
-//! Takes some of a store's records or profiles, and gives them prepared to be compared.
+//! Reads a few of a store's records or profiles, and cleans them so that they can be compared.
 //!
-//! They are in the order that a whole run would have them in, and are judged by the store's
-//! frequencies, so a pair scores as it would there.
+//! They are sorted as a run over all the records would sort them, and scored with the store's
+//! frequencies. So a pair gets the same weight as it would in such a run.
 
 use foldhash::HashMap;
 
@@ -18,17 +18,19 @@ use crate::score::model::{Edge, Scorer};
 use crate::store::given::state::VersionId;
 use crate::store::transaction::Transaction;
 
-/// A profile for each of the things that were asked for, which the store knows by a `K`. Among
-/// themselves they have local ids.
+/// Some of a store's records or profiles, each prepared as a profile. `K` is the type of their ids
+/// in the store: `RecordId` or `ProfileId`. Within this set they are numbered again from zero, and
+/// those numbers are called local ids.
 pub(crate) struct LoadedProfiles<K> {
     pub matcher: Matcher,
     pub profiles: Profiles,
-    /// By local id.
+    /// The store's id for each loaded profile, indexed by its local id.
     pub in_store: Vec<K>,
     local_ids: HashMap<K, ProfileId>,
 }
 
 impl<K: Id> LoadedProfiles<K> {
+    /// Loads a profile from each `wanted` version of a record, to be known by the id beside it.
     pub fn of_versions(tx: &mut Transaction, mut wanted: Vec<(VersionId, K)>) -> Result<Self> {
         wanted.sort_unstable();
         wanted.dedup();
@@ -36,7 +38,8 @@ impl<K: Id> LoadedProfiles<K> {
 
         let matcher = tx.matcher()?;
         let columns = matcher.plan().columns();
-        // A list of structs is read by its members, whose names start with its own.
+        // A stored column is also needed if its name starts a wanted name. That is how a list of
+        // structs is read: the column `contacts` supplies `contacts_email`.
         let is_read = |name: &str| {
             columns.iter().any(|read| {
                 read.get(..name.len()).is_some_and(|start| same_column(start, name))
@@ -51,12 +54,12 @@ impl<K: Id> LoadedProfiles<K> {
         Ok(Self { matcher, profiles, in_store, local_ids })
     }
 
-    /// None for what was not asked for.
+    /// Returns the local id for one of the store's ids, or `None` if that was not loaded.
     pub fn local_id(&self, key: K) -> Option<ProfileId> {
         self.local_ids.get(&key).copied()
     }
 
-    /// The lower first.
+    /// Returns the local ids for two of the store's ids, the lower first, if both were loaded.
     pub fn local_pair(&self, (a, b): (K, K)) -> Option<Pair> {
         Some(ordered(self.local_id(a)?, self.local_id(b)?))
     }
@@ -71,7 +74,7 @@ impl<K: Id> LoadedProfiles<K> {
 }
 
 impl LoadedProfiles<ProfileId> {
-    /// Reads each of the store's `profiles` from its first record.
+    /// Loads some of the store's profiles, by reading the first record of each.
     pub fn of_profiles(
         tx: &mut Transaction,
         index: &Index,
@@ -82,10 +85,12 @@ impl LoadedProfiles<ProfileId> {
         Self::of_versions(tx, profiles.map(version).collect())
     }
 
+    /// Converts an edge from the store's ids to local ids, if both its ends were loaded.
     pub fn local_edge(&self, edge: &Edge) -> Option<Edge> {
         edge.renumbered(|profile| self.local_id(profile))
     }
 
+    /// Converts an edge from local ids to the store's ids.
     pub fn stored_edge(&self, edge: &Edge) -> Edge {
         Edge::between(self.in_store[edge.left], self.in_store[edge.right], edge.weight)
     }

@@ -1,7 +1,8 @@
-//! What a store derives from its records: profiles, their keys, scored pairs and frequencies.
+//! What a store derives from its records: profiles, blocking keys, scored pairs and frequencies.
 //!
-//! All of it depends on how values are cleaned, and all of it can be made again by [`build`]. It is
-//! kept in [`pages`](super::pages), which a later run reads whole and adds to.
+//! All of this depends on how values are cleaned, and [`build`] can make all of it again from the
+//! records. It is packed into large database rows called pages, which a later sync reads whole and
+//! appends to.
 
 pub(super) mod build;
 pub(super) mod loaded;
@@ -33,10 +34,12 @@ pub(super) struct Placement {
 }
 
 impl Placement {
-    /// That of a record that is erased, or has only just come.
+    /// The placement of a record that has been erased, or that has just arrived and has no profile
+    /// yet.
     pub const EMPTY: Self =
         Self { version: VersionId(0), profile: ProfileId::NONE, cluster_id: ClusterId::UNASSIGNED };
 
+    /// Whether the record has a profile.
     pub fn is_placed(self) -> bool {
         self.profile != ProfileId::NONE
     }
@@ -54,22 +57,24 @@ impl Placement {
     }
 }
 
-/// A profile stays after its last record has left it, until the index is compacted.
+/// The part of a store's index that a sync holds in memory. A profile whose last record has left it
+/// stays in the index until `compact` is called.
 #[derive(Default)]
 pub(super) struct Index {
-    /// By record.
+    /// The version, profile and cluster of each record, indexed by the record's id.
     pub placements: Vec<Placement>,
-    /// By profile.
+    /// The summary of each profile, indexed by the profile's id.
     pub summaries: Vec<ProfileSummary>,
-    /// The scored pairs of profiles that may matter, in no order.
+    /// The scored pairs of profiles that are likely enough to be worth keeping, in no particular
+    /// order.
     pub edges: Vec<Edge>,
-    /// The placements as the run found them.
+    /// A copy of `placements` from the start of this run, which shows what the run has changed.
     pub before: Vec<Placement>,
-    /// None if the database has no index.
+    /// How much of this index the database already has, or `None` if it has nothing of it.
     saved: Option<Saved>,
 }
 
-/// How many of each are in the database.
+/// How many summaries and edges are already in the database. Only later ones need to be written.
 #[derive(Clone, Copy, Default)]
 struct Saved {
     summaries: usize,
@@ -100,7 +105,7 @@ impl Index {
         Ok(Self { before: placements.clone(), saved, placements, summaries, edges })
     }
 
-    /// Empties the database's index, but for the frequencies.
+    /// Deletes the index from the database. The frequencies and the embeddings are kept.
     fn clear(tx: &mut Transaction) -> Result<()> {
         use PageKind::{Edges, Keys, Placements, Summaries, Vocabulary};
         [Placements, Summaries, Edges, Keys, Vocabulary]
@@ -108,7 +113,8 @@ impl Index {
             .try_for_each(|kind| tx.clear(kind))
     }
 
-    /// Writes what the database lacks.
+    /// Saves the changes to the index: the pages of placements that differ, and new summaries and
+    /// edges.
     pub fn write(&self, tx: &mut Transaction) -> Result<()> {
         let mut before = self.before.chunks(PLACEMENTS_PER_PAGE).filter(|_| self.saved.is_some());
         for (placements, number) in self.placements.chunks(PLACEMENTS_PER_PAGE).zip(0..) {
@@ -137,13 +143,13 @@ impl Index {
         self.placements[record].profile
     }
 
-    /// Each record that has a profile, with its placement.
+    /// Returns each record that has a profile, with its placement.
     pub fn placed(&self) -> impl DoubleEndedIterator<Item = (RecordId, Placement)> + Clone {
-        let all = RecordId::all(self.placements.len()).zip(self.placements.iter().copied());
-        all.filter(|(_, placement)| placement.is_placed())
+        let records = RecordId::all(self.placements.len()).zip(self.placements.iter().copied());
+        records.filter(|(_, placement)| placement.is_placed())
     }
 
-    /// Each profile's records, in order.
+    /// Returns the records that have each profile, in the order of their ids.
     pub fn members(&self) -> Lists<RecordId> {
         Lists::grouped(
             self.summaries.len(),
@@ -151,8 +157,8 @@ impl Index {
         )
     }
 
-    /// For each profile, the cluster of its first record; unassigned if it has none yet, or any
-    /// more.
+    /// Returns the cluster of each profile's first record. A profile that has no records, or whose
+    /// first record is not clustered yet, gets `ClusterId::UNASSIGNED`.
     pub fn cluster_ids(&self) -> Vec<ClusterId> {
         let mut ids = vec![ClusterId::UNASSIGNED; self.summaries.len()];
         self.placed()
@@ -161,12 +167,13 @@ impl Index {
         ids
     }
 
-    /// Where the run found a record.
+    /// Returns the placement that a record had at the start of this run.
     pub fn placement_before(&self, record: RecordId) -> Placement {
         self.before.get(record.index()).copied().unwrap_or(Placement::EMPTY)
     }
 
-    /// Drops every trace of the profiles that have no records. The index is then to be written.
+    /// Removes the profiles that have no records, with their edges, keys and values, and renumbers
+    /// the other profiles. The caller must call `write` afterwards.
     pub fn compact(&mut self, tx: &mut Transaction) -> Result<()> {
         let mut renumbered = vec![ProfileId::NONE; self.summaries.len()];
         let mut summaries = Vec::new();
@@ -186,7 +193,7 @@ impl Index {
 
         let keys = pages::read_lists(tx, PageKind::Keys)?;
         let live = keys.iter().zip(&renumbered).filter(|&(_, &profile)| profile != ProfileId::NONE);
-        let keys: Lists<u32> = live.map(|(own, _)| own.iter().copied()).collect();
+        let keys: Lists<u32> = live.map(|(of_profile, _)| of_profile.iter().copied()).collect();
         let held: HashSet<u32> = keys.items().iter().copied().collect();
         let vocabulary = pages::read_lists(tx, PageKind::Vocabulary)?;
         let live =

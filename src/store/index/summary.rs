@@ -1,4 +1,5 @@
-//! Takes a prepared profile, and gives what a store must know of it without reading its records.
+//! The few numbers that a store keeps about each profile, so that a sync can recognise, sort and
+//! rank profiles without reading and cleaning their records again.
 
 use rayon::prelude::*;
 
@@ -8,14 +9,20 @@ use crate::config::{Config, Preset};
 use crate::prepare::field::{Field, Profiles};
 use crate::score::compare;
 
+/// How many leading bytes of a name go into its sort key. The other bytes of the key are a hash.
+const ORDER_PREFIX_BYTES: usize = 6;
+
 #[derive(Clone, Copy)]
 pub(crate) struct ProfileSummary {
-    /// Of its cleaned values; zero if equal records are not to be copies of it.
+    /// A hash of the profile's cleaned values. A new record with the same hash shares this profile.
+    /// Zero means that the profile is never shared, even with an equal record.
     pub digest: u64,
-    /// Sorts as its name does, nearly.
+    /// A key that sorts profiles roughly in the order of their names, and is equal for equal names.
     pub order: u64,
-    /// Of its identifiers; zero if it has none.
+    /// A hash of the profile's identifiers, or zero if it has none.
     pub identity: u32,
+    /// How many of the profile's fields have a value. An entity is represented by its fullest
+    /// record.
     pub completeness: u32,
 }
 
@@ -28,13 +35,13 @@ impl ProfileSummary {
         let identifiers =
             identifiers.map(|comparison| &profiles[&compare::recipes(comparison, config)[0]]);
         let identifiers = Vec::from_iter(identifiers.map(|field| (field, field.hashes())));
-        let all = Vec::from_iter(profiles.fields().map(|(_, field)| (field, field.hashes())));
+        let fields = Vec::from_iter(profiles.fields().map(|(_, field)| (field, field.hashes())));
         let may_collapse = !config.is_imported();
         let summary = |profile: ProfileId| {
             let name =
-                all.first().and_then(|(field, _)| Some(&field.values[field.first(profile)?]));
+                fields.first().and_then(|(field, _)| Some(&field.values[field.first(profile)?]));
             Self {
-                digest: if may_collapse { digest(&all, profile) } else { 0 },
+                digest: if may_collapse { digest(&fields, profile) } else { 0 },
                 order: name.map_or(u64::MAX, order),
                 identity: digest(&identifiers, profile) as u32,
                 completeness: profiles.completeness(profile) as u32,
@@ -43,7 +50,8 @@ impl ProfileSummary {
         ProfileId::par_all(profiles.len()).map(summary).collect()
     }
 
-    /// Keeps equal profiles that a decision is on from being taken for copies, now or later.
+    /// Zeroes the digests of equal profiles that a decision is about. They then stay separate
+    /// profiles, and no later record is taken for a copy of either.
     pub fn keep_apart(summaries: &mut [Self], decided: impl Iterator<Item = Pair>) {
         let equal: Vec<Pair> =
             decided.filter(|&(a, b)| summaries[a].digest == summaries[b].digest).collect();
@@ -71,14 +79,19 @@ impl ProfileSummary {
     }
 }
 
-/// Its first six bytes, and then enough of a hash to keep equal names together.
+/// Returns a sort key for a name: the name's first bytes, followed by part of its hash. The hash
+/// keeps equal names together among other names that start alike.
 fn order(name: &str) -> u64 {
     let mut order = hash_text(name).to_be_bytes();
-    order[..6].iter_mut().zip(name.bytes().chain([0; 6])).for_each(|(slot, byte)| *slot = byte);
+    order[..ORDER_PREFIX_BYTES]
+        .iter_mut()
+        .zip(name.bytes().chain([0; ORDER_PREFIX_BYTES]))
+        .for_each(|(slot, byte)| *slot = byte);
     u64::from_be_bytes(order)
 }
 
-/// Takes fields with their values' hashes. Zero for no values at all.
+/// Hashes a profile's values in some fields, and returns zero if it has no values there. Each field
+/// comes with the hashes of all its distinct values.
 fn digest(fields: &[(&Field, Vec<u64>)], profile: ProfileId) -> u64 {
     let values = fields.iter().zip(1..).flat_map(|((field, hashes), salt)| {
         field.values_of(profile).iter().map(move |&value| mix(hashes[value] ^ mix(salt)))

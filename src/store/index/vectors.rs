@@ -1,5 +1,8 @@
-//! Takes embeddings into a store, and gives their nearest: by pgvector in PostgreSQL, and by our
-//! own graph in SQLite.
+//! Saves the embeddings of a store's texts, and finds the stored texts nearest in meaning to new
+//! ones.
+//!
+//! A text is known by its hash. PostgreSQL searches with the pgvector extension. SQLite has no such
+//! search, so there the vectors are compared one by one, or through a saved graph if they are many.
 
 use foldhash::{HashMap, HashSet};
 
@@ -17,10 +20,17 @@ use crate::store::pages::PageKind;
 use crate::store::transaction::Transaction;
 use crate::{Error, Result};
 
-/// Past this width pgvector has no index, and compares with every vector.
+/// pgvector cannot index vectors with more numbers than this, and searches them one by one.
 const WIDEST_INDEXED: usize = 2000;
+/// A search of pgvector's index follows at least this many candidates, so that it misses few.
+const FEWEST_CANDIDATES: usize = 200;
+/// pgvector refuses to follow more candidates than this in one search.
+const MOST_CANDIDATES: usize = 1000;
+/// Vectors are sent to PostgreSQL as text, this many at a time, to limit the memory used.
+const VECTORS_PER_WRITE: usize = 4096;
 
-/// The vectors of some texts, by their hashes, or else all.
+/// Reads the stored vectors of the texts with the given hashes, or all vectors if `texts` is
+/// `None`.
 pub(crate) fn read(tx: &mut Transaction, texts: Option<&[u64]>) -> Result<KnownVectors> {
     let mut known = KnownVectors::default();
     let dialect = tx.database.dialect();
@@ -62,8 +72,8 @@ pub(crate) fn read(tx: &mut Transaction, texts: Option<&[u64]>) -> Result<KnownV
     Ok(known)
 }
 
-/// Gives profiles their vectors. Those that the store lacks are made, and kept if it is open for
-/// writing.
+/// Attaches an embedding to each of the profiles' texts. Embeddings that the store lacks are
+/// computed, and are saved unless the transaction is read-only.
 pub(crate) fn embed(tx: &mut Transaction, config: &Config, profiles: &mut Profiles) -> Result<()> {
     let Some(recipe) = meaning_recipe(config) else { return Ok(()) };
     let known = read(tx, Some(&Vec::from_iter(profiles[&recipe].values.iter().map(hash_text))))?;
@@ -86,7 +96,7 @@ pub(crate) fn embed(tx: &mut Transaction, config: &Config, profiles: &mut Profil
     )
 }
 
-/// Keeps the vectors of these profiles, and no others.
+/// Replaces all the store's vectors with the vectors of these profiles.
 pub(crate) fn replace(tx: &mut Transaction, config: &Config, profiles: &Profiles) -> Result<()> {
     clear(tx)?;
     let Some(field) = meaning_recipe(config).map(|recipe| &profiles[&recipe]) else {
@@ -95,7 +105,9 @@ pub(crate) fn replace(tx: &mut Transaction, config: &Config, profiles: &Profiles
     add(tx, config, &Vec::from_iter(field.embeddings.keyed(&field.values)))
 }
 
-/// After an undo has restored the state, the vectors are still those of the `later` one.
+/// Makes the stored vectors fit the state that an undo has just restored. An undo does not roll
+/// vectors back, so they still belong to the `later` state. They are kept if both states embed
+/// texts alike, and deleted otherwise.
 pub(crate) fn go_back_from(tx: &mut Transaction, later: &State) -> Result<()> {
     tx.state.vector_width = later.vector_width;
     let config = tx.trained()?.config();
@@ -117,11 +129,16 @@ fn clear(tx: &mut Transaction) -> Result<()> {
 /// Whether two configs give a text the same vector.
 pub(super) fn embed_alike(a: &Config, b: &Config) -> bool {
     let [a, b] = [a, b].map(|config| {
-        config.semantic.as_ref().map(|own| [&own.model, &own.revision, &own.endpoint, &own.vectors])
+        config
+            .semantic
+            .as_ref()
+            .map(|options| [&options.model, &options.revision, &options.endpoint, &options.vectors])
     });
     a == b
 }
 
+/// Saves new vectors, each under the hash of its text, and makes them searchable if blocking needs
+/// that.
 fn add(tx: &mut Transaction, config: &Config, vectors: &[(u64, &[i16])]) -> Result<()> {
     let Some(width) = vectors.first().map(|(_, vector)| vector.len()) else { return Ok(()) };
     let known = tx.state.vector_width.replace(width);
@@ -178,28 +195,29 @@ fn add_to_server(
     are_first: bool,
     is_indexed: bool,
 ) -> Result<()> {
-    let home = pgvector(tx)?;
+    let schema = pgvector(tx)?;
     let width = vectors[0].1.len();
     if are_first {
         tx.database.execute(&format!(
-            "CREATE TABLE onefold_vectors (text bigint PRIMARY KEY, vector {home}.vector({width}))"
+            "CREATE TABLE onefold_vectors (text bigint PRIMARY KEY, vector {schema}.vector({width}))"
         ))?;
     }
-    spell(tx, vectors)?;
+    stage_as_text(tx, vectors)?;
     tx.database.execute(&format!(
-        "INSERT INTO onefold_vectors SELECT text, vector::{home}.vector FROM {}",
+        "INSERT INTO onefold_vectors SELECT text, vector::{schema}.vector FROM {}",
         SPELT.name
     ))?;
     if are_first && is_indexed {
         tx.database.execute(&format!(
-            "CREATE INDEX ON onefold_vectors USING hnsw (vector {home}.vector_cosine_ops);
+            "CREATE INDEX ON onefold_vectors USING hnsw (vector {schema}.vector_cosine_ops);
             ANALYZE onefold_vectors"
         ))?;
     }
     Ok(())
 }
 
-/// For each of the `wanted`, the hashes of the nearest other texts in the store.
+/// Returns, for each `wanted` text and its vector, the hashes of the nearest other texts in the
+/// store.
 pub(crate) fn nearest(
     tx: &mut Transaction,
     wanted: &[(u64, &[i16])],
@@ -230,14 +248,18 @@ fn nearest_on_server(
     wanted: &[(u64, &[i16])],
     Query { count, least }: Query,
 ) -> Result<Vec<Vec<u64>>> {
-    let home = pgvector(tx)?;
-    spell(tx, wanted)?;
-    tx.database.execute(&format!("SET LOCAL hnsw.ef_search = {}", (2 * count).clamp(200, 1000)))?;
+    let schema = pgvector(tx)?;
+    stage_as_text(tx, wanted)?;
+    tx.database.execute(&format!(
+        "SET LOCAL hnsw.ef_search = {}",
+        (2 * count).clamp(FEWEST_CANDIDATES, MOST_CANDIDATES)
+    ))?;
     let sql = format!(
-        "SELECT own.text, near.text FROM (SELECT text, vector::{home}.vector FROM {} OFFSET 0) own, LATERAL (
-            SELECT v.text, v.vector OPERATOR({home}.<=>) own.vector AS distance
+        "SELECT wanted.text, near.text FROM (SELECT text, vector::{schema}.vector FROM {} OFFSET 0) wanted,
+        LATERAL (
+            SELECT v.text, v.vector OPERATOR({schema}.<=>) wanted.vector AS distance
             FROM onefold_vectors v ORDER BY distance LIMIT {count} + 1
-        ) near WHERE near.text <> own.text AND distance <= 1 - {least}",
+        ) near WHERE near.text <> wanted.text AND distance <= 1 - {least}",
         SPELT.name
     );
     let mut found = HashMap::<u64, Vec<u64>>::default();
@@ -247,16 +269,18 @@ fn nearest_on_server(
     Ok(wanted.iter().map(|(text, _)| found.get(text).cloned().unwrap_or_default()).collect())
 }
 
-fn keyed(all: &KnownVectors) -> Vec<(u64, &[i16])> {
-    all.iter().map(|(&text, vector)| (text, &vector[..])).collect()
+fn keyed(vectors: &KnownVectors) -> Vec<(u64, &[i16])> {
+    vectors.iter().map(|(&text, vector)| (text, &vector[..])).collect()
 }
 
-fn spell(tx: &mut Transaction, vectors: &[(u64, &[i16])]) -> Result<()> {
+/// Writes vectors into a scratch table as text such as `[1, -2]`, which SQL can cast to pgvector's
+/// type.
+fn stage_as_text(tx: &mut Transaction, vectors: &[(u64, &[i16])]) -> Result<()> {
     tx.database.execute(&format!(
         "DROP TABLE IF EXISTS {0}; CREATE TABLE {0} (text bigint, vector text)",
         SPELT.name
     ))?;
-    for vectors in vectors.chunks(4096) {
+    for vectors in vectors.chunks(VECTORS_PER_WRITE) {
         let spelt: Vec<String> = vectors.iter().map(|(_, vector)| format!("{vector:?}")).collect();
         let rows =
             vectors.iter().zip(&spelt).map(|(&(text, _), spelt)| row![text as i64, &**spelt]);
@@ -265,12 +289,13 @@ fn spell(tx: &mut Transaction, vectors: &[(u64, &[i16])]) -> Result<()> {
     Ok(())
 }
 
-/// The schema that the extension is in, quoted. It is added to the database if need be.
+/// Returns the quoted name of the schema that holds the pgvector extension. If the database does
+/// not have the extension yet, this creates it.
 fn pgvector(tx: &mut Transaction) -> Result<String> {
-    const HOME: &str = "SELECT nspname FROM pg_extension
+    const FIND_SCHEMA: &str = "SELECT nspname FROM pg_extension
         JOIN pg_namespace n ON n.oid = extnamespace WHERE extname = 'vector'";
-    if let Some(home) = tx.database.collect(HOME, |row| quoted(row[0].text()))?.pop() {
-        return Ok(home);
+    if let Some(schema) = tx.database.collect(FIND_SCHEMA, |row| quoted(row[0].text()))?.pop() {
+        return Ok(schema);
     }
     let added = tx.database.execute("CREATE EXTENSION vector WITH SCHEMA public");
     added.map(|()| "public".into()).map_err(|error| {
