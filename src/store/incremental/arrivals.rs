@@ -1,7 +1,9 @@
-//! Takes new and changed records, and gives them profiles and the pairs that those are to be in.
+//! Gives each new or changed record a profile, and finds the pairs that the new profiles should be
+//! compared in.
 //!
-//! A record that is equal to a known one after cleaning gets its profile, and is compared with
-//! nothing.
+//! A record that is equal to a stored record after cleaning shares that record's profile, and needs
+//! no comparing at all. Any other record gets a new profile, which is looked up by its blocking
+//! keys, its spelling and its meaning.
 
 use foldhash::{HashMap, HashSet};
 use indexmap::IndexSet;
@@ -23,13 +25,16 @@ use crate::store::ingest::changes::Arrival;
 use crate::store::pages::{self, PageKind};
 use crate::store::transaction::Transaction;
 
+/// A sync's new and changed records, cleaned and ready for blocking.
 pub(crate) struct Arrivals {
     pub loaded: LoadedProfiles<RecordId>,
-    /// The local id of each profile that is new to the store, where they are the last.
+    /// The ids in `loaded` of the profiles that are new to the store. The same profiles are the
+    /// last ones in the store's index, in the same order.
     new_profiles: Vec<ProfileId>,
 }
 
 impl Arrivals {
+    /// Cleans the new and changed records, and enters each one's profile in the index.
     pub fn place(
         tx: &mut Transaction,
         index: &mut Index,
@@ -37,11 +42,14 @@ impl Arrivals {
         decisions: &[Label],
     ) -> Result<Self> {
         index.placements.resize(tx.state.next_record.index(), Placement::EMPTY);
-        arrivals.iter().for_each(|own| index.placements[own.record].version = own.version);
+        arrivals
+            .iter()
+            .for_each(|arrival| index.placements[arrival.record].version = arrival.version);
 
-        // A decision must be able to part two equal records, so those that may be equal are looked
-        // at too.
-        let has_arrived: HashSet<RecordId> = arrivals.iter().map(|own| own.record).collect();
+        // A decision must be able to separate two equal records, which then need a profile each. So
+        // the records of a decision are loaded too, if they share a profile or might come to.
+        let has_arrived: HashSet<RecordId> =
+            arrivals.iter().map(|arrival| arrival.record).collect();
         let may_be_equal = |&(a, b): &RecordPair| {
             has_arrived.contains(&a)
                 || has_arrived.contains(&b)
@@ -80,8 +88,8 @@ impl Arrivals {
         Ok(Self { loaded, new_profiles })
     }
 
-    /// The pairs of profiles to score, and each profile's records. The new profiles' keys and
-    /// values are stored on the way.
+    /// Returns the pairs of profiles to score, and the records of every profile in the store. It
+    /// also saves the new profiles' blocking keys and values, for later syncs to find.
     pub fn candidates(
         &self,
         tx: &mut Transaction,
@@ -117,6 +125,7 @@ impl Arrivals {
         Ok((new.pairs(&blocks, &memberships, order, cluster), members))
     }
 
+    /// Links each new profile to the stored texts whose embeddings are nearest to its text's.
     fn link_by_meaning(&self, tx: &mut Transaction, new: &mut NewProfiles) -> Result<()> {
         let config = self.loaded.matcher.config();
         let Some(field) = meaning_recipe(config).map(|recipe| &self.loaded.profiles[&recipe])
@@ -137,9 +146,9 @@ impl Arrivals {
             let query =
                 Query { count: count_one_way(rule.count), least: rule.min_similarity as f32 };
             let nearest = vectors::nearest(tx, &wanted, query)?;
-            for (at, text) in positions.iter().enumerate() {
+            for (new_profile, text) in positions.iter().enumerate() {
                 if let &Some(text) = text {
-                    new.link_by_meaning(at, wanted[text].0, &nearest[text], rule);
+                    new.link_by_meaning(new_profile, wanted[text].0, &nearest[text], rule);
                 }
             }
         }
@@ -147,7 +156,8 @@ impl Arrivals {
     }
 }
 
-/// By the digest of each of `summaries`, the store's profile that has it and still has records.
+/// Maps the digest of each of `summaries` to the stored profile with that digest. The result is
+/// `ProfileId::NONE` if there is no such profile, or if it no longer has any records.
 fn known_profiles(index: &Index, summaries: &[ProfileSummary]) -> HashMap<u64, ProfileId> {
     let mut by_digest: HashMap<_, _> =
         summaries.iter().map(|summary| (summary.digest, ProfileId::NONE)).collect();
@@ -161,7 +171,8 @@ fn known_profiles(index: &Index, summaries: &[ProfileSummary]) -> HashMap<u64, P
     by_digest
 }
 
-/// Scans every profile's keys. Gives each that has a `block`, as that block and the profile.
+/// Scans the blocking keys of all the store's profiles, and returns a block's number and a profile
+/// for each key that is wanted. `block` returns the number for a wanted key, and otherwise `None`.
 fn memberships(
     tx: &mut Transaction,
     index: &Index,
@@ -176,11 +187,12 @@ fn memberships(
         }
         (found, count)
     })?;
-    let mut all = Vec::new();
+    let mut memberships = Vec::new();
     let mut start = 0;
     for (found, count) in pages {
-        all.extend(found.into_iter().map(|(block, at)| (block, ProfileId(start + at))));
+        memberships
+            .extend(found.into_iter().map(|(block, in_page)| (block, ProfileId(start + in_page))));
         start += count;
     }
-    if start as usize == index.summaries.len() { Ok(all) } else { Err(tx.damaged()) }
+    if start as usize == index.summaries.len() { Ok(memberships) } else { Err(tx.damaged()) }
 }

@@ -1,8 +1,10 @@
-//! Takes the records that have come, changed or gone, and matches only those.
+//! Matches only the records that have arrived, changed or gone, so that a small sync of a large
+//! store is quick.
 //!
-//! [`arrivals`] gives them profiles and finds their partners, [`links`] scores those pairs, and
-//! [`reclustering`] clusters what they touch. Each step reads only the records that it needs. The
-//! model and the frequencies are the store's, so a pair weighs what it would in a whole run.
+//! [`arrivals`] gives the records their profiles and finds candidate pairs, [`links`] scores those
+//! pairs, and [`reclustering`] updates the clusters that they touch. Each step reads only the
+//! records that it needs. Scoring uses the store's model and its frozen frequencies, so a pair has
+//! the weight that it would have in a run over all the records.
 
 mod arrivals;
 mod links;
@@ -23,7 +25,9 @@ use crate::Result;
 use crate::base::ids::{ProfileId, RecordId};
 use crate::jobs::pipeline::Stages;
 
-/// The `erased` records have left the tables already.
+/// Brings the store's clusters up to date with a batch's new and changed records, with new or
+/// withdrawn decisions, and with erasures. The caller must already have deleted the `erased`
+/// records from the tables.
 pub(super) fn update(
     tx: &mut Transaction,
     tracked: &Tracked,

@@ -1,8 +1,12 @@
-//! Takes what a run has touched, and gives its entities.
+//! Updates the clusters that a sync has touched.
 //!
-//! A connected component is grown anew from its profiles, just as in a whole run. The exception
-//! saves most of the reading: where all that has happened is that records clearly belong to one
-//! cluster each, they are simply added to it.
+//! Normally each touched connected component is read from the store and clustered again, just as in
+//! a whole run. There is a shortcut that saves most of that reading: if the only change to a
+//! component is new records that each clearly belong to one cluster, they are simply added to it.
+//!
+//! Under average linkage the shortcut is not exact, since one more member can tip the balance
+//! between two clusters. So that method takes it only when a sync touches more profiles than
+//! `scale.most_reclustered`.
 
 use foldhash::{HashMap, HashSet};
 use rayon::prelude::*;
@@ -20,28 +24,26 @@ use crate::store::index::Index;
 use crate::store::index::loaded::LoadedProfiles;
 use crate::store::transaction::Transaction;
 
-/// Under average linkage, one more member can tip the balance between two clusters. So nothing is
-/// simply added unless a run touches more profiles than this.
-const AFFORDABLE: usize = 20_000;
-
+/// What a sync has changed, from which the affected entities are worked out.
 pub(crate) struct Reclustering<'a> {
     pub index: &'a Index,
-    /// Each profile's records.
+    /// The records that have each profile.
     pub members: &'a Lists<RecordId>,
     pub links: &'a Links,
     pub decisions: &'a [Label],
     /// The records of decisions that were made or withdrawn since the last run.
     pub redecided: &'a [RecordId],
+    /// Profiles with this id or a higher one are new in this sync.
     pub first_new: ProfileId,
 }
 
 impl Reclustering<'_> {
-    /// The records of each entity that may have changed, in order. A cluster that gives any record
-    /// gives all.
+    /// Returns the records of each entity that may have changed. If any record of an earlier
+    /// cluster is in the result, all the remaining records of that cluster are.
     pub fn entities(&self, tx: &mut Transaction) -> Result<Vec<Vec<RecordId>>> {
         let index = self.index;
         let config = tx.trained()?.config().clone();
-        let least =
+        let least_weight =
             config.cluster.bands().map(|band| weight(band.merge) as f32).fold(f32::MAX, f32::min);
         let is_live = |profile: ProfileId| !self.members[profile].is_empty();
         let last_id = tx.state.last_cluster_id;
@@ -51,8 +53,11 @@ impl Reclustering<'_> {
                 index.placed().map(|(record, placement)| (placement.cluster_id, record)),
             )
         };
-        let (component, clusters) = rayon::join(|| self.components(last_id, least), by_cluster);
+        let (component, clusters) =
+            rayon::join(|| self.components(last_id, least_weight), by_cluster);
 
+        // A component is unsettled if it must be clustered again. `joining` lists the records that
+        // can simply be added to a cluster.
         let mut is_unsettled = vec![false; component.len()];
         let mut joining = Vec::new();
         self.changed_records(&config, &clusters, |record, cluster| match cluster {
@@ -68,8 +73,8 @@ impl Reclustering<'_> {
         joining
             .iter()
             .for_each(|&(_, record)| is_touched[component[index.profile_of(record)]] = true);
-        let touched = component.iter().filter(|&&own| is_touched[own]).count();
-        if config.cluster.method == Linkage::Average && touched <= AFFORDABLE {
+        let touched = component.iter().filter(|&&label| is_touched[label]).count();
+        if config.cluster.method == Linkage::Average && touched <= config.scale.most_reclustered {
             is_unsettled = is_touched;
         }
         let is_unsettled = |profile: ProfileId| is_unsettled[component[profile]];
@@ -92,16 +97,17 @@ impl Reclustering<'_> {
         let edges = index
             .edges
             .par_iter()
-            .filter(|edge| is_unsettled(edge.left) && edge.weight >= least)
+            .filter(|edge| is_unsettled(edge.left) && edge.weight >= least_weight)
             .filter_map(|edge| loaded.local_edge(edge))
             .collect();
         entities.extend(self.grow(&loaded, edges)?);
         Ok(entities)
     }
 
-    /// For each profile, the lowest that strong edges, decisions or an earlier cluster connect it
-    /// with.
-    fn components(&self, last_id: ClusterId, least: f32) -> Vec<ProfileId> {
+    /// Labels each profile with the lowest profile in its connected component. Profiles are
+    /// connected by edges of at least `least_weight`, by decisions, and by having been in one
+    /// cluster.
+    fn components(&self, last_id: ClusterId, least_weight: f32) -> Vec<ProfileId> {
         let index = self.index;
         let mut sets = UnionFind::new(index.summaries.len());
         let mut firsts = vec![ProfileId::NONE; last_id.index() + 1];
@@ -110,10 +116,11 @@ impl Reclustering<'_> {
             *first = if *first == ProfileId::NONE { placement.profile } else { *first };
             sets.join(*first, placement.profile);
         }
-        // Nearly all edges lie inside a cluster, and are passed over on all threads.
+        // Nearly all edges lie inside an existing cluster and connect nothing new. They are
+        // filtered out in parallel, which leaves few for the serial joins.
         let labels = sets.label_all();
         let is_bridge =
-            |edge: &&Edge| labels[edge.left] != labels[edge.right] && edge.weight >= least;
+            |edge: &&Edge| labels[edge.left] != labels[edge.right] && edge.weight >= least_weight;
         let bridges: Vec<&Edge> = index.edges.par_iter().filter(is_bridge).collect();
         bridges
             .into_iter()
@@ -126,8 +133,9 @@ impl Reclustering<'_> {
         sets.label_all()
     }
 
-    /// Tells of each record that has come, gone, moved or been decided on, with any cluster that it
-    /// can simply join.
+    /// Calls `tell` for each record that has arrived, gone, changed profile or been decided on. The
+    /// second argument is the cluster that the record can simply be added to, or `None` if the
+    /// record's component must be clustered again.
     fn changed_records(
         &self,
         config: &Config,
@@ -138,11 +146,14 @@ impl Reclustering<'_> {
         let decided: HashSet<RecordId> =
             self.decisions.iter().flat_map(|decision| [decision.rows.0, decision.rows.1]).collect();
         let clear_cluster_of = |profile: ProfileId| match profile < self.first_new {
-            // A copy goes where its profile is, unless that has never been found to be one thing.
+            // A record equal to stored records joins their cluster. A cluster of one is no guide,
+            // because two equal records may say too little to be a match.
             true => Some(index.placement_before(members[profile][0]).cluster_id)
                 .filter(|&id| id.is_assigned() && clusters[id].len() > 1),
             false => links.clear_clusters.get(&profile).copied(),
         };
+        // Two new profiles that match each other, but point to different clusters, may unite those
+        // clusters. Neither can simply be added.
         let among_new = links.strong.iter().filter(|edge| {
             edge.left >= self.first_new
                 && clear_cluster_of(edge.left) != clear_cluster_of(edge.right)
@@ -151,14 +162,17 @@ impl Reclustering<'_> {
             among_new.flat_map(|edge| [edge.left, edge.right]).collect();
         let mut identities = HashMap::<ClusterId, HashSet<u32>>::default();
         let identity = |record: RecordId| {
-            Some(index.summaries[index.profile_of(record)].identity).filter(|&own| own != 0)
+            Some(index.summaries[index.profile_of(record)].identity)
+                .filter(|&identity| identity != 0)
         };
+        // Only digests of identifiers are at hand here. So a record's identifiers count as safe
+        // only if the cluster has exactly the same set, or has none at all.
         let mut brings_no_rival_identifier = |record: RecordId, cluster: ClusterId| {
-            let Some(own) = identity(record) else { return true };
+            let Some(brought) = identity(record) else { return true };
             let known = identities.entry(cluster).or_insert_with(|| {
                 clusters[cluster].iter().filter_map(|&member| identity(member)).collect()
             });
-            known.contains(&own) || known.is_empty() && known.insert(own)
+            known.contains(&brought) || known.is_empty() && known.insert(brought)
         };
 
         for (record, placement) in
@@ -177,6 +191,7 @@ impl Reclustering<'_> {
         self.redecided.iter().for_each(|&record| tell(record, None));
     }
 
+    /// Clusters the loaded profiles as a whole run would, and returns the records of each entity.
     fn grow(
         &self,
         loaded: &LoadedProfiles<ProfileId>,

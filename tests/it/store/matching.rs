@@ -1,4 +1,4 @@
-//! Matching batch by batch, and the ids that entities keep.
+//! How a store matches records batch by batch, and how its entities keep their ids.
 
 use std::collections::HashSet;
 use std::fs;
@@ -221,20 +221,20 @@ fn scraped_pages_fold_into_the_first_that_was_seen() {
 
 #[test]
 fn an_imported_model_matches_later_records_as_one_run_would() {
-    let all = ParquetReader::new(
+    let records = ParquetReader::new(
         fs::File::open(project_file("tests/data/splink/records.parquet")).unwrap(),
     )
     .finish()
     .unwrap();
-    let site = Site::with("half.parquet", parquet(&all.head(Some(all.height() / 2))))
-        .and("all.parquet", parquet(&all));
+    let site = Site::with("half.parquet", parquet(&records.head(Some(records.height() / 2))))
+        .and("all.parquet", parquet(&records));
     site.prints(&format!(
         "import-splink {} -o m.json",
         project_file("tests/data/splink/model.json")
     ));
     let series =
         site.sync("half.parquet --model m.json --threshold 0.0001").sync("all.parquet").clusters();
-    assert!(site.table("deduplicated").height() < all.height());
+    assert!(site.table("deduplicated").height() < records.height());
     assert_eq!(site.sync("--rematch").clusters(), series);
 }
 
@@ -266,4 +266,65 @@ fn a_file_of_decisions_can_change_its_mind() {
     assert_eq!(site.warnings().matches("both ways").count(), 1);
     let site = site.and("d.csv", "id_l,id_r,label,decided_at\n4,5,different,2001-01-01\n");
     assert_eq!(site.sync("--decisions d.csv").json("summary.json")["clusters"], 4);
+}
+
+/// Under this config, two records match with probability 0.625 if they share only `a`, and 0.99 if
+/// they share only `b`. A pair with nothing to compare has the prior, 0.1. Identifiers add no
+/// weight.
+const TWO_CLUES: &str = "
+model = { prior = 0.1, classes = [] }
+exact.keys = [{ content = ['key'] }]
+blocking = [{ rule = 'key', columns = ['a'] }, { rule = 'key', columns = ['b'] }]
+comparisons = [
+    { columns = ['a'], levels = [{ test = 'exact' }], m = { exact = 0.9 }, u = { exact = 0.06 } },
+    { columns = ['b'], levels = [{ test = 'exact' }], m = { exact = 0.9 }, u = { exact = 0.001 } },
+    { columns = ['tax'], preset = 'identifier', m = { same = 0.5 }, u = { same = 0.5 } },
+]
+";
+
+/// Syncs two batches under `TWO_CLUES`, and returns the clusters before and after a rematch.
+fn two_syncs_and_a_rematch(first: &str, second: &str, most_reclustered: usize) -> [String; 2] {
+    let site = Site::with("1.csv", format!("id,a,b,tax,key\n{first}"))
+        .and("2.csv", format!("id,a,b,tax,key\n{second}"))
+        .and("c.toml", format!("{TWO_CLUES}scale.most_reclustered = {most_reclustered}"));
+    [site.sync("1.csv -c c.toml").sync("2.csv").groups(), site.sync("--rematch").groups()]
+}
+
+#[test]
+fn past_the_limit_a_clear_match_is_added_without_clustering_again() {
+    // Record 3 matches 1 and has nothing in common with 2. Clustering all three again drops 2,
+    // whose mean with the others is only 0.36. So 2 stays only if record 3 was simply added.
+    let first = "1,x,p,81271,k\n2,x,,,\n";
+    for (evidence, second) in [("a score", "3,,p,,\n"), ("a key", "3,,,,k\n")] {
+        assert_eq!(two_syncs_and_a_rematch(first, second, 2), ["1 2 3", "1 3 | 2"], "{evidence}");
+        assert_eq!(two_syncs_and_a_rematch(first, second, 3), ["1 3 | 2"; 2], "{evidence}");
+    }
+}
+
+#[test]
+fn past_the_limit_a_record_that_is_no_clear_match_is_still_clustered_in_full() {
+    for (case, first, second, expected) in [
+        ("two clusters", "1,x,,81271,k\n2,,p,,\n", "3,,p,,k\n", "1 2 3"),
+        ("a rival identifier", "1,x,p,81271,k\n2,,p,,\n", "3,,p,53902,\n", "1 2 | 3"),
+        ("a weak match", "1,x,p,81271,k\n2,,p,,\n", "3,x,,,\n", "1 2 | 3"),
+    ] {
+        let [synced, rematched] = two_syncs_and_a_rematch(first, second, 0);
+        assert_eq!(synced, rematched, "{case}");
+        assert_eq!(synced, expected, "{case}");
+    }
+}
+
+#[test]
+fn past_the_limit_batches_of_the_registry_still_agree_with_one_run() {
+    let site = Site::with("0.jsonl", registry_part(0..6))
+        .and("1.jsonl", registry_part(6..8))
+        .and("2.jsonl", registry_part(8..10))
+        .and("c.toml", "scale.most_reclustered = 0");
+    site.sync("0.jsonl -c c.toml").sync("1.jsonl").sync("2.jsonl");
+    assert_has(&site.text("config.toml"), &["most_reclustered = 0"]);
+    assert!(site.f1(&registry_truth()) > 0.97);
+    let clusters = site.table("clusters");
+    let in_series =
+        texts(&clusters, "id").into_iter().zip(texts(&clusters, "cluster_id")).collect();
+    assert!(site.sync("--rematch").f1(&in_series) >= 0.995);
 }

@@ -1,4 +1,5 @@
-//! Under key blocking and connected components, batches give exactly what one run gives.
+//! Under key blocking, any series of batches, decisions and erasures gives exactly the clusters
+//! that one run over all the records gives.
 
 use std::collections::BTreeMap;
 
@@ -10,20 +11,23 @@ use proptest::test_runner::RngSeed;
 
 use super::*;
 
+/// The blocking rules are keys, which find the same pairs in a sync as in a whole run. A search for
+/// near values would not, because a value's nearest change as records arrive.
 const RULES: &str = "
-cluster = { method = 'connected_components', threshold = 0.6 }
+cluster.threshold = 0.6
 exact.keys = [{ url = 'page' }]
 model = { prior = 0.1, sample_pairs = 500 }
 blocking = [{ rule = 'key', columns = [{ column = 'name', prefix = 3 }] }, { rule = 'key', columns = ['street', 'tax'] }]
 ";
-/// These depend on how common words and values are, so the store's frequencies must be frozen.
-const COUNTING: &str = "
-columns = { street = 'street' }
-comparisons = [
-    { columns = ['name'], preset = 'organisation_name', term_frequency = true },
-    { columns = ['street'], preset = 'place' },
-    { columns = ['tax'], preset = 'identifier' },
-]";
+/// Under this method, even a small sync adds clear matches to their clusters without clustering
+/// those again. Under the default, average linkage, only a large sync does.
+const CONNECTED_COMPONENTS: &str = "cluster.method = 'connected_components'";
+/// The comparisons are left to inference, which scores names with the latest name model. Its scores
+/// depend on how common words are, so they are repeatable only with the store's frozen frequencies.
+const DEFAULT_MODEL: &str = "
+input.subject = 'name'
+columns = { name = 'organisation_name', street = 'street', tax = 'identifier' }";
+/// These comparisons use no frequencies, so a plain `dedupe` with the store's model must agree too.
 const NOT_COUNTING: &str = "
 comparisons = [
     { columns = ['name'], levels = [{ test = 'exact' }, { test = 'levenshtein', at_most = 7 }] },
@@ -31,6 +35,7 @@ comparisons = [
     { columns = ['tax'], preset = 'identifier' },
 ]";
 
+/// The name, street, tax number and web page of each record, by id.
 type Records = BTreeMap<u32, [Option<String>; 4]>;
 
 #[derive(Debug, Clone)]
@@ -72,37 +77,53 @@ fn job(records: &Records) -> Job {
     Job::dedupe([Input::frame(frame.unwrap())]).threads(1)
 }
 
-/// Each record's id, with the least of those in its cluster.
+/// Maps each record's id to the least id in its cluster, so that two runs can be compared whatever
+/// cluster ids they gave.
 fn partition(outcome: &Outcome) -> BTreeMap<String, String> {
     let clusters: BTreeMap<_, _> = texts(outcome.clusters(), "id")
         .into_iter()
         .zip(texts(outcome.clusters(), "cluster_id"))
         .collect();
     let least =
-        |cluster: &String| clusters.iter().find(|(_, own)| *own == cluster).unwrap().0.clone();
+        |cluster: &String| clusters.iter().find(|(_, other)| *other == cluster).unwrap().0.clone();
     clusters.iter().map(|(id, cluster)| (id.clone(), least(cluster))).collect()
 }
 
 proptest! {
     #![proptest_config(ProptestConfig {
-        cases: if server().is_some() { 20 } else { 120 },
+        cases: if server().is_some() { 10 } else { 60 },
         rng_seed: RngSeed::Fixed(1),
         failure_persistence: None,
         ..Default::default()
     })]
 
     #[test]
-    fn batches_agree_with_one_run(first in batch(8..20), steps in steps(), counts: bool) {
-        check(first, steps, if counts { COUNTING } else { NOT_COUNTING });
+    fn batches_agree_with_one_run_on_the_default_model_and_linkage(first in batch(8..20), steps in steps()) {
+        check(first, steps, "", DEFAULT_MODEL);
+    }
+
+    #[test]
+    fn batches_agree_with_one_run_on_other_settings(
+        first in batch(8..20),
+        steps in steps(),
+        (linkage, comparisons) in prop::sample::select(&[
+            (CONNECTED_COMPONENTS, DEFAULT_MODEL),
+            (CONNECTED_COMPONENTS, NOT_COUNTING),
+            ("", NOT_COUNTING),
+        ][..]),
+    ) {
+        check(first, steps, linkage, comparisons);
     }
 }
 
-fn check(first: Records, steps: Vec<Step>, comparisons: &str) {
+/// Syncs `first` into a new store and applies the steps. Then checks that matching everything again
+/// changes neither the clusters nor the length of the review queue.
+fn check(first: Records, steps: Vec<Step>, linkage: &str, comparisons: &str) {
     let site = Site::with("d.csv", "");
     let store = Store::at(&site.store);
-    let config = Config::from_toml(&[RULES, comparisons].concat()).unwrap();
+    let config = Config::from_toml(&[linkage, RULES, comparisons].concat()).unwrap();
     job(&first).config(config).sync(store.clone()).run().unwrap();
-    let mut all = first;
+    let mut current = first;
     let mut decisions = Vec::new();
     let write = |decisions: &[(u32, u32, bool)]| {
         let lines: String =
@@ -111,11 +132,11 @@ fn check(first: Records, steps: Vec<Step>, comparisons: &str) {
         site.path("d.csv")
     };
     for step in steps {
-        let ids: Vec<u32> = all.keys().copied().collect();
+        let ids: Vec<u32> = current.keys().copied().collect();
         match step {
             Step::Batch(batch) => {
                 job(&batch).sync(store.clone()).force(true).run().unwrap();
-                all.extend(batch);
+                current.extend(batch);
             }
             Step::Decide(a, b, is_same) if a.get(&ids) != b.get(&ids) => {
                 decisions.push((*a.get(&ids), *b.get(&ids), is_same));
@@ -125,7 +146,7 @@ fn check(first: Records, steps: Vec<Step>, comparisons: &str) {
             Step::Erase(record) => {
                 let id = *record.get(&ids);
                 store.erase([id.to_string()]).unwrap();
-                all.remove(&id);
+                current.remove(&id);
                 decisions.retain(|&(a, b, _)| a != id && b != id);
             }
         }
@@ -142,17 +163,21 @@ fn check(first: Records, steps: Vec<Step>, comparisons: &str) {
     };
     let series = whole(false);
     let outcome = series.outcome.as_ref().unwrap();
-    assert_eq!((series.records, series.clusters), (all.len(), outcome.deduplicated().height()));
+    assert_eq!((series.records, series.clusters), (current.len(), outcome.deduplicated().height()));
     assert_eq!(
         site.sql("SELECT count(*), sum(record_count) FROM clean"),
-        format!("{} {}", series.clusters, all.len())
+        format!("{} {}", series.clusters, current.len())
     );
+    assert!(comparisons != DEFAULT_MODEL || outcome.config().to_toml().contains("name_model"));
     let at_once = whole(true);
     assert_eq!(partition(outcome), partition(at_once.outcome.as_ref().unwrap()));
     assert_eq!((at_once.merges, at_once.splits, at_once.review_queue), (0, 0, series.review_queue));
     if comparisons == NOT_COUNTING {
-        let deduped =
-            job(&all).model(outcome.model().clone()).decisions(write(&decisions)).run().unwrap();
+        let deduped = job(&current)
+            .model(outcome.model().clone())
+            .decisions(write(&decisions))
+            .run()
+            .unwrap();
         assert_eq!(partition(outcome), partition(&deduped));
     }
 }
