@@ -1,7 +1,7 @@
-//! What a language's file may hold. Every section and key is optional.
+//! The sections and keys that a language's file may hold. Every one of them is optional.
 //!
-//! Words are written as folding leaves them, unless a key says otherwise: in lower case, without
-//! accents or punctuation, and with Greek and Cyrillic in Latin letters.
+//! Unless a key says otherwise, words are written as the cleaner `fold` leaves them: in lower case,
+//! without accents or punctuation, and with Greek and Cyrillic in Latin letters.
 
 use foldhash::{HashMap, HashSet};
 use indexmap::IndexMap;
@@ -9,12 +9,13 @@ use serde::Deserialize;
 
 pub(crate) type WordSet = HashSet<String>;
 
-/// One language, or all of them united.
+/// The words of one language, or of all languages united.
 #[derive(Default, Deserialize)]
 #[serde(default, deny_unknown_fields)]
 pub(crate) struct Lexicon {
-    /// By family. Two names conflict when both have forms and they share no family. The family
-    /// `none` is removed but never compared. Most facts are from GLEIF's ISO 20275 list of entity
+    /// Legal forms, grouped into families that mean the same, as "Ltd" and "Limited" do. Two names
+    /// conflict when both have forms and they share no family. Forms of the family `none` are
+    /// removed from names but never compared. Most facts are from GLEIF's ISO 20275 list of entity
     /// legal forms.
     pub legal_forms: IndexMap<String, LegalForm>,
     pub organisations: Organisations,
@@ -26,191 +27,209 @@ pub(crate) struct Lexicon {
     pub headers: Headers,
 }
 
-/// A family's spellings, by where they may stand. Case, accents, dots and spaces do not matter.
+/// The spellings of one family of legal forms, listed by where in a name they may stand. Case,
+/// accents, dots and spaces do not matter.
 #[derive(Default, Deserialize)]
 #[serde(default, deny_unknown_fields)]
 pub(crate) struct LegalForm {
-    /// At the end of a name.
+    /// Spellings that count only at the end of a name.
     pub end: Vec<String>,
-    /// At its start or its end.
+    /// Spellings that count at the start or at the end of a name.
     pub edge: Vec<String>,
-    /// At the end, or in the middle, where the form ends the name proper. One of up to four letters
-    /// may start it too.
+    /// Spellings that count at the end of a name or in its middle, as "Ltd" does in "Acme Ltd, 12
+    /// High Street". A spelling of up to four letters counts at the start too.
     pub any: Vec<String>,
 }
 
-/// Organisations' names.
+/// Words that occur in organisations' names.
 #[derive(Default, Deserialize)]
 #[serde(default, deny_unknown_fields)]
 pub(crate) struct Organisations {
-    /// Dropped from names, if the data is in this language.
+    /// Words such as "the", which are dropped from names if the data is in this language.
     pub stop_words: WordSet,
-    /// They show that a column holds organisations' names.
+    /// Words such as "services", which suggest that a column holds organisations' names.
     pub common_words: WordSet,
-    /// They show that the names are of places of business, rather than of the firms behind them.
+    /// Words such as "school", which suggest that a column names places of business rather than the
+    /// firms behind them.
     pub site_words: WordSet,
-    /// What a parent company adds to the name that its subsidiaries share, such as "holdings".
+    /// Words such as "holdings", which a parent company adds to the name that its subsidiaries
+    /// share.
     pub parent_words: WordSet,
-    /// Words that stand in for a name, such as "various". Two may be closed up, as in `onetime`.
+    /// Words that people type in place of a real name, such as "various". A phrase of two words is
+    /// written without its space, as in `onetime`.
     pub stand_ins: WordSet,
-    /// Words that a stand-in may hold beside those, such as "supplier".
+    /// Words such as "supplier", which may accompany a word from `stand_ins` without making the
+    /// text a real name.
     pub stand_in_fillers: WordSet,
-    /// Phrases that announce another name, even at the start: "trustee for".
+    /// Phrases that introduce another name, even at the start of the text: "trustee for".
     pub aliases_anywhere: Vec<String>,
-    /// Those that do so only after a name: "trading as".
+    /// Phrases that introduce another name only if a name comes before them: "trading as".
     pub aliases_after_name: Vec<String>,
-    /// Those that need a word after them too: "aka".
+    /// Phrases that introduce another name only with words on both sides of them: "aka".
     pub aliases_between_names: Vec<String>,
-    /// As written, what begins the name of an agent or addressee: "c/o".
+    /// Marks such as "c/o", which come before the name of an agent or addressee. They keep their
+    /// punctuation.
     pub addressee_marks: Vec<String>,
-    /// The last word of a suffix that names a branch, or its last two closed up.
+    /// Words that end a suffix which names a branch, as in "Orr (Hull Branch)". A phrase of two
+    /// words is written without its space, as in `headoffice`.
     pub branch_endings: WordSet,
-    /// The first word of such a suffix.
+    /// Words that begin a suffix which names a branch, as in "Orr, Niederlassung Köln".
     pub branch_beginnings: WordSet,
-    /// The words for each direction, by its English name.
+    /// The words for each direction, keyed by its English name, such as `north`.
     pub directions: IndexMap<String, Vec<String>>,
-    /// Legal forms that are long enough to be known despite one typo.
+    /// Legal forms that are long enough to be recognised despite one typo, as in "Limtied".
     pub often_mistyped_forms: Vec<String>,
-    /// Legal forms that are shortened to a character in brackets, as written, each with its
-    /// spelling.
+    /// Legal forms that are shortened to a character in brackets, such as `(株)`, each with its full
+    /// spelling. Both are written without folding.
     pub form_marks: IndexMap<String, String>,
 }
 
-/// People's names.
+/// Words that occur in people's names.
 #[derive(Default, Deserialize)]
 #[serde(default, deny_unknown_fields)]
 pub(crate) struct People {
-    /// Dropped from the start of a name.
+    /// Titles such as "dr", which are dropped from the start of a name.
     pub titles: WordSet,
-    /// Enough common ones to tell a column of them from one of other words.
+    /// Common given names. The list need only be long enough to recognise a column of them.
     pub given_names: WordSet,
 }
 
-/// Street addresses.
+/// Words that occur in street addresses.
 #[derive(Default, Deserialize)]
 #[serde(default, deny_unknown_fields)]
 pub(crate) struct Addresses {
-    /// Each word's short form. An empty one drops the word.
+    /// The short form of each word, such as `rd` for `road`. An empty short form drops the word.
     pub abbreviations: HashMap<String, String>,
-    /// Endings that are parted from a street's name, each with its short form.
+    /// Endings that are split off a street's name, each with its short form. With them,
+    /// "Invalidenstrasse" becomes "invaliden str".
     pub joined_endings: IndexMap<String, String>,
-    /// Kinds of street, in their short forms.
+    /// Words for kinds of street, in their short forms, such as `rd`.
     pub street_words: WordSet,
-    /// Kinds of street that are joined to the street's name.
+    /// Words for kinds of street that are joined to the street's name, as in "Hofweg".
     pub street_endings: Vec<String>,
-    /// A number after one of these is no postcode.
+    /// Words such as "box" and "suite". A number that follows such a word is not a postcode.
     pub before_numbers: WordSet,
 }
 
-/// Email addresses and websites.
+/// Words that occur in email addresses and websites.
 #[derive(Default, Deserialize)]
 #[serde(default, deny_unknown_fields)]
 pub(crate) struct Email {
-    /// The first label of each domain where anyone can have a mailbox.
+    /// Providers where anyone can have a mailbox, each by the first label of its domain: `gmail`.
     pub free_providers: WordSet,
-    /// That of each website where anyone can have a page.
+    /// Websites where anyone can have a page, each by the first label of its domain: `facebook`.
     pub shared_sites: WordSet,
-    /// Those that most organisations have.
+    /// Mailboxes that most organisations have, such as `info`.
     pub generic_mailboxes: WordSet,
-    /// Those that stand for no address, beside the usual placeholders.
+    /// Mailboxes such as `noemail`, which people type when they have no address. The general
+    /// placeholders in [`Values`] count as well.
     pub placeholder_mailboxes: WordSet,
 }
 
-/// Values of any kind.
+/// Words that may occur in a column of any kind.
 #[derive(Default, Deserialize)]
 #[serde(default, deny_unknown_fields)]
 pub(crate) struct Values {
-    /// What people type for "unknown", without spaces.
+    /// What people type for "unknown", written without spaces, as in `notavailable`.
     pub placeholders: Vec<String>,
-    /// As written after the `#`, for a formula's failures that lack the usual `!`, `?` or `/`.
+    /// Spreadsheet errors that lack the usual `!`, `?` or `/`, written as they appear after the
+    /// `#`. An example is `NV`, for the German `#NV`.
     pub spreadsheet_errors: Vec<String>,
-    /// As written before the colon of LibreOffice's `Err:502`.
+    /// The word before the colon in LibreOffice's errors, such as `Err` for `Err:502`.
     pub numbered_errors: Vec<String>,
-    /// What a row of totals is called, without spaces.
+    /// The labels of a row of totals, written without spaces, as in `grandtotal`.
     pub totals: WordSet,
-    /// Numbers below 200, spelt out, each with its value.
+    /// Numbers below 200 that are spelt out as words, each with its value.
     pub numerals: HashMap<String, u8>,
-    /// What follows the digits of an ordinal.
+    /// The letters that follow the digits of an ordinal, such as `nd` in "2nd".
     pub ordinal_endings: WordSet,
-    /// How each month's name starts, in lower case with its accents, and the month's number.
+    /// The start of each month's name, in lower case with its accents, and the month's number.
     pub months: IndexMap<String, u32>,
 }
 
-/// Products' titles. These words keep their accents.
+/// Words that occur in products' titles. These words keep their accents.
 #[derive(Default, Deserialize)]
 #[serde(default, deny_unknown_fields)]
 pub(crate) struct Products {
-    /// The unit that each is compared in, and how many of that it is.
+    /// For each spelling of a unit, the unit to convert it to and the factor: `kg` is 1000 `g`.
     pub units: HashMap<String, (String, f64)>,
-    /// Each with the spelling that it is compared in.
+    /// For each spelling of a colour, its standard spelling: `blk` is `black`.
     pub colours: HashMap<String, String>,
     /// Words such as "mini", which make another product of the same name.
     pub editions: WordSet,
-    /// Spelt out before a title is embedded, since a model reads `blk` as noise.
+    /// Abbreviations that are spelt out before a title is embedded, because a language model reads
+    /// `blk` as noise.
     pub abbreviations: IndexMap<String, String>,
 }
 
-/// What columns are called. Two or three words may be closed up, as in `postalcode`. One of six
-/// letters or more is also found at either end of a compound, and one in a script without spaces
-/// anywhere.
+/// Words that occur in the headers of columns, listed by what they suggest.
+///
+/// A phrase of two or three words is written without spaces, as in `postalcode`. A word of six
+/// letters or more is also found at either end of a compound word. A word in a script without
+/// spaces, such as Chinese, is found anywhere in a header.
 #[derive(Default, Deserialize)]
 #[serde(default, deny_unknown_fields)]
 pub(crate) struct Headers {
-    /// The word for a name itself.
+    /// The words for "name" itself.
     pub name: WordSet,
     pub organisation: WordSet,
-    /// The other side of a table's transactions, which is usually the one to deduplicate.
+    /// Words such as "supplier", for the other side of a table's transactions. That side is usually
+    /// the one to deduplicate.
     pub counterparty: WordSet,
-    /// The side that keeps such a table, and its parts.
+    /// Words such as "buyer" and "department", for the side that keeps a table of transactions.
     pub payer: WordSet,
-    /// Someone who speaks for the record's subject.
+    /// Words such as "manager", for a person who speaks for the organisation in the record.
     pub contact: WordSet,
     pub person: WordSet,
     pub given_name: WordSet,
     pub family_name: WordSet,
     pub street: WordSet,
     pub postcode: WordSet,
-    /// Words for a postcode that mean something else beside other words, as `cap` does.
+    /// Words that mean a postcode only in a header about an address. The Italian `cap` is a
+    /// postcode, but `market cap` is not.
     pub postcode_alone: WordSet,
-    /// Words that tell one of a party's addresses from another.
+    /// Words such as "billing", which tell one of an organisation's addresses from another.
     pub address_role: WordSet,
     pub town: WordSet,
     pub phone: WordSet,
     pub birth_date: WordSet,
     pub date: WordSet,
     pub amount: WordSet,
-    /// Those amounts that add up over an entity's records, as payments do and prices do not.
+    /// The words for amounts that add up over an entity's records, as payments do and prices do
+    /// not.
     pub additive: WordSet,
-    /// Words that end the name of any code or number.
+    /// Words such as "id" and "no", which end the header of any code or number.
     pub code: WordSet,
-    /// Registers and their numbers.
+    /// Words for official registers and their numbers, such as "vat".
     pub official_number: WordSet,
-    /// Words for a number that may be official, or may be a row's own.
+    /// Words such as "registration", for a number that may be official or may only be the row's
+    /// key.
     pub registration: WordSet,
-    /// Words that end the name of a column that says which register a number is from.
+    /// Words such as "scheme", which end the header of a column that says which register a number
+    /// is from.
     pub scheme: WordSet,
-    /// Words that end the name of a column of a few kinds.
+    /// Words such as "type" and "status", which end the header of a column of categories.
     pub category: WordSet,
-    /// A product's or a work's.
+    /// Words for the title of a product or of a work.
     pub title: WordSet,
-    /// Those of them that only a product has.
+    /// Words that show a title to be a product's, such as "sku".
     pub product: WordSet,
-    /// Beside those of `birth_date`.
+    /// Words such as "born", which show that a date is a date of birth. They add to `birth_date`.
     pub birth: WordSet,
-    /// Wider than a town.
+    /// Words for an area that is wider than a town, such as "county".
     pub wide_area: WordSet,
-    /// When or how a record was stored.
+    /// Words such as "updated", for a column that says when or how a record was stored.
     pub bookkeeping: WordSet,
-    /// Someone else beside the record's subject.
+    /// Words such as "parent" and "auditor", for someone other than whom the record is about.
     pub related_party: WordSet,
-    /// A place of business, rather than the firm behind it.
+    /// Words such as "branch", for a place of business rather than the firm behind it.
     pub site: WordSet,
-    /// A legal, trading or former name.
+    /// Words for a legal, trading or former name, such as "alias".
     pub other_name: WordSet,
 }
 
 impl Headers {
-    /// Every list, for telling whether a word belongs in a header at all.
+    /// Returns every list of header words, for telling whether a word belongs in a header at all.
     #[rustfmt::skip]
     pub fn lists(&self) -> [&WordSet; 31] {
         [

@@ -1,5 +1,5 @@
-//! Takes a table and some recipes, and gives a field for each. A column's distinct values are
-//! parsed once, however many fields read them.
+//! Builds the fields that a run needs from a table's columns. Each distinct value of a column is
+//! parsed once, however many fields read that column.
 
 use foldhash::HashMap;
 use indexmap::{IndexMap, IndexSet};
@@ -31,8 +31,8 @@ impl RecordFields {
         Ok(Self { fields: fields(table, &recipes, vocabulary)?, recipes })
     }
 
-    /// Takes all values, but for those of the `spared` fields, from each record that has no name in
-    /// the first field or has one of the `stand_ins`. Nothing then brings it together with another.
+    /// Blanks every record that has no name in the first field, or whose name is among the
+    /// `stand_ins`, so that it matches no other record. The `spared` fields keep their values.
     pub fn empty_the_nameless(&mut self, stand_ins: &super::StandIns, spared: &[Recipe]) {
         let names = &self.fields[0];
         let is_nameless = |&row: &ProfileId| {
@@ -47,6 +47,7 @@ impl RecordFields {
     }
 }
 
+/// Builds one field for each recipe, in the order of the recipes.
 fn fields(
     table: &Table,
     recipes: &IndexSet<Recipe>,
@@ -60,16 +61,18 @@ fn fields(
     {
         wanted.entry(&reading.columns).or_default().insert(reading.cleaner);
     }
-    let clean = |at| {
-        wanted.get_index(at).map(|(columns, cleaners)| clean(table, columns, cleaners, vocabulary))
+    let clean = |position| {
+        wanted
+            .get_index(position)
+            .map(|(columns, cleaners)| clean(table, columns, cleaners, vocabulary))
     };
     let columns: Vec<Result<Column>> =
         (0..wanted.len()).into_par_iter().with_max_len(1).filter_map(clean).collect();
     let columns: Vec<Column> = columns.into_iter().collect::<Result<_>>()?;
 
     let cleaned = |reading: &Reading| {
-        let (at, _, cleaners) = wanted.get_full(&reading.columns[..])?;
-        Some(columns[at].reading(cleaners.get_index_of(&reading.cleaner)?))
+        let (position, _, cleaners) = wanted.get_full(&reading.columns[..])?;
+        Some(columns[position].reading(cleaners.get_index_of(&reading.cleaner)?))
     };
     let uncleaned = recipes.iter().flatten().filter(|reading| reading.steps.is_some());
     let uncleaned =
@@ -78,7 +81,7 @@ fn fields(
         .into_par_iter()
         .map(|column| Ok((column, Field::as_given(&table.texts(column)?))));
     let as_given: HashMap<&String, Field> = as_given.collect::<Result<_>>()?;
-    let build = |at: usize| match &recipes[at][..] {
+    let build = |position: usize| match &recipes[position][..] {
         [Reading { columns, steps: Some(steps), .. }] => as_given[&columns[0]].derive(steps),
         [Reading { columns, whole: Some(whole), .. }] => {
             Field::of_wholes(whole, &texts(table, columns)?)
@@ -90,7 +93,8 @@ fn fields(
     (0..recipes.len()).into_par_iter().with_max_len(1).map(build).collect()
 }
 
-/// The order of day and month that each column of dates is read in, where its values show one.
+/// Finds whether each column of dates has the day or the month first. A column is left out if no
+/// order was stated for it and none of its values depends on the order.
 pub(crate) fn date_orders(table: &Table, recipes: &IndexSet<Recipe>) -> Result<DateOrders> {
     let mut orders = DateOrders::default();
     for reading in
@@ -113,6 +117,7 @@ fn texts(table: &Table, columns: &[String]) -> Result<Vec<Texts>> {
     columns.iter().map(|column| table.texts(column)).collect()
 }
 
+/// Cleans the distinct values of some columns, read as one text, with each of the `cleaners`.
 fn clean(
     table: &Table,
     columns: &[String],
@@ -133,10 +138,11 @@ fn clean(
 }
 
 impl Field {
+    /// Builds a field in which each row holds all the values that any of the `readings` gave it.
     pub(super) fn build(rows: usize, readings: &[Cleaned]) -> Self {
-        let mut all = Vec::with_capacity(readings.iter().map(Cleaned::count).sum());
-        readings.iter().flat_map(Cleaned::values).for_each(|value| all.push(value));
-        let (values, codes) = Strings::numbered_in_order(all);
+        let mut texts = Vec::with_capacity(readings.iter().map(Cleaned::count).sum());
+        readings.iter().flat_map(Cleaned::values).for_each(|value| texts.push(value));
+        let (values, codes) = Strings::numbered_in_order(texts);
         let mut codes = codes.into_iter();
         let codes_by_entry = readings.iter().map(|reading| {
             let mut lists = Lists::with_capacity(reading.counts().count(), reading.count());
@@ -168,7 +174,8 @@ impl Field {
         Self::with_sets(values, cells, several)
     }
 
-    /// Numbers the sets of the rows that hold `several` values.
+    /// Finishes a field by giving an id to each distinct set of values. `several` lists the rows
+    /// that hold more than one value, each with its values.
     pub(super) fn with_sets(
         values: Strings,
         mut cells: Vec<ValueId>,
@@ -184,9 +191,10 @@ impl Field {
     }
 }
 
-/// Marks a cell until its set is numbered.
+/// Marks the cell of a row with several values, until that set of values has been given an id.
 const SEVERAL: ValueId = ValueId(MISSING.0 - 1);
 
+/// Combines two cells of one row into `MISSING`, their only value, or `SEVERAL`.
 fn unite(a: ValueId, b: ValueId) -> ValueId {
     if a == b || a.max(b) == MISSING { a.min(b) } else { SEVERAL }
 }

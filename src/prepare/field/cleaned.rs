@@ -1,5 +1,5 @@
-//! Takes a column's distinct values, and gives them cleaned in every way that some field reads
-//! them.
+//! Cleans each distinct value of a column once, in parallel, with every cleaner that some field
+//! needs. A distinct raw value is called an **entry** of the column's dictionary.
 
 use rayon::prelude::*;
 
@@ -9,24 +9,26 @@ use super::recipe::Entry;
 use crate::base::packed::Strings;
 use crate::io::table::{Dictionary, ITEM_SEPARATOR};
 
-/// Comparing two rows costs the product of their counts of values.
+/// A row keeps no more than this many values, because comparing two rows costs the product of their
+/// counts of values.
 const MOST_VALUES_PER_ROW: usize = 64;
 
 pub(super) struct Column {
-    /// Each row's entry in the dictionary.
+    /// For each row, the position of its raw value among the column's distinct values.
     entries: Vec<u32>,
-    /// For each run of entries, a chunk for each cleaner.
+    /// The cleaned values. Distinct values are cleaned in runs of a few thousand, and each run has
+    /// one chunk for each cleaner.
     runs: Vec<Vec<Chunk>>,
 }
 
-/// The cleaned values of consecutive entries, and how many each entry gave.
+/// The cleaned values of some consecutive raw values, and how many each raw value gave.
 #[derive(Default, Clone)]
 struct Chunk {
     values: Strings,
     counts: Vec<u8>,
 }
 
-/// What one cleaner made of a column.
+/// The values that one cleaner made of a column.
 pub(super) struct Cleaned<'a> {
     pub entries: &'a [u32],
     chunks: Vec<&'a Chunk>,
@@ -65,17 +67,17 @@ impl Column {
 }
 
 impl Cleaned<'_> {
-    /// All entries' values, end to end.
+    /// Returns the cleaned values of all the column's distinct raw values, end to end.
     pub fn values(&self) -> impl Iterator<Item = &str> {
         self.chunks.iter().flat_map(|chunk| chunk.values.iter())
     }
 
-    /// How many those are.
+    /// Returns how many cleaned values there are in all.
     pub fn count(&self) -> usize {
         self.chunks.iter().map(|chunk| chunk.values.len()).sum()
     }
 
-    /// How many values each entry has.
+    /// Returns how many cleaned values each distinct raw value gave.
     pub fn counts(&self) -> impl Iterator<Item = usize> {
         self.chunks.iter().flat_map(|chunk| &chunk.counts).map(|&count| count.into())
     }

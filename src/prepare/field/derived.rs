@@ -1,5 +1,6 @@
-//! Takes a column and the steps that an imported model states, and gives a field that is not
-//! cleaned. Each step does what its function does in DuckDB.
+//! Builds the fields of an imported Splink model. Their values are not cleaned. They go through the
+//! steps that the model's SQL states, such as `lower` or `substr`, and each step does what that
+//! function does in DuckDB.
 
 use std::borrow::Cow;
 
@@ -17,8 +18,8 @@ use crate::{Error, Result};
 type Function<'a> = Box<dyn Fn(&str) -> Option<String> + 'a>;
 
 impl Field {
-    /// A column's values as they are. A list stays one value, and a value may be empty, so such a
-    /// field has no words.
+    /// Makes a field of a column's values without any cleaning. A list stays one value, and a value
+    /// may be empty, so such a field cannot be split into words.
     pub(super) fn as_given(texts: &Texts) -> Self {
         let mut interner = Interner::default();
         let mut codes = Vec::new();
@@ -28,7 +29,8 @@ impl Field {
         Self { values: interner.finish(), cells, ..Self::default() }
     }
 
-    /// Puts the values of such a field through some steps, and sorts them.
+    /// Makes a new field by putting each value through `steps`, and sorts the results. This field
+    /// must have come from [`Self::as_given`].
     pub(super) fn derive(&self, steps: &[Step]) -> Result<Self> {
         if steps.contains(&Step::Constant) {
             return Ok(Self {
@@ -55,10 +57,10 @@ impl Field {
     }
 }
 
-/// The steps as one function. It gives none for a missing value.
+/// Composes `steps` into one function, which returns `None` where SQL would give NULL.
 pub(crate) fn chain(steps: &[Step]) -> Result<impl Fn(&str) -> Option<Cow<str>>> {
     let functions: Vec<Function> = steps.iter().map(function).collect::<Result<_>>()?;
-    // This only tells the compiler that the result may borrow from the value.
+    // This wrapper only tells the compiler that the closure's result may borrow from its argument.
     fn borrowing<F: Fn(&str) -> Option<Cow<str>>>(function: F) -> F {
         function
     }
@@ -69,7 +71,7 @@ pub(crate) fn chain(steps: &[Step]) -> Result<impl Fn(&str) -> Option<Cow<str>>>
     }))
 }
 
-/// Checks a step's pattern or format.
+/// Returns an error if a step has a regular expression or a date format that is not supported.
 pub(crate) fn check(step: &Step) -> Result<()> {
     function(step).map(drop)
 }
@@ -92,7 +94,7 @@ fn function(step: &Step) -> Result<Function<'_>> {
                 let found = if *group == 0 {
                     regex.find(text)
                 } else {
-                    regex.captures(text).and_then(|all| all.get(*group))
+                    regex.captures(text).and_then(|groups| groups.get(*group))
                 };
                 Some(found.map_or("", |found| found.as_str()).into())
             })
@@ -115,12 +117,12 @@ fn function(step: &Step) -> Result<Function<'_>> {
         }
         Step::Seconds => Box::new(|text| seconds(text).map(|seconds| seconds.to_string())),
         Step::Item(position) => Box::new(|list| {
-            at(list.split(ITEM_SEPARATOR), *position)
+            item_at(list.split(ITEM_SEPARATOR), *position)
                 .filter(|item| !item.is_empty())
                 .map(String::from)
         }),
         Step::Character(position) => {
-            Box::new(|text| Some(String::from_iter(at(text.chars(), *position))))
+            Box::new(|text| Some(String::from_iter(item_at(text.chars(), *position))))
         }
         Step::Bytes => Box::new(|text| Some(text.bytes().map(char::from).collect())),
         Step::Text => Box::new(|text| Some(text.into())),
@@ -147,13 +149,14 @@ fn function(step: &Step) -> Result<Function<'_>> {
     })
 }
 
-/// From 1, or from the end if negative.
-fn at<T>(mut all: impl DoubleEndedIterator<Item = T>, position: i32) -> Option<T> {
+/// Returns the item at a position as SQL counts: from 1, or from the end if it is negative.
+fn item_at<T>(mut items: impl DoubleEndedIterator<Item = T>, position: i32) -> Option<T> {
     let skipped = position.unsigned_abs().checked_sub(1)? as usize;
-    if position > 0 { all.nth(skipped) } else { all.nth_back(skipped) }
+    if position > 0 { items.nth(skipped) } else { items.nth_back(skipped) }
 }
 
-/// Rust changes to an exponent at the same sizes, but gives it no sign and no second digit.
+/// Spells a number as DuckDB does, such as `1e-07`. Rust changes to an exponent at the same sizes,
+/// but writes it without a plus sign or a second digit.
 fn number_as_text(number: f64) -> String {
     let spelt = format!("{number:?}").to_lowercase();
     match spelt
@@ -174,7 +177,8 @@ fn upper(letter: char) -> char {
     }
 }
 
-/// In DuckDB, the classes `\d`, `\w` and `\s` and word boundaries are those of ASCII.
+/// Compiles a pattern so that it matches as in DuckDB, where `\d`, `\w`, `\s` and word boundaries
+/// cover only ASCII.
 fn regex(pattern: &str) -> Result<Regex> {
     let mut narrowed = String::new();
     let mut characters = pattern.chars();
@@ -206,11 +210,12 @@ fn substring(text: &str, start: i32, length: u32) -> String {
         .collect()
 }
 
-/// What the format leaves out is taken from the start of 1900.
+/// Parses a time as DuckDB's `strptime` does. Any part that the format leaves out is taken from
+/// midnight on 1 January 1900.
 fn parse_time(text: &str, format: &str) -> Option<NaiveDateTime> {
     let text = text.trim();
     let mut parsed = Parsed::new();
-    // chrono would pass over a sign, or a space before a number.
+    // chrono would skip a sign, or a space before a number, where DuckDB refuses the text.
     if text.starts_with(['+', '-']) || text.contains(' ') && !format.contains(' ') {
         return None;
     }
@@ -225,7 +230,7 @@ fn parse_time(text: &str, format: &str) -> Option<NaiveDateTime> {
     date.and_hms_opt(hour, parsed.minute().unwrap_or(0), parsed.second().unwrap_or(0))
 }
 
-/// Of a date or time as Polars or [`Step::ParseTime`] spells it.
+/// Converts a date or time, as Polars or [`Step::ParseTime`] spells it, to seconds since 1970.
 pub(crate) fn seconds(text: &str) -> Option<f64> {
     let zoned = || DateTime::parse_from_str(text, "%F %T%.f%:z").map(|time| time.naive_utc());
     let midnight = || text.parse::<NaiveDate>().map(|date| date.and_time(NaiveTime::MIN));

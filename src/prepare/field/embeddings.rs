@@ -1,5 +1,7 @@
-//! Takes a vector for each of a field's values, and gives cosines that are the same on every
-//! machine.
+//! Holds the embedding of each of a field's values, and computes cosines between them.
+//!
+//! Vectors are stored as 16-bit whole numbers. That takes half the space of floats, and makes a
+//! cosine exactly the same on every machine.
 
 use foldhash::HashMap;
 
@@ -7,11 +9,10 @@ use crate::base::ids::ValueId;
 use crate::base::packed::Strings;
 use crate::base::seeded::hash_text;
 
-/// A vector's length. In whole numbers a cosine is exact and the same on every machine, in half the
-/// space.
+/// The length that every vector is scaled to before its numbers are rounded.
 const LENGTH: f32 = i16::MAX as f32;
 
-/// Vectors by the hash of their text.
+/// Vectors that have been computed already, keyed by the hash of their text.
 pub(crate) type KnownVectors = HashMap<u64, Vec<i16>>;
 
 #[derive(Default)]
@@ -22,7 +23,7 @@ impl Embeddings {
         &self.0[value]
     }
 
-    /// Each of the `values` that these are of, as its hash and its vector.
+    /// Pairs each vector with the hash of its text. `values` must be the texts that were embedded.
     pub fn keyed<'a>(
         &'a self,
         values: &'a Strings,
@@ -31,7 +32,8 @@ impl Embeddings {
     }
 }
 
-/// None for a vector without a direction.
+/// Scales a vector to the standard length and rounds it to whole numbers. It returns `None` if the
+/// vector is all zeros or is not finite.
 pub(crate) fn normalised(vector: &[f32]) -> Option<Vec<i16>> {
     let length = vector.iter().map(|&number| f64::from(number).powi(2)).sum::<f64>().sqrt();
     let scaled = |&number: &f32| (f64::from(number) / length * f64::from(LENGTH)).round() as i16;

@@ -7,8 +7,8 @@ use super::{Cleaner, Reading, identifier_recipe};
 use crate::config::{CheckDigits, Config};
 use crate::io::table::{Dictionary, Table};
 
-/// A warning for each column that has such numbers. It names a row and no value, because the
-/// user may have asked for values to be hidden.
+/// Returns a warning for each column with identifiers that fail their check digits. A warning names
+/// a row and no value, because the user may have asked for values to be hidden.
 pub(crate) fn failed_checks(config: &Config, table: &Table) -> Vec<String> {
     let mut warnings = Vec::new();
     for comparison in &config.comparisons {

@@ -1,36 +1,43 @@
-//! Takes counts over a whole input, and gives them again for later records, so that those are
-//! judged alike.
+//! Records how common each value and word is in a whole input, so that records which arrive later,
+//! or on another machine, are scored by the same counts.
 //!
-//! Counts go by the hash of a value or word, so no text is kept. Whatever was never seen counts as
-//! 1.
+//! Counts are keyed by the hash of a value or word, so no text is kept. A value or word that was
+//! never seen counts as 1.
 
 use std::collections::BTreeMap;
-use std::sync::{Arc, Mutex, PoisonError};
+use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
 use serde::{Deserialize, Serialize};
 
-use super::{Field, Starts, Words, gram_hashes};
+use super::Field;
 use crate::base::seeded::hash_text;
 
-/// What is counted in a field.
+/// The things that can be counted in a field. An "owner" is a guess at one real organisation or
+/// person; see [`Owners`](super::Owners).
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 pub(crate) enum Counted {
     ValuesPerWord,
-    /// By the length of a gram.
+    /// How many values hold each run of characters of the given length.
     ValuesPerGram(usize),
     OwnersPerValue,
     OwnersPerWord,
     RowsPerValue,
-    /// Of the [`Starts`] of names.
+    /// How many names begin with each sequence of words; see [`Starts`](super::Starts).
     ValuesPerStart,
-    /// The same, of the names that go on after it.
+    /// How many names begin with each sequence of words and have further words after it.
     ValuesPastStart,
-    /// The sum that term frequencies are shares of, by the position of their comparison.
+    /// The total that a comparison's term frequencies are divided by. The number is the
+    /// comparison's position in the config.
     Holders(usize),
 }
 
+/// A count of n-grams is saved under this number plus the length of its n-grams.
+const FIRST_GRAM_NUMBER: usize = 16;
+/// A comparison's total is saved under this number plus the comparison's position.
+const FIRST_HOLDERS_NUMBER: usize = 32;
+
 impl Counted {
-    /// As it is saved.
+    /// Returns the number that stands for this kind of count in saved models and stores.
     fn number(self) -> u64 {
         match self {
             Self::ValuesPerWord => 0,
@@ -39,8 +46,8 @@ impl Counted {
             Self::RowsPerValue => 3,
             Self::ValuesPerStart => 4,
             Self::ValuesPastStart => 5,
-            Self::ValuesPerGram(length) => 16 + length as u64,
-            Self::Holders(comparison) => 32 + comparison as u64,
+            Self::ValuesPerGram(length) => (FIRST_GRAM_NUMBER + length) as u64,
+            Self::Holders(comparison) => (FIRST_HOLDERS_NUMBER + comparison) as u64,
         }
     }
 
@@ -52,42 +59,31 @@ impl Counted {
             3 => Self::RowsPerValue,
             4 => Self::ValuesPerStart,
             5 => Self::ValuesPastStart,
-            number @ ..32 => Self::ValuesPerGram(number - 16),
-            number => Self::Holders(number - 32),
+            number @ ..FIRST_HOLDERS_NUMBER => Self::ValuesPerGram(number - FIRST_GRAM_NUMBER),
+            number => Self::Holders(number - FIRST_HOLDERS_NUMBER),
         }
     }
 
-    /// What [`Frequencies`] call this count of the field at a position.
+    /// Returns the key under which [`Frequencies`] keeps this count for the field at a position.
     pub fn name(self, field: usize) -> u64 {
         (field as u64) << 32 | self.number()
     }
-
-    /// The hashes that a value is counted under, with any repeats.
-    pub fn keys(self, value: &str) -> Vec<u64> {
-        match self {
-            Self::ValuesPerWord | Self::OwnersPerWord => Words::hashes(value),
-            Self::ValuesPerGram(length) => gram_hashes(value, length).collect(),
-            Self::OwnersPerValue | Self::RowsPerValue => vec![hash_text(value)],
-            Self::ValuesPerStart => Starts::hashes(value),
-            Self::ValuesPastStart => {
-                Starts::hashes(value).split_last().map_or(Vec::new(), |(_, shorter)| shorter.into())
-            }
-            Self::Holders(_) => Vec::new(),
-        }
-    }
 }
 
-/// New frequencies record what is counted. Frozen ones answer in place of any counting.
+/// The tables of counts for all fields. New frequencies record each table as it is counted. Frozen
+/// frequencies answer from their tables, so that nothing is counted again.
 #[derive(Default)]
 pub(crate) struct Frequencies {
     count_tables: Mutex<BTreeMap<u64, Arc<CountTable>>>,
     is_frozen: bool,
 }
 
-/// Counts by hash. It lists none of 1, which is also the count of whatever it never saw.
+/// A table from hashes to counts. Counts of 1 are not stored, since a hash that is not in the table
+/// counts as 1.
 pub(crate) struct CountTable {
     pub total: u64,
-    /// An open-addressed table. A slot has the top of a hash above its count, or is zero.
+    /// An open-addressed hash table. A slot holds the top 40 bits of a hash above a 24-bit count,
+    /// or is zero if it is empty.
     slots: Vec<u64>,
 }
 
@@ -105,11 +101,11 @@ impl CountTable {
     }
 
     fn find(&self, hash: u64) -> usize {
-        let mut at = ((u128::from(hash & !COUNT_MASK) * self.slots.len() as u128) >> 64) as usize;
-        while self.slots[at] != 0 && self.slots[at] ^ hash > COUNT_MASK {
-            at = if at + 1 == self.slots.len() { 0 } else { at + 1 };
+        let mut slot = ((u128::from(hash & !COUNT_MASK) * self.slots.len() as u128) >> 64) as usize;
+        while self.slots[slot] != 0 && self.slots[slot] ^ hash > COUNT_MASK {
+            slot = if slot + 1 == self.slots.len() { 0 } else { slot + 1 };
         }
-        at
+        slot
     }
 
     pub fn get(&self, hash: u64) -> u32 {
@@ -121,17 +117,21 @@ impl CountTable {
 }
 
 impl Frequencies {
-    /// Frozen ones, from counts that were made elsewhere. Each comes with its field's position.
+    fn tables(&self) -> MutexGuard<'_, BTreeMap<u64, Arc<CountTable>>> {
+        self.count_tables.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+
+    /// Makes frozen frequencies from tables that were counted elsewhere. Each table comes with the
+    /// position of its field.
     pub fn given(count_tables: impl Iterator<Item = (usize, Counted, CountTable)>) -> Arc<Self> {
         let count_tables = count_tables
             .map(|(field, counted, count_table)| (counted.name(field), Arc::new(count_table)));
         Arc::new(Self { count_tables: Mutex::new(count_tables.collect()), is_frozen: true })
     }
 
-    /// What has been counted, and in the field at which position.
+    /// Lists what has been counted, each with the position of the field that it was counted in.
     pub fn recorded(&self) -> Vec<(usize, Counted)> {
-        let count_tables = self.count_tables.lock().unwrap_or_else(PoisonError::into_inner);
-        count_tables
+        self.tables()
             .keys()
             .map(|&name| ((name >> 32) as usize, Counted::numbered(name as u32)))
             .collect()
@@ -139,9 +139,7 @@ impl Frequencies {
 
     pub fn to_bytes(&self) -> Vec<u8> {
         let mut bytes = Vec::new();
-        for (&name, count_table) in
-            self.count_tables.lock().unwrap_or_else(PoisonError::into_inner).iter()
-        {
+        for (&name, count_table) in self.tables().iter() {
             let head = [name, count_table.total, count_table.slots.len() as u64];
             head.iter()
                 .chain(&count_table.slots)
@@ -150,13 +148,14 @@ impl Frequencies {
         bytes
     }
 
-    /// What has been recorded so far, to answer in place of counting.
+    /// Returns a frozen copy, which answers from the counts recorded so far and records no more.
     pub fn frozen(&self) -> Arc<Self> {
-        let count_tables = self.count_tables.lock().unwrap_or_else(PoisonError::into_inner).clone();
+        let count_tables = self.tables().clone();
         Arc::new(Self { count_tables: Mutex::new(count_tables), is_frozen: true })
     }
 
-    /// None if the bytes are not such frequencies.
+    /// Reads frozen frequencies that [`Self::to_bytes`] wrote, or returns `None` if the bytes are
+    /// damaged.
     pub fn from_bytes(bytes: &[u8]) -> Option<Arc<Self>> {
         let mut numbers = bytes.as_chunks().0.iter().map(|&bytes| u64::from_le_bytes(bytes));
         let mut count_tables = BTreeMap::new();
@@ -171,7 +170,7 @@ impl Frequencies {
     }
 }
 
-/// A field's part of the frequencies.
+/// A field's link to the frequencies of its run, with the field's position among the fields.
 pub(super) struct Share {
     pub frequencies: Arc<Frequencies>,
     pub field: usize,
@@ -180,17 +179,14 @@ pub(super) struct Share {
 impl Field {
     pub fn count_table(&self, counted: Counted) -> Option<Arc<CountTable>> {
         let share = self.share.as_ref()?;
-        share
-            .frequencies
-            .count_tables
-            .lock()
-            .unwrap_or_else(PoisonError::into_inner)
-            .get(&counted.name(share.field))
-            .cloned()
+        share.frequencies.tables().get(&counted.name(share.field)).cloned()
     }
 
-    /// A count for each of some `keys`, and a total: those of frozen frequencies, or else what
-    /// `count` gives.
+    /// Returns a count for each key in `0..keys`, and a total.
+    ///
+    /// If the field has frozen frequencies, the counts are looked up there by each key's `hash`.
+    /// Otherwise `count` computes them, and they are recorded if the field has frequencies that are
+    /// not frozen.
     pub fn counts(
         &self,
         counted: Counted,
@@ -201,7 +197,7 @@ impl Field {
         let Some(share) = &self.share else { return count() };
         if let Some(count_table) = self.count_table(counted).filter(|_| share.frequencies.is_frozen)
         {
-            // Hashing first lets the misses of the cache overlap.
+            // Computing all the hashes first lets the cache misses of the lookups overlap.
             let hashes: Vec<u64> = (0..keys as u32).map(hash).collect();
             return (
                 hashes.into_iter().map(|hash| count_table.get(hash)).collect(),
@@ -211,17 +207,12 @@ impl Field {
         let (counts, total) = count();
         if !share.frequencies.is_frozen {
             let count_table = Arc::new(CountTable::new(&counts, total, hash));
-            share
-                .frequencies
-                .count_tables
-                .lock()
-                .unwrap_or_else(PoisonError::into_inner)
-                .insert(counted.name(share.field), count_table);
+            share.frequencies.tables().insert(counted.name(share.field), count_table);
         }
         (counts, total)
     }
 
-    /// The same, where the keys are the field's values.
+    /// Returns a count for each of the field's values, and a total, as [`Self::counts`] does.
     pub fn counts_by_value(
         &self,
         counted: Counted,
@@ -230,7 +221,8 @@ impl Field {
         self.counts(counted, self.values.len(), |code| hash_text(&self.values[code]), count)
     }
 
-    /// The same, for a total alone.
+    /// Returns a single total, from frozen frequencies or else from `count`, as [`Self::counts`]
+    /// does.
     pub fn total(&self, counted: Counted, count: impl FnOnce() -> u64) -> u64 {
         self.counts(counted, 0, u64::from, || (Vec::new(), count())).1
     }

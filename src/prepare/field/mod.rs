@@ -1,13 +1,17 @@
-//! Takes columns, and gives fields: their distinct values, each cleaned once, and those that each
-//! profile holds.
+//! Cleans columns into fields, which are all that matching reads.
+//!
+//! A **field** holds the distinct cleaned values of one or more columns, and says which of them
+//! each profile has. A **profile** is a group of records that are equal after cleaning. A
+//! **recipe** says which columns and cleaners make a field.
 //!
 //! Values are numbered in sorted order, so their ids do not depend on the order of the records. A
-//! blank or a placeholder is no value, and agrees with nothing. Each kind of value has its cleaner
-//! in `clean`.
+//! blank or a placeholder such as "N/A" is no value, and agrees with nothing. Each kind of value
+//! has its cleaner in `clean`.
 
 mod build;
 pub(crate) mod clean;
 mod cleaned;
+mod counted_keys;
 pub(crate) mod derived;
 pub(crate) mod embeddings;
 mod failed_checks;
@@ -46,18 +50,20 @@ use crate::base::seeded::hash_text;
 
 const MISSING: ValueId = ValueId::NONE;
 
-/// Cleaned values, and those that each profile holds: none, one or several. Until
-/// [`Profiles`] has grouped them, every record is a profile.
+/// The distinct cleaned values of some columns, and which of them each profile holds: none, one or
+/// several. Until [`Profiles`] has grouped the records, every record is a profile.
 #[derive(Default)]
 pub(crate) struct Field {
-    /// Sorted, so that their ids do not depend on the order of the records.
+    /// The distinct values. They are sorted, so that their ids do not depend on the order of the
+    /// records.
     pub values: Strings,
-    /// By profile: its one value, or its set, or `MISSING`. Sets are numbered after the values.
+    /// For each profile, the id of its only value, the id of its set of values, or `MISSING`. The
+    /// ids of sets follow the ids of values.
     cells: Vec<ValueId>,
     sets: Lists<ValueId>,
     words: OnceLock<Words>,
     share: Option<frequencies::Share>,
-    /// Only the field of `[semantic]` has any.
+    /// A vector for each value. It is empty except in the field that `[semantic]` configures.
     pub embeddings: embeddings::Embeddings,
 }
 
@@ -66,8 +72,9 @@ impl Field {
         ProfileId::all(self.cells.len())
     }
 
-    /// A number that two profiles share exactly when they hold the same values. Unless it
-    /// [is a set](Self::is_set), it is their one value.
+    /// Returns an id that two profiles share exactly when they hold the same values, or `None` if
+    /// the profile has no value. Unless the id [is a set](Self::is_set), it is that of the
+    /// profile's only value.
     #[inline]
     pub fn cell(&self, profile: ProfileId) -> Option<ValueId> {
         Some(self.cells[profile]).filter(|&cell| cell != MISSING)
@@ -88,15 +95,17 @@ impl Field {
         self.values_of(profile).first().copied()
     }
 
-    /// By value. They are read in order here, where reading them by profile would miss the cache.
+    /// Returns the hash of each value, indexed by value id. Hashing in this order reads memory in
+    /// sequence, where hashing profile by profile would miss the cache.
     pub fn hashes(&self) -> Vec<u64> {
         ValueId::par_all(self.values.len()).map(|value| hash_text(&self.values[value])).collect()
     }
 
-    /// The values that two profiles have in common.
+    /// Returns the values that two profiles have in common.
     pub fn shared(&self, left: ProfileId, right: ProfileId) -> impl Iterator<Item = ValueId> {
         let right = self.values_of(right);
-        // A bit for each of its values spares two long lists the product of their lengths.
+        // A bit filter of the right profile's values skips most searches of its list, which would
+        // otherwise cost the product of the two lists' lengths.
         let mut bits = [0_u64; 16];
         let place = |value: &ValueId| (value.index() / 64 % 16, 1 << (value.0 % 64));
         right.iter().map(place).for_each(|(word, bit)| bits[word] |= bit);
@@ -106,12 +115,13 @@ impl Field {
         })
     }
 
-    /// Whether two profiles have a value in common; unknown if either has none.
+    /// Returns whether two profiles have a value in common, or `None` if either has no value.
     #[inline(always)]
     pub fn agree(&self, left: ProfileId, right: ProfileId) -> Option<bool> {
         let a = self.cells[left];
         let b = self.cells[right];
-        // Which cells are missing or equal cannot be predicted, so only sets take a branch.
+        // The processor cannot predict which cells are missing or equal, so those cases are
+        // computed without a branch. Only a cell with several values takes one.
         let are_present = a.max(b) != MISSING;
         let has_set = self.is_set(a.max(b));
         if are_present & has_set {
@@ -125,13 +135,14 @@ impl Field {
         self.shared(left, right).next().is_some()
     }
 
-    /// Whether a cell that is not missing holds several values.
+    /// Returns whether a cell holds several values. The cell must not be missing.
     #[inline]
     pub fn is_set(&self, cell: ValueId) -> bool {
         cell.index() >= self.values.len()
     }
 
-    /// The least of the `counts` of the values that two profiles have in common.
+    /// Returns the lowest count among the values that two profiles share, or `None` if they share
+    /// none. `counts` is indexed by value id.
     #[inline(always)]
     pub fn rarest_shared<N: Copy + Ord>(
         &self,
@@ -157,35 +168,36 @@ impl Field {
         self.shared(left, right).map(|value| counts[value]).min()
     }
 
-    /// Brings some profiles' cells into the cache.
+    /// Prefetches the cells of some profiles into the processor's cache.
     pub fn prefetch(&self, profiles: &[ProfileId]) {
         profiles.iter().for_each(|&profile| prefetch(&self.cells, profile.index()));
     }
 
-    /// Brings what a list by value says of some profiles into the cache.
+    /// Prefetches, for each of some profiles, the item of `by_value` that belongs to its value.
     pub fn prefetch_from<T: Copy>(&self, by_value: &[T], profiles: &[ProfileId]) {
         profiles.iter().for_each(|&profile| prefetch(by_value, self.some_value(profile).index()));
     }
 
-    /// Brings the words of some profiles' first values into the cache.
+    /// Prefetches the words of each profile's first value into the processor's cache.
     pub fn prefetch_words(&self, profiles: &[ProfileId]) {
         let cells = profiles.iter().filter_map(|&profile| self.cell(profile));
         self.sets.prefetch(cells.filter_map(|cell| cell.0.checked_sub(self.values.len() as u32)));
         self.words().of_value.prefetch(profiles.iter().filter_map(|&profile| self.first(profile)));
     }
 
-    /// A profile's value if it has just one, found without a branch.
+    /// Returns a profile's value if it has exactly one, and otherwise the id just past the last
+    /// value. It takes no branch, which suits prefetching.
     #[inline]
     fn some_value(&self, profile: ProfileId) -> ValueId {
         self.cells[profile].min(ValueId::new(self.values.len()))
     }
 
-    /// Keeps only some profiles, in their order.
+    /// Keeps only the given profiles, and renumbers them in the given order.
     fn keep(&mut self, profiles: &[impl Id]) {
         self.cells = profiles.iter().map(|&profile| self.cells[profile.into_index()]).collect();
     }
 
-    /// For each value, the profiles that hold it, in order.
+    /// Lists, for each value, the profiles that hold it, in ascending order.
     pub fn profiles_by_value(&self) -> Lists<ProfileId> {
         let held = self
             .profiles()
@@ -198,7 +210,7 @@ impl Field {
         self.words.get_or_init(|| Words::of(self))
     }
 
-    /// A field with one profile per text, for testing what reads fields.
+    /// Makes a field with one profile for each text, for testing code that reads fields.
     #[cfg(test)]
     pub fn sample(cleaner: Cleaner, texts: &[&str]) -> Self {
         let dictionary = crate::io::table::Dictionary::of(&[texts.iter().map(Some).collect()]);

@@ -1,26 +1,32 @@
-//! Takes a profile's cleaned values, and gives bytes that are equal for equal profiles and sort as
-//! profiles do.
+//! Encodes a profile as bytes that can travel between machines or between sets of fields.
 //!
-//! A text that leads the order comes first, then each field's tag and values.
+//! Equal profiles get equal bytes, and the bytes sort in the order of [`Profiles`]. So Spark can
+//! group and number profiles as one machine would.
+//!
+//! The encoding starts with the text that the profile sorts by. Then comes each field: a tag for
+//! whether it has no value, one or several, and the values.
 
 use std::borrow::Cow;
 
+use indexmap::IndexSet;
 use smallvec::SmallVec;
 
-use super::{Field, MISSING, Profiles};
-use crate::base::ids::{ProfileId, ValueId};
-use crate::base::packed::Strings;
+use super::{Field, MISSING, Profiles, Recipe};
+use crate::base::ids::{ProfileId, RecordId, ValueId};
+use crate::base::packed::{Lists, Strings};
 
 const END: u8 = 0;
-/// Stands before 1 in place of `END`, and before 2 in place of itself.
+/// Starts an escape within a text. The byte `END` is written as `ESCAPE, 1`, and `ESCAPE` itself as
+/// `ESCAPE, 2`.
 const ESCAPE: u8 = 1;
 
 const ONE: u8 = 1;
 const SEVERAL: u8 = 2;
 const NONE: u8 = 3;
 
-/// Profiles are led by their first value. With a `key`, this one is led by that and never
-/// collapses. Nor does one without any value, which its record's `number` sets apart.
+/// Encodes one profile. The bytes sort by the profile's first value, or by `key` if one is given,
+/// which also keeps equal profiles with different keys apart. A profile without any value ends with
+/// its record's `number`, so that empty records are never taken for one.
 pub(crate) fn write(
     profiles: &Profiles,
     profile: ProfileId,
@@ -30,7 +36,7 @@ pub(crate) fn write(
     let mut bytes = Vec::new();
     let first =
         profiles.fields().next().and_then(|(_, field)| Some(&field.values[field.first(profile)?]));
-    // No UTF-8 sorts after the last byte.
+    // A profile without a first value sorts last, because no UTF-8 text has the byte 0xFF.
     write_text(key.or(first.map(str::as_bytes)).unwrap_or(&[u8::MAX]), &mut bytes);
     for (_, field) in profiles.fields() {
         let codes = field.values_of(profile);
@@ -47,13 +53,17 @@ pub(crate) fn write(
     bytes
 }
 
-/// So many fields, with a row for each profile.
-pub(super) fn read(written: &[&[u8]], fields: usize) -> Vec<Field> {
-    let mut rests = written.to_vec();
-    rests.iter_mut().for_each(|rest| drop(read_text(rest)));
-    (0..fields).map(|_| read_field(&mut rests)).collect()
+impl Profiles {
+    /// Decodes profiles from the bytes that [`write()`] made of each.
+    pub fn read(recipes: IndexSet<Recipe>, written: &[&[u8]], records: Lists<RecordId>) -> Self {
+        let mut rests = written.to_vec();
+        rests.iter_mut().for_each(|rest| drop(read_text(rest)));
+        let fields = recipes.iter().map(|_| read_field(&mut rests)).collect();
+        Self { recipes, fields, records }
+    }
 }
 
+/// Decodes the next field from the remaining bytes of every profile, and advances past it.
 fn read_field(rests: &mut [&[u8]]) -> Field {
     let mut texts = Vec::new();
     let mut counts = Vec::new();

@@ -1,5 +1,7 @@
-//! Takes a table, and gives its profiles: the records that are equal after cleaning, taken as one.
-//! Later stages see only these, so a record that is repeated costs them nothing.
+//! Groups records that are equal after cleaning into **profiles**.
+//!
+//! Later stages see only profiles, so a record that is repeated a thousand times costs them no more
+//! than a single record.
 
 use std::hash::BuildHasher;
 use std::ops::{Index, IndexMut};
@@ -11,24 +13,26 @@ use indexmap::IndexSet;
 use rayon::prelude::*;
 
 use super::frequencies::Share;
-use super::{Counted, Field, Frequencies, MISSING, Recipe, RecordFields, portable};
+use super::{Counted, Field, Frequencies, MISSING, Recipe, RecordFields};
 use crate::Result;
 use crate::base::ids::{Id, ProfileId, RecordId, RecordPair};
 use crate::base::packed::{self, Lists, prefetch};
 use crate::io::table::{Table, Texts};
 
-/// The fields with one row per profile. Profiles are sorted by the first field, so that similar
-/// names lie close together, and their numbers do not depend on the input's order.
+/// All the fields of a run, with one row for each profile. Profiles are sorted by the first field,
+/// so that similar names lie close together and their ids do not depend on the input's order.
 pub(crate) struct Profiles {
-    recipes: IndexSet<Recipe>,
-    fields: Vec<Field>,
-    /// Each profile's rows of the table, in canonical order.
+    pub(super) recipes: IndexSet<Recipe>,
+    pub(super) fields: Vec<Field>,
+    /// The table rows that belong to each profile, in the table's canonical order.
     pub records: Lists<RecordId>,
 }
 
 impl Profiles {
-    /// Without `collapse`, and for records with no value at all, each record is its own profile.
-    /// So are two equal records among the `decided` pairs, which a decision must be able to part.
+    /// Groups equal records into profiles, if `collapse` is true.
+    ///
+    /// A record with no value at all always gets a profile to itself. So do two equal records that
+    /// form one of the `decided` pairs, because a user's decision must be able to separate them.
     pub fn new(
         table: &Table,
         cleaned: RecordFields,
@@ -52,10 +56,11 @@ impl Profiles {
         packed::sort_by_key(&mut keyed, |&key| key);
         let rows: Vec<RecordId> =
             keyed.par_iter().map(|&key| table.order[key as u32 as usize]).collect();
-        // With namesakes side by side in every field, telling them apart stays within the cache.
+        // Put every field's rows in order of name. Records with equal names then lie side by side,
+        // and comparing them stays within the processor's cache.
         fields.par_iter_mut().for_each(|field| field.keep(&rows));
 
-        let cells = |at: u32| fields.iter().map(move |field| field.cells[at as usize]);
+        let cells = |position: u32| fields.iter().map(move |field| field.cells[position as usize]);
         let mut positions: Vec<u32> = (0..rows.len() as u32).collect();
         let namesakes =
             positions.par_chunk_by_mut(|&a, &b| keyed[a as usize] >> 32 == keyed[b as usize] >> 32);
@@ -75,8 +80,9 @@ impl Profiles {
         Self { recipes, fields, records }
     }
 
-    /// A profile for each record, in the order of ids by which Splink tells a pair's left from its
-    /// right. Across several sources, it compares even numbers as text.
+    /// Makes a profile of each record, without grouping. Profiles are ordered by record id as
+    /// Splink orders them, which decides the left and right of a pair. With several sources, Splink
+    /// compares even numeric ids as text.
     pub fn as_they_are(table: &Table, cleaned: RecordFields) -> Result<Self> {
         let mut rows = table.order.clone();
         if table.ids.dtype().is_string() || table.sources.len() > 1 {
@@ -88,7 +94,7 @@ impl Profiles {
         Ok(Self::restore(cleaned, rows.into_iter().map(|row| [row]).collect()))
     }
 
-    /// The profiles that an earlier run made, given each one's records.
+    /// Rebuilds the profiles that an earlier run made, given the records of each.
     pub fn restore(cleaned: RecordFields, records: Lists<RecordId>) -> Self {
         let RecordFields { recipes, mut fields } = cleaned;
         let firsts: Vec<RecordId> = records.iter().map(|rows| rows[0]).collect();
@@ -96,16 +102,12 @@ impl Profiles {
         Self { recipes, fields, records }
     }
 
-    /// From what [`portable::write`] made of each profile.
-    pub fn read(recipes: IndexSet<Recipe>, written: &[&[u8]], records: Lists<RecordId>) -> Self {
-        Self { fields: portable::read(written, recipes.len()), recipes, records }
-    }
-
     pub fn field(&self, position: usize) -> &Field {
         &self.fields[position]
     }
 
-    /// Has every count of values or words go into `frequencies`, or come from there.
+    /// Attaches `frequencies` to every field. Counts of values and words are then recorded there,
+    /// or read from there if the frequencies are frozen.
     pub fn counted_by(mut self, frequencies: Option<&Arc<Frequencies>>) -> Self {
         for (position, field) in self.fields.iter_mut().enumerate() {
             field.share = frequencies
@@ -118,7 +120,8 @@ impl Profiles {
         self.recipes.iter().zip(&self.fields)
     }
 
-    /// Equal for profiles that would be scored alike, within one build of the program.
+    /// Returns a hash of all the profiles, which is equal for inputs that would be scored alike. It
+    /// can be compared only within one build of the program.
     pub fn digest(&self) -> u64 {
         let hasher = FixedState::default();
         let digest = |field: &Field| hasher.hash_one((&field.values, &field.cells, &field.sets));
@@ -133,19 +136,19 @@ impl Profiles {
         ProfileId::all(self.len())
     }
 
-    /// The profiles of more than one record.
+    /// Returns the profiles that have more than one record.
     pub fn repeated(&self) -> Vec<ProfileId> {
         self.ids().filter(|&profile| self.records[profile].len() > 1).collect()
     }
 
-    /// For each row of the table, its profile.
+    /// Returns the profile of each row of the table.
     pub fn of_rows(&self) -> Vec<ProfileId> {
         let mut profiles = vec![ProfileId::NONE; self.records.items().len()];
         self.records.entries().for_each(|(profile, &row)| profiles[row] = profile);
         profiles
     }
 
-    /// In how many fields a profile has a value.
+    /// Returns how many fields a profile has a value in.
     pub fn completeness(&self, profile: ProfileId) -> usize {
         self.fields.iter().filter(|field| field.cell(profile).is_some()).count()
     }
@@ -166,12 +169,14 @@ impl IndexMut<&Recipe> for Profiles {
     }
 }
 
-/// A rough guess at who each profile is, for counting how many different parties share a value.
-/// A buyer that is listed 5,000 times, in 20 spellings, does not make its address common.
+/// A rough guess at which organisation or person, the **owner**, each profile belongs to. It serves
+/// to count how many different parties share a value: a buyer that is listed 5,000 times, in 20
+/// spellings, does not make its address common.
 pub(crate) struct Owners(Vec<u32>);
 
 impl Owners {
-    /// Profiles whose names start alike have one owner. `names` must be the profiles' first field.
+    /// Gives one owner to profiles whose names start alike. `names` must be the field that the
+    /// profiles are sorted by, which is their first.
     pub fn by_name(names: &Field) -> Self {
         let stem = |profile| Self::stem(names, profile);
         let mut owner = 0;
@@ -185,6 +190,7 @@ impl Owners {
         Self(names.profiles().map(owner_of).collect())
     }
 
+    /// Returns the first four characters of a profile's name, which decide its owner.
     pub fn stem(names: &Field, profile: ProfileId) -> Option<&str> {
         const LETTERS: usize = 4;
         let name = &names.values[names.first(profile)?];
@@ -196,9 +202,10 @@ impl Owners {
         Self((1..=profiles as u32).collect())
     }
 
-    /// How many owners hold each of `count` keys, given each profile's keys. The count is the
-    /// effective one (the inverse Simpson index), so a few odd spellings beside one owner's many
-    /// profiles add little.
+    /// Counts the owners that hold each key in `0..count`, given each profile's keys.
+    ///
+    /// The result is an effective count, the inverse Simpson index. If one owner has 98 of a key's
+    /// 100 profiles, the key counts as having about one owner.
     pub fn count<K: IntoIterator<Item: Id>>(
         &self,
         count: usize,
@@ -206,15 +213,17 @@ impl Owners {
     ) -> Vec<u32> {
         #[derive(Clone, Copy, Default)]
         struct Tally {
-            /// An owner's profiles are consecutive, so only the last owner's count is needed.
+            /// The owner of the latest profile with this key. An owner's profiles are consecutive,
+            /// so only that owner's count need be kept.
             last_owner: u32,
             last_count: u32,
             sum: u32,
             sum_of_squares: f32,
         }
+        const PREFETCH_DISTANCE: usize = 16;
         let mut tallies = vec![Tally::default(); count];
         for (profile, &owner) in ProfileId::each(&self.0) {
-            let ahead = ProfileId::new((profile.index() + 16).min(self.0.len() - 1));
+            let ahead = ProfileId::new((profile.index() + PREFETCH_DISTANCE).min(self.0.len() - 1));
             keys(ahead).into_iter().for_each(|key| prefetch(&tallies, key.into_index()));
             for key in keys(profile) {
                 let tally = &mut tallies[key.into_index()];
@@ -231,7 +240,7 @@ impl Owners {
         tallies.iter().map(effective).collect()
     }
 
-    /// How many owners hold each of a field's values.
+    /// Returns how many owners hold each of a field's values.
     pub fn per_value(&self, field: &Field) -> Vec<u32> {
         let values = field.values.len();
         let count = || {
@@ -240,7 +249,8 @@ impl Owners {
         field.counts_by_value(Counted::OwnersPerValue, count).0
     }
 
-    /// The same up to 255, in a quarter of the cache.
+    /// Returns how many owners hold each value, capped at 255. One byte for each value takes a
+    /// quarter of the cache that [`Self::per_value`] does.
     pub fn few_per_value(&self, field: &Field) -> Vec<u8> {
         self.per_value(field).iter().map(|&count| count.try_into().unwrap_or(u8::MAX)).collect()
     }

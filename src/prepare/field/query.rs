@@ -1,8 +1,9 @@
-//! Takes a text that may hold an organisation's name among other things, and gives its words as a
-//! register knows them.
+//! Prepares a query for lookup in a register. A query is a text that may hold an organisation's
+//! name among other things, such as "School of Art, Tarn College; Leeds".
 //!
-//! It is cleaned as a name is. It also keeps what cleaning loses: where the text is broken by
-//! punctuation or by a legal form, which is where a name is likely to end.
+//! The query is cleaned as a name is, and its words get the numbers that they have in the register.
+//! It also keeps what cleaning loses: the **breaks**, where punctuation or a legal form interrupts
+//! the text. A name is likely to end at a break.
 
 use std::ops::Range;
 
@@ -15,10 +16,10 @@ use super::words::split;
 use super::{Word, WordTexts, Words};
 use crate::base::seeded::hash_text;
 
-/// Stands for punctuation in a folded text.
+/// A marker that stands for punctuation in a folded text.
 const BREAK: &str = "|";
 
-/// The numbers of a register's words, by their hashes.
+/// The number of each word in a register's names, keyed by the word's hash.
 pub(crate) struct WordNumbers(HashMap<u64, u32>);
 
 impl WordNumbers {
@@ -30,7 +31,8 @@ impl WordNumbers {
         self.0.get(&hash_text(word)).copied()
     }
 
-    /// A word as it is, unless it is unknown and has a number, or a second word, run into it.
+    /// Repairs a word that the register lacks, by trimming digits from it ("valves77") or by
+    /// splitting it into two known words ("kestrelvalves"). Any other word is returned unchanged.
     fn known_parts<'w>(&self, word: &'w str) -> (&'w str, Option<&'w str>) {
         const SHORTEST: usize = 4;
         let is_known = |part: &str| part.len() >= SHORTEST && self.get(part).is_some();
@@ -39,9 +41,9 @@ impl WordNumbers {
         }
         let bare = word.trim_matches(|c: char| c.is_ascii_digit());
         let halves = || {
-            let mut all =
+            let mut splits =
                 (SHORTEST..bare.len().min(64)).rev().filter_map(|at| bare.split_at_checked(at));
-            all.find(|(first, second)| is_known(second) && is_known(first))
+            splits.find(|(first, second)| is_known(second) && is_known(first))
         };
         match is_known(bare) {
             true => (bare, None),
@@ -50,31 +52,32 @@ impl WordNumbers {
     }
 }
 
-/// Masks have a bit for each word.
+/// A cleaned query. In its bit masks, bit `n` stands for the word at position `n`.
 pub(crate) struct Query<'a> {
     register: &'a Words,
-    /// Cleaned.
+    /// The query's text, cleaned as an organisation's name is.
     pub text: String,
-    /// One that the register lacks is numbered by its position, after all that the register has.
+    /// The query's words. A word that the register lacks is numbered by its position in the query
+    /// plus the register's count of words.
     pub words: Vec<Word>,
-    /// Where each word is in the text.
+    /// The byte range of each word in `text`.
     ranges: Vec<Range<usize>>,
-    /// The words that follow a break.
+    /// A bit for each word that follows punctuation or a legal form.
     pub after_break: u64,
-    /// Those that are in capitals where others are not.
+    /// A bit for each word that was written in capitals, in a query that also has lower case.
     pub in_capitals: u64,
-    /// The families of its legal forms.
+    /// The families of the legal forms in the query, such as `ltd`.
     pub forms: Vec<&'a str>,
-    /// In characters, as it was written.
+    /// How many characters the query had before cleaning.
     pub length: usize,
-    /// Whether it has more words than are read.
+    /// Whether the query has more than [`Self::MOST_WORDS`] words, so that its end was dropped.
     pub is_too_long: bool,
 }
 
 impl<'a> Query<'a> {
     pub const MOST_WORDS: usize = u64::BITS as usize;
 
-    /// None for a blank or a placeholder.
+    /// Cleans and splits a query, or returns `None` if it is blank or a placeholder.
     pub fn of(
         raw: &str,
         vocabulary: &'a Vocabulary,
@@ -93,8 +96,8 @@ impl<'a> Query<'a> {
         let written = [breaks(raw, texts(), vocabulary), capitals(raw, texts())];
 
         let mut parts = Vec::with_capacity(ranges.len());
-        for (whole, at) in texts().zip(0..) {
-            let [is_broken, is_capital] = written.map(|mask| mask >> at & 1);
+        for (whole, position) in texts().zip(0..) {
+            let [is_broken, is_capital] = written.map(|mask| mask >> position & 1);
             let (first, second) = numbers.known_parts(whole);
             parts.push((first, is_broken, is_capital));
             parts.extend(second.map(|second| (second, 0, is_capital)));
@@ -102,15 +105,15 @@ impl<'a> Query<'a> {
         let is_too_long = parts.len().max(ranges.len()) > Self::MOST_WORDS;
         parts.truncate(Self::MOST_WORDS);
         let positions = || parts.iter().zip(0_u32..);
-        let words = positions().map(|(&(word, ..), at)| {
-            register.describe(word, numbers.get(word).unwrap_or(register.len() as u32 + at))
+        let words = positions().map(|(&(word, ..), position)| {
+            register.describe(word, numbers.get(word).unwrap_or(register.len() as u32 + position))
         });
         Some(Self {
             register,
             words: words.collect(),
             ranges: parts.iter().map(|&(word, ..)| range_of(word)).collect(),
-            after_break: positions().map(|(part, at)| part.1 << at).sum(),
-            in_capitals: positions().map(|(part, at)| part.2 << at).sum(),
+            after_break: positions().map(|(part, position)| part.1 << position).sum(),
+            in_capitals: positions().map(|(part, position)| part.2 << position).sum(),
             text,
             forms: parsed.forms.into_vec(),
             length: raw.trim().chars().count(),
@@ -122,7 +125,7 @@ impl<'a> Query<'a> {
         (word.number as usize) < self.register.len()
     }
 
-    /// The text of some neighbouring words.
+    /// Returns the cleaned text of the words at some consecutive positions.
     pub fn phrase(&self, positions: Range<usize>) -> &str {
         match &self.ranges[positions] {
             [] => "",
@@ -131,7 +134,7 @@ impl<'a> Query<'a> {
         }
     }
 
-    /// Each run of up to `most` words, with the [`phrase_hash`] of its text.
+    /// Returns each run of up to `most` consecutive words, with the [`phrase_hash`] of its text.
     pub fn phrases(&self, most: usize) -> impl Iterator<Item = (Range<usize>, u64)> {
         (0..self.words.len()).flat_map(move |start| {
             let ends = start + 1..=self.words.len().min(start + most);
@@ -144,7 +147,7 @@ impl<'a> Query<'a> {
         })
     }
 
-    /// Widens some positions to the breaks on either side.
+    /// Widens a range of word positions to the nearest punctuation or legal form on either side.
     pub fn clause_around(&self, positions: Range<usize>) -> Range<usize> {
         let starts_clause = |&at: &usize| self.after_break >> at & 1 == 1;
         let start = (0..=positions.start).rev().find(starts_clause).unwrap_or(0);
@@ -166,7 +169,7 @@ impl WordTexts for Query<'_> {
     }
 }
 
-/// Equal for cleaned texts that differ only in their spaces.
+/// Hashes a cleaned text without its spaces, so that "ab foods" and "abfoods" hash alike.
 pub(crate) fn phrase_hash(text: &str) -> u64 {
     extend(0, text)
 }
@@ -178,7 +181,8 @@ fn extend(hash: u64, text: &str) -> u64 {
         .fold(hash, |hash, byte| step(hash, byte).rotate_left(29))
 }
 
-/// Finds each cleaned word again in the text as written, and looks at what was dropped before it.
+/// Returns a bit for each cleaned word that follows punctuation or a legal form. It finds each word
+/// again in the `raw` text, and looks at what cleaning dropped before it.
 fn breaks<'w>(raw: &str, words: impl Iterator<Item = &'w str>, vocabulary: &Vocabulary) -> u64 {
     let decoded = html_escape::decode_html_entities(raw).replace(" - ", ",");
     let clauses = decoded.split(|c| ",;:()[]/|*#\n–—、，；（）".contains(c)).map(fold);
@@ -202,9 +206,11 @@ fn breaks<'w>(raw: &str, words: impl Iterator<Item = &'w str>, vocabulary: &Voca
             continue;
         };
         let is_form = |dropped| follows_on && !is_pair && !vocabulary.stop_words.contains(dropped);
-        let is_broken = rest[..at].split_ascii_whitespace().any(|own| own == BREAK || is_form(own));
+        let is_broken =
+            rest[..at].split_ascii_whitespace().any(|dropped| dropped == BREAK || is_form(dropped));
         breaks |= u64::from(is_broken && position > 0) << position;
-        // Pairs of characters overlap.
+        // In a script without spaces, words are overlapping pairs of characters, so the search
+        // moves on by one character.
         let step = word.chars().next().filter(|_| is_pair).map_or(length, char::len_utf8);
         rest = &rest[at + step..];
         follows_on = !is_pair;
@@ -212,6 +218,8 @@ fn breaks<'w>(raw: &str, words: impl Iterator<Item = &'w str>, vocabulary: &Voca
     breaks
 }
 
+/// Returns a bit for each word that has two or more capitals in `raw`, as an acronym does. A text
+/// without any lower case shows nothing, and gives no bits.
 fn capitals<'w>(raw: &str, words: impl Iterator<Item = &'w str>) -> u64 {
     if !raw.contains(char::is_lowercase) {
         return 0;
@@ -219,7 +227,12 @@ fn capitals<'w>(raw: &str, words: impl Iterator<Item = &'w str>) -> u64 {
     let is_acronym = |word: &&str| word.chars().filter(|c| c.is_uppercase()).nth(1).is_some();
     let acronyms = raw.split(|c: char| !c.is_alphanumeric()).filter(is_acronym).map(fold);
     let acronyms = Vec::from_iter(acronyms);
-    words.zip(0..).map(|(word, at)| u64::from(acronyms.iter().any(|own| own == word)) << at).sum()
+    words
+        .zip(0..)
+        .map(|(word, position)| {
+            u64::from(acronyms.iter().any(|acronym| acronym == word)) << position
+        })
+        .sum()
 }
 
 #[cfg(test)]
@@ -240,10 +253,10 @@ mod tests {
         for (positions, hash) in query.phrases(3) {
             assert_eq!(hash, phrase_hash(query.phrase(positions)));
         }
-        let mut all =
+        let mut clauses =
             Vec::from_iter((0..query.words.len()).map(|at| query.clause_around(at..at + 1)));
-        all.dedup();
-        all.into_iter().map(|clause| query.phrase(clause).into()).collect()
+        clauses.dedup();
+        clauses.into_iter().map(|clause| query.phrase(clause).into()).collect()
     }
 
     #[test]

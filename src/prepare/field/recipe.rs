@@ -1,4 +1,6 @@
-//! Takes a config's column, and gives how its field is made: which columns, read by which cleaners.
+//! Recipes say how a field is made: which columns it reads, and with which cleaners. Comparisons
+//! and blocking rules that ask for the same recipe share one field.
+//!
 //! No cleaner gives an empty value.
 
 use std::cell::OnceCell;
@@ -19,12 +21,13 @@ use crate::config::{
 };
 use crate::io::table::{Dictionary, ITEM_SEPARATOR};
 
-/// A field holds the union of its readings' values.
+/// The readings that make up one field. The field holds the union of their values.
 pub(crate) type Recipe = Vec<Reading>;
 
-/// A column's own field. The first column of names or identifiers stands for all of them.
+/// Returns the recipe for a column's field. If the column is the first in a comparison of
+/// organisations' names or of identifiers, the field pools all the columns of that comparison.
 pub(crate) fn recipe_of(column: &str, config: &Config) -> Recipe {
-    let own = |column: &str| Reading::new(column, Cleaner::Of(config.kind_of(column)));
+    let plain = |column: &str| Reading::new(column, Cleaner::Of(config.kind_of(column)));
     let pools = |comparison: &&Comparison| {
         matches!(comparison.preset, Some(Preset::OrganisationName | Preset::Identifier))
             && comparison.columns[0] == column
@@ -42,20 +45,22 @@ pub(crate) fn recipe_of(column: &str, config: &Config) -> Recipe {
                 Kind::Identifier if compares_roots(config) => {
                     Reading::new(column, Cleaner::IdentifierWithRoot)
                 }
-                _ => own(column),
+                _ => plain(column),
             };
             values.map(reading).collect()
         }
-        None => vec![own(column)],
+        None => vec![plain(column)],
     }
 }
 
-/// Whether two establishments of one legal body count as having one identifier.
+/// Returns whether two establishments of one firm count as having the same identifier. They do
+/// unless the run is to tell sites apart.
 pub(crate) fn compares_roots(config: &Config) -> bool {
     config.level() != EntityLevel::Site
 }
 
-/// The field that the preset `identifier` compares: each column, with its scheme's if one follows.
+/// Returns the recipe for the preset `identifier`. Each column of identifiers is read together with
+/// the column after it, if that column names their registers.
 pub(crate) fn identifier_recipe(comparison: &Comparison, config: &Config) -> Recipe {
     let cleaner = Cleaner::QualifiedIdentifier {
         check: comparison.check_digits,
@@ -66,15 +71,15 @@ pub(crate) fn identifier_recipe(comparison: &Comparison, config: &Config) -> Rec
     columns.map(|columns| Reading::joined(columns.to_vec(), cleaner)).collect()
 }
 
-/// Columns of names, each read together with any that continue it. Without a `cleaner`, each is
-/// cleaned as its kind.
+/// Returns the recipe for columns of names. Each column is joined with any that continue it, as
+/// `NAME2` continues `NAME1`. Without a `cleaner`, each column is cleaned according to its kind.
 pub(crate) fn name_recipe(columns: &[String], config: &Config, cleaner: Option<Cleaner>) -> Recipe {
     let names = columns.chunk_by(|_, next| config.kind_of(next) == Kind::NameContinuation);
     let cleaner = |first| cleaner.unwrap_or(Cleaner::Of(config.kind_of(first)));
     names.map(|parts| Reading::joined(parts.to_vec(), cleaner(&parts[0]))).collect()
 }
 
-/// The field of each exact key.
+/// Returns a recipe for each of the config's keys for exact matching.
 pub(crate) fn key_recipes(config: &Config) -> impl Iterator<Item = Recipe> {
     config.exact.keys.iter().map(|exact| {
         let key = match exact {
@@ -85,12 +90,12 @@ pub(crate) fn key_recipes(config: &Config) -> impl Iterator<Item = Recipe> {
     })
 }
 
-/// The field of the records' types, if thresholds differ by type.
+/// Returns the recipe for the column of record types, if the config sets thresholds by type.
 pub(crate) fn type_recipe(options: &ClusterOptions) -> Option<Recipe> {
     options.type_column.as_ref().map(|column| vec![Reading::new(column, Cleaner::Of(Kind::Text))])
 }
 
-/// The field whose values have embeddings.
+/// Returns the recipe for the field whose values have embeddings, if the config has `[semantic]`.
 pub(crate) fn meaning_recipe(config: &Config) -> Option<Recipe> {
     let options = config.semantic.as_ref()?;
     let replacements = options
@@ -103,14 +108,16 @@ pub(crate) fn meaning_recipe(config: &Config) -> Option<Recipe> {
     Some(vec![Reading::whole(options.read_columns(), whole)])
 }
 
+/// One way of getting values from a record: some columns, and how to clean them.
 #[derive(Debug, Clone, PartialEq, Eq, Hash)]
 pub(crate) struct Reading {
-    /// Several columns are read as one text, such as the lines of an address.
+    /// The columns to read. Several are joined into one text, as the lines of an address are.
     pub columns: Vec<String>,
     pub cleaner: Cleaner,
-    /// If given, these stand in for the cleaner and for all that counts as missing.
+    /// The steps of an imported model. If given, they replace the cleaner, and placeholders such as
+    /// "N/A" stay as values.
     pub steps: Option<Vec<Step>>,
-    /// So does this.
+    /// If given, this replaces the cleaner and makes one value of all the columns together.
     pub whole: Option<Whole>,
 }
 
@@ -137,18 +144,20 @@ impl Reading {
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
 pub(crate) enum Cleaner {
-    /// A column's own values.
+    /// The usual cleaning for a column of this kind.
     Of(Kind),
     /// Dates in a column whose order of day and month is known.
     Date(DateOrder),
     LegalForm,
-    /// What a name has in brackets.
+    /// The text that a name has in brackets.
     Bracketed,
     EmailDomain,
     PostcodeInAddress,
-    /// An identifier, after its root if it seems to be an establishment's.
+    /// An identifier's number. If that seems to be an establishment's, its firm's number is a value
+    /// too.
     IdentifierWithRoot,
-    /// An identifier column, then its scheme's if it has one.
+    /// An identifier with its register, as `scheme:number`. It reads a column of identifiers and,
+    /// if there is one, a column that names their registers.
     QualifiedIdentifier {
         check: Option<CheckDigits>,
         with_root: bool,
@@ -158,16 +167,18 @@ pub(crate) enum Cleaner {
 }
 
 impl Cleaner {
-    /// Adds the values found in a dictionary entry. A blank or placeholder has none.
+    /// Cleans one raw value and appends the results to `values`. A blank or a placeholder adds
+    /// nothing.
     pub fn clean(self, raw: &str, values: &mut Vec<String>) {
         Entry::new(raw, true, &GENERAL).clean(self, values);
     }
 }
 
-/// A dictionary entry, with the parses that several cleaners share.
+/// One distinct raw value of a column. It caches the parses that several cleaners share, so that a
+/// name is parsed once for both its words and its legal form.
 pub(super) struct Entry<'a> {
     raw: &'a str,
-    /// Most columns have no lists, and need no search for their items.
+    /// Whether the column has any lists. Most have none, and so need no search for separators.
     may_be_list: bool,
     vocabulary: &'a Vocabulary,
     organisations: OnceCell<SmallVec<[Organisation<'a>; 1]>>,
@@ -190,13 +201,13 @@ impl<'a> Entry<'a> {
         let items = || items(self.raw, self.may_be_list).filter(|item| !is_spreadsheet_error(item));
         let organisations = || {
             self.organisations.get_or_init(|| {
-                let mut all: SmallVec<[Organisation; 1]> =
+                let mut parsed_names: SmallVec<[Organisation; 1]> =
                     items().map(|item| organisation::parse(item, self.vocabulary)).collect();
-                // The first of a list stands for the record.
-                all.sort_by_key(|parsed| {
+                // The first name in a list stands for the record, so acronyms and blanks go last.
+                parsed_names.sort_by_key(|parsed| {
                     parsed.names.first().is_none_or(|name| organisation::is_acronym(name))
                 });
-                all
+                parsed_names
             })
         };
         let emails = || self.emails.get_or_init(|| items().flat_map(email::addresses).collect());
@@ -264,7 +275,8 @@ impl<'a> Entry<'a> {
     }
 }
 
-/// For texts this short, a plain loop is quicker than the search that `str::split` sets up.
+/// Splits a raw value into the items of its list. For texts this short, a plain loop is quicker
+/// than the search that `str::split` sets up.
 fn items(raw: &str, may_be_list: bool) -> impl Iterator<Item = &str> {
     let mut rest = Some(raw);
     std::iter::from_fn(move || {
@@ -277,7 +289,8 @@ fn items(raw: &str, may_be_list: bool) -> impl Iterator<Item = &str> {
     })
 }
 
-/// Each identifier in an entry, with its scheme, which may be empty.
+/// Pairs each identifier in a raw value with its scheme, which may be empty. Dummy identifiers and
+/// spreadsheet errors are left out.
 fn with_schemes<'a>(
     raw: &'a str,
     vocabulary: &Vocabulary,

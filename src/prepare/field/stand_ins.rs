@@ -1,7 +1,8 @@
 //! The names that a config lists as standing in for many organisations, such as a clearing account.
 //!
-//! These are the only values of records that a config or a model holds. Where they must not show,
-//! each is replaced by a digest of its cleaned form, which matches the same records.
+//! These names are the only values from records that a config or a model holds. Where values must
+//! be hidden, each name is replaced by a digest of its cleaned form, which matches the same
+//! records.
 
 use foldhash::HashSet;
 use sha2::{Digest, Sha256};
@@ -32,13 +33,14 @@ impl StandIns {
         stand_ins
     }
 
-    /// The `name` must have been cleaned.
+    /// Returns whether a cleaned name is one of the stand-ins.
     pub fn contains(&self, name: &str) -> bool {
         !self.names.is_empty() && self.names.contains(name)
             || !self.digests.is_empty() && self.digests.contains(&digest_of(name))
     }
 
-    /// Puts a digest in place of each stand-in whose cleaned name `is_secret`.
+    /// Replaces each stand-in in the config with its digest, if `is_secret` accepts its cleaned
+    /// name.
     pub fn hide(config: &mut Config, is_secret: impl Fn(&str) -> bool) {
         let vocabulary = Vocabulary::new(&config.words);
         let of_comparisons = config.comparisons.iter_mut().flat_map(|names| &mut names.stand_ins);
@@ -50,7 +52,7 @@ impl StandIns {
         }
     }
 
-    /// Hides them all if the config is to hide values.
+    /// Replaces every stand-in with its digest, if the config asks for values to be hidden.
     pub fn hide_if_asked(config: &mut Config) {
         if config.output.hide_values {
             Self::hide(config, |_| true);

@@ -1,4 +1,5 @@
-//! Takes some columns, and gives a field that has one value for all that a record holds in them.
+//! Builds fields in which a record has a single value for all its columns together: a key for exact
+//! matching, a text to embed, or a ready-made vector.
 
 use rayon::prelude::*;
 
@@ -14,11 +15,11 @@ pub(crate) enum Whole {
         tracking: Vec<String>,
     },
     ContentKey,
-    /// The text to embed.
+    /// The text that an embedding model is to read.
     Meaning {
         replacements: Vec<(String, String)>,
     },
-    /// A vector, as the input spells it.
+    /// An embedding that the input supplies, still as text.
     Vector,
 }
 

@@ -1,4 +1,5 @@
-//! Takes a field, and gives its values as words, each with what aligning them needs to know.
+//! Splits a field's values into words, and works out once what comparing names word by word needs
+//! to know of each: how rare it is, its letters, and whether it is a number or a direction.
 
 use super::clean::fold::is_unspaced;
 use super::clean::sibling_mark::SiblingMark;
@@ -8,31 +9,34 @@ use crate::base::packed::{Interner, Lists, Strings};
 use crate::base::seeded::hash_text;
 
 pub(crate) struct Words {
-    /// Each value's words, in order.
+    /// The words of each value, in order.
     pub of_value: Lists<Word>,
     vocabulary: Strings,
+    /// For each word, how many distinct values hold it.
     holders: Vec<u32>,
-    /// How many values the holders are among.
+    /// How many distinct values the words were counted in.
     pub total: u64,
 }
 
-/// Stored with each value that holds it, so that most pairs are judged without reading any text.
+/// A summary of one word. A copy is stored with each value that holds the word, so that most pairs
+/// are judged without reading any text.
 #[derive(Clone, Copy)]
 pub(crate) struct Word {
     pub number: u32,
-    /// Its inverse document frequency, from 1 for a word of one value down towards 0.
+    /// The word's inverse document frequency: near 1 if only one value holds the word, and near 0
+    /// if all do.
     pub rarity: f32,
-    /// A bit for each character that it holds.
+    /// A bit for each character in the word, by its code modulo 32.
     pub letters: u32,
     pub first_byte: u8,
-    /// In characters, up to 255.
+    /// The word's length in characters, capped at 255.
     pub length: u8,
     pub has_digit: bool,
     pub mark: SiblingMark,
 }
 
 impl Word {
-    /// `holders` are among a `total` of values.
+    /// Describes a word that occurs in `holders` values out of `total`.
     fn new(text: &str, number: u32, holders: u32, total: u64) -> Self {
         let among = total.max(Words::FEWEST_TO_COUNT) as f32 + 1.0;
         Self {
@@ -47,11 +51,11 @@ impl Word {
     }
 }
 
-/// What aligning must look up of a word.
+/// Looks up the facts about a word that [`Word`] does not store.
 pub(crate) trait WordTexts {
     fn text(&self, word: &Word) -> &str;
 
-    /// How many distinct values hold it.
+    /// Returns how many distinct values hold the word.
     fn holders(&self, word: &Word) -> u32;
 }
 
@@ -66,14 +70,20 @@ impl WordTexts for Words {
 }
 
 impl Words {
-    /// Alignments keep a bit per word, so they read no more.
+    /// A value's words past this many are ignored, because aligning two names keeps one bit for
+    /// each word.
     pub const MOST_PER_VALUE: usize = 32;
 
-    /// A handful of values cannot show that a word is common, so they count as this many.
+    /// Rarity is computed as if there were at least this many values, because a handful of values
+    /// cannot show that a word is common.
     pub const FEWEST_TO_COUNT: u64 = 300;
 
-    /// On one thread: while it waited for others, it could take up work that waits for these words.
+    /// Splits all of a field's values into words.
+    ///
+    /// This must stay on one thread. It runs inside a `OnceLock`, and a Rayon thread that waits for
+    /// others may pick up a task that needs the same lock, which would deadlock.
     pub(super) fn of(field: &Field) -> Self {
+        const WORDS_PER_BATCH: usize = 4096;
         let values = &field.values;
         let mut interner = Interner::default();
         let mut numbers = Vec::new();
@@ -84,7 +94,7 @@ impl Words {
             split(value, |word| pending.push(word));
             pending.truncate(before + Self::MOST_PER_VALUE);
             starts.push(numbers.len() + pending.len());
-            if pending.len() >= 4096 {
+            if pending.len() >= WORDS_PER_BATCH {
                 interner.intern(pending.drain(..), &mut numbers);
             }
         }
@@ -109,7 +119,7 @@ impl Words {
         Self { of_value: numbers.map(|&number| words[number as usize]), vocabulary, holders, total }
     }
 
-    /// Those of a value's words, in order.
+    /// Returns the hashes of a value's words, in order.
     pub(super) fn hashes(value: &str) -> Vec<u64> {
         let mut hashes = Vec::new();
         split(value, |word| hashes.push(hash_text(word)));
@@ -121,27 +131,33 @@ impl Words {
         &self.vocabulary[word.number]
     }
 
-    /// A word of some other text. If no value has it, its number must be past theirs.
+    /// Describes a word from outside the field, such as a query's. If no value holds the word,
+    /// `number` must be at least [`Self::len`].
     pub(super) fn describe(&self, text: &str, number: u32) -> Word {
-        Word::new(text, number, self.holders.get(number as usize).map_or(1, |&own| own), self.total)
+        Word::new(
+            text,
+            number,
+            self.holders.get(number as usize).map_or(1, |&holders| holders),
+            self.total,
+        )
     }
 
-    /// By their numbers.
+    /// Returns the text of every distinct word, in the order of the words' numbers.
     pub fn texts(&self) -> impl Iterator<Item = &str> {
         self.vocabulary.iter()
     }
 
-    /// A word's hash, by its number.
+    /// Returns the hash of the word with this number.
     pub fn hash(&self, number: u32) -> u64 {
         hash_text(&self.vocabulary[number])
     }
 
-    /// How many distinct values hold a word.
+    /// Returns how many distinct values hold a word.
     pub fn holders(&self, word: &Word) -> u32 {
         self.holders[word.number as usize]
     }
 
-    /// How many characters one value has and the other lacks, at the least.
+    /// Returns a lower bound on how many different characters occur in only one of two values.
     pub fn letters_apart(&self, a: ValueId, b: ValueId) -> u32 {
         let letters =
             |value: ValueId| self.of_value[value].iter().fold(0, |bits, word| bits | word.letters);
@@ -153,7 +169,8 @@ impl Words {
     }
 }
 
-/// A value's words. A script without spaces gives each two neighbouring characters as a word.
+/// Calls `found` with each word of a value. In a script without spaces, every two neighbouring
+/// characters count as a word.
 pub(super) fn split<'a>(value: &'a str, mut found: impl FnMut(&'a str)) {
     for word in value.split_ascii_whitespace() {
         if word.starts_with(is_unspaced) && word.chars().nth(2).is_some() {

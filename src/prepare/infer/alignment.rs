@@ -1,9 +1,10 @@
-//! Takes several sources, and gives the renamings under which they have the same columns.
+//! Works out which columns of different sources hold the same thing, such as `Supplier` in one file
+//! and `vendor_name` in another, and renames them to match.
 //!
-//! Each source is understood alone. Its subject then takes the first source's name for it, and each
-//! other column that of the likeliest column of its kind, by the values that they share and by
-//! their headers. Columns of one name are left as they are, and so are those that the user has
-//! renamed.
+//! The columns of each source are first judged alone. Its subject, the column that names what the
+//! records are about, then takes the name of the first source's subject. Each other column takes
+//! the name of the likeliest column of its kind, judged by shared values and by headers. Columns
+//! that already have the same name are left alone, and so are those that the user has renamed.
 
 use foldhash::HashSet;
 use indexmap::IndexMap;
@@ -16,16 +17,18 @@ use crate::config::{Config, JOIN, Kind, RenamesBySource, same_column};
 use crate::io::table::Table;
 use crate::{Error, Result};
 
-/// What a store is called among the sources.
+/// The name by which messages refer to a store, when it is one of the sources.
 const STORE: &str = "store";
 
-/// What new sources are to be aligned with, in place of the first of them.
+/// A store or register that exists already. New sources are aligned with it, rather than with the
+/// first of them.
 pub(crate) struct Stored<'a> {
     pub sample: &'a Table,
     pub config: &'a Config,
 }
 
-/// `columns` are each source's, and `tables` reads them if that is needed.
+/// Returns the renamings that give all sources the same columns. `columns` has the column names of
+/// each source. `tables` reads the sources, and is called only if they need aligning.
 pub(crate) fn align(
     config: &Config,
     stored: Option<Stored>,
@@ -39,7 +42,8 @@ pub(crate) fn align(
             && columns[0].iter().any(is_telling);
     let is_needed = match &stored {
         _ if infers(config) => !are_alike || stored.is_some(),
-        // Listed comparisons name the store's columns, which a new source may call otherwise.
+        // The config's comparisons name the store's columns, and a new source may have other names
+        // for them.
         Some(_) => columns.iter().any(|names| lacks_compared_column(config, names)),
         None => false,
     };
@@ -58,7 +62,8 @@ pub(crate) fn align(
     for table in tables.iter().filter(|table| table.len() > 0) {
         sources.push(Source::of(&table.sources[0].name, table, config)?);
     }
-    // The source that has the stated subject gives the names.
+    // The source that has the subject which the user stated goes first, so that the others take its
+    // column names.
     let has_subject = |source: &Source| config.input.subject.iter().any(|name| source.has(name));
     let Some(first) = sources.iter().position(has_subject).or((!sources.is_empty()).then_some(0))
     else {
@@ -67,7 +72,7 @@ pub(crate) fn align(
     sources[..=first].rotate_right(1);
 
     let mut aligned = RenamesBySource::new();
-    let mut targets = Vec::from_iter(sources[0].own_columns());
+    let mut targets = Vec::from_iter(sources[0].evidence_columns());
     for source in &sources[1..] {
         let stated = config.input.rename.get(source.name);
         let is_fixed = |guess: &Guess| {
@@ -78,9 +83,9 @@ pub(crate) fn align(
             continue;
         }
         let mut names = IndexMap::new();
-        for (of, renaming) in align_subjects(&sources[0], source, is_fixed)? {
-            let is_own = std::ptr::eq(of, source);
-            if has_store && !is_own {
+        for (renamed, renaming) in align_subjects(&sources[0], source, is_fixed)? {
+            let is_new_source = std::ptr::eq(renamed, source);
+            if has_store && !is_new_source {
                 let error = Error::input(format!(
                     "`{}` has whole names in `{}`, and the store compares `{}`",
                     source.name, renaming.1, renaming.0
@@ -89,10 +94,14 @@ pub(crate) fn align(
                     "split them into those columns, or make the store again with whole names first",
                 ));
             }
-            if is_own { &mut names } else { aligned.entry(of.name.to_owned()).or_default() }
-                .extend([renaming]);
+            if is_new_source {
+                &mut names
+            } else {
+                aligned.entry(renamed.name.to_owned()).or_default()
+            }
+            .extend([renaming]);
         }
-        let rest = source.own_columns().filter(|guess| {
+        let rest = source.evidence_columns().filter(|guess| {
             !is_fixed(guess)
                 && !names.keys().any(|key: &String| key.split(JOIN).any(|part| part == guess.name))
         });
@@ -129,7 +138,8 @@ impl<'a> Source<'a> {
         self.table.column(column).is_ok()
     }
 
-    /// A name for a column that is not what the `first` source has under its name.
+    /// Returns an unused name for a column, so that it is not merged with an unrelated column of
+    /// the same name in the `first` source.
     fn aside(&self, column: &str, first: &Self) -> String {
         first_free(&format!("{}_{column}", self.name), |name| self.has(name) || first.has(name))
     }
@@ -138,45 +148,50 @@ impl<'a> Source<'a> {
         self.columns.subject.as_ref().map(|subject| &self.columns.guesses[subject.position])
     }
 
-    /// Those that may be evidence and can be renamed, which a member of a list of structs cannot.
-    fn own_columns(&self) -> impl Iterator<Item = &Guess> {
+    /// Returns the columns, other than the subject, that may be evidence and can be renamed. A
+    /// member of a list of structs cannot be renamed.
+    fn evidence_columns(&self) -> impl Iterator<Item = &Guess> {
         let subject = self.subject().map(|subject| subject.position);
-        let is_own = move |guess: &&Guess| {
+        let is_evidence = move |guess: &&Guess| {
             guess.ignored.is_none()
                 && Some(guess.position) != subject
                 && self.table.frame.column(&guess.name).is_ok()
         };
-        self.columns.guesses.iter().filter(is_own)
+        self.columns.guesses.iter().filter(is_evidence)
     }
 
-    /// Whether it has the `first` source's headers, such as `c1` and `c2`, over other things.
+    /// Returns whether this source has the same meaningless headers as the `first`, such as `c1`
+    /// and `c2`, but holds different things under them.
     fn is_shuffled(&self, first: &Self) -> bool {
         let is_definite = |guess: &Guess| !matches!(guess.kind, Kind::Text | Kind::Identifier);
-        let clashes = |own: &Guess, other: &Guess| {
-            same_column(&own.name, &other.name)
-                && !own.header.is_telling()
-                && own.kind != other.kind
-                && is_definite(own)
+        let clashes = |column: &Guess, other: &Guess| {
+            same_column(&column.name, &other.name)
+                && !column.header.is_telling()
+                && column.kind != other.kind
+                && is_definite(column)
                 && is_definite(other)
-                && overlap(own, other) == 0.0
+                && overlap(column, other) == 0.0
         };
-        let subjects_differ = self.subject().zip(first.subject()).is_some_and(|(own, target)| {
-            let namesake = self.columns.guesses.iter().find(|guess| guess.name == target.name);
-            namesake.is_some_and(|other| {
-                !other.header.is_telling()
-                    && !own.header.is_telling()
-                    && overlap(own, target) > 2.0 * overlap(other, target)
-            })
-        });
+        let subjects_differ =
+            self.subject().zip(first.subject()).is_some_and(|(subject, target)| {
+                let namesake = self.columns.guesses.iter().find(|guess| guess.name == target.name);
+                namesake.is_some_and(|other| {
+                    !other.header.is_telling()
+                        && !subject.header.is_telling()
+                        && overlap(subject, target) > 2.0 * overlap(other, target)
+                })
+            });
         subjects_differ
-            || self.own_columns().any(|own| first.own_columns().any(|other| clashes(own, other)))
+            || self
+                .evidence_columns()
+                .any(|column| first.evidence_columns().any(|other| clashes(column, other)))
     }
 
     fn first(&self, kind: Kind) -> Option<&Guess> {
         self.columns.guesses.iter().find(|guess| guess.is(kind) && !guess.header.is_about_another())
     }
 
-    /// Its given and family name as a key of `[input.rename]`, if its subject is one of them.
+    /// Returns the columns of given names and of family names, if the subject is one of the two.
     fn name_parts(&self) -> Option<[&Guess; 2]> {
         self.subject()
             .filter(|subject| subject.is(Kind::GivenName) || subject.is(Kind::FamilyName))?;
@@ -186,52 +201,64 @@ impl<'a> Source<'a> {
 
 type Renaming = (String, String);
 
-/// Pairs the columns of a source whose headers mean nothing, and sets those that are left aside.
+/// Pairs the columns of two sources by their values, where the headers mean nothing. A column
+/// without a partner is renamed if its name would clash with one in the `first` source.
 fn unshuffle(first: &Source, source: &Source) -> IndexMap<String, String> {
     let subjects = source.subject().zip(first.subject());
-    let mut names =
-        IndexMap::from_iter(subjects.map(|(own, target)| (own.name.clone(), target.name.clone())));
-    pair_likeliest(&Vec::from_iter(source.own_columns()), first.own_columns(), &mut names);
-    for own in source.columns.guesses.iter().filter(|own| first.has(&own.name)) {
-        names.entry(own.name.clone()).or_insert_with(|| source.aside(&own.name, first));
+    let mut names = IndexMap::from_iter(
+        subjects.map(|(subject, target)| (subject.name.clone(), target.name.clone())),
+    );
+    pair_likeliest(
+        &Vec::from_iter(source.evidence_columns()),
+        first.evidence_columns(),
+        &mut names,
+    );
+    for column in source.columns.guesses.iter().filter(|column| first.has(&column.name)) {
+        names.entry(column.name.clone()).or_insert_with(|| source.aside(&column.name, first));
     }
-    names.retain(|own, new| own != new);
+    names.retain(|old, new| old != new);
     names
 }
 
-/// The renamings of either source that give both one column of names.
+/// Returns the renamings that bring the names in both sources into the same column, each with the
+/// source that it applies to. If one source has whole names and the other has given and family
+/// names, those two columns are joined.
 fn align_subjects<'s, 'a>(
     first: &'s Source<'a>,
     source: &'s Source<'a>,
     is_fixed: impl Fn(&Guess) -> bool,
 ) -> Result<Vec<(&'s Source<'a>, Renaming)>> {
     let Some(target) = first.subject() else { return Ok(Vec::new()) };
-    let rename = |own: &Guess, target: &Guess| (source, (own.name.clone(), target.name.clone()));
-    let join = |of: &'s Source<'a>, [given, family]: [&Guess; 2], whole: &Guess| {
-        (of, ([given.name.as_str(), &family.name].join(JOIN), whole.name.clone()))
+    let rename =
+        |column: &Guess, target: &Guess| (source, (column.name.clone(), target.name.clone()));
+    let join = |renamed: &'s Source<'a>, [given, family]: [&Guess; 2], whole: &Guess| {
+        (renamed, ([given.name.as_str(), &family.name].join(JOIN), whole.name.clone()))
     };
     let namesake =
         source.columns.guesses.iter().find(|guess| same_column(&guess.name, &target.name));
-    let own = source.subject().filter(|own| is_name(own, target));
+    let subject = source.subject().filter(|subject| is_name(subject, target));
 
-    let renamings = match (first.name_parts(), source.name_parts(), own) {
+    let renamings = match (first.name_parts(), source.name_parts(), subject) {
         (Some(targets), Some(parts), _) => parts
             .into_iter()
             .zip(targets)
-            .filter(|(own, target)| !source.has(&target.name) && !is_fixed(own))
-            .map(|(own, target)| rename(own, target))
+            .filter(|(part, target)| !source.has(&target.name) && !is_fixed(part))
+            .map(|(part, target)| rename(part, target))
             .collect(),
-        (Some(parts), None, Some(own)) if !first.has(&own.name) && namesake.is_none() => {
-            vec![join(first, parts, own)]
+        (Some(parts), None, Some(subject)) if !first.has(&subject.name) && namesake.is_none() => {
+            vec![join(first, parts, subject)]
         }
         (None, Some(parts), _) if namesake.is_none() => vec![join(source, parts, target)],
-        (_, _, Some(own)) if namesake.is_none() && !is_fixed(own) => vec![rename(own, target)],
-        // The same header over a contact's name, say, must give way.
-        (_, _, Some(own))
+        (_, _, Some(subject)) if namesake.is_none() && !is_fixed(subject) => {
+            vec![rename(subject, target)]
+        }
+        // This source uses the header of the first source's subject for something else, such as a
+        // contact's name. That column is renamed to make way for the real subject.
+        (_, _, Some(subject))
             if namesake.is_some_and(|other| {
-                other.position != own.position
+                other.position != subject.position
                     && !is_fixed(other)
-                    && overlap(own, target) > 2.0 * overlap(other, target) + 0.02
+                    && overlap(subject, target) > 2.0 * overlap(other, target) + 0.02
             }) =>
         {
             let aside = source.aside(&target.name, first);
@@ -239,7 +266,7 @@ fn align_subjects<'s, 'a>(
                 namesake
                     .map(|other| (source, (other.name.clone(), aside)))
                     .into_iter()
-                    .chain([rename(own, target)]),
+                    .chain([rename(subject, target)]),
             )
         }
         _ if source.has(&target.name) => Vec::new(),
@@ -257,22 +284,23 @@ fn no_name_in_common(first: &str, column: &str, source: &str) -> Error {
     ))
 }
 
-/// Gives each of a source's other columns the likeliest free target. One that has none becomes a
-/// target for later sources.
+/// Pairs each of a source's `columns` with the likeliest of the `targets` that is still free, and
+/// adds the renaming to `names`. A column without a partner becomes a target for later sources.
 fn align_others<'g>(
     source: &Source,
     columns: &[&'g Guess],
     targets: &mut Vec<&'g Guess>,
     names: &mut IndexMap<String, String>,
 ) {
-    let is_target = |own: &Guess| targets.iter().any(|target| same_column(&target.name, &own.name));
-    let mut open = Vec::from_iter(columns.iter().copied().filter(|own| !is_target(own)));
+    let is_target =
+        |column: &Guess| targets.iter().any(|target| same_column(&target.name, &column.name));
+    let mut open = Vec::from_iter(columns.iter().copied().filter(|column| !is_target(column)));
     pair_likeliest(
         &open,
         targets.iter().copied().filter(|target| !source.has(&target.name)),
         names,
     );
-    open.retain(|own| !names.contains_key(&own.name));
+    open.retain(|column| !names.contains_key(&column.name));
     targets.extend(open);
 }
 
@@ -282,19 +310,19 @@ fn pair_likeliest<'g>(
     names: &mut IndexMap<String, String>,
 ) {
     let mut likely = Vec::from_iter(targets.flat_map(|target| {
-        columns.iter().filter_map(move |&own| Some((likeness(own, target)?, own, target)))
+        columns.iter().filter_map(move |&column| Some((likeness(column, target)?, column, target)))
     }));
     // The sort is stable, so lines of an address that are equally alike pair in order.
     likely.sort_by(|a, b| b.0.total_cmp(&a.0));
-    for (_, own, target) in likely {
-        if !names.contains_key(&own.name) && !names.values().any(|taken| *taken == target.name) {
-            names.insert(own.name.clone(), target.name.clone());
+    for (_, column, target) in likely {
+        if !names.contains_key(&column.name) && !names.values().any(|taken| *taken == target.name) {
+            names.insert(column.name.clone(), target.name.clone());
         }
     }
 }
 
-/// Refuses a source without any name where organisations are compared, since none of its records
-/// could match.
+/// Returns an error if organisations are compared across sources and one source has no names at
+/// all, since none of its records could match.
 pub(crate) fn require_names(config: &Config, table: &Table) -> Result<()> {
     let needs_names = table.sources.len() > 1 && config.exact.keys.is_empty();
     let Some(columns) = config.organisation_columns().filter(|_| needs_names) else {

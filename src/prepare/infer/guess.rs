@@ -1,5 +1,5 @@
-//! Takes a table, and gives each column's kind, judged alone: from its name where the values bear
-//! that out, else from the values.
+//! Guesses the kind of each column, such as a postcode or a name, without looking at other columns.
+//! The header decides where the values bear it out, and otherwise the values decide.
 
 use std::sync::OnceLock;
 
@@ -12,13 +12,14 @@ use crate::Result;
 use crate::config::{CheckDigits, Config, Kind, same_column};
 use crate::io::table::Table;
 
+/// What is known and guessed about one column.
 pub(super) struct Guess {
     pub name: String,
-    /// Among the table's columns.
+    /// The column's position among the columns that were judged.
     pub position: usize,
     pub kind: Kind,
     pub basis: Basis,
-    /// Why it is no evidence, once that is known.
+    /// The reason why the column is not to be compared, if one has been found.
     pub ignored: Option<String>,
     pub header: Header,
     pub looks: Looks,
@@ -27,13 +28,13 @@ pub(super) struct Guess {
     texts: OnceLock<Codes>,
 }
 
-/// What a column's kind rests on.
+/// The evidence on which a column's kind was decided.
 #[derive(Clone, Copy, PartialEq)]
 pub(super) enum Basis {
     Config,
     Header,
     Values,
-    /// How it goes with other columns.
+    /// The kind follows from other columns. The text explains how, for the user.
     Relation(&'static str),
 }
 
@@ -50,12 +51,12 @@ impl Guess {
         self.looks.number < 0.5 && self.looks.date < 0.5
     }
 
-    /// Whether neither the config nor its header has said what it is.
+    /// Returns whether neither the config nor the header has said what the column holds.
     pub fn is_unlabelled(&self) -> bool {
         self.basis == Basis::Values && self.header.kind().is_none()
     }
 
-    /// Its sampled values, as text.
+    /// Returns a hash of each sampled value, cleaned as plain text.
     pub fn codes(&self) -> &Codes {
         self.texts.get_or_init(|| self.sample.codes(Kind::Text))
     }
@@ -65,7 +66,7 @@ impl Guess {
         self.basis = Basis::Relation(how);
     }
 
-    /// Why it has its kind.
+    /// Explains to the user why the column has its kind.
     pub fn reason(&self) -> String {
         match (self.basis, self.check_digits) {
             (Basis::Config, _) => "as the config says".into(),
@@ -77,7 +78,8 @@ impl Guess {
     }
 }
 
-/// Every column but those of ids and labels, in order. Kinds that the config states are kept.
+/// Guesses the kind of every column, in order, apart from columns of ids, labels and vectors. A
+/// kind that the config states is kept.
 pub(super) fn columns(table: &Table, config: &Config) -> Result<Vec<Guess>> {
     let rows = Sample::spread(table);
     let vectors = config.semantic.iter().flat_map(|options| &options.vectors);
@@ -124,7 +126,7 @@ pub(super) fn columns(table: &Table, config: &Config) -> Result<Vec<Guess>> {
     Ok(guesses)
 }
 
-/// Why a column cannot be evidence of anything.
+/// Returns the reason why a column cannot be evidence of a match, if there is one.
 fn unfit(header: &Header, looks: &Looks) -> Option<&'static str> {
     if looks.distinct == 0 {
         Some("it is empty")
@@ -136,7 +138,8 @@ fn unfit(header: &Header, looks: &Looks) -> Option<&'static str> {
 }
 
 fn kind(header: &Header, looks: &Looks) -> (Kind, Basis) {
-    // A paper's or a model's year is one of a few values, and no date.
+    // A column of years, such as a paper's year of publication, has few values and is better
+    // compared as a category than as a date.
     let is_year = |kind| kind == Kind::Date && looks.length <= 4.0 && !header.is_birth();
     let suggested = header.kind().filter(|&kind| fits(kind, looks) && !is_year(kind));
     match (unmistakable(looks), suggested) {
@@ -146,7 +149,7 @@ fn kind(header: &Header, looks: &Looks) -> (Kind, Basis) {
     }
 }
 
-/// What no header can overrule.
+/// Returns the kind that a column's values show so clearly that no header can overrule it.
 fn unmistakable(looks: &Looks) -> Option<Kind> {
     Some(match () {
         () if looks.email > 0.5 => Kind::Email,
@@ -166,7 +169,7 @@ fn unmistakable(looks: &Looks) -> Option<Kind> {
     })
 }
 
-/// Whether the values bear out what a header suggests.
+/// Returns whether a column's values bear out the `kind` that its header suggests.
 fn fits(kind: Kind, looks: &Looks) -> bool {
     let is_wordy = looks.number < 0.5 && looks.date < 0.5;
     match kind {
@@ -183,7 +186,7 @@ fn fits(kind: Kind, looks: &Looks) -> bool {
     }
 }
 
-/// The first that fits.
+/// Guesses a column's kind when the header has not settled it. The first rule that fits wins.
 fn likeliest(header: &Header, looks: &Looks) -> Kind {
     let is_code = looks.has_digit > 0.9
         && looks.variety > 0.05
@@ -217,14 +220,15 @@ fn likeliest(header: &Header, looks: &Looks) -> Kind {
     }
 }
 
-/// A family name has no look of its own, but it stands beside the given name.
+/// Marks the column beside the given names as family names, if no column is known to hold them.
+/// Family names cannot be recognised by their values alone.
 fn find_family_name(guesses: &mut [Guess]) {
     let Some(given) = guesses.iter().position(|guess| guess.is(Kind::GivenName)) else { return };
     if guesses.iter().any(|guess| guess.is(Kind::FamilyName)) {
         return;
     }
-    let could_be = |&at: &usize| {
-        guesses.get(at).is_some_and(|guess| {
+    let could_be = |&position: &usize| {
+        guesses.get(position).is_some_and(|guess| {
             let unplaced = matches!(guess.kind, Kind::Text | Kind::GivenName)
                 && guess.is_unlabelled()
                 || guess.header.is_name() && !guess.header.is_wide_area();
@@ -235,8 +239,8 @@ fn find_family_name(guesses: &mut [Guess]) {
                 && guess.looks.variety > 0.05
         })
     };
-    if let Some(at) = [given + 1, given.wrapping_sub(1)].into_iter().find(could_be) {
-        guesses[at].relate(Kind::FamilyName, "it stands beside the given name");
+    if let Some(position) = [given + 1, given.wrapping_sub(1)].into_iter().find(could_be) {
+        guesses[position].relate(Kind::FamilyName, "it stands beside the given name");
     }
 }
 

@@ -1,17 +1,19 @@
-//! Takes a column's name, and gives what the lexicon's header words say of it. That is one clue,
-//! which the values have yet to bear out.
+//! Reads what a column's header suggests about its contents, using the lexicon's header words. A
+//! header is only a clue, which the column's values must then bear out.
 
 use crate::config::Kind;
 use crate::config::lexicon::{LEXICON, WordSet};
 use crate::prepare::field::clean::fold::{fold, is_unspaced};
 
-/// A shorter word turns up at the edge of unrelated ones.
+/// The fewest bytes that a word needs to be recognised inside a compound word. A shorter word would
+/// turn up by chance at the edge of unrelated words.
 const SHORTEST_IN_COMPOUNDS: usize = 6;
 
-/// A column's name as folded words: `contactPoint_postalCode` is `contact point postal code`.
+/// A column's name, split into folded words: `contactPoint_postalCode` is `contact point postal
+/// code`.
 pub(super) struct Header {
     words: Vec<String>,
-    /// The number that counts columns of one name, as in `NAME2`.
+    /// The last number in the name, which tells apart columns such as `NAME1` and `NAME2`.
     pub number: Option<u32>,
 }
 
@@ -42,12 +44,13 @@ impl Header {
         &self.words
     }
 
-    /// All words but the last, which the parts of a flattened struct share.
+    /// Returns all words but the last. The columns of one flattened struct have these in common.
     pub fn parent(&self) -> &[String] {
         self.words.split_last().map_or(&[], |(_, parent)| parent)
     }
 
-    /// Those of the `known` that it has: as a word, as two or three closed up, or in a compound.
+    /// Returns the `known` words that the header contains. A known word may match one word of the
+    /// header, two or three of them closed up, or the start or end of a compound word.
     pub fn among<'k>(&self, known: &'k WordSet) -> Vec<&'k str> {
         let runs = Vec::from_iter(
             (1..=3).flat_map(|length| self.words.windows(length)).map(<[String]>::concat),
@@ -64,7 +67,8 @@ impl Header {
         known.iter().filter(has).map(String::as_str).collect()
     }
 
-    /// Its first word, if that says whose the rest is: `payee` of `payee_city`.
+    /// Returns the first word, if it may say whom the column is about, as `payee` does in
+    /// `payee_city`.
     pub fn prefix(&self) -> Option<&String> {
         self.words
             .first()
@@ -80,7 +84,7 @@ impl Header {
         self.among(known).iter().any(|part| whole.ends_with(part))
     }
 
-    /// The kind that the name suggests.
+    /// Returns the kind of column that the header suggests. The first rule that fits wins.
     pub fn kind(&self) -> Option<Kind> {
         let headers = &LEXICON.headers;
         let is_code = self.ends_with(&headers.code);
@@ -133,7 +137,7 @@ impl Header {
 
     pub fn is_name(&self) -> bool {
         let names = &LEXICON.headers.name;
-        // As in `Lieferantenname`.
+        // A word for "name" may also end a compound word, as in the German `Lieferantenname`.
         let ends_compound =
             |word: &String| names.iter().any(|name| name.len() >= 4 && word.ends_with(name));
         self.has(names) || self.words.iter().any(ends_compound)
@@ -143,12 +147,13 @@ impl Header {
         self.is_name() && !self.is_wide_area() || self.has(&LEXICON.headers.title)
     }
 
-    /// Whether it is a title that is no name, such as a grant's.
+    /// Returns whether the header announces a title that is not a name, such as the title of a
+    /// grant.
     pub fn is_heading(&self) -> bool {
         self.has(&LEXICON.headers.title) && !self.is_name() && !self.is_another_name()
     }
 
-    /// Whether it says anything of the column, as `c1` does not.
+    /// Returns whether the header says anything about the column's contents, as `c1` does not.
     pub fn is_telling(&self) -> bool {
         self.is_title() || self.kind().is_some() && self.words != ["id"]
     }
@@ -173,26 +178,30 @@ impl Header {
         self.has(&LEXICON.headers.official_number) || self.is_registration()
     }
 
-    /// Whether it may be an official number, or only the row's own.
+    /// Returns whether the header suggests a number that may be official, or may only be the row's
+    /// key.
     pub fn is_registration(&self) -> bool {
-        // The keys of the Open Contracting and 360Giving standards, which no language translates.
+        // These words are keys in the Open Contracting and 360Giving standards. They are never
+        // translated, so they are not in the lexicon.
         let is_identifier = |word: &String| word == "identifier" || word == "identifiers";
         let ends_in_id = self.words.last().is_some_and(|last| last == "id" || last == "identifier");
         self.has(&LEXICON.headers.registration)
             || self.words.iter().any(is_identifier) && ends_in_id
     }
 
-    /// Whether the column tells when or how a record was stored, rather than what it is about.
+    /// Returns whether the column tells when or how a record was stored, rather than what it is
+    /// about.
     pub fn is_bookkeeping(&self) -> bool {
         self.has(&LEXICON.headers.bookkeeping)
     }
 
-    /// Whether the column is about someone who is never a table's subject.
+    /// Returns whether the column is about a contact, a parent company or another party that a
+    /// table is never mainly about.
     pub fn is_about_another(&self) -> bool {
         self.has(&LEXICON.headers.contact) || self.has(&LEXICON.headers.related_party)
     }
 
-    /// Whether a column of names names places of business, rather than the firms behind them.
+    /// Returns whether the header suggests places of business, rather than the firms behind them.
     pub fn is_site(&self) -> bool {
         self.has(&LEXICON.headers.site)
     }

@@ -1,8 +1,9 @@
-//! Takes the subject's codes and numbers, and gives the comparisons of those that identify it.
+//! Decides which columns of codes identify an organisation, and adds comparisons for them.
 //!
-//! Different identifiers keep records apart for good, so a row's own key taken for one would part
-//! every duplicate. A number is believed if it is official by its header, its form or its check
-//! digits. Any other must show that namesakes share it.
+//! Different identifiers keep records apart for good, so mistaking a row's key for an identifier
+//! would separate every duplicate. A column is trusted if its header, its form or its check digits
+//! show it to be official. Any other column must prove itself: records with the same name must
+//! mostly share its value.
 
 use super::headers::Header;
 use super::sample::{Agreement, Namesakes, count_distinct};
@@ -41,8 +42,9 @@ pub(super) fn compare(
             || id.header.is_official_number()
             || id.looks.registered > 0.5
             || scheme.is_some();
-        // A code of the row's own has no register, and is a funder's or a buyer's.
-        let is_rows_own = shared.is_below(if is_certain { usize::MAX } else { 2 }, 0.2)
+        // A code that only numbers the rows, such as a grant's reference, comes from a funder or a
+        // buyer and not from a register. Records with the same name then seldom share it.
+        let is_row_key = shared.is_below(if is_certain { usize::MAX } else { 2 }, 0.2)
             && id.looks.variety == 1.0
             && !has_party(id, name)
             || !is_certain && shared.is_below(20, 0.2)
@@ -50,14 +52,14 @@ pub(super) fn compare(
                 && id.check_digits.is_none()
                 && scheme.is_none()
                 && shared.is_below(6, 0.05);
-        // A small table has few namesakes. There it is enough that a long code is plainly no
-        // amount.
+        // A small table has few records with the same name. There, a little agreement is enough if
+        // the code is long and padded with zeros, and so is plainly not an amount.
         let is_shown = shared.reaches(10, 0.7)
             || shared.pairs < 10 && shared.reaches(1, 0.5) && is_padded_code(id);
         let refusal = match () {
             () if variety < 0.3 => Some("many names share each of its values"),
-            () if is_official && !is_rows_own || variety > 0.6 && is_shown => None,
-            () if shared.pairs >= 10 || is_rows_own => Some("namesakes do not share it"),
+            () if is_official && !is_row_key || variety > 0.6 && is_shown => None,
+            () if shared.pairs >= 10 || is_row_key => Some("namesakes do not share it"),
             () => Some("nothing shows that it identifies the subject"),
         };
         if let Some(why) = refusal {
@@ -88,11 +90,13 @@ fn is_padded_code(id: &Guess) -> bool {
     id.looks.length >= 7.0 && id.sample.values().any(|value| value.starts_with('0'))
 }
 
-/// A ledger's own number for a party. Duplicates are just what has two of them.
+/// Returns whether a column holds a ledger's account numbers, such as `vendor_id`. Different
+/// account numbers must not keep records apart, since a duplicate is a party with two accounts.
 fn is_account_number(id: &Guess) -> bool {
     id.header.has(&LEXICON.headers.counterparty) || id.header.has(&LEXICON.headers.organisation)
 }
 
+/// Adds a comparison in which equal codes count for a match, but different codes do not forbid one.
 fn add_without_conflict(draft: &mut Draft, id: &Guess) {
     if let Some(comparison) = draft.compare(None, Preset::Code, &[id], false) {
         comparison.preset = None;
@@ -101,15 +105,15 @@ fn add_without_conflict(draft: &mut Draft, id: &Guess) {
     }
 }
 
-/// Whether an id's header ties it to the subject: `Recipient Org:Identifier`, but not `Identifier`
-/// beside `Recipient Org:Name`.
+/// Returns whether an id's header ties it to the party that the `name` column names. Beside
+/// `Recipient Org:Name`, that is so of `Recipient Org:Identifier` but not of `Identifier`.
 fn has_party(id: &Guess, name: &Guess) -> bool {
     let party = name.header.among(&LEXICON.headers.counterparty);
     party.iter().all(|role| id.header.among(&LEXICON.headers.counterparty).contains(role))
         && id.header.is_official_number()
 }
 
-/// The column that says which register an id is from: `Registration Type` for
+/// Finds the column that says which register an id is from, such as `Registration Type` for
 /// `Registration Number`.
 fn scheme_of<'a>(id: &Guess, guesses: &'a [Guess]) -> Option<&'a Guess> {
     let headers = &LEXICON.headers;

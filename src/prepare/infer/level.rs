@@ -1,4 +1,5 @@
-//! Takes a config with its comparisons, and makes them fit its `level`.
+//! Adjusts a config's comparisons to its `level`, which says whether an entity is a site, an
+//! organisation or a group of organisations.
 
 use crate::config::{Comparison, Config, EntityLevel, Preset};
 use crate::{Error, Result};
@@ -13,10 +14,11 @@ pub(super) fn settle(config: &mut Config) -> Result<()> {
         return Err(error
             .mend("leave out --level, or list the column under [columns] as organisation_name"));
     };
-    let has = |preset| config.comparisons.iter().any(|own| own.preset == Some(preset));
+    let has =
+        |preset| config.comparisons.iter().any(|comparison| comparison.preset == Some(preset));
     match level {
         EntityLevel::Group if !has(Preset::Group) => {
-            let is_taken = config.comparisons.iter().any(|own| own.name() == "group");
+            let is_taken = config.comparisons.iter().any(|comparison| comparison.name() == "group");
             let name = if is_taken { "same_group" } else { "group" };
             config.comparisons.push(Comparison::preset(Preset::Group, columns).named(name));
         }
@@ -26,7 +28,7 @@ pub(super) fn settle(config: &mut Config) -> Result<()> {
                 let warning = "no address is compared, so sites of one name cannot be told apart";
                 config.inferred.warnings.push(warning.into());
             }
-            config.comparisons.retain(|own| own.preset != Some(Preset::Group));
+            config.comparisons.retain(|comparison| comparison.preset != Some(Preset::Group));
         }
     }
     Ok(())

@@ -1,28 +1,31 @@
-//! Takes a column of each of two sources, and gives how likely they are to hold the same thing.
+//! Scores how likely it is that two columns from different sources hold the same thing, by the
+//! values that they share and by their headers.
 
 use foldhash::HashSet;
 
 use super::{Guess, subject};
 use crate::config::Kind;
 
-/// Whether a source's subject can hold the same names as the first source's.
-pub(super) fn is_name(own: &Guess, target: &Guess) -> bool {
+/// Returns whether a source's column of names can hold the same names as the first source's column,
+/// `target`.
+pub(super) fn is_name(column: &Guess, target: &Guess) -> bool {
     let is_party = |guess: &Guess| guess.is(Kind::OrganisationName) || guess.is_person_name();
-    match (is_party(own), is_party(target)) {
-        // A handful of cost centres can look like names, but then none is in the other source.
+    match (is_party(column), is_party(target)) {
+        // A handful of cost centres can look like names. A column with so few values must have
+        // legal forms, or share a value with the other source.
         (true, true) => {
-            own.looks.distinct >= 5
-                || own.looks.variety > 0.5
-                || own.looks.legal_form > 0.2
-                || overlap(own, target) > 0.0
+            column.looks.distinct >= 5
+                || column.looks.variety > 0.5
+                || column.looks.legal_form > 0.2
+                || overlap(column, target) > 0.0
         }
         _ => {
-            let text = if is_party(own) { target } else { own };
+            let text = if is_party(column) { target } else { column };
             let is_titled = text.header.is_title()
                 || text.looks.organisation > 0.2 && subject::may_name_a_party(text);
             text.is(Kind::Text) && is_titled
-                || overlap(own, target) > 0.0
-                || share_words(own, target)
+                || overlap(column, target) > 0.0
+                || share_words(column, target)
         }
     }
 }
@@ -36,50 +39,53 @@ fn share_words(a: &Guess, b: &Guess) -> bool {
     a.is_wordy() && b.is_wordy() && share_in_both(&words(a), &words(b)) > 0.15
 }
 
-/// None for two columns that do not hold the same thing.
-pub(super) fn likeness(own: &Guess, target: &Guess) -> Option<f64> {
+/// Scores how alike two columns are, where higher is likelier. It returns `None` if they do not
+/// hold the same thing.
+pub(super) fn likeness(column: &Guess, target: &Guess) -> Option<f64> {
     let is_vague = |guess: &Guess| {
         guess.is_unlabelled() && matches!(guess.kind, Kind::Text | Kind::Identifier)
     };
-    if own.kind != target.kind && !is_vague(own) && !is_vague(target) {
+    if column.kind != target.kind && !is_vague(column) && !is_vague(target) {
         return None;
     }
-    let shared = overlap(own, target);
-    let [own_words, target_words] =
-        [own, target].map(|guess| HashSet::from_iter(guess.header.words()));
-    let alike = share_in_both(&own_words, &target_words);
-    let is_varied = own.looks.distinct.min(target.looks.distinct) >= 3;
-    let is_same = match own.kind {
-        _ if own.kind != target.kind => is_varied && shared >= 0.5,
+    let shared = overlap(column, target);
+    let [column_words, target_words] =
+        [column, target].map(|guess| HashSet::from_iter(guess.header.words()));
+    let alike = share_in_both(&column_words, &target_words);
+    let is_varied = column.looks.distinct.min(target.looks.distinct) >= 3;
+    let is_same = match column.kind {
+        _ if column.kind != target.kind => is_varied && shared >= 0.5,
         Kind::Street | Kind::Postcode | Kind::Town | Kind::Email | Kind::Phone | Kind::Url => true,
         Kind::OrganisationName | Kind::NameList | Kind::NameContinuation => true,
         Kind::Identifier => {
-            let are_official = [own, target]
+            let are_official = [column, target]
                 .iter()
                 .all(|guess| guess.header.is_official_number() || guess.check_digits.is_some());
             let is_same_scheme =
-                own.check_digits.is_some() && own.check_digits == target.check_digits;
-            // Two systems' own keys overlap too, since both count upwards.
+                column.check_digits.is_some() && column.check_digits == target.check_digits;
+            // Shared values alone prove little for short ids. The row keys of two systems overlap
+            // too, since both count upwards.
             is_same_scheme
                 || are_official && (shared > 0.0 || alike == 1.0)
-                || shared >= 0.05 && own.looks.length >= 7.0
+                || shared >= 0.05 && column.looks.length >= 7.0
         }
         Kind::Date => {
-            own.header.is_birth() && target.header.is_birth()
+            column.header.is_birth() && target.header.is_birth()
                 || alike == 1.0
                 || is_varied && shared >= 0.3
         }
         Kind::Number => alike == 1.0,
-        _ => is_varied && own.is_wordy() && shared >= 0.5 || alike == 1.0 && shared > 0.0,
+        _ => is_varied && column.is_wordy() && shared >= 0.5 || alike == 1.0 && shared > 0.0,
     };
-    is_same.then_some(2.0 * shared + 0.2 * alike + own.looks.filled.min(target.looks.filled))
+    is_same.then_some(2.0 * shared + 0.2 * alike + column.looks.filled.min(target.looks.filled))
 }
 
-/// The share of the fewer sampled values that the other column has too.
-pub(super) fn overlap(own: &Guess, target: &Guess) -> f64 {
-    let [own, target] = [own, target]
+/// Returns the share of distinct sampled values that two columns have in common, out of those in
+/// the column that has fewer.
+pub(super) fn overlap(column: &Guess, target: &Guess) -> f64 {
+    let [column, target] = [column, target]
         .map(|guess| HashSet::from_iter(guess.sample.codes(target.kind).into_iter().flatten()));
-    share_in_both(&own, &target)
+    share_in_both(&column, &target)
 }
 
 fn share_in_both<T: std::hash::Hash + Eq>(a: &HashSet<T>, b: &HashSet<T>) -> f64 {

@@ -1,10 +1,13 @@
-//! Takes a table and a config with gaps, and gives a complete and checked one.
+//! Fills in whatever a config leaves out, by looking at the data. This is how a run works with no
+//! config at all.
 //!
-//! It judges each column alone ([`guess`]), picks the [`subject`], sets aside what is about other
-//! [`parties`], and reads the rest by their [`relations`]. Several sources are first brought to the
-//! same columns ([`alignment`]). What the user has stated is kept. The result is an ordinary
-//! config, so nothing later knows that it was inferred, and it does not depend on the order of the
-//! records.
+//! Inference judges each column alone ([`guess`]). It then picks the [`subject`], which is the
+//! column that names what the records are about. It sets aside columns about other [`parties`], and
+//! explains the rest by their [`relations`]. Several sources are first brought to the same columns
+//! ([`alignment`]).
+//!
+//! What the user has stated is kept. The result is an ordinary config, so nothing later knows that
+//! it was inferred, and it does not depend on the order of the records.
 
 mod alignment;
 mod blocking;
@@ -48,14 +51,16 @@ pub(crate) fn complete(config: Config, table: &Table) -> Result<Config> {
     complete_from_samples(config, table, table, table.len())
 }
 
-/// The same for a link. It blocks as widely as a dedupe with as many pairs across two halves would,
-/// so a short list is not searched narrowly because the other is long.
+/// Fills in a config for linking two inputs. Blocking is chosen as for a dedupe whose two halves
+/// have as many pairs between them, so that a short list is not searched narrowly just because the
+/// other list is long.
 pub(crate) fn complete_for_link(config: Config, table: &Table) -> Result<Config> {
     let pairs: usize = table.sources.iter().map(|source| source.rows.len()).product();
     complete_from_samples(config, table, table, (2 * pairs.isqrt()).max(table.len().min(2)))
 }
 
-/// The column that [`complete`] would look for namesakes in, if it would look.
+/// Returns the column that [`complete`] would take for the records' names, or `None` if the config
+/// needs no inference.
 pub(crate) fn subject_column(config: &Config, table: &Table) -> Result<Option<String>> {
     config.check_columns(&table.column_names())?;
     let mut guesses = if infers(config) { guess::columns(table, config)? } else { Vec::new() };
@@ -63,7 +68,9 @@ pub(crate) fn subject_column(config: &Config, table: &Table) -> Result<Option<St
         .map(|subject| guesses.swap_remove(subject.position).name))
 }
 
-/// For so many `records`, from a random sample of them and one that was drawn by that column.
+/// Fills in a config for an input of `records` rows, from two samples of it. `random` is a random
+/// sample. `by_name` is drawn by the [`subject_column`], so that it keeps records with the same
+/// name together.
 pub(crate) fn complete_from_samples(
     mut config: Config,
     random: &Table,
@@ -94,7 +101,8 @@ fn infers(config: &Config) -> bool {
     config.comparisons.is_empty() && !config.exact.alone
 }
 
-/// A subject that the stated comparisons pass over must not seem to have been obeyed.
+/// Returns an error if the user named a subject column that none of the listed comparisons reads.
+/// The option would otherwise be ignored in silence.
 fn check_subject(config: &Config) -> Result<()> {
     let compared = || config.comparisons.iter().flat_map(|comparison| &comparison.columns);
     match config
@@ -114,15 +122,15 @@ fn check_subject(config: &Config) -> Result<()> {
 #[derive(Clone, Copy)]
 struct Samples<'a> {
     random: &'a Table,
-    /// It has all the rows of the names that it has.
+    /// A sample that was drawn by name, so that it has every row of each name in it.
     by_name: &'a Table,
 }
 
-/// What a table's columns are, as far as that goes without writing a config.
+/// All that inference has learned about a table's columns, before it writes any comparison.
 struct Columns {
     guesses: Vec<Guess>,
     subject: Option<Subject>,
-    /// Only organisations have them here.
+    /// Pairs of rows with the same name. They are found here only if the records are organisations.
     namesakes: Option<Namesakes>,
 }
 
@@ -133,8 +141,8 @@ impl Columns {
         let mut namesakes = None;
         if let Some(subject) = subject
             .as_ref()
-            .map(|own| own.position)
-            .filter(|&at| guesses[at].is(Kind::OrganisationName))
+            .map(|subject| subject.position)
+            .filter(|&position| guesses[position].is(Kind::OrganisationName))
         {
             let found =
                 namesakes.insert(Namesakes::find(samples.by_name, &[&guesses[subject].name])?);
@@ -149,7 +157,7 @@ impl Columns {
 fn add_comparisons(config: &mut Config, samples: Samples, records: usize) -> Result<()> {
     let Columns { guesses, subject, namesakes } = Columns::of(config, samples)?;
     let Some(Subject { position, warning }) = subject else {
-        let has_vectors = config.semantic.as_ref().is_some_and(|own| own.vectors.is_some());
+        let has_vectors = config.semantic.as_ref().is_some_and(|options| options.vectors.is_some());
         let error = Error::input("no column tells one record from another");
         let error = error.mend("check the input's header, or list [[comparisons]] in a config");
         return if records < 2 || has_vectors { Ok(()) } else { Err(error) };
@@ -177,7 +185,7 @@ fn add_comparisons(config: &mut Config, samples: Samples, records: usize) -> Res
     Ok(())
 }
 
-/// A config being written.
+/// A config that inference is writing, with the guesses about the columns that it draws on.
 struct Draft<'a> {
     config: &'a mut Config,
     guesses: &'a [Guess],
@@ -192,8 +200,9 @@ impl<'a> Draft<'a> {
         self.usable().filter(|guess| kinds.contains(&guess.kind)).collect()
     }
 
-    /// Adds a comparison if it has any columns, named after the first unless `name` is given and
-    /// free.
+    /// Adds a comparison of `columns`, unless there are none. The comparison is called `name`, or
+    /// else after its first column. If another column is already called `name`, the first column's
+    /// name is put in front.
     fn compare(
         &mut self,
         name: Option<&str>,
@@ -225,7 +234,8 @@ impl<'a> Draft<'a> {
         self.config.inferred.reasons[&column.name] = why.into();
     }
 
-    /// Has an entity's row take these columns from one record.
+    /// Makes merging take all these columns from one record, so that an entity's row does not mix
+    /// the parts of two addresses.
     fn merge_together(&mut self, columns: &[&Guess]) {
         self.config.merge.keep_together(columns.iter().map(|column| column.name.clone()));
     }

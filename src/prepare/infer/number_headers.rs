@@ -1,4 +1,5 @@
-//! What a header says about a column of numbers. Merging asks this to decide which to add up.
+//! Reads what a header says about a column of numbers. Merging uses this to decide which columns to
+//! add up.
 
 use super::headers::Header;
 use crate::config::Kind;

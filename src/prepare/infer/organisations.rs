@@ -1,5 +1,5 @@
-//! Takes the subject's columns, and gives the comparisons for organisations. Columns beyond these
-//! mostly repeat the place, and are left out.
+//! Chooses the comparisons for a table of organisations: names, legal form, one address, contacts,
+//! a contact person and identifiers. Other columns mostly repeat the place, and are left out.
 
 use indexmap::IndexMap;
 
@@ -41,19 +41,19 @@ pub(super) fn compare<'a>(
     let is_of_place = |guess: &&Guess| {
         guess.header.is_wide_area()
             && guess.ignored.is_none()
-            && role(guess).iter().all(|own| roles.contains(own))
+            && role(guess).iter().all(|word| roles.contains(word))
     };
     let areas = draft.guesses.iter().filter(is_of_place);
     draft.merge_together(&place.iter().copied().chain(areas).collect::<Vec<_>>());
 
     let mut contacts = draft.of_kinds(&[Kind::Email, Kind::Phone, Kind::Url]);
     contacts.retain(|guess| {
-        let is_own =
+        let is_telling =
             !guess.is(Kind::Url) || guess.basis == Basis::Config || has_many_domains(guess);
-        if !is_own {
+        if !is_telling {
             draft.ignore(guess, "its links all lead to a few sites");
         }
-        is_own
+        is_telling
     });
     draft.compare(Some("contact"), Preset::Contact, &contacts, false);
     if let Some(person) = draft.of_kinds(&[Kind::PersonName, Kind::FamilyName]).first() {
@@ -89,13 +89,13 @@ pub(super) fn compare<'a>(
     Ok(())
 }
 
-/// The lines of two addresses would be read as one text, so only the fullest address is compared.
+/// Returns the columns of the fullest address, and marks those of other addresses as ignored. If
+/// both a billing and a shipping address were compared, their lines would be read as one text.
 fn one_address<'a>(draft: &mut Draft<'a>) -> Vec<&'a Guess> {
     let mut parts = draft.of_kinds(&[Kind::Street, Kind::Postcode, Kind::Town]);
     let mut by_role = IndexMap::<Vec<&str>, [f64; 3]>::new();
     for part in &parts {
-        let at = [Kind::Street, Kind::Postcode].iter().position(|&kind| part.is(kind)).unwrap_or(2);
-        let filled = &mut by_role.entry(role(part)).or_default()[at];
+        let filled = &mut by_role.entry(role(part)).or_default()[slot_in_address(part)];
         *filled = filled.max(part.looks.filled);
     }
     // An earlier address wins unless a later one is clearly fuller.
@@ -107,7 +107,8 @@ fn one_address<'a>(draft: &mut Draft<'a>) -> Vec<&'a Guess> {
     };
     let towns = parts.iter().copied().filter(|part| part.is(Kind::Town) && role(part) == *chosen);
     let town = towns.rev().max_by_key(|town| town.looks.distinct);
-    // A wider area beside the town would make all who are in it agree.
+    // Only one column of towns is kept. A second one is usually a wider area, in which unrelated
+    // organisations would all agree.
     let is_second_town = |part: &Guess| {
         part.is(Kind::Town)
             && town.is_some_and(|town| {
@@ -115,8 +116,8 @@ fn one_address<'a>(draft: &mut Draft<'a>) -> Vec<&'a Guess> {
             })
     };
     parts.retain(|part| {
-        let at = [Kind::Street, Kind::Postcode].iter().position(|&kind| part.is(kind)).unwrap_or(2);
-        let fills_a_gap = filled[at] == 0.0 && (chosen.is_empty() || role(part).is_empty());
+        let fills_a_gap =
+            filled[slot_in_address(part)] == 0.0 && (chosen.is_empty() || role(part).is_empty());
         let is_kept = role(part) == *chosen && !is_second_town(part)
             || fills_a_gap
             || part.basis == Basis::Config;
@@ -128,14 +129,20 @@ fn one_address<'a>(draft: &mut Draft<'a>) -> Vec<&'a Guess> {
     parts
 }
 
-/// Such as billing or shipping.
+/// Returns 0 for a column of streets, 1 for postcodes and 2 for towns.
+fn slot_in_address(part: &Guess) -> usize {
+    [Kind::Street, Kind::Postcode].iter().position(|&kind| part.is(kind)).unwrap_or(2)
+}
+
+/// Returns the words in a header that say which address it belongs to, such as "billing".
 fn role(guess: &Guess) -> Vec<&'static str> {
     let mut words = guess.header.among(&LEXICON.headers.address_role);
     words.sort_unstable();
     words
 }
 
-/// A register's own link to each entry says nothing of whose it is.
+/// Returns whether a column's URLs lead to many different domains. If they do not, they are
+/// probably a register's links to its entries, and say nothing about the organisations.
 fn has_many_domains(guess: &Guess) -> bool {
     let domains = super::sample::count_distinct(guess.sample.codes(Kind::Url));
     let is_constant = guess.looks.distinct == 1 && guess.sample.values().count() >= 5;

@@ -1,4 +1,5 @@
-//! Takes the columns and the subject's name, and sets aside those that describe another party.
+//! Sets aside the columns that describe someone other than the subject, such as the buyer in a
+//! table of suppliers.
 //!
 //! A buyer's address agrees between any two of its contracts, and would pass for evidence that
 //! their suppliers are one. A column is another party's if its header says so, or if that party's
@@ -14,6 +15,8 @@ use crate::prepare::field::clean::organisation;
 /// A wide table is searched for no more than this many other parties.
 const MOST_PARTIES: usize = 12;
 
+/// Marks other parties' columns as ignored, and recognises columns with further names of the
+/// subject. `subject` is the position of the column of names.
 pub(super) fn separate(guesses: &mut [Guess], subject: usize) {
     let names = guesses[subject].sample.codes(Kind::OrganisationName);
     let is_open = |guess: &Guess| {
@@ -27,16 +30,17 @@ pub(super) fn separate(guesses: &mut [Guess], subject: usize) {
             .filter(|guess| is_open(guess) && prefix.excludes(guess))
             .map(|guess| guess.position),
     );
-    for at in excluded {
-        guesses[at].ignored =
+    for position in excluded {
+        guesses[position].ignored =
             Some(format!("its header does not begin as `{}` does", guesses[subject].name));
     }
 
-    for at in 0..guesses.len() {
-        if let Some((kind, how)) = further_name(&guesses[at], &guesses[subject], &names, guesses)
-            .filter(|_| is_open(&guesses[at]))
+    for position in 0..guesses.len() {
+        if let Some((kind, how)) =
+            further_name(&guesses[position], &guesses[subject], &names, guesses)
+                .filter(|_| is_open(&guesses[position]))
         {
-            guesses[at].relate(kind, how);
+            guesses[position].relate(kind, how);
         }
     }
 
@@ -46,7 +50,8 @@ pub(super) fn separate(guesses: &mut [Guess], subject: usize) {
             && !is_further_name
             && (guess.is(Kind::OrganisationName) || guess.is_person_name())
     };
-    // A few buyers in a long table are too few for their column to look like one of names.
+    // In a long table with only a few buyers, their column has too few distinct values to have been
+    // guessed as names, so such text columns count too.
     let may_be_party = |guess: &&Guess| {
         is_party(guess)
             || is_open(guess)
@@ -78,12 +83,13 @@ pub(super) fn separate(guesses: &mut [Guess], subject: usize) {
     }
 }
 
-/// The kind of a column that holds more of the subject's own names, and how that shows.
+/// Decides whether a column holds more names of the subject, such as trading names. If so, it
+/// returns the column's kind and a reason to show the user.
 fn further_name(
     guess: &Guess,
     subject: &Guess,
     names: &Codes,
-    all: &[Guess],
+    guesses: &[Guess],
 ) -> Option<(Kind, &'static str)> {
     let may_be_names = matches!(guess.kind, Kind::OrganisationName | Kind::PersonName | Kind::Text)
         && guess.is_wordy()
@@ -93,9 +99,11 @@ fn further_name(
     if !may_be_names || has_another_role(guess, subject) {
         return None;
     }
-    // Each of the subject's names must have its own, or this is a group that they belong to.
-    let named =
-        || guess.codes().iter().zip(names).filter(|(own, _)| own.is_some()).map(|(_, &name)| name);
+    // A column of further names has about as many distinct values as the subject does. With far
+    // fewer, it names groups that the subjects belong to.
+    let named = || {
+        guess.codes().iter().zip(names).filter(|(code, _)| code.is_some()).map(|(_, &name)| name)
+    };
     let is_varied =
         10 * count_distinct(guess.codes().iter().copied()) >= 7 * count_distinct(named());
     let is_alike = || guess.sample.resembles(&subject.sample);
@@ -121,21 +129,24 @@ fn further_name(
         {
             Some((kind, "it mostly has the name's own words"))
         }
-        () if is_varied && names_other_rows(guess, names, all) => {
+        () if is_varied && names_other_rows(guess, names, guesses) => {
             Some((kind, "other rows of the same place go by its names"))
         }
         () => None,
     }
 }
 
-/// Whether a column's names are those of other rows, which are then not elsewhere. A buyer may be a
-/// supplier too, but every row has one, and it has an address of its own.
-fn names_other_rows(guess: &Guess, names: &Codes, all: &[Guess]) -> bool {
+/// Returns whether a column's names are the main names of other rows at the same place, as former
+/// names are. A buyer's name may also be a supplier's, but every row has a buyer, and the buyer has
+/// a different address.
+fn names_other_rows(guess: &Guess, names: &Codes, guesses: &[Guess]) -> bool {
     let pairs = RowPairs::naming(&guess.sample, names);
     let is_place =
         |other: &&Guess| matches!(other.kind, Kind::Street | Kind::Postcode | Kind::Town);
-    let is_elsewhere =
-        all.iter().filter(is_place).any(|place| pairs.agreement(place.codes()).is_below(2, 0.5));
+    let is_elsewhere = guesses
+        .iter()
+        .filter(is_place)
+        .any(|place| pairs.agreement(place.codes()).is_below(2, 0.5));
     let is_optional = guess.looks.filled < 0.9 || guess.looks.listed > 0.01;
     pairs.len() >= 2 && is_optional && !is_elsewhere
 }
@@ -144,16 +155,18 @@ fn is_list_or_tagged(name: &str) -> bool {
     organisation::listed(name).next().is_some_and(|first| first.len() < name.trim().len())
 }
 
-/// The columns that begin as the subject's name does, such as `payee_name` and `payee_city`.
+/// The first word of the subject's header, which marks the subject's other columns too. For
+/// `payee_name` it is `payee`, as in `payee_city`.
 struct Prefix<'a> {
     guesses: &'a [Guess],
     word: Option<&'a String>,
 }
 
 impl Prefix<'_> {
-    /// Whether a column lacks the prefix, where one that has it says the same of the subject.
+    /// Returns whether a column is someone else's because it lacks the subject's prefix. That is so
+    /// of `office_city` where the table also has `payee_city`.
     fn excludes(&self, guess: &Guess) -> bool {
-        let own = guess.header.prefix();
+        let prefix = guess.header.prefix();
         let has = |word: Option<&String>, kinds: &[Kind]| {
             self.guesses.iter().any(|other| {
                 word.is_some()
@@ -164,7 +177,7 @@ impl Prefix<'_> {
         };
         const PLACE: &[Kind] = &[Kind::Street, Kind::Postcode, Kind::Town];
         let has_place = has(self.word, PLACE);
-        own != self.word
+        prefix != self.word
             && match guess.kind {
                 Kind::Street | Kind::Postcode | Kind::Town => has(self.word, &[guess.kind]),
                 Kind::Email | Kind::Phone | Kind::Url => {
@@ -178,7 +191,7 @@ impl Prefix<'_> {
                         && guess.check_digits.is_none()
                 }
                 Kind::OrganisationName | Kind::PersonName | Kind::Text => {
-                    has_place && own.is_some() && !guess.header.is_another_name()
+                    has_place && prefix.is_some() && !guess.header.is_another_name()
                 }
                 _ => false,
             }
@@ -189,11 +202,12 @@ impl Prefix<'_> {
     }
 }
 
-/// Whether its header names a role that the subject's does not. A contact's phone and email still
-/// reach the subject.
+/// Returns whether a column's header names a role, such as "buyer" or "parent", that the subject's
+/// header does not. A contact's phone, email and address are not excluded, since they still reach
+/// the subject.
 fn has_another_role(guess: &Guess, subject: &Guess) -> bool {
     let headers = &LEXICON.headers;
-    let is_own = [&headers.counterparty, &headers.payer].iter().any(|roles| {
+    let shares_role = [&headers.counterparty, &headers.payer].iter().any(|roles| {
         subject.header.among(roles).iter().any(|role| guess.header.among(roles).contains(role))
     });
     let is_foreign = |roles| {
@@ -207,20 +221,20 @@ fn has_another_role(guess: &Guess, subject: &Guess) -> bool {
         |guess: &Guess| guess.header.has(&headers.counterparty) || guess.header.has(&headers.payer);
     is_foreign(&headers.related_party)
         || !reaches_subject && is_foreign(&headers.contact)
-        || !is_own
+        || !shares_role
             && has_side(guess)
             && has_side(subject)
             && (guess.header.has(&headers.payer) != subject.header.has(&headers.payer))
 }
 
-/// Someone else whom the table names.
+/// An organisation or person other than the subject that a column names, such as the buyer.
 struct Party<'a> {
     name: &'a Guess,
-    /// The words of its header that set it apart from the subject's.
+    /// The words of this party's header that the subject's header lacks, such as "buyer".
     qualifiers: Vec<&'a String>,
-    /// Rows of this party and different subjects.
+    /// Pairs of rows that have the same party and different subjects.
     same_party: RowPairs,
-    /// Rows of one subject and different such parties.
+    /// Pairs of rows that have the same subject and different parties.
     same_subject: RowPairs,
 }
 
@@ -256,6 +270,8 @@ impl<'a> Party<'a> {
         }
     }
 
+    /// Returns whether a column describes this party: its header says so, or its values go with
+    /// this party's name and not with the subject's.
     fn owns(&self, guess: &Guess, subject: &Guess) -> bool {
         let has = |word: &String| guess.header.words().contains(word);
         let is_subjects = subject.header.words().iter().any(|word| {

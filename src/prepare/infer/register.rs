@@ -1,6 +1,7 @@
-//! Takes a register, and gives its complete config; takes queries, and gives the register's names
-//! for their columns. The config depends on the register alone, so that it is the same for any
-//! queries.
+//! Inference for looking up queries in a register. It completes the register's config, and finds
+//! which of the register's columns each column of the queries corresponds to.
+//!
+//! The config depends on the register alone, so that it is the same for any queries.
 
 use indexmap::IndexMap;
 
@@ -11,7 +12,7 @@ use crate::io::table::Table;
 use crate::{Error, Result};
 
 pub(crate) fn for_register(mut config: Config, table: &Table) -> Result<Config> {
-    // A stated subject may be the queries' column.
+    // The user's `subject` may name a column of the queries, which the register lacks.
     config.input.subject.take_if(|subject| table.column(subject).is_err());
     config.inferred.is_of_register = true;
     let subject = column_of_names(&config, table)?;
@@ -25,22 +26,25 @@ pub(crate) fn for_register(mut config: Config, table: &Table) -> Result<Config> 
     let mut completed = complete(config.clone(), table)?;
     let is_part_of_name =
         |column: &String| matches!(completed.kind_of(column), Kind::GivenName | Kind::FamilyName);
-    // Many firms are called after people or things, and a register has nothing else to be.
-    if let Some(subject) =
-        subject.filter(|own| completed.organisation_names().is_none() && !is_part_of_name(own))
+    // A register lists organisations, even if its names look like those of people or things, as
+    // many firms' names do.
+    if let Some(subject) = subject
+        .filter(|column| completed.organisation_names().is_none() && !is_part_of_name(column))
     {
         config.columns.insert(subject.clone(), Kind::OrganisationName);
         config.input.subject = Some(subject);
         completed = complete(config, table)?;
     }
-    if completed.comparisons.iter().any(|own| own.preset == Some(Preset::Group)) {
+    if completed.comparisons.iter().any(|comparison| comparison.preset == Some(Preset::Group)) {
         return Err(Error::call("a query is matched with one entry, and not with a group")
             .mend("leave out --level group, or dedupe the register at that level first"));
     }
-    // A config may list some.
-    completed.comparisons.iter_mut().for_each(|own| own.stand_ins.clear());
+    // Every entry of a register is real, so any stand-in names that the config lists are dropped.
+    completed.comparisons.iter_mut().for_each(|comparison| comparison.stand_ins.clear());
 
-    let compared = Vec::from_iter(completed.comparisons.iter().flat_map(|own| own.columns.clone()));
+    let compared = Vec::from_iter(
+        completed.comparisons.iter().flat_map(|comparison| comparison.columns.clone()),
+    );
     let is_area =
         |column: &String| Header::new(column).is_wide_area() && !compared.contains(column);
     let areas = Vec::from_iter(table.value_names().into_iter().filter(is_area));
@@ -48,9 +52,11 @@ pub(crate) fn for_register(mut config: Config, table: &Table) -> Result<Config> 
     Ok(completed)
 }
 
-/// The column that is likeliest by its look to hold names, unless the config has its own
-/// comparisons. A dedupe falls back on the fullest column, whatever it holds. Here that would have
-/// dates or amounts looked up as names, and hide that the real names are missing.
+/// Returns the column that most likely holds names, or `None` if no column does or the config lists
+/// its comparisons.
+///
+/// A dedupe falls back on the fullest column, whatever it holds. Here that would have dates or
+/// amounts looked up as names, and would hide that the real names are missing.
 pub(crate) fn column_of_names(config: &Config, table: &Table) -> Result<Option<String>> {
     config.check_columns(&table.column_names())?;
     let mut guesses = if infers(config) { guess::columns(table, config)? } else { Vec::new() };
@@ -78,7 +84,8 @@ pub(crate) fn column_of_names(config: &Config, table: &Table) -> Result<Option<S
     Ok(column.map(|guess| guess.name.clone()))
 }
 
-/// For the columns other than the queries' `subject`.
+/// Maps the queries' columns, other than their `subject`, to the register's columns that hold the
+/// same thing.
 pub(crate) fn align_queries(
     queries: &Table,
     subject: &str,
@@ -89,11 +96,15 @@ pub(crate) fn align_queries(
     let target = &config
         .comparisons
         .iter()
-        .find(|own| own.preset == Some(Preset::OrganisationName))
-        .map_or("", |own| &own.columns[0]);
+        .find(|comparison| comparison.preset == Some(Preset::OrganisationName))
+        .map_or("", |comparison| &comparison.columns[0]);
     let mut others = queries.value_names();
-    others.retain(|own| !same_column(own, subject) && !same_column(own, target));
-    let has_more = config.comparisons.iter().flat_map(|own| &own.columns).any(|own| own != target);
+    others.retain(|column| !same_column(column, subject) && !same_column(column, target));
+    let has_more = config
+        .comparisons
+        .iter()
+        .flat_map(|comparison| &comparison.columns)
+        .any(|column| column != target);
     if others.is_empty() || !has_more && areas.is_empty() {
         return Ok(IndexMap::new());
     }
@@ -108,8 +119,9 @@ pub(crate) fn align_queries(
     let aligned = align(&stated, Some(Stored { sample: register, config }), &[names], &tables)?;
 
     let is_read = |column: &String| {
-        areas.contains(column) || config.comparisons.iter().any(|own| own.columns.contains(column))
+        areas.contains(column)
+            || config.comparisons.iter().any(|comparison| comparison.columns.contains(column))
     };
     let aligned = aligned.into_values().flatten();
-    Ok(aligned.filter(|(own, to)| others.contains(own) && to != target && is_read(to)).collect())
+    Ok(aligned.filter(|(from, to)| others.contains(from) && to != target && is_read(to)).collect())
 }

@@ -1,8 +1,10 @@
-//! Takes the subject's columns, and gives a kind to those that only other columns can explain.
+//! Finds streets, postcodes, towns and phone numbers that can be recognised only by how they go
+//! with other columns.
 //!
 //! Five digits may be a postcode, a price or a customer's number. They are a postcode if an
-//! organisation keeps them from row to row and shares them with its neighbours, and a town is what
-//! they then determine. None of this needs a header, or a list of places.
+//! organisation keeps them from row to row and shares them with its neighbours. A column whose
+//! value follows from the postcode is then the town. None of this needs a header, or a list of
+//! places.
 
 use super::Guess;
 use super::guess::Basis;
@@ -33,7 +35,9 @@ impl Relations<'_> {
         self.guesses.iter().find(|guess| guess.is(kind) && guess.ignored.is_none())
     }
 
-    /// Those that could be of a kind that no column has yet, and that namesakes do not contradict.
+    /// Returns the unexplained columns that pass `fits` and could be of `kind`, or none if a column
+    /// of that kind is known already. A column is left out if rows with the same name mostly
+    /// disagree in it.
     fn candidates(&self, kind: Kind, fits: impl Fn(&Guess) -> bool) -> Result<Vec<&Guess>> {
         let is_open = |guess: &&Guess| {
             let is_vague =
@@ -58,10 +62,11 @@ impl Relations<'_> {
     }
 
     fn relate(&mut self, position: Option<usize>, kind: Kind, how: &'static str) {
-        position.into_iter().for_each(|at| self.guesses[at].relate(kind, how));
+        position.into_iter().for_each(|position| self.guesses[position].relate(kind, how));
     }
 
-    /// Different organisations with one postcode are mostly in one town, whatever the header says.
+    /// Demotes a column that only its header made a postcode, if different organisations with the
+    /// same value in it lie in different towns.
     fn doubt_postcodes(&mut self, names: &Codes) {
         let Some((postcode, town)) = self.first(Kind::Postcode).zip(self.first(Kind::Town)) else {
             return;
@@ -98,7 +103,8 @@ impl Relations<'_> {
                 (1..=4).contains(&(guess.position.wrapping_sub(street.position)))
             });
             let is_shared = RowPairs::sharing(guess.codes()).agreement(names).share < 0.8;
-            // Where no two firms share a code, only its width and the town beside it speak for it.
+            // Where no two firms share a code, the only evidence is that it has five digits, that
+            // each firm keeps it, and that the next column is a town.
             let is_town_beside = |other: &Guess| {
                 other.position.abs_diff(guess.position) == 1
                     && other.position != self.subject
@@ -127,7 +133,9 @@ impl Relations<'_> {
         Ok(())
     }
 
-    /// Of the areas that the postcode determines, the smallest.
+    /// Marks a column as the town if its value follows from the postcode. Of several such columns
+    /// it takes the one with the most values, which is the smallest area. With too few shared
+    /// postcodes to tell, it goes by the column's place beside the street or postcode.
     fn find_town(&mut self, names: &Codes) -> Result<()> {
         let postcode = self.first(Kind::Postcode);
         let neighbours =
@@ -160,7 +168,8 @@ impl Relations<'_> {
         Ok(())
     }
 
-    /// Bare digits are a phone number if neighbours' numbers begin alike.
+    /// Marks a column of bare digits as phone numbers, if the numbers of organisations in one area
+    /// begin alike.
     fn find_phone(&mut self, names: &Codes) -> Result<()> {
         let Some(area) = self.first(Kind::Postcode).or(self.first(Kind::Town)) else {
             return Ok(());
@@ -203,7 +212,7 @@ fn may_be_town(guess: &Guess) -> bool {
         && count_distinct(guess.codes().iter().copied()) >= 5
 }
 
-/// Whether some pairs agree in a column far more often than any would.
+/// Returns whether `pairs` of rows agree in a column far more often than unrelated rows do.
 fn determines(pairs: &RowPairs, guess: &Guess) -> bool {
     let Agreement { share: by_chance, .. } =
         RowPairs::unrelated(guess.codes().len()).agreement(guess.codes());

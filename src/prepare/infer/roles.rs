@@ -1,4 +1,4 @@
-//! Takes a table, and gives the columns that a run's clusters can be checked against.
+//! Picks the columns that a run's clusters are checked against, such as names and identifiers.
 //!
 //! A wrong config must not vouch for itself, so the columns are judged afresh from their values.
 
@@ -11,10 +11,10 @@ use crate::io::table::Table;
 
 #[derive(Default)]
 pub(crate) struct Roles {
-    /// Together they are what a record is called.
+    /// The columns that together make a record's name, such as a given name and a family name.
     pub names: Vec<String>,
     pub are_people: bool,
-    /// Addresses, contacts and dates of birth.
+    /// The columns of addresses, contacts and dates of birth, each with its kind.
     pub details: Vec<(String, Kind)>,
     pub identifier: Option<String>,
 }
@@ -24,7 +24,8 @@ impl Roles {
         let mut config = Config::default();
         config.model.label_column.clone_from(&used.model.label_column);
         let mut guesses = guess::columns(table, &config)?;
-        // Of several parties, the user may mean any.
+        // If a table names several parties, the user may mean any of them. So the run's first
+        // compared column stays the subject, provided that it holds names.
         let lead = used.comparisons.first().and_then(|comparison| comparison.columns.first());
         let is_lead = |guess: &&Guess| lead.is_some_and(|lead| same_column(lead, &guess.name));
         let names_party = |guess: &&Guess| {
@@ -33,7 +34,7 @@ impl Roles {
                 || subject::may_name_a_party(guess) && guess.looks.variety > 0.1
         };
         config.input.subject =
-            guesses.iter().find(is_lead).filter(names_party).map(|own| own.name.clone());
+            guesses.iter().find(is_lead).filter(names_party).map(|guess| guess.name.clone());
         let Some(subject) = subject::choose(&mut guesses, &config) else {
             return Ok(Self::default());
         };
@@ -42,13 +43,13 @@ impl Roles {
         }
 
         let subject = &guesses[subject.position];
-        let own = || {
+        let of_subject = || {
             guesses
                 .iter()
                 .filter(|guess| guess.ignored.is_none() && !guess.header.is_about_another())
         };
-        let parts =
-            [Kind::GivenName, Kind::FamilyName].map(|kind| own().find(|guess| guess.is(kind)));
+        let parts = [Kind::GivenName, Kind::FamilyName]
+            .map(|kind| of_subject().find(|guess| guess.is(kind)));
         let names = match parts {
             [Some(given), Some(family)] if subject.is(given.kind) || subject.is(family.kind) => {
                 vec![given, family]
@@ -61,30 +62,33 @@ impl Roles {
                     || guess.is(Kind::Date) && guess.header.is_birth())
         };
         let is_official = |guess: &&Guess| {
-            let mut compared =
-                used.comparisons.iter().filter(|own| own.preset == Some(Preset::Identifier));
+            let mut compared = used
+                .comparisons
+                .iter()
+                .filter(|comparison| comparison.preset == Some(Preset::Identifier));
             guess.is(Kind::Identifier)
                 && (guess.header.is_official_number()
                     || guess.check_digits.is_some()
-                    || compared.any(|own| own.columns.contains(&guess.name)))
+                    || compared.any(|comparison| comparison.columns.contains(&guess.name)))
         };
         Ok(Self {
             names: names.into_iter().map(|guess| guess.name.clone()).collect(),
             are_people: subject.is_person_name(),
-            details: own()
+            details: of_subject()
                 .filter(is_detail)
                 .map(|guess| (guess.name.clone(), guess.kind))
                 .collect(),
-            identifier: own().find(is_official).map(|guess| guess.name.clone()),
+            identifier: of_subject().find(is_official).map(|guess| guess.name.clone()),
         })
     }
 
-    /// Some thousands of rows, with all whose value in a column begins as any of theirs does.
+    /// Samples some thousands of rows by the first letters of their value in `column`, so that rows
+    /// with equal values are sampled together.
     pub fn sample_by(table: &Table, column: Option<&String>) -> Result<Vec<RecordId>> {
         const ROWS: usize = 6000;
         let Some(column) = column else { return Ok(Vec::new()) };
         let mut rows = Namesakes::sampled_rows(table, &table.texts(column)?, ROWS);
-        // One value may be on most rows.
+        // One value may fill most rows, which would make the sample as large as the table.
         rows.truncate(3 * ROWS);
         Ok(rows)
     }

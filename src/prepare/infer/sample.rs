@@ -1,5 +1,8 @@
-//! Takes a column, and gives a few thousand of its values, the same ones whatever the input's
-//! order. Takes pairs of rows, and gives how often a column agrees within them.
+//! The samples and statistics that inference works from.
+//!
+//! A [`Sample`] is a few thousand values of a column, the same ones whatever the input's order.
+//! [`RowPairs`] and [`Namesakes`] are pairs of rows, within which a column's [`Agreement`] shows
+//! what the column depends on.
 
 use foldhash::{HashMap, HashSet};
 use rayon::prelude::*;
@@ -13,29 +16,31 @@ use crate::prepare::field::Cleaner;
 use crate::prepare::field::clean::fold::fold;
 use crate::prepare::field::clean::placeholder::is_placeholder;
 
+/// About how many rows a sample has.
 const ROWS: usize = 3000;
 
 pub(super) struct Sample {
-    /// One for each sampled row; none where it is blank or a placeholder. Of a list, its longest
-    /// item.
+    /// The value in each sampled row, or `None` for a blank or a placeholder. A list is represented
+    /// by its longest item.
     pub rows: Vec<Option<String>>,
 }
 
-/// For each sampled row, a hash of its cleaned value.
+/// For each sampled row, a hash of its cleaned value, or `None` if it has no value.
 pub(super) type Codes = Vec<Option<u64>>;
 
 impl Sample {
-    /// Rows spread evenly over the table.
+    /// Picks the rows to sample, spread evenly over the table's canonical order.
     pub fn spread(table: &Table) -> Vec<RecordId> {
         table.order.iter().copied().step_by(table.len().div_ceil(ROWS).max(1)).collect()
     }
 
     pub fn of(table: &Table, column: &str, rows: &[RecordId]) -> Result<Self> {
+        const MOST_BYTES: usize = 1000;
         let texts = table.texts_at(column, rows)?;
         let longest = |text: &str| {
             let items = text.rsplit(ITEM_SEPARATOR).filter(|item| !is_placeholder(item));
             let item = items.max_by_key(|item| item.len())?.trim();
-            Some(item[..item.floor_char_boundary(1000)].to_owned())
+            Some(item[..item.floor_char_boundary(MOST_BYTES)].to_owned())
         };
         Ok(Self { rows: texts.iter().map(|text| text.and_then(longest)).collect() })
     }
@@ -48,7 +53,8 @@ impl Sample {
         self.values().collect()
     }
 
-    /// A rough measure of how much the column can tell.
+    /// Returns the total length of the distinct values, as a rough measure of how much the column
+    /// can tell records apart.
     pub fn distinct_bytes(&self) -> usize {
         self.distinct().iter().map(|value| value.len().min(60)).sum()
     }
@@ -57,20 +63,23 @@ impl Sample {
         self.rows.par_iter().map(|value| code(value.as_deref()?, kind)).collect()
     }
 
-    /// The codes of identifiers as they stand, so that each establishment has its own.
+    /// Hashes each sampled identifier whole, so that two establishments of one firm get different
+    /// hashes.
     pub fn whole_identifiers(&self) -> Codes {
         let whole = Cleaner::Of(Kind::Identifier);
         self.rows.par_iter().map(|value| code_by(value.as_deref()?, whole)).collect()
     }
 
-    /// Whether two columns mostly hold the same, or this one holds the other and more.
+    /// Returns whether this column's value contains the `other` column's value in nearly every row.
     pub fn repeats(&self, other: &Self) -> bool {
-        let holds =
-            self.beside(other, |own, other| format!(" {own} ").contains(&format!(" {other} ")));
+        let holds = self.beside(other, |longer, shorter| {
+            format!(" {longer} ").contains(&format!(" {shorter} "))
+        });
         holds.pairs > 0 && holds.share >= 0.9
     }
 
-    /// Whether two columns often have most of their words in common, as two names of one thing do.
+    /// Returns whether two columns often have most of their words in common, as two names of one
+    /// thing do.
     pub fn resembles(&self, other: &Self) -> bool {
         let share_most_words = |a: &str, b: &str| {
             let shared =
@@ -80,15 +89,18 @@ impl Sample {
         self.beside(other, share_most_words).reaches(3, 0.4)
     }
 
-    /// How often a test holds of two columns' folded values, in the rows that have both.
+    /// Measures how often a test holds of two columns' folded values, in the first rows that have
+    /// both.
     fn beside(&self, other: &Self, holds: impl Fn(&str, &str) -> bool) -> Agreement {
+        const MOST_ROWS: usize = 300;
         let both =
             self.rows.iter().zip(&other.rows).filter_map(|(a, b)| a.as_ref().zip(b.as_ref()));
-        both.take(300).map(|(own, other)| holds(&fold(own), &fold(other))).collect()
+        both.take(MOST_ROWS).map(|(a, b)| holds(&fold(a), &fold(b))).collect()
     }
 }
 
-/// An establishment's number counts as its root, which a firm's offices share.
+/// Cleans a value as `kind`, and hashes the result. An establishment's identifier is hashed as its
+/// firm's number, which all the firm's offices share.
 pub(super) fn code(value: &str, kind: Kind) -> Option<u64> {
     let is_identifier = kind == Kind::Identifier;
     code_by(value, if is_identifier { Cleaner::IdentifierWithRoot } else { Cleaner::Of(kind) })
@@ -104,7 +116,8 @@ pub(super) fn count_distinct(codes: impl IntoIterator<Item = Option<u64>>) -> us
     codes.into_iter().flatten().collect::<HashSet<_>>().len()
 }
 
-/// Of the pairs that both have a value, how many there are and what share agree.
+/// How often pairs of rows agree in a column. `pairs` counts the pairs in which both rows have a
+/// value, and `share` is the fraction of them that agree.
 #[derive(Clone, Copy)]
 pub(super) struct Agreement {
     pub pairs: usize,
@@ -112,12 +125,12 @@ pub(super) struct Agreement {
 }
 
 impl Agreement {
-    /// Whether so many pairs show that it is at least a share.
+    /// Returns whether there are at least `pairs` pairs, and at least `share` of them agree.
     pub fn reaches(self, pairs: usize, share: f64) -> bool {
         self.pairs >= pairs && self.share >= share
     }
 
-    /// Whether so many pairs show that it is less.
+    /// Returns whether there are at least `pairs` pairs, and less than `share` of them agree.
     pub fn is_below(self, pairs: usize, share: f64) -> bool {
         self.pairs >= pairs && self.share < share
     }
@@ -125,25 +138,26 @@ impl Agreement {
 
 impl FromIterator<bool> for Agreement {
     fn from_iter<I: IntoIterator<Item = bool>>(agreements: I) -> Self {
-        let all = Vec::from_iter(agreements);
-        let agreeing = all.iter().filter(|&&agrees| agrees).count();
-        Self { pairs: all.len(), share: agreeing as f64 / all.len().max(1) as f64 }
+        let outcomes = Vec::from_iter(agreements);
+        let agreeing = outcomes.iter().filter(|&&agrees| agrees).count();
+        Self { pairs: outcomes.len(), share: agreeing as f64 / outcomes.len().max(1) as f64 }
     }
 }
 
-/// Pairs of sampled rows. If a column agrees within those that share another's value, that one
-/// determines it.
+/// Pairs of sampled rows, for testing whether one column determines another. For example, postcodes
+/// determine towns if rows that share a postcode agree in their town.
 pub(super) struct RowPairs(Vec<(usize, usize)>);
 
 impl RowPairs {
-    /// Each row with the last before it that has its value.
+    /// Pairs each row with the latest earlier row that has the same value.
     pub fn sharing(codes: &Codes) -> Self {
         let mut latest = HashMap::default();
         let pair = |(row, code): (usize, &Option<u64>)| Some((latest.insert((*code)?, row)?, row));
         Self(codes.iter().enumerate().filter_map(pair).collect())
     }
 
-    /// Each row that lists a name with another row that has it.
+    /// Pairs each row with another row whose main name, in `names`, is among the first row's
+    /// further names, in `lists`.
     pub fn naming(lists: &Sample, names: &Codes) -> Self {
         let rows = HashMap::from_iter(
             names.iter().zip(0..).filter_map(|(name, row)| Some(((*name)?, row))),
@@ -162,7 +176,7 @@ impl RowPairs {
         self.0.len()
     }
 
-    /// Pairs that have nothing to do with each other, which show what chance would give.
+    /// Pairs rows that lie half a sample apart, to show how often a column agrees by chance.
     pub fn unrelated(rows: usize) -> Self {
         Self((0..rows / 2).map(|row| (row, row + rows / 2)).collect())
     }
@@ -177,9 +191,10 @@ impl RowPairs {
     }
 }
 
-/// Rows with the same name, which mostly match and so show what a column is worth.
+/// Pairs of rows with the same name. Most such pairs are matches, so they show how often matches
+/// agree in each other column.
 pub(super) struct Namesakes {
-    /// Each with a hash of its name, in canonical order.
+    /// The sampled rows that have a name, each with the hash of that name, in canonical order.
     pub named: Vec<(u64, RecordId)>,
     lefts: Vec<RecordId>,
     rights: Vec<RecordId>,
@@ -207,8 +222,8 @@ impl Namesakes {
         Ok(Self { named, lefts, rights })
     }
 
-    /// About `count`, in canonical order. Sampling by name keeps namesakes together, and its first
-    /// letters are quicker to read.
+    /// Samples about `count` rows, in canonical order. Rows are chosen by a hash of the first eight
+    /// bytes of their name, which is quick and keeps rows with the same name together.
     pub fn sampled_rows(table: &Table, names: &Texts, count: usize) -> Vec<RecordId> {
         let stride = table.len().div_ceil(count).max(1) as u64;
         let is_sampled = |row: usize| {

@@ -1,11 +1,14 @@
-//! Takes a config that asks for embeddings, and gives it what it leaves unsaid.
+//! Fills in the columns, the comparison and the blocking rule of a config that asks for embeddings.
 
 use crate::base::naming::first_free;
 use crate::config::{Comparison, Config, MOST_COMPARISONS, Preset, Rule, SemanticRule};
 use crate::{Error, Result};
 
-/// A config that uses embeddings in no way gets both the comparison and the rule, and one without
-/// rules gets the rule.
+/// From this many records up, each text is paired with fewer of its nearest.
+const MANY_RECORDS: usize = 60_000;
+
+/// Completes a config that has `[semantic]`. If no comparison or blocking rule uses embeddings yet,
+/// it adds one of each. If the user listed no blocking rules, it adds the rule in any case.
 pub(super) fn complete(
     config: &mut Config,
     is_used: bool,
@@ -48,7 +51,7 @@ pub(super) fn complete(
     }
     if !is_used || !has_rules {
         let usual = SemanticRule::default();
-        config.blocking.push(Rule::Semantic(if records < 60_000 {
+        config.blocking.push(Rule::Semantic(if records < MANY_RECORDS {
             usual
         } else {
             SemanticRule { count: 5, max_size: 40, ..usual }

@@ -1,8 +1,9 @@
-//! Takes the subject's names and what else tells organisations apart, and gives the names that
-//! stand in for many.
+//! Finds names that stand in for many organisations, such as "Petty Cash", from how they behave in
+//! the data. Matching such a name would merge unrelated records.
 //!
-//! Such a name has no legal form, and each of its rows has an identifier or an area of its own, in
-//! a table whose other names keep theirs. A firm with many offices comes back to some of them.
+//! A stand-in has no legal form, and each of its rows has a different identifier or area, in a
+//! table whose other names keep theirs from row to row. A real firm with many offices differs in
+//! that some of its offices recur.
 
 use foldhash::HashMap;
 use indexmap::{IndexMap, IndexSet};
@@ -16,10 +17,12 @@ use crate::io::table::Table;
 use crate::prepare::field::clean::organisation;
 use crate::prepare::field::clean::vocabulary::GENERAL;
 
-/// So many rows that all differ are no chance.
+/// A name is called a stand-in only if at least this many of its rows all differ. Fewer rows might
+/// differ by chance.
 const FEWEST_ROWS: usize = 5;
 
-/// Each as one of its rows spells it. `marks` are identifiers and areas.
+/// Returns the names that stand in for many, each as one of its rows spells it. `marks` are the
+/// columns that tell organisations apart: identifiers, areas and websites.
 pub(super) fn find(
     name: &Guess,
     marks: &[&Guess],
@@ -27,11 +30,13 @@ pub(super) fn find(
     table: &Table,
     namesakes: &Namesakes,
 ) -> Result<Vec<String>> {
-    // In a large table the first sample has all the rows of a few names, and the second has the
-    // commonest names.
+    const MOST_REPEATED_ROWS: usize = 6000;
+    // Two samples are searched. In a large table, the sample by name has all the rows of a few
+    // names, and the random sample has the commonest names.
     let mut counts = HashMap::<u64, usize>::default();
     namesakes.named.iter().for_each(|(name, _)| *counts.entry(*name).or_default() += 1);
-    let repeated = namesakes.named.iter().filter(|(name, _)| counts[name] > 1).take(6000);
+    let repeated =
+        namesakes.named.iter().filter(|(name, _)| counts[name] > 1).take(MOST_REPEATED_ROWS);
     let mut found = IndexSet::new();
     for (table, rows) in
         [(table, Vec::from_iter(repeated.map(|&(_, row)| row))), (sampled, Sample::spread(sampled))]
@@ -68,8 +73,8 @@ fn among(column: &str, marks: &[&Guess], table: &Table, rows: &[RecordId]) -> Re
         }
         let codes = Sample::of(table, &mark.name, rows)?.codes(mark.kind);
         let counts = |rows: &[usize]| {
-            let own = rows.iter().map(|&row| codes[row]);
-            (own.clone().flatten().count(), count_distinct(own))
+            let values = rows.iter().map(|&row| codes[row]);
+            (values.clone().flatten().count(), count_distinct(values))
         };
         let kept: Agreement = by_name
             .values()
@@ -77,7 +82,7 @@ fn among(column: &str, marks: &[&Guess], table: &Table, rows: &[RecordId]) -> Re
             .filter(|&(filled, _)| filled > 1)
             .map(|(filled, distinct)| 2 * distinct <= filled)
             .collect();
-        // A mark that a name's rows mostly share clears it.
+        // A name is no longer suspected once its rows share values in this column.
         suspects.retain_mut(|(rows, is_proven)| {
             let (filled, distinct) = counts(rows);
             let all_differ = 10 * distinct >= 9 * filled;

@@ -1,4 +1,4 @@
-//! Takes the columns' kinds, and gives the column that names what the records are about.
+//! Chooses the **subject**: the column that names what the records are about.
 //!
 //! A table of transactions names several parties. The one worth deduplicating has many different
 //! names, while a payer or a sales representative has few. So variety counts most, then how much
@@ -10,20 +10,22 @@ use super::sample::count_distinct;
 use crate::config::lexicon::LEXICON;
 use crate::config::{Config, Kind, same_column};
 
-/// A rival that scores within this of the best is as plausible.
+/// The user is warned if another column's score comes within this much of the subject's score.
 const CLOSE: f64 = 0.4;
 
 pub(super) struct Subject {
-    /// Among the guesses.
+    /// The position of the subject's column among the guesses.
     pub position: usize,
-    /// What the user should know of the choice.
+    /// A warning for the user, if the choice is doubtful.
     pub warning: Option<String>,
 }
 
-/// A column that was taken for mere text becomes one of names if it is chosen.
+/// Returns the subject that the config states, or else the likeliest column. If that column was
+/// guessed to be plain text but names a party, its kind is changed to organisations' names.
 pub(super) fn choose(guesses: &mut [Guess], config: &Config) -> Option<Subject> {
-    let is_stated =
-        |guess: &Guess| config.input.subject.iter().any(|own| same_column(own, &guess.name));
+    let is_stated = |guess: &Guess| {
+        config.input.subject.iter().any(|subject| same_column(subject, &guess.name))
+    };
     let stated = guesses.iter().position(is_stated);
     let (subject, is_party) = match stated {
         Some(position) => {
@@ -38,37 +40,40 @@ pub(super) fn choose(guesses: &mut [Guess], config: &Config) -> Option<Subject> 
     Some(subject)
 }
 
-/// With whether it is a party, rather than a thing.
+/// Returns the likeliest subject, and whether it was chosen as the name of a party, such as a
+/// supplier, rather than as a title or a fallback.
 fn best(guesses: &[Guess]) -> Option<(Subject, bool)> {
     let usable = || guesses.iter().filter(|guess| guess.ignored.is_none());
-    let own = || usable().filter(|guess| !guess.header.is_about_another());
+    let eligible = || usable().filter(|guess| !guess.header.is_about_another());
     let plain = |guess: &Guess| (Subject { position: guess.position, warning: None }, false);
 
-    // People have employers and organisations have contacts, but only people are born.
+    // A table may name both people and organisations, as employers or as contacts. Dates of birth
+    // show that it is about the people.
     let is_named = |guess: &&Guess| guess.is(Kind::OrganisationName) || guess.is_person_name();
-    let most_filled = own().filter(is_named).map(|guess| guess.looks.filled).fold(0.0, f64::max);
+    let most_filled =
+        eligible().filter(is_named).map(|guess| guess.looks.filled).fold(0.0, f64::max);
     let has_births = usable().any(|guess| {
         guess.is(Kind::Date) && guess.header.is_birth() && guess.looks.filled > 0.3 * most_filled
     });
     // In a list of both people and firms, only some rows have the parts of a person's name.
     let is_everyones =
         |guess: &&Guess| guess.is_person_name() && guess.looks.filled > 0.75 * most_filled;
-    if let Some(person) = own().filter(|_| has_births).find(is_everyones) {
+    if let Some(person) = eligible().filter(|_| has_births).find(is_everyones) {
         return Some(plain(person));
     }
 
     let has_place = usable().any(|guess| guess.is(Kind::Street) || guess.is(Kind::Postcode));
-    let has_parties = has_place || own().any(|guess| is_named(&guess));
-    let candidates = own().filter(|guess| {
+    let has_parties = has_place || eligible().any(|guess| is_named(&guess));
+    let candidates = eligible().filter(|guess| {
         is_named(guess) || has_parties && guess.is_unlabelled() && may_name_a_party(guess)
     });
     let ranked = ranked(candidates.collect());
-    // A heading that many rows share is a category.
+    // A title that many rows share is only a category, and cannot be the subject.
     let is_title = |guess: &&Guess| {
         let is_rare = |party: &(&Guess, f64)| 3 * guess.looks.distinct < party.0.looks.distinct;
         guess.is(Kind::Text) && guess.header.is_title() && !ranked.first().is_some_and(is_rare)
     };
-    let title = own().find(is_title);
+    let title = eligible().find(is_title);
 
     match (ranked.first(), title) {
         (Some(&(party, _)), Some(title)) if !has_place && !outweighs(party, title, guesses) => {
@@ -95,20 +100,21 @@ pub(super) fn may_name_a_party(guess: &Guess) -> bool {
         && looks.numbered < 0.5
 }
 
-/// Each with its score, the best first.
+/// Scores each candidate for the subject, and returns them with the best first.
 fn ranked(candidates: Vec<&Guess>) -> Vec<(&Guess, f64)> {
     let varieties = Vec::from_iter(
         candidates.iter().map(|guess| count_distinct(guess.sample.codes(Kind::OrganisationName))),
     );
     let most = varieties.iter().copied().max().unwrap_or(0).max(2) as f64;
-    // Beside firms, people are their contacts, however many there are.
+    // In a table that names firms, people are taken for the firms' contacts, however many there
+    // are.
     let has_firms = candidates.iter().zip(&varieties).any(|(guess, &variety)| {
         guess.looks.legal_form > 0.4 && variety >= 4 && !guess.header.has(&LEXICON.headers.payer)
     });
-    let score = |(at, (guess, variety)): (usize, (&Guess, usize))| {
+    let score = |(position, (guess, variety)): (usize, (&Guess, usize))| {
         let is_contact =
             has_firms && guess.is_person_name() && !guess.header.has(&LEXICON.headers.counterparty);
-        let is_first = if at == 0 { 0.1 } else { 0.0 };
+        let is_first = if position == 0 { 0.1 } else { 0.0 };
         3.0 * (variety.max(1) as f64).ln() / most.ln()
             + by_values(guess)
             + by_header(guess)
@@ -123,7 +129,7 @@ fn ranked(candidates: Vec<&Guess>) -> Vec<(&Guess, f64)> {
     ranked
 }
 
-/// Up to 1.
+/// Scores from 0 to 1 how much a column's values look like names.
 fn by_values(guess: &Guess) -> f64 {
     let looks = &guess.looks;
     let like_names = if guess.is_person_name() {
@@ -135,6 +141,7 @@ fn by_values(guess: &Guess) -> f64 {
         * if looks.capitalised < 0.3 && looks.legal_form < 0.1 { 0.5 } else { 1.0 }
 }
 
+/// Scores how strongly a column's header suggests that the column is the subject.
 fn by_header(guess: &Guess) -> f64 {
     let header = &guess.header;
     let role = match () {
@@ -142,7 +149,7 @@ fn by_header(guess: &Guess) -> f64 {
         () if header.has(&LEXICON.headers.counterparty) => 1.0,
         () if header.has(&LEXICON.headers.payer) => -0.2,
         () if header.is_category() || header.is_wide_area() => -0.5,
-        // Its header says what part of a name it holds, but not whose.
+        // A header such as `first_name` says which part of a name it holds, but not whose name.
         () if guess.is(Kind::GivenName) || guess.is(Kind::FamilyName) => 0.0,
         () if guess.basis == Basis::Header || header.is_name() => 0.6,
         () => 0.0,
@@ -150,7 +157,9 @@ fn by_header(guess: &Guess) -> f64 {
     role - if header.is_another_name() { 0.2 } else { 0.0 }
 }
 
-/// A product has a maker and a paper a journal, but a grant's title is only what the money is for.
+/// Returns whether a column of organisations, rather than a column of titles, is the subject. A
+/// table of products or papers is about its titles, although it names makers or journals. A table
+/// of grants is about the recipients, since a grant's title only says what the money is for.
 fn outweighs(party: &Guess, title: &Guess, guesses: &[Guess]) -> bool {
     let is_product = title.header.has(&LEXICON.headers.product) || title.looks.model_code > 0.3;
     let has = |kind| guesses.iter().any(|guess| guess.is(kind));
@@ -165,13 +174,16 @@ fn outweighs(party: &Guess, title: &Guess, guesses: &[Guess]) -> bool {
 fn warning(ranked: &[(&Guess, f64)]) -> Option<String> {
     let &(best, score) = ranked.first()?;
     let name = &best.name;
-    let is_rival = |&&(other, own): &&(&Guess, f64)| {
+    let is_rival = |&&(other, other_score): &&(&Guess, f64)| {
         let is_same_party = other.header.is_another_name()
             || other.header.words() == best.header.words()
             || other.sample.resembles(&best.sample)
             || other.is_person_name() && best.is_person_name();
 
-        own > score - CLOSE && !other.is(Kind::Text) && !other.header.is_heading() && !is_same_party
+        other_score > score - CLOSE
+            && !other.is(Kind::Text)
+            && !other.header.is_heading()
+            && !is_same_party
     };
     if let Some((rival, _)) = ranked[1..].iter().find(is_rival) {
         let quoted = rival.name.replace('\'', r"'\''");

@@ -1,5 +1,5 @@
-//! Takes the columns' kinds, and gives the comparisons for products, papers and anything else: one
-//! for each column that adds evidence.
+//! Chooses the comparisons for products, papers and anything else that is neither an organisation
+//! nor a person. Each column that adds evidence gets one comparison.
 
 use super::sample::{Agreement, Namesakes};
 use super::{Draft, Guess};
@@ -16,18 +16,22 @@ pub(super) fn compare<'a>(draft: &mut Draft<'a>, title: &'a Guess, table: &Table
             if options.replacements.is_empty() && options.vectors.is_none() {
                 options.replacements = LEXICON.products.abbreviations.clone();
             }
-            // Embeddings cannot tell a product from its other sizes, which are its sisters.
+            // Embeddings cannot tell a product from its other sizes. Comparing specifications can,
+            // and the class `Sister` gives the model a place for such pairs.
             draft.compare(Some("specifications"), Preset::Specifications, &[title], false);
             draft.config.model.classes.get_or_insert(vec![Class::Sister, Class::LookAlike]);
         } else {
             draft.compare(Some("model_codes"), Preset::ModelCodes, &[title], false);
         }
     }
-    // Similar titles are common, and would pass for matches if no other class could explain them.
+    // Different things often have similar titles. Without a class for such pairs, the model would
+    // take them for matches.
     draft.config.model.classes.get_or_insert(vec![Class::LookAlike]);
     compare_the_rest(draft, vec![title], table, &Namesakes::find(table, &[&title.name])?)
 }
 
+/// Adds a comparison for each usable column that is not among those already `used`, and is not a
+/// copy of one.
 pub(super) fn compare_the_rest<'a>(
     draft: &mut Draft<'a>,
     mut used: Vec<&'a Guess>,
@@ -46,7 +50,8 @@ pub(super) fn compare_the_rest<'a>(
         if used.len() >= MOST_COMPARISONS || guess.looks.distinct < 2 || used.iter().any(is_copy) {
             continue;
         }
-        // Row numbers and order dates differ even between namesakes, and near ones mean nothing.
+        // Skip columns such as row numbers and order dates. They differ even between rows with the
+        // same name, and values that are near each other mean nothing.
         if matches!(guess.kind, Kind::Identifier | Kind::Date)
             || guess.is(Kind::Text) && guess.looks.number > 0.9
         {

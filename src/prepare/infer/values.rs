@@ -1,4 +1,5 @@
-//! Takes a sample of a column, and gives the share of its values that look like each kind.
+//! Measures what a column's values look like: how many resemble email addresses, dates, names and
+//! so on. The rules that guess a column's kind read only these measures and its header.
 
 use std::cmp::Reverse;
 
@@ -13,7 +14,8 @@ use crate::prepare::field::clean::{
     address, date, email, identifier, number, organisation, phone, postcode,
 };
 
-/// The share of values that look like each thing, and a few averages.
+/// A summary of a column's sampled values. Unless its comment says otherwise, each member is the
+/// share of values, from 0 to 1, that look like the thing that it is named for.
 pub(super) struct Looks {
     pub email: f64,
     pub url: f64,
@@ -21,40 +23,45 @@ pub(super) struct Looks {
     pub has_time: f64,
     pub number: f64,
     pub fraction: f64,
-    /// A number with two decimals, as money has.
+    /// The share of numbers with two decimals, as amounts of money have.
     pub money: f64,
     pub has_digit: f64,
     pub phone: f64,
-    /// Spelt as only phone numbers are.
+    /// The share of values that are spelt as only phone numbers are, such as `+44 113 496 0101`.
     pub dialled: f64,
     pub uk_postcode: f64,
-    /// Of any country.
+    /// The share of values that are shaped like the postcode of some country.
     pub postcode: f64,
-    /// Four or five digits.
+    /// The share of values that are just four or five digits.
     pub short_number: f64,
     pub street: f64,
-    /// Words and a number, as an address has in any language.
+    /// The share of values with both a word and a number, as an address has in any language.
     pub numbered: f64,
-    /// Such as `Boise, ID`.
+    /// The share of values such as `Boise, ID`.
     pub town_and_state: f64,
     pub legal_form: f64,
-    /// With a legal form, or a word that organisations' names have.
+    /// The share of values with a legal form, or with a word that is common in organisations'
+    /// names.
     pub organisation: f64,
     pub site: f64,
-    /// No long word begins in lower case, as is so of names and not of descriptions.
+    /// The share of values in which no long word begins in lower case. That is so of names, and not
+    /// of descriptions.
     pub capitalised: f64,
-    /// With a register before it, as in `GB-CHC-1093844`.
+    /// The share of values that begin with the code of a register, as `GB-CHC-1093844` does.
     pub registered: f64,
-    /// `true` or `false`.
+    /// The share of values that are `true` or `false`.
     pub truth: f64,
-    /// With a semicolon or a bar.
+    /// The share of values with a semicolon or a bar, which may separate the items of a list.
     pub listed: f64,
     pub given_name: f64,
     pub model_code: f64,
+    /// The mean number of words in a value.
     pub words: f64,
+    /// The mean number of characters in a value.
     pub length: f64,
-    /// Distinct values for each filled row.
+    /// The number of distinct values, divided by the number of rows that have a value.
     pub variety: f64,
+    /// The number of distinct values in the sample.
     pub distinct: usize,
     /// The share of rows that have a value.
     pub filled: f64,
@@ -62,9 +69,10 @@ pub(super) struct Looks {
 
 impl Looks {
     pub fn of(sample: &Sample) -> Self {
+        const MOST_MEASURED: usize = 1000;
         let values: Vec<(&str, String)> = sample
             .values()
-            .step_by(sample.values().count().div_ceil(1000).max(1))
+            .step_by(sample.values().count().div_ceil(MOST_MEASURED).max(1))
             .map(|value| (value, fold(number::without_float_tail(value))))
             .collect();
         let mean = |measure: &dyn Fn(&str, &str) -> f64| {
@@ -172,7 +180,8 @@ fn mentions(folded: &str, known: &WordSet) -> bool {
     })
 }
 
-/// Each shape has a `9` for a digit and an `a` for a letter.
+/// Returns whether a value is shaped like some country's postcode. In the shapes, `9` stands for a
+/// digit and `a` for a letter.
 fn has_postcode_shape(raw: &str, folded: &str) -> bool {
     const SHAPES: [&str; 14] = [
         "9999",
@@ -210,12 +219,14 @@ fn is_date(raw: &str) -> bool {
                 && date::day_number(&date).is_some()
         })
     };
-    // Only a header can say that five digits count days.
+    // Five digits may be a spreadsheet's count of days, but they count as a date only under a
+    // header that says so.
     raw.len() > 5 && (is_real(DateOrder::Dmy) || is_real(DateOrder::Mdy))
 }
 
-/// The scheme whose check digits most of a column's values pass, counting those of the registers
-/// that go with it. By chance a tenth would.
+/// Finds the check-digit scheme that most of a column's values pass, where by chance only a tenth
+/// would. Numbers of a companion register count as passing, as Brazil's CPF does in a column of
+/// CNPJs.
 pub(super) fn check_digits(sample: &Sample) -> Option<CheckDigits> {
     const MOST_TRIED: usize = 60;
     let distinct: IndexSet<&str> = sample.values().collect();

@@ -1,11 +1,14 @@
-//! What a build without the `semantic` feature has in place of models and the graph: a refusal.
+//! Stands in for the embedding models and the search graph in a build without the `semantic`
+//! feature. Every attempt to use them fails with advice on how to get that feature.
 
 use super::{Embedder, Progress, Query};
 use crate::config::SemanticOptions;
 use crate::{Error, Result};
 
 pub(crate) fn require<T>() -> Result<T> {
-    let error = Error::call("this build of onefold has no models, nor a search among many vectors");
+    let error = Error::call(
+        "this build of onefold has no embedding models, and cannot search many vectors",
+    );
     Err(error.mend(
         "build it with `semantic`; for the command, run in its checkout: \
          cargo install --locked --path . --features semantic",

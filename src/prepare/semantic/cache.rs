@@ -1,4 +1,5 @@
-//! Takes vectors, and keeps them on disk by a hash of their model and text.
+//! Keeps embeddings in a SQLite file between runs, so that no text is embedded twice. A vector is
+//! keyed by a hash of its model and its text.
 
 use std::env;
 use std::fmt::Display;
@@ -13,7 +14,7 @@ use crate::{Error, Result};
 
 const MEND: &str = "set ONEFOLD_CACHE to a folder that you can write to";
 
-/// Where vectors and downloaded models are kept.
+/// Returns the folder in which vectors and downloaded models are kept.
 pub(super) fn folder() -> Result<PathBuf> {
     let named = |variable| env::var_os(variable).filter(|path| !path.is_empty()).map(PathBuf::from);
     let usual = || {
@@ -37,7 +38,7 @@ pub(super) fn failure(error: impl Display, path: &Path) -> Error {
 pub(super) struct Cache {
     connection: Connection,
     path: PathBuf,
-    /// It has taken in the model's identity.
+    /// A hasher that has been fed the model's identity. Each key continues from a copy of it.
     hasher: Sha256,
 }
 
@@ -58,7 +59,7 @@ impl Cache {
         Ok(Self { connection, path, hasher: Sha256::new_with_prefix(Sha256::digest(model)) })
     }
 
-    /// Fills in those of the empty `vectors` that it has.
+    /// Fills each empty item of `vectors` with the cached vector of its text, if there is one.
     pub fn fill(&mut self, texts: &[&str], vectors: &mut [Vec<i16>]) -> Result<()> {
         let mut fill = || -> rusqlite::Result<()> {
             let transaction = self.connection.transaction()?;

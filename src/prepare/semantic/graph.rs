@@ -1,15 +1,16 @@
-//! Takes vectors, and gives their approximate nearest through an HNSW graph.
+//! Finds approximate nearest neighbours among many vectors, with the HNSW graph of `usearch`.
 
 use rayon::prelude::*;
 use usearch::{Index, IndexOptions, MetricKind, ScalarKind};
 
-use super::Query;
+use super::query::Query;
 use crate::{Error, Result};
 
 pub(crate) struct Graph(Index);
 
 impl Graph {
-    /// For vectors of some width, with what was `saved` of it unless that is empty.
+    /// Makes a graph for vectors of this many `dimensions`. Unless `saved` is empty, the graph is
+    /// loaded from those bytes.
     pub fn new(dimensions: usize, saved: &[u8]) -> Result<Self> {
         let options = IndexOptions {
             dimensions,
@@ -29,8 +30,8 @@ impl Graph {
         Ok(Self(index))
     }
 
-    /// The graph depends on the order of its vectors, so they go in on one thread, shuffled by
-    /// their keys.
+    /// Adds vectors to the graph. The graph depends on the order of insertion, so they go in on one
+    /// thread, in an order shuffled by their keys.
     pub fn add(&mut self, vectors: &[(u64, &[i16])]) -> Result<()> {
         let mut fresh: Vec<_> = vectors.iter().collect();
         fresh.sort_unstable_by_key(|(key, _)| crate::base::seeded::mix(*key));
@@ -47,13 +48,13 @@ impl Graph {
         self.0
             .reserve_capacity_and_threads(self.0.size(), rayon::current_num_threads())
             .map_err(Error::internal)?;
-        let search = |&(own, vector): &(u64, &[i16])| {
+        let search = |&(wanted_key, vector): &(u64, &[i16])| {
             let found = self.0.search(&floats(vector), query.count + 1).map_err(Error::internal)?;
             let near = found
                 .keys
                 .into_iter()
                 .zip(found.distances)
-                .filter(|&(key, distance)| key != own && 1.0 - distance >= query.least);
+                .filter(|&(key, distance)| key != wanted_key && 1.0 - distance >= query.least);
             Ok(near.map(|(key, _)| key).take(query.count).collect())
         };
         wanted.par_iter().map(search).collect()

@@ -1,5 +1,7 @@
-//! Takes a field's texts and gives vectors, and takes vectors and gives their nearest. Each
-//! different text is embedded once.
+//! Matching by meaning, for `--semantic`. This module turns a field's texts into embeddings, with a
+//! local model or a service, and finds the nearest neighbours among them.
+//!
+//! Each distinct text is embedded once, and its vector is cached on disk for later runs.
 
 #[cfg(not(feature = "semantic"))]
 mod absent;
@@ -8,6 +10,7 @@ mod cache;
 mod graph;
 #[cfg(feature = "semantic")]
 mod models;
+mod query;
 mod search;
 
 #[cfg(not(feature = "semantic"))]
@@ -18,7 +21,8 @@ use absent::{Source, require};
 pub(crate) use graph::Graph;
 #[cfg(feature = "semantic")]
 use models::{Source, require};
-pub(crate) use search::{MOST_EXACT, Query, exact, nearest};
+pub(crate) use query::Query;
+pub(crate) use search::{MOST_EXACT, exact, nearest};
 use serde::Serialize;
 
 use cache::Cache;
@@ -30,20 +34,21 @@ use crate::prepare::field::embeddings::{Embeddings, KnownVectors, normalised};
 use crate::prepare::field::{Profiles, meaning_recipe};
 use crate::{Error, Result};
 
-/// Is told a stage's name and the share of it that is done.
+/// A callback that receives the name of a stage, and the share of that stage that is done.
 pub(crate) type Progress<'a> = &'a (dyn Fn(&'static str, f64) + Sync);
 
-/// So many texts are embedded and cached at a time, so that a run that is stopped loses little.
+/// How many texts are embedded and cached at a time. A run that is stopped loses at most this many.
 const AT_ONCE: usize = 2048;
 
-/// Gives a vector for each text.
+/// A function that returns a vector for each of some texts.
 type Embedder = Box<dyn Fn(&[&str]) -> Result<Vec<Vec<f32>>>>;
 
 #[derive(Debug, Clone, Copy, Serialize)]
 pub(crate) struct Work {
-    /// How many different texts have a vector.
+    /// How many distinct texts have a vector.
     pub texts: usize,
-    /// How many of them had to be embedded.
+    /// How many texts had to be embedded in this run, because their vectors were not known or
+    /// cached.
     pub embedded: usize,
 }
 
@@ -52,8 +57,8 @@ pub(crate) fn check(config: &Config) -> Result<()> {
     config.semantic.iter().filter(|options| options.vectors.is_none()).try_for_each(|_| require())
 }
 
-/// Has a config name the very commit of its model on the hub. A saved model or a store then makes
-/// the same vectors on any machine, however the hub's branch moves.
+/// Writes into the config the exact commit of its model on Hugging Face. A saved model or a store
+/// then makes the same vectors on any machine, even after the model's branch has moved.
 pub(crate) fn pinned(mut config: Config) -> Result<Config> {
     if let Some(options) = config.semantic.as_mut().filter(|options| options.vectors.is_none()) {
         options.revision = Source::of(options)?.commit();
@@ -61,7 +66,9 @@ pub(crate) fn pinned(mut config: Config) -> Result<Config> {
     Ok(config)
 }
 
-/// Gives the field of `[semantic]`, if there is one, its vectors: those `known`, or cached, or new.
+/// Gives each value of the `[semantic]` field its vector, and does nothing if the config has no
+/// such field. Vectors come from `known`, from the input's own column, from the cache, or else from
+/// the model.
 pub(crate) fn embed(
     profiles: &mut Profiles,
     config: &Config,
@@ -98,14 +105,15 @@ pub(crate) fn embed(
     Ok(Some(work))
 }
 
-/// The vectors that [`embed`] gave.
+/// Takes the vectors that [`embed`] put into the profiles, so that a later call can reuse them.
 pub(crate) fn take_vectors(mut profiles: Profiles, config: &Config) -> KnownVectors {
     let Some(recipe) = meaning_recipe(config) else { return KnownVectors::default() };
     let field = std::mem::take(&mut profiles[&recipe]);
     field.values.iter().map(hash_text).zip(field.embeddings.0).collect()
 }
 
-/// From lists, or from text such as `[0.1, -0.2]`.
+/// Fills each empty item of `vectors` by parsing its text, which is a list or is written like
+/// `[0.1, -0.2]`.
 fn parse(texts: &[&str], vectors: &mut [Vec<i16>]) -> Result<()> {
     for (text, vector) in texts.iter().zip(vectors).filter(|(_, vector)| vector.is_empty()) {
         let numbers = text
@@ -122,7 +130,8 @@ fn parse(texts: &[&str], vectors: &mut [Vec<i16>]) -> Result<()> {
     Ok(())
 }
 
-/// Fills in the empty `vectors`. Gives how many were not in the cache.
+/// Fills each empty item of `vectors` from the cache or the model. Returns how many texts the model
+/// had to embed.
 fn compute(
     options: &SemanticOptions,
     texts: &[&str],
@@ -132,22 +141,23 @@ fn compute(
     let source = Source::of(options)?;
     let mut cache = Cache::open(&source.identity()?)?;
     cache.fill(texts, vectors)?;
-    let missing: Vec<usize> = (0..texts.len()).filter(|&at| vectors[at].is_empty()).collect();
+    let missing: Vec<usize> =
+        (0..texts.len()).filter(|&position| vectors[position].is_empty()).collect();
     if missing.is_empty() {
         return Ok(0);
     }
     let embed: Embedder = source.open(progress)?;
     for (done, positions) in missing.chunks(AT_ONCE).enumerate() {
         progress("embed", (done * AT_ONCE) as f64 / missing.len() as f64);
-        let own: Vec<&str> = positions.iter().map(|&at| texts[at]).collect();
-        for (&at, vector) in positions.iter().zip(embed(&own)?) {
+        let batch: Vec<&str> = positions.iter().map(|&position| texts[position]).collect();
+        for (&position, vector) in positions.iter().zip(embed(&batch)?) {
             let error = || {
                 Error::service("it gave a vector of zeros, or not of numbers").at(options.model())
             };
-            vectors[at] =
+            vectors[position] =
                 normalised(&vector).ok_or_else(|| error().mend("choose another model"))?;
         }
-        cache.keep(positions.iter().map(|&at| (texts[at], &vectors[at][..])))?;
+        cache.keep(positions.iter().map(|&position| (texts[position], &vectors[position][..])))?;
     }
     Ok(missing.len())
 }

@@ -1,24 +1,19 @@
-//! Takes vectors, and gives each one's nearest others: exactly among few, and through a graph among
-//! many.
+//! Finds each vector's nearest neighbours by cosine. The search is exact among few vectors, and
+//! goes through an approximate graph among many.
 
 use rayon::prelude::*;
 
 use super::Graph;
+use super::query::Query;
 use crate::Result;
 use crate::prepare::field::embeddings::cosine;
 
-/// Up to this many vectors, comparing all with all takes less than embedding them does.
+/// The search is exact up to this many vectors, where comparing all pairs still takes less time
+/// than embedding the texts does.
 pub(crate) const MOST_EXACT: usize = 10_000;
 
-#[derive(Clone, Copy)]
-pub(crate) struct Query {
-    pub count: usize,
-    /// The lowest cosine.
-    pub least: f32,
-}
-
-/// For each of the `wanted`, the keys of its nearest `among` some others, nearest first and never
-/// its own.
+/// Returns, for each `wanted` vector, the keys of its nearest neighbours in `among`, nearest first.
+/// A vector's own key is never among its neighbours.
 pub(crate) fn nearest(
     wanted: &[(u64, &[i16])],
     among: &[(u64, &[i16])],
@@ -32,20 +27,22 @@ pub(crate) fn nearest(
     graph.nearest(wanted, query)
 }
 
+/// Finds nearest neighbours as [`nearest`] does, but always by comparing every pair.
 pub(crate) fn exact(
     wanted: &[(u64, &[i16])],
     among: &[(u64, &[i16])],
     query: Query,
 ) -> Vec<Vec<u64>> {
-    // So many are searched for together, which reads each of the others once for all of them.
+    // This many vectors are searched for together, so that each candidate is read from memory once
+    // for all of them.
     const AT_ONCE: usize = 32;
     let search = |wanted: &[(u64, &[i16])]| {
         let mut found = vec![Vec::<(f32, u64)>::new(); wanted.len()];
         for &(key, other) in among {
-            for (&(own_key, own), best) in wanted.iter().zip(&mut found) {
-                let near = (cosine(own, other), key);
+            for (&(wanted_key, vector), best) in wanted.iter().zip(&mut found) {
+                let near = (cosine(vector, other), key);
                 if near.0 >= query.least
-                    && key != own_key
+                    && key != wanted_key
                     && best.get(query.count - 1).is_none_or(|&last| near > last)
                 {
                     best.insert(best.partition_point(|&better| better > near), near);

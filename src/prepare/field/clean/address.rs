@@ -1,5 +1,5 @@
-//! Takes a street address, alone or as free text with town and postcode, and gives its words in
-//! their short forms.
+//! Cleans street addresses, so that "12 Foundry Road" and "12, FOUNDRY RD." are equal. An address
+//! may be free text that also holds the town and the postcode.
 
 use std::ops::Range;
 
@@ -12,7 +12,7 @@ use crate::config::lexicon::LEXICON;
 
 type Parts<'a> = SmallVec<[&'a str; 16]>;
 
-/// The address without its postcode, with usual words in their short forms.
+/// Returns the address without its postcode, and with words such as "road" in their short forms.
 pub(crate) fn clean(raw: &str) -> Option<String> {
     let folded = fold(raw);
     let mut words: Parts = folded.split_ascii_whitespace().collect();
@@ -34,8 +34,10 @@ pub(crate) fn clean(raw: &str) -> Option<String> {
     (!is_placeholder(&address)).then_some(address)
 }
 
+/// Returns the cleaned postcode that a free-text address contains, if it contains one.
 pub(crate) fn postcode(raw: &str) -> Option<String> {
-    // Every postcode has a digit before a letter, or four digits.
+    // A quick test rules out most addresses: every postcode has a digit before a letter, or four
+    // digits in a row.
     let mut digits = raw.as_bytes().split_inclusive(|byte| !byte.is_ascii_digit());
     if raw.is_ascii()
         && !digits.any(|run| {
@@ -50,29 +52,34 @@ pub(crate) fn postcode(raw: &str) -> Option<String> {
     postcode::clean(&words[find_postcode(raw, &words)?].concat())
 }
 
-/// UK and Canadian postcodes are known by their shape. A number is one only after a comma or a
-/// house number, and not where it numbers a box, a suite or a house.
+/// Returns the positions of the words that make up an address's postcode.
+///
+/// UK and Canadian postcodes are known by their shape. A plain number counts as a postcode only
+/// after a comma or a house number, and not where it numbers a box, a suite or a house.
 fn find_postcode(raw: &str, words: &[&str]) -> Option<Range<usize>> {
     let has_digit = |word: &str| word.bytes().any(|byte| byte.is_ascii_digit());
-    (0..words.len()).rev().filter(|&at| has_digit(words[at])).find_map(|at| {
-        let word = words[at];
+    (0..words.len()).rev().filter(|&position| has_digit(words[position])).find_map(|position| {
+        let word = words[position];
         if postcode::is_uk(word.as_bytes()) {
-            return Some(at..at + 1);
+            return Some(position..position + 1);
         }
-        let before = words[at.checked_sub(1)?];
+        let before = words[position.checked_sub(1)?];
         if word.len() == 3 && has_digit(before) {
             let code = [before, word].concat();
             return (postcode::is_uk(code.as_bytes()) || is_canadian(&code))
-                .then(|| at - 1..at + 1);
+                .then(|| position - 1..position + 1);
         }
         let is_number = (4..=6).contains(&word.len()) && word.bytes().all(|b| b.is_ascii_digit());
-        let numbers_house = || words[at + 1..].iter().take(3).any(|word| is_street_word(word));
+        let numbers_house =
+            || words[position + 1..].iter().take(3).any(|word| is_street_word(word));
         let after_comma =
             || raw.split_once([',', '\n']).is_some_and(|(_, rest)| rest.contains(word));
-        let after_house = || words[..at - 1].iter().any(|word| has_digit(word)) && words.len() > 4;
+        let after_house =
+            || words[..position - 1].iter().any(|word| has_digit(word)) && words.len() > 4;
         let is_postcode =
             is_number && !LEXICON.addresses.before_numbers.contains(before) && !numbers_house();
-        // A Maltese code's letters are lifted with it. Elsewhere such a word is a short town's name.
+        // The three letters of a Maltese postcode such as `SLM 1117` are part of the code. In other
+        // countries such a word is a town with a short name, as in `Zug 6300`.
         let is_maltese = || {
             before.len() == 3
                 && before.bytes().all(|byte| byte.is_ascii_alphabetic())
@@ -81,7 +88,7 @@ fn find_postcode(raw: &str, words: &[&str]) -> Option<Range<usize>> {
                     || words.contains(&"malta"))
         };
         (is_postcode && (after_comma() || after_house()))
-            .then(|| at - usize::from(is_maltese())..at + 1)
+            .then(|| position - usize::from(is_maltese())..position + 1)
     })
 }
 
@@ -90,13 +97,15 @@ fn is_canadian(code: &str) -> bool {
         && code.bytes().zip(0..).all(|(byte, at)| byte.is_ascii_digit() == (at % 2 == 1))
 }
 
-/// Whether a folded word names a kind of street.
+/// Returns whether a word such as "road" or "hofweg" names a kind of street. The word must have
+/// been through [`fold`].
 pub(crate) fn is_street_word(word: &str) -> bool {
     let addresses = &LEXICON.addresses;
     addresses.street_endings.iter().any(|ending| word.ends_with(ending))
         || addresses.street_words.contains(shortened(word))
 }
 
+/// Returns a word's short form, such as "rd" for "road", or the word itself if it has none.
 pub(crate) fn shortened(word: &str) -> &str {
     LEXICON.addresses.abbreviations.get(word).map_or(word, String::as_str)
 }

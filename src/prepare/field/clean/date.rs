@@ -1,4 +1,5 @@
-//! Takes a written date, and gives eight digits from year to day, or four for a year alone.
+//! Reads dates in their usual spellings, such as `2 March 1984` and `02/03/84`. A cleaned date is
+//! eight digits, `19840302`, or four digits if only the year is known.
 
 use chrono::{Datelike, Days, NaiveDate, Timelike};
 use smallvec::SmallVec;
@@ -8,13 +9,18 @@ use crate::config::DateOrder;
 use crate::config::lexicon::LEXICON;
 use crate::{Error, Result};
 
+/// One order of day and month wins if more than this many times as many dates prove it.
+const MAJORITY_FACTOR: i32 = 5;
+
+/// The parts of a date, as far as its text alone settles them.
 enum Spelling {
     Year(u32),
     Certain { year: u32, month: u32, day: u32 },
     YearLast { first: u32, second: u32, year: u32 },
 }
 
-/// An impossible date is kept, because it may be one typo from the right one.
+/// Returns a date as `YYYYMMDD`, or a year alone as `YYYY`. An impossible date such as 31 February
+/// is kept, because it may be one typo from the right date.
 pub(crate) fn clean(raw: &str, order: DateOrder) -> Option<String> {
     let (year, month, day) = match read(raw)? {
         Spelling::Year(year) => return Some(format!("{year:04}")),
@@ -27,7 +33,7 @@ pub(crate) fn clean(raw: &str, order: DateOrder) -> Option<String> {
     (year > 1 && year < 9999).then(|| format!("{year:04}{month:02}{day:02}"))
 }
 
-/// Days since the start of the era. A year alone stands for its middle.
+/// Converts a cleaned date to days since the start of year 1. A year alone counts as 1 July.
 pub(crate) fn day_number(cleaned: &str) -> Option<i32> {
     let number =
         |digits: &[u8]| digits.iter().fold(0, |number, digit| number * 10 + u32::from(digit % 16));
@@ -36,7 +42,8 @@ pub(crate) fn day_number(cleaned: &str) -> Option<i32> {
     Some(date.num_days_from_ce())
 }
 
-/// Seconds since the start of the era, with the time of day if one follows the date.
+/// Converts a written date to seconds since the start of year 1, including the time of day if one
+/// follows the date.
 pub(crate) fn seconds(raw: &str, order: DateOrder) -> Option<i64> {
     if let Ok(instant) = chrono::DateTime::parse_from_rfc3339(raw.trim()) {
         let utc = instant.naive_utc();
@@ -57,12 +64,15 @@ pub(crate) fn seconds(raw: &str, order: DateOrder) -> Option<i64> {
     Some(86_400 * i64::from(day_number(&clean(raw, order)?)?) + seconds)
 }
 
-/// The order of day and month that a column's values prove.
+/// Returns the order of day and month that a column's values prove. The day is taken to come first
+/// if no value depends on the order.
 pub(crate) fn order_of<'a>(values: impl Iterator<Item = &'a str>) -> Result<DateOrder> {
     Ok(proven_order(values)?.unwrap_or(DateOrder::Dmy))
 }
 
-/// The same, or none if no value depends on it.
+/// Returns the order of day and month that a column's values prove, as `13/01/2001` proves that the
+/// day comes first. It returns `None` if no value depends on the order, and an error if some do and
+/// the column does not settle it.
 pub(crate) fn proven_order<'a>(values: impl Iterator<Item = &'a str>) -> Result<Option<DateOrder>> {
     let mut day_first = 0;
     let mut month_first = 0;
@@ -77,10 +87,10 @@ pub(crate) fn proven_order<'a>(values: impl Iterator<Item = &'a str>) -> Result<
             _ => {}
         }
     }
-    // A few dates against the rest are typos, not a second order.
+    // A few dates that contradict all the others are typos, and do not show a second order.
     match doubtful {
-        _ if month_first > 5 * day_first => Ok(Some(DateOrder::Mdy)),
-        Some(value) if day_first <= 5 * month_first => {
+        _ if month_first > MAJORITY_FACTOR * day_first => Ok(Some(DateOrder::Mdy)),
+        Some(value) if day_first <= MAJORITY_FACTOR * month_first => {
             let error = Error::input(format!("{value:?} may have its day or its month first"));
             Err(error.mend("pass --date-order dmy or --date-order mdy"))
         }
@@ -101,12 +111,12 @@ fn read(raw: &str) -> Option<Spelling> {
         (&[day, year, ..], Some(month)) => (full_year(year), Some(month), small(day)),
         (&[year], None) if year.len() == 4 => return number(year).map(Spelling::Year),
         (&[serial], None) if serial.len() == 5 && serial == raw.trim() => {
-            // A spreadsheet's count of days.
+            // Five digits alone are a spreadsheet's serial number, which counts days.
             let date = NaiveDate::from_ymd_opt(1899, 12, 30)? + Days::new(number(serial)?.into());
             (Some(date.year() as u32), Some(date.month()), Some(date.day()))
         }
-        (&[all, ..], None) if all.len() == 8 => {
-            (number(&all[..4]), small(&all[4..6]), small(&all[6..]))
+        (&[digits, ..], None) if digits.len() == 8 => {
+            (number(&digits[..4]), small(&digits[4..6]), small(&digits[6..]))
         }
         (&[year, month, day], None) if year.len() == 4 => (number(year), small(month), small(day)),
         (&[first, second, year], None) => {
@@ -128,7 +138,7 @@ fn month_of(word: &str) -> Option<u32> {
     months.find(|(start, _)| starts_with(start)).map(|(_, &month)| month)
 }
 
-/// Two digits mean 1931 to 2030.
+/// Reads a year of four digits or of two. Two digits mean a year from 1931 to 2030.
 fn full_year(digits: &str) -> Option<u32> {
     match (digits.len(), digits.parse().ok()?) {
         (4, year) => Some(year),

@@ -1,10 +1,11 @@
-//! Takes a cell, and gives the email addresses in it.
+//! Finds the email addresses in a cell, which may hold several among other text.
 
 use super::placeholder::is_placeholder;
 use super::url::registered_domain;
 use crate::config::lexicon::LEXICON;
 
-/// Every address in a cell, in lower case.
+/// Returns every email address in a cell, in lower case. Fillers such as `none@none.com` are left
+/// out.
 pub(crate) fn addresses(raw: &str) -> impl Iterator<Item = String> {
     let is_plain =
         raw.bytes().fold(true, |plain, byte| plain & matches!(byte, b'-'..=b'9' | b'@'..=b'z'));
@@ -18,7 +19,8 @@ pub(crate) fn addresses(raw: &str) -> impl Iterator<Item = String> {
     })
 }
 
-/// The registered domain of an address, unless anyone can have a mailbox there.
+/// Returns the registered domain of an email address, or `None` if anyone can have a mailbox there,
+/// as at `gmail.com`.
 pub(crate) fn own_domain(address: &str) -> Option<String> {
     let domain = registered_domain(address.split_once('@')?.1)?;
     let provider = domain.split('.').next()?;

@@ -7,14 +7,17 @@ use std::ops::Range;
 
 use crate::config::passes_as;
 
+/// How one register builds the number of an establishment from the number of its firm.
 struct Layout {
-    /// The scheme that the `checked` characters must pass, by `stdnum`'s name.
+    /// The check-digit scheme that the `checked` characters must pass, as the `stdnum` crate names
+    /// it.
     scheme: &'static str,
-    /// A `9` stands for a digit, an `a` for a letter and a `?` for either.
+    /// The pattern of the number: `9` stands for a digit, `a` for a letter and `?` for either.
     shape: &'static str,
     checked: Range<usize>,
     root: Range<usize>,
-    /// What the register is called in a column of schemes, where that lacks the country's code.
+    /// Names that a column of schemes may give this register, other than those that start with the
+    /// country's code.
     names: &'static [&'static str],
 }
 
@@ -45,11 +48,13 @@ const LAYOUTS: [Layout; 13] = [
     layout("ru/inn", "9999999999999999999", 0..10, 0..10, &["innkpp"]),
 ];
 
-/// A spreadsheet drops leading zeros, and no number here is shorter than this without them.
+/// The fewest characters that an establishment's number can have, even after a spreadsheet has
+/// dropped its leading zeros.
 pub(crate) const SHORTEST: usize = 10;
 
 impl Layout {
-    /// The number with the zeros that it has lost, if it has this shape.
+    /// Restores up to two lost leading zeros, or returns `None` if the number lacks this layout's
+    /// shape.
     fn padded(&self, number: &str) -> Option<String> {
         let lost = self.shape.len().checked_sub(number.len())?;
         let fits = |(byte, class): (u8, u8)| match class {
@@ -69,7 +74,8 @@ impl Layout {
         holds.then(|| if root.is_empty() { "0" } else { root }.to_owned())
     }
 
-    /// Whether anything but its check digits shows that a number is of this layout.
+    /// Returns whether there is a reason beyond check digits to think that a number has this
+    /// layout: the shape has telltale letters, or `register` names the layout or its country.
     fn is_meant(&self, register: &str) -> bool {
         self.shape.contains('a')
             || register.starts_with(&self.scheme[..2])
@@ -77,25 +83,27 @@ impl Layout {
     }
 }
 
-/// The root of a number in lower case, without leading zeros. Up to a tenth of all long numbers pass
-/// some layout's check by chance, so one of `registers` must name the layout or its country.
+/// Returns the firm's number inside an establishment's lower-case `number`, without leading zeros.
+/// Up to a tenth of all long numbers pass some layout's check digits by chance, so one of
+/// `registers` must name the layout or its country.
 pub(crate) fn root(number: &str, registers: [&str; 3]) -> Option<String> {
     let is_meant = |layout: &&Layout| registers.iter().any(|register| layout.is_meant(register));
     let layouts = LAYOUTS.iter().filter(|_| number.len() >= SHORTEST);
     layouts.filter(is_meant).find_map(|layout| layout.root_of(number))
 }
 
-/// The layouts whose check digits cover the whole number, and so seldom hold by chance.
+/// Returns the layouts whose check digits cover the whole number, and so seldom hold by chance.
 fn self_evident() -> impl Iterator<Item = &'static Layout> {
     LAYOUTS.iter().filter(|layout| layout.checked.len() == layout.shape.len())
 }
 
-/// The root that a number of an unknown register seems to have. That is enough to search by.
+/// Guesses the firm's number inside an establishment's number whose register is unknown. The guess
+/// is good enough for finding candidate pairs.
 pub(crate) fn likely_root(number: &str) -> Option<String> {
     self_evident().filter(|_| number.len() >= SHORTEST).find_map(|layout| layout.root_of(number))
 }
 
-/// Whether two numbers of an unknown register both pass as establishments with one root.
+/// Returns whether two numbers of an unknown register both pass as establishments of one firm.
 pub(crate) fn seem_of_one_body(a: &str, b: &str) -> bool {
     const SHORTEST_ROOT: usize = 6;
     let begin_alike = a.get(..SHORTEST_ROOT).is_some_and(|start| b.starts_with(start));

@@ -1,9 +1,10 @@
-//! Takes any text, and gives lower-case words without accents or punctuation, one space apart.
+//! Folding is the first step of most cleaning. It turns any text into lower-case words, one space
+//! apart, without accents or punctuation: "Société d’Éclairage™" becomes "societe declairage".
 
 use unicode_normalization::UnicodeNormalization;
 use unicode_normalization::char::is_combining_mark;
 
-/// Cleaning reads no further, which bounds the cost of comparing any two values.
+/// Folding ignores a text past this many bytes, which bounds the cost of comparing two values.
 const MOST_BYTES: usize = 2000;
 
 pub(crate) fn fold(raw: &str) -> String {
@@ -21,7 +22,8 @@ fn fold_any(text: &str) -> String {
     folded.text
 }
 
-/// Writes every byte and then decides whether to step past it, which takes no branch.
+/// Folds ASCII text. The loop writes every byte and then decides whether to keep it, so that it has
+/// no branch to mispredict.
 fn fold_ascii(text: &[u8]) -> String {
     let mut folded = vec![0; text.len()];
     let mut length = 0;
@@ -53,7 +55,7 @@ impl Folded {
     fn push(&mut self, c: char) {
         match c {
             _ if c.is_ascii() => self.push_ascii(c as u8),
-            // Accents that found no letter to combine with, and Arabic's optional vowels.
+            // Drop accents that found no letter to combine with, and Arabic's optional vowels.
             '\u{300}'..='\u{36f}' | '\u{64b}'..='\u{652}' => {}
             _ if !c.is_alphanumeric() && !is_combining_mark(c) => self.gap = true,
             _ if is_transliterated(c) || c.is_numeric() && !is_unspaced(c) => {
@@ -66,7 +68,8 @@ impl Folded {
 
     fn push_letter(&mut self, c: char) {
         if let Some(last) = self.text.chars().next_back() {
-            // Spaces mean nothing inside unspaced scripts, and their edge always ends a word.
+            // In a script without spaces, such as Chinese, a space means nothing and is dropped. A
+            // change between such a script and another always starts a new word.
             let space = match (is_unspaced(last), is_unspaced(c)) {
                 (false, false) => self.gap,
                 (before, after) => before != after,
@@ -80,7 +83,8 @@ impl Folded {
     }
 }
 
-/// Apostrophes, trade marks and invisible characters, which neither join nor part words.
+/// Returns whether a character is an apostrophe, a trade mark or invisible. Such characters are
+/// dropped without splitting the word that they are in.
 fn is_decoration(c: char) -> bool {
     matches!(
         c,
@@ -88,21 +92,23 @@ fn is_decoration(c: char) -> bool {
     )
 }
 
-/// Latin, Greek and Cyrillic. Transliterating other scripts would merge different names.
+/// Returns whether a character is Latin, Greek or Cyrillic, which folding spells in ASCII.
+/// Transliterating other scripts would make different names equal.
 fn is_transliterated(c: char) -> bool {
     matches!(c, '\u{80}'..='\u{52f}' | '\u{1e00}'..='\u{1fff}')
 }
 
-/// Scripts in which spaces do not reliably part words: Thai, Lao, Burmese, Khmer, Japanese,
-/// Chinese and Korean.
+/// Returns whether a character is of a script in which spaces do not reliably separate words: Thai,
+/// Lao, Burmese, Khmer, Japanese, Chinese or Korean.
 pub(crate) fn is_unspaced(c: char) -> bool {
     matches!(c, '\u{e00}'..='\u{eff}' | '\u{1000}'..='\u{109f}' | '\u{1780}'..='\u{17ff}')
         || matches!(c, '\u{3005}'..='\u{9fff}' | '\u{ac00}'..='\u{d7af}' | '\u{f900}'..='\u{faff}')
         || matches!(c, '\u{20000}'..='\u{3ffff}')
 }
 
-/// The bytes that all spellings of a folded text share. Folding makes `u` of `ü` and `a` of `å`,
-/// which people who lack those keys spell `ue` and `aa`.
+/// Returns a folded text without the second letter of `ae`, `oe`, `ue` and `aa`, so that "Müller"
+/// and "Mueller" give the same bytes. Folding makes `u` of `ü` and `a` of `å`, while people who
+/// lack those keys type `ue` and `aa`.
 pub(crate) fn without_digraphs(folded: &str) -> impl Iterator<Item = u8> {
     let pairs = [b' '].into_iter().chain(folded.bytes()).zip(folded.bytes());
     let is_second = |pair: &(u8, u8)| matches!(pair, (b'a' | b'o' | b'u', b'e') | (b'a', b'a'));
@@ -116,7 +122,7 @@ mod tests {
     use super::*;
     use crate::config::lexicon::LEXICON;
 
-    /// Any other spelling would never be found.
+    /// Words are looked up after folding, so a word that folding changes would never be found.
     #[test]
     fn the_lexicons_words_are_written_as_folding_leaves_them() {
         let organisations = &LEXICON.organisations;

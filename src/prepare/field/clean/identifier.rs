@@ -1,7 +1,11 @@
-//! Takes a registration number or another code, and gives it as every spelling of it has it.
+//! Cleans registration numbers and other codes, so that `GB-COH-04417702`, `44 177-02` and
+//! `4417702.0` are all `4417702`.
 //!
-//! Spacing, leading zeros, a float's `.0` and a VAT number's country are set aside. What a
-//! spreadsheet has rounded, and what people type for want of a number, is missing.
+//! Spacing, leading zeros, a float's `.0` and a VAT number's country are removed. A number that a
+//! spreadsheet has rounded counts as missing, and so does a filler such as `999999999`.
+//!
+//! A **qualified** identifier also keeps its register and country, as in `gbcoh:4417702`, so that
+//! numbers from different registers are not compared.
 
 use std::borrow::Cow;
 
@@ -10,26 +14,27 @@ use super::fold::fold;
 use super::number::without_float_tail;
 use crate::config::{CheckDigits, Standing};
 
-/// The countries whose VAT numbers are written with or without these letters.
+/// The country codes that may or may not be written before a VAT number.
 const VAT_COUNTRIES: [&str; 35] = [
     "at", "be", "bg", "che", "ch", "cy", "cz", "de", "dk", "ee", "el", "es", "fi", "fr", "gb",
     "gr", "hr", "hu", "ie", "it", "lt", "lu", "lv", "mt", "nl", "no", "pl", "pt", "ro", "se", "si",
     "sk", "ua", "uk", "xi",
 ];
 
-/// Ends the scheme of a number that fails its check digits.
+/// This mark is appended to the scheme of a number that fails its check digits.
 const FAILED: &str = "?";
 
-/// What Switzerland and Norway write after the number.
+/// The letters that Switzerland and Norway write after a VAT number.
 const VAT_ENDINGS: [&str; 4] = ["mwst", "tva", "iva", "mva"];
 
-/// The number alone, which is what blocking goes by.
+/// Returns an identifier's number without its register or country. Blocking uses this form.
 pub(crate) fn clean(raw: &str) -> Option<String> {
     let squashed = squash(without_register(raw).1)?;
     checked(without_country(&squashed).1).map(String::from)
 }
 
-/// The same, after the root that it seems to have if it is an establishment's.
+/// Returns an identifier's cleaned number. If it seems to be an establishment's number, the firm's
+/// number inside it comes first.
 pub(crate) fn clean_with_root(raw: &str) -> impl Iterator<Item = String> {
     let squashed = squash(without_register(raw).1).unwrap_or_default();
     let number = without_country(&squashed).1;
@@ -38,8 +43,10 @@ pub(crate) fn clean_with_root(raw: &str) -> impl Iterator<Item = String> {
     root.into_iter().chain(whole)
 }
 
-/// Adds `scheme:number` or `scheme:country-number`, and before it the root if that is wanted and
-/// there is one. A register that the id names goes before its column's.
+/// Adds an identifier to `values` as `scheme:number` or `scheme:country-number`.
+///
+/// With `with_root`, an establishment's number is preceded by its firm's number in the same form.
+/// If `raw` names a register, as `GB-CHC-4417702` does, that register replaces `scheme`.
 pub(crate) fn add_qualified(
     raw: &str,
     scheme: &str,
@@ -69,23 +76,24 @@ pub(crate) fn add_qualified(
     values.extend(numbers.map(|number| [&scheme, ":", country, dash, number].concat()));
 }
 
-/// Whether the numbers under a qualified identifier's scheme are those that fail their check digits.
+/// Returns whether a qualified identifier's scheme marks its number as failing its check digits.
 pub(crate) fn is_failed(scheme: &str) -> bool {
     scheme.ends_with(FAILED)
 }
 
-/// A qualified identifier's scheme, which may be empty, and the rest.
+/// Splits `scheme:rest` into the scheme, which may be empty, and the rest.
 pub(crate) fn split(qualified: &str) -> (&str, &str) {
     qualified.split_once(':').unwrap_or(("", qualified))
 }
 
-/// That rest's country, which may be empty, and its number.
+/// Splits `country-number` into the country, which may be empty, and the number.
 pub(crate) fn split_country(id: &str) -> (&str, &str) {
     id.split_once('-').unwrap_or(("", id))
 }
 
-/// The register that an id such as `GB-CHC-1093844` begins with, by the org-id.guide convention.
-/// 360Giving's own ids are a funder's, and so each is of a register of its own.
+/// Splits an id such as `GB-CHC-1093844` into its register and its number, by the convention of
+/// org-id.guide. An id that starts with `360G` was made up by one funder, so the whole id counts as
+/// its register and it is compared with no other.
 pub(crate) fn without_register(raw: &str) -> (Option<&str>, &str) {
     let raw = raw.trim();
     let mut parts = raw.splitn(3, '-');
@@ -101,14 +109,15 @@ pub(crate) fn without_register(raw: &str) -> (Option<&str>, &str) {
     }
 }
 
-/// Letters and digits alone.
+/// Reduces an identifier to its letters and digits, or to `None` if a spreadsheet has rounded it.
 pub(crate) fn squash(raw: &str) -> Option<String> {
     let mut squashed = fold(&without_exponent(without_float_tail(raw))?);
     squashed.retain(|c| c != ' ');
     Some(squashed)
 }
 
-/// `7.30418226905e11` spelt out, and nothing for `7.30418E+11`, whose last digits are lost.
+/// Writes out a number such as `7.30418226905e11` in full. It returns `None` for `7.30418E+11`,
+/// whose last digits are lost, and any other text unchanged.
 fn without_exponent(raw: &str) -> Option<Cow<'_, str>> {
     let [b'1'..=b'9', b'.' | b',' | b'e' | b'E', ..] = raw.as_bytes() else {
         return Some(raw.into());
@@ -125,7 +134,8 @@ fn without_exponent(raw: &str) -> Option<Cow<'_, str>> {
     }
 }
 
-/// A company number such as `SE123456` is too short to be taken for a VAT number.
+/// Splits a VAT number into its country and the rest. The country is empty unless at least seven
+/// digits follow it, so that a company number such as `SE123456` stays whole.
 fn without_country(id: &str) -> (&str, &str) {
     let parted = id.starts_with(|c: char| c.is_ascii_alphabetic()).then(|| {
         VAT_COUNTRIES.iter().find_map(|&country| {
@@ -150,8 +160,8 @@ fn without_country(id: &str) -> (&str, &str) {
     }
 }
 
-/// In VAT numbers Greece is also EL, and Northern Ireland's traders have their British number under
-/// XI.
+/// Returns one code for each country. VAT numbers also write Greece as EL, and Northern Ireland's
+/// traders have their British number under XI.
 fn usual_code(country: &str) -> &str {
     match country {
         "el" => "gr",
@@ -160,7 +170,8 @@ fn usual_code(country: &str) -> &str {
     }
 }
 
-/// Words such as "exempt", and runs such as 11111111112 and 123456789, identify nothing.
+/// Returns an id without its leading zeros, or `None` if it identifies nothing. That is so of words
+/// such as "exempt", and of runs such as 11111111112 and 123456789.
 fn checked(id: &str) -> Option<&str> {
     let number = id.trim_start_matches('0');
     let bytes = number.as_bytes();
@@ -169,7 +180,7 @@ fn checked(id: &str) -> Option<&str> {
     let is_all_but_one = bytes.len() >= 9 && repeats(bytes[0]) + 1 >= bytes.len();
     let counts = bytes.len() >= 9
         && ["1234567890123456", "9876543210"].iter().any(|run| run.starts_with(number));
-    // A number in exponent form that was saved again in full.
+    // A spreadsheet that rounded a number to 7.30418E+11 may save it as 730418000000.
     let is_rounded = bytes.len() >= 12 && bytes[6..].iter().all(|&byte| byte == b'0');
     let has_number = bytes.iter().any(|byte| matches!(byte, b'1'..=b'9'));
     (has_number && !is_one_digit && !is_all_but_one && !counts && !is_rounded).then_some(number)

@@ -1,4 +1,5 @@
-//! Takes a page's address or some columns' contents, and gives the digest that is their exact key.
+//! Makes the keys for exact matching. A key is a digest of a page's URL or of some columns'
+//! contents, after differences that mean nothing, such as tracking parameters, are removed.
 
 use sha2::{Digest, Sha256};
 use url::{Position, Url};
@@ -11,30 +12,30 @@ pub(crate) fn of_content<'a>(cells: impl Iterator<Item = &'a str>) -> String {
     digest(cells.map(plain_text))
 }
 
-/// Half of SHA-256, which leaves two different texts no real chance of one key.
+/// Hashes some texts to the first half of their SHA-256, in hexadecimal. With 128 bits, two
+/// different texts have no real chance of one key.
 fn digest(parts: impl IntoIterator<Item = String>) -> String {
     let mut hasher = Sha256::new();
     for part in parts {
         hasher.update((part.len() as u64).to_le_bytes());
         hasher.update(part);
     }
-    format!(
-        "{:032x}",
-        hasher.finalize()[..16].iter().fold(0, |all, &byte| all << 8 | u128::from(byte))
-    )
+    let first_half = u128::from_be_bytes(hasher.finalize().as_chunks().0[0]);
+    format!("{first_half:032x}")
 }
 
 fn plain_text(text: &str) -> String {
     text.split_whitespace().collect::<Vec<_>>().join(" ").to_lowercase()
 }
 
-/// None for what is no address, such as `about:blank`.
+/// Normalises a URL: it drops the fragment and the `tracking` parameters, and sorts the other
+/// parameters. It returns `None` for text without a host, such as `about:blank`.
 fn plain_url(text: &str, tracking: &[String]) -> Option<String> {
     let text = text.trim();
     let with_scheme = Url::parse(text).ok().filter(Url::has_host);
     let url = with_scheme
         .or_else(|| Url::parse(&format!("none://{}", text.trim_start_matches("//"))).ok())?;
-    // A path alone could be on any site.
+    // A path without a host could be on any site, so it identifies no page.
     url.host_str().filter(|host| !host.is_empty())?;
     let is_tracking = |parameter: &str| {
         let name = parameter.split('=').next().unwrap_or_default().to_lowercase();

@@ -1,4 +1,5 @@
-//! Takes a folded name, and gives the lexicon's legal forms that are in it.
+//! Finds legal forms, such as "Ltd" and "GmbH", at the start, middle or end of a folded name. The
+//! spellings come from the lexicon.
 
 use std::cmp::Reverse;
 use std::sync::LazyLock;
@@ -9,34 +10,37 @@ use smallvec::SmallVec;
 use super::fold::{fold, is_unspaced};
 use crate::config::lexicon::{EACH_LANGUAGE, LEXICON, Lexicon};
 
-/// No spelling in the table has more words.
+/// The most words that any spelling of a legal form has.
 const MOST_WORDS: usize = 7;
 
+/// One spelling of a legal form, with where in a name it may stand.
 #[derive(Clone, Copy, Default)]
 pub(crate) struct Form {
-    /// None for words such as "company", which are set aside but say nothing.
+    /// The family of spellings that mean the same form. It is `None` for words such as "company",
+    /// which are removed from a name but say nothing about its form.
     pub family: Option<&'static str>,
     may_start: bool,
     may_interrupt: bool,
-    /// Otherwise it is spelt in Cyrillic alone, and its folded letters are no form in a Latin name.
+    /// Whether some language spells the form in other letters than Cyrillic. If none does, it
+    /// counts only in Cyrillic names: "Pat" in "Pat Orr" is not the Ukrainian "ПАТ".
     is_latin: bool,
-    /// A bit for each language that has it, in the order of their codes.
+    /// A bit for each language that has this form, in the order of the languages' codes.
     pub languages: u64,
-    /// Of this spelling, without spaces.
+    /// How many characters this spelling has, without spaces.
     pub letters: usize,
 }
 
-/// What decides which forms a name can have.
+/// The facts about a name and its data set that decide which legal forms the name can have.
 #[derive(Clone, Copy)]
 pub(crate) struct Scope {
     pub is_cyrillic: bool,
-    /// A bit for each of the data's languages.
+    /// A bit for each language that the data is in, in the order of the languages' codes.
     pub languages: u64,
 }
 
 impl Scope {
-    /// A foreign form of no more than `ambiguous` letters is more likely initials, as in "AB
-    /// Foods".
+    /// Returns whether a name can have this form. A form from a foreign language must have more
+    /// than `ambiguous` letters, because a shorter one is more likely initials, as in "AB Foods".
     fn allows(self, form: &Form, ambiguous: usize) -> bool {
         self.is_cyrillic
             || form.is_latin && (form.letters > ambiguous || form.languages & self.languages != 0)
@@ -45,27 +49,28 @@ impl Scope {
 
 #[derive(Default)]
 struct Table {
-    /// By spelling, without spaces.
+    /// Every legal form, keyed by its folded spelling without spaces.
     forms: HashMap<Vec<u8>, Form>,
-    /// All starts and ends of the spellings. Most words are neither, which ends a search at once.
+    /// Every prefix and every suffix of the spellings. Most words are neither, which ends a search
+    /// at once.
     starts: HashSet<Vec<u8>>,
     ends: HashSet<Vec<u8>>,
-    /// The spellings in unspaced scripts, longest first.
+    /// The forms in scripts without spaces, such as Japanese, longest first.
     unspaced: Vec<Unspaced>,
 }
 
 struct Unspaced {
     spelling: String,
     form: Form,
-    /// In Japan the form's place is part of the registered name, so 株式会社興和 and 興和株式会社 may
-    /// be two companies. A form in front is therefore of a family of its own.
+    /// The family that the form has when it stands before the name. In Japan the form's place is
+    /// part of the registered name, so 株式会社興和 and 興和株式会社 may be two companies.
     family_in_front: Option<String>,
 }
 
 static TABLE: LazyLock<Table> = LazyLock::new(|| {
     let mut table = Table::default();
-    let of_language = |(lexicon, at): (&'static Lexicon, u32)| {
-        lexicon.legal_forms.iter().map(move |form| (form, at))
+    let of_language = |(lexicon, language): (&'static Lexicon, u32)| {
+        lexicon.legal_forms.iter().map(move |form| (form, language))
     };
     for ((family, places), language) in EACH_LANGUAGE.iter().zip(0..).flat_map(of_language) {
         let family = Some(family.as_str()).filter(|&family| family != "none");
@@ -73,11 +78,12 @@ static TABLE: LazyLock<Table> = LazyLock::new(|| {
             [(&places.end, false, false), (&places.edge, true, false), (&places.any, false, true)]
         {
             for spelling in spellings {
-                // A spelling that is listed twice may stand wherever either may, and keeps any
-                // family.
+                // A spelling that is listed twice may stand wherever either listing allows, and
+                // keeps the first family that it was given.
                 let form = table.forms.entry(closed_up(spelling).into_bytes()).or_default();
                 form.family = form.family.or(family);
-                // A form that is spelt out is never part of a name proper, wherever it stands.
+                // A long form that is spelt out, such as "société par actions simplifiée", counts
+                // wherever it stands, because it is never part of the name itself.
                 let is_spelt_out = spelling.contains(' ') && spelling.chars().count() > 16;
                 form.is_latin |= !spelling.contains(is_cyrillic);
                 form.languages |= 1 << language;
@@ -102,7 +108,7 @@ static TABLE: LazyLock<Table> = LazyLock::new(|| {
         table.starts.extend((1..=spelling.len()).map(|end| spelling[..end].to_vec()));
         table.ends.extend((0..spelling.len()).map(|start| spelling[start..].to_vec()));
     }
-    table.unspaced.sort_by_key(|own| Reverse((own.spelling.len(), own.spelling.clone())));
+    table.unspaced.sort_by_key(|entry| Reverse((entry.spelling.len(), entry.spelling.clone())));
     table
 });
 
@@ -114,7 +120,9 @@ fn closed_up(spelling: &str) -> String {
     fold(spelling).replace(' ', "")
 }
 
-/// The longest of some ever longer runs of words that spells a form which `fits`, and its length.
+/// Finds the longest of the `runs` of words that spells a legal form accepted by `fits`, and
+/// returns that form with its count of words. Each run must extend the one before, since the search
+/// stops at the first run that is not among the `parts` of any spelling.
 fn find<'a>(
     runs: impl Iterator<Item = &'a [&'a str]>,
     parts: &HashSet<Vec<u8>>,
@@ -143,7 +151,8 @@ fn find<'a>(
     found
 }
 
-/// The longest form that ends the words and leaves `kept` of them, with its count of words.
+/// Finds the longest legal form at the end of `words` that leaves at least `kept` words before it.
+/// It returns the form and its count of words.
 pub(crate) fn at_end(words: &[&str], kept: usize, scope: Scope) -> Option<(Form, usize)> {
     let starts = words.len().saturating_sub(MOST_WORDS).max(kept)..words.len();
     find(starts.rev().map(|start| &words[start..]), &TABLE.ends, |form| scope.allows(form, 2))
@@ -159,6 +168,8 @@ pub(crate) fn at_end(words: &[&str], kept: usize, scope: Scope) -> Option<(Form,
         })
 }
 
+/// Finds the longest legal form at the start of `words` that leaves a word after it. It returns the
+/// form and its count of words.
 pub(crate) fn at_start(words: &[&str], scope: Scope) -> Option<(Form, usize)> {
     let ends = 1..words.len().min(MOST_WORDS + 1);
     find(ends.map(|end| &words[..end]), &TABLE.starts, |form| {
@@ -166,14 +177,15 @@ pub(crate) fn at_start(words: &[&str], scope: Scope) -> Option<(Form, usize)> {
     })
 }
 
-/// A form that starts the words and is never part of a name proper.
+/// Finds a legal form at the start of `words` that may stand in the middle of a name, as "Ltd" does
+/// in "Acme Ltd, 12 High Street". It returns the form and its count of words.
 pub(crate) fn interrupting(words: &[&str]) -> Option<(Form, usize)> {
     let ends = 1..=words.len().min(MOST_WORDS);
     find(ends.map(|end| &words[..end]), &TABLE.starts, |form| form.may_interrupt)
 }
 
-/// Removes the forms that are written without a space beside them. If one stood inside the name, it
-/// gives what was before that.
+/// Removes from `name` the legal forms of scripts without spaces, and passes each to `found`. If a
+/// form stood in the middle of the name, it returns the part before that form.
 pub(crate) fn strip_unspaced(name: &mut String, mut found: impl FnMut(Form)) -> Option<String> {
     let mut name_proper = None;
     for Unspaced { spelling, form, family_in_front } in &TABLE.unspaced {

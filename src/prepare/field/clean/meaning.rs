@@ -1,18 +1,19 @@
-//! Takes a record's texts, and gives the one that a model is to read. Unlike other cleaning, this
-//! keeps its script, its accents and all its length.
+//! Prepares a record's text for an embedding model. Unlike other cleaning, this keeps the text's
+//! script, its accents and its whole length, all of which the model can use.
 
 use unicode_normalization::UnicodeNormalization;
 use unicode_normalization::char::is_combining_mark;
 
 use super::placeholder::is_placeholder;
 
-/// The words to be replaced are in lower case.
+/// Joins a record's cells into one lower-case text, and applies the `replacements` to its words.
+/// The words to be replaced must be in lower case.
 pub(crate) fn text<'a>(
     cells: impl Iterator<Item = &'a str>,
     replacements: &[(String, String)],
 ) -> Option<String> {
     let replacement = |word: &str| {
-        replacements.iter().find(|(own, _)| own == word).map(|(_, other)| other.as_str())
+        replacements.iter().find(|(replaced, _)| replaced == word).map(|(_, other)| other.as_str())
     };
     let mut words = Vec::<String>::new();
     for cell in cells.filter(|cell| !is_placeholder(cell)) {
@@ -25,7 +26,7 @@ pub(crate) fn text<'a>(
             .split(|c: char| !c.is_alphanumeric() && !is_combining_mark(c) && c != '.')
             .flat_map(without_stops)
         {
-            // A unit is a word of its own, also where it is written up against its number.
+            // A unit becomes a separate word even where it is joined to its number, as in `128gb`.
             let (number, unit) =
                 word.split_at(word.find(|c: char| !c.is_ascii_digit() && c != '.').unwrap_or(0));
             match (replacement(word), replacement(unit)) {
@@ -42,7 +43,7 @@ pub(crate) fn text<'a>(
     (!words.is_empty()).then(|| words.join(" "))
 }
 
-/// Parts a word at its full stops, unless it starts as a decimal number does.
+/// Splits a word at its full stops, unless it starts with a digit and so may be a decimal number.
 fn without_stops(word: &str) -> impl Iterator<Item = &str> {
     let is_decimal = word.starts_with(|c: char| c.is_ascii_digit());
     word.trim_end_matches('.').split(move |c| c == '.' && !is_decimal)

@@ -1,7 +1,8 @@
-//! Takes one raw value, and gives the values that are compared: one file for each kind.
+//! The cleaners, which turn a raw value into the values that are compared. There is one file for
+//! each kind of value.
 //!
-//! A cleaner is a pure function of its text and the [`lexicon`](crate::config::lexicon). It takes any text,
-//! and gives nothing for a blank or a placeholder.
+//! A cleaner is a pure function of its text and the [`lexicon`](crate::config::lexicon). It accepts
+//! any text, and returns no value for a blank or for a placeholder such as "N/A".
 
 pub(crate) mod address;
 pub(crate) mod date;

@@ -1,13 +1,15 @@
-//! Takes a value, and gives it as it was before an earlier system read its UTF-8 as Windows-1252.
+//! Repairs text such as `HÃ´tel`, whose UTF-8 an earlier system read as Windows-1252.
 //!
-//! This is damage to single values, beside sound ones in the same file, so no encoding reads both.
+//! The damage is to single values, beside sound values in the same file, so choosing another
+//! encoding for the file cannot mend it.
 
 use encoding_rs::WINDOWS_1252;
 
-/// None for sound text, which is almost never valid UTF-8 once it is encoded so.
+/// Returns the repaired text, or `None` if the text is sound. Sound text is almost never valid
+/// UTF-8 once it has been encoded as Windows-1252.
 pub(super) fn repaired(text: &str) -> Option<String> {
-    // The first bytes of Latin, Greek, Cyrillic, Hebrew, Arabic and all longer characters. `É` and
-    // `ß` are not among them, so `CAFÉ®` is left alone.
+    // These characters are what the first UTF-8 byte of a Latin, Greek, Cyrillic, Hebrew, Arabic or
+    // three-byte character is misread as. `É` and `ß` are not among them, so `CAFÉ®` is left alone.
     let is_lead = |c| matches!(c, 'Â'..='Å' | 'È' | 'Î'..='Ò' | '×'..='Ù' | 'à'..='ï');
     let mut pairs = text.chars().zip(text.chars().skip(1));
     pairs.find(|&(lead, next)| is_lead(lead) && !next.is_ascii())?;

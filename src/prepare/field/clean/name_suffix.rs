@@ -1,16 +1,18 @@
-//! Takes an organisation's name as it was typed, and gives the part before an addressee or a
-//! branch.
+//! Finds what trails an organisation's name: an addressee ("c/o Tarn & Co"), a branch ("Hull
+//! Branch") or a remark in brackets.
 //!
-//! Both are known by punctuation, which folding loses: "C & O Haulage" is in nobody's care.
+//! These functions read the name as it was typed, because they depend on punctuation, which folding
+//! loses. "C & O Haulage" would otherwise look like "c/o Haulage".
 
 use std::sync::LazyLock;
 
 use super::fold::{fold, is_unspaced};
 use crate::config::lexicon::LEXICON;
 
-/// Without "c/o" and whoever follows it.
+/// Cuts a name off before a mark such as "c/o", which introduces an addressee.
 pub(super) fn before_addressee(raw: &str) -> &str {
-    /// By first letter, a bit for each length that a mark has. These rule out most words.
+    /// For each first letter, a bit for each length of the marks that start with that letter. This
+    /// table rules out most words without comparing them.
     static STARTS: LazyLock<[u32; 32]> = LazyLock::new(|| {
         let mut starts = [0; 32];
         for mark in &LEXICON.organisations.addressee_marks {
@@ -37,7 +39,8 @@ pub(super) fn before_addressee(raw: &str) -> &str {
     raw
 }
 
-/// The name of the whole, if this is that of a branch or an office: "Orr Valves (Hull Branch)".
+/// Returns the organisation's name from the name of its branch or office, or `None` if the name has
+/// no such suffix. "Orr Valves (Hull Branch)" gives "Orr Valves ".
 pub(super) fn before_branch(raw: &str) -> Option<&str> {
     let lists = &LEXICON.organisations;
     if !raw.bytes().any(|byte| matches!(byte, b'(' | b',' | b'-' | 0x80..)) {
@@ -61,8 +64,8 @@ pub(super) fn before_branch(raw: &str) -> Option<&str> {
     (is_branch && at > 0).then(|| &raw[..at])
 }
 
-/// The folded text of a name's last brackets, unless the name starts with them. They need not
-/// close, since names are cut to fit.
+/// Returns the folded text in a name's last brackets, unless the name starts with them. The
+/// brackets need not close, because names are often cut to fit a column.
 pub(crate) fn bracketed(raw: &str) -> Option<String> {
     if raw.is_ascii() && !raw.as_bytes().contains(&b'(') {
         return None;

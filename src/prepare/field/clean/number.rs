@@ -1,12 +1,15 @@
-//! Takes a number, with or without a currency and separators, and gives its value.
+//! Reads numbers as people and spreadsheets write them, with currencies and separators.
 
-/// Reads `1234.5`, `$1,234.50` and `1 234,50 €`. A lone comma before three digits is a separator.
+/// Reads `1234.5`, `$1,234.50` and `1 234,50 €`. A lone comma before three digits is taken to
+/// separate thousands.
 pub(crate) fn parse(raw: &str) -> Option<f64> {
     let plain = raw.trim().parse::<f64>().ok();
-    plain.or_else(|| without_dress(raw)?.parse().ok()).filter(|number| number.is_finite())
+    plain
+        .or_else(|| without_currency_and_separators(raw)?.parse().ok())
+        .filter(|number| number.is_finite())
 }
 
-fn without_dress(raw: &str) -> Option<String> {
+fn without_currency_and_separators(raw: &str) -> Option<String> {
     let is_part = |c: char| c.is_ascii_digit() || c == '-';
     let core = raw.trim_matches(|c| !is_part(c));
     if raw.trim().chars().count() > core.chars().count() + 4 {

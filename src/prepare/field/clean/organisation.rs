@@ -1,5 +1,8 @@
-//! Takes an organisation's name, and gives the name proper, any other names beside it, and its
-//! legal forms.
+//! Parses an organisation's name into the name itself, any other names beside it, and its legal
+//! forms.
+//!
+//! For example, "J. B. Orr Ltd t/a Speedy Print" has the form `ltd` and three names: "jb orr speedy
+//! print", "jb orr" and "speedy print".
 
 use std::sync::LazyLock;
 
@@ -18,14 +21,16 @@ use crate::config::lexicon::LEXICON;
 type Parts<'a> = SmallVec<[&'a str; 16]>;
 
 pub(crate) struct Organisation<'v> {
-    /// The whole name without legal forms. If it holds several names, each of them follows.
+    /// The whole name without its legal forms comes first. If the text holds several names, each of
+    /// them follows. The list is empty for a placeholder such as "Unknown".
     pub names: Vec<String>,
-    /// The families of its legal forms.
+    /// The families of the legal forms in the name, such as `ltd` for "Limited".
     pub forms: SmallVec<[&'v str; 2]>,
     scope: Scope,
     vocabulary: &'v Vocabulary,
 }
 
+/// Parses a name as it was typed. A branch also gets its parent's name, as a further name.
 pub(crate) fn parse<'v>(raw: &str, vocabulary: &'v Vocabulary) -> Organisation<'v> {
     let raw = name_suffix::before_addressee(raw);
     let mut organisation = parse_whole(raw, vocabulary);
@@ -59,25 +64,27 @@ fn parse_whole<'v>(raw: &str, vocabulary: &'v Vocabulary) -> Organisation<'v> {
         return organisation;
     }
 
-    // Each piece is a name of its own, or else what trails a legal form, such as a branch.
+    // Split the words at legal forms and at phrases such as "trading as". Each piece has a flag
+    // that says whether it is a name, or only what trails a legal form, such as a branch.
     let mut pieces = SmallVec::<[(String, bool); 2]>::new();
     let mut start = 0;
-    let mut at = 0;
+    let mut position = 0;
     let mut is_name = true;
-    while at < words.len() {
-        let marker = alias_marker(&words[at..], at == 0).map(|length| (length, true));
+    while position < words.len() {
+        let marker = alias_marker(&words[position..], position == 0).map(|length| (length, true));
         let form = || {
-            let (form, length) = (at > 0).then(|| legal_form::interrupting(&words[at..]))??;
+            let (form, length) =
+                (position > 0).then(|| legal_form::interrupting(&words[position..]))??;
             organisation.note(form);
             Some((length, false))
         };
         if let Some((length, name_follows)) = marker.or_else(form) {
-            pieces.push((organisation.name_proper(&words[start..at], is_name), is_name));
-            start = at + length;
-            at += length;
+            pieces.push((organisation.name_proper(&words[start..position], is_name), is_name));
+            start = position + length;
+            position += length;
             is_name = name_follows;
         } else {
-            at += 1;
+            position += 1;
         }
     }
     pieces.push((organisation.name_proper(&words[start..], is_name), is_name));
@@ -88,9 +95,9 @@ fn parse_whole<'v>(raw: &str, vocabulary: &'v Vocabulary) -> Organisation<'v> {
         1 => organisation.names.push(pieces.remove(0).0),
         _ => {
             let whole = pieces.iter().map(|(piece, _)| piece.as_str()).collect::<Parts>().join(" ");
-            let own_names =
+            let separate_names =
                 pieces.into_iter().filter_map(|(piece, is_name)| is_name.then_some(piece));
-            organisation.names.extend([whole].into_iter().chain(own_names));
+            organisation.names.extend([whole].into_iter().chain(separate_names));
         }
     }
     organisation.add_names(before_form.flatten());
@@ -98,7 +105,7 @@ fn parse_whole<'v>(raw: &str, vocabulary: &'v Vocabulary) -> Organisation<'v> {
     organisation
 }
 
-/// The names in a cell that lists them, without any tags of language: `en: Bonn; fr: Bonne`.
+/// Splits a cell that lists names, and drops any language tags, as in `en: Bonn; fr: Bonne`.
 pub(crate) fn listed(raw: &str) -> impl Iterator<Item = &str> {
     raw.split([';', '|']).map(|name| match name.trim().split_once(": ") {
         Some((tag, name)) if tag.bytes().all(|byte| byte.is_ascii_lowercase() || byte == b'_') => {
@@ -108,9 +115,10 @@ pub(crate) fn listed(raw: &str) -> impl Iterator<Item = &str> {
     })
 }
 
-/// Whether a cleaned name is so short that many organisations may go by it.
+/// Returns whether a cleaned name is so short that many organisations may go by it.
 pub(crate) fn is_acronym(name: &str) -> bool {
-    name.len() <= 6 && name.bytes().all(|byte| byte.is_ascii_alphanumeric())
+    const LONGEST_ACRONYM: usize = 6;
+    name.len() <= LONGEST_ACRONYM && name.bytes().all(|byte| byte.is_ascii_alphanumeric())
 }
 
 impl Organisation<'_> {
@@ -126,9 +134,10 @@ impl Organisation<'_> {
         self.forms.extend(form.family.filter(|family| !self.forms.contains(family)));
     }
 
-    /// Sets aside legal forms and stop words, and closes up initials: `j b` is `jb`.
+    /// Joins `words` into a name without legal forms or stop words, and records the forms. Initials
+    /// are closed up, so `j b` becomes `jb`.
     fn name_proper(&mut self, mut words: &[&str], is_name: bool) -> String {
-        // What trails a form may be nothing but more forms, as in "GmbH & Co. KG".
+        // The words after a legal form may all be further forms, as in "GmbH & Co. KG".
         while let Some((form, length)) = legal_form::at_end(words, is_name.into(), self.scope) {
             self.note(form);
             words = &words[..words.len() - length];
@@ -153,14 +162,14 @@ impl Organisation<'_> {
     }
 }
 
-/// A phrase that announces another name, as "trading as" does.
+/// A phrase that introduces another name, as "trading as" does.
 struct AliasMarker {
     words: Vec<&'static str>,
     needs_name_before: bool,
     needs_word_after: bool,
 }
 
-/// By their first word.
+/// The phrases that introduce another name, keyed by their first word.
 static ALIAS_MARKERS: LazyLock<HashMap<&str, Vec<AliasMarker>>> = LazyLock::new(|| {
     let lists = &LEXICON.organisations;
     let mut markers = HashMap::<_, Vec<_>>::default();
@@ -180,7 +189,7 @@ static ALIAS_MARKERS: LazyLock<HashMap<&str, Vec<AliasMarker>>> = LazyLock::new(
     markers
 });
 
-/// How many of the first words announce another name.
+/// If `words` begin with a phrase such as "trading as", returns how many words that phrase has.
 fn alias_marker(words: &[&str], at_start: bool) -> Option<usize> {
     let fits = |marker: &&AliasMarker| {
         words.starts_with(&marker.words)
@@ -190,9 +199,11 @@ fn alias_marker(words: &[&str], at_start: bool) -> Option<usize> {
     ALIAS_MARKERS.get(words.first()?)?.iter().filter(fits).map(|marker| marker.words.len()).max()
 }
 
-/// Japanese and Korean shorten a legal form to one character in brackets.
+/// Spells out legal forms such as `(株)`, which Japanese and Korean shorten to one character in
+/// brackets.
 fn spell_out_marks(raw: &str) -> String {
-    // From here on, Unicode has wide brackets and characters that include their own.
+    // Wide brackets, and single characters such as ㈱ that include their brackets, all come after
+    // this code point.
     const ENCLOSED: char = '\u{3200}';
     let marks = &LEXICON.organisations.form_marks;
     let plain = raw.contains(|c| c == '(' || c >= ENCLOSED).then(|| raw.nfkc().collect::<String>());

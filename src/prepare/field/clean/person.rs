@@ -1,10 +1,10 @@
-//! Takes a person's name, and gives it folded and without titles.
+//! Cleans people's names, so that "Dr. Ann Orr" and "ANN ORR" are equal.
 
 use super::fold::fold;
 use super::placeholder::is_placeholder;
 use crate::config::lexicon::LEXICON;
 
-/// The name without titles.
+/// Returns a person's name folded and without titles such as "Dr", or `None` for a placeholder.
 pub(crate) fn clean(raw: &str) -> Option<String> {
     let folded = fold(raw);
     let mut name = folded.as_str();

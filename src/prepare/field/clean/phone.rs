@@ -1,23 +1,24 @@
 //! Finds the phone numbers in a cell, and drops what is dialled before each: an exit code, a
 //! country's code or a trunk prefix.
 //!
-//! A number seldom says which country it is of, and `06 1 234 5678` is Budapest after Hungary's
-//! trunk prefix as well as a French mobile. So such a number has a reading for each, and two cells
-//! agree if any of their readings do. The ports of libphonenumber must be told the country.
+//! A number seldom says which country it is from. `06 1 234 5678` may be a Budapest number after
+//! Hungary's trunk prefix, or a French mobile. Such a number gets one reading for each possibility,
+//! and two cells agree if any of their readings do. The ports of libphonenumber are not used
+//! because they must be told the country.
 
 use smallvec::SmallVec;
 use unicode_normalization::UnicodeNormalization;
 
 use super::number::without_float_tail;
 
-/// The subscriber's part, without an area code.
+/// How many digits a subscriber's number has without its area code.
 const LOCAL_DIGITS: usize = 7;
 const FEWEST_DIGITS: usize = 6;
-/// A longer number may begin with a country code that has lost its plus.
+/// A number with more digits than this may begin with a country code that has lost its plus.
 const USUAL_DIGITS: usize = 10;
 
-/// What is dialled for a plus where that is not `00`: in North America, Australia, Japan, and Russia
-/// and its neighbours.
+/// The prefixes other than `00` that are dialled for a plus: in North America, Australia, Japan,
+/// and Russia and its neighbours.
 const EXIT_CODES: [&[u8]; 4] = [b"011", b"0011", b"010", b"810"];
 
 type Numbers = SmallVec<[String; 1]>;
@@ -27,7 +28,8 @@ pub(crate) fn numbers(raw: &str) -> Numbers {
     let plain = (!raw.is_ascii()).then(|| String::from_iter(raw.nfkc()));
     let mut numbers = Numbers::new();
     for part in without_float_tail(plain.as_deref().unwrap_or(raw)).split([';', ',', '|', '\n']) {
-        // A slash may follow an area code, part two numbers, or offer another ending.
+        // A slash may follow an area code, separate two numbers, or offer another ending for a
+        // number.
         let mut number = Digits::new();
         for piece in part.split('/').map(digits) {
             if without_zeros(&number).len() <= LOCAL_DIGITS {
@@ -41,7 +43,7 @@ pub(crate) fn numbers(raw: &str) -> Numbers {
     numbers
 }
 
-/// Those before any extension, with `00` for a plus.
+/// Returns the digits of a phone number up to any extension, with `00` in place of a plus.
 fn digits(piece: &str) -> Digits {
     let number = piece.trim_start_matches(|c: char| !c.is_ascii_digit());
     let exit = if piece[..piece.len() - number.len()].contains('+') { "00" } else { "" };
@@ -49,6 +51,7 @@ fn digits(piece: &str) -> Digits {
     exit.chars().chain(before_extension).filter(char::is_ascii_digit).map(|c| c as u8).collect()
 }
 
+/// Adds to `numbers` each national number that the `dialled` digits could mean.
 fn add_readings(dialled: &[u8], numbers: &mut Numbers) {
     let mut add = |national: &[u8]| {
         let national = without_zeros(national);
@@ -61,7 +64,8 @@ fn add_readings(dialled: &[u8], numbers: &mut Numbers) {
         [b'0', b'0', ..] => add(without_country(without_zeros(dialled))),
         [b'1'..=b'9', rest @ ..] if dialled.len() > USUAL_DIGITS => {
             add(dialled);
-            // Russia and its neighbours dial 8 where others dial 0.
+            // Russia and its neighbours dial 8 before a national number, where other countries dial
+            // 0.
             let has_trunk_prefix = dialled[0] == b'8' && rest.len() == USUAL_DIGITS;
             add(if has_trunk_prefix { rest } else { without_country(dialled) });
         }
@@ -91,7 +95,8 @@ fn without_zeros(digits: &[u8]) -> &[u8] {
     &digits[digits.iter().take_while(|&&digit| digit == b'0').count()..]
 }
 
-/// By ITU-T E.164, a code's first two digits tell its length.
+/// Removes the country code from an international number. By ITU-T E.164, the code's first two
+/// digits tell its length.
 fn without_country(digits: &[u8]) -> &[u8] {
     let [first, second, ..] = digits else { return digits };
     // From abroad, a 9 goes before Argentina's mobile numbers, as a 1 did before Mexico's.

@@ -1,4 +1,5 @@
-//! Takes a cell, and gives whether it is only what people type when they have nothing to say.
+//! Recognises placeholders: what people type when they have no value, such as "N/A", and what
+//! spreadsheets leave when a formula fails. Two placeholders must never count as agreeing.
 
 use std::sync::LazyLock;
 
@@ -6,8 +7,8 @@ use smallvec::SmallVec;
 
 use crate::config::lexicon::LEXICON;
 
-/// By two first letters, a bit for each third one that a placeholder has. These rule out most
-/// values.
+/// A filter on the first three letters of placeholders, which rules out most values quickly. It is
+/// indexed by the first two letters, and has a bit for each third letter that can follow them.
 static STARTS: LazyLock<[[u32; 32]; 32]> = LazyLock::new(|| {
     let mut starts = [[0; 32]; 32];
     for word in LEXICON.values.placeholders.iter().chain(&LEXICON.values.numbered_errors) {
@@ -18,14 +19,14 @@ static STARTS: LazyLock<[[u32; 32]; 32]> = LazyLock::new(|| {
     starts
 });
 
-/// A longer run of zeros or of `x` may be a real code.
+/// The longest run of `0` or of `x` that counts as a placeholder. A longer run may be a real code.
 const LONGEST_FILLER: usize = 14;
 
 static MOST_BYTES: LazyLock<usize> = LazyLock::new(|| {
     LEXICON.values.placeholders.iter().map(String::len).fold(LONGEST_FILLER, usize::max)
 });
 
-/// Whether a value is blank or stands for "unknown". Case and punctuation do not matter.
+/// Returns whether a value is blank or stands for "unknown". Case and punctuation do not matter.
 #[inline]
 pub(crate) fn is_placeholder(text: &str) -> bool {
     let is_ruled_out = || {
@@ -47,7 +48,7 @@ pub(crate) fn is_placeholder(text: &str) -> bool {
     (may_be_error || !is_ruled_out()) && spells_placeholder(text)
 }
 
-/// A formula's failure, such as `#REF!`, in whichever language the spreadsheet spoke.
+/// Returns whether a cell is a formula's error, such as `#REF!`, in any spreadsheet's language.
 pub(crate) fn is_spreadsheet_error(text: &str) -> bool {
     let is_numbered = matches!(text.trim_end().as_bytes(), [.., b':', _, _, _]);
     if !is_numbered && !matches!(text.as_bytes().first(), Some(b'#' | b'=' | b' ')) {
@@ -64,7 +65,7 @@ pub(crate) fn is_spreadsheet_error(text: &str) -> bool {
             && code.trim_end().chars().all(|c| c.is_alphabetic() || "/0_.¡¿".contains(c))
     };
     let is_not_available = |code: &str| matches!(code.chars().collect::<Vec<_>>()[..], [a, '/', b] if a.is_alphabetic() && b.is_alphabetic());
-    // An add-in may give its reason after `#N/A`.
+    // A spreadsheet add-in may give a reason after the error, as in `#N/A Field`.
     code.strip_suffix(['!', '?', ';']).is_some_and(is_code)
         || code.split(' ').next().is_some_and(is_not_available)
         || LEXICON

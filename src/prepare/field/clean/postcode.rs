@@ -6,8 +6,9 @@
 use super::fold::fold;
 use super::number::without_float_tail;
 
-/// The three letters before four digits that are not a Maltese locality: Australia's states, the
-/// countries whose postcodes have four digits, and words for a postcode or a box.
+/// Three-letter prefixes that are not part of a four-digit postcode: Australia's states, the
+/// countries whose postcodes have four digits, and words for a postcode or a box. Any other three
+/// letters are taken for a Maltese locality, as in `SLM 1117`.
 #[rustfmt::skip]
 const PREFIXES_OF_THREE: [&str; 39] = [
     "act", "nsw", "qld", "tas", "vic",
@@ -33,16 +34,16 @@ pub(crate) fn clean(raw: &str) -> Option<String> {
         matches!(rest.as_bytes(), [b'1'..=b'9', _, _, b'0'..=b'9', b'a'..=b'z', b'a'..=b'z']);
     let is_plain = rest.len() >= 4 && is_number(rest) && !belong_to_code(letters, rest);
     let code = if is_dutch || is_plain { rest } else { &squashed };
-    // Nine digits are a ZIP+4.
+    // Nine digits are a US ZIP+4 code, of which only the first five are compared.
     let code = if code.len() == 9 && is_number(code) { &code[..5] } else { code };
     let is_filler = !code.bytes().any(|byte| matches!(byte, b'1'..=b'9'))
         || code.len() >= 4 && code.bytes().all(|byte| byte == b'9');
-    // Spreadsheets lose leading zeros.
+    // Leading zeros are dropped from every code, because spreadsheets drop them from some.
     (!is_filler).then(|| code.trim_start_matches('0').to_owned())
 }
 
-/// The length of a country or province before a code that itself begins with a letter, as in
-/// `GB-LS11 5DD` and `ON K1A 0B1`, or else 0.
+/// Returns the length of a country or province that comes before a code which itself begins with a
+/// letter, as in `GB-LS11 5DD` and `ON K1A 0B1`. It returns 0 if there is none.
 fn length_of_leading_word(folded: &str) -> usize {
     const SHORTEST_CODE: usize = 6;
     let is_before_code = |(word, rest): &(&str, &str)| {
@@ -54,24 +55,25 @@ fn length_of_leading_word(folded: &str) -> usize {
     folded.split_once(' ').filter(is_before_code).map_or(0, |(word, _)| word.len())
 }
 
-/// Whether the letters before some digits tell one place from another, as `VLT 1117` and `SLM 1117`
-/// do in Malta.
+/// Returns whether the letters before some digits are part of the postcode. They are in Malta,
+/// where `VLT 1117` and `SLM 1117` are different places, and are not in `NSW 2000`.
 pub(crate) fn belong_to_code(letters: &str, digits: &str) -> bool {
     match (letters.as_bytes(), digits.len()) {
         ([_, _, _], 4) => !PREFIXES_OF_THREE.contains(&letters),
-        // Brunei's codes begin with a district's letter, and so do these countries' and states'.
+        // Brunei's codes have two letters, the first of which is B, K, P or T. The pairs listed
+        // here are countries, states and labels that look like such letters.
         ([b'b' | b'k' | b'p' | b't', _], 4) => ![
             "bd", "be", "bg", "bp", "bs", "bl", "pb", "pc", "ph", "po", "pt", "py", "tg", "ti",
             "tn", "tk",
         ]
         .contains(&letters),
-        // An Eircode may be one letter and six digits. Singapore's S is no part of the code.
+        // An Irish Eircode may be one letter and six digits. Singapore's S is no part of the code.
         ([letter], 6) => *letter != b's',
         _ => false,
     }
 }
 
-/// Whether lower-case text without spaces has the shape of a whole UK postcode.
+/// Returns whether lower-case text without spaces has the shape of a whole UK postcode.
 pub(crate) fn is_uk(code: &[u8]) -> bool {
     let [outward @ .., b'0'..=b'9', b'a'..=b'z', b'a'..=b'z'] = code else { return false };
     let letters = outward.iter().take_while(|byte| byte.is_ascii_lowercase()).count();
@@ -79,8 +81,8 @@ pub(crate) fn is_uk(code: &[u8]) -> bool {
     (1..=2).contains(&letters) && matches!(district, [b'0'..=b'9'] | [b'0'..=b'9', b'0'..=b'z'])
 }
 
-/// The ever wider regions that a cleaned postcode lies in: for the UK its sector, district and
-/// area, elsewhere its prefixes.
+/// Returns three ever wider regions that a cleaned postcode lies in. For the UK they are its
+/// sector, district and area, and elsewhere its prefixes: `10115` gives `1011`, `101` and `1`.
 pub(crate) fn regions(code: &str) -> [&str; 3] {
     if let Some(space) = code.find(' ') {
         let area = code.find(|c: char| c.is_ascii_digit()).unwrap_or(space);

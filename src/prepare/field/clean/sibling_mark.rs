@@ -1,7 +1,7 @@
-//! Takes a folded word, and gives the number or direction that it stands for.
+//! Recognises the numbers and directions by which sister companies differ, as in "Fund II" and
+//! "Fund 3", or "Tarn North" and "Tarn South".
 //!
-//! These are what sister companies differ by: "Fund II" and "Fund 3", "Tarn North" and "Tarn
-//! South".
+//! All spellings of one number get the same mark, so "2", "2nd", "II" and "two" agree.
 
 use std::sync::LazyLock;
 
@@ -10,11 +10,12 @@ use foldhash::HashMap;
 use super::fold::is_unspaced;
 use crate::config::lexicon::LEXICON;
 
-/// One byte, since every word of every name holds one.
+/// The number or direction that a word stands for, or [`Self::NONE`]. It takes one byte, because it
+/// is stored with every word of every name.
 #[derive(Clone, Copy, PartialEq, Debug)]
 pub(crate) struct SiblingMark(u8);
 
-/// Numbers lie below this, and directions from it on.
+/// A mark below this value is a number, and a mark from this value up is a direction.
 const FIRST_DIRECTION: u8 = 200;
 
 static SPELT_OUT: LazyLock<HashMap<&str, SiblingMark>> = LazyLock::new(|| {
@@ -29,7 +30,8 @@ impl SiblingMark {
     pub const NONE: Self = Self(0);
 
     pub fn of(word: &str) -> Self {
-        // In a script without spaces, a word is two characters and the direction is the first.
+        // In a script without spaces, a word is a pair of characters, and only its first character
+        // is looked up.
         let first = word.chars().next().filter(|&c| is_unspaced(c));
         let word = first.map_or(word, |c| &word[..c.len_utf8()]);
         let number = in_digits(word).or_else(|| in_roman(word));
@@ -60,7 +62,7 @@ fn in_digits(word: &str) -> Option<u8> {
     (ending.is_empty() || LEXICON.values.ordinal_endings.contains(ending)).then_some(number)
 }
 
-/// Up to 39.
+/// Reads a lower-case Roman numeral of up to 39.
 fn in_roman(word: &str) -> Option<u8> {
     const UNITS: [&str; 10] = ["", "i", "ii", "iii", "iv", "v", "vi", "vii", "viii", "ix"];
     let units = word.trim_start_matches('x');

@@ -1,5 +1,8 @@
-//! Takes a product's title, and gives what tells it from its siblings: numbers with their units,
-//! colours and editions. Each is written `kind=value`, and a number without a unit has no kind.
+//! Extracts from a product's title what tells it from its variants: numbers with their units,
+//! colours and editions.
+//!
+//! Each is written `kind=value`, and a number without a unit has an empty kind. "Phone 15 Pro 1 TB"
+//! gives `=15`, `edition=pro` and `gb=1024`.
 
 use unicode_normalization::UnicodeNormalization;
 
@@ -8,8 +11,10 @@ use crate::config::lexicon::LEXICON;
 pub(crate) const COLOUR: &str = "colour";
 pub(crate) const EDITION: &str = "edition";
 
+/// Returns the specifications in a product's title, each as `kind=value`.
 pub(crate) fn all(raw: &str) -> Vec<String> {
-    let text = raw[..raw.floor_char_boundary(2000)].nfkc().collect::<String>().to_lowercase();
+    const MOST_BYTES: usize = 2000;
+    let text = raw[..raw.floor_char_boundary(MOST_BYTES)].nfkc().collect::<String>().to_lowercase();
     let pieces = pieces(&text);
     let mut found = Vec::new();
     for (at, &piece) in pieces.iter().enumerate() {
@@ -20,10 +25,12 @@ pub(crate) fn all(raw: &str) -> Vec<String> {
             .flatten()
         {
             let after = if matches!(next(1), " " | "-") && next(2).len() > 1 { 2 } else { 1 };
-            // In 12w34, the letter is part of a code.
+            // A letter with a digit after it, as in `12w34`, is part of a model code and not a
+            // unit.
             let unit = unit(next(after), number)
                 .filter(|_| !next(after + 1).starts_with(|c: char| c.is_ascii_digit()));
-            // A number with a fraction measures something, though in no unit that is known here.
+            // A number with a fraction is a measurement even if its unit is unknown, so it gets the
+            // unit `?`.
             let (unit, factor) =
                 unit.unwrap_or((if number.fract() == 0.0 { "" } else { "?" }, 1.0));
             found.push(format!("{unit}={}", (number * factor * 1000.0).round() / 1000.0));
@@ -36,7 +43,7 @@ pub(crate) fn all(raw: &str) -> Vec<String> {
     found
 }
 
-/// Numbers, runs of letters, and other characters one by one.
+/// Splits text into numbers, runs of letters, and single other characters.
 fn pieces(mut text: &str) -> Vec<&str> {
     let mut pieces = Vec::new();
     while let Some(first) = text.chars().next() {
@@ -49,7 +56,9 @@ fn pieces(mut text: &str) -> Vec<&str> {
             _ => at == 0 || first.is_alphabetic() && c.is_alphabetic(),
         };
         let (piece, rest) = text.split_at(
-            text.char_indices().find(|own| !goes_on(own)).map_or(text.len(), |(at, _)| at),
+            text.char_indices()
+                .find(|character| !goes_on(character))
+                .map_or(text.len(), |(at, _)| at),
         );
         pieces.push(piece);
         text = rest;
@@ -57,9 +66,10 @@ fn pieces(mut text: &str) -> Vec<&str> {
     pieces
 }
 
-/// The unit that a number is compared in, and how many of that its own is.
+/// Looks up the `word` after a number, and returns the standard unit with the factor that converts
+/// to it. For example, `kg` gives `g` and 1000.
 fn unit(word: &str, number: f64) -> Option<(&'static str, f64)> {
-    // Sizes of memory, for which shops drop the B.
+    // Shops write sizes of memory as `256G`, which must not be read as grams.
     let is_memory = word == "g" && [16.0, 32.0, 64.0, 128.0, 256.0, 512.0].contains(&number);
     let (unit, factor) = LEXICON.products.units.get(if is_memory { "gb" } else { word })?;
     Some((unit, *factor))

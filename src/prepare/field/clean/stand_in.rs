@@ -1,14 +1,15 @@
-//! Takes the words of a folded name, and gives whether they only stand in for one, as "One-time
-//! vendor" and "REDACTED PERSONAL DATA" do.
+//! Recognises stand-ins: texts that are typed in place of a real name, such as "One-time vendor"
+//! and "REDACTED PERSONAL DATA". Records that share a stand-in are not one organisation.
 //!
-//! Every word must be the lexicon's, so "Various Artists" and "Sundry Ltd" are names.
+//! Every word of a stand-in must be in the lexicon, so "Various Artists" and "Sundry Ltd" are real
+//! names.
 
 use super::fold::is_unspaced;
 use crate::config::lexicon::LEXICON;
 
 pub(crate) fn is_stand_in(words: &[&str]) -> bool {
     let stand_ins = &LEXICON.organisations.stand_ins;
-    // They are often lettered or numbered: "Individual A".
+    // Stand-ins often carry a letter or a number, as in "Individual A".
     let is_mark = |word: &str| word.len() == 1 || word.bytes().all(|byte| byte.is_ascii_digit());
     let is_filler =
         |word: &str| is_mark(word) || LEXICON.organisations.stand_in_fillers.contains(word);
@@ -16,7 +17,8 @@ pub(crate) fn is_stand_in(words: &[&str]) -> bool {
     if let [word] = words
         && word.starts_with(is_unspaced)
     {
-        // Such a script has no spaces to part the two.
+        // In a script without spaces, the stand-in and its filler word are joined, so every place
+        // to split them is tried.
         let is_one = |(at, _)| {
             let (first, rest) = word.split_at(at);
             stand_ins.contains(first) && is_filler(rest)

@@ -1,5 +1,6 @@
-//! Takes a web address, and gives its registered domain, which alone says whose it is. On a site
-//! where anyone can have a page, the path says so.
+//! Reduces a web address to the part that says whose it is. That is the registered domain, such as
+//! `firm.co.uk`. On a site where anyone can have a page, the path is kept too, as in
+//! `facebook.com/orrvalves`.
 
 use crate::config::lexicon::LEXICON;
 
@@ -13,13 +14,14 @@ pub(crate) fn domains(raw: &str) -> impl Iterator<Item = String> {
             return Some(domain);
         }
         let (_, path) = after_scheme.split('#').next()?.split_once('/')?;
-        // Without its query, a path such as `profile.php` would be everyone's.
+        // The query is kept unless a slash comes before it. Without its query, a path such as
+        // `profile.php?id=7` would be everyone's.
         let path = path.split_once("/?").map_or(path, |(path, _)| path).trim_end_matches('/');
         (!path.is_empty()).then(|| format!("{domain}/{}", path.to_lowercase()))
     })
 }
 
-/// The part of a host name that its owner registered: `firm.co.uk` of `www.firm.co.uk`.
+/// Returns the part of a host name that its owner registered: `firm.co.uk` of `www.firm.co.uk`.
 pub(crate) fn registered_domain(host: &str) -> Option<&str> {
     let host = host.trim_end_matches('.');
     psl::domain_str(host.strip_prefix("www.").unwrap_or(host))

@@ -1,4 +1,5 @@
-//! Takes a config's `[words]`, and gives what cleaning looks up beside the lexicon.
+//! The words that cleaning uses for one run: the stop words of the data's languages, and the user's
+//! abbreviations, legal forms and dummy identifiers from `[words]` in the config.
 
 use std::cmp::Reverse;
 use std::sync::LazyLock;
@@ -10,31 +11,39 @@ use super::identifier;
 use crate::config::WordOptions;
 use crate::config::lexicon::{self, EACH_LANGUAGE};
 
-/// All languages, and no words of a user's own.
+/// The vocabulary of all languages, without any words from a user's config.
 pub(crate) static GENERAL: LazyLock<Vocabulary> =
     LazyLock::new(|| Vocabulary::new(&WordOptions::default()));
 
 pub(crate) struct Vocabulary {
-    /// A bit for each language that applies, in the order of their codes.
+    /// A bit for each language that the data is in, in the order of the languages' codes.
     pub languages: u64,
     pub stop_words: HashSet<&'static str>,
-    /// By first word, longest first: each phrase to replace, and what with.
+    /// The user's phrases to replace, each with its replacement. They are keyed by their first
+    /// word, and the longest phrase comes first.
     replacements: HashMap<String, Vec<(Vec<String>, String)>>,
-    /// The same, in scripts without spaces.
+    /// The user's phrases in scripts without spaces, each with its replacement, longest first.
     unspaced_replacements: Vec<(String, String)>,
-    /// Folded, longest first.
+    /// The user's legal forms, folded, longest first.
     legal_forms: Vec<String>,
     dummy_identifiers: HashSet<String>,
 }
 
 impl Vocabulary {
     pub fn new(words: &WordOptions) -> Self {
-        let applies =
-            |code| words.languages.as_ref().is_none_or(|own| own.iter().any(|own| own == code));
+        let applies = |code| {
+            words
+                .languages
+                .as_ref()
+                .is_none_or(|listed| listed.iter().any(|language| language == code))
+        };
         let chosen = Vec::from_iter(
-            lexicon::codes().enumerate().filter_map(|(at, code)| applies(code).then_some(at)),
+            lexicon::codes()
+                .enumerate()
+                .filter_map(|(language, code)| applies(code).then_some(language)),
         );
-        let stop_words = chosen.iter().flat_map(|&at| &EACH_LANGUAGE[at].organisations.stop_words);
+        let stop_words =
+            chosen.iter().flat_map(|&language| &EACH_LANGUAGE[language].organisations.stop_words);
 
         let abbreviations =
             words.abbreviations.iter().map(|(short, long)| (fold(short), fold(long)));
@@ -52,7 +61,7 @@ impl Vocabulary {
         let mut legal_forms = Vec::from_iter(words.legal_forms.iter().map(|form| fold(form)));
         legal_forms.sort_by_key(|form| Reverse(form.len()));
         Self {
-            languages: chosen.iter().map(|at| 1 << at).sum(),
+            languages: chosen.iter().map(|language| 1 << language).sum(),
             stop_words: stop_words.map(String::as_str).collect(),
             replacements,
             unspaced_replacements,
@@ -65,8 +74,8 @@ impl Vocabulary {
         }
     }
 
-    /// A folded name with abbreviations spelt out and ignored words dropped, unless that leaves
-    /// nothing.
+    /// Spells out the user's abbreviations in a folded name, and drops the user's ignored phrases.
+    /// If that would leave nothing, the name is returned unchanged.
     pub fn respelt(&self, name: String) -> String {
         if self.replacements.is_empty() && self.unspaced_replacements.is_empty() {
             return name;
@@ -80,7 +89,7 @@ impl Vocabulary {
         while let [word, ..] = rest {
             let mut phrases = self.replacements.get(*word).into_iter().flatten();
             let found = phrases
-                .find(|(phrase, _)| rest.get(..phrase.len()).is_some_and(|own| own == phrase));
+                .find(|(phrase, _)| rest.get(..phrase.len()).is_some_and(|start| start == phrase));
             let (length, text) = found.map_or((1, *word), |(phrase, other)| (phrase.len(), other));
             kept.extend((!text.is_empty()).then_some(text));
             rest = &rest[length..];
@@ -88,7 +97,8 @@ impl Vocabulary {
         if kept.is_empty() { name } else { kept.join(" ") }
     }
 
-    /// Takes one of the user's legal forms from either end of a folded name, and gives it.
+    /// Removes one of the user's legal forms from either end of a folded name, and returns that
+    /// form.
     pub fn strip_legal_form(&self, name: &mut String) -> Option<&str> {
         let (form, rest) = self.legal_forms.iter().find_map(|form| {
             let space = if form.starts_with(is_unspaced) { "" } else { " " };

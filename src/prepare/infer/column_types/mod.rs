@@ -1,8 +1,9 @@
-//! Takes an imported model's conditions, and gives them fitted to the types of the input's columns.
+//! Fits the conditions of an imported Splink model to the types of the input's columns.
 //!
-//! SQL means different things by type: `x[1]` is a character of a text but an item of a list, and
-//! `a - b` counts days between dates. Splink saves no types, so they are settled here, where each
-//! condition is restated to give what DuckDB would, or refused. Fitting twice changes nothing.
+//! SQL means different things for different types: `x[1]` is a character of a text but an item of a
+//! list, and `a - b` counts days between dates. Splink saves no types, so they are settled here.
+//! Each condition is either restated to give what DuckDB would give, or refused. Fitting twice
+//! changes nothing.
 
 mod operand;
 
@@ -70,7 +71,7 @@ fn condition(condition: &mut Condition, table: &Table) -> Result<()> {
             if *measure == Measure::Number && *is == Relation::Exactly {
                 operands[0].refuse_rounded_text()?;
             }
-            // A FLOAT and an exact number meet as FLOATs.
+            // DuckDB compares a FLOAT with an integer or a decimal by making FLOATs of both.
             match (measured(measure, &mut operands, *bound)?, *bound_type, *measure) {
                 (SqlType::Float, BoundType::Plain, _) => *bound = f64::from(*bound as f32),
                 (SqlType::Integer | SqlType::Decimal, BoundType::Float, Measure::Number) => {
@@ -90,17 +91,21 @@ fn condition(condition: &mut Condition, table: &Table) -> Result<()> {
     }
 }
 
-/// Equality is tested on text, so both sides are given one spelling.
+/// Adds steps to two operands so that equal values have equal texts, because equality is tested on
+/// text. It fails if their types cannot be compared.
 fn equal(mut a: Typed, mut b: Typed) -> Result<()> {
     use SqlType::*;
     match (&a.sql_type, &b.sql_type) {
         (Null, _) | (_, Null) => Ok(()),
         (Text, Text) => a.refuse_two_spellings(&b),
-        // A decimal or an instant is spelt to its column's precision.
-        (own, other) if own == other && !matches!(own, Float | Double) && a.is_spelt_like(&b) => {
+        // Operands of one type need no step if they are spelt alike. Decimals and timestamps may
+        // not be, since each is spelt to the precision of its column.
+        (left, right)
+            if left == right && !matches!(left, Float | Double) && a.is_spelt_like(&b) =>
+        {
             Ok(())
         }
-        (own, other) if own.is_number() && other.is_number() => {
+        (left, right) if left.is_number() && right.is_number() => {
             let mut both = [a, b];
             in_common_type(&mut both)?;
             both.iter_mut().try_for_each(|operand| operand.push(Step::Double))
@@ -112,13 +117,16 @@ fn equal(mut a: Typed, mut b: Typed) -> Result<()> {
     }
 }
 
-/// Spells a literal as the operand's values are, or gives the number that the operand is to equal.
+/// Fits a test that an operand equals a literal. Where the two must be compared as numbers, it
+/// returns the literal's number. Otherwise it respells the literal as the operand's values are
+/// spelt.
 fn is(mut operand: Typed, literal: &mut String) -> Result<Option<f64>> {
     let unfit = refusal(format!("{operand} is compared with '{literal}'"));
     match operand.sql_type {
         SqlType::Float | SqlType::Double | SqlType::Decimal => {
             let number = literal.parse().ok().filter(|number: &f64| number.is_finite());
-            // DuckDB would round the literal to a decimal's own places.
+            // DuckDB would round the literal to the decimal column's places, so a literal with more
+            // places is refused.
             number.filter(|_| operand.holds_places_of(literal)).map(Some).ok_or(unfit)
         }
         SqlType::Timestamp => {
@@ -132,7 +140,7 @@ fn is(mut operand: Typed, literal: &mut String) -> Result<Option<f64>> {
     }
 }
 
-/// Gives the type of what is measured.
+/// Fits a measure and its operands to the operands' types, and returns the SQL type of its result.
 fn measured(measure: &mut Measure, operands: &mut [Typed], bound: f64) -> Result<SqlType> {
     let is_list = |operand: &Typed, of: fn(&SqlType) -> bool| matches!(&operand.sql_type, SqlType::List(item) if of(item) || **item == SqlType::Null);
     let require_lists = |operands: &[Typed], of: fn(&SqlType) -> bool, what: &str| {
@@ -185,7 +193,8 @@ fn measured(measure: &mut Measure, operands: &mut [Typed], bound: f64) -> Result
     }
 }
 
-/// Numbers meet in the widest of their types, in the order integer, decimal, FLOAT, DOUBLE.
+/// Converts numeric operands to the widest of their types, and returns that type. From narrow to
+/// wide, the types are integer, decimal, FLOAT and DOUBLE.
 fn in_common_type(operands: &mut [Typed]) -> Result<SqlType> {
     operands.iter_mut().try_for_each(Typed::require_number)?;
     let is_there = |wanted: &SqlType| operands.iter().any(|operand| operand.sql_type == *wanted);

@@ -1,4 +1,5 @@
-//! Takes a column and some steps, and gives its SQL type after them, or the steps that convert it.
+//! Tracks the SQL type of an operand, which is a column and the steps applied to it. It adds the
+//! conversions that DuckDB would make, and refuses those that cannot be reproduced exactly.
 
 use std::fmt;
 
@@ -13,12 +14,12 @@ use crate::io::table::{Stored, Table, Texts};
 use crate::prepare::field::clean::placeholder::is_placeholder;
 use crate::prepare::field::derived;
 
-/// A double holds any number of so many digits exactly.
+/// A double can hold any number with this many significant digits without changing it.
 const MOST_DIGITS: usize = 15;
 
 #[derive(Debug, Clone, PartialEq)]
 pub(super) enum SqlType {
-    /// A column without values, which fits anything.
+    /// The type of a column without values, which can be compared with any type.
     Null,
     Text,
     Boolean,
@@ -28,7 +29,7 @@ pub(super) enum SqlType {
     Double,
     Date,
     Timestamp,
-    /// With a time zone.
+    /// A timestamp with a time zone.
     Zoned,
     List(Box<SqlType>),
     Other(String),
@@ -70,6 +71,7 @@ impl fmt::Display for SqlType {
     }
 }
 
+/// An operand of an imported condition, with the SQL type that it has after its steps.
 pub(super) struct Typed<'a> {
     value: &'a mut Derived,
     pub sql_type: SqlType,
@@ -84,7 +86,7 @@ impl fmt::Display for Typed<'_> {
 }
 
 impl<'a> Typed<'a> {
-    /// Restates the value's steps for its column's type.
+    /// Finds the type of an operand, and rewrites its steps to suit the type of its column.
     pub fn of(value: &'a mut Derived, table: &'a Table) -> Result<Self> {
         let column = table.column(&value.column)?;
         if let Some([one, other]) = table.notes.clashing_types(&value.column) {
@@ -99,7 +101,8 @@ impl<'a> Typed<'a> {
         Ok(typed)
     }
 
-    /// Adds a step, after any that must convert the value for it.
+    /// Appends a step to the operand, after any conversion that the step needs, and updates the
+    /// operand's type.
     pub fn push(&mut self, mut step: Step) -> Result<()> {
         use SqlType::*;
         let result = match (&step, self.sql_type.clone()) {
@@ -137,7 +140,7 @@ impl<'a> Typed<'a> {
             }
             (Step::Days, _) => Integer,
             (Step::Float, _) => Float,
-            // It only respells, so that a decimal is still known for one.
+            // This step only changes how a number is spelt, so a decimal keeps its type.
             (Step::Double, same) => same,
             (Step::ParseTime(_), _) => self.spell_as_text().map(|()| Timestamp)?,
             (
@@ -157,7 +160,7 @@ impl<'a> Typed<'a> {
         Ok(())
     }
 
-    /// As a cast to text would.
+    /// Adds the step, if one is needed, that spells the operand as DuckDB's cast to text would.
     pub fn spell_as_text(&mut self) -> Result<()> {
         use SqlType::*;
         match self.sql_type {
@@ -168,9 +171,10 @@ impl<'a> Typed<'a> {
         }
     }
 
-    /// Whether equal values of one type are sure to be equal texts.
+    /// Returns whether equal values of two operands of one type are sure to have equal texts.
     pub fn is_spelt_like(&self, other: &Self) -> bool {
-        let is_parsed = |own: &Self| matches!(own.value.steps.last(), Some(Step::ParseTime(_)));
+        let is_parsed =
+            |operand: &Self| matches!(operand.value.steps.last(), Some(Step::ParseTime(_)));
         match self.sql_type {
             SqlType::Text | SqlType::Boolean | SqlType::Integer | SqlType::Date => true,
             SqlType::List(ref item) if **item == SqlType::Text || **item == SqlType::Integer => {
@@ -180,7 +184,8 @@ impl<'a> Typed<'a> {
         }
     }
 
-    /// How a literal would be spelt as one of these values, if it is plainly one.
+    /// Respells a literal as this operand's values are spelt, such as `007` as `7` for integers. It
+    /// returns `None` if the literal is not plainly of the operand's type.
     pub fn spelling_of(&self, literal: &str) -> Option<String> {
         match self.sql_type {
             SqlType::Null | SqlType::Text => Some(literal.into()),
@@ -191,13 +196,16 @@ impl<'a> Typed<'a> {
         }
     }
 
+    /// Returns false if the column is a decimal, and the literal has an exponent or more places
+    /// than the column.
     pub fn holds_places_of(&self, literal: &str) -> bool {
         let places =
             literal.split_once('.').map_or(0, |(_, fraction)| fraction.trim_end_matches('0').len());
         !matches!(self.column_type, DataType::Decimal(_, scale) if places > scale || literal.contains(['e', 'E']))
     }
 
-    /// Every cell of a CSV file is text here, where DuckDB would have found numbers or dates.
+    /// Treats a text operand as dates if it holds ISO dates. Every cell of a CSV file is text here,
+    /// where DuckDB would have detected the column's type.
     pub fn read_text(&mut self) -> Result<()> {
         let is_date = |text: &str| text.parse::<NaiveDate>().is_ok();
         if self.sql_type == SqlType::Text && self.first_value(is_date)?.is_some() {
@@ -214,20 +222,23 @@ impl<'a> Typed<'a> {
                 self.sql_type = SqlType::Double;
                 Ok(())
             }
-            // Its shortest spelling would be read as a nearby double.
+            // A FLOAT needs an explicit step, or its shortest spelling would be read as a slightly
+            // different double.
             SqlType::Float => self.push(Step::Float),
-            ref own if own.is_number() => Ok(()),
+            ref sql_type if sql_type.is_number() => Ok(()),
             _ => Err(refusal(format!("{self} is taken for a number"))),
         }
     }
 
-    /// Other text may come from a CSV file, in which DuckDB would have found numbers or times.
+    /// Returns whether DuckDB would also see this operand as text. A column from a CSV file is text
+    /// here, but DuckDB may have read it as numbers or times.
     fn is_surely_text(&self) -> bool {
         let stored = self.table.stored.get(&self.value.column);
         stored.is_some_and(Stored::is_text) || !self.value.steps.is_empty()
     }
 
-    /// Refuses columns that may be numbers or times, where that would make different texts equal.
+    /// Refuses to compare two text columns that DuckDB may have read as numbers or times, if they
+    /// spell one value in two ways, such as `1.5` and `1.50`.
     pub fn refuse_two_spellings(&self, other: &Self) -> Result<()> {
         if self.is_surely_text() || other.is_surely_text() {
             return Ok(());
@@ -237,15 +248,18 @@ impl<'a> Typed<'a> {
         let mut spellings = HashMap::<u64, &str>::default();
         let mut clash = None;
         for text in columns.iter().flat_map(Texts::filled) {
-            // A leading zero shows a code.
+            // A value with a leading zero is a code, so DuckDB would have kept the column as text.
             let is_code = matches!(text.as_bytes(), [b'0', b'0'..=b'9', ..]);
             let number =
                 text.parse::<f64>().ok().filter(|_| !is_code).or_else(|| derived::seconds(text));
             let Some(number) = number else { return Ok(()) };
             let known = *spellings.entry(number.to_bits()).or_insert(text);
-            // Two long whole numbers may share a double, and differ all the same.
-            let are_whole =
-                || [known, text].iter().all(|own| own.bytes().all(|digit| digit.is_ascii_digit()));
+            // Two long whole numbers may round to the same double, and still be different numbers.
+            let are_whole = || {
+                [known, text]
+                    .iter()
+                    .all(|spelling| spelling.bytes().all(|digit| digit.is_ascii_digit()))
+            };
             clash = clash.or((known != text && !are_whole()).then_some([known, text]));
         }
         clash.map_or(Ok(()), |[one, other]| {
@@ -255,7 +269,8 @@ impl<'a> Typed<'a> {
         })
     }
 
-    /// Beside a whole number, DuckDB rounds what is stored as text to a whole number too.
+    /// Refuses a text column that holds anything but whole numbers. To compare such text with a
+    /// whole number, DuckDB would round it.
     pub fn refuse_rounded_text(&self) -> Result<()> {
         if self.sql_type == SqlType::Text && self.is_surely_text() {
             self.refuse_any("a whole number", |text| text.parse::<i64>().is_err())?;
@@ -263,7 +278,8 @@ impl<'a> Typed<'a> {
         Ok(())
     }
 
-    /// Refuses an integer or a decimal that a double would round, if the result `matters`.
+    /// Refuses an integer or decimal column with a value too long for a double to hold exactly, if
+    /// `matters` is true of that value.
     pub fn refuse_long_numbers(&self, matters: impl Fn(f64) -> bool) -> Result<()> {
         if !matches!(self.sql_type, SqlType::Integer | SqlType::Decimal) {
             return Ok(());
@@ -286,8 +302,8 @@ impl<'a> Typed<'a> {
         }
     }
 
-    /// The first row whose value passes a test, with that value. Blanks and placeholders are no
-    /// values.
+    /// Returns the first row whose value passes a test, with the start of that value. Blanks and
+    /// placeholders are skipped.
     fn first_value(&self, passes: impl Fn(&str) -> bool) -> Result<Option<(usize, String)>> {
         let texts = self.table.texts(&self.value.column)?;
         let derive = derived::chain(&self.value.steps)?;

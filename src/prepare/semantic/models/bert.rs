@@ -1,5 +1,6 @@
-//! BERT's encoder. candle holds the weights and multiplies; the steps between are fused by hand,
-//! because its own take longer than the multiplications do.
+//! Runs a BERT encoder. candle holds the weights and multiplies the matrices. The steps between
+//! multiplications are the fused loops in [`kernels`], because candle's own operations for them
+//! take longer than the multiplications do.
 
 use std::path::Path;
 
@@ -20,7 +21,7 @@ pub(super) struct Shape {
 
 pub(super) struct Bert {
     words: Tensor,
-    /// With the first segment's embedding added.
+    /// The embedding of each position, with the embedding of the first token type already added.
     positions: Tensor,
     norm: Norm,
     layers: Vec<Layer>,
@@ -29,7 +30,7 @@ pub(super) struct Bert {
 }
 
 struct Layer {
-    /// To queries, keys and values, side by side.
+    /// Projects each token to its query, key and value, side by side in one row.
     project: Linear,
     attended: (Linear, Norm),
     widen: Linear,
@@ -37,7 +38,7 @@ struct Layer {
 }
 
 struct Linear {
-    /// A row for each input.
+    /// The weight matrix, transposed so that it has a row for each input.
     weights: Tensor,
     bias: Tensor,
 }
@@ -56,11 +57,12 @@ impl Bert {
         if width == 0 || !width.is_multiple_of(heads * LANES) {
             bail!("the width of its attention heads is no multiple of {LANES}");
         }
-        let all = candle_core::safetensors::load(file, &Device::Cpu)?;
-        let get = |name: &str| match all.get(name).or_else(|| all.get(&format!("bert.{name}"))) {
-            Some(tensor) => tensor.to_dtype(DType::F32),
-            None => bail!("it has no `{name}`"),
-        };
+        let tensors = candle_core::safetensors::load(file, &Device::Cpu)?;
+        let get =
+            |name: &str| match tensors.get(name).or_else(|| tensors.get(&format!("bert.{name}"))) {
+                Some(tensor) => tensor.to_dtype(DType::F32),
+                None => bail!("it has no `{name}`"),
+            };
         let linear = |name: &str, inputs: usize, outputs: usize| {
             let weights =
                 get(&format!("{name}.weight"))?.reshape((outputs, inputs))?.t()?.contiguous()?;
@@ -103,7 +105,8 @@ impl Bert {
         })
     }
 
-    /// For each text's tokens, the mean of their last states, or the first one's.
+    /// Returns a vector for each text, given its tokens. The vector is the mean of the tokens'
+    /// final states, or with `takes_first` the state of the first token.
     pub fn embed(&self, texts: &[&[u32]], takes_first: bool) -> Result<Vec<Vec<f32>>> {
         let width = self.width;
         let lengths = Vec::from_iter(texts.iter().map(|tokens| tokens.len()));
@@ -145,7 +148,8 @@ impl Bert {
 }
 
 impl Linear {
-    /// `finish` adds the bias to each row of the product.
+    /// Multiplies `inputs` by the weights. `finish` then adds the bias to each row of the product,
+    /// and may apply an activation.
     fn apply(&self, inputs: &Tensor, finish: fn(&mut [f32], &[f32])) -> Result<Tensor> {
         let product = inputs.matmul(&self.weights)?;
         change(&product, &self.bias, finish).map(|()| product)
@@ -160,7 +164,7 @@ impl Norm {
     }
 }
 
-/// Changes a tensor's numbers in place, given another's.
+/// Runs `kernel` on the numbers of two tensors, and lets it change the first tensor in place.
 fn change(tensor: &Tensor, other: &Tensor, kernel: impl Fn(&mut [f32], &[f32])) -> Result<()> {
     struct Fused<F>(F);
 
@@ -171,16 +175,17 @@ fn change(tensor: &Tensor, other: &Tensor, kernel: impl Fn(&mut [f32], &[f32])) 
 
         fn cpu_fwd(
             &self,
-            own: &mut CpuStorage,
+            storage: &mut CpuStorage,
             layout: &Layout,
             other: &CpuStorage,
             other_layout: &Layout,
         ) -> Result<()> {
             let spans = layout.contiguous_offsets().zip(other_layout.contiguous_offsets());
-            let (CpuStorage::F32(own), Some(((start, end), (from, to)))) = (own, spans) else {
+            let (CpuStorage::F32(numbers), Some(((start, end), (from, to)))) = (storage, spans)
+            else {
                 bail!("a tensor is not a run of floats");
             };
-            self.0(&mut own[start..end], &other.as_slice()?[from..to]);
+            self.0(&mut numbers[start..end], &other.as_slice()?[from..to]);
             Ok(())
         }
     }

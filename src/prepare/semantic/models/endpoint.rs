@@ -1,5 +1,4 @@
-//! Takes texts, and gives their vectors from a service that answers as OpenAI's `POST /embeddings`
-//! does.
+//! Gets embeddings from a web service that answers as OpenAI's `POST /embeddings` does.
 
 use std::env;
 
@@ -10,7 +9,8 @@ use super::{http, pooled};
 use crate::config::SemanticOptions;
 use crate::{Error, Result};
 
-/// OpenAI takes 8,192 tokens in a text and 300,000 in a request, and a token is at least a byte.
+/// OpenAI accepts 8,192 tokens in a text and 300,000 in a request. These limits are in bytes, which
+/// is safe because a token is at least one byte.
 const LONGEST_CHUNK: usize = 8000;
 const LONGEST_REQUEST: usize = 290_000;
 const USUAL_BATCH_SIZE: usize = 256;
@@ -31,7 +31,8 @@ struct Reply {
 
 #[derive(Deserialize)]
 struct Item {
-    /// Without it, the items are in the order of the texts.
+    /// The position of this item's text in the request. If the service leaves it out, the items are
+    /// in the order of the texts.
     index: Option<usize>,
     embedding: Vec<f32>,
 }
@@ -52,14 +53,14 @@ impl Endpoint {
     }
 
     pub(super) fn embed(&self, texts: &[&str]) -> Result<Vec<Vec<f32>>> {
-        let (owners, all): (Vec<usize>, Vec<&str>) = texts
+        let (text_positions, all_chunks): (Vec<usize>, Vec<&str>) = texts
             .iter()
             .enumerate()
-            .flat_map(|(at, text)| chunks(text).map(move |chunk| (at, chunk)))
+            .flat_map(|(position, text)| chunks(text).map(move |chunk| (position, chunk)))
             .unzip();
         let mut vectors = Vec::new();
-        while vectors.len() < all.len() {
-            let rest = &all[vectors.len()..];
+        while vectors.len() < all_chunks.len() {
+            let rest = &all_chunks[vectors.len()..];
             let mut bytes = 0;
             let fits = |chunk: &&&str| {
                 bytes += chunk.len();
@@ -70,11 +71,11 @@ impl Endpoint {
         }
         Ok(pooled(
             texts.len(),
-            owners
+            text_positions
                 .into_iter()
-                .zip(all)
+                .zip(all_chunks)
                 .zip(vectors)
-                .map(|((at, chunk), vector)| (at, chunk.len(), vector)),
+                .map(|((position, chunk), vector)| (position, chunk.len(), vector)),
         ))
     }
 
@@ -116,7 +117,7 @@ impl Endpoint {
             || data.iter().any(|item| item.embedding.len() != data[0].embedding.len())
         {
             return Err(amiss(format!(
-                "its reply has not one like vector for each of {} texts",
+                "its reply does not have one vector for each of {} texts, all of one length",
                 texts.len()
             )));
         }
@@ -138,7 +139,7 @@ impl Endpoint {
     }
 }
 
-/// Cut between words where there are any.
+/// Splits a text into chunks that the service accepts, cutting between words where possible.
 fn chunks(mut text: &str) -> impl Iterator<Item = &str> {
     std::iter::from_fn(move || {
         let fitting = &text[..text.floor_char_boundary(LONGEST_CHUNK)];

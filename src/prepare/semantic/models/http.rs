@@ -1,4 +1,5 @@
-//! Requests that trust the system's certificates, and are tried again while that may help.
+//! Sends the HTTP requests for models and embeddings. They trust the system's certificates, and are
+//! retried after failures that may be temporary.
 
 use std::sync::Arc;
 use std::time::Duration;
@@ -30,7 +31,8 @@ pub(super) fn agent() -> Agent {
         .into()
 }
 
-/// Gives the status of the first reply that says more than "later", and what `read` made of it.
+/// Sends a request, and retries with growing pauses after a network error or a status that means
+/// "try later". Returns the last reply's status, and what `read` made of that reply.
 pub(super) fn persist<T>(
     mut send: impl FnMut() -> Result<Response<Body>, ureq::Error>,
     mut read: impl FnMut(&mut Response<Body>) -> Result<T, ureq::Error>,

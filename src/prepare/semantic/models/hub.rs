@@ -1,5 +1,5 @@
-//! Takes a model's name on Hugging Face, and gives a folder of its files. Each model is downloaded
-//! once, and all its files from one commit.
+//! Downloads models from the Hugging Face hub into the cache folder. Each model is downloaded once,
+//! and all its files come from one commit.
 
 use std::io::{self, Read, Seek, Write};
 use std::path::{Path, PathBuf};
@@ -20,22 +20,24 @@ use crate::{Error, Result};
 const MEND: &str =
     "check its name and the network, or give [semantic] model a folder that holds it";
 const USUAL_BRANCH: &str = "main";
-/// Marks a model's folder once all its files are there.
+/// An empty file of this name marks a model's folder once all its files have been downloaded.
 const WHOLE: &str = ".whole";
 
-/// A model as it was at one commit.
+/// A model on the hub, as it was at one commit.
 pub(in crate::prepare::semantic) struct Snapshot {
     name: String,
-    /// None for a copy that was downloaded without one, or from a mirror that names none.
+    /// The commit's hash. It is `None` for a cached copy whose commit was not recorded, and for a
+    /// mirror that names no commits.
     pub(super) commit: Option<String>,
 }
 
 impl Snapshot {
-    /// The hub is asked once for a branch's commit, and the cache remembers it.
+    /// Resolves a model's `revision`, which is a commit or a branch, to a commit. The hub is asked
+    /// only once for a branch, and the cache folder remembers the answer.
     pub(super) fn of(name: &str, revision: Option<&str>) -> Result<Self> {
         let mut snapshot = Self {
             name: name.into(),
-            commit: revision.filter(|own| is_commit(own)).map(Into::into),
+            commit: revision.filter(|revision| is_commit(revision)).map(Into::into),
         };
         if snapshot.commit.is_some() {
             return Ok(snapshot);
@@ -43,8 +45,9 @@ impl Snapshot {
         let home = snapshot.folder()?;
         let branch = revision.unwrap_or(USUAL_BRANCH).replace('/', "%2F");
         let remembered = home.join("refs").join(&branch);
-        snapshot.commit = fs::read_to_string(&remembered).ok().filter(|own| is_commit(own));
-        // A store's vectors may have come from a copy without a commit, so that stays in use.
+        snapshot.commit = fs::read_to_string(&remembered).ok().filter(|text| is_commit(text));
+        // A cached copy without a recorded commit stays in use, because a store's vectors may have
+        // come from it.
         if snapshot.commit.is_some() || branch == USUAL_BRANCH && home.join(WHOLE).exists() {
             return Ok(snapshot);
         }
@@ -65,8 +68,9 @@ impl Snapshot {
 
     fn ask_for_commit(&self, branch: &str) -> Result<Option<String>> {
         let url = self.url(branch, SHAPE);
-        // The hub names the commit in a redirect, and what that leads to may not. Some mirrors name
-        // it only to a HEAD request, which is what the hub's own clients send.
+        // The hub names the commit in a header of its redirect, and the final reply may lack that
+        // header. Some mirrors send it only for a HEAD request, which is what the hub's own clients
+        // use.
         let mut commit = None;
         let agent = http::agent();
         let send = || {
@@ -103,7 +107,7 @@ impl Snapshot {
         format!("{}/{}/resolve/{revision}/{file}", hub.trim_end_matches('/'), self.name)
     }
 
-    /// Gives the model's folder.
+    /// Downloads whichever of the model's files are not in the cache yet, and returns their folder.
     pub(super) fn download(&self, progress: Progress) -> Result<PathBuf> {
         let folder = self.folder()?;
         let done = folder.join(WHOLE);
@@ -137,8 +141,10 @@ fn variable(name: &str) -> Option<String> {
     env::var(name).ok().filter(|value| !value.is_empty())
 }
 
-/// Follows redirects, and shows each reply to `look`. The token goes to the hub alone, and not to
-/// the servers that hold large files for it.
+/// Sends a request, follows its redirects, and shows each reply to `look`. The user's token goes to
+/// the hub alone, and not to the servers that hold large files for it.
+///
+/// `ureq` can follow redirects itself, but then hides their headers, which name the commit.
 fn fetch(
     start: impl Fn(&str) -> RequestBuilder<WithoutBody>,
     url: &str,
@@ -187,7 +193,8 @@ fn save(body: &mut Body, file: &mut NamedTempFile, progress: Progress) -> io::Re
     let mut done = 0;
     while let copied @ 1.. = io::copy(&mut reader.by_ref().take(STEP), file)? {
         done += copied;
-        // The weights are nearly all of a download.
+        // Progress is reported only for large files, since the weights are nearly all of a
+        // download.
         length
             .into_iter()
             .filter(|&length| length > 16 * STEP)

@@ -1,5 +1,6 @@
-//! The steps of BERT between its multiplications. They are plain loops over groups of numbers,
-//! which `pulp` has compiled for each set of vector instructions and picks among.
+//! The steps of BERT between its matrix multiplications: bias, GELU, layer normalisation and
+//! attention. They are plain loops over groups of numbers. `pulp` compiles them for each set of
+//! vector instructions, and picks the best that the processor has.
 
 use std::f32::consts::{FRAC_1_SQRT_2, LN_2, LOG2_E};
 
@@ -57,7 +58,8 @@ pub(super) fn add_and_normalise(
     );
 }
 
-/// Self-attention within each text. A row of `projected` has a token's query, key and value.
+/// Computes self-attention within each text, and writes it to `attended`. Each row of `projected`
+/// holds one token's query, key and value, and `lengths` says how many tokens each text has.
 pub(super) fn attend(
     mut attended: &mut [f32],
     mut projected: &[f32],
@@ -84,13 +86,15 @@ pub(super) fn attend(
 
 #[derive(Default)]
 struct Scratch {
-    /// For each group of tokens, each of their keys' numbers.
+    /// The tokens' keys, transposed: for each group of `LANES` tokens, one item for each dimension
+    /// of a key.
     keys: Vec<Lanes>,
     scores: Vec<Lanes>,
 }
 
 impl Scratch {
-    /// For the head that has `size` numbers from `start` on.
+    /// Computes attention for one head of one text. The head covers `size` columns, from `start`
+    /// on.
     #[inline(always)]
     fn attend(
         &mut self,
@@ -162,11 +166,12 @@ fn sum(groups: &[Lanes], term: impl Fn(f32) -> f32) -> f32 {
     sums.iter().sum()
 }
 
-/// For a number of at most zero. It stops short of the floats that are too small to multiply
-/// quickly.
+/// Approximates e to the power of a number that is at most zero. The power is clamped at -50,
+/// because smaller results lead to subnormal floats, which are slow to multiply.
 #[inline(always)]
 fn exp(number: f32) -> f32 {
-    // Adding this leaves a whole number in a float's lowest bits.
+    // Adding 1.5 × 2^23 rounds a float to a whole number, and leaves that number in its lowest
+    // bits.
     const ROUNDER: f32 = 12_582_912.0;
     let number = if number > -50.0 { number } else { -50.0 };
     let rounded = number * LOG2_E + ROUNDER;
@@ -178,7 +183,8 @@ fn exp(number: f32) -> f32 {
     series * f32::from_bits(rounded.to_bits().wrapping_add(127) << 23)
 }
 
-/// By formula 7.1.26 of Abramowitz and Stegun for the error function.
+/// Computes the GELU activation, with formula 7.1.26 of Abramowitz and Stegun for the error
+/// function.
 #[inline(always)]
 fn gelu(number: f32) -> f32 {
     let distance = number.abs() * FRAC_1_SQRT_2;

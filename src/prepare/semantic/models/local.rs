@@ -1,4 +1,5 @@
-//! Takes texts, and gives their vectors from a sentence-transformers model in a folder.
+//! Runs a sentence-transformers model from a folder on this machine. Only models built on plain
+//! BERT are supported.
 
 use std::fmt::Display;
 use std::path::Path;
@@ -18,7 +19,7 @@ const POOLING: &str = "1_Pooling/config.json";
 const TOKENIZER: &str = "tokenizer.json";
 const TOKENIZER_LIMITS: &str = "tokenizer_config.json";
 const WEIGHTS: &str = "model.safetensors";
-/// Each with whether it must be there.
+/// The files of a model, each with whether it is required.
 pub(super) const FILES: [(&str, bool); 7] = [
     (SHAPE, true),
     (MODULES, false),
@@ -29,17 +30,19 @@ pub(super) const FILES: [(&str, bool); 7] = [
     (WEIGHTS, true),
 ];
 
-/// Texts go through the model end to end, about so many tokens at a time. So none is padded.
+/// About how many tokens go through the model at a time. The texts of a batch are laid end to end,
+/// so none needs padding.
 const BATCH_TOKENS: usize = 768;
 
 pub(super) struct Local {
     bert: Bert,
     tokenizer: Tokenizer,
-    /// The tokens that open and close a text.
+    /// The special tokens that open and close a text.
     marks: [u32; 2],
-    /// In tokens, without those two.
+    /// The most tokens that the model reads at once, not counting the opening and closing tokens.
     longest: usize,
-    /// Whether a text's vector is its first token's, or else the mean of all.
+    /// Whether a text's vector is that of its first token. Otherwise it is the mean over all its
+    /// tokens.
     takes_first: bool,
 }
 
@@ -118,7 +121,8 @@ impl Local {
         let mut batches = Vec::<Vec<(usize, Vec<u32>)>>::new();
         let mut room = 0;
         for (text, tokens) in tokens.iter().enumerate() {
-            // Chunks are of like lengths, and a text without a token still has one.
+            // A long text is cut into chunks of about equal length. A text without tokens still
+            // gets one chunk.
             let count = tokens.len().div_ceil(self.longest).max(1);
             for chunk in (0..count)
                 .map(|at| &tokens[at * tokens.len() / count..(at + 1) * tokens.len() / count])
@@ -152,8 +156,9 @@ impl Local {
     }
 }
 
-/// As in sentence-transformers, the model's own limit outranks its tokenizer's. A tokenizer without
-/// one states a number too large for an integer.
+/// Returns the most tokens that a text may have. As in sentence-transformers, the model's limit
+/// outranks the tokenizer's. Limits are read as floats, because a tokenizer without a limit states
+/// a number too large for an integer.
 fn most_tokens(of_model: &Value, of_tokenizer: &Value, positions: usize) -> usize {
     let stated = of_model["max_seq_length"].as_f64().or(of_tokenizer["model_max_length"].as_f64());
     stated.map_or(positions, |stated| positions.min(stated as usize))

@@ -1,4 +1,5 @@
-//! Takes a config, and gives what makes its vectors: a model on this machine, or a service.
+//! The sources of embeddings: a model from the Hugging Face hub, a model in a local folder, or a
+//! web service.
 
 mod bert;
 mod endpoint;
@@ -17,7 +18,8 @@ use super::{Embedder, Progress};
 use crate::config::SemanticOptions;
 use crate::{Error, Result};
 
-/// This build has all that embeddings need.
+/// Always succeeds, because this build has the `semantic` feature. Without that feature, a function
+/// of this name returns an error.
 pub(super) fn require() -> Result<()> {
     Ok(())
 }
@@ -56,17 +58,18 @@ impl Source {
         )
     }
 
-    /// For a model on the hub.
+    /// Returns the model's commit, if it comes from the hub and the commit is known.
     pub fn commit(self) -> Option<String> {
         if let Self::Hub(snapshot) = self { snapshot.commit } else { None }
     }
 
-    /// What the cache knows its vectors by.
+    /// Returns a text that identifies the model, under which the cache keeps its vectors.
     pub fn identity(&self) -> Result<String> {
         Ok(match self {
             Self::Hub(snapshot) => snapshot.identity(),
             Self::Endpoint(endpoint) => format!("endpoint {} {}", endpoint.url, endpoint.model),
-            // A model that is trained further is saved over itself.
+            // A model that is trained further is saved over its old files, so their sizes and times
+            // are part of its identity.
             Self::Folder(folder) => {
                 let stamp = |name: &str| {
                     folder
@@ -93,8 +96,8 @@ impl Source {
     }
 }
 
-/// A long text is embedded in chunks. Takes each chunk's text, its length and its vector, and gives
-/// each text the sum of those vectors by their lengths.
+/// Combines the vectors of chunks into one vector for each text, by summing them weighted by
+/// length. Each item of `chunks` is the position of its text, its length and its vector.
 fn pooled(texts: usize, chunks: impl Iterator<Item = (usize, usize, Vec<f32>)>) -> Vec<Vec<f32>> {
     let mut sums = vec![Vec::new(); texts];
     for (text, length, vector) in chunks {
