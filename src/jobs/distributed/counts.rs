@@ -1,7 +1,8 @@
-//! Takes a bucket's profiles, and gives what they add to the whole input's frequencies.
+//! Counts how common each value and word is in the whole input, although no worker sees all of it.
 //!
-//! Each key's occurrences meet in the driver's aggregation, and every bucket that mentioned the key
-//! is told its count. So a value weighs the same in every bucket, and as it would on one machine.
+//! Each bucket reports how often it has seen each key. The driver aggregates those reports, and
+//! tells the totals to the buckets that asked. A value therefore weighs the same in every bucket,
+//! and the same as it would on one machine.
 
 use std::iter::repeat_n;
 
@@ -17,15 +18,20 @@ use crate::Result;
 use crate::base::ids::ProfileId;
 use crate::base::seeded::{hash_text, mix};
 use crate::prepare::field::{Counted, Owners, Profiles};
+use crate::score::model::training_weight;
 
-/// A key, and how often an owner has it. The key's count is its effective number of owners or,
-/// where there are none, the sum of the times.
+/// A bucket's report of how many times it has seen a key, such as the hash of a word.
+///
+/// An owner stands for one organisation, so that a firm's many branches count about once. If a
+/// key's reports name owners, the key's count is its effective number of owners. Otherwise the
+/// count is the sum of `times`.
 #[derive(Serialize, Deserialize)]
 pub(super) struct Occurrence {
     key: u64,
     owner: Option<u64>,
     times: u32,
-    /// The bucket that is to be told the count, on one of its mentions of the key.
+    /// The bucket that wants to be told the key's count. A bucket sets this on only one of its
+    /// reports of a key, so that it is told once.
     asker: Option<u32>,
 }
 
@@ -34,22 +40,23 @@ impl Message for Occurrence {
 }
 
 impl Occurrence {
-    pub fn rows(all: Vec<Self>) -> Result<DataFrame> {
+    /// Turns the reports into rows for the driver to aggregate.
+    pub fn rows(occurrences: Vec<Self>) -> Result<DataFrame> {
         let column = |name: &str, part: fn(&Self) -> Option<i64>| {
-            let values: polars_arrow::array::Int64Array = all.iter().map(part).collect();
+            let values: polars_arrow::array::Int64Array = occurrences.iter().map(part).collect();
             Int64Chunked::with_chunk(name.into(), values).into_column()
         };
         let columns = vec![
-            column("key", |own| Some(own.key as i64)),
-            column("owner", |own| own.owner.map(|owner| owner as i64)),
-            column("times", |own| Some(own.times.into())),
-            column("bucket", |own| own.asker.map(i64::from)),
+            column("key", |occurrence| Some(occurrence.key as i64)),
+            column("owner", |occurrence| occurrence.owner.map(|owner| owner as i64)),
+            column("times", |occurrence| Some(occurrence.times.into())),
+            column("bucket", |occurrence| occurrence.asker.map(i64::from)),
         ];
-        Ok(DataFrame::new(all.len(), columns)?)
+        Ok(DataFrame::new(occurrences.len(), columns)?)
     }
 }
 
-/// What one bucket has seen of a hash.
+/// How many times one bucket has seen the hash of a value or word, with one owner or with none.
 #[derive(PartialEq, Eq, PartialOrd, Ord)]
 pub(super) struct LocalCount {
     pub hash: u64,
@@ -57,17 +64,18 @@ pub(super) struct LocalCount {
     pub times: u32,
 }
 
+/// Returns the key under which a hash is counted. The key differs for each field and kind of count.
 fn key(field: usize, counted: Counted, hash: u64) -> u64 {
     mix(hash ^ mix(counted.name(field)))
 }
 
-/// The counts that a bucket asked for, but for those of 1.
+/// The whole input's count of each key that a bucket asked about. Counts of 1 are left out.
 pub(super) struct Counts(HashMap<u64, u32>);
 
 impl Counts {
     pub fn of(rows: &DataFrame) -> Result<Self> {
-        let all = integers(rows, "key")?.into_iter().zip(integers(rows, "count")?);
-        Ok(Self(all.map(|(key, count)| (key as u64, count as u32)).collect()))
+        let counts = integers(rows, "key")?.into_iter().zip(integers(rows, "count")?);
+        Ok(Self(counts.map(|(key, count)| (key as u64, count as u32)).collect()))
     }
 
     pub fn get(&self, field: usize, counted: Counted, hash: u64) -> u32 {
@@ -75,7 +83,8 @@ impl Counts {
     }
 }
 
-/// How many parties could have a value by chance, for the term frequencies of a comparison.
+/// How many parties could have one value by chance. A comparison's term frequencies are computed
+/// from the sums of these numbers.
 #[derive(Serialize, Deserialize, PartialEq, Eq, PartialOrd, Ord)]
 struct Holders {
     comparison: usize,
@@ -88,7 +97,7 @@ impl Message for Holders {
 }
 
 impl Task<'_> {
-    /// Mentions each key that the bucket's profiles will need the count of.
+    /// Reports every value and word of the bucket's profiles, and asks to be told their counts.
     pub(super) fn send_occurrences(
         &self,
         packed_profiles: &[PackedProfile],
@@ -105,13 +114,14 @@ impl Task<'_> {
             let mut local_counts = Vec::new();
             let keys = keys_by_value(field, counted);
             for (local, &owner) in ProfileId::each(&owners) {
-                for (at, &code) in field.values_of(local).iter().enumerate() {
+                for (nth_value, &code) in field.values_of(local).iter().enumerate() {
                     let (owner, times) = match counted {
                         Counted::OwnersPerValue => (Some(owner), 1),
-                        Counted::OwnersPerWord => (Some(owner), u32::from(at == 0)),
+                        Counted::OwnersPerWord => (Some(owner), u32::from(nth_value == 0)),
                         Counted::RowsPerValue => (None, 1),
-                        // Other buckets may have the value too, so it is counted where all of them
-                        // meet.
+                        // This kind of count is of distinct values, and other buckets may hold the
+                        // same value. The step `collect values` counts each value once, so the
+                        // bucket adds nothing here and only asks for the result.
                         _ => (None, 0),
                     };
                     local_counts.extend(keys[code].iter().map(|&hash| LocalCount {
@@ -123,15 +133,40 @@ impl Task<'_> {
             }
             out.add(
                 SumOf::Total(position, counted),
-                local_counts.iter().map(|own| u64::from(own.times)).sum(),
+                local_counts.iter().map(|count| u64::from(count.times)).sum(),
             )?;
             self.send_counts(position, counted, local_counts, true, out)?;
         }
         Ok(())
     }
 
-    /// Profiles are in order of name, so only a bucket's first and last names go on in other
-    /// buckets.
+    /// Fills the whole input's counts into the profiles in the inbox. Returns those profiles both
+    /// packed, to be sent on, and unpacked, to be compared.
+    pub(super) fn counted_profiles(
+        &self,
+        counts: &Counts,
+    ) -> Result<(Vec<PackedProfile<'_>>, Profiles)> {
+        let mut packed_profiles = self.profiles_in_inbox()?.packed_profiles;
+        let profiles = self.uncounted(&packed_profiles, None);
+        for &(field, counted) in &self.layout.count_tables {
+            let keys = keys_by_value(profiles.field(field), counted);
+            let by_value = keys.map(|&key| counts.get(field, counted, key));
+            for (local, packed) in ProfileId::each(&mut packed_profiles) {
+                packed.counts.extend(
+                    profiles.field(field).values_of(local).iter().flat_map(|&code| &by_value[code]),
+                );
+            }
+        }
+        for (packed, namesakes) in packed_profiles.iter_mut().zip(self.namesakes(&profiles, counts))
+        {
+            packed.training_weight = training_weight(namesakes);
+        }
+        let profiles = self.counted(profiles, &packed_profiles);
+        Ok((packed_profiles, profiles))
+    }
+
+    /// Reports how many profiles have the bucket's first name, and how many have its last name.
+    /// Profiles are sorted by name, so no other name can continue in another bucket.
     pub(super) fn send_namesake_counts(&self, profiles: &Profiles, out: &mut Outbox) -> Result<()> {
         let runs = self.runs_of_names(profiles);
         let mut named = runs.into_iter().filter_map(|(name, length)| {
@@ -141,19 +176,16 @@ impl Task<'_> {
         self.send_counts(0, Counted::RowsPerValue, ends.collect(), true, out)
     }
 
-    /// For each profile, how many in the whole input have its name.
-    pub(super) fn namesakes(
-        &self,
-        profiles: &Profiles,
-        counts: &Counts,
-    ) -> impl Iterator<Item = usize> {
+    /// Returns, for each profile, how many profiles in the whole input have the same name.
+    fn namesakes(&self, profiles: &Profiles, counts: &Counts) -> impl Iterator<Item = usize> {
         self.runs_of_names(profiles).into_iter().flat_map(|(name, length)| {
             let counted = name.map_or(1, |name| counts.get(0, Counted::RowsPerValue, name));
             repeat_n(length.max(counted as usize), length)
         })
     }
 
-    /// Each name's hash, and how many profiles have it. A profile without one is a run of its own.
+    /// Groups consecutive profiles that have the same name, and returns each group's name hash and
+    /// size. A profile without a name forms a group by itself.
     fn runs_of_names(&self, profiles: &Profiles) -> Vec<(Option<u64>, usize)> {
         let name = |position| {
             self.names(profiles)
@@ -163,7 +195,8 @@ impl Task<'_> {
         names.chunk_by(|a, b| a.is_some() && a == b).map(|run| (run[0], run.len())).collect()
     }
 
-    /// With `asks`, the bucket will be told the counts.
+    /// Sums the bucket's counts by key and owner, and reports the sums. If `asks` is true, the
+    /// bucket will later be told each key's count in the whole input.
     pub(super) fn send_counts(
         &self,
         field: usize,
@@ -177,7 +210,7 @@ impl Task<'_> {
             let key = key(field, counted, of_key[0].hash);
             let mut asker = asks.then_some(self.bucket);
             for of_owner in of_key.chunk_by(|a, b| a.owner == b.owner) {
-                let times = of_owner.iter().map(|own| own.times).sum();
+                let times = of_owner.iter().map(|count| count.times).sum();
                 out.send(
                     self.bucket,
                     &Occurrence { key, owner: of_owner[0].owner, times, asker: asker.take() },
@@ -187,6 +220,7 @@ impl Task<'_> {
         Ok(())
     }
 
+    /// Sends each value's number of holders to the bucket that the value's hash picks.
     pub(super) fn send_holders(&self, profiles: &Profiles, out: &mut Outbox) -> Result<()> {
         for (comparison, field, holders) in self.layout.matching.comparers(profiles).holders() {
             for (value, &holders) in field.values.iter().map(hash_text).zip(holders) {
@@ -196,12 +230,13 @@ impl Task<'_> {
         Ok(())
     }
 
-    /// Each value counts once, however many buckets have it.
+    /// Sums the numbers of holders, and their squares, for each comparison. A value counts once,
+    /// however many buckets sent it.
     pub(super) fn sum_holders(&self, out: &mut Outbox) -> Result<()> {
-        let mut all: Vec<Holders> = self.inbox.read()?;
-        all.sort_unstable();
-        all.dedup();
-        for values in all.chunk_by(|a, b| a.comparison == b.comparison) {
+        let mut holders: Vec<Holders> = self.inbox.read()?;
+        holders.sort_unstable();
+        holders.dedup();
+        for values in holders.chunk_by(|a, b| a.comparison == b.comparison) {
             let sum = |power| values.iter().map(|value| u64::from(value.holders).pow(power)).sum();
             out.add(SumOf::Holders(values[0].comparison), sum(1))?;
             out.add(SumOf::SquaredHolders(values[0].comparison), sum(2))?;

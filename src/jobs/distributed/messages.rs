@@ -1,5 +1,7 @@
-//! What steps send each other. All the messages of one topic for one bucket travel as one row,
-//! because a shuffle's cost is mostly by the row.
+//! The messages that one step sends to the next.
+//!
+//! The cost of a shuffle depends mostly on the number of rows. So the messages of one topic for one
+//! bucket are packed together into as few rows as possible.
 
 use foldhash::HashMap;
 use polars::prelude::*;
@@ -8,13 +10,15 @@ use serde::{Deserialize, Serialize};
 use super::binaries;
 use crate::{Error, Result};
 
-/// A row is closed once it has this many bytes.
-const FULL: usize = 1 << 20;
+/// No more messages are added to a row once it holds this many bytes.
+const FULL_ROW_BYTES: usize = 1 << 20;
 
+/// A value that one step can send to another. The driver routes messages by their topic.
 pub(super) trait Message: Serialize {
     const TOPIC: &'static str;
 }
 
+/// The messages that a step has sent so far, packed into rows by bucket and topic.
 pub(super) struct Outbox {
     buckets: u32,
     rows: HashMap<(u32, &'static str), Vec<Vec<u8>>>,
@@ -25,14 +29,15 @@ impl Outbox {
         Self { buckets, rows: HashMap::default() }
     }
 
-    pub fn send<L: Message>(&mut self, bucket: u32, message: &L) -> Result<()> {
-        let rows = self.rows.entry((bucket, L::TOPIC)).or_default();
-        let open = rows.pop_if(|row| row.len() < FULL).unwrap_or_default();
+    pub fn send<M: Message>(&mut self, bucket: u32, message: &M) -> Result<()> {
+        let rows = self.rows.entry((bucket, M::TOPIC)).or_default();
+        let open = rows.pop_if(|row| row.len() < FULL_ROW_BYTES).unwrap_or_default();
         rows.push(postcard::to_extend(message, open).map_err(Error::internal)?);
         Ok(())
     }
 
-    /// To the bucket that the lower half of a hash picks.
+    /// Sends a message to the bucket that the lower 32 bits of `hash` pick, so that messages with
+    /// equal hashes arrive in the same bucket.
     pub fn send_by(&mut self, hash: u64, message: &impl Message) -> Result<()> {
         self.send(hash as u32 % self.buckets, message)
     }
@@ -49,7 +54,8 @@ impl Outbox {
     }
 }
 
-/// Messages come in no order, so every step sorts what it reads.
+/// The rows of messages that a bucket has received, each as its topic and its bytes. Rows arrive in
+/// no fixed order, so a step must sort the messages wherever order affects its result.
 pub(super) struct Inbox<'a>(Vec<(&'a str, &'a [u8])>);
 
 impl<'a> Inbox<'a> {
@@ -62,9 +68,9 @@ impl<'a> Inbox<'a> {
         Ok(Self(topics.zip(binaries(rows, "body")?).collect()))
     }
 
-    pub fn read<L: Message + Deserialize<'a>>(&self) -> Result<Vec<L>> {
+    pub fn read<M: Message + Deserialize<'a>>(&self) -> Result<Vec<M>> {
         let mut messages = Vec::new();
-        for &(_, mut body) in self.0.iter().filter(|(topic, _)| *topic == L::TOPIC) {
+        for &(_, mut body) in self.0.iter().filter(|(topic, _)| *topic == M::TOPIC) {
             while !body.is_empty() {
                 let (message, rest) = postcard::take_from_bytes(body).map_err(Error::internal)?;
                 messages.push(message);
@@ -88,7 +94,7 @@ mod tests {
 
     #[test]
     fn messages_share_a_row_until_it_is_full_and_all_arrive() {
-        let texts = || (0..5).map(|number| Text(number.to_string().repeat(FULL / 3)));
+        let texts = || (0..5).map(|number| Text(number.to_string().repeat(FULL_ROW_BYTES / 3)));
         let mut out = Outbox::new(3);
         texts().for_each(|text| out.send_by(7, &text).unwrap());
         out.add(crate::jobs::distributed::plan::SumOf::Proposed, 1).unwrap();

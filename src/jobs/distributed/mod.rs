@@ -1,9 +1,12 @@
-//! A dedupe as steps that many workers run, with a shuffle between each two.
+//! Runs a dedupe as a series of steps on many workers, for inputs too large for one machine.
 //!
-//! Profiles are numbered as on one machine, and a run of consecutive ones makes a bucket. Keys,
-//! values and features are hashed into as many buckets. A step reads one bucket's messages, and
-//! perhaps some rows, and sends messages to any buckets. It is a pure function, so it can be run
-//! again after a failure. Whoever drives the steps does the shuffling, summing and joining.
+//! A profile is a set of records that are equal after cleaning. Profiles are numbered as on one
+//! machine, and a range of consecutive numbers makes a bucket. Keys, values and search features are
+//! hashed into the same number of buckets.
+//!
+//! A step reads one bucket's messages, and perhaps some rows, and sends messages to any buckets.
+//! Each step is a pure function, so it can be run again after a failure. The driver, which is the
+//! Python package's Spark code, does the shuffling, summing and joining between steps.
 
 mod counts;
 mod messages;
@@ -23,7 +26,7 @@ pub use plan::Plan;
 
 use crate::{Error, Result};
 
-/// One step at work on one bucket.
+/// Everything that one step reads while it works on one bucket.
 struct Task<'a> {
     plan: &'a Plan,
     layout: Layout,
@@ -33,7 +36,8 @@ struct Task<'a> {
 }
 
 impl Plan {
-    /// Runs a step on a bucket. Each gives messages, but for `merge`, which gives entities.
+    /// Runs the named step on one bucket. The step `merge` returns entities, and every other step
+    /// returns the messages that it has sent.
     pub fn step(
         &self,
         name: &str,
@@ -67,7 +71,7 @@ impl Plan {
         out.frame()
     }
 
-    /// The messages of a topic as rows, for the driver to aggregate.
+    /// Unpacks the messages of one topic into a row each, for the driver to aggregate.
     pub fn open(topic: &str, messages: &DataFrame) -> Result<DataFrame> {
         let inbox = Inbox::of(messages)?;
         match topic {
@@ -80,8 +84,18 @@ impl Plan {
 }
 
 impl Task<'_> {
-    /// Gives the counts to the profiles and values that wait for them, and sends out all that
-    /// blocks them.
+    /// Packs the bucket's profiles into messages, and reports their values and words to be counted.
+    fn pack(&self, out: &mut Outbox) -> Result<()> {
+        let packed_profiles = self.profiles_in_rows()?;
+        let profiles = self.uncounted(&packed_profiles, None);
+        packed_profiles.iter().try_for_each(|packed| out.send(self.bucket, packed))?;
+        self.send_namesake_counts(&profiles, out)?;
+        self.send_occurrences(&packed_profiles, &profiles, out)?;
+        self.send_values(&packed_profiles, &profiles, out)
+    }
+
+    /// Attaches the whole input's counts to the bucket's profiles. Then sends out what blocking
+    /// needs: the profiles' keys, and the features by which near values are searched for.
     fn count(&self, out: &mut Outbox) -> Result<()> {
         let counts = counts::Counts::of(self.rows)?;
         let (packed_profiles, profiles) = self.counted_profiles(&counts)?;
@@ -91,7 +105,8 @@ impl Task<'_> {
         self.send_postings(&counts, out)
     }
 
-    /// Works through what has met under one hash.
+    /// Handles the messages whose keys hash to this bucket: sums their counts, pairs the members of
+    /// each block, and searches for near values.
     fn meet(&self, out: &mut Outbox) -> Result<()> {
         self.sum_holders(out)?;
         self.pair_block_members(out)?;

@@ -1,5 +1,7 @@
-//! Takes blocking keys, and gives pairs. Each pair goes to its left profile's bucket, so it is
-//! scored once however many rules propose it.
+//! Turns blocking keys into candidate pairs, and fetches the profiles that those pairs need.
+//!
+//! Each pair is sent to the bucket of its first profile. Repeats are dropped there, so a pair is
+//! scored once however many blocking rules propose it.
 
 use serde::{Deserialize, Serialize};
 
@@ -12,7 +14,7 @@ use crate::base::ids::{Pair, ProfileId};
 use crate::prepare::field::Profiles;
 use crate::score::block::{Cap, KeyGenerator};
 
-/// A profile's place in a block.
+/// A message which says that a profile belongs to the block with this key.
 #[derive(Serialize, Deserialize)]
 struct BlockMember {
     key: u64,
@@ -20,14 +22,14 @@ struct BlockMember {
     cap: Cap,
 }
 
-/// A profile, and later ones to compare it with.
+/// A profile, and the higher-numbered profiles that it is to be compared with.
 #[derive(Serialize, Deserialize)]
 struct Partners {
     left: ProfileId,
     rights: Vec<ProfileId>,
 }
 
-/// A bucket's request for another's profile.
+/// A request from `bucket` for a copy of a profile that another bucket holds.
 #[derive(Serialize, Deserialize)]
 struct Request {
     profile: ProfileId,
@@ -47,7 +49,8 @@ impl Message for Request {
 }
 
 impl Task<'_> {
-    /// The search pairs the holders of its values itself.
+    /// Returns the generator of blocking keys, without the rules that search for near values. The
+    /// search pairs the profiles that share a value, so those rules need no keys.
     pub(super) fn key_generator<'p>(&self, profiles: &'p Profiles) -> KeyGenerator<'p> {
         self.layout.matching.keys(profiles).without_searches(&self.plan.config)
     }
@@ -67,7 +70,8 @@ impl Task<'_> {
         Ok(())
     }
 
-    /// Pairs the members of each block. One that is too large is split into windows.
+    /// Pairs the members of each block. In a block that is too large, each member is paired only
+    /// with its neighbours in sorted order.
     pub(super) fn pair_block_members(&self, out: &mut Outbox) -> Result<()> {
         let mut members: Vec<BlockMember> = self.inbox.read()?;
         let mut pairs = Vec::new();
@@ -83,20 +87,24 @@ impl Task<'_> {
         self.propose(pairs, out)
     }
 
+    /// Sends each candidate pair to the bucket of its first profile.
     pub(super) fn propose(&self, mut pairs: Vec<Pair>, out: &mut Outbox) -> Result<()> {
         out.add(SumOf::Proposed, pairs.len() as u64)?;
         pairs.sort_unstable();
         pairs.dedup();
-        for own in pairs.chunk_by(|a, b| a.0 == b.0) {
+        for of_left in pairs.chunk_by(|a, b| a.0 == b.0) {
             out.send(
-                self.plan.bucket_of(own[0].0),
-                &Partners { left: own[0].0, rights: own.iter().map(|pair| pair.1).collect() },
+                self.plan.bucket_of(of_left[0].0),
+                &Partners {
+                    left: of_left[0].0,
+                    rights: of_left.iter().map(|pair| pair.1).collect(),
+                },
             )?;
         }
         Ok(())
     }
 
-    /// The bucket's pairs, each once and in order.
+    /// Returns the bucket's candidate pairs, sorted and without repeats.
     pub(super) fn pairs(&self) -> Result<Vec<Pair>> {
         let mut pairs = Vec::new();
         for Partners { left, rights } in self.inbox.read()? {
@@ -107,15 +115,16 @@ impl Task<'_> {
         Ok(pairs)
     }
 
-    /// The bucket's share of the random pairs that training needs.
+    /// Returns this bucket's share of the random pairs that training needs. There are none if the
+    /// plan already has a model.
     pub(super) fn random_pairs(&self) -> Vec<Pair> {
         let pool = self.plan.pool();
         let trains = self.plan.model.is_none();
-        let all = pool.random_pairs().take_while(|_| trains);
-        all.filter(|&(a, b)| self.plan.bucket_of(a.min(b)) == self.bucket).collect()
+        let drawn = pool.random_pairs().take_while(|_| trains);
+        drawn.filter(|&(a, b)| self.plan.bucket_of(a.min(b)) == self.bucket).collect()
     }
 
-    /// Asks for each profile of another bucket that this one's pairs need.
+    /// Asks other buckets for the profiles that this bucket's pairs need and that it does not hold.
     pub(super) fn ask(&self, out: &mut Outbox) -> Result<()> {
         let pairs = self.pairs()?.into_iter().chain(self.random_pairs());
         let mut wanted = Vec::from_iter(pairs.map(|(a, b)| a.max(b)));
@@ -127,8 +136,9 @@ impl Task<'_> {
         })
     }
 
+    /// Sends each requested profile to the bucket that asked for it.
     pub(super) fn answer(&self, out: &mut Outbox) -> Result<()> {
-        let local = self.local()?;
+        let local = self.profiles_in_inbox()?;
         let requests: Vec<Request> = self.inbox.read()?;
         requests.into_iter().try_for_each(|request| {
             out.send(request.bucket, &local.packed_profiles[local.local_id(request.profile)])

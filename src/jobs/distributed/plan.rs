@@ -1,5 +1,5 @@
-//! Takes a job, a sample and the workers' sums, and gives all that every worker must know. It stays
-//! small however many records there are.
+//! The plan that the driver sends to every worker: the config, the model, and sums over the whole
+//! input. The plan stays small however many records there are.
 
 use std::sync::Arc;
 
@@ -11,47 +11,51 @@ use super::{binaries, integers};
 use crate::base::ids::ProfileId;
 use crate::base::packed::Lists;
 use crate::config::{Config, Kind};
+use crate::io::table::{DateOrders, Table, adopt_renames, path_of};
 use crate::prepare::field::{Cleaner, Counted, Frequencies, Profiles, Reading, date_orders};
+use crate::prepare::infer;
 use crate::resolve::merge::Totals;
+use crate::score::block;
 use crate::score::block::search::SearchPlan;
 use crate::score::compare::{Comparers, Groups};
 use crate::score::matcher::{MatchPlan, Matcher};
 use crate::score::model::Model;
 use crate::score::model::pooled::{Pool, Seen};
-
-use crate::io::table::{DateOrders, adopt_renames, path_of};
-use crate::prepare::infer;
-use crate::score::block;
 use crate::{Error, Job, Result};
 
-/// The driver fills it in as the run goes.
+/// What every worker must know of a run. The driver fills in the fields as the run proceeds.
 #[derive(Clone, Serialize, Deserialize)]
 pub struct Plan {
     pub(super) config: Config,
-    /// Given, or trained once the pairs have been observed.
+    /// The model that the user gave, or else the trained one. It is `None` until training ends.
     pub model: Option<Model>,
-    /// Empty where ids are row numbers.
+    /// The columns that identify a record. The list is empty if row numbers serve as ids.
     pub id_columns: Vec<String>,
-    /// How many different profiles the records make.
+    /// How many profiles (distinct records, after cleaning) the input has.
     pub profiles: u32,
-    /// How many of those go in a bucket.
+    /// How many profiles go in one bucket.
     pub bucket_size: u32,
-    /// What a person should know before trusting the result.
+    /// Warnings that a person should read before trusting the result.
     pub warnings: Vec<String>,
     pub(super) date_orders: DateOrders,
     pub(super) totals: Totals,
     sums: Vec<(SumOf, u64)>,
 }
 
-/// What the workers' sums are of.
+/// Names a quantity that the workers contribute to and the driver adds up.
 #[derive(Clone, Copy, PartialEq, Serialize, Deserialize)]
 pub(super) enum SumOf {
-    /// A count table's total, by its field's position.
+    /// The total of one kind of count, in the field at this position.
     Total(usize, Counted),
-    /// For the term frequencies of the comparison at a position.
+    /// The number of holders of all values, for the term frequencies of the comparison at this
+    /// position.
     Holders(usize),
+    /// The sum of the squares of each value's number of holders, for the comparison at this
+    /// position.
     SquaredHolders(usize),
+    /// How many candidate pairs blocking has proposed.
     Proposed,
+    /// How often the workers saw one pattern of comparison levels, for training.
     Seen(Seen),
 }
 
@@ -79,13 +83,15 @@ impl Sum {
 }
 
 impl Outbox {
+    /// Sends the driver an amount to add to one of its sums.
     pub(super) fn add(&mut self, sum_of: SumOf, amount: u64) -> Result<()> {
         self.send(0, &Sum(sum_of, amount))
     }
 }
 
 impl Plan {
-    /// Takes a job's config and model. `columns` is the input without any rows.
+    /// Starts a plan from a job's config and model, and refuses the options that do not work on
+    /// Spark. `columns` is an empty frame with the input's columns.
     pub fn new(job: &Job, columns: &DataFrame, bucket_size: u32) -> Result<Self> {
         let mut config = job.config_or(Config::default())?;
         adopt_renames(columns, &mut config.input)?;
@@ -120,25 +126,27 @@ impl Plan {
         })
     }
 
-    /// Whether the user named the id columns, so that row numbers may not stand in for them.
+    /// Returns whether the user named the id columns, in which case row numbers must not replace
+    /// them.
     pub fn needs_ids(&self) -> bool {
         !self.config.input.id.is_empty()
     }
 
-    /// Where a flat column is nested in the input.
+    /// Returns the path through the input's nested structs that leads to a flattened column.
     pub fn path_of(&self, column: &str, columns: &DataFrame) -> Result<Vec<String>> {
         path_of(column, columns, &self.config.input)
     }
 
-    /// Where the column is nested by which a second sample should be drawn, if one would help.
+    /// Returns the path of the column that names what the records are about, if inference would be
+    /// helped by a second sample that is drawn by that column's values.
     pub fn subject(&self, sample: &DataFrame) -> Result<Option<Vec<String>>> {
         let column = infer::subject_column(&self.config, &self.table_of(sample)?)?;
-        let records = super::records::unwrapped(sample)?;
+        let records = unwrapped(sample)?;
         Ok(column.and_then(|column| self.path_of(&column, &records).ok()))
     }
 
-    /// Infers what the config leaves out for so many records, how dates are written, and which
-    /// columns hold amounts.
+    /// Infers from two samples what the config leaves out, how dates are written, and which columns
+    /// hold amounts. `records` is the number of records in the whole input.
     pub fn complete(
         &mut self,
         sample: &DataFrame,
@@ -158,30 +166,41 @@ impl Plan {
         self.totals = Totals::found_in(&table, &self.config)?;
         self.warnings.extend(self.config.inferred.warnings.iter().cloned());
         self.warnings.extend(table.renamed.iter().map(ToString::to_string));
-        // A model that does not fit its config is better refused here than on every worker.
+        // A model that does not fit its config is refused here, once, so that the same error is not
+        // raised on every worker.
         match self.model {
             Some(_) => self.matcher()?.scorer(&layout.no_profiles()).map(drop),
             None => Ok(()),
         }
     }
 
-    /// Takes each name's summed amount.
+    /// Adds the workers' sums to the plan. `sums` has the columns `name` and `amount`.
     pub fn add_sums(&mut self, sums: &DataFrame) -> Result<()> {
         self.sums.extend(Sum::of_rows(sums)?);
         Ok(())
     }
 
-    /// Runs EM on the sums of what the workers observed.
+    /// Trains the model by expectation-maximisation, from the summed counts of the patterns that
+    /// the workers observed.
     pub fn train(&mut self, sums: &DataFrame) -> Result<()> {
         let seen = Sum::of_rows(sums)?.into_iter().filter_map(|(sum_of, count)| match sum_of {
             SumOf::Seen(seen) => Some((seen, count)),
             _ => None,
         });
-        let none = Layout::of(self).no_profiles();
-        let (model, em) = self.pool().train(seen, &self.comparers(&none))?;
+        let no_profiles = Layout::of(self).no_profiles();
+        let (model, em) = self.pool().train(seen, &self.comparers(&no_profiles))?;
         self.warnings.extend(em.warning());
         self.model = Some(model);
         Ok(())
+    }
+
+    /// Builds a table from rows that have the columns `number` and `record`.
+    pub(super) fn table_of(&self, rows: &DataFrame) -> Result<Table> {
+        let numbers = integers(rows, "number")?;
+        let mut table =
+            Table::of_partition(&unwrapped(rows)?, &self.config.input, &self.id_columns, &numbers)?;
+        table.date_orders.clone_from(&self.date_orders);
+        Ok(table)
     }
 
     pub(super) fn buckets(&self) -> u32 {
@@ -204,19 +223,23 @@ impl Plan {
         }
     }
 
-    /// With the usual frequencies of the whole input.
+    /// Returns the comparers for some profiles. Their idea of how frequent a typical value is comes
+    /// from the whole input, and not from these profiles alone.
     pub(super) fn comparers<'a>(&self, profiles: &'a Profiles) -> Comparers<'a> {
         let mut comparers = Comparers::new(&self.config, profiles);
-        comparers.set_usual_frequencies((0..).map(|at| {
-            match self.sum(SumOf::Holders(at)) as f64 {
+        comparers.set_usual_frequencies((0..).map(|comparison| {
+            match self.sum(SumOf::Holders(comparison)) as f64 {
                 0.0 => Some(1.0),
-                holders => Some(self.sum(SumOf::SquaredHolders(at)) as f64 / holders.powi(2)),
+                holders => {
+                    Some(self.sum(SumOf::SquaredHolders(comparison)) as f64 / holders.powi(2))
+                }
             }
         }));
         comparers
     }
 
-    /// It has no frequencies, because each bucket's profiles bring the counts of their own values.
+    /// Returns a matcher for the plan's model. The matcher holds no frequencies, because each
+    /// profile carries the counts of its values with it.
     pub(super) fn matcher(&self) -> Result<Matcher> {
         let model =
             self.model.as_ref().ok_or_else(|| Error::internal("no model has been trained"))?;
@@ -224,15 +247,22 @@ impl Plan {
     }
 }
 
-/// What a config reads and counts. Fields go by their position among its recipes.
+/// Turns the struct column `record` into a frame with a column for each of its members.
+fn unwrapped(rows: &DataFrame) -> Result<DataFrame> {
+    Ok(rows.column("record")?.struct_()?.clone().unnest())
+}
+
+/// The fields that a config reads, and what must be counted and searched in them. A field is
+/// identified by its position in the match plan's recipes.
 pub(super) struct Layout {
     pub matching: MatchPlan,
-    /// The counts that comparing needs, each with its field.
+    /// Each kind of count that comparing needs, with the position of the field that is counted.
     pub count_tables: Vec<(usize, Counted)>,
     pub searches: Vec<SearchedField>,
 }
 
-/// A rule that searches, and its field, each by its position.
+/// A blocking rule that searches for near values, and the field that the rule searches. Both are
+/// given by position.
 #[derive(Clone, Copy)]
 pub(super) struct SearchedField {
     pub rule: usize,
@@ -246,12 +276,14 @@ impl Layout {
             count_tables: Vec::new(),
             searches: Vec::new(),
         };
-        // Comparers of no profiles at all still ask for every count that they would use.
+        // Comparers ask for every count that they would use, even when they have no profiles. So
+        // building them on no profiles records which counts are needed.
         let frequencies = Arc::new(Frequencies::default());
-        let none = layout.no_profiles().counted_by(Some(&frequencies));
-        drop((layout.matching.comparers(&none), Groups::of(config, &none)));
+        let no_profiles = layout.no_profiles().counted_by(Some(&frequencies));
+        drop((layout.matching.comparers(&no_profiles), Groups::of(config, &no_profiles)));
         for (field, counted) in frequencies.recorded() {
-            // Which field has a comparison's term frequencies can depend on the records.
+            // The field that supplies a comparison's term frequencies can depend on the records, so
+            // every field is counted.
             let fields = if let Counted::Holders(_) = counted {
                 0..layout.matching.recipes().len()
             } else {
@@ -259,11 +291,11 @@ impl Layout {
             };
             layout.count_tables.extend(fields.map(|field| (field, counted)));
         }
-        for (at, rule) in config.blocking.iter().enumerate() {
+        for (position, rule) in config.blocking.iter().enumerate() {
             let field = SearchPlan::of(rule, 0).and_then(|_| {
                 layout.matching.recipes().get_index_of(&block::recipes(rule, config)[0])
             });
-            layout.searches.extend(field.map(|field| SearchedField { rule: at, field }));
+            layout.searches.extend(field.map(|field| SearchedField { rule: position, field }));
         }
         layout
     }

@@ -1,43 +1,46 @@
-//! Takes profiles as they travel, and gives them laid out again to be compared.
+//! Packs profiles to travel between workers, and unpacks them to be compared.
 //!
-//! A packed profile carries the counts of its own values and words. Any worker that holds some can
-//! therefore build the frequencies that their pairs need, and no table is ever broadcast.
+//! A packed profile carries the whole input's counts of its values and words. A worker can
+//! therefore rebuild the frequencies that its pairs need from the profiles that it holds, and no
+//! table of frequencies is ever broadcast.
 
 use serde::{Deserialize, Serialize};
 
-use super::counts::Counts;
-use super::messages::{Message, Outbox};
+use super::messages::Message;
 use super::plan::SumOf;
 use super::{Task, binaries, integers};
 use crate::Result;
 use crate::base::ids::{Pair, ProfileId, RecordId};
 use crate::base::packed::Lists;
 use crate::prepare::field::{CountTable, Counted, Field, Frequencies, Profiles};
-use crate::score::model::training_weight;
 
-/// A profile, with all that scoring needs to know of the rest of the input.
+/// A profile as a message, with everything that scoring needs to know of the rest of the input.
 #[derive(Serialize, Deserialize)]
 pub(super) struct PackedProfile<'a> {
     pub profile: ProfileId,
+    /// Whether more than one record has this profile.
     pub has_copies: bool,
-    /// In training.
+    /// How much the profile's pairs count in training, which depends on how many profiles share its
+    /// name.
     pub training_weight: u8,
     values: &'a [u8],
-    /// For each count table, the count of each key of each value.
-    counts: Vec<u32>,
+    /// The whole input's count of each of the profile's values, or of each word in them. The counts
+    /// follow the order of `Layout::count_tables`.
+    pub counts: Vec<u32>,
 }
 
 impl Message for PackedProfile<'_> {
     const TOPIC: &'static str = "profile";
 }
 
-/// Some profiles in order. Prepared together, they get local ids: their positions here.
+/// The profiles that one task holds, sorted by their ids in the whole input. A profile's local id
+/// is its position in this list.
 pub(super) struct LocalProfiles<'a> {
     pub packed_profiles: Vec<PackedProfile<'a>>,
 }
 
 impl LocalProfiles<'_> {
-    /// For a profile that is among them.
+    /// Converts a profile's id in the whole input to its local id. The profile must be in the list.
     pub fn local_id(&self, profile: ProfileId) -> ProfileId {
         ProfileId::new(self.packed_profiles.partition_point(|packed| packed.profile < profile))
     }
@@ -52,8 +55,8 @@ impl LocalProfiles<'_> {
 }
 
 impl<'a> Task<'a> {
-    /// Packs the bucket's profiles, which come as rows, and sends out what is to be counted.
-    pub(super) fn pack(&self, out: &mut Outbox) -> Result<()> {
+    /// Packs the profiles that the driver has given the bucket as rows. They have no counts yet.
+    pub(super) fn profiles_in_rows(&self) -> Result<Vec<PackedProfile<'a>>> {
         let rows = integers(self.rows, "profile")?.into_iter().zip(integers(self.rows, "copies")?);
         let packed = |((profile, copies), values)| PackedProfile {
             profile: ProfileId(profile as u32),
@@ -65,51 +68,22 @@ impl<'a> Task<'a> {
         let mut packed_profiles: Vec<PackedProfile> =
             rows.zip(binaries(self.rows, "values")?).map(packed).collect();
         packed_profiles.sort_unstable_by_key(|packed| packed.profile);
-
-        let profiles = self.uncounted(&packed_profiles, None);
-        packed_profiles.iter().try_for_each(|packed| out.send(self.bucket, packed))?;
-        self.send_namesake_counts(&profiles, out)?;
-        self.send_occurrences(&packed_profiles, &profiles, out)?;
-        self.send_values(&packed_profiles, &profiles, out)
+        Ok(packed_profiles)
     }
 
-    /// The field of names, if profiles are organisations.
+    /// Returns the field that holds the names, or `None` if the records are not organisations.
     pub(super) fn names<'p>(&self, profiles: &'p Profiles) -> Option<&'p Field> {
         self.plan.config.organisation_columns().map(|_| profiles.field(0))
     }
 
-    pub(super) fn local(&self) -> Result<LocalProfiles<'a>> {
+    pub(super) fn profiles_in_inbox(&self) -> Result<LocalProfiles<'a>> {
         let mut packed_profiles: Vec<PackedProfile> = self.inbox.read()?;
         packed_profiles.sort_unstable_by_key(|packed| packed.profile);
         Ok(LocalProfiles { packed_profiles })
     }
 
-    /// The profiles in the inbox with their counts filled in, packed and unpacked.
-    pub(super) fn counted_profiles(
-        &self,
-        counts: &Counts,
-    ) -> Result<(Vec<PackedProfile<'a>>, Profiles)> {
-        let mut packed_profiles = self.local()?.packed_profiles;
-        let profiles = self.uncounted(&packed_profiles, None);
-        for &(field, counted) in &self.layout.count_tables {
-            let keys = keys_by_value(profiles.field(field), counted);
-            let by_value = keys.map(|&key| counts.get(field, counted, key));
-            for (local, packed) in ProfileId::each(&mut packed_profiles) {
-                packed.counts.extend(
-                    profiles.field(field).values_of(local).iter().flat_map(|&code| &by_value[code]),
-                );
-            }
-        }
-        for (packed, namesakes) in packed_profiles.iter_mut().zip(self.namesakes(&profiles, counts))
-        {
-            packed.training_weight = training_weight(namesakes);
-        }
-        let profiles = self.counted(profiles, &packed_profiles);
-        Ok((packed_profiles, profiles))
-    }
-
-    /// Profiles that are judged by the whole input's counts. `records` are their rows, if those are
-    /// here.
+    /// Unpacks profiles so that they are compared by the whole input's frequencies. `records` lists
+    /// each profile's rows, if the task has the records themselves.
     pub(super) fn unpack(
         &self,
         local: &LocalProfiles,
@@ -118,7 +92,8 @@ impl<'a> Task<'a> {
         self.counted(self.uncounted(&local.packed_profiles, records), &local.packed_profiles)
     }
 
-    fn uncounted(
+    /// Unpacks the profiles' values, and ignores the counts that they carry.
+    pub(super) fn uncounted(
         &self,
         packed_profiles: &[PackedProfile],
         records: Option<Lists<RecordId>>,
@@ -132,7 +107,13 @@ impl<'a> Task<'a> {
         )
     }
 
-    fn counted(&self, profiles: Profiles, packed_profiles: &[PackedProfile]) -> Profiles {
+    /// Gives unpacked profiles the frequencies that are rebuilt from the counts in their packed
+    /// form.
+    pub(super) fn counted(
+        &self,
+        profiles: Profiles,
+        packed_profiles: &[PackedProfile],
+    ) -> Profiles {
         let mut unread = Vec::from_iter(packed_profiles.iter().map(|packed| packed.counts.iter()));
         let count_table = |&(position, counted): &(usize, Counted)| {
             let field = profiles.field(position);
@@ -149,7 +130,9 @@ impl<'a> Task<'a> {
             (
                 position,
                 counted,
-                CountTable::new(&counts, self.plan.sum(total), |at| keys.items()[at as usize]),
+                CountTable::new(&counts, self.plan.sum(total), |place| {
+                    keys.items()[place as usize]
+                }),
             )
         };
         let frequencies = Frequencies::given(self.layout.count_tables.iter().map(count_table));
@@ -157,6 +140,7 @@ impl<'a> Task<'a> {
     }
 }
 
+/// Returns the hashes that each value of a field is counted under, such as one for each word.
 pub(super) fn keys_by_value(field: &Field, counted: Counted) -> Lists<u64> {
     field.values.iter().map(|value| counted.keys(value)).collect()
 }

@@ -1,7 +1,8 @@
-//! The steps that see whole records: cleaning them, merging them into entities, or all at once.
+//! The steps that see whole records: cleaning them, merging them into entities, and running a whole
+//! dedupe in one task when the input is small.
 //!
-//! Records come as rows of their `number` in the input, from 1, and the `record` itself as a
-//! struct.
+//! Each record arrives as a row with two columns. `number` is its position in the input, counted
+//! from 1, and `record` is a struct of its values.
 
 use polars::prelude::*;
 
@@ -18,31 +19,21 @@ use crate::score::matcher::{Grouping, MatchPlan};
 use crate::score::model::Edge;
 use crate::{Job, Outcome, Result};
 
-pub(super) fn unwrapped(rows: &DataFrame) -> Result<DataFrame> {
-    Ok(rows.column("record")?.struct_()?.clone().unnest())
-}
-
 fn wrapped(name: &str, frame: DataFrame) -> Series {
     frame.into_struct(name.into()).into_series()
 }
 
 impl Plan {
-    pub(super) fn table_of(&self, rows: &DataFrame) -> Result<Table> {
-        let numbers = integers(rows, "number")?;
-        let mut table =
-            Table::of_partition(&unwrapped(rows)?, &self.config.input, &self.id_columns, &numbers)?;
-        table.date_orders.clone_from(&self.date_orders);
-        Ok(table)
-    }
-
-    /// Gives each record's `number` and cleaned `values`. Those with equal values are one profile.
+    /// Cleans records, and returns each record's `number` with its cleaned `values` as bytes.
+    /// Records whose bytes are equal make one profile.
     pub fn clean(&self, rows: &DataFrame) -> Result<DataFrame> {
         let table = self.table_of(rows)?;
         let numbers = integers(rows, "number")?;
         let each_alone = table.rows().map(|row| [row]).collect();
         let profiles =
             MatchPlan::new(self.config.clone()).prepare(&table, Grouping::Known(each_alone))?;
-        // An imported model sees every record, in the order that `Profiles::as_they_are` has.
+        // A model that was imported from Splink compares every record separately. So each record's
+        // bytes get a key, which sorts them as `Profiles::as_they_are` does.
         let keys = match self.config.is_imported() {
             true if table.ids.dtype().is_string() => {
                 Texts::of(&table.ids)?.filled().map(Vec::from).collect()
@@ -62,7 +53,7 @@ impl Plan {
         Ok(df!("number" => numbers, "values" => values)?)
     }
 
-    /// Runs every stage here and on one thread, for an input that fits one worker.
+    /// Runs the whole dedupe in this task, on one thread. It serves inputs that fit on one worker.
     pub fn dedupe_whole(&self, rows: &DataFrame) -> Result<Outcome> {
         let table = self.table_of(&in_input_order(rows)?)?;
         let job = self.model.clone().into_iter().fold(Job::dedupe([]).threads(1), Job::model);
@@ -71,9 +62,11 @@ impl Plan {
 }
 
 impl Task<'_> {
-    /// Grows the clusters of whole components, whose records come as rows with their `profile`.
-    /// Gives for each `entity` its `members`, its `group_keys`, and a key that sorts by its
-    /// `earliest` record.
+    /// Clusters the bucket's connected components, and merges each cluster's records.
+    ///
+    /// The task's rows are the records, each with its `profile`. The result has a row for each
+    /// cluster: the merged `entity`, its `members`, its `group_keys`, and `earliest`, which is a
+    /// key that sorts clusters by their first record.
     pub(super) fn merge(&self) -> Result<DataFrame> {
         let rows = in_input_order(self.rows)?;
         let table = self.plan.table_of(&rows)?;
@@ -109,7 +102,7 @@ impl Task<'_> {
     }
 
     fn entities(&self, table: &Table, profile_of: &[i64]) -> Result<(Entities, Profiles)> {
-        let local = self.local()?;
+        let local = self.profiles_in_inbox()?;
         let config = &self.plan.config;
         let positions = Vec::from_iter(
             table.order.iter().map(|&row| (local.local_id(ProfileId(profile_of[row] as u32)), row)),
@@ -118,7 +111,8 @@ impl Task<'_> {
             &local,
             Some(Lists::grouped(local.packed_profiles.len(), positions.into_iter())),
         );
-        // No records are merged to learn the result's columns, perhaps before there is a model.
+        // The driver merges an empty table to learn the result's columns, and there may be no model
+        // yet when it does.
         if table.len() == 0 {
             return Ok((Entities::restore(Vec::new(), &[]), profiles));
         }

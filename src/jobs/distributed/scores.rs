@@ -1,5 +1,5 @@
-//! Takes a bucket's pairs, and gives their counts for training, then their strong edges, and then
-//! the connected components.
+//! The steps that compare a bucket's pairs: counting their patterns for training, scoring them, and
+//! bringing each connected component of strong pairs into one bucket.
 
 use foldhash::HashMap;
 use polars::prelude::*;
@@ -14,7 +14,8 @@ use crate::resolve::cluster::{self, Rules, UnionFind};
 use crate::score::block::Population;
 use crate::score::model::Edge;
 
-/// Two profiles of one component. A bucket makes no more of these than it holds profiles.
+/// A message which says that two profiles are in the same connected component. A bucket sends no
+/// more connections than it holds profiles, however many strong pairs it has.
 #[derive(Serialize, Deserialize)]
 pub(super) struct Connection(ProfileId, ProfileId);
 
@@ -37,7 +38,8 @@ impl Connection {
 }
 
 impl Plan {
-    /// Gives each profile among some connections its component, which goes by its least profile.
+    /// Finds the connected components of some connections. Returns each `profile` with its
+    /// `component`, which is named by the lowest profile id in that component.
     pub fn connect(connections: &DataFrame) -> Result<DataFrame> {
         let a = integers(connections, "a")?;
         let b = integers(connections, "b")?;
@@ -55,9 +57,10 @@ impl Plan {
 }
 
 impl Task<'_> {
-    /// Counts the patterns that training learns from.
+    /// Counts the patterns of comparison levels among the bucket's pairs, for training to learn
+    /// from.
     pub(super) fn observe(&self, out: &mut Outbox) -> Result<()> {
-        let local = self.local()?;
+        let local = self.profiles_in_inbox()?;
         let pairs = self.pairs()?;
         let pool = self.plan.pool();
         let profiles = self.unpack(&local, None);
@@ -66,7 +69,8 @@ impl Task<'_> {
             pairs.iter().copied().filter(|pair| pool.learns_from(pair.0)).map(localise),
         );
 
-        // Pairs that only a cap left out are neither candidates nor unrelated.
+        // Two profiles can share a block and yet be no candidate pair, because the block was too
+        // large. Such a pair must not be counted as unrelated either.
         let generator = self.key_generator(&profiles);
         let share_a_block = |&(a, b): &Pair| {
             let keys = Vec::from_iter(generator.keys(a).map(|key| key.hash));
@@ -83,10 +87,11 @@ impl Task<'_> {
             .filter(|&(a, b)| pairs.binary_search(&ordered(a, b)).is_err());
         let unrelated = Vec::from_iter(random.map(localise).filter(|pair| !share_a_block(pair)));
 
-        let own = ProfileId::each(&local.packed_profiles)
+        let of_bucket = ProfileId::each(&local.packed_profiles)
             .filter(|(_, packed)| self.plan.bucket_of(packed.profile) == self.bucket);
-        let repeated =
-            Vec::from_iter(own.filter(|(_, packed)| packed.has_copies).map(|(local, _)| local));
+        let repeated = Vec::from_iter(
+            of_bucket.filter(|(_, packed)| packed.has_copies).map(|(local, _)| local),
+        );
         let training_weights =
             Vec::from_iter(local.packed_profiles.iter().map(|packed| packed.training_weight));
         let counts = pool.observe(
@@ -99,9 +104,10 @@ impl Task<'_> {
         counts.into_iter().try_for_each(|(seen, count)| out.add(SumOf::Seen(seen), count))
     }
 
-    /// Keeps the pairs that are strong enough to merge, and connects their ends.
+    /// Scores the bucket's pairs, keeps those that are strong enough to merge, and reports which
+    /// profiles they connect.
     pub(super) fn score(&self, out: &mut Outbox) -> Result<()> {
-        let local = self.local()?;
+        let local = self.profiles_in_inbox()?;
         let config = &self.plan.config;
         let profiles = self.unpack(&local, None);
         let scorer = self.plan.matcher()?.scorer(&profiles)?;
@@ -130,8 +136,9 @@ impl Task<'_> {
         })
     }
 
-    /// Sends each profile and edge to its component's bucket. The rows leave out the profiles that
-    /// are alone.
+    /// Sends each profile and each strong pair to the bucket of its connected component. The task's
+    /// rows give each profile's component, and leave out the profiles that are connected to no
+    /// other.
     pub(super) fn gather(&self, out: &mut Outbox) -> Result<()> {
         let components =
             integers(self.rows, "profile")?.into_iter().zip(integers(self.rows, "component")?);
@@ -141,7 +148,7 @@ impl Task<'_> {
             }));
         let bucket =
             |profile| self.plan.bucket_of(components.get(&profile).copied().unwrap_or(profile));
-        self.local()?
+        self.profiles_in_inbox()?
             .packed_profiles
             .iter()
             .try_for_each(|packed| out.send(bucket(packed.profile), packed))?;

@@ -1,8 +1,9 @@
-//! Takes each bucket's values, and gives the pairs of profiles whose values are near.
+//! Pairs the profiles whose values are near each other, such as two spellings of a name.
 //!
-//! The search is [`block::search::sharded`](crate::score::block::search::sharded). This only carries its
-//! postings to the buckets of their features, and what it finds back to the values. As in a store,
-//! a value's nearest by words stand in for its canopy.
+//! The search itself is [`sharded`](crate::score::block::search::sharded). This module carries its
+//! messages: each value's postings go to the buckets of their features (words or character grams),
+//! and the near values that are found there go back to the value's bucket. Canopies are not built.
+//! As in a store, each value is paired with its nearest values by words instead.
 
 use foldhash::HashMap;
 use serde::{Deserialize, Serialize};
@@ -18,13 +19,14 @@ use crate::base::seeded::mix;
 use crate::score::block::search::sharded::Posting;
 use crate::score::block::search::{Near, SearchPlan, keep_nearest};
 
+/// A value's posting under one of its features, sent to the bucket that the feature hashes to.
 #[derive(Serialize, Deserialize)]
 struct Posted {
     search: usize,
     posting: Posting,
 }
 
-/// A value's nearest among the postings of one bucket.
+/// The values nearest to `value` among the postings that one bucket holds.
 #[derive(Serialize, Deserialize)]
 struct Found {
     search: usize,
@@ -32,7 +34,8 @@ struct Found {
     near: Vec<Near<u64>>,
 }
 
-/// The profiles of a value that has another among its nearest.
+/// A message to the value `other`, from a value that has `other` among its nearest. `members` are
+/// the profiles that have the sending value.
 #[derive(Serialize, Deserialize)]
 struct Link {
     search: usize,
@@ -53,7 +56,7 @@ impl Message for Link {
 }
 
 struct Search {
-    /// Among the searches.
+    /// The position of this search in `Layout::searches`.
     position: usize,
     field: usize,
     plan: SearchPlan,
@@ -70,7 +73,8 @@ impl Task<'_> {
         self.layout.searches.iter().enumerate().filter_map(search).collect()
     }
 
-    /// Calls `each` with every search, and every value in the inbox that it searches.
+    /// Calls `each` for every search, with every value in the inbox that belongs to the searched
+    /// field.
     fn for_searched_values(
         &self,
         mut each: impl FnMut(&Search, &Value) -> Result<()>,
@@ -95,11 +99,14 @@ impl Task<'_> {
         })
     }
 
-    /// Tells each value of its nearest among the postings that it reads here.
+    /// Finds each value's nearest values among the postings in this bucket, and sends them to that
+    /// value's bucket.
     pub(super) fn search(&self, out: &mut Outbox) -> Result<()> {
         let mut posted: Vec<Posted> = self.inbox.read()?;
         for Search { position: search, plan, .. } in self.searches() {
-            let postings = posted.extract_if(.., |own| own.search == search).map(|own| own.posting);
+            let postings = posted
+                .extract_if(.., |posted| posted.search == search)
+                .map(|posted| posted.posting);
             for (value, near) in plan.nearest_among(postings.collect()) {
                 if !near.is_empty() {
                     out.send_by(value, &Found { search, value, near })?;
@@ -109,7 +116,8 @@ impl Task<'_> {
         Ok(())
     }
 
-    /// Keeps each value's nearest of all, and sends them its profiles.
+    /// Chooses each value's nearest values from what all the buckets found, and sends the value's
+    /// profiles to each of those near values.
     pub(super) fn choose_nearest(&self, out: &mut Outbox) -> Result<()> {
         let mut found = HashMap::<_, Vec<_>>::default();
         for Found { search, value, near } in self.inbox.read()? {
@@ -124,7 +132,8 @@ impl Task<'_> {
         })
     }
 
-    /// Pairs each value's profiles with each other, and with those that were sent to it.
+    /// Pairs the profiles that have a value with each other, and with the profiles that near values
+    /// have sent.
     pub(super) fn pair_linked(&self, out: &mut Outbox) -> Result<()> {
         let mut links = HashMap::<_, Vec<_>>::default();
         for Link { search, other, members } in self.inbox.read()? {

@@ -1,5 +1,7 @@
-//! Takes each bucket's distinct values, and brings equal ones to one bucket so that their words and
-//! grams count once.
+//! Brings all copies of a value to one bucket.
+//!
+//! Some frequencies count distinct values, such as how many different names contain a word. Many
+//! buckets may hold the same name, so its words can be counted only after its copies have met.
 
 use indexmap::IndexSet;
 use serde::{Deserialize, Serialize};
@@ -15,11 +17,12 @@ use crate::base::seeded::hash_text;
 use crate::prepare::field::{Counted, Profiles};
 use crate::score::block::search::SearchPlan;
 
+/// One distinct cleaned value of a field.
 #[derive(Serialize, Deserialize, PartialEq, Eq, PartialOrd, Ord)]
 pub(super) struct Value<'a> {
     pub field: usize,
     pub text: &'a str,
-    /// The profiles that have it, in order. Empty unless the field is searched.
+    /// The profiles that have this value, in order. The list is empty unless the field is searched.
     pub members: Vec<ProfileId>,
 }
 
@@ -28,13 +31,14 @@ impl Message for Value<'_> {
 }
 
 impl Value<'_> {
-    /// Sorts as its first profile does, and picks its bucket as its text's hash does.
+    /// Returns the value's id in a search. The upper half is the value's first profile, so that ids
+    /// sort as profiles do. The lower half is the hash of its text, which picks its bucket.
     pub fn id(&self) -> u64 {
         u64::from(self.members[0].0) << 32 | u64::from(hash_text(self.text) as u32)
     }
 }
 
-/// Something that is counted by distinct value.
+/// A kind of count, in one field, to which each distinct value contributes once.
 struct ByValue {
     field: usize,
     counted: Counted,
@@ -42,12 +46,13 @@ struct ByValue {
 }
 
 impl Task<'_> {
-    fn by_value(&self) -> Vec<ByValue> {
-        let mut all = Vec::new();
+    fn counts_by_value(&self) -> Vec<ByValue> {
+        let mut counts = Vec::new();
         for &SearchedField { rule, field } in &self.layout.searches {
-            // A search's grams depend on how many values there are, which is not yet known.
+            // The length of a search's grams depends on the number of values, which is not known
+            // yet. So every possible length is counted.
             let features = SearchPlan::possible_features(&self.plan.config.blocking[rule]);
-            all.extend(features.map(|counted| ByValue { field, counted, is_searched: true }));
+            counts.extend(features.map(|counted| ByValue { field, counted, is_searched: true }));
         }
         for &(field, counted) in &self.layout.count_tables {
             if matches!(
@@ -57,22 +62,24 @@ impl Task<'_> {
                     | Counted::ValuesPerStart
                     | Counted::ValuesPastStart
             ) {
-                all.push(ByValue { field, counted, is_searched: false });
+                counts.push(ByValue { field, counted, is_searched: false });
             }
         }
-        all.sort_by_key(|own| (own.field, own.counted));
-        all.dedup_by_key(|own| (own.field, own.counted));
-        all
+        counts.sort_by_key(|count| (count.field, count.counted));
+        counts.dedup_by_key(|count| (count.field, count.counted));
+        counts
     }
 
+    /// Sends each distinct value of the bucket's profiles to the bucket that its text hashes to.
     pub(super) fn send_values(
         &self,
         packed_profiles: &[PackedProfile],
         profiles: &Profiles,
         out: &mut Outbox,
     ) -> Result<()> {
-        for field in IndexSet::<usize>::from_iter(self.by_value().into_iter().map(|own| own.field))
-        {
+        for field in IndexSet::<usize>::from_iter(
+            self.counts_by_value().into_iter().map(|count| count.field),
+        ) {
             let is_searched = self.layout.searches.iter().any(|search| search.field == field);
             let texts = &profiles.field(field).values;
             let positions = profiles.field(field).profiles_by_value();
@@ -87,7 +94,8 @@ impl Task<'_> {
         Ok(())
     }
 
-    /// Unites what the buckets sent of each value, and mentions its words and grams.
+    /// Unites the copies of each value that different buckets sent, and reports the value's words
+    /// and grams to be counted.
     pub(super) fn collect_values(&self, out: &mut Outbox) -> Result<()> {
         let mut values: Vec<Value> = self.inbox.read()?;
         values.sort_unstable();
@@ -96,11 +104,11 @@ impl Task<'_> {
             first.members.extend(later.members.iter().filter(|_| is_same));
             is_same
         });
-        for ByValue { field, counted, is_searched } in self.by_value() {
-            let own = values.iter().filter(|value| value.field == field);
+        for ByValue { field, counted, is_searched } in self.counts_by_value() {
+            let of_field = values.iter().filter(|value| value.field == field);
             let mut local_counts = Vec::new();
-            out.add(SumOf::Total(field, counted), own.clone().count() as u64)?;
-            own.for_each(|value| {
+            out.add(SumOf::Total(field, counted), of_field.clone().count() as u64)?;
+            of_field.for_each(|value| {
                 local_counts.extend(
                     distinct_keys(counted, value).into_iter().map(|hash| LocalCount {
                         hash,
