@@ -1,5 +1,6 @@
-//! Takes queries, and gives each one's candidates: the entries that it may be, with the weight of
-//! their names and the levels of their other values.
+//! Finds the entries that a query may be, and gathers the evidence for each: a weight for how well
+//! the names agree, and a comparison level for each other value. [`rank`](super::rank) turns that
+//! evidence into probabilities.
 
 use foldhash::HashMap;
 use indexmap::IndexSet;
@@ -14,37 +15,46 @@ use crate::score::block::search::resident::Scratch;
 use crate::score::compare::Pattern;
 use crate::score::compare::mention::{Mention, MentionFeatures, Rivals};
 
-/// How many entries a query keeps by their names.
+/// How many entries are kept for a query on the strength of their names.
 pub(crate) const MOST_CANDIDATES: usize = 20;
-/// How many records that have one name are weighed, and how many are looked through for those.
+/// When many records share a name, at most this many of them are weighed against a query.
 const MOST_HOLDERS: usize = 64;
+/// When many records share a name, those to be weighed are chosen from the first this many.
 const MOST_HOLDERS_READ: usize = 4096;
-/// The same for one entry's records, and for one record's names.
+/// At most this many of one entry's records are weighed for one name. It also limits how many names
+/// are weighed for a record that was found by something other than its name.
 const MOST_PER_ENTRY: usize = 8;
 
-/// What plainly another name weighs. Names change, so a shared identifier can outweigh it.
+/// The match weight of two names that are plainly different. Organisations change their names, so
+/// the weight is mild enough for a shared identifier to outweigh it.
 const WEIGHT_OF_OTHER_NAME: f32 = -13.0;
+/// The match weight that stands in for the names' when the query or the entry has no name.
 const WEIGHT_OF_NO_NAME: f32 = -7.0;
+/// A candidate whose name weight is within this many bits of the best counts as tied with the best.
+const TIE_MARGIN: f32 = 1.0;
 
+/// One of the register's records, with the evidence that a query refers to it.
 #[derive(Clone, Copy)]
 pub(super) struct Weighed {
     pub entry: EntityId,
     pub profile: ProfileId,
-    /// Which of the query's names is closest to which of the entry's, if both have any.
+    /// The two names that agree best: a position among the query's names, and one of the record's
+    /// names. It is `None` if either side has no name.
     pub names: Option<(usize, ValueId)>,
     pub name_weight: f32,
     pub levels: Pattern,
 }
 
-/// A name of a profile, as a query mentions it.
+/// One name of one of the register's records, compared with one name of a query.
 pub(super) struct Seen {
     pub profile: ProfileId,
     pub names: (usize, ValueId),
+    /// The features from which the name model computes a weight.
     pub values: [f32; MentionFeatures::COUNT],
     is_sibling: bool,
 }
 
-/// One thread's way from queries to candidates.
+/// Finds the candidates for queries. It holds scratch space, so each thread needs a separate one.
 pub(super) struct Finder<'a> {
     index: &'a Index,
     model: &'a MatchModel,
@@ -57,21 +67,25 @@ impl<'a> Finder<'a> {
         Self { index, model, queries, scratch: Scratch::default() }
     }
 
-    /// For each of some queries. The `forced` profiles are among every one's.
+    /// Returns the candidates of each query in `rows`. The `forced` profiles are made candidates of
+    /// every query, even if the search would not find them.
     pub fn find(&mut self, rows: &[RecordId], forced: &[ProfileId]) -> Vec<Vec<Weighed>> {
-        let mut all = Vec::from_iter(rows.iter().map(|&row| self.by_name(row, forced)));
+        let mut by_query = Vec::from_iter(rows.iter().map(|&row| self.find_by_name(row, forced)));
         if let Some(details) = &self.queries.details {
-            let pairs = rows
-                .iter()
-                .zip(&all)
-                .flat_map(|(&row, own)| own.iter().map(move |own| (row, own.profile)));
+            let pairs = rows.iter().zip(&by_query).flat_map(|(&row, found)| {
+                found.iter().map(move |candidate| (row, candidate.profile))
+            });
             let levels = details.index.compare(&details.profiles, &Vec::from_iter(pairs));
-            all.iter_mut().flatten().zip(levels).for_each(|(own, levels)| own.levels = levels);
+            by_query
+                .iter_mut()
+                .flatten()
+                .zip(levels)
+                .for_each(|(candidate, levels)| candidate.levels = levels);
         }
-        all
+        by_query
     }
 
-    fn by_name(&mut self, row: RecordId, forced: &[ProfileId]) -> Vec<Weighed> {
+    fn find_by_name(&mut self, row: RecordId, forced: &[ProfileId]) -> Vec<Weighed> {
         let index = self.index;
         let sharing = self.queries.details.iter().flat_map(|details| &details.sharing[row]);
         let wanted = Vec::from_iter(sharing.chain(forced).copied());
@@ -83,7 +97,7 @@ impl<'a> Finder<'a> {
             levels: Pattern::NONE,
         };
         let trees = index.config.mention_trees();
-        let mut all = Vec::new();
+        let mut candidates = Vec::new();
         self.features(row, &wanted, |seen| {
             let mut weight = MentionFeatures::weight(trees, &seen.values);
             if seen.is_sibling {
@@ -92,21 +106,24 @@ impl<'a> Finder<'a> {
             if wanted.contains(&seen.profile) {
                 weight = weight.max(WEIGHT_OF_OTHER_NAME);
             }
-            all.push(weighed(seen.profile, Some(seen.names), weight));
+            candidates.push(weighed(seen.profile, Some(seen.names), weight));
         });
-        let is_unnamed = |profile: &&ProfileId| all.iter().all(|own| own.profile != **profile);
+        let is_unnamed = |profile: &&ProfileId| {
+            candidates.iter().all(|candidate| candidate.profile != **profile)
+        };
         let unnamed = Vec::from_iter(wanted.iter().filter(is_unnamed));
-        all.extend(unnamed.into_iter().map(|&profile| weighed(profile, None, WEIGHT_OF_NO_NAME)));
-        keep_best(all, &wanted)
+        candidates
+            .extend(unnamed.into_iter().map(|&profile| weighed(profile, None, WEIGHT_OF_NO_NAME)));
+        keep_best(candidates, &wanted)
     }
 
-    /// Shows `look` each name that a query may mention, with each profile that has it. The `wanted`
-    /// profiles' names are among those.
+    /// Calls `look` for each name that a query may mention, once with each profile that has the
+    /// name. The names of the `wanted` profiles are included even if the search does not find them.
     pub fn features(&mut self, row: RecordId, wanted: &[ProfileId], mut look: impl FnMut(Seen)) {
         let index = self.index;
         let field = index.name_field();
         let stated_places = self.queries.stated_places(row, index);
-        for (at, raw) in self.queries.names(row).iter().enumerate() {
+        for (position, raw) in self.queries.names(row).iter().enumerate() {
             let Some(query) = index.query(raw) else { continue };
             let context = Context::of(raw, &query, &stated_places, index, self.model);
             let held = self.held_names(&query, &context, wanted);
@@ -127,13 +144,14 @@ impl<'a> Finder<'a> {
                     let rivals = rivals_of(mention, index.entry_of[profile]);
                     let values =
                         features.values(mention, &query, &context.surroundings, &holder, rivals);
-                    look(Seen { profile, names: (at, name), values, is_sibling });
+                    look(Seen { profile, names: (position, name), values, is_sibling });
                 }
             }
         }
     }
 
-    /// The names to weigh, each with its holders, in order.
+    /// Returns the names to weigh against a query, each paired with a profile that has it, sorted
+    /// and without repeats.
     fn held_names(
         &mut self,
         query: &Query,
@@ -145,9 +163,11 @@ impl<'a> Finder<'a> {
         for name in self.index.names.search(query, field, &mut self.scratch) {
             match &self.index.names.holders[name] {
                 few if few.len() <= MOST_PER_ENTRY => {
-                    held.extend(few.iter().map(|&own| (name, own)))
+                    held.extend(few.iter().map(|&profile| (name, profile)))
                 }
-                many => held.extend(self.some_of(many, context).map(|own| (name, own))),
+                many => {
+                    held.extend(self.holders_to_weigh(many, context).map(|profile| (name, profile)))
+                }
             }
         }
         for &profile in wanted {
@@ -160,24 +180,29 @@ impl<'a> Finder<'a> {
         held
     }
 
-    /// Those in the query's town come first.
-    fn some_of(&self, holders: &[ProfileId], context: &Context) -> impl Iterator<Item = ProfileId> {
-        let all = holders.iter().copied().take(MOST_HOLDERS_READ);
-        let near = all.clone().filter(|&profile| context.names_town_of(profile));
+    /// Chooses which profiles to weigh among the many that share a name. Profiles in the query's
+    /// town come first.
+    fn holders_to_weigh(
+        &self,
+        holders: &[ProfileId],
+        context: &Context,
+    ) -> impl Iterator<Item = ProfileId> {
+        let read = holders.iter().copied().take(MOST_HOLDERS_READ);
+        let in_town = read.clone().filter(|&profile| context.names_town_of(profile));
         let mut counts = HashMap::<EntityId, usize>::default();
         let is_among_first_of_entry = move |&profile: &ProfileId| {
             let count = counts.entry(self.index.entry_of[profile]).or_default();
             *count += 1;
             *count <= MOST_PER_ENTRY
         };
-        near.chain(all).filter(is_among_first_of_entry).take(MOST_HOLDERS)
+        in_town.chain(read).filter(is_among_first_of_entry).take(MOST_HOLDERS)
     }
 
-    /// How a candidate's name is found in its query, in words for people.
+    /// Describes, for a person to read, how a candidate's name appears in the query.
     pub fn describe(&self, row: RecordId, candidate: &Weighed) -> Option<String> {
-        let (at, name) = candidate.names?;
+        let (position, name) = candidate.names?;
         let field = self.index.name_field();
-        let query = self.index.query(&self.queries.names(row)[at])?;
+        let query = self.index.query(&self.queries.names(row)[position])?;
         Some(
             Mention::of(&query, &field.values[name], &field.words().of_value[name])
                 .describe(&query),
@@ -185,18 +210,21 @@ impl<'a> Finder<'a> {
     }
 }
 
-/// Each profile once, by its best name. Past [`MOST_CANDIDATES`] entries, only the `wanted` stay
-/// and those that tie with the best, which other values may tell apart.
-fn keep_best(mut all: Vec<Weighed>, wanted: &[ProfileId]) -> Vec<Weighed> {
+/// Keeps each profile once, with its best name, and then keeps the best [`MOST_CANDIDATES`]
+/// entries. Beyond that limit it still keeps the `wanted` profiles, and those that tie with the
+/// best, because other values may tell them apart.
+fn keep_best(mut candidates: Vec<Weighed>, wanted: &[ProfileId]) -> Vec<Weighed> {
     let heaviest_first = |a: &Weighed, b: &Weighed| b.name_weight.total_cmp(&a.name_weight);
-    all.sort_by(|a, b| a.profile.cmp(&b.profile).then(heaviest_first(a, b)));
-    all.dedup_by_key(|own| own.profile);
-    all.sort_by(heaviest_first);
-    let best = all.first().map_or(0.0, |own| own.name_weight);
+    candidates.sort_by(|a, b| a.profile.cmp(&b.profile).then(heaviest_first(a, b)));
+    candidates.dedup_by_key(|candidate| candidate.profile);
+    candidates.sort_by(heaviest_first);
+    let best = candidates.first().map_or(0.0, |candidate| candidate.name_weight);
     let mut entries = IndexSet::new();
-    all.retain(|own| {
-        let (rank, _) = entries.insert_full(own.entry);
-        rank < MOST_CANDIDATES || own.name_weight > best - 1.0 || wanted.contains(&own.profile)
+    candidates.retain(|candidate| {
+        let (rank, _) = entries.insert_full(candidate.entry);
+        rank < MOST_CANDIDATES
+            || candidate.name_weight > best - TIE_MARGIN
+            || wanted.contains(&candidate.profile)
     });
-    all
+    candidates
 }

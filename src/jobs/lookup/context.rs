@@ -1,5 +1,7 @@
-//! Takes a query, and gives what the register and the model know of it and of each entry that it
-//! may mention: its places, its optional words, and whether it was cut short.
+//! Gathers what the name model needs to know beyond the two names.
+//!
+//! In "ACME LEEDS INV", for example, it matters that Leeds is the entry's town, that queries often
+//! add "inv" to a name, and whether the text was cut short by a field of fixed width.
 
 use std::cell::OnceCell;
 
@@ -10,23 +12,28 @@ use crate::prepare::field::clean::fold::fold;
 use crate::prepare::field::{Query, WordTexts, phrase_hash};
 use crate::score::compare::mention::{Holder, Mention, Surroundings};
 
-/// The word that a place in a column of its own is taken to be, past those of nearly any query.
+/// The word that names a place is recorded as one bit of a mask. A place that the query gives in a
+/// separate column has no such word, so it gets the last bit, which few queries are long enough to
+/// use.
 const BEYOND_TEXT: u64 = 1 << (Query::MOST_WORDS - 1);
 
+/// What the register and the model know about one name of a query.
 pub(super) struct Context<'a> {
     pub surroundings: Surroundings<'a>,
     index: &'a Index,
     query: &'a Query<'a>,
     raw: &'a str,
     folded: OnceCell<String>,
-    /// The towns that it names, and the areas.
+    /// The towns that the query names, and then the wider areas that it names.
     places: [Vec<NamedPlace>; 2],
-    /// The comparison of places weighs these, so here they only choose among namesakes.
+    /// The hashes of the towns in the query's other columns. The comparison of places already
+    /// weighs these, so here they only help to choose among entries that share a name.
     stated_towns: &'a [u64],
 }
 
 impl<'a> Context<'a> {
-    /// `stated` has the hashes of the places in the query's other columns.
+    /// Builds the context of a query's name. `stated` holds the hashes of the towns, and of the
+    /// areas, that the query gives in its other columns.
     pub fn of(
         raw: &'a str,
         query: &'a Query<'a>,
@@ -35,12 +42,14 @@ impl<'a> Context<'a> {
         model: &MatchModel,
     ) -> Self {
         let mut places = index.places.named_in(query);
-        for (word, at) in query.words.iter().zip(0..) {
+        for (word, position) in query.words.iter().zip(0..) {
             let implied = model.area_words.get(query.text(word));
-            places[AREA]
-                .extend(implied.map(|area| NamedPlace { hash: phrase_hash(area), words: 1 << at }));
+            places[AREA].extend(
+                implied.map(|area| NamedPlace { hash: phrase_hash(area), words: 1 << position }),
+            );
         }
-        // One that the register lacks may be only another spelling.
+        // An area that the register does not have is ignored, because it may be only another
+        // spelling of an area that the register does have.
         let areas = stated[AREA].iter().filter(|&&hash| index.places.has_area(hash));
         places[AREA].extend(areas.map(|&hash| NamedPlace { hash, words: BEYOND_TEXT }));
 
@@ -49,7 +58,8 @@ impl<'a> Context<'a> {
             names: index.name_field().words().total,
             telling: &index.names.telling,
             optional: query.words.iter().map(optional).collect(),
-            // A space at the end has been trimmed.
+            // If the cut fell just after a space, trimming has made the query one character shorter
+            // than the field.
             is_cut: [0, 1].iter().any(|space| model.cut_widths.contains(&(query.length + space))),
             places: places.each_ref().map(|named| words_of(named.iter())),
         };
@@ -65,22 +75,23 @@ impl<'a> Context<'a> {
     }
 
     pub fn names_town_of(&self, profile: ProfileId) -> bool {
-        let named = || self.places[TOWN].iter().map(|own| &own.hash).chain(self.stated_towns);
+        let named = || self.places[TOWN].iter().map(|place| &place.hash).chain(self.stated_towns);
         named().next().is_some()
             && self
                 .places_of(profile, TOWN)
-                .any(|town| named().any(|&own| own == phrase_hash(town)))
+                .any(|town| named().any(|&hash| hash == phrase_hash(town)))
     }
 
+    /// Describes a profile that has the mentioned name, as the name model needs it.
     pub fn holder(&self, mention: &Mention, name: ValueId, profile: ProfileId) -> Holder<'a> {
         let (names, forms) = (self.index.name_field(), self.index.form_field());
-        let own_forms = forms.values_of(profile);
+        let entry_forms = forms.values_of(profile);
         let agree =
-            || own_forms.iter().any(|&form| self.query.forms.contains(&&forms.values[form]));
+            || entry_forms.iter().any(|&form| self.query.forms.contains(&&forms.values[form]));
         Holder {
             is_first_name: names.first(profile) == Some(name),
-            has_form: !own_forms.is_empty(),
-            forms_agree: (!own_forms.is_empty() && !self.query.forms.is_empty()).then(agree),
+            has_form: !entry_forms.is_empty(),
+            forms_agree: (!entry_forms.is_empty() && !self.query.forms.is_empty()).then(agree),
             places: [TOWN, AREA].map(|kind| self.words_naming(profile, kind)),
             namesakes: self.index.names.namesakes[name] as usize,
             names: names.values_of(profile).len(),
@@ -101,13 +112,16 @@ impl<'a> Context<'a> {
         field.values_of(profile).iter().map(move |&place| &field.values[place])
     }
 
-    /// None if the profile has no place of that kind.
+    /// Returns a mask of the query's words that name the profile's town or area, as `kind` selects.
+    /// Returns `None` if the profile has no place of that kind.
     fn words_naming(&self, profile: ProfileId, kind: usize) -> Option<u64> {
-        let naming =
-            |place| words_of(self.places[kind].iter().filter(|own| own.hash == phrase_hash(place)));
+        let naming = |place| {
+            words_of(self.places[kind].iter().filter(|named| named.hash == phrase_hash(place)))
+        };
         self.places_of(profile, kind).map(naming).reduce(|a, b| a | b)
     }
 
+    /// Returns whether the query contains the profile's name as it is written, legal form included.
     fn quotes(&self, profile: ProfileId) -> bool {
         let caption = self.index.captions.get(self.index.profiles.records[profile][0].index());
         self.folded
@@ -117,5 +131,5 @@ impl<'a> Context<'a> {
 }
 
 fn words_of<'p>(places: impl Iterator<Item = &'p NamedPlace>) -> u64 {
-    places.fold(0, |all, own| all | own.words)
+    places.fold(0, |words, place| words | place.words)
 }

@@ -1,31 +1,34 @@
-//! A register's entries. One of a file is a row. One of a store is an entity, which is found by any
-//! of its records and is answered with its golden record.
+//! A register's entries, whether they come from a file or from a store.
+//!
+//! In a file, each row is an entry. In a store, each entity is an entry: a query can find it by any
+//! of its records, and the answer shows its golden (merged) record.
 
 use std::collections::BTreeMap;
 use std::sync::OnceLock;
 
 use polars::prelude::*;
 
+use super::SourceEntries;
 use crate::Result;
 use crate::base::ids::{EntityId, RecordId};
 use crate::io::table::{ITEM_SEPARATOR, Table, Texts, take_or_null};
-use crate::store::StoreEntries;
-
-/// What a store is called as a source.
-const STORE: &str = "store";
 
 pub(super) struct Entries {
+    /// The records that queries are compared with.
     pub records: Table,
+    /// The entry that each record belongs to.
     pub of_row: Vec<EntityId>,
-    /// By entry, the record that stands for it.
+    /// For each entry, the record that is shown beside a query.
     pub shown: Vec<RecordId>,
-    /// By entry.
+    /// The id of each entry.
     pub ids: Series,
     pub id_texts: Texts,
+    /// What the register is called in results and in decisions.
     pub source: String,
-    /// For a store, a row for each entry: its golden record, and then a column of ids for each of
-    /// the records' sources.
+    /// For a store, a row for each entry: its golden record, and then a column of record ids for
+    /// each of the store's sources. It is `None` for a file.
     pub golden: Option<DataFrame>,
+    /// The entries sorted by id. The list is built when an id is first looked up.
     by_id: OnceLock<Vec<EntityId>>,
 }
 
@@ -36,11 +39,11 @@ impl Entries {
         Self::new(EntityId::all(records.len()).collect(), shown, ids, source, records)
     }
 
-    pub fn of_store(store: StoreEntries) -> Result<Self> {
-        let StoreEntries { ids, records, entry_of_row, shown, golden, .. } = store;
+    pub fn of_source(source: SourceEntries) -> Result<Self> {
+        let SourceEntries { name, ids, records, entry_of_row, shown, golden, .. } = source;
         let ids = ids.iter().map(|id| i64::from(id.0));
         let ids = Int64Chunked::from_vec("id".into(), ids.collect()).into_series();
-        let entries = Self::new(entry_of_row, shown, ids, STORE.into(), records)?;
+        let entries = Self::new(entry_of_row, shown, ids, name, records)?;
         Ok(Self { golden: Some(golden), ..entries })
     }
 
@@ -68,9 +71,9 @@ impl Entries {
         self.shown.len()
     }
 
-    /// Whether each entry is a row, with that row's id.
+    /// Returns whether each entry is one row of a file, and has that row's id.
     pub fn are_rows(&self) -> bool {
-        self.records.sources.first().is_some_and(|own| own.name == self.source)
+        self.records.sources.first().is_some_and(|source| source.name == self.source)
             && self.len() == self.records.len()
     }
 
@@ -80,28 +83,32 @@ impl Entries {
 
     pub fn find(&self, id: &str) -> Option<EntityId> {
         let by_id = self.by_id.get_or_init(|| {
-            let mut all = Vec::from_iter(EntityId::all(self.len()));
-            all.sort_unstable_by_key(|&entry| self.id(entry));
-            all
+            let mut entries = Vec::from_iter(EntityId::all(self.len()));
+            entries.sort_unstable_by_key(|&entry| self.id(entry));
+            entries
         });
-        by_id.binary_search_by_key(&id, |&entry| self.id(entry)).ok().map(|at| by_id[at])
+        by_id
+            .binary_search_by_key(&id, |&entry| self.id(entry))
+            .ok()
+            .map(|position| by_id[position])
     }
 
     pub fn id_column(&self, name: &str, entries: &[Option<EntityId>]) -> Result<Column> {
         Ok(take_or_null(&self.ids, entries)?.with_name(name.into()).into_column())
     }
 
-    /// The frame that entries are answered from.
+    /// Returns the frame that holds the values which an answer shows for an entry.
     pub fn answers(&self) -> &DataFrame {
         self.golden.as_ref().unwrap_or(&self.records.frame)
     }
 
-    /// An entry's row in that frame.
+    /// Returns an entry's row in the frame that [`Self::answers`] returns.
     fn answer_row(&self, entry: EntityId) -> RecordId {
         if self.golden.is_some() { RecordId(entry.0) } else { self.shown[entry] }
     }
 
-    /// The register's columns, with a row for each of some entries.
+    /// Returns the register's columns with one row for each of `entries`. `None` gives a row of
+    /// nulls.
     pub fn columns(&self, entries: &[Option<EntityId>]) -> Result<Vec<Column>> {
         let rows = Vec::from_iter(entries.iter().map(|entry| Some(self.answer_row((*entry)?))));
         let gather = |column: &Column| {
@@ -111,7 +118,7 @@ impl Entries {
         self.answers().columns().iter().map(gather).collect()
     }
 
-    /// By entry, its value in a column of names.
+    /// Returns each entry's value in a column of names. A store's golden record is preferred.
     pub fn names(&self, column: &str) -> Result<Texts> {
         let names = self.records.column(column)?;
         match self.golden.as_ref().and_then(|golden| golden.column(names.name()).ok()) {
@@ -120,7 +127,8 @@ impl Entries {
         }
     }
 
-    /// For an entry of a store, the ids of its records in each source that has any.
+    /// Returns the ids of an entry's records in each source that has any. The map is empty unless
+    /// the register is a store.
     pub fn source_ids(&self, entry: EntityId) -> Result<BTreeMap<String, Vec<String>>> {
         let columns = self.golden.as_ref().map_or(&[][..], DataFrame::columns);
         let mut by_source = BTreeMap::new();

@@ -1,5 +1,5 @@
-//! Takes queries, and writes the features of their candidates, for `benches/retrain.py` to learn
-//! mention trees from.
+//! Writes training examples for the trees that score a name within a query. The script that
+//! retrains the name model reads them.
 
 use std::path::Path;
 
@@ -8,7 +8,6 @@ use rayon::prelude::*;
 
 use super::candidates::Finder;
 use super::queries::Queries;
-use super::register::CHUNK;
 use super::{MatchJob, learn};
 use crate::Result;
 use crate::base::ids::RecordId;
@@ -16,9 +15,16 @@ use crate::io::table::take;
 use crate::io::table::write::{Staging, write_parquet};
 use crate::score::compare::mention::MentionFeatures;
 
+/// Queries are taken in chunks of this size, and every fourth chunk is read without learned
+/// wording.
+const QUERIES_PER_CHUNK: usize = 16;
+
 impl MatchJob<'_> {
-    /// A row for each name and holder that a query is weighed against. A quarter of the queries are
-    /// read as if their file's wording were unknown, as it is to a server without a model.
+    /// Writes a row of features for each query and each name of a record that the query is weighed
+    /// against.
+    ///
+    /// For a quarter of the queries, the features ignore what was learned of the file's wording.
+    /// The trees must also work for a server that has no learned model.
     pub(crate) fn write_examples(&self, file: &Path) -> Result<()> {
         let index = &*self.register.index;
         let (table, assumed) = self.read()?;
@@ -35,18 +41,25 @@ impl MatchJob<'_> {
             }
             examples
         };
-        let examples: Vec<_> =
-            table.order.par_chunks(CHUNK / 8).enumerate().flat_map_iter(examples_of).collect();
+        let examples: Vec<_> = table
+            .order
+            .par_chunks(QUERIES_PER_CHUNK)
+            .enumerate()
+            .flat_map_iter(examples_of)
+            .collect();
 
-        let rows = Vec::from_iter(examples.iter().map(|own| own.0));
-        let entries = Vec::from_iter(examples.iter().map(|own| Some(own.1)));
+        let rows = Vec::from_iter(examples.iter().map(|example| example.0));
+        let entries = Vec::from_iter(examples.iter().map(|example| Some(example.1)));
         let mut columns = vec![
             take(&table.ids, &rows)?.with_name("id".into()).into_column(),
             index.entries.id_column("match_id", &entries)?,
         ];
-        columns.extend(MentionFeatures::names().enumerate().map(|(at, name)| {
-            Float32Chunked::from_vec(name.into(), examples.iter().map(|own| own.2[at]).collect())
-                .into_column()
+        columns.extend(MentionFeatures::names().enumerate().map(|(feature, name)| {
+            Float32Chunked::from_vec(
+                name.into(),
+                examples.iter().map(|example| example.2[feature]).collect(),
+            )
+            .into_column()
         }));
         let frame = DataFrame::new(examples.len(), columns)?;
         Staging::write_alone(file, |file| write_parquet(&frame, |_| None, file))

@@ -1,39 +1,41 @@
-//! Takes a job's input or a store, and gives it as a register: read, understood and indexed.
+//! Builds a [`Register`]: reads its entries, infers what the config leaves out, and indexes them.
 
 use super::entries::Entries;
 use super::index::{Details, Index};
-use super::{MatchModel, Register};
+use super::{EntrySource, MatchModel, Register};
 use crate::config::{Config, NameModelChoice, Preset};
 use crate::io::table::Table;
 use crate::jobs::pipeline::Stages;
 use crate::jobs::pipeline::folder::Given;
 use crate::prepare::infer;
-use crate::{Error, Job, Result, Store};
+use crate::{Error, Job, Result};
 
-/// The indexing of a register, described and then started with [`IndexJob::run`].
+/// A job that indexes a register. Set its options, and then start it with [`IndexJob::run`].
 #[derive(Debug)]
 #[must_use]
 pub struct IndexJob {
     job: Job,
-    store: Option<Store>,
+    source: Option<Box<dyn EntrySource>>,
     model: Option<MatchModel>,
 }
 
 impl Job {
-    /// Takes the job's one input for a register to match queries against. Its config, settings,
-    /// threads and listener apply to that and to the queries.
+    /// Turns this job into one that indexes its single input as a register to match queries
+    /// against. The job's config, settings, threads and listener apply to both the register and the
+    /// queries.
     pub fn index(self) -> IndexJob {
-        IndexJob { job: self, store: None, model: None }
+        IndexJob { job: self, source: None, model: None }
     }
 }
 
 impl IndexJob {
-    /// For a job without inputs: takes a store's entities as they are now. It is only read.
-    pub fn store(self, store: Store) -> Self {
-        Self { store: Some(store), ..self }
+    /// Takes the register's entries from a source such as a store, for a job that has no inputs.
+    pub(crate) fn source(self, source: impl EntrySource + 'static) -> Self {
+        Self { source: Some(Box::new(source)), ..self }
     }
 
-    /// Uses the model of an earlier match, with the config in it, and learns nothing from queries.
+    /// Uses the model of an earlier match, and the config inside it. Nothing is then learned from
+    /// the queries.
     pub fn model(self, model: MatchModel) -> Self {
         Self { model: Some(model), ..self }
     }
@@ -43,7 +45,7 @@ impl IndexJob {
         let Self { job, model, .. } = self;
         if job.model.is_some()
             || job.is_link
-            || job.inputs.len() + usize::from(self.store.is_some()) != 1
+            || job.inputs.len() + usize::from(self.source.is_some()) != 1
         {
             return Err(Error::call(
                 "a register is one input or one store, with no model of a dedupe",
@@ -61,24 +63,24 @@ impl IndexJob {
             Ok((stages.run("index", || Index::new(entries, config, pool.clone()))?, options))
         })?;
         index.given = Given { config: job.config.clone(), model: model.clone() };
-        // The results hold a store's records, so they are to be no more open than its file.
-        index.entries.records.files.extend(self.store.as_ref().and_then(Store::file));
         let config = index.config.clone();
         let model = model.clone().map(|model| MatchModel { config, ..model });
         Ok(Register::of(index, model, options, stages.seconds))
     }
 
-    /// The store, if it is of one.
-    pub(crate) fn followed_store(&self) -> Option<&Store> {
-        self.store.as_ref()
+    /// Returns a number that changes whenever the entries in the job's source do. Returns `None`
+    /// for a register that is read from an input, which is not watched for changes.
+    pub(crate) fn edition(&self) -> Result<Option<u64>> {
+        self.source.as_ref().map(|source| source.edition()).transpose()
     }
 
-    /// With the config as it was stated, whose `[input]` is for the queries too.
+    /// Reads the entries. Returns them with the completed config, and then with the config as the
+    /// user stated it, whose `[input]` section also applies to the queries.
     fn read(&self) -> Result<(Entries, Config, Config)> {
-        let stored = self.store.as_ref().map(Store::entries).transpose()?;
-        let stated = self.stated(stored.as_ref().map(|store| &store.config))?;
+        let stored = self.source.as_ref().map(|source| source.read_entries()).transpose()?;
+        let stated = self.stated_config(stored.as_ref().map(|stored| &stored.config))?;
         let entries = match stored {
-            Some(store) => Entries::of_store(store)?,
+            Some(stored) => Entries::of_source(stored)?,
             None => Entries::of_rows(Table::load_alone(&self.job.inputs[0], &stated.input)?)?,
         };
         if entries.len() == 0 {
@@ -100,21 +102,24 @@ impl IndexJob {
         Ok((entries, config, stated))
     }
 
-    fn stated(&self, stored: Option<&Config>) -> Result<Config> {
+    /// Returns the config before inference. Unless the job has a config, it comes from the model,
+    /// or else from the store, without the parts that matching queries cannot use.
+    fn stated_config(&self, stored: Option<&Config>) -> Result<Config> {
         let mut fallback = match (&self.model, stored) {
             (Some(model), _) => model.config.clone(),
             (None, Some(stored)) => stored.clone(),
             (None, None) => Config::default(),
         };
         if self.model.is_none() {
-            // How a store's batches are read says nothing of the queries.
+            // A store's `[input]` section describes its batches, and so must not be applied to the
+            // queries.
             fallback.input = Default::default();
         }
         fallback.output.hide_values |= stored.is_some_and(|stored| stored.output.hide_values);
         fallback.semantic = None;
-        fallback
-            .comparisons
-            .retain(|own| !matches!(own.preset, Some(Preset::Semantic | Preset::Group)));
+        fallback.comparisons.retain(|comparison| {
+            !matches!(comparison.preset, Some(Preset::Semantic | Preset::Group))
+        });
         Details::retain_key_rules(&mut fallback);
         let mut config = self.job.config_or(fallback)?;
         config.input.is_from_model = self.model.is_some();

@@ -1,10 +1,13 @@
-//! Takes a register, and says which of its entries each query is, if any.
+//! Matches queries against a register: says, for example, which supplier a line of a bank statement
+//! names, if any.
 //!
-//! A [`Register`] is an [`index`] that is built once, and a [`MatchModel`] of what queries are
-//! like. For each query it finds [`candidates`] and weighs them, and they then compete with each
-//! other and with "no entry" ([`rank`]). So an answer depends on the register, the model and that
-//! query alone, whether it is one of a file ([`matches`]) or asked by itself. Only the model is
-//! learned from many queries ([`learn`]).
+//! A [`Register`] is an [`index`] of its entries, which is built once, and a [`MatchModel`] of what
+//! queries are like. For each query, the register finds and weighs [`candidates`]. These then
+//! compete with each other and with the possibility that the query has no entry ([`rank`]).
+//!
+//! An answer therefore depends only on the register, the model and that one query, whether the
+//! query is part of a file ([`matches`]) or is asked alone. Only the model is learned from many
+//! queries ([`learn`]).
 
 mod answer;
 mod candidates;
@@ -19,11 +22,14 @@ mod model;
 mod queries;
 mod rank;
 mod register;
+mod source;
 
 pub use answer::{Answer, Candidate, Status};
 pub(crate) use candidates::MOST_CANDIDATES;
 pub use job::IndexJob;
 pub use matches::{MatchJob, MatchSummary, Matches};
 pub use model::MatchModel;
+pub(crate) use queries::Queries;
 pub use register::Register;
 pub(crate) use register::USUAL_TOP;
+pub(crate) use source::{EntrySource, SourceEntries};

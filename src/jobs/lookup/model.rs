@@ -1,5 +1,5 @@
-//! Takes what was learned from a file of queries, and gives a model that can be saved and read
-//! again.
+//! The model of a match, which is saved as `model.json` so that later queries can be answered in
+//! the same way without learning again.
 
 use std::collections::BTreeMap;
 use std::io::Write;
@@ -15,27 +15,31 @@ use crate::{Error, Result};
 const FORMAT_VERSION: u64 = 1;
 const MEND: &str = "give the model.json that `onefold match` wrote";
 
-/// Before any query is seen, this share is taken to have an entry.
+/// The share of queries that are assumed to have an entry, before any query has been seen.
 pub(super) const USUAL_SHARE: f64 = 0.7;
 
 /// A register's config, with what was learned from the queries that were matched against it.
 ///
-/// Of their text it holds only words that were found beside three or more different names.
+/// The only text that the model keeps from the queries is words that were found beside three or
+/// more different names.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]
 pub struct MatchModel {
     pub(super) format_version: u64,
     /// The share of queries that have an entry which can be found.
     pub(super) match_share: f64,
-    /// For a word, how often queries add it to a name rather than have it in one.
+    /// For each word, how often queries add the word to a name, as opposed to its being part of the
+    /// name.
     pub(super) optional_words: BTreeMap<String, f32>,
     /// The words that queries add only to the names of one area, such as "usa", with that area.
     pub(super) area_words: BTreeMap<String, String>,
     /// The lengths, in characters, at which queries are cut short.
     pub(super) cut_widths: Vec<usize>,
-    /// The queries' columns, and the register's that hold the same under another name.
+    /// Maps a column of the queries to the register's column that holds the same thing under
+    /// another name.
     pub(super) columns: IndexMap<String, String>,
-    /// Those beside the name that any query had values for.
+    /// The learned weights of the comparisons other than the name. The list is empty if the queries
+    /// had only names.
     pub(super) comparisons: Vec<ComparisonWeights>,
     pub(super) config: Config,
 }
@@ -51,8 +55,9 @@ pub(super) struct ComparisonWeights {
 #[serde(deny_unknown_fields)]
 pub(super) struct LevelWeights {
     pub name: String,
+    /// The share of true matches that are on this level.
     pub m: f64,
-    /// Among the other entries whose names are like the query's.
+    /// The share that are on this level among the wrong entries whose names are like the query's.
     pub u: f64,
 }
 
@@ -63,7 +68,7 @@ impl LevelWeights {
 }
 
 impl MatchModel {
-    /// One that has seen no query.
+    /// Returns the model that is used before any query has been seen.
     pub(super) fn assumed(config: Config) -> Self {
         Self {
             format_version: FORMAT_VERSION,
@@ -83,7 +88,7 @@ impl MatchModel {
         text.and_then(|text| Self::from_json(&text)).map_err(|error| error.in_file(path.as_ref()))
     }
 
-    /// Parses its text.
+    /// Parses the text of a match's `model.json`.
     pub fn from_json(text: &str) -> Result<Self> {
         let malformed =
             |error| Error::config(format!("not the model of a match: {error}")).mend(MEND);
@@ -101,26 +106,26 @@ impl MatchModel {
         }
     }
 
-    /// The text of a `model.json`.
+    /// Returns the model as the text of a `model.json`.
     pub fn to_json(&self) -> String {
         serde_json::to_string_pretty(self).expect("a model holds only what JSON can") + "\n"
     }
 
-    /// Writes that text to a file, whole or not at all.
+    /// Writes the model to a JSON file, either whole or not at all.
     pub fn write(&self, path: impl AsRef<Path>) -> Result<()> {
         Staging::write_alone(path.as_ref(), |file| file.write_all(self.to_json().as_bytes()))
     }
 
-    /// The log2 odds that a query has an entry.
+    /// Returns the log2 odds that a query has an entry.
     pub(super) fn prior_weight(&self) -> f64 {
         crate::score::model::weight(self.match_share)
     }
 
     pub(super) fn checked(self) -> Result<Self> {
-        let levels = self.comparisons.iter().flat_map(|own| &own.levels);
+        let levels = self.comparisons.iter().flat_map(|comparison| &comparison.levels);
         let is_sound = self.match_share > 0.0
             && self.match_share < 1.0
-            && levels.flat_map(|own| [own.m, own.u]).all(|share| share > 0.0 && share <= 1.0)
+            && levels.flat_map(|level| [level.m, level.u]).all(|share| share > 0.0 && share <= 1.0)
             && self.optional_words.values().all(|share| (0.0..=1.0).contains(share));
         if !is_sound {
             return Err(Error::config("a share in the model is not between 0 and 1").mend(MEND));

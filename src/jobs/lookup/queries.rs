@@ -1,4 +1,6 @@
-//! Takes a table of queries, and gives it in the register's columns, ready to be looked up.
+//! Prepares a table of queries to be looked up. This includes working out which of its columns
+//! correspond to which of the register's, since a file may call `payee` what the register calls
+//! `name`.
 
 use std::sync::Arc;
 
@@ -13,34 +15,42 @@ use crate::prepare::field::{Profiles, phrase_hash};
 use crate::prepare::infer;
 use crate::{Error, Result};
 
-/// No more of a query's names are looked up.
+/// At most this many of a query's names are looked up.
 const MOST_NAMES: usize = 4;
-/// The column of queries is chosen from so many rows.
+/// How many rows are read to choose the column that holds the queries' names.
 const SAMPLED_ROWS: usize = 300;
-/// Another column must mention so many times more than one with the register's own header.
+/// When the column of names is chosen, the score of a column that has the same header as the
+/// register's names is multiplied by this.
 const SAY_OF_SAME_HEADER: f32 = 4.0;
 
-pub(super) struct Queries {
-    /// It has every column that the index reads.
+/// Some queries, cleaned and ready to be looked up in a register.
+pub(crate) struct Queries {
+    /// The queries under the register's column names. Every column that the index reads is present,
+    /// and is empty if the queries lack it.
     pub table: Table,
-    /// Each column of names, with whether it continues the one before.
+    /// Each column of names, with whether its text is the rest of the name in the previous column.
     names: Vec<(Texts, bool)>,
-    /// The columns of towns, and those of wider areas.
+    /// The columns that hold towns, and then the columns that hold wider areas.
     places: [Vec<Texts>; 2],
-    pub details: Option<QueryDetails>,
+    pub(super) details: Option<QueryDetails>,
 }
 
-/// For queries that have more than names.
+/// The queries' values other than names, such as postcodes, with the index to compare them in.
 pub(super) struct QueryDetails {
     pub index: Arc<Details>,
     pub profiles: Profiles,
-    /// By query, the register's profiles that share a key with it.
+    /// For each query, the register's profiles that share a blocking key with it.
     pub sharing: Vec<Vec<ProfileId>>,
 }
 
 impl Queries {
-    /// `aligned` has the columns that the register calls otherwise.
-    pub fn new(given: &Table, aligned: &IndexMap<String, String>, index: &Index) -> Result<Self> {
+    /// Prepares a table of queries. `aligned` maps a column of the queries to the register's name
+    /// for that column, where the two names differ.
+    pub(super) fn new(
+        given: &Table,
+        aligned: &IndexMap<String, String>,
+        index: &Index,
+    ) -> Result<Self> {
         let table = given.seen_as(&index.columns(), aligned)?;
         let texts = |columns: &[String]| -> Result<Vec<Texts>> {
             columns.iter().map(|column| table.texts(column)).collect()
@@ -50,7 +60,8 @@ impl Queries {
             texts(&index.name_columns)?.into_iter().zip(index.name_columns.iter().map(continues));
         let places = [texts(&index.place_columns[TOWN])?, texts(&index.place_columns[AREA])?];
 
-        let mut compared = Details::compared(&index.config).flat_map(|(_, own)| &own.columns);
+        let mut compared =
+            Details::compared(&index.config).flat_map(|(_, comparison)| &comparison.columns);
         let details = match compared.any(|column| table.has_values(column)) {
             false => None,
             true => {
@@ -64,7 +75,7 @@ impl Queries {
         Ok(Self { names: names.collect(), places, details, table })
     }
 
-    /// A query's names, as they were written.
+    /// Returns a query's names as they were written.
     pub fn names(&self, row: RecordId) -> Vec<String> {
         let mut names = Vec::<String>::new();
         for (column, continues) in &self.names {
@@ -80,22 +91,25 @@ impl Queries {
         names
     }
 
-    /// The hashes of the towns, and of the areas, that a query has in columns of their own.
-    pub fn stated_places(&self, row: RecordId, index: &Index) -> [Vec<u64>; 2] {
+    /// Returns the hashes of the towns, and then of the areas, that a query gives in separate
+    /// columns.
+    pub(super) fn stated_places(&self, row: RecordId, index: &Index) -> [Vec<u64>; 2] {
         self.places.each_ref().map(|columns| {
             let texts = columns.iter().filter_map(|column| index.query(column.get(row.index())?));
             texts.map(|place| phrase_hash(&place.text)).collect()
         })
     }
 
-    /// Up to `most` rows, spread evenly, in an order that does not depend on the file's.
+    /// Returns up to `most` rows, spread evenly over the table. The choice does not depend on the
+    /// order of the rows in the file.
     pub fn sample(table: &Table, most: usize) -> Vec<RecordId> {
         table.order.iter().copied().step_by(table.len().div_ceil(most).max(1)).collect()
     }
 }
 
-/// The queries' columns that hold what the register has under another name. A model's, which are
-/// `learned`, hold if the queries have them all.
+/// Maps each column of the queries to the register's column that holds the same thing under another
+/// name. The mapping that a model has `learned` is used if the queries have all its columns, and if
+/// the user has not named another column as the subject.
 pub(super) fn align(
     queries: &Table,
     stated_subject: Option<&String>,
@@ -104,16 +118,17 @@ pub(super) fn align(
 ) -> Result<IndexMap<String, String>> {
     let target = &index.name_columns[0];
     let has = |column: &String| queries.column(column).is_ok();
-    let stated_subject = stated_subject.filter(|own| has(own));
+    let stated_subject = stated_subject.filter(|column| has(column));
     if let Some(learned) = learned {
-        let subject = learned.iter().find(|(_, to)| *to == target).map_or(target, |(own, _)| own);
-        let is_overruled = stated_subject.is_some_and(|own| !same_column(own, subject));
+        let subject =
+            learned.iter().find(|(_, to)| *to == target).map_or(target, |(column, _)| column);
+        let is_overruled = stated_subject.is_some_and(|column| !same_column(column, subject));
         if has(subject) && learned.keys().all(has) && !is_overruled {
             return Ok(learned.clone());
         }
     }
-    let subject =
-        stated_subject.map_or_else(|| choose_subject(queries, index), |own| Ok(own.clone()))?;
+    let subject = stated_subject
+        .map_or_else(|| choose_subject(queries, index), |column| Ok(column.clone()))?;
     let mut aligned =
         infer::align_queries(queries, &subject, &index.entries.records, &index.config)?;
     if !same_column(&subject, target) {
@@ -122,8 +137,9 @@ pub(super) fn align(
     Ok(aligned)
 }
 
-/// The column that mentions most different names of the register, or else the likeliest by its
-/// look.
+/// Chooses the column that holds the queries' names. This is the column that mentions the most
+/// different names of the register or, if none mentions any, the one whose values look most like
+/// names.
 fn choose_subject(queries: &Table, index: &Index) -> Result<String> {
     let rows = Queries::sample(queries, SAMPLED_ROWS);
     let words = index.name_field().words();
@@ -133,10 +149,12 @@ fn choose_subject(queries: &Table, index: &Index) -> Result<String> {
         let texts = queries.texts_at(&column, &rows)?;
         let mut seen = HashSet::default();
         let mut mentioned = 0.0;
-        // A date or an amount may spell an entry that is called by a number, but only by chance.
+        // Texts without letters are skipped. A date or an amount may equal the name of an entry
+        // that is called by a number, but only by chance.
         let has_letters = |text: &&str| text.contains(char::is_alphabetic);
         for query in texts.filled().filter(has_letters).filter_map(|text| index.query(text)) {
-            // A town or a code is sometimes a name too, but a short one.
+            // A name scores the square of its number of words. A town or a code can happen to equal
+            // an entry's name, but only a short name.
             let names = index.names.within(&query).filter(|&(_, name)| seen.insert(name));
             mentioned +=
                 names.map(|(_, name)| words.of_value[name].len().pow(2) as f32).fold(0.0, f32::max);

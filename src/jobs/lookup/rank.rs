@@ -1,4 +1,5 @@
-//! Takes a query's candidates, and gives each entry's probability once they have competed.
+//! Turns the evidence for a query's candidates into probabilities, by letting the candidates
+//! compete.
 //!
 //! A query is one entry or none. Each entry's odds against none are the prior times its evidence,
 //! and its probability is its share of all the odds, with 1 for none. So two entries that are
@@ -13,10 +14,12 @@ use crate::config::{MatchOptions, Preset};
 use crate::score::matcher::Waterfall;
 use crate::score::model::probability;
 
-/// What a person's "same" weighs.
+/// The match weight of an entry that a person has said is the query's match.
 pub(super) const DECIDED: f64 = 100.0;
+/// Two entries whose weights differ by no more than this count as equally good.
+const TIE_TOLERANCE: f64 = 1e-6;
 
-/// An entry, with its log2 odds against all else.
+/// An entry, with the log2 odds that a query is this entry rather than any other or none.
 #[derive(Debug, Clone, Copy, Default)]
 pub(super) struct Ranked {
     pub entry: EntityId,
@@ -29,29 +32,33 @@ impl Ranked {
     }
 }
 
-/// A model's weights, for the comparisons that some queries need.
+/// A model's prior, and its weights for the comparisons other than the name.
 #[derive(Clone)]
 pub(super) struct Weights {
+    /// The log2 odds that a query has an entry.
     pub prior: f64,
-    /// Each with its position in the config.
+    /// Each comparison's position in the config, and its weights.
     pub comparisons: Vec<(usize, ComparisonWeights)>,
-    /// The positions of those of identifiers.
+    /// The positions in the config of the comparisons of identifiers.
     identifiers: Vec<usize>,
 }
 
 impl Weights {
-    /// Where the model has not learned a comparison, its assumed weights hold.
+    /// Collects the weights that some queries need. A comparison that the model has not learned
+    /// keeps its assumed weights.
     pub fn of(model: &MatchModel, queries: &Queries) -> Self {
-        let learned = |(at, assumed): &(usize, ComparisonWeights)| {
-            let fits = |own: &&ComparisonWeights| {
-                own.name == assumed.name && own.levels.len() == assumed.levels.len()
+        let learned = |(position, assumed): &(usize, ComparisonWeights)| {
+            let fits = |comparison: &&ComparisonWeights| {
+                comparison.name == assumed.name && comparison.levels.len() == assumed.levels.len()
             };
-            (*at, model.comparisons.iter().find(fits).unwrap_or(assumed).clone())
+            (*position, model.comparisons.iter().find(fits).unwrap_or(assumed).clone())
         };
         let assumed = queries.details.iter().flat_map(|details| &details.index.assumed);
-        let is_identifier =
-            |at: &usize| model.config.comparisons[*at].preset == Some(Preset::Identifier);
-        let identifiers = assumed.clone().map(|(at, _)| *at).filter(is_identifier).collect();
+        let is_identifier = |position: &usize| {
+            model.config.comparisons[*position].preset == Some(Preset::Identifier)
+        };
+        let identifiers =
+            assumed.clone().map(|(position, _)| *position).filter(is_identifier).collect();
         Self {
             prior: model.prior_weight(),
             comparisons: assumed.map(learned).collect(),
@@ -59,55 +66,60 @@ impl Weights {
         }
     }
 
-    /// For each comparison that a candidate has a level in: their names, and the weight.
+    /// Returns the comparison's name, the level's name and the weight, for each comparison in which
+    /// a candidate has a level.
     fn details(&self, candidate: &Weighed) -> impl Iterator<Item = (&str, &str, f64)> {
-        let levels = self.comparisons.iter().filter_map(|(at, own)| {
-            let level = &own.levels[candidate.levels.level(*at)?];
-            Some((self.identifiers.contains(at) && level.weight() < 0.0, own, level))
+        let levels = self.comparisons.iter().filter_map(|(position, comparison)| {
+            let level = &comparison.levels[candidate.levels.level(*position)?];
+            Some((self.identifiers.contains(position) && level.weight() < 0.0, comparison, level))
         });
-        // However alike all else is, different identifiers leave no more than even odds. So they go
-        // last.
+        // Identifiers that differ must leave no better than even odds, however alike all else is.
+        // They are weighed last, so that their weight can cancel the total so far.
         let conflicts = levels.clone().filter(|&(is_conflict, ..)| is_conflict);
         let mut total = self.prior + f64::from(candidate.name_weight);
         levels.filter(|&(is_conflict, ..)| !is_conflict).chain(conflicts).map(
-            move |(is_conflict, own, level)| {
+            move |(is_conflict, comparison, level)| {
                 let weight = if is_conflict { level.weight().min(-total) } else { level.weight() };
                 total += weight;
-                (own.name.as_str(), level.name.as_str(), weight)
+                (comparison.name.as_str(), level.name.as_str(), weight)
             },
         )
     }
 
-    /// The log2 odds of a candidate against no entry.
-    fn alone(&self, candidate: &Weighed) -> f64 {
+    /// Returns the log2 odds that the query is this candidate rather than no entry, ignoring the
+    /// other candidates.
+    fn weight_alone(&self, candidate: &Weighed) -> f64 {
         self.prior
             + f64::from(candidate.name_weight)
             + self.details(candidate).map(|(.., weight)| weight).sum::<f64>()
     }
 
-    /// Each entry once, by its best record, and the likeliest first.
+    /// Ranks the entries of a query's candidates, the likeliest first. An entry with several
+    /// records appears once, and is weighed by its best record.
     pub fn rank<'c>(
         &self,
         candidates: impl Iterator<Item = &'c Weighed>,
     ) -> Vec<(Ranked, &'c Weighed)> {
-        let mut all = Vec::from_iter(candidates.map(|own| (self.alone(own), own)));
-        all.sort_by(|a, b| b.0.total_cmp(&a.0).then(a.1.profile.cmp(&b.1.profile)));
+        let mut weighed =
+            Vec::from_iter(candidates.map(|candidate| (self.weight_alone(candidate), candidate)));
+        weighed.sort_by(|a, b| b.0.total_cmp(&a.0).then(a.1.profile.cmp(&b.1.profile)));
         let mut best = Vec::<(f64, &Weighed)>::new();
-        for own in all {
-            best.extend(best.iter().all(|known| known.1.entry != own.1.entry).then_some(own));
+        for next in weighed {
+            best.extend(best.iter().all(|known| known.1.entry != next.1.entry).then_some(next));
         }
-        // The first can dwarf the rest, whose sum would be lost in taking it from the whole.
+        // The best entry's odds can dwarf the others'. The others are summed separately, because
+        // subtracting the best from the total would lose them to rounding.
         let first = best.first().map_or(0.0, |(weight, _)| weight.exp2());
         let rest: f64 = best.iter().skip(1).map(|(weight, _)| weight.exp2()).sum();
-        let against_rivals = |(at, (weight, own)): (usize, (f64, &'c Weighed))| {
-            let rivals = if at == 0 { rest } else { first + (rest - weight.exp2()).max(0.0) };
-            (Ranked { entry: own.entry, weight: weight - (1.0 + rivals).log2() }, own)
+        let against_rivals = |(position, (weight, candidate)): (usize, (f64, &'c Weighed))| {
+            let rivals = if position == 0 { rest } else { first + (rest - weight.exp2()).max(0.0) };
+            (Ranked { entry: candidate.entry, weight: weight - (1.0 + rivals).log2() }, candidate)
         };
         best.into_iter().enumerate().map(against_rivals).collect()
     }
 
-    /// An entry's weight in parts. `name` is that of the names' comparison, and `found` how they
-    /// met.
+    /// Breaks an entry's weight into the steps that add up to it. `name` labels the step for the
+    /// names, and `found` describes how the entry's name appears in the query.
     pub fn explain(
         &self,
         (ranked, candidate): (Ranked, &Weighed),
@@ -126,14 +138,15 @@ impl Weights {
     }
 }
 
-/// Takes a query's entries, the likeliest first.
+/// Decides a query's status from its ranked entries, which must have the likeliest first.
 pub(super) fn status(ranked: &[Ranked], options: &MatchOptions) -> Status {
-    let has_any: f64 = ranked.iter().map(|own| own.probability()).sum();
+    let has_any: f64 = ranked.iter().map(|ranked| ranked.probability()).sum();
     match ranked {
-        // However low the threshold, one of two equals would be a guess.
+        // The best entry must also beat the second. However low the threshold is, choosing between
+        // two equal entries would be a guess.
         [best, rest @ ..]
             if best.probability() >= options.threshold
-                && rest.first().is_none_or(|next| next.weight < best.weight - 1e-6) =>
+                && rest.first().is_none_or(|next| next.weight < best.weight - TIE_TOLERANCE) =>
         {
             Status::Match
         }
@@ -158,15 +171,15 @@ mod tests {
         };
         let candidates = Vec::from_iter(ProfileId::each(candidates).map(weighed));
         let weights = Weights { prior: 1.0, comparisons: Vec::new(), identifiers: Vec::new() };
-        weights.rank(candidates.iter()).into_iter().map(|(own, _)| own).collect()
+        weights.rank(candidates.iter()).into_iter().map(|(ranked, _)| ranked).collect()
     }
 
     #[test]
     fn entries_share_the_odds_with_no_entry_and_each_counts_by_its_best_record() {
         let found = ranked(&[(7, 0.0), (5, 1.0), (5, 0.5), (9, -1.0)]);
-        assert_eq!(Vec::from_iter(found.iter().map(|own| own.entry.0)), [5, 7, 9]);
-        for (own, expected) in found.iter().zip([0.5, 0.25, 0.125]) {
-            assert!((own.probability() - expected).abs() < 1e-12);
+        assert_eq!(Vec::from_iter(found.iter().map(|ranked| ranked.entry.0)), [5, 7, 9]);
+        for (ranked, expected) in found.iter().zip([0.5, 0.25, 0.125]) {
+            assert!((ranked.probability() - expected).abs() < 1e-12);
         }
     }
 

@@ -1,4 +1,5 @@
-//! Takes records one by one, and gives each one's answer from a register that is already indexed.
+//! The public [`Register`], and how it answers queries that are given one at a time or in small
+//! batches, as a server receives them.
 
 use std::fmt;
 use std::sync::Arc;
@@ -17,12 +18,15 @@ use crate::base::ids::RecordId;
 use crate::config::{Config, same_column};
 use crate::io::table::write::as_json;
 use crate::score::matcher::Waterfall;
-use crate::{Error, Input, Job, Result, Store};
+use crate::{Error, Input, Job, Result};
 
-/// Queries are compared so many at a time.
+/// How many queries of a file a thread compares in one batch.
 pub(super) const CHUNK: usize = 128;
 /// How many candidates a query gets, unless more or fewer are asked for.
 pub(crate) const USUAL_TOP: usize = 5;
+/// An entry may have many records whose names begin alike. To suggest entries, at most this many
+/// records are read for each suggestion that is wanted.
+const RECORDS_PER_SUGGESTION: usize = 64;
 
 /// A list of organisations, indexed to say which of them a query is. Clones share the index, and
 /// any number of threads may use it at once.
@@ -46,9 +50,9 @@ pub(crate) const USUAL_TOP: usize = 5;
 pub struct Register {
     pub(super) index: Arc<Index>,
     pub(super) model: Arc<MatchModel>,
-    /// Whether the model has seen queries, and so learns from no more.
+    /// Whether the model was learned from queries. If so, further queries do not change it.
     pub(super) is_learned: bool,
-    /// As the user gave it, before anything was inferred.
+    /// The config as the user gave it, before anything was inferred.
     pub(super) stated: Arc<Config>,
     /// How long the stages of indexing took.
     pub(super) seconds: IndexMap<String, f64>,
@@ -60,14 +64,9 @@ const _: () = {
 };
 
 impl Register {
-    /// Reads and indexes an input, with no config. [`Job::index`] takes options.
+    /// Reads and indexes an input, and infers its config. To set options, use [`Job::index`].
     pub fn new(input: Input) -> Result<Self> {
         Job::dedupe([input]).index().run()
-    }
-
-    /// The same for a store's entities, as they are now.
-    pub fn of_store(store: Store) -> Result<Self> {
-        Job::dedupe([]).index().store(store).run()
     }
 
     pub(super) fn of(
@@ -87,23 +86,24 @@ impl Register {
         }
     }
 
-    /// How many entries it has.
+    /// Returns how many entries the register has.
     pub fn entries(&self) -> usize {
         self.index.entries.len()
     }
 
-    /// The model that answers are given by.
+    /// Returns the model by which the register answers queries.
     pub fn model(&self) -> &MatchModel {
         &self.model
     }
 
-    /// Matches a text, or a map or struct with any of the register's columns. `name` stands for its
-    /// column of names.
+    /// Matches one query, which is a text, or a map or struct with any of the register's columns.
+    /// The key `name` may be used for the register's column of names, whatever that is called.
     pub fn match_one(&self, record: &impl Serialize) -> Result<Answer> {
         Ok(self.match_each(std::slice::from_ref(record), USUAL_TOP)?.remove(0))
     }
 
-    /// The same for several, each with up to `top` candidates. Nothing is learned from them.
+    /// Matches several queries as [`Self::match_one`] does, and lists up to `top` candidates for
+    /// each. Nothing is learned from these queries.
     pub fn match_each(&self, records: &[impl Serialize], top: usize) -> Result<Vec<Answer>> {
         check_top(top)?;
         let index = &*self.index;
@@ -121,15 +121,16 @@ impl Register {
         let weights = Weights::of(&self.model, &queries);
         let answer_chunk = |rows: &[RecordId]| {
             let mut finder = Finder::new(index, &self.model, &queries);
-            let all = finder.find(rows, &[]);
+            let by_query = finder.find(rows, &[]);
             Vec::from_iter(
                 rows.iter()
-                    .zip(&all)
-                    .map(|(&row, own)| self.answer(row, own, top, &finder, &weights)),
+                    .zip(&by_query)
+                    .map(|(&row, candidates)| self.answer(row, candidates, top, &finder, &weights)),
             )
         };
         let answers: Vec<Result<Answer>> = match &table.order[..] {
-            // Waking another thread would take longer than the query.
+            // A single bare name is answered on this thread, because waking another would take
+            // longer than the query does.
             [only] if queries.details.is_none() => answer_chunk(&[*only]),
             rows => index
                 .pool
@@ -138,7 +139,8 @@ impl Register {
         answers.into_iter().collect()
     }
 
-    /// An entry's columns and their values, if there is one of that id.
+    /// Returns the columns and values of the entry with this id, or `None` if there is no such
+    /// entry.
     pub fn entry(&self, id: &str) -> Result<Option<Map<String, Value>>> {
         let entries = &self.index.entries;
         let Some(entry) = entries.find(id) else { return Ok(None) };
@@ -151,7 +153,8 @@ impl Register {
         entries.columns(&[Some(entry)])?.into_iter().map(member).collect::<Result<_>>().map(Some)
     }
 
-    /// Builds now what would otherwise wait for the first query that needs it.
+    /// Builds the parts of the index that are otherwise built on first use, so that a server's
+    /// first query is not slow.
     pub(crate) fn complete_index(&self) -> Result<()> {
         self.index.entries.find("");
         Details::compared(&self.index.config)
@@ -159,7 +162,7 @@ impl Register {
             .try_for_each(|_| self.index.details().map(drop))
     }
 
-    /// What a person should know of how it was read and understood.
+    /// Returns warnings about how the register was read and how its columns were understood.
     pub fn warnings(&self) -> Vec<String> {
         let records = &self.index.entries.records;
         let renamed = records
@@ -177,7 +180,8 @@ impl Register {
             .collect()
     }
 
-    /// A list without a header loses its first name to one.
+    /// Returns a warning if a column's header looks like an organisation's name. That happens when
+    /// a list has no header line, and its first name is then lost.
     pub(super) fn header_warning(&self, header: &str) -> Option<String> {
         let query = self.index.query(header)?;
         let is_listed = self
@@ -189,29 +193,33 @@ impl Register {
         is_name.then(|| format!("the header `{header}` looks like a name; if the file has no header, add a first line"))
     }
 
-    /// For a caller with no file of queries: the first source that an option names in vain.
+    /// Returns a warning if an input option names a source other than the register. It is for a
+    /// server, which has no file of queries that the option could refer to.
     pub(crate) fn unknown_source(&self) -> Option<String> {
         self.stated.input.check_sources(&[self.source()]).err().map(|error| error.problem().into())
     }
 
-    /// The id of each entry.
+    /// Returns the id of each entry.
     pub(crate) fn ids(&self) -> impl Iterator<Item = &str> {
         self.index.entries.id_texts.filled()
     }
 
-    /// What the register is called.
+    /// Returns the register's name, such as the stem of its file.
     pub(crate) fn source(&self) -> &str {
         &self.index.entries.source
     }
 
-    /// All its columns, the column of names first.
+    /// Returns the names of the register's columns, starting with the column that holds the
+    /// entries' names.
     pub(crate) fn columns(&self) -> Vec<String> {
         let subject = &self.index.name_columns[0];
-        let all = self.index.entries.answers().columns().iter().map(|own| own.name().to_string());
-        [subject.clone()].into_iter().chain(all.filter(|own| own != subject)).collect()
+        let columns =
+            self.index.entries.answers().columns().iter().map(|column| column.name().to_string());
+        [subject.clone()].into_iter().chain(columns.filter(|column| column != subject)).collect()
     }
 
-    /// The ids and names of up to `most` entries, one of whose names begins with a text.
+    /// Suggests up to `most` entries that have a name beginning with `text`, and returns the id and
+    /// name of each. An entry whose id is `text` comes first.
     pub(crate) fn beginning_with(&self, text: &str, most: usize) -> Vec<[&str; 2]> {
         let index = &*self.index;
         let names = &index.name_field().values;
@@ -221,8 +229,13 @@ impl Register {
         let held = found
             .flat_map(|name| &index.names.holders[name])
             .map(|&profile| index.entry_of[profile]);
-        let entries: indexmap::IndexSet<_> =
-            index.entries.find(text).into_iter().chain(held).take(64 * most).collect();
+        let entries: indexmap::IndexSet<_> = index
+            .entries
+            .find(text)
+            .into_iter()
+            .chain(held)
+            .take(RECORDS_PER_SUGGESTION * most)
+            .collect();
         entries
             .into_iter()
             .take(most)
@@ -230,7 +243,8 @@ impl Register {
             .collect()
     }
 
-    /// Under the register's names for its keys, which replace any keys that had those.
+    /// Converts a query to a JSON object whose keys are the register's column names. If a key is
+    /// renamed to one that the query already has, the renamed value replaces the other.
     fn as_object(&self, record: &impl Serialize) -> Result<Map<String, Value>> {
         let subject = &self.index.name_columns[0];
         let mut members = match serde_json::to_value(record).map_err(Error::input)? {
@@ -256,7 +270,8 @@ impl Register {
         if key_of(&members, subject).is_none() {
             rename(&mut members, "name", subject);
         }
-        // A name that is there but empty shows that no other key is a misspelling of it.
+        // A null name becomes an empty text, so that the column counts as present. Otherwise
+        // another key could be taken for a misspelling of that column.
         for (_, name) in
             members.iter_mut().filter(|(key, name)| same_column(key, subject) && name.is_null())
         {
@@ -268,14 +283,14 @@ impl Register {
     fn answer(
         &self,
         row: RecordId,
-        all: &[Weighed],
+        found: &[Weighed],
         top: usize,
         finder: &Finder,
         weights: &Weights,
     ) -> Result<Answer> {
-        let ranked = weights.rank(all.iter());
+        let ranked = weights.rank(found.iter());
         let status = rank::status(
-            &Vec::from_iter(ranked.iter().map(|(own, _)| *own)),
+            &Vec::from_iter(ranked.iter().map(|(ranked, _)| *ranked)),
             &self.index.config.matching,
         );
         let entries = &self.index.entries;
@@ -305,11 +320,11 @@ impl Register {
     pub(super) fn waterfall(
         &self,
         row: RecordId,
-        own: (Ranked, &Weighed),
+        candidate: (Ranked, &Weighed),
         finder: &Finder,
         weights: &Weights,
     ) -> Waterfall {
-        weights.explain(own, &self.index.name_columns[0], finder.describe(row, own.1))
+        weights.explain(candidate, &self.index.name_columns[0], finder.describe(row, candidate.1))
     }
 }
 

@@ -1,38 +1,50 @@
-//! A store's entities as the entries of a register, for `match` and `serve`.
+//! Lets a store serve as the register for `match` and `serve`, with its entities as the entries.
 //!
-//! An entry is answered with its golden record. It is found by the values of any of its records,
-//! and by those that stewards have set. An entity whose records have all gone missing is no entry.
+//! A query finds an entry by the values of any of its records, and by the values that data stewards
+//! have set by hand (overrides). The answer shows the entity's golden record. An entity whose
+//! records have all gone missing from their sources is not an entry.
 
 use polars::prelude::*;
 
 use super::members::Members;
-use crate::Result;
-use crate::base::ids::{ClusterId, EntityId, RecordId};
+use crate::base::ids::{EntityId, RecordId};
 use crate::base::naming::first_free;
-use crate::config::{Config, same_column};
-use crate::io::table::{Table, Texts, lists_of, take};
+use crate::config::same_column;
+use crate::io::table::{Texts, lists_of, take};
+use crate::jobs::lookup::{EntrySource, SourceEntries};
+use crate::store::db::Access;
 use crate::store::transaction::Transaction;
+use crate::{IndexJob, Job, Register, Result, Store};
 
-pub(crate) struct StoreEntries {
-    /// The store's config.
-    pub config: Config,
-    /// By entry.
-    pub ids: Vec<ClusterId>,
-    /// What entries are found by: their records, and one more row for each that has an override.
-    pub records: Table,
-    /// For each of those rows.
-    pub entry_of_row: Vec<EntityId>,
-    /// By entry, the row that is most like its golden record.
-    pub shown: Vec<RecordId>,
-    /// A row for each entry: its golden record, and then its ids in each source.
-    pub golden: DataFrame,
+/// The name that a store has as a register, in results and in decisions.
+const REGISTER_NAME: &str = "store";
+
+impl IndexJob {
+    /// Takes the register's entries from a store, for a job that has no inputs. The entries are
+    /// the store's entities as they are when the job runs. The store is only read.
+    pub fn store(self, store: Store) -> Self {
+        self.source(store)
+    }
 }
 
-impl StoreEntries {
-    pub(in crate::store) fn read(tx: &mut Transaction) -> Result<Self> {
+impl Register {
+    /// Indexes a store's entities as they are at this moment. [`Job::index`] takes options.
+    pub fn of_store(store: Store) -> Result<Self> {
+        Job::dedupe([]).index().store(store).run()
+    }
+}
+
+impl EntrySource for Store {
+    fn edition(&self) -> Result<u64> {
+        Store::edition(self)
+    }
+
+    fn read_entries(&self) -> Result<SourceEntries> {
+        let tx = &mut Transaction::open(self, Access::Read)?;
         let config = tx.trained()?.config().clone();
         let mut members = Members::read(tx, None)?;
-        // A golden record's id is its canonical record's, which must be one that still exists.
+        // A golden record takes its id from the entity's canonical record, so the canonical record
+        // must be one that has not gone missing.
         members.entities.choose_canonical(|row| members.curation.is_missing[row]);
         let merged = members.merge(&config.merge).columns()?;
         let Members { table, entities, curation, .. } = &members;
@@ -47,7 +59,8 @@ impl StoreEntries {
             rows.extend(is_overridden[entity].then_some(entities.rows[entity][0]));
         }
         rows.sort_unstable();
-        // Where a canonical record stands twice, its second row takes the overrides.
+        // An entity with overrides has its canonical record listed twice. The second copy is the
+        // one that is shown, and the overrides are written into it below.
         let shown_row = |entity: EntityId| {
             RecordId::new(rows.partition_point(|&row| row <= entities.rows[entity][0]) - 1)
         };
@@ -62,11 +75,15 @@ impl StoreEntries {
                 records.set_cells(&targets, &values.with_name(column.name().clone()), &[])?;
             }
         }
+        // A match's results hold the store's records. With the store's file listed as an input,
+        // the results are readable by no more users than that file is.
+        records.files.extend(self.file());
 
         let entry_of = |&row: &RecordId| {
             EntityId::new(live.partition_point(|&entity| entity < entities.of_row[row]))
         };
-        Ok(Self {
+        Ok(SourceEntries {
+            name: REGISTER_NAME.into(),
             ids: live.iter().map(|&entity| entities.id(entity)).collect(),
             entry_of_row: rows.iter().map(entry_of).collect(),
             shown: live.iter().map(|&entity| shown_row(entity)).collect(),
@@ -77,8 +94,9 @@ impl StoreEntries {
     }
 }
 
-/// The `live` entities' rows of the `merged` columns, and for each source a column such as
-/// `crm_ids`. That lists the ids of their records there, without the missing ones.
+/// Returns the rows of the `merged` columns for the `live` entities, with a column added for each
+/// source. A column such as `crm_ids` lists the ids of the entity's records in the source `crm`,
+/// except those that have gone missing.
 fn with_source_ids(merged: &[Column], members: &Members, live: &[EntityId]) -> Result<DataFrame> {
     let Members { table, entities, curation, .. } = members;
     let of_live = |column: &Column| {

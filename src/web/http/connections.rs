@@ -1,5 +1,7 @@
-//! Accepts connections, and closes those whose clients have stalled. A process may have only so
-//! many open, on some systems 256, so clients that hold theirs for ever would shut all others out.
+//! Accepts connections, and closes those whose clients have stalled.
+//!
+//! A process may have only a limited number of connections open, on some systems 256. Clients that
+//! kept theirs open for ever would shut all others out.
 
 use std::collections::VecDeque;
 use std::io::{self, ErrorKind};
@@ -22,16 +24,17 @@ use tower_http::timeout::RequestBodyTimeoutLayer;
 /// How long a client may take over a request's headers, and how long it may pause while it sends a
 /// body or reads an answer. The time that the server takes to answer does not count.
 pub(super) const PATIENCE: Duration = Duration::from_secs(10);
-/// After a connection could not be accepted.
+/// How long the server waits after it has failed to accept a connection.
 const PAUSE: Duration = Duration::from_millis(100);
 
 struct Connection {
     task: JoinHandle<()>,
-    /// The task holds this once, and each request that is being answered holds it too.
+    /// Counts the connection's users: one for its task, and one for each request that is being
+    /// answered. A connection with no more than one user is idle.
     holders: Weak<()>,
 }
 
-/// Never returns.
+/// Accepts and serves connections, and never returns.
 pub(super) async fn accept(listener: TcpListener, routes: Router, patience: Duration) {
     let routes = routes.layer(RequestBodyTimeoutLayer::new(patience));
     let mut connections = VecDeque::new();
@@ -43,9 +46,11 @@ pub(super) async fn accept(listener: TcpListener, routes: Router, patience: Dura
                 connections.push_back(Connection::serve(stream, routes.clone(), patience));
             }
             Err(error) if is_down_to_the_client(&error) => {}
-            // The process is out of file descriptors or memory, and idle connections hold both.
+            // The process is out of file descriptors or memory. Idle connections hold both, so the
+            // older half of them are closed.
             Err(_) => {
-                // A connection that has just arrived looks idle until its request has been read.
+                // A connection that has just arrived looks idle until its request has been read, so
+                // the server waits a moment before it chooses which to close.
                 sleep(PAUSE).await;
                 let idle =
                     Vec::from_iter(connections.iter().filter(|connection| connection.is_idle()));
@@ -79,7 +84,7 @@ impl Connection {
             .timer(TokioTimer::new())
             .header_read_timeout(patience)
             .serve_connection(stream, service);
-        // A connection that fails is its client's concern.
+        // An error on one connection affects only its client, so the error is ignored.
         Self { task: tokio::spawn(async { drop(serving.await) }), holders }
     }
 
@@ -88,7 +93,8 @@ impl Connection {
     }
 }
 
-/// Fails a write that makes no progress. hyper has no time limit for a client that stops reading.
+/// A stream whose writes fail if they make no progress for `patience`. It is needed because hyper
+/// has no time limit for a client that stops reading.
 struct WriteTimeout {
     stream: TcpStream,
     patience: Duration,
@@ -138,10 +144,11 @@ mod tests {
     use super::*;
 
     const BRIEF: Duration = Duration::from_millis(300);
-    /// More than the buffers of a connection hold.
+    /// The size of a response that is too large to fit in a connection's buffers.
     const LARGE: usize = 64 << 20;
 
-    /// Sends a text to a new server. Reading fails if the server keeps the connection for a minute.
+    /// Starts a server and sends it a text. Reading from the returned client fails if the server
+    /// stays silent for a minute without closing the connection.
     fn send(text: &str) -> (tokio::runtime::Runtime, std::net::TcpStream) {
         let slow = || async { sleep(3 * BRIEF).await };
         let routes = Router::new()

@@ -1,8 +1,10 @@
-//! The one HTTP server, for the review page and for `serve`. It decides who may ask.
+//! The HTTP server behind both the review page and `onefold serve`. It decides which requests are
+//! allowed.
 //!
-//! Any site that a browser on this machine visits can send requests to loopback, through a form or
-//! by pointing its own name there. So a request must come from this origin or from one that the
-//! user has named. It must also name this host, unless it only reads and has the token.
+//! Any site that the user's browser visits can send requests to loopback, through a form or by
+//! pointing the site's host name there. So a request must come from this server's origin, or from
+//! an origin that the user has allowed. Its `Host` header must also name this server, unless the
+//! server is read-only and the request has the token.
 
 mod connections;
 
@@ -20,21 +22,24 @@ use tower_http::cors::CorsLayer;
 use crate::io::tls;
 use crate::{Error, Result};
 
-/// A client that can send no header puts this and the token before each path.
+/// A client that cannot send an `Authorization` header begins each path with this prefix and the
+/// token, as in `/token/SECRET/match`.
 const TOKEN_PREFIX: &str = "/token/";
 
-/// Who may ask.
+/// The rules for which requests a server accepts.
 #[derive(Default, Clone)]
 pub(crate) struct Access {
-    /// Without one, only loopback is served.
+    /// The secret that every request must carry. A server without a token may listen only on
+    /// loopback.
     pub token: Option<String>,
-    /// The other sites whose pages may call it.
+    /// The origins of the other sites whose pages may call this server.
     pub origins: Vec<String>,
-    /// Whether another site may link to its pages or frame them. They must then change nothing.
+    /// Whether no request to this server changes anything. Only then may another site link to its
+    /// pages or frame them.
     pub is_read_only: bool,
 }
 
-/// A token that nobody can guess.
+/// Returns a new random token of 128 bits.
 pub(crate) fn new_token() -> Result<String> {
     let mut bytes = [0; 16];
     let drawn = tls::provider().secure_random.fill(&mut bytes);
@@ -42,12 +47,13 @@ pub(crate) fn new_token() -> Result<String> {
     Ok(format!("{:032x}", u128::from_le_bytes(bytes)))
 }
 
-/// The address of a server's first page, for a browser.
+/// Returns the URL of a server's first page with the token in its path, for a browser to open.
 pub(crate) fn url_with_token(address: SocketAddr, token: &str) -> String {
     format!("http://{address}{TOKEN_PREFIX}{token}/")
 }
 
-/// What a request's own path was reached by, such as `http://localhost:8000`.
+/// The URL by which the client reached the server, such as `http://localhost:8000`. It includes the
+/// token if the client put that in the path.
 #[derive(Clone)]
 pub(crate) struct BaseUrl(pub String);
 
@@ -57,7 +63,7 @@ struct Guard {
     policy: HeaderValue,
 }
 
-/// Returns only on failure.
+/// Serves `routes` to the requests that `access` allows. It returns only if the server fails.
 pub(crate) fn serve(listener: TcpListener, routes: Router, access: Access) -> Result<()> {
     let address = listener.local_addr().map_err(Error::internal)?;
     let origins = access.origins.iter().map(|origin| HeaderValue::from_str(origin));
@@ -72,8 +78,8 @@ pub(crate) fn serve(listener: TcpListener, routes: Router, access: Access) -> Re
          form-action 'self'; frame-ancestors {framers}"
     );
     let guard = Guard { access, address, policy: policy.try_into().map_err(Error::call)? };
-    // The outer router only falls through, so that the guard can shorten a path before it is
-    // routed.
+    // The guard must remove the token from a path before the path is routed. So the guard wraps an
+    // outer router, which passes every request on to the real routes.
     let guarded = Router::new()
         .fallback_service(routes)
         .layer(middleware::from_fn_with_state(Arc::new(guard), admit))
@@ -110,21 +116,23 @@ async fn admit(State(guard): State<Arc<Guard>>, mut request: Request, next: Next
 }
 
 impl Guard {
+    /// Checks a request's token, host and origin. Returns the URL by which the client reached the
+    /// server, or else the status and message with which to refuse the request.
     fn check(&self, request: &mut Request) -> Result<BaseUrl, (StatusCode, String)> {
         let prefix = self.take_token(request)?;
         let headers = request.headers();
         let host = text_of(headers, "host").unwrap_or_default();
-        let own_hosts = [self.address.to_string(), format!("localhost:{}", self.address.port())];
-        let is_own_host = self.access.token.is_some() && self.access.is_read_only
-            || own_hosts.iter().any(|own| own.eq_ignore_ascii_case(host));
-        let is_allowed = match text_of(headers, "origin") {
-            Some(origin) if self.access.origins.iter().any(|own| own == origin) => true,
+        let local_hosts = [self.address.to_string(), format!("localhost:{}", self.address.port())];
+        let is_host_allowed = self.access.token.is_some() && self.access.is_read_only
+            || local_hosts.iter().any(|local| local.eq_ignore_ascii_case(host));
+        let is_origin_allowed = match text_of(headers, "origin") {
+            Some(origin) if self.access.origins.iter().any(|allowed| allowed == origin) => true,
             Some(origin) if origin.strip_prefix("http://") != Some(host) => false,
             _ if self.access.is_read_only => true,
             _ => text_of(headers, "sec-fetch-site")
                 .is_none_or(|site| matches!(site, "same-origin" | "none")),
         };
-        if !is_own_host || !is_allowed {
+        if !is_host_allowed || !is_origin_allowed {
             let mend = if self.access.is_read_only {
                 ", or name the origin with --allow-origin"
             } else {
@@ -136,22 +144,25 @@ impl Guard {
             );
             return Err((StatusCode::FORBIDDEN, problem));
         }
-        let scheme =
-            text_of(headers, "x-forwarded-proto").filter(|&own| own == "https").unwrap_or("http");
+        let scheme = text_of(headers, "x-forwarded-proto")
+            .filter(|&scheme| scheme == "https")
+            .unwrap_or("http");
         Ok(BaseUrl(format!("{scheme}://{host}{prefix}")))
     }
 
-    /// Gives what it took from the front of the path.
+    /// Checks the token in a request's `Authorization` header or at the start of its path. A token
+    /// in the path is removed, and the removed prefix is returned.
     fn take_token(&self, request: &mut Request) -> Result<String, (StatusCode, String)> {
         let Some(token) = &self.access.token else { return Ok(String::new()) };
-        // Digests take as long to compare however much of a guess is right.
+        // Digests are compared rather than the tokens, so that the time taken does not reveal how
+        // much of a guess is right.
         let is_right = |given: &str| Sha256::digest(given) == Sha256::digest(token);
-        let bearer =
-            text_of(request.headers(), "authorization").and_then(|own| own.strip_prefix("Bearer "));
+        let bearer = text_of(request.headers(), "authorization")
+            .and_then(|value| value.strip_prefix("Bearer "));
         if bearer.is_some_and(is_right) {
             return Ok(String::new());
         }
-        let target = request.uri().path_and_query().map_or("", |own| own.as_str());
+        let target = request.uri().path_and_query().map_or("", |target| target.as_str());
         let given = target.strip_prefix(TOKEN_PREFIX).and_then(|rest| rest.split_once('/'));
         let shortened = given
             .filter(|(given, _)| is_right(given))

@@ -1,5 +1,5 @@
-//! Takes a run and the decisions so far, and gives the queue of the clusters that those would
-//! leave.
+//! The review of a dedupe or a link. Its queue follows the decisions: after each answer, the queue
+//! is that of the clusters which the next run would make.
 
 use std::path::Path;
 
@@ -64,11 +64,14 @@ impl Reviewed for SavedRun {
 
 struct ClusterQueue<'a> {
     run: Findings<'a>,
-    /// Those that the run obeyed, but that are kept elsewhere than the review's.
+    /// Decisions that the run obeyed, but that are kept in another place than the one that this
+    /// review writes to.
     inherited: Vec<Label>,
-    /// Those, and then the review's. None until it has been given any.
+    /// The inherited decisions followed by the review's. It is `None` until `follow` is first
+    /// called.
     decisions: Option<Vec<Label>>,
-    /// None while they are the run's own.
+    /// The clusters as the decisions change them. It is `None` while no decision applies, and the
+    /// run's clusters then stand.
     amended: Option<Amended>,
     open: Vec<RecordPair>,
 }
@@ -79,10 +82,13 @@ impl<'a> ClusterQueue<'a> {
         Self { run, inherited, decisions: None, amended: None, open: Vec::new() }
     }
 
-    fn now(&self) -> Findings<'_> {
+    /// Returns the run's findings as the decisions so far have changed them.
+    fn current(&self) -> Findings<'_> {
         self.amended.as_ref().map_or(self.run, |amended| self.run.under(amended))
     }
 
+    /// Describes what an answer on a pair would do. `apart` has the clusters as they are when the
+    /// two records are kept apart.
     fn stake(&self, (a, b): RecordPair, apart: &Findings) -> String {
         let [left, right] = [a, b].map(|row| apart.cluster_of(row).len());
         let sizes = format!(
@@ -91,17 +97,19 @@ impl<'a> ClusterQueue<'a> {
             numbers::counted(right, "record")
         );
         let (a, b) = (self.run.profile_of[a], self.run.profile_of[b]);
-        let now = self.now();
+        let findings = self.current();
         let merge = format!("Same merges clusters of {sizes}.");
         match () {
             () if a == b => {
                 "They are equal after cleaning. Different parts them at the next run.".into()
             }
-            () if now.entity_of(a) == now.entity_of(b) => {
+            () if findings.entity_of(a) == findings.entity_of(b) => {
                 format!("They are in one cluster. Different splits it into {sizes}.")
             }
-            () if now.rules.one_to_one => "Same pairs them, in place of any other partners.".into(),
-            () if now.waterfall(a, b).probability() < now.rules.band(a, b).merge => merge,
+            () if findings.rules.one_to_one => {
+                "Same pairs them, in place of any other partners.".into()
+            }
+            () if findings.waterfall(a, b).probability() < findings.rules.band(a, b).merge => merge,
             () => merge + " This pair passes the threshold, but its clusters as a whole did not.",
         }
     }
@@ -112,15 +120,16 @@ impl Queue for ClusterQueue<'_> {
         let run = self.run;
         let profiles =
             |label: &Label| ordered(run.profile_of[label.rows.0], run.profile_of[label.rows.1]);
-        // Once the review's own have taken a decision over, withdrawing it there must end it.
-        let own: HashSet<Pair> = decisions.iter().map(profiles).collect();
-        self.inherited.retain(|label| !own.contains(&profiles(label)));
-        let all = [&self.inherited, decisions].concat();
-        if self.decisions.as_ref() != Some(&all) {
-            self.amended = (!all.is_empty() || run.rules.constraints.iter().next().is_some())
-                .then(|| run.amend(&all));
-            self.decisions = Some(all);
-            self.open = self.now().queue();
+        // An inherited decision is dropped once the review has one on the same pair. Otherwise it
+        // would come back into force when the reviewer withdrew theirs.
+        let decided: HashSet<Pair> = decisions.iter().map(profiles).collect();
+        self.inherited.retain(|label| !decided.contains(&profiles(label)));
+        let combined = [&self.inherited, decisions].concat();
+        if self.decisions.as_ref() != Some(&combined) {
+            self.amended = (!combined.is_empty() || run.rules.constraints.iter().next().is_some())
+                .then(|| run.amend(&combined));
+            self.decisions = Some(combined);
+            self.open = self.current().queue();
         }
     }
 
@@ -130,7 +139,12 @@ impl Queue for ClusterQueue<'_> {
 
     fn answered(&self) -> usize {
         let obeyed: HashSet<_> = self.run.rules.constraints.iter().collect();
-        self.now().rules.constraints.iter().filter(|own| !obeyed.contains(own)).count()
+        self.current()
+            .rules
+            .constraints
+            .iter()
+            .filter(|constraint| !obeyed.contains(constraint))
+            .count()
     }
 
     fn admits(&self, (a, b): RecordPair) -> bool {
@@ -142,30 +156,32 @@ impl Queue for ClusterQueue<'_> {
     }
 
     fn question(&self, rows @ (a, b): RecordPair) -> Result<Question> {
-        let now = self.now();
+        let findings = self.current();
         let different = [Label { rows, is_same: false }];
-        let split = (now.entities.of_row[a] == now.entities.of_row[b]).then(|| {
+        let split = (findings.entities.of_row[a] == findings.entities.of_row[b]).then(|| {
             self.run.amend(&[self.decisions.as_deref().unwrap_or_default(), &different].concat())
         });
-        let apart = split.as_ref().map_or(now, |split| self.run.under(split));
-        let waterfall = now.waterfall_among_rivals(now.profile_of[a], now.profile_of[b]);
+        let apart = split.as_ref().map_or(findings, |split| self.run.under(split));
+        let waterfall =
+            findings.waterfall_among_rivals(findings.profile_of[a], findings.profile_of[b]);
         let grounds = Grounds {
             stake: self.stake(rows, &apart),
             companies: Some([company(&apart, a)?, company(&apart, b)?]),
             waterfall: WaterfallChart::of(&waterfall),
         };
-        Ok(Question { sheet: now.sheet(&[a, b], Detail::FULL)?, grounds: Some(grounds) })
+        Ok(Question { sheet: findings.sheet(&[a, b], Detail::FULL)?, grounds: Some(grounds) })
     }
 
     fn questions(&self, pairs: &[RecordPair]) -> Result<DataFrame> {
-        self.now().questions(pairs)
+        self.current().questions(pairs)
     }
 
     fn clusters(&self) -> Option<Findings<'_>> {
-        Some(self.now())
+        Some(self.current())
     }
 }
 
+/// Describes the cluster that a record is in, by its size and its commonest names.
 fn company(findings: &Findings, row: RecordId) -> Result<Company> {
     const MOST_NAMES: usize = 8;
     let cluster = findings.cluster_of(row);

@@ -1,5 +1,5 @@
-//! Takes the queue and gives a CSV file, or takes that file back with its labels. No file is ever
-//! overwritten.
+//! Lets a review be done in a spreadsheet: exports the queue as a CSV file, and imports that file
+//! once it has been labelled. An export never overwrites a file.
 
 use std::io::Write;
 use std::path::Path;
@@ -13,6 +13,7 @@ use crate::io::table::write::{Staging, csv_line};
 use crate::resolve::labels::{Amendment, read_labels};
 use crate::{Error, Result};
 
+/// Checks that a path is fit for an export: it must not exist, and any extension must be `.csv`.
 pub(super) fn check_new(path: &Path) -> Result<()> {
     if path.extension().is_some_and(|ending| !ending.eq_ignore_ascii_case("csv")) {
         Err(Error::call("the queue is written as CSV").in_file(path).mend("end the name in .csv"))
@@ -41,13 +42,16 @@ pub(super) fn export(questions: &DataFrame, path: &Path) -> Result<()> {
     Staging::write_alone(path, |file| file.write_all(&text))
 }
 
-/// A label that only repeats the decision that holds is not added again.
+/// Adds the labels in a file to the decisions, and returns how many were added. A label that
+/// repeats the current decision on its pair is skipped.
 pub(super) fn import(log: &mut DecisionLog, path: &Path) -> Result<usize> {
     let labels = read_labels(path, &log.records.directory)?;
     let mut count = 0;
     log.amend(|log, standing| {
-        let mut holding: HashMap<_, _> =
-            standing.iter().map(|own| (own.label.pair(), own.label.is_same)).collect();
+        let mut holding: HashMap<_, _> = standing
+            .iter()
+            .map(|decision| (decision.label.pair(), decision.label.is_same))
+            .collect();
         let new = labels
             .iter()
             .filter(|label| holding.insert(label.pair(), label.is_same) != Some(label.is_same));

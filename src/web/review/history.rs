@@ -1,5 +1,6 @@
-//! What one reviewer has done since the server started. It goes by the records' names, so it
-//! outlasts the run that was on show.
+//! Remembers what the reviewer has done since the server started, for undoing and for listing
+//! skipped pairs. Records are remembered by source and id rather than by row, so the history stays
+//! valid when a newer run replaces the one that is shown.
 
 use crate::Result;
 use crate::base::ids::RecordPair;
@@ -16,12 +17,14 @@ pub(super) enum Step {
     Saved { added: Vec<NamedDecision>, withdrawn: Vec<NamedDecision> },
 }
 
+/// A pair of records, each identified by its source and id.
 pub(super) struct NamedPair(Vec<RecordName>);
 
+/// A decision, with the source and id of each of its two records.
 pub(super) struct NamedDecision(NamedPair, Decision);
 
 impl History {
-    /// Those of the skipped pairs whose records are still there, the earliest first.
+    /// Returns the skipped pairs whose records are both in the current run, the earliest first.
     pub fn skipped(&self, records: &Records) -> Vec<RecordPair> {
         let skipped = |step: &Step| match step {
             Step::Skipped(pair) => pair.rows(records),
@@ -44,22 +47,26 @@ impl NamedPair {
 
 impl NamedDecision {
     pub fn all(decisions: &[Decision], records: &Records) -> Result<Vec<Self>> {
-        let named =
-            |own: &Decision| Ok(Self(NamedPair::new(own.label.rows, records)?, own.clone()));
+        let named = |decision: &Decision| {
+            Ok(Self(NamedPair::new(decision.label.rows, records)?, decision.clone()))
+        };
         decisions.iter().map(named).collect()
     }
 
-    /// On today's rows.
+    /// Returns the decision with its records' rows in the current run, or `None` if either record
+    /// is gone.
     pub fn decision(&self, records: &Records) -> Option<Decision> {
         let Self(pair, then) = self;
         Some(Decision { label: Label { rows: pair.rows(records)?, ..then.label }, ..then.clone() })
     }
 
-    /// The very decision, if it still stands. Its place may have passed to someone else's.
+    /// Finds this same decision among the `standing` ones. It is recognised by its pair, label,
+    /// reviewer and time, because someone else's decision may since have taken its place in the
+    /// file.
     pub fn among<'a>(&self, standing: &'a [Decision], records: &Records) -> Option<&'a Decision> {
-        let own = self.decision(records)?;
+        let wanted = self.decision(records)?;
         let identity =
             |of: &Decision| (of.label.pair(), of.label.is_same, of.reviewer.clone(), of.time);
-        standing.iter().rfind(|other| identity(other) == identity(&own))
+        standing.iter().rfind(|other| identity(other) == identity(&wanted))
     }
 }

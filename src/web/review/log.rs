@@ -1,5 +1,5 @@
-//! Takes where decisions are kept, and gives those so far and a way for one reviewer to change
-//! them.
+//! One reviewer's access to the decisions: reads everyone's, and adds or withdraws decisions in the
+//! reviewer's name.
 
 use crate::Result;
 use crate::base::clock;
@@ -9,9 +9,11 @@ use crate::resolve::labels::{
     time_to_overrule,
 };
 
+/// Where a review keeps its decisions.
 pub(super) enum Storage<'a> {
-    /// The run's.
-    Own(&'a dyn DecisionStorage),
+    /// The place where the run keeps its decisions: a file in its folder, or its store.
+    OfRun(&'a dyn DecisionStorage),
+    /// A separate file, which is one that the user has named or the file of an audit's answers.
     Named(DecisionsFile),
 }
 
@@ -19,27 +21,29 @@ pub(super) struct DecisionLog<'a> {
     storage: Storage<'a>,
     pub reviewer: &'a str,
     pub records: Records<'a>,
-    /// Everyone's, as they were last read.
+    /// All reviewers' decisions, as they were when last read.
     pub decisions: Vec<Decision>,
-    unknown: Option<String>,
+    /// A warning about decisions on records that the run does not have.
+    unknown_records: Option<String>,
 }
 
 impl<'a> DecisionLog<'a> {
     pub fn open(storage: Storage<'a>, reviewer: &'a str, table: &'a Table) -> Result<Self> {
         let records = Records { table, directory: Directory::of(table)? };
-        let mut log = Self { storage, reviewer, records, decisions: Vec::new(), unknown: None };
+        let mut log =
+            Self { storage, reviewer, records, decisions: Vec::new(), unknown_records: None };
         log.read_again().map(|()| log)
     }
 
     pub fn storage(&self) -> &dyn DecisionStorage {
         match &self.storage {
-            Storage::Own(own) => *own,
+            Storage::OfRun(storage) => *storage,
             Storage::Named(file) => file,
         }
     }
 
     pub fn read_again(&mut self) -> Result<()> {
-        (self.decisions, self.unknown) = self.storage().read(&self.records)?;
+        (self.decisions, self.unknown_records) = self.storage().read(&self.records)?;
         Ok(())
     }
 
@@ -50,21 +54,22 @@ impl<'a> DecisionLog<'a> {
     pub fn warnings(&self) -> Result<Vec<String>> {
         let contradictions =
             Resolution::of(&self.labels(), |row| row).contradictions(self.records.table)?;
-        Ok(self.unknown.iter().cloned().chain(contradictions).collect())
+        Ok(self.unknown_records.iter().cloned().chain(contradictions).collect())
     }
 
-    /// As this reviewer's, of this moment.
+    /// Makes a label into a decision by this reviewer, timed so that it overrules any earlier
+    /// decision on the pair.
     pub fn sign(&self, label: Label) -> Decision {
         let time = time_to_overrule(&self.decisions, label, clock::now());
         Decision { label, reviewer: Some(self.reviewer.into()), time: Some(time), place: 0 }
     }
 
-    pub fn is_own(&self, decision: &Decision) -> bool {
+    pub fn is_by_reviewer(&self, decision: &Decision) -> bool {
         decision.reviewer.as_deref() == Some(self.reviewer)
     }
 
-    /// `plan` takes the decisions as they stand, which nobody can change until its amendment is
-    /// made.
+    /// Changes the decisions. `plan` receives the current decisions and returns what to add and
+    /// withdraw. The storage stays locked meanwhile, so nobody else's change can come between.
     pub fn amend(
         &mut self,
         mut plan: impl FnMut(&Self, Vec<Decision>) -> Result<Amendment>,

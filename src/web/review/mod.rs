@@ -1,11 +1,13 @@
-//! Takes a run's review queue or a sample of its pairs, and gives a person's decisions on them,
-//! from a page or through a CSV file. The run's own files change only at the next run.
+//! Lets a person decide the pairs that a run was unsure of, or label a sample of its pairs, either
+//! on a web page or through a CSV file. Decisions are saved at once, but the run's results change
+//! only at the next run.
 
 mod calibration;
 mod cluster_queue;
 mod exchange;
 mod history;
 mod log;
+mod match_queue;
 mod pages;
 mod queue;
 mod request;
@@ -17,13 +19,15 @@ use std::net::TcpListener;
 use std::path::{Path, PathBuf};
 
 use log::{DecisionLog, Storage};
-pub(crate) use queue::{Draw, Grounds, Question, Queue, Reviewed, Selection};
+pub(crate) use queue::Reviewed;
+use queue::{Draw, Grounds, Question, Queue, Selection};
 
 use crate::assess::audit::AUDIT_FILE;
 use crate::resolve::labels::DecisionsFile;
 use crate::{Error, Result, SavedRun};
 
-/// A review of a run, described and then served, exported or imported.
+/// A review of a run or a match. Set its options, and then serve it as a page, export it to a CSV
+/// file, or import the labels from such a file.
 ///
 /// ```
 /// # use onefold::{Input, Job, SavedRun};
@@ -47,14 +51,14 @@ pub struct Review<'a> {
 
 #[derive(Debug)]
 struct Options {
-    /// In place of where the run keeps its decisions.
+    /// The file to keep the decisions in, if not the place where the run keeps them.
     decisions: Option<PathBuf>,
     reviewer: String,
     selection: Selection,
 }
 
 impl SavedRun {
-    /// Starts a review of the run's queue, whose decisions go to `decisions.csv` in its folder, or
+    /// Starts a review of the run's queue. Decisions go to `decisions.csv` in the run's folder, or
     /// to its store.
     pub fn review(&self, reviewer: impl Into<String>) -> Review<'_> {
         Review::of(self, reviewer.into())
@@ -69,49 +73,52 @@ impl<'a> Review<'a> {
         }
     }
 
-    /// Keeps the decisions in another file.
+    /// Keeps the decisions in this file, and not in the run's folder or store.
     pub fn decisions(mut self, file: impl Into<PathBuf>) -> Self {
         self.options.decisions = Some(file.into());
         self.options.selection.has_named_decisions = true;
         self
     }
 
-    /// In place of the queue, draws about 200 pairs across the whole range of weights.
+    /// Asks about roughly 200 pairs from the whole range of weights, in place of the queue.
     pub fn calibrate(self, calibrate: bool) -> Self {
         self.drawing(Draw::Calibration, calibrate)
     }
 
-    /// In place of the queue, draws 200 pairs from which [`SavedRun::estimate`] can tell how
-    /// accurate the run is. Answers go to `audit.csv` in its folder, which no run obeys.
+    /// Asks about a sample of 200 pairs in place of the queue. From the answers,
+    /// [`SavedRun::estimate`] can tell how accurate the run is. They go to `audit.csv` in the run's
+    /// folder, and no later run obeys them.
     pub fn audit(self, audit: bool) -> Self {
         self.drawing(Draw::Audit, audit)
     }
 
-    /// How many pairs to draw, or how many of the queue's first to export.
+    /// Sets how many pairs are drawn for a sample, or how many are exported from the front of the
+    /// queue.
     pub fn count(mut self, count: usize) -> Self {
         self.options.selection.count = Some(count);
         self
     }
 
-    /// Draws another audit than the config's seed does.
+    /// Draws the audit's sample with this seed in place of the config's.
     pub fn seed(mut self, seed: u64) -> Self {
         self.options.selection.seed = Some(seed);
         self
     }
 
-    /// Serves the page on a loopback address, and returns only on failure. `ready` is given its
-    /// URL, which holds a token without which nobody is answered. The page follows any later run
-    /// in the same folder or store.
+    /// Serves the review page on a loopback address, and returns only on failure. `ready` is called
+    /// with the page's URL, which contains a token that every request must carry. If a later run is
+    /// written to the same folder or store, the page switches to it.
     pub fn serve(&self, listener: TcpListener, ready: impl FnOnce(&str)) -> Result<()> {
         server::serve(self.run, &self.options, listener, ready)
     }
 
-    /// Writes the undecided pairs to a new CSV file with an empty `label` column. Gives their
-    /// count.
+    /// Writes the undecided pairs to a new CSV file with an empty `label` column, and returns how
+    /// many pairs were written.
     pub fn export(&self, file: impl AsRef<Path>) -> Result<usize> {
         let Selection { draw, count, .. } = self.options.selection;
         exchange::check_new(file.as_ref())?;
-        // An audit's file must stand alone, whatever has been answered on the page.
+        // An audit is exported whole, including the pairs that have been answered on the page,
+        // because its file must be usable alone.
         let decisions = if draw == Draw::Audit { Vec::new() } else { self.log()?.labels() };
         let mut written = 0;
         self.run.with_queue(self.options.selection, &mut |queue| {
@@ -122,12 +129,12 @@ impl<'a> Review<'a> {
         Ok(written)
     }
 
-    /// Adds the labels in such a file to the decisions. Gives how many were new.
+    /// Adds the labels in an exported file to the decisions, and returns how many of them were new.
     pub fn import(&self, file: impl AsRef<Path>) -> Result<usize> {
         exchange::import(&mut self.log()?, file.as_ref())
     }
 
-    /// What is amiss in the decisions so far, such as two that contradict each other.
+    /// Returns warnings about the decisions so far, such as that two contradict each other.
     pub fn warnings(&self) -> Result<Vec<String>> {
         match self.options.selection.draw {
             Draw::Audit => Ok(Vec::new()),
@@ -135,12 +142,14 @@ impl<'a> Review<'a> {
         }
     }
 
+    /// Turns one kind of sample on or off. Turning it off goes back to the queue, unless another
+    /// kind has been chosen.
     fn drawing(mut self, draw: Draw, is_wanted: bool) -> Self {
-        let own = &mut self.options.selection.draw;
+        let current = &mut self.options.selection.draw;
         if is_wanted {
-            *own = draw;
-        } else if *own == draw {
-            *own = Draw::Queue;
+            *current = draw;
+        } else if *current == draw {
+            *current = Draw::Queue;
         }
         self
     }
@@ -152,13 +161,13 @@ impl<'a> Review<'a> {
 
 impl Options {
     fn log<'a>(&'a self, run: &'a dyn Reviewed) -> Result<DecisionLog<'a>> {
-        let (file, own) = match (&self.decisions, self.selection.draw) {
+        let (file, of_run) = match (&self.decisions, self.selection.draw) {
             (Some(file), _) => (Some(file.clone()), None),
             (None, Draw::Audit) => (run.folder().map(|folder| folder.join(AUDIT_FILE)), None),
             (None, _) => (None, run.storage()),
         };
         let named = file.map(|file| Storage::Named(DecisionsFile::named(file)));
-        let storage = named.or(own.map(Storage::Own)).ok_or_else(|| {
+        let storage = named.or(of_run.map(Storage::OfRun)).ok_or_else(|| {
             Error::call("these answers have nowhere to go")
                 .mend("name a file for them with --decisions")
         })?;

@@ -1,4 +1,5 @@
-//! What a review asks of the results that it is of: a run's clusters, or a match.
+//! The traits through which a review sees what it is reviewing. They let the same pages and exports
+//! serve a run's clusters, a sample of its pairs, and a match against a register.
 
 use std::fmt;
 use std::path::Path;
@@ -12,7 +13,7 @@ use crate::io::table::Table;
 use crate::present::pages::WaterfallChart;
 use crate::resolve::labels::{DecisionStorage, Label};
 
-/// Which pairs are asked about.
+/// The options that choose which pairs a review asks about.
 #[derive(Debug, Clone, Copy, Default)]
 pub(crate) struct Selection {
     pub draw: Draw,
@@ -22,6 +23,7 @@ pub(crate) struct Selection {
     pub has_named_decisions: bool,
 }
 
+/// Where a review's pairs come from: the queue of doubtful pairs, or one of two kinds of sample.
 #[derive(Debug, Clone, Copy, Default, PartialEq)]
 pub(crate) enum Draw {
     #[default]
@@ -32,18 +34,20 @@ pub(crate) enum Draw {
 
 /// Results that a person can review.
 pub(crate) trait Reviewed: fmt::Debug + Sync {
-    /// Where its decisions are kept.
+    /// Returns the place where decisions on these results are kept, if they have one.
     fn storage(&self) -> Option<&dyn DecisionStorage>;
 
-    /// The records that those name.
+    /// Returns the table of records that decisions refer to by row.
     fn table(&self) -> &Table;
 
+    /// Returns the folder that the results were opened from, if any.
     fn folder(&self) -> Option<&Path>;
 
-    /// The results that have replaced these since they were opened, if any have.
+    /// Opens the results that have replaced these in their folder or store, if any have.
     fn newer(&self) -> Result<Option<Box<dyn Reviewed>>>;
 
-    /// Calls `work` once.
+    /// Builds the queue that `selection` asks for, and calls `work` once with it. The queue cannot
+    /// be returned, because it may borrow data that exists only during this call.
     fn with_queue(
         &self,
         selection: Selection,
@@ -53,28 +57,30 @@ pub(crate) trait Reviewed: fmt::Debug + Sync {
 
 /// The pairs that a person is asked about.
 pub(crate) trait Queue {
-    /// Takes all decisions as they now stand.
+    /// Brings the queue up to date. `decisions` holds all the current decisions, not only the new
+    /// ones.
     fn follow(&mut self, decisions: &[Label]);
 
-    /// The pairs that those leave open, the most useful first.
+    /// Returns the pairs that still need an answer, the most useful first.
     fn open(&self) -> &[RecordPair];
 
-    /// How many have been answered since the run.
+    /// Returns how many pairs have been answered since the run.
     fn answered(&self) -> usize;
 
-    /// Whether any two records can be asked about.
+    /// Returns whether the reviewer may answer on these two rows, which need not be an open pair.
     fn admits(&self, rows: RecordPair) -> bool;
 
-    /// What two records are called.
+    /// Returns the names to show for the two records of a pair.
     fn captions(&self, rows: RecordPair) -> Result<Vec<String>>;
 
-    /// One pair, for the page.
+    /// Returns what the page shows when it asks about one pair.
     fn question(&self, rows: RecordPair) -> Result<Question>;
 
-    /// Many, as a table with an empty `label`.
+    /// Returns some pairs as a table with an empty `label` column, for export.
     fn questions(&self, pairs: &[RecordPair]) -> Result<DataFrame>;
 
-    /// The clusters as the decisions leave them, if the reviewer may see any.
+    /// Returns the clusters as the decisions so far leave them, or `None` if this kind of review
+    /// shows no clusters.
     fn clusters(&self) -> Option<Findings<'_>> {
         None
     }
@@ -82,21 +88,24 @@ pub(crate) trait Queue {
 
 pub(crate) struct Question {
     pub sheet: Sheet,
-    /// None in a sample, whose answers must not lean on what the run thought.
+    /// The run's view of the pair. It is `None` in a sample, where the answer must not be
+    /// influenced by what the run concluded.
     pub grounds: Option<Grounds>,
 }
 
 pub(crate) struct Grounds {
-    /// What an answer would do.
+    /// A sentence that tells the reviewer what their answer would change.
     pub stake: String,
-    /// For each record, the names that it would take along, each with its count of records.
+    /// For each of the two records, the cluster that would go along with it in a merge or a split.
     pub companies: Option<[Company; 2]>,
     pub waterfall: WaterfallChart,
 }
 
+/// The records that accompany one record of a pair, which is to say its cluster.
 pub(crate) struct Company {
     pub row: u32,
     pub size: String,
+    /// The cluster's commonest names, each with the number of records that have it.
     pub names: Vec<(String, usize)>,
     pub more_names: usize,
 }

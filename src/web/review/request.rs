@@ -1,4 +1,4 @@
-//! Takes an address or a form of the review page, and gives what is asked for.
+//! Parses the URLs and forms of the review page into requests, and builds the URL of each view.
 
 use std::str::FromStr;
 
@@ -7,35 +7,38 @@ use crate::base::ids::{RecordId, RecordPair};
 
 #[derive(Clone)]
 pub(super) enum View {
-    /// The next pair, unless one is named.
+    /// The question on the given pair, or on the next open pair if none is given.
     Pair(Option<RecordPair>),
-    /// With how many of the latest to pass over.
+    /// The list of decisions, skipping this many of the most recent.
     Decisions(usize),
     Search(String),
-    /// That of a record.
+    /// The cluster that this record is in.
     Cluster(RecordId),
 }
 
 #[derive(Clone)]
 pub(super) enum Request {
-    /// An address that holds rows has the edition that they are of.
+    /// Shows a page. A URL that names rows also carries the edition of the run that it was made
+    /// for, because a newer run may number its rows differently.
     Show(View, Option<u64>),
-    /// With the turn of the page that it came from, and what to show next.
+    /// Performs an action. It has the turn of the page that sent the form, the action, and the page
+    /// to show afterwards.
     Act(u64, Action, View),
-    /// An open page asks whether its run has been replaced.
+    /// Asks for the current edition, from which an open page learns that its run has been replaced.
     Edition,
 }
 
+/// The URL-encoded fields of a query string or a form.
 struct Fields<'a>(&'a [u8]);
 
 impl Fields<'_> {
-    fn all<T: FromStr>(&self, name: &str) -> Vec<T> {
+    fn every<T: FromStr>(&self, name: &str) -> Vec<T> {
         let named = form_urlencoded::parse(self.0).filter(|(key, _)| key == name);
         named.filter_map(|(_, value)| value.parse().ok()).collect()
     }
 
     fn get<T: FromStr>(&self, name: &str) -> Option<T> {
-        self.all(name).pop()
+        self.every(name).pop()
     }
 
     fn pair(&self) -> Option<RecordPair> {
@@ -60,7 +63,7 @@ impl Request {
     pub fn of_form(body: &[u8]) -> Option<Self> {
         let fields = Fields(body);
         let part = |one_by_one| Action::Part {
-            rows: fields.all("member").into_iter().map(RecordId).collect(),
+            rows: fields.every("member").into_iter().map(RecordId).collect(),
             one_by_one,
         };
         let action = match &*fields.get::<String>("answer")? {
@@ -83,7 +86,8 @@ impl Request {
 }
 
 impl View {
-    /// It is relative, so that it keeps the token that is in the path.
+    /// Returns the URL of this view. The URL is relative, so that the browser keeps the token at
+    /// the start of the path.
     pub fn address(&self, edition: u64) -> String {
         match self {
             Self::Pair(None) => "./".into(),

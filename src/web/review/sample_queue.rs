@@ -1,4 +1,5 @@
-//! Takes pairs that were drawn from a run, and asks about them without saying what it made of them.
+//! The queue of a calibration or an audit. It asks about a fixed sample of pairs, and hides what
+//! the run concluded so that the answers are not biased.
 
 use foldhash::HashSet;
 use polars::prelude::DataFrame;

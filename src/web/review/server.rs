@@ -1,9 +1,11 @@
-//! Serves the review page to this machine's own browser. Every user of the machine can reach
-//! loopback, so the page's address holds a token that is new at each start. It is in the path, and
-//! the pages' links are relative, because a cookie would be sent to every other port too.
+//! Serves the review page to a browser on the same machine.
 //!
-//! A review borrows its run, and answers must be taken in order. So the server only passes each
-//! request to the thread that called it.
+//! Every user of the machine can reach loopback, so the page's URL holds a token that is new at
+//! each start. The token is in the path, and the pages' links are relative. A cookie would not do,
+//! because the browser would send it to every other port too.
+//!
+//! A review borrows its run, and answers must be handled in order. So the HTTP threads only pass
+//! each request to the thread that called [`serve`], which does the work.
 
 use std::net::TcpListener;
 use std::sync::mpsc::{self, Receiver, Sender};
@@ -25,9 +27,11 @@ use super::{Options, Reviewed};
 use crate::web::http;
 use crate::{Error, ErrorKind, Result};
 
-/// Room for a tick on every record that a cluster's page lists.
+/// The largest form that is accepted, in bytes. It leaves room to tick every record that a
+/// cluster's page lists.
 const LONGEST_FORM: usize = 32 * 1024;
 
+/// A request from the browser, with the channel on which to send the response.
 struct Visit {
     request: Request,
     reply: oneshot::Sender<Response>,
@@ -63,7 +67,8 @@ pub(super) fn serve(
     let access = http::Access { token: Some(token), ..http::Access::default() };
     let server = std::thread::spawn(move || http::serve(listener, routes, access));
 
-    // A page of an earlier server must not pass for one of this.
+    // Turns are counted from the current time, so that a page left open from an earlier server is
+    // seen to be out of date.
     let start = SystemTime::UNIX_EPOCH.elapsed().map_or(0, |since| since.as_micros() as u64);
     let stamp = Stamp { turn: start, edition: start };
     let mut host = Host { options, visits, waiting: None, history: History::default(), stamp };
@@ -77,18 +82,19 @@ pub(super) fn serve(
     server.join().unwrap_or_else(|_| Err(Error::internal("the server stopped")))
 }
 
-/// What lasts from one run to the next.
+/// The server's state that is kept when a newer run replaces the one under review.
 struct Host<'a> {
     options: &'a Options,
     visits: Receiver<Visit>,
-    /// The one that found its run replaced.
+    /// The request during which the run was found to be replaced. It is answered from the new run.
     waiting: Option<Visit>,
     history: History,
     stamp: Stamp,
 }
 
 impl Host<'_> {
-    /// Answers visits until the run is replaced, and gives the new one.
+    /// Answers requests about a run until a newer run replaces it, and then returns the newer run.
+    /// Returns `None` if the HTTP server has stopped.
     fn show(
         &mut self,
         run: &dyn Reviewed,
@@ -102,7 +108,8 @@ impl Host<'_> {
             session.catch_up()?;
             ready.take().into_iter().for_each(|ready| ready());
             for visit in waiting.take().into_iter().chain(visits.iter()) {
-                // A run that is half written fails to open, and the next visit will find it whole.
+                // A newer run that is still being written fails to open. The error is ignored,
+                // because a later request will find the run complete.
                 if let Ok(Some(run)) = run.newer() {
                     (newer, *waiting) = (Some(run), Some(visit));
                     break;
@@ -110,7 +117,7 @@ impl Host<'_> {
                 let failure = |error: Error| {
                     (StatusCode::INTERNAL_SERVER_ERROR, error.to_string()).into_response()
                 };
-                // A browser that has gone away is no failure.
+                // Sending fails if the browser has gone away, which is not an error.
                 let _ = visit
                     .reply
                     .send(respond(&mut session, stamp, visit.request).unwrap_or_else(failure));
@@ -173,7 +180,8 @@ async fn take_form(State(sender): State<Sender<Visit>>, body: Bytes) -> Response
 
 async fn pass_on(sender: Sender<Visit>, request: Request) -> Response {
     let (reply, response) = oneshot::channel();
-    // If the review has ended, no reply comes.
+    // If the review has ended, sending fails and no reply comes, so the browser is told that the
+    // service is unavailable.
     let _ = sender.send(Visit { request, reply });
     response.await.unwrap_or_else(|_| StatusCode::SERVICE_UNAVAILABLE.into_response())
 }

@@ -1,4 +1,6 @@
-//! Takes what a reviewer does on the page, and gives it to the decisions and the queue.
+//! Carries out what a reviewer does on the page: deciding or skipping a pair, splitting a cluster,
+//! and undoing. Each action updates the saved decisions, the queue and the reviewer's history
+//! together.
 
 use foldhash::HashSet;
 
@@ -18,13 +20,15 @@ pub(super) struct Session<'a> {
 
 #[derive(Clone)]
 pub(super) enum Action {
-    /// Without a pair, these are on the next.
+    /// Decides whether a pair is the same (`true`) or different. `None` means the next open pair.
     Decide(Option<RecordPair>, bool),
+    /// Puts a pair aside without a decision. `None` means the next open pair.
     Skip(Option<RecordPair>),
     Undo,
-    /// Takes back the reviewer's own decisions on a pair.
+    /// Takes back the decisions that this reviewer has made on a pair.
     Withdraw(RecordPair),
-    /// Parts some records from the rest of their cluster, and from each other too if `one_by_one`.
+    /// Separates some records from the rest of their cluster. If `one_by_one` is set, they are
+    /// separated from each other too.
     Part {
         rows: Vec<RecordId>,
         one_by_one: bool,
@@ -32,7 +36,8 @@ pub(super) enum Action {
 }
 
 impl Session<'_> {
-    /// Takes in what others have decided, and says whether there was anything.
+    /// Reads the decisions again to take in other reviewers' work, and returns whether they had
+    /// changed.
     pub fn catch_up(&mut self) -> Result<bool> {
         let before = self.log.labels();
         self.log.read_again()?;
@@ -40,7 +45,8 @@ impl Session<'_> {
         Ok(before != self.log.labels())
     }
 
-    /// The open pairs that were skipped, and those still to come.
+    /// Returns the undecided pairs in two lists: those that the reviewer has skipped, and those
+    /// still to come.
     pub fn open(&self) -> (Vec<RecordPair>, Vec<RecordPair>) {
         let skipped = self.history.skipped(&self.log.records).into_iter();
         let skipped: HashSet<_> = skipped.map(|(a, b)| ordered(a, b)).collect();
@@ -51,7 +57,8 @@ impl Session<'_> {
         self.open().1.first().copied()
     }
 
-    /// An error of the kind `Call` means that the action no longer fits.
+    /// Carries out an action. An error of the kind `Call` means that the action no longer makes
+    /// sense, for example because someone else has just decided the same pair.
     pub fn act(&mut self, action: Action) -> Result<()> {
         match action {
             Action::Decide(pair, is_same) => {
@@ -65,7 +72,10 @@ impl Session<'_> {
             }
             Action::Undo => self.undo(),
             Action::Withdraw((a, b)) => self.amend(|log, _, standing| {
-                Ok(Amendment { withdrawn: own_on(ordered(a, b), log, standing), added: Vec::new() })
+                Ok(Amendment {
+                    withdrawn: reviewer_decisions_on(ordered(a, b), log, standing),
+                    added: Vec::new(),
+                })
             }),
             Action::Part { rows, one_by_one } => self.amend(|log, queue, _| {
                 let added =
@@ -80,21 +90,23 @@ impl Session<'_> {
         pair.ok_or_else(|| Error::call("there is no such pair"))
     }
 
-    /// The answer was to what the page showed, so it is refused if others have changed that.
+    /// Saves a decision, in place of any earlier one by this reviewer on the pair. The reviewer
+    /// answered what the page showed, so the decision is refused if someone else has since changed
+    /// the pair's decision or its clusters.
     fn decide(&mut self, label: Label) -> Result<()> {
         let situation = |queue: &dyn Queue, decisions: &[Decision]| {
-            let holding = decisions.iter().rfind(|own| own.label.pair() == label.pair());
-            let sizes = queue
-                .clusters()
-                .map(|now| [label.rows.0, label.rows.1].map(|row| now.cluster_of(row).len()));
-            let is_settled = queue.clusters().map(|now| now.obeyed()(label.rows));
-            (holding.map(|own| own.label.is_same), sizes, is_settled)
+            let holding = decisions.iter().rfind(|decision| decision.label.pair() == label.pair());
+            let sizes = queue.clusters().map(|findings| {
+                [label.rows.0, label.rows.1].map(|row| findings.cluster_of(row).len())
+            });
+            let is_settled = queue.clusters().map(|findings| findings.obeyed()(label.rows));
+            (holding.map(|decision| decision.label.is_same), sizes, is_settled)
         };
         let shown = situation(self.queue, &self.log.decisions);
         self.amend(|log, queue, standing| match situation(queue, standing) == shown {
             true => Ok(Amendment {
                 added: vec![log.sign(label)],
-                withdrawn: own_on(label.pair(), log, standing),
+                withdrawn: reviewer_decisions_on(label.pair(), log, standing),
             }),
             false => {
                 Err(Error::call("someone else has just decided on these records or their clusters"))
@@ -102,6 +114,8 @@ impl Session<'_> {
         })
     }
 
+    /// Changes the decisions as `plan` says, and records the change in the history so that it can
+    /// be undone.
     fn amend(
         &mut self,
         plan: impl Fn(&DecisionLog, &dyn Queue, &[Decision]) -> Result<Amendment>,
@@ -125,10 +139,13 @@ impl Session<'_> {
     fn undo(&mut self) -> Result<()> {
         if let Some(Step::Saved { added, withdrawn }) = self.history.steps.last() {
             self.log.amend(|log, standing| {
-                let found = added.iter().filter_map(|own| own.among(&standing, &log.records));
+                let found = added.iter().filter_map(|named| named.among(&standing, &log.records));
                 Ok(Amendment {
                     withdrawn: found.cloned().collect(),
-                    added: withdrawn.iter().filter_map(|own| own.decision(&log.records)).collect(),
+                    added: withdrawn
+                        .iter()
+                        .filter_map(|named| named.decision(&log.records))
+                        .collect(),
                 })
             })?;
         }
@@ -137,29 +154,40 @@ impl Session<'_> {
     }
 }
 
-fn own_on(pair: RecordPair, log: &DecisionLog, standing: &[Decision]) -> Vec<Decision> {
-    standing.iter().filter(|own| own.label.pair() == pair && log.is_own(own)).cloned().collect()
+fn reviewer_decisions_on(
+    pair: RecordPair,
+    log: &DecisionLog,
+    standing: &[Decision],
+) -> Vec<Decision> {
+    standing
+        .iter()
+        .filter(|decision| decision.label.pair() == pair && log.is_by_reviewer(decision))
+        .cloned()
+        .collect()
 }
 
+/// Returns the decisions that separate the ticked `rows` from the rest of their cluster.
 fn parting(queue: &dyn Queue, rows: &[RecordId], one_by_one: bool) -> Result<Vec<Label>> {
-    let now = queue.clusters().ok_or_else(|| Error::call("there are no clusters here"))?;
+    let findings = queue.clusters().ok_or_else(|| Error::call("there are no clusters here"))?;
     let chosen =
-        Vec::from_iter(rows.iter().filter_map(|row| now.profile_of.get(row.index()).copied()));
+        Vec::from_iter(rows.iter().filter_map(|row| findings.profile_of.get(row.index()).copied()));
     let first = *chosen.first().ok_or_else(|| Error::call("no record is ticked"))?;
-    /// Each two of them need a decision.
+    /// Separating records from each other takes a decision for every two of them, so their number
+    /// is limited.
     const MOST_ONE_BY_ONE: usize = 30;
     if one_by_one && chosen.len() > MOST_ONE_BY_ONE {
         return Err(Error::call(format!(
             "at most {MOST_ONE_BY_ONE} records can be taken out at once; split them off first"
         )));
     }
-    let mut members = now.profiles_in(now.entity_of(first));
-    // A part's first profile is named in the decisions, and the rest of it gathers around that.
-    members.sort_by_key(|&member| std::cmp::Reverse(now.profiles.records[member].len()));
+    let mut members = findings.profiles_in(findings.entity_of(first));
+    // The decisions name the first profile of each part, and the rest of the part clusters around
+    // that profile. So the profiles with the most records are put first.
+    members.sort_by_key(|&member| std::cmp::Reverse(findings.profiles.records[member].len()));
     let (leaving, staying): (Vec<ProfileId>, _) =
-        members.into_iter().partition(|own| chosen.contains(own));
+        members.into_iter().partition(|member| chosen.contains(member));
     let mut parts = vec![staying];
     parts.extend(leaving.chunks(if one_by_one { 1 } else { leaving.len() }).map(Vec::from));
-    let decisions = now.decisions_to_part(&now.obeyed_labels(), &parts);
+    let decisions = findings.decisions_to_part(&findings.obeyed_labels(), &parts);
     if decisions.is_empty() { Err(Error::call("every record is ticked")) } else { Ok(decisions) }
 }

@@ -1,4 +1,4 @@
-//! The routes of onefold's own JSON, which `openapi.json` describes.
+//! The routes of onefold's JSON API, which `openapi.json` describes.
 
 use std::sync::Arc;
 
@@ -12,7 +12,7 @@ use axum::{Json, Router};
 use serde::Deserialize;
 use serde_json::{Value, json};
 
-use super::refusal::{check_records, parsed, whole};
+use super::refusal::{check_records, parsed, whole_body};
 use super::{Current, Refusal};
 use crate::jobs::lookup::USUAL_TOP;
 
@@ -44,14 +44,16 @@ struct Options {
     top: Option<usize>,
 }
 
-/// A list gets a list, and anything else one answer.
+/// Answers `POST /match`. A list of queries gets a list of answers, and a single query gets a
+/// single answer.
 async fn match_records(
     State(current): State<Arc<Current>>,
     Query(options): Query<Options>,
     body: Result<Bytes, BytesRejection>,
 ) -> Response {
     let answer = move |register: &crate::Register| {
-        let given = parsed(&whole(body)?, r#"send {"name": "..."}, or a list of such records"#)?;
+        let given =
+            parsed(&whole_body(body)?, r#"send {"name": "..."}, or a list of such records"#)?;
         let (records, is_list) = match given {
             Value::Array(records) => (records, true),
             record => (vec![record], false),

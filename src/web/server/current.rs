@@ -1,5 +1,5 @@
-//! Takes the job that indexes a register, and gives the register as it is now. A store's is indexed
-//! again once any run has changed it, while requests wait.
+//! Keeps the served register up to date. If the register is a store, it is indexed again whenever a
+//! run has changed the store, and requests wait meanwhile.
 
 use std::sync::{Arc, Mutex, PoisonError};
 use std::time::{Duration, Instant};
@@ -7,9 +7,10 @@ use std::time::{Duration, Instant};
 use axum::response::{IntoResponse, Response};
 
 use super::Refusal;
-use crate::{Error, IndexJob, Register, Result, Store};
+use crate::{Error, IndexJob, Register, Result};
 
-/// Asking a store costs more than a query does, so its answer holds this long.
+/// Asking a store whether it has changed costs more than answering a query. So the store is asked
+/// again only after this much time.
 const TRUSTED_FOR: Duration = Duration::from_millis(100);
 
 pub(super) struct Current {
@@ -19,6 +20,8 @@ pub(super) struct Current {
 
 struct Latest {
     register: Register,
+    /// The store's edition when the register was indexed. It is `None` if the register is not a
+    /// store.
     edition: Option<u64>,
     checked: Instant,
 }
@@ -28,12 +31,11 @@ impl Current {
         Ok(Self { latest: Mutex::new(Latest::of(&job)?), job })
     }
 
+    /// Returns the register, after indexing it again if its store has changed.
     pub fn get(&self) -> Result<Register> {
         let mut latest = self.latest.lock().unwrap_or_else(PoisonError::into_inner);
-        if let Some(store) =
-            self.job.followed_store().filter(|_| latest.checked.elapsed() > TRUSTED_FOR)
-        {
-            if latest.edition != Some(store.edition()?) {
+        if latest.checked.elapsed() > TRUSTED_FOR {
+            if latest.edition != self.job.edition()? {
                 *latest = Latest::of(&self.job)?;
             }
             latest.checked = Instant::now();
@@ -41,13 +43,17 @@ impl Current {
         Ok(latest.register.clone())
     }
 
-    /// Does some work with the register, on a thread that may be kept busy.
+    /// Runs `work` with the current register, and turns its result into a response. The work runs
+    /// on a thread that may block, so that it does not hold up other connections.
     pub async fn respond<T: IntoResponse>(
         self: Arc<Self>,
         work: impl FnOnce(&Register) -> Result<T, Refusal> + Send + 'static,
     ) -> Response {
         let respond = move || {
-            self.get().map_err(Refusal::unavailable).and_then(|own| work(&own)).into_response()
+            self.get()
+                .map_err(Refusal::unavailable)
+                .and_then(|register| work(&register))
+                .into_response()
         };
         let fault = |error| Refusal::from(Error::internal(error)).into_response();
         tokio::task::spawn_blocking(respond).await.unwrap_or_else(fault)
@@ -56,8 +62,9 @@ impl Current {
 
 impl Latest {
     fn of(job: &IndexJob) -> Result<Self> {
-        // Asked first, so that a sync which ends meanwhile is noticed afterwards.
-        let edition = job.followed_store().map(Store::edition).transpose()?;
+        // The edition is read before the entries, so that a sync which ends during indexing is
+        // noticed at the next check.
+        let edition = job.edition()?;
         let register = job.run()?;
         register.complete_index()?;
         Ok(Self { register, edition, checked: Instant::now() })

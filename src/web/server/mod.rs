@@ -1,5 +1,7 @@
-//! Takes a register, and answers queries over HTTP: as JSON of its own ([`api`]), and as a W3C
-//! reconciliation service ([`reconcile`]). It decides nothing about matching, and writes nothing.
+//! The server behind `onefold serve`, which answers queries against a register over HTTP.
+//!
+//! It speaks onefold's JSON ([`api`]) and the W3C reconciliation protocol that OpenRefine uses
+//! ([`reconcile`]). It leaves all matching to the register, and writes nothing.
 
 mod api;
 mod current;
@@ -21,11 +23,12 @@ use crate::{Error, IndexJob, Result};
 
 const MOST_BODY_BYTES: usize = 1 << 20;
 const MOST_QUERIES: usize = 1000;
-/// Cleaning reads no further.
+/// The longest value that a query may have. Cleaning would ignore anything past this length.
 const MOST_VALUE_BYTES: usize = 2000;
 const SHORTEST_TOKEN: usize = 16;
 
-/// Returns only on failure. `ready` is given the URL, and the register's warnings.
+/// Indexes the register and serves it, and returns only on failure. Once the index is built,
+/// `ready` is called with the server's URL and the register's warnings.
 pub(crate) fn serve(
     job: IndexJob,
     listener: TcpListener,
@@ -35,9 +38,9 @@ pub(crate) fn serve(
     let address = listener.local_addr().map_err(Error::internal)?;
     let access = checked(access, address.ip().is_loopback())?;
     let current = Current::new(job)?;
-    let warnings = current
-        .get()
-        .map(|own| Vec::from_iter(own.warnings().into_iter().chain(own.unknown_source())))?;
+    let warnings = current.get().map(|register| {
+        Vec::from_iter(register.warnings().into_iter().chain(register.unknown_source()))
+    })?;
     ready(&format!("http://{address}/"), &warnings);
     let routes = Router::new()
         .merge(api::routes())
@@ -50,6 +53,8 @@ pub(crate) fn serve(
     http::serve(listener, routes, access)
 }
 
+/// Checks that the token is fit for the address that is served, and rewrites each allowed origin in
+/// the form that browsers send.
 fn checked(access: Access, is_loopback: bool) -> Result<Access> {
     let is_fit = |token: &String| {
         token.len() >= SHORTEST_TOKEN
@@ -68,10 +73,12 @@ fn checked(access: Access, is_loopback: bool) -> Result<Access> {
     let as_browsers_send = |given: &String| {
         let origin =
             url::Url::parse(given).ok().filter(|url| url.path() == "/").map(|url| url.origin());
-        origin.filter(url::Origin::is_tuple).map(|own| own.ascii_serialization()).ok_or_else(|| {
-            Error::call(format!("`{given}` is no origin"))
-                .mend("give a scheme, host and port, as in http://127.0.0.1:3333")
-        })
+        origin.filter(url::Origin::is_tuple).map(|origin| origin.ascii_serialization()).ok_or_else(
+            || {
+                Error::call(format!("`{given}` is no origin"))
+                    .mend("give a scheme, host and port, as in http://127.0.0.1:3333")
+            },
+        )
     };
     let origins = access.origins.iter().map(as_browsers_send).collect::<Result<_>>()?;
     Ok(Access { origins, is_read_only: true, ..access })

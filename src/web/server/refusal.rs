@@ -1,4 +1,5 @@
-//! Takes a request that cannot be answered, and gives the status and the JSON that say why.
+//! The error responses of `onefold serve`, and the checks on a request's size and form that lead to
+//! them.
 
 use axum::Json;
 use axum::body::Bytes;
@@ -11,6 +12,7 @@ use serde_json::{Value, json};
 use super::{MOST_BODY_BYTES, MOST_QUERIES, MOST_VALUE_BYTES};
 use crate::{Error, ErrorKind};
 
+/// An HTTP status, and a message that says why a request cannot be answered. It is sent as JSON.
 pub(super) struct Refusal {
     status: StatusCode,
     message: String,
@@ -50,7 +52,8 @@ impl IntoResponse for Refusal {
     }
 }
 
-pub(super) fn whole(body: Result<Bytes, BytesRejection>) -> Result<Bytes, Refusal> {
+/// Returns a request's body, or a refusal if the body was too large or stopped arriving.
+pub(super) fn whole_body(body: Result<Bytes, BytesRejection>) -> Result<Bytes, Refusal> {
     body.map_err(|rejection| {
         let mend = match rejection.status() {
             StatusCode::PAYLOAD_TOO_LARGE => format!("send at most {MOST_BODY_BYTES} bytes"),
@@ -60,7 +63,8 @@ pub(super) fn whole(body: Result<Bytes, BytesRejection>) -> Result<Bytes, Refusa
     })
 }
 
-/// `expected` says what the JSON should be.
+/// Parses JSON from a request. If that fails, the refusal includes `expected`, which tells the
+/// client what to send.
 pub(super) fn parsed<T: DeserializeOwned>(json: &[u8], expected: &str) -> Result<T, Refusal> {
     serde_json::from_slice(json)
         .map_err(|error| Refusal::new(StatusCode::BAD_REQUEST, error, expected))
@@ -77,9 +81,9 @@ pub(super) fn check_records(records: &[Value]) -> Result<(), Refusal> {
     check_count(records.len(), "queries")?;
     match records.iter().position(|record| longest_text(record) > MOST_VALUE_BYTES) {
         None => Ok(()),
-        Some(at) => Err(Refusal::new(
+        Some(position) => Err(Refusal::new(
             StatusCode::PAYLOAD_TOO_LARGE,
-            format!("query {} has a value that is too long", at + 1),
+            format!("query {} has a value that is too long", position + 1),
             &format!("keep each to {MOST_VALUE_BYTES} bytes"),
         )),
     }

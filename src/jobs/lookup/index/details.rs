@@ -1,8 +1,9 @@
-//! Takes what queries have beside a name, and gives the entries that share it and each pair's
-//! levels.
+//! Matches on a query's details, which are its values other than the name: a postcode or a tax
+//! number, for example. Details find the entries that share them, and add evidence for each
+//! candidate.
 //!
-//! The keys, the comparisons and their priors are those of deduplication. Values are counted in the
-//! register alone, so a pair has the same levels whichever queries it comes with.
+//! The keys, the comparisons and their priors are the same as in a dedupe. Values are counted in
+//! the register alone, so a pair gets the same levels whichever other queries are in the file.
 
 use std::sync::Arc;
 
@@ -20,31 +21,36 @@ use crate::score::compare::{self, Pattern};
 use crate::score::matcher::{Grouping, MatchPlan};
 use crate::score::model::chance_shares;
 
-/// A value that more entries have says too little to search by.
+/// A key that more than this many entries share says too little to find candidates by.
 const MOST_SHARING: usize = 24;
-/// Of the entries whose names are like a query's, the share that are taken for its sisters.
+/// The assumed share of sister organisations (members of the same group) among the wrong entries
+/// whose names are like a query's.
 const SISTERS: f64 = 0.05;
-/// An official number is as good as never another's, and seldom mistyped.
+/// The m and u of two identifiers that agree, and then of two that differ. An official number is
+/// almost never shared by two organisations, and is seldom mistyped.
 const IDENTIFIER: [(f64, f64); 2] = [(0.998, 1e-6), (0.002, 1.0 - 1e-6)];
 
 pub(in crate::jobs::lookup) struct Details {
     plan: MatchPlan,
-    /// In the order of the index's own.
+    /// The register's details, with the profiles numbered as they are in the index of names.
     profiles: Profiles,
     frequencies: Arc<Frequencies>,
-    /// Sorted, with one profile for each entry that has a key.
+    /// The blocking keys in sorted order. Each key is listed with one profile of every entry that
+    /// has it.
     keys: Vec<(u64, ProfileId)>,
-    /// Each comparison's position in the config, and its weights before any query is seen.
+    /// For each comparison of details, its position in the config and the weights that are assumed
+    /// before any query is seen.
     pub assumed: Vec<(usize, ComparisonWeights)>,
 }
 
 impl Details {
-    /// The comparisons that are not of the name.
+    /// Returns the config's comparisons of details, each with its position. These are all the
+    /// comparisons except those of the name and the legal form.
     pub fn compared(config: &Config) -> impl Iterator<Item = (usize, &Comparison)> {
-        let is_of_name = |own: &Comparison| {
-            matches!(own.preset, Some(Preset::OrganisationName | Preset::LegalForm))
+        let is_of_name = |comparison: &Comparison| {
+            matches!(comparison.preset, Some(Preset::OrganisationName | Preset::LegalForm))
         };
-        config.comparisons.iter().enumerate().filter(move |(_, own)| !is_of_name(own))
+        config.comparisons.iter().enumerate().filter(move |(_, comparison)| !is_of_name(comparison))
     }
 
     pub fn new(
@@ -58,8 +64,9 @@ impl Details {
         let profiles = plan.prepare(records, Grouping::Known(order.records.clone()))?;
         let profiles = profiles.counted_by(Some(&counting));
         let levels = plan.comparers(&profiles).levels();
-        let assumed =
-            Self::compared(config).map(|(at, own)| (at, assume(own, &levels[at], config)));
+        let assumed = Self::compared(config).map(|(position, comparison)| {
+            (position, assume(comparison, &levels[position], config))
+        });
 
         let generator = plan.keys(&profiles);
         let keys_of = |profile| generator.keys(profile).map(move |key| (key.hash, profile));
@@ -75,27 +82,30 @@ impl Details {
         })
     }
 
-    /// Keeps the blocking rules that find entries by these comparisons' values.
+    /// Removes every blocking rule from a config, except the key rules that read a column of
+    /// details.
     pub fn retain_key_rules(config: &mut Config) {
-        let columns = Self::compared(config).flat_map(|(_, own)| own.columns.clone());
+        let columns = Self::compared(config).flat_map(|(_, comparison)| comparison.columns.clone());
         let columns: IndexSet<String> = columns.collect();
-        let is_on_details = |rule: &Rule| rule.columns().iter().any(|&own| columns.contains(own));
+        let is_on_details =
+            |rule: &Rule| rule.columns().iter().any(|&column| columns.contains(column));
         config.blocking.retain(|rule| matches!(rule, Rule::Key(_)) && is_on_details(rule));
     }
 
-    /// A profile for each row, in the same order. A query needs no name.
+    /// Cleans the details of some queries into one profile for each row, in the rows' order. A
+    /// query without a name gets a profile too.
     pub fn prepare(&self, queries: &Table) -> Result<Profiles> {
         let vocabulary = Vocabulary::new(&self.plan.config().words);
         let cleaned = RecordFields::clean(queries, self.plan.recipes().clone(), &vocabulary)?;
         Ok(Profiles::restore(cleaned, queries.rows().map(|row| [row]).collect()))
     }
 
-    /// For each query, the register's profiles that share a key with it.
+    /// Returns, for each query, the register's profiles that share a blocking key with it.
     pub fn sharing(&self, queries: &Profiles) -> Vec<Vec<ProfileId>> {
         let generator = self.plan.keys(queries);
         let holders = |key: u64| {
-            let start = self.keys.partition_point(|&(own, _)| own < key);
-            let length = self.keys[start..].partition_point(|&(own, _)| own == key);
+            let start = self.keys.partition_point(|&(listed, _)| listed < key);
+            let length = self.keys[start..].partition_point(|&(listed, _)| listed == key);
             let few = &self.keys[start..start + if length <= MOST_SHARING { length } else { 0 }];
             few.iter().map(|&(_, profile)| profile)
         };
@@ -103,13 +113,14 @@ impl Details {
         ProfileId::par_all(queries.len()).map(of_query).collect()
     }
 
-    /// The levels of some pairs of a query and a profile of the register.
+    /// Compares the details in each pair of a query and a profile of the register, and returns the
+    /// pair's levels.
     pub fn compare(&self, queries: &Profiles, pairs: &[(RecordId, ProfileId)]) -> Vec<Pattern> {
         let rows: IndexSet<_> = pairs.iter().map(|&(row, _)| row).collect();
         let held: IndexSet<_> = pairs.iter().map(|&(_, profile)| profile).collect();
         let written = rows.iter().map(|row| portable::write(queries, ProfileId(row.0), None, 0));
-        let written =
-            written.chain(held.iter().map(|&own| portable::write(&self.profiles, own, None, 0)));
+        let written = written
+            .chain(held.iter().map(|&profile| portable::write(&self.profiles, profile, None, 0)));
         let written = Vec::from_iter(written);
         let both = Profiles::read(
             self.plan.recipes().clone(),
@@ -123,13 +134,21 @@ impl Details {
         let levels = pairs.iter().map(|(row, profile)| {
             let query = ProfileId::new(rows.get_index_of(row).unwrap_or_default());
             let entry = ProfileId::new(rows.len() + held.get_index_of(profile).unwrap_or_default());
-            comparers.levels_in(self.assumed.iter().map(|(at, _)| *at), query, entry, &mut memos)
+            comparers.levels_in(
+                self.assumed.iter().map(|(position, _)| *position),
+                query,
+                entry,
+                &mut memos,
+            )
         });
         levels.collect()
     }
 }
 
-/// An entry that a query is not, but whose name is like its own, is mostly a look-alike.
+/// Returns the weights that a comparison has before any query is seen.
+///
+/// Here u describes the wrong entries whose names are like the query's. Most of those are unrelated
+/// organisations with similar names, and a few are sister organisations.
 fn assume(comparison: &Comparison, levels: &[String], config: &Config) -> ComparisonWeights {
     let prior = compare::prior(comparison, config, &chance_shares(&vec![1.0; levels.len()]));
     let [matches, sisters, look_alikes, _] = &prior.shares;

@@ -1,5 +1,5 @@
-//! Takes a register's entries and their config, and gives all that is known of them before any
-//! query comes. Nothing here changes afterwards, so any number of threads may read it.
+//! The index of a register: everything that can be prepared before any query arrives. The index
+//! never changes afterwards, so any number of threads may read it.
 
 mod details;
 mod names;
@@ -25,25 +25,28 @@ use crate::{Error, MatchModel, Result};
 pub(super) struct Index {
     pub config: Config,
     pub entries: Entries,
-    /// One for each record, in the order of their names.
+    /// One profile for each of the register's records, sorted by name.
     pub profiles: Profiles,
-    /// By profile.
+    /// The entry that each profile belongs to.
     pub entry_of: Vec<EntityId>,
     pub names: Names,
     pub places: Places,
-    /// The columns of names, the subject first, and those of towns and of wider areas.
+    /// The columns that hold names. The first is the subject, which holds an entry's main name.
     pub name_columns: Vec<String>,
+    /// The columns that hold towns, and then the columns that hold wider areas.
     pub place_columns: [Vec<String>; 2],
-    /// The subject's values, as they were written.
+    /// Each record's main name, as it was written.
     pub captions: Texts,
-    /// By entry, what it is called.
+    /// Each entry's main name, as it was written.
     entry_names: Texts,
     pub pool: Arc<rayon::ThreadPool>,
     pub given: Given<MatchModel>,
     vocabulary: Vocabulary,
     stand_ins: StandIns,
+    /// How the four fields are read: names, legal forms, towns and wider areas.
     recipes: [Recipe; 4],
-    /// Queries are mostly bare names, so these wait for the first that is not.
+    /// The index of values other than names. Most queries are bare names, so it is built only when
+    /// a query first needs it.
     details: OnceLock<Arc<Details>>,
 }
 
@@ -53,19 +56,21 @@ impl Index {
             Error::config("no column of the register is compared as an organisation's name")
                 .mend("name one with --subject; match people and products with `onefold link`")
         })?;
-        let addresses = config.comparisons.iter().filter(|own| own.preset == Some(Preset::Place));
-        let towns = addresses.flat_map(|own| &own.columns);
+        let addresses =
+            config.comparisons.iter().filter(|comparison| comparison.preset == Some(Preset::Place));
+        let towns = addresses.flat_map(|comparison| &comparison.columns);
         let towns = towns.filter(|column| config.kind_of(column) == Kind::Town).cloned().collect();
         let place_columns = [towns, config.matching.areas.clone().unwrap_or_default()];
-        // Places are looked for among a query's words, so they must be cleaned as those are.
+        // Places are looked for among the words of a query's name, so they must be cleaned in the
+        // same way as names are.
         let [towns, areas] = place_columns.each_ref().map(|columns: &Vec<String>| {
             columns
                 .iter()
-                .map(|own| Reading::new(own, Cleaner::Of(Kind::OrganisationName)))
+                .map(|column| Reading::new(column, Cleaner::Of(Kind::OrganisationName)))
                 .collect()
         });
-        let [names, forms] =
-            [None, Some(Cleaner::LegalForm)].map(|own| name_recipe(&name_columns, &config, own));
+        let [names, forms] = [None, Some(Cleaner::LegalForm)]
+            .map(|cleaner| name_recipe(&name_columns, &config, cleaner));
         let recipes = [names, forms, towns, areas];
 
         let vocabulary = Vocabulary::new(&config.words);
@@ -105,13 +110,14 @@ impl Index {
         [&self.profiles[&self.recipes[2]], &self.profiles[&self.recipes[3]]]
     }
 
-    /// None for a text that names nobody.
+    /// Cleans a text into a query. Returns `None` if the text holds no name, or only a placeholder
+    /// for one.
     pub fn query(&self, raw: &str) -> Option<Query<'_>> {
         Query::of(raw, &self.vocabulary, self.name_field().words(), &self.names.word_numbers)
             .filter(|query| !self.stand_ins.contains(&query.text))
     }
 
-    /// What an entry is called.
+    /// Returns an entry's name as it was written.
     pub fn caption(&self, entry: EntityId) -> &str {
         self.entry_names.get(entry.index()).unwrap_or_default()
     }
@@ -120,15 +126,17 @@ impl Index {
         self.profiles.ids().filter(move |&profile| self.entry_of[profile] == entry)
     }
 
-    /// Every column that a query may have a value for.
+    /// Returns every column of the register that a query may give a value for.
     pub fn columns(&self) -> Vec<String> {
-        let compared = self.config.comparisons.iter().flat_map(|own| &own.columns);
-        let all = compared.chain(&self.place_columns[AREA]).cloned();
-        all.collect::<indexmap::IndexSet<_>>().into_iter().collect()
+        let compared = self.config.comparisons.iter().flat_map(|comparison| &comparison.columns);
+        let columns = compared.chain(&self.place_columns[AREA]).cloned();
+        columns.collect::<indexmap::IndexSet<_>>().into_iter().collect()
     }
 
-    /// Threads that ask at once each build them. To wait for another could deadlock, as a thread
-    /// that waits in a pool takes up other work.
+    /// Returns the index of values other than names, and builds it on first use.
+    ///
+    /// If several threads ask at once, each builds a copy. Waiting for another thread could
+    /// deadlock, because a thread that waits inside the pool takes up other work.
     pub fn details(&self) -> Result<Arc<Details>> {
         if let Some(known) = self.details.get() {
             return Ok(known.clone());

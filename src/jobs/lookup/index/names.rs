@@ -1,7 +1,8 @@
-//! Takes a query, and gives the register's names that it may mention.
+//! Searches the register for the names that a query may mention.
 //!
-//! Three searches find them: for runs of its words that are a name, for names that share its rare
-//! words, and for names that are spelt like it.
+//! Three searches are combined. The first finds runs of the query's words that spell a name
+//! exactly. The second finds names that share the query's rare words. The third finds names that
+//! are spelt like the query, by their character grams.
 
 use std::ops::Range;
 
@@ -16,17 +17,33 @@ use crate::prepare::field::{
 use crate::score::block::search::gram_length;
 use crate::score::block::search::resident::{Resident, Scratch};
 
-/// A longer name is still found by its words.
+/// The exact search tries runs of at most this many words. A longer name is still found by the
+/// search for shared words.
 const LONGEST_PHRASE: usize = 12;
+/// The search for shared words keeps this many of the names most like the query, and as many again
+/// of those best contained in it.
+const NEAREST_BY_WORDS: usize = 7;
+/// The search by spelling keeps this many of the names most like the query, and as many again of
+/// those best contained in it.
+const NEAREST_BY_GRAMS: usize = 4;
+/// A word that the register lacks is taken for a possible misspelling if it has this many letters
+/// or more.
+const FEWEST_LETTERS: usize = 4;
+/// A query with no more than this many words is always searched by spelling.
+const MOST_WORDS_IF_SHORT: usize = 2;
 
 pub(in crate::jobs::lookup) struct Names {
     pub word_numbers: WordNumbers,
-    /// By name, the profiles that have it, and of how many entries those are.
+    /// For each name, the profiles that have it.
     pub holders: Lists<ProfileId>,
+    /// For each name, how many different entries have it.
     pub namesakes: Vec<u32>,
-    /// By word, the share of its names that, without it at one end, are another entry's.
+    /// For each word, how often it is all that tells two entries apart. This is the share of the
+    /// names with the word which become another entry's name when the word is dropped from their
+    /// start or end, as "Acme Holdings" becomes "Acme".
     pub telling: Vec<f32>,
-    /// By their hashes. The other searches find one that differs from another only by spaces.
+    /// Each name, by a hash that ignores spaces. Of two names that differ only in spaces, one is
+    /// kept here, and the other searches find the second.
     phrases: HashMap<u64, ValueId>,
     by_words: Resident,
     by_grams: Resident,
@@ -38,9 +55,10 @@ impl Names {
         let by_grams = || {
             let (vectors, numbers) =
                 Vectors::of_grams_for_queries(field, gram_length(field.values.len()));
-            (Resident::new(vectors, 4), numbers)
+            (Resident::new(vectors, NEAREST_BY_GRAMS), numbers)
         };
-        let by_words = || Resident::new(Vectors::of_words_for_queries(field.words()), 7);
+        let by_words =
+            || Resident::new(Vectors::of_words_for_queries(field.words()), NEAREST_BY_WORDS);
         let ((by_grams, gram_numbers), by_words) = rayon::join(by_grams, by_words);
         let holders = field.profiles_by_value();
         let mut entries = Vec::new();
@@ -67,13 +85,14 @@ impl Names {
         }
     }
 
-    /// The names that a query has letter for letter, with where.
+    /// Returns the names that a query contains letter for letter, each with the positions of the
+    /// query's words that spell it.
     pub fn within(&self, query: &Query) -> impl Iterator<Item = (Range<usize>, ValueId)> {
         let phrases = query.phrases(LONGEST_PHRASE);
         phrases.filter_map(|(positions, hash)| Some((positions, *self.phrases.get(&hash)?)))
     }
 
-    /// Each once, in order.
+    /// Returns the names that any of the three searches finds, sorted and without repeats.
     pub fn search(&self, query: &Query, field: &Field, scratch: &mut Scratch) -> Vec<ValueId> {
         let mut found = Vec::from_iter(self.within(query).map(|(_, name)| name));
         let position = field.values.position_of(&query.text);
@@ -81,12 +100,13 @@ impl Names {
             query.words.iter().filter_map(|word| self.by_words.weighing().feature(word.number));
         self.by_words.search(words.collect(), position, scratch, &mut found);
 
-        // Letters find nothing that words do not, unless a word is misspelt, cut or run together.
+        // The search by spelling finds nothing new unless a word is misspelt, cut short or run
+        // together with another. So most queries skip it.
         let is_strange = |word: &Word| {
             !query.is_known(word)
-                && query.text(word).chars().filter(|c| c.is_alphabetic()).count() >= 4
+                && query.text(word).chars().filter(|c| c.is_alphabetic()).count() >= FEWEST_LETTERS
         };
-        let is_short = query.words.len() <= 2;
+        let is_short = query.words.len() <= MOST_WORDS_IF_SHORT;
         if is_short || query.words.iter().any(is_strange) {
             let grams = self.gram_numbers.of(&query.text);
             let grams = grams.filter_map(|gram| self.by_grams.weighing().feature(gram));
@@ -98,12 +118,14 @@ impl Names {
     }
 }
 
+/// Computes [`Names::telling`]: for each word, how often it alone tells two entries' names apart.
 fn telling_words(
     field: &Field,
     phrases: &HashMap<u64, ValueId>,
     entry_of: impl Fn(ValueId) -> Option<EntityId> + Sync,
 ) -> Vec<f32> {
-    /// As if each word were in so many more names, so that one pair of them says little.
+    /// This is added to the number of names that have a word, so that a single pair of names cannot
+    /// give a rare word a high share.
     const ASSUMED_NAMES: f32 = 10.0;
     let words = field.words();
     let telling_ends = |name: ValueId| {

@@ -1,22 +1,25 @@
-//! Takes a query, and gives the register's towns and wider areas that it names.
+//! Recognises the register's towns and wider areas, such as counties or countries, in a query's
+//! words.
 
 use foldhash::HashSet;
 
 use crate::prepare::field::{Field, Query, phrase_hash};
 use crate::score::compare::mention::mask_of;
 
-/// The positions of the two kinds of place in whatever has one of each.
+/// Arrays of two hold something for each kind of place. This is the position for towns.
 pub(in crate::jobs::lookup) const TOWN: usize = 0;
+/// Arrays of two hold something for each kind of place. This is the position for wider areas.
 pub(in crate::jobs::lookup) const AREA: usize = 1;
 
+/// A place is recognised only if its name has at most this many words.
 const LONGEST_PLACE: usize = 4;
 
-/// The hashes of the names of towns, then of areas.
+/// The hashes of the register's town names, and then those of its area names.
 pub(in crate::jobs::lookup) struct Places([HashSet<u64>; 2]);
 
 pub(in crate::jobs::lookup) struct NamedPlace {
     pub hash: u64,
-    /// A bit for each of the query's words that names it.
+    /// A mask with a bit set for each of the query's words that spell the place's name.
     pub words: u64,
 }
 

@@ -1,8 +1,8 @@
-//! Takes queries' candidates and assumed weights, and gives the weights that fit them, by
-//! expectation-maximisation.
+//! Fits a match model's weights to a file of queries by expectation-maximisation, without labels.
 //!
-//! The names' weights stay as they are, which keeps the matches from drifting. Each step ranks the
-//! candidates, and counts the share of queries that have an entry and each level's m and u.
+//! Each step ranks every query's candidates under the current weights. From the resulting
+//! probabilities it estimates again the share of queries that have an entry, and the m and u of
+//! each comparison level. The weights of names stay fixed, which keeps the matches from drifting.
 
 use crate::config::{Config, Preset};
 use crate::jobs::lookup::candidates::Weighed;
@@ -11,40 +11,53 @@ use crate::jobs::lookup::rank::Weights;
 use crate::score::model::{probability, weight};
 
 const STEPS: usize = 30;
-/// As how many queries the assumed share counts, and the assumed m and u.
+/// The assumed share of queries that have an entry counts as much as this many observed queries.
 const ASSUMED_QUERIES: f64 = 10.0;
+/// A comparison's assumed m and u count as much as this many observed pairs.
 const ASSUMED_PAIRS: f64 = 30.0;
-/// A name of this weight is as likely as not to be a rival that other values must rule out.
+/// u is learned from rivals: wrong entries whose names are so like the query that other values must
+/// rule them out. A wrong entry with this name weight counts as half a rival.
 const RIVAL_WEIGHT: f64 = -4.0;
 
-pub(super) fn fit(assumed: Weights, all: &[Vec<Weighed>], config: &Config) -> Weights {
-    (0..STEPS).fold(assumed.clone(), |weights, _| step(&weights, &assumed, all, config))
+pub(super) fn fit(assumed: Weights, by_query: &[Vec<Weighed>], config: &Config) -> Weights {
+    (0..STEPS).fold(assumed.clone(), |weights, _| step(&weights, &assumed, by_query, config))
 }
 
-fn step(weights: &Weights, assumed: &Weights, all: &[Vec<Weighed>], config: &Config) -> Weights {
+fn step(
+    weights: &Weights,
+    assumed: &Weights,
+    by_query: &[Vec<Weighed>],
+    config: &Config,
+) -> Weights {
     let mut matches = 0.0;
-    // By comparison and level: the expected matches, and rivals.
-    let mut counts =
-        Vec::from_iter(assumed.comparisons.iter().map(|(_, own)| vec![[0.0; 2]; own.levels.len()]));
-    for (ranked, candidate) in all.iter().flat_map(|candidates| weights.rank(candidates.iter())) {
+    // For each level of each comparison, this counts the expected number of matches and then of
+    // rival entries (wrong entries with similar names).
+    let mut counts = Vec::from_iter(
+        assumed.comparisons.iter().map(|(_, comparison)| vec![[0.0; 2]; comparison.levels.len()]),
+    );
+    for (ranked, candidate) in
+        by_query.iter().flat_map(|candidates| weights.rank(candidates.iter()))
+    {
         let chance = ranked.probability();
         let rival = (1.0 - chance) * probability(f64::from(candidate.name_weight) - RIVAL_WEIGHT);
         matches += chance;
-        for ((at, _), counts) in assumed.comparisons.iter().zip(&mut counts) {
-            if let Some(level) = candidate.levels.level(*at) {
+        for ((position, _), counts) in assumed.comparisons.iter().zip(&mut counts) {
+            if let Some(level) = candidate.levels.level(*position) {
                 counts[level] = [counts[level][0] + chance, counts[level][1] + rival];
             }
         }
     }
 
     let mut next = assumed.clone();
-    for ((at, comparison), counts) in next.comparisons.iter_mut().zip(&counts) {
-        let stated = &config.comparisons[*at];
-        // A few wrong numbers would vouch for themselves, and two entries with one are duplicates.
+    for ((position, comparison), counts) in next.comparisons.iter_mut().zip(&counts) {
+        let stated = &config.comparisons[*position];
+        // An identifier's weights are not learned. A few mistyped numbers would teach the model
+        // that a mismatch is harmless, and two entries that share a number are duplicates rather
+        // than evidence that numbers are shared.
         if stated.preset == Some(Preset::Identifier) {
             continue;
         }
-        let totals = [0, 1].map(|class| counts.iter().map(|own| own[class]).sum::<f64>());
+        let totals = [0, 1].map(|class| counts.iter().map(|of_level| of_level[class]).sum::<f64>());
         for (level, counts) in comparison.levels.iter_mut().zip(counts) {
             let blend = |class: usize, share| {
                 (counts[class] + ASSUMED_PAIRS * share) / (totals[class] + ASSUMED_PAIRS)
@@ -57,7 +70,8 @@ fn step(weights: &Weights, assumed: &Weights, all: &[Vec<Weighed>], config: &Con
             }
         }
     }
-    let share = (matches + ASSUMED_QUERIES * USUAL_SHARE) / (all.len() as f64 + ASSUMED_QUERIES);
+    let share =
+        (matches + ASSUMED_QUERIES * USUAL_SHARE) / (by_query.len() as f64 + ASSUMED_QUERIES);
     next.prior = weight(share);
     next
 }

@@ -1,5 +1,5 @@
-//! Takes the different texts of some queries, and gives the words that they add to names, those
-//! that stand for an area, and the lengths at which they are cut.
+//! Learns the habits of a file's queries: the words that they add to names, such as "invoice"; the
+//! words that stand for an area, such as "usa"; and the lengths at which they are cut short.
 
 use std::collections::BTreeMap;
 use std::ops::Range;
@@ -10,25 +10,28 @@ use crate::base::ids::ValueId;
 use crate::jobs::lookup::index::{AREA, Index};
 use crate::prepare::field::WordTexts;
 
-/// A name with less rarity than this may be in a query by chance.
+/// A name counts as found in a query only if its words' rarities add up to this much. A commoner
+/// name could be there by chance.
 const LEAST_RARITY: f32 = 0.7;
-/// Beside fewer different names, a word may be part of a longer name that the register lacks.
+/// A word must be added to this many different names before anything is learned of it. With fewer,
+/// the word may just be part of a longer name that the register lacks.
 const FEWEST_NAMES: usize = 3;
 
-/// A word in a query.
+/// One occurrence of a word in a query.
 #[derive(PartialEq, Eq, PartialOrd, Ord)]
 struct Use {
     word: String,
-    /// The rarest of the register's names that the query has letter for letter.
+    /// The rarest of the register's names that the query contains letter for letter, if there is
+    /// any.
     name: Option<ValueId>,
-    /// Whether the word is outside that.
+    /// Whether the word lies outside the name that was found in the query.
     is_added: bool,
 }
 
-/// Sorted.
+/// Every occurrence of a word in a sample of queries, sorted by word and then by name.
 pub(super) struct Uses {
-    all: Vec<Use>,
-    /// How many queries have no name for each that has one.
+    uses: Vec<Use>,
+    /// The number of queries in which no name was found, divided by the number in which one was.
     nameless_odds: f32,
 }
 
@@ -45,51 +48,57 @@ impl Uses {
                 .filter(|(positions, _)| rarity(positions) >= LEAST_RARITY);
             let (positions, name) =
                 names.max_by(|a, b| rarity(&a.0).total_cmp(&rarity(&b.0))).unzip();
-            let is_added = |at| positions.as_ref().is_none_or(|own| !own.contains(&at));
+            let is_added = |position| {
+                positions.as_ref().is_none_or(|name_words| !name_words.contains(&position))
+            };
             let words = query.words.iter().enumerate();
-            Some(Vec::from_iter(words.map(|(at, word)| Use {
+            Some(Vec::from_iter(words.map(|(position, word)| Use {
                 word: query.text(word).into(),
                 name,
-                is_added: is_added(at),
+                is_added: is_added(position),
             })))
         };
         let by_query: Vec<Vec<Use>> = texts.par_iter().filter_map(uses_in).collect();
         let named =
-            by_query.iter().filter(|uses| uses.iter().any(|own| own.name.is_some())).count();
+            by_query.iter().filter(|uses| uses.iter().any(|usage| usage.name.is_some())).count();
         let nameless_odds = (by_query.len() - named) as f32 / named.max(1) as f32;
-        let mut all = Vec::from_iter(by_query.into_iter().flatten());
-        all.par_sort_unstable();
-        Self { all, nameless_odds }
+        let mut uses = Vec::from_iter(by_query.into_iter().flatten());
+        uses.par_sort_unstable();
+        Self { uses, nameless_odds }
     }
 
-    /// For each word, the share of the names that it comes with which do not hold it. Counting
-    /// names and not queries keeps one busy supplier's words from looking optional.
+    /// Returns how optional each word is: of the names that appear in a query with the word, the
+    /// share that do not themselves contain it. Names are counted rather than queries, so that the
+    /// words in one busy supplier's queries do not look optional.
     pub fn optional_words(&self) -> BTreeMap<String, f32> {
         let share = |uses: &[Use]| {
-            let (nameless, named) = uses.split_at(uses.partition_point(|own| own.name.is_none()));
+            let (nameless, named) =
+                uses.split_at(uses.partition_point(|usage| usage.name.is_none()));
             let names = || named.chunk_by(|a, b| a == b).map(|same| &same[0]);
-            let added = names().filter(|own| own.is_added).count();
-            // A word that is mostly in queries without any name belongs to names that are not
-            // listed.
+            let added = names().filter(|usage| usage.is_added).count();
+            // A word that appears mostly in queries where no name was found probably belongs to
+            // names that the register lacks. Such uses lower its share.
             let expected = 2.0 * self.nameless_odds * (named.len() + 1) as f32;
             let unlisted = (nameless.len() as f32 - expected).max(0.0);
             let share = added as f32 / ((names().count() + 2) as f32 + unlisted);
             (added >= FEWEST_NAMES).then(|| (uses[0].word.clone(), (100.0 * share).round() / 100.0))
         };
-        self.all.chunk_by(|a, b| a.word == b.word).filter_map(share).collect()
+        self.uses.chunk_by(|a, b| a.word == b.word).filter_map(share).collect()
     }
 
-    /// The added words that go with one area far more often than chance would have it.
+    /// Returns the words that queries add to the names of one area far more often than chance would
+    /// explain, each with that area.
     pub fn area_words(&self, index: &Index) -> BTreeMap<String, String> {
         const LEAST_SHARE: f64 = 0.85;
         const MOST_CHANCE: f64 = 1e-3;
         let areas = index.place_fields()[AREA];
-        let area_of = |own: &Use| match index.names.holders[own.name.filter(|_| own.is_added)?] {
-            [only] => areas.first(only),
-            _ => None,
-        };
+        let area_of =
+            |usage: &Use| match index.names.holders[usage.name.filter(|_| usage.is_added)?] {
+                [only] => areas.first(only),
+                _ => None,
+            };
         let placed = self
-            .all
+            .uses
             .chunk_by(|a, b| a == b)
             .filter_map(|same| Some((&same[0].word, area_of(&same[0])?)));
         let mut placed = Vec::from_iter(placed);
@@ -110,7 +119,8 @@ impl Uses {
     }
 }
 
-/// A field of fixed width shows as a length that far more texts have than the lengths around it.
+/// Returns the lengths at which texts seem to have been cut by a field of fixed width. Far more
+/// texts have such a length than have the lengths just above or below it.
 pub(super) fn cut_widths(texts: &[String]) -> Vec<usize> {
     const WIDTHS: Range<usize> = 10..128;
     let mut counts = [0_usize; WIDTHS.end + 3];
@@ -131,9 +141,10 @@ mod tests {
 
     #[test]
     fn a_width_shows_only_where_texts_pile_up() {
-        let lengths = (0..900).map(|at| 8 + at % 30);
-        let texts =
-            |width: usize| Vec::from_iter(lengths.clone().map(|own| "é".repeat(own.min(width))));
+        let lengths = (0..900).map(|number| 8 + number % 30);
+        let texts = |width: usize| {
+            Vec::from_iter(lengths.clone().map(|length| "é".repeat(length.min(width))))
+        };
         assert_eq!(cut_widths(&texts(24)), [24]);
         assert_eq!(cut_widths(&texts(99)), [0; 0]);
     }

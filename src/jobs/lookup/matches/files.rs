@@ -1,4 +1,5 @@
-//! Takes matches, and writes their files: all or none, and never over an input or a dedupe.
+//! Writes a match's results to a folder or to PostgreSQL. A folder gets all its files or none, and
+//! neither an input nor the results of a dedupe are ever overwritten.
 
 use std::io::Write;
 use std::path::Path;
@@ -17,8 +18,9 @@ use crate::{MatchModel, Result};
 const TABLES: [&str; 3] = ["matches", "candidates", "matched"];
 
 impl Matches {
-    /// Writes every file into a folder. If any cannot be written, the folder keeps what it had.
-    /// It fails rather than replace a file that no run wrote there, or that has been edited since.
+    /// Writes every file of the results into a folder. If any file cannot be written, the folder
+    /// keeps what it had. This fails rather than replace a file that onefold did not write, or that
+    /// has been edited since onefold wrote it.
     pub fn write(&self, folder: impl AsRef<Path>) -> Result<()> {
         let start = Instant::now();
         let folder = folder.as_ref();
@@ -63,6 +65,7 @@ impl Matches {
         self.tables()?.iter().try_for_each(|table| staging.write_table(table, format))
     }
 
+    /// Returns the three result tables, whose columns keep the types that they had in the inputs.
     pub(crate) fn tables(&self) -> Result<Vec<ResultTable<'_>>> {
         let index = &*self.register.index;
         let register = &index.entries.records;

@@ -1,4 +1,5 @@
-//! Takes a register and an input of queries, and gives their matches: it reads, learns and ranks.
+//! Matches a whole file of queries: reads them, learns a model from them unless the register has
+//! one, and ranks each query's candidates.
 
 use std::fmt;
 use std::path::PathBuf;
@@ -22,13 +23,15 @@ use crate::jobs::pipeline::{Listener, Stages};
 use crate::resolve::labels;
 use crate::{Error, Progress, Result};
 
-/// A less likely entry is kept only if it is to be listed.
+/// An entry with a lower probability than this is dropped, unless it is among the `top` candidates
+/// that are listed for its query.
 const LEAST_PROBABILITY: f64 = 1e-3;
 
-/// By query, whether people have said that it is each of some entries. The latest word comes last.
+/// People's decisions for each query: for some entries, whether the query is that entry. A query's
+/// most recent decision comes last.
 type Decisions = HashMap<RecordId, IndexMap<EntityId, bool>>;
 
-/// The matching of a file of queries, described and then started with [`MatchJob::run`].
+/// A job that matches a file of queries. Set its options, and then start it with [`MatchJob::run`].
 #[must_use]
 pub struct MatchJob<'a> {
     pub(in crate::jobs::lookup) register: &'a Register,
@@ -40,8 +43,8 @@ pub struct MatchJob<'a> {
 }
 
 impl Register {
-    /// Matches every record of an input. Unless the register has a model, one is first learned from
-    /// them.
+    /// Prepares a job that matches every record of an input. Unless the register already has a
+    /// learned model, the job first learns one from those records.
     pub fn match_all(&self, queries: Input) -> MatchJob<'_> {
         let listener = Box::new(|_: &Progress| {});
         MatchJob {
@@ -56,23 +59,25 @@ impl Register {
 }
 
 impl MatchJob<'_> {
-    /// How many candidates to list for each query: 5 unless set, and at most 20.
+    /// Sets how many candidates are listed for each query. The default is 5, and the most is 20.
     pub fn top(self, top: usize) -> Self {
         Self { top, ..self }
     }
 
-    /// Obeys the `decisions.csv` in a folder, if there is one.
+    /// Makes the job obey the `decisions.csv` in the folder of an earlier match, if that file
+    /// exists.
     pub fn after(self, folder: impl Into<PathBuf>) -> Self {
         Self { earlier: Some(folder.into()), ..self }
     }
 
-    /// Obeys other decisions in place of those: pairs of a query and an entry, as `id_l`, `id_r`
-    /// and `label`.
+    /// Makes the job obey these decisions, in place of any in the folder given to [`Self::after`].
+    /// Each row names a query and an entry in `id_l` and `id_r`, and has a `label`.
     pub fn decisions(self, input: Input) -> Self {
         Self { decisions: Some(input), ..self }
     }
 
-    /// As [`Job::on_progress`](crate::Job::on_progress).
+    /// Reports the job's progress to a listener, as [`Job::on_progress`](crate::Job::on_progress)
+    /// does.
     pub fn on_progress(self, listener: impl Fn(&Progress) + Send + Sync + 'static) -> Self {
         Self { listener: Box::new(listener), ..self }
     }
@@ -98,12 +103,12 @@ impl MatchJob<'_> {
         let rows = Vec::from_iter(table.rows());
         let ranked = stages.run_counting("score", rows.len(), |advance| {
             let rank_chunk = |finder: &mut Finder, rows: &[RecordId]| {
-                let all = finder.find(rows, &[]);
+                let by_query = finder.find(rows, &[]);
                 advance(rows.len());
                 let ranked = rows
                     .iter()
-                    .zip(&all)
-                    .map(|(row, own)| self.rank(own, decisions.get(row), &weights));
+                    .zip(&by_query)
+                    .map(|(row, candidates)| self.rank(candidates, decisions.get(row), &weights));
                 Vec::from_iter(ranked)
             };
             let chunks = rows
@@ -129,7 +134,8 @@ impl MatchJob<'_> {
         Ok(matches)
     }
 
-    /// With the register's model, which now has their columns' names.
+    /// Reads the queries. Returns them with a copy of the register's model that records which of
+    /// their columns correspond to which of the register's.
     pub(in crate::jobs::lookup) fn read(&self) -> Result<(Table, MatchModel)> {
         let Register { index, model, stated, .. } = self.register;
         let register = &index.entries.source;
@@ -141,7 +147,9 @@ impl MatchJob<'_> {
         stated.input.check_sources(&[input.name().unwrap_or_default(), register])?;
         let table = Table::load_alone(&input, &stated.input)?;
         let subject = stated.input.subject.as_ref().filter(|_| !stated.input.is_from_model);
-        if let Some(subject) = subject.filter(|own| index.entries.records.column(own).is_err()) {
+        if let Some(subject) =
+            subject.filter(|column| index.entries.records.column(column).is_err())
+        {
             table.column(subject).map(drop)?;
         }
         let learned = self.register.is_learned.then_some(&model.columns);
@@ -149,26 +157,27 @@ impl MatchJob<'_> {
         Ok((table, MatchModel { columns, ..MatchModel::clone(model) }))
     }
 
+    /// Reads the decisions that the job must obey, and adds any warnings about them to `queries`.
     fn read_decisions(&self, both: &Table, queries: &mut Table) -> Result<Decisions> {
         let usual = labels::decisions_in(self.earlier.as_ref())?;
         let mut decisions = Decisions::default();
         let Some(input) = self.decisions.clone().or(usual.map(Input::path)) else {
             return Ok(decisions);
         };
-        let (all, unknown) = labels::read_decisions(&input, &Directory::of(both)?)?;
+        let (decided, unknown) = labels::read_decisions(&input, &Directory::of(both)?)?;
         let mut within_one = 0;
-        for labels::Label { rows, is_same } in all.into_iter().map(|own| own.label) {
+        for labels::Label { rows, is_same } in decided.into_iter().map(|decision| decision.label) {
             let Some((query, entry)) = query_and_entry(rows, queries.len()) else {
                 within_one += 1;
                 continue;
             };
-            let own = decisions.entry(query).or_default();
-            own.shift_remove(&entry);
-            own.insert(entry, is_same);
+            let of_query = decisions.entry(query).or_default();
+            of_query.shift_remove(&entry);
+            of_query.insert(entry, is_same);
         }
         let within_one = (within_one > 0).then(|| {
             format!(
-                "{}: decisions that are not on a query and an entry, left out: {within_one}",
+                "{}: decisions left out because they pair two queries or two entries: {within_one}",
                 input.describe()
             )
         });
@@ -178,27 +187,32 @@ impl MatchJob<'_> {
         Ok(decisions)
     }
 
+    /// Ranks one query's candidates. If a person has matched the query with an entry, that entry is
+    /// the only result. Entries that a person has rejected are left out.
     fn rank(
         &self,
-        all: &[Weighed],
+        candidates: &[Weighed],
         decided: Option<&IndexMap<EntityId, bool>>,
         weights: &Weights,
     ) -> Vec<Ranked> {
         if let Some((&entry, _)) =
-            decided.and_then(|own| own.iter().rfind(|(_, is_same)| **is_same))
+            decided.and_then(|decided| decided.iter().rfind(|(_, is_same)| **is_same))
         {
             return vec![Ranked { entry, weight: DECIDED }];
         }
-        let open = all
-            .iter()
-            .filter(|own| decided.is_none_or(|decided| !decided.contains_key(&own.entry)));
-        let ranked = weights.rank(open).into_iter().map(|(own, _)| own).enumerate();
-        let kept =
-            ranked.take_while(|(at, own)| *at < self.top || own.probability() >= LEAST_PROBABILITY);
-        kept.map(|(_, own)| own).collect()
+        let open = candidates.iter().filter(|candidate| {
+            decided.is_none_or(|decided| !decided.contains_key(&candidate.entry))
+        });
+        let ranked = weights.rank(open).into_iter().map(|(ranked, _)| ranked).enumerate();
+        let kept = ranked.take_while(|(position, ranked)| {
+            *position < self.top || ranked.probability() >= LEAST_PROBABILITY
+        });
+        kept.map(|(_, ranked)| ranked).collect()
     }
 }
 
+/// Builds one table of the queries' ids followed by the entries' ids. Decisions and truths name
+/// records of two sources, and are looked up in this table.
 pub(super) fn both_sources(queries: &Table, entries: &Entries) -> Result<Table> {
     let query_ids = Texts::of(&queries.ids)?;
     let mut both = Table::of_ids(&[

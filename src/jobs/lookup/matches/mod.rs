@@ -1,10 +1,10 @@
-//! Takes a file of queries and a register, and gives every query's answer as tables, with the files
-//! from which they are later explained, evaluated and reviewed.
+//! The answers to a whole file of queries. They can be read as tables, written to a folder, and
+//! opened again later to be explained, evaluated or reviewed.
 
 mod files;
 mod job;
+mod pairs;
 mod report;
-mod review;
 mod saved;
 mod study;
 mod summary;
@@ -26,56 +26,61 @@ use crate::io::table::Table;
 use crate::jobs::pipeline::OpenedFolder;
 use crate::resolve::labels::DecisionsFile;
 
-/// The answers to a file of queries, from [`Register::match_all`] or from a folder that they were
-/// written into.
+/// The answers to a file of queries. They come from [`Register::match_all`], or from
+/// [`Matches::open`] on a folder that they were written into.
 pub struct Matches {
-    /// With the model that gave them.
+    /// The register, holding the model that produced these answers.
     register: Register,
     queries: Table,
-    /// By query, the entries that are listed or that have any chance, the likeliest first.
+    /// For each query, its first `top` entries and any others that have a real chance, the
+    /// likeliest first.
     ranked: Lists<Ranked>,
-    /// How many of those are listed.
+    /// How many candidates are listed for each query.
     top: usize,
-    /// The queries' ids and then the entries', as two sources, which is how decisions name them.
-    both: Table,
-    /// If these were opened from a folder: that, and its decisions.
-    folder: Option<(OpenedFolder, DecisionsFile)>,
+    /// The queries' ids followed by the entries' ids, as two sources of one table. A decision
+    /// refers to two rows of this table.
+    pub(crate) both: Table,
+    /// The folder that these answers were opened from, if any, and the file of decisions in it.
+    pub(crate) folder: Option<(OpenedFolder, DecisionsFile)>,
     summary: MatchSummary,
 }
 
 impl Matches {
-    /// One row per query: `source`, `id`, `match_id`, `match_probability` and `status`.
+    /// Returns one row for each query, with `source`, `id`, `match_id`, `match_probability` and
+    /// `status`.
     pub fn matches(&self) -> Result<DataFrame> {
         tables::matches(self)
     }
 
-    /// Each query's best entries: `source`, `id`, `rank`, `match_id`, `match_weight` and
-    /// `match_probability`.
+    /// Returns a row for each of a query's best entries, with `source`, `id`, `rank`, `match_id`,
+    /// `match_weight` and `match_probability`.
     pub fn candidates(&self) -> Result<DataFrame> {
         tables::candidates(self)
     }
 
-    /// The queries with their answers, and the matched entry's columns as `match_COLUMN`.
+    /// Returns the queries with their answers, and with each column of the matched entry as
+    /// `match_COLUMN`.
     pub fn matched(&self) -> Result<DataFrame> {
         tables::matched(self)
     }
 
-    /// The model that gave the answers.
+    /// Returns the model that produced the answers.
     pub fn model(&self) -> &MatchModel {
         self.register.model()
     }
 
-    /// The register with that model, which answers further queries as it did these.
+    /// Returns the register with the model that produced these answers, so that it answers further
+    /// queries in the same way.
     pub fn register(&self) -> &Register {
         &self.register
     }
 
-    /// Counts, times and warnings.
+    /// Returns the match's counts, times and warnings.
     pub fn summary(&self) -> &MatchSummary {
         &self.summary
     }
 
-    /// The text of `report.html`.
+    /// Renders the text of `report.html`.
     pub fn report(&self) -> Result<String> {
         report::render(self)
     }
@@ -84,7 +89,7 @@ impl Matches {
         rank::status(&self.ranked[query], &self.register.index.config.matching)
     }
 
-    /// The entry that a query is matched with.
+    /// Returns the entry that a query is matched with, if its status is `match`.
     fn match_of(&self, query: RecordId) -> Option<EntityId> {
         (self.status(query) == Status::Match).then(|| self.ranked[query][0].entry)
     }
@@ -93,14 +98,15 @@ impl Matches {
         self.ranked[query].first().map_or(0.0, |best| best.probability())
     }
 
-    /// An entry's row in `both`.
-    fn row_of(&self, entry: EntityId) -> RecordId {
+    /// Returns an entry's row in the table `both`, where the entries follow the queries.
+    pub(crate) fn row_of(&self, entry: EntityId) -> RecordId {
         RecordId::new(self.queries.len() + entry.index())
     }
 }
 
-/// The query and the entry that two rows of both sources are, in either order. None for two of one
-/// source.
+/// Returns the query and the entry that two rows stand for, given in either order. The rows are of
+/// a table in which the first `queries` rows are queries and the rest are entries. Returns `None`
+/// for two queries or two entries.
 fn query_and_entry((a, b): (RecordId, RecordId), queries: usize) -> Option<(RecordId, EntityId)> {
     let (query, entry) = crate::base::ids::ordered(a, b);
     let entry = entry.index().checked_sub(queries).filter(|_| query.index() < queries)?;

@@ -1,5 +1,5 @@
-//! Takes matches, and gives `report.html`: what was matched, what was learned of the queries, and
-//! the answers that are most worth a look.
+//! Renders a match's `report.html`, which shows what was matched, what was learned of the queries,
+//! and the answers that are most worth a look.
 
 use askama::Template;
 
@@ -9,19 +9,23 @@ use crate::assess::findings::Detail;
 use crate::base::ids::RecordId;
 use crate::base::numbers;
 use crate::jobs::lookup::Status;
-use crate::present::pages::{self};
+use crate::present::pages;
 use crate::present::report::{Heading, Wording};
 
+/// The histogram of probabilities has this many bars.
 const BANDS: usize = 10;
 const MOST_EXAMPLES: usize = 15;
 const MOST_WORDS: usize = 40;
+/// The report lists a word as optional if at least this share of its uses add it to a name.
+const LEAST_OPTIONAL_SHARE: f32 = 0.5;
 
 #[derive(Template)]
 #[template(path = "matches.html")]
 struct Report {
     heading: Heading,
     understood: Vec<[String; 2]>,
-    /// Each a range of probability, its count, and the length of its bar in percent.
+    /// The histogram's bars. Each has a range of probability, the number of queries in that range,
+    /// and the bar's length in percent.
     bands: Vec<[String; 3]>,
     optional_words: Vec<String>,
     cut_widths: String,
@@ -31,7 +35,7 @@ struct Report {
 struct List {
     title: &'static str,
     note: &'static str,
-    /// Each a query's id and text, and its best entry's id, name and probability.
+    /// Each row has a query's id and text, and then its best entry's id, name and probability.
     rows: Vec<[String; 5]>,
 }
 
@@ -39,8 +43,9 @@ pub(super) fn render(matches: &Matches) -> Result<String> {
     let Matches { summary, both, .. } = matches;
     let model = matches.model();
     let hides = model.config.output.hide_values;
-    let mut words =
-        Vec::from_iter(model.optional_words.iter().filter(|(_, share)| **share >= 0.5 && !hides));
+    let mut words = Vec::from_iter(
+        model.optional_words.iter().filter(|(_, share)| **share >= LEAST_OPTIONAL_SHARE && !hides),
+    );
     words.sort_by(|a, b| b.1.total_cmp(a.1));
     let wording = Wording::new(
         hides,
@@ -48,7 +53,7 @@ pub(super) fn render(matches: &Matches) -> Result<String> {
             .concat(),
     );
     let [queries, register] =
-        [0, 1].map(|at| wording.numbered("source", at, &both.sources[at].name));
+        [0, 1].map(|side| wording.numbered("source", side, &both.sources[side].name));
     pages::render(&Report {
         heading: Heading {
             sources: format!("The queries of {queries} against {register}"),
@@ -75,9 +80,12 @@ fn bands(matches: &Matches) -> Vec<[String; 3]> {
         counts[((matches.best_probability(query) * BANDS as f64) as usize).min(BANDS - 1)] += 1;
     }
     let most = counts.into_iter().max().unwrap_or(0).max(1);
-    let band = |(at, count): (usize, usize)| {
-        let range =
-            format!("{:.1} to {:.1}", at as f64 / BANDS as f64, (at + 1) as f64 / BANDS as f64);
+    let band = |(position, count): (usize, usize)| {
+        let range = format!(
+            "{:.1} to {:.1}",
+            position as f64 / BANDS as f64,
+            (position + 1) as f64 / BANDS as f64
+        );
         [range, numbers::count(count), format!("{:.1}", 100.0 * count as f64 / most as f64)]
     };
     counts.into_iter().enumerate().rev().map(band).collect()

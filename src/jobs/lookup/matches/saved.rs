@@ -1,5 +1,5 @@
-//! Takes matches, and gives the `.onefold` folder from which they are opened again even after their
-//! inputs have gone. The answers are read back as they were; only the index is built again.
+//! Saves a match in the hidden `.onefold` folder, so that it can be opened again even after its
+//! inputs are gone. Opening reads the answers back as they were, and rebuilds only the index.
 
 use std::path::Path;
 
@@ -26,12 +26,13 @@ use crate::{Job, Result};
 
 const FORMAT_VERSION: u64 = 1;
 
-/// Each side's records, and beside them its ids and canonical order.
+/// The queries and the register are each saved as two files. The first holds the records, and the
+/// second holds their ids and their canonical order.
 const QUERIES: [&str; 2] = [".onefold/queries.parquet", ".onefold/query_rows.parquet"];
 const REGISTER: [&str; 2] = [".onefold/register.parquet", ".onefold/register_rows.parquet"];
 const ENTRIES: &str = ".onefold/entries.parquet";
 const ENTRY_OF_ROWS: &str = ".onefold/entry_of_rows.parquet";
-/// Only a match against a store has this.
+/// The file of the entries' golden records, which is written only if the register was a store.
 const GOLDEN: &str = ".onefold/golden.parquet";
 const RANKED: &str = ".onefold/ranked.parquet";
 
@@ -64,11 +65,13 @@ pub(super) fn write(matches: &Matches, staging: &Staging) -> Result<()> {
     write(ENTRY_OF_ROWS, vec![column_of("entry", entries.of_row.iter().copied())])?;
     entries.golden.iter().try_for_each(|golden| write(GOLDEN, golden.columns().to_vec()))?;
     let ranked = || matches.ranked.entries::<RecordId>();
-    let weights =
-        Float64Chunked::from_vec("weight".into(), ranked().map(|(_, own)| own.weight).collect());
+    let weights = Float64Chunked::from_vec(
+        "weight".into(),
+        ranked().map(|(_, ranked)| ranked.weight).collect(),
+    );
     let [queries, listed] = [
         column_of("query", ranked().map(|(query, _)| query)),
-        column_of("entry", ranked().map(|(_, own)| own.entry)),
+        column_of("entry", ranked().map(|(_, ranked)| ranked.entry)),
     ];
     write(RANKED, vec![queries, listed, weights.into_column()])?;
 
@@ -80,7 +83,7 @@ pub(super) fn write(matches: &Matches, staging: &Staging) -> Result<()> {
         has_golden: entries.golden.is_some(),
         top: matches.top,
         model: matches.model().clone(),
-        // So that the same records give the same files.
+        // The timings are left out, so that the same records always give the same files.
         summary: MatchSummary { seconds: Default::default(), ..matches.summary.clone() },
     };
     staging.write(RunKind::Match.manifest(), |file| serde_json::to_writer(file, &manifest))

@@ -1,5 +1,5 @@
-//! Takes matches and a query with an entry, or a truth, and gives why they are or are not matched,
-//! or how many are right.
+//! Examines a finished match: explains why a query is or is not matched with an entry, and measures
+//! the answers against a known truth.
 
 use super::{Matches, query_and_entry};
 use crate::assess::evaluate::{Choice, MatchEvaluation};
@@ -15,9 +15,13 @@ use crate::jobs::lookup::rank::{DECIDED, Weights};
 use crate::score::matcher::Waterfall;
 use crate::{Error, Explanation, Result, Truth};
 
+/// An explanation names at most this many of the query's other candidates.
+const MOST_RIVALS_LISTED: usize = 3;
+
 impl Matches {
-    /// Explains a query and any entry, each written as `ID` or `SOURCE:ID`. The explanation's
-    /// `same_cluster` says whether they are matched.
+    /// Explains why a query is or is not matched with an entry, which need not be one of its
+    /// candidates. Each is written as `ID` or `SOURCE:ID`. The explanation's `same_cluster` says
+    /// whether they are matched.
     pub fn explain(&self, query: &str, entry: &str) -> Result<Explanation> {
         let directory = Directory::of(&self.both)?;
         let find = |side: usize, name| {
@@ -27,7 +31,10 @@ impl Matches {
         };
         let (query, entry) =
             query_and_entry((find(0, query)?, find(1, entry)?), self.queries.len()).ok_or_else(
-                || Error::call("both are of one source").mend("name a query, and then an entry"),
+                || {
+                    Error::call("those are two queries or two entries")
+                        .mend("name a query, and then an entry")
+                },
             )?;
         let (waterfall, was_found) = self.waterfall(&self.prepared_queries()?, query, entry)?;
         let is_matched = self.match_of(query) == Some(entry);
@@ -40,25 +47,29 @@ impl Matches {
         ))
     }
 
-    /// Measures the matches against a truth that lists queries and entries, or labels pairs of
-    /// them.
+    /// Measures the matches against a truth, which either lists the queries and entries or labels
+    /// pairs of them.
     pub fn evaluate(&self, truth: &Truth) -> Result<MatchEvaluation> {
         let choice = |query: RecordId| {
             let best = self.ranked[query]
                 .first()
                 .map(|best| (self.row_of(best.entry), best.probability()));
-            let listed = self.ranked[query].iter().map(|own| self.row_of(own.entry)).collect();
+            let listed =
+                self.ranked[query].iter().map(|ranked| self.row_of(ranked.entry)).collect();
             Choice { best, is_match: self.status(query) == Status::Match, listed }
         };
         MatchEvaluation::of(truth, &self.both, &Vec::from_iter(self.queries.rows().map(choice)))
     }
 
-    pub(super) fn prepared_queries(&self) -> Result<Queries> {
+    /// Cleans the queries again so that they can be weighed. This reads every query, so a caller
+    /// with many pairs should keep the result.
+    pub(crate) fn prepared_queries(&self) -> Result<Queries> {
         Queries::new(&self.queries, &self.model().columns, &self.register.index)
     }
 
-    /// The model's own weight, before any decision. With whether the search finds the entry.
-    pub(super) fn waterfall(
+    /// Returns the steps that add up to the model's weight for a query and an entry, ignoring
+    /// people's decisions. The flag says whether the search finds that entry for the query.
+    pub(crate) fn waterfall(
         &self,
         queries: &Queries,
         query: RecordId,
@@ -66,17 +77,19 @@ impl Matches {
     ) -> Result<(Waterfall, bool)> {
         let index = &*self.register.index;
         let mut finder = Finder::new(index, self.model(), queries);
-        let mut all = finder.find(&[query], &[]).concat();
-        let was_found = all.iter().any(|own| own.entry == entry);
+        let mut candidates = finder.find(&[query], &[]).concat();
+        let was_found = candidates.iter().any(|candidate| candidate.entry == entry);
         if !was_found {
-            all = finder.find(&[query], &Vec::from_iter(index.profiles_of(entry))).concat();
+            candidates = finder.find(&[query], &Vec::from_iter(index.profiles_of(entry))).concat();
         }
         let weights = Weights::of(self.model(), queries);
-        let own = weights.rank(all.iter()).into_iter().find(|(own, _)| own.entry == entry);
-        let own = own.ok_or_else(|| Error::internal("an entry has no record"))?;
-        Ok((self.register.waterfall(query, own, &finder, &weights), was_found))
+        let found =
+            weights.rank(candidates.iter()).into_iter().find(|(ranked, _)| ranked.entry == entry);
+        let found = found.ok_or_else(|| Error::internal("an entry has no record"))?;
+        Ok((self.register.waterfall(query, found, &finder, &weights), was_found))
     }
 
+    /// Returns sentences that say what became of a query, and which other entries it may be.
     fn reasons(&self, query: RecordId, entry: EntityId, was_found: bool) -> Vec<String> {
         let index = &*self.register.index;
         let is_decided = self.ranked[query].first().is_some_and(|best| best.weight == DECIDED);
@@ -95,29 +108,34 @@ impl Matches {
         };
         let unseen = (!was_found)
             .then(|| "The search does not find this entry among the query's nearest.".into());
-        let others =
-            self.ranked[query].iter().filter(|own| own.entry != entry).take(3).map(|own| {
-                let name = Detail::TERMINAL.show(index.caption(own.entry));
-                let id = Detail::TERMINAL.show(index.entries.id(own.entry));
+        let others = self.ranked[query]
+            .iter()
+            .filter(|other| other.entry != entry)
+            .take(MOST_RIVALS_LISTED)
+            .map(|other| {
+                let name = Detail::TERMINAL.show(index.caption(other.entry));
+                let id = Detail::TERMINAL.show(index.entries.id(other.entry));
                 format!(
                     "Entry {id}, {name}, has the probability {}.",
-                    numbers::probability(own.probability())
+                    numbers::probability(other.probability())
                 )
             });
         [fate].into_iter().chain(unseen).chain(others).collect()
     }
 
-    /// A query beside an entry, under the register's names for their columns.
-    pub(super) fn sheet(&self, query: RecordId, entry: EntityId, detail: Detail) -> Result<Sheet> {
+    /// Lays out a query's values beside an entry's, under the register's column names.
+    pub(crate) fn sheet(&self, query: RecordId, entry: EntityId, detail: Detail) -> Result<Sheet> {
         let index = &*self.register.index;
         let records = &index.entries.records;
         let aligned = &self.model().columns;
         let compared = index.columns();
-        let own_columns =
-            self.queries.value_names().into_iter().filter(|own| !aligned.contains_key(own));
+        let query_columns =
+            self.queries.value_names().into_iter().filter(|column| !aligned.contains_key(column));
         let mut columns = compared.clone();
-        for column in own_columns.chain(records.value_names()) {
-            columns.extend(columns.iter().all(|own| !same_column(own, &column)).then_some(column));
+        for column in query_columns.chain(records.value_names()) {
+            columns.extend(
+                columns.iter().all(|listed| !same_column(listed, &column)).then_some(column),
+            );
         }
         let queries = self.queries.seen_as(&columns, aligned)?;
         let value = |table: &Table, column: &str, row| {

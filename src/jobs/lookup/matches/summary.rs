@@ -1,4 +1,5 @@
-//! Takes matches, and gives their counts and warnings as `summary.json` holds them.
+//! Summarises a match for `summary.json`: its counts, its warnings, and the checks behind its
+//! verdict.
 
 use indexmap::IndexMap;
 use rayon::prelude::*;
@@ -7,11 +8,18 @@ use serde::{Deserialize, Serialize};
 use super::Matches;
 use crate::assess::verdict::{Checks, Limits, Share};
 use crate::base::ids::RecordId;
+use crate::base::numbers;
 use crate::config::{Understood, same_column};
 use crate::jobs::lookup::Status;
 use crate::jobs::lookup::index::{AREA, TOWN};
 use crate::jobs::lookup::queries::Queries;
+use crate::prepare::field::{Query, failed_checks};
 use crate::{Check, Verdict};
+
+/// The summary warns that hardly anything matched if fewer than one query in this many did.
+const MOST_QUERIES_PER_MATCH: usize = 50;
+/// A file with fewer queries than this gets no warning that hardly anything matched.
+const FEWEST_TO_JUDGE: usize = 20;
 
 /// The counts, times and warnings of [`Matches`].
 #[derive(Debug, Clone, Default, Serialize, Deserialize)]
@@ -23,18 +31,18 @@ pub struct MatchSummary {
     pub entries: usize,
     /// How many queries have the status `match`.
     pub matched: usize,
-    /// How many have `review`.
+    /// How many queries have the status `review`.
     pub review_queue: usize,
-    /// How many have `none`.
+    /// How many queries have the status `none`.
     pub unmatched: usize,
-    /// The share that the model takes to have an entry, which it estimates without labels.
+    /// The share of queries that have an entry, as the model estimates it without labels.
     pub match_share: f64,
     /// How far the answers can be trusted.
     #[serde(default)]
     pub verdict: Verdict,
     #[serde(default)]
     pub(crate) checks: Checks,
-    /// What a person should know before trusting the result.
+    /// Warnings that a person should read before trusting the result.
     pub warnings: Vec<String>,
     #[serde(flatten)]
     pub(crate) understood: Understood,
@@ -42,7 +50,7 @@ pub struct MatchSummary {
 }
 
 impl MatchSummary {
-    /// The checks behind the verdict, the worst first.
+    /// Returns the checks behind the verdict, the worst first.
     pub fn checks(&self) -> &[Check] {
         &self.checks.0
     }
@@ -66,35 +74,47 @@ impl MatchSummary {
         summary.warnings.extend(matches.queries.notes.warnings.iter().cloned());
         summary.warnings.extend(matches.queries.renamed.iter().map(ToString::to_string));
         for table in [&index.entries.records, &queries.table] {
-            summary.warnings.extend(crate::prepare::field::failed_checks(&index.config, table));
+            summary.warnings.extend(failed_checks(&index.config, table));
         }
         let subject = matches.model().columns.iter().find(|(_, to)| **to == index.name_columns[0]);
-        summary.warnings.extend(subject.and_then(|(own, _)| matches.register.header_warning(own)));
+        summary
+            .warnings
+            .extend(subject.and_then(|(column, _)| matches.register.header_warning(column)));
         let rejected =
             matches.queries.notes.rejects.len() + index.entries.records.notes.rejects.len();
-        summary.warn_of(rejected, "broken lines set aside in rejects.csv");
+        if rejected > 0 {
+            summary.warnings.push(format!("broken lines set aside in rejects.csv: {rejected}"));
+        }
 
-        let read = |row| {
+        // This returns `None` for a query that has no usable name.
+        let has_long_name = |row| {
             let names = queries.names(row);
             names
                 .iter()
                 .filter_map(|name| index.query(name))
-                .map(|own| own.is_too_long)
+                .map(|query| query.is_too_long)
                 .reduce(|a, b| a | b)
         };
-        let are_long: Vec<Option<bool>> = RecordId::par_all(summary.queries).map(read).collect();
-        let count = |wanted| are_long.iter().filter(|&&own| own == wanted).count();
-        summary.warn_of(count(None), "queries that have no name, or only a stand-in for one");
-        summary.warn_of(count(Some(true)), "queries of which only the first 64 words are read");
+        let are_long: Vec<Option<bool>> =
+            RecordId::par_all(summary.queries).map(has_long_name).collect();
+        let count = |wanted| are_long.iter().filter(|&&is_long| is_long == wanted).count();
+        summary.warn_of(count(None), |queries| format!("no usable name was found in {queries}"));
+        summary.warn_of(count(Some(true)), |queries| {
+            format!("only the first {} words were read in {queries}", Query::MOST_WORDS)
+        });
         let is_tied = |&row: &RecordId| match matches.ranked[row] {
             [a, b, ..] => a.weight == b.weight && matches.status(row) == Status::Review,
             _ => false,
         };
-        summary.warn_of(
-            rows().filter(is_tied).count(),
-            "queries in review because entries are alike in all that is compared; if those are duplicates, dedupe the register",
-        );
-        if summary.queries >= 20 && 50 * summary.matched < summary.queries {
+        summary.warn_of(rows().filter(is_tied).count(), |queries| {
+            format!(
+                "{queries} went to review because two entries fit equally well; \
+                 if those entries are duplicates, dedupe the register"
+            )
+        });
+        if summary.queries >= FEWEST_TO_JUDGE
+            && MOST_QUERIES_PER_MATCH * summary.matched < summary.queries
+        {
             summary.warnings.push("hardly any query matched; check the columns, and name the right ones with --subject".into());
         }
         summary.checks = summary.judge(count(None));
@@ -110,7 +130,8 @@ impl MatchSummary {
         let doubtful = Share { part: self.review_queue, whole: self.matched + self.review_queue };
         let columns =
             || "see that the right columns were matched, and name others with --subject".to_owned();
-        // However few the queries are, that cannot be chance.
+        // If no query has a name and none matched, the verdict is poor however few queries there
+        // are.
         let has_nothing_to_go_by = nameless == self.queries && self.matched == 0;
         let nameless = of_queries(nameless).check(
             "nameless_records",
@@ -141,12 +162,19 @@ impl MatchSummary {
         ])
     }
 
-    fn warn_of(&mut self, count: usize, what: &str) {
-        self.warnings.extend((count > 0).then(|| format!("{what}: {count}")));
+    /// Adds a warning about `count` queries, unless there are none. `warning` receives the count in
+    /// words, such as "3 queries".
+    fn warn_of(&mut self, count: usize, warning: impl FnOnce(&str) -> String) {
+        match count {
+            0 => {}
+            1 => self.warnings.push(warning("1 query")),
+            _ => self.warnings.push(warning(&format!("{} queries", numbers::count(count)))),
+        }
     }
 }
 
-/// The register's columns that any query was matched on, and the queries' that were not.
+/// Describes how the columns were understood: which of the register's columns were used for
+/// matching, and which of the queries' columns were ignored.
 fn understood(matches: &Matches, queries: &Queries) -> Understood {
     let index = &*matches.register.index;
     let aligned = &matches.model().columns;
@@ -156,15 +184,15 @@ fn understood(matches: &Matches, queries: &Queries) -> Understood {
             || queries.table.has_values(column)
     };
     let mut understood = index.config.understood(Vec::new());
-    understood.matched_on.iter_mut().for_each(|own| own.columns.retain(is_used));
+    understood.matched_on.iter_mut().for_each(|evidence| evidence.columns.retain(is_used));
     understood.add("area", &index.place_columns[AREA]);
-    understood.matched_on.retain(|own| !own.columns.is_empty());
+    understood.matched_on.retain(|evidence| !evidence.columns.is_empty());
     let read = index.columns();
     understood.ignored = matches.queries.value_names();
-    understood.ignored.retain(|own| {
-        let is_taken = || aligned.values().any(|other| same_column(other, own));
-        !aligned.contains_key(own)
-            && (is_taken() || !read.iter().any(|other| same_column(other, own)))
+    understood.ignored.retain(|column| {
+        let is_taken = || aligned.values().any(|other| same_column(other, column));
+        !aligned.contains_key(column)
+            && (is_taken() || !read.iter().any(|other| same_column(other, column)))
     });
     understood.level = None;
     let source = matches.queries.sources[0].name.clone();

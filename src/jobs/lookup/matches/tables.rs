@@ -1,4 +1,4 @@
-//! Takes ranked entries, and gives the three tables of a match.
+//! Builds the three result tables of a match: `matches`, `candidates` and `matched`.
 
 use polars::prelude::*;
 
@@ -8,58 +8,62 @@ use crate::base::ids::RecordId;
 use crate::base::naming::first_free;
 use crate::config::same_column;
 
-pub(super) fn matches(all: &Matches) -> Result<DataFrame> {
-    let rows = Vec::from_iter(all.queries.rows().map(Some));
-    let named = all.queries.record_columns(["source", "id"], &rows)?;
-    Ok(DataFrame::new(rows.len(), named.into_iter().chain(answers(all)?).collect())?)
+pub(super) fn matches(matches: &Matches) -> Result<DataFrame> {
+    let rows = Vec::from_iter(matches.queries.rows().map(Some));
+    let named = matches.queries.record_columns(["source", "id"], &rows)?;
+    Ok(DataFrame::new(rows.len(), named.into_iter().chain(answers(matches)?).collect())?)
 }
 
-fn answers(all: &Matches) -> Result<[Column; 3]> {
-    let rows = || all.queries.rows();
-    let entries = Vec::from_iter(rows().map(|row| all.match_of(row)));
+fn answers(matches: &Matches) -> Result<[Column; 3]> {
+    let rows = || matches.queries.rows();
+    let entries = Vec::from_iter(rows().map(|row| matches.match_of(row)));
     Ok([
-        all.register.index.entries.id_column("match_id", &entries)?,
-        floats("match_probability", rows().map(|row| all.best_probability(row))),
-        Column::new("status".into(), Vec::from_iter(rows().map(|row| all.status(row).name()))),
+        matches.register.index.entries.id_column("match_id", &entries)?,
+        floats("match_probability", rows().map(|row| matches.best_probability(row))),
+        Column::new("status".into(), Vec::from_iter(rows().map(|row| matches.status(row).name()))),
     ])
 }
 
-pub(super) fn candidates(all: &Matches) -> Result<DataFrame> {
+pub(super) fn candidates(matches: &Matches) -> Result<DataFrame> {
     let of_query = |row: RecordId| {
-        all.ranked[row].iter().zip(1..=all.top as i64).map(move |(own, rank)| (row, rank, *own))
+        matches.ranked[row]
+            .iter()
+            .zip(1..=matches.top as i64)
+            .map(move |(ranked, rank)| (row, rank, *ranked))
     };
-    let listed = Vec::from_iter(all.queries.rows().flat_map(of_query));
-    let rows = Vec::from_iter(listed.iter().map(|own| Some(own.0)));
-    let entries = Vec::from_iter(listed.iter().map(|own| Some(own.2.entry)));
-    let mut columns = Vec::from(all.queries.record_columns(["source", "id"], &rows)?);
+    let listed = Vec::from_iter(matches.queries.rows().flat_map(of_query));
+    let rows = Vec::from_iter(listed.iter().map(|&(row, ..)| Some(row)));
+    let entries = Vec::from_iter(listed.iter().map(|(.., ranked)| Some(ranked.entry)));
+    let mut columns = Vec::from(matches.queries.record_columns(["source", "id"], &rows)?);
     columns.extend([
-        Int64Chunked::from_vec("rank".into(), listed.iter().map(|own| own.1).collect())
+        Int64Chunked::from_vec("rank".into(), listed.iter().map(|&(_, rank, _)| rank).collect())
             .into_column(),
-        all.register.index.entries.id_column("match_id", &entries)?,
-        floats("match_weight", listed.iter().map(|own| own.2.weight)),
-        floats("match_probability", listed.iter().map(|own| own.2.probability())),
+        matches.register.index.entries.id_column("match_id", &entries)?,
+        floats("match_weight", listed.iter().map(|(.., ranked)| ranked.weight)),
+        floats("match_probability", listed.iter().map(|(.., ranked)| ranked.probability())),
     ]);
     Ok(DataFrame::new(listed.len(), columns)?)
 }
 
-/// The queries keep their columns' names, so one that is added gives way where its own is taken.
-pub(super) fn matched(all: &Matches) -> Result<DataFrame> {
-    let register = &all.register.index.entries;
-    let entries = Vec::from_iter(all.queries.rows().map(|row| all.match_of(row)));
+/// Builds the table of the queries with their answers and their matched entries' columns. The
+/// queries' columns keep their names, so an added column is renamed if its name is taken.
+pub(super) fn matched(matches: &Matches) -> Result<DataFrame> {
+    let register = &matches.register.index.entries;
+    let entries = Vec::from_iter(matches.queries.rows().map(|row| matches.match_of(row)));
     let is_id = |column: &Column| {
         matches!(&register.records.id_columns[..], [only] if only == column.name().as_str())
             && register.are_rows()
     };
-    let of_entries = register.columns(&entries)?.into_iter().filter(|own| !is_id(own));
-    let of_entries = of_entries.map(|own| {
-        let name = format!("match_{}", own.name());
-        own.with_name(name.into())
+    let of_entries = register.columns(&entries)?.into_iter().filter(|column| !is_id(column));
+    let of_entries = of_entries.map(|column| {
+        let name = format!("match_{}", column.name());
+        column.with_name(name.into())
     });
 
-    let mut columns = all.queries.frame.columns().to_vec();
-    for column in answers(all)?.into_iter().chain(of_entries) {
+    let mut columns = matches.queries.frame.columns().to_vec();
+    for column in answers(matches)?.into_iter().chain(of_entries) {
         let name = first_free(column.name(), |name| {
-            columns.iter().any(|own| same_column(own.name(), name))
+            columns.iter().any(|taken| same_column(taken.name(), name))
         });
         columns.push(column.with_name(name.into()));
     }

@@ -1,4 +1,4 @@
-//! The page that shows a cluster's records and what holds each in it.
+//! The page that lists a cluster's records, each with the pair that joins it to the cluster.
 
 use askama::Template;
 
@@ -21,24 +21,26 @@ struct Page {
     row: RecordId,
     title: String,
     note: String,
-    /// With a record for each member.
+    /// The values to show, with one record for each of `members`.
     sheet: Sheet,
     members: Vec<Member>,
 }
 
-/// Records that are equal after cleaning.
+/// One line of the page, which stands for all the cluster's records that are equal after cleaning.
 struct Member {
     row: RecordId,
+    /// How many more records are equal to the one in `row`.
     copies: usize,
-    /// The record that it is joined to, and why. The first has none.
+    /// The row and name of the record that this member is joined to, and the reason for the join.
+    /// It is `None` for the cluster's canonical record.
     hold: Option<(RecordId, RecordName, String)>,
 }
 
-pub(super) fn render(frame: Frame, now: &Findings, row: RecordId) -> Result<String> {
-    let cluster = now.cluster_of(row);
-    let root = now.profile_of[cluster[0]];
-    let holds = now.joins_towards(root);
-    let mut profiles = now.profiles_in(now.entities.of_row[row]);
+pub(super) fn render(frame: Frame, findings: &Findings, row: RecordId) -> Result<String> {
+    let cluster = findings.cluster_of(row);
+    let root = findings.profile_of[cluster[0]];
+    let holds = findings.joins_towards(root);
+    let mut profiles = findings.profiles_in(findings.entities.of_row[row]);
     let weight =
         |profile: &ProfileId| holds.get(profile).map_or(f32::NEG_INFINITY, |join| join.weight);
     profiles.sort_by(|a, b| weight(a).total_cmp(&weight(b)));
@@ -56,23 +58,24 @@ pub(super) fn render(frame: Frame, now: &Findings, row: RecordId) -> Result<Stri
 
     let member = |&profile: &ProfileId| {
         let hold = |join: &Edge| {
-            let other = now.row_of(join.right);
-            now.table
+            let other = findings.row_of(join.right);
+            findings
+                .table
                 .record_names(&[other])
                 .map(|mut names| (other, names.remove(0), reason_for(join)))
         };
-        let mut own = cluster.iter().copied().filter(|&row| now.profile_of[row] == profile);
-        let row = own.next().unwrap_or(row);
-        Ok(Member { row, copies: own.count(), hold: holds.get(&profile).map(hold).transpose()? })
+        let mut rows = cluster.iter().copied().filter(|&row| findings.profile_of[row] == profile);
+        let row = rows.next().unwrap_or(row);
+        Ok(Member { row, copies: rows.count(), hold: holds.get(&profile).map(hold).transpose()? })
     };
     let members: Vec<Member> = profiles.iter().map(member).collect::<Result<_>>()?;
     let mut sheet =
-        now.sheet(&Vec::from_iter(members.iter().map(|member| member.row)), Detail::BRIEF)?;
+        findings.sheet(&Vec::from_iter(members.iter().map(|member| member.row)), Detail::BRIEF)?;
     sheet.lines.truncate(MOST_COLUMNS);
     pages::render(&Page {
         frame,
         row: cluster[0],
-        title: now.caption(cluster[0])?,
+        title: findings.caption(cluster[0])?,
         note,
         sheet,
         members,

@@ -19,13 +19,13 @@ struct Page {
     frame: Frame,
     skipped: Vec<Pair>,
     decided: Vec<Decided>,
-    /// Where the next page starts.
+    /// The offset at which the page of older decisions starts, if there are any more.
     older: Option<usize>,
 }
 
 struct Pair {
     rows: RecordPair,
-    /// Each with what it is called.
+    /// The source and id of each of the two records, with the name to show for it.
     records: Vec<(RecordName, String)>,
 }
 
@@ -33,6 +33,7 @@ struct Decided {
     pair: Pair,
     label: &'static str,
     by: String,
+    /// Whether the present reviewer made this decision, and so may withdraw it.
     is_own: bool,
 }
 
@@ -47,13 +48,13 @@ pub(super) fn render(
         let names = log.records.table.record_names(&[rows.0, rows.1])?;
         Ok(Pair { rows, records: names.into_iter().zip(session.queue.captions(rows)?).collect() })
     };
-    let decided = |own: &Decision| {
-        let by = own.reviewer.iter().cloned().chain(own.time.map(clock::spelt));
+    let decided = |decision: &Decision| {
+        let by = decision.reviewer.iter().cloned().chain(decision.time.map(clock::spelt));
         Ok(Decided {
-            pair: pair(&own.label.rows)?,
-            label: own.label.word(),
+            pair: pair(&decision.label.rows)?,
+            label: decision.label.word(),
             by: Vec::from_iter(by).join(", "),
-            is_own: log.is_own(own),
+            is_own: log.is_by_reviewer(decision),
         })
     };
     pages::render(&Page {

@@ -1,4 +1,5 @@
-//! Takes a reviewer's session, and gives the page that was asked for.
+//! Renders the review's pages. This file builds the frame that they share, with the progress and
+//! the warnings, and chooses which page to show in it.
 
 mod cluster;
 mod decisions;
@@ -12,39 +13,42 @@ use crate::Result;
 use crate::base::ids::RecordId;
 use crate::base::numbers;
 
-/// What a page carries, so that one that is out of date saves nothing.
+/// The version numbers that each page carries, so that the server can refuse an answer from a page
+/// that is out of date.
 #[derive(Clone, Copy)]
 pub(super) struct Stamp {
-    /// Changes with each answer, anyone's.
+    /// A number that rises with each answer, whichever reviewer gave it.
     pub turn: u64,
-    /// The first turn on the run that is shown.
+    /// The turn at which the server began to show the current run.
     pub edition: u64,
 }
 
 impl Stamp {
-    /// Ticks mean the same whatever has been answered in another tab, so long as the run is the
-    /// same.
+    /// Returns whether to accept an action from a page that was shown at `turn`. Most actions need
+    /// the latest turn. Splitting ticked records off a cluster means the same whatever was answered
+    /// in another tab, so it only needs a page of the current run.
     pub fn admits(self, turn: u64, action: &Action) -> bool {
         turn == self.turn
             || matches!(action, Action::Part { .. }) && (self.edition..self.turn).contains(&turn)
     }
 }
 
-/// What every page has.
+/// The heading, progress and warnings that every page shows.
 struct Frame {
     title: &'static str,
     reviewer: String,
     file: String,
     warnings: Vec<String>,
     progress: String,
-    /// In percent.
+    /// The percentage of the pairs that have been decided or skipped.
     done: usize,
     stamp: Stamp,
     can_undo: bool,
     has_clusters: bool,
 }
 
-/// `notice` is why the last request was not met.
+/// Renders the page that `view` asks for. `notice` tells the reviewer why their last request was
+/// refused, if it was.
 pub(super) fn render(
     session: &Session,
     view: View,
@@ -53,15 +57,22 @@ pub(super) fn render(
 ) -> Result<String> {
     let (skipped, ahead) = session.open();
     let answered = session.queue.answered();
-    let all = answered + skipped.len() + ahead.len();
-    let counts = [answered, all, skipped.len(), ahead.len()].map(numbers::count);
+    let total = answered + skipped.len() + ahead.len();
+    let counts = [answered, total, skipped.len(), ahead.len()].map(numbers::count);
     let strangers = session
         .log
         .decisions
         .iter()
-        .filter(|own| session.draw == Draw::Audit && !session.queue.admits(own.label.rows))
+        .filter(|decision| {
+            session.draw == Draw::Audit && !session.queue.admits(decision.label.rows)
+        })
         .count();
-    let strangers = (strangers > 0).then(|| format!("This file holds answers that are not of this audit: {strangers}. If the run has changed, move it aside and start again."));
+    let strangers = (strangers > 0).then(|| {
+        format!(
+            "This file holds answers that are not of this audit: {strangers}. \
+             If the run has changed, move it aside and start again."
+        )
+    });
     let frame = Frame {
         title: match session.draw {
             Draw::Queue => "Review",
@@ -75,7 +86,7 @@ pub(super) fn render(
             "{} of {} decided, {} skipped, {} to go",
             counts[0], counts[1], counts[2], counts[3]
         ),
-        done: 100 - 100 * ahead.len() / all.max(1),
+        done: 100 - 100 * ahead.len() / total.max(1),
         stamp,
         can_undo: !session.history.steps.is_empty(),
         has_clusters: session.queue.clusters().is_some(),
@@ -83,10 +94,12 @@ pub(super) fn render(
     let is_record = |row: RecordId| row.index() < session.log.records.table.len();
     match (view, session.queue.clusters()) {
         (View::Decisions(from), _) => decisions::render(frame, session, &skipped, from),
-        (View::Search(text), Some(now)) => {
-            search::render(frame, &now, &session.log.records.directory, text)
+        (View::Search(text), Some(findings)) => {
+            search::render(frame, &findings, &session.log.records.directory, text)
         }
-        (View::Cluster(row), Some(now)) if is_record(row) => cluster::render(frame, &now, row),
+        (View::Cluster(row), Some(findings)) if is_record(row) => {
+            cluster::render(frame, &findings, row)
+        }
         (View::Pair(Some(pair)), _) if session.queue.admits(pair) => {
             pair::render(frame, session, Some(pair), skipped.len())
         }

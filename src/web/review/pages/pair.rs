@@ -1,4 +1,4 @@
-//! The page that asks about one pair.
+//! The page that asks whether two records are the same.
 
 use askama::Template;
 
@@ -15,7 +15,7 @@ use crate::web::review::{Draw, Grounds, Question};
 struct Page {
     frame: Frame,
     pair: Option<(RecordPair, Question)>,
-    /// The decision on it that holds.
+    /// A sentence that gives the current decision on this pair, if there is one.
     decided: Option<String>,
     skipped: usize,
     next_step: String,
@@ -31,14 +31,18 @@ pub(super) fn render(
         .log
         .decisions
         .iter()
-        .rfind(|own| Some(own.label.pair()) == pair.map(|(a, b)| ordered(a, b)));
+        .rfind(|decision| Some(decision.label.pair()) == pair.map(|(a, b)| ordered(a, b)));
     let file = shell_word(&frame.file);
     pages::render(&Page {
         pair: pair
             .map(|rows| session.queue.question(rows).map(|question| (rows, question)))
             .transpose()?,
-        decided: holding.map(|own| {
-            format!("{} said {}.", own.reviewer.as_deref().unwrap_or("Someone"), own.label.word())
+        decided: holding.map(|decision| {
+            format!(
+                "{} said {}.",
+                decision.reviewer.as_deref().unwrap_or("Someone"),
+                decision.label.word()
+            )
         }),
         skipped,
         next_step: match session.draw {

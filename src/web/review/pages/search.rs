@@ -1,4 +1,5 @@
-//! The page that finds clusters by a name or an id. Without either, it lists the largest.
+//! The page that finds clusters by a name or an id. If nothing is typed, it lists the largest
+//! clusters.
 
 use std::cmp::Reverse;
 
@@ -34,20 +35,21 @@ struct Found {
 
 pub(super) fn render(
     frame: Frame,
-    now: &Findings,
+    findings: &Findings,
     directory: &Directory,
     text: String,
 ) -> Result<String> {
-    let mut entities = matching(now, &text)?;
-    entities.sort_unstable_by_key(|&entity| (Reverse(now.entities.rows[entity].len()), entity));
+    let mut entities = matching(findings, &text)?;
+    entities
+        .sort_unstable_by_key(|&entity| (Reverse(findings.entities.rows[entity].len()), entity));
     entities.dedup();
     if let Ok(row) = directory.find(None, text.trim()) {
-        entities.retain(|&entity| entity != now.entities.of_row[row]);
-        entities.insert(0, now.entities.of_row[row]);
+        entities.retain(|&entity| entity != findings.entities.of_row[row]);
+        entities.insert(0, findings.entities.of_row[row]);
     }
     let found = |&entity: &EntityId| {
-        let rows = &now.entities.rows[entity];
-        let mut names = now.commonest_captions(rows)?;
+        let rows = &findings.entities.rows[entity];
+        let mut names = findings.commonest_captions(rows)?;
         names.truncate(MOST_NAMES);
         Ok(Found { row: rows[0], size: numbers::counted(rows.len(), "record"), names })
     };
@@ -64,23 +66,24 @@ pub(super) fn render(
     })
 }
 
-/// The entity of each record that has all of a text's words in its names.
-fn matching(now: &Findings, text: &str) -> Result<Vec<EntityId>> {
+/// Returns the entity of each record whose names contain every word of `text`. An entity may be
+/// returned more than once. An empty text matches every entity.
+fn matching(findings: &Findings, text: &str) -> Result<Vec<EntityId>> {
     let folded = fold(text);
     let words = Vec::from_iter(folded.split_whitespace());
     if words.is_empty() {
-        return Ok(EntityId::all(now.entities.rows.len()).collect());
+        return Ok(EntityId::all(findings.entities.rows.len()).collect());
     }
-    let columns = now.config.comparisons.iter().take(1).flat_map(|first| &first.columns);
-    let names = columns.map(|column| now.table.texts(column)).collect::<Result<Vec<_>>>()?;
+    let columns = findings.config.comparisons.iter().take(1).flat_map(|first| &first.columns);
+    let names = columns.map(|column| findings.table.texts(column)).collect::<Result<Vec<_>>>()?;
     let has_words = |row: &RecordId| {
-        let own = String::from_iter(
+        let all_names = String::from_iter(
             names.iter().filter_map(|name| name.get(row.index())).map(|name| fold(name) + " "),
         );
-        words.iter().all(|word| own.contains(word))
+        words.iter().all(|word| all_names.contains(word))
     };
-    Ok(RecordId::par_all(now.table.len())
+    Ok(RecordId::par_all(findings.table.len())
         .filter(has_words)
-        .map(|row| now.entities.of_row[row])
+        .map(|row| findings.entities.of_row[row])
         .collect())
 }

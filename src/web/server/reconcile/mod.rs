@@ -1,7 +1,7 @@
 //! The routes of the Reconciliation Service API 0.2, which OpenRefine speaks.
 //!
-//! A register has one type, and its columns are the properties. JSONP is left out, since it would
-//! open the register to every site.
+//! The protocol gives entities types and properties. A register has a single type, and its columns
+//! are the properties. JSONP is not supported, because it would open the register to every site.
 
 mod extend;
 mod preview;
@@ -19,7 +19,7 @@ use axum::{Extension, Json, Router};
 use serde::Deserialize;
 use serde_json::{Value, json};
 
-use super::refusal::whole;
+use super::refusal::whole_body;
 use super::{Current, Refusal};
 use crate::Register;
 use crate::web::http::BaseUrl;
@@ -46,7 +46,8 @@ fn property(column: &str) -> Value {
     json!({ "id": column, "name": column })
 }
 
-/// The fields may be in the URL or in a form.
+/// Answers a batch of `queries` or an `extend` request, which may be in the URL or in a form. A
+/// request with neither gets the manifest that describes the service.
 async fn reconcile(
     State(current): State<Arc<Current>>,
     Extension(BaseUrl(base)): Extension<BaseUrl>,
@@ -54,7 +55,7 @@ async fn reconcile(
     body: Result<Bytes, BytesRejection>,
 ) -> Response {
     let answer = move |register: &Register| {
-        let (form, in_url) = (whole(body)?, in_url.unwrap_or_default());
+        let (form, in_url) = (whole_body(body)?, in_url.unwrap_or_default());
         let fields =
             || form_urlencoded::parse(&form).chain(form_urlencoded::parse(in_url.as_bytes()));
         let field = |name: &str| fields().find(|(key, _)| key == name).map(|(_, value)| value);
@@ -75,9 +76,10 @@ async fn reconcile(
 
 fn manifest(register: &Register, base: &str) -> Value {
     let service = format!("{base}/reconcile");
-    let at = |path: &str| json!({ "service_url": service, "service_path": path });
+    let endpoint = |path: &str| json!({ "service_url": service, "service_path": path });
     let preview = format!("{service}/preview?id={{{{id}}}}");
-    // The two spaces must stay the same when the server's address or token changes.
+    // `identifierSpace` and `schemaSpace` must not change when the server's address or token does,
+    // so they are built from the register's name.
     let source = percent_encoding::utf8_percent_encode(
         register.source(),
         percent_encoding::NON_ALPHANUMERIC,
@@ -92,16 +94,17 @@ fn manifest(register: &Register, base: &str) -> Value {
         "view": { "url": preview },
         "preview": { "url": preview, "width": 420, "height": 200 },
         "suggest": {
-            "entity": at("/suggest/entity"),
-            "property": at("/suggest/property"),
-            "type": at("/suggest/type"),
+            "entity": endpoint("/suggest/entity"),
+            "property": endpoint("/suggest/property"),
+            "type": endpoint("/suggest/type"),
         },
-        "extend": { "propose_properties": at("/propose"), "property_settings": [] },
+        "extend": { "propose_properties": endpoint("/propose"), "property_settings": [] },
     })
 }
 
+/// A request for suggestions that complete what a user has typed so far.
 #[derive(Deserialize)]
-struct Typed {
+struct Suggest {
     #[serde(default)]
     prefix: String,
     /// How many suggestions to skip.
@@ -109,38 +112,40 @@ struct Typed {
     cursor: u16,
 }
 
-impl Typed {
-    fn page(&self, all: impl Iterator<Item = Value>) -> Result<Json<Value>, Refusal> {
+impl Suggest {
+    fn page(&self, suggestions: impl Iterator<Item = Value>) -> Result<Json<Value>, Refusal> {
         Ok(Json(
-            json!({ "result": Vec::from_iter(all.skip(self.cursor.into()).take(SUGGESTIONS)) }),
+            json!({ "result": Vec::from_iter(suggestions.skip(self.cursor.into()).take(SUGGESTIONS)) }),
         ))
     }
 }
 
 async fn suggest_entities(
     State(current): State<Arc<Current>>,
-    Query(typed): Query<Typed>,
+    Query(request): Query<Suggest>,
 ) -> Response {
     let suggest = move |register: &Register| {
-        let found = register.beginning_with(&typed.prefix, usize::from(typed.cursor) + SUGGESTIONS);
-        typed.page(found.into_iter().map(|[id, name]| json!({ "id": id, "name": name })))
+        let found =
+            register.beginning_with(&request.prefix, usize::from(request.cursor) + SUGGESTIONS);
+        request.page(found.into_iter().map(|[id, name]| json!({ "id": id, "name": name })))
     };
     current.respond(suggest).await
 }
 
 async fn suggest_properties(
     State(current): State<Arc<Current>>,
-    Query(typed): Query<Typed>,
+    Query(request): Query<Suggest>,
 ) -> Response {
     let suggest = move |register: &Register| {
-        let fits = |column: &&String| column.to_lowercase().contains(&typed.prefix.to_lowercase());
-        typed.page(register.columns().iter().filter(fits).map(|column| property(column)))
+        let fits =
+            |column: &&String| column.to_lowercase().contains(&request.prefix.to_lowercase());
+        request.page(register.columns().iter().filter(fits).map(|column| property(column)))
     };
     current.respond(suggest).await
 }
 
-async fn suggest_types(Query(typed): Query<Typed>) -> Result<Json<Value>, Refusal> {
-    typed.page([only_type()].into_iter())
+async fn suggest_types(Query(request): Query<Suggest>) -> Result<Json<Value>, Refusal> {
+    request.page([only_type()].into_iter())
 }
 
 #[derive(Deserialize)]
@@ -154,7 +159,8 @@ async fn propose_properties(
 ) -> Response {
     let propose = move |register: &Register| {
         let columns = register.columns();
-        let properties = columns.iter().take(limit.unwrap_or(usize::MAX)).map(|own| property(own));
+        let properties =
+            columns.iter().take(limit.unwrap_or(usize::MAX)).map(|column| property(column));
         Ok(Json(json!({ "type": only_type()["id"], "properties": Vec::from_iter(properties) })))
     };
     current.respond(propose).await

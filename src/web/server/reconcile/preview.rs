@@ -1,10 +1,12 @@
 //! Shows an entry as a small page, which OpenRefine puts in a frame.
 //!
-//! OpenRefine pastes an id into the page's address and then calls `encodeURI`, which leaves `&`,
-//! `+` and `#` as they are. So all that follows `id=` is taken for the id. What follows a `#` never
-//! reaches a server, and OpenRefine's frame may run no script. So the page also holds the entries
-//! whose ids go on with a `#`, and its style shows the one that the address points to. Where there
-//! are too many of those, a script asks again with the whole id.
+//! OpenRefine pastes an id into the page's URL and then calls `encodeURI`, which does not escape
+//! `&`, `+` or `#`. So everything after `id=` is taken as the id.
+//!
+//! An id such as `a#1` is harder, because a browser sends only `a` to the server, and OpenRefine's
+//! frame may run no script. So the page for `a` also holds the entries whose ids begin with `a#`,
+//! and its style sheet shows the one that the URL's fragment points to. If there are too many such
+//! entries to include, a script asks again with the whole id.
 
 use std::sync::Arc;
 
@@ -25,13 +27,15 @@ const MOST_CONTINUATIONS: usize = 200;
 #[template(path = "preview.html")]
 struct Preview {
     title: String,
-    /// The entries whose ids go on with a `#`, each with what follows that.
+    /// The entries whose ids are the requested id followed by `#` and more. Each is listed with the
+    /// part of its id after that `#`.
     continuations: Vec<(String, Lines)>,
-    /// Empty if no entry has just this id.
+    /// The values of the entry that has exactly the requested id. The list is empty if there is
+    /// none.
     lines: Lines,
 }
 
-/// Each column that has a value, with that value.
+/// The name and value of each column of an entry that is not empty.
 type Lines = Vec<(String, String)>;
 
 pub(super) async fn page(
@@ -58,7 +62,8 @@ pub(super) async fn script() -> impl IntoResponse {
     )
 }
 
-/// The id as OpenRefine would have written it, and as a client that encodes forms would.
+/// Returns the ids that a query string may mean: first as OpenRefine would have written the id, and
+/// then as a client that encodes forms properly would.
 fn readings(query: &str) -> Vec<String> {
     let pasted = query.strip_prefix("id=").map(|id| percent_decode_str(id).decode_utf8_lossy());
     let in_form = form_urlencoded::parse(query.as_bytes()).find(|(key, _)| key == "id");

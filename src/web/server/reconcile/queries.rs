@@ -1,5 +1,5 @@
-//! Takes a batch of reconciliation queries, and gives each one's candidates. A score is a
-//! probability in percent.
+//! Answers a batch of reconciliation queries with each query's candidates. A candidate's score is
+//! its match probability as a percentage.
 
 use indexmap::IndexMap;
 use serde::Deserialize;
@@ -12,7 +12,8 @@ use crate::web::server::refusal::{check_count, parsed};
 use crate::web::server::{MOST_VALUE_BYTES, Refusal};
 use crate::{Answer, Candidate, Register};
 
-/// Its `type` is passed over, as the register has only one.
+/// One reconciliation query. The protocol's `type` field is ignored, because a register has only
+/// one type.
 #[derive(Deserialize)]
 struct Query {
     query: Option<Value>,
@@ -35,8 +36,11 @@ pub(super) fn answer(register: &Register, batch: &str) -> Result<Value, Refusal>
     check_count(records.len(), "queries")?;
     let most = batch.values().map(Query::limit).max().unwrap_or(0).clamp(1, MOST_CANDIDATES);
     let result = |((key, query), answer): ((String, Query), Answer)| {
-        let candidates =
-            answer.candidates.iter().take(query.limit()).map(|own| candidate(own, &answer));
+        let candidates = answer
+            .candidates
+            .iter()
+            .take(query.limit())
+            .map(|found| candidate_json(found, &answer));
         (key, json!({ "result": Vec::from_iter(candidates) }))
     };
     Ok(batch.into_iter().zip(register.match_each(&records, most)?).map(result).collect())
@@ -47,8 +51,11 @@ impl Query {
         self.limit.map_or(USUAL_TOP, |limit| limit as usize)
     }
 
+    /// Converts the query to a record with the register's columns. `subject` is the column of
+    /// names.
     fn record(&self, subject: &str) -> Value {
-        // A value that was itself reconciled has an id and a name.
+        // A cell that OpenRefine has already reconciled arrives as an object with an id and a name.
+        // The name is used, or else the id.
         let plain = |item: &Value| item.get("name").or(item.get("id")).unwrap_or(item).clone();
         let mut columns = IndexMap::from([(subject, Vec::from_iter(self.query.clone()))]);
         for Property { pid, v } in &self.properties {
@@ -66,8 +73,8 @@ impl Query {
     }
 }
 
-/// Cuts each text to as much as is read. A refusal would cost every query of the batch its answer,
-/// and OpenRefine's user cannot choose the batches.
+/// Cuts each text in a value to the length that matching reads. Refusing a long text would fail
+/// every query in the batch, and an OpenRefine user cannot choose the batches.
 fn shorten(value: &mut Value) {
     match value {
         Value::String(text) => text.truncate(text.floor_char_boundary(MOST_VALUE_BYTES)),
@@ -77,13 +84,13 @@ fn shorten(value: &mut Value) {
     }
 }
 
-fn candidate(own: &Candidate, answer: &Answer) -> Value {
+fn candidate_json(candidate: &Candidate, answer: &Answer) -> Value {
     json!({
-        "id": own.id,
-        "name": own.name,
+        "id": candidate.id,
+        "name": candidate.name,
         "type": [only_type()],
-        "score": 100.0 * own.match_probability,
-        "match": answer.match_id.as_ref() == Some(&own.id),
-        "features": [{ "id": "match_weight", "value": own.match_weight }],
+        "score": 100.0 * candidate.match_probability,
+        "match": answer.match_id.as_ref() == Some(&candidate.id),
+        "features": [{ "id": "match_weight", "value": candidate.match_weight }],
     })
 }
