@@ -35,7 +35,6 @@ use polars::prelude::DataFrame;
 use db::{Access, Address};
 use given::overrides;
 use golden::Touched;
-pub(crate) use golden::entries::StoreEntries;
 pub use job::SyncJob;
 pub use query::counts::Counts;
 pub use query::history::History;
@@ -120,11 +119,6 @@ impl Store {
         let mut tx = Transaction::open(self, Access::Read)?;
         let config = tx.trained()?.config().clone();
         load_run(&mut tx, config)
-    }
-
-    /// Its entities, to match queries against.
-    pub(crate) fn entries(&self) -> Result<StoreEntries> {
-        StoreEntries::read(&mut Transaction::open(self, Access::Read)?)
     }
 
     /// Removes records with their history and the decisions on them, and clusters the rest of their
