@@ -32,7 +32,7 @@ fn the_tables_have_their_columns_and_each_side_keeps_its_type_of_id() {
     );
     let summary = folder.json("summary.json");
     assert_eq!(summary["matched_on"][0]["columns"][0], "name");
-    assert_has(&summary["warnings"].to_string(), &["no name"]);
+    assert_has(&summary["warnings"].to_string(), &["no usable name"]);
 }
 
 #[test]

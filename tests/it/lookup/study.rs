@@ -25,7 +25,7 @@ fn an_explanation_adds_up_to_the_listed_weight_and_needs_no_input() {
         &["all of \"brook dental care\"", "left for review", "Entry c"],
     );
     assert_has(&folder.prints("explain out 3 a"), &["no word of", "does not find", "no entry"]);
-    folder.fails("explain out 1 2", &["one source"]);
+    folder.fails("explain out 1 2", &["two queries or two entries"]);
 }
 
 #[test]
