@@ -43,7 +43,7 @@ use query::run::load_run;
 pub use runs::log::RunLog;
 use runs::{Command, Run};
 pub use synced::Synced;
-use transaction::{Transaction, pages};
+use transaction::Transaction;
 pub use undo::Undone;
 
 use crate::base::ids::ClusterId;

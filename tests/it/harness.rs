@@ -165,7 +165,7 @@ pub fn texts(frame: &DataFrame, column: &str) -> Vec<String> {
 /// A frame's rows, as `a b | c null`.
 pub fn rows(frame: &DataFrame) -> String {
     let columns = Vec::from_iter(names(frame).into_iter().map(|name| texts(frame, name)));
-    let row = |at: usize| Vec::from_iter(columns.iter().map(|own| &*own[at])).join(" ");
+    let row = |at: usize| Vec::from_iter(columns.iter().map(|column| &*column[at])).join(" ");
     Vec::from_iter((0..frame.height()).map(row)).join(" | ")
 }
 

@@ -124,7 +124,7 @@ fn the_order_of_an_open_contracting_files_keys_does_not_matter() {
     long["awards"] = json!([{ "description": "word ".repeat(20_000) }]);
     let both = [long, release("ocds-b", json!("Bittern Ltd"))];
     let records = both.clone().map(
-        |own| json!({"ocid": own["ocid"], "releases": [{"url": "u"}], "compiledRelease": own}),
+        |release| json!({"ocid": release["ocid"], "releases": [{"url": "u"}], "compiledRelease": release}),
     );
     let package = |key: &str, contents: &[Value]| json!({"publisher": {"name": "Hull"}, "publishedDate": "2020", key: contents});
     for values in

@@ -53,11 +53,11 @@ fn a_rule_on_one_part_of_an_address_chooses_the_whole_address() {
 3,Orr Pumps Ltd,7 Mill Lane,LS11 5DD,2022-01-01
 4,Orr Pumps Ltd,9 Quay Street,,2023-01-01";
     let key = "exact.keys = [{ content = ['name'] }]";
-    let own = "columns = { street = 'street', postcode = 'postcode' }\n\
+    let renamed = "columns = { street = 'street', postcode = 'postcode' }\n\
         comparisons = [{ columns = ['street', 'postcode'], preset = 'place' }]";
     for (more, rules, expected) in [
         ("", "postcode = { newest = 'seen' }", r#""7 Mill Lane" "LS11 5DD""#),
-        (own, "postcode = 'longest'", r#""7 Mill Lane" "LS11 5DD""#),
+        (renamed, "postcode = 'longest'", r#""7 Mill Lane" "LS11 5DD""#),
         (
             "merge.together = [['street', 'name']]",
             "postcode = 'longest'",

@@ -22,8 +22,8 @@ use crate::store::index::loaded::LoadedProfiles;
 use crate::store::index::summary::ProfileSummary;
 use crate::store::index::{Index, Placement, vectors};
 use crate::store::ingest::changes::Arrival;
-use crate::store::pages::{self, PageKind};
 use crate::store::transaction::Transaction;
+use crate::store::transaction::pages::{self, PageKind};
 
 /// A sync's new and changed records, cleaned and ready for blocking.
 pub(crate) struct Arrivals {

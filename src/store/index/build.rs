@@ -23,8 +23,8 @@ use crate::store::db::Access;
 use crate::store::given::decisions;
 use crate::store::given::records::RecordList;
 use crate::store::ingest::drift;
-use crate::store::pages::{self, PageKind};
 use crate::store::transaction::Transaction;
+use crate::store::transaction::pages::{self, PageKind};
 use crate::{Error, Job, Result};
 
 /// The inputs of a matching run over all of a store's records.

@@ -16,8 +16,8 @@ use crate::prepare::semantic::{self, Graph, MOST_EXACT, Query};
 use crate::store::db::tables::{SPELT, VECTORS};
 use crate::store::db::{Access, Action, Dialect, Value, row};
 use crate::store::given::state::State;
-use crate::store::pages::PageKind;
 use crate::store::transaction::Transaction;
+use crate::store::transaction::pages::PageKind;
 use crate::{Error, Result};
 
 /// pgvector cannot index vectors with more numbers than this, and searches them one by one.

@@ -112,7 +112,7 @@ fn answers_depend_on_neither_the_order_of_rows_nor_the_threads() {
         let columns =
             ["id", "rank", "match_id", "match_weight"].map(|column| texts(&listed, column));
         let mut lines = Vec::from_iter(
-            (0..listed.height()).map(|row| columns.each_ref().map(|own| own[row].clone())),
+            (0..listed.height()).map(|row| columns.each_ref().map(|column| column[row].clone())),
         );
         lines.sort();
         (lines, folder.text("model.json"))

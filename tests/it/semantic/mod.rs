@@ -74,7 +74,7 @@ fn what_is_no_vector_is_refused() {
             Folder::with("f.csv", format!("id,vector\n1,1 0\n2,{vector}\n")).and("c.toml", GIVEN);
         folder.refuses("dedupe f.csv -c c.toml", &["column `vector`", part]);
     }
-    let gap = df!("id" => [1, 2], "vector" => [[Some(1.0), None], [Some(1.0), Some(2.0)]].map(|own| Series::new("".into(), own)));
+    let gap = df!("id" => [1, 2], "vector" => [[Some(1.0), None], [Some(1.0), Some(2.0)]].map(|vector| Series::new("".into(), vector)));
     Folder::with("f.parquet", parquet(&gap.unwrap()))
         .and("c.toml", GIVEN)
         .refuses("dedupe f.parquet -c c.toml", &["does not start a vector"]);

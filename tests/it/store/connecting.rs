@@ -84,9 +84,9 @@ fn a_login_that_is_refused_one_way_is_tried_the_other() {
     let server = Server::new();
     server.site.sql("CREATE ROLE certified LOGIN; CREATE ROLE unencrypted LOGIN");
     let [certificate, key] = ["client.crt", "client.key"].map(|name| server.file(name));
-    let own = [("PGSSLCERT", &*certificate), ("PGSSLKEY", &*key)];
-    assert_eq!(server.reach("postgres://certified@", &own), "true");
-    assert_eq!(server.reach("postgres://certified@?sslmode=allow", &own), "true");
+    let credentials = [("PGSSLCERT", &*certificate), ("PGSSLKEY", &*key)];
+    assert_eq!(server.reach("postgres://certified@", &credentials), "true");
+    assert_eq!(server.reach("postgres://certified@?sslmode=allow", &credentials), "true");
     assert_eq!(server.reach("postgres://unencrypted@", &[]), "false");
     assert_has(
         &server.reach("postgres://unencrypted@?sslmode=require", &[]),

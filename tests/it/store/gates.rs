@@ -134,7 +134,7 @@ fn a_large_batch_into_a_small_store_is_matched_as_a_whole_and_outgrows_the_model
 
 #[test]
 fn a_night_that_adds_or_merges_too_much_stops() {
-    let own = |rows: std::ops::Range<usize>, a: fn(usize) -> usize| {
+    let batch = |rows: std::ops::Range<usize>, a: fn(usize) -> usize| {
         String::from_iter(
             ["id,a,b\n".into()]
                 .into_iter()
@@ -142,9 +142,9 @@ fn a_night_that_adds_or_merges_too_much_stops() {
         )
     };
     let site = Site::with("c.toml", EITHER)
-        .and("1.csv", own(0..1000, |at| at))
-        .and("more.csv", own(1000..3100, |at| at))
-        .and("alike.csv", own(0..400, |at| at - at % 2));
+        .and("1.csv", batch(0..1000, |at| at))
+        .and("more.csv", batch(1000..3100, |at| at))
+        .and("alike.csv", batch(0..400, |at| at - at % 2));
     site.sync("1.csv -c c.toml").sync_fails("more.csv", &["2,100 would be added", "`new`"]);
     site.sync_fails("alike.csv", &["200 would be merged", "`merged`"]);
 }

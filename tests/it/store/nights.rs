@@ -173,8 +173,9 @@ impl Trial {
         self.records
             .extend(batch.iter().map(|(&id, &values)| (id, Record { values, is_missing: false })));
         let clusters = self.clusters();
-        for own in self.overrides.iter_mut().filter(|own| own.made_on.is_none()) {
-            own.made_on = clusters.get(&own.canonical.unwrap()).copied().filter(|&id| id > last_id);
+        for made in self.overrides.iter_mut().filter(|made| made.made_on.is_none()) {
+            made.made_on =
+                clusters.get(&made.canonical.unwrap()).copied().filter(|&id| id > last_id);
         }
         assert_eq!(rows(synced.outcome.as_ref().unwrap().deduplicated()), self.site.golden());
         assert_eq!(self.store.changes(None).unwrap(), synced.changes);
@@ -191,8 +192,8 @@ impl Trial {
         self.records = night.records;
         night.views.into_iter().for_each(|views| assert_eq!(self.views(), views));
         let kept = self.site.sql("SELECT value FROM onefold_overrides WHERE cluster_id IS NULL");
-        for own in self.overrides.iter_mut().filter(|own| kept.contains(&own.value)) {
-            own.made_on = None;
+        for made in self.overrides.iter_mut().filter(|made| kept.contains(&made.value)) {
+            made.made_on = None;
         }
         self.drop_ended_overrides();
     }
@@ -213,7 +214,7 @@ impl Trial {
         let canonical = self.site.sql(&format!("SELECT id FROM clean WHERE cluster_id = {id}"));
         let value = format!("set-{}-", self.store.runs().unwrap().last());
         self.store.override_value(id, "b", Some(&value), "kim").unwrap();
-        self.overrides.retain(|own| own.made_on != Some(id));
+        self.overrides.retain(|made| made.made_on != Some(id));
         self.overrides.push(Override {
             made_on: Some(id),
             canonical: canonical.parse().ok(),
@@ -232,15 +233,16 @@ impl Trial {
         }
         self.overrides
             .iter_mut()
-            .for_each(|own| own.canonical.take_if(|own| *own == id).map_or((), drop));
+            .for_each(|made| made.canonical.take_if(|record| *record == id).map_or((), drop));
         self.drop_ended_overrides();
     }
 
     /// Those whose entity has ended with its erased records, or could never be found again.
     fn drop_ended_overrides(&mut self) {
         let current = self.current_ids();
-        self.overrides
-            .retain(|own| own.made_on.map_or(own.canonical.is_some(), |id| current[&id].is_some()));
+        self.overrides.retain(|made| {
+            made.made_on.map_or(made.canonical.is_some(), |id| current[&id].is_some())
+        });
     }
 
     fn views(&self) -> [String; 6] {
@@ -272,7 +274,10 @@ impl Trial {
             let is_alike = one.values.0 == other.values.0 || one.values.1 == other.values.1;
             if is_alike || self.decisions.get(&(*a, *b)) == Some(&true) {
                 let (from, to) = (component[a], component[b]);
-                component.values_mut().filter(|own| **own == from).for_each(|own| *own = to);
+                component
+                    .values_mut()
+                    .filter(|member| **member == from)
+                    .for_each(|member| *member = to);
             }
         }
         let is_disputed = |id: &u32| {
@@ -295,7 +300,7 @@ impl Trial {
         assert_eq!(sorted(self.site.sql(stored)), records.collect());
         let kept = self.site.sql("SELECT count(*) FROM decisions WHERE maker = 'kim'");
         assert_eq!(kept, self.decisions.len().to_string());
-        let values = self.overrides.iter().map(|own| own.value.clone());
+        let values = self.overrides.iter().map(|made| made.value.clone());
         assert_eq!(sorted(self.site.sql("SELECT value FROM overrides")), values.collect());
 
         let golden = "SELECT g.cluster_id, g.record_count, amount, missing, CASE WHEN b LIKE 'set%' THEN b END
@@ -318,8 +323,8 @@ impl Trial {
             let is_missing = records.iter().all(|record| record.is_missing);
             let counted = records.iter().filter(|record| record.is_missing == is_missing);
             let total: i64 = counted.map(|record| record.values.2).sum();
-            let is_own = |own: &&Override| own.made_on.and_then(|on| current[&on]) == Some(id);
-            let value = self.overrides.iter().rfind(is_own).map_or("null", |own| &own.value);
+            let is_own = |made: &&Override| made.made_on.and_then(|on| current[&on]) == Some(id);
+            let value = self.overrides.iter().rfind(is_own).map_or("null", |made| &made.value);
             format!("{id} {} {total} {} {value}", records.len(), u8::from(is_missing))
         };
         entities.into_iter().map(row).collect()
