@@ -1,9 +1,9 @@
 //! onefold finds the records that describe the same thing and folds them into one.
 //!
 //! It is a Fellegi-Sunter engine that needs no labels and no config. A [`Job`] reads its
-//! [`Input`]s, infers a [`Config`], trains a [`Model`] and gives an [`Outcome`]. Once that
-//! is written, a [`SavedRun`] opens it to explain, evaluate and review. A [`Register`] says which
-//! of its entries a query is.
+//! [`Input`]s, infers a [`Config`], trains a [`Model`] and gives an [`Outcome`]. Once the outcome
+//! is written to a folder, a [`SavedRun`] opens it to explain, evaluate and review. A [`Register`]
+//! looks up which entry of a list, such as a register of companies, a query refers to.
 //!
 //! ```
 //! use onefold::polars::df;
@@ -25,7 +25,7 @@
 
 mod assess;
 mod base;
-// Open to the binary and the Python package alone. It may change in any release.
+// `cli` is public only for the binary and the Python package. It may change in any release.
 #[doc(hidden)]
 pub mod cli;
 pub mod config;
@@ -38,7 +38,6 @@ mod score;
 mod store;
 mod web;
 
-// Open to the Python package alone. It may change in any release.
 pub use assess::audit::{Audit, Estimate};
 pub use assess::evaluate::{Changes, Evaluation, MatchEvaluation, Truth};
 pub use assess::explain::Explanation;
@@ -46,6 +45,7 @@ pub use assess::verdict::{Check, Verdict};
 pub use base::error::{Error, ErrorKind, Result};
 pub use config::Config;
 pub use io::table::Input;
+// `distributed` is public only for the Python package. It may change in any release.
 #[doc(hidden)]
 pub use jobs::distributed;
 pub use jobs::lookup::{
@@ -60,6 +60,6 @@ pub use polars;
 pub use score::model::Model;
 pub use store::{Counts, History, Moves, RunLog, Store, SyncJob, Synced, Undone};
 pub use web::review::Review;
-// For the Python package alone.
+// `readable_field` is public only for the Python package. It may change in any release.
 #[doc(hidden)]
 pub use io::table::readable_field;

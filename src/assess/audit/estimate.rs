@@ -1,7 +1,6 @@
-//! Takes a run and the answers to its audit, and gives its precision and recall.
+//! Estimates a run's precision and recall from the answers that a person gave in an audit.
 
 use std::fmt;
-use std::path::Path;
 
 use foldhash::HashMap;
 use serde::Serialize;
@@ -13,32 +12,33 @@ use crate::base::grid::grid;
 use crate::base::ids::{RecordPair, ordered};
 use crate::base::numbers;
 use crate::io::table::{Directory, Plain};
-use crate::jobs::pipeline::folder::FolderUpdate;
 use crate::resolve::labels::labels_in;
 use crate::{Error, Result};
 
-/// A run's pairwise accuracy as an audit shows it, and as `evaluation.json` then holds it. It
-/// displays as text for a terminal.
+/// A run's pairwise accuracy, estimated from the answers to an audit. It serialises as the contents
+/// of `evaluation.json`, and displays as text for a terminal.
 #[derive(Debug, Clone, Serialize)]
 #[non_exhaustive]
 pub struct Estimate {
     /// The share of merged pairs that are true.
     pub precision: f64,
-    /// Its 95% interval.
+    /// The 95% confidence interval of the precision.
     pub precision_interval: [f64; 2],
     /// The share of true pairs that are merged.
     pub recall: f64,
-    /// Its 95% interval, as far as the `notes` allow.
+    /// The 95% confidence interval of the recall. The `notes` say which missed pairs an audit
+    /// cannot see.
     pub recall_interval: [f64; 2],
     /// How many pairs were answered.
     pub answers: usize,
-    /// What the figures leave out.
+    /// Caveats for the reader, which say what the figures leave out.
     pub notes: Vec<String>,
     f1: f64,
-    /// The merges, the near misses and the far misses.
+    /// The answers counted for each stratum: merged pairs, near misses and far misses.
     strata: [Tally; 3],
 }
 
+/// How many pairs of one stratum were answered, and how many of the answers were "same".
 #[derive(Debug, Clone, Serialize)]
 struct Tally {
     name: &'static str,
@@ -47,15 +47,17 @@ struct Tally {
 }
 
 impl Estimate {
-    pub(super) fn of(findings: &Findings, audit: &Audit) -> Result<Self> {
+    pub(crate) fn of(findings: &Findings, audit: &Audit) -> Result<Self> {
         let (sample, answers) =
-            read(findings, audit).map_err(|error| error.at(audit.input.describe()))?;
+            read_answers(findings, audit).map_err(|error| error.at(audit.input.describe()))?;
         let [merged, near, far] = sample.strata.each_ref().map(|stratum| {
             let drawn = stratum.drawn().into_iter();
-            let pairs =
-                Vec::from_iter(drawn.map(|own| (own.stands_for, answers.get(&own.rows).copied())));
+            let pairs = Vec::from_iter(
+                drawn.map(|pair| (pair.stands_for, answers.get(&pair.rows).copied())),
+            );
             Answers {
-                is_census: stratum.is_complete() && pairs.iter().all(|own| own.1.is_some()),
+                is_census: stratum.is_complete()
+                    && pairs.iter().all(|(_, answer)| answer.is_some()),
                 pairs,
             }
         });
@@ -68,10 +70,10 @@ impl Estimate {
             _ => merged.share_of_matches(),
         };
         let (recall, recall_interval) = recall(&merged, &near, &far);
-        let tally = |name, own: &Answers| Tally {
+        let tally = |name, stratum: &Answers| Tally {
             name,
-            answers: own.answered(),
-            same: own.pairs.iter().filter(|pair| pair.1 == Some(true)).count(),
+            answers: stratum.answered(),
+            same: stratum.pairs.iter().filter(|pair| pair.1 == Some(true)).count(),
         };
         Ok(Self {
             precision,
@@ -88,18 +90,14 @@ impl Estimate {
             ],
         })
     }
-
-    /// Writes `evaluation.json`, and removes the curve of any earlier one.
-    pub fn write(&self, folder: impl AsRef<Path>) -> Result<()> {
-        let update = FolderUpdate::adding(folder.as_ref(), &["evaluation.svg"])?;
-        update.staging.write("evaluation.json", |file| serde_json::to_writer_pretty(file, self))?;
-        update.commit()
-    }
 }
 
-/// A far miss is so rare among its stratum's pairs that the answers seldom hold one, and to allow
-/// for the heaviest would make every interval start at zero. Runs with many near misses have many
-/// far ones, so the allowance follows the misses that were found.
+/// Estimates recall and its 95% interval from the answers in the three strata.
+///
+/// True matches are so rare among the far misses that the answers seldom include any, so the low
+/// end of the interval must allow for matches that were not seen. Allowing for as many as one drawn
+/// far miss can stand for would make every interval start at zero. Runs with many near misses also
+/// have many far ones, so the allowance grows with the number of misses that were found.
 fn recall(merged: &Answers, near: &Answers, far: &Answers) -> (f64, [f64; 2]) {
     const UNSEEN_PER_MISS: f64 = 3.0;
     const UNSEEN_PER_MERGE: f64 = 0.05;
@@ -108,7 +106,8 @@ fn recall(merged: &Answers, near: &Answers, far: &Answers) -> (f64, [f64; 2]) {
     let allowed = (UNSEEN_PER_MISS * missed.count).max(UNSEEN_PER_MERGE * found.count);
     let unseen = allowed.min(far.heaviest()).max(UNSEEN_PER_MERGE * found.count);
     let share = |missed: f64| found.count / (found.count + missed).max(f64::MIN_POSITIVE);
-    let is_unknown = [merged, near, far].iter().any(|own| own.answered() == 0 && !own.is_census);
+    let is_unknown =
+        [merged, near, far].iter().any(|stratum| stratum.answered() == 0 && !stratum.is_census);
     let least = missed.at_least().max(near.matches().against(found).at_least());
     let high = if found.count == 0.0 && !merged.is_census { 1.0 } else { share(least) };
     (share(missed.count), [if is_unknown { 0.0 } else { share(missed.at_most(unseen)) }, high])
@@ -136,9 +135,14 @@ fn notes(findings: &Findings, answered: usize, drawn: usize) -> Vec<String> {
     notes
 }
 
-/// The answers, and the sample as far as the last of them.
-fn read(findings: &Findings, audit: &Audit) -> Result<(AuditSample, HashMap<RecordPair, bool>)> {
-    /// Past so many pairs for each row of the file, the rest are taken not to be of the sample.
+/// Reads an audit's answers, and draws the run's sample again until it holds every answered pair.
+/// Fails if the sample never reaches some of them, since those answers cannot be weighted.
+fn read_answers(
+    findings: &Findings,
+    audit: &Audit,
+) -> Result<(AuditSample, HashMap<RecordPair, bool>)> {
+    /// Drawing stops after this many pairs for each row of the answer file. Answered pairs that
+    /// have not come up by then are taken to be from another sample.
     const MOST_DRAWN_PER_ROW: usize = 100;
     let file = audit.input.read_plain()?;
     let mut answers = HashMap::default();
@@ -152,16 +156,16 @@ fn read(findings: &Findings, audit: &Audit) -> Result<(AuditSample, HashMap<Reco
         );
     }
     let mut sample = AuditSample::draw(findings, audit.seed.or(seed_in(&file)), 0)?;
-    let mut strangers = answers.len();
+    let mut not_yet_drawn = answers.len();
     for _ in 0..MOST_DRAWN_PER_ROW * file.texts("id_l")?.len().max(super::USUAL_COUNT) {
         let Some(pair) = sample.draw_another() else { break };
-        strangers -= usize::from(answers.contains_key(&pair));
-        if strangers == 0 {
+        not_yet_drawn -= usize::from(answers.contains_key(&pair));
+        if not_yet_drawn == 0 {
             return Ok((sample, answers));
         }
     }
     let problem = format!(
-        "{strangers} of its {} answers are on pairs that an audit of this run does not draw",
+        "{not_yet_drawn} of its {} answers are on pairs that an audit of this run does not draw",
         answers.len()
     );
     Err(Error::input(problem).mend(
@@ -170,6 +174,7 @@ fn read(findings: &Findings, audit: &Audit) -> Result<(AuditSample, HashMap<Reco
     ))
 }
 
+/// Reads the seed from the `seed` column of an exported audit, if the file has one.
 fn seed_in(file: &Plain) -> Option<u64> {
     file.texts("seed").ok()?.filled().next()?.trim().parse().ok()
 }
@@ -184,10 +189,9 @@ impl fmt::Display for Estimate {
             line("Precision", self.precision, self.precision_interval),
             line("Recall", self.recall, self.recall_interval),
         ];
-        let tallies = self
-            .strata
-            .iter()
-            .map(|own| [own.name.into(), numbers::count(own.answers), numbers::count(own.same)]);
+        let tallies = self.strata.iter().map(|tally| {
+            [tally.name.into(), numbers::count(tally.answers), numbers::count(tally.same)]
+        });
         let tallies =
             [["Drawn from", "Answers", "Same"].map(String::from)].into_iter().chain(tallies);
         writeln!(f, "{}\n{}", grid(&figures, 1), grid(&Vec::from_iter(tallies), 1))?;

@@ -1,10 +1,14 @@
-//! Takes the answers in a stratum, and gives totals and shares with 95% intervals.
+//! The statistics of an audit: estimated counts and shares of true matches, with 95% confidence
+//! intervals. Pairs are drawn with unequal chances, so each answer is weighted by the number of
+//! pairs that it stands for.
 
+/// The number of standard deviations on each side of a 95% interval.
 const Z: f64 = 1.96;
 
-/// One stratum's drawn pairs, in the order of their weights.
+/// The pairs that were drawn from one stratum, sorted by match weight, with their answers.
 pub(super) struct Answers {
-    /// For each: how many it stands for, and whether it is the same, if that was answered.
+    /// For each drawn pair, how many pairs of the stratum it stands for, and whether the person
+    /// answered "same". The answer is `None` if the pair was left blank.
     pub pairs: Vec<(f64, Option<bool>)>,
     /// Whether every pair of the stratum was drawn and answered, so that nothing is left to chance.
     pub is_census: bool,
@@ -22,7 +26,9 @@ impl Answers {
         self.pairs.iter().filter(|(_, answer)| answer.is_some()).count()
     }
 
-    /// Neighbours differ by chance alone, so their differences give the variance.
+    /// Estimates the sum of `value` over all pairs of the stratum. The variance comes from the
+    /// differences between successive draws, which have similar match weights and so differ only by
+    /// chance.
     fn total(&self, value: impl Fn(bool) -> f64) -> Total {
         let values = Vec::from_iter(
             self.pairs.iter().map(|&(weight, answer)| weight * answer.map_or(0.0, &value)),
@@ -34,32 +40,40 @@ impl Answers {
         Total { count: values.iter().sum(), variance }
     }
 
+    /// Estimates how many pairs of the stratum are true matches.
     pub fn matches(&self) -> Total {
         self.total(|is_same| f64::from(u8::from(is_same)))
     }
 
-    /// The share of matches, and Wilson's interval for as many simple draws as are worth these.
+    /// Estimates the share of the stratum's pairs that are true matches, with a 95% interval. The
+    /// interval is Wilson's, for the size of simple random sample that would have the same variance
+    /// as this weighted one.
     pub fn share_of_matches(&self) -> (f64, [f64; 2]) {
-        /// A few answers can seem to have almost no variance.
+        /// The effective sample size is at most this many times the number of answers, because a
+        /// few answers can seem to have almost no variance.
         const MOST_GAIN: f64 = 2.0;
-        let all = self.total(|_| 1.0).count;
-        let share = self.matches().count / all;
+        let all_pairs = self.total(|_| 1.0).count;
+        let share = self.matches().count / all_pairs;
         if self.is_census {
             return (share, [share; 2]);
         }
-        let variance =
-            self.total(|is_same| f64::from(u8::from(is_same)) - share).variance / (all * all);
+        let variance = self.total(|is_same| f64::from(u8::from(is_same)) - share).variance
+            / (all_pairs * all_pairs);
         let answered = self.answered() as f64;
-        let worth = match share * (1.0 - share) {
+        let effective_size = match share * (1.0 - share) {
             0.0 => answered,
             spread => (spread / variance).min(MOST_GAIN * answered),
         };
-        let margin = Z * (share * (1.0 - share) / worth + (Z / worth / 2.0).powi(2)).sqrt();
-        let end = |margin: f64| (share + Z * Z / (2.0 * worth) + margin) / (1.0 + Z * Z / worth);
+        let margin = Z
+            * (share * (1.0 - share) / effective_size + (Z / effective_size / 2.0).powi(2)).sqrt();
+        let end = |margin: f64| {
+            (share + Z * Z / (2.0 * effective_size) + margin) / (1.0 + Z * Z / effective_size)
+        };
         (share, [end(-margin).clamp(0.0, share), end(margin).clamp(share, 1.0)])
     }
 
-    /// The most that one pair stands for.
+    /// Returns the largest number of pairs that one drawn pair stands for, or zero if every pair of
+    /// the stratum was answered.
     pub fn heaviest(&self) -> f64 {
         self.pairs.iter().filter(|_| !self.is_census).map(|&(weight, _)| weight).fold(0.0, f64::max)
     }
@@ -70,22 +84,26 @@ impl Total {
         Self { count: self.count + other.count, variance: self.variance + other.variance }
     }
 
-    /// With the doubt about a total that it is to be measured against.
+    /// Adds the relative variance of `other` to this total's, so that an interval for the ratio of
+    /// the two totals reflects the uncertainty of both.
     pub fn against(self, other: Self) -> Self {
         let relative = other.variance / other.count.powi(2).max(f64::MIN_POSITIVE);
         Self { variance: self.variance + relative * self.count.powi(2), ..self }
     }
 
+    /// Returns the low end of the count's 95% interval.
     pub fn at_least(self) -> f64 {
         self.gamma_quantile(-Z)
     }
 
-    /// Fay and Feuer's bound for rare events, which allows for one more that stands for `unseen`.
+    /// Returns the high end of the count's 95% interval, by Fay and Feuer's bound for rare events.
+    /// The bound allows for one more match than was seen, which would stand for `unseen` pairs.
     pub fn at_most(self, unseen: f64) -> f64 {
         self.plus(Self { count: unseen, variance: unseen * unseen }).gamma_quantile(Z)
     }
 
-    /// By Wilson and Hilferty's approximation.
+    /// Returns the quantile, at the standard score `z`, of the gamma distribution with this total's
+    /// mean and variance. It uses Wilson and Hilferty's approximation.
     fn gamma_quantile(self, z: f64) -> f64 {
         let ninth = self.variance / (9.0 * self.count.powi(2)).max(f64::MIN_POSITIVE);
         self.count * (1.0 - ninth + z * ninth.sqrt()).max(0.0).powi(3)

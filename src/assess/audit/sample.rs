@@ -1,8 +1,10 @@
-//! Takes the strata, and gives pairs one after another, each with the number that it stands for.
+//! Draws an audit's pairs one at a time, and works out how many pairs each drawn pair stands for.
 //!
-//! A stratum's pairs lie along a line in the order of their weights, each as long as its chance.
-//! From a random start, each draw falls in the widest gap that the others have left. So the draws
-//! are spread over the weights as evenly as a systematic sample's, wherever one stops.
+//! Picture a stratum's pairs laid end to end along a line in order of match weight, each with a
+//! length in proportion to its chance of being drawn. The first draw is a random point on the line,
+//! and each later draw falls in the middle of the widest gap between earlier ones. So whenever the
+//! person stops, the draws are spread over the match weights as evenly as those of a systematic
+//! sample.
 
 use foldhash::HashMap;
 use indexmap::IndexSet;
@@ -14,28 +16,30 @@ use crate::assess::findings::Findings;
 use crate::base::ids::{RecordPair, ordered};
 use crate::base::seeded::{fraction, mix};
 
-/// The share of the pairs that are merges, near misses and far misses. No number of answers that a
-/// person would give pins recall down, so most go to precision.
+/// The shares of an audit's pairs that come from merged pairs, near misses and far misses. Most go
+/// to merged pairs, which measure precision, because no number of answers that a person would give
+/// is enough to measure recall closely.
 const SHARES: [f64; 3] = [0.8, 0.12, 0.08];
 
-/// A stratum is used up once so many draws in a row have all been repeats.
+/// A stratum is treated as used up once this many draws in a row give pairs already drawn.
 const MOST_REPEATS: usize = 2000;
 
 pub(crate) struct AuditSample {
     pub(super) strata: [Stratum; 3],
-    /// Each once, with its lower row first.
+    /// The pairs drawn so far, in the order of drawing, each with its lower row first.
     pub(super) drawn: IndexSet<RecordPair>,
     seed: u64,
 }
 
 pub(super) struct Stratum {
     units: Vec<Unit>,
-    /// Where each unit ends on the line.
+    /// The position on the stratum's line at which each unit ends.
     ends: Vec<f64>,
+    /// Where the first draw falls, as a fraction of the line's length.
     start: f64,
-    /// The unit of each draw, repeats too.
+    /// The index in `units` of every draw so far, including draws that repeated an earlier one.
     draws: Vec<usize>,
-    /// How many different pairs those are.
+    /// How many different pairs have been drawn from this stratum.
     found: usize,
     is_used_up: bool,
 }
@@ -48,7 +52,8 @@ pub(super) struct Drawn {
 }
 
 impl AuditSample {
-    /// Without a seed, it takes the config's.
+    /// Draws `count` pairs, or all that there are if the run has fewer. Without a `seed`, the
+    /// config's seed is used.
     pub fn draw(findings: &Findings, seed: Option<u64>, count: usize) -> Result<Self> {
         let seed = seed.unwrap_or(findings.config.model.seed);
         let strata = Strata::new(findings, seed)?;
@@ -60,15 +65,16 @@ impl AuditSample {
         Ok(sample)
     }
 
-    /// None once every stratum is used up. The strata take turns by their shares, but by lot, or a
-    /// pair's position would tell whether it was merged.
+    /// Draws one more pair, or returns `None` once every stratum is used up. The strata take turns
+    /// in proportion to [`SHARES`], with some randomness, because in a fixed order a pair's
+    /// position would tell the person whether the run merged it.
     pub(super) fn draw_another(&mut self) -> Option<RecordPair> {
         loop {
-            let due = |at: usize| {
-                let found = self.strata[at].found as u64;
-                (found as f64 + fraction(mix(self.seed) ^ at as u64, found)) / SHARES[at]
+            let due = |stratum: usize| {
+                let found = self.strata[stratum].found as u64;
+                (found as f64 + fraction(mix(self.seed) ^ stratum as u64, found)) / SHARES[stratum]
             };
-            let open = (0..SHARES.len()).filter(|&at| !self.strata[at].is_used_up);
+            let open = (0..SHARES.len()).filter(|&stratum| !self.strata[stratum].is_used_up);
             let next = open.min_by(|&a, &b| due(a).total_cmp(&due(b)))?;
             if let Some(pair) = self.strata[next].draw_new(&mut self.drawn) {
                 return Some(pair);
@@ -80,10 +86,11 @@ impl AuditSample {
         self.drawn.iter().copied().collect()
     }
 
-    /// Some of its pairs as a table to label, without their scores or clusters.
+    /// Makes a table of some of the drawn pairs for a person to label. It leaves out the
+    /// probabilities and cluster sizes, which would sway the answers.
     pub fn questions(&self, findings: &Findings, pairs: &[RecordPair]) -> Result<DataFrame> {
-        let all = self.strata.iter().flat_map(Stratum::drawn);
-        let weights: HashMap<_, _> = all.map(|own| (own.rows, own.stands_for)).collect();
+        let drawn = self.strata.iter().flat_map(Stratum::drawn);
+        let weights: HashMap<_, _> = drawn.map(|pair| (pair.rows, pair.stands_for)).collect();
         let weights = pairs.iter().map(|rows| (weights[rows] * 100.0).round() / 100.0);
         let mut questions =
             findings.questions(pairs)?.drop_many(["match_probability", "records_l", "records_r"]);
@@ -108,9 +115,11 @@ impl Stratum {
         self.ends.last().copied().unwrap_or_default()
     }
 
+    /// Draws until it finds a pair that is not in `drawn`, and adds that pair to `drawn`.
     fn draw_new(&mut self, drawn: &mut IndexSet<RecordPair>) -> Option<RecordPair> {
         for _ in 0..MOST_REPEATS {
-            // Van der Corput's sequence: 0, 1/2, 1/4, 3/4 and so on.
+            // The offsets are van der Corput's sequence (0, 1/2, 1/4, 3/4 and so on), in which each
+            // number halves the widest gap left by the earlier ones.
             let offset = f64::from((self.draws.len() as u32).reverse_bits()) / 2_f64.powi(32);
             let point = (self.start + offset).fract() * self.length();
             let unit = self.ends.partition_point(|&end| end <= point).min(self.units.len() - 1);
@@ -126,21 +135,22 @@ impl Stratum {
         None
     }
 
-    /// Whether every pair of it has been drawn.
+    /// Whether every pair of the stratum has been drawn, with none left out by thinning.
     pub fn is_complete(&self) -> bool {
         self.found == self.units.len() && self.units.iter().all(|unit| unit.stands_for == 1.0)
     }
 
-    /// In their order on the line.
+    /// Returns the pairs drawn so far in order of match weight, each with the number of the
+    /// stratum's pairs that it stands for.
     pub fn drawn(&self) -> Vec<Drawn> {
         let mut draws = self.draws.clone();
         draws.sort_unstable();
         let is_complete = self.is_complete();
-        let each = self.length() / draws.len() as f64;
+        let length_per_draw = self.length() / draws.len() as f64;
         let drawn = |repeats: &[usize]| {
             let Unit { rows: (a, b), importance, .. } = self.units[repeats[0]];
             let stands_for =
-                if is_complete { 1.0 } else { repeats.len() as f64 * each / importance };
+                if is_complete { 1.0 } else { repeats.len() as f64 * length_per_draw / importance };
             Drawn { rows: ordered(a, b), stands_for }
         };
         draws.chunk_by(|a, b| a == b).map(drawn).collect()

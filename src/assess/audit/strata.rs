@@ -1,9 +1,11 @@
-//! Takes a run, and gives the pairs of records that an audit may draw, in three strata that do not
-//! overlap.
+//! Sorts the pairs of records that an audit may draw into three strata that do not overlap: merged
+//! pairs, near misses and far misses.
 //!
-//! A stratum can have billions of pairs, so each is first thinned to a sample in which every pair
-//! stands for a known number. Only those are scored. A pair's importance decides how wide the
-//! intervals are, but not where they lie.
+//! A stratum can have billions of pairs, so it is first thinned to a random sample in which every
+//! pair stands for a known number of pairs, and only that sample is scored. Each pair then gets an
+//! importance, which makes the pairs that are likelier to be mistakes likelier to be drawn. The
+//! formulas for importance affect only how wide the intervals are. They cannot bias an estimate,
+//! because each answer is weighted by the inverse of its chance of being drawn.
 
 use indexmap::IndexMap;
 use rayon::prelude::*;
@@ -17,18 +19,21 @@ use crate::prepare::field::{Field, Word};
 use crate::score::block::Candidates;
 use crate::score::model::{Sample, probability};
 
+/// Thinning keeps about this many pairs at most.
 const MOST_PAIRS: f64 = 100_000.0;
 
+/// A pair that was kept when its stratum was thinned, and that the audit can draw.
 #[derive(Clone, Copy)]
 pub(super) struct Unit {
     pub rows: RecordPair,
-    /// For how many of its stratum's pairs.
+    /// How many of the stratum's pairs this pair stands for after thinning.
     pub stands_for: f64,
-    /// How much likelier each of those is to be drawn than another.
+    /// The relative chance that the audit draws a pair like this one.
     pub importance: f64,
 }
 
-/// Some pairs that are thinned alike.
+/// A set of pairs that is described without listing it: all pairs within one list of records, or
+/// all pairs across two lists.
 #[derive(Clone, Copy)]
 enum Pairs<'a> {
     Within(&'a [RecordId]),
@@ -43,19 +48,22 @@ impl Pairs<'_> {
         }
     }
 
-    fn get(self, at: usize) -> RecordPair {
+    /// Returns the pair at a position from 0 up to `len()`.
+    fn get(self, position: usize) -> RecordPair {
         match self {
             Self::Within(rows) => {
-                let later = (8 * at + 1).isqrt().div_ceil(2);
-                (rows[at - later * (later - 1) / 2], rows[later])
+                let later = (8 * position + 1).isqrt().div_ceil(2);
+                (rows[position - later * (later - 1) / 2], rows[later])
             }
-            Self::Across(a, b) => (a[at / b.len()], b[at % b.len()]),
+            Self::Across(a, b) => (a[position / b.len()], b[position % b.len()]),
         }
     }
 }
 
-/// Takes sets of pairs, each with a density. Gives a sample in which a set has pairs in proportion
-/// to both, each with the position of its set and the number that it stands for.
+/// Draws a sample of at most about [`MOST_PAIRS`] pairs from some sets of pairs. Each set comes
+/// with a density, and its part of the sample is in proportion to its size times that density.
+///
+/// Returns each kept pair with the index of its set and the number of pairs that it stands for.
 fn thin(sets: &[(Pairs, f64)], seed: u64) -> Vec<(usize, RecordPair, f64)> {
     let total: f64 = sets.iter().map(|(pairs, density)| pairs.len() as f64 * density).sum();
     let mut owed = fraction(seed, 0);
@@ -78,7 +86,8 @@ fn thin(sets: &[(Pairs, f64)], seed: u64) -> Vec<(usize, RecordPair, f64)> {
 pub(super) struct Strata<'a> {
     findings: &'a Findings<'a>,
     candidates: Candidates<'a>,
-    /// For each two entities with a pair that was kept, the highest weight between them.
+    /// The pairs of entities that have a scored pair between them, each with the highest match
+    /// weight of any such pair.
     near: IndexMap<(EntityId, EntityId), f32>,
     seed: u64,
 }
@@ -96,7 +105,8 @@ impl<'a> Strata<'a> {
         Ok(Self { findings, candidates: findings.candidates()?, near, seed })
     }
 
-    /// The pairs within clusters. Those that score low are the likelier to be wrong.
+    /// Returns the stratum of pairs within clusters. Pairs that score low are likelier to be wrong,
+    /// so they get up to three times the importance of those that score high.
     pub fn merged(&self) -> Vec<Unit> {
         let clusters = self.findings.entities.rows.iter().map(|rows| (Pairs::Within(rows), 1.0));
         self.units(&Vec::from_iter(clusters), |_, _, weight| {
@@ -104,7 +114,8 @@ impl<'a> Strata<'a> {
         })
     }
 
-    /// All pairs across two clusters that came near to merging.
+    /// Returns the stratum of pairs across two clusters that came near to merging. A pair's
+    /// importance grows with its match weight and with the best weight between its clusters.
     pub fn near_misses(&self) -> Vec<Unit> {
         let rows = &self.findings.entities.rows;
         let across = self.near.keys().map(|&(a, b)| (Pairs::Across(&rows[a], &rows[b]), 1.0));
@@ -114,11 +125,13 @@ impl<'a> Strata<'a> {
         })
     }
 
-    /// The other pairs that were compared, and those that blocking missed but that share a word.
+    /// Returns the stratum of all other pairs that could be missed matches: those that were
+    /// compared and scored low, and those that share a word but were never compared.
     pub fn far_misses(&self) -> Vec<Unit> {
         [self.rejected(), self.not_compared()].concat()
     }
 
+    /// Returns the far misses that blocking proposed and the model scored low.
     fn rejected(&self) -> Vec<Unit> {
         let Findings { profiles, scorer, .. } = self.findings;
         let compared = Sample::draw(&self.candidates, &scorer.comparers);
@@ -127,23 +140,27 @@ impl<'a> Strata<'a> {
             let density = (0.2 * scorer.weigh(evidence).clamp(-20.0, 0.0)).exp2();
             (Pairs::Across(&profiles.records[a], &profiles.records[b]), density)
         });
-        // Blocking saw something in these, which makes them five times as likely to be matches.
+        // Blocking proposed these pairs, which makes them about five times as likely to be matches
+        // as pairs that only share a word.
+        const PROPOSED_FACTOR: f64 = 5.0;
         let mut units = self.units(&Vec::from_iter(across), |_, rows, weight| {
-            Some(5.0 * self.promise(rows, weight))
+            Some(PROPOSED_FACTOR * self.promise(rows, weight))
         });
         units.iter_mut().for_each(|unit| unit.stands_for *= compared.stride as f64);
         units
     }
 
+    /// Returns the far misses that share a word in the first compared column, but that no blocking
+    /// rule proposed.
     fn not_compared(&self) -> Vec<Unit> {
         let Findings { profiles, profile_of, table, population, .. } = self.findings;
         let Some((_, field)) = profiles.fields().next() else { return Vec::new() };
         let words_of = |row: RecordId| {
-            let all = self.words_of(row);
-            let firsts = all
+            let words = self.words_of(row);
+            let firsts = words
                 .iter()
                 .enumerate()
-                .filter(|&(at, word)| all[..at].iter().all(|other| other.number != word.number));
+                .filter(|&(at, word)| words[..at].iter().all(|other| other.number != word.number));
             firsts.map(|(_, word)| word.number)
         };
         let held = table.order.iter().flat_map(|&row| words_of(row).map(move |word| (word, row)));
@@ -151,7 +168,8 @@ impl<'a> Strata<'a> {
         let sharing =
             holders.iter().map(|rows| (Pairs::Within(rows), (rows.len().max(1) as f64).recip()));
         self.units(&Vec::from_iter(sharing), |word, rows, weight| {
-            // A pair counts under its rarest shared word alone.
+            // A pair that shares several words is in several sets. It is kept only in the set of
+            // its rarest shared word, so that it is counted once.
             let shared =
                 words_of(rows.0).filter(|&word| words_of(rows.1).any(|other| other == word));
             let rarest = shared.min_by_key(|&word| (holders[word].len(), word));
@@ -164,7 +182,7 @@ impl<'a> Strata<'a> {
         })
     }
 
-    /// Those of its first compared column.
+    /// Returns the words of a record's value in the first compared column.
     fn words_of(&self, row: RecordId) -> &'a [Word] {
         let Findings { profiles, profile_of, .. } = *self.findings;
         let words = |(_, field): (_, &'a Field)| {
@@ -173,8 +191,9 @@ impl<'a> Strata<'a> {
         profiles.fields().next().and_then(words).unwrap_or_default()
     }
 
-    /// Grows with a far pair's chance of being a match. The model has written it off, so the words
-    /// that it shares have their own say.
+    /// Returns a number that grows with the chance that a far miss is a true match. The model gives
+    /// all such pairs low weights, so the share of words that the two records have in common counts
+    /// too, with rare words counting most.
     fn promise(&self, (a, b): RecordPair, weight: f64) -> f64 {
         let [a, b] = [a, b].map(|row| self.words_of(row));
         let rarity = |word: &Word| f64::from(word.rarity);
@@ -188,13 +207,17 @@ impl<'a> Strata<'a> {
             * (shared / shorter.max(f64::MIN_POSITIVE) + 0.1).min(1.1).powi(3)
     }
 
+    /// Whether two profiles are in different clusters that have no scored pair between them.
     fn are_far(&self, a: ProfileId, b: ProfileId) -> bool {
         let (a, b) = ordered(self.findings.entity_of(a), self.findings.entity_of(b));
         a != b && !self.near.contains_key(&(a, b))
     }
 
-    /// In the order of their weights. `importance` takes a pair's set, rows and weight, and gives
-    /// none if it is not of the stratum.
+    /// Thins some sets of pairs, scores the pairs that are kept, and returns them sorted by match
+    /// weight. Pairs that a reviewer's decisions settled are left out.
+    ///
+    /// `importance` is called with the index of a pair's set, its rows and its match weight. It
+    /// returns `None` if the pair does not belong in the stratum.
     fn units(
         &self,
         sets: &[(Pairs, f64)],
@@ -234,8 +257,8 @@ mod tests {
         let rows = Vec::from_iter(RecordId::all(3000));
         let sets = [(Pairs::Within(&rows), 1.0), (Pairs::Across(&rows[..9], &rows[9..]), 0.1)];
         let kept = thin(&sets, 1);
-        for (at, (pairs, _)) in sets.iter().enumerate() {
-            let total: f64 = kept.iter().filter(|own| own.0 == at).map(|own| own.2).sum();
+        for (set, (pairs, _)) in sets.iter().enumerate() {
+            let total: f64 = kept.iter().filter(|pair| pair.0 == set).map(|pair| pair.2).sum();
             assert!((total / pairs.len() as f64 - 1.0).abs() < 0.02, "{total}");
         }
     }

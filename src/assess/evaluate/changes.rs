@@ -1,8 +1,8 @@
-//! Takes two runs, and gives the clusters that merged or split among the records that both have.
+//! Compares two runs, to show what a new config or new data did: which clusters merged and which
+//! split, among the records that both runs have.
 
 use std::cmp::Reverse;
 use std::fmt;
-use std::path::Path;
 
 use serde::Serialize;
 
@@ -11,8 +11,7 @@ use crate::base::grid::grid;
 use crate::base::ids::{ClusterId, RecordId};
 use crate::base::numbers;
 use crate::io::table::{Directory, RecordName, Texts};
-use crate::jobs::pipeline::folder::FolderUpdate;
-use crate::{Error, Result, SavedRun};
+use crate::{Error, Result};
 
 const MOST_PRINTED: usize = 10;
 
@@ -26,10 +25,11 @@ pub struct Changes {
     records_removed: usize,
     /// The later run's clusters that hold records of several of the earlier run's.
     merged: Vec<Change>,
-    /// The earlier run's clusters whose records are now in several.
+    /// The earlier run's clusters whose records are in several of the later run's clusters.
     split: Vec<Change>,
 }
 
+/// A cluster of one run whose records lie in several clusters of the other run.
 #[derive(Debug, Clone, Serialize)]
 struct Change {
     cluster_id: ClusterId,
@@ -37,7 +37,7 @@ struct Change {
     parts: Vec<Part>,
 }
 
-/// The records of a change that are in one cluster of the other run.
+/// The records of a merged or split cluster that share one cluster in the other run.
 #[derive(Debug, Clone, Serialize)]
 struct Part {
     cluster_id: ClusterId,
@@ -46,16 +46,8 @@ struct Part {
     name: String,
 }
 
-impl SavedRun {
-    /// Compares this run with an earlier one. Records are the same by source and id, or by id
-    /// alone where each run has one source.
-    pub fn changes_since(&self, earlier: &SavedRun) -> Result<Changes> {
-        earlier.study(|before| self.study(|after| Changes::between(before, after)))
-    }
-}
-
 impl Changes {
-    fn between(before: &Findings, after: &Findings) -> Result<Self> {
+    pub(crate) fn between(before: &Findings, after: &Findings) -> Result<Self> {
         let directory = Directory::of(before.table)?;
         let ids = Texts::of(&after.table.ids)?;
         let by_source = before.table.sources.len() + after.table.sources.len() > 2;
@@ -77,23 +69,17 @@ impl Changes {
             records_removed: before.table.len().saturating_sub(rows.len()),
             split: divided(
                 rows.iter()
-                    .map(|&own| InBoth { whole: own.part, part: own.whole, ..own })
+                    .map(|&record| InBoth { whole: record.part, part: record.whole, ..record })
                     .collect(),
                 after,
             )?,
             merged: divided(rows, after)?,
         })
     }
-
-    /// Writes `changes.json`.
-    pub fn write(&self, folder: impl AsRef<Path>) -> Result<()> {
-        let update = FolderUpdate::adding(folder.as_ref(), &[])?;
-        update.staging.write("changes.json", |file| serde_json::to_writer_pretty(file, self))?;
-        update.commit()
-    }
 }
 
-/// A record, with its cluster in one run and in the other.
+/// A record that both runs have. `whole` is its cluster in one run, and `part` is its cluster in
+/// the other.
 #[derive(Clone, Copy)]
 struct InBoth {
     whole: ClusterId,
@@ -101,9 +87,10 @@ struct InBoth {
     row: RecordId,
 }
 
-/// The wholes of several parts, the largest first.
+/// Finds the `whole` clusters whose records lie in more than one `part`, and returns them with the
+/// largest first.
 fn divided(mut rows: Vec<InBoth>, findings: &Findings) -> Result<Vec<Change>> {
-    rows.sort_by_key(|own| (own.whole, own.part));
+    rows.sort_by_key(|record| (record.whole, record.part));
     let part = |rows: &[InBoth]| {
         let InBoth { part: cluster, row, .. } = rows[0];
         let example = findings.table.record_names(&[row])?.remove(0);
@@ -135,8 +122,9 @@ impl fmt::Display for Changes {
         )?;
         for (title, changes) in [("Merged into", &self.merged), ("Split from", &self.split)] {
             let line = |change: &Change| {
-                let [a, b] = [0, 1]
-                    .map(|at| format!("{} {}", change.parts[at].example, change.parts[at].name));
+                let [a, b] = [0, 1].map(|part| {
+                    format!("{} {}", change.parts[part].example, change.parts[part].name)
+                });
                 [
                     format!("cluster {}", change.cluster_id),
                     a,

@@ -1,5 +1,5 @@
-//! Takes a file of what is known to be true, and gives how far some clusters agree with it. Records
-//! that it does not name count for nothing.
+//! Reads the truth that a user supplies, and measures how well a clustering agrees with it. Records
+//! that the truth does not name are ignored.
 
 use std::hash::Hash;
 
@@ -19,18 +19,20 @@ use crate::score::block::Candidates;
 use crate::{Error, Result};
 
 id_type! {
-    /// An entity as the truth has it.
+    /// The number of an entity in the user's truth file, as opposed to one that the run found.
     pub(super) TrueEntity
 }
 
+/// The user's truth, with its ids resolved to the run's rows.
 pub(super) enum Known {
+    /// The true entity of each record that the truth names.
     Entities(Vec<(RecordId, TrueEntity)>),
-    /// Each pair once.
+    /// Pairs labelled as the same or different. No pair is listed twice.
     Pairs(Vec<Label>),
 }
 
 #[derive(Debug, Clone, Copy, Serialize)]
-pub(super) struct Ratios {
+pub(crate) struct Ratios {
     pub precision: f64,
     pub recall: f64,
     pub f1: f64,
@@ -51,14 +53,19 @@ impl Ratios {
 }
 
 pub(super) struct Measures {
+    /// Accuracy over pairs of records, where a large entity counts for much more than a small one.
     pub pairwise: Ratios,
+    /// Each record's accuracy over its cluster, itself included, averaged over all records.
     pub b_cubed: Ratios,
+    /// Each record's accuracy over the rest of its cluster, averaged over the records that are not
+    /// alone.
     pub per_record: Ratios,
     pub true_pairs: u64,
     pub merged_pairs: u64,
 }
 
-/// How many of a record's known partners are merged with it, are truly with it, and are both.
+/// For one record, counts of the other records in the truth: those that the run merged with it,
+/// those that truly belong with it, and those of which both are true.
 #[derive(Clone, Copy, Default)]
 struct Partners {
     merged: u64,
@@ -94,7 +101,8 @@ impl Known {
         Ok(known)
     }
 
-    /// Drops the pairs that the run was told the answer to, and says how many there were.
+    /// Removes the labelled pairs that the run obeyed as decisions, since it could not get those
+    /// wrong. Returns how many were removed.
     pub fn leave_out_obeyed(&mut self, findings: &Findings) -> Result<usize> {
         let Self::Pairs(labels) = self else { return Ok(0) };
         let was_obeyed = findings.obeyed();
@@ -108,7 +116,7 @@ impl Known {
         Ok(obeyed)
     }
 
-    /// With any repeats.
+    /// Returns the rows that the truth names. A row comes once for each labelled pair it is in.
     pub fn rows(&self) -> Box<dyn Iterator<Item = RecordId> + '_> {
         match self {
             Self::Entities(rows) => Box::new(rows.iter().map(|&(row, _)| row)),
@@ -118,6 +126,7 @@ impl Known {
         }
     }
 
+    /// Counts the different records that the truth names.
     pub fn records(&self) -> usize {
         match self {
             Self::Entities(rows) => rows.len(),
@@ -125,35 +134,38 @@ impl Known {
         }
     }
 
-    /// With labelled pairs, a record's B-cubed ratios are over the partners that it has labels
-    /// with.
+    /// Measures a clustering, given as each row's cluster, against the truth. If the truth is
+    /// labelled pairs, a record's ratios are over only the records that it has a label with.
     pub fn measure(&self, cluster_of: &[impl Id]) -> Measures {
-        let all = self.partners(cluster_of);
-        let pairs = |count: fn(&Partners) -> u64| all.iter().map(count).sum::<u64>() / 2;
-        let merged_pairs = pairs(|p| p.merged);
-        let true_pairs = pairs(|p| p.truly);
-        let right = pairs(|p| p.both) as f64;
+        let records = self.partners(cluster_of);
+        let pairs = |count: fn(&Partners) -> u64| records.iter().map(count).sum::<u64>() / 2;
+        let merged_pairs = pairs(|partners| partners.merged);
+        let true_pairs = pairs(|partners| partners.truly);
+        let right = pairs(|partners| partners.both) as f64;
         let mean = |whole: fn(&Partners) -> u64| {
-            all.iter().map(|own| (own.both + 1) as f64 / (whole(own) + 1) as f64).sum::<f64>()
-                / all.len() as f64
+            records
+                .iter()
+                .map(|partners| (partners.both + 1) as f64 / (whole(partners) + 1) as f64)
+                .sum::<f64>()
+                / records.len() as f64
         };
         let mean_with_partners = |whole: fn(&Partners) -> u64| {
-            let shares = all
+            let shares = records
                 .iter()
-                .filter(|own| whole(own) > 0)
-                .map(|own| own.both as f64 / whole(own) as f64);
+                .filter(|partners| whole(partners) > 0)
+                .map(|partners| partners.both as f64 / whole(partners) as f64);
             shares.clone().sum::<f64>() / shares.count().max(1) as f64
         };
         Measures {
             per_record: Ratios::new(
-                mean_with_partners(|own| own.merged),
-                mean_with_partners(|own| own.truly),
+                mean_with_partners(|partners| partners.merged),
+                mean_with_partners(|partners| partners.truly),
             ),
             pairwise: Ratios::new(
                 right / merged_pairs.max(1) as f64,
                 right / true_pairs.max(1) as f64,
             ),
-            b_cubed: Ratios::new(mean(|own| own.merged), mean(|own| own.truly)),
+            b_cubed: Ratios::new(mean(|partners| partners.merged), mean(|partners| partners.truly)),
             true_pairs,
             merged_pairs,
         }
@@ -168,34 +180,35 @@ impl Known {
                 let mut sizes =
                     vec![0_u32; keys.iter().map(|key| key.1.index() + 1).max().unwrap_or(0)];
                 keys.iter().for_each(|&(_, entity)| sizes[entity] += 1);
-                let mut all = Vec::with_capacity(keys.len());
+                let mut by_record = Vec::with_capacity(keys.len());
                 for cluster in keys.chunk_by(|a, b| a.0 == b.0) {
                     for part in cluster.chunk_by(|a, b| a.1 == b.1) {
                         let [merged, truly, both] =
                             [cluster.len(), sizes[part[0].1] as usize, part.len()]
                                 .map(|size| size as u64 - 1);
-                        all.extend(part.iter().map(|_| Partners { merged, truly, both }));
+                        by_record.extend(part.iter().map(|_| Partners { merged, truly, both }));
                     }
                 }
-                all
+                by_record
             }
             Self::Pairs(labels) => {
-                let mut all = IndexMap::<RecordId, Partners>::new();
+                let mut by_record = IndexMap::<RecordId, Partners>::new();
                 for &Label { rows: (a, b), is_same } in labels {
                     let is_merged = cluster_of[a] == cluster_of[b];
                     for row in [a, b] {
-                        let own = all.entry(row).or_default();
-                        own.merged += u64::from(is_merged);
-                        own.truly += u64::from(is_same);
-                        own.both += u64::from(is_merged && is_same);
+                        let partners = by_record.entry(row).or_default();
+                        partners.merged += u64::from(is_merged);
+                        partners.truly += u64::from(is_same);
+                        partners.both += u64::from(is_merged && is_same);
                     }
                 }
-                all.into_values().collect()
+                by_record.into_values().collect()
             }
         }
     }
 
-    /// The share of true pairs that were compared, or are equal after cleaning.
+    /// Returns the share of true pairs that the run had a chance to find: those that blocking
+    /// proposed, and those whose records are equal after cleaning.
     pub fn blocking_recall(&self, findings: &Findings, candidates: &Candidates) -> f64 {
         let as_profiles = self.measure(findings.profile_of);
         let profile = |row: RecordId| findings.profile_of[row];
@@ -216,24 +229,27 @@ impl Known {
                 let entities = Lists::grouped(findings.profiles.len(), held);
                 let shared = |&(left, right): &Pair| {
                     let others = &entities[right];
-                    let count = |(entity, own): &(TrueEntity, u64)| {
+                    let count = |(entity, records): &(TrueEntity, u64)| {
                         others
                             .binary_search_by_key(entity, |other| other.0)
-                            .map_or(0, |at| own * others[at].1)
+                            .map_or(0, |at| records * others[at].1)
                     };
                     entities[left].iter().map(count).sum::<u64>()
                 };
+                const PROFILES_PER_BATCH: usize = 32;
                 let true_pairs_from = |pairs: &mut Vec<_>, first: ProfileId| {
                     candidates.pairs(
-                        first..ProfileId::new(entities.len().min(first.index() + AT_ONCE)),
+                        first
+                            ..ProfileId::new(
+                                entities.len().min(first.index() + PROFILES_PER_BATCH),
+                            ),
                         pairs,
                     );
                     entities.prefetch(pairs.iter().map(|&(_, right)| right));
                     pairs.iter().map(shared).sum::<u64>()
                 };
-                const AT_ONCE: usize = 32;
                 ProfileId::par_all(entities.len())
-                    .step_by(AT_ONCE)
+                    .step_by(PROFILES_PER_BATCH)
                     .map_init(Vec::new, true_pairs_from)
                     .sum()
             }
@@ -242,7 +258,8 @@ impl Known {
     }
 }
 
-/// A row with a blank or a placeholder for its entity is unknown, and left out.
+/// Reads each record's true entity from a truth file. A row whose entity is blank or a placeholder
+/// is left out.
 fn entities(
     file: &Plain,
     column: Option<&str>,
@@ -256,14 +273,15 @@ fn entities(
     let id = id.unwrap_or("id");
     let others: Vec<&str> = file
         .names()
-        .filter(|name| ![id, "source"].iter().any(|own| own.eq_ignore_ascii_case(name)))
+        .filter(|name| ![id, "source"].iter().any(|key| key.eq_ignore_ascii_case(name)))
         .collect();
     let column = column.unwrap_or(if let [only] = others[..] { only } else { "entity" });
     let names = file
         .texts(column)
         .map_err(|error| error.or_mend("name the column of entities with --entity"))?;
 
-    // A truth that is the input with one more column may have a `source` of its own.
+    // The truth may be a copy of the input with an entity column added. A `source` column there is
+    // then ordinary data, so it is used only if it holds the names of the run's sources.
     let source = directory.are_sources(file, "source").then_some("source");
     let mut numbers = HashMap::default();
     let mut known = vec![None; table.len()];
@@ -282,7 +300,8 @@ fn entities(
     Ok(RecordId::each(known).filter_map(|(row, entity)| Some((row, entity?))).collect())
 }
 
-/// An entity may be numbered 000, but a spreadsheet's `#REF!` is none.
+/// Whether a value in the truth's entity column names an entity. `000` does, although it would be a
+/// placeholder elsewhere. `N/A` and a spreadsheet's `#REF!` do not.
 fn is_known(entity: &str) -> bool {
     !is_spreadsheet_error(entity)
         && (entity.contains(|c: char| c.is_ascii_digit()) || !is_placeholder(entity))

@@ -1,9 +1,7 @@
-//! Takes each query's chosen entry and what is known to be true, and gives how many are right.
-//! Queries that the truth does not name count for nothing.
+//! Measures a `match` job, which looks up each query in a register, against the user's truth.
+//! Queries that the truth does not name are ignored.
 
 use std::fmt;
-use std::io::Write;
-use std::path::Path;
 
 use foldhash::{HashMap, HashSet};
 use serde::Serialize;
@@ -14,16 +12,18 @@ use crate::base::grid::grid;
 use crate::base::ids::{RecordId, ordered};
 use crate::base::numbers;
 use crate::io::table::{RecordName, Table};
-use crate::jobs::pipeline::folder::FolderUpdate;
 use crate::{Error, Result};
 
 const MOST_MISTAKES: usize = 10;
 
-/// What a query was given. Entries are rows of the table that has the queries first.
+/// The register entries that a match job found for one query. An entry is named by its row in a
+/// table that holds all the queries and then the entries.
 pub(crate) struct Choice {
-    /// With its probability.
+    /// The likeliest entry and its probability, or `None` if the query had no candidates.
     pub best: Option<(RecordId, f64)>,
+    /// Whether the job accepted the likeliest entry as a match.
     pub is_match: bool,
+    /// All the candidate entries that the job listed for the query.
     pub listed: Vec<RecordId>,
 }
 
@@ -33,18 +33,18 @@ pub(crate) struct Choice {
 pub struct MatchEvaluation {
     /// The share of the matches that are right.
     pub precision: f64,
-    /// The share of the queries with an entry that are matched with it.
+    /// Of the queries that truly have an entry, the share that were matched with it.
     pub recall: f64,
-    /// The harmonic mean of the two.
+    /// The harmonic mean of precision and recall.
     pub f1: f64,
-    /// The share of the queries with an entry that have it among their candidates.
+    /// Of the queries that truly have an entry, the share that had it among their candidates.
     pub candidate_recall: f64,
     queries: usize,
     queries_with_entry: usize,
     wanted_precision: f64,
-    /// The lowest that reaches the wanted precision.
+    /// The lowest threshold that reaches `wanted_precision`, if any does.
     threshold_for_precision: Option<f64>,
-    /// The likeliest first.
+    /// The wrong matches with the highest probabilities, from the highest down.
     false_matches: Vec<Mistake>,
 }
 
@@ -54,16 +54,21 @@ struct Mistake {
     match_probability: f64,
 }
 
-/// What the truth says of a query's choice.
+/// What the truth says about the entries that were found for one query.
 struct Judged {
     query: RecordId,
+    /// Whether the register truly has an entry for the query.
     has_entry: bool,
+    /// Whether the query's true entry is among its listed candidates.
     is_listed: bool,
-    /// Unknown where its pair has no label.
+    /// Whether the likeliest entry is the true one. This is `None` if the query has no candidates,
+    /// or if the truth does not settle that pair.
     is_right: Option<bool>,
 }
 
 impl MatchEvaluation {
+    /// Measures the `choices`, of which there is one for each query. `both` is the table of the
+    /// queries followed by the entries.
     pub(crate) fn of(truth: &Truth, both: &Table, choices: &[Choice]) -> Result<Self> {
         truth.check(0.0)?;
         let judged = judge(&Known::read(truth, both)?, choices);
@@ -72,39 +77,44 @@ impl MatchEvaluation {
                 .at(truth.input.describe())
                 .mend("list the queries too"));
         }
-        let probability = |own: &Judged| choices[own.query].best.map_or(0.0, |(_, chance)| chance);
-        let is_match = |own: &&Judged| {
-            truth.threshold.map_or(choices[own.query].is_match, |least| probability(own) >= least)
+        let probability =
+            |answer: &Judged| choices[answer.query].best.map_or(0.0, |(_, chance)| chance);
+        let is_match = |answer: &&Judged| {
+            truth
+                .threshold
+                .map_or(choices[answer.query].is_match, |least| probability(answer) >= least)
         };
-        let mut known = Vec::from_iter(judged.iter().filter(|own| own.is_right.is_some()));
+        let mut known = Vec::from_iter(judged.iter().filter(|answer| answer.is_right.is_some()));
         known.sort_by(|a, b| probability(b).total_cmp(&probability(a)));
         let matched = || known.iter().copied().filter(is_match);
-        let right = matched().filter(|own| own.is_right == Some(true)).count() as f64;
-        let with_entry = judged.iter().filter(|own| own.has_entry).count();
+        let right = matched().filter(|answer| answer.is_right == Some(true)).count() as f64;
+        let with_entry = judged.iter().filter(|answer| answer.has_entry).count();
         let Ratios { precision, recall, f1 } =
             Ratios::new(right / matched().count().max(1) as f64, right / with_entry.max(1) as f64);
 
-        let mut so_far = (0, 0);
+        let (mut right_so_far, mut seen_so_far) = (0, 0);
         let precise_enough =
             known.chunk_by(|a, b| probability(a) == probability(b)).filter(|equals| {
-                so_far = (
-                    so_far.0 + equals.iter().filter(|own| own.is_right == Some(true)).count(),
-                    so_far.1 + equals.len(),
-                );
-                so_far.0 as f64 >= truth.precision * so_far.1 as f64
+                right_so_far +=
+                    equals.iter().filter(|answer| answer.is_right == Some(true)).count();
+                seen_so_far += equals.len();
+                right_so_far as f64 >= truth.precision * seen_so_far as f64
             });
-        let mistake = |own: &Judged| {
+        let mistake = |answer: &Judged| {
             let rows = Vec::from_iter(
-                [own.query].into_iter().chain(choices[own.query].best.map(|best| best.0)),
+                [answer.query].into_iter().chain(choices[answer.query].best.map(|best| best.0)),
             );
-            Ok(Mistake { records: both.record_names(&rows)?, match_probability: probability(own) })
+            Ok(Mistake {
+                records: both.record_names(&rows)?,
+                match_probability: probability(answer),
+            })
         };
-        let wrong = matched().filter(|own| own.is_right == Some(false)).take(MOST_MISTAKES);
+        let wrong = matched().filter(|answer| answer.is_right == Some(false)).take(MOST_MISTAKES);
         Ok(Self {
             precision,
             recall,
             f1,
-            candidate_recall: judged.iter().filter(|own| own.is_listed).count() as f64
+            candidate_recall: judged.iter().filter(|answer| answer.is_listed).count() as f64
                 / with_entry.max(1) as f64,
             queries: judged.len(),
             queries_with_entry: with_entry,
@@ -113,14 +123,6 @@ impl MatchEvaluation {
                 .fold(None, |_, equals| Some(probability(equals[0]))),
             false_matches: wrong.map(mistake).collect::<Result<_>>()?,
         })
-    }
-
-    /// Writes `evaluation.json` into a folder.
-    pub fn write(&self, folder: impl AsRef<Path>) -> Result<()> {
-        let text = serde_json::to_string_pretty(self).map_err(Error::internal)?;
-        let update = FolderUpdate::adding(folder.as_ref(), &[])?;
-        update.staging.write("evaluation.json", |file| writeln!(file, "{text}"))?;
-        update.commit()
     }
 }
 
@@ -136,7 +138,7 @@ fn judge(known: &Known, choices: &[Choice]) -> Vec<Judged> {
         Known::Entities(rows) => {
             let entity_of: HashMap<_, _> = rows.iter().copied().collect();
             let registered: HashSet<_> =
-                rows.iter().filter(|(row, _)| !is_query(row)).map(|own| own.1).collect();
+                rows.iter().filter(|(row, _)| !is_query(row)).map(|&(_, entity)| entity).collect();
             let queries = rows.iter().filter(|(row, _)| is_query(row));
             queries
                 .map(|(query, entity)| {
@@ -148,20 +150,21 @@ fn judge(known: &Known, choices: &[Choice]) -> Vec<Judged> {
         }
         Known::Pairs(labels) => {
             let mut pairs = Vec::from_iter(
-                labels.iter().map(|own| (ordered(own.rows.0, own.rows.1), own.is_same)),
+                labels.iter().map(|label| (ordered(label.rows.0, label.rows.1), label.is_same)),
             );
             pairs.retain(|((query, entry), _)| is_query(query) && !is_query(entry));
             pairs.sort_unstable();
-            let of_query = |own: &[((RecordId, RecordId), bool)]| {
-                let has_entry = own.iter().any(|(_, is_same)| *is_same);
-                // A query that is known to be one entry is no other.
+            let of_query = |labelled: &[((RecordId, RecordId), bool)]| {
+                let has_entry = labelled.iter().any(|(_, is_same)| *is_same);
+                // If the truth gives the query an entry, any entry without a label must be wrong.
                 let label = |entry| {
-                    own.iter()
+                    labelled
+                        .iter()
                         .find(|(rows, _)| rows.1 == entry)
-                        .map(|own| own.1)
+                        .map(|&(_, is_same)| is_same)
                         .or(has_entry.then_some(false))
                 };
-                judged(own[0].0.0, has_entry, &label)
+                judged(labelled[0].0.0, has_entry, &label)
             };
             pairs.chunk_by(|a, b| a.0.0 == b.0.0).map(of_query).collect()
         }
@@ -194,12 +197,13 @@ impl fmt::Display for MatchEvaluation {
             }
             None => writeln!(f, "No threshold reaches a precision of {}.", self.wanted_precision),
         }?;
-        let mistakes = self.false_matches.iter().map(|own| {
+        let mistakes = self.false_matches.iter().map(|mistake| {
             Vec::from_iter(
-                own.records
+                mistake
+                    .records
                     .iter()
                     .map(ToString::to_string)
-                    .chain([numbers::probability(own.match_probability)]),
+                    .chain([numbers::probability(mistake.match_probability)]),
             )
         });
         match &Vec::from_iter(mistakes)[..] {

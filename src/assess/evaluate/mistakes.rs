@@ -1,5 +1,5 @@
-//! Takes clusters and the truth, and gives the false merges and the misses that cost the most
-//! pairs.
+//! Finds a run's worst mistakes, as examples for the user to look into: the false merges and the
+//! missed merges that get the most pairs wrong.
 
 use std::cmp::Reverse;
 
@@ -13,16 +13,18 @@ use crate::io::table::RecordName;
 
 const MOST_LISTED: usize = 20;
 
-/// A cluster that mixes entities, or an entity in several clusters, with a pair that shows it.
+/// A cluster that mixes true entities, or a true entity that is split over several clusters, with
+/// one pair of its records as an example.
 #[derive(Debug, Clone, Serialize)]
 pub(super) struct Mistake {
+    /// How many pairs of records the mistake gets wrong.
     pub pairs: u64,
     pub records: Vec<RecordName>,
     pub names: [String; 2],
     pub match_weight: f64,
 }
 
-/// The false merges, then the misses.
+/// Returns two lists, the worst false merges and the worst misses, each with the costliest first.
 pub(super) fn worst(
     known: &Known,
     cluster_of: &[EntityId],
@@ -56,7 +58,8 @@ pub(super) fn worst(
         let mut memos = findings.scorer.comparers.memos();
         let mut weighed: Vec<_> =
             found.into_iter().map(|(pairs, rows)| (pairs, weigh(&mut memos, rows), rows)).collect();
-        // Of equal costs, the one that the model was surest of comes first.
+        // Among mistakes that cost equally many pairs, the one that the model was surest of comes
+        // first.
         let surety = |weight: f64| if are_misses { -weight } else { weight };
         weighed.sort_by(|a, b| b.0.cmp(&a.0).then(surety(b.1).total_cmp(&surety(a.1))));
         let describe = |(pairs, match_weight, (a, b)): (u64, f64, RecordPair)| {
@@ -73,8 +76,9 @@ pub(super) fn worst(
     Ok([list(false)?, list(true)?])
 }
 
-/// Takes each row's group and part. For each group of several parts, gives the count of pairs
-/// across its parts and a row from each of the two largest.
+/// Finds the groups that are divided into several parts, given each row as (group, part, row). For
+/// each such group, returns the number of pairs that lie across its parts, and a row from each of
+/// its two largest parts.
 fn divided<G: Id, P: Id>(mut rows: Vec<(G, P, RecordId)>) -> Vec<(u64, RecordPair)> {
     rows.sort_unstable();
     let across = |group: &[(G, P, RecordId)]| {

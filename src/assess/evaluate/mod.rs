@@ -1,5 +1,5 @@
-//! Takes a run and what is known to be true, or another run, and gives how they differ. It changes
-//! nothing of the run.
+//! Measures a run against a truth that the user supplies, or compares it with another run. The run
+//! itself is never changed.
 
 mod changes;
 mod curve;
@@ -9,14 +9,14 @@ mod mistakes;
 mod text;
 mod thresholds;
 
-use std::io::Write;
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 
 use serde::Serialize;
 
 pub use changes::Changes;
-use curve::Point;
-use known::{Known, Measures, Ratios};
+pub(crate) use curve::Point;
+pub(crate) use known::Ratios;
+use known::{Known, Measures};
 pub(crate) use matches::Choice;
 pub use matches::MatchEvaluation;
 use mistakes::Mistake;
@@ -25,21 +25,11 @@ use thresholds::Trials;
 use crate::assess::findings::Findings;
 use crate::base::ids::EntityId;
 use crate::base::numbers;
-use crate::jobs::pipeline::folder::FolderUpdate;
 use crate::resolve::cluster::{self, Entities};
-use crate::{Error, Input, Outcome, Result, SavedRun};
+use crate::{Error, Input, Result};
 
-/// What a run is measured against, and what to ask of it.
-///
-/// ```
-/// # use onefold::{Input, Job, Truth};
-/// # let firms = concat!(env!("CARGO_MANIFEST_DIR"), "/tests/data/registry/records.jsonl");
-/// # let truth = concat!(env!("CARGO_MANIFEST_DIR"), "/tests/data/registry/truth.csv");
-/// let outcome = Job::dedupe([Input::path(firms)]).run()?;
-/// let evaluation = outcome.evaluate(&Truth::entities(truth))?;
-/// assert!(evaluation.f1 > 0.9);
-/// # Ok::<(), Box<dyn std::error::Error>>(())
-/// ```
+/// The true answers that [`Outcome::evaluate`](crate::Outcome::evaluate) measures a run against,
+/// with options for the measurement.
 #[derive(Debug, Clone)]
 #[must_use]
 pub struct Truth {
@@ -51,22 +41,25 @@ pub struct Truth {
 }
 
 impl Truth {
-    /// A file with `id`, `entity` and, where ids are ambiguous, `source`. Only its records count.
+    /// Takes the truth from a file with the columns `id`, `entity` and, where ids are ambiguous,
+    /// `source`. Only the records that the file lists are measured.
     pub fn entities(file: impl Into<PathBuf>) -> Self {
         Self::entities_in(Input::path(file))
     }
 
-    /// The same, from any input.
+    /// Like [`Truth::entities`], but from any input, such as a data frame.
     pub fn entities_in(input: Input) -> Self {
-        Self { input, is_pairs: false, column: None, precision: 0.99, threshold: None }
+        const DEFAULT_PRECISION: f64 = 0.99;
+        Self { input, is_pairs: false, column: None, precision: DEFAULT_PRECISION, threshold: None }
     }
 
-    /// A file with `id_l`, `id_r` and `label`. Only its pairs count.
+    /// Takes the truth from a file of pairs with the columns `id_l`, `id_r` and `label`. Only the
+    /// pairs that the file lists are measured.
     pub fn labels(file: impl Into<PathBuf>) -> Self {
         Self::labels_in(Input::path(file))
     }
 
-    /// The same, from any input.
+    /// Like [`Truth::labels`], but from any input, such as a data frame.
     pub fn labels_in(input: Input) -> Self {
         Self { is_pairs: true, ..Self::entities_in(input) }
     }
@@ -76,7 +69,8 @@ impl Truth {
         Self { column: Some(column.into()), ..self }
     }
 
-    /// The precision for which the lowest threshold is sought: 0.99 unless set.
+    /// Sets the precision to aim for, which is 0.99 by default. The evaluation reports the lowest
+    /// threshold that reaches it.
     pub fn precision(self, precision: f64) -> Self {
         Self { precision, ..self }
     }
@@ -86,7 +80,9 @@ impl Truth {
         Self { threshold: Some(threshold), ..self }
     }
 
-    fn check(&self, floor: f64) -> Result<()> {
+    /// Fails if an option is out of range. `floor` is the lowest probability of the scored pairs
+    /// that the run kept, below which no threshold can be tried.
+    pub(crate) fn check(&self, floor: f64) -> Result<()> {
         if !(0.0..=1.0).contains(&self.precision) {
             return Err(Error::call(format!("{} is not a precision", self.precision))
                 .mend("give one from 0 to 1"));
@@ -113,49 +109,35 @@ pub struct Evaluation {
     pub precision: f64,
     /// The share of true pairs that are merged.
     pub recall: f64,
-    /// The harmonic mean of the two.
+    /// The harmonic mean of precision and recall.
     pub f1: f64,
-    /// The same of each record's own precision and recall over its partners, averaged over the
-    /// records that have any. One large entity cannot rule it.
+    /// The F1 of precision and recall per record. Those are measured for each record over the
+    /// others in its cluster and in its true entity, and averaged over the records that have any.
+    /// Unlike the pairwise F1, this figure cannot be dominated by one large entity.
     pub record_f1: f64,
     record_precision: f64,
     record_recall: f64,
-    /// What the figures leave out.
+    /// Caveats for the reader, which say what the figures leave out.
     notes: Vec<String>,
     b_cubed: Ratios,
     blocking_recall: f64,
-    /// That of the clusters which were measured.
-    threshold: f64,
-    run_threshold: f64,
+    /// The threshold of the clusters that were measured. It differs from `run_threshold` only if
+    /// the user asked for another.
+    pub(crate) threshold: f64,
+    pub(crate) run_threshold: f64,
     records: usize,
     true_pairs: u64,
     merged_pairs: u64,
-    best_f1: Point,
+    pub(crate) best_f1: Point,
     wanted_precision: f64,
     lowest_for_precision: Option<Point>,
-    curve: Vec<Point>,
+    pub(crate) curve: Vec<Point>,
     false_merges: Vec<Mistake>,
     misses: Vec<Mistake>,
 }
 
-impl SavedRun {
-    /// Measures the run. Other thresholds are tried by clustering its saved scores again.
-    pub fn evaluate(&self, truth: &Truth) -> Result<Evaluation> {
-        truth.check(self.floor())?;
-        self.study(|findings| Evaluation::of(findings, truth))
-    }
-}
-
-impl Outcome {
-    /// Measures the run, as [`SavedRun::evaluate`] does.
-    pub fn evaluate(&self, truth: &Truth) -> Result<Evaluation> {
-        truth.check(self.floor())?;
-        self.study(|findings| Evaluation::of(findings, truth))
-    }
-}
-
 impl Evaluation {
-    fn of(findings: &Findings, truth: &Truth) -> Result<Self> {
+    pub(crate) fn of(findings: &Findings, truth: &Truth) -> Result<Self> {
         let locate = |error: Error| error.at(truth.input.describe());
         let (known, candidates) =
             rayon::join(|| Known::read(truth, findings.table), || findings.candidates());
@@ -203,24 +185,21 @@ impl Evaluation {
             misses,
         })
     }
-
-    /// Writes `evaluation.json`, and the precision-recall curve as `evaluation.svg`.
-    pub fn write(&self, folder: impl AsRef<Path>) -> Result<()> {
-        let update = FolderUpdate::adding(folder.as_ref(), &[])?;
-        let picture = curve::picture(self)?;
-        update.staging.write("evaluation.svg", |file| file.write_all(picture.as_bytes()))?;
-        update.staging.write("evaluation.json", |file| serde_json::to_writer_pretty(file, self))?;
-        update.commit()
-    }
 }
 
-/// `measured` is what all the known records have at the `own` threshold.
-fn trace(findings: &Findings, known: &Known, own: f64, measured: Ratios) -> Vec<Point> {
+/// Measures the precision-recall curve. `measured` is the accuracy of all the known records at
+/// `chosen_threshold`. If the curve is traced on a sample, it is scaled to pass through that point.
+fn trace(
+    findings: &Findings,
+    known: &Known,
+    chosen_threshold: f64,
+    measured: Ratios,
+) -> Vec<Point> {
     let trials = Trials::new(findings, known);
-    let there = (Trials::stride(known) > 1).then(|| [measured, trials.at(own)]);
-    curve::trace(own, |threshold| {
+    let anchor = (Trials::stride(known) > 1).then(|| [measured, trials.at(chosen_threshold)]);
+    curve::trace(chosen_threshold, |threshold| {
         let found = trials.at(threshold);
-        there.map_or(found, |there| thresholds::scaled(found, there))
+        anchor.map_or(found, |anchor| thresholds::scaled(found, anchor))
     })
 }
 
@@ -248,7 +227,8 @@ fn notes(findings: &Findings, truth: &Truth, known: &Known, obeyed: usize) -> Ve
     notes
 }
 
-/// Each row's cluster under one threshold for all types.
+/// Clusters the run's scored pairs again at `threshold`, and returns each row's cluster. The
+/// threshold applies to every type of record, even a type that the config gives its own.
 fn clusters_at(findings: &Findings, threshold: f64) -> Vec<EntityId> {
     let Findings { edges, scorer, population, profiles, table, .. } = findings;
     let rules = findings.rules.at_threshold(threshold);

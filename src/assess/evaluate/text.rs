@@ -1,4 +1,4 @@
-//! Takes an evaluation, and gives it as a terminal shows it.
+//! Formats an evaluation as the text that `onefold evaluate` prints.
 
 use std::fmt;
 
@@ -67,8 +67,8 @@ impl fmt::Display for Evaluation {
             }
             None => writeln!(f, "No threshold reaches precision {wanted}.")?,
         }
-        mistakes(f, "Worst false merges", &self.false_merges)?;
-        mistakes(f, "Worst misses", &self.misses)
+        write_mistakes(f, "Worst false merges", &self.false_merges)?;
+        write_mistakes(f, "Worst misses", &self.misses)
     }
 }
 
@@ -80,8 +80,8 @@ fn line(name: &str, Ratios { precision, recall, f1 }: Ratios) -> [String; 4] {
     [name.into(), format!("{precision:.3}"), format!("{recall:.3}"), format!("{f1:.3}")]
 }
 
-fn mistakes(f: &mut fmt::Formatter<'_>, title: &str, all: &[Mistake]) -> fmt::Result {
-    if all.is_empty() {
+fn write_mistakes(f: &mut fmt::Formatter<'_>, title: &str, mistakes: &[Mistake]) -> fmt::Result {
+    if mistakes.is_empty() {
         return Ok(());
     }
     let line = |Mistake { pairs, records, names, match_weight }: &Mistake| {
@@ -95,7 +95,7 @@ fn mistakes(f: &mut fmt::Formatter<'_>, title: &str, all: &[Mistake]) -> fmt::Re
         grid(
             &[header]
                 .into_iter()
-                .chain(all.iter().take(MOST_PRINTED).map(line))
+                .chain(mistakes.iter().take(MOST_PRINTED).map(line))
                 .collect::<Vec<_>>(),
             2
         )

@@ -1,8 +1,10 @@
-//! Takes a run and what is known of it, and gives the precision and recall that other thresholds
-//! would have.
+//! Works out the precision and recall that a run would have at other thresholds, by clustering its
+//! scored pairs again.
 //!
-//! No kept pair leaves its connected component, so only those with a known record are clustered
-//! again. Of very many, a sample is, and it shows by what factor the run's own figures would change.
+//! Whatever the threshold, a cluster stays within one connected component of the scored pairs. So
+//! only the components with a record that the truth names are clustered again. If the truth is very
+//! large, a sample of the components is clustered, and the run's figures are scaled by the factor
+//! by which the sample's figures change.
 
 use super::known::{Known, Ratios};
 use crate::assess::findings::Findings;
@@ -11,10 +13,12 @@ use crate::base::seeded::draw;
 use crate::resolve::cluster::{self, UnionFind};
 use crate::score::model::Edge;
 
-/// From this many known records, components with about [`SAMPLED`] of them stand for all.
+/// A truth with at least this many records is sampled, instead of being clustered whole.
 const FEWEST_TO_SAMPLE: usize = 200_000;
+/// About how many of the truth's records a sample holds.
 const SAMPLED: usize = 20_000;
 
+/// The part of a run that is clustered again for each threshold, with the truth about it.
 pub(super) struct Trials<'a> {
     findings: &'a Findings<'a>,
     known: Known,
@@ -42,7 +46,7 @@ impl<'a> Trials<'a> {
         Self { findings, known, edges }
     }
 
-    /// One component in this many is drawn.
+    /// Returns N, where one connected component in N is sampled. It is 1 if all are used.
     pub fn stride(known: &Known) -> usize {
         match known {
             Known::Entities(rows) if rows.len() >= FEWEST_TO_SAMPLE => rows.len() / SAMPLED,
@@ -50,7 +54,7 @@ impl<'a> Trials<'a> {
         }
     }
 
-    /// Under one threshold for all types.
+    /// Returns the pairwise accuracy when `threshold` applies to every type of record.
     pub fn at(&self, threshold: f64) -> Ratios {
         let Findings { scorer, population, profiles, profile_of, .. } = self.findings;
         let rules = self.findings.rules.at_threshold(threshold);
@@ -59,7 +63,7 @@ impl<'a> Trials<'a> {
         let mut is_joined = vec![false; profiles.len()];
         joins.iter().for_each(|join| is_joined[labels[join.left]] = true);
 
-        // A cluster goes by one of its rows.
+        // Each cluster is identified by one of its rows. Every row starts in a cluster by itself.
         let mut cluster_of = Vec::from_iter(self.findings.table.rows());
         let memos = &mut scorer.comparers.memos();
         for row in self.known.rows() {
@@ -75,14 +79,16 @@ impl<'a> Trials<'a> {
     }
 }
 
-/// What all records would have, given what they and a sample have at another threshold.
-pub(super) fn scaled(sample: Ratios, [all_there, sample_there]: [Ratios; 2]) -> Ratios {
+/// Estimates the accuracy of all records at some threshold from that of a `sample`. The second
+/// argument has the accuracy of all records and of the sample at another threshold, where both were
+/// measured, and their ratio corrects the sample's figures.
+pub(super) fn scaled(sample: Ratios, [anchor_all, anchor_sample]: [Ratios; 2]) -> Ratios {
     let scale = |part: fn(Ratios) -> f64| {
         let factor =
-            if part(sample_there) > 0.0 { part(all_there) / part(sample_there) } else { 1.0 };
+            if part(anchor_sample) > 0.0 { part(anchor_all) / part(anchor_sample) } else { 1.0 };
         (part(sample) * factor).min(1.0)
     };
-    Ratios::new(scale(|own| own.precision), scale(|own| own.recall))
+    Ratios::new(scale(|ratios| ratios.precision), scale(|ratios| ratios.recall))
 }
 
 #[cfg(test)]
@@ -91,8 +97,8 @@ mod tests {
 
     #[test]
     fn a_sample_moves_the_whole_by_its_own_factor_and_never_past_one() {
-        let there = [Ratios::new(0.9, 0.5), Ratios::new(0.8, 0.25)];
-        let Ratios { precision, recall, .. } = scaled(Ratios::new(1.0, 0.125), there);
+        let anchor = [Ratios::new(0.9, 0.5), Ratios::new(0.8, 0.25)];
+        let Ratios { precision, recall, .. } = scaled(Ratios::new(1.0, 0.125), anchor);
         assert_eq!((precision, recall), (1.0, 0.25));
     }
 }

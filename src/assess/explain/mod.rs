@@ -1,79 +1,37 @@
-//! Takes two records of a run, and gives why they are, or are not, in one cluster.
+//! Explains why two records of a run are, or are not, in one cluster.
 //!
-//! An [`Explanation`] is only data. Its weight is the one that the run's matcher gives the pair.
+//! An [`Explanation`] shows the records side by side, each comparison's part of the match weight,
+//! and what blocking and clustering did with the pair. The weight comes from the run's matcher, so
+//! it is the weight that the run used.
 
 mod reasons;
-mod render;
+mod text;
 
-use std::path::Path;
-
-use reasons::Blocking;
+pub(crate) use reasons::Blocking;
 
 use crate::assess::findings::{Detail, Findings, Sheet};
 use crate::io::table::Directory;
-use crate::jobs::pipeline::Extent;
 use crate::score::matcher::Waterfall;
-use crate::{Error, Outcome, Result, SavedRun};
+use crate::{Error, Result};
 
-/// Two records, their evidence and their fate. It displays as text for a terminal, and serialises
-/// as `onefold explain --json` prints it.
-///
-/// ```
-/// # use onefold::{Input, Job};
-/// # let firms = concat!(env!("CARGO_MANIFEST_DIR"), "/tests/data/registry/records.jsonl");
-/// let outcome = Job::dedupe([Input::path(firms)]).run()?;
-/// let explanation = outcome.explain("212", "831")?;
-/// assert!(explanation.to_string().contains("Match weight"));
-///
-/// let data = serde_json::to_value(&explanation)?;
-/// assert_eq!(data["steps"][0]["name"], "prior");
-/// # Ok::<(), Box<dyn std::error::Error>>(())
-/// ```
+/// Why two records are, or are not, in one cluster, as
+/// [`Outcome::explain`](crate::Outcome::explain) returns it. It displays as text for a terminal,
+/// and serialises as `onefold explain --json` prints it.
 #[derive(Debug, Clone)]
 #[non_exhaustive]
 pub struct Explanation {
-    /// The log2 odds that the two match.
+    /// The log2 odds that the two records match.
     pub match_weight: f64,
-    /// Whether they ended in one cluster.
+    /// Whether the run put the two records in one cluster.
     pub same_cluster: bool,
-    sheet: Sheet,
-    waterfall: Waterfall,
-    reasons: Vec<String>,
-}
-
-/// From this many records, opening a whole run for one pair takes too long.
-const FEWEST_FOR_EXCERPT: usize = 200_000;
-
-impl SavedRun {
-    /// Explains any two records, each written as `ID` or `SOURCE:ID`.
-    pub fn explain(&self, a: &str, b: &str) -> Result<Explanation> {
-        self.explain_within(Extent::Whole, a, b)
-    }
-
-    /// The same for one pair alone. Of a large run it does not say which rules proposed them.
-    pub(crate) fn explain_in(folder: &Path, a: &str, b: &str) -> Result<Explanation> {
-        let (run, extent) = Self::open_around(folder, &[a, b], FEWEST_FOR_EXCERPT)?;
-        run.explain_within(extent, a, b)
-    }
-
-    pub(crate) fn explain_within(&self, extent: Extent, a: &str, b: &str) -> Result<Explanation> {
-        let blocking = match extent {
-            Extent::Whole => Blocking::Repeated,
-            Extent::Excerpt => Blocking::KeptFrom(self.floor()),
-        };
-        self.study(|findings| Explanation::of(findings, blocking, a, b))
-    }
-}
-
-impl Outcome {
-    /// Explains any two records, as [`SavedRun::explain`] does.
-    pub fn explain(&self, a: &str, b: &str) -> Result<Explanation> {
-        self.study(|findings| Explanation::of(findings, Blocking::Repeated, a, b))
-    }
+    pub(crate) sheet: Sheet,
+    pub(crate) waterfall: Waterfall,
+    pub(crate) reasons: Vec<String>,
 }
 
 impl Explanation {
-    fn of(findings: &Findings, blocking: Blocking, a: &str, b: &str) -> Result<Self> {
+    /// Explains the records named `a` and `b`, each written as `ID` or `SOURCE:ID`.
+    pub(crate) fn of(findings: &Findings, blocking: Blocking, a: &str, b: &str) -> Result<Self> {
         let directory = Directory::for_ids(findings.table, &[a, b])?;
         let rows = [directory.find(None, a)?, directory.find(None, b)?];
         if rows[0] == rows[1] {

@@ -1,21 +1,23 @@
-//! Takes two records, and gives what blocking and clustering did with them, in sentences.
+//! Writes the sentences that end an explanation: whether blocking proposed the pair, and what
+//! joined the two records or kept them apart.
 
 use crate::Result;
-
 use crate::assess::findings::{Findings, reason_for};
 use crate::base::ids::{EntityId, Pair, ProfileId, RecordId};
 use crate::base::numbers;
 use crate::score::model::Edge;
 
-/// How it is known whether a pair was compared.
+/// How an explanation finds out whether blocking proposed a pair.
 #[derive(Clone, Copy)]
-pub(super) enum Blocking {
-    /// By blocking all the records again.
+pub(crate) enum Blocking {
+    /// All the records are blocked again, which also shows the rules that proposed the pair.
     Repeated,
-    /// By the scored pairs, which were kept from this probability.
+    /// The pair is looked up among the run's scored pairs, which were kept if they had at least
+    /// this probability.
     KeptFrom(f64),
 }
 
+/// Returns the sentences for two records. `chance` is the model's probability that they match.
 pub(super) fn of(
     findings: &Findings,
     blocking: Blocking,
@@ -50,7 +52,8 @@ pub(super) fn of(
     Ok(reasons)
 }
 
-/// Whether a pair was compared, and why, if that is known.
+/// Returns whether a pair was compared, with a sentence that says why. Returns `None` if the run's
+/// scored pairs do not show whether it was.
 fn proposal(
     findings: &Findings,
     blocking: Blocking,
@@ -65,7 +68,8 @@ fn proposal(
         )),
         Blocking::Repeated => Some(rules_proposing(findings, a, b)?),
         _ if findings.edge(a, b).is_some() => Some((true, "Blocking proposed them.".into())),
-        // Rivals may have taken a pair below the floor.
+        // A pair that would score above the floor but was not kept was never compared. That does
+        // not follow in a one-to-one link, where rival pairs may have lowered its probability.
         Blocking::KeptFrom(floor) => {
             (chance > floor && !findings.rules.one_to_one).then(|| (false, UNPROPOSED.into()))
         }
@@ -93,7 +97,7 @@ fn rules_proposing(findings: &Findings, a: ProfileId, b: ProfileId) -> Result<(b
     })
 }
 
-/// The chain from one record to the other, a line for each link.
+/// Describes the chain of joins that leads from one record to the other, with a line for each join.
 fn links(findings: &Findings, [from, to]: [RecordId; 2]) -> Result<Vec<String>> {
     let [a, b] = [from, to].map(|row| findings.profile_of[row]);
     let row_of = |profile| {
@@ -112,7 +116,8 @@ fn links(findings: &Findings, [from, to]: [RecordId; 2]) -> Result<Vec<String>> 
     findings.chain(a, b).into_iter().map(line).collect()
 }
 
-/// The decision or the identifiers that keep two entities apart, if any do.
+/// Describes the "different" decision or the conflicting identifiers that keep two entities apart.
+/// Returns `None` if there is neither.
 fn constraint(
     findings: &Findings,
     entities: [EntityId; 2],
@@ -143,7 +148,7 @@ fn constraint(
     })
 }
 
-/// Why a pair that nothing forbids was not merged.
+/// Says why a pair was not merged, when no decision or identifier forbids the merge.
 fn shortfall(
     findings: &Findings,
     [a, b]: [ProfileId; 2],

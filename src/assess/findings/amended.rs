@@ -1,6 +1,8 @@
-//! Takes a run and other decisions than it obeyed, and gives the clusters that those lead to.
+//! Works out the clusters that a run would have under other decisions, so that the review page can
+//! show the effect of each answer at once.
 //!
-//! Nothing is scored again, and only the components that the difference touches are clustered.
+//! Nothing is scored again, and only the connected components that a changed decision touches are
+//! clustered again.
 
 use foldhash::HashSet;
 
@@ -10,6 +12,8 @@ use crate::resolve::cluster::{self, Entities, Rules, UnionFind};
 use crate::resolve::labels::{Label, Resolution};
 use crate::score::model::Edge;
 
+/// The parts of a run's findings that depend on the decisions. [`Findings::under`] combines them
+/// with the rest.
 pub(crate) struct Amended {
     rules: Rules,
     joins: Vec<Edge>,
@@ -17,6 +21,7 @@ pub(crate) struct Amended {
 }
 
 impl<'a> Findings<'a> {
+    /// Clusters the run as if it had obeyed `decisions` in place of the ones that it did obey.
     pub fn amend(&self, decisions: &[Label]) -> Amended {
         let Self { edges, scorer, population, profiles, table, .. } = *self;
         let mut rules = self.rules.clone();
@@ -26,7 +31,8 @@ impl<'a> Findings<'a> {
         let together = before.together.iter().chain(&after.together).copied();
         let component_of = UnionFind::labels(profiles.len(), strong.chain(together));
 
-        let [before, after] = [before, after].map(|own| HashSet::from_iter(own.iter()));
+        let [before, after] =
+            [before, after].map(|constraints| HashSet::from_iter(constraints.iter()));
         let changed = before.symmetric_difference(&after).flat_map(|&((a, b), _)| [a, b]);
         let touched: HashSet<ProfileId> = changed.map(|end| component_of[end]).collect();
         let is_touched = |edge: &Edge| touched.contains(&component_of[edge.left]);
@@ -41,40 +47,42 @@ impl<'a> Findings<'a> {
         Amended { rules, joins, entities }
     }
 
-    /// Their entities are numbered afresh, so they have no `cluster_id` that a user would know.
+    /// Returns these findings with the amended clusters in place of the run's. The entities are
+    /// numbered afresh, so their ids are not the `cluster_id`s that the user has seen.
     pub fn under(&self, Amended { rules, joins, entities }: &'a Amended) -> Self {
         Self { rules, joins, entities, ..*self }
     }
 
-    /// The "different" that it takes, after some decisions, to keep the profiles of each part from
-    /// those of every other.
+    /// Returns the "different" decisions that must be added to `decisions` so that no cluster holds
+    /// profiles from two of the `parts`.
     pub fn decisions_to_part(&self, decisions: &[Label], parts: &[Vec<ProfileId>]) -> Vec<Label> {
-        let mut all = decisions.to_vec();
+        let mut decided = decisions.to_vec();
         let mut made = HashSet::default();
         loop {
-            let amended = self.amend(&all);
-            let now = self.under(&amended);
+            let amended = self.amend(&decided);
+            let clustered = self.under(&amended);
             let mut parted = Vec::new();
-            for (at, part) in parts.iter().enumerate() {
-                // One decision for each two clusters-to-be is mostly enough, and the next round
-                // shows.
-                let others = || parts[..at].iter().flatten().copied();
+            for (index, part) in parts.iter().enumerate() {
+                // One decision between two parts of a cluster is usually enough to separate them.
+                // If it is not, the next round of the loop adds another.
+                let others = || parts[..index].iter().flatten().copied();
                 let mut seen = HashSet::default();
-                for &own in part.iter().filter(|&&own| seen.insert(now.entity_of(own))) {
-                    let with = others().find(|&other| now.entity_of(other) == now.entity_of(own));
-                    parted.extend(
-                        with.map(|other| Label {
-                            rows: self.rows_of((other, own)),
-                            is_same: false,
-                        }),
-                    );
+                for &profile in
+                    part.iter().filter(|&&profile| seen.insert(clustered.entity_of(profile)))
+                {
+                    let with = others()
+                        .find(|&other| clustered.entity_of(other) == clustered.entity_of(profile));
+                    parted.extend(with.map(|other| Label {
+                        rows: self.rows_of((other, profile)),
+                        is_same: false,
+                    }));
                 }
             }
             parted.retain(|label| made.insert(label.pair()));
             if parted.is_empty() {
-                return all.split_off(decisions.len());
+                return decided.split_off(decisions.len());
             }
-            all.extend(parted);
+            decided.extend(parted);
         }
     }
 }

@@ -1,4 +1,5 @@
-//! Takes a cluster, and gives what holds it together.
+//! Follows the joins that hold a cluster together. A join is a pair of profiles that merged two
+//! clusters into one, so the joins of a cluster form a tree.
 
 use std::collections::VecDeque;
 
@@ -11,6 +12,7 @@ use crate::resolve::cluster::{DECIDED, KEYED};
 use crate::score::matcher::Waterfall;
 use crate::score::model::Edge;
 
+/// Says why a join was made, such as "probability 0.97" or "the same exact key".
 pub(crate) fn reason_for(join: &Edge) -> String {
     match join.weight {
         DECIDED => "decided to be the same".into(),
@@ -20,8 +22,8 @@ pub(crate) fn reason_for(join: &Edge) -> String {
 }
 
 impl Findings<'_> {
-    /// For each other profile of its cluster, the join that leads towards `root`, with that profile
-    /// on the left.
+    /// Maps every other profile in the cluster of `root` to the first join on its path to `root`.
+    /// Each join is turned so that `left` is that profile and `right` is a step nearer to `root`.
     pub fn joins_towards(&self, root: ProfileId) -> HashMap<ProfileId, Edge> {
         let entity = self.entity_of(root);
         let mut arriving = HashMap::<ProfileId, Vec<Edge>>::default();
@@ -46,7 +48,8 @@ impl Findings<'_> {
         onwards
     }
 
-    /// The joins between two profiles of a cluster, each turned to point onwards.
+    /// Returns the path of joins between two profiles of one cluster. Each join is turned so that
+    /// its `right` end is nearer to `to`.
     pub fn chain(&self, from: ProfileId, to: ProfileId) -> Vec<Edge> {
         let onwards = self.joins_towards(to);
         std::iter::successors(onwards.get(&from), |join| onwards.get(&join.right))
@@ -54,7 +57,8 @@ impl Findings<'_> {
             .collect()
     }
 
-    /// A pair's waterfall as far as the weight that clustering went by.
+    /// Breaks a pair's match weight into steps. In a one-to-one link, a last step shows the effect
+    /// of rival pairs, so that the total is the weight that clustering used.
     pub fn waterfall_among_rivals(&self, a: ProfileId, b: ProfileId) -> Waterfall {
         let mut waterfall = self.waterfall(a, b);
         if let Some(edge) =

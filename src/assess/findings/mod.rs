@@ -1,7 +1,8 @@
-//! Takes a finished run, and gives what the report, the review and explanations ask of it.
+//! A read-only view of a finished run, which reports, reviews, explanations and checks all work
+//! from.
 //!
-//! [`Findings`] only borrows, and is the same whether the run is still in memory, was read from a
-//! folder or comes from a store.
+//! [`Findings`] only borrows its parts. It is the same whether the run is still in memory, was read
+//! from a folder or comes from a store, so the code that uses it need not know which.
 
 mod amended;
 mod joins;
@@ -33,12 +34,13 @@ pub(crate) struct Findings<'a> {
     pub config: &'a Config,
     pub matcher: &'a Matcher,
     pub profiles: &'a Profiles,
-    /// For each row, its profile.
+    /// The profile that each row belongs to. A profile is a set of records that are equal after
+    /// cleaning.
     pub profile_of: &'a [ProfileId],
     pub population: &'a Population,
     pub scorer: &'a Scorer<'a>,
     pub rules: &'a Rules,
-    /// The scored pairs that were kept, in order.
+    /// The scored pairs that the run kept, sorted by their two profiles.
     pub edges: &'a [Edge],
     /// The pairs that joined two clusters into one.
     pub joins: &'a [Edge],
@@ -50,7 +52,7 @@ impl Findings<'_> {
         matches!(self.population, Population::Across(_))
     }
 
-    /// The record that stands for a profile.
+    /// Returns the first record of a profile, which is shown to stand for all of its records.
     pub fn row_of(&self, profile: ProfileId) -> RecordId {
         self.profiles.records[profile][0]
     }
@@ -59,23 +61,25 @@ impl Findings<'_> {
         self.entities.of_row[self.row_of(profile)]
     }
 
-    /// The records of one's cluster, the canonical first.
+    /// Returns all the records in the cluster of `row`, with the cluster's canonical record first.
     pub fn cluster_of(&self, row: RecordId) -> &[RecordId] {
         &self.entities.rows[self.entities.of_row[row]]
     }
 
-    /// In a one-to-one link, a pair's probability once its rivals count, if that was kept.
+    /// Returns a pair's probability after it was weighed against the other pairs that compete for
+    /// its records. Returns `None` unless the run is a one-to-one link that kept the pair.
     pub fn against_rivals(&self, a: ProfileId, b: ProfileId) -> Option<f64> {
         self.edge(a, b).filter(|_| self.rules.one_to_one).map(Edge::probability)
     }
 
-    /// None unless the pair was compared and kept.
+    /// Looks up the scored pair of two profiles. Returns `None` if the two were never compared, or
+    /// scored too low to be kept.
     pub fn edge(&self, a: ProfileId, b: ProfileId) -> Option<&Edge> {
         self.edges.binary_search_by_key(&ordered(a, b), Edge::ends).ok().map(|at| &self.edges[at])
     }
 
-    /// A test of whether the decisions that the run obeyed settle two records, directly or through
-    /// a chain.
+    /// Returns a function that tells whether the decisions which the run obeyed settle a pair of
+    /// records. They may do so through a chain: if A is B and B is C, then A and C are settled.
     pub fn obeyed(&self) -> impl Fn(RecordPair) -> bool + Sync {
         let resolution = Resolution::of(&self.obeyed_labels(), |row| self.profile_of[row]);
         move |(a, b)| {
@@ -84,6 +88,7 @@ impl Findings<'_> {
         }
     }
 
+    /// Returns the decisions that the run obeyed, as labels on pairs of records.
     pub fn obeyed_labels(&self) -> Vec<Label> {
         let label = |(pair, is_same)| Label { rows: self.rows_of(pair), is_same };
         self.rules.constraints.iter().map(label).collect()
@@ -98,8 +103,8 @@ impl Findings<'_> {
         profiles
     }
 
-    /// One of an entity's profiles for each different set of identifiers, if those keep entities
-    /// apart.
+    /// Returns one of an entity's profiles for each different set of identifiers in the entity. The
+    /// list is empty if the config does not let identifiers keep entities apart.
     fn identified_profiles(&self, entity: EntityId) -> Vec<ProfileId> {
         if !self.rules.identifiers_separate {
             return Vec::new();
@@ -107,13 +112,14 @@ impl Findings<'_> {
         let profiles = self.entities.rows[entity].iter().map(|&row| self.profile_of[row]);
         let identified = profiles
             .filter_map(|profile| Some((self.scorer.comparers.identity(profile)?, profile)));
-        let mut all: Vec<_> = identified.collect();
-        all.sort_unstable();
-        all.dedup_by_key(|(identity, _)| *identity);
-        all.into_iter().map(|(_, profile)| profile).collect()
+        let mut identified: Vec<_> = identified.collect();
+        identified.sort_unstable();
+        identified.dedup_by_key(|(identity, _)| *identity);
+        identified.into_iter().map(|(_, profile)| profile).collect()
     }
 
-    /// A profile of each of two entities whose different identifiers keep them apart.
+    /// Finds a profile in each of two entities such that their identifiers conflict, which forbids
+    /// merging the entities.
     pub fn identifier_conflict(&self, a: EntityId, b: EntityId, memos: &mut Memos) -> Option<Pair> {
         self.scorer.comparers.conflict_between(
             &self.identified_profiles(a),
@@ -122,16 +128,19 @@ impl Findings<'_> {
         )
     }
 
+    /// Breaks a pair's match weight into steps: the prior, and then each comparison.
     pub fn waterfall(&self, a: ProfileId, b: ProfileId) -> Waterfall {
         self.matcher.explain(self.scorer, a, b)
     }
 
-    /// Blocks the profiles again, since the blocks are not kept.
+    /// Blocks the profiles again to find the candidate pairs, because a run does not keep its
+    /// blocks.
     pub fn candidates(&self) -> Result<Candidates<'_>> {
         Ok(Candidates::new(self.config, self.profiles, self.population, || ())?.0)
     }
 
-    /// How many records have no name, if they are organisations.
+    /// Counts the records that have no usable name. Returns zero unless the records are
+    /// organisations.
     pub fn nameless_records(&self) -> usize {
         let profiles =
             self.profiles.ids().take_while(|_| self.config.organisation_names().is_some());
@@ -139,7 +148,7 @@ impl Findings<'_> {
         nameless.map(|profile| self.profiles.records[profile].len()).sum()
     }
 
-    /// The columns that are evidence, each once.
+    /// Lists the columns that the comparisons read, without repeats.
     pub fn compared_columns(&self) -> Vec<String> {
         let columns = self
             .config

@@ -1,4 +1,5 @@
-//! Takes pairs of records, and gives a table for a person to label, which reads back as decisions.
+//! Makes the table of pairs that is exported for a person to label. Once its `label` column is
+//! filled in, the same table can be read back as decisions.
 
 use polars::prelude::*;
 
@@ -10,8 +11,8 @@ use crate::config::same_column;
 use crate::io::table::{ITEM_SEPARATOR, Texts};
 
 impl Findings<'_> {
-    /// For each pair of rows: who they are, an empty `label`, what is at stake, and the compared
-    /// values.
+    /// Makes a table with a row for each pair. It has the two records' sources and ids, an empty
+    /// `label`, the match probability, the sizes of their clusters, and their compared values.
     pub fn questions(&self, pairs: &[RecordPair]) -> Result<DataFrame> {
         let (lefts, rights): (Vec<RecordId>, Vec<RecordId>) = pairs.iter().copied().unzip();
         let sides = [("l", lefts), ("r", rights)];
@@ -42,6 +43,8 @@ impl Findings<'_> {
             ));
         }
 
+        // Each compared column gives two, such as `name_l` and `name_r`. A column whose name would
+        // clash with the fixed columns gets another stem.
         let mut stems = Vec::from(["source", "id", "records", "row_hash"].map(String::from));
         for column in self.compared_columns() {
             let stem =

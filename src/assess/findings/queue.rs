@@ -1,4 +1,5 @@
-//! Takes a run's clusters, and gives the pairs of records that a person should look at.
+//! Chooses the pairs that a person should review. A near miss is a pair of clusters that almost
+//! merged, and a doubtful merge is a pair that only just holds a cluster together.
 
 use std::sync::OnceLock;
 
@@ -22,7 +23,8 @@ impl Members for Profiles {
     }
 }
 
-/// Entities' identified profiles, each found once, because a large entity has many neighbours.
+/// A cache of the profiles with identifiers in each entity. A large entity is checked against many
+/// other entities, so its list is worked out only once.
 struct Identified<'a> {
     findings: &'a Findings<'a>,
     by_entity: Vec<OnceLock<Vec<ProfileId>>>,
@@ -39,14 +41,15 @@ impl<'a> Identified<'a> {
 }
 
 impl Findings<'_> {
-    /// The near misses and the doubtful merges, the most useful first.
+    /// Returns the near misses and the doubtful merges together, with the most useful to review
+    /// first.
     pub fn queue(&self) -> Vec<RecordPair> {
         let mut queue = self.near_misses();
         queue.entries.extend(self.doubtful_merges().entries);
         self.pairs_of(queue)
     }
 
-    /// The most useful first.
+    /// Returns the pair of records to show for each entry of a queue, with the most useful first.
     pub fn pairs_of(&self, queue: ReviewQueue<EntityId>) -> Vec<RecordPair> {
         queue.ranked().into_iter().map(|entry| self.rows_of(entry.shown.ends())).collect()
     }
@@ -72,7 +75,8 @@ impl Findings<'_> {
         queue
     }
 
-    /// How many those are, without choosing the pairs to show.
+    /// Counts the entries that [`Self::near_misses`] would return, without the cost of choosing a
+    /// pair to show for each.
     pub fn count_near_misses(&self) -> usize {
         let entity_of = self.entity_of_profiles();
         let open =
@@ -84,16 +88,18 @@ impl Findings<'_> {
         let identified = Identified::new(self);
         let comparers = &self.scorer.comparers;
         let is_queued = |memos: &mut _, &(a, b): &_| {
-            let own = identified.of(a);
-            own.is_empty() || comparers.conflict_between(own, identified.of(b), memos).is_none()
+            let identified_in_a = identified.of(a);
+            identified_in_a.is_empty()
+                || comparers.conflict_between(identified_in_a, identified.of(b), memos).is_none()
         };
         pairs.par_iter().map_init(|| comparers.memos(), is_queued).filter(|&queued| queued).count()
     }
 
-    /// A test of whether an edge between two entities is worth a look.
+    /// Returns a function that tells whether a scored pair across two entities is worth reviewing.
     fn is_open(&self) -> impl Fn(&Edge) -> bool + Sync {
         let rules = self.rules;
-        // In a one-to-one link, "same" also answers for the rivals of both records.
+        // In a one-to-one link, a record that a reviewer has paired with another can have no other
+        // partner, so its other pairs need no review.
         let together = rules.constraints.together.iter().filter(|_| rules.one_to_one);
         let paired: HashSet<ProfileId> = together.flat_map(|&(a, b)| [a, b]).collect();
         move |edge| {
@@ -107,7 +113,8 @@ impl Findings<'_> {
         ProfileId::par_all(self.profiles.len()).map(|profile| self.entity_of(profile)).collect()
     }
 
-    /// The records that stand for two profiles, with each source on its own side.
+    /// Returns a record for each of two profiles. The record from the earlier source comes first,
+    /// so that a source always appears on the same side.
     pub fn rows_of(&self, (a, b): Pair) -> RecordPair {
         let (a, b) = (self.row_of(a), self.row_of(b));
         if self.table.source_of(a) <= self.table.source_of(b) { (a, b) } else { (b, a) }

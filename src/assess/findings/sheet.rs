@@ -1,4 +1,4 @@
-//! Takes some records, and gives them side by side, with the words in which they differ marked.
+//! Lays out records side by side for people to compare, and marks the words in which they differ.
 
 use foldhash::HashSet;
 use indexmap::IndexMap;
@@ -11,12 +11,13 @@ use crate::config::same_column;
 use crate::io::table::{ITEM_SEPARATOR, RecordName};
 use crate::prepare::field::clean::fold::{fold, is_unspaced};
 
+/// Some records side by side, with a line for each column.
 #[derive(Debug, Clone)]
 pub(crate) struct Sheet {
     pub records: Vec<RecordName>,
-    /// The columns that any of them has a value in, the compared ones first.
+    /// A line for each column in which any of the records has a value. Compared columns come first.
     pub lines: Vec<Line>,
-    /// How many further columns there was no room for.
+    /// How many further columns were left out for lack of room.
     pub more_columns: usize,
 }
 
@@ -24,12 +25,12 @@ pub(crate) struct Sheet {
 pub(crate) struct Line {
     pub column: String,
     pub is_compared: bool,
-    /// For each record, its value in pieces.
+    /// Each record's value in this column, split into words and the text between them.
     pub cells: Vec<Vec<Piece>>,
 }
 
 impl Line {
-    /// For each record, its value whole.
+    /// Returns each record's value as one string.
     pub fn texts(&self) -> Vec<String> {
         self.cells
             .iter()
@@ -41,16 +42,17 @@ impl Line {
 #[derive(Debug, Clone)]
 pub(crate) struct Piece {
     pub text: String,
-    /// Whether it is a word that half of the records' values lack, or more.
+    /// Whether this piece is a word that at least half of the records with a value do not have.
+    /// Pages highlight such words.
     pub differs: bool,
 }
 
-/// How much of the records is shown.
+/// Limits on how much of a record is shown: how many columns, and how many characters of a value.
 #[derive(Clone, Copy)]
 pub(crate) struct Detail {
     columns: usize,
     characters: usize,
-    /// Whether a value that is cut says by how much.
+    /// Whether a value that is cut short ends with the number of characters left out.
     counts_the_rest: bool,
 }
 
@@ -60,7 +62,8 @@ impl Detail {
     pub const BRIEF: Self = Self { columns: 16, characters: 120, counts_the_rest: false };
     pub const FULL: Self = Self { columns: 200, characters: 2000, counts_the_rest: true };
 
-    /// A value as it is shown: a list's items between semicolons, and no control characters.
+    /// Formats a value for display. A list's items are separated by semicolons, control characters
+    /// become spaces, and a long value is cut short.
     pub fn show(self, value: &str) -> String {
         let mut shown = String::new();
         let mut characters = value.trim().chars();
@@ -82,7 +85,8 @@ impl Detail {
 }
 
 impl Findings<'_> {
-    /// What a record is called: its value in the first compared column that has one.
+    /// Returns a short text to call a record by: its value in the first compared column where it
+    /// has one.
     pub fn caption(&self, row: RecordId) -> Result<String> {
         Ok(self.captions(&[row])?.remove(0))
     }
@@ -95,7 +99,7 @@ impl Findings<'_> {
             }
             let texts = self.table.texts_at(&column, rows)?;
             for (caption, text) in
-                captions.iter_mut().zip(texts.iter()).filter(|(own, _)| own.is_empty())
+                captions.iter_mut().zip(texts.iter()).filter(|(caption, _)| caption.is_empty())
             {
                 *caption = Detail::LABEL.show(text.unwrap_or(""));
             }
@@ -103,7 +107,8 @@ impl Findings<'_> {
         Ok(captions)
     }
 
-    /// Each with how many of the rows have it.
+    /// Returns the different captions of some rows, each with the number of rows that have it, from
+    /// the commonest down.
     pub fn commonest_captions(&self, rows: &[RecordId]) -> Result<Vec<(String, usize)>> {
         let mut counts = IndexMap::<String, usize>::new();
         self.captions(rows)?
@@ -139,7 +144,8 @@ impl Findings<'_> {
 }
 
 impl Sheet {
-    /// So many of the first columns are `compared`. `values_of` gives each record's value in one.
+    /// Lays out the `columns` of some records. The first `compared` columns are those that the
+    /// model compares. `values_of` returns every record's value in a given column.
     pub fn new(
         records: Vec<RecordName>,
         columns: &[String],
@@ -148,12 +154,12 @@ impl Sheet {
         detail: Detail,
     ) -> Result<Self> {
         let mut lines = Vec::new();
-        for (at, column) in columns.iter().enumerate().take(detail.columns) {
+        for (position, column) in columns.iter().enumerate().take(detail.columns) {
             let values = Vec::from_iter(values_of(column)?.iter().map(|value| detail.show(value)));
             if values.iter().any(|value| !value.is_empty()) {
                 lines.push(Line {
                     column: detail.show(column),
-                    is_compared: at < compared,
+                    is_compared: position < compared,
                     cells: marked(&values),
                 });
             }
@@ -162,6 +168,8 @@ impl Sheet {
     }
 }
 
+/// Splits each value into pieces, and marks the words that at least half of the non-empty values
+/// lack. Case and accents are ignored.
 fn marked(values: &[String]) -> Vec<Vec<Piece>> {
     let filled = values.iter().filter(|value| !value.is_empty());
     let words: Vec<HashSet<String>> =
@@ -174,7 +182,8 @@ fn marked(values: &[String]) -> Vec<Vec<Piece>> {
     values.iter().map(|value| runs(value).into_iter().map(piece).collect()).collect()
 }
 
-/// A value's words and what stands between them. In a script without spaces, each character is one.
+/// Splits a value into words and the text between them. In a script that is written without spaces,
+/// such as Chinese, each character counts as a word.
 fn runs(value: &str) -> Vec<String> {
     let characters: Vec<char> = value.chars().collect();
     characters

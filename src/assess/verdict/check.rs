@@ -1,4 +1,5 @@
-//! Takes a share of some cases and the limits on it, and gives a check with its result.
+//! The building blocks of a verdict. Most checks count the share of cases that show a fault, and
+//! compare that share with two limits.
 
 use std::fmt;
 
@@ -6,12 +7,12 @@ use serde::{Deserialize, Serialize};
 
 use crate::base::numbers;
 
-/// How far a run can be trusted, as far as its own records show.
+/// How far a run can be trusted, judged from its records alone, without any labels.
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
 #[non_exhaustive]
 pub enum Verdict {
-    /// No check found a fault. Only an audit can say how accurate it is.
+    /// No check found a fault. Only an audit can say how accurate the run is.
     #[default]
     Good,
     /// Something needs a look.
@@ -34,26 +35,28 @@ impl fmt::Display for Verdict {
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 #[non_exhaustive]
 pub struct Check {
-    /// What it looks for, such as `unrelated_names`.
+    /// The name of the fault that the check looks for, such as `unrelated_names`.
     pub name: String,
-    /// The run's verdict is the worst of these.
+    /// The result of this check. The run's verdict is the worst result among its checks.
     pub result: Verdict,
     /// The share of cases that show the fault.
     pub value: f64,
-    /// What was found. It quotes nothing from the input.
+    /// A sentence that says what the check found. It quotes no values from the input.
     pub evidence: String,
-    /// What to do about it, unless the result is good. `DIR` stands for the run's folder.
+    /// What the user should do next, or `None` if the result is good. `DIR` in the text stands for
+    /// the run's folder.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub next: Option<String>,
 }
 
 impl Check {
-    /// Gives a failed check its next step.
+    /// Sets the advice on what to do next, if the check failed.
     pub(crate) fn then(self, next: impl FnOnce() -> String) -> Self {
         Self { next: (self.result != Verdict::Good).then(next), ..self }
     }
 
-    /// For evidence that has an innocent explanation, unless it `is_conclusive`.
+    /// Softens a result of `Poor` to `Check` unless `is_conclusive`. This is for evidence that may
+    /// have an innocent explanation.
     pub(crate) fn poor_only_if(self, is_conclusive: bool) -> Self {
         Self {
             result: if is_conclusive { self.result } else { self.result.min(Verdict::Check) },
@@ -62,14 +65,15 @@ impl Check {
     }
 }
 
-/// The shares above which a check fails.
+/// The shares of faulty cases above which a check's result is `Check`, and above which it is
+/// `Poor`.
 #[derive(Clone, Copy)]
 pub(crate) struct Limits {
     pub check: f64,
     pub poor: f64,
 }
 
-/// How many of some cases show a fault.
+/// A count of the cases that show a fault (`part`) among all the cases looked at (`whole`).
 #[derive(Clone, Copy, Default)]
 pub(crate) struct Share {
     pub part: usize,
@@ -81,7 +85,8 @@ impl Share {
         self.part as f64 / self.whole.max(1) as f64
     }
 
-    /// The low end of Wilson's 95% interval, so that a few cases prove little.
+    /// Returns the low end of Wilson's 95% interval for the share. Checks compare this with their
+    /// limits, so that a handful of cases cannot fail a run.
     fn at_least(self) -> f64 {
         const Z: f64 = 1.96;
         let [part, whole] = [self.part, self.whole].map(|count| count as f64);
@@ -89,7 +94,8 @@ impl Share {
         (part + Z * Z / 2.0 - spread) / (whole + Z * Z)
     }
 
-    /// None without any cases. `what` follows the percentage in the evidence.
+    /// Compares the share with its limits, or returns `None` if there were no cases. `what`
+    /// completes the evidence, as in "40% of {what} (2 of 5)".
     pub fn check(self, name: &str, limits: Limits, what: &str) -> Option<Check> {
         let result = match self.at_least() {
             least if least > limits.poor => Verdict::Poor,
@@ -126,7 +132,7 @@ mod tests {
     fn the_same_share_fails_worse_as_its_cases_grow() {
         let limits = Limits { check: 0.25, poor: 0.5 };
         let result = |whole: usize| {
-            Share { part: 2 * whole / 3, whole }.check("", limits, "").map(|own| own.result)
+            Share { part: 2 * whole / 3, whole }.check("", limits, "").map(|check| check.result)
         };
         assert_eq!(
             [0, 3, 9, 90].map(result),

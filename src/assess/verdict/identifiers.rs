@@ -1,17 +1,17 @@
-//! Takes a sample of a run, and gives the checks that its column of identifiers allows.
+//! Checks that use a column of identifiers, such as company numbers, as a partial truth: records
+//! that share an identifier should be merged, and records with different ones should not.
 
-use foldhash::HashMap;
-
-use super::sample::Sample;
+use super::sample::{Sample, pairs_sharing};
 use super::{Check, Limits, Share};
-use crate::base::ids::{RecordId, RecordPair};
+use crate::base::ids::RecordPair;
 use crate::config::EntityLevel;
 
-/// Whether the column goes with the names, as an invoice's number or a buyer's would not.
+/// Whether the identifier column identifies the things that the records name. It does if records
+/// with one name mostly share an identifier, and records that share an identifier mostly have
+/// related names. An invoice number fails the first test, and a buyer's number the second.
 fn is_of_subject(sample: &Sample) -> bool {
-    let namesakes =
-        sample.look_alikes.iter().filter(|&&(a, b)| sample.record(a).name == sample.record(b).name);
-    let differing = Share::from_iter(namesakes.filter_map(|&pair| sample.identifiers_differ(pair)));
+    let differing =
+        Share::from_iter(sample.namesakes().filter_map(|pair| sample.identifiers_differ(pair)));
     let unrelated = Share::from_iter(
         sharing(sample).into_iter().filter_map(|pair| sample.have_unrelated_names(pair)),
     );
@@ -20,16 +20,12 @@ fn is_of_subject(sample: &Sample) -> bool {
         && unrelated.value() < 0.5
 }
 
-/// Each sampled record with the last before it, in canonical order, that has its identifier.
+/// Pairs each sampled record with the nearest earlier one that has the same identifier.
 fn sharing(sample: &Sample) -> Vec<RecordPair> {
-    let mut latest = HashMap::default();
-    let pair = |&row: &RecordId| {
-        let identifier = Some(&sample.record(row).identifier).filter(|own| !own.is_empty())?;
-        Some((latest.insert(identifier, row)?, row))
-    };
-    sample.named.iter().filter_map(pair).collect()
+    pairs_sharing(&sample.named, |row| &sample.record(row).identifier)
 }
 
+/// Checks how often merged records have different identifiers.
 pub(super) fn conflicts(sample: &Sample) -> Option<Check> {
     let column = sample.roles.identifier.as_ref().filter(|_| is_of_subject(sample))?;
     let share =
@@ -46,7 +42,8 @@ pub(super) fn conflicts(sample: &Sample) -> Option<Check> {
     }))
 }
 
-/// Records with an identifier are a test with known answers for those without one.
+/// Checks how often the model would be wrong about pairs that identifiers settle, if it could not
+/// see the identifiers. That shows how well it does on the records that have none.
 pub(super) fn prediction(sample: &Sample) -> Option<Check> {
     sample.roles.identifier.as_ref().filter(|_| is_of_subject(sample))?;
     let findings = sample.findings;

@@ -1,17 +1,20 @@
-//! Takes some names, and gives how alike any two are, by a measure that owes nothing to the model.
+//! A measure of how alike two names are that is independent of the model, so that checks can use it
+//! to judge the model.
 //!
-//! A name is its runs of three characters, each weighed by its rarity among the names.
+//! A name is treated as its set of trigrams (runs of three characters), and each trigram is
+//! weighted by how rare it is among the sampled names.
 
 use foldhash::{HashMap, HashSet};
 
 use crate::base::seeded::hash_text;
 
 pub(super) struct Likeness {
+    /// How many of the different names contain each trigram, by the trigram's hash.
     holders: HashMap<u64, u32>,
     names: usize,
 }
 
-/// The weight that two names share.
+/// The weight of the trigrams that two names have in common, as a share of each name's total.
 pub(super) struct Overlap {
     pub of_shorter: f64,
     pub of_longer: f64,
@@ -24,7 +27,7 @@ impl Likeness {
         names
             .iter()
             .flat_map(|name| trigrams(name))
-            .for_each(|own| *holders.entry(own).or_default() += 1);
+            .for_each(|trigram| *holders.entry(trigram).or_default() += 1);
         Self { holders, names: names.len() }
     }
 
@@ -37,20 +40,22 @@ impl Likeness {
                 .ln()
         };
         let [a, b] = [a, b].map(trigrams);
-        let shared: f64 = a.iter().filter(|own| b.binary_search(own).is_ok()).map(rarity).sum();
-        let [a, b] = [a, b].map(|all| all.iter().map(rarity).sum::<f64>().max(f64::MIN_POSITIVE));
+        let shared: f64 =
+            a.iter().filter(|trigram| b.binary_search(trigram).is_ok()).map(rarity).sum();
+        let [a, b] =
+            [a, b].map(|trigrams| trigrams.iter().map(rarity).sum::<f64>().max(f64::MIN_POSITIVE));
         Overlap { of_shorter: shared / a.min(b), of_longer: shared / a.max(b) }
     }
 }
 
-/// In order, each once.
+/// Returns the hashes of a name's trigrams, sorted and without repeats.
 fn trigrams(name: &str) -> Vec<u64> {
     const MOST_CHARACTERS: usize = 100;
     let padded = format!(" {name} ");
     let starts = || padded.char_indices().map(|(start, _)| start).chain([padded.len()]);
     let spans = starts().zip(starts().skip(3)).take(MOST_CHARACTERS);
-    let mut all = Vec::from_iter(spans.map(|(start, end)| hash_text(&padded[start..end])));
-    all.sort_unstable();
-    all.dedup();
-    all
+    let mut hashes = Vec::from_iter(spans.map(|(start, end)| hash_text(&padded[start..end])));
+    hashes.sort_unstable();
+    hashes.dedup();
+    hashes
 }

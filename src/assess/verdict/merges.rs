@@ -1,4 +1,4 @@
-//! Takes a sample of a run, and gives the checks for false merges.
+//! Checks for signs that a run merged records that are not the same.
 
 use foldhash::{HashMap, HashSet};
 
@@ -7,8 +7,10 @@ use super::{Check, Limits, Share};
 use crate::base::ids::RecordPair;
 use crate::config::EntityLevel;
 
+/// Checks how often merged records have names with little in common.
 pub(super) fn unrelated_names(sample: &Sample) -> Option<Check> {
-    // An identifier may rightly join a firm's old name and its new one.
+    // A pair that shares an identifier is not counted as unrelated, because the identifier may
+    // rightly join a firm's old name to its new one.
     let are_unrelated = |&pair: &RecordPair| {
         Some(sample.have_unrelated_names(pair)? && sample.identifiers_differ(pair) != Some(false))
     };
@@ -32,8 +34,9 @@ pub(super) fn unrelated_names(sample: &Sample) -> Option<Check> {
     }))
 }
 
-/// Names that are too common or too short, or are on the wrong rows, agree by chance. Nothing else
-/// in the records then does.
+/// Checks how often merged records agree in nothing but their names. Names agree by chance if they
+/// are very common, were cut short, or are on the wrong rows, and the records' other columns then
+/// disagree.
 pub(super) fn unsupported_merges(sample: &Sample) -> Option<Check> {
     let is_short = |(row, _): RecordPair| sample.record(row).short_length.is_some();
     let is_unsupported = |&pair: &RecordPair| {
@@ -46,13 +49,18 @@ pub(super) fn unsupported_merges(sample: &Sample) -> Option<Check> {
     let share = Share::from_iter(sample.merged.iter().map(is_unsupported));
     let what = "merged records have no more than a name in common with the rest of their cluster";
 
-    // Brands are one word too, but names that were cut are all of one length. A lone column of
-    // places may be where the work was done, rather than who did it.
+    // Short names alone do not show that the names were cut off, because brands are one word too.
+    // Names that were cut off are nearly all of one length.
+    const MOSTLY_ONE_LENGTH: f64 = 0.8;
+    const MOSTLY_SHORT: f64 = 0.9;
     let lengths = || sample.named.iter().map(|&row| sample.record(row).short_length);
     let longest = lengths().max().flatten();
     let cut = Share::from_iter(lengths().map(|length| length.is_some() && length == longest));
     let short = Share::from_iter(lengths().map(|length| length.is_some()));
-    let are_cut = cut.value() > 0.8 || !sample.roles.details.is_empty() && short.value() > 0.9;
+    let are_cut = cut.value() > MOSTLY_ONE_LENGTH
+        || !sample.roles.details.is_empty() && short.value() > MOSTLY_SHORT;
+    // If there is only one column besides the name, its disagreement proves little: a place may be
+    // where the work was done, and not the address of who did it.
     let is_conclusive = are_cut || sample.roles.are_people || sample.roles.details.len() > 1;
     let limits =
         if are_cut { Limits { check: 0.4, poor: 0.55 } } else { Limits { check: 0.6, poor: 0.75 } };
@@ -63,9 +71,12 @@ pub(super) fn unsupported_merges(sample: &Sample) -> Option<Check> {
     }))
 }
 
-/// It counts names, since one supplier may well have most of a table's payments.
+/// Checks whether a few clusters have swallowed much of the input. It counts different names and
+/// not records, because one supplier may rightly have most of a table's payments.
 pub(super) fn collapse(sample: &Sample) -> Option<Check> {
-    const FEW: usize = 3;
+    const LARGEST_CLUSTERS: usize = 3;
+    /// One firm can be spelt in many ways, so a cluster with up to this many names is not counted.
+    const MOST_SPELLINGS: usize = 20;
     let entities = sample.findings.entities;
     let placed = sample.named.iter().map(|&row| (entities.of_row[row], &sample.record(row).name));
     let placed = HashSet::from_iter(placed);
@@ -73,10 +84,11 @@ pub(super) fn collapse(sample: &Sample) -> Option<Check> {
     placed.iter().for_each(|&(entity, _)| *counts.entry(entity).or_default() += 1);
     let mut largest = Vec::from_iter(counts.into_iter().map(|(entity, names)| (names, entity)));
     largest.sort_unstable_by(|a, b| b.cmp(a));
-    // A firm can be spelt in a dozen ways.
-    largest.retain(|&(names, _)| names > 20);
-    let share =
-        Share { part: largest.iter().take(FEW).map(|(names, _)| names).sum(), whole: placed.len() };
+    largest.retain(|&(names, _)| names > MOST_SPELLINGS);
+    let share = Share {
+        part: largest.iter().take(LARGEST_CLUSTERS).map(|(names, _)| names).sum(),
+        whole: placed.len(),
+    };
     let what = "the different names fell into the three largest clusters";
     let check = share.check("collapse", Limits { check: 0.15, poor: 0.35 }, what)?;
     let ends = largest

@@ -1,16 +1,17 @@
-//! Takes a sample of a run, and gives the checks for missed merges.
+//! Checks for signs that a run left apart records that are the same.
 
 use super::sample::Sample;
 use super::{Check, Limits, Share};
 use crate::assess::findings::Findings;
 use crate::base::ids::{RecordPair, ordered};
 use crate::config::Kind;
-use crate::score::model::Edge;
 
-/// The share of all records that must be missed before a result is poor. A list without duplicates
-/// has only its sisters to show, and rightly keeps them all apart.
-const MANY: f64 = 0.05;
+/// The check on look-alikes applies only if they number more than this share of the sampled
+/// records. In a list without duplicates, the few look-alikes are related firms with similar names,
+/// and the run is right to keep them all apart.
+const LEAST_LOOK_ALIKE_SHARE: f64 = 0.05;
 
+/// Checks whether some source has hardly any records that were linked to another source.
 pub(super) fn sources(findings: &Findings) -> Option<Check> {
     let Findings { table, entities, .. } = findings;
     let mut alone = vec![0; table.sources.len()];
@@ -28,8 +29,9 @@ pub(super) fn sources(findings: &Findings) -> Option<Check> {
             .map(|(source, part)| Share { part, whole: source.rows.len() }),
     );
     shares.sort_by(|a, b| b.value().total_cmp(&a.value()));
-    // The largest source may be a register, of which few entries are wanted.
-    let largest = (0..shares.len()).max_by_key(|&at| shares[at].whole)?;
+    // The largest source is not checked, because it may be a register of which only a few entries
+    // are expected to match.
+    let largest = (0..shares.len()).max_by_key(|&source| shares[source].whole)?;
     shares.remove(largest);
     let what = "a smaller source's records were linked to no other source";
     let check =
@@ -39,7 +41,7 @@ pub(super) fn sources(findings: &Findings) -> Option<Check> {
     }))
 }
 
-/// Look-alikes that nothing else in the records tells apart.
+/// Returns the sampled pairs that have much the same name and that no other column tells apart.
 fn likely_matches<'a>(sample: &'a Sample) -> impl Iterator<Item = RecordPair> + Clone + 'a {
     let is_likely = |&pair: &RecordPair| {
         let shares_a_detail = sample.share_a_detail(pair, Kind::is_selective);
@@ -49,13 +51,14 @@ fn likely_matches<'a>(sample: &'a Sample) -> impl Iterator<Item = RecordPair> + 
     sample.look_alikes.iter().copied().filter(is_likely)
 }
 
+/// Checks how often pairs that look like matches were left in different clusters.
 pub(super) fn look_alikes_apart(sample: &Sample) -> Option<Check> {
     let share = Share::from_iter(likely_matches(sample).map(|pair| !sample.are_merged(pair)));
     let limits = Limits { check: 0.35, poor: 0.55 };
     let what = "the pairs with much the same name, and nothing else against them, were left apart";
     let check = share
         .check("look_alikes_apart", limits, what)
-        .filter(|_| share.whole as f64 > MANY * sample.named.len() as f64)?;
+        .filter(|_| share.whole as f64 > LEAST_LOOK_ALIKE_SHARE * sample.named.len() as f64)?;
     let apart = likely_matches(sample).filter(|&pair| !sample.are_merged(pair));
     Some(check.then(|| {
         format!(
@@ -65,9 +68,10 @@ pub(super) fn look_alikes_apart(sample: &Sample) -> Option<Check> {
     }))
 }
 
-/// A pair that passes the threshold has an edge, unless it was never compared.
+/// Checks how often blocking missed a pair of similar names that would have passed the threshold. A
+/// run keeps every compared pair that passes, so such a pair that it lacks was never compared.
 pub(super) fn blocking(sample: &Sample) -> Option<Check> {
-    let Findings { scorer, rules, edges, profile_of, config, .. } = *sample.findings;
+    let Findings { scorer, rules, profile_of, config, .. } = *sample.findings;
     let profiles = |(a, b): RecordPair| ordered(profile_of[a], profile_of[b]);
     let mut memos = scorer.comparers.memos();
     let mut passing = sample.look_alikes.clone();
@@ -76,7 +80,8 @@ pub(super) fn blocking(sample: &Sample) -> Option<Check> {
         !config.exact.alone && scorer.probability(a, b, &mut memos) >= rules.band(a, b).merge
     });
     let is_dropped = |&pair: &RecordPair| {
-        !sample.are_merged(pair) && edges.binary_search_by_key(&profiles(pair), Edge::ends).is_err()
+        let (a, b) = profiles(pair);
+        !sample.are_merged(pair) && sample.findings.edge(a, b).is_none()
     };
     let share = Share::from_iter(passing.iter().map(is_dropped));
     let what = "the look-alikes that would pass the threshold were never compared";

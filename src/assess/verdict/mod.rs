@@ -1,7 +1,9 @@
-//! Takes a finished run, and gives a verdict on it without any labels.
+//! Gives every run a verdict of good, check or poor, so that a user without labels learns when a
+//! result should not be trusted.
 //!
-//! Each check measures one way in which runs go wrong. Most read a sample of the records afresh,
-//! so they do not depend on the config or the model that they judge, and cost the same at any size.
+//! Each check measures one way in which runs go wrong. Most read and clean a sample of the records
+//! afresh, so they do not rely on the config or the model that they judge, and they cost the same
+//! for an input of any size.
 
 mod check;
 mod identifiers;
@@ -54,7 +56,8 @@ impl Checks {
         ]))
     }
 
-    /// An export that failed often leaves a header alone, and no share can be measured on that.
+    /// Returns the poor verdict for an input without records. An export that failed often leaves
+    /// only a header, on which none of the usual checks can measure anything.
     pub fn without_records(evidence: &str) -> Self {
         let check = Check {
             name: "records".into(),
@@ -74,12 +77,12 @@ impl Checks {
         self.0.iter().filter(|check| check.result != Verdict::Good)
     }
 
-    /// The same, with one next step for all that failed.
+    /// Replaces the advice of every failed check with `next`.
     pub fn with_next(self, next: &str) -> Self {
         Self(self.0.into_iter().map(|check| check.then(|| next.into())).collect())
     }
 
-    /// What a strict job does with them.
+    /// Fails with the evidence if the verdict is poor, as a job with `--strict` must.
     pub fn refuse_if_poor(&self) -> Result<()> {
         if self.verdict() != Verdict::Poor {
             return Ok(());

@@ -1,15 +1,14 @@
-//! Takes a sample of a run, and gives the checks on whether its names are fit to match by.
+//! Checks whether the input's names are fit to match by: that they are there, are not cluttered
+//! with numbers, and are on the right rows.
 
-use foldhash::HashMap;
-
-use super::sample::{self, Sample};
+use super::sample::{self, Sample, pairs_sharing};
 use super::{Check, Limits, Share};
 use crate::Result;
 use crate::assess::findings::Findings;
-use crate::base::ids::RecordId;
 use crate::config::Kind;
 use crate::prepare::infer::Roles;
 
+/// Checks how many organisations have no usable name.
 pub(super) fn nameless(findings: &Findings) -> Option<Check> {
     let column = findings.config.organisation_columns()?.first()?;
     let share = Share { part: findings.nameless_records(), whole: findings.table.len() };
@@ -22,7 +21,8 @@ pub(super) fn nameless(findings: &Findings) -> Option<Check> {
     Some(check.poor_only_if(findings.config.exact.keys.is_empty()).then(next))
 }
 
-/// A number makes a sister of a name, so an invoice's number in every name parts them all.
+/// Checks how often records were kept apart only by a number in their names. The model takes "Fund
+/// 1" and "Fund 2" for different firms, so an invoice number in every name stops all merges.
 pub(super) fn numbered(sample: &Sample) -> Option<Check> {
     sample.findings.config.organisation_columns()?;
     let mut apart = sample.numbered.clone();
@@ -42,29 +42,27 @@ pub(super) fn numbered(sample: &Sample) -> Option<Check> {
     }))
 }
 
-/// When one column of a spreadsheet is sorted alone, names and addresses both still repeat, but
-/// never together. A chain's shops or an agent's clients show only one half of that.
+/// Checks for a name column that was sorted without the rest of its spreadsheet. Names and
+/// addresses then both still repeat, but never together. Both signs are required, because a chain's
+/// shops share only a name and an agent's clients share only an address.
 pub(super) fn misplaced(sample: &Sample) -> Result<Option<Check>> {
-    let namesakes =
-        sample.look_alikes.iter().filter(|&&(a, b)| sample.record(a).name == sample.record(b).name);
+    /// The check applies only if over this share of the pairs with one name disagree in address.
+    const LEAST_SCATTERED: f64 = 0.8;
     let scattered = Share::from_iter(
-        namesakes.filter_map(|&pair| Some(!sample.share_a_detail(pair, Kind::is_selective)?)),
+        sample
+            .namesakes()
+            .filter_map(|pair| Some(!sample.share_a_detail(pair, Kind::is_selective)?)),
     );
     let place = sample.roles.details.iter().position(|(_, kind)| kind.is_selective());
-    let Some(place) =
-        place.filter(|_| scattered.value() > 0.8 && 20 * scattered.whole > sample.named.len())
-    else {
+    let Some(place) = place.filter(|_| {
+        scattered.value() > LEAST_SCATTERED && 20 * scattered.whole > sample.named.len()
+    }) else {
         return Ok(None);
     };
     let table = sample.findings.table;
     let rows = Roles::sample_by(table, Some(&sample.roles.details[place].0))?;
     let records = sample::read(table, &sample.roles, sample.findings.config, &rows)?;
-    let mut latest = HashMap::default();
-    let with_last = |&row: &RecordId| {
-        let value = Some(&records[&row].details[place]).filter(|own| !own.is_empty())?;
-        Some((latest.insert(value, row)?, row))
-    };
-    let sharing = Vec::from_iter(rows.iter().filter_map(with_last));
+    let sharing = pairs_sharing(&rows, |row| &records[&row].details[place]);
     let share = Share::from_iter(
         sharing.iter().filter_map(|(a, b)| sample.are_unrelated(&records[a], &records[b])),
     );

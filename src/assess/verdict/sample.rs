@@ -1,5 +1,5 @@
-//! Takes a run, and gives the pairs of records that the checks look at: some that were merged, and
-//! some that look alike whether or not they were.
+//! Draws the records and pairs that the verdict's checks look at: some pairs that were merged, and
+//! some that look alike whether or not they were merged.
 
 use foldhash::HashMap;
 use rayon::prelude::*;
@@ -15,34 +15,40 @@ use crate::prepare::field::clean::fold::is_unspaced;
 use crate::prepare::field::{Cleaner, compares_roots};
 use crate::prepare::infer::Roles;
 
+/// The sample of merged pairs starts from at most this many records.
 const MOST_RECORDS: usize = 2000;
-/// The share of the shorter name that two related ones have in common.
+/// Two names are related if they have at least this share of the shorter one in common.
 const RELATED: f64 = 0.45;
-/// The share of the longer name that two look-alikes have in common.
+/// Two names look alike if they have at least this share of the longer one in common.
 const ALIKE: f64 = 0.6;
 
 pub(super) struct Sample<'a> {
     pub findings: &'a Findings<'a>,
     pub roles: Roles,
-    /// Evenly spread records that are not alone, each with a random other of its cluster.
+    /// Merged pairs. Each is a record taken at even steps through the table, with a random other
+    /// record of its cluster.
     pub merged: Vec<RecordPair>,
-    /// Records that were sampled by name, so that namesakes come together, in canonical order.
+    /// Records that were sampled by their names, so that those with one name are drawn together.
+    /// They are in the table's canonical order.
     pub named: Vec<RecordId>,
-    /// Those that are neighbours in the order of their names, which are much the same.
+    /// Pairs of `named` records that are next to each other when sorted by name, and whose names
+    /// are much the same.
     pub look_alikes: Vec<RecordPair>,
-    /// Neighbours whose names differ only by numbers.
+    /// Pairs of `named` records that are next to each other when sorted by name, and whose names
+    /// have the same letters but are not equal, such as "fund 1" and "fund 2".
     pub numbered: Vec<RecordPair>,
     pub likeness: Likeness,
     records: HashMap<RecordId, Record>,
 }
 
-/// A record's cleaned values. A missing one is empty.
+/// The cleaned values of a sampled record. A missing value is an empty string.
 #[derive(Default)]
 pub(super) struct Record {
     pub name: String,
-    /// In characters as it was given, if that was as one word or a few letters.
+    /// The length in characters of the name before cleaning, if that name is a single word or only
+    /// a few letters. It is `None` for a longer name.
     pub short_length: Option<usize>,
-    /// For each of the roles' details.
+    /// The record's value in each of the columns in [`Roles::details`], such as a postcode.
     pub details: Vec<String>,
     pub identifier: String,
 }
@@ -91,17 +97,27 @@ impl<'a> Sample<'a> {
         &self.records[&row]
     }
 
+    /// Returns the pairs of look-alikes whose names are equal after cleaning.
+    pub fn namesakes(&self) -> impl Iterator<Item = RecordPair> {
+        self.look_alikes
+            .iter()
+            .copied()
+            .filter(|&(a, b)| self.record(a).name == self.record(b).name)
+    }
+
     pub fn are_merged(&self, (a, b): RecordPair) -> bool {
         self.findings.entities.of_row[a] == self.findings.entities.of_row[b]
     }
 
-    /// None unless both have a name.
+    /// Whether two records' names have little in common, and neither is like an alias of the other
+    /// record. Returns `None` unless both records have a name.
     pub fn have_unrelated_names(&self, (a, b): RecordPair) -> Option<bool> {
         let are_unrelated = self.are_unrelated(self.record(a), self.record(b))?;
         Some(are_unrelated && !self.goes_by_alias_of(a, b) && !self.goes_by_alias_of(b, a))
     }
 
-    /// Two that only share a further name do not, since that column may be another party's.
+    /// Whether the main name of `row` is like one of the further names of `other`. Two records'
+    /// further names are not compared with each other, because that column may name another party.
     fn goes_by_alias_of(&self, row: RecordId, other: RecordId) -> bool {
         let Findings { config, profiles, profile_of, .. } = self.findings;
         let is_alike =
@@ -121,7 +137,8 @@ impl<'a> Sample<'a> {
             .then(|| self.likeness.overlap(&a.name, &b.name).of_shorter < RELATED)
     }
 
-    /// Whether they agree in any detail of some kinds. None if there is none that both have.
+    /// Whether two records agree in any column, besides the name, of a kind for which `counts` is
+    /// true. Returns `None` if there is no such column in which both have a value.
     pub fn share_a_detail(
         &self,
         (a, b): RecordPair,
@@ -129,19 +146,20 @@ impl<'a> Sample<'a> {
     ) -> Option<bool> {
         let values = self.record(a).details.iter().zip(&self.record(b).details);
         let counted = values.zip(&self.roles.details).filter(|(_, (_, kind))| counts(*kind));
-        let agree = |((a, b), own): ((&String, &String), &(String, Kind))| {
-            a == b || own.1 == Kind::Street && self.likeness.overlap(a, b).of_shorter >= ALIKE
+        let agree = |((a, b), (_, kind)): ((&String, &String), &(String, Kind))| {
+            a == b || *kind == Kind::Street && self.likeness.overlap(a, b).of_shorter >= ALIKE
         };
         counted.filter(|((a, b), _)| !a.is_empty() && !b.is_empty()).map(agree).max()
     }
 
-    /// None unless both have one. Those of different lengths are taken to be of different schemes.
+    /// Whether two records have different identifiers. Returns `None` if either has none, or if the
+    /// lengths differ, since the identifiers are then taken to be of different schemes.
     pub fn identifiers_differ(&self, (a, b): RecordPair) -> Option<bool> {
         let [a, b] = [a, b].map(|row| &self.record(row).identifier);
         (!a.is_empty() && a.len() == b.len()).then_some(a != b)
     }
 
-    /// The command that shows one of some pairs.
+    /// Returns the `onefold explain` command for the first of `pairs`, to show the user an example.
     pub fn explain(&self, mut pairs: impl Iterator<Item = RecordPair>) -> String {
         let names = pairs.next().and_then(|(a, b)| self.findings.table.record_names(&[a, b]).ok());
         let names = names.iter().flatten().map(RecordName::as_argument);
@@ -149,10 +167,25 @@ impl<'a> Sample<'a> {
     }
 }
 
+/// Pairs each of `rows` with the nearest earlier one that has the same value. Rows whose value is
+/// empty are left out.
+pub(super) fn pairs_sharing<'a>(
+    rows: &[RecordId],
+    value_of: impl Fn(RecordId) -> &'a str,
+) -> Vec<RecordPair> {
+    let mut latest = HashMap::default();
+    let with_previous = |&row: &RecordId| {
+        let value = Some(value_of(row)).filter(|value| !value.is_empty())?;
+        Some((latest.insert(value, row)?, row))
+    };
+    rows.iter().filter_map(with_previous).collect()
+}
+
 fn digits(name: &str) -> impl Iterator<Item = u8> {
     name.bytes().filter(u8::is_ascii_digit)
 }
 
+/// Reads and cleans the name, the details and the identifier of each of `rows`.
 pub(super) fn read(
     table: &Table,
     roles: &Roles,
@@ -161,9 +194,9 @@ pub(super) fn read(
 ) -> Result<HashMap<RecordId, Record>> {
     let cleaned = |column: &str, cleaner: Cleaner| -> Result<Vec<String>> {
         let texts = table.texts_at(column, rows)?;
-        let clean = |at: usize| {
+        let clean = |position: usize| {
             let mut values = Vec::new();
-            texts.get(at).iter().for_each(|text| cleaner.clean(text, &mut values));
+            texts.get(position).iter().for_each(|text| cleaner.clean(text, &mut values));
             values.into_iter().next().unwrap_or_default()
         };
         Ok((0..rows.len()).into_par_iter().map(clean).collect())
@@ -176,9 +209,9 @@ pub(super) fn read(
         }
     }
     if let [column] = &roles.names[..] {
-        const FEW: usize = 3;
+        const FEW_LETTERS: usize = 3;
         let is_short = |name: &str| {
-            name.chars().count() <= FEW
+            name.chars().count() <= FEW_LETTERS
                 || !name.contains(|c: char| c.is_whitespace() || is_unspaced(c))
         };
         for (record, name) in records.iter_mut().zip(table.texts_at(column, rows)?.iter()) {

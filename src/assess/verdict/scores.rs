@@ -1,4 +1,5 @@
-//! Takes a run, and gives the checks on its model and its threshold.
+//! Checks on the trained model and on the threshold. These read the run's scores, not a sample of
+//! its records.
 
 use rayon::prelude::*;
 
@@ -7,7 +8,8 @@ use crate::assess::findings::Findings;
 use crate::base::ids::EntityId;
 use crate::score::model::{Convergence, Edge, SavedLevel, weight};
 
-/// How many clusters would be folded into a larger one if some edges were followed.
+/// Counts the clusters that would be merged into a larger one if the scored pairs that pass
+/// `is_followed` were joined.
 fn absorbed(findings: &Findings, is_followed: impl Fn(&&Edge) -> bool + Send + Sync) -> usize {
     let size = |entity: EntityId| (findings.entities.rows[entity].len(), entity);
     let edges = findings.edges.par_iter().filter(is_followed);
@@ -19,13 +21,18 @@ fn absorbed(findings: &Findings, is_followed: impl Fn(&&Edge) -> bool + Send + S
     smaller.len()
 }
 
+/// Counts the run's merges, each of which leaves one cluster fewer.
 fn merges(findings: &Findings) -> usize {
     findings.table.len() - findings.entities.rows.len()
 }
 
-/// Within two bits, a pair is at most four times as likely to be on its side as on the other.
+/// Checks how many merges were only just made or only just refused, so that a small change to the
+/// threshold would alter the result.
 pub(super) fn near_threshold(findings: &Findings) -> Option<Check> {
-    let is_near = |edge: &&Edge| (edge.weight - findings.rules.merge_weight(edge)).abs() < 2.0;
+    /// A match weight this close to the threshold has odds within a factor of four of it.
+    const NEAR_BITS: f32 = 2.0;
+    let is_near =
+        |edge: &&Edge| (edge.weight - findings.rules.merge_weight(edge)).abs() < NEAR_BITS;
     let below = absorbed(findings, is_near);
     let above = findings.joins.iter().filter(is_near).count();
     let share = Share { part: below + above, whole: below + merges(findings) };
@@ -34,7 +41,8 @@ pub(super) fn near_threshold(findings: &Findings) -> Option<Check> {
     Some(check.then(|| "onefold review DIR, then run again to learn from the answers".into()))
 }
 
-/// What a threshold far from even odds does against the model's own judgement.
+/// Checks how often a threshold far from 0.5 overrules the model, by refusing a merge that is more
+/// likely right than wrong or by making one that is more likely wrong.
 pub(super) fn threshold(findings: &Findings) -> Option<Check> {
     let Findings { joins, rules, .. } = *findings;
     let refused = absorbed(findings, |edge| edge.weight >= 0.0 && !rules.is_strong(edge));
@@ -51,15 +59,17 @@ pub(super) fn threshold(findings: &Findings) -> Option<Check> {
     }))
 }
 
-/// It counts the comparisons whose closest level weighs hardly more than their last.
+/// Checks that training gave a usable model. The check's value is the share of idle comparisons, in
+/// which full agreement weighs less than one bit more than disagreement.
 pub(super) fn training(findings: &Findings, em: Option<&Convergence>) -> Option<Check> {
     let model = findings.matcher.model();
     let is_idle = |levels: &[SavedLevel]| matches!(levels, [first, .., last] if first.weight() - last.weight() < 1.0);
-    let idle = Share::from_iter(model.comparisons().iter().map(|own| is_idle(&own.levels)));
+    let idle =
+        Share::from_iter(model.comparisons().iter().map(|comparison| is_idle(&comparison.levels)));
     let best = model
         .comparisons()
         .iter()
-        .map(|own| own.levels.iter().map(SavedLevel::weight).fold(0.0, f64::max));
+        .map(|comparison| comparison.levels.iter().map(SavedLevel::weight).fold(0.0, f64::max));
     let highest = weight(model.prior()) + best.sum::<f64>();
     let fault = match em {
         _ if idle.whole == 0 || findings.profiles.len() < 2 => return None,

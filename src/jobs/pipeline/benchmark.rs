@@ -1,18 +1,19 @@
-//! The costliest stages one at a time, for `benches/stages.rs`. This is no part of the public API.
+//! Runs the costliest stages one at a time, so that `benches/stages.rs` can time them. This is not
+//! part of the public API.
 
 use std::hint::black_box;
 
 use super::Job;
-use crate::score::matcher::{Grouping, MatchPlan};
-
 use crate::Result;
 use crate::config::Rule;
 use crate::resolve::cluster::{self, Rules};
 use crate::score::block::{Candidates, Population};
 use crate::score::compare::Comparers;
+use crate::score::matcher::{Grouping, MatchPlan};
 use crate::score::model::{self, Known, Sample, Scorer};
 
-/// Gives `measure` each stage's name and a way to run it again on what the stages before it left.
+/// Calls `measure` once for each stage, with the stage's name and a function that runs the stage
+/// again on the results of the earlier stages.
 pub fn time_stages(job: &Job, mut measure: impl FnMut(&str, &dyn Fn())) -> Result<()> {
     let (table, config) = job.load()?;
     let profiles =

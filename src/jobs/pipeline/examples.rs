@@ -1,5 +1,5 @@
-//! Takes a job, and gives the files that a name model is learned from. `benches/retrain.py` reads
-//! them, and they may change in any release.
+//! Exports the pairs of names and their features from which a name model is trained. Only the
+//! script that retrains the name models reads these files, and they may change in any release.
 
 use std::path::Path;
 

@@ -1,7 +1,9 @@
-//! Takes a run's folder and some of its records, and gives a run of just their clusters.
+//! Opens only the clusters of a few records from a saved run, so that explaining one pair of a
+//! large run is quick.
 //!
-//! The frequencies are the whole run's, so every pair weighs what it did there. Nothing else need be
-//! cleaned, which is most of the work of opening a large run.
+//! Cleaning the records is most of the work of opening a run, and an excerpt cleans only its few.
+//! It uses the saved value frequencies of the whole run, so every pair has the weight that it had
+//! there.
 
 use std::path::Path;
 
@@ -19,13 +21,14 @@ use crate::score::model::Edge;
 #[derive(Debug, Clone, Copy, PartialEq)]
 pub(crate) enum Extent {
     Whole,
-    /// Its blocks cannot be made again.
+    /// Only some clusters were opened, so the run's blocking cannot be repeated.
     Excerpt,
 }
 
 impl SavedRun {
-    /// Opens a run for questions on the records with some `ids`. One of under `fewest` records is
-    /// opened whole.
+    /// Opens as much of a run as is needed to explain the records with the given `ids`. The whole
+    /// run is opened if it has fewer than `fewest` records, or if an excerpt could not score pairs
+    /// as the run did.
     pub(crate) fn open_around(
         folder: &Path,
         ids: &[&str],
@@ -55,13 +58,15 @@ impl SavedRun {
 }
 
 impl RunData {
-    /// In order, the rows of some records' clusters, and all that are equal to any after cleaning.
+    /// Returns, in ascending order, the rows in the clusters of the `named` records, and every row
+    /// that is equal to one of those after cleaning.
     fn rows_around(&self, named: &[RecordId], table: &Table) -> Vec<RecordId> {
         let members = named.iter().flat_map(|&row| &self.entities.rows[self.entities.of_row[row]]);
         let profiles = Renumbering::of(members.map(|&row| self.profile_of[row]));
         table.rows().filter(|&row| profiles.get(self.profile_of[row]).is_some()).collect()
     }
 
+    /// Cuts the run down to `rows`, numbering its profiles and entities again from zero.
     fn excerpt(mut self, rows: &[RecordId], order: &[RecordId]) -> Self {
         let (profiles, profile_of) = Renumbering::<ProfileId>::applied(rows, &self.profile_of);
         let (entities, of_row) = Renumbering::<EntityId>::applied(rows, &self.entities.of_row);
@@ -84,7 +89,7 @@ impl RunData {
     }
 }
 
-/// Some numbers in order, each of which is to go by its position.
+/// A sorted list of old ids, in which the position of each is its new id.
 struct Renumbering<I>(Vec<I>);
 
 impl<I: Id> Renumbering<I> {
@@ -95,7 +100,8 @@ impl<I: Id> Renumbering<I> {
         Self(numbers)
     }
 
-    /// That of the numbers which some rows have, and each of those rows' new number.
+    /// Renumbers the ids that `by_row` gives to `rows`. Returns the renumbering, and the new id of
+    /// each of those rows.
     fn applied(rows: &[RecordId], by_row: &[I]) -> (Self, Vec<I>) {
         let old = rows.iter().map(|&row| by_row[row]);
         let renumbering = Self::of(old.clone());

@@ -1,4 +1,5 @@
-//! Takes entities and edges, and gives the three tables of a run.
+//! Builds a run's three main output tables: `deduplicated` with a row for each entity, `clusters`
+//! with a row for each record, and `pairs` with a row for each scored pair.
 
 use polars::prelude::*;
 use rayon::prelude::*;
@@ -21,7 +22,8 @@ fn floats(name: &str, values: impl Iterator<Item = Option<f64>>) -> Column {
         .into_column()
 }
 
-/// How many columns of `deduplicated` come before the merged ones.
+/// How many columns of the `deduplicated` table come before the input's merged columns. They are
+/// `cluster_id` and `record_count`.
 pub(crate) const ENTITY_COLUMNS: usize = 2;
 
 pub(crate) fn deduplicated(merge: Merge) -> Result<DataFrame> {
@@ -63,7 +65,8 @@ pub(crate) fn clusters(table: &Table, entities: &Entities) -> Result<DataFrame> 
     Ok(DataFrame::new(table.len(), columns)?)
 }
 
-/// A profile is listed as its first record, and each of its copies is paired with that one.
+/// Builds the table of scored pairs. Among records that are equal after cleaning, only the first
+/// appears in pairs with other records. Each of the rest appears once, paired with that first one.
 pub(super) fn pairs(
     table: &Table,
     profiles: &Profiles,
@@ -77,7 +80,7 @@ pub(super) fn pairs(
     let scored = edges.iter().map(|edge| ([edge.left, edge.right], records_of(edge.right)[0]));
     let copies = profiles
         .ids()
-        .flat_map(|own| records_of(own)[1..].iter().map(move |&copy| ([own; 2], copy)));
+        .flat_map(|profile| records_of(profile)[1..].iter().map(move |&copy| ([profile; 2], copy)));
     let listed: Vec<([ProfileId; 2], RecordId)> = scored.chain(copies).collect();
     let describe = |memos: &mut _, &([left, right], right_row): &([ProfileId; 2], RecordId)| {
         let evidence = scorer.comparers.evidence(left, right, memos);
@@ -100,12 +103,13 @@ pub(super) fn pairs(
         "match_probability",
         pairs.iter().map(|&(.., weight)| Some(probability(weight))),
     ));
-    for (at, (comparison, levels)) in
+    for (position, (comparison, levels)) in
         config.comparisons.iter().zip(scorer.comparers.levels()).enumerate()
     {
-        // As in Splink: -1 for nothing to compare, 0 for the last level, and upwards from there.
+        // Levels are numbered as Splink numbers them: -1 if there is nothing to compare, 0 for the
+        // level of least agreement, and upwards from there.
         let gammas = pairs.iter().map(|(_, pattern, _)| {
-            pattern.level(at).map_or(-1, |level| (levels.len() - 1 - level) as i64)
+            pattern.level(position).map_or(-1, |level| (levels.len() - 1 - level) as i64)
         });
         columns.push(integers(&format!("gamma_{}", comparison.name()), gammas));
     }

@@ -1,19 +1,18 @@
-//! Takes inputs and options, and gives a description of a run. Nothing is read until it starts.
+//! The builder with which a caller describes a dedupe or a link, and the code that turns its
+//! options into a complete config. The `run` module carries the job out.
 
 use std::fmt;
 use std::path::PathBuf;
 use std::sync::Arc;
 
-use super::progress::{Listener, Progress, Stages};
-use super::{Outcome, run};
+use super::progress::{Listener, Progress};
 use crate::config::Config;
 use crate::io::table::{Input, Table};
 use crate::prepare::infer;
-use crate::resolve::merge::Totals;
 use crate::score::model::Model;
 use crate::{Error, Result};
 
-/// A run, described and then started with [`Job::run`].
+/// A dedupe or a link. Describe it with the builder's methods, and start it with [`Job::run`].
 ///
 /// ```
 /// use onefold::polars::df;
@@ -36,8 +35,9 @@ pub struct Job {
     pub(crate) model: Option<Model>,
     pub(crate) keep_pairs: bool,
     pub(crate) is_strict: bool,
-    /// The command line that asked for it, if one did.
+    /// The command line that started the job, for the report. It is `None` for a library call.
     pub(crate) command: Option<String>,
+    /// The folder of an earlier run to carry on from, as set by [`Job::after`].
     pub(crate) earlier: Option<PathBuf>,
     pub(crate) decisions: Option<Input>,
     pub(crate) listener: Listener,
@@ -73,7 +73,8 @@ impl Job {
         Self { is_link: true, ..Self::dedupe([left, right]) }
     }
 
-    /// For a link between inputs without duplicates: gives each record at most one partner.
+    /// Gives each record at most one partner. This is for a link between two inputs that each have
+    /// no duplicates.
     pub fn one_to_one(self, one_to_one: bool) -> Self {
         Self { one_to_one, ..self }
     }
@@ -83,13 +84,13 @@ impl Job {
         Self { config: Some(config), ..self }
     }
 
-    /// Uses a trained model, with the config in it, and trains nothing.
+    /// Uses a trained model and the config that it holds, so that nothing is trained.
     pub fn model(self, model: Model) -> Self {
         Self { model: Some(model), ..self }
     }
 
-    /// Sets one key of the config, whether that is given, inferred or a model's:
-    /// `set("input.id", ["ref"])` or `set("cluster.threshold", 0.9)`.
+    /// Sets one key of the config, whether the config was given, inferred or taken from a model.
+    /// Examples are `set("input.id", ["ref"])` and `set("cluster.threshold", 0.9)`.
     pub fn set(mut self, key: &str, value: impl serde::Serialize) -> Self {
         self.settings.push((key.to_owned(), toml::Value::try_from(value)));
         self
@@ -101,19 +102,19 @@ impl Job {
         Self { semantic, ..self }
     }
 
-    /// Keeps the scored pairs, for [`Outcome::pairs`].
+    /// Keeps the scored pairs, for [`Outcome::pairs`](crate::Outcome::pairs).
     pub fn keep_pairs(self, keep_pairs: bool) -> Self {
         Self { keep_pairs, ..self }
     }
 
-    /// Fails, as [`Input`](crate::ErrorKind::Input), if the verdict is
-    /// [`Poor`](crate::Verdict::Poor). A sync then changes nothing.
+    /// Makes the run fail with an [`Input`](crate::ErrorKind::Input) error if its verdict is
+    /// [`Poor`](crate::Verdict::Poor). A sync that fails in this way leaves its store unchanged.
     pub fn strict(self, is_strict: bool) -> Self {
         Self { is_strict, ..self }
     }
 
-    /// Carries on from any run in a folder: obeys the `decisions.csv` there, and takes over that
-    /// run's scores if only the `[cluster]` section has changed.
+    /// Carries on from the run in `folder`, if there is one. The job obeys the `decisions.csv`
+    /// there, and reuses that run's scores if only the config's `[cluster]` section has changed.
     pub fn after(self, folder: impl Into<PathBuf>) -> Self {
         Self { earlier: Some(folder.into()), ..self }
     }
@@ -123,7 +124,8 @@ impl Job {
         self.decisions_in(Input::path(file))
     }
 
-    /// The same, from any input, such as [`Outcome::review_queue`] with its labels filled in.
+    /// Obeys the decisions in any input, such as the table from
+    /// [`Outcome::review_queue`](crate::Outcome::review_queue) with its labels filled in.
     pub fn decisions_in(self, input: Input) -> Self {
         Self { decisions: Some(input), ..self }
     }
@@ -133,8 +135,8 @@ impl Job {
         Self { threads, ..self }
     }
 
-    /// Calls `listener`, from any thread, as each stage starts and advances. If it unwinds, the run
-    /// stops there and changes nothing.
+    /// Calls `listener`, from any thread, as each stage starts and advances. If the listener
+    /// panics, the run stops there and changes nothing.
     pub fn on_progress(self, listener: impl Fn(&Progress) + Send + Sync + 'static) -> Self {
         Self { listener: Box::new(listener), ..self }
     }
@@ -142,24 +144,6 @@ impl Job {
     /// Reads the inputs and gives the config that [`Job::run`] would use.
     pub fn resolve_config(&self) -> Result<Config> {
         self.pool()?.install(|| self.load()).map(|(_, config)| config)
-    }
-
-    /// Runs every stage. Nothing is written until [`Outcome::write`].
-    pub fn run(&self) -> Result<Outcome> {
-        if self.one_to_one && !self.is_link {
-            return Err(Error::call("one-to-one matching needs two sources").mend("use a link"));
-        }
-        let pool = self.pool()?;
-        let results = pool.install(|| run::run(self))?;
-        Ok(Outcome::new(self, results, pool))
-    }
-
-    /// The same for a table with its complete config and its totals, in place of the job's own.
-    pub(crate) fn run_on(&self, table: Table, config: Config, totals: Totals) -> Result<Outcome> {
-        let pool = self.pool()?;
-        let stages = Stages::new(&self.listener);
-        let results = pool.install(|| run::run_loaded(self, table, config, totals, stages))?;
-        Ok(Outcome::new(self, results, pool))
     }
 
     pub(crate) fn pool(&self) -> Result<Arc<rayon::ThreadPool>> {
@@ -170,6 +154,7 @@ impl Job {
             .map_err(Error::internal)
     }
 
+    /// Reads the inputs into one table, and completes the config by inferring what it leaves out.
     pub(super) fn load(&self) -> Result<(Table, Config)> {
         let mut config = self.config_or(Config::default())?;
         let align = |columns: &[Vec<&str>], tables: &dyn Fn() -> _| {
@@ -184,7 +169,9 @@ impl Job {
         Ok((table, config))
     }
 
-    /// The job's own config over another, with its settings made and nothing inferred.
+    /// Returns the job's config with the changes from [`Job::set`] applied, and nothing inferred
+    /// yet. `fallback` supplies what the job's config leaves out, or all of it if the job has
+    /// neither a config nor a model.
     pub(crate) fn config_or(&self, fallback: Config) -> Result<Config> {
         let mut config = match (&self.model, &self.config) {
             (Some(_), Some(_)) => {
@@ -217,7 +204,8 @@ impl Job {
         }
         config.model.link_type.iter().try_for_each(|link_type| link_type.check(self.is_link))?;
         if self.model.is_some() {
-            // These named the labels of the run that trained it.
+            // These settings name the labels that the model was trained with, which this job's
+            // input need not have.
             config.model.labels = None;
             config.model.label_column = None;
             config.input.is_from_model = true;

@@ -1,12 +1,13 @@
-//! Takes a table and a complete config, and gives its entities, by one stage after another.
+//! The core of a run, which finds the entities in a table: it cleans, blocks, trains, scores,
+//! clusters and reports. A store uses it too, whenever it matches all of its records.
 
 use std::sync::Arc;
 
 use polars::prelude::DataFrame;
 
 use super::progress::Stages;
-use super::run_data::{Manifest, RunData};
-use super::scoring::{Scored, Scores, Scoring};
+use super::run_data::{Manifest, RunData, Scores};
+use super::scoring::{Scored, Scoring};
 use super::{Job, Progress, Summary};
 use crate::Result;
 use crate::assess::findings::Findings;
@@ -22,16 +23,19 @@ use crate::score::block::{Candidates, Population};
 use crate::score::matcher::{Grouping, MatchPlan};
 use crate::score::model::Known;
 
+/// The inputs to the matching stages. The config must be complete, with nothing left to infer.
 pub(crate) struct Matching<'a> {
     pub job: &'a Job,
     pub table: &'a Table,
     pub config: Config,
     pub decisions: &'a [Label],
+    /// Where a store wants the counts of values recorded. It is `None` for any other run.
     pub frequencies: Option<Arc<Frequencies>>,
+    /// Embeddings that are already known, and so need not be computed again.
     pub vectors: KnownVectors,
 }
 
-/// What matching leaves once its fields and indexes are freed.
+/// The results of matching that are kept after the cleaned values and the blocks are freed.
 pub(crate) struct Matched {
     pub data: RunData,
     pub pairs: Option<DataFrame>,
@@ -40,7 +44,8 @@ pub(crate) struct Matched {
 }
 
 impl Matching<'_> {
-    /// `look` sees the findings before they are freed.
+    /// Runs the stages. `look` is called with the findings before they are freed, and what it
+    /// returns is passed back beside the results.
     pub fn run<T>(
         self,
         stages: &mut Stages,
@@ -48,7 +53,8 @@ impl Matching<'_> {
     ) -> Result<(Matched, T)> {
         let Self { job, table, config, decisions, frequencies, vectors } = self;
         let decided: Vec<_> = decisions.iter().map(|decision| decision.rows).collect();
-        // A link never compares two records of one source, so it cannot take any for copies.
+        // A link never compares two records of one source, so records that are equal after cleaning
+        // must not be grouped into one profile.
         let grouping =
             if job.is_link { Grouping::EachRecord } else { Grouping::Copies { decided: &decided } };
         let plan = MatchPlan::new(config.clone());
@@ -80,7 +86,12 @@ impl Matching<'_> {
             },
         };
         let rules = Rules::new(&config, &profiles, resolution.constraints, job.one_to_one);
-        let unseen = config.cluster.types.keys().enumerate().filter(|&(at, _)| !rules.has_type(at));
+        let unseen = config
+            .cluster
+            .types
+            .keys()
+            .enumerate()
+            .filter(|&(position, _)| !rules.has_type(position));
         warnings
             .extend(unseen.map(|(_, name)| format!("[cluster]: no record has the type `{name}`")));
 
@@ -104,11 +115,13 @@ impl Matching<'_> {
                 || Blocking::measure(candidates, &edges, &rules),
             )
         });
-        // A step of its own, so that the command can give back the blocks' memory first.
+        // This is a separate step so that the command, which returns freed memory to the system as
+        // each step starts, can release the memory of the blocks first.
         let entities = stages.run("cluster", || {
             let (mut entities, parents) = rayon::join(
                 || Entities::new(&joins, &edges, &profiles, &scorer, &rules, &table.order),
-                // A store finds groups when it is written out, among all that it has then.
+                // A store does not need groups of related entities yet. It finds them when it is
+                // written out, among all the records that it has by then.
                 || (!is_for_store).then(|| Parents::of(&config, &profiles)),
             );
             parents.into_iter().for_each(|parents| entities.find_groups(parents));
@@ -143,7 +156,7 @@ impl Matching<'_> {
     }
 }
 
-/// Gives the summary back, with the report.
+/// Renders `report.html`, and returns it together with the summary that was passed in.
 pub(super) fn describe(
     job: &Job,
     findings: &Findings,

@@ -1,7 +1,11 @@
-//! Takes a [`Job`], runs the stages in order, and gives an [`Outcome`]: the library's front door.
+//! Dedupes and links on one machine, which is the library's main entry point. A [`Job`] describes a
+//! run, and running it gives an [`Outcome`].
 //!
-//! Nothing is written until the outcome is, and then every file or none. A [`SavedRun`] opens that
-//! folder again without the inputs.
+//! To follow a run, start in `run`, which reads the inputs. It calls `matching` to find the
+//! entities, and `results` to merge them into tables.
+//!
+//! Nothing is written until the outcome is, and then either every file is written or none. A
+//! [`SavedRun`] opens that folder again without the inputs.
 
 #[cfg(feature = "benchmarks")]
 pub mod benchmark;
@@ -14,6 +18,7 @@ mod matching;
 mod new_pair;
 mod outcome;
 mod progress;
+mod results;
 mod run;
 mod run_data;
 mod saved;
@@ -29,9 +34,8 @@ pub use new_pair::Score;
 pub use outcome::Outcome;
 pub use progress::Progress;
 pub(crate) use progress::{Listener, Stages};
-pub(crate) use run_data::{Manifest, RunData};
+pub(crate) use run_data::{Manifest, RunData, Scores};
 pub(crate) use saved::Origin;
 pub use saved::SavedRun;
 pub(crate) use saved_files::{OpenedFolder, RunKind};
-pub(crate) use scoring::Scores;
 pub use summary::Summary;

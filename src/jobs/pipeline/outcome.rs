@@ -1,5 +1,5 @@
-//! Takes what a run found, and gives its tables and its files. The files are written all or none,
-//! and never over an input.
+//! A finished run in memory, from which a caller reads the tables, asks further questions or writes
+//! the files. The files are written all or none, and never over an input.
 
 use std::fmt;
 use std::io::Write;
@@ -8,18 +8,21 @@ use std::sync::{Arc, OnceLock};
 use std::time::Instant;
 
 use polars::prelude::DataFrame;
+use serde::Serialize;
 
 use super::folder::{CONFIG, FolderUpdate, Given, MODEL, REPORT, SUMMARY};
-use super::new_pair::PairScorer;
-use super::run::Results;
-use super::study::Restored;
+use super::new_pair::{PairScorer, Score};
+use super::results::Results;
+use super::study::list_pairs;
 use super::{Job, RunKind, Summary};
-use crate::Result;
+use crate::assess::findings::Findings;
 use crate::config::Config;
 use crate::io::table::Reject;
 use crate::io::table::write::{ResultTable, Staging, replace_tables, write_csv};
 use crate::io::warehouse::Server;
+use crate::prepare::field::{Frequencies, Profiles};
 use crate::score::model::Model;
+use crate::{Error, Result};
 
 const TABLES: [&str; 5] = ["deduplicated", "clusters", "pairs", "changes", "lineage"];
 
@@ -42,11 +45,20 @@ const TABLES: [&str; 5] = ["deduplicated", "clusters", "pairs", "changes", "line
 /// # Ok::<(), Box<dyn std::error::Error>>(())
 /// ```
 pub struct Outcome {
-    pub(super) results: Results,
-    pub(super) pool: Arc<rayon::ThreadPool>,
-    pub(super) restored: OnceLock<Restored>,
-    pub(super) pair_scorer: OnceLock<PairScorer>,
+    results: Results,
+    pool: Arc<rayon::ThreadPool>,
+    restored: OnceLock<Restored>,
+    pair_scorer: OnceLock<PairScorer>,
     given: Given<Model>,
+}
+
+/// An outcome's cleaned records. The run freed them, so they are rebuilt when a question first
+/// needs them.
+struct Restored {
+    profiles: Profiles,
+    /// The counts of values. These are a store's saved counts, or else a set that fills as the
+    /// records are counted again.
+    frequencies: Arc<Frequencies>,
 }
 
 impl Outcome {
@@ -65,7 +77,7 @@ impl Outcome {
         &self.results.clusters
     }
 
-    /// The scored pairs, if the job was to keep them.
+    /// The scored pairs, or `None` unless [`Job::keep_pairs`] was set.
     pub fn pairs(&self) -> Option<&DataFrame> {
         self.results.matched.pairs.as_ref()
     }
@@ -85,7 +97,7 @@ impl Outcome {
         &self.results.matched.data.manifest.config
     }
 
-    /// Counts, times and warnings.
+    /// The run's counts, times, verdict and warnings.
     pub fn summary(&self) -> &Summary {
         &self.results.matched.summary
     }
@@ -93,6 +105,33 @@ impl Outcome {
     /// The text of `report.html`.
     pub fn report(&self) -> &str {
         &self.results.matched.report
+    }
+
+    /// Returns the scored pairs. They are scored again unless [`Job::keep_pairs`] was set.
+    pub fn list_pairs(&self) -> Result<DataFrame> {
+        let again = || self.study(|findings| list_pairs(findings, &findings.candidates()?));
+        self.pairs().cloned().map_or_else(again, Ok)
+    }
+
+    /// Returns the pairs that stayed apart and are worth reviewing, with the most useful first. The
+    /// table has an empty `label` column to fill in.
+    pub fn review_queue(&self) -> Result<DataFrame> {
+        self.study(|findings| findings.questions(&findings.pairs_of(findings.near_misses())))
+    }
+
+    /// Returns the pairs that only just hold a cluster together, in a table like that of
+    /// [`Outcome::review_queue`].
+    pub fn doubtful_merges(&self) -> Result<DataFrame> {
+        self.study(|findings| findings.questions(&findings.pairs_of(findings.doubtful_merges())))
+    }
+
+    /// Scores two new records with this run's model and value frequencies. Each record is a map or
+    /// a struct, nested or flat, and may lack columns. The first call is slower, because it counts
+    /// the frequencies again.
+    pub fn score(&self, a: &impl Serialize, b: &impl Serialize) -> Result<Score> {
+        let records = [serde_json::value::to_raw_value(a), serde_json::value::to_raw_value(b)];
+        let records = records.into_iter().collect::<Result<Vec<_>, _>>().map_err(Error::input)?;
+        self.pair_scorer()?.score(&records, &self.results.table, &self.results.matched.data.vectors)
     }
 
     /// Writes every file into a folder. If any cannot be written, the folder keeps what it had.
@@ -107,7 +146,8 @@ impl Outcome {
         self.write_tables_and(url, || Ok(()))
     }
 
-    /// The same, but only if `last` succeeds too.
+    /// Writes the tables as [`Outcome::write_tables`] does, but calls `last` before committing, and
+    /// commits only if that succeeds.
     pub(crate) fn write_tables_and(
         &self,
         url: &str,
@@ -127,7 +167,7 @@ impl Outcome {
         ]
     }
 
-    /// Writes every file aside, ready to be moved into the folder.
+    /// Writes every file into a staging folder. Committing the update moves them into `folder`.
     pub(crate) fn stage(&self, folder: &Path) -> Result<FolderUpdate> {
         let start = Instant::now();
         let Results { table, matched, .. } = &self.results;
@@ -157,6 +197,7 @@ impl Outcome {
             .try_for_each(|table| staging.write_table(table, self.config().output.format))
     }
 
+    /// Returns the tables to write, in which columns from the input keep their stored types.
     pub(crate) fn tables(&self) -> Vec<ResultTable<'_>> {
         let table = &self.results.table;
         let result = |(name, flat): (&'static str, Option<&DataFrame>)| {
@@ -176,6 +217,45 @@ impl Outcome {
             })
         };
         TABLES.into_iter().zip(self.flat_tables()).filter_map(result).collect()
+    }
+
+    /// Returns the probability below which the run did not keep scored pairs.
+    pub(crate) fn floor(&self) -> f64 {
+        self.results.matched.data.manifest.scores.floor
+    }
+
+    /// Calls `look` with the run's findings, on the job's threads, and returns its result.
+    pub(crate) fn study<T: Send>(
+        &self,
+        look: impl FnOnce(&Findings) -> Result<T> + Send,
+    ) -> Result<T> {
+        let profiles = &self.restored()?.profiles;
+        self.pool.install(|| self.results.matched.data.study(&self.results.table, profiles, look))
+    }
+
+    fn restored(&self) -> Result<&Restored> {
+        if let Some(restored) = self.restored.get() {
+            return Ok(restored);
+        }
+        let table = &self.results.table;
+        let data = &self.results.matched.data;
+        let frequencies = data.frequencies.clone().unwrap_or_default();
+        let profiles =
+            self.pool.install(|| data.profiles(table, Some(&frequencies), data.vectors.clone()))?;
+        Ok(self.restored.get_or_init(|| Restored { profiles, frequencies }))
+    }
+
+    fn pair_scorer(&self) -> Result<&PairScorer> {
+        if let Some(scorer) = self.pair_scorer.get() {
+            return Ok(scorer);
+        }
+        // Building the findings counts the run's values, which must happen before the counts are
+        // frozen.
+        self.study(|_| Ok(()))?;
+        let frequencies = self.restored()?.frequencies.frozen();
+        let matcher = self.results.matched.data.matcher(Some(frequencies));
+        let scorer = PairScorer::new(matcher, &self.results.table)?;
+        Ok(self.pair_scorer.get_or_init(|| scorer))
     }
 }
 

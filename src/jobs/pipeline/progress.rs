@@ -1,4 +1,4 @@
-//! Takes each stage of a run, tells a listener how far it has come, and gives its time.
+//! Times the stages of a run, and reports their progress to a listener.
 
 use std::sync::atomic::{AtomicUsize, Ordering};
 use std::time::Instant;
@@ -11,12 +11,14 @@ use indexmap::IndexMap;
 pub struct Progress {
     /// The stage's name, as in the summary's `seconds`.
     pub stage: &'static str,
-    /// The share of the stage that is done. It is 0 as the stage starts, and most say no more.
+    /// The share of the stage that is done. It is 0 as the stage starts, and most stages report
+    /// nothing after that.
     pub done: f64,
 }
 
 pub(crate) type Listener = Box<dyn Fn(&Progress) + Send + Sync>;
 
+/// Runs stages, tells the listener as each starts, and adds up the seconds spent under each name.
 pub(crate) struct Stages<'a> {
     pub listener: &'a Listener,
     pub seconds: IndexMap<String, f64>,
@@ -31,7 +33,8 @@ impl<'a> Stages<'a> {
         self.run_counting(stage, 0, |_| work())
     }
 
-    /// `work` gets a function to call with each number of the `total` steps that it has done.
+    /// Runs a stage of `total` steps and reports its progress. `work` is given a function, which it
+    /// calls with the number of steps that it has finished since its last call.
     pub fn run_counting<T>(
         &mut self,
         stage: &'static str,

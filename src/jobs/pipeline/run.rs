@@ -1,32 +1,41 @@
-//! Takes a job, and gives its tables: it reads, matches and merges.
+//! Carries out a job from start to end: reads the inputs, matches the records, and merges each
+//! entity's records into a row.
 
 use std::path::PathBuf;
 
-use polars::prelude::DataFrame;
-
-use super::matching::{Matched, Matching};
+use super::matching::Matching;
 use super::progress::Stages;
-use super::run_data::RunData;
-use super::{Job, frames};
-use crate::Result;
+use super::results::Results;
+use super::{Job, Outcome};
 use crate::config::Config;
-use crate::io::table::{Directory, Input, Table, nest};
+use crate::io::table::{Directory, Input, Table};
 use crate::prepare::semantic;
 use crate::resolve::labels::{self, Label};
 use crate::resolve::merge::{Curation, Merge, Totals};
+use crate::{Error, Result};
 
-pub(super) struct Results {
-    pub table: Table,
-    pub deduplicated: DataFrame,
-    pub clusters: DataFrame,
-    pub nested: Option<DataFrame>,
-    /// What a sync did with each record.
-    pub changes: Option<DataFrame>,
-    pub lineage: Option<DataFrame>,
-    pub matched: Matched,
+impl Job {
+    /// Runs every stage. Nothing is written until [`Outcome::write`].
+    pub fn run(&self) -> Result<Outcome> {
+        if self.one_to_one && !self.is_link {
+            return Err(Error::call("one-to-one matching needs two sources").mend("use a link"));
+        }
+        let pool = self.pool()?;
+        let results = pool.install(|| run(self))?;
+        Ok(Outcome::new(self, results, pool))
+    }
+
+    /// Runs the job on a table that is already loaded, with a complete config, in place of the
+    /// job's inputs and config.
+    pub(crate) fn run_on(&self, table: Table, config: Config, totals: Totals) -> Result<Outcome> {
+        let pool = self.pool()?;
+        let stages = Stages::new(&self.listener);
+        let results = pool.install(|| run_loaded(self, table, config, totals, stages))?;
+        Ok(Outcome::new(self, results, pool))
+    }
 }
 
-pub(super) fn run(job: &Job) -> Result<Results> {
+fn run(job: &Job) -> Result<Results> {
     semantic::check(&job.config_or(Default::default())?)?;
     let mut stages = Stages::new(&job.listener);
     let (table, config) = stages.run("read", || job.load())?;
@@ -34,8 +43,8 @@ pub(super) fn run(job: &Job) -> Result<Results> {
     run_loaded(job, table, config, totals, stages)
 }
 
-/// Goes on from a table that has been read, and its complete config.
-pub(super) fn run_loaded(
+/// Runs the stages that follow reading, on a loaded table with its complete config.
+fn run_loaded(
     job: &Job,
     mut table: Table,
     config: Config,
@@ -60,34 +69,8 @@ pub(super) fn run_loaded(
     Results::of(table, matched, &Curation::of_totals(totals), &mut stages)
 }
 
-impl Results {
-    pub fn of(
-        table: Table,
-        mut matched: Matched,
-        curation: &Curation,
-        stages: &mut Stages,
-    ) -> Result<Self> {
-        let RunData { entities, manifest, .. } = &matched.data;
-        let config = &manifest.config;
-        let merge = Merge { table: &table, entities, options: &config.merge, curation };
-        let (deduplicated, clusters) = stages.run("merge", || {
-            rayon::join(|| frames::deduplicated(merge), || frames::clusters(&table, entities))
-        });
-        let deduplicated = deduplicated?;
-        let clusters = clusters?;
-        let lineage =
-            config.output.lineage.then(|| stages.run("merge", || merge.lineage())).transpose()?;
-        let nested = config.output.nested.then(|| nest(&deduplicated, &table)).transpose()?;
-        // A store has said this already, as it made its golden records.
-        if !manifest.is_from_store {
-            matched.summary.warnings.extend(merge.gaps_in_totals(&deduplicated)?);
-        }
-        matched.summary.seconds = stages.seconds.clone();
-        Ok(Self { table, deduplicated, clusters, nested, changes: None, lineage, matched })
-    }
-}
-
-/// The file becomes one of the table's, so that no output replaces it.
+/// Reads the decisions that the job must obey. Their file is added to the table's input files, so
+/// that no output can replace it.
 fn read_decisions(job: &Job, table: &mut Table) -> Result<Vec<Label>> {
     let usual = labels::decisions_in(job.earlier.as_ref())?;
     let Some(input) = job.decisions.clone().or(usual.as_ref().map(Input::path)) else {

@@ -1,5 +1,6 @@
-//! Takes a run, and gives the `.onefold` folder from which it is opened again even after its inputs
-//! have gone. A folder whose files do not fit each other is refused as damaged.
+//! Saves a run into the hidden `.onefold` folder beside its results, and reads it back. That lets a
+//! run be explained, evaluated and reviewed even after its inputs have gone. A folder whose files
+//! do not fit each other is refused as damaged.
 
 use std::io::Write;
 use std::path::Path;
@@ -10,7 +11,6 @@ use serde::{Deserialize, Serialize};
 
 use super::Job;
 use super::saved_files::{RunKind, column_of, damaged, numbers, read_file, read_manifest, require};
-use super::scoring::Scores;
 use crate::Result;
 use crate::base::ids::{EntityId, Id, ProfileId, RecordId};
 use crate::config::Config;
@@ -21,13 +21,14 @@ use crate::prepare::field::embeddings::{self, KnownVectors};
 use crate::resolve::cluster::Entities;
 use crate::resolve::labels::Constraints;
 use crate::score::matcher::DerivedBy;
-use crate::score::model::Edge;
+use crate::score::model::{Convergence, Edge, Histogram, Model};
 
 const FORMAT_VERSION: u64 = 1;
 
 const MANIFEST: &str = RunKind::Clusters.manifest();
 const RECORDS: &str = ".onefold/records.parquet";
-/// For each row its id, profile and entity, and beside those the rows in canonical order.
+/// This file holds each row's id, profile and entity. A further column lists the rows in canonical
+/// order, which is the order that does not depend on how the input was sorted.
 const ROWS: &str = ".onefold/rows.parquet";
 const EDGES: &str = ".onefold/edges.parquet";
 const FREQUENCIES: &str = ".onefold/census.bin";
@@ -35,17 +36,20 @@ const CLUSTER_IDS: &str = ".onefold/cluster_ids.parquet";
 const VECTORS: &str = ".onefold/vectors.parquet";
 const JOINS: &str = ".onefold/joins.parquet";
 
+/// All that is saved of a run, apart from its records.
 pub(crate) struct RunData {
     pub manifest: Manifest,
     pub profile_of: Vec<ProfileId>,
     pub entities: Entities,
     pub edges: Vec<Edge>,
     pub joins: Vec<Edge>,
-    /// Of the runs that are opened from a folder, only a store's has them.
+    /// The counts of values that the run scored with. When a whole run is opened from a folder,
+    /// they are loaded only if it came from a store, and are otherwise counted again.
     pub frequencies: Option<Arc<Frequencies>>,
     pub vectors: KnownVectors,
 }
 
+/// The contents of `.onefold/run.json`: the run's settings, its model and the decisions it obeyed.
 #[derive(Serialize, Deserialize)]
 pub(crate) struct Manifest {
     format_version: u64,
@@ -57,12 +61,27 @@ pub(crate) struct Manifest {
     pub constraints: Constraints,
     #[serde(default, skip_serializing_if = "std::ops::Not::not")]
     pub is_from_store: bool,
-    /// Whether it obeyed other decisions than its folder's.
+    /// Whether the job was given decisions to obey, in place of its folder's `decisions.csv`.
     #[serde(default, skip_serializing_if = "std::ops::Not::not")]
     pub has_named_decisions: bool,
-    /// What counted the frequencies. Other code would count otherwise.
+    /// The version of the code that counted the saved frequencies. Another version may clean values
+    /// differently, and so cannot use them.
     #[serde(default)]
     pub(super) derived_by: DerivedBy,
+}
+
+/// The results of scoring other than the scored pairs themselves.
+#[derive(Clone, Serialize, Deserialize)]
+pub(crate) struct Scores {
+    pub model: Model,
+    /// How training went, or `None` if the job was given a trained model.
+    pub em: Option<Convergence>,
+    pub histogram: Histogram,
+    /// The probability below which scored pairs were not kept.
+    pub floor: f64,
+    /// A hash of everything that the scores depend on. A later run with the same key can reuse
+    /// them.
+    pub key: u64,
 }
 
 impl Manifest {
@@ -119,10 +138,12 @@ impl RunData {
             )?;
         }
         if self.manifest.config.semantic.is_some() {
-            let mut all = Vec::from_iter(&self.vectors);
-            all.sort_unstable();
-            let (texts, vectors): (Vec<u64>, Vec<_>) =
-                all.into_iter().map(|(&text, vector)| (text, embeddings::to_bytes(vector))).unzip();
+            let mut sorted = Vec::from_iter(&self.vectors);
+            sorted.sort_unstable();
+            let (texts, vectors): (Vec<u64>, Vec<_>) = sorted
+                .into_iter()
+                .map(|(&text, vector)| (text, embeddings::to_bytes(vector)))
+                .unzip();
             write(VECTORS, df!("text" => texts, "vector" => vectors))?;
         }
         let files: [&(dyn Fn() -> Result<()> + Sync); 5] = [
@@ -220,7 +241,7 @@ fn vectors_of(file: &Plain) -> Result<KnownVectors> {
         .collect())
 }
 
-/// Numbers that run from 0 without a gap.
+/// Reads a column of ids below `bound`, and fails unless the ids in use run from 0 without a gap.
 fn numbering<I: Id>(file: &Plain, column: &str, bound: usize) -> Result<Vec<I>> {
     let numbers: Vec<I> = numbers(file, column, bound)?;
     let mut is_used = vec![false; bound];

@@ -1,4 +1,5 @@
-//! Takes a run's folder, and gives the run again. Records are cleaned again, but nothing is scored.
+//! Opens a run again from its folder, to answer questions about it. The records are cleaned again,
+//! but the scores and clusters are read as they were saved.
 
 use std::fmt;
 use std::mem::take;
@@ -8,7 +9,7 @@ use std::sync::Arc;
 use polars::prelude::DataFrame;
 
 use super::matching::{Matched, describe};
-use super::run::Results;
+use super::results::Results;
 use super::run_data::RunData;
 use super::study::list_pairs;
 use super::{Job, OpenedFolder, Outcome, RunKind, Stages, Summary};
@@ -37,7 +38,7 @@ use crate::resolve::merge::Curation;
 /// # Ok::<(), Box<dyn std::error::Error>>(())
 /// ```
 pub struct SavedRun {
-    /// Where its decisions are kept.
+    /// Where the decisions that reviewers make about this run are kept.
     pub(crate) storage: Box<dyn DecisionStorage>,
     pub(crate) origin: Box<dyn Origin>,
     pub(crate) table: Table,
@@ -46,11 +47,11 @@ pub struct SavedRun {
     pub(crate) curation: Curation,
 }
 
-/// Where a run was read from.
+/// The folder or store that a saved run was read from.
 pub(crate) trait Origin: Send + Sync {
     fn folder(&self) -> Option<&Path>;
 
-    /// The run that has replaced it there, if any has.
+    /// Opens the run that has since replaced this one in its folder or store, if there is one.
     fn newer(&self) -> Result<Option<SavedRun>>;
 }
 
@@ -87,12 +88,14 @@ impl SavedRun {
         })
     }
 
-    /// The probability from which scored pairs were kept.
+    /// Returns the probability below which the run did not keep scored pairs.
     pub(crate) fn floor(&self) -> f64 {
         self.data.manifest.scores.floor
     }
 
-    /// A store's run as if a job had just found it. Its entities must have their links.
+    /// Turns a store's run into the [`Outcome`] of a sync, with a summary, a report and merged
+    /// tables. The entities must already have each record's strongest link filled in. `amend` may
+    /// add to the summary before the report is rendered.
     pub(crate) fn into_outcome(
         mut self,
         job: &Job,
@@ -120,6 +123,7 @@ impl SavedRun {
         Ok(Outcome::new(job, Results { changes: Some(changes), ..results }, pool))
     }
 
+    /// Calls `look` with the run's findings, and returns its result.
     pub(crate) fn study<T>(&self, look: impl FnOnce(&Findings) -> Result<T>) -> Result<T> {
         self.data.study(&self.table, &self.profiles, look)
     }

@@ -1,5 +1,5 @@
-//! Takes a folder that a job wrote, and gives the files of its `.onefold`. One that does not fit
-//! the others is refused as damaged.
+//! Helpers for reading the files in a run's hidden `.onefold` folder, which dedupes and matches
+//! share. A file that does not fit the others is refused as damaged.
 
 use std::path::{Path, PathBuf};
 use std::time::SystemTime;
@@ -15,7 +15,7 @@ use crate::{Error, Result};
 
 pub(super) const SAVED_FOLDER: &str = ".onefold";
 
-/// What wrote a folder.
+/// The kind of job that wrote an output folder.
 #[derive(Debug, Clone, Copy, PartialEq)]
 pub(crate) enum RunKind {
     /// A dedupe, a link or a sync.
@@ -24,6 +24,7 @@ pub(crate) enum RunKind {
 }
 
 impl RunKind {
+    /// Returns the kind of run that a folder holds, or `None` if it holds no run.
     pub fn of(folder: &Path) -> Result<Option<Self>> {
         Staging::finish_interrupted(folder)?;
         Ok([Self::Clusters, Self::Match]
@@ -45,7 +46,8 @@ impl RunKind {
         }
     }
 
-    /// The two kinds share the names of some files, and their decisions mean different things.
+    /// Fails if `folder` holds a run of the other kind. The two kinds cannot share a folder,
+    /// because some of their files have the same names and their decisions mean different things.
     pub(super) fn refuse_other_kind(self, folder: &Path) -> Result<()> {
         let other = if self == Self::Match { Self::Clusters } else { Self::Match };
         if !bucket::exists(&folder.join(other.manifest()))? {
@@ -56,7 +58,8 @@ impl RunKind {
     }
 }
 
-/// A folder, with when its run was written.
+/// A run's folder, with the time at which its run had been written when it was opened. A different
+/// time later shows that another run has replaced it.
 #[derive(Debug)]
 pub(crate) struct OpenedFolder {
     pub path: PathBuf,
@@ -95,7 +98,9 @@ pub(crate) fn read_manifest<T: DeserializeOwned>(
     })?;
     let damaged = |error| damaged(Error::input(error), folder, kind.manifest());
     let whole: serde_json::Value = serde_json::from_slice(&text).map_err(damaged)?;
-    if let Some(version) = whole["format_version"].as_u64().filter(|&own| own != known_version) {
+    if let Some(version) =
+        whole["format_version"].as_u64().filter(|&version| version != known_version)
+    {
         let error = Error::input(format!("format_version {version} is unknown to this release"));
         return Err(error.in_file(&path).mend("upgrade onefold"));
     }
@@ -118,6 +123,7 @@ pub(crate) fn damaged(error: Error, folder: &Path, name: &str) -> Error {
         .mend("run the job again")
 }
 
+/// Fails unless `holds`, a condition that the files of an undamaged run always meet.
 pub(crate) fn require(holds: bool) -> Result<()> {
     if holds { Ok(()) } else { Err(Error::input("it does not fit the run's other files")) }
 }
@@ -127,7 +133,7 @@ pub(crate) fn column_of(name: &str, ids: impl Iterator<Item = impl Id>) -> Colum
         .into_column()
 }
 
-/// A column of numbers below a bound.
+/// Reads a column of ids, and fails unless every id is below `bound`.
 pub(crate) fn numbers<I: Id>(file: &Plain, column: &str, bound: usize) -> Result<Vec<I>> {
     let stored = file.column(column)?.u32()?.data_views().flatten();
     let numbers: Vec<I> = stored.map(|&number| I::from_index(number as usize)).collect();

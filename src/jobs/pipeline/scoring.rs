@@ -1,15 +1,17 @@
-//! Takes the candidates, and gives a matcher and the scored edges. Where only thresholds have
-//! changed, an earlier run's scores stand in; a digest of all that they depend on shows that.
+//! Trains a model, unless the job has one, and scores the candidate pairs with it.
+//!
+//! If only the config's `[cluster]` section has changed since an earlier run, that run's scores are
+//! reused, so trying another threshold is quick. A hash of everything that the scores depend on
+//! shows whether anything else has changed.
 
 use std::hash::BuildHasher;
 use std::sync::Arc;
 
 use foldhash::quality::FixedState;
 use polars::prelude::DataFrame;
-use serde::{Deserialize, Serialize};
 
 use super::progress::Stages;
-use super::run_data::{self, Manifest};
+use super::run_data::{self, Manifest, Scores};
 use super::{Job, frames};
 use crate::Result;
 use crate::config::Config;
@@ -19,22 +21,11 @@ use crate::resolve::cluster;
 use crate::score::block::Candidates;
 use crate::score::compare::Comparers;
 use crate::score::matcher::{MatchPlan, Matcher};
-use crate::score::model::{self, Convergence, Edge, Histogram, Known, Model, Sample, Scorer};
+use crate::score::model::{self, Edge, Known, Model, Sample, Scorer};
 
-/// Pairs are kept from this probability at the most, so that lower thresholds can be tried.
+/// A run keeps the scored pairs with at least this probability, or with at least its review
+/// threshold if that is lower. Keeping them lets lower thresholds be tried without scoring again.
 const KEPT_FROM: f64 = 0.05;
-
-/// What scoring found, beside the edges.
-#[derive(Clone, Serialize, Deserialize)]
-pub(crate) struct Scores {
-    pub model: Model,
-    pub em: Option<Convergence>,
-    pub histogram: Histogram,
-    /// The probability from which edges were kept.
-    pub floor: f64,
-    /// A digest of all that the scores depend on.
-    pub key: u64,
-}
 
 pub(super) struct Scoring<'a> {
     pub job: &'a Job,
@@ -107,6 +98,8 @@ impl Scoring<'_> {
         })
     }
 
+    /// Hashes everything that the scores depend on: the release, the settings, the cleaned records
+    /// and the known matches.
     fn key(&self) -> u64 {
         let Config { words, columns, semantic, blocking, comparisons, model, .. } =
             self.plan.config();
@@ -129,8 +122,11 @@ impl Scoring<'_> {
         FixedState::default().hash_one((kind, settings, self.profiles.digest(), &self.known))
     }
 
-    /// A run with nothing changed scores afresh, so running again always mends a folder. So does
-    /// one that lists its pairs, as most of those were not kept.
+    /// Returns the earlier run's scores and scored pairs, if this run can reuse them.
+    ///
+    /// A run in which nothing at all has changed scores afresh, so that running a job again always
+    /// mends a damaged folder. A run that lists its pairs scores afresh too, because the earlier
+    /// run did not keep the unlikely ones.
     fn earlier_scores(&self, key: u64, floor: f64) -> Option<(Scores, Vec<Edge>)> {
         let folder = self.job.earlier.as_ref().filter(|_| !self.job.keep_pairs)?;
         let Manifest { mut scores, config, .. } = Manifest::read(folder).ok()?;

@@ -1,11 +1,12 @@
-//! Takes what a run keeps, on disk or still in memory, and gives its findings.
+//! Rebuilds a run's [`Findings`] from the little that it keeps, whether in memory or in a folder. A
+//! run frees its cleaned values when it ends, so later questions about it start here.
 
 use std::sync::Arc;
 
 use polars::prelude::DataFrame;
 
+use super::frames;
 use super::run_data::RunData;
-use super::{Outcome, frames};
 use crate::Result;
 use crate::assess::findings::Findings;
 use crate::base::packed::Lists;
@@ -24,7 +25,7 @@ impl RunData {
         Matcher::new(plan, self.manifest.scores.model.clone(), frequencies)
     }
 
-    /// Cleans the records again.
+    /// Cleans the records again, and groups them into the same profiles that the run had.
     pub(super) fn profiles(
         &self,
         table: &Table,
@@ -40,6 +41,8 @@ impl RunData {
         Ok(profiles)
     }
 
+    /// Assembles the run's findings and calls `look` with them. They are lent and not returned,
+    /// because they borrow from values that are built here.
     pub(super) fn study<T>(
         &self,
         table: &Table,
@@ -69,60 +72,10 @@ impl RunData {
     }
 }
 
-/// Scores the candidates again, because a run keeps only the likely pairs.
+/// Builds the table of scored pairs. The candidates are scored again, because a run keeps only the
+/// likely pairs.
 pub(super) fn list_pairs(findings: &Findings, candidates: &Candidates) -> Result<DataFrame> {
     let Findings { table, profiles, scorer, config, .. } = findings;
     let (edges, _) = scorer.edges(candidates, Sample::default(), config.output.pairs_floor, |_| ());
     frames::pairs(table, profiles, scorer, &edges, config)
-}
-
-/// An outcome's records, cleaned again at the first question.
-pub(super) struct Restored {
-    profiles: Profiles,
-    /// A store's, or else one that records what the questions count.
-    pub frequencies: Arc<Frequencies>,
-}
-
-impl Outcome {
-    /// The scored pairs. Unless the job was to keep them, they are scored again.
-    pub fn list_pairs(&self) -> Result<DataFrame> {
-        let again = || self.study(|findings| list_pairs(findings, &findings.candidates()?));
-        self.pairs().cloned().map_or_else(again, Ok)
-    }
-
-    /// The pairs that stayed apart and wait for review, the most useful first, each with an empty
-    /// `label`.
-    pub fn review_queue(&self) -> Result<DataFrame> {
-        self.study(|findings| findings.questions(&findings.pairs_of(findings.near_misses())))
-    }
-
-    /// The same for the pairs that only just hold a cluster together.
-    pub fn doubtful_merges(&self) -> Result<DataFrame> {
-        self.study(|findings| findings.questions(&findings.pairs_of(findings.doubtful_merges())))
-    }
-
-    /// The probability from which scored pairs were kept.
-    pub(crate) fn floor(&self) -> f64 {
-        self.results.matched.data.manifest.scores.floor
-    }
-
-    pub(crate) fn study<T: Send>(
-        &self,
-        look: impl FnOnce(&Findings) -> Result<T> + Send,
-    ) -> Result<T> {
-        let profiles = &self.restored()?.profiles;
-        self.pool.install(|| self.results.matched.data.study(&self.results.table, profiles, look))
-    }
-
-    pub(super) fn restored(&self) -> Result<&Restored> {
-        if let Some(restored) = self.restored.get() {
-            return Ok(restored);
-        }
-        let table = &self.results.table;
-        let data = &self.results.matched.data;
-        let frequencies = data.frequencies.clone().unwrap_or_default();
-        let profiles =
-            self.pool.install(|| data.profiles(table, Some(&frequencies), data.vectors.clone()))?;
-        Ok(self.restored.get_or_init(|| Restored { profiles, frequencies }))
-    }
 }

@@ -1,9 +1,9 @@
-//! Takes a run's findings, and gives its counts and warnings as `summary.json` holds them.
+//! A run's counts, verdict and warnings, as `summary.json` holds them.
 
 use indexmap::IndexMap;
 use serde::Serialize;
 
-use super::scoring::Scores;
+use super::run_data::Scores;
 use crate::assess::findings::Findings;
 use crate::assess::verdict::Checks;
 use crate::base::ids::RecordId;
@@ -20,7 +20,7 @@ use crate::{Check, Result, Verdict};
 pub struct Summary {
     /// How many records were read.
     pub records: usize,
-    /// How many entities they make.
+    /// How many entities the records were found to be.
     pub clusters: usize,
     /// How many pairs blocking proposed. Records that are equal after cleaning count as one.
     pub pairs_compared: u64,
@@ -33,7 +33,7 @@ pub struct Summary {
     pub review_queue: usize,
     /// Whether the scores are an earlier run's, because only the `[cluster]` section changed.
     pub scores_reused: bool,
-    /// A sync's number among the store's runs.
+    /// For a sync, its number in the store's sequence of runs.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub(crate) run: Option<u64>,
     /// Whether these are the results of a sync that was not committed.
@@ -44,7 +44,7 @@ pub struct Summary {
     /// For a sync, how many records had each kind of change.
     #[serde(skip_serializing_if = "IndexMap::is_empty")]
     pub(crate) changes: IndexMap<&'static str, usize>,
-    /// And how many entities were merged and split off.
+    /// For a sync, how many entities were merged and how many were split off.
     #[serde(skip_serializing_if = "IndexMap::is_empty")]
     pub(crate) entity_changes: IndexMap<&'static str, usize>,
     #[serde(skip_serializing_if = "Option::is_none")]
@@ -56,7 +56,7 @@ pub struct Summary {
     pub(crate) sources: IndexMap<String, usize>,
     pub(crate) renamed_columns: Vec<Renamed>,
     pub(crate) blocking: Vec<RuleReport>,
-    /// None where a saved model was used.
+    /// How training went, or `None` if the job was given a trained model.
     pub(crate) em: Option<Convergence>,
     pub(crate) seconds: IndexMap<String, f64>,
 }
@@ -112,7 +112,7 @@ impl Summary {
         Ok(summary.with_warnings(findings))
     }
 
-    /// Adds a warning for whatever in the figures calls for one.
+    /// Adds a warning for each sign of trouble in the summary's figures, such as skipped blocks.
     fn with_warnings(mut self, findings: &Findings) -> Self {
         let is_no_couple = |rows: &&[RecordId]| match **rows {
             [a, b] => findings.table.source_of(a) == findings.table.source_of(b),
@@ -131,9 +131,12 @@ impl Summary {
                  clusters with two records of one source: {crowded}"
             ));
         }
-        let nameless = findings.nameless_records();
-        if nameless > 0 {
-            self.warnings.push(format!("records that are matched with nothing, as they have no name or only a stand-in for one: {nameless}"));
+        match findings.nameless_records() {
+            0 => {}
+            1 => self.warnings.push("1 record has no usable name, so it was not matched".into()),
+            nameless => self
+                .warnings
+                .push(format!("{nameless} records have no usable name, so they were not matched")),
         }
         if self.rejected_lines > 0 {
             self.warnings

@@ -1,4 +1,5 @@
-//! Takes a user's text, and gives it in a form that can do nothing but be read.
+//! Escapes the text that templates insert, so that a value from a user's data can neither add
+//! markup to a page nor reverse the text around it.
 
 use std::fmt::{self, Write};
 
@@ -6,7 +7,8 @@ use askama::filters::{Escaper, Html};
 
 use crate::base::directions::with_directions_shown;
 
-/// The escaper of every page.
+/// The escaper that `askama.toml` applies to every HTML template. It escapes HTML, and spells out
+/// the invisible characters that change the direction of text.
 #[derive(Clone, Copy)]
 pub(crate) struct Inert;
 

@@ -1,4 +1,5 @@
-// The second click of a double click arrives on the next page, which nobody has read yet.
+// Each answer loads the next pair, so the second click of a double click would answer a pair that
+// nobody has read. Mouse clicks are therefore ignored for this long after a page loads.
 const SETTLING_MS = 350;
 const POLL_MS = 3000;
 const loaded = performance.now();
@@ -17,16 +18,18 @@ addEventListener("submit", (event) => {
 addEventListener("pageshow", () => (isSent = false));
 
 addEventListener("keydown", (event) => {
-  // A key that is held down must not decide the pairs that follow unseen.
+  // Repeats from a key that is held down are ignored, or they would answer the following pairs
+  // unseen. Shortcuts with a modifier key are left to the browser.
   if (event.repeat || event.ctrlKey || event.metaKey || event.altKey) return;
   if (event.target.matches("input[type=search]")) return;
-  // Where a layout has no Latin letters, a key goes by its place.
+  // On a keyboard layout without Latin letters, a shortcut is recognised by the key's position.
   const letter = /^[a-z]$/i.test(event.key) ? event.key : event.code.replace(/^Key/, "");
   for (const button of document.querySelectorAll("button")) {
     if (button.getAttribute("aria-keyshortcuts") === letter.toLowerCase()) button.click();
   }
 });
 
+// Polls the server, and disables the answer buttons once a new run has replaced this page's run.
 async function watchForNewRun() {
   const reply = await fetch("./edition").catch(() => null);
   if (reply?.ok && (await reply.text()) !== document.body.dataset.edition) {

@@ -1,5 +1,5 @@
-//! Takes data about a run, and gives HTML or terminal text. The templates escape every value, and
-//! decide nothing.
+//! The templates of all pages, and the parts of charts that several pages share. The templates only
+//! lay out and escape values, which Rust code works out beforehand.
 
 mod inert;
 
@@ -13,14 +13,14 @@ pub(crate) fn render(page: &impl askama::Template) -> Result<String> {
     page.render().map_err(Error::internal)
 }
 
-/// A range of match weights laid across a chart.
+/// A chart's horizontal axis, which maps a range of match weights to the chart's width.
 #[derive(Clone, Copy)]
 pub(crate) struct Scale {
     low: f64,
     high: f64,
 }
 
-/// A bar from one weight to another, placed in percent.
+/// A bar from one match weight to another. `left` and `width` are percentages of the chart's width.
 pub(crate) struct Span {
     pub left: String,
     pub width: String,
@@ -28,7 +28,7 @@ pub(crate) struct Span {
 }
 
 impl Scale {
-    /// Holds the weights, and zero.
+    /// Makes a scale that covers all the `weights`, and at least the range from -1 to 1.
     pub fn around(weights: impl Iterator<Item = f64>) -> Self {
         weights.fold(Self { low: -1.0, high: 1.0 }, |Self { low, high }, weight| Self {
             low: low.min(weight),
@@ -36,10 +36,13 @@ impl Scale {
         })
     }
 
+    /// Returns the position of a weight, as a percentage of the chart's width.
     pub fn place(self, weight: f64) -> String {
         format!("{:.1}", (100.0 * (weight - self.low) / (self.high - self.low)).clamp(0.0, 100.0))
     }
 
+    /// Returns the bar between two weights. Its CSS class says whether the step is evidence for a
+    /// match or against one.
     pub fn span(self, from: f64, to: f64) -> Span {
         let class = if to > from {
             "for"
@@ -56,13 +59,15 @@ impl Scale {
     }
 }
 
-/// What `waterfall.html` draws.
+/// The data for `waterfall.html`, a chart of how each comparison adds to or takes from a pair's
+/// match weight.
 pub(crate) struct WaterfallChart {
     /// Each step's name, level, weight and bar.
     pub steps: Vec<(String, String, String, Span)>,
     pub weight: String,
     pub probability: String,
     pub total: Span,
+    /// The position of the line at weight zero, as a percentage of the chart's width.
     pub zero: String,
 }
 

@@ -1,2 +1,3 @@
-// An id with a # was cut short on its way to the server, so ask again with the whole of it.
+// A browser does not send the part of a URL after "#", so the server saw only the start of an id
+// that contains one. This loads the page again with the "#" escaped.
 if (location.href.includes("#")) location.replace(location.href.replaceAll("#", "%23"));

@@ -1,5 +1,5 @@
-//! Takes the candidates and the edges, and gives the section on what each blocking rule proposed
-//! and found.
+//! The report's section on blocking, which shows how many pairs and matches each rule found. It
+//! helps a user to see which rules are costly and which are needed.
 
 use super::Wording;
 use crate::Result;
@@ -11,24 +11,27 @@ use crate::resolve::cluster::Rules;
 use crate::score::block::{Candidates, RuleReport};
 use crate::score::model::Edge;
 
-/// Past this many profiles, the rules' pairs are estimated from an even sample.
+/// In a run with more profiles than this, each rule's pairs are estimated from an even sample.
 const MOST_PROFILES: usize = 20_000;
 
+/// What each blocking rule contributed to a run. It is measured before the blocks are freed.
 pub(crate) struct Blocking {
     yields: Vec<Yield>,
     is_estimated: bool,
 }
 
-/// Its counts are all of one sample, so none exceeds the one before it.
+/// The pairs and matches that one blocking rule found. The counts all come from one sample, so
+/// `alone` never exceeds `matches`, and `matches` never exceeds `pairs`.
 #[derive(Default)]
 struct Yield {
     report: RuleReport,
-    /// Each once, and in a link only those across the sources.
+    /// How many different pairs the rule proposed. In a link, only pairs across the sources count.
     pairs: usize,
+    /// How many of the rule's pairs reached the threshold.
     matches: usize,
-    /// The matches that no other rule proposes.
+    /// How many of the rule's matches no other rule proposed.
     alone: usize,
-    /// A profile from the middle of its largest block.
+    /// A profile from the middle of the rule's largest block, to show what that block holds.
     example: Option<ProfileId>,
 }
 
@@ -43,12 +46,15 @@ impl Blocking {
         let profiles = candidates.population.profiles();
         let stride = profiles.div_ceil(MOST_PROFILES).max(1);
         for left in ProfileId::all(profiles).step_by(stride) {
-            let own = &edges[edges.partition_point(|edge| edge.left < left)
+            let edges_of_left = &edges[edges.partition_point(|edge| edge.left < left)
                 ..edges.partition_point(|edge| edge.left <= left)];
             for proposing in candidates.partners_by_rule(left).chunk_by(|a, b| a.0 == b.0) {
-                let edge = own.binary_search_by_key(&proposing[0].0, |edge| edge.right);
-                let matches =
-                    if edge.is_ok_and(|at| rules.is_strong(&own[at])) { stride } else { 0 };
+                let edge = edges_of_left.binary_search_by_key(&proposing[0].0, |edge| edge.right);
+                let matches = if edge.is_ok_and(|at| rules.is_strong(&edges_of_left[at])) {
+                    stride
+                } else {
+                    0
+                };
                 for &(_, rule) in proposing {
                     yields[rule].pairs += stride;
                     yields[rule].matches += matches;
@@ -77,7 +83,7 @@ pub(super) struct Line {
 
 impl Section {
     pub fn of(blocking: &Blocking, findings: &Findings, wording: &Wording) -> Result<Self> {
-        let line = |(at, (found, rule)): (usize, (&Yield, &Rule))| {
+        let line = |(position, (found, rule)): (usize, (&Yield, &Rule))| {
             let Yield { report, pairs, matches, alone, example } = found;
             let row = example.filter(|_| !wording.hides).map(|profile| findings.row_of(profile));
             let value = |(column, row): (&str, RecordId)| {
@@ -97,7 +103,7 @@ impl Section {
                 .map(value)
                 .collect::<Result<_>>()?;
             Ok(Line {
-                name: wording.numbered("rule", at, &report.rule),
+                name: wording.numbered("rule", position, &report.rule),
                 figures: [pairs, matches, alone, cut, largest],
                 example,
             })

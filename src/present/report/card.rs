@@ -1,4 +1,4 @@
-//! Takes a cluster, and gives a few of its records with what joined them.
+//! A card shows one cluster in the report: a few of its records, and the evidence that joined them.
 
 use indexmap::IndexSet;
 
@@ -18,22 +18,26 @@ pub(super) struct Card {
     pub title: String,
     pub facts: String,
     pub sheet: Option<Sheet>,
-    /// That of the weakest link, unless no score made it.
+    /// The chart of the evidence for the cluster's weakest join. It is `None` if a decision or an
+    /// exact key made that join, and not a score.
     pub waterfall: Option<WaterfallChart>,
-    /// Why records that do not match are in it.
+    /// A sentence on how two records that do not match each other came to be in this cluster.
     pub cause: Option<String>,
-    /// The records from one of those to the other, each with what joined it to the last.
+    /// The path between the two records that `cause` speaks of. Each item is a record's caption and
+    /// the reason why it was joined to the record before it.
     pub chain: Vec<(String, String)>,
 }
 
 impl Card {
+    /// Makes the card of an entity. `weakest` is its join with the lowest weight, or `None` if all
+    /// its records are equal after cleaning.
     pub fn of(
         findings: &Findings,
         entity: EntityId,
         weakest: Option<&Edge>,
         wording: &Wording,
     ) -> Result<Self> {
-        let all = &findings.entities.rows[entity];
+        let members = &findings.entities.rows[entity];
         let profiles = findings.profiles_in(entity);
         let ends = weakest.map_or([profiles[0]; 2], |join| [join.left, join.right]);
         let spread = profiles.iter().copied().step_by(profiles.len().div_ceil(MOST_RECORDS));
@@ -42,7 +46,7 @@ impl Card {
         let rows = shown
             .iter()
             .map(|&profile| findings.row_of(profile))
-            .chain(all.iter().copied().take(MOST_RECORDS));
+            .chain(members.iter().copied().take(MOST_RECORDS));
         let rows =
             Vec::from_iter(IndexSet::<RecordId>::from_iter(rows).into_iter().take(MOST_RECORDS));
 
@@ -56,25 +60,26 @@ impl Card {
             weakest.map_or(!findings.rules.has_key(ends[0]), |join| join.weight < KEYED);
         let waterfall = is_scored.then(|| findings.waterfall_among_rivals(ends[0], ends[1]));
         let id = findings.entities.id(entity);
-        let size = numbers::counted(all.len(), "record");
+        let size = numbers::counted(members.len(), "record");
         let mut card = Self {
             title: format!("Cluster {id}"),
             facts: format!("{size}, {link}"),
             sheet: None,
-            waterfall: waterfall.map(|own| WaterfallChart::of(&wording.waterfall(own, findings))),
+            waterfall: waterfall
+                .map(|waterfall| WaterfallChart::of(&wording.waterfall(waterfall, findings))),
             cause: None,
             chain: Vec::new(),
         };
         if !wording.hides {
-            card.title = findings.caption(all[0])?;
+            card.title = findings.caption(members[0])?;
             card.facts = format!("cluster {id}, {}", card.facts);
             card.sheet = Some(findings.sheet(&rows, Detail::BRIEF)?);
         }
         card.add_chain(findings, &shown, wording).map(|()| card)
     }
 
-    /// Of the two least alike among some profiles that are not joined directly, if they would not
-    /// have merged on their own.
+    /// Finds the least alike pair of `profiles` that are not joined directly. If that pair would
+    /// not have merged by itself, adds the chain of joins that connects it to the card.
     fn add_chain(
         &mut self,
         findings: &Findings,

@@ -1,4 +1,5 @@
-//! Takes the entities, and gives the sections on their sizes and on those most worth a look.
+//! The report's sections on clusters: a chart of their sizes, and lists of the least certain and
+//! the largest ones.
 
 use std::cmp::Reverse;
 
@@ -21,23 +22,27 @@ pub(super) struct List {
     pub cards: Vec<Card>,
 }
 
+/// Returns the bars of a chart of how many clusters there are in each range of sizes.
 pub(super) fn sizes(entities: &Entities) -> Vec<Bar> {
-    const SMALLEST: [usize; 9] = [1, 2, 3, 4, 6, 11, 31, 101, 1001];
-    let mut counts = [0_u64; SMALLEST.len()];
+    const RANGE_STARTS: [usize; 9] = [1, 2, 3, 4, 6, 11, 31, 101, 1001];
+    let mut counts = [0_u64; RANGE_STARTS.len()];
     entities
         .rows
         .iter()
-        .for_each(|rows| counts[SMALLEST.partition_point(|&size| size <= rows.len()) - 1] += 1);
-    let label = |at: usize| match SMALLEST.get(at + 1).map(|next| next - 1) {
-        Some(largest) if largest == SMALLEST[at] => largest.to_string(),
-        Some(largest) => format!("{} to {}", SMALLEST[at], numbers::count(largest)),
-        None => format!("over {}", numbers::count(SMALLEST[at] - 1)),
+        .for_each(|rows| counts[RANGE_STARTS.partition_point(|&size| size <= rows.len()) - 1] += 1);
+    let label = |range: usize| match RANGE_STARTS.get(range + 1).map(|next| next - 1) {
+        Some(largest) if largest == RANGE_STARTS[range] => largest.to_string(),
+        Some(largest) => format!("{} to {}", RANGE_STARTS[range], numbers::count(largest)),
+        None => format!("over {}", numbers::count(RANGE_STARTS[range] - 1)),
     };
     let most = counts.into_iter().max().unwrap_or(0);
     let last = counts.iter().rposition(|&count| count > 0);
-    (0..=last.unwrap_or(0)).map(|at| Bar::logarithmic(label(at), counts[at], most)).collect()
+    (0..=last.unwrap_or(0))
+        .map(|range| Bar::logarithmic(label(range), counts[range], most))
+        .collect()
 }
 
+/// Returns the list of the least certain clusters and the list of the largest clusters.
 pub(super) fn lists(findings: &Findings, wording: &Wording) -> Result<[List; 2]> {
     let entities = &findings.entities.rows;
     let mut weakest: Vec<Option<&Edge>> = vec![None; entities.len()];
@@ -48,16 +53,18 @@ pub(super) fn lists(findings: &Findings, wording: &Wording) -> Result<[List; 2]>
         *so_far = so_far.filter(|so_far| so_far.weight <= join.weight).or(Some(join));
     }
     let weight = |entity: EntityId| weakest[entity].map_or(DECIDED, |join| join.weight);
-    let all = EntityId::all(entities.len());
-    let largest = first(
-        all.clone()
-            .filter(|&at| entities[at].len() > 1)
-            .map(|at| (Reverse(entities[at].len()), at)),
+    let ids = EntityId::all(entities.len());
+    let largest = lowest(
+        ids.clone()
+            .filter(|&entity| entities[entity].len() > 1)
+            .map(|entity| (Reverse(entities[entity].len()), entity)),
     );
-    let weakest_first =
-        all.filter(|&at| weight(at) < KEYED).map(|at| ((weight(at) * 1e4) as i64, at));
-    let weakest_first = first(weakest_first);
-    // A card walks its cluster's joins, which are few among all.
+    let weakest_first = ids
+        .filter(|&entity| weight(entity) < KEYED)
+        .map(|entity| ((weight(entity) * 1e4) as i64, entity));
+    let weakest_first = lowest(weakest_first);
+    // Making a card scans the list of joins, so that list is first cut down to the joins of the
+    // clusters that are shown.
     let is_shown = |entity| weakest_first.contains(entity) || largest.contains(entity);
     let shown = findings.joins.iter().zip(&joined).filter(|(_, entity)| is_shown(*entity));
     let joins = Vec::from_iter(shown.map(|(&join, _)| join));
@@ -65,7 +72,7 @@ pub(super) fn lists(findings: &Findings, wording: &Wording) -> Result<[List; 2]>
     let cards = |entities: Vec<EntityId>| {
         entities
             .into_iter()
-            .map(|at| Card::of(findings, at, weakest[at], wording))
+            .map(|entity| Card::of(findings, entity, weakest[entity], wording))
             .collect::<Result<_>>()
     };
     let note = "The first two records are the weakest link that joined the cluster, \
@@ -80,8 +87,8 @@ pub(super) fn lists(findings: &Findings, wording: &Wording) -> Result<[List; 2]>
     ])
 }
 
-/// The entities with the lowest keys, in order.
-fn first<K: Ord>(keyed: impl Iterator<Item = (K, EntityId)>) -> Vec<EntityId> {
+/// Returns the [`MOST_CARDS`] entities with the lowest keys, from the lowest up.
+fn lowest<K: Ord>(keyed: impl Iterator<Item = (K, EntityId)>) -> Vec<EntityId> {
     let mut keyed: Vec<_> = keyed.collect();
     if keyed.len() > MOST_CARDS {
         keyed.select_nth_unstable(MOST_CARDS);

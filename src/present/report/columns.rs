@@ -1,4 +1,5 @@
-//! Takes the table, and gives the section on each column's completeness and commonest values.
+//! The report's section on the input's columns, which shows how often each is filled and its
+//! commonest values.
 
 use foldhash::HashMap;
 use rayon::prelude::*;
@@ -22,9 +23,9 @@ pub(super) struct Section {
 
 pub(super) struct Column {
     pub filled: Bar,
-    /// The comparisons that read it.
+    /// The names of the comparisons that read this column, separated by commas.
     pub kind: String,
-    /// Each value with its share of the records.
+    /// The column's commonest values, each with the percentage of records that have it.
     pub commonest: Vec<(String, String)>,
 }
 
@@ -63,18 +64,18 @@ impl Column {
             *counts.entry(text).or_default() += 1;
         }
         let filled = counts.values().sum::<usize>() as f64;
-        let all = rows.len() as f64;
+        let sampled = rows.len() as f64;
         let is_shown = |&(_, count): &(&str, usize)| count > 1 && !wording.hides;
         let mut repeated: Vec<(&str, usize)> = counts.into_iter().filter(is_shown).collect();
         repeated.sort_unstable_by_key(|&(text, count)| (std::cmp::Reverse(count), text));
         let show = |&(text, count): &(&str, usize)| {
-            (Detail::LABEL.show(text), numbers::percent(count as f64, all))
+            (Detail::LABEL.show(text), numbers::percent(count as f64, sampled))
         };
         Ok(Self {
             filled: Bar::new(
                 wording.column(name),
-                numbers::percent(filled, all),
-                filled / all.max(1.0),
+                numbers::percent(filled, sampled),
+                filled / sampled.max(1.0),
             ),
             kind: comparisons_of(findings, name, wording).join(", "),
             commonest: repeated.iter().take(MOST_VALUES).map(show).collect(),
@@ -83,8 +84,9 @@ impl Column {
 }
 
 fn comparisons_of(findings: &Findings, column: &str, wording: &Wording) -> Vec<String> {
-    let all = findings.config.comparisons.iter().enumerate();
-    all.filter(|(_, comparison)| comparison.columns.iter().any(|own| same_column(own, column)))
-        .map(|(at, comparison)| wording.numbered("comparison", at, comparison.name()))
+    let comparisons = findings.config.comparisons.iter().enumerate();
+    comparisons
+        .filter(|(_, comparison)| comparison.columns.iter().any(|name| same_column(name, column)))
+        .map(|(position, comparison)| wording.numbered("comparison", position, comparison.name()))
         .collect()
 }

@@ -1,4 +1,5 @@
-//! What every report opens with: where it came from, the verdict, the warnings and the counts.
+//! The heading that every report opens with: where the data came from, the verdict, the warnings
+//! and the main counts.
 
 use crate::Check;
 use crate::assess::verdict::Checks;
@@ -7,7 +8,7 @@ use crate::base::numbers;
 
 pub(crate) struct Heading {
     pub sources: String,
-    /// The release and the time.
+    /// The release of onefold that made the report, and when it did so.
     pub made: String,
     pub command: Option<String>,
     pub verdict: crate::Verdict,
@@ -18,7 +19,8 @@ pub(crate) struct Heading {
 }
 
 impl Heading {
-    /// It has no sources, command or figures yet.
+    /// Makes a heading with the verdict and the warnings. The caller fills in the sources, the
+    /// command and the figures.
     pub fn new(checks: &Checks, warnings: &[String], hides_values: bool) -> Self {
         let checks = if hides_values {
             checks.clone().with_next("see summary.json")
@@ -44,6 +46,8 @@ impl Heading {
     }
 }
 
+/// Returns the warnings to print in the report, with a pointer to `summary.json` for any that are
+/// left out. If values are hidden, all are left out, because a warning may quote a record.
 fn shown(warnings: &[String], hides_values: bool) -> Vec<String> {
     const MOST_SHOWN: usize = 20;
     let (shown, rest) =

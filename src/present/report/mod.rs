@@ -1,5 +1,5 @@
-//! Takes a run's findings, and gives `report.html`. It needs no other file, and its size and cost
-//! hardly grow with the input's.
+//! Builds `report.html`, the page from which a user judges a run. The page needs no other file. Its
+//! sections work from samples and short lists, so its size and cost hardly grow with the input.
 
 mod blocking;
 mod card;
@@ -19,14 +19,14 @@ use crate::Result;
 use crate::assess::findings::Findings;
 use crate::assess::verdict::Checks;
 use crate::base::numbers;
-use crate::present::pages::{self};
+use crate::present::pages;
 use crate::score::model::{Convergence, Histogram};
 
-/// What the report needs beside the findings.
+/// The facts about a run that the report needs and that [`Findings`] does not hold.
 pub(crate) struct Overview<'a> {
     pub command: Option<&'a str>,
     pub checks: &'a Checks,
-    /// For a sync, each kind of change with its count.
+    /// For a sync of a store, each kind of change with its count. It is empty for any other run.
     pub changes: Vec<(&'static str, usize)>,
     pub pairs_compared: u64,
     pub warnings: &'a [String],
@@ -56,7 +56,7 @@ struct Report {
 struct Bar {
     label: String,
     text: String,
-    /// In percent.
+    /// The bar's length, as a percentage of the longest possible bar.
     size: String,
     class: &'static str,
 }
@@ -102,10 +102,10 @@ pub(crate) fn render(findings: &Findings, overview: &Overview) -> Result<String>
 fn heading(findings: &Findings, overview: &Overview, wording: &Wording) -> Heading {
     let records = findings.table.len();
     let entities = findings.entities.rows.len();
-    let sources = findings.table.sources.iter().enumerate().map(|(at, source)| {
+    let sources = findings.table.sources.iter().enumerate().map(|(position, source)| {
         format!(
             "{} ({})",
-            wording.numbered("source", at, &source.name),
+            wording.numbered("source", position, &source.name),
             numbers::counted(source.rows.len(), "record")
         )
     });

@@ -1,4 +1,5 @@
-//! Takes the model and the scores, and gives the sections on scores, match weights and training.
+//! The report's sections on the model: the histogram of scores, the match weight of each level, and
+//! the progress of training.
 
 use super::{Bar, Overview, Wording};
 use crate::assess::findings::Findings;
@@ -8,10 +9,12 @@ use crate::score::model::{Convergence, weight};
 
 pub(super) struct Scores {
     pub bars: Vec<Bar>,
-    /// Each one's class, label and place.
+    /// The lines that mark the review and merge thresholds, each as its CSS class, its label and
+    /// its position in percent.
     pub thresholds: [(&'static str, String, String); 2],
-    /// The labels of each axis, with their places.
+    /// The labels of the vertical axis, which counts pairs, each with its position in percent.
     pub ticks: Vec<(String, String)>,
+    /// The labels of the horizontal axis of match weights, each with its position in percent.
     pub weights: [(String, String); 5],
     pub note: String,
 }
@@ -34,9 +37,9 @@ impl Scores {
         let line = |class, probability: f64| {
             (class, format!("{class} from {probability}"), scale.place(weight(probability)))
         };
-        let types = options.types.iter().enumerate().map(|(at, (name, &own))| {
-            let band = options.band(own);
-            let name = wording.numbered("number", at, name);
+        let types = options.types.iter().enumerate().map(|(position, (name, &thresholds))| {
+            let band = options.band(thresholds);
+            let name = wording.numbered("number", position, name);
             format!("Type {name} is reviewed from {} and merged from {}. ", band.review, band.merge)
         });
         let caveats = [
@@ -83,15 +86,15 @@ pub(super) struct Level {
 impl Weights {
     pub fn of(findings: &Findings, em: Option<&Convergence>, wording: &Wording) -> Self {
         let model = findings.matcher.model();
-        let all = model.comparisons().iter().flat_map(|comparison| &comparison.levels);
-        let scale = Scale::around(all.clone().map(|level| level.weight()));
+        let all_levels = model.comparisons().iter().flat_map(|comparison| &comparison.levels);
+        let scale = Scale::around(all_levels.clone().map(|level| level.weight()));
         let unseen = em.map_or(&[][..], |em| &em.levels_never_seen);
         let share =
             |share: f64| if share < 0.001 { format!("{share:.1e}") } else { format!("{share:.3}") };
         let comparisons =
             model.comparisons().iter().zip(&findings.config.comparisons).enumerate().map(
-                |(at, (comparison, stated))| {
-                    let levels = comparison.levels.iter().enumerate().map(|(at, level)| {
+                |(position, (comparison, stated))| {
+                    let levels = comparison.levels.iter().enumerate().map(|(position, level)| {
                         let weight = level.weight();
                         let star =
                             if unseen.contains(&format!("{}.{}", comparison.name, level.name)) {
@@ -99,7 +102,8 @@ impl Weights {
                             } else {
                                 ""
                             };
-                        let name = wording.level(stated, at, &level.name).replace('_', " ") + star;
+                        let name =
+                            wording.level(stated, position, &level.name).replace('_', " ") + star;
                         Level {
                             name,
                             m: share(level.m),
@@ -108,7 +112,7 @@ impl Weights {
                             bar: scale.span(0.0, weight),
                         }
                     });
-                    (wording.numbered("comparison", at, &comparison.name), levels.collect())
+                    (wording.numbered("comparison", position, &comparison.name), levels.collect())
                 },
             );
         let starred = if unseen.is_empty() {
@@ -116,7 +120,7 @@ impl Weights {
         } else {
             " A starred level was never seen, so its figures are assumed."
         };
-        let corrected = if all.clone().any(|level| level.correction.is_some()) {
+        let corrected = if all_levels.clone().any(|level| level.correction.is_some()) {
             " The weights include what decisions have taught."
         } else {
             ""
@@ -137,6 +141,7 @@ pub(super) struct Training {
 impl Training {
     pub fn of(em: Option<&Convergence>) -> Self {
         const MOST_BARS: usize = 100;
+        /// The chart's logarithmic scale spans this many powers of ten, from 1 downwards.
         const DECADES: f64 = 5.0;
         let Some(em) = em else {
             return Self {

@@ -1,13 +1,15 @@
-//! Takes a name that came from the input or the config, and gives what the report calls it.
+//! Decides what the report calls columns, sources, comparisons and levels.
 //!
-//! A file without a header, or JSON keyed by value, has records' values for column names. So a
-//! report that hides values numbers all such names.
+//! With `output.hide_values`, a report must not quote any record. But column names can be records'
+//! values, as in a file without a header or JSON that is keyed by value. So such a report uses
+//! "column 1", "column 2" and so on in place of every name from the input or the config.
 
 use crate::assess::findings::{Detail, Findings};
 use crate::config::{Comparison, Understood, same_column};
 use crate::score::matcher::Waterfall;
 
 pub(crate) struct Wording {
+    /// Whether the report must hide the records' values.
     pub hides: bool,
     columns: Vec<String>,
 }
@@ -21,40 +23,50 @@ impl Wording {
         Self::new(findings.config.output.hide_values, findings.table.evidence_names())
     }
 
-    /// Of any `kind` of thing, `at` a position.
-    pub fn numbered(&self, kind: &str, at: usize, name: &str) -> String {
-        if self.hides { format!("{kind} {}", at + 1) } else { Detail::BRIEF.show(name) }
+    /// Returns `name` for display or, if values are hidden, the `kind` of thing with its number,
+    /// such as "source 2". `position` counts from zero.
+    pub fn numbered(&self, kind: &str, position: usize, name: &str) -> String {
+        if self.hides { format!("{kind} {}", position + 1) } else { Detail::BRIEF.show(name) }
     }
 
     pub fn column(&self, name: &str) -> String {
-        let at = self.columns.iter().position(|own| same_column(own, name));
-        self.numbered("column", at.unwrap_or(self.columns.len()), name)
+        let position = self.columns.iter().position(|column| same_column(column, name));
+        self.numbered("column", position.unwrap_or(self.columns.len()), name)
     }
 
-    /// A preset's levels are onefold's own words, and any other's may quote a value.
-    pub fn level(&self, comparison: &Comparison, at: usize, name: &str) -> String {
-        if comparison.preset.is_some() { name.into() } else { self.numbered("level", at, name) }
+    /// Returns what to call a level of a comparison. A preset's levels have onefold's names and are
+    /// always shown. A level that the user wrote may quote a value, so it can be hidden.
+    pub fn level(&self, comparison: &Comparison, position: usize, name: &str) -> String {
+        if comparison.preset.is_some() {
+            name.into()
+        } else {
+            self.numbered("level", position, name)
+        }
     }
 
     pub fn understood(&self, mut understood: Understood) -> Vec<[String; 2]> {
         if self.hides {
-            let columns = understood.matched_on.iter_mut().flat_map(|own| &mut own.columns);
+            let columns =
+                understood.matched_on.iter_mut().flat_map(|comparison| &mut comparison.columns);
             columns.chain(&mut understood.ignored).for_each(|name| *name = self.column(name));
             understood.aligned.clear();
         }
         understood.lines()
     }
 
+    /// If values are hidden, removes from a pair's waterfall every name and word that could come
+    /// from the records.
     pub fn waterfall(&self, mut waterfall: Waterfall, findings: &Findings) -> Waterfall {
         let comparisons =
             findings.config.comparisons.iter().zip(findings.matcher.model().comparisons());
-        // The first step is the prior, whatever a comparison is called.
+        // The first step is skipped because it is the prior. Going by position keeps it from being
+        // mistaken for a comparison that is also called "prior".
         for step in waterfall.steps.iter_mut().skip(1).filter(|_| self.hides) {
             step.difference = None;
-            if let Some((at, (stated, trained))) =
-                comparisons.clone().enumerate().find(|(_, own)| own.1.name == step.name)
+            if let Some((position, (stated, trained))) =
+                comparisons.clone().enumerate().find(|(_, (_, trained))| trained.name == step.name)
             {
-                step.name = self.numbered("comparison", at, &step.name);
+                step.name = self.numbered("comparison", position, &step.name);
                 if let Some(level) =
                     trained.levels.iter().position(|level| level.name == step.level)
                 {

@@ -1,43 +1,46 @@
 //! The list of the files that onefold wrote into a folder. A name alone would not show that a file
-//! is still onefold's, since people edit results and save files over them. So each has a
-//! fingerprint too.
+//! is still onefold's, because people edit results and save other files over them. So the list
+//! holds a fingerprint of each file too.
 
 use std::collections::BTreeMap;
-use std::fs::File;
 use std::io;
 use std::path::Path;
 
 use flate2::CrcReader;
 use serde::{Deserialize, Serialize};
 
+use super::reading::{open, unreadable};
 use super::unlisted;
+use crate::Result;
 use crate::io::bucket;
 use crate::io::table::write::Staging;
-use crate::{Error, Result};
 
 pub(super) const LIST: &str = ".onefold/files.json";
-/// A larger object is judged by its size alone, as its checksum would cost a download.
+/// A file in a bucket that has more bytes than this is compared by its size alone, because working
+/// out its checksum would mean downloading it.
 const LARGEST_DOWNLOAD: u64 = 16 << 20;
 
 #[derive(Clone, Serialize, Deserialize)]
 pub(super) struct FileList {
-    /// A file has no fingerprint if its contents were not known when it was listed.
+    /// The fingerprint of each file, by name. It is `None` if the file's contents were not known
+    /// when it was listed.
     pub files: BTreeMap<String, Option<Fingerprint>>,
 }
 
-/// It shows an edit, and outlasts copying, which the time of a file does not.
+/// A file's size and checksum, which show whether it has been edited. A modification time would not
+/// do, because it changes when a folder is copied.
 #[derive(Clone, Copy, PartialEq, Serialize, Deserialize)]
 pub(super) struct Fingerprint {
     bytes: u64,
     crc32: u32,
 }
 
-/// How what a folder has under a name compares with its list.
+/// How a file in a folder compares with the list of the files that onefold wrote there.
 #[derive(PartialEq)]
 pub(super) enum Standing {
     Absent,
     Unlisted,
-    /// It is listed without a fingerprint.
+    /// The file is listed without a fingerprint, so edits to it cannot be detected.
     Unchecked,
     Unchanged,
     Changed,
@@ -53,7 +56,8 @@ impl Fingerprint {
 }
 
 impl FileList {
-    /// If the list is missing or damaged, the folder's other files stand in for it.
+    /// Reads a folder's list. If that is missing or damaged, the list is worked out from the files
+    /// that the folder holds.
     pub fn read(folder: &Path) -> Result<Self> {
         let path = folder.join(LIST);
         let text = bucket::exists(&path)?.then(|| open(&path)).transpose()?;
@@ -85,7 +89,7 @@ impl FileList {
         let Some(bytes) = bytes else { return Ok(Standing::Absent) };
         Ok(match self.files.get(name) {
             None => Standing::Unlisted,
-            // onefold makes neither links nor folders.
+            // onefold never writes links or folders, so someone else has put this one here.
             Some(_) if path.is_symlink() || path.is_dir() => Standing::Unlisted,
             Some(None) => Standing::Unchecked,
             Some(Some(written)) if written.bytes != bytes => Standing::Changed,
@@ -95,21 +99,9 @@ impl FileList {
         })
     }
 
+    /// Whether every listed name is a plain file name. A path such as `../data.csv` could make a
+    /// run remove a file outside its folder.
     fn stays_in_folder(&self) -> bool {
         self.files.keys().all(|name| Path::new(name).file_name() == Some(name.as_ref()))
     }
-}
-
-/// Opens a local file, or a copy of an object.
-pub(super) fn open(path: &Path) -> Result<File> {
-    match bucket::is_address(path) {
-        true => bucket::download(path).map_err(|error| error.in_file(path)),
-        false => File::open(path).map_err(|error| unreadable(error, path)),
-    }
-}
-
-fn unreadable(error: io::Error, path: &Path) -> Error {
-    Error::output(format!("cannot see whether this file may be replaced: {error}"))
-        .in_file(path)
-        .mend("run the job as a user who can read it, or choose another output folder")
 }

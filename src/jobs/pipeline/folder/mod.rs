@@ -5,6 +5,7 @@
 //! it stands where a result belongs, nothing is written.
 
 mod file_list;
+mod reading;
 mod unlisted;
 
 use std::collections::BTreeSet;
@@ -20,34 +21,35 @@ use crate::{Config, Error, Result};
 
 pub(crate) const CONFIG: &str = "config.toml";
 pub(crate) const MODEL: &str = "model.json";
-/// It goes into place last, so that a folder which has it is whole.
+/// The summary is moved into place after every other file, so a folder that has it is complete.
 pub(crate) const SUMMARY: &str = "summary.json";
 pub(crate) const REPORT: &str = "report.html";
 
-/// New files for a folder. They wait in `staging` until they are committed, all or none.
+/// A set of new files for a folder. They wait in `staging` until [`FolderUpdate::commit`] moves
+/// either all of them into place or none.
 pub(crate) struct FolderUpdate {
     pub staging: Staging,
     folder: PathBuf,
     outdates: Outdates,
     inputs: Vec<PathBuf>,
-    /// The folder's files that hold the config or the model which the run was given.
+    /// The names of the folder's files that hold the config or the model which the run was given.
     given: Vec<&'static str>,
 }
 
-/// Which of the folder's earlier results must go, even if nothing takes their place.
+/// Which of the folder's earlier results an update removes, even if no new file replaces them.
 enum Outdates {
-    /// Otherwise they would pass for those of the new run.
+    /// Every earlier result is removed, so that none can be mistaken for the new run's.
     All,
     Only(&'static [&'static str]),
 }
 
-/// What a commit will do.
+/// The changes that committing an update will make to the folder.
 struct Plan {
     /// The files to move into place or to remove.
     names: Vec<String>,
-    /// Those of them that are written.
+    /// The files among `names` that have new contents, as opposed to being removed.
     written: Vec<String>,
-    /// The entries of the list that stay as they are.
+    /// The entries of the folder's file list that the update leaves as they are.
     kept: FileList,
 }
 
@@ -58,7 +60,8 @@ pub(crate) struct Given<M> {
 }
 
 impl<M: PartialEq> Given<M> {
-    /// The files of a folder that hold them.
+    /// Returns which of `config.toml` and `model.json` in `folder` hold the very config or model
+    /// that the job was given.
     pub fn files_in(
         &self,
         folder: &Path,
@@ -72,8 +75,8 @@ impl<M: PartialEq> Given<M> {
 }
 
 impl RunKind {
-    /// Finds most reasons to refuse a folder, and needs no results for that. So a command can ask
-    /// before it does any work.
+    /// Fails if a run of this kind plainly could not be written into `folder`. The check needs no
+    /// results, so a command can make it before doing any work. Committing checks more.
     pub fn check_folder(self, folder: &Path) -> Result<()> {
         Staging::look_at(folder, || {
             self.refuse_other_kind(folder)?;
@@ -90,7 +93,8 @@ impl RunKind {
 }
 
 impl FolderUpdate {
-    /// For a run, which takes the place of all earlier results.
+    /// Starts an update for a whole run, which replaces all the earlier results in the folder. The
+    /// run's `inputs` are never replaced.
     pub fn for_run(
         kind: RunKind,
         folder: &Path,
@@ -102,8 +106,8 @@ impl FolderUpdate {
         Ok(Self { staging, folder: folder.to_owned(), outdates: Outdates::All, inputs, given })
     }
 
-    /// For files that are added beside a run's, such as its evaluation. The results that are
-    /// named as `outdated` are removed.
+    /// Starts an update that adds files beside a run's, such as its evaluation. The earlier results
+    /// that are named in `outdated` are removed.
     pub fn adding(folder: &Path, outdated: &'static [&'static str]) -> Result<Self> {
         Ok(Self {
             staging: Staging::new(folder)?,
@@ -114,7 +118,7 @@ impl FolderUpdate {
         })
     }
 
-    /// Fails if a commit would be refused. A sync asks before it changes its store.
+    /// Fails if committing would be refused. A sync calls this before it changes its store.
     pub fn check(&self) -> Result<()> {
         Staging::look_at(&self.folder, || self.plan().map(drop))
     }
@@ -123,7 +127,8 @@ impl FolderUpdate {
         if bucket::is_address(&self.folder) {
             return self.commit_to_bucket();
         }
-        // Planning happens under the folder's lock, as another command may be about to change it.
+        // The plan is made while the folder is locked, because another command may be about to
+        // change the folder.
         self.staging.commit(|| {
             let plan = self.plan()?;
             self.list_after(&plan)?.write(&self.staging)?;
@@ -132,8 +137,9 @@ impl FolderUpdate {
         })
     }
 
-    /// Objects are replaced one by one. Until all are, the list names the old and the new without
-    /// their fingerprints, so that a run which is cut short does not bar the next.
+    /// Commits to a bucket, where files can only be replaced one by one. Until all are in place,
+    /// the file list names both the old and the new files without fingerprints. So if the run is
+    /// cut short, the next run does not mistake them for a user's files and refuse the folder.
     fn commit_to_bucket(&self) -> Result<()> {
         let plan = self.plan()?;
         let send = |list: &FileList| {
@@ -149,6 +155,8 @@ impl FolderUpdate {
         send(&self.list_after(&plan)?)
     }
 
+    /// Decides which files to write and remove. Fails if that would replace an input, a user's file
+    /// or a result that someone has edited.
     fn plan(&self) -> Result<Plan> {
         let earlier = FileList::read(&self.folder)?;
         let staged =
@@ -157,7 +165,8 @@ impl FolderUpdate {
             Outdates::All => true,
             Outdates::Only(names) => names.contains(&name.as_str()),
         });
-        // A run brings a whole `.onefold`. Anything else replaces only the list in one that exists.
+        // A run replaces the whole `.onefold` folder. An update that only adds files replaces just
+        // the file list in it, unless there is no such folder yet.
         let saved = match self.outdates {
             Outdates::Only(_) if bucket::is_address(&self.folder) => LIST,
             Outdates::Only(_) if self.folder.join(SAVED_FOLDER).exists() => LIST,
@@ -172,11 +181,13 @@ impl FolderUpdate {
             let is_staged = staged.contains(name);
             let path = self.folder.join(name);
             match earlier.standing(&self.folder, name)? {
-                // To edit a run's config and run it again is the usual way to tune it.
+                // The user edited this config or model and gave it to this run, which is the usual
+                // way to tune a run. So the file is left as it is.
                 Standing::Changed | Standing::Unchecked if is_given => continue,
                 Standing::Unlisted if is_staged => return Err(not_ours(&path)),
                 Standing::Changed if is_staged => return Err(changed(&path)),
-                // Someone has worked on it, so it is theirs now.
+                // Someone has edited or replaced this outdated result, so it is theirs and is not
+                // removed.
                 Standing::Unlisted | Standing::Changed => {}
                 Standing::Absent | Standing::Unchanged | Standing::Unchecked => {
                     plan.names.push(name.clone());
@@ -198,8 +209,9 @@ impl FolderUpdate {
         Ok(list)
     }
 
-    /// A file that replaces another has that one's mode. A new one is no more open than the inputs
-    /// or the results that are there, and neither is `.onefold`, which copies every record.
+    /// Sets who may read the new files. A file that replaces another keeps that file's permissions.
+    /// Any other file is readable by no more people than the inputs and the existing results are.
+    /// The same limit applies to `.onefold`, which holds a copy of every record.
     fn limit_readers(&self, plan: &Plan) -> Result<()> {
         let results =
             plan.names.iter().chain(plan.kept.files.keys()).filter(|name| is_result(name));
@@ -231,7 +243,7 @@ impl FolderUpdate {
     }
 }
 
-/// Whether it is one of the files that users see, rather than of onefold's hidden folder.
+/// Whether a name is that of a file which users see, and not one in the hidden `.onefold` folder.
 fn is_result(name: &str) -> bool {
     !name.starts_with(SAVED_FOLDER)
 }

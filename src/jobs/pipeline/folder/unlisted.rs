@@ -1,20 +1,21 @@
-//! Works out which files are onefold's in a folder that has no list of them, as those of version
-//! 0.1.0 have none. The saved run's config says which tables it wrote, and in which formats. The
-//! few files that it says nothing of are known by what they hold.
+//! Works out which files are onefold's in a folder whose file list is damaged or missing, as it is
+//! from every folder that version 0.1.0 wrote. The saved run's config says which tables were
+//! written, and in which formats. The few other files are recognised by their contents.
 
 use std::io::{self, BufReader};
 use std::path::Path;
 
 use serde_json::Value;
 
-use super::file_list::open;
+use super::reading::open;
 use super::{CONFIG, MODEL, REPORT, SUMMARY};
 use crate::Result;
 use crate::config::OutputFormat;
 use crate::io::bucket;
 use crate::jobs::pipeline::RunKind;
 
-/// Each file of `evaluate`, with texts of which one is in every such file.
+/// The files that `onefold evaluate` writes, each with some texts to recognise it by. A file of
+/// that name is onefold's if it contains any one of the texts.
 const EVALUATIONS: [(&str, &[&str]); 3] = [
     (
         "evaluation.json",
@@ -45,7 +46,8 @@ pub(super) fn results_in(folder: &Path) -> Result<Vec<String>> {
 }
 
 fn files_of_run(kind: RunKind, folder: &Path) -> Result<Vec<String>> {
-    // A damaged manifest still shows that the files which every run writes are onefold's.
+    // A damaged manifest is read as empty. That it exists still shows that the files which every
+    // run writes are onefold's.
     let manifest = BufReader::new(open(&folder.join(kind.manifest()))?);
     let manifest: Value = serde_json::from_reader(manifest).unwrap_or_default();
     let (config, mut tables) = match kind {
@@ -67,6 +69,7 @@ fn files_of_run(kind: RunKind, folder: &Path) -> Result<Vec<String>> {
     Ok(tables.chain(others.map(String::from)).collect())
 }
 
+/// Whether a Parquet file starts with the columns of onefold's table of pairs.
 fn holds_pairs(path: &Path) -> bool {
     let footer = || polars_parquet::read::read_metadata(&mut open(path).ok()?).ok();
     footer().is_some_and(|footer| {

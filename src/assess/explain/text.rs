@@ -1,33 +1,13 @@
-//! Takes an explanation, and gives it as text, as a page or as JSON. Nothing is decided here.
+//! Formats an explanation as text for a terminal and as JSON.
 
 use std::fmt;
 
-use askama::Template;
 use serde::{Serialize, Serializer};
 use serde_json::json;
 
 use super::Explanation;
-use crate::Result;
-use crate::assess::findings::Sheet;
 use crate::base::grid::grid;
 use crate::base::numbers;
-use crate::present::pages::{self, WaterfallChart};
-
-#[derive(Template)]
-#[template(path = "explanation.html")]
-struct Page<'a> {
-    sheet: &'a Sheet,
-    waterfall: WaterfallChart,
-    reasons: &'a [String],
-}
-
-impl Explanation {
-    /// A page of its own, which needs no other file.
-    pub fn to_html(&self) -> Result<String> {
-        let Self { sheet, waterfall, reasons, .. } = self;
-        pages::render(&Page { sheet, waterfall: WaterfallChart::of(waterfall), reasons })
-    }
-}
 
 impl Serialize for Explanation {
     fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
