@@ -125,7 +125,7 @@ id,supplier,postcode,amount
 ";
     let folder = Folder::with("f.csv", csv);
     assert_eq!(folder.run("dedupe f.csv").groups(), "1 2 | 3 | 4 | 5 | 6 | 7 | 8");
-    assert_has(&folder.text("summary.json"), &["only a stand-in for one: 6", "totals"]);
+    assert_has(&folder.text("summary.json"), &["6 records have no usable name", "totals"]);
 }
 
 #[test]
