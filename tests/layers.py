@@ -19,7 +19,7 @@ def module_of(file):
 
 
 def code_of(file):
-    code = file.read_text().split("#[cfg(test)]\nmod tests {")[0]
+    code = re.split(r"#\[cfg\(test\)\]\n(?:pub\(\w+\) )?mod tests \{", file.read_text())[0]
     return re.sub(r"//.*", "", code)
 
 

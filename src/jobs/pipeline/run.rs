@@ -83,7 +83,7 @@ fn read_decisions(job: &Job, table: &mut Table) -> Result<Vec<Label>> {
     let passed_over = usual.as_ref().filter(is_another);
     let passed_over = passed_over
         .map(|usual| format!("{} is not obeyed, as other decisions were named", usual.display()));
-    let unsure = labels::unanchored(&input, table);
+    let unsure = labels::row_number_warning(&input, table);
     table.notes.warnings.extend([warning, passed_over, unsure].into_iter().flatten());
     table.files.extend(input.file().map(Into::into));
     Ok(decisions.into_iter().map(|decision| decision.label).collect())

@@ -104,7 +104,7 @@ pub(crate) fn read_decisions(
 /// Returns a warning if some decisions identify their records by row number alone, which goes wrong
 /// when rows move. A decision is safe if it also has a hash of its row's values, made from the same
 /// columns as the table has.
-pub(crate) fn unanchored(input: &Input, table: &Table) -> Option<String> {
+pub(crate) fn row_number_warning(input: &Input, table: &Table) -> Option<String> {
     let table_hashes = Vec::from_iter(table.row_hashes().ok()?.iter().flatten().copied());
     let file = table_hashes.first().and_then(|_| input.read_plain().ok())?;
     let hashes = ROW_HASH_COLUMNS.map(|column| file.texts(column).ok());

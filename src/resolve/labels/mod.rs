@@ -17,7 +17,7 @@ pub(crate) use constraints::{Constraints, Resolution};
 pub(crate) use decision::{Decision, Label};
 pub(crate) use decisions_file::DecisionsFile;
 pub(crate) use file::{
-    known_matches, labels_in, read_decisions, read_labels, read_withdrawals, unanchored,
+    known_matches, labels_in, read_decisions, read_labels, read_withdrawals, row_number_warning,
 };
 pub(crate) use order::{time_to_overrule, times_of};
 pub(crate) use storage::{Amendment, DecisionStorage, Plan, Records};

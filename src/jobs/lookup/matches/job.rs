@@ -181,7 +181,7 @@ impl MatchJob<'_> {
                 input.describe()
             )
         });
-        let unsure = labels::unanchored(&input, both);
+        let unsure = labels::row_number_warning(&input, both);
         queries.notes.warnings.extend([unknown, within_one, unsure].into_iter().flatten());
         queries.files.extend(input.file().map(Into::into));
         Ok(decisions)
