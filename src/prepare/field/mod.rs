@@ -39,7 +39,7 @@ pub(crate) use recipe::{
 };
 pub(crate) use stand_ins::StandIns;
 pub(crate) use starts::{Start, Starts};
-pub(crate) use vectors::{GramNumbers, Vectors, Weighing, gram_hashes, idf};
+pub(crate) use vectors::{GramNumbers, Postings, Vectors, Weighing, gram_hashes, idf};
 pub(crate) use words::{Word, WordTexts, Words};
 
 use rayon::prelude::*;
