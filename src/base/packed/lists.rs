@@ -70,6 +70,11 @@ impl<T> Lists<T> {
         Self { offsets: starts[1..].iter().copied().collect(), items }
     }
 
+    /// Returns the two vectors that [`Self::from_parts`] takes: the starts, and the items.
+    pub fn into_parts(self) -> (Vec<usize>, Vec<T>) {
+        ((0..=self.len()).map(|list| self.offsets.start(list)).collect(), self.items)
+    }
+
     /// The same lists with each item replaced.
     pub fn map<U>(&self, replace: impl Fn(&T) -> U) -> Lists<U> {
         Lists { offsets: self.offsets.clone(), items: self.items.iter().map(replace).collect() }

@@ -1,7 +1,10 @@
 //! Takes a field, and gives its values as TF-IDF vectors of length 1.
 
+use std::ops::Range;
+
 use foldhash::HashMap;
 use rayon::prelude::*;
+use sprs::{CsMatI, CsStructureI};
 
 use super::clean::fold::is_unspaced;
 use super::{Counted, Field, Words};
@@ -9,9 +12,12 @@ use crate::base::ids::ValueId;
 use crate::base::packed::{Lists, prefetch};
 use crate::base::seeded::mix;
 
+/// How many feature numbers fit in one cache line of 64 bytes.
+const PER_CACHE_LINE: usize = 16;
+
 /// One row per value. Features are numbered from the rarest, so each row starts with its rarest.
 pub(crate) struct Vectors {
-    rows: Lists<u32>,
+    rows: CsStructureI<u32, usize>,
     /// By feature. Its weight in a row is this over the row's length, and is not stored.
     idfs: Vec<f32>,
     /// By row, before it is scaled to 1.
@@ -122,11 +128,15 @@ impl Vectors {
             ranked[row].iter().map(|&rank| idfs[rank as usize].powi(2)).sum::<f32>().sqrt()
         };
         let lengths = ValueId::par_all(ranked.len()).map(length).collect();
-        (Self { rows: ranked, idfs: idfs.clone(), lengths }, Weighing { features: ranks, idfs })
+        let shape = (ranked.len(), count);
+        let (starts, features) = ranked.into_parts();
+        let no_weights = vec![(); features.len()];
+        let rows = CsStructureI::new(shape, starts, features, no_weights);
+        (Self { rows, idfs: idfs.clone(), lengths }, Weighing { features: ranks, idfs })
     }
 
     pub fn len(&self) -> usize {
-        self.rows.len()
+        self.rows.rows()
     }
 
     pub fn features(&self) -> usize {
@@ -136,7 +146,13 @@ impl Vectors {
     /// A row's features.
     #[inline]
     pub fn row(&self, row: ValueId) -> &[u32] {
-        &self.rows[row]
+        &self.rows.indices()[self.span(row)]
+    }
+
+    /// Where a row lies among the entries of the whole matrix.
+    #[inline]
+    fn span(&self, row: ValueId) -> Range<usize> {
+        self.rows.indptr().outer_inds_sz(row.index())
     }
 
     /// A row's features and their weights.
@@ -154,15 +170,15 @@ impl Vectors {
     /// Brings where a row lies into the cache.
     #[inline]
     pub fn prefetch_span(&self, row: ValueId) {
-        self.rows.prefetch_span(row);
+        prefetch(self.rows.indptr().raw_storage(), row.index());
     }
 
     /// Brings the start of a row into the cache.
     #[inline]
     pub fn prefetch_row(&self, row: ValueId) {
-        let span = self.rows.span(row);
-        prefetch(self.rows.items(), span.start);
-        prefetch(self.rows.items(), span.end.min(span.start + 16));
+        let span = self.span(row);
+        prefetch(self.rows.indices(), span.start);
+        prefetch(self.rows.indices(), span.end.min(span.start + PER_CACHE_LINE));
         prefetch(&self.lengths, row.index());
     }
 
@@ -182,12 +198,52 @@ impl Vectors {
         self.row(b).iter().map(shared).sum::<f32>() / (self.lengths[a] * self.lengths[b])
     }
 
-    /// For each feature, the values that have it among their `most` rarest, with its weight there.
-    pub fn postings(&self, most: usize) -> Lists<(ValueId, f32)> {
-        let postings_of = |value| {
-            self.entries(value).take(most).map(move |(feature, weight)| (feature, (value, weight)))
-        };
-        Lists::grouped(self.features(), ValueId::all(self.len()).flat_map(postings_of))
+    /// Builds the inverted index, in which a value is listed under its `most` rarest features.
+    pub fn postings(&self, most: usize) -> Postings {
+        let capacity = self.rows.nnz().min(most.saturating_mul(self.len()));
+        let mut starts = vec![0];
+        let mut entries = (Vec::with_capacity(capacity), Vec::with_capacity(capacity));
+        for value in ValueId::all(self.len()) {
+            entries.extend(self.entries(value).take(most));
+            starts.push(entries.0.len());
+        }
+        let (features, weights) = entries;
+        Postings(CsMatI::new(self.rows.shape(), starts, features, weights).into_csc())
+    }
+}
+
+/// The TF-IDF matrix stored by column, which makes it an inverted index. A feature's "postings"
+/// are the values that have the feature, each with the feature's weight in that value.
+pub(crate) struct Postings(CsMatI<f32, u32, usize>);
+
+impl Postings {
+    /// Returns the ids of the values that have a feature, in order, and its weight in each.
+    #[inline]
+    pub fn of(&self, feature: u32) -> (&[u32], &[f32]) {
+        let span = self.span(feature);
+        (&self.0.indices()[span.clone()], &self.0.data()[span])
+    }
+
+    #[inline]
+    fn span(&self, feature: u32) -> Range<usize> {
+        self.0.indptr().outer_inds_sz(feature as usize)
+    }
+
+    /// Loads the bounds of a feature's postings into the processor's cache.
+    #[inline]
+    pub fn prefetch_span(&self, feature: u32) {
+        prefetch(self.0.indptr().raw_storage(), feature as usize);
+    }
+
+    /// Loads the start of a feature's postings into the processor's cache, and also their middle,
+    /// where a binary search begins.
+    #[inline]
+    pub fn prefetch(&self, feature: u32) {
+        let span = self.span(feature);
+        for position in [span.start, span.start.midpoint(span.end)] {
+            prefetch(self.0.indices(), position);
+            prefetch(self.0.data(), position);
+        }
     }
 }
 

@@ -7,8 +7,8 @@
 use super::sums::Sums;
 use super::{Near, Probe, RAREST, SearchPlan, keep_nearest, window};
 use crate::base::ids::ValueId;
-use crate::base::packed::{Lists, prefetch};
-use crate::prepare::field::Vectors;
+use crate::base::packed::Lists;
+use crate::prepare::field::{Postings, Vectors};
 
 impl Near<ValueId> {
     /// Higher for the nearer and, of two as near, for the earlier.
@@ -69,7 +69,7 @@ fn both_ways(found: &Lists<Near<ValueId>>) -> Lists<Near<ValueId>> {
 
 struct Search<'a> {
     vectors: &'a Vectors,
-    postings: &'a Lists<(ValueId, f32)>,
+    postings: &'a Postings,
     /// As each value starts out.
     probe: Probe,
     least: f32,
@@ -85,22 +85,12 @@ struct Search<'a> {
 impl Search<'_> {
     /// Prefetches for two later values, one step for each.
     fn look_ahead(&self, value: ValueId) {
-        const PER_CACHE_LINE: usize = 8;
         let rarest = |steps: usize| {
             let ahead = ValueId::new((value.index() + steps).min(self.vectors.len() - 1));
             self.vectors.row(ahead).iter().take(RAREST)
         };
         rarest(2).for_each(|&feature| self.postings.prefetch_span(feature));
-        rarest(1).take(RAREST / 2 + 1).for_each(|&feature| {
-            let span = self.postings.span(feature);
-            for at in [
-                span.start,
-                span.end.min(span.start + PER_CACHE_LINE),
-                span.start.midpoint(span.end),
-            ] {
-                prefetch(self.postings.items(), at);
-            }
-        });
+        rarest(1).take(RAREST / 2 + 1).for_each(|&feature| self.postings.prefetch(feature));
     }
 
     /// Finds the values that share one of the rarest features, and keeps the best by their cosine
@@ -112,11 +102,11 @@ impl Search<'_> {
             if probe.is_done() {
                 break;
             }
-            let postings = &self.postings[feature];
-            let reads = probe.read_some(weight, postings.len());
-            let position = || postings.partition_point(|&(other, _)| other < value);
-            for &(other, theirs) in &postings[window(postings.len(), reads, position)] {
-                self.partial.add(other.0, weight * theirs);
+            let (holders, weights) = self.postings.of(feature);
+            let reads = probe.read_some(weight, holders.len());
+            let read = window(holders.len(), reads, || holders.partition_point(|&id| id < value.0));
+            for (&other, &other_weight) in holders[read.clone()].iter().zip(&weights[read]) {
+                self.partial.add(other, weight * other_weight);
             }
         }
         self.keep_best(|other| other != value && can_pair(value, other));

@@ -9,8 +9,7 @@ use std::cmp::Reverse;
 use super::sums::Sums;
 use super::{MANY_VALUES, Near, Probe, window};
 use crate::base::ids::ValueId;
-use crate::base::packed::Lists;
-use crate::prepare::field::{Vectors, Weighing};
+use crate::prepare::field::{Postings, Vectors, Weighing};
 
 /// How many postings one query may read, among few values and among many.
 const BUDGETS: [usize; 2] = [5000, 1500];
@@ -22,7 +21,7 @@ const MOST_FEATURES: usize = 256;
 pub(crate) struct Resident {
     vectors: Vectors,
     weighing: Weighing,
-    postings: Lists<(ValueId, f32)>,
+    postings: Postings,
     /// How many values of each sort a search gives.
     count: usize,
 }
@@ -68,12 +67,13 @@ impl Resident {
         for &feature in &features {
             let idf = self.weighing.idf(feature);
             query.add(feature, idf);
-            let postings = &self.postings[feature];
+            let (holders, weights) = self.postings.of(feature);
             // One common word must not use up what the next ones need.
-            let reads = probe.read_some(0.0, postings.len().min(budget / 2));
-            let around = || postings.partition_point(|&(value, _)| value < position);
-            for &(value, weight) in &postings[window(postings.len(), reads, around)] {
-                partial.add(value.0, idf * weight);
+            let reads = probe.read_some(0.0, holders.len().min(budget / 2));
+            let around = || holders.partition_point(|&id| id < position.0);
+            let read = window(holders.len(), reads, around);
+            for (&value, &weight) in holders[read.clone()].iter().zip(&weights[read]) {
+                partial.add(value, idf * weight);
             }
         }
         let mut near = Vec::new();
