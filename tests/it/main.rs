@@ -30,6 +30,7 @@ mod refused_formats;
 mod report;
 mod review;
 mod saved_runs;
+mod scale;
 mod scheduler;
 mod semantic;
 mod splink;

@@ -292,7 +292,7 @@ impl Layout {
             layout.count_tables.extend(fields.map(|field| (field, counted)));
         }
         for (position, rule) in config.blocking.iter().enumerate() {
-            let field = SearchPlan::of(rule, 0).and_then(|_| {
+            let field = SearchPlan::of(rule, 0, config.scale).and_then(|_| {
                 layout.matching.recipes().get_index_of(&block::recipes(rule, config)[0])
             });
             layout.searches.extend(field.map(|field| SearchedField { rule: position, field }));

@@ -68,7 +68,8 @@ impl Task<'_> {
             let rule = &self.plan.config.blocking[rule];
             let values =
                 self.plan.sum(SumOf::Total(field, SearchPlan::possible_features(rule).next()?));
-            Some(Search { position, field, plan: SearchPlan::of(rule, values as usize)? })
+            let plan = SearchPlan::of(rule, values as usize, self.plan.config.scale)?;
+            Some(Search { position, field, plan })
         };
         self.layout.searches.iter().enumerate().filter_map(search).collect()
     }

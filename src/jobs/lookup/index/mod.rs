@@ -79,7 +79,7 @@ impl Index {
         let profiles = Profiles::new(records, cleaned, false, &[]);
         let entry_of = Vec::from_iter(profiles.records.iter().map(|rows| entries.of_row[rows[0]]));
         Ok(Self {
-            names: Names::new(&profiles[&recipes[0]], &entry_of),
+            names: Names::new(&profiles[&recipes[0]], &entry_of, config.scale),
             places: Places::new([&profiles[&recipes[2]], &profiles[&recipes[3]]]),
             captions: records.texts(&name_columns[0])?,
             entry_names: entries.names(&name_columns[0])?,

@@ -11,6 +11,7 @@ use rayon::prelude::*;
 
 use crate::base::ids::{EntityId, ProfileId, ValueId};
 use crate::base::packed::Lists;
+use crate::config::Scale;
 use crate::prepare::field::{
     Field, GramNumbers, Query, Vectors, Word, WordNumbers, WordTexts, phrase_hash,
 };
@@ -51,14 +52,14 @@ pub(in crate::jobs::lookup) struct Names {
 }
 
 impl Names {
-    pub fn new(field: &Field, entry_of: &[EntityId]) -> Self {
+    pub fn new(field: &Field, entry_of: &[EntityId], scale: Scale) -> Self {
         let by_grams = || {
             let (vectors, numbers) =
-                Vectors::of_grams_for_queries(field, gram_length(field.values.len()));
-            (Resident::new(vectors, NEAREST_BY_GRAMS), numbers)
+                Vectors::of_grams_for_queries(field, gram_length(field.values.len(), scale));
+            (Resident::new(vectors, NEAREST_BY_GRAMS, scale), numbers)
         };
         let by_words =
-            || Resident::new(Vectors::of_words_for_queries(field.words()), NEAREST_BY_WORDS);
+            || Resident::new(Vectors::of_words_for_queries(field.words()), NEAREST_BY_WORDS, scale);
         let ((by_grams, gram_numbers), by_words) = rayon::join(by_grams, by_words);
         let holders = field.profiles_by_value();
         let mut entries = Vec::new();
