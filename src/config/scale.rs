@@ -8,9 +8,12 @@ use serde::{Deserialize, Serialize};
 #[derive(Debug, Clone, Copy, PartialEq, Serialize, Deserialize)]
 #[serde(default, deny_unknown_fields)]
 pub(crate) struct Scale {
-    /// From this many distinct values, the search for near values reads fewer postings.
+    /// Among more distinct values than this, the search for similar values takes short cuts. It
+    /// uses longer n-grams, and indexes each value under only its rarest features.
     pub many_values: usize,
-    /// From this many records, inference chooses narrower blocking rules.
+    /// With fewer records than this, inference chooses its widest blocking rules.
+    pub few_records: usize,
+    /// From this many records, inference chooses its narrowest blocking rules.
     pub many_records: usize,
     /// A sync that touches more profiles than this adds sure matches to their clusters, without
     /// clustering those again.
@@ -19,6 +22,18 @@ pub(crate) struct Scale {
 
 impl Default for Scale {
     fn default() -> Self {
-        Self { many_values: 100_000, many_records: 300_000, most_reclustered: 20_000 }
+        Self {
+            many_values: 100_000,
+            few_records: 60_000,
+            many_records: 300_000,
+            most_reclustered: 20_000,
+        }
+    }
+}
+
+impl Scale {
+    /// Whether a search among this many distinct values takes the short cuts of a large one.
+    pub fn has_many_values(self, values: usize) -> bool {
+        values > self.many_values
     }
 }

@@ -4,25 +4,36 @@ use crate::config::{
     CanopyRule, Config, EntityLevel, KeyPart, KeyRule, Kind, NeighbourRule, Preset, Rule,
 };
 
-/// A small input can afford a wider net.
+/// In a large input, a neighbour must have at least this cosine. Among very many values, each has
+/// some that are faintly like it by chance.
+const LEAST_SIMILARITY_IF_LARGE: f64 = 0.35;
+
+/// In a small input, a block of organisations' names may hold this many profiles, because one
+/// organisation can have hundreds of profiles under a few names.
+const NAME_BLOCK_IF_SMALL: usize = 200;
+
+/// Chooses the blocking rules for a config's comparisons and an input of so many records.
 pub(super) fn rules(config: &Config, records: usize) -> Vec<Rule> {
-    let (count, max_size) = match records {
-        ..60_000 if config.organisation_columns().is_some() => (14, 60),
-        ..60_000 => (10, 100),
-        60_000..300_000 => (6, 40),
-        _ => (3, 8),
+    let is_large = records >= config.scale.many_records;
+    let is_small = records < config.scale.few_records && !is_large;
+    // `count` is how many neighbours a value gets, and `max_size` is the cap on a block.
+    let (count, max_size) = if is_large {
+        (3, 8)
+    } else if !is_small {
+        (6, 40)
+    } else if config.organisation_columns().is_some() {
+        (14, 60)
+    } else {
+        (10, 100)
     };
-    // One organisation can have hundreds of profiles under a few names.
-    let by_name = if records < 60_000 { 200 } else { max_size };
+    let by_name = if is_small { NAME_BLOCK_IF_SMALL } else { max_size };
     let neighbours = |column: &String, count| {
         let column = column.clone();
-        let rule = NeighbourRule { column, count, max_size: by_name, ..Default::default() };
-        // Among very many values, each has some that are faintly like it by chance.
-        Rule::Neighbours(if records < 300_000 {
-            rule
-        } else {
-            NeighbourRule { min_similarity: 0.35, ..rule }
-        })
+        let mut rule = NeighbourRule { column, count, max_size: by_name, ..Default::default() };
+        if is_large {
+            rule.min_similarity = LEAST_SIMILARITY_IF_LARGE;
+        }
+        Rule::Neighbours(rule)
     };
     let key =
         |columns: Vec<KeyPart>| Rule::Key(KeyRule { columns, max_size, ..Default::default() });
@@ -54,7 +65,7 @@ pub(super) fn rules(config: &Config, records: usize) -> Vec<Rule> {
             ..Default::default()
         }));
         rules.push(neighbours(&names[0], count));
-        rules.extend((records < 300_000 || config.level() == EntityLevel::Group).then(|| {
+        rules.extend((!is_large || config.level() == EntityLevel::Group).then(|| {
             Rule::Key(KeyRule {
                 columns: vec![prefix(&names[0], 5)],
                 max_size: by_name,

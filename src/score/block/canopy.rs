@@ -28,7 +28,7 @@ const SMALLEST_RADIUS: f32 = 0.02;
 
 pub(super) fn propose(rule: &CanopyRule, config: &Config, field: &Field) -> Proposal {
     let vectors = Vectors::of_words(field.words(), rule.max_features);
-    let plan = SearchPlan::for_canopies(rule, vectors.len());
+    let plan = SearchPlan::for_canopies(rule, vectors.len(), config.scale);
     let mut near = memory::graph(&vectors, &plan, |_, _| true);
     if long_lists::is_name(&rule.column, config) {
         long_lists::narrow(field, &mut near, long_lists::REORDERED);

@@ -244,8 +244,8 @@ fn propose_neighbours(
         }
     };
     let values = field.values.len();
-    let plan = SearchPlan::for_neighbours(rule, values);
-    let vectors = Vectors::of_grams(field, search::gram_length(values));
+    let plan = SearchPlan::for_neighbours(rule, values, config.scale);
+    let vectors = Vectors::of_grams(field, search::gram_length(values, config.scale));
     let mut near = search::memory::graph(&vectors, &plan, can_pair);
     drop(vectors);
     if long_lists::is_name(&rule.column, config) {

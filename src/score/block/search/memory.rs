@@ -163,7 +163,8 @@ mod tests {
             let vectors = Vectors::of_grams(&field, 3);
             let values = ValueId::all(vectors.len());
             let rule = NeighbourRule { count: 20, min_similarity: LEAST.into(), ..Default::default() };
-            let graph = graph(&vectors, &SearchPlan::for_neighbours(&rule, vectors.len()), |_, _| true);
+            let plan = SearchPlan::for_neighbours(&rule, vectors.len(), Default::default());
+            let graph = graph(&vectors, &plan, |_, _| true);
             for value in values.clone() {
                 let mut found: Vec<ValueId> = graph[value].iter().map(|near| near.value).collect();
                 found.sort_unstable();

@@ -22,13 +22,22 @@ use std::ops::Range;
 use serde::{Deserialize, Serialize};
 
 use super::Cap;
-use crate::config::{CanopyRule, Config, NeighbourRule, Rule};
+use crate::config::{CanopyRule, Config, NeighbourRule, Rule, Scale};
 use crate::prepare::field::{Counted, Profiles, Vectors};
 
-/// Among more values than this, a search has spent its budget before it comes to a value's commoner
-/// features, so only the [`RAREST`] are indexed.
-const MANY_VALUES: usize = 100_000;
+/// In a large search, a value is indexed under only this many of its rarest features. The budget is
+/// spent before the search comes to the commoner ones.
 const RAREST: usize = 8;
+
+/// How many postings a value may read in a search of exactly [`Scale::many_values`] values. The
+/// total is the same for any number of values, so each of half as many may read twice as much.
+const READS_AT_LIMIT: usize = 200;
+
+/// However many values there are, each may read this many postings for each neighbour it keeps.
+const READS_PER_NEIGHBOUR: usize = 14;
+
+/// In a store, the first feature that a value shares with any other may cost this many budgets.
+const FIRST_OVERRUN: usize = 20;
 
 /// What a rule asks of a search among so many values.
 #[derive(Clone, Copy)]
@@ -42,14 +51,15 @@ pub(crate) struct SearchPlan {
     /// The cosine from which it keeps them.
     pub least: f32,
     pub cap: Cap,
+    scale: Scale,
 }
 
 impl SearchPlan {
     /// None for a rule that makes no search of words or grams.
-    pub fn of(rule: &Rule, values: usize) -> Option<Self> {
+    pub fn of(rule: &Rule, values: usize, scale: Scale) -> Option<Self> {
         match rule {
-            Rule::Canopies(rule) => Some(Self::for_canopies(rule, values)),
-            Rule::Neighbours(rule) => Some(Self::for_neighbours(rule, values)),
+            Rule::Canopies(rule) => Some(Self::for_canopies(rule, values, scale)),
+            Rule::Neighbours(rule) => Some(Self::for_neighbours(rule, values, scale)),
             Rule::Key(_) | Rule::Semantic(_) => None,
         }
     }
@@ -57,51 +67,51 @@ impl SearchPlan {
     /// Every kind of feature that a rule may search by, for a caller that has yet to count the
     /// values. That for many values comes first.
     pub fn possible_features(rule: &Rule) -> impl Iterator<Item = Counted> {
-        [usize::MAX, 0].into_iter().filter_map(|values| Some(Self::of(rule, values)?.features))
+        let features_among = |values| Some(Self::of(rule, values, Scale::default())?.features);
+        [usize::MAX, 0].into_iter().filter_map(features_among)
     }
 
-    pub(super) fn for_canopies(rule: &CanopyRule, values: usize) -> Self {
+    pub(super) fn for_canopies(rule: &CanopyRule, values: usize, scale: Scale) -> Self {
         Self {
             features: Counted::ValuesPerWord,
             values,
-            count: rule.min_samples.max(if values > MANY_VALUES { 3 } else { 5 }),
+            count: rule.min_samples.max(if scale.has_many_values(values) { 3 } else { 5 }),
             least: (1.0 - rule.eps) as f32,
             cap: Cap::splitting(rule.max_size),
+            scale,
         }
     }
 
-    pub(super) fn for_neighbours(rule: &NeighbourRule, values: usize) -> Self {
+    pub(super) fn for_neighbours(rule: &NeighbourRule, values: usize, scale: Scale) -> Self {
         Self {
-            features: Counted::ValuesPerGram(gram_length(values)),
+            features: Counted::ValuesPerGram(gram_length(values, scale)),
             values,
             count: rule.count,
             least: rule.min_similarity as f32,
             cap: Cap::splitting(rule.max_size),
+            scale,
         }
     }
 
     fn is_large(&self) -> bool {
-        self.values > MANY_VALUES
+        self.scale.has_many_values(self.values)
     }
 
     fn indexed(&self) -> usize {
-        indexed_among(self.values)
+        indexed_among(self.values, self.scale)
     }
 
-    /// How many postings a value may read, if all together can afford to read so many. Few values
-    /// get a search that is all but exact.
-    fn budget(&self, affordable: usize) -> usize {
-        (14 * self.count).max(affordable / self.values.max(1))
-    }
-
-    /// For one value of a run in which every value searches.
+    /// Starts the probe of one value, in a run where every value searches.
     fn probe(&self) -> Probe {
-        self.probe_within(20_000_000)
+        self.probe_within(READS_AT_LIMIT)
     }
 
-    fn probe_within(&self, affordable: usize) -> Probe {
+    /// Starts a probe whose budget is `reads_at_limit` postings among [`Scale::many_values`]
+    /// values. Fewer values each get more, so a small search is all but exact.
+    fn probe_within(&self, reads_at_limit: usize) -> Probe {
+        let affordable = reads_at_limit * self.scale.many_values.min(u32::MAX as usize);
         Probe {
-            budget: self.budget(affordable),
+            budget: (READS_PER_NEIGHBOUR * self.count).max(affordable / self.values.max(1)),
             spent: 0,
             features: 0,
             unread: 1.0,
@@ -117,7 +127,7 @@ pub(crate) fn count_features(config: &Config, profiles: &Profiles) {
         else {
             continue;
         };
-        match SearchPlan::of(rule, field.values.len()).map(|plan| plan.features) {
+        match SearchPlan::of(rule, field.values.len(), config.scale).map(|plan| plan.features) {
             Some(Counted::ValuesPerGram(length)) => _ = Vectors::of_grams(field, length),
             Some(_) => _ = field.words(),
             None => {}
@@ -126,13 +136,13 @@ pub(crate) fn count_features(config: &Config, profiles: &Profiles) {
 }
 
 /// Under how many of its rarest features a value is found, among so many values.
-fn indexed_among(values: usize) -> usize {
-    if values > MANY_VALUES { RAREST } else { usize::MAX }
+fn indexed_among(values: usize, scale: Scale) -> usize {
+    if scale.has_many_values(values) { RAREST } else { usize::MAX }
 }
 
 /// Among many values every three letters are common, and say too little to search by.
-pub(crate) fn gram_length(values: usize) -> usize {
-    if values > MANY_VALUES { 4 } else { 3 }
+pub(crate) fn gram_length(values: usize, scale: Scale) -> usize {
+    if scale.has_many_values(values) { 4 } else { 3 }
 }
 
 /// One value's way through its features, from the rarest. Each has a weight, and some holders.
@@ -169,7 +179,8 @@ impl Probe {
     /// Whether to read the next feature's postings, where they cannot be read in part.
     fn read_all(&mut self, weight: f32, holders: usize) -> bool {
         // The first feature that any other value has may overrun the budget.
-        let allowed = if self.spent <= self.features { 20 * self.budget } else { self.budget };
+        let allowed =
+            if self.spent <= self.features { FIRST_OVERRUN * self.budget } else { self.budget };
         let is_affordable = self.spent + holders <= allowed || self.features == 0;
         let may_find = self.unread >= self.needed;
         self.pass(weight, holders);
@@ -229,6 +240,19 @@ mod tests {
     fn only_the_first_shared_feature_may_overrun_the_budget() {
         let mut probe = probe(10, 0.1);
         assert_eq!([1, 50, 2].map(|holders| probe.read_all(0.5, holders)), [true, true, false]);
+    }
+
+    #[test]
+    fn a_lowered_limit_gives_a_few_values_the_plan_of_many() {
+        let describe = |values, many_values| {
+            let scale = Scale { many_values, ..Scale::default() };
+            let rule = NeighbourRule { count: 3, ..Default::default() };
+            let plan = SearchPlan::for_neighbours(&rule, values, scale);
+            (gram_length(values, scale), plan.indexed(), plan.probe().budget)
+        };
+        assert_eq!(describe(100_000, 100_000), (3, usize::MAX, 200));
+        assert_eq!(describe(200_000, 100_000), (4, RAREST, 100));
+        assert_eq!(describe(200, 100), (4, RAREST, 100));
     }
 
     #[test]

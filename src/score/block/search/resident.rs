@@ -7,12 +7,15 @@
 use std::cmp::Reverse;
 
 use super::sums::Sums;
-use super::{MANY_VALUES, Near, Probe, window};
+use super::{Near, Probe, window};
 use crate::base::ids::ValueId;
+use crate::config::Scale;
 use crate::prepare::field::{Postings, Vectors, Weighing};
 
-/// How many postings one query may read, among few values and among many.
-const BUDGETS: [usize; 2] = [5000, 1500];
+/// How many postings one query may read in a small register.
+const BUDGET: usize = 5000;
+/// How many postings one query may read in a register of more than [`Scale::many_values`] values.
+const BUDGET_AMONG_MANY: usize = 1500;
 /// For so many that it may read, one of the values that they lead to is measured in full.
 const READ_PER_MEASURED: usize = 32;
 /// A query is known by this many of its rarest features.
@@ -24,6 +27,8 @@ pub(crate) struct Resident {
     postings: Postings,
     /// How many values of each sort a search gives.
     count: usize,
+    /// How many postings one query may read.
+    budget: usize,
 }
 
 /// One thread's scratch space, by value and by feature. Both are empty between searches.
@@ -35,16 +40,17 @@ pub(crate) struct Scratch {
 impl Default for Scratch {
     fn default() -> Self {
         Self {
-            partial: Sums::new(BUDGETS[0], 2 * BUDGETS[0]),
+            partial: Sums::new(BUDGET, 2 * BUDGET),
             query: Sums::new(MOST_FEATURES, 4 * MOST_FEATURES),
         }
     }
 }
 
 impl Resident {
-    pub fn new((vectors, weighing): (Vectors, Weighing), count: usize) -> Self {
-        let postings = vectors.postings(super::indexed_among(vectors.len()));
-        Self { vectors, weighing, postings, count }
+    pub fn new((vectors, weighing): (Vectors, Weighing), count: usize, scale: Scale) -> Self {
+        let postings = vectors.postings(super::indexed_among(vectors.len(), scale));
+        let budget = if scale.has_many_values(vectors.len()) { BUDGET_AMONG_MANY } else { BUDGET };
+        Self { vectors, weighing, postings, count, budget }
     }
 
     pub fn weighing(&self) -> &Weighing {
@@ -62,7 +68,7 @@ impl Resident {
         features.sort_unstable();
         features.dedup();
         features.truncate(MOST_FEATURES);
-        let budget = BUDGETS[usize::from(self.vectors.len() > MANY_VALUES)];
+        let budget = self.budget;
         let mut probe = Probe::spending(budget);
         for &feature in &features {
             let idf = self.weighing.idf(feature);
@@ -118,7 +124,8 @@ mod tests {
     #[test]
     fn a_short_name_inside_a_query_is_found_beside_the_nearest_by_cosine() {
         let field = Field::sample(Cleaner::Of(Kind::Verbatim), &["orr tarn", "a b c d v w x y z"]);
-        let search = Resident::new(Vectors::of_words_for_queries(field.words()), 1);
+        let search =
+            Resident::new(Vectors::of_words_for_queries(field.words()), 1, Scale::default());
         let numbers = field.words().texts().zip(0..).filter(|(word, _)| !"wxyz".contains(word));
         let features = numbers.filter_map(|(_, number)| search.weighing().feature(number));
         let mut found = Vec::new();

@@ -129,6 +129,7 @@ mod tests {
         let plan = SearchPlan::for_neighbours(
             &NeighbourRule { min_similarity: 0.5, ..Default::default() },
             3,
+            Default::default(),
         );
         let postings = values.iter().zip(0..).flat_map(|(features, value)| {
             plan.postings(

@@ -12,7 +12,7 @@ use foldhash::HashMap;
 use rayon::prelude::*;
 use smallvec::SmallVec;
 
-use super::{Near, RAREST, SearchPlan, keep_nearest};
+use super::{Near, RAREST, READS_AT_LIMIT, SearchPlan, keep_nearest};
 use crate::base::ids::ValueId;
 use crate::base::packed::Lists;
 use crate::base::seeded::mix;
@@ -55,7 +55,10 @@ impl<'a> StoredSearch<'a> {
             let field = &profiles[recipes(rule, config).first()?];
             let counted = |features| Some((features, field.count_table(features)?));
             let (features, holders) = SearchPlan::possible_features(rule).find_map(counted)?;
-            let plan = SearchPlan { features, ..SearchPlan::of(rule, holders.total as usize)? };
+            let plan = SearchPlan {
+                features,
+                ..SearchPlan::of(rule, holders.total as usize, config.scale)?
+            };
             Some(Self { field, plan, rule, salt, holders })
         };
         config.blocking.iter().zip(1..).filter_map(bind).collect()
@@ -108,7 +111,7 @@ impl SearchedValue {
     /// The features whose holders it is measured against.
     fn probed(&self, plan: &SearchPlan) -> impl Iterator<Item = &Feature> {
         // A fifth of what a whole run affords, since each holder is measured in full.
-        let mut probe = plan.probe_within(4_000_000);
+        let mut probe = plan.probe_within(READS_AT_LIMIT / 5);
         let features = self.features.iter();
         features.take_while(move |feature| {
             probe.read_all(feature.weight / self.norm, feature.holders as usize)
