@@ -6,15 +6,34 @@
 //! matches, so every estimate is pulled back towards its assumptions.
 
 use rayon::prelude::*;
+use serde::{Deserialize, Serialize};
 use smallvec::smallvec;
 
 use super::mixture::{Lanes, Mixture, Slots};
 use super::parameters::{Parameters, PerClass};
-use super::train::Convergence;
 use crate::score::compare::{Evidence, Pattern};
 
 /// Training stops once no probability moves further in a step.
 const TOLERANCE: f64 = 1e-4;
+
+#[derive(Debug, Clone, Default, Serialize, Deserialize)]
+pub(crate) struct Convergence {
+    pub converged: bool,
+    pub iterations: usize,
+    /// How far the probabilities moved in each iteration.
+    pub changes: Vec<f64>,
+    /// As `comparison.level`. Their probabilities are assumed, not learned.
+    pub levels_never_seen: Vec<String>,
+}
+
+impl Convergence {
+    pub fn warning(&self) -> Option<String> {
+        let Self { converged, iterations, .. } = self;
+        (!converged).then(|| {
+            format!("EM had not converged after {iterations} iterations; raise `max_iterations`")
+        })
+    }
+}
 
 /// All pairs: the candidates by their evidence, and the rest, which are taken to be unrelated.
 pub(super) struct Observations {

@@ -19,6 +19,7 @@ mod score;
 mod train;
 
 pub(crate) use batch::Sample;
+pub(crate) use em::Convergence;
 pub(crate) use examples::examples;
 pub use file::Model;
 pub(crate) use file::SavedLevel;
@@ -26,4 +27,4 @@ pub(crate) use histogram::Histogram;
 pub(crate) use observe::training_weight;
 pub(crate) use priors::chance_shares;
 pub(crate) use score::{Edge, Scorer, probability, weight};
-pub(crate) use train::{Convergence, Known, train};
+pub(crate) use train::{Known, train};

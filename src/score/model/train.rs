@@ -2,9 +2,8 @@
 //! estimate.
 
 use indexmap::IndexMap;
-use serde::{Deserialize, Serialize};
 
-use super::em::{self, Assumptions, Observations};
+use super::em::{self, Assumptions, Convergence, Observations};
 use super::{Model, Sample, correction, observe, priors};
 use crate::base::ids::Pair;
 use crate::config::{Class, Config, Preset};
@@ -18,25 +17,6 @@ const LABELS_FOR_HALF: f64 = 20.0;
 
 /// The u of a level that settles a pair, whatever else it shows.
 const DECISIVE_U: f64 = 1e-50;
-
-#[derive(Debug, Clone, Default, Serialize, Deserialize)]
-pub(crate) struct Convergence {
-    pub converged: bool,
-    pub iterations: usize,
-    /// How far the probabilities moved in each iteration.
-    pub changes: Vec<f64>,
-    /// As `comparison.level`. Their probabilities are assumed, not learned.
-    pub levels_never_seen: Vec<String>,
-}
-
-impl Convergence {
-    pub fn warning(&self) -> Option<String> {
-        let Self { converged, iterations, .. } = self;
-        (!converged).then(|| {
-            format!("EM had not converged after {iterations} iterations; raise `max_iterations`")
-        })
-    }
-}
 
 /// What people have said of pairs of profiles.
 #[derive(Default, Hash)]
