@@ -1,4 +1,4 @@
-//! Takes strings, and gives each distinct one a number, in the order in which they first came.
+//! String interning, by which each distinct raw value of a column is cleaned only once.
 
 use std::hash::BuildHasher;
 
@@ -6,16 +6,17 @@ use foldhash::quality::RandomState;
 
 use super::{Strings, prefetch};
 
-/// Numbers distinct strings in order of first appearance. It has a table of its own because a
-/// library's cannot be asked to prefetch, which makes this three times as fast.
+/// Numbers distinct strings in order of first appearance. The hash table is written here because a
+/// library's table cannot be asked to prefetch, and prefetching makes this three times as fast.
 pub(crate) struct Interner {
-    /// At most half full. A string sits at or after the slot that the top of its hash names.
+    /// A hash table with linear probing, which is kept at most half full.
     slots: Vec<Slot>,
     hasher: RandomState,
     strings: Strings,
 }
 
-/// Keeping the hash beside the number spares a trip to the text on growth and on most misses.
+/// An entry of the hash table. The hash is kept so that growing the table, and most failed
+/// look-ups, need not read the string.
 #[derive(Clone, Copy, PartialEq)]
 struct Slot {
     hash: u32,
@@ -23,6 +24,7 @@ struct Slot {
 }
 
 const EMPTY: Slot = Slot { hash: 0, number: u32::MAX };
+/// This many strings are hashed and prefetched together, before any is looked up.
 const BATCH: usize = 64;
 
 impl Default for Interner {
@@ -36,7 +38,7 @@ impl Default for Interner {
 }
 
 impl Interner {
-    /// Adds each string's number to `numbers`.
+    /// Appends each string's number to `numbers`. A string not seen before gets the next number.
     pub fn intern<'a>(
         &mut self,
         strings: impl IntoIterator<Item = &'a str>,
@@ -67,6 +69,7 @@ impl Interner {
         }
     }
 
+    /// Returns the distinct strings, in the order of their numbers.
     pub fn finish(self) -> Strings {
         self.strings
     }
@@ -80,15 +83,17 @@ impl Interner {
         self.slots[at].number
     }
 
+    /// Returns the slot at which the search for a hash begins.
     fn home(&self, hash: u32) -> usize {
         ((u64::from(hash) * self.slots.len() as u64) >> u32::BITS) as usize
     }
 
-    /// The slot with this hash whose number `is_it`, or else the empty one where it belongs.
-    fn find(&self, hash: u32, is_it: impl Fn(u32) -> bool) -> usize {
+    /// Finds the slot that has this hash and a number that `is_wanted` accepts. If there is none,
+    /// returns the empty slot where the hash belongs.
+    fn find(&self, hash: u32, is_wanted: impl Fn(u32) -> bool) -> usize {
         let mut at = self.home(hash);
         while self.slots[at] != EMPTY
-            && !(self.slots[at].hash == hash && is_it(self.slots[at].number))
+            && !(self.slots[at].hash == hash && is_wanted(self.slots[at].number))
         {
             at = (at + 1) & (self.slots.len() - 1);
         }
@@ -114,16 +119,19 @@ mod tests {
     use super::*;
 
     proptest! {
-            #![proptest_config(ProptestConfig { cases: 50, ..crate::base::seeded::property_config() })]
+        #![proptest_config(ProptestConfig { cases: 50, ..crate::base::seeded::property_config() })]
 
-            #[test]
-            fn strings_are_numbered_as_a_plain_set_would(texts in prop::collection::vec("[a-fé]{0,4}", 0..900)) {
-    let mut interner = Interner::default();
-    let mut numbers = Vec::new();
-    let mut plain = IndexSet::new();
-                interner.intern(texts.iter().map(String::as_str), &mut numbers);
-                prop_assert!(numbers.into_iter().eq(texts.iter().map(|text| plain.insert_full(text).0 as u32)));
-                prop_assert!(interner.finish().iter().eq(plain));
-            }
+        #[test]
+        fn strings_are_numbered_as_a_plain_set_would(
+            texts in prop::collection::vec("[a-fé]{0,4}", 0..900),
+        ) {
+            let mut interner = Interner::default();
+            let mut numbers = Vec::new();
+            let mut plain = IndexSet::new();
+            interner.intern(texts.iter().map(String::as_str), &mut numbers);
+            let expected = texts.iter().map(|text| plain.insert_full(text).0 as u32);
+            prop_assert!(numbers.into_iter().eq(expected));
+            prop_assert!(interner.finish().iter().eq(plain));
         }
+    }
 }

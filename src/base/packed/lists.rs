@@ -1,4 +1,7 @@
-//! Takes many short lists, and keeps them end to end in one allocation, each found by its number.
+//! Many short lists in one allocation, such as the records of each profile.
+//!
+//! The lists `[a, b]`, `[]` and `[c]` are kept as the items `[a, b, c]` and the offsets `[0, 2, 2,
+//! 3]`.
 
 use std::ops::{Index, Range};
 
@@ -53,18 +56,19 @@ impl<T> Lists<T> {
         self.offsets.spans().map(|span| &self.items[span])
     }
 
-    /// Every item with the number of its list.
+    /// Iterates over the items of all lists, each with the number of its list.
     pub fn entries<I: Id>(&self) -> impl Iterator<Item = (I, &T)> + Clone {
         let numbered = self.iter().enumerate();
         numbered.flat_map(|(at, list)| list.iter().map(move |item| (I::from_index(at), item)))
     }
 
-    /// All lists' items, end to end.
+    /// Returns the items of all lists as one slice.
     pub fn items(&self) -> &[T] {
         &self.items
     }
 
-    /// From where each list starts, with the end of the last, and the items.
+    /// Builds lists from their items and the position at which each list starts. `starts` must
+    /// begin with 0, and have one more entry for the end of the last list.
     pub fn from_parts(starts: Vec<usize>, items: Vec<T>) -> Self {
         debug_assert_eq!(starts.last(), Some(&items.len()));
         Self { offsets: starts[1..].iter().copied().collect(), items }
@@ -75,12 +79,12 @@ impl<T> Lists<T> {
         ((0..=self.len()).map(|list| self.offsets.start(list)).collect(), self.items)
     }
 
-    /// The same lists with each item replaced.
+    /// Returns lists of the same lengths, with `replace` applied to each item.
     pub fn map<U>(&self, replace: impl Fn(&T) -> U) -> Lists<U> {
         Lists { offsets: self.offsets.clone(), items: self.items.iter().map(replace).collect() }
     }
 
-    /// The same on all threads.
+    /// Returns lists of the same lengths, with `replace` applied to each item on all threads.
     pub fn par_map<U: Send>(&self, replace: impl Fn(&T) -> U + Send + Sync) -> Lists<U>
     where
         T: Sync,
@@ -88,13 +92,13 @@ impl<T> Lists<T> {
         Lists { offsets: self.offsets.clone(), items: self.items.par_iter().map(replace).collect() }
     }
 
-    /// Brings where a list lies into the cache.
+    /// Loads the bounds of a list into the processor's cache.
     #[inline]
     pub fn prefetch_span(&self, list: impl Id) {
         self.offsets.prefetch(list.into_index());
     }
 
-    /// Brings the starts of some lists into the cache.
+    /// Loads the first items of some lists into the processor's cache.
     #[inline]
     pub fn prefetch(&self, lists: impl Iterator<Item = impl Id> + Clone)
     where
@@ -104,19 +108,19 @@ impl<T> Lists<T> {
         lists.for_each(|list| prefetch(&self.items, self.offsets.start(list.into_index())));
     }
 
-    /// Where a list lies among all the items.
+    /// Returns the range that a list occupies in [`Self::items`].
     #[inline(always)]
     pub fn span(&self, list: impl Id) -> Range<usize> {
         self.offsets.span(list.into_index())
     }
 
-    /// Each list as a slice that may be changed.
+    /// Iterates over the lists as mutable slices.
     pub fn iter_mut(&mut self) -> impl Iterator<Item = &mut [T]> {
         let mut rest = self.items.as_mut_slice();
         self.offsets.spans().filter_map(move |span| rest.split_off_mut(..span.len()))
     }
 
-    /// Drops the items that repeat the one before them in their list, and those not to `keep`.
+    /// Removes consecutive duplicates within each list, and the items that `keep` rejects.
     pub fn dedup_and_retain(&mut self, keep: impl Fn(&T) -> bool)
     where
         T: Copy + PartialEq,
@@ -135,7 +139,8 @@ impl<T> Lists<T> {
         self.items.truncate(kept);
     }
 
-    /// Sorts items into `count` lists by the number beside each, keeping their order.
+    /// Builds `count` lists from pairs of a list's number and an item, by a counting sort. The
+    /// items of each list keep the order in which they came.
     pub fn grouped(count: usize, entries: impl Iterator<Item = (impl Id, T)> + Clone) -> Self
     where
         T: Default + Clone,
@@ -155,7 +160,8 @@ impl<T> Lists<T> {
         Self::from_parts(starts, items)
     }
 
-    /// Builds `count` lists on all threads. `fill` gets scratch space, a number and an empty list.
+    /// Builds `count` lists on all threads. `fill` is called for each list with reusable working
+    /// space from `scratch`, the list's number, and an empty vector to put the items in.
     pub fn build<S>(
         count: usize,
         scratch: impl Fn() -> S + Send + Sync,

@@ -1,4 +1,8 @@
-//! Takes many small lists or strings, and keeps them in one allocation, addressed by number.
+//! Collections that keep millions of short lists or strings in one allocation.
+//!
+//! A `Vec<Vec<T>>` or `Vec<String>` would spend more memory on pointers than on data, and scatter
+//! the data. Large runs mostly wait for memory, so these collections can also [`prefetch()`] an
+//! entry.
 
 mod interner;
 mod lists;

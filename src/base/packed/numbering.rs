@@ -1,16 +1,21 @@
-//! Takes strings, and gives the distinct ones in order and each one's place among them. It sorts by
-//! their first bytes, and reads the rest only to break ties.
+//! Numbers strings in sorted order, so that comparing two values' ids compares their texts.
+//!
+//! Sorting strings directly would follow a pointer at every comparison. So each string's first
+//! bytes are packed into an integer, the integers are sorted, and the rest is read only to break
+//! ties.
 
 use rayon::prelude::*;
 
 use super::{Strings, prefetch, sort_by_key};
 use crate::base::ids::ValueId;
 
-/// A key is this many of a string's first bytes, its length up to one more, and its position.
+/// How many of a string's first bytes go into its sort key. After them, the key has a byte for the
+/// string's length, capped at `PREFIX + 1`, and four bytes for the string's position.
 const PREFIX: usize = 11;
 
 impl Strings {
-    /// The distinct strings, sorted, and each given string's position among them.
+    /// Sorts the distinct strings, and returns them with each given string's position among them.
+    /// For example, `b a b` gives `a b` and `1 0 1`.
     pub fn numbered_in_order(strings: Vec<&str>) -> (Self, Vec<ValueId>) {
         const AHEAD: usize = 16;
         let keys = sorted_keys(&strings);
@@ -48,7 +53,8 @@ impl Strings {
     }
 }
 
-/// A start that all strings have, such as an identifier's scheme, is left out of the keys.
+/// Makes a sort key for each string, and sorts the keys. A prefix that all the strings share, such
+/// as an identifier's scheme, is left out of the keys.
 fn sorted_keys(strings: &[&str]) -> Vec<u128> {
     let first = strings.first().map_or(&[][..], |first| first.as_bytes());
     let in_common = |so_far: usize, other: &&str| {
@@ -63,7 +69,8 @@ fn sorted_keys(strings: &[&str]) -> Vec<u128> {
         (start << 8 | rest.len().min(PREFIX + 1) as u128) << 32 | at as u128
     };
     let mut keys: Vec<u128> = strings.par_iter().enumerate().map(keyed).collect();
-    // Equal strings may come in any order, which makes a column of few values quick to sort.
+    // The strings' positions are ignored in the sort, which makes a column of few distinct values
+    // quick to sort.
     sort_by_key(&mut keys, |key| key >> 32);
     keys
 }
@@ -78,9 +85,12 @@ mod tests {
         #![proptest_config(crate::base::seeded::property_config())]
 
         #[test]
-        fn strings_are_numbered_as_a_plain_sort_would(texts in prop::collection::vec("éa{0,13}[ab\0]{0,2}", 0..20)) {
-            let (distinct, codes) = Strings::numbered_in_order(texts.iter().map(String::as_str).collect());
-            let sorted: std::collections::BTreeSet<&str> = texts.iter().map(String::as_str).collect();
+        fn strings_are_numbered_as_a_plain_sort_would(
+            texts in prop::collection::vec("éa{0,13}[ab\0]{0,2}", 0..20),
+        ) {
+            let given = || texts.iter().map(String::as_str);
+            let (distinct, codes) = Strings::numbered_in_order(given().collect());
+            let sorted: std::collections::BTreeSet<&str> = given().collect();
             prop_assert!(distinct.iter().eq(sorted));
             prop_assert!(codes.iter().map(|&code| &distinct[code]).eq(&texts));
         }

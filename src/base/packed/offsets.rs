@@ -1,15 +1,18 @@
-//! Takes where each of many parts ends, and keeps that in four bytes a part.
+//! The boundaries between packed lists or strings.
+//!
+//! An offset takes four bytes, where a `usize` would take eight, yet the data may still pass 4 GB.
 
 use std::ops::Range;
 
 use super::prefetch;
 
-/// The bounds of parts that lie end to end, from 0.
+/// The start of each of many consecutive parts, and the end of the last. The first starts at 0.
 #[derive(Debug, Clone, PartialEq, Hash)]
 pub(super) struct Offsets {
-    /// The lower 32 bits of each.
+    /// The lower 32 bits of each offset.
     low: Vec<u32>,
-    /// For each multiple of 2^32, the position of the first offset to reach it. Nearly always empty.
+    /// For each multiple of 2^32, the position of the first offset that reaches it. This restores
+    /// the upper bits, and is nearly always empty.
     carries: Vec<usize>,
 }
 
@@ -30,7 +33,7 @@ impl Offsets {
         self.low.len() - 1
     }
 
-    /// Adds a part.
+    /// Adds a part that starts where the last one ended, and stops at `end`.
     #[inline]
     pub fn push(&mut self, end: usize) {
         while end as u64 >> 32 > self.carries.len() as u64 {
@@ -44,7 +47,7 @@ impl Offsets {
         self.carries.clear();
     }
 
-    /// After the last part, that is where the next would start.
+    /// Returns where a part starts. For the part after the last, that is the end of all the data.
     #[inline]
     pub fn start(&self, part: usize) -> usize {
         if self.carries.is_empty() { self.low[part] as usize } else { self.carried(part) }

@@ -1,10 +1,12 @@
-//! Takes many plain items, and sorts them on all threads.
+//! A parallel sort that leaves most of the work to the standard library.
 
-/// Fewer are not worth a thread.
+/// A slice shorter than this is sorted on one thread, since sharing it out would cost more.
 const FEWEST_SHARED: usize = 1 << 15;
 
-/// The items are only halved until each thread has a part, because the standard library's sort is
-/// about twice as fast as rayon's.
+/// Sorts items on all threads, without keeping the order of equal keys.
+///
+/// The items are split at medians until each thread has a part, and the standard library sorts the
+/// parts, because its sort is about twice as fast as rayon's.
 pub(crate) fn sort_by_key<T: Send, K: Ord>(items: &mut [T], key: impl Fn(&T) -> K + Sync) {
     sort_in_parts(items, &key, rayon::current_num_threads());
 }

@@ -1,4 +1,4 @@
-//! Takes many short strings, and keeps them end to end in one allocation, each found by its number.
+//! Many short strings in one allocation, such as the distinct values of a field.
 
 use std::ops::Index;
 
@@ -18,7 +18,7 @@ impl Strings {
         self.offsets.parts()
     }
 
-    /// Of all the strings together.
+    /// Returns the total length of all the strings, in bytes.
     pub fn bytes(&self) -> usize {
         self.text.len()
     }
@@ -33,12 +33,13 @@ impl Strings {
         self.offsets.push(self.text.len());
     }
 
-    /// The same test as comparing with `self[number]`, without checking where characters start.
+    /// Whether the string with this number equals `string`. It compares bytes, which skips the
+    /// check of character boundaries that indexing makes.
     #[inline]
     pub(super) fn is(&self, number: u32, string: &str) -> bool {
-        let own = &self.text.as_bytes()[self.offsets.span(number as usize)];
-        // An empty string points nowhere, which sends `memcmp` down a path ten times as slow.
-        own.len() == string.len() && (own.is_empty() || own == string.as_bytes())
+        let stored = &self.text.as_bytes()[self.offsets.span(number as usize)];
+        // An empty string has a dangling pointer, on which `memcmp` is ten times as slow.
+        stored.len() == string.len() && (stored.is_empty() || stored == string.as_bytes())
     }
 
     pub fn prefetch(&self, numbers: impl Iterator<Item = u32> + Clone) {
@@ -47,7 +48,8 @@ impl Strings {
             .for_each(|number| prefetch(self.text.as_bytes(), self.offsets.start(number as usize)));
     }
 
-    /// Among sorted strings, the number of the first that is not before a text.
+    /// Returns the number of the first string that does not sort before `text`. The strings must be
+    /// sorted.
     pub fn position_of<I: Id>(&self, text: &str) -> I {
         let (mut low, mut high) = (0, self.len() as u32);
         while low < high {
@@ -73,8 +75,8 @@ impl<I: Id> Index<I> for Strings {
 
 impl<S: AsRef<str>> FromIterator<S> for Strings {
     fn from_iter<I: IntoIterator<Item = S>>(strings: I) -> Self {
-        let mut all = Self::default();
-        strings.into_iter().for_each(|string| all.push(string.as_ref()));
-        all
+        let mut packed = Self::default();
+        strings.into_iter().for_each(|string| packed.push(string.as_ref()));
+        packed
     }
 }

@@ -1,4 +1,8 @@
-//! Takes a field, and gives its values as TF-IDF vectors of length 1.
+//! TF-IDF vectors of a field's values, by which blocking and comparisons measure how alike two are.
+//!
+//! A vector's "features" are a value's words or its character n-grams ("grams"). A feature that few
+//! values have weighs more, so "kestrel" says more about a name than "services" does. Each vector
+//! is scaled to length 1, which makes the dot product of two their cosine.
 
 use std::ops::Range;
 
@@ -15,25 +19,28 @@ use crate::base::seeded::mix;
 /// How many feature numbers fit in one cache line of 64 bytes.
 const PER_CACHE_LINE: usize = 16;
 
-/// One row per value. Features are numbered from the rarest, so each row starts with its rarest.
+/// The TF-IDF matrix, with a row for each value and a column for each word or n-gram. Columns are
+/// numbered from the rarest, so each row starts with its rarest feature.
 pub(crate) struct Vectors {
+    /// Which features each value has. The weights are not stored, which halves the memory: a weight
+    /// is the feature's entry in `idfs` divided by the row's entry in `lengths`.
     rows: CsStructureI<u32, usize>,
-    /// By feature. Its weight in a row is this over the row's length, and is not stored.
+    /// The inverse document frequency of each feature.
     idfs: Vec<f32>,
-    /// By row, before it is scaled to 1.
+    /// The length of each row before it is scaled to 1.
     lengths: Vec<f32>,
 }
 
-/// What a text that is not among the values needs, to be compared with their vectors.
+/// Turns the words or n-grams of a query into the features and weights of some [`Vectors`].
 pub(crate) struct Weighing {
-    /// By the number of a word or a gram.
+    /// The matrix column of each word or n-gram, by the number that the field gave it.
     features: Vec<u32>,
-    /// By feature.
+    /// The inverse document frequency of each feature.
     idfs: Vec<f32>,
 }
 
 impl Weighing {
-    /// None for a word or gram that no value has.
+    /// Returns the matrix column of a word or n-gram, or `None` if no value has it.
     pub fn feature(&self, number: u32) -> Option<u32> {
         self.features.get(number as usize).copied()
     }
@@ -43,25 +50,27 @@ impl Weighing {
     }
 }
 
-/// The numbers of the grams that some values have.
+/// The number that was given to each n-gram of a field's values.
 pub(crate) struct GramNumbers {
     numbers: HashMap<u64, u32>,
     length: usize,
 }
 
 impl GramNumbers {
-    /// Those of a cleaned text's grams that any value has.
+    /// Lists the numbers of a cleaned text's n-grams, skipping the n-grams that no value has.
     pub fn of(&self, text: &str) -> impl Iterator<Item = u32> {
         grams(text, self.length).filter_map(|gram| self.numbers.get(&gram).copied())
     }
 }
 
 impl Vectors {
-    /// Over whole words, of which `most_features` keeps only the commonest.
+    /// Builds vectors of whole words. If `most_features` is given, only that many of the commonest
+    /// words are kept.
     pub fn of_words(words: &Words, most_features: Option<usize>) -> Self {
         Self::weigh_words(words, most_features).0
     }
 
+    /// Builds vectors of whole words, with what is needed to compare a query with them.
     pub fn of_words_for_queries(words: &Words) -> (Self, Weighing) {
         Self::weigh_words(words, None)
     }
@@ -72,22 +81,25 @@ impl Vectors {
         Self::weigh(features, &holders, rows, most_features)
     }
 
-    /// Over runs of `length` characters. Spaces are ignored, so joined words change nothing.
+    /// Builds vectors of the runs of `length` characters. Spaces are ignored, so "blue sky" and
+    /// "bluesky" get the same vector.
     pub fn of_grams(field: &Field, length: usize) -> Self {
         Self::of_grams_for_queries(field, length).0.0
     }
 
+    /// Builds vectors of n-grams, with what is needed to compare a query with them.
     pub fn of_grams_for_queries(field: &Field, length: usize) -> ((Self, Weighing), GramNumbers) {
         let mut numbers = HashMap::<u64, u32>::default();
         let mut distinct = Vec::new();
         // No value has more grams than bytes.
         let mut features = Lists::with_capacity(field.values.len(), field.values.bytes());
-        let mut own = Vec::new();
+        let mut value_grams = Vec::new();
         for value in field.values.iter() {
-            // All of a value's grams come first, so that the searches for them can overlap.
-            own.clear();
-            grams(value, length).for_each(|gram| own.push(gram));
-            features.push(own.iter().map(|&gram| match numbers.get(&gram) {
+            // All of a value's n-grams are listed before any is looked up, so that the processor
+            // can wait for several look-ups at once.
+            value_grams.clear();
+            grams(value, length).for_each(|gram| value_grams.push(gram));
+            features.push(value_grams.iter().map(|&gram| match numbers.get(&gram) {
                 Some(&number) => number,
                 None => {
                     numbers.insert(gram, distinct.len() as u32);
@@ -103,6 +115,8 @@ impl Vectors {
         (Self::weigh(features, &holders, rows, None), GramNumbers { numbers, length })
     }
 
+    /// Builds the matrix from each value's `features`. `holders` says how many of `rows` values
+    /// have each feature, and may have been counted over a whole store.
     fn weigh(
         features: Lists<u32>,
         holders: &[u32],
@@ -143,7 +157,7 @@ impl Vectors {
         self.idfs.len()
     }
 
-    /// A row's features.
+    /// Returns the features of a value, starting with the rarest.
     #[inline]
     pub fn row(&self, row: ValueId) -> &[u32] {
         &self.rows.indices()[self.span(row)]
@@ -155,25 +169,25 @@ impl Vectors {
         self.rows.indptr().outer_inds_sz(row.index())
     }
 
-    /// A row's features and their weights.
+    /// Lists the features of a value with their weights, starting with the rarest.
     #[inline]
     pub fn entries(&self, row: ValueId) -> impl Iterator<Item = (u32, f32)> + Clone {
         let length = self.lengths[row];
         self.row(row).iter().map(move |&feature| (feature, self.idfs[feature as usize] / length))
     }
 
-    /// Before it was scaled to 1.
+    /// Returns the length that a value's vector had before it was scaled to 1.
     pub fn length(&self, row: ValueId) -> f32 {
         self.lengths[row]
     }
 
-    /// Brings where a row lies into the cache.
+    /// Loads the bounds of a row into the processor's cache.
     #[inline]
     pub fn prefetch_span(&self, row: ValueId) {
         prefetch(self.rows.indptr().raw_storage(), row.index());
     }
 
-    /// Brings the start of a row into the cache.
+    /// Loads the start of a row, and the row's length, into the processor's cache.
     #[inline]
     pub fn prefetch_row(&self, row: ValueId) {
         let span = self.span(row);
@@ -190,7 +204,8 @@ impl Vectors {
         })
     }
 
-    /// The same, more quickly, given a test for the features of `a`.
+    /// Computes the cosine of `a` and `b`, more quickly than [`Self::cosine`]. `holds` must say
+    /// whether `a` has a feature.
     #[inline]
     pub fn cosine_given(&self, a: ValueId, holds: impl Fn(u32) -> bool, b: ValueId) -> f32 {
         let shared =
@@ -247,7 +262,7 @@ impl Postings {
     }
 }
 
-/// How many rows hold each of `count` features, and how many rows there are.
+/// Returns how many rows have each of `count` features, and how many rows there are.
 fn holders(features: &Lists<u32>, count: usize) -> (Vec<u32>, u64) {
     let mut holders = vec![(0_u32, u32::MAX); count];
     for (row, &feature) in features.entries::<u32>() {
@@ -257,16 +272,20 @@ fn holders(features: &Lists<u32>, count: usize) -> (Vec<u32>, u64) {
     (holders.into_iter().map(|(rows, _)| rows).collect(), features.len() as u64)
 }
 
+/// Returns the smoothed inverse document frequency of a feature that `holders` of `rows` values
+/// have.
 pub(crate) fn idf(holders: u32, rows: u64) -> f32 {
     ((1.0 + rows as f32) / (1 + holders) as f32).ln() + 1.0
 }
 
-/// A value's grams as [`Frequencies`](super::Frequencies) count them.
+/// Lists the hashes under which [`Frequencies`](super::Frequencies) count a value's n-grams.
 pub(crate) fn gram_hashes(value: &str, length: usize) -> impl Iterator<Item = u64> {
     grams(value, length).map(mix)
 }
 
-/// Each run as 16 bits a character, with a mark at the value's start and end.
+/// Lists a value's n-grams, each packed into a number at 16 bits a character. Spaces are skipped,
+/// and both ends are marked: with `^` for the mark, "oak" gives `^oa`, `oak` and `ak^`. A script
+/// that is written without spaces, such as Chinese, always gets n-grams of two characters.
 fn grams(value: &str, length: usize) -> impl Iterator<Item = u64> {
     const MARK: u64 = 1;
     let length = if value.starts_with(is_unspaced) { 2 } else { length };
@@ -290,8 +309,8 @@ mod tests {
     fn word_cosines_follow_the_smoothed_idf_formula() {
         let field = Field::sample(Cleaner::Of(Kind::Text), &["a b", "a c", "d"]);
         let shared = (4.0_f32 / 3.0).ln() + 1.0;
-        let own = 2.0_f32.ln() + 1.0;
-        let expected = shared.powi(2) / (shared.powi(2) + own.powi(2));
+        let unshared = 2.0_f32.ln() + 1.0;
+        let expected = shared.powi(2) / (shared.powi(2) + unshared.powi(2));
         assert!(
             (Vectors::of_words(field.words(), None).cosine(ValueId(0), ValueId(1)) - expected)
                 .abs()

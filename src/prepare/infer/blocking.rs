@@ -1,4 +1,9 @@
-//! Takes the comparisons and the input's size, and gives blocking rules that suit them.
+//! Chooses blocking rules for a config that lists none.
+//!
+//! The rules follow from the compared columns and the input's size. A small input can afford more
+//! neighbours for each value and larger blocks, while a large one must propose few pairs a record.
+
+use indexmap::IndexSet;
 
 use crate::config::{
     CanopyRule, Config, EntityLevel, KeyPart, KeyRule, Kind, NeighbourRule, Preset, Rule,
@@ -26,10 +31,11 @@ pub(super) fn rules(config: &Config, records: usize) -> Vec<Rule> {
     } else {
         (10, 100)
     };
-    let by_name = if is_small { NAME_BLOCK_IF_SMALL } else { max_size };
+    let max_name_block = if is_small { NAME_BLOCK_IF_SMALL } else { max_size };
     let neighbours = |column: &String, count| {
         let column = column.clone();
-        let mut rule = NeighbourRule { column, count, max_size: by_name, ..Default::default() };
+        let mut rule =
+            NeighbourRule { column, count, max_size: max_name_block, ..Default::default() };
         if is_large {
             rule.min_similarity = LEAST_SIMILARITY_IF_LARGE;
         }
@@ -39,14 +45,12 @@ pub(super) fn rules(config: &Config, records: usize) -> Vec<Rule> {
         |columns: Vec<KeyPart>| Rule::Key(KeyRule { columns, max_size, ..Default::default() });
     let whole = |column: &String| KeyPart::Whole(column.clone());
     let prefix = |column: &String, prefix| KeyPart::Prefix { column: column.clone(), prefix };
-    let mut compared: Vec<&String> = config
+    let compared: IndexSet<&String> = config
         .comparisons
         .iter()
-        .filter(|own| own.preset != Some(Preset::Semantic))
-        .flat_map(|own| &own.columns)
+        .filter(|comparison| comparison.preset != Some(Preset::Semantic))
+        .flat_map(|comparison| &comparison.columns)
         .collect();
-    let mut seen = std::collections::HashSet::new();
-    compared.retain(|column| seen.insert(*column));
     let of_kinds = |kinds: &[Kind]| {
         compared
             .iter()
@@ -61,14 +65,14 @@ pub(super) fn rules(config: &Config, records: usize) -> Vec<Rule> {
     if let Some(names) = config.organisation_columns() {
         rules.push(Rule::Canopies(CanopyRule {
             column: names[0].clone(),
-            max_size: by_name,
+            max_size: max_name_block,
             ..Default::default()
         }));
         rules.push(neighbours(&names[0], count));
         rules.extend((!is_large || config.level() == EntityLevel::Group).then(|| {
             Rule::Key(KeyRule {
                 columns: vec![prefix(&names[0], 5)],
-                max_size: by_name,
+                max_size: max_name_block,
                 ..Default::default()
             })
         }));

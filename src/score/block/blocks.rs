@@ -1,8 +1,8 @@
-//! Takes every rule's blocks, and gives one index from which a profile's partners are read.
+//! The index of all rules' blocks, from which a profile's partners are read on demand.
 //!
-//! Pairs are never listed all at once, so memory follows the profiles and not the candidates. A
-//! [`Cap`] keeps each block's cost linear in its size, and the report counts exactly what it left
-//! out.
+//! Pairs are never listed all at once, so memory grows with the number of profiles and not with the
+//! number of pairs. A [`Cap`] keeps each block's cost linear in its size, and the report counts
+//! exactly how many pairs the cap left out.
 
 use std::iter::once;
 use std::ops::Range;
@@ -15,23 +15,26 @@ use crate::base::packed::{Lists, prefetch};
 use crate::config::Oversize;
 
 id_type! {
-    /// A block, among those of one rule or of all.
+    /// The number of a block, either within one rule's [`Proposal`] or within all [`Blocks`].
     pub(super) BlockId
 }
 
-/// One rule's blocks.
+/// The blocks that one blocking rule makes.
 pub(super) struct Proposal {
     /// Each block's profiles, in order.
     pub members: Lists<ProfileId>,
-    /// For each block, the others whose members pair with its own; empty if none has any.
+    /// For each block, the other blocks whose members are also paired with its members. A rule that
+    /// links no blocks leaves this empty.
     pub links: Lists<BlockId>,
     pub cap: Cap,
-    /// How many blocks the rule has split on its own, and how many pairs that cost.
+    /// How many blocks the rule itself split, before any cap was applied.
     pub splits: usize,
+    /// How many pairs were lost when the rule split those blocks.
     pub lost: u64,
 }
 
-/// What keeps a block's cost linear in its size.
+/// The largest block in which all pairs are compared, and what to do with a larger one. This keeps
+/// a block's cost linear in its size.
 #[derive(Clone, Copy, Serialize, Deserialize)]
 pub(crate) struct Cap {
     pub max_size: u32,
@@ -47,13 +50,15 @@ impl Cap {
         Self::new(max_size, Oversize::Split)
     }
 
-    /// With how many of the following members each member pairs. Profiles are sorted by name, so
-    /// splitting a block into overlapping windows keeps its likeliest pairs.
+    /// Returns how many of the following members each member is paired with, in a block of `size`
+    /// profiles. Profiles are sorted by name, so pairing only nearby members of a large block keeps
+    /// its likeliest pairs.
     pub fn reach(self, size: usize) -> usize {
         if size <= self.max_size as usize { size } else { self.window() }
     }
 
-    /// The reach in a block that is too large.
+    /// Returns how many of the following members each member is paired with, in a block that is
+    /// larger than the cap.
     pub(super) fn window(self) -> usize {
         match self.oversize {
             Oversize::Split => (self.max_size as usize).div_ceil(4),
@@ -61,13 +66,14 @@ impl Cap {
         }
     }
 
-    /// Members of linked blocks pair when the sum of their positions is a multiple of this.
+    /// Returns how far to thin the pairs between two linked blocks of `a` and `b` members. With a
+    /// stride of 3, two members are paired only if their positions add up to a multiple of 3.
     pub fn stride(self, a: usize, b: usize) -> usize {
         let most = (self.max_size as usize).max(a).max(b);
         if a * b <= most { 1 } else { (a * b).div_ceil(most) }
     }
 
-    /// The pairs of a block whose members are in order.
+    /// Lists the pairs to compare within one block, whose `members` must be sorted.
     pub fn pairs_within(self, members: &[ProfileId]) -> impl Iterator<Item = Pair> {
         let reach = self.reach(members.len());
         let later = move |at: usize| {
@@ -76,12 +82,12 @@ impl Cap {
         (0..members.len()).flat_map(later)
     }
 
-    /// The pairs of two linked blocks, the earlier of each first.
+    /// Lists the pairs to compare between two linked blocks, each with the lower id first.
     pub fn pairs_across(self, a: &[ProfileId], b: &[ProfileId]) -> impl Iterator<Item = Pair> {
         let stride = self.stride(a.len(), b.len());
-        let pairs = a.iter().enumerate().flat_map(move |(at, &own)| {
+        let pairs = a.iter().enumerate().flat_map(move |(at, &member)| {
             let others = b.iter().skip((stride - at % stride) % stride).step_by(stride);
-            others.map(move |&other| ordered(own, other))
+            others.map(move |&other| ordered(member, other))
         });
         pairs.filter(|(left, right)| left != right)
     }
@@ -92,11 +98,12 @@ impl Proposal {
         Self { members, links: Lists::default(), cap, splits: 0, lost: 0 }
     }
 
-    /// A block for each value, linked to the blocks of the values that are `near` it.
+    /// Makes a block for each value, linked to the blocks of the values that are `near` it.
     pub fn by_value(members: Lists<ProfileId>, near: &Lists<ValueId>, cap: Cap) -> Self {
         Self { links: near.map(|value| BlockId(value.0)), ..Self::new(members, cap) }
     }
 
+    /// Counts the blocks and pairs of this proposal, without listing the pairs.
     pub fn report(&self, rule: String) -> RuleReport {
         let mut report = RuleReport { rule, blocks_split: self.splits, ..Default::default() };
         let mut wanted = self.lost;
@@ -131,13 +138,17 @@ pub(super) fn pairs_among(size: usize) -> u64 {
     size as u64 * (size as u64).saturating_sub(1) / 2
 }
 
+/// The blocks of all rules, indexed by profile.
 pub(super) struct Blocks {
     members: Lists<ProfileId>,
-    /// The blocks of rules that link come first, and only they have an entry in these two.
+    /// The blocks that each block is linked to. Only the blocks of rules that make links have an
+    /// entry, and those blocks are numbered first.
     links: Lists<BlockId>,
+    /// The cap of each block that has an entry in `links`.
     caps: Vec<Cap>,
+    /// The blocks that each profile is in.
     memberships: Lists<Membership>,
-    /// Each rule's blocks.
+    /// The range of block numbers that belongs to each rule.
     rules: Vec<Range<usize>>,
 }
 
@@ -145,8 +156,9 @@ pub(super) struct Blocks {
 #[derive(Clone, Copy, Default)]
 struct Membership {
     block: BlockId,
-    /// Where its partners in the block start among all blocks' members, and how many they are.
+    /// The position of the block's next member, in the flat list of all blocks' members.
     next: u32,
+    /// How many members the profile is paired with, starting at `next`.
     partners: u32,
 }
 
@@ -159,11 +171,11 @@ impl Blocks {
         let room = |of: fn(&Proposal) -> (usize, usize)| {
             proposals
                 .iter()
-                .map(|(own, _)| of(own))
-                .fold((0, 0), |sum, own| (sum.0 + own.0, sum.1 + own.1))
+                .map(|(proposal, _)| of(proposal))
+                .fold((0, 0), |sum, more| (sum.0 + more.0, sum.1 + more.1))
         };
-        let (blocks, all_members) = room(|own| (own.members.len(), own.members.items().len()));
-        let (linked, all_links) = room(|own| (own.links.len(), own.links.items().len()));
+        let (blocks, all_members) = room(|rule| (rule.members.len(), rule.members.items().len()));
+        let (linked, all_links) = room(|rule| (rule.links.len(), rule.links.items().len()));
         let mut members = Lists::with_capacity(blocks, all_members);
         let mut links = Lists::with_capacity(linked, all_links);
         let mut caps = Vec::with_capacity(linked);
@@ -201,7 +213,7 @@ impl Blocks {
         if block.index() < self.links.len() { &self.links[block] } else { &[] }
     }
 
-    /// Brings what [`Self::later_partners`] will read into the cache.
+    /// Loads into the processor's cache what [`Self::later_partners`] will read for some profiles.
     pub fn prefetch(&self, profiles: Range<ProfileId>) {
         let first = self.memberships.span(profiles.start);
         let last = self.memberships.span(ProfileId(profiles.end.0 - 1));
@@ -214,38 +226,41 @@ impl Blocks {
         );
     }
 
-    /// Adds the later profiles that share a block with `profile` or sit in a linked one.
+    /// Appends to `partners` the profiles after `profile` that it is paired with, in its own blocks
+    /// or in linked ones. A partner may be appended several times.
     pub fn later_partners(&self, profile: ProfileId, partners: &mut Vec<ProfileId>) {
         self.memberships[profile]
             .iter()
             .for_each(|&membership| self.partners_at(membership, profile, partners));
     }
 
-    /// The same, each with the position of every rule that pairs them, in order.
+    /// Lists the profiles after `profile` that it is paired with, in order. A partner is listed
+    /// once for each rule that pairs the two, with that rule's position.
     pub fn partners_by_rule(&self, profile: ProfileId) -> Vec<(ProfileId, usize)> {
-        let mut all = Vec::new();
+        let mut by_rule = Vec::new();
         let mut partners = Vec::new();
         for &membership in &self.memberships[profile] {
             let rule =
                 self.rules.iter().position(|blocks| blocks.contains(&membership.block.index()));
             self.partners_at(membership, profile, &mut partners);
-            all.extend(partners.drain(..).zip(rule.into_iter().cycle()));
+            by_rule.extend(partners.drain(..).zip(rule.into_iter().cycle()));
         }
-        all.sort_unstable();
-        all.dedup();
-        all
+        by_rule.sort_unstable();
+        by_rule.dedup();
+        by_rule
     }
 
-    /// The members of a rule's largest block.
+    /// Returns the members of a rule's largest block.
     pub fn largest(&self, rule: usize) -> &[ProfileId] {
         self.rules[rule]
             .clone()
             .rev()
             .map(|block| &self.members[BlockId::new(block)])
-            .max_by_key(|all| all.len())
+            .max_by_key(|members| members.len())
             .unwrap_or(&[])
     }
 
+    /// Appends the later partners that a profile has through one of its blocks.
     #[inline]
     fn partners_at(
         &self,
@@ -256,7 +271,8 @@ impl Blocks {
         let Membership { block, next, partners: count } = membership;
         let later = &self.members.items()[next as usize..];
         let length = partners.len() + count as usize;
-        // Most have very few, and a copy of a fixed length is far quicker than one of any.
+        // Most profiles have very few partners in a block. Copying a fixed eight and truncating is
+        // far quicker than a copy of variable length.
         match later.first_chunk::<8>().filter(|few| count as usize <= few.len()) {
             Some(few) => partners.extend_from_slice(few),
             None => partners.extend_from_slice(&later[..count as usize]),
@@ -266,12 +282,12 @@ impl Blocks {
             if others.last() < Some(&profile) {
                 continue;
             }
-            let own = self.members.span(block);
-            let stride = self.caps[block].stride(own.len(), others.len());
+            let span = self.members.span(block);
+            let stride = self.caps[block].stride(span.len(), others.len());
             let mut at = if stride == 1 {
                 0
             } else {
-                (stride - (next as usize - 1 - own.start) % stride) % stride
+                (stride - (next as usize - 1 - span.start) % stride) % stride
             };
             while let Some(&other) = others.get(at) {
                 partners.extend((other > profile).then_some(other));
@@ -289,8 +305,8 @@ impl Blocks {
         let blocks = |profile: ProfileId| {
             self.memberships[profile].iter().map(|membership| membership.block)
         };
-        blocks(a).any(|own| {
-            once(&own).chain(self.links(own)).any(|&near| blocks(b).any(|other| other == near))
+        blocks(a).any(|block| {
+            once(&block).chain(self.links(block)).any(|&near| blocks(b).any(|other| other == near))
         })
     }
 }
@@ -299,7 +315,7 @@ impl Blocks {
 mod tests {
     use super::*;
 
-    /// Two linked blocks, of the even and the odd profiles below 25.
+    /// Makes two linked blocks, of the even and of the odd profiles below 25.
     fn proposal(max_size: usize, oversize: Oversize) -> Proposal {
         let members =
             Lists::from_iter([0, 1].map(|first| ProfileId::all(25).skip(first).step_by(2)));

@@ -1,9 +1,10 @@
-//! Takes a field, and gives its canopies: the clusters that DBSCAN finds in the cosine graph of its
-//! values' words.
+//! Canopy blocking, which groups values that have most of their words in common, such as "red oak
+//! farm" and "oak farm red". A canopy is a cluster that DBSCAN finds by the cosine of those words.
 //!
-//! DBSCAN chains, and would make one block of most of a registry. So noise is never a block, and a
-//! canopy of too many values is clustered again at a tighter radius. The radius shrinks by a fixed
-//! factor to a floor, so that ends.
+//! DBSCAN follows chains of similar values, and would make one block of most of a registry. So the
+//! values that join no cluster (its "noise") never make a block together, and a canopy of too many
+//! values is clustered again at a tighter radius. That ends, because the radius shrinks by a fixed
+//! factor until it reaches a floor.
 
 use std::sync::Arc;
 
@@ -22,10 +23,12 @@ use crate::base::packed::Lists;
 use crate::config::{CanopyRule, Config};
 use crate::prepare::field::{Field, Vectors};
 
-/// Each split narrows the radius by this factor, until it is too small to part anything.
+/// A canopy that has too many values is clustered again, with its radius multiplied by this.
 const NARROWING: f32 = 0.6;
+/// A canopy is not split again once its radius is this small, however many values it has.
 const SMALLEST_RADIUS: f32 = 0.02;
 
+/// Makes a block of the profiles in each canopy.
 pub(super) fn propose(rule: &CanopyRule, config: &Config, field: &Field) -> Proposal {
     let vectors = Vectors::of_words(field.words(), rule.max_features);
     let plan = SearchPlan::for_canopies(rule, vectors.len(), config.scale);
@@ -71,24 +74,25 @@ pub(super) fn propose(rule: &CanopyRule, config: &Config, field: &Field) -> Prop
     Proposal { splits, lost, ..Proposal::new(members, plan.cap) }
 }
 
-/// Answers linfa's range queries from the sparse graph. A point is just a value's number.
+/// Each value's nearest values, offered to linfa's DBSCAN as a spatial index. A "point" has one
+/// coordinate, which is the value's id.
 #[derive(Debug, Clone)]
 struct Graph(Arc<Lists<Near<ValueId>>>);
 
 impl Graph {
-    /// The canopies among some sorted values. Each value of noise stands alone.
+    /// Clusters some sorted values into canopies. A value that joins no cluster is returned alone.
     fn dbscan(&self, values: &[ValueId], radius: f32, min_samples: usize) -> Lists<ValueId> {
         let points = Array2::from_shape_fn((values.len(), 1), |(row, _)| f64::from(values[row].0));
         let dbscan =
             Dbscan::params_with(min_samples, L2Dist, self.clone()).tolerance(radius.into());
         let labels = dbscan.check().expect("the config is checked").transform(&points);
         let mut count = labels.iter().flatten().max().map_or(0, |last| last + 1);
-        let mut own_label = || {
+        let mut new_label = || {
             count += 1;
             count - 1
         };
         let labels: Vec<u32> =
-            labels.iter().map(|label| label.unwrap_or_else(&mut own_label) as u32).collect();
+            labels.iter().map(|label| label.unwrap_or_else(&mut new_label) as u32).collect();
         Lists::grouped(count, labels.into_iter().zip(values.iter().copied()))
     }
 }
@@ -109,7 +113,7 @@ impl NearestNeighbour for Graph {
 struct Index<'a, F> {
     graph: Graph,
     points: ArrayView2<'a, F>,
-    /// Each value's row among the points, if it is one.
+    /// The row of each value in `points`, or `None` for a value that is not being clustered.
     rows: Vec<Option<u32>>,
 }
 
@@ -118,7 +122,8 @@ fn value_of<F: Float>(point: F) -> ValueId {
 }
 
 impl<F: Float> Index<'_, F> {
-    /// A point's neighbours by distance, itself included, as DBSCAN counts them.
+    /// Lists a point's neighbours, each with its distance. The point itself is included, because
+    /// DBSCAN counts it.
     fn around(
         &self,
         point: ArrayView1<F>,

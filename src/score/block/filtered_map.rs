@@ -1,8 +1,10 @@
-//! Takes a map from hashes, and gives one that rules out nearly all other hashes by one bit. A bit
-//! is set for every key, so none is ever missed.
+//! A hash map for keys that are nearly always absent, as when a store scans all its keys for the
+//! few that a batch needs.
 
 use foldhash::HashMap;
 
+/// A map with a bit filter in front, which rejects most absent keys by testing one bit. The bit of
+/// every key in the map is set, so no key is ever missed.
 pub(crate) struct FilteredMap<T> {
     pub(crate) map: HashMap<u32, T>,
     bits: Vec<u64>,

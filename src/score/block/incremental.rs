@@ -1,7 +1,9 @@
-//! Takes a few new profiles and the keys of a store's others, and gives the pairs to compare.
+//! Blocking for the new profiles of a sync, using only the hashes that a store keeps of its others.
 //!
-//! A new profile meets the partners that a whole run would give it, as nearly as hashes can tell:
-//! the members of its own blocks within their caps, and the holders of its values' nearest.
+//! A new profile gets the partners that a whole run would give it, as nearly as hashes can tell:
+//! the members of its blocks, and the profiles whose values are most like its own. The store reads
+//! its pages between the steps, so the caller runs these methods of [`NewProfiles`] in order:
+//! `link_by_spelling`, `link_by_meaning`, `blocks` and `pairs`.
 
 use std::cmp::Reverse;
 
@@ -21,25 +23,28 @@ use crate::config::SemanticRule;
 /// In a large store, a new profile is compared with no more than this many profiles of one cluster.
 const MOST_PER_CLUSTER: usize = 2;
 
+/// The profiles that a sync adds to a store, while their candidate pairs are being found.
 pub(crate) struct NewProfiles {
     profiles: Vec<NewProfile>,
-    /// The values that they hold in searched fields, each once.
+    /// The distinct values of the new profiles, for which similar stored values must be found.
     pub queries: Queries,
-    /// For each query and then for each text that is linked by meaning.
+    /// The limit on block size for each entry of `neighbourhoods`.
     caps: Vec<Cap>,
+    /// The similar values of each query, followed by those of each text that is linked by meaning.
     neighbourhoods: Vec<Neighbourhood>,
+    /// Whether any searched field of the store has very many values.
     is_large: bool,
 }
 
 struct NewProfile {
-    /// In the store.
+    /// The id that the profile has in the store.
     id: ProfileId,
     keys: Vec<BlockKey>,
-    /// Positions among the neighbourhoods.
+    /// The positions of this profile's values in [`NewProfiles::neighbourhoods`].
     neighbourhoods: SmallVec<[u32; 2]>,
 }
 
-/// A profile in a block. Members sort as their names would.
+/// A profile in a block. Sorting by `order` puts the members in the order of their names.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 struct Member {
     order: u64,
@@ -47,7 +52,8 @@ struct Member {
 }
 
 impl NewProfiles {
-    /// `prepared` are their ids where they were prepared. In the store they follow from `first` on.
+    /// Computes the new profiles' keys and queries. `prepared` holds the ids by which `generator`
+    /// knows the profiles. In the store they get consecutive ids, starting at `first`.
     pub fn new(
         generator: &KeyGenerator,
         searches: &[StoredSearch],
@@ -56,12 +62,12 @@ impl NewProfiles {
     ) -> Self {
         let mut wanted = IndexSet::new();
         let mut profiles = Vec::new();
-        for (&own, id) in prepared.iter().zip((first.0..).map(ProfileId)) {
+        for (&local, id) in prepared.iter().zip((first.0..).map(ProfileId)) {
             let values = searches.iter().enumerate().flat_map(|(at, search)| {
-                search.field.values_of(own).iter().map(move |&value| (at, value))
+                search.field.values_of(local).iter().map(move |&value| (at, value))
             });
             let neighbourhoods = values.map(|value| wanted.insert_full(value).0 as u32).collect();
-            profiles.push(NewProfile { id, keys: generator.keys(own).collect(), neighbourhoods });
+            profiles.push(NewProfile { id, keys: generator.keys(local).collect(), neighbourhoods });
         }
         let wanted: Vec<_> = wanted.into_iter().map(|(at, value)| (&searches[at], value)).collect();
         Self {
@@ -73,8 +79,10 @@ impl NewProfiles {
         }
     }
 
-    /// First: takes what the queries found in the whole vocabulary, and gives the entries to add
-    /// to it. Those are searched too, so that new values find each other.
+    /// Links each new value to the values that are spelt most like it, given the `hits` from a scan
+    /// of all stored values. The new values are scanned here too, so that they find each other.
+    ///
+    /// Returns the entries to add to the store's vocabulary, which is its list of searched values.
     pub fn link_by_spelling(&mut self, mut hits: Vec<Hit>) -> Lists<u32> {
         let entries = self.queries.unknown_entries();
         let listed = Vec::from_iter(entries.iter());
@@ -85,26 +93,29 @@ impl NewProfiles {
         entries
     }
 
-    /// Then: links the new profile `at` a position to other texts. Each is given by its hash.
-    pub fn link_by_meaning(&mut self, at: usize, own: u64, nearest: &[u64], rule: &SemanticRule) {
+    /// Links the new profile at position `at` to the texts that are nearest in meaning to its
+    /// `text`. All texts are given as hashes. Call this after [`Self::link_by_spelling`].
+    pub fn link_by_meaning(&mut self, at: usize, text: u64, nearest: &[u64], rule: &SemanticRule) {
         self.profiles[at].neighbourhoods.push(self.neighbourhoods.len() as u32);
         self.caps.push(Cap::splitting(rule.max_size));
         let nearest = nearest.iter().copied().map(meaning_key).collect();
-        self.neighbourhoods.push(Neighbourhood { key: meaning_key(own), nearest });
+        self.neighbourhoods.push(Neighbourhood { key: meaning_key(text), nearest });
     }
 
-    /// After those: by key, a number for each block whose members are needed.
+    /// Numbers the blocks whose members must be read from the store, and returns the numbers by
+    /// key. Call this once all links are made.
     pub fn blocks(&self) -> FilteredMap<u32> {
-        let own = self.profiles.iter().flat_map(|profile| &profile.keys).map(|key| key.short());
-        let linked = self.neighbourhoods.iter().flat_map(|own| &own.nearest).copied();
-        let keys: HashSet<u32> = own.chain(linked).collect();
+        let direct = self.profiles.iter().flat_map(|profile| &profile.keys).map(|key| key.short());
+        let linked = self.neighbourhoods.iter().flat_map(|near| &near.nearest).copied();
+        let keys: HashSet<u32> = direct.chain(linked).collect();
         FilteredMap::of(keys.into_iter().zip(0..).collect())
     }
 
-    /// Last: each new profile with each of its partners, once and the lower first.
+    /// Returns the sorted, distinct pairs of a new profile and a partner, with the lower id first.
     ///
-    /// `memberships` pair the `numbers` of blocks with their profiles. `order` sorts a profile as
-    /// its name would, unless it is gone, and `cluster` knows all but the new ones.
+    /// `numbers` is the result of [`Self::blocks`], and `memberships` pairs those numbers with the
+    /// blocks' profiles. `order` gives a number that sorts as a profile's name does, or `None` if
+    /// the profile has no records left. `cluster` gives `None` for a new profile.
     pub fn pairs(
         &self,
         numbers: &FilteredMap<u32>,
@@ -138,14 +149,15 @@ impl NewProfiles {
         pairs
     }
 
-    /// Each as often as it is proposed.
+    /// Lists the partners of a new profile. A partner appears once for each block that proposes it.
     fn partners<'b>(
         &self,
         new: &NewProfile,
-        own: Option<Member>,
+        new_member: Option<Member>,
         block_of: impl Fn(u32) -> &'b [Member],
     ) -> Vec<Member> {
-        let position = |block: &[Member]| block.partition_point(|&member| Some(member) < own);
+        let position =
+            |block: &[Member]| block.partition_point(|&member| Some(member) < new_member);
         let mut partners = Vec::new();
         for key in &new.keys {
             let block = block_of(key.short());
@@ -166,7 +178,8 @@ impl NewProfiles {
         partners
     }
 
-    /// The profiles that the most rules propose stand for their cluster.
+    /// Removes repeats from a profile's partners. In a large store it also keeps only a few
+    /// partners from each cluster, choosing those that were proposed most often.
     fn representatives(&self, mut proposed: Vec<(Option<ClusterId>, ProfileId)>) -> Vec<ProfileId> {
         proposed.sort_unstable();
         let mut chosen = Vec::new();

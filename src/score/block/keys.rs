@@ -1,4 +1,4 @@
-//! Takes a profile, and gives the keys of the blocks that it is in.
+//! Blocking keys. Two profiles that have the same key are in the same block, and so are compared.
 //!
 //! This is the one key generator: a run in memory, a store and Spark all call it. A key is a hash
 //! of cleaned text and never of a value's number, so it is the same in whatever company a profile
@@ -16,13 +16,15 @@ use crate::base::seeded::{hash_text, mix};
 use crate::config::{Config, KeyPart, KeyRule, Rule};
 use crate::prepare::field::{Field, Profiles, key_recipes};
 
-/// A profile with lists in several parts has a key for each combination, up to this many.
+/// The most keys that one rule gives a profile. A profile has a key for each combination of its
+/// values, so three names and two postcodes make six keys.
 const MOST_KEYS: usize = 64;
 
-/// The salt of the texts that are embedded. Key rules have their positions, from 1.
+/// The salt in the keys of texts that have embeddings. It cannot clash with a key rule's salt,
+/// which is the rule's position counted from 1.
 const MEANING_SALT: u64 = 0;
 
-/// A block that a profile is in.
+/// The hash that names a block, with the limit on that block's size.
 #[derive(Clone, Copy)]
 pub(crate) struct BlockKey {
     pub hash: u64,
@@ -30,19 +32,25 @@ pub(crate) struct BlockKey {
 }
 
 impl BlockKey {
-    /// As a store keeps it. Two blocks that collide only cost a few more comparisons.
+    /// Shortens the key to the 32 bits that a store keeps. Two blocks whose short keys collide only
+    /// cost a few more comparisons.
     pub(super) fn short(self) -> u32 {
         self.hash as u32
     }
 }
 
-/// The keys of every rule and exact key of a config, bound to some profiles.
+/// How many copies of a record are all compared with each other under one exact key. Past that,
+/// each is compared with the next, which is enough to join them.
+const EXACT_KEY_CAP: usize = 4;
+
+/// Computes the blocking keys of prepared profiles, for every rule and exact key of a config.
 pub(crate) struct KeyGenerator<'a> {
     functions: Vec<KeyFunction<'a>>,
 }
 
 impl<'a> KeyGenerator<'a> {
-    /// A rule that searches has a block for each value, which its search then links to others.
+    /// Prepares a key function for each rule. A rule that searches for similar values gets a key
+    /// for each whole value, and its search later links those blocks to each other.
     pub fn new(config: &Config, profiles: &'a Profiles) -> Self {
         let mut functions = Vec::new();
         for (rule, position) in config.blocking.iter().zip(1..) {
@@ -54,24 +62,26 @@ impl<'a> KeyGenerator<'a> {
             functions.push(match rule {
                 Rule::Key(rule) => KeyFunction::of_rule(rule, config, &fields, position),
                 Rule::Semantic(rule) => by_value(MEANING_SALT, rule.max_size),
-                Rule::Canopies(own) => by_value(search_salt(rule), own.max_size),
-                Rule::Neighbours(own) => by_value(search_salt(rule), own.max_size),
+                Rule::Canopies(search) => by_value(search_salt(rule), search.max_size),
+                Rule::Neighbours(search) => by_value(search_salt(rule), search.max_size),
             });
         }
         for (recipe, position) in key_recipes(config).zip(0_u64..) {
-            // Two hashes, so that a chance collision with a large block cannot hide a duplicate.
+            // Each exact key is hashed with two salts, so that a chance collision with a large
+            // block cannot hide a duplicate.
             for salt in [!(2 * position), !(2 * position + 1)] {
                 functions.push(KeyFunction::of_whole_value(
                     &profiles[&recipe],
                     salt,
-                    Cap::splitting(4),
+                    Cap::splitting(EXACT_KEY_CAP),
                 ));
             }
         }
         Self { functions }
     }
 
-    /// For a caller whose search pairs the holders of each value itself.
+    /// Drops the keys of the canopy and neighbour rules, for a caller whose own search already
+    /// pairs the profiles that share a value.
     pub fn without_searches(mut self, config: &Config) -> Self {
         let mut rules = config.blocking.iter();
         self.functions
@@ -85,7 +95,7 @@ impl<'a> KeyGenerator<'a> {
         })
     }
 
-    /// For each of some profiles, its keys as a store keeps them.
+    /// Lists each profile's keys, sorted and shortened to the 32 bits that a store keeps.
     pub fn short_keys(&self, profiles: &[ProfileId]) -> Lists<u32> {
         let fill = |(): &mut (), at: usize, keys: &mut Vec<u32>| {
             keys.extend(self.keys(profiles[at]).map(BlockKey::short));
@@ -96,19 +106,20 @@ impl<'a> KeyGenerator<'a> {
     }
 }
 
-/// One rule's way from a profile to its keys.
+/// Computes a profile's keys under one rule.
 struct KeyFunction<'a> {
-    /// Keeps one rule's keys apart from another's.
+    /// A number that is hashed into every key, so that different rules' keys differ.
     salt: u64,
     parts: Vec<Part<'a>>,
     cap: Cap,
 }
 
+/// One column of a key, or the first characters of one.
 struct Part<'a> {
     field: &'a Field,
-    /// By value, the hash of as much of it as the key takes.
+    /// The hash of each of the field's values, or of the value's prefix if the key takes only that.
     hashes: Vec<u64>,
-    /// How many values of a list give keys.
+    /// If a profile has a list of values, only the first so many make keys.
     most_values: usize,
 }
 
@@ -144,7 +155,7 @@ impl<'a> KeyFunction<'a> {
         Self { salt, parts: vec![Part::new(field, None)], cap }
     }
 
-    /// None if the profile lacks any part.
+    /// Computes a profile's keys. A profile that lacks any part of the key has none.
     fn hashes(&self, profile: ProfileId) -> SmallVec<[u64; 4]> {
         let mut keys: SmallVec<[u64; 4]> = smallvec![self.salt];
         for Part { field, hashes, most_values } in &self.parts {
@@ -163,7 +174,7 @@ impl<'a> KeyFunction<'a> {
     }
 }
 
-/// A key rule's blocks among profiles that are all at hand.
+/// Groups the profiles of a run in memory into the blocks of one key rule.
 pub(super) fn propose(rule: &KeyRule, config: &Config, fields: &[&Field]) -> Proposal {
     let members = match rule.columns[..] {
         // The field has grouped equal values already, so their keys need not be made.
@@ -192,17 +203,20 @@ pub(super) fn propose(rule: &KeyRule, config: &Config, fields: &[&Field]) -> Pro
     Proposal::new(members, Cap::new(rule.max_size, rule.oversize))
 }
 
-/// Two searches of one column share their blocks.
+/// Returns the salt for a searching rule's keys. It depends only on the column, so two rules that
+/// search one column share their blocks.
 fn search_salt(rule: &Rule) -> u64 {
     hash_text(rule.columns()[0])
 }
 
-/// The short key of the block that a rule that searches has for a value.
+/// Returns the 32-bit key of the block that holds a value's profiles, under a canopy or neighbour
+/// rule.
 pub(super) fn searched_value_key(rule: &Rule, value: &str) -> u32 {
     extend(search_salt(rule), hash_text(value)) as u32
 }
 
-/// The short key of the block of an embedded text, from its hash.
+/// Returns the 32-bit key of the block that holds an embedded text's profiles, given the text's
+/// hash.
 pub(super) fn meaning_key(text: u64) -> u32 {
     extend(MEANING_SALT, text) as u32
 }

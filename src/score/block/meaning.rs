@@ -1,5 +1,4 @@
-//! Takes a field's embeddings, and gives a block for each text, linked both ways to the blocks of
-//! its nearest.
+//! Blocking by meaning, which pairs texts whose embeddings are close even if they share no word.
 
 use super::Population;
 use super::blocks::{Cap, Proposal};
@@ -10,9 +9,10 @@ use crate::config::SemanticRule;
 use crate::prepare::field::Field;
 use crate::prepare::semantic::{self, Query};
 
-/// A value's number and its vector, as the search takes them.
+/// A value's id and its embedding, in the form that the nearest-neighbour search takes.
 type Embedded<'a> = (u64, &'a [i16]);
 
+/// Makes a block for each text, linked in both directions to the blocks of its nearest texts.
 pub(super) fn propose(
     rule: &SemanticRule,
     field: &Field,
@@ -28,13 +28,13 @@ pub(super) fn propose(
     let search = |wanted: &[Embedded], among: &[Embedded]| -> Result<Vec<[ValueId; 2]>> {
         let found = wanted.iter().zip(semantic::nearest(wanted, among, query)?);
         let pairs =
-            found.flat_map(|(&(own, _), near)| near.into_iter().map(move |other| [own, other]));
+            found.flat_map(|(&(value, _), near)| near.into_iter().map(move |other| [value, other]));
         Ok(pairs.map(|values| values.map(|value| ValueId(value as u32))).collect())
     };
     let found = match population {
         Population::Within(_) => {
-            let all = held_by(&|_| true);
-            search(&all, &all)?
+            let texts = held_by(&|_| true);
+            search(&texts, &texts)?
         }
         Population::Across(is_right) => {
             let [left, right] =

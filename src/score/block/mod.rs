@@ -1,9 +1,11 @@
-//! Takes profiles and a config's rules, and gives the pairs that are worth comparing.
+//! Blocking: choosing which pairs of profiles are worth comparing, since comparing all would take
+//! quadratic time. A profile stands for all the records that are equal after cleaning.
 //!
-//! A rule either makes [`keys`] or asks for a [`search`] of near values. There is one of each for
-//! every caller. [`Candidates`] puts them together for a run in memory, and [`NewProfiles`] for a
-//! store. Both give each pair once,
-//! however many rules propose it. No result depends on the order of the records or on the threads.
+//! A blocking rule either groups profiles into blocks by [`keys`], such as an equal postcode, or
+//! runs a [`search`] for similar values, such as names that are spelt alike. [`Candidates`]
+//! combines the rules for a run in memory, and [`NewProfiles`] combines them for a store. Both
+//! yield each pair once, however many rules propose it. No result depends on the order of the
+//! records or on the number of threads.
 
 mod blocks;
 mod canopy;
@@ -32,7 +34,7 @@ use crate::config::{Config, KeyPart, NeighbourRule, Rule};
 use crate::io::table::Table;
 use crate::prepare::field::{Field, Profiles, Reading, Recipe, Vectors, meaning_recipe, recipe_of};
 
-/// The fields that a rule reads.
+/// Lists the fields that a blocking rule reads, each as the recipe by which it is cleaned.
 pub(crate) fn recipes(rule: &Rule, config: &Config) -> Vec<Recipe> {
     let of_part = |part: &KeyPart| match part {
         KeyPart::Derived(value) => vec![Reading::derived(value)],
@@ -45,10 +47,12 @@ pub(crate) fn recipes(rule: &Rule, config: &Config) -> Vec<Recipe> {
     }
 }
 
-/// Which pairs of profiles there are: all of them, or those across two sources.
+/// The pairs of profiles that could match: all pairs in a dedupe, and only the pairs across the two
+/// sources in a link.
 pub(crate) enum Population {
+    /// A dedupe of this many profiles.
     Within(usize),
-    /// Whether each profile is from the right source.
+    /// A link. The list says whether each profile is from the right-hand source.
     Across(Vec<bool>),
 }
 
@@ -71,16 +75,17 @@ impl Population {
     }
 
     pub fn pairs(&self) -> f64 {
-        let all = self.profiles() as f64;
+        let profiles = self.profiles() as f64;
         match self {
-            Self::Within(_) => all * (all - 1.0).max(0.0) / 2.0,
+            Self::Within(_) => profiles * (profiles - 1.0).max(0.0) / 2.0,
             Self::Across(is_right) => {
                 let right = is_right.iter().filter(|&&is_right| is_right).count() as f64;
-                right * (all - right)
+                right * (profiles - right)
             }
         }
     }
 
+    /// Whether two profiles make a pair that could match.
     pub fn holds(&self, a: ProfileId, b: ProfileId) -> bool {
         match self {
             Self::Within(_) => a != b,
@@ -89,21 +94,22 @@ impl Population {
     }
 }
 
-/// What one rule did.
+/// Statistics on the blocks and pairs that one blocking rule made.
 #[derive(Debug, Clone, Default, Serialize)]
 pub(crate) struct RuleReport {
     pub rule: String,
     pub blocks: usize,
     pub largest_block: usize,
-    /// Counting those that other rules propose too and, when linking, those within a source.
+    /// How many pairs the rule proposed. This includes pairs that other rules propose too and, in a
+    /// link, pairs within one source.
     pub pairs: u64,
     pub blocks_split: usize,
     pub blocks_skipped: usize,
-    /// The pairs that splitting and skipping left out.
+    /// How many pairs were left out because their block was too large, and so was split or skipped.
     pub pairs_lost: u64,
 }
 
-/// The pairs to compare, among profiles that are all at hand.
+/// The pairs to compare, in a run that holds all its profiles in memory.
 pub(crate) struct Candidates<'a> {
     blocks: Blocks,
     pub population: &'a Population,
@@ -111,7 +117,8 @@ pub(crate) struct Candidates<'a> {
 }
 
 impl<'a> Candidates<'a> {
-    /// Building the index takes one thread, so the others get on with `meanwhile`.
+    /// Runs every blocking rule and indexes the blocks. Building the index takes only one thread,
+    /// so the other threads run `meanwhile`, whose result is returned too.
     pub fn new<T: Send>(
         config: &Config,
         profiles: &Profiles,
@@ -132,7 +139,8 @@ impl<'a> Candidates<'a> {
                 Population::Across(is_right) => smaller_side::uncapped(proposal, is_right),
             })
         };
-        // Searches are listed first and start on one thread each, so the keys must fill the gaps.
+        // Rules start in the config's order. The slow searches are listed first, so the quick key
+        // rules keep the remaining threads busy.
         let mut proposals: Vec<_> = config.blocking.iter().map(|_| None).collect();
         rayon::scope_fifo(|scope| {
             for (rule, proposal) in config.blocking.iter().zip(&mut proposals) {
@@ -149,8 +157,7 @@ impl<'a> Candidates<'a> {
         Ok(rayon::join(index, meanwhile))
     }
 
-    /// Replaces `pairs` with those of some profiles and the later ones that they are to be compared
-    /// with.
+    /// Fills `pairs` with the candidate pairs whose earlier profile is in `lefts`, in order.
     pub fn pairs(&self, lefts: Range<ProfileId>, pairs: &mut Vec<Pair>) {
         pairs.clear();
         self.blocks.prefetch(lefts.clone());
@@ -167,8 +174,8 @@ impl<'a> Candidates<'a> {
         }
     }
 
-    /// About how many pairs there are. The reports count those within a link's sources too, which
-    /// can be nearly all.
+    /// Estimates how many candidate pairs there are. A link's pairs are counted one by one, because
+    /// the rules' reports include the pairs within one source, which can be nearly all of them.
     pub fn estimate(&self) -> u64 {
         let count = |pairs: &mut Vec<Pair>, left: ProfileId| {
             self.pairs(left..ProfileId(left.0 + 1), pairs);
@@ -176,43 +183,44 @@ impl<'a> Candidates<'a> {
         };
         match self.population {
             Population::Within(_) => self.reports.iter().map(|report| report.pairs).sum(),
-            Population::Across(all) => {
-                ProfileId::par_all(all.len()).map_init(Vec::new, count).sum()
+            Population::Across(is_right) => {
+                ProfileId::par_all(is_right.len()).map_init(Vec::new, count).sum()
             }
         }
     }
 
-    /// The positions of the rules that propose a pair.
+    /// Returns the position in the config of each rule that proposes a pair.
     pub fn rules_proposing(&self, a: ProfileId, b: ProfileId) -> Vec<usize> {
         let partners = self.partners_by_rule(a.min(b)).into_iter();
         partners.filter(|&(right, _)| right == a.max(b)).map(|(_, rule)| rule).collect()
     }
 
-    /// The later profiles that one is to be compared with, each with every rule that says so, in
-    /// order.
+    /// Lists the later profiles that `left` is compared with, in order. A profile is listed once
+    /// for each rule that proposes it, with that rule's position in the config.
     pub fn partners_by_rule(&self, left: ProfileId) -> Vec<(ProfileId, usize)> {
         let mut partners = self.blocks.partners_by_rule(left);
         partners.retain(|&(right, _)| self.population.holds(left, right));
         partners
     }
 
-    /// The profiles of a rule's largest block.
+    /// Returns the profiles in the largest block of the rule at a position in the config.
     pub fn largest_block(&self, rule: usize) -> &[ProfileId] {
         self.blocks.largest(rule)
     }
 
-    /// Whether a rule proposes the pair, or would but for the size of a block.
+    /// Whether any rule proposes the pair, or would propose it if no block were capped in size.
     pub fn are_related(&self, a: ProfileId, b: ProfileId) -> bool {
         self.blocks.are_related(a, b)
     }
 
-    /// Drops the pairs that a rule proposes, or would but for the size of a block.
+    /// Drops the pairs that any rule proposes, or would propose if no block were capped in size.
     pub fn retain_unrelated(&self, pairs: &mut Vec<Pair>) {
         self.blocks.retain_unrelated(pairs);
     }
 }
 
-/// Most partners are proposed by several rules, and this is quicker than sorting them all.
+/// Removes most duplicates from a list, by remembering recent ids in a small table. Several rules
+/// propose most partners, so this leaves much less to sort.
 fn drop_most_repeats(partners: &mut Vec<ProfileId>) {
     let mut seen = [ProfileId::NONE; 64];
     let mut kept = 0;
@@ -224,7 +232,8 @@ fn drop_most_repeats(partners: &mut Vec<ProfileId>) {
     partners.truncate(kept);
 }
 
-/// A block per value, linked to the blocks of its nearest values.
+/// Makes a block of the profiles that hold each value, and links it to the blocks of the values
+/// that are spelt most like it.
 fn propose_neighbours(
     rule: &NeighbourRule,
     config: &Config,
@@ -237,8 +246,10 @@ fn propose_neighbours(
         Population::Across(_) => {
             let a = &members[a];
             let b = &members[b];
-            let meets = |own: &[ProfileId], other: Option<&ProfileId>| {
-                other.is_some_and(|&other| own.iter().any(|&own| population.holds(own, other)))
+            let meets = |holders: &[ProfileId], other: Option<&ProfileId>| {
+                other.is_some_and(|&other| {
+                    holders.iter().any(|&holder| population.holds(holder, other))
+                })
             };
             meets(a, b.first()) || meets(b, a.first())
         }

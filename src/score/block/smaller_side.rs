@@ -1,28 +1,31 @@
-//! Takes a rule's blocks in a link, and gives the smaller source back the pairs that a cap would
-//! take from it.
+//! Spares the smaller source of a link from the caps on block size.
 //!
-//! A cap goes by a block's whole size, but a link's cost goes by the pairs across its sources. So
-//! where a block holds only a few of the smaller source's profiles, each becomes a block of its own
-//! as well, linked to those that it would meet without a cap. The cost stays linear.
+//! A cap looks at a block's whole size, but a link only compares the pairs across its two sources.
+//! A block of 2 profiles from one source and 500 from the other has just 1,000 such pairs. So where
+//! a capped block holds only a few profiles of the smaller source, each of them also becomes a
+//! block of one, linked to the blocks that it would meet without a cap. The cost stays linear.
 
 use super::blocks::{BlockId, Proposal};
 use crate::base::ids::ProfileId;
 use crate::base::packed::Lists;
 
-/// `is_right` says which source each profile is from.
+/// Adds links so that the smaller source's profiles meet the whole of a capped block, where they
+/// are few in it. `is_right` says which source each profile is from.
 pub(super) fn uncapped(proposal: Proposal, is_right: &[bool]) -> Proposal {
     let Proposal { members, links, cap, .. } = &proposal;
     let is_right_smaller =
         2 * is_right.iter().filter(|&&is_right| is_right).count() < is_right.len();
     let mut alone = Lists::default();
     let mut added = Vec::new();
-    for (block, own) in BlockId::each(members.iter()) {
+    for (block, profiles) in BlockId::each(members.iter()) {
         let linked = if links.len() > 0 { &links[block] } else { &[] };
-        let thinned =
-            linked.iter().copied().filter(|&other| cap.stride(own.len(), members[other].len()) > 1);
+        let thinned = linked
+            .iter()
+            .copied()
+            .filter(|&other| cap.stride(profiles.len(), members[other].len()) > 1);
         let capped =
-            (own.len() > cap.max_size as usize).then_some(block).into_iter().chain(thinned);
-        let few = own.iter().filter(|&&profile| is_right[profile] == is_right_smaller);
+            (profiles.len() > cap.max_size as usize).then_some(block).into_iter().chain(thinned);
+        let few = profiles.iter().filter(|&&profile| is_right[profile] == is_right_smaller);
         if capped.clone().next().is_none() || few.clone().count() > cap.window() {
             continue;
         }
@@ -47,8 +50,8 @@ mod tests {
     use super::super::blocks::{Blocks, Cap};
     use super::*;
 
-    /// How many of the others in a block of 100 the profile 50 meets, if so many around it are
-    /// from its source.
+    /// Counts the partners of profile 50 in a block of 100, where its source has `of_its_source`
+    /// consecutive profiles.
     fn partners(of_its_source: usize) -> usize {
         let is_right = Vec::from_iter((0..100).map(|at| (50..50 + of_its_source).contains(&at)));
         let proposal = Proposal::new(Lists::from_iter([ProfileId::all(100)]), Cap::splitting(8));

@@ -1,4 +1,4 @@
-//! Takes records, and gives their profiles, their blocking keys, their weights and the reasons.
+//! The one place where records are prepared, keyed, scored and explained under a trained model.
 //!
 //! A [`Matcher`] owns all that a weight depends on besides the two records: the plan, the model and
 //! the value frequencies. A run, a store, Spark and a single new pair all score through one, so a
@@ -29,7 +29,8 @@ use crate::score::model::{Model, Scorer};
 pub(crate) struct Matcher {
     plan: MatchPlan,
     model: Model,
-    /// Without them, values are counted among the profiles at hand, which must then be all.
+    /// How common each value is in the whole input. If this is `None`, values are counted among the
+    /// profiles being scored, which must then be the whole input.
     frequencies: Option<Arc<Frequencies>>,
 }
 
@@ -55,27 +56,28 @@ impl Matcher {
         &self.model
     }
 
-    /// Cleans a table's records into profiles that are judged by this matcher's frequencies.
+    /// Cleans a table's records into profiles, whose values count as rare or common according to
+    /// this matcher's frequencies.
     pub fn prepare(&self, table: &Table, grouping: Grouping) -> Result<Profiles> {
         Ok(self.plan.prepare(table, grouping)?.counted_by(self.frequencies.as_ref()))
     }
 
-    /// The blocking keys of prepared profiles.
+    /// Returns a generator of the blocking keys of prepared profiles.
     pub fn keys<'a>(&self, profiles: &'a Profiles) -> KeyGenerator<'a> {
         self.plan.keys(profiles)
     }
 
-    /// Binds the model to prepared profiles, to score any pairs of them.
+    /// Returns a scorer for any pairs of some prepared profiles.
     pub fn scorer<'a>(&self, profiles: &'a Profiles) -> Result<Scorer<'a>> {
         self.scorer_from(self.plan.comparers(profiles))
     }
 
-    /// The same, with the comparers that training has used.
+    /// Returns a scorer that reuses existing comparers, such as those that training built.
     pub fn scorer_from<'a>(&self, comparers: Comparers<'a>) -> Result<Scorer<'a>> {
         Scorer::new(&self.model, comparers)
     }
 
-    /// A pair's weight, in parts.
+    /// Breaks a pair's match weight down into what each comparison adds.
     pub fn explain(&self, scorer: &Scorer, a: ProfileId, b: ProfileId) -> Waterfall {
         Waterfall::of(&self.model, scorer, a, b)
     }

@@ -1,4 +1,5 @@
-//! Takes a complete config, and gives the fields that it reads and the way from records to them.
+//! The part of matching that needs no trained model: which fields a config reads, and how records
+//! are cleaned into profiles of those fields.
 
 use indexmap::IndexSet;
 
@@ -14,21 +15,21 @@ use crate::prepare::field::{
 use crate::score::block::{self, KeyGenerator};
 use crate::score::compare::{self, Comparers};
 
-/// All of matching that needs no model.
+/// A complete config, with the recipe for cleaning each field that it reads.
 #[derive(Clone)]
 pub(crate) struct MatchPlan {
     config: Config,
     recipes: IndexSet<Recipe>,
 }
 
-/// Which records are to share a profile.
+/// Says which records share a profile, and so are matched as one.
 pub(crate) enum Grouping<'a> {
+    /// Every record has a profile of its own.
     EachRecord,
-    /// Those that are equal after cleaning, but for the pairs that a person has decided on.
-    Copies {
-        decided: &'a [RecordPair],
-    },
-    /// These, in this order.
+    /// Records that are equal after cleaning share a profile, except that the two records of a
+    /// `decided` pair are kept apart.
+    Copies { decided: &'a [RecordPair] },
+    /// The profiles are given, each as the list of its records.
     Known(Lists<RecordId>),
 }
 
@@ -48,8 +49,9 @@ impl MatchPlan {
         &self.config
     }
 
-    /// Every field, with the organisation's name first if there is one. Frequencies name a field by
-    /// its position here, so another order needs a new [`CODE_VERSION`](super::CODE_VERSION).
+    /// Returns the recipe of every field, with the organisation's name first if there is one. Saved
+    /// frequencies refer to a field by its position here, so changing the order needs a new
+    /// [`CODE_VERSION`](super::CODE_VERSION).
     pub fn recipes(&self) -> &IndexSet<Recipe> {
         &self.recipes
     }
@@ -58,15 +60,15 @@ impl MatchPlan {
         self.recipes.iter().flatten()
     }
 
-    /// The columns that are read, each once.
+    /// Lists the input columns that matching reads, each once.
     pub fn columns(&self) -> Vec<String> {
         let columns: IndexSet<&String> =
             self.readings().flat_map(|reading| &reading.columns).collect();
         columns.into_iter().cloned().collect()
     }
 
-    /// Cleans a table's records into profiles. An organisation without a name keeps only its exact
-    /// keys.
+    /// Cleans a table's records into profiles. An organisation's record that has no name is emptied
+    /// of all but its exact keys, so nothing else can match it.
     pub fn prepare(&self, table: &Table, grouping: Grouping) -> Result<Profiles> {
         let vocabulary = Vocabulary::new(&self.config.words);
         let mut cleaned = RecordFields::clean(table, self.recipes.clone(), &vocabulary)?;
@@ -78,7 +80,8 @@ impl MatchPlan {
         }
         Ok(match grouping {
             Grouping::Known(records) => Profiles::restore(cleaned, records),
-            // An imported model counts its term frequencies by record, so it must see every one.
+            // A model imported from Splink counts term frequencies by record, so equal records must
+            // not be collapsed.
             _ if self.config.is_imported() => Profiles::as_they_are(table, cleaned)?,
             Grouping::EachRecord => Profiles::new(table, cleaned, false, &[]),
             Grouping::Copies { decided } => Profiles::new(table, cleaned, true, decided),

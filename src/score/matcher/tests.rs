@@ -18,7 +18,7 @@ const NAMES: [&str; 6] = [
     "KESTREL PUMPS",
 ];
 
-/// One that has counted the values of all the names.
+/// Makes a matcher whose frequencies were counted over all of [`NAMES`].
 fn matcher() -> Matcher {
     let outcome = Job::dedupe([Input::frame(df!("name" => NAMES).unwrap())]).run().unwrap();
     let plan = MatchPlan::new(outcome.config().clone());

@@ -1,8 +1,8 @@
-//! Takes a pair, and gives its weight as named parts that add up to it.
+//! Explains a pair's match weight as a list of steps that add up to it.
 //!
-//! A level weighs its own log2(m/u), as in the model. With several classes of non-match those do
-//! not add up: sisters share an address and a phone together. What they count too often is a last
-//! step.
+//! Each comparison adds the log2(m/u) of the pair's level. With several classes of non-match, those
+//! steps do not add up to the weight. For example, sister companies tend to share both an address
+//! and a phone, so the two together say less than their sum. A last step makes up the difference.
 
 use serde::Serialize;
 
@@ -12,10 +12,12 @@ use crate::score::model::{Model, SavedLevel, Scorer, probability};
 
 #[derive(Debug, Clone, Default)]
 pub(crate) struct Waterfall {
-    /// The prior, then each comparison, followed by its term frequency where that counts, and then
-    /// what they weigh together beyond their sum.
+    /// The prior comes first. Then comes each comparison, followed by a step for how rare its
+    /// shared value is, where that counts. A last step may correct for levels that tend to occur
+    /// together.
     pub steps: Vec<Step>,
-    /// Each comparison's name, and the pair's level unless there is nothing to compare.
+    /// Each comparison's name, with the name of the pair's level. The level is `None` if there was
+    /// nothing to compare.
     pub levels: Vec<(String, Option<String>)>,
     pub weight: f64,
 }
@@ -24,16 +26,16 @@ pub(crate) struct Waterfall {
 pub(crate) struct Step {
     pub name: String,
     pub level: String,
-    /// How the two differ, where the name of the level does not say.
+    /// How the two values differ, if the name of the level does not already say.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub difference: Option<String>,
     pub weight: f64,
-    /// The sum up to and with this step.
+    /// The sum of the weights of all steps so far, including this one.
     pub total: f64,
 }
 
 impl Step {
-    /// The level, with any difference.
+    /// Describes the step as its level, followed by how the values differ if that is known.
     pub fn finding(&self) -> String {
         match &self.difference {
             Some(difference) => format!("{}: {difference}", self.level),
@@ -88,7 +90,7 @@ impl Waterfall {
         probability(self.weight)
     }
 
-    /// Adds a step of a weight that does not depend on those before it.
+    /// Appends a step that adds `weight` to the total.
     pub fn add(&mut self, weight: f64, name: &str, level: &str, difference: Option<String>) {
         self.weight += weight;
         self.steps.push(Step {
@@ -100,7 +102,7 @@ impl Waterfall {
         });
     }
 
-    /// Adds the step that leads to a total.
+    /// Appends a step of whatever weight brings the sum to `total`.
     pub fn step_to(&mut self, total: f64, name: &str, level: &str) {
         self.steps.push(Step {
             name: name.into(),

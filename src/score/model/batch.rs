@@ -1,4 +1,4 @@
-//! Takes a few consecutive profiles, and gives their candidate pairs, compared together.
+//! Candidate pairs are compared in batches, and training learns from an even sample of the batches.
 
 use rayon::prelude::*;
 
@@ -6,9 +6,10 @@ use crate::base::ids::{Pair, ProfileId};
 use crate::score::block::Candidates;
 use crate::score::compare::{Comparers, Evidence, Memos};
 
-/// Past about this many candidates, counting them all would not change the estimates.
+/// Training samples about this many candidate pairs at most. More would not change the estimates.
 const ENOUGH_CANDIDATES: u64 = 2_000_000;
 
+/// The candidate pairs of a few consecutive profiles, and the result of comparing each pair.
 #[derive(Clone, Default)]
 pub(super) struct Batch {
     pub pairs: Vec<Pair>,
@@ -16,14 +17,15 @@ pub(super) struct Batch {
 }
 
 impl Batch {
-    /// Among this many, comparisons repeat and are remembered, and all that they read fits the
-    /// cache.
+    /// How many profiles make a batch. This is enough for repeated comparisons to be remembered,
+    /// and few enough that their data fits in the processor's cache.
     pub const PROFILES: usize = 32;
 
     pub fn count(candidates: &Candidates) -> usize {
         candidates.population.profiles().div_ceil(Self::PROFILES)
     }
 
+    /// Replaces this batch's contents with the compared pairs of the batch that has this `number`.
     pub fn fill(
         &mut self,
         number: usize,
@@ -38,10 +40,11 @@ impl Batch {
     }
 }
 
-/// The batches that training learns from. Scoring takes them over, so no pair is compared twice.
+/// The batches of compared pairs that training learns from. Scoring reuses them, so no pair is
+/// compared twice.
 #[derive(Default)]
 pub(crate) struct Sample {
-    /// Each stands for this many.
+    /// The sample holds one batch in every `stride`.
     pub stride: usize,
     pub(super) batches: Vec<Batch>,
 }
@@ -55,7 +58,7 @@ impl Sample {
         let stride = Self::stride_among(candidates.estimate());
         let compare = |(memos, batch): &mut (Memos, Batch), number| {
             batch.fill(number, candidates, comparers, memos);
-            // The copy has no room to spare.
+            // A clone has no spare capacity, so it wastes no memory while it is kept.
             batch.clone()
         };
         let numbers =
@@ -72,7 +75,8 @@ impl Sample {
             .flat_map(|batch| batch.pairs.iter().copied().zip(batch.evidence.iter().copied()))
     }
 
-    /// Its batches with their numbers, shared out among `count` runs of so many numbers.
+    /// Sorts the sampled batches into `count` groups, each of which covers `length` consecutive
+    /// batch numbers. Every batch comes with its number.
     pub(super) fn into_runs(self, count: usize, length: usize) -> Vec<Vec<(usize, Batch)>> {
         let mut runs = vec![Vec::new(); count];
         for (at, batch) in self.batches.into_iter().enumerate() {

@@ -1,8 +1,9 @@
-//! Takes a trained model and people's decisions, and gives a correction to each level's weight.
+//! Learning from review: corrects each level's weight by the pairs that people have decided on.
 //!
-//! It is a logistic regression that starts from the model's own weights. Pairs are put to people by
-//! their scores and not by their answers, which leaves such a regression unbiased. Each term is
-//! pulled towards zero, so a level that no decision has shown stays as it was.
+//! The correction is a logistic regression that starts from the model's own weights. Pairs are
+//! chosen for review by their scores and not by their answers, which leaves such a regression
+//! unbiased. Each term is pulled towards zero, so a level that no decision has shown stays as it
+//! was.
 
 use foldhash::HashMap;
 
@@ -12,35 +13,41 @@ use super::probability;
 use crate::base::ids::{Pair, ProfileId};
 use crate::score::compare::{Comparers, Pattern};
 
-/// How far one level's weight is expected to be off, in bits.
+/// How far a level's trained weight is expected to be from the truth, in bits.
 const SPREAD: f64 = 0.55;
-/// No number of decisions moves a level further, so none can make matches of unlikely pairs.
+/// The most that decisions can move a level's weight, so that no number of them can turn very
+/// unlikely pairs into matches.
 const MOST_BITS: f64 = 3.0;
-/// A decision on a pair beyond this weight rests on something that the records do not show.
+/// A decision is ignored if its pair's weight is this far from zero. Such a decision rests on
+/// something that the records do not show.
 const FARTHEST: f64 = 12.0;
-/// With this many of the rarer answer, the spread is half of its full size.
+/// Decisions are half trusted once the rarer answer, "same" or "different", has been given this
+/// many times.
 const FEWER_FOR_HALF: f64 = 3.0;
+/// How many times the regression improves each of its terms.
 const SWEEPS: usize = 50;
 
+/// A person's decision on one pair.
 struct Answer {
     pattern: Pattern,
-    /// The model's, with the terms so far.
+    /// The pair's match weight under the model, plus the corrections fitted so far.
     weight: f64,
     is_same: bool,
-    /// Many decisions on one record, as when it is taken out of a cluster, count as one.
+    /// How much the decision counts, up to 1. Many decisions on one record, as when it is taken out
+    /// of a cluster, together count as one.
     share: f64,
 }
 
-/// A shift of some adjacent levels of one comparison.
+/// A term of the regression: an amount that is added to some adjacent levels of one comparison.
 struct Term {
     comparison: usize,
     levels: std::ops::Range<usize>,
-    /// How far it is expected to be from zero, in bits.
+    /// How far `shift` is expected to be from zero, in bits.
     spread: f64,
     shift: f64,
 }
 
-/// By comparison and level, in bits.
+/// Fits the correction, in bits, to add to each level of each comparison.
 pub(super) fn fit(
     parameters: &Parameters,
     decided: &[(Pair, bool)],
@@ -85,11 +92,17 @@ fn answers(
     decided.iter().filter_map(answer).collect()
 }
 
-/// From 0 to 1. Answers that are all alike show which way the line between matches and the rest
-/// should move but not how far, or they were picked for their answer.
+/// Returns how far to trust the decisions, from 0 to 1. It is 0 if all give the same answer. Such
+/// decisions show which way the weights should move but not how far, or else they were picked for
+/// their answer.
 fn trust(answers: &[Answer]) -> f64 {
-    let count =
-        |side| answers.iter().filter(|own| own.is_same == side).map(|own| own.share).sum::<f64>();
+    let count = |side| {
+        answers
+            .iter()
+            .filter(|answer| answer.is_same == side)
+            .map(|answer| answer.share)
+            .sum::<f64>()
+    };
     let fewer = count(true).min(count(false));
     fewer / (fewer + FEWER_FOR_HALF)
 }
@@ -97,7 +110,8 @@ fn trust(answers: &[Answer]) -> f64 {
 fn terms(parameters: &Parameters, trust: f64) -> Vec<Term> {
     let mut terms = Vec::new();
     for (comparison, levels) in parameters.levels.iter().enumerate() {
-        // Adjacent levels tend to be off alike.
+        // Adjacent levels tend to be wrong in the same direction, so each run of three levels
+        // shares a term, besides the term that each level has alone.
         for (width, spread) in [(1, trust * SPREAD), (3, trust * SPREAD / 2.0)] {
             terms.extend((width..=levels.len()).map(|end| Term {
                 comparison,
@@ -112,8 +126,8 @@ fn terms(parameters: &Parameters, trust: f64) -> Vec<Term> {
 }
 
 impl Term {
-    /// One step of Newton's method, with the steepest curvature that the loss can have, so that it
-    /// never overshoots.
+    /// Improves this term by one step of Newton's method. The step assumes the steepest curvature
+    /// that the loss can have, so it never overshoots.
     fn improve(&mut self, answers: &mut [Answer]) {
         let is_shown = |answer: &Answer| {
             answer.pattern.level(self.comparison).is_some_and(|level| self.levels.contains(&level))

@@ -1,9 +1,9 @@
-//! Takes counts of patterns and what is assumed of each class, and gives m and u by
-//! expectation-maximisation.
+//! Expectation-maximisation (EM), which estimates the model's probabilities without labels.
 //!
-//! Each iteration shares every pattern among the classes by its likelihood in each, and then
-//! estimates each class from its shares. Without labels nothing else says which class is the
-//! matches, so every estimate is pulled back towards its assumptions.
+//! Every pair belongs to a class: the matches, or one of several kinds of non-match. Each iteration
+//! shares out the pairs of every pattern among the classes, by how likely the pattern is in each,
+//! and then estimates each class from its share. Without labels, nothing in the data says which
+//! class is the matches, so every estimate is pulled back towards what was assumed.
 
 use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
@@ -13,16 +13,21 @@ use super::mixture::{Lanes, Mixture, Slots};
 use super::parameters::{Parameters, PerClass};
 use crate::score::compare::{Evidence, Pattern};
 
-/// Training stops once no probability moves further in a step.
+/// Training stops once no probability changes by this much in one iteration.
 const TOLERANCE: f64 = 1e-4;
 
+/// How many different pieces of evidence one thread shares out among the classes at a time.
+const CHUNK: usize = 4096;
+
+/// A report on how training went.
 #[derive(Debug, Clone, Default, Serialize, Deserialize)]
 pub(crate) struct Convergence {
     pub converged: bool,
     pub iterations: usize,
-    /// How far the probabilities moved in each iteration.
+    /// The largest change of any probability, in each iteration.
     pub changes: Vec<f64>,
-    /// As `comparison.level`. Their probabilities are assumed, not learned.
+    /// The levels that no pair showed, each written as `comparison.level`. Their probabilities are
+    /// assumed, not learned.
     pub levels_never_seen: Vec<String>,
 }
 
@@ -35,46 +40,59 @@ impl Convergence {
     }
 }
 
-/// All pairs: the candidates by their evidence, and the rest, which are taken to be unrelated.
+/// The data that EM learns from, which describes all pairs of profiles.
 pub(super) struct Observations {
+    /// The pairs that blocking proposed: each different piece of evidence, with its number of
+    /// pairs.
     pub candidates: Vec<(Evidence, f64)>,
-    /// By comparison and level, how many of the rest have it.
+    /// How many of the other pairs are on each level of each comparison. Those pairs are taken to
+    /// be unrelated.
     pub rest: Vec<Vec<f64>>,
+    /// How many pairs there are in all.
     pub pairs: f64,
 }
 
-/// What is assumed of a class before seeing the data. The last class is the unrelated pairs.
+/// What is assumed about one class of pair before seeing the data. In a list of classes, the first
+/// is the matches and the last is the unrelated pairs.
 pub(super) struct Assumptions {
-    /// Its share of the candidates, to start from.
+    /// The share of the candidate pairs that the class is given before the first iteration.
     pub start: f64,
-    /// How many of its pairs are assumed for each match, beside those that are found.
+    /// How many pairs are added to the class for each match, beyond those that EM finds in it.
     pub least_per_match: f64,
-    /// And how many in all.
+    /// A fixed number of pairs that is added to the class, beyond those that EM finds in it.
     pub least_pairs: f64,
+    /// Whether the class's pairs agree only by chance, so that sharing a rare value is unlikely.
     pub by_chance: bool,
+    /// What is assumed about each comparison's levels.
     pub beliefs: Vec<Belief>,
 }
 
 /// What is assumed of one comparison's levels in one class.
 #[derive(Clone)]
 pub(super) struct Belief {
+    /// The assumed probability of each level.
     pub shares: Vec<f64>,
-    /// How much of each estimate stays with `shares`, however much data there is. The mean is
-    /// geometric, so a class cannot take over a level that it is assumed never to have.
+    /// How strongly an estimate is pulled to `shares`, from 0 to 1, however much data there is. The
+    /// two are blended by a geometric mean, so a class cannot take over a level that it is assumed
+    /// never to have.
     pub pull: f64,
-    /// The same for the first level's share against all others, if that has a pull of its own.
+    /// If set, this replaces `pull` for the odds of the first level against all later levels.
     pub first_level_pull: Option<f64>,
-    /// How much each of those others counts there; fully, if left out.
+    /// How much each later level counts in the odds of the first level. A level that is not listed
+    /// counts fully.
     pub later_level_weights: Vec<f64>,
-    /// As how many pairs `shares` count beside the data. This keeps every weight finite.
+    /// The assumed `shares` are added to the data as if this many pairs had shown them. This keeps
+    /// every weight finite.
     pub pairs: f64,
-    /// Levels whose probability is given.
+    /// The levels whose probability is fixed and not estimated, each with that probability.
     pub pins: Vec<(usize, f64)>,
 }
 
 impl Belief {
+    /// Estimates each level's probability, from the number of the class's pairs on each level.
     fn estimate(&self, counts: impl Iterator<Item = f64> + Clone) -> Vec<f64> {
-        // Discounting about one pair keeps a lone pair from vouching for itself.
+        // Each count is reduced by up to one pair. Otherwise a lone pair on a level would raise
+        // that level's probability, and so be evidence for its own class.
         let counts = counts.map(|count| count * count / (count + 1.0));
         let total = counts.clone().sum::<f64>() + self.pairs;
         let smoothed = |(count, share): (f64, &f64)| (count + self.pairs * share) / total;
@@ -98,13 +116,14 @@ impl Belief {
         estimate
     }
 
+    /// Sums the shares of all levels but the first, weighted by `later_level_weights`.
     fn of_later_levels(&self, shares: &[f64]) -> f64 {
         let weights = self.later_level_weights.iter().chain(std::iter::repeat(&1.0));
         shares[1..].iter().zip(weights).map(|(share, weight)| share * weight).sum()
     }
 }
 
-/// Expected numbers of pairs.
+/// The expected number of pairs in each class, overall and on each level of each comparison.
 struct Counts {
     classes: PerClass,
     levels: Vec<Vec<PerClass>>,
@@ -123,6 +142,8 @@ fn add(sums: &mut [f64], more: &[f64]) {
     sums.iter_mut().zip(more).for_each(|(sum, more)| *sum += more);
 }
 
+/// Runs EM until it converges or reaches `max_iterations`. If `prior` is given, it is kept as the
+/// matches' share of all pairs.
 pub(super) fn fit(
     seen: &Observations,
     classes: &[Assumptions],
@@ -146,28 +167,32 @@ pub(super) fn fit(
     (parameters, convergence)
 }
 
+/// The expectation step: shares out the candidate pairs among the classes.
 fn expect(seen: &Observations, parameters: &Parameters) -> Counts {
     let mixture = Mixture::new(parameters);
     let classes = parameters.shares.len();
     let count_chunk = |chunk: &[(Evidence, f64)]| {
-        let mut all = Lanes::default();
-        let mut by_level: Slots = vec![[all; Pattern::SLOTS]; seen.rest.len()];
+        let mut by_class = Lanes::default();
+        let mut by_level: Slots = vec![[by_class; Pattern::SLOTS]; seen.rest.len()];
         for &(evidence, count) in chunk {
             let joint = mixture.joint(evidence);
             let scale = count / joint.iter().sum::<f64>().max(f64::MIN_POSITIVE);
             let pairs = joint.map(|joint| joint * scale);
-            add(&mut all, &pairs);
+            add(&mut by_class, &pairs);
             by_level
                 .iter_mut()
                 .zip(evidence.pattern.slots())
                 .for_each(|(slots, slot)| add(&mut slots[slot], &pairs));
         }
-        (all, by_level)
+        (by_class, by_level)
     };
-    // Fixed chunks, summed in order, round the same way on any number of threads.
+    // The chunks have a fixed size and are summed in order, so the floats round the same way on any
+    // number of threads.
     let mut counts = Counts::none(seen, classes);
-    for (all, by_level) in seen.candidates.par_chunks(4096).map(count_chunk).collect::<Vec<_>>() {
-        add(&mut counts.classes, &all);
+    for (by_class, by_level) in
+        seen.candidates.par_chunks(CHUNK).map(count_chunk).collect::<Vec<_>>()
+    {
+        add(&mut counts.classes, &by_class);
         for (levels, slots) in counts.levels.iter_mut().zip(&by_level) {
             levels.iter_mut().zip(&slots[1..]).for_each(|(level, slot)| add(level, slot));
         }
@@ -175,6 +200,7 @@ fn expect(seen: &Observations, parameters: &Parameters) -> Counts {
     counts
 }
 
+/// The maximisation step: estimates the parameters from each class's expected pairs.
 fn maximise(
     mut counts: Counts,
     seen: &Observations,
@@ -213,7 +239,8 @@ fn maximise(
     Parameters { shares, by_chance: classes.iter().map(|class| class.by_chance).collect(), levels }
 }
 
-/// The prior is tiny, so its change counts in proportion.
+/// Returns the most that any probability changed. The prior is tiny, so its change is measured
+/// relative to its size.
 fn largest_change(before: &Parameters, after: &Parameters) -> f64 {
     let levels =
         before.levels.iter().flatten().flatten().zip(after.levels.iter().flatten().flatten());

@@ -1,5 +1,5 @@
-//! Takes the candidates, and gives all that training would see of them, for `benches/retrain.py` to
-//! learn a name model from.
+//! Exports what training sees of a data set, so that `benches/retrain.py` can learn a name model
+//! from it.
 
 use polars::prelude::*;
 use rayon::prelude::*;
@@ -15,7 +15,8 @@ use crate::prepare::field::Profiles;
 use crate::score::block::Candidates;
 use crate::score::compare::{self, Comparers, Evidence, Features};
 
-/// A row for each candidate, and one for each profile that has copies. Then what else EM is given.
+/// Returns a table of training examples, and JSON with EM's other inputs. The table has a row for
+/// each sampled candidate pair, and one for each profile that stands for several equal records.
 pub(crate) fn examples(
     config: &Config,
     candidates: &Candidates,
@@ -26,9 +27,9 @@ pub(crate) fn examples(
     let repeated = profiles.repeated();
     let seen = observe::observe(candidates, &compared, &repeated, comparers, config);
     let mut memos = comparers.memos();
-    let copies = repeated
-        .iter()
-        .map(|&own| ((own, own), observe::of_copies(own, comparers, config, &mut memos)));
+    let copies = repeated.iter().map(|&profile| {
+        ((profile, profile), observe::of_copies(profile, comparers, config, &mut memos))
+    });
     let pairs = Vec::from_iter(compared.pairs().chain(copies));
 
     let weights = observe::training_weights(profiles.len(), comparers);
@@ -48,25 +49,29 @@ pub(crate) fn examples(
         ends("left", |pair| pair.0),
         ends("right", |pair| pair.1),
         floats("count", pairs.iter().map(count).collect()),
-        floats("commonness", pairs.iter().map(|(_, own)| own.commonness as f32).collect()),
+        floats(
+            "commonness",
+            pairs.iter().map(|(_, evidence)| evidence.commonness as f32).collect(),
+        ),
     ];
     columns.extend((0..config.comparisons.len()).map(|at| {
-        let level =
-            |(_, own): &(Pair, Evidence)| own.pattern.level(at).map_or(-1.0, |level| level as f32);
+        let level = |(_, evidence): &(Pair, Evidence)| {
+            evidence.pattern.level(at).map_or(-1.0, |level| level as f32)
+        };
         floats(&format!("level_{at}"), pairs.iter().map(level).collect())
     }));
     let features = |&((left, right), _): &(Pair, Evidence)| comparers.features(left, right);
     let features: Vec<_> = pairs.par_iter().map(features).collect();
     let is_respelt =
-        |own: &Option<Features>| f32::from(own.as_ref().is_some_and(|own| own.is_respelt));
+        |pair: &Option<Features>| f32::from(pair.as_ref().is_some_and(|pair| pair.is_respelt));
     columns.push(floats("is_respelt", features.iter().map(is_respelt).collect()));
     let values = Vec::from_iter(
-        features.into_iter().map(|own| own.map_or([f32::NAN; _], |own| own.values())),
+        features.into_iter().map(|pair| pair.map_or([f32::NAN; _], |pair| pair.values())),
     );
     columns.extend(
         Features::names()
             .zip(0..)
-            .map(|(name, at)| floats(&name, values.iter().map(|own| own[at]).collect())),
+            .map(|(name, at)| floats(&name, values.iter().map(|row| row[at]).collect())),
     );
 
     // Learning starts from the priors of a config without a name model, and stays near them.

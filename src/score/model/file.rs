@@ -1,5 +1,6 @@
-//! Takes trained parameters, and gives a model that can be saved and read again. It holds no
-//! record's values.
+//! The trained model, and its saved form in `model.json`.
+//!
+//! People may edit that file or bring one from another release, so reading it checks every number.
 
 use std::io::Write;
 use std::path::Path;
@@ -35,7 +36,7 @@ pub struct Model {
     format_version: u64,
     /// The probability that two random records match.
     prior: f64,
-    /// The classes of non-match.
+    /// The kinds of non-match that the model tells apart, by name.
     classes: IndexMap<String, SavedClass>,
     comparisons: Vec<SavedComparison>,
     config: Config,
@@ -44,8 +45,9 @@ pub struct Model {
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]
 struct SavedClass {
-    /// Of the non-matches.
+    /// This class's share of all non-matching pairs.
     share: f64,
+    /// Whether the class's pairs agree only by chance, so that sharing a rare value is unlikely.
     by_chance: bool,
 }
 
@@ -64,10 +66,11 @@ pub(crate) struct SavedLevel {
     pub name: String,
     pub m: f64,
     pub u: f64,
-    /// Where there are several classes, of which `u` is the mixture.
+    /// The level's probability in each class of non-match, if there are several. `u` is then their
+    /// mean, weighted by the classes' shares.
     #[serde(default, skip_serializing_if = "IndexMap::is_empty")]
     u_by_class: IndexMap<String, f64>,
-    /// What people's decisions add to its weight.
+    /// The bits that people's decisions add to this level's weight.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub correction: Option<f64>,
 }
@@ -111,12 +114,12 @@ impl Model {
         model.check().map(|()| model)
     }
 
-    /// The text of a `model.json`.
+    /// Returns the model as the text of a `model.json`.
     pub fn to_json(&self) -> String {
         serde_json::to_string_pretty(self).expect("a model holds only what JSON can") + "\n"
     }
 
-    /// Writes that text to a file, whole or not at all.
+    /// Writes the model to a JSON file. The file is written whole or not at all.
     pub fn write(&self, path: impl AsRef<Path>) -> Result<()> {
         Staging::write_alone(path.as_ref(), |file| file.write_all(self.to_json().as_bytes()))
     }
@@ -126,12 +129,12 @@ impl Model {
         &self.config
     }
 
-    /// The same model, for a config that differs in nothing that training reads.
+    /// Replaces the model's config. The new one must not differ in anything that training reads.
     pub(crate) fn with_config(self, config: &Config) -> Self {
         Self { config: config.clone(), ..self }
     }
 
-    /// Takes a correction for each comparison and level.
+    /// Sets the bits that people's decisions add to each level of each comparison.
     pub(super) fn corrected(mut self, corrections: &[Vec<f64>]) -> Self {
         let levels = self.comparisons.iter_mut().flat_map(|comparison| &mut comparison.levels);
         for (level, &correction) in levels.zip(corrections.iter().flatten()) {
@@ -140,7 +143,8 @@ impl Model {
         self
     }
 
-    /// A two-class model, from each comparison's levels.
+    /// Makes a model that has only matches and one class of non-match, from each comparison's
+    /// levels.
     pub(crate) fn plain(config: Config, prior: f64, levels: Vec<Vec<SavedLevel>>) -> Result<Self> {
         let named =
             config.comparisons.iter().map(|comparison| comparison.name().to_owned()).zip(levels);
@@ -161,7 +165,8 @@ impl Model {
         &self.comparisons
     }
 
-    /// `classes` name those between the matches and the unrelated.
+    /// Makes a model from trained parameters. `classes` names the classes that lie between the
+    /// first, which is the matches, and the last, which is the unrelated pairs.
     pub(super) fn new(
         config: &Config,
         classes: &[&str],
@@ -260,7 +265,8 @@ impl Model {
         Ok(())
     }
 
-    /// Checks that the model's levels are the comparers', and gives them its frequencies.
+    /// Checks that the comparers have the levels that the model was trained on, and gives them the
+    /// usual value frequencies that the model saved.
     pub(super) fn prepare(&self, comparers: &mut Comparers) -> Result<()> {
         let saved = self
             .comparisons

@@ -1,20 +1,29 @@
-//! Takes the parameters, and gives a pair's odds from a table, without a branch.
+//! The model's parameters, laid out as tables so that a pair's odds are computed without a branch.
+//! Both training and scoring spend their inner loop here.
 
 use super::parameters::Parameters;
 use crate::score::compare::{Evidence, Pattern};
 
 pub(super) const MOST_CLASSES: usize = 6;
 
-/// One number for each class, then zeros. The compiler turns work on these into vector
+/// One number for each class of pair, padded to a fixed length so that the compiler can use vector
 /// instructions.
 pub(super) type Lanes = [f64; MOST_CLASSES];
-/// For each comparison, lanes for "no level" and then for each level.
+/// A table for each comparison. Slot 0 is for a pair with nothing to compare, and slot `n + 1` is
+/// for level `n`.
 pub(super) type Slots = Vec<[Lanes; Pattern::SLOTS]>;
 
 pub(super) struct Mixture {
     shares: Lanes,
     by_chance: [bool; MOST_CLASSES],
     levels: Slots,
+}
+
+/// Returns log2 of a positive number, rounded down. It reads the float's exponent, which is far
+/// quicker than taking a logarithm.
+#[inline]
+pub(super) fn floor_log2(number: f64) -> i32 {
+    (number.to_bits() >> (f64::MANTISSA_DIGITS - 1)) as i32 - (f64::MAX_EXP - 1)
 }
 
 fn padded<T: Copy + Default>(values: &[T]) -> [T; MOST_CLASSES] {
@@ -34,7 +43,8 @@ impl Mixture {
         }
     }
 
-    /// For each class, the probability that a pair is of it and shows this evidence.
+    /// Returns, for each class, the probability that a pair is of that class and shows this
+    /// evidence.
     #[inline]
     pub fn joint(&self, evidence: Evidence) -> Lanes {
         let mut joint = self.shares;
@@ -47,7 +57,7 @@ impl Mixture {
         joint
     }
 
-    /// The odds of a match.
+    /// Returns the odds that a pair with this evidence is a match.
     #[inline]
     pub fn odds(&self, evidence: Evidence) -> f64 {
         let [matching, others @ ..] = self.joint(evidence);

@@ -1,8 +1,13 @@
-//! Takes counts of level patterns, and gives m, u and the prior by EM. Takes a pattern, and gives a
-//! match weight.
+//! The Fellegi-Sunter model, which turns the way two profiles agree into a match weight.
 //!
-//! Training sums whole numbers and draws without state, so the same records give the same model on
-//! any number of threads.
+//! Each comparison puts a pair on a level, such as "same postcode", and a pair's levels together
+//! are its "pattern". A level's m is its probability among matches, and its u is its probability
+//! among non-matches. The prior is the probability that two random records match.
+//!
+//! Training needs no labels. [`observe`] counts the patterns, [`priors`] gathers what is assumed,
+//! [`em`] estimates m, u and the prior, and [`correction`] adds what people's decisions show. Then
+//! [`score`] weighs pairs. Training sums whole numbers and its random draws have no state, so the
+//! same records give the same model on any number of threads.
 
 mod batch;
 mod correction;

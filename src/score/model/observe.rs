@@ -1,7 +1,8 @@
-//! Takes the candidates, and gives the counts that training learns from.
+//! Counts the pairs that training learns from.
 //!
-//! Candidates are counted, and a random sample stands for all other pairs. Together they describe
-//! every pair, so m, u and the prior are of one population whatever blocking proposed.
+//! The candidates, which blocking proposed, are counted by their evidence, and a random sample
+//! stands for all other pairs. Together they describe every pair, so m, u and the prior are
+//! estimated over the same population whatever blocking proposed.
 
 use std::iter::repeat_n;
 
@@ -10,13 +11,15 @@ use rayon::prelude::*;
 
 use super::batch::{Batch, Sample};
 use super::em::Observations;
+use super::mixture::floor_log2;
 use crate::base::ids::{Pair, ProfileId, ValueId};
 use crate::base::seeded::draw;
 use crate::config::{Comparison, Config, Preset, Training};
 use crate::score::block::{Candidates, Population};
 use crate::score::compare::{Comparers, Evidence, Memos, Pattern};
 
-/// Each profile in `repeated` stands for records that are equal, and counts as one more pair.
+/// Counts the evidence of all pairs. `repeated` lists the profiles that stand for several equal
+/// records, and each of those adds one pair to the counts.
 pub(super) fn observe(
     candidates: &Candidates,
     compared: &Sample,
@@ -33,8 +36,8 @@ pub(super) fn observe(
     of_all_pairs(pairs, counted, tally(&sample, comparers), sample.len())
 }
 
-/// Scales up the levels of a sample of `drawn` unrelated pairs, to stand for all that were not
-/// counted.
+/// Combines the `counted` pairs with an estimate for all the others. `rest` holds the levels of
+/// `drawn` random unrelated pairs, and is scaled up so that there are `pairs` in all.
 pub(super) fn of_all_pairs(
     pairs: f64,
     counted: Vec<(Evidence, f64)>,
@@ -46,17 +49,19 @@ pub(super) fn of_all_pairs(
     Observations { candidates: counted, rest, pairs }
 }
 
-/// A pair's weight in training, in whole numbers so that sums do not depend on their order.
+/// How much an ordinary pair counts in training. Training weights are whole numbers, so that their
+/// sums do not depend on the order of adding.
 pub(super) const FULL_WEIGHT: u8 = u8::MAX;
 
-/// The most weight that a pair has, if a profile of it has so many namesakes. Their pairs grow with
-/// the square of their number, and one railway with 300 offices would outvote every other firm.
+/// Returns how much a profile's pairs count in training, if `namesakes` profiles have its name.
+/// Their pairs grow with the square of their number, so at full weight one railway with 300 offices
+/// would outvote every other firm.
 pub(crate) fn training_weight(namesakes: usize) -> u8 {
     const MOST: usize = 60;
     (usize::from(FULL_WEIGHT) * MOST).div_ceil(namesakes.max(MOST)) as u8
 }
 
-/// For each profile.
+/// Returns how much each profile's pairs count in training.
 pub(super) fn training_weights(profiles: usize, comparers: &Comparers) -> Vec<u8> {
     let names = ProfileId::all(profiles).map(|profile| comparers.organisation_name(profile));
     weights_by_name(&Vec::from_iter(names))
@@ -65,7 +70,7 @@ pub(super) fn training_weights(profiles: usize, comparers: &Comparers) -> Vec<u8
 fn weights_by_name(names: &[Option<ValueId>]) -> Vec<u8> {
     names
         .chunk_by(|a, b| a.is_some() && a == b)
-        .flat_map(|all| repeat_n(training_weight(all.len()), all.len()))
+        .flat_map(|namesakes| repeat_n(training_weight(namesakes.len()), namesakes.len()))
         .collect()
 }
 
@@ -83,6 +88,7 @@ fn count_candidates(compared: &Sample, training_weights: &[u8]) -> Vec<(Evidence
     )
 }
 
+/// Lists the evidence of each profile that stands for several equal records, with a count of 1.
 pub(super) fn count_copies(
     repeated: &[ProfileId],
     comparers: &Comparers,
@@ -93,8 +99,11 @@ pub(super) fn count_copies(
     repeated.par_iter().map_init(|| comparers.memos(), count).collect()
 }
 
-/// Copies of an organisation show that equal names match, which a lone name column could not.
-/// The rest of their evidence is left out, or it would seem that organisations never move.
+/// Returns the evidence of a pair of equal records, by comparing their profile with itself.
+///
+/// For organisations only the name's level is kept. Copies show that equal names match, which a
+/// file of names alone could not otherwise show. But counting their equal addresses would make it
+/// seem that organisations never move.
 pub(super) fn of_copies(
     profile: ProfileId,
     comparers: &Comparers,
@@ -110,15 +119,17 @@ pub(super) fn of_copies(
     evidence
 }
 
-/// Evidence with its commonness as a power of four, which keeps the number of patterns small.
+/// A pair's levels, and the commonness of its shared values as a power of four. Rounding the
+/// commonness keeps the number of different entries small.
 pub(super) type Rounded = (Pattern, i32);
 
 pub(super) fn rounded(evidence: Evidence) -> Rounded {
-    // Half of a float's exponent, rounded up, is its nearest power of four.
-    let exponent = (evidence.commonness.to_bits() >> 52) as i32 - 1023;
+    // Half of a float's exponent, rounded up, says which power of four is nearest to the float.
+    let exponent = floor_log2(evidence.commonness);
     (evidence.pattern, (exponent + 1) >> 1)
 }
 
+/// Adds up the counts of equal evidence, and multiplies each sum by `scale`.
 pub(super) fn summed(mut counts: Vec<(Rounded, u64)>, scale: f64) -> Vec<(Evidence, f64)> {
     counts.par_sort_unstable();
     let sum = |alike: &[(Rounded, u64)]| {
@@ -129,18 +140,20 @@ pub(super) fn summed(mut counts: Vec<(Rounded, u64)>, scale: f64) -> Vec<(Eviden
     counts.chunk_by(|a, b| a.0 == b.0).map(sum).collect()
 }
 
-/// How many random pairs stand for those that no rule proposes.
+/// Returns how many random pairs to draw, to stand for the pairs that blocking does not propose.
 pub(super) fn draws(population: &Population, training: &Training) -> u64 {
-    (training.sample_pairs as f64).min(20.0 * population.pairs()) as u64
+    const MOST_DRAWS_PER_PAIR: f64 = 20.0;
+    (training.sample_pairs as f64).min(MOST_DRAWS_PER_PAIR * population.pairs()) as u64
 }
 
-/// Random pairs that no rule proposes. Those that only a cap left out belong to neither kind.
+/// Draws random pairs that no blocking rule proposes. A pair that was left out only because its
+/// block was too large is dropped too, since it cannot be taken for unrelated.
 fn sample_rest(candidates: &Candidates, training: &Training) -> Vec<Pair> {
     const AT_ONCE: u64 = 256;
-    let all = ProfileId::all(candidates.population.profiles());
+    let profiles = ProfileId::all(candidates.population.profiles());
     let (lefts, rights): (Vec<ProfileId>, Vec<ProfileId>) = match candidates.population {
-        Population::Within(_) => (all.clone().collect(), all.collect()),
-        Population::Across(is_right) => all.partition(|&profile| is_right[profile]),
+        Population::Within(_) => (profiles.clone().collect(), profiles.collect()),
+        Population::Across(is_right) => profiles.partition(|&profile| is_right[profile]),
     };
     let draws = draws(candidates.population, training);
     let pick = |from: &[ProfileId], index| from[draw(training.seed, index, from.len())];
@@ -157,7 +170,7 @@ fn sample_rest(candidates: &Candidates, training: &Training) -> Vec<Pair> {
         .collect()
 }
 
-/// By comparison and level, how many of some pairs have it.
+/// Compares some pairs, and counts how many are on each level of each comparison.
 pub(super) fn tally(pairs: &[Pair], comparers: &Comparers) -> Vec<Vec<f64>> {
     let mut counts: Vec<Vec<f64>> =
         comparers.levels().iter().map(|levels| vec![0.0; levels.len()]).collect();

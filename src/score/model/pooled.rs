@@ -1,5 +1,6 @@
-//! Takes counts that many workers made, each over its own pairs, and gives a model. They are whole
-//! numbers, so their sum does not depend on how the pairs were shared out.
+//! Training on Spark, where each worker counts the pairs that it holds and the sums make one model.
+//!
+//! The counts are whole numbers, so their sums do not depend on how the pairs were shared out.
 
 use foldhash::HashMap;
 use serde::{Deserialize, Serialize};
@@ -14,39 +15,41 @@ use crate::config::Config;
 use crate::score::block::Population;
 use crate::score::compare::Comparers;
 
-/// What a count is of.
+/// The key under which a worker reports a count.
 #[derive(Clone, Copy, PartialEq, Eq, Hash, PartialOrd, Ord, Serialize, Deserialize)]
 pub(crate) enum Seen {
-    /// Each counts for its training weight.
+    /// The candidate pairs with this evidence. Each adds its training weight to the count.
     Candidate(Rounded),
+    /// The profiles that stand for several equal records, and have this evidence.
     Copies(Rounded),
+    /// All the random pairs that no blocking rule proposes.
     Unrelated,
-    /// By comparison and level.
+    /// The random pairs that are on one level, given as the comparison's position and the level's.
     UnrelatedAt(usize, usize),
 }
 
-/// All the pairs, of which each worker has some.
+/// The facts about a whole run that every worker needs in order to sample its pairs for training.
 pub(crate) struct Pool<'a> {
     pub config: &'a Config,
     pub profiles: usize,
-    /// How many pairs the rules proposed, with repeats.
+    /// How many pairs the rules proposed, counting a pair again for each rule that proposed it.
     pub proposed: u64,
 }
 
 impl Pool<'_> {
-    /// Whether training counts the candidates that have a profile on their left.
+    /// Whether the candidate pairs whose earlier profile is `left` are in training's sample.
     pub fn learns_from(&self, left: ProfileId) -> bool {
         (left.index() / Batch::PROFILES).is_multiple_of(Sample::stride_among(self.proposed))
     }
 
-    /// The same that one machine would draw.
+    /// Draws the same random pairs of profiles that a run on one machine would draw.
     pub fn random_pairs(&self) -> impl Iterator<Item = Pair> {
         let pick = |index| ProfileId::new(draw(self.config.model.seed, index, self.profiles));
         let draws = observe::draws(&Population::Within(self.profiles), &self.config.model);
         (0..draws).map(move |at| (pick(2 * at), pick(2 * at + 1))).filter(|(a, b)| a != b)
     }
 
-    /// One worker's counts.
+    /// Counts the evidence in one worker's share of the pairs.
     pub fn observe(
         &self,
         candidates: &[Pair],
@@ -72,7 +75,8 @@ impl Pool<'_> {
         counts
     }
 
-    /// `comparers` need no profiles, but must have the usual frequencies.
+    /// Trains a model on the sums of all workers' counts. `comparers` need not hold any profiles,
+    /// but must know each comparison's usual value frequency, which the model saves.
     pub fn train(
         &self,
         sums: impl Iterator<Item = (Seen, u64)>,

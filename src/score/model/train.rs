@@ -1,5 +1,5 @@
-//! Takes candidates, assumptions and any labels, and gives a model with a word on what it could not
-//! estimate.
+//! Training from start to finish: count the pairs, gather the assumptions, apply any labels and
+//! pinned probabilities, run EM, and correct the result by people's decisions.
 
 use indexmap::IndexMap;
 
@@ -12,21 +12,24 @@ use crate::score::block::Candidates;
 use crate::score::compare::Comparers;
 use crate::{Error, Result};
 
-/// With this many labelled matches at a comparison, they and EM have equal say in its m.
+/// Once this many labelled matches have a level in a comparison, the labels and EM have equal say
+/// in that comparison's m.
 const LABELS_FOR_HALF: f64 = 20.0;
 
-/// The u of a level that settles a pair, whatever else it shows.
+/// A u so small that a pair on its level matches, whatever the other comparisons show.
 const DECISIVE_U: f64 = 1e-50;
 
-/// What people have said of pairs of profiles.
+/// The pairs of profiles that people have labelled or decided on.
 #[derive(Default, Hash)]
 pub(crate) struct Known {
-    /// Taken for a fair sample of the matches.
+    /// Labelled matches. They are taken to be a fair sample of all matches, so they inform m.
     pub matches: Vec<Pair>,
-    /// Picked for being doubtful, so they correct the weights but say nothing of m.
+    /// Reviewed pairs, each with whether it is a match. They were picked for being doubtful, so
+    /// they correct the weights but do not inform m.
     pub decided: Vec<(Pair, bool)>,
 }
 
+/// Trains a model on a run whose profiles are all in memory.
 pub(crate) fn train(
     config: &Config,
     candidates: &Candidates,
@@ -42,6 +45,7 @@ pub(crate) fn train(
     Ok((model.corrected(&corrections), convergence))
 }
 
+/// Fits a model to pairs that are already counted, and to any labelled `matches`.
 pub(super) fn fit(
     config: &Config,
     seen: &Observations,
@@ -72,7 +76,7 @@ pub(super) fn fit(
     Ok((Model::new(config, &names, &parameters, comparers), convergence))
 }
 
-/// By comparison and level, how many of all pairs have it.
+/// Counts how many of all pairs are on each level of each comparison.
 pub(super) fn level_totals(seen: &Observations) -> Vec<Vec<f64>> {
     let mut totals = seen.rest.clone();
     for (evidence, count) in &seen.candidates {
@@ -84,6 +88,8 @@ pub(super) fn level_totals(seen: &Observations) -> Vec<Vec<f64>> {
     totals
 }
 
+/// Moves the matches' assumed m towards the `labelled` counts, and holds EM closer to it the more
+/// labels there are.
 fn learn_from_labels(matches: &mut Assumptions, labelled: &[Vec<f64>]) {
     for (belief, counts) in matches.beliefs.iter_mut().zip(labelled) {
         let total: f64 = counts.iter().sum();
@@ -96,7 +102,7 @@ fn learn_from_labels(matches: &mut Assumptions, labelled: &[Vec<f64>]) {
     }
 }
 
-/// A pinned u holds in every class of non-match.
+/// Fixes each m and u that the config gives. A given u applies to every class of non-match.
 fn pin(classes: &mut [Assumptions], config: &Config, labels: &[Vec<String>]) -> Result<()> {
     for (at, (comparison, labels)) in config.comparisons.iter().zip(labels).enumerate() {
         let locate =

@@ -1,4 +1,5 @@
-//! Takes Splink's blocking rules, and gives keys that have no cap.
+//! Translates Splink's blocking rules into key rules. Splink compares every pair in a block, so
+//! these rules have no limit on block size.
 
 use sqlparser::ast::{BinaryOperator, Expr};
 
@@ -8,7 +9,8 @@ use super::{not_understood, settings};
 use crate::Result;
 use crate::config::{Condition, Derived, KeyPart, KeyRule, Operand, Rule, Step};
 
-/// Without rules, Splink compares every pair.
+/// Makes a key rule for each alternative of each SQL rule. If there are no rules, Splink compares
+/// every pair, so the result is one rule that gives all records the same key.
 pub(super) fn convert(rules: &[settings::Rule], any_column: &str) -> Result<Vec<Rule>> {
     let constant = Derived { column: any_column.into(), steps: vec![Step::Constant] };
     let key = |parts: Vec<Derived>| {
@@ -33,6 +35,7 @@ pub(super) fn convert(rules: &[settings::Rule], any_column: &str) -> Result<Vec<
     Ok(converted)
 }
 
+/// Returns the value on which a condition such as `l.city = r.city` requires two records to agree.
 fn equal_value(expr: &Expr) -> Result<Derived> {
     match condition(expr)? {
         Condition::Equal(Operand::Left(a), Operand::Right(b))

@@ -1,4 +1,5 @@
-//! Takes one of Splink's comparisons, and gives conditions with their m and u.
+//! Translates one of Splink's comparisons into a condition for each level, with the level's m and
+//! u.
 
 use indexmap::IndexSet;
 use serde_json::Value;
@@ -13,7 +14,7 @@ use crate::config::{
 use crate::score::model::SavedLevel;
 use crate::{Error, Result};
 
-/// What Splink takes for a level that training never saw.
+/// The m or u that Splink uses for a level that its training never saw.
 const NEVER_OBSERVED: f64 = 1e-6;
 
 pub(super) fn convert(saved: &settings::Comparison) -> Result<(Comparison, Vec<SavedLevel>)> {
@@ -65,7 +66,8 @@ fn probability(given: &Option<Value>, usual: f64) -> Result<f64> {
     }
 }
 
-/// The m and u that Splink assumes for a level, counted from the last of `count`.
+/// Returns the m and u that Splink assumes for an untrained level. The comparison has `count`
+/// levels, and `from_last` is 0 for the last of them.
 fn untrained(from_last: usize, count: usize) -> (f64, f64) {
     let (m, weight) = match from_last {
         _ if from_last + 1 == count => (0.95, 10.0),
@@ -74,24 +76,28 @@ fn untrained(from_last: usize, count: usize) -> (f64, f64) {
     (m, m / f64::exp2(weight))
 }
 
-/// Frequencies are measured against the u of the level at which the column is equal.
+/// Converts a level's term-frequency adjustment, if it has one. Splink measures a value's frequency
+/// against the u of the level at which the column is exactly equal.
 fn adjustment(
     saved: &Level,
-    own: &ConditionalLevel,
-    all: &[ConditionalLevel],
+    converted: &ConditionalLevel,
+    conditions: &[ConditionalLevel],
     levels: &[SavedLevel],
 ) -> Result<Option<Adjustment>> {
     let weight = saved.tf_adjustment_weight.unwrap_or(1.0);
-    let counts = own.name.is_some() && own.when != Condition::ALWAYS && weight != 0.0;
+    let counts = converted.name.is_some() && converted.when != Condition::ALWAYS && weight != 0.0;
     let Some(column) = saved.tf_adjustment_column.as_deref().filter(|_| counts) else {
         return Ok(None);
     };
     let column = column.trim_matches('"');
     let is_exact = |level: &&ConditionalLevel| {
-        plainly_equal(&level.when).is_some_and(|own| own.eq_ignore_ascii_case(column))
+        plainly_equal(&level.when).is_some_and(|equal| equal.eq_ignore_ascii_case(column))
     };
-    let exact =
-        if saved.disable_tf_exact_match_detection { Some(own) } else { all.iter().find(is_exact) };
+    let exact = if saved.disable_tf_exact_match_detection {
+        Some(converted)
+    } else {
+        conditions.iter().find(is_exact)
+    };
     let Some(exact) = levels
         .iter()
         .find(|level| Some(&level.name) == exact.and_then(|exact| exact.name.as_ref()))
@@ -109,6 +115,8 @@ fn adjustment(
     }))
 }
 
+/// Returns the column's name, if the condition only tests that both records have the same value in
+/// one column.
 fn plainly_equal(condition: &Condition) -> Option<&str> {
     let Condition::Equal(a, b) = condition else { return None };
     let Derived { column, steps } = a.value();
@@ -116,7 +124,7 @@ fn plainly_equal(condition: &Condition) -> Option<&str> {
         .then_some(column)
 }
 
-/// A level's name in the model, the report and explanations.
+/// Makes up a level's name from its condition, for the model, the report and explanations.
 fn label(condition: &Condition) -> String {
     match condition {
         Condition::All(parts) if parts.is_empty() => "other".into(),

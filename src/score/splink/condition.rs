@@ -1,4 +1,5 @@
-//! Takes an SQL condition on two records, and gives one of the config's.
+//! Translates an SQL condition on two records, such as `levenshtein(name_l, name_r) <= 2`, into a
+//! [`Condition`].
 
 use chrono::NaiveDate;
 use sqlparser::ast::{BinaryOperator, Expr, UnaryOperator};
@@ -63,7 +64,7 @@ pub(super) fn condition(expr: &Expr) -> Result<Condition> {
     })
 }
 
-/// The parts of a chain of one operator.
+/// Splits an expression at an operator, so that `a AND (b AND c)` gives `a`, `b` and `c`.
 pub(super) fn parts<'a>(expr: &'a Expr, operator: &BinaryOperator) -> Vec<&'a Expr> {
     match unwrapped(expr) {
         Expr::BinaryOp { left, op, right } if op == operator => {
@@ -92,6 +93,7 @@ fn relation(operator: &BinaryOperator) -> Option<Relation> {
     })
 }
 
+/// Translates a comparison of `left` with a number, a date, a text or another value.
 fn related(left: &Expr, is: Relation, right: &Expr) -> Result<Condition> {
     if let Some(bound) = number(right) {
         let (measure, of) = measured(left)?;
@@ -112,6 +114,7 @@ fn related(left: &Expr, is: Relation, right: &Expr) -> Result<Condition> {
     }
 }
 
+/// Recognises which measure a numeric expression computes, and of which values.
 fn measured(expr: &Expr) -> Result<(Measure, Vec<Operand>)> {
     let of_texts = DISTANCES.into_iter().flat_map(|(name, distance)| {
         let pairs = "flatten(list_transform($1, x -> list_transform($2, y -> [x, y])))";
@@ -138,6 +141,6 @@ fn measured(expr: &Expr) -> Result<(Measure, Vec<Operand>)> {
     }
 }
 
-fn operands(all: &[Expr]) -> Result<Vec<Operand>> {
-    all.iter().map(operand).collect()
+fn operands(exprs: &[Expr]) -> Result<Vec<Operand>> {
+    exprs.iter().map(operand).collect()
 }

@@ -1,5 +1,8 @@
-//! Takes a model that Splink 4 or 5 saved, and gives one that scores every pair as Splink does.
-//! What cannot be matched exactly is refused by name.
+//! Imports a model that Splink 4 or 5 saved, so that onefold scores every pair as Splink does.
+//!
+//! Splink writes its comparisons and blocking rules in SQL, which is translated here into the
+//! conditions of a config. Anything that cannot be reproduced exactly is refused, with an error
+//! that names it.
 
 mod blocking;
 mod comparison;
@@ -15,11 +18,13 @@ use settings::Settings;
 use crate::config::{ConditionalLevel, Config, KeyPart, Linkage, Rule, Step};
 use crate::{Error, Model, Result};
 
-/// Splink saves no threshold. This is the one that its tutorials cluster at.
+/// The match probability from which an imported model clusters. Splink saves no threshold, so this
+/// is the one that its tutorials use.
 const THRESHOLD: f64 = 0.95;
 
 impl Model {
-    /// Converts the JSON file that Splink saved. Whatever is not understood is refused by name.
+    /// Converts a model that Splink saved as JSON. If any part is not understood, the error names
+    /// it.
     pub fn import_splink(path: impl AsRef<Path>) -> Result<Self> {
         let text = std::fs::read_to_string(&path)
             .map_err(|error| Error::config(error).mend("check the path"));
@@ -27,8 +32,8 @@ impl Model {
             .map_err(|error| error.in_file(path.as_ref()))
     }
 
-    /// Has an imported model's string distances count bytes of UTF-8, as DuckDB 1.x did, where they
-    /// would count characters. The two differ only on values that are not ASCII.
+    /// Makes an imported model's string distances count UTF-8 bytes, as DuckDB 1.x did, instead of
+    /// characters. The two differ only on values that are not ASCII.
     #[must_use]
     pub fn counting_bytes(self) -> Self {
         let mut config = self.config().clone();
@@ -47,10 +52,10 @@ fn convert(settings: Settings) -> Result<Model> {
             .output_column_name
             .as_ref()
             .map_or(number.to_string(), |name| format!("`{name}`"));
-        let (comparison, own) =
+        let (comparison, saved_levels) =
             comparison::convert(saved).map_err(|error| error.at(format!("comparison {place}")))?;
         config.comparisons.push(comparison);
-        levels.push(own);
+        levels.push(saved_levels);
     }
     let Some(any_column) =
         config.comparisons.iter().flat_map(|comparison| &comparison.columns).next()
@@ -68,8 +73,8 @@ fn convert(settings: Settings) -> Result<Model> {
     Model::plain(config, settings.probability_two_random_records_match, levels)
 }
 
-/// Functions are given DuckDB's meaning, so other engines' models may use only those that all agree
-/// on.
+/// Refuses a model from another SQL engine if it uses a function that differs there from DuckDB.
+/// Imported functions always behave as they do in DuckDB.
 fn check_dialect(config: &Config, dialect: &str) -> Result<()> {
     let levels = config.comparisons.iter().flat_map(|comparison| &comparison.conditions);
     let keys = config

@@ -1,4 +1,5 @@
-//! Takes the JSON that Splink saves, and gives its settings.
+//! The JSON that Splink saves. An unknown setting is refused, since ignoring it could change
+//! scores.
 
 use indexmap::IndexMap;
 use serde::Deserialize;
@@ -10,7 +11,7 @@ use crate::{Error, Result};
 pub(super) const MEND: &str =
     "give the file that `linker.misc.save_model_to_json` wrote in Splink 4 or 5";
 
-/// Keys that change no pair's weight.
+/// The settings that affect no pair's weight, and so are accepted with any value.
 const IDLE_KEYS: [&str; 18] = [
     "additional_columns_to_retain",
     "bayes_factor_column_prefix",

@@ -1,4 +1,5 @@
-//! Takes SQL text and gives expressions, and matches those against shapes such as `nullif($1, $2)`.
+//! Parses SQL expressions, and matches them against "shapes". A shape is SQL with placeholders,
+//! such as `nullif($1, $2)`, which is far shorter to write than a pattern over the syntax tree.
 
 use sqlparser::ast::{Expr, UnaryOperator, Value};
 use sqlparser::dialect::DuckDbDialect;
@@ -9,7 +10,8 @@ use super::not_understood;
 use crate::Result;
 use crate::config::BoundType;
 
-/// Far above the longest of Splink's own. A chain of operators nests as deep as it is long.
+/// Longer SQL is refused, because a chain of operators nests as deep as it is long and could
+/// overflow the stack. The conditions that Splink itself writes are far shorter.
 const MOST_TOKENS: usize = 2000;
 
 pub(super) fn parse(sql: &str) -> Result<Expr> {
@@ -30,6 +32,7 @@ fn expression(tokens: Vec<Token>) -> Option<Expr> {
     parser.parse_expr().ok().filter(|_| parser.peek_token().token == Token::EOF)
 }
 
+/// Strips the parentheses around an expression.
 pub(super) fn unwrapped(mut expr: &Expr) -> &Expr {
     while let Expr::Nested(inner) = expr {
         expr = inner;
@@ -37,8 +40,11 @@ pub(super) fn unwrapped(mut expr: &Expr) -> &Expr {
     expr
 }
 
-/// What stands at `$1`, `$2` and so on, if the expression has the shape. Each runs up to the
-/// shape's next token outside brackets, and must be the same wherever it recurs.
+/// Matches an expression against a shape, and returns what stands at `$1`, `$2` and so on. For
+/// example, `lower(name_l)` fits `lower($1)` and gives `name_l`.
+///
+/// A placeholder extends to the shape's next token outside any brackets. A placeholder that is
+/// repeated must match the same tokens each time.
 pub(super) fn fit<const N: usize>(shape: &str, expr: &Expr) -> Option<[Expr; N]> {
     let shape = tokens(shape)?;
     let given = tokens(&unwrapped(expr).to_string())?;
@@ -75,6 +81,7 @@ fn is_same(a: &Token, b: &Token) -> bool {
     }
 }
 
+/// Returns the value of a numeric literal, which may be negated or cast.
 pub(super) fn number(expr: &Expr) -> Option<f64> {
     match unwrapped(expr) {
         Expr::UnaryOp { op: UnaryOperator::Minus, expr } => number(expr).map(|number| -number),
@@ -97,7 +104,8 @@ pub(super) fn number(expr: &Expr) -> Option<f64> {
     }
 }
 
-/// Of a [`number`]. One with an exponent is a DOUBLE.
+/// Returns the SQL type of a numeric literal. A literal with an exponent, such as `1e3`, is a
+/// DOUBLE.
 pub(super) fn bound_type(expr: &Expr) -> BoundType {
     let spelt = expr.to_string().to_lowercase();
     if spelt.contains("float") {

@@ -1,4 +1,5 @@
-//! Takes an expression of one record's column, and gives an operand.
+//! Translates an SQL expression of one record's column, such as `lower(trim(name_l))`, into an
+//! [`Operand`]: the column, and the steps to apply to it.
 
 use sqlparser::ast::Expr;
 
@@ -23,7 +24,8 @@ pub(super) fn with_step(mut operand: Operand, step: Step) -> Operand {
     operand
 }
 
-/// Comparisons write `name_l`, and blocking rules `l.name`.
+/// Recognises a column of the left or right record. Splink writes `name_l` in comparisons, and
+/// `l.name` in blocking rules.
 fn column(expr: &Expr) -> Option<Operand> {
     let (name, side) = match expr {
         Expr::Identifier(name) => name.value.rsplit_once('_')?,
@@ -37,7 +39,7 @@ fn column(expr: &Expr) -> Option<Operand> {
     }
 }
 
-/// What the outermost function is applied to, and its step.
+/// Splits a call such as `lower(x)` into its argument and the step that the function stands for.
 fn outermost_step(expr: &Expr) -> Option<(Expr, Step)> {
     let plain = [
         ("lower($1)", Step::Lower),

@@ -1,8 +1,7 @@
-//! The search among values that are all at hand: takes their vectors, and gives a graph of the
-//! nearest.
+//! The search for similar values, in a run that holds all its values in memory.
 //!
-//! The postings that a probe reads give partial cosines. The best of those are then measured in
-//! full, so every cosine in the graph is exact.
+//! The postings that a value reads give it a partial cosine with each value in them. The best of
+//! those values are then measured in full, so every cosine in the resulting graph is exact.
 
 use super::sums::Sums;
 use super::{Near, Probe, RAREST, SearchPlan, keep_nearest, window};
@@ -11,13 +10,15 @@ use crate::base::packed::Lists;
 use crate::prepare::field::{Postings, Vectors};
 
 impl Near<ValueId> {
-    /// Higher for the nearer and, of two as near, for the earlier.
+    /// Packs the cosine and the id into one number, which is higher for a nearer value. Of two
+    /// values that are equally near, the earlier ranks higher.
     fn rank(self) -> u64 {
         u64::from(self.cosine.to_bits()) << 32 | u64::from(!self.value.0)
     }
 }
 
-/// Joins each value to its nearest among those that it `can_pair` with, and them to it.
+/// Finds each value's nearest values, among those that `can_pair` allows. The result is symmetric:
+/// if one value finds another, each is in the other's list.
 pub(crate) fn graph(
     vectors: &Vectors,
     plan: &SearchPlan,
@@ -43,7 +44,8 @@ pub(crate) fn graph(
             search.gather(value, &can_pair);
         }
         near.extend(search.best().map(|value| Near { value, cosine: 0.0 }));
-        // Gathering for the next value gives the rows of these the time to come from memory.
+        // The next value is gathered before this one is measured, so that the prefetched rows have
+        // time to arrive from memory.
         near.iter().for_each(|near| vectors.prefetch_row(near.value));
         search.gather(ValueId::new((value.index() + 1).min(vectors.len() - 1)), &can_pair);
         search.measure(value, near);
@@ -53,37 +55,40 @@ pub(crate) fn graph(
     both_ways(&found)
 }
 
+/// Adds to each value's list the values that found it.
 fn both_ways(found: &Lists<Near<ValueId>>) -> Lists<Near<ValueId>> {
     let backwards = found.entries().map(|(value, near)| (near.value, Near { value, ..*near }));
     let back = Lists::grouped(found.len(), backwards);
-    let unite = |_: &mut (), value: usize, all: &mut Vec<Near<ValueId>>| {
-        let own = &found[ValueId::new(value)];
-        let back = &back[ValueId::new(value)];
-        all.extend(
-            own.iter()
-                .chain(back.iter().filter(|back| own.iter().all(|own| own.value != back.value))),
-        );
-    };
+    let unite =
+        |_: &mut (), value: usize, united: &mut Vec<Near<ValueId>>| {
+            let forward = &found[ValueId::new(value)];
+            let back = &back[ValueId::new(value)];
+            united.extend(forward.iter().chain(
+                back.iter().filter(|back| forward.iter().all(|near| near.value != back.value)),
+            ));
+        };
     Lists::build(found.len(), || (), unite)
 }
 
+/// One thread's working state, which is reused from value to value.
 struct Search<'a> {
     vectors: &'a Vectors,
     postings: &'a Postings,
-    /// As each value starts out.
+    /// A fresh probe, which is copied for each value.
     probe: Probe,
     least: f32,
-    /// By value. It is empty between values.
+    /// The partial cosine with each value met so far. It is emptied after each value's search.
     partial: Sums,
     /// A bit for each feature of the value that is being measured.
     held: Vec<u64>,
-    /// The highest ranks that the value last `gathered` for has found, in order, and then zeros.
+    /// The best finds of the value in `gathered`, as ranks from the highest, padded with zeros.
     best: Vec<u64>,
+    /// The value whose postings were read last.
     gathered: ValueId,
 }
 
 impl Search<'_> {
-    /// Prefetches for two later values, one step for each.
+    /// Prefetches the postings of the next value, and the bounds of the postings of the one after.
     fn look_ahead(&self, value: ValueId) {
         let rarest = |steps: usize| {
             let ahead = ValueId::new((value.index() + steps).min(self.vectors.len() - 1));
@@ -93,8 +98,8 @@ impl Search<'_> {
         rarest(1).take(RAREST / 2 + 1).for_each(|&feature| self.postings.prefetch(feature));
     }
 
-    /// Finds the values that share one of the rarest features, and keeps the best by their cosine
-    /// over those.
+    /// Reads the postings of a value's rarest features, and keeps in `best` the values that have
+    /// the highest cosine over those features alone.
     fn gather(&mut self, value: ValueId, can_pair: impl Fn(ValueId, ValueId) -> bool) {
         self.look_ahead(value);
         let mut probe = self.probe;
@@ -114,6 +119,7 @@ impl Search<'_> {
         self.best().for_each(|other| self.vectors.prefetch_span(other));
     }
 
+    /// Empties `partial`, moving its highest eligible values into `best` by an insertion sort.
     fn keep_best(&mut self, is_eligible: impl Fn(ValueId) -> bool) {
         let best = &mut self.best[..];
         best.fill(0);
@@ -131,7 +137,7 @@ impl Search<'_> {
         self.best.iter().take_while(|&&rank| rank != 0).map(|&rank| ValueId(!(rank as u32)))
     }
 
-    /// Gives each its whole cosine, and keeps those that are near enough.
+    /// Computes the exact cosine of `value` with each of `near`, and drops those below the least.
     fn measure(&mut self, value: ValueId, near: &mut Vec<Near<ValueId>>) {
         let features = self.vectors.row(value);
         let word = |feature: u32| feature as usize / 64;
@@ -157,18 +163,24 @@ mod tests {
         #![proptest_config(crate::base::seeded::property_config())]
 
         #[test]
-        fn the_index_finds_what_comparing_all_pairs_finds(texts in prop::collection::vec("[abc]{1,8}", 0..20)) {
+        fn the_index_finds_what_comparing_all_pairs_finds(
+            texts in prop::collection::vec("[abc]{1,8}", 0..20),
+        ) {
             const LEAST: f32 = 0.47;
-            let field = Field::sample(Cleaner::Of(Kind::Text), &texts.iter().map(String::as_str).collect::<Vec<_>>());
+            let texts = Vec::from_iter(texts.iter().map(String::as_str));
+            let field = Field::sample(Cleaner::Of(Kind::Text), &texts);
             let vectors = Vectors::of_grams(&field, 3);
             let values = ValueId::all(vectors.len());
-            let rule = NeighbourRule { count: 20, min_similarity: LEAST.into(), ..Default::default() };
+            let rule =
+                NeighbourRule { count: 20, min_similarity: LEAST.into(), ..Default::default() };
             let plan = SearchPlan::for_neighbours(&rule, vectors.len(), Default::default());
             let graph = graph(&vectors, &plan, |_, _| true);
             for value in values.clone() {
                 let mut found: Vec<ValueId> = graph[value].iter().map(|near| near.value).collect();
                 found.sort_unstable();
-                let near = values.clone().filter(|&other| other != value && vectors.cosine(value, other) >= LEAST);
+                let near = values
+                    .clone()
+                    .filter(|&other| other != value && vectors.cosine(value, other) >= LEAST);
                 prop_assert_eq!(found, near.collect::<Vec<_>>());
             }
         }

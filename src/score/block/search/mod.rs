@@ -1,14 +1,18 @@
-//! Takes a value, and gives the nearest others by the cosine of their TF-IDF vectors.
+//! The search for each value's most similar values, by the cosine of their TF-IDF vectors.
 //!
-//! There is one search, and this file holds all that it decides: a [`SearchPlan`] says what to look
-//! for, a [`Probe`] which postings to read, and [`keep_nearest`] what to keep. The other files are
-//! the three places where postings can lie: in [`memory`], [`stored`] in a store's pages, or
-//! [`sharded`] over workers. [`resident`] searches them for texts that are not among the values.
+//! A vector's "features" are a value's words or its character n-grams. A feature's "postings" list
+//! the values that have it, which are its "holders".
+//!
+//! This file holds all that the search decides: a [`SearchPlan`] says what to look for, a [`Probe`]
+//! which postings to read, and [`keep_nearest`] what to keep. The other files are the three places
+//! where postings can lie: in [`memory`], [`stored`] in a store's pages, or [`sharded`] over
+//! workers. [`resident`] searches them for texts that are not among the values.
 //!
 //! A probe reads a value's features from the rarest. Vectors have length 1, so a value that shares
 //! none of the features read so far has a cosine of at most the length of the unread rest. Once
 //! that is below the least cosine, nothing near can have been missed. Only the budget makes the
-//! search approximate, and it keeps the cost linear in the number of values.
+//! search approximate, and it keeps the cost linear in the number of values. Multiplying the matrix
+//! by its transpose would be exact, but quadratic.
 
 pub(super) mod memory;
 pub(crate) mod resident;
@@ -39,23 +43,24 @@ const READS_PER_NEIGHBOUR: usize = 14;
 /// In a store, the first feature that a value shares with any other may cost this many budgets.
 const FIRST_OVERRUN: usize = 20;
 
-/// What a rule asks of a search among so many values.
+/// The settings of one blocking rule's search, chosen for the number of values to be searched.
 #[derive(Clone, Copy)]
 pub(crate) struct SearchPlan {
-    /// Words for canopies, and grams for neighbours.
+    /// What the vectors are made of: words for a canopy rule, and n-grams for a neighbour rule.
     pub features: Counted,
     /// How many different values there are.
     pub values: usize,
-    /// How many of the nearest a value keeps.
+    /// How many of its nearest values each value keeps.
     pub count: usize,
-    /// The cosine from which it keeps them.
+    /// The lowest cosine at which two values count as near.
     pub least: f32,
     pub cap: Cap,
     scale: Scale,
 }
 
 impl SearchPlan {
-    /// None for a rule that makes no search of words or grams.
+    /// Plans a rule's search among so many values. Returns `None` for a key or semantic rule, which
+    /// does not search by words or n-grams.
     pub fn of(rule: &Rule, values: usize, scale: Scale) -> Option<Self> {
         match rule {
             Rule::Canopies(rule) => Some(Self::for_canopies(rule, values, scale)),
@@ -64,8 +69,8 @@ impl SearchPlan {
         }
     }
 
-    /// Every kind of feature that a rule may search by, for a caller that has yet to count the
-    /// values. That for many values comes first.
+    /// Lists the kinds of feature that a rule may search by, for a caller that has not yet counted
+    /// the values. The kind for a large search comes first, and then the kind for a small one.
     pub fn possible_features(rule: &Rule) -> impl Iterator<Item = Counted> {
         let features_among = |values| Some(Self::of(rule, values, Scale::default())?.features);
         [usize::MAX, 0].into_iter().filter_map(features_among)
@@ -97,6 +102,7 @@ impl SearchPlan {
         self.scale.has_many_values(self.values)
     }
 
+    /// Returns how many of its rarest features a value is indexed under.
     fn indexed(&self) -> usize {
         indexed_among(self.values, self.scale)
     }
@@ -120,7 +126,8 @@ impl SearchPlan {
     }
 }
 
-/// Has the profiles' frequencies record all that their searches go by, without searching.
+/// Counts the words and n-grams that the config's searches use, without searching. The counts are
+/// recorded in the profiles' frequencies, where a store needs them.
 pub(crate) fn count_features(config: &Config, profiles: &Profiles) {
     for rule in &config.blocking {
         let Some(field) = super::recipes(rule, config).first().map(|recipe| &profiles[recipe])
@@ -135,30 +142,33 @@ pub(crate) fn count_features(config: &Config, profiles: &Profiles) {
     }
 }
 
-/// Under how many of its rarest features a value is found, among so many values.
+/// Returns how many of its rarest features a value is indexed under, in a search of so many values.
 fn indexed_among(values: usize, scale: Scale) -> usize {
     if scale.has_many_values(values) { RAREST } else { usize::MAX }
 }
 
-/// Among many values every three letters are common, and say too little to search by.
+/// Returns the length of the n-grams to search by. Among many values every run of three letters is
+/// common, so four are used.
 pub(crate) fn gram_length(values: usize, scale: Scale) -> usize {
     if scale.has_many_values(values) { 4 } else { 3 }
 }
 
-/// One value's way through its features, from the rarest. Each has a weight, and some holders.
+/// Decides how many postings one value reads, as it goes through its features from the rarest.
 #[derive(Clone, Copy)]
 struct Probe {
+    /// How many postings the value may read in all.
     budget: usize,
     spent: usize,
-    /// How many it has passed.
+    /// How many features the probe has passed.
     features: usize,
-    /// The squared length of the rest of the vector, and that below which nothing new can be near.
+    /// The squared length of the part of the vector that has not been passed yet.
     unread: f32,
+    /// The square of the least cosine. Once `unread` is below this, no further value can be near.
     needed: f32,
 }
 
 impl Probe {
-    /// One that only its budget stops.
+    /// Starts a probe that stops only when its budget is spent.
     fn spending(budget: usize) -> Self {
         Self { budget, spent: 0, features: 0, unread: 1.0, needed: 0.0 }
     }
@@ -168,7 +178,7 @@ impl Probe {
         self.spent >= self.budget || self.unread < self.needed
     }
 
-    /// How many of the next feature's postings to read.
+    /// Passes the next feature, and returns how many of its postings to read.
     #[inline]
     fn read_some(&mut self, weight: f32, holders: usize) -> usize {
         let reads = if self.is_done() { 0 } else { holders.min(self.budget - self.spent) };
@@ -176,7 +186,8 @@ impl Probe {
         reads
     }
 
-    /// Whether to read the next feature's postings, where they cannot be read in part.
+    /// Passes the next feature, and returns whether to read all of its postings. This is for a
+    /// store, which cannot read only some of them.
     fn read_all(&mut self, weight: f32, holders: usize) -> bool {
         // The first feature that any other value has may overrun the budget.
         let allowed =
@@ -195,8 +206,8 @@ impl Probe {
     }
 }
 
-/// Which postings of a list to read. Of too long a list a value reads those around its own
-/// `position`, because values are sorted and so begin alike there.
+/// Chooses which `reads` entries of a list of postings to read. If the list is longer, a value
+/// reads the entries around its own `position`. Values are sorted, so those begin as it does.
 #[inline]
 fn window(postings: usize, reads: usize, position: impl FnOnce() -> usize) -> Range<usize> {
     if reads >= postings {
@@ -206,16 +217,18 @@ fn window(postings: usize, reads: usize, position: impl FnOnce() -> usize) -> Ra
     start..start + reads
 }
 
-/// A value that is near another. How a value is named depends on where it lies.
+/// A value that a search found, with its cosine. `V` is an id in memory, a hash in a store, and a
+/// sort position on Spark.
 #[derive(Debug, Clone, Copy, Default, PartialEq, Serialize, Deserialize)]
 pub(crate) struct Near<V> {
     pub value: V,
     pub cosine: f32,
 }
 
-/// Leaves the `count` nearest, each once and in order. Of two as near, the lower comes first.
+/// Sorts values from the nearest, removes repeats and keeps the first `count`. A tie goes to the
+/// lower value.
 pub(crate) fn keep_nearest<V: Ord + Copy>(near: &mut Vec<Near<V>>, count: usize) {
-    // No cosine is negative, so their bits sort as they do.
+    // No cosine is negative, so sorting the floats' bits sorts the cosines.
     near.sort_unstable_by_key(|near| (Reverse(near.cosine.to_bits()), near.value));
     near.dedup_by_key(|near| near.value);
     near.truncate(count);

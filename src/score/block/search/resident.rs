@@ -1,8 +1,8 @@
-//! The search of a register's values by a text that is not among them: takes its features, and
-//! gives the values that are most like it, and those that it most nearly contains.
+//! The search of a register's names for one query at a time, over an index that stays in memory.
 //!
-//! A name may be a small part of a query, so the cosine alone would prefer long names that share
-//! the query's other words.
+//! It finds both the names that are most like the query, and the names that the query most nearly
+//! contains. A name may be a small part of a query, as in "payment to Orr Tarn for roof repairs",
+//! so the cosine alone would prefer long names that share the query's other words.
 
 use std::cmp::Reverse;
 
@@ -16,24 +16,27 @@ use crate::prepare::field::{Postings, Vectors, Weighing};
 const BUDGET: usize = 5000;
 /// How many postings one query may read in a register of more than [`Scale::many_values`] values.
 const BUDGET_AMONG_MANY: usize = 1500;
-/// For so many that it may read, one of the values that they lead to is measured in full.
+/// A search measures one value exactly for every so many postings in its budget.
 const READ_PER_MEASURED: usize = 32;
-/// A query is known by this many of its rarest features.
+/// A search uses only this many of a query's rarest words or n-grams.
 const MOST_FEATURES: usize = 256;
 
+/// A register's values, indexed by their words or by their n-grams.
 pub(crate) struct Resident {
     vectors: Vectors,
     weighing: Weighing,
     postings: Postings,
-    /// How many values of each sort a search gives.
+    /// A search returns this many most similar values, and this many most nearly contained ones.
     count: usize,
     /// How many postings one query may read.
     budget: usize,
 }
 
-/// One thread's scratch space, by value and by feature. Both are empty between searches.
+/// One thread's working space, which is empty between searches.
 pub(crate) struct Scratch {
+    /// The partial cosine with each value that the search has met.
     partial: Sums,
+    /// The weight of each of the query's features.
     query: Sums,
 }
 
@@ -57,7 +60,8 @@ impl Resident {
         &self.weighing
     }
 
-    /// Adds what it finds to `found`. `position` is where the query would sort among the values.
+    /// Appends to `found` the values that best fit a query with these `features`. `position` is
+    /// where the query's text would sort among the values.
     pub fn search(
         &self,
         mut features: Vec<u32>,
@@ -74,7 +78,8 @@ impl Resident {
             let idf = self.weighing.idf(feature);
             query.add(feature, idf);
             let (holders, weights) = self.postings.of(feature);
-            // One common word must not use up what the next ones need.
+            // No feature may take over half the budget, or one common word would leave none for the
+            // next.
             let reads = probe.read_some(0.0, holders.len().min(budget / 2));
             let around = || holders.partition_point(|&id| id < position.0);
             let read = window(holders.len(), reads, around);
@@ -103,7 +108,8 @@ impl Resident {
     }
 }
 
-/// In no order. No score is negative, so their bits sort as they do.
+/// Keeps the `count` values with the highest score, in no particular order. Scores are compared by
+/// their bits, so none may be negative.
 fn keep_highest(
     near: &mut Vec<Near<ValueId>>,
     count: usize,
@@ -131,7 +137,7 @@ mod tests {
         let mut found = Vec::new();
         search.search(features.collect(), ValueId(0), &mut Scratch::default(), &mut found);
         assert_eq!(
-            Vec::from_iter(found.iter().map(|&own| &field.values[own])),
+            Vec::from_iter(found.iter().map(|&value| &field.values[value])),
             ["a b c d v w x y z", "orr tarn"]
         );
     }

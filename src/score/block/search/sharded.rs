@@ -1,19 +1,19 @@
-//! The search among values that no one worker holds: takes postings, and gives who is near whom.
+//! The search for similar values on Spark, where no worker holds all the values.
 //!
-//! A value is posted, with its whole vector, under each feature that it is indexed by. Whoever
-//! holds all the postings of a feature can then measure cosines without asking for anything more. A
-//! value reads as many of them as it would on one machine.
+//! A value is sent, with its whole vector, to the worker in charge of each word or n-gram that it
+//! is indexed under. That worker can then measure cosines without asking for anything more. A value
+//! reads as many of a feature's postings as it would on one machine.
 
 use serde::{Deserialize, Serialize};
 
 use super::{Near, SearchPlan, keep_nearest, window};
 use crate::prepare::field::idf;
 
-/// One value under one of its features.
+/// A value, as it is sent to the worker in charge of one of its words or n-grams.
 #[derive(Serialize, Deserialize)]
 pub(crate) struct Posting {
     pub feature: u64,
-    /// Any number that sorts as the values do.
+    /// A number that identifies the value, and sorts as the values' texts do.
     value: u64,
     /// How many of the feature's postings this value reads.
     reads: usize,
@@ -21,7 +21,8 @@ pub(crate) struct Posting {
 }
 
 impl SearchPlan {
-    /// Takes a value's distinct features, each as its count of holders and its hash.
+    /// Makes the postings to send for one value. `features` are its distinct words or n-grams, each
+    /// given as the number of values that have it, and its hash.
     pub fn postings(&self, value: u64, mut features: Vec<(u32, u64)>) -> Vec<Posting> {
         features.sort_unstable();
         let idf = |holders| idf(holders, self.values as u64);
@@ -39,13 +40,13 @@ impl SearchPlan {
         features.iter().take(self.indexed()).filter_map(post).collect()
     }
 
-    /// Takes all the postings of some features. Gives each value that reads any, with its nearest
-    /// among them.
+    /// Finds the nearest values of each value that reads any of `postings`. Every feature among
+    /// them must have all its postings there.
     pub fn nearest_among(&self, mut postings: Vec<Posting>) -> Vec<(u64, Vec<Near<u64>>)> {
         postings.sort_unstable_by_key(|posting| (posting.feature, posting.value));
         let mut readers = Vec::new();
         for list in postings.chunk_by(|a, b| a.feature == b.feature) {
-            for (at, reader) in list.iter().enumerate().filter(|(_, own)| own.reads > 0) {
+            for (at, reader) in list.iter().enumerate().filter(|(_, posting)| posting.reads > 0) {
                 readers.push((reader, &list[window(list.len(), reader.reads, || at)]));
             }
         }
@@ -53,11 +54,13 @@ impl SearchPlan {
 
         let mut dense = DenseVector::new();
         let mut found = Vec::new();
-        for own in readers.chunk_by(|(a, _), (b, _)| a.value == b.value) {
-            let (reader, _) = own[0];
+        for of_value in readers.chunk_by(|(a, _), (b, _)| a.value == b.value) {
+            let (reader, _) = of_value[0];
             dense.hold(&reader.vector);
-            let others =
-                own.iter().flat_map(|(_, read)| *read).filter(|other| other.value != reader.value);
+            let others = of_value
+                .iter()
+                .flat_map(|(_, read)| *read)
+                .filter(|other| other.value != reader.value);
             let measured = others
                 .map(|other| Near { value: other.value, cosine: dense.cosine(&other.vector) });
             let mut near = measured.filter(|near| near.cosine >= self.least).collect();
@@ -69,12 +72,13 @@ impl SearchPlan {
     }
 }
 
-/// A TF-IDF vector in four bytes a feature: the top of its hash above its weight.
+/// A TF-IDF vector packed into four bytes for each feature: 22 bits of the feature's hash, and then
+/// 10 bits of its weight.
 #[derive(Clone, Serialize, Deserialize)]
 struct Vector(Vec<[u8; 4]>);
 
 impl Vector {
-    /// The bits of a weight, all set for a weight of 1.
+    /// The mask of the bits that hold a weight. It is also how a weight of 1 is written.
     const WEIGHT: u32 = (1 << 10) - 1;
 
     fn of(features: impl Iterator<Item = (u64, f32)>) -> Self {
@@ -92,7 +96,8 @@ impl Vector {
     }
 }
 
-/// One vector's weight for every feature, so that a cosine with it takes a look-up a feature.
+/// One vector spread out into an array, so that a cosine with it costs one look-up for each feature
+/// of the other vector.
 struct DenseVector<'a> {
     weights: Vec<u16>,
     held: Option<&'a Vector>,
@@ -103,6 +108,7 @@ impl<'a> DenseVector<'a> {
         Self { weights: vec![0; 1 << Vector::WEIGHT.count_zeros()], held: None }
     }
 
+    /// Replaces the vector that is spread out.
     fn hold(&mut self, vector: &'a Vector) {
         let before = self.held.replace(vector).into_iter().flat_map(Vector::features);
         before.for_each(|(feature, _)| self.weights[feature] = 0);
@@ -125,7 +131,8 @@ mod tests {
     #[test]
     fn values_that_share_most_features_find_each_other() {
         let values: [&[u64]; 3] = [&[1, 2, 3, 4], &[1, 2, 3, 5], &[1, 6, 7, 8]];
-        let holders = |feature| values.iter().filter(|own| own.contains(feature)).count() as u32;
+        let holders =
+            |feature| values.iter().filter(|value| value.contains(feature)).count() as u32;
         let plan = SearchPlan::for_neighbours(
             &NeighbourRule { min_similarity: 0.5, ..Default::default() },
             3,

@@ -1,8 +1,9 @@
-//! The search among the values of a store: takes a few new values, and gives their nearest.
+//! The search of a store for the values that are most like a few new ones.
 //!
-//! A store keeps a vocabulary, with an entry for each value: its block's key, its norm, and the
-//! hashes of its rarest features. The new values are few, so they are what is indexed, and one pass
-//! over the vocabulary answers them all. A value's nearest by words stand in for its canopy.
+//! A store keeps a "vocabulary", with an entry for each value: the key of its block, the length of
+//! its vector, and the hashes of its rarest words or n-grams. The new values are few, so they are
+//! what is indexed, and one pass over the vocabulary answers them all. A store does not run DBSCAN:
+//! the values nearest by words stand in for a value's canopy.
 
 use std::sync::Arc;
 use std::sync::atomic::AtomicBool;
@@ -22,22 +23,28 @@ use crate::score::block::filtered_map::FilteredMap;
 use crate::score::block::keys::searched_value_key;
 use crate::score::block::recipes;
 
-/// A rule that searches, bound to its field and to the frequencies of a whole store.
+/// Even in a small store, a value is described by no more than this many of its rarest features.
+const MOST_FEATURES: usize = 8 * RAREST;
+
+/// A canopy or neighbour rule, with the field that it searches and the counts of that field's words
+/// or n-grams over a whole store.
 pub(crate) struct StoredSearch<'a> {
     pub(in crate::score::block) field: &'a Field,
     pub(in crate::score::block) plan: SearchPlan,
     rule: &'a Rule,
-    /// Keeps its features apart from another search's in the one vocabulary.
+    /// A number that is hashed into every feature, since all rules' entries share one vocabulary.
     salt: u64,
+    /// How many of the store's values have each feature.
     holders: Arc<CountTable>,
 }
 
-/// A value as a search sees it.
+/// A value's TF-IDF vector, described by hashes so that it needs no other value at hand.
 struct SearchedValue {
-    /// That of the block of profiles that hold it.
+    /// The key of the block of profiles that hold this value.
     key: u32,
+    /// The length of the vector.
     norm: f32,
-    /// From the rarest.
+    /// The value's words or n-grams, starting with the rarest.
     features: Vec<Feature>,
 }
 
@@ -49,7 +56,8 @@ struct Feature {
 }
 
 impl<'a> StoredSearch<'a> {
-    /// The profiles' frequencies must have been through blocking, which counts the features.
+    /// Prepares a search for each canopy or neighbour rule of a config. The profiles' frequencies
+    /// must already hold the counts of words and n-grams, which blocking records.
     pub fn all(config: &'a Config, profiles: &'a Profiles) -> Vec<Self> {
         let bind = |(rule, salt): (&'a Rule, u64)| {
             let field = &profiles[recipes(rule, config).first()?];
@@ -64,7 +72,7 @@ impl<'a> StoredSearch<'a> {
         config.blocking.iter().zip(1..).filter_map(bind).collect()
     }
 
-    /// An entry for each value of its field.
+    /// Makes the entry that a store keeps for each value of the searched field.
     pub fn vocabulary(&self) -> Lists<u32> {
         let fill = |(): &mut (), value, entry: &mut Vec<u32>| {
             entry.extend(self.describe(ValueId::new(value)).entry())
@@ -88,7 +96,7 @@ impl<'a> StoredSearch<'a> {
         };
         counted.sort_unstable();
         counted.dedup();
-        counted.truncate(self.plan.indexed().min(8 * RAREST));
+        counted.truncate(self.plan.indexed().min(MOST_FEATURES));
 
         let feature = |(holders, hash): (u32, u64)| Feature {
             hash: mix(hash ^ self.salt) as u32,
@@ -102,15 +110,18 @@ impl<'a> StoredSearch<'a> {
 }
 
 impl SearchedValue {
+    /// Encodes the value as a store keeps it: its key, its norm, and then its features' hashes.
     fn entry(&self) -> impl Iterator<Item = u32> {
         [self.key, self.norm.to_bits()]
             .into_iter()
             .chain(self.features.iter().map(|feature| feature.hash))
     }
 
-    /// The features whose holders it is measured against.
+    /// Lists the rarest features that the budget allows. This value is measured against every
+    /// stored value that has one of them.
     fn probed(&self, plan: &SearchPlan) -> impl Iterator<Item = &Feature> {
-        // A fifth of what a whole run affords, since each holder is measured in full.
+        // The budget is a fifth of a whole run's, since every value that is met is measured in
+        // full.
         let mut probe = plan.probe_within(READS_AT_LIMIT / 5);
         let features = self.features.iter();
         features.take_while(move |feature| {
@@ -119,22 +130,22 @@ impl SearchedValue {
     }
 }
 
-/// The new values, indexed by their features.
+/// The new values of a sync, indexed by their words or n-grams.
 pub(crate) struct Queries {
     queries: Vec<(SearchedValue, SearchPlan)>,
-    /// By feature, the positions of the queries that probe it.
+    /// For each feature's hash, the positions of the queries that search by that feature.
     postings: FilteredMap<SmallVec<[u32; 2]>>,
-    /// By a query's key, whether the vocabulary has it.
+    /// For each query's key, whether the scan has met that same value among the stored ones.
     is_known: FilteredMap<AtomicBool>,
 }
 
-/// A stored value, by its key, that is near a query.
+/// A stored value that is near a query. The value is named by the key of its block.
 pub(crate) struct Hit {
     query: u32,
     near: Near<u32>,
 }
 
-/// A new value's block, and those of its nearest, each by its key.
+/// The key of a new value's block, and the keys of the blocks of its nearest values.
 pub(in crate::score::block) struct Neighbourhood {
     pub key: u32,
     pub nearest: Vec<u32>,
@@ -155,7 +166,7 @@ impl Queries {
         Self { queries, postings: FilteredMap::of(postings), is_known: FilteredMap::of(is_known) }
     }
 
-    /// Looks through some entries of the vocabulary. Many threads may do so at once.
+    /// Finds which of some stored entries are near a query. Many threads may scan at once.
     pub fn scan<'e>(&self, entries: impl Iterator<Item = &'e [u32]>) -> Vec<Hit> {
         let mut hits = Vec::new();
         let mut met = Vec::<u32>::new();
@@ -170,8 +181,9 @@ impl Queries {
             met.dedup();
             for query in met.drain(..) {
                 let (value, plan) = &self.queries[query as usize];
-                let shared = value.features.iter().filter(|own| features.contains(&own.hash));
-                let product = shared.map(|own| own.weight * own.weight).sum::<f32>();
+                let shared =
+                    value.features.iter().filter(|feature| features.contains(&feature.hash));
+                let product = shared.map(|feature| feature.weight * feature.weight).sum::<f32>();
                 let cosine = product / (value.norm * f32::from_bits(norm));
                 if cosine >= plan.least && key != value.key {
                     hits.push(Hit { query, near: Near { value: key, cosine } });
@@ -181,14 +193,16 @@ impl Queries {
         hits
     }
 
-    /// After the whole vocabulary has been scanned, the entries that it lacks.
+    /// Returns the entries of the queries that the store does not have yet. Call this only after
+    /// all stored entries have been scanned.
     pub fn unknown_entries(&self) -> Lists<u32> {
         let unknown =
             self.queries.iter().filter(|(value, _)| !self.is_known.map[&value.key].load(Relaxed));
         unknown.map(|(value, _)| value.entry()).collect()
     }
 
-    /// Takes what the whole vocabulary gave, new entries included. Answers each query, in order.
+    /// Picks each query's nearest values, in the order of the queries. `hits` must come from
+    /// scanning all entries, including the new ones.
     pub(in crate::score::block) fn answers(&self, hits: &[Hit]) -> Vec<Neighbourhood> {
         let by_query =
             Lists::grouped(self.queries.len(), hits.iter().map(|hit| (hit.query, hit.near)));
@@ -204,8 +218,9 @@ impl Queries {
     }
 }
 
-/// How many of its nearest a new value keeps. A whole run also pairs a value with those that have
-/// it among their own nearest, and the stored values do not search again.
+/// Returns how many nearest values a store's new value keeps, where a whole run would keep `count`.
+/// It is half as many again, because a whole run also pairs a value with the values that find it,
+/// and a store's older values do not search again.
 pub(crate) fn count_one_way(count: usize) -> usize {
     count + count / 2
 }
