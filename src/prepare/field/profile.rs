@@ -16,7 +16,7 @@ use super::frequencies::Share;
 use super::{Counted, Field, Frequencies, MISSING, Recipe, RecordFields};
 use crate::Result;
 use crate::base::ids::{Id, ProfileId, RecordId, RecordPair};
-use crate::base::packed::{self, Lists, prefetch};
+use crate::base::packed::{Lists, prefetch};
 use crate::io::table::{Table, Texts};
 
 /// All the fields of a run, with one row for each profile. Profiles are sorted by the first field,
@@ -53,7 +53,7 @@ impl Profiles {
             .enumerate()
             .map(|(rank, &row)| u64::from(lead(row).0) << 32 | rank as u64)
             .collect();
-        packed::sort_by_key(&mut keyed, |&key| key);
+        keyed.par_sort_unstable();
         let rows: Vec<RecordId> =
             keyed.par_iter().map(|&key| table.order[key as u32 as usize]).collect();
         // Put every field's rows in order of name. Records with equal names then lie side by side,
