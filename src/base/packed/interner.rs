@@ -7,7 +7,7 @@ use foldhash::quality::RandomState;
 use super::{Strings, prefetch};
 
 /// Numbers distinct strings in order of first appearance. The hash table is written here because a
-/// library's table cannot be asked to prefetch, and prefetching makes this three times as fast.
+/// library's table cannot be asked to prefetch, and prefetching makes this about twice as fast.
 pub(crate) struct Interner {
     /// A hash table with linear probing, which is kept at most half full.
     slots: Vec<Slot>,

@@ -9,11 +9,9 @@ mod lists;
 mod numbering;
 mod offsets;
 mod prefetch;
-mod sort;
 mod strings;
 
 pub(crate) use interner::Interner;
 pub(crate) use lists::Lists;
 pub(crate) use prefetch::prefetch;
-pub(crate) use sort::sort_by_key;
 pub(crate) use strings::Strings;

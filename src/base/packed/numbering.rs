@@ -6,7 +6,7 @@
 
 use rayon::prelude::*;
 
-use super::{Strings, prefetch, sort_by_key};
+use super::{Strings, prefetch};
 use crate::base::ids::ValueId;
 
 /// How many of a string's first bytes go into its sort key. After them, the key has a byte for the
@@ -71,7 +71,7 @@ fn sorted_keys(strings: &[&str]) -> Vec<u128> {
     let mut keys: Vec<u128> = strings.par_iter().enumerate().map(keyed).collect();
     // The strings' positions are ignored in the sort, which makes a column of few distinct values
     // quick to sort.
-    sort_by_key(&mut keys, |key| key >> 32);
+    keys.par_sort_unstable_by_key(|key| key >> 32);
     keys
 }
 

@@ -91,7 +91,7 @@ impl Vectors {
     pub fn of_grams_for_queries(field: &Field, length: usize) -> ((Self, Weighing), GramNumbers) {
         let mut numbers = HashMap::<u64, u32>::default();
         let mut distinct = Vec::new();
-        // No value has more grams than bytes.
+        // The texts' total length in bytes is enough room, as no value has more n-grams than bytes.
         let mut features = Lists::with_capacity(field.values.len(), field.values.bytes());
         let mut value_grams = Vec::new();
         for value in field.values.iter() {

@@ -11,7 +11,7 @@ use super::blocks::{Cap, Proposal};
 use super::long_lists::{LEADING_NAMES, is_name};
 use super::recipes;
 use crate::base::ids::{ProfileId, ValueId};
-use crate::base::packed::{self, Lists};
+use crate::base::packed::Lists;
 use crate::base::seeded::{hash_text, mix};
 use crate::config::{Config, KeyPart, KeyRule, Rule};
 use crate::prepare::field::{Field, Profiles, key_recipes};
@@ -192,7 +192,7 @@ pub(super) fn propose(rule: &KeyRule, config: &Config, fields: &[&Field]) -> Pro
                 |profile| function.hashes(profile).into_iter().map(move |key| (key, profile));
             let mut keyed = Vec::with_capacity(fields[0].profiles().count());
             fields[0].profiles().for_each(|profile| keyed.extend(keys_of(profile)));
-            packed::sort_by_key(&mut keyed, |&(key, profile)| {
+            keyed.par_sort_unstable_by_key(|&(key, profile)| {
                 u128::from(key) << 32 | u128::from(profile.0)
             });
             keyed.dedup();

@@ -189,7 +189,8 @@ impl Probe {
     /// Passes the next feature, and returns whether to read all of its postings. This is for a
     /// store, which cannot read only some of them.
     fn read_all(&mut self, weight: f32, holders: usize) -> bool {
-        // The first feature that any other value has may overrun the budget.
+        // While `spent <= features`, no other value has had any feature read so far. The next may
+        // then overrun the budget, or the value would find nothing at all.
         let allowed =
             if self.spent <= self.features { FIRST_OVERRUN * self.budget } else { self.budget };
         let is_affordable = self.spent + holders <= allowed || self.features == 0;
