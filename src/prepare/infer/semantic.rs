@@ -4,9 +4,6 @@ use crate::base::naming::first_free;
 use crate::config::{Comparison, Config, MOST_COMPARISONS, Preset, Rule, SemanticRule};
 use crate::{Error, Result};
 
-/// From this many records up, each text is paired with fewer of its nearest.
-const MANY_RECORDS: usize = 60_000;
-
 /// Completes a config that has `[semantic]`. If no comparison or blocking rule uses embeddings yet,
 /// it adds one of each. If the user listed no blocking rules, it adds the rule in any case.
 pub(super) fn complete(
@@ -51,7 +48,7 @@ pub(super) fn complete(
     }
     if !is_used || !has_rules {
         let usual = SemanticRule::default();
-        config.blocking.push(Rule::Semantic(if records < MANY_RECORDS {
+        config.blocking.push(Rule::Semantic(if records < config.scale.few_records {
             usual
         } else {
             SemanticRule { count: 5, max_size: 40, ..usual }
