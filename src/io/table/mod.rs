@@ -10,6 +10,7 @@ mod identity;
 mod input;
 mod limits;
 mod notes;
+mod original;
 mod part;
 mod read;
 mod saved;
@@ -43,12 +44,13 @@ pub(crate) use part::partition::{adopt_renames, path_of};
 pub(crate) use saved::decoder::Decoder;
 pub(crate) use saved::json_rows::JsonRows;
 pub(crate) use saved::schema::Schema;
-pub(crate) use saved::snapshot::{Layout, Original};
+pub(crate) use saved::snapshot::Layout;
 
 use flatten::Flat;
 use flatten::renames::Renames;
 use flatten::stack;
 use identity::ids::{self, Ids};
+use original::Original;
 
 use crate::base::ids::RecordId;
 use crate::config::{DateOrder, InputOptions, RenamesBySource, same_column};

@@ -1,11 +1,13 @@
-//! What reading has to tell beside the records.
+//! What a reader learns beside the records: warnings, broken lines, renamed columns and stored
+//! types.
 
 use std::ops::Range;
 use std::path::Path;
 
 use polars::prelude::*;
 
-use super::{Original, Stored};
+use super::Stored;
+use super::original::Original;
 use crate::config::{InputOptions, RenamesBySource, same_column};
 use crate::{Error, Result};
 
@@ -13,19 +15,19 @@ use crate::{Error, Result};
 pub(crate) struct Notes {
     pub warnings: Vec<String>,
     pub rejects: Vec<Reject>,
-    /// The entries of `[input.rename]` that sources took.
+    /// The entries of `[input.rename]` that were applied, for each source.
     pub renames: RenamesBySource,
-    /// The renamings that were inferred.
+    /// The renamings that onefold inferred to make the sources' columns agree.
     pub aligned: RenamesBySource,
-    /// Runs of rows whose file does not have a column, each with that column's name in lower case.
-    /// To a store, that is not the same as an empty cell.
+    /// The rows whose file lacked a column altogether, as the column's name in lower case and a
+    /// range of rows. A store treats a missing column differently from an empty cell.
     pub absences: Vec<(String, Range<usize>)>,
-    /// The types that Parquet inputs had, by path.
+    /// The type that each column of a Parquet input was stored as, with the column's path of names.
     pub(super) stored: Vec<(Vec<String>, Stored)>,
-    /// The plain Parquet files that were read.
+    /// The Parquet files that were read directly, rather than from an archive or a pipe.
     pub(super) originals: Vec<Original>,
-    /// The columns that became text because inputs gave them these types, which spell one value
-    /// differently.
+    /// The columns that became text because two inputs gave them types that spell the same value
+    /// differently, each with the two types.
     pub(super) clashes: Vec<(String, [DataType; 2])>,
 }
 
@@ -39,7 +41,8 @@ pub(crate) struct Reject {
 }
 
 impl Notes {
-    /// Sets a broken line aside if the options allow that, and else fails with its error.
+    /// Records a broken line among the rejects if `--rejects` was given. Otherwise fails with the
+    /// line's error.
     pub(super) fn reject(
         &mut self,
         options: &InputOptions,
@@ -58,13 +61,15 @@ impl Notes {
         Ok(())
     }
 
-    /// Names the file that all notes so far are about.
+    /// Adds a file's name to every warning and rejected line noted so far.
     pub(super) fn locate(&mut self, file: &Path) {
         let file = file.display();
         self.warnings.iter_mut().for_each(|warning| *warning = format!("{file}: {warning}"));
         self.rejects.iter_mut().for_each(|reject| reject.file = file.to_string());
     }
 
+    /// Adds another input's notes to these. Absences are not added, because their row numbers count
+    /// from the start of the other input.
     pub(super) fn absorb(&mut self, other: Self) {
         self.warnings.extend(other.warnings);
         self.rejects.extend(other.rejects);

@@ -1,4 +1,8 @@
-//! Takes a path, and gives flat columns from the reader of its format.
+//! The readers of every input format, and the steps that they share.
+//!
+//! A path is first expanded to its files (`files`). Each file is decompressed or unzipped
+//! (`stream`, `archive`), its format is detected (`format`), and that format's reader returns flat
+//! columns. The files of one input are then stacked into one table.
 
 mod archive;
 mod damage;
@@ -32,27 +36,33 @@ use stream::Stream;
 pub(super) use stream::{STANDARD_INPUT, without_compression};
 pub(super) use warehouse::{Selection, read as warehouse};
 
-use super::Original;
 use super::flatten::Flat;
 use super::flatten::stack::stack;
+use super::original::Original;
 use crate::config::{Format, InputOptions};
 use crate::io::bucket;
 use crate::{Error, Result};
 
-/// Reads a file, a folder or a glob as one table, and notes the files that it read.
-pub(super) fn path(path: &Path, options: &InputOptions, read: &mut Vec<PathBuf>) -> Result<Flat> {
+/// Reads a file, a folder or a glob as one table, and appends the path of each file to
+/// `files_read`.
+pub(super) fn path(
+    path: &Path,
+    options: &InputOptions,
+    files_read: &mut Vec<PathBuf>,
+) -> Result<Flat> {
     let listing = files::list(path).map_err(|error| error.in_file(path))?;
     let read_part = |part: &PathBuf| {
         let mut flat = file(part, options).map_err(|error| error.in_file(part))?;
         flat.notes.locate(part);
         Ok(if part == path { flat } else { files::with_partitions(flat, part) })
     };
-    // Every file is read before any error is picked, so that it is always the first file's.
+    // All the files are read before an error is chosen, so the error reported is always that of the
+    // first broken file, whichever thread finishes first.
     let parts: Vec<Result<Flat>> = listing.files.par_iter().map(read_part).collect();
     let mut whole =
         stack(parts.into_iter().collect::<Result<_>>()?).map_err(|error| error.in_file(path))?;
     whole.notes.warnings.extend(listing.warning);
-    read.extend(listing.files);
+    files_read.extend(listing.files);
     Ok(whole)
 }
 
@@ -61,7 +71,8 @@ pub(super) fn file(path: &Path, options: &InputOptions) -> Result<Flat> {
     flat.check_limits().map(|()| flat)
 }
 
-/// The file is opened once, so one that is replaced meanwhile is still read whole, as it was.
+/// Reads one file, without the final check of the limits on a table's size. The file is opened only
+/// once, so if another program replaces it meanwhile, the old file is still read whole.
 pub(super) fn file_of_any_size(path: &Path, options: &InputOptions) -> Result<Flat> {
     if path == Path::new(STANDARD_INPUT) {
         return unpack(Stream::new(io::stdin())?, path, options);
@@ -82,6 +93,7 @@ pub(super) fn file_of_any_size(path: &Path, options: &InputOptions) -> Result<Fl
     Ok(flat)
 }
 
+/// Decompresses or unzips a stream if necessary, and reads the table in it.
 fn unpack(stream: Stream, path: &Path, options: &InputOptions) -> Result<Flat> {
     let stream = stream.decompressed()?;
     if !stream.head().starts_with(archive::SIGNATURE) {
@@ -110,13 +122,14 @@ fn decode(stream: Stream, path: &Path, options: &InputOptions) -> Result<Flat> {
     }
 }
 
-/// A record for each JSON object.
+/// Builds a table with one record for each JSON object.
 pub(super) fn objects(objects: &[Box<RawValue>]) -> Result<Flat> {
     let mut records = json_columns::Records::default();
     objects.iter().try_for_each(|object| records.push(&json_node::Members::of(object)?))?;
     records.finish()
 }
 
+/// Returns the text encoding that the user named, if any.
 fn encoding(options: &InputOptions) -> Result<Option<&'static encoding_rs::Encoding>> {
     let known = |label: &String| {
         encoding_rs::Encoding::for_label_no_replacement(label.as_bytes()).ok_or_else(|| {

@@ -1,59 +1,21 @@
-//! Takes a table, and gives a file of its records that outlasts the inputs.
+//! The copy of a run's records that is kept in its output folder, so that the run can be opened and
+//! explained after its inputs have changed or gone.
 
-use std::fs::{File, Metadata};
-use std::io::{self, BufWriter, Seek};
-use std::path::{Path, PathBuf};
-use std::time::SystemTime;
+use std::fs::File;
+use std::io::BufWriter;
+use std::path::Path;
 
 use polars::prelude::*;
 use serde::{Deserialize, Serialize};
 
 use crate::base::ids::RecordId;
 use crate::config::{DateOrder, InputOptions};
-
 use crate::io::table::write::write_parquet;
 use crate::io::table::{Source, Table, read};
 use crate::{Error, Result};
 
-/// A file as it was when it was opened. Copying a Parquet file is far quicker than encoding its
-/// records.
-#[derive(PartialEq)]
-pub(crate) struct Original {
-    pub(crate) path: PathBuf,
-    length: u64,
-    created: Option<SystemTime>,
-    modified: SystemTime,
-}
-
-impl Original {
-    /// None for a pipe or a device.
-    pub(crate) fn of(path: &Path, file: &File) -> Option<Self> {
-        let metadata = file.metadata().ok().filter(Metadata::is_file)?;
-        let modified = metadata.modified().ok()?;
-        Some(Self {
-            path: path.to_owned(),
-            length: metadata.len(),
-            created: metadata.created().ok(),
-            modified,
-        })
-    }
-
-    /// Copies the file unless it has changed, before or meanwhile. Says whether it did.
-    fn copy_into(&self, copy: &mut BufWriter<File>) -> io::Result<bool> {
-        let is_unchanged = |file: &File| Self::of(&self.path, file).as_ref() == Some(self);
-        let Some(mut file) = File::open(&self.path).ok().filter(is_unchanged) else {
-            return Ok(false);
-        };
-        io::copy(&mut file, copy)?;
-        if is_unchanged(&file) {
-            return Ok(true);
-        }
-        copy.rewind()?;
-        copy.get_ref().set_len(0).map(|()| false)
-    }
-}
-
-/// What a snapshot's file does not say of its table.
+/// The facts about a table that its snapshot's Parquet file does not hold. They are saved beside
+/// the file.
 #[derive(Serialize, Deserialize)]
 pub(crate) struct Layout {
     columns: Vec<String>,
@@ -84,6 +46,8 @@ impl Table {
         }
     }
 
+    /// Writes the table's records as Parquet. If they came from one Parquet file that is unchanged,
+    /// that file is copied, which is far quicker than encoding them.
     pub fn write_snapshot(&self, file: &mut BufWriter<File>) -> Result<()> {
         match &self.original {
             Some(original) if original.copy_into(file).map_err(Error::output)? => Ok(()),
@@ -112,7 +76,12 @@ impl Table {
         let columns =
             named.map(|(leaf, name)| leaf.values.rechunk().with_name(name.into()).into_column());
         Ok(Self {
-            numbered: layout.numbered.iter().copied().filter(|&at| at < sources.len()).collect(),
+            numbered: layout
+                .numbered
+                .iter()
+                .copied()
+                .filter(|&source| source < sources.len())
+                .collect(),
             frame: DataFrame::new(height, columns.collect()).map_err(Error::input)?,
             paths,
             sources,
