@@ -1,21 +1,21 @@
-//! Takes dates and times, and gives text, also for those that Polars' own spelling panics at: a
-//! database's `infinity`, years past 262,000, and the time 24:00:00.
+//! Dates and times as text, and back.
+//!
+//! Polars spells ordinary dates itself, but it panics at some values that databases export:
+//! `infinity`, years past 262,000, and the time 24:00:00. This module spells those by hand.
 
 use chrono::{DateTime, Datelike, NaiveDate, NaiveTime, Timelike};
 use polars::prelude::*;
 
-use crate::Result;
-use crate::io::table::Texts;
-
 const SECONDS_A_DAY: i64 = 86_400;
 const NANOSECONDS_A_SECOND: i64 = 1_000_000_000;
-/// The calendar repeats itself after 400 years.
+/// The Gregorian calendar repeats itself every 400 years.
 const DAYS_IN_400_YEARS: i64 = 146_097;
-/// About 250,000 years either side of 1970.
+/// The furthest from 1970 that Polars is trusted to spell a date: about 250,000 years either way.
 const MOST_USUAL_DAYS: u64 = 90_000_000;
 const END_OF_DAY: &str = "24:00:00";
 
-/// What a date or an instant is counted in.
+/// The unit in which a column counts from 1970. A date counts days, and an instant (a timestamp)
+/// counts milliseconds, microseconds or nanoseconds. One such unit is a tick.
 #[derive(Clone, Copy)]
 struct Scale {
     ticks_a_day: i64,
@@ -34,21 +34,27 @@ impl Scale {
         Self { ticks_a_day: ticks_a_second * SECONDS_A_DAY, infinity: i64::MAX }
     }
 
+    /// Returns whether Polars can spell the date or instant that lies `count` ticks from 1970.
     fn is_usual(self, count: i64) -> bool {
         count.unsigned_abs() < self.infinity as u64
             && (count / self.ticks_a_day).unsigned_abs() < MOST_USUAL_DAYS
     }
 
-    /// An instant is spelt in UTC.
+    /// Spells a date or an instant that is infinite, or too far from 1970 for Polars. An instant
+    /// with a time zone is spelt in UTC.
     fn spell(self, count: i64, is_zoned: bool) -> String {
         if count.unsigned_abs() >= self.infinity as u64 {
             return if count > 0 { "infinity" } else { "-infinity" }.into();
         }
         let days = count.div_euclid(self.ticks_a_day);
-        let like = NaiveDate::from_epoch_days(days.rem_euclid(DAYS_IN_400_YEARS) as i32)
-            .unwrap_or_default();
-        let year = i64::from(like.year()) + 400 * days.div_euclid(DAYS_IN_400_YEARS);
-        let date = format!("{year:+}-{:02}-{:02}", like.month(), like.day());
+        // Chrono cannot hold so far a year, but the same day of another 400-year cycle has the same
+        // month and day.
+        let same_day_in_cycle =
+            NaiveDate::from_epoch_days(days.rem_euclid(DAYS_IN_400_YEARS) as i32)
+                .unwrap_or_default();
+        let year = i64::from(same_day_in_cycle.year()) + 400 * days.div_euclid(DAYS_IN_400_YEARS);
+        let date =
+            format!("{year:+}-{:02}-{:02}", same_day_in_cycle.month(), same_day_in_cycle.day());
         if self.ticks_a_day == 1 {
             return date;
         }
@@ -58,32 +64,40 @@ impl Scale {
     }
 }
 
-/// A column of dates or instants.
-pub(crate) fn spell(values: &Series) -> Result<Texts> {
+/// Spells a column of dates or instants, and returns a column of strings.
+pub(crate) fn spell(values: &Series) -> PolarsResult<Series> {
     let scale = Scale::of(values.dtype());
     let counts = values.to_physical_repr().cast(&DataType::Int64)?;
     let counts = counts.i64()?;
-    let all = || counts.downcast_iter().flat_map(|chunk| chunk.iter()).map(Option::<&i64>::copied);
-    if all().flatten().all(|count| scale.is_usual(count)) && !hides_counts(counts, scale) {
-        return Texts::of(&values.cast(&DataType::String)?);
+    let each_count =
+        || counts.downcast_iter().flat_map(|chunk| chunk.iter()).map(Option::<&i64>::copied);
+    if each_count().flatten().all(|count| scale.is_usual(count)) && !hides_counts(counts, scale) {
+        return values.cast(&DataType::String);
     }
-    let usual =
-        typed(all().map(|count| count.filter(|&count| scale.is_usual(count))), values.dtype())?;
-    let usual = Texts::of(&usual.cast(&DataType::String)?)?;
+    let usual = typed(
+        each_count().map(|count| count.filter(|&count| scale.is_usual(count))),
+        values.dtype(),
+    )?;
+    let usual = usual.cast(&DataType::String)?;
     let is_zoned = matches!(values.dtype(), DataType::Datetime(_, Some(_)));
-    let either = |(text, count): (Option<&str>, Option<i64>)| {
+    let fill_in_unusual = |(text, count): (Option<&str>, Option<i64>)| {
         text.map(String::from).or_else(|| Some(scale.spell(count?, is_zoned)))
     };
-    Ok(usual.iter().zip(all()).map(either).collect())
+    let texts = usual.str()?.iter().zip(each_count()).map(fill_in_unusual);
+    Ok(StringChunked::from_iter_options(PlSmallStr::EMPTY, texts).into_series())
 }
 
-/// Whether an unusual count lies behind a null, where Polars may read it all the same.
+/// Returns whether the slot of a null holds a count that Polars cannot spell. Polars may read such
+/// a slot, and panic, even though the value is null.
 fn hides_counts(counts: &Int64Chunked, scale: Scale) -> bool {
     counts.has_nulls() && !counts.data_views().flatten().all(|&count| scale.is_usual(count))
 }
 
-/// The reverse of [`spell`]. What is no date or instant is null.
-pub(crate) fn parse(texts: &Texts, data_type: &DataType) -> PolarsResult<Series> {
+/// Parses the texts that [`spell`] writes. A text that is not a date or an instant becomes null.
+pub(crate) fn parse<'a>(
+    texts: impl Iterator<Item = Option<&'a str>>,
+    data_type: &DataType,
+) -> PolarsResult<Series> {
     let scale = Scale::of(data_type);
     let count = |text: &str| match text {
         "infinity" => Some(scale.infinity),
@@ -104,20 +118,22 @@ pub(crate) fn parse(texts: &Texts, data_type: &DataType) -> PolarsResult<Series>
                 .ok()
         }
     };
-    typed(texts.iter().map(|text| count(text?)), data_type)
+    typed(texts.map(|text| count(text?)), data_type)
 }
 
-/// Whether some instants lie outside the years that nanoseconds span, and none has digits past
-/// microseconds.
-pub(crate) fn need_microseconds(instants: &Texts) -> bool {
+/// Returns whether these instants should be counted in microseconds. That is so if some lie outside
+/// the years 1678 to 2261, which nanoseconds can span, and none has digits finer than a
+/// microsecond.
+pub(crate) fn need_microseconds(instants: &[&str]) -> bool {
     let is_far = |text: &str| !text.ends_with("infinity") && !("1678".."2262").contains(&text);
     let is_coarse = |text: &str| {
         let fraction = text.split_once('.').map_or("", |(_, rest)| rest);
         fraction.bytes().take_while(u8::is_ascii_digit).skip(6).all(|digit| digit == b'0')
     };
-    instants.filled().any(is_far) && instants.filled().all(is_coarse)
+    instants.iter().copied().any(is_far) && instants.iter().copied().all(is_coarse)
 }
 
+/// Builds a column of dates or instants from their counts of ticks since 1970.
 fn typed(counts: impl Iterator<Item = Option<i64>>, data_type: &DataType) -> PolarsResult<Series> {
     let counts = Int64Chunked::from_iter_options(PlSmallStr::EMPTY, counts);
     match data_type {
@@ -128,7 +144,7 @@ fn typed(counts: impl Iterator<Item = Option<i64>>, data_type: &DataType) -> Pol
     }
 }
 
-/// From the nanoseconds since midnight.
+/// Spells a time of day, given as the nanoseconds since midnight.
 pub(crate) fn time_of_day(nanoseconds: i64) -> String {
     let seconds = u32::try_from(nanoseconds / NANOSECONDS_A_SECOND).unwrap_or(u32::MAX);
     NaiveTime::from_num_seconds_from_midnight_opt(
@@ -138,7 +154,8 @@ pub(crate) fn time_of_day(nanoseconds: i64) -> String {
     .map_or(END_OF_DAY.into(), |time| time.to_string())
 }
 
-/// The reverse of [`time_of_day`], for the times that Polars holds.
+/// Parses a time of day into the nanoseconds since midnight. Returns `None` for 24:00:00, which
+/// Polars cannot hold.
 pub(crate) fn nanoseconds(time: &str) -> Option<i64> {
     let time: NaiveTime = time.parse().ok()?;
     Some(
@@ -153,7 +170,7 @@ mod tests {
 
     fn spelt(counts: &[i64], data_type: &DataType) -> Vec<String> {
         let values = typed(counts.iter().copied().map(Some), data_type).unwrap();
-        spell(&values).unwrap().filled().map(String::from).collect()
+        spell(&values).unwrap().str().unwrap().iter().flatten().map(String::from).collect()
     }
 
     #[test]
@@ -165,7 +182,7 @@ mod tests {
         ] {
             let texts = spelt(&[infinity, 0, -infinity], &data_type);
             assert_eq!(texts, ["infinity", start, "-infinity"]);
-            let again = parse(&texts.iter().map(Some).collect(), &data_type).unwrap();
+            let again = parse(texts.iter().map(|text| Some(text.as_str())), &data_type).unwrap();
             assert!(again.equals(
                 &typed([infinity, 0, -infinity].into_iter().map(Some), &data_type).unwrap()
             ));

@@ -1,9 +1,10 @@
-//! Takes a column, and gives its distinct values, so that each is cleaned once.
+//! The distinct values of a column, so that a value is cleaned once however many rows hold it.
 
 use crate::base::packed::{Interner, Strings};
 use crate::io::table::Texts;
 
-/// The distinct rows of one or more columns. A null reads as empty text.
+/// The distinct values of one column, or the distinct combinations of values in several columns. A
+/// null counts as empty text.
 pub(crate) struct Dictionary {
     pub values: Strings,
     /// Each row's position in `values`.
@@ -11,7 +12,7 @@ pub(crate) struct Dictionary {
 }
 
 impl Dictionary {
-    /// Stands between the columns' parts of a value.
+    /// Separates the parts of a value that combines several columns.
     pub const COLUMN_SEPARATOR: char = '\u{1f}';
 
     pub fn of(columns: &[Texts]) -> Self {
@@ -20,11 +21,11 @@ impl Dictionary {
         let mut interner = Interner::default();
         let mut codes = Vec::with_capacity(rows);
         if let [only] = columns {
-            // The empty text is the first entry, so the rows without a value need no search.
-            let mut filled = Vec::new();
-            interner.intern([""].into_iter().chain(only.filled()), &mut filled);
+            // The empty text is interned first and gets code 0, so null rows need no look-up.
+            let mut filled_codes = Vec::new();
+            interner.intern([""].into_iter().chain(only.filled()), &mut filled_codes);
             codes.resize(rows, 0);
-            only.filled_rows().zip(&filled[1..]).for_each(|(row, &code)| codes[row] = code);
+            only.filled_rows().zip(&filled_codes[1..]).for_each(|(row, &code)| codes[row] = code);
         } else {
             let mut text = String::new();
             for start in (0..rows).step_by(ROWS_AT_ONCE) {

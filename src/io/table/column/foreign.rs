@@ -1,10 +1,13 @@
-//! Takes an Arrow type that Polars lacks, and gives the nearest that it has. The values lie alike
-//! in both.
+//! Stand-ins for the Arrow types that Polars lacks. A stand-in has the same layout in memory as the
+//! type that it replaces, so no value has to be converted.
 
 use polars::prelude::{PolarsResult, TimeZone, polars_bail};
 use polars_arrow::datatypes::{ArrowDataType, Field};
 
-/// An extension is read as the type that stores it, and an instant in an unknown zone as in UTC.
+/// Returns a column's field with types that Polars can read. An extension type becomes the type
+/// that stores it, and a timestamp in an unknown time zone is read as UTC.
+///
+/// Fails if the column holds calendar intervals or unions, which have no stand-in.
 pub fn readable_field(column: &Field) -> PolarsResult<Field> {
     match readable(column) {
         Some(field) => Ok(field),

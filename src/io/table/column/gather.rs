@@ -1,4 +1,4 @@
-//! Takes a column and some rows, and gives their values in its own type.
+//! Picks rows out of a column by their positions, and keeps the column's type.
 
 use polars::prelude::*;
 use polars_arrow::array::UInt32Array;
@@ -11,8 +11,10 @@ pub(crate) fn take(column: &Series, rows: &[impl Id]) -> Result<Series> {
     Ok(column.take(&IdxCa::from_vec(PlSmallStr::EMPTY, rows))?)
 }
 
+/// Picks the given rows of a column, with a null wherever `rows` has `None`.
 pub(crate) fn take_or_null(column: &Series, rows: &[Option<impl Id>]) -> Result<Series> {
-    // Polars' check of rows that may be null is many times as slow.
+    // Polars checks the bounds of nullable positions many times more slowly, so plain positions are
+    // used where none is missing.
     if let Some(rows) = rows.iter().copied().collect::<Option<Vec<_>>>() {
         return take(column, &rows);
     }

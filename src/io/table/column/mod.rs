@@ -1,8 +1,8 @@
-//! Takes one column of any type, and gives it as text, as distinct values or as some of its rows;
-//! and back.
+//! Conversions of a single column: to text and back, to its distinct values, and to a choice of its
+//! rows.
 //!
-//! Work by the row reads the Arrow arrays directly, since Polars' own kernels are built without
-//! optimisation.
+//! Loops over rows read the Arrow arrays directly, because `polars-core` is built without
+//! optimisation and its own accessors are slow.
 
 pub(super) mod calendar;
 pub(super) mod dictionary;

@@ -1,4 +1,8 @@
-//! Parquet types that Polars reads as wider ones: maps, UUIDs, JSON and coarse times of day.
+//! Keeps the Parquet types that Polars has no equal of, from the input to the output.
+//!
+//! Polars reads a map as a list of structs, a UUID as plain bytes, JSON as text, and every time of
+//! day as nanoseconds. A user's `UUID` column should still be a `UUID` column in the results, so
+//! the reader notes each column's stored type, and the writer converts the values back to it.
 
 use polars_arrow::array::{
     Array, ArrayRef, BinaryViewArray, FixedSizeBinaryArray, Int32Array, Int64Array, ListArray,
@@ -19,7 +23,8 @@ pub(crate) enum Stored {
 }
 
 impl Stored {
-    /// Each column of a schema that is no struct or list, by its path.
+    /// Lists the maps and the primitive columns in a Parquet schema, each with its path of names
+    /// from the root.
     pub(crate) fn in_schema(fields: &[ParquetType], parent: &[String]) -> Vec<(Vec<String>, Self)> {
         let in_field = |field: &ParquetType| {
             let path = [parent, &[field.name().to_owned()]].concat();
@@ -43,8 +48,9 @@ impl Stored {
         matches!(self, Self::Primitive(stored) if stored.physical_type == PhysicalType::ByteArray)
     }
 
-    /// The values in their stored type. None if they have it already or, as when another input
-    /// had finer times, if any would not survive.
+    /// Converts values back to the type that the input stored them as. Returns `None` if they need
+    /// no conversion, or if a value would be lost, as when a second input had finer times than the
+    /// first.
     pub(crate) fn narrow(&self, values: &dyn Array) -> Option<ArrayRef> {
         let Self::Primitive(stored) = self else {
             return narrow_entries(values.as_any().downcast_ref()?);
@@ -66,11 +72,13 @@ impl Stored {
         }
     }
 
-    /// The type to declare for narrowed values, given the one that they are encoded as.
+    /// Returns the type to write in the file's schema for values that [`Self::narrow`] converted.
+    /// `encoded` is the type that Polars encodes those values as.
     pub(crate) fn declare(&self, encoded: &ParquetType) -> ParquetType {
         let field_info = encoded.get_field_info().clone();
         let Self::Primitive(stored) = self else {
-            // A list of required entries has just the repetition and definition levels of a map.
+            // Parquet encodes a map exactly as it encodes a list of required key-value structs, so
+            // only the schema has to change.
             let members = children(&children(&children(encoded)[0])[0]).to_vec();
             let entries = ParquetType::from_group(
                 "key_value".into(),
@@ -100,7 +108,8 @@ fn children(parent: &ParquetType) -> &[ParquetType] {
     }
 }
 
-/// Marks a list's entries and their keys as required.
+/// Marks a list's entries and their keys as required, as those of a map must be. Returns `None` if
+/// the entries are not pairs, or if an entry or a key is null.
 fn narrow_entries(lists: &ListArray<i64>) -> Option<ArrayRef> {
     let entries: &StructArray = lists.values().as_any().downcast_ref()?;
     let ([key, value], [keys, _]) = (entries.fields(), entries.values()) else { return None };

@@ -1,4 +1,4 @@
-//! Takes any column, and gives it as text, which is what cleaning and merging read.
+//! A column of any type as text, which is the form that cleaning and merging read.
 
 use std::fmt::Write;
 
@@ -9,21 +9,25 @@ use polars_arrow::bitmap::iterator::TrueIdxIter;
 use super::calendar;
 use crate::Result;
 
-/// Stands between a list's items. A null item is empty, so that parallel lists stay in step.
+/// Separates the items of a list in the list's text. A null item is written as empty text, so that
+/// parallel lists, such as identifiers and their schemes, stay in step.
 pub(crate) const ITEM_SEPARATOR: char = '\u{1e}';
 
-/// Read straight from Arrow, because Polars' own row access is built without optimisation.
+/// A column of text. It wraps the Arrow array, because Polars' own access to rows is built without
+/// optimisation.
 #[derive(Clone)]
 pub(crate) struct Texts(Utf8ViewArray);
 
 impl Texts {
+    /// Spells each value as text. Bytes become hexadecimal, a list's items are joined by
+    /// [`ITEM_SEPARATOR`], and a struct's members are joined by commas.
     pub fn of(values: &Series) -> Result<Self> {
         match values.dtype() {
             DataType::String => Ok(Self(values.str()?.rechunk().downcast_as_array().clone())),
             DataType::Array(item, _) => Self::of(&values.cast(&DataType::List(item.clone()))?),
             DataType::List(_) => Self::of_lists(values.list()?),
             DataType::Struct(_) => Self::of_structs(values.struct_()?),
-            DataType::Date | DataType::Datetime(..) => calendar::spell(values),
+            DataType::Date | DataType::Datetime(..) => Self::of(&calendar::spell(values)?),
             DataType::Time => Ok(values
                 .time()?
                 .physical()
@@ -47,7 +51,7 @@ impl Texts {
         let array = lists.downcast_as_array();
         let join = |row| {
             let (start, end) = array.offsets().start_end(row);
-            let items: Vec<&str> = (start..end).map(|at| items.get(at).unwrap_or("")).collect();
+            let items: Vec<&str> = (start..end).map(|item| items.get(item).unwrap_or("")).collect();
             items.join(ITEM_SEPARATOR.encode_utf8(&mut [0; 4]))
         };
         Ok((0..array.len()).map(|row| array.is_valid(row).then(|| join(row))).collect())
@@ -80,12 +84,12 @@ impl Texts {
         Self(self.0.clone().sliced(start, length))
     }
 
-    /// The values that are not null.
+    /// Iterates over the values that are not null.
     pub fn filled(&self) -> impl Iterator<Item = &str> {
         self.0.non_null_values_iter()
     }
 
-    /// Their rows.
+    /// Iterates over the positions of the rows that are not null.
     pub fn filled_rows(&self) -> impl Iterator<Item = usize> {
         TrueIdxIter::new(self.len(), self.0.validity())
     }
@@ -103,9 +107,9 @@ impl From<MutableBinaryViewArray<str>> for Texts {
 
 impl<S: AsRef<str>> FromIterator<Option<S>> for Texts {
     fn from_iter<I: IntoIterator<Item = Option<S>>>(texts: I) -> Self {
-        let mut all = MutableBinaryViewArray::<str>::new();
-        texts.into_iter().for_each(|text| all.push(text.as_ref().map(AsRef::as_ref)));
-        all.into()
+        let mut array = MutableBinaryViewArray::<str>::new();
+        texts.into_iter().for_each(|text| array.push(text.as_ref().map(AsRef::as_ref)));
+        array.into()
     }
 }
 

@@ -1,4 +1,5 @@
-//! Takes text, and gives it back in the types that it was written from.
+//! Restores typed columns from text. A store keeps its records as JSON, and PostgreSQL's values are
+//! fetched as text, but the results must have the types that the input had.
 
 use std::borrow::Cow;
 
@@ -10,8 +11,8 @@ use super::calendar;
 use crate::io::table::{Texts, lists_of};
 use crate::{Error, Result};
 
-/// The reverse of [`Texts::of`] for a type that is not nested. If any value would be lost, all stay
-/// text.
+/// Parses texts as a type that is not nested, which undoes [`Texts::of`]. If any text fails to
+/// parse, the whole column stays text, so that no value is lost.
 pub(crate) fn from_texts(texts: Texts, data_type: &DataType) -> Series {
     let name = PlSmallStr::EMPTY;
     let counted = |count: &dyn Fn(&str) -> Option<i64>| {
@@ -27,14 +28,17 @@ pub(crate) fn from_texts(texts: Texts, data_type: &DataType) -> Series {
         .into_series()),
         DataType::Binary => Ok(BinaryChunked::from_iter_options(
             name.clone(),
-            texts.iter().map(|text| bytes(text?)),
+            texts.iter().map(|text| from_hex(text?)),
         )
         .into_series()),
-        // Nanoseconds span fewer years than a store's earlier and later values may.
-        DataType::Datetime(TimeUnit::Nanoseconds, zone) if calendar::need_microseconds(&texts) => {
-            calendar::parse(&texts, &DataType::Datetime(TimeUnit::Microseconds, zone.clone()))
+        // A store's column may have begun as nanoseconds and later gained instants outside the
+        // years that nanoseconds span.
+        DataType::Datetime(TimeUnit::Nanoseconds, zone)
+            if calendar::need_microseconds(&Vec::from_iter(texts.filled())) =>
+        {
+            calendar::parse(texts.iter(), &DataType::Datetime(TimeUnit::Microseconds, zone.clone()))
         }
-        DataType::Date | DataType::Datetime(..) => calendar::parse(&texts, data_type),
+        DataType::Date | DataType::Datetime(..) => calendar::parse(texts.iter(), data_type),
         DataType::Time => counted(&calendar::nanoseconds).cast(data_type),
         DataType::Duration(unit) => {
             Ok(counted(&|text| duration(text, *unit)).into_duration(*unit).into_series())
@@ -45,7 +49,8 @@ pub(crate) fn from_texts(texts: Texts, data_type: &DataType) -> Series {
     typed.ok().filter(is_whole).unwrap_or_else(|| texts.into_series(name))
 }
 
-/// The reverse of `as_json`. The type may have widened since, so a lone value can stand for a list.
+/// Parses JSON values as the given type, which undoes `as_json`. A column may have become a list
+/// since a value was saved, so a lone value is read as a list of one item.
 pub(crate) fn from_json(values: &[Option<&str>], data_type: &DataType) -> Result<Series> {
     match data_type {
         DataType::Array(item, _) => {
@@ -72,10 +77,10 @@ pub(crate) fn from_json(values: &[Option<&str>], data_type: &DataType) -> Result
             let objects: Vec<HashMap<String, Option<Box<RawValue>>>> =
                 values.iter().map(parse).collect::<Result<_>>()?;
             let member = |member: &Field| {
-                let own = objects
+                let member_values = objects
                     .iter()
                     .map(|object| Some(object.get(member.name.as_str())?.as_ref()?.get()));
-                Ok(from_json(&own.collect::<Vec<_>>(), &member.dtype)?
+                Ok(from_json(&member_values.collect::<Vec<_>>(), &member.dtype)?
                     .with_name(member.name.clone()))
             };
             let members: Vec<Series> = members.iter().map(member).collect::<Result<_>>()?;
@@ -89,13 +94,13 @@ pub(crate) fn from_json(values: &[Option<&str>], data_type: &DataType) -> Result
     }
 }
 
-/// The items of a JSON list, still as JSON.
+/// Splits a JSON list into its items, each still as JSON text. A JSON `null` becomes `None`.
 pub(crate) fn items_of(list: &str) -> Result<impl Iterator<Item = Option<&str>>> {
     let items: Vec<Option<&RawValue>> = serde_json::from_str(list).map_err(Error::database)?;
     Ok(items.into_iter().map(|item| item.map(RawValue::get)))
 }
 
-/// A JSON string's text, or any other value's spelling.
+/// Returns the text inside a JSON string. Any other JSON value is returned as it is spelt.
 pub(crate) fn unquoted(value: &str) -> Cow<'_, str> {
     match value.strip_prefix('"').and_then(|rest| rest.strip_suffix('"')) {
         Some(text) if text.contains('\\') => {
@@ -105,11 +110,11 @@ pub(crate) fn unquoted(value: &str) -> Cow<'_, str> {
     }
 }
 
-fn bytes(hex: &str) -> Option<Vec<u8>> {
+fn from_hex(hex: &str) -> Option<Vec<u8>> {
     (0..hex.len()).step_by(2).map(|at| u8::from_str_radix(hex.get(at..at + 2)?, 16).ok()).collect()
 }
 
-/// As Polars shows one: `1d 2h 30ms`.
+/// Parses a duration as Polars spells it, such as `1d 2h 30ms`, into a count of `unit`.
 fn duration(text: &str, unit: TimeUnit) -> Option<i64> {
     let nanoseconds = |unit: &str| {
         let units = [
