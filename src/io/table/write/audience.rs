@@ -7,7 +7,7 @@ use std::io;
 use std::os::unix::fs::{MetadataExt, PermissionsExt, chown};
 use std::path::Path;
 
-/// Those who may read some files.
+/// The users who may read a file, or every file of a set.
 #[derive(Debug, Clone, Copy, PartialEq)]
 #[cfg_attr(not(unix), allow(dead_code, reason = "only Unix has modes to go by"))]
 pub(crate) enum Audience {
@@ -18,8 +18,8 @@ pub(crate) enum Audience {
 }
 
 impl Audience {
-    /// Those who may read every one of these files. A pipe or an object in a bucket has no mode
-    /// that says anything of its records, so it excludes nobody.
+    /// Returns the users who may read every one of these files. A pipe or an object in a bucket has
+    /// no meaningful permissions, so it excludes nobody.
     pub fn of(paths: impl IntoIterator<Item = impl AsRef<Path>>) -> Self {
         let files = paths.into_iter().filter_map(|path| fs::metadata(path).ok());
         files
@@ -28,7 +28,8 @@ impl Audience {
             .fold(Self::Everyone, Self::and)
     }
 
-    /// Those who are in both.
+    /// Returns the users who are in both audiences. Two different groups have only the owner in
+    /// common.
     pub fn and(self, other: Self) -> Self {
         match (self, other) {
             (Self::Everyone, narrower) | (narrower, Self::Everyone) => narrower,
@@ -48,7 +49,8 @@ impl Audience {
         }
     }
 
-    /// The bits of a mode that open a file of some group to nobody else.
+    /// Returns the permission bits that a file owned by `group` may have without being open to
+    /// anyone outside this audience.
     fn allowed_bits(self, group: u32) -> u32 {
         match self {
             Self::Everyone => 0o7777,
@@ -57,18 +59,19 @@ impl Audience {
         }
     }
 
-    /// Takes every right to a file or folder from anyone else.
+    /// Removes all permissions on a file or folder from users outside this audience.
     pub fn close_to_others(self, path: &Path) -> io::Result<()> {
         let file = path.metadata()?;
         set_mode(path, file.mode() & self.allowed_bits(file.gid()))
     }
 
-    /// Makes an empty file, unless there is one. It has at most the given mode, and nobody else
-    /// can open it even for a moment, since whoever has opened a file can go on reading it.
+    /// Creates an empty file, unless it exists, with at most the permissions in `mode`. Users
+    /// outside this audience cannot open it even for a moment, because whoever has opened a file
+    /// can go on reading it after its permissions change.
     pub fn create_file(self, path: &Path, mode: u32) -> io::Result<()> {
         use std::os::unix::fs::OpenOptionsExt;
 
-        // The group that a new file gets and the effect of the umask show only in a new file.
+        // The only sure way to learn which group a new file in this folder gets is to create one.
         let folder = path.parent().unwrap_or(Path::new("."));
         let permissions = fs::Permissions::from_mode(mode);
         let trial = tempfile::Builder::new().permissions(permissions).tempfile_in(folder)?;
@@ -77,14 +80,15 @@ impl Audience {
     }
 }
 
-/// Gives a file or folder the mode of the one that it will replace, and as far as this user may
-/// its owner and group too.
+/// Gives the file or folder at `path` the permissions of the one that it will replace. The owner
+/// and the group are copied too, as far as this user is allowed to.
 #[cfg(unix)]
 pub(super) fn copy_rights(replaced: &Metadata, path: &Path) -> io::Result<()> {
     let group = Some(replaced.gid());
     let handed_over =
         chown(path, Some(replaced.uid()), group).or_else(|_| chown(path, None, group));
-    // Another group must not gain what only the old one had, so it gets what everyone has.
+    // If the old group could not be kept, the file's new group must not inherit the old group's
+    // rights, so it gets no more than other users have.
     let mode = match handed_over {
         Ok(()) => replaced.mode(),
         Err(_) => replaced.mode() & (0o7707 | ((replaced.mode() & 0o007) << 3)),
@@ -103,7 +107,7 @@ fn set_mode(path: &Path, mode: u32) -> io::Result<()> {
     }
 }
 
-/// Elsewhere a new file takes its rights from its folder.
+/// Outside Unix, a new file inherits its permissions from its folder, so nothing is restricted.
 #[cfg(not(unix))]
 impl Audience {
     fn of_file(_: &Metadata) -> Self {

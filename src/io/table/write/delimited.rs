@@ -1,4 +1,7 @@
-//! Takes a frame, and gives CSV that is safe to open in a spreadsheet.
+//! Writes CSV that is safe to open in a spreadsheet.
+//!
+//! A spreadsheet runs a cell such as `=HYPERLINK(...)` as a formula, and records come from outside.
+//! Such a cell is written with an apostrophe in front, which makes it plain text.
 
 use std::borrow::Cow;
 use std::io::Write;
@@ -24,7 +27,9 @@ pub(crate) fn write_csv(frame: &DataFrame, file: impl Write) -> Result<()> {
     writer.flush().map_err(Error::output)
 }
 
-/// One line of the same kind, whose cells [`unguarded`] gives back exactly.
+/// Encodes one line of CSV, with an apostrophe before each cell that a spreadsheet would run. A
+/// cell that already looks guarded, such as `'=1`, gets another apostrophe, so that [`unguarded`]
+/// restores every cell exactly.
 pub(crate) fn csv_line<'a>(cells: impl IntoIterator<Item = &'a str>) -> Result<Vec<u8>> {
     let mut writer = csv::Writer::from_writer(Vec::new());
     let guarded = |cell: &str| {
@@ -34,12 +39,14 @@ pub(crate) fn csv_line<'a>(cells: impl IntoIterator<Item = &'a str>) -> Result<V
     writer.into_inner().map_err(Error::output)
 }
 
+/// Removes the apostrophe that [`csv_line`] put before a cell, if it put one there.
 pub(crate) fn unguarded(cell: &str) -> &str {
     let bare = cell.trim_start_matches('\'');
     cell.strip_prefix('\'').filter(|_| inert(bare) != bare).unwrap_or(cell)
 }
 
-/// Puts an apostrophe before what a spreadsheet would run. Numbers and phone numbers call nothing.
+/// Puts an apostrophe before a cell that a spreadsheet would run as a formula. Negative numbers and
+/// phone numbers such as `+44 113 496 0101` are harmless, and are left alone.
 fn inert(cell: &str) -> Cow<'_, str> {
     let is_dialled = |rest: &str| rest.chars().all(|c| c.is_ascii_digit() || " ()-./".contains(c));
     let is_harmless = || {

@@ -1,4 +1,4 @@
-//! Takes a frame, and gives JSON Lines.
+//! Writes JSON Lines, and spells nested values as JSON for the other formats and for stores.
 
 use std::io::Write;
 
@@ -18,7 +18,8 @@ pub(crate) fn write_json_lines(frame: &DataFrame, file: &mut impl Write) -> Resu
     Ok(())
 }
 
-/// Each value as JSON text. What JSON has no type for, such as a date or NaN, is a string.
+/// Spells each value as JSON. A value that JSON has no type for, such as a date or NaN, becomes a
+/// string.
 pub(crate) fn as_json(values: &Series) -> Result<Texts> {
     let quoted = |text: &str| serde_json::Value::from(text).to_string();
     let or_null = |texts: &'_ Texts, row| texts.get(row).unwrap_or("null").to_owned();
@@ -32,7 +33,7 @@ pub(crate) fn as_json(values: &Series) -> Result<Texts> {
                 let (start, end) = array.offsets().start_end(row);
                 format!(
                     "[{}]",
-                    (start..end).map(|at| or_null(&items, at)).collect::<Vec<_>>().join(",")
+                    (start..end).map(|item| or_null(&items, item)).collect::<Vec<_>>().join(",")
                 )
             };
             (0..array.len()).map(|row| array.is_valid(row).then(|| list(row))).collect()

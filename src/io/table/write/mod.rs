@@ -1,4 +1,5 @@
-//! Takes frames, and gives files or tables, all or none.
+//! The writers of every output format. Files go through [`Staging`], and PostgreSQL tables through
+//! one transaction, so that a run replaces either all of its results or none.
 
 mod audience;
 mod delimited;
@@ -27,9 +28,9 @@ use crate::{Error, Result};
 pub(crate) struct ResultTable<'a> {
     pub name: &'static str,
     pub frame: DataFrame,
-    /// The same with nothing nested, for the formats that have only cells.
+    /// The same table without nested columns, for CSV and spreadsheets.
     pub flat: DataFrame,
-    /// For each column, the type that it had in the input.
+    /// The Parquet type that each column of `frame` had in the input, if it came from Parquet.
     pub stored: Vec<Option<&'a Stored>>,
 }
 
@@ -57,7 +58,7 @@ impl<'a> ResultTable<'a> {
 }
 
 impl Staging {
-    /// Writes a table as Parquet, and in another `format` too.
+    /// Writes a table as Parquet, and also in `format` if that is another format.
     pub fn write_table(&self, table: &ResultTable, format: OutputFormat) -> Result<()> {
         let other = Some(format).filter(|&format| format != OutputFormat::Parquet);
         other.into_iter().chain([OutputFormat::Parquet]).try_for_each(|format| {
@@ -68,13 +69,13 @@ impl Staging {
     }
 }
 
-/// Slices of a frame that are small enough to hold a second time, encoded.
+/// Splits a frame into slices of rows, so that a writer holds the text of only one slice at a time.
 fn batches(frame: &DataFrame) -> impl Iterator<Item = DataFrame> {
     const ROWS: usize = 65_536;
     (0..frame.height()).step_by(ROWS).map(|start| frame.slice(start as i64, ROWS))
 }
 
-/// Each column as text, with lists as JSON.
+/// Spells each column as text. Lists and structs are spelt as JSON.
 fn cells(frame: &DataFrame) -> Result<Vec<Texts>> {
     let text = |values: &Series| {
         if values.dtype().is_nested() { as_json(values) } else { Texts::of(values) }

@@ -1,5 +1,8 @@
-//! Takes a frame, and gives Parquet through Polars' encoders. Its own writer would ignore
-//! `--threads` and stored types.
+//! Writes Parquet files, with Polars' page encoders but not its file writer.
+//!
+//! Polars' writer would lose the types that an input stored, such as maps and UUIDs (see
+//! [`Stored`]), and it encodes on a thread pool that ignores `--threads`. The `parquet` crate's
+//! writer needs as much code as this to drive it, and cannot write Polars' 128-bit integers.
 
 use std::io::Write;
 
@@ -17,7 +20,8 @@ use crate::io::table::Stored;
 
 const ROWS_PER_GROUP: usize = 65_536;
 
-/// `stored` gives the type that a column had in the input.
+/// Writes a frame as Parquet with Snappy compression. `stored` returns the type that a column had
+/// in a Parquet input, if any, and the column is written in that type again.
 pub(crate) fn write_parquet<'a>(
     frame: &DataFrame,
     stored: impl Fn(&str) -> Option<&'a Stored>,
@@ -26,7 +30,8 @@ pub(crate) fn write_parquet<'a>(
     write_compressed(frame, stored, CompressionOptions::Snappy, file)
 }
 
-/// For numbers that have no order, which take long to compress and shrink little.
+/// Writes a frame as Parquet without compression. Use this for columns of unordered numbers, which
+/// take long to compress and shrink little.
 pub(crate) fn write_uncompressed(frame: &DataFrame, file: impl Write) -> PolarsResult<()> {
     write_compressed(frame, |_| None, CompressionOptions::Uncompressed, file)
 }
@@ -37,8 +42,9 @@ fn write_compressed<'a>(
     compression: CompressionOptions,
     file: impl Write,
 ) -> PolarsResult<()> {
-    // Given statistics here, the writer adds a column index, in which a page without a least value
-    // passes for a page of nulls. So each column asks for its own, and there is no index.
+    // If these options asked for statistics, Polars would add a column index, in which a page
+    // without a minimum looks to other readers like a page of nulls. Statistics are therefore
+    // turned on column by column in `Column::encode`, which writes no index.
     let options = WriteOptions {
         statistics: StatisticsOptions::empty(),
         compression,
@@ -50,8 +56,10 @@ fn write_compressed<'a>(
         .map(|values| Column::new(values, stored(values.name())))
         .collect::<PolarsResult<_>>()?;
     let hints = columns.iter().map(|column| column.hint.clone()).collect();
-    let schema =
-        SchemaDescriptor::new("root".into(), columns.iter().map(|c| c.declared.clone()).collect());
+    let schema = SchemaDescriptor::new(
+        "root".into(),
+        columns.iter().map(|column| column.declared.clone()).collect(),
+    );
     let mut writer = FileWriter::new_with_parquet_schema(file, hints, schema, options);
 
     let starts: Vec<usize> = (0..frame.height()).step_by(ROWS_PER_GROUP).collect();
@@ -78,11 +86,15 @@ fn write_compressed<'a>(
     writer.end(None).map(drop)
 }
 
+/// A column that is ready to be encoded.
 struct Column {
     values: ArrayRef,
+    /// The type that Polars' encoder is given.
     encoded: ParquetType,
+    /// The type that the file's schema declares. It differs from `encoded` for a map, for example,
+    /// which is encoded as a list.
     declared: ParquetType,
-    /// The type that Arrow readers are told to give it.
+    /// The column's entry in the Arrow schema that is embedded in the file for Arrow-based readers.
     hint: Field,
 }
 
@@ -98,14 +110,15 @@ impl Column {
         });
         let encoded = to_parquet_type(&field)?;
         let declared = stored.map_or_else(|| encoded.clone(), |stored| stored.declare(&encoded));
-        make_usual(&mut field.dtype);
+        make_portable(&mut field.dtype);
         if let (Some(Stored::Map), ArrowDataType::List(entries)) = (stored, &field.dtype) {
             field.dtype = ArrowDataType::Map(entries.clone(), false);
         }
         Ok(Self { values, encoded, declared, hint: field })
     }
 
-    /// The pages of each of the column's leaves, for some rows.
+    /// Encodes and compresses `rows` rows from `start`. Returns one list of pages for each
+    /// primitive inside the column.
     fn encode(
         &self,
         start: usize,
@@ -113,14 +126,12 @@ impl Column {
         mut options: WriteOptions,
     ) -> PolarsResult<Vec<Vec<CompressedPage>>> {
         let values = self.values.sliced(start, rows);
-        // Looking for a dictionary takes longer than all the rest, and saves little after
-        // compression.
-        let encodings = vec![Encoding::Plain; get_dtype_encoding(values.dtype()).len()];
-        let encodings = if has_dictionary(values.dtype()) {
-            get_dtype_encoding(values.dtype())
-        } else {
-            encodings
-        };
+        // Values are written plain unless they already have a dictionary. Building one takes longer
+        // than all the rest of the encoding, and saves little after compression.
+        let mut encodings = get_dtype_encoding(values.dtype());
+        if !has_dictionary(values.dtype()) {
+            encodings.fill(Encoding::Plain);
+        }
         if has_sound_statistics(values.dtype()) {
             options.statistics = StatisticsOptions::default();
         }
@@ -131,9 +142,12 @@ impl Column {
     }
 }
 
-/// Polars joins its pages' least and greatest values as signed numbers or as bytes, which is wrong
-/// for unsigned numbers and decimals, and readers differ over where NaN lies. For unsorted text
-/// they would cost as much as encoding it, and skip nothing.
+/// Returns whether to write the minimum and maximum of a column of this type, which readers use to
+/// skip row groups.
+///
+/// Polars combines the pages' bounds as signed numbers or as bytes, which is wrong for unsigned
+/// numbers and decimals. Readers disagree on how NaN sorts among floats. For unsorted text, the
+/// bounds would cost as much as the encoding and let a reader skip nothing.
 fn has_sound_statistics(data_type: &ArrowDataType) -> bool {
     use ArrowDataType::*;
     matches!(data_type, Int8 | Int16 | Int32 | Int64 | Date32 | Timestamp(..))
@@ -149,19 +163,19 @@ fn has_dictionary(data_type: &ArrowDataType) -> bool {
     }
 }
 
-/// Polars' views and long offsets are only how it holds values, and other readers support them
-/// poorly.
-fn make_usual(data_type: &mut ArrowDataType) {
+/// Replaces Polars' string views and 64-bit list offsets with the ordinary Arrow types, because
+/// other readers support them poorly. Only the embedded schema changes, and not the pages.
+fn make_portable(data_type: &mut ArrowDataType) {
     match data_type {
         ArrowDataType::Utf8View => *data_type = ArrowDataType::Utf8,
         ArrowDataType::BinaryView => *data_type = ArrowDataType::Binary,
         ArrowDataType::LargeList(item) => {
-            make_usual(&mut item.dtype);
+            make_portable(&mut item.dtype);
             *data_type = ArrowDataType::List(item.clone());
         }
-        ArrowDataType::FixedSizeList(item, _) => make_usual(&mut item.dtype),
+        ArrowDataType::FixedSizeList(item, _) => make_portable(&mut item.dtype),
         ArrowDataType::Struct(members) => {
-            members.iter_mut().for_each(|member| make_usual(&mut member.dtype))
+            members.iter_mut().for_each(|member| make_portable(&mut member.dtype))
         }
         _ => {}
     }

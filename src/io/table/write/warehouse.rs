@@ -1,25 +1,28 @@
-//! Takes frames, and gives PostgreSQL tables by COPY, all or none.
+//! Writes results to PostgreSQL with `COPY`. All the tables change in one transaction, so a reader
+//! sees either the old results or the new.
 
 use std::io::Write;
 
 use polars::prelude::*;
 use postgres::Transaction;
 
-use super::{as_json, batches};
-use crate::io::table::Texts;
+use super::{batches, cells};
 use crate::io::warehouse::{self, Server, quoted};
 use crate::{Error, Result};
 
-/// The comment by which a table is known to be ours to replace.
+/// The comment that onefold puts on each table that it creates. A table without this comment is
+/// never replaced.
 const MARK: &str = "Written by onefold, which replaces it on each run";
 
-/// A name without a frame has its table emptied, if it has one, so that an earlier run's rows
-/// cannot pass for this run's. `last` is called once all is written, and the tables change only if
-/// it succeeds.
+/// Replaces the rows of each named table with those of its frame.
+///
+/// If a name has no frame, its table is emptied, so that an earlier run's rows cannot be mistaken
+/// for this run's. `before_commit` is called once all the rows are written, and the tables change
+/// only if it succeeds.
 pub(crate) fn replace_tables(
     server: &Server,
     tables: &[(&str, Option<&DataFrame>)],
-    last: impl FnOnce() -> Result<()>,
+    before_commit: impl FnOnce() -> Result<()>,
 ) -> Result<()> {
     let mut client = server.connect()?;
     let failure = |error| server.failure(error);
@@ -33,7 +36,8 @@ pub(crate) fn replace_tables(
         let locate = |error: Error| error.at(format!("table {table} at {server}"));
         let existing = existing(&mut transaction, &table).map_err(failure)?;
         let wanted = frame.map(columns);
-        // A table that is published must say what its rows are known by before any can be deleted.
+        // PostgreSQL refuses to delete from a table that is published for logical replication
+        // unless the table has a replica identity.
         let identify = format!("ALTER TABLE {table} REPLICA IDENTITY FULL");
         let preparation = match (existing, &wanted) {
             (None | Some((false, _)), None) => continue,
@@ -41,12 +45,13 @@ pub(crate) fn replace_tables(
                 let error = Error::call("it exists, and onefold did not write it");
                 return Err(locate(error.mend("end the URL in ?schema=NAME to write elsewhere")));
             }
-            // This keeps the grants and views that rest on the table and, unlike TRUNCATE, holds up
-            // no reader.
-            (Some((true, own)), wanted)
-                if wanted.as_ref().is_none_or(|wanted| wanted.starts_with(&own)) =>
+            // If the table only gains columns, its rows are deleted instead of the table being
+            // dropped. That keeps its grants and views and, unlike `TRUNCATE`, does not block
+            // readers.
+            (Some((true, present)), wanted)
+                if wanted.as_ref().is_none_or(|wanted| wanted.starts_with(&present)) =>
             {
-                let added = wanted.iter().flatten().skip(own.len());
+                let added = wanted.iter().flatten().skip(present.len());
                 let added =
                     added.map(|column| format!("; ALTER TABLE {table} ADD {}", definition(column)));
                 format!("DELETE FROM {table}{}", added.collect::<String>())
@@ -75,7 +80,7 @@ pub(crate) fn replace_tables(
         }
         copy.finish().map_err(failure)?;
     }
-    last()?;
+    before_commit()?;
     transaction.commit().map_err(failure)
 }
 
@@ -86,7 +91,8 @@ fn definition((name, kind): &(String, String)) -> String {
     format!("{} {kind}", quoted(name))
 }
 
-/// Whether the table is ours, and its columns.
+/// Returns whether onefold created a table, and the table's columns, or `None` if the table does
+/// not exist.
 fn existing(
     transaction: &mut Transaction,
     table: &str,
@@ -99,7 +105,9 @@ fn existing(
     Ok(rows.first().map(|row| (row.get::<_, Option<&str>>(0) == Some(MARK), columns)))
 }
 
-/// Only a published table is asked, because changing it waits for its readers.
+/// Returns whether a table is published for logical replication but has no replica identity.
+/// Unpublished tables are left as they are, because setting an identity has to wait for the table's
+/// readers.
 fn lacks_replica_identity(
     transaction: &mut Transaction,
     table: &str,
@@ -111,6 +119,7 @@ fn lacks_replica_identity(
     Ok(!transaction.query(LACKING, &[&table])?.is_empty())
 }
 
+/// Returns the name and the PostgreSQL type for each column of a frame.
 fn columns(frame: &DataFrame) -> Columns {
     let names =
         warehouse::column_names(frame.columns().iter().map(|column| column.name().as_str()));
@@ -136,16 +145,12 @@ fn columns(frame: &DataFrame) -> Columns {
     names.into_iter().zip(frame.columns().iter().map(kind)).collect()
 }
 
-/// In COPY's text format.
+/// Encodes a frame's rows in the text format of `COPY`.
 fn lines(frame: &DataFrame) -> Result<String> {
-    let columns = frame.columns().iter().map(Column::as_materialized_series);
-    let texts = columns
-        .clone()
-        .map(|values| if values.dtype().is_nested() { as_json(values) } else { Texts::of(values) });
-    let texts: Vec<Texts> = texts.collect::<Result<_>>()?;
+    let texts = cells(frame)?;
     let mut lines = String::new();
     for row in 0..frame.height() {
-        for (column, texts) in columns.clone().zip(&texts) {
+        for (column, texts) in frame.columns().iter().zip(&texts) {
             lines.push_str(match texts.get(row) {
                 None => r"\N",
                 Some(_) if column.dtype().is_binary() => r"\\x",

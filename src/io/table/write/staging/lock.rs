@@ -1,5 +1,8 @@
-//! One run at a time changes what an output folder shows. The lock is a file that is there only
-//! while it is held, or if its holder was killed; a note in it then says what was under way.
+//! The lock that lets only one run at a time change an output folder.
+//!
+//! The lock is a file that exists only while it is held, or after its holder was killed. The holder
+//! writes a note into the file that lists the renames it is about to make, so that the next run can
+//! finish them.
 
 use std::fs::{self, File};
 use std::io::{self, Read, Seek, Write};
@@ -15,11 +18,12 @@ pub(super) struct FolderLock {
 }
 
 impl FolderLock {
+    /// Returns whether a run is renaming files in a folder, or was killed while doing so.
     pub fn has_note_in(folder: &Path) -> bool {
         folder.join(NAME).metadata().is_ok_and(|lock| lock.len() > 0)
     }
 
-    /// Waits for any other holder.
+    /// Locks a folder, and waits if another run holds the lock.
     pub fn take(folder: &Path) -> io::Result<Self> {
         let path = folder.join(NAME);
         loop {
@@ -31,7 +35,8 @@ impl FolderLock {
                 )),
                 false => error,
             })?;
-            // The last holder removes the file, so the one that was waited for may be gone.
+            // A holder deletes the lock file when it is done, so the file that this run waited on
+            // may be gone. In that case the loop opens a new one.
             if !lock_if_possible(&file)
                 || Handle::from_path(&path).ok() == Some(Handle::from_file(file.try_clone()?)?)
             {
@@ -65,7 +70,8 @@ impl Drop for FolderLock {
     }
 }
 
-/// Some network file systems have no locks, and output must still be written there.
+/// Locks a file, and returns whether that worked. Failure is not an error, because some network
+/// file systems have no locks and output must still be written there.
 pub(super) fn lock_if_possible(file: &File) -> bool {
     file.lock().is_ok()
 }

@@ -1,8 +1,8 @@
-//! Output files are written aside, in a hidden folder, and moved into place only once all are
-//! whole.
+//! Writes output files into a hidden staging folder, and moves them into place only once all are
+//! complete.
 //!
-//! However a run ends, its folder never shows the files of two runs side by side. What a killed run
-//! leaves is finished or removed by the next to write there.
+//! However a run ends, its output folder never shows the files of two runs side by side. If a run
+//! is killed, the next run that writes to the folder finishes or removes what was left.
 
 mod lock;
 mod moves;
@@ -24,13 +24,17 @@ use super::audience::{Audience, copy_rights};
 use crate::io::bucket;
 use crate::{Error, ErrorKind, Result};
 
+/// The start of the name of every staging folder.
 const PREFIX: &str = ".staging-";
-/// A file in a staging folder, which is locked for as long as its run lives.
+/// The name of a file in each staging folder that stays locked while its run is alive. If the file
+/// can be locked, the folder has been abandoned.
 const OWNER: &str = "onefold-owner";
-/// The part of a staging folder that holds the new files.
+/// The name of the subfolder of a staging folder that holds the new files.
 const NEW: &str = "new";
 
-/// This process's staging folders. The lock is held while one gains a file or is moved from.
+/// The staging folders of this process, which are removed if a signal stops it. The mutex is also
+/// held while a file is created in one of them or moved out, so that the removal cannot race with
+/// either.
 static LIVE: Mutex<Vec<PathBuf>> = Mutex::new(Vec::new());
 
 fn live() -> MutexGuard<'static, Vec<PathBuf>> {
@@ -40,10 +44,12 @@ fn live() -> MutexGuard<'static, Vec<PathBuf>> {
 pub(crate) struct Staging {
     folder: PathBuf,
     _owner: File,
-    /// It is removed when this is dropped, unless the next run needs it to finish the moves.
+    /// The staging folder. It is removed on drop, unless the next run needs its files to finish the
+    /// renames.
     aside: PathBuf,
     is_needed_later: AtomicBool,
-    /// For a folder in a bucket, its address, and the local folder that stands in for it.
+    /// If the output goes to a bucket: the bucket address, and the local folder in which the files
+    /// are prepared.
     remote: Option<(PathBuf, TempDir)>,
 }
 
@@ -67,7 +73,8 @@ impl Staging {
             let owner = File::create(aside.path().join(OWNER))?;
             lock::lock_if_possible(&owner);
             fs::create_dir(aside.path().join(NEW))?;
-            // The files get their own modes only once they are whole.
+            // Only the owner may enter the folder, because the files get their final permissions
+            // only once they are complete.
             Audience::Owner.close_to_others(&aside.path().join(NEW))?;
             live.push(aside.path().to_owned());
             Ok(Self {
@@ -81,7 +88,8 @@ impl Staging {
         start().map_err(|error| failure(error, folder))
     }
 
-    /// Makes a folder whole before it is read, if a run was killed while moving its files there.
+    /// Finishes the renames of a run that was killed while it was moving files into a folder. Call
+    /// this before reading the folder.
     pub fn finish_interrupted(folder: &Path) -> Result<()> {
         if !FolderLock::has_note_in(folder) {
             return Ok(());
@@ -97,16 +105,17 @@ impl Staging {
         })
     }
 
-    /// Calls `look` while no run is moving files in a folder. One that cannot be locked is missing
-    /// or read-only, which shows once something is written there.
+    /// Calls `look` while no run is moving files in a folder. If the folder cannot be locked,
+    /// `look` is called anyway: the folder is then missing or read-only, which is reported when
+    /// something is written there.
     pub fn look_at(folder: &Path, look: impl FnOnce() -> Result<()>) -> Result<()> {
         Self::finish_interrupted(folder)?;
         let _lock = (!bucket::is_address(folder)).then(|| FolderLock::take(folder));
         look()
     }
 
-    /// Removes what this process has staged, and calls `exit` before any thread can stage more.
-    /// Files that are on their way into place get there first.
+    /// Removes this process's staging folders, and calls `exit` before any thread can stage more
+    /// files. Renames that are under way are finished first.
     #[cfg(unix)]
     pub fn discard_all_and(exit: impl FnOnce()) {
         let live = live();
@@ -114,12 +123,12 @@ impl Staging {
         exit();
     }
 
-    /// Where a file waits once it is written.
+    /// Returns the path that a file has in the staging folder.
     pub fn staged(&self, name: &str) -> PathBuf {
         self.aside.join(NEW).join(name)
     }
 
-    /// The files and folders that have been written.
+    /// Lists the names of the files and folders that have been staged.
     pub fn names(&self) -> Result<Vec<String>> {
         let list = || -> io::Result<Vec<String>> {
             let entries = self.aside.join(NEW).read_dir()?;
@@ -128,7 +137,8 @@ impl Staging {
         list().map_err(|error| failure(error, &self.folder))
     }
 
-    /// Gives a staged file the mode and the owners of the one that it will replace, if any.
+    /// Gives a staged file the permissions, owner and group of the file that it will replace, if
+    /// there is one.
     pub fn keep_rights(&self, name: &str) -> Result<()> {
         self.for_each_under(name, |staged, target| match target.metadata() {
             Ok(replaced) if replaced.is_dir() == staged.is_dir() => copy_rights(&replaced, staged),
@@ -136,11 +146,13 @@ impl Staging {
         })
     }
 
+    /// Closes a staged file or folder to users outside `audience`.
     pub fn limit_readers(&self, name: &str, audience: Audience) -> Result<()> {
         self.for_each_under(name, |staged, _| audience.close_to_others(staged))
     }
 
-    /// Visits a staged file, or a folder and its files, each with the path that it will have.
+    /// Calls `visit` for a staged file, or for a staged folder and each file in it. The arguments
+    /// are the staged path and the final path.
     fn for_each_under(
         &self,
         name: &str,
@@ -158,6 +170,7 @@ impl Staging {
         visit_all().map_err(|error| failure(error, &target))
     }
 
+    /// Creates a staged file, lets `fill` write its contents, and flushes it to disk.
     pub fn write<E: Display + 'static>(
         &self,
         name: &str,
@@ -171,7 +184,8 @@ impl Staging {
         };
         let mut writer = BufWriter::new(file.map_err(|error| failure(error, &path))?);
         fill(&mut writer).map_err(|error| {
-            // More space would not mend what the format cannot hold.
+            // An input error, such as too many rows for a sheet, is passed on unchanged. Other
+            // errors get the advice to free some space, which would not help with an input error.
             let text = error.to_string();
             match (Box::new(error) as Box<dyn Any>).downcast::<Error>() {
                 Ok(error) if error.kind() == ErrorKind::Input => *error,
@@ -201,8 +215,9 @@ impl Staging {
         fs::rename(self.staged(name), &path).map_err(|error| failure(error, &path))
     }
 
-    /// The same for a file that others rewrite too. None does while `contents` reads it and gives
-    /// what it is to hold, or nothing to leave it be. It is on the disk when this returns.
+    /// Replaces a file that other processes may rewrite too. The folder stays locked while
+    /// `contents` reads the file and returns the new bytes, or `None` to leave the file unchanged.
+    /// The new bytes are on disk when this returns.
     pub fn rewrite_alone(
         path: &Path,
         contents: impl FnOnce() -> Result<Option<Vec<u8>>>,
@@ -220,7 +235,7 @@ impl Staging {
         staging.move_alone(name)
     }
 
-    /// With the file's name.
+    /// Starts staging in the folder that holds `path`, and also returns the file's name.
     fn beside(path: &Path) -> Result<(Self, &str)> {
         let name = path.file_name().and_then(|name| name.to_str());
         let name = name.ok_or_else(|| failure("this is not the name of a file", path))?;
@@ -228,9 +243,9 @@ impl Staging {
         Ok((Self::new(folder.unwrap_or(Path::new(".")))?, name))
     }
 
-    /// Moves files into place, in the order of the names that `choose` gives. A name for which
-    /// nothing was written is removed. No other run changes a local folder while `choose` looks at
-    /// it.
+    /// Moves staged files into place, in the order of the names that `choose` returns. If nothing
+    /// was staged under one of those names, any earlier file of that name is removed. A local
+    /// folder is locked while `choose` runs, so `choose` can safely inspect it.
     pub fn commit(&self, choose: impl FnOnce() -> Result<Vec<String>>) -> Result<()> {
         let staged = self.aside.join(NEW);
         if let Some((address, _)) = &self.remote {
@@ -241,11 +256,12 @@ impl Staging {
         let mut lock = FolderLock::take(folder).map_err(failure)?;
         Moves::finish_interrupted(folder, &mut lock).map_err(failure)?;
         let names = choose()?;
-        // Another user may have to finish the moves, and by now each file has its own mode.
+        // The folder of new files is opened up, because another user's run may have to finish the
+        // renames. Each file has its final permissions by this point.
         self.aside.metadata().and_then(|aside| copy_rights(&aside, &staged)).map_err(failure)?;
         let _live = live();
         let moved = Moves::new(&self.aside, &names).make(folder, &mut lock);
-        // If the moves could be neither made nor taken back, the next run needs these files.
+        // If the renames could be neither finished nor undone, the next run needs the staged files.
         self.is_needed_later.store(lock.has_note(), Ordering::Relaxed);
         moved.map_err(failure)
     }
@@ -269,15 +285,14 @@ fn remove_abandoned(folder: &Path) -> io::Result<()> {
     for aside in folder.read_dir()?.flatten().filter(is_staging).map(|entry| entry.path()) {
         let is_abandoned = match File::options().write(true).open(aside.join(OWNER)) {
             Ok(owner) => owner.try_lock().is_ok(),
-            // Without an owner, it is a user's own unless it holds what only a run writes, or
-            // nothing.
-            Err(_) => {
-                [".onefold", "deduplicated.parquet"].iter().any(|name| aside.join(name).exists())
-                    || aside.read_dir().is_ok_and(|mut entries| entries.next().is_none())
-            }
+            // A folder without an owner file may be one that the user made, so it is removed only
+            // if it is empty. A run that is killed just after creating its folder leaves an empty
+            // one.
+            Err(_) => aside.read_dir().is_ok_and(|mut entries| entries.next().is_none()),
         };
         if is_abandoned {
-            // Another user's is no reason to fail this run.
+            // Another user's staging folder may not be removable, which is no reason to fail this
+            // run.
             let _ = fs::remove_dir_all(aside);
         }
     }

@@ -1,8 +1,8 @@
 //! The renames that put a run's files in place of an earlier run's.
 //!
-//! All the old files go out before any new one comes in, so a kill between two renames leaves part
-//! of one run and never a mixture. The moves are noted first, and what is left of them can be read
-//! off the folders, so that another process can finish them.
+//! All the old files are moved out before any new file is moved in, so a kill between two renames
+//! leaves part of one run and never a mixture of two. The plan is written into the lock file first.
+//! Another process can then see from the folders which renames remain, and finish them.
 
 use std::fs;
 use std::io;
@@ -16,8 +16,11 @@ use super::{FolderLock, NEW, PREFIX};
 pub(super) struct Moves {
     /// The name of the staging folder.
     aside: String,
+    /// The names of the files and folders that the run has staged, in the order in which they are
+    /// moved in.
     written: Vec<String>,
-    /// The names that the run owns, and has no file for.
+    /// The names that an earlier run may have written but this run did not, such as
+    /// `pairs.parquet`. Files of these names are removed.
     outdated: Vec<String>,
 }
 
@@ -27,9 +30,9 @@ struct Rename {
 }
 
 impl Moves {
-    pub fn new(aside: &Path, owned: &[String]) -> Self {
+    pub fn new(aside: &Path, names: &[String]) -> Self {
         let (written, outdated) =
-            owned.iter().cloned().partition(|name| aside.join(NEW).join(name).exists());
+            names.iter().cloned().partition(|name| aside.join(NEW).join(name).exists());
         Self {
             aside: aside.file_name().unwrap_or_default().to_string_lossy().into(),
             written,
@@ -37,7 +40,7 @@ impl Moves {
         }
     }
 
-    /// If a rename fails, those before it are taken back.
+    /// Makes the renames. If one fails, the earlier ones are undone.
     pub fn make(&self, folder: &Path, lock: &mut FolderLock) -> io::Result<()> {
         let renames = self.left_to_do(folder);
         let mut done = Vec::new();
@@ -52,8 +55,8 @@ impl Moves {
         lock.set_note(&[]).and(made)
     }
 
-    /// Finishes the moves that the lock's last holder noted. It began none before its note was
-    /// whole.
+    /// Finishes the renames that a killed run noted in the lock file. An incomplete note is
+    /// ignored, because a run renames nothing until its note is fully written.
     pub fn finish_interrupted(folder: &Path, lock: &mut FolderLock) -> io::Result<()> {
         let noted = serde_json::from_slice::<Self>(&lock.note()?).ok();
         if let Some(moves) =
@@ -68,6 +71,8 @@ impl Moves {
         lock.set_note(&[])
     }
 
+    /// Returns whether every noted name is a plain relative path. The note is read from disk, so it
+    /// must not be able to move files outside the output folder.
     fn stay_in_folder(&self) -> bool {
         let mut names = self.written.iter().chain(&self.outdated).chain([&self.aside]);
         let is_plain = |part: Component| matches!(part, Component::Normal(_));
@@ -75,11 +80,14 @@ impl Moves {
             && names.all(|name| !name.is_empty() && Path::new(name).components().all(is_plain))
     }
 
-    /// A written file that is no longer staged is in place. Any other file of an owned name is old.
+    /// Lists the renames that remain. A written file that has left the staging folder is already in
+    /// place. Any other file in the output folder that has one of the planned names is an earlier
+    /// run's, and is moved out.
     fn left_to_do(&self, folder: &Path) -> Vec<Rename> {
         let aside = folder.join(&self.aside);
         let staged = self.written.iter().filter(|name| aside.join(NEW).join(name).exists());
-        // The last to come in stands for the rest, so it is the first to go out.
+        // The file that is moved in last shows that the folder is complete, so its old version is
+        // moved out first.
         let old =
             staged.clone().rev().chain(&self.outdated).filter(|name| folder.join(name).exists());
         let out = old.map(|name| Rename {
@@ -119,14 +127,14 @@ mod tests {
 
     #[test]
     fn a_kill_after_any_rename_mixes_no_runs_and_is_finished_later() {
-        let owned = ["a", "b", "d"].map(String::from).to_vec();
+        let names = ["a", "b", "d"].map(String::from).to_vec();
         for made in 0..=5 {
             let folder = TempDir::new().unwrap();
             let folder = folder.path();
-            staged(folder, &["a", "b/c", "d"], "old").commit(|| Ok(owned.clone())).unwrap();
+            staged(folder, &["a", "b/c", "d"], "old").commit(|| Ok(names.clone())).unwrap();
             let mut killed = staged(folder, &["a", "b/c"], "new");
             *killed.is_needed_later.get_mut() = true;
-            let moves = Moves::new(&killed.aside, &owned);
+            let moves = Moves::new(&killed.aside, &names);
             FolderLock::take(folder)
                 .unwrap()
                 .set_note(&serde_json::to_vec(&moves).unwrap())
@@ -146,11 +154,11 @@ mod tests {
     #[test]
     fn a_failed_rename_takes_back_those_before_it() {
         let folder = TempDir::new().unwrap();
-        let owned = ["a", "d"].map(String::from).to_vec();
-        staged(folder.path(), &["a", "d"], "old").commit(|| Ok(owned.clone())).unwrap();
+        let names = ["a", "d"].map(String::from).to_vec();
+        staged(folder.path(), &["a", "d"], "old").commit(|| Ok(names.clone())).unwrap();
         let failing = staged(folder.path(), &["a", "d"], "new");
         fs::create_dir(failing.aside.join("old-a")).unwrap();
-        failing.commit(|| Ok(owned.clone())).unwrap_err();
+        failing.commit(|| Ok(names.clone())).unwrap_err();
         drop(failing);
         assert_eq!(shown(folder.path()), ["old", "old"]);
         assert_eq!(folder.path().read_dir().unwrap().count(), 2);
