@@ -16,7 +16,7 @@ import onefold
 ROWS = 140_000  # three row groups
 field = pc.field
 
-# Each is the same filter in SQL and for pyarrow.
+# Each pair spells one filter twice: in SQL, and as a pyarrow expression.
 ENTITY_FILTERS = [
     ("name = 'firm 70001'", field("name") == "firm 70001"),
     ("name > 'firm 99990'", field("name") > "firm 99990"),
@@ -49,10 +49,10 @@ WANTED = pl.DataFrame({"name": ["firm 5", "firm 100000"], "source": ["frame", "f
 
 @pytest.fixture(scope="module")
 def run(tmp_path_factory):
-    at = np.arange(ROWS)
-    ratio = np.sin(at)
+    ids = np.arange(ROWS)
+    ratio = np.sin(ids)
     ratio[::1000] = np.nan
-    records = pl.DataFrame({"id": at, "ratio": ratio}).with_columns(
+    records = pl.DataFrame({"id": ids, "ratio": ratio}).with_columns(
         name="firm " + pl.col("id").cast(str),
         town=pl.Series(["Leeds", None, "Zürich", ""] * (ROWS // 4)),
         late=pl.when(pl.col("id") > 70_000).then("id"),
@@ -76,7 +76,7 @@ def in_memory(frames, query):
 def queries():
     for table, filters in [("deduplicated", ENTITY_FILTERS), ("clusters", RECORD_FILTERS)]:
         yield from (f"SELECT id FROM {table} WHERE {sql}" for sql, _ in filters)
-    # In SQL, what is not a number is greater than any that is.
+    # In SQL, NaN is greater than every number, so this query finds the rows that hold NaN.
     yield "SELECT id FROM deduplicated WHERE ratio > 2"
     yield JOIN
 
@@ -94,7 +94,7 @@ def test_duckdb(run):
         for table in frames:
             connection.read_parquet(str(folder / f"{table}.parquet")).create_view(table)
         for query in queries():
-            found = sorted(own for (own,) in connection.sql(query).fetchall())
+            found = sorted(record_id for (record_id,) in connection.sql(query).fetchall())
             assert found == in_memory(frames, query), query
 
 

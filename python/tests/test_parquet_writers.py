@@ -16,7 +16,7 @@ WIDE = "-12345678901234567890123456789012345678901234567.890"
 
 @pytest.fixture
 def through(command, tmp_path):
-    """Gives the columns of a file that has an `id`, after a run that merges nothing."""
+    """Returns a function that dedupes a file by its `id`, which merges nothing, and reads the output."""
     (tmp_path / "c.toml").write_text("exact = { keys = [{ content = ['id'] }], alone = true }")
 
     def run(name):
@@ -27,23 +27,23 @@ def through(command, tmp_path):
 
 
 def column(make, kind):
-    return pa.array([None if at % 7 == 3 else make(at) for at in range(ROWS)], kind)
+    return pa.array([None if row % 7 == 3 else make(row) for row in range(ROWS)], kind)
 
 
 FIXED = {
-    "int32": column(lambda at: at * -1001, pa.int32()),
-    "int64": column(lambda at: at**7, pa.int64()),
-    "float": column(lambda at: at / 4, pa.float32()),
-    "double": column(lambda at: at / 3, pa.float64()),
+    "int32": column(lambda row: row * -1001, pa.int32()),
+    "int64": column(lambda row: row**7, pa.int64()),
+    "float": column(lambda row: row / 4, pa.float32()),
+    "double": column(lambda row: row / 3, pa.float64()),
     "half": column(float, pa.float32()).cast(pa.float16()),
-    "decimal": column(lambda at: Decimal(at - 100) / 8, pa.decimal128(20, 3)),
-    "bytes": column(lambda at: b"%05d" % at, pa.binary(5)),
-    "date": column(lambda at: dt.date(1 + 30 * at, 1, 1), pa.date32()),
+    "decimal": column(lambda row: Decimal(row - 100) / 8, pa.decimal128(20, 3)),
+    "bytes": column(lambda row: b"%05d" % row, pa.binary(5)),
+    "date": column(lambda row: dt.date(1 + 30 * row, 1, 1), pa.date32()),
 }
-TEXT = {"text": column(lambda at: "é" * at, pa.string())}
+TEXT = {"text": column(lambda row: "é" * row, pa.string())}
 NESTED = {
-    "list": column(lambda at: [Decimal(at), None][: at % 3], pa.list_(pa.decimal128(20, 3))),
-    "map": column(lambda at: [("a", at)], pa.map_(pa.string(), pa.int64())),
+    "list": column(lambda row: [Decimal(row), None][: row % 3], pa.list_(pa.decimal128(20, 3))),
+    "map": column(lambda row: [("a", row)], pa.map_(pa.string(), pa.int64())),
 }
 
 

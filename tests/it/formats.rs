@@ -1,4 +1,4 @@
-//! Files as warehouses keep them.
+//! Input as data warehouses export it: compressed, zipped, partitioned, and with every column type.
 
 use std::io::Write;
 
@@ -63,8 +63,8 @@ fn types_pass_through_parquet_and_arrow_unchanged() {
     let words = frame.column("name").unwrap().as_materialized_series().clone();
     let others = [DataType::Binary, DataType::from_categories(Categories::global())]
         .map(|kind| words.cast(&kind));
-    for (values, at) in types.iter().map(|kind| numbers.cast(kind)).chain(others).zip(0..) {
-        frame.with_column(values.unwrap().with_name(format!("c{at}").into()).into()).unwrap();
+    for (values, number) in types.iter().map(|kind| numbers.cast(kind)).chain(others).zip(0..) {
+        frame.with_column(values.unwrap().with_name(format!("c{number}").into()).into()).unwrap();
     }
     let mut file = Vec::new();
     let mut stream = Vec::new();
@@ -82,6 +82,19 @@ fn types_pass_through_parquet_and_arrow_unchanged() {
 }
 
 #[test]
+fn a_128_bit_integer_and_a_column_of_nulls_keep_their_types() {
+    let mut frame = df!("id" => [1, 2], "name" => ["Orr Ltd", "Tarn Ltd"]).unwrap();
+    let wide = Column::new("wide".into(), [1_i128 << 100, 2]);
+    let empty = Series::new_null("empty".into(), 2).into_column();
+    frame.hstack_mut(&[wide, empty]).unwrap();
+    let folder = Folder::with("f.parquet", parquet(&frame));
+    let entities = folder.run("dedupe f.parquet").table("deduplicated");
+    let entities = entities.select(["id", "name", "wide", "empty"]).unwrap();
+    assert_eq!(entities.schema(), frame.schema());
+    assert!(entities.equals_missing(&frame));
+}
+
+#[test]
 fn maps_uuids_json_and_coarse_times_are_stored_as_the_input_stored_them() {
     let read = |path| {
         let mut reader = ParquetReader::new(std::fs::File::open(path).unwrap());
@@ -95,31 +108,16 @@ fn maps_uuids_json_and_coarse_times_are_stored_as_the_input_stored_them() {
     assert!(written.drop_many(["cluster_id", "record_count"]).equals_missing(&given));
 }
 
-/// The `zip` crate is built without its writer.
 fn zipped(files: &[(&str, &[u8])]) -> Vec<u8> {
-    let short = |number: usize| (number as u16).to_le_bytes();
-    let long = |number: usize| (number as u32).to_le_bytes();
-    let mut members = Vec::new();
-    let mut directory = Vec::new();
+    // Polars' prelude has a module called `zip` too, so the crate needs its full path.
+    use ::zip::write::{SimpleFileOptions, ZipWriter};
+
+    let mut archive = ZipWriter::new(std::io::Cursor::new(Vec::new()));
     for &(name, bytes) in files {
-        let packed = gzip(str::from_utf8(bytes).unwrap());
-        let (deflated, checksum_and_size) = packed[10..].split_at(packed.len() - 18);
-        let (checksum, size) = checksum_and_size.split_at(4);
-        // Version 2.0, no flags, deflated, dated 1 January 1980.
-        let kind = [20, 0, 0, 0, 8, 0, 0, 0, 33, 0];
-        let header =
-            [&kind, checksum, &long(deflated.len()), size, &short(name.len()), &[0; 2]].concat();
-        directory.extend(
-            [b"PK\x01\x02\x14\0", &header[..], &[0; 10], &long(members.len()), name.as_bytes()]
-                .concat(),
-        );
-        members.extend([b"PK\x03\x04", &header[..], name.as_bytes(), deflated].concat());
+        archive.start_file(name, SimpleFileOptions::default()).unwrap();
+        archive.write_all(bytes).unwrap();
     }
-    let counts = short(files.len()).repeat(2);
-    let end =
-        [b"PK\x05\x06\0\0\0\0", &counts[..], &long(directory.len()), &long(members.len()), &[0; 2]]
-            .concat();
-    [members, directory, end].concat()
+    archive.finish().unwrap().into_inner()
 }
 
 #[test]
@@ -173,7 +171,7 @@ fn a_dictionary_offset_of_zero_means_that_the_chunk_starts_with_its_data() {
     let footer = bytes.split_off(bytes.len() - length as usize);
     let mut input = TCompactInputProtocol::new(&footer[..], 1 << 20);
     let mut metadata = FileMetaData::read_from_in_protocol(&mut input).unwrap();
-    for column in metadata.row_groups[0].columns.iter_mut().flat_map(|it| &mut it.meta_data) {
+    for column in metadata.row_groups[0].columns.iter_mut().flat_map(|chunk| &mut chunk.meta_data) {
         let dictionary = column.dictionary_page_offset.replace(0);
         column.data_page_offset = dictionary.unwrap_or(column.data_page_offset);
     }

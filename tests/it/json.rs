@@ -4,7 +4,7 @@ use serde_json::{Value, json};
 
 use crate::harness::*;
 
-/// The entities of a JSON input, as JSON again.
+/// Deduplicates a JSON input, and returns the resulting entities as JSON values.
 fn entities(name: &str, text: &str, flags: &str) -> Vec<Value> {
     let folder = Folder::with(name, text);
     let lines = folder
@@ -119,13 +119,14 @@ fn a_record_with_only_links_is_refused() {
 
 #[test]
 fn the_order_of_an_open_contracting_files_keys_does_not_matter() {
-    // A long first release keeps its `ocid`, and the package's own keys, out of the file's head.
+    // The first release is so long that, in some orders of keys, its `ocid` and the package's keys
+    // lie beyond the bytes that are read ahead to detect the format.
     let mut long = release("ocds-a", json!("Avocet Ltd"));
     long["awards"] = json!([{ "description": "word ".repeat(20_000) }]);
     let both = [long, release("ocds-b", json!("Bittern Ltd"))];
-    let records = both.clone().map(
-        |release| json!({"ocid": release["ocid"], "releases": [{"url": "u"}], "compiledRelease": release}),
-    );
+    let records = both.clone().map(|release| {
+        json!({"ocid": release["ocid"], "releases": [{"url": "u"}], "compiledRelease": release})
+    });
     let package = |key: &str, contents: &[Value]| json!({"publisher": {"name": "Hull"}, "publishedDate": "2020", key: contents});
     for values in
         [records.to_vec(), vec![package("releases", &both)], vec![package("records", &records)]]

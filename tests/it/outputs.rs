@@ -1,4 +1,5 @@
-//! What is written, and what is left alone.
+//! The files that a run writes, and the files that it must leave alone, also when it fails or is
+//! killed.
 
 use serde_json::json;
 
@@ -99,7 +100,7 @@ fn a_run_that_is_stopped_while_writing_leaves_no_records_behind() {
     use std::os::unix::process::ExitStatusExt;
 
     let padding = "x".repeat(20_000);
-    let rows: String = (0..1000).map(|at| format!("{at},{padding}\n")).collect();
+    let rows: String = (0..1000).map(|id| format!("{id},{padding}\n")).collect();
     let folder = Folder::with("f.csv", format!("id,note\n{rows}"))
         .and("c.toml", "exact = { keys = [{ content = ['id'] }], alone = true }")
         .and("g.csv", FIRMS);
@@ -107,7 +108,8 @@ fn a_run_that_is_stopped_while_writing_leaves_no_records_behind() {
         let mut entries = folder.path("out").read_dir().into_iter().flatten().flatten();
         entries.any(|entry| entry.file_name().to_string_lossy().starts_with(".staging-"))
     };
-    // Whether the signal came before the run could end.
+    // Starts a run and sends it a signal once it is writing. Returns whether the signal ended the
+    // run, which may instead have finished first.
     let stop = |signal: i32| {
         let mut command = std::process::Command::new(env!("CARGO_BIN_EXE_onefold"));
         command

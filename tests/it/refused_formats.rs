@@ -1,4 +1,5 @@
-//! What looks like input and would be misread: a lake's table, a database, a file past a limit.
+//! Input that would be misread, and so must be refused: a Delta, Iceberg or Hudi table, a database,
+//! or a file that exceeds a limit.
 
 use onefold::polars::prelude::*;
 use polars_parquet_format::thrift::protocol::TCompactOutputProtocol;
@@ -52,7 +53,7 @@ fn another_kind_of_file_is_named_for_what_it_is() {
     assert_eq!(folder.run("dedupe people.csv parents.csv").table("clusters").height(), 2);
 }
 
-/// A file without rows, whose one column is a struct in a struct, and so on.
+/// Builds a Parquet file without rows, whose one column is `depth` structs nested in each other.
 fn nested_parquet(depth: usize) -> Vec<u8> {
     let node = |physical_type: Option<Type>| {
         let children = physical_type.is_none().then_some(1);
@@ -88,8 +89,9 @@ fn parquet_is_read_to_the_limit_of_nesting_and_no_further() {
 
 #[test]
 fn the_limits_hold_across_a_folder_and_within_a_list() {
-    let header =
-        |lead: &str| Vec::from_iter((0..3000).map(|at| format!("{lead}{at}"))).join(",") + "\n";
+    let header = |lead: &str| {
+        Vec::from_iter((0..3000).map(|number| format!("{lead}{number}"))).join(",") + "\n"
+    };
     let list = |item: String| Series::new("".into(), ["Avocet".into(), item]);
     let lists = df!("names" => [list("a".into()), list("a".repeat(17 << 20))]).unwrap();
     let folder = Folder::with("d/a.csv", header("a"))

@@ -1,4 +1,5 @@
-//! CSV as people save it.
+//! CSV files and spreadsheets as people really save them, with odd separators, encodings, titles
+//! and totals.
 
 use crate::harness::*;
 
@@ -97,7 +98,7 @@ fn the_separator_is_found_however_wide_the_rows_are() {
         ("|", 4000, "x"),
     ] {
         let line = |lead: [&str; 2]| {
-            let others = (2..columns).map(|at| format!("{cell} {at}"));
+            let others = (2..columns).map(|number| format!("{cell} {number}"));
             lead.map(String::from).into_iter().chain(others).collect::<Vec<_>>().join(separator)
                 + "\n"
         };
@@ -151,7 +152,7 @@ fn a_file_without_a_header_keeps_its_first_record() {
     assert_has(&folder.text("summary.json"), &["there seems to be no header"]);
     assert_eq!(names(&folder.table("deduplicated"))[2..4], ["column_1", "column_2"]);
 
-    // A sparse first record is no title.
+    // A first record with empty cells must not be mistaken for a title.
     let sparse = Folder::with("f.csv", format!("0,Avocet,,\n{body}"));
     assert_eq!(sparse.run("dedupe f.csv").table("clusters").height(), 6);
     let short = Folder::with("f.csv", format!("{body}6,Avocet\n"));

@@ -1,4 +1,5 @@
-//! Takes a zip archive, and gives the one data file in it.
+//! Finds the data file in a zip archive. Registries often publish one CSV file zipped together with
+//! a licence or a README.
 
 use std::io::{Cursor, Read};
 use std::path::{Path, PathBuf};
@@ -17,7 +18,10 @@ pub(super) struct Member {
     pub warning: Option<String>,
 }
 
-/// None for a workbook, which is an archive too, and for what cannot be opened as either.
+/// Unpacks the one data file in a zip archive, and fails if there are several or none.
+///
+/// Returns `None` for a spreadsheet, which is a zip archive too, and for bytes that cannot be
+/// opened as an archive.
 pub(super) fn only_member(bytes: &[u8]) -> Result<Option<Member>> {
     const WORKBOOK_PARTS: [&str; 3] =
         ["[Content_Types].xml", "xl/workbook.xml", "META-INF/manifest.xml"];
@@ -59,7 +63,8 @@ fn file_name(member: &str) -> &str {
     member.rsplit('/').next().unwrap_or(member)
 }
 
-/// Registries often publish delimited text as `.txt` or `.dat`.
+/// Returns whether a file's name suggests data. Registries often publish delimited text as `.txt`
+/// or `.dat`, so those count unless the file is a README or a licence.
 fn may_be_data(member: &str) -> bool {
     let name = file_name(member).to_lowercase();
     let is_notice = name.starts_with("readme") || name.starts_with("licen");

@@ -1,4 +1,5 @@
-//! Takes a decoder's failure over a damaged binary file, and gives an error for its user.
+//! Errors for damaged Parquet and Arrow files, worded for the user rather than for the decoder's
+//! author.
 
 use std::fmt::Display;
 use std::panic::{AssertUnwindSafe, catch_unwind};
@@ -13,7 +14,8 @@ pub(super) fn damaged(format: &str, cause: impl Display) -> Error {
     Error::input(format!("not a whole {format} file: {cause}")).mend("copy or export it again")
 }
 
-/// Polars panics on some damaged files.
+/// Runs a Polars decoder, and reports its error or its panic as a damaged file. Polars panics on
+/// some damaged files.
 pub(super) fn guarded<T>(format: &str, read: impl FnOnce() -> PolarsResult<T>) -> Result<T> {
     match catch_unwind(AssertUnwindSafe(read)) {
         Ok(read) => read.map_err(|error| damaged(format, error)),

@@ -1,4 +1,9 @@
-//! Takes CSV or a relative of it, and gives columns. Every cell is text, which keeps leading zeros.
+//! Reads CSV and its relatives, such as tab-separated text. Every cell is read as text, so that
+//! `007` keeps its zeros.
+//!
+//! The `csv` crate splits the rows. This module detects the encoding and the separator, and tracks
+//! line numbers so that a broken row can be named or set aside. Polars' reader would pad a short
+//! row with nulls, and refuse a long row without naming its line.
 
 use std::borrow::Cow;
 
@@ -21,7 +26,8 @@ pub(super) fn read(bytes: &[u8], options: &InputOptions) -> Result<Flat> {
     let text = end_mark::strip(&text);
     let delimiter = options.delimiter.map_or_else(|| sniff(text), |delimiter| delimiter as u8);
     let (header, top) = find_top(text, delimiter, options)?;
-    // Spaces after the header's separators mean that those in the rows are not the user's text.
+    // In a header such as `id, name, town`, the spaces are padding. The cells of such a file are
+    // then trimmed too.
     let is_spaced =
         header.cells.len() > 1 && header.cells.iter().skip(1).all(|cell| cell.starts_with(' '));
     let body = &text[header.start..];
@@ -38,7 +44,9 @@ pub(super) fn read(bytes: &[u8], options: &InputOptions) -> Result<Flat> {
     }
     limits::check_columns(grid.named_columns())?;
     grid.notes.warnings.extend(warning);
-    grid.notes.warnings.extend(unsplit(&header.cells).filter(|_| options.delimiter.is_none()));
+    grid.notes
+        .warnings
+        .extend(unsplit_header_warning(&header.cells).filter(|_| options.delimiter.is_none()));
     while let Some(row) = rows.next(&mut cells) {
         if !row.is_well_quoted(delimiter) {
             let line = rows.resume_below(&row);
@@ -63,13 +71,14 @@ fn unclosed_quote() -> Error {
         .mend("close it, or double it if it is part of the text")
 }
 
-/// The text, and a warning if its encoding had to be guessed.
+/// Decodes a file's bytes. Returns the text, and a warning if the encoding had to be guessed.
 fn decode<'a>(bytes: &'a [u8], options: &InputOptions) -> Result<(Cow<'a, str>, Option<String>)> {
     let guess = || {
         let mut detector = EncodingDetector::new(Iso2022JpDetection::Deny);
         detector.feed(bytes, true);
-        // The detector takes `£` for a Polish `Ł` unless it is given a Western domain. That rules
-        // out Polish, Czech and Turkish altogether, so only a file with a price in pounds gets one.
+        // The detector mistakes `£` for a Polish `Ł` unless it is told that the text comes from a
+        // Western country. That hint rules out Polish, Czech and Turkish altogether, so it is given
+        // only for a file that seems to have a price in pounds.
         let has_price = bytes.windows(3).any(|around| {
             matches!(
                 around,
@@ -81,18 +90,21 @@ fn decode<'a>(bytes: &'a [u8], options: &InputOptions) -> Result<(Cow<'a, str>, 
     let stated = super::encoding(options)?.or(str::from_utf8(bytes).ok().map(|_| UTF_8));
     let expected = stated.unwrap_or_else(guess);
     let (text, used, has_errors) = expected.decode(bytes);
-    if let Some(at) = text.find(|c| c == '\0' || has_errors && c == char::REPLACEMENT_CHARACTER) {
+    if let Some(bad_byte) =
+        text.find(|c| c == '\0' || has_errors && c == char::REPLACEMENT_CHARACTER)
+    {
         let error = Error::input(format!("not text in {}", used.name()))
             .mend("name its encoding with --encoding");
-        return Err(error.at(format!("line {}", count_lines(&text[..at]) + 1)));
+        return Err(error.at(format!("line {}", count_lines(&text[..bad_byte]) + 1)));
     }
     let is_guess = stated.is_none() && used == expected;
     Ok((text, is_guess.then(|| format!("read as {}; --encoding overrides that", used.name()))))
 }
 
+/// Guesses the separator from the start of the text, and falls back on a comma.
 fn sniff(text: &str) -> u8 {
-    // Rows are told by their like lengths, so the sample has several, however wide they are, and
-    // whole ones.
+    // The sniffer looks for a separator that gives every row the same number of cells, so the
+    // sample must hold several whole rows, however wide they are.
     const LEAST_BYTES: usize = 1 << 16;
     const LEAST_LINES: usize = 8;
     const MOST_BYTES: usize = 1 << 22;
@@ -106,8 +118,9 @@ fn sniff(text: &str) -> u8 {
     sniffed.ok().filter(|delimiter| SEPARATORS.contains(delimiter)).unwrap_or(b',')
 }
 
-/// A warning if the file has one column, whose header looks like several.
-fn unsplit(header: &StringRecord) -> Option<String> {
+/// Returns a warning if the file was read as one column although its header holds a likely
+/// separator.
+fn unsplit_header_warning(header: &StringRecord) -> Option<String> {
     let only = header.get(0).filter(|_| header.len() == 1)?;
     let separator =
         char::from(only.bytes().find(|byte| SEPARATORS.contains(byte) || *byte < b' ')?);
@@ -116,14 +129,14 @@ fn unsplit(header: &StringRecord) -> Option<String> {
     ))
 }
 
-/// A row near the start of the text, which may be the table's first.
+/// One of the first rows of the text, which may be a title, the header or a record.
 struct EarlyRow {
     cells: StringRecord,
     start: usize,
     line: usize,
 }
 
-/// The table's first row, and what it is.
+/// Finds the table's first row, below any titles, and decides whether that row is a header.
 fn find_top(text: &str, delimiter: u8, options: &InputOptions) -> Result<(EarlyRow, Top)> {
     let mut rows = Rows::new(text, delimiter, 1);
     let mut cells = StringRecord::new();
@@ -143,7 +156,8 @@ fn find_top(text: &str, delimiter: u8, options: &InputOptions) -> Result<(EarlyR
     Ok((first.into_iter().nth(top.titles).ok_or_else(empty)?, top))
 }
 
-/// Drops the spaces between a separator and a quote, behind which the quote would be mere text.
+/// Removes the spaces between a separator and an opening quote, as in `a, "b, c"`. After a space,
+/// the `csv` crate would treat the quote as part of the cell's text.
 fn unspace_quotes(text: &str, delimiter: u8) -> String {
     let pieces = text.split('"').zip([true, false].into_iter().cycle());
     let pieces = pieces.map(|(piece, is_outside)| match piece.trim_end_matches(' ') {
@@ -158,15 +172,17 @@ fn count_lines(text: &str) -> usize {
     if feeds > 0 { feeds } else { text.matches('\r').count() }
 }
 
-/// The rows that are not blank, each with its place in the text.
+/// A reader of the rows that are not blank, which knows each row's offset and line number.
 struct Rows<'a> {
     text: &'a str,
     delimiter: u8,
     reader: csv::Reader<&'a [u8]>,
-    /// Where in the text the reader started.
+    /// The offset in `text` at which `reader` started.
     base: usize,
-    /// Where the last row started, and on which line.
-    last: (usize, usize),
+    /// The offset in `text` at which the latest row started.
+    row_start: usize,
+    /// The line on which the latest row started.
+    row_line: usize,
 }
 
 struct Row<'a> {
@@ -177,7 +193,14 @@ struct Row<'a> {
 
 impl<'a> Rows<'a> {
     fn new(text: &'a str, delimiter: u8, line: usize) -> Self {
-        Self { text, delimiter, reader: Self::reader(text, delimiter), base: 0, last: (0, line) }
+        Self {
+            text,
+            delimiter,
+            reader: Self::reader(text, delimiter),
+            base: 0,
+            row_start: 0,
+            row_line: line,
+        }
     }
 
     fn reader(text: &str, delimiter: u8) -> csv::Reader<&[u8]> {
@@ -199,17 +222,19 @@ impl<'a> Rows<'a> {
             if !cells.iter().all(is_blank) {
                 let text = self.text[from..end].trim_start_matches(['\r', '\n']);
                 let start = end - text.len();
-                self.last = (start, self.last.1 + count_lines(&self.text[self.last.0..start]));
+                self.row_line += count_lines(&self.text[self.row_start..start]);
+                self.row_start = start;
                 return Some(Row {
                     text: text.trim_end_matches(['\r', '\n']),
                     start,
-                    line: self.last.1,
+                    line: self.row_line,
                 });
             }
         }
     }
 
-    /// Gives a row's first line, and goes on from its second, which an open quote had swallowed.
+    /// Returns the first line of a row that has an unclosed quote, and restarts reading on the next
+    /// line. The open quote had made the following lines part of this row.
     fn resume_below(&mut self, row: &Row<'a>) -> &'a str {
         let line = row.text.split(['\r', '\n']).next().unwrap_or_default();
         self.base = row.start + line.len();
@@ -219,7 +244,8 @@ impl<'a> Rows<'a> {
 }
 
 impl Row<'_> {
-    /// Whether every cell that starts with a quote ends with one. The `csv` crate does not mind.
+    /// Returns whether every cell that starts with a quote also ends with one. The `csv` crate
+    /// accepts an unclosed quote without complaint.
     fn is_well_quoted(&self, delimiter: u8) -> bool {
         let delimiter = char::from(delimiter);
         let mut rest = self.text;

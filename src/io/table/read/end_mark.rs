@@ -1,6 +1,7 @@
 //! Drops the Ctrl-Z with which DOS programs, and `copy` on Windows, still end a text file.
 //!
-//! It is looked for after decoding, because in UTF-16 its byte is half of many a letter.
+//! The mark is looked for after the text is decoded, because in UTF-16 the same byte is half of
+//! many letters.
 
 use std::io::{self, BufRead, BufReader, Read};
 
@@ -10,14 +11,15 @@ pub(super) fn strip(text: &str) -> &str {
     &text[..start_of_mark(text.as_bytes())]
 }
 
-/// The text's length if it has no mark. Line ends and more marks may follow the first.
+/// Returns the position of the Ctrl-Z that ends a text, or the text's length if there is none. Line
+/// ends and further Ctrl-Zs may follow that position.
 fn start_of_mark(text: &[u8]) -> usize {
     let tail =
         text.iter().rev().take_while(|byte| matches!(**byte, CTRL_Z | b'\r' | b'\n')).count();
     (text.len() - tail..text.len()).find(|&at| text[at] == CTRL_Z).unwrap_or(text.len())
 }
 
-/// A stream of UTF-8 without its mark.
+/// A reader of UTF-8 text that leaves out a final Ctrl-Z.
 pub(super) struct Stripped<R>(BufReader<R>);
 
 impl<R: Read> Stripped<R> {

@@ -1,4 +1,7 @@
-//! Takes folders and globs, and gives their files, with Hive partitions as columns.
+//! Expands a folder, a glob or a bucket address into the files to read.
+//!
+//! Folders named in Hive's style become columns: the rows of `year=2024/part-0.parquet` get a
+//! column `year` that holds 2024.
 
 use std::ffi::OsStr;
 use std::path::{Path, PathBuf};
@@ -13,13 +16,13 @@ use crate::io::table::flatten::Flat;
 use crate::{Error, Result};
 
 pub(super) struct Listing {
-    /// Sorted by path.
+    /// The files to read, sorted by path.
     pub files: Vec<PathBuf>,
     pub warning: Option<String>,
 }
 
 impl Listing {
-    /// Those of a folder's files that may hold data.
+    /// Keeps the files of a folder that may hold data, and warns of the rest.
     fn of_folder(folder: &Path, files: Vec<PathBuf>) -> Self {
         let is_data =
             |file: &PathBuf| file.extension().is_none() || format::by_extension(file).is_some();
@@ -44,7 +47,8 @@ pub(super) fn list(path: &Path) -> Result<Listing> {
     }
 }
 
-/// One object, those below a key, or those that a pattern matches.
+/// Lists the objects that a bucket address names: a single object, all the objects below a prefix,
+/// or the objects that match a pattern.
 fn list_objects(address: &Path) -> Result<Listing> {
     let text = address.to_string_lossy();
     let wildcard = text.find(['*', '?', '[']);
@@ -55,10 +59,14 @@ fn list_objects(address: &Path) -> Result<Listing> {
     {
         return Ok(Listing { files: vec![address.to_owned()], warning: None });
     }
-    let folder = wildcard.and_then(|at| text[..at].rfind('/')).map_or(&*text, |end| &text[..end]);
+    let folder = wildcard
+        .and_then(|wildcard| text[..wildcard].rfind('/'))
+        .map_or(&*text, |end| &text[..end]);
     let mut files = bucket::list(folder.as_ref())?;
     lake::refuse_objects(&files)?;
-    files.retain(|file| file.strip_prefix(folder).is_ok_and(|own| !own.iter().any(is_hidden)));
+    files.retain(|file| {
+        file.strip_prefix(folder).is_ok_and(|relative| !relative.iter().any(is_hidden))
+    });
     if wildcard.is_none() {
         return Ok(Listing::of_folder(address, files));
     }
@@ -66,7 +74,9 @@ fn list_objects(address: &Path) -> Result<Listing> {
         glob::Pattern::new(&text).map_err(|error| Error::call(error).mend("mend the pattern"))?;
     let options =
         glob::MatchOptions { require_literal_separator: true, ..glob::MatchOptions::new() };
-    files.retain(|file| file.ancestors().any(|own| pattern.matches_path_with(own, options)));
+    files.retain(|file| {
+        file.ancestors().any(|ancestor| pattern.matches_path_with(ancestor, options))
+    });
     Ok(Listing { files, warning: None })
 }
 
@@ -81,7 +91,8 @@ fn list_files(path: &Path) -> Result<Listing> {
             glob::MatchOptions { require_literal_leading_dot: true, ..glob::MatchOptions::new() };
         let matches = glob::glob_with(&text, options)
             .map_err(|error| Error::call(error).mend("mend the pattern"))?;
-        // A hidden name is asked for only by a part of the pattern that starts as it does.
+        // A hidden file or folder is read only if a part of the pattern names it as hidden:
+        // `_t/*.csv` enters `_t`, but `*/*.csv` does not.
         let hidden_parts = path.iter().filter(|part| is_hidden(part));
         let asked: Vec<_> =
             hidden_parts.filter_map(|part| glob::Pattern::new(part.to_str()?).ok()).collect();
@@ -117,13 +128,16 @@ fn walk(folder: &Path) -> Result<Vec<PathBuf>> {
     Ok(files)
 }
 
-/// Checksums, `_SUCCESS` markers, unfinished tasks, logs and a spreadsheet's lock files.
+/// Returns whether a name is that of a helper file rather than data: a checksum, a `_SUCCESS`
+/// marker, an unfinished Spark task, a log or a spreadsheet's lock file. A partition such as
+/// `_day=1` is not hidden.
 pub(super) fn is_hidden(name: &OsStr) -> bool {
     let name = name.to_string_lossy();
     name.starts_with(['.', '~']) || name.starts_with('_') && !name.contains('=')
 }
 
-/// Adds a column for each `key=value` folder above a file, unless the file has it already.
+/// Adds a column for each `key=value` folder above a file, unless the file already has a column
+/// called `key`.
 pub(super) fn with_partitions(mut flat: Flat, file: &Path) -> Flat {
     let folders =
         file.parent().into_iter().flatten().filter_map(|folder| folder.to_str()?.split_once('='));

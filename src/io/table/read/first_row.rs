@@ -17,17 +17,19 @@ pub(super) enum FirstRow {
     Unclear,
 }
 
-/// The votes that a cell can cast. Those for a header are negative, and weigh more because most
-/// files have one.
+/// The votes that a cell of the first row can cast. A negative vote says that the row is a header,
+/// and a positive vote that it is a record. Votes for a header weigh more, because most files have
+/// one.
 const KNOWN_HEADER: i32 = -3;
 const UNLIKE_ITS_COLUMN: i32 = -2;
 const PERHAPS_A_VALUE: i32 = 1;
 const A_VALUE: i32 = 2;
 
-/// Judges the first of some rows by the others.
+/// Decides whether the first row is a header or a record, by comparing it with the rows below.
 pub(super) fn judge(rows: &[Vec<&str>]) -> FirstRow {
     let Some((first, below)) = rows.split_first() else { return FirstRow::Header };
-    // Joined exports repeat their header, which must not pass for a value that recurs.
+    // Files that were concatenated repeat their header. Those copies are dropped, or the header's
+    // cells would look like values that recur.
     let is_repeat = |row: &&Vec<&str>| trimmed(row).eq(trimmed(first));
     let below = Vec::from_iter(below.iter().filter(|row| !is_repeat(row)));
     let vote_of = |(position, cell): (usize, &str)| {
@@ -35,7 +37,8 @@ pub(super) fn judge(rows: &[Vec<&str>]) -> FirstRow {
         vote(cell, &Vec::from_iter(values.filter(|value| !value.is_empty())))
     };
     let mut votes = Vec::from_iter(trimmed(first).enumerate().map(vote_of).zip(first));
-    // A pivot table heads many columns in a row alike, and they must not outvote its few names.
+    // A pivot table has many adjacent headers that look like values, such as `2026-01` and
+    // `2026-02`. Such a run votes only once, so that it cannot outvote the few real names.
     votes.dedup_by(|a, b| a.0 > 0 && a.0 == b.0 && shape(a.1) == shape(b.1));
     match votes.iter().map(|(vote, _)| vote).sum() {
         1.. => FirstRow::Record,
@@ -48,6 +51,8 @@ fn trimmed<'a>(row: &[&'a str]) -> impl Iterator<Item = &'a str> {
     row.iter().map(|cell| cell.trim())
 }
 
+/// Returns the vote of one cell of the first row, given the values below it in its column. The
+/// first rule that applies decides.
 fn vote(cell: &str, values: &[&str]) -> i32 {
     let words = words_of(cell);
     let mostly = |holds: &dyn Fn(&str) -> bool| {
@@ -61,7 +66,8 @@ fn vote(cell: &str, values: &[&str]) -> i32 {
     match () {
         () if words.is_empty() || LEXICON.values.placeholders.contains(&words.concat()) => 0,
         () if cell.contains(char::is_alphabetic) && values.contains(&cell) => {
-            // A stray copy of a header's word is likelier than a firm of that name.
+            // A cell that recurs in its column is a value, unless it is a word such as `Name`,
+            // which is more likely a stray copy of the header.
             if is_known_header(&words) { 0 } else { A_VALUE }
         }
         () if is_known_header(&words) => KNOWN_HEADER,
@@ -72,7 +78,8 @@ fn vote(cell: &str, values: &[&str]) -> i32 {
         () if has_legal_form(&words) && !starts_small(cell) => A_VALUE,
         () if mostly(&is_link) => UNLIKE_ITS_COLUMN,
         () if has_digit(cell) && is_like_some() => {
-            // `c1` and `Q1` have the shape of many a code.
+            // Short headers such as `c1` and `Q1` have the same shape as many codes, so they cast
+            // no vote.
             if cell.chars().count() > 4 { A_VALUE } else { 0 }
         }
         () if mostly(&|value| !value.contains(char::is_alphabetic)) => {
@@ -96,8 +103,9 @@ fn vote(cell: &str, values: &[&str]) -> i32 {
     }
 }
 
-/// Years, months and account codes head the columns of a pivot table, so digits are taken for a
-/// value only where the column counts on from them or holds codes of their length.
+/// Returns the vote of a cell that holds only digits. Years, months and account codes can head the
+/// columns of a pivot table, so the cell counts as a value only if the column counts on from it (1,
+/// 2, 3) or mostly holds codes of the same length.
 fn vote_of_number(cell: &str, values: &[&str]) -> i32 {
     let is_year = |text: &str| text.len() == 4 && ("1900".."2100").contains(&text);
     let counts_on = cell.parse::<u64>().is_ok_and(|first| {
@@ -122,7 +130,8 @@ fn vote_of_number(cell: &str, values: &[&str]) -> i32 {
     }
 }
 
-/// A text with each run of digits as `9` and each run of letters as `a`.
+/// Reduces a text to its shape, with `9` for each run of digits and `a` for each run of letters.
+/// `LS11 5DD` becomes `a9 9a`.
 fn shape(text: &str) -> Vec<char> {
     let class = |c: char| match c {
         _ if c.is_numeric() => '9',
@@ -138,13 +147,15 @@ fn has_digit(text: &str) -> bool {
     text.bytes().any(|byte| byte.is_ascii_digit())
 }
 
-/// Whether it is an email address or a web address.
+/// Returns whether a text looks like an email address or a web address.
 fn is_link(text: &str) -> bool {
-    let is_email = text.split_once('@').is_some_and(|(to, at)| !to.is_empty() && at.contains('.'));
+    let is_email =
+        text.split_once('@').is_some_and(|(user, domain)| !user.is_empty() && domain.contains('.'));
     is_email || text.contains("://") || text.starts_with("www.")
 }
 
-/// A cell's words as the lexicon spells them. Dots close up, so that `S.A.` is one word.
+/// Splits a cell into words, spelt as the lexicon spells them. Dots are removed first, so that
+/// `S.A.` is one word.
 fn words_of(cell: &str) -> Vec<String> {
     const MOST_BYTES: usize = 200;
     let cell = cell[..cell.floor_char_boundary(MOST_BYTES)].replace('.', "");
@@ -152,7 +163,8 @@ fn words_of(cell: &str) -> Vec<String> {
     words.map(spelt).collect()
 }
 
-/// The lexicon has Latin, Greek and Cyrillic words in plain Latin letters, and others as written.
+/// Spells a word as the lexicon does: in lower case, and in plain Latin letters if the word is
+/// Latin, Greek or Cyrillic. Words of other scripts keep their letters.
 fn spelt(word: &str) -> String {
     let is_transliterated = |c: char| c < '\u{530}' || ('\u{1e00}'..'\u{2000}').contains(&c);
     if word.chars().all(is_transliterated) {
@@ -167,7 +179,8 @@ fn is_header_word(word: &str) -> bool {
     LEXICON.headers.lists().iter().any(|list| list.contains(word))
 }
 
-/// Whether a word is that for a name, or a compound that ends in it, as `Lieferantenname` does.
+/// Returns whether a word means "name", or is a compound that ends in such a word, as
+/// `Lieferantenname` does.
 fn is_name(word: &str) -> bool {
     let ends_word = |name: &String| {
         word == name || (name.len() >= 4 || !name.is_ascii()) && word.ends_with(name)
@@ -175,7 +188,8 @@ fn is_name(word: &str) -> bool {
     LEXICON.headers.name.iter().any(ends_word)
 }
 
-/// Whether a word says what a column holds. A long header has one, and a long name seldom does.
+/// Returns whether a word says what a column holds, as "name" and "address" do. A long header
+/// usually has such a word, and an organisation's long name seldom does.
 fn is_label(word: &str) -> bool {
     let headers = &LEXICON.headers;
     let lists =
@@ -189,6 +203,7 @@ fn is_known_header(words: &[String]) -> bool {
         || words.iter().all(|word| is_header_word(word))
 }
 
+/// Returns whether the words start or end with a legal form, such as `Ltd` or `GmbH`.
 fn has_legal_form(words: &[String]) -> bool {
     static FORMS: LazyLock<HashSet<String>> = LazyLock::new(|| {
         let families = LEXICON.legal_forms.values();
@@ -199,12 +214,12 @@ fn has_legal_form(words: &[String]) -> bool {
         let part = part.concat();
         FORMS.contains(&part) && !is_header_word(&part)
     };
-    // A form may be several words, as `sp. z o.o.` is. Two letters at the start are often a
-    // header's abbreviation.
+    // A legal form may be several words, as `sp. z o.o.` is. A first word of two letters is not
+    // counted, because it is often an abbreviation in a header.
     let is_at_edge = |length: usize| {
         is_form(&words[words.len() - length..]) || words[0].len() > 2 && is_form(&words[..length])
     };
-    // In scripts without spaces, the form is joined to the name.
+    // In scripts without spaces, the legal form is joined to the name, as in `株式会社さくら`.
     let is_joined = |word: &String| {
         let is_edge =
             |form: &String| word != form && (word.starts_with(form) || word.ends_with(form));

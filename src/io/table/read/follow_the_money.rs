@@ -24,7 +24,8 @@ const NOT_PARTIES: [&str; 66] = [
     "UserAccount", "Value", "Vehicle", "Vessel", "Video", "Workbook",
 ];
 
-/// Any other table is returned as it is.
+/// Removes the rows of a FollowTheMoney export that are not legal entities, and warns of how many
+/// were removed. A table that is not such an export is returned unchanged.
 pub(super) fn keep_legal_entities(mut flat: Flat) -> Result<Flat> {
     let has_properties =
         flat.leaves.iter().any(|leaf| leaf.path.len() > 1 && leaf.path[0] == "properties");
@@ -53,11 +54,12 @@ pub(super) fn keep_legal_entities(mut flat: Flat) -> Result<Flat> {
     for leaf in &mut flat.leaves {
         leaf.values = take(&leaf.values, &kept)?;
     }
-    // The properties that only the other schemata have would be empty columns.
+    // Properties that only the removed rows had would be left as empty columns, so they are
+    // dropped.
     flat.leaves
         .retain(|leaf| leaf.path[0] != "properties" || leaf.values.null_count() < kept.len());
     flat.height = kept.len();
-    // A copy of the file can no longer stand for these records.
+    // Rows were removed, so a copy of the input file cannot serve as the snapshot of these records.
     flat.notes.originals.clear();
     Ok(flat)
 }

@@ -1,5 +1,7 @@
-//! Takes a file, and gives its format, or a refusal by name for those that are often mistaken for
-//! input.
+//! Detects a file's format from its first bytes and its name.
+//!
+//! Files that users often mistake for input, such as a SQLite database or a tar archive, are
+//! refused with a message that says what they are and how to convert them.
 
 use std::path::Path;
 
@@ -10,7 +12,8 @@ use crate::{Error, Result};
 const EXPORT: &str = "export the table as Parquet or CSV";
 const UNPACK: &str = "unpack it first; gzip, zstd and zip are read as they are";
 
-/// A signature's offset and bytes, what it stands for, and the mend.
+/// The kinds of file that are refused. Each entry has the offset and the bytes of the file's
+/// signature, a description of the file, and advice for the user.
 const UNREAD: [(usize, &[u8], &str, &str); 13] = [
     (
         0,
@@ -45,7 +48,8 @@ pub(super) fn by_extension(path: &Path) -> Option<Format> {
     })
 }
 
-/// A signature at the head of a file outranks its name.
+/// Detects the format of a file that starts with the bytes `head`. A signature in those bytes
+/// outranks the file's extension.
 pub(super) fn of(path: &Path, head: &[u8]) -> Result<Format> {
     Ok(match head {
         [b'P', b'A', b'R', b'1', ..] => Format::Parquet,
@@ -64,8 +68,8 @@ pub(super) fn of(path: &Path, head: &[u8]) -> Result<Format> {
     })
 }
 
-/// A header such as `ORCID` or `PARENT` starts as some signatures do, but has no control characters
-/// below it.
+/// Returns whether a file's first bytes look binary. A CSV header such as `ORCID` or `PARENT`
+/// starts like the signature of ORC or of encrypted Parquet, so a signature alone is not proof.
 fn is_binary(head: &[u8]) -> bool {
     head.iter().any(|&byte| byte < b'\t') && !head.contains(&b'\n') || head.contains(&0)
 }

@@ -1,5 +1,7 @@
-//! Takes rows of text cells, as delimited text and spreadsheets hold them, and gives columns under
-//! their header.
+//! Turns rows of text cells into named columns, for both delimited text and spreadsheets.
+//!
+//! Files that people make by hand have titles above the table, no header, repeated headers or a row
+//! of totals. This module keeps all of those from being read as records or as column names.
 
 use polars::prelude::PlSmallStr;
 use polars_arrow::array::MutableBinaryViewArray;
@@ -11,29 +13,30 @@ use crate::io::table::Texts;
 use crate::io::table::flatten::Flat;
 use crate::io::table::notes::Notes;
 
-/// How many rows that are not blank are looked at to find the header.
+/// The number of rows, not counting blank ones, that are examined to find the header.
 pub(super) const ROWS_SEARCHED: usize = 60;
 
 pub(super) fn is_blank(cell: &str) -> bool {
     cell.trim().is_empty()
 }
 
-/// What `header_line` is set to for a file that has no header.
+/// The value of `--header-line` that says that a file has no header.
 pub(super) const NO_HEADER: usize = 0;
 
-/// How a table begins.
+/// What the top of a file holds: how many rows of titles, and whether a header follows them.
 pub(super) struct Top {
-    /// How many rows stand above the table.
+    /// The number of rows of titles above the table.
     pub titles: usize,
     first_row: FirstRow,
     /// Whether the user has said what the first row is.
     is_stated: bool,
-    /// The last column that any of the first rows fills.
+    /// The number of columns up to the last one that has a value in any of the first rows.
     filled_width: usize,
 }
 
 impl Top {
-    /// Judges the first rows that are not blank, from the stated header if there is one.
+    /// Finds the titles and the header among a file's first rows. `rows` has no blank rows, and
+    /// starts at `--header-line` if the user gave that.
     pub fn of(rows: &[Vec<&str>], options: &InputOptions) -> Self {
         let mut titles = if options.header_line.is_some() { 0 } else { count_titles(rows) };
         let is_named = |cell: &&str| {
@@ -47,7 +50,8 @@ impl Top {
             }
             None => first_row::judge(&rows[titles..]),
         };
-        // Without a header, a sparse row that has every cell may be a record, and so is kept.
+        // In a file without a header, a mostly empty row with the full number of cells may be a
+        // record rather than a title, so it is kept.
         while first_row == FirstRow::Record
             && titles > 0
             && rows[titles - 1].len() == rows[titles].len()
@@ -83,28 +87,32 @@ impl Top {
     }
 }
 
-/// The table begins at the first row that is about as wide and as full as its rows are. A title is
-/// neither.
+/// Counts the rows of titles above a table. The table begins at the first row that is about as wide
+/// and as full as a typical row, which a title is not.
 fn count_titles(rows: &[Vec<&str>]) -> usize {
     let measure = |cells: &Vec<&str>| {
         let filled = cells.iter().zip(1..).filter(|(cell, _)| !is_blank(cell));
         filled.fold((0, 0), |(count, _), (_, position)| (count + 1, position))
     };
+    // Each row's shape is its number of filled cells, and the number of its last filled cell.
     let shapes: Vec<(usize, usize)> = rows.iter().map(measure).collect();
-    // The upper quartile passes over both the titles and a few rows with cells to spare.
+    // The typical size is the upper quartile, which ignores both the short titles and a few rows
+    // with extra cells.
     let usual = |of: fn(&(usize, usize)) -> usize| {
-        let mut all: Vec<usize> = shapes.iter().map(of).collect();
-        all.sort_unstable();
-        all.get(all.len().saturating_sub(1) * 3 / 4).copied().unwrap_or(0)
+        let mut sizes: Vec<usize> = shapes.iter().map(of).collect();
+        sizes.sort_unstable();
+        sizes.get(sizes.len().saturating_sub(1) * 3 / 4).copied().unwrap_or(0)
     };
     let filled = usual(|shape| shape.0);
     let width = usual(|shape| shape.1);
-    // A last column may lack its name, but then the names are many.
+    // A header may stop short of the full width, because a last column can lack a name. It must
+    // then have more than three names, to be told from a title.
     let is_header =
         |&(count, end): &(usize, usize)| 2 * count > filled && (end >= width || count > 3);
     shapes.iter().position(is_header).unwrap_or(0)
 }
 
+/// A table of text that is being built a row at a time.
 pub(super) struct Grid {
     headers: Vec<String>,
     columns: Vec<MutableBinaryViewArray<str>>,
@@ -114,8 +122,9 @@ pub(super) struct Grid {
 }
 
 impl Grid {
-    /// Starts from the table's first row, which is on `line`. If that row is no header, the caller
-    /// pushes it like any other.
+    /// Starts a table whose column names come from `first_row`, which is on `line` of the file. If
+    /// that row is not a header, the columns are numbered, and the caller must also push the row as
+    /// a record.
     pub fn new<'a>(first_row: impl Iterator<Item = &'a str>, line: usize, top: &Top) -> Self {
         let header_of = |(cell, number): (&str, usize)| match () {
             () if top.has_header() => cell.trim().to_owned(),
@@ -137,12 +146,13 @@ impl Grid {
         self.headers.iter().filter(|header| !header.is_empty()).count()
     }
 
-    /// How many cells a row needs to reach the last column that has a name.
+    /// Returns how many cells a row needs to reach the last column that has a name.
     pub fn named_width(&self) -> usize {
         self.headers.iter().rposition(|header| !header.is_empty()).map_or(0, |last| last + 1)
     }
 
-    /// An empty cell is null. A row that repeats the header, as in joined exports, is no record.
+    /// Adds a row, with null for each empty cell. A row that repeats the header, as in files that
+    /// were concatenated, is counted and left out.
     pub fn push<'a>(&mut self, mut cells: impl Iterator<Item = &'a str> + Clone) {
         if self.width() > 1 && cells.clone().map(str::trim).eq(&self.headers) {
             self.repeated_headers += 1;
@@ -156,7 +166,7 @@ impl Grid {
 
     pub fn finish(mut self) -> Flat {
         let mut columns: Vec<Texts> = self.columns.into_iter().map(Texts::from).collect();
-        // A subtotal may stand above the grand total.
+        // This is a loop because a subtotal may stand above the grand total.
         while totals::end_in_totals(&columns) {
             self.notes.warnings.push(format!(
                 "row {} holds the totals of the others, and was left out",
@@ -184,7 +194,8 @@ impl Grid {
     }
 }
 
-/// `address.locality` was nested once; `Tel. no.` never was.
+/// Splits a header at its dots if it looks like a flattened path. `address.locality` has two parts,
+/// but `Tel. no.` has one.
 fn path_of(header: &str) -> Vec<String> {
     let is_name = |part: &str| !part.is_empty() && part.trim() == part;
     if header.split('.').all(is_name) {

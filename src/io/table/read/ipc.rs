@@ -1,4 +1,5 @@
-//! Takes an Arrow IPC file or stream, and gives columns of the same types.
+//! Reads Arrow IPC files and streams (Feather) with Polars' reader. The schema is checked first,
+//! because Polars crashes on deep nesting and on types that it lacks.
 
 use std::io::Cursor;
 
@@ -20,7 +21,8 @@ const SIGNATURE: &[u8] = b"ARROW1";
 pub(super) fn read(stream: Stream) -> Result<Flat> {
     let bytes = stream.into_bytes()?;
     let is_file = bytes.starts_with(SIGNATURE);
-    // If the schema cannot be found, Polars says why.
+    // If no schema can be found, the check is skipped, and Polars' reader reports what is wrong
+    // with the file.
     if let Some(schema) = if is_file { schema_of_file(&bytes) } else { schema_of_stream(&bytes) } {
         for column in schema.fields().map_err(broken)?.into_iter().flatten() {
             let column = column.map_err(broken)?;
@@ -41,7 +43,8 @@ fn schema_of_file(bytes: &[u8]) -> Option<SchemaRef<'_>> {
     FooterRef::read_as_root(footer).ok()?.schema().ok()?
 }
 
-/// The first message follows a marker, which old writers leave out, and its length.
+/// Finds the schema in the first message of a stream. That message comes after a four-byte marker,
+/// which old writers leave out, and a four-byte length.
 fn schema_of_stream(bytes: &[u8]) -> Option<SchemaRef<'_>> {
     let message = bytes.strip_prefix(&[0xff; 4]).unwrap_or(bytes).get(4..)?;
     match MessageRef::read_as_root(message).ok()?.header().ok()?? {
@@ -50,7 +53,8 @@ fn schema_of_stream(bytes: &[u8]) -> Option<SchemaRef<'_>> {
     }
 }
 
-/// Polars would recurse as deep as a field is nested, and panic at a type that it lacks.
+/// Fails if a field is nested too deeply, which would overflow Polars' stack, or if it has a type
+/// that would make Polars panic.
 fn check(field: FieldRef, depth: usize) -> Result<()> {
     limits::check_depth(depth)?;
     let lacking = match field.type_().map_err(broken)? {

@@ -1,4 +1,8 @@
-//! Takes a JSON document or JSON Lines, and gives its records one at a time.
+//! Finds the records in a JSON document or in JSON Lines.
+//!
+//! The text is streamed through `serde_json`, so a large document is never held whole. The records
+//! may be at the top level, under the path that `--records` gives, or in an Open Contracting or
+//! 360Giving package.
 
 use std::fmt;
 use std::io::{BufRead, BufReader};
@@ -17,6 +21,9 @@ use crate::io::table::flatten::Flat;
 use crate::io::table::notes::Notes;
 use crate::{Error, Result};
 
+/// How many levels of objects are searched for a list of records, to suggest `--records`.
+const MOST_WRAPPER_DEPTH: usize = 3;
+
 pub(super) fn read(stream: Stream, options: &InputOptions, named_as_lines: bool) -> Result<Flat> {
     let mut decoder = DecodeReaderBytesBuilder::new();
     decoder.encoding(super::encoding(options)?).utf8_passthru(true).strip_bom(true);
@@ -28,7 +35,7 @@ pub(super) fn read(stream: Stream, options: &InputOptions, named_as_lines: bool)
     let path =
         options.records.iter().flat_map(|path| path.split('.')).filter(|key| !key.is_empty());
     let mut path: Vec<&str> = path.collect();
-    // A package of the 360Giving standard.
+    // A package in the 360Giving standard keeps its records under `grants`.
     if path.is_empty() && head.contains("\"grants\"") && head.contains("\"recipientOrganization\"")
     {
         path.push("grants");
@@ -58,7 +65,8 @@ pub(super) fn read(stream: Stream, options: &InputOptions, named_as_lines: bool)
     Ok(Flat { notes, ..sink.records.finish()? })
 }
 
-/// Whether each line stands alone, so that a broken one can be set aside.
+/// Returns whether the file is JSON Lines. Each line is then parsed separately, so that a broken
+/// line can be set aside.
 fn has_lines(head: &str, named_as_lines: bool) -> bool {
     let mut lines = head.lines().map(str::trim).filter(|line| !line.is_empty());
     let first = lines.next().unwrap_or_default();
@@ -72,15 +80,20 @@ fn has_lines(head: &str, named_as_lines: bool) -> bool {
     }
 }
 
+/// Collects the records that a walk through the JSON finds.
 #[derive(Default)]
 struct Sink {
     records: Records,
     parties: Parties,
+    /// Whether the start of the file looks like Open Contracting data.
     may_hold_packages: bool,
+    /// Whether anything was found at the path that `--records` gives.
     reached_path: bool,
-    /// The path to a list of objects in the first record, if that may be a mere wrapper.
+    /// The path to a list of objects inside the first record, if that record may be only a wrapper
+    /// such as `{"data": [...]}`.
     wrapped: Option<String>,
-    /// Why the walk was stopped, where that was not for the syntax.
+    /// The error that stopped the walk, unless it was a syntax error. Serde's own errors can carry
+    /// only a message, so ours is kept here.
     failure: Option<Error>,
 }
 
@@ -89,12 +102,14 @@ impl Sink {
         if line.trim_ascii().is_empty() {
             return Ok(());
         }
-        // The syntax is checked first, so that a line is taken whole or not at all.
+        // The whole line's syntax is checked first, so that a line with a syntax error adds no
+        // records.
         serde_json::from_slice::<&RawValue>(line).map_err(|error| (malformed(&error), 1))?;
         self.take_all(&mut serde_json::Deserializer::from_slice(line), path)
     }
 
-    /// Takes values until the text ends. An error comes with its line.
+    /// Collects the records from every JSON value in the text. An error is returned with its line
+    /// number.
     fn take_all<'de, R: serde_json::de::Read<'de>>(
         &mut self,
         text: &mut serde_json::Deserializer<R>,
@@ -121,12 +136,13 @@ impl Sink {
                 .into_iter()
                 .try_for_each(|item| self.parties.take(&Members::of(item)?, &mut self.records));
         } else if is_outermost && self.records.len() == 0 {
-            self.wrapped = object.path_to_records(3);
+            self.wrapped = object.path_to_records(MOST_WRAPPER_DEPTH);
         }
         self.records.push(object)
     }
 
-    /// `{"data": [...]}` is not one record with a list in it.
+    /// Fails if the file is a single object that wraps a list of records, such as `{"data":
+    /// [...]}`. Reading that as one record is never what the user wants.
     fn refuse_wrapper(&self) -> Result<()> {
         match self.wrapped.as_ref().filter(|_| self.records.len() == 1) {
             Some(path) => Err(Error::input("the file is one object, not a list of records")
@@ -135,6 +151,7 @@ impl Sink {
         }
     }
 
+    /// Keeps `error` to be reported, and returns a Serde error that ends the walk.
     fn stop<E: de::Error>(&mut self, error: Error) -> E {
         self.failure = Some(error);
         E::custom("stopped")
@@ -155,7 +172,8 @@ fn malformed(error: &serde_json::Error) -> Error {
     Error::input(format!("{problem} at column {}", error.column())).mend(mend)
 }
 
-/// Follows `path` through objects, and any lists on the way, and hands on the objects at its end.
+/// A Serde visitor that follows the keys in `path`, through any lists on the way, and hands the
+/// objects at the end of the path to the sink.
 struct Walk<'a> {
     sink: &'a mut Sink,
     path: &'a [&'a str],
@@ -197,7 +215,7 @@ impl<'de> Visitor<'de> for Walk<'_> {
                 [wanted, rest @ ..] if key == *wanted => map.next_value_seed(self.within(rest))?,
                 [_, ..] => drop(map.next_value::<IgnoredAny>()?),
                 [] if self.sink.may_hold_packages
-                    && ocds::opens_package(&key, members.iter().map(|m| m.0.as_str())) =>
+                    && ocds::opens_package(&key, members.iter().map(|(key, _)| key.as_str())) =>
                 {
                     is_package = true;
                     map.next_value_seed(Package(self.sink))?;
@@ -214,7 +232,8 @@ impl<'de> Visitor<'de> for Walk<'_> {
     }
 }
 
-/// The releases or records of an Open Contracting package.
+/// A Serde visitor for the list of releases or records in an Open Contracting package. It hands
+/// them to the sink one at a time.
 struct Package<'a>(&'a mut Sink);
 
 impl<'de> DeserializeSeed<'de> for Package<'_> {

@@ -1,4 +1,10 @@
-//! Takes JSON objects of whatever shapes, and gives columns. A key that appears late is not lost.
+//! Builds columns from JSON objects whose shapes differ from record to record.
+//!
+//! No value is dropped. A key that first appears in the millionth record still gets a column, a
+//! column of numbers becomes text if a string turns up in it, and a column becomes a list once any
+//! record has a list there. Polars' reader would turn such a list into a string of JSON.
+
+use std::borrow::Cow;
 
 use indexmap::IndexMap;
 use polars::prelude::*;
@@ -13,6 +19,7 @@ use crate::io::table::{Texts, limits, lists_of};
 pub(super) struct Records {
     root: Slot,
     height: usize,
+    /// The number of distinct paths of keys so far, which the limit on columns applies to.
     paths: usize,
 }
 
@@ -21,7 +28,7 @@ impl Records {
         self.height
     }
 
-    /// Adds a record whole or, if any part of it is broken, not at all.
+    /// Adds a record. If any part of the record is broken, fails and adds nothing.
     pub fn push(&mut self, record: &Members) -> Result<()> {
         let record = Node::object(&record.0, 0)?;
         let paths = self.paths + self.root.new_paths(&record);
@@ -41,7 +48,8 @@ impl Records {
     }
 }
 
-/// Everything found at one path. Rows that never reach it are filled with nulls.
+/// All the values found at one path of keys, such as `address.town`. A row that has nothing at the
+/// path gets a null.
 #[derive(Default)]
 struct Slot {
     scalars: Scalars,
@@ -49,13 +57,19 @@ struct Slot {
     items: Option<Box<Items>>,
 }
 
+/// The strings, numbers and booleans found at one path, kept as text until the column's type is
+/// known.
 #[derive(Default)]
 struct Scalars {
     texts: MutableBinaryViewArray<str>,
     kind: Option<Shape>,
+    /// The length of the longest integer. If a float could not hold that integer exactly, a column
+    /// that mixes integers and floats stays text.
     longest_integer: usize,
 }
 
+/// The lists found at one path. `slot` holds the items of all the lists end to end, and `lengths`
+/// says how many belong to each row.
 #[derive(Default)]
 struct Items {
     slot: Slot,
@@ -69,7 +83,7 @@ impl Slot {
         in_items + self.members.values().map(|slot| 1 + slot.paths()).sum::<usize>()
     }
 
-    /// At least how many paths a value would add.
+    /// Returns a lower bound on the number of new paths of keys that pushing `node` would add.
     fn new_paths(&self, node: &Node) -> usize {
         let unseen = Self::default();
         match node {
@@ -79,10 +93,7 @@ impl Slot {
                 nodes.iter().map(|node| slot.new_paths(node)).max().unwrap_or(0)
             }
             Node::Object(members) => {
-                let added = |(key, node): &(std::borrow::Cow<str>, Node)| match self
-                    .members
-                    .get(key.as_ref())
-                {
+                let added = |(key, node): &(Cow<str>, Node)| match self.members.get(key.as_ref()) {
                     Some(slot) => slot.new_paths(node),
                     None => 1 + unseen.new_paths(node),
                 };
@@ -111,7 +122,8 @@ impl Slot {
         }
     }
 
-    /// A path that holds objects in some rows and other values in others gives columns for both.
+    /// Appends the columns for this path, and for all paths below it, to `flat`. A path that holds
+    /// objects in some rows and plain values in others gives columns for both.
     fn finish(
         self,
         path: Vec<String>,
@@ -169,7 +181,7 @@ impl Scalars {
 }
 
 impl Items {
-    /// Lone values met before a path's first list become lists of one.
+    /// Turns the plain values that came before a path's first list into lists of one item each.
     fn one_each(scalars: Scalars) -> Self {
         let texts = Texts::from(scalars.texts);
         let mut items = Self::default();

@@ -1,5 +1,5 @@
-//! Takes JSON text, and gives values that are parsed no further than needed, with numbers as they
-//! were spelt.
+//! JSON values that lose nothing in parsing. `serde_json::Value` would round a 21-digit identifier
+//! and keep only the last of two equal keys, so these types are built on `RawValue` instead.
 
 use std::borrow::Cow;
 use std::fmt;
@@ -11,7 +11,7 @@ use serde_json::value::RawValue;
 use crate::io::table::limits;
 use crate::{Error, Result};
 
-/// An object's members in order, repeated keys included.
+/// The keys and unparsed values of a JSON object, in order and with any repeated keys.
 pub(super) struct Members<'a>(pub Vec<(Cow<'a, str>, &'a RawValue)>);
 
 impl<'a> Members<'a> {
@@ -23,15 +23,17 @@ impl<'a> Members<'a> {
         parse(object)
     }
 
-    /// A member that is there and not null.
+    /// Returns the first value under `key` that is not null.
     pub fn get(&self, key: &str) -> Option<&'a RawValue> {
         self.0
             .iter()
-            .find(|(own, value)| own == key && value.get() != "null")
+            .find(|(name, value)| name == key && value.get() != "null")
             .map(|&(_, value)| value)
     }
 
-    /// The keys down to the longest list of objects, if this is no record itself.
+    /// Returns the dotted path to a list of objects that this object seems only to wrap, such as
+    /// `data.items`. The search follows the largest member, through at most `depth` nested objects.
+    /// An object with both an `id` and a `name` is a record, and gives `None`.
     pub fn path_to_records(&self, depth: usize) -> Option<String> {
         let is_record = self.0.iter().any(|(key, _)| key.eq_ignore_ascii_case("id"))
             && self.get("name").is_some();
@@ -47,7 +49,8 @@ impl<'a> Members<'a> {
     }
 }
 
-/// A list's items but for nulls. A lone value stands for a list of one.
+/// Returns the items of a JSON list, without its nulls. A value that is not a list is treated as a
+/// list of one item.
 pub(super) fn items(list: Option<&RawValue>) -> Result<Vec<&RawValue>> {
     match list {
         Some(list) if list.get().starts_with('[') => {
@@ -57,7 +60,7 @@ pub(super) fn items(list: Option<&RawValue>) -> Result<Vec<&RawValue>> {
     }
 }
 
-/// A string's text, or any other value's spelling.
+/// Returns the text inside a JSON string. Any other JSON value is returned as it is spelt.
 pub(super) fn scalar_text(value: &RawValue) -> String {
     parse(value).unwrap_or_else(|_| value.get().to_owned())
 }
@@ -90,7 +93,7 @@ fn parse<'a, T: Deserialize<'a>>(value: &'a RawValue) -> Result<T> {
     serde_json::from_str(value.get()).map_err(|error| Error::input(error).mend("mend the JSON"))
 }
 
-/// A value whose numbers keep their spelling, which `serde_json::Value` would round.
+/// A parsed JSON value whose numbers keep their spelling, which `serde_json::Value` would round.
 pub(super) enum Node<'a> {
     Null,
     Scalar(Shape, Cow<'a, str>),
@@ -127,7 +130,8 @@ impl<'a> Node<'a> {
         })
     }
 
-    /// A repeated key's values become a list, so that none is dropped.
+    /// Parses an object's members. The values of a repeated key are gathered into a list, so that
+    /// none is dropped.
     pub fn object(members: &[(Cow<'a, str>, &'a RawValue)], depth: usize) -> Result<Self> {
         let mut nodes: IndexMap<&Cow<str>, Self, foldhash::fast::RandomState> = IndexMap::default();
         for (key, value) in members {
@@ -143,14 +147,17 @@ impl<'a> Node<'a> {
 }
 
 impl Shape {
-    /// A number that neither type holds exactly stays text.
+    /// Chooses the type for a JSON number. A number that neither `i64` nor `f64` holds exactly
+    /// stays text.
     fn of_number(text: &str) -> Self {
+        /// A float prints with at most 17 digits and a decimal point.
+        const LONGEST_FLOAT: usize = 18;
         match text.parse::<f64>() {
             _ if text.parse::<i64>().is_ok() => Self::Integer,
             Ok(float) if float.is_finite() && text.contains(['.', 'e', 'E']) => {
                 let digits =
                     text.split(['e', 'E']).next().unwrap_or(text).trim_matches(['-', '0', '.']);
-                if digits.len() <= 18 { Self::Float } else { Self::Text }
+                if digits.len() <= LONGEST_FLOAT { Self::Float } else { Self::Text }
             }
             _ => Self::Text,
         }

@@ -1,5 +1,8 @@
-//! Takes a folder, and refuses it if it is a Delta, Iceberg or Hudi table. Their files still hold
-//! deleted and overwritten rows, and only the table's log says which are live.
+//! Refuses Delta, Iceberg and Hudi tables.
+//!
+//! Such a table looks like a folder of Parquet files, but the files still hold deleted and
+//! overwritten rows. Only the table's log says which rows are live, so reading the files would
+//! bring old records back.
 
 use std::path::{Path, PathBuf};
 
@@ -7,19 +10,19 @@ use foldhash::HashSet;
 
 use crate::{Error, Result};
 
-/// Each kind of table, and how to export it.
+/// The name of a kind of table, and a command that exports its live rows.
 type Kind = (&'static str, &'static str);
 
 const DELTA: Kind = ("a Delta", "polars.read_delta(TABLE).write_parquet(\"live.parquet\")");
 const HUDI: Kind = ("a Hudi", "spark.read.format(\"hudi\").load(TABLE).write.parquet(\"live\")");
 const ICEBERG: Kind = ("an Iceberg", "DuckDB's COPY (FROM iceberg_scan(TABLE)) TO 'live.parquet'");
 
-/// Fails if any of the folders is such a table, or lies within one.
+/// Fails if any of the folders is a Delta, Iceberg or Hudi table, or lies within one.
 pub(super) fn refuse<'a>(folders: impl IntoIterator<Item = &'a Path>) -> Result<()> {
     let mut given = HashSet::default();
     let mut seen = HashSet::default();
     for folder in folders.into_iter().filter(|&folder| given.insert(folder)) {
-        // A folder that is not there is reported when it is read.
+        // A missing folder is skipped here, and reported later when it is read.
         let Ok(folder) = Path::new(".").join(folder).canonicalize() else { continue };
         for root in folder.ancestors().take_while(|&root| seen.insert(root.to_owned())) {
             table_at(root).map_or(Ok(()), |kind| Err(refusal(root, kind)))?;
@@ -28,7 +31,7 @@ pub(super) fn refuse<'a>(folders: impl IntoIterator<Item = &'a Path>) -> Result<
     Ok(())
 }
 
-/// Fails if any of a bucket's objects is part of such a table's log.
+/// Fails if any of a bucket's objects belongs to the log of a Delta, Iceberg or Hudi table.
 pub(super) fn refuse_objects(objects: &[PathBuf]) -> Result<()> {
     for object in objects {
         let Some(log) = object.parent() else { continue };

@@ -1,4 +1,8 @@
-//! Takes Open Contracting releases and records, and gives one record per party.
+//! Reads the Open Contracting Data Standard (OCDS), with one record for each party to a contract.
+//!
+//! In that standard, a *release* describes one event in a procurement and lists its parties. An
+//! OCDS *record* gathers the releases of one procurement, and often a *compiled release* that
+//! merges them. A *package* holds a list of releases or of records.
 
 use std::borrow::Cow;
 
@@ -10,24 +14,28 @@ use super::json_columns::Records;
 use super::json_node::{Members, items, scalar_text};
 use crate::{Error, Result};
 
-/// Whether the start of a file suggests that its `releases` and `records` are the standard's.
+/// Returns whether the start of a file looks like Open Contracting data. Other files may have keys
+/// called `releases` or `records` too.
 pub(super) fn is_hinted(head: &str) -> bool {
     head.contains("\"ocid\"")
         || head.contains("\"publishedDate\"") && head.contains("\"publisher\"")
 }
 
+/// The keys under which a package lists its releases or its records.
 const CONTENTS: [&str; 2] = ["releases", "records"];
 
-/// Whether the `earlier` keys of an object already show that `key` holds a package's contents,
-/// which can then be streamed. A record has `releases` too, and its `ocid` may come after them.
+/// Returns whether `key` holds the contents of a package, judging only by the `earlier` keys of the
+/// same object, so that the contents can be streamed. An OCDS record has `releases` too, and its
+/// `ocid` may come later, so a key that only packages have must have been seen.
 pub(super) fn opens_package<'a>(key: &str, earlier: impl Iterator<Item = &'a str> + Clone) -> bool {
-    let has = |keys: &[&str]| earlier.clone().any(|own| keys.contains(&own));
+    let has = |keys: &[&str]| earlier.clone().any(|seen| keys.contains(&seen));
     CONTENTS.contains(&key)
         && has(&["publisher", "publishedDate", "uri"])
         && !has(&["ocid", "compiledRelease"])
 }
 
-/// The releases or records of a whole object that is a package.
+/// Returns the releases or records in an object that has been read whole, or `None` if the object
+/// is not a package.
 pub(super) fn package_contents<'a>(object: &Members<'a>) -> Result<Option<Vec<&'a RawValue>>> {
     let lists: Vec<&RawValue> = CONTENTS.iter().filter_map(|key| object.get(key)).collect();
     if lists.is_empty() || object.get("ocid").is_some() {
@@ -53,7 +61,8 @@ pub(super) fn is_release_or_record(object: &Members) -> bool {
 
 #[derive(Default)]
 pub(super) struct Parties {
-    /// How often each id has been made, since publishers repeat both releases and parties.
+    /// How many times each record id has been made. Publishers repeat both releases and parties, so
+    /// later copies need a suffix.
     made: HashMap<String, usize>,
     releases: usize,
 }
@@ -97,9 +106,9 @@ impl Parties {
         let text = |object: &Members, key| object.get(key).map(scalar_text);
         for ((party, roles), position) in parties.into_iter().zip(1..) {
             let party = Members::of(party)?;
-            let own_id = text(&party, "id").unwrap_or_else(|| position.to_string());
+            let party_id = text(&party, "id").unwrap_or_else(|| position.to_string());
             let id = self.distinct(
-                [text(release, "ocid"), text(release, "id"), Some(own_id)]
+                [text(release, "ocid"), text(release, "id"), Some(party_id)]
                     .map(Option::unwrap_or_default)
                     .join("/"),
             );
@@ -115,7 +124,8 @@ impl Parties {
             if !roles.is_empty() {
                 members.push(("roles".into(), &listed_roles));
             }
-            // A party's own id means nothing outside its release.
+            // A party's `id` is unique only within its release, so it cannot be the record's id,
+            // and is kept as `party_id`.
             let renamed = |(key, value): (Cow<'_, str>, _)| {
                 (if key == "id" { "party_id".into() } else { key.into_owned().into() }, value)
             };
@@ -125,6 +135,7 @@ impl Parties {
         Ok(())
     }
 
+    /// Makes an id unique by adding `#2`, `#3` and so on to its repeats.
     fn distinct(&mut self, id: String) -> String {
         match *self.made.entry(id.clone()).and_modify(|count| *count += 1).or_insert(1) {
             1 => id,
@@ -133,8 +144,9 @@ impl Parties {
     }
 }
 
-/// Where version 1.0 keeps its organisations. One that is repeated with the same values is one
-/// party.
+/// Collects the organisations of a release that has no `parties`, as in version 1.0 of the
+/// standard, each with its roles. An organisation that appears several times with the same values
+/// is returned once.
 fn organisations<'a>(release: &Members<'a>) -> Result<Vec<(&'a RawValue, Vec<&'static str>)>> {
     let mut found = vec![("buyer", release.get("buyer"))];
     if let Some(tender) = release.get("tender") {

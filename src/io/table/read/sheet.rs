@@ -1,4 +1,5 @@
-//! Takes a spreadsheet, and gives every cell as the text that a CSV of the sheet would hold.
+//! Reads Excel and OpenDocument spreadsheets with `calamine`. Each cell becomes the text that it
+//! would be in a CSV export, so a sheet and its export give the same results.
 
 use std::io::Cursor;
 
@@ -29,14 +30,15 @@ pub(super) fn read(bytes: Vec<u8>, options: &InputOptions) -> Result<Flat> {
     Ok(grid.finish())
 }
 
-/// The named sheet, or else the only visible one with anything in it.
+/// Returns the cells of the sheet that the user named, or else of the only visible sheet that is
+/// not empty.
 fn choose_sheet(bytes: &[u8], wanted: Option<&str>) -> Result<Range<Data>> {
     let broken = |error: calamine::Error| {
         Error::input(format!("not a whole spreadsheet or zip archive: {error}"))
             .mend("save or copy it again")
     };
-    let mut storage = calamine::open_workbook_auto_from_rs(Cursor::new(bytes)).map_err(broken)?;
-    let sheets = storage.sheets_metadata().to_vec();
+    let mut workbook = calamine::open_workbook_auto_from_rs(Cursor::new(bytes)).map_err(broken)?;
+    let sheets = workbook.sheets_metadata().to_vec();
     if let Some(wanted) = wanted {
         let Some(sheet) =
             sheets.iter().find(|sheet| sheet.name.to_lowercase() == wanted.to_lowercase())
@@ -44,12 +46,12 @@ fn choose_sheet(bytes: &[u8], wanted: Option<&str>) -> Result<Range<Data>> {
             let error = Error::call(format!("there is no sheet `{wanted}`"));
             return Err(error.suggest(wanted, sheets.iter().map(|sheet| sheet.name.as_str())));
         };
-        return storage.worksheet_range(&sheet.name).map_err(broken);
+        return workbook.worksheet_range(&sheet.name).map_err(broken);
     }
     let mut names = Vec::new();
     let mut filled = None;
     for sheet in sheets.iter().filter(|sheet| sheet.visible == SheetVisible::Visible) {
-        let cells = storage.worksheet_range(&sheet.name).map_err(broken)?;
+        let cells = workbook.worksheet_range(&sheet.name).map_err(broken)?;
         if !cells.is_empty() {
             names.push(sheet.name.as_str());
             filled = Some(cells);
@@ -62,6 +64,8 @@ fn choose_sheet(bytes: &[u8], wanted: Option<&str>) -> Result<Range<Data>> {
     filled.ok_or_else(empty)
 }
 
+/// Spells a cell. Spreadsheets store dates and times alike as a number of days, so a whole number
+/// is spelt as a date, and a number below 1 as a time of day.
 fn text_of(cell: &Data) -> String {
     match cell {
         Data::DateTime(moment) if moment.is_datetime() => match moment.as_datetime() {

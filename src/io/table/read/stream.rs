@@ -1,4 +1,7 @@
-//! Takes a file or standard input, and gives its bytes, decompressed.
+//! The bytes of a file or of standard input, with gzip or zstd undone.
+//!
+//! The first bytes are read ahead, so that the format can be detected even in a pipe, which cannot
+//! be rewound.
 
 use std::fs::File;
 use std::io::{Cursor, Read};
@@ -8,13 +11,14 @@ use crate::{Error, Result};
 
 pub(crate) const STANDARD_INPUT: &str = "-";
 
-/// How much is read ahead, to tell formats apart.
-const HEAD: u64 = 1 << 16;
+/// The number of bytes that are read ahead to detect the format.
+const HEAD_BYTES: u64 = 1 << 16;
 
 pub(super) struct Stream {
     head: Vec<u8>,
     rest: Box<dyn Read + Send>,
-    /// Set where the bytes are just a file's, which can then be read in parts.
+    /// The file itself, if the stream is an ordinary uncompressed file. The Parquet reader uses it
+    /// to read only the ranges that it needs.
     pub plain_file: Option<File>,
 }
 
@@ -39,7 +43,7 @@ impl Stream {
 
     pub fn new(mut reader: impl Read + Send + 'static) -> Result<Self> {
         let mut head = Vec::new();
-        reader.by_ref().take(HEAD).read_to_end(&mut head).map_err(unreadable)?;
+        reader.by_ref().take(HEAD_BYTES).read_to_end(&mut head).map_err(unreadable)?;
         Ok(Self { head, rest: Box::new(reader), plain_file: None })
     }
 
@@ -66,10 +70,10 @@ pub(super) fn empty() -> Error {
         .mend("export it again; a header alone would do for no records")
 }
 
-/// `a.csv` for `a.csv.gz`.
+/// Removes the extension of a compression format from a path: `a.csv.gz` becomes `a.csv`.
 pub(crate) fn without_compression(path: &Path) -> PathBuf {
     let is_compression = |extension: &std::ffi::OsStr| {
-        ["gz", "zst", "zstd"].iter().any(|e| extension.eq_ignore_ascii_case(e))
+        ["gz", "zst", "zstd"].iter().any(|known| extension.eq_ignore_ascii_case(known))
     };
     if path.extension().is_some_and(is_compression) {
         path.with_extension("")

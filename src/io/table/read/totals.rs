@@ -1,13 +1,15 @@
 //! Recognises a last row of totals, which as a record would double every sum.
 //!
-//! A firm may be called Total, and a number may equal a sum by chance. So it takes two signs of
-//! three: the word, the sum, and blanks where the other rows have values.
+//! A firm may be called Total, and a number may equal a sum by chance. So a row must show two of
+//! these three signs: a word for "total", a number that is the sum of its column, and blanks where
+//! the other rows have values.
 
 use unicode_normalization::UnicodeNormalization;
 
 use crate::config::lexicon::LEXICON;
 use crate::io::table::Texts;
 
+/// Returns whether the last row holds the totals of the rows above it.
 pub(super) fn end_in_totals(columns: &[Texts]) -> bool {
     let Some(last) =
         columns.first().and_then(|column| column.len().checked_sub(1)).filter(|&last| last >= 2)
@@ -21,49 +23,55 @@ pub(super) fn end_in_totals(columns: &[Texts]) -> bool {
     let has_word = cells.iter().flatten().any(|cell| is_word_for_total(cell));
     let has_only_numbers =
         cells.iter().flatten().all(|cell| is_word_for_total(cell) || Amount::of(cell).is_some());
-    // A row with a name in it is likelier a record, so its blanks must be the only ones in their
-    // column.
+    // A row that holds other text, such as a name, is more likely a record. A blank in such a row
+    // counts as a sign only if no other row is blank in that column.
     let fewest_filled = if has_only_numbers { last.div_ceil(2) } else { last };
     let has_blanks = columns
         .iter()
         .zip(&cells)
         .any(|(column, cell)| cell.is_none() && column.filled().count() >= fewest_filled);
     let has_sum = || columns.iter().any(|column| ends_in_its_sum(column, last, has_only_numbers));
-    // Beside a word and blanks, a filter may have left the sum unexplained.
+    // A row with the word, the blanks and otherwise only numbers needs no matching sum, because
+    // rows may have been filtered out after the total was computed.
     has_word && has_blanks && has_only_numbers || (has_word || has_blanks) && has_sum()
 }
 
 fn is_word_for_total(cell: &str) -> bool {
-    let letters: String = cell.chars().take(40).filter(|c| c.is_alphanumeric()).collect();
+    const MOST_CHARACTERS: usize = 40;
+    let letters: String =
+        cell.chars().take(MOST_CHARACTERS).filter(|c| c.is_alphanumeric()).collect();
     let totals = &LEXICON.values.totals;
     totals.contains(&letters) || totals.contains(&deunicode::deunicode(&letters).to_lowercase())
 }
 
-fn ends_in_its_sum(column: &Texts, last: usize, is_bare: bool) -> bool {
+/// Returns whether the amount in row `last` is the sum of the amounts above it. More rounding is
+/// allowed if that row has only numbers and words for "total".
+fn ends_in_its_sum(column: &Texts, last: usize, has_only_numbers: bool) -> bool {
     let Some(total) = column.get(last).and_then(Amount::of) else { return false };
     let amounts: Vec<Amount> = column.iter().take(last).flatten().filter_map(Amount::of).collect();
-    // Ids that count 1, 2, 3 end in their sum too.
-    let counts = amounts.iter().chain([&total]).is_sorted_by(|a, b| a.0[0] + 1.0 == b.0[0]);
+    // The ids 1, 2, 3 also end in their sum, so a column that counts up by one is ruled out.
+    let counts_up = amounts.iter().chain([&total]).is_sorted_by(|a, b| a.0[0] + 1.0 == b.0[0]);
     let is_sum = |reading: usize| {
         let total = total.0[reading];
         let sum: f64 = amounts.iter().map(|amount| amount.0[reading]).sum();
-        // Each amount may have been rounded for display, but not by more than a thousandth of the
-        // whole.
-        let rounding = if is_bare && total.fract() == 0.0 { 0.5 } else { 0.01 };
+        // Each amount may have been rounded for display. The errors may add up to at most a
+        // thousandth of the total.
+        let rounding = if has_only_numbers && total.fract() == 0.0 { 0.5 } else { 0.01 };
         let slack = (rounding * amounts.len() as f64).min(total.abs() / 1000.0);
         total != 0.0 && (sum - total).abs() <= slack
     };
-    amounts.len() >= 2 && !counts && (0..DECIMAL_MARKS.len()).any(is_sum)
+    amounts.len() >= 2 && !counts_up && (0..DECIMAL_MARKS.len()).any(is_sum)
 }
 
 const DECIMAL_MARKS: [char; 2] = ['.', ','];
 
-/// An amount's value under each decimal mark. They differ only for a spelling such as `1,234`.
+/// The two readings of an amount: with a point as its decimal mark, and with a comma. They differ
+/// only for a spelling such as `1,234`.
 struct Amount([f64; 2]);
 
 impl Amount {
-    /// Reads any usual dress: a currency, separators, an exponent, and brackets or a sign at either
-    /// end.
+    /// Parses an amount. It may have a currency, separators between thousands, an exponent, and
+    /// brackets or a minus sign at either end, as in `(£1,200.50)` or `200.00-`.
     fn of(cell: &str) -> Option<Self> {
         const MOST_CURRENCY_LETTERS: usize = 3;
         // East Asian sheets may have digits and marks of full width.
@@ -71,14 +79,15 @@ impl Amount {
         let cell = narrow.as_deref().unwrap_or(cell);
         let start = cell.find(|c: char| c.is_ascii_digit())?;
         let end = cell.rfind(|c: char| c.is_ascii_digit())? + 1;
-        // The point of `.5` belongs to the number, and that of `kr.5` to the currency.
+        // The point in `.5` belongs to the number, but the point in `kr.5` belongs to the currency.
         let start = if matches!(&cell[..start], "." | "-.") { start - 1 } else { start };
         let [before, number, after] = [&cell[..start], &cell[start..end], &cell[end..]];
         let letters = before.chars().chain(after.chars()).filter(|c| c.is_alphabetic());
         if letters.count() > MOST_CURRENCY_LETTERS {
             return None;
         }
-        // In `12,-` the dash stands for no cents.
+        // A dash straight after the digits is a minus sign. In `12,-` the dash only means that
+        // there are no cents.
         let is_negative = before.contains(['-', '−', '(']) || after.starts_with('-');
         let sign = if is_negative { -1.0 } else { 1.0 };
         let [point, comma] = DECIMAL_MARKS.map(|mark| magnitude(number, mark));
@@ -86,8 +95,9 @@ impl Amount {
     }
 }
 
-/// A last point or comma begins the fraction, unless three digits follow it and it is not the
-/// `decimal_mark`.
+/// Parses a number without a sign. Its last point or comma starts the fraction, except in a case
+/// such as `1,234`, where exactly three digits follow: that mark starts the fraction only if it is
+/// the first `decimal_mark` in the number.
 fn magnitude(number: &str, decimal_mark: char) -> Option<f64> {
     if number.contains(['e', 'E']) {
         return number.replace(',', ".").parse().ok();
@@ -119,8 +129,8 @@ mod tests {
             ["Brook", "York", "99,5"],
             last,
         ];
-        let column = |at: usize| -> Texts {
-            rows.iter().map(|row| Some(row[at]).filter(|cell| !cell.is_empty())).collect()
+        let column = |position: usize| -> Texts {
+            rows.iter().map(|row| Some(row[position]).filter(|cell| !cell.is_empty())).collect()
         };
         end_in_totals(&[0, 1, 2].map(column))
     }
@@ -141,7 +151,8 @@ mod tests {
         }
     }
 
-    /// Whether the last of some numbers is a total, in a row whose name is blank.
+    /// Returns whether the last of some numbers, separated by `|`, is taken for a total when its
+    /// row has no name.
     fn is_bare_total(numbers: &str) -> bool {
         let numbers: Texts = numbers.split('|').map(Some).collect();
         let names = (1..=numbers.len()).map(|row| (row < numbers.len()).then_some("Orr Ltd"));

@@ -1,5 +1,8 @@
-//! Takes a PostgreSQL table or query, and gives columns. JSON, arrays and composite values flatten
-//! as in a JSON file.
+//! Reads a PostgreSQL table or query.
+//!
+//! Every value is fetched as text and then parsed, so a column of any type can be read, even one
+//! from an extension. JSON, arrays and composite values are flattened as they would be in a JSON
+//! file.
 
 use std::fmt;
 
@@ -36,7 +39,8 @@ pub(crate) fn read(server: &Server, selection: &Selection) -> Result<Flat> {
     let locate = |error: Error| error.at(format!("{selection} at {server}"));
     let failure = |error: postgres::Error| match error.code().map(|state| &state.code()[..2]) {
         _ if exceeded_time_limit(&error).is_some() => server.failure(error),
-        // These classes are the query's own fault: its data, its writing, its names or its syntax.
+        // These classes of SQLSTATE blame the query rather than the server: an unsupported feature,
+        // bad data, a write in a read-only transaction, an unknown name or bad syntax.
         Some("0A" | "21" | "22" | "25" | "3F" | "42") => locate(
             Error::input(describe(&error))
                 .mend("give a table, or one SELECT, that this user may read"),
@@ -62,18 +66,18 @@ pub(crate) fn read(server: &Server, selection: &Selection) -> Result<Flat> {
     if columns.is_empty() {
         return Err(locate(Error::input("it has no columns").mend("give a table, or one SELECT")));
     }
-    let names: Vec<String> = (0..columns.len()).map(|at| format!("c{at}")).collect();
+    let names: Vec<String> = (0..columns.len()).map(|position| format!("c{position}")).collect();
     let spelt: Vec<String> =
         columns.iter().zip(&names).map(|(column, name)| spelling(column, name)).collect();
-    // The line break ends any comment that the query ends in.
+    // The line break after the user's query ends any `--` comment on its last line.
     let query =
         format!("SELECT {} FROM ({query}\n) AS given({})", spelt.join(", "), names.join(", "));
 
     let mut texts = vec![MutableBinaryViewArray::<str>::new(); columns.len()];
     let mut rows = transaction.query_raw(&query, [0; 0]).map_err(failure)?;
     while let Some(row) = rows.next().map_err(failure)? {
-        for (at, column) in texts.iter_mut().enumerate() {
-            column.push(row.try_get::<_, Option<&str>>(at).map_err(failure)?);
+        for (position, column) in texts.iter_mut().enumerate() {
+            column.push(row.try_get::<_, Option<&str>>(position).map_err(failure)?);
         }
     }
     let height = texts[0].len();
@@ -93,21 +97,23 @@ pub(crate) fn read(server: &Server, selection: &Selection) -> Result<Flat> {
     flat.check_limits().map_err(locate).map(|()| flat)
 }
 
-/// For each table and view, its name in SQL and the ways that a person may write it.
+/// Lists the tables and views, each as its name in SQL and the ways in which a user may write that
+/// name.
 fn tables(transaction: &mut Transaction) -> Result<Vec<(String, Vec<String>)>, postgres::Error> {
-    const ALL: &str = "
+    const TABLES: &str = "
         SELECT c.oid::regclass::text,
                ARRAY[nspname || '.' || relname, format('%I.%I', nspname, relname)]
                || CASE WHEN pg_table_is_visible(c.oid) THEN ARRAY[relname::text, quote_ident(relname)] END
         FROM pg_class c JOIN pg_namespace n ON n.oid = relnamespace
         WHERE relkind IN ('r', 'p', 'v', 'm', 'f') AND nspname NOT IN ('pg_catalog', 'information_schema')
         ORDER BY 1";
-    Ok(transaction.query(ALL, &[])?.iter().map(|row| (row.get(0), row.get(1))).collect())
+    Ok(transaction.query(TABLES, &[])?.iter().map(|row| (row.get(0), row.get(1))).collect())
 }
 
 fn find<'a>(name: &str, tables: &'a [(String, Vec<String>)]) -> Result<&'a str> {
-    let spelt =
-        |name: &str| tables.iter().find(|(_, spellings)| spellings.iter().any(|own| own == name));
+    let spelt = |name: &str| {
+        tables.iter().find(|(_, spellings)| spellings.iter().any(|spelling| spelling == name))
+    };
     let found = spelt(name).or_else(|| spelt(&name.to_lowercase()));
     found.map(|(sql, _)| sql.as_str()).ok_or_else(|| {
         let error = Error::input("there is no such table").mend("check the database's name");
@@ -115,8 +121,10 @@ fn find<'a>(name: &str, tables: &'a [(String, Vec<String>)]) -> Result<&'a str> 
     })
 }
 
-/// None for what is read as JSON.
+/// Returns the Polars type for a column, or `None` if the column is fetched as JSON and flattened.
 fn data_type(column: &postgres::Column) -> Option<DataType> {
+    // PostgreSQL packs the precision and the scale of a `numeric` into the two halves of its type
+    // modifier, and adds 4.
     let digits =
         usize::try_from(column.type_modifier() - 4).map(|packed| (packed >> 16, packed & 0xffff));
     Some(match (column.type_().clone(), digits) {
@@ -140,7 +148,7 @@ fn data_type(column: &postgres::Column) -> Option<DataType> {
     })
 }
 
-/// The SQL that gives a column as text.
+/// Returns the SQL expression that converts the column called `name` to text.
 fn spelling(column: &postgres::Column, name: &str) -> String {
     match data_type(column) {
         None => format!("to_json({name})::text"),
@@ -150,6 +158,7 @@ fn spelling(column: &postgres::Column, name: &str) -> String {
     }
 }
 
+/// Parses a column of JSON texts, and returns a flat column for each path of keys in them.
 fn flatten(
     name: &str,
     values: &Texts,

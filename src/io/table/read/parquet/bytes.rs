@@ -1,5 +1,8 @@
-//! Takes a range of a Parquet file, and gives its bytes from the one handle that it was opened
-//! with.
+//! Random access to the bytes of a Parquet file.
+//!
+//! Ranges are read through the handle that the file was opened with, and the file is never mapped
+//! into memory. A file that is truncated during the run therefore gives an error, where a mapped
+//! file would kill the process.
 
 use std::fs::File;
 use std::io::{Read, Seek, SeekFrom};
@@ -18,7 +21,7 @@ pub(super) enum Bytes {
         file: Mutex<File>,
         length: u64,
     },
-    /// What came through a pipe or out of an archive.
+    /// A whole file that came through a pipe or out of an archive, and so cannot be read in ranges.
     Memory(Buffer<u8>),
 }
 
@@ -36,7 +39,7 @@ impl Bytes {
     pub fn len(&self) -> u64 {
         match self {
             Self::File { length, .. } => *length,
-            Self::Memory(all) => all.len() as u64,
+            Self::Memory(whole) => whole.len() as u64,
         }
     }
 
@@ -45,7 +48,9 @@ impl Bytes {
             return Err(damaged(FORMAT, "its footer points past its end"));
         }
         match self {
-            Self::Memory(all) => Ok(all.clone().sliced(range.start as usize..range.end as usize)),
+            Self::Memory(whole) => {
+                Ok(whole.clone().sliced(range.start as usize..range.end as usize))
+            }
             Self::File { file, .. } => {
                 let mut part = vec![0; (range.end - range.start) as usize];
                 let mut file = file.lock().unwrap_or_else(PoisonError::into_inner);

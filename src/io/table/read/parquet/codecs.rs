@@ -1,5 +1,5 @@
-//! Takes a page's compressed bytes, and gives its plain ones, also where they were compressed in
-//! several parts.
+//! Decompresses pages that were compressed in several parts, as some writers do with gzip and with
+//! Hadoop's LZ4. Polars would read only the first part.
 
 use std::io::Read;
 
@@ -7,7 +7,8 @@ use flate2::read::MultiGzDecoder;
 use polars::prelude::PolarsResult;
 use polars_parquet::parquet::compression::{self, Compression, DecompressionContext};
 
-/// Polars reads only the first part.
+/// Returns whether a page in this codec may have several compressed parts, of which Polars would
+/// read only the first.
 pub(super) fn may_have_parts(codec: Compression) -> bool {
     matches!(codec, Compression::Gzip | Compression::Lz4)
 }
@@ -15,14 +16,17 @@ pub(super) fn may_have_parts(codec: Compression) -> bool {
 pub(super) fn decompress(codec: Compression, packed: &[u8], plain: &mut [u8]) -> PolarsResult<()> {
     match codec {
         Compression::Gzip => MultiGzDecoder::new(packed).read_exact(plain)?,
-        // Some writers gave this name to LZ4 without Hadoop's frames.
+        // The codec `LZ4` usually means LZ4 in Hadoop's frames, but some writers used it for bare
+        // LZ4. If the frames do not parse, the next arm lets Polars try.
         Compression::Lz4 if hadoop_lz4(packed, plain).is_some() => {}
         _ => compression::decompress(codec, packed, plain, &mut DecompressionContext::Unset)?,
     }
     Ok(())
 }
 
-/// A frame is its plain length, and then as many blocks as make that up, each after its own length.
+/// Decompresses LZ4 in Hadoop's framing, or returns `None` if the bytes are not framed that way.
+/// Each frame starts with its decompressed length, followed by blocks that each start with their
+/// compressed length.
 fn hadoop_lz4(mut packed: &[u8], mut plain: &mut [u8]) -> Option<()> {
     let length = |packed: &mut &[u8]| {
         Some(u32::from_be_bytes(packed.split_off(..4)?.try_into().ok()?) as usize)

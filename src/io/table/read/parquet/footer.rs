@@ -1,5 +1,8 @@
-//! Takes a Parquet file, and gives its footer. That is looked over before Polars parses it, because
-//! Polars recurses as deep as the schema is nested, and reports what it does not know as damage.
+//! Reads and checks the footer of a Parquet file, which holds the schema.
+//!
+//! The footer is skimmed before Polars parses it, for two reasons. A schema that is nested
+//! thousands deep would overflow Polars' stack. And Polars reports encryption or a new type such as
+//! `VARIANT` as damage, where the user needs to hear what is unsupported.
 
 use polars_parquet::parquet::read::deserialize_metadata;
 use polars_parquet::read::FileMetadata;
@@ -11,7 +14,8 @@ use crate::io::table::limits;
 use crate::io::table::read::damage::{damaged, guarded};
 use crate::{Error, Result};
 
-/// The numbers of fields in `parquet.thrift`.
+/// The numbers of the fields of `FileMetaData` and `SchemaElement` in the format's definition,
+/// `parquet.thrift`.
 mod field {
     pub const SCHEMA: i16 = 2;
     pub const ENCRYPTION_ALGORITHM: i16 = 8;
@@ -22,10 +26,11 @@ mod field {
     pub const LOGICAL_TYPE: i16 = 10;
 }
 
+/// The value of a schema node's repetition that marks the node as repeated.
 const REPEATED: i32 = 2;
 
 pub(super) fn read(bytes: &Bytes) -> Result<FileMetadata> {
-    // The footer's length and the signature end the file.
+    // The last eight bytes of the file are the footer's length and the signature.
     let tail_start = bytes.len().saturating_sub(8);
     let length = match *bytes.part(tail_start..bytes.len())? {
         [a, b, c, d, b'P', b'A', b'R', b'1'] => u32::from_le_bytes([a, b, c, d]),
@@ -45,9 +50,10 @@ fn encrypted() -> Error {
     unsupported("Parquet's encryption", "export it without encryption")
 }
 
+/// The parts of a footer that are checked before Polars parses it.
 #[derive(Default)]
 struct Outline {
-    /// The schema's tree, from the root, each node before its children.
+    /// The nodes of the schema's tree, starting at the root, with each node before its children.
     nodes: Vec<Node>,
     is_encrypted: bool,
 }
@@ -77,8 +83,9 @@ impl Outline {
         Ok(outline)
     }
 
+    /// Fails if the file is encrypted, is nested too deeply or has a column of an unsupported type.
     fn check(&self) -> Result<()> {
-        /// A group on the way down to a node.
+        /// An ancestor of the node that is being checked.
         struct Open {
             children_left: i32,
             depth: usize,
@@ -95,7 +102,8 @@ impl Outline {
             }
             let depth = open.last_mut().map_or(0, |parent| {
                 parent.children_left -= 1;
-                // A list or a map takes two groups for one level of nesting.
+                // A list or a map is stored as two nested groups, of which the inner is repeated.
+                // Only the outer counts as a level of nesting.
                 parent.depth + usize::from(node.children > 0 && !node.is_repeated)
             });
             let checked =
@@ -127,6 +135,8 @@ impl Node {
 
     fn check_type(&self) -> Result<()> {
         let name = match self.logical_type {
+            // These are the members of the `LogicalType` union in `parquet.thrift` that Polars
+            // knows. Zero means that the node has no logical type.
             ..=8 | 10..=15 => return Ok(()),
             16 => "VARIANT".into(),
             17 => "GEOMETRY".into(),
@@ -140,7 +150,8 @@ impl Node {
     }
 }
 
-/// Has `read` take or skip each field of a struct, given its number and its type.
+/// Calls `read` with the number and the type of each field in a Thrift struct. `read` must consume
+/// or skip the field's value.
 fn each_field<P: TInputProtocol>(
     input: &mut P,
     mut read: impl FnMut(&mut P, i16, TType) -> thrift::Result<()>,
@@ -156,7 +167,8 @@ fn each_field<P: TInputProtocol>(
     }
 }
 
-/// The library's own skipping takes all bytes for UTF-8, which statistics are not.
+/// Skips a Thrift value. The Thrift library's own `skip` fails on byte strings that are not UTF-8,
+/// and a column's statistics often are not.
 fn skip<P: TInputProtocol>(input: &mut P, kind: TType, depth: usize) -> thrift::Result<()> {
     const MOST_DEPTH: usize = 16;
     match kind {

@@ -1,15 +1,15 @@
-//! Takes the older ways of declaring lists and maps, and gives the standard one.
+//! Rewrites the older ways of declaring lists and maps in a Parquet schema as the standard way.
 //!
-//! Hive, Avro, Protocol Buffers and Spark's legacy mode still write them, and Polars takes their
-//! nulls for values or their values for nulls. Each rewriting keeps every leaf's repetition and
-//! definition levels, so the pages decode unchanged. The rules are those of Parquet's
-//! `LogicalTypes.md`.
+//! Hive, Avro, Protocol Buffers and Spark's legacy mode still write the older forms, and Polars
+//! misreads which of their values are null. A rewriting keeps the repetition and definition levels
+//! of every leaf, so the pages decode unchanged. The rules come from Parquet's `LogicalTypes.md`.
 
 use polars_parquet::parquet::schema::Repetition;
 use polars_parquet::parquet::schema::types::{
     FieldInfo, GroupConvertedType, GroupLogicalType, ParquetType, PrimitiveType,
 };
 
+/// Returns a field with every list and map in it declared as a standard three-level list.
 pub(super) fn standard(field: &ParquetType) -> ParquetType {
     let info = field.get_field_info();
     if info.repetition == Repetition::Repeated {
@@ -33,7 +33,8 @@ pub(super) fn standard(field: &ParquetType) -> ParquetType {
     }
 }
 
-/// A list's element, unless its repeated field is the element itself.
+/// Returns the element inside a list's repeated group `item`. Returns `None` for the older
+/// two-level forms, in which `item` is itself the element.
 fn wrapped_element<'a>(item: &'a ParquetType, list_name: &str) -> Option<&'a ParquetType> {
     let ParquetType::GroupType { fields, .. } = item else { return None };
     let [element] = &fields[..] else { return None };
@@ -72,7 +73,8 @@ mod tests {
 
     use super::*;
 
-    /// With `?` for what may be null.
+    /// Spells a field's nesting, with `[]` for a list, `{}` for a struct, `n` for a number and `?`
+    /// for a nullable value.
     fn shape(field: &Field) -> String {
         let shape = match &field.dtype {
             ArrowDataType::LargeList(item) => format!("[{}]", shape(item)),

@@ -1,7 +1,13 @@
-//! Takes a Parquet file, and gives columns of the types that it stores.
+//! Reads Parquet files, with Polars' page decoders but not its file reader.
 //!
-//! Polars decodes the pages. Its file reader is not used: that maps the file into memory, where a
-//! truncation kills the process, and its threads ignore `--threads`.
+//! The ready-made readers get real files wrong. Polars' reader lacks some encodings, ignores
+//! checksums, and misreads old-style lists and INT96 timestamps. The `parquet` crate also misreads
+//! INT96 timestamps outside the years 1677 to 2262, and refuses Hadoop's LZ4 with several blocks to
+//! a frame. Both overflow the stack on a deeply nested schema.
+//!
+//! So `footer` checks the schema, `lists` and `types` choose what each column is decoded as, and
+//! `pages` hands the decoders only what they read correctly. The columns are decoded on the job's
+//! thread pool, so that `--threads` holds.
 
 mod bytes;
 mod codecs;
@@ -35,7 +41,8 @@ pub(super) fn read(stream: Stream) -> Result<Flat> {
             column(&bytes, &footer, decoding).map_err(|error| error.at(&place))?;
         Ok((values.into_column(), warning.map(|warning| format!("{place}: {warning}"))))
     };
-    // Every column is read before any error is picked, so that it is always the first column's.
+    // All the columns are read before an error is chosen, so the error reported is always that of
+    // the first broken column, whichever thread finishes first.
     let read: Vec<Result<_>> = decodings.par_iter().with_max_len(1).map(read_column).collect();
     let (columns, warnings): (Vec<_>, Vec<_>) = read.into_iter().collect::<Result<_>>()?;
 
@@ -46,7 +53,8 @@ pub(super) fn read(stream: Stream) -> Result<Flat> {
     Ok(flat)
 }
 
-/// A column is joined up as soon as it is read, so that the table is never held twice.
+/// Decodes one column from all the row groups, and returns it with any warning. Each column is
+/// merged into one chunk as soon as it is read, so that the whole table is never held twice.
 fn column(
     bytes: &Bytes,
     footer: &FileMetadata,
@@ -63,6 +71,7 @@ fn column(
     })
 }
 
+/// Decodes the part of a column that lies in one row group.
 fn piece(bytes: &Bytes, group: &RowGroupMetadata, decoding: &Decoding) -> Result<Series> {
     let Decoding { field, leaves, .. } = decoding;
     let chunks = group.columns_under_root_iter(&field.name).into_iter().flatten();
@@ -72,13 +81,13 @@ fn piece(bytes: &Bytes, group: &RowGroupMetadata, decoding: &Decoding) -> Result
         let (arrays, _) =
             column_iter_to_arrays(pages, leaves.iter().collect(), field.clone(), Some(rows))?;
         let values = Series::try_from((field, arrays))?;
-        // Polars trusts the pages to hold as many rows as the footer says.
+        // Polars does not check that the pages hold as many rows as the footer says.
         polars_ensure!(values.len() == group.num_rows(), ComputeError: "rows are missing");
         Ok(values)
     })
 }
 
-/// The refusal of a whole file for a part of the format that cannot be read.
+/// Returns the error for a file that uses a feature of Parquet that onefold cannot read.
 fn unsupported(feature: impl std::fmt::Display, mend: &str) -> Error {
     Error::input(format!("{feature} is not supported")).mend(mend)
 }
@@ -90,7 +99,8 @@ mod tests {
     use super::*;
     use crate::io::table::write::write_parquet;
 
-    /// A file longer than what is read ahead.
+    /// Writes a Parquet file with one column of integers. The values compress poorly, so that the
+    /// file is longer than the part that `Stream` reads ahead.
     fn saved(path: &std::path::Path, rows: i64) {
         let frame = df!("n" => Vec::from_iter((0..rows).map(|row| row * 7919 % 100_003))).unwrap();
         write_parquet(&frame, |_| None, File::create(path).unwrap()).unwrap();

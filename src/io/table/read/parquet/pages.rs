@@ -1,8 +1,10 @@
-//! Takes a column chunk, and gives its pages, checked against their checksums and in a form that
-//! Polars decodes.
+//! Prepares the pages of a column chunk for Polars' decoders. A column chunk is the data of one
+//! column in one row group.
 //!
-//! Polars knows two encodings for only some types, and misreads a page that was compressed in
-//! parts. Such a chunk is written again in memory, plain and uncompressed.
+//! Each page's checksum is verified, which Polars does not do. Polars also knows the encodings
+//! `BYTE_STREAM_SPLIT` and `DELTA_BYTE_ARRAY` for only some types, and misreads a page that was
+//! compressed in parts. A chunk with such pages is rewritten in memory, uncompressed and without
+//! those encodings.
 
 use std::io::Cursor;
 use std::ops::Range;
@@ -27,7 +29,10 @@ struct Page<'a> {
     body: &'a [u8],
 }
 
+/// Reads a column chunk, and returns its pages in a form that Polars decodes correctly.
 pub(super) fn of(column: &ColumnChunkMetadata, bytes: &Bytes) -> Result<BasicDecompressor> {
+    /// The number of an encoding for floats that is newer than Polars' decoders.
+    const ALP: i32 = 10;
     const MEND: &str = "export it with the writer's usual settings";
     if column.compression() == Compression::Lzo {
         return Err(unsupported("LZO compression", MEND));
@@ -38,13 +43,13 @@ pub(super) fn of(column: &ColumnChunkMetadata, bytes: &Bytes) -> Result<BasicDec
     if let Some(Encoding(number)) =
         encodings().find(|encoding| encoding.0 > Encoding::BYTE_STREAM_SPLIT.0)
     {
-        let name = if number == 10 { "ALP".into() } else { format!("number {number}") };
+        let name = if number == ALP { "ALP".into() } else { format!("number {number}") };
         return Err(unsupported(format!("the encoding {name}"), MEND));
     }
 
     let mut layout = PageMetaData::from(column);
     if codecs::may_have_parts(layout.compression)
-        || encodings().any(|own| needs_decoding(own, &layout))
+        || encodings().any(|encoding| needs_decoding(encoding, &layout))
     {
         let mut plain = Vec::new();
         guarded(FORMAT, || {
@@ -57,8 +62,11 @@ pub(super) fn of(column: &ColumnChunkMetadata, bytes: &Bytes) -> Result<BasicDec
     Ok(BasicDecompressor::new(reader, Vec::new()))
 }
 
-/// Where a chunk lies. Some writers give 0 as the offset of a dictionary that they did not write,
-/// or that they count among the data pages, and no page can begin inside the file's signature.
+/// Returns the range of the file that holds a column chunk.
+///
+/// Some writers give 0 as the offset of a dictionary page that they did not write, or that they
+/// count among the data pages. No page can begin inside the file's signature, so such a chunk
+/// starts at its first data page.
 fn byte_range(column: &ColumnChunkMetadata) -> Range<u64> {
     const SIGNATURE_BYTES: u64 = 4;
     let stated = column.byte_range();
@@ -69,6 +77,8 @@ fn byte_range(column: &ColumnChunkMetadata) -> Range<u64> {
     start..start.saturating_add(stated.end - stated.start)
 }
 
+/// Returns whether values in this encoding must be decoded here, because Polars may not support the
+/// encoding for the column's type.
 fn needs_decoding(encoding: Encoding, layout: &PageMetaData) -> bool {
     let is_fixed = matches!(
         layout.descriptor.primitive_type.physical_type,
@@ -77,7 +87,8 @@ fn needs_decoding(encoding: Encoding, layout: &PageMetaData) -> bool {
     encoding == Encoding::BYTE_STREAM_SPLIT || encoding == Encoding::DELTA_BYTE_ARRAY && is_fixed
 }
 
-/// The pages that hold so many values.
+/// Splits a column chunk into pages until they hold `values_left` values, and verifies each page's
+/// checksum if it has one.
 fn split(mut chunk: &[u8], mut values_left: i64) -> PolarsResult<Vec<Page<'_>>> {
     let mut pages = Vec::new();
     while values_left > 0 {
@@ -102,7 +113,7 @@ fn split(mut chunk: &[u8], mut values_left: i64) -> PolarsResult<Vec<Page<'_>>> 
 }
 
 impl Page<'_> {
-    /// None for a dictionary.
+    /// Returns the header of a data page, or `None` if this is a dictionary page.
     fn data_header(&self) -> Option<DataPageHeader> {
         let first = self.header.data_page_header.clone().map(DataPageHeader::V1);
         first.or_else(|| self.header.data_page_header_v2.clone().map(DataPageHeader::V2))
@@ -112,10 +123,12 @@ impl Page<'_> {
         self.data_header().map(|header| header.encoding())
     }
 
+    /// Appends this page to `chunk` uncompressed, and with its values in the plain encoding if
+    /// Polars could not decode them otherwise.
     fn write_plain(mut self, layout: &PageMetaData, chunk: &mut Vec<u8>) -> PolarsResult<()> {
         let mut body = self.decompressed(layout.compression)?;
         if let Some(header) =
-            self.data_header().filter(|own| needs_decoding(own.encoding(), layout))
+            self.data_header().filter(|header| needs_decoding(header.encoding(), layout))
         {
             let page = DataPage::new(header, CowBuffer::Owned(body), layout.descriptor.clone(), 0);
             let encoded = split_buffer(&page)?.values;
@@ -129,11 +142,14 @@ impl Page<'_> {
                     .concat(),
             };
             body = [&page.buffer()[..page.buffer().len() - encoded.len()], &values].concat();
-            self.header.data_page_header.iter_mut().for_each(|own| own.encoding = Encoding::PLAIN);
+            self.header
+                .data_page_header
+                .iter_mut()
+                .for_each(|header| header.encoding = Encoding::PLAIN);
             self.header
                 .data_page_header_v2
                 .iter_mut()
-                .for_each(|own| own.encoding = Encoding::PLAIN);
+                .for_each(|header| header.encoding = Encoding::PLAIN);
         }
         self.header.compressed_page_size = body.len() as i32;
         self.header
@@ -144,8 +160,9 @@ impl Page<'_> {
     }
 
     fn decompressed(&self, compression: Compression) -> PolarsResult<Vec<u8>> {
-        // The second version of a data page never compresses its levels.
-        let bare = match &self.header.data_page_header_v2 {
+        // A version 2 data page starts with its repetition and definition levels, which are never
+        // compressed.
+        let uncompressed_bytes = match &self.header.data_page_header_v2 {
             _ if compression == Compression::Uncompressed => self.body.len(),
             Some(header) if header.is_compressed == Some(false) => self.body.len(),
             Some(header) => {
@@ -154,19 +171,23 @@ impl Page<'_> {
             }
             None => 0,
         };
-        let Some((levels, packed)) = self.body.split_at_checked(bare) else {
+        let Some((levels, packed)) = self.body.split_at_checked(uncompressed_bytes) else {
             polars_bail!(ComputeError: "a page is cut short");
         };
         let mut body = levels.to_vec();
         if !packed.is_empty() {
-            body.resize(bare.max(self.header.uncompressed_page_size.max(0) as usize), 0);
-            codecs::decompress(compression, packed, &mut body[bare..])?;
+            body.resize(
+                uncompressed_bytes.max(self.header.uncompressed_page_size.max(0) as usize),
+                0,
+            );
+            codecs::decompress(compression, packed, &mut body[uncompressed_bytes..])?;
         }
         Ok(body)
     }
 }
 
-/// Whole values, from a stream of all their first bytes, then one of their second, and so on.
+/// Undoes the encoding `BYTE_STREAM_SPLIT`, which stores the first byte of every value, then the
+/// second byte of every value, and so on.
 fn interleaved(streams: &[u8], physical_type: PhysicalType) -> PolarsResult<Vec<u8>> {
     let width = match physical_type {
         PhysicalType::Int32 | PhysicalType::Float => 4,

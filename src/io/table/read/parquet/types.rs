@@ -1,5 +1,8 @@
-//! Takes a Parquet column, and gives the type to decode it as. What Polars would misread or refuse
-//! is decoded as it is stored, and then given its values here.
+//! Chooses the type that each Parquet column is decoded as.
+//!
+//! Polars would misread or refuse some values: INT96 timestamps outside the years 1677 to 2262,
+//! decimals wider than 128 bits, and the time 24:00:00. Columns of those types are decoded as raw
+//! bytes or integers, and converted here.
 
 use polars::prelude::*;
 use polars_arrow::datatypes::{ArrowDataType, Field as ArrowField};
@@ -16,16 +19,18 @@ use crate::io::table::read::damage::guarded;
 use crate::io::table::{Texts, readable_field};
 use crate::{Error, Result};
 
-/// The most that Polars' decimals hold.
+/// The most digits that a Polars decimal holds.
 const MOST_DIGITS: usize = 38;
 const INT96_BYTES: usize = 12;
 
 /// How one of the file's columns is read.
 pub(super) struct Decoding {
-    /// What the decoder is asked for.
+    /// The name and the type that Polars' decoder is asked to produce.
     pub field: ArrowField,
-    /// What it is told that the column's leaves are stored as.
+    /// The stored type of each primitive inside the column, as the decoder is told it. An INT96 is
+    /// passed off as 12 plain bytes.
     pub leaves: Vec<PrimitiveType>,
+    /// The type that the file declares for the column.
     stated: ArrowDataType,
 }
 
@@ -51,7 +56,8 @@ impl Decoding {
         schema.iter_values().map(of_column).collect()
     }
 
-    /// The column's values from what was decoded, and a warning if any were rounded.
+    /// Converts what the decoder produced to the type that the file declares. Also returns a
+    /// warning if any values had to be rounded.
     pub fn finish(&self, decoded: Series) -> PolarsResult<(Series, Option<String>)> {
         if self.stated == self.field.dtype {
             return Ok((decoded, None));
@@ -61,9 +67,11 @@ impl Decoding {
     }
 }
 
-/// Arrow's writers add a schema of their own, which knows zones and dictionaries. It counts only
-/// for a column whose pages it fits, since a program that rewrites a file may carry it over
-/// unchanged.
+/// Returns the Arrow types of a file's columns.
+///
+/// Arrow's writers embed a second schema, which adds time zones and dictionary types. A program
+/// that rewrites a file may copy that schema over unchanged, so it is trusted only for columns
+/// whose nesting agrees with the Parquet schema.
 fn schema_of(footer: &FileMetadata) -> PolarsResult<ArrowSchema> {
     let mut schema = parquet_to_arrow_schema(&Vec::from_iter(
         footer.schema().fields().iter().map(lists::standard),
@@ -81,18 +89,20 @@ fn schema_of(footer: &FileMetadata) -> PolarsResult<ArrowSchema> {
     Ok(schema)
 }
 
-/// For each leaf, how many nulls and empty lists can stand in its place.
+/// Returns the greatest definition level of each primitive in a field: the number of lists and
+/// nullable values on the way down to it. Two types can share pages only if their levels agree.
 fn levels(field: &ArrowField) -> Vec<usize> {
     use ArrowDataType::*;
-    let (below, own) = match field.dtype.to_storage() {
+    let (below, list_level) = match field.dtype.to_storage() {
         List(item) | LargeList(item) | FixedSizeList(item, _) | Map(item, _) => (levels(item), 1),
         Struct(members) if !members.is_empty() => (members.iter().flat_map(levels).collect(), 0),
         _ => (vec![0], 0),
     };
-    below.into_iter().map(|level| level + own + usize::from(field.is_nullable)).collect()
+    below.into_iter().map(|level| level + list_level + usize::from(field.is_nullable)).collect()
 }
 
-/// Changes each leaf of a type to what it is to be decoded as.
+/// Replaces each primitive inside `dtype` with the type that it should be decoded as. `leaves`
+/// yields the stored types of those primitives, in order.
 fn choose<'a>(dtype: &mut ArrowDataType, leaves: &mut impl Iterator<Item = &'a mut PrimitiveType>) {
     use ArrowDataType::*;
     match dtype {
@@ -129,6 +139,7 @@ fn choose_leaf(dtype: &mut ArrowDataType, leaf: &mut PrimitiveType) {
     };
 }
 
+/// Converts the raw bytes or integers in a decoded column, at any depth, to the `stated` type.
 fn from_stored(
     values: Series,
     stated: &ArrowDataType,
@@ -157,7 +168,8 @@ fn from_stored(
         (DataType::Int64, Stated::Time64(_)) => times_of_day(values.i64()?).with_name(name),
         (DataType::Struct(_), Stated::Struct(members)) if !members.is_empty() => {
             let decoded = values.struct_()?.fields_as_series().into_iter().zip(members);
-            let members = decoded.map(|(own, member)| from_stored(own, &member.dtype, warning));
+            let members =
+                decoded.map(|(values, member)| from_stored(values, &member.dtype, warning));
             let members: Vec<Series> = members.collect::<PolarsResult<_>>()?;
             let structs = StructChunked::from_series(name, values.len(), members.iter())?;
             structs.with_outer_validity(values.rechunk_validity()).into_series()
@@ -179,8 +191,10 @@ fn from_stored(
     })
 }
 
-/// INT96 is a Julian day and the nanoseconds into it. 64 bits of nanoseconds span only the years
-/// 1677 to 2262, so the unit is the microsecond unless finer digits are there and can all be kept.
+/// Converts INT96 timestamps, each of which is a Julian day and the nanoseconds into that day.
+///
+/// 64 bits of nanoseconds span only the years 1677 to 2262. The result is therefore in
+/// microseconds, unless some value has finer digits and every value fits in nanoseconds.
 fn instants(
     stored: &BinaryChunked,
     zone: Option<TimeZone>,
@@ -194,30 +208,31 @@ fn instants(
         let days = i128::from(i32::from_le_bytes(*day)) - JULIAN_DAY_OF_1970;
         Some(days * NANOSECONDS_A_DAY + i128::from(i64::from_le_bytes(*time)))
     };
-    let all =
+    let nanoseconds =
         || stored.downcast_iter().flat_map(|chunk| chunk.iter()).map(|bytes| since_1970(bytes?));
-    let has_finer_digits = all().flatten().any(|instant| instant % 1000 != 0);
-    let (unit, step) =
-        if has_finer_digits && all().flatten().all(|instant| i64::try_from(instant).is_ok()) {
-            (TimeUnit::Nanoseconds, 1)
-        } else {
-            (TimeUnit::Microseconds, 1000)
-        };
+    let has_finer_digits = nanoseconds().flatten().any(|instant| instant % 1000 != 0);
+    let (unit, step) = if has_finer_digits
+        && nanoseconds().flatten().all(|instant| i64::try_from(instant).is_ok())
+    {
+        (TimeUnit::Nanoseconds, 1)
+    } else {
+        (TimeUnit::Microseconds, 1000)
+    };
     if has_finer_digits && step > 1 {
         *warning = Some(
             "its times are cut to microseconds, as some lie outside the years 1677 to 2262".into(),
         );
     }
-    // Spark's sum wraps round for the last years that it can hold, and wrapping again gives them
-    // back.
-    let counts = all().map(|instant| Some(instant?.div_euclid(step) as i64));
+    // Spark's arithmetic overflows when it writes the last years that it can hold. The cast to
+    // `i64` wraps round in the same way, which restores those values.
+    let counts = nanoseconds().map(|instant| Some(instant?.div_euclid(step) as i64));
     Int64Chunked::from_iter_options(PlSmallStr::EMPTY, counts)
         .into_datetime(unit, zone)
         .into_series()
 }
 
-/// From microseconds. DuckDB and PostgreSQL allow 24:00:00, which Polars would make null, so a
-/// column that has it becomes text.
+/// Converts microseconds since midnight to times of day. DuckDB and PostgreSQL allow 24:00:00,
+/// which Polars would turn into null, so a column that holds that time becomes text.
 fn times_of_day(stored: &Int64Chunked) -> Series {
     let nanoseconds = stored.apply_values(|time| time.saturating_mul(1000));
     let times = nanoseconds.clone().into_time().into_series();
@@ -231,7 +246,8 @@ fn times_of_day(stored: &Int64Chunked) -> Series {
 /// Spells a decimal from its unscaled value, in two's complement with the highest byte first.
 fn decimal(bytes: &[u8], scale: usize) -> String {
     let is_negative = bytes.first().is_some_and(|&first| first >= 0x80);
-    // From the lowest. A negative number's size is its complement and one more.
+    // The decimal digits are built up with the least significant first. The magnitude of a negative
+    // number is its bitwise complement plus one.
     let mut digits: Vec<u8> = Vec::new();
     let mut multiply_and_add = |factor: u32, mut carry: u32| {
         for digit in &mut digits {
