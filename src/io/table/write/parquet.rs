@@ -2,7 +2,8 @@
 //!
 //! Polars' writer would lose the types that an input stored, such as maps and UUIDs (see
 //! [`Stored`]), and it encodes on a thread pool that ignores `--threads`. The `parquet` crate's
-//! writer needs as much code as this to drive it, and cannot write Polars' 128-bit integers.
+//! writer is faster, but it cannot write Polars' 128-bit integers, and handing it Polars' arrays
+//! takes as much code as this module, some of it unsafe.
 
 use std::io::Write;
 
