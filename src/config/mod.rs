@@ -27,6 +27,7 @@ mod training;
 mod words;
 
 use std::path::Path;
+use std::sync::Arc;
 
 use indexmap::IndexMap;
 use serde::{Deserialize, Serialize};
@@ -50,6 +51,7 @@ pub(crate) use input::{DateOrder, Format, InputOptions, JOIN, RenamesBySource, p
 pub(crate) use matching::MatchOptions;
 pub(crate) use merge::{DecimalMark, Keep, MergeOptions};
 pub use merge_rule::MergeRule;
+use name_model::LearnedPriors;
 pub(crate) use name_model::{LearnedPrior, NameModel, NameModelChoice, Tree};
 use overlay::Stated;
 pub(crate) use scale::Scale;
@@ -182,7 +184,7 @@ impl Config {
     pub(crate) fn classes(&self) -> Vec<Class> {
         let usual = || match self.organisation_columns() {
             // By their names alone, sisters cannot be told from look-alikes.
-            Some(_) if self.name_model().is_some() && self.has_names_alone() => {
+            Some(_) if self.has_names_alone() => {
                 vec![Class::LookAlike, Class::Neighbour]
             }
             Some(_) => Class::ALL.into(),
@@ -222,6 +224,33 @@ impl Config {
 
     pub(crate) fn organisation_names(&self) -> Option<&Comparison> {
         self.comparisons.iter().find(|c| c.preset == Some(Preset::OrganisationName))
+    }
+
+    /// Returns the name model that scores organisations' names. There is none if no such names are
+    /// compared, or if the config is of a saved model that was trained without one.
+    pub(crate) fn name_model(&self) -> Option<&Arc<NameModel>> {
+        self.organisation_names().and(self.model.name_model.as_ref()).map(NameModelChoice::model)
+    }
+
+    /// Returns the trees that score a register's name in a query.
+    pub(crate) fn mention_trees(&self) -> &[Tree] {
+        NameModel::mention_trees_of(self.name_model().map(Arc::as_ref))
+    }
+
+    /// Returns the name model's set of priors that suits this config's comparisons and level.
+    pub(crate) fn learned_priors(&self) -> Option<&LearnedPriors> {
+        let model = self.name_model()?;
+        Some(match self.level() {
+            _ if self.has_names_alone() => &model.names_alone,
+            EntityLevel::Site => &model.site,
+            EntityLevel::Organisation | EntityLevel::Group => &model.organisation,
+        })
+    }
+
+    /// Returns true if no comparison has the preset `place` or `contact`.
+    fn has_names_alone(&self) -> bool {
+        let mut presets = self.comparisons.iter().map(|comparison| comparison.preset);
+        !presets.any(|preset| matches!(preset, Some(Preset::Place | Preset::Contact)))
     }
 }
 

@@ -9,8 +9,8 @@ use std::sync::{Arc, LazyLock};
 use indexmap::IndexMap;
 use serde::{Deserialize, Serialize};
 
+use super::Preset;
 use super::check::MOST_LEVELS;
-use super::{Config, EntityLevel, Preset};
 
 const FORMAT_VERSION: u32 = 1;
 
@@ -33,11 +33,11 @@ pub(crate) struct NameModel {
     pub respelt_cutoffs: Vec<f32>,
     /// The same for all others.
     pub alike_cutoffs: Vec<f32>,
-    organisation: LearnedPriors,
+    pub(super) organisation: LearnedPriors,
     /// Where an entity is a site.
-    site: LearnedPriors,
+    pub(super) site: LearnedPriors,
     /// Where there is no address or contact to compare.
-    names_alone: LearnedPriors,
+    pub(super) names_alone: LearnedPriors,
 }
 
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
@@ -89,36 +89,14 @@ impl LearnedPrior {
     }
 }
 
-impl Config {
-    /// What scores organisations' names, if anything does.
-    pub(crate) fn name_model(&self) -> Option<&Arc<NameModel>> {
-        self.organisation_names().and(self.model.name_model.as_ref()).map(NameModelChoice::model)
-    }
-
-    pub(crate) fn mention_trees(&self) -> &[Tree] {
-        let own = self.name_model().filter(|model| !model.mention_trees.is_empty());
-        &own.unwrap_or_else(|| &SHIPPED[0]).mention_trees
-    }
-
-    /// Those of its priors that suit the comparisons and the level.
-    pub(crate) fn learned_priors(&self) -> Option<&LearnedPriors> {
-        let model = self.name_model()?;
-        Some(match self.level() {
-            _ if self.has_names_alone() => &model.names_alone,
-            EntityLevel::Site => &model.site,
-            EntityLevel::Organisation | EntityLevel::Group => &model.organisation,
-        })
-    }
-
-    pub(super) fn has_names_alone(&self) -> bool {
-        !self
-            .comparisons
-            .iter()
-            .any(|own| matches!(own.preset, Some(Preset::Place | Preset::Contact)))
-    }
-}
-
 impl NameModel {
+    /// Returns the trees that score a register's name in a query. They are the first shipped
+    /// model's if `model` is `None` or has no such trees.
+    pub(super) fn mention_trees_of(model: Option<&Self>) -> &[Tree] {
+        let model = model.filter(|model| !model.mention_trees.is_empty());
+        &model.unwrap_or_else(|| &SHIPPED[0]).mention_trees
+    }
+
     fn read(path: &Path) -> Result<Self, String> {
         let text = std::fs::read_to_string(path).map_err(|error| error.to_string());
         text.and_then(|text| serde_json::from_str(&text).map_err(|error| error.to_string()))

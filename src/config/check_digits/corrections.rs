@@ -49,10 +49,6 @@ pub(super) fn overrule(scheme: &str, number: &str) -> Option<bool> {
         ("si/ddv", [_, _, _, _, _, _, _, _]) => {
             weighted(&[8, 7, 6, 5, 4, 3, 2]).is_multiple_of(11).then_some(false)
         }
-        // The SIREN inside a SIRET has a check digit of its own.
-        ("fr/siret", _) if digits.len() == 14 => {
-            super::passes_as("fr/siren", &number[..9]).filter(|passes| !passes)
-        }
         _ => None,
     }
 }

@@ -12,8 +12,16 @@ pub(crate) fn passes_as(scheme: &str, number: &str) -> Option<bool> {
     match scheme {
         LEI => passes_as_lei(&number),
         VAT => passes_as_vat(&number),
+        "fr/siret" if has_failing_siren(&number) => Some(false),
         _ => corrections::overrule(scheme, &number).or_else(|| by_library(scheme, &number)),
     }
+}
+
+/// Returns whether a French SIRET begins with a SIREN whose check digit is wrong. The SIREN is its
+/// first nine digits, and `stdnum` does not check them apart.
+fn has_failing_siren(siret: &str) -> bool {
+    let has_siret_shape = siret.len() == 14 && siret.bytes().all(|byte| byte.is_ascii_digit());
+    has_siret_shape && passes_as("fr/siren", &siret[..9]) == Some(false)
 }
 
 fn by_library(scheme: &str, number: &str) -> Option<bool> {

@@ -1,21 +1,37 @@
-//! Takes two values, and gives one comparison's last result for them. Neighbouring pairs mostly
-//! repeat their values. An entry holds both values, so a collision costs time and never a result.
+//! A small cache of one comparison's recent results. It pays because neighbouring pairs mostly
+//! repeat their values.
+//!
+//! A result is kept under two ids. Most comparers use the ids of two values, and one whose level
+//! depends on more than a value uses the ids of two profiles. Each comparer has a memo to itself
+//! and keeps to one kind of id. An entry holds both ids, so a collision costs time and never gives
+//! a wrong result.
 
-use crate::base::ids::{ProfileId, ValueId, ordered};
+use crate::base::ids::{Id, ProfileId, ValueId, ordered};
 use crate::prepare::field::Field;
 
-const SLOT_BITS: u32 = 12;
+const SLOTS: usize = 1 << 12;
 
-/// Comparing two lists value by value reads no more than this many of each.
+/// Multiplying by 2^32 over the golden ratio spreads consecutive ids over the slots.
+const SPREADER: u32 = 0x9e37_79b1;
+
+/// When two lists are compared value by value, only this many values of each list are read.
 const MOST_VALUES_COMPARED: usize = 8;
 
-pub(super) struct Memo(Box<[Entry; 1 << SLOT_BITS]>);
+pub(super) struct Memo(Box<[Entry; SLOTS]>);
 
-/// An empty one has two equal values, which are never asked for.
+/// One remembered result. An empty entry has two equal ids, which no caller ever asks for.
 #[derive(Clone, Copy, Default)]
 struct Entry {
-    values: (ValueId, ValueId),
+    key: Key,
     result: u8,
+}
+
+/// The numbers of two ids, the lower first.
+type Key = (u32, u32);
+
+#[inline]
+fn key_of<I: Id>(low: I, high: I) -> Key {
+    (low.into_index() as u32, high.into_index() as u32)
 }
 
 impl Default for Memo {
@@ -25,37 +41,36 @@ impl Default for Memo {
 }
 
 impl Memo {
-    /// The result for two different values, in either order. `judge` gets the lower first.
+    /// Returns the result for two different ids, given in either order. If the memo lacks it,
+    /// `judge` is called with the lower id first.
     #[inline]
-    pub fn get(
-        &mut self,
-        a: ValueId,
-        b: ValueId,
-        judge: impl FnOnce(ValueId, ValueId) -> u8,
-    ) -> u8 {
+    pub fn get<I: Id>(&mut self, a: I, b: I, judge: impl FnOnce(I, I) -> u8) -> u8 {
         let (low, high) = ordered(a, b);
-        let entry = self.entry(low, high);
-        if entry.values != (low, high) {
-            *entry = Entry { values: (low, high), result: judge(low, high) };
+        let key = key_of(low, high);
+        let entry = self.entry(key);
+        if entry.key != key {
+            *entry = Entry { key, result: judge(low, high) };
         }
         entry.result
     }
 
-    /// Whether a result is yet to be [put](Self::put). It must be before any is asked for.
+    /// Claims the entry for two ids, and returns true if the memo lacked their result. The caller
+    /// must then [`put`](Self::put) that result before it calls [`get`](Self::get).
     #[inline]
-    pub fn reserve(&mut self, low: ValueId, high: ValueId) -> bool {
-        std::mem::replace(&mut self.entry(low, high).values, (low, high)) != (low, high)
+    pub fn reserve<I: Id>(&mut self, low: I, high: I) -> bool {
+        let key = key_of(low, high);
+        std::mem::replace(&mut self.entry(key).key, key) != key
     }
 
     #[inline]
-    pub fn put(&mut self, low: ValueId, high: ValueId, result: u8) {
-        *self.entry(low, high) = Entry { values: (low, high), result };
+    pub fn put<I: Id>(&mut self, low: I, high: I, result: u8) {
+        let key = key_of(low, high);
+        *self.entry(key) = Entry { key, result };
     }
 
     #[inline]
-    fn entry(&mut self, low: ValueId, high: ValueId) -> &mut Entry {
-        &mut self.0
-            [low.0.wrapping_mul(0x9e37_79b1).wrapping_add(high.0) as usize % (1 << SLOT_BITS)]
+    fn entry(&mut self, (low, high): Key) -> &mut Entry {
+        &mut self.0[low.wrapping_mul(SPREADER).wrapping_add(high) as usize % SLOTS]
     }
 
     /// The closest level between any two of the rows' values; the first if they share one.

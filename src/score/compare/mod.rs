@@ -23,7 +23,7 @@ use rayon::prelude::*;
 pub(crate) use level::Level;
 pub(crate) use pattern::Pattern;
 pub(crate) use presets::group::{Groups, KeyScope};
-pub(crate) use presets::organisation::Features;
+pub(crate) use presets::organisation::{Features, choose_name_model};
 pub(crate) use presets::{prior, recipes};
 pub(crate) use prior::Prior;
 

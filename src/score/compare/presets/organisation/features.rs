@@ -17,14 +17,14 @@ use crate::base::packed::prefetch;
 use crate::prepare::field::{Field, Owners, Word, Words};
 
 /// The profiles' names, each as its record has it.
-pub(super) struct Mentions<'a> {
+pub(super) struct ProfileNames<'a> {
     pub names: &'a Field,
     further: FurtherNames<'a>,
     pub owners_per_word: Vec<u32>,
     /// By profile.
     settings: Vec<Setting>,
     /// By profile, the first of the run that has the same names and setting, and so its features.
-    pub first_alike: Vec<ProfileId>,
+    pub representatives: Vec<ProfileId>,
 }
 
 /// The closest of two profiles' names.
@@ -36,7 +36,7 @@ pub(super) struct Closest<'a> {
     pub first_shape: Shape,
 }
 
-impl<'a> Mentions<'a> {
+impl<'a> ProfileNames<'a> {
     pub fn new(
         names: &'a Field,
         forms: &Field,
@@ -49,20 +49,26 @@ impl<'a> Mentions<'a> {
             || owners_per_word(names, owners),
         );
         let mut first = ProfileId(0);
-        let first_alike = names.profiles().map(|profile| {
+        let representatives = names.profiles().map(|profile| {
             if (names.cell(profile), settings[profile]) != (names.cell(first), settings[first]) {
                 first = profile;
             }
             first
         });
-        let first_alike = first_alike.collect();
-        Self { names, further: FurtherNames::new(names), owners_per_word, settings, first_alike }
+        let representatives = representatives.collect();
+        Self {
+            names,
+            further: FurtherNames::new(names),
+            owners_per_word,
+            settings,
+            representatives,
+        }
     }
 
     /// Brings what is known of some profiles into the cache.
     pub fn prefetch(&self, profiles: &[ProfileId]) {
         for profile in profiles {
-            prefetch(&self.first_alike, profile.index());
+            prefetch(&self.representatives, profile.index());
             prefetch(&self.settings, profile.index());
         }
         self.names.prefetch_words(profiles);
@@ -86,7 +92,7 @@ impl<'a> Mentions<'a> {
     }
 
     /// Whether each of two profiles has a legal form.
-    pub fn are_legal_names(&self, left: ProfileId, right: ProfileId) -> bool {
+    pub fn have_legal_forms(&self, left: ProfileId, right: ProfileId) -> bool {
         self.settings[left].has_form && self.settings[right].has_form
     }
 

@@ -1,20 +1,31 @@
-//! Takes two profiles' names and a name model, and gives the band of their score as their level.
+//! Compares organisations' names with a name model.
 //!
-//! Respelt names have bands of their own. A file that has few of them was typed with care, so its
-//! longer and shorter names are sisters rather than variants, and EM can see that.
+//! The model's trees give a pair of names a score. EM needs levels and not scores, so the model's
+//! cutoffs divide the scores into bands, and each band is a level. From the closest down:
 //!
-//! Three kinds of pair need no score: equal names, numbered siblings, and names with nothing in
-//! common.
+//! | Level | Example |
+//! | --- | --- |
+//! | `equal` | "Müller Bau" and "Mueller Bau" |
+//! | `respelt_N` down to `respelt_1` | "Kestrel Valves" and "Kestrell Valves" |
+//! | `alike_N` down to `alike_1` | "Kestrel Valves" and "Kestrel Valves Norte" |
+//! | `numbers_conflict` | "Tarn Solar Park 3" and "Tarn Solar Park IV" |
+//! | `nothing` | "Avocet" and "Bittern" |
+//!
+//! Only the `respelt` and `alike` levels need the trees; rules decide the other three.
+//!
+//! Respelt names have bands of their own because they tell EM what kind of file it has. A file with
+//! few misspellings was typed with care, so its longer and shorter names are more likely to be
+//! sister companies than variants of one name.
 
-use std::ops::ControlFlow::{self, Break, Continue};
 use std::sync::Arc;
 
 use smallvec::SmallVec;
 
-use super::features::{Closest, Features, Mentions};
+use super::features::{Closest, Features, ProfileNames};
 use super::shape::Shape;
-use super::{difference, holders_by_word, trees};
-use crate::base::ids::{Pair, ProfileId, ValueId, ordered};
+use super::trees::LANES;
+use super::{difference, holders_of_names, trees};
+use crate::base::ids::{Pair, ProfileId, ordered};
 use crate::config::NameModel;
 use crate::prepare::field::clean::fold::without_digraphs;
 use crate::prepare::field::{Field, Owners, Word};
@@ -22,178 +33,231 @@ use crate::score::compare::alignment::Alignment;
 use crate::score::compare::prior::NEVER;
 use crate::score::compare::{Comparer, Memo, Prior};
 
+/// The position of the level `equal`, which comes first whatever the name model's cutoffs.
+const EQUAL: u8 = 0;
+/// The position of the best band of respelt names, which comes straight after `equal`.
+const BEST_RESPELT: u8 = EQUAL + 1;
+
+/// The positions of the levels that depend on how many cutoffs a name model has.
+#[derive(Clone, Copy)]
+struct Positions {
+    best_alike: u8,
+    numbers_conflict: u8,
+    nothing: u8,
+}
+
+impl Positions {
+    fn of(model: &NameModel) -> Self {
+        let best_alike = BEST_RESPELT + band_count(&model.respelt_cutoffs);
+        let numbers_conflict = best_alike + band_count(&model.alike_cutoffs);
+        Self { best_alike, numbers_conflict, nothing: numbers_conflict + 1 }
+    }
+}
+
+/// Returns how many bands some cutoffs divide the scores into. Four cutoffs make five bands.
+fn band_count(cutoffs: &[f32]) -> u8 {
+    cutoffs.len() as u8 + 1
+}
+
+/// Returns the names of a model's levels, from the closest agreement down.
+pub(super) fn level_names(model: &NameModel) -> Vec<String> {
+    let bands = |kind, cutoffs: &[f32]| {
+        (1..=band_count(cutoffs)).rev().map(move |band| format!("{kind}_{band}"))
+    };
+    let mut names = vec!["equal".to_owned()];
+    names.extend(bands("respelt", &model.respelt_cutoffs));
+    names.extend(bands("alike", &model.alike_cutoffs));
+    names.extend(["numbers_conflict", "nothing"].map(String::from));
+    names
+}
+
+/// Adds the assumptions that hold in every file to the prior that was learned with a name model.
+pub(super) fn prior(model: &NameModel, learned: Prior) -> Prior {
+    let Positions { numbers_conflict, nothing, .. } = Positions::of(model);
+    Prior {
+        look_alike_levels: nothing,
+        // Names such as "Fund 3" and "Fund 4" are never a match. Without this pin, EM would take
+        // them for the matches of a file that holds little else.
+        pinned_m: vec![(numbers_conflict.into(), NEVER)],
+        ..learned
+    }
+}
+
+/// What the rules make of a pair of names before the trees are asked.
+#[expect(clippy::large_enum_variant, reason = "it is matched at once, and never stored")]
+enum Triage {
+    /// The rules have decided the pair's level.
+    Decided(u8),
+    /// The trees must score these features.
+    NeedsScore(Features),
+}
+
+/// The comparer of organisations' names for a config that has a name model.
 pub(super) struct Learned<'a> {
     model: Arc<NameModel>,
-    mentions: Mentions<'a>,
-}
-
-/// Completes what has been learned of the levels.
-pub(super) fn prior(learned: Prior) -> Prior {
-    let nothing = learned.shares[0].len() - 1;
-    // Where numbered siblings are most of a file, EM would take them for its matches.
-    let numbers_conflict = (nothing - 1, NEVER);
-    Prior { look_alike_levels: nothing as u8, pinned_m: vec![numbers_conflict], ..learned }
-}
-
-/// What a pair is before any trees are asked.
-#[expect(clippy::large_enum_variant, reason = "it is matched at once, and never stored")]
-enum Sorted {
-    Equal,
-    Scored(Features),
-    NumbersConflict,
-    Nothing,
+    positions: Positions,
+    profiles: ProfileNames<'a>,
 }
 
 impl<'a> Learned<'a> {
-    pub fn new(model: &Arc<NameModel>, mentions: Mentions<'a>) -> Self {
-        Self { model: model.clone(), mentions }
+    pub fn new(model: &Arc<NameModel>, profiles: ProfileNames<'a>) -> Self {
+        Self { model: model.clone(), positions: Positions::of(model), profiles }
     }
 
-    fn sort(&self, left: ProfileId, right: ProfileId) -> Sorted {
-        let Some(closest) = self.mentions.closest(left, right) else { return Sorted::Nothing };
+    /// Decides a pair's level by rule where it can, and otherwise returns the features to score.
+    fn triage(&self, left: ProfileId, right: ProfileId) -> Triage {
+        let Positions { numbers_conflict, nothing, .. } = self.positions;
+        let Some(closest) = self.profiles.closest(left, right) else {
+            return Triage::Decided(nothing);
+        };
         let Closest { shape, first_shape, alignment, .. } = &closest;
-        // The first of a series of companies often has no number.
-        let adds_number = || {
+        // The first company of a series often has no number, so "Tarn Solar Ltd" and "Tarn Solar 2
+        // Ltd" conflict just as "Tarn Solar 1 Ltd" and "Tarn Solar 2 Ltd" do.
+        let only_adds_number = || {
             let mut extras = alignment.sides.iter().flat_map(|side| side.extras());
-            extras.all(|word| word.mark.is_number()) && self.mentions.are_legal_names(left, right)
+            extras.all(|word| word.mark.is_number()) && self.profiles.have_legal_forms(left, right)
         };
 
-        match (shape, first_shape) {
-            (_, Shape::Equal) => Sorted::Equal,
-            (Shape::Spelling, Shape::Spelling) if self.are_spelt_as_one(alignment) => Sorted::Equal,
-            (Shape::Nothing, _) => Sorted::Nothing,
-            (Shape::NumbersConflict, _) => Sorted::NumbersConflict,
-            (Shape::Shortened, _) if adds_number() => Sorted::NumbersConflict,
-            _ => Sorted::Scored(self.mentions.features([left, right], &closest)),
-        }
+        Triage::Decided(match (shape, first_shape) {
+            (_, Shape::Equal) => EQUAL,
+            (Shape::Spelling, Shape::Spelling) if self.are_accepted_spellings(alignment) => EQUAL,
+            (Shape::Nothing, _) => nothing,
+            (Shape::NumbersConflict, _) => numbers_conflict,
+            (Shape::Shortened, _) if only_adds_number() => numbers_conflict,
+            _ => return Triage::NeedsScore(self.profiles.features([left, right], &closest)),
+        })
     }
 
-    /// Whether two names differ only by accepted spellings, such as ü and ue, or 3 and "three".
-    fn are_spelt_as_one(&self, Alignment { sides: [a, b], .. }: &Alignment) -> bool {
-        let letters = |word: &Word| without_digraphs(self.mentions.names.words().text(word));
-        let are_one = |(a, b): (&Word, &Word)| {
-            a.mark == b.mark && a.mark.is_number() && a.first_byte.is_ascii()
-                || letters(a).eq(letters(b))
+    /// Returns whether two names differ only by accepted spellings, such as "ü" and "ue", or "3"
+    /// and "three".
+    fn are_accepted_spellings(&self, Alignment { sides: [a, b], .. }: &Alignment) -> bool {
+        let letters = |word: &Word| without_digraphs(self.profiles.names.words().text(word));
+        let are_one_word = |(a, b): (&Word, &Word)| {
+            let are_one_number = a.mark == b.mark && a.mark.is_number() && a.first_byte.is_ascii();
+            are_one_number || letters(a).eq(letters(b))
         };
-        a.words.len() == b.words.len() && a.words.iter().zip(b.words).all(are_one)
+        a.words.len() == b.words.len() && a.words.iter().zip(b.words).all(are_one_word)
     }
 
-    /// A pair's level, or else the features that it depends on.
-    fn level_unless_scored(&self, left: ValueId, right: ValueId) -> ControlFlow<u8, Features> {
-        let bands = self.model.respelt_cutoffs.len() + self.model.alike_cutoffs.len() + 2;
-        match self.sort(ProfileId(left.0), ProfileId(right.0)) {
-            Sorted::Equal => Break(0),
-            Sorted::Scored(features) => Continue(features),
-            Sorted::NumbersConflict => Break(bands as u8 + 1),
-            Sorted::Nothing => Break(bands as u8 + 2),
-        }
-    }
-
-    fn band(&self, score: f32, is_respelt: bool) -> u8 {
-        let NameModel { respelt_cutoffs, alike_cutoffs, .. } = &*self.model;
-        let (first, cutoffs) = if is_respelt {
-            (1, respelt_cutoffs)
+    /// Returns the level whose band holds a score.
+    fn level_of_score(&self, score: f32, is_respelt: bool) -> u8 {
+        let (best_band, cutoffs) = if is_respelt {
+            (BEST_RESPELT, &self.model.respelt_cutoffs)
         } else {
-            (respelt_cutoffs.len() + 2, alike_cutoffs)
+            (self.positions.best_alike, &self.model.alike_cutoffs)
         };
-        (first + cutoffs.iter().filter(|&&cutoff| score < cutoff).count()) as u8
+        best_band + cutoffs.iter().filter(|&&cutoff| score < cutoff).count() as u8
     }
 
-    fn judge(&self, left: ValueId, right: ValueId) -> u8 {
-        match self.level_unless_scored(left, right) {
-            Break(level) => level,
-            Continue(features) => {
-                self.band(trees::score(&self.model.trees, &features.values()), features.is_respelt)
+    /// Works out the level of a single pair, without looking in the memo.
+    fn judge(&self, left: ProfileId, right: ProfileId) -> u8 {
+        match self.triage(left, right) {
+            Triage::Decided(level) => level,
+            Triage::NeedsScore(features) => {
+                let score = trees::score(&self.model.trees, &features.values());
+                self.level_of_score(score, features.is_respelt)
             }
         }
     }
 
-    /// The memo's values are here the profiles that stand for their runs, the lower first.
+    /// Returns the two profiles under which a pair's level is kept in the memo, the lower first.
+    ///
+    /// A level depends on more than the two names, so the names alone cannot be the key. Profiles
+    /// that would give the same features share a representative, and so share an entry.
     #[inline]
-    fn memo_values(&self, left: ProfileId, right: ProfileId) -> (ValueId, ValueId) {
-        let [a, b] = [left, right].map(|profile| ValueId(self.mentions.first_alike[profile].0));
-        ordered(a, b)
+    fn memo_key(&self, left: ProfileId, right: ProfileId) -> Pair {
+        ordered(self.profiles.representatives[left], self.profiles.representatives[right])
+    }
+}
+
+/// Up to [`LANES`] pairs that wait to be scored in one pass over the trees.
+struct Waiting {
+    /// Each pair's key in the memo, and whether its names are respelt.
+    pairs: SmallVec<[(Pair, bool); LANES]>,
+    /// One column for each feature, which holds that feature's value for each of the pairs.
+    columns: [[f32; LANES]; Features::COUNT],
+}
+
+impl Waiting {
+    fn push(&mut self, key: Pair, features: &Features) {
+        let lane = self.pairs.len();
+        for (column, value) in self.columns.iter_mut().zip(features.values()) {
+            column[lane] = value;
+        }
+        self.pairs.push((key, features.is_respelt));
+    }
+
+    /// Scores the waiting pairs, puts their levels in the memo, and leaves no pair waiting.
+    fn score_into(&mut self, memo: &mut Memo, comparer: &Learned) {
+        let scores = trees::score_together(&comparer.model.trees, &self.columns);
+        for (((low, high), is_respelt), score) in self.pairs.drain(..).zip(scores) {
+            memo.put(low, high, comparer.level_of_score(score, is_respelt));
+        }
     }
 }
 
 impl Comparer for Learned<'_> {
     fn levels(&self) -> Vec<String> {
-        let bands = |kind, cutoffs: &[f32]| {
-            (1..=cutoffs.len() + 1).rev().map(move |band| format!("{kind}_{band}"))
-        };
-        let bands = bands("respelt", &self.model.respelt_cutoffs)
-            .chain(bands("alike", &self.model.alike_cutoffs));
-        let last = ["numbers_conflict", "nothing"].map(String::from);
-        ["equal".to_owned()].into_iter().chain(bands).chain(last).collect()
+        level_names(&self.model)
     }
 
     fn level(&self, left: ProfileId, right: ProfileId, memo: &mut Memo) -> Option<u8> {
-        let names = self.mentions.names;
+        let names = self.profiles.names;
         if names.first(left)? == names.first(right)? {
-            return Some(0);
+            return Some(EQUAL);
         }
-        let (a, b) = self.memo_values(left, right);
-        Some(memo.get(a, b, |a, b| self.judge(a, b)))
+        let (low, high) = self.memo_key(left, right);
+        Some(memo.get(low, high, |low, high| self.judge(low, high)))
     }
 
     fn judge_together(&self, pairs: &[Pair], memo: &mut Memo) {
-        let names = self.mentions.names;
-        let differ = |&&(left, right): &&Pair| {
+        let names = self.profiles.names;
+        let have_different_names = |&&(left, right): &&Pair| {
             names.first(left).zip(names.first(right)).is_some_and(|(a, b)| a != b)
         };
-        let mut unknown = Vec::with_capacity(pairs.len());
-        let values =
-            pairs.iter().filter(differ).map(|&(left, right)| self.memo_values(left, right));
-        unknown.extend(values.filter(|&(a, b)| memo.reserve(a, b)));
-        names
-            .values
-            .prefetch(unknown.iter().filter_map(|&(_, b)| Some(names.first(ProfileId(b.0))?.0)));
-        let mut unknown = unknown.into_iter();
-        let mut columns = [[0.0; trees::LANES]; Features::COUNT];
-        let mut waiting = SmallVec::<[_; trees::LANES]>::new();
-        while unknown.len() > 0 {
-            while let Some((a, b)) =
-                (waiting.len() < trees::LANES).then(|| unknown.next()).flatten()
-            {
-                match self.level_unless_scored(a, b) {
-                    Break(level) => memo.put(a, b, level),
-                    Continue(features) => {
-                        let lane = waiting.len();
-                        columns
-                            .iter_mut()
-                            .zip(features.values())
-                            .for_each(|(column, value)| column[lane] = value);
-                        waiting.push((a, b, features.is_respelt));
-                    }
-                }
+        let keys = pairs
+            .iter()
+            .filter(have_different_names)
+            .map(|&(left, right)| self.memo_key(left, right));
+        let mut unjudged = Vec::with_capacity(pairs.len());
+        unjudged.extend(keys.filter(|&(low, high)| memo.reserve(low, high)));
+        names.values.prefetch(unjudged.iter().filter_map(|&(_, high)| Some(names.first(high)?.0)));
+
+        let mut waiting = Waiting { pairs: SmallVec::new(), columns: [[0.0; _]; _] };
+        for (low, high) in unjudged {
+            match self.triage(low, high) {
+                Triage::Decided(level) => memo.put(low, high, level),
+                Triage::NeedsScore(features) => waiting.push((low, high), &features),
             }
-            let scores = trees::score_together(&self.model.trees, &columns);
-            for ((a, b, is_respelt), score) in waiting.drain(..).zip(scores) {
-                memo.put(a, b, self.band(score, is_respelt));
+            if waiting.pairs.len() == LANES {
+                waiting.score_into(memo, self);
             }
+        }
+        if !waiting.pairs.is_empty() {
+            waiting.score_into(memo, self);
         }
     }
 
     fn field(&self) -> &Field {
-        self.mentions.names
+        self.profiles.names
     }
 
     fn prefetch_values(&self, profiles: &[ProfileId]) {
-        self.mentions.prefetch(profiles);
+        self.profiles.prefetch(profiles);
     }
 
     fn holders(&self, _: &Owners) -> Vec<u32> {
-        holders_by_word(self.mentions.names, &self.mentions.owners_per_word)
+        holders_of_names(self.profiles.names, &self.profiles.owners_per_word)
     }
 
     fn features(&self, left: ProfileId, right: ProfileId) -> Option<Features> {
-        match self.sort(left, right) {
-            Sorted::Scored(features) => Some(features),
-            _ => None,
+        match self.triage(left, right) {
+            Triage::NeedsScore(features) => Some(features),
+            Triage::Decided(_) => None,
         }
     }
 
     fn difference(&self, left: ProfileId, right: ProfileId) -> Option<String> {
-        difference::describe(self.mentions.names, &self.mentions.closest(left, right)?)
+        difference::describe(self.profiles.names, &self.profiles.closest(left, right)?)
     }
 }

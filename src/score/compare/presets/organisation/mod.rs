@@ -1,7 +1,7 @@
-//! Takes two organisations' names, and gives a level by how likely they are to be of one.
+//! The `organisation_name` preset, which judges how likely two names are to be one organisation's.
 //!
-//! A name model scores the [`features`] of the pair with its [`trees`], and the score's band is the
-//! level ([`learned`]). Without a name model the level is the [`shape`] of the difference.
+//! A name model's [`trees`] score the [`features`] of the pair, and [`learned`] turns the score
+//! into a level. A saved model that has no name model is scored by [`shape_levels`] instead.
 
 mod difference;
 mod features;
@@ -9,6 +9,7 @@ mod further;
 mod learned;
 mod setting;
 mod shape;
+mod shape_levels;
 mod spelling;
 mod trees;
 
@@ -17,9 +18,41 @@ pub(in crate::score::compare) use spelling::Spelling;
 pub(in crate::score::compare) use trees::score;
 
 use super::{Definition, Stated};
-use crate::config::{Config, Preset};
+use crate::config::{Comparison, Config, NameModelChoice, Preset};
 use crate::prepare::field::{Cleaner, Counted, Field, Owners, Recipe, Word};
-use crate::score::compare::{Comparer, Prior};
+use crate::score::compare::{Comparer, Level, Prior};
+use crate::{Error, Result};
+
+/// Gives the latest name model to a config that is about to train, unless it names one or compares
+/// no organisations' names. Returns an error if the config pins an m or a u by the name of a shape
+/// that is no level of the name model, such as `siblings`.
+///
+/// This is not for the config of a saved model, which must keep the levels that it was trained on.
+pub(crate) fn choose_name_model(config: &mut Config) -> Result<()> {
+    if config.organisation_names().is_none() {
+        return Ok(());
+    }
+    let choice = config.model.name_model.get_or_insert(NameModelChoice::LATEST);
+    let levels = learned::level_names(choice.model());
+    let shapes = shape::Shape::labels();
+    let compares_names =
+        |comparison: &&Comparison| comparison.preset == Some(Preset::OrganisationName);
+    for comparison in config.comparisons.iter().filter(compares_names) {
+        let mut pinned = comparison.m.keys().chain(comparison.u.keys());
+        if let Some(shape) = pinned.find(|level| shapes.contains(level) && !levels.contains(level))
+        {
+            let error = Error::config(format!(
+                "`{shape}` cannot be pinned, because training compares names with a name model, \
+                 which has no such level"
+            ));
+            return Err(error.at(format!("comparison `{}`", comparison.name())).mend(format!(
+                "remove it from `m` and `u`, or pin one of `{}`",
+                levels.join("`, `")
+            )));
+        }
+    }
+    Ok(())
+}
 
 pub(super) struct OrganisationName;
 
@@ -44,11 +77,12 @@ impl Definition for OrganisationName {
         names.words();
         match config.name_model() {
             Some(model) => {
-                let mentions =
-                    features::Mentions::new(names, forms, fields[2], &fields[3..], owners);
-                Box::new(learned::Learned::new(model, mentions))
+                let (bracketed, address) = (fields[2], &fields[3..]);
+                let profiles =
+                    features::ProfileNames::new(names, forms, bracketed, address, owners);
+                Box::new(learned::Learned::new(model, profiles))
             }
-            None => Box::new(shape::Shapes {
+            None => Box::new(shape_levels::Shapes {
                 names,
                 further: further::FurtherNames::new(names),
                 forms,
@@ -58,9 +92,11 @@ impl Definition for OrganisationName {
     }
 
     fn prior(&self, stated: Stated, chance: &[f64]) -> Prior {
-        match stated.learned_prior(chance) {
-            Some(prior) => learned::prior(prior),
-            None => shape::prior(),
+        match stated.config.name_model().zip(stated.learned_prior(chance)) {
+            Some((model, prior)) => learned::prior(model, prior),
+            // Training always has a name model. Only the export of examples for a new name model
+            // asks without one, and it has no use for the names' prior.
+            None => stated.usual_prior(chance),
         }
     }
 }
@@ -74,12 +110,9 @@ fn owners_per_word(names: &Field, owners: &Owners) -> Vec<u32> {
     names.counts(Counted::OwnersPerWord, words.len(), |word| words.hash(word), count).0
 }
 
-/// A name is as common as its rarest word.
-fn holders(names: &Field, owners: &Owners) -> Vec<u32> {
-    holders_by_word(names, &owners_per_word(names, owners))
-}
-
-fn holders_by_word(names: &Field, owners_per_word: &[u32]) -> Vec<u32> {
+/// Returns, for each name, how many parties could have it by chance. A name counts as being as
+/// common as its rarest word.
+fn holders_of_names(names: &Field, owners_per_word: &[u32]) -> Vec<u32> {
     let rarest =
         |name: &[Word]| name.iter().map(|word| owners_per_word[word.number as usize]).min();
     names.words().of_value.iter().map(|name| rarest(name).unwrap_or(1).max(1)).collect()
