@@ -62,7 +62,10 @@ pub(super) fn rematch(
     stored_decisions: &StoredDecisions,
     stages: &mut Stages,
 ) -> Result<Synced> {
-    let Basis { config, model, recount } = basis;
+    let Basis { mut config, model, recount } = basis;
+    if model.is_none() {
+        crate::score::compare::choose_name_model(&mut config)?;
+    }
     let list = stages.run("track", || RecordList::read(tx, Some(tracked)))?;
     let table = stages.run("track", || list.table(tx))?;
     let trains = model.is_none();

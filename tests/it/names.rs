@@ -158,3 +158,56 @@ fn a_name_far_down_a_long_list_is_compared_only_with_its_other_spellings() {
     let partners = ends.filter(|(left, _)| left == "1").map(|(_, right)| right);
     assert_eq!(Vec::from_iter(partners), ["2"]);
 }
+
+/// A config that lists its comparisons and names no name model.
+const LISTED: &str = "[[comparisons]]\ncolumns = ['name']\npreset = 'organisation_name'\n";
+
+/// Returns whether the last run's model has a name model's levels, and not the shapes.
+fn has_name_model(folder: &Folder) -> bool {
+    let model = folder.json("model.json");
+    let has_bands = model["comparisons"][0]["levels"].to_string().contains("respelt_1");
+    assert_eq!(model["config"]["model"]["name_model"].is_number(), has_bands);
+    has_bands
+}
+
+#[test]
+fn a_config_that_lists_its_comparisons_trains_with_the_latest_name_model() {
+    let folder = Folder::with("f.csv", FIRMS).and("g.csv", FIRMS).and("c.toml", LISTED);
+    for job in ["dedupe f.csv", "link f.csv g.csv", "sync f.csv --store s.db"] {
+        assert!(has_name_model(folder.run(&format!("{job} -c c.toml"))), "{job}");
+    }
+    // The store takes a config that names its name model, and then the first config again.
+    let folder = folder.and("named.toml", format!("model.name_model = 1\n{LISTED}"));
+    folder.run("sync f.csv --store s.db -c named.toml").run("sync f.csv --store s.db -c c.toml");
+}
+
+#[test]
+fn a_store_without_a_name_model_keeps_its_levels_until_it_is_retrained() {
+    let saved = |name| std::fs::read(project_file(&format!("tests/data/formats/{name}"))).unwrap();
+    let folder = Folder::with("r.jsonl", registry())
+        .and("m.json", saved("model-1.json"))
+        .and("c.toml", saved("config-1.toml"));
+    // The store is left as if it had been trained from that config, with the shapes for levels.
+    assert!(!has_name_model(folder.run("sync r.jsonl --store s.db --model m.json")));
+    for (flags, expected) in [
+        ("-c c.toml", false),
+        ("-c c.toml --rematch", false),
+        ("--retrain", true),
+        ("-c c.toml", true),
+    ] {
+        let job = format!("sync r.jsonl --store s.db {flags}");
+        assert_eq!(has_name_model(folder.run(&job)), expected, "{flags}");
+    }
+}
+
+#[test]
+fn a_pin_of_a_shape_is_refused_with_the_levels_that_can_be_pinned() {
+    let folder = Folder::with("f.csv", FIRMS)
+        .and("m.toml", format!("{LISTED}m = {{ equal = 0.6, siblings = 0.01 }}"))
+        .and("u.toml", format!("{LISTED}u = {{ siblings = 0.01 }}"))
+        .and("sound.toml", format!("{LISTED}m = {{ equal = 0.6, respelt_5 = 0.1 }}"));
+    for job in ["dedupe f.csv -c m.toml", "sync f.csv --store s.db -c u.toml"] {
+        folder.refuses(job, &["comparison `name`", "`siblings`", "name model", "`respelt_5`"]);
+    }
+    folder.run("dedupe f.csv -c sound.toml");
+}

@@ -94,6 +94,9 @@ impl Plan {
     /// Spark. `columns` is an empty frame with the input's columns.
     pub fn new(job: &Job, columns: &DataFrame, bucket_size: u32) -> Result<Self> {
         let mut config = job.config_or(Config::default())?;
+        if job.model.is_none() {
+            crate::score::compare::choose_name_model(&mut config)?;
+        }
         adopt_renames(columns, &mut config.input)?;
         if config.semantic.is_some() {
             return Err(Error::config("embeddings are not searched on Spark")

@@ -157,6 +157,9 @@ impl Job {
     /// Reads the inputs into one table, and completes the config by inferring what it leaves out.
     pub(super) fn load(&self) -> Result<(Table, Config)> {
         let mut config = self.config_or(Config::default())?;
+        if self.model.is_none() {
+            crate::score::compare::choose_name_model(&mut config)?;
+        }
         let align = |columns: &[Vec<&str>], tables: &dyn Fn() -> _| {
             infer::align(&config, None, columns, tables)
         };

@@ -3,7 +3,9 @@
 //! Some differences are simply adopted, and some call for matching everything again. One that would
 //! score pairs differently is refused unless the run retrains.
 
-use crate::config::{Config, DateOrder, InputOptions, Kind, Training, same_column};
+use crate::config::{
+    Config, DateOrder, InputOptions, Kind, NameModelChoice, Training, same_column,
+};
 use crate::prepare::field::StandIns;
 use crate::prepare::field::clean::date;
 use crate::score::matcher::MatchPlan;
@@ -117,7 +119,12 @@ pub(crate) fn settle(
         // Stating the level that inference chose for the store is no change of config.
         let is_stores_level = config.model.level == Some(current.level());
         let level = if is_stores_level { known.model.level } else { config.model.level };
-        let model = Training { level, ..config.model.clone() };
+        let mut model = Training { level, ..config.model.clone() };
+        // A config that would train with the store's name model asks for nothing new, whether it
+        // names that model or gets it as the latest.
+        if model.name_model.clone().or(Some(NameModelChoice::LATEST)) == current.model.name_model {
+            model.name_model.clone_from(&known.model.name_model);
+        }
         evidence(known) == evidence(config) && (known.model == model || job.model.is_some())
     });
     let lead = current.comparisons.first().map(|comparison| &comparison.columns[0]);
