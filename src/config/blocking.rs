@@ -1,4 +1,5 @@
-//! The `[[blocking]]` sections.
+//! The `[[blocking]]` sections. Each is a rule that proposes pairs of records to compare, so that a
+//! run need not compare every pair.
 
 use std::fmt;
 
@@ -49,16 +50,18 @@ impl fmt::Display for Rule {
     }
 }
 
-/// DBSCAN over the cosine distances of word TF-IDF vectors.
+/// Pairs the records whose values are in one canopy. A canopy is a cluster that DBSCAN finds by the
+/// cosine distances of the values' word TF-IDF vectors.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 #[serde(default, deny_unknown_fields)]
 pub(crate) struct CanopyRule {
     pub column: String,
     pub eps: f64,
     pub min_samples: usize,
-    /// Keeps only this many of the commonest words.
+    /// If this is set, the vectors use only this many of the commonest words.
     pub max_features: Option<usize>,
-    /// A canopy of more distinct values is split at a tighter radius.
+    /// A canopy with more distinct values than this is split, by clustering it again at a tighter
+    /// radius.
     pub max_values: usize,
     pub max_size: usize,
 }
@@ -76,7 +79,7 @@ impl Default for CanopyRule {
     }
 }
 
-/// Each value's nearest values by the cosine of character n-gram TF-IDF vectors.
+/// Pairs each value with its nearest values, by the cosine of character n-gram TF-IDF vectors.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 #[serde(default, deny_unknown_fields)]
 pub(crate) struct NeighbourRule {
@@ -92,7 +95,7 @@ impl Default for NeighbourRule {
     }
 }
 
-/// Each text's nearest texts by the cosine of their embeddings.
+/// Pairs each text with its nearest texts, by the cosine of their embeddings.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 #[serde(default, deny_unknown_fields)]
 pub(crate) struct SemanticRule {
@@ -107,7 +110,7 @@ impl Default for SemanticRule {
     }
 }
 
-/// Records that agree on every part.
+/// Pairs the records that agree on every part of a key.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 #[serde(default, deny_unknown_fields)]
 pub(crate) struct KeyRule {

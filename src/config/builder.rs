@@ -1,4 +1,4 @@
-//! Takes typed settings, and gives the config that the same TOML would.
+//! Builds a config in Rust code, with typed methods in place of TOML keys.
 
 use super::{
     CanopyRule, Comparison, Config, EntityLevel, KeyPart, KeyRule, Kind, Linkage, MergeRule,
@@ -38,12 +38,13 @@ use crate::Result;
 #[must_use]
 pub struct ConfigBuilder {
     config: Config,
-    /// The sections that were set. Against a store, the others stay as the store has them.
+    /// The sections that a method has set. In a sync, the other sections stay as the store has
+    /// them.
     sections: Vec<String>,
 }
 
 impl Config {
-    /// Starts from nothing, which leaves everything to be inferred.
+    /// Starts an empty config, in which everything is left to be inferred.
     pub fn builder() -> ConfigBuilder {
         ConfigBuilder { config: Self::default(), sections: Vec::new() }
     }
@@ -85,7 +86,7 @@ impl ConfigBuilder {
         self.set("cluster", |config| config.cluster.threshold = probability)
     }
 
-    /// Sets the one from which records that stay apart are queued for review.
+    /// Sets the match probability from which records that stay apart are queued for review.
     pub fn review_threshold(self, probability: f64) -> Self {
         self.set("cluster", |config| config.cluster.review_threshold = Some(probability))
     }
@@ -114,12 +115,13 @@ impl ConfigBuilder {
 }
 
 impl Comparison {
-    /// With ready-made levels.
+    /// Makes a comparison of some columns with a preset's ready-made levels.
     pub fn preset(preset: Preset, columns: impl IntoIterator<Item = impl Into<String>>) -> Self {
         Self { columns: names(columns), preset: Some(preset), ..Self::default() }
     }
 
-    /// With a level for each test, and a last one for the pairs that pass none.
+    /// Makes a comparison with one level for each test, and a last level for the pairs that pass
+    /// none.
     pub fn ladder(
         columns: impl IntoIterator<Item = impl Into<String>>,
         tests: impl IntoIterator<Item = Test>,
@@ -127,12 +129,12 @@ impl Comparison {
         Self { columns: names(columns), levels: tests.into_iter().collect(), ..Self::default() }
     }
 
-    /// Calls it something other than its first column.
+    /// Names the comparison. Without a name, it is called after its first column.
     pub fn named(self, name: impl Into<String>) -> Self {
         Self { name: Some(name.into()), ..self }
     }
 
-    /// Has agreement on a rare value count for more.
+    /// Sets whether agreement on a rare value counts for more than agreement on a common one.
     pub fn term_frequency(self, term_frequency: bool) -> Self {
         Self { term_frequency, ..self }
     }
@@ -144,27 +146,30 @@ impl Comparison {
 pub struct BlockingRule(Rule);
 
 impl BlockingRule {
-    /// Records that agree in all these columns.
+    /// Pairs the records that agree in all these columns.
     pub fn key(columns: impl IntoIterator<Item = impl Into<String>>) -> Self {
         Self::of_parts(names(columns).into_iter().map(KeyPart::Whole).collect())
     }
 
-    /// Records whose values in a column begin with the same so many characters.
+    /// Pairs the records whose values in a column have the same first `length` characters.
     pub fn prefix(column: impl Into<String>, length: usize) -> Self {
         Self::of_parts(vec![KeyPart::Prefix { column: column.into(), prefix: length }])
     }
 
-    /// Records with equal values, or with one of the `count` nearest by spelling.
+    /// Pairs each record with those that have its value in a column, or one of the `count` values
+    /// nearest to it in spelling.
     pub fn neighbours(column: impl Into<String>, count: usize) -> Self {
         Self(Rule::Neighbours(NeighbourRule { column: column.into(), count, ..Default::default() }))
     }
 
-    /// Records in one DBSCAN cluster of their words, at a cosine distance of `eps`.
+    /// Pairs the records whose values DBSCAN puts in one cluster by their words. `eps` is the
+    /// greatest cosine distance between neighbours.
     pub fn canopies(column: impl Into<String>, eps: f64) -> Self {
         Self(Rule::Canopies(CanopyRule { column: column.into(), eps, ..Default::default() }))
     }
 
-    /// Sets the size past which a block is split into windows.
+    /// Sets the most records that a block may have. In a larger block, each record is paired only
+    /// with those near it in sorted order.
     pub fn max_size(mut self, max_size: usize) -> Self {
         match &mut self.0 {
             Rule::Canopies(rule) => rule.max_size = max_size,

@@ -1,5 +1,5 @@
-//! Takes a config, and gives the first thing that is wrong with it, with its place and its mend,
-//! before any work is done.
+//! Checks a config before any work is done. An error names the first thing that is wrong, where it
+//! is, and how to mend it.
 
 use super::{
     Adjustment, ClusterOptions, Comparison, Condition, Config, ExactKey, ExactOptions, KeyPart,
@@ -7,9 +7,11 @@ use super::{
 };
 use crate::{Error, Result};
 
-/// More would not fit a level's five bits in a pattern.
+/// The most levels that a comparison may have. A pair's level in one comparison is packed into five
+/// bits.
 pub(super) const MOST_LEVELS: usize = 30;
-/// More would not fit a pattern's 128 bits.
+/// The most comparisons that a config may have. A pair's levels are packed into 128 bits, five for
+/// each comparison.
 pub(crate) const MOST_COMPARISONS: usize = 25;
 
 /// Turns a TOML error into one with a line number and, for a misspelt name, the nearest one.
@@ -19,7 +21,8 @@ pub(super) fn explain(error: &toml::de::Error, text: Option<&str>) -> Error {
     let mut quoted = message.split('`').skip(1).step_by(2);
     let explained = match quoted.next() {
         Some(given) if message.starts_with("unknown") => {
-            // Inside a tagged table the span is the table's header, not the key.
+            // In a tagged table, such as a blocking rule, the error's span is the table's header.
+            // So the key itself is sought from there on.
             start += text.and_then(|text| text[start..].find(given)).unwrap_or(0);
             let what = if message.starts_with("unknown field") { "key" } else { "value" };
             Error::config(format!("unknown {what} `{given}`")).suggest(given, quoted)
@@ -34,6 +37,7 @@ pub(super) fn explain(error: &toml::de::Error, text: Option<&str>) -> Error {
     }
 }
 
+/// Unless `holds`, returns an error that says that `key` must be as `expected`.
 fn require(holds: bool, key: &str, expected: &str) -> Result<()> {
     if holds {
         return Ok(());
@@ -52,8 +56,9 @@ impl Config {
             check_rule(rule).map_err(|error| error.at(format!("blocking rule {number}")))?;
         }
         for (position, comparison) in self.comparisons.iter().enumerate() {
-            let repeated =
-                self.comparisons[..position].iter().any(|c| c.name() == comparison.name());
+            let repeated = self.comparisons[..position]
+                .iter()
+                .any(|earlier| earlier.name() == comparison.name());
             require(!repeated, "name", "different for each comparison")
                 .and_then(|()| self.check_comparison(comparison))
                 .map_err(|error| error.at(format!("comparison `{}`", comparison.name())))?;
@@ -81,9 +86,9 @@ impl Config {
         let classes = self.model.classes.as_deref().unwrap_or_default();
         require(all_different(classes), "model.classes", "without repeats")?;
         require(self.output.pairs_floor.is_finite(), "output.pairs_floor", "a finite weight")?;
-        let own_rules =
+        let column_rules =
             self.merge.columns.iter().map(|(name, rule)| (format!("columns.{name}"), rule));
-        for (key, rule) in own_rules.chain([("default".into(), &self.merge.default)]) {
+        for (key, rule) in column_rules.chain([("default".into(), &self.merge.default)]) {
             require(
                 rule.is_well_formed(),
                 &format!("merge.{key}"),
@@ -148,7 +153,7 @@ impl Config {
             "semantic.revision",
             "a branch, a tag or a commit",
         )?;
-        // A config is saved with every run, so it must hold no secret.
+        // A config is saved with every run, so its URL must not hold a login.
         let is_plain =
             |url: &String| url.starts_with("http") && url.contains("://") && !url.contains('@');
         require(
@@ -319,7 +324,7 @@ fn check_conditions(comparison: &Comparison) -> Result<()> {
     require(
         !comparison.term_frequency,
         "term_frequency",
-        "left out, as each condition has its own",
+        "left out, as each condition has its adjustment",
     )?;
     require(
         comparison.conditions.iter().flat_map(|level| level.values()).count() > 0,
@@ -338,10 +343,10 @@ fn check_conditions(comparison: &Comparison) -> Result<()> {
             "columns",
             "all that its conditions read",
         )?;
-        let is_sound = |own: &Adjustment| {
-            own.u > 0.0
-                && (0.0..=100.0).contains(&own.weight)
-                && (0.0..=1.0).contains(&own.least_frequency)
+        let is_sound = |adjustment: &Adjustment| {
+            adjustment.u > 0.0
+                && (0.0..=100.0).contains(&adjustment.weight)
+                && (0.0..=1.0).contains(&adjustment.least_frequency)
         };
         require(
             level.frequency.iter().all(is_sound),
@@ -353,10 +358,11 @@ fn check_conditions(comparison: &Comparison) -> Result<()> {
 }
 
 fn check_cluster(options: &ClusterOptions) -> Result<()> {
-    let check = |section: &str, own: TypeOptions| {
-        let merge = options.band(own).merge;
+    let check = |section: &str, thresholds: TypeOptions| {
+        let merge = options.band(thresholds).merge;
         require_probability(merge, &format!("{section}.threshold"))?;
-        let is_in_order = own.review_threshold.is_none_or(|review| review > 0.0 && review <= merge);
+        let is_in_order =
+            thresholds.review_threshold.is_none_or(|review| review > 0.0 && review <= merge);
         require(
             is_in_order,
             &format!("{section}.review_threshold"),
@@ -367,7 +373,7 @@ fn check_cluster(options: &ClusterOptions) -> Result<()> {
     options
         .types
         .iter()
-        .try_for_each(|(name, &own)| check(&format!("cluster.types.{name}"), own))?;
+        .try_for_each(|(name, &thresholds)| check(&format!("cluster.types.{name}"), thresholds))?;
     let has_column = options.types.is_empty() || options.type_column.is_some();
     require(has_column, "cluster.type_column", "given where there are `types`")
 }

@@ -1,4 +1,4 @@
-//! The `[cluster]` section.
+//! The `[cluster]` section, which says how scored pairs become entities.
 
 use indexmap::IndexMap;
 use serde::{Deserialize, Serialize};
@@ -11,14 +11,15 @@ pub(crate) struct ClusterOptions {
     pub method: Linkage,
     /// The match probability from which records merge.
     pub threshold: f64,
-    /// The one from which records that stay apart are queued for review.
+    /// The match probability from which records that stay apart are queued for review.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub review_threshold: Option<f64>,
     /// Whether different identifiers of one scheme keep entities apart.
     pub identifiers_separate: bool,
+    /// A column that sorts records into types, which may have different thresholds.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub type_column: Option<String>,
-    /// Other thresholds for some values of that column.
+    /// The thresholds of some types of record, keyed by their value in `type_column`.
     #[serde(skip_serializing_if = "IndexMap::is_empty")]
     pub types: IndexMap<String, TypeOptions>,
 }
@@ -43,7 +44,7 @@ impl Default for ClusterOptions {
 pub enum Linkage {
     /// Two clusters merge only if their pairs reach the threshold on average.
     Average,
-    /// One pair that reaches it is enough.
+    /// Two clusters merge if any one pair between them reaches the threshold.
     ConnectedComponents,
 }
 
@@ -62,19 +63,21 @@ pub(crate) struct Band {
 }
 
 impl ClusterOptions {
-    /// The band of a type, which takes what it leaves unsaid from the section.
-    pub fn band(&self, own: TypeOptions) -> Band {
-        let merge = own.threshold.unwrap_or(self.threshold);
+    /// Returns the thresholds of one type of record. Any that the type leaves unset comes from the
+    /// `[cluster]` section.
+    pub fn band(&self, of_type: TypeOptions) -> Band {
+        let merge = of_type.threshold.unwrap_or(self.threshold);
         let review =
-            own.review_threshold.or(self.review_threshold).unwrap_or(USUAL_REVIEW_THRESHOLD);
+            of_type.review_threshold.or(self.review_threshold).unwrap_or(USUAL_REVIEW_THRESHOLD);
         Band { review: review.min(merge), merge }
     }
 
-    /// The section's own band, then each type's.
+    /// Returns the thresholds of the `[cluster]` section itself, and then those of each type of
+    /// record.
     pub fn bands(&self) -> impl Iterator<Item = Band> {
         [TypeOptions::default()]
             .into_iter()
             .chain(self.types.values().copied())
-            .map(|own| self.band(own))
+            .map(|of_type| self.band(of_type))
     }
 }

@@ -1,4 +1,5 @@
-//! The `[columns]` and `[[comparisons]]` sections.
+//! The `[columns]` and `[[comparisons]]` sections, which say what each column holds and how pairs
+//! of records are compared.
 
 use indexmap::IndexMap;
 use serde::{Deserialize, Serialize};
@@ -10,13 +11,14 @@ use super::{CheckDigits, ConditionalLevel};
 #[serde(rename_all = "snake_case")]
 #[non_exhaustive]
 pub enum Kind {
-    /// Its legal form is set aside, and it is split at "trading as" and the like.
+    /// An organisation's name. Its legal form is set aside, and it is split at "trading as" and the
+    /// like.
     OrganisationName,
     /// The rest of the name in the column before it, as in SAP's `NAME2`.
     NameContinuation,
     /// Several names in one cell, between semicolons or bars.
     NameList,
-    /// A whole name. Titles are dropped.
+    /// A person's whole name. Titles are dropped.
     PersonName,
     /// A first name.
     GivenName,
@@ -26,35 +28,36 @@ pub enum Kind {
     Street,
     /// A town or city.
     Town,
-    /// Of any country.
+    /// A postcode of any country.
     Postcode,
-    /// One address, or several.
+    /// One or more email addresses.
     Email,
-    /// One number, or several.
+    /// One or more phone numbers.
     Phone,
-    /// Only its registered domain is kept.
+    /// A web address. Only its registered domain is kept.
     Url,
-    /// Such as a company or tax number.
+    /// An official number, such as a company or tax number.
     Identifier,
-    /// The register that the identifier before it is from.
+    /// The name of the register that issued the identifier in the column listed before this one.
     IdentifierScheme,
-    /// In any of the usual spellings.
+    /// A date, in any of the usual spellings.
     Date,
-    /// Currencies and thousands separators are dropped.
+    /// A number. Currencies and thousands separators are dropped.
     Number,
-    /// Only case, accents and punctuation are folded.
+    /// Any other text. Only case, accents and punctuation are folded.
     Text,
-    /// Not cleaned at all.
+    /// Text that is not cleaned at all.
     Verbatim,
 }
 
 impl Kind {
-    /// As a config spells it.
+    /// Returns the kind's name as a config spells it.
     pub(crate) fn name(self) -> String {
         serde_json::json!(self).as_str().unwrap_or_default().to_owned()
     }
 
-    /// Whether few records share any one value, so that it makes a blocking key on its own.
+    /// Returns whether few records share any one value of this kind, so that it can be a blocking
+    /// key by itself.
     pub(crate) fn is_selective(self) -> bool {
         use Kind::*;
         match self {
@@ -64,7 +67,8 @@ impl Kind {
         }
     }
 
-    /// Whether it goes with a place or a household, and so is shared by sisters and neighbours.
+    /// Returns whether values of this kind go with a place or a household, so that sister companies
+    /// and neighbours often share them.
     pub(crate) fn goes_with_a_place(self) -> bool {
         use Kind::*;
         match self {
@@ -84,23 +88,28 @@ pub struct Comparison {
     pub(crate) name: Option<String>,
     pub(crate) columns: Vec<String>,
     pub(crate) preset: Option<Preset>,
-    /// The user's own ladder, in place of a preset.
+    /// The tests that the user listed in place of a preset.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub(crate) levels: Vec<Test>,
-    /// An imported model's ladder, in place of either.
+    /// The levels of an imported Splink model, in place of a preset or tests.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub(crate) conditions: Vec<ConditionalLevel>,
     #[serde(default, skip_serializing_if = "std::ops::Not::not")]
     pub(crate) term_frequency: bool,
-    /// For `organisation_name`, the names that stand in for many, beside the lexicon's.
+    /// Names such as "Various suppliers" that stand in for many organisations, beside those in the
+    /// lexicon. Only the preset `organisation_name` takes them.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub(crate) stand_ins: Vec<String>,
-    /// For `identifier`, the scheme whose check digits a number must pass to match another.
+    /// The scheme whose check digits a number must pass before it can match another. Only the
+    /// preset `identifier` takes one.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub(crate) check_digits: Option<CheckDigits>,
-    /// Pinned probabilities, by level.
+    /// The m that the user fixed for some levels, by level name. A level's m is its share of the
+    /// matches.
     #[serde(default, skip_serializing_if = "IndexMap::is_empty")]
     pub(crate) m: IndexMap<String, f64>,
+    /// The u that the user fixed for some levels, by level name. A level's u is its share of the
+    /// non-matches.
     #[serde(default, skip_serializing_if = "IndexMap::is_empty")]
     pub(crate) u: IndexMap<String, f64>,
 }
@@ -116,48 +125,51 @@ impl Comparison {
 #[serde(rename_all = "snake_case")]
 #[non_exhaustive]
 pub enum Preset {
-    /// The name, then any other names.
+    /// Compares organisations' names. The first column is the main name, and any others hold
+    /// further names.
     OrganisationName,
-    /// Whether two names have the same kind of legal form.
+    /// Compares the legal forms in organisations' names, such as "Ltd" and "LLP".
     LegalForm,
-    /// Street, postcode and town together.
+    /// Compares street, postcode and town together.
     Place,
-    /// Email, phone and web domain together.
+    /// Compares email address, phone number and web domain together.
     Contact,
-    /// Official numbers, which are the same or keep entities apart.
+    /// Compares official numbers. Different numbers of one scheme keep entities apart.
     Identifier,
-    /// A name, then the part that it may be swapped with.
+    /// Compares people's names. A second column is the part that the first may be swapped with,
+    /// such as the surname.
     PersonName,
-    /// An email address on its own.
+    /// Compares email addresses alone.
     Email,
-    /// A postcode on its own.
+    /// Compares postcodes alone.
     Postcode,
-    /// The lines of an address on their own.
+    /// Compares the street lines of addresses alone.
     Street,
-    /// A phone number on its own.
+    /// Compares phone numbers alone.
     Phone,
-    /// A code that may have typos.
+    /// Compares codes that may have typos.
     Code,
-    /// By slips of the pen, and by distance.
+    /// Compares dates, by typos and by how far apart they are.
     Date,
-    /// By relative distance.
+    /// Compares numbers by their relative distance.
     Number,
-    /// One of a few values.
+    /// Compares values that come from a short list.
     Category,
-    /// Free text, by the cosine of its character n-grams.
+    /// Compares free text by the cosine of its character n-grams.
     Text,
-    /// The codes in products' titles.
+    /// Compares the model codes in products' titles.
     ModelCodes,
-    /// The numbers, units, colours and editions in products' titles.
+    /// Compares the numbers, units, colours and editions in products' titles.
     Specifications,
-    /// By the cosine of embeddings.
+    /// Compares texts by the cosine of their embeddings.
     Semantic,
-    /// Whether two organisations are of one corporate group, which settles the pair.
+    /// Tests whether two organisations are of one corporate group. If they are, they match whatever
+    /// else differs.
     Group,
 }
 
 impl Preset {
-    /// The kind of column that the preset is made for; none if it draws on several.
+    /// Returns the kind of column that the preset is made for, or `None` if it reads several kinds.
     pub(crate) fn kind(self) -> Option<Kind> {
         Some(match self {
             Self::OrganisationName | Self::LegalForm | Self::Group => Kind::OrganisationName,
@@ -182,60 +194,60 @@ impl Preset {
 pub enum Test {
     /// The values are equal.
     Exact {},
-    /// They begin alike.
+    /// The values begin with the same characters.
     Prefix {
-        /// In characters.
+        /// How many characters must agree.
         length: usize,
     },
-    /// Their edit distance.
+    /// The values are within some edits of each other.
     Levenshtein {
-        /// The greatest that passes.
+        /// The most edits that pass.
         at_most: usize,
     },
-    /// The same, where a swap of two characters is one edit.
+    /// The values are within some edits, where a swap of two characters is one edit.
     DamerauLevenshtein {
-        /// The greatest that passes.
+        /// The most edits that pass.
         at_most: usize,
     },
-    /// Their Jaro-Winkler similarity, up to 1.
+    /// The values' Jaro-Winkler similarity, from 0 to 1, reaches a bound.
     JaroWinkler {
-        /// The least that passes.
+        /// The lowest similarity that passes.
         at_least: f64,
     },
-    /// The Jaccard index of the two sets of words.
+    /// The Jaccard index of the values' sets of words reaches a bound.
     TokenOverlap {
-        /// The least that passes.
+        /// The lowest similarity that passes.
         at_least: f64,
     },
-    /// The cosine of character n-gram TF-IDF vectors.
+    /// The cosine of the values' character n-gram TF-IDF vectors reaches a bound.
     Cosine {
-        /// The least that passes.
+        /// The lowest similarity that passes.
         at_least: f64,
     },
-    /// How many items two lists share.
+    /// Two lists share enough items.
     ListIntersection {
-        /// The least that passes.
+        /// The fewest shared items that pass.
         at_least: usize,
     },
-    /// The difference of two numbers.
+    /// Two numbers are close.
     NumberDistance {
-        /// The greatest that passes.
+        /// The greatest distance that passes.
         at_most: f64,
     },
-    /// The distance as a share of the larger number.
+    /// Two numbers are close, with their distance taken as a share of the larger.
     RelativeDistance {
-        /// The greatest that passes.
+        /// The greatest distance that passes.
         at_most: f64,
     },
-    /// In days.
+    /// Two dates are close.
     DateDistance {
-        /// The greatest that passes.
+        /// The most days apart that pass.
         at_most: u32,
     },
 }
 
 impl Test {
-    /// The level's name in the model and in pins.
+    /// Returns the level's name in a saved model and in a comparison's `m` and `u`.
     pub(crate) fn label(self) -> String {
         match self {
             Self::Exact {} => "exact".into(),

@@ -1,13 +1,14 @@
-//! Levels as conditions on uncleaned values, which is how an imported Splink model states them.
+//! The levels of a model that was imported from Splink. Splink states each level as a SQL condition
+//! on uncleaned values, and these types hold such a condition once it has been parsed.
 
 use serde::{Deserialize, Serialize};
 
-/// A pair stops at the first level whose condition is true. As in SQL, a condition on a missing
-/// value is neither true nor false.
+/// One level of an imported comparison. A pair stops at the first level whose condition is true. As
+/// in SQL, a condition on a missing value is neither true nor false.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]
 pub(crate) struct ConditionalLevel {
-    /// Without one, the level means that there is nothing to compare.
+    /// The level's name. A level without a name means that the pair has nothing to compare.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub name: Option<String>,
     pub when: Condition,
@@ -15,7 +16,8 @@ pub(crate) struct ConditionalLevel {
     pub frequency: Option<Adjustment>,
 }
 
-/// Adds `weight * log2(u / frequency)`, by the commoner of the pair's values in a column.
+/// A term-frequency adjustment. It adds `weight * log2(u / frequency)` to a pair's match weight,
+/// where `frequency` is that of the commoner of the pair's two values in `column`.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]
 pub(crate) struct Adjustment {
@@ -28,7 +30,7 @@ pub(crate) struct Adjustment {
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case", deny_unknown_fields)]
 pub(crate) enum Condition {
-    /// True if there are none.
+    /// Every part is true. An empty list is true.
     All(Vec<Condition>),
     Any(Vec<Condition>),
     Not(Box<Condition>),
@@ -45,6 +47,7 @@ pub(crate) enum Condition {
     },
 }
 
+/// A value of the left or the right record of a pair.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
 pub(crate) enum Operand {
@@ -52,7 +55,8 @@ pub(crate) enum Operand {
     Right(Derived),
 }
 
-/// A column's values as they are, put through some steps. Empty text is a value.
+/// A column's uncleaned values, put through some steps. Empty text counts as a value, and not as
+/// missing.
 #[derive(Debug, Clone, PartialEq, Eq, Hash, Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]
 pub(crate) struct Derived {
@@ -60,46 +64,50 @@ pub(crate) struct Derived {
     pub steps: Vec<Step>,
 }
 
+/// One SQL function that is applied to a value.
 #[derive(Debug, Clone, PartialEq, Eq, Hash, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case", deny_unknown_fields)]
 pub(crate) enum Step {
     Lower,
     Upper,
     Trim,
-    /// From 1, or from the end if negative.
+    /// Takes part of a text. `start` counts from 1, or from the end if it is negative.
     Substring {
         start: i32,
         length: u32,
     },
-    /// Empty where the pattern does not match.
+    /// Takes a group of a regular expression, or empty text if the pattern does not match.
     Extract {
         pattern: String,
         group: usize,
     },
     MissingIf(String),
-    /// By a `strptime` format, to `2024-02-01 00:00:00`.
+    /// Parses a time by a `strptime` format, and writes it as `2024-02-01 00:00:00`.
     ParseTime(String),
-    /// A date or time, to seconds since 1970.
+    /// Turns a date or a time into seconds since 1970.
     Seconds,
-    /// Of a list: from 1, or from the end if negative.
+    /// Takes one item of a list, counting from 1, or from the end if the number is negative.
     Item(i32),
-    /// Of a text: from 1, or from the end if negative. Empty past either end.
+    /// Takes one character of a text, counting from 1, or from the end if the number is negative.
+    /// Past either end, the result is empty text.
     Character(i32),
-    /// Each byte of a text's UTF-8 as a character, for distances to count.
+    /// Turns each byte of a text's UTF-8 into a character, so that string distances count bytes as
+    /// DuckDB's do.
     Bytes,
-    /// A cast to text. What it takes for a type is in the step before it.
+    /// Casts to text. If the column's type needs a special spelling, the step before this one gives
+    /// it.
     Text,
-    /// A float, spelt as DuckDB casts one.
+    /// Spells a float as DuckDB does when it casts one to text.
     NumberAsText,
-    /// A timestamp, likewise.
+    /// Spells a timestamp as DuckDB does when it casts one to text.
     TimeAsText,
-    /// A date, to days since 1970.
+    /// Turns a date into days since 1970.
     Days,
-    /// A number, to the nearest of 32 bits.
+    /// Rounds a number to the nearest 32-bit float.
     Float,
-    /// A number, to one spelling for each value.
+    /// Gives each number one spelling, so that "1.0" equals "1".
     Double,
-    /// The same for every record, even one without a value.
+    /// Gives every record the same value, even a record that has none.
     Constant,
 }
 
@@ -107,34 +115,37 @@ pub(crate) enum Step {
 #[serde(rename_all = "snake_case")]
 pub(crate) enum Measure {
     Text(Distance),
-    /// Over every item of one list with every item of the other.
+    /// The lowest result of comparing every item of one list with every item of the other.
     Least(Distance),
+    /// The highest result of comparing every item of one list with every item of the other.
     Greatest(Distance),
-    /// One operand's own number.
+    /// The number that the single operand holds.
     Number,
     Difference,
-    /// As a share of the greater number.
+    /// The difference of two numbers, as a share of the greater.
     RelativeDifference,
-    /// The same two, of numbers that are not doubles.
+    /// The difference of two numbers that are 32-bit floats or decimals, rounded as that type is.
     RoundedDifference(Rounding),
+    /// The relative difference of two numbers that are 32-bit floats or decimals.
     RoundedRelativeDifference(Rounding),
-    /// Of a latitude and longitude, and another.
+    /// The distance between two points, each given as a latitude and a longitude.
     Kilometres,
     Cosine,
     SharedItems,
-    /// The same, but 0 where only the second list is missing, as from DuckDB's `list_intersect`.
+    /// How many items two lists share. Unlike `SharedItems`, it is 0 if only the second list is
+    /// missing, as in DuckDB's `list_intersect`.
     Intersection,
-    /// The length of the shorter list, or of the only one.
+    /// The length of the shorter list, or of the only list if one is missing.
     FewerItems,
-    /// That length less the shared items.
+    /// How many items of the shorter list are not shared.
     UnsharedItems,
 }
 
-/// How a bound was written.
+/// The SQL type that a condition's bound was written with.
 #[derive(Debug, Clone, Copy, PartialEq, Default, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
 pub(crate) enum BoundType {
-    /// It takes the type of what it is compared with.
+    /// A bare number, which takes the type of the value that it is compared with.
     #[default]
     Plain,
     Float,
@@ -157,7 +168,7 @@ pub(crate) enum Distance {
     Hamming,
     Jaro,
     JaroWinkler,
-    /// Of the two sets of characters.
+    /// The Jaccard index of the two texts' sets of characters.
     Jaccard,
 }
 
@@ -206,7 +217,7 @@ impl Condition {
         Self::Measured { measure, of, is, bound, bound_type: BoundType::Plain }
     }
 
-    /// Has every string distance in it count bytes.
+    /// Makes every string distance in the condition count bytes, and not characters.
     pub fn count_bytes(&mut self) {
         match self {
             Self::All(parts) | Self::Any(parts) => parts.iter_mut().for_each(Self::count_bytes),
@@ -225,7 +236,7 @@ impl Condition {
         }
     }
 
-    /// The conditions in it that hold no others.
+    /// Returns the innermost conditions: those that are not an `All`, an `Any` or a `Not`.
     pub fn leaves(&self) -> Vec<&Self> {
         match self {
             Self::All(parts) | Self::Any(parts) => parts.iter().flat_map(Self::leaves).collect(),
@@ -234,7 +245,7 @@ impl Condition {
         }
     }
 
-    fn own_operands(&self) -> Vec<&Operand> {
+    fn direct_operands(&self) -> Vec<&Operand> {
         match self {
             Self::All(_) | Self::Any(_) | Self::Not(_) => Vec::new(),
             Self::Missing(only) | Self::Is(only, _) => vec![only],
@@ -245,9 +256,9 @@ impl Condition {
 }
 
 impl ConditionalLevel {
-    /// Every value that the level reads.
+    /// Returns every value that the level reads, in its condition or for its term frequencies.
     pub fn values(&self) -> impl Iterator<Item = Derived> {
-        let operands = self.when.leaves().into_iter().flat_map(Condition::own_operands);
+        let operands = self.when.leaves().into_iter().flat_map(Condition::direct_operands);
         let counted = self.frequency.iter().map(|adjustment| Derived::plain(&adjustment.column));
         operands.map(|operand| operand.value().clone()).chain(counted)
     }

@@ -1,15 +1,17 @@
-//! The `[exact]` section.
+//! The `[exact]` section, which joins records by keys that must agree exactly, such as a page's
+//! URL.
 
 use serde::{Deserialize, Serialize};
 
-/// Records are duplicates when any of the keys agrees.
+/// The keys that join records without any scoring. Two records are duplicates when any one key
+/// agrees.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 #[serde(default, deny_unknown_fields)]
 pub(crate) struct ExactOptions {
     pub keys: Vec<ExactKey>,
     /// The query parameters that a URL key drops. A final `*` stands for any ending.
     pub tracking: Vec<String>,
-    /// Whether nothing but the keys is matched.
+    /// Whether records are matched by these keys alone, with no probabilistic matching.
     pub alone: bool,
 }
 

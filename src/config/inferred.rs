@@ -1,4 +1,5 @@
-//! Takes a complete config, and gives what it makes of each column, for people to check.
+//! What a run made of each column, kept so that people can check it. This is the source of the
+//! "Matched" and "Ignored" lines in a terminal, and of the comments in a printed config.
 
 use std::fmt;
 
@@ -7,15 +8,17 @@ use serde::{Deserialize, Serialize};
 
 use super::{Config, EntityLevel, ExactKey, JOIN, RenamesBySource, same_column};
 
-/// What inference has to say beside the config that it wrote. It is no part of that config's value.
+/// The notes that inference made while it completed a config. They are not saved, and two configs
+/// that differ only in these notes are equal.
 #[derive(Debug, Clone, Default)]
 pub(crate) struct Inferred {
-    /// By column, why it is or is not evidence.
+    /// For each column, why it is or is not used as evidence.
     pub reasons: IndexMap<String, String>,
     pub warnings: Vec<String>,
     /// The renamings that were inferred, rather than stated.
     pub aligned: RenamesBySource,
-    /// Namesakes in a register compete for a query, so none of them needs setting aside.
+    /// Whether the config is for a register that queries are matched against. Entries with one name
+    /// compete for a query there, so no name is set aside for being shared by many.
     pub is_of_register: bool,
 }
 
@@ -45,7 +48,8 @@ pub(crate) struct ColumnUse {
 }
 
 impl Config {
-    /// Adds inferred renamings to the stated ones, so that later runs need not infer them.
+    /// Adds inferred renamings of columns to the stated ones, so that later runs need not infer
+    /// them again.
     pub(crate) fn keep_alignment(&mut self, aligned: &RenamesBySource) {
         for (source, names) in aligned {
             self.input.rename.entry(source.clone()).or_default().extend(names.clone());
@@ -53,7 +57,8 @@ impl Config {
         self.inferred.aligned.clone_from(aligned);
     }
 
-    /// Takes the input's columns, but for those of ids.
+    /// Says which columns are matched on and which are ignored. `columns` lists the input's columns
+    /// without those of its ids.
     pub(crate) fn understood(&self, mut columns: Vec<String>) -> Understood {
         let keyed = self
             .exact
@@ -96,7 +101,7 @@ impl Understood {
         self.matched_on.push(ColumnUse { columns: columns.into(), kind: kind.into() });
     }
 
-    /// Each a label and its text.
+    /// Returns the lines to show, each as a label such as "Matched" and its text.
     pub fn lines(&self) -> Vec<[String; 2]> {
         let matched = self.matched_on.iter().map(|ColumnUse { columns, kind }| {
             format!("{} as {}", listed(columns, 4), kind.replace('_', " "))
@@ -107,8 +112,9 @@ impl Understood {
             ["Level".into(), self.level.map_or("", EntityLevel::meaning).into()],
         ];
         for (source, names) in &self.aligned {
-            let pairs =
-                Vec::from_iter(names.iter().map(|(own, common)| format!("`{own}` as `{common}`")));
+            let pairs = Vec::from_iter(
+                names.iter().map(|(original, common)| format!("`{original}` as `{common}`")),
+            );
             lines.push(["Aligned".into(), format!("{source}: {}", pairs.join(", "))]);
         }
         lines.retain(|[_, text]| !text.is_empty());
@@ -124,11 +130,13 @@ impl fmt::Display for Understood {
     }
 }
 
-/// A header may hold line breaks, or a terminal's escapes.
+/// Replaces control characters with spaces. A column's header may hold line breaks or a terminal's
+/// escape codes.
 pub(super) fn on_one_line(text: &str) -> String {
     text.replace(char::is_control, " ")
 }
 
+/// Lists up to `most` columns, and says how many more there are.
 fn listed(columns: &[String], most: usize) -> String {
     let shown =
         Vec::from_iter(columns.iter().take(most).map(|column| format!("`{column}`"))).join(", ");

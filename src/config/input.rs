@@ -1,4 +1,4 @@
-//! The `[input]` section.
+//! The `[input]` section, which says how to read the inputs and what to call their columns.
 
 use indexmap::IndexMap;
 use serde::de::Error as _;
@@ -9,13 +9,15 @@ use crate::{Error, Result};
 #[derive(Debug, Clone, PartialEq, Default, Serialize, Deserialize)]
 #[serde(default, deny_unknown_fields)]
 pub(crate) struct InputOptions {
-    /// The columns that make a record's id. One that is written `SOURCE=COLUMN` is for that source.
+    /// The columns that make a record's id. An entry written `SOURCE=COLUMN` applies to that source
+    /// alone.
     #[serde(skip_serializing_if = "Vec::is_empty", deserialize_with = "one_or_more")]
     pub id: Vec<String>,
     /// The column that names what is to be deduplicated, where the comparisons are inferred.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub subject: Option<String>,
-    /// Each of the next five is detected unless it is given.
+    /// The file's format. It is detected unless it is given, and so are `encoding`, `delimiter`,
+    /// `header_line` and `date_order`.
     pub format: Option<Format>,
     pub encoding: Option<String>,
     #[serde(deserialize_with = "delimiter")]
@@ -32,7 +34,8 @@ pub(crate) struct InputOptions {
     /// columns into a new one.
     #[serde(skip_serializing_if = "IndexMap::is_empty")]
     pub rename: RenamesBySource,
-    /// Whether those are a model's, and have yet to be given to this run's sources.
+    /// Whether `rename` came from a saved model. If so, it is keyed by the sources that the model
+    /// was trained on, and has yet to be applied to this run's sources.
     #[serde(skip)]
     pub is_from_model: bool,
 }
@@ -46,7 +49,7 @@ fn one_or_more<'de, D: Deserializer<'de>>(given: D) -> Result<Vec<String>, D::Er
     }
     Ok(match Columns::deserialize(given)? {
         Columns::One(only) => vec![only],
-        Columns::More(all) => all,
+        Columns::More(columns) => columns,
     })
 }
 
@@ -63,37 +66,44 @@ pub(crate) fn parse_delimiter(text: &str) -> Result<char, &'static str> {
     }
 }
 
-/// Stands between the columns that a renaming joins.
+/// The separator between the columns that a renaming joins, as in `first + last`.
 pub(crate) const JOIN: &str = " + ";
 
 pub(crate) type RenamesBySource = IndexMap<String, IndexMap<String, String>>;
 
 impl InputOptions {
-    /// A source's id columns: those named for it, or else those named for none of the `sources`.
+    /// Returns a source's id columns. They are the entries of `id` that name this source, or else
+    /// the entries that name none of `sources`.
     pub fn id_of(&self, source: &str, sources: &[&str]) -> Vec<String> {
         let column_for = |entry: &str, source: &str| {
-            // The file's name will do for its stem.
+            // The entry may name the file with its extension, as in `crm.csv=ref`.
             let (extension, column) = entry.strip_prefix(source)?.split_once('=')?;
             (extension.is_empty() || extension.starts_with('.')).then(|| column.to_owned())
         };
-        let own: Vec<String> =
+        let for_source: Vec<String> =
             self.id.iter().filter_map(|entry| column_for(entry, source)).collect();
         let is_for_all =
             |entry: &&String| sources.iter().all(|source| column_for(entry, source).is_none());
-        if own.is_empty() { self.id.iter().filter(is_for_all).cloned().collect() } else { own }
+        if for_source.is_empty() {
+            self.id.iter().filter(is_for_all).cloned().collect()
+        } else {
+            for_source
+        }
     }
 
-    /// For reading one source apart from any others that these options name.
+    /// Returns the options for reading one source alone, without the ids and renamings of other
+    /// sources.
     pub fn for_source(&self, source: &str) -> Self {
-        let mut own = self.clone();
+        let mut options = self.clone();
         let others =
             Vec::from_iter(self.id.iter().filter_map(|entry| Some(entry.split_once('=')?.0)));
-        own.id = self.id_of(source, &others);
-        own.rename.retain(|name, _| name == source || self.is_from_model);
-        own
+        options.id = self.id_of(source, &others);
+        options.rename.retain(|name, _| name == source || self.is_from_model);
+        options
     }
 
-    /// Refuses a name of a source that is none of these, which would otherwise go unnoticed.
+    /// Returns an error if `id` or `rename` names a source that is not among `sources`. Such a typo
+    /// would otherwise go unnoticed.
     pub fn check_sources(&self, sources: &[&str]) -> Result<()> {
         let is_file_of = |name: &str, source: &str| {
             name.strip_prefix(source).is_some_and(|rest| rest.is_empty() || rest.starts_with('.'))
@@ -109,8 +119,9 @@ impl InputOptions {
         }
     }
 
-    /// Puts the renamings that sources took under their names. A model's others give way to
-    /// those that a store `remembered`.
+    /// Replaces a saved model's renamings with those that this run's sources have `taken`, on top
+    /// of those that a store has `remembered`. Renamings that did not come from a model are left as
+    /// they are.
     pub fn adopt(&mut self, taken: &RenamesBySource, remembered: &RenamesBySource) {
         if std::mem::take(&mut self.is_from_model) {
             self.rename.clone_from(remembered);

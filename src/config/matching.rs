@@ -1,4 +1,4 @@
-//! The `[match]` section.
+//! The `[match]` section, which says when `onefold match` accepts a query's best entry.
 
 use serde::{Deserialize, Serialize};
 
@@ -9,7 +9,8 @@ use crate::{Error, Result};
 pub(crate) struct MatchOptions {
     /// The probability from which a query's best entry is its match.
     pub threshold: f64,
-    /// Below that, the probability of having any entry from which it is left for review.
+    /// A query that is not matched is left for review if its probability of having any entry
+    /// reaches this.
     pub review_threshold: f64,
     /// The register's columns of countries and regions. They are inferred unless given.
     #[serde(skip_serializing_if = "Option::is_none")]

@@ -1,4 +1,4 @@
-//! The `[merge]` section.
+//! The `[merge]` section, which says how an entity's records become one row.
 
 use indexmap::{IndexMap, IndexSet};
 use serde::{Deserialize, Serialize};
@@ -11,13 +11,14 @@ pub(crate) struct MergeOptions {
     #[serde(skip_serializing_if = "super::is_default")]
     pub keep: Keep,
     pub default: MergeRule,
-    /// Groups of columns whose values come from one record, chosen by the first rule that one of
-    /// them has.
+    /// Groups of columns whose values must all come from one record, such as the parts of an
+    /// address. The record is chosen by the rule of the first column that has one.
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub together: Vec<Vec<String>>,
     #[serde(skip_serializing_if = "IndexMap::is_empty")]
     pub columns: IndexMap<String, MergeRule>,
-    /// How to read an amount such as 1,234. Unset, the column's other values must show it.
+    /// The decimal mark, which decides how to read an amount such as 1,234. If it is unset, the
+    /// column's other values must show which mark is used.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub decimal_mark: Option<DecimalMark>,
 }
@@ -31,36 +32,40 @@ pub(crate) enum DecimalMark {
 }
 
 impl MergeOptions {
+    /// Returns the rule that the config gives this very column, leaving aside the default.
     pub fn own_rule(&self, column: &str) -> Option<&MergeRule> {
         self.columns.iter().find(|(name, _)| same_column(name, column)).map(|(_, rule)| rule)
     }
 
-    /// The default, then each column's own.
+    /// Returns the default rule, and then every rule that is given for one column.
     pub fn rules(&self) -> impl Iterator<Item = &MergeRule> {
         [&self.default].into_iter().chain(self.columns.values())
     }
 
-    /// The columns whose dates or amounts decide something, but for those under a `default`.
+    /// Returns the columns whose values must be read as dates or amounts, for rules such as
+    /// `newest` and `max`. Columns that only follow a default of `min`, `max` or `sum` are left
+    /// out.
     pub fn ranked_columns(&self) -> impl Iterator<Item = &String> {
-        let own = self.columns.iter().filter(|(_, rule)| rule.reads_amounts());
+        let with_amounts = self.columns.iter().filter(|(_, rule)| rule.reads_amounts());
         let dated = self.rules().flat_map(MergeRule::steps).filter_map(|step| match step {
             MergeRule::Newest(column) => Some(column),
             _ => None,
         });
-        own.map(|(column, _)| column).chain(dated)
+        with_amounts.map(|(column, _)| column).chain(dated)
     }
 
-    /// The column whose own rule a group follows. `collect` would make lists of them all, so it
-    /// leads only from the front.
+    /// Returns the column whose rule a group follows, which is the first that has a rule. A rule
+    /// such as `collect` would turn every column of the group into a list, so it counts only on the
+    /// group's first column.
     pub fn leader<'a>(&self, group: &'a [String]) -> Option<&'a String> {
-        let leads = |&(at, name): &(usize, &String)| {
-            self.own_rule(name).is_some_and(|rule| at == 0 || !rule.combines())
+        let leads = |&(position, name): &(usize, &String)| {
+            self.own_rule(name).is_some_and(|rule| position == 0 || !rule.combines())
         };
         group.iter().enumerate().find(leads).map(|(_, name)| name)
     }
 
-    /// Has an entity's row take these columns from one record, but for any that have a group
-    /// already.
+    /// Makes an entity's row take these columns from one record. Columns that are in a group
+    /// already, or are collected or totalled, are left out.
     pub fn keep_together(&mut self, columns: impl IntoIterator<Item = String>) {
         let is_free = |name: &String| {
             !self.is_combined(name)
@@ -72,10 +77,12 @@ impl MergeOptions {
         }
     }
 
-    /// The same for the parts of an address. A part with its own rule joins the others' group.
+    /// Makes an entity's row take the parts of an address from one record. A part that has a rule
+    /// but no group joins the group of the other parts.
     pub fn keep_address_together(&mut self, parts: &[String]) {
         self.keep_together(parts.iter().cloned());
-        let is_in = |group: &[String], name: &str| group.iter().any(|own| same_column(own, name));
+        let is_in =
+            |group: &[String], name: &str| group.iter().any(|member| same_column(member, name));
         let is_left_out = |part: &&String| {
             self.own_rule(part).is_some()
                 && !self.is_combined(part)
@@ -91,20 +98,21 @@ impl MergeOptions {
         }
     }
 
-    /// A list or a total of all a column's values is no one record's, so that column needs no
-    /// inferred group.
+    /// Returns whether a column's rule makes a list or a total of all its values. Such a result
+    /// comes from no one record, so the column needs no inferred group.
     pub fn is_combined(&self, column: &str) -> bool {
         self.own_rule(column).is_some_and(MergeRule::combines)
     }
 
-    /// A warning for each column's own rule that gives way to its group's.
+    /// Returns a warning for each column whose rule is ignored because its group follows another
+    /// rule.
     pub fn overruled(&self) -> Vec<String> {
         let mut warnings = Vec::new();
         for group in &self.together {
             let followed = self.leader(group).and_then(|leader| self.own_rule(leader));
             for name in group
                 .iter()
-                .filter(|name| self.own_rule(name).is_some_and(|own| Some(own) != followed))
+                .filter(|name| self.own_rule(name).is_some_and(|rule| Some(rule) != followed))
             {
                 warnings.push(format!(
                     "[merge]: the rule of `{name}` is not used, as `{}` come from one record; \
@@ -116,7 +124,7 @@ impl MergeOptions {
         warnings
     }
 
-    /// Whether any rule asks which record came first.
+    /// Returns whether any rule depends on which record came first in the input.
     pub fn follows_input_order(&self) -> bool {
         self.keep == Keep::First
             || self.rules().any(|rule| rule.steps().contains(&MergeRule::First))
@@ -126,9 +134,10 @@ impl MergeOptions {
 #[derive(Debug, Clone, Copy, PartialEq, Default, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
 pub(crate) enum Keep {
-    /// The fullest record is canonical, and the rules pick each value.
+    /// The fullest record represents the entity, and the merge rules pick each value.
     #[default]
     Best,
-    /// The first record is canonical, and gives every column that has no rule of its own.
+    /// The first record represents the entity, and gives the value of every column that has no
+    /// rule.
     First,
 }

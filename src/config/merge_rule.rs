@@ -11,35 +11,35 @@ use serde::{Deserialize, Deserializer, Serialize, Serializer};
 #[serde(remote = "Self", rename_all = "snake_case")]
 #[non_exhaustive]
 pub enum MergeRule {
-    /// The commonest.
+    /// Takes the commonest value.
     #[default]
     MostFrequent,
-    /// That of the most characters.
+    /// Takes the value with the most characters.
     Longest,
-    /// The first in the input.
+    /// Takes the value that comes first in the input.
     First,
-    /// From the record with the greatest value in the named column.
+    /// Takes the value of the record that has the greatest value in the named column.
     Newest(String),
-    /// From the earliest of the named sources.
+    /// Takes the value from whichever source comes earliest in this list.
     SourcePriority(Vec<String>),
-    /// All distinct values, as a list.
+    /// Makes a list of all the distinct values.
     Collect,
-    /// The least number, or the earliest date.
+    /// Takes the least number, or the earliest date.
     Min,
-    /// The greatest number, or the latest date.
+    /// Takes the greatest number, or the latest date.
     Max,
-    /// The total of the numbers.
+    /// Adds up the numbers.
     Sum,
-    /// How many records have a value.
+    /// Counts the records that have a value.
     Count,
-    /// Each rule chooses among the records that the one before it left tied. In a config it is a
-    /// list.
+    /// Applies several rules in turn, each to the records that the rule before it left tied. A
+    /// config writes this as a list.
     #[serde(skip)]
     Chain(Vec<MergeRule>),
 }
 
 impl MergeRule {
-    /// A chain's rules, or else this one.
+    /// Returns the rules of a chain, or this rule alone if it is no chain.
     pub(crate) fn steps(&self) -> &[Self] {
         if let Self::Chain(steps) = self { steps } else { slice::from_ref(self) }
     }
@@ -48,7 +48,8 @@ impl MergeRule {
         self.steps().last().unwrap_or(self)
     }
 
-    /// Whether the value is made from several records', rather than taken from one.
+    /// Returns whether the rule makes its result from several records' values, as `sum` does, and
+    /// does not pick one.
     pub(crate) fn combines(&self) -> bool {
         *self.last_step() == Self::Collect || self.totals()
     }
@@ -61,13 +62,14 @@ impl MergeRule {
         self.totals() || self.steps().iter().any(|step| matches!(step, Self::Min | Self::Max))
     }
 
-    /// A chain has a rule at least and no chain, and only its last rule may combine.
+    /// Returns whether the rule is valid. A chain must have at least one rule and hold no other
+    /// chain, and only its last rule may be `collect`, `sum` or `count`.
     pub(super) fn is_well_formed(&self) -> bool {
         self.steps().split_last().is_some_and(|(_, earlier)| !earlier.iter().any(Self::combines))
             && !self.steps().iter().any(|step| matches!(step, Self::Chain(_)))
     }
 
-    /// As a config spells it, without its arguments.
+    /// Returns the rule's name as a config spells it, without its arguments.
     pub(crate) fn name(&self) -> String {
         let name = match self {
             Self::MostFrequent => "most_frequent",
@@ -95,7 +97,8 @@ impl Serialize for MergeRule {
     }
 }
 
-/// An untagged variant would do, but would lose the message that names a misspelt rule.
+/// Reads one rule or a list of rules. Serde's untagged variants could do that too, but would lose
+/// the message that names a misspelt rule.
 impl<'de> Deserialize<'de> for MergeRule {
     fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
         deserializer.deserialize_any(RuleOrChain)
@@ -116,7 +119,8 @@ impl<'de> Visitor<'de> for RuleOrChain {
     }
 
     fn visit_map<A: MapAccess<'de>>(self, map: A) -> Result<MergeRule, A::Error> {
-        // As an enum, a map would be read no further than its first key.
+        // The map is read whole first. Read as an enum, any key after its first would be silently
+        // ignored.
         let table = toml::Table::deserialize(MapAccessDeserializer::new(map))?;
         if table.len() > 1 {
             return Err(de::Error::custom("rules are chained in a list, with one in each { }"));

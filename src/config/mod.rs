@@ -1,4 +1,5 @@
-//! What a run does: takes TOML or a [`ConfigBuilder`], and gives a checked [`Config`].
+//! The settings of a run: how to clean, block, compare, cluster and merge. A [`Config`] is read
+//! from TOML or made with a [`ConfigBuilder`].
 //!
 //! An unknown key or a value out of range is refused before any work is done. Whatever a config
 //! leaves out is inferred from the input.
@@ -128,7 +129,7 @@ impl Config {
         Ok(Self { stated, ..config })
     }
 
-    /// Takes the same sections and keys from a map or a struct.
+    /// Reads a config from a map or a struct that has the same sections and keys as the TOML.
     pub fn from_value(value: impl Serialize) -> Result<Self> {
         let sections = toml::Table::try_from(value).map_err(Error::config)?;
         let stated = Stated::of(&sections);
@@ -141,17 +142,17 @@ impl Config {
         config.check().map(|()| Self { stated, ..config })
     }
 
-    /// The config as commented TOML.
+    /// Returns the config as TOML, with comments that explain each section.
     pub fn to_toml(&self) -> String {
         render::commented(self)
     }
 
-    /// The config with one key, such as `cluster.threshold`, set.
+    /// Returns a copy of the config in which one key, such as `cluster.threshold`, is set.
     pub(crate) fn with(&self, key: &str, value: &toml::Value) -> Result<Self> {
         let mut whole = toml::Table::try_from(self).map_err(Error::internal)?;
         let not_a_key = || Error::config("not a key of a section").mend("write it as section.key");
         let (section, name) = key.split_once('.').ok_or_else(not_a_key)?;
-        // What is left may be a column's name, and so keeps its dots.
+        // Under `columns`, the rest of the key is a column's name, which may itself hold dots.
         let (path, name) = match name.split_once('.').filter(|_| section != "columns") {
             Some((inner, name)) => (vec![section, inner], name),
             None => (vec![section], name),
@@ -169,21 +170,25 @@ impl Config {
         config.check().map(|()| config)
     }
 
-    /// How a column is cleaned: as `[columns]` says, else as a preset that compares it implies.
+    /// Returns a column's kind, which decides how it is cleaned. That is what `[columns]` says, or
+    /// else the kind that a preset comparing the column is made for, or else text.
     pub(crate) fn kind_of(&self, column: &str) -> Kind {
         let implied = || {
-            let comparing =
-                self.comparisons.iter().filter(|c| c.columns.iter().any(|c| c == column));
+            let comparing = self
+                .comparisons
+                .iter()
+                .filter(|comparison| comparison.columns.iter().any(|name| name == column));
             comparing.filter_map(|comparison| comparison.preset?.kind()).next()
         };
         self.columns.get(column).copied().or_else(implied).unwrap_or(Kind::Text)
     }
 
-    /// The classes of non-match beside unrelated pairs: as stated, else all for organisations, and
-    /// look-alikes wherever meanings are compared.
+    /// Returns the classes of non-match that training learns beside unrelated pairs. Unless the
+    /// config lists them, organisations get all three, and other records get look-alikes if
+    /// embeddings are used.
     pub(crate) fn classes(&self) -> Vec<Class> {
         let usual = || match self.organisation_columns() {
-            // By their names alone, sisters cannot be told from look-alikes.
+            // With no address or contact to compare, sisters cannot be told from look-alikes.
             Some(_) if self.has_names_alone() => {
                 vec![Class::LookAlike, Class::Neighbour]
             }
@@ -193,7 +198,8 @@ impl Config {
         self.model.classes.clone().unwrap_or_else(usual)
     }
 
-    /// Has an entity's row take the columns of each `place` comparison from one record.
+    /// Makes an entity's merged row take all the columns of each `place` comparison from one
+    /// record, so that no address is pieced together from two.
     pub(crate) fn keep_addresses_together(&mut self) {
         for place in
             self.comparisons.iter().filter(|comparison| comparison.preset == Some(Preset::Place))
@@ -202,18 +208,20 @@ impl Config {
         }
     }
 
-    /// Whether the comparisons are an imported model's, which must see every record as it is.
+    /// Returns whether the comparisons were imported from Splink. Such a model must see every
+    /// record uncleaned.
     pub(crate) fn is_imported(&self) -> bool {
         self.comparisons.iter().any(|comparison| !comparison.conditions.is_empty())
     }
 
-    /// Whether a rule or a comparison reads vectors.
+    /// Returns whether any blocking rule or comparison reads embeddings.
     pub(crate) fn uses_embeddings(&self) -> bool {
         self.blocking.iter().any(|rule| matches!(rule, Rule::Semantic(_)))
             || self.comparisons.iter().any(|comparison| comparison.preset == Some(Preset::Semantic))
     }
 
-    /// The columns that name the organisation, if organisations are what is compared.
+    /// Returns the columns that hold the organisation's names, if the records are compared as
+    /// organisations.
     pub(crate) fn organisation_columns(&self) -> Option<&[String]> {
         self.organisation_names().map(|comparison| &comparison.columns[..])
     }
@@ -223,7 +231,9 @@ impl Config {
     }
 
     pub(crate) fn organisation_names(&self) -> Option<&Comparison> {
-        self.comparisons.iter().find(|c| c.preset == Some(Preset::OrganisationName))
+        self.comparisons
+            .iter()
+            .find(|comparison| comparison.preset == Some(Preset::OrganisationName))
     }
 
     /// Returns the name model that scores organisations' names. There is none if no such names are
@@ -258,7 +268,8 @@ fn is_default<T: Default + PartialEq>(value: &T) -> bool {
     *value == T::default()
 }
 
-/// Whether two names mean one column: `Address.Locality` is `address_locality`.
+/// Returns whether two names mean one column. Case is ignored and a dot equals an underscore, so
+/// `Address.Locality` is `address_locality`.
 pub(crate) fn same_column(a: &str, b: &str) -> bool {
     let plain = |name| {
         str::chars(name).flat_map(char::to_lowercase).map(|c| if c == '.' { '_' } else { c })
@@ -267,6 +278,7 @@ pub(crate) fn same_column(a: &str, b: &str) -> bool {
     may_be && (a == b || plain(a).eq(plain(b)))
 }
 
+/// The config's `format_version`. Only a version that this release knows can be read.
 #[derive(Debug, Clone, Copy, PartialEq, Serialize, Deserialize)]
 #[serde(try_from = "u32")]
 struct Version(u32);
@@ -290,12 +302,13 @@ impl TryFrom<u32> for Version {
     }
 }
 
+/// The `[output]` section.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 #[serde(default, deny_unknown_fields)]
 pub(crate) struct OutputOptions {
     /// The match weight from which a pair is listed in `pairs.parquet`.
     pub pairs_floor: f64,
-    /// The tables are always written as Parquet, and in this format too.
+    /// A second format to write the tables in. They are always written as Parquet too.
     pub format: OutputFormat,
     /// Whether the entities' columns are nested again as the input's were.
     pub nested: bool,

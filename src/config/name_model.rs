@@ -1,7 +1,9 @@
-//! The `name_model` key: trees that score a pair of organisations' names, and the priors that were
-//! learned with them. They hold no record's text.
+//! Name models, which the `model.name_model` key chooses. A name model is a set of trees that score
+//! a pair of organisations' names, with the priors that were learned beside them. It holds no
+//! record's text.
 //!
-//! A saved model names its name model by number, so a released one never changes and never goes.
+//! A saved model refers to a shipped name model by its number, so a name model that has been
+//! released must never be changed or removed.
 
 use std::path::{Path, PathBuf};
 use std::sync::{Arc, LazyLock};
@@ -14,7 +16,7 @@ use super::check::MOST_LEVELS;
 
 const FORMAT_VERSION: u32 = 1;
 
-/// By their numbers, from 1.
+/// The name models that are built in. Name model 1 is the first item.
 static SHIPPED: [LazyLock<Arc<NameModel>>; 1] = [LazyLock::new(|| {
     serde_json::from_str(include_str!("name_models/1.json"))
         .map(Arc::new)
@@ -25,34 +27,39 @@ static SHIPPED: [LazyLock<Arc<NameModel>>; 1] = [LazyLock::new(|| {
 #[serde(deny_unknown_fields)]
 pub(crate) struct NameModel {
     format_version: u32,
+    /// The trees that score two records' names.
     pub trees: Vec<Tree>,
-    /// Those that score a register's name in a query. Without any, the first shipped model's apply.
+    /// The trees that score a register's name in a query. If there are none, the first shipped
+    /// model's are used.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     mention_trees: Vec<Tree>,
-    /// The scores that part the levels of respelt names, from the highest.
+    /// The scores that divide respelt names (those that differ only in spelling or abbreviation)
+    /// into levels, from the highest score down.
     pub respelt_cutoffs: Vec<f32>,
-    /// The same for all others.
+    /// The scores that divide all other scored names into levels, from the highest score down.
     pub alike_cutoffs: Vec<f32>,
+    /// The priors for runs in which an entity is an organisation or a group.
     pub(super) organisation: LearnedPriors,
-    /// Where an entity is a site.
+    /// The priors for runs in which an entity is a site.
     pub(super) site: LearnedPriors,
-    /// Where there is no address or contact to compare.
+    /// The priors for runs that compare no address or contact.
     pub(super) names_alone: LearnedPriors,
 }
 
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]
 pub(crate) struct LearnedPriors {
-    /// How many pairs of sisters, and of look-alikes, are assumed for each match beside those that
-    /// are found.
+    /// For each match, training assumes this many pairs of sisters and this many of look-alikes, on
+    /// top of those that it finds.
     pub least_per_match: [f64; 2],
-    /// And how many in any file. These keep a short list from taking every likeness for a match.
+    /// How many pairs of sisters and of look-alikes training assumes in any file, however small.
+    /// Without them, a short list would take every likeness for a match.
     pub least_pairs: [f64; 2],
     pub presets: IndexMap<Preset, LearnedPrior>,
 }
 
-/// A full binary tree. Node `n` leads to `2n + 1` if its feature is at most its threshold, and else
-/// to `2n + 2`.
+/// A full binary decision tree. From node `n`, a pair goes to node `2n + 1` if its feature is at
+/// most the node's threshold, and otherwise to node `2n + 2`.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]
 pub(crate) struct Tree {
@@ -66,15 +73,20 @@ impl Tree {
     pub const SPLITS: usize = (1 << Self::DEPTH) - 1;
 }
 
-/// Each list is for a match, a sister, a look-alike and a neighbour.
+/// What training assumes of one preset's levels. Each array has one item for each class of pair:
+/// matches, sisters, look-alikes and neighbours.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]
 pub(crate) struct LearnedPrior {
+    /// For each class, the share of its pairs that are on each level.
     pub shares: [Vec<f64>; 4],
+    /// How hard EM is pulled back to each class's shares, from 0 to 1.
     pub pulls: [f64; 4],
+    /// Separate pulls for the share of the first level, if it has them.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub first_level_pulls: Option<[f64; 4]>,
-    /// For the matches alone, and for each level but the first.
+    /// For each level after the first, how much its matches count when the first level's share is
+    /// estimated.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub later_level_weights: Vec<f64>,
 }
@@ -104,14 +116,15 @@ impl NameModel {
     }
 
     fn checked(self) -> Result<Self, String> {
-        // The bands, and `equal`, `numbers_conflict` and `nothing`.
-        let levels = self.respelt_cutoffs.len() + self.alike_cutoffs.len() + 5;
+        // Each of the two lists of cutoffs makes one more band than it has cutoffs. The other three
+        // levels are `equal`, `numbers_conflict` and `nothing`.
+        let levels = self.respelt_cutoffs.len() + self.alike_cutoffs.len() + 2 + 3;
         let is_sound = |LearnedPriors { least_per_match, least_pairs, presets }: &LearnedPriors| {
             least_per_match.iter().chain(least_pairs).all(|&least| least >= 0.0)
                 && presets.values().all(LearnedPrior::is_sound)
                 && presets
                     .get(&Preset::OrganisationName)
-                    .is_some_and(|own| own.shares[0].len() == levels)
+                    .is_some_and(|prior| prior.shares[0].len() == levels)
         };
         if self.format_version != FORMAT_VERSION {
             Err("the name model's format_version is unknown to this release; upgrade onefold"
@@ -126,14 +139,16 @@ impl NameModel {
     }
 }
 
-/// One's own is written out whole, so that a saved model needs no other file.
+/// The name model that a config chose: a shipped one, or one that the user trained. The user's is
+/// written out whole, so that a saved model needs no other file.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 #[serde(try_from = "Spelt", into = "Spelt")]
 pub(crate) enum NameModelChoice {
     Shipped(usize),
-    Own(Arc<NameModel>),
+    Custom(Arc<NameModel>),
 }
 
+/// The ways in which a config or a saved model can write a [`NameModelChoice`].
 #[derive(Serialize, Deserialize)]
 #[serde(untagged, expecting = "the number of a shipped name model, or the path of one's own")]
 enum Spelt {
@@ -148,7 +163,7 @@ impl NameModelChoice {
     pub fn model(&self) -> &Arc<NameModel> {
         match self {
             Self::Shipped(number) => &SHIPPED[number - 1],
-            Self::Own(model) => model,
+            Self::Custom(model) => model,
         }
     }
 }
@@ -157,7 +172,7 @@ impl TryFrom<Spelt> for NameModelChoice {
     type Error = String;
 
     fn try_from(spelt: Spelt) -> Result<Self, String> {
-        let own = match spelt {
+        let model = match spelt {
             Spelt::Number(number) if (1..=SHIPPED.len()).contains(&number) => {
                 return Ok(Self::Shipped(number));
             }
@@ -170,7 +185,7 @@ impl TryFrom<Spelt> for NameModelChoice {
             Spelt::Path(path) => NameModel::read(&path)?,
             Spelt::Whole(model) => *model,
         };
-        own.checked().map(|own| Self::Own(Arc::new(own)))
+        model.checked().map(|model| Self::Custom(Arc::new(model)))
     }
 }
 
@@ -178,7 +193,7 @@ impl From<NameModelChoice> for Spelt {
     fn from(choice: NameModelChoice) -> Self {
         match choice {
             NameModelChoice::Shipped(number) => Self::Number(number),
-            NameModelChoice::Own(model) => Self::Whole(Box::new(Arc::unwrap_or_clone(model))),
+            NameModelChoice::Custom(model) => Self::Whole(Box::new(Arc::unwrap_or_clone(model))),
         }
     }
 }

@@ -4,12 +4,13 @@
 
 use super::{Config, InputOptions, OutputOptions, RenamesBySource, SyncOptions, same_column};
 
-/// These sections say how to match, and only make sense together.
+/// The sections that say how records are matched. They only make sense together, so a config that
+/// states any of them replaces all of the store's.
 const MATCHING_SECTIONS: [&str; 7] =
     ["columns", "words", "exact", "semantic", "blocking", "comparisons", "model"];
 
-/// The sections and the keys, such as `sync.gates`, that a config's text has. None if it did not
-/// come from a text. They are no part of the config's value.
+/// The sections and keys, such as `sync.gates`, that the user wrote, or `None` if that is not
+/// known. Two configs that differ only in this are equal.
 #[derive(Debug, Clone, Default)]
 pub(super) struct Stated(pub Option<Vec<String>>);
 
@@ -30,14 +31,15 @@ impl PartialEq for Stated {
 }
 
 impl Config {
-    /// This config, with the `kept` one's settings wherever it states none.
+    /// Returns this config with the settings of `kept` filled in wherever it states none.
     pub(crate) fn over(self, kept: Self) -> Self {
         let stated = self.stated.0.as_deref();
         let is_written = |key: &str| stated.is_some_and(|keys| keys.iter().any(|name| name == key));
         let pick = |key: &str| if stated.is_none() || is_written(key) { &self } else { &kept };
         let states_matching = stated.is_none() || MATCHING_SECTIONS.into_iter().any(is_written);
         let input = &pick("input").input;
-        // Listed comparisons have their own subject.
+        // A config that lists its comparisons has said what to match, so it does not inherit the
+        // store's subject.
         let kept_subject = kept.input.subject.clone().filter(|_| self.comparisons.is_empty());
         Self {
             input: InputOptions {
@@ -66,8 +68,9 @@ impl Config {
     }
 }
 
-/// A stated renaming replaces any kept one from the same column or to the same name. An empty table
-/// clears its source's.
+/// Adds stated renamings of columns to those that a store has kept. A stated renaming replaces any
+/// kept one from the same column or to the same name. An empty table for a source clears all of
+/// that source's renamings.
 fn merged_renames(mut kept: RenamesBySource, stated: &RenamesBySource) -> RenamesBySource {
     for (source, renames) in stated {
         let merged = kept.entry(source.clone()).or_default();

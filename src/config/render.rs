@@ -1,4 +1,5 @@
-//! Takes a config, and gives TOML that explains itself and reads back as the same config.
+//! Writes a config as TOML with comments that explain each section. This is what `onefold init`
+//! prints, and it reads back as the same config.
 
 use toml::{Table, Value};
 
@@ -77,7 +78,8 @@ fn line((key, value): (&String, &Value)) -> String {
     format!("{} = {value}", quoted_if_needed(key))
 }
 
-/// Each with the reason for its kind, and then those that are left out.
+/// Writes the `[columns]` section. Each column has a comment with the reason for its kind, and the
+/// ignored columns follow as comments.
 fn columns(kinds: &Table, config: &Config) -> String {
     let reasons = &config.inferred.reasons;
     let used = kinds.iter().map(|entry| match reasons.get(entry.0) {
@@ -90,7 +92,8 @@ fn columns(kinds: &Table, config: &Config) -> String {
     used.chain(ignored).collect()
 }
 
-/// Each source's renamings are a table of their own, a column to a line.
+/// Writes the `[input]` section. Each source's renamings get a table of their own, with one line
+/// for each column.
 fn input(options: &Table) -> String {
     let mut text: String = options
         .iter()

@@ -1,4 +1,4 @@
-//! The `[semantic]` section.
+//! The `[semantic]` section, which turns on matching by embeddings.
 
 use indexmap::IndexMap;
 use serde::{Deserialize, Serialize};
@@ -9,19 +9,19 @@ const USUAL_MODEL: &str = "sentence-transformers/all-MiniLM-L6-v2";
 #[derive(Debug, Clone, PartialEq, Default, Serialize, Deserialize)]
 #[serde(default, deny_unknown_fields)]
 pub(crate) struct SemanticOptions {
-    /// Their texts are embedded as one.
+    /// The columns whose texts are joined and embedded as one text.
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub columns: Vec<String>,
-    /// A name on the hub, a folder, or what the endpoint calls it.
+    /// The embedding model: its name on Hugging Face, a local folder, or its name at `endpoint`.
     pub model: Option<String>,
-    /// For a model on the hub, a branch, a tag or a commit. A run records the commit that it used.
+    /// The branch, tag or commit of a model on Hugging Face. A run records the commit that it used.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub revision: Option<String>,
-    /// The base URL of a service like OpenAI's.
+    /// The base URL of an embedding service whose API is like OpenAI's.
     pub endpoint: Option<String>,
-    /// The environment variable that holds its key.
+    /// The environment variable that holds the key for `endpoint`.
     pub key_variable: Option<String>,
-    /// The most texts in one request to it.
+    /// The most texts in one request to `endpoint`.
     pub batch_size: Option<usize>,
     /// A column that holds the vectors already.
     pub vectors: Option<String>,
@@ -35,7 +35,7 @@ impl SemanticOptions {
         self.model.as_deref().unwrap_or(USUAL_MODEL)
     }
 
-    /// The columns that a record's vector depends on.
+    /// Returns the columns that a record's vector depends on.
     pub fn read_columns(&self) -> &[String] {
         if self.vectors.is_some() { self.vectors.as_slice() } else { &self.columns }
     }

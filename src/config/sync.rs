@@ -1,4 +1,4 @@
-//! The `[sync]` section.
+//! The `[sync]` section, which says how a store reads ids and when it refuses a batch.
 
 use serde::{Deserialize, Serialize};
 
@@ -7,9 +7,10 @@ use crate::{Error, Result};
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 #[serde(default, deny_unknown_fields)]
 pub(crate) struct SyncOptions {
-    /// Whether ids that differ only in letter case are one.
+    /// Whether ids that differ only in letter case name the same record.
     pub fold_id_case: bool,
-    /// Which of a batch's different rows with one id is taken. Unset, they are an error.
+    /// Which row to take when a batch has different rows with one id. If this is unset, such rows
+    /// are an error.
     pub repeats: Option<Repeats>,
     /// How many of the last syncs can be undone.
     #[serde(skip_serializing_if = "is_usual_depth")]
@@ -28,27 +29,32 @@ fn is_usual_depth(depth: &usize) -> bool {
     *depth == SyncOptions::default().undo_depth
 }
 
-/// The shares past which a sync stops.
+/// The limits that stop a sync whose batch looks like a broken export. Most are shares, from 0 to
+/// 1.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 #[serde(default, deny_unknown_fields)]
 pub(crate) struct Gates {
-    /// If this is set, a store of fewer records has no gates.
+    /// If this is set, the limits do not apply to a store with fewer records.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub from_records: Option<usize>,
-    /// Of a column's values in the batch.
+    /// The largest share of a column's values that the batch may empty.
     pub emptied: f64,
-    /// Of the batch's known ids, those whose new name has nothing to do with their old one.
+    /// The largest share of the batch's known ids whose new name may be unrelated to their old one.
     pub replaced: f64,
-    /// These three are of a source's present records.
+    /// The largest share of a source's present records that may go missing.
     pub missing: f64,
+    /// The largest share of a source's present records that may change.
     pub changed: f64,
+    /// The most new records that a source may gain, as a multiple of its present records.
     pub new: f64,
-    /// Of a source's new records, those that the store has under another source or id.
+    /// The largest share of a source's new records that the store may already have under another
+    /// source or id.
     pub copied: f64,
-    /// These two are of the store's entities.
+    /// The largest share of the store's entities that may be split.
     pub split: f64,
+    /// The largest share of the store's entities that may be merged.
     pub merged: f64,
-    /// Whether a verdict that turns poor stops it.
+    /// Whether a sync stops when the checks of its result turn poor.
     pub verdict: bool,
 }
 
@@ -82,8 +88,14 @@ impl Gates {
             ("split", split),
             ("merged", merged),
         ];
-        match shares.into_iter().find(|&(name, share)| !(0.0..=if name == "new" { f64::MAX } else { 1.0 }).contains(&share)) {
-            Some((name, share)) => Err(Error::config(format!("`{name}` cannot be {share}")).at("[sync.gates]").mend("give a share, such as 0.25; at 1 it stops nothing, but for `new`, which may be larger")),
+        let most = |name| if name == "new" { f64::MAX } else { 1.0 };
+        match shares.into_iter().find(|&(name, share)| !(0.0..=most(name)).contains(&share)) {
+            Some((name, share)) => {
+                Err(Error::config(format!("`{name}` cannot be {share}")).at("[sync.gates]").mend(
+                    "give a share, such as 0.25; at 1 it stops nothing, but for `new`, \
+                 which may be larger",
+                ))
+            }
             None => Ok(()),
         }
     }

@@ -1,4 +1,4 @@
-//! The `[model]` section.
+//! The `[model]` section, which steers training.
 
 use std::path::PathBuf;
 
@@ -13,19 +13,22 @@ pub(crate) struct Training {
     /// What makes two organisations' records the same.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub level: Option<EntityLevel>,
-    /// Scores organisations' names. Without one, their levels are the shapes of their difference.
+    /// The name model that scores organisations' names. A run that trains sets this to the latest
+    /// if it is unset. It stays unset only in a saved model that was trained without one.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub name_model: Option<NameModelChoice>,
-    /// The kinds of non-match to learn beside unrelated pairs. Unset, organisations get all three.
+    /// The kinds of non-match to learn beside unrelated pairs. If this is unset, `Config::classes`
+    /// chooses them.
     pub classes: Option<Vec<Class>>,
-    /// Pins the probability that two random records match.
+    /// The probability that two random records match, if the user fixes it and does not leave it to
+    /// training.
     pub prior: Option<f64>,
     /// A column whose equal values mark records known to match.
     pub label_column: Option<String>,
     /// A file of pairs known to match or not.
     pub labels: Option<PathBuf>,
     pub seed: u64,
-    /// How many random pairs estimate u.
+    /// How many random pairs are drawn to estimate u, each level's share of the non-matches.
     pub sample_pairs: usize,
     pub max_iterations: usize,
     /// Which pairs an imported model is for.
@@ -59,7 +62,7 @@ impl EntityLevel {
     }
 }
 
-/// In Splink's words.
+/// Which pairs a Splink model compares: those within one input, those across inputs, or both.
 #[derive(Debug, Clone, Copy, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
 pub(crate) enum LinkType {
@@ -69,7 +72,8 @@ pub(crate) enum LinkType {
 }
 
 impl LinkType {
-    /// Refuses a job that would compare other pairs than the model's prior describes.
+    /// Returns an error if the job would compare other pairs than the model was trained on, since
+    /// the model's prior would then be wrong.
     pub fn check(self, is_link: bool) -> Result<()> {
         let (name, command) = match self {
             Self::LinkOnly => ("link_only", "`onefold link` with two inputs"),
@@ -107,11 +111,11 @@ impl Default for Training {
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
 pub(crate) enum Class {
-    /// A related name, often at the same place.
+    /// Related organisations with related names, often at the same place.
     Sister,
-    /// A similar name at an unrelated place.
+    /// Unrelated parties at different places whose names happen to be similar.
     LookAlike,
-    /// The same place under an unrelated name.
+    /// Parties at the same place with unrelated names.
     Neighbour,
 }
 

@@ -6,26 +6,27 @@ use serde::{Deserialize, Serialize};
 use crate::config::lexicon;
 use crate::{Error, Result};
 
-/// Case, accents and punctuation do not matter in any of these.
+/// The user's lists of words. Case, accents and punctuation are ignored in all of them.
 #[derive(Debug, Clone, PartialEq, Default, Serialize, Deserialize)]
 #[serde(default, deny_unknown_fields)]
 pub(crate) struct WordOptions {
-    /// Whose stop words and short legal forms apply. Unset, all languages' do.
+    /// The languages whose stop words and short legal forms apply. If this is unset, those of every
+    /// language do.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub languages: Option<Vec<String>>,
-    /// Each word or phrase in a name, with the one that it stands for.
+    /// Abbreviations in names, each with the word or phrase that it stands for.
     #[serde(skip_serializing_if = "IndexMap::is_empty")]
     pub abbreviations: IndexMap<String, String>,
-    /// Set aside at the start or the end of a name.
+    /// More legal forms, which are set aside at the start or the end of a name.
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub legal_forms: Vec<String>,
     /// Words and phrases that are dropped from names.
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub ignore: Vec<String>,
-    /// Whole names that stand in for many organisations.
+    /// Whole names that stand in for many organisations, such as "Various suppliers".
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub stand_ins: Vec<String>,
-    /// What is typed for want of an identifier.
+    /// Values that people type when they have no identifier, such as "99999999".
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub dummy_identifiers: Vec<String>,
 }
@@ -40,8 +41,8 @@ impl WordOptions {
         }
         let abbreviations = self.abbreviations.iter().flat_map(|(short, long)| [short, long]);
         let lists = [&self.legal_forms, &self.ignore, &self.stand_ins, &self.dummy_identifiers];
-        let mut all = abbreviations.chain(lists.into_iter().flatten());
-        match all.find(|phrase| !phrase.contains(char::is_alphanumeric)) {
+        let mut phrases = abbreviations.chain(lists.into_iter().flatten());
+        match phrases.find(|phrase| !phrase.contains(char::is_alphanumeric)) {
             Some(blank) => {
                 Err(Error::config(format!("[words] has {blank:?}, which has no letter or digit"))
                     .mend("leave it out: punctuation never counts"))

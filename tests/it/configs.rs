@@ -5,7 +5,8 @@ use crate::harness::*;
 const EVERY_PAIR: &str =
     "output.pairs_floor = -1e3\n[[blocking]]\nrule = 'key'\ncolumns = ['all']\n";
 
-/// The gamma of the pair of two values under one comparison of column `v`.
+/// Compares two JSON values under one comparison, and returns the pair's gamma. That is its level
+/// counted from 0 for the least agreement, or -1 if there is nothing to compare.
 #[track_caller]
 fn gamma(comparison: &str, kind: &str, values: [&str; 2]) -> String {
     let lines = values

@@ -1,4 +1,5 @@
-//! What "the same" means: a site, an organisation or a group.
+//! The `level` setting, which says whether an entity is a site, an organisation or a corporate
+//! group.
 
 use crate::harness::*;
 

@@ -1,9 +1,10 @@
-//! Who is matched with whom.
+//! Which records a dedupe joins and which it keeps apart, on small lists whose answer is plain.
 
 use std::collections::HashMap;
 
 use crate::harness::*;
 
+/// Dedupes a header and some rows, numbered from 1, and returns the clusters as in "1 2 | 3".
 #[track_caller]
 fn groups(rows: &[&str]) -> String {
     let numbered = rows
@@ -117,7 +118,8 @@ fn one_bridge_joins_two_solid_clusters_only_under_connected_components() {
     assert_eq!(folder.run("dedupe f.jsonl -c average.toml").groups().matches('|').count(), 1);
 }
 
-/// Households of four, of whom every fifth person is listed again with a typo or swapped names.
+/// Returns a CSV of people in households of four, and the person that each id really is. Every
+/// fifth person is listed again with a typo or with swapped names.
 fn households() -> (String, HashMap<String, String>) {
     let given = [
         "john", "maria", "peter", "anna", "david", "laura", "thomas", "emma", "oliver", "sarah",

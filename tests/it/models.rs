@@ -4,7 +4,7 @@ use onefold::{Config, Input, Job, Model};
 
 use crate::harness::*;
 
-/// A level's m or u in the model that a run wrote.
+/// Returns a level's m or u from the model that the last run wrote.
 fn trained(folder: &Folder, comparison: usize, level: usize, which: &str) -> f64 {
     folder.json("model.json")["comparisons"][comparison]["levels"][level][which].as_f64().unwrap()
 }
@@ -59,7 +59,8 @@ fn pins_hold_and_term_frequencies_follow_splinks_formula() {
     let weights =
         texts(&folder.run("dedupe f.csv -c c.toml --pairs").table("pairs"), "match_weight");
     assert!((trained(&folder, 0, 1, "m") - 0.1).abs() < 1e-12);
-    // u is pinned to the sum of the squared frequencies, so it cancels.
+    // The pinned u equals the sum of the squared frequencies, so it cancels out of the expected
+    // weight.
     for (weight, frequency) in weights.iter().zip([0.4_f64, 0.6]) {
         assert!(
             (weight.parse::<f64>().unwrap() - (0.25 * 0.9 / frequency).log2()).abs() < 1e-5,

@@ -11,12 +11,15 @@ const OTHERS: [&str; 6] = [
     "Osgood Scaffolding,Ripon",
 ];
 
-/// Two rows of a name and a town, and then a few others.
+/// Makes a folder with a list of firms whose first two rows are `a` and `b`, each a name and a
+/// town.
 fn short_list(a: &str, b: &str) -> Folder {
     let rows = [a, b].into_iter().chain(OTHERS).zip(1..).map(|(row, id)| format!("{id},{row}\n"));
     Folder::with("f.csv", format!("id,company,town\n{}", String::from_iter(rows)))
 }
 
+/// Returns whether a dedupe with `config` joins the rows `a` and `b`, and joins nothing else to
+/// them.
 fn are_one(a: &str, b: &str, config: &str) -> bool {
     short_list(a, b)
         .and("c.toml", config)

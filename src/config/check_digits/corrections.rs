@@ -2,7 +2,7 @@
 //!
 //! Each was found by comparing the crate with python-stdnum, and can go once the crate has it.
 
-/// The verdict on a number in capitals, or None where the crate's own verdict stands.
+/// Returns whether a number in capitals is valid, or `None` if the verdict of `stdnum` stands.
 pub(super) fn overrule(scheme: &str, number: &str) -> Option<bool> {
     if scheme == "cn/uscc" {
         return passes_as_uscc(number);
@@ -16,7 +16,8 @@ pub(super) fn overrule(scheme: &str, number: &str) -> Option<bool> {
             let sum: u32 = products.map(|product| product / 10 + product % 10).sum();
             Some(sum.is_multiple_of(5) || *seventh == 7 && (sum + 1).is_multiple_of(5))
         }
-        // These are given to people who have no Czech birth number. The 6 is not counted.
+        // Nine-digit numbers that start with 6 are given to people who have no Czech birth number.
+        // The 6 is not counted.
         ("cz/dic", [6, _, _, _, _, _, _, _, check]) => {
             Some((8 + weighted(&[0, 8, 7, 6, 5, 4, 3, 2]) % 11) % 10 == *check)
         }
@@ -24,7 +25,7 @@ pub(super) fn overrule(scheme: &str, number: &str) -> Option<bool> {
             Some(value(&digits).is_multiple_of(11) || is_birth_number(&digits))
         }
         ("cz/dic" | "cz/rc" | "sk/dph", _) => is_birth_number(&digits).then_some(true),
-        // Modulo 97, these check digits are the same as 01, 02 and 97.
+        // Modulo 97, the check digits 98, 99 and 00 are the same as 01, 02 and 97.
         ("be/vat", [0 | 1, _, _, _, _, _, _, _, 9, 8 | 9] | [0 | 1, _, _, _, _, _, _, _, 0, 0]) => {
             Some((value(&digits[..8]) + value(&digits[8..])).is_multiple_of(97))
         }
@@ -33,7 +34,8 @@ pub(super) fn overrule(scheme: &str, number: &str) -> Option<bool> {
             let second = weighted(&[3, 4, 5, 6, 7, 8, 9, 10]) % 11 % 10;
             Some(*check == if first == 10 { second } else { first })
         }
-        // Ten digits are a citizen's number, a foreigner's, or any other payer's.
+        // A Bulgarian number of ten digits may be a citizen's, a foreigner's or any other payer's,
+        // and each kind has its own check.
         ("bg/vat", [_, _, month_tens, month, day_tens, day, _, _, _, check]) => Some(
             *month_tens < 6
                 && is_day((10 * month_tens + month) % 20, 10 * day_tens + day)
@@ -62,16 +64,16 @@ fn is_day(month: u32, day: u32) -> bool {
     chrono::NaiveDate::from_ymd_opt(LEAP_YEAR, month, day).is_some()
 }
 
-/// A Czech or Slovak one of ten digits. Women add 50 to the month, and 20 more is added once a
-/// day's numbers have run out.
+/// Returns whether ten digits are a valid Czech or Slovak birth number. Women add 50 to the month,
+/// and 20 more is added once a day's numbers have run out.
 fn is_birth_number(digits: &[u32]) -> bool {
     let [_, _, month_tens, month, day_tens, day, _, _, _, check] = digits else { return false };
     is_day((10 * month_tens + month) % 50 % 20, 10 * day_tens + day)
         && value(&digits[..9]) % 11 % 10 == u64::from(*check)
 }
 
-/// By GB 32100-2015, the characters weighted by the powers of 3 and the last one add up to a
-/// multiple of 31.
+/// Checks a Chinese Unified Social Credit Code. By GB 32100-2015, the last character and the
+/// others, weighted by the powers of 3, add up to a multiple of 31.
 fn passes_as_uscc(number: &str) -> Option<bool> {
     const ALPHABET: &str = "0123456789ABCDEFGHJKLMNPQRTUWXY";
     let values: Vec<usize> = number.chars().map(|c| ALPHABET.find(c)).collect::<Option<_>>()?;

@@ -1,7 +1,8 @@
-//! The schemes that `check_digits` can name, and how a number stands with a column's scheme.
+//! Tells valid official numbers from mistyped ones by their check digits. A comparison's
+//! `check_digits` key names the scheme, such as `fr/siren`.
 //!
-//! A column of firms' numbers often holds sole traders' personal numbers too, so a number that
-//! fails is tried against the other registers of its country before it is called a slip.
+//! A column of firms' numbers often holds sole traders' personal numbers too. So a number that
+//! fails is tried against the other registers of its country before it is taken for a typo.
 
 mod corrections;
 mod schemes;
@@ -11,11 +12,12 @@ use serde::{Deserialize, Serialize};
 pub(crate) use schemes::passes_as;
 
 const LEI: &str = "lei";
-/// A VAT number of any country that its first two letters name.
+/// The scheme for VAT numbers of any country, where a number's first two letters name its country.
 const VAT: &str = "vat";
 
-/// Organisations' numbers that have check digits, by `stdnum`'s names, each with how many digits it
-/// has if it may begin with zeros.
+/// The schemes of organisations' numbers that have check digits, by their names in `stdnum`. If a
+/// scheme's numbers may begin with zeros, the second item is how many digits they have. Otherwise
+/// it is 0.
 #[rustfmt::skip]
 const SCHEMES: [(&str, usize); 38] = [
     (LEI, 0), (VAT, 0), ("ar/cuit", 0), ("at/uid", 0), ("au/abn", 0), ("au/acn", 9),
@@ -27,7 +29,8 @@ const SCHEMES: [(&str, usize); 38] = [
     ("se/orgnr", 0), ("tw/ubn", 8), ("ua/edrpou", 8),
 ];
 
-/// The longer and shorter forms of a scheme's own numbers, with their digits as above.
+/// The longer and shorter forms of some schemes' numbers. Each item is a scheme, its other form,
+/// and how many digits that form is padded to with zeros, or 0.
 const OTHER_FORMS: [(&str, &str, usize); 4] = [
     ("fr/siren", "fr/siret", 14),
     ("fr/siret", "fr/siren", 9),
@@ -35,7 +38,9 @@ const OTHER_FORMS: [(&str, &str, usize); 4] = [
     ("au/acn", "au/abn", 0),
 ];
 
-/// The other registers whose numbers share a column with a scheme's, most of them of people.
+/// The other registers, mostly of people, whose numbers turn up in a column of a scheme's numbers.
+/// Each item is a scheme, the other register, and how many digits that register's numbers are
+/// padded to with zeros, or 0.
 #[rustfmt::skip]
 const COMPANIONS: [(&str, &str, usize); 14] = [
     ("be/vat", "be/nn", 11), ("br/cnpj", "br/cpf", 11), ("cn/uscc", "cn/ric", 0),
@@ -45,20 +50,20 @@ const COMPANIONS: [(&str, &str, usize); 14] = [
     ("tw/ubn", "tw/natid", 0), ("ua/edrpou", "ua/rntrc", 0),
 ];
 
-/// How a number stands with the scheme of its column.
+/// The result of checking a number against the scheme of its column.
 #[derive(Debug, Clone, Copy, PartialEq)]
 pub(crate) enum Standing {
     Passes,
-    /// It passes as a longer or shorter form of the scheme's numbers.
+    /// The number is valid as a longer or shorter form of the scheme's numbers.
     OtherForm,
-    /// It passes as a number of this other register.
+    /// The number is valid in this other register.
     Companion(&'static str),
     Fails,
-    /// It has not the scheme's shape, so its check digits say nothing.
+    /// The number does not have the scheme's shape, so its check digits say nothing.
     Unjudged,
 }
 
-/// A scheme of numbers, by its position among those.
+/// One scheme of numbers, held as its position in [`SCHEMES`].
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Hash, Serialize, Deserialize)]
 #[serde(try_from = "String", into = "String")]
 pub(crate) struct CheckDigits(u8);
@@ -76,7 +81,8 @@ impl CheckDigits {
     pub fn judge(self, number: &str) -> Standing {
         let (name, digits) = SCHEMES[usize::from(self.0)];
         let passes = passes_padded(name, digits, number);
-        // A number that passes only with zeros before it is likelier one of a shorter kind.
+        // A number that passes only when it is padded with zeros is more likely to be of a shorter
+        // kind, so those are tried first.
         if passes == Some(true) && number.len() >= digits {
             return Standing::Passes;
         }
@@ -95,7 +101,8 @@ impl CheckDigits {
     }
 }
 
-/// A spreadsheet drops leading zeros, and a ledger pads short numbers to its column's width.
+/// Checks a number after padding or trimming its leading zeros to make `digits` digits. A
+/// spreadsheet drops leading zeros, and a ledger pads short numbers to its column's width.
 fn passes_padded(scheme: &str, digits: usize, number: &str) -> Option<bool> {
     const MOST_ZEROS_LOST: usize = 3;
     let significant = number.trim_start_matches('0');

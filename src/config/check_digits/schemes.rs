@@ -5,8 +5,8 @@
 
 use super::{LEI, VAT, corrections};
 
-/// Whether a number of letters and digits has the right check digits. None if it has not the
-/// scheme's shape, and so may be of another.
+/// Returns whether a number of letters and digits has the right check digits. Returns `None` if it
+/// does not have the scheme's shape, and so may be of another scheme.
 pub(crate) fn passes_as(scheme: &str, number: &str) -> Option<bool> {
     let number = number.is_ascii().then(|| number.to_ascii_uppercase())?;
     match scheme {
@@ -31,7 +31,7 @@ fn by_library(scheme: &str, number: &str) -> Option<bool> {
     }
 }
 
-/// A VAT number's first two letters name its country.
+/// Checks a VAT number by the rules of the country that its first two letters name.
 fn passes_as_vat(number: &str) -> Option<bool> {
     // Switzerland and Norway write the tax's name after the firm's number.
     let without_tax = number.trim_end_matches(|c: char| c.is_ascii_alphabetic());
@@ -44,7 +44,8 @@ fn passes_as_vat(number: &str) -> Option<bool> {
     }
 }
 
-/// By ISO 17442, the whole is 1 modulo 97 once each letter is written as a number from 10 up.
+/// Checks a Legal Entity Identifier. By ISO 17442, the whole number is 1 modulo 97 once each letter
+/// is written as a number from 10 up.
 fn passes_as_lei(number: &str) -> Option<bool> {
     let mut digits = (number.len() == 20).then(|| number.chars().map(|c| c.to_digit(36)))?;
     let remainder = digits.try_fold(0, |so_far, digit| {

@@ -1,25 +1,29 @@
-//! Takes two values, and gives a pairing of their words that allows for typos, spellings of numbers
-//! and umlauts, abbreviations, joined words and initials.
+//! Pairs the words of two values, allowing for typos, spellings of numbers and umlauts,
+//! abbreviations, joined words and initials. In "Kestrel Intl Valves" and "Kestrell International",
+//! two words are paired and "valves" is left over. A word that is left over is called an extra.
 //!
 //! Each word is paired at most once, and the surest kinds of pairing go first, so a guess never
-//! takes a word from its equal. Most pairs of words are ruled out by the bits of their letters,
-//! unread.
+//! takes a word away from its exact equal. Each word has a mask with a bit for each of its letters,
+//! and most pairs of words are ruled out by these masks without reading their text.
 
 use super::distance::within_typos;
 use crate::base::ids::ValueId;
 use crate::prepare::field::clean::fold::without_digraphs;
 use crate::prepare::field::{Word, WordTexts, Words};
 
+/// Which words of two values are paired, and how surely.
 pub(super) struct Alignment<'a> {
     pub sides: [Side<'a>; 2],
     /// The summed rarity of the paired words.
     pub shared: f32,
-    /// How many words were paired as themselves, mistyped or joined.
+    /// How many pairings are sure: the words are equal, mistyped, or written with and without a
+    /// space.
     pub solid: u32,
-    /// How many were paired as abbreviations or initials.
+    /// How many pairings are guesses: one word abbreviates another, or is the initials of several.
     pub loose: u32,
 }
 
+/// The words of one of the two values.
 #[derive(Clone, Copy)]
 pub(super) struct Side<'a> {
     pub words: &'a [Word],
@@ -32,10 +36,13 @@ impl<'a> Side<'a> {
         Self { words, unpaired: ((1_u64 << words.len()) - 1) as u32 }
     }
 
+    /// Returns whether the word at `position` has a partner. A position past the end counts as
+    /// paired.
     pub fn is_paired(self, position: usize) -> bool {
         position >= self.words.len() || self.unpaired >> position & 1 == 0
     }
 
+    /// Returns whether every word from `position` on has a partner.
     pub fn is_paired_from(self, position: usize) -> bool {
         self.unpaired >> position == 0
     }
@@ -53,12 +60,12 @@ impl<'a> Side<'a> {
         })
     }
 
-    /// The words without a partner.
+    /// Returns the words that have no partner.
     pub fn extras(self) -> impl Iterator<Item = &'a Word> {
         self.extra_positions().map(|position| &self.words[position])
     }
 
-    /// How many of those have a bit in `mask`.
+    /// Counts the words that have no partner and whose bit is set in `mask`.
     pub fn extras_among(self, mask: u32) -> u32 {
         (self.unpaired & mask).count_ones()
     }
@@ -67,7 +74,7 @@ impl<'a> Side<'a> {
         Self { unpaired: Self::new(self.words).unpaired & !self.unpaired, ..self }.extras()
     }
 
-    /// The words without a partner that follow one another from `position`.
+    /// Returns the unbroken run of words without a partner that starts at `position`.
     fn run(self, position: usize) -> &'a [Word] {
         &self.words[position..][..(self.unpaired >> position).trailing_ones() as usize]
     }
@@ -79,7 +86,7 @@ impl<'a> Alignment<'a> {
         Self::of_words(words, &words.of_value[a], &words.of_value[b])
     }
 
-    /// The same for any two runs of up to [`Words::MOST_PER_VALUE`] words.
+    /// Aligns any two runs of words, each of up to [`Words::MOST_PER_VALUE`] words.
     #[inline]
     pub fn of_words(words: &impl WordTexts, a: &'a [Word], b: &'a [Word]) -> Self {
         let mut alignment = Self::of_equal_words(a, b);
@@ -119,7 +126,8 @@ impl<'a> Alignment<'a> {
         Self { sides: [side_a, side_b], shared, solid, loose: 0 }
     }
 
-    /// Every pairing but a typo or a number needs two words that `start_alike`.
+    /// Pairs the words that are left once equal words have been paired. The two flags let it skip
+    /// work: every kind of pairing but a typo or a number needs two words that start alike.
     fn pair_unequal(&mut self, words: &impl WordTexts, start_alike: bool, may_be_typos: bool) {
         let sides = 0..if start_alike { 2 } else { 0 };
         for side in sides.clone() {
@@ -147,24 +155,26 @@ impl<'a> Alignment<'a> {
         self
     }
 
-    /// Pairs each extra word of one side with the first run of the other's that it `covers`.
+    /// Pairs each unpaired word of `side` with the first run of the other side's unpaired words
+    /// that it stands for. `covers` returns how many words of a run the word stands for, if any.
     #[inline]
     fn pair(&mut self, side: usize, solid: bool, covers: impl Fn(&Word, &[Word]) -> Option<usize>) {
         for position in self.sides[side].extra_positions() {
             let word = &self.sides[side].words[position];
             let other = self.sides[1 - side];
-            let found =
-                other.extra_positions().find_map(|at| Some((at, covers(word, other.run(at))?)));
-            if let Some((at, length)) = found {
+            let found = other
+                .extra_positions()
+                .find_map(|start| Some((start, covers(word, other.run(start))?)));
+            if let Some((start, length)) = found {
                 self.sides[side].unpaired &= !(1 << position);
-                self.sides[1 - side].unpaired &= !((((1_u64 << length) - 1) as u32) << at);
-                self.shared += rarity(other.words[at..at + length].iter()).min(word.rarity);
+                self.sides[1 - side].unpaired &= !((((1_u64 << length) - 1) as u32) << start);
+                self.shared += rarity(other.words[start..start + length].iter()).min(word.rarity);
                 *(if solid { &mut self.solid } else { &mut self.loose }) += 1;
             }
         }
     }
 
-    /// The summed rarity of each side's extra words.
+    /// Returns, for each side, the summed rarity of its words that have no partner.
     pub fn extra(&self) -> [f32; 2] {
         [rarity(self.sides[0].extras()), rarity(self.sides[1].extras())]
     }
@@ -174,8 +184,10 @@ pub(super) fn rarity<'a>(words: impl Iterator<Item = &'a Word>) -> f32 {
     words.map(|word| word.rarity).sum()
 }
 
-/// One slip changes at most two of the letters that a word holds, so none is ruled out. Two slips
-/// that change four are, and make another word in any case.
+/// Rules out most pairs of words as typos, by their lengths and their masks of letters.
+///
+/// One slip changes at most two bits of a mask, so it always passes. Two slips that change four
+/// bits do not pass, but those make another word in any case.
 #[inline]
 fn may_be_typo(a: &Word, b: &Word) -> bool {
     let are_close =
@@ -188,13 +200,15 @@ fn is_same_number(a: &Word, b: &Word) -> bool {
     (a.mark == b.mark) & a.mark.is_number()
 }
 
+/// Returns whether two words differ only as "muller" and "mueller" do.
 fn differ_by_digraphs(words: &impl WordTexts, a: &Word, b: &Word) -> bool {
     const E: u32 = 1 << (b'e' % 32);
     let plain = |word| without_digraphs(words.text(word));
     (a.letters ^ b.letters) & !E == 0 && a.length.max(b.length) >= 3 && plain(a).eq(plain(b))
 }
 
-/// How many words of a run, written without spaces, make `word`.
+/// Returns how many words from the start of `run` make `word` when they are written without spaces.
+/// "blue" and "sky" make "bluesky", which gives 2.
 fn joins(words: &impl WordTexts, word: &Word, run: &[Word]) -> Option<usize> {
     let [first, second, ..] = run else { return None };
     if first.first_byte != word.first_byte || (first.letters | second.letters) & !word.letters != 0
@@ -211,7 +225,8 @@ fn joins(words: &impl WordTexts, word: &Word, run: &[Word]) -> Option<usize> {
     None
 }
 
-/// How many words of a run `word` is the initials of.
+/// Returns how many words from the start of `run` have `word` as their initials, if at least two
+/// do.
 fn initials(words: &impl WordTexts, word: &Word, run: &[Word]) -> Option<usize> {
     let [first, second, ..] = run else { return None };
     let has_second =
@@ -224,14 +239,21 @@ fn initials(words: &impl WordTexts, word: &Word, run: &[Word]) -> Option<usize> 
         if run.get(length).is_some_and(|next| words.text(next).starts_with(letter)) {
             length += 1;
         } else if length == 0 || !matches!(letter, 'o' | 'a' | 'f') || length == run.len() {
-            // Those three may stand for "of", "and" and "for", which cleaning drops.
+            // The letters o, a and f may stand for "of", "and" and "for", which cleaning drops.
             return None;
         }
     }
     (length >= 2).then_some(length)
 }
 
+/// Returns whether one word is a mistyped or plural form of the other. A longer word is allowed
+/// more slips.
 fn is_typo(words: &impl WordTexts, a: &Word, b: &Word) -> bool {
+    /// A word that is less rare than this is in wide use.
+    const WIDELY_USED: f32 = 0.75;
+    /// A word may be a slip for another that is at least this many times as common.
+    const SLIP_RATIO: u32 = 10;
+
     if !may_be_typo(a, b) || a.mark.contradicts(b.mark) {
         return false;
     }
@@ -242,10 +264,10 @@ fn is_typo(words: &impl WordTexts, a: &Word, b: &Word) -> bool {
         return true;
     }
     // Two words that are both in wide use, like "north" and "forth", are not slips of each other.
-    let both_in_use = a.rarity.max(b.rarity) < 0.75 && {
+    let both_in_use = a.rarity.max(b.rarity) < WIDELY_USED && {
         let holders_a = words.holders(a);
         let holders_b = words.holders(b);
-        holders_a.min(holders_b) * 10 > holders_a.max(holders_b)
+        holders_a.min(holders_b) * SLIP_RATIO > holders_a.max(holders_b)
     };
     let allowed = match long.length {
         ..=3 => 0,
@@ -263,7 +285,8 @@ fn are_cognates(words: &impl WordTexts, a: &Word, b: &Word) -> bool {
     is_plain && stem() >= SHORTEST_STEM.max(usize::from(a.length.max(b.length)).div_ceil(2))
 }
 
-/// Whether `short` is the start of `long`, or its skeleton as `svcs` is of `services`.
+/// Returns whether `short` is the start of `long`, or is some of its letters in order, as "svcs" is
+/// of "services".
 fn abbreviates(words: &impl WordTexts, short: &Word, long: &Word) -> bool {
     let fits = short.first_byte == long.first_byte && short.letters & !long.letters == 0;
     if !fits || short.has_digit || long.mark.is_number() || short.mark.contradicts(long.mark) {
@@ -293,7 +316,7 @@ mod tests {
     use crate::config::Kind;
     use crate::prepare::field::{Cleaner, Field};
 
-    /// How many words were paired solidly and how many loosely, if none is left over.
+    /// Returns the counts of sure and of guessed pairings, or `None` if any word is left over.
     fn pairings(a: &str, b: &str) -> Option<(u32, u32)> {
         let field = Field::sample(Cleaner::Of(Kind::Verbatim), &[a, b]);
         let [a, b] = [0, 1].map(|profile| field.first(ProfileId(profile)).unwrap());
@@ -305,8 +328,8 @@ mod tests {
     proptest! {
         #![proptest_config(crate::base::seeded::property_config())]
 
-        /// Each variant is made to be a pairing, with no thought of the bits that stand for
-        /// letters.
+        /// Each variant is built so that it must pair with the word, whatever its mask of letters
+        /// is. So a failure means that the masks ruled out a true pairing.
         #[test]
         fn ruling_out_by_letters_loses_no_pairing(
             start in "[a-zа-я]{0,4}",

@@ -1,11 +1,12 @@
-//! Takes a function of two values, and gives a comparer of their field. Of lists, the closest two
-//! values count.
+//! The comparer for presets whose level depends on nothing but two values, such as `postcode` and
+//! `date`. If a profile has several values, the closest two count.
 
 use super::{Comparer, Level, Memo};
 use crate::base::ids::{ProfileId, ValueId};
 use crate::prepare::field::Field;
 
-/// Equal values have the first level; `judge` sees the rest.
+/// A comparer of one field. Equal values are on the first level, and `judge` is called for two
+/// different values.
 pub(super) struct ByValue<'a, L> {
     pub field: &'a Field,
     pub judge: fn(&Field, ValueId, ValueId) -> L,

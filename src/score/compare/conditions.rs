@@ -1,5 +1,6 @@
-//! Takes an imported model's ladder of conditions, and gives the first that a pair meets. As in
-//! SQL, a condition on a missing value is neither true nor false.
+//! Compares pairs by the conditions of a model that was imported from Splink. A pair's level is the
+//! first whose condition is true. As in SQL, a condition on a missing value is neither true nor
+//! false.
 
 use std::cmp::Ordering;
 use std::mem::{swap, take};
@@ -16,7 +17,8 @@ use crate::prepare::field::{Counted, Field, Profiles, Reading};
 
 pub(super) struct Conditions<'a> {
     levels: Vec<BoundLevel<'a>>,
-    /// Each different measurement once, as one often serves several levels.
+    /// The distances and other measures that the conditions read. Each is listed once, because
+    /// several levels often test one measure against different bounds.
     measurements: Vec<Measurement<'a>>,
     names: Vec<String>,
     first_field: &'a Field,
@@ -24,25 +26,32 @@ pub(super) struct Conditions<'a> {
 
 struct BoundLevel<'a> {
     test: Test<'a>,
+    /// The level's position, or `None` if the condition means that there is nothing to compare.
     level: Option<u8>,
-    /// A field, and for each of its values the factor by which it is commoner than the level's u.
+    /// The field that the level's term frequencies are of, with the commonness of each of its
+    /// values against the level's u.
     commonness: Option<(&'a Field, Vec<f64>)>,
 }
 
+/// A [`Condition`] whose columns have been resolved to fields.
 enum Test<'a> {
     All(Vec<Test<'a>>),
     Any(Vec<Test<'a>>),
     Not(Box<Test<'a>>),
     Missing(Cell<'a>),
-    /// The usual first level, in one pass.
+    /// Either value is missing. Nearly every imported comparison starts with this test, so it is
+    /// done in one pass and not as an `Any` of two.
     EitherMissing(Cell<'a>, Cell<'a>),
     Equal(Cell<'a>, Cell<'a>),
     Is(Cell<'a>, String),
-    /// Far quicker than measuring the distance.
+    /// The two texts are within a number of edits. Testing the bound is far quicker than measuring
+    /// the distance.
     Within(fn(&str, &str, usize) -> bool, [Cell<'a>; 2], usize),
+    /// The measurement at a position stands in a relation to a bound.
     Measured(usize, Relation, f64),
 }
 
+/// The value that the left or the right profile of a pair has in a field.
 #[derive(Clone, Copy)]
 struct Cell<'a> {
     field: &'a Field,
@@ -55,11 +64,12 @@ struct Measurement<'a> {
     operands: Vec<(Cell<'a>, Lists<f64>)>,
 }
 
-/// A batch of pairs, which go by their positions in it.
+/// Pairs that are tested together. The lists of kept and rejected pairs hold positions in `pairs`.
 struct Batch {
-    /// The earlier profile of each is on the left.
+    /// The pairs, each with its lower profile on the left.
     pairs: Vec<Pair>,
-    /// By measurement and pair, its result if it has been taken.
+    /// The result of each measurement for each pair, at `measurement * pairs.len() + pair`. The
+    /// outer `None` means not yet measured, and the inner one means that there is no result.
     results: Vec<Option<Option<f64>>>,
 }
 
@@ -71,23 +81,23 @@ impl<'a> Conditions<'a> {
     pub fn new(levels: &[ConditionalLevel], profiles: &'a Profiles) -> Self {
         let first =
             levels.iter().flat_map(ConditionalLevel::values).next().expect("the config is checked");
-        let mut all = Self {
+        let mut conditions = Self {
             levels: Vec::new(),
             measurements: Vec::new(),
             names: Vec::new(),
             first_field: field_of(profiles, &first),
         };
         for ConditionalLevel { name, when, frequency } in levels {
-            let test = all.bind(when, profiles);
-            let level = name.as_ref().map(|_| all.names.len() as u8);
-            all.names.extend(name.clone());
-            all.levels.push(BoundLevel {
+            let test = conditions.bind(when, profiles);
+            let level = name.as_ref().map(|_| conditions.names.len() as u8);
+            conditions.names.extend(name.clone());
+            conditions.levels.push(BoundLevel {
                 test,
                 level,
-                commonness: frequency.as_ref().map(|own| commonness(own, profiles)),
+                commonness: frequency.as_ref().map(|adjustment| commonness(adjustment, profiles)),
             });
         }
-        all
+        conditions
     }
 
     fn bind(&mut self, condition: &Condition, profiles: &'a Profiles) -> Test<'a> {
@@ -128,12 +138,12 @@ impl<'a> Conditions<'a> {
             }
             Condition::Measured { measure, of, is, bound, .. } => {
                 let stated = (*measure, of.clone());
-                let at = self
+                let position = self
                     .measurements
                     .iter()
                     .position(|measurement| measurement.stated == stated)
                     .unwrap_or(self.measurements.len());
-                if at == self.measurements.len() {
+                if position == self.measurements.len() {
                     let with_numbers = |cell: Cell<'a>| {
                         (
                             cell,
@@ -150,12 +160,13 @@ impl<'a> Conditions<'a> {
                         operands: of.iter().map(cell).map(with_numbers).collect(),
                     });
                 }
-                Test::Measured(at, *is, *bound)
+                Test::Measured(position, *is, *bound)
             }
         }
     }
 
-    /// Leaves in `kept` the pairs for which a test is known to be `wanted`, and moves the rest.
+    /// Leaves in `kept` the pairs for which `test` is known to equal `wanted`, and moves the other
+    /// pairs to `rest`. A pair with a missing value moves to `rest` whichever is wanted.
     fn select(
         &self,
         test: &Test,
@@ -179,27 +190,29 @@ impl<'a> Conditions<'a> {
                 }
                 rest.append(&mut open);
             }
-            Test::Missing(only) => part(kept, rest, |at| only.code(pairs[at]).is_none() == wanted),
-            Test::EitherMissing(a, b) => part(kept, rest, |at| {
-                (a.code(pairs[at]).is_none() | b.code(pairs[at]).is_none()) == wanted
+            Test::Missing(only) => {
+                partition(kept, rest, |at| only.value(pairs[at]).is_none() == wanted)
+            }
+            Test::EitherMissing(a, b) => partition(kept, rest, |at| {
+                (a.value(pairs[at]).is_none() | b.value(pairs[at]).is_none()) == wanted
             }),
-            Test::Equal(a, b) if std::ptr::eq(a.field, b.field) => part(kept, rest, |at| {
-                let a = a.code(pairs[at]);
-                let b = b.code(pairs[at]);
+            Test::Equal(a, b) if std::ptr::eq(a.field, b.field) => partition(kept, rest, |at| {
+                let a = a.value(pairs[at]);
+                let b = b.value(pairs[at]);
                 a.is_some() & b.is_some() & ((a == b) == wanted)
             }),
-            Test::Equal(a, b) => part(kept, rest, |at| {
+            Test::Equal(a, b) => partition(kept, rest, |at| {
                 both([*a, *b], pairs[at]).is_some_and(|(a, b)| (a == b) == wanted)
             }),
-            Test::Is(only, text) => part(kept, rest, |at| {
-                only.text(pairs[at]).is_some_and(|own| (own == text) == wanted)
+            Test::Is(only, text) => partition(kept, rest, |at| {
+                only.text(pairs[at]).is_some_and(|value| (value == text) == wanted)
             }),
             Test::Within(within, cells, edits) => {
-                part(kept, rest, |at| {
+                partition(kept, rest, |at| {
                     both(*cells, pairs[at]).is_some_and(|(a, b)| within(a, b, *edits) == wanted)
                 });
             }
-            Test::Measured(measurement, relation, bound) => part(kept, rest, |at| {
+            Test::Measured(measurement, relation, bound) => partition(kept, rest, |at| {
                 let result = *results[measurement * pairs.len() + at]
                     .get_or_insert_with(|| self.measurements[*measurement].read(pairs[at]));
                 result.is_some_and(|result| relates(result, *relation, *bound) == wanted)
@@ -208,9 +221,10 @@ impl<'a> Conditions<'a> {
     }
 }
 
-/// Without a branch, since the outcomes cannot be predicted.
+/// Leaves in `kept` the pairs that pass, and moves the others to `rest`. The loop has no branch,
+/// because the processor could not predict which pairs pass.
 #[inline]
-fn part(kept: &mut Vec<u32>, rest: &mut Vec<u32>, mut passes: impl FnMut(usize) -> bool) {
+fn partition(kept: &mut Vec<u32>, rest: &mut Vec<u32>, mut passes: impl FnMut(usize) -> bool) {
     let mut kept_count = 0;
     let mut rest_count = rest.len();
     rest.resize(rest_count + kept.len(), 0);
@@ -232,7 +246,7 @@ fn both<'a>([a, b]: [Cell<'a>; 2], pair: Pair) -> Option<(&'a str, &'a str)> {
 }
 
 fn relates(result: f64, relation: Relation, bound: f64) -> bool {
-    // In DuckDB, what is not a number is greater than any that is.
+    // DuckDB, which Splink runs on, sorts NaN above every number.
     let order = result.partial_cmp(&bound).unwrap_or(Ordering::Greater);
     match relation {
         Relation::Below => order.is_lt(),
@@ -243,6 +257,7 @@ fn relates(result: f64, relation: Relation, bound: f64) -> bool {
     }
 }
 
+/// Returns the field of a term-frequency adjustment, and the commonness of each of its values.
 fn commonness<'a>(adjustment: &Adjustment, profiles: &'a Profiles) -> (&'a Field, Vec<f64>) {
     let field = field_of(profiles, &Derived::plain(&adjustment.column));
     let (holders, total) = field.counts_by_value(Counted::RowsPerValue, || {
@@ -258,13 +273,13 @@ fn commonness<'a>(adjustment: &Adjustment, profiles: &'a Profiles) -> (&'a Field
 
 impl<'a> Cell<'a> {
     #[inline]
-    fn code(self, (left, right): Pair) -> Option<ValueId> {
+    fn value(self, (left, right): Pair) -> Option<ValueId> {
         self.field.cell(if self.is_right { right } else { left })
     }
 
     #[inline]
     fn text(self, pair: Pair) -> Option<&'a str> {
-        Some(&self.field.values[self.code(pair)?])
+        Some(&self.field.values[self.value(pair)?])
     }
 }
 
@@ -272,11 +287,11 @@ impl Measurement<'_> {
     fn read(&self, pair: Pair) -> Option<f64> {
         let measure = self.stated.0;
         if measure::reads_numbers(measure) {
-            let mut all = [&[][..]; 4];
-            for ((cell, numbers), own) in self.operands.iter().zip(&mut all) {
-                *own = &numbers[cell.code(pair)?];
+            let mut operands = [&[][..]; 4];
+            for ((cell, numbers), operand) in self.operands.iter().zip(&mut operands) {
+                *operand = &numbers[cell.value(pair)?];
             }
-            return measure::of_numbers(measure, &all[..self.operands.len()]);
+            return measure::of_numbers(measure, &operands[..self.operands.len()]);
         }
         measure::of_texts(measure, self.operands[0].0.text(pair), self.operands[1].0.text(pair))
     }
@@ -297,18 +312,20 @@ impl Comparer for Conditions<'_> {
         self.first_field
     }
 
-    /// Takes a condition at a time over all the pairs that are left, which keeps each loop plain.
+    /// Tests one level's condition on all the pairs that no earlier level took, and then the next
+    /// level's. That keeps each inner loop simple and quick.
     fn add(
         &self,
-        at: usize,
+        position: usize,
         _: Option<&TermFrequencies>,
         pairs: &[Pair],
         _: &mut Memo,
-        all: &mut [Evidence],
+        evidence: &mut [Evidence],
     ) {
-        // The size of a batch has no bound, and so many results would not fit the cache.
+        // A caller may pass any number of pairs, and the results of many more than this would not
+        // fit in the cache.
         const AT_ONCE: usize = 1024;
-        for (pairs, all) in pairs.chunks(AT_ONCE).zip(all.chunks_mut(AT_ONCE)) {
+        for (pairs, evidence) in pairs.chunks(AT_ONCE).zip(evidence.chunks_mut(AT_ONCE)) {
             let results = vec![None; pairs.len() * self.measurements.len()];
             let mut batch =
                 Batch { pairs: pairs.iter().map(|&(a, b)| ordered(a, b)).collect(), results };
@@ -318,14 +335,14 @@ impl Comparer for Conditions<'_> {
                 swap(&mut open, &mut passed);
                 self.select(&level.test, true, &mut batch, &mut passed, &mut open);
                 let mut pattern = Pattern::NONE;
-                pattern.set(at, level.level);
+                pattern.set(position, level.level);
                 for pair in passed.drain(..).map(|pair| pair as usize) {
-                    all[pair].pattern.add(pattern);
+                    evidence[pair].pattern.add(pattern);
                     if let Some((field, factors)) = &level.commonness {
-                        let own = [pairs[pair].0, pairs[pair].1]
-                            .map(|row| field.cell(row).map(|code| factors[code]));
-                        all[pair].commonness *=
-                            own.into_iter().flatten().reduce(f64::max).unwrap_or(1.0);
+                        let pair_factors = [pairs[pair].0, pairs[pair].1]
+                            .map(|profile| field.cell(profile).map(|value| factors[value]));
+                        evidence[pair].commonness *=
+                            pair_factors.into_iter().flatten().reduce(f64::max).unwrap_or(1.0);
                     }
                 }
             }

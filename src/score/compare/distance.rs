@@ -1,9 +1,12 @@
-//! Takes two strings, and gives their distance or whether it is within a bound. All count
-//! characters, not bytes.
+//! Edit distances and similarities of strings. All count characters, not bytes.
+//!
+//! `rapidfuzz` handles the general case. Short ASCII strings, which are nearly all that is
+//! compared, take quicker paths here, and the tests check that both agree.
 
 use rapidfuzz::distance::{damerau_levenshtein, jaro, levenshtein, osa};
 
-/// For so few edits, trying each is faster than setting up a bit-parallel table.
+/// Returns whether to try each possible edit in turn. For up to two edits of ASCII text, that is
+/// faster than setting up the library's bit-parallel table.
 fn can_try(a: &str, b: &str, at_most: usize) -> bool {
     at_most <= 2 && a.is_ascii() && b.is_ascii()
 }
@@ -24,7 +27,8 @@ pub(super) fn within_damerau(a: &str, b: &str, at_most: usize) -> bool {
     damerau_levenshtein::distance_with_args(a.chars(), b.chars(), &cutoff).is_some()
 }
 
-/// Whether so few slips of the finger (a letter added, lost, changed or swapped) part two texts.
+/// Returns whether two texts are at most `at_most` typos apart. A typo is a letter that is added,
+/// lost or changed, or two neighbouring letters that are swapped.
 pub(super) fn within_typos(a: &str, b: &str, at_most: usize) -> bool {
     if can_try(a, b, at_most) {
         return try_edits(a.as_bytes(), b.as_bytes(), at_most, Swaps::Adjacent);
@@ -33,13 +37,17 @@ pub(super) fn within_typos(a: &str, b: &str, at_most: usize) -> bool {
     osa::distance_with_args(a.chars(), b.chars(), &cutoff).is_some()
 }
 
+/// Which swaps of two letters count as one edit.
 #[derive(Clone, Copy, PartialEq)]
 enum Swaps {
     None,
     Adjacent,
+    /// Also two letters with another added or lost between them, as in Damerau's distance.
     AcrossGaps,
 }
 
+/// Returns whether two texts are within `at_most` edits, by trying every edit at their first
+/// difference.
 fn try_edits(a: &[u8], b: &[u8], at_most: usize, swaps: Swaps) -> bool {
     if a.len().abs_diff(b.len()) > at_most {
         return false;
@@ -63,9 +71,17 @@ fn try_edits(a: &[u8], b: &[u8], at_most: usize, swaps: Swaps) -> bool {
 }
 
 pub(super) fn jaro_winkler(a: &str, b: &str) -> f64 {
+    // Winkler's bonus is for up to four equal first letters, of texts that are alike already.
+    const MOST_LETTERS: usize = 4;
+    const BONUS_FROM: f64 = 0.7;
+    const BONUS_PER_LETTER: f64 = 0.1;
     let jaro = jaro(a, b);
-    let same_start = a.chars().zip(b.chars()).take(4).take_while(|(a, b)| a == b);
-    if jaro > 0.7 { jaro + same_start.count() as f64 * 0.1 * (1.0 - jaro) } else { jaro }
+    let same_start = a.chars().zip(b.chars()).take(MOST_LETTERS).take_while(|(a, b)| a == b);
+    if jaro > BONUS_FROM {
+        jaro + same_start.count() as f64 * BONUS_PER_LETTER * (1.0 - jaro)
+    } else {
+        jaro
+    }
 }
 
 pub(super) fn jaro(a: &str, b: &str) -> f64 {
@@ -77,7 +93,8 @@ pub(super) fn jaro(a: &str, b: &str) -> f64 {
     }
 }
 
-/// With a bit for each position, and none of the set-up that longer texts and other scripts need.
+/// Returns the Jaro similarity of two ASCII texts of under 64 characters. It keeps each set of
+/// positions in one `u64`, and so needs none of the set-up that longer texts do.
 fn short_jaro(a: &[u8], b: &[u8]) -> f64 {
     let mut positions = [0_u64; 128];
     b.iter().zip(0..).for_each(|(&byte, at)| positions[usize::from(byte & 127)] |= 1 << at);

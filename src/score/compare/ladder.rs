@@ -1,4 +1,5 @@
-//! Takes a ladder of tests as users write one in a config, and gives the first that a pair passes.
+//! Compares values by a list of tests, such as "exact, then one edit", as a config's `levels`
+//! states them. A pair's level is the first test that it passes, or `other` if it passes none.
 
 use super::distance::{jaro_winkler, within_damerau, within_levenshtein};
 use super::{Comparer, Memo};
@@ -7,12 +8,18 @@ use crate::config::Test;
 use crate::prepare::field::clean::date;
 use crate::prepare::field::{Field, Vectors, Word};
 
+/// The cosine test reads runs of this many characters.
+const GRAM_LENGTH: usize = 3;
+/// A cosine is computed in 32 bits, so it may fall this far short of a bound that it meets.
+const COSINE_TOLERANCE: f64 = 1e-6;
+
 pub(super) struct Ladder<'a> {
     field: &'a Field,
     tests: Vec<Test>,
-    /// Built only if a test needs them.
+    /// The values' vectors of character n-grams. They are built only if there is a cosine test.
     vectors: Option<Vectors>,
-    /// The first test that a value passes against itself.
+    /// The position of the first test that a value passes against itself. Only tests of how many
+    /// items two lists share can come before it.
     level_of_equals: u8,
 }
 
@@ -23,17 +30,17 @@ impl<'a> Ladder<'a> {
         Self {
             field,
             tests: tests.to_vec(),
-            vectors: has_cosine.then(|| Vectors::of_grams(field, 3)),
+            vectors: has_cosine.then(|| Vectors::of_grams(field, GRAM_LENGTH)),
             level_of_equals: tests.iter().take_while(for_lists).count() as u8,
         }
     }
 
-    /// An exact test, and then some others.
+    /// Makes a ladder of an exact test followed by `others`.
     pub fn after_exact(field: &'a Field, others: &[Test]) -> Self {
         Self::new(field, &[&[Test::Exact {}], others].concat())
     }
 
-    /// The first test that two different values pass.
+    /// Returns the position of the first test that two different values pass.
     fn judge(&self, a: ValueId, b: ValueId) -> u8 {
         let text_a = &self.field.values[a];
         let text_b = &self.field.values[b];
@@ -46,7 +53,7 @@ impl<'a> Ladder<'a> {
             Test::DamerauLevenshtein { at_most } => within_damerau(text_a, text_b, at_most),
             Test::JaroWinkler { at_least } => jaro_winkler(text_a, text_b) >= at_least,
             Test::TokenOverlap { at_least } => self.jaccard(a, b) >= at_least,
-            Test::Cosine { at_least } => cosine >= Some(at_least - 1e-6),
+            Test::Cosine { at_least } => cosine >= Some(at_least - COSINE_TOLERANCE),
             Test::NumberDistance { at_most } => {
                 numbers().is_some_and(|(a, b)| (a - b).abs() <= at_most)
             }
@@ -61,6 +68,7 @@ impl<'a> Ladder<'a> {
         self.tests.iter().position(passes).unwrap_or(self.tests.len()) as u8
     }
 
+    /// Returns the share of two values' different words that are in both.
     fn jaccard(&self, a: ValueId, b: ValueId) -> f64 {
         let [a, b] = [a, b].map(|value| &self.field.words().of_value[value]);
         let holds =

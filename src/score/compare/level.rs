@@ -1,13 +1,14 @@
-//! Takes a preset's levels with their names, and gives an enum of them from the closest agreement
-//! down.
+//! The `levels!` macro, with which a preset declares its levels as an enum, each with the name that
+//! it has in models and configs.
 
-/// Levels are declared, and ordered, from the closest agreement down.
+/// An enum of one comparison's levels. They are declared from the closest agreement down, so a
+/// closer level compares as less.
 pub(crate) trait Level: Copy + Ord + Send + Sync + 'static {
     const ALL: &[Self];
 
     fn position(self) -> u8;
 
-    /// Its name in models and configs.
+    /// Returns the level's name in models and configs.
     fn label(self) -> &'static str;
 
     fn labels() -> Vec<String> {

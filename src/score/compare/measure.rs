@@ -1,4 +1,6 @@
-//! Takes the operands of an imported model's condition, and gives its measure as DuckDB would.
+//! The distances and other measures that an imported Splink model's conditions test. Each gives the
+//! number that DuckDB gives, rounding included, so that a pair falls on the level that Splink would
+//! put it on.
 
 use foldhash::HashSet;
 use rapidfuzz::distance::{damerau_levenshtein, levenshtein};
@@ -7,8 +9,10 @@ use super::distance::{jaro, jaro_winkler};
 use crate::config::{Distance, Measure, Rounding};
 use crate::io::table::ITEM_SEPARATOR;
 
+/// In kilometres, the radius that Splink takes the earth to have.
 const EARTH_RADIUS: f64 = 6371.0;
 
+/// Returns whether a measure's operands are numbers, and not texts.
 pub(super) fn reads_numbers(measure: Measure) -> bool {
     matches!(
         measure,
@@ -22,11 +26,13 @@ pub(super) fn reads_numbers(measure: Measure) -> bool {
     )
 }
 
-/// A number, or a list of them. It is empty if any is not one.
+/// Parses a value as a number or a list of numbers. The result is empty if any item is no number.
 pub(super) fn numbers(value: &str) -> Vec<f64> {
     items(value).map(|item| item.trim().parse().ok()).collect::<Option<_>>().unwrap_or_default()
 }
 
+/// Measures operands that are numbers. Returns `None` if they have the wrong shape for the measure,
+/// as two vectors of different lengths have for a cosine.
 pub(super) fn of_numbers(measure: Measure, operands: &[&[f64]]) -> Option<f64> {
     Some(match (measure, operands) {
         (Measure::Number, [[only]]) => *only,
@@ -53,13 +59,15 @@ pub(super) fn of_numbers(measure: Measure, operands: &[&[f64]]) -> Option<f64> {
     })
 }
 
-/// Of two zeros, the first, whose sign is then that of what it divides.
+/// Returns the greater number, and `a` if they are equal. Unlike `f64::max`, this fixes which of
+/// 0.0 and -0.0 is returned, and so the sign of a division by it.
 fn greater(a: f64, b: f64) -> f64 {
     if b > a { b } else { a }
 }
 
-/// Decimals subtract exactly. They have up to 15 digits here, so whatever lies past those is the
-/// doubles' error.
+/// Returns the distance between two numbers as their column's type would give it. DuckDB's decimals
+/// subtract exactly. They have up to 15 digits here, so any digit past those is an error of the
+/// doubles and is rounded away.
 fn difference(a: f64, b: f64, rounding: Rounding) -> f64 {
     let difference = (a - b).abs();
     match rounding {
@@ -72,6 +80,7 @@ fn difference(a: f64, b: f64, rounding: Rounding) -> f64 {
     }
 }
 
+/// Measures two texts or lists. Most measures have no result if either is missing.
 pub(super) fn of_texts(measure: Measure, a: Option<&str>, b: Option<&str>) -> Option<f64> {
     match (measure, a, b) {
         (_, Some(a), Some(b)) => of_both(measure, a, b),
@@ -87,7 +96,7 @@ fn of_both(measure: Measure, a: &str, b: &str) -> Option<f64> {
         items(a).flat_map(move |a| items(b).filter_map(move |b| between(distance, a, b)))
     };
     let shared = || {
-        items(a).filter(|own| items(b).any(|other| other == *own)).collect::<HashSet<_>>().len()
+        items(a).filter(|item| items(b).any(|other| other == *item)).collect::<HashSet<_>>().len()
             as f64
     };
     match measure {
@@ -120,7 +129,7 @@ fn items(list: &str) -> impl Iterator<Item = &str> {
     list.split(ITEM_SEPARATOR).filter(|item| !item.is_empty())
 }
 
-/// Null items count.
+/// Returns how many items a list has, null items included.
 fn length(list: &str) -> f64 {
     if list.is_empty() { 0.0 } else { list.split(ITEM_SEPARATOR).count() as f64 }
 }

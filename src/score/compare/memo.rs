@@ -73,7 +73,8 @@ impl Memo {
         &mut self.0[low.wrapping_mul(SPREADER).wrapping_add(high) as usize % SLOTS]
     }
 
-    /// The closest level between any two of the rows' values; the first if they share one.
+    /// Returns the closest level between any value of `left` and any value of `right`. That is
+    /// level 0 if they share a value, and `None` if either has no value.
     #[inline]
     pub fn closest(
         &mut self,
@@ -89,9 +90,9 @@ impl Memo {
         } else if !field.is_set(a.max(b)) {
             return Some(self.get(a, b, judge));
         }
-        let codes = |row| field.values_of(row).iter().copied().take(MOST_VALUES_COMPARED);
-        codes(left)
-            .flat_map(|a| codes(right).map(move |b| (a, b)))
+        let values = |profile| field.values_of(profile).iter().copied().take(MOST_VALUES_COMPARED);
+        values(left)
+            .flat_map(|a| values(right).map(move |b| (a, b)))
             .map(|(a, b)| self.get(a, b, &judge))
             .min()
     }

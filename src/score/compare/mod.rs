@@ -1,8 +1,11 @@
-//! Takes a pair of profiles, and gives its level in each comparison and how common its shared
-//! values are.
+//! Compares pairs of profiles, and reduces each pair to the evidence that the model weighs.
 //!
-//! The result depends only on the two profiles and on the frequencies. Each ready-made comparison
-//! is one file in `presets`.
+//! A comparison, such as "name" or "place", puts a pair on one of a few levels of agreement, from
+//! `equal` down to `other`. A pair's [`Evidence`] is its level in every comparison, with a measure
+//! of how common the values that it shares are. It depends only on the two profiles and on the
+//! counts of values and words, so a run, a store and Spark all find the same.
+//!
+//! Each ready-made comparison is one file or folder in `presets`.
 
 mod alignment;
 mod by_value;
@@ -34,57 +37,62 @@ use crate::base::ids::{Pair, ProfileId, ValueId};
 use crate::config::{Config, Preset};
 use crate::prepare::field::{Field, Owners, Profiles, recipe_of};
 
-/// One comparison, bound to its fields.
+/// The code that puts pairs on the levels of one comparison. It holds the fields that it reads.
 trait Comparer: Send + Sync {
-    /// The names of its levels, from the closest agreement down.
+    /// Returns the names of the levels, from the closest agreement down.
     fn levels(&self) -> Vec<String>;
 
-    /// The pair's position among the levels; none where either has nothing to compare.
+    /// Returns the position of the pair's level, or `None` if either profile has nothing to
+    /// compare.
     fn level(&self, left: ProfileId, right: ProfileId, memo: &mut Memo) -> Option<u8>;
 
-    /// The field whose shared values term frequencies apply to.
+    /// Returns the field whose shared values count for more when they are rare.
     fn field(&self) -> &Field;
 
-    /// Brings some profiles' cells into the cache.
+    /// Asks the processor to load some profiles' value ids into its cache, ahead of their use.
     fn prefetch_cells(&self, profiles: &[ProfileId]) {
         self.field().prefetch(profiles);
     }
 
-    /// Brings what those cells lead to into the cache.
+    /// Asks the processor to load what the comparer reads about some profiles' values, such as
+    /// their words. It is called after `prefetch_cells`.
     fn prefetch_values(&self, _profiles: &[ProfileId]) {}
 
-    /// Fills the memo for some pairs, where judging them together is quicker.
+    /// Puts the results of some pairs in the memo, for a comparer that is quicker on many pairs at
+    /// once than on each alone.
     fn judge_together(&self, _pairs: &[Pair], _memo: &mut Memo) {}
 
-    /// Adds this comparison, as the one `at` a position, to the evidence of each pair.
+    /// Records each pair's level in that pair's evidence, and its commonness if it is on the first
+    /// level. `position` is this comparison's position in the config.
     fn add(
         &self,
-        at: usize,
+        position: usize,
         frequencies: Option<&TermFrequencies>,
         pairs: &[Pair],
         memo: &mut Memo,
-        all: &mut [Evidence],
+        evidence: &mut [Evidence],
     ) {
-        for (&(left, right), evidence) in pairs.iter().zip(all) {
+        for (&(left, right), evidence) in pairs.iter().zip(evidence) {
             let level = self.level(left, right, memo);
-            evidence.pattern.set(at, level);
+            evidence.pattern.set(position, level);
             if let (Some(frequencies), Some(0)) = (frequencies, level) {
                 evidence.commonness *= frequencies.commonness(self.field(), left, right);
             }
         }
     }
 
-    /// For each of that field's values, how many parties could have it by chance.
+    /// Returns, for each value of [`Self::field`], how many different parties have it.
     fn holders(&self, owners: &Owners) -> Vec<u32> {
         owners.per_value(self.field())
     }
 
-    /// What a name model reads of a pair, if this has one and asks it.
+    /// Returns the features that the name model scores for a pair. There are none if this comparer
+    /// has no name model, or if a rule decides the pair's level.
     fn features(&self, _left: ProfileId, _right: ProfileId) -> Option<Features> {
         None
     }
 
-    /// How a pair differs, where the name of its level does not say.
+    /// Describes how a pair differs, if there is more to say than the name of its level.
     fn difference(&self, _left: ProfileId, _right: ProfileId) -> Option<String> {
         None
     }
@@ -94,7 +102,8 @@ trait Comparer: Send + Sync {
 #[derive(Debug, Clone, Copy, PartialEq)]
 pub(crate) struct Evidence {
     pub pattern: Pattern,
-    /// How many times as likely as usual it is that the shared values agree by chance.
+    /// How common the pair's shared values are, as a multiple of the usual frequency. Two records
+    /// called "Smith" get more than 1, and two with a rare name get less.
     pub commonness: f64,
 }
 
@@ -102,6 +111,7 @@ impl Evidence {
     pub const NONE: Self = Self { pattern: Pattern::NONE, commonness: 1.0 };
 }
 
+/// A comparer, with the counts of its values if the comparison asks for term frequencies.
 struct Bound<'a> {
     comparer: Box<dyn Comparer + 'a>,
     frequencies: Option<TermFrequencies>,
@@ -110,12 +120,13 @@ struct Bound<'a> {
 /// Every comparison of a config, bound to the profiles.
 pub(crate) struct Comparers<'a> {
     comparers: Vec<Bound<'a>>,
+    /// The organisations' names, if the records are organisations.
     names: Option<&'a Field>,
-    /// The positions of the comparisons of identifiers.
+    /// The positions in `comparers` of the comparisons with the preset `identifier`.
     identifiers: Vec<usize>,
 }
 
-/// One thread's memory of recent results.
+/// One thread's caches of recent results, one for each comparison.
 pub(crate) struct Memos(Vec<Memo>);
 
 impl<'a> Comparers<'a> {
@@ -123,24 +134,28 @@ impl<'a> Comparers<'a> {
         let names =
             config.organisation_columns().map(|names| &profiles[&recipe_of(&names[0], config)]);
         let owners = names.map_or_else(|| Owners::one_each(profiles.len()), Owners::by_name);
-        let comparers =
-            config.comparisons.par_iter().enumerate().with_max_len(1).map(|(at, comparison)| {
+        let comparers = config.comparisons.par_iter().enumerate().with_max_len(1).map(
+            |(position, comparison)| {
                 let comparer = presets::bind(comparison, config, profiles, &owners);
-                let frequencies = comparison
-                    .term_frequency
-                    .then(|| TermFrequencies::of(comparer.holders(&owners), comparer.field(), at));
+                let frequencies = comparison.term_frequency.then(|| {
+                    TermFrequencies::of(comparer.holders(&owners), comparer.field(), position)
+                });
                 Bound { comparer, frequencies }
-            });
-        let is_identifier = |at: &usize| config.comparisons[*at].preset == Some(Preset::Identifier);
+            },
+        );
+        let is_identifier =
+            |position: &usize| config.comparisons[*position].preset == Some(Preset::Identifier);
         let identifiers = (0..config.comparisons.len()).filter(is_identifier).collect();
         Self { comparers: comparers.collect(), names, identifiers }
     }
 
+    /// Returns the names of each comparison's levels.
     pub fn levels(&self) -> Vec<Vec<String>> {
         self.comparers.iter().map(|Bound { comparer, .. }| comparer.levels()).collect()
     }
 
-    /// For each comparison with term frequencies, the frequency that earns no adjustment.
+    /// Returns, for each comparison that has term frequencies, the frequency at which a shared
+    /// value neither gains nor loses weight.
     pub fn usual_frequencies(&self) -> Vec<Option<f64>> {
         self.comparers
             .iter()
@@ -148,15 +163,18 @@ impl<'a> Comparers<'a> {
             .collect()
     }
 
-    /// For each comparison with term frequencies: its position, its field, and each value's
-    /// holders.
+    /// Lists the comparisons that have term frequencies. Each comes as its position, its field, and
+    /// the number of parties that have each of the field's values.
     pub fn holders(&self) -> impl Iterator<Item = (usize, &Field, &[u32])> {
-        self.comparers.iter().enumerate().filter_map(|(at, Bound { comparer, frequencies })| {
-            Some((at, comparer.field(), &frequencies.as_ref()?.holders[..]))
-        })
+        self.comparers.iter().enumerate().filter_map(
+            |(position, Bound { comparer, frequencies })| {
+                Some((position, comparer.field(), &frequencies.as_ref()?.holders[..]))
+            },
+        )
     }
 
-    /// Measures rarity against the frequencies that a saved model was trained with.
+    /// Replaces each comparison's usual frequency with the one that a saved model was trained with,
+    /// so that a value's rarity is measured as it was in training.
     pub fn set_usual_frequencies(&mut self, usual: impl Iterator<Item = Option<f64>>) {
         for (Bound { frequencies, .. }, usual) in self.comparers.iter_mut().zip(usual) {
             if let Some((frequencies, usual)) = frequencies.as_mut().zip(usual) {
@@ -165,7 +183,7 @@ impl<'a> Comparers<'a> {
         }
     }
 
-    /// A profile's name, if profiles are organisations.
+    /// Returns a profile's first name, if the profiles are organisations.
     pub fn organisation_name(&self, profile: ProfileId) -> Option<ValueId> {
         self.names?.first(profile)
     }
@@ -176,37 +194,40 @@ impl<'a> Comparers<'a> {
 
     /// Compares many pairs, one comparison at a time, which keeps each one's data in the cache.
     pub fn compare(&self, pairs: &[Pair], memos: &mut Memos, evidence: &mut Vec<Evidence>) {
-        // The results of many more would not stay in a memo.
-        const AT_ONCE: usize = 512;
+        // A memo is small, so the results of a much larger chunk would push one another out.
+        const PAIRS_PER_CHUNK: usize = 512;
         evidence.clear();
         evidence.resize(pairs.len(), Evidence::NONE);
         let profiles = profiles_of(pairs);
         self.comparers.iter().for_each(|Bound { comparer, .. }| comparer.prefetch_cells(&profiles));
-        for (at, (Bound { comparer, frequencies }, memo)) in
+        for (position, (Bound { comparer, frequencies }, memo)) in
             self.comparers.iter().zip(&mut memos.0).enumerate()
         {
             comparer.prefetch_values(&profiles);
             frequencies
                 .iter()
                 .for_each(|frequencies| frequencies.prefetch(comparer.field(), &profiles));
-            for (pairs, evidence) in pairs.chunks(AT_ONCE).zip(evidence.chunks_mut(AT_ONCE)) {
+            for (pairs, evidence) in
+                pairs.chunks(PAIRS_PER_CHUNK).zip(evidence.chunks_mut(PAIRS_PER_CHUNK))
+            {
                 comparer.judge_together(pairs, memo);
-                comparer.add(at, frequencies.as_ref(), pairs, memo, evidence);
+                comparer.add(position, frequencies.as_ref(), pairs, memo, evidence);
             }
         }
     }
 
+    /// Compares one pair in every comparison.
     pub fn evidence(&self, left: ProfileId, right: ProfileId, memos: &mut Memos) -> Evidence {
         let mut evidence = [Evidence::NONE];
-        for (at, (Bound { comparer, frequencies }, memo)) in
+        for (position, (Bound { comparer, frequencies }, memo)) in
             self.comparers.iter().zip(&mut memos.0).enumerate()
         {
-            comparer.add(at, frequencies.as_ref(), &[(left, right)], memo, &mut evidence);
+            comparer.add(position, frequencies.as_ref(), &[(left, right)], memo, &mut evidence);
         }
         evidence[0]
     }
 
-    /// The same, as if neither had an identifier.
+    /// Compares one pair as if neither profile had an identifier.
     pub fn evidence_without_identifiers(
         &self,
         left: ProfileId,
@@ -214,16 +235,17 @@ impl<'a> Comparers<'a> {
         memos: &mut Memos,
     ) -> Evidence {
         let mut evidence = [Evidence::NONE];
-        let all = self.comparers.iter().zip(&mut memos.0).enumerate();
-        for (at, (Bound { comparer, frequencies }, memo)) in
-            all.filter(|(at, _)| !self.identifiers.contains(at))
+        let comparers = self.comparers.iter().zip(&mut memos.0).enumerate();
+        for (position, (Bound { comparer, frequencies }, memo)) in
+            comparers.filter(|(position, _)| !self.identifiers.contains(position))
         {
-            comparer.add(at, frequencies.as_ref(), &[(left, right)], memo, &mut evidence);
+            comparer.add(position, frequencies.as_ref(), &[(left, right)], memo, &mut evidence);
         }
         evidence[0]
     }
 
-    /// A pair's levels in the comparisons at some positions alone.
+    /// Returns a pair's levels in the comparisons at `positions`, and leaves the other comparisons
+    /// unset.
     pub fn levels_in(
         &self,
         positions: impl Iterator<Item = usize>,
@@ -232,18 +254,22 @@ impl<'a> Comparers<'a> {
         memos: &mut Memos,
     ) -> Pattern {
         let mut pattern = Pattern::NONE;
-        positions.for_each(|at| {
-            pattern.set(at, self.comparers[at].comparer.level(left, right, &mut memos.0[at]))
+        positions.for_each(|position| {
+            pattern.set(
+                position,
+                self.comparers[position].comparer.level(left, right, &mut memos.0[position]),
+            )
         });
         pattern
     }
 
-    /// A pair's evidence as it stands after each comparison.
+    /// Returns a pair's evidence after the first comparison, then after the first two, and so on.
+    /// An explanation shows each comparison's share from these.
     pub fn evidence_by_steps(&self, left: ProfileId, right: ProfileId) -> Vec<Evidence> {
         let mut evidence = [Evidence::NONE];
-        let add = |(at, Bound { comparer, frequencies }): (usize, &Bound)| {
+        let add = |(position, Bound { comparer, frequencies }): (usize, &Bound)| {
             comparer.add(
-                at,
+                position,
                 frequencies.as_ref(),
                 &[(left, right)],
                 &mut Memo::default(),
@@ -254,27 +280,35 @@ impl<'a> Comparers<'a> {
         self.comparers.iter().enumerate().map(add).collect()
     }
 
-    /// What the name model reads of a pair, if it is asked.
+    /// Returns the features that the name model scores for a pair, or `None` if the pair is not
+    /// scored by one.
     pub fn features(&self, left: ProfileId, right: ProfileId) -> Option<Features> {
         self.comparers.iter().find_map(|bound| bound.comparer.features(left, right))
     }
 
-    /// How a pair differs in the comparison `at` a position, beyond the name of its level.
-    pub fn difference(&self, at: usize, left: ProfileId, right: ProfileId) -> Option<String> {
-        self.comparers[at].comparer.difference(left, right)
+    /// Describes how a pair differs in the comparison at `position`, if there is more to say than
+    /// the name of its level.
+    pub fn difference(&self, position: usize, left: ProfileId, right: ProfileId) -> Option<String> {
+        self.comparers[position].comparer.difference(left, right)
     }
 
     /// Compares many pairs on all threads.
     pub fn compare_all(&self, pairs: &[Pair]) -> Vec<Evidence> {
+        const PAIRS_PER_TASK: usize = 512;
         let compare = |memos: &mut Memos, pairs: &[Pair]| {
             let mut evidence = Vec::new();
             self.compare(pairs, memos, &mut evidence);
             evidence
         };
-        pairs.par_chunks(512).map_init(|| self.memos(), compare).collect::<Vec<_>>().concat()
+        pairs
+            .par_chunks(PAIRS_PER_TASK)
+            .map_init(|| self.memos(), compare)
+            .collect::<Vec<_>>()
+            .concat()
     }
 
-    /// Whether two profiles have different identifiers of one scheme.
+    /// Returns whether two profiles have different identifiers of one scheme, such as two company
+    /// numbers.
     pub fn identifiers_conflict(
         &self,
         left: ProfileId,
@@ -282,12 +316,14 @@ impl<'a> Comparers<'a> {
         memos: &mut Memos,
     ) -> bool {
         let different = Some(presets::identifier::IdentifierLevel::Different.position());
-        self.identifiers.iter().any(|&at| {
-            self.comparers[at].comparer.level(left, right, &mut memos.0[at]) == different
+        self.identifiers.iter().any(|&position| {
+            self.comparers[position].comparer.level(left, right, &mut memos.0[position])
+                == different
         })
     }
 
-    /// The first profile of each of two groups whose identifiers conflict, if any two do.
+    /// Finds a profile of `a` and a profile of `b` whose identifiers conflict, and returns the
+    /// first such pair.
     pub fn conflict_between(
         &self,
         a: &[ProfileId],
@@ -298,10 +334,13 @@ impl<'a> Comparers<'a> {
         pairs.find(|&(a, b)| self.identifiers_conflict(a, b, memos))
     }
 
-    /// A number that profiles with the same identifiers share; none if a profile has none.
+    /// Returns a hash of a profile's identifiers, which is equal for profiles with equal
+    /// identifiers. Returns `None` if the profile has no identifier.
     pub fn identity(&self, profile: ProfileId) -> Option<u64> {
-        let cells =
-            self.identifiers.iter().map(|&at| self.comparers[at].comparer.field().cell(profile));
+        let cells = self
+            .identifiers
+            .iter()
+            .map(|&position| self.comparers[position].comparer.field().cell(profile));
         let digest = |digest, cell: Option<ValueId>| {
             crate::base::seeded::mix(digest) ^ u64::from(cell.unwrap_or(ValueId::NONE).0)
         };
@@ -309,15 +348,18 @@ impl<'a> Comparers<'a> {
     }
 }
 
-/// The profiles of some pairs, with few repeats.
+/// Lists the profiles of some pairs for prefetching. Most repeats are dropped, but not all, which
+/// is cheaper than keeping a set.
 fn profiles_of(pairs: &[Pair]) -> Vec<ProfileId> {
+    const REMEMBERED: usize = 256;
     let mut profiles = vec![ProfileId::default(); 2 * pairs.len()];
-    let mut recent = [ProfileId::NONE; 256];
+    let mut recent = [ProfileId::NONE; REMEMBERED];
     let mut count = 0;
     for profile in pairs.iter().flat_map(|&(left, right)| [left, right]) {
         profiles[count] = profile;
-        count +=
-            usize::from(std::mem::replace(&mut recent[profile.index() % 256], profile) != profile);
+        count += usize::from(
+            std::mem::replace(&mut recent[profile.index() % REMEMBERED], profile) != profile,
+        );
     }
     profiles.truncate(count);
     profiles

@@ -1,33 +1,39 @@
-//! Takes a preset's table of shares, and gives what its levels are assumed to be in each class of
-//! pair before any data is seen.
+//! What is assumed of a comparison before any data is seen. EM starts from these assumptions and is
+//! pulled back towards them, which lets it train without labels and on few rows.
 
 use super::Level;
 use crate::config::LearnedPrior;
 
-/// For a match, a sister, a look-alike and a neighbour.
+/// One number for each class of pair, in this order: matches, sisters (related organisations),
+/// look-alikes (similar names by chance) and neighbours (other names at one place).
 pub(super) type ByClass = [f64; 4];
 
-/// Stands in for zero, so that no evidence is infinite.
+/// The share of a level that a class never has. It is not quite zero, so that no weight is
+/// infinite.
 pub(super) const NEVER: f64 = 1e-6;
 
+/// How each class of pair is assumed to spread over one comparison's levels, and how firmly.
 pub(crate) struct Prior {
-    /// For each class, the share of each level.
+    /// For each class of pair, the share of its pairs that are on each level.
     pub shares: [Vec<f64>; 4],
     /// How hard EM is pulled back to each class's shares, from 0 to 1.
     pub pulls: ByClass,
-    /// This many of the first levels are the look-alikes' to explain, and never the unrelated
-    /// pairs'.
+    /// How many of the closest levels unrelated pairs never have. A non-match that is so alike by
+    /// chance is put in the class of look-alikes.
     pub look_alike_levels: u8,
-    /// How hard the unrelated pairs are pulled to the shares that all pairs have.
+    /// How hard EM pulls the unrelated pairs' shares towards the shares among all pairs, from 0 to
+    /// 1.
     pub chance_pull: f64,
-    /// Pulls of their own for the first level against all others. How often names are equal depends
-    /// on whether the file was cleaned before, and says nothing of how they differ when they do.
+    /// Separate pulls for the first level's share, if it has them. How often names are equal
+    /// depends on whether the file was cleaned before, and says nothing of how the unequal names
+    /// differ.
     pub first_level_pulls: Option<ByClass>,
-    /// How much each later level of the matches counts against the first; fully, if left out.
-    /// Sisters have longer and shorter names but no slips, so the slips in a file say best how many
-    /// of its matches are variants.
+    /// For each level after the first, how much its matches count when the first level's share is
+    /// estimated. If the list is empty, all count fully. Sisters have longer and shorter names but
+    /// no typos, so a file's typos show best how many of its matches are variants.
     pub later_level_weights: Vec<f64>,
-    /// The levels whose m is fixed, unless the config pins any.
+    /// The positions of the levels whose m is fixed, each with that m. A config that pins any m in
+    /// this comparison replaces them all.
     pub pinned_m: Vec<(usize, f64)>,
 }
 
@@ -44,23 +50,29 @@ impl Prior {
         Self::from_table(&L::ALL.iter().map(|&level| assumed(level)).collect::<Vec<_>>(), pulls)
     }
 
+    /// Makes a prior from one row for each level, which holds that level's share in each class.
     pub(super) fn from_table(rows: &[ByClass], pulls: ByClass) -> Self {
         Self::new(std::array::from_fn(|class| rows.iter().map(|row| row[class]).collect()), pulls)
     }
 
-    /// For two levels: how often each class has the first.
+    /// Makes the prior of a comparison with two levels. `same` is how often each class is on the
+    /// first.
     pub(super) fn from_sameness(same: ByClass, pulls: ByClass) -> Self {
         Self::new(same.map(|same| vec![same, 1.0 - same]), pulls)
     }
 
-    /// For a ladder: how often each class agrees beyond chance, mostly on the first level.
+    /// Makes the prior of any ladder. `agreement` is the share of each class that agrees beyond
+    /// chance, mostly on the first level. The other pairs spread over the levels as `chance` says.
     pub(super) fn from_agreement(agreement: ByClass, pulls: ByClass, chance: &[f64]) -> Self {
-        let between = chance.len() - 2;
+        // Of the pairs that agree, these shares are on the first level and on the middle ones.
+        const ON_FIRST: f64 = 0.7;
+        const ON_MIDDLE: f64 = 0.3;
+        let middle_levels = chance.len() - 2;
         let agreeing = |level: usize| match level {
-            0 if between == 0 => 1.0,
-            0 => 0.7,
-            _ if level > between => 0.0,
-            _ => 0.3 / between as f64,
+            0 if middle_levels == 0 => 1.0,
+            0 => ON_FIRST,
+            _ if level > middle_levels => 0.0,
+            _ => ON_MIDDLE / middle_levels as f64,
         };
         let blend = |agreement: f64| {
             let share = |(level, chance)| agreement * agreeing(level) + (1.0 - agreement) * chance;

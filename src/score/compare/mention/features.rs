@@ -1,8 +1,9 @@
-//! Takes a mention, the entry that has its name and that entry's rivals, and gives the numbers that
-//! the mention trees read.
+//! The numbers that a name model's mention trees read when they judge whether a query means a
+//! register's entry. They describe the name as it was found, the query's other words, the entry,
+//! and the rival entries.
 //!
-//! As with a pair of names, no feature names a word, a released one keeps its position and its
-//! meaning, and new ones go at the end.
+//! No feature names a word, so the trees work in any language. Trees refer to a feature by its
+//! position, so a released feature keeps its position and its meaning, and new ones go at the end.
 
 use smallvec::SmallVec;
 
@@ -19,11 +20,12 @@ pub(crate) struct Surroundings<'a> {
     pub names: u64,
     /// For each of the register's words, how often it is all that tells two entries' names apart.
     pub telling: &'a [f32],
-    /// By word, how often queries add it to a name.
+    /// For each of the query's words, how often queries add that word to a name, from 0 to 1.
     pub optional: Vec<f32>,
-    /// Whether it is as long as a field that cuts queries short.
+    /// Whether the query fills a fixed-width field, and so may have been cut short.
     pub is_cut: bool,
-    /// A bit for each word that names a town of the register, and the same for wider areas.
+    /// Two masks over the query's words: those that name a town of the register, and those that
+    /// name a wider area.
     pub places: [u64; 2],
 }
 
@@ -33,43 +35,61 @@ impl Surroundings<'_> {
     }
 }
 
-/// An entry that has the name.
+/// What is known of one of the register's entries that has the mentioned name.
 pub(crate) struct Holder<'a> {
+    /// Whether the name is the entry's main name, and not one of its other names.
     pub is_first_name: bool,
     pub has_form: bool,
-    /// Unknown unless both it and the query have one.
+    /// Whether the entry's legal form agrees with the query's, or `None` unless both have one.
     pub forms_agree: Option<bool>,
-    /// The query's words that name its town, and its wider area. None if it has no such place.
+    /// Two masks over the query's words: those that name the entry's town, and those that name its
+    /// wider area. A mask is `None` if the entry has no such place.
     pub places: [Option<u64>; 2],
     /// How many entries have the name.
     pub namesakes: usize,
-    /// How many names it has. The better known have more.
+    /// How many names the entry has. Better-known organisations have more.
     pub names: usize,
-    /// Whether the query has its name as it is written, legal form and all.
+    /// Whether the query has the entry's name exactly as it is written, legal form included.
     pub is_quoted: bool,
-    /// The cleaned names of its town and area.
+    /// The cleaned names of the entry's town and area.
     pub place_names: SmallVec<[&'a str; 2]>,
 }
 
-/// What the other entries' names make of the query.
+impl Holder<'_> {
+    /// Returns a mask of the query's words that name the entry's town or its wider area.
+    fn place_words(&self) -> u64 {
+        self.places.iter().flatten().fold(0, |words, more| words | more)
+    }
+}
+
+/// How well the names of the other candidate entries fit the same query.
 #[derive(Clone, Copy)]
 pub(crate) struct Rivals {
-    /// The best [`Mention::balance`] among them.
+    /// The best [`Mention::balance`] of any rival name.
     balance: f32,
-    /// The most that a name which is found whole shares: if it includes this one's words, if it
-    /// overlaps them, and if it lies before or after them.
+    /// Of the rival names that are found whole and cover more of the query than this name does, the
+    /// greatest summed rarity of paired words.
     longer: f32,
+    /// As `longer`, for whole rival names that share some of this name's words in the query but do
+    /// not extend them.
     overlapping: f32,
+    /// As `longer`, for whole rival names that lie before this name in the query.
     before: f32,
+    /// As `longer`, for whole rival names that lie after this name in the query.
     after: f32,
-    /// How many pair at least the same words.
+    /// How many rival names pair every word of the query that this name pairs.
     as_good: u32,
 }
 
+/// The lowest balance that the best rival is taken to have, and its balance if there is no rival.
+const LEAST_RIVAL_BALANCE: f32 = -3.0;
+/// The value of the feature `overlapping_rival` when no rival overlaps the name.
+const NO_OVERLAPPING_RIVAL: f32 = -9.0;
+
 impl Rivals {
-    pub fn of<'a>(own: &Mention, others: impl Iterator<Item = &'a Mention<'a>>) -> Self {
+    pub fn of<'a>(mention: &Mention, others: impl Iterator<Item = &'a Mention<'a>>) -> Self {
         let mut rivals = Self {
-            balance: -3.0,
+            balance: LEAST_RIVAL_BALANCE,
             longer: 0.0,
             overlapping: 0.0,
             before: 0.0,
@@ -77,14 +97,14 @@ impl Rivals {
             as_good: 0,
         };
         for other in others {
-            let includes = other.paired & own.paired == own.paired;
+            let includes = other.paired & mention.paired == mention.paired;
             rivals.balance = rivals.balance.max(other.balance());
             rivals.as_good += u32::from(includes);
-            let most = match other.paired & own.paired {
+            let most = match other.paired & mention.paired {
                 _ if !other.is_whole() => continue,
-                0 if other.span.start < own.span.start => &mut rivals.before,
+                0 if other.span.start < mention.span.start => &mut rivals.before,
                 0 => &mut rivals.after,
-                _ if includes && other.paired != own.paired => &mut rivals.longer,
+                _ if includes && other.paired != mention.paired => &mut rivals.longer,
                 _ => &mut rivals.overlapping,
             };
             *most = most.max(other.alignment.shared);
@@ -93,7 +113,7 @@ impl Rivals {
     }
 }
 
-/// Of the name's words. A missing one has no partner in the query.
+/// The features of the name's words. A word is "missing" if it has no partner in the query.
 const NAME: [&str; 22] = [
     "name_words",
     "name_rarity",
@@ -119,7 +139,8 @@ const NAME: [&str; 22] = [
     "missing_is_telling",
 ];
 
-/// Of the name, and the words around its span that are not optional.
+/// The features that compare the name's letters with the query's. They read the words where the
+/// name was found, and any words beside those that queries seldom add.
 const LETTERS: [&str; 9] = [
     "name_letters",
     "span_edit_share",
@@ -132,8 +153,9 @@ const LETTERS: [&str; 9] = [
     "trigram_share_of_query",
 ];
 
-/// Of the query's words that have no partner and do not name the entry's place. A word weighs its
-/// rarity, less as far as it is optional. Before and after mean in the same clause.
+/// The features of the query's words that have no partner and do not name the entry's place. A
+/// word's weight is its rarity, reduced by how often queries add it. "Before" and "after" mean
+/// within the clause that holds the name.
 const EXTRAS: [&str; 21] = [
     "inside_words",
     "inside_weight",
@@ -158,6 +180,8 @@ const EXTRAS: [&str; 21] = [
     "names_in_small_register",
 ];
 
+/// The features of the entry. `own_town` means that the query names the entry's town, and
+/// `other_town` that it names only another.
 const ENTRY: [&str; 15] = [
     "is_first_name",
     "has_form",
@@ -176,10 +200,12 @@ const ENTRY: [&str; 15] = [
     "shared_beside_place",
 ];
 
+/// The features that set the name against the other candidates' names.
 const RIVALS: [&str; 6] =
     ["lead", "longer_rival", "overlapping_rival", "rival_before", "rival_after", "rivals_as_good"];
 
-/// Those that are the same for all of a name's holders.
+/// The features that depend only on the name and the query, and so are computed once for all the
+/// entries that have the name.
 #[derive(Clone)]
 pub(crate) struct MentionFeatures([f32; NAME.len()], [f32; LETTERS.len()]);
 
@@ -194,7 +220,7 @@ impl MentionFeatures {
         Self(of_name(mention, query, surroundings), of_letters(mention, query, surroundings))
     }
 
-    /// All the features, for one holder.
+    /// Returns the values of all the features for one entry that has the name.
     pub fn values(
         &self,
         mention: &Mention,
@@ -204,20 +230,23 @@ impl MentionFeatures {
         rivals: Rivals,
     ) -> [f32; Self::COUNT] {
         let Rivals { balance, longer, overlapping, before, after, as_good } = rivals;
-        let overlapping =
-            if overlapping > 0.0 { overlapping - mention.alignment.shared } else { -9.0 };
+        let overlapping = if overlapping > 0.0 {
+            overlapping - mention.alignment.shared
+        } else {
+            NO_OVERLAPPING_RIVAL
+        };
         let rivals =
             [mention.balance() - balance, longer, overlapping, before, after, as_good as f32];
-        let all = (self.0.into_iter().chain(self.1))
+        let features = (self.0.into_iter().chain(self.1))
             .chain(of_extras(mention, query, surroundings, holder))
             .chain(of_entry(mention, query, surroundings, holder))
             .chain(rivals);
         let mut values = [0.0; _];
-        values.iter_mut().zip(all).for_each(|(slot, value)| *slot = value);
+        values.iter_mut().zip(features).for_each(|(slot, value)| *slot = value);
         values
     }
 
-    /// The log2 of how much likelier the query is to be this entry's than to be no entry's.
+    /// Returns the log2 of how much likelier the query is to mean this entry than to mean no entry.
     pub fn weight(trees: &[Tree], values: &[f32; Self::COUNT]) -> f32 {
         score(trees, values) * std::f32::consts::LOG2_E
     }
@@ -235,10 +264,10 @@ fn of_name(mention: &Mention, query: &Query, surroundings: &Surroundings) -> [f3
     let Mention { alignment, paired, span, name } = mention;
     let side = alignment.sides[0];
     let found = || positions_in(*paired).map(|at| &query.words[at]);
-    let is_equal = |word: &&Word| found().any(|own| own.number == word.number);
+    let is_equal = |word: &&Word| found().any(|other| other.number == word.number);
     let respelt = || side.paired().filter(|word| !is_equal(word));
     let places =
-        found().filter_map(|word| side.words.iter().position(|own| own.number == word.number));
+        found().filter_map(|word| side.words.iter().position(|other| other.number == word.number));
     let out_of_order = places.clone().zip(places.skip(1)).filter(|(a, b)| a > b).count();
     let missing = side.extras().count();
     let whole = rarity(side.words.iter());
@@ -273,14 +302,18 @@ fn of_letters(
     query: &Query,
     surroundings: &Surroundings,
 ) -> [f32; LETTERS.len()] {
+    /// A word beside the name is read with it if it keeps more than this share of its rarity.
+    const LEAST_WEIGHT_SHARE: f32 = 0.3;
     let Mention { span, name, .. } = mention;
     let clause = query.clause_around(span.clone());
-    let matters = |&at: &usize| weight(query, surroundings, at) > 0.3 * query.words[at].rarity;
+    let matters =
+        |&at: &usize| weight(query, surroundings, at) > LEAST_WEIGHT_SHARE * query.words[at].rarity;
     let start = (clause.start..span.start).find(matters).unwrap_or(span.start);
     let end = (span.end..clause.end).rfind(matters).map_or(span.end, |at| at + 1);
 
-    let edit_share =
-        |own: &Spelling| ratio(own.edits() as f32, own.lengths.iter().sum::<u32>() as f32);
+    let edit_share = |spelling: &Spelling| {
+        ratio(spelling.edits() as f32, spelling.lengths.iter().sum::<u32>() as f32)
+    };
     let wide = Spelling::of([name, query.phrase(start..end)]);
     let narrow = ((start..end) != *span).then(|| Spelling::of([name, query.phrase(span.clone())]));
     let [name_letters, query_letters] = wide.lengths.map(|length| length as f32);
@@ -297,11 +330,14 @@ fn of_letters(
     ]
 }
 
-/// A reference is never the same twice, so no count of it could show that it is optional.
+/// Returns how much an unpaired word of the query counts against a name: its rarity, reduced by how
+/// often queries add it. A reference such as "4471" counts for nothing. It is never the same twice,
+/// so no count could show that queries often add it.
 fn weight(query: &Query, surroundings: &Surroundings, position: usize) -> f32 {
+    const LEAST_DIGITS_OF_REFERENCE: usize = 3;
     let word = &query.words[position];
     let digits = || query.text(word).bytes().filter(u8::is_ascii_digit).count();
-    let is_reference = word.has_digit && digits() >= 3;
+    let is_reference = word.has_digit && digits() >= LEAST_DIGITS_OF_REFERENCE;
     if is_reference { 0.0 } else { word.rarity * (1.0 - surroundings.optional[position]) }
 }
 
@@ -312,11 +348,11 @@ fn of_extras(
     holder: &Holder,
 ) -> [f32; EXTRAS.len()] {
     let Mention { paired, span, alignment, .. } = mention;
-    let own_places = holder.places.iter().flatten().fold(0, |all, own| all | own);
-    let extras = mask_of(0..query.words.len()) & !paired & !own_places;
+    let entry_places = holder.place_words();
+    let extras = mask_of(0..query.words.len()) & !paired & !entry_places;
     let clause = query.clause_around(span.clone());
     let [inside, before, after] = [span.clone(), clause.start..span.start, span.end..clause.end]
-        .map(|own| extras & mask_of(own));
+        .map(|range| extras & mask_of(range));
     let near = inside | before | after;
     let elsewhere = extras & !near;
     let word_before = before & mask_of(span.start.saturating_sub(1)..span.start);
@@ -359,16 +395,17 @@ fn of_entry(
     holder: &Holder,
 ) -> [f32; ENTRY.len()] {
     let paired = mention.paired;
-    let own_places = holder.places.iter().flatten().fold(0, |all, own| all | own);
+    let entry_places = holder.place_words();
     let [other_town, other_area] = [0, 1].map(|kind| match holder.places[kind] {
-        Some(0) => surroundings.places[kind] & !paired & !own_places,
+        Some(0) => surroundings.places[kind] & !paired & !entry_places,
         _ => 0,
     });
-    let [own_town, own_area] = holder.places.map(|own| own.map_or(0.0, |own| f32::from(own != 0)));
+    let [entry_town, entry_area] =
+        holder.places.map(|words| words.map_or(0.0, |words| f32::from(words != 0)));
     let clause = mask_of(query.clause_around(mention.span.clone()));
     let is_beside_place = |word: &&Word| {
         let mut words_of_places = holder.place_names.iter().flat_map(|name| name.split(' '));
-        !words_of_places.any(|own| own == query.text(word))
+        !words_of_places.any(|place_word| place_word == query.text(word))
     };
     let any_place = surroundings.places[0] | surroundings.places[1];
     [
@@ -377,8 +414,8 @@ fn of_entry(
         f32::from(!query.forms.is_empty()),
         holder.forms_agree.map_or(0.0, |agree| if agree { 1.0 } else { -1.0 }),
         holder.namesakes as f32,
-        own_town,
-        own_area,
+        entry_town,
+        entry_area,
         f32::from(other_town != 0),
         f32::from(other_area != 0),
         f32::from((other_town | other_area) & clause != 0),

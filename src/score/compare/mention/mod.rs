@@ -1,9 +1,10 @@
-//! Takes a query and one of a register's names, and gives how strongly the query mentions the name.
+//! Judges how strongly a query, such as "EFT TARN MARINE COLL 4471", mentions one of a register's
+//! names.
 //!
-//! Two records' names are equals, but a query is not a name's equal: it may hold a department, a
-//! town or a reference too, or be cut short. So the name is first found in it ([`span`]), and the
-//! query's other words count by where they stand and by how often queries add them. A name model's
-//! mention trees score those [`features`].
+//! Deduplication compares two names on equal terms. A query is different, because it may also hold
+//! a department, a town or a reference, or be cut short. So the name is first found in the query
+//! ([`span`]), and the query's other words count by where they stand and by how often queries add
+//! them. A name model's mention trees score the resulting [`features`].
 
 mod features;
 mod span;
@@ -11,13 +12,13 @@ mod span;
 pub(crate) use features::{Holder, MentionFeatures, Rivals, Surroundings};
 pub(crate) use span::Mention;
 
-/// A bit for each of some positions.
+/// Returns a mask in which the bits of a range of positions are set.
 pub(crate) fn mask_of(positions: std::ops::Range<usize>) -> u64 {
     let below = |end: usize| u64::MAX.checked_shr(u64::BITS - end as u32).unwrap_or(0);
     below(positions.end) & !below(positions.start)
 }
 
-/// The positions of a mask's bits.
+/// Yields the positions of the bits that are set in a mask, from the lowest.
 fn positions_in(mut mask: u64) -> impl Iterator<Item = usize> + Clone {
     std::iter::from_fn(move || {
         let position = (mask != 0).then(|| mask.trailing_zeros() as usize);

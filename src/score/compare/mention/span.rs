@@ -1,4 +1,5 @@
-//! Takes a query and a name, and gives where the name lies in the query and which words pair.
+//! Finds where a register's name lies in a query, and which of their words pair. In "EFT TARN
+//! MARINE COLL 4471", the name "Tarn Marine College" spans the three middle words.
 
 use std::ops::Range;
 
@@ -7,18 +8,23 @@ use crate::prepare::field::{Query, Word, WordTexts, Words};
 use crate::score::compare::alignment::{Alignment, rarity};
 use crate::score::compare::presets::organisation::Spelling;
 
-/// What a run loses for each word in it that the name lacks, and for each break. A rare word gains
-/// 1.
+/// What a run of the query's words loses for each word in it that the name lacks. For scale, a very
+/// rare word that the name has gains about 1.
 const COST_OF_GAP: f32 = 0.12;
+/// What a run of the query's words loses for each break in it, such as a comma.
 const COST_OF_BREAK: f32 = 0.05;
+/// A run of the query's words may be longer than the name by this many words.
+const MOST_WORDS_ADDED: usize = 6;
 
+/// A register's name as it is found in a query.
 pub(crate) struct Mention<'a> {
     pub(super) name: &'a str,
-    /// The name is its first side.
+    /// The pairing of words. Its first side is the name, and its second is part of the query.
     pub(super) alignment: Alignment<'a>,
     /// A bit for each of the query's words that is paired.
     pub(super) paired: u64,
-    /// From the first of those to the last. Without any, the clause that is spelt most alike.
+    /// The query's words from the first that is paired to the last. If none is paired, this is the
+    /// clause that is spelt most like the name.
     pub(super) span: Range<usize>,
 }
 
@@ -26,7 +32,8 @@ impl<'a> Mention<'a> {
     pub fn of(query: &'a Query, name: &'a str, words: &'a [Word]) -> Self {
         let around = match best_run(query, words) {
             Some((run, 0)) => run,
-            // The words that are missing may be next to it in another spelling.
+            // The name's missing words may stand next to the run in another spelling, so the
+            // alignment looks a little further.
             Some((run, missing)) => {
                 let clause = query.clause_around(run.clone());
                 let reach = missing + 2;
@@ -46,18 +53,19 @@ impl<'a> Mention<'a> {
         Self { name, alignment, paired, span }
     }
 
-    /// The rarity of the words that are found, less that of the name's others.
+    /// Returns the summed rarity of the name's words that are found, less that of its words that
+    /// are not.
     pub fn balance(&self) -> f32 {
         self.alignment.shared - rarity(self.alignment.sides[0].extras())
     }
 
-    /// Whether every word of the name is found.
+    /// Returns whether every word of the name is found in the query.
     pub fn is_whole(&self) -> bool {
         !self.alignment.sides[0].has_extras()
     }
 
-    /// Whether the query has another number or direction where the name has one, as Fund II has for
-    /// Fund III.
+    /// Returns whether the query has another number or direction where the name has one, as "Fund
+    /// II" has against "Fund III".
     pub fn names_a_sibling(&self, query: &Query) -> bool {
         let is_number = |word: &Word| {
             word.mark.is_number() || query.text(word).bytes().all(|byte| byte.is_ascii_digit())
@@ -75,13 +83,14 @@ impl<'a> Mention<'a> {
         })
     }
 
-    /// In words for people.
+    /// Describes the mention for a person, as in `all of "tarn college", with "eft 4471"`.
     pub fn describe(&self, query: &Query) -> String {
+        const MOST_SHOWN: usize = 5;
         let listed = |words: &mut dyn Iterator<Item = &Word>| {
             let words = Vec::from_iter(words.map(|word| query.text(word)));
-            let more = if words.len() > 5 { " …" } else { "" };
+            let more = if words.len() > MOST_SHOWN { " …" } else { "" };
             (!words.is_empty())
-                .then(|| format!("\"{}{more}\"", words[..words.len().min(5)].join(" ")))
+                .then(|| format!("\"{}{more}\"", words[..words.len().min(MOST_SHOWN)].join(" ")))
         };
         let others = mask_of(0..query.words.len()) & !self.paired;
         let lacks = listed(&mut self.alignment.sides[0].extras());
@@ -100,11 +109,14 @@ impl<'a> Mention<'a> {
     }
 }
 
-/// The run of the query that has most of a name's words with least between them, and how many it
-/// lacks. None if they share no word.
+/// Finds the run of the query's words that has most of a name's words with the fewest others
+/// between them. Returns that run and how many of the name's words it lacks, or `None` if the query
+/// and the name share no word.
 fn best_run(query: &Query, name: &[Word]) -> Option<(Range<usize>, usize)> {
     let places_in_name = |word: &Word| {
-        name.iter().rev().fold(0_u32, |bits, own| bits << 1 | u32::from(own.number == word.number))
+        name.iter()
+            .rev()
+            .fold(0_u32, |bits, in_name| bits << 1 | u32::from(in_name.number == word.number))
     };
     let mut places = [0; Query::MOST_WORDS];
     query.words.iter().zip(&mut places).for_each(|(word, bits)| *bits = places_in_name(word));
@@ -114,10 +126,13 @@ fn best_run(query: &Query, name: &[Word]) -> Option<(Range<usize>, usize)> {
     for start in (0..query.words.len()).filter(|&start| places[start] != 0) {
         let mut found = 0_u32;
         let mut score = 0.0;
-        for (at, own) in
-            places[..query.words.len()].iter().enumerate().skip(start).take(name.len() + 6)
+        for (at, places_of_word) in places[..query.words.len()]
+            .iter()
+            .enumerate()
+            .skip(start)
+            .take(name.len() + MOST_WORDS_ADDED)
         {
-            let free = own & !found;
+            let free = places_of_word & !found;
             found |= free & free.wrapping_neg();
             score += if free == 0 { -COST_OF_GAP } else { query.words[at].rarity + COST_OF_GAP };
             score -= COST_OF_BREAK * f32::from(at > start && query.after_break >> at & 1 == 1);
@@ -130,6 +145,7 @@ fn best_run(query: &Query, name: &[Word]) -> Option<(Range<usize>, usize)> {
     best
 }
 
+/// Returns the clause of the query that shares the most runs of three letters with a name.
 fn likest_clause(query: &Query, name: &str) -> Range<usize> {
     let starts = positions_in(query.after_break | 1);
     let clauses = starts.map(|start| query.clause_around(start..start + 1));

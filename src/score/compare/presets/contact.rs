@@ -1,5 +1,6 @@
-//! Takes email, phone and web domain, and gives one level for all three, because they agree and
-//! disagree together.
+//! The `contact` preset, which gives email address, phone number and web domain one level between
+//! them. They agree and disagree together, so three separate comparisons would count the same
+//! evidence three times.
 
 use super::{Definition, Stated};
 use crate::base::ids::ProfileId;
@@ -11,18 +12,19 @@ use crate::score::compare::{Comparer, Level, Memo, Prior};
 
 levels! {
     pub(super) enum ContactLevel {
-        /// The same email address or phone number, which few names have.
+        /// An email address or a phone number is the same, and few names have it.
         Own = "own",
-        /// The same domain, which few names have.
+        /// A domain is the same, and few names have it.
         OwnDomain = "own_domain",
-        /// The same email address, phone number or domain, which many names have.
+        /// An email address, phone number or domain is the same, but many names have it.
         Shared = "shared",
         Other = "other",
-        /// Each has a domain, and they differ.
+        /// Each record has a domain, and the domains differ.
         OtherDomain = "other_domain",
     }
 }
 
+/// Returns the share of each class of pair that is assumed to be on a level.
 #[rustfmt::skip]
 fn assumed(level: ContactLevel) -> ByClass {
     match level {
@@ -58,17 +60,19 @@ impl Definition for Contact {
     }
 }
 
+/// A contact that more names than this have is shared, as an accountant's phone number is.
 const FEW_OWNERS: u8 = 4;
 
-/// A way to reach a party.
+/// One way to reach a party: by email, by phone or through a web domain.
 struct Channel<'a> {
     field: &'a Field,
-    /// By value, how many have it.
+    /// For each of the field's values, how many different names have it.
     owners: Vec<u8>,
 }
 
 impl Channel<'_> {
-    /// How many owners the rarest of the rows' shared values has.
+    /// Returns how many names have the rarest value that two profiles share, or `None` if they
+    /// share no value.
     fn owners(&self, left: ProfileId, right: ProfileId) -> Option<u8> {
         self.field.rarest_shared(left, right, &self.owners)
     }
@@ -78,7 +82,8 @@ pub(super) struct Contacts<'a> {
     emails: Channel<'a>,
     phones: Channel<'a>,
     domains: Channel<'a>,
-    /// In all the records, which may be more than these.
+    /// Whether any record has an email address. In a store or on Spark, this covers all the records
+    /// and not only the profiles at hand.
     has_emails: bool,
 }
 

@@ -1,4 +1,5 @@
-//! Takes two dates, and gives a level by slips of the pen and by how far apart they are.
+//! The `date` preset, which compares dates first for typing mistakes and then by how far apart they
+//! are.
 
 use super::Definition;
 use crate::base::ids::ValueId;
@@ -13,13 +14,16 @@ use crate::score::compare::level::levels;
 levels! {
     pub(super) enum DateLevel {
         Equal = "equal",
-        /// One slip, or day and month swapped.
+        /// The dates differ by one typo, or have the day and the month swapped.
         Typo = "typo",
         WithinYear = "within_year",
         WithinDecade = "within_decade",
         Other = "other",
     }
 }
+
+const DAYS_IN_YEAR: u32 = 366;
+const DAYS_IN_DECADE: u32 = 3653;
 
 pub(super) struct Date;
 
@@ -32,6 +36,7 @@ impl Definition for Date {
 fn judge(field: &Field, a: ValueId, b: ValueId) -> DateLevel {
     let a = &field.values[a];
     let b = &field.values[b];
+    // A whole date is cleaned to YYYYMMDD.
     let whole = a.len() == 8 && b.len() == 8;
     if whole
         && (within_typos(a, b, 1) || a[..4] == b[..4] && a[4..6] == b[6..] && a[6..] == b[4..6])
@@ -39,8 +44,8 @@ fn judge(field: &Field, a: ValueId, b: ValueId) -> DateLevel {
         return DateLevel::Typo;
     }
     match date::day_number(a).zip(date::day_number(b)).map(|(a, b)| a.abs_diff(b)) {
-        Some(..=366) => DateLevel::WithinYear,
-        Some(..=3653) => DateLevel::WithinDecade,
+        Some(..=DAYS_IN_YEAR) => DateLevel::WithinYear,
+        Some(..=DAYS_IN_DECADE) => DateLevel::WithinDecade,
         _ => DateLevel::Other,
     }
 }

@@ -1,4 +1,5 @@
-//! Takes two email addresses, and gives a level by their domains and mailboxes.
+//! The `email` preset, which compares two addresses whole, then by domain, and then by the part
+//! before the @.
 
 use super::Definition;
 use crate::base::ids::ValueId;
@@ -13,9 +14,9 @@ use crate::score::compare::level::levels;
 levels! {
     pub(super) enum EmailLevel {
         Equal = "equal",
-        /// The same domain, and not a free-mail provider's.
+        /// The domain is the same, and is not a free-mail provider's.
         Domain = "domain",
-        /// The same mailbox elsewhere, and not a generic one such as `info`.
+        /// The part before the @ is the same, and is not a generic one such as `info`.
         Mailbox = "mailbox",
         Other = "other",
     }

@@ -1,22 +1,23 @@
-//! Takes organisations' profiles, and gives keys that the members of a corporate group share.
+//! The `group` preset, which finds the organisations of one corporate group by keys that its
+//! members share.
 //!
-//! One key is the parent's name: the first words of a name, where those are themselves a name in
-//! the file, or are followed only by commoner words. The others are the first distinctive word
-//! together with an address or a contact. A shared first word alone is no key, since most are as
-//! general as "Royal" or "Talleres".
+//! One key is the parent's name. That is the first words of a name, if they are also a whole name
+//! in the file or are followed by a commoner word: "Kestrel" in "Kestrel Valves". The other keys
+//! join the name's first distinctive word to an address or a contact. A shared first word alone is
+//! no key, since most are as general as "Royal".
 
 use smallvec::SmallVec;
 
 use super::{Definition, Stated};
 use crate::base::ids::ProfileId;
+use crate::base::seeded::{hash_text, mix};
 use crate::config::lexicon::LEXICON;
 use crate::config::{Comparison, Config, Preset};
 use crate::prepare::field::{Field, Owners, Profiles, Recipe, Start, Starts, Word};
 use crate::score::compare::{Comparer, Memo, Prior};
 
-use crate::base::seeded::{hash_text, mix};
-
-/// With more longer names than this for each of its own, a name is a general word by chance.
+/// A name is a parent's only if at most this many names start with it for each time that it occurs
+/// whole. Past that, it is a general word that happens to be one organisation's name.
 const MOST_PER_PARENT: u32 = 100;
 
 pub(super) struct Group;
@@ -24,7 +25,7 @@ pub(super) struct Group;
 impl Definition for Group {
     fn recipes(&self, stated: Stated) -> Vec<Recipe> {
         let of = |preset| {
-            let found = stated.config.comparisons.iter().find(|own| own.preset == Some(preset));
+            let found = stated.config.comparisons.iter().find(|other| other.preset == Some(preset));
             found.map_or(Vec::new(), |comparison| super::recipes(comparison, stated.config))
         };
         let streets = of(Preset::Place).into_iter().take(1);
@@ -35,31 +36,35 @@ impl Definition for Group {
         Box::new(Groups::new(fields))
     }
 
-    /// With one level, it tells EM nothing. Its weight is given after training.
+    /// Returns a prior that tells EM nothing, as the comparison has only one level. Its weight is
+    /// set after training.
     fn prior(&self, _: Stated, _: &[f64]) -> Prior {
         Prior::from_table(&[[1.0; 4]], [1.0; 4])
     }
 }
 
-/// Among which profiles keys are compared.
+/// Which profiles a key will be compared with.
 #[derive(Clone, Copy)]
 pub(crate) enum KeyScope {
-    /// Those that were prepared together, whose values need not be read.
+    /// Only profiles that were prepared together. Their keys can use value ids, which is quicker
+    /// than hashing text.
     TheseProfiles,
+    /// Also profiles of another batch or worker, so keys must hash the values' text.
     AnyProfiles,
 }
 
 pub(crate) struct Groups<'a> {
     names: &'a Field,
-    /// Streets, email addresses, phones and domains.
+    /// The fields of streets, email addresses, phone numbers and web domains.
     premises: Vec<&'a Field>,
     starts: Starts,
-    /// By word, whether the lexicon has it as common or as naming a site.
+    /// For each word, whether the lexicon lists it as a common word or as a word for a site, such
+    /// as "school".
     is_listed: Vec<bool>,
 }
 
 impl<'a> Groups<'a> {
-    /// None unless the profiles are organisations.
+    /// Returns the groups of some profiles, or `None` unless they are organisations.
     pub fn of(config: &Config, profiles: &'a Profiles) -> Option<Self> {
         let comparison = Comparison::preset(Preset::Group, config.organisation_columns()?);
         let recipes = super::recipes(&comparison, config);
@@ -75,12 +80,15 @@ impl<'a> Groups<'a> {
         Self { names, premises: fields[1..].to_vec(), starts, is_listed }
     }
 
-    /// The parent's name first. A profile without a name has none.
+    /// Returns all of a profile's keys, starting with that of its parent's name. A profile without
+    /// a name has no keys.
     fn keys(&self, profile: ProfileId) -> SmallVec<[u64; 5]> {
         let parent = self.parent(profile).map(|parent| parent.hash);
         parent.into_iter().chain(self.keys_of_premises(profile, KeyScope::TheseProfiles)).collect()
     }
 
+    /// Returns a key for each of a profile's street, email address, phone number and domain. Each
+    /// is joined to the profile's name, up to its first distinctive word.
     pub fn keys_of_premises(
         &self,
         profile: ProfileId,
@@ -90,7 +98,7 @@ impl<'a> Groups<'a> {
             let mut starts = self.starts.of_name(name).zip(&self.names.words().of_value[name]);
             starts.find(|(_, word)| !self.is_general(word)).map(|(start, _)| start)
         });
-        // Where no other name starts so, nobody could share the key.
+        // If no other name starts with these words, no other profile could share the key.
         let start = start.filter(|start| start.names > 1);
         self.premises.iter().zip(1..).filter_map(move |(field, position): (_, u64)| {
             let (start, value) = (start?, field.first(profile)?);
@@ -102,35 +110,38 @@ impl<'a> Groups<'a> {
         })
     }
 
-    /// Only profiles that have the same can share a key.
+    /// Returns the number of the first word of a profile's name. Two profiles can share a key only
+    /// if their first words are equal.
     pub fn first_word(&self, profile: ProfileId) -> Option<u32> {
         Some(self.names.words().of_value[self.names.first(profile)?].first()?.number)
     }
 
-    /// The profiles that have a name, in its order.
+    /// Returns the profiles that have a name, sorted by name.
     pub fn named(&self) -> Vec<ProfileId> {
-        let mut named =
-            Vec::from_iter(self.names.profiles().filter(|&own| self.names.cell(own).is_some()));
+        let mut named = Vec::from_iter(
+            self.names.profiles().filter(|&profile| self.names.cell(profile).is_some()),
+        );
         named.sort_by_key(|&profile| self.names.first(profile));
         named
     }
 
-    /// The shortest start of a profile's name that is a parent's name, or else all its core.
+    /// Returns the shortest start of a profile's name that looks like a parent's name. If no start
+    /// does, it returns the name without any last number, direction or word such as "holdings".
     pub fn parent(&self, profile: ProfileId) -> Option<Start> {
         let name = self.names.first(profile)?;
         let words = self.names.words();
-        let own = &words.of_value[name];
+        let name_words = &words.of_value[name];
         let core = self.starts.of_name(name).next_back()?;
         let shorter = self
             .starts
             .of_name(name)
             .take_while(|start| start.hash != core.hash && start.names > 1);
         let parent = shorter.zip(1..).find(|&(start, length)| {
-            let (begun, next) = (&own[..length], &own[length]);
+            let (begun, next) = (&name_words[..length], &name_words[length]);
             let holders = begun.iter().map(|word| words.holders(word)).min().unwrap_or(0);
             let is_distinctive = begun.iter().map(|word| u32::from(word.length)).sum::<u32>() >= 3
                 && !begun.iter().all(|word| self.is_general(word))
-                // Its rarest word is found mostly there.
+                // At least half the names with the start's rarest word begin with this start.
                 && 2 * start.names >= holders;
             let is_a_name = start.whole_names * MOST_PER_PARENT >= start.names;
             let has_general_rest =

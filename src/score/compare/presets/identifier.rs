@@ -1,7 +1,9 @@
-//! Compares official identifiers, the only evidence that can keep two records apart for good.
+//! The `identifier` preset, which compares official numbers such as company numbers. They are the
+//! only evidence that can keep two records apart whatever else agrees.
 //!
-//! There is no level for typos: sister companies get consecutive numbers. An establishment's number
-//! comes with its root as a second value, so two offices of one firm agree in that.
+//! There is no level for typos, because sister companies get consecutive numbers. An
+//! establishment's number comes with its firm's part of the number (its root) as a second value, so
+//! two offices of one firm agree in that.
 
 use super::{Definition, Stated};
 use crate::base::ids::{ProfileId, ValueId};
@@ -17,7 +19,8 @@ use crate::score::compare::{Comparer, Level, Memo, Prior};
 levels! {
     pub(in crate::score::compare) enum IdentifierLevel {
         Same = "same",
-        /// Different, and of one scheme. Identifiers of different schemes say nothing.
+        /// The identifiers differ and are of one scheme. Identifiers of different schemes get no
+        /// level.
         Different = "different",
     }
 }
@@ -44,10 +47,11 @@ impl Definition for Identifier {
     }
 }
 
-/// An identifier that more unrelated names share is a filler, or an agent's own.
+/// An identifier that more unrelated names than this share is ignored. It is a filler, or the
+/// number of an agent that acts for them all.
 const MOST_OWNERS: u32 = 7;
 
-/// Two mistyped copies of one number are no further apart than this.
+/// Two mistyped copies of one number are at most this many typos apart.
 const MOST_SLIPS: usize = 2;
 
 pub(in crate::score::compare) struct Identifiers<'a> {
@@ -56,12 +60,15 @@ pub(in crate::score::compare) struct Identifiers<'a> {
     compares_roots: bool,
 }
 
-/// Enough of a value to judge most pairs without reading it.
+/// A summary of one identifier, from which most pairs can be judged without reading their text.
 #[derive(Clone, Copy)]
 struct Shape {
+    /// A number that identifiers of one scheme share.
     scheme: u32,
     length: u16,
+    /// Whether more than [`MOST_OWNERS`] unrelated names have the identifier.
     is_junk: bool,
+    /// Whether the identifier's check digits are wrong.
     fails_check: bool,
 }
 
@@ -88,14 +95,16 @@ impl<'a> Identifiers<'a> {
         }
     }
 
+    /// Returns the level of two identifiers, or `None` if they are evidence neither way.
     fn judge(&self, a: ValueId, b: ValueId) -> Option<IdentifierLevel> {
         let shape_a = self.shapes[a];
         let shape_b = self.shapes[b];
         if shape_a.is_junk || shape_b.is_junk {
             return None;
         } else if shape_a.fails_check || shape_b.fails_check {
-            // Such a number may be a slip, so it says nothing beside a sound one. Two that are far
-            // apart cannot be slips of one number, and are likely of a register that is not known.
+            // A number with wrong check digits may be mistyped, so it says nothing against a valid
+            // one. But two such numbers that are far apart cannot be typos of one number, and are
+            // probably different numbers of a register that is not known.
             let differ = shape_a.scheme == shape_b.scheme
                 && shape_a.length.abs_diff(shape_b.length) <= 1
                 && !within_typos(&self.field.values[a], &self.field.values[b], MOST_SLIPS);
@@ -103,8 +112,9 @@ impl<'a> Identifiers<'a> {
         } else if a == b {
             return Some(IdentifierLevel::Same);
         } else if (shape_a.scheme, shape_a.length) == (shape_b.scheme, shape_b.length) {
-            // Where nothing names the register, a shared root is too doubtful to agree by, but the
-            // numbers do not conflict.
+            // Two numbers with the same leading part may be two offices of one firm. If the
+            // register is not known, that is too doubtful to count as agreement, but it is no
+            // conflict either.
             let number = |value: ValueId| split_country(split(&self.field.values[value]).1).1;
             let may_be_offices = self.compares_roots
                 && usize::from(shape_a.length) >= establishment::SHORTEST
@@ -121,13 +131,15 @@ impl<'a> Identifiers<'a> {
         } else if scheme_a != scheme_b {
             return None;
         }
-        // A VAT number has its country's length, so a number of quite another is of another
-        // register.
+        // A country's VAT numbers have about one length. So a number with no country prefix and
+        // quite another length is from another register.
         let is_other_register =
             country_a.is_empty() != country_b.is_empty() && a.len().abs_diff(b.len()) >= 2;
-        // A branch's number extends its firm's.
-        let one_holds_other =
-            a != b && a.len().min(b.len()) >= 6 && (a.contains(b) || b.contains(a));
+        // A branch's number is often its firm's number with more digits, which is no conflict.
+        const SHORTEST_FIRM_NUMBER: usize = 6;
+        let one_holds_other = a != b
+            && a.len().min(b.len()) >= SHORTEST_FIRM_NUMBER
+            && (a.contains(b) || b.contains(a));
         (!one_holds_other && !is_other_register).then_some(IdentifierLevel::Different)
     }
 }

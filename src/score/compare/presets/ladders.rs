@@ -7,7 +7,7 @@ use crate::prepare::field::{Field, Owners};
 use crate::score::compare::Comparer;
 use crate::score::compare::ladder::Ladder;
 
-/// The tests that follow an exact one.
+/// A preset whose levels are an exact test and then these tests.
 pub(super) struct Tests(&'static [Test]);
 
 pub(super) const PHONE: Tests = Tests(&[DamerauLevenshtein { at_most: 1 }]);

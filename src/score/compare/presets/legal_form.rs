@@ -1,4 +1,5 @@
-//! Takes two names, and gives whether they share a family of legal forms.
+//! The `legal_form` preset, which asks whether two organisations' names have the same family of
+//! legal form. "Ltd" and "Limited" agree, and "Ltd" and "LLP" do not.
 
 use super::{Definition, Stated};
 use crate::config::Config;

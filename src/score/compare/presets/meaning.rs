@@ -1,4 +1,4 @@
-//! Takes two texts, and gives a level by the cosine of their embeddings.
+//! The `semantic` preset, which compares two texts by the cosine of their embeddings.
 
 use super::{Definition, Stated};
 use crate::base::ids::ValueId;
@@ -25,8 +25,10 @@ levels! {
     }
 }
 
-/// A product's other sizes mean all but the same as it does. Meaning largely repeats what spelling
-/// has said, so matches and look-alikes are set closer than they are.
+/// Returns each class's assumed share of a level, where another comparison judges the text's
+/// spelling. Meaning largely repeats what spelling has said, so matches and look-alikes are set
+/// closer together than they really are. Sisters, such as a product's other sizes, are as close in
+/// meaning as matches.
 #[rustfmt::skip]
 fn assumed(level: MeaningLevel) -> ByClass {
     match level {
@@ -43,7 +45,7 @@ fn assumed(level: MeaningLevel) -> ByClass {
     }
 }
 
-/// The same where nothing else compares the text.
+/// Returns each class's assumed share of a level, where no other comparison reads the text.
 #[rustfmt::skip]
 fn assumed_alone(level: MeaningLevel) -> ByClass {
     match level {
@@ -60,7 +62,7 @@ fn assumed_alone(level: MeaningLevel) -> ByClass {
     }
 }
 
-/// Whether the text that a comparison judges by meaning is also judged by its characters.
+/// Returns whether the text that a comparison judges by meaning is also judged by its characters.
 fn is_spelling_compared(comparison: &Comparison, config: &Config) -> bool {
     let by_spelling = |other: &&Comparison| {
         !matches!(other.preset, Some(Preset::Semantic | Preset::Specifications))
@@ -89,7 +91,8 @@ impl Definition for Meaning {
             let look_alike_levels = MeaningLevel::From60.position();
             Prior { look_alike_levels, ..Prior::by_level(assumed_alone, [0.3, 0.5, 0.3, 0.5]) }
         } else if stated.is_about_organisations() {
-            // The name's own levels tell the first three classes apart far better.
+            // Matches, sisters and look-alikes are all given the same shares, because the
+            // comparison of names tells them apart far better.
             let as_for_a_match = |level| [0, 0, 0, 3].map(|class| assumed(level)[class]);
             Prior::by_level(as_for_a_match, [1.0, 1.0, 1.0, 0.5])
         } else {
@@ -98,6 +101,7 @@ impl Definition for Meaning {
     }
 }
 
+/// The least cosine of each level from `From95` to `From35`.
 const BOUNDS: [f32; 8] = [0.95, 0.9, 0.85, 0.8, 0.7, 0.6, 0.5, 0.35];
 
 pub(super) fn judge(field: &Field, a: ValueId, b: ValueId) -> MeaningLevel {

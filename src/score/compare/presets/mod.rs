@@ -1,5 +1,4 @@
-//! Takes a comparison as a config states it, and gives the fields that it reads, its comparer and
-//! its prior.
+//! The ready-made comparisons, which a config chooses with `preset = "..."`.
 //!
 //! Each preset is one file, with its levels, how a pair falls on them, and what each class of pair
 //! is assumed to show. A new one needs such a file, a variant of [`Preset`] and a line in
@@ -29,14 +28,16 @@ use super::{Comparer, Prior};
 use crate::config::{Comparison, Config, Kind, Preset};
 use crate::prepare::field::{Cleaner, Field, Owners, Profiles, Reading, Recipe, name_recipe};
 
-/// All that a preset is.
+/// What a preset must say: which fields it reads, how it compares them, and what training assumes.
 trait Definition {
-    /// The fields that it reads. Most read one, with each column cleaned as its kind.
+    /// Returns the fields that the preset reads. Most presets read one field, in which each column
+    /// is cleaned according to its kind.
     fn recipes(&self, stated: Stated) -> Vec<Recipe> {
-        vec![stated.own()]
+        vec![stated.by_kind()]
     }
 
-    /// Takes those fields, in the same order.
+    /// Makes the preset's comparer. `fields` has one field for each of `recipes`, in the same
+    /// order.
     fn bind<'a>(
         &self,
         fields: &[&'a Field],
@@ -44,8 +45,8 @@ trait Definition {
         owners: &Owners,
     ) -> Box<dyn Comparer + 'a>;
 
-    /// `chance` has each level's share of all pairs. Most presets assume only how often a class
-    /// agrees.
+    /// Returns what training assumes of the preset's levels. `chance` has each level's share of all
+    /// pairs. Most presets assume only how often each class of pair agrees.
     fn prior(&self, stated: Stated, chance: &[f64]) -> Prior {
         stated.usual_prior(chance)
     }
@@ -75,12 +76,12 @@ fn definition(preset: Preset) -> &'static dyn Definition {
     }
 }
 
-/// The fields that a comparison reads.
+/// Returns the fields that a comparison reads.
 pub(crate) fn recipes(comparison: &Comparison, config: &Config) -> Vec<Recipe> {
     let stated = Stated { comparison, config };
     match comparison.preset {
         Some(preset) => definition(preset).recipes(stated),
-        None if comparison.conditions.is_empty() => vec![stated.own()],
+        None if comparison.conditions.is_empty() => vec![stated.by_kind()],
         None => {
             let values = comparison.conditions.iter().flat_map(|level| level.values());
             values.map(|value| vec![Reading::derived(&value)]).collect()
@@ -88,6 +89,7 @@ pub(crate) fn recipes(comparison: &Comparison, config: &Config) -> Vec<Recipe> {
     }
 }
 
+/// Makes a comparison's comparer, from its preset, its own tests or its imported conditions.
 pub(super) fn bind<'a>(
     comparison: &Comparison,
     config: &Config,
@@ -105,7 +107,8 @@ pub(super) fn bind<'a>(
     }
 }
 
-/// `chance` has each level's share of all pairs.
+/// Returns what training assumes of a comparison's levels. `chance` has each level's share of all
+/// pairs.
 pub(crate) fn prior(comparison: &Comparison, config: &Config, chance: &[f64]) -> Prior {
     let stated = Stated { comparison, config };
     match comparison.preset {
@@ -114,7 +117,7 @@ pub(crate) fn prior(comparison: &Comparison, config: &Config, chance: &[f64]) ->
     }
 }
 
-/// A comparison, within its config.
+/// A comparison as the config states it, together with that config.
 #[derive(Clone, Copy)]
 struct Stated<'a> {
     comparison: &'a Comparison,
@@ -130,34 +133,35 @@ impl<'a> Stated<'a> {
         self.columns().filter(move |column| self.config.kind_of(column) == kind)
     }
 
-    /// Every column, cleaned as its kind.
-    fn own(self) -> Recipe {
+    /// Returns one field of all the comparison's columns, each cleaned according to its kind.
+    fn by_kind(self) -> Recipe {
         self.columns()
             .map(|column| Reading::new(column, Cleaner::Of(self.config.kind_of(column))))
             .collect()
     }
 
-    /// The same for names, which may run on into the next column.
+    /// Returns one field of the comparison's columns of names. A name may run on into the next
+    /// column. A `cleaner` reads one part of each name, such as its legal form.
     fn names(self, cleaner: Option<Cleaner>) -> Recipe {
         name_recipe(&self.comparison.columns, self.config, cleaner)
     }
 
-    /// Every column, through one cleaner.
-    fn all(self, cleaner: Cleaner) -> Recipe {
+    /// Returns one field of all the comparison's columns, each put through `cleaner`.
+    fn cleaned_by(self, cleaner: Cleaner) -> Recipe {
         self.columns().map(|column| Reading::new(column, cleaner)).collect()
     }
 
-    /// The columns of a kind, through a cleaner.
+    /// Returns one field of the comparison's columns of one kind, each put through `cleaner`.
     fn read(self, kind: Kind, cleaner: Cleaner) -> Recipe {
         self.columns_of(kind).map(|column| Reading::new(column, cleaner)).collect()
     }
 
-    /// The columns of a kind, cleaned as that.
+    /// Returns one field of the comparison's columns of one kind, cleaned as that kind.
     fn of_kind(self, kind: Kind) -> Recipe {
         self.read(kind, Cleaner::Of(kind))
     }
 
-    /// The lines of an address, as one text.
+    /// Returns one field in which the comparison's street columns are joined into one text.
     fn address_lines(self, cleaner: Cleaner) -> Recipe {
         let columns: Vec<String> = self.columns_of(Kind::Street).cloned().collect();
         Recipe::from_iter((!columns.is_empty()).then_some(Reading::joined(columns, cleaner)))
@@ -167,14 +171,16 @@ impl<'a> Stated<'a> {
         self.config.organisation_columns().is_some()
     }
 
-    /// What the config's name model has learned for this preset. `chance` has its levels.
+    /// Returns the prior that the config's name model has learned for this preset, if it has one
+    /// with as many levels as `chance`.
     fn learned_prior(self, chance: &[f64]) -> Option<Prior> {
         let learned = self.config.learned_priors()?.presets.get(&self.comparison.preset?)?;
         (learned.shares[0].len() == chance.len()).then(|| Prior::learned(learned))
     }
 
-    /// For any ladder. Sisters and neighbours share what goes with a place or a household, and
-    /// little else.
+    /// Returns the prior for a comparison that has no table of its own. It assumes that sisters and
+    /// neighbours share what goes with a place or a household, such as a phone number, and little
+    /// else.
     fn usual_prior(self, chance: &[f64]) -> Prior {
         let kind = self.config.kind_of(&self.comparison.columns[0]);
 

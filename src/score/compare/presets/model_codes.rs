@@ -1,4 +1,5 @@
-//! Takes two products' titles, and gives a level by the model codes and numbers in them.
+//! The `model_codes` preset, which compares the model codes and numbers in products' titles, such
+//! as "WH1000XM4".
 
 use super::{Definition, Stated};
 use crate::base::ids::ProfileId;
@@ -9,14 +10,14 @@ use crate::score::compare::{Comparer, Level, Memo};
 
 levels! {
     pub(super) enum CodesLevel {
-        /// The same code of letters and digits, or the same long number.
+        /// The titles share a code of letters and digits, or a long number.
         Same = "same",
-        /// One code holds the other, as when a letter for the colour is added.
+        /// One title's code holds the other's, as when a letter for the colour is added.
         Variant = "variant",
-        /// Only short numbers are shared, and all that one side has.
+        /// At most one title has a code, and every number of one title is in the other.
         Numbers = "numbers",
         Other = "other",
-        /// Each has a code, and they differ.
+        /// Each title has a code, and the codes differ.
         Conflict = "conflict",
     }
 }
@@ -25,7 +26,7 @@ pub(super) struct Codes;
 
 impl Definition for Codes {
     fn recipes(&self, stated: Stated) -> Vec<Recipe> {
-        vec![stated.all(Cleaner::ModelCodes)]
+        vec![stated.cleaned_by(Cleaner::ModelCodes)]
     }
 
     fn bind<'a>(&self, fields: &[&'a Field], _: &Config, _: &Owners) -> Box<dyn Comparer + 'a> {
@@ -33,21 +34,27 @@ impl Definition for Codes {
     }
 }
 
-/// Compares whole sets, because sharing "2" says little and having "64gb" for "128gb" says much.
+/// Compares all the codes and numbers of one title with all of the other's. Taking the closest two
+/// would not do, because sharing "2" says little and having "64gb" for "128gb" says much.
 pub(super) struct ModelCodes<'a>(pub &'a Field);
 
 impl ModelCodes<'_> {
-    fn codes(&self, row: ProfileId) -> impl Iterator<Item = &str> {
+    /// Returns a profile's values that look like model codes. A short number with a unit, such as
+    /// "128gb", does not.
+    fn codes(&self, profile: ProfileId) -> impl Iterator<Item = &str> {
+        const SHORTEST_CODE: usize = 4;
+        const SHORTEST_BARE_NUMBER: usize = 5;
         let is_code = |text: &&str| {
             let unit = text.trim_start_matches(|c: char| c.is_ascii_digit());
-            text.len() >= 4
-                && (unit.bytes().any(|b| b.is_ascii_digit()) || text.len() - unit.len() >= 5)
+            text.len() >= SHORTEST_CODE
+                && (unit.bytes().any(|b| b.is_ascii_digit())
+                    || text.len() - unit.len() >= SHORTEST_BARE_NUMBER)
         };
-        self.0.values_of(row).iter().map(|&code| &self.0.values[code]).filter(is_code)
+        self.0.values_of(profile).iter().map(|&code| &self.0.values[code]).filter(is_code)
     }
 
-    pub fn has_code(&self, row: ProfileId) -> bool {
-        self.codes(row).next().is_some()
+    pub fn has_code(&self, profile: ProfileId) -> bool {
+        self.codes(profile).next().is_some()
     }
 
     pub fn judge(&self, left: ProfileId, right: ProfileId) -> Option<CodesLevel> {

@@ -1,4 +1,4 @@
-//! Takes two people's names, whole or one part at a time, and gives a level.
+//! The `person_name` preset, which compares people's names, either whole or one part at a time.
 
 use super::{Definition, Stated};
 use crate::base::ids::{ProfileId, ValueId};
@@ -12,11 +12,11 @@ use crate::score::compare::{Comparer, Level, Memo, Prior};
 levels! {
     enum PersonLevel {
         Equal = "equal",
-        /// Equal but for a typo or the order of words.
+        /// The names are equal but for a typo or the order of words.
         Spelling = "spelling",
         /// Given and family name have changed places.
         Swapped = "swapped",
-        /// One shortens the other, or leaves a name out.
+        /// One name shortens the other, or leaves out a word such as a middle name.
         Shortened = "shortened",
         Similar = "similar",
         Faint = "faint",
@@ -35,8 +35,10 @@ impl Definition for PersonName {
         Box::new(PersonNames::new(fields[0], fields.get(1).copied()))
     }
 
-    /// Far more people share a first name than are one person. With few other columns, EM would
-    /// give those pairs to the matches and conclude that strangers never share one.
+    /// Returns the usual prior, but for a first name or a surname it also holds unrelated pairs
+    /// near their chance rate of agreement. Far more people share a first name than are one person.
+    /// With few other columns, EM would count those pairs as matches and conclude that strangers
+    /// never share a name.
     fn prior(&self, stated: Stated, chance: &[f64]) -> Prior {
         let is_part = matches!(
             stated.config.kind_of(&stated.comparison.columns[0]),
@@ -49,13 +51,15 @@ impl Definition for PersonName {
 
 pub(super) struct PersonNames<'a> {
     names: &'a Field,
-    /// The part of the name that may have been entered in this one's place.
+    /// The field that may have been swapped with `names`, such as the surname if `names` holds
+    /// first names.
     other_part: Option<&'a Field>,
 }
 
 impl<'a> PersonNames<'a> {
     pub fn new(names: &'a Field, other_part: Option<&'a Field>) -> Self {
-        // Built here so that the threads that compare do not all wait for them.
+        // The words are built here, once. Otherwise every comparing thread would wait while the
+        // first one built them.
         names.words();
         Self { names, other_part }
     }
@@ -89,12 +93,14 @@ impl<'a> PersonNames<'a> {
         }
     }
 
+    /// Returns whether the two parts of one profile's name are the other's in reverse, as in "Ada
+    /// Orr" and "Orr Ada". If a part is missing, one crossed pair is enough.
     fn is_swapped(&self, left: ProfileId, right: ProfileId) -> bool {
-        let crosses = |own: ProfileId, other: ProfileId| {
+        let crosses = |profile: ProfileId, other: ProfileId| {
             let part = self.other_part?;
-            let own = &self.names.values[self.names.first(own)?];
+            let name = &self.names.values[self.names.first(profile)?];
             let other = &part.values[part.first(other)?];
-            Some(within_typos(own, other, usize::from(own.len().min(other.len()) >= 4)))
+            Some(within_typos(name, other, usize::from(name.len().min(other.len()) >= 4)))
         };
         match crosses(left, right) {
             Some(true) => crosses(right, left) != Some(false),

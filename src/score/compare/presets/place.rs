@@ -1,5 +1,5 @@
-//! Takes street, postcode and town, and gives one level for all three, because they agree and
-//! disagree together.
+//! The `place` preset, which gives street, postcode and town one level between them. They agree and
+//! disagree together, so three separate comparisons would count the same evidence three times.
 
 use super::street::{self, StreetLevel};
 use super::{Definition, Stated};
@@ -14,16 +14,18 @@ use crate::score::compare::{Comparer, Level, Memo, Prior};
 
 levels! {
     pub(super) enum PlaceLevel {
-        /// The same address, which few names have.
+        /// The address is the same, and few other names have it.
         OwnAddress = "own_address",
+        /// The address is the same, and several other names have it.
         SharedAddress = "shared_address",
-        /// The same address, which many names have, as a registered office does.
+        /// The address is the same, and many names have it, as they do a registered office.
         CrowdedAddress = "crowded_address",
-        /// The same street or postcode, but another address.
+        /// The street or the postcode is the same, but the address differs.
         Nearby = "nearby",
         Town = "town",
         Other = "other",
-        /// From here on there are no streets to compare. The same postcode, which few names have.
+        /// The postcode is the same, and few names have it. This level and those below it are for
+        /// pairs in which a street is missing.
         RarePostcode = "rare_postcode",
         CommonPostcode = "common_postcode",
         TownAlone = "town_alone",
@@ -31,7 +33,8 @@ levels! {
     }
 }
 
-/// The levels with two streets to compare sum to 1, and so do those without.
+/// Returns the share of each class of pair that is assumed to be on a level. The shares of the
+/// levels for pairs with two streets sum to 1, and so do those of the other levels.
 #[rustfmt::skip]
 fn assumed(level: PlaceLevel) -> ByClass {
     match level {
@@ -76,11 +79,15 @@ impl Definition for Place {
             .learned_prior(chance)
             .unwrap_or_else(|| Prior::by_level(assumed, [0.2, 0.3, 0.3, 0.1]));
         if stated.config.level() == EntityLevel::Site {
-            // A chain's branches look just like one firm's offices, so EM cannot be left to decide.
+            // When an entity is a site, matches are pinned to be almost never at different
+            // addresses. EM could not learn that, because a chain's branches look just like one
+            // firm's offices.
+            const M_ELSEWHERE: f64 = 0.002;
             let elsewhere = [PlaceLevel::Town, PlaceLevel::Other, PlaceLevel::OtherArea];
-            prior.pinned_m = elsewhere.map(|level| (level.position().into(), 0.002)).into();
+            prior.pinned_m = elsewhere.map(|level| (level.position().into(), M_ELSEWHERE)).into();
         }
-        // Whether streets are filled in depends on the data, not on the class.
+        // How often both records have a street depends on the file and not on the class of pair. So
+        // each class's shares are scaled to the file's share of such pairs.
         let first_without = usize::from(PlaceLevel::RarePostcode.position());
         let with_streets = chance[..first_without].iter().sum::<f64>().clamp(0.05, 0.95);
         for (level, share) in
@@ -92,22 +99,27 @@ impl Definition for Place {
     }
 }
 
+/// An address that at most this many names have is taken to belong to them.
 const FEW_OWNERS: u8 = 3;
+/// An address or a postcode that at least this many names have is crowded.
 const MANY_OWNERS: u8 = 10;
 
 pub(super) struct Places<'a> {
     streets: &'a Field,
     postcodes: &'a Field,
     towns: &'a Field,
+    /// For each street address, how many different names have it.
     street_owners: Vec<u8>,
+    /// For each postcode, how many different names have it.
     postcode_owners: Vec<u8>,
-    /// By town, a hash that its spellings share.
+    /// For each town, a hash that is equal for its spellings, such as "Køge" and "Koege".
     town_spellings: Vec<u64>,
 }
 
 impl<'a> Places<'a> {
     pub fn new([streets, postcodes, towns]: [&'a Field; 3], owners: &Owners) -> Self {
-        // The words are built here so that the threads that compare do not all wait for them.
+        // The streets' words are built here, once. Otherwise every comparing thread would wait
+        // while the first one built them.
         let (_, [street_owners, postcode_owners]) = rayon::join(
             || streets.words(),
             || [streets, postcodes].map(|field| owners.few_per_value(field)),
@@ -129,8 +141,8 @@ impl<'a> Places<'a> {
         let town =
             self.towns.agree(left, right).map(|agree| agree || spelling(left) == spelling(right));
         let elsewhere = postcode != Some(true) && town != Some(true) && postcode.or(town).is_some();
-        // In another area, no street but the very same one counts. Nor does that, if the postcode
-        // and the town both differ: many towns have a 100 Hospital Road.
+        // If the postcode or the town differs and neither agrees, only exactly the same street
+        // counts. If both differ, even that does not count: many towns have a 100 Hospital Road.
         let is_another_town = (postcode, town) == (Some(false), Some(false));
         if elsewhere
             && self.streets.agree(left, right).is_some_and(|agree| !agree || is_another_town)
@@ -142,13 +154,15 @@ impl<'a> Places<'a> {
             .closest(self.streets, left, right, judge)
             .map(|at| StreetLevel::ALL[usize::from(at)]);
         let postcode_owners = || self.postcodes.rarest_shared(left, right, &self.postcode_owners);
-        let street_owners =
-            |row| self.streets.values_of(row).iter().map(|&code| self.street_owners[code]).min();
+        let street_owners = |profile| {
+            self.streets.values_of(profile).iter().map(|&street| self.street_owners[street]).min()
+        };
 
         Some(match (street, postcode) {
             (Some(StreetLevel::Equal | StreetLevel::Same), _) => {
                 let owners = street_owners(left).max(street_owners(right))?;
-                // Many towns have a High Street, so its postcode may have fewer names than it.
+                // "1 High Street" is counted across all towns, so a shared postcode may give the
+                // truer and lower count of names at this address.
                 match owners.min(postcode_owners().unwrap_or(owners)) {
                     owners if elsewhere && owners >= FEW_OWNERS => PlaceLevel::Other,
                     ..=FEW_OWNERS => PlaceLevel::OwnAddress,
@@ -198,7 +212,7 @@ mod tests {
     use super::PlaceLevel::*;
     use super::*;
 
-    /// The level of two addresses, the first of which `others` more parties have too.
+    /// Returns the level of two addresses, when `others` more parties also have the first.
     fn level(a: [&str; 3], b: [&str; 3], others: usize) -> Option<PlaceLevel> {
         let rows: Vec<[&str; 3]> =
             [b].into_iter().chain(std::iter::repeat_n(a, 1 + others)).collect();

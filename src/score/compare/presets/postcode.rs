@@ -1,4 +1,5 @@
-//! Takes two postcodes, and gives a level by the smallest region that they share.
+//! The `postcode` preset, which compares postcodes by the smallest region that they share. LS11 5DD
+//! shares a sector with LS11 5AB, a district with LS11 9AB and an area with LS2 9AB.
 
 use super::Definition;
 use crate::base::ids::ValueId;

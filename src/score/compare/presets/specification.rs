@@ -1,5 +1,6 @@
-//! Takes two products' titles, and gives a level by their model codes, numbers, units, colours and
-//! editions. Embeddings are all but blind to these.
+//! The `specifications` preset, which compares the model codes, numbers, units, colours and
+//! editions in products' titles. Embeddings are all but blind to these, and see little difference
+//! between a phone with 128 GB and one with 256 GB.
 
 use smallvec::SmallVec;
 
@@ -16,24 +17,25 @@ use crate::score::compare::{Comparer, Level, Memo, Prior};
 levels! {
     pub(super) enum SpecificationLevel {
         SameCode = "same_code",
-        /// One model code holds the other.
+        /// One title's model code holds the other's.
         SimilarCode = "similar_code",
-        /// The same model number, and nothing at odds.
+        /// The titles share a number without a unit, and nothing in them conflicts.
         SameNumber = "same_number",
-        /// Only a quantity is shared.
+        /// The titles share only a quantity, such as "128 GB".
         SameQuantity = "same_quantity",
-        /// Other model codes around the same number.
+        /// The model codes differ, but the titles share a number.
         RelatedCode = "related_code",
-        /// Other colours, or one is a "Pro" or "Mini" and the other is not.
+        /// The colours differ, or one product is a "Pro" or "Mini" and the other is not.
         OtherVariant = "other_variant",
-        /// Other numbers of one unit, as 128 GB and 256 GB are.
+        /// The titles have different amounts of one unit, such as 128 GB and 256 GB.
         OtherQuantity = "other_quantity",
-        /// Each has a model number that the other lacks, as models of two years do.
+        /// Each title has a number that the other lacks, as the models of two years do.
         OtherNumber = "other_number",
         OtherCode = "other_code",
     }
 }
 
+/// Returns the share of each class of pair that is assumed to be on a level.
 #[rustfmt::skip]
 fn assumed(level: SpecificationLevel) -> ByClass {
     match level {
@@ -53,7 +55,7 @@ pub(super) struct Specification;
 
 impl Definition for Specification {
     fn recipes(&self, stated: Stated) -> Vec<Recipe> {
-        vec![stated.all(Cleaner::Specifications), stated.all(Cleaner::ModelCodes)]
+        vec![stated.cleaned_by(Cleaner::Specifications), stated.cleaned_by(Cleaner::ModelCodes)]
     }
 
     fn bind<'a>(&self, fields: &[&'a Field], _: &Config, _: &Owners) -> Box<dyn Comparer + 'a> {
@@ -68,7 +70,7 @@ impl Definition for Specification {
 pub(super) struct Specifications<'a> {
     field: &'a Field,
     codes: ModelCodes<'a>,
-    /// For each of the field's values.
+    /// The parsed form of each of the field's values.
     facts: Vec<Fact<'a>>,
 }
 
@@ -92,7 +94,8 @@ impl<'a> Fact<'a> {
         }
     }
 
-    /// A number may be written without its unit, and a quantity without its fraction.
+    /// Returns whether two facts may say the same thing. A number may be written without its unit,
+    /// and a quantity from 10 up without its fraction, so 15 inches agrees with 15.6 inches.
     fn agrees(self, other: Self) -> bool {
         match (self, other) {
             (Self::Quantity(unit, a), Self::Quantity(other, b)) => {
@@ -116,14 +119,14 @@ impl<'a> Specifications<'a> {
         Self { field, codes: ModelCodes(codes), facts: field.values.iter().map(Fact::of).collect() }
     }
 
-    /// A profile's facts that another has too, and the rest.
+    /// Divides the facts of `profile` into those that `other` has too and those that it lacks.
     fn divide(
         &self,
-        own: ProfileId,
+        profile: ProfileId,
         other: ProfileId,
     ) -> (SmallVec<[Fact<'a>; 8]>, SmallVec<[Fact<'a>; 8]>) {
         let facts = |profile| self.field.values_of(profile).iter().map(|&code| self.facts[code]);
-        facts(own).partition(|fact| facts(other).any(|theirs| fact.agrees(theirs)))
+        facts(profile).partition(|fact| facts(other).any(|theirs| fact.agrees(theirs)))
     }
 
     fn judge(&self, left: ProfileId, right: ProfileId) -> Option<SpecificationLevel> {
@@ -139,7 +142,8 @@ impl<'a> Specifications<'a> {
         );
         let has_other_colour = clashes(|a, b| matches!((a, b), (Fact::Colour(_), Fact::Colour(_))))
             && !shares(|fact| matches!(fact, Fact::Colour(_)));
-        // Beside a model code, a bare number is as likely a size or a shop's own number.
+        // In a title that has a model code, a bare number is as likely to be a size or a shop's
+        // stock number, so it is no conflict.
         let has_other_number = clashes(|a, b| matches!((a, b), (Fact::Number(_), Fact::Number(_))))
             && !self.codes.has_code(left)
             && !self.codes.has_code(right);

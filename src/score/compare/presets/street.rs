@@ -1,4 +1,5 @@
-//! Takes two street addresses, and gives a level by their numbers and their other words.
+//! The `street` preset, which compares street addresses by their house numbers and their other
+//! words. The `place` preset uses the same rules for its streets.
 
 use super::{Definition, Stated};
 use crate::base::ids::ValueId;
@@ -12,8 +13,9 @@ use crate::score::compare::level::levels;
 levels! {
     pub(super) enum StreetLevel {
         Equal = "equal",
-        /// Equal but for typos, abbreviations and what one leaves out.
+        /// The addresses are equal but for typos, abbreviations and parts that one leaves out.
         Same = "same",
+        /// The street is the same, and the house numbers differ.
         OtherNumber = "other_number",
         Overlap = "overlap",
         Other = "other",
@@ -25,11 +27,12 @@ pub(super) struct Street;
 impl Definition for Street {
     fn recipes(&self, stated: Stated) -> Vec<Recipe> {
         let lines = stated.address_lines(Cleaner::Of(Kind::Street));
-        vec![if lines.is_empty() { stated.own() } else { lines }]
+        vec![if lines.is_empty() { stated.by_kind() } else { lines }]
     }
 
     fn bind<'a>(&self, fields: &[&'a Field], _: &Config, _: &Owners) -> Box<dyn Comparer + 'a> {
-        // The frequencies must have the words, even if no pair needs them yet.
+        // This call counts the words. A store keeps the counts, so they are needed even if no pair
+        // is compared.
         fields[0].words();
         Box::new(ByValue { field: fields[0], judge })
     }
@@ -44,13 +47,15 @@ pub(super) fn judge(streets: &Field, a: ValueId, b: ValueId) -> StreetLevel {
     let paired =
         || (0..side.words.len()).filter(|&at| side.is_paired(at)).map(|at| &side.words[at]);
     let shared_number = paired().any(|word| word.has_digit);
-    let has_own_number = |side: usize| alignment.sides[side].extras().any(|word| word.has_digit);
+    let has_unpaired_number =
+        |side: usize| alignment.sides[side].extras().any(|word| word.has_digit);
 
-    // Numbers aside, the share of the plainer address that the other has too.
+    // `share` is how much of the less detailed address is also in the other, by the rarity of its
+    // words and leaving out numbers.
     let named = |side: usize| rarity(alignment.sides[side].extras().filter(|word| !word.has_digit));
     let shared = rarity(paired().filter(|word| !word.has_digit));
     let share = shared / (shared + named(0).min(named(1)));
-    let numbers_differ = !shared_number && has_own_number(0) && has_own_number(1);
+    let numbers_differ = !shared_number && has_unpaired_number(0) && has_unpaired_number(1);
     match share {
         0.7.. if numbers_differ => StreetLevel::OtherNumber,
         0.7.. if shared_number || shared >= 0.5 => StreetLevel::Same,

@@ -1,4 +1,5 @@
-//! Takes two free texts, and gives a level by the cosine of their character n-grams.
+//! The `text` preset, which compares free text, such as titles, by the cosine of its character
+//! n-grams.
 
 use super::{Definition, Stated};
 use crate::config::{Config, Test};
@@ -7,9 +8,11 @@ use crate::score::compare::ladder::Ladder;
 use crate::score::compare::prior::{ByClass, NEVER};
 use crate::score::compare::{Comparer, Prior};
 
+/// The least cosine of each level between `exact` and `other`.
 const COSINES: [f64; 9] = [0.9, 0.8, 0.7, 0.6, 0.5, 0.4, 0.3, 0.2, 0.1];
 
-/// From equal titles down to those with nothing in common. Sisters are a product's other sizes.
+/// Each class's assumed share of each level, from equal titles down to titles with nothing in
+/// common. For products, the sisters are the other sizes of one product.
 #[rustfmt::skip]
 const TITLE: [ByClass; 11] = [
     [0.30, 0.01, 0.001, NEVER],
@@ -25,7 +28,8 @@ const TITLE: [ByClass; 11] = [
     [0.01, 0.01, 0.10,  0.95],
 ];
 
-/// Whoever asks for embeddings expects matches that are worded quite otherwise.
+/// The assumed shares for a config that also uses embeddings. A user who asks for those expects
+/// matches that are worded very differently, so more matches are on the low levels.
 #[rustfmt::skip]
 const REWORDED_TITLE: [ByClass; 11] = [
     [0.15, 0.01, 0.001, NEVER],
@@ -49,7 +53,8 @@ impl Definition for Text {
     }
 
     fn prior(&self, stated: Stated, chance: &[f64]) -> Prior {
-        // The first comparison is of what the records are about.
+        // The tables are for the text that the records are about, which is the first comparison.
+        // Any other text gets the usual prior.
         if *stated.comparison != stated.config.comparisons[0] {
             return stated.usual_prior(chance);
         }

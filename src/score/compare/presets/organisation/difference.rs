@@ -1,4 +1,5 @@
-//! Takes the closest of two profiles' names, and gives how they differ, in words for a person.
+//! Says how two organisations' names differ, for explanations and reviews. A level such as
+//! `alike_7` means little to a person, but `differs by the rare word "norte"` does.
 
 use super::features::Closest;
 use super::shape::{DISTINCTIVE, Shape};
@@ -6,7 +7,8 @@ use crate::prepare::field::clean::fold::is_unspaced;
 use crate::prepare::field::{Field, Word, Words};
 use crate::score::compare::alignment::Side;
 
-/// None where the level says it all.
+/// Describes the difference between two names. Returns `None` if they are equal or share nothing,
+/// as the level says that already.
 pub(super) fn describe(names: &Field, closest: &Closest) -> Option<String> {
     let Closest { shape, first_shape, alignment, .. } = closest;
     let extras =
@@ -23,7 +25,7 @@ pub(super) fn describe(names: &Field, closest: &Closest) -> Option<String> {
     Some(described)
 }
 
-/// Such as `the rare word "norte"`.
+/// Describes the words of one name that the other lacks, as in `the rare word "norte"`.
 fn extras(words: &Words, side: Side) -> Option<String> {
     const MOST_SHOWN: usize = 40;
     let rarest = side.extras().map(|word| word.rarity).reduce(f32::max)?;
@@ -37,7 +39,8 @@ fn extras(words: &Words, side: Side) -> Option<String> {
     Some(format!("the {kind} {noun} \"{shown}\""))
 }
 
-/// In a script without spaces, neighbouring words overlap by a character.
+/// Appends a word to a text. In a script without spaces, such as Japanese, neighbouring words
+/// overlap by one character, which is written only once.
 fn appended(text: String, words: &Words, word: &Word) -> String {
     let word = words.text(word);
     let last = text.chars().next_back();

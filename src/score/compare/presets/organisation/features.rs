@@ -1,38 +1,40 @@
-//! Takes two profiles' names, and gives the numbers that a name model's trees read.
+//! The numbers that a name model's trees read when they score two organisations' names.
 //!
-//! No feature names a word, which is why the trees cross languages: a word is known only by its
-//! length, its place and how many of the file's names have it. Trees name a feature by its
-//! position, so a released one keeps its position and its meaning, and new ones go at the end.
+//! No feature names a word, which is why the trees work in any language: a word is known only by
+//! its length, its place and how many of the file's names have it. Trees refer to a feature by its
+//! position, so a released feature keeps its position and its meaning, and new ones go at the end.
 
 use super::further::FurtherNames;
 use super::owners_per_word;
 use super::setting::Setting;
 use super::shape::{Shape, classify};
 use super::spelling::Spelling;
-use crate::score::compare::Level;
-use crate::score::compare::alignment::{Alignment, Side, rarity};
-
 use crate::base::ids::{ProfileId, ValueId};
 use crate::base::packed::prefetch;
 use crate::prepare::field::{Field, Owners, Word, Words};
+use crate::score::compare::Level;
+use crate::score::compare::alignment::{Alignment, Side, rarity};
 
-/// The profiles' names, each as its record has it.
+/// Every profile's names, with what the rest of its record says about them.
 pub(super) struct ProfileNames<'a> {
     pub names: &'a Field,
     further: FurtherNames<'a>,
+    /// For each word, how many parties have it in their names.
     pub owners_per_word: Vec<u32>,
-    /// By profile.
+    /// What each profile's record says about its first name.
     settings: Vec<Setting>,
-    /// By profile, the first of the run that has the same names and setting, and so its features.
+    /// For each profile, the first of the consecutive profiles that have the same names and
+    /// setting. They all give the same features, so they can share one cached result.
     pub representatives: Vec<ProfileId>,
 }
 
-/// The closest of two profiles' names.
+/// The two names, one from each of two profiles, that are most alike.
 pub(super) struct Closest<'a> {
     pub shape: Shape,
     pub alignment: Alignment<'a>,
     pub names: [ValueId; 2],
-    /// The shape of their first names, which may be further apart.
+    /// How the two profiles' first names differ. It equals `shape` unless a further name was
+    /// closer.
     pub first_shape: Shape,
 }
 
@@ -65,7 +67,7 @@ impl<'a> ProfileNames<'a> {
         }
     }
 
-    /// Brings what is known of some profiles into the cache.
+    /// Asks the processor to load some profiles' words and settings into its cache.
     pub fn prefetch(&self, profiles: &[ProfileId]) {
         for profile in profiles {
             prefetch(&self.representatives, profile.index());
@@ -74,7 +76,7 @@ impl<'a> ProfileNames<'a> {
         self.names.prefetch_words(profiles);
     }
 
-    /// None unless both profiles have a name.
+    /// Finds the closest of two profiles' names. Returns `None` unless both have a name.
     pub fn closest(&self, left: ProfileId, right: ProfileId) -> Option<Closest<'a>> {
         let align = |(a, b)| {
             let alignment = Alignment::of(self.names.words(), a, b);
@@ -83,7 +85,8 @@ impl<'a> ProfileNames<'a> {
         };
         let first = align((self.names.first(left)?, self.names.first(right)?));
         let first_shape = first.shape;
-        // Further names have more chances to be a little alike, so they must be nearly equal.
+        // A profile with many names has many chances to look a little like another. So a further
+        // name counts only if it is equal to the other but for spelling or abbreviation.
         let further = self.further.pairs(left, right).map(align);
         let closest = further
             .filter(|other| other.shape < first_shape && other.shape <= Shape::Abbreviated)
@@ -91,7 +94,7 @@ impl<'a> ProfileNames<'a> {
         Some(Closest { first_shape, ..closest.unwrap_or(first) })
     }
 
-    /// Whether each of two profiles has a legal form.
+    /// Returns whether both profiles' names have a legal form, such as "Ltd".
     pub fn have_legal_forms(&self, left: ProfileId, right: ProfileId) -> bool {
         self.settings[left].has_form && self.settings[right].has_form
     }
@@ -99,27 +102,36 @@ impl<'a> ProfileNames<'a> {
     pub fn features(&self, profiles: [ProfileId; 2], closest: &Closest) -> Features {
         let Closest { alignment, names, .. } = closest;
         let spelling = Spelling::of(names.map(|name| &self.names.values[name]));
-        let side = |at: usize| {
-            let is_first = self.names.first(profiles[at]) == Some(names[at]);
-            let setting = self.settings[profiles[at]];
+        let side = |side_number: usize| {
+            let is_first = self.names.first(profiles[side_number]) == Some(names[side_number]);
+            let setting = self.settings[profiles[side_number]];
             let setting = if is_first {
                 setting
             } else {
                 Setting { has_form: setting.has_form, ..Setting::default() }
             };
-            self.side(alignment.sides[at], setting, is_first, spelling.lengths[at])
+            self.side(
+                alignment.sides[side_number],
+                setting,
+                is_first,
+                spelling.lengths[side_number],
+            )
         };
         let mut sides = [side(0), side(1)];
-        // So the order of the two profiles changes nothing.
+        // Sorting the sides makes the features the same whichever profile is on the left.
         if sides[0] > sides[1] {
             sides.swap(0, 1);
         }
-        let is_slip =
-            spelling.edits() <= 2 && 8 * spelling.edits() <= spelling.lengths.iter().sum();
+        // A slip adds or drops at most two letters, and at most one in eight of the two names'.
+        const MOST_EDITS: u32 = 2;
+        const LETTERS_PER_EDIT: u32 = 8;
+        let is_slip = spelling.edits() <= MOST_EDITS
+            && LETTERS_PER_EDIT * spelling.edits() <= spelling.lengths.iter().sum();
         let is_respelt = closest.first_shape <= Shape::Abbreviated || is_slip;
         Features { sides, pair: self.pair(closest, &spelling), is_respelt }
     }
 
+    /// Returns the features of one of the two names, in the order of [`SIDE`].
     fn side(
         &self,
         side: Side,
@@ -153,10 +165,11 @@ impl<'a> ProfileNames<'a> {
         ]
     }
 
+    /// Returns the features of the two names together, in the order of [`PAIR`].
     fn pair(&self, closest: &Closest, spelling: &Spelling) -> [f32; PAIR.len()] {
         let Alignment { sides: [a, b], shared, solid, loose } = closest.alignment;
         let is_in =
-            |side: Side, word: &Word| side.words.iter().any(|own| own.number == word.number);
+            |side: Side, word: &Word| side.words.iter().any(|other| other.number == word.number);
         let equal = || a.words.iter().filter(move |word| is_in(b, word));
         let respelt = || {
             a.paired()
@@ -203,7 +216,8 @@ impl<'a> ProfileNames<'a> {
         ]
     }
 
-    /// How many parties have the most exclusive of some words; very many if there is none.
+    /// Returns how many parties have the least widespread of some words, or a very large number if
+    /// there are no words.
     fn fewest_owners<'w>(&self, words: impl Iterator<Item = &'w Word>) -> f32 {
         words
             .map(|word| self.owners_per_word[word.number as usize].max(1))
@@ -212,7 +226,8 @@ impl<'a> ProfileNames<'a> {
     }
 }
 
-/// Of one name. Its extra words are those that have no partner in the other.
+/// The features of each of the two names. A name's extra words are those that have no partner in
+/// the other name.
 const SIDE: [&str; 17] = [
     "extra_rarity",
     "extra_words",
@@ -233,7 +248,8 @@ const SIDE: [&str; 17] = [
     "is_further_name",
 ];
 
-/// Of both. A respelt word is paired with another spelling of itself.
+/// The features of the two names together. A respelt word is one that is paired with another
+/// spelling of itself.
 const PAIR: [&str; 23] = [
     "shape",
     "first_shape",
@@ -261,7 +277,8 @@ const PAIR: [&str; 23] = [
 ];
 
 pub(crate) struct Features {
-    /// The name with less of its own, then the other.
+    /// The features of each name. The name whose extra words have the lower summed rarity comes
+    /// first.
     sides: [[f32; SIDE.len()]; 2],
     pair: [f32; PAIR.len()],
     /// Whether the names differ only in how they are spelt or abbreviated.

@@ -1,7 +1,10 @@
-//! Takes two profiles, and gives the pairs of their further names that are worth aligning.
+//! Chooses which of two profiles' further names, such as trading names and former names, are worth
+//! aligning. Aligning every name of one with every name of the other would be too slow.
 //!
-//! A further name counts only if it is the other's but for spelling. So in long lists most pairs are
-//! ruled out by their letters. Of two long lists, past the first few names only an equal one is sought.
+//! A further name counts only if it equals a name of the other profile but for spelling or
+//! abbreviation. So in long lists, most pairs can be ruled out by which letters they hold. If both
+//! lists are long, a name after the first eight counts only if the other list has exactly that
+//! name.
 
 use foldhash::HashMap;
 use smallvec::SmallVec;
@@ -10,14 +13,15 @@ use crate::base::ids::{ProfileId, ValueId};
 use crate::prepare::field::clean::organisation::is_acronym;
 use crate::prepare::field::{Field, Word};
 
-/// Of each of two long lists.
+/// When both profiles have long lists of names, only this many names of each list are aligned.
 const MOST_ALIGNED: usize = 8;
-/// Lists of so few names are aligned without a look at their letters.
+/// A list of more names than this is long. Two short lists are aligned in full, with no test of
+/// their letters first.
 const FEW_NAMES: usize = 4;
 
 pub(super) struct FurtherNames<'a> {
     names: &'a Field,
-    /// Of the lists that are longer than that, by their cells.
+    /// The outlines of the names in each long list, keyed by the list's id in the field.
     outlines: HashMap<ValueId, Vec<Outline>>,
 }
 
@@ -29,25 +33,27 @@ impl<'a> FurtherNames<'a> {
         Self { names, outlines: long.filter_map(outlined).collect() }
     }
 
-    /// All but the pair of their first names.
+    /// Returns the pairs of names to align, one name from each profile. The pair of their two first
+    /// names is left out.
     #[inline]
     pub fn pairs(
         &self,
         left: ProfileId,
         right: ProfileId,
     ) -> impl Iterator<Item = (ValueId, ValueId)> {
-        let has_several = [left, right].iter().any(|&own| self.names.values_of(own).len() > 1);
+        let has_several =
+            [left, right].iter().any(|&profile| self.names.values_of(profile).len() > 1);
         if has_several { self.of_lists(left, right) } else { SmallVec::new() }.into_iter()
     }
 
     fn of_lists(&self, left: ProfileId, right: ProfileId) -> SmallVec<[(ValueId, ValueId); 4]> {
         let names = self.names;
         let lists = [left, right].map(|profile| names.values_of(profile));
-        let are_long = lists.map(|all| all.len() > FEW_NAMES);
+        let are_long = lists.map(|list| list.len() > FEW_NAMES);
         let most = if are_long == [true; 2] { MOST_ALIGNED } else { usize::MAX };
-        let [a, b] = lists.map(|all| &all[..all.len().min(most)]);
+        let [a, b] = lists.map(|list| &list[..list.len().min(most)]);
         let mut short = SmallVec::<[Outline; FEW_NAMES]>::new();
-        let outlines = match [left, right].map(|own| self.outlines.get(&names.cell(own)?)) {
+        let outlines = match [left, right].map(|profile| self.outlines.get(&names.cell(profile)?)) {
             [Some(a), Some(b)] => Some([&a[..], b]),
             [Some(a), None] => {
                 short.extend(Outline::of_list(names, right));
@@ -62,16 +68,20 @@ impl<'a> FurtherNames<'a> {
         let is_acronym = |name: ValueId| is_acronym(&names.values[name]);
 
         let mut pairs = SmallVec::new();
-        for (at_a, &a) in a.iter().enumerate() {
-            for (at_b, &b) in b.iter().enumerate().skip(usize::from(at_a == 0)) {
-                let is_near = outlines.as_ref().is_none_or(|[a, b]| a[at_a].may_respell(b[at_b]));
-                // Many organisations have one acronym, so it counts only against a name proper.
-                if is_near && (at_a == 0 || at_b == 0 || !is_acronym(a) && !is_acronym(b)) {
+        for (position_a, &a) in a.iter().enumerate() {
+            for (position_b, &b) in b.iter().enumerate().skip(usize::from(position_a == 0)) {
+                let is_near =
+                    outlines.as_ref().is_none_or(|[a, b]| a[position_a].may_respell(b[position_b]));
+                // Many organisations share an acronym, so a further name that is one counts only
+                // against the other profile's first name.
+                if is_near
+                    && (position_a == 0 || position_b == 0 || !is_acronym(a) && !is_acronym(b))
+                {
                     pairs.push((a, b));
                 }
             }
         }
-        if lists.iter().any(|all| all.len() > most) {
+        if lists.iter().any(|list| list.len() > most) {
             let shared = names.shared(left, right).filter(|&name| !is_acronym(name)).min();
             pairs.extend(shared.map(|name| (name, name)));
         }
@@ -79,7 +89,8 @@ impl<'a> FurtherNames<'a> {
     }
 }
 
-/// A name's characters, with a bit for each.
+/// A summary of a name that is quick to compare. Each mask has one bit for each letter of the
+/// alphabet.
 #[derive(Clone, Copy)]
 struct Outline {
     letters: u32,
@@ -101,8 +112,9 @@ impl Outline {
         }
     }
 
-    /// Slips change few letters and hardly an initial. Shortening and joining lose letters or
-    /// initials, but one name has next to none that the other lacks.
+    /// Returns false if the two names cannot be spellings of one name. A typo changes few letters
+    /// and seldom an initial. Shortening or joining words loses letters or initials, but the
+    /// shorter form adds almost none.
     fn may_respell(self, other: Self) -> bool {
         let without_one = |bits: u32| bits & bits.wrapping_sub(1);
         let has_at_most_one = |bits: u32| without_one(bits) == 0;
@@ -125,13 +137,14 @@ mod tests {
     use crate::config::Kind;
     use crate::prepare::field::Cleaner;
 
-    /// The pairs of "Kestrel International Services", after so many other names, with a list of 30
-    /// that has a name at a place.
+    /// Compares two lists, and returns the names of the second that are chosen for alignment. The
+    /// first has "Kestrel International Services" after `after` other names. The second has 30
+    /// names, with `name` at `place`.
     fn found(after: usize, name: &str, place: usize) -> Vec<String> {
         let mut list = Vec::from_iter((0..30).map(|at| format!("Zumbo Foxy {at}")));
         list[place] = name.into();
-        let own = String::from_iter((0..after).map(|at| format!("Orr Dental {at};")));
-        let lists = [&(own + "Kestrel International Services")[..], &list.join(";")];
+        let earlier = String::from_iter((0..after).map(|at| format!("Orr Dental {at};")));
+        let lists = [&(earlier + "Kestrel International Services")[..], &list.join(";")];
         let names = Field::sample(Cleaner::Of(Kind::NameList), &lists);
         let further = FurtherNames::new(&names);
         further.pairs(ProfileId(0), ProfileId(1)).map(|(_, b)| names.values[b].to_owned()).collect()

@@ -73,7 +73,8 @@ impl Definition for OrganisationName {
         owners: &Owners,
     ) -> Box<dyn Comparer + 'a> {
         let (names, forms) = (fields[0], fields[1]);
-        // The frequencies must have the words, even if no pair needs them yet.
+        // This call counts the words. A store keeps the counts, so they are needed even if no pair
+        // is compared.
         names.words();
         match config.name_model() {
             Some(model) => {
@@ -101,7 +102,7 @@ impl Definition for OrganisationName {
     }
 }
 
-/// For each word, how many parties have it in their names.
+/// Returns, for each word, how many parties have it in their names.
 fn owners_per_word(names: &Field, owners: &Owners) -> Vec<u32> {
     let words = names.words();
     let words_of = |profile| names.first(profile).map_or(&[][..], |name| &words.of_value[name]);

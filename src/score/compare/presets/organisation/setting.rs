@@ -1,4 +1,6 @@
-//! Takes profiles, and gives what each one's record adds to its first name.
+//! What the rest of a record says about the words of its name. In "Kestrel Valves (Leeds) Ltd" at
+//! an address in Leeds, "leeds" is both in brackets and in the address, which makes it less likely
+//! to mark another company.
 
 use rayon::prelude::*;
 
@@ -7,16 +9,17 @@ use crate::base::seeded::hash_text;
 use crate::prepare::field::clean::address;
 use crate::prepare::field::{Field, Word};
 
-/// Masks have a bit for each word of the name.
+/// What a record says about its first name. Each mask has one bit for each word of that name.
 #[derive(Clone, Copy, Default, PartialEq)]
 pub(super) struct Setting {
+    /// Whether the name has a legal form, such as "Ltd".
     pub has_form: bool,
     pub in_brackets: u32,
     pub in_address: u32,
 }
 
 impl Setting {
-    /// By profile.
+    /// Returns the setting of every profile.
     pub fn of_all(
         names: &Field,
         forms: &Field,
@@ -36,17 +39,17 @@ impl Setting {
         }));
 
         let setting = |profile| {
-            let own = names.first(profile).map_or(&[][..], |name| &words.of_value[name]);
-            let in_part = |(part, held): &(&Field, Vec<u64>)| {
+            let name_words = names.first(profile).map_or(&[][..], |name| &words.of_value[name]);
+            let in_part = |(part, part_signatures): &(&Field, Vec<u64>)| {
                 let value = part.first(profile)?;
-                Some(mask(own, |word| {
-                    let at = word.number as usize;
-                    signatures[at] & !held[value] == 0
-                        && holds(&part.values[value], in_addresses[at])
+                Some(mask(name_words, |word| {
+                    let number = word.number as usize;
+                    signatures[number] & !part_signatures[value] == 0
+                        && holds(&part.values[value], in_addresses[number])
                 }))
             };
             let in_brackets =
-                |value| mask(own, |word| holds(&bracketed.values[value], words.text(word)));
+                |value| mask(name_words, |word| holds(&bracketed.values[value], words.text(word)));
             Self {
                 has_form: forms.cell(profile).is_some(),
                 in_brackets: bracketed.first(profile).map_or(0, in_brackets),
@@ -57,21 +60,24 @@ impl Setting {
     }
 }
 
-/// A text lacks a word unless its own words' bits include these, which spares reading it. A word of
-/// another script may lie within one of the text's, and has none.
+/// Returns two bits that stand for a word, as in a Bloom filter. A text cannot hold the word unless
+/// the signatures of its words include these bits, which saves reading most texts. A word that is
+/// not ASCII gets no bits, because it may lie inside a longer word of the text.
 fn signature(word: &str) -> u64 {
     let hash = hash_text(word);
     if word.is_ascii() { 1 << (hash % 64) | 1 << (hash / 64 % 64) } else { 0 }
 }
 
-/// A bit for each word that passes a test.
+/// Returns a mask with a bit set for each word that passes `test`.
 fn mask(words: &[Word], test: impl Fn(&Word) -> bool) -> u32 {
     words.iter().rev().fold(0, |bits, word| bits << 1 | u32::from(test(word)))
 }
 
+/// Returns whether a text has a word. An ASCII word must be a whole word of the text, and any other
+/// may be part of one.
 fn holds(text: &str, word: &str) -> bool {
     match word.is_ascii() {
-        true => text.as_bytes().split(|&byte| byte == b' ').any(|own| own == word.as_bytes()),
+        true => text.as_bytes().split(|&byte| byte == b' ').any(|part| part == word.as_bytes()),
         false => text.contains(word),
     }
 }

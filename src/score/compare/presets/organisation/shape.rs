@@ -14,48 +14,61 @@ use crate::score::compare::level::levels;
 
 levels! {
     pub(super) enum Shape {
-        /// Equal but for case, punctuation, spacing and the legal form.
+        /// The names are equal but for case, punctuation, spacing and the legal form.
         Equal = "equal",
-        /// Equal but for typos and word order.
+        /// The names are equal but for typos and word order.
         Spelling = "spelling",
-        /// Equal but for words that are cut short or reduced to initials.
+        /// The names are equal but for words that are cut short or reduced to initials.
         Abbreviated = "abbreviated",
-        /// Equal but for an ending that comes from its own address.
+        /// One name adds words from its record's address, as "Kestrel Valves (Leeds)" does.
         Located = "located",
-        /// Either of the last two, where each is a whole legal name.
+        /// The names are `Abbreviated` or `Located`, and both have a legal form.
         Reworded = "reworded",
-        /// One of the names that either trades under is the other's.
+        /// A further name of one organisation, such as a trading name, is a name of the other.
         Alias = "alias",
+        /// One name is the initials of the other.
         Acronym = "acronym",
-        /// A legal or long name whose first words have changed, as after a takeover.
+        /// The first words differ and the rest agree, as after a takeover.
         Rebranded = "rebranded",
-        /// One is the start of the other, and they are not both whole legal names.
+        /// One name is the start of the other, as "Kestrel" is of "Kestrel Valves".
         Shortened = "shortened",
-        /// One is elsewhere in the other, and they are not both whole legal names.
+        /// One name is inside the other, but not at its start.
         Contained = "contained",
-        /// Both are whole legal names, and one adds common words after the other.
+        /// Both names have a legal form, and one is the other followed by common words.
         Extended = "extended",
-        /// Both are whole legal names, and one adds rare words after the other.
+        /// Both names have a legal form, and one is the other followed by rare words.
         ExtendedRare = "extended_rare",
-        /// One is in the other, but is made of common words.
+        /// One name is inside the other, but has only common words.
         ContainedCommon = "contained_common",
-        /// Each has words of its own, but most are shared.
+        /// Each name has words that the other lacks, but most words are shared.
         MostlyShared = "mostly_shared",
-        /// Each has words of its own after the same start.
+        /// The names start alike, and then each has words that the other lacks.
         SameStart = "same_start",
-        /// Either of the last two, where each is a whole legal name.
+        /// The names are `MostlyShared` or `SameStart`, and both have a legal form.
         Siblings = "siblings",
         Overlap = "overlap",
-        /// Alike, but with different numbers or directions, as in "Wind Farm 1" and "Wind Farm II".
+        /// The names have different numbers or directions, as "Wind Farm 1" and "Wind Farm II" do.
         NumbersConflict = "numbers_conflict",
         FaintOverlap = "faint_overlap",
         Nothing = "nothing",
     }
 }
 
-/// Shared words of this summed rarity seldom come together by chance.
+/// Words whose rarities add up to this much are seldom shared by chance.
 pub(super) const DISTINCTIVE: f32 = 0.6;
 
+/// A name of at most this many characters is too short to have a typo.
+const TINY_NAME: usize = 4;
+/// A name must have this many characters before an added or lost space counts as a typo.
+const LONG_ENOUGH_FOR_SLIP: usize = 8;
+
+// When each name has words that the other lacks, these are the least shares of their summed rarity
+// that must be in common for `MostlyShared`, `NumbersConflict` and `Overlap`.
+const SHARE_FOR_MOSTLY: f32 = 0.7;
+const SHARE_FOR_CONFLICT: f32 = 0.4;
+const SHARE_FOR_OVERLAP: f32 = 0.3;
+
+/// Returns the shape of the difference between two names, judged by the names alone.
 pub(super) fn classify(alignment: &Alignment, names: &Field, a: ValueId, b: ValueId) -> Shape {
     let letters_apart = names.words().letters_apart(a, b);
     let letters = |name: ValueId| names.values[name].bytes().filter(|&byte| byte != b' ');
@@ -77,11 +90,11 @@ pub(super) fn classify(alignment: &Alignment, names: &Field, a: ValueId, b: Valu
         has_number(0) && has_number(1)
             || direction(0).zip(direction(1)).is_some_and(|(a, b)| a != b)
     };
-    // A slip that moves or adds a space leaves no word to align.
+    // A typo that adds or drops a space changes the words, so the alignment cannot pair them.
     let slip_at_space = || {
         side_a.words.len() != side_b.words.len()
             && letters_apart <= 2
-            && length(a) >= 8
+            && length(a) >= LONG_ENOUGH_FOR_SLIP
             && !has_number(0)
             && !has_number(1)
             && within_typos(&names.values[a], &names.values[b], 1)
@@ -92,13 +105,14 @@ pub(super) fn classify(alignment: &Alignment, names: &Field, a: ValueId, b: Valu
             Shape::Acronym
         }
         (false, false) if alignment.solid == 0 && alignment.loose == 1 => Shape::FaintOverlap,
-        // One letter is a quarter of a name such as NATA, and makes another of it.
-        (false, false) if length(a).min(length(b)) <= 4 => Shape::MostlyShared,
+        // In a name as short as NATA, one changed letter makes another name and not a typo.
+        (false, false) if length(a).min(length(b)) <= TINY_NAME => Shape::MostlyShared,
         (false, false) if alignment.loose > 0 => Shape::Abbreviated,
         (false, false) => Shape::Spelling,
         _ if slip_at_space() => Shape::Spelling,
         _ if shared == 0.0 => Shape::Nothing,
-        // In a script without spaces, one other character changes two words.
+        // Scripts without spaces are left out, because one changed character there changes two
+        // words, which would look like a new start.
         _ if !starts_alike
             && !names.values[a].starts_with(is_unspaced)
             && alignment.solid >= 3
@@ -109,16 +123,16 @@ pub(super) fn classify(alignment: &Alignment, names: &Field, a: ValueId, b: Valu
         }
         (true, true) => match shared / (shared + (extra_a + extra_b) / 2.0) {
             _ if alignment.solid == 0 => Shape::Nothing,
-            0.4.. if marks_conflict() => Shape::NumbersConflict,
-            0.7.. => Shape::MostlyShared,
+            SHARE_FOR_CONFLICT.. if marks_conflict() => Shape::NumbersConflict,
+            SHARE_FOR_MOSTLY.. => Shape::MostlyShared,
             _ if starts_alike && shared >= DISTINCTIVE => Shape::SameStart,
-            0.3.. if shared >= DISTINCTIVE => Shape::Overlap,
+            SHARE_FOR_OVERLAP.. if shared >= DISTINCTIVE => Shape::Overlap,
             _ => Shape::FaintOverlap,
         },
         _ if alignment.solid == 0 => Shape::FaintOverlap,
         _ if shared < DISTINCTIVE => Shape::ContainedCommon,
         _ if starts_alike => Shape::Shortened,
-        // A short name turns up somewhere in many a long one.
+        // A short name turns up by chance inside many a much longer name.
         _ if extra_a.max(extra_b) > 4.0 * shared => Shape::Overlap,
         _ => Shape::Contained,
     }

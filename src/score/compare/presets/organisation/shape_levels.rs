@@ -13,18 +13,21 @@ use crate::prepare::field::{Field, Owners};
 use crate::score::compare::alignment::Alignment;
 use crate::score::compare::{Comparer, Level, Memo};
 
+/// The comparer of organisations' names for a saved model that has no name model.
 pub(super) struct Shapes<'a> {
     pub names: &'a Field,
     pub further: FurtherNames<'a>,
     pub forms: &'a Field,
-    /// The parts of the address, if it is compared.
+    /// The fields of the address, or none if no comparison has the preset `place`.
     pub address: Vec<&'a Field>,
 }
 
-/// A level, and for names that hold one another, what legal forms may yet change.
+/// What two names show by themselves, which fits in one byte of the memo. The flags say how to
+/// refine the level once the records' legal forms and addresses are known.
 #[derive(Clone, Copy)]
 struct Judged {
     level: Shape,
+    /// Whether the name with the lower id is the shorter one.
     lower_is_shorter: bool,
     extras_are_rare: bool,
     extra_is_number: bool,
@@ -69,9 +72,9 @@ impl Shapes<'_> {
             if matched.lower_is_shorter == (a < b) { (a, right) } else { (b, left) };
         let both_legal = || self.forms.cell(left).and(self.forms.cell(right)).is_some();
         Some(match matched.level {
-            // The first of a series of companies often has no number.
+            // The first company of a series often has no number: "Tarn Ltd", "Tarn 2 Ltd".
             Shape::Shortened if matched.extra_is_number && both_legal() => Shape::NumbersConflict,
-            Shape::Shortened if self.adds_own_address(longer, shorter) => {
+            Shape::Shortened if self.adds_only_address(longer, shorter) => {
                 if both_legal() {
                     Shape::Reworded
                 } else {
@@ -92,12 +95,13 @@ impl Shapes<'_> {
         })
     }
 
-    /// Whether all that a profile's name has after a shorter name is in the profile's address.
-    fn adds_own_address(&self, profile: ProfileId, shorter: ValueId) -> bool {
+    /// Returns whether a profile's name is `shorter` followed only by words of the profile's
+    /// address.
+    fn adds_only_address(&self, profile: ProfileId, shorter: ValueId) -> bool {
         let parts =
             self.address.iter().filter_map(|field| Some(&field.values[field.first(profile)?]));
         let in_address =
-            |word: &str| parts.clone().any(|part| part.split(' ').any(|own| own == word));
+            |word: &str| parts.clone().any(|part| part.split(' ').any(|other| other == word));
         let name = self.names.first(profile).map_or("", |name| &self.names.values[name]);
         let added =
             name.strip_prefix(&self.names.values[shorter]).and_then(|rest| rest.strip_prefix(' '));
@@ -149,13 +153,15 @@ mod tests {
     use crate::config::Kind;
     use crate::prepare::field::Cleaner;
 
-    /// The level of two names, the second with its town, among others that make "services" common.
+    /// Returns the level of two names in Leeds, among other names that make "services" a common
+    /// word.
     fn level(a: &str, b: &str) -> Shape {
         let others: Vec<String> =
             (0..40).map(|number| format!("Firm{number} Services Group")).collect();
-        let all: Vec<&str> = [a, b].into_iter().chain(others.iter().map(String::as_str)).collect();
+        let texts: Vec<&str> =
+            [a, b].into_iter().chain(others.iter().map(String::as_str)).collect();
         let [names, forms] = [Cleaner::Of(Kind::OrganisationName), Cleaner::LegalForm]
-            .map(|by| Field::sample(by, &all));
+            .map(|by| Field::sample(by, &texts));
         let towns = Field::sample(Cleaner::Of(Kind::Town), &["Leeds", "Leeds"]);
         let comparer = Shapes {
             names: &names,

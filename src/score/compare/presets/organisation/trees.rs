@@ -1,12 +1,14 @@
-//! Takes a pair's features, and gives the sum of a name model's trees. They are added in order, so
-//! a score is the same on every machine.
+//! Evaluates a name model's gradient-boosted trees. A score is the sum of one leaf from each tree.
+//! The leaves are always added in the same order, so a score is the same on every machine.
 
 use pulp::{Arch, Simd, WithSimd};
 
 use crate::config::Tree;
 
+/// Scores one set of features.
 pub(in crate::score::compare) fn score<const N: usize>(trees: &[Tree], features: &[f32; N]) -> f32 {
-    // Every byte is then a position, which spares the inner loop its checks.
+    // A tree names a feature by a `u8`. With 256 values every index is in range, so the inner loop
+    // needs no bounds checks.
     let mut values = [0.0; 1 << u8::BITS];
     values[..N].copy_from_slice(features);
     let leaf = |tree: &Tree| {
@@ -19,11 +21,11 @@ pub(in crate::score::compare) fn score<const N: usize>(trees: &[Tree], features:
     trees.iter().map(leaf).sum()
 }
 
-/// How many pairs are scored together. The widest vector instructions take so many numbers.
+/// How many pairs are scored together. The widest vector instructions hold sixteen `f32`s.
 pub(super) const LANES: usize = 16;
 
-/// The same for many pairs, given each feature's values in all of them. It is several times as
-/// fast, although every split of a tree is tested.
+/// Scores [`LANES`] pairs at once. Each item of `features` holds one feature's value for every
+/// pair. This is several times as fast as [`score`], although it tests every split of a tree.
 pub(super) fn score_together(trees: &[Tree], features: &[[f32; LANES]]) -> [f32; LANES] {
     Arch::new().dispatch(Together { trees, features })
 }
@@ -36,13 +38,15 @@ struct Together<'a> {
 impl WithSimd for Together<'_> {
     type Output = [f32; LANES];
 
-    // Closures would not be compiled for the chosen instructions, so there are only loops.
+    // This function uses plain loops, because a closure would not be compiled for the vector
+    // instructions that were chosen.
     #[inline(always)]
     fn with_simd<S: Simd>(self, simd: S) -> Self::Output {
         let mut scores = [0.0; LANES];
         for (part, sum) in S::as_mut_simd_f32s(&mut scores).0.iter_mut().enumerate() {
             for tree in self.trees {
-                // By node, the leaf that a pair would reach from there.
+                // For each node, this holds the leaf that each pair would reach from that node. It
+                // is filled from the leaves up to the root.
                 let mut reached = [simd.splat_f32s(0.0); 2 * Tree::SPLITS + 1];
                 for (reached, &leaf) in reached[Tree::SPLITS..].iter_mut().zip(&tree.leaves) {
                     *reached = simd.splat_f32s(leaf);
