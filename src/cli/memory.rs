@@ -1,4 +1,4 @@
-//! Gives the memory that a stage has freed back to the system.
+//! Returns the memory that a stage has freed to the system.
 //!
 //! mimalloc would keep it for seconds, and the next stage can reuse only part of it. That would add
 //! a seventh to a run's peak.

@@ -96,7 +96,7 @@ impl Config {
             )?;
         }
         let grouped: Vec<_> = self.merge.together.iter().flatten().collect();
-        let is_total = |name: &String| self.merge.own_rule(name).is_some_and(MergeRule::totals);
+        let is_total = |name: &String| self.merge.rule_of(name).is_some_and(MergeRule::totals);
         let mut groups = self.merge.together.iter().filter(|group| group.len() > 1);
         require(
             !groups.any(|group| group.iter().any(is_total)),

@@ -33,7 +33,7 @@ pub(crate) enum DecimalMark {
 
 impl MergeOptions {
     /// Returns the rule that the config gives this very column, leaving aside the default.
-    pub fn own_rule(&self, column: &str) -> Option<&MergeRule> {
+    pub fn rule_of(&self, column: &str) -> Option<&MergeRule> {
         self.columns.iter().find(|(name, _)| same_column(name, column)).map(|(_, rule)| rule)
     }
 
@@ -59,7 +59,7 @@ impl MergeOptions {
     /// group's first column.
     pub fn leader<'a>(&self, group: &'a [String]) -> Option<&'a String> {
         let leads = |&(position, name): &(usize, &String)| {
-            self.own_rule(name).is_some_and(|rule| position == 0 || !rule.combines())
+            self.rule_of(name).is_some_and(|rule| position == 0 || !rule.combines())
         };
         group.iter().enumerate().find(leads).map(|(_, name)| name)
     }
@@ -84,7 +84,7 @@ impl MergeOptions {
         let is_in =
             |group: &[String], name: &str| group.iter().any(|member| same_column(member, name));
         let is_left_out = |part: &&String| {
-            self.own_rule(part).is_some()
+            self.rule_of(part).is_some()
                 && !self.is_combined(part)
                 && !is_in(&self.together.concat(), part)
         };
@@ -101,7 +101,7 @@ impl MergeOptions {
     /// Returns whether a column's rule makes a list or a total of all its values. Such a result
     /// comes from no one record, so the column needs no inferred group.
     pub fn is_combined(&self, column: &str) -> bool {
-        self.own_rule(column).is_some_and(MergeRule::combines)
+        self.rule_of(column).is_some_and(MergeRule::combines)
     }
 
     /// Returns a warning for each column whose rule is ignored because its group follows another
@@ -109,10 +109,10 @@ impl MergeOptions {
     pub fn overruled(&self) -> Vec<String> {
         let mut warnings = Vec::new();
         for group in &self.together {
-            let followed = self.leader(group).and_then(|leader| self.own_rule(leader));
+            let followed = self.leader(group).and_then(|leader| self.rule_of(leader));
             for name in group
                 .iter()
-                .filter(|name| self.own_rule(name).is_some_and(|rule| Some(rule) != followed))
+                .filter(|name| self.rule_of(name).is_some_and(|rule| Some(rule) != followed))
             {
                 warnings.push(format!(
                     "[merge]: the rule of `{name}` is not used, as `{}` come from one record; \

@@ -67,7 +67,7 @@ use crate::{Error, Result};
 
 const FORMAT_VERSION: u32 = 1;
 
-/// How to clean, block, compare, cluster and merge. `docs/config.md` lists the keys.
+/// How to clean, block, compare, cluster and merge. `docs/reference/config.md` lists the keys.
 ///
 /// It comes from TOML, or from a [builder](Config::builder).
 ///

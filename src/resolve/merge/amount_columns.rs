@@ -58,7 +58,7 @@ pub(super) fn needs_total(name: &str, values: &[&str], table: &Table, config: &C
     let is_evidence =
         compared.filter(|column| config.kind_of(column) != Kind::Number).any(is_named);
     let default_rule = &config.merge.default;
-    let is_picked = config.merge.own_rule(name).is_none()
+    let is_picked = config.merge.rule_of(name).is_none()
         && !default_rule.combines()
         && !default_rule.reads_amounts();
     is_picked

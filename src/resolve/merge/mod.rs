@@ -125,7 +125,7 @@ impl<'a> Merge<'a> {
         let position =
             |name: &String| (0..width).find(|&at| same_column(self.column(at).name(), name));
         let group = |members: Vec<usize>, leader: Option<usize>| {
-            let stated_rule = leader.and_then(|at| options.own_rule(self.column(at).name()));
+            let stated_rule = leader.and_then(|at| options.rule_of(self.column(at).name()));
             let first = self.column(*members.first()?).name();
             let origin = match stated_rule {
                 Some(rule) => Origin::Rule(rule),
