@@ -3,8 +3,8 @@
 //!
 //! Whatever the threshold, a cluster stays within one connected component of the scored pairs. So
 //! only the components with a record that the truth names are clustered again. If the truth is very
-//! large, a sample of the components is clustered, and the run's figures are scaled by the factor
-//! by which the sample's figures change.
+//! large, only a sample of the components is clustered. If the sample's precision then rises by 2%,
+//! the run's is taken to rise by 2% as well.
 
 use super::known::{Known, Ratios};
 use crate::assess::findings::Findings;

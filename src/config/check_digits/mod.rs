@@ -54,7 +54,8 @@ const COMPANIONS: [(&str, &str, usize); 14] = [
 #[derive(Debug, Clone, Copy, PartialEq)]
 pub(crate) enum Standing {
     Passes,
-    /// The number is valid as a longer or shorter form of the scheme's numbers.
+    /// The number is valid as a longer or shorter form of the scheme's numbers, such as a firm's
+    /// SIREN in a column of SIRETs.
     OtherForm,
     /// The number is valid in this other register.
     Companion(&'static str),

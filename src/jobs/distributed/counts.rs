@@ -140,8 +140,8 @@ impl Task<'_> {
         Ok(())
     }
 
-    /// Fills the whole input's counts into the profiles in the inbox. Returns those profiles both
-    /// packed, to be sent on, and unpacked, to be compared.
+    /// Tells each profile in the inbox how often its values and words occur in the whole input.
+    /// Returns those profiles both packed, to be sent on, and unpacked, to be compared.
     pub(super) fn counted_profiles(
         &self,
         counts: &Counts,

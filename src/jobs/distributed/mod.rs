@@ -94,8 +94,9 @@ impl Task<'_> {
         self.send_values(&packed_profiles, &profiles, out)
     }
 
-    /// Attaches the whole input's counts to the bucket's profiles. Then sends out what blocking
-    /// needs: the profiles' keys, and the features by which near values are searched for.
+    /// Tells each profile in this worker's bucket how often its values and words occur in the whole
+    /// input. Then sends out what blocking needs: the profiles' keys, and the words and n-grams by
+    /// which similar spellings are searched for.
     fn count(&self, out: &mut Outbox) -> Result<()> {
         let counts = counts::Counts::of(self.rows)?;
         let (packed_profiles, profiles) = self.counted_profiles(&counts)?;
@@ -106,7 +107,7 @@ impl Task<'_> {
     }
 
     /// Handles the messages whose keys hash to this bucket: sums their counts, pairs the members of
-    /// each block, and searches for near values.
+    /// each block, and searches for similar values.
     fn meet(&self, out: &mut Outbox) -> Result<()> {
         self.sum_holders(out)?;
         self.pair_block_members(out)?;

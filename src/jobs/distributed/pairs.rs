@@ -49,8 +49,8 @@ impl Message for Request {
 }
 
 impl Task<'_> {
-    /// Returns the generator of blocking keys, without the rules that search for near values. The
-    /// search pairs the profiles that share a value, so those rules need no keys.
+    /// Returns the generator of blocking keys, without the rules that search for similar values.
+    /// The search pairs the profiles that share a value, so those rules need no keys.
     pub(super) fn key_generator<'p>(&self, profiles: &'p Profiles) -> KeyGenerator<'p> {
         self.layout.matching.keys(profiles).without_searches(&self.plan.config)
     }

@@ -140,8 +140,9 @@ impl Plan {
         path_of(column, columns, &self.config.input)
     }
 
-    /// Returns the path of the column that names what the records are about, if inference would be
-    /// helped by a second sample that is drawn by that column's values.
+    /// Returns the path of the subject's column, such as `supplier.name`, if inference needs a
+    /// second sample. That sample holds all the rows of a few names, which shows whether rows of
+    /// one name share their other values.
     pub fn subject(&self, sample: &DataFrame) -> Result<Option<Vec<String>>> {
         let column = infer::subject_column(&self.config, &self.table_of(sample)?)?;
         let records = unwrapped(sample)?;
@@ -264,7 +265,7 @@ pub(super) struct Layout {
     pub searches: Vec<SearchedField>,
 }
 
-/// A blocking rule that searches for near values, and the field that the rule searches. Both are
+/// A blocking rule that searches for similar values, and the field that the rule searches. Both are
 /// given by position.
 #[derive(Clone, Copy)]
 pub(super) struct SearchedField {

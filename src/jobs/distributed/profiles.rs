@@ -1,6 +1,6 @@
 //! Packs profiles to travel between workers, and unpacks them to be compared.
 //!
-//! A packed profile carries the whole input's counts of its values and words. A worker can
+//! A packed profile says how often its values and words occur in the whole input. A worker can
 //! therefore rebuild the frequencies that its pairs need from the profiles that it holds, and no
 //! table of frequencies is ever broadcast.
 

@@ -2,8 +2,8 @@
 //!
 //! The search itself is [`sharded`](crate::score::block::search::sharded). This module carries its
 //! messages: each value's postings go to the buckets of their features (words or character grams),
-//! and the near values that are found there go back to the value's bucket. Canopies are not built.
-//! As in a store, each value is paired with its nearest values by words instead.
+//! and the similar values that are found there go back to the value's bucket. Canopies are not
+//! built. As in a store, each value is paired with its nearest values by words instead.
 
 use foldhash::HashMap;
 use serde::{Deserialize, Serialize};
@@ -118,7 +118,7 @@ impl Task<'_> {
     }
 
     /// Chooses each value's nearest values from what all the buckets found, and sends the value's
-    /// profiles to each of those near values.
+    /// profiles to each of those similar values.
     pub(super) fn choose_nearest(&self, out: &mut Outbox) -> Result<()> {
         let mut found = HashMap::<_, Vec<_>>::default();
         for Found { search, value, near } in self.inbox.read()? {
@@ -133,8 +133,8 @@ impl Task<'_> {
         })
     }
 
-    /// Pairs the profiles that have a value with each other, and with the profiles that near values
-    /// have sent.
+    /// Pairs the profiles that have a value with each other, and with the profiles of similar
+    /// values.
     pub(super) fn pair_linked(&self, out: &mut Outbox) -> Result<()> {
         let mut links = HashMap::<_, Vec<_>>::default();
         for Link { search, other, members } in self.inbox.read()? {

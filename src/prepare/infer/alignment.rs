@@ -1,10 +1,10 @@
 //! Works out which columns of different sources hold the same thing, such as `Supplier` in one file
 //! and `vendor_name` in another, and renames them to match.
 //!
-//! The columns of each source are first judged alone. Its subject, the column that names what the
-//! records are about, then takes the name of the first source's subject. Each other column takes
-//! the name of the likeliest column of its kind, judged by shared values and by headers. Columns
-//! that already have the same name are left alone, and so are those that the user has renamed.
+//! The columns of each source are first judged alone. Its subject, the column of names to
+//! deduplicate, then takes the name of the first source's subject. Each other column takes the name
+//! of the likeliest column of its kind, judged by shared values and by headers. Columns that
+//! already have the same name are left alone, and so are those that the user has renamed.
 
 use foldhash::HashSet;
 use indexmap::IndexMap;

@@ -2,8 +2,8 @@
 //! config at all.
 //!
 //! Inference judges each column alone ([`guess`]). It then picks the [`subject`], which is the
-//! column that names what the records are about. It sets aside columns about other [`parties`], and
-//! explains the rest by their [`relations`]. Several sources are first brought to the same columns
+//! column of names to deduplicate. It sets aside columns about other [`parties`], and explains the
+//! rest by their [`relations`]. Several sources are first brought to the same columns
 //! ([`alignment`]).
 //!
 //! What the user has stated is kept. The result is an ordinary config, so nothing later knows that
@@ -69,8 +69,7 @@ pub(crate) fn subject_column(config: &Config, table: &Table) -> Result<Option<St
 }
 
 /// Fills in a config for an input of `records` rows, from two samples of it. `random` is a random
-/// sample. `by_name` is drawn by the [`subject_column`], so that it keeps records with the same
-/// name together.
+/// sample. `by_name` holds all the rows of a few names from the [`subject_column`].
 pub(crate) fn complete_from_samples(
     mut config: Config,
     random: &Table,

@@ -21,8 +21,9 @@ use crate::prepare::field::clean::vocabulary::GENERAL;
 /// differ by chance.
 const FEWEST_ROWS: usize = 5;
 
-/// Returns the names that stand in for many, each as one of its rows spells it. `marks` are the
-/// columns that tell organisations apart: identifiers, areas and websites.
+/// Returns the placeholder names, such as "Petty Cash", that the table uses for many different
+/// organisations. Each is spelt as it is in the input. `marks` are the columns that tell
+/// organisations apart: identifiers, areas and websites.
 pub(super) fn find(
     name: &Guess,
     marks: &[&Guess],

@@ -1,4 +1,5 @@
-//! Chooses the **subject**: the column that names what the records are about.
+//! Chooses the **subject**: the column of names to deduplicate, such as `supplier` in a table of
+//! payments.
 //!
 //! A table of transactions names several parties. The one worth deduplicating has many different
 //! names, while a payer or a sales representative has few. So variety counts most, then how much

@@ -17,7 +17,8 @@ use crate::score::block::Population;
 use crate::score::compare::Memos;
 use crate::score::model::{Edge, Scorer};
 
-/// One parallel task grows the components that start at up to this many profiles.
+/// Each connected component is known by one of its profiles. A parallel task takes at most this
+/// many profiles, and clusters the components that are known by them.
 const PROFILES_PER_TASK: usize = 2048;
 
 /// Returns the edges that merge two clusters, from all the components.

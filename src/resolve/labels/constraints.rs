@@ -59,8 +59,9 @@ struct Group<N> {
 }
 
 impl<N: Id> Resolution<N> {
-    /// Resolves decisions, which must be in the order in which they were made. `node` maps each row
-    /// to the unit that is clustered, such as the row's profile.
+    /// Turns decisions, oldest first, into pairs that must be together and pairs that must be
+    /// apart. A "same" that would join a "different" pair is overruled. `node` maps each record to
+    /// the unit that is clustered, such as its profile.
     pub fn of(decisions: &[Label], node: impl Fn(RecordId) -> N) -> Self {
         let mut resolution = Self::default();
         let mut latest = IndexMap::<(N, N), (Label, usize)>::new();

@@ -67,7 +67,8 @@ pub(crate) struct Trained {
     /// How many pairs of the training records were likely matches. Some older stores lack this.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub likely_pairs: Option<u64>,
-    /// The verdict's checks from the last time that all records were matched.
+    /// The quality checks that gave the verdict (good, check or poor) the last time that all
+    /// records were matched.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub checks: Option<Checks>,
 }

@@ -21,11 +21,11 @@ use crate::score::block::search::resident::{Resident, Scratch};
 /// The exact search tries runs of at most this many words. A longer name is still found by the
 /// search for shared words.
 const LONGEST_PHRASE: usize = 12;
-/// The search for shared words keeps this many of the names most like the query, and as many again
-/// of those best contained in it.
+/// The search for shared words keeps this many of the names that are most like the whole query. It
+/// also keeps this many of the names whose words the query contains most fully.
 const NEAREST_BY_WORDS: usize = 7;
-/// The search by spelling keeps this many of the names most like the query, and as many again of
-/// those best contained in it.
+/// The search by spelling keeps this many of the names that are most like the whole query. It also
+/// keeps this many of the names whose n-grams the query contains most fully.
 const NEAREST_BY_GRAMS: usize = 4;
 /// A word that the register lacks is taken for a possible misspelling if it has this many letters
 /// or more.

@@ -53,8 +53,8 @@ impl Definition for Text {
     }
 
     fn prior(&self, stated: Stated, chance: &[f64]) -> Prior {
-        // The tables are for the text that the records are about, which is the first comparison.
-        // Any other text gets the usual prior.
+        // The tables of starting values are for the main text, such as a product's title, which is
+        // the first comparison. Any other text gets the usual prior.
         if *stated.comparison != stated.config.comparisons[0] {
             return stated.usual_prior(chance);
         }

@@ -62,8 +62,9 @@ const TINY_NAME: usize = 4;
 /// A name must have this many characters before an added or lost space counts as a typo.
 const LONG_ENOUGH_FOR_SLIP: usize = 8;
 
-// When each name has words that the other lacks, these are the least shares of their summed rarity
-// that must be in common for `MostlyShared`, `NumbersConflict` and `Overlap`.
+// These apply when each name has words that the other lacks. They are the least fractions of the
+// names' words that must be in common for `MostlyShared`, `NumbersConflict` and `Overlap`, with
+// each word weighted by its rarity.
 const SHARE_FOR_MOSTLY: f32 = 0.7;
 const SHARE_FOR_CONFLICT: f32 = 0.4;
 const SHARE_FOR_OVERLAP: f32 = 0.3;
