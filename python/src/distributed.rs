@@ -1,22 +1,22 @@
-//! Takes the calls of `onefold.spark` on its driver and its executors, and gives them the library's
-//! steps.
-
-use std::panic::{AssertUnwindSafe, catch_unwind};
+//! The library's side of `onefold.spark`. Spark's driver builds a [`Plan`] and pickles it to the
+//! executors, which call its steps on their buckets of records.
 
 use onefold::polars::prelude::DataFrame;
 use onefold::{Job, distributed};
 use pyo3::prelude::*;
 use pyo3::types::PyTuple;
 
-use crate::errors::{fault, panic_message, raise};
+use crate::errors::{fault, raise, without_gil};
 use crate::frame::Frame;
 use crate::model::{JobOptions, Model};
 
-/// On one thread, because Spark runs a task on each core.
-fn alone<T: Send>(py: Python, work: impl FnOnce() -> onefold::Result<T> + Send) -> PyResult<T> {
+/// Runs work on a single thread, because Spark already runs one task on each core.
+fn on_one_thread<T: Send>(
+    py: Python,
+    work: impl FnOnce() -> onefold::Result<T> + Send,
+) -> PyResult<T> {
     let pool = rayon::ThreadPoolBuilder::new().num_threads(1).build().map_err(fault)?;
-    let done = py.detach(|| catch_unwind(AssertUnwindSafe(|| pool.install(work))));
-    done.map_err(|panic| fault(panic_message(&*panic)))?.map_err(raise)
+    without_gil(py, || pool.install(work))
 }
 
 #[pyclass(module = "onefold._native")]
@@ -27,7 +27,7 @@ impl Plan {
     #[new]
     fn new(py: Python, options: JobOptions, columns: &Frame, bucket_size: u32) -> PyResult<Self> {
         let job = options.apply(Job::dedupe([]))?;
-        alone(py, || distributed::Plan::new(&job, &columns.frame, bucket_size)).map(Self)
+        on_one_thread(py, || distributed::Plan::new(&job, &columns.frame, bucket_size)).map(Self)
     }
 
     #[staticmethod]
@@ -69,7 +69,7 @@ impl Plan {
     }
 
     fn subject(&self, py: Python, sample: &Frame) -> PyResult<Option<Vec<String>>> {
-        alone(py, || self.0.subject(&sample.frame))
+        on_one_thread(py, || self.0.subject(&sample.frame))
     }
 
     fn complete(
@@ -79,7 +79,7 @@ impl Plan {
         namesakes: &Frame,
         records: usize,
     ) -> PyResult<()> {
-        alone(py, || self.0.complete(&sample.frame, &namesakes.frame, records))
+        on_one_thread(py, || self.0.complete(&sample.frame, &namesakes.frame, records))
     }
 
     fn set_profiles(&mut self, profiles: u32) {
@@ -91,16 +91,17 @@ impl Plan {
     }
 
     fn train(&mut self, py: Python, sums: &Frame) -> PyResult<()> {
-        alone(py, || self.0.train(&sums.frame))
+        on_one_thread(py, || self.0.train(&sums.frame))
     }
 
     fn clean(&self, py: Python, rows: &Frame) -> PyResult<Frame> {
-        alone(py, || self.0.clean(&rows.frame)).map(Frame::plain)
+        on_one_thread(py, || self.0.clean(&rows.frame)).map(Frame::plain)
     }
 
-    /// Gives the clusters, the entities, the model, and the summary as JSON.
+    /// Deduplicates all the records in one task. Returns the clusters, the entities, the model, and
+    /// the summary as JSON.
     fn dedupe_whole(&self, py: Python, rows: &Frame) -> PyResult<(Frame, Frame, Model, String)> {
-        let outcome = alone(py, || self.0.dedupe_whole(&rows.frame))?;
+        let outcome = on_one_thread(py, || self.0.dedupe_whole(&rows.frame))?;
         let [clusters, entities] =
             [outcome.clusters(), outcome.deduplicated()].map(|table| Frame::plain(table.clone()));
         let summary = serde_json::to_string(outcome.summary()).map_err(fault)?;
@@ -115,19 +116,19 @@ impl Plan {
         messages: Option<&Frame>,
         rows: Option<&Frame>,
     ) -> PyResult<Frame> {
-        let none = DataFrame::empty();
+        let empty = DataFrame::empty();
         let [messages, rows] =
-            [messages, rows].map(|given| given.map_or(&none, |given| &given.frame));
-        alone(py, || self.0.step(name, bucket, messages, rows)).map(Frame::plain)
+            [messages, rows].map(|given| given.map_or(&empty, |given| &given.frame));
+        on_one_thread(py, || self.0.step(name, bucket, messages, rows)).map(Frame::plain)
     }
 
     #[staticmethod]
     fn open(py: Python, topic: &str, messages: &Frame) -> PyResult<Frame> {
-        alone(py, || distributed::Plan::open(topic, &messages.frame)).map(Frame::plain)
+        on_one_thread(py, || distributed::Plan::open(topic, &messages.frame)).map(Frame::plain)
     }
 
     #[staticmethod]
     fn connect(py: Python, connections: &Frame) -> PyResult<Frame> {
-        alone(py, || distributed::Plan::connect(&connections.frame)).map(Frame::plain)
+        on_one_thread(py, || distributed::Plan::connect(&connections.frame)).map(Frame::plain)
     }
 }

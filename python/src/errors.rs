@@ -1,9 +1,11 @@
-//! Takes one of the library's errors, and gives the Python exception of its kind.
+//! Turns the library's errors and panics into the exceptions of `onefold.errors`, so that Python
+//! code can catch them by kind.
 
 use std::any::Any;
+use std::panic::{AssertUnwindSafe, catch_unwind};
 
 use onefold::{Error, ErrorKind};
-use pyo3::{PyErr, import_exception};
+use pyo3::{PyErr, PyResult, Python, import_exception};
 
 import_exception!(onefold.errors, BusyError);
 import_exception!(onefold.errors, CallError);
@@ -14,6 +16,7 @@ import_exception!(onefold.errors, InternalError);
 import_exception!(onefold.errors, OutputError);
 import_exception!(onefold.errors, ServiceError);
 
+/// Returns the exception for an error's kind, with the message that the command would print.
 pub fn raise(error: Error) -> PyErr {
     let message = error.to_string();
     match error.kind() {
@@ -28,8 +31,19 @@ pub fn raise(error: Error) -> PyErr {
     }
 }
 
+/// Returns an `InternalError`, for a failure that is onefold's fault and not the user's.
 pub fn fault(cause: impl std::fmt::Display) -> PyErr {
     InternalError::new_err(format!("a fault in onefold: {cause}"))
+}
+
+/// Runs short work on this thread without the GIL, and raises its error or panic as an exception.
+/// Ctrl-C is not noticed meanwhile, so long work goes through [`crate::interrupt`] instead.
+pub fn without_gil<T: Send>(
+    py: Python,
+    work: impl FnOnce() -> onefold::Result<T> + Send,
+) -> PyResult<T> {
+    let ended = py.detach(|| catch_unwind(AssertUnwindSafe(work)));
+    ended.map_err(|panic| fault(panic_message(&*panic)))?.map_err(raise)
 }
 
 pub fn panic_message(payload: &(dyn Any + Send)) -> &str {

@@ -1,4 +1,5 @@
-//! Takes frames from Python and gives them back, as Arrow C streams.
+//! Passes tables between Python and Rust as Arrow C streams. Polars, PyArrow and DuckDB all speak
+//! that protocol, so this crate is tied to no version of any of them.
 
 use std::ffi::CStr;
 use std::panic::{AssertUnwindSafe, catch_unwind};
@@ -30,7 +31,7 @@ impl From<DataFrame> for Frame {
 }
 
 impl Frame {
-    /// For a reader that knows none of Arrow's view types.
+    /// Wraps a frame so that it is exported without Arrow's view types, which Spark cannot read.
     pub fn plain(frame: DataFrame) -> Self {
         Self { frame, level: CompatLevel::oldest() }
     }
@@ -38,7 +39,7 @@ impl Frame {
 
 #[pymethods]
 impl Frame {
-    /// Takes anything that has `__arrow_c_stream__`.
+    /// Reads the whole of any Python object that has `__arrow_c_stream__`.
     #[new]
     pub fn new(py: Python, source: &Bound<PyAny>) -> PyResult<Self> {
         let capsule = source.call_method0("__arrow_c_stream__")?.cast_into::<PyCapsule>()?;
@@ -46,7 +47,8 @@ impl Frame {
         // SAFETY: a capsule of this name holds a stream, and the protocol lets its consumer move it
         // out.
         let stream = Box::new(unsafe { pointer.replace(ArrowArrayStream::empty()) });
-        // A producer may need the GIL on threads of its own.
+        // The GIL is released while reading, because the stream's producer may need it on other
+        // threads.
         let cause = match py.detach(|| catch_unwind(AssertUnwindSafe(|| read(stream)))) {
             Ok(Ok(frame)) => return Ok(frame.into()),
             Ok(Err(error)) => error.to_string(),
@@ -58,7 +60,8 @@ impl Frame {
         )))
     }
 
-    /// A requested schema is only a wish, so the protocol allows this to pass it over.
+    /// Exports the frame as a stream of one batch. `requested_schema` is ignored, as the protocol
+    /// allows.
     #[pyo3(signature = (requested_schema = None))]
     fn __arrow_c_stream__<'py>(
         &self,
@@ -87,14 +90,15 @@ fn read(stream: Box<ArrowArrayStream>) -> PolarsResult<DataFrame> {
         columns.iter().try_for_each(require_known)?;
     }
     let mut frame = frame_of(&*new_empty_array(reader.field().dtype.clone()))?;
-    // SAFETY: as above.
+    // SAFETY: the stream's producer vouches for each batch, as the Arrow C interface requires.
     while let Some(batch) = unsafe { reader.next() } {
         frame.vstack_mut_owned(frame_of(&*batch?)?)?;
     }
     Ok(frame)
 }
 
-/// Polars panics at some types, without a word of their column.
+/// Refuses a column of a type that Polars lacks. Polars itself would panic, and not name the
+/// column.
 fn require_known(column: &ArrowField) -> PolarsResult<()> {
     let dtype = onefold::readable_field(column)?.dtype;
     let is_known = catch_unwind(AssertUnwindSafe(|| new_empty_array(dtype))).is_ok();
@@ -110,7 +114,7 @@ fn frame_of(batch: &dyn Array) -> PolarsResult<DataFrame> {
         let readable = onefold::readable_field(field)?;
         let values = match readable == *field {
             true => values,
-            // SAFETY: the values lie alike in both types.
+            // SAFETY: `readable_field` only chooses a type with the same layout in memory.
             false => {
                 unsafe { import_array_from_c(export_array_to_c(values), readable.dtype.clone()) }?
             }

@@ -1,6 +1,7 @@
 //! Waits for long work without the GIL, passing on its progress and heeding Ctrl-C.
 //!
-//! Python handles signals on its main thread alone, so the work goes to another.
+//! Python handles signals only on its main thread, so the work runs on another thread while the
+//! calling thread polls for signals.
 
 use std::panic::{AssertUnwindSafe, catch_unwind, resume_unwind};
 use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
@@ -16,16 +17,18 @@ use crate::errors::{fault, panic_message, raise};
 
 const POLL_INTERVAL: Duration = Duration::from_millis(50);
 
-/// What an interrupt does with work that has not yet noticed it.
+/// What the caller does after Ctrl-C, while the work has not yet stopped.
 #[derive(Clone, Copy, PartialEq)]
 pub enum Interrupt {
-    /// For work that changes nothing.
+    /// The caller raises at once and leaves the work behind. This suits work that writes nothing.
     Leaves,
-    /// For work that writes. A second interrupt leaves it all the same.
+    /// The caller waits for the work to end, so that no write is left half done. A second Ctrl-C
+    /// raises at once.
     Waits,
 }
 
-/// Stands between the work and the caller.
+/// The state that the working thread shares with the waiting thread: the latest progress, and
+/// whether the work should stop.
 #[derive(Default)]
 pub struct Watch {
     latest: Mutex<Option<(&'static str, f64)>>,
@@ -33,7 +36,8 @@ pub struct Watch {
 }
 
 impl Watch {
-    /// A listener that unwinds, and so ends the run, once the caller is interrupted.
+    /// Returns a progress listener for a job. Once the caller is interrupted, the listener unwinds,
+    /// which ends the job and rolls back any transaction.
     pub fn listener(self: &Arc<Self>) -> impl Fn(&Progress) + Send + Sync + use<> {
         let watch = self.clone();
         move |progress| {
@@ -45,8 +49,8 @@ impl Watch {
         }
     }
 
-    /// Gives the work's result. Meanwhile `show` is called with each stage and the share of it that
-    /// is done.
+    /// Runs `work` on a new thread and returns its result. Meanwhile `show` is called with the
+    /// current stage and the share of that stage that is done.
     pub fn wait<T: Send + 'static>(
         &self,
         py: Python,
@@ -57,22 +61,23 @@ impl Watch {
         let (sender, mut receiver): (Sender<_>, Receiver<_>) = mpsc::channel();
         thread::Builder::new()
             .spawn(move || drop(sender.send(catch_unwind(AssertUnwindSafe(work)))))?;
-        let mut reason = None;
+        let mut interruption = None;
         loop {
             let waiting = &mut receiver;
             let ended = py.detach(move || waiting.recv_timeout(POLL_INTERVAL).ok());
-            let heeded =
-                py.check_signals().and_then(|()| self.pass_on(show.filter(|_| reason.is_none())));
+            let heeded = py
+                .check_signals()
+                .and_then(|()| self.pass_on(show.filter(|_| interruption.is_none())));
             if let Err(error) = heeded {
                 if self.is_stopped.swap(true, Relaxed) || interrupt == Interrupt::Leaves {
                     return Err(error);
                 }
-                reason = Some(error);
+                interruption = Some(error);
             }
             if let Some(ended) = ended {
                 let result =
                     || ended.map_err(|panic| fault(panic_message(&*panic)))?.map_err(raise);
-                return reason.map_or_else(result, Err);
+                return interruption.map_or_else(result, Err);
             }
         }
     }
@@ -83,7 +88,7 @@ impl Watch {
     }
 }
 
-/// The same, for work that tells of no progress.
+/// Runs work that reports no progress on a new thread, and waits for it while heeding Ctrl-C.
 pub fn wait<T: Send + 'static>(
     py: Python,
     interrupt: Interrupt,

@@ -1,4 +1,4 @@
-//! Takes a request from Python, and gives the outcome of its dedupe, link or sync.
+//! Runs `dedupe`, `link` and `sync` for `onefold._jobs`, which passes their arguments as dicts.
 
 use std::sync::Arc;
 
@@ -19,7 +19,7 @@ enum Origin {
     Path(UserPath),
 }
 
-/// An input, and its name if it has one.
+/// A frame or path to read, and the name of its source if the caller gave one.
 #[derive(FromPyObject)]
 pub struct Source(Origin, Option<String>);
 
@@ -33,6 +33,7 @@ impl From<Source> for Input {
     }
 }
 
+/// The arguments that all jobs share, as `job_request` in `onefold._jobs` gathers them.
 #[derive(FromPyObject)]
 #[pyo3(from_item_all)]
 pub struct Request {
@@ -81,6 +82,7 @@ pub struct SyncOptions {
     tables: bool,
 }
 
+/// A sync's counts, its table of changes, and the whole store's results if they were asked for.
 type Synced<'py> = (Bound<'py, PyDict>, Frame, Option<Outcome>);
 
 #[pyfunction]

@@ -1,7 +1,9 @@
-//! `onefold._native`: the library's front door, as the Python package calls it.
+//! `onefold._native`, the compiled half of the Python package. It wraps the library thinly, and
+//! `python/onefold` builds the typed, documented API on top of it.
 
 mod distributed;
 mod errors;
+mod explanation;
 mod frame;
 mod interrupt;
 mod job;
@@ -24,13 +26,14 @@ mod _native {
     #[pymodule_export]
     use crate::{
         distributed::Plan,
+        explanation::Explanation,
         frame::Frame,
         job::{run, sync},
         model::Model,
         outcome::Outcome,
         register::{MatchModel, Matches, Register},
         store::Store,
-        study::{Evaluation, Explanation, estimate, evaluate},
+        study::{Evaluation, estimate, evaluate},
     };
 
     #[pymodule_export]
@@ -38,8 +41,8 @@ mod _native {
 
     #[pymodule_init]
     fn init(_: &Bound<PyModule>) -> PyResult<()> {
-        // Every panic is caught and raised, and some are only a reader's way to refuse a damaged
-        // file.
+        // Panics are not printed, because each is caught and raised as an exception. Some are no
+        // fault at all, but only a file reader's way to refuse a damaged file.
         std::panic::set_hook(Box::new(|_| {}));
         Ok(())
     }

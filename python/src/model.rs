@@ -1,4 +1,4 @@
-//! Takes models and configs as Python gives them, and gives the library's.
+//! `onefold.Model`, and the options by which Python gives a job its config and model.
 
 use onefold::Config;
 use pyo3::prelude::*;
@@ -25,12 +25,12 @@ impl Model {
         onefold::Model::from_json(text).map(Self).map_err(raise)
     }
 
-    /// The text of a `model.json`.
+    /// Returns the text of a `model.json`.
     fn to_json(&self) -> String {
         self.0.to_json()
     }
 
-    /// The same, parsed.
+    /// Returns the contents of a `model.json` as a dict.
     fn to_dict<'py>(&self, py: Python<'py>) -> PyResult<Bound<'py, PyAny>> {
         py.import("json")?.call_method1("loads", (self.to_json(),))
     }
@@ -49,7 +49,7 @@ impl Model {
     }
 }
 
-/// What a job is told of how to match. Maps come as JSON.
+/// A job's config, model and single settings. `config` and `settings` are dicts written as JSON.
 #[derive(FromPyObject)]
 #[pyo3(from_item_all)]
 pub struct JobOptions {

@@ -1,17 +1,17 @@
-//! Takes what a run found, and gives Python its parts.
+//! The results of a dedupe or link, which `onefold.Result` wraps. Tables that take long to compute
+//! are made only when Python asks for them.
 
-use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::sync::Arc;
 
 use pyo3::prelude::*;
 use serde_json::value::RawValue;
 
-use crate::errors::{fault, panic_message, raise};
+use crate::errors::{fault, without_gil};
+use crate::explanation::Explanation;
 use crate::frame::Frame;
 use crate::interrupt::{Interrupt, wait};
 use crate::model::Model;
 use crate::path::UserPath;
-use crate::study::Explanation;
 
 #[pyclass(frozen, module = "onefold._native")]
 pub struct Outcome(pub Arc<onefold::Outcome>);
@@ -22,6 +22,7 @@ impl From<onefold::Outcome> for Outcome {
     }
 }
 
+/// A pair's match weight, its match probability, and its level in each comparison.
 type Score = (f64, f64, Vec<(String, Option<String>)>);
 
 #[pymethods]
@@ -79,13 +80,12 @@ impl Outcome {
         wait(py, Interrupt::Leaves, move || outcome.explain(&a, &b)).map(Explanation)
     }
 
-    /// Takes two JSON objects.
+    /// Scores two new records, each given as a JSON object.
     fn score(&self, py: Python, a: &str, b: &str) -> PyResult<Score> {
         let parse = |json| serde_json::from_str::<&RawValue>(json).map_err(fault);
         let a = parse(a)?;
         let b = parse(b)?;
-        let score = py.detach(|| catch_unwind(AssertUnwindSafe(|| self.0.score(&a, &b))));
-        let score = score.map_err(|panic| fault(panic_message(&*panic)))?.map_err(raise)?;
+        let score = without_gil(py, || self.0.score(&a, &b))?;
         Ok((score.match_weight, score.match_probability, score.levels))
     }
 

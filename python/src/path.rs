@@ -1,10 +1,10 @@
-//! Takes a path as Python's users write it, and gives the library one.
+//! Paths as Python's users write them, such as `~/data/firms.csv`.
 
 use std::path::PathBuf;
 
 use pyo3::prelude::*;
 
-/// No shell has seen it, so a leading `~` is expanded here, as Polars and pandas do.
+/// A path with any leading `~` expanded, as Polars and pandas do, since no shell has done so.
 #[derive(FromPyObject)]
 #[pyo3(transparent)]
 pub struct UserPath(#[pyo3(from_py_with = expanded)] pub PathBuf);

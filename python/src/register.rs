@@ -1,18 +1,19 @@
-//! Takes a request from Python, and gives a register, and that register's answers.
+//! Matching against a register, for `onefold.Register` and `onefold.Matches`. A register is indexed
+//! once, and then answers single queries or whole tables of them.
 
-use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::sync::Arc;
 
 use onefold::polars::prelude::DataFrame;
 use onefold::{IndexJob, Input, MatchJob, Store};
 use pyo3::prelude::*;
 
-use crate::errors::{fault, panic_message, raise};
+use crate::errors::{fault, raise, without_gil};
+use crate::explanation::Explanation;
 use crate::frame::Frame;
 use crate::interrupt::{Interrupt, Watch, wait};
 use crate::job::{Request, Source};
 use crate::path::UserPath;
-use crate::study::{Explanation, TruthOptions};
+use crate::study::TruthOptions;
 
 /// A register's config, with what was learned from the queries that were matched against it.
 #[pyclass(frozen, eq, from_py_object, module = "onefold")]
@@ -27,13 +28,13 @@ impl MatchModel {
         onefold::MatchModel::read(path.0).map(Self).map_err(raise)
     }
 
-    /// Parses its text.
+    /// Parses the text of a match's `model.json`.
     #[staticmethod]
     fn from_json(text: &str) -> PyResult<Self> {
         onefold::MatchModel::from_json(text).map(Self).map_err(raise)
     }
 
-    /// The text of a `model.json`.
+    /// Returns the text of a `model.json`.
     fn to_json(&self) -> String {
         self.0.to_json()
     }
@@ -84,12 +85,10 @@ impl Register {
         MatchModel(self.0.model().clone())
     }
 
-    /// Takes a record as JSON, and gives its answer as JSON.
+    /// Matches one query. The query and its answer are both JSON.
     fn match_one(&self, py: Python, record: &str, top: usize) -> PyResult<String> {
         let record: serde_json::Value = serde_json::from_str(record).map_err(fault)?;
-        let answers =
-            py.detach(|| catch_unwind(AssertUnwindSafe(|| self.0.match_each(&[record], top))));
-        let answers = answers.map_err(|panic| fault(panic_message(&*panic)))?.map_err(raise)?;
+        let answers = without_gil(py, || self.0.match_each(&[record], top))?;
         serde_json::to_string(&answers[0]).map_err(fault)
     }
 
@@ -111,7 +110,7 @@ impl Register {
         watch.wait(py, Interrupt::Leaves, show, run).map(|matches| Matches(Arc::new(matches)))
     }
 
-    /// As JSON, which is `null` if there is none.
+    /// Returns an entry's columns as JSON, or `null` if no entry has that id.
     fn entry(&self, py: Python, id: &str) -> PyResult<String> {
         serde_json::to_string(&py.detach(|| self.0.entry(id)).map_err(raise)?).map_err(fault)
     }
@@ -173,7 +172,7 @@ impl Matches {
         self.ask(py, move |matches| matches.explain(&query, &entry)).map(Explanation)
     }
 
-    /// As JSON.
+    /// Measures the matches against a truth, and returns the figures as JSON.
     fn evaluate(&self, py: Python, options: TruthOptions) -> PyResult<String> {
         let truth = options.into();
         serde_json::to_string(&self.ask(py, move |matches| matches.evaluate(&truth))?)

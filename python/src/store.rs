@@ -1,4 +1,4 @@
-//! Takes a store's place, and gives what is asked of it besides a sync.
+//! What Python can do with a store besides a sync: undo, override values, and read its changes.
 
 use std::time::Duration;
 
@@ -22,10 +22,10 @@ impl Store {
         Ok(Self(onefold::Store::at(place.0).wait(wait)))
     }
 
-    /// Gives the number of the sync, and the warnings.
+    /// Takes back the last sync. Returns that sync's run number, and any warnings.
     fn undo(&self, py: Python) -> PyResult<(u64, Vec<String>)> {
         let store = self.0.clone();
-        wait(py, Interrupt::Waits, move || store.undo()).map(|own| (own.run, own.warnings))
+        wait(py, Interrupt::Waits, move || store.undo()).map(|undone| (undone.run, undone.warnings))
     }
 
     fn override_value(

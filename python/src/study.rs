@@ -1,4 +1,4 @@
-//! Takes a run, and gives Python its explanations and evaluations.
+//! Measures a run against a known truth or an audit, for `onefold.evaluate` and `onefold.estimate`.
 
 use onefold::{Audit, SavedRun, Truth};
 use pyo3::prelude::*;
@@ -8,32 +8,6 @@ use crate::interrupt::{Interrupt, wait};
 use crate::job::Source;
 use crate::outcome::Outcome;
 use crate::path::UserPath;
-
-#[pyclass(frozen, module = "onefold._native")]
-pub struct Explanation(pub onefold::Explanation);
-
-#[pymethods]
-impl Explanation {
-    fn match_weight(&self) -> f64 {
-        self.0.match_weight
-    }
-
-    fn same_cluster(&self) -> bool {
-        self.0.same_cluster
-    }
-
-    fn text(&self) -> String {
-        self.0.to_string()
-    }
-
-    fn json(&self) -> PyResult<String> {
-        serde_json::to_string(&self.0).map_err(fault)
-    }
-
-    fn html(&self) -> PyResult<String> {
-        self.0.to_html().map_err(raise)
-    }
-}
 
 #[pyclass(frozen, module = "onefold._native")]
 pub struct Evaluation(onefold::Evaluation);
@@ -53,6 +27,7 @@ impl Evaluation {
     }
 }
 
+/// A run to measure: a result that is still in memory, or the folder that one was written to.
 #[derive(FromPyObject)]
 pub enum Run {
     Here(Py<Outcome>),
@@ -94,7 +69,7 @@ pub fn evaluate(py: Python, run: Run, options: TruthOptions) -> PyResult<Evaluat
     evaluation.map(Evaluation)
 }
 
-/// As JSON, and as text.
+/// Estimates a run's precision and recall from an audit. Returns the estimate as JSON and as text.
 #[pyfunction]
 pub fn estimate(py: Python, run: Run, answers: Source) -> PyResult<(String, String)> {
     let audit = Audit::answers_in(answers.into());
