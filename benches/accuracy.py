@@ -2,7 +2,7 @@
 
     python benches/accuracy.py FOLDER [--register SET]
 
-The shipped name model was trained on public sets, whose figures must come from retrain.py instead.
+The shipped name model was trained on public sets, whose figures must come from training/retrain.py instead.
 
 Precision, recall and F1 are per record. Blocking recall is the share that were compared of the true
 pairs whose names share a word, or two characters in a script without spaces; a word that one name in
@@ -44,14 +44,14 @@ WORD = re.compile(rf"(?=([{UNSPACED}]{{2}}))|\b([^\W{UNSPACED}]{{2,}})")
 
 def words_of(names: pl.Series) -> list[list[str]]:
     words = [{a or b for a, b in WORD.findall((name or "").lower())} for name in names]
-    counts = Counter(word for own in words for word in own)
-    return [[word for word in own if counts[word] <= max(len(words) / 20, 5)] for own in words]
+    counts = Counter(word for name_words in words for word in name_words)
+    return [[word for word in name_words if counts[word] <= max(len(words) / 20, 5)] for name_words in words]
 
 
 def blocking_recall(folder: Path, output: Path, pairs: pl.DataFrame) -> float:
     summary = json.loads((output / "summary.json").read_text())
     column = json.loads((output / "model.json").read_text())["config"]["comparisons"][0]["columns"][0]
-    # Records that are equal after cleaning come last, each paired with the one that stands for it.
+    # The last pairs each join a record to the record that represents it, the two being equal after cleaning.
     copies = pairs.tail(summary["records"] - summary["profiles"]).select(id="id_r", profile="id_l")
     names = pl.concat(sets.read_flat(path).select(sets.AS_TEXT, column) for path in sets.inputs(folder))
     records = (
@@ -84,7 +84,7 @@ def calibration(folder: Path, pairs: pl.DataFrame) -> list[str]:
 
 
 def measure(binary: str, folder: Path, scratch: Path, settings: str = "") -> list[str]:
-    """A row of the table. `settings` are lines of a config."""
+    """Runs onefold on a set, and returns its row under `HEADER`. `settings` are lines of a config."""
     output, config = scratch / folder.name, scratch / f"{folder.name}.toml"
     config.write_text(f"output.pairs_floor = -1e9\n{settings}")
     command = [*sets.onefold_command(binary, folder, output), "--pairs", "-c", str(config)]
@@ -103,7 +103,7 @@ def measure(binary: str, folder: Path, scratch: Path, settings: str = "") -> lis
 
 
 def measure_matches(binary: str, folder: Path, scratch: Path, settings: str = "") -> list[str]:
-    """The same, for the second table."""
+    """Matches a set's queries against its register, and returns its row under `MATCH_HEADER`."""
     output, config = scratch / f"{folder.name}-matched", scratch / f"{folder.name}.toml"
     config.write_text(settings)
     command = [binary, "match", *map(str, sets.inputs(folder)), "-o", str(output), "-c", str(config)]
@@ -124,7 +124,7 @@ def print_header(header: list[str]) -> None:
 
 
 def add_register_option(parser: argparse.ArgumentParser) -> None:
-    explained = "its left side is queries, and its right a register"
+    explained = "a set whose left side is queries, and whose right side is a register"
     parser.add_argument("--register", action="append", default=[], metavar="SET", help=explained)
 
 
@@ -137,10 +137,10 @@ def main() -> None:
     if not folders:
         parser.error("no folder in there has a truth.csv")
     binary = sets.build_onefold()
-    registers = [own for own in folders if own.name in arguments.register]
+    registers = [folder for folder in folders if folder.name in arguments.register]
     with tempfile.TemporaryDirectory() as scratch:
         print_header(HEADER)
-        for folder in (own for own in folders if own not in registers):
+        for folder in (folder for folder in folders if folder not in registers):
             print_row(measure(binary, folder, Path(scratch)))
         print()
         print_header(MATCH_HEADER)

@@ -40,7 +40,9 @@ def measure(arguments: argparse.Namespace, folder: Path) -> list[str]:
             oracle.run(arguments.binary, "evaluate", output, "--audit", sample)
             estimates.append(json.loads((output / "evaluation.json").read_text()))
 
-    precisions, recalls = ([own[f"{name}_interval"] for own in estimates] for name in ("precision", "recall"))
+    precisions, recalls = (
+        [estimate[f"{name}_interval"] for estimate in estimates] for name in ("precision", "recall")
+    )
     low, high = (statistics.median(ends) for ends in zip(*recalls, strict=True))
     return [
         folder.name,
@@ -54,6 +56,7 @@ def measure(arguments: argparse.Namespace, folder: Path) -> list[str]:
 
 
 def held(value: float, intervals: list[list[float]]) -> str:
+    """Counts the intervals that contain the true value."""
     return str(sum(low <= value <= high for low, high in intervals))
 
 

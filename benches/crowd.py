@@ -14,12 +14,12 @@ import sets
 
 AT_ONCE = 500_000
 UNSPACED = "\u0e00-\u0eff\u3040-\u9fff"
-# A word with the space after it, or two characters of a script without spaces.
+# This matches a word with the space after it, or two characters of a script without spaces.
 WORD = rf"[{UNSPACED}]{{1,2}}|[^\s@{UNSPACED}]+[\s@]*"
 
 
 def recombined(values: pl.Series, seed: int) -> pl.Series:
-    """Last words change places with last words, and the others with those in their position."""
+    """Shuffles words between values: last words among last words, first among first, and so on."""
     words = values.str.extract_all(WORD).to_frame("word").with_row_index("row")
     words = words.with_columns(position=pl.int_ranges(pl.col("word").list.len())).explode("word", "position")
     position = pl.when(pl.col("row") == pl.col("row").shift(-1)).then("position").otherwise(-1)
@@ -59,7 +59,7 @@ def mix(folder: Path, count: int, into: Path) -> Path:
         for start in range(0, count, AT_ONCE)
     )
     into.mkdir(parents=True, exist_ok=True)
-    records = pl.concat([real, *(own.select(real.columns) for own in crowd)])
+    records = pl.concat([real, *(batch.select(real.columns) for batch in crowd)])
     records.sample(fraction=1, shuffle=True, seed=1).write_parquet(
         into / "records.parquet", row_group_size=131_072
     )

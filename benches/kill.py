@@ -63,7 +63,7 @@ class PostgresStore:
         return self.connection.execute(sql).fetchall()
 
     def objects(self) -> list[Any]:
-        # A killed client's transaction may still be ending.
+        # The server may still be rolling back a killed client's transaction, so wait for it.
         busy = "SELECT 1 FROM pg_stat_activity WHERE backend_xid IS NOT NULL AND datname = current_database()"
         while self.query(busy):
             time.sleep(0.01)
@@ -88,7 +88,7 @@ Store = SqliteStore | PostgresStore
 
 
 def digest(store: Store) -> str:
-    """Of every cell but the runs' times, which an undo takes from the clock."""
+    """Hashes every cell of the store, except the runs' times, which an undo takes from the clock."""
     objects = store.objects()
     cells = hashlib.sha256(repr(objects).encode())
     for table in (name for name, kind in objects if kind == "table"):
@@ -98,7 +98,10 @@ def digest(store: Store) -> str:
 
 
 def trial(store: Store, saved: bytes, command: list[str], kills: int, out: Path) -> Counter[str]:
-    """Counts the states that the kills leave. A command that ends first counts for nothing."""
+    """Kills a command `kills` times, and counts how often the store is `before`, `after` or `broken`.
+
+    A command that ends before it is killed is not counted.
+    """
     store.restore(saved)
     before, started = digest(store), time.perf_counter()
     subprocess.run(command, stderr=subprocess.DEVNULL, check=True)
@@ -153,8 +156,8 @@ def main() -> None:
         }
         print("| Killed | As before | As after | Broken |\n|" + " --- |" * 4)
         broken = 0
-        for at, (name, (state, command)) in enumerate(trials.items()):
-            found = trial(store, state, command, len(range(at, arguments.kills, 3)), scratch / "out")
+        for number, (name, (state, command)) in enumerate(trials.items()):
+            found = trial(store, state, command, len(range(number, arguments.kills, 3)), scratch / "out")
             print(f"| {name} | {found['before']} | {found['after']} | {found['broken']} |", flush=True)
             broken += found["broken"]
     raise SystemExit(broken > 0)

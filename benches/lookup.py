@@ -94,7 +94,7 @@ def main() -> None:
     with tempfile.TemporaryDirectory() as scratch:
         folder = arguments.set or Path(scratch)
         if not sets.inputs(folder):
-            # In a process of its own, since a child's peak memory starts from its parent's.
+            # Another process generates the set, because a child's peak memory starts from this process's.
             with multiprocessing.get_context("spawn").Pool(1) as pool:
                 pool.apply(generate, (arguments.entries, arguments.queries, folder))
         compare(binary, folder, not arguments.without_peer)

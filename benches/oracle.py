@@ -13,7 +13,9 @@ def parse_arguments(description: str | None) -> argparse.Namespace:
     parser = argparse.ArgumentParser(description=description, formatter_class=argparse.RawTextHelpFormatter)
     parser.add_argument("sets", type=Path, nargs="+", metavar="SET", help="a folder with a truth.csv")
     parser.add_argument("--group", action="append", default=[], metavar="NAME", help="a set of groups")
-    parser.add_argument("--name-models", type=Path, metavar="FOLDER", help="what retrain.py --keep wrote")
+    parser.add_argument(
+        "--name-models", type=Path, metavar="FOLDER", help="the --keep folder of a retraining"
+    )
     parser.add_argument("--binary", help="a onefold to use in place of building this checkout")
     arguments = parser.parse_args()
     arguments.binary = arguments.binary or sets.build_onefold()
@@ -21,7 +23,7 @@ def parse_arguments(description: str | None) -> argparse.Namespace:
 
 
 def command(arguments: argparse.Namespace, folder: Path, output: Path) -> list[str]:
-    """Runs a set with no config, or with the name model that it was left out of."""
+    """Returns the command that runs a set, under a name model that never saw it if one was given."""
     words = sets.onefold_command(arguments.binary, folder, output)
     if folder.name in arguments.group:
         words += ["--level", "group"]

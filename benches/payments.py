@@ -1,4 +1,4 @@
-"""Writes payment lines and the supplier master that they are to: `python benches/payments.py FOLDER`.
+"""Writes payment lines, and a master list of the suppliers paid: `python benches/payments.py FOLDER`.
 
 The names are those of the generated registry. A quarter of the payees are not in the master, and
 many of those are sisters of one that is.
@@ -20,7 +20,7 @@ LABELS = ["INV", "INV", "INVOICE", "REF", "PO", ""]
 
 
 class Bank(random.Random):
-    """Spells names as the lines of one bank's statements."""
+    """Writes names as one bank's statements would, with prefixes, references and a limit on length."""
 
     def __init__(self, seed: int, prefixes: list[str], labels: list[str], width: int) -> None:
         super().__init__(seed)
@@ -47,7 +47,7 @@ def generate(folder: Path, suppliers: int = 5000, lines: int = 10_000, seed: int
         records = sets.read_flat(sets.inputs(Path(scratch))[0]).with_columns(sets.AS_TEXT)
         known = records.join(sets.read_truth(Path(scratch)), on="id", maintain_order="left")
     firms = known.select("entity", "name").drop_nulls().unique("entity", keep="first", maintain_order=True)
-    # No line could tell two firms of one name apart.
+    # Firms that share a name are dropped, because a payment line could not tell them apart.
     firms = firms.filter(pl.col("name").str.to_lowercase().is_unique())
     bank = Bank(seed, PREFIXES, LABELS, width=24)
     paid = firms[bank.choices(range(len(firms)), k=lines)]

@@ -8,7 +8,7 @@ import json
 import runpy
 from pathlib import Path
 
-# Loaded by its path, so that benchmarks of the command need no built wheel.
+# The generator is loaded by its path, so that benchmarks of the command need no built wheel.
 EXAMPLE = Path(__file__).parents[1] / "python" / "onefold" / "example.py"
 
 

@@ -26,10 +26,10 @@ def run(binary: str, *arguments: str | Path) -> str:
 
 
 def widened(binary: str, mixed: Path, scratch: Path) -> Path:
-    """The crowd's own config, with the rules that the same config gives a small part of it."""
+    """Writes the config that is inferred for a mixed set, but with the wider blocking of a small run."""
     records, part, config = mixed / "records.parquet", scratch / "part.parquet", scratch / "wide.toml"
     sections = run(binary, "init", records).split("\n\n")
-    config.write_text("\n\n".join(own for own in sections if "[[blocking]]" not in own))
+    config.write_text("\n\n".join(section for section in sections if "[[blocking]]" not in section))
     pl.read_parquet(records, n_rows=1000).write_parquet(part)
     config.write_text(run(binary, "init", part, "-c", config))
     return config
@@ -48,14 +48,14 @@ def dedupe(binary: str, folder: Path, count: int, scratch: Path) -> list[str]:
 
 
 def link(binary: str, folder: Path, count: int, scratch: Path) -> list[str]:
-    """The share of true pairs that are found, without the crowd and with it."""
+    """Returns the share of true pairs that `link` finds, without the crowd and with it."""
     truth = sets.read_truth(folder)
     few = truth.filter(pl.len().over("entity") > 1).unique("entity", keep="first", maintain_order=True)
     few = few.sample(min(LINKED, len(few)), seed=1)
     true = few.join(truth, on="entity").filter(pl.col("id") != pl.col("id_right"))
     figures = []
-    for own in (0, count):
-        records = pl.read_parquet(crowd.mix(folder, own, scratch / "mixed") / "records.parquet")
+    for crowd_size in (0, count):
+        records = pl.read_parquet(crowd.mix(folder, crowd_size, scratch / "mixed") / "records.parquet")
         left, right = scratch / "left.parquet", scratch / "right.parquet"
         records.join(few, on="id", how="semi").write_parquet(left)
         records.join(few, on="id", how="anti").write_parquet(right)

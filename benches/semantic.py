@@ -37,23 +37,23 @@ def run(command: list[str], cache: Path | None = None) -> None:
 
 def print_accuracy(binary: str, folder: Path, scratch: Path) -> None:
     print("| Set | F1 | With `--semantic` |\n|" + " --- |" * 3)
-    for own in sorted(truth.parent for truth in folder.glob("*/truth.csv")):
+    for set_folder in sorted(truth.parent for truth in folder.glob("*/truth.csv")):
         scores = []
         for flags in ([], ["--semantic"]):
-            run([*sets.onefold_command(binary, own, scratch), *flags])
-            scores.append(sets.score(scratch / "clusters.parquet", own).f1)
-        print(f"| {own.name} | {scores[0]:.3f} | {scores[1]:.3f} |", flush=True)
+            run([*sets.onefold_command(binary, set_folder, scratch), *flags])
+            scores.append(sets.score(scratch / "clusters.parquet", set_folder).f1)
+        print(f"| {set_folder.name} | {scores[0]:.3f} | {scores[1]:.3f} |", flush=True)
 
 
 def read_texts(folder: Path, column: str, most: int) -> list[str]:
-    """Different texts that cleaning leaves as they are, so that both sides embed the same."""
+    """Returns distinct texts that cleaning would not change, so that onefold and ONNX embed equal texts."""
     given = pl.concat(sets.read_flat(path)[column] for path in sets.inputs(folder)).drop_nulls()
     plain = (" ".join(re.findall("[a-z0-9]+", text.lower())) for text in given)
     return [text for text in dict.fromkeys(plain) if len(text) > 3][:most]
 
 
 def onnx_vectors(texts: list[str], batch_size: int = 32) -> tuple[NDArray[np.float32], float]:
-    """Also gives the seconds from loading the model to the last vector. Batches are sorted by length."""
+    """Embeds texts with ONNX Runtime, in batches of like length. Also returns the seconds, with loading."""
     weights, words = (hf_hub_download(AS_ONNX, name) for name in ("onnx/model.onnx", "tokenizer.json"))
     started, options = time.perf_counter(), onnxruntime.SessionOptions()
     options.intra_op_num_threads = os.cpu_count()
@@ -61,7 +61,10 @@ def onnx_vectors(texts: list[str], batch_size: int = 32) -> tuple[NDArray[np.flo
     tokenizer.no_padding()
     tokenizer.enable_truncation(256)
     tokens = [encoded.ids for encoded in tokenizer.encode_batch(texts)]
-    order, vectors = np.argsort([len(own) for own in tokens]), np.zeros((len(texts), 384), np.float32)
+    order, vectors = (
+        np.argsort([len(text_tokens) for text_tokens in tokens]),
+        np.zeros((len(texts), 384), np.float32),
+    )
     for start in range(0, len(texts), batch_size):
         rows = order[start : start + batch_size]
         ids = np.array([tokens[row] + [0] * (len(tokens[rows[-1]]) - len(tokens[row])) for row in rows])
@@ -72,7 +75,7 @@ def onnx_vectors(texts: list[str], batch_size: int = 32) -> tuple[NDArray[np.flo
 
 
 def dedupe(binary: str, records: pl.DataFrame, source: str, scratch: Path) -> list[str]:
-    """Writes the input and a config with nothing but embeddings, and gives the command."""
+    """Writes the input and a config with nothing but embeddings, and returns the command to run."""
     records.with_row_index("id").write_parquet(scratch / "texts.parquet")
     (scratch / "config.toml").write_text(
         f"semantic = {{ {source} }}\noutput.pairs_floor = -1e9\n"

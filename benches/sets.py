@@ -1,4 +1,7 @@
-"""A set is a folder with `truth.csv` (id, entity) and `records.*`, or `left.*` and `right.*`."""
+"""Reads the sets that accuracy is measured on, and scores results against their truth.
+
+A set is a folder with `truth.csv` (id, entity) and `records.*`, or `left.*` and `right.*`.
+"""
 
 import json
 import subprocess
@@ -22,7 +25,7 @@ class Score:
 
 
 def build_onefold(features: str = "") -> str:
-    """Builds this checkout in release mode and gives the binary's path."""
+    """Builds this checkout in release mode and returns the binary's path."""
     command = ["cargo", "build", "--release", "--quiet", "--message-format=json", f"--features={features}"]
     output = subprocess.run(command, cwd=Path(__file__).parent, check=True, stdout=subprocess.PIPE).stdout
     artifacts = (json.loads(line).get("executable") for line in output.splitlines())
@@ -52,28 +55,30 @@ def read_truth(folder: Path) -> pl.DataFrame:
 
 
 def score(clusters: Path, folder: Path) -> Score:
-    """Pairwise precision and recall, over the records that the truth lists."""
+    """Returns pairwise precision and recall, over the records that the truth lists."""
     found = read_truth(folder).join(pl.read_parquet(clusters).with_columns(AS_TEXT), on="id")
     right = pairs(found, "entity", "cluster_id")
     return Score(right / max(pairs(found, "cluster_id"), 1), right / max(pairs(found, "entity"), 1))
 
 
 def record_score(clusters: Path, folder: Path) -> Score:
-    """Each record's own precision and recall over its pairs, averaged over the records that have any."""
+    """Returns the mean of each record's precision and recall, over the records that have any pairs."""
     found = read_truth(folder).join(pl.read_parquet(clusters).with_columns(AS_TEXT), on="id")
     right = pl.len().over("entity", "cluster_id") - 1
     partners = [pl.len().over(key) - 1 for key in ("cluster_id", "entity")]
-    return Score(*(found.select((right / own).filter(own > 0).mean()).item() or 0.0 for own in partners))
+    return Score(
+        *(found.select((right / count).filter(count > 0).mean()).item() or 0.0 for count in partners)
+    )
 
 
 def pairs(records: pl.DataFrame, *keys: str) -> int:
-    """How many pairs of records agree on the keys."""
+    """Counts the pairs of records that agree on the keys."""
     sizes = records.group_by(keys).len()["len"].cast(pl.Int64)
     return int((sizes * (sizes - 1) // 2).sum())
 
 
 def write_register_set(queries: pl.DataFrame, register: pl.DataFrame, folder: Path) -> Path:
-    """Each has a column `entity`, which goes to the truth alone."""
+    """Writes queries and a register as a set. Both have a column `entity`, which only the truth keeps."""
     folder.mkdir(parents=True, exist_ok=True)
     sides = {"left": queries.with_row_index("id"), "right": register.with_row_index("id", len(queries))}
     for name, side in sides.items():
@@ -83,7 +88,7 @@ def write_register_set(queries: pl.DataFrame, register: pl.DataFrame, folder: Pa
 
 
 def match_score(matches: Path, folder: Path) -> Score:
-    """Over queries: the share of matches that are right, and of those with an entry that are given it."""
+    """Returns the share of matches that are right, and the share of queries with an entry that get it."""
     truth = read_truth(folder)
     found = pl.read_parquet(matches).with_columns(pl.col("id", "match_id").cast(pl.String))
     registered = truth.join(found, on="id", how="anti")

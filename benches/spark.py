@@ -51,7 +51,7 @@ def agreement(folder: Path, scratch: Path) -> str:
     agreeing = 2 * sets.pairs(both, "cluster_id", "cluster_id_right") / merged
     alone, trained = (
         sets.score(scratch / "clusters.parquet", folder).f1,
-        run("onefold", folder, scratch / "own"),
+        run("onefold", folder, scratch / "trained"),
     )
     return (
         f"agreement {agreeing:.4f}; F1 {alone:.4f} on one machine, {trained.f1(folder):.4f} trained on Spark"

@@ -23,7 +23,7 @@ CORES = len(os.sched_getaffinity(0))
 
 
 def session(executors: int, checkpoints: str, jar: str | None) -> SparkSession:
-    """In one process, or else with separate executors of one core each."""
+    """Starts Spark with separate executors of one core each, or in one process if `executors` is 0."""
     settings = {
         "spark.master": f"local-cluster[{executors},1,4096]" if executors else f"local[{CORES}]",
         "spark.driver.memory": "1g" if executors else "10g",
@@ -60,13 +60,13 @@ class Monitor(threading.Thread):
             if self.kill_at and time.monotonic() > self.kill_at and not self.killed:
                 children = psutil.Process().children(recursive=True)
                 next(
-                    own for own in children if "CoarseGrainedExecutorBackend" in " ".join(own.cmdline())
+                    child for child in children if "CoarseGrainedExecutorBackend" in " ".join(child.cmdline())
                 ).kill()
                 self.killed = True
 
 
 def shuffled(spark: SparkSession) -> int:
-    """How many bytes the shuffles wrote."""
+    """Returns how many bytes Spark's shuffles have written."""
     context: Any = spark.sparkContext
     executors = context._jsc.sc().statusStore().executorList(False)
     return sum(executors.apply(at).totalShuffleWrite() for at in range(executors.size()))
@@ -89,7 +89,7 @@ def by_splink(spark: SparkSession, records: Path, output: Path, model: Path | No
 
     import splink_job
 
-    # Cleaned by Polars, which is quicker than Spark would be.
+    # Polars cleans the records for Splink, since that is quicker than Spark would be.
     splink_job.cleaned(sets.read_flat(records)).write_parquet(
         output / "cleaned.parquet", row_group_size=50_000
     )

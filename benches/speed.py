@@ -74,7 +74,7 @@ def main() -> None:
     with tempfile.TemporaryDirectory() as scratch:
         folder = arguments.set or Path(scratch) / "registry"
         if not arguments.set:
-            # In a process of its own, since a child's peak memory starts from its parent's.
+            # Another process generates the set, because a child's peak memory starts from this process's.
             generator = [sys.executable, str(HERE / "registry.py"), str(arguments.records), str(folder)]
             subprocess.run(generator, check=True)
         compare(folder, Path(scratch), not arguments.without_splink)

@@ -44,7 +44,8 @@ def clustered(records: SplinkDataFrame, is_fuzzy: bool = False) -> SplinkDataFra
     postcode = cl.LevenshteinAtThresholds("postcode", 1) if is_fuzzy else cl.ExactMatch("postcode")
     email = cl.EmailComparison("email") if is_fuzzy else cl.ExactMatch("email")
     adjusted = [
-        own.configure(term_frequency_adjustments=True) for own in (postcode, email, cl.ExactMatch("phone"))
+        comparison.configure(term_frequency_adjustments=True)
+        for comparison in (postcode, email, cl.ExactMatch("phone"))
     ]
     settings = SettingsCreator(
         link_type="dedupe_only",

@@ -32,7 +32,7 @@ def predict(model: Path, records: Path) -> tuple[float, pl.DataFrame]:
 
 
 def score(command: list[str], output: Path) -> float:
-    """The stages that do the work of `predict`: coding values, blocking and scoring."""
+    """Runs onefold, and returns the seconds of the stages that do the work of Splink's `predict`."""
     subprocess.run(command, check=True, stderr=subprocess.DEVNULL)
     seconds = json.loads((output / "summary.json").read_text())["seconds"]
     return float(seconds["clean"] + seconds["block"] + seconds["score"])

@@ -34,7 +34,7 @@ def clusters(output: Path) -> pl.DataFrame:
 
 
 def agreement(one: Path, other: Path) -> float:
-    """The pairwise F1 of two runs' clusters."""
+    """Returns the pairwise F1 of one run's clusters, taking another run's for the truth."""
     both = clusters(one).join(clusters(other), on="id", suffix="_other")
     shared = sets.pairs(both, "cluster_id", "cluster_id_other")
     return 2 * shared / max(sets.pairs(both, "cluster_id") + sets.pairs(both, "cluster_id_other"), 1)

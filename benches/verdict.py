@@ -23,7 +23,11 @@ from accuracy import print_header, print_row
 
 @dataclass
 class Ruin:
-    """In a config, NAME is the column of names and OTHER the compared one that has the fewest values."""
+    """A way to spoil a run, by a bad config or by damaging the names.
+
+    In `config`, NAME stands for the column of names, and OTHER for the other compared column that has the
+    fewest distinct values.
+    """
 
     config: str = ""
     names: Callable[[pl.Expr], pl.Expr] = lambda name: name
@@ -53,13 +57,13 @@ RUINS = {
 
 
 def judge(arguments: argparse.Namespace, folder: Path) -> dict[str, tuple[float, str]]:
-    """For each ruin that the set allows, the run's F1 and its verdict."""
+    """Runs a set under each ruin that applies to it, and returns each run's F1 and verdict."""
     results = {}
     with tempfile.TemporaryDirectory() as scratch:
         output, ruined = Path(scratch) / "out", Path(scratch) / folder.name
         oracle.run(*oracle.command(arguments, folder, output))
         compared = json.loads((output / "summary.json").read_text())["matched_on"]
-        name, *others = (own["columns"][0] for own in compared)
+        name, *others = (comparison["columns"][0] for comparison in compared)
         records = sets.read_flat(sets.inputs(folder)[0])
         other = min(others, key=lambda column: records[column].n_unique(), default=None)
         ruined.mkdir()
@@ -94,8 +98,8 @@ def main() -> None:
         results = list(pool.map(lambda folder: judge(arguments, folder), arguments.sets))
     print_header(["Ruin", "Ruined", "Called poor", "Called check", "Sound", "Called poor"])
     for label in RUINS:
-        print_row(row(label, [own[label] for own in results if label in own]))
-    print_row(row("All", [run for own in results for run in own.values()]))
+        print_row(row(label, [by_ruin[label] for by_ruin in results if label in by_ruin]))
+    print_row(row("All", [run for by_ruin in results for run in by_ruin.values()]))
 
 
 if __name__ == "__main__":

@@ -7,7 +7,7 @@ from onefold import _native
 
 
 def main() -> None:
-    # Python's own handler would only be heard once the command had ended.
+    # Ctrl-C must end the process at once. Python's handler would run only after the command had ended.
     signal.signal(signal.SIGINT, signal.SIG_DFL)
     sys.exit(_native.command(["onefold", *sys.argv[1:]]))
 

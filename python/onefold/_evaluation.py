@@ -1,4 +1,4 @@
-"""A run measured against what is known to be true."""
+"""`evaluate` and `estimate`, which measure a run against a known truth or an audit."""
 
 from __future__ import annotations
 
@@ -34,7 +34,7 @@ class Evaluation:
         return pl.DataFrame(self.to_dict()["curve"])
 
     def to_dict(self) -> dict[str, Any]:
-        """All that `evaluation.json` holds."""
+        """Returns everything that `evaluation.json` holds."""
         return dict(json.loads(self._native.json()))
 
     def write(self, dir: Path) -> None:

@@ -1,4 +1,4 @@
-"""Paths and frames on their way in, and Polars frames on their way out.
+"""Converts the user's paths and frames to the library's inputs, and its tables to Polars frames.
 
 No frame library is imported before it is needed, so that the command starts quickly.
 """
@@ -23,22 +23,22 @@ class ArrowStream(Protocol):
 
 Path: TypeAlias = str | os.PathLike[str]
 Data: TypeAlias = "Path | ArrowStream | pl.LazyFrame"
-# An input, and its name if it has one.
+# A source is a frame or path to read, with its name if the caller gave one.
 Source: TypeAlias = tuple[_native.Frame | Path, str | None]
 
 
 def sources(data: Data | Sequence[Data], names: str | Sequence[str] | None) -> list[Source]:
     inputs: list[Any] = list(data) if isinstance(data, list | tuple) else [data]
     if names is None:
-        return [(origin(one), None) for one in inputs]
+        return [(origin(given), None) for given in inputs]
     names = [names] if isinstance(names, str) else names
     if len(names) != len(inputs):
         raise CallError(f"source must be given once per input: there are {len(names)} for {len(inputs)}")
-    return [(origin(one), name) for one, name in zip(inputs, names, strict=True)]
+    return [(origin(given), name) for given, name in zip(inputs, names, strict=True)]
 
 
 def listing(data: Data, name: str) -> Source:
-    """A table about records. Errors call a frame by `name`."""
+    """Converts a table about records, such as decisions or a truth. Errors will call it `name`."""
     return origin(data), name
 
 
@@ -78,7 +78,7 @@ def _is_a(value: object, module: str, name: str) -> bool:
 
 
 def _refuse_objects(frame: pl.DataFrame) -> None:
-    """Polars would hand over their addresses in memory."""
+    """Refuses columns of Python objects, for which Polars would export only addresses in memory."""
     for name in (name for name, dtype in frame.schema.items() if dtype.is_object()):
         mend = f"make them text, as pl.col({name!r}).map_elements(str, return_dtype=pl.String) does"
         raise InputError(f"column `{name}` holds Python objects\n  help: {mend}")
@@ -89,7 +89,7 @@ def _from_pandas(frame: Any) -> object:  # noqa: ANN401
         import pyarrow as pa
     except ImportError:
         raise CallError("pandas frames are read through pyarrow\n  help: pip install pyarrow") from None
-    # A named index is data. Any other is left over from a filter or a sort.
+    # A named index holds data, so it becomes a column. An unnamed index is left over from a filter or sort.
     named = [name for name in frame.index.names if name is not None and name not in frame.columns]
     try:
         return pa.Table.from_pandas(frame.reset_index(level=named) if named else frame, preserve_index=False)

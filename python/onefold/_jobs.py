@@ -1,4 +1,4 @@
-"""`dedupe`, `link` and `sync`."""
+"""The jobs `dedupe`, `link` and `sync`, which check their arguments and pass them to the library."""
 
 from __future__ import annotations
 
@@ -49,12 +49,12 @@ def dedupe(
         settings: Single keys to set in any config, such as `{"input.encoding": "windows-1252"}`.
         pairs: Whether to keep the scored pairs, so that `write` writes them.
         semantic: Whether to match by meaning too.
-        threads: How many to use. By default, one per core.
+        threads: How many threads to use. By default, one per core.
         progress: Whether a long run shows its stage, or a function of the stage and its share done.
     """
-    how = job_options(config, model, subject, level, id, threshold, settings)
+    options = job_options(config, model, subject, level, id, threshold, settings)
     return _run(
-        job_request(_frames.sources(data, source), how, decisions, pairs, semantic, threads), progress
+        job_request(_frames.sources(data, source), options, decisions, pairs, semantic, threads), progress
     )
 
 
@@ -80,7 +80,7 @@ def link(
     """Matches the records of one input with those of another.
 
     With `one_to_one`, each record has at most one partner. Frames are the sources `left` and `right`
-    unless `source` names them. The rest is as for `dedupe`.
+    unless `source` names them. The other arguments are as for `dedupe`.
     """
     sides = zip(_frames.sources([left, right], source), ("left", "right"), strict=True)
     inputs = [
@@ -134,7 +134,8 @@ def sync(
         as_of: The date or time of the run. By default, now.
         retrain: Whether to train again, or change to `model`, and match all records again.
         rematch: Whether to match all records again with the store's model and frequencies.
-        force: Pass the gates, and accept an earlier date or another id column.
+        force: Whether to go on when a gate (a check that stops a suspicious batch) fails, and to accept
+            an earlier date or another id column.
         strict: Whether to raise `InputError`, and change nothing, if the verdict would be poor.
         dry_run: Whether to give the results and leave the store as it was.
         wait: How many seconds to wait for another run on the store.
@@ -171,7 +172,7 @@ def sync(
 
 def job_request(
     inputs: list[Source],
-    how: dict[str, Any],
+    options: dict[str, Any],
     decisions: Data | None,
     pairs: bool,
     semantic: bool,
@@ -183,7 +184,7 @@ def job_request(
         "inputs": inputs,
         "is_link": False,
         "one_to_one": False,
-        "options": how,
+        "options": options,
         "decisions": None if decisions is None else _frames.listing(decisions, "decisions"),
         "pairs": pairs,
         "semantic": semantic,
@@ -204,6 +205,6 @@ def _if_poor(summary: Mapping[str, Any]) -> list[str]:
 
 
 def warn(messages: Iterable[str], depth: int) -> None:
-    """`depth` is how many of onefold's functions lie between this one and the user's line."""
+    """Issues warnings that point at the user's line, which is `depth` of onefold's functions further up."""
     for message in messages:
         warnings.warn(message, OnefoldWarning, stacklevel=2 + depth)

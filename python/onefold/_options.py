@@ -1,4 +1,4 @@
-"""Configs, models and records, in the forms that the library takes."""
+"""Converts the user's configs, settings and single records to the JSON that the library reads."""
 
 import json
 import math
@@ -14,7 +14,7 @@ Config: TypeAlias = Path | Mapping[str, Any]
 Level: TypeAlias = Literal["site", "organisation", "group"]
 
 _PLAIN = (str, int)
-# The types of pandas' `NA` and `NaT`.
+# pandas' `NA` and `NaT` are recognised by the names of their types, so that pandas need not be imported.
 _MISSING = ("NAType", "NaTType")
 
 
@@ -49,12 +49,12 @@ def job_options(
 
 
 def to_json(record: Mapping[str, Any]) -> str:
-    """A key whose value is missing is left out."""
+    """Writes a record as JSON, leaving out each key whose value is missing or NaN."""
     return json.dumps(_plain(record, not_a_number=None))
 
 
 def _stated(keys: Mapping[str, Any]) -> str:
-    """The same, but here a NaN is a mistake, which the config's own checks will name."""
+    """Writes config keys as JSON. A NaN is a mistake here, so it is kept as text for the checks to report."""
     return json.dumps(_plain(keys, not_a_number="nan"))
 
 

@@ -1,4 +1,4 @@
-"""What displays inline in a notebook."""
+"""Reports and explanations, which display as HTML pages inside a notebook."""
 
 import html
 import json
@@ -10,7 +10,7 @@ _FIT = "this.style.height = this.contentDocument.documentElement.offsetHeight + 
 
 
 def _inline(page: str, height: int, fits: bool) -> str:
-    """A frame keeps the page's styles and the notebook's apart, and lets the page run no script."""
+    """Wraps a page in an iframe, which keeps its styles from the notebook's and lets it run no script."""
     # Without a base, the page's links to its own parts would load the notebook into the frame.
     page = page.replace("<head>", '<head><base href="about:srcdoc">', 1)
     fit = f' onload="{_FIT}"' if fits else ""
@@ -19,7 +19,7 @@ def _inline(page: str, height: int, fits: bool) -> str:
 
 
 class Report:
-    """A run in pictures."""
+    """The report of a run, with its figures and charts."""
 
     def __init__(self, page: str) -> None:
         self.html = page
@@ -37,15 +37,15 @@ class Explanation:
 
     def __init__(self, native: _native.Explanation) -> None:
         self.match_weight = native.match_weight()
-        """The log2 odds that the two match."""
+        """The log2 odds that the two records match."""
         self.same_cluster = native.same_cluster()
         self.html = native.html()
-        """A page of its own."""
+        """The explanation as a complete HTML page."""
         self._text = native.text()
         self._json = native.json()
 
     def to_dict(self) -> dict[str, Any]:
-        """As `onefold explain --json` prints it."""
+        """Returns the explanation as `onefold explain --json` prints it."""
         return dict(json.loads(self._json))
 
     def __repr__(self) -> str:

@@ -8,11 +8,12 @@ from typing import TypeAlias
 
 Listener: TypeAlias = Callable[[str, float], object]
 
+# A run that is shorter than this shows no progress.
 QUIET_SECONDS = 1.0
 
 
 class _Display:
-    """One line that is redrawn on a terminal or in a notebook, and a line per stage in a log."""
+    """Shows progress as one redrawn line on a terminal or in a notebook, and as a line per stage in a log."""
 
     def __init__(self) -> None:
         self._start = time.monotonic()

@@ -28,7 +28,7 @@ _Native = TypeVar("_Native")
 
 @dataclass(frozen=True)
 class Candidate:
-    """An entry that a query may be."""
+    """An entry of the register that a query may refer to."""
 
     id: str
     name: str
@@ -42,23 +42,26 @@ class Candidate:
 
 @dataclass(frozen=True)
 class Answer:
-    """Which entry a query is."""
+    """The entry that a query refers to, if any, with the best candidates."""
 
     status: Literal["match", "review", "none"]
     match_id: str | None
     match_probability: float
-    """That of the best candidate, whatever the status."""
+    """The probability of the best candidate, whatever the status."""
     candidates: list[Candidate]
 
 
 class _InThisProcess(Generic[_Native]):
-    """Holds what has threads of its own. A fork leaves those behind, and would wait for them for ever."""
+    """Wraps a native object, and refuses to use it after a fork.
+
+    The object has a pool of threads. A forked process does not inherit them, and would wait for ever.
+    """
 
     def _keep(self, native: _Native) -> None:
         self._kept, self._process = native, os.getpid()
 
     @property
-    def _own(self) -> _Native:
+    def _wrapped(self) -> _Native:
         if self._process != os.getpid():
             mend = "use threads, or make it in this process"
             raise CallError(f"a {type(self).__name__} cannot be used after a fork\n  help: {mend}")
@@ -69,8 +72,8 @@ class Register(_InThisProcess[_native.Register]):
     """A list of organisations, indexed to say which of them a query is. Threads may share it.
 
     Give `data`, a path or a frame, or else a `store`. `model` is an earlier match's, and nothing is
-    then learned from queries. The rest is as for `dedupe`, and applies to the queries too. A frame is
-    the source `register` unless `source` names it.
+    then learned from queries. The other arguments are as for `dedupe`, and apply to the queries too.
+    A frame is the source `register` unless `source` names it.
     """
 
     def __init__(
@@ -95,13 +98,13 @@ class Register(_InThisProcess[_native.Register]):
             mend = "give a path, or the .model of some matches"
             raise CallError(f"a {type(model).__name__} is no model of a match\n  help: {mend}")
         stated = {**(settings or {}), "match.threshold": threshold} if threshold is not None else settings
-        how = job_options(config, None, subject, level, id, None, stated)
+        options = job_options(config, None, subject, level, id, None, stated)
         inputs = [] if data is None else [_source(data, source, "register")]
-        request = job_request(inputs, how, None, pairs=False, semantic=False, threads=threads)
+        request = job_request(inputs, options, None, pairs=False, semantic=False, threads=threads)
         model = MatchModel.read(model) if isinstance(model, str | os.PathLike) else model
         with _progress.shown(progress) as show:
             self._keep(_native.Register(request, store, model, show))
-        warn(self._own.warnings(), depth=1)
+        warn(self._wrapped.warnings(), depth=1)
 
     def match(
         self,
@@ -115,32 +118,35 @@ class Register(_InThisProcess[_native.Register]):
         """Matches every record of a path or a frame, which is the source `queries` unless it is named."""
         decided = None if decisions is None else _frames.listing(decisions, "decisions")
         with _progress.shown(progress) as show:
-            native = self._own.match_all(_source(queries, source, "queries"), _count(top), decided, show)
+            native = self._wrapped.match_all(_source(queries, source, "queries"), _count(top), decided, show)
         matches = Matches(native, has_decisions=decisions is not None)
-        known = self._own.warnings()
-        warn([own for own in matches.summary["warnings"] if own not in known], depth=1)
+        known = self._wrapped.warnings()
+        warn([warning for warning in matches.summary["warnings"] if warning not in known], depth=1)
         return matches
 
     def match_one(self, record: str | Mapping[str, Any], *, top: int = 5) -> Answer:
-        """Matches a name, or a dict with any of the register's columns. `name` stands for that of names."""
+        """Matches a name, or a dict with any of the register's columns.
+
+        The key `name` stands for the register's column of names, whatever that column is called.
+        """
         if not isinstance(record, str | Mapping):
             raise CallError(f"a {type(record).__name__} is no query\n  help: give a str or a dict")
         text = json.dumps(record) if isinstance(record, str) else to_json(record)
-        answer = json.loads(self._own.match_one(text, _count(top)))
-        return Answer(**answer | {"candidates": [Candidate(**own) for own in answer["candidates"]]})
+        answer = json.loads(self._wrapped.match_one(text, _count(top)))
+        return Answer(**answer | {"candidates": [Candidate(**fields) for fields in answer["candidates"]]})
 
     def entry(self, id: object) -> dict[str, Any] | None:
-        """An entry's columns, if there is one of that id."""
-        record: dict[str, Any] | None = json.loads(self._own.entry(str(id)))
+        """Returns an entry's columns, or None if no entry has that id."""
+        record: dict[str, Any] | None = json.loads(self._wrapped.entry(str(id)))
         return record
 
     @property
     def model(self) -> MatchModel:
-        """The model that answers are given by."""
-        return self._own.model()
+        """The model that scores the queries."""
+        return self._wrapped.model()
 
     def __len__(self) -> int:
-        return self._own.entries()
+        return self._wrapped.entries()
 
     def __repr__(self) -> str:
         return f"<onefold.Register: {len(self):,} entries>"
@@ -156,28 +162,28 @@ class Matches(_InThisProcess[_native.Matches]):
     @cached_property
     def matches(self) -> pl.DataFrame:
         """One row per query: `source`, `id`, `match_id`, `match_probability` and `status`."""
-        return to_polars(self._own.matches())
+        return to_polars(self._wrapped.matches())
 
     @cached_property
     def candidates(self) -> pl.DataFrame:
         """Each query's best entries, by `rank`."""
-        return to_polars(self._own.candidates())
+        return to_polars(self._wrapped.candidates())
 
     @cached_property
     def matched(self) -> pl.DataFrame:
         """The queries with their answers, and the matched entry's columns as `match_COLUMN`."""
-        return to_polars(self._own.matched())
+        return to_polars(self._wrapped.matched())
 
     @cached_property
     def review_queue(self) -> pl.DataFrame:
         """The doubtful pairs. Fill in `label` and pass it as `decisions`."""
-        return to_polars(self._own.review_queue())
+        return to_polars(self._wrapped.review_queue())
 
     @property
     def register(self) -> Register:
         """The register with the model that was learned, which answers further queries as it did these."""
         register = Register.__new__(Register)
-        register._keep(self._own.register())
+        register._keep(self._wrapped.register())
         return register
 
     @property
@@ -188,16 +194,16 @@ class Matches(_InThisProcess[_native.Matches]):
     @property
     def summary(self) -> dict[str, Any]:
         """Counts, times and warnings, as in `summary.json`."""
-        return dict(json.loads(self._own.summary()))
+        return dict(json.loads(self._wrapped.summary()))
 
     @property
     def report(self) -> Report:
         """What was matched, and the answers that are most worth a look."""
-        return Report(self._own.report())
+        return Report(self._wrapped.report())
 
     def explain(self, query: object, entry: object) -> Explanation:
         """Explains a query and any entry, each given as its id."""
-        return Explanation(self._own.explain(str(query), str(entry)))
+        return Explanation(self._wrapped.explain(str(query), str(entry)))
 
     def evaluate(
         self,
@@ -208,16 +214,19 @@ class Matches(_InThisProcess[_native.Matches]):
         precision: float | None = None,
         threshold: float | None = None,
     ) -> dict[str, Any]:
-        """`precision`, `recall`, `f1` and the rest of `evaluation.json`. The rest is as for `evaluate`."""
+        """Returns `precision`, `recall`, `f1` and the rest of `evaluation.json`.
+
+        The arguments are as for `onefold.evaluate`.
+        """
         options = truth_options(truth, labels, entity, precision, threshold)
-        return dict(json.loads(self._own.evaluate(options)))
+        return dict(json.loads(self._wrapped.evaluate(options)))
 
     def write(self, dir: Path) -> None:
         """Writes the files that the command line would. If any fails, the folder keeps what it had.
 
         It raises `CallError` rather than replace a file that no run wrote there, or that has been edited.
         """
-        self._own.write(dir)
+        self._wrapped.write(dir)
         decisions = os.path.join(os.path.expanduser(dir), "decisions.csv")
         if os.path.exists(decisions) and not self._has_decisions:
             warnings.warn(f"{decisions} was not obeyed; pass it as `decisions`", OnefoldWarning, stacklevel=2)
@@ -251,5 +260,5 @@ def _source(data: Data, name: str | None, name_of_frame: str) -> _frames.Source:
 
 
 def _count(top: int) -> int:
-    """The library refuses what is out of range, but cannot be given a negative number."""
+    """Raises a negative `top` to 0. The library takes no negative number, and reports 0 as out of range."""
     return max(top, 0)

@@ -1,4 +1,4 @@
-"""What a run gives."""
+"""The results of `dedupe`, `link` and `sync`. Each table is converted when it is first used."""
 
 from __future__ import annotations
 
@@ -43,7 +43,7 @@ class Result:
         if self._kept is None:
             raise CallError("this sync did not gather the store's results\n  help: leave out tables=False")
         if self._process != os.getpid():
-            # Its threads stayed behind, and it would wait for them for ever.
+            # A forked process does not inherit the result's threads, and would wait for them for ever.
             raise CallError(
                 "a result cannot be used after a fork\n  help: use threads, or make it in this process"
             )
@@ -77,7 +77,7 @@ class Result:
 
     @cached_property
     def doubtful_merges(self) -> pl.DataFrame:
-        """The same for the pairs that only just hold a cluster together."""
+        """The pairs that only just hold a cluster together. Fill in `label` and pass it as `decisions`."""
         return to_polars(self._outcome.doubtful_merges())
 
     def audit_sample(self, count: int = 200) -> pl.DataFrame:
@@ -103,7 +103,7 @@ class Result:
 
     @property
     def report(self) -> Report:
-        """The run in pictures."""
+        """The run's report, with its figures and charts."""
         return Report(self._outcome.report())
 
     def explain(self, a: object, b: object) -> Explanation:
@@ -153,7 +153,7 @@ class Synced(Result):
 
     @property
     def summary(self) -> dict[str, Any]:
-        """Also counts what is `new`, `changed`, `unchanged` and `missing`, and the `merges` and `splits`."""
+        """The summary, with counts of `new`, `changed`, `unchanged`, `missing`, `merges` and `splits`."""
         return self._figures | (super().summary if self._kept else {})
 
     def __repr__(self) -> str:

@@ -1,4 +1,4 @@
-"""What is asked of a store besides a `sync`."""
+"""`Store`, for what can be done with a store besides a `sync`."""
 
 from __future__ import annotations
 
@@ -22,7 +22,7 @@ class Store:
         self._store = _native.Store(place, wait)
 
     def undo(self) -> int:
-        """Takes back the last sync, and gives its run's number. Decisions, overrides and erasures stay."""
+        """Takes back the last sync, and returns its run number. Decisions, overrides and erasures stay."""
         run, warnings = self._store.undo()
         warn(warnings, depth=1)
         return run
@@ -34,13 +34,13 @@ class Store:
         self._store.override_value(cluster_id, column, value, steward or getpass.getuser())
 
     def clear_override(self, cluster_id: int, column: str) -> None:
-        """Leaves that value to the merge rules again."""
+        """Removes an override, so that the merge rules choose the value again."""
         self._store.clear_override(cluster_id, column)
 
     def feed(self, since: int = 0) -> pl.DataFrame:
-        """What has happened to entities after a run, in order. After 0 comes everything."""
+        """Returns what happened to entities after run number `since`, in order. 0 gives the whole feed."""
         return to_polars(self._store.feed(since))
 
     def changes(self, run: int | None = None) -> pl.DataFrame:
-        """The `changes` of a recent sync, or else of the last that had an input."""
+        """Returns the `changes` of a recent run. By default, that is the last sync that had an input."""
         return to_polars(self._store.changes(run))

@@ -1,8 +1,8 @@
-"""What onefold raises. Each message is the command line's: the place, the problem, then the mend."""
+"""What onefold raises. Each message is the command line's: the place, the problem, then how to fix it."""
 
 
 class OnefoldError(Exception):
-    """Any of the errors below."""
+    """The base class of every error that onefold raises."""
 
 
 class CallError(OnefoldError, ValueError):

@@ -25,7 +25,7 @@ Hale Hughes Iqbal Jarvis Jones Kaur Kemp Lewis Lloyd Marsh Murphy Nash Novak Oka
 Reid Rossi Shah Singh Tate Turner Vance Walsh Webb Young""".split()
 GIVEN_NAMES = """Aisha Alan Beth Carl Dana Erin Femi Gwen Hugh Ines Jack Kate Leo Mei Nina Omar Paul Priya
 Ruth Sam Tom Una Will Zoe""".split()
-# These make names once a large registry has used up the others.
+# Words are made from these sounds once a large registry has used up every pair of `HEADS` and `TAILS`.
 ONSETS = "b br c ch cl d dr f fl g gr h j k l m n p pr qu r s sh st t th v w z".split()
 VOWELS = "a e i o u ai ea ou".split()
 CODAS = ["", "", "", "l", "n", "r", "s", "m", "x", "ck", "nd", "rt"]
@@ -74,7 +74,7 @@ class Registry:
         return self.random.random() < probability
 
     def word(self) -> str:
-        """One that is new, or nearly always so."""
+        """Returns an invented word that has almost certainly not been used before."""
         if self.unused:
             return self.unused.pop()
         pick = self.random.choice
@@ -92,14 +92,14 @@ class Registry:
         return Office(street, town, f"{district} {unit}")
 
     def brand(self) -> list[str]:
-        """A partnership's names are common, so another firm may have them too."""
+        """Returns the first words of a firm's name. Two surnames, as in Bell & Shah, may recur by chance."""
         first, second = self.random.sample(SURNAMES, 2)
         if self.unused and self.odds(0.15):
             return [first, "&", second]
         return [self.word(), first] if self.odds(0.3) else [self.word()]
 
     def group(self) -> Iterator[Firm]:
-        """A firm, or sisters with one brand, office, domain and switchboard."""
+        """Yields one firm, or several sister firms with one brand, office, domain and switchboard."""
         brand = self.brand()
         seat = self.random.choice(self.agents) if self.odds(0.05) else self.office()
         domain = "gmail.com" if self.odds(0.1) else "".join(brand).replace("&", "").lower() + ".example"
@@ -142,8 +142,8 @@ class Registry:
         pick = self.random.choice
         office, person = pick(firm.offices), pick(firm.staff)
         name = self.name(firm, office)
-        own_mailbox = firm.domain == "gmail.com" or self.odds(0.6)
-        mailbox = person.lower().replace(" ", ".") if own_mailbox else "info"
+        is_personal = firm.domain == "gmail.com" or self.odds(0.6)
+        mailbox = person.lower().replace(" ", ".") if is_personal else "info"
         mailbox += firm.phone[-4:] if firm.domain == "gmail.com" else ""
         number = firm.number.lstrip("0") if self.odds(0.2) else firm.number
         phone = "+44 " + firm.phone[1:] if self.odds(0.4) else firm.phone
@@ -171,7 +171,7 @@ class Registry:
 
 
 def registry(records: int = 5000, seed: int = 1) -> tuple[pl.DataFrame, pl.DataFrame]:
-    """Gives the records, and the truth: each record's `id` and `entity`."""
+    """Returns the records, and the truth: each record's `id` and `entity`."""
     rows = Registry(records, seed).records()
     sizes = (min(50_000, records - start) for start in range(0, records, 50_000))
     batches = [pl.DataFrame(list(islice(rows, size)), infer_schema_length=None) for size in sizes]

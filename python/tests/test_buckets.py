@@ -41,7 +41,7 @@ def table(bucket, key):
 
 
 def keys(bucket, prefix):
-    return {own.key.removeprefix(prefix) for own in bucket.objects.filter(Prefix=prefix)}
+    return {stored.key.removeprefix(prefix) for stored in bucket.objects.filter(Prefix=prefix)}
 
 
 @pytest.mark.parametrize("address", ["exports/all", "exports/all/", "exports/all/*.parquet"])
@@ -102,7 +102,7 @@ def test_an_empty_object_is_still_a_file(bucket, command, firms):
 
 @pytest.fixture
 def refuse(bucket, monkeypatch):
-    """A list of tests of a request. The server refuses a request that passes any."""
+    """A list of predicates for a test to fill. The server refuses a request that satisfies any of them."""
     serve = DomainDispatcherApplication.__call__
     tests = []
 

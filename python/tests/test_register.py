@@ -39,7 +39,9 @@ def test_threads_get_the_answers_of_the_table_one_record_at_a_time(sides, matche
     expected = matches.matches.head(200).select(
         pl.col("match_id").cast(pl.String), "match_probability", "status"
     )
-    assert [(own.match_id, own.match_probability, own.status) for own in answers] == expected.rows()
+    assert [
+        (answer.match_id, answer.match_probability, answer.status) for answer in answers
+    ] == expected.rows()
 
 
 def test_a_name_alone_is_a_query_and_its_entry_can_be_fetched(firms):

@@ -49,8 +49,8 @@ def check():
         archive = download.read()
     assert hashlib.sha256(archive).hexdigest() == SPECIFICATION_SHA256
     with tarfile.open(fileobj=io.BytesIO(archive)) as tar:
-        files = [own for own in tar if "/specs/0.2/schemas/" in own.name and own.isfile()]
-        schemas = {own.name.split("/")[-1]: json.load(tar.extractfile(own)) for own in files}
+        files = [member for member in tar if "/specs/0.2/schemas/" in member.name and member.isfile()]
+        schemas = {member.name.split("/")[-1]: json.load(tar.extractfile(member)) for member in files}
     known = Registry(retrieve=lambda uri: DRAFT7.create_resource(schemas[uri.split("/")[-1]]))
     return lambda name, value: jsonschema.Draft7Validator(schemas[f"{name}.json"], registry=known).validate(
         value
@@ -73,7 +73,7 @@ def test_every_part_of_the_reconciliation_service_fits_its_schema(url, check):
     check("reconciliation-result-batch", results)
     assert results == requests.get(f"{url}/reconcile", {"queries": json.dumps(batch)}).json()
     assert results["q0"]["result"][0]["id"] == "a/1"
-    assert [(own["id"], own["match"]) for own in results["q1"]["result"]] == [("c", True)]
+    assert [(candidate["id"], candidate["match"]) for candidate in results["q1"]["result"]] == [("c", True)]
     assert results["q2"] == {"result": []}
 
     def ask(service, **fields):
@@ -86,11 +86,14 @@ def test_every_part_of_the_reconciliation_service_fits_its_schema(url, check):
     ]:
         suggested = ask(manifest["suggest"][kind], prefix=prefix)
         check(f"suggest-{schema}-response", suggested)
-        assert [own["id"] for own in suggested["result"]] == expected
+        assert [suggestion["id"] for suggestion in suggested["result"]] == expected
 
     proposed = ask(manifest["extend"]["propose_properties"], type="organisation")
     check("data-extension-property-proposal", proposed)
-    request = {"ids": ["b", "gone"], "properties": [{"id": own["id"]} for own in proposed["properties"]]}
+    request = {
+        "ids": ["b", "gone"],
+        "properties": [{"id": proposal["id"]} for proposal in proposed["properties"]],
+    }
     check("data-extension-query", request)
     extended = requests.post(f"{url}/reconcile", {"extend": json.dumps(request)}).json()
     check("data-extension-response", extended)

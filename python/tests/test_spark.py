@@ -19,7 +19,7 @@ DATA = Path(__file__).parents[2] / "tests" / "data"
 
 @pytest.fixture(autouse=True)
 def small_tasks(monkeypatch):
-    """So that a few records take the paths that very many would."""
+    """Lowers the size limits, so that a few records take the paths that very many would."""
     monkeypatch.setattr(_dedupe, "BUCKET_SIZE", 256)
     monkeypatch.setattr(_components, "CONNECTIONS_PER_TASK", 300)
 

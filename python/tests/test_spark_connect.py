@@ -2,8 +2,8 @@ import os
 import subprocess
 import sys
 
-# In a process of its own, since one process cannot have both kinds of session. It must end
-# although it never stops the session.
+# This job runs in a separate process, since one process cannot have both a classic and a Connect session.
+# The process must exit even though the job never stops its session.
 JOB = """
 import polars as pl
 from pyspark.sql import SparkSession

@@ -11,7 +11,7 @@ import polars as pl
 import pytest
 from conftest import COMMAND
 
-# More finds rarer faults: ONEFOLD_CONDITIONS=20000 pytest python/tests/test_splink_conditions.py
+# More conditions find rarer faults: ONEFOLD_CONDITIONS=20000 pytest python/tests/test_splink_conditions.py
 COUNT = int(os.environ.get("ONEFOLD_CONDITIONS", 1500))
 COUNTS_BYTES = duckdb.sql("SELECT levenshtein('é', 'e')").fetchall() == [(2,)]
 
@@ -93,7 +93,9 @@ def compare(tmp_path_factory):
     folder, draw = tmp_path_factory.mktemp("conditions"), random.Random(1)
     connection = duckdb.connect()
     connection.sql(f"CREATE TABLE t (id INT, {', '.join(f'{n} {t}' for n, (t, _) in COLUMNS.items())})")
-    cycles = [itertools.cycle(draw.sample([*own, None], len(own) + 1)) for _, own in COLUMNS.values()]
+    cycles = [
+        itertools.cycle(draw.sample([*values, None], len(values) + 1)) for _, values in COLUMNS.values()
+    ]
     rows = [[at, *map(next, cycles)] for at in range(34)]
     connection.executemany(f"INSERT INTO t VALUES ({', '.join('?' * len(rows[0]))})", rows)
     connection.sql(f"COPY t TO '{folder}/t.parquet'")

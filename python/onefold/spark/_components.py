@@ -11,13 +11,16 @@ CONNECTIONS_PER_TASK = 1_000_000
 
 
 def components(connections: DataFrame) -> DataFrame:
-    """Gives each `profile` that is an `a` or a `b` its `component`, which is one of its profiles."""
+    """Returns the `component` of each `profile` that is an end, `a` or `b`, of some connection.
+
+    A component is named by the number of one of its profiles.
+    """
     rounds: list[DataFrame] = []
     connections = kept(connections)
     while connections.count() > CONNECTIONS_PER_TASK:
         led = kept(_led(connections, seed=len(rounds)))
         rounds.append(led.select(F.col("a").alias("member"), F.col("leader").alias("profile")).distinct())
-        # A connection is there once from each end, so its two rows have the leaders that it now joins.
+        # Each connection has two rows, one from each end. It is replaced by a connection of their leaders.
         leaders = led.groupBy(F.least("a", "b"), F.greatest("a", "b"))
         connections = leaders.agg(F.min("leader").alias("low"), F.max("leader").alias("high")).where(
             "low < high"
@@ -34,13 +37,15 @@ def components(connections: DataFrame) -> DataFrame:
 
 
 def _led(connections: DataFrame, seed: int) -> DataFrame:
-    """Each connection from both ends, with the `leader` of its `a`.
+    """Returns each connection twice, once from each end, with the `leader` of its `a`.
 
-    A profile follows the least among itself and its neighbours. The order is new and random in each round,
-    so that even a long chain shrinks by a steady share.
+    A profile's leader is the first of itself and its neighbours. The order is random, and new in
+    each round, so that even a long chain shrinks by a steady share.
     """
     both = connections.union(connections.selectExpr("b as a", "a as b"))
-    own, other = (
+    itself, neighbour = (
         F.struct(F.xxhash64(F.lit(seed), end).alias("rank"), F.col(end).alias("profile")) for end in "ab"
     )
-    return both.withColumn("leader", F.least(own, F.min(other).over(Window.partitionBy("a")))["profile"])
+    return both.withColumn(
+        "leader", F.least(itself, F.min(neighbour).over(Window.partitionBy("a")))["profile"]
+    )

@@ -86,7 +86,7 @@ def _in_steps(plan: Plan, records: DataFrame, stages: _session.Stages) -> Result
 
 
 def _profiles(records: DataFrame, plan: Plan) -> tuple[DataFrame, int]:
-    """Records that are equal after cleaning, taken as one, and numbered as on one machine."""
+    """Groups records that are equal after cleaning into profiles, which are numbered as on one machine."""
     cleaned = _session.kept(mapped(records, plan.clean, "number long, values binary"))
     grouped = (
         cleaned.repartitionByRange("values").groupBy("values").agg(F.collect_list("number").alias("numbers"))
@@ -95,7 +95,7 @@ def _profiles(records: DataFrame, plan: Plan) -> tuple[DataFrame, int]:
 
 
 def _count(steps: Steps, profiles: DataFrame) -> tuple[Messages, Messages]:
-    """Gives the counted profiles with all that blocks them, and the distinct values."""
+    """Returns the profiles with their values' frequencies and blocking keys, and the distinct values."""
     rows = profiles.select("profile", "values", F.size("numbers").cast("long").alias("copies"))
     packed = steps.run("pack", rows=_by("profile", rows))
     collected = steps.run("collect values", packed["value"])
@@ -107,7 +107,7 @@ def _count(steps: Steps, profiles: DataFrame) -> tuple[Messages, Messages]:
 
 
 def _block(steps: Steps, counted: Messages, values: Messages) -> Messages:
-    """Gives each bucket's pairs, with the profiles of both their profiles."""
+    """Returns each bucket's candidate pairs, with the profiles at both ends of each pair."""
     met = steps.run("meet", counted["block member", "posting", "holders"])
     linked = steps.run("link", values + steps.run("choose", values + met["near"], keep=False))
     steps.plan.add_sums((met + linked).sums())
@@ -116,12 +116,12 @@ def _block(steps: Steps, counted: Messages, values: Messages) -> Messages:
 
 
 def _by(column: str, rows: DataFrame) -> DataFrame:
-    """Gives each row the bucket of the profile in a column."""
+    """Adds a column `bucket`, for the profile whose number is in `column`."""
     return rows.withColumn("bucket", F.expr(f"{column} div {BUCKET_SIZE}"))
 
 
 def _by_component(records: DataFrame, profiles: DataFrame, labels: DataFrame) -> DataFrame:
-    """Gives each record its `profile`, and its component's `bucket`."""
+    """Adds to each record its `profile`, and the `bucket` of that profile's connected component."""
     placed = _session.join(profiles.select("profile", "numbers"), labels, "profile", "left")
     placed = _by("coalesce(component, profile)", placed)
     return _session.join(

@@ -1,4 +1,4 @@
-"""Has each component refined and merged, and makes the two tables of the result."""
+"""The last stage on Spark: splits connected components into clusters, and merges each into one row."""
 
 import pyarrow as pa
 from pyspark.sql import DataFrame
@@ -14,7 +14,7 @@ from onefold.spark._steps import Messages, Steps, spark_schema
 
 
 def merge(steps: Steps, gathered: Messages, records: DataFrame) -> tuple[DataFrame, DataFrame, int]:
-    """Gives the clusters, the entities, and the count of those."""
+    """Returns the table of clusters, the table of entities, and the number of entities."""
     merged = steps.apply("merge", gathered, records, merged_schema(steps.plan, records))
     entities, count = in_order(kept(merged).orderBy("earliest").drop("earliest"), "cluster_id", start=1)
 
@@ -26,12 +26,12 @@ def merge(steps: Steps, gathered: Messages, records: DataFrame) -> tuple[DataFra
 
 
 def merged_schema(plan: Plan, records: DataFrame) -> StructType:
-    """Merging no records shows which columns and types the config makes of these."""
+    """Returns the schema of the merge step's output, which is found by merging no records."""
     return spark_schema(pa.table(plan.step("merge", 0, None, columns_of(records))).schema)
 
 
 def _with_groups(entities: DataFrame) -> DataFrame:
-    """Gives each entity the least `cluster_id` among those that a chain of shared keys leads to."""
+    """Adds `group_id`: the least `cluster_id` among the entities that a chain of shared group keys joins."""
     keyed = entities.select("cluster_id", F.explode("group_keys").alias("key"))
     firsts = keyed.groupBy("key").agg(F.min("cluster_id").alias("first"))
     connections = join(keyed, firsts, "key").where("first < cluster_id")
@@ -43,7 +43,7 @@ def _with_groups(entities: DataFrame) -> DataFrame:
 
 
 def with_maps(entities: DataFrame, records: DataFrame) -> DataFrame:
-    """The library holds a map as the list of its entries."""
+    """Restores the columns that were maps in `records`. The library returns a map as a list of entries."""
     given = {column.name: column.dataType for column in records.select("record.*").schema}
     for column in entities.schema:
         is_entries = isinstance(column.dataType, ArrayType) and isinstance(

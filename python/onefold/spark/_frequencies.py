@@ -7,9 +7,10 @@ from onefold.spark._session import join
 
 
 def frequencies(occurrences: DataFrame) -> DataFrame:
-    """Gives each `bucket` the `count` of every `key` that it asked for, unless that is 1.
+    """Returns, for each `bucket`, the `count` of every `key` that it asked for. Counts of 1 are left out.
 
-    A key that has owners counts their effective number, the inverse Simpson index.
+    Where occurrences have an `owner`, the count is the effective number of owners (the inverse Simpson
+    index), so a value that one firm uses a hundred times counts as 1.
     """
     by_owner = occurrences.groupBy("key", "owner").agg(F.sum("times").cast("double").alias("times"))
     total, squares = F.sum("times"), F.sum(F.col("times") * F.col("times"))

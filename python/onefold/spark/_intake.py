@@ -1,4 +1,4 @@
-"""Takes records in: numbers them, checks their ids, and has the config inferred from samples."""
+"""The first stage on Spark: numbers the records, checks their ids, and infers the config from samples."""
 
 import math
 import string
@@ -16,11 +16,11 @@ from onefold.spark._numbering import in_order
 from onefold.spark._steps import arrow_schema
 
 SAMPLE_SIZE = 30_000
-"""About how many records the driver reads. From no more, the config is that of one machine."""
+"""About how many records the driver reads. An input no larger gets the config that one machine infers."""
 
 
 def columns_of(rows: DataFrame) -> Frame:
-    """The columns without any rows."""
+    """Returns an empty frame with the columns of `rows`."""
     try:
         return Frame(arrow_schema(rows.schema).empty_table())
     except PySparkTypeError:
@@ -43,10 +43,13 @@ class Records:
     """Each `record` with its `number`, from 1."""
     count: int
     id_paths: list[list[str]]
-    """Empty where ids are row numbers."""
+    """The path of each id column within a record. The list is empty where ids are row numbers."""
 
     def sample(self, key: Column | None = None) -> pa.Table:
-        """By an id or some other key. A few common keys cannot make it large."""
+        """Draws records by the hash of `key`, or of their id, so records with one key are drawn together.
+
+        The sample is capped, in case a few keys are very common.
+        """
         identity = F.to_json(F.struct(*_values(self.id_paths)) if self.id_paths else F.col("record"))
         key = identity if key is None else key
         stride = F.lit(math.ceil(self.count / SAMPLE_SIZE) or 1)
@@ -68,7 +71,7 @@ def take_in(df: DataFrame, plan: Plan) -> Records:
 
 
 def complete(plan: Plan, records: Records, sample: pa.Table) -> None:
-    """Has the config inferred."""
+    """Infers the parts of the plan's config that the user left out."""
     any_records = namesakes = Frame(sample)
     if records.count > SAMPLE_SIZE and (subject := plan.subject(any_records)):
         namesakes = Frame(records.sample(_start(_values([subject])[0])))
@@ -76,19 +79,22 @@ def complete(plan: Plan, records: Records, sample: pa.Table) -> None:
 
 
 def _values(paths: list[list[str]]) -> list[Column]:
-    def at(path: list[str]) -> Column:
-        return at(path[:-1]).getField(path[-1]) if path else F.col("record")
+    def field_at(path: list[str]) -> Column:
+        return field_at(path[:-1]).getField(path[-1]) if path else F.col("record")
 
-    return [at(path).cast("string").alias(f"part{position}") for position, path in enumerate(paths)]
+    return [field_at(path).cast("string").alias(f"part{position}") for position, path in enumerate(paths)]
 
 
 def _start(name: Column) -> Column:
-    """Sampling by this keeps a name's records together. Spark's `lower` takes seconds to load its tables."""
+    """Returns a name's first letters in lower case, as a key that samples records of one name together.
+
+    `translate` is used because Spark's `lower` takes seconds to load its tables.
+    """
     return F.translate(name.substr(1, 8), string.ascii_uppercase, string.ascii_lowercase)
 
 
 def _flaw(records: DataFrame, paths: list[list[str]]) -> str | None:
-    """What keeps some columns from being ids, if anything does."""
+    """Describes the first blank or repeated id in the columns at `paths`, or returns None if all is well."""
     ids = records.groupBy(*_values(paths)).agg(F.min("number"), F.max("number"))
     *parts, first, last = (ids[position] for position in range(len(paths) + 2))
     blanks = [part.isNull() | part.rlike(r"^(?U)\s*$") for part in parts]

@@ -1,7 +1,7 @@
 """Matches queries that outgrow one machine against a register that does not.
 
 The driver learns a model from a sample of the queries. Each bucket of them then meets a copy of the register,
-and since an answer does not depend on its company, it is the one that one machine would give.
+and since a query's answer does not depend on the other queries, it equals the answer on one machine.
 """
 
 import math
@@ -26,7 +26,7 @@ from onefold.spark._stacking import stacked, unstacked
 from onefold.spark._steps import arrow_schema, spark_schema
 
 FEWEST_PER_BUCKET = 100_000
-"""A bucket has this many queries, or as many as the register has entries, to be worth indexing that."""
+"""Each bucket indexes the register anew, so it gets this many queries, or one for each entry if more."""
 
 
 def match(
@@ -77,7 +77,9 @@ def match(
         matches, candidates = _answer(records, entries, buckets, learned, top)
         statuses = {status: count for status, count in matches.groupBy("status").count().collect()}
 
-    of_sample = (own for own in learned.summary["warnings"] if records.id_paths or "row numbers" not in own)
+    of_sample = (
+        warning for warning in learned.summary["warnings"] if records.id_paths or "row numbers" not in warning
+    )
     messages = [*plan.warnings(), *of_sample]
     for message in messages:
         warnings.warn(message, OnefoldWarning, stacklevel=2)
@@ -90,7 +92,7 @@ def match(
 
 
 def _records(rows: pa.Table) -> pa.Table:
-    """In the order of their numbers."""
+    """Unpacks the column `record` into a table, in the order of the column `number`."""
     ordered = rows.sort_by("number")["record"]
     return pa.table(ordered.flatten(), names=[column.name for column in ordered.type])
 
@@ -101,26 +103,29 @@ def _answer(
     model, has_ids = learned.model, bool(queries.id_paths)
 
     def tables(found: onefold.Matches, numbers: pl.Series) -> list[pa.Table]:
-        own = [found.matches, found.candidates]
+        answers = [found.matches, found.candidates]
         if not has_ids:
-            own = [table.with_columns(pl.col("id").replace_strict(own[0]["id"], numbers)) for table in own]
-        return [table.to_arrow(compat_level=pl.CompatLevel.oldest()) for table in own]
+            answers = [
+                table.with_columns(pl.col("id").replace_strict(answers[0]["id"], numbers))
+                for table in answers
+            ]
+        return [table.to_arrow(compat_level=pl.CompatLevel.oldest()) for table in answers]
 
     examples = tables(learned, pl.int_range(len(learned.matches), eager=True))
     parts = zip(("matches", "candidates"), examples, strict=True)
     schema = spark_schema(pa.schema((name, pa.struct(table.schema)) for name, table in parts))
     arrow = arrow_schema(schema)
 
-    def run(own: pa.Table, register: pa.Table) -> pa.Table:
-        if not len(own):
+    def run(asked: pa.Table, register: pa.Table) -> pa.Table:
+        if not len(asked):
             return arrow.empty_table()
         with warnings.catch_warnings():
             warnings.simplefilter("ignore", OnefoldWarning)
             found = onefold.match(
-                _records(own), _records(register), model=model, top=top, threads=1, progress=False
+                _records(asked), _records(register), model=model, top=top, threads=1, progress=False
             )
-        return stacked(tables(found, pl.Series(own["number"]).sort()), arrow)
+        return stacked(tables(found, pl.Series(asked["number"]).sort()), arrow)
 
-    own = queries.rows.withColumn("bucket", F.col("number") % buckets)
+    bucketed = queries.rows.withColumn("bucket", F.col("number") % buckets)
     copies = entries.withColumn("bucket", F.explode(F.expr(f"sequence(0L, {buckets - 1}L)")))
-    return unstacked(own.groupBy("bucket").cogroup(copies.groupBy("bucket")).applyInArrow(run, schema))
+    return unstacked(bucketed.groupBy("bucket").cogroup(copies.groupBy("bucket")).applyInArrow(run, schema))

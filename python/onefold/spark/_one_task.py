@@ -28,7 +28,7 @@ def dedupe(plan: Plan, records: DataFrame) -> Result:
 
     clusters, entities, about = unstacked(mapped(records.coalesce(1), run, schema, whole=True))
     [(model, summary)] = about.collect()
-    figures = {key: own for key, own in json.loads(summary).items() if key in SUMMARY_KEYS}
+    figures = {key: value for key, value in json.loads(summary).items() if key in SUMMARY_KEYS}
     return Result(clusters, with_maps(entities, records), Model.from_json(model), figures)
 
 

@@ -1,4 +1,4 @@
-"""What the jobs give."""
+"""The results of `onefold.spark.dedupe` and `onefold.spark.match`."""
 
 from dataclasses import dataclass
 from typing import Any

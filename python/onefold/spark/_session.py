@@ -1,4 +1,4 @@
-"""What a run needs of Spark, with a context or through Connect: checkpoints, joins, and its errors back."""
+"""Joins, checkpoints and error handling that work both in a classic session and through Spark Connect."""
 
 import atexit
 import re
@@ -17,19 +17,22 @@ if TYPE_CHECKING:
     from pyspark import SparkContext
 
 _DESCRIPTION = "spark.job.description"
-# An executor counts rows within its own share, so their numbers would mislead.
+# Row numbers are removed from an executor's errors, because it counts only the rows that it was given.
 _ROW = re.compile(r", row \d+( of `\w+`)?(?=:)")
 _RAISED = re.compile(r"onefold\.errors\.(\w+): (.*(?:\n  help: .*)?)")
 _REMOTE_CHECKPOINTS: weakref.WeakSet[Any] = weakref.WeakSet()
 
 
 def join(left: DataFrame, right: DataFrame, column: str, how: str = "inner") -> DataFrame:
-    """Spark would otherwise bring a table that looks small to the driver."""
+    """Joins by sorting and merging. Spark would otherwise bring a table that looks small to the driver."""
     return left.join(right.hint("merge"), column, how)
 
 
 def kept(rows: DataFrame) -> DataFrame:
-    """Computes rows once. Without a folder for checkpoints, they last only as long as their executors."""
+    """Checkpoints rows, so that they are computed once.
+
+    If Spark has no folder for checkpoints, the rows last only as long as the executors that hold them.
+    """
     context = _context_of(rows.sparkSession)
     folder = context.getCheckpointDir() if context else rows.sparkSession.conf.get("spark.checkpoint.dir", "")
     checkpoint = rows.checkpoint() if folder else rows.localCheckpoint()
@@ -40,7 +43,10 @@ def kept(rows: DataFrame) -> DataFrame:
 
 @atexit.register
 def _leave_checkpoints_to_the_server() -> None:
-    """PySpark would free each from a new thread, and wait for ever, as none starts while Python exits."""
+    """Stops PySpark from freeing Spark Connect's checkpoints at exit.
+
+    It would free each from a new thread and wait for ever, since no thread can start while Python exits.
+    """
     for plan in _REMOTE_CHECKPOINTS:
         plan._relation_id = None
 
@@ -52,7 +58,7 @@ def require_frame(given: object, otherwise: str) -> None:
 
 
 def _context_of(spark: SparkSession) -> "SparkContext | None":
-    """A session through Connect has none."""
+    """Returns the session's context, or None for a session through Spark Connect."""
     return spark.sparkContext if isinstance(spark, SparkSession) else None
 
 

@@ -1,4 +1,7 @@
-"""A task has one output, so several tables leave it as one: each is a struct column, null in others' rows."""
+"""Lets a Spark task, which has only one output, return several tables.
+
+The tables are stacked into one. Each becomes a struct column, which is null in the rows of the others.
+"""
 
 from collections.abc import Sequence
 
@@ -9,12 +12,12 @@ from onefold.spark._session import kept
 
 
 def stacked(tables: Sequence[pa.Table], schema: pa.Schema) -> pa.Table:
-    def rows_of(table: pa.Table, own: pa.Field) -> pa.Table:
-        structs = table.cast(pa.schema(own.type)).to_struct_array()
-        columns = [structs if column == own else pa.nulls(len(table), column.type) for column in schema]
+    def rows_of(table: pa.Table, field: pa.Field) -> pa.Table:
+        structs = table.cast(pa.schema(field.type)).to_struct_array()
+        columns = [structs if column == field else pa.nulls(len(table), column.type) for column in schema]
         return pa.table(columns, schema=schema)
 
-    parts = (rows_of(table, own) for table, own in zip(tables, schema, strict=True) if len(table))
+    parts = (rows_of(table, field) for table, field in zip(tables, schema, strict=True) if len(table))
     return pa.concat_tables([schema.empty_table(), *parts])
 
 

@@ -19,7 +19,7 @@ _MESSAGES = "bucket long, topic string, body binary"
 
 @cache
 def arrow_schema(schema: StructType | str) -> pa.Schema:
-    """The types that Spark takes and gives for some columns."""
+    """Returns the Arrow types in which Spark sends and expects some columns."""
     return SparkSession.active().createDataFrame([], schema).limit(0).toArrow().schema
 
 
@@ -57,11 +57,11 @@ class Messages:
         return Messages(self.frame.union(other.frame))
 
     def rows(self, topic: str, schema: str) -> DataFrame:
-        """A row for each message of a topic."""
+        """Unpacks the messages of a topic into one row each."""
         return mapped(self[topic].frame, partial(Plan.open, topic), schema)
 
     def sums(self) -> Frame:
-        """Totals and counts of patterns, summed and brought to the driver."""
+        """Adds up the buckets' totals and counts of patterns, and brings them to the driver."""
         sums = (
             self.rows("sum", "name binary, amount long").groupBy("name").agg(F.sum("amount").alias("amount"))
         )
@@ -75,7 +75,10 @@ class Steps:
     def run(
         self, step: str, messages: Messages | None = None, rows: DataFrame | None = None, keep: bool = True
     ) -> Messages:
-        """Messages that are read more than once must be kept, or the step would run each time."""
+        """Runs a step on every bucket, and returns the messages that it sends.
+
+        Messages that are read more than once need `keep`, or the step would run again for each reading.
+        """
         sent = self.apply(step, messages, rows, _MESSAGES)
         return Messages(kept(sent) if keep else sent)
 
