@@ -39,8 +39,8 @@ def components(connections: DataFrame) -> DataFrame:
 def _led(connections: DataFrame, seed: int) -> DataFrame:
     """Returns each connection twice, once from each end, with the `leader` of its `a`.
 
-    A profile's leader is the first of itself and its neighbours. The order is random, and new in
-    each round, so that even a long chain shrinks by a steady share.
+    Profiles are put in a random order, and a profile's leader is the first among itself and its neighbours.
+    The order is new in each round, so that even a long chain shrinks by a steady share.
     """
     both = connections.union(connections.selectExpr("b as a", "a as b"))
     itself, neighbour = (
