@@ -12,7 +12,6 @@ from pathlib import Path
 
 import polars as pl
 
-LISTS = 200
 SYLLABLES = (
     "al ash bar bel bro cal den dor el fen gar hal in kes lan mar nor os pel quin ros sel tam ul ver wick"
 )
@@ -25,6 +24,7 @@ Textiles Timber Tools Travel
 QUALIFIERS = "Advanced Auto Central Coastal Commercial General Green Park Precision Quality River Road Valley"
 PUBLIC_BODIES = ["Municipality of", "Comune di", "Stadt", "District Court", "Parish Council"]
 FORMS = ["Ltd", "Limited", "Inc", "LLC", "GmbH"]
+# Each list has one of these sets of columns beside its names.
 LAYOUTS = [
     [],
     ["town"],
@@ -46,6 +46,8 @@ class Firm:
 
 
 class Inventor(random.Random):
+    """A seeded source of invented words, firms, duplicates, and different firms that look like duplicates."""
+
     def word(self, syllables: int = 0) -> str:
         return "".join(self.choices(SYLLABLES.split(), k=syllables or self.choice([2, 2, 3]))).title()
 
@@ -67,7 +69,7 @@ class Inventor(random.Random):
         return Firm(words, self.choice(FORMS) * (self.random() < 0.7), self.premises())
 
     def slip(self, word: str) -> str:
-        """People seldom mistype a first letter."""
+        """Makes one typo in a word, but not in its first letter, which people seldom mistype."""
         if len(word) < 4:
             return word
         at = self.randrange(1, len(word) - 1)
@@ -98,7 +100,7 @@ class Inventor(random.Random):
             at = self.randint(0, last)
             words[at] = self.slip(words[at])
         elif kind == "abbreviated" and last:
-            # In a long name, the other words are left to tell whose it is.
+            # A first word is abbreviated only in a name of three or more words, which stays recognisable.
             at = self.randint(0, last) if last >= 2 else last
             word = words[at]
             skeleton = word[0] + "".join(letter for letter in word[1:] if letter not in "aeiou")
@@ -118,7 +120,7 @@ class Inventor(random.Random):
         return replace(firm, words=words, premises=where)
 
     def other_first_word(self, firm: Firm) -> Firm:
-        """Another word, which looks like a slip or an abbreviation."""
+        """Returns a different firm, whose first word mostly looks like a typo or abbreviation of `firm`'s."""
         first, *rest = firm.words
         letter = self.choice(string.ascii_uppercase)
         alike = [letter + first[1:], letter + first[1:], first[:3], first + self.word(1).lower(), self.word()]
@@ -143,10 +145,10 @@ class Inventor(random.Random):
         ]
 
     def short_words(self) -> list[Firm]:
-        """Most short words are one letter from another word."""
+        """Returns pairs of different firms whose one-word names are a typo apart, as short words can be."""
         words = [self.word(3)[: self.randint(5, 7)] for _ in range(self.randint(1, 4))]
         form = self.choice(FORMS)
-        return [Firm([own], form, self.premises()) for word in words for own in (word, self.slip(word))]
+        return [Firm([name], form, self.premises()) for word in words for name in (word, self.slip(word))]
 
     def clients_of_one_agent(self) -> list[Firm]:
         body, agent = self.choice(PUBLIC_BODIES), self.premises()
@@ -181,12 +183,12 @@ class Inventor(random.Random):
         return pl.DataFrame(rows).with_row_index("id")
 
 
-def write(folder: Path) -> list[Path]:
-    """Gives the sets' folders."""
-    folders = [folder / f"short-list-{seed}" for seed in range(LISTS)]
-    for seed, own in enumerate(folders):
-        own.mkdir(parents=True, exist_ok=True)
+def write(parent: Path, count: int) -> list[Path]:
+    """Writes `count` lists as sets under `parent`, and returns their folders."""
+    folders = [parent / f"short-list-{seed}" for seed in range(count)]
+    for seed, folder in enumerate(folders):
+        folder.mkdir(parents=True, exist_ok=True)
         table = Inventor(seed).table()
-        table.drop("entity").write_csv(own / "records.csv")
-        table.select("id", "entity").write_csv(own / "truth.csv")
+        table.drop("entity").write_csv(folder / "records.csv")
+        table.select("id", "entity").write_csv(folder / "truth.csv")
     return folders

@@ -1,8 +1,8 @@
-"""Takes sets of queries and registers, and gives the trees that weigh a register's name in a query.
+"""Learns the mention trees, with which `onefold match` scores a register's name as found in a query.
 
-They are fitted as they are used: a query's entries and "no entry" share one probability, and each
-set starts from its own odds of having an entry. So a score is a likelihood ratio, and EM can find
-those odds for a user's file.
+The trees are fitted in the way that they are used: a query's candidate entries and the answer "no entry"
+share one probability, and each set starts from its own odds that a query has an entry. So a score is a
+likelihood ratio, and EM can find those odds for a user's file.
 """
 
 import subprocess
@@ -17,10 +17,9 @@ from numpy.typing import NDArray
 import sets
 
 from .examples import Floats
-from .trees import DEPTH, Tree, as_full_trees
+from .trees import DEPTH, Tree, as_full_trees, monotone_constraints
 
-TREES = 300
-# Where every score starts, since few candidates are right.
+# Every score starts this low, since few candidates are the right entry.
 START = -4.0
 SETTINGS = {
     "learning_rate": 0.16,
@@ -36,6 +35,7 @@ SETTINGS = {
     "num_threads": 1,
     "verbose": -1,
 }
+# A score may only rise with a feature in `RISING`, and only fall with a feature in `FALLING`.
 RISING = """
 shared_rarity rarest_shared common_start start_share_of_query in_order_share_of_query own_town own_area
 trigram_share_of_name trigram_share_of_query word_before_is_optional word_after_is_optional query_share
@@ -51,16 +51,18 @@ missing_is_telling word_before_is_telling word_after_is_telling missing_beside_p
 
 @dataclass
 class Mentions:
-    """A row for each name that a query is weighed against, by query and then by entry."""
+    """The examples of one set: a row for each name that a query is compared with, by query and entry."""
 
-    name: str
     features: list[str]
     values: Floats
     queries: NDArray[np.int64]
+    """The number of each row's query."""
     entries: NDArray[np.int64]
+    """A number that the rows of one query and one entry share. An entry may have several names."""
     is_right: NDArray[np.bool_]
     prior: float
-    count: int
+    """The log odds that a query's right entry is among its candidates."""
+    query_count: int
 
 
 def read(binary: str, folder: Path, scratch: Path) -> Mentions:
@@ -76,7 +78,7 @@ def read(binary: str, folder: Path, scratch: Path) -> Mentions:
         is_right=pl.col("entity").eq_missing(pl.col("entity_right")),
         query=pl.col("id").rank("dense").cast(pl.Int64) - 1,
     )
-    # Most names are plainly wrong, and those of a few queries teach as much as all.
+    # Most candidates are plainly wrong and teach little, so those are kept for only one query in eight.
     is_close = pl.col("lead").rank("ordinal", descending=True).over("query") <= 6
     is_close |= pl.col("trigram_share_of_name") > 0.8
     rows = rows.filter(is_close | pl.col("is_right") | (pl.col("query") % 8 == 0))
@@ -84,7 +86,6 @@ def read(binary: str, folder: Path, scratch: Path) -> Mentions:
     count = rows["query"].n_unique()
     found = rows.filter("is_right")["query"].n_unique()
     return Mentions(
-        folder.name,
         features,
         rows.select(features).to_numpy(order="c"),
         rows["query"].to_numpy(),
@@ -96,32 +97,32 @@ def read(binary: str, folder: Path, scratch: Path) -> Mentions:
 
 
 def starts_of(runs: list[NDArray[np.int64]]) -> tuple[NDArray[np.int64], NDArray[np.int64]]:
-    """Where each run of equal numbers starts, with the sets end to end, and each row's run."""
-    is_first = np.hstack([np.diff(own, prepend=-1) != 0 for own in runs])
+    """Lays the arrays end to end. Returns where each run of equal numbers starts, and each row's run."""
+    is_first = np.hstack([np.diff(numbers, prepend=-1) != 0 for numbers in runs])
     return np.flatnonzero(is_first), np.cumsum(is_first) - 1
 
 
-def fit(all_mentions: list[Mentions], says: list[float]) -> list[Tree]:
-    """A set's `say` is what each of its queries weighs."""
-    entry_starts, entry_of = starts_of([own.entries for own in all_mentions])
-    _, query_of = starts_of([own.queries for own in all_mentions])
-    is_right = np.hstack([own.is_right for own in all_mentions])
-    sizes = [len(own.values) for own in all_mentions]
-    offsets = START + np.repeat([own.prior for own in all_mentions], sizes)
-    weights = np.repeat(says, sizes)
+def fit(query_sets: list[Mentions], query_weights: list[float], tree_count: int) -> list[Tree]:
+    """Learns the trees. `query_weights` has, for each set, the weight of one of its queries."""
+    entry_starts, entry_of = starts_of([mentions.entries for mentions in query_sets])
+    _, query_of = starts_of([mentions.queries for mentions in query_sets])
+    is_right = np.hstack([mentions.is_right for mentions in query_sets])
+    sizes = [len(mentions.values) for mentions in query_sets]
+    offsets = START + np.repeat([mentions.prior for mentions in query_sets], sizes)
+    weights = np.repeat(query_weights, sizes)
 
     def gradients(scores: Floats, _: lightgbm.Dataset) -> tuple[Floats, Floats]:
-        # An entry counts by its best name alone, and names that tie share that.
+        # Only an entry's best-scoring name counts. Names that tie for best share the entry's odds equally.
         is_best = scores == np.maximum.reduceat(scores, entry_starts)[entry_of]
         odds = np.exp(scores + offsets) * is_best / np.bincount(entry_of, is_best)[entry_of]
         chance = odds / (1 + np.bincount(query_of, odds))[query_of]
         wanted = odds * is_right / (np.bincount(query_of, odds * is_right)[query_of] + 1e-300)
         return weights * (chance - wanted), weights * np.maximum(chance * (1 - chance), 1e-6)
 
-    features = all_mentions[0].features
-    monotone = [(name in RISING.split()) - (name in FALLING.split()) for name in features]
-    data = lightgbm.Dataset(np.vstack([own.values for own in all_mentions]))
+    features = query_sets[0].features
+    monotone = monotone_constraints(features, RISING.split(), FALLING.split())
+    data = lightgbm.Dataset(np.vstack([mentions.values for mentions in query_sets]))
     settings = SETTINGS | {"objective": gradients, "monotone_constraints": monotone}
-    trees = as_full_trees(lightgbm.train(settings, data, TREES))
+    trees = as_full_trees(lightgbm.train(settings, data, tree_count))
     trees[0]["leaves"] = [round(leaf + START, 4) for leaf in trees[0]["leaves"]]
     return trees

@@ -1,7 +1,7 @@
-"""Takes a list of organisations with its truth, and writes queries and a register made from it.
+"""Turns a list of organisations into sets of queries against a register, since real ones are scarce.
 
-The register has one record for most of the entities. The queries are other records' names, real
-spellings and all, as they are or as a statement or a list of holdings would have them.
+The register has one record for most of the list's entities. The queries are the names of other records,
+with their real misspellings, either as typed or as a bank statement or a fund's holdings would show them.
 """
 
 import string
@@ -17,21 +17,24 @@ import sets
 
 from .short_lists import Inventor
 
+# This share of a list's entities have an entry in the register.
 REGISTERED = 0.7
 QUERIES = 1500
-# Queries that spell their entry's name as it does are most of any list, and teach least.
+# Most names in any list are spelt just as their entry is. Such queries teach least, so they are limited.
 SHARE_OF_EQUALS = 0.35
 SHARE_OF_STRANGERS = 0.12
-SHORT_REGISTERS = 150
 PLAIN = pl.col("name").str.to_lowercase().str.replace_all(r"\W", "")
 
+# A style makes the text of a query from a record's name and town.
 Style = Callable[[str, str | None], str]
 
 
-def named_records(binary: str, folder: Path) -> pl.DataFrame:
-    """`entity`, `name` and `town`, in no order that the truth could show."""
+def named_records(binary: str, folder: Path, options: list[str]) -> pl.DataFrame:
+    """Returns the `entity`, `name` and `town` of a set's records, shuffled so that order tells nothing."""
     path = sets.inputs(folder)[0]
-    inferred = subprocess.run([binary, "init", str(path)], check=True, capture_output=True, text=True)
+    inferred = subprocess.run(
+        [binary, "init", str(path), *options], check=True, capture_output=True, text=True
+    )
     config = tomllib.loads(inferred.stdout)
     towns = [pl.col(column) for column, kind in config["columns"].items() if kind == "town"]
     records = sets.read_flat(path).select(
@@ -40,7 +43,7 @@ def named_records(binary: str, folder: Path) -> pl.DataFrame:
         town=towns[0] if towns else pl.lit(None, pl.String),
     )
     known = records.join(sets.read_truth(folder), on="id", maintain_order="left").drop("id")
-    # Where the truth parts equal names, a query could not know which is meant.
+    # A name that several entities have is dropped, because no query could say which of them it means.
     known = known.filter(PLAIN.str.len_chars() > 1, pl.col("entity").n_unique().over(PLAIN) == 1)
     return known.sample(fraction=1, shuffle=True, seed=1)
 
@@ -78,25 +81,28 @@ def styles(seed: int) -> dict[str, Style]:
 
 
 def strangers(register: pl.DataFrame, records: pl.DataFrame, chance: Inventor) -> pl.DataFrame:
-    """Listed names with one word changed for another, as an unlisted sister's or namesake's would be."""
+    """Returns queries that have no entry: registered names with one word changed, as a sister's would be."""
     words = [word for name in records["name"] for word in name.split()[:-1] if word.isalpha()]
     names = []
     for name in register["name"].tail(int(QUERIES * SHARE_OF_STRANGERS)):
-        own = name.split()
-        if len(own) >= 3 and words:
-            at = chance.randrange(len(own) - 1)
-            own[at] = chance.choice(words) if len(own[at]) > 1 else chance.choice(string.ascii_uppercase)
-            names.append(" ".join(own))
+        parts = name.split()
+        if len(parts) >= 3 and words:
+            at = chance.randrange(len(parts) - 1)
+            parts[at] = chance.choice(words) if len(parts[at]) > 1 else chance.choice(string.ascii_uppercase)
+            names.append(" ".join(parts))
     made = pl.DataFrame({"name": names}, {"name": pl.String}).filter(
         ~PLAIN.is_in(records.select(PLAIN)["name"].implode())
     )
     return made.select(entity=pl.lit("unlisted"), name="name", town=pl.lit(None, pl.String))
 
 
-def write_short(scratch: Path) -> list[Path]:
-    """In a register of twenty names every word is rare, which no real set can teach."""
+def write_short(scratch: Path, count: int) -> list[Path]:
+    """Writes `count` sets with invented, short registers, and returns their folders.
+
+    In a register of twenty names every word is rare. The real sets are all large, so they cannot teach that.
+    """
     folders = []
-    for seed in range(SHORT_REGISTERS):
+    for seed in range(count):
         inventor = Inventor(seed)
         firms = list(enumerate(inventor.entities()))
         listed = inventor.sample(firms, len(firms) * 3 // 5)
@@ -111,9 +117,12 @@ def write_short(scratch: Path) -> list[Path]:
     return folders
 
 
-def write(binary: str, folder: Path, scratch: Path) -> list[Path]:
-    """One set for each style."""
-    records = named_records(binary, folder)
+def write(binary: str, folder: Path, scratch: Path, options: list[str]) -> list[Path]:
+    """Writes a set for each style of query from the list in `folder`, and returns the new sets' folders.
+
+    `options` are further flags for the binary, which finds the list's columns of names and towns.
+    """
+    records = named_records(binary, folder, options)
     folders = []
     for number, style in enumerate(styles(0)):
         seed = sum(f"{folder.name} {style}".encode())
@@ -128,7 +137,7 @@ def write(binary: str, folder: Path, scratch: Path) -> list[Path]:
         )
         listed = register.select(PLAIN)["name"].implode()
         has_entry = pl.col("entity").is_in(register["entity"].implode())
-        # A name that is changed in other ways still has something to teach.
+        # The later styles cut or pad a name, so even a name that equals its entry's makes a useful query.
         equals = int(QUERIES * (SHARE_OF_EQUALS if number == 0 else 0.5))
         queries = pl.concat(
             [
@@ -140,6 +149,6 @@ def write(binary: str, folder: Path, scratch: Path) -> list[Path]:
         )
         spell = styles(seed)[style]
         texts = pl.Series([spell(name, town) for name, town in queries.select("name", "town").iter_rows()])
-        own = scratch / f"{folder.name}-{style}"
-        folders.append(sets.write_register_set(queries.select("entity", name=texts), register, own))
+        derived = scratch / f"{folder.name}-{style}"
+        folders.append(sets.write_register_set(queries.select("entity", name=texts), register, derived))
     return folders

@@ -1,9 +1,10 @@
-"""Takes a name model's sections, and gives the text of its file, with a line for each tree."""
+"""Reads and writes the JSON file of a name model, whose format `src/config/name_model.rs` defines."""
 
 import json
 from pathlib import Path
 from typing import Any
 
+# The top-level keys of the file, such as `trees` and `alike_cutoffs`, with their values.
 Sections = dict[str, Any]
 
 SHIPPED = Path(__file__).parents[2] / "src" / "config" / "name_models"
@@ -14,6 +15,8 @@ def latest_shipped() -> Sections:
 
 
 def write(sections: Sections, path: Path) -> Path:
+    """Writes a model with one line for each tree, which keeps it compact but readable. Returns `path`."""
+
     def text(key: str) -> str:
         if not key.endswith("trees"):
             return json.dumps(sections[key])

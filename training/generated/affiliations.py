@@ -25,7 +25,8 @@ Psychology Radiology Science Sociology Statistics Surgery Technology Transport Z
 ADJECTIVES = "Applied Clinical Molecular Internal Public Advanced Marine Social Nuclear Civil Experimental"
 UNITS = ["Department of"] * 6 + ["Dept. of", "Division of", "School of", "Faculty of", "Faculty of"]
 UNITS += ["College of", "Institute of", "Institute of", "Laboratory of", "Center for", "Graduate School of"]
-# In each, T stands for a town, P for a person or brand, R for a region and F for a field.
+# In these templates of names, T stands for a town, R for a region, C for a country, P for a person or
+# brand, and F for a field of study.
 UNIVERSITIES = ["University of T"] * 4 + ["T University"] * 4 + ["P University"] * 3
 UNIVERSITIES += ["R State University", "University of R", "T University of F", "T University of F and F"]
 UNIVERSITIES += [
@@ -43,7 +44,7 @@ OTHERS += ["National Institute of F", "T F Research Center", "Ministry of F", "R
 OTHERS += ["P Foundation", "P Laboratories", "P (C)", "P (C)", "P F (C)", "R Department of F", "F Center"]
 OTHERS += ["T Community College", "P National Laboratory", "University Hospital", "T School of F"]
 OTHERS += ["R Key Laboratory of F", "F Society", "City of T", "T Cancer Center", "P Clinic"]
-# U stands for a university, which these are called after but are not.
+# These institutions are named after a university, for which U stands, but are separate from it.
 OFFSHOOTS = ["U Hospital", "U Hospital", "U Medical Center", "First Affiliated Hospital of U", "U at T"]
 OFFSHOOTS += ["Second Hospital of U", "U Health Science Center", "U of F", "U, T", "U College", "P U"]
 TRANSLATIONS = [
@@ -81,7 +82,7 @@ def translated(name: str, language: dict[str, str]) -> str:
 
 
 def turned(name: str) -> str:
-    """`University of Tarn` as `Tarn University`, and back."""
+    """Turns `University of Tarn` into `Tarn University`, and the other way round."""
     kind, of, rest = name.partition(" of ")
     first, *words = name.split()
     return f"{rest} {kind}" if of else f"{' '.join(words)} of {first}" if words else name
@@ -100,8 +101,8 @@ class World(Inventor):
         return self.choice(["", "", "", "", "", "", "New ", "San ", f"{self.word(2)} "]) + self.word(3)
 
     def subject(self) -> str:
-        own = [self.choice(ADJECTIVES.split())] * (self.random() < 0.3) + [self.choice(FIELDS.split())]
-        return " ".join(own + ["and", self.choice(FIELDS.split())] * (self.random() < 0.2))
+        words = [self.choice(ADJECTIVES.split())] * (self.random() < 0.3) + [self.choice(FIELDS.split())]
+        return " ".join(words + ["and", self.choice(FIELDS.split())] * (self.random() < 0.2))
 
     def institution(self) -> Institution:
         town = self.towns[int(len(self.towns) * self.random() ** 2.5)]
@@ -116,20 +117,20 @@ class World(Inventor):
         words = pattern.split()
         made = {"P": lambda: self.choice(self.people), "F": self.subject}
         name = " ".join(made[word]() if word in made else parts.get(word, word) for word in words)
-        own = Institution(name, town, self.lognormvariate(2 * is_university, 1))
+        institution = Institution(name, town, self.lognormvariate(2 * is_university, 1))
         languages = [town.language] * (self.random() < 0.7) + TRANSLATIONS[:2] * (
-            self.random() < own.fame / (own.fame + 30)
+            self.random() < institution.fame / (institution.fame + 30)
         )
-        own.aliases = [translated(name, language) for language in languages if language]
-        own.aliases += [turned(name)] * (self.random() < 0.1)
-        own.aliases += [f"{self.choice(self.people)} {words[-1]}"] * (
+        institution.aliases = [translated(name, language) for language in languages if language]
+        institution.aliases += [turned(name)] * (self.random() < 0.1)
+        institution.aliases += [f"{self.choice(self.people)} {words[-1]}"] * (
             self.random() < 0.1 and len(words[-1]) > 3
         )
-        self.universities += [own] * is_university
-        return own
+        self.universities += [institution] * is_university
+        return institution
 
-    def spelt(self, own: Institution, has_acronym: bool) -> str:
-        name = self.choice([own.name] * 2 + own.aliases)
+    def spelt(self, institution: Institution, has_acronym: bool) -> str:
+        name = self.choice([institution.name] * 2 + institution.aliases)
         name, is_firm, _ = name.partition(" (")
         name += self.choice(["", " Inc.", " Corporation", " Ltd"]) * bool(is_firm)
         words = name.split()
@@ -137,21 +138,21 @@ class World(Inventor):
         others = [
             *[turned(name)] * (3 if "University" in words else 1),
             f"{name} {self.choice(self.people)} School of {self.subject()}",
-            translated(name, own.town.language or {"of": ""}),
+            translated(name, institution.town.language or {"of": ""}),
             *[" ".join(SHORT.get(word, word) for word in words)] * 2,
             " ".join([*words[:at], self.slip(words[at]), *words[at + 1 :]]),
-            f"{name} ({own.acronym})",
+            f"{name} ({institution.acronym})",
             f"The {name}",
             f"{name} {self.choice(['School', 'College', 'Graduate School'])} of {self.subject()}",
             f"{name} {self.choice(['School', 'College', 'Faculty'])} of Medicine",
-            name.replace(f" at {own.town.name}", "").replace(" State", ""),
+            name.replace(f" at {institution.town.name}", "").replace(" State", ""),
             name.replace(" at ", self.choice([", ", "-"])),
-            own.acronym if has_acronym else name,
+            institution.acronym if has_acronym else name,
             f"{self.choice(self.people)} {name}" if self.random() < 0.3 else name,
         ]
         return self.choice(others) if self.random() < 0.5 else name
 
-    def affiliation(self, own: Institution, has_acronym: bool) -> str:
+    def affiliation(self, institution: Institution, has_acronym: bool) -> str:
         def unit() -> str:
             named = f"{self.choice(self.people)} " * (self.random() < 0.08)
             leading = f"{named}{self.choice(UNITS)} {self.subject()}"
@@ -160,14 +161,20 @@ class World(Inventor):
             )
 
         parts = [unit() for _ in range(self.choice([0, 0, 1, 1, 1, 1, 2, 2, 3]))]
-        if own.name:
-            parts.insert(len(parts) * (self.random() < 0.85), self.spelt(own, has_acronym))
-        if self.random() < 0.75 or not own.name:
+        if institution.name:
+            parts.insert(len(parts) * (self.random() < 0.85), self.spelt(institution, has_acronym))
+        if self.random() < 0.75 or not institution.name:
             # A large institution has sites in other towns, and a firm has many.
-            town = own.town if self.random() < (0.4 if "(" in own.name else 0.8) else self.choice(self.towns)
+            town = (
+                institution.town
+                if self.random() < (0.4 if "(" in institution.name else 0.8)
+                else self.choice(self.towns)
+            )
             street = f"{self.randint(1, 900)} {self.choice(self.people)} {self.choice(['Road', 'Street'])}"
-            country = self.choice([own.town.country, own.town.country, own.town.country[:3].upper()])
-            chances = [(street, 0.25), (town.name, 0.85), (own.town.region, 0.35)]
+            country = self.choice(
+                [institution.town.country, institution.town.country, institution.town.country[:3].upper()]
+            )
+            chances = [(street, 0.25), (town.name, 0.85), (institution.town.region, 0.35)]
             chances += [(str(self.randint(1000, 99_999)), 0.35), (country, 0.75)]
             parts += [part for part, chance in chances if self.random() < chance]
         text = self.choice([", "] * 7 + ["; ", " ", " "]).join(parts)
@@ -177,24 +184,25 @@ class World(Inventor):
 def write(folder: Path, seed: int, institutions: int, queries: int) -> Path:
     world = World(seed, towns=institutions // 10)
     made = (world.institution() for _ in range(institutions))
-    known = list({(own.name, own.town.name): own for own in made}.values())
+    known = list({(institution.name, institution.town.name): institution for institution in made}.values())
     chance = random.Random(seed)
-    acronyms = [len(own.acronym) >= 3 and chance.random() < 0.4 for own in known]
-    listed = [at for at, own in enumerate(known) if chance.random() < 0.25 + 0.7 * own.fame / (own.fame + 4)]
+    acronyms = [len(institution.acronym) >= 3 and chance.random() < 0.4 for institution in known]
+    fames = [institution.fame for institution in known]
+    listed = [entity for entity, fame in enumerate(fames) if chance.random() < 0.25 + 0.7 * fame / (fame + 4)]
     register = pl.DataFrame(
         {
-            "entity": at,
-            "name": known[at].name,
-            "aliases": known[at].aliases + [known[at].acronym] * acronyms[at],
-            "city": known[at].town.name,
-            "country": known[at].town.country,
+            "entity": entity,
+            "name": known[entity].name,
+            "aliases": known[entity].aliases + [known[entity].acronym] * acronyms[entity],
+            "city": known[entity].town.name,
+            "country": known[entity].town.country,
         }
-        for at in listed
+        for entity in listed
     )
-    cited = chance.choices(range(len(known)), [own.fame**0.7 for own in known], k=queries)
-    texts = [world.affiliation(known[at], acronyms[at]) for at in cited]
+    cited = chance.choices(range(len(known)), [fame**0.7 for fame in fames], k=queries)
+    texts = [world.affiliation(known[entity], acronyms[entity]) for entity in cited]
     # Some authors give only a department and a town.
-    nameless = [Institution("", known[at].town, 0) for at in cited[: queries // 20]]
-    texts += [world.affiliation(own, False) for own in nameless]
+    nameless = [Institution("", known[entity].town, 0) for entity in cited[: queries // 20]]
+    texts += [world.affiliation(institution, False) for institution in nameless]
     cited += [-1] * len(nameless)
     return sets.write_register_set(pl.DataFrame({"entity": cited, "affiliation": texts}), register, folder)

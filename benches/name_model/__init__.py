@@ -1,1 +1,0 @@
-"""Learning a name model from sets with truth. `retrain.py` is the command."""
