@@ -1,4 +1,4 @@
-//! Exports what training sees of a data set, so that `benches/retrain.py` can learn a name model
+//! Exports what training sees of a data set, so that `training/retrain.py` can learn a name model
 //! from it.
 
 use polars::prelude::*;
