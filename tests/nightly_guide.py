@@ -1,4 +1,4 @@
-"""Run docs/guides/nightly.md with the dbt beside this Python, under tests/with-postgres. It takes a binary."""
+"""Run the nightly guide with a given binary and the dbt beside this Python, under tests/with-postgres."""
 
 import json
 import os
