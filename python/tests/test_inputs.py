@@ -40,7 +40,8 @@ def test_types_are_kept(firms):
         nothing=None,
     )
     kept = onefold.dedupe(typed).deduplicated.drop("cluster_id", "record_count")
-    assert_frame_equal(kept, typed[[0, 2]])
+    assert_frame_equal(kept.drop("fee_sum"), typed[[0, 2]])
+    assert kept["fee_sum"].to_list() == [decimal.Decimal("3.00"), decimal.Decimal("1.50")]
 
 
 @pytest.mark.parametrize("through", ["memory", "parquet"])

@@ -21,7 +21,12 @@ def through(command, tmp_path):
 
     def run(name):
         command(f"dedupe {name} -c c.toml -o out --output-format csv")
-        return pq.read_table("out/deduplicated.parquet").sort_by("id").drop(["cluster_id", "record_count"])
+        table = pq.read_table("out/deduplicated.parquet").sort_by("id")
+        # Each entity has one record, so the sum of a column of amounts is that record's amount.
+        sums = [name for name in table.column_names if name.endswith("_sum")]
+        for total in sums:
+            assert table[total].to_pylist() == table[total.removesuffix("_sum")].to_pylist(), total
+        return table.drop(["cluster_id", "record_count", *sums])
 
     return run
 
