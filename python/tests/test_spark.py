@@ -47,6 +47,22 @@ def test_one_machines_model_gives_its_tables(spark, records, result):
     assert_equal(in_steps(shuffled, model=result.model), result)
 
 
+@pytest.mark.filterwarnings("ignore::onefold.OnefoldWarning")
+@pytest.mark.parametrize(("many_values", "clusters"), [(9, 2), (2, 3)])
+def test_among_many_values_the_search_goes_by_four_letters(spark, many_values, clusters):
+    """`oakx` and `yoak` share only three letters. The threshold merges every pair that is compared."""
+    words = pl.DataFrame({"id": range(4), "a": ["oakx", "yoak", "fern", "ferny"]})
+    config = {
+        "scale": {"many_values": many_values},
+        "columns": {"a": "verbatim"},
+        "blocking": [{"rule": "neighbours", "column": "a", "min_similarity": 0.01}],
+        "comparisons": [{"columns": ["a"], "levels": [{"test": "exact"}]}],
+    }
+    one = onefold.dedupe(words, config, threshold=1e-7)
+    assert one.summary["clusters"] == clusters
+    assert_equal(in_steps(on_spark(spark, words), model=one.model, threshold=1e-7), one)
+
+
 def test_records_that_fit_one_task_get_one_machines_tables_and_verdict(spark, records, result):
     ours = onefold.spark.dedupe(on_spark(spark, records).repartition(5))
     assert_equal(ours, result)
