@@ -2,6 +2,9 @@
 
 use serde_json::{Value, json};
 
+use onefold::polars::prelude::*;
+use onefold::{Input, Job};
+
 use crate::harness::*;
 
 /// Deduplicates a JSON input, and returns the resulting entities as JSON values.
@@ -166,4 +169,9 @@ fn only_the_legal_entities_of_a_follow_the_money_export_are_records() {
     assert_eq!(folder.run("dedupe f.jsonl").groups(), "a c | b");
     assert_has(&folder.text("summary.json"), &["left out: 1 Payment, 1 Vessel"]);
     assert_eq!(names(&folder.table("deduplicated"))[2..], ["id", "schema", "properties_name"]);
+
+    let name = Series::new("name".into(), ["Orr Pumps Ltd", "Orr Pumps"]);
+    let properties = df!("name" => name).unwrap().into_struct("properties".into()).into_series();
+    let frame = df!("schema" => ["Company", "Vessel"], "properties" => properties).unwrap();
+    assert_eq!(Job::dedupe([Input::frame(frame)]).run().unwrap().summary().records, 1);
 }

@@ -86,7 +86,7 @@ impl Input {
         match &self.origin {
             Origin::Path(path) => read::path(path, options, files),
             Origin::Frame(frame) => {
-                let flat = Flat::of_frame(frame)?;
+                let flat = read::keep_legal_entities(Flat::of_frame(frame)?)?;
                 flat.check_limits().map(|()| flat).map_err(|error| error.at(self.describe()))
             }
             Origin::Warehouse(server, selection) => read::warehouse(server, selection),

@@ -26,7 +26,7 @@ const NOT_PARTIES: [&str; 66] = [
 
 /// Removes the rows of a FollowTheMoney export that are not legal entities, and warns of how many
 /// were removed. A table that is not such an export is returned unchanged.
-pub(super) fn keep_legal_entities(mut flat: Flat) -> Result<Flat> {
+pub(in crate::io::table) fn keep_legal_entities(mut flat: Flat) -> Result<Flat> {
     let has_properties =
         flat.leaves.iter().any(|leaf| leaf.path.len() > 1 && leaf.path[0] == "properties");
     let Some(schemas) = flat.leaves.iter().find(|leaf| has_properties && leaf.path == ["schema"])

@@ -32,6 +32,7 @@ use std::path::{Path, PathBuf};
 use rayon::prelude::*;
 use serde_json::value::RawValue;
 
+pub(super) use follow_the_money::keep_legal_entities;
 use stream::Stream;
 pub(super) use stream::{STANDARD_INPUT, without_compression};
 pub(super) use warehouse::{Selection, read as warehouse};
@@ -67,7 +68,7 @@ pub(super) fn path(
 }
 
 pub(super) fn file(path: &Path, options: &InputOptions) -> Result<Flat> {
-    let flat = follow_the_money::keep_legal_entities(file_of_any_size(path, options)?)?;
+    let flat = keep_legal_entities(file_of_any_size(path, options)?)?;
     flat.check_limits().map(|()| flat)
 }
 
