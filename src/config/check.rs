@@ -209,7 +209,7 @@ impl Config {
             "columns",
             "those of a comparison with the preset `organisation_name`",
         )?;
-        let starts_with_scheme = self.kind_of(&columns[0]) == Kind::IdentifierScheme;
+        let starts_with_scheme = self.kind_of(&columns[0]).scopes_identifiers();
         require(
             !(starts_with_scheme && *preset == Some(Preset::Identifier)),
             "columns",
@@ -225,15 +225,18 @@ impl Config {
                 )
             };
             match preset {
-                Some(Preset::Place) => {
-                    require_kind(
-                        &[Kind::Street, Kind::Postcode, Kind::Town],
-                        "street, postcode or town",
-                    )?;
-                }
-                Some(Preset::Contact) => {
-                    require_kind(&[Kind::Email, Kind::Phone, Kind::Url], "email, phone or url")?;
-                }
+                Some(Preset::Place) => require_kind(
+                    &[Kind::Street, Kind::Postcode, Kind::Town, Kind::OrganisationName],
+                    "street, postcode or town; the preset `territory` takes regions and countries",
+                )?,
+                Some(Preset::Territory) => require_kind(
+                    &[Kind::Region, Kind::Country, Kind::OrganisationName],
+                    "region or country",
+                )?,
+                Some(Preset::Contact) => require_kind(
+                    &[Kind::Email, Kind::Phone, Kind::Url, Kind::PersonName],
+                    "email, phone, url or person_name",
+                )?,
                 _ => {}
             }
             for test in levels {

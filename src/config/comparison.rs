@@ -28,6 +28,10 @@ pub enum Kind {
     Street,
     /// A town or city.
     Town,
+    /// A state, province or county. The names and codes of many are known to agree.
+    Region,
+    /// A country, as a name in any of the main languages or as an ISO 3166 code.
+    Country,
     /// A postcode of any country.
     Postcode,
     /// One or more email addresses.
@@ -63,8 +67,15 @@ impl Kind {
         match self {
             Identifier | Email | Phone | Url | Postcode | Street | Date => true,
             OrganisationName | NameContinuation | NameList | PersonName | GivenName
-            | FamilyName | Town | IdentifierScheme | Number | Text | Verbatim => false,
+            | FamilyName | Town | Region | Country | IdentifierScheme | Number | Text
+            | Verbatim => false,
         }
+    }
+
+    /// Returns whether a column of this kind, listed after a column of identifiers, says within
+    /// what those identifiers are unique.
+    pub(crate) fn scopes_identifiers(self) -> bool {
+        matches!(self, Self::IdentifierScheme | Self::Town | Self::Region | Self::Country)
     }
 
     /// Returns whether values of this kind go with a place or a household, so that sister companies
@@ -72,7 +83,7 @@ impl Kind {
     pub(crate) fn goes_with_a_place(self) -> bool {
         use Kind::*;
         match self {
-            Street | Postcode | Town | Phone | Email | Url | FamilyName => true,
+            Street | Postcode | Town | Region | Country | Phone | Email | Url | FamilyName => true,
             OrganisationName | NameContinuation | NameList | PersonName | GivenName
             | Identifier | IdentifierScheme | Date | Number | Text | Verbatim => false,
         }
@@ -132,8 +143,13 @@ pub enum Preset {
     LegalForm,
     /// Compares street, postcode and town together.
     Place,
-    /// Compares email address, phone number and web domain together.
+    /// Compares region and country where the place differs, and keeps apart the legal bodies of
+    /// different countries.
+    Territory,
+    /// Compares email address, phone number, web domain and contact person together.
     Contact,
+    /// Compares any other fact about an organisation, such as its sector or its founding year.
+    Attribute,
     /// Compares official numbers. Different numbers of one scheme keep entities apart.
     Identifier,
     /// Compares people's names. A second column is the part that the first may be swapped with,
@@ -182,7 +198,9 @@ impl Preset {
             Self::Date => Kind::Date,
             Self::Number => Kind::Number,
             Self::Category | Self::Text | Self::ModelCodes | Self::Specifications => Kind::Text,
-            Self::Place | Self::Contact | Self::Semantic => return None,
+            Self::Place | Self::Territory | Self::Contact | Self::Attribute | Self::Semantic => {
+                return None;
+            }
         })
     }
 }

@@ -231,9 +231,11 @@ impl Config {
     }
 
     pub(crate) fn organisation_names(&self) -> Option<&Comparison> {
-        self.comparisons
-            .iter()
-            .find(|comparison| comparison.preset == Some(Preset::OrganisationName))
+        self.comparisons_with(Preset::OrganisationName).next()
+    }
+
+    pub(crate) fn comparisons_with(&self, preset: Preset) -> impl Iterator<Item = &Comparison> {
+        self.comparisons.iter().filter(move |comparison| comparison.preset == Some(preset))
     }
 
     /// Returns the name model that scores organisations' names. There is none if no such names are

@@ -14,6 +14,9 @@ pub(crate) struct WordOptions {
     /// language do.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub languages: Option<Vec<String>>,
+    /// Whether all that follows a comma in a name is an address, even if it does not look like one.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub address_after_comma: Option<bool>,
     /// Abbreviations in names, each with the word or phrase that it stands for.
     #[serde(skip_serializing_if = "IndexMap::is_empty")]
     pub abbreviations: IndexMap<String, String>,

@@ -75,6 +75,9 @@ pub(crate) struct Organisations {
     pub branch_endings: WordSet,
     /// Words that begin a suffix which names a branch, as in "Orr, Niederlassung Köln".
     pub branch_beginnings: WordSet,
+    /// Words such as "residents", for bodies that are named after a building. An address in such a
+    /// name is part of the name.
+    pub named_by_address: WordSet,
     /// The words for each direction, keyed by its English name, such as `north`.
     pub directions: IndexMap<String, Vec<String>>,
     /// Legal forms that are long enough to be recognised despite one typo, as in "Limtied".
@@ -109,6 +112,13 @@ pub(crate) struct Addresses {
     pub street_endings: Vec<String>,
     /// Words such as "box" and "suite". A number that follows such a word is not a postcode.
     pub before_numbers: WordSet,
+    /// Words for a building or a part of one, in their short forms, such as `fl` for "floor".
+    pub premises_words: WordSet,
+    /// The names of each country, keyed by its ISO 3166 code. They are written without folding.
+    pub countries: IndexMap<String, Vec<String>>,
+    /// The names of states and provinces, keyed by the code that addresses have for them. They are
+    /// written without folding.
+    pub regions: IndexMap<String, Vec<String>>,
 }
 
 /// Words that occur in email addresses and websites.
@@ -119,6 +129,8 @@ pub(crate) struct Email {
     pub free_providers: WordSet,
     /// Websites where anyone can have a page, each by the first label of its domain: `facebook`.
     pub shared_sites: WordSet,
+    /// Pages that most websites have, such as `about`, which do not say whose the site is.
+    pub generic_pages: WordSet,
     /// Mailboxes that most organisations have, such as `info`.
     pub generic_mailboxes: WordSet,
     /// Mailboxes such as `noemail`, which people type when they have no address. The general
@@ -208,6 +220,10 @@ pub(crate) struct Headers {
     /// Words such as "scheme", which end the header of a column that says which register a number
     /// is from.
     pub scheme: WordSet,
+    /// Words such as "court", for the office or the state whose register a number is from.
+    pub court: WordSet,
+    /// Words such as "invoice" and "batch", whose numbers and dates say nothing about a party.
+    pub transaction: WordSet,
     /// Words such as "type" and "status", which end the header of a column of categories.
     pub category: WordSet,
     /// Words for the title of a product or of a work.
@@ -231,7 +247,7 @@ pub(crate) struct Headers {
 impl Headers {
     /// Returns every list of header words, for telling whether a word belongs in a header at all.
     #[rustfmt::skip]
-    pub fn lists(&self) -> [&WordSet; 31] {
+    pub fn lists(&self) -> [&WordSet; 33] {
         [
             &self.name, &self.organisation, &self.counterparty, &self.payer,
             &self.contact, &self.person, &self.given_name, &self.family_name,
@@ -240,7 +256,8 @@ impl Headers {
             &self.amount, &self.additive, &self.code, &self.official_number,
             &self.registration, &self.scheme, &self.category, &self.title,
             &self.product, &self.birth, &self.wide_area, &self.bookkeeping,
-            &self.related_party, &self.site, &self.other_name,
+            &self.related_party, &self.site, &self.other_name, &self.court,
+            &self.transaction,
         ]
     }
 }

@@ -11,6 +11,8 @@ use super::index::Index;
 use super::queries::Queries;
 use crate::base::ids::{EntityId, ProfileId, RecordId, ValueId};
 use crate::prepare::field::Query;
+use crate::prepare::field::clean::organisation;
+use crate::prepare::field::clean::vocabulary::GENERAL;
 use crate::score::block::search::resident::Scratch;
 use crate::score::compare::Pattern;
 use crate::score::compare::mention::{Mention, MentionFeatures, Rivals};
@@ -52,6 +54,9 @@ pub(super) struct Seen {
     /// The features from which the name model computes a weight.
     pub values: [f32; MentionFeatures::COUNT],
     is_sibling: bool,
+    /// Whether both names are only further names without a legal form. Unrelated firms share such a
+    /// name, so it needs another value to bear it out.
+    is_trading_name: bool,
 }
 
 /// Finds the candidates for queries. It holds scratch space, so each thread needs a separate one.
@@ -103,6 +108,9 @@ impl<'a> Finder<'a> {
             if seen.is_sibling {
                 weight = weight.min(WEIGHT_OF_OTHER_NAME);
             }
+            if seen.is_trading_name {
+                weight = weight.min(WEIGHT_OF_NO_NAME);
+            }
             if wanted.contains(&seen.profile) {
                 weight = weight.max(WEIGHT_OF_OTHER_NAME);
             }
@@ -125,6 +133,7 @@ impl<'a> Finder<'a> {
         let stated_places = self.queries.stated_places(row, index);
         for (position, raw) in self.queries.names(row).iter().enumerate() {
             let Some(query) = index.query(raw) else { continue };
+            let is_further = position > 0 && organisation::parse(raw, &GENERAL).forms.is_empty();
             let context = Context::of(raw, &query, &stated_places, index, self.model);
             let held = self.held_names(&query, &context, wanted);
             let by_name = Vec::from_iter(held.chunk_by(|a, b| a.0 == b.0).map(|holders| {
@@ -144,7 +153,14 @@ impl<'a> Finder<'a> {
                     let rivals = rivals_of(mention, index.entry_of[profile]);
                     let values =
                         features.values(mention, &query, &context.surroundings, &holder, rivals);
-                    look(Seen { profile, names: (position, name), values, is_sibling });
+                    let is_trading_name = is_further && field.first(profile) != Some(name);
+                    look(Seen {
+                        profile,
+                        names: (position, name),
+                        values,
+                        is_sibling,
+                        is_trading_name,
+                    });
                 }
             }
         }

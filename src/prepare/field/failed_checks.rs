@@ -3,7 +3,7 @@
 use rayon::prelude::*;
 
 use super::clean::identifier::{is_failed, split};
-use super::{Cleaner, Reading, identifier_recipe};
+use super::{Reading, identifier_recipe};
 use crate::config::{CheckDigits, Config};
 use crate::io::table::{Dictionary, Table};
 
@@ -26,8 +26,7 @@ fn warning(reading: &Reading, scheme: CheckDigits, table: &Table) -> Option<Stri
     let dictionary = Dictionary::of(&columns);
     let fails = |entry: usize| {
         let mut values = Vec::new();
-        Cleaner::QualifiedIdentifier { check: Some(scheme), with_root: false }
-            .clean(&dictionary.values[entry as u32], &mut values);
+        reading.cleaner.clean(&dictionary.values[entry as u32], &mut values);
         values.iter().any(|value| is_failed(split(value).0))
     };
     let by_entry: Vec<bool> = (0..dictionary.values.len()).into_par_iter().map(fails).collect();

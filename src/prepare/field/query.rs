@@ -84,7 +84,7 @@ impl<'a> Query<'a> {
         register: &'a Words,
         numbers: &WordNumbers,
     ) -> Option<Self> {
-        let parsed = organisation::parse(raw, vocabulary);
+        let parsed = organisation::parse_with_address(raw, vocabulary);
         let text = parsed.names.into_iter().next()?;
         let range_of = |word: &str| {
             let start = word.as_ptr().addr() - text.as_ptr().addr();

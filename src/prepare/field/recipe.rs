@@ -11,8 +11,8 @@ use super::clean::organisation::{self, Organisation};
 use super::clean::placeholder::is_spreadsheet_error;
 use super::clean::vocabulary::{GENERAL, Vocabulary};
 use super::clean::{
-    address, date, email, identifier, name_suffix, number, person, phone, postcode, specification,
-    text, url,
+    address, address_in_name, area, date, email, identifier, name_suffix, number, person, phone,
+    postcode, specification, text, url,
 };
 use super::whole::Whole;
 use crate::config::{
@@ -37,10 +37,8 @@ pub(crate) fn recipe_of(column: &str, config: &Config) -> Recipe {
             name_recipe(&pool.columns, config, None)
         }
         Some(pool) => {
-            let values = pool
-                .columns
-                .iter()
-                .filter(|column| config.kind_of(column) != Kind::IdentifierScheme);
+            let values =
+                pool.columns.iter().filter(|column| !config.kind_of(column).scopes_identifiers());
             let reading = |column: &String| match config.kind_of(column) {
                 Kind::Identifier if compares_roots(config) => {
                     Reading::new(column, Cleaner::IdentifierWithRoot)
@@ -60,15 +58,18 @@ pub(crate) fn compares_roots(config: &Config) -> bool {
 }
 
 /// Returns the recipe for the preset `identifier`. Each column of identifiers is read together with
-/// the column after it, if that column names their registers.
+/// the column after it, if that column names their registers or the areas that keep them.
 pub(crate) fn identifier_recipe(comparison: &Comparison, config: &Config) -> Recipe {
-    let cleaner = Cleaner::QualifiedIdentifier {
-        check: comparison.check_digits,
-        with_root: compares_roots(config),
+    let reading = |columns: &[String]| {
+        let cleaner = Cleaner::QualifiedIdentifier {
+            scope: columns.get(1).map_or(Kind::IdentifierScheme, |scope| config.kind_of(scope)),
+            check: comparison.check_digits,
+            with_root: compares_roots(config),
+        };
+        Reading::joined(columns.to_vec(), cleaner)
     };
-    let columns =
-        comparison.columns.chunk_by(|_, next| config.kind_of(next) == Kind::IdentifierScheme);
-    columns.map(|columns| Reading::joined(columns.to_vec(), cleaner)).collect()
+    let is_scope = |_: &String, next: &String| config.kind_of(next).scopes_identifiers();
+    comparison.columns.chunk_by(is_scope).map(reading).collect()
 }
 
 /// Returns the recipe for columns of names. Each column is joined with any that continue it, as
@@ -152,13 +153,22 @@ pub(crate) enum Cleaner {
     /// The text that a name has in brackets.
     Bracketed,
     EmailDomain,
+    /// The host of an email address, if it is a subdomain.
+    EmailSubdomain,
+    /// The subdomain or the first folder of a web address.
+    Subsite,
     PostcodeInAddress,
+    /// The street address that was typed after a name.
+    StreetInName,
+    PostcodeInName,
     /// An identifier's number. If that seems to be an establishment's, its firm's number is a value
     /// too.
     IdentifierWithRoot,
     /// An identifier with its register, as `scheme:number`. It reads a column of identifiers and,
     /// if there is one, a column that names their registers.
     QualifiedIdentifier {
+        /// The kind of the column that names the registers.
+        scope: Kind,
         check: Option<CheckDigits>,
         with_root: bool,
     },
@@ -235,6 +245,16 @@ impl<'a> Entry<'a> {
             Cleaner::EmailDomain => {
                 values.extend(emails().iter().filter_map(|address| email::own_domain(address)))
             }
+            Cleaner::EmailSubdomain => {
+                values.extend(emails().iter().filter_map(|address| email::subdomain(address)))
+            }
+            Cleaner::Subsite => values.extend(items().flat_map(url::subsites)),
+            Cleaner::StreetInName => values
+                .extend(items().filter_map(address_in_name::street).filter_map(address::clean)),
+            Cleaner::PostcodeInName => values
+                .extend(items().filter_map(address_in_name::street).filter_map(address::postcode)),
+            Of(Kind::Region) => values.extend(items().filter_map(area::region)),
+            Of(Kind::Country) => values.extend(items().filter_map(area::country).map(String::from)),
             Of(Kind::PersonName | Kind::GivenName | Kind::FamilyName) => {
                 values.extend(items().filter_map(person::clean));
             }
@@ -251,8 +271,13 @@ impl<'a> Entry<'a> {
                     .filter(|id| !self.vocabulary.is_dummy(id))
                     .flat_map(identifier::clean_with_root),
             ),
-            Cleaner::QualifiedIdentifier { check, with_root } => {
+            Cleaner::QualifiedIdentifier { scope, check, with_root } => {
                 for (id, scheme) in with_schemes(self.raw, self.vocabulary) {
+                    let scheme = match scope {
+                        Kind::Country => area::country(scheme).unwrap_or_default(),
+                        Kind::Region => area::known_region(scheme).unwrap_or(scheme),
+                        _ => scheme,
+                    };
                     identifier::add_qualified(id, scheme, check, with_root, values);
                 }
             }
@@ -317,9 +342,10 @@ mod tests {
         ) {
             use Kind::*;
             let kinds = [OrganisationName, NameList,
-                PersonName, Street, Postcode, Email, Phone, Url, Identifier, Date, Number, Text];
+                PersonName, Street, Region, Country, Postcode, Email, Phone, Url, Identifier, Date, Number, Text];
             let derived = [Cleaner::LegalForm, Cleaner::Bracketed, Cleaner::EmailDomain, Cleaner::PostcodeInAddress, Cleaner::IdentifierWithRoot,
-                Cleaner::QualifiedIdentifier { check: None, with_root: true },
+                Cleaner::Subsite, Cleaner::EmailSubdomain, Cleaner::StreetInName, Cleaner::PostcodeInName,
+                Cleaner::QualifiedIdentifier { scope: Country, check: None, with_root: true },
                 Cleaner::ModelCodes];
             for cleaner in kinds.map(Cleaner::Of).into_iter().chain(derived) {
                 let mut values = Vec::new();

@@ -33,7 +33,7 @@ pub(crate) struct Prior {
     /// no typos, so a file's typos show best how many of its matches are variants.
     pub later_level_weights: Vec<f64>,
     /// The positions of the levels whose m is fixed, each with that m. A config that pins any m in
-    /// this comparison replaces them all.
+    /// this comparison replaces them all, except in `territory`.
     pub pinned_m: Vec<(usize, f64)>,
 }
 

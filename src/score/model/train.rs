@@ -117,7 +117,14 @@ fn pin(classes: &mut [Assumptions], config: &Config, labels: &[Vec<String>]) -> 
         for (class, assumptions) in classes.iter_mut().enumerate() {
             let given = if class == 0 { &comparison.m } else { &comparison.u };
             if !given.is_empty() {
-                assumptions.beliefs[at].pins = pins(given)?;
+                let given = pins(given)?;
+                // Foreign bodies stay apart unless the config pins that very level.
+                let is_kept = |&(level, _): &(usize, f64)| {
+                    comparison.preset == Some(Preset::Territory)
+                        && given.iter().all(|&(other, _)| other != level)
+                };
+                assumptions.beliefs[at].pins.retain(is_kept);
+                assumptions.beliefs[at].pins.extend(given);
             }
         }
     }

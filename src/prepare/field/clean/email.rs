@@ -1,7 +1,7 @@
 //! Finds the email addresses in a cell, which may hold several among other text.
 
 use super::placeholder::is_placeholder;
-use super::url::registered_domain;
+use super::url::{self, registered_domain};
 use crate::config::lexicon::LEXICON;
 
 /// Returns every email address in a cell, in lower case. Fillers such as `none@none.com` are left
@@ -25,6 +25,12 @@ pub(crate) fn own_domain(address: &str) -> Option<String> {
     let domain = registered_domain(address.split_once('@')?.1)?;
     let provider = domain.split('.').next()?;
     (!LEXICON.email.free_providers.contains(provider)).then(|| domain.to_owned())
+}
+
+/// Returns the host of an email address, if it is a subdomain of a domain that is not free to all.
+pub(crate) fn subdomain(address: &str) -> Option<String> {
+    let host = url::subdomain(address.split_once('@')?.1)?;
+    own_domain(address).map(|_| host.to_owned())
 }
 
 #[cfg(test)]

@@ -13,6 +13,9 @@ use crate::config::lexicon::{EACH_LANGUAGE, LEXICON, Lexicon};
 /// The most words that any spelling of a legal form has.
 const MOST_WORDS: usize = 7;
 
+/// What is added to the name of a family whose form stands before a name without spaces.
+const IN_FRONT: &str = " in front";
+
 /// One spelling of a legal form, with where in a name it may stand.
 #[derive(Clone, Copy, Default)]
 pub(crate) struct Form {
@@ -100,7 +103,7 @@ static TABLE: LazyLock<Table> = LazyLock::new(|| {
     let unspaced = |(spelling, form): (String, Form)| Unspaced {
         spelling,
         form,
-        family_in_front: form.family.map(|family| format!("{family} in front")),
+        family_in_front: form.family.map(|family| format!("{family}{IN_FRONT}")),
     };
     table.unspaced =
         spelt.filter(|(spelling, _)| spelling.starts_with(is_unspaced)).map(unspaced).collect();
@@ -111,6 +114,13 @@ static TABLE: LazyLock<Table> = LazyLock::new(|| {
     table.unspaced.sort_by_key(|entry| Reverse((entry.spelling.len(), entry.spelling.clone())));
     table
 });
+
+/// Returns a bit for each language that has a family of forms, such as `gmbh`.
+pub(crate) fn languages_of(family: &str) -> u64 {
+    let family = family.strip_suffix(IN_FRONT).unwrap_or(family);
+    let has_family = |(lexicon, _): &(&Lexicon, u32)| lexicon.legal_forms.contains_key(family);
+    EACH_LANGUAGE.iter().zip(0..).filter(has_family).map(|(_, language)| 1 << language).sum()
+}
 
 pub(crate) fn is_cyrillic(c: char) -> bool {
     matches!(c, '\u{400}'..='\u{52f}')

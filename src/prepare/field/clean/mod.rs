@@ -5,6 +5,8 @@
 //! any text, and returns no value for a blank or for a placeholder such as "N/A".
 
 pub(crate) mod address;
+pub(crate) mod address_in_name;
+pub(crate) mod area;
 pub(crate) mod date;
 pub(crate) mod email;
 pub(crate) mod establishment;

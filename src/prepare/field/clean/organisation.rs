@@ -12,10 +12,10 @@ use unicode_normalization::UnicodeNormalization;
 
 use super::fold::fold;
 use super::legal_form::{self, Form, Scope};
-use super::name_suffix;
 use super::placeholder::is_placeholder;
 use super::stand_in::is_stand_in;
 use super::vocabulary::Vocabulary;
+use super::{address_in_name, name_suffix};
 use crate::config::lexicon::LEXICON;
 
 type Parts<'a> = SmallVec<[&'a str; 16]>;
@@ -30,8 +30,17 @@ pub(crate) struct Organisation<'v> {
     vocabulary: &'v Vocabulary,
 }
 
-/// Parses a name as it was typed. A branch also gets its parent's name, as a further name.
+/// Parses a name as it was typed, without any address that follows it.
 pub(crate) fn parse<'v>(raw: &str, vocabulary: &'v Vocabulary) -> Organisation<'v> {
+    let at_comma =
+        || vocabulary.address_after_comma.then(|| address_in_name::split_at_comma(raw))?;
+    let name = at_comma().or_else(|| address_in_name::split(raw)).map_or(raw, |(name, _)| name);
+    parse_with_address(name, vocabulary)
+}
+
+/// Parses a name, and keeps any address as words of it, as a query needs them to find its town. A
+/// branch also gets its parent's name, as a further name.
+pub(crate) fn parse_with_address<'v>(raw: &str, vocabulary: &'v Vocabulary) -> Organisation<'v> {
     let raw = name_suffix::before_addressee(raw);
     let mut organisation = parse_whole(raw, vocabulary);
     if let Some(parent) =
@@ -300,7 +309,8 @@ mod tests {
             &["jb orr speedy print", "jb orr", "speedy print"],
             &["ltd"],
         );
-        check("Acme Ltd, 12 High Street", &["acme 12 high street", "acme"], &["ltd"]);
+        check("Acme Ltd, 12 High Street", &["acme"], &["ltd"]);
+        check("Acme Ltd, Hull", &["acme hull", "acme"], &["ltd"]);
         check("Orr Ltd c/o Tarn Accountants LLP", &["orr"], &["ltd"]);
         check("Orr AG (Hull Branch)", &["orr ag hull branch", "orr"], &["ag"]);
         check("鶴汐建設(株)東北支店", &["鶴汐建設東北支店", "鶴汐建設"], &["kk"]);

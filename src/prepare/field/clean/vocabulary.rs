@@ -19,6 +19,7 @@ pub(crate) struct Vocabulary {
     /// A bit for each language that the data is in, in the order of the languages' codes.
     pub languages: u64,
     pub stop_words: HashSet<&'static str>,
+    pub address_after_comma: bool,
     /// The user's phrases to replace, each with its replacement. They are keyed by their first
     /// word, and the longest phrase comes first.
     replacements: HashMap<String, Vec<(Vec<String>, String)>>,
@@ -63,6 +64,7 @@ impl Vocabulary {
         Self {
             languages: chosen.iter().map(|language| 1 << language).sum(),
             stop_words: stop_words.map(String::as_str).collect(),
+            address_after_comma: words.address_after_comma == Some(true),
             replacements,
             unspaced_replacements,
             legal_forms,

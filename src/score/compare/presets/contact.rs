@@ -1,6 +1,6 @@
-//! The `contact` preset, which gives email address, phone number and web domain one level between
-//! them. They agree and disagree together, so three separate comparisons would count the same
-//! evidence three times.
+//! The `contact` preset, which gives email address, phone number, web domain and contact person one
+//! level between them. They agree and disagree together, so separate comparisons would count the
+//! same evidence several times.
 
 use super::{Definition, Stated};
 use crate::base::ids::ProfileId;
@@ -14,12 +14,12 @@ levels! {
     pub(super) enum ContactLevel {
         /// An email address or a phone number is the same, and few names have it.
         Own = "own",
-        /// A domain is the same, and few names have it.
+        /// A domain, a subsite or a contact person is the same, and few names have it.
         OwnDomain = "own_domain",
-        /// An email address, phone number or domain is the same, but many names have it.
+        /// A contact is the same, but many names have it.
         Shared = "shared",
         Other = "other",
-        /// Each record has a domain, and the domains differ.
+        /// Each record has a domain, and the domains differ, or are two subsites of one host.
         OtherDomain = "other_domain",
     }
 }
@@ -36,12 +36,25 @@ fn assumed(level: ContactLevel) -> ByClass {
     }
 }
 
+/// The preset's first fields hold email addresses, phone numbers and domains.
+pub(super) const DIRECT_FIELDS: usize = 3;
+
 pub(super) struct Contact;
 
 impl Definition for Contact {
     fn recipes(&self, stated: Stated) -> Vec<Recipe> {
         let domains = [stated.read(Kind::Email, Cleaner::EmailDomain), stated.of_kind(Kind::Url)];
-        vec![stated.of_kind(Kind::Email), stated.of_kind(Kind::Phone), domains.concat()]
+        let subsites = [
+            stated.read(Kind::Email, Cleaner::EmailSubdomain),
+            stated.read(Kind::Url, Cleaner::Subsite),
+        ];
+        vec![
+            stated.of_kind(Kind::Email),
+            stated.of_kind(Kind::Phone),
+            domains.concat(),
+            subsites.concat(),
+            stated.of_kind(Kind::PersonName),
+        ]
     }
 
     fn bind<'a>(
@@ -50,7 +63,7 @@ impl Definition for Contact {
         _: &Config,
         owners: &Owners,
     ) -> Box<dyn Comparer + 'a> {
-        Box::new(Contacts::new([fields[0], fields[1], fields[2]], owners))
+        Box::new(Contacts::new(std::array::from_fn(|at| fields[at]), owners))
     }
 
     fn prior(&self, stated: Stated, chance: &[f64]) -> Prior {
@@ -63,7 +76,7 @@ impl Definition for Contact {
 /// A contact that more names than this have is shared, as an accountant's phone number is.
 const FEW_OWNERS: u8 = 4;
 
-/// One way to reach a party: by email, by phone or through a web domain.
+/// One way to reach a party, such as by email or by phone.
 struct Channel<'a> {
     field: &'a Field,
     /// For each of the field's values, how many different names have it.
@@ -82,20 +95,23 @@ pub(super) struct Contacts<'a> {
     emails: Channel<'a>,
     phones: Channel<'a>,
     domains: Channel<'a>,
+    subsites: Channel<'a>,
+    people: Channel<'a>,
     /// Whether any record has an email address. In a store or on Spark, this covers all the records
     /// and not only the profiles at hand.
     has_emails: bool,
 }
 
 impl<'a> Contacts<'a> {
-    pub fn new(fields: [&'a Field; 3], owners: &Owners) -> Self {
-        let [emails, phones, domains] =
+    pub fn new(fields: [&'a Field; 5], owners: &Owners) -> Self {
+        let [emails, phones, domains, subsites, people] =
             fields.map(|field| Channel { field, owners: owners.few_per_value(field) });
         let counted = emails
             .field
             .count_table(Counted::OwnersPerValue)
             .is_some_and(|count_table| count_table.total > 0);
-        Self { has_emails: counted || emails.field.values.len() > 0, emails, phones, domains }
+        let has_emails = counted || emails.field.values.len() > 0;
+        Self { emails, phones, domains, subsites, people, has_emails }
     }
 
     fn contact_level(&self, left: ProfileId, right: ProfileId) -> Option<ContactLevel> {
@@ -103,17 +119,31 @@ impl<'a> Contacts<'a> {
             Some(..=FEW_OWNERS) => return Some(ContactLevel::Own),
             email => self.phones.owners(left, right).or(email),
         };
+        let is_rare = |owners: Option<u8>| owners.is_some_and(|owners| owners <= FEW_OWNERS);
+        if is_rare(direct) {
+            return Some(ContactLevel::Own);
+        }
+        let domain = self.domains.owners(left, right);
+        let subsites_agree = domain.and_then(|_| self.subsites.field.agree(left, right));
+        let is_of_both = match subsites_agree {
+            Some(agree) => agree && is_rare(self.subsites.owners(left, right)),
+            None => is_rare(domain),
+        };
+        // Two subsites of a domain that several names have are two tenants of a host.
+        let domain = domain.filter(|&owners| owners == 1 || subsites_agree != Some(false));
         let comparable =
             |channel: &Channel| channel.field.cell(left).and(channel.field.cell(right)).is_some();
-        match direct {
-            Some(..=FEW_OWNERS) => Some(ContactLevel::Own),
-            _ => match self.domains.owners(left, right) {
-                Some(..=FEW_OWNERS) => Some(ContactLevel::OwnDomain),
-                domain if domain.or(direct).is_some() => Some(ContactLevel::Shared),
-                _ if comparable(&self.domains) => Some(ContactLevel::OtherDomain),
-                _ => (comparable(&self.emails) || comparable(&self.phones))
-                    .then_some(ContactLevel::Other),
-            },
+        if is_of_both || is_rare(self.people.owners(left, right)) {
+            Some(ContactLevel::OwnDomain)
+        } else if domain.or(direct).is_some() {
+            Some(ContactLevel::Shared)
+        } else if comparable(&self.domains) {
+            Some(ContactLevel::OtherDomain)
+        } else {
+            [&self.emails, &self.phones, &self.people]
+                .into_iter()
+                .any(comparable)
+                .then_some(ContactLevel::Other)
         }
     }
 }
@@ -128,7 +158,7 @@ impl Comparer for Contacts<'_> {
     }
 
     fn prefetch_cells(&self, profiles: &[ProfileId]) {
-        [&self.emails, &self.phones, &self.domains]
+        [&self.emails, &self.phones, &self.domains, &self.people]
             .iter()
             .for_each(|channel| channel.field.prefetch(profiles));
     }

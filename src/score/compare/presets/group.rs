@@ -8,7 +8,7 @@
 
 use smallvec::SmallVec;
 
-use super::{Definition, Stated};
+use super::{Definition, Stated, contact};
 use crate::base::ids::ProfileId;
 use crate::base::seeded::{hash_text, mix};
 use crate::config::lexicon::LEXICON;
@@ -24,12 +24,9 @@ pub(super) struct Group;
 
 impl Definition for Group {
     fn recipes(&self, stated: Stated) -> Vec<Recipe> {
-        let of = |preset| {
-            let found = stated.config.comparisons.iter().find(|other| other.preset == Some(preset));
-            found.map_or(Vec::new(), |comparison| super::recipes(comparison, stated.config))
-        };
-        let streets = of(Preset::Place).into_iter().take(1);
-        [stated.names(None)].into_iter().chain(streets).chain(of(Preset::Contact)).collect()
+        let streets = stated.fields_of(Preset::Place).into_iter().take(1);
+        let contacts = stated.fields_of(Preset::Contact).into_iter().take(contact::DIRECT_FIELDS);
+        [stated.names(None)].into_iter().chain(streets).chain(contacts).collect()
     }
 
     fn bind<'a>(&self, fields: &[&'a Field], _: &Config, _: &Owners) -> Box<dyn Comparer + 'a> {

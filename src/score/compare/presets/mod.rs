@@ -5,6 +5,7 @@
 //! [`definition`]. A saved model names its levels, so a preset's levels keep their names and their
 //! meaning.
 
+mod attribute;
 mod contact;
 mod date;
 mod email;
@@ -20,6 +21,7 @@ mod place;
 mod postcode;
 mod specification;
 mod street;
+mod territory;
 mod text;
 
 use super::conditions::Conditions;
@@ -58,7 +60,9 @@ fn definition(preset: Preset) -> &'static dyn Definition {
         Preset::LegalForm => &legal_form::LegalForm,
         Preset::Group => &group::Group,
         Preset::Place => &place::Place,
+        Preset::Territory => &territory::Territory,
         Preset::Contact => &contact::Contact,
+        Preset::Attribute => &attribute::Attribute,
         Preset::Identifier => &identifier::Identifier,
         Preset::PersonName => &person::PersonName,
         Preset::Email => &email::Email,
@@ -165,6 +169,13 @@ impl<'a> Stated<'a> {
     fn address_lines(self, cleaner: Cleaner) -> Recipe {
         let columns: Vec<String> = self.columns_of(Kind::Street).cloned().collect();
         Recipe::from_iter((!columns.is_empty()).then_some(Reading::joined(columns, cleaner)))
+    }
+
+    /// Returns the fields of the config's first comparison with another preset, or none if it has
+    /// no such comparison.
+    fn fields_of(self, preset: Preset) -> Vec<Recipe> {
+        let other = self.config.comparisons_with(preset).next();
+        other.map_or(Vec::new(), |other| recipes(other, self.config))
     }
 
     fn is_about_organisations(self) -> bool {

@@ -56,13 +56,15 @@ pub(super) struct Place;
 
 impl Definition for Place {
     fn recipes(&self, stated: Stated) -> Vec<Recipe> {
-        let postcodes =
-            [stated.of_kind(Kind::Postcode), stated.address_lines(Cleaner::PostcodeInAddress)];
-        vec![
-            stated.address_lines(Cleaner::Of(Kind::Street)),
-            postcodes.concat(),
-            stated.of_kind(Kind::Town),
-        ]
+        let in_names = |cleaner| stated.read(Kind::OrganisationName, cleaner);
+        let streets =
+            [stated.address_lines(Cleaner::Of(Kind::Street)), in_names(Cleaner::StreetInName)];
+        let postcodes = [
+            stated.of_kind(Kind::Postcode),
+            stated.address_lines(Cleaner::PostcodeInAddress),
+            in_names(Cleaner::PostcodeInName),
+        ];
+        vec![streets.concat(), postcodes.concat(), stated.of_kind(Kind::Town)]
     }
 
     fn bind<'a>(

@@ -4,6 +4,7 @@
 //! its length, its place and how many of the file's names have it. Trees refer to a feature by its
 //! position, so a released feature keeps its position and its meaning, and new ones go at the end.
 
+use super::borrowed::BorrowedNames;
 use super::further::FurtherNames;
 use super::owners_per_word;
 use super::setting::Setting;
@@ -19,6 +20,7 @@ use crate::score::compare::alignment::{Alignment, Side, rarity};
 pub(super) struct ProfileNames<'a> {
     pub names: &'a Field,
     further: FurtherNames<'a>,
+    borrowed: BorrowedNames<'a>,
     /// For each word, how many parties have it in their names.
     pub owners_per_word: Vec<u32>,
     /// What each profile's record says about its first name.
@@ -44,6 +46,7 @@ impl<'a> ProfileNames<'a> {
         forms: &Field,
         bracketed: &Field,
         address: &[&Field],
+        borrowed: BorrowedNames<'a>,
         owners: &Owners,
     ) -> Self {
         let (settings, owners_per_word) = rayon::join(
@@ -52,7 +55,9 @@ impl<'a> ProfileNames<'a> {
         );
         let mut first = ProfileId(0);
         let representatives = names.profiles().map(|profile| {
-            if (names.cell(profile), settings[profile]) != (names.cell(first), settings[first]) {
+            let differs =
+                (names.cell(profile), settings[profile]) != (names.cell(first), settings[first]);
+            if differs || borrowed.tell_apart(first, profile) {
                 first = profile;
             }
             first
@@ -61,6 +66,7 @@ impl<'a> ProfileNames<'a> {
         Self {
             names,
             further: FurtherNames::new(names),
+            borrowed,
             owners_per_word,
             settings,
             representatives,
@@ -87,7 +93,8 @@ impl<'a> ProfileNames<'a> {
         let first_shape = first.shape;
         // A profile with many names has many chances to look a little like another. So a further
         // name counts only if it is equal to the other but for spelling or abbreviation.
-        let further = self.further.pairs(left, right).map(align);
+        let is_evidence = |&(a, b): &_| !self.borrowed.explain([left, right], [a, b]);
+        let further = self.further.pairs(left, right).filter(is_evidence).map(align);
         let closest = further
             .filter(|other| other.shape < first_shape && other.shape <= Shape::Abbreviated)
             .min_by_key(|other| other.shape);

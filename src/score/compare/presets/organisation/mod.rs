@@ -3,6 +3,7 @@
 //! A name model's [`trees`] score the [`features`] of the pair, and [`learned`] turns the score
 //! into a level. A saved model that has no name model is scored by [`shape_levels`] instead.
 
+mod borrowed;
 mod difference;
 mod features;
 mod further;
@@ -16,6 +17,8 @@ mod trees;
 pub(crate) use features::Features;
 pub(in crate::score::compare) use spelling::Spelling;
 pub(in crate::score::compare) use trees::score;
+
+use borrowed::BorrowedNames;
 
 use super::{Definition, Stated};
 use crate::config::{Comparison, Config, NameModelChoice, Preset};
@@ -58,12 +61,12 @@ pub(super) struct OrganisationName;
 
 impl Definition for OrganisationName {
     fn recipes(&self, stated: Stated) -> Vec<Recipe> {
-        let place =
-            stated.config.comparisons.iter().find(|other| other.preset == Some(Preset::Place));
-        let address = place.map_or(Vec::new(), |place| super::recipes(place, stated.config));
-        let mut recipes = vec![stated.names(None), stated.names(Some(Cleaner::LegalForm))];
-        recipes.extend(stated.config.name_model().map(|_| stated.names(Some(Cleaner::Bracketed))));
-        [recipes, address].concat()
+        let forms = stated.names(Some(Cleaner::LegalForm));
+        let mut recipes = vec![stated.names(None), forms.clone()];
+        if stated.config.name_model().is_some() {
+            recipes.extend([stated.names(Some(Cleaner::Bracketed)), forms[..1].to_vec()]);
+        }
+        [recipes, stated.fields_of(Preset::Place)].concat()
     }
 
     fn bind<'a>(
@@ -78,9 +81,10 @@ impl Definition for OrganisationName {
         names.words();
         match config.name_model() {
             Some(model) => {
-                let (bracketed, address) = (fields[2], &fields[3..]);
+                let (bracketed, main_forms, address) = (fields[2], fields[3], &fields[4..]);
+                let borrowed = BorrowedNames::new(names, [main_forms, forms], address, owners);
                 let profiles =
-                    features::ProfileNames::new(names, forms, bracketed, address, owners);
+                    features::ProfileNames::new(names, forms, bracketed, address, borrowed, owners);
                 Box::new(learned::Learned::new(model, profiles))
             }
             None => Box::new(shape_levels::Shapes {
