@@ -1,4 +1,4 @@
-"""Trains the name model that onefold ships. README.md in this folder says how to run it."""
+"""Trains the models that onefold ships. README.md in this folder says how."""
 
 import sys
 from pathlib import Path

@@ -94,6 +94,13 @@ pub(super) enum Command {
         #[command(flatten)]
         reading: Reading,
     },
+    /// Print what training/ learns the column model from, as a line of JSON for each input
+    #[command(hide = true)]
+    ColumnExamples {
+        inputs: Vec<PathBuf>,
+        #[command(flatten)]
+        reading: Reading,
+    },
     /// Convert a model that Splink 4 or 5 saved into one for --model
     ImportSplink {
         /// The file that Splink saved

@@ -118,6 +118,12 @@ impl Arguments {
             Command::Examples { input, folder, reading } => {
                 Ok(reading.apply(Job::dedupe(reading.inputs(&[input])))?.write_examples(&folder)?)
             }
+            Command::ColumnExamples { inputs, reading } => {
+                inputs.into_iter().try_for_each(|input| {
+                    let job = reading.apply(Job::dedupe(reading.inputs(&[input])))?;
+                    print(&format!("{}\n", job.column_examples()?))
+                })
+            }
             Command::Explain(explain) => explain.run(),
             Command::Evaluate(evaluate) => evaluate.run(),
             Command::Review(review) => review.run(),

@@ -122,6 +122,14 @@ impl Folder {
         self.ids_by("cluster_id")
     }
 
+    /// The same, in the order of each cluster's first id, which must be a number.
+    pub fn groups_in_order(&self) -> String {
+        let groups = self.groups();
+        let mut groups = Vec::from_iter(groups.split(" | "));
+        groups.sort_by_key(|ids| ids.split(' ').next().unwrap().parse::<usize>().unwrap());
+        groups.join(" | ")
+    }
+
     /// The same for those that agree in any column of the clusters.
     pub fn ids_by(&self, column: &str) -> String {
         let clusters = self.table("clusters");

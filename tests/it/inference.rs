@@ -60,7 +60,7 @@ fn row_numbers_timestamps_and_copies_add_no_evidence_about_people() {
             at % 60
         )
     });
-    assert_eq!(inferred(&csv), ["person_name(y x)", "person_name(x y)", "date(z)"]);
+    assert_eq!(inferred(&csv), ["person_name(both)", "date(z)"]);
 }
 
 #[test]

@@ -2,6 +2,7 @@
 
 mod alignment;
 mod bad_input;
+mod columns;
 mod configs;
 mod contract;
 mod decisions;
@@ -33,8 +34,10 @@ mod saved_runs;
 mod scale;
 mod scheduler;
 mod semantic;
+mod shared_values;
 mod splink;
 mod store;
 mod subject;
+mod territory;
 mod text_files;
 mod verdict;

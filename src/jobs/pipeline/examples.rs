@@ -6,13 +6,23 @@ use std::path::Path;
 use polars::prelude::*;
 
 use super::Job;
+use crate::config::Config;
+use crate::io::table::Table;
 use crate::io::table::write::{Staging, write_parquet};
+use crate::prepare::infer;
 use crate::score::block::{Candidates, Population};
 use crate::score::matcher::{Grouping, MatchPlan};
 use crate::score::model;
 use crate::{Error, Result};
 
 impl Job {
+    /// Returns the features of each of the input's columns, for training the column model.
+    pub(crate) fn column_examples(&self) -> Result<serde_json::Value> {
+        let config = self.config_or(Config::default())?;
+        let table = Table::load_aligned(&self.inputs, &config.input, None)?;
+        Ok(serde_json::json!(infer::column_features(&table, &config)?))
+    }
+
     pub(crate) fn write_examples(&self, folder: &Path) -> Result<()> {
         let (table, config) = self.load()?;
         if config.name_model().is_none() {

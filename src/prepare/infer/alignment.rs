@@ -11,7 +11,7 @@ use indexmap::IndexMap;
 
 use super::headers::Header;
 use super::likeness::{is_name, likeness, overlap};
-use super::{Columns, Guess, Samples, infers};
+use super::{Columns, Guess, infers};
 use crate::base::naming::first_free;
 use crate::config::{Config, JOIN, Kind, RenamesBySource, same_column};
 use crate::io::table::Table;
@@ -127,11 +127,7 @@ struct Source<'a> {
 
 impl<'a> Source<'a> {
     fn of(name: &'a str, table: &'a Table, config: &Config) -> Result<Self> {
-        Ok(Self {
-            name,
-            table,
-            columns: Columns::of(config, Samples { random: table, by_name: table })?,
-        })
+        Ok(Self { name, table, columns: Columns::of(config, table)? })
     }
 
     fn has(&self, column: &str) -> bool {

@@ -85,7 +85,16 @@ pub(super) fn rules(config: &Config, records: usize) -> Vec<Rule> {
     } else {
         rules.push(neighbours(lead, 2 * count));
     }
-    let keys = compared.iter().filter(|column| config.kind_of(column).is_selective());
+    // The user may state that a founding year is a date, but far too many records share one.
+    let is_attribute = |column: &String| {
+        config.kind_of(column) == Kind::Date
+            && config
+                .comparisons_with(Preset::Attribute)
+                .any(|found| found.columns.contains(column))
+    };
+    let keys = compared
+        .iter()
+        .filter(|column| config.kind_of(column).is_selective() && !is_attribute(column));
     rules.extend(keys.map(|column| key(vec![whole(column)])));
     rules
 }

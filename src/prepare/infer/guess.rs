@@ -1,16 +1,17 @@
-//! Guesses the kind of each column, such as a postcode or a name, without looking at other columns.
-//! The header decides where the values bear it out, and otherwise the values decide.
-
-use std::sync::OnceLock;
+//! Guesses the kind of each column, such as a postcode or a name. The [column
+//! model](super::column_model) judges its values, and its header is one more clue.
 
 use rayon::prelude::*;
 
-use super::headers::Header;
+use super::column_model::{self, Features, MODEL, Measured, Together};
+use super::headers::{CLUE, Header};
 use super::sample::{Codes, Sample};
 use super::values::{self, Looks};
 use crate::Result;
+use crate::config::lexicon::LEXICON;
 use crate::config::{CheckDigits, Config, Kind, same_column};
 use crate::io::table::Table;
+use crate::prepare::field::clean::address_in_name;
 
 /// What is known and guessed about one column.
 pub(super) struct Guess {
@@ -19,13 +20,16 @@ pub(super) struct Guess {
     pub position: usize,
     pub kind: Kind,
     pub basis: Basis,
+    /// The log odds that the column is the subject, give or take a constant.
+    pub subject_score: f64,
     /// The reason why the column is not to be compared, if one has been found.
     pub ignored: Option<String>,
     pub header: Header,
     pub looks: Looks,
     pub check_digits: Option<CheckDigits>,
     pub sample: Sample,
-    texts: OnceLock<Codes>,
+    /// A hash of each sampled value, cleaned as plain text.
+    pub codes: Codes,
 }
 
 /// The evidence on which a column's kind was decided.
@@ -43,8 +47,18 @@ impl Guess {
         self.kind == kind
     }
 
+    pub fn is_stated(&self) -> bool {
+        self.basis == Basis::Config
+    }
+
     pub fn is_person_name(&self) -> bool {
         matches!(self.kind, Kind::PersonName | Kind::GivenName | Kind::FamilyName)
+    }
+
+    pub fn is_coordinate(&self) -> bool {
+        self.is(Kind::Number)
+            && self.looks.degrees > 0.7
+            && !self.header.has(&LEXICON.headers.additive)
     }
 
     pub fn is_wordy(&self) -> bool {
@@ -54,11 +68,6 @@ impl Guess {
     /// Returns whether neither the config nor the header has said what the column holds.
     pub fn is_unlabelled(&self) -> bool {
         self.basis == Basis::Values && self.header.kind().is_none()
-    }
-
-    /// Returns a hash of each sampled value, cleaned as plain text.
-    pub fn codes(&self) -> &Codes {
-        self.texts.get_or_init(|| self.sample.codes(Kind::Text))
     }
 
     pub fn relate(&mut self, kind: Kind, how: &'static str) {
@@ -78,52 +87,107 @@ impl Guess {
     }
 }
 
-/// Guesses the kind of every column, in order, apart from columns of ids, labels and vectors. A
-/// kind that the config states is kept.
-pub(super) fn columns(table: &Table, config: &Config) -> Result<Vec<Guess>> {
+fn is_subject(config: &Config, column: &str) -> bool {
+    config.input.subject.iter().any(|subject| same_column(subject, column))
+}
+
+/// Samples and measures every column, in order, apart from columns of ids, labels and vectors.
+fn measure(table: &Table, config: &Config) -> Result<(Vec<String>, Vec<Measured>)> {
     let rows = Sample::spread(table);
     let vectors = config.semantic.iter().flat_map(|options| &options.vectors);
     let reserved =
         Vec::from_iter(table.id_columns.iter().chain(&config.model.label_column).chain(vectors));
-    let is_subject =
-        |name: &String| config.input.subject.iter().any(|subject| same_column(subject, name));
     let mut names = table.evidence_names();
-    names.retain(|name| is_subject(name) || !reserved.iter().any(|other| same_column(other, name)));
+    names.retain(|name| {
+        is_subject(config, name) || !reserved.iter().any(|other| same_column(other, name))
+    });
+    let measured = names.par_iter().map(|name| Ok(Measured::new(Sample::of(table, name, &rows)?)));
+    let measured = measured.collect::<Result<_>>()?;
+    Ok((names, measured))
+}
 
-    let guess = |(position, name): (usize, &String)| {
-        let header = Header::new(name);
-        let sample = Sample::of(table, name, &rows)?;
-        let looks = Looks::of(&sample);
+/// Returns each column's features, given the config's subject, for `training/columns.py` to learn
+/// from.
+pub(crate) fn column_features(table: &Table, config: &Config) -> Result<Vec<(String, Features)>> {
+    let (names, measured) = measure(table, config)?;
+    let subject = names.iter().position(|name| is_subject(config, name));
+    let together = subject.map(|subject| Together::new(&measured, subject));
+    let features = |(position, name)| Some((name, together.as_ref()?.features(position)));
+    Ok(names.into_iter().enumerate().filter_map(features).collect())
+}
+
+/// Guesses the kind of every column that may be compared. A kind that the config states is kept.
+pub(super) fn columns(table: &Table, config: &Config) -> Result<Vec<Guess>> {
+    let (names, measured) = measure(table, config)?;
+    let has_firms = names.iter().zip(&measured).any(|(name, Measured { looks, .. })| {
+        looks.legal_form > 0.4
+            && looks.distinct >= 4
+            && !Header::new(name).has(&LEXICON.headers.payer)
+    });
+    let subject_scores = Vec::from_iter(names.iter().enumerate().map(|(position, name)| {
+        let clue = subject_clue(name, &measured[position].looks, has_firms, config);
+        MODEL.subject_score(&column_model::alone(&measured, position)) + clue
+    }));
+    let by_score = |&a: &usize, &b: &usize| subject_scores[a].total_cmp(&subject_scores[b]);
+    let Some(likeliest) = (0..names.len()).rev().max_by(by_score) else { return Ok(Vec::new()) };
+    let together = Together::new(&measured, likeliest);
+    let features: Vec<_> =
+        (0..names.len()).into_par_iter().map(|at| together.features(at)).collect();
+
+    let guess = |(position, (name, Measured { sample, looks, codes })): (usize, (String, _))| {
+        let header = Header::new(&name);
         let may_be_checked = looks.has_digit > 0.5
             && looks.money < 0.3
             && looks.numbered < 0.5
             && looks.length >= 6.0;
         let check_digits = may_be_checked.then(|| values::check_digits(&sample)).flatten();
-        let stated = config.columns.iter().find(|(column, _)| same_column(column, name));
-        let (kind, basis) = match stated {
-            Some((_, &kind)) => (kind, Basis::Config),
+        let (kind, basis) = match stated_kind(config, &name) {
+            Some(kind) => (kind, Basis::Config),
             None if check_digits.is_some() => (Kind::Identifier, Basis::Values),
-            None => kind(&header, &looks),
+            None if position == likeliest && has_names_with_streets(&header, &sample) => {
+                (Kind::OrganisationName, Basis::Values)
+            }
+            None => likeliest_kind(&header, &looks, &features[position], position == likeliest),
         };
-        let ignored = unfit(&header, &looks)
-            .filter(|_| stated.is_none() && !is_subject(name))
-            .map(String::from);
-        Ok(Guess {
-            name: name.clone(),
+        let is_chosen = basis == Basis::Config || is_subject(config, &name);
+        let ignored = unfit(&header, &looks).filter(|_| !is_chosen).map(String::from);
+        let subject_score = subject_scores[position];
+        Guess {
+            name,
             position,
             kind,
             basis,
+            subject_score,
             ignored,
             header,
             looks,
             check_digits,
             sample,
-            texts: OnceLock::new(),
-        })
+            codes,
+        }
     };
-    let mut guesses: Vec<Guess> = names.par_iter().enumerate().map(guess).collect::<Result<_>>()?;
-    find_family_name(&mut guesses);
-    Ok(guesses)
+    Ok(names.into_par_iter().zip(measured).enumerate().map(guess).collect())
+}
+
+fn stated_kind(config: &Config, column: &str) -> Option<Kind> {
+    config.columns.iter().find(|(stated, _)| same_column(stated, column)).map(|(_, &kind)| kind)
+}
+
+/// Returns what the config and the header add to the log odds that a column is the subject.
+fn subject_clue(column: &str, looks: &Looks, table_has_firms: bool, config: &Config) -> f64 {
+    let header = Header::new(column);
+    // In a table that names firms, people are taken for the firms' contacts, however many they are.
+    let is_contact = table_has_firms
+        && looks.given_name > 0.15
+        && looks.organisation < 0.1
+        && !header.has(&LEXICON.headers.counterparty);
+    match stated_kind(config, column) {
+        _ if is_subject(config, column) => f64::INFINITY,
+        Some(kind) => header.subject_clue() + Header::subject_clue_of(kind),
+        None if unfit(&header, looks).is_some() => f64::NEG_INFINITY,
+        None if is_contact => header.subject_clue() - 2.0 * CLUE,
+        None => header.subject_clue(),
+    }
 }
 
 /// Returns the reason why a column cannot be evidence of a match, if there is one.
@@ -137,111 +201,55 @@ fn unfit(header: &Header, looks: &Looks) -> Option<&'static str> {
     }
 }
 
-fn kind(header: &Header, looks: &Looks) -> (Kind, Basis) {
-    // A column of years, such as a paper's year of publication, has few values and is better
-    // compared as a category than as a date.
-    let is_year = |kind| kind == Kind::Date && looks.length <= 4.0 && !header.is_birth();
-    let suggested = header.kind().filter(|&kind| fits(kind, looks) && !is_year(kind));
-    match (unmistakable(looks), suggested) {
-        (Some(kind), _) if suggested != Some(kind) => (kind, Basis::Values),
-        (_, Some(kind)) => (kind, Basis::Header),
-        (_, None) => (likeliest(header, looks), Basis::Values),
-    }
-}
-
-/// Returns the kind that a column's values show so clearly that no header can overrule it.
-fn unmistakable(looks: &Looks) -> Option<Kind> {
-    Some(match () {
-        () if looks.email > 0.5 => Kind::Email,
-        () if looks.url > 0.5 => Kind::Url,
-        () if looks.uk_postcode > 0.9 => Kind::Postcode,
-        () if looks.money > 0.5 && looks.date < 0.5 => Kind::Number,
-        () if looks.town_and_state > 0.7 && looks.legal_form < 0.7 => Kind::Town,
-        () if looks.legal_form > 0.4
-            && looks.words >= 2.0
-            && looks.distinct > 20
-            && looks.numbered < 0.5
-            && looks.words < 7.0 =>
-        {
-            Kind::OrganisationName
-        }
-        () => return None,
-    })
-}
-
-/// Returns whether a column's values bear out the `kind` that its header suggests.
-fn fits(kind: Kind, looks: &Looks) -> bool {
-    let is_wordy = looks.number < 0.5 && looks.date < 0.5;
-    match kind {
-        Kind::Postcode => looks.has_digit > 0.5 && looks.length < 12.0,
-        Kind::Phone => looks.phone > 0.5,
-        Kind::Date => looks.date > 0.5 || looks.short_number > 0.5,
-        Kind::Identifier => looks.has_digit > 0.5,
-        Kind::Number => looks.number >= 0.5,
-        Kind::PersonName => is_wordy && looks.organisation < 0.3 && looks.words < 5.0,
-        Kind::OrganisationName => is_wordy && (looks.has_digit < 0.9 || looks.numbered > 0.5),
-        Kind::GivenName | Kind::FamilyName | Kind::Town => is_wordy,
-        Kind::Street => looks.truth < 0.5 && looks.fraction < 0.5,
-        _ => true,
-    }
-}
-
-/// Guesses a column's kind when the header has not settled it. The first rule that fits wins.
-fn likeliest(header: &Header, looks: &Looks) -> Kind {
-    let is_code = looks.has_digit > 0.9
-        && looks.variety > 0.05
-        && looks.words < 4.5
-        && (4.0..25.0).contains(&looks.length)
-        && looks.organisation < 0.2;
-    let is_street =
-        looks.street > 0.35 && looks.street > looks.organisation && looks.has_digit > 0.3;
-    let is_prose = looks.number >= 0.5
-        || looks.model_code > 0.3 && looks.organisation < 0.5
-        || looks.words > 12.0;
-    match () {
-        () if looks.date > 0.7 => Kind::Date,
-        () if looks.uk_postcode > 0.5 => Kind::Postcode,
-        () if looks.dialled > 0.5 => Kind::Phone,
-        () if looks.fraction > 0.2 => Kind::Number,
-        () if looks.registered > 0.5 => Kind::Identifier,
-        () if is_street && !header.is_name() => Kind::Street,
-        () if is_code => Kind::Identifier,
-        () if is_prose => Kind::Text,
-        () if looks.organisation > 0.2 && looks.words < 7.0 && looks.variety > 0.02 => {
-            Kind::OrganisationName
-        }
-        () if looks.organisation > 0.2 && (header.is_name() || looks.legal_form > 0.4) => {
-            Kind::OrganisationName
-        }
-        () if looks.given_name > 0.1 && looks.words < 1.5 => Kind::GivenName,
-        () if looks.given_name > 0.15 && looks.words < 4.0 => Kind::PersonName,
-        () if header.is_name() && looks.words < 7.0 => Kind::OrganisationName,
-        () => Kind::Text,
-    }
-}
-
-/// Marks the column beside the given names as family names, if no column is known to hold them.
-/// Family names cannot be recognised by their values alone.
-fn find_family_name(guesses: &mut [Guess]) {
-    let Some(given) = guesses.iter().position(|guess| guess.is(Kind::GivenName)) else { return };
-    if guesses.iter().any(|guess| guess.is(Kind::FamilyName)) {
-        return;
-    }
-    let could_be = |&position: &usize| {
-        guesses.get(position).is_some_and(|guess| {
-            let unplaced = matches!(guess.kind, Kind::Text | Kind::GivenName)
-                && guess.is_unlabelled()
-                || guess.header.is_name() && !guess.header.is_wide_area();
-            unplaced
-                && guess.ignored.is_none()
-                && guess.looks.words < 2.0
-                && guess.looks.has_digit < 0.1
-                && guess.looks.variety > 0.05
-        })
+/// Returns whether most values are a name and then a street, which look more like an address than
+/// like a name.
+fn has_names_with_streets(header: &Header, sample: &Sample) -> bool {
+    let is_such = |value: &&str| {
+        value.starts_with(char::is_alphabetic) && address_in_name::street(value).is_some()
     };
-    if let Some(position) = [given + 1, given.wrapping_sub(1)].into_iter().find(could_be) {
-        guesses[position].relate(Kind::FamilyName, "it stands beside the given name");
+    header.kind() != Some(Kind::Street)
+        && 2 * sample.values().filter(is_such).count() > sample.values().count()
+}
+
+/// Returns the kind with the best odds, by the values and the header together.
+fn likeliest_kind(
+    header: &Header,
+    looks: &Looks,
+    features: &Features,
+    is_subject: bool,
+) -> (Kind, Basis) {
+    // Nothing in the values of a column shows that they name registers.
+    if header.kind() == Some(Kind::IdentifierScheme) && looks.date + looks.year < 0.5 {
+        return (Kind::IdentifierScheme, Basis::Header);
     }
+    let clues = header.kind_clues();
+    let clue = |kind| clues.iter().find(|(suggested, _)| *suggested == kind).map(|&(_, clue)| clue);
+    // However the odds fall, "ask me" is no postcode and a supplier's number is no name.
+    let is_possible = |&(kind, _): &(Kind, f64)| match kind {
+        _ if looks.email > 0.5 => kind == Kind::Email,
+        _ if looks.url > 0.5 && !is_subject => kind == Kind::Url,
+        _ if looks.money > 0.5 && looks.date < 0.5 => kind == Kind::Number,
+        _ if looks.legal_form > 0.6 && looks.distinct > 20 => kind == Kind::OrganisationName,
+        Kind::Postcode | Kind::Phone | Kind::Identifier | Kind::Number | Kind::Date => {
+            looks.has_digit > 0.3
+        }
+        Kind::Street if is_subject && (header.is_name() || looks.legal_form > 0.3) => false,
+        Kind::Street => clue(kind).is_some() || looks.street > 0.05 || looks.has_digit > 0.2,
+        // A list of towns is a list of their councils.
+        Kind::Town | Kind::Region => (looks.number < 0.5 || clue(kind).is_some()) && !is_subject,
+        Kind::Text => !is_subject || looks.legal_form < 0.3,
+        _ => looks.number < 0.5 && looks.date < 0.5,
+    };
+    let scores = MODEL.kind_scores(features).filter(is_possible);
+    let scores = scores.map(|(kind, score)| (kind, score + clue(kind).unwrap_or(0.0)));
+    let kind = scores.max_by(|a, b| a.1.total_cmp(&b.1)).map_or(Kind::Text, |(kind, _)| kind);
+    let is_suggested = header.kind().is_some() && clue(kind).is_some();
+    // The model takes countries for regions, since most states' codes are countries' codes too.
+    let is_country = kind == Kind::Region && looks.country > looks.region.max(0.6);
+    (
+        if is_country { Kind::Country } else { kind },
+        if is_suggested { Basis::Header } else { Basis::Values },
+    )
 }
 
 #[cfg(test)]
@@ -252,8 +260,8 @@ mod tests {
     use crate::Input;
 
     fn guessed(header: &str, values: [&str; 2]) -> Option<Kind> {
-        let table =
-            Table::load(&[Input::frame(df!(header => values).unwrap())], &Default::default());
+        let frame = df!("name" => ["Avocet Paving Ltd", "Bittern Dental Ltd"], header => values);
+        let table = Table::load(&[Input::frame(frame.unwrap())], &Default::default());
         columns(&table.unwrap(), &Config::default())
             .unwrap()
             .pop()
@@ -281,14 +289,16 @@ mod tests {
     #[test]
     fn a_header_counts_only_where_the_values_bear_it_out() {
         assert_eq!(guessed("postcode", ["10115", "80331"]), Some(Kind::Postcode));
-        assert_eq!(guessed("postcode", ["ask me", "see notes"]), Some(Kind::Text));
+        assert_ne!(guessed("postcode", ["ask me", "see notes"]), Some(Kind::Postcode));
         assert_eq!(guessed("VAT", ["2092.24", "378.50"]), Some(Kind::Number));
+        assert_eq!(guessed("contact", ["ann@orr.example", "bo@tarn.example"]), Some(Kind::Email));
+        assert_eq!(guessed("web address", ["www.orr.example", "tarn.co.uk"]), Some(Kind::Url));
         assert_eq!(guessed("phone", ["ann@orr.example", "bo@tarn.example"]), Some(Kind::Email));
     }
 
     #[test]
     fn blanks_and_timestamps_are_no_evidence() {
-        assert_eq!(guessed("name", ["N/A", ""]), None);
+        assert_eq!(guessed("c1", ["N/A", ""]), None);
         assert_eq!(guessed("c1", ["2020-01-31 10:15:00", "2020-02-01 11:00:07"]), None);
     }
 }

@@ -1,5 +1,5 @@
 //! Reads what a column's header suggests about its contents, using the lexicon's header words. A
-//! header is only a clue, which the column's values must then bear out.
+//! header is only a clue: it adds to the odds that the column model finds from the values.
 
 use crate::config::Kind;
 use crate::config::lexicon::{LEXICON, WordSet};
@@ -8,6 +8,10 @@ use crate::prepare::field::clean::fold::{fold, is_unspaced};
 /// The fewest bytes that a word needs to be recognised inside a compound word. A shorter word would
 /// turn up by chance at the edge of unrelated words.
 const SHORTEST_IN_COMPOUNDS: usize = 6;
+
+/// What a header adds to the log odds of the kind that it suggests. That settles what the values
+/// leave open, such as whether five digits are a postcode, but does not make `378.50` a VAT number.
+pub(super) const CLUE: f64 = 7.0;
 
 /// A column's name, split into folded words: `contactPoint_postalCode` is `contact point postal
 /// code`.
@@ -96,7 +100,9 @@ impl Header {
             () if self.has(&headers.family_name) => Kind::FamilyName,
             () if self.has(&headers.town) => Kind::Town,
             () if self.words.last().is_some_and(|last| last == "scheme") => Kind::IdentifierScheme,
-            () if self.is_wide_area() || self.is_category() => Kind::Text,
+            () if self.is_court() => Kind::IdentifierScheme,
+            () if self.is_category() => Kind::Text,
+            () if self.is_wide_area() => Kind::Region,
             () if self.ends_with(&headers.amount) && self.is_amount() => Kind::Number,
             () if self.has(&headers.street)
                 && self.words.last().is_some_and(|last| last != "id") =>
@@ -110,6 +116,63 @@ impl Header {
             () if self.names_an_organisation() => Kind::OrganisationName,
             () => return None,
         })
+    }
+
+    /// Returns the kinds that the header suggests, each with what it adds to that kind's log odds.
+    pub fn kind_clues(&self) -> Vec<(Kind, f64)> {
+        match self.kind() {
+            // A supplier or a client may be a person.
+            Some(Kind::OrganisationName) => {
+                vec![(Kind::OrganisationName, CLUE), (Kind::PersonName, CLUE / 2.0)]
+            }
+            // "Code" and "number" end the headers of postcodes and phone numbers too.
+            Some(Kind::Identifier) if !self.is_official_number() => {
+                vec![(Kind::Identifier, CLUE / 2.0)]
+            }
+            Some(kind) => vec![(kind, CLUE)],
+            None if self.is_name() => [Kind::OrganisationName, Kind::PersonName, Kind::Text]
+                .map(|kind| (kind, CLUE / 2.0))
+                .into(),
+            None if self.is_title() => vec![(Kind::Text, CLUE)],
+            None => Vec::new(),
+        }
+    }
+
+    /// Returns what the header adds to the log odds that its column is the subject.
+    pub fn subject_clue(&self) -> f64 {
+        let headers = &LEXICON.headers;
+        let by_kind =
+            self.kind().map_or(f64::from(self.is_name()) * CLUE / 2.0, Self::subject_clue_of);
+        let by_role = match () {
+            () if self.is_about_another() => -2.0 * CLUE,
+            () if self.has(&headers.counterparty) => CLUE / 4.0,
+            () if self.has(&headers.payer) => -CLUE / 2.0,
+            () if self.is_another_name() => -CLUE / 3.0,
+            () => 0.0,
+        };
+        by_kind + by_role
+    }
+
+    /// Returns what a column's being of some kind adds to the log odds that it is the subject.
+    pub fn subject_clue_of(kind: Kind) -> f64 {
+        match kind {
+            Kind::OrganisationName | Kind::PersonName => CLUE / 2.0,
+            // These say which part of a name a column holds, but not whose name it is.
+            Kind::GivenName | Kind::FamilyName => 0.0,
+            _ => -CLUE / 2.0,
+        }
+    }
+
+    /// Returns whether the header is for the court or the state that keeps a register.
+    pub fn is_court(&self) -> bool {
+        let headers = &LEXICON.headers;
+        self.has(&headers.court) && !self.has(&headers.date) && !self.ends_with(&headers.code)
+    }
+
+    /// Returns whether the header is for something of one payment or order, such as its number.
+    pub fn is_of_transaction(&self) -> bool {
+        let headers = &LEXICON.headers;
+        self.has(&headers.transaction) && !self.has(&headers.official_number)
     }
 
     fn is_postcode(&self) -> bool {

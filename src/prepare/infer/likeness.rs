@@ -3,7 +3,7 @@
 
 use foldhash::HashSet;
 
-use super::{Guess, subject};
+use super::Guess;
 use crate::config::Kind;
 
 /// Returns whether a source's column of names can hold the same names as the first source's column,
@@ -21,8 +21,7 @@ pub(super) fn is_name(column: &Guess, target: &Guess) -> bool {
         }
         _ => {
             let text = if is_party(column) { target } else { column };
-            let is_titled = text.header.is_title()
-                || text.looks.organisation > 0.2 && subject::may_name_a_party(text);
+            let is_titled = text.header.is_title() || text.looks.organisation > 0.4;
             text.is(Kind::Text) && is_titled
                 || overlap(column, target) > 0.0
                 || share_words(column, target)
@@ -56,7 +55,8 @@ pub(super) fn likeness(column: &Guess, target: &Guess) -> Option<f64> {
     let is_same = match column.kind {
         _ if column.kind != target.kind => is_varied && shared >= 0.5,
         Kind::Street | Kind::Postcode | Kind::Town | Kind::Email | Kind::Phone | Kind::Url => true,
-        Kind::OrganisationName | Kind::NameList | Kind::NameContinuation => true,
+        Kind::OrganisationName | Kind::NameList | Kind::NameContinuation | Kind::Country => true,
+        Kind::Region => shared > 0.0,
         Kind::Identifier => {
             let are_official = [column, target]
                 .iter()

@@ -1,16 +1,18 @@
 //! Fills in whatever a config leaves out, by looking at the data. This is how a run works with no
 //! config at all.
 //!
-//! Inference judges each column alone ([`guess`]). It then picks the [`subject`], which is the
-//! column of names to deduplicate. It sets aside columns about other [`parties`], and explains the
-//! rest by their [`relations`]. Several sources are first brought to the same columns
-//! ([`alignment`]).
+//! Values and headers first propose a kind for each column ([`guess`]), and a [`subject`], which is
+//! the column of names to deduplicate. Columns about other [`parties`] are set aside. What each
+//! other column does among [`sure_pairs`] then decides whether it is compared, and how. Several
+//! sources are first brought to the same columns ([`alignment`]).
 //!
 //! What the user has stated is kept. The result is an ordinary config, so nothing later knows that
 //! it was inferred, and it does not depend on the order of the records.
 
 mod alignment;
+mod attributes;
 mod blocking;
+mod column_model;
 mod column_types;
 mod guess;
 mod headers;
@@ -22,26 +24,28 @@ mod number_headers;
 mod organisations;
 mod parties;
 mod people;
+mod places;
 mod register;
-mod relations;
 mod roles;
 mod sample;
 mod semantic;
 mod stand_ins;
 mod subject;
+mod sure_pairs;
 mod things;
 mod values;
 
 pub(crate) use alignment::{Stored, align, require_names};
 use guess::Guess;
+pub(crate) use guess::column_features;
 pub(crate) use number_headers::{NumberHeader, number_header};
 pub(crate) use register::{align_queries, column_of_names, for_register};
-use relations::Relations;
 pub(crate) use roles::Roles;
-use sample::Namesakes;
+use sample::Codes;
 use subject::Subject;
+use sure_pairs::{SurePairs, Trial};
 
-use crate::config::{Comparison, Config, Kind, MOST_COMPARISONS, Preset, same_column};
+use crate::config::{Comparison, Config, Inferred, Kind, MOST_COMPARISONS, Preset, same_column};
 use crate::io::table::Table;
 use crate::prepare::field::StandIns;
 use crate::{Error, Result};
@@ -64,8 +68,7 @@ pub(crate) fn complete_for_link(config: Config, table: &Table) -> Result<Config>
 pub(crate) fn subject_column(config: &Config, table: &Table) -> Result<Option<String>> {
     config.check_columns(&table.column_names())?;
     let mut guesses = if infers(config) { guess::columns(table, config)? } else { Vec::new() };
-    Ok(subject::choose(&mut guesses, config)
-        .map(|subject| guesses.swap_remove(subject.position).name))
+    Ok(subject::choose(&guesses, config).map(|subject| guesses.swap_remove(subject.position).name))
 }
 
 /// Fills in a config for an input of `records` rows, from two samples of it. `random` is a random
@@ -80,7 +83,7 @@ pub(crate) fn complete_from_samples(
     let uses_embeddings = config.uses_embeddings();
     let has_rules = !config.blocking.is_empty();
     if infers(&config) {
-        add_comparisons(&mut config, Samples { random, by_name }, records)?;
+        add_comparisons(&mut config, random, by_name, records)?;
     } else {
         check_subject(&config)?;
     }
@@ -118,43 +121,32 @@ fn check_subject(config: &Config) -> Result<()> {
     }
 }
 
-#[derive(Clone, Copy)]
-struct Samples<'a> {
-    random: &'a Table,
-    /// A sample that was drawn by name, so that it has every row of each name in it.
-    by_name: &'a Table,
-}
-
 /// All that inference has learned about a table's columns, before it writes any comparison.
 struct Columns {
     guesses: Vec<Guess>,
     subject: Option<Subject>,
-    /// Pairs of rows with the same name. They are found here only if the records are organisations.
-    namesakes: Option<Namesakes>,
 }
 
 impl Columns {
-    fn of(config: &Config, samples: Samples) -> Result<Self> {
-        let mut guesses = guess::columns(samples.random, config)?;
-        let subject = subject::choose(&mut guesses, config);
-        let mut namesakes = None;
-        if let Some(subject) = subject
-            .as_ref()
-            .map(|subject| subject.position)
-            .filter(|&position| guesses[position].is(Kind::OrganisationName))
+    fn of(config: &Config, table: &Table) -> Result<Self> {
+        let mut guesses = guess::columns(table, config)?;
+        let subject = subject::choose(&guesses, config);
+        if let Some(Subject { position, .. }) = subject
+            && guesses[position].is(Kind::OrganisationName)
         {
-            let found =
-                namesakes.insert(Namesakes::find(samples.by_name, &[&guesses[subject].name])?);
-            parties::separate(&mut guesses, subject);
-            Relations { guesses: &mut guesses, subject, table: samples.by_name, namesakes: found }
-                .settle()?;
+            parties::separate(&mut guesses, position);
         }
-        Ok(Self { guesses, subject, namesakes })
+        Ok(Self { guesses, subject })
     }
 }
 
-fn add_comparisons(config: &mut Config, samples: Samples, records: usize) -> Result<()> {
-    let Columns { guesses, subject, namesakes } = Columns::of(config, samples)?;
+fn add_comparisons(
+    config: &mut Config,
+    random: &Table,
+    by_name: &Table,
+    records: usize,
+) -> Result<()> {
+    let Columns { mut guesses, subject } = Columns::of(config, random)?;
     let Some(Subject { position, warning }) = subject else {
         let has_vectors = config.semantic.as_ref().is_some_and(|options| options.vectors.is_some());
         let error = Error::input("no column tells one record from another");
@@ -162,32 +154,44 @@ fn add_comparisons(config: &mut Config, samples: Samples, records: usize) -> Res
         return if records < 2 || has_vectors { Ok(()) } else { Err(error) };
     };
     config.inferred.warnings.extend(warning);
+    let names = &guesses[position].sample.codes(Kind::OrganisationName);
+    let are_organisations = guesses[position].is(Kind::OrganisationName);
+    let sure_pairs = are_organisations
+        .then(|| SurePairs::find(by_name, &[&guesses[position].name]))
+        .transpose()?;
+    let trials =
+        sure_pairs.as_ref().map_or(Ok(Vec::new()), |pairs| pairs.try_all(&mut guesses, names))?;
     let unused = |guess: &Guess| {
-        guess.ignored.clone().unwrap_or_else(|| match guess.kind {
-            Kind::Number => "it is an amount".into(),
-            Kind::Date => "it is a date".into(),
-            _ => "it adds nothing to the columns that are compared".into(),
-        })
+        let reason =
+            guess.ignored.as_deref().unwrap_or("it adds nothing to the columns that are compared");
+        (guess.name.clone(), reason.into())
     };
-    config.inferred.reasons =
-        guesses.iter().map(|guess| (guess.name.clone(), unused(guess))).collect();
+    config.inferred.reasons = guesses.iter().map(unused).collect();
 
     let lead = &guesses[position];
-    let draft = &mut Draft { config, guesses: &guesses };
-    match &namesakes {
-        Some(namesakes) => organisations::compare(draft, lead, samples, namesakes),
-        None if lead.is_person_name() => people::compare(draft, lead, samples.by_name),
-        None => things::compare(draft, lead, samples.by_name),
-    }?;
-    config.inferred.reasons[&lead.name] = format!("the subject, {}", lead.reason());
-    config.comparisons.truncate(MOST_COMPARISONS);
+    let draft = &mut Draft { config, guesses: &guesses, names, trials, refused: Vec::new() };
+    if let Some(sure_pairs) = &sure_pairs {
+        organisations::compare(draft, lead, random, sure_pairs)?;
+    } else if lead.is_person_name() {
+        people::compare(draft, lead, by_name)?;
+    } else {
+        things::compare(draft, lead, by_name)?;
+    }
+    draft.config.comparisons.truncate(MOST_COMPARISONS);
+    draft.finish(lead);
     Ok(())
 }
 
-/// A config that inference is writing, with the guesses about the columns that it draws on.
+/// A config that inference is writing, with what is known of the columns that it draws on.
 struct Draft<'a> {
     config: &'a mut Config,
     guesses: &'a [Guess],
+    /// A hash of the subject's name in each sampled row.
+    names: &'a Codes,
+    /// The trial of each column. There are none unless the records are organisations.
+    trials: Vec<Trial>,
+    /// The positions of the columns that some comparison has refused.
+    refused: Vec<usize>,
 }
 
 impl<'a> Draft<'a> {
@@ -197,6 +201,34 @@ impl<'a> Draft<'a> {
 
     fn of_kinds(&self, kinds: &[Kind]) -> Vec<&'a Guess> {
         self.usable().filter(|guess| kinds.contains(&guess.kind)).collect()
+    }
+
+    fn trial(&self, column: &Guess) -> &Trial {
+        &self.trials[column.position]
+    }
+
+    fn is_compared(&self, column: &Guess) -> bool {
+        self.config.comparisons.iter().any(|comparison| comparison.columns.contains(&column.name))
+    }
+
+    /// Adds what was measured to each column's reason, and warns of each column whose kind the user
+    /// stated in vain.
+    fn finish(&mut self, subject: &Guess) {
+        self.config.inferred.reasons[&subject.name] = format!("the subject, {}", subject.reason());
+        for column in self.guesses {
+            let is_in_vain = column.is_stated() && !self.is_compared(column);
+            let Inferred { reasons, warnings, .. } = &mut self.config.inferred;
+            let reason = &mut reasons[&column.name];
+            if let Some(measured) = self.trials.get(column.position).and_then(Trial::describe) {
+                *reason += &format!("; {measured}");
+            }
+            if is_in_vain {
+                warnings.push(format!(
+                    "`{}` is listed under [columns] but is not compared: {reason}; to compare it anyway, list [[comparisons]]",
+                    column.name
+                ));
+            }
+        }
     }
 
     /// Adds a comparison of `columns`, unless there are none. The comparison is called `name`, or
@@ -230,6 +262,7 @@ impl<'a> Draft<'a> {
     }
 
     fn ignore(&mut self, column: &Guess, why: &str) {
+        self.refused.push(column.position);
         self.config.inferred.reasons[&column.name] = why.into();
     }
 

@@ -19,9 +19,8 @@ const MOST_PARTIES: usize = 12;
 /// subject. `subject` is the position of the column of names.
 pub(super) fn separate(guesses: &mut [Guess], subject: usize) {
     let names = guesses[subject].sample.codes(Kind::OrganisationName);
-    let is_open = |guess: &Guess| {
-        guess.position != subject && guess.ignored.is_none() && guess.basis != Basis::Config
-    };
+    let is_open =
+        |guess: &Guess| guess.position != subject && guess.ignored.is_none() && !guess.is_stated();
 
     let prefix = Prefix { guesses, word: guesses[subject].header.prefix() };
     let excluded = Vec::from_iter(
@@ -44,28 +43,20 @@ pub(super) fn separate(guesses: &mut [Guess], subject: usize) {
         }
     }
 
+    // A contact person speaks for one organisation, where a sales representative serves many.
+    let is_contact = |guess: &Guess| {
+        guess.is_person_name()
+            && !guess.header.has(&LEXICON.headers.related_party)
+            && values_per_name(guess, &names) > 0.6
+    };
     let is_party = |guess: &&Guess| {
-        let is_further_name = matches!(guess.basis, Basis::Relation(_)) && !guess.is_person_name();
+        let is_further_name = matches!(guess.basis, Basis::Relation(_));
         is_open(guess)
             && !is_further_name
-            && (guess.is(Kind::OrganisationName) || guess.is_person_name())
+            && (guess.is(Kind::OrganisationName) || guess.is_person_name() && !is_contact(guess))
     };
-    // In a long table with only a few buyers, their column has too few distinct values to have been
-    // guessed as names, so such text columns count too.
-    let may_be_party = |guess: &&Guess| {
-        is_party(guess)
-            || is_open(guess)
-                && guess.is(Kind::Text)
-                && guess.looks.organisation > 0.2
-                && guess.looks.variety <= 0.02
-    };
-    let parties = Vec::from_iter(
-        guesses
-            .iter()
-            .filter(may_be_party)
-            .take(MOST_PARTIES)
-            .map(|guess| Party::of(guess, &guesses[subject], &names)),
-    );
+    let parties = guesses.iter().filter(is_party).take(MOST_PARTIES);
+    let parties = Vec::from_iter(parties.map(|guess| Party::of(guess, &guesses[subject], &names)));
     let reason = |guess: &Guess| match () {
         () if is_party(&guess) => Some("it names another party".into()),
         () if has_another_role(guess, &guesses[subject]) => {
@@ -83,6 +74,13 @@ pub(super) fn separate(guesses: &mut [Guess], subject: usize) {
     }
 }
 
+/// Returns how many different values a column has for each different name in the rows that it
+/// fills.
+fn values_per_name(guess: &Guess, names: &Codes) -> f64 {
+    let named = guess.codes.iter().zip(names).map(|(code, &name)| code.and(name));
+    count_distinct(guess.codes.iter().copied()) as f64 / count_distinct(named).max(1) as f64
+}
+
 /// Decides whether a column holds more names of the subject, such as trading names. If so, it
 /// returns the column's kind and a reason to show the user.
 fn further_name(
@@ -91,21 +89,23 @@ fn further_name(
     names: &Codes,
     guesses: &[Guess],
 ) -> Option<(Kind, &'static str)> {
-    let may_be_names = matches!(guess.kind, Kind::OrganisationName | Kind::PersonName | Kind::Text)
-        && guess.is_wordy()
-        && !guess.header.is_category()
-        && !guess.header.is_wide_area()
-        && !guess.header.is_heading();
+    let is_headed_as_name =
+        guess.header.kind().is_none() && (guess.header.is_name() || guess.header.is_another_name());
+    let may_be_names =
+        (matches!(guess.kind, Kind::OrganisationName | Kind::PersonName | Kind::Text)
+            || is_headed_as_name)
+            && guess.is_wordy()
+            && !guess.header.is_category()
+            && !guess.header.is_wide_area()
+            && !guess.header.is_heading()
+            && !guess.header.is_about_another();
     if !may_be_names || has_another_role(guess, subject) {
         return None;
     }
     // A column of further names has about as many distinct values as the subject does. With far
     // fewer, it names groups that the subjects belong to.
-    let named = || {
-        guess.codes().iter().zip(names).filter(|(code, _)| code.is_some()).map(|(_, &name)| name)
-    };
-    let is_varied =
-        10 * count_distinct(guess.codes().iter().copied()) >= 7 * count_distinct(named());
+    let fewest = if guess.header.is_another_name() { 0.4 } else { 0.7 };
+    let is_varied = values_per_name(guess, names) >= fewest;
     let is_alike = || guess.sample.resembles(&subject.sample);
     let kind = if guess.looks.listed > 0.01 || guess.sample.values().any(is_list_or_tagged) {
         Kind::NameList
@@ -115,6 +115,11 @@ fn further_name(
     let is_next = guess.header.words() == subject.header.words()
         && guess.header.number > subject.header.number
         && (subject.header.is_name() || subject.basis == Basis::Header);
+    // `name` goes with `short_name`, but beside `supplier_name` it may be anyone's.
+    let is_plainer_header = guess.header.is_name()
+        && subject.header.words().concat().contains(&guess.header.words().concat())
+        && guess.header.among(&LEXICON.headers.counterparty).len()
+            == subject.header.among(&LEXICON.headers.counterparty).len();
     match () {
         () if is_next && !is_alike() && !guess.header.is_another_name() => {
             Some((Kind::NameContinuation, "its header numbers it after the name"))
@@ -128,6 +133,9 @@ fn further_name(
             && is_alike() =>
         {
             Some((kind, "it mostly has the name's own words"))
+        }
+        () if is_varied && is_plainer_header && guess.is(Kind::OrganisationName) => {
+            Some((kind, "its header is a plainer form of the subject's"))
         }
         () if is_varied && names_other_rows(guess, names, guesses) => {
             Some((kind, "other rows of the same place go by its names"))
@@ -143,10 +151,8 @@ fn names_other_rows(guess: &Guess, names: &Codes, guesses: &[Guess]) -> bool {
     let pairs = RowPairs::naming(&guess.sample, names);
     let is_place =
         |other: &&Guess| matches!(other.kind, Kind::Street | Kind::Postcode | Kind::Town);
-    let is_elsewhere = guesses
-        .iter()
-        .filter(is_place)
-        .any(|place| pairs.agreement(place.codes()).is_below(2, 0.5));
+    let is_elsewhere =
+        guesses.iter().filter(is_place).any(|place| pairs.agreement(&place.codes).is_below(2, 0.5));
     let is_optional = guess.looks.filled < 0.9 || guess.looks.listed > 0.01;
     pairs.len() >= 2 && is_optional && !is_elsewhere
 }
@@ -179,7 +185,9 @@ impl Prefix<'_> {
         let has_place = has(self.word, PLACE);
         prefix != self.word
             && match guess.kind {
-                Kind::Street | Kind::Postcode | Kind::Town => has(self.word, &[guess.kind]),
+                Kind::Street | Kind::Postcode | Kind::Town | Kind::Region | Kind::Country => {
+                    has(self.word, &[guess.kind])
+                }
                 Kind::Email | Kind::Phone | Kind::Url => {
                     (has(self.word, &[guess.kind])
                         || has_place && guess.is(Kind::Url) && self.is_role())
@@ -203,7 +211,7 @@ impl Prefix<'_> {
 }
 
 /// Returns whether a column's header names a role, such as "buyer" or "parent", that the subject's
-/// header does not. A contact's phone, email and address are not excluded, since they still reach
+/// header does not. A contact's name, phone and address are not excluded, since they still reach
 /// the subject.
 fn has_another_role(guess: &Guess, subject: &Guess) -> bool {
     let headers = &LEXICON.headers;
@@ -213,10 +221,7 @@ fn has_another_role(guess: &Guess, subject: &Guess) -> bool {
     let is_foreign = |roles| {
         guess.header.among(roles).iter().any(|role| !subject.header.among(roles).contains(role))
     };
-    let reaches_subject = matches!(
-        guess.kind,
-        Kind::Email | Kind::Phone | Kind::Url | Kind::Street | Kind::Town | Kind::Postcode
-    );
+    let reaches_subject = guess.kind.goes_with_a_place() || guess.is_person_name();
     let has_side =
         |guess: &Guess| guess.header.has(&headers.counterparty) || guess.header.has(&headers.payer);
     is_foreign(&headers.related_party)
@@ -284,8 +289,8 @@ impl<'a> Party<'a> {
         } else if !self.qualifiers.is_empty() && self.qualifiers.iter().all(|word| has(word)) {
             return true;
         }
-        let follows_party = self.same_party.agreement(guess.codes()).reaches(3, 0.9);
-        let follows_subject = self.same_subject.agreement(guess.codes()).reaches(1, 0.6);
+        let follows_party = self.same_party.agreement(&guess.codes).reaches(3, 0.9);
+        let follows_subject = self.same_subject.agreement(&guess.codes).reaches(1, 0.6);
         follows_party && !follows_subject
     }
 }

@@ -1,6 +1,6 @@
 //! Chooses the comparisons for a table of people.
 
-use super::sample::Namesakes;
+use super::sure_pairs::SurePairs;
 use super::{Draft, Guess, things};
 use crate::Result;
 use crate::config::{Class, Kind, Preset};
@@ -29,5 +29,5 @@ pub(super) fn compare<'a>(draft: &mut Draft<'a>, lead: &'a Guess, table: &Table)
     draft.config.model.classes.get_or_insert(vec![Class::Sister, Class::Neighbour]);
     draft.merge_together(&draft.of_kinds(&[Kind::Street, Kind::Postcode]));
     let columns: Vec<&str> = names.iter().map(|name| name.name.as_str()).collect();
-    things::compare_the_rest(draft, names, table, &Namesakes::find(table, &columns)?)
+    things::compare_the_rest(draft, names, &SurePairs::find(table, &columns)?)
 }

@@ -42,11 +42,12 @@ pub(crate) fn for_register(mut config: Config, table: &Table) -> Result<Config> 
     // Every entry of a register is real, so any stand-in names that the config lists are dropped.
     completed.comparisons.iter_mut().for_each(|comparison| comparison.stand_ins.clear());
 
-    let compared = Vec::from_iter(
-        completed.comparisons.iter().flat_map(|comparison| comparison.columns.clone()),
-    );
-    let is_area =
-        |column: &String| Header::new(column).is_wide_area() && !compared.contains(column);
+    let columns_with = |preset| completed.comparisons_with(preset).flat_map(|found| &found.columns);
+    let is_area = |column: &String| {
+        columns_with(Preset::Territory).any(|area| area == column)
+            || Header::new(column).is_wide_area()
+                && !columns_with(Preset::Place).any(|part| part == column)
+    };
     let areas = Vec::from_iter(table.value_names().into_iter().filter(is_area));
     completed.matching.areas.get_or_insert(areas);
     Ok(completed)
@@ -59,8 +60,8 @@ pub(crate) fn for_register(mut config: Config, table: &Table) -> Result<Config> 
 /// amounts looked up as names, and would hide that the real names are missing.
 pub(crate) fn column_of_names(config: &Config, table: &Table) -> Result<Option<String>> {
     config.check_columns(&table.column_names())?;
-    let mut guesses = if infers(config) { guess::columns(table, config)? } else { Vec::new() };
-    let chosen = subject::choose(&mut guesses, config).map(|subject| &guesses[subject.position]);
+    let guesses = if infers(config) { guess::columns(table, config)? } else { Vec::new() };
+    let chosen = subject::choose(&guesses, config).map(|subject| &guesses[subject.position]);
     let is_sure = |guess: &&Guess| {
         config.input.subject.is_some()
             || guess.is(Kind::OrganisationName)

@@ -2,8 +2,8 @@
 //!
 //! A wrong config must not vouch for itself, so the columns are judged afresh from their values.
 
-use super::sample::Namesakes;
-use super::{Guess, guess, parties, subject};
+use super::sample::{NAME_BYTES, Sample};
+use super::{Columns, Guess};
 use crate::Result;
 use crate::base::ids::RecordId;
 use crate::config::{Config, Kind, Preset, same_column};
@@ -16,33 +16,35 @@ pub(crate) struct Roles {
     pub are_people: bool,
     /// The columns of addresses, contacts and dates of birth, each with its kind.
     pub details: Vec<(String, Kind)>,
+    /// The column of regions, or else of countries, with its kind.
+    pub area: Option<(String, Kind)>,
     pub identifier: Option<String>,
+    /// The column that would be the subject if the table was misread, since it has more different
+    /// words than the subject has. It comes with whether it is a strong rival, which it is if it
+    /// looks like names and the user did not choose the subject.
+    pub runner_up: Option<(String, bool)>,
 }
 
 impl Roles {
     pub fn of(table: &Table, used: &Config) -> Result<Self> {
         let mut config = Config::default();
         config.model.label_column.clone_from(&used.model.label_column);
-        let mut guesses = guess::columns(table, &config)?;
+        let Columns { mut guesses, mut subject } = Columns::of(&config, table)?;
         // If a table names several parties, the user may mean any of them. So the run's first
         // compared column stays the subject, provided that it holds names.
         let lead = used.comparisons.first().and_then(|comparison| comparison.columns.first());
-        let is_lead = |guess: &&Guess| lead.is_some_and(|lead| same_column(lead, &guess.name));
-        let names_party = |guess: &&Guess| {
-            guess.is(Kind::OrganisationName)
-                || guess.is_person_name()
-                || subject::may_name_a_party(guess) && guess.looks.variety > 0.1
+        let is_other_party = |guess: &&Guess| {
+            lead.is_some_and(|lead| same_column(lead, &guess.name))
+                && subject.as_ref().is_some_and(|subject| subject.position != guess.position)
+                && (guess.is(Kind::OrganisationName) || guess.is_person_name())
         };
-        config.input.subject =
-            guesses.iter().find(is_lead).filter(names_party).map(|guess| guess.name.clone());
-        let Some(subject) = subject::choose(&mut guesses, &config) else {
+        if let Some(party) = guesses.iter().find(is_other_party) {
+            config.input.subject = Some(party.name.clone());
+            Columns { guesses, subject } = Columns::of(&config, table)?;
+        }
+        let Some(subject) = subject.map(|subject| &guesses[subject.position]) else {
             return Ok(Self::default());
         };
-        if guesses[subject.position].is(Kind::OrganisationName) {
-            parties::separate(&mut guesses, subject.position);
-        }
-
-        let subject = &guesses[subject.position];
         let of_subject = || {
             guesses
                 .iter()
@@ -56,11 +58,34 @@ impl Roles {
             }
             _ => vec![subject],
         };
+        let is_compared = |guess: &Guess| {
+            used.comparisons.iter().any(|comparison| comparison.columns.contains(&guess.name))
+        };
         let is_detail = |guess: &&Guess| {
             guess.position != subject.position
-                && (guess.kind.goes_with_a_place() && !guess.is(Kind::FamilyName)
-                    || guess.is(Kind::Date) && guess.header.is_birth())
+                && match guess.kind {
+                    Kind::Street | Kind::Town | Kind::Phone | Kind::Email | Kind::Url => true,
+                    // Digits alone may be anything, unless their header or the run vouches for
+                    // them.
+                    Kind::Postcode => !guess.is_unlabelled() || is_compared(guess),
+                    Kind::Date => guess.header.is_birth(),
+                    _ => false,
+                }
         };
+        let is_finer = |guess: &&Guess| {
+            matches!(
+                guess.kind,
+                Kind::OrganisationName | Kind::PersonName | Kind::Town | Kind::Text
+            ) && guess.is_wordy()
+                && guess.looks.distinct > 2 * subject.looks.distinct
+        };
+        let runner_up = guesses
+            .iter()
+            .filter(is_finer)
+            .max_by(|a, b| a.subject_score.total_cmp(&b.subject_score));
+        let area = [Kind::Region, Kind::Country]
+            .into_iter()
+            .find_map(|kind| of_subject().find(|guess| guess.is(kind) && is_compared(guess)));
         let is_official = |guess: &&Guess| {
             let mut compared = used
                 .comparisons
@@ -78,6 +103,12 @@ impl Roles {
                 .filter(is_detail)
                 .map(|guess| (guess.name.clone(), guess.kind))
                 .collect(),
+            area: area.map(|guess| (guess.name.clone(), guess.kind)),
+            runner_up: runner_up.filter(|_| !subject.is_person_name()).map(|guess| {
+                let is_like_names = guess.is(Kind::OrganisationName)
+                    || guess.looks.organisation >= subject.looks.organisation.max(0.1);
+                (guess.name.clone(), is_like_names && used.input.subject.is_none())
+            }),
             identifier: of_subject().find(is_official).map(|guess| guess.name.clone()),
         })
     }
@@ -86,10 +117,6 @@ impl Roles {
     /// with equal values are sampled together.
     pub fn sample_by(table: &Table, column: Option<&String>) -> Result<Vec<RecordId>> {
         const ROWS: usize = 6000;
-        let Some(column) = column else { return Ok(Vec::new()) };
-        let mut rows = Namesakes::sampled_rows(table, &table.texts(column)?, ROWS);
-        // One value may fill most rows, which would make the sample as large as the table.
-        rows.truncate(3 * ROWS);
-        Ok(rows)
+        column.map_or(Ok(Vec::new()), |column| Sample::by_value(table, column, NAME_BYTES, ROWS))
     }
 }

@@ -1,20 +1,25 @@
 //! The samples and statistics that inference works from.
 //!
 //! A [`Sample`] is a few thousand values of a column, the same ones whatever the input's order.
-//! [`RowPairs`] and [`Namesakes`] are pairs of rows, within which a column's [`Agreement`] shows
-//! what the column depends on.
+//! [`RowPairs`] are pairs of its rows, within which a column's [`Agreement`] shows what the column
+//! depends on.
 
 use foldhash::{HashMap, HashSet};
 use rayon::prelude::*;
 
 use crate::Result;
 use crate::base::ids::RecordId;
-use crate::base::seeded::hash_text;
+use crate::base::seeded::{hash_text, mix};
 use crate::config::Kind;
-use crate::io::table::{ITEM_SEPARATOR, Table, Texts};
+use crate::io::table::{ITEM_SEPARATOR, Table};
 use crate::prepare::field::Cleaner;
 use crate::prepare::field::clean::fold::fold;
+use crate::prepare::field::clean::organisation;
 use crate::prepare::field::clean::placeholder::is_placeholder;
+use crate::prepare::field::clean::vocabulary::GENERAL;
+
+/// Rows are picked by this many bytes of their name, so that a name's spellings stay together.
+pub(super) const NAME_BYTES: usize = 8;
 
 /// About how many rows a sample has.
 const ROWS: usize = 3000;
@@ -32,6 +37,30 @@ impl Sample {
     /// Picks the rows to sample, spread evenly over the table's canonical order.
     pub fn spread(table: &Table) -> Vec<RecordId> {
         table.order.iter().copied().step_by(table.len().div_ceil(ROWS).max(1)).collect()
+    }
+
+    /// Picks about `count` rows, in canonical order, by a hash of the first `bytes` of their value
+    /// in a column. Rows with the same value are therefore picked together.
+    pub fn by_value(
+        table: &Table,
+        column: &str,
+        bytes: usize,
+        count: usize,
+    ) -> Result<Vec<RecordId>> {
+        let values = table.texts(column)?;
+        let stride = table.len().div_ceil(count).max(1) as u64;
+        let is_picked = |row: usize| {
+            let start = values.get(row).unwrap_or("").bytes().take(bytes);
+            let word = start.fold(0_u64, |word, byte| {
+                word.rotate_left(8) ^ u64::from(byte.to_ascii_lowercase())
+            });
+            mix(word).is_multiple_of(stride)
+        };
+        let picked: Vec<bool> = (0..table.len()).into_par_iter().map(is_picked).collect();
+        let mut rows: Vec<_> = table.order.par_iter().copied().filter(|&row| picked[row]).collect();
+        // One value may fill most rows, which would make the sample as large as the table.
+        rows.truncate(3 * count);
+        Ok(rows)
     }
 
     pub fn of(table: &Table, column: &str, rows: &[RecordId]) -> Result<Self> {
@@ -53,14 +82,17 @@ impl Sample {
         self.values().collect()
     }
 
-    /// Returns the total length of the distinct values, as a rough measure of how much the column
-    /// can tell records apart.
-    pub fn distinct_bytes(&self) -> usize {
-        self.distinct().iter().map(|value| value.len().min(60)).sum()
-    }
-
     pub fn codes(&self, kind: Kind) -> Codes {
         self.rows.par_iter().map(|value| code(value.as_deref()?, kind)).collect()
+    }
+
+    /// Hashes the first word of each name. Rows that differ in it are taken for strangers.
+    pub fn first_words(&self) -> Codes {
+        let first_word = |name: &Option<String>| {
+            let parsed = organisation::parse(name.as_ref()?, &GENERAL);
+            Some(hash_text(parsed.names.first()?.split(' ').next()?))
+        };
+        self.rows.par_iter().map(first_word).collect()
     }
 
     /// Hashes each sampled identifier whole, so that two establishments of one firm get different
@@ -87,6 +119,13 @@ impl Sample {
             2 * shared >= a.split(' ').count().max(b.split(' ').count())
         };
         self.beside(other, share_most_words).reaches(3, 0.4)
+    }
+
+    /// Returns whether most of this column's values begin as the `other` column's do, as a search
+    /// key begins like the name that it was made from.
+    pub fn abbreviates(&self, other: &Self) -> bool {
+        self.beside(other, |a, b| a.chars().zip(b.chars()).take(3).all(|(a, b)| a == b))
+            .reaches(3, 0.6)
     }
 
     /// Measures how often a test holds of two columns' folded values, in the first rows that have
@@ -118,7 +157,7 @@ pub(super) fn count_distinct(codes: impl IntoIterator<Item = Option<u64>>) -> us
 
 /// How often pairs of rows agree in a column. `pairs` counts the pairs in which both rows have a
 /// value, and `share` is the fraction of them that agree.
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, Default)]
 pub(super) struct Agreement {
     pub pairs: usize,
     pub share: f64,
@@ -130,6 +169,14 @@ impl Agreement {
         self.pairs >= pairs && self.share >= share
     }
 
+    /// Returns how far the agreement lies from `chance` towards 1, from 0 to 1. Few pairs count for
+    /// less.
+    pub fn lift(self, chance: f64) -> f64 {
+        const DOUBT: f64 = 2.0;
+        let lift = (self.share - chance).max(0.0) / (1.0 - chance).max(f64::EPSILON);
+        lift * self.pairs as f64 / (self.pairs as f64 + DOUBT)
+    }
+
     /// Returns whether there are at least `pairs` pairs, and less than `share` of them agree.
     pub fn is_below(self, pairs: usize, share: f64) -> bool {
         self.pairs >= pairs && self.share < share
@@ -138,9 +185,9 @@ impl Agreement {
 
 impl FromIterator<bool> for Agreement {
     fn from_iter<I: IntoIterator<Item = bool>>(agreements: I) -> Self {
-        let outcomes = Vec::from_iter(agreements);
-        let agreeing = outcomes.iter().filter(|&&agrees| agrees).count();
-        Self { pairs: outcomes.len(), share: agreeing as f64 / outcomes.len().max(1) as f64 }
+        let count = |(pairs, agreeing), agrees| (pairs + 1, agreeing + usize::from(agrees));
+        let (pairs, agreeing) = agreements.into_iter().fold((0, 0), count);
+        Self { pairs, share: agreeing as f64 / pairs.max(1) as f64 }
     }
 }
 
@@ -176,9 +223,9 @@ impl RowPairs {
         self.0.len()
     }
 
-    /// Pairs rows that lie half a sample apart, to show how often a column agrees by chance.
-    pub fn unrelated(rows: usize) -> Self {
-        Self((0..rows / 2).map(|row| (row, row + rows / 2)).collect())
+    pub fn agreeing_in(mut self, codes: &Codes) -> Self {
+        self.0.retain(|&(a, b)| codes[a] == codes[b]);
+        self
     }
 
     pub fn differing_in(mut self, codes: &Codes) -> Self {
@@ -189,60 +236,11 @@ impl RowPairs {
     pub fn agreement(&self, codes: &Codes) -> Agreement {
         self.0.iter().filter_map(|&(a, b)| Some(codes[a]? == codes[b]?)).collect()
     }
-}
 
-/// Pairs of rows with the same name. Most such pairs are matches, so they show how often matches
-/// agree in each other column.
-pub(super) struct Namesakes {
-    /// The sampled rows that have a name, each with the hash of that name, in canonical order.
-    pub named: Vec<(u64, RecordId)>,
-    lefts: Vec<RecordId>,
-    rights: Vec<RecordId>,
-}
-
-impl Namesakes {
-    pub fn find(table: &Table, columns: &[&str]) -> Result<Self> {
-        let names: Vec<Texts> =
-            columns.iter().map(|column| table.texts(column)).collect::<Result<_>>()?;
-        let name_of = |&row: &RecordId| {
-            let mut parts = Vec::new();
-            for column in &names {
-                Cleaner::Of(Kind::OrganisationName).clean(column.get(row.index())?, &mut parts);
-            }
-            (!parts.is_empty()).then(|| (hash_text(&parts.join(" ")), row))
-        };
-        let named: Vec<(u64, RecordId)> = Self::sampled_rows(table, &names[0], 10 * ROWS)
-            .par_iter()
-            .filter_map(name_of)
-            .collect();
-
-        let mut latest = HashMap::default();
-        let pairs = named.iter().filter_map(|&(name, row)| Some((latest.insert(name, row)?, row)));
-        let (lefts, rights) = pairs.take(ROWS).unzip();
-        Ok(Self { named, lefts, rights })
-    }
-
-    /// Samples about `count` rows, in canonical order. Rows are chosen by a hash of the first eight
-    /// bytes of their name, which is quick and keeps rows with the same name together.
-    pub fn sampled_rows(table: &Table, names: &Texts, count: usize) -> Vec<RecordId> {
-        let stride = table.len().div_ceil(count).max(1) as u64;
-        let is_sampled = |row: usize| {
-            let start =
-                names.get(row).unwrap_or("").bytes().take(8).map(|byte| byte.to_ascii_lowercase());
-            crate::base::seeded::mix(start.fold(0, |word, byte| word << 8 | u64::from(byte)))
-                .is_multiple_of(stride)
-        };
-        let sampled: Vec<bool> = (0..table.len()).into_par_iter().map(is_sampled).collect();
-        table.order.par_iter().copied().filter(|&row| sampled[row]).collect()
-    }
-
-    pub fn agreement(&self, table: &Table, column: &str, kind: Kind) -> Result<Agreement> {
-        let lefts = Sample::of(table, column, &self.lefts)?.codes(kind);
-        let rights = Sample::of(table, column, &self.rights)?.codes(kind);
-        Ok(lefts
-            .into_iter()
-            .zip(rights)
-            .filter_map(|(left, right)| Some(left? == right?))
-            .collect())
+    /// Returns how much more often these pairs agree in a column than any two rows do, from 0 to 1.
+    pub fn lift(&self, codes: &Codes) -> f64 {
+        let half = codes.len() / 2;
+        let far_apart = (0..half).filter_map(|row| Some(codes[row]? == codes[row + half]?));
+        self.agreement(codes).lift(Agreement::from_iter(far_apart).share)
     }
 }

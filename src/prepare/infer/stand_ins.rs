@@ -9,7 +9,8 @@ use foldhash::HashMap;
 use indexmap::{IndexMap, IndexSet};
 
 use super::Guess;
-use super::sample::{Agreement, Namesakes, Sample, code, count_distinct};
+use super::sample::{Agreement, Sample, code, count_distinct};
+use super::sure_pairs::SurePairs;
 use crate::Result;
 use crate::base::ids::RecordId;
 use crate::config::Kind;
@@ -28,20 +29,19 @@ pub(super) fn find(
     name: &Guess,
     marks: &[&Guess],
     sampled: &Table,
-    table: &Table,
-    namesakes: &Namesakes,
+    SurePairs { table, named, .. }: &SurePairs,
 ) -> Result<Vec<String>> {
     const MOST_REPEATED_ROWS: usize = 6000;
     // Two samples are searched. In a large table, the sample by name has all the rows of a few
     // names, and the random sample has the commonest names.
     let mut counts = HashMap::<u64, usize>::default();
-    namesakes.named.iter().for_each(|(name, _)| *counts.entry(*name).or_default() += 1);
-    let repeated =
-        namesakes.named.iter().filter(|(name, _)| counts[name] > 1).take(MOST_REPEATED_ROWS);
+    named.iter().for_each(|(name, _)| *counts.entry(*name).or_default() += 1);
+    let repeated = named.iter().filter(|(name, _)| counts[name] > 1).take(MOST_REPEATED_ROWS);
     let mut found = IndexSet::new();
-    for (table, rows) in
-        [(table, Vec::from_iter(repeated.map(|&(_, row)| row))), (sampled, Sample::spread(sampled))]
-    {
+    for (table, rows) in [
+        (*table, Vec::from_iter(repeated.map(|&(_, row)| row))),
+        (sampled, Sample::spread(sampled)),
+    ] {
         found.extend(among(&name.name, marks, table, &rows)?);
     }
     let mut found = Vec::from_iter(found);

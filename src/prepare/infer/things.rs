@@ -1,7 +1,8 @@
 //! Chooses the comparisons for products, papers and anything else that is neither an organisation
 //! nor a person. Each column that adds evidence gets one comparison.
 
-use super::sample::{Agreement, Namesakes};
+use super::sample::Agreement;
+use super::sure_pairs::SurePairs;
 use super::{Draft, Guess};
 use crate::Result;
 use crate::config::lexicon::LEXICON;
@@ -27,7 +28,7 @@ pub(super) fn compare<'a>(draft: &mut Draft<'a>, title: &'a Guess, table: &Table
     // Different things often have similar titles. Without a class for such pairs, the model would
     // take them for matches.
     draft.config.model.classes.get_or_insert(vec![Class::LookAlike]);
-    compare_the_rest(draft, vec![title], table, &Namesakes::find(table, &[&title.name])?)
+    compare_the_rest(draft, vec![title], &SurePairs::find(table, &[&title.name])?)
 }
 
 /// Adds a comparison for each usable column that is not among those already `used`, and is not a
@@ -35,8 +36,7 @@ pub(super) fn compare<'a>(draft: &mut Draft<'a>, title: &'a Guess, table: &Table
 pub(super) fn compare_the_rest<'a>(
     draft: &mut Draft<'a>,
     mut used: Vec<&'a Guess>,
-    table: &Table,
-    namesakes: &Namesakes,
+    sure_pairs: &SurePairs,
 ) -> Result<()> {
     let mut streets = draft.of_kinds(&[Kind::Street]);
     streets.retain(|street| used.iter().all(|other| other.name != street.name));
@@ -53,10 +53,10 @@ pub(super) fn compare_the_rest<'a>(
         // Skip columns such as row numbers and order dates. They differ even between rows with the
         // same name, and values that are near each other mean nothing.
         if matches!(guess.kind, Kind::Identifier | Kind::Date)
+            || guess.is(Kind::Postcode) && guess.is_unlabelled()
             || guess.is(Kind::Text) && guess.looks.number > 0.9
         {
-            let Agreement { pairs, share: agreeing } =
-                namesakes.agreement(table, &guess.name, guess.kind)?;
+            let Agreement { pairs, share: agreeing } = sure_pairs.agreement(guess)?;
             let is_vouched_for = guess.header.is_birth() || guess.header.is_official_number();
             if !is_vouched_for && (agreeing < 0.05 && (pairs >= 20 || guess.looks.variety == 1.0)) {
                 continue;
@@ -76,6 +76,9 @@ fn preset_for(guess: &Guess) -> Option<Preset> {
         Kind::Email => Preset::Email,
         Kind::Phone => Preset::Phone,
         Kind::Identifier => Preset::Code,
+        // Years, such as a paper's year of publication, are few, and are better compared as a
+        // category than as dates.
+        Kind::Date if guess.looks.length <= 4.0 && !guess.header.is_birth() => Preset::Category,
         Kind::Date => Preset::Date,
         Kind::Number => Preset::Number,
         Kind::IdentifierScheme => return None,

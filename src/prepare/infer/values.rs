@@ -1,175 +1,201 @@
 //! Measures what a column's values look like: how many resemble email addresses, dates, names and
-//! so on. The rules that guess a column's kind read only these measures and its header.
+//! so on. The [column model](super::column_model) reads these measures, and never the values.
 
 use std::cmp::Reverse;
 
+use foldhash::HashMap;
 use indexmap::IndexSet;
 
-use super::sample::Sample;
+use super::sample::{Sample, count_distinct};
+use crate::base::seeded::hash_text;
 use crate::config::lexicon::{LEXICON, WordSet};
 use crate::config::{CheckDigits, DateOrder, Standing};
 use crate::prepare::field::clean::fold::{fold, is_unspaced};
 use crate::prepare::field::clean::vocabulary::GENERAL;
 use crate::prepare::field::clean::{
-    address, date, email, identifier, number, organisation, phone, postcode,
+    address, area, date, email, identifier, number, organisation, phone, postcode, url,
 };
 
-/// A summary of a column's sampled values. Unless its comment says otherwise, each member is the
-/// share of values, from 0 to 1, that look like the thing that it is named for.
-pub(super) struct Looks {
-    pub email: f64,
-    pub url: f64,
-    pub date: f64,
-    pub has_time: f64,
-    pub number: f64,
-    pub fraction: f64,
-    /// The share of numbers with two decimals, as amounts of money have.
-    pub money: f64,
-    pub has_digit: f64,
-    pub phone: f64,
-    /// The share of values that are spelt as only phone numbers are, such as `+44 113 496 0101`.
-    pub dialled: f64,
-    pub uk_postcode: f64,
-    /// The share of values that are shaped like the postcode of some country.
-    pub postcode: f64,
-    /// The share of values that are just four or five digits.
-    pub short_number: f64,
-    pub street: f64,
-    /// The share of values with both a word and a number, as an address has in any language.
-    pub numbered: f64,
-    /// The share of values such as `Boise, ID`.
-    pub town_and_state: f64,
-    pub legal_form: f64,
-    /// The share of values with a legal form, or with a word that is common in organisations'
-    /// names.
-    pub organisation: f64,
-    pub site: f64,
-    /// The share of values in which no long word begins in lower case. That is so of names, and not
-    /// of descriptions.
-    pub capitalised: f64,
-    /// The share of values that begin with the code of a register, as `GB-CHC-1093844` does.
-    pub registered: f64,
-    /// The share of values that are `true` or `false`.
-    pub truth: f64,
-    /// The share of values with a semicolon or a bar, which may separate the items of a list.
-    pub listed: f64,
-    pub given_name: f64,
-    pub model_code: f64,
-    /// The mean number of words in a value.
-    pub words: f64,
-    /// The mean number of characters in a value.
-    pub length: f64,
-    /// The number of distinct values, divided by the number of rows that have a value.
-    pub variety: f64,
-    /// The number of distinct values in the sample.
-    pub distinct: usize,
-    /// The share of rows that have a value.
-    pub filled: f64,
+/// One sampled value, with what several tests need to know of it.
+struct Value<'a> {
+    raw: &'a str,
+    folded: String,
+    letters: usize,
+    digits: usize,
+    has_form: bool,
+    is_phone: bool,
+    number: Option<f64>,
 }
 
-impl Looks {
-    pub fn of(sample: &Sample) -> Self {
-        const MOST_MEASURED: usize = 1000;
-        let values: Vec<(&str, String)> = sample
-            .values()
-            .step_by(sample.values().count().div_ceil(MOST_MEASURED).max(1))
-            .map(|value| (value, fold(number::without_float_tail(value))))
-            .collect();
-        let mean = |measure: &dyn Fn(&str, &str) -> f64| {
-            values.iter().map(|(raw, folded)| measure(raw, folded)).sum::<f64>()
-                / values.len().max(1) as f64
-        };
-        let share = |test: &dyn Fn(&str, &str) -> bool| {
-            mean(&|raw, folded| f64::from(u8::from(test(raw, folded))))
-        };
-        let has_digit = |text: &str| text.bytes().any(|byte| byte.is_ascii_digit());
-        let letters = |text: &str| text.chars().filter(|c| c.is_alphabetic()).count();
-        let is_phone = |raw: &str| letters(raw) <= 6 && !phone::numbers(raw).is_empty();
-        let distinct = sample.distinct().len();
-        let mean_of = |test: &dyn Fn(usize) -> bool| {
-            (0..values.len()).filter(|&at| test(at)).count() as f64 / values.len().max(1) as f64
-        };
-        let has_form = Vec::from_iter(
-            values.iter().map(|(raw, _)| !organisation::parse(raw, &GENERAL).forms.is_empty()),
-        );
-        let legal_form = mean_of(&|at| has_form[at]);
+impl<'a> Value<'a> {
+    fn new(raw: &'a str) -> Self {
+        let raw = number::without_float_tail(raw);
+        let letters = raw.chars().filter(|c| c.is_alphabetic()).count();
         Self {
-            email: share(&|raw, _| email::addresses(raw).next().is_some()),
-            url: share(&|_, folded| {
-                ["http ", "https ", "www "].iter().any(|start| folded.starts_with(start))
-            }),
-            date: share(&|raw, _| letters(raw) <= 12 && is_date(raw)),
-            has_time: share(&|raw, _| raw.contains(':') && !raw.contains("00:00:00")),
-            number: share(&|raw, _| letters(raw) <= 3 && number::parse(raw).is_some()),
-            fraction: share(&|raw, _| {
-                number::parse(raw).is_some_and(|number| number.fract() != 0.0)
-            }),
-            money: share(&|raw, _| {
-                let core = raw.trim_end_matches(|c: char| !c.is_ascii_digit()).as_bytes();
-                matches!(core, [.., b'.' | b',', _, _]) && number::parse(raw).is_some()
-            }),
-            postcode: share(&|raw, folded| has_postcode_shape(raw, folded)),
-            numbered: share(&|raw, folded| {
-                has_digit(raw)
-                    && folded.split(' ').any(|word| letters(word) >= 3 && !has_digit(word))
-            }),
-            town_and_state: share(&|raw, _| {
-                raw.split_once(',').is_some_and(|(town, state)| {
-                    let state = state.trim();
-                    !has_digit(town)
-                        && (2..=3).contains(&state.len())
-                        && state.bytes().all(|byte| byte.is_ascii_uppercase())
-                })
-            }),
-            site: share(&|_, folded| mentions(folded, &LEXICON.organisations.site_words)),
-            capitalised: share(&|raw, _| {
-                letters(raw) > 1
-                    && !raw
-                        .split(' ')
-                        .any(|word| word.len() > 4 && word.starts_with(char::is_lowercase))
-            }),
-            registered: share(&|raw, _| {
-                has_digit(raw) && identifier::without_register(raw).0.is_some()
-            }),
-            truth: share(&|_, folded| matches!(folded, "true" | "false")),
-            listed: share(&|raw, _| raw.contains([';', '|'])),
-            legal_form,
-            filled: sample.values().count() as f64 / sample.rows.len().max(1) as f64,
-            has_digit: share(&|raw, _| has_digit(raw)),
-            phone: share(&|raw, _| is_phone(raw)),
-            dialled: share(&|raw, folded| {
-                let grouped = folded.contains(' ')
-                    && (raw.starts_with('0') || raw.split('-').map(str::len).eq([3, 3, 4]));
-                let is_short = raw.bytes().filter(u8::is_ascii_digit).count() <= 15;
-                is_phone(raw) && is_short && (raw.starts_with(['+', '(']) || grouped)
-            }),
-            uk_postcode: share(&|_, folded| postcode::is_uk(folded.replace(' ', "").as_bytes())),
-            short_number: share(&|raw, _| {
-                (4..=5).contains(&raw.len()) && raw.bytes().all(|b| b.is_ascii_digit())
-            }),
-            street: share(&|_, folded| {
-                folded.contains(' ')
-                    && (folded.split(' ').any(address::is_street_word)
-                        || mentions(folded, &LEXICON.addresses.street_words))
-            }),
-            organisation: mean_of(&|at| {
-                has_form[at]
-                    || [&LEXICON.organisations.common_words, &LEXICON.organisations.site_words]
-                        .iter()
-                        .any(|known| mentions(&values[at].1, known))
-            }),
-            given_name: share(&|_, folded| {
-                folded.split(' ').take(3).any(|word| LEXICON.people.given_names.contains(word))
-            }),
-            model_code: share(&|raw, _| {
-                raw.split(' ').any(|word| word.len() >= 4 && has_digit(word) && letters(word) > 0)
-            }),
-            words: mean(&|_, folded| folded.split(' ').count() as f64),
-            length: mean(&|raw, _| raw.chars().count() as f64),
-            variety: distinct as f64 / sample.values().count().max(1) as f64,
-            distinct,
+            raw,
+            folded: fold(raw),
+            letters,
+            digits: raw.bytes().filter(u8::is_ascii_digit).count(),
+            has_form: letters > 0 && !organisation::parse(raw, &GENERAL).forms.is_empty(),
+            is_phone: letters <= 6 && !phone::numbers(raw).is_empty(),
+            number: (letters <= 3).then(|| number::parse(raw)).flatten(),
         }
     }
+
+    fn words(&self) -> impl Iterator<Item = &str> {
+        self.folded.split(' ')
+    }
+
+    fn is_digits(&self) -> bool {
+        self.digits == self.raw.len()
+    }
+
+    /// Returns how many digits follow a number's last point or comma.
+    fn decimals(&self) -> usize {
+        let core = self.raw.trim_end_matches(|c: char| !c.is_ascii_digit());
+        let tail = core.rsplit_once(['.', ',']).filter(|_| self.number.is_some());
+        tail.map_or(0, |(_, tail)| tail.len())
+    }
+}
+
+/// Declares [`Looks`], with a member for each test. Each is the share of values that pass it.
+macro_rules! looks {
+    (|$value:ident| $($(#[$doc:meta])* $name:ident: $test:expr,)+) => {
+        /// A summary of a column's sampled values.
+        pub(super) struct Looks {
+            $($(#[$doc])* pub $name: f64,)+
+            /// The mean number of words in a value.
+            pub words: f64,
+            /// The mean number of characters in a value.
+            pub length: f64,
+            /// The share of values that have the commonest length.
+            pub one_length: f64,
+            /// The share of the distinct values' words that another value has too.
+            pub recurring: f64,
+            /// The number of distinct values, divided by the number of rows that have a value.
+            pub variety: f64,
+            /// The number of distinct values in the sample.
+            pub distinct: usize,
+            /// The share of rows that have a value.
+            pub filled: f64,
+        }
+
+        impl Looks {
+            pub fn of(sample: &Sample) -> Self {
+                const MOST_MEASURED: usize = 500;
+                let filled = sample.values().count();
+                let measured = sample.values().step_by(filled.div_ceil(MOST_MEASURED).max(1));
+                let values = Vec::from_iter(measured.map(Value::new));
+                let mean = |sum: usize| sum as f64 / values.len().max(1) as f64;
+                let lengths = || values.iter().map(|value| value.raw.chars().count());
+                let distinct = sample.distinct().len();
+                Self {
+                    $($name: mean(values.iter().filter(|$value| $test).count()),)+
+                    words: mean(values.iter().map(|value| value.words().count()).sum()),
+                    length: mean(lengths().sum()),
+                    one_length: mean(commonest_count(lengths())),
+                    recurring: recurring_words(&values),
+                    variety: distinct as f64 / filled.max(1) as f64,
+                    distinct,
+                    filled: filled as f64 / sample.rows.len().max(1) as f64,
+                }
+            }
+
+            /// Lists the tests' shares, each with its name.
+            pub fn shares(&self) -> impl Iterator<Item = (&'static str, f64)> + use<> {
+                [$((stringify!($name), self.$name)),+].into_iter()
+            }
+        }
+    };
+}
+
+looks! { |value|
+    email: value.raw.contains('@') && email::addresses(value.raw).next().is_some(),
+    url: value.letters > 3 && url::is_address(value.raw),
+    date: value.letters <= 12 && is_date(value.raw),
+    has_time: value.raw.contains(':') && !value.raw.contains("00:00:00"),
+    year: value.is_digits() && value.digits == 4 && ("1800".."2100").contains(&value.raw),
+    number: value.number.is_some(),
+    fraction: value.number.is_some_and(|number| number.fract() != 0.0),
+    /// Numbers with two decimals, as amounts of money have.
+    money: value.decimals() == 2,
+    /// Degrees of latitude or longitude.
+    degrees: value.decimals() > 3 && value.number.is_some_and(|number| number.abs() <= 180.0),
+    has_digit: value.digits > 0,
+    only_digits: value.is_digits(),
+    few_digits: value.digits > 0 && value.raw.len() <= 3,
+    round: value.is_digits() && value.raw.ends_with("00"),
+    leading_zero: value.raw.starts_with('0'),
+    phone: value.is_phone,
+    /// Values that are spelt as only phone numbers are, such as `+44 113 496 0101`.
+    dialled: value.is_phone && value.digits <= 15 && is_dialled(value),
+    /// Values that are shaped like the postcode of some country.
+    postcode: has_postcode_shape(value.raw, &value.folded),
+    /// Postcodes that no plain number is written like, such as `746 01` and `8601 EF`.
+    spaced_postcode: !value.is_digits() && has_postcode_shape(value.raw, &value.folded),
+    uk_postcode: postcode::is_uk(value.folded.replace(' ', "").as_bytes()),
+    /// Values that are just four or five digits.
+    short_number: value.is_digits() && (4..=5).contains(&value.digits),
+    /// Values that begin with the code of a register, as `GB-CHC-1093844` does.
+    registered: value.digits > 0 && identifier::without_register(value.raw).0.is_some(),
+    /// Values with a word of both letters and digits, such as `KX-TS208`.
+    model_code: value.raw.split(' ').any(is_model_code),
+    street: value.folded.contains(' ')
+        && (value.words().any(address::is_street_word)
+            || mentions(&value.folded, &LEXICON.addresses.street_words)),
+    /// Values with both a word and a number, as an address has in any language.
+    numbered: value.digits > 0 && value.words().any(|word| word.len() >= 3 && !has_digit(word)),
+    /// Values such as `Boise, ID`.
+    town_and_state: value.raw.split_once(", ").is_some_and(|(town, state)| {
+        !has_digit(town) && area::known_region(state).is_some()
+    }),
+    region: area::known_region(value.raw).is_some(),
+    country: area::country(value.raw).is_some(),
+    /// Values of two or three letters.
+    initials: value.letters == value.raw.len() && (2..=3).contains(&value.letters),
+    legal_form: value.has_form,
+    /// Values with a legal form, or with a word that is common in organisations' names.
+    organisation: value.has_form
+        || mentions(&value.folded, &LEXICON.organisations.common_words)
+        || mentions(&value.folded, &LEXICON.organisations.site_words),
+    site: mentions(&value.folded, &LEXICON.organisations.site_words),
+    given_name: value.words().take(3).any(|word| LEXICON.people.given_names.contains(word)),
+    /// Values in which no long word begins in lower case, as in names and not in descriptions.
+    capitalised: value.letters > 1
+        && !value.raw.split(' ').any(|word| word.len() > 4 && word.starts_with(char::is_lowercase)),
+    one_word: !value.folded.contains(' '),
+    two_words: value.words().count() == 2,
+    /// Values in a script without spaces, whose number of words means nothing.
+    unspaced: value.raw.contains(is_unspaced),
+    /// Values with a semicolon or a bar, which may separate the items of a list.
+    listed: value.raw.contains([';', '|']),
+}
+
+fn has_digit(text: &str) -> bool {
+    text.bytes().any(|byte| byte.is_ascii_digit())
+}
+
+fn is_model_code(word: &str) -> bool {
+    word.len() >= 4 && has_digit(word) && word.contains(char::is_alphabetic)
+}
+
+fn is_dialled(Value { raw, folded, .. }: &Value) -> bool {
+    raw.starts_with(['+', '('])
+        || folded.contains(' ')
+            && (raw.starts_with('0') || raw.split('-').map(str::len).eq([3, 3, 4]))
+}
+
+fn commonest_count(lengths: impl Iterator<Item = usize>) -> usize {
+    let mut counts = HashMap::<usize, usize>::default();
+    lengths.for_each(|length| *counts.entry(length).or_default() += 1);
+    counts.into_values().max().unwrap_or(0)
+}
+
+fn recurring_words(values: &[Value]) -> f64 {
+    let distinct = IndexSet::<&str>::from_iter(values.iter().map(|value| value.folded.as_str()));
+    let words = || distinct.iter().flat_map(|value| value.split(' '));
+    let different = count_distinct(words().map(|word| Some(hash_text(word))));
+    1.0 - different as f64 / words().count().max(1) as f64
 }
 
 fn mentions(folded: &str, known: &WordSet) -> bool {

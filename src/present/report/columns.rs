@@ -25,6 +25,8 @@ pub(super) struct Column {
     pub filled: Bar,
     /// The names of the comparisons that read this column, separated by commas.
     pub kind: String,
+    /// Why the column is or is not compared. It is empty if the config listed its comparisons.
+    pub reason: String,
     /// The column's commonest values, each with the percentage of records that have it.
     pub commonest: Vec<(String, String)>,
 }
@@ -71,6 +73,8 @@ impl Column {
         let show = |&(text, count): &(&str, usize)| {
             (Detail::LABEL.show(text), numbers::percent(count as f64, sampled))
         };
+        // A reason may name other columns.
+        let reason = findings.config.inferred.reasons.get(name).filter(|_| !wording.hides);
         Ok(Self {
             filled: Bar::new(
                 wording.column(name),
@@ -78,6 +82,7 @@ impl Column {
                 filled / sampled.max(1.0),
             ),
             kind: comparisons_of(findings, name, wording).join(", "),
+            reason: reason.cloned().unwrap_or_default(),
             commonest: repeated.iter().take(MOST_VALUES).map(show).collect(),
         })
     }

@@ -131,5 +131,5 @@ fn another_number_or_direction_is_another_entry_however_short_the_register() {
 fn a_country_in_its_own_column_tells_namesakes_apart() {
     let register = "id,name,country\na,Tarn Valves,France\nb,Tarn Valves,Spain\n".to_owned()
         + &others(|name| name + ",Italy");
-    assert_eq!(matched("name,country\nTarn Valves,Spain\nTarn Valves,ES\n", register), "b review");
+    assert_eq!(matched("name,country\nTarn Valves,Spain\nTarn Valves,ES\n", register), "b b");
 }
