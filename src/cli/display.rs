@@ -189,6 +189,9 @@ fn give_verdict(checks: &Checks, when: &str, folder: Option<&Path>) {
     let verdict = checks.verdict();
     let mut text =
         format!("Verdict   {verdict} ({passed} of {} checks passed{when})", checks.0.len());
+    if verdict == Verdict::Good {
+        text += ": no fault was found, but only an audit measures accuracy";
+    }
     let folder = folder.map_or("DIR".into(), |folder| shell_word(&folder.to_string_lossy()));
     for check in checks.failed() {
         let next =

@@ -142,3 +142,48 @@ fn an_empty_input_is_poor_and_replaces_nothing_under_strict() {
         assert_eq!(poor_checks(folder.run(job)), ["records"]);
     }
 }
+
+#[test]
+fn a_header_that_misleads_inference_does_not_mislead_the_verdict() {
+    let row = |at: usize| {
+        let (firm, town) =
+            (at / 2, ["Wexcombe", "Upper Tarn", "Orrell Bridge", "Kestrel Bay"][at / 2 % 4]);
+        let school = format!("{}{} School", word(firm), word(firm / 35));
+        format!("{town} Council,{school},+44 113 496 {:04}", 37 * firm)
+    };
+    let folder = Folder::with("f.csv", table("Supplier,Parent,Phone", row));
+    assert!(poor_checks(folder.run("dedupe f.csv")).contains(&"misread_subject".into()));
+    assert!(poor_checks(folder.run("dedupe f.csv --subject Parent")).is_empty());
+}
+
+#[test]
+fn an_identifier_that_parts_namesakes_at_one_address_is_poor() {
+    let row =
+        |at: usize| format!("{} Valves Ltd,HU{} 5DD,{}", word(at / 3), at / 3, 700_100 + at * 13);
+    let folder = Folder::with("f.csv", table("name,postcode,ref", row));
+    assert!(poor_checks(folder.run("dedupe f.csv")).is_empty());
+    let folder = folder.and("c.toml", "columns.ref = 'identifier'");
+    assert!(
+        poor_checks(folder.run("dedupe f.csv -c c.toml")).contains(&"parting_identifier".into())
+    );
+}
+
+#[test]
+fn blocking_that_misses_what_only_an_address_finds_is_not_good() {
+    let row = |at: usize| {
+        let (firm, trade) = (word(at / 3), ["Valves", "Valvs", "Valves"][at % 3]);
+        format!("{firm} {trade} Ltd,{} {firm} Road,info@{firm}.example.org", at / 3)
+    };
+    let by_name = "blocking = [{ rule = 'key', columns = ['name'] }]";
+    let folder = Folder::with("f.csv", table("name,street,email", row)).and("c.toml", by_name);
+    assert!(poor_checks(folder.run("dedupe f.csv")).is_empty());
+    assert!(poor_checks(folder.run("dedupe f.csv -c c.toml")).contains(&"blocking".into()));
+}
+
+#[test]
+fn sound_names_that_move_among_shared_postcodes_are_not_poor() {
+    let row = |at: usize| format!("{} Verein e.V.,{}", word(at / 3), 10_115 + at * 7 % 11);
+    assert!(
+        poor_checks(Folder::with("f.csv", table("name,plz", row)).run("dedupe f.csv")).is_empty()
+    );
+}

@@ -9,7 +9,7 @@ use crate::config::EntityLevel;
 /// Whether the identifier column identifies the things that the records name. It does if records
 /// with one name mostly share an identifier, and records that share an identifier mostly have
 /// related names. An invoice number fails the first test, and a buyer's number the second.
-fn is_of_subject(sample: &Sample) -> bool {
+pub(super) fn is_of_subject(sample: &Sample) -> bool {
     let differing =
         Share::from_iter(sample.namesakes().filter_map(|pair| sample.identifiers_differ(pair)));
     let unrelated = Share::from_iter(

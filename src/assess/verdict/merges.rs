@@ -3,7 +3,7 @@
 use foldhash::{HashMap, HashSet};
 
 use super::sample::Sample;
-use super::{Check, Limits, Share};
+use super::{Check, Limits, Share, identifiers};
 use crate::base::ids::RecordPair;
 use crate::config::EntityLevel;
 
@@ -11,8 +11,10 @@ use crate::config::EntityLevel;
 pub(super) fn unrelated_names(sample: &Sample) -> Option<Check> {
     // A pair that shares an identifier is not counted as unrelated, because the identifier may
     // rightly join a firm's old name to its new one.
+    let is_trusted = identifiers::is_of_subject(sample);
     let are_unrelated = |&pair: &RecordPair| {
-        Some(sample.have_unrelated_names(pair)? && sample.identifiers_differ(pair) != Some(false))
+        let is_renamed = is_trusted && sample.identifiers_differ(pair) == Some(false);
+        Some(sample.have_unrelated_names(pair)? && !is_renamed)
     };
     let share = Share::from_iter(sample.merged.iter().filter_map(are_unrelated));
     let limits = match sample.findings.config.level() {

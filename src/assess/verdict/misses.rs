@@ -1,6 +1,6 @@
 //! Checks for signs that a run left apart records that are the same.
 
-use super::sample::Sample;
+use super::sample::{Sample, pairs_sharing};
 use super::{Check, Limits, Share};
 use crate::assess::findings::Findings;
 use crate::base::ids::{RecordPair, ordered};
@@ -46,7 +46,8 @@ fn likely_matches<'a>(sample: &'a Sample) -> impl Iterator<Item = RecordPair> + 
     let is_likely = |&pair: &RecordPair| {
         let shares_a_detail = sample.share_a_detail(pair, Kind::is_selective);
         sample.identifiers_differ(pair) != Some(true)
-            && shares_a_detail.unwrap_or(!sample.roles.are_people)
+            && shares_a_detail
+                .unwrap_or(!sample.roles.are_people && !sample.are_in_different_areas(pair))
     };
     sample.look_alikes.iter().copied().filter(is_likely)
 }
@@ -68,23 +69,36 @@ pub(super) fn look_alikes_apart(sample: &Sample) -> Option<Check> {
     }))
 }
 
-/// Checks how often blocking missed a pair of similar names that would have passed the threshold. A
+/// Checks how often blocking missed a pair that would have passed the threshold. It tries pairs
+/// with similar names, and pairs that share a detail, which blocking by names alone would miss. A
 /// run keeps every compared pair that passes, so such a pair that it lacks was never compared.
 pub(super) fn blocking(sample: &Sample) -> Option<Check> {
-    let Findings { scorer, rules, profile_of, config, .. } = *sample.findings;
+    let Findings { scorer, rules, profile_of, config, population, .. } = *sample.findings;
     let profiles = |(a, b): RecordPair| ordered(profile_of[a], profile_of[b]);
     let mut memos = scorer.comparers.memos();
     let mut passing = sample.look_alikes.clone();
+    for detail in 0..sample.roles.details.len() {
+        passing.extend(pairs_sharing(&sample.named, |row| &sample.record(row).details[detail]));
+    }
+    passing.sort_unstable();
+    passing.dedup();
+    // Any blocking finds equal names, so they would only hide what it misses. In a one-to-one link
+    // they stay in, since most other pairs lose to a better partner and are not missed.
+    let are_equal =
+        |(a, b): RecordPair| !rules.one_to_one && sample.record(a).name == sample.record(b).name;
     passing.retain(|&pair| {
         let (a, b) = profiles(pair);
-        !config.exact.alone && scorer.probability(a, b, &mut memos) >= rules.band(a, b).merge
+        !config.exact.alone
+            && (a == b || population.holds(a, b))
+            && !(are_equal(pair) && sample.are_merged(pair))
+            && scorer.probability(a, b, &mut memos) >= rules.band(a, b).merge
     });
     let is_dropped = |&pair: &RecordPair| {
         let (a, b) = profiles(pair);
         !sample.are_merged(pair) && sample.findings.edge(a, b).is_none()
     };
     let share = Share::from_iter(passing.iter().map(is_dropped));
-    let what = "the look-alikes that would pass the threshold were never compared";
+    let what = "the sampled pairs that would pass the threshold were never compared";
     let check = share.check("blocking", Limits { check: 0.15, poor: 0.45 }, what)?;
     let example = || sample.explain(passing.iter().copied().filter(is_dropped));
     Some(check.poor_only_if(!rules.one_to_one).then(|| {

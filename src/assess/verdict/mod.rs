@@ -11,6 +11,7 @@ mod likeness;
 mod merges;
 mod misses;
 mod names;
+mod reading;
 mod sample;
 mod scores;
 
@@ -39,6 +40,8 @@ impl Checks {
         }
         let sample = &Sample::draw(findings)?;
         Ok(Self::from_iter([
+            reading::subject(sample)?,
+            reading::identifiers(sample)?,
             merges::unrelated_names(sample),
             merges::unsupported_merges(sample),
             merges::collapse(sample),

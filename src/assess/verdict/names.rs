@@ -53,7 +53,9 @@ pub(super) fn misplaced(sample: &Sample) -> Result<Option<Check>> {
             .namesakes()
             .filter_map(|pair| Some(!sample.share_a_detail(pair, Kind::is_selective)?)),
     );
-    let place = sample.roles.details.iter().position(|(_, kind)| kind.is_selective());
+    // Strangers share a postcode in any sound table, so it proves nothing.
+    let is_private = |&(_, kind): &(String, Kind)| kind.is_selective() && kind != Kind::Postcode;
+    let place = sample.roles.details.iter().position(is_private);
     let Some(place) = place.filter(|_| {
         scattered.value() > LEAST_SCATTERED && 20 * scattered.whole > sample.named.len()
     }) else {

@@ -50,6 +50,7 @@ pub(super) struct Record {
     pub short_length: Option<usize>,
     /// The record's value in each of the columns in [`Roles::details`], such as a postcode.
     pub details: Vec<String>,
+    pub area: String,
     pub identifier: String,
 }
 
@@ -152,6 +153,11 @@ impl<'a> Sample<'a> {
         counted.filter(|((a, b), _)| !a.is_empty() && !b.is_empty()).map(agree).max()
     }
 
+    pub fn are_in_different_areas(&self, (a, b): RecordPair) -> bool {
+        let [a, b] = [a, b].map(|row| &self.record(row).area);
+        !a.is_empty() && !b.is_empty() && a != b
+    }
+
     /// Whether two records have different identifiers. Returns `None` if either has none, or if the
     /// lengths differ, since the identifiers are then taken to be of different schemes.
     pub fn identifiers_differ(&self, (a, b): RecordPair) -> Option<bool> {
@@ -185,6 +191,23 @@ fn digits(name: &str) -> impl Iterator<Item = u8> {
     name.bytes().filter(u8::is_ascii_digit)
 }
 
+/// Returns the first cleaned value of a column in each of `rows`, or an empty string if it has
+/// none.
+pub(super) fn cleaned(
+    table: &Table,
+    column: &str,
+    cleaner: Cleaner,
+    rows: &[RecordId],
+) -> Result<Vec<String>> {
+    let texts = table.texts_at(column, rows)?;
+    let clean = |position: usize| {
+        let mut values = Vec::new();
+        texts.get(position).iter().for_each(|text| cleaner.clean(text, &mut values));
+        values.into_iter().next().unwrap_or_default()
+    };
+    Ok((0..rows.len()).into_par_iter().map(clean).collect())
+}
+
 /// Reads and cleans the name, the details and the identifier of each of `rows`.
 pub(super) fn read(
     table: &Table,
@@ -192,15 +215,7 @@ pub(super) fn read(
     config: &Config,
     rows: &[RecordId],
 ) -> Result<HashMap<RecordId, Record>> {
-    let cleaned = |column: &str, cleaner: Cleaner| -> Result<Vec<String>> {
-        let texts = table.texts_at(column, rows)?;
-        let clean = |position: usize| {
-            let mut values = Vec::new();
-            texts.get(position).iter().for_each(|text| cleaner.clean(text, &mut values));
-            values.into_iter().next().unwrap_or_default()
-        };
-        Ok((0..rows.len()).into_par_iter().map(clean).collect())
-    };
+    let cleaned = |column: &str, cleaner| cleaned(table, column, cleaner, rows);
     let mut records = Vec::from_iter(rows.iter().map(|_| Record::default()));
     for column in &roles.names {
         let kind = if roles.are_people { Kind::PersonName } else { Kind::OrganisationName };
@@ -224,6 +239,10 @@ pub(super) fn read(
             .iter_mut()
             .zip(cleaned(column, Cleaner::Of(*kind))?)
             .for_each(|(record, value)| record.details.push(value));
+    }
+    if let Some((column, kind)) = &roles.area {
+        let areas = cleaned(column, Cleaner::Of(*kind))?;
+        records.iter_mut().zip(areas).for_each(|(record, area)| record.area = area);
     }
     if let Some(column) = &roles.identifier {
         let cleaner = if compares_roots(config) {
