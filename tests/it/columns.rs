@@ -47,6 +47,17 @@ fn columns_that_repeat_each_other_count_once() {
 }
 
 #[test]
+fn coordinates_are_compared_once_and_by_distance() {
+    let folder = firms("name,lat,lon", |firm, at| {
+        let drift = 0.0003 * (at % 3) as f64;
+        let [north, east] = [firm, firm * 7 % 30].map(|steps| 0.137 * steps as f64);
+        format!("{:.5},{:.5}", 50.0 + north + drift, east - 3.0)
+    });
+    assert_has(&reason(&folder, "lon"), &["is ignored: it repeats `lat`"]);
+    assert_has(&folder.prints("init f.csv"), &["number_distance"]);
+}
+
+#[test]
 fn an_attribute_decides_between_two_names_that_are_equally_alike() {
     let folder = firms("name,sector,founded", |firm, _| {
         format!("{},{}", SECTORS[firm % 7], 1950 + firm % 11)
