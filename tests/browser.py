@@ -20,6 +20,7 @@ FLAGS = [
     "--disable-component-update",
     "--disable-sync",
 ]
+VALUES = "inputs => inputs.map(input => input.value)"
 OVERFLOWING = (
     "all => [...document.querySelectorAll(all)].filter(e => e.scrollWidth > e.clientWidth + 1).length"
 )
@@ -99,11 +100,13 @@ def check_mending(browser, url, run_again):
     page.locator("td.action a").first.click()
     members = page.locator("input[name=member]")
     page.wait_for_timeout(500)
-    before = members.count()
+    *others, last = members.evaluate_all(VALUES)
     members.last.check()
     with page.expect_navigation():
         page.click("button[value=take_out]")
-    assert members.count() == before - 1
+    # The cluster is made again without that member, so a near miss may join it.
+    after = set(members.evaluate_all(VALUES))
+    assert last not in after and after >= set(others)
     run_again()
     page.wait_for_selector("#replaced", state="visible")
 
