@@ -97,16 +97,15 @@ def check_mending(browser, url, run_again):
     page.goto(url)
     page.click("nav >> text=Clusters")
     page.click("form.search button")
-    page.locator("td.action a").first.click()
+    # The largest cluster has a sister company just above the threshold, which any change may let in.
+    page.locator("td.action a").nth(1).click()
     members = page.locator("input[name=member]")
     page.wait_for_timeout(500)
-    *others, last = members.evaluate_all(VALUES)
+    *others, _ = members.evaluate_all(VALUES)
     members.last.check()
     with page.expect_navigation():
         page.click("button[value=take_out]")
-    # The cluster is made again without that member, so a near miss may join it.
-    after = set(members.evaluate_all(VALUES))
-    assert last not in after and after >= set(others)
+    assert sorted(members.evaluate_all(VALUES)) == sorted(others)
     run_again()
     page.wait_for_selector("#replaced", state="visible")
 
