@@ -55,3 +55,12 @@ fn legal_forms_of_two_countries_mark_sisters_without_any_country() {
     let csv = "name\nTolvern Oy\nTOLVERN OY\nTolvern A/S\nTolvern GmbH\nOrrell Marine Ltd\n";
     assert_eq!(groups(csv), "1 2 | 3 | 4 | 5");
 }
+
+#[test]
+fn a_query_does_not_match_its_foreign_sister() {
+    let register = "id,name\na,Tolvern Pumps Oy\nb,Askeland Marine GmbH\nc,Orrell Haulage Ltd\n";
+    let queries = "name\nTolvern Pumps A/S\nAskeland Marine Ltd\nOrrell Haulage Limited\n";
+    let folder = Folder::with("r.csv", register).and("q.csv", queries);
+    let statuses = texts(&folder.run("match q.csv r.csv").table("matches"), "status");
+    assert_eq!(statuses, ["none", "none", "match"]);
+}

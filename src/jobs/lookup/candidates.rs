@@ -11,8 +11,6 @@ use super::index::Index;
 use super::queries::Queries;
 use crate::base::ids::{EntityId, ProfileId, RecordId, ValueId};
 use crate::prepare::field::Query;
-use crate::prepare::field::clean::organisation;
-use crate::prepare::field::clean::vocabulary::GENERAL;
 use crate::score::block::search::resident::Scratch;
 use crate::score::compare::Pattern;
 use crate::score::compare::mention::{Mention, MentionFeatures, Rivals};
@@ -54,9 +52,9 @@ pub(super) struct Seen {
     /// The features from which the name model computes a weight.
     pub values: [f32; MentionFeatures::COUNT],
     is_sibling: bool,
-    /// Whether both names are only further names without a legal form. Unrelated firms share such a
-    /// name, so it needs another value to bear it out.
-    is_trading_name: bool,
+    /// Whether the names need another value to bear them out. That is so of two trading names,
+    /// which unrelated firms share, and of two names whose legal forms are of different countries.
+    needs_support: bool,
 }
 
 /// Finds the candidates for queries. It holds scratch space, so each thread needs a separate one.
@@ -108,7 +106,7 @@ impl<'a> Finder<'a> {
             if seen.is_sibling {
                 weight = weight.min(WEIGHT_OF_OTHER_NAME);
             }
-            if seen.is_trading_name {
+            if seen.needs_support {
                 weight = weight.min(WEIGHT_OF_NO_NAME);
             }
             if wanted.contains(&seen.profile) {
@@ -133,7 +131,7 @@ impl<'a> Finder<'a> {
         let stated_places = self.queries.stated_places(row, index);
         for (position, raw) in self.queries.names(row).iter().enumerate() {
             let Some(query) = index.query(raw) else { continue };
-            let is_further = position > 0 && organisation::parse(raw, &GENERAL).forms.is_empty();
+            let is_further = position > 0 && query.forms.is_empty();
             let context = Context::of(raw, &query, &stated_places, index, self.model);
             let held = self.held_names(&query, &context, wanted);
             let by_name = Vec::from_iter(held.chunk_by(|a, b| a.0 == b.0).map(|holders| {
@@ -159,7 +157,7 @@ impl<'a> Finder<'a> {
                         names: (position, name),
                         values,
                         is_sibling,
-                        is_trading_name,
+                        needs_support: is_trading_name || context.has_foreign_form(profile),
                     });
                 }
             }

@@ -9,6 +9,7 @@ use super::MatchModel;
 use super::index::{AREA, Index, NamedPlace, TOWN};
 use crate::base::ids::{ProfileId, ValueId};
 use crate::prepare::field::clean::fold::fold;
+use crate::prepare::field::clean::legal_form::{self, ANY_LANGUAGE, languages_of};
 use crate::prepare::field::{Query, WordTexts, phrase_hash};
 use crate::score::compare::mention::{Holder, Mention, Surroundings};
 
@@ -119,6 +120,20 @@ impl<'a> Context<'a> {
             words_of(self.places[kind].iter().filter(|named| named.hash == phrase_hash(place)))
         };
         self.places_of(profile, kind).map(naming).reduce(|a, b| a | b)
+    }
+
+    /// Returns whether the query and a profile have legal forms, and no language has one of each.
+    pub fn has_foreign_form(&self, profile: ProfileId) -> bool {
+        let forms = self.index.form_field();
+        let entry_forms = forms.values_of(profile).iter().map(|&form| &forms.values[form]);
+        let is_foreign = |(a, b): (&str, &str)| a != b && languages_of(a) & languages_of(b) == 0;
+        // A short form from outside the register's languages, such as "A/S", stays in the text.
+        let last_word = self.query.text.rsplit_once(' ').filter(|_| self.query.forms.is_empty());
+        let ending =
+            last_word.and_then(|(_, word)| legal_form::at_end(&[word], 0, ANY_LANGUAGE)?.0.family);
+        let query_forms = || self.query.forms.iter().copied().chain(ending);
+        let mut pairs = entry_forms.flat_map(|a| query_forms().map(move |b| (a, b))).peekable();
+        pairs.peek().is_some() && pairs.all(is_foreign)
     }
 
     /// Returns whether the query contains the profile's name as it is written, legal form included.

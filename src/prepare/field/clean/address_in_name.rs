@@ -5,13 +5,11 @@
 
 use super::address::{self, is_street_word};
 use super::fold::fold;
-use super::legal_form::{self, Scope};
+use super::legal_form::{self, ANY_LANGUAGE};
 use crate::config::lexicon::LEXICON;
 
 /// The first line of an address has at most this many words, unless it has a number.
 const MOST_WORDS_WITHOUT_NUMBER: usize = 4;
-
-const ANY_LANGUAGE: Scope = Scope { is_cyrillic: false, languages: u64::MAX };
 
 /// Splits a cell into a name and the address after it, or returns `None` if it has no address.
 pub(crate) fn split(raw: &str) -> Option<(&str, &str)> {

@@ -41,6 +41,9 @@ pub(crate) struct Scope {
     pub languages: u64,
 }
 
+/// The scope of a name in Latin letters whose language is not known.
+pub(crate) const ANY_LANGUAGE: Scope = Scope { is_cyrillic: false, languages: u64::MAX };
+
 impl Scope {
     /// Returns whether a name can have this form. A form from a foreign language must have more
     /// than `ambiguous` letters, because a shorter one is more likely initials, as in "AB Foods".
