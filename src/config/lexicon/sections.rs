@@ -70,6 +70,26 @@ pub(crate) struct Organisations {
     /// Marks such as "c/o", which come before the name of an agent or addressee. They keep their
     /// punctuation.
     pub addressee_marks: Vec<String>,
+    /// Phrases such as "chez" and "care of", which come before an addressee but occur in names too.
+    /// They count only after a whole name, so "Restaurant Chez Paul" keeps its words.
+    pub addressee_phrases: Vec<String>,
+    /// A clerk's notes that are never part of a name, such as "do not use". They count at either
+    /// end of the text, with or without punctuation.
+    pub notes: Vec<String>,
+    /// Words such as "inactive" and "old", which are a clerk's note only if punctuation or a legal
+    /// form sets them off from the name.
+    pub status_words: WordSet,
+    /// Words such as "use" and "account", which may accompany a word from `status_words` in a note.
+    pub note_fillers: WordSet,
+    /// Words such as "order" and "ref", which come before the number of a transaction.
+    pub reference_words: WordSet,
+    /// Words such as "fund" and "block", which come before the letter or number of a series.
+    pub series_words: WordSet,
+    /// Words such as "established" and "since", which come before the year of founding.
+    pub founding_words: WordSet,
+    /// Words such as "friends", by which a body that is attached to another adds to that one's
+    /// name. A phrase of two words is written without its space, as in `pensionscheme`.
+    pub related_bodies: WordSet,
     /// Words that end a suffix which names a branch, as in "Orr (Hull Branch)". A phrase of two
     /// words is written without its space, as in `headoffice`.
     pub branch_endings: WordSet,
