@@ -83,6 +83,12 @@ pub(crate) struct Organisations {
     pub note_fillers: WordSet,
     /// Words such as "order" and "ref", which come before the number of a transaction.
     pub reference_words: WordSet,
+    /// Words such as "no", which stand for the word "number".
+    pub number_words: WordSet,
+    /// Words such as "store", which come before the number of one of a chain's outlets.
+    pub outlet_words: WordSet,
+    /// Words such as "primary", which say what kind of school or hall a place is, but not which.
+    pub kind_words: WordSet,
     /// Words such as "fund" and "block", which come before the letter or number of a series.
     pub series_words: WordSet,
     /// Words such as "established" and "since", which come before the year of founding.
