@@ -107,7 +107,7 @@ class DedupeData:
             self.descent_steps,
         )
         return {
-            "format_version": 1,
+            "format_version": 2,
             "respelt_cutoffs": patterns.RESPELT_CUTOFFS,
             "alike_cutoffs": patterns.ALIKE_CUTOFFS,
             **learned_priors,

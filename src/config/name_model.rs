@@ -14,14 +14,17 @@ use serde::{Deserialize, Serialize};
 use super::Preset;
 use super::check::MOST_LEVELS;
 
-const FORMAT_VERSION: u32 = 1;
+const FORMAT_VERSION: u32 = 2;
 
 /// The name models that are built in. Name model 1 is the first item.
-static SHIPPED: [LazyLock<Arc<NameModel>>; 1] = [LazyLock::new(|| {
-    serde_json::from_str(include_str!("name_models/1.json"))
-        .map(Arc::new)
-        .expect("a test reads it too")
-})];
+static SHIPPED: [LazyLock<Arc<NameModel>>; 2] = [
+    LazyLock::new(|| shipped(include_str!("name_models/1.json"))),
+    LazyLock::new(|| shipped(include_str!("name_models/2.json"))),
+];
+
+fn shipped(text: &str) -> Arc<NameModel> {
+    Arc::new(serde_json::from_str(text).expect("a test reads it too"))
+}
 
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]
@@ -102,6 +105,12 @@ impl LearnedPrior {
 }
 
 impl NameModel {
+    /// Returns whether the model knows the classes of words. Such a model has more rules, the level
+    /// `related_body`, and a stricter idea of one site's address.
+    pub(crate) fn reads_words(&self) -> bool {
+        self.format_version >= 2
+    }
+
     /// Returns the trees that score a register's name in a query. They are the first shipped
     /// model's if `model` is `None` or has no such trees.
     pub(super) fn mention_trees_of(model: Option<&Self>) -> &[Tree] {
@@ -116,9 +125,10 @@ impl NameModel {
     }
 
     fn checked(self) -> Result<Self, String> {
-        // Each of the two lists of cutoffs makes one more band than it has cutoffs. The other three
-        // levels are `equal`, `numbers_conflict` and `nothing`.
-        let levels = self.respelt_cutoffs.len() + self.alike_cutoffs.len() + 2 + 3;
+        // Each of the two lists of cutoffs makes one more band than it has cutoffs. The other levels
+        // are `equal`, `numbers_conflict`, `nothing` and perhaps `related_body`.
+        let bands = self.respelt_cutoffs.len() + self.alike_cutoffs.len() + 2;
+        let levels = bands + 3 + usize::from(self.reads_words());
         let is_sound = |LearnedPriors { least_per_match, least_pairs, presets }: &LearnedPriors| {
             least_per_match.iter().chain(least_pairs).all(|&least| least >= 0.0)
                 && presets.values().all(LearnedPrior::is_sound)
@@ -126,7 +136,7 @@ impl NameModel {
                     .get(&Preset::OrganisationName)
                     .is_some_and(|prior| prior.shares[0].len() == levels)
         };
-        if self.format_version != FORMAT_VERSION {
+        if !(1..=FORMAT_VERSION).contains(&self.format_version) {
             Err("the name model's format_version is unknown to this release; upgrade onefold"
                 .into())
         } else if levels < MOST_LEVELS

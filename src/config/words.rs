@@ -17,6 +17,12 @@ pub(crate) struct WordOptions {
     /// Whether all that follows a comma in a name is an address, even if it does not look like one.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub address_after_comma: Option<bool>,
+    /// Whether a long number or a code in a name is that of a till or an order, and is dropped.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub references: Option<bool>,
+    /// Characters that an earlier system put in names in place of letters, each with its letter.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub letters: Option<IndexMap<char, char>>,
     /// Abbreviations in names, each with the word or phrase that it stands for.
     #[serde(skip_serializing_if = "IndexMap::is_empty")]
     pub abbreviations: IndexMap<String, String>,
@@ -26,6 +32,14 @@ pub(crate) struct WordOptions {
     /// Words and phrases that are dropped from names.
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub ignore: Vec<String>,
+    /// Words that one organisation's records often add or drop. Unlike ignored words, they still
+    /// count for a little. Inference learns them if this is unset.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub cheap: Option<Vec<String>>,
+    /// Words by which different organisations' names often differ. Inference learns them if
+    /// this is unset.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub dear: Option<Vec<String>>,
     /// Whole names that stand in for many organisations, such as "Various suppliers".
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub stand_ins: Vec<String>,

@@ -18,11 +18,12 @@ from .examples import KINDS, NAME, PRESETS, Examples, Floats
 RESPELT_CUTOFFS = [1.2, -0.2, -1.6, -3.0]
 ALIKE_CUTOFFS = [1.6, 0.8, 0.0, -0.8, -1.6, -2.4, -3.2, -4.0, -5.0, -6.2]
 
-# The name's levels are `equal`, the respelt bands, the alike bands, `numbers_conflict` and `nothing`.
+# The name's levels are `equal`, the respelt bands, the alike bands, and three that rules decide.
 EQUAL = 0
 SUREST_RESPELT = 1
 FIRST_ALIKE = SUREST_RESPELT + len(RESPELT_CUTOFFS) + 1
-NUMBERS_CONFLICT = FIRST_ALIKE + len(ALIKE_CUTOFFS) + 1
+RELATED_BODY = FIRST_ALIKE + len(ALIKE_CUTOFFS) + 1
+NUMBERS_CONFLICT = RELATED_BODY + 1
 NOTHING = NUMBERS_CONFLICT + 1
 
 # The levels of all presets are numbered end to end. `SIZES` says how many levels each preset has.
@@ -45,6 +46,7 @@ SAME_FAMILY = (FAMILY[:, None] == FAMILY).astype(np.float32)
 
 # The share of a level that a class is assumed never to have.
 NEVER = 1e-6
+M_OF_RELATED_BODY = 1e-4
 MOST_PATTERNS = 320
 
 
@@ -79,8 +81,8 @@ def name_levels(examples: Examples, name_trees: list[trees.Tree]) -> NDArray[np.
     """Returns the level that onefold would give each pair's names under `name_trees`, or -1 for none."""
     pairs = examples.pairs.select(NAME, is_scored=examples.is_scored).collect()
     levels = pairs[NAME].to_numpy().copy()
-    # The model that the binary used may have another number of bands, which moves the last two levels.
-    levels[levels > EQUAL] += SIZES[NAME] - len(examples.comparisons[NAME]["levels"])
+    # The model that the binary used may have another number of bands, which moves the last three levels.
+    levels[levels > SUREST_RESPELT] += SIZES[NAME] - len(examples.comparisons[NAME]["levels"])
 
     scored = examples.pairs.select("is_respelt", *examples.features).filter(examples.is_scored).collect()
     scores = trees.score(name_trees, scored.drop("is_respelt").to_numpy(order="fortran"))
@@ -117,7 +119,7 @@ def count(examples: Examples, name_trees: list[trees.Tree], most: int = MOST_PAT
     levels = np.zeros((most, LEVELS))
     rest, pinned_m = np.zeros((2, LEVELS))
     chance, family_shares = np.ones((2, LEVELS))
-    pinned_m[NUMBERS_CONFLICT] = NEVER
+    pinned_m[[RELATED_BODY, NUMBERS_CONFLICT]] = M_OF_RELATED_BODY, NEVER
     for preset, start in STARTS.items():
         preset_levels = counted[preset].to_numpy()
         has_level = preset_levels >= 0

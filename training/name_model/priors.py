@@ -22,8 +22,8 @@ from .patterns import (
     LEVELS,
     NEVER,
     NOTHING,
-    NUMBERS_CONFLICT,
     PRESET_OF_LEVEL,
+    RELATED_BODY,
     SAME_FAMILY,
     SIZES,
     SUREST_RESPELT,
@@ -75,7 +75,7 @@ def starting_point(lists: list[Examples], seen: Patterns) -> Priors:
     sisters = np.sqrt(matches * others)
     sisters[EQUAL], sisters[NOTHING] = NEVER, 0.01
     # Neighbours have unrelated names, so they are found only in the two faintest bands and in `nothing`.
-    neighbours = np.append(np.full(SIZES[NAME] - 4, NEVER), [0.001, 0.05, NEVER, 0.95])
+    neighbours = np.append(np.full(SIZES[NAME] - 5, NEVER), [0.001, 0.05, NEVER, NEVER, 0.95])
     shares[IS_NAME] = np.column_stack([matches, sisters, others, neighbours])
     # Where the truth says that two nearly equal names differ, the truth is often wrong. So the two highest
     # bands start with less of the non-matches than were counted.
@@ -104,7 +104,7 @@ def varied(patterns: Patterns, key: Array) -> Patterns:
     matches = size * jnp.where(patterns.levels[:, EQUAL] > 0, equals, variants)
     # For each match, a larger file has many more pairs of faintly similar names, but few more close ones.
     faintness = np.r_[
-        0, np.linspace(0, 0.6, FIRST_ALIKE - 1), np.linspace(0, 1, len(ALIKE_CUTOFFS) + 1), 1, 1
+        0, np.linspace(0, 0.6, FIRST_ALIKE - 1), np.linspace(0, 1, len(ALIKE_CUTOFFS) + 1), 1, 1, 1
     ]
     others = size**1.15 / sparsity ** (patterns.levels[:, IS_NAME] @ faintness)
     share = patterns.same / (patterns.same + patterns.different + 1e-12)
@@ -134,7 +134,7 @@ def cost(moves: Priors, start: Priors, seen: Patterns, weights: Array, short: Pa
         return loss(of_kind(moves, start, patterns.kind.astype(int)), patterns)
 
     losses = jax.vmap(loss_of)
-    ladders = moves.shares[:, SUREST_RESPELT:FIRST_ALIKE], moves.shares[:, FIRST_ALIKE:NUMBERS_CONFLICT]
+    ladders = moves.shares[:, SUREST_RESPELT:FIRST_ALIKE], moves.shares[:, FIRST_ALIKE:RELATED_BODY]
     stiffness = np.where(IS_NAME, STIFFNESS["name"], STIFFNESS["other"])
     # Taking the square root of each loss keeps one hard set from drowning out the easy ones.
     return jnp.asarray(

@@ -60,6 +60,12 @@ RISING = [
     "trigram_containment",
     "trigram_share",
     "greater_extras_in_brackets",
+    "shares_distinctive",
+    "extras_common_start",
+    "may_be_acronym",
+    "lesser_cheap_extras",
+    "greater_cheap_extras",
+    "greater_branch_extra",
 ]
 FALLING = [
     "lesser_extra_rarity",
@@ -69,6 +75,12 @@ FALLING = [
     "greater_extra_number",
     "shared_owners",
     "edit_share",
+    "lesser_unexplained_rarity",
+    "greater_unexplained_rarity",
+    "lesser_dear_extra",
+    "greater_dear_extra",
+    "respelt_dear",
+    "respelt_in_addresses",
 ]
 
 

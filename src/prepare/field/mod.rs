@@ -16,6 +16,7 @@ pub(crate) mod derived;
 pub(crate) mod embeddings;
 mod failed_checks;
 mod frequencies;
+mod listed;
 pub(crate) mod portable;
 mod profile;
 mod query;
@@ -31,6 +32,7 @@ use std::sync::OnceLock;
 pub(crate) use build::{RecordFields, date_orders};
 pub(crate) use failed_checks::failed_checks;
 pub(crate) use frequencies::{CountTable, Counted, Frequencies};
+pub(crate) use listed::Listed;
 pub(crate) use profile::{Owners, Profiles};
 pub(crate) use query::{Query, WordNumbers, phrase_hash};
 pub(crate) use recipe::{
@@ -40,7 +42,7 @@ pub(crate) use recipe::{
 pub(crate) use stand_ins::StandIns;
 pub(crate) use starts::{Start, Starts};
 pub(crate) use vectors::{GramNumbers, Postings, Vectors, Weighing, gram_hashes, idf};
-pub(crate) use words::{Word, WordTexts, Words};
+pub(crate) use words::{Word, WordTexts, Words, split as split_words};
 
 use rayon::prelude::*;
 

@@ -171,7 +171,7 @@ impl Words {
 
 /// Calls `found` with each word of a value. In a script without spaces, every two neighbouring
 /// characters count as a word.
-pub(super) fn split<'a>(value: &'a str, mut found: impl FnMut(&'a str)) {
+pub(crate) fn split<'a>(value: &'a str, mut found: impl FnMut(&'a str)) {
     for word in value.split_ascii_whitespace() {
         if word.starts_with(is_unspaced) && word.chars().nth(2).is_some() {
             let starts = word.char_indices().map(|(start, _)| start);

@@ -18,6 +18,7 @@ mod guess;
 mod headers;
 mod identifiers;
 mod languages;
+mod letters;
 mod level;
 mod likeness;
 mod number_headers;
@@ -34,6 +35,7 @@ mod subject;
 mod sure_pairs;
 mod things;
 mod values;
+mod wording;
 
 pub(crate) use alignment::{Stored, align, require_names};
 use guess::Guess;

@@ -4,6 +4,7 @@
 use foldhash::HashSet;
 
 use super::sure_pairs::SurePairs;
+use super::wording::{self, Wording};
 use super::{Draft, Guess, attributes, identifiers, languages, places, stand_ins};
 use crate::Result;
 use crate::config::{EntityLevel, Kind, NameModelChoice, Preset};
@@ -46,6 +47,7 @@ pub(super) fn compare<'a>(
     if draft.config.inferred.is_of_register {
         return Ok(());
     }
+    learn_wording(draft, name, sure_pairs, are_sites);
     let is_mark =
         |guess: &&Guess| draft.is_compared(guess) && (guess.is(Kind::Identifier) || !are_sites);
     let marks = Vec::from_iter(
@@ -68,6 +70,24 @@ pub(super) fn compare<'a>(
     }
     draft.config.comparisons[0].stand_ins = found;
     Ok(())
+}
+
+/// Fills in those keys of `[words]` that the user has left unset and the names show a need for.
+fn learn_wording(draft: &mut Draft, name: &Guess, sure_pairs: &SurePairs, are_sites: bool) {
+    let words = &mut draft.config.words;
+    // An outlet's number is what tells one site from another.
+    if !are_sites && wording::has_references(&name.sample) {
+        words.references.get_or_insert(true);
+    }
+    if words.letters.is_none() && !sure_pairs.misread_letters.is_empty() {
+        words.letters = Some(sure_pairs.misread_letters.clone());
+    }
+    let Wording { cheap, dear } = Wording::of(&sure_pairs.names);
+    for (list, learned) in [(&mut words.cheap, cheap), (&mut words.dear, dear)] {
+        if list.is_none() && !learned.is_empty() {
+            *list = Some(learned);
+        }
+    }
 }
 
 /// Adds the comparison `contact`. A contact person goes with the email address and the phone, so is

@@ -6,10 +6,11 @@
 //! So only **respelt** pairs, whose names were typed differently, can prove anything of a column.
 
 use foldhash::HashMap;
+use indexmap::IndexMap;
 use rayon::prelude::*;
 
-use super::Guess;
 use super::sample::{Agreement, Codes, NAME_BYTES, Sample, count_distinct};
+use super::{Guess, letters};
 use crate::Result;
 use crate::base::ids::{RecordId, RecordPair};
 use crate::base::numbers::percent;
@@ -33,6 +34,10 @@ pub(super) struct SurePairs<'a> {
     pub table: &'a Table,
     /// The sampled rows that have a name, each with the hash of that name, in canonical order.
     pub named: Vec<(u64, RecordId)>,
+    /// The different main names in those rows, cleaned and sorted.
+    pub names: Vec<String>,
+    /// The characters that stand for other letters in those rows' names.
+    pub misread_letters: IndexMap<char, char>,
     namesakes: Vec<RecordPair>,
     respelt: Vec<RecordPair>,
 }
@@ -64,6 +69,8 @@ impl Trial {
 
 struct Named<'a> {
     cleaned: String,
+    /// How many bytes of `cleaned` are the main name. Further names follow it.
+    main_length: usize,
     raw: &'a str,
     row: RecordId,
 }
@@ -80,15 +87,20 @@ impl<'a> SurePairs<'a> {
                 Cleaner::Of(Kind::OrganisationName).clean(column.get(row.index())?, &mut parts);
             }
             let raw = names[0].get(row.index()).filter(|_| !parts.is_empty())?;
-            Some(Named { cleaned: parts.join(" "), raw, row })
+            Some(Named { cleaned: parts.join(" "), main_length: parts[0].len(), raw, row })
         };
         let rows = Sample::by_value(table, columns[0], NAME_BYTES, ROWS)?;
         let mut sorted: Vec<Named> = rows.into_par_iter().filter_map(name_of).collect();
         let named = sorted.iter().map(|name| (hash_text(&name.cleaned), name.row)).collect();
         sorted.par_sort_by(|a, b| (&a.cleaned, a.raw).cmp(&(&b.cleaned, b.raw)));
+        let mut names = Vec::from_iter(sorted.iter().map(|name| &name.cleaned[..name.main_length]));
+        names.sort();
+        names.dedup();
         Ok(Self {
             table,
             named,
+            names: names.into_iter().map(String::from).collect(),
+            misread_letters: letters::misread(sorted.iter().map(|name| name.raw)),
             namesakes: thinned(namesakes(&sorted)),
             respelt: thinned(respelt(&sorted)),
         })

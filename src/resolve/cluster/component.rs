@@ -32,6 +32,8 @@ pub(super) struct Component<'a> {
     pub links: &'a Lists<Link>,
     /// The organisation name of each node. Profiles of people and things have none.
     pub names: Vec<Option<ValueId>>,
+    /// Every further name, such as a former one, with a node that has it. The list is sorted.
+    further_names: Vec<(ValueId, Node)>,
     pub scorer: &'a Scorer<'a>,
     population: &'a Population,
 }
@@ -44,7 +46,20 @@ impl<'a> Component<'a> {
         population: &'a Population,
     ) -> Self {
         let names = profiles.iter().map(|&profile| scorer.comparers.organisation_name(profile));
-        Self { profiles, links, names: names.collect(), scorer, population }
+        let further = |(node, &profile)| {
+            scorer.comparers.further_names(profile).iter().map(move |&name| (name, node))
+        };
+        let mut further_names = Vec::from_iter(Node::each(profiles).flat_map(further));
+        further_names.sort_unstable();
+        Self { profiles, links, names: names.collect(), further_names, scorer, population }
+    }
+
+    /// Returns the nodes that have a node's name among their further names.
+    pub fn also_known_as(&self, node: Node) -> impl Iterator<Item = Node> {
+        let name = self.names[node];
+        let start = self.further_names.partition_point(|&(further, _)| Some(further) < name);
+        let from_start = self.further_names[start..].iter();
+        from_start.take_while(move |&&(further, _)| Some(further) == name).map(|&(_, node)| node)
     }
 
     /// Returns the probability that two nodes match, scoring the pair unless a link has its score.

@@ -140,9 +140,9 @@ impl<'a> Growth<'a> {
     }
 
     /// Returns how likely two clusters are to be one entity, given that a strong edge connects
-    /// them. The answer is 0 if their identifiers conflict, and otherwise the mean probability
-    /// across them. It is 1 where the edge alone decides: between two single profiles, and under
-    /// the method `connected_components`.
+    /// them. The answer is 0 if their identifiers or their numbers conflict, and otherwise the mean
+    /// probability across them. It is 1 where the edge alone decides: between two single profiles,
+    /// and under the method `connected_components`.
     fn likelihood(&mut self, a: Node, b: Node) -> f64 {
         let (component, partition) = (self.component, &self.partition);
         let joint_size = partition.nodes(a).len() + partition.nodes(b).len();
@@ -155,7 +155,12 @@ impl<'a> Growth<'a> {
         let likelihood = if partition.identifiers_conflict(a, b, self.memos) {
             0.0
         } else if self.rules.method == Linkage::Average && joint_size > 2 {
-            MeanEstimator { component, partition, memos: self.memos }.mean_across(a, b)
+            match partition.numbers_conflict(a, b, self.memos) {
+                true => 0.0,
+                false => {
+                    MeanEstimator { component, partition, memos: self.memos }.mean_across(a, b)
+                }
+            }
         } else {
             1.0
         };

@@ -75,7 +75,8 @@ impl MeanEstimator<'_> {
     ///
     /// An organisation has many offices, and two of its names need only meet at one. "Orr Valves"
     /// in Leeds is a poor match for "Orr Valve Co" in Hull, but the pair counts as a good match if
-    /// the first cluster also has an "Orr Valves" in Hull.
+    /// the first cluster also has an "Orr Valves" in Hull. In the same way, a record of "Tarn,
+    /// formerly Orr" stands for either name.
     fn best_among_namesakes(&mut self, in_smaller: Node, in_larger: Node) -> Option<f64> {
         let mut best = self.component.probability(in_smaller, in_larger, self.memos);
         if best >= Some(SURE) {
@@ -106,8 +107,11 @@ impl MeanEstimator<'_> {
         let after =
             (node.index() + 1..names.len()).map(Node::new).take(reach).take_while(is_namesake);
         let cluster = self.partition.cluster_of(node);
-        let others =
-            before.chain(after).filter(|&other| self.partition.cluster_of(other) == cluster);
+        let also_known = self.component.also_known_as(node).take(reach);
+        let others = before
+            .chain(after)
+            .chain(also_known)
+            .filter(|&other| self.partition.cluster_of(other) == cluster);
         [node].into_iter().chain(others).take(most).collect()
     }
 }

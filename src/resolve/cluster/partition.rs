@@ -15,6 +15,9 @@ use crate::score::compare::Memos;
 /// of looking for a conflict, which compares every set in one cluster with every set in another.
 const MOST_IDENTITIES: usize = 64;
 
+/// A cluster remembers at most this many of its names that may be those of a series' members.
+const MOST_NUMBERED: usize = 3;
+
 /// A set of identifiers, such as a tax number with a company number.
 #[derive(Clone, Copy)]
 struct Identity {
@@ -27,6 +30,8 @@ struct Cluster {
     nodes: SmallVec<[Node; 4]>,
     /// The different sets of identifiers that the cluster's members have.
     identities: SmallVec<[Identity; 1]>,
+    /// Some nodes whose names have a number, a letter or a direction, one for each name.
+    numbered: SmallVec<[Node; MOST_NUMBERED]>,
     makeup: Makeup,
     /// The probability needed to merge with this cluster. If its members are of types with
     /// different thresholds, the highest applies.
@@ -52,6 +57,9 @@ impl<'a> Partition<'a> {
                 nodes: smallvec![node],
                 identities: SmallVec::from_iter(
                     digest.map(|digest| Identity { digest, holder: profile }),
+                ),
+                numbered: SmallVec::from_iter(
+                    component.scorer.comparers.may_be_of_series(profile).then_some(node),
                 ),
                 makeup: Makeup::ONE_PROFILE,
                 threshold: rules.band(profile, profile).merge,
@@ -100,6 +108,20 @@ impl<'a> Partition<'a> {
         })
     }
 
+    /// Whether the clusters are two members of a series. A plain "Tarn Plant" matches both "Tarn
+    /// Plant I" and "Tarn Plant II", but must not unite them.
+    pub fn numbers_conflict(&self, a: Node, b: Node, memos: &mut Memos) -> bool {
+        let Component { profiles, scorer, .. } = self.component;
+        let threshold = self.threshold(a, b);
+        let [a, b] = [a, b].map(|cluster| &self.clusters[cluster].numbered);
+        let mut pairs = a.iter().flat_map(|&a| b.iter().map(move |&b| (a, b))).peekable();
+        pairs.peek().is_some()
+            && pairs.all(|(a, b)| {
+                scorer.comparers.numbers_conflict(profiles[a], profiles[b], memos)
+                    && self.component.probability(a, b, memos) < Some(threshold)
+            })
+    }
+
     /// Merges the clusters at the two ends of a link. The larger cluster keeps its name.
     pub fn merge(&mut self, link: &Link, rules: &Rules) {
         let [a, b] = [link.left, link.right].map(|node| self.cluster_of[node]);
@@ -109,12 +131,21 @@ impl<'a> Partition<'a> {
             if self.nodes(a).len() >= self.nodes(b).len() { (a, b) } else { (b, a) };
         let nodes = take(&mut self.clusters[absorbed].nodes);
         let identities = take(&mut self.clusters[absorbed].identities);
+        let numbered = take(&mut self.clusters[absorbed].numbered);
         nodes.iter().for_each(|&node| self.cluster_of[node] = kept);
 
         let kept = &mut self.clusters[kept];
         kept.nodes.extend(nodes);
         kept.makeup = makeup;
         kept.threshold = threshold;
+        let names = &self.component.names;
+        for node in numbered {
+            if kept.numbered.len() < MOST_NUMBERED
+                && kept.numbered.iter().all(|&known| names[known] != names[node])
+            {
+                kept.numbered.push(node);
+            }
+        }
         for identity in identities {
             if kept.identities.len() < MOST_IDENTITIES
                 && kept.identities.iter().all(|known| known.digest != identity.digest)

@@ -51,7 +51,19 @@ impl<'a> Side<'a> {
         self.unpaired != 0
     }
 
-    fn extra_positions(self) -> impl Iterator<Item = usize> {
+    /// Returns the position of the word that has no partner, if there is exactly one.
+    pub fn only_extra(self) -> Option<usize> {
+        self.unpaired.is_power_of_two().then(|| self.unpaired.trailing_zeros() as usize)
+    }
+
+    /// Returns whether a word without a partner stands between two that have one.
+    pub fn has_extras_inside(self) -> bool {
+        let paired = Self::new(self.words).unpaired & !self.unpaired;
+        let from_first = paired.checked_shr(paired.trailing_zeros()).unwrap_or(0);
+        from_first & from_first.wrapping_add(1) != 0
+    }
+
+    pub fn extra_positions(self) -> impl Iterator<Item = usize> {
         let mut rest = self.unpaired;
         std::iter::from_fn(move || {
             let position = (rest != 0).then(|| rest.trailing_zeros() as usize);

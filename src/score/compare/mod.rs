@@ -76,14 +76,31 @@ trait Comparer: Send + Sync {
             let level = self.level(left, right, memo);
             evidence.pattern.set(position, level);
             if let (Some(frequencies), Some(0)) = (frequencies, level) {
-                evidence.commonness *= frequencies.commonness(self.field(), left, right);
+                let commonness = frequencies.commonness(self.field(), left, right);
+                evidence.commonness *= commonness.max(self.least_commonness(left.min(right)));
             }
         }
+    }
+
+    /// Returns how common a profile's value is known to be, whatever the file's counts say.
+    fn least_commonness(&self, _profile: ProfileId) -> f64 {
+        0.0
     }
 
     /// Returns, for each value of [`Self::field`], how many different parties have it.
     fn holders(&self, owners: &Owners) -> Vec<u32> {
         owners.per_value(self.field())
+    }
+
+    /// Returns whether a profile's name has a number, a letter or a direction, as the members of a
+    /// series have.
+    fn may_be_of_series(&self, _profile: ProfileId) -> bool {
+        false
+    }
+
+    /// Returns the position of the level for two members of a series, if there is such a level.
+    fn level_of_conflict(&self) -> Option<u8> {
+        None
     }
 
     /// Returns the features that the name model scores for a pair. There are none if this comparer
@@ -186,6 +203,11 @@ impl<'a> Comparers<'a> {
     /// Returns a profile's first name, if the profiles are organisations.
     pub fn organisation_name(&self, profile: ProfileId) -> Option<ValueId> {
         self.names?.first(profile)
+    }
+
+    /// Returns a profile's names but the first, if the profiles are organisations.
+    pub fn further_names(&self, profile: ProfileId) -> &[ValueId] {
+        self.names.and_then(|names| names.values_of(profile).get(1..)).unwrap_or_default()
     }
 
     pub fn memos(&self) -> Memos {
@@ -319,6 +341,21 @@ impl<'a> Comparers<'a> {
         self.identifiers.iter().any(|&position| {
             self.comparers[position].comparer.level(left, right, &mut memos.0[position])
                 == different
+        })
+    }
+
+    /// Returns whether a profile's name has a number, a letter or a direction, as the members of a
+    /// series have.
+    pub fn may_be_of_series(&self, profile: ProfileId) -> bool {
+        self.comparers.iter().any(|bound| bound.comparer.may_be_of_series(profile))
+    }
+
+    /// Returns whether two profiles are named as two members of a series, such as "Tarn Plant I"
+    /// and "Tarn Plant II".
+    pub fn numbers_conflict(&self, left: ProfileId, right: ProfileId, memos: &mut Memos) -> bool {
+        self.comparers.iter().zip(&mut memos.0).any(|(Bound { comparer, .. }, memo)| {
+            let conflict = comparer.level_of_conflict();
+            conflict.is_some() && comparer.level(left, right, memo) == conflict
         })
     }
 

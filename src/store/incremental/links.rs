@@ -13,7 +13,7 @@ use crate::base::ids::{ClusterId, Pair, ProfileId, RecordId};
 use crate::base::packed::Lists;
 use crate::resolve::cluster::{self, Condition, End, Makeup, Rules};
 use crate::score::block::Population;
-use crate::score::compare::Comparers;
+use crate::score::compare::{Comparers, Memos};
 use crate::score::model::{Edge, Histogram, weight};
 use crate::store::index::Index;
 use crate::store::index::loaded::LoadedProfiles;
@@ -42,13 +42,15 @@ struct Support {
     /// The weakest condition under which one of the strong edges would join the profile to the
     /// cluster. There is none if no edge is strong.
     condition: Option<Condition>,
+    /// Whether the profile and a member are named as two members of a series.
+    numbers_conflict: bool,
     sum_of_probabilities: f64,
     pairs: f64,
 }
 
 impl Support {
     /// Counts an edge between a new profile and a member of the cluster.
-    fn add(&mut self, edge: &Edge, rules: &Rules, comparers: &Comparers) {
+    fn add(&mut self, edge: &Edge, rules: &Rules, comparers: &Comparers, memos: &mut Memos) {
         self.sum_of_probabilities += edge.probability();
         self.pairs += 1.0;
         if rules.is_strong(edge) {
@@ -58,6 +60,8 @@ impl Support {
             );
             let condition = rules.condition_to_join(edge.weight, ends);
             self.condition = Some(self.condition.map_or(condition, |known| known.min(condition)));
+        } else {
+            self.numbers_conflict |= comparers.numbers_conflict(edge.left, edge.right, memos);
         }
     }
 
@@ -67,7 +71,8 @@ impl Support {
         self.condition.is_some_and(|condition| match condition {
             Condition::Always | Condition::NoConflict => true,
             Condition::HighMean => {
-                self.sum_of_probabilities >= CLEAR_MEAN.max(threshold) * self.pairs
+                !self.numbers_conflict
+                    && self.sum_of_probabilities >= CLEAR_MEAN.max(threshold) * self.pairs
             }
         })
     }
@@ -113,6 +118,7 @@ impl Links {
         );
 
         let mut supports = HashMap::<(ProfileId, ClusterId), Support>::default();
+        let mut memos = scorer.comparers.memos();
         for edge in scored {
             let stored = loaded.stored_edge(&edge);
             if stored.right < first_new {
@@ -122,7 +128,7 @@ impl Links {
             if stored.left < first_new {
                 let cluster_id = index.placement_before(members[stored.left][0]).cluster_id;
                 let support = supports.entry((stored.right, cluster_id)).or_default();
-                support.add(&edge, &rules, &scorer.comparers);
+                support.add(&edge, &rules, &scorer.comparers, &mut memos);
             }
         }
         links.clear_clusters = clear_clusters(&supports, config.cluster.threshold);

@@ -68,7 +68,7 @@ fn has_legal_form(words: &[&str]) -> bool {
 
 /// Returns whether a name still tells its bearer from others once its address is gone. "Primary
 /// School" does not, and nor does "Residents' Association".
-fn stands_alone(name: &[&str]) -> bool {
+pub(super) fn stands_alone(name: &[&str]) -> bool {
     let lists = &LEXICON.organisations;
     let is_general = |word: &&str| {
         [&lists.common_words, &lists.site_words, &lists.stop_words]

@@ -17,6 +17,8 @@ pub(crate) fn fold(raw: &str) -> String {
 fn fold_any(text: &str) -> String {
     let repaired = super::mojibake::repaired(text);
     let text = repaired.as_deref().unwrap_or(text);
+    let in_one_script = super::look_alike::repaired(text);
+    let text = in_one_script.as_deref().unwrap_or(text);
     let mut folded = Folded { text: String::with_capacity(text.len()), gap: false };
     text.chars().filter(|c| !is_decoration(*c)).nfkc().for_each(|c| folded.push(c));
     folded.text
@@ -28,7 +30,7 @@ fn fold_ascii(text: &[u8]) -> String {
     let mut folded = vec![0; text.len()];
     let mut length = 0;
     let mut in_word = false;
-    for &byte in text.iter().filter(|byte| !matches!(byte, b'\'' | b'`')) {
+    for &byte in text.iter().filter(|byte| !matches!(byte, b'\'' | b'`' | b'?')) {
         let is_letter = byte.is_ascii_alphanumeric();
         folded[length] = if is_letter { byte | b' ' } else { b' ' };
         length += usize::from(is_letter | std::mem::replace(&mut in_word, is_letter));
@@ -47,7 +49,7 @@ impl Folded {
     fn push_ascii(&mut self, byte: u8) {
         match byte {
             _ if byte.is_ascii_alphanumeric() => self.push_letter(byte.to_ascii_lowercase().into()),
-            b'\'' | b'`' => {}
+            b'\'' | b'`' | b'?' => {}
             _ => self.gap = true,
         }
     }
@@ -83,13 +85,12 @@ impl Folded {
     }
 }
 
-/// Returns whether a character is an apostrophe, a trade mark or invisible. Such characters are
+/// Returns whether a character is an apostrophe, a trade mark, invisible, or what is left of a
+/// letter that an earlier system could not store. Such characters, and the question mark, are
 /// dropped without splitting the word that they are in.
 fn is_decoration(c: char) -> bool {
-    matches!(
-        c,
-        '’' | '‘' | '´' | 'ʼ' | '™' | '®' | '©' | '\u{ad}' | '\u{200b}'..='\u{200d}' | '\u{feff}'
-    )
+    matches!(c, '’' | '‘' | '´' | 'ʼ' | '™' | '®' | '©')
+        || matches!(c, '\u{ad}' | '\u{200b}'..='\u{200d}' | '\u{feff}' | '\u{fffd}' | '¿')
 }
 
 /// Returns whether a character is Latin, Greek or Cyrillic, which folding spells in ASCII.

@@ -4,6 +4,7 @@
 //! A cleaner is a pure function of its text and the [`lexicon`](crate::config::lexicon). It accepts
 //! any text, and returns no value for a blank or for a placeholder such as "N/A".
 
+mod acronym;
 pub(crate) mod address;
 pub(crate) mod address_in_name;
 pub(crate) mod area;
@@ -14,6 +15,7 @@ pub(crate) mod fold;
 pub(crate) mod identifier;
 pub(super) mod key;
 pub(crate) mod legal_form;
+mod look_alike;
 pub(super) mod meaning;
 mod mojibake;
 pub(crate) mod name_suffix;
@@ -23,10 +25,12 @@ pub(crate) mod person;
 pub(crate) mod phone;
 pub(crate) mod placeholder;
 pub(crate) mod postcode;
+pub(crate) mod reference;
+mod remark;
 pub(crate) mod sibling_mark;
 pub(crate) mod specification;
 mod stand_in;
 pub(super) mod text;
 pub(crate) mod url;
-
 pub(crate) mod vocabulary;
+mod web_name;

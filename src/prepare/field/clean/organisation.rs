@@ -13,9 +13,10 @@ use unicode_normalization::UnicodeNormalization;
 use super::fold::fold;
 use super::legal_form::{self, Form, Scope};
 use super::placeholder::is_placeholder;
+use super::sibling_mark::{as_year, is_founding_year};
 use super::stand_in::is_stand_in;
 use super::vocabulary::Vocabulary;
-use super::{address_in_name, name_suffix};
+use super::{acronym, address_in_name, name_suffix, reference, remark, web_name};
 use crate::config::lexicon::LEXICON;
 
 type Parts<'a> = SmallVec<[&'a str; 16]>;
@@ -41,7 +42,8 @@ pub(crate) fn parse<'v>(raw: &str, vocabulary: &'v Vocabulary) -> Organisation<'
 /// Parses a name, and keeps any address as words of it, as a query needs them to find its town. A
 /// branch also gets its parent's name, as a further name.
 pub(crate) fn parse_with_address<'v>(raw: &str, vocabulary: &'v Vocabulary) -> Organisation<'v> {
-    let raw = name_suffix::before_addressee(raw);
+    let raw = vocabulary.with_sound_letters(raw);
+    let raw = &web_name::without_web_parts(name_suffix::before_addressee(&raw));
     let mut organisation = parse_whole(raw, vocabulary);
     if let Some(parent) =
         name_suffix::before_branch(raw).map(|parent| parse_whole(parent, vocabulary))
@@ -59,7 +61,10 @@ fn parse_whole<'v>(raw: &str, vocabulary: &'v Vocabulary) -> Organisation<'v> {
     let scope = Scope { is_cyrillic, languages: vocabulary.languages };
     let mut organisation =
         Organisation { names: Vec::new(), forms: SmallVec::new(), scope, vocabulary };
-    let mut folded = if raw.is_ascii() { fold(raw) } else { fold(&spell_out_marks(raw)) };
+    let mut folded = fold_name(raw);
+    if remark::may_be_in(&folded) {
+        folded = fold_name(remark::without(raw));
+    }
     if is_placeholder(&folded) {
         return organisation;
     }
@@ -68,10 +73,20 @@ fn parse_whole<'v>(raw: &str, vocabulary: &'v Vocabulary) -> Organisation<'v> {
     organisation.forms.extend(vocabulary.strip_legal_form(&mut folded));
     let before_form = (!folded.is_ascii())
         .then(|| legal_form::strip_unspaced(&mut folded, |form| organisation.note(form)));
-    let words: Parts = folded.split_ascii_whitespace().collect();
+    let mut words: Parts = folded.split_ascii_whitespace().collect();
     if folded.len() == whole_length && is_stand_in(&words) {
         return organisation;
     }
+    if folded.bytes().any(|byte| byte.is_ascii_digit()) {
+        drop_founding_words(&mut words);
+        if vocabulary.has_references {
+            reference::remove(raw, &mut words);
+        }
+    }
+    if words.len() >= 4 && words[..words.len() / 2] == words[words.len() / 2..] {
+        words.truncate(words.len() / 2);
+    }
+    let acronym = acronym::position(&words, scope, vocabulary).map(|at| words.remove(at));
 
     // Split the words at legal forms and at phrases such as "trading as". Each piece has a flag
     // that says whether it is a name, or only what trails a legal form, such as a branch.
@@ -98,6 +113,8 @@ fn parse_whole<'v>(raw: &str, vocabulary: &'v Vocabulary) -> Organisation<'v> {
     }
     pieces.push((organisation.name_proper(&words[start..], is_name), is_name));
     pieces.retain(|(piece, _)| !piece.is_empty());
+    // Two columns that were joined into one often repeat the name: "Orr SA, Orr SA".
+    pieces.dedup_by(|a, b| a.0 == b.0);
 
     match pieces.len() {
         0 => organisation.names.push(words.join(" ")),
@@ -109,9 +126,25 @@ fn parse_whole<'v>(raw: &str, vocabulary: &'v Vocabulary) -> Organisation<'v> {
             organisation.names.extend([whole].into_iter().chain(separate_names));
         }
     }
-    organisation.add_names(before_form.flatten());
+    organisation.add_names(before_form.flatten().into_iter().chain(acronym.map(String::from)));
     organisation.names.retain(|name| !name.is_empty());
     organisation
+}
+
+fn fold_name(raw: &str) -> String {
+    if raw.is_ascii() { fold(raw) } else { fold(&spell_out_marks(raw)) }
+}
+
+/// Drops the "von" of "TSV Hellbrück von 1897". A recent year goes too, since without that word it
+/// would look like the year of a fund or a campaign.
+fn drop_founding_words(words: &mut Parts) {
+    let is_founding = |word: &str| LEXICON.organisations.founding_words.contains(word);
+    let dated =
+        words.windows(2).position(|pair| is_founding(pair[0]) && as_year(pair[1]).is_some());
+    if let Some(position @ 1..) = dated {
+        let year_goes = !is_founding_year(words[position + 1]);
+        words.drain(position..=position + usize::from(year_goes));
+    }
 }
 
 /// Splits a cell that lists names, and drops any language tags, as in `en: Bonn; fr: Bonne`.
@@ -160,7 +193,17 @@ impl Organisation<'_> {
         let is_initial = |word: &str| word.len() == 1 && word.as_bytes()[0].is_ascii_alphabetic();
         let mut name = String::with_capacity(48);
         let mut after_initial = false;
-        for word in words.iter().filter(|word| !self.vocabulary.stop_words.contains(**word)) {
+        // The last letter of "Fondo A" names one of a series, though "a" is a Spanish stop word.
+        let is_of_series = |position: usize| {
+            is_initial(words[position])
+                && position > 0
+                && (position + 1 == words.len()
+                    || LEXICON.organisations.series_words.contains(words[position - 1]))
+        };
+        for (position, word) in words.iter().enumerate() {
+            if self.vocabulary.stop_words.contains(*word) && !is_of_series(position) {
+                continue;
+            }
             if !(name.is_empty() || after_initial && is_initial(word)) {
                 name.push(' ');
             }

@@ -56,6 +56,22 @@ impl SiblingMark {
     }
 }
 
+/// Returns whether a word is a number or a direction in words, and not in digits or Roman numerals.
+pub(crate) fn is_spelt_out(word: &str) -> bool {
+    in_roman(word).is_none() && SPELT_OUT.contains_key(word)
+}
+
+/// Reads a word of four digits as a year in which an organisation may have been founded or named.
+pub(crate) fn as_year(word: &str) -> Option<u16> {
+    word.parse().ok().filter(|year| word.len() == 4 && (1800..=2040).contains(year))
+}
+
+/// Returns whether a word is a year so long ago that it can only be a year of founding. Funds and
+/// campaigns, which are numbered by their years, are more recent.
+pub(crate) fn is_founding_year(word: &str) -> bool {
+    as_year(word).is_some_and(|year| year < 1990)
+}
+
 fn in_digits(word: &str) -> Option<u8> {
     let ending = word.trim_start_matches(|c: char| c.is_ascii_digit());
     let number = word[..word.len() - ending.len()].parse().ok()?;

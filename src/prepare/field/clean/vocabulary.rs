@@ -1,6 +1,7 @@
 //! The words that cleaning uses for one run: the stop words of the data's languages, and the user's
 //! abbreviations, legal forms and dummy identifiers from `[words]` in the config.
 
+use std::borrow::Cow;
 use std::cmp::Reverse;
 use std::sync::LazyLock;
 
@@ -20,6 +21,9 @@ pub(crate) struct Vocabulary {
     pub languages: u64,
     pub stop_words: HashSet<&'static str>,
     pub address_after_comma: bool,
+    pub has_references: bool,
+    /// Characters that stand for letters, each with its letter.
+    letters: Vec<(char, char)>,
     /// The user's phrases to replace, each with its replacement. They are keyed by their first
     /// word, and the longest phrase comes first.
     replacements: HashMap<String, Vec<(Vec<String>, String)>>,
@@ -65,6 +69,8 @@ impl Vocabulary {
             languages: chosen.iter().map(|language| 1 << language).sum(),
             stop_words: stop_words.map(String::as_str).collect(),
             address_after_comma: words.address_after_comma == Some(true),
+            has_references: words.references == Some(true),
+            letters: words.letters.clone().into_iter().flatten().collect(),
             replacements,
             unspaced_replacements,
             legal_forms,
@@ -74,6 +80,15 @@ impl Vocabulary {
                 .filter_map(|id| identifier::clean(id))
                 .collect(),
         }
+    }
+
+    /// Puts back the letters of a name, as it was typed, that an earlier system misread.
+    pub fn with_sound_letters<'a>(&self, raw: &'a str) -> Cow<'a, str> {
+        let letter = |c: char| self.letters.iter().find(|(misread, _)| *misread == c);
+        if self.letters.is_empty() || !raw.contains(|c| letter(c).is_some()) {
+            return raw.into();
+        }
+        raw.chars().map(|c| letter(c).map_or(c, |&(_, sound)| sound)).collect()
     }
 
     /// Spells out the user's abbreviations in a folded name, and drops the user's ignored phrases.

@@ -70,10 +70,12 @@ impl Definition for Place {
     fn bind<'a>(
         &self,
         fields: &[&'a Field],
-        _: &Config,
+        config: &Config,
         owners: &Owners,
     ) -> Box<dyn Comparer + 'a> {
-        Box::new(Places::new([fields[0], fields[1], fields[2]], owners))
+        let are_sites = config.level() == EntityLevel::Site
+            && config.name_model().is_some_and(|model| model.reads_words());
+        Box::new(Places { are_sites, ..Places::new([fields[0], fields[1], fields[2]], owners) })
     }
 
     fn prior(&self, stated: Stated, chance: &[f64]) -> Prior {
@@ -116,6 +118,9 @@ pub(super) struct Places<'a> {
     postcode_owners: Vec<u8>,
     /// For each town, a hash that is equal for its spellings, such as "Køge" and "Koege".
     town_spellings: Vec<u64>,
+    /// Whether only an exact address is `OwnAddress`. That level may then join two unlike names, as
+    /// those of one site under two owners.
+    are_sites: bool,
 }
 
 impl<'a> Places<'a> {
@@ -129,7 +134,15 @@ impl<'a> Places<'a> {
         let spelling =
             |town| without_digraphs(town).fold(0, |hash, byte| mix(hash) ^ u64::from(byte));
         let town_spellings = towns.values.iter().map(spelling).collect();
-        Self { streets, postcodes, towns, street_owners, postcode_owners, town_spellings }
+        Self {
+            streets,
+            postcodes,
+            towns,
+            street_owners,
+            postcode_owners,
+            town_spellings,
+            are_sites: false,
+        }
     }
 
     fn place_level(
@@ -151,7 +164,8 @@ impl<'a> Places<'a> {
         {
             return Some(PlaceLevel::Other);
         }
-        let judge = |a, b| street::judge(self.streets, a, b).position();
+        let judge = if self.are_sites { street::judge_sites } else { street::judge };
+        let judge = |a, b| judge(self.streets, a, b).position();
         let street = memo
             .closest(self.streets, left, right, judge)
             .map(|at| StreetLevel::ALL[usize::from(at)]);
@@ -163,11 +177,12 @@ impl<'a> Places<'a> {
         Some(match (street, postcode) {
             (Some(StreetLevel::Equal | StreetLevel::Same), _) => {
                 let owners = street_owners(left).max(street_owners(right))?;
+                let is_exact = !self.are_sites || street == Some(StreetLevel::Equal);
                 // "1 High Street" is counted across all towns, so a shared postcode may give the
                 // truer and lower count of names at this address.
                 match owners.min(postcode_owners().unwrap_or(owners)) {
                     owners if elsewhere && owners >= FEW_OWNERS => PlaceLevel::Other,
-                    ..=FEW_OWNERS => PlaceLevel::OwnAddress,
+                    ..=FEW_OWNERS if is_exact => PlaceLevel::OwnAddress,
                     MANY_OWNERS.. => PlaceLevel::CrowdedAddress,
                     _ => PlaceLevel::SharedAddress,
                 }

@@ -64,3 +64,22 @@ pub(super) fn judge(streets: &Field, a: ValueId, b: ValueId) -> StreetLevel {
         _ => StreetLevel::Other,
     }
 }
+
+/// Judges two addresses of sites, where the next house is another entity. They are `Equal` if one
+/// has all the words of the other and they share a number. A number that they share does not make
+/// up for two that differ: "120 Highway 61" and "480 Highway 61" are two places.
+pub(super) fn judge_sites(streets: &Field, a: ValueId, b: ValueId) -> StreetLevel {
+    let level = judge(streets, a, b);
+    if level != StreetLevel::Same {
+        return level;
+    }
+    let sides = Alignment::of(streets.words(), a, b).sides;
+    let shares_number = sides[0].paired().any(|word| word.has_digit);
+    if sides.iter().all(|side| side.extras().any(|word| word.has_digit)) {
+        StreetLevel::OtherNumber
+    } else if shares_number && !sides.iter().all(|side| side.has_extras()) {
+        StreetLevel::Equal
+    } else {
+        StreetLevel::Same
+    }
+}

@@ -1,17 +1,20 @@
 //! The numbers that a name model's trees read when they score two organisations' names.
 //!
 //! No feature names a word, which is why the trees work in any language: a word is known only by
-//! its length, its place and how many of the file's names have it. Trees refer to a feature by its
-//! position, so a released feature keeps its position and its meaning, and new ones go at the end.
+//! its length, its place, how many of the file's names have it, and its [`meaning`]. Trees refer to
+//! a feature by its position, so a released feature keeps its position and its sense, and new ones
+//! go at the end.
 
 use super::borrowed::BorrowedNames;
 use super::further::FurtherNames;
-use super::owners_per_word;
 use super::setting::Setting;
 use super::shape::{Shape, classify};
 use super::spelling::Spelling;
+use super::word_classes::WordClasses;
+use super::{meaning, owners_per_word};
 use crate::base::ids::{ProfileId, ValueId};
 use crate::base::packed::prefetch;
+use crate::config::WordOptions;
 use crate::prepare::field::{Field, Owners, Word, Words};
 use crate::score::compare::Level;
 use crate::score::compare::alignment::{Alignment, Side, rarity};
@@ -23,6 +26,7 @@ pub(super) struct ProfileNames<'a> {
     borrowed: BorrowedNames<'a>,
     /// For each word, how many parties have it in their names.
     pub owners_per_word: Vec<u32>,
+    pub classes: WordClasses,
     /// What each profile's record says about its first name.
     settings: Vec<Setting>,
     /// For each profile, the first of the consecutive profiles that have the same names and
@@ -48,10 +52,11 @@ impl<'a> ProfileNames<'a> {
         address: &[&Field],
         borrowed: BorrowedNames<'a>,
         owners: &Owners,
+        words: &WordOptions,
     ) -> Self {
-        let (settings, owners_per_word) = rayon::join(
+        let (settings, (owners_per_word, classes)) = rayon::join(
             || Setting::of_all(names, forms, bracketed, address),
-            || owners_per_word(names, owners),
+            || (owners_per_word(names, owners), WordClasses::new(names.words(), words)),
         );
         let mut first = ProfileId(0);
         let representatives = names.profiles().map(|profile| {
@@ -68,6 +73,7 @@ impl<'a> ProfileNames<'a> {
             further: FurtherNames::new(names),
             borrowed,
             owners_per_word,
+            classes,
             settings,
             representatives,
         }
@@ -101,30 +107,29 @@ impl<'a> ProfileNames<'a> {
         Some(Closest { first_shape, ..closest.unwrap_or(first) })
     }
 
-    /// Returns whether both profiles' names have a legal form, such as "Ltd".
-    pub fn have_legal_forms(&self, left: ProfileId, right: ProfileId) -> bool {
-        self.settings[left].has_form && self.settings[right].has_form
+    /// Returns the words of a profile's first name.
+    pub fn first_words(&self, profile: ProfileId) -> &'a [Word] {
+        self.names.first(profile).map_or(&[], |name| &self.names.words().of_value[name])
+    }
+
+    /// Returns whether a profile's name has a legal form, such as "Ltd".
+    pub fn has_legal_form(&self, profile: ProfileId) -> bool {
+        self.settings[profile].has_form
     }
 
     pub fn features(&self, profiles: [ProfileId; 2], closest: &Closest) -> Features {
         let Closest { alignment, names, .. } = closest;
         let spelling = Spelling::of(names.map(|name| &self.names.values[name]));
-        let side = |side_number: usize| {
-            let is_first = self.names.first(profiles[side_number]) == Some(names[side_number]);
-            let setting = self.settings[profiles[side_number]];
-            let setting = if is_first {
-                setting
-            } else {
-                Setting { has_form: setting.has_form, ..Setting::default() }
-            };
-            self.side(
-                alignment.sides[side_number],
-                setting,
-                is_first,
-                spelling.lengths[side_number],
-            )
-        };
-        let mut sides = [side(0), side(1)];
+        let are_first = [0, 1].map(|side| self.names.first(profiles[side]) == Some(names[side]));
+        let settings = [0, 1].map(|side| match self.settings[profiles[side]] {
+            setting if are_first[side] => setting,
+            Setting { has_form, .. } => Setting { has_form, ..Setting::default() },
+        });
+        let mut sides = [0, 1].map(|side| {
+            let (words, setting) = (alignment.sides[side], settings[side]);
+            let plain = self.side(words, setting, are_first[side], spelling.lengths[side]);
+            (plain, self.meaning_of_extras(words, setting))
+        });
         // Sorting the sides makes the features the same whichever profile is on the left.
         if sides[0] > sides[1] {
             sides.swap(0, 1);
@@ -135,7 +140,8 @@ impl<'a> ProfileNames<'a> {
         let is_slip = spelling.edits() <= MOST_EDITS
             && LETTERS_PER_EDIT * spelling.edits() <= spelling.lengths.iter().sum();
         let is_respelt = closest.first_shape <= Shape::Abbreviated || is_slip;
-        Features { sides, pair: self.pair(closest, &spelling), is_respelt }
+        let pair = (self.pair(closest, &spelling), self.meaning_of_pair(alignment, settings));
+        Features { sides, pair, is_respelt }
     }
 
     /// Returns the features of one of the two names, in the order of [`SIDE`].
@@ -286,25 +292,33 @@ const PAIR: [&str; 23] = [
 pub(crate) struct Features {
     /// The features of each name. The name whose extra words have the lower summed rarity comes
     /// first.
-    sides: [[f32; SIDE.len()]; 2],
-    pair: [f32; PAIR.len()],
+    sides: [([f32; SIDE.len()], [f32; meaning::SIDE.len()]); 2],
+    pair: ([f32; PAIR.len()], [f32; meaning::PAIR.len()]),
     /// Whether the names differ only in how they are spelt or abbreviated.
     pub is_respelt: bool,
 }
 
 impl Features {
-    pub const COUNT: usize = 2 * SIDE.len() + PAIR.len();
+    pub const COUNT: usize =
+        2 * (SIDE.len() + meaning::SIDE.len()) + PAIR.len() + meaning::PAIR.len();
 
     pub fn names() -> impl Iterator<Item = String> {
-        let of_side = |side| SIDE.map(|name| format!("{side}_{name}"));
-        ["lesser", "greater"].into_iter().flat_map(of_side).chain(PAIR.map(String::from))
+        let group = |of_sides: &'static [&str], of_pair: &'static [&str]| {
+            let of_side = move |side| of_sides.iter().map(move |name| format!("{side}_{name}"));
+            let sides = ["lesser", "greater"].into_iter().flat_map(of_side);
+            sides.chain(of_pair.iter().map(|&name| name.to_owned()))
+        };
+        group(&SIDE, &PAIR).chain(group(&meaning::SIDE, &meaning::PAIR))
     }
 
     pub fn values(&self) -> [f32; Self::COUNT] {
+        let Self { sides: [lesser, greater], pair, .. } = self;
         let mut values = [0.0; _];
-        let (sides, pair) = values.split_at_mut(2 * SIDE.len());
-        sides.copy_from_slice(self.sides.as_flattened());
-        pair.copy_from_slice(&self.pair);
+        let mut start = 0;
+        for part in [&lesser.0[..], &greater.0, &pair.0, &lesser.1, &greater.1, &pair.1] {
+            values[start..start + part.len()].copy_from_slice(part);
+            start += part.len();
+        }
         values
     }
 }

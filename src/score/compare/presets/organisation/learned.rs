@@ -8,10 +8,12 @@
 //! | `equal` | "Müller Bau" and "Mueller Bau" |
 //! | `respelt_N` down to `respelt_1` | "Kestrel Valves" and "Kestrell Valves" |
 //! | `alike_N` down to `alike_1` | "Kestrel Valves" and "Kestrel Valves Norte" |
+//! | `related_body` | "Friends of Ashgarth Museum" and "Ashgarth Museum" |
 //! | `numbers_conflict` | "Tarn Solar Park 3" and "Tarn Solar Park IV" |
 //! | `nothing` | "Avocet" and "Bittern" |
 //!
-//! Only the `respelt` and `alike` levels need the trees; rules decide the other three.
+//! Only the `respelt` and `alike` levels need the trees; [`rules`](super::rules) decide the others.
+//! Name model 1 has no level `related_body`.
 //!
 //! Respelt names have bands of their own because they tell EM what kind of file it has. A file with
 //! few misspellings was typed with care, so its longer and shorter names are more likely to be
@@ -21,15 +23,14 @@ use std::sync::Arc;
 
 use smallvec::SmallVec;
 
-use super::features::{Closest, Features, ProfileNames};
-use super::shape::Shape;
+use super::features::{Features, ProfileNames};
+use super::rules::{NamePair, Ruling};
 use super::trees::LANES;
+use super::word_classes::SERIES;
 use super::{difference, holders_of_names, trees};
 use crate::base::ids::{Pair, ProfileId, ordered};
 use crate::config::NameModel;
-use crate::prepare::field::clean::fold::without_digraphs;
 use crate::prepare::field::{Field, Owners, Word};
-use crate::score::compare::alignment::Alignment;
 use crate::score::compare::prior::NEVER;
 use crate::score::compare::{Comparer, Memo, Prior};
 
@@ -42,6 +43,7 @@ const BEST_RESPELT: u8 = EQUAL + 1;
 #[derive(Clone, Copy)]
 struct Positions {
     best_alike: u8,
+    related_body: Option<u8>,
     numbers_conflict: u8,
     nothing: u8,
 }
@@ -49,8 +51,10 @@ struct Positions {
 impl Positions {
     fn of(model: &NameModel) -> Self {
         let best_alike = BEST_RESPELT + band_count(&model.respelt_cutoffs);
-        let numbers_conflict = best_alike + band_count(&model.alike_cutoffs);
-        Self { best_alike, numbers_conflict, nothing: numbers_conflict + 1 }
+        let after_bands = best_alike + band_count(&model.alike_cutoffs);
+        let related_body = model.reads_words().then_some(after_bands);
+        let numbers_conflict = after_bands + u8::from(model.reads_words());
+        Self { best_alike, related_body, numbers_conflict, nothing: numbers_conflict + 1 }
     }
 }
 
@@ -67,20 +71,21 @@ pub(super) fn level_names(model: &NameModel) -> Vec<String> {
     let mut names = vec!["equal".to_owned()];
     names.extend(bands("respelt", &model.respelt_cutoffs));
     names.extend(bands("alike", &model.alike_cutoffs));
+    names.extend(model.reads_words().then(|| "related_body".to_owned()));
     names.extend(["numbers_conflict", "nothing"].map(String::from));
     names
 }
 
 /// Adds the assumptions that hold in every file to the prior that was learned with a name model.
 pub(super) fn prior(model: &NameModel, learned: Prior) -> Prior {
-    let Positions { numbers_conflict, nothing, .. } = Positions::of(model);
-    Prior {
-        look_alike_levels: nothing,
-        // Names such as "Fund 3" and "Fund 4" are never a match. Without this pin, EM would take
-        // them for the matches of a file that holds little else.
-        pinned_m: vec![(numbers_conflict.into(), NEVER)],
-        ..learned
-    }
+    // A few people do write "Friends of X" for X, so other evidence may still join the two.
+    const M_OF_RELATED_BODY: f64 = 1e-4;
+    let Positions { related_body, numbers_conflict, nothing, .. } = Positions::of(model);
+    // Names such as "Fund 3" and "Fund 4" are never a match. Without these pins, EM would take
+    // them for the matches of a file that holds little else.
+    let mut pinned_m = vec![(numbers_conflict.into(), NEVER)];
+    pinned_m.extend(related_body.map(|level| (level.into(), M_OF_RELATED_BODY)));
+    Prior { look_alike_levels: nothing, pinned_m, ..learned }
 }
 
 /// What the rules make of a pair of names before the trees are asked.
@@ -106,37 +111,21 @@ impl<'a> Learned<'a> {
 
     /// Decides a pair's level by rule where it can, and otherwise returns the features to score.
     fn triage(&self, left: ProfileId, right: ProfileId) -> Triage {
-        let Positions { numbers_conflict, nothing, .. } = self.positions;
-        let Some(closest) = self.profiles.closest(left, right) else {
+        let Positions { related_body, numbers_conflict, nothing, .. } = self.positions;
+        let Some(closest) = &self.profiles.closest(left, right) else {
             return Triage::Decided(nothing);
         };
-        let Closest { shape, first_shape, alignment, .. } = &closest;
-        // The first company of a series often has no number, so "Tarn Solar Ltd" and "Tarn Solar 2
-        // Ltd" conflict just as "Tarn Solar 1 Ltd" and "Tarn Solar 2 Ltd" do.
-        let only_adds_number = || {
-            let mut extras = alignment.sides.iter().flat_map(|side| side.extras());
-            extras.all(|word| word.mark.is_number()) && self.profiles.have_legal_forms(left, right)
-        };
-
-        Triage::Decided(match (shape, first_shape) {
-            (_, Shape::Equal) => EQUAL,
-            (Shape::Spelling, Shape::Spelling) if self.are_accepted_spellings(alignment) => EQUAL,
-            (Shape::Nothing, _) => nothing,
-            (Shape::NumbersConflict, _) => numbers_conflict,
-            (Shape::Shortened, _) if only_adds_number() => numbers_conflict,
-            _ => return Triage::NeedsScore(self.profiles.features([left, right], &closest)),
+        let pair = NamePair { names: &self.profiles, profiles: [left, right], closest };
+        let ruling =
+            if self.model.reads_words() { pair.full_ruling() } else { pair.basic_ruling() };
+        Triage::Decided(match ruling {
+            Some(Ruling::Equal) => EQUAL,
+            Some(Ruling::Respelt) => BEST_RESPELT,
+            Some(Ruling::RelatedBody) => related_body.unwrap_or(numbers_conflict),
+            Some(Ruling::Conflict) => numbers_conflict,
+            Some(Ruling::Nothing) => nothing,
+            None => return Triage::NeedsScore(self.profiles.features([left, right], closest)),
         })
-    }
-
-    /// Returns whether two names differ only by accepted spellings, such as "ü" and "ue", or "3"
-    /// and "three".
-    fn are_accepted_spellings(&self, Alignment { sides: [a, b], .. }: &Alignment) -> bool {
-        let letters = |word: &Word| without_digraphs(self.profiles.names.words().text(word));
-        let are_one_word = |(a, b): (&Word, &Word)| {
-            let are_one_number = a.mark == b.mark && a.mark.is_number() && a.first_byte.is_ascii();
-            are_one_number || letters(a).eq(letters(b))
-        };
-        a.words.len() == b.words.len() && a.words.iter().zip(b.words).all(are_one_word)
     }
 
     /// Returns the level whose band holds a score.
@@ -248,6 +237,25 @@ impl Comparer for Learned<'_> {
 
     fn holders(&self, _: &Owners) -> Vec<u32> {
         holders_of_names(self.profiles.names, &self.profiles.owners_per_word)
+    }
+
+    fn least_commonness(&self, profile: ProfileId) -> f64 {
+        // Every town has a "Primary School", however few of them the file lists.
+        const OF_GENERIC_NAME: f64 = 256.0;
+        let is_generic = self.profiles.classes.is_generic(self.profiles.first_words(profile));
+        if is_generic && self.model.reads_words() { OF_GENERIC_NAME } else { 0.0 }
+    }
+
+    fn may_be_of_series(&self, profile: ProfileId) -> bool {
+        let classes = &self.profiles.classes;
+        let is_mark = |word: &Word| word.has_digit || word.mark.tells_siblings_apart();
+        let is_letter = |pair: &[Word]| pair[1].length == 1 && classes.is(&pair[0], SERIES);
+        let words = self.profiles.first_words(profile);
+        self.model.reads_words() && (words.iter().any(is_mark) || words.windows(2).any(is_letter))
+    }
+
+    fn level_of_conflict(&self) -> Option<u8> {
+        Some(self.positions.numbers_conflict)
     }
 
     fn features(&self, left: ProfileId, right: ProfileId) -> Option<Features> {

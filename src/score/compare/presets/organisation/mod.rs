@@ -8,11 +8,14 @@ mod difference;
 mod features;
 mod further;
 mod learned;
+mod meaning;
+mod rules;
 mod setting;
 mod shape;
 mod shape_levels;
 mod spelling;
 mod trees;
+mod word_classes;
 
 pub(crate) use features::Features;
 pub(in crate::score::compare) use spelling::Spelling;
@@ -83,8 +86,15 @@ impl Definition for OrganisationName {
             Some(model) => {
                 let (bracketed, main_forms, address) = (fields[2], fields[3], &fields[4..]);
                 let borrowed = BorrowedNames::new(names, [main_forms, forms], address, owners);
-                let profiles =
-                    features::ProfileNames::new(names, forms, bracketed, address, borrowed, owners);
+                let profiles = features::ProfileNames::new(
+                    names,
+                    forms,
+                    bracketed,
+                    address,
+                    borrowed,
+                    owners,
+                    &config.words,
+                );
                 Box::new(learned::Learned::new(model, profiles))
             }
             None => Box::new(shape_levels::Shapes {
