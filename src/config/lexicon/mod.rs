@@ -8,6 +8,8 @@
 //! To add a language, add a file with any of the [`sections`]. A store notices that the
 //! files have changed, by their [`digest`], and makes its index again.
 
+#[cfg(test)]
+mod gaps;
 mod sections;
 
 use std::sync::LazyLock;
