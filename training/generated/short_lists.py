@@ -94,6 +94,7 @@ class Inventor(random.Random):
                 "initials",
                 "shortened",
                 "initials",
+                "inverted",
             ]
         )
         if kind == "slip":
@@ -107,6 +108,8 @@ class Inventor(random.Random):
             words[at] = self.choice([word[: self.randint(3, 5)], skeleton, word[0] + word[-1]])
         elif kind == "initials" and last >= 2:
             words = ["".join(word[0] for word in words)]
+        elif kind == "inverted" and last:
+            words = [*words[1:], words[0]]
         elif kind == "shortened" and last:
             return Firm(words[:last], "", firm.premises)
         has_moved = self.random() < (0.25 if kind == "equal" else 0.05)
@@ -131,6 +134,10 @@ class Inventor(random.Random):
         added = self.choice([self.trade(), self.word(), "Holdings", "North", "Properties"])
         return Firm([*firm.words, added], firm.form or "Ltd", self.choice([firm.premises, self.premises()]))
 
+    def related_body(self, firm: Firm) -> Firm:
+        words = self.choice([["Friends", "of", *firm.words], [*firm.words, "Pension", "Scheme"]])
+        return Firm(words, "", firm.premises)
+
     def neighbour(self, firm: Firm) -> Firm:
         return replace(
             self.firm(),
@@ -150,6 +157,15 @@ class Inventor(random.Random):
         form = self.choice(FORMS)
         return [Firm([name], form, self.premises()) for word in words for name in (word, self.slip(word))]
 
+    def villages(self) -> list[Firm]:
+        """Returns the councils of pairs of villages whose names are one letter apart."""
+        body, towns = self.choice(PUBLIC_BODIES), [self.word(3) for _ in range(self.randint(1, 3))]
+        return [
+            Firm([*body.split(), name], "", self.premises(town=name))
+            for town in towns
+            for name in (town, self.slip(town))
+        ]
+
     def clients_of_one_agent(self) -> list[Firm]:
         body, agent = self.choice(PUBLIC_BODIES), self.premises()
         contact = {key: agent[key] for key in ("phone", "email")}
@@ -161,14 +177,13 @@ class Inventor(random.Random):
     def entities(self) -> list[Firm]:
         firms = [self.firm() for _ in range(self.choice([6, 8, 10, 14, 20, 40]))]
         traps: list[Callable[[Firm], Firm]] = [self.other_trade, self.other_first_word, self.neighbour]
-        for trap in self.sample([*traps, *traps], 2):
+        for trap in self.sample([*traps, *traps, self.related_body], 2):
             firms += [trap(firm) for firm in self.sample(firms, self.randint(0, 4))]
         firms += [
             self.subsidiary(firm) for firm in self.sample(firms, self.choice([0, 0, 1, 2])) if firm.form
         ]
-        firms += self.choice(
-            [[], self.short_words(), self.short_words(), self.initialled(), self.clients_of_one_agent()]
-        )
+        groups = [self.short_words, self.short_words, self.initialled, self.clients_of_one_agent]
+        firms += self.choice([list, self.villages, *groups])()
         return list({tuple(firm.words): firm for firm in firms}.values())
 
     def table(self) -> pl.DataFrame:

@@ -46,7 +46,6 @@ SAME_FAMILY = (FAMILY[:, None] == FAMILY).astype(np.float32)
 
 # The share of a level that a class is assumed never to have.
 NEVER = 1e-6
-M_OF_RELATED_BODY = 1e-4
 MOST_PATTERNS = 320
 
 
@@ -119,7 +118,7 @@ def count(examples: Examples, name_trees: list[trees.Tree], most: int = MOST_PAT
     levels = np.zeros((most, LEVELS))
     rest, pinned_m = np.zeros((2, LEVELS))
     chance, family_shares = np.ones((2, LEVELS))
-    pinned_m[[RELATED_BODY, NUMBERS_CONFLICT]] = M_OF_RELATED_BODY, NEVER
+    pinned_m[[RELATED_BODY, NUMBERS_CONFLICT]] = NEVER
     for preset, start in STARTS.items():
         preset_levels = counted[preset].to_numpy()
         has_level = preset_levels >= 0

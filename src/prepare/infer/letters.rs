@@ -47,9 +47,21 @@ pub(super) fn misread<'a>(names: impl Iterator<Item = &'a str>) -> IndexMap<char
             ('a'..='z').map(|letter| (found_with(&letter.to_string()), letter)).max()?;
         let as_it_is = found_with(&fold(&character.to_string()));
         let is_clear = found >= FEWEST_WORDS.max(damaged.len() / 10) && found > 3 * as_it_is;
-        is_clear.then_some((character, letter))
+        is_clear.then_some((found, character, letter))
     };
-    by_character.into_iter().filter_map(meant).collect()
+    let mut findings = Vec::from_iter(by_character.into_iter().filter_map(meant));
+    findings.sort_unstable_by(|a, b| b.cmp(a));
+    // If "Ð" seems to stand for "n", then "Ñ" seems to stand for "d". The better shown one holds.
+    let folds_to = |character: char, letter: char| fold(&character.to_string()).starts_with(letter);
+    let mut letters = IndexMap::new();
+    for (_, character, letter) in findings {
+        let is_converse =
+            |(&other, &its_letter)| folds_to(other, letter) && folds_to(character, its_letter);
+        if !letters.iter().any(is_converse) {
+            letters.insert(character, letter);
+        }
+    }
+    letters
 }
 
 #[cfg(test)]
@@ -62,6 +74,8 @@ mod tests {
         let found = misread([damaged, "España niños diseno MONTAÑA"].into_iter());
         assert_eq!(Vec::from_iter(found), [('Ð', 'n')]);
         assert!(misread([damaged, "ESPADA NIDOS DISEDO MONTADA"].into_iter()).is_empty());
+        let found = misread([damaged, "ESPAÑA NIÑOS DISEÑO MONTAÑA"].into_iter());
+        assert_eq!(found.len(), 1);
         assert!(misread([damaged].into_iter()).is_empty());
     }
 }

@@ -137,9 +137,21 @@ mod tests {
             &addresses.before_numbers,
             &organisations.branch_endings,
             &organisations.branch_beginnings,
+            &organisations.site_words,
+            &organisations.kind_words,
+            &organisations.parent_words,
+            &organisations.status_words,
+            &organisations.note_fillers,
+            &organisations.reference_words,
+            &organisations.number_words,
+            &organisations.outlet_words,
+            &organisations.series_words,
+            &organisations.founding_words,
+            &organisations.related_bodies,
         ];
         let marks =
             LEXICON.values.numerals.keys().chain(organisations.directions.values().flatten());
+        let marks = marks.chain(&organisations.notes).chain(&organisations.addressee_phrases);
         for word in lists.into_iter().flatten().chain(addresses.abbreviations.keys()).chain(marks) {
             assert_eq!(fold(word), *word);
         }

@@ -193,7 +193,7 @@ impl Organisation<'_> {
         let is_initial = |word: &str| word.len() == 1 && word.as_bytes()[0].is_ascii_alphabetic();
         let mut name = String::with_capacity(48);
         let mut after_initial = false;
-        // The last letter of "Fondo A" names one of a series, though "a" is a Spanish stop word.
+        // The last letter of "Fondo E" names one of a series, though "e" is a stop word.
         let is_of_series = |position: usize| {
             is_initial(words[position])
                 && position > 0

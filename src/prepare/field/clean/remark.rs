@@ -100,8 +100,9 @@ pub(super) fn without(raw: &str) -> &str {
         }
     };
     let end = (first + 1..words.len()).find(starts_remark);
-    let Some(first) = tokens.get(first) else { return raw };
-    let name = &raw[first.start..end.map_or(raw.len(), |end| tokens[end].gap_start)];
+    let Some(token) = tokens.get(first) else { return raw };
+    let start = if first == 0 { 0 } else { token.start };
+    let name = &raw[start..end.map_or(raw.len(), |end| tokens[end].gap_start)];
     let unmarked = name.trim_start_matches(['z', 'Z']);
     if name.len() - unmarked.len() >= 3 && unmarked.len() >= 3 { unmarked } else { name }
 }
@@ -202,6 +203,7 @@ mod tests {
             "SARL Chez Paul",
             "Orr Senior Care of Texas",
             "DO NOT USE",
+            "(株)鶴汐書店",
         ] {
             assert_eq!(without(raw), raw);
         }

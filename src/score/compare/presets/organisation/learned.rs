@@ -78,13 +78,11 @@ pub(super) fn level_names(model: &NameModel) -> Vec<String> {
 
 /// Adds the assumptions that hold in every file to the prior that was learned with a name model.
 pub(super) fn prior(model: &NameModel, learned: Prior) -> Prior {
-    // A few people do write "Friends of X" for X, so other evidence may still join the two.
-    const M_OF_RELATED_BODY: f64 = 1e-4;
     let Positions { related_body, numbers_conflict, nothing, .. } = Positions::of(model);
-    // Names such as "Fund 3" and "Fund 4" are never a match. Without these pins, EM would take
-    // them for the matches of a file that holds little else.
-    let mut pinned_m = vec![(numbers_conflict.into(), NEVER)];
-    pinned_m.extend(related_body.map(|level| (level.into(), M_OF_RELATED_BODY)));
+    // Names such as "Fund 3" and "Fund 4" are never a match, and nor are a body and its friends.
+    // Without these pins, EM would take them for the matches of a file that holds little else.
+    let never = [numbers_conflict].into_iter().chain(related_body);
+    let pinned_m = never.map(|level| (level.into(), NEVER)).collect();
     Prior { look_alike_levels: nothing, pinned_m, ..learned }
 }
 
