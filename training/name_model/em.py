@@ -25,6 +25,7 @@ from .patterns import (
     PRESET_OF_LEVEL,
     SAME_FAMILY,
     SAME_PRESET,
+    STARTS,
     SUREST_RESPELT,
     Patterns,
 )
@@ -40,6 +41,7 @@ ASSUMED_PAIRS, ASSUMED_UNRELATED_PAIRS = 10, 1
 # Unrelated pairs have no word of their names in common, since any likeness makes a pair a look-alike.
 UNRELATED_NAMES = np.where(np.arange(LEVELS) == NOTHING, 1, 1e-15)
 IS_UNEQUAL_NAME = IS_NAME & (np.arange(LEVELS) != EQUAL)
+OWN_ADDRESS, SHARED_ADDRESS = STARTS["place"], STARTS["place"] + 1
 
 # Near its end EM forgets where it began, so the last iterations give most of the gradient. The earlier
 # iterations are not differentiated, which saves time.
@@ -118,6 +120,11 @@ def level_probabilities(priors: Priors, patterns: Patterns, counts: Array) -> Ar
     seen_odds, assumed_odds = (shares[EQUAL] / (weights * shares).sum(axis=0) for shares in (seen, assumed))
     odds_of_equal = blend(seen_odds, assumed_odds, jax.nn.sigmoid(priors.first_level_pulls))
     estimate = estimate.at[EQUAL].set(odds_of_equal * (weights * estimate).sum(axis=0))
+
+    # In a list of sites, the pairs that do not match keep their assumed ratio of own to shared addresses.
+    following = assumed[OWN_ADDRESS] / assumed[SHARED_ADDRESS] * estimate[SHARED_ADDRESS]
+    follows = (patterns.kind == KINDS.index("site")) & (np.arange(UNRELATED) != MATCH)
+    estimate = estimate.at[OWN_ADDRESS].set(jnp.where(follows, following, estimate[OWN_ADDRESS]))
 
     pins = jnp.zeros_like(estimate).at[:, MATCH].set(patterns.pinned_m)
     estimate = jnp.where(pins > 0, 0, estimate)

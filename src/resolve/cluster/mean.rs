@@ -41,14 +41,17 @@ pub(super) struct MeanEstimator<'a> {
 }
 
 impl MeanEstimator<'_> {
-    /// Estimates the mean match probability across two clusters. Returns 1 if none of the sampled
-    /// pairs can be compared, since nothing then speaks against a merge.
+    /// Estimates the mean match probability across two clusters, raised by [`Self::leniency`].
+    /// Returns 1 if none of the sampled pairs can be compared, since nothing then speaks against a
+    /// merge.
     pub fn mean_across(&mut self, a: Node, b: Node) -> f64 {
         let partition = self.partition;
         let threshold = partition.threshold(a, b);
         let [a, b] = [a, b].map(|cluster| partition.nodes(cluster));
         let (smaller, larger) = if a.len() <= b.len() { (a, b) } else { (b, a) };
         let pairs = smaller.len() * larger.len();
+        let leniency = self.leniency(larger);
+        let threshold = threshold.powf(leniency);
         let mut sum = 0.0;
         let mut count = 0.0;
         for step in 0..pairs.min(MOST_SAMPLED) {
@@ -67,7 +70,23 @@ impl MeanEstimator<'_> {
                 }
             }
         }
-        if count > 0.0 { sum / count } else { 1.0 }
+        if count > 0.0 { f64::powf(sum / count, leniency.recip()) } else { 1.0 }
+    }
+
+    /// Returns which root of the mean is taken when a cluster joins the one with these nodes. It is
+    /// 1 for a cluster of one or two names.
+    ///
+    /// A large firm has dozens of spellings, and a new one resembles only some of them. So the more
+    /// names a cluster has already, the lower the mean that it asks for.
+    fn leniency(&self, nodes: &[Node]) -> f64 {
+        const MOST_LOOKED_AT: usize = 64;
+        const MOST_LENIENT: f64 = 3.0;
+        let spread = nodes.iter().step_by(nodes.len().div_ceil(MOST_LOOKED_AT));
+        let mut names: SmallVec<[_; MOST_LOOKED_AT]> =
+            spread.map(|&node| self.component.names[node]).collect();
+        names.sort_unstable();
+        names.dedup();
+        (names.len() as f64 / 2.0).sqrt().clamp(1.0, MOST_LENIENT)
     }
 
     /// Returns the best match probability between two nodes' names, trying several profiles that

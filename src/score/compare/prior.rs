@@ -32,6 +32,9 @@ pub(crate) struct Prior {
     /// estimated. If the list is empty, all count fully. Sisters have longer and shorter names but
     /// no typos, so a file's typos show best how many of its matches are variants.
     pub later_level_weights: Vec<f64>,
+    /// Whether the pairs that do not match keep their assumed ratio of the first level to the
+    /// second. Their number on the second level then tells EM how many are on the first.
+    pub first_follows_second: bool,
     /// The positions of the levels whose m is fixed, each with that m. A config that pins any m in
     /// this comparison replaces them all, except in `territory`.
     pub pinned_m: Vec<(usize, f64)>,
@@ -89,6 +92,7 @@ impl Prior {
             chance_pull: 0.0,
             first_level_pulls: None,
             later_level_weights: Vec::new(),
+            first_follows_second: false,
             pinned_m: Vec::new(),
         }
     }

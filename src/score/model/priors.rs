@@ -26,18 +26,7 @@ pub(super) fn assumptions(
     let priors: Vec<Prior> = config.comparisons.iter().zip(&chance).map(prior).collect();
     // A prior has a column for each class: matches, sisters, look-alikes and neighbours.
     let from_column = |column: usize, start, by_chance| {
-        let belief = |prior: &Prior| Belief {
-            shares: prior.shares[column].clone(),
-            pull: prior.pulls[column],
-            first_level_pull: prior.first_level_pulls.map(|pulls| pulls[column]),
-            later_level_weights: if column == 0 {
-                prior.later_level_weights.clone()
-            } else {
-                Vec::new()
-            },
-            pairs: ASSUMED_PAIRS,
-            pins: if column == 0 { prior.pinned_m.clone() } else { Vec::new() },
-        };
+        let belief = |prior: &Prior| belief(prior, column);
         Assumptions {
             start,
             least_per_match: 0.0,
@@ -88,6 +77,27 @@ pub(super) fn assumptions(
         beliefs: unrelated.collect(),
     });
     assumed
+}
+
+/// Returns what is assumed of one comparison in the class that has this column of its prior.
+fn belief(prior: &Prior, column: usize) -> Belief {
+    let mut belief = Belief {
+        shares: prior.shares[column].clone(),
+        pull: prior.pulls[column],
+        first_level_pull: prior.first_level_pulls.map(|pulls| pulls[column]),
+        later_level_weights: Vec::new(),
+        pairs: ASSUMED_PAIRS,
+        pins: Vec::new(),
+    };
+    if column == 0 {
+        belief.later_level_weights.clone_from(&prior.later_level_weights);
+        belief.pins.clone_from(&prior.pinned_m);
+    } else if prior.first_follows_second {
+        belief.first_level_pull = Some(1.0);
+        belief.later_level_weights = vec![0.0; belief.shares.len() - 1];
+        belief.later_level_weights[0] = 1.0;
+    }
+    belief
 }
 
 /// Turns the number of pairs on each level into shares. It first adds 100 pairs to the last level

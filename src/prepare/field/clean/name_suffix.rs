@@ -42,6 +42,10 @@ pub(super) fn before_addressee(raw: &str) -> &str {
 /// Returns the organisation's name from the name of its branch or office, or `None` if the name has
 /// no such suffix. "Orr Valves (Hull Branch)" gives "Orr Valves ".
 pub(super) fn before_branch(raw: &str) -> Option<&str> {
+    before_set_off_branch(raw).or_else(|| (!raw.is_ascii()).then(|| before_unspaced_branch(raw))?)
+}
+
+fn before_set_off_branch(raw: &str) -> Option<&str> {
     let lists = &LEXICON.organisations;
     if !raw.bytes().any(|byte| matches!(byte, b'(' | b',' | b'-' | 0x80..)) {
         return None;
@@ -62,6 +66,36 @@ pub(super) fn before_branch(raw: &str) -> Option<&str> {
         || suffix.ends_with(is_unspaced)
             && lists.branch_endings.iter().any(|ending| suffix.ends_with(ending));
     (is_branch && at > 0).then(|| &raw[..at])
+}
+
+/// Does what [`before_branch`] does for a script without spaces, where nothing need set a branch
+/// off. Brackets at the end of such a name hold one of its bearer's parts. Before a word such as
+/// 支店 stands the branch's town, which nearly always has two characters.
+fn before_unspaced_branch(raw: &str) -> Option<&str> {
+    const SHORTEST_NAME: usize = 3;
+    let before_brackets = || {
+        let inside = raw.strip_suffix([')', '）'])?;
+        let (start, _) = inside.match_indices(['(', '（']).find(|&(start, _)| start > 0)?;
+        // One character in brackets is a legal form.
+        inside[start..].chars().nth(3).map(|_| &raw[..start])
+    };
+    let before_town = || {
+        let endings = LEXICON.organisations.branch_endings.iter();
+        let rests = endings.filter_map(|ending| raw.strip_suffix(ending.as_str()));
+        let rest = rests.min_by_key(|rest| rest.len())?;
+        rest.char_indices().nth_back(1).map(|(town, _)| &rest[..town])
+    };
+    let name = raw.ends_with(is_unspaced).then(before_town).unwrap_or_else(before_brackets)?;
+    (name.ends_with(is_unspaced) && name.chars().count() >= SHORTEST_NAME).then_some(name)
+}
+
+/// Returns whether a cleaned name has a phrase such as "friends" or "pension scheme".
+pub(crate) fn names_related_body(name: &str) -> bool {
+    let phrases = &LEXICON.organisations.related_bodies;
+    let words = Vec::from_iter(name.split(' '));
+    let is_inside = |phrase: &String| phrase.starts_with(is_unspaced) && name.contains(phrase);
+    (1..=3).any(|length| words.windows(length).any(|run| phrases.contains(&run.concat())))
+        || !name.is_ascii() && phrases.iter().any(is_inside)
 }
 
 /// Returns the folded text in a name's last brackets, unless the name starts with them. The
@@ -95,7 +129,16 @@ mod tests {
             assert_eq!(before_branch(raw), Some("Orr "), "{raw}");
         }
         assert_eq!(before_branch("鶴汐建設　東北支店"), Some("鶴汐建設"));
-        for raw in ["Olive Branch", "Orr (Holdings)", "Wales, Department of Health", "(Branch)"] {
+        for raw in ["鶴汐建設東北支店", "鶴汐建設(青葉丘病院)"] {
+            assert_eq!(before_branch(raw), Some("鶴汐建設"), "{raw}");
+        }
+        for raw in [
+            "鶴汐建設(株)",
+            "Olive Branch",
+            "Orr (Holdings)",
+            "Wales, Department of Health",
+            "(Branch)",
+        ] {
             assert_eq!(before_branch(raw), None, "{raw}");
         }
     }

@@ -88,34 +88,7 @@ fn parse_whole<'v>(raw: &str, vocabulary: &'v Vocabulary) -> Organisation<'v> {
     }
     let acronym = acronym::position(&words, scope, vocabulary).map(|at| words.remove(at));
 
-    // Split the words at legal forms and at phrases such as "trading as". Each piece has a flag
-    // that says whether it is a name, or only what trails a legal form, such as a branch.
-    let mut pieces = SmallVec::<[(String, bool); 2]>::new();
-    let mut start = 0;
-    let mut position = 0;
-    let mut is_name = true;
-    while position < words.len() {
-        let marker = alias_marker(&words[position..], position == 0).map(|length| (length, true));
-        let form = || {
-            let (form, length) =
-                (position > 0).then(|| legal_form::interrupting(&words[position..]))??;
-            organisation.note(form);
-            Some((length, false))
-        };
-        if let Some((length, name_follows)) = marker.or_else(form) {
-            pieces.push((organisation.name_proper(&words[start..position], is_name), is_name));
-            start = position + length;
-            position += length;
-            is_name = name_follows;
-        } else {
-            position += 1;
-        }
-    }
-    pieces.push((organisation.name_proper(&words[start..], is_name), is_name));
-    pieces.retain(|(piece, _)| !piece.is_empty());
-    // Two columns that were joined into one often repeat the name: "Orr SA, Orr SA".
-    pieces.dedup_by(|a, b| a.0 == b.0);
-
+    let mut pieces = organisation.pieces(&words, raw.contains('&'));
     match pieces.len() {
         0 => organisation.names.push(words.join(" ")),
         1 => organisation.names.push(pieces.remove(0).0),
@@ -126,7 +99,10 @@ fn parse_whole<'v>(raw: &str, vocabulary: &'v Vocabulary) -> Organisation<'v> {
             organisation.names.extend([whole].into_iter().chain(separate_names));
         }
     }
-    organisation.add_names(before_form.flatten().into_iter().chain(acronym.map(String::from)));
+    let is_whole = |_: &String| !name_suffix::names_related_body(&folded);
+    organisation.add_names(
+        before_form.flatten().filter(is_whole).into_iter().chain(acronym.map(String::from)),
+    );
     organisation.names.retain(|name| !name.is_empty());
     organisation
 }
@@ -170,6 +146,50 @@ impl Organisation<'_> {
                 self.names.push(name);
             }
         }
+    }
+
+    /// Splits a name's words at legal forms and at phrases such as "trading as". Each piece has a
+    /// flag that says whether it is a name of the organisation by itself. What trails a legal form,
+    /// such as a branch, is not.
+    fn pieces(&mut self, words: &[&str], has_ampersand: bool) -> SmallVec<[(String, bool); 2]> {
+        let mut pieces = SmallVec::<[(String, bool); 2]>::new();
+        let mut start = 0;
+        let mut position = 0;
+        let mut is_name = true;
+        while position < words.len() {
+            let marker = alias_marker(&words[position..], position == 0);
+            let form = || {
+                let (form, length) =
+                    (position > 0).then(|| legal_form::interrupting(&words[position..]))??;
+                self.note(form);
+                Some((length, false))
+            };
+            if let Some((length, name_follows)) = marker.map(|length| (length, true)).or_else(form)
+            {
+                pieces.push((self.name_proper(&words[start..position], is_name), is_name));
+                start = position + length;
+                position += length;
+                is_name = name_follows;
+            } else {
+                position += 1;
+            }
+        }
+        pieces.push((self.name_proper(&words[start..], is_name), is_name));
+        pieces.retain(|(piece, _)| !piece.is_empty());
+        // Two columns that were joined into one often repeat the name: "Orr SA, Orr SA".
+        pieces.dedup_by(|a, b| a.0 == b.0);
+
+        // "Orr Ltd Pension Scheme" is not also called "Orr", and nor is "Orr Ltd and Tarn Ltd".
+        if let [(first, is_name), (second, false), ..] = &mut pieces[..] {
+            let follows_conjunction = |pair: &[&str]| {
+                self.vocabulary.stop_words.contains(pair[0]) && second.starts_with(pair[1])
+            };
+            let is_partner = legal_form::at_end(words, 1, self.scope).is_some()
+                && (has_ampersand || words.windows(2).any(follows_conjunction));
+            let is_related = name_suffix::names_related_body;
+            *is_name = !is_partner && (is_related(first) || !is_related(second));
+        }
+        pieces
     }
 
     fn note(&mut self, form: Form) {
@@ -357,6 +377,11 @@ mod tests {
         check("Orr Ltd c/o Tarn Accountants LLP", &["orr"], &["ltd"]);
         check("Orr AG (Hull Branch)", &["orr ag hull branch", "orr"], &["ag"]);
         check("鶴汐建設(株)東北支店", &["鶴汐建設東北支店", "鶴汐建設"], &["kk"]);
+        check("Orr Ltd Pension Scheme", &["orr pension scheme"], &["ltd"]);
+        check("Orr Ltd and Tarn Ltd", &["orr tarn"], &["ltd"]);
+        check("Orr Valves Ltd, Orr Valves Ltd", &["orr valves"], &["ltd"]);
+        check("Tarn Ltd f/k/a Orr Ltd", &["tarn orr", "tarn", "orr"], &["ltd"]);
+        check("Bureau of Marine Science (BMS)", &["bureau marine science", "bms"], &[]);
         check("The Trustee for Orr Family Trust", &["orr family trust"], &[]);
     }
 }

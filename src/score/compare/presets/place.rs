@@ -73,8 +73,7 @@ impl Definition for Place {
         config: &Config,
         owners: &Owners,
     ) -> Box<dyn Comparer + 'a> {
-        let are_sites = config.level() == EntityLevel::Site
-            && config.name_model().is_some_and(|model| model.reads_words());
+        let are_sites = knows_renamed_sites(config);
         Box::new(Places { are_sites, ..Places::new([fields[0], fields[1], fields[2]], owners) })
     }
 
@@ -90,6 +89,9 @@ impl Definition for Place {
             let elsewhere = [PlaceLevel::Town, PlaceLevel::Other, PlaceLevel::OtherArea];
             prior.pinned_m = elsewhere.map(|level| (level.position().into(), M_ELSEWHERE)).into();
         }
+        // Two unlike names at one exact address are one renamed site, or two tenants. A file with
+        // many tenants also has addresses with several names, so those show which it is.
+        prior.first_follows_second = knows_renamed_sites(stated.config);
         // How often both records have a street depends on the file and not on the class of pair. So
         // each class's shares are scaled to the file's share of such pairs.
         let first_without = usize::from(PlaceLevel::RarePostcode.position());
@@ -101,6 +103,13 @@ impl Definition for Place {
         }
         prior
     }
+}
+
+/// Returns whether an exact address may join two unlike names, as those of one site under two
+/// owners.
+fn knows_renamed_sites(config: &Config) -> bool {
+    config.level() == EntityLevel::Site
+        && config.name_model().is_some_and(|model| model.reads_words())
 }
 
 /// An address that at most this many names have is taken to belong to them.
@@ -118,8 +127,7 @@ pub(super) struct Places<'a> {
     postcode_owners: Vec<u8>,
     /// For each town, a hash that is equal for its spellings, such as "Køge" and "Koege".
     town_spellings: Vec<u64>,
-    /// Whether only an exact address is `OwnAddress`. That level may then join two unlike names, as
-    /// those of one site under two owners.
+    /// Whether only an exact address is `OwnAddress`, as [`knows_renamed_sites`] needs.
     are_sites: bool,
 }
 

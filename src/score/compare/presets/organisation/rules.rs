@@ -3,11 +3,12 @@
 
 use super::features::{Closest, ProfileNames};
 use super::shape::Shape;
-use super::word_classes::{SERIES, STARTS_RELATED_BODY, YEAR, names_related_body};
+use super::word_classes::{SERIES, STARTS_RELATED_BODY, YEAR};
 use crate::base::ids::ProfileId;
 use crate::prepare::field::Word;
 use crate::prepare::field::clean::fold::without_digraphs;
 use crate::prepare::field::clean::legal_form::{self, ANY_LANGUAGE};
+use crate::prepare::field::clean::name_suffix::names_related_body;
 use crate::prepare::field::clean::sibling_mark::{is_founding_year, is_spelt_out};
 use crate::score::compare::alignment::Side;
 

@@ -10,7 +10,7 @@ use foldhash::HashMap;
 
 use crate::config::WordOptions;
 use crate::config::lexicon::LEXICON;
-use crate::prepare::field::clean::fold::{fold, is_unspaced};
+use crate::prepare::field::clean::fold::fold;
 use crate::prepare::field::clean::sibling_mark::as_year;
 use crate::prepare::field::{Listed, Word, Words, split_words};
 
@@ -92,13 +92,4 @@ impl WordClasses {
         name.iter().all(|word| self.is(word, SITE | KIND))
             && name.iter().any(|word| self.is(word, SITE))
     }
-}
-
-/// Returns whether a cleaned name has a phrase such as "friends" or "pension scheme".
-pub(super) fn names_related_body(name: &str) -> bool {
-    let phrases = &LEXICON.organisations.related_bodies;
-    let words = Vec::from_iter(name.split(' '));
-    let is_inside = |phrase: &String| phrase.starts_with(is_unspaced) && name.contains(phrase);
-    (1..=3).any(|length| words.windows(length).any(|run| phrases.contains(&run.concat())))
-        || !name.is_ascii() && phrases.iter().any(is_inside)
 }
