@@ -117,6 +117,11 @@ impl<'a> ProfileNames<'a> {
         self.settings[profile].has_form
     }
 
+    /// Returns whether some words of a profile's first name are in brackets.
+    pub fn has_brackets(&self, profile: ProfileId) -> bool {
+        self.settings[profile].in_brackets != 0
+    }
+
     pub fn features(&self, profiles: [ProfileId; 2], closest: &Closest) -> Features {
         let Closest { alignment, names, .. } = closest;
         let spelling = Spelling::of(names.map(|name| &self.names.values[name]));

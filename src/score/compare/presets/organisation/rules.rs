@@ -3,10 +3,10 @@
 
 use super::features::{Closest, ProfileNames};
 use super::shape::Shape;
-use super::word_classes::{SERIES, STARTS_RELATED_BODY, YEAR};
+use super::word_classes::{BRANCH, SERIES, STARTS_RELATED_BODY, YEAR};
 use crate::base::ids::ProfileId;
 use crate::prepare::field::Word;
-use crate::prepare::field::clean::fold::without_digraphs;
+use crate::prepare::field::clean::fold::{is_unspaced, without_digraphs};
 use crate::prepare::field::clean::legal_form::{self, ANY_LANGUAGE};
 use crate::prepare::field::clean::name_suffix::names_related_body;
 use crate::prepare::field::clean::sibling_mark::{is_founding_year, is_spelt_out};
@@ -47,6 +47,9 @@ impl NamePair<'_> {
     pub fn full_ruling(&self) -> Option<Ruling> {
         let Closest { shape, first_shape, alignment, .. } = self.closest;
         match shape {
+            Shape::Equal if shape != first_shape && self.differ_by_branch() => {
+                Some(Ruling::Respelt)
+            }
             _ if shape != first_shape || *shape == Shape::Equal => self.basic_ruling(),
             Shape::Nothing => (!self.names.may_be_acronym(alignment)).then_some(Ruling::Nothing),
             Shape::Spelling if self.spell_out_unlike_numerals() => Some(Ruling::Conflict),
@@ -91,6 +94,22 @@ impl NamePair<'_> {
             are_one_number || letters(a).eq(letters(b))
         };
         a.words.len() == b.words.len() && a.words.iter().zip(b.words).all(are_one_word)
+    }
+
+    /// "Orr Valves (Hull Branch)" has "Orr Valves" as a further name. That is surer than a trading
+    /// name, which the trees cannot tell it from.
+    fn differ_by_branch(&self) -> bool {
+        let ProfileNames { names, classes, .. } = self.names;
+        (0..2).all(|side| {
+            let profile = self.profiles[side];
+            let whole = names.first(profile).map_or("", |name| &names.values[name]);
+            let Some(suffix) = whole.strip_prefix(self.name(side)) else { return false };
+            let mut added =
+                self.names.first_words(profile).iter().skip(self.sides()[side].words.len());
+            suffix.is_empty()
+                || added.any(|word| classes.is(word, BRANCH))
+                || suffix.starts_with(is_unspaced) && self.names.has_brackets(profile)
+        })
     }
 
     /// "First Manchester" and "One Manchester" are two names, though both words are "1".
