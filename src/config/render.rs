@@ -12,7 +12,8 @@ fn comment(section: &str) -> &'static str {
         "columns" => "# What each column holds, which decides how it is cleaned.\n",
         "words" => {
             "# The `languages` whose stop words and short legal forms apply. Add your own `abbreviations`,\n\
-             # `legal_forms`, words to `ignore`, `stand_ins` and `dummy_identifiers` here.\n"
+             # `legal_forms`, words to `ignore`, `stand_ins` and `dummy_identifiers` here. Any `cheap` and\n\
+             # `dear` words, `letters` and `references` were learned from the names.\n"
         }
         "exact" => "# Records are duplicates when any of these keys agrees.\n",
         "semantic" => "# Where the vectors of the `semantic` rule and preset come from.\n",

@@ -41,3 +41,4 @@ mod subject;
 mod territory;
 mod text_files;
 mod verdict;
+mod wording;

@@ -113,7 +113,7 @@ fn a_dummy_identifier_neither_joins_nor_parts() {
 
 #[test]
 fn a_name_model_of_ones_own_is_saved_whole_in_the_model() {
-    let shipped = std::fs::read(project_file("src/config/name_models/1.json")).unwrap();
+    let shipped = std::fs::read(project_file("src/config/name_models/2.json")).unwrap();
     let folder = Folder::with("r.jsonl", registry())
         .and("own.json", shipped)
         .and("c.toml", "model.name_model = 'own.json'");
