@@ -10,7 +10,7 @@ import os
 import shutil
 import sys
 import tempfile
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable, Iterator
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -20,7 +20,7 @@ import registry
 import sets
 
 from . import folds
-from .generated import affiliations, query_sets, short_lists
+from .generated import affiliations, other_names, query_sets, short_lists
 from .name_model import examples, file, mentions, patterns, priors, trees
 from .name_model.examples import Examples
 from .name_model.file import Sections
@@ -39,6 +39,8 @@ WEIGHT_OF_MINOR_SET = 0.4
 WEIGHT_OF_REAL_QUERY_SET = 4500
 WEIGHT_OF_AFFILIATION = 1.2
 WEIGHT_OF_DERIVED_QUERY = 0.35
+# In learning the trees for other names, a query has the weight 1, and a set has at most this weight in all.
+MOST_WEIGHT_OF_OTHER_NAMES = 1000
 
 
 @dataclass(frozen=True)
@@ -117,7 +119,7 @@ class DedupeData:
 
 @dataclass
 class TrainingQueries:
-    """A set of queries, with its register, that the mention trees learn from."""
+    """A set of queries, with its register, that the trees of `match` learn from."""
 
     source: str
     weight_of_query: float
@@ -126,17 +128,24 @@ class TrainingQueries:
 
 @dataclass
 class MatchData:
-    """Everything that the mention trees learn from."""
+    """Everything that the trees of `match` learn from."""
 
     query_sets: list[TrainingQueries]
+    other_name_sets: list[TrainingQueries]
     tree_count: int
 
     def learn_without(self, fold: folds.Fold) -> Sections:
         kept = [queries for queries in self.query_sets if queries.source not in fold]
         weights = [queries.weight_of_query for queries in kept]
-        return {
-            "mention_trees": mentions.fit([queries.mentions for queries in kept], weights, self.tree_count)
-        }
+        mention_trees = mentions.fit([queries.mentions for queries in kept], weights, self.tree_count)
+
+        kept = [queries for queries in self.other_name_sets if queries.source not in fold]
+        strays = [queries.mentions.without_sure(mention_trees) for queries in kept]
+        # Other names are far fewer than mentions, and more trees would only learn them by heart.
+        other_name_trees = mentions.fit(
+            strays, [queries.weight_of_query for queries in kept], self.tree_count // 2
+        )
+        return {"mention_trees": mention_trees, "other_name_trees": other_name_trees}
 
 
 # The source of all generated sets. No folder can have this name, so no fold leaves them out.
@@ -235,11 +244,23 @@ class Retraining:
             accuracy.print_row([f"{name}, with a config" if config else name, *figures])
         return models.whole
 
-    def match_data(self, lists: Iterable[Path]) -> MatchData:
+    def other_name_sets(self, lists: Iterable[Path]) -> Iterator[TrainingQueries]:
+        """Makes a set of queries from the different names that each list or register has for one body."""
+        names = {
+            folder: query_sets.named_records(self.binary, folder, config_options(folder)) for folder in lists
+        }
+        names |= {folder: other_names.listed_names(folder) for folder in self.registers}
+        for folder, named in names.items():
+            if derived := other_names.write(named, self.subfolder("derived") / f"{folder.name}-other-names"):
+                read = mentions.read(self.binary, derived, self.subfolder("mentions"))
+                weight = MOST_WEIGHT_OF_OTHER_NAMES / max(read.query_count, MOST_WEIGHT_OF_OTHER_NAMES)
+                yield TrainingQueries(self.source_of(folder), weight, read)
+
+    def match_data(self, lists: Collection[Path]) -> MatchData:
         def read(folder: Path) -> mentions.Mentions:
             return mentions.read(self.binary, folder, self.subfolder("mentions"))
 
-        # Minor sets are not used, since some of them hold the names of the registers that are measured.
+        # Minor sets teach no mentions, since some of them hold the names of the registers that are measured.
         training = [
             TrainingQueries(self.source_of(folder), WEIGHT_OF_DERIVED_QUERY, read(derived))
             for folder in lists
@@ -248,8 +269,11 @@ class Retraining:
                 self.binary, folder, self.subfolder("derived"), config_options(folder)
             )
         ]
-        for folder in query_sets.write_short(self.scratch, self.effort.short_registers):
-            training.append(TrainingQueries(GENERATED, WEIGHT_OF_DERIVED_QUERY, read(folder)))
+        short = [
+            TrainingQueries(GENERATED, WEIGHT_OF_DERIVED_QUERY, read(folder))
+            for folder in query_sets.write_short(self.scratch, self.effort.short_registers)
+        ]
+        training += short
         for seed, (institutions, queries) in enumerate(self.effort.affiliations, 1):
             folder = affiliations.write(self.scratch / f"affiliations-{seed}", seed, institutions, queries)
             training.append(TrainingQueries(GENERATED, WEIGHT_OF_AFFILIATION, read(folder)))
@@ -257,10 +281,10 @@ class Retraining:
             real = read(folder)
             weight = WEIGHT_OF_REAL_QUERY_SET / real.query_count
             training.append(TrainingQueries(self.source_of(folder), weight, real))
-        return MatchData(training, self.effort.mention_trees)
+        return MatchData(training, [*self.other_name_sets(lists), *short], self.effort.mention_trees)
 
-    def learn_to_match(self, lists: Iterable[Path], other_sections: Sections) -> Sections:
-        """Trains the mention trees, prints the accuracy of `match`, and returns the complete model."""
+    def learn_to_match(self, lists: Collection[Path], other_sections: Sections) -> Sections:
+        """Trains the trees of `match`, prints its accuracy, and returns the complete model."""
         dealt = folds.deal({self.source_of(folder): "register" for folder in self.registers}, self.fold_count)
         models = folds.train(self.match_data(lists).learn_without, dealt)
 
@@ -315,7 +339,7 @@ def argument_parser() -> argparse.ArgumentParser:
     accuracy.add_register_option(parser)
     fold_count = "into how many folds the sources are dealt (default: %(default)s)"
     add("--folds", type=int, default=DEFAULT_FOLDS, metavar="N", help=fold_count)
-    add("--only-matching", action="store_true", help="train the mention trees, and keep the shipped rest")
+    add("--only-matching", action="store_true", help="train the trees of match, and keep the shipped rest")
     add("--quick", action="store_true", help="train a rough model, only to check that training works")
     add("--write", type=Path, metavar="FILE", help="where to write the model that learned from every set")
     add("--keep", type=Path, metavar="FOLDER", help="where to write, as SET.json, the model of each row")

@@ -249,6 +249,12 @@ impl Config {
         NameModel::mention_trees_of(self.name_model().map(Arc::as_ref))
     }
 
+    /// Returns the trees that score a query as another name for a register's entry, if the name
+    /// model has any.
+    pub(crate) fn other_name_trees(&self) -> &[Tree] {
+        self.name_model().map_or(&[], |model| &model.other_name_trees)
+    }
+
     /// Returns the name model's set of priors that suits this config's comparisons and level.
     pub(crate) fn learned_priors(&self) -> Option<&LearnedPriors> {
         let model = self.name_model()?;

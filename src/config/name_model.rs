@@ -36,6 +36,10 @@ pub(crate) struct NameModel {
     /// model's are used.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     mention_trees: Vec<Tree>,
+    /// The trees that score a whole query as another name for a register's entry. If there are
+    /// none, queries are scored only as mentions.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub(super) other_name_trees: Vec<Tree>,
     /// The scores that divide respelt names (those that differ only in spelling or abbreviation)
     /// into levels, from the highest score down.
     pub respelt_cutoffs: Vec<f32>,

@@ -1,4 +1,6 @@
-"""Learns the mention trees, with which `onefold match` scores a register's name as found in a query.
+"""Learns the trees with which `onefold match` scores a register's name against a query.
+
+The mention trees and the trees for other names differ only in the sets that they learn from.
 
 The trees are fitted in the way that they are used: a query's candidate entries and the answer "no entry"
 share one probability, and each set starts from its own odds that a query has an entry. So a score is a
@@ -6,7 +8,7 @@ likelihood ratio, and EM can find those odds for a user's file.
 """
 
 import subprocess
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 import lightgbm
@@ -17,10 +19,13 @@ from numpy.typing import NDArray
 import sets
 
 from .examples import Floats
-from .trees import DEPTH, Tree, as_full_trees, monotone_constraints
+from .trees import DEPTH, Tree, as_full_trees, monotone_constraints, score
 
 # Every score starts this low, since few candidates are the right entry.
 START = -4.0
+# onefold reads a query as another name only if no mention in it has more than this match weight, in bits.
+# `src/score/compare/mention/weigh.rs` has the same number.
+SURE_MENTION = 3.0
 SETTINGS = {
     "learning_rate": 0.16,
     "max_depth": DEPTH,
@@ -40,12 +45,14 @@ RISING = """
 shared_rarity rarest_shared common_start start_share_of_query in_order_share_of_query own_town own_area
 trigram_share_of_name trigram_share_of_query word_before_is_optional word_after_is_optional query_share
 forms_agree lead span_is_clause is_in_capitals is_first_name is_quoted entry_names shared_beside_place
+cosine cosine_lead gram_share_of_name gram_share_of_query unrivalled_weight query_start_is_paired
 """
 FALLING = """
 missing_rarity missing_share missing_number out_of_order span_edit_share edit_share inside_weight
 before_weight after_weight word_before_weight word_after_weight near_sibling_mark other_town other_area
 other_place_is_near longer_rival shared_is_optional shared_is_place
 missing_is_telling word_before_is_telling word_after_is_telling missing_beside_place swapped_weight
+heaviest_extra heaviest_known_extra extras_of_rivals fewest_holders
 """
 
 
@@ -60,9 +67,28 @@ class Mentions:
     entries: NDArray[np.int64]
     """A number that the rows of one query and one entry share. An entry may have several names."""
     is_right: NDArray[np.bool_]
-    prior: float
-    """The log odds that a query's right entry is among its candidates."""
-    query_count: int
+
+    @property
+    def query_count(self) -> int:
+        return len(np.unique(self.queries))
+
+    @property
+    def prior(self) -> float:
+        """The log odds that a query's right entry is among its candidates."""
+        found = len(np.unique(self.queries[self.is_right]))
+        return float(np.log((found + 1) / (self.query_count - found + 1)))
+
+    def without_sure(self, mention_trees: list[Tree]) -> "Mentions":
+        """Returns the examples of the queries in which the trees find no sure mention."""
+        is_sure = score(mention_trees, self.values) > SURE_MENTION * np.log(2)
+        kept = ~np.isin(self.queries, self.queries[is_sure])
+        return replace(
+            self,
+            values=self.values[kept],
+            queries=self.queries[kept],
+            entries=self.entries[kept],
+            is_right=self.is_right[kept],
+        )
 
 
 def read(binary: str, folder: Path, scratch: Path) -> Mentions:
@@ -83,16 +109,12 @@ def read(binary: str, folder: Path, scratch: Path) -> Mentions:
     is_close |= pl.col("trigram_share_of_name") > 0.8
     rows = rows.filter(is_close | pl.col("is_right") | (pl.col("query") % 8 == 0))
     rows = rows.sort("query", "match_id", maintain_order=True)
-    count = rows["query"].n_unique()
-    found = rows.filter("is_right")["query"].n_unique()
     return Mentions(
         features,
         rows.select(features).to_numpy(order="c"),
         rows["query"].to_numpy(),
         rows.select(pl.struct("query", "match_id").rle_id().cast(pl.Int64)).to_series().to_numpy(),
         rows["is_right"].to_numpy(),
-        float(np.log((found + 1) / (count - found + 1))),
-        count,
     )
 
 

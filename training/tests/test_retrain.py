@@ -58,7 +58,7 @@ class Retraining(unittest.TestCase):
         north, north_again = (json.loads(path.read_text())["trees"] for path in sorted(kept.iterdir()))
         self.assertTrue(north == north_again)
         self.assertTrue(north != trained["trees"])
-        self.assertEqual(trained.keys(), file.latest_shipped().keys())
+        self.assertEqual(trained.keys(), file.latest_shipped().keys() | {"other_name_trees"})
 
         unseen, output, config = scratch / "unseen", scratch / "out", scratch / "config.toml"
         registry.generate(1000, unseen, seed=4)

@@ -54,6 +54,8 @@ const EXEMPTIONS: &[(&str, &str)] = &[
     ("zh es fr de pt ru ja ar it nl pl tr ko ro", "products.editions products.abbreviations"),
     // No word for a postcode has a second meaning.
     ("zh de ja ar nl pl tr ko ro", "headers.postcode_alone"),
+    // The English file lists the words for fees in all languages.
+    ("zh es fr de pt ru ja ar it nl pl tr ko ro", "organisations.fee_words"),
     // The word for a title is also the word for an address.
     ("ar", "headers.title"),
 ];

@@ -89,6 +89,9 @@ pub(crate) struct Organisations {
     pub outlet_words: WordSet,
     /// Words such as "primary", which say what kind of school or hall a place is, but not which.
     pub kind_words: WordSet,
+    /// Words such as "fee", which show that a line with a payment processor's name is a payment to
+    /// the processor itself.
+    pub fee_words: WordSet,
     /// Words such as "fund" and "block", which come before the letter or number of a series.
     pub series_words: WordSet,
     /// Words such as "established" and "since", which come before the year of founding.

@@ -9,11 +9,12 @@ use super::MatchModel;
 use super::context::Context;
 use super::index::Index;
 use super::queries::Queries;
+use super::wallets;
 use crate::base::ids::{EntityId, ProfileId, RecordId, ValueId};
 use crate::prepare::field::Query;
 use crate::score::block::search::resident::Scratch;
 use crate::score::compare::Pattern;
-use crate::score::compare::mention::{Mention, MentionFeatures, Rivals};
+use crate::score::compare::mention::{FeatureRows, Mention, MentionFeatures, Readings, Rivals};
 
 /// How many entries are kept for a query on the strength of their names.
 pub(crate) const MOST_CANDIDATES: usize = 20;
@@ -27,7 +28,7 @@ const MOST_PER_ENTRY: usize = 8;
 
 /// The match weight of two names that are plainly different. Organisations change their names, so
 /// the weight is mild enough for a shared identifier to outweigh it.
-const WEIGHT_OF_OTHER_NAME: f32 = -13.0;
+const WEIGHT_OF_UNLIKE_NAME: f32 = -13.0;
 /// The match weight that stands in for the names' when the query or the entry has no name.
 const WEIGHT_OF_NO_NAME: f32 = -7.0;
 /// A candidate whose name weight is within this many bits of the best counts as tied with the best.
@@ -41,7 +42,9 @@ pub(super) struct Weighed {
     /// The two names that agree best: a position among the query's names, and one of the record's
     /// names. It is `None` if either side has no name.
     pub names: Option<(usize, ValueId)>,
+    /// The match weight of the names, which is a blend of the `readings`.
     pub name_weight: f32,
+    pub readings: Readings,
     pub levels: Pattern,
 }
 
@@ -53,8 +56,20 @@ pub(super) struct Seen {
     pub values: [f32; MentionFeatures::COUNT],
     is_sibling: bool,
     /// Whether the names need another value to bear them out. That is so of two trading names,
-    /// which unrelated firms share, and of two names whose legal forms are of different countries.
+    /// which unrelated firms share, of two names whose legal forms are of different countries, and
+    /// of a query that is in a country where the entry is not.
     needs_support: bool,
+}
+
+impl Seen {
+    /// Returns the most that the names may weigh, whatever the trees make of them.
+    fn highest_weight(&self) -> f32 {
+        match (self.is_sibling, self.needs_support) {
+            (true, _) => WEIGHT_OF_UNLIKE_NAME,
+            (_, true) => WEIGHT_OF_NO_NAME,
+            _ => f32::MAX,
+        }
+    }
 }
 
 /// Finds the candidates for queries. It holds scratch space, so each thread needs a separate one.
@@ -89,38 +104,63 @@ impl<'a> Finder<'a> {
     }
 
     fn find_by_name(&mut self, row: RecordId, forced: &[ProfileId]) -> Vec<Weighed> {
-        let index = self.index;
         let sharing = self.queries.details.iter().flat_map(|details| &details.sharing[row]);
         let wanted = Vec::from_iter(sharing.chain(forced).copied());
-        let weighed = |profile, names, name_weight| Weighed {
-            entry: index.entry_of[profile],
-            profile,
-            names,
-            name_weight,
-            levels: Pattern::NONE,
-        };
-        let trees = index.config.mention_trees();
-        let mut candidates = Vec::new();
-        self.features(row, &wanted, |seen| {
-            let mut weight = MentionFeatures::weight(trees, &seen.values);
-            if seen.is_sibling {
-                weight = weight.min(WEIGHT_OF_OTHER_NAME);
-            }
-            if seen.needs_support {
-                weight = weight.min(WEIGHT_OF_NO_NAME);
-            }
-            if wanted.contains(&seen.profile) {
-                weight = weight.max(WEIGHT_OF_OTHER_NAME);
-            }
-            candidates.push(weighed(seen.profile, Some(seen.names), weight));
-        });
+        let mut candidates = self.weigh_names(row, &wanted);
         let is_unnamed = |profile: &&ProfileId| {
             candidates.iter().all(|candidate| candidate.profile != **profile)
         };
         let unnamed = Vec::from_iter(wanted.iter().filter(is_unnamed));
-        candidates
-            .extend(unnamed.into_iter().map(|&profile| weighed(profile, None, WEIGHT_OF_NO_NAME)));
+        let no_name = |&profile| self.weighed(profile, None, Readings::both(WEIGHT_OF_NO_NAME));
+        candidates.extend(unnamed.into_iter().map(no_name));
         keep_best(candidates, &wanted)
+    }
+
+    /// Returns a candidate for each name that [`Self::features`] compares with a query.
+    fn weigh_names(&mut self, row: RecordId, wanted: &[ProfileId]) -> Vec<Weighed> {
+        let mut rows = FeatureRows::default();
+        let mut compared = Vec::new();
+        let mut limits = Vec::new();
+        self.features(row, wanted, |seen| {
+            let is_wanted = wanted.contains(&seen.profile);
+            let lowest = if is_wanted { WEIGHT_OF_UNLIKE_NAME } else { f32::MIN };
+            rows.push(&seen.values);
+            compared.push((seen.profile, seen.names));
+            limits.push((lowest, seen.highest_weight()));
+        });
+        let weights = |trees| {
+            let limited = rows.weights(trees).zip(&limits);
+            limited.map(|(weight, &(lowest, highest))| weight.clamp(lowest, highest))
+        };
+
+        let config = &self.index.config;
+        let mut readings = Vec::from_iter(weights(config.mention_trees()).map(Readings::both));
+        let may_be_other_name = self.model.expects_other_names()
+            && !config.other_name_trees().is_empty()
+            && !readings.iter().any(Readings::is_sure_mention);
+        if may_be_other_name {
+            for (readings, weight) in readings.iter_mut().zip(weights(config.other_name_trees())) {
+                readings.as_other_name = weight;
+            }
+        }
+        let weighed = |((profile, names), readings)| self.weighed(profile, Some(names), readings);
+        compared.into_iter().zip(readings).map(weighed).collect()
+    }
+
+    fn weighed(
+        &self,
+        profile: ProfileId,
+        names: Option<(usize, ValueId)>,
+        readings: Readings,
+    ) -> Weighed {
+        Weighed {
+            entry: self.index.entry_of[profile],
+            profile,
+            names,
+            name_weight: readings.blend(self.model.other_name_share as f32),
+            readings,
+            levels: Pattern::NONE,
+        }
     }
 
     /// Calls `look` for each name that a query may mention, once with each profile that has the
@@ -130,13 +170,18 @@ impl<'a> Finder<'a> {
         let field = index.name_field();
         let stated_places = self.queries.stated_places(row, index);
         for (position, raw) in self.queries.names(row).iter().enumerate() {
-            let Some(query) = index.query(raw) else { continue };
+            let Some((raw, query)) = self.read(raw) else { continue };
             let is_further = position > 0 && query.forms.is_empty();
             let context = Context::of(raw, &query, &stated_places, index, self.model);
             let held = self.held_names(&query, &context, wanted);
-            let by_name = Vec::from_iter(held.chunk_by(|a, b| a.0 == b.0).map(|holders| {
+            let same_name = || held.chunk_by(|a, b| a.0 == b.0);
+            let names = same_name().map(|holders| holders[0].0);
+            let gram_shares = index.names.gram_shares(&query, names, &mut self.scratch);
+            let by_name = Vec::from_iter(same_name().zip(gram_shares).map(|(holders, shares)| {
                 let name = holders[0].0;
-                (Mention::of(&query, &field.values[name], &field.words().of_value[name]), holders)
+                let mention =
+                    Mention::of(&query, &field.values[name], &field.words().of_value[name]);
+                (mention.with_gram_shares(shares), holders)
             }));
             let rivals_of = |mention, entry| {
                 let is_rival = |&(_, other): &(ValueId, ProfileId)| index.entry_of[other] != entry;
@@ -157,11 +202,24 @@ impl<'a> Finder<'a> {
                         names: (position, name),
                         values,
                         is_sibling,
-                        needs_support: is_trading_name || context.has_foreign_form(profile),
+                        needs_support: is_trading_name
+                            || context.has_foreign_form(profile)
+                            || context.is_abroad(mention, profile),
                     });
                 }
             }
         }
+    }
+
+    /// Returns the part of a query's name that is looked up, both as written and cleaned. In a
+    /// payment through a wallet, that part is the merchant's.
+    fn read<'r>(&self, raw: &'r str) -> Option<(&'r str, Query<'a>)> {
+        let payment = wallets::passing_through(raw, &self.model.wallets, self.index);
+        let part = payment.map_or(raw, |(_, merchant)| merchant);
+        // It is the whole line that a field of fixed width cuts short.
+        let mut query = self.index.query(part)?;
+        query.length = raw.trim().chars().count();
+        Some((part, query))
     }
 
     /// Returns the names to weigh against a query, each paired with a profile that has it, sorted
@@ -174,7 +232,8 @@ impl<'a> Finder<'a> {
     ) -> Vec<(ValueId, ProfileId)> {
         let field = self.index.name_field();
         let mut held = Vec::new();
-        for name in self.index.names.search(query, field, &mut self.scratch) {
+        let is_wide = self.model.expects_other_names();
+        for name in self.index.names.search(query, field, is_wide, &mut self.scratch) {
             match &self.index.names.holders[name] {
                 few if few.len() <= MOST_PER_ENTRY => {
                     held.extend(few.iter().map(|&profile| (name, profile)))
@@ -216,11 +275,19 @@ impl<'a> Finder<'a> {
     pub fn describe(&self, row: RecordId, candidate: &Weighed) -> Option<String> {
         let (position, name) = candidate.names?;
         let field = self.index.name_field();
-        let query = self.index.query(&self.queries.names(row)[position])?;
-        Some(
-            Mention::of(&query, &field.values[name], &field.words().of_value[name])
-                .describe(&query),
-        )
+        let raw = &self.queries.names(row)[position];
+        let (part, query) = self.read(raw)?;
+        let mention = Mention::of(&query, &field.values[name], &field.words().of_value[name]);
+        let mut described = mention.describe(&query);
+        if let Some((wallet, _)) = wallets::passing_through(raw, &self.model.wallets, self.index) {
+            described += &format!(", paid through \"{}\"", wallet.wording());
+        }
+        let stated_places = self.queries.stated_places(row, self.index);
+        let context = Context::of(part, &query, &stated_places, self.index, self.model);
+        if context.is_abroad(&mention, candidate.profile) {
+            described += ", but in another country";
+        }
+        Some(described)
     }
 }
 

@@ -6,7 +6,8 @@
 use std::cell::OnceCell;
 
 use super::MatchModel;
-use super::index::{AREA, Index, NamedPlace, TOWN};
+use super::index::{AREA, Index, NamedCountry, NamedPlace, TOWN};
+use super::queries::StatedPlaces;
 use crate::base::ids::{ProfileId, ValueId};
 use crate::prepare::field::clean::fold::fold;
 use crate::prepare::field::clean::legal_form::{self, ANY_LANGUAGE, languages_of};
@@ -30,15 +31,15 @@ pub(super) struct Context<'a> {
     /// The hashes of the towns in the query's other columns. The comparison of places already
     /// weighs these, so here they only help to choose among entries that share a name.
     stated_towns: &'a [u64],
+    countries: Vec<NamedCountry>,
 }
 
 impl<'a> Context<'a> {
-    /// Builds the context of a query's name. `stated` holds the hashes of the towns, and of the
-    /// areas, that the query gives in its other columns.
+    /// Builds the context of a query's name.
     pub fn of(
         raw: &'a str,
         query: &'a Query<'a>,
-        stated: &'a [Vec<u64>; 2],
+        stated: &'a StatedPlaces,
         index: &'a Index,
         model: &MatchModel,
     ) -> Self {
@@ -51,8 +52,24 @@ impl<'a> Context<'a> {
         }
         // An area that the register does not have is ignored, because it may be only another
         // spelling of an area that the register does have.
-        let areas = stated[AREA].iter().filter(|&&hash| index.places.has_area(hash));
+        let areas = stated.hashes[AREA].iter().filter(|&&hash| index.places.has_area(hash));
         places[AREA].extend(areas.map(|&hash| NamedPlace { hash, words: BEYOND_TEXT }));
+        let mut countries = Vec::new();
+        if model.reads_countries() {
+            countries = index.countries.named_in(raw, query);
+            let in_columns = stated.countries.iter();
+            countries.extend(in_columns.map(|&code| NamedCountry {
+                code,
+                words: BEYOND_TEXT,
+                is_address: true,
+            }));
+        }
+        // A country counts under the register's spelling of it, so that "UK" is the area of an
+        // entry in the "United Kingdom".
+        for country in countries.iter().filter(|country| country.is_address) {
+            let spellings = index.countries.spellings_in_register(country.code).iter();
+            places[AREA].extend(spellings.map(|&hash| NamedPlace { hash, words: country.words }));
+        }
 
         let optional = |word| model.optional_words.get(query.text(word)).copied().unwrap_or(0.0);
         let surroundings = Surroundings {
@@ -71,7 +88,8 @@ impl<'a> Context<'a> {
             raw,
             folded: OnceCell::new(),
             places,
-            stated_towns: &stated[TOWN],
+            stated_towns: &stated.hashes[TOWN],
+            countries,
         }
     }
 
@@ -134,6 +152,19 @@ impl<'a> Context<'a> {
         let query_forms = || self.query.forms.iter().copied().chain(ending);
         let mut pairs = entry_forms.flat_map(|a| query_forms().map(move |b| (a, b))).peekable();
         pairs.peek().is_some() && pairs.all(is_foreign)
+    }
+
+    /// Returns whether the query's address is in a country, and the query names none of the
+    /// countries that the profile is in. A country that is part of the name is no address, and
+    /// nor is one that is spelt as the profile's town is.
+    pub fn is_abroad(&self, mention: &Mention, profile: ProfileId) -> bool {
+        let accounted_for = || mention.paired() | self.words_naming(profile, TOWN).unwrap_or(0);
+        let places_query =
+            |country: &NamedCountry| country.is_address && country.words & accounted_for() == 0;
+        let of_entry = self.index.countries.of_record(self.index.profiles.records[profile][0]);
+        self.countries.iter().any(places_query)
+            && !of_entry.is_empty()
+            && !self.countries.iter().any(|named| of_entry.iter().any(|code| named.is_in(code)))
     }
 
     /// Returns whether the query contains the profile's name as it is written, legal form included.

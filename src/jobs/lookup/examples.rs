@@ -29,6 +29,8 @@ impl MatchJob<'_> {
         let index = &*self.register.index;
         let (table, assumed) = self.read()?;
         let queries = Queries::new(&table, &assumed.columns, index)?;
+        // The trees for other names must see the candidates that only the wide search finds.
+        let assumed = assumed.open_to_other_names();
         let learned = learn::wording(assumed.clone(), &queries, index);
         let examples_of = |(chunk, rows): (usize, &[RecordId])| {
             let mut finder =

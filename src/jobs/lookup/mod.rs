@@ -23,6 +23,7 @@ mod queries;
 mod rank;
 mod register;
 mod source;
+mod wallets;
 
 pub use answer::{Answer, Candidate, Status};
 pub(crate) use candidates::MOST_CANDIDATES;

@@ -11,6 +11,7 @@ use super::index::{AREA, Details, Index, TOWN};
 use crate::base::ids::{ProfileId, RecordId};
 use crate::config::{Kind, same_column};
 use crate::io::table::{ITEM_SEPARATOR, Table, Texts};
+use crate::prepare::field::clean::area;
 use crate::prepare::field::{Profiles, phrase_hash};
 use crate::prepare::infer;
 use crate::{Error, Result};
@@ -32,7 +33,17 @@ pub(crate) struct Queries {
     names: Vec<(Texts, bool)>,
     /// The columns that hold towns, and then the columns that hold wider areas.
     places: [Vec<Texts>; 2],
+    /// The columns that hold countries, which are also among the wider areas.
+    countries: Vec<Texts>,
     pub(super) details: Option<QueryDetails>,
+}
+
+/// The places that a query gives in columns other than its name's.
+pub(super) struct StatedPlaces {
+    /// The hashes of the towns, and then of the wider areas.
+    pub hashes: [Vec<u64>; 2],
+    /// The codes of the countries.
+    pub countries: Vec<&'static str>,
 }
 
 /// The queries' values other than names, such as postcodes, with the index to compare them in.
@@ -59,6 +70,7 @@ impl Queries {
         let names =
             texts(&index.name_columns)?.into_iter().zip(index.name_columns.iter().map(continues));
         let places = [texts(&index.place_columns[TOWN])?, texts(&index.place_columns[AREA])?];
+        let countries = texts(&index.countries.columns)?;
 
         let mut compared =
             Details::compared(&index.config).flat_map(|(_, comparison)| &comparison.columns);
@@ -72,7 +84,7 @@ impl Queries {
                 Some(QueryDetails { index: details, profiles, sharing })
             }
         };
-        Ok(Self { names: names.collect(), places, details, table })
+        Ok(Self { names: names.collect(), places, countries, details, table })
     }
 
     /// Returns a query's names as they were written.
@@ -91,13 +103,15 @@ impl Queries {
         names
     }
 
-    /// Returns the hashes of the towns, and then of the areas, that a query gives in separate
-    /// columns.
-    pub(super) fn stated_places(&self, row: RecordId, index: &Index) -> [Vec<u64>; 2] {
-        self.places.each_ref().map(|columns| {
+    /// Returns the places that a query gives in separate columns.
+    pub(super) fn stated_places(&self, row: RecordId, index: &Index) -> StatedPlaces {
+        let hashes = self.places.each_ref().map(|columns| {
             let texts = columns.iter().filter_map(|column| index.query(column.get(row.index())?));
             texts.map(|place| phrase_hash(&place.text)).collect()
-        })
+        });
+        let countries = self.countries.iter().filter_map(|column| column.get(row.index()));
+        let countries = countries.flat_map(|text| text.split(ITEM_SEPARATOR));
+        StatedPlaces { hashes, countries: countries.filter_map(area::country).collect() }
     }
 
     /// Returns up to `most` rows, spread evenly over the table. The choice does not depend on the

@@ -94,12 +94,11 @@ impl Weights {
             + self.details(candidate).map(|(.., weight)| weight).sum::<f64>()
     }
 
-    /// Ranks the entries of a query's candidates, the likeliest first. An entry with several
-    /// records appears once, and is weighed by its best record.
-    pub fn rank<'c>(
+    /// Returns the best record of each entry, with its weight alone, the heaviest first.
+    fn best_of_entries<'c>(
         &self,
         candidates: impl Iterator<Item = &'c Weighed>,
-    ) -> Vec<(Ranked, &'c Weighed)> {
+    ) -> Vec<(f64, &'c Weighed)> {
         let mut weighed =
             Vec::from_iter(candidates.map(|candidate| (self.weight_alone(candidate), candidate)));
         weighed.sort_by(|a, b| b.0.total_cmp(&a.0).then(a.1.profile.cmp(&b.1.profile)));
@@ -107,6 +106,23 @@ impl Weights {
         for next in weighed {
             best.extend(best.iter().all(|known| known.1.entry != next.1.entry).then_some(next));
         }
+        best
+    }
+
+    /// Returns how many times likelier a query's evidence is if it has an entry than if it has
+    /// none.
+    pub fn likelihood_ratio(&self, candidates: &[Weighed]) -> f64 {
+        let entries = self.best_of_entries(candidates.iter());
+        entries.iter().map(|(weight, _)| (weight - self.prior).exp2()).sum()
+    }
+
+    /// Ranks the entries of a query's candidates, the likeliest first. An entry with several
+    /// records appears once, and is weighed by its best record.
+    pub fn rank<'c>(
+        &self,
+        candidates: impl Iterator<Item = &'c Weighed>,
+    ) -> Vec<(Ranked, &'c Weighed)> {
+        let best = self.best_of_entries(candidates);
         // The best entry's odds can dwarf the others'. The others are summed separately, because
         // subtracting the best from the total would lose them to rounding.
         let first = best.first().map_or(0.0, |(weight, _)| weight.exp2());
@@ -160,6 +176,7 @@ mod tests {
     use super::*;
     use crate::base::ids::ProfileId;
     use crate::score::compare::Pattern;
+    use crate::score::compare::mention::Readings;
 
     fn ranked(candidates: &[(u32, f32)]) -> Vec<Ranked> {
         let weighed = |(profile, &(entry, name_weight))| Weighed {
@@ -167,6 +184,7 @@ mod tests {
             profile,
             names: None,
             name_weight,
+            readings: Readings::both(name_weight),
             levels: Pattern::NONE,
         };
         let candidates = Vec::from_iter(ProfileId::each(candidates).map(weighed));

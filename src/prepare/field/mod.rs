@@ -34,7 +34,7 @@ pub(crate) use failed_checks::failed_checks;
 pub(crate) use frequencies::{CountTable, Counted, Frequencies};
 pub(crate) use listed::Listed;
 pub(crate) use profile::{Owners, Profiles};
-pub(crate) use query::{Query, WordNumbers, phrase_hash};
+pub(crate) use query::{Query, WordNumbers, extend_phrase, phrase_hash};
 pub(crate) use recipe::{
     Cleaner, Reading, Recipe, compares_roots, identifier_recipe, key_recipes, meaning_recipe,
     name_recipe, recipe_of, type_recipe,

@@ -140,7 +140,7 @@ impl<'a> Query<'a> {
             let ends = start + 1..=self.words.len().min(start + most);
             let hashed = ends.scan((0, self.ranges[start].start), |(hash, read), end| {
                 let upto = self.ranges[end - 1].end;
-                *hash = extend(*hash, &self.text[std::mem::replace(read, upto)..upto]);
+                *hash = extend_phrase(*hash, &self.text[std::mem::replace(read, upto)..upto]);
                 Some((end, *hash))
             });
             hashed.map(move |(end, hash)| (start..end, hash))
@@ -171,10 +171,11 @@ impl WordTexts for Query<'_> {
 
 /// Hashes a cleaned text without its spaces, so that "ab foods" and "abfoods" hash alike.
 pub(crate) fn phrase_hash(text: &str) -> u64 {
-    extend(0, text)
+    extend_phrase(0, text)
 }
 
-fn extend(hash: u64, text: &str) -> u64 {
+/// Returns the [`phrase_hash`] of a phrase that has `hash`, followed by more `text`.
+pub(crate) fn extend_phrase(hash: u64, text: &str) -> u64 {
     let step = |hash: u64, byte| (hash ^ u64::from(byte)).wrapping_mul(0x9e37_79b9_7f4a_7c15);
     text.bytes()
         .filter(|&byte| byte != b' ')

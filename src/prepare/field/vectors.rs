@@ -57,9 +57,9 @@ pub(crate) struct GramNumbers {
 }
 
 impl GramNumbers {
-    /// Lists the numbers of a cleaned text's n-grams, skipping the n-grams that no value has.
-    pub fn of(&self, text: &str) -> impl Iterator<Item = u32> {
-        grams(text, self.length).filter_map(|gram| self.numbers.get(&gram).copied())
+    /// Lists the numbers of a cleaned text's n-grams, with `None` for an n-gram that no value has.
+    pub fn of(&self, text: &str) -> impl Iterator<Item = Option<u32>> {
+        grams(text, self.length).map(|gram| self.numbers.get(&gram).copied())
     }
 }
 

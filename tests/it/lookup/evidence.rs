@@ -2,17 +2,6 @@
 
 use super::*;
 
-/// Firms that no query is, so that words have frequencies.
-fn others(row: impl Fn(String) -> String) -> String {
-    let trades = ["Foods", "Engineering", "Services", "College", "Holdings", "Transport", "Care"];
-    let name = |at: usize| format!("{}{} {} Ltd", word(at), word(at / 35), trades[at / 3 % 7]);
-    (0..400).map(|at| format!("x{at},{}\n", row(name(at)))).collect()
-}
-
-fn matched(queries: &str, register: String) -> String {
-    answers(Folder::with("q.csv", queries).and("r.csv", register).run("match q.csv r.csv"))
-}
-
 #[test]
 fn many_queries_share_an_entry_and_two_equal_entries_mean_review() {
     assert_eq!(answers(payments().run(MATCH)), "a review none a");

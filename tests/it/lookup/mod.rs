@@ -1,9 +1,12 @@
 //! Matching against a register: a file of queries, its folder, and the server.
 
+mod countries;
 mod evidence;
 mod files;
+mod other_names;
 mod serve;
 mod study;
+mod wallets;
 
 pub use serve::Service;
 
@@ -38,4 +41,15 @@ pub fn answers(folder: &Folder) -> String {
     let matches = folder.table("matches");
     let both = texts(&matches, "match_id").into_iter().zip(texts(&matches, "status"));
     Vec::from_iter(both.map(|(id, status)| if status == "match" { id } else { status })).join(" ")
+}
+
+/// Firms that no query is, so that words have frequencies.
+fn others(row: impl Fn(String) -> String) -> String {
+    let trades = ["Foods", "Engineering", "Services", "College", "Holdings", "Transport", "Care"];
+    let name = |at: usize| format!("{}{} {} Ltd", word(at), word(at / 35), trades[at / 3 % 7]);
+    (0..400).map(|at| format!("x{at},{}\n", row(name(at)))).collect()
+}
+
+fn matched(queries: &str, register: String) -> String {
+    answers(Folder::with("q.csv", queries).and("r.csv", register).run("match q.csv r.csv"))
 }

@@ -88,7 +88,7 @@ fn the_report_shows_values_as_text_or_not_at_all() {
 }
 
 #[test]
-fn a_folder_and_a_model_of_format_version_1_open_and_a_damaged_one_is_refused() {
+fn a_folder_and_models_of_every_format_version_open_and_a_damaged_one_is_refused() {
     let folder = payments().and("truth.csv", TRUTH);
     fs::create_dir_all(folder.path("old/.onefold")).unwrap();
     let files =
@@ -98,9 +98,12 @@ fn a_folder_and_a_model_of_format_version_1_open_and_a_damaged_one_is_refused() 
         fs::copy(file.path(), place(&file)).unwrap();
     }
     assert_has(&folder.prints("evaluate old --truth truth.csv"), &["0.500", "0.333"]);
-    let model = fs::read(project_file("tests/data/formats/match-model-1.json")).unwrap();
-    fs::write(folder.path("m.json"), model).unwrap();
-    assert_eq!(answers(folder.run("match paid.csv firms.csv --model m.json")), "a review none a");
+    for version in [1, 2] {
+        let model = project_file(&format!("tests/data/formats/match-model-{version}.json"));
+        fs::copy(model, folder.path("m.json")).unwrap();
+        let found = answers(folder.run("match paid.csv firms.csv --model m.json"));
+        assert_eq!(found, "a review none a");
+    }
 
     for file in files() {
         fs::write(place(&file), "PAR1").unwrap();

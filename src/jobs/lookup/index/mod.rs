@@ -1,12 +1,14 @@
 //! The index of a register: everything that can be prepared before any query arrives. The index
 //! never changes afterwards, so any number of threads may read it.
 
+mod countries;
 mod details;
 mod names;
 mod places;
 
 use std::sync::{Arc, OnceLock};
 
+pub(super) use countries::{Countries, NamedCountry};
 pub(super) use details::Details;
 pub(super) use names::Names;
 pub(super) use places::{AREA, NamedPlace, Places, TOWN};
@@ -31,6 +33,7 @@ pub(super) struct Index {
     pub entry_of: Vec<EntityId>,
     pub names: Names,
     pub places: Places,
+    pub countries: Countries,
     /// The columns that hold names. The first is the subject, which holds an entry's main name.
     pub name_columns: Vec<String>,
     /// The columns that hold towns, and then the columns that hold wider areas.
@@ -41,7 +44,7 @@ pub(super) struct Index {
     entry_names: Texts,
     pub pool: Arc<rayon::ThreadPool>,
     pub given: Given<MatchModel>,
-    vocabulary: Vocabulary,
+    pub vocabulary: Vocabulary,
     stand_ins: StandIns,
     /// How the four fields are read: names, legal forms, towns and wider areas.
     recipes: [Recipe; 4],
@@ -81,6 +84,7 @@ impl Index {
         Ok(Self {
             names: Names::new(&profiles[&recipes[0]], &entry_of, config.scale),
             places: Places::new([&profiles[&recipes[2]], &profiles[&recipes[3]]]),
+            countries: Countries::new(records, &place_columns[AREA], &config, &vocabulary)?,
             captions: records.texts(&name_columns[0])?,
             entry_names: entries.names(&name_columns[0])?,
             stand_ins: StandIns::of(&config, &vocabulary),

@@ -2,7 +2,8 @@
 //!
 //! Three searches are combined. The first finds runs of the query's words that spell a name
 //! exactly. The second finds names that share the query's rare words. The third finds names that
-//! are spelt like the query, by their character grams.
+//! are spelt like the query, by their character grams. A wide search also finds the names whose
+//! initials the query is.
 
 use std::ops::Range;
 
@@ -13,7 +14,7 @@ use crate::base::ids::{EntityId, ProfileId, ValueId};
 use crate::base::packed::Lists;
 use crate::config::Scale;
 use crate::prepare::field::{
-    Field, GramNumbers, Query, Vectors, Word, WordNumbers, WordTexts, phrase_hash,
+    Field, GramNumbers, Query, Vectors, Word, WordNumbers, WordTexts, extend_phrase, phrase_hash,
 };
 use crate::score::block::search::gram_length;
 use crate::score::block::search::resident::{Resident, Scratch};
@@ -32,6 +33,13 @@ const NEAREST_BY_GRAMS: usize = 4;
 const FEWEST_LETTERS: usize = 4;
 /// A query with no more than this many words is always searched by spelling.
 const MOST_WORDS_IF_SHORT: usize = 2;
+/// A query with no more than this many words may be one name as a whole. Unless the register has
+/// that very name, a wide search looks for it by spelling.
+const MOST_WORDS_OF_NAME: usize = 10;
+/// Initials are looked up only if there are at least this many.
+const FEWEST_INITIALS: usize = 3;
+/// Initials that more than this many names have say too little to find candidates by.
+const MOST_SHARING_INITIALS: usize = 6;
 
 pub(in crate::jobs::lookup) struct Names {
     pub word_numbers: WordNumbers,
@@ -46,6 +54,8 @@ pub(in crate::jobs::lookup) struct Names {
     /// Each name, by a hash that ignores spaces. Of two names that differ only in spaces, one is
     /// kept here, and the other searches find the second.
     phrases: HashMap<u64, ValueId>,
+    /// The hash of each long name's initials, with the name, in sorted order.
+    initials: Vec<(u64, ValueId)>,
     by_words: Resident,
     by_grams: Resident,
     gram_numbers: GramNumbers,
@@ -80,6 +90,7 @@ impl Names {
             }),
             holders,
             phrases,
+            initials: by_initials(field),
             by_words,
             by_grams,
             gram_numbers,
@@ -90,12 +101,28 @@ impl Names {
     /// query's words that spell it.
     pub fn within(&self, query: &Query) -> impl Iterator<Item = (Range<usize>, ValueId)> {
         let phrases = query.phrases(LONGEST_PHRASE);
-        phrases.filter_map(|(positions, hash)| Some((positions, *self.phrases.get(&hash)?)))
+        phrases.filter_map(|(positions, hash)| Some((positions, self.spelt(hash)?)))
     }
 
-    /// Returns the names that any of the three searches finds, sorted and without repeats.
-    pub fn search(&self, query: &Query, field: &Field, scratch: &mut Scratch) -> Vec<ValueId> {
-        let mut found = Vec::from_iter(self.within(query).map(|(_, name)| name));
+    /// Returns the name that has a [`phrase_hash`].
+    pub fn spelt(&self, hash: u64) -> Option<ValueId> {
+        self.phrases.get(&hash).copied()
+    }
+
+    /// Returns the names that any of the searches finds, sorted and without repeats.
+    pub fn search(
+        &self,
+        query: &Query,
+        field: &Field,
+        is_wide: bool,
+        scratch: &mut Scratch,
+    ) -> Vec<ValueId> {
+        let mut found = Vec::new();
+        let mut is_listed = false;
+        for (positions, name) in self.within(query) {
+            is_listed |= positions.len() == query.words.len();
+            found.push(name);
+        }
         let position = field.values.position_of(&query.text);
         let words =
             query.words.iter().filter_map(|word| self.by_words.weighing().feature(word.number));
@@ -108,15 +135,58 @@ impl Names {
                 && query.text(word).chars().filter(|c| c.is_alphabetic()).count() >= FEWEST_LETTERS
         };
         let is_short = query.words.len() <= MOST_WORDS_IF_SHORT;
-        if is_short || query.words.iter().any(is_strange) {
-            let grams = self.gram_numbers.of(&query.text);
-            let grams = grams.filter_map(|gram| self.by_grams.weighing().feature(gram));
-            self.by_grams.search(grams.collect(), position, scratch, &mut found);
+        let may_be_other_name = is_wide && !is_listed && query.words.len() <= MOST_WORDS_OF_NAME;
+        if is_short || may_be_other_name || query.words.iter().any(is_strange) {
+            let grams = self.grams(query).flatten().collect();
+            self.by_grams.search(grams, position, scratch, &mut found);
+        }
+        if is_short && may_be_other_name {
+            found.extend(query.words.iter().flat_map(|word| self.with_initials(query.text(word))));
         }
         found.sort_unstable();
         found.dedup();
         found
     }
+
+    /// Returns, for each name, the share of its n-grams that the query has, and then the share of
+    /// the query's that it has.
+    pub fn gram_shares(
+        &self,
+        query: &Query,
+        names: impl Iterator<Item = ValueId>,
+        scratch: &mut Scratch,
+    ) -> Vec<[f32; 2]> {
+        let mut unknown = 0;
+        let grams = self.grams(query).inspect(|gram| unknown += usize::from(gram.is_none()));
+        let known = grams.flatten().collect();
+        self.by_grams.overlaps(known, unknown, names, scratch)
+    }
+
+    /// Lists the features of a query's n-grams, with `None` for an n-gram that no name has.
+    fn grams(&self, query: &Query) -> impl Iterator<Item = Option<u32>> {
+        self.gram_numbers.of(&query.text).map(|gram| self.by_grams.weighing().feature(gram?))
+    }
+
+    fn with_initials(&self, word: &str) -> impl Iterator<Item = ValueId> {
+        let hash = phrase_hash(word);
+        let rest = &self.initials[self.initials.partition_point(|&(listed, _)| listed < hash)..];
+        let count = rest.partition_point(|&(listed, _)| listed == hash);
+        rest[..if count <= MOST_SHARING_INITIALS { count } else { 0 }].iter().map(|&(_, name)| name)
+    }
+}
+
+/// Computes [`Names::initials`].
+fn by_initials(field: &Field) -> Vec<(u64, ValueId)> {
+    let of_name = |name: ValueId| {
+        let initials =
+            field.values[name].split(' ').map(|word| &word[..word.ceil_char_boundary(1)]);
+        let (count, hash) = initials
+            .fold((0, 0), |(count, hash), initial| (count + 1, extend_phrase(hash, initial)));
+        (count >= FEWEST_INITIALS).then_some((hash, name))
+    };
+    let mut initials: Vec<_> = ValueId::par_all(field.values.len()).filter_map(of_name).collect();
+    initials.par_sort_unstable();
+    initials
 }
 
 /// Computes [`Names::telling`]: for each word, how often it alone tells two entries' names apart.

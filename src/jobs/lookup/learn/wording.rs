@@ -36,8 +36,8 @@ pub(super) struct Uses {
 }
 
 impl Uses {
-    pub fn of(texts: &[String], index: &Index) -> Self {
-        let uses_in = |text: &String| {
+    pub fn of(texts: &[&str], index: &Index) -> Self {
+        let uses_in = |text: &&str| {
             let query = index.query(text)?;
             let rarity = |positions: &Range<usize>| {
                 query.words[positions.clone()].iter().map(|word| word.rarity).sum::<f32>()

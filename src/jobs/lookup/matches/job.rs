@@ -92,8 +92,8 @@ impl MatchJob<'_> {
         let both = both_sources(&table, &index.entries)?;
         let decisions = self.read_decisions(&both, &mut table)?;
         let queries = stages.run("clean", || Queries::new(&table, &model.columns, index))?;
-        let model = match self.register.is_learned {
-            true => model,
+        let (model, found) = match self.register.is_learned {
+            true => (model, learn::Found::default()),
             false => {
                 stages.run("train", || index.pool.install(|| learn::model(model, &queries, index)))
             }
@@ -103,13 +103,16 @@ impl MatchJob<'_> {
         let rows = Vec::from_iter(table.rows());
         let ranked = stages.run_counting("score", rows.len(), |advance| {
             let rank_chunk = |finder: &mut Finder, rows: &[RecordId]| {
-                let by_query = finder.find(rows, &[]);
+                let unseen = rows.iter().copied().filter(|row| !found.contains_key(row));
+                let searched = finder.find(&Vec::from_iter(unseen), &[]);
+                let mut searched = searched.iter();
                 advance(rows.len());
-                let ranked = rows
-                    .iter()
-                    .zip(&by_query)
-                    .map(|(row, candidates)| self.rank(candidates, decisions.get(row), &weights));
-                Vec::from_iter(ranked)
+                let rank = |row| {
+                    let candidates = found.get(row).or_else(|| searched.next());
+                    let candidates = candidates.expect("each unseen row was searched for");
+                    self.rank(candidates, decisions.get(row), &weights)
+                };
+                Vec::from_iter(rows.iter().map(rank))
             };
             let chunks = rows
                 .par_chunks(CHUNK)

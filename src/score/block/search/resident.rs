@@ -10,7 +10,7 @@ use super::sums::Sums;
 use super::{Near, Probe, window};
 use crate::base::ids::ValueId;
 use crate::config::Scale;
-use crate::prepare::field::{Postings, Vectors, Weighing};
+use crate::prepare::field::{Postings, Vectors, Weighing, idf};
 
 /// How many postings one query may read in a small register.
 const BUDGET: usize = 5000;
@@ -105,6 +105,35 @@ impl Resident {
             near.cosine.powi(3) / self.vectors.length(near.value)
         });
         found.extend(near.iter().chain(&contained).map(|near| near.value));
+    }
+
+    /// Measures what a query with these `features` has in common with each of some values. The
+    /// query also has `unknown` features that no value has. Returns the common part's share of the
+    /// value's squared weights, and then its share of the query's.
+    pub fn overlaps(
+        &self,
+        mut features: Vec<u32>,
+        unknown: usize,
+        values: impl Iterator<Item = ValueId>,
+        Scratch { query, .. }: &mut Scratch,
+    ) -> Vec<[f32; 2]> {
+        features.sort_unstable();
+        features.dedup();
+        features.truncate(MOST_FEATURES);
+        let mut of_query = unknown as f32 * idf(1, self.vectors.len() as u64).powi(2);
+        for feature in features {
+            let squared = self.weighing.idf(feature).powi(2);
+            query.add(feature, squared);
+            of_query += squared;
+        }
+        let overlap = |value| {
+            let common: f32 = self.vectors.row(value).iter().map(|&at| query.get(at)).sum();
+            let wholes = [self.vectors.length(value).powi(2), of_query];
+            wholes.map(|whole| common / whole.max(f32::MIN_POSITIVE))
+        };
+        let overlaps = values.map(overlap).collect();
+        query.drain(|_, _| ());
+        overlaps
     }
 }
 

@@ -5,113 +5,15 @@
 //! No feature names a word, so the trees work in any language. Trees refer to a feature by its
 //! position, so a released feature keeps its position and its meaning, and new ones go at the end.
 
-use smallvec::SmallVec;
-
-use super::{Mention, mask_of, positions_in};
-use crate::config::Tree;
+use super::surroundings::weight;
+use super::{Holder, Mention, Rivals, Surroundings, mask_of, positions_in, whole};
 use crate::prepare::field::clean::organisation::is_acronym;
 use crate::prepare::field::{Query, Word, WordTexts, Words};
 use crate::score::compare::alignment::rarity;
-use crate::score::compare::presets::organisation::{Spelling, score};
+use crate::score::compare::presets::organisation::Spelling;
 
-/// What other queries and the register's places say of a query.
-pub(crate) struct Surroundings<'a> {
-    /// How many names the register has.
-    pub names: u64,
-    /// For each of the register's words, how often it is all that tells two entries' names apart.
-    pub telling: &'a [f32],
-    /// For each of the query's words, how often queries add that word to a name, from 0 to 1.
-    pub optional: Vec<f32>,
-    /// Whether the query fills a fixed-width field, and so may have been cut short.
-    pub is_cut: bool,
-    /// Two masks over the query's words: those that name a town of the register, and those that
-    /// name a wider area.
-    pub places: [u64; 2],
-}
-
-impl Surroundings<'_> {
-    fn most_telling<'w>(&self, words: impl Iterator<Item = &'w Word>) -> f32 {
-        words.filter_map(|word| self.telling.get(word.number as usize)).copied().fold(0.0, f32::max)
-    }
-}
-
-/// What is known of one of the register's entries that has the mentioned name.
-pub(crate) struct Holder<'a> {
-    /// Whether the name is the entry's main name, and not one of its other names.
-    pub is_first_name: bool,
-    pub has_form: bool,
-    /// Whether the entry's legal form agrees with the query's, or `None` unless both have one.
-    pub forms_agree: Option<bool>,
-    /// Two masks over the query's words: those that name the entry's town, and those that name its
-    /// wider area. A mask is `None` if the entry has no such place.
-    pub places: [Option<u64>; 2],
-    /// How many entries have the name.
-    pub namesakes: usize,
-    /// How many names the entry has. Better-known organisations have more.
-    pub names: usize,
-    /// Whether the query has the entry's name exactly as it is written, legal form included.
-    pub is_quoted: bool,
-    /// The cleaned names of the entry's town and area.
-    pub place_names: SmallVec<[&'a str; 2]>,
-}
-
-impl Holder<'_> {
-    /// Returns a mask of the query's words that name the entry's town or its wider area.
-    fn place_words(&self) -> u64 {
-        self.places.iter().flatten().fold(0, |words, more| words | more)
-    }
-}
-
-/// How well the names of the other candidate entries fit the same query.
-#[derive(Clone, Copy)]
-pub(crate) struct Rivals {
-    /// The best [`Mention::balance`] of any rival name.
-    balance: f32,
-    /// Of the rival names that are found whole and cover more of the query than this name does, the
-    /// greatest summed rarity of paired words.
-    longer: f32,
-    /// As `longer`, for whole rival names that share some of this name's words in the query but do
-    /// not extend them.
-    overlapping: f32,
-    /// As `longer`, for whole rival names that lie before this name in the query.
-    before: f32,
-    /// As `longer`, for whole rival names that lie after this name in the query.
-    after: f32,
-    /// How many rival names pair every word of the query that this name pairs.
-    as_good: u32,
-}
-
-/// The lowest balance that the best rival is taken to have, and its balance if there is no rival.
-const LEAST_RIVAL_BALANCE: f32 = -3.0;
 /// The value of the feature `overlapping_rival` when no rival overlaps the name.
 const NO_OVERLAPPING_RIVAL: f32 = -9.0;
-
-impl Rivals {
-    pub fn of<'a>(mention: &Mention, others: impl Iterator<Item = &'a Mention<'a>>) -> Self {
-        let mut rivals = Self {
-            balance: LEAST_RIVAL_BALANCE,
-            longer: 0.0,
-            overlapping: 0.0,
-            before: 0.0,
-            after: 0.0,
-            as_good: 0,
-        };
-        for other in others {
-            let includes = other.paired & mention.paired == mention.paired;
-            rivals.balance = rivals.balance.max(other.balance());
-            rivals.as_good += u32::from(includes);
-            let most = match other.paired & mention.paired {
-                _ if !other.is_whole() => continue,
-                0 if other.span.start < mention.span.start => &mut rivals.before,
-                0 => &mut rivals.after,
-                _ if includes && other.paired != mention.paired => &mut rivals.longer,
-                _ => &mut rivals.overlapping,
-            };
-            *most = most.max(other.alignment.shared);
-        }
-        rivals
-    }
-}
 
 /// The features of the name's words. A word is "missing" if it has no partner in the query.
 const NAME: [&str; 22] = [
@@ -210,10 +112,11 @@ const RIVALS: [&str; 6] =
 pub(crate) struct MentionFeatures([f32; NAME.len()], [f32; LETTERS.len()]);
 
 impl MentionFeatures {
-    pub const COUNT: usize = NAME.len() + LETTERS.len() + EXTRAS.len() + ENTRY.len() + RIVALS.len();
+    pub const COUNT: usize =
+        NAME.len() + LETTERS.len() + EXTRAS.len() + ENTRY.len() + RIVALS.len() + whole::NAMES.len();
 
     pub fn names() -> impl Iterator<Item = &'static str> {
-        NAME.into_iter().chain(LETTERS).chain(EXTRAS).chain(ENTRY).chain(RIVALS)
+        NAME.into_iter().chain(LETTERS).chain(EXTRAS).chain(ENTRY).chain(RIVALS).chain(whole::NAMES)
     }
 
     pub fn of(mention: &Mention, query: &Query, surroundings: &Surroundings) -> Self {
@@ -229,7 +132,8 @@ impl MentionFeatures {
         holder: &Holder,
         rivals: Rivals,
     ) -> [f32; Self::COUNT] {
-        let Rivals { balance, longer, overlapping, before, after, as_good } = rivals;
+        let of_whole = whole::features(mention, query, surroundings, holder, rivals);
+        let Rivals { balance, longer, overlapping, before, after, as_good, .. } = rivals;
         let overlapping = if overlapping > 0.0 {
             overlapping - mention.alignment.shared
         } else {
@@ -240,15 +144,11 @@ impl MentionFeatures {
         let features = (self.0.into_iter().chain(self.1))
             .chain(of_extras(mention, query, surroundings, holder))
             .chain(of_entry(mention, query, surroundings, holder))
-            .chain(rivals);
+            .chain(rivals)
+            .chain(of_whole);
         let mut values = [0.0; _];
         values.iter_mut().zip(features).for_each(|(slot, value)| *slot = value);
         values
-    }
-
-    /// Returns the log2 of how much likelier the query is to mean this entry than to mean no entry.
-    pub fn weight(trees: &[Tree], values: &[f32; Self::COUNT]) -> f32 {
-        score(trees, values) * std::f32::consts::LOG2_E
     }
 }
 
@@ -261,7 +161,7 @@ fn rarest<'w>(words: impl Iterator<Item = &'w Word>) -> f32 {
 }
 
 fn of_name(mention: &Mention, query: &Query, surroundings: &Surroundings) -> [f32; NAME.len()] {
-    let Mention { alignment, paired, span, name } = mention;
+    let Mention { alignment, paired, span, name, .. } = mention;
     let side = alignment.sides[0];
     let found = || positions_in(*paired).map(|at| &query.words[at]);
     let is_equal = |word: &&Word| found().any(|other| other.number == word.number);
@@ -328,17 +228,6 @@ fn of_letters(
         ratio(wide.shared_trigrams as f32, wide.trigrams[0] as f32),
         ratio(wide.shared_trigrams as f32, wide.trigrams[1] as f32),
     ]
-}
-
-/// Returns how much an unpaired word of the query counts against a name: its rarity, reduced by how
-/// often queries add it. A reference such as "4471" counts for nothing. It is never the same twice,
-/// so no count could show that queries often add it.
-fn weight(query: &Query, surroundings: &Surroundings, position: usize) -> f32 {
-    const LEAST_DIGITS_OF_REFERENCE: usize = 3;
-    let word = &query.words[position];
-    let digits = || query.text(word).bytes().filter(u8::is_ascii_digit).count();
-    let is_reference = word.has_digit && digits() >= LEAST_DIGITS_OF_REFERENCE;
-    if is_reference { 0.0 } else { word.rarity * (1.0 - surroundings.optional[position]) }
 }
 
 fn of_extras(

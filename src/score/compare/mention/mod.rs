@@ -5,12 +5,22 @@
 //! a department, a town or a reference, or be cut short. So the name is first found in the query
 //! ([`span`]), and the query's other words count by where they stand and by how often queries add
 //! them. A name model's mention trees score the resulting [`features`].
+//!
+//! A query may instead be another name for the entry, such as a former or a translated one. A
+//! second set of trees scores that, and relies on the features of the [`whole`] query.
 
 mod features;
+mod rivals;
 mod span;
+mod surroundings;
+mod weigh;
+mod whole;
 
-pub(crate) use features::{Holder, MentionFeatures, Rivals, Surroundings};
+pub(crate) use features::MentionFeatures;
+pub(crate) use rivals::Rivals;
 pub(crate) use span::Mention;
+pub(crate) use surroundings::{Holder, Surroundings};
+pub(crate) use weigh::{FeatureRows, Readings};
 
 /// Returns a mask in which the bits of a range of positions are set.
 pub(crate) fn mask_of(positions: std::ops::Range<usize>) -> u64 {

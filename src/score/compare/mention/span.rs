@@ -26,6 +26,9 @@ pub(crate) struct Mention<'a> {
     /// The query's words from the first that is paired to the last. If none is paired, this is the
     /// clause that is spelt most like the name.
     pub(super) span: Range<usize>,
+    /// The share of the name's n-grams that the whole query has, and then the share of the query's
+    /// that the name has. An n-gram counts by the square of its inverse document frequency.
+    pub(super) gram_shares: [f32; 2],
 }
 
 impl<'a> Mention<'a> {
@@ -50,7 +53,21 @@ impl<'a> Mention<'a> {
             0 => around,
             _ => paired.trailing_zeros() as usize..paired.ilog2() as usize + 1,
         };
-        Self { name, alignment, paired, span }
+        Self { name, alignment, paired, span, gram_shares: [0.0; 2] }
+    }
+
+    pub fn with_gram_shares(self, gram_shares: [f32; 2]) -> Self {
+        Self { gram_shares, ..self }
+    }
+
+    /// Returns the cosine of the name's n-grams and the whole query's.
+    pub(super) fn cosine(&self) -> f32 {
+        (self.gram_shares[0] * self.gram_shares[1]).sqrt()
+    }
+
+    /// Returns a bit for each of the query's words that is paired with a word of the name.
+    pub fn paired(&self) -> u64 {
+        self.paired
     }
 
     /// Returns the summed rarity of the name's words that are found, less that of its words that

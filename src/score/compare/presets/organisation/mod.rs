@@ -19,7 +19,7 @@ mod word_classes;
 
 pub(crate) use features::Features;
 pub(in crate::score::compare) use spelling::Spelling;
-pub(in crate::score::compare) use trees::score;
+pub(in crate::score::compare) use trees::{LANES, score_together};
 
 use borrowed::BorrowedNames;
 

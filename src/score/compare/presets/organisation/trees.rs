@@ -6,7 +6,7 @@ use pulp::{Arch, Simd, WithSimd};
 use crate::config::Tree;
 
 /// Scores one set of features.
-pub(in crate::score::compare) fn score<const N: usize>(trees: &[Tree], features: &[f32; N]) -> f32 {
+pub(super) fn score<const N: usize>(trees: &[Tree], features: &[f32; N]) -> f32 {
     // A tree names a feature by a `u8`. With 256 values every index is in range, so the inner loop
     // needs no bounds checks.
     let mut values = [0.0; 1 << u8::BITS];
@@ -22,11 +22,14 @@ pub(in crate::score::compare) fn score<const N: usize>(trees: &[Tree], features:
 }
 
 /// How many pairs are scored together. The widest vector instructions hold sixteen `f32`s.
-pub(super) const LANES: usize = 16;
+pub(in crate::score::compare) const LANES: usize = 16;
 
 /// Scores [`LANES`] pairs at once. Each item of `features` holds one feature's value for every
 /// pair. This is several times as fast as [`score`], although it tests every split of a tree.
-pub(super) fn score_together(trees: &[Tree], features: &[[f32; LANES]]) -> [f32; LANES] {
+pub(in crate::score::compare) fn score_together(
+    trees: &[Tree],
+    features: &[[f32; LANES]],
+) -> [f32; LANES] {
     Arch::new().dispatch(Together { trees, features })
 }
 
