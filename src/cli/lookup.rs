@@ -42,7 +42,7 @@ struct Against {
     /// Use the model.json of an earlier match, and learn nothing from the queries
     #[arg(long, value_name = "FILE")]
     model: Option<PathBuf>,
-    /// The probability from which the best entry is a match [default: 0.7]
+    /// The probability from which the best entry is a match [default: 0.55]
     #[arg(long, value_name = "P")]
     threshold: Option<f64>,
     #[command(flatten)]

@@ -19,7 +19,9 @@ pub(crate) struct MatchOptions {
 
 impl Default for MatchOptions {
     fn default() -> Self {
-        Self { threshold: 0.7, review_threshold: 0.2, areas: None }
+        // An entry with an equal rival, or with another identifier, has a probability of up to a
+        // half. The threshold is just clear of that.
+        Self { threshold: 0.55, review_threshold: 0.2, areas: None }
     }
 }
 
