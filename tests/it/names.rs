@@ -180,7 +180,7 @@ fn a_config_that_lists_its_comparisons_trains_with_the_latest_name_model() {
         assert!(has_name_model(folder.run(&format!("{job} -c c.toml"))), "{job}");
     }
     // The store takes a config that names its name model, and then the first config again.
-    let folder = folder.and("named.toml", format!("model.name_model = 1\n{LISTED}"));
+    let folder = folder.and("named.toml", format!("model.name_model = 2\n{LISTED}"));
     folder.run("sync f.csv --store s.db -c named.toml").run("sync f.csv --store s.db -c c.toml");
 }
 

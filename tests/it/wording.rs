@@ -18,7 +18,7 @@ fn clusters(rows: &[String], options: &str) -> String {
     let numbered = all.zip(1..).map(|(row, id)| format!("{id};{row}\n"));
     let folder =
         Folder::with("f.csv", format!("id;company;street;town\n{}", String::from_iter(numbered)));
-    let groups = folder.run(&format!("dedupe f.csv {options}")).groups();
+    let groups = folder.run(format!("dedupe f.csv {options}").trim_end()).groups();
     let is_given =
         |group: &&str| group.split(' ').next().unwrap().parse::<usize>().unwrap() <= rows.len();
     Vec::from_iter(groups.split(" | ").filter(is_given)).join(" | ")
@@ -111,6 +111,7 @@ fn a_generic_name_or_a_village_one_letter_away_is_another_body_in_another_town()
 /// Returns how many of 60 addresses have their first two names in one cluster. Each address has
 /// two unlike names, and every third has `more` further ones.
 fn addresses_joined(more: usize) -> usize {
+    let word = |number: usize| word(number) + &word(number / 35) + &word(number / 1225);
     let mut rows = Vec::new();
     for site in 0..400 {
         let owners = if site >= 60 { 1 } else { 2 + more * usize::from(site % 3 == 0) };

@@ -182,8 +182,14 @@ class Inventor(random.Random):
         firms += [
             self.subsidiary(firm) for firm in self.sample(firms, self.choice([0, 0, 1, 2])) if firm.form
         ]
-        groups = [self.short_words, self.short_words, self.initialled, self.clients_of_one_agent]
-        firms += self.choice([list, self.villages, *groups])()
+        groups = [
+            self.villages,
+            self.short_words,
+            self.short_words,
+            self.initialled,
+            self.clients_of_one_agent,
+        ]
+        firms += self.choice([[], *(group() for group in groups)])
         return list({tuple(firm.words): firm for firm in firms}.values())
 
     def table(self) -> pl.DataFrame:

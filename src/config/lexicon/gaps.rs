@@ -16,7 +16,8 @@ const EXEMPTIONS: &[(&str, &str)] = &[
         organisations.outlet_words organisations.reference_words organisations.series_words
         organisations.founding_words organisations.named_by_address organisations.branch_beginnings
         organisations.aliases_after_name organisations.aliases_between_names people.titles
-        addresses.abbreviations addresses.before_numbers addresses.premises_words"),
+        addresses.abbreviations addresses.before_numbers addresses.premises_words
+        organisations.fee_words"),
     // Only a word's first character is looked up, so 三菱 would equal 三井, and 서울 would be west.
     ("zh ja ko", "values.numerals"),
     ("ko", "organisations.directions"),
@@ -54,8 +55,6 @@ const EXEMPTIONS: &[(&str, &str)] = &[
     ("zh es fr de pt ru ja ar it nl pl tr ko ro", "products.editions products.abbreviations"),
     // No word for a postcode has a second meaning.
     ("zh de ja ar nl pl tr ko ro", "headers.postcode_alone"),
-    // The English file lists the words for fees in all languages.
-    ("zh es fr de pt ru ja ar it nl pl tr ko ro", "organisations.fee_words"),
     // The word for a title is also the word for an address.
     ("ar", "headers.title"),
 ];

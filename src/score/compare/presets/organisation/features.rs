@@ -7,11 +7,12 @@
 
 use super::borrowed::BorrowedNames;
 use super::further::FurtherNames;
+use super::meaning::{self, Meanings};
+use super::owners_per_word;
 use super::setting::Setting;
 use super::shape::{Shape, classify};
 use super::spelling::Spelling;
 use super::word_classes::WordClasses;
-use super::{meaning, owners_per_word};
 use crate::base::ids::{ProfileId, ValueId};
 use crate::base::packed::prefetch;
 use crate::config::WordOptions;
@@ -122,6 +123,10 @@ impl<'a> ProfileNames<'a> {
         self.settings[profile].in_brackets != 0
     }
 
+    pub fn meanings(&self) -> Meanings<'_> {
+        Meanings { words: self.names.words(), classes: &self.classes }
+    }
+
     pub fn features(&self, profiles: [ProfileId; 2], closest: &Closest) -> Features {
         let Closest { alignment, names, .. } = closest;
         let spelling = Spelling::of(names.map(|name| &self.names.values[name]));
@@ -133,7 +138,7 @@ impl<'a> ProfileNames<'a> {
         let mut sides = [0, 1].map(|side| {
             let (words, setting) = (alignment.sides[side], settings[side]);
             let plain = self.side(words, setting, are_first[side], spelling.lengths[side]);
-            (plain, self.meaning_of_extras(words, setting))
+            (plain, self.meanings().of_extras(words, setting))
         });
         // Sorting the sides makes the features the same whichever profile is on the left.
         if sides[0] > sides[1] {
@@ -145,7 +150,7 @@ impl<'a> ProfileNames<'a> {
         let is_slip = spelling.edits() <= MOST_EDITS
             && LETTERS_PER_EDIT * spelling.edits() <= spelling.lengths.iter().sum();
         let is_respelt = closest.first_shape <= Shape::Abbreviated || is_slip;
-        let pair = (self.pair(closest, &spelling), self.meaning_of_pair(alignment, settings));
+        let pair = (self.pair(closest, &spelling), self.meanings().of_pair(alignment, settings));
         Features { sides, pair, is_respelt }
     }
 

@@ -1,12 +1,11 @@
 //! The features that say what the differing words of two names mean, by their
 //! [classes](super::word_classes) and their places. Name model 1 reads none of them.
 
-use super::features::ProfileNames;
 use super::setting::Setting;
 use super::word_classes::{
-    AREA, BRANCH, CHEAP, COMMON, DEAR, KIND, PARENT, SITE, STARTS_RELATED_BODY, YEAR,
+    AREA, BRANCH, CHEAP, COMMON, DEAR, KIND, PARENT, SITE, STARTS_RELATED_BODY, WordClasses, YEAR,
 };
-use crate::prepare::field::Word;
+use crate::prepare::field::{Word, Words};
 use crate::score::compare::alignment::{Alignment, Side};
 
 /// The features of each name's extra words.
@@ -36,9 +35,15 @@ pub(super) const PAIR: [&str; 7] = [
     "may_be_acronym",
 ];
 
-impl ProfileNames<'_> {
+/// The words of a field of names, with their classes.
+pub(super) struct Meanings<'a> {
+    pub words: &'a Words,
+    pub classes: &'a WordClasses,
+}
+
+impl Meanings<'_> {
     /// Returns the features of one name's extra words, in the order of [`SIDE`].
-    pub fn meaning_of_extras(&self, side: Side, setting: Setting) -> [f32; SIDE.len()] {
+    pub fn of_extras(&self, side: Side, setting: Setting) -> [f32; SIDE.len()] {
         let (mut any, mut count, mut common, mut cheap, mut letters) = (0, 0, 0, 0, 0);
         let mut unexplained = 0.0;
         for position in side.extra_positions() {
@@ -72,11 +77,7 @@ impl ProfileNames<'_> {
     }
 
     /// Returns the features of the two names together, in the order of [`PAIR`].
-    pub fn meaning_of_pair(
-        &self,
-        alignment: &Alignment,
-        settings: [Setting; 2],
-    ) -> [f32; PAIR.len()] {
+    pub fn of_pair(&self, alignment: &Alignment, settings: [Setting; 2]) -> [f32; PAIR.len()] {
         let [a, b] = alignment.sides;
         let position_in = |side: Side, word: &Word| {
             side.words.iter().position(|other| other.number == word.number)
@@ -115,7 +116,7 @@ impl ProfileNames<'_> {
     /// Returns the most first letters that an extra word of one name shares with one of the other,
     /// as "consulting" and "consultants" share seven.
     fn extras_common_start(&self, a: Side, b: Side) -> f32 {
-        let text = |word| self.names.words().text(word).bytes();
+        let text = |word| self.words.text(word).bytes();
         let pairs = a.extras().flat_map(|a| b.extras().map(move |b| (a, b)));
         let starts = pairs
             .filter(|(a, b)| a.first_byte == b.first_byte && a.first_byte.is_ascii())
@@ -131,7 +132,7 @@ impl ProfileNames<'_> {
         else {
             return false;
         };
-        let text = |word| self.names.words().text(word).as_bytes();
+        let text = |word| self.words.text(word).as_bytes();
         acronym.first_byte == first.first_byte
             && acronym.first_byte.is_ascii_alphabetic()
             && (3..=LONGEST_ACRONYM).contains(&acronym.length)
@@ -170,6 +171,6 @@ mod tests {
             is_made_of_starts(acronym.as_bytes(), words.into_iter())
         };
         assert_eq!(["cetemar", "ctv", "centec"].map(abbreviates), [true; 3]);
-        assert_eq!(["cent", "cmt", "temar", "ctmx"].map(abbreviates), [false; 4]);
+        assert_eq!(["centr", "cmt", "temar", "ctmx"].map(abbreviates), [false; 4]);
     }
 }

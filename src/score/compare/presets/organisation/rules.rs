@@ -51,7 +51,9 @@ impl NamePair<'_> {
                 Some(Ruling::Respelt)
             }
             _ if shape != first_shape || *shape == Shape::Equal => self.basic_ruling(),
-            Shape::Nothing => (!self.names.may_be_acronym(alignment)).then_some(Ruling::Nothing),
+            Shape::Nothing => {
+                (!self.names.meanings().may_be_acronym(alignment)).then_some(Ruling::Nothing)
+            }
             Shape::Spelling if self.spell_out_unlike_numerals() => Some(Ruling::Conflict),
             _ if self.differ_by_founding_year() || self.differ_by_run_in_form() => {
                 Some(Ruling::Respelt)

@@ -189,7 +189,7 @@ mod tests {
             ("Bureau of Marine Science", "BOMS", Acronym),
             ("Avocet Marine Fuel Supply", "Bittern Marine Fuel Supply", Rebranded),
             ("Kestrel", "Kestrel Valves Ltd", Shortened),
-            ("山田製作所", "山田製作所大阪工場", Shortened),
+            ("山田製作所", "山田製作所大阪物流", Shortened),
             ("Kestrel Valves", "Orr Kestrel Valves", Contained),
             ("Kestrel Ltd", "Kestrel Group Ltd", Extended),
             ("Kestrel Ltd", "Kestrel Valves Ltd", ExtendedRare),
