@@ -81,7 +81,7 @@ fn sisters_and_related_bodies_stay_apart_at_one_address() {
 
 #[test]
 fn a_record_with_both_names_joins_the_old_name_to_the_new() {
-    for marker in ["f/k/a", "previously", "vormals", "anciennement"] {
+    for marker in ["f/k/a", "previously", "vormals", "anciennement", "antes", "(ex"] {
         let both = format!("Swiftquay Logistics Ltd {marker} Ashgarth Couriers Ltd");
         let names = ["Swiftquay Logistics Ltd", &both, "Ashgarth Couriers Ltd"];
         assert_eq!(at_one_address(&names), "1 2 3", "{marker}");

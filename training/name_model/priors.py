@@ -92,15 +92,16 @@ def starting_point(lists: list[Examples], seen: Patterns) -> Priors:
 
 
 def varied(patterns: Patterns, key: Array) -> Patterns:
-    """Changes a set at random to have fewer misspelt names, equal names or records, or more look-alikes.
+    """Changes a set at random in its shares of misspelt names, equal names and look-alikes, and in its size.
 
-    An official register has hardly any misspelt names, and a list of distinct names has no equal ones.
-    Priors that suit all such variations leave it to EM to see what a user's file is like.
+    An official register has hardly any misspelt names, a ledger has little else, and a list of distinct
+    names has no equal ones. Priors that suit all such variations leave it to EM to see what a user's file
+    is like, and depend less on which sets they were learned from.
     """
     chosen, amount = jax.random.uniform(key, (2, 4))
-    variants, equals, size, sparsity = jnp.exp(
-        jnp.where(chosen < np.array([0.25, 0.25, 0.2, 0.25]), -amount * np.array([4, 3, 5, 3]), 0)
-    )
+    less = jnp.where(chosen < np.array([0.25, 0.25, 0.2, 0.25]), np.array([4, 3, 5, 3]), 0)
+    more = jnp.where(chosen > 0.5, np.array([2.5, 0, 0, 4]), 0)
+    variants, equals, size, sparsity = jnp.exp(amount * (more - less))
     matches = size * jnp.where(patterns.levels[:, EQUAL] > 0, equals, variants)
     # For each match, a larger file has many more pairs of faintly similar names, but few more close ones.
     faintness = np.r_[

@@ -34,6 +34,8 @@ const EXEMPTIONS: &[(&str, &str)] = &[
     // The word for "formerly" or "attention" follows the name that it is about.
     ("ar", "organisations.aliases_between_names"),
     ("tr", "organisations.addressee_phrases"),
+    // No word for "formerly" is so short or so common that it needs a legal form before it.
+    ("zh ru ja ar pl tr ko", "organisations.aliases_after_form"),
     // The word for a branch follows the branch's name.
     ("en tr", "organisations.branch_beginnings"),
     // People write "c/o", or a mark that means something else elsewhere, as "a/c" and "a/s" do.

@@ -67,6 +67,8 @@ pub(crate) struct Organisations {
     pub aliases_after_name: Vec<String>,
     /// Phrases that introduce another name only with words on both sides of them: "aka".
     pub aliases_between_names: Vec<String>,
+    /// Words that introduce a former name only straight after a legal form: "ex".
+    pub aliases_after_form: WordSet,
     /// Marks such as "c/o", which come before the name of an agent or addressee. They keep their
     /// punctuation.
     pub addressee_marks: Vec<String>,

@@ -157,7 +157,13 @@ impl Organisation<'_> {
         let mut position = 0;
         let mut is_name = true;
         while position < words.len() {
-            let marker = alias_marker(&words[position..], position == 0);
+            let follows_form = || {
+                let is_alias = position + 1 < words.len()
+                    && position > 1
+                    && LEXICON.organisations.aliases_after_form.contains(words[position]);
+                is_alias.then(|| legal_form::at_end(&words[..position], 1, self.scope))?.map(|_| 1)
+            };
+            let marker = alias_marker(&words[position..], position == 0).or_else(follows_form);
             let form = || {
                 let (form, length) =
                     (position > 0).then(|| legal_form::interrupting(&words[position..]))??;
