@@ -129,8 +129,8 @@ impl NameModel {
     }
 
     fn checked(self) -> Result<Self, String> {
-        // Each of the two lists of cutoffs makes one more band than it has cutoffs. The other levels
-        // are `equal`, `numbers_conflict`, `nothing` and perhaps `related_body`.
+        // Each of the two lists of cutoffs makes one more band than it has cutoffs. The other
+        // levels are `equal`, `numbers_conflict`, `nothing` and perhaps `related_body`.
         let bands = self.respelt_cutoffs.len() + self.alike_cutoffs.len() + 2;
         let levels = bands + 3 + usize::from(self.reads_words());
         let is_sound = |LearnedPriors { least_per_match, least_pairs, presets }: &LearnedPriors| {

@@ -1,9 +1,9 @@
 //! Learns from a sample of names how this file words them.
 //!
 //! Two names that are the same but for one word show what that word does. If the file has both "Orr
-//! Quillon" and "Orr Quillon Lawyers", and many such pairs, its typists treat "lawyers" as optional,
-//! and the word is **cheap**. If it has "Orr Quillon Hobart" and "Orr Quillon Perth", but no plain
-//! "Orr Quillon", those words are what parts its records, and they are **dear**.
+//! Quillon" and "Orr Quillon Lawyers", and many such pairs, its typists treat "lawyers" as
+//! optional, and the word is **cheap**. If it has "Orr Quillon Hobart" and "Orr Quillon Perth", but
+//! no plain "Orr Quillon", those words are what parts its records, and they are **dear**.
 //!
 //! Neither list decides anything. The name model has learned how far such words can be trusted.
 

@@ -70,7 +70,8 @@ fn reference_ending_at(raw: &str, words: &[&str], position: usize) -> Option<usi
     (is_name && stands_alone(name) && !is_in_legal_name && !is_in_address()).then_some(name.len())
 }
 
-/// Returns whether a word is a number that nobody would choose for a name. "Vision 3000" was chosen.
+/// Returns whether a word is a number that nobody would choose for a name. "Vision 3000" was
+/// chosen.
 fn is_long_number(word: &str) -> bool {
     word.bytes().all(|byte| byte.is_ascii_digit())
         && (word.len() >= 4 || word.len() == 3 && word.starts_with('0'))
