@@ -100,7 +100,9 @@ def varied(patterns: Patterns, key: Array) -> Patterns:
     """
     chosen, amount = jax.random.uniform(key, (2, 4))
     less = jnp.where(chosen < np.array([0.25, 0.25, 0.2, 0.25]), np.array([4, 3, 5, 3]), 0)
-    more = jnp.where(chosen > 0.5, np.array([2.5, 0, 0, 4]), 0)
+    # A list with addresses is changed less in this direction, or its sisters would pass for variants.
+    reach = jnp.where(patterns.kind == KINDS.index("names_alone"), 1, 0.4)
+    more = jnp.where(chosen > 0.5, reach * np.array([2.5, 0, 0, 4]), 0)
     variants, equals, size, sparsity = jnp.exp(amount * (more - less))
     matches = size * jnp.where(patterns.levels[:, EQUAL] > 0, equals, variants)
     # For each match, a larger file has many more pairs of faintly similar names, but few more close ones.
