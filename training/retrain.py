@@ -33,8 +33,10 @@ CONFIGS = Path(__file__).parent / "configs"
 DEFAULT_FOLDS = 5
 PATTERNS_OF_SHORT_LIST = 40
 
-# In learning the priors, a main set has the weight 1, and a minor or generated set has this weight.
+# In learning the priors, a main set has the weight 1, and a minor set has this weight.
 WEIGHT_OF_MINOR_SET = 0.4
+# The generated registry weighs more, because few real sets show what sister companies look like.
+WEIGHT_OF_REGISTRY = 2.0
 # In learning the mention trees, a real set of queries has this weight in all, whatever its size.
 WEIGHT_OF_REAL_QUERY_SET = 4500
 WEIGHT_OF_AFFILIATION = 1.2
@@ -194,19 +196,19 @@ class Retraining:
         return lists
 
     def dedupe_data(self, lists: dict[Path, Examples]) -> DedupeData:
-        def to_train_on(source: str, is_main: bool, listed: Examples) -> TrainingList:
-            return TrainingList(
-                source, 1.0 if is_main else WEIGHT_OF_MINOR_SET, listed, trees.sample([listed])
-            )
+        def to_train_on(source: str, weight: float, listed: Examples) -> TrainingList:
+            return TrainingList(source, weight, listed, trees.sample([listed]))
 
         training = [
-            to_train_on(self.source_of(folder), folder in self.main_sets, listed)
+            to_train_on(
+                self.source_of(folder), 1 if folder in self.main_sets else WEIGHT_OF_MINOR_SET, listed
+            )
             for folder, listed in lists.items()
         ]
         # Few public sets have as many sister companies at one address as the generated registry has.
         registry.generate(self.effort.registry_records, self.scratch / "registry", seed=7)
         generated = self.examples_of(self.scratch / "registry", "generated-examples")
-        training.append(to_train_on(GENERATED, False, generated))
+        training.append(to_train_on(GENERATED, WEIGHT_OF_REGISTRY, generated))
 
         short = []
         for folder in short_lists.write(self.scratch / "short", self.effort.short_lists):

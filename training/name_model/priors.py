@@ -12,7 +12,7 @@ import numpy as np
 import optax
 from jax import Array
 
-from .em import LOOK_ALIKE, SISTER, UNRELATED, Priors, later_level_weights, log_odds, shares_of
+from .em import LOOK_ALIKE, OWN_ADDRESS, SISTER, UNRELATED, Priors, later_level_weights, log_odds, shares_of
 from .examples import KINDS, NAME, PRESETS, Examples, Floats
 from .patterns import (
     ALIKE_CUTOFFS,
@@ -92,24 +92,28 @@ def starting_point(lists: list[Examples], seen: Patterns) -> Priors:
 
 
 def varied(patterns: Patterns, key: Array) -> Patterns:
-    """Changes a set at random in its shares of misspelt names, equal names and look-alikes, and in its size.
+    """Changes a set at random in its size and its shares of variants, equal names, look-alikes and sisters.
 
     An official register has hardly any misspelt names, a ledger has little else, and a list of distinct
     names has no equal ones. Priors that suit all such variations leave it to EM to see what a user's file
     is like, and depend less on which sets they were learned from.
     """
-    chosen, amount = jax.random.uniform(key, (2, 4))
-    less = jnp.where(chosen < np.array([0.25, 0.25, 0.2, 0.25]), np.array([4, 3, 5, 3]), 0)
+    chosen, amount = jax.random.uniform(key, (2, 5))
+    less = jnp.where(chosen < np.array([0.25, 0.25, 0.2, 0.25, 0]), np.array([4, 3, 5, 3, 0]), 0)
     # A list with addresses is changed less in this direction, or its sisters would pass for variants.
     reach = jnp.where(patterns.kind == KINDS.index("names_alone"), 1, 0.4)
-    more = jnp.where(chosen > 0.5, reach * np.array([2.5, 0, 0, 4]), 0)
-    variants, equals, size, sparsity = jnp.exp(amount * (more - less))
+    more = jnp.where(chosen > 0.5, reach * np.array([2.5, 0, 0, 4, 6]), 0)
+    variants, equals, size, sparsity, sisters = jnp.exp(amount * (more - less))
     matches = size * jnp.where(patterns.levels[:, EQUAL] > 0, equals, variants)
     # For each match, a larger file has many more pairs of faintly similar names, but few more close ones.
     faintness = np.r_[
         0, np.linspace(0, 0.6, FIRST_ALIKE - 1), np.linspace(0, 1, len(ALIKE_CUTOFFS) + 1), 1, 1, 1
     ]
     others = size**1.15 / sparsity ** (patterns.levels[:, IS_NAME] @ faintness)
+    # Alike names at one address that do not match are sisters. A list of employers is full of them.
+    is_alike = patterns.levels[:, FIRST_ALIKE:RELATED_BODY].sum(axis=1)
+    has_sisters = patterns.kind == KINDS.index("organisation")
+    others *= sisters ** (is_alike * patterns.levels[:, OWN_ADDRESS] * has_sisters)
     share = patterns.same / (patterns.same + patterns.different + 1e-12)
     same, different = patterns.same * matches, patterns.different * others
     return patterns._replace(
