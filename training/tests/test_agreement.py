@@ -56,7 +56,7 @@ class Agreement(unittest.TestCase):
         # Some of the trees apply only to lists of fewer than 300 names.
         folders = [self.write_set(f"registry-{records}", records, COLUMNS) for records in (250, 2000)]
         levels_seen: set[int] = set()
-        for folder in folders + short_lists.write(self.scratch, 6):
+        for folder in folders + short_lists.write(self.scratch, 16):
             with self.subTest(set=folder.name):
                 listed = self.read(folder)
                 expected = listed.pairs.select(NAME).collect()[NAME]
