@@ -89,7 +89,9 @@ def test_a_model_trained_on_spark_is_as_good_and_works_on_one_machine(
     trained = in_steps(on_spark(spark, records))
     one = onefold.dedupe(records, model=trained.model)
     assert_equal(trained, one)
-    assert one.config == result.config
+    # The lists of cheap and dear words are estimates from the sample, as the weights are.
+    assert one.config | {"words": None} == result.config | {"words": None}
+    assert one.config["words"]["languages"] == result.config["words"]["languages"]
     assert onefold.evaluate(one, truth).f1 > onefold.evaluate(result, truth).f1 - 0.01
     ours, theirs = trained.model.to_dict(), result.model.to_dict()
     assert ours["prior"] == pytest.approx(theirs["prior"], rel=0.001)
