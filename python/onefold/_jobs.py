@@ -10,7 +10,7 @@ from typing import Any
 from onefold import _frames, _native, _progress
 from onefold._frames import Data, Path, Source
 from onefold._native import Model
-from onefold._options import Config, Level, job_options
+from onefold._options import Config, Level, job_options, spend_settings, with_rules
 from onefold._progress import Listener
 from onefold._results import Result, Synced
 from onefold.errors import CallError, OnefoldWarning
@@ -26,6 +26,11 @@ def dedupe(
     id: str | Sequence[str] | None = None,
     source: str | Sequence[str] | None = None,
     threshold: float | None = None,
+    distinct: str | Sequence[str] | None = None,
+    never_across: str | Sequence[str] | None = None,
+    aliases: Path | None = None,
+    weight: str | None = None,
+    members: bool = False,
     decisions: Data | None = None,
     settings: Mapping[str, Any] | None = None,
     pairs: bool = False,
@@ -45,6 +50,11 @@ def dedupe(
             `id`, else the row number.
         source: A name for each input.
         threshold: The match probability from which records merge.
+        distinct: The sources that have no duplicates, such as a register.
+        never_across: The columns in which records with different values never merge.
+        aliases: A file with the columns `name` and `entity`, which says what entity each name is.
+        weight: The column that says what a record is worth. An entity's row has its sum.
+        members: Whether `write` also writes every record with its entity.
         decisions: Pairs to obey, with `id_l`, `id_r` and `label`.
         settings: Single keys to set in any config, such as `{"input.encoding": "windows-1252"}`.
         pairs: Whether to keep the scored pairs, so that `write` writes them.
@@ -52,6 +62,7 @@ def dedupe(
         threads: How many threads to use. By default, one per core.
         progress: Whether a long run shows its stage, or a function of the stage and its share done.
     """
+    settings = with_rules(settings, distinct, never_across, aliases) | spend_settings(weight, members)
     options = job_options(config, model, subject, level, id, threshold, settings)
     return _run(
         job_request(_frames.sources(data, source), options, decisions, pairs, semantic, threads), progress
@@ -70,6 +81,11 @@ def link(
     id: str | Sequence[str] | None = None,
     source: Sequence[str] | None = None,
     threshold: float | None = None,
+    distinct: str | Sequence[str] | None = None,
+    never_across: str | Sequence[str] | None = None,
+    aliases: Path | None = None,
+    weight: str | None = None,
+    members: bool = False,
     decisions: Data | None = None,
     settings: Mapping[str, Any] | None = None,
     pairs: bool = False,
@@ -87,6 +103,7 @@ def link(
         (origin, side if name is None and isinstance(origin, _native.Frame) else name)
         for (origin, name), side in sides
     ]
+    settings = with_rules(settings, distinct, never_across, aliases) | spend_settings(weight, members)
     request = job_request(
         inputs,
         job_options(config, model, subject, level, id, threshold, settings),
@@ -118,6 +135,11 @@ def sync(
     id: str | Sequence[str] | None = None,
     source: str | Sequence[str] | None = None,
     threshold: float | None = None,
+    distinct: str | Sequence[str] | None = None,
+    never_across: str | Sequence[str] | None = None,
+    aliases: Path | None = None,
+    weight: str | None = None,
+    members: bool = False,
     decisions: Data | None = None,
     settings: Mapping[str, Any] | None = None,
     pairs: bool = False,
@@ -143,6 +165,7 @@ def sync(
             Without them, the result has only `.changes` and `.summary`.
     """
     inputs = _frames.sources([] if data is None else data, source)
+    settings = with_rules(settings, distinct, never_across, aliases) | spend_settings(weight, members)
     request = job_request(
         inputs,
         job_options(config, model, subject, level, id, threshold, settings),

@@ -48,6 +48,31 @@ def job_options(
     }
 
 
+def with_rules(
+    settings: Mapping[str, Any] | None,
+    distinct: str | Sequence[str] | None,
+    never_across: str | Sequence[str] | None,
+    aliases: Path | None,
+) -> dict[str, Any]:
+    """Returns the settings, with the keys of the rules that were given."""
+    if not isinstance(aliases, str | os.PathLike | None):
+        raise CallError(
+            f"a {type(aliases).__name__} is no alias file\n  help: write it to a file, and give the path"
+        )
+    stated = {
+        "rules.distinct": [distinct] if isinstance(distinct, str) else distinct,
+        "rules.never_across": [never_across] if isinstance(never_across, str) else never_across,
+        "rules.aliases": aliases,
+    }
+    return {**(settings or {}), **{key: value for key, value in stated.items() if value is not None}}
+
+
+def spend_settings(weight: str | None, members: bool) -> dict[str, Any]:
+    """Returns the keys for `weight` and `members`, if they were given."""
+    stated = {"merge.weight": weight, "output.members": members}
+    return {key: value for key, value in stated.items() if value}
+
+
 def to_json(record: Mapping[str, Any]) -> str:
     """Writes a record as JSON, leaving out each key whose value is missing or NaN."""
     return json.dumps(_plain(record, not_a_number=None))

@@ -6,6 +6,7 @@ use std::path::PathBuf;
 use clap::builder::TypedValueParser;
 use clap::{ArgGroup, Args};
 
+use super::rules::RuleFlags;
 use super::tables::{self, output_format};
 use super::usage::{folder, is_url, refuse, written_path};
 use crate::config::OutputFormat;
@@ -85,6 +86,8 @@ pub(super) struct Reading {
     /// How many threads to use [default: one per core]
     #[arg(long, value_name = "N")]
     threads: Option<NonZeroU16>,
+    #[command(flatten)]
+    rules: RuleFlags,
     #[command(flatten)]
     dialect: Dialect,
 }
@@ -227,7 +230,7 @@ impl Reading {
     pub fn apply(&self, job: Job) -> crate::Result<Job> {
         let job =
             set(self.dialect.apply(job), "input.id", (!self.id.is_empty()).then_some(&self.id));
-        let job = set(job, "model.level", self.level.as_ref());
+        let job = set(self.rules.apply(job), "model.level", self.level.as_ref());
         let job = set(job, "input.subject", self.subject.as_ref())
             .semantic(self.semantic)
             .threads(self.threads.map_or(0, |threads| threads.get().into()));

@@ -10,6 +10,7 @@ mod log;
 mod lookup;
 mod memory;
 mod review;
+mod rules;
 #[cfg(unix)]
 mod signals;
 mod store;

@@ -101,6 +101,31 @@ impl ConfigBuilder {
         self.set("merge", |config| _ = config.merge.columns.insert(column.into(), rule))
     }
 
+    /// Says that a source has no duplicates, so that no two of its records share an entity.
+    pub fn distinct(self, source: impl Into<String>) -> Self {
+        self.set("rules.distinct", |config| config.rules.distinct.push(source.into()))
+    }
+
+    /// Says that records with different values in a column never share an entity.
+    pub fn never_across(self, column: impl Into<String>) -> Self {
+        self.set("rules.never_across", |config| config.rules.never_across.push(column.into()))
+    }
+
+    /// Names a table with the columns `name` and `entity`, which says what entity each name is.
+    pub fn aliases(self, file: impl Into<std::path::PathBuf>) -> Self {
+        self.set("rules.aliases", |config| config.rules.aliases = Some(file.into()))
+    }
+
+    /// Names the column that says what a record is worth. An entity's row has its sum.
+    pub fn weight(self, column: impl Into<String>) -> Self {
+        self.set("merge", |config| config.merge.weight = Some(column.into()))
+    }
+
+    /// Sets whether a run also writes every record with its entity, as `members.parquet`.
+    pub fn members(self, members: bool) -> Self {
+        self.set("output", |config| config.output.members = members)
+    }
+
     /// Checks the settings against each other. Columns are checked once there is an input.
     pub fn build(self) -> Result<Config> {
         self.config.check()?;

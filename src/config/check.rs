@@ -291,6 +291,9 @@ impl Config {
         named.extend(self.model.label_column.as_deref().map(|column| ("[model]", column)));
         named.extend(self.input.subject.as_deref().map(|column| ("--subject", column)));
         named.extend(self.cluster.type_column.as_deref().map(|column| ("[cluster]", column)));
+        let unmixed = self.rules.never_across.iter();
+        named.extend(unmixed.map(|column| ("--never-across", column.as_str())));
+        named.extend(self.merge.weight.as_deref().map(|column| ("--weight", column)));
         let merged = self.merge.together.iter().flatten().chain(self.merge.columns.keys());
         named.extend(merged.map(|column| ("[merge]", column.as_str())));
         named.extend(self.merge.ranked_columns().map(|column| ("[merge]", column.as_str())));

@@ -21,6 +21,9 @@ pub(crate) struct MergeOptions {
     /// column's other values must show which mark is used.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub decimal_mark: Option<DecimalMark>,
+    /// The column that says what a record is worth. An entity's row has its sum.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub weight: Option<String>,
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Serialize, Deserialize)]

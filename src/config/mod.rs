@@ -21,6 +21,7 @@ mod merge_rule;
 mod name_model;
 mod overlay;
 mod render;
+mod rules;
 mod scale;
 mod semantic;
 mod sync;
@@ -55,6 +56,7 @@ pub use merge_rule::MergeRule;
 use name_model::LearnedPriors;
 pub(crate) use name_model::{LearnedPrior, NameModel, NameModelChoice, Tree};
 use overlay::Stated;
+pub(crate) use rules::RuleOptions;
 pub(crate) use scale::Scale;
 pub(crate) use semantic::SemanticOptions;
 pub(crate) use sync::{Gates, Repeats, SyncOptions};
@@ -101,6 +103,8 @@ pub struct Config {
     pub(crate) comparisons: Vec<Comparison>,
     pub(crate) model: Training,
     pub(crate) cluster: ClusterOptions,
+    #[serde(skip_serializing_if = "is_default")]
+    pub(crate) rules: RuleOptions,
     #[serde(rename = "match", skip_serializing_if = "is_default")]
     pub(crate) matching: MatchOptions,
     pub(crate) merge: MergeOptions,
@@ -326,6 +330,9 @@ pub(crate) struct OutputOptions {
     /// Whether `lineage.parquet` says which record gave each merged value.
     #[serde(skip_serializing_if = "std::ops::Not::not")]
     pub lineage: bool,
+    /// Whether `members.parquet` lists every record with its entity.
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    pub members: bool,
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Serialize, Deserialize)]
@@ -358,6 +365,7 @@ impl Default for OutputOptions {
             nested: false,
             hide_values: false,
             lineage: false,
+            members: false,
         }
     }
 }

@@ -2,7 +2,9 @@
 //!
 //! A nightly job's config often states one thing only. What it leaves out stays as the store has it.
 
-use super::{Config, InputOptions, OutputOptions, RenamesBySource, SyncOptions, same_column};
+use super::{
+    Config, InputOptions, OutputOptions, RenamesBySource, RuleOptions, SyncOptions, same_column,
+};
 
 /// The sections that say how records are matched. They only make sense together, so a config that
 /// states any of them replaces all of the store's.
@@ -49,6 +51,11 @@ impl Config {
                 ..input.clone()
             },
             cluster: pick("cluster").cluster.clone(),
+            rules: RuleOptions {
+                distinct: pick("rules.distinct").rules.distinct.clone(),
+                never_across: pick("rules.never_across").rules.never_across.clone(),
+                aliases: pick("rules.aliases").rules.aliases.clone(),
+            },
             matching: pick("match").matching.clone(),
             merge: pick("merge").merge.clone(),
             scale: pick("scale").scale,

@@ -34,6 +34,7 @@ fn comment(section: &str) -> &'static str {
             "# Raise the threshold for fewer false merges, lower it for fewer missed ones. Pairs from\n\
              # `review_threshold` (0.1) up that stay apart are queued for `onefold review`.\n"
         }
+        "rules" => "# What is known for certain. No score overrules it.\n",
         "match" => {
             "# When `onefold match` takes a query's best entry, and when it asks for review.\n"
         }
