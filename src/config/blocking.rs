@@ -5,7 +5,8 @@ use std::fmt;
 
 use serde::{Deserialize, Serialize};
 
-use super::{Derived, Step};
+use super::sql::Tree;
+use super::{Derived, Sql, Step};
 
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 #[serde(tag = "rule", rename_all = "snake_case")]
@@ -21,7 +22,13 @@ impl Rule {
         match self {
             Self::Canopies(rule) => vec![&rule.column],
             Self::Neighbours(rule) => vec![&rule.column],
-            Self::Key(rule) => rule.columns.iter().map(KeyPart::column).collect(),
+            Self::Key(rule) => {
+                let listed = rule.columns.iter().flat_map(|part| match part {
+                    KeyPart::Derived(value) => value.columns(),
+                    _ => vec![part.column()],
+                });
+                listed.chain(rule.sql.iter().flat_map(|sql| sql.tree().columns())).collect()
+            }
             Self::Semantic(_) => Vec::new(),
         }
     }
@@ -44,6 +51,7 @@ impl fmt::Display for Rule {
                         _ => format!("a form of {column}"),
                     },
                 });
+                let parts = parts.chain(rule.sql.iter().map(Sql::label));
                 write!(f, "key on {}", parts.collect::<Vec<_>>().join(" + "))
             }
         }
@@ -114,14 +122,32 @@ impl Default for SemanticRule {
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 #[serde(default, deny_unknown_fields)]
 pub(crate) struct KeyRule {
+    #[serde(skip_serializing_if = "Vec::is_empty")]
     pub columns: Vec<KeyPart>,
+    /// Further parts of the key, which are computed from uncleaned values.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub sql: Option<Sql<Vec<Derived>>>,
     pub max_size: usize,
     pub oversize: Oversize,
 }
 
 impl Default for KeyRule {
     fn default() -> Self {
-        Self { columns: Vec::new(), max_size: 50, oversize: Oversize::Split }
+        Self { columns: Vec::new(), sql: None, max_size: 50, oversize: Oversize::Split }
+    }
+}
+
+impl KeyRule {
+    /// Lists the parts of the key, from `columns` and then from `sql`.
+    pub fn parts(&self) -> Vec<KeyPart> {
+        // `regexp_extract` and `split_part` give empty text where they find nothing. That must not
+        // put all such records in one block.
+        let unless_empty = |mut value: Derived| {
+            value.steps.push(Step::MissingIf(String::new()));
+            KeyPart::Derived(value)
+        };
+        let computed = self.sql.iter().flat_map(|sql| sql.tree().clone()).map(unless_empty);
+        self.columns.iter().cloned().chain(computed).collect()
     }
 }
 

@@ -1,8 +1,8 @@
 //! Builds a config in Rust code, with typed methods in place of TOML keys.
 
 use super::{
-    CanopyRule, Comparison, Config, EntityLevel, KeyPart, KeyRule, Kind, Linkage, MergeRule,
-    NeighbourRule, Preset, Rule, Stated, Test,
+    CanopyRule, Comparison, Config, EntityLevel, KeyPart, KeyRule, Kind, Level, Linkage, MergeRule,
+    NeighbourRule, Preset, Rule, Sql, SqlLevel, Stated, Test,
 };
 use crate::Result;
 
@@ -71,12 +71,33 @@ impl ConfigBuilder {
         self.set("columns", |config| _ = config.columns.insert(name.into(), kind))
     }
 
-    /// Adds a comparison. Once there is one, none is inferred.
-    pub fn compare(self, comparison: Comparison) -> Self {
-        self.set("comparisons", |config| config.comparisons.push(comparison))
+    /// Names a column that SQL computes from each record, such as `split_part(email, '@', 2)`.
+    /// Matching can use it as it does a column of the input.
+    pub fn derive(self, name: impl Into<String>, sql: impl Into<String>) -> Self {
+        self.set("derived", |config| _ = config.derived.insert(name.into(), Sql::new(sql)))
     }
 
-    /// Adds a blocking rule. Once there is one, none is inferred.
+    /// Adds a comparison. Once there is one, none is inferred without [`Self::infer_comparisons`].
+    pub fn compare(self, comparison: Comparison) -> Self {
+        self.set("comparisons", |config| config.comparisons.push(comparison.with_columns_of_sql()))
+    }
+
+    /// Sets whether the comparisons that are added here come on top of the inferred ones.
+    pub fn infer_comparisons(self, infers: bool) -> Self {
+        self.set("infer", |config| config.infer.comparisons = infers)
+    }
+
+    /// Sets whether the blocking rules that are added here come on top of the inferred ones.
+    pub fn infer_blocking(self, infers: bool) -> Self {
+        self.set("infer", |config| config.infer.blocking = infers)
+    }
+
+    /// Keeps a column out of the inferred comparisons.
+    pub fn ignore(self, column: impl Into<String>) -> Self {
+        self.set("infer", |config| config.infer.ignore.push(column.into()))
+    }
+
+    /// Adds a blocking rule. Once there is one, none is inferred without [`Self::infer_blocking`].
     pub fn block(self, rule: BlockingRule) -> Self {
         self.set("blocking", |config| config.blocking.push(rule.0))
     }
@@ -151,7 +172,53 @@ impl Comparison {
         columns: impl IntoIterator<Item = impl Into<String>>,
         tests: impl IntoIterator<Item = Test>,
     ) -> Self {
-        Self { columns: names(columns), levels: tests.into_iter().collect(), ..Self::default() }
+        tests.into_iter().fold(Self { columns: names(columns), ..Self::default() }, Self::then)
+    }
+
+    /// Adds a level to a ladder, for the pairs that pass a test.
+    pub fn then(mut self, test: Test) -> Self {
+        self.levels.push(Level::Test(test));
+        self
+    }
+
+    /// Adds a level to a ladder, for the pairs of which a condition in SQL is true.
+    ///
+    /// ```
+    /// use onefold::Config;
+    /// use onefold::config::{BlockingRule, Comparison, Test};
+    ///
+    /// let email = Comparison::ladder(["email"], [Test::Exact {}])
+    ///     .then_named_sql("domain", "domain_l = domain_r")
+    ///     .then_sql("levenshtein(email_l, email_r) <= 2");
+    /// let config = Config::builder()
+    ///     .derive("domain", "nullif(split_part(lower(email), '@', 2), '')")
+    ///     .compare(email)
+    ///     .block(BlockingRule::sql("left(domain, 6)"))
+    ///     .infer_comparisons(true)
+    ///     .infer_blocking(true)
+    ///     .ignore("email")
+    ///     .build()?;
+    /// assert!(config.to_toml().contains("levenshtein(email_l, email_r) <= 2"));
+    /// # Ok::<(), onefold::Error>(())
+    /// ```
+    pub fn then_sql(self, sql: impl Into<String>) -> Self {
+        self.with_sql(None, sql.into(), false)
+    }
+
+    /// Adds a level as [`Self::then_sql`] does, with a name to show in place of the SQL.
+    pub fn then_named_sql(self, name: impl Into<String>, sql: impl Into<String>) -> Self {
+        self.with_sql(Some(name.into()), sql.into(), false)
+    }
+
+    /// Adds Splink's null level to a ladder: the pairs of which the SQL is true have nothing to
+    /// compare. Without one, those are the pairs in which a record has none of the columns.
+    pub fn then_null_level(self, sql: impl Into<String>) -> Self {
+        self.with_sql(None, sql.into(), true)
+    }
+
+    fn with_sql(mut self, name: Option<String>, sql: String, is_null_level: bool) -> Self {
+        self.levels.push(Level::Sql(SqlLevel { name, sql: Sql::new(sql), is_null_level }));
+        self
     }
 
     /// Names the comparison. Without a name, it is called after its first column.
@@ -179,6 +246,12 @@ impl BlockingRule {
     /// Pairs the records whose values in a column have the same first `length` characters.
     pub fn prefix(column: impl Into<String>, length: usize) -> Self {
         Self::of_parts(vec![KeyPart::Prefix { column: column.into(), prefix: length }])
+    }
+
+    /// Pairs the records that agree in a value that SQL computes, such as `left(name, 3)`. It also
+    /// takes equalities as Splink writes them, such as `l.town = r.town AND l.year = r.year`.
+    pub fn sql(sql: impl Into<String>) -> Self {
+        Self(Rule::Key(KeyRule { sql: Some(Sql::new(sql)), ..Default::default() }))
     }
 
     /// Pairs each record with those that have its value in a column, or one of the `count` values
@@ -226,6 +299,17 @@ mod tests {
             .compare(Comparison::preset(Preset::Place, ["zip"]).named("area").term_frequency(true))
             .compare(Comparison::ladder(["title"], [Test::Levenshtein { at_most: 2 }]))
             .block(BlockingRule::key(["zip", "title"]).max_size(7))
+            .derive("code", "left(title, 2)")
+            .compare(
+                Comparison::default()
+                    .then_null_level("code_l IS NULL")
+                    .then_named_sql("same", "code_l = code_r")
+                    .then_sql("code_l = zip_r"),
+            )
+            .infer_comparisons(true)
+            .infer_blocking(true)
+            .ignore("fax")
+            .block(BlockingRule::sql("lower(code)"))
             .block(BlockingRule::prefix("title", 3))
             .block(BlockingRule::neighbours("title", 4).max_size(8))
             .block(BlockingRule::canopies("title", 0.2).max_size(9))
@@ -239,9 +323,17 @@ mod tests {
             comparisons = [
                 { name = 'area', columns = ['zip'], preset = 'place', term_frequency = true },
                 { columns = ['title'], levels = [{ test = 'levenshtein', at_most = 2 }] },
+                { levels = [
+                    { sql = 'code_l IS NULL', is_null_level = true },
+                    { sql = 'code_l = code_r', name = 'same' },
+                    { sql = 'code_l = zip_r' },
+                ] },
             ]
+            derived.code = 'left(title, 2)'
+            infer = { comparisons = true, blocking = true, ignore = ['fax'] }
             blocking = [
                 { rule = 'key', columns = ['zip', 'title'], max_size = 7 },
+                { rule = 'key', sql = 'lower(code)' },
                 { rule = 'key', columns = [{ column = 'title', prefix = 3 }] },
                 { rule = 'neighbours', column = 'title', count = 4, max_size = 8 },
                 { rule = 'canopies', column = 'title', eps = 0.2, max_size = 9 },

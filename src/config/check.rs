@@ -1,9 +1,12 @@
 //! Checks a config before any work is done. An error names the first thing that is wrong, where it
 //! is, and how to mend it.
 
+use indexmap::IndexSet;
+
 use super::{
-    Adjustment, ClusterOptions, Comparison, Condition, Config, ExactKey, ExactOptions, KeyPart,
-    Kind, MergeRule, NeighbourRule, Preset, Rule, SemanticRule, Test, TypeOptions, same_column,
+    Adjustment, ClusterOptions, Comparison, Condition, Config, ExactKey, ExactOptions,
+    InferOptions, KeyPart, Kind, Level, MergeRule, NeighbourRule, Preset, Rule, SemanticRule, Test,
+    TypeOptions, same_column,
 };
 use crate::{Error, Result};
 
@@ -52,6 +55,8 @@ fn require_probability(value: f64, key: &str) -> Result<()> {
 impl Config {
     /// Checks what can be checked without the input.
     pub(crate) fn check(&self) -> Result<()> {
+        self.check_sql()?;
+        self.check_infer()?;
         for (rule, number) in self.blocking.iter().zip(1..) {
             check_rule(rule).map_err(|error| error.at(format!("blocking rule {number}")))?;
         }
@@ -104,6 +109,26 @@ impl Config {
             "without the columns that have a `sum` or a `count`",
         )?;
         require(all_different(&grouped), "merge.together", "groups that share no column")
+    }
+
+    fn check_infer(&self) -> Result<()> {
+        let InferOptions { ignore, .. } = &self.infer;
+        require(
+            !self.exact.alone || self.infer == InferOptions::default(),
+            "exact.alone",
+            "false where there is an [infer] section",
+        )?;
+        require(
+            ignore.is_empty() || self.infers_comparisons(),
+            "infer.ignore",
+            "left out beside listed comparisons, unless `infer.comparisons` is true",
+        )?;
+        let mut subject = self.input.subject.iter();
+        require(
+            !subject.any(|subject| ignore.iter().any(|column| same_column(column, subject))),
+            "infer.ignore",
+            "without the subject",
+        )
     }
 
     fn check_exact(&self) -> Result<()> {
@@ -184,6 +209,7 @@ impl Config {
             "given, or else `levels`, but not both",
         )?;
         check_conditions(comparison)?;
+        self.check_sql_levels(comparison)?;
         require(levels.len() < MOST_LEVELS, "levels", &format!("fewer than {MOST_LEVELS}"))?;
         require(all_different(levels), "levels", "without repeats")?;
         for (key, pins) in [("m", &comparison.m), ("u", &comparison.u)] {
@@ -239,8 +265,8 @@ impl Config {
                 )?,
                 _ => {}
             }
-            for test in levels {
-                match *test {
+            for test in comparison.tests() {
+                match test {
                     Test::JaroWinkler { at_least }
                     | Test::TokenOverlap { at_least }
                     | Test::Cosine { at_least } => {
@@ -267,9 +293,52 @@ impl Config {
         Ok(())
     }
 
-    /// Checks that the input has every column that cleaning, blocking, comparing and training name.
+    /// Checks that a ladder's levels in SQL go together with the others.
+    fn check_sql_levels(&self, comparison: &Comparison) -> Result<()> {
+        let Comparison { levels, term_frequency, .. } = comparison;
+        if comparison.sql_levels().next().is_none() {
+            return Ok(());
+        }
+        let names = Level::names(levels);
+        require(names.len() > 1, "levels", "more than a null level and ELSE")?;
+        let is_plain = |name: &String| !name.trim().is_empty() && !name.contains(char::is_control);
+        require(
+            all_different(&names) && names.iter().all(is_plain),
+            "levels",
+            "of different names, each on one line, and only the last may be called `other`",
+        )?;
+        let is_amiss = |(level, number): (&Level, usize)| {
+            level.is_else() && (number < levels.len() || level.is_null_level())
+        };
+        require(
+            !levels.iter().zip(1..).any(is_amiss),
+            "levels",
+            "ended by ELSE if they have it, and that is no null level",
+        )?;
+        let Some(first) = comparison.first_sql_level() else { return Ok(()) };
+        let is_null_test = |part: &Condition| matches!(part, Condition::Missing(_));
+        let error = match first.sql.tree() {
+            Condition::Any(parts) if parts.iter().all(is_null_test) => {
+                Error::config("missing values would count as the closest agreement")
+                    .mend("add `is_null_level = true` to this level, or leave the level out")
+            }
+            _ if *term_frequency && comparison.counted_value().is_none() => {
+                Error::config("term frequencies need a first level at which one value is equal")
+                    .mend("start with a level such as `x_l = x_r`, or leave out `term_frequency`")
+            }
+            _ => return Ok(()),
+        };
+        Err(self.origin.locate(error, first.sql.text()))
+    }
+
+    /// Checks that the input has every column that cleaning, blocking, comparing and training name,
+    /// unless it is a derived one.
     pub(crate) fn check_columns(&self, present: &[String]) -> Result<()> {
+        let present = present.iter().chain(self.derived.keys()).map(String::as_str);
+        let present = Vec::from_iter(present.collect::<IndexSet<_>>());
+        self.check_sql_columns(&present)?;
         let mut named: Vec<(&str, &str)> = Vec::new();
+        named.extend(self.infer.ignore.iter().map(|column| ("[infer]", column.as_str())));
         named.extend(
             self.matching.areas.iter().flatten().map(|column| ("[match]", column.as_str())),
         );
@@ -304,7 +373,7 @@ impl Config {
             Some((section, column)) => {
                 Err(Error::config(format!("the input has no column `{column}`"))
                     .at(section)
-                    .suggest(column, present.iter().map(String::as_str)))
+                    .suggest(column, present))
             }
             None => Ok(()),
         }
@@ -337,6 +406,7 @@ fn check_conditions(comparison: &Comparison) -> Result<()> {
         "conditions",
         "about some column",
     )?;
+    let is_listed = |column: &str| comparison.columns.iter().any(|listed| listed == column);
     for level in &comparison.conditions {
         let is_amiss = |leaf: &&Condition| matches!(leaf, Condition::Measured { measure, of, .. } if measure.operands() != of.len());
         require(
@@ -345,7 +415,7 @@ fn check_conditions(comparison: &Comparison) -> Result<()> {
             "as many operands as the measure takes",
         )?;
         require(
-            level.values().all(|value| comparison.columns.contains(&value.column)),
+            level.values().all(|value| value.columns().into_iter().all(is_listed)),
             "columns",
             "all that its conditions read",
         )?;
@@ -400,7 +470,11 @@ fn check_rule(rule: &Rule) -> Result<()> {
             *max_size
         }
         Rule::Key(rule) => {
-            require(!rule.columns.is_empty(), "columns", "a list of one or more columns")?;
+            require(
+                !rule.columns.is_empty() || rule.sql.is_some(),
+                "columns",
+                "a list of one or more columns, unless the key has `sql`",
+            )?;
             let empty = |part: &KeyPart| matches!(part, KeyPart::Prefix { prefix: 0, .. });
             require(!rule.columns.iter().any(empty), "prefix", "1 or more")?;
             rule.max_size

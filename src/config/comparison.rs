@@ -1,10 +1,13 @@
 //! The `[columns]` and `[[comparisons]]` sections, which say what each column holds and how pairs
 //! of records are compared.
 
-use indexmap::IndexMap;
-use serde::{Deserialize, Serialize};
+use indexmap::{IndexMap, IndexSet};
+use serde::{Deserialize, Deserializer, Serialize};
 
-use super::{CheckDigits, ConditionalLevel};
+use super::sql::Tree;
+use super::{
+    CheckDigits, Condition, ConditionalLevel, Derived, Level, SqlLevel, Test, same_column,
+};
 
 /// What a column holds, which decides how it is cleaned.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Hash, Serialize, Deserialize)]
@@ -97,11 +100,12 @@ impl Kind {
 #[non_exhaustive]
 pub struct Comparison {
     pub(crate) name: Option<String>,
+    #[serde(default)]
     pub(crate) columns: Vec<String>,
     pub(crate) preset: Option<Preset>,
-    /// The tests that the user listed in place of a preset.
+    /// The levels that the user listed in place of a preset.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
-    pub(crate) levels: Vec<Test>,
+    pub(crate) levels: Vec<Level>,
     /// The levels of an imported Splink model, in place of a preset or tests.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub(crate) conditions: Vec<ConditionalLevel>,
@@ -129,6 +133,56 @@ impl Comparison {
     pub(crate) fn name(&self) -> &str {
         self.name.as_deref().or(self.columns.first().map(String::as_str)).unwrap_or_default()
     }
+
+    pub(crate) fn tests(&self) -> Vec<Test> {
+        self.levels.iter().filter_map(Level::test).collect()
+    }
+
+    pub(crate) fn sql_levels(&self) -> impl Iterator<Item = &SqlLevel> {
+        self.levels.iter().filter_map(Level::sql)
+    }
+
+    /// Lists the comparison's `columns`, and then any others that its SQL reads.
+    pub(crate) fn read_columns(&self) -> Vec<&str> {
+        let mut columns = Vec::from_iter(self.columns.iter().map(String::as_str));
+        let in_sql = self.sql_levels().flat_map(|level| level.sql.tree().columns());
+        for column in in_sql.collect::<IndexSet<_>>() {
+            if !columns.iter().any(|listed| same_column(listed, column)) {
+                columns.push(column);
+            }
+        }
+        columns
+    }
+
+    /// Fills in the `columns` from the SQL, if they are left out and no test needs them.
+    pub(super) fn with_columns_of_sql(mut self) -> Self {
+        if self.columns.is_empty() && self.tests().is_empty() {
+            self.columns = self.read_columns().into_iter().map(String::from).collect();
+        }
+        self
+    }
+
+    /// Returns the closest level, if it is in SQL.
+    pub(crate) fn first_sql_level(&self) -> Option<&SqlLevel> {
+        self.levels.iter().find(|level| !level.is_null_level())?.sql()
+    }
+
+    /// Returns the value whose term frequencies count, if the closest level is SQL that has exactly
+    /// one value equal in both records.
+    pub(crate) fn counted_value(&self) -> Option<&Derived> {
+        match self.first_sql_level()?.sql.tree() {
+            Condition::All(parts) => {
+                let mut equal = parts.iter().filter_map(Condition::equal_value);
+                equal.next().filter(|_| equal.next().is_none())
+            }
+            only => only.equal_value(),
+        }
+    }
+}
+
+/// Reads the list of a config's comparisons.
+pub(super) fn listed<'de, D: Deserializer<'de>>(given: D) -> Result<Vec<Comparison>, D::Error> {
+    Ok(Vec::deserialize(given)?.into_iter().map(Comparison::with_columns_of_sql).collect())
 }
 
 /// A ready-made ladder of levels.
@@ -202,83 +256,5 @@ impl Preset {
                 return None;
             }
         })
-    }
-}
-
-/// One level of a ladder. A pair stops at the first test that it passes.
-#[derive(Debug, Clone, Copy, PartialEq, Serialize, Deserialize)]
-#[serde(tag = "test", rename_all = "snake_case", deny_unknown_fields)]
-#[non_exhaustive]
-pub enum Test {
-    /// The values are equal.
-    Exact {},
-    /// The values begin with the same characters.
-    Prefix {
-        /// How many characters must agree.
-        length: usize,
-    },
-    /// The values are within some edits of each other.
-    Levenshtein {
-        /// The most edits that pass.
-        at_most: usize,
-    },
-    /// The values are within some edits, where a swap of two characters is one edit.
-    DamerauLevenshtein {
-        /// The most edits that pass.
-        at_most: usize,
-    },
-    /// The values' Jaro-Winkler similarity, from 0 to 1, reaches a bound.
-    JaroWinkler {
-        /// The lowest similarity that passes.
-        at_least: f64,
-    },
-    /// The Jaccard index of the values' sets of words reaches a bound.
-    TokenOverlap {
-        /// The lowest similarity that passes.
-        at_least: f64,
-    },
-    /// The cosine of the values' character n-gram TF-IDF vectors reaches a bound.
-    Cosine {
-        /// The lowest similarity that passes.
-        at_least: f64,
-    },
-    /// Two lists share enough items.
-    ListIntersection {
-        /// The fewest shared items that pass.
-        at_least: usize,
-    },
-    /// Two numbers are close.
-    NumberDistance {
-        /// The greatest distance that passes.
-        at_most: f64,
-    },
-    /// Two numbers are close, with their distance taken as a share of the larger.
-    RelativeDistance {
-        /// The greatest distance that passes.
-        at_most: f64,
-    },
-    /// Two dates are close.
-    DateDistance {
-        /// The most days apart that pass.
-        at_most: u32,
-    },
-}
-
-impl Test {
-    /// Returns the level's name in a saved model and in a comparison's `m` and `u`.
-    pub(crate) fn label(self) -> String {
-        match self {
-            Self::Exact {} => "exact".into(),
-            Self::Prefix { length } => format!("prefix_{length}"),
-            Self::Levenshtein { at_most } => format!("levenshtein_{at_most}"),
-            Self::DamerauLevenshtein { at_most } => format!("damerau_levenshtein_{at_most}"),
-            Self::JaroWinkler { at_least } => format!("jaro_winkler_{at_least}"),
-            Self::TokenOverlap { at_least } => format!("token_overlap_{at_least}"),
-            Self::Cosine { at_least } => format!("cosine_{at_least}"),
-            Self::ListIntersection { at_least } => format!("list_intersection_{at_least}"),
-            Self::NumberDistance { at_most } => format!("number_distance_{at_most}"),
-            Self::RelativeDistance { at_most } => format!("relative_distance_{at_most}"),
-            Self::DateDistance { at_most } => format!("date_distance_{at_most}"),
-        }
     }
 }

@@ -1,6 +1,8 @@
-//! The levels of a model that was imported from Splink. Splink states each level as a SQL condition
-//! on uncleaned values, and these types hold such a condition once it has been parsed.
+//! SQL once it has been parsed: conditions on a pair of records, and the values that they test. They
+//! come from a config's SQL or from a model that was imported from Splink, and read uncleaned
+//! values.
 
+use indexmap::IndexSet;
 use serde::{Deserialize, Serialize};
 
 /// One level of an imported comparison. A pair stops at the first level whose condition is true. As
@@ -57,11 +59,20 @@ pub(crate) enum Operand {
 
 /// A column's uncleaned values, put through some steps. Empty text counts as a value, and not as
 /// missing.
-#[derive(Debug, Clone, PartialEq, Eq, Hash, Serialize, Deserialize)]
+#[derive(Debug, Clone, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]
 pub(crate) struct Derived {
     pub column: String,
     pub steps: Vec<Step>,
+}
+
+/// A further argument of a step that takes several. It is a text, or another value of the same
+/// record.
+#[derive(Debug, Clone, PartialEq, Eq, Hash, Serialize, Deserialize)]
+#[serde(untagged)]
+pub(crate) enum Argument {
+    Literal(String),
+    Value(Derived),
 }
 
 /// One SQL function that is applied to a value.
@@ -80,6 +91,31 @@ pub(crate) enum Step {
     Extract {
         pattern: String,
         group: usize,
+    },
+    /// Replaces the first match of a regular expression, or every match. In the replacement, `\1`
+    /// stands for the first group.
+    Replace {
+        pattern: String,
+        replacement: String,
+        is_global: bool,
+    },
+    /// Splits a text and takes one part, counting from 1, or from the end if the number is
+    /// negative. Past either end, the result is empty text.
+    Part {
+        separator: String,
+        position: i32,
+    },
+    /// Counts a text's characters.
+    Length,
+    /// Where the value is missing, takes the first of these others that is not.
+    Coalesce(Vec<Argument>),
+    /// Joins the value with the texts before it and the arguments after it. With a separator,
+    /// missing parts are skipped. Without one, a missing part makes the whole missing.
+    Concat {
+        before: Vec<String>,
+        after: Vec<Argument>,
+        #[serde(default, skip_serializing_if = "Option::is_none")]
+        separator: Option<String>,
     },
     MissingIf(String),
     /// Parses a time by a `strptime` format, and writes it as `2024-02-01 00:00:00`.
@@ -192,6 +228,19 @@ impl Measure {
     }
 }
 
+impl Relation {
+    /// Returns the relation that holds with its two sides swapped.
+    pub fn reversed(self) -> Self {
+        match self {
+            Self::Below => Self::Above,
+            Self::AtMost => Self::AtLeast,
+            Self::Exactly => Self::Exactly,
+            Self::AtLeast => Self::AtMost,
+            Self::Above => Self::Below,
+        }
+    }
+}
+
 impl Operand {
     pub fn value(&self) -> &Derived {
         let (Self::Left(value) | Self::Right(value)) = self;
@@ -207,6 +256,36 @@ impl Operand {
 impl Derived {
     pub fn plain(column: &str) -> Self {
         Self { column: column.into(), steps: Vec::new() }
+    }
+
+    /// Lists the columns that the value reads, each once, starting with its own.
+    pub fn columns(&self) -> Vec<&str> {
+        let others = self.arguments().flat_map(Self::columns);
+        let columns: IndexSet<&str> = [self.column.as_str()].into_iter().chain(others).collect();
+        columns.into_iter().collect()
+    }
+
+    /// Lists the value's steps, and those of the other values that it reads.
+    pub fn all_steps(&self) -> Vec<&Step> {
+        self.steps.iter().chain(self.arguments().flat_map(Self::all_steps)).collect()
+    }
+
+    fn arguments(&self) -> impl Iterator<Item = &Self> {
+        let arguments = self.steps.iter().flat_map(|step| match step {
+            Step::Coalesce(arguments) | Step::Concat { after: arguments, .. } => &arguments[..],
+            _ => &[],
+        });
+        arguments.filter_map(|argument| match argument {
+            Argument::Value(value) => Some(value),
+            Argument::Literal(_) => None,
+        })
+    }
+}
+
+impl Default for Condition {
+    /// Returns the condition that is never true.
+    fn default() -> Self {
+        Self::Any(Vec::new())
     }
 }
 
@@ -245,6 +324,19 @@ impl Condition {
         }
     }
 
+    /// Returns every value that the condition reads.
+    pub fn values(&self) -> impl Iterator<Item = &Derived> {
+        self.leaves().into_iter().flat_map(Self::direct_operands).map(Operand::value)
+    }
+
+    /// Returns the value, if the condition only tests that both records have the same one.
+    pub fn equal_value(&self) -> Option<&Derived> {
+        match self {
+            Self::Equal(a, b) if a.value() == b.value() && a != b => Some(a.value()),
+            _ => None,
+        }
+    }
+
     fn direct_operands(&self) -> Vec<&Operand> {
         match self {
             Self::All(_) | Self::Any(_) | Self::Not(_) => Vec::new(),
@@ -258,8 +350,7 @@ impl Condition {
 impl ConditionalLevel {
     /// Returns every value that the level reads, in its condition or for its term frequencies.
     pub fn values(&self) -> impl Iterator<Item = Derived> {
-        let operands = self.when.leaves().into_iter().flat_map(Condition::direct_operands);
         let counted = self.frequency.iter().map(|adjustment| Derived::plain(&adjustment.column));
-        operands.map(|operand| operand.value().clone()).chain(counted)
+        self.when.values().cloned().chain(counted)
     }
 }

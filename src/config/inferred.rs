@@ -66,15 +66,17 @@ impl Config {
             .iter()
             .flat_map(ExactKey::columns)
             .map(|column| (column, "exact_key".into()));
-        let compared = self.comparisons.iter().flat_map(|comparison| &comparison.columns);
+        let compared = self.compared_columns();
         let mut by_kind = IndexMap::<String, Vec<String>>::new();
         for (column, kind) in
-            compared.map(|column| (column, self.kind_of(column).name())).chain(keyed)
+            compared.iter().map(|column| (column, self.kind_of(column).name())).chain(keyed)
         {
             let known = by_kind.entry(kind).or_default();
             known.extend((!known.contains(column)).then(|| column.clone()));
         }
-        columns.retain(|column| !by_kind.values().flatten().any(|used| same_column(used, column)));
+        let read = self.input_columns(by_kind.values().flatten());
+        let is_read = |column: &str| read.iter().any(|used| same_column(used, column));
+        columns.retain(|column| !is_read(column) && !self.is_derived(column));
         let joined = Vec::from_iter(
             self.input
                 .rename

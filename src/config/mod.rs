@@ -11,19 +11,26 @@ mod check_digits;
 mod cluster;
 mod comparison;
 mod condition;
+mod derived;
 mod exact;
+mod expressions;
+mod infer;
 mod inferred;
 mod input;
+mod level;
 pub(crate) mod lexicon;
 mod matching;
 mod merge;
 mod merge_rule;
 mod name_model;
+mod origin;
 mod overlay;
 mod render;
 mod rules;
 mod scale;
 mod semantic;
+pub(crate) mod sql;
+mod symmetry;
 mod sync;
 mod training;
 mod words;
@@ -31,7 +38,7 @@ mod words;
 use std::path::Path;
 use std::sync::Arc;
 
-use indexmap::IndexMap;
+use indexmap::{IndexMap, IndexSet};
 use serde::{Deserialize, Serialize};
 
 pub(crate) use blocking::{
@@ -42,23 +49,30 @@ pub(crate) use check::MOST_COMPARISONS;
 pub(crate) use check_digits::{CheckDigits, Standing, passes_as};
 pub use cluster::Linkage;
 pub(crate) use cluster::{Band, ClusterOptions, TypeOptions};
-pub use comparison::{Comparison, Kind, Preset, Test};
+pub use comparison::{Comparison, Kind, Preset};
 pub(crate) use condition::{
-    Adjustment, BoundType, Condition, ConditionalLevel, Derived, Distance, Measure, Operand,
-    Relation, Rounding, Step,
+    Adjustment, Argument, BoundType, Condition, ConditionalLevel, Derived, Distance, Measure,
+    Operand, Relation, Rounding, Step,
 };
+pub(crate) use derived::DerivedColumns;
 pub(crate) use exact::{ExactKey, ExactOptions};
+pub(crate) use expressions::Expression;
+use infer::InferOptions;
 pub(crate) use inferred::{Inferred, Understood};
 pub(crate) use input::{DateOrder, Format, InputOptions, JOIN, RenamesBySource, parse_delimiter};
+pub use level::Test;
+pub(crate) use level::{Level, SqlLevel};
 pub(crate) use matching::MatchOptions;
 pub(crate) use merge::{DecimalMark, Keep, MergeOptions};
 pub use merge_rule::MergeRule;
 use name_model::LearnedPriors;
 pub(crate) use name_model::{LearnedPrior, NameModel, NameModelChoice, Tree};
+use origin::Origin;
 use overlay::Stated;
 pub(crate) use rules::RuleOptions;
 pub(crate) use scale::Scale;
 pub(crate) use semantic::SemanticOptions;
+pub(crate) use sql::Sql;
 pub(crate) use sync::{Gates, Repeats, SyncOptions};
 pub use training::EntityLevel;
 pub(crate) use training::{Class, LinkType, Training};
@@ -90,8 +104,14 @@ pub struct Config {
     #[serde(skip)]
     stated: Stated,
     #[serde(skip)]
+    origin: Origin,
+    #[serde(skip)]
     pub(crate) inferred: Inferred,
     pub(crate) input: InputOptions,
+    #[serde(skip_serializing_if = "IndexMap::is_empty")]
+    pub(crate) derived: DerivedColumns,
+    #[serde(skip_serializing_if = "is_default")]
+    pub(crate) infer: InferOptions,
     pub(crate) columns: IndexMap<String, Kind>,
     #[serde(skip_serializing_if = "is_default")]
     pub(crate) words: WordOptions,
@@ -100,6 +120,7 @@ pub struct Config {
     #[serde(skip_serializing_if = "Option::is_none")]
     pub(crate) semantic: Option<SemanticOptions>,
     pub(crate) blocking: Vec<Rule>,
+    #[serde(deserialize_with = "comparison::listed")]
     pub(crate) comparisons: Vec<Comparison>,
     pub(crate) model: Training,
     pub(crate) cluster: ClusterOptions,
@@ -121,13 +142,17 @@ impl Config {
         let path = path.as_ref();
         let text = std::fs::read_to_string(path)
             .map_err(|error| Error::config(error).mend("give the path of a TOML file in UTF-8"));
-        text.and_then(|text| Self::from_toml(&text)).map_err(|error| error.in_file(path))
+        let mut config =
+            text.and_then(|text| Self::from_toml(&text)).map_err(|error| error.in_file(path))?;
+        config.origin.file = Some(path.into());
+        Ok(config)
     }
 
     /// Parses TOML text.
     pub fn from_toml(text: &str) -> Result<Self> {
-        let config: Self =
+        let mut config: Self =
             toml::from_str(text).map_err(|error| check::explain(&error, Some(text)))?;
+        config.origin.text = Some(text.into());
         config.check()?;
         let stated = text.parse().map(|sections| Stated::of(&sections)).unwrap_or_default();
         Ok(Self { stated, ..config })
@@ -148,7 +173,7 @@ impl Config {
 
     /// Returns the config as TOML, with comments that explain each section.
     pub fn to_toml(&self) -> String {
-        render::commented(self)
+        render::commented(&self.as_written())
     }
 
     /// Returns a copy of the config in which one key, such as `cluster.threshold`, is set.
@@ -156,8 +181,9 @@ impl Config {
         let mut whole = toml::Table::try_from(self).map_err(Error::internal)?;
         let not_a_key = || Error::config("not a key of a section").mend("write it as section.key");
         let (section, name) = key.split_once('.').ok_or_else(not_a_key)?;
-        // Under `columns`, the rest of the key is a column's name, which may itself hold dots.
-        let (path, name) = match name.split_once('.').filter(|_| section != "columns") {
+        // In these sections, the rest of the key is a column's name, which may itself hold dots.
+        let is_by_column = matches!(section, "columns" | "derived");
+        let (path, name) = match name.split_once('.').filter(|_| !is_by_column) {
             Some((inner, name)) => (vec![section, inner], name),
             None => (vec![section], name),
         };
@@ -171,7 +197,7 @@ impl Config {
         }
         table.insert(name.into(), value.clone());
         let config: Self = whole.try_into().map_err(|error| check::explain(&error, None))?;
-        config.check().map(|()| config)
+        config.check().map(|()| Self { origin: self.origin.clone(), ..config })
     }
 
     /// Returns a column's kind, which decides how it is cleaned. That is what `[columns]` says, or
@@ -216,6 +242,12 @@ impl Config {
     /// record uncleaned.
     pub(crate) fn is_imported(&self) -> bool {
         self.comparisons.iter().any(|comparison| !comparison.conditions.is_empty())
+    }
+
+    /// Lists the columns that the comparisons read, each once.
+    pub(crate) fn compared_columns(&self) -> Vec<String> {
+        let columns = self.comparisons.iter().flat_map(Comparison::read_columns);
+        columns.collect::<IndexSet<_>>().into_iter().map(String::from).collect()
     }
 
     /// Returns whether any blocking rule or comparison reads embeddings.

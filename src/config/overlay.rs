@@ -8,8 +8,17 @@ use super::{
 
 /// The sections that say how records are matched. They only make sense together, so a config that
 /// states any of them replaces all of the store's.
-const MATCHING_SECTIONS: [&str; 7] =
-    ["columns", "words", "exact", "semantic", "blocking", "comparisons", "model"];
+const MATCHING_SECTIONS: [&str; 9] = [
+    "derived",
+    "infer",
+    "columns",
+    "words",
+    "exact",
+    "semantic",
+    "blocking",
+    "comparisons",
+    "model",
+];
 
 /// The sections and keys, such as `sync.gates`, that the user wrote, or `None` if that is not
 /// known. Two configs that differ only in this are equal.
@@ -42,7 +51,11 @@ impl Config {
         let input = &pick("input").input;
         // A config that lists its comparisons has said what to match, so it does not inherit the
         // store's subject.
-        let kept_subject = kept.input.subject.clone().filter(|_| self.comparisons.is_empty());
+        let kept_subject = kept
+            .input
+            .subject
+            .clone()
+            .filter(|_| self.comparisons.is_empty() || self.infer.comparisons);
         Self {
             input: InputOptions {
                 rename: merged_renames(kept.input.rename.clone(), &self.input.rename),

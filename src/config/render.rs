@@ -9,6 +9,8 @@ use super::inferred::on_one_line;
 fn comment(section: &str) -> &'static str {
     match section {
         "input" => "# How the inputs are read.\n",
+        "derived" => "# Columns that SQL computes from each record, for matching alone.\n",
+        "infer" => "# What is inferred beside the listed rules and comparisons, and what is not.\n",
         "columns" => "# What each column holds, which decides how it is cleaned.\n",
         "words" => {
             "# The `languages` whose stop words and short legal forms apply. Add your own `abbreviations`,\n\
@@ -77,7 +79,14 @@ pub(super) fn commented(config: &Config) -> String {
 }
 
 fn line((key, value): (&String, &Value)) -> String {
-    format!("{} = {value}", quoted_if_needed(key))
+    match value.as_array() {
+        // SQL is long, so each level of a ladder that has any gets a line to itself.
+        Some(levels) if levels.iter().any(|level| level.get("sql").is_some()) => {
+            let lines = String::from_iter(levels.iter().map(|level| format!("    {level},\n")));
+            format!("{key} = [\n{lines}]")
+        }
+        _ => format!("{} = {value}", quoted_if_needed(key)),
+    }
 }
 
 /// Writes the `[columns]` section. Each column has a comment with the reason for its kind, and the

@@ -67,9 +67,10 @@ pub(super) fn rematch(
         crate::score::compare::choose_name_model(&mut config)?;
     }
     let list = stages.run("track", || RecordList::read(tx, Some(tracked)))?;
-    let table = stages.run("track", || list.table(tx))?;
+    let mut table = stages.run("track", || list.table(tx))?;
     let trains = model.is_none();
     let asked = MatchPlan::new(config.clone());
+    infer::derive(&mut config, &mut table)?;
     let config = infer::complete(config, &table)?;
     let config = if trains { semantic::pinned(config)? } else { config };
 

@@ -62,7 +62,7 @@ fn run(sync: &SyncJob, pool: &Arc<rayon::ThreadPool>) -> Result<Synced> {
     let align = has_new_source.then_some(&align as Align);
     let remembered =
         Remembered { id_columns: &known.id_columns, renames: &known.asked.input.rename };
-    let batch = stages.run("read", || Batch::load(&job.inputs, &config, remembered, align))?;
+    let mut batch = stages.run("read", || Batch::load(&job.inputs, &config, remembered, align))?;
 
     sync.warehouse
         .iter()
@@ -89,6 +89,8 @@ fn run(sync: &SyncJob, pool: &Arc<rayon::ThreadPool>) -> Result<Synced> {
     let mut config = job.config_or(tx.state.asked.clone())?;
     config.input.adopt(&batch.table.notes.renames, &tx.state.asked.input.rename);
     config.keep_alignment(&batch.table.notes.aligned);
+    config.check_derived_names(&batch.table.input_names())?;
+    batch.table.derive(&config.derived);
     config.sync.gates.check()?;
     let mut gates = Gatekeeper::new(&config.sync.gates, &tx.state, sync.force);
     let source_warnings = config::mistyped_sources(&tx.state, &batch);

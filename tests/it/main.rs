@@ -36,6 +36,7 @@ mod scheduler;
 mod semantic;
 mod shared_values;
 mod splink;
+mod sql;
 mod store;
 mod subject;
 mod territory;

@@ -83,7 +83,7 @@ fn what_is_not_understood_is_refused_by_name() {
         (model("soundex(a_l) = soundex(a_r)", ""), "comparison `a`, level 1: `soundex(a_l)`"),
         (model("a_l LIKE a_r", ""), "a_l LIKE a_r"),
         (model("a_l = a_r; DROP TABLE x", ""), "DROP"),
-        (model("lower(a_l) || b_l = a_r", ""), "|| b_l"),
+        (model("lower(a_l) || b_r = a_r", ""), "|| b_r"),
         (model("try_strptime(a_l, '%j') = a_r", ""), "%j"),
         (model("regexp_extract(a_l, '(?=a)') = a_r", ""), "(?=a)"),
         (model(&[equal; 5000].join(" AND "), ""), "not understood"),
@@ -133,6 +133,15 @@ fn text_cells_are_indexed_subtracted_or_refused_by_what_they_hold() {
         "dedupe f.csv --model m.json",
         &["comparison `a`, level 1", "`size`", "\"x\" in row 3"],
     );
+}
+
+#[test]
+fn a_value_may_be_made_of_several_columns() {
+    const ROWS: &str = "id,a,b\n1,Orr-1,\n2,,Orr-22\n3,Ash-1,Orr-1\n";
+    let value = |side| format!("split_part(coalesce(a_{side}, b_{side}), '-', 1)");
+    let condition = format!("{} = {}", value("l"), value("r"));
+    let folder = imported(Folder::with("f.csv", ROWS), &condition, "");
+    assert_eq!(folder.run("dedupe f.csv --model m.json").groups(), "1 2 | 3");
 }
 
 #[test]

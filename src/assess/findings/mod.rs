@@ -14,8 +14,6 @@ pub(crate) use amended::Amended;
 pub(crate) use joins::reason_for;
 pub(crate) use sheet::{Detail, Sheet};
 
-use indexmap::IndexSet;
-
 use crate::Result;
 use crate::base::ids::{EntityId, Pair, ProfileId, RecordId, RecordPair, ordered};
 use crate::config::Config;
@@ -150,11 +148,6 @@ impl Findings<'_> {
 
     /// Lists the columns that the comparisons read, without repeats.
     pub fn compared_columns(&self) -> Vec<String> {
-        let columns = self
-            .config
-            .comparisons
-            .iter()
-            .flat_map(|comparison| comparison.columns.iter().cloned());
-        columns.collect::<IndexSet<_>>().into_iter().collect()
+        self.config.compared_columns()
     }
 }

@@ -5,6 +5,7 @@
 //! results do not depend on the order of the input.
 
 mod column;
+mod derived;
 mod flatten;
 mod identity;
 mod input;
@@ -30,7 +31,7 @@ pub(crate) use column::dictionary::Dictionary;
 pub use column::foreign::readable_field;
 pub(crate) use column::gather::{take, take_or_null};
 pub(crate) use column::stored::Stored;
-pub(crate) use column::text::{ITEM_SEPARATOR, Texts};
+pub(crate) use column::text::Texts;
 pub(crate) use column::typed::{from_json, from_texts};
 pub(crate) use flatten::nest::nest;
 pub(crate) use flatten::stack::lists_of;
@@ -46,12 +47,14 @@ pub(crate) use saved::json_rows::JsonRows;
 pub(crate) use saved::schema::Schema;
 pub(crate) use saved::snapshot::Layout;
 
+use derived::DerivedColumn;
 use flatten::Flat;
 use flatten::renames::Renames;
 use flatten::stack;
 use identity::ids::{self, Ids};
 use original::Original;
 
+pub(crate) use crate::base::ITEM_SEPARATOR;
 use crate::base::ids::RecordId;
 use crate::config::{DateOrder, InputOptions, RenamesBySource, same_column};
 use crate::{Error, Result};
@@ -61,6 +64,8 @@ use crate::{Error, Result};
 pub(crate) struct Table {
     /// The inputs' columns, flattened. Each is one Arrow chunk, so that a row can be read directly.
     pub frame: DataFrame,
+    /// The columns that the config computes from those of the frame.
+    derived: Vec<DerivedColumn>,
     /// The path at which each column was nested, such as `["address", "postalCode"]`.
     pub paths: Vec<Vec<String>>,
     /// The Parquet type that each column had in the input, so that the output can keep it.
@@ -235,6 +240,7 @@ impl Table {
 
         Ok(Self {
             frame,
+            derived: Vec::new(),
             original: None,
             paths,
             stored,
@@ -275,8 +281,14 @@ impl Table {
         self.sources.partition_point(|source| source.rows.end <= row.index())
     }
 
-    /// Returns the names that a config may use: the columns, and the members of lists of structs.
+    /// Returns the names that a config may use: those of the input, and then the derived columns.
     pub fn column_names(&self) -> Vec<String> {
+        let derived = self.derived.iter().map(|column| column.name.clone());
+        self.input_names().into_iter().chain(derived).collect()
+    }
+
+    /// Returns the names of the input's columns, and of the members of its lists of structs.
+    pub fn input_names(&self) -> Vec<String> {
         let with_members = |column: &Column| {
             let members = flatten::members(column.dtype()).iter();
             let members = members.map(|member| format!("{}_{}", column.name(), member.name()));
@@ -302,6 +314,9 @@ impl Table {
     }
 
     pub fn column(&self, name: &str) -> Result<Series> {
+        if let Some(derived) = self.derived_column(name)? {
+            return Ok(derived);
+        }
         let columns = || self.frame.columns().iter().map(Column::as_materialized_series);
         let exact = columns().find(|column| column.name() == name);
         if let Some(column) = exact.or_else(|| columns().find(|c| same_column(c.name(), name))) {

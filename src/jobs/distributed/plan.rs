@@ -144,9 +144,11 @@ impl Plan {
     /// second sample. That sample holds all the rows of a few names, which shows whether rows of
     /// one name share their other values.
     pub fn subject(&self, sample: &DataFrame) -> Result<Option<Vec<String>>> {
-        let column = infer::subject_column(&self.config, &self.table_of(sample)?)?;
+        let (mut config, mut table) = (self.config.clone(), self.table_of(sample)?);
+        infer::derive(&mut config, &mut table)?;
+        let column = infer::subject_column(&config, &table)?;
         let records = unwrapped(sample)?;
-        Ok(column.and_then(|column| self.path_of(&column, &records).ok()))
+        Ok(column.and_then(|column| self.path_of(&config.input_column(&column), &records).ok()))
     }
 
     /// Infers from two samples what the config leaves out, how dates are written, and which columns
@@ -157,7 +159,8 @@ impl Plan {
         namesakes: &DataFrame,
         records: usize,
     ) -> Result<()> {
-        let table = self.table_of(sample)?;
+        let mut table = self.table_of(sample)?;
+        infer::derive(&mut self.config, &mut table)?;
         let namesakes = self.table_of(namesakes)?;
         self.config =
             infer::complete_from_samples(self.config.clone(), &table, &namesakes, records)?;
@@ -203,6 +206,7 @@ impl Plan {
         let numbers = integers(rows, "number")?;
         let mut table =
             Table::of_partition(&unwrapped(rows)?, &self.config.input, &self.id_columns, &numbers)?;
+        table.derive(&self.config.derived);
         table.date_orders.clone_from(&self.date_orders);
         Ok(table)
     }

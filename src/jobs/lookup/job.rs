@@ -79,7 +79,7 @@ impl IndexJob {
     fn read(&self) -> Result<(Entries, Config, Config)> {
         let stored = self.source.as_ref().map(|source| source.read_entries()).transpose()?;
         let stated = self.stated_config(stored.as_ref().map(|stored| &stored.config))?;
-        let entries = match stored {
+        let mut entries = match stored {
             Some(stored) => Entries::of_source(stored)?,
             None => Entries::of_rows(Table::load_alone(&self.job.inputs[0], &stated.input)?)?,
         };
@@ -88,14 +88,18 @@ impl IndexJob {
                 .at(&entries.source)
                 .mend("give the queries first and the register second"));
         }
-        let mut config =
-            infer::for_register(stated.clone(), &entries.records).map_err(|error| {
-                match self.model {
-                    Some(_) => error
-                        .at(&entries.source)
-                        .mend("use a model that was learned against this register"),
-                    None => error,
-                }
+        // The user's `subject` may name a column of the queries, which the register lacks.
+        let mut config = stated.clone();
+        entries.records.derive(&config.derived);
+        config.input.subject.take_if(|subject| entries.records.column(subject).is_err());
+        let derived = infer::derive(&mut config, &mut entries.records);
+        let mut config = derived
+            .and_then(|()| infer::for_register(config, &entries.records))
+            .map_err(|error| match self.model {
+                Some(_) => error
+                    .at(&entries.source)
+                    .mend("use a model that was learned against this register"),
+                None => error,
             })?;
         Details::retain_key_rules(&mut config);
         config.model.name_model.get_or_insert(NameModelChoice::LATEST);

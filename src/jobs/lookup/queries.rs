@@ -62,7 +62,8 @@ impl Queries {
         aligned: &IndexMap<String, String>,
         index: &Index,
     ) -> Result<Self> {
-        let table = given.seen_as(&index.columns(), aligned)?;
+        let mut table = given.seen_as(&index.columns(), aligned)?;
+        table.derive(&index.config.derived);
         let texts = |columns: &[String]| -> Result<Vec<Texts>> {
             columns.iter().map(|column| table.texts(column)).collect()
         };
@@ -73,7 +74,7 @@ impl Queries {
         let countries = texts(&index.countries.columns)?;
 
         let mut compared =
-            Details::compared(&index.config).flat_map(|(_, comparison)| &comparison.columns);
+            Details::compared(&index.config).flat_map(|(_, comparison)| comparison.read_columns());
         let details = match compared.any(|column| table.has_values(column)) {
             false => None,
             true => {
@@ -130,7 +131,7 @@ pub(super) fn align(
     learned: Option<&IndexMap<String, String>>,
     index: &Index,
 ) -> Result<IndexMap<String, String>> {
-    let target = &index.name_columns[0];
+    let target = &index.subject();
     let has = |column: &String| queries.column(column).is_ok();
     let stated_subject = stated_subject.filter(|column| has(column));
     if let Some(learned) = learned {
@@ -173,7 +174,7 @@ fn choose_subject(queries: &Table, index: &Index) -> Result<String> {
             mentioned +=
                 names.map(|(_, name)| words.of_value[name].len().pow(2) as f32).fold(0.0, f32::max);
         }
-        if same_column(&column, &index.name_columns[0]) {
+        if same_column(&column, &index.subject()) {
             mentioned = SAY_OF_SAME_HEADER * (mentioned + 1.0);
         }
         if mentioned > most {

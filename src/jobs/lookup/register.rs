@@ -212,7 +212,7 @@ impl Register {
     /// Returns the names of the register's columns, starting with the column that holds the
     /// entries' names.
     pub(crate) fn columns(&self) -> Vec<String> {
-        let subject = &self.index.name_columns[0];
+        let subject = &self.index.subject();
         let columns =
             self.index.entries.answers().columns().iter().map(|column| column.name().to_string());
         [subject.clone()].into_iter().chain(columns.filter(|column| column != subject)).collect()
@@ -246,7 +246,7 @@ impl Register {
     /// Converts a query to a JSON object whose keys are the register's column names. If a key is
     /// renamed to one that the query already has, the renamed value replaces the other.
     fn as_object(&self, record: &impl Serialize) -> Result<Map<String, Value>> {
-        let subject = &self.index.name_columns[0];
+        let subject = &self.index.subject();
         let mut members = match serde_json::to_value(record).map_err(Error::input)? {
             Value::Object(members) => members,
             name @ (Value::String(_) | Value::Null) => Map::from_iter([(subject.clone(), name)]),

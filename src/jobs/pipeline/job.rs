@@ -163,9 +163,10 @@ impl Job {
         let align = |columns: &[Vec<&str>], tables: &dyn Fn() -> _| {
             infer::align(&config, None, columns, tables)
         };
-        let table = Table::load_aligned(&self.inputs, &config.input, Some(&align))?;
+        let mut table = Table::load_aligned(&self.inputs, &config.input, Some(&align))?;
         config.input.adopt(&table.notes.renames, &Default::default());
         config.keep_alignment(&table.notes.aligned);
+        infer::derive(&mut config, &mut table)?;
         let complete = if self.is_link { infer::complete_for_link } else { infer::complete };
         let config = complete(config, &table)?;
         infer::require_names(&config, &table)?;

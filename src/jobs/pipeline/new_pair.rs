@@ -58,6 +58,7 @@ impl PairScorer {
         let Self { matcher, columns, date_orders, pool } = self;
         pool.install(|| {
             let mut table = run_table.of_records(records, &matcher.config().input, columns)?;
+            table.derive(&matcher.config().derived);
             table.date_orders.clone_from(date_orders);
             let mut profiles = matcher.prepare(&table, Grouping::EachRecord)?;
             self.embed(&mut profiles, known)?;

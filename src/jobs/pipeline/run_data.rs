@@ -189,7 +189,8 @@ impl RunData {
             frequencies = read_frequencies(folder);
             require(frequencies.is_some()).map_err(|error| damaged(error, folder, FREQUENCIES))?;
         }
-        let (table, joins, edges) = (table?, joins?, edges?);
+        let (mut table, joins, edges) = (table?, joins?, edges?);
+        table.derive(&manifest.config.derived);
         let vectors =
             manifest.config.semantic.as_ref().map(|_| read_file(folder, VECTORS, vectors_of));
         let vectors = vectors.transpose()?.unwrap_or_default();

@@ -1,7 +1,6 @@
 //! Builds the fields that a run needs from a table's columns. Each distinct value of a column is
 //! parsed once, however many fields read that column.
 
-use foldhash::HashMap;
 use indexmap::{IndexMap, IndexSet};
 use rayon::prelude::*;
 use smallvec::SmallVec;
@@ -12,7 +11,7 @@ use super::cleaned::{Cleaned, Column};
 use super::{Cleaner, Field, MISSING, Reading, Recipe};
 use crate::base::ids::{ProfileId, ValueId};
 use crate::base::packed::{Lists, Strings};
-use crate::config::Kind;
+use crate::config::{Derived, Kind};
 use crate::io::table::{DateOrders, Dictionary, Table, Texts};
 use crate::{Error, Result};
 
@@ -74,17 +73,12 @@ fn fields(
         let (position, _, cleaners) = wanted.get_full(&reading.columns[..])?;
         Some(columns[position].reading(cleaners.get_index_of(&reading.cleaner)?))
     };
-    let uncleaned = recipes.iter().flatten().filter(|reading| reading.steps.is_some());
-    let uncleaned =
-        Vec::from_iter(uncleaned.map(|reading| &reading.columns[0]).collect::<IndexSet<_>>());
-    let as_given = uncleaned
-        .into_par_iter()
-        .map(|column| Ok((column, Field::as_given(&table.texts(column)?))));
-    let as_given: HashMap<&String, Field> = as_given.collect::<Result<_>>()?;
     let build = |position: usize| match &recipes[position][..] {
-        [Reading { columns, steps: Some(steps), .. }] => as_given[&columns[0]].derive(steps),
+        [Reading { columns, steps: Some(steps), .. }] => {
+            Field::derived(&Derived { column: columns[0].clone(), steps: steps.clone() }, table)
+        }
         [Reading { columns, whole: Some(whole), .. }] => {
-            Field::of_wholes(whole, &texts(table, columns)?)
+            Ok(Field::of_wholes(whole, &texts(table, columns)?))
         }
         readings => {
             Ok(Field::build(table.len(), &readings.iter().filter_map(cleaned).collect::<Vec<_>>()))

@@ -12,7 +12,7 @@ mod build;
 pub(crate) mod clean;
 mod cleaned;
 mod counted_keys;
-pub(crate) mod derived;
+mod derived;
 pub(crate) mod embeddings;
 mod failed_checks;
 mod frequencies;

@@ -115,8 +115,8 @@ pub(crate) struct Reading {
     /// The columns to read. Several are joined into one text, as the lines of an address are.
     pub columns: Vec<String>,
     pub cleaner: Cleaner,
-    /// The steps of an imported model. If given, they replace the cleaner, and placeholders such as
-    /// "N/A" stay as values.
+    /// The steps that SQL applies to the first column, which may read the others. If given, they
+    /// replace the cleaner, and placeholders such as "N/A" stay as values.
     pub steps: Option<Vec<Step>>,
     /// If given, this replaces the cleaner and makes one value of all the columns together.
     pub whole: Option<Whole>,
@@ -136,9 +136,10 @@ impl Reading {
     }
 
     pub fn derived(value: &Derived) -> Self {
+        let columns = value.columns().into_iter().map(String::from).collect();
         Self {
             steps: Some(value.steps.clone()),
-            ..Self::new(&value.column, Cleaner::Of(Kind::Verbatim))
+            ..Self::joined(columns, Cleaner::Of(Kind::Verbatim))
         }
     }
 }

@@ -6,7 +6,6 @@ use rayon::prelude::*;
 use super::Field;
 use super::clean::placeholder::{is_placeholder, is_spreadsheet_error};
 use super::clean::{key, meaning};
-use crate::Result;
 use crate::io::table::Texts;
 
 #[derive(Debug, Clone, PartialEq, Eq, Hash)]
@@ -24,7 +23,7 @@ pub(crate) enum Whole {
 }
 
 impl Field {
-    pub(super) fn of_wholes(whole: &Whole, columns: &[Texts]) -> Result<Self> {
+    pub(super) fn of_wholes(whole: &Whole, columns: &[Texts]) -> Self {
         let of_row = |row: usize| {
             let cells = || columns.iter().map(|column| column.get(row).unwrap_or(""));
             if cells().all(|cell| {
@@ -41,6 +40,6 @@ impl Field {
         };
         let values: Vec<Option<String>> =
             (0..columns[0].len()).into_par_iter().map(of_row).collect();
-        Self::as_given(&values.into_iter().collect()).derive(&[])
+        Self::of_texts(&values.into_iter().collect())
     }
 }

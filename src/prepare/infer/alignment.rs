@@ -56,7 +56,8 @@ pub(crate) fn align(
     if let Some(Stored { sample, config: trained }) = stored {
         let mut known = Config::default();
         known.columns.clone_from(&trained.columns);
-        known.input.subject = trained.comparisons.first().map(|first| first.columns[0].clone());
+        known.input.subject =
+            trained.comparisons.first().map(|first| trained.input_column(&first.columns[0]));
         sources.push(Source::of(STORE, sample, &known)?);
     }
     for table in tables.iter().filter(|table| table.len() > 0) {
@@ -115,8 +116,8 @@ pub(crate) fn align(
 }
 
 fn lacks_compared_column(config: &Config, names: &[&str]) -> bool {
-    let mut compared = config.comparisons.iter().flat_map(|comparison| &comparison.columns);
-    compared.any(|column| !names.iter().any(|name| same_column(name, column)))
+    let compared = config.input_columns(config.compared_columns());
+    compared.iter().any(|column| !names.iter().any(|name| same_column(name, column)))
 }
 
 struct Source<'a> {

@@ -5,7 +5,7 @@
 use super::sample::{Agreement, Codes, RowPairs};
 use super::{Draft, Guess};
 use crate::config::lexicon::LEXICON;
-use crate::config::{Kind, Preset, Test};
+use crate::config::{Kind, Level, Preset, Test};
 
 /// Each attribute costs time, and the weaker ones tend to say the same thing in other ways.
 const MOST_ATTRIBUTES: usize = 4;
@@ -53,7 +53,7 @@ pub(super) fn compare<'a>(draft: &mut Draft<'a>, name: &Guess) {
         if let Some(comparison) = comparison.filter(|_| column.is_coordinate()) {
             // These are about 200 metres and 5 kilometres.
             comparison.levels =
-                [0.002, 0.05].map(|at_most| Test::NumberDistance { at_most }).into();
+                [0.002, 0.05].map(|at_most| Level::Test(Test::NumberDistance { at_most })).into();
             comparison.preset = None;
         }
     }

@@ -91,15 +91,24 @@ fn is_subject(config: &Config, column: &str) -> bool {
     config.input.subject.iter().any(|subject| same_column(subject, column))
 }
 
-/// Samples and measures every column, in order, apart from columns of ids, labels and vectors.
-fn measure(table: &Table, config: &Config) -> Result<(Vec<String>, Vec<Measured>)> {
+/// Samples and measures every column, in order, apart from columns of ids, labels and vectors and
+/// the `ignored` ones. A derived column repeats what others hold, so it counts only if the config
+/// states its kind.
+fn measure(
+    table: &Table,
+    config: &Config,
+    ignored: &[String],
+) -> Result<(Vec<String>, Vec<Measured>)> {
     let rows = Sample::spread(table);
     let vectors = config.semantic.iter().flat_map(|options| &options.vectors);
     let reserved =
         Vec::from_iter(table.id_columns.iter().chain(&config.model.label_column).chain(vectors));
     let mut names = table.evidence_names();
     names.retain(|name| {
-        is_subject(config, name) || !reserved.iter().any(|other| same_column(other, name))
+        let is_reserved =
+            reserved.iter().copied().chain(ignored).any(|other| same_column(other, name));
+        let is_unasked = table.is_derived(name) && stated_kind(config, name).is_none();
+        is_subject(config, name) || !is_reserved && !is_unasked
     });
     let measured = names.par_iter().map(|name| Ok(Measured::new(Sample::of(table, name, &rows)?)));
     let measured = measured.collect::<Result<_>>()?;
@@ -109,7 +118,7 @@ fn measure(table: &Table, config: &Config) -> Result<(Vec<String>, Vec<Measured>
 /// Returns each column's features, given the config's subject, for `training/columns.py` to learn
 /// from.
 pub(crate) fn column_features(table: &Table, config: &Config) -> Result<Vec<(String, Features)>> {
-    let (names, measured) = measure(table, config)?;
+    let (names, measured) = measure(table, config, &[])?;
     let subject = names.iter().position(|name| is_subject(config, name));
     let together = subject.map(|subject| Together::new(&measured, subject));
     let features = |(position, name)| Some((name, together.as_ref()?.features(position)));
@@ -117,8 +126,8 @@ pub(crate) fn column_features(table: &Table, config: &Config) -> Result<Vec<(Str
 }
 
 /// Guesses the kind of every column that may be compared. A kind that the config states is kept.
-pub(super) fn columns(table: &Table, config: &Config) -> Result<Vec<Guess>> {
-    let (names, measured) = measure(table, config)?;
+pub(super) fn columns(table: &Table, config: &Config, ignored: &[String]) -> Result<Vec<Guess>> {
+    let (names, measured) = measure(table, config, ignored)?;
     let has_firms = names.iter().zip(&measured).any(|(name, Measured { looks, .. })| {
         looks.legal_form > 0.4
             && looks.distinct >= 4
@@ -262,7 +271,7 @@ mod tests {
     fn guessed(header: &str, values: [&str; 2]) -> Option<Kind> {
         let frame = df!("name" => ["Avocet Paving Ltd", "Bittern Dental Ltd"], header => values);
         let table = Table::load(&[Input::frame(frame.unwrap())], &Default::default());
-        columns(&table.unwrap(), &Config::default())
+        columns(&table.unwrap(), &Config::default(), &[])
             .unwrap()
             .pop()
             .filter(|guess| guess.ignored.is_none())

@@ -9,6 +9,7 @@
 //! What the user has stated is kept. The result is an ordinary config, so nothing later knows that
 //! it was inferred, and it does not depend on the order of the records.
 
+mod additions;
 mod alignment;
 mod attributes;
 mod blocking;
@@ -38,10 +39,11 @@ mod values;
 mod wording;
 
 pub(crate) use alignment::{Stored, align, require_names};
+pub(crate) use column_types::derive;
 use guess::Guess;
 pub(crate) use guess::column_features;
 pub(crate) use number_headers::{NumberHeader, number_header};
-pub(crate) use register::{align_queries, column_of_names, for_register};
+pub(crate) use register::{align_queries, column_of_names, columns_of_queries, for_register};
 pub(crate) use roles::Roles;
 use sample::Codes;
 use subject::Subject;
@@ -52,7 +54,8 @@ use crate::io::table::Table;
 use crate::prepare::field::StandIns;
 use crate::{Error, Result};
 
-/// Fills in the comparisons and blocking rules of a config that has none.
+/// Fills in the comparisons and blocking rules of a config that has none, or that asks for them in
+/// `[infer]`. The table must have been through [`derive`].
 pub(crate) fn complete(config: Config, table: &Table) -> Result<Config> {
     complete_from_samples(config, table, table, table.len())
 }
@@ -69,7 +72,11 @@ pub(crate) fn complete_for_link(config: Config, table: &Table) -> Result<Config>
 /// needs no inference.
 pub(crate) fn subject_column(config: &Config, table: &Table) -> Result<Option<String>> {
     config.check_columns(&table.column_names())?;
-    let mut guesses = if infers(config) { guess::columns(table, config)? } else { Vec::new() };
+    let mut guesses = if infers(config) {
+        guess::columns(table, config, &config.infer.ignore)?
+    } else {
+        Vec::new()
+    };
     Ok(subject::choose(&guesses, config).map(|subject| guesses.swap_remove(subject.position).name))
 }
 
@@ -83,37 +90,41 @@ pub(crate) fn complete_from_samples(
 ) -> Result<Config> {
     config.check_columns(&random.column_names())?;
     let uses_embeddings = config.uses_embeddings();
-    let has_rules = !config.blocking.is_empty();
+    let has_rules = !config.infers_blocking();
+    column_types::fit(&mut config, random)?;
     if infers(&config) {
-        add_comparisons(&mut config, random, by_name, records)?;
+        let listed = std::mem::take(&mut config.comparisons);
+        add_comparisons(&mut config, &listed, random, by_name, records)?;
+        additions::add_comparisons(&mut config, listed);
     } else {
         check_subject(&config)?;
     }
     level::settle(&mut config)?;
     config.keep_addresses_together();
     if !has_rules {
-        config.blocking = blocking::rules(&config, records);
+        let inferred = blocking::rules(&config, records);
+        additions::add_rules(&mut config, inferred);
     }
     semantic::complete(&mut config, uses_embeddings, has_rules, records)?;
-    column_types::fit(&mut config, random)?;
+    config.infer = Default::default();
     config.model.classes = Some(config.classes());
     StandIns::hide_if_asked(&mut config);
     config.check().map(|()| config)
 }
 
 fn infers(config: &Config) -> bool {
-    config.comparisons.is_empty() && !config.exact.alone
+    config.infers_comparisons()
 }
 
 /// Returns an error if the user named a subject column that none of the listed comparisons reads.
 /// The option would otherwise be ignored in silence.
 fn check_subject(config: &Config) -> Result<()> {
-    let compared = || config.comparisons.iter().flat_map(|comparison| &comparison.columns);
+    let compared = config.compared_columns();
     match config
         .input
         .subject
         .as_ref()
-        .filter(|subject| !compared().any(|column| same_column(column, subject)))
+        .filter(|subject| !compared.iter().any(|column| same_column(column, subject)))
     {
         Some(subject) => Err(Error::config(format!(
             "the comparisons are given, and none reads the subject `{subject}`"
@@ -131,7 +142,12 @@ struct Columns {
 
 impl Columns {
     fn of(config: &Config, table: &Table) -> Result<Self> {
-        let mut guesses = guess::columns(table, config)?;
+        Self::without(&[], config, table)
+    }
+
+    /// Judges a table as if it lacked the `ignored` columns.
+    fn without(ignored: &[String], config: &Config, table: &Table) -> Result<Self> {
+        let mut guesses = guess::columns(table, config, ignored)?;
         let subject = subject::choose(&guesses, config);
         if let Some(Subject { position, .. }) = subject
             && guesses[position].is(Kind::OrganisationName)
@@ -142,13 +158,15 @@ impl Columns {
     }
 }
 
+/// Writes the inferred comparisons, leaving room for those that the user has `listed`.
 fn add_comparisons(
     config: &mut Config,
+    listed: &[Comparison],
     random: &Table,
     by_name: &Table,
     records: usize,
 ) -> Result<()> {
-    let Columns { mut guesses, subject } = Columns::of(config, random)?;
+    let Columns { mut guesses, subject } = Columns::without(&config.infer.ignore, config, random)?;
     let Some(Subject { position, warning }) = subject else {
         let has_vectors = config.semantic.as_ref().is_some_and(|options| options.vectors.is_some());
         let error = Error::input("no column tells one record from another");
@@ -179,8 +197,9 @@ fn add_comparisons(
     } else {
         things::compare(draft, lead, by_name)?;
     }
-    draft.config.comparisons.truncate(MOST_COMPARISONS);
-    draft.finish(lead);
+    draft.config.comparisons.truncate(MOST_COMPARISONS.saturating_sub(listed.len()).max(1));
+    draft.finish(lead, listed);
+    additions::explain(config, listed, random);
     Ok(())
 }
 
@@ -215,10 +234,12 @@ impl<'a> Draft<'a> {
 
     /// Adds what was measured to each column's reason, and warns of each column whose kind the user
     /// stated in vain.
-    fn finish(&mut self, subject: &Guess) {
+    fn finish(&mut self, subject: &Guess, listed: &[Comparison]) {
         self.config.inferred.reasons[&subject.name] = format!("the subject, {}", subject.reason());
         for column in self.guesses {
-            let is_in_vain = column.is_stated() && !self.is_compared(column);
+            let is_in_vain = column.is_stated()
+                && !self.is_compared(column)
+                && !additions::reads(listed, &column.name);
             let Inferred { reasons, warnings, .. } = &mut self.config.inferred;
             let reason = &mut reasons[&column.name];
             if let Some(measured) = self.trials.get(column.position).and_then(Trial::describe) {
@@ -226,7 +247,7 @@ impl<'a> Draft<'a> {
             }
             if is_in_vain {
                 warnings.push(format!(
-                    "`{}` is listed under [columns] but is not compared: {reason}; to compare it anyway, list [[comparisons]]",
+                    "`{}` is listed under [columns] but is not compared: {reason}; to compare it anyway, list it under [[comparisons]] and set `infer.comparisons`",
                     column.name
                 ));
             }

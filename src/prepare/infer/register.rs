@@ -7,13 +7,11 @@ use indexmap::IndexMap;
 
 use super::headers::Header;
 use super::{Guess, Stored, align, complete, guess, infers, subject};
-use crate::config::{Config, Kind, Preset, same_column};
+use crate::config::{Config, Kind, Preset, Rule, same_column};
 use crate::io::table::Table;
 use crate::{Error, Result};
 
 pub(crate) fn for_register(mut config: Config, table: &Table) -> Result<Config> {
-    // The user's `subject` may name a column of the queries, which the register lacks.
-    config.input.subject.take_if(|subject| table.column(subject).is_err());
     config.inferred.is_of_register = true;
     let subject = column_of_names(&config, table)?;
     if infers(&config) && !subject.as_ref().is_some_and(|column| table.has_values(column)) {
@@ -46,6 +44,7 @@ pub(crate) fn for_register(mut config: Config, table: &Table) -> Result<Config> 
     let is_area = |column: &String| {
         columns_with(Preset::Territory).any(|area| area == column)
             || Header::new(column).is_wide_area()
+                && !table.is_derived(column)
                 && !columns_with(Preset::Place).any(|part| part == column)
     };
     let areas = Vec::from_iter(table.value_names().into_iter().filter(is_area));
@@ -60,7 +59,11 @@ pub(crate) fn for_register(mut config: Config, table: &Table) -> Result<Config> 
 /// amounts looked up as names, and would hide that the real names are missing.
 pub(crate) fn column_of_names(config: &Config, table: &Table) -> Result<Option<String>> {
     config.check_columns(&table.column_names())?;
-    let guesses = if infers(config) { guess::columns(table, config)? } else { Vec::new() };
+    let guesses = if infers(config) {
+        guess::columns(table, config, &config.infer.ignore)?
+    } else {
+        Vec::new()
+    };
     let chosen = subject::choose(&guesses, config).map(|subject| &guesses[subject.position]);
     let is_sure = |guess: &&Guess| {
         config.input.subject.is_some()
@@ -85,6 +88,14 @@ pub(crate) fn column_of_names(config: &Config, table: &Table) -> Result<Option<S
     Ok(column.map(|guess| guess.name.clone()))
 }
 
+/// Returns every column of the register that a query may give a value for. A derived column is not
+/// among them, because it is computed from the query's other values.
+pub(crate) fn columns_of_queries(config: &Config) -> Vec<String> {
+    let areas = config.matching.areas.iter().flatten().cloned();
+    let keyed = config.blocking.iter().flat_map(Rule::columns).map(String::from);
+    config.input_columns(config.compared_columns().into_iter().chain(areas).chain(keyed))
+}
+
 /// Maps the queries' columns, other than their `subject`, to the register's columns that hold the
 /// same thing.
 pub(crate) fn align_queries(
@@ -93,20 +104,13 @@ pub(crate) fn align_queries(
     register: &Table,
     config: &Config,
 ) -> Result<IndexMap<String, String>> {
-    let areas = config.matching.areas.as_deref().unwrap_or_default();
-    let target = &config
-        .comparisons
-        .iter()
-        .find(|comparison| comparison.preset == Some(Preset::OrganisationName))
-        .map_or("", |comparison| &comparison.columns[0]);
+    let target = config.organisation_columns().map(|names| config.input_column(&names[0]));
+    let target = target.as_deref().unwrap_or_default();
+    let read = columns_of_queries(config);
     let mut others = queries.value_names();
     others.retain(|column| !same_column(column, subject) && !same_column(column, target));
-    let has_more = config
-        .comparisons
-        .iter()
-        .flat_map(|comparison| &comparison.columns)
-        .any(|column| column != target);
-    if others.is_empty() || !has_more && areas.is_empty() {
+    let has_more = read.iter().any(|column| column != target);
+    if others.is_empty() || !has_more {
         return Ok(IndexMap::new());
     }
 
@@ -119,10 +123,7 @@ pub(crate) fn align_queries(
     let names = Vec::from_iter(columns.iter().map(String::as_str));
     let aligned = align(&stated, Some(Stored { sample: register, config }), &[names], &tables)?;
 
-    let is_read = |column: &String| {
-        areas.contains(column)
-            || config.comparisons.iter().any(|comparison| comparison.columns.contains(column))
-    };
+    let is_read = |column: &String| read.iter().any(|other| same_column(other, column));
     let aligned = aligned.into_values().flatten();
     Ok(aligned.filter(|(from, to)| others.contains(from) && to != target && is_read(to)).collect())
 }

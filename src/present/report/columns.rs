@@ -91,7 +91,9 @@ impl Column {
 fn comparisons_of(findings: &Findings, column: &str, wording: &Wording) -> Vec<String> {
     let comparisons = findings.config.comparisons.iter().enumerate();
     comparisons
-        .filter(|(_, comparison)| comparison.columns.iter().any(|name| same_column(name, column)))
+        .filter(|(_, comparison)| {
+            comparison.read_columns().iter().any(|name| same_column(name, column))
+        })
         .map(|(position, comparison)| wording.numbered("comparison", position, comparison.name()))
         .collect()
 }

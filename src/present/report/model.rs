@@ -102,8 +102,10 @@ impl Weights {
                             } else {
                                 ""
                             };
-                        let name =
-                            wording.level(stated, position, &level.name).replace('_', " ") + star;
+                        let name = wording.level(stated, position, &level.name);
+                        // A level without a name goes by its SQL, whose underscores must stay.
+                        let is_sql = name.contains([' ', '(', '=']);
+                        let name = if is_sql { name } else { name.replace('_', " ") } + star;
                         Level {
                             name,
                             m: share(level.m),

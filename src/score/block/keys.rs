@@ -147,7 +147,7 @@ impl<'a> KeyFunction<'a> {
             KeyPart::Prefix { prefix, .. } => Part::new(field, Some(prefix)),
             KeyPart::Whole(_) | KeyPart::Derived(_) => Part::new(field, None),
         };
-        let parts = rule.columns.iter().zip(fields).map(part).collect();
+        let parts = rule.parts().iter().zip(fields).map(part).collect();
         Self { salt, parts, cap: Cap::new(rule.max_size, rule.oversize) }
     }
 
@@ -176,7 +176,7 @@ impl<'a> KeyFunction<'a> {
 
 /// Groups the profiles of a run in memory into the blocks of one key rule.
 pub(super) fn propose(rule: &KeyRule, config: &Config, fields: &[&Field]) -> Proposal {
-    let members = match rule.columns[..] {
+    let members = match rule.parts()[..] {
         // The field has grouped equal values already, so their keys need not be made.
         [KeyPart::Whole(_) | KeyPart::Derived(_)] => {
             let by_value = fields[0].profiles_by_value();

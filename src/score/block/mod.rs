@@ -41,7 +41,7 @@ pub(crate) fn recipes(rule: &Rule, config: &Config) -> Vec<Recipe> {
         _ => recipe_of(part.column(), config),
     };
     match rule {
-        Rule::Key(rule) => rule.columns.iter().map(of_part).collect(),
+        Rule::Key(rule) => rule.parts().iter().map(of_part).collect(),
         Rule::Semantic(_) => Vec::from_iter(meaning_recipe(config)),
         _ => rule.columns().into_iter().map(|column| recipe_of(column, config)).collect(),
     }

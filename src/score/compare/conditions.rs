@@ -1,17 +1,20 @@
-//! Compares pairs by the conditions of a model that was imported from Splink. A pair's level is the
-//! first whose condition is true. As in SQL, a condition on a missing value is neither true nor
-//! false.
+//! Compares pairs by conditions in SQL, which come from a config's `levels` or from a model that was
+//! imported from Splink. A pair's level is the first whose condition is true. As in SQL, a
+//! condition on a missing value is neither true nor false.
 
 use std::cmp::Ordering;
 use std::mem::{swap, take};
+use std::sync::Arc;
 
 use super::distance::{within_damerau, within_levenshtein};
 use super::frequency::TermFrequencies;
+use super::ladder::Ladder;
 use super::{Comparer, Evidence, Memo, Pattern, measure};
 use crate::base::ids::{Pair, ProfileId, ValueId, ordered};
 use crate::base::packed::Lists;
 use crate::config::{
-    Adjustment, Condition, ConditionalLevel, Derived, Distance, Measure, Operand, Relation,
+    Adjustment, Comparison, Condition, ConditionalLevel, Derived, Distance, Level, Measure,
+    Operand, Relation,
 };
 use crate::prepare::field::{Counted, Field, Profiles, Reading};
 
@@ -21,6 +24,7 @@ pub(super) struct Conditions<'a> {
     /// several levels often test one measure against different bounds.
     measurements: Vec<Measurement<'a>>,
     names: Vec<String>,
+    /// The field whose term frequencies count on the first level.
     first_field: &'a Field,
 }
 
@@ -49,6 +53,8 @@ enum Test<'a> {
     Within(fn(&str, &str, usize) -> bool, [Cell<'a>; 2], usize),
     /// The measurement at a position stands in a relation to a bound.
     Measured(usize, Relation, f64),
+    /// The cleaned values pass the test at this position of a ladder, or an earlier test.
+    Passes(Arc<Ladder<'a>>, u8),
 }
 
 /// The value that the left or the right profile of a pair has in a field.
@@ -65,12 +71,13 @@ struct Measurement<'a> {
 }
 
 /// Pairs that are tested together. The lists of kept and rejected pairs hold positions in `pairs`.
-struct Batch {
+struct Batch<'m> {
     /// The pairs, each with its lower profile on the left.
     pairs: Vec<Pair>,
     /// The result of each measurement for each pair, at `measurement * pairs.len() + pair`. The
     /// outer `None` means not yet measured, and the inner one means that there is no result.
     results: Vec<Option<Option<f64>>>,
+    memo: &'m mut Memo,
 }
 
 fn field_of<'a>(profiles: &'a Profiles, value: &Derived) -> &'a Field {
@@ -78,7 +85,41 @@ fn field_of<'a>(profiles: &'a Profiles, value: &Derived) -> &'a Field {
 }
 
 impl<'a> Conditions<'a> {
-    pub fn new(levels: &[ConditionalLevel], profiles: &'a Profiles) -> Self {
+    /// Binds a config's levels, of which some are in SQL. `cleaned` is the field of the
+    /// comparison's columns, which the other levels test.
+    pub fn of_ladder(comparison: &Comparison, cleaned: &'a Field, profiles: &'a Profiles) -> Self {
+        let counted = comparison.counted_value().map(|value| field_of(profiles, value));
+        let mut conditions = Self {
+            levels: Vec::new(),
+            measurements: Vec::new(),
+            names: Level::names(&comparison.levels),
+            first_field: counted.unwrap_or(cleaned),
+        };
+        let mut tests = Vec::new();
+        if !comparison.levels.iter().any(Level::is_null_level) {
+            let [left, right] = [false, true].map(|is_right| Cell { field: cleaned, is_right });
+            tests.push((Test::EitherMissing(left, right), None));
+        }
+        let ladder = Arc::new(Ladder::new(cleaned, &comparison.tests()));
+        let (mut in_ladder, mut positions) = (0.., 0..);
+        for level in &comparison.levels {
+            let test = match level {
+                Level::Test(_) => {
+                    Test::Passes(ladder.clone(), in_ladder.next().unwrap_or_default())
+                }
+                Level::Sql(level) => {
+                    conditions.bind(&level.sql.tree().either_way_round(), profiles)
+                }
+            };
+            tests.push((test, if level.is_null_level() { None } else { positions.next() }));
+        }
+        tests.push((Test::All(Vec::new()), Some(conditions.names.len() as u8 - 1)));
+        let bound = |(test, level)| BoundLevel { test, level, commonness: None };
+        Self { levels: tests.into_iter().map(bound).collect(), ..conditions }
+    }
+
+    /// Binds the levels of an imported model.
+    pub fn imported(levels: &[ConditionalLevel], profiles: &'a Profiles) -> Self {
         let first =
             levels.iter().flat_map(ConditionalLevel::values).next().expect("the config is checked");
         let mut conditions = Self {
@@ -175,7 +216,7 @@ impl<'a> Conditions<'a> {
         kept: &mut Vec<u32>,
         rest: &mut Vec<u32>,
     ) {
-        let Batch { pairs, results } = batch;
+        let Batch { pairs, results, memo } = batch;
         match test {
             Test::Not(part) => self.select(part, !wanted, batch, kept, rest),
             Test::All(parts) | Test::Any(parts) if matches!(test, Test::All(_)) == wanted => {
@@ -212,6 +253,10 @@ impl<'a> Conditions<'a> {
                     both(*cells, pairs[at]).is_some_and(|(a, b)| within(a, b, *edits) == wanted)
                 });
             }
+            Test::Passes(ladder, position) => partition(kept, rest, |at| {
+                let (left, right) = pairs[at];
+                ladder.level(left, right, memo).is_some_and(|level| (level <= *position) == wanted)
+            }),
             Test::Measured(measurement, relation, bound) => partition(kept, rest, |at| {
                 let result = *results[measurement * pairs.len() + at]
                     .get_or_insert_with(|| self.measurements[*measurement].read(pairs[at]));
@@ -317,9 +362,9 @@ impl Comparer for Conditions<'_> {
     fn add(
         &self,
         position: usize,
-        _: Option<&TermFrequencies>,
+        frequencies: Option<&TermFrequencies>,
         pairs: &[Pair],
-        _: &mut Memo,
+        memo: &mut Memo,
         evidence: &mut [Evidence],
     ) {
         // A caller may pass any number of pairs, and the results of many more than this would not
@@ -328,7 +373,7 @@ impl Comparer for Conditions<'_> {
         for (pairs, evidence) in pairs.chunks(AT_ONCE).zip(evidence.chunks_mut(AT_ONCE)) {
             let results = vec![None; pairs.len() * self.measurements.len()];
             let mut batch =
-                Batch { pairs: pairs.iter().map(|&(a, b)| ordered(a, b)).collect(), results };
+                Batch { pairs: pairs.iter().map(|&(a, b)| ordered(a, b)).collect(), results, memo };
             let mut open = Vec::from_iter(0..pairs.len() as u32);
             let mut passed = Vec::with_capacity(pairs.len());
             for level in &self.levels {
@@ -338,6 +383,11 @@ impl Comparer for Conditions<'_> {
                 pattern.set(position, level.level);
                 for pair in passed.drain(..).map(|pair| pair as usize) {
                     evidence[pair].pattern.add(pattern);
+                    if let (Some(frequencies), Some(0)) = (frequencies, level.level) {
+                        let (left, right) = pairs[pair];
+                        evidence[pair].commonness *=
+                            frequencies.commonness(self.first_field, left, right);
+                    }
                     if let Some((field, factors)) = &level.commonness {
                         let pair_factors = [pairs[pair].0, pairs[pair].1]
                             .map(|profile| field.cell(profile).map(|value| factors[value]));

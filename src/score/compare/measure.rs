@@ -1,4 +1,4 @@
-//! The distances and other measures that an imported Splink model's conditions test. Each gives the
+//! The distances and other measures that conditions in SQL test. Each gives the
 //! number that DuckDB gives, rounding included, so that a pair falls on the level that Splink would
 //! put it on.
 

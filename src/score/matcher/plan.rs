@@ -62,9 +62,7 @@ impl MatchPlan {
 
     /// Lists the input columns that matching reads, each once.
     pub fn columns(&self) -> Vec<String> {
-        let columns: IndexSet<&String> =
-            self.readings().flat_map(|reading| &reading.columns).collect();
-        columns.into_iter().cloned().collect()
+        self.config.input_columns(self.readings().flat_map(|reading| &reading.columns))
     }
 
     /// Cleans a table's records into profiles. An organisation's record that has no name is emptied

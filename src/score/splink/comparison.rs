@@ -4,10 +4,9 @@
 use indexmap::IndexSet;
 use serde_json::Value;
 
-use super::condition::condition;
 use super::settings::{self, Level};
-use super::shape::parse;
 use crate::base::naming::first_free;
+use crate::config::sql::Tree;
 use crate::config::{
     Adjustment, Comparison, Condition, ConditionalLevel, Derived, Measure, Operand, Step,
 };
@@ -23,10 +22,7 @@ pub(super) fn convert(saved: &settings::Comparison) -> Result<(Comparison, Vec<S
     let mut levels = Vec::<SavedLevel>::new();
     for (level, number) in saved.comparison_levels.iter().zip(1..) {
         let locate = |error: Error| error.at(format!("level {number}"));
-        let when = match level.sql_condition.trim() {
-            sql if sql.eq_ignore_ascii_case("else") => Condition::ALWAYS,
-            sql => parse(sql).and_then(|expr| condition(&expr)).map_err(locate)?,
-        };
+        let when = Condition::parse(&level.sql_condition).map_err(locate)?;
         let name = (!level.is_null_level).then(|| {
             first_free(&label(&when), |name| levels.iter().any(|level| level.name == name))
         });
@@ -41,8 +37,9 @@ pub(super) fn convert(saved: &settings::Comparison) -> Result<(Comparison, Vec<S
     for (at, level) in saved.comparison_levels.iter().enumerate() {
         conditions[at].frequency = adjustment(level, &conditions[at], &conditions, &levels)?;
     }
+    let values = Vec::from_iter(conditions.iter().flat_map(|level| level.values()));
     let columns: IndexSet<String> =
-        conditions.iter().flat_map(|level| level.values()).map(|value| value.column).collect();
+        values.iter().flat_map(Derived::columns).map(String::from).collect();
     let name = saved.output_column_name.clone();
     Ok((
         Comparison {
@@ -118,10 +115,8 @@ fn adjustment(
 /// Returns the column's name, if the condition only tests that both records have the same value in
 /// one column.
 fn plainly_equal(condition: &Condition) -> Option<&str> {
-    let Condition::Equal(a, b) = condition else { return None };
-    let Derived { column, steps } = a.value();
-    (steps.iter().all(|step| *step == Step::Text) && a.value() == b.value() && a != b)
-        .then_some(column)
+    let Derived { column, steps } = condition.equal_value()?;
+    steps.iter().all(|step| *step == Step::Text).then_some(column)
 }
 
 /// Makes up a level's name from its condition, for the model, the report and explanations.

@@ -1,21 +1,17 @@
 //! Imports a model that Splink 4 or 5 saved, so that onefold scores every pair as Splink does.
 //!
-//! Splink writes its comparisons and blocking rules in SQL, which is translated here into the
-//! conditions of a config. Anything that cannot be reproduced exactly is refused, with an error
-//! that names it.
+//! Splink writes its comparisons and blocking rules in SQL, which `config::sql` translates into
+//! conditions. Anything that cannot be reproduced exactly is refused, with an error that names it.
 
 mod blocking;
 mod comparison;
-mod condition;
 mod settings;
-mod shape;
-mod value;
 
 use std::path::Path;
 
 use settings::Settings;
 
-use crate::config::{ConditionalLevel, Config, KeyPart, Linkage, Rule, Step};
+use crate::config::{ConditionalLevel, Config, Derived, KeyPart, Linkage, Rule, Step};
 use crate::{Error, Model, Result};
 
 /// The match probability from which an imported model clusters. Splink saves no threshold, so this
@@ -84,15 +80,18 @@ fn check_dialect(config: &Config, dialect: &str) -> Result<()> {
     let keys = keys.filter_map(|part| {
         if let KeyPart::Derived(value) = part { Some(value.clone()) } else { None }
     });
-    let differing = |step: Step| match step {
+    let differing = |step: &Step| match step {
         Step::Item(_) if dialect != "postgres" => Some("an index"),
         Step::Substring { start: ..=0, .. } => Some("a substring from before the start"),
+        Step::Replace { .. } => Some("a replacement"),
+        Step::Part { .. } => Some("split_part"),
+        Step::Concat { separator: Some(_), .. } => Some("concat"),
         Step::ParseTime(_) => Some("try_strptime"),
         Step::Lower | Step::Upper if dialect == "sqlite" => Some("a change of case"),
         _ => None,
     };
-    let mut steps =
-        levels.flat_map(ConditionalLevel::values).chain(keys).flat_map(|value| value.steps);
+    let values = Vec::from_iter(levels.flat_map(ConditionalLevel::values).chain(keys));
+    let mut steps = values.iter().flat_map(Derived::all_steps);
     match steps.find_map(differing).filter(|_| dialect != "duckdb") {
         Some(what) => Err(Error::config(format!(
             "the `sql_dialect` is {dialect}, where {what} is not as in DuckDB"
@@ -100,12 +99,4 @@ fn check_dialect(config: &Config, dialect: &str) -> Result<()> {
         .mend("compute it as a column first, or save the model from DuckDB")),
         None => Ok(()),
     }
-}
-
-fn not_understood(what: impl std::fmt::Display) -> Error {
-    let error = Error::config(format!("`{what}` is not understood"));
-    error.mend(
-        "use the comparisons of Splink's library and rules of equal keys, \
-         or compute this as a column first",
-    )
 }

@@ -112,8 +112,10 @@ pub(crate) fn settle(
         // A stand-in name and its digest match the same records, so both are compared as digests.
         let mut config = config.clone();
         StandIns::hide(&mut config, |_| true);
-        let Config { columns, words, exact, semantic, blocking, comparisons, .. } = config;
-        (columns, words, exact, semantic, blocking, comparisons)
+        let Config {
+            derived, infer, columns, words, exact, semantic, blocking, comparisons, ..
+        } = config;
+        (derived, infer, columns, words, exact, semantic, blocking, comparisons)
     };
     let is_known = [&asked, current].iter().any(|known| {
         // Stating the level that inference chose for the store is no change of config.
@@ -154,7 +156,7 @@ pub(crate) fn settle(
     next.cluster = config.cluster.clone();
     if config.merge != asked.merge {
         let inferred = std::mem::replace(&mut next.merge, config.merge.clone()).together;
-        if config.comparisons.is_empty()
+        if config.infers_comparisons()
             && config.merge.together.is_empty()
             && asked.merge.together.is_empty()
         {

@@ -91,6 +91,7 @@ impl Transaction<'_> {
         let table = parts.and_then(|parts| decoder.join(&parts, &order));
         let mut table = table.map_err(|error| error.at(&self.store.address))?;
         table.date_order = self.state.asked.input.date_order.or(self.state.date_order);
+        self.state.trained.iter().for_each(|trained| table.derive(&trained.config().derived));
         Ok(table)
     }
 

@@ -8,10 +8,7 @@ use polars_arrow::bitmap::iterator::TrueIdxIter;
 
 use super::calendar;
 use crate::Result;
-
-/// Separates the items of a list in the list's text. A null item is written as empty text, so that
-/// parallel lists, such as identifiers and their schemes, stay in step.
-pub(crate) const ITEM_SEPARATOR: char = '\u{1e}';
+use crate::base::ITEM_SEPARATOR;
 
 /// A column of text. It wraps the Arrow array, because Polars' own access to rows is built without
 /// optimisation.

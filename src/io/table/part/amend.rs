@@ -26,6 +26,7 @@ impl Table {
         let both = concatenate(vec![old, values.clone()])?.rechunk();
         columns[position] = take(&both, &picks)?.with_name(name).into_column();
         self.frame = DataFrame::new(self.len(), columns)?;
+        self.derived.iter_mut().for_each(|column| *column = column.anew());
         Ok(())
     }
 }

@@ -22,6 +22,7 @@ impl Table {
             self.order.iter().flat_map(|row| position(row.index())..position(row.index() + 1));
         Ok(Self {
             frame: DataFrame::new(rows.len(), columns.collect::<Result<_>>()?)?,
+            derived: self.derived.iter().map(|column| column.anew()).collect(),
             paths: self.paths.clone(),
             sources: self.sources.iter().map(source).collect(),
             ids: take(&self.ids, rows)?,

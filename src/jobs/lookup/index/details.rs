@@ -85,11 +85,13 @@ impl Details {
     /// Removes every blocking rule from a config, except the key rules that read a column of
     /// details.
     pub fn retain_key_rules(config: &mut Config) {
-        let columns = Self::compared(config).flat_map(|(_, comparison)| comparison.columns.clone());
-        let columns: IndexSet<String> = columns.collect();
-        let is_on_details =
-            |rule: &Rule| rule.columns().iter().any(|&column| columns.contains(column));
-        config.blocking.retain(|rule| matches!(rule, Rule::Key(_)) && is_on_details(rule));
+        let columns = Self::compared(config).flat_map(|(_, comparison)| comparison.read_columns());
+        let columns = config.input_columns(columns);
+        let is_on_details = |rule: &&Rule| {
+            let read = config.input_columns(rule.columns());
+            matches!(rule, Rule::Key(_)) && read.iter().any(|column| columns.contains(column))
+        };
+        config.blocking = config.blocking.iter().filter(is_on_details).cloned().collect();
     }
 
     /// Cleans the details of some queries into one profile for each row, in the rows' order. A

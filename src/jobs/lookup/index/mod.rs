@@ -22,6 +22,7 @@ use crate::prepare::field::clean::vocabulary::Vocabulary;
 use crate::prepare::field::{
     Cleaner, Field, Profiles, Query, Reading, Recipe, RecordFields, StandIns, name_recipe,
 };
+use crate::prepare::infer;
 use crate::{Error, MatchModel, Result};
 
 pub(super) struct Index {
@@ -132,9 +133,13 @@ impl Index {
 
     /// Returns every column of the register that a query may give a value for.
     pub fn columns(&self) -> Vec<String> {
-        let compared = self.config.comparisons.iter().flat_map(|comparison| &comparison.columns);
-        let columns = compared.chain(&self.place_columns[AREA]).cloned();
-        columns.collect::<indexmap::IndexSet<_>>().into_iter().collect()
+        infer::columns_of_queries(&self.config)
+    }
+
+    /// Returns the column in which a query gives its name. If the register's names are derived,
+    /// this is the first column that they are computed from.
+    pub fn subject(&self) -> String {
+        self.config.input_column(&self.name_columns[0])
     }
 
     /// Returns the index of values other than names, and builds it on first use.

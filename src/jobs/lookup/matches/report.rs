@@ -95,8 +95,8 @@ fn lists(matches: &Matches) -> Result<Vec<List>> {
     let index = &*matches.register.index;
     let texts = matches
         .queries
-        .seen_as(&index.name_columns[..1], &matches.model().columns)?
-        .texts(&index.name_columns[0])?;
+        .seen_as(&[index.subject()], &matches.model().columns)?
+        .texts(&index.subject())?;
     let mut likeliest_first = matches.queries.order.clone();
     likeliest_first.retain(|&query| !matches.ranked[query].is_empty());
     likeliest_first

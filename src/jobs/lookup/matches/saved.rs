@@ -97,7 +97,8 @@ impl Matches {
         let manifest: Manifest = read_manifest(folder, RunKind::Match, FORMAT_VERSION)?;
         let model = manifest.model.checked()?;
         let queries = read_table(folder, QUERIES, &manifest.queries)?;
-        let records = read_table(folder, REGISTER, &manifest.register)?;
+        let mut records = read_table(folder, REGISTER, &manifest.register)?;
+        records.derive(&model.config.derived);
         let (ids, shown) = read_file(folder, ENTRIES, |file| {
             Ok((file.column("id")?.rechunk(), numbers::<RecordId>(file, "shown", records.len())?))
         })?;

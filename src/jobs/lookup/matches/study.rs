@@ -137,7 +137,8 @@ impl Matches {
                 columns.iter().all(|listed| !same_column(listed, &column)).then_some(column),
             );
         }
-        let queries = self.queries.seen_as(&columns, aligned)?;
+        let mut queries = self.queries.seen_as(&columns, aligned)?;
+        queries.derive(&index.config.derived);
         let value = |table: &Table, column: &str, row| {
             table
                 .texts_at(column, &[row])

@@ -76,7 +76,7 @@ impl MatchSummary {
         for table in [&index.entries.records, &queries.table] {
             summary.warnings.extend(failed_checks(&index.config, table));
         }
-        let subject = matches.model().columns.iter().find(|(_, to)| **to == index.name_columns[0]);
+        let subject = matches.model().columns.iter().find(|(_, to)| **to == index.subject());
         summary
             .warnings
             .extend(subject.and_then(|(column, _)| matches.register.header_warning(column)));

@@ -1,7 +1,7 @@
-//! Fits the conditions of an imported Splink model to the types of the input's columns.
+//! Fits the SQL of a config or of an imported Splink model to the types of the input's columns.
 //!
 //! SQL means different things for different types: `x[1]` is a character of a text but an item of a
-//! list, and `a - b` counts days between dates. Splink saves no types, so they are settled here.
+//! list, and `a - b` counts days between dates. The SQL states no types, so they are settled here.
 //! Each condition is either restated to give what DuckDB would give, or refused. Fitting twice
 //! changes nothing.
 
@@ -9,19 +9,42 @@ mod operand;
 
 use operand::{SqlType, Typed};
 
+use crate::config::sql::{Tree, seconds};
 use crate::config::{
-    BoundType, Condition, Config, Derived, KeyPart, Measure, Operand, Relation, Rounding, Rule,
-    Step,
+    BoundType, Condition, Config, Derived, Expression, KeyPart, Measure, Operand, Relation,
+    Rounding, Rule, Step,
 };
 use crate::io::table::Table;
-use crate::prepare::field::derived;
 use crate::{Error, Result};
 
+/// Gives a table its config's derived columns, each fitted to the types of the columns before it.
+pub(crate) fn derive(config: &mut Config, table: &mut Table) -> Result<()> {
+    table.derive(&Default::default());
+    config.check_derived_names(&table.input_names())?;
+    config.check_columns(&table.input_names())?;
+    config.visit_sql(|expression| {
+        let Expression::Column(name, sql) = expression else { return Ok(()) };
+        sql.fit(|value| Typed::of(value, table).map(drop))?;
+        table.add_derived(name, sql.tree());
+        // It is computed now, so that an error can name the config's line.
+        table.column(name).map(drop)
+    })
+}
+
+/// Fits the levels and the blocking keys. The table must have its derived columns.
 pub(super) fn fit(config: &mut Config, table: &Table) -> Result<()> {
+    config.visit_sql(|expression| match expression {
+        Expression::Column(..) => Ok(()),
+        Expression::Key(sql) => {
+            sql.fit(|parts| parts.iter_mut().try_for_each(|value| key(value, table)))
+        }
+        Expression::Level(sql) => sql.fit(|when| condition(when, table)),
+    })?;
     for comparison in &mut config.comparisons {
         let place = format!("comparison `{}`", comparison.name());
         for (level, number) in comparison.conditions.iter_mut().zip(1..) {
-            condition(&mut level.when, table)
+            refuse_clashing_types(level.when.columns(), table)
+                .and_then(|()| condition(&mut level.when, table))
                 .map_err(|error| error.at(format!("{place}, level {number}")))?;
         }
     }
@@ -29,11 +52,26 @@ pub(super) fn fit(config: &mut Config, table: &Table) -> Result<()> {
         let Rule::Key(rule) = rule else { continue };
         for part in &mut rule.columns {
             if let KeyPart::Derived(value) = part {
-                key(value, table).map_err(|error| error.at(format!("blocking rule {number}")))?;
+                let is_constant = value.steps.contains(&Step::Constant);
+                let read = if is_constant { Vec::new() } else { value.columns() };
+                refuse_clashing_types(read, table)
+                    .and_then(|()| key(value, table))
+                    .map_err(|error| error.at(format!("blocking rule {number}")))?;
             }
         }
     }
     Ok(())
+}
+
+/// Refuses an imported model's column if its type differs between the inputs, since there is no
+/// telling what Splink made of it. A config's own SQL reads the column as onefold has stacked it.
+fn refuse_clashing_types(columns: Vec<&str>, table: &Table) -> Result<()> {
+    columns.into_iter().try_for_each(|name| match table.notes.clashing_types(name) {
+        Some([one, other]) => {
+            Err(refusal(format!("`{name}` is {one} in one input and {other} in another")))
+        }
+        None => Ok(()),
+    })
 }
 
 fn key(value: &mut Derived, table: &Table) -> Result<()> {
@@ -131,7 +169,7 @@ fn is(mut operand: Typed, literal: &mut String) -> Result<Option<f64>> {
         }
         SqlType::Timestamp => {
             operand.push(Step::Seconds)?;
-            derived::seconds(literal).map(Some).ok_or(unfit)
+            seconds(literal).map(Some).ok_or(unfit)
         }
         _ => {
             *literal = operand.spelling_of(literal).ok_or(unfit)?;
@@ -220,5 +258,5 @@ fn rounding(sql_type: &SqlType) -> Option<Rounding> {
 
 fn refusal(problem: String) -> Error {
     Error::config(format!("{problem}, which cannot be done exactly as in DuckDB"))
-        .mend("give the table that Splink had, with its types, or compute this as a column first")
+        .mend("give the input the types that the SQL was written for, or compare texts, as in `cast(x_l as varchar)`")
 }

@@ -9,10 +9,10 @@ use polars::prelude::DataType;
 
 use super::refusal;
 use crate::Result;
-use crate::config::{Derived, Step};
+use crate::config::sql::seconds;
+use crate::config::{Argument, Derived, Step};
 use crate::io::table::{Stored, Table, Texts};
 use crate::prepare::field::clean::placeholder::is_placeholder;
-use crate::prepare::field::derived;
 
 /// A double can hold any number with this many significant digits without changing it.
 const MOST_DIGITS: usize = 15;
@@ -71,7 +71,7 @@ impl fmt::Display for SqlType {
     }
 }
 
-/// An operand of an imported condition, with the SQL type that it has after its steps.
+/// An operand of a condition, with the SQL type that it has after its steps.
 pub(super) struct Typed<'a> {
     value: &'a mut Derived,
     pub sql_type: SqlType,
@@ -89,10 +89,6 @@ impl<'a> Typed<'a> {
     /// Finds the type of an operand, and rewrites its steps to suit the type of its column.
     pub fn of(value: &'a mut Derived, table: &'a Table) -> Result<Self> {
         let column = table.column(&value.column)?;
-        if let Some([one, other]) = table.notes.clashing_types(&value.column) {
-            let name = &value.column;
-            return Err(refusal(format!("`{name}` is {one} in one input and {other} in another")));
-        }
         let is_empty = column.null_count() == column.len();
         let sql_type = if is_empty { SqlType::Null } else { SqlType::of(column.dtype()) };
         let steps = std::mem::take(&mut value.steps);
@@ -105,7 +101,10 @@ impl<'a> Typed<'a> {
     /// operand's type.
     pub fn push(&mut self, mut step: Step) -> Result<()> {
         use SqlType::*;
+        self.fit_arguments(&mut step)?;
         let result = match (&step, self.sql_type.clone()) {
+            (Step::Concat { .. }, _) => self.spell_as_text().map(|()| Text)?,
+            (Step::Coalesce(_), same) => same,
             (Step::Float, Float) if self.value.steps.contains(&step) => return Ok(()),
             (Step::Double, _)
                 if matches!(self.value.steps.last(), Some(Step::Double | Step::Seconds)) =>
@@ -132,12 +131,13 @@ impl<'a> Typed<'a> {
             }
             (Step::Seconds, Date | Timestamp | Zoned) => Double,
             (Step::Seconds, Text) => {
-                self.refuse_any("an ISO date or time", |text| derived::seconds(text).is_none())?;
+                self.refuse_any("an ISO date or time", |text| seconds(text).is_none())?;
                 Double
             }
             (Step::Seconds, _) => {
                 return Err(refusal(format!("{self} is taken for a date or time")));
             }
+            (Step::Length, _) => self.spell_as_text().map(|()| Integer)?,
             (Step::Days, _) => Integer,
             (Step::Float, _) => Float,
             // This step only changes how a number is spelt, so a decimal keeps its type.
@@ -150,6 +150,8 @@ impl<'a> Typed<'a> {
                 | Step::Trim
                 | Step::Substring { .. }
                 | Step::Extract { .. }
+                | Step::Replace { .. }
+                | Step::Part { .. }
                 | Step::Character(_)
                 | Step::Bytes,
                 _,
@@ -157,6 +159,39 @@ impl<'a> Typed<'a> {
         };
         self.value.steps.push(step);
         self.sql_type = result;
+        Ok(())
+    }
+
+    /// Fits the further arguments of a step. Those of `concat` become texts, and those of
+    /// `coalesce` must be of the operand's type, which they settle if it has no values.
+    fn fit_arguments(&mut self, step: &mut Step) -> Result<()> {
+        let (arguments, is_concat) = match step {
+            Step::Concat { after, .. } => (after, true),
+            Step::Coalesce(others) => (others, false),
+            _ => return Ok(()),
+        };
+        for argument in arguments {
+            match argument {
+                Argument::Literal(_) if is_concat => {}
+                Argument::Literal(literal) => {
+                    let unfit = || refusal(format!("{self} is coalesced with '{literal}'"));
+                    *literal = self.spelling_of(literal).ok_or_else(unfit)?;
+                    if self.sql_type == SqlType::Null {
+                        self.sql_type = SqlType::Text;
+                    }
+                }
+                Argument::Value(value) => {
+                    let mut other = Typed::of(value, self.table)?;
+                    if is_concat || other.sql_type == SqlType::Null {
+                        other.spell_as_text()?;
+                    } else if self.sql_type == SqlType::Null {
+                        (self.sql_type, self.column_type) = (other.sql_type, other.column_type);
+                    } else if self.sql_type != other.sql_type || !self.is_spelt_like(&other) {
+                        return Err(refusal(format!("{self} is coalesced with {other}")));
+                    }
+                }
+            }
+        }
         Ok(())
     }
 
@@ -172,9 +207,9 @@ impl<'a> Typed<'a> {
     }
 
     /// Returns whether equal values of two operands of one type are sure to have equal texts.
-    pub fn is_spelt_like(&self, other: &Self) -> bool {
+    pub fn is_spelt_like(&self, other: &Typed) -> bool {
         let is_parsed =
-            |operand: &Self| matches!(operand.value.steps.last(), Some(Step::ParseTime(_)));
+            |operand: &Typed| matches!(operand.value.steps.last(), Some(Step::ParseTime(_)));
         match self.sql_type {
             SqlType::Text | SqlType::Boolean | SqlType::Integer | SqlType::Date => true,
             SqlType::List(ref item) if **item == SqlType::Text || **item == SqlType::Integer => {
@@ -234,7 +269,9 @@ impl<'a> Typed<'a> {
     /// here, but DuckDB may have read it as numbers or times.
     fn is_surely_text(&self) -> bool {
         let stored = self.table.stored.get(&self.value.column);
-        stored.is_some_and(Stored::is_text) || !self.value.steps.is_empty()
+        stored.is_some_and(Stored::is_text)
+            || !self.value.steps.is_empty()
+            || self.table.is_derived(&self.value.column)
     }
 
     /// Refuses to compare two text columns that DuckDB may have read as numbers or times, if they
@@ -250,8 +287,7 @@ impl<'a> Typed<'a> {
         for text in columns.iter().flat_map(Texts::filled) {
             // A value with a leading zero is a code, so DuckDB would have kept the column as text.
             let is_code = matches!(text.as_bytes(), [b'0', b'0'..=b'9', ..]);
-            let number =
-                text.parse::<f64>().ok().filter(|_| !is_code).or_else(|| derived::seconds(text));
+            let number = text.parse::<f64>().ok().filter(|_| !is_code).or_else(|| seconds(text));
             let Some(number) = number else { return Ok(()) };
             let known = *spellings.entry(number.to_bits()).or_insert(text);
             // Two long whole numbers may round to the same double, and still be different numbers.
@@ -305,12 +341,8 @@ impl<'a> Typed<'a> {
     /// Returns the first row whose value passes a test, with the start of that value. Blanks and
     /// placeholders are skipped.
     fn first_value(&self, passes: impl Fn(&str) -> bool) -> Result<Option<(usize, String)>> {
-        let texts = self.table.texts(&self.value.column)?;
-        let derive = derived::chain(&self.value.steps)?;
-        let mut values = texts
-            .filled_rows()
-            .zip(texts.filled())
-            .filter_map(|(row, text)| Some((row, derive(text)?)));
+        let computed = self.table.compute(self.value)?;
+        let mut values = computed.by_row().enumerate().filter_map(|(row, text)| Some((row, text?)));
         let found = values.find(|(_, value)| passes(value.trim()) && !is_placeholder(value));
         Ok(found.map(|(row, value)| (row, value.chars().take(60).collect())))
     }

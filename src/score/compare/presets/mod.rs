@@ -85,7 +85,11 @@ pub(crate) fn recipes(comparison: &Comparison, config: &Config) -> Vec<Recipe> {
     let stated = Stated { comparison, config };
     match comparison.preset {
         Some(preset) => definition(preset).recipes(stated),
-        None if comparison.conditions.is_empty() => vec![stated.by_kind()],
+        None if comparison.conditions.is_empty() => {
+            let values = comparison.sql_levels().flat_map(|level| level.sql.tree().values());
+            let computed = values.map(|value| vec![Reading::derived(value)]);
+            [stated.of_ladder()].into_iter().chain(computed).collect()
+        }
         None => {
             let values = comparison.conditions.iter().flat_map(|level| level.values());
             values.map(|value| vec![Reading::derived(&value)]).collect()
@@ -93,7 +97,7 @@ pub(crate) fn recipes(comparison: &Comparison, config: &Config) -> Vec<Recipe> {
     }
 }
 
-/// Makes a comparison's comparer, from its preset, its own tests or its imported conditions.
+/// Makes a comparison's comparer, from its preset, its own levels or its imported conditions.
 pub(super) fn bind<'a>(
     comparison: &Comparison,
     config: &Config,
@@ -101,13 +105,16 @@ pub(super) fn bind<'a>(
     owners: &Owners,
 ) -> Box<dyn Comparer + 'a> {
     if !comparison.conditions.is_empty() {
-        return Box::new(Conditions::new(&comparison.conditions, profiles));
+        return Box::new(Conditions::imported(&comparison.conditions, profiles));
     }
     let fields: Vec<&Field> =
         recipes(comparison, config).iter().map(|recipe| &profiles[recipe]).collect();
     match comparison.preset {
         Some(preset) => definition(preset).bind(&fields, config, owners),
-        None => Box::new(Ladder::new(fields[0], &comparison.levels)),
+        None if comparison.sql_levels().next().is_some() => {
+            Box::new(Conditions::of_ladder(comparison, fields[0], profiles))
+        }
+        None => Box::new(Ladder::new(fields[0], &comparison.tests())),
     }
 }
 
@@ -142,6 +149,23 @@ impl<'a> Stated<'a> {
         self.columns()
             .map(|column| Reading::new(column, Cleaner::Of(self.config.kind_of(column))))
             .collect()
+    }
+
+    /// Returns the field that a ladder's tests read, and that says which records have nothing to
+    /// compare. Where all levels are in SQL, a column of no known kind is left uncleaned, so that
+    /// only NULL is missing and a value such as `0` is not taken for a placeholder.
+    fn of_ladder(self) -> Recipe {
+        let has_tests = !self.comparison.tests().is_empty();
+        let reading = |column: &String| {
+            let kind = match self.config.kind_of(column) {
+                Kind::Text if !has_tests && !self.config.columns.contains_key(column) => {
+                    Kind::Verbatim
+                }
+                kind => kind,
+            };
+            Reading::new(column, Cleaner::Of(kind))
+        };
+        self.columns().map(reading).collect()
     }
 
     /// Returns one field of the comparison's columns of names. A name may run on into the next

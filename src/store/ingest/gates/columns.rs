@@ -84,7 +84,7 @@ impl Gatekeeper {
     pub(super) fn check_emptied(&mut self, batch: &SourceBatch, gates: &Gates) -> Result<()> {
         let SourceBatch { tracked, source, changed, before } = batch;
         let table = &tracked.batch.table;
-        for column in before.column_names().iter().filter(|_| !changed.is_empty()) {
+        for column in before.input_names().iter().filter(|_| !changed.is_empty()) {
             let now = table.column(column).is_ok().then(|| table.texts(column)).transpose()?;
             let has =
                 |row: usize| now.as_ref().and_then(|now| now.get(row)).is_some_and(is_quantity);

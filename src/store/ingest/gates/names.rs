@@ -24,19 +24,19 @@ impl Gatekeeper {
     pub fn check_names(&mut self, config: &Config, tracked: &Tracked) {
         let needs_names = self.gates.is_some() && config.exact.keys.is_empty();
         let Some(columns) = config.organisation_columns().filter(|_| needs_names) else { return };
+        let subject = config.input_column(&columns[0]);
         let table = &tracked.batch.table;
         let are_filled = Vec::from_iter(columns.iter().map(|column| filled(table, column)));
         for source in &table.sources {
             let new = Vec::from_iter(tracked.rows_of(source, Change::New));
             let nameless = new.iter().filter(|&&row| {
                 !are_filled.iter().any(|is_filled| is_filled[row])
-                    && tracked.absent_columns.has(&columns[0], row)
+                    && tracked.absent_columns.has(&subject, row)
             });
             let nameless = nameless.count();
             if nameless > 0 {
                 let cause = format!(
-                    "the input has no column `{}`, so {} of source `{}` would have no name",
-                    columns[0],
+                    "the input has no column `{subject}`, so {} of source `{}` would have no name",
                     numbers::counted(nameless, "new record"),
                     source.name
                 );

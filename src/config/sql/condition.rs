@@ -2,14 +2,17 @@
 //! [`Condition`].
 
 use chrono::NaiveDate;
-use sqlparser::ast::{BinaryOperator, Expr, UnaryOperator};
+use sqlparser::ast::{BinaryOperator, Expr, InTarget, UnaryOperator};
 
-use super::not_understood;
-use super::shape::{bound_type, fit, number, text, unwrapped};
+use super::refusal::{because, not_understood, of_call, too_deep};
+use super::shape::{bound_type, call, fit, number, parts, text, unwrapped};
+use super::steps::seconds;
 use super::value::{operand, with_step};
 use crate::Result;
 use crate::config::{Condition, Distance, Measure, Operand, Relation, Step};
-use crate::prepare::field::derived::seconds;
+
+/// How deep AND, OR and NOT may nest, so that a saved model can be read again.
+const MOST_DEPTH: usize = 32;
 
 const DISTANCES: [(&str, Distance); 8] = [
     ("levenshtein", Distance::Levenshtein),
@@ -34,6 +37,16 @@ const MEASURES: [(&str, Measure); 8] = [
 ];
 
 pub(super) fn condition(expr: &Expr) -> Result<Condition> {
+    nested(expr, 0)
+}
+
+fn nested(expr: &Expr, depth: usize) -> Result<Condition> {
+    if depth > MOST_DEPTH {
+        return Err(too_deep());
+    }
+    let conditions = |operator| -> Result<Vec<Condition>> {
+        parts(expr, operator).into_iter().map(|part| nested(part, depth + 1)).collect()
+    };
     let subset =
         "array_length(array_intersect($1, $2)) = least(array_length($1), array_length($2))";
     if let Some(lists) = fit::<2>(subset, expr) {
@@ -45,13 +58,14 @@ pub(super) fn condition(expr: &Expr) -> Result<Condition> {
         ));
     }
     Ok(match unwrapped(expr) {
-        Expr::BinaryOp { op: BinaryOperator::And, .. } => {
-            Condition::All(conditions(expr, &BinaryOperator::And)?)
+        Expr::BinaryOp { op: op @ BinaryOperator::And, .. } => Condition::All(conditions(op)?),
+        Expr::BinaryOp { op: op @ BinaryOperator::Or, .. } => Condition::Any(conditions(op)?),
+        Expr::UnaryOp { op: UnaryOperator::Not, expr } => not(nested(expr, depth + 1)?),
+        Expr::In { expr, target: InTarget::List(list), negated, .. } => {
+            let equalities = list.iter().map(|item| related(expr, Relation::Exactly, item));
+            let any = Condition::Any(equalities.collect::<Result<_>>()?);
+            if *negated { not(any) } else { any }
         }
-        Expr::BinaryOp { op: BinaryOperator::Or, .. } => {
-            Condition::Any(conditions(expr, &BinaryOperator::Or)?)
-        }
-        Expr::UnaryOp { op: UnaryOperator::Not, expr } => not(condition(expr)?),
         Expr::IsNull(value) => Condition::Missing(operand(value)?),
         Expr::IsNotNull(value) => not(Condition::Missing(operand(value)?)),
         Expr::BinaryOp { left, op: BinaryOperator::NotEq, right } => {
@@ -60,22 +74,15 @@ pub(super) fn condition(expr: &Expr) -> Result<Condition> {
         Expr::BinaryOp { left, op, right } => {
             related(left, relation(op).ok_or_else(|| not_understood(expr))?, right)?
         }
-        _ => return Err(not_understood(expr)),
-    })
-}
-
-/// Splits an expression at an operator, so that `a AND (b AND c)` gives `a`, `b` and `c`.
-pub(super) fn parts<'a>(expr: &'a Expr, operator: &BinaryOperator) -> Vec<&'a Expr> {
-    match unwrapped(expr) {
-        Expr::BinaryOp { left, op, right } if op == operator => {
-            [parts(left, operator), parts(right, operator)].concat()
+        _ => {
+            return Err(match call(expr) {
+                Some((function, _)) if operand(expr).is_err() => of_call(expr, &function),
+                _ => not_understood(expr).mend(
+                    "write a test with =, <>, <, <=, >, >=, IN or IS NULL, such as `x_l = x_r`",
+                ),
+            });
         }
-        part => vec![part],
-    }
-}
-
-fn conditions(expr: &Expr, operator: &BinaryOperator) -> Result<Vec<Condition>> {
-    parts(expr, operator).into_iter().map(condition).collect()
+    })
 }
 
 fn not(condition: Condition) -> Condition {
@@ -95,6 +102,10 @@ fn relation(operator: &BinaryOperator) -> Option<Relation> {
 
 /// Translates a comparison of `left` with a number, a date, a text or another value.
 fn related(left: &Expr, is: Relation, right: &Expr) -> Result<Condition> {
+    let is_literal = |expr: &Expr| number(expr).is_some() || text(expr).is_some();
+    if is_literal(left) && !is_literal(right) {
+        return related(right, is.reversed(), left);
+    }
     if let Some(bound) = number(right) {
         let (measure, of) = measured(left)?;
         return Ok(Condition::Measured { measure, of, is, bound, bound_type: bound_type(right) });
@@ -107,7 +118,8 @@ fn related(left: &Expr, is: Relation, right: &Expr) -> Result<Condition> {
     }
     match text(right) {
         _ if is != Relation::Exactly => {
-            Err(not_understood(format!("the order of {left} and {right}")))
+            Err(because(right, "only a number or a date can be a bound")
+                .mend("write a number without quotes, or a date as cast('2024-01-31' as date)"))
         }
         Some(literal) => Ok(Condition::Is(operand(left)?, literal)),
         None => Ok(Condition::Equal(operand(left)?, operand(right)?)),
