@@ -25,6 +25,20 @@ fn the_bundled_registry_is_resolved_with_and_without_the_reference_config() {
 }
 
 #[test]
+fn the_plain_recipe_runs_on_the_examples_and_resolves_most_of_the_registry() {
+    let read = |path| std::fs::read(project_file(path)).unwrap();
+    let folder = Folder::with("r.jsonl", registry())
+        .and("s.jsonl", read("examples/suppliers.jsonl"))
+        .and("plain.toml", read("configs/plain.toml"));
+    let f1 = folder.run("dedupe r.jsonl -c plain.toml").f1(&registry_truth());
+    assert!(f1 > 0.85, "{f1}");
+    let summary = folder.run("dedupe s.jsonl -c plain.toml").json("summary.json");
+    assert_eq!(summary["blocking"].as_array().unwrap().len(), 1);
+    assert!(summary["clusters"].as_u64().unwrap() < 800);
+    assert_eq!(folder.json("model.json")["comparisons"][2]["levels"][1]["name"], "domain");
+}
+
+#[test]
 fn no_rows_one_row_equal_rows_and_different_rows_are_all_valid() {
     assert_eq!(groups(&["name,postcode"]), "");
     assert_eq!(groups(&["name,postcode", "Orr Ltd,HU9 1AA"]), "1");
