@@ -64,7 +64,7 @@ impl Outcome {
     }
 
     fn config(&self) -> PyResult<String> {
-        serde_json::to_string(self.0.config()).map_err(fault)
+        serde_json::to_string(&self.0.config().as_written()).map_err(fault)
     }
 
     fn summary(&self) -> PyResult<String> {

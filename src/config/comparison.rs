@@ -134,6 +134,15 @@ impl Comparison {
         self.name.as_deref().or(self.columns.first().map(String::as_str)).unwrap_or_default()
     }
 
+    /// Names the comparison for an error. One without columns goes by its `position` in the config,
+    /// which counts from zero.
+    pub(super) fn place(&self, position: usize) -> String {
+        match self.name() {
+            "" => format!("comparison {}", position + 1),
+            name => format!("comparison `{name}`"),
+        }
+    }
+
     pub(crate) fn tests(&self) -> Vec<Test> {
         self.levels.iter().filter_map(Level::test).collect()
     }

@@ -1,5 +1,5 @@
-//! SQL once it has been parsed: conditions on a pair of records, and the values that they test. They
-//! come from a config's SQL or from a model that was imported from Splink, and read uncleaned
+//! SQL once it has been parsed: conditions on a pair of records, and the values that they test.
+//! They come from a config's SQL or from a model that was imported from Splink, and read uncleaned
 //! values.
 
 use indexmap::IndexSet;
@@ -82,6 +82,7 @@ pub(crate) enum Step {
     Lower,
     Upper,
     Trim,
+    StripAccents,
     /// Takes part of a text. `start` counts from 1, or from the end if it is negative.
     Substring {
         start: i32,

@@ -35,15 +35,12 @@ impl Config {
                 origin.locate(error.at(format!("blocking rule {number}")), sql.text())
             })?;
         }
-        for (comparison, position) in self.comparisons.iter_mut().zip(1..) {
-            let name = match comparison.name() {
-                "" => position.to_string(),
-                name => format!("`{name}`"),
-            };
+        for (position, comparison) in self.comparisons.iter_mut().enumerate() {
+            let place = comparison.place(position);
             for (level, number) in comparison.levels.iter_mut().zip(1..) {
                 let Level::Sql(level) = level else { continue };
                 visit(Expression::Level(&mut level.sql)).map_err(|error| {
-                    let place = format!("comparison {name}, level {number}");
+                    let place = format!("{place}, level {number}");
                     origin.locate(error.at(place), level.sql.text())
                 })?;
             }
@@ -52,7 +49,9 @@ impl Config {
     }
 
     /// Returns the config with its SQL as the user wrote it, and not as it was fitted to an input.
-    pub(super) fn as_written(&self) -> Self {
+    /// It is public only for the Python package.
+    #[doc(hidden)]
+    pub fn as_written(&self) -> Self {
         let mut config = self.clone();
         let forgotten = config.visit_sql(|expression| {
             match expression {

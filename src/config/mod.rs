@@ -7,6 +7,7 @@
 mod blocking;
 mod builder;
 mod check;
+mod check_comparison;
 mod check_digits;
 mod cluster;
 mod comparison;

@@ -12,7 +12,7 @@ use indexmap::IndexMap;
 use serde::{Deserialize, Serialize};
 
 use super::Preset;
-use super::check::MOST_LEVELS;
+use super::check_comparison::MOST_LEVELS;
 
 const FORMAT_VERSION: u32 = 2;
 

@@ -1,5 +1,5 @@
-//! Remembers the file and the text that a config was read from, so that an error in its SQL can name
-//! the line, even if only the input shows the error.
+//! Remembers the file and the text that a config was read from, so that an error in its SQL can
+//! name the line, even if only the input shows the error.
 
 use std::path::PathBuf;
 use std::sync::Arc;

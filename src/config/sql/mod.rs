@@ -78,7 +78,7 @@ pub(crate) struct Sql<T> {
     /// The translation after it was fitted to the types of the input's columns, if that changed it.
     /// It is saved with a model, because a store's later batch, a partition on Spark and a new pair
     /// are too small to show those types.
-    fitted: Option<T>,
+    fitted: Option<Box<T>>,
 }
 
 impl<T: Tree> Sql<T> {
@@ -99,7 +99,7 @@ impl<T: Tree> Sql<T> {
     }
 
     pub fn tree(&self) -> &T {
-        self.fitted.as_ref().unwrap_or(&self.parsed)
+        self.fitted.as_deref().unwrap_or(&self.parsed)
     }
 
     pub fn check(&self) -> Result<()> {
@@ -110,7 +110,7 @@ impl<T: Tree> Sql<T> {
     pub fn fit(&mut self, fit: impl FnOnce(&mut T) -> Result<()>) -> Result<()> {
         let mut tree = self.parsed.clone();
         fit(&mut tree)?;
-        self.fitted = (tree != self.parsed).then_some(tree);
+        self.fitted = (tree != self.parsed).then(|| Box::new(tree));
         Ok(())
     }
 

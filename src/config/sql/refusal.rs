@@ -9,10 +9,11 @@ use crate::Error;
 pub(super) const QUOTE: char = '\0';
 
 /// The functions that are understood, each with an example of its use.
-const FUNCTIONS: [(&str, &str); 31] = [
+const FUNCTIONS: [(&str, &str); 32] = [
     ("lower", "lower(x)"),
     ("upper", "upper(x)"),
     ("trim", "trim(x)"),
+    ("strip_accents", "strip_accents(x)"),
     ("length", "length(x)"),
     ("left", "left(x, 3)"),
     ("right", "right(x, 3)"),
@@ -43,14 +44,18 @@ const FUNCTIONS: [(&str, &str); 31] = [
     ("list_cosine_similarity", "list_cosine_similarity(x_l, x_r) >= 0.9"),
 ];
 
-/// Puts a text on one line, and cuts it to at most `most` characters.
+/// Puts a text on one line, and cuts it to at most `most` characters. Its end is kept, because that
+/// is where a condition has its bound.
 pub(super) fn shortened(text: &str, most: usize) -> String {
     let words = text.split(|c: char| c.is_whitespace() || c.is_control());
     let line = Vec::from_iter(words.filter(|word| !word.is_empty())).join(" ");
-    if line.chars().count() <= most {
+    let length = line.chars().count();
+    if length <= most {
         return line;
     }
-    line.chars().take(most - 1).chain(['…']).collect()
+    let kept_at_end = most / 3;
+    let end = line.chars().skip(length - kept_at_end);
+    line.chars().take(most - kept_at_end - 1).chain(['…']).chain(end).collect()
 }
 
 fn quoted(sql: impl Display) -> String {
@@ -74,8 +79,7 @@ pub(super) fn of_call(sql: impl Display, function: &str) -> Error {
     match FUNCTIONS.into_iter().find(|(name, _)| *name == function) {
         Some((_, example)) => not_understood(sql).mend(format!("write it as in `{example}`")),
         None => because(sql, format!("onefold has no function `{function}`"))
-            .suggest(function, FUNCTIONS.map(|(name, _)| name))
-            .or_mend("compute this as a column of the input"),
+            .suggest(function, FUNCTIONS.map(|(name, _)| name)),
     }
 }
 

@@ -3,6 +3,8 @@
 
 use chrono::format::{self, Parsed, StrftimeItems};
 use chrono::{DateTime, NaiveDate, NaiveDateTime, NaiveTime};
+use unicode_normalization::UnicodeNormalization;
+use unicode_normalization::char::is_combining_mark;
 
 use super::pattern::{Replacement, regex};
 use crate::base::ITEM_SEPARATOR;
@@ -36,6 +38,9 @@ pub(super) fn function<'a, A>(
         }
         Step::Replace { pattern, replacement, is_global } => {
             return Replacement::new(pattern, replacement, *is_global).map(Function::Replace);
+        }
+        Step::StripAccents => {
+            Box::new(|text| Some(text.nfd().filter(|&c| !is_combining_mark(c)).nfc().collect()))
         }
         Step::Length => Box::new(|text| Some(text.chars().count().to_string())),
         Step::Part { separator, position } => Box::new(|text| {

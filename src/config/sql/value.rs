@@ -144,6 +144,7 @@ fn step_of_call(function: &str, rest: &[&Expr]) -> Option<Step> {
     Some(match (function, rest) {
         ("lower", []) => Step::Lower,
         ("upper", []) => Step::Upper,
+        ("strip_accents", []) => Step::StripAccents,
         ("length", []) => Step::Length,
         ("epoch", []) => Step::Seconds,
         ("left", [length]) => Step::Substring { start: 1, length: integer(length)? },

@@ -93,8 +93,13 @@ impl Table {
             let cells: SmallVec<[_; 4]> = columns.iter().map(|column| column.get(row)).collect();
             program.run(&cells)
         };
-        let results: Vec<_> = first_rows.par_iter().map(run).collect::<Result<_>>()?;
-        Ok(Computed { results: results.into_iter().collect(), of_row })
+        // Outside a job's pool, as when a server reads a query, working in parallel would start
+        // threads that `--threads` does not limit.
+        let results: Result<Vec<_>> = match rayon::current_thread_index() {
+            Some(_) => first_rows.par_iter().map(run).collect(),
+            None => first_rows.iter().map(run).collect(),
+        };
+        Ok(Computed { results: results?.into_iter().collect(), of_row })
     }
 }
 

@@ -76,7 +76,7 @@ impl WaterfallChart {
         let scale = Scale::around(waterfall.steps.iter().map(|step| step.total));
         let steps = waterfall.steps.iter().map(|step| {
             let bar = scale.span(step.total - step.weight, step.total);
-            (step.name.clone(), step.finding().replace('_', " "), numbers::weight(step.weight), bar)
+            (step.name.clone(), in_words(&step.finding()), numbers::weight(step.weight), bar)
         });
         Self {
             steps: steps.collect(),
@@ -86,4 +86,11 @@ impl WaterfallChart {
             zero: scale.place(0.0),
         }
     }
+}
+
+/// Writes a level's name, such as `own_address`, as words. A level that goes by its SQL is left as
+/// it is.
+pub(crate) fn in_words(level: &str) -> String {
+    let name = level.split(": ").next().unwrap_or(level);
+    if name.contains([' ', '(', '=', '<']) { level.into() } else { level.replace('_', " ") }
 }

@@ -4,7 +4,7 @@
 use super::{Bar, Overview, Wording};
 use crate::assess::findings::Findings;
 use crate::base::numbers;
-use crate::present::pages::{Scale, Span};
+use crate::present::pages::{Scale, Span, in_words};
 use crate::score::model::{Convergence, weight};
 
 pub(super) struct Scores {
@@ -102,10 +102,7 @@ impl Weights {
                             } else {
                                 ""
                             };
-                        let name = wording.level(stated, position, &level.name);
-                        // A level without a name goes by its SQL, whose underscores must stay.
-                        let is_sql = name.contains([' ', '(', '=']);
-                        let name = if is_sql { name } else { name.replace('_', " ") } + star;
+                        let name = in_words(&wording.level(stated, position, &level.name)) + star;
                         Level {
                             name,
                             m: share(level.m),

@@ -1,5 +1,5 @@
-//! Compares pairs by conditions in SQL, which come from a config's `levels` or from a model that was
-//! imported from Splink. A pair's level is the first whose condition is true. As in SQL, a
+//! Compares pairs by conditions in SQL, which come from a config's `levels` or from a model that
+//! was imported from Splink. A pair's level is the first whose condition is true. As in SQL, a
 //! condition on a missing value is neither true nor false.
 
 use std::cmp::Ordering;

@@ -110,6 +110,30 @@ fn a_store_keeps_its_sql_across_nights() {
 }
 
 #[test]
+fn a_store_fits_sql_to_its_records_and_not_to_one_nights_batch() {
+    let config = "model.prior = 0.5\nblocking = [{ rule = 'key', sql = 'g' }]\n[[comparisons]]\nname = 'c'\n\
+        levels = [{ name = 'near', sql = 'abs(day_l - day_r) <= 2' }]\nm.near = 0.9\nu.near = 0.01";
+    let folder = Folder::with("a.csv", "id,g,day\n1,x,2020-01-31\n2,x,2021-01-01\n")
+        .and("b.csv", "id,g,day\n3,x,2020-02-01\n4,x,\n")
+        .and("c.toml", format!("cluster.threshold = 0.9\n{config}"));
+    folder.run("sync a.csv --store s.db -c c.toml");
+    assert_eq!(folder.run("sync b.csv --store s.db").groups(), "1 3 | 2 | 4");
+    assert!(!folder.text("config.toml").contains("fitted"));
+}
+
+#[test]
+fn a_store_that_began_empty_still_infers_beside_what_is_listed() {
+    let config =
+        "infer.comparisons = true\n[[comparisons]]\nlevels = [{ sql = 'phone_l = phone_r' }]";
+    let folder = Folder::with("none.csv", "id,name,postcode,phone\n")
+        .and("f.csv", FIRMS)
+        .and("c.toml", config);
+    folder.run("sync none.csv --store s.db -c c.toml");
+    assert_eq!(folder.run("sync f.csv --store s.db").groups(), "1 2 | 3 4 | 5");
+    assert_has(&folder.text("config.toml"), &["organisation_name", "phone_l = phone_r"]);
+}
+
+#[test]
 fn a_query_gets_the_registers_derived_columns_and_levels() {
     let register = "id,name,email\na,1 - Brook Dental Care,ann@brook.example\n\
         b,2 - Brook Dental Care,bob@hull-dental.example\nc,3 - Orr Valves Ltd,cy@orr.example\n";

@@ -74,7 +74,8 @@ fn a_rare_value_of_the_first_level_weighs_more() {
         &["lower(code_l) = lower(code_r)", "a rare value"],
     );
     assert_has(&folder.prints("explain out 3 4"), &["a common value"]);
-    assert_has(&folder.text("report.html"), &["lower(code_l) = lower(code_r)"]);
+    let report = folder.text("report.html");
+    assert!(report.contains("lower(code_l) = lower(code_r)") && !report.contains("code l"));
 }
 
 #[test]

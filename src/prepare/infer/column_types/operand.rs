@@ -148,6 +148,7 @@ impl<'a> Typed<'a> {
                 | Step::Lower
                 | Step::Upper
                 | Step::Trim
+                | Step::StripAccents
                 | Step::Substring { .. }
                 | Step::Extract { .. }
                 | Step::Replace { .. }
