@@ -9,6 +9,7 @@ import polars as pl
 import pytest
 from polars.testing import assert_frame_equal
 from pyspark.sql import functions as F
+from test_sql import CONFIG as SQL_CONFIG
 
 import onefold
 import onefold.spark
@@ -61,6 +62,13 @@ def test_among_many_values_the_search_goes_by_four_letters(spark, many_values, c
     one = onefold.dedupe(words, config, threshold=1e-7)
     assert one.summary["clusters"] == clusters
     assert_equal(in_steps(on_spark(spark, words), model=one.model, threshold=1e-7), one)
+
+
+def test_sql_in_a_config_gives_one_machines_tables(spark, records):
+    one = onefold.dedupe(records, SQL_CONFIG)
+    assert_equal(in_steps(on_spark(spark, records), model=one.model), one)
+    trained = in_steps(on_spark(spark, records), SQL_CONFIG)
+    assert_equal(trained, onefold.dedupe(records, model=trained.model))
 
 
 def test_records_that_fit_one_task_get_one_machines_tables_and_verdict(spark, records, result):

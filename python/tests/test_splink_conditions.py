@@ -49,8 +49,13 @@ STEPS = [
     *[f"substr({{}}, {start}, {length})" for start in [-9, -2, 0, 1, 3] for length in [0, 2]],
     *[f"{{}}[{position}]" for position in [-1, 0, 1, 2, 9]],
     *["regexp_extract({}, '^[A-Z]\\w')", "regexp_extract({}, '(\\d+)-', 1)"],
+    *["regexp_replace({}, '[a-z]', '')", "regexp_replace({}, '(\\w)(\\d*)', '\\2\\1', 'gi')"],
+    *[f"split_part({{}}, '{at}', {position})" for at in ["-", ""] for position in [-1, 0, 2]],
+    *["replace({}, 'r', '.')", "right({}, 2)", "substr({}, -2)", "length({})", "strip_accents({})"],
+    *["concat('<', {})", "({} || '.0')", "coalesce({}, '5')"],
     *["nullif({}, '')", "nullif({}, '5')", "try_strptime({}, '%Y-%m-%d')"],
 ]
+JOINS = ["coalesce({}, {})", "concat({}, {})", "concat_ws('-', {}, {})", "({} || {})"]
 MEASURES = [
     *[f"{name}({{a}}, {{b}})" for name in ["levenshtein", "damerau_levenshtein", "jaro_similarity"]],
     *["jaro_winkler_similarity({a}, {b})", "jaccard({a}, {b})", "{a}", "{a}"],
@@ -71,7 +76,11 @@ def condition(draw):
     shape = "{}"
     while draw.random() < 0.35:
         shape = draw.choice(STEPS).format(shape)
-    a, b = shape.format(f"{first}_l"), shape.format(f"{second}_r")
+    if draw.random() < 0.15:
+        shape = draw.choice(JOINS).format(shape, f"{draw.choice(family)}_SIDE")
+    a, b = (
+        shape.format(f"{name}_SIDE").replace("SIDE", side) for name, side in [(first, "l"), (second, "r")]
+    )
     relation = draw.choice(["<", "<=", "=", ">=", ">", "<>"])
     measured = f"{draw.choice(MEASURES).format(a=a, b=b)} {relation} {draw.choice(BOUNDS)}"
     sql = draw.choice(
@@ -79,6 +88,7 @@ def condition(draw):
             *[f"{a} = {b}"] * 3,
             *[measured] * 6,
             f"{a} IS NULL",
+            f"{a} IN ({draw.choice(LITERALS)}, {draw.choice(LITERALS)})",
             f"array_length(array_intersect({a}, {b})) = least(array_length({a}), array_length({b}))",
             f"{a} = {draw.choice(LITERALS)}",
             f"{a} {relation} cast('2020-01-31' as date)",
@@ -146,6 +156,8 @@ def compare(tmp_path_factory):
         "money_l = exact_r",
         "day_l = moment_r",
         "real_l = '5'",
+        "coalesce(small_l, big_l, 0) = coalesce(small_r, big_r, 0)",
+        "concat(real_l, '!') = concat(real_r, '!')",
         "left(cast(moment_l as varchar), 20) = left(cast(moment_r as varchar), 20)",
     ],
 )
