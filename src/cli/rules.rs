@@ -1,14 +1,11 @@
 //! The flags with which a user says what they know for certain.
 
-use std::path::PathBuf;
-
 use clap::Args;
 
-use super::arguments::set;
 use crate::Job;
 
 #[derive(Args)]
-#[command(next_help_heading = "Rules")]
+#[command(next_help_heading = "Rules (an empty value lifts a store's or a model's)")]
 pub(super) struct RuleFlags {
     /// A source that has no duplicates, such as a register; repeat it for several
     #[arg(long, value_name = "SOURCE")]
@@ -18,16 +15,16 @@ pub(super) struct RuleFlags {
     never_across: Vec<String>,
     /// A table with the columns `name` and `entity`, which says what entity each name is
     #[arg(long, value_name = "FILE")]
-    aliases: Option<PathBuf>,
+    aliases: Option<String>,
 }
 
 impl RuleFlags {
     pub fn apply(&self, mut job: Job) -> Job {
-        for (key, names) in
-            [("rules.distinct", &self.distinct), ("rules.never_across", &self.never_across)]
-        {
-            job = set(job, key, (!names.is_empty()).then_some(names));
+        let lists =
+            [("rules.distinct", &self.distinct), ("rules.never_across", &self.never_across)];
+        for (key, names) in lists.into_iter().filter(|(_, names)| !names.is_empty()) {
+            job = job.set(key, names);
         }
-        set(job, "rules.aliases", self.aliases.as_ref())
+        self.aliases.iter().fold(job, |job, file| job.set("rules.aliases", file))
     }
 }

@@ -56,7 +56,7 @@ pub use merge_rule::MergeRule;
 use name_model::LearnedPriors;
 pub(crate) use name_model::{LearnedPrior, NameModel, NameModelChoice, Tree};
 use overlay::Stated;
-pub(crate) use rules::RuleOptions;
+pub(crate) use rules::{Alias, AliasList, RuleOptions};
 pub(crate) use scale::Scale;
 pub(crate) use semantic::SemanticOptions;
 pub(crate) use sync::{Gates, Repeats, SyncOptions};

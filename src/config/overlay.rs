@@ -55,6 +55,7 @@ impl Config {
                 distinct: pick("rules.distinct").rules.distinct.clone(),
                 never_across: pick("rules.never_across").rules.never_across.clone(),
                 aliases: pick("rules.aliases").rules.aliases.clone(),
+                alias_list: None,
             },
             matching: pick("match").matching.clone(),
             merge: pick("merge").merge.clone(),

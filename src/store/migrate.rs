@@ -43,9 +43,9 @@ pub(super) fn migrate(tx: &mut Transaction, stages: &mut Stages) -> Result<Optio
     let index = rebuild_index(tx, stages)?;
     stages.run("migrate", || {
         let all = vec![true; tx.state.last_cluster_id.index() + 1];
-        let options = &tx.trained()?.config().cluster;
+        let config = tx.trained()?.config();
         let queue =
-            QueueUpdate::find(&index, index.cluster_ids(), all, &tx.state.obeyed_labels(), options);
+            QueueUpdate::find(&index, index.cluster_ids(), all, &tx.state.obeyed_labels(), config);
         queue.write(tx, &index, &index.members())
     })?;
     let done = "another release made the store's index, so it was rebuilt and every cluster kept";

@@ -75,7 +75,7 @@ pub(super) fn rematch(
 
     // The stored frequencies are numbered by cleaned field. If inference has changed the fields,
     // they must be counted again.
-    let recount = recount || !asked.recipes().iter().eq(MatchPlan::new(config.clone()).recipes());
+    let recount = recount || !asked.evidence().eq(MatchPlan::new(config.clone()).evidence());
     let frequencies = if recount { Arc::new(Frequencies::default()) } else { tx.frequencies()? };
     let decisions = stored_decisions.labels();
     let run = WholeRun {

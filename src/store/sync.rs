@@ -5,6 +5,8 @@
 
 use std::sync::Arc;
 
+use indexmap::IndexSet;
+
 use super::db::{Access, Address, views};
 use super::given::decisions::StoredDecisions;
 use super::given::records::RecordList;
@@ -45,7 +47,7 @@ fn run(sync: &SyncJob, pool: &Arc<rayon::ThreadPool>) -> Result<Synced> {
     // The inputs are read before the store is locked, so that a bad input neither makes a store nor
     // holds up other runs.
     let known = Transaction::find(store, Access::Read)?.map(|tx| tx.state).unwrap_or_default();
-    let config = job.config_or(known.asked.clone())?;
+    let config = job.config_with_aliases(known.asked.clone())?;
     semantic::check(&config)?;
     if config.output.lineage && !sync.gives_tables() {
         return Err(
@@ -62,7 +64,11 @@ fn run(sync: &SyncJob, pool: &Arc<rayon::ThreadPool>) -> Result<Synced> {
     let align = has_new_source.then_some(&align as Align);
     let remembered =
         Remembered { id_columns: &known.id_columns, renames: &known.asked.input.rename };
-    let batch = stages.run("read", || Batch::load(&job.inputs, &config, remembered, align))?;
+    let mut batch = stages.run("read", || Batch::load(&job.inputs, &config, remembered, align))?;
+    let sources = known.id_columns.keys().chain(batch.id_columns.keys());
+    let sources = IndexSet::<&str>::from_iter(sources.map(String::as_str));
+    config.rules.check_sources(sources.iter().copied())?;
+    batch.table.files.extend(config.rules.aliases.clone().filter(|file| file.exists()));
 
     sync.warehouse
         .iter()
@@ -86,7 +92,7 @@ fn run(sync: &SyncJob, pool: &Arc<rayon::ThreadPool>) -> Result<Synced> {
     }
 
     // Another run may have changed the store's config while the inputs were being read.
-    let mut config = job.config_or(tx.state.asked.clone())?;
+    let mut config = job.config_with_aliases(tx.state.asked.clone())?;
     config.input.adopt(&batch.table.notes.renames, &tx.state.asked.input.rename);
     config.keep_alignment(&batch.table.notes.aligned);
     config.sync.gates.check()?;

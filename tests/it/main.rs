@@ -30,6 +30,7 @@ mod properties;
 mod refused_formats;
 mod report;
 mod review;
+mod rules;
 mod saved_runs;
 mod scale;
 mod scheduler;

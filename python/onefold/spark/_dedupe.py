@@ -68,21 +68,22 @@ def _in_steps(plan: Plan, records: DataFrame, stages: _session.Stages) -> Result
     stages.begin("count")
     counted, values = _count(steps, profiles)
     stages.begin("block")
-    comparable = _block(steps, counted, values)
+    comparable, aliased = _block(steps, counted, values)
     if plan.model() is None:
         stages.begin("train")
         plan.train(steps.run("observe", comparable).sums())
     stages.begin("score")
     scored = steps.run("score", comparable)
     stages.begin("cluster")
-    labels = components(scored.rows("connection", "a long, b long"))
+    labels = components((scored + aliased).rows("connection", "a long, b long"))
     gathered = steps.run("gather", counted["profile"] + scored["edge"], _by("profile", labels), keep=False)
     stages.begin("merge")
     members = _by_component(records, profiles, labels)
-    clusters, deduplicated, cluster_count = _entities.merge(steps, gathered, members)
+    clusters, deduplicated, cluster_count, conflicts = _entities.merge(steps, gathered, members)
     trained = plan.model()
     assert trained is not None
-    return Result(clusters, deduplicated, trained, {"profiles": profile_count, "clusters": cluster_count})
+    summary = {"profiles": profile_count, "clusters": cluster_count, "warnings": conflicts}
+    return Result(clusters, deduplicated, trained, summary)
 
 
 def _profiles(records: DataFrame, plan: Plan) -> tuple[DataFrame, int]:
@@ -106,13 +107,14 @@ def _count(steps: Steps, profiles: DataFrame) -> tuple[Messages, Messages]:
     return steps.run("count", packed["profile"] + collected["value"], counts), collected["value"]
 
 
-def _block(steps: Steps, counted: Messages, values: Messages) -> Messages:
-    """Returns each bucket's candidate pairs, with the profiles at both ends of each pair."""
-    met = steps.run("meet", counted["block member", "posting", "holders"])
+def _block(steps: Steps, counted: Messages, values: Messages) -> tuple[Messages, Messages]:
+    """Returns each bucket's candidate pairs with the profiles at their ends, and what aliases connect."""
+    met = steps.run("meet", counted["block member", "posting", "holders", "aliased"])
     linked = steps.run("link", values + steps.run("choose", values + met["near"], keep=False))
     steps.plan.add_sums((met + linked).sums())
     pairs, profiles = (met + linked)["partners"], counted["profile"]
-    return pairs + profiles + steps.run("answer", profiles + steps.run("ask", pairs, keep=False))
+    partners = steps.run("answer", profiles + steps.run("ask", pairs, keep=False))
+    return pairs + profiles + partners, met["connection"]
 
 
 def _by(column: str, rows: DataFrame) -> DataFrame:

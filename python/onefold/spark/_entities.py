@@ -12,17 +12,22 @@ from onefold.spark._numbering import in_order
 from onefold.spark._session import join, kept
 from onefold.spark._steps import Messages, Steps, spark_schema
 
+# Conflicts with rules are reported from this many buckets at most.
+_MOST_REPORTS = 3
 
-def merge(steps: Steps, gathered: Messages, records: DataFrame) -> tuple[DataFrame, DataFrame, int]:
-    """Returns the table of clusters, the table of entities, and the number of entities."""
-    merged = steps.apply("merge", gathered, records, merged_schema(steps.plan, records))
-    entities, count = in_order(kept(merged).orderBy("earliest").drop("earliest"), "cluster_id", start=1)
+
+def merge(steps: Steps, gathered: Messages, records: DataFrame) -> tuple[DataFrame, DataFrame, int, list[str]]:
+    """Returns the tables of clusters and of entities, the number of entities, and conflicts with rules."""
+    merged = kept(steps.apply("merge", gathered, records, merged_schema(steps.plan, records)))
+    entities, count = in_order(merged.orderBy("earliest").drop("earliest", "conflicts"), "cluster_id", start=1)
+    reports = merged.select("conflicts").dropna().orderBy("conflicts").take(_MOST_REPORTS)
+    conflicts = [line for (report,) in reports for line in report.splitlines()]
 
     members = _with_groups(entities).select("cluster_id", "group_id", F.inline("members"))
     clusters = members.select(
         "source", "id", "cluster_id", "canonical_source", "canonical_id", "match_probability", "group_id"
     )
-    return clusters, with_maps(entities.select("cluster_id", "entity.*"), records), count
+    return clusters, with_maps(entities.select("cluster_id", "entity.*"), records), count, conflicts
 
 
 def merged_schema(plan: Plan, records: DataFrame) -> StructType:

@@ -28,8 +28,7 @@ pub(super) struct Trials<'a> {
 impl<'a> Trials<'a> {
     pub fn new(findings: &'a Findings<'a>, known: &Known) -> Self {
         let Findings { edges, profile_of, profiles, rules, .. } = findings;
-        let connections =
-            edges.iter().map(Edge::ends).chain(rules.constraints.together.iter().copied());
+        let connections = edges.iter().map(Edge::ends).chain(rules.said_to_be_same());
         let component = UnionFind::labels(profiles.len(), connections);
         let component_of = |row: RecordId| component[profile_of[row]];
         let stride = Self::stride(known);

@@ -38,14 +38,21 @@ pub(super) fn of(
     }));
     let chance = weighed.unwrap_or(chance);
     if entity_a == entity_b {
-        let through = if a == b { "." } else { ", joined by:" };
+        let through = match a == b {
+            true => ".",
+            false if findings.rules.marks.share_alias(a, b) => {
+                ", as they have names of one entity (--aliases). They are joined by:"
+            }
+            false => ", joined by:",
+        };
         reasons.push(format!("Both are in cluster {}{through}", findings.entities.id(entity_a)));
         reasons.extend(links(findings, rows)?);
     } else {
-        let why = match constraint(findings, [entity_a, entity_b], [a, b])? {
-            Some(constraint) => constraint,
-            None => shortfall(findings, [a, b], chance, was_compared),
-        };
+        let why =
+            match rule(findings, rows)?.or(constraint(findings, [entity_a, entity_b], [a, b])?) {
+                Some(constraint) => constraint,
+                None => shortfall(findings, [a, b], chance, was_compared),
+            };
         let [a, b] = [entity_a, entity_b].map(|entity| findings.entities.id(entity));
         reasons.push(format!("They are in clusters {a} and {b}: {why}."));
     }
@@ -114,6 +121,15 @@ fn links(findings: &Findings, [from, to]: [RecordId; 2]) -> Result<Vec<String>> 
         Ok(format!("  {} and {}, {}", names[0], names[1], reason_for(&link)))
     };
     findings.chain(a, b).into_iter().map(line).collect()
+}
+
+/// Describes the user's rule that keeps the clusters of two records apart, if one does.
+fn rule(findings: &Findings, [a, b]: [RecordId; 2]) -> Result<Option<String>> {
+    let Some((rule, read)) = findings.rule_between((a, b)) else { return Ok(None) };
+    let names = findings.table.record_names(&[read.0, read.1])?;
+    let subject =
+        if read == (a, b) { "they".into() } else { format!("{} and {}", names[0], names[1]) };
+    Ok(Some(format!("{subject} {}", rule.objection())))
 }
 
 /// Describes the "different" decision or the conflicting identifiers that keep two entities apart.

@@ -28,7 +28,7 @@ impl<'a> Findings<'a> {
         rules.constraints = Resolution::of(decisions, |row| self.profile_of[row]).constraints;
         let [before, after] = [&self.rules.constraints, &rules.constraints];
         let strong = edges.iter().filter(|edge| rules.is_strong(edge)).map(Edge::ends);
-        let together = before.together.iter().chain(&after.together).copied();
+        let together = before.together.iter().copied().chain(rules.said_to_be_same());
         let component_of = UnionFind::labels(profiles.len(), strong.chain(together));
 
         let [before, after] =

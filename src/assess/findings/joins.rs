@@ -8,7 +8,7 @@ use foldhash::HashMap;
 use super::Findings;
 use crate::base::ids::ProfileId;
 use crate::base::numbers;
-use crate::resolve::cluster::{DECIDED, KEYED};
+use crate::resolve::cluster::{ALIASED, DECIDED, KEYED};
 use crate::score::matcher::Waterfall;
 use crate::score::model::Edge;
 
@@ -16,6 +16,7 @@ use crate::score::model::Edge;
 pub(crate) fn reason_for(join: &Edge) -> String {
     match join.weight {
         DECIDED => "decided to be the same".into(),
+        ALIASED => "names of one entity (--aliases)".into(),
         KEYED => "the same exact key".into(),
         _ => format!("probability {}", numbers::probability(join.probability())),
     }

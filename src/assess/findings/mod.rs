@@ -8,6 +8,7 @@ mod amended;
 mod joins;
 mod questions;
 mod queue;
+mod rules;
 mod sheet;
 
 pub(crate) use amended::Amended;

@@ -55,7 +55,7 @@ impl Findings<'_> {
     }
 
     pub fn doubtful_merges(&self) -> ReviewQueue<EntityId> {
-        let together = &self.rules.constraints.together;
+        let together = &Vec::from_iter(self.rules.said_to_be_same());
         ReviewQueue::of_doubtful_merges(
             self.edges,
             &self.entity_of_profiles(),
@@ -102,8 +102,10 @@ impl Findings<'_> {
         // partner, so its other pairs need no review.
         let together = rules.constraints.together.iter().filter(|_| rules.one_to_one);
         let paired: HashSet<ProfileId> = together.flat_map(|&(a, b)| [a, b]).collect();
+        let settled = self.settled_by_rules();
         move |edge| {
             rules.is_worth_review(edge)
+                && !settled.contains(&edge.ends())
                 && !paired.contains(&edge.left)
                 && !paired.contains(&edge.right)
         }

@@ -4,6 +4,7 @@ use foldhash::{HashMap, HashSet};
 
 use super::sample::Sample;
 use super::{Check, Limits, Share, identifiers};
+use crate::assess::findings::Findings;
 use crate::base::ids::RecordPair;
 use crate::config::EntityLevel;
 
@@ -80,7 +81,9 @@ pub(super) fn collapse(sample: &Sample) -> Option<Check> {
     /// One firm can be spelt in many ways, so a cluster with up to this many names is not counted.
     const MOST_SPELLINGS: usize = 20;
     let entities = sample.findings.entities;
-    let placed = sample.named.iter().map(|&row| (entities.of_row[row], &sample.record(row).name));
+    let Findings { rules, profile_of, .. } = sample.findings;
+    let unlisted = sample.named.iter().filter(|&&row| rules.marks.alias(profile_of[row]).is_none());
+    let placed = unlisted.map(|&row| (entities.of_row[row], &sample.record(row).name));
     let placed = HashSet::from_iter(placed);
     let mut counts = HashMap::<_, usize>::default();
     placed.iter().for_each(|&(entity, _)| *counts.entry(entity).or_default() += 1);

@@ -65,7 +65,11 @@ impl<'a> Sample<'a> {
             Some((row, if partner == row { *last } else { partner }))
         };
         let spread = table.order.iter().step_by(table.len().div_ceil(MOST_RECORDS).max(1));
-        let merged = Vec::from_iter(spread.zip(0..).filter_map(with_partner));
+        // What the user's rules have decided says nothing about the model, so it is not sampled.
+        let marks = &findings.rules.marks;
+        let is_by_model =
+            |&(a, b): &RecordPair| [a, b].iter().all(|&row| marks.alias(profile_of[row]).is_none());
+        let merged = Vec::from_iter(spread.zip(0..).filter_map(with_partner).filter(is_by_model));
 
         let mut by_name = Roles::sample_by(table, roles.names.last())?;
         let rows = merged.iter().flat_map(|&(a, b)| [a, b]).chain(by_name.iter().copied());
@@ -88,7 +92,9 @@ impl<'a> Sample<'a> {
             let letters = |name| str::chars(name).filter(|c| c.is_alphabetic());
             a != b && letters(a).next().is_some() && letters(a).eq(letters(b))
         };
-        let neighbours = || by_name.par_windows(2).map(|pair| (pair[0], pair[1]));
+        let is_free =
+            |&(a, b): &RecordPair| marks.forbidding(profile_of[a], profile_of[b]).is_none();
+        let neighbours = || by_name.par_windows(2).map(|pair| (pair[0], pair[1])).filter(is_free);
         let look_alikes = neighbours().filter(are_alike).collect();
         let numbered = neighbours().filter(differ_by_numbers).collect();
         Ok(Self { findings, roles, merged, named, look_alikes, numbered, likeness, records })

@@ -8,6 +8,7 @@
 //! Each step is a pure function, so it can be run again after a failure. The driver, which is the
 //! Python package's Spark code, does the shuffling, summing and joining between steps.
 
+mod aliases;
 mod counts;
 mod messages;
 mod pairs;
@@ -103,6 +104,7 @@ impl Task<'_> {
         packed_profiles.iter().try_for_each(|packed| out.send(self.bucket, packed))?;
         self.send_holders(&profiles, out)?;
         self.send_block_members(&packed_profiles, &profiles, out)?;
+        self.send_aliased(&packed_profiles, &profiles, out)?;
         self.send_postings(&counts, out)
     }
 
@@ -111,6 +113,7 @@ impl Task<'_> {
     fn meet(&self, out: &mut Outbox) -> Result<()> {
         self.sum_holders(out)?;
         self.pair_block_members(out)?;
+        self.connect_aliased(out)?;
         self.search(out)
     }
 }

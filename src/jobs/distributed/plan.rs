@@ -26,6 +26,7 @@ use crate::{Error, Job, Result};
 /// What every worker must know of a run. The driver fills in the fields as the run proceeds.
 #[derive(Clone, Serialize, Deserialize)]
 pub struct Plan {
+    #[serde(with = "with_aliases")]
     pub(super) config: Config,
     /// The model that the user gave, or else the trained one. It is `None` until training ends.
     pub model: Option<Model>,
@@ -40,6 +41,23 @@ pub struct Plan {
     pub(super) date_orders: DateOrders,
     pub(super) totals: Totals,
     sums: Vec<(SumOf, u64)>,
+}
+
+/// Sends a config together with its aliases, since a worker may not have their file.
+mod with_aliases {
+    use serde::{Deserialize, Deserializer, Serialize, Serializer};
+
+    use crate::config::Config;
+
+    pub fn serialize<S: Serializer>(config: &Config, serializer: S) -> Result<S::Ok, S::Error> {
+        (config, &config.rules.alias_list).serialize(serializer)
+    }
+
+    pub fn deserialize<'de, D: Deserializer<'de>>(deserializer: D) -> Result<Config, D::Error> {
+        let (mut config, aliases) = <(Config, _)>::deserialize(deserializer)?;
+        config.rules.alias_list = aliases;
+        Ok(config)
+    }
 }
 
 /// Names a quantity that the workers contribute to and the driver adds up.
@@ -93,7 +111,7 @@ impl Plan {
     /// Starts a plan from a job's config and model, and refuses the options that do not work on
     /// Spark. `columns` is an empty frame with the input's columns.
     pub fn new(job: &Job, columns: &DataFrame, bucket_size: u32) -> Result<Self> {
-        let mut config = job.config_or(Config::default())?;
+        let mut config = job.config_with_aliases(Config::default())?;
         if job.model.is_none() {
             crate::score::compare::choose_name_model(&mut config)?;
         }
@@ -104,6 +122,11 @@ impl Plan {
         } else if config.model.labels.is_some() || config.model.label_column.is_some() {
             return Err(Error::config("training on Spark reads no labels")
                 .mend("train on one machine with a part of the records, and pass that model"));
+        } else if !config.rules.distinct.is_empty() {
+            return Err(Error::config(
+                "Spark takes one source, so `distinct` would leave nothing to merge",
+            )
+            .mend("leave out rules.distinct, or run on one machine"));
         } else if config.output.lineage {
             return Err(Error::config("Spark gives no lineage")
                 .mend("leave out output.lineage, or run on one machine"));

@@ -66,12 +66,15 @@ impl Task<'_> {
     ///
     /// The task's rows are the records, each with its `profile`. The result has a row for each
     /// cluster: the merged `entity`, its `members`, its `group_keys`, and `earliest`, which is a
-    /// key that sorts clusters by their first record.
+    /// key that sorts clusters by their first record. The first row's `conflicts` has a line for
+    /// each of the bucket's conflicts with rules.
     pub(super) fn merge(&self) -> Result<DataFrame> {
         let rows = in_input_order(self.rows)?;
         let table = self.plan.table_of(&rows)?;
         let config = &self.plan.config;
-        let (entities, profiles) = self.entities(&table, &integers(&rows, "profile")?)?;
+        let mut conflicts = Vec::new();
+        let (entities, profiles) =
+            self.entities(&table, &integers(&rows, "profile")?, &mut conflicts)?;
 
         Merge::check_sources(&table, &config.merge)?;
         let curation = &Curation::of_totals(self.plan.totals.clone());
@@ -91,7 +94,10 @@ impl Task<'_> {
         let group_keys =
             Lists::grouped(sizes.len(), group_keys.map(|(key, entity)| (entity, key as i64)));
         let lengths = Vec::from_iter(group_keys.iter().map(|keys| Some(keys.len())));
+        let conflicts = (!conflicts.is_empty()).then(|| conflicts.join("\n"));
+        let conflicts = (0..sizes.len()).map(|entity| conflicts.as_deref().filter(|_| entity == 0));
         let columns = [
+            Series::new("conflicts".into(), Vec::from_iter(conflicts)),
             lists_of(&Series::new("key".into(), group_keys.items()), &lengths)?
                 .with_name("group_keys".into()),
             Series::new("earliest".into(), Vec::from_iter(earliest)),
@@ -101,7 +107,12 @@ impl Task<'_> {
         Ok(DataFrame::new(sizes.len(), columns.map(Column::from).into())?)
     }
 
-    fn entities(&self, table: &Table, profile_of: &[i64]) -> Result<(Entities, Profiles)> {
+    fn entities(
+        &self,
+        table: &Table,
+        profile_of: &[i64],
+        conflicts: &mut Vec<String>,
+    ) -> Result<(Entities, Profiles)> {
         let local = self.profiles_in_inbox()?;
         let config = &self.plan.config;
         let positions = Vec::from_iter(
@@ -125,6 +136,8 @@ impl Task<'_> {
         edges.sort_unstable_by_key(Edge::ends);
         cluster::add_keyed(&mut edges, config, &profiles, &population);
         let joins = cluster::joins(&edges, &scorer, &population, &rules);
+        let name = |profile| Ok(table.record_names(&profiles.records[profile][..1])?.remove(0));
+        *conflicts = rules.conflicts(&edges, &joins, profiles.len(), name)?;
         let entities = Entities::new(&joins, &edges, &profiles, &scorer, &rules, &table.order);
         drop(scorer);
         Ok((entities, profiles))

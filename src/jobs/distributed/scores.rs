@@ -17,7 +17,7 @@ use crate::score::model::Edge;
 /// A message which says that two profiles are in the same connected component. A bucket sends no
 /// more connections than it holds profiles, however many strong pairs it has.
 #[derive(Serialize, Deserialize)]
-pub(super) struct Connection(ProfileId, ProfileId);
+pub(super) struct Connection(pub ProfileId, pub ProfileId);
 
 impl Message for Connection {
     const TOPIC: &str = "connection";

@@ -9,6 +9,7 @@ use super::MatchModel;
 use super::context::Context;
 use super::index::Index;
 use super::queries::Queries;
+use super::rules::Ruling;
 use super::wallets;
 use crate::base::ids::{EntityId, ProfileId, RecordId, ValueId};
 use crate::prepare::field::Query;
@@ -100,12 +101,33 @@ impl<'a> Finder<'a> {
                 .zip(levels)
                 .for_each(|(candidate, levels)| candidate.levels = levels);
         }
+        for (&row, candidates) in rows.iter().zip(&mut by_query) {
+            self.obey_rules(row, candidates, forced);
+        }
         by_query
+    }
+
+    pub fn ruling(&self, row: RecordId, entry: EntityId) -> Option<Ruling<'a>> {
+        self.queries.marks.ruling(row, entry, &self.index.marks)
+    }
+
+    /// Gives the candidates that a rule speaks of its weight, and drops those that it forbids
+    /// unless they are `forced`. Other values count only where several entries are aliased.
+    fn obey_rules(&self, row: RecordId, candidates: &mut Vec<Weighed>, forced: &[ProfileId]) {
+        let has_rivals = self.queries.marks.aliased(row, &self.index.marks).len() > 1;
+        candidates.retain_mut(|candidate| {
+            let Some(ruling) = self.ruling(row, candidate.entry) else { return true };
+            let levels = if has_rivals { candidate.levels } else { Pattern::NONE };
+            let readings = Readings::both(ruling.weight());
+            *candidate = Weighed { levels, ..self.weighed(candidate.profile, None, readings) };
+            ruling == Ruling::Aliased || forced.contains(&candidate.profile)
+        });
     }
 
     fn find_by_name(&mut self, row: RecordId, forced: &[ProfileId]) -> Vec<Weighed> {
         let sharing = self.queries.details.iter().flat_map(|details| &details.sharing[row]);
-        let wanted = Vec::from_iter(sharing.chain(forced).copied());
+        let aliased = self.queries.marks.aliased(row, &self.index.marks).iter().take(MOST_HOLDERS);
+        let wanted = Vec::from_iter(sharing.chain(aliased).chain(forced).copied());
         let mut candidates = self.weigh_names(row, &wanted);
         let is_unnamed = |profile: &&ProfileId| {
             candidates.iter().all(|candidate| candidate.profile != **profile)

@@ -78,7 +78,7 @@ impl IndexJob {
     /// user stated it, whose `[input]` section also applies to the queries.
     fn read(&self) -> Result<(Entries, Config, Config)> {
         let stored = self.source.as_ref().map(|source| source.read_entries()).transpose()?;
-        let stated = self.stated_config(stored.as_ref().map(|stored| &stored.config))?;
+        let mut stated = self.stated_config(stored.as_ref().map(|stored| &stored.config))?;
         let entries = match stored {
             Some(stored) => Entries::of_source(stored)?,
             None => Entries::of_rows(Table::load_alone(&self.job.inputs[0], &stated.input)?)?,
@@ -87,6 +87,14 @@ impl IndexJob {
             return Err(Error::input("the register has no entries")
                 .at(&entries.source)
                 .mend("give the queries first and the register second"));
+        }
+        // A match never joins two entries, so the rule holds for the register without more ado.
+        if let Some(other) = stated.rules.distinct.drain(..).find(|name| *name != entries.source) {
+            return Err(Error::call(format!(
+                "in a match only the register, `{}`, can be distinct, and not `{other}`",
+                entries.source
+            ))
+            .mend("leave out --distinct, or use `onefold link --one-to-one`"));
         }
         let mut config =
             infer::for_register(stated.clone(), &entries.records).map_err(|error| {
@@ -121,7 +129,9 @@ impl IndexJob {
             !matches!(comparison.preset, Some(Preset::Semantic | Preset::Group))
         });
         Details::retain_key_rules(&mut fallback);
-        let mut config = self.job.config_or(fallback)?;
+        // A store's entities obey its distinct sources already.
+        fallback.rules.distinct.clear();
+        let mut config = self.job.config_with_aliases(fallback)?;
         config.input.is_from_model = self.model.is_some();
         if config.semantic.is_some() {
             return Err(Error::call("queries are not matched by meaning")

@@ -22,6 +22,7 @@ mod model;
 mod queries;
 mod rank;
 mod register;
+mod rules;
 mod source;
 mod wallets;
 

@@ -8,6 +8,7 @@ use foldhash::HashSet;
 use indexmap::IndexMap;
 
 use super::index::{AREA, Details, Index, TOWN};
+use super::rules::QueryMarks;
 use crate::base::ids::{ProfileId, RecordId};
 use crate::config::{Kind, same_column};
 use crate::io::table::{ITEM_SEPARATOR, Table, Texts};
@@ -36,6 +37,7 @@ pub(crate) struct Queries {
     /// The columns that hold countries, which are also among the wider areas.
     countries: Vec<Texts>,
     pub(super) details: Option<QueryDetails>,
+    pub(super) marks: QueryMarks,
 }
 
 /// The places that a query gives in columns other than its name's.
@@ -84,10 +86,11 @@ impl Queries {
                 Some(QueryDetails { index: details, profiles, sharing })
             }
         };
-        Ok(Self { names: names.collect(), places, countries, details, table })
+        let marks = QueryMarks::new(&table, &index.config, &index.vocabulary)?;
+        Ok(Self { names: names.collect(), places, countries, details, marks, table })
     }
 
-    /// Returns a query's names as they were written.
+    /// Returns a query's names as they were written, and then its entity's if it is an alias.
     pub fn names(&self, row: RecordId) -> Vec<String> {
         let mut names = Vec::<String>::new();
         for (column, continues) in &self.names {
@@ -100,6 +103,7 @@ impl Queries {
             }
         }
         names.truncate(MOST_NAMES);
+        names.extend(self.marks.entity(row).filter(|entity| !names.contains(entity)).cloned());
         names
     }
 

@@ -134,17 +134,16 @@ impl Weights {
         best.into_iter().enumerate().map(against_rivals).collect()
     }
 
-    /// Breaks an entry's weight into the steps that add up to it. `name` labels the step for the
-    /// names, and `found` describes how the entry's name appears in the query.
+    /// Breaks an entry's weight into the steps that add up to it. `name` and `level` label the
+    /// step for the names, and `found` describes how the entry's name appears in the query.
     pub fn explain(
         &self,
         (ranked, candidate): (Ranked, &Weighed),
-        name: &str,
+        [name, level]: [&str; 2],
         found: Option<String>,
     ) -> Waterfall {
         let mut waterfall = Waterfall::default();
         waterfall.add(self.prior, "prior", "", None);
-        let level = if found.is_some() { "query has" } else { "nothing to compare" };
         waterfall.add(candidate.name_weight.into(), name, level, found);
         for (comparison, level, weight) in self.details(candidate) {
             waterfall.add(weight, comparison, level, None);

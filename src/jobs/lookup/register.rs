@@ -324,7 +324,14 @@ impl Register {
         finder: &Finder,
         weights: &Weights,
     ) -> Waterfall {
-        weights.explain(candidate, &self.index.name_columns[0], finder.describe(row, candidate.1))
+        let (name, level, found) = match finder.ruling(row, candidate.1.entry) {
+            Some(ruling) => ("rule", "the two", Some(ruling.finding())),
+            None => match finder.describe(row, candidate.1) {
+                None => (&*self.index.name_columns[0], "nothing to compare", None),
+                found => (&*self.index.name_columns[0], "query has", found),
+            },
+        };
+        weights.explain(candidate, [name, level], found)
     }
 }
 

@@ -8,6 +8,7 @@ use std::sync::Arc;
 use super::progress::{Listener, Progress};
 use crate::config::Config;
 use crate::io::table::{Input, Table};
+use crate::prepare::field::read_aliases;
 use crate::prepare::infer;
 use crate::score::model::Model;
 use crate::{Error, Result};
@@ -156,20 +157,33 @@ impl Job {
 
     /// Reads the inputs into one table, and completes the config by inferring what it leaves out.
     pub(super) fn load(&self) -> Result<(Table, Config)> {
-        let mut config = self.config_or(Config::default())?;
+        let mut config = self.config_with_aliases(Config::default())?;
         if self.model.is_none() {
             crate::score::compare::choose_name_model(&mut config)?;
         }
         let align = |columns: &[Vec<&str>], tables: &dyn Fn() -> _| {
             infer::align(&config, None, columns, tables)
         };
-        let table = Table::load_aligned(&self.inputs, &config.input, Some(&align))?;
+        let mut table = Table::load_aligned(&self.inputs, &config.input, Some(&align))?;
+        config.rules.check_sources(table.sources.iter().map(|source| source.name.as_str()))?;
+        table.files.extend(config.rules.aliases.clone());
         config.input.adopt(&table.notes.renames, &Default::default());
         config.keep_alignment(&table.notes.aligned);
         let complete = if self.is_link { infer::complete_for_link } else { infer::complete };
         let config = complete(config, &table)?;
         infer::require_names(&config, &table)?;
         Ok((table, config))
+    }
+
+    /// Returns the config as [`Self::config_or`] does, with its file of aliases read. If the job
+    /// names no such file, the aliases that `fallback` has are kept, and their file is not needed.
+    pub(crate) fn config_with_aliases(&self, fallback: Config) -> Result<Config> {
+        let is_named = self.config_or(Config::default())?.rules.aliases.is_some();
+        let kept = fallback.rules.alias_list.clone().filter(|_| !is_named);
+        let mut config = self.config_or(fallback)?;
+        let list_of = |file| kept.map_or_else(|| read_aliases(file), Ok);
+        config.rules.alias_list = config.rules.aliases.as_deref().map(list_of).transpose()?;
+        Ok(config)
     }
 
     /// Returns the job's config with the changes from [`Job::set`] applied, and nothing inferred
@@ -185,6 +199,7 @@ impl Job {
             (Some(model), None) => {
                 let mut config = model.config().clone();
                 config.output.hide_values |= fallback.output.hide_values;
+                config.rules.keep_unstated(&fallback.rules);
                 config
             }
             (None, Some(config)) => config.clone().over(fallback),
@@ -201,6 +216,7 @@ impl Job {
                 value.as_ref().map_err(Error::config).and_then(|value| config.with(key, value));
             config = set.map_err(|error| error.at(format!("setting `{key}`")))?;
         }
+        config.rules.drop_lifted();
         if self.model.as_ref().is_some_and(|model| model.config().level() != config.level()) {
             return Err(Error::call("this model was trained at another level")
                 .mend("leave out --level, or train anew"));

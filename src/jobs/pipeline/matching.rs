@@ -143,6 +143,7 @@ impl Matching<'_> {
         };
 
         let (summary, report) = stages.run("report", || {
+            warnings.extend(findings.conflicts_with_rules()?);
             let summary =
                 Summary::new(&findings, &scores, blocking.reports(), warnings, is_reused)?;
             describe(job, &findings, &scores, &blocking, Summary { embeddings, ..summary })

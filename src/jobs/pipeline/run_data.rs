@@ -13,7 +13,7 @@ use super::Job;
 use super::saved_files::{RunKind, column_of, damaged, numbers, read_file, read_manifest, require};
 use crate::Result;
 use crate::base::ids::{EntityId, Id, ProfileId, RecordId};
-use crate::config::Config;
+use crate::config::{AliasList, Config};
 use crate::io::table::write::{Staging, write_uncompressed};
 use crate::io::table::{Layout, Plain, Table};
 use crate::prepare::field::Frequencies;
@@ -57,6 +57,9 @@ pub(crate) struct Manifest {
     pub is_link: bool,
     pub one_to_one: bool,
     pub config: Config,
+    /// The aliases of `config`, which it does not save itself.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    aliases: Option<AliasList>,
     pub scores: Scores,
     pub constraints: Constraints,
     #[serde(default, skip_serializing_if = "std::ops::Not::not")]
@@ -99,6 +102,7 @@ impl Manifest {
             layout: table.layout(),
             is_link,
             one_to_one,
+            aliases: config.rules.alias_list.clone(),
             config,
             scores,
             constraints,
@@ -109,7 +113,8 @@ impl Manifest {
     }
 
     pub fn read(folder: &Path) -> Result<Self> {
-        let manifest: Self = read_manifest(folder, RunKind::Clusters, FORMAT_VERSION)?;
+        let mut manifest: Self = read_manifest(folder, RunKind::Clusters, FORMAT_VERSION)?;
+        manifest.config.rules.alias_list.clone_from(&manifest.aliases);
         manifest.config.check().and_then(|()| manifest.scores.model.check()).map(|()| manifest)
     }
 }

@@ -9,10 +9,10 @@ use smallvec::SmallVec;
 use super::clean::date;
 use super::clean::vocabulary::Vocabulary;
 use super::cleaned::{Cleaned, Column};
+use super::whole::Whole;
 use super::{Cleaner, Field, MISSING, Reading, Recipe};
 use crate::base::ids::{ProfileId, ValueId};
 use crate::base::packed::{Lists, Strings};
-use crate::config::Kind;
 use crate::io::table::{DateOrders, Dictionary, Table, Texts};
 use crate::{Error, Result};
 
@@ -83,6 +83,7 @@ fn fields(
     let as_given: HashMap<&String, Field> = as_given.collect::<Result<_>>()?;
     let build = |position: usize| match &recipes[position][..] {
         [Reading { columns, steps: Some(steps), .. }] => as_given[&columns[0]].derive(steps),
+        [Reading { whole: Some(Whole::Source(names)), .. }] => Ok(Field::of_sources(table, names)),
         [Reading { columns, whole: Some(whole), .. }] => {
             Field::of_wholes(whole, &texts(table, columns)?)
         }
@@ -97,9 +98,7 @@ fn fields(
 /// order was stated for it and none of its values depends on the order.
 pub(crate) fn date_orders(table: &Table, recipes: &IndexSet<Recipe>) -> Result<DateOrders> {
     let mut orders = DateOrders::default();
-    for reading in
-        recipes.iter().flatten().filter(|reading| reading.cleaner == Cleaner::Of(Kind::Date))
-    {
+    for reading in recipes.iter().flatten().filter(|reading| reading.cleaner.is_of_dates()) {
         let column = &reading.columns[0];
         let order = match table.date_order_of(column) {
             None => {
@@ -125,13 +124,13 @@ fn clean(
     vocabulary: &Vocabulary,
 ) -> Result<Column> {
     let dictionary = Dictionary::of(&texts(table, columns)?);
-    let resolve = |&cleaner: &Cleaner| match (cleaner, table.date_order_of(&columns[0])) {
-        (Cleaner::Of(Kind::Date), Some(order)) => Ok(Cleaner::Date(order)),
-        (Cleaner::Of(Kind::Date), None) => {
+    let resolve = |&cleaner: &Cleaner| match table.date_order_of(&columns[0]) {
+        _ if !cleaner.is_of_dates() => Ok(cleaner),
+        Some(order) => Ok(Cleaner::Date(order)),
+        None => {
             let in_column = |error: Error| error.at(format!("column `{}`", columns[0]));
             date::order_of(dictionary.values.iter()).map(Cleaner::Date).map_err(in_column)
         }
-        _ => Ok(cleaner),
     };
     let cleaners: Vec<Cleaner> = cleaners.iter().map(resolve).collect::<Result<_>>()?;
     Ok(Column::of(dictionary, &cleaners, vocabulary))
@@ -202,6 +201,7 @@ fn unite(a: ValueId, b: ValueId) -> ValueId {
 #[cfg(test)]
 mod tests {
     use super::*;
+    use crate::config::Kind;
 
     #[test]
     fn rows_hold_no_value_one_or_several() {

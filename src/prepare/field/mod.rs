@@ -8,6 +8,7 @@
 //! blank or a placeholder such as "N/A" is no value, and agrees with nothing. Each kind of value
 //! has its cleaner in `clean`.
 
+mod aliases;
 mod build;
 pub(crate) mod clean;
 mod cleaned;
@@ -17,6 +18,7 @@ pub(crate) mod embeddings;
 mod failed_checks;
 mod frequencies;
 mod listed;
+mod marks;
 pub(crate) mod portable;
 mod profile;
 mod query;
@@ -29,10 +31,12 @@ mod words;
 
 use std::sync::OnceLock;
 
+pub(crate) use aliases::read_aliases;
 pub(crate) use build::{RecordFields, date_orders};
 pub(crate) use failed_checks::failed_checks;
 pub(crate) use frequencies::{CountTable, Counted, Frequencies};
 pub(crate) use listed::Listed;
+pub(crate) use marks::{alias_recipe, is_of_marks, mark_recipes, source_recipe, unmixed_recipe};
 pub(crate) use profile::{Owners, Profiles};
 pub(crate) use query::{Query, WordNumbers, extend_phrase, phrase_hash};
 pub(crate) use recipe::{

@@ -59,7 +59,7 @@ impl Profiles {
         let mut rests = written.to_vec();
         rests.iter_mut().for_each(|rest| drop(read_text(rest)));
         let fields = recipes.iter().map(|_| read_field(&mut rests)).collect();
-        Self { recipes, fields, records }
+        Self::of_fields(recipes, fields, records)
     }
 }
 

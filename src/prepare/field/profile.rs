@@ -13,6 +13,7 @@ use indexmap::IndexSet;
 use rayon::prelude::*;
 
 use super::frequencies::Share;
+use super::marks::MarkPositions;
 use super::{Counted, Field, Frequencies, MISSING, Recipe, RecordFields};
 use crate::Result;
 use crate::base::ids::{Id, ProfileId, RecordId, RecordPair};
@@ -24,6 +25,7 @@ use crate::io::table::{Table, Texts};
 pub(crate) struct Profiles {
     pub(super) recipes: IndexSet<Recipe>,
     pub(super) fields: Vec<Field>,
+    marks: MarkPositions,
     /// The table rows that belong to each profile, in the table's canonical order.
     pub records: Lists<RecordId>,
 }
@@ -32,7 +34,8 @@ impl Profiles {
     /// Groups equal records into profiles, if `collapse` is true.
     ///
     /// A record with no value at all always gets a profile to itself. So do two equal records that
-    /// form one of the `decided` pairs, because a user's decision must be able to separate them.
+    /// form one of the `decided` pairs, because a user's decision must be able to separate them,
+    /// and so does each record of a distinct source.
     pub fn new(
         table: &Table,
         cleaned: RecordFields,
@@ -65,8 +68,11 @@ impl Profiles {
         let namesakes =
             positions.par_chunk_by_mut(|&a, &b| keyed[a as usize] >> 32 == keyed[b as usize] >> 32);
         namesakes.for_each(|positions| positions.sort_by(|&a, &b| cells(a).cmp(cells(b))));
+        let marks = MarkPositions::of(&recipes);
         let may_collapse = |position: u32| {
-            cells(position).any(|cell| cell != MISSING) && !alone.contains(&rows[position as usize])
+            cells(position).take(marks.first).any(|cell| cell != MISSING)
+                && marks.source.is_none_or(|at| fields[at].cells[position as usize] == MISSING)
+                && !alone.contains(&rows[position as usize])
         };
         let copies = |&a: &u32, &b: &u32| {
             collapse && cells(a).eq(cells(b)) && may_collapse(a) && may_collapse(b)
@@ -77,7 +83,7 @@ impl Profiles {
         let firsts: Vec<u32> = positions.iter().map(|positions| positions[0]).collect();
         fields.par_iter_mut().for_each(|field| field.keep(&firsts));
         let records = positions.map(|&position| rows[position as usize]);
-        Self { recipes, fields, records }
+        Self::of_fields(recipes, fields, records)
     }
 
     /// Makes a profile of each record, without grouping. Profiles are ordered by record id as
@@ -99,7 +105,15 @@ impl Profiles {
         let RecordFields { recipes, mut fields } = cleaned;
         let firsts: Vec<RecordId> = records.iter().map(|rows| rows[0]).collect();
         fields.par_iter_mut().for_each(|field| field.keep(&firsts));
-        Self { recipes, fields, records }
+        Self::of_fields(recipes, fields, records)
+    }
+
+    pub(super) fn of_fields(
+        recipes: IndexSet<Recipe>,
+        fields: Vec<Field>,
+        records: Lists<RecordId>,
+    ) -> Self {
+        Self { marks: MarkPositions::of(&recipes), recipes, fields, records }
     }
 
     pub fn field(&self, position: usize) -> &Field {
@@ -148,9 +162,14 @@ impl Profiles {
         profiles
     }
 
-    /// Returns how many fields a profile has a value in.
+    /// Returns how many fields a profile has a value in, leaving its marks aside.
     pub fn completeness(&self, profile: ProfileId) -> usize {
-        self.fields.iter().filter(|field| field.cell(profile).is_some()).count()
+        self.fields[..self.marks.first].iter().filter(|field| field.cell(profile).is_some()).count()
+    }
+
+    /// Whether a profile is an entry: a record of a source that has no duplicates.
+    pub fn is_entry(&self, profile: ProfileId) -> bool {
+        self.marks.source.is_some_and(|at| self.fields[at].cell(profile).is_some())
     }
 }
 

@@ -7,6 +7,7 @@ use std::cell::OnceCell;
 
 use smallvec::SmallVec;
 
+use super::clean::alias::CleanName;
 use super::clean::organisation::{self, Organisation};
 use super::clean::placeholder::is_spreadsheet_error;
 use super::clean::vocabulary::{GENERAL, Vocabulary};
@@ -76,8 +77,13 @@ pub(crate) fn identifier_recipe(comparison: &Comparison, config: &Config) -> Rec
 /// `NAME2` continues `NAME1`. Without a `cleaner`, each column is cleaned according to its kind.
 pub(crate) fn name_recipe(columns: &[String], config: &Config, cleaner: Option<Cleaner>) -> Recipe {
     let names = columns.chunk_by(|_, next| config.kind_of(next) == Kind::NameContinuation);
+    let has_aliases = cleaner.is_none()
+        && config.rules.aliases.is_some()
+        && config.organisation_columns() == Some(columns);
+    let further = names.clone().next().filter(|_| has_aliases);
+    let further = further.map(|parts| Reading::joined(parts.to_vec(), Cleaner::NamesOfAlias));
     let cleaner = |first| cleaner.unwrap_or(Cleaner::Of(config.kind_of(first)));
-    names.map(|parts| Reading::joined(parts.to_vec(), cleaner(&parts[0]))).collect()
+    names.map(|parts| Reading::joined(parts.to_vec(), cleaner(&parts[0]))).chain(further).collect()
 }
 
 /// Returns a recipe for each of the config's keys for exact matching.
@@ -131,7 +137,7 @@ impl Reading {
         Self { columns, cleaner, steps: None, whole: None }
     }
 
-    fn whole(columns: &[String], whole: Whole) -> Self {
+    pub(super) fn whole(columns: &[String], whole: Whole) -> Self {
         Self { whole: Some(whole), ..Self::joined(columns.to_vec(), Cleaner::Of(Kind::Verbatim)) }
     }
 
@@ -174,9 +180,21 @@ pub(crate) enum Cleaner {
     },
     ModelCodes,
     Specifications,
+    /// The usual cleaning for this kind, in a column that a rule reads. A value that the kind does
+    /// not know, such as an unlisted country, is kept as text, since it is no blank.
+    Mark(Kind),
+    /// The entity that the user's aliases say a name is.
+    Alias,
+    /// The cleaned names of that entity, by which a misspelling of any of them finds the record.
+    NamesOfAlias,
 }
 
 impl Cleaner {
+    /// Whether the cleaner reads dates, and must first be told the order of day and month.
+    pub fn is_of_dates(self) -> bool {
+        matches!(self, Self::Of(Kind::Date) | Self::Mark(Kind::Date))
+    }
+
     /// Cleans one raw value and appends the results to `values`. A blank or a placeholder adds
     /// nothing.
     pub fn clean(self, raw: &str, values: &mut Vec<String>) {
@@ -193,6 +211,7 @@ pub(super) struct Entry<'a> {
     vocabulary: &'a Vocabulary,
     organisations: OnceCell<SmallVec<[Organisation<'a>; 1]>>,
     emails: OnceCell<SmallVec<[String; 1]>>,
+    alias: OnceCell<Option<u32>>,
 }
 
 impl<'a> Entry<'a> {
@@ -203,6 +222,7 @@ impl<'a> Entry<'a> {
             vocabulary,
             organisations: OnceCell::new(),
             emails: OnceCell::new(),
+            alias: OnceCell::new(),
         }
     }
 
@@ -221,7 +241,27 @@ impl<'a> Entry<'a> {
             })
         };
         let emails = || self.emails.get_or_init(|| items().flat_map(email::addresses).collect());
+        let aliases = &self.vocabulary.aliases;
+        let alias = || {
+            *self.alias.get_or_init(|| {
+                let clean = || {
+                    let [only] = &organisations()[..] else { return None };
+                    Some(CleanName::new(self.raw, only.names.first()?, &only.forms))
+                };
+                items().find_map(|item| aliases.find(item, clean))
+            })
+        };
         match cleaner {
+            Cleaner::Alias => values.extend(alias().map(|entity| aliases.name_of(entity).into())),
+            Cleaner::NamesOfAlias => values
+                .extend_from_slice(alias().map_or(&[], |entity| aliases.further_names_of(entity))),
+            Cleaner::Mark(kind) => {
+                let before = values.len();
+                self.clean(Of(kind), values);
+                if values.len() == before {
+                    values.extend(items().filter_map(text::clean));
+                }
+            }
             Of(Kind::NameList) => {
                 values.extend(
                     items()

@@ -21,6 +21,8 @@ pub(crate) enum Whole {
     },
     /// An embedding that the input supplies, still as text.
     Vector,
+    /// The name of the record's source, if it is one of these. No column is read.
+    Source(Vec<String>),
 }
 
 impl Field {
@@ -36,7 +38,7 @@ impl Field {
                 Whole::UrlKey { tracking } => key::of_url(columns[0].get(row)?, tracking),
                 Whole::ContentKey => Some(key::of_content(cells())),
                 Whole::Meaning { replacements } => meaning::text(cells(), replacements),
-                Whole::Vector => columns[0].get(row).map(String::from),
+                Whole::Vector | Whole::Source(_) => columns[0].get(row).map(String::from),
             }
         };
         let values: Vec<Option<String>> =

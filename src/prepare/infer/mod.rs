@@ -28,6 +28,7 @@ mod people;
 mod places;
 mod register;
 mod roles;
+mod rules;
 mod sample;
 mod semantic;
 mod stand_ins;
@@ -96,6 +97,7 @@ pub(crate) fn complete_from_samples(
     }
     semantic::complete(&mut config, uses_embeddings, has_rules, records)?;
     column_types::fit(&mut config, random)?;
+    rules::complete(&mut config, random)?;
     config.model.classes = Some(config.classes());
     StandIns::hide_if_asked(&mut config);
     config.check().map(|()| config)
@@ -218,7 +220,10 @@ impl<'a> Draft<'a> {
     fn finish(&mut self, subject: &Guess) {
         self.config.inferred.reasons[&subject.name] = format!("the subject, {}", subject.reason());
         for column in self.guesses {
-            let is_in_vain = column.is_stated() && !self.is_compared(column);
+            let mut unmixed = self.config.rules.never_across.iter();
+            let is_in_vain = column.is_stated()
+                && !self.is_compared(column)
+                && !unmixed.any(|name| same_column(name, &column.name));
             let Inferred { reasons, warnings, .. } = &mut self.config.inferred;
             let reason = &mut reasons[&column.name];
             if let Some(measured) = self.trials.get(column.position).and_then(Trial::describe) {

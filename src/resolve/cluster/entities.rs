@@ -122,9 +122,9 @@ struct ProfileOutcome {
     /// The probability of the profile's strongest match, either with another profile in its cluster
     /// or among its equal records. If there is none, each record is a separate entity.
     link: Option<f32>,
-    /// How many fields the profile has filled, and then how many records it has. The record with
-    /// the highest merit represents its entity.
-    merit: (u16, u16),
+    /// Whether the profile is of a distinct source, how many fields it has filled, and then how
+    /// many records it has. The record with the highest merit represents its entity.
+    merit: (bool, u8, u16),
 }
 
 /// Returns, for each row, what clustering found for the row's profile.
@@ -147,7 +147,8 @@ fn outcomes(
             (copies > 1).then(|| rules.link_among_copies(profile, scorer, memos)).flatten();
         let to_others = (strongest > f32::NEG_INFINITY).then(|| probability(strongest.into()));
         let link = among_copies.into_iter().chain(to_others).reduce(f64::max);
-        let merit = (profiles.completeness(profile) as u16, copies.try_into().unwrap_or(u16::MAX));
+        let filled = profiles.completeness(profile).try_into().unwrap_or(u8::MAX);
+        let merit = (profiles.is_entry(profile), filled, copies.try_into().unwrap_or(u16::MAX));
         ProfileOutcome { label: labels[profile], link: link.map(|link| link as f32), merit }
     };
     let by_profile: Vec<ProfileOutcome> = ProfileId::par_all(profiles.len())

@@ -16,12 +16,12 @@
 
 use foldhash::HashMap;
 
+use super::Rules;
+use super::certainties::Certainties;
 use super::component::{Component, Link, Node, NodePair};
-use super::decided::Decided;
 use super::join_rules::Condition;
 use super::mean::MeanEstimator;
 use super::partition::Partition;
-use super::{DECIDED, Rules};
 use crate::config::Linkage;
 use crate::score::compare::Memos;
 use crate::score::model::{Edge, weight};
@@ -58,8 +58,8 @@ impl Measurement {
 pub(super) struct Growth<'a> {
     component: &'a Component<'a>,
     partition: Partition<'a>,
-    /// People's decisions on pairs in this component, if there are any.
-    decided: Option<Decided>,
+    /// What rules and decisions say about this component, if they say anything.
+    certainties: Option<Certainties<Node>>,
     /// The last measurement of each pair of clusters that may be asked about again. Many edges can
     /// run between the same two clusters.
     measured: HashMap<NodePair, Measurement>,
@@ -72,14 +72,14 @@ pub(super) struct Growth<'a> {
 impl<'a> Growth<'a> {
     pub fn new(
         component: &'a Component<'a>,
-        decided: Option<Decided>,
+        certainties: Option<Certainties<Node>>,
         rules: &'a Rules,
         memos: &'a mut Memos,
     ) -> Self {
         Self {
             component,
             partition: Partition::of_single_nodes(component, rules),
-            decided,
+            certainties,
             measured: HashMap::default(),
             joins: Vec::with_capacity(component.profiles.len() - 1),
             rules,
@@ -91,9 +91,11 @@ impl<'a> Growth<'a> {
     /// spanning tree of each cluster.
     pub fn grow(mut self) -> Vec<Edge> {
         self.follow_links();
-        for (left, right) in self.decided.take().into_iter().flat_map(|decided| decided.together) {
+        for ((left, right), weight) in
+            self.certainties.take().into_iter().flat_map(|known| known.together)
+        {
             if self.partition.cluster_of(left) != self.partition.cluster_of(right) {
-                self.merge(&Link { left, right, weight: DECIDED });
+                self.merge(&Link { left, right, weight });
             }
         }
         self.joins
@@ -125,7 +127,8 @@ impl<'a> Growth<'a> {
     /// probability of at least `required`.
     fn should_join(&mut self, link: &Link, required: f64) -> bool {
         let [a, b] = [link.left, link.right].map(|node| self.partition.cluster_of(node));
-        if a == b {
+        let ends = (link.left, link.right);
+        if a == b || self.certainties.as_mut().is_some_and(|known| known.marks_clash(ends)) {
             return false;
         }
         let is_met = match self.rules.condition_to_join(link.weight, self.partition.ends(link)) {
@@ -135,8 +138,7 @@ impl<'a> Growth<'a> {
                 self.likelihood(a.min(b), a.max(b)) >= required.max(self.partition.threshold(a, b))
             }
         };
-        let ends = (link.left, link.right);
-        is_met && !self.decided.as_mut().is_some_and(|decided| decided.forbids(ends))
+        is_met && !self.certainties.as_mut().is_some_and(|known| known.forbids(ends))
     }
 
     /// Returns how likely two clusters are to be one entity, given that a strong edge connects
@@ -175,8 +177,8 @@ impl<'a> Growth<'a> {
     fn merge(&mut self, link: &Link) {
         let [left, right] = [link.left, link.right].map(|node| self.component.profiles[node]);
         self.joins.push(Edge { left, right, weight: link.weight });
-        if let Some(decided) = &mut self.decided {
-            decided.join((link.left, link.right));
+        if let Some(certainties) = &mut self.certainties {
+            certainties.join((link.left, link.right));
         }
         self.partition.merge(link, self.rules);
     }

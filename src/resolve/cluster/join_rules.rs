@@ -16,7 +16,7 @@
 //!   if most of that cluster says "International Business Machines". The edge brings no new name
 //!   into the cluster, so it cannot be a bridge between two organisations.
 //!
-//! A person's decision that two records are different overrules all of these rules.
+//! The user's rules, and a person's decision that two records are different, overrule all of this.
 
 use super::{KEYED, Rules};
 use crate::base::ids::ValueId;

@@ -5,17 +5,21 @@
 //! clusters, [`Entities`] turns those into lists of records, and [`ReviewQueue`] ranks the doubtful
 //! cases for a person to look at.
 //!
-//! Decisions always hold. Two clusters whose identifiers conflict are joined only by a decision or
-//! an exact key. The result does not depend on the number of threads.
+//! The user's rules always hold, and decisions do unless a rule says otherwise. Two clusters whose
+//! identifiers conflict are joined only by an alias, a decision or an exact key. The result does
+//! not depend on the number of threads.
 
+mod certainties;
 mod component;
-mod decided;
+mod conflicts;
+mod contests;
 mod entities;
 mod groups;
 mod growth;
 mod join_rules;
 mod keyed;
 mod linkage;
+mod marks;
 mod mean;
 mod one_to_one;
 mod partition;
@@ -29,6 +33,7 @@ pub(crate) use entities::Entities;
 pub(crate) use groups::Parents;
 pub(crate) use join_rules::{Condition, End, Makeup};
 pub(crate) use keyed::add_keyed;
+pub(crate) use marks::{Held, Marks, UserRule, clash};
 pub(crate) use one_to_one::{LOWEST_WEIGHT, reweigh};
 pub(crate) use queue::{Members, QueueEntry, ReviewQueue, open_edges};
 pub(crate) use rules::Rules;
@@ -42,6 +47,9 @@ pub(crate) const DECIDED: f32 = f32::INFINITY;
 
 /// The weight of a pair that shares an exact key.
 pub(crate) const KEYED: f32 = f32::MAX;
+
+/// The weight of a join between two names that the aliases give as one entity.
+pub(crate) const ALIASED: f32 = f32::MAX / 2.0;
 
 /// Clusters the profiles, and returns the edges that merged two clusters. Those edges form a
 /// spanning tree of each cluster. `edges` must be sorted by their left and then their right ends.

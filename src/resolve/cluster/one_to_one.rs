@@ -5,7 +5,10 @@
 
 use foldhash::HashSet;
 
-use super::{DECIDED, Rules};
+use super::certainties::{Certainties, Certainty};
+use super::marks::Held;
+use super::{ALIASED, DECIDED, Rules};
+use crate::base::ids::ProfileId;
 use crate::score::block::Population;
 use crate::score::model::Edge;
 
@@ -22,29 +25,61 @@ const UNPAIRED: f64 = 0.1;
 /// record's pairs would lose the weaker pairs to rounding.
 const HIGHEST_WEIGHT: f64 = 30.0;
 
-/// Chooses the pairs of a one-to-one link. Pairs that were decided to be the same come first. Then
-/// strong edges are taken from the strongest, as long as both their records are still free.
+/// Chooses the pairs of a one-to-one link. Pairs that are the same by an alias or a decision come
+/// first. Then strong edges are taken from the strongest, as long as both their records are free.
 pub(super) fn assign(edges: &[Edge], population: &Population, rules: &Rules) -> Vec<Edge> {
     let barred: HashSet<_> = rules.constraints.apart.iter().copied().collect();
-    let is_open =
-        |edge: &&Edge| rules.is_strong(edge) && !barred.contains(&(edge.left, edge.right));
+    let is_open = |edge: &&Edge| {
+        rules.is_strong(edge)
+            && !barred.contains(&edge.ends())
+            && rules.marks.forbidding(edge.left, edge.right).is_none()
+    };
     let mut strong: Vec<Edge> = edges.iter().filter(is_open).copied().collect();
     strong.sort_by(|a, b| b.weight.total_cmp(&a.weight));
-    let decided = rules.constraints.together.iter().map(|&(left, right)| Edge {
-        left,
-        right,
-        weight: DECIDED,
-    });
+
+    let aliased =
+        aliased_couples(edges, population, rules).map(|edge| (edge.ends(), Certainty::Aliases));
+    let decided = rules.certain_pairs().filter(|(_, certainty)| *certainty != Certainty::Aliases);
+    let marked = ProfileId::all(population.profiles()).take_while(|_| !rules.marks.is_empty());
+    let marks = marked.map(|profile| Held::of(rules.marks.get(profile))).collect();
+    let certain = Certainties::new(population.profiles(), marks, aliased.chain(decided)).together;
+    let certain = certain.into_iter().map(|((left, right), weight)| Edge { left, right, weight });
 
     let mut taken = vec![false; population.profiles()];
     let joins = |edge: &Edge| {
         let (left, right) = edge.ends();
-        let joins = edge.weight == DECIDED || !taken[left] && !taken[right];
+        let joins = matches!(edge.weight, DECIDED | ALIASED) || !taken[left] && !taken[right];
         taken[left] |= joins;
         taken[right] |= joins;
         joins
     };
-    decided.chain(strong).filter(joins).collect()
+    certain.chain(strong).filter(joins).collect()
+}
+
+/// Pairs off the records of each entity in the aliases. If a side has several, the pairs with the
+/// highest weights are taken.
+fn aliased_couples(
+    edges: &[Edge],
+    population: &Population,
+    rules: &Rules,
+) -> impl Iterator<Item = Edge> {
+    let mut couples = Vec::from_iter(
+        edges.iter().copied().filter(|edge| rules.marks.share_alias(edge.left, edge.right)),
+    );
+    couples.sort_by(|a, b| b.weight.total_cmp(&a.weight));
+    for part in rules.aliased.iter().flat_map(|holders| rules.marks.parts(holders)) {
+        let (across, beside): (Vec<_>, Vec<_>) =
+            part.iter().partition(|&&other| population.holds(part[0], other));
+        couples.extend(beside.into_iter().zip(across).map(|(&a, &b)| Edge::between(a, b, ALIASED)));
+    }
+    let mut taken = HashSet::default();
+    couples.into_iter().filter(move |&Edge { left, right, .. }| {
+        let is_free = !taken.contains(&left)
+            && !taken.contains(&right)
+            && rules.marks.forbidding(left, right).is_none();
+        taken.extend([left, right].into_iter().filter(|_| is_free));
+        is_free
+    })
 }
 
 /// Adjusts each edge's weight for the fact that a record can have only one partner, by belief

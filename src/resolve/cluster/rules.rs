@@ -1,12 +1,16 @@
-//! The settings that clustering obeys: thresholds, the linkage method and people's decisions.
+//! The settings that clustering obeys: thresholds, the linkage method, the user's rules and
+//! people's decisions.
 //!
 //! A config may give each type of record its own thresholds, for example a stricter one for schools
 //! than for firms. [`Rules`] finds each profile's type once, so that testing an edge is quick.
 
 use super::KEYED;
-use crate::base::ids::ProfileId;
+use super::certainties::Certainty;
+use super::marks::Marks;
+use crate::base::ids::{Pair, ProfileId, ordered};
+use crate::base::packed::Lists;
 use crate::config::{Band, Config, EntityLevel, Keep, Linkage};
-use crate::prepare::field::{Profiles, key_recipes, type_recipe};
+use crate::prepare::field::{Profiles, alias_recipe, key_recipes, type_recipe};
 use crate::resolve::labels::Constraints;
 use crate::score::compare::Memos;
 use crate::score::model::{Edge, Scorer, weight};
@@ -19,6 +23,9 @@ const GROUP_WEIGHT: f32 = 80.0;
 pub(crate) struct Rules {
     pub one_to_one: bool,
     pub constraints: Constraints,
+    pub marks: Marks,
+    /// The profiles that have a name of each entity in the aliases.
+    pub(super) aliased: Lists<ProfileId>,
     pub(super) method: Linkage,
     pub(super) keep: Keep,
     pub identifiers_separate: bool,
@@ -80,6 +87,9 @@ impl Rules {
         Self {
             one_to_one,
             constraints,
+            marks: Marks::of(config, profiles),
+            aliased: alias_recipe(config)
+                .map_or_else(Lists::default, |recipe| profiles[&recipe].profiles_by_value()),
             method: options.method,
             keep: config.merge.keep,
             // Identifiers cannot separate corporate groups, whose subsidiaries all have different
@@ -100,6 +110,31 @@ impl Rules {
             types: Vec::new(),
             ..self.clone()
         }
+    }
+
+    /// Returns the pairs about which something is certain, in the order in which to obey them.
+    pub(super) fn certain_pairs(&self) -> impl Iterator<Item = (Pair, Certainty)> {
+        let Constraints { together, apart } = &self.constraints;
+        (self.aliased_pairs().map(|pair| (pair, Certainty::Aliases)))
+            .chain(apart.iter().map(|&pair| (pair, Certainty::Different)))
+            .chain(together.iter().map(|&pair| (pair, Certainty::Same)))
+    }
+
+    /// Returns enough pairs to connect the profiles of each entity in the aliases. Where another
+    /// rule divides those profiles, the pairs within each part come before those across parts.
+    pub fn aliased_pairs(&self) -> impl Iterator<Item = Pair> {
+        self.aliased.iter().filter(|holders| holders.len() > 1).flat_map(|holders| {
+            let parts = self.marks.parts(holders);
+            let within =
+                parts.iter().flat_map(|part| part[1..].iter().map(|&member| (part[0], member)));
+            let across = parts[1..].iter().map(|part| ordered(parts[0][0], part[0]));
+            Vec::from_iter(within.chain(across))
+        })
+    }
+
+    /// Returns the pairs that an alias or a decision says are the same.
+    pub fn said_to_be_same(&self) -> impl Iterator<Item = Pair> {
+        self.aliased_pairs().chain(self.constraints.together.iter().copied())
     }
 
     /// Whether any profile is of the type at `position` in the config's list of types.
@@ -125,7 +160,7 @@ impl Rules {
         scorer: &Scorer,
         memos: &mut Memos,
     ) -> Option<f64> {
-        if self.has_key(profile) {
+        if self.has_key(profile) || self.marks.alias(profile).is_some() {
             return Some(1.0);
         }
         Some(scorer.probability(profile, profile, memos))

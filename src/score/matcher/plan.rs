@@ -1,6 +1,8 @@
 //! The part of matching that needs no trained model: which fields a config reads, and how records
 //! are cleaned into profiles of those fields.
 
+use std::sync::{Arc, OnceLock};
+
 use indexmap::IndexSet;
 
 use crate::Result;
@@ -10,7 +12,8 @@ use crate::config::Config;
 use crate::io::table::Table;
 use crate::prepare::field::clean::vocabulary::Vocabulary;
 use crate::prepare::field::{
-    Profiles, Reading, Recipe, RecordFields, StandIns, key_recipes, recipe_of, type_recipe,
+    Profiles, Reading, Recipe, RecordFields, StandIns, is_of_marks, key_recipes, mark_recipes,
+    recipe_of, type_recipe,
 };
 use crate::score::block::{self, KeyGenerator};
 use crate::score::compare::{self, Comparers};
@@ -20,6 +23,8 @@ use crate::score::compare::{self, Comparers};
 pub(crate) struct MatchPlan {
     config: Config,
     recipes: IndexSet<Recipe>,
+    /// The vocabulary is kept once it is made, because indexing many aliases takes a while.
+    vocabulary: Arc<OnceLock<Vocabulary>>,
 }
 
 /// Says which records share a profile, and so are matched as one.
@@ -40,9 +45,9 @@ impl MatchPlan {
             config.comparisons.iter().flat_map(|comparison| compare::recipes(comparison, &config));
         let blocked = config.blocking.iter().flat_map(|rule| block::recipes(rule, &config));
         let for_clustering = type_recipe(&config.cluster).into_iter().chain(key_recipes(&config));
-        let recipes =
-            name.into_iter().chain(compared).chain(blocked).chain(for_clustering).collect();
-        Self { config, recipes }
+        let evidence = name.into_iter().chain(compared).chain(blocked).chain(for_clustering);
+        let recipes = evidence.chain(mark_recipes(&config)).collect();
+        Self { config, recipes, vocabulary: Arc::default() }
     }
 
     pub fn config(&self) -> &Config {
@@ -56,6 +61,11 @@ impl MatchPlan {
         &self.recipes
     }
 
+    /// Returns the recipes of the fields that are compared or counted, which marks never are.
+    pub fn evidence(&self) -> impl Iterator<Item = &Recipe> {
+        self.recipes.iter().filter(|recipe| !is_of_marks(recipe))
+    }
+
     pub fn readings(&self) -> impl Iterator<Item = &Reading> {
         self.recipes.iter().flatten()
     }
@@ -67,15 +77,24 @@ impl MatchPlan {
         columns.into_iter().cloned().collect()
     }
 
+    pub fn vocabulary(&self) -> &Vocabulary {
+        // It is made before the lock is taken. A thread that waits inside the pool takes up other
+        // work, which might ask for the vocabulary too.
+        self.vocabulary.get().unwrap_or_else(|| {
+            let made = Vocabulary::of(&self.config);
+            self.vocabulary.get_or_init(|| made)
+        })
+    }
+
     /// Cleans a table's records into profiles. An organisation's record that has no name is emptied
-    /// of all but its exact keys, so nothing else can match it.
+    /// of all but its exact keys and marks, so nothing else can match it.
     pub fn prepare(&self, table: &Table, grouping: Grouping) -> Result<Profiles> {
-        let vocabulary = Vocabulary::new(&self.config.words);
-        let mut cleaned = RecordFields::clean(table, self.recipes.clone(), &vocabulary)?;
+        let vocabulary = self.vocabulary();
+        let mut cleaned = RecordFields::clean(table, self.recipes.clone(), vocabulary)?;
         if self.config.organisation_names().is_some() {
             cleaned.empty_the_nameless(
-                &StandIns::of(&self.config, &vocabulary),
-                &Vec::from_iter(key_recipes(&self.config)),
+                &StandIns::of(&self.config, vocabulary),
+                &Vec::from_iter(key_recipes(&self.config).chain(mark_recipes(&self.config))),
             );
         }
         Ok(match grouping {

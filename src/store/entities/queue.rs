@@ -2,8 +2,8 @@
 //! touched.
 //!
 //! [`ReviewQueue`] makes the entries, as it does for a run without a store. Most of its work needs
-//! only the index. Records are read only where their identifiers or their types could rule an entry
-//! out.
+//! only the index. Records are read only where their identifiers, marks or types could rule an
+//! entry out.
 
 use foldhash::HashMap;
 use indexmap::IndexMap;
@@ -12,8 +12,8 @@ use rayon::prelude::*;
 use crate::Result;
 use crate::base::ids::{ClusterId, Pair, ProfileId, RecordId, ordered};
 use crate::base::packed::Lists;
-use crate::config::ClusterOptions;
-use crate::resolve::cluster::{Members, QueueEntry, ReviewQueue};
+use crate::config::Config;
+use crate::resolve::cluster::{Held, Members, QueueEntry, ReviewQueue};
 use crate::resolve::labels::{Label, Resolution};
 use crate::score::model::{Edge, weight};
 use crate::store::db::tables::QUEUE;
@@ -46,8 +46,9 @@ impl QueueUpdate {
         cluster_ids: Vec<ClusterId>,
         is_touched: Vec<bool>,
         decisions: &[Label],
-        options: &ClusterOptions,
+        config: &Config,
     ) -> Self {
+        let options = &config.cluster;
         let clusters_of = |edge: &Edge| [cluster_ids[edge.left], cluster_ids[edge.right]];
         let least = options.bands().map(|band| weight(band.review) as f32).fold(f32::MAX, f32::min);
         let is_open = |edge: &&Edge| {
@@ -64,7 +65,7 @@ impl QueueUpdate {
                 ProfileId::each(&index.summaries).filter(|(_, summary)| summary.identity != 0);
             identified
                 .map(|(profile, summary)| (profile, summary.identity))
-                .take_while(|_| options.identifiers_separate)
+                .take_while(|_| options.identifiers_separate || !config.rules.is_empty())
         };
         let mut has_identifier = vec![false; is_touched.len()];
         identities().for_each(|(profile, _)| has_identifier[cluster_ids[profile]] = true);
@@ -128,31 +129,47 @@ impl QueueUpdate {
         index: &Index,
         members: &Lists<RecordId>,
     ) -> Result<ReviewQueue<ClusterId>> {
-        // Profiles are loaded to find their types only if the config has types. Otherwise there is
-        // a single threshold for review, and every edge in `self.edges` has passed it.
-        let has_types = !tx.trained()?.config().cluster.types.is_empty();
-        let typed =
-            self.edges.iter().filter(|_| has_types).flat_map(|edge| [edge.left, edge.right]);
-        let wanted = self.identified.values().flatten().copied().chain(typed);
+        // The edges' ends are loaded only if the config has types or rules. Otherwise there is a
+        // single threshold for review, and every edge in `self.edges` has passed it.
+        let config = tx.trained()?.config();
+        let identifiers_separate = config.cluster.identifiers_separate;
+        let reads_ends = !config.cluster.types.is_empty() || !config.rules.is_empty();
+        let ends =
+            self.edges.iter().filter(|_| reads_ends).flat_map(|edge| [edge.left, edge.right]);
+        let wanted = self.identified.values().flatten().copied().chain(ends);
         let loaded = LoadedProfiles::of_profiles(tx, index, members, wanted)?;
         let rules = loaded.rules(Default::default());
-
-        let mut queue = ReviewQueue::of_near_misses(
-            &self.edges,
-            |edge| loaded.local_edge(edge).is_none_or(|edge| rules.is_worth_review(&edge)),
-            &self.cluster_ids,
-            &StoredMembers { index, members },
-            &self.apart,
-        );
+        let scorer = loaded.scorer()?;
         let localise = |profiles: &[ProfileId]| {
             profiles.iter().filter_map(|&profile| loaded.local_id(profile)).collect()
         };
         let identified: HashMap<ClusterId, Vec<ProfileId>> =
             self.identified.iter().map(|(&id, profiles)| (id, localise(profiles))).collect();
-        queue.drop_conflicting(
-            |id| identified.get(&id).map_or(&[], Vec::as_slice),
-            &loaded.scorer()?.comparers,
+        let held: HashMap<ClusterId, Held> = identified
+            .iter()
+            .map(|(&id, profiles)| (id, rules.marks.held_by(profiles.iter().copied())))
+            .collect();
+        let marks_around = |local: ProfileId| {
+            held.get(&self.cluster_ids[loaded.in_store[local]]).map_or(&[][..], Held::marks)
+        };
+        let local_edges =
+            Vec::from_iter(self.edges.iter().filter_map(|edge| loaded.local_edge(edge)));
+        let settled = rules.settled(&local_edges, marks_around, &scorer);
+        let is_open = |edge: Edge| rules.is_worth_review(&edge) && !settled.contains(&edge.ends());
+
+        let mut queue = ReviewQueue::of_near_misses(
+            &self.edges,
+            |edge| loaded.local_edge(edge).is_none_or(is_open),
+            &self.cluster_ids,
+            &StoredMembers { index, members },
+            &self.apart,
         );
+        if identifiers_separate {
+            queue.drop_conflicting(
+                |id| identified.get(&id).map_or(&[], Vec::as_slice),
+                &scorer.comparers,
+            );
+        }
         Ok(queue)
     }
 }

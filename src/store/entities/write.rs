@@ -46,8 +46,8 @@ pub(super) struct Link {
 }
 
 /// Returns a sort key, by which the least record of an entity is the one that represents it. Under
-/// `Keep::Best` that is the most complete record and then the most repeated, as in a whole run.
-/// Otherwise it is the oldest.
+/// `Keep::Best` that is a distinct source's record, or else the most complete and then the most
+/// repeated, as in a whole run. Otherwise it is the oldest.
 fn rank(
     keep: Keep,
     index: &Index,
@@ -55,8 +55,9 @@ fn rank(
     record: RecordId,
 ) -> impl Ord + use<> {
     let profile = index.placements[record].profile;
+    let summary = &index.summaries[profile];
     let merit = (keep == Keep::Best)
-        .then(|| (index.summaries[profile].completeness, members[profile].len()));
+        .then(|| (summary.is_entry, summary.completeness, members[profile].len()));
     (Reverse(merit), record)
 }
 
@@ -97,7 +98,7 @@ impl ClusterUpdate<'_> {
                     cluster_ids.clone(),
                     is_touched,
                     &stored_decisions.labels(),
-                    &config.cluster,
+                    &config,
                 ),
             )
         };

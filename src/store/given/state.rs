@@ -6,7 +6,7 @@ use serde::{Deserialize, Serialize};
 
 use crate::assess::verdict::Checks;
 use crate::base::ids::{ClusterId, RecordId, id_type};
-use crate::config::{Config, DateOrder};
+use crate::config::{AliasList, Config, DateOrder};
 use crate::io::table::{IdColumns, Schema};
 use crate::jobs::pipeline::Scores;
 use crate::resolve::labels::Label;
@@ -80,6 +80,16 @@ impl Trained {
 }
 
 impl State {
+    /// Gives the state's configs their aliases, which are stored apart because they may be many.
+    pub fn attach_aliases(&mut self, aliases: &Option<AliasList>) {
+        self.asked.rules.alias_list.clone_from(aliases);
+        if let Some(trained) = &mut self.trained {
+            let mut config = trained.config().clone();
+            config.rules.alias_list.clone_from(aliases);
+            trained.scores.model = trained.scores.model.clone().with_config(&config);
+        }
+    }
+
     /// Returns the names of a golden record's columns, in the order of its values.
     pub fn golden_columns(&self) -> Vec<String> {
         self.totals.merged_names(self.schema.names())

@@ -16,7 +16,7 @@ use super::db::tables::FEED;
 use super::given::state::State;
 use super::transaction::Transaction;
 use crate::base::ids::{ClusterId, EntityId};
-use crate::config::Config;
+use crate::config::{Config, RuleOptions};
 use crate::io::table::JsonRows;
 use crate::jobs::pipeline::frames;
 use crate::resolve::merge::{Merge, Notation};
@@ -42,6 +42,7 @@ pub(super) struct Touched {
 pub(super) struct Basis {
     settings: serde_json::Value,
     types: Vec<u8>,
+    rules: RuleOptions,
 }
 
 impl Basis {
@@ -50,7 +51,11 @@ impl Basis {
         let ids = BTreeSet::from_iter(state.id_columns.values().flatten());
         let dates = state.asked.input.date_order.or(state.date_order);
         let settings = serde_json::json!([rules, ids, dates, state.derived_by]);
-        Ok(Self { settings, types: state.schema.types_as_bytes()? })
+        Ok(Self {
+            settings,
+            types: state.schema.types_as_bytes()?,
+            rules: RuleOptions { aliases: None, ..state.asked.rules.clone() },
+        })
     }
 }
 

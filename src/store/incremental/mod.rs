@@ -40,6 +40,11 @@ pub(super) fn update(
     if tracked.arrivals.is_empty() && redecided.is_empty() && erased.is_empty() {
         return Ok(Synced::default());
     }
+    if !tx.trained()?.config().rules.distinct.is_empty() {
+        let sources =
+            tracked.new_records().map(|(arrival, source, _)| (arrival.record, source.into()));
+        tx.arriving = sources.collect();
+    }
     let mut index = stages.run("track", || Index::read(tx))?;
     erased.iter().for_each(|&record| index.placements[record] = Placement::EMPTY);
     let first_new = ProfileId::new(index.summaries.len());
@@ -52,11 +57,13 @@ pub(super) fn update(
         index: &index,
         members: &members,
         links: &links,
+        tracked,
         decisions: &decisions,
         redecided: &redecided,
         first_new,
     };
-    let entities = stages.run("cluster", || reclustering.entities(tx))?;
+    let mut warnings = Vec::new();
+    let entities = stages.run("cluster", || reclustering.entities(tx, &mut warnings))?;
     let update = ClusterUpdate {
         index,
         members,
@@ -67,8 +74,9 @@ pub(super) fn update(
     };
     let synced = stages.run("store", || update.write(tx, !erased.is_empty()))?;
 
-    let mut warnings =
-        if redecided.is_empty() { Vec::new() } else { stored_decisions.contradictions(tx)? };
+    if !redecided.is_empty() {
+        warnings.extend(stored_decisions.contradictions(tx)?);
+    }
     if let Some(trained) = &mut tx.state.trained {
         trained.scores.histogram =
             links.histogram.plus(std::mem::take(&mut trained.scores.histogram));

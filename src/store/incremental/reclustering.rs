@@ -16,12 +16,14 @@ use crate::Result;
 use crate::base::ids::{ClusterId, ProfileId, RecordId};
 use crate::base::packed::Lists;
 use crate::config::{Config, Linkage};
+use crate::io::table::RecordName;
 use crate::resolve::cluster::{self, UnionFind};
 use crate::resolve::labels::{Constraints, Label, Resolution};
 use crate::score::block::Population;
 use crate::score::model::{Edge, weight};
 use crate::store::index::Index;
 use crate::store::index::loaded::LoadedProfiles;
+use crate::store::ingest::changes::Tracked;
 use crate::store::transaction::Transaction;
 
 /// What a sync has changed, from which the affected entities are worked out.
@@ -30,6 +32,7 @@ pub(crate) struct Reclustering<'a> {
     /// The records that have each profile.
     pub members: &'a Lists<RecordId>,
     pub links: &'a Links,
+    pub tracked: &'a Tracked,
     pub decisions: &'a [Label],
     /// The records of decisions that were made or withdrawn since the last run.
     pub redecided: &'a [RecordId],
@@ -39,8 +42,13 @@ pub(crate) struct Reclustering<'a> {
 
 impl Reclustering<'_> {
     /// Returns the records of each entity that may have changed. If any record of an earlier
-    /// cluster is in the result, all the remaining records of that cluster are.
-    pub fn entities(&self, tx: &mut Transaction) -> Result<Vec<Vec<RecordId>>> {
+    /// cluster is in the result, all the remaining records of that cluster are. Warnings of
+    /// conflicts with rules are added to `warnings`.
+    pub fn entities(
+        &self,
+        tx: &mut Transaction,
+        warnings: &mut Vec<String>,
+    ) -> Result<Vec<Vec<RecordId>>> {
         let index = self.index;
         let config = tx.trained()?.config().clone();
         let least_weight =
@@ -100,13 +108,19 @@ impl Reclustering<'_> {
             .filter(|edge| is_unsettled(edge.left) && edge.weight >= least_weight)
             .filter_map(|edge| loaded.local_edge(edge))
             .collect();
-        entities.extend(self.grow(&loaded, edges)?);
+        let name = |local: ProfileId| {
+            let record = self.members[loaded.in_store[local]][0];
+            self.tracked
+                .name_of_new(record, &tx.state)
+                .map_or_else(|| Ok(tx.names(&[record])?.remove(0)), Ok)
+        };
+        entities.extend(self.grow(&loaded, edges, name, warnings)?);
         Ok(entities)
     }
 
     /// Labels each profile with the lowest profile in its connected component. Profiles are
-    /// connected by edges of at least `least_weight`, by decisions, and by having been in one
-    /// cluster.
+    /// connected by edges of at least `least_weight`, by aliases, by decisions, and by having been
+    /// in one cluster.
     fn components(&self, last_id: ClusterId, least_weight: f32) -> Vec<ProfileId> {
         let index = self.index;
         let mut sets = UnionFind::new(index.summaries.len());
@@ -126,6 +140,12 @@ impl Reclustering<'_> {
             .into_iter()
             .chain(&self.links.strong)
             .for_each(|edge| sets.join(edge.left, edge.right));
+        let mut first_with = HashMap::default();
+        for (profile, summary) in
+            ProfileId::each(&index.summaries).filter(|(_, summary)| summary.alias != 0)
+        {
+            sets.join(*first_with.entry(summary.alias).or_insert(profile), profile);
+        }
         let profile = |record: RecordId| index.profile_of(record);
         self.decisions
             .iter()
@@ -150,6 +170,11 @@ impl Reclustering<'_> {
             // because two equal records may say too little to be a match.
             true => Some(index.placement_before(members[profile][0]).cluster_id)
                 .filter(|&id| id.is_assigned() && clusters[id].len() > 1),
+            // An entry competes with the other entries, and an alias may unite clusters that no
+            // edge leads to.
+            false if index.summaries[profile].is_entry || index.summaries[profile].alias != 0 => {
+                None
+            }
             false => links.clear_clusters.get(&profile).copied(),
         };
         // Two new profiles that match each other, but point to different clusters, may unite those
@@ -165,7 +190,7 @@ impl Reclustering<'_> {
             Some(index.summaries[index.profile_of(record)].identity)
                 .filter(|&identity| identity != 0)
         };
-        // Only digests of identifiers are at hand here. So a record's identifiers count as safe
+        // Only digests of identifiers and marks are at hand here. So a record's count as safe
         // only if the cluster has exactly the same set, or has none at all.
         let mut brings_no_rival_identifier = |record: RecordId, cluster: ClusterId| {
             let Some(brought) = identity(record) else { return true };
@@ -196,6 +221,8 @@ impl Reclustering<'_> {
         &self,
         loaded: &LoadedProfiles<ProfileId>,
         mut edges: Vec<Edge>,
+        name: impl FnMut(ProfileId) -> Result<RecordName>,
+        warnings: &mut Vec<String>,
     ) -> Result<Vec<Vec<RecordId>>> {
         let config = loaded.matcher.config();
         let population = Population::Within(loaded.profiles.len());
@@ -210,6 +237,7 @@ impl Reclustering<'_> {
             loaded.rules(Constraints { together: localise(together), apart: localise(apart) });
         let scorer = loaded.scorer()?;
         let joins = cluster::joins(&edges, &scorer, &population, &rules);
+        warnings.extend(rules.conflicts(&edges, &joins, loaded.profiles.len(), name)?);
 
         let labels = UnionFind::labels(loaded.profiles.len(), joins.iter().map(Edge::ends));
         let mut entities = Vec::new();

@@ -10,6 +10,7 @@ use crate::Result;
 use crate::base::ids::{Id, Pair, ProfileId, RecordId, ordered};
 use crate::base::packed::Lists;
 use crate::config::same_column;
+use crate::io::table::Source;
 use crate::prepare::field::Profiles;
 use crate::resolve::cluster::Rules;
 use crate::resolve::labels::Constraints;
@@ -34,9 +35,12 @@ impl<K: Id> LoadedProfiles<K> {
     pub fn of_versions(tx: &mut Transaction, mut wanted: Vec<(VersionId, K)>) -> Result<Self> {
         wanted.sort_unstable();
         wanted.dedup();
+        let matcher = tx.matcher()?;
+        // Only the rule of distinct sources needs to know where a record is from.
+        let has_distinct = !matcher.config().rules.distinct.is_empty();
+        let sources = has_distinct.then(|| sort_by_source(tx, &mut wanted)).transpose()?;
         let (versions, keys): (Vec<VersionId>, Vec<K>) = wanted.into_iter().unzip();
 
-        let matcher = tx.matcher()?;
         let columns = matcher.plan().columns();
         // A stored column is also needed if its name starts a wanted name. That is how a list of
         // structs is read: the column `contacts` supplies `contacts_email`.
@@ -46,7 +50,9 @@ impl<K: Id> LoadedProfiles<K> {
                     || same_column(read, name)
             })
         };
-        let mut profiles = matcher.prepare(&tx.table(&versions, is_read)?, Grouping::EachRecord)?;
+        let mut table = tx.table(&versions, is_read)?;
+        sources.into_iter().for_each(|sources| table.sources = sources);
+        let mut profiles = matcher.prepare(&table, Grouping::EachRecord)?;
         vectors::embed(tx, matcher.config(), &mut profiles)?;
 
         let in_store: Vec<K> = profiles.records.items().iter().map(|&row| keys[row]).collect();
@@ -71,6 +77,20 @@ impl<K: Id> LoadedProfiles<K> {
     pub fn rules(&self, constraints: Constraints) -> Rules {
         Rules::new(self.matcher.config(), &self.profiles, constraints, false)
     }
+}
+
+/// Sorts versions by their sources, in the store's order, and returns the rows that each then has.
+fn sort_by_source<K>(tx: &mut Transaction, wanted: &mut [(VersionId, K)]) -> Result<Vec<Source>> {
+    let source_of = tx.sources_of(&Vec::from_iter(wanted.iter().map(|(version, _)| *version)))?;
+    let sources = &tx.state.id_columns;
+    let position = |(version, _): &(VersionId, K)| sources.get_index_of(source_of.get(version)?);
+    wanted.sort_by_cached_key(position);
+    let start = |source: usize| wanted.partition_point(|row| position(row) < Some(source));
+    let source = |(at, name): (usize, &String)| Source {
+        name: name.clone(),
+        rows: start(at)..start(at + 1),
+    };
+    Ok(sources.keys().enumerate().map(source).collect())
 }
 
 impl LoadedProfiles<ProfileId> {

@@ -6,11 +6,17 @@ use rayon::prelude::*;
 use crate::base::ids::{Pair, ProfileId};
 use crate::base::seeded::{hash_text, mix};
 use crate::config::{Config, Preset};
-use crate::prepare::field::{Field, Profiles};
+use crate::prepare::field::{Field, Profiles, alias_recipe, mark_recipes};
 use crate::score::compare;
 
 /// How many leading bytes of a name go into its sort key. The other bytes of the key are a hash.
 const ORDER_PREFIX_BYTES: usize = 6;
+
+/// The last word of a stored summary holds the completeness in this many low bits, then one bit for
+/// `is_entry`, and then the alias.
+const COMPLETENESS_BITS: u32 = 7;
+const ALIAS_SHIFT: u32 = COMPLETENESS_BITS + 1;
+const MOST_COMPLETENESS: u32 = (1 << COMPLETENESS_BITS) - 1;
 
 #[derive(Clone, Copy)]
 pub(crate) struct ProfileSummary {
@@ -19,11 +25,17 @@ pub(crate) struct ProfileSummary {
     pub digest: u64,
     /// A key that sorts profiles roughly in the order of their names, and is equal for equal names.
     pub order: u64,
-    /// A hash of the profile's identifiers, or zero if it has none.
+    /// A hash of the profile's identifiers and of the marks that rules give it, or zero if it has
+    /// neither.
     pub identity: u32,
     /// How many of the profile's fields have a value. An entity is represented by its fullest
     /// record.
     pub completeness: u32,
+    /// Whether the profile is a record of a distinct source.
+    pub is_entry: bool,
+    /// A short hash of the entity that the aliases give the profile, or zero if they give it none.
+    /// Two entities with one hash are merely clustered in the same batch.
+    pub alias: u32,
 }
 
 impl ProfileSummary {
@@ -34,17 +46,27 @@ impl ProfileSummary {
             .filter(|comparison| comparison.preset == Some(Preset::Identifier));
         let identifiers =
             identifiers.map(|comparison| &profiles[&compare::recipes(comparison, config)[0]]);
+        let identifiers = identifiers.chain(mark_recipes(config).map(|recipe| &profiles[&recipe]));
+        let aliases = alias_recipe(config).map(|recipe| &profiles[&recipe]);
+        let alias_of = |profile| {
+            let entity = &aliases?.values[aliases?.first(profile)?];
+            Some((hash_text(entity) as u32 >> ALIAS_SHIFT).max(1))
+        };
         let identifiers = Vec::from_iter(identifiers.map(|field| (field, field.hashes())));
         let fields = Vec::from_iter(profiles.fields().map(|(_, field)| (field, field.hashes())));
-        let may_collapse = !config.is_imported();
         let summary = |profile: ProfileId| {
             let name =
                 fields.first().and_then(|(field, _)| Some(&field.values[field.first(profile)?]));
+            let (completeness, is_entry) =
+                (profiles.completeness(profile), profiles.is_entry(profile));
+            let may_collapse = !config.is_imported() && completeness > 0 && !is_entry;
             Self {
                 digest: if may_collapse { digest(&fields, profile) } else { 0 },
                 order: name.map_or(u64::MAX, order),
                 identity: digest(&identifiers, profile) as u32,
-                completeness: profiles.completeness(profile) as u32,
+                completeness: MOST_COMPLETENESS.min(completeness as u32),
+                is_entry,
+                alias: alias_of(profile).unwrap_or(0),
             }
         };
         ProfileId::par_all(profiles.len()).map(summary).collect()
@@ -62,20 +84,27 @@ impl ProfileSummary {
     }
 
     pub(super) fn to_words(self) -> [u32; 6] {
-        let Self { digest, order, identity, completeness } = self;
+        let Self { digest, order, identity, completeness, is_entry, alias } = self;
         [
             digest as u32,
             (digest >> 32) as u32,
             order as u32,
             (order >> 32) as u32,
             identity,
-            completeness,
+            completeness | u32::from(is_entry) << COMPLETENESS_BITS | alias << ALIAS_SHIFT,
         ]
     }
 
     pub(super) fn from_words(words: [u32; 6]) -> Self {
         let wide = |at: usize| u64::from(words[at + 1]) << 32 | u64::from(words[at]);
-        Self { digest: wide(0), order: wide(2), identity: words[4], completeness: words[5] }
+        Self {
+            digest: wide(0),
+            order: wide(2),
+            identity: words[4],
+            completeness: words[5] & MOST_COMPLETENESS,
+            is_entry: words[5] >> COMPLETENESS_BITS & 1 == 1,
+            alias: words[5] >> ALIAS_SHIFT,
+        }
     }
 }
 

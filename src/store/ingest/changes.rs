@@ -7,11 +7,11 @@ use super::presence::{Absent, Known, Presence};
 use crate::Result;
 use crate::base::ids::{ClusterId, RecordId};
 use crate::config::Config;
-use crate::io::table::{Batch, JsonRows, Source};
+use crate::io::table::{Batch, JsonRows, RecordName, Source};
 use crate::store::SyncJob;
 use crate::store::db::tables::{RECORDS, VERSIONS};
 use crate::store::db::{Action, row};
-use crate::store::given::state::VersionId;
+use crate::store::given::state::{State, VersionId};
 use crate::store::runs::changes::{Change, RecordChange};
 use crate::store::transaction::Transaction;
 use crate::store::transaction::records::Decoded;
@@ -116,6 +116,16 @@ impl Tracked {
                 table.sources[table.source_of(arrival.row)].name.as_str(),
                 ids[arrival.row].as_str(),
             )
+        })
+    }
+
+    /// Returns the source and id of a record, if it is new in this batch.
+    pub fn name_of_new(&self, record: RecordId, state: &State) -> Option<RecordName> {
+        let (_, source, id) = self.new_records().find(|(arrival, ..)| arrival.record == record)?;
+        Some(RecordName {
+            source: source.into(),
+            id: id.into(),
+            needs_source: state.id_columns.len() > 1,
         })
     }
 

@@ -152,6 +152,7 @@ pub(crate) fn settle(
     next.scale = state.asked.scale;
     next.output = state.asked.output.clone();
     next.cluster = config.cluster.clone();
+    next.rules = config.rules.clone();
     if config.merge != asked.merge {
         let inferred = std::mem::replace(&mut next.merge, config.merge.clone()).together;
         if config.comparisons.is_empty()
@@ -164,7 +165,8 @@ pub(crate) fn settle(
     next.keep_addresses_together();
     next.check_columns(&state.schema.decode(&[], |_| true)?.column_names())?;
     let changes_entities = (&next.cluster, next.merge.keep, next.input.date_order)
-        != (&current.cluster, current.merge.keep, current.input.date_order);
+        != (&current.cluster, current.merge.keep, current.input.date_order)
+        || !next.rules.says_the_same_as(&current.rules);
     trained.scores.model = model.clone().with_config(&next);
     Ok((rematch || changes_entities).then(|| Basis {
         config: next,

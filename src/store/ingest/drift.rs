@@ -3,7 +3,7 @@
 use indexmap::IndexMap;
 
 use crate::base::ids::ProfileId;
-use crate::prepare::field::{Counted, Field, Profiles};
+use crate::prepare::field::{Counted, Field, Profiles, is_of_marks};
 use crate::store::given::state::Trained;
 
 /// A share, such as that of records with an email, has drifted if it has moved by this much more
@@ -20,7 +20,7 @@ pub(crate) fn statistics(profiles: &Profiles) -> IndexMap<String, f64> {
             / profiles.len().max(1) as f64
     };
     let mut statistics = IndexMap::new();
-    for (recipe, field) in profiles.fields() {
+    for (recipe, field) in profiles.fields().filter(|(recipe, _)| !is_of_marks(recipe)) {
         let Some(column) = recipe.first().map(|reading| &reading.columns[0]) else { continue };
         if !statistics.contains_key(&filled(column)) {
             statistics.insert(filled(column), share(&|profile| field.cell(profile).is_some()));

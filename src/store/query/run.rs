@@ -6,8 +6,8 @@ use std::path::Path;
 use crate::base::ids::{EntityId, RecordId};
 use crate::config::Config;
 use crate::jobs::pipeline::{Manifest, Origin, RunData};
-use crate::resolve::cluster::{self, DECIDED, Rules, UnionFind};
-use crate::resolve::labels::{Constraints, Resolution};
+use crate::resolve::cluster::{self, ALIASED, DECIDED, Rules, UnionFind};
+use crate::resolve::labels::Resolution;
 use crate::score::block::Population;
 use crate::score::matcher::{Grouping, MatchPlan, Matcher};
 use crate::score::model::Edge;
@@ -57,9 +57,8 @@ pub(crate) fn load_run(tx: &mut Transaction, config: Config) -> Result<SavedRun>
     let constraints = Resolution::of(&decisions, |row| profile_of[row]).constraints;
     let entity_of: Vec<EntityId> =
         profiles.records.iter().map(|rows| entities.of_row[rows[0]]).collect();
-    let joins = spanning(&edges, &constraints, &entity_of);
-
     let rules = Rules::new(&config, &profiles, constraints, false);
+    let joins = spanning(&edges, &rules, &entity_of);
     entities.link(&joins, &edges, &profiles, &matcher.scorer(&profiles)?, &rules);
 
     let mut manifest = Manifest::new(&Job::dedupe([]), &table, config, scores, rules.constraints);
@@ -101,11 +100,13 @@ impl Origin for Edition {
 
 /// Picks the strongest pairs that connect each cluster. A store does not keep the pairs that really
 /// joined its clusters, so explanations use these in their place.
-fn spanning(edges: &[Edge], constraints: &Constraints, entity_of: &[EntityId]) -> Vec<Edge> {
-    let decided =
-        constraints.together.iter().map(|&(left, right)| Edge { left, right, weight: DECIDED });
+fn spanning(edges: &[Edge], rules: &Rules, entity_of: &[EntityId]) -> Vec<Edge> {
+    let together = rules.constraints.together.iter();
+    let decided = together.map(|&(left, right)| Edge { left, right, weight: DECIDED });
+    let aliased = rules.aliased_pairs().map(|(left, right)| Edge { left, right, weight: ALIASED });
     let is_inside = |edge: &Edge| entity_of[edge.left] == entity_of[edge.right];
-    let mut joins: Vec<Edge> = edges.iter().copied().chain(decided).filter(is_inside).collect();
+    let mut joins: Vec<Edge> =
+        edges.iter().copied().chain(decided).chain(aliased).filter(is_inside).collect();
     joins.sort_by(|a, b| b.weight.total_cmp(&a.weight));
     let mut sets = UnionFind::new(entity_of.len());
     joins.retain(|edge| {

@@ -21,7 +21,9 @@ use super::Store;
 use super::db::tables::{self, META};
 use super::db::{Access, Action, Database, row, views};
 use super::given::state::{State, Trained};
+use crate::base::ids::RecordId;
 use crate::base::seeded::hash_text;
+use crate::config::AliasList;
 use crate::jobs::pipeline::Listener;
 use crate::prepare::field::Frequencies;
 use crate::score::matcher::{MatchPlan, Matcher};
@@ -37,6 +39,10 @@ pub(super) struct Transaction<'a> {
     pub frequencies: Option<Arc<Frequencies>>,
     /// The records that were last read with all their columns.
     pub decoded: Option<Decoded>,
+    /// The source of each new record that is being matched, and so has no row in the database yet.
+    pub arriving: HashMap<RecordId, String>,
+    /// The last plan that a matcher was made from, which keeps its index of aliases.
+    plan: Option<MatchPlan>,
     pub listener: Option<&'a Listener>,
     /// How many texts this run has had to embed.
     pub embedded: usize,
@@ -52,6 +58,7 @@ struct Saved {
     state: String,
     types: Vec<u8>,
     golden_columns: Vec<String>,
+    aliases: Option<AliasList>,
     /// Whether columns have changed since the views were defined.
     are_views_outdated: bool,
     /// The format for which the database's indexes were made, or `None` for a new store.
@@ -98,6 +105,8 @@ impl<'a> Transaction<'a> {
             now,
             frequencies: None,
             decoded: None,
+            arriving: HashMap::default(),
+            plan: None,
             listener: None,
             embedded: 0,
             journal: Journal::default(),
@@ -180,11 +189,29 @@ impl<'a> Transaction<'a> {
         let error = || Error::database("the store's state is damaged").at(&self.store.address);
         self.state = state.ok_or_else(|| error().mend("restore it from a backup"))?;
         self.saved.golden_columns = self.state.golden_columns();
+        self.saved.aliases = None;
+        if self.state.asked.rules.aliases.is_some() {
+            let list = postcard::from_bytes(&self.read_whole(PageKind::Aliases)?).ok();
+            let error =
+                || Error::database("the store's aliases are damaged").at(&self.store.address);
+            self.saved.aliases =
+                Some(list.ok_or_else(|| error().mend("restore it from a backup"))?);
+            self.state.attach_aliases(&self.saved.aliases);
+        }
         Ok(())
     }
 
-    /// Writes the state and the column types, if they have changed.
+    /// Writes the state, the aliases and the column types, if they have changed.
     pub fn write_state(&mut self) -> Result<()> {
+        let aliases = self.state.asked.rules.alias_list.clone();
+        if aliases != self.saved.aliases {
+            let bytes = aliases.as_ref().map(postcard::to_stdvec).transpose();
+            self.write_whole_undoably(
+                PageKind::Aliases,
+                &bytes.map_err(Error::internal)?.unwrap_or_default(),
+            )?;
+            self.saved.aliases = aliases;
+        }
         let state = serde_json::to_string(&self.state).map_err(Error::internal)?;
         if state != self.saved.state {
             self.write_undoably(&META, Action::Update(&["value"]), [row!["state", &*state]])?;
@@ -244,10 +271,9 @@ impl<'a> Transaction<'a> {
     pub fn matcher(&mut self) -> Result<Matcher> {
         let frequencies = self.frequencies()?;
         let trained = self.trained()?;
-        Ok(Matcher::new(
-            MatchPlan::new(trained.config().clone()),
-            trained.scores.model.clone(),
-            Some(frequencies),
-        ))
+        let model = trained.scores.model.clone();
+        let plan = self.plan.take().filter(|plan| plan.config() == model.config());
+        let plan = self.plan.insert(plan.unwrap_or_else(|| MatchPlan::new(model.config().clone())));
+        Ok(Matcher::new(plan.clone(), model, Some(frequencies)))
     }
 }

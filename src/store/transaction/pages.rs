@@ -29,6 +29,7 @@ pub(in crate::store) enum PageKind {
     Keys = 5,
     Vocabulary = 6,
     Graph = 7,
+    Aliases = 8,
 }
 
 impl PageKind {

@@ -94,6 +94,22 @@ impl Transaction<'_> {
         Ok(table)
     }
 
+    /// Returns the source of the record that each of some versions belongs to.
+    pub fn sources_of(&mut self, versions: &[VersionId]) -> Result<HashMap<VersionId, String>> {
+        let mut records = Vec::<(VersionId, RecordId)>::new();
+        let keys = versions.iter().map(|&version| row![version]);
+        self.database.find(&VERSIONS, &["version"], keys, &["version", "record"], |row| {
+            records.push((row[0].id(), row[1].id()));
+        })?;
+        let stored = self.known_names(records.iter().map(|&(_, record)| record))?;
+        let source_of = |(version, record)| {
+            let source =
+                stored.get(&record).map(|name| &name.source).or(self.arriving.get(&record));
+            Ok((version, source.ok_or_else(|| self.damaged())?.clone()))
+        };
+        records.into_iter().map(source_of).collect()
+    }
+
     pub fn names(&mut self, records: &[RecordId]) -> Result<Vec<RecordName>> {
         let names = self.known_names(records.iter().copied())?;
         records

@@ -16,6 +16,7 @@ mod migration;
 mod nights;
 mod properties;
 mod review;
+mod rules;
 mod safety;
 mod tracking;
 mod undo;

@@ -59,6 +59,10 @@ impl Details {
         order: &Profiles,
         entry_of: &[EntityId],
     ) -> Result<Self> {
+        // Rules are applied to the candidates afterwards, so comparing needs no marks.
+        let mut without_rules = config.clone();
+        without_rules.rules = Default::default();
+        let config = &without_rules;
         let plan = MatchPlan::new(config.clone());
         let counting = Arc::new(Frequencies::default());
         let profiles = plan.prepare(records, Grouping::Known(order.records.clone()))?;

@@ -14,13 +14,15 @@ pub(super) use names::Names;
 pub(super) use places::{AREA, NamedPlace, Places, TOWN};
 
 use super::entries::Entries;
+use super::rules::EntryMarks;
 use crate::base::ids::{EntityId, ProfileId};
-use crate::config::{Config, Kind, Preset};
+use crate::config::{Config, Kind, Preset, same_column};
 use crate::io::table::Texts;
 use crate::jobs::pipeline::folder::Given;
 use crate::prepare::field::clean::vocabulary::Vocabulary;
 use crate::prepare::field::{
-    Cleaner, Field, Profiles, Query, Reading, Recipe, RecordFields, StandIns, name_recipe,
+    Cleaner, Field, Profiles, Query, Reading, Recipe, RecordFields, StandIns, mark_recipes,
+    name_recipe,
 };
 use crate::{Error, MatchModel, Result};
 
@@ -34,6 +36,7 @@ pub(super) struct Index {
     pub names: Names,
     pub places: Places,
     pub countries: Countries,
+    pub marks: EntryMarks,
     /// The columns that hold names. The first is the subject, which holds an entry's main name.
     pub name_columns: Vec<String>,
     /// The columns that hold towns, and then the columns that hold wider areas.
@@ -76,15 +79,17 @@ impl Index {
             .map(|cleaner| name_recipe(&name_columns, &config, cleaner));
         let recipes = [names, forms, towns, areas];
 
-        let vocabulary = Vocabulary::new(&config.words);
+        let vocabulary = Vocabulary::of(&config);
         let records = &entries.records;
-        let cleaned = RecordFields::clean(records, recipes.clone().into(), &vocabulary)?;
+        let read = recipes.iter().cloned().chain(mark_recipes(&config)).collect();
+        let cleaned = RecordFields::clean(records, read, &vocabulary)?;
         let profiles = Profiles::new(records, cleaned, false, &[]);
         let entry_of = Vec::from_iter(profiles.records.iter().map(|rows| entries.of_row[rows[0]]));
         Ok(Self {
             names: Names::new(&profiles[&recipes[0]], &entry_of, config.scale),
             places: Places::new([&profiles[&recipes[2]], &profiles[&recipes[3]]]),
             countries: Countries::new(records, &place_columns[AREA], &config, &vocabulary)?,
+            marks: EntryMarks::new(&config, &profiles, &entry_of, entries.len()),
             captions: records.texts(&name_columns[0])?,
             entry_names: entries.names(&name_columns[0])?,
             stand_ins: StandIns::of(&config, &vocabulary),
@@ -134,7 +139,14 @@ impl Index {
     pub fn columns(&self) -> Vec<String> {
         let compared = self.config.comparisons.iter().flat_map(|comparison| &comparison.columns);
         let columns = compared.chain(&self.place_columns[AREA]).cloned();
-        columns.collect::<indexmap::IndexSet<_>>().into_iter().collect()
+        let mut columns = Vec::from_iter(columns.collect::<indexmap::IndexSet<_>>());
+        for unmixed in &self.config.rules.never_across {
+            columns.extend(
+                (!columns.iter().any(|column| same_column(column, unmixed)))
+                    .then(|| unmixed.clone()),
+            );
+        }
+        columns
     }
 
     /// Returns the index of values other than names, and builds it on first use.

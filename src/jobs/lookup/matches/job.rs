@@ -18,6 +18,7 @@ use crate::jobs::lookup::entries::Entries;
 use crate::jobs::lookup::queries::{self, Queries};
 use crate::jobs::lookup::rank::{DECIDED, Ranked, Weights};
 use crate::jobs::lookup::register::{CHUNK, USUAL_TOP, check_top};
+use crate::jobs::lookup::rules::Ruling;
 use crate::jobs::lookup::{MatchModel, Register, learn};
 use crate::jobs::pipeline::{Listener, Stages};
 use crate::resolve::labels;
@@ -90,8 +91,10 @@ impl MatchJob<'_> {
         stages.seconds.clone_from(&self.register.seconds);
         let (mut table, model) = stages.run("align", || index.pool.install(|| self.read()))?;
         let both = both_sources(&table, &index.entries)?;
-        let decisions = self.read_decisions(&both, &mut table)?;
+        let mut decisions = self.read_decisions(&both, &mut table)?;
         let queries = stages.run("clean", || Queries::new(&table, &model.columns, index))?;
+        table.notes.warnings.extend(self.obey_rules(&mut decisions, &queries, &both)?);
+        table.files.extend(index.config.rules.aliases.clone().filter(|file| file.exists()));
         let (model, found) = match self.register.is_learned {
             true => (model, learn::Found::default()),
             false => {
@@ -188,6 +191,55 @@ impl MatchJob<'_> {
         queries.notes.warnings.extend([unknown, within_one, unsure].into_iter().flatten());
         queries.files.extend(input.file().map(Into::into));
         Ok(decisions)
+    }
+
+    /// Drops the decisions that a rule overrules. Returns warnings of those, and of rules that have
+    /// nothing to read in the queries.
+    fn obey_rules(
+        &self,
+        decisions: &mut Decisions,
+        queries: &Queries,
+        both: &Table,
+    ) -> Result<Vec<String>> {
+        let index = &*self.register.index;
+        let mut overruled = Vec::new();
+        for (&query, decided) in decisions.iter_mut() {
+            let ruling = |entry| queries.marks.ruling(query, entry, &index.marks);
+            let aliased = queries
+                .marks
+                .aliased(query, &index.marks)
+                .iter()
+                .map(|&profile| index.entry_of[profile]);
+            let aliased =
+                Vec::from_iter(aliased.filter(|&entry| ruling(entry) == Some(Ruling::Aliased)));
+            decided.retain(|&entry, &mut is_same| {
+                let holds = match ruling(entry) {
+                    Some(Ruling::Aliased) => is_same || aliased.len() > 1,
+                    Some(Ruling::Forbidden(_)) => !is_same,
+                    None => !is_same || aliased.is_empty(),
+                };
+                overruled.extend((!holds).then_some((query, entry)));
+                holds
+            });
+        }
+        let mut warnings = Vec::new();
+        if let Some(&(query, entry)) = overruled.iter().min() {
+            let (name, id) = (both.record_names(&[query])?.remove(0), index.entries.id(entry));
+            let ruling = queries.marks.ruling(query, entry, &index.marks);
+            let why = ruling.map_or("are parted by --aliases".into(), Ruling::finding);
+            warnings.push(format!(
+                "decisions left out because a rule overrules them: {} ({name} and entry {id} {why})",
+                overruled.len()
+            ));
+        }
+        let unread = index
+            .config
+            .rules
+            .never_across
+            .iter()
+            .filter(|column| !queries.table.has_values(column));
+        warnings.extend(unread.map(|column| format!("no query has a value in `{column}`, so --never-across parts nothing; if it has another name there, map it under [input.rename]")));
+        Ok(warnings)
     }
 
     /// Ranks one query's candidates. If a person has matched the query with an entry, that entry is

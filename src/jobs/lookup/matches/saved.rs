@@ -10,6 +10,7 @@ use super::job::both_sources;
 use super::{MatchSummary, Matches};
 use crate::base::ids::{EntityId, RecordId};
 use crate::base::packed::Lists;
+use crate::config::AliasList;
 use crate::io::table::write::{Staging, write_parquet};
 use crate::io::table::{Layout, Table};
 use crate::jobs::lookup::entries::Entries;
@@ -46,6 +47,9 @@ struct Manifest {
     has_golden: bool,
     top: usize,
     model: MatchModel,
+    /// The aliases of the model's config, which it does not save itself.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    aliases: Option<AliasList>,
     summary: MatchSummary,
 }
 
@@ -83,6 +87,7 @@ pub(super) fn write(matches: &Matches, staging: &Staging) -> Result<()> {
         has_golden: entries.golden.is_some(),
         top: matches.top,
         model: matches.model().clone(),
+        aliases: matches.register.index.config.rules.alias_list.clone(),
         // The timings are left out, so that the same records always give the same files.
         summary: MatchSummary { seconds: Default::default(), ..matches.summary.clone() },
     };
@@ -95,7 +100,8 @@ impl Matches {
         let folder = folder.as_ref();
         let opened = OpenedFolder::at(folder, RunKind::Match);
         let manifest: Manifest = read_manifest(folder, RunKind::Match, FORMAT_VERSION)?;
-        let model = manifest.model.checked()?;
+        let mut model = manifest.model.checked()?;
+        model.config.rules.alias_list = manifest.aliases;
         let queries = read_table(folder, QUERIES, &manifest.queries)?;
         let records = read_table(folder, REGISTER, &manifest.register)?;
         let (ids, shown) = read_file(folder, ENTRIES, |file| {

@@ -7,6 +7,7 @@
 mod acronym;
 pub(crate) mod address;
 pub(crate) mod address_in_name;
+pub(crate) mod alias;
 pub(crate) mod area;
 pub(crate) mod date;
 pub(crate) mod email;

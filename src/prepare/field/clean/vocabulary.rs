@@ -7,6 +7,7 @@ use std::sync::LazyLock;
 
 use foldhash::{HashMap, HashSet};
 
+use super::alias::AliasIndex;
 use super::fold::{fold, is_unspaced};
 use super::identifier;
 use crate::config::WordOptions;
@@ -22,6 +23,8 @@ pub(crate) struct Vocabulary {
     pub stop_words: HashSet<&'static str>,
     pub address_after_comma: bool,
     pub has_references: bool,
+    /// The user's aliases. There are none unless the vocabulary was made [`of`](Self::of) a config.
+    pub aliases: AliasIndex,
     /// Characters that stand for letters, each with its letter.
     letters: Vec<(char, char)>,
     /// The user's phrases to replace, each with its replacement. They are keyed by their first
@@ -70,6 +73,7 @@ impl Vocabulary {
             stop_words: stop_words.map(String::as_str).collect(),
             address_after_comma: words.address_after_comma == Some(true),
             has_references: words.references == Some(true),
+            aliases: AliasIndex::default(),
             letters: words.letters.clone().into_iter().flatten().collect(),
             replacements,
             unspaced_replacements,
