@@ -38,7 +38,7 @@ mod score;
 mod store;
 mod web;
 
-pub use assess::audit::{Audit, Estimate};
+pub use assess::audit::{Accuracy, Audit, Estimate};
 pub use assess::evaluate::{Changes, Evaluation, MatchEvaluation, Truth};
 pub use assess::explain::Explanation;
 pub use assess::verdict::{Check, Verdict};

@@ -74,6 +74,8 @@ class Estimate:
         self.precision_interval: tuple[float, float] = tuple(figures["precision_interval"])
         self.recall: float = figures["recall"]
         self.recall_interval: tuple[float, float] = tuple(figures["recall_interval"])
+        self.by_worth: dict[str, Any] | None = figures.get("by_worth")
+        """The same four figures with each pair counted by its worth, if the run has a weight."""
         self.notes: list[str] = figures["notes"]
 
     def __repr__(self) -> str:

@@ -54,7 +54,7 @@ def dedupe(
         never_across: The columns in which records with different values never merge.
         aliases: A file with the columns `name` and `entity`, which says what entity each name is.
         weight: The column that says what a record is worth. An entity's row has its sum.
-        members: Whether `write` also writes every record with its entity.
+        members: Whether the result has `.members`, which lists every record with its entity.
         decisions: Pairs to obey, with `id_l`, `id_r` and `label`.
         settings: Single keys to set in any config, such as `{"input.encoding": "windows-1252"}`.
         pairs: Whether to keep the scored pairs, so that `write` writes them.

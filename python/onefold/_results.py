@@ -66,6 +66,22 @@ class Result:
         return None if lineage is None else to_polars(lineage)
 
     @cached_property
+    def members(self) -> pl.DataFrame:
+        """One row per record: `cluster_id`, `golden_name`, then the input's columns."""
+        members = self._outcome.members()
+        if members is None:
+            raise CallError("this run kept no table of members\n  help: pass members=True")
+        return to_polars(members)
+
+    @cached_property
+    def ranking(self) -> pl.DataFrame:
+        """The entities by their `worth`, the largest first."""
+        ranking = self._outcome.ranking()
+        if ranking is None:
+            raise CallError("this run has no weight\n  help: name the column of amounts as `weight`")
+        return to_polars(ranking)
+
+    @cached_property
     def pairs(self) -> pl.DataFrame:
         """The scored pairs. Unless the run had `pairs=True`, they are scored again at first use."""
         return to_polars(self._outcome.pairs())

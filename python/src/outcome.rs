@@ -39,6 +39,14 @@ impl Outcome {
         self.0.lineage().cloned().map(Frame::from)
     }
 
+    fn members(&self) -> Option<Frame> {
+        self.0.members().cloned().map(Frame::from)
+    }
+
+    fn ranking(&self) -> Option<Frame> {
+        self.0.ranking().cloned().map(Frame::from)
+    }
+
     fn pairs(&self, py: Python) -> PyResult<Frame> {
         let outcome = self.0.clone();
         wait(py, Interrupt::Leaves, move || outcome.list_pairs()).map(Frame::from)

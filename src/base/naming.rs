@@ -1,4 +1,4 @@
-//! Makes names safe to use: distinct from those that are taken, or quoted for a shell.
+//! Makes names safe to use: distinct from those that are taken, or quoted for a shell or a config.
 
 /// Returns `name` if it is free, or else the first free one of `name_2`, `name_3` and so on.
 pub(crate) fn first_free(name: &str, is_taken: impl Fn(&str) -> bool) -> String {
@@ -9,6 +9,16 @@ pub(crate) fn first_free(name: &str, is_taken: impl Fn(&str) -> bool) -> String 
         free = format!("{name}_{number}");
     }
     free
+}
+
+/// Quotes a text if TOML would not take it as a bare key.
+pub(crate) fn toml_key(text: &str) -> String {
+    let is_bare = |c: char| c.is_ascii_alphanumeric() || "_-".contains(c);
+    if !text.is_empty() && text.chars().all(is_bare) {
+        text.to_owned()
+    } else {
+        format!("{text:?}")
+    }
 }
 
 /// Quotes a text if a shell would not take it as one argument.

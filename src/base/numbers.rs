@@ -20,6 +20,15 @@ pub(crate) fn counted(number: usize, noun: &str) -> String {
     format!("{} {noun}{}", count(number), if number == 1 { "" } else { "s" })
 }
 
+/// Writes an amount with separators between its thousands. It has two decimals unless it is whole.
+pub(crate) fn amount(amount: f64) -> String {
+    let text = format!("{:.2}", amount.abs());
+    let (whole, decimals) = text.split_at(text.len() - 3);
+    let sign = if amount <= -0.005 { "-" } else { "" };
+    let whole = whole.parse::<u64>().map_or_else(|_| whole.to_owned(), count);
+    format!("{sign}{whole}{}", if decimals == ".00" { "" } else { decimals })
+}
+
 pub(crate) fn weight(weight: f64) -> String {
     if weight.abs() < 0.005 { "0.00".into() } else { format!("{weight:+.2}") }
 }
@@ -46,6 +55,11 @@ pub(crate) fn percent(part: f64, whole: f64) -> String {
 #[cfg(test)]
 mod tests {
     use super::*;
+
+    #[test]
+    fn amounts_keep_their_sign_and_their_cents() {
+        assert_eq!([-1234.5, 2e6, 0.999, -0.001].map(amount), ["-1,234.50", "2,000,000", "1", "0"]);
+    }
 
     #[test]
     fn rounding_never_claims_none_or_all() {

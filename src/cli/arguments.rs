@@ -10,7 +10,7 @@ use super::rules::RuleFlags;
 use super::tables::{self, output_format};
 use super::usage::{folder, is_url, refuse, written_path};
 use crate::config::OutputFormat;
-use crate::jobs::pipeline::RunKind;
+use crate::jobs::pipeline::{RunKind, TABLES};
 use crate::{Config, Input, Job, Model, Outcome};
 
 #[derive(Args)]
@@ -22,7 +22,7 @@ pub(super) struct Run {
     #[arg(long, value_name = "URL")]
     pub to: Option<String>,
     /// Write one table to standard output, as CSV or in --output-format
-    #[arg(long, value_name = "TABLE", value_parser = ["deduplicated", "clusters", "pairs", "lineage", "changes"])]
+    #[arg(long, value_name = "TABLE", value_parser = TABLES)]
     pub stdout: Option<String>,
     /// Score with the model.json of an earlier run, and train nothing
     #[arg(long, value_name = "FILE")]
@@ -42,6 +42,9 @@ pub(super) struct Run {
     /// Also write which record gave each merged value
     #[arg(long)]
     lineage: bool,
+    /// Also write every record with its cluster_id and its entity's name
+    #[arg(long)]
+    members: bool,
     /// Write the tables in this format too, beside Parquet
     #[arg(long, value_name = "FORMAT", value_parser = output_format())]
     output_format: Option<OutputFormat>,
@@ -74,6 +77,9 @@ pub(super) struct Reading {
     /// A name for each input's source, once per input [default: its stem, or `default` in sync]
     #[arg(long, value_name = "NAME")]
     source: Vec<String>,
+    /// The column that says what a record is worth, which is summed and ranks what to review
+    #[arg(long, value_name = "COLUMN")]
+    weight: Option<String>,
     /// Match by meaning too, with an embedding model that is downloaded once
     #[arg(long)]
     semantic: bool,
@@ -157,6 +163,8 @@ impl Run {
             .keep_pairs(self.pairs || is_printed("pairs"))
             .strict(self.strict);
         job = set(job, "output.lineage", (self.lineage || is_printed("lineage")).then_some(true));
+        job = set(job, "output.members", (self.members || is_printed("members")).then_some(true));
+        job.needs_weight = is_printed("ranking");
         job.command = super::COMMAND.get().cloned();
         job = self.output.iter().fold(job, Job::after);
         job = set(job, "cluster.threshold", self.threshold);
@@ -231,6 +239,7 @@ impl Reading {
         let job =
             set(self.dialect.apply(job), "input.id", (!self.id.is_empty()).then_some(&self.id));
         let job = set(self.rules.apply(job), "model.level", self.level.as_ref());
+        let job = set(job, "merge.weight", self.weight.as_ref());
         let job = set(job, "input.subject", self.subject.as_ref())
             .semantic(self.semantic)
             .threads(self.threads.map_or(0, |threads| threads.get().into()));

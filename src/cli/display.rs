@@ -13,7 +13,8 @@ use super::memory;
 use crate::assess::verdict::Checks;
 use crate::base::directions::with_directions_shown;
 use crate::base::naming::shell_word;
-use crate::{MatchSummary, Progress, Summary, Synced, Undone, Verdict};
+use crate::base::numbers;
+use crate::{MatchSummary, Outcome, Progress, Summary, Synced, Undone, Verdict};
 
 const STAGES: [(&str, &str); 16] = [
     ("undo", "Undoing"),
@@ -86,11 +87,12 @@ impl Display {
         self.bar.set_position((reached * STEPS_PER_STAGE) as u64);
     }
 
-    pub fn finish(self, summary: &Summary, run: &Run) {
+    pub fn finish(self, outcome: &Outcome, run: &Run) {
+        let summary = outcome.summary();
         self.warn(&summary.warnings);
         let text = format!(
             "{}Records   {}\nEntities  {} ({} folded away)\nPairs     {} {}, \
-             {} queued for review\n{}",
+             {} queued for review\n{}{}{}",
             summary.understood,
             count(summary.records),
             count(summary.clusters),
@@ -98,7 +100,9 @@ impl Display {
             HumanCount(summary.pairs_compared),
             if summary.scores_reused { "scored by the last run" } else { "compared" },
             count(summary.review_queue),
-            self.wrote(&run.destinations())
+            worth_line(summary),
+            self.wrote(&run.destinations()),
+            members_hint(outcome)
         );
         log(Level::Info, text, json!({ "summary": summary }));
         give_verdict(&summary.checks, "", run.output.as_deref());
@@ -130,11 +134,17 @@ impl Display {
             "{}Batch      {new} new, {changed} changed, {unchanged} unchanged, {missing} missing\n\
              Records   {records}\n\
              Entities  {clusters} ({merges} merged, {splits} split off)\n\
-             Pairs     {} compared{}, {review_queue} queued for review\n{}",
+             Pairs     {} compared{}, {review_queue} queued for review\n{}{}{}",
             synced.understood,
             HumanCount(synced.pairs_compared),
             if synced.trained { " by a new model" } else { "" },
-            self.wrote(&[vec![store], run.destinations()].concat())
+            synced
+                .outcome
+                .as_ref()
+                .map(|outcome| worth_line(outcome.summary()))
+                .unwrap_or_default(),
+            self.wrote(&[vec![store], run.destinations()].concat()),
+            synced.outcome.as_ref().map_or("", members_hint)
         );
         log(Level::Info, text, json!({ "summary": figures }));
         let when = if synced.is_verdict_earlier {
@@ -181,6 +191,25 @@ impl Display {
 
     fn wrote(&self, places: &[String]) -> String {
         format!("Wrote     {} in {:.1} s", places.join(" and "), self.start.elapsed().as_secs_f64())
+    }
+}
+
+fn worth_line(summary: &Summary) -> String {
+    let line = |total| {
+        format!(
+            "Worth     {} in all; the table `ranking` lists the entities by it\n",
+            numbers::amount(total)
+        )
+    };
+    summary.worth.map(line).unwrap_or_default()
+}
+
+fn members_hint(outcome: &Outcome) -> &'static str {
+    match outcome.members() {
+        Some(_) => "",
+        None => {
+            "\nRows      --members also writes each input row with its cluster_id and golden name"
+        }
     }
 }
 

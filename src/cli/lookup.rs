@@ -33,6 +33,7 @@ fn without_groups(level: Arg) -> Arg {
 #[derive(Args)]
 #[command(group(ArgGroup::new("entries").args(["register", "store"]).required(true)))]
 #[command(mut_arg("semantic", |flag| flag.hide(true)), mut_arg("level", without_groups))]
+#[command(mut_arg("weight", |flag| flag.hide(true)))]
 struct Against {
     /// The list to look in: a file, folder, glob or postgres:// URL
     register: Option<PathBuf>,

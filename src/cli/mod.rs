@@ -146,7 +146,7 @@ fn execute(job: Job, run: &Run) -> Result {
     run.output.iter().try_for_each(|folder| outcome.write(folder))?;
     run.to.iter().try_for_each(|url| outcome.write_tables(url))?;
     run.print_table(&outcome)?;
-    display.finish(outcome.summary(), run);
+    display.finish(&outcome, run);
     Ok(())
 }
 

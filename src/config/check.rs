@@ -95,6 +95,7 @@ impl Config {
                 "a list of one or more rules, where only the last is `collect`, `sum` or `count`",
             )?;
         }
+        self.merge.check_weight()?;
         let grouped: Vec<_> = self.merge.together.iter().flatten().collect();
         let is_total = |name: &String| self.merge.rule_of(name).is_some_and(MergeRule::totals);
         let mut groups = self.merge.together.iter().filter(|group| group.len() > 1);
@@ -267,8 +268,8 @@ impl Config {
         Ok(())
     }
 
-    /// Checks that the input has every column that cleaning, blocking, comparing and training name.
-    pub(crate) fn check_columns(&self, present: &[String]) -> Result<()> {
+    /// Returns every column that the config names, each after the section that names it.
+    pub(crate) fn named_columns(&self) -> Vec<(&str, &str)> {
         let mut named: Vec<(&str, &str)> = Vec::new();
         named.extend(
             self.matching.areas.iter().flatten().map(|column| ("[match]", column.as_str())),
@@ -297,7 +298,13 @@ impl Config {
         let merged = self.merge.together.iter().flatten().chain(self.merge.columns.keys());
         named.extend(merged.map(|column| ("[merge]", column.as_str())));
         named.extend(self.merge.ranked_columns().map(|column| ("[merge]", column.as_str())));
-        match named
+        named
+    }
+
+    /// Checks that the input has every column that cleaning, blocking, comparing and training name.
+    pub(crate) fn check_columns(&self, present: &[String]) -> Result<()> {
+        match self
+            .named_columns()
             .into_iter()
             .find(|(_, column)| !present.iter().any(|known| same_column(known, column)))
         {

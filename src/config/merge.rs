@@ -3,7 +3,8 @@
 use indexmap::{IndexMap, IndexSet};
 use serde::{Deserialize, Serialize};
 
-use super::{MergeRule, same_column};
+use super::{Config, Kind, MergeRule, same_column};
+use crate::{Error, Result};
 
 #[derive(Debug, Clone, PartialEq, Default, Serialize, Deserialize)]
 #[serde(default, deny_unknown_fields)]
@@ -35,9 +36,28 @@ pub(crate) enum DecimalMark {
 }
 
 impl MergeOptions {
-    /// Returns the rule that the config gives this very column, leaving aside the default.
+    /// Returns the rule that the config gives this very column, leaving aside the default. The
+    /// weight has the rule `sum`.
     pub fn rule_of(&self, column: &str) -> Option<&MergeRule> {
-        self.columns.iter().find(|(name, _)| same_column(name, column)).map(|(_, rule)| rule)
+        let listed = self.columns.iter().find(|(name, _)| same_column(name, column));
+        listed.map(|(_, rule)| rule).or(self.is_weight(column).then_some(&MergeRule::Sum))
+    }
+
+    pub fn is_weight(&self, column: &str) -> bool {
+        self.weight.as_ref().is_some_and(|weight| same_column(weight, column))
+    }
+
+    /// Fails if the weight has been given a rule under which an entity's row would lack its sum.
+    pub(super) fn check_weight(&self) -> Result<()> {
+        let Some(weight) = &self.weight else { return Ok(()) };
+        match self.rule_of(weight).filter(|&rule| *rule != MergeRule::Sum) {
+            Some(rule) => Err(Error::config(format!(
+                "`{weight}` is the weight, which is summed, but it has the rule `{}`",
+                rule.name()
+            ))
+            .mend("take it out of [merge.columns], or leave out --weight")),
+            None => Ok(()),
+        }
     }
 
     /// Returns the default rule, and then every rule that is given for one column.
@@ -54,7 +74,7 @@ impl MergeOptions {
             MergeRule::Newest(column) => Some(column),
             _ => None,
         });
-        with_amounts.map(|(column, _)| column).chain(dated)
+        with_amounts.map(|(column, _)| column).chain(dated).chain(&self.weight)
     }
 
     /// Returns the column whose rule a group follows, which is the first that has a rule. A rule
@@ -131,6 +151,38 @@ impl MergeOptions {
     pub fn follows_input_order(&self) -> bool {
         self.keep == Keep::First
             || self.rules().any(|rule| rule.steps().contains(&MergeRule::First))
+    }
+}
+
+impl Config {
+    /// Returns the columns that together spell an entity's name: the first one that is compared,
+    /// with any that continue it, or else a given name and a family name.
+    pub(crate) fn name_columns(&self) -> Vec<&String> {
+        let compared = || self.comparisons.iter().flat_map(|comparison| &comparison.columns);
+        let first_of = |kind: Kind| compared().find(|column| self.kind_of(column) == kind);
+        let names = self.organisation_columns().unwrap_or_default();
+        let keyed = self.exact.keys.iter().flat_map(|key| key.columns());
+        let mut leads = names.iter().chain(&self.input.subject).chain(compared()).chain(keyed);
+        let Some(lead) = leads.next() else { return Vec::new() };
+        if matches!(self.kind_of(lead), Kind::GivenName | Kind::FamilyName) {
+            return [Kind::GivenName, Kind::FamilyName].into_iter().filter_map(first_of).collect();
+        }
+        let continues = |column: &&String| self.kind_of(column) == Kind::NameContinuation;
+        [lead].into_iter().chain(names.iter().skip(1).filter(continues)).collect()
+    }
+
+    /// Returns the rule of a column that has none of its own. That is the default rule, except that
+    /// `best_name` takes the place of `most_frequent` in the column of organisations' or people's
+    /// whole names.
+    pub(crate) fn usual_merge_rule(&self, column: &str) -> &MergeRule {
+        let holds_names = self.name_columns().first().is_some_and(|name| {
+            same_column(name, column)
+                && matches!(self.kind_of(name), Kind::OrganisationName | Kind::PersonName)
+        });
+        match &self.merge.default {
+            MergeRule::MostFrequent if holds_names => &MergeRule::BestName,
+            default => default,
+        }
     }
 }
 

@@ -14,6 +14,10 @@ pub enum MergeRule {
     /// Takes the commonest value.
     #[default]
     MostFrequent,
+    /// Takes the name that a person would choose: typical, whole and in proper case, with no
+    /// reference number, branch or note. The column of names has this rule unless it is given
+    /// another.
+    BestName,
     /// Takes the value with the most characters.
     Longest,
     /// Takes the value that comes first in the input.
@@ -73,6 +77,7 @@ impl MergeRule {
     pub(crate) fn name(&self) -> String {
         let name = match self {
             Self::MostFrequent => "most_frequent",
+            Self::BestName => "best_name",
             Self::Longest => "longest",
             Self::First => "first",
             Self::Newest(_) => "newest",

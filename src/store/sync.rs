@@ -21,9 +21,9 @@ use super::transaction::Transaction;
 use super::{SyncJob, Synced};
 use crate::base::clock;
 use crate::config::{Config, Understood};
-use crate::io::table::{Align, Batch, Remembered, USUAL_SOURCE};
+use crate::io::table::{Align, Batch, Remembered, Table, USUAL_SOURCE};
 use crate::io::warehouse::Server;
-use crate::jobs::pipeline::{Stages, Summary};
+use crate::jobs::pipeline::{Stages, Summary, changed_headers};
 use crate::prepare::field::{StandIns, meaning_recipe};
 use crate::prepare::semantic::{self, Work};
 use crate::resolve::labels;
@@ -47,11 +47,14 @@ fn run(sync: &SyncJob, pool: &Arc<rayon::ThreadPool>) -> Result<Synced> {
     let known = Transaction::find(store, Access::Read)?.map(|tx| tx.state).unwrap_or_default();
     let config = job.config_or(known.asked.clone())?;
     semantic::check(&config)?;
-    if config.output.lineage && !sync.gives_tables() {
-        return Err(
-            Error::call("the lineage would be written nowhere").mend("name a folder with -o")
-        );
+    let wanted = [("lineage", config.output.lineage), ("members", config.output.members)];
+    if let Some((table, _)) =
+        wanted.iter().find(|(_, is_wanted)| *is_wanted && !sync.gives_tables())
+    {
+        let error = Error::call(format!("the {table} would be written nowhere"));
+        return Err(error.mend("name a folder with -o"));
     }
+    let headers = |layouts: &[Table]| changed_headers(&config, layouts);
     let align = |columns: &[Vec<&str>], tables: &dyn Fn() -> _| {
         alignment::for_batch(sync, &config, columns, tables)
     };
@@ -62,7 +65,9 @@ fn run(sync: &SyncJob, pool: &Arc<rayon::ThreadPool>) -> Result<Synced> {
     let align = has_new_source.then_some(&align as Align);
     let remembered =
         Remembered { id_columns: &known.id_columns, renames: &known.asked.input.rename };
-    let batch = stages.run("read", || Batch::load(&job.inputs, &config, remembered, align))?;
+    let mut batch =
+        stages.run("read", || Batch::load(&job.inputs, &config, remembered, &headers, align))?;
+    stages.run("read", || config::check_weight(&known, &mut batch.table, &config))?;
 
     sync.warehouse
         .iter()

@@ -6,12 +6,14 @@ use foldhash::HashMap;
 use serde::Serialize;
 
 use super::intervals::Answers;
+use super::sample::Drawn;
 use super::{Audit, AuditSample};
 use crate::assess::findings::Findings;
 use crate::base::grid::grid;
 use crate::base::ids::{RecordPair, ordered};
 use crate::base::numbers;
 use crate::io::table::{Directory, Plain};
+use crate::resolve::cluster::Members;
 use crate::resolve::labels::labels_in;
 use crate::{Error, Result};
 
@@ -29,6 +31,10 @@ pub struct Estimate {
     /// The 95% confidence interval of the recall. The `notes` say which missed pairs an audit
     /// cannot see.
     pub recall_interval: [f64; 2],
+    /// The same figures with each pair counted by what its records are worth, if the run has a
+    /// weight.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub by_worth: Option<Accuracy>,
     /// How many pairs were answered.
     pub answers: usize,
     /// Caveats for the reader, which say what the figures leave out.
@@ -36,6 +42,30 @@ pub struct Estimate {
     f1: f64,
     /// The answers counted for each stratum: merged pairs, near misses and far misses.
     strata: [Tally; 3],
+}
+
+/// Precision and recall, each with its 95% confidence interval.
+#[derive(Debug, Clone, Copy, Serialize)]
+#[non_exhaustive]
+pub struct Accuracy {
+    /// The share of what is merged that is true.
+    pub precision: f64,
+    /// The interval of the precision.
+    pub precision_interval: [f64; 2],
+    /// The share of what is true that is merged.
+    pub recall: f64,
+    /// The interval of the recall.
+    pub recall_interval: [f64; 2],
+}
+
+impl Accuracy {
+    fn of([merged, near, far]: &[Answers; 3]) -> Self {
+        let counts = merged.pairs.iter().any(|&(weight, answer)| weight > 0.0 && answer.is_some());
+        let (precision, precision_interval) =
+            if counts { merged.share_of_matches() } else { (0.0, [0.0, 1.0]) };
+        let (recall, recall_interval) = recall(merged, near, far);
+        Self { precision, precision_interval, recall, recall_interval }
+    }
 }
 
 /// How many pairs of one stratum were answered, and how many of the answers were "same".
@@ -50,26 +80,24 @@ impl Estimate {
     pub(crate) fn of(findings: &Findings, audit: &Audit) -> Result<Self> {
         let (sample, answers) =
             read_answers(findings, audit).map_err(|error| error.at(audit.input.describe()))?;
-        let [merged, near, far] = sample.strata.each_ref().map(|stratum| {
-            let drawn = stratum.drawn().into_iter();
-            let pairs = Vec::from_iter(
-                drawn.map(|pair| (pair.stands_for, answers.get(&pair.rows).copied())),
-            );
-            Answers {
-                is_census: stratum.is_complete()
-                    && pairs.iter().all(|(_, answer)| answer.is_some()),
-                pairs,
-            }
-        });
-        let mut notes = notes(findings, answers.len(), sample.drawn.len());
-        let (precision, precision_interval) = match merged.answered() {
-            0 => {
-                notes.push("No merged pair is answered, so precision is unknown.".into());
-                (0.0, [0.0, 1.0])
-            }
-            _ => merged.share_of_matches(),
+        let counted = |count: fn(&Drawn) -> f64| {
+            sample.strata.each_ref().map(|stratum| {
+                let answered = |pair: &Drawn| (count(pair), answers.get(&pair.rows).copied());
+                let pairs = Vec::from_iter(stratum.drawn().iter().map(answered));
+                let is_census =
+                    stratum.is_complete() && pairs.iter().all(|(_, answer)| answer.is_some());
+                Answers { is_census, pairs }
+            })
         };
-        let (recall, recall_interval) = recall(&merged, &near, &far);
+        let by_worth = findings.has_worth().then(|| counted(|pair| pair.stands_for * pair.worth));
+        let by_pairs = counted(|pair| pair.stands_for);
+        let Accuracy { precision, precision_interval, recall, recall_interval } =
+            Accuracy::of(&by_pairs);
+        let [merged, near, far] = by_pairs;
+        let mut notes = notes(findings, answers.len(), sample.drawn.len());
+        if merged.answered() == 0 {
+            notes.push("No merged pair is answered, so precision is unknown.".into());
+        }
         let tally = |name, stratum: &Answers| Tally {
             name,
             answers: stratum.answered(),
@@ -80,6 +108,7 @@ impl Estimate {
             precision_interval,
             recall,
             recall_interval,
+            by_worth: by_worth.as_ref().map(Accuracy::of),
             answers: answers.len(),
             notes,
             f1: 2.0 * precision * recall / (precision + recall).max(f64::MIN_POSITIVE),
@@ -184,11 +213,17 @@ impl fmt::Display for Estimate {
         let line = |name: &str, value: f64, [low, high]: [f64; 2]| {
             [name.into(), format!("{value:.3}"), format!("{low:.3} to {high:.3}")]
         };
-        let figures = [
-            ["Pairwise", "Estimate", "95% interval"].map(String::from),
-            line("Precision", self.precision, self.precision_interval),
-            line("Recall", self.recall, self.recall_interval),
-        ];
+        let lines = |title: &str, accuracy: Accuracy| {
+            [
+                [title, "Estimate", "95% interval"].map(String::from),
+                line("Precision", accuracy.precision, accuracy.precision_interval),
+                line("Recall", accuracy.recall, accuracy.recall_interval),
+            ]
+        };
+        let Self { precision, precision_interval, recall, recall_interval, .. } = *self;
+        let pairwise = Accuracy { precision, precision_interval, recall, recall_interval };
+        let mut figures = Vec::from(lines("Pairwise", pairwise));
+        figures.extend(self.by_worth.into_iter().flat_map(|accuracy| lines("By worth", accuracy)));
         let tallies = self.strata.iter().map(|tally| {
             [tally.name.into(), numbers::count(tally.answers), numbers::count(tally.same)]
         });

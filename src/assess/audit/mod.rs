@@ -10,10 +10,11 @@ mod estimate;
 mod intervals;
 mod sample;
 mod strata;
+mod worth;
 
 use std::path::PathBuf;
 
-pub use estimate::Estimate;
+pub use estimate::{Accuracy, Estimate};
 pub(crate) use sample::AuditSample;
 
 use crate::Input;

@@ -11,10 +11,12 @@ use indexmap::IndexSet;
 use polars::prelude::{Column, DataFrame};
 
 use super::strata::{Strata, Unit};
+use super::worth::worth_of_records;
 use crate::Result;
-use crate::assess::findings::Findings;
+use crate::assess::findings::{Findings, WORTH_COLUMNS, rounded};
 use crate::base::ids::{RecordPair, ordered};
 use crate::base::seeded::{fraction, mix};
+use crate::resolve::cluster::Members;
 
 /// The shares of an audit's pairs that come from merged pairs, near misses and far misses. Most go
 /// to merged pairs, which measure precision, because no number of answers that a person would give
@@ -49,6 +51,7 @@ pub(super) struct Stratum {
 pub(super) struct Drawn {
     pub rows: RecordPair,
     pub stands_for: f64,
+    pub worth: f64,
 }
 
 impl AuditSample {
@@ -87,13 +90,18 @@ impl AuditSample {
     }
 
     /// Makes a table of some of the drawn pairs for a person to label. It leaves out the
-    /// probabilities and cluster sizes, which would sway the answers.
+    /// probabilities and the clusters' sizes and worth, which would sway the answers.
     pub fn questions(&self, findings: &Findings, pairs: &[RecordPair]) -> Result<DataFrame> {
         let drawn = self.strata.iter().flat_map(Stratum::drawn);
         let weights: HashMap<_, _> = drawn.map(|pair| (pair.rows, pair.stands_for)).collect();
         let weights = pairs.iter().map(|rows| (weights[rows] * 100.0).round() / 100.0);
         let mut questions =
             findings.questions(pairs)?.drop_many(["match_probability", "records_l", "records_r"]);
+        if findings.has_worth() {
+            questions = questions.drop_many(WORTH_COLUMNS);
+            let worth = pairs.iter().map(|&rows| rounded(worth_of_records(findings, rows)));
+            questions.with_column(Column::new("worth".into(), Vec::from_iter(worth)))?;
+        }
         questions.with_column(Column::new("sampling_weight".into(), Vec::from_iter(weights)))?;
         questions
             .with_column(Column::new("seed".into(), vec![self.seed.to_string(); pairs.len()]))?;
@@ -148,10 +156,10 @@ impl Stratum {
         let is_complete = self.is_complete();
         let length_per_draw = self.length() / draws.len() as f64;
         let drawn = |repeats: &[usize]| {
-            let Unit { rows: (a, b), importance, .. } = self.units[repeats[0]];
+            let Unit { rows: (a, b), importance, worth, .. } = self.units[repeats[0]];
             let stands_for =
                 if is_complete { 1.0 } else { repeats.len() as f64 * length_per_draw / importance };
-            Drawn { rows: ordered(a, b), stands_for }
+            Drawn { rows: ordered(a, b), stands_for, worth }
         };
         draws.chunk_by(|a, b| a == b).map(drawn).collect()
     }

@@ -10,12 +10,14 @@
 use indexmap::IndexMap;
 use rayon::prelude::*;
 
+use super::worth::{favour, worth_of_pair};
 use crate::Result;
 use crate::assess::findings::Findings;
 use crate::base::ids::{EntityId, ProfileId, RecordId, RecordPair, ordered};
 use crate::base::packed::Lists;
 use crate::base::seeded::{draw, fraction};
 use crate::prepare::field::{Field, Word};
+use crate::resolve::cluster::Members;
 use crate::score::block::Candidates;
 use crate::score::model::{Sample, probability};
 
@@ -30,6 +32,8 @@ pub(super) struct Unit {
     pub stands_for: f64,
     /// The relative chance that the audit draws a pair like this one.
     pub importance: f64,
+    /// How much the pair counts in the estimates by worth. It is zero if the run has no weight.
+    pub worth: f64,
 }
 
 /// A set of pairs that is described without listing it: all pairs within one list of records, or
@@ -229,13 +233,35 @@ impl<'a> Strata<'a> {
             let (a, b) = ordered(profile_of[rows.0], profile_of[rows.1]);
             let weight = scorer.weigh(scorer.comparers.evidence(a, b, memos));
             let importance = importance(set, rows, weight).filter(|_| !is_decided(rows))?;
-            Some((weight, Unit { rows, stands_for, importance }))
+            let worth = worth_of_pair(self.findings, rows);
+            Some((weight, Unit { rows, stands_for, importance, worth }))
         };
-        let thinned = thin(sets, self.seed).into_par_iter();
+        let favoured = self.findings.has_worth().then(|| self.denser_by_worth(sets));
+        let thinned = thin(favoured.as_deref().unwrap_or(sets), self.seed).into_par_iter();
         let mut units: Vec<_> =
             thinned.map_init(|| scorer.comparers.memos(), unit).flatten_iter().collect();
         units.sort_by(|a, b| a.0.total_cmp(&b.0));
-        units.into_iter().map(|(_, unit)| unit).collect()
+        let mut units = Vec::from_iter(units.into_iter().map(|(_, unit)| unit));
+        let factors = favour(units.iter().map(|it| (it.worth, it.stands_for * it.importance)));
+        units.iter_mut().zip(factors).for_each(|(unit, factor)| unit.importance *= factor);
+        units
+    }
+
+    /// Raises the density of the valuable sets, so that thinning keeps their pairs. A few pairs of
+    /// each set show what its pairs are worth.
+    fn denser_by_worth<'s>(&self, sets: &[(Pairs<'s>, f64)]) -> Vec<(Pairs<'s>, f64)> {
+        const LOOKED_AT: usize = 16;
+        let usual_worth = |&(pairs, density): &(Pairs, f64)| {
+            let spread = (0..pairs.len()).step_by(pairs.len().div_ceil(LOOKED_AT).max(1));
+            let count = spread.len().max(1) as f64;
+            let sum: f64 = spread.map(|at| worth_of_pair(self.findings, pairs.get(at))).sum();
+            (sum / count, density * pairs.len() as f64)
+        };
+        let factors = favour(sets.iter().map(usual_worth));
+        sets.iter()
+            .zip(factors)
+            .map(|(&(pairs, density), factor)| (pairs, density * factor))
+            .collect()
     }
 }
 

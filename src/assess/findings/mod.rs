@@ -6,13 +6,17 @@
 
 mod amended;
 mod joins;
+mod long_shots;
 mod questions;
 mod queue;
 mod sheet;
+mod worth;
 
 pub(crate) use amended::Amended;
 pub(crate) use joins::reason_for;
+pub(crate) use questions::WORTH_COLUMNS;
 pub(crate) use sheet::{Detail, Sheet};
+pub(crate) use worth::{Worth, rounded, worth_of};
 
 use indexmap::IndexSet;
 

@@ -1,18 +1,24 @@
 //! Makes the table of pairs that is exported for a person to label. Once its `label` column is
 //! filled in, the same table can be read back as decisions.
 
+use foldhash::HashMap;
 use polars::prelude::*;
 
-use super::Findings;
+use super::{Findings, rounded, worth_of};
 use crate::Result;
 use crate::base::ids::{RecordId, RecordPair};
 use crate::base::naming::first_free;
 use crate::config::same_column;
 use crate::io::table::{ITEM_SEPARATOR, Texts};
+use crate::resolve::cluster::{Members, worth_moved};
+
+/// The columns that the table has only in a run with a weight.
+pub(crate) const WORTH_COLUMNS: [&str; 3] = ["worth_at_stake", "worth_l", "worth_r"];
 
 impl Findings<'_> {
     /// Makes a table with a row for each pair. It has the two records' sources and ids, an empty
-    /// `label`, the match probability, the sizes of their clusters, and their compared values.
+    /// `label`, the match probability, the sizes and any worth of their clusters, and their
+    /// compared values.
     pub fn questions(&self, pairs: &[RecordPair]) -> Result<DataFrame> {
         let (lefts, rights): (Vec<RecordId>, Vec<RecordId>) = pairs.iter().copied().unzip();
         let sides = [("l", lefts), ("r", rights)];
@@ -43,9 +49,14 @@ impl Findings<'_> {
             ));
         }
 
+        if self.has_worth() {
+            columns.extend(self.worth_columns(pairs));
+        }
+
         // Each compared column gives two, such as `name_l` and `name_r`. A column whose name would
         // clash with the fixed columns gets another stem.
         let mut stems = Vec::from(["source", "id", "records", "row_hash"].map(String::from));
+        stems.extend(self.has_worth().then(|| "worth".into()));
         for column in self.compared_columns() {
             let stem =
                 first_free(&column, |name| stems.iter().any(|taken| same_column(taken, name)));
@@ -59,5 +70,30 @@ impl Findings<'_> {
         }
         columns.extend(self.table.row_hash_columns(pairs)?);
         Ok(DataFrame::new(pairs.len(), columns)?)
+    }
+
+    /// Returns what each pair's two clusters are worth, and how much an answer could move.
+    fn worth_columns(&self, pairs: &[RecordPair]) -> [Column; 3] {
+        let doubtful = self.doubtful_merges().entries.into_iter();
+        let loosely_held: HashMap<RecordPair, f64> =
+            doubtful.map(|entry| (self.rows_of(entry.shown.ends()), entry.stake)).collect();
+        let mut of_entity = HashMap::default();
+        let mut worth = |row: RecordId| {
+            let sum = || worth_of(self.table, self.cluster_of(row)).map(rounded);
+            *of_entity.entry(self.entities.of_row[row]).or_insert_with(sum)
+        };
+        let sides = Vec::from_iter(pairs.iter().map(|&(a, b)| [worth(a), worth(b)]));
+        let stakes = pairs.iter().zip(&sides).map(|(pair @ &(a, b), &sides)| {
+            match self.entities.of_row[a] == self.entities.of_row[b] {
+                true => loosely_held.get(pair).copied().map(rounded),
+                false => Some(worth_moved(sides)),
+            }
+        });
+        let values = [
+            stakes.collect(),
+            Vec::from_iter(sides.iter().map(|sides| sides[0])),
+            Vec::from_iter(sides.iter().map(|sides| sides[1])),
+        ];
+        std::array::from_fn(|at| Column::new(WORTH_COLUMNS[at].into(), &values[at]))
     }
 }

@@ -7,19 +7,27 @@ use foldhash::HashSet;
 use rayon::prelude::*;
 
 use super::Findings;
+use super::worth::worth_of;
 use crate::base::ids::{EntityId, Pair, ProfileId, RecordPair, ordered};
-use crate::prepare::field::Profiles;
 use crate::resolve::cluster::{Members, ReviewQueue, open_edges};
 use crate::score::model::Edge;
 
-impl Members for Profiles {
+impl Members for Findings<'_> {
     fn copies(&self, profile: ProfileId) -> usize {
-        self.records[profile].len()
+        self.profiles.records[profile].len()
     }
 
     fn name(&self, profile: ProfileId) -> u64 {
-        let name = self.fields().next().and_then(|(_, field)| field.first(profile));
+        let name = self.profiles.fields().next().and_then(|(_, field)| field.first(profile));
         name.map_or(u64::MAX, |name| name.0.into())
+    }
+
+    fn has_worth(&self) -> bool {
+        !self.table.worth.is_empty()
+    }
+
+    fn worth_of(&self, profile: ProfileId) -> Option<f64> {
+        self.has_worth().then(|| worth_of(self.table, &self.profiles.records[profile]))?
     }
 }
 
@@ -56,20 +64,21 @@ impl Findings<'_> {
 
     pub fn doubtful_merges(&self) -> ReviewQueue<EntityId> {
         let together = &self.rules.constraints.together;
-        ReviewQueue::of_doubtful_merges(
-            self.edges,
-            &self.entity_of_profiles(),
-            self.profiles,
-            together,
-        )
+        ReviewQueue::of_doubtful_merges(self.edges, &self.entity_of_profiles(), self, together)
     }
 
     pub fn near_misses(&self) -> ReviewQueue<EntityId> {
-        let Self { edges, profiles, rules, .. } = *self;
+        let Self { edges, rules, .. } = *self;
         let entity_of = self.entity_of_profiles();
         let apart = &rules.constraints.apart;
-        let mut queue =
-            ReviewQueue::of_near_misses(edges, self.is_open(), &entity_of, profiles, apart);
+        let mut queue = match self.worth() {
+            None => ReviewQueue::of_near_misses(edges, self.is_open(), &entity_of, self, apart),
+            Some(worth) => {
+                let likely = edges.iter().copied().filter(|edge| rules.is_worth_review(edge));
+                let edges = Vec::from_iter(likely.chain(self.long_shots(&worth)));
+                ReviewQueue::of_near_misses(&edges, self.is_unpaired(), &entity_of, self, apart)
+            }
+        };
         let identified = Identified::new(self);
         queue.drop_conflicting(|entity| identified.of(entity), &self.scorer.comparers);
         queue
@@ -78,6 +87,9 @@ impl Findings<'_> {
     /// Counts the entries that [`Self::near_misses`] would return, without the cost of choosing a
     /// pair to show for each.
     pub fn count_near_misses(&self) -> usize {
+        if self.has_worth() {
+            return self.near_misses().entries.len();
+        }
         let entity_of = self.entity_of_profiles();
         let open =
             open_edges(self.edges, self.is_open(), &entity_of, &self.rules.constraints.apart);
@@ -97,16 +109,17 @@ impl Findings<'_> {
 
     /// Returns a function that tells whether a scored pair across two entities is worth reviewing.
     fn is_open(&self) -> impl Fn(&Edge) -> bool + Sync {
+        let is_unpaired = self.is_unpaired();
+        move |edge| self.rules.is_worth_review(edge) && is_unpaired(edge)
+    }
+
+    /// Returns a function that tells whether both ends of a pair may still get a partner. In a
+    /// one-to-one link, a record that a reviewer has paired with another can have no other.
+    fn is_unpaired(&self) -> impl Fn(&Edge) -> bool + Sync {
         let rules = self.rules;
-        // In a one-to-one link, a record that a reviewer has paired with another can have no other
-        // partner, so its other pairs need no review.
         let together = rules.constraints.together.iter().filter(|_| rules.one_to_one);
         let paired: HashSet<ProfileId> = together.flat_map(|&(a, b)| [a, b]).collect();
-        move |edge| {
-            rules.is_worth_review(edge)
-                && !paired.contains(&edge.left)
-                && !paired.contains(&edge.right)
-        }
+        move |edge| !paired.contains(&edge.left) && !paired.contains(&edge.right)
     }
 
     fn entity_of_profiles(&self) -> Vec<EntityId> {

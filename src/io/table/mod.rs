@@ -40,6 +40,7 @@ pub(crate) use identity::row_hash::{ROW_HASH_COLUMNS, RowHash};
 pub use input::Input;
 pub(crate) use notes::{Notes, Reject};
 pub(crate) use part::batch::{Batch, IdColumns, Remembered, USUAL_SOURCE};
+pub(crate) use part::layouts::MatchHeaders;
 pub(crate) use part::partition::{adopt_renames, path_of};
 pub(crate) use saved::decoder::Decoder;
 pub(crate) use saved::json_rows::JsonRows;
@@ -88,6 +89,9 @@ pub(crate) struct Table {
     /// run can then copy it.
     original: Option<Original>,
     pub notes: Notes,
+    /// What each row is worth, or `None` for a row of a source that has no amounts at all. The list
+    /// is empty unless the run has a weight.
+    pub worth: Vec<Option<f64>>,
 }
 
 /// A function that chooses renamings under which several sources have the same columns. It is given
@@ -128,7 +132,7 @@ fn in_one_chunk(values: &Series) -> Series {
 impl Table {
     #[cfg(test)]
     pub fn load(inputs: &[Input], options: &InputOptions) -> Result<Self> {
-        Self::load_aligned(inputs, options, None)
+        Self::load_aligned(inputs, options, None, None)
     }
 
     /// Reads one input apart from the others that the `options` may name, as a match does with its
@@ -139,12 +143,14 @@ impl Table {
             std::slice::from_ref(&input),
             &options.for_source(input.name().unwrap_or_default()),
             None,
+            None,
         )
     }
 
     pub fn load_aligned(
         inputs: &[Input],
         options: &InputOptions,
+        match_headers: Option<MatchHeaders>,
         align: Option<Align>,
     ) -> Result<Self> {
         let names = input::source_names(inputs)?;
@@ -156,6 +162,9 @@ impl Table {
             let mut part = input.read(options, &mut files)?;
             let locate = |error: Error| error.at(input.describe());
             renames.apply(name, &mut part, None).map_err(locate)?;
+            if let Some(match_headers) = match_headers {
+                part.unite_changed_headers(name, match_headers).map_err(locate)?;
+            }
             let found = ids::find(&part, &options.id_of(name, &sources)).map_err(locate)?;
             part.notes
                 .warnings
@@ -187,7 +196,10 @@ impl Table {
         for (name, part, ids) in parts {
             let Some(names) = aligned.get(name) else { continue };
             part.rename(names)?;
-            part.notes.aligned.insert(name.clone(), names.clone());
+            // A column that was just united with another follows that one to its new name.
+            let noted = part.notes.aligned.entry(name.clone()).or_default();
+            noted.values_mut().for_each(|new| *new = names.get(new).unwrap_or(new).clone());
+            noted.extend(names.clone());
             ids.columns
                 .iter_mut()
                 .for_each(|column| *column = names.get(column).unwrap_or(column).clone());
@@ -250,6 +262,7 @@ impl Table {
             date_orders: DateOrders::default(),
             files,
             notes: whole.notes,
+            worth: Vec::new(),
         })
     }
 

@@ -2,7 +2,7 @@
 //! types.
 
 use std::ops::Range;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use polars::prelude::*;
 
@@ -22,6 +22,9 @@ pub(crate) struct Notes {
     /// The rows whose file lacked a column altogether, as the column's name in lower case and a
     /// range of rows. A store treats a missing column differently from an empty cell.
     pub absences: Vec<(String, Range<usize>)>,
+    /// Each file that was read, with the rows that came from it, in order. The list is empty once
+    /// any rows have been dropped.
+    pub origins: Vec<(PathBuf, Range<usize>)>,
     /// The type that each column of a Parquet input was stored as, with the column's path of names.
     pub(super) stored: Vec<(Vec<String>, Stored)>,
     /// The Parquet files that were read directly, rather than from an archive or a pipe.
@@ -68,8 +71,8 @@ impl Notes {
         self.rejects.iter_mut().for_each(|reject| reject.file = file.to_string());
     }
 
-    /// Adds another input's notes to these. Absences are not added, because their row numbers count
-    /// from the start of the other input.
+    /// Adds another input's notes to these. Absences and origins are not added, because their row
+    /// numbers count from the start of the other input.
     pub(super) fn absorb(&mut self, other: Self) {
         self.warnings.extend(other.warnings);
         self.rejects.extend(other.rejects);
@@ -78,6 +81,20 @@ impl Notes {
         self.stored.extend(other.stored);
         self.originals.extend(other.originals);
         self.clashes.extend(other.clashes);
+    }
+
+    /// Returns the file that a row came from, and the row's number in it, counted from 1.
+    pub fn origin_of(&self, row: usize) -> Option<(&Path, usize)> {
+        let next = self.origins.partition_point(|(_, rows)| rows.end <= row);
+        let (file, rows) = self.origins.get(next).filter(|(_, rows)| rows.contains(&row))?;
+        Some((file, row - rows.start + 1))
+    }
+
+    /// Returns the runs of rows whose file lacked a column altogether.
+    pub fn rows_without(&self, column: &str) -> impl Iterator<Item = &Range<usize>> {
+        let name = column.to_lowercase();
+        let absences = self.absences.iter().filter(move |(absent, _)| *absent == name);
+        absences.map(|(_, rows)| rows).filter(|rows| !rows.is_empty())
     }
 
     pub fn clashing_types(&self, column: &str) -> Option<&[DataType; 2]> {

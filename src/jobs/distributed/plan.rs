@@ -14,7 +14,7 @@ use crate::config::{Config, Kind};
 use crate::io::table::{DateOrders, Table, adopt_renames, path_of};
 use crate::prepare::field::{Cleaner, Counted, Frequencies, Profiles, Reading, date_orders};
 use crate::prepare::infer;
-use crate::resolve::merge::Totals;
+use crate::resolve::merge::{Curation, Notation, Totals};
 use crate::score::block;
 use crate::score::block::search::SearchPlan;
 use crate::score::compare::{Comparers, Groups};
@@ -38,7 +38,8 @@ pub struct Plan {
     /// Warnings that a person should read before trusting the result.
     pub warnings: Vec<String>,
     pub(super) date_orders: DateOrders,
-    pub(super) totals: Totals,
+    notation: Notation,
+    totals: Totals,
     sums: Vec<(SumOf, u64)>,
 }
 
@@ -107,6 +108,10 @@ impl Plan {
         } else if config.output.lineage {
             return Err(Error::config("Spark gives no lineage")
                 .mend("leave out output.lineage, or run on one machine"));
+        } else if config.output.members {
+            return Err(Error::config("Spark gives no table of members").mend(
+                "leave out output.members, and join `.clusters` with the input on its id column",
+            ));
         }
         let mut id_columns = config.input.id.clone();
         if id_columns.is_empty() && path_of("id", columns, &config.input).is_ok() {
@@ -124,6 +129,7 @@ impl Plan {
             bucket_size,
             warnings,
             date_orders,
+            notation: Notation::default(),
             totals: Totals::default(),
             sums,
         })
@@ -167,7 +173,8 @@ impl Plan {
             dated.insert(vec![Reading::new(column, Cleaner::Of(Kind::Date))]);
         }
         self.date_orders = date_orders(&table, &dated)?;
-        self.totals = Totals::found_in(&table, &self.config)?;
+        Curation { notation: self.notation, totals: self.totals, .. } =
+            Curation::found_in(&table, &self.config)?;
         self.warnings.extend(self.config.inferred.warnings.iter().cloned());
         self.warnings.extend(table.renamed.iter().map(ToString::to_string));
         // A model that does not fit its config is refused here, once, so that the same error is not
@@ -205,6 +212,12 @@ impl Plan {
             Table::of_partition(&unwrapped(rows)?, &self.config.input, &self.id_columns, &numbers)?;
         table.date_orders.clone_from(&self.date_orders);
         Ok(table)
+    }
+
+    /// Returns what the sample showed about the columns that are merged.
+    pub(super) fn curation(&self) -> Curation {
+        let (notation, totals) = (self.notation.clone(), self.totals.clone());
+        Curation { notation, totals, ..Curation::default() }
     }
 
     pub(super) fn buckets(&self) -> u32 {

@@ -13,7 +13,7 @@ use crate::io::table::{Table, Texts, lists_of, nest, take};
 use crate::jobs::pipeline::frames;
 use crate::prepare::field::{Profiles, portable};
 use crate::resolve::cluster::{self, Entities, Rules};
-use crate::resolve::merge::{Curation, Merge};
+use crate::resolve::merge::Merge;
 use crate::score::block::Population;
 use crate::score::matcher::{Grouping, MatchPlan};
 use crate::score::model::Edge;
@@ -57,7 +57,7 @@ impl Plan {
     pub fn dedupe_whole(&self, rows: &DataFrame) -> Result<Outcome> {
         let table = self.table_of(&in_input_order(rows)?)?;
         let job = self.model.clone().into_iter().fold(Job::dedupe([]).threads(1), Job::model);
-        job.run_on(table, self.config.clone(), self.totals.clone())
+        job.run_on(table, self.config.clone(), self.curation())
     }
 }
 
@@ -74,8 +74,8 @@ impl Task<'_> {
         let (entities, profiles) = self.entities(&table, &integers(&rows, "profile")?)?;
 
         Merge::check_sources(&table, &config.merge)?;
-        let curation = &Curation::of_totals(self.plan.totals.clone());
-        let merge = Merge { table: &table, entities: &entities, options: &config.merge, curation };
+        let curation = &self.plan.curation();
+        let merge = Merge { table: &table, entities: &entities, config, curation };
         let mut merged = frames::deduplicated(merge)?;
         if config.output.nested {
             merged = nest(&merged, &table)?;

@@ -117,6 +117,8 @@ impl IndexJob {
         }
         fallback.output.hide_values |= stored.is_some_and(|stored| stored.output.hide_values);
         fallback.semantic = None;
+        // A store has summed its weight before its entities become entries.
+        fallback.merge.weight = None;
         fallback.comparisons.retain(|comparison| {
             !matches!(comparison.preset, Some(Preset::Semantic | Preset::Group))
         });
@@ -126,6 +128,13 @@ impl IndexJob {
         if config.semantic.is_some() {
             return Err(Error::call("queries are not matched by meaning")
                 .mend("leave out --semantic and [semantic], or use `onefold link`"));
+        } else if config.merge.weight.is_some() {
+            return Err(Error::call("a match merges no records, so it has no weight to sum")
+                .mend("leave out --weight and merge.weight, or use `onefold link`"));
+        } else if config.output.members {
+            return Err(Error::call("a match has no table of members").mend(
+                "leave out output.members; the table `matched` has each query with its entry",
+            ));
         }
         config.exact = Default::default();
         Ok(config)

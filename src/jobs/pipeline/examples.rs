@@ -19,7 +19,7 @@ impl Job {
     /// Returns the features of each of the input's columns, for training the column model.
     pub(crate) fn column_examples(&self) -> Result<serde_json::Value> {
         let config = self.config_or(Config::default())?;
-        let table = Table::load_aligned(&self.inputs, &config.input, None)?;
+        let table = Table::load_aligned(&self.inputs, &config.input, None, None)?;
         Ok(serde_json::json!(infer::column_features(&table, &config)?))
     }
 

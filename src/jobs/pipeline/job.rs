@@ -5,6 +5,7 @@ use std::fmt;
 use std::path::PathBuf;
 use std::sync::Arc;
 
+use super::changed_headers;
 use super::progress::{Listener, Progress};
 use crate::config::Config;
 use crate::io::table::{Input, Table};
@@ -35,6 +36,8 @@ pub struct Job {
     pub(crate) model: Option<Model>,
     pub(crate) keep_pairs: bool,
     pub(crate) is_strict: bool,
+    /// Whether the caller will ask for the ranking, which only a run with a weight has.
+    pub(crate) needs_weight: bool,
     /// The command line that started the job, for the report. It is `None` for a library call.
     pub(crate) command: Option<String>,
     /// The folder of an earlier run to carry on from, as set by [`Job::after`].
@@ -57,6 +60,7 @@ impl Job {
             model: None,
             keep_pairs: false,
             is_strict: false,
+            needs_weight: false,
             command: None,
             earlier: None,
             decisions: None,
@@ -163,7 +167,8 @@ impl Job {
         let align = |columns: &[Vec<&str>], tables: &dyn Fn() -> _| {
             infer::align(&config, None, columns, tables)
         };
-        let table = Table::load_aligned(&self.inputs, &config.input, Some(&align))?;
+        let headers = |layouts: &[Table]| changed_headers(&config, layouts);
+        let table = Table::load_aligned(&self.inputs, &config.input, Some(&headers), Some(&align))?;
         config.input.adopt(&table.notes.renames, &Default::default());
         config.keep_alignment(&table.notes.aligned);
         let complete = if self.is_link { infer::complete_for_link } else { infer::complete };
@@ -204,6 +209,10 @@ impl Job {
         if self.model.as_ref().is_some_and(|model| model.config().level() != config.level()) {
             return Err(Error::call("this model was trained at another level")
                 .mend("leave out --level, or train anew"));
+        }
+        if self.needs_weight && config.merge.weight.is_none() {
+            return Err(Error::call("the ranking goes by worth, and this run has no weight")
+                .mend("name the column of amounts with --weight"));
         }
         config.model.link_type.iter().try_for_each(|link_type| link_type.check(self.is_link))?;
         if self.model.is_some() {

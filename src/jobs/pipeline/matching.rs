@@ -19,6 +19,7 @@ use crate::prepare::semantic;
 use crate::present::report::{self, Blocking, Overview};
 use crate::resolve::cluster::{self, Entities, Parents, Rules};
 use crate::resolve::labels::{self, Label, Resolution};
+use crate::resolve::merge::Curation;
 use crate::score::block::{Candidates, Population};
 use crate::score::matcher::{Grouping, MatchPlan};
 use crate::score::model::Known;
@@ -28,6 +29,7 @@ pub(crate) struct Matching<'a> {
     pub job: &'a Job,
     pub table: &'a Table,
     pub config: Config,
+    pub curation: &'a Curation,
     pub decisions: &'a [Label],
     /// Where a store wants the counts of values recorded. It is `None` for any other run.
     pub frequencies: Option<Arc<Frequencies>>,
@@ -51,7 +53,7 @@ impl Matching<'_> {
         stages: &mut Stages,
         look: impl FnOnce(&Findings) -> T,
     ) -> Result<(Matched, T)> {
-        let Self { job, table, config, decisions, frequencies, vectors } = self;
+        let Self { job, table, config, curation, decisions, frequencies, vectors } = self;
         let decided: Vec<_> = decisions.iter().map(|decision| decision.rows).collect();
         // A link never compares two records of one source, so records that are equal after cleaning
         // must not be grouped into one profile.
@@ -145,7 +147,14 @@ impl Matching<'_> {
         let (summary, report) = stages.run("report", || {
             let summary =
                 Summary::new(&findings, &scores, blocking.reports(), warnings, is_reused)?;
-            describe(job, &findings, &scores, &blocking, Summary { embeddings, ..summary })
+            describe(
+                job,
+                &findings,
+                &scores,
+                &blocking,
+                curation,
+                Summary { embeddings, ..summary },
+            )
         })?;
         let seen = look(&findings);
         drop(scorer);
@@ -162,6 +171,7 @@ pub(super) fn describe(
     findings: &Findings,
     scores: &Scores,
     blocking: &Blocking,
+    curation: &Curation,
     summary: Summary,
 ) -> Result<(Summary, String)> {
     let overview = Overview {
@@ -180,6 +190,7 @@ pub(super) fn describe(
         em: scores.em.as_ref(),
         histogram: &scores.histogram,
         blocking,
+        curation,
     };
     report::render(findings, &overview).map(|report| (summary, report))
 }

@@ -9,15 +9,18 @@
 
 #[cfg(feature = "benchmarks")]
 pub mod benchmark;
+mod changed_headers;
 mod examples;
 mod excerpt;
 pub(crate) mod folder;
 pub(crate) mod frames;
 mod job;
 mod matching;
+mod members;
 mod new_pair;
 mod outcome;
 mod progress;
+mod ranking;
 mod results;
 mod run;
 mod run_data;
@@ -27,11 +30,13 @@ mod scoring;
 mod study;
 mod summary;
 
+pub(crate) use changed_headers::changed_headers;
 pub(crate) use excerpt::Extent;
 pub use job::Job;
 pub(crate) use matching::Matching;
 pub use new_pair::Score;
 pub use outcome::Outcome;
+pub(crate) use outcome::TABLES;
 pub use progress::Progress;
 pub(crate) use progress::{Listener, Stages};
 pub(crate) use run_data::{Manifest, RunData, Scores};

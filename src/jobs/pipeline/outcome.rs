@@ -11,6 +11,7 @@ use polars::prelude::DataFrame;
 use serde::Serialize;
 
 use super::folder::{CONFIG, FolderUpdate, Given, MODEL, REPORT, SUMMARY};
+use super::members::GOLDEN_NAME;
 use super::new_pair::{PairScorer, Score};
 use super::results::Results;
 use super::study::list_pairs;
@@ -24,7 +25,8 @@ use crate::prepare::field::{Frequencies, Profiles};
 use crate::score::model::Model;
 use crate::{Error, Result};
 
-const TABLES: [&str; 5] = ["deduplicated", "clusters", "pairs", "changes", "lineage"];
+pub(crate) const TABLES: [&str; 7] =
+    ["deduplicated", "clusters", "pairs", "changes", "lineage", "members", "ranking"];
 
 /// The results of a [`Job`](crate::Job).
 ///
@@ -85,6 +87,18 @@ impl Outcome {
     /// Which record gave each merged value, if `output.lineage` was set.
     pub fn lineage(&self) -> Option<&DataFrame> {
         self.results.lineage.as_ref()
+    }
+
+    /// One row per record: `cluster_id`, `golden_name`, then the input's columns. It is `None`
+    /// unless `output.members` was set.
+    pub fn members(&self) -> Option<&DataFrame> {
+        self.results.nested_members.as_ref().or(self.results.members.as_ref())
+    }
+
+    /// The entities by their `worth`, the largest first. It is `None` unless `merge.weight` was
+    /// set.
+    pub fn ranking(&self) -> Option<&DataFrame> {
+        self.results.ranking.as_ref()
     }
 
     /// The model that scored the pairs.
@@ -164,6 +178,8 @@ impl Outcome {
             self.pairs(),
             self.results.changes.as_ref(),
             self.lineage(),
+            self.results.members.as_ref(),
+            self.ranking(),
         ]
     }
 
@@ -202,13 +218,15 @@ impl Outcome {
         let table = &self.results.table;
         let result = |(name, flat): (&'static str, Option<&DataFrame>)| {
             let flat = flat?.clone();
+            let with_input_columns = |frame: &DataFrame| ResultTable {
+                flat: flat.clone(),
+                ..ResultTable::new(name, frame.clone(), |column| {
+                    table.stored.get(column).filter(|_| name != "members" || column != GOLDEN_NAME)
+                })
+            };
             Some(match name {
-                "deduplicated" => ResultTable {
-                    flat,
-                    ..ResultTable::new(name, self.deduplicated().clone(), |column| {
-                        table.stored.get(column)
-                    })
-                },
+                "deduplicated" => with_input_columns(self.deduplicated()),
+                "members" => with_input_columns(self.members()?),
                 _ => ResultTable::new(name, flat, |column| {
                     table
                         .stored_id()

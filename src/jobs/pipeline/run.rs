@@ -11,7 +11,7 @@ use crate::config::Config;
 use crate::io::table::{Directory, Input, Table};
 use crate::prepare::semantic;
 use crate::resolve::labels::{self, Label};
-use crate::resolve::merge::{Curation, Merge, Totals};
+use crate::resolve::merge::{Curation, Merge, weight};
 use crate::{Error, Result};
 
 impl Job {
@@ -27,10 +27,15 @@ impl Job {
 
     /// Runs the job on a table that is already loaded, with a complete config, in place of the
     /// job's inputs and config.
-    pub(crate) fn run_on(&self, table: Table, config: Config, totals: Totals) -> Result<Outcome> {
+    pub(crate) fn run_on(
+        &self,
+        table: Table,
+        config: Config,
+        curation: Curation,
+    ) -> Result<Outcome> {
         let pool = self.pool()?;
         let stages = Stages::new(&self.listener);
-        let results = pool.install(|| run_loaded(self, table, config, totals, stages))?;
+        let results = pool.install(|| run_loaded(self, table, config, curation, stages))?;
         Ok(Outcome::new(self, results, pool))
     }
 }
@@ -39,8 +44,8 @@ fn run(job: &Job) -> Result<Results> {
     semantic::check(&job.config_or(Default::default())?)?;
     let mut stages = Stages::new(&job.listener);
     let (table, config) = stages.run("read", || job.load())?;
-    let totals = stages.run("read", || Totals::found_in(&table, &config))?;
-    run_loaded(job, table, config, totals, stages)
+    let curation = stages.run("read", || Curation::found_in(&table, &config))?;
+    run_loaded(job, table, config, curation, stages)
 }
 
 /// Runs the stages that follow reading, on a loaded table with its complete config.
@@ -48,16 +53,20 @@ fn run_loaded(
     job: &Job,
     mut table: Table,
     config: Config,
-    totals: Totals,
+    curation: Curation,
     mut stages: Stages,
 ) -> Result<Results> {
     let config = if job.model.is_none() { semantic::pinned(config)? } else { config };
     Merge::check_sources(&table, &config.merge)?;
+    let warnings = stages.run("read", || weight::check_coverage(&table, &config, &curation))?;
+    table.notes.warnings.extend(warnings);
+    table.worth = stages.run("read", || weight::worth(&table, &config, &curation))?;
     let decisions = read_decisions(job, &mut table)?;
     let matching = Matching {
         job,
         table: &table,
         config,
+        curation: &curation,
         decisions: &decisions,
         frequencies: None,
         vectors: Default::default(),
@@ -66,7 +75,7 @@ fn run_loaded(
     if job.is_strict {
         matched.summary.checks.refuse_if_poor()?;
     }
-    Results::of(table, matched, &Curation::of_totals(totals), &mut stages)
+    Results::of(table, matched, &curation, &mut stages)
 }
 
 /// Reads the decisions that the job must obey. Their file is added to the table's input files, so

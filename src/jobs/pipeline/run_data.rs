@@ -35,6 +35,7 @@ const FREQUENCIES: &str = ".onefold/census.bin";
 const CLUSTER_IDS: &str = ".onefold/cluster_ids.parquet";
 const VECTORS: &str = ".onefold/vectors.parquet";
 const JOINS: &str = ".onefold/joins.parquet";
+const WORTH: &str = ".onefold/worth.parquet";
 
 /// All that is saved of a run, apart from its records.
 pub(crate) struct RunData {
@@ -137,6 +138,9 @@ impl RunData {
                 DataFrame::new(ids.len(), vec![column_of("id", ids.iter().copied())]),
             )?;
         }
+        if self.manifest.config.merge.weight.is_some() {
+            write(WORTH, df!("worth" => &table.worth))?;
+        }
         if self.manifest.config.semantic.is_some() {
             let mut sorted = Vec::from_iter(&self.vectors);
             sorted.sort_unstable();
@@ -189,7 +193,10 @@ impl RunData {
             frequencies = read_frequencies(folder);
             require(frequencies.is_some()).map_err(|error| damaged(error, folder, FREQUENCIES))?;
         }
-        let (table, joins, edges) = (table?, joins?, edges?);
+        let (mut table, joins, edges) = (table?, joins?, edges?);
+        if manifest.config.merge.weight.is_some() {
+            table.worth = read_file(folder, WORTH, |file| worth_of(file, table.len()))?;
+        }
         let vectors =
             manifest.config.semantic.as_ref().map(|_| read_file(folder, VECTORS, vectors_of));
         let vectors = vectors.transpose()?.unwrap_or_default();
@@ -226,6 +233,12 @@ fn edges_of(file: &Plain, profiles: usize) -> Result<Vec<Edge>> {
     let ends = numbers(file, "left", profiles)?.into_iter().zip(numbers(file, "right", profiles)?);
     let weights = file.column("weight")?.f32()?.data_views().flatten();
     Ok(ends.zip(weights).map(|((left, right), &weight)| Edge { left, right, weight }).collect())
+}
+
+fn worth_of(file: &Plain, rows: usize) -> Result<Vec<Option<f64>>> {
+    let chunks = file.column("worth")?.f64()?.downcast_iter();
+    let worth = Vec::from_iter(chunks.flat_map(|chunk| chunk.iter().map(Option::<&f64>::copied)));
+    require(worth.len() == rows).map(|()| worth)
 }
 
 fn vectors_of(file: &Plain) -> Result<KnownVectors> {

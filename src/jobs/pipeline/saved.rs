@@ -113,7 +113,9 @@ impl SavedRun {
                 let mut summary =
                     Summary::new(findings, scores, blocking.reports(), Vec::new(), false)?;
                 amend(&mut summary);
-                Ok((pairs.transpose()?, describe(job, findings, scores, &blocking, summary)?))
+                let described =
+                    describe(job, findings, scores, &blocking, &self.curation, summary)?;
+                Ok((pairs.transpose()?, described))
             })
         })?;
         self.data.entities.find_groups(Parents::of(&self.data.manifest.config, &self.profiles));

@@ -31,6 +31,9 @@ pub struct Summary {
     pub warnings: Vec<String>,
     /// How many pairs of clusters that stayed apart are queued for review.
     pub review_queue: usize,
+    /// What all the records are worth, if the run has a weight.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub worth: Option<f64>,
     /// Whether the scores are an earlier run's, because only the `[cluster]` section changed.
     pub scores_reused: bool,
     /// For a sync, its number in the store's sequence of runs.
@@ -88,6 +91,7 @@ impl Summary {
                 .concat(),
             understood: findings.config.understood(table.value_names()),
             review_queue,
+            worth: findings.worth().map(|worth| worth.total()),
             verdict: checks.verdict(),
             checks,
             scores_reused,

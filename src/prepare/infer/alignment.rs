@@ -114,6 +114,22 @@ pub(crate) fn align(
     Ok(aligned)
 }
 
+/// Returns the renamings under which all the layouts of one source have their names in the same
+/// column. A layout is the rows of the files that have the same headers, and the largest comes
+/// first. A layout whose names are not found is left as it is.
+pub(crate) fn align_layouts(config: &Config, layouts: &[Table]) -> Result<Vec<Renaming>> {
+    if !infers(config) {
+        return Ok(Vec::new());
+    }
+    let sources = layouts.iter().map(|layout| Source::of(&layout.sources[0].name, layout, config));
+    let sources: Vec<Source> = sources.collect::<Result<_>>()?;
+    let has_subject = |source: &&Source| config.input.subject.iter().all(|name| source.has(name));
+    let Some(first) = sources.iter().find(has_subject) else { return Ok(Vec::new()) };
+    let others = sources.iter().filter(|source| !std::ptr::eq(*source, first));
+    let found = others.filter_map(|source| align_subjects(first, source, |_| false).ok());
+    Ok(found.flatten().map(|(_, renaming)| renaming).collect())
+}
+
 fn lacks_compared_column(config: &Config, names: &[&str]) -> bool {
     let mut compared = config.comparisons.iter().flat_map(|comparison| &comparison.columns);
     compared.any(|column| !names.iter().any(|name| same_column(name, column)))

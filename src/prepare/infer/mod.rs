@@ -37,7 +37,7 @@ mod things;
 mod values;
 mod wording;
 
-pub(crate) use alignment::{Stored, align, require_names};
+pub(crate) use alignment::{Stored, align, align_layouts, require_names};
 use guess::Guess;
 pub(crate) use guess::column_features;
 pub(crate) use number_headers::{NumberHeader, number_header};

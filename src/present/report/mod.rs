@@ -6,6 +6,7 @@ mod card;
 mod clusters;
 mod columns;
 mod heading;
+mod largest;
 mod model;
 mod wording;
 
@@ -16,10 +17,11 @@ pub(crate) use heading::Heading;
 pub(crate) use wording::Wording;
 
 use crate::Result;
-use crate::assess::findings::Findings;
+use crate::assess::findings::{Findings, Worth};
 use crate::assess::verdict::Checks;
 use crate::base::numbers;
 use crate::present::pages;
+use crate::resolve::merge::Curation;
 use crate::score::model::{Convergence, Histogram};
 
 /// The facts about a run that the report needs and that [`Findings`] does not hold.
@@ -34,6 +36,7 @@ pub(crate) struct Overview<'a> {
     pub em: Option<&'a Convergence>,
     pub histogram: &'a Histogram,
     pub blocking: &'a Blocking,
+    pub curation: &'a Curation,
 }
 
 #[derive(Template)]
@@ -43,6 +46,7 @@ struct Report {
     changes: String,
     has_pairs: bool,
     understood: Vec<[String; 2]>,
+    largest: Option<largest::Section>,
 
     scores: model::Scores,
     sizes: Vec<Bar>,
@@ -84,8 +88,11 @@ pub(crate) fn render(findings: &Findings, overview: &Overview) -> Result<String>
     );
     let changes =
         overview.changes.iter().map(|&(name, count)| format!("{} {name}", numbers::count(count)));
+    let worth = findings.worth();
+    let largest = |worth| largest::Section::of(findings, worth, overview.curation, wording);
     pages::render(&Report {
-        heading: heading(findings, overview, wording),
+        heading: heading(findings, overview, worth.as_ref(), wording),
+        largest: worth.as_ref().map(largest).transpose()?,
         changes: Vec::from_iter(changes).join(", "),
         has_pairs: table.len() > 1,
         understood: wording.understood(config.understood(table.value_names())),
@@ -99,7 +106,12 @@ pub(crate) fn render(findings: &Findings, overview: &Overview) -> Result<String>
     })
 }
 
-fn heading(findings: &Findings, overview: &Overview, wording: &Wording) -> Heading {
+fn heading(
+    findings: &Findings,
+    overview: &Overview,
+    worth: Option<&Worth>,
+    wording: &Wording,
+) -> Heading {
     let records = findings.table.len();
     let entities = findings.entities.rows.len();
     let sources = findings.table.sources.iter().enumerate().map(|(position, source)| {
@@ -126,6 +138,8 @@ fn heading(findings: &Findings, overview: &Overview, wording: &Wording) -> Headi
     if records < 2 {
         figures.truncate(2);
     }
+    let worth = worth.filter(|_| !wording.hides);
+    figures.extend(worth.map(|worth| ("worth in all", numbers::amount(worth.total().round()))));
     Heading {
         sources: format!("From {}", Vec::from_iter(sources).join(", ")),
         command: overview.command.filter(|_| !wording.hides).map(String::from),

@@ -30,7 +30,9 @@ pub(crate) use groups::Parents;
 pub(crate) use join_rules::{Condition, End, Makeup};
 pub(crate) use keyed::add_keyed;
 pub(crate) use one_to_one::{LOWEST_WEIGHT, reweigh};
-pub(crate) use queue::{Members, QueueEntry, ReviewQueue, open_edges};
+pub(crate) use queue::{
+    Members, QueueEntry, ReviewQueue, open_edges, weight_for_chance, worth_moved, worth_together,
+};
 pub(crate) use rules::Rules;
 pub(crate) use union_find::UnionFind;
 

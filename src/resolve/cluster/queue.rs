@@ -2,7 +2,8 @@
 //! alike.
 //!
 //! A near miss is a pair of clusters that almost merged, and a doubtful merge is a cluster with a
-//! loosely held part. An entry's priority is how many records an answer is expected to put right.
+//! loosely held part. An entry's priority is how many records an answer is expected to put right
+//! or, if records have a worth, how much of that it is expected to move to the right entity.
 //!
 //! An answer moves whole clusters. So the pair that is shown is not the closest, which may be two
 //! stray records, but a pair whose names are typical of both clusters.
@@ -37,6 +38,28 @@ pub(crate) trait Members: Sync {
 
     /// Returns a number that two profiles share only if they have the same name.
     fn name(&self, profile: ProfileId) -> u64;
+
+    /// Returns whether the queue goes by what records are worth, and not by their number.
+    fn has_worth(&self) -> bool {
+        false
+    }
+
+    /// Returns what a profile's records are worth, or `None` if their source has no amounts.
+    fn worth_of(&self, _: ProfileId) -> Option<f64> {
+        None
+    }
+}
+
+/// Adds up the worth of two sets of records. The sum is `None` only if both are.
+pub(crate) fn worth_together(a: Option<f64>, b: Option<f64>) -> Option<f64> {
+    a.into_iter().chain(b).reduce(|a, b| a + b)
+}
+
+/// Returns how much worth changes hands if two sets of records are merged or parted, which is the
+/// lesser side's. A credit counts by its size. A side that has no amounts, such as a register's
+/// entry, is never the one that moves.
+pub(crate) fn worth_moved(sides: [Option<f64>; 2]) -> f64 {
+    sides.into_iter().flatten().map(f64::abs).reduce(f64::min).unwrap_or(0.0)
 }
 
 #[derive(Clone, Copy)]
@@ -46,6 +69,8 @@ pub(crate) struct QueueEntry<C> {
     pub clusters: (C, C),
     /// The pair of profiles that the reviewer is asked about.
     pub shown: Edge,
+    /// How much depends on the answer, in records or in worth.
+    pub stake: f64,
     pub priority: f64,
 }
 
@@ -64,12 +89,18 @@ impl<C: Id> ReviewQueue<C> {
         apart: &[Pair],
     ) -> Self {
         let open = open_edges(edges, is_worth_review, cluster_of, apart);
-        let entry = |border: Border<C>| QueueEntry {
-            clusters: border.sides,
-            shown: border.shown,
-            priority: border.stake()
-                * tempered(border.shown.weight.min(MOST_NEAR_MISS_WEIGHT))
-                * border.typicality.powf(TYPICALITY_POWER),
+        let entry = |border: Border<C>| {
+            let stake = match members.has_worth() {
+                true => worth_moved(border.worth),
+                false => border.records_at_stake(),
+            };
+            let chance = tempered(border.shown.weight.min(MOST_NEAR_MISS_WEIGHT));
+            QueueEntry {
+                clusters: border.sides,
+                shown: border.shown,
+                stake,
+                priority: stake * chance * border.typicality.powf(TYPICALITY_POWER),
+            }
         };
         Self {
             entries: Border::of_edges(open, cluster_of, members).into_iter().map(entry).collect(),
@@ -79,8 +110,7 @@ impl<C: Id> ReviewQueue<C> {
     /// Makes entries for the loosely held parts of clusters.
     ///
     /// Each cluster is cut into cores, which are held together by edges beyond doubt or by
-    /// decisions. Every core that has an edge to a larger core gets one entry, which asks about its
-    /// strongest such tie.
+    /// decisions. The entries ask about the ties between those cores.
     pub fn of_doubtful_merges(
         edges: &[Edge],
         cluster_of: &[C],
@@ -93,24 +123,17 @@ impl<C: Id> ReviewQueue<C> {
         let core_of = UnionFind::labels(cluster_of.len(), firm.chain(together.iter().copied()));
         let loose = inside.filter(|edge| core_of[edge.left] != core_of[edge.right]);
 
-        let mut holds = Border::of_edges(loose.copied().collect(), &core_of, members);
-        let smaller = |hold: &Border<ProfileId>| {
-            if hold.sizes[0] < hold.sizes[1] { hold.sides.0 } else { hold.sides.1 }
+        let holds = Border::of_edges(loose.copied().collect(), &core_of, members);
+        let holds = match members.has_worth() {
+            true => holds_by_worth(holds, cluster_of.len()),
+            false => holds_by_records(holds),
         };
-        holds.sort_by(|a, b| {
-            smaller(a).cmp(&smaller(b)).then(b.shown.weight.total_cmp(&a.shown.weight))
-        });
-        holds.dedup_by_key(|hold| smaller(hold));
-        let entry = |hold: Border<ProfileId>| {
-            let cluster = cluster_of[hold.shown.left];
+        let entry = |(shown, stake): (Edge, f64)| {
+            let cluster = cluster_of[shown.left];
             // The doubt is halved because clustering found the rest of the cluster in favour of the
             // merge.
-            let doubt = tempered(-hold.shown.weight) / 2.0;
-            QueueEntry {
-                clusters: (cluster, cluster),
-                shown: hold.shown,
-                priority: hold.stake() * doubt,
-            }
+            let doubt = tempered(-shown.weight) / 2.0;
+            QueueEntry { clusters: (cluster, cluster), shown, stake, priority: stake * doubt }
         };
         Self { entries: holds.into_iter().map(entry).collect() }
     }
@@ -144,6 +167,40 @@ impl<C: Id> ReviewQueue<C> {
     }
 }
 
+/// Returns, for every core that has a tie to a larger core, its strongest such tie and the records
+/// at stake.
+fn holds_by_records(mut holds: Vec<Border<ProfileId>>) -> Vec<(Edge, f64)> {
+    let smaller = |hold: &Border<ProfileId>| {
+        if hold.sizes[0] < hold.sizes[1] { hold.sides.0 } else { hold.sides.1 }
+    };
+    holds.sort_by(|a, b| {
+        smaller(a).cmp(&smaller(b)).then(b.shown.weight.total_cmp(&a.shown.weight))
+    });
+    holds.dedup_by_key(|hold| smaller(hold));
+    holds.iter().map(|hold| (hold.shown, hold.records_at_stake())).collect()
+}
+
+/// Joins the cores again from the strongest tie down, and returns each tie that joined two parts,
+/// with the worth that it moved. So two valuable parts are asked about even if all that links them
+/// is one stray payment.
+fn holds_by_worth(mut holds: Vec<Border<ProfileId>>, profiles: usize) -> Vec<(Edge, f64)> {
+    holds.sort_by(|a, b| b.shown.weight.total_cmp(&a.shown.weight));
+    let mut parts = UnionFind::new(profiles);
+    let mut worth_of_part = HashMap::default();
+    let mut joining = Vec::new();
+    for Border { sides, worth, shown, .. } in holds {
+        let [a, b] = [sides.0, sides.1].map(|core| parts.find(core));
+        if a != b {
+            let [first, second] = [(a, worth[0]), (b, worth[1])]
+                .map(|(part, of_core)| worth_of_part.remove(&part).unwrap_or(of_core));
+            parts.join(a, b);
+            worth_of_part.insert(parts.find(a), worth_together(first, second));
+            joining.push((shown, worth_moved([first, second])));
+        }
+    }
+    joining
+}
+
 /// Returns the edges between different clusters that are worth a review. Two clusters are left out
 /// if a pair of profiles across them is in `apart`, since a person has already answered.
 pub(crate) fn open_edges<C: Id>(
@@ -167,12 +224,19 @@ fn tempered(weight: f32) -> f64 {
     probability(f64::from(weight) / 2.0)
 }
 
+/// Returns the match weight that the queue takes for a given chance of a match.
+pub(crate) fn weight_for_chance(chance: f64) -> f32 {
+    2.0 * weight(chance) as f32
+}
+
 /// A summary of the edges that run between two sets of profiles, such as two clusters.
 struct Border<S> {
     /// The two sets of profiles, the lower first.
     sides: (S, S),
     /// How many records each of the two sides has.
     sizes: [usize; 2],
+    /// What each of the two sides is worth, if the queue goes by worth.
+    worth: [Option<f64>; 2],
     shown: Edge,
     /// The share of the record pairs across the border that have the same two names as `shown`.
     typicality: f64,
@@ -186,6 +250,7 @@ impl<S: Id> Border<S> {
         let last = edges.iter().map(|edge| sides(edge).1.into_index()).max().unwrap_or(0);
         let mut sizes = vec![None; last + 1];
         let mut namesakes = HashMap::<(S, u64), usize>::default();
+        let mut worth = HashMap::<S, f64>::default();
         for end in edges.iter().flat_map(|edge| [edge.left, edge.right]) {
             sizes[side_of[end].into_index()] = Some(0);
         }
@@ -194,6 +259,9 @@ impl<S: Id> Border<S> {
                 *size += members.copies(profile);
                 *namesakes.entry((side, members.name(profile))).or_default() +=
                     members.copies(profile);
+                if let Some(of_profile) = members.worth_of(profile) {
+                    *worth.entry(side).or_default() += of_profile;
+                }
             }
         }
         let size = |side: S| sizes[side.into_index()].unwrap_or(0);
@@ -208,7 +276,8 @@ impl<S: Id> Border<S> {
             };
             let (shown, typicality) = judged.max_by(|a, b| merit(a).total_cmp(&merit(b)))?;
             let (a, b) = sides(&shown);
-            Some(Self { sides: (a, b), sizes: [size(a), size(b)], shown, typicality })
+            let worth = [a, b].map(|side| worth.get(&side).copied());
+            Some(Self { sides: (a, b), sizes: [size(a), size(b)], worth, shown, typicality })
         };
         edges.par_sort_by_key(sides);
         edges.par_chunk_by(|a, b| sides(a) == sides(b)).filter_map(border).collect()
@@ -217,7 +286,7 @@ impl<S: Id> Border<S> {
     /// Returns how much depends on whether the two sides are one entity, in records. Each record
     /// counts for the share of its fellow records that it would gain or lose. So two single records
     /// give 2, and a single record beside a cluster of 100 also gives 2.
-    fn stake(&self) -> f64 {
+    fn records_at_stake(&self) -> f64 {
         let [a, b] = self.sizes.map(|size| size as f64);
         2.0 * a * b / (a + b - 1.0).max(1.0)
     }

@@ -7,7 +7,7 @@ use std::fmt;
 
 use crate::config::DecimalMark;
 
-const CURRENCY_SIGNS: &str = "$€£¥₩₹₽₴₺₪฿₫₱₦￥円元원";
+pub(super) const CURRENCY_SIGNS: &str = "$€£¥₩₹₽₴₺₪฿₫₱₦￥円元원";
 
 /// An amount with this many decimal places or more is refused. No float needs so many, and a text
 /// such as `1e-999999` would otherwise be spelt out in full.
@@ -58,6 +58,16 @@ impl<'a> Written<'a> {
         let is_sound = signs <= 1 && is_bracketed == tail.contains(')') && is_currency(currency);
         let written = Self { digits, exponent, is_negative: signs == 1, currency };
         (is_sound && written.readings().iter().any(Option::is_some)).then_some(written)
+    }
+
+    /// Returns the currency, as its code if it was written as a sign that only one currency has.
+    pub fn currency_code(&self) -> &'a str {
+        match self.currency {
+            "€" => "EUR",
+            "£" => "GBP",
+            "US$" => "USD",
+            other => other,
+        }
     }
 
     /// Returns the decimal mark, if the text can be read with only one of the two. `1,5` proves a

@@ -10,6 +10,7 @@ use foldhash::HashSet;
 use polars::prelude::Column;
 
 use super::amount::Written;
+use super::is_quantity;
 use crate::Result;
 use crate::config::{Config, DecimalMark, Kind, same_column};
 use crate::io::table::{Table, Texts, take};
@@ -65,6 +66,26 @@ pub(super) fn needs_total(name: &str, values: &[&str], table: &Table, config: &C
         && !is_evidence
         && !table.id_columns.iter().any(is_named)
         && are_amounts(values, number_header(name))
+}
+
+/// Returns the columns of a table that hold amounts and have no merge rule of their own.
+pub(super) fn unruled<'a>(table: &'a Table, config: &Config) -> Result<Vec<&'a Column>> {
+    let mut found = Vec::new();
+    for column in table.frame.columns() {
+        let sample = sample(table, column)?;
+        let values = Vec::from_iter(sample.filled().filter(|text| is_quantity(text)));
+        found.extend(needs_total(column.name(), &values, table, config).then_some(column));
+    }
+    Ok(found)
+}
+
+/// Returns the median size of the amounts in a sample of a column.
+pub(super) fn usual_size(table: &Table, column: &Column) -> Result<Option<f64>> {
+    let sample = sample(table, column)?;
+    let numbers = sample.filled().filter_map(Number::read);
+    let mut sizes = Vec::from_iter(numbers.map(|number| number.value.abs()));
+    sizes.sort_by(f64::total_cmp);
+    Ok(sizes.get(sizes.len() / 2).copied())
 }
 
 /// Whether over nine tenths of the values are currency codes such as `EUR`.

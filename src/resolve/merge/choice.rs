@@ -11,6 +11,7 @@ use polars::prelude::*;
 use rayon::prelude::*;
 
 use super::Merge;
+use super::best_name::Names;
 use super::quantities::is_quantity;
 use crate::base::ids::RecordId;
 use crate::base::packed::prefetch;
@@ -68,6 +69,7 @@ enum Step {
     /// Keeps the offers of the highest rank. The list has a rank for every row of the table.
     Ranked(Vec<i64>),
     MostFrequent,
+    BestName(Names),
 }
 
 /// Chooses the record that supplies one group of columns, for any entity.
@@ -106,6 +108,9 @@ impl<'a> Chooser<'a> {
         for step in rule.steps() {
             steps.push(match step {
                 MergeRule::MostFrequent => Step::MostFrequent,
+                MergeRule::BestName => {
+                    Step::BestName(Names::new(leading[0].clone(), merge.worth_of_rows()?))
+                }
                 MergeRule::First => Step::Ranked((0..table.len() as i64).rev().collect()),
                 MergeRule::Longest => Step::Ranked(lengths(leading, table.len())),
                 MergeRule::SourcePriority(names) => Step::Ranked(source_ranks(names, table)),
@@ -156,7 +161,7 @@ impl<'a> Chooser<'a> {
         offers.extend(rows.iter().enumerate().map(offer).filter(|offer| offer.digest.filled() > 0));
         // An entity's records usually agree, and then the most frequent value needs no counting.
         let agree = || offers.iter().all(|offer| offer.digest == offers[0].digest);
-        if matches!(self.rule, MergeRule::MostFrequent) && agree() {
+        if matches!(self.rule, MergeRule::MostFrequent | MergeRule::BestName) && agree() {
             return chosen.push(rows[offers.first().map_or(0, |offer| offer.position)]);
         }
         if self.leader.is_some() {
@@ -166,6 +171,15 @@ impl<'a> Chooser<'a> {
             match step {
                 Step::Ranked(ranks) => keep_best(offers, |offer| ranks[rows[offer.position]]),
                 Step::MostFrequent => keep_commonest(offers, |offer| offer.leading),
+                Step::BestName(names) => {
+                    offers.sort_unstable_by_key(|offer| (offer.leading, offer.position));
+                    let alike = offers.chunk_by(|a, b| a.leading == b.leading);
+                    let spellings = alike.map(|alike| {
+                        (alike[0].leading, alike.iter().map(|offer| rows[offer.position]))
+                    });
+                    let best = names.best(spellings);
+                    offers.retain(|offer| Some(offer.leading) == best);
+                }
             }
         }
         if *self.rule.last_step() == MergeRule::Collect {
@@ -185,7 +199,7 @@ impl<'a> Chooser<'a> {
     /// Breaks a tie that the leading column's rule has left, by looking at the group's other
     /// columns.
     fn choose_followers(&self, offers: &mut Vec<Offer>) {
-        if *self.rule.last_step() == MergeRule::MostFrequent {
+        if matches!(self.rule.last_step(), MergeRule::MostFrequent | MergeRule::BestName) {
             let first = offers.iter().min_by_key(|offer| offer.position).map(|offer| offer.leading);
             offers.retain(|offer| Some(offer.leading) == first);
             keep_commonest(offers, |offer| offer.digest);

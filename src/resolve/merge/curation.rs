@@ -6,12 +6,12 @@ use polars::prelude::*;
 use super::{Merge, Notation, Totals};
 use crate::base::ids::{EntityId, RecordId};
 use crate::base::packed::Lists;
-use crate::config::same_column;
-use crate::io::table::{from_json, take};
+use crate::config::{Config, same_column};
+use crate::io::table::{Table, from_json, take};
 use crate::{Error, Result};
 
 /// A store's extra knowledge about the records that are being merged. A run without a store fills
-/// in only `totals`.
+/// in only `notation` and `totals`.
 #[derive(Default)]
 pub(crate) struct Curation {
     /// For each row, whether the record has gone from its source. The list is empty outside a
@@ -32,8 +32,11 @@ pub(crate) struct Override {
 }
 
 impl Curation {
-    pub fn of_totals(totals: Totals) -> Self {
-        Self { totals, ..Self::default() }
+    /// Learns from all of a run's records, or from a sample of them, how their columns are written
+    /// and which hold amounts.
+    pub fn found_in(table: &Table, config: &Config) -> Result<Self> {
+        let notation = Notation::of(table, &config.merge)?;
+        Ok(Self { notation, totals: Totals::found_in(table, config)?, ..Self::default() })
     }
 
     pub fn are_all_missing(&self, rows: &[RecordId]) -> bool {

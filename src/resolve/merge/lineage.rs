@@ -15,7 +15,7 @@ impl Merge<'_> {
     /// A value that combines records, such as a sum, has a row for each of them. A value that a
     /// person has overridden has a row without a record, and an empty value has no row.
     pub fn lineage(&self) -> Result<DataFrame> {
-        let columns = self.each_column(|column, origin, chosen| {
+        let columns = self.each_column(&self.groups(), |column, origin, chosen| {
             let overridden = self.curation.overrides_of(column.name()).map(|manual| manual.entity);
             let overridden = HashSet::from_iter(overridden);
             let texts = Texts::of(column)?;

@@ -6,11 +6,13 @@
 
 mod amount;
 mod amount_columns;
+mod best_name;
 mod choice;
 mod curation;
 mod lineage;
 mod quantities;
 mod totals;
+pub(crate) mod weight;
 
 use polars::prelude::*;
 use rayon::prelude::*;
@@ -22,8 +24,8 @@ pub(crate) use totals::Totals;
 
 use crate::base::ids::{EntityId, RecordId};
 use crate::base::packed::Lists;
-use crate::config::{Keep, MergeOptions, MergeRule, same_column};
-use crate::io::table::{Table, lists_of, take};
+use crate::config::{Config, Keep, MergeOptions, MergeRule, same_column};
+use crate::io::table::{ITEM_SEPARATOR, Table, Texts, lists_of, take};
 use crate::resolve::cluster::Entities;
 use crate::{Error, Result};
 
@@ -36,7 +38,7 @@ const PREFETCH_DISTANCE: usize = 8;
 pub(crate) struct Merge<'a> {
     pub table: &'a Table,
     pub entities: &'a Entities,
-    pub options: &'a MergeOptions,
+    pub config: &'a Config,
     pub curation: &'a Curation,
 }
 
@@ -67,11 +69,45 @@ impl<'a> Merge<'a> {
     /// Returns the merged columns, with one row for each entity. They are the table's columns, and
     /// a column of sums for each column of amounts.
     pub fn columns(&self) -> Result<Vec<Column>> {
-        let columns = self.each_column(|column, origin, chosen| {
+        self.with_totals(self.merged(&self.groups())?)
+    }
+
+    /// Returns each entity's golden name, without the cost of merging the other columns.
+    pub fn names(&self) -> Result<Texts> {
+        let names = self.config.name_columns();
+        let is_name =
+            |&at: &usize| names.iter().any(|name| same_column(name, self.column(at).name()));
+        let mut groups = self.groups();
+        groups.retain(|group| group.members.iter().any(is_name));
+        self.names_in(&self.merged(&groups)?)
+    }
+
+    /// Returns each entity's golden name, given the `merged` columns. A name that is spread over
+    /// several columns is joined by spaces.
+    pub fn names_in(&self, merged: &[Column]) -> Result<Texts> {
+        let part = |name: &&String| match merged.iter().find(|it| same_column(it.name(), name)) {
+            Some(column) => Texts::of(column.as_materialized_series()),
+            // A member of a list of structs is not merged by itself, so the record that represents
+            // the entity gives it.
+            None => {
+                let canonical = self.entities.rows.iter().map(|rows| rows[0]);
+                self.table.texts_at(name, &Vec::from_iter(canonical))
+            }
+        };
+        let parts: Vec<Texts> =
+            self.config.name_columns().iter().map(part).collect::<Result<_>>()?;
+        let name = |entity: usize| {
+            let filled = Vec::from_iter(parts.iter().filter_map(|part| part.get(entity)));
+            (!filled.is_empty()).then(|| filled.join(" ").replace(ITEM_SEPARATOR, "; "))
+        };
+        Ok((0..self.entities.rows.len()).map(name).collect())
+    }
+
+    fn merged(&self, groups: &[Group]) -> Result<Vec<Column>> {
+        self.each_column(groups, |column, origin, chosen| {
             let values = self.combine(column, origin, chosen)?.with_name(column.name().clone());
             Ok(self.overridden(values)?.into_column())
-        })?;
-        self.with_totals(columns)
+        })
     }
 
     /// Fails if a `source_priority` rule names a source that the table does not have.
@@ -89,10 +125,11 @@ impl<'a> Merge<'a> {
         Ok(())
     }
 
-    /// Calls `make` for each column, in parallel, with the records that each entity takes that
-    /// column's value from. Returns the results in the order of the table's columns.
+    /// Calls `make` for each column of the `groups`, in parallel, with the records that each entity
+    /// takes that column's value from. Returns the results in the order of the table's columns.
     fn each_column<T: Send>(
         &self,
+        groups: &[Group],
         make: impl Fn(&Series, Origin, &Lists<RecordId>) -> Result<T> + Sync,
     ) -> Result<Vec<T>> {
         let present = self.curation.present(&self.entities.rows);
@@ -103,7 +140,6 @@ impl<'a> Merge<'a> {
             let made = columns.iter().map(|column| make(column, group.origin, &chosen));
             group.members.iter().zip(made).map(|(&at, made)| Ok((at, made?))).collect()
         };
-        let groups = self.groups();
         // All groups are merged before the first error is picked, so that the error reported does
         // not depend on which thread finishes first.
         let made: Vec<Result<Vec<(usize, T)>>> =
@@ -120,7 +156,8 @@ impl<'a> Merge<'a> {
 
     /// Divides the table's columns into groups that each take their values from one record.
     fn groups(&self) -> Vec<Group<'a>> {
-        let Self { table, options, .. } = *self;
+        let Self { table, config, .. } = *self;
+        let options = &config.merge;
         let width = table.frame.width();
         let position =
             |name: &String| (0..width).find(|&at| same_column(self.column(at).name(), name));
@@ -133,8 +170,11 @@ impl<'a> Merge<'a> {
                     Origin::Canonical
                 }
                 None if options.keep == Keep::First => Origin::FirstRecord,
-                None => Origin::Rule(&options.default),
+                None => Origin::Rule(config.usual_merge_rule(first)),
             };
+            // A name is judged alone, and then takes the rest of its group with it.
+            let is_named = matches!(origin, Origin::Rule(MergeRule::BestName));
+            let leader = leader.or(is_named.then_some(members[0]));
             let leader = members.iter().position(|&at| Some(at) == leader && members.len() > 1);
             Some(Group { members, leader, origin })
         };

@@ -2,6 +2,7 @@
 //! `newest` and `sum`. A column may have a numeric or date type, or may be text.
 
 use std::collections::BTreeMap;
+use std::collections::btree_map::Entry;
 
 use polars::prelude::*;
 use rayon::prelude::*;
@@ -36,7 +37,22 @@ impl Notation {
             }
             notation.decimal_marks.extend(proven_mark(&texts, None).map(|mark| (name, mark)));
         }
-        Ok(notation)
+        match &options.weight {
+            Some(weight) => notation.or_as_weight_in(table, weight),
+            None => Ok(notation),
+        }
+    }
+
+    /// Adds the decimal mark that a table's weight suggests, unless the column's mark is known. The
+    /// weight needs no proof, so that `£1,200` beside `£750` can be read without a config.
+    pub fn or_as_weight_in(mut self, table: &Table, weight: &str) -> Result<Self> {
+        let column = table.column(weight)?;
+        if let Entry::Vacant(entry) = self.decimal_marks.entry(column.name().to_string())
+            && let Some(mark) = decimal_mark_of(&column)?
+        {
+            entry.insert(mark);
+        }
+        Ok(self)
     }
 }
 
@@ -48,10 +64,32 @@ pub(crate) fn is_quantity(text: &str) -> bool {
 
 /// Returns the decimal mark that a column's values prove, as `1,5` proves a comma. Returns `None`
 /// if nothing proves a mark, or if the values contradict each other or the `known` mark.
-pub(super) fn proven_mark(texts: &Texts, known: Option<DecimalMark>) -> Option<DecimalMark> {
+fn proven_mark(texts: &Texts, known: Option<DecimalMark>) -> Option<DecimalMark> {
     let shown = texts.filled().filter_map(|text| Written::read(text)?.proven_mark());
     let mut marks = known.into_iter().chain(shown);
     marks.next().filter(|&first| marks.all(|mark| mark == first))
+}
+
+/// Works out whether a column of amounts uses a decimal point or a decimal comma.
+///
+/// `1,200` alone could be a fraction. But if every comma in the column is followed by three digits,
+/// and some value has no comma or names a currency, then the commas separate thousands.
+pub(super) fn decimal_mark_of(column: &Series) -> Result<Option<DecimalMark>> {
+    if !column.dtype().is_string() {
+        return Ok(Some(DecimalMark::Point));
+    }
+    let texts = Texts::of(column)?;
+    let amounts = || texts.filled().filter_map(Written::read);
+    if amounts().any(|amount| amount.proven_mark().is_some()) {
+        return Ok(proven_mark(&texts, None));
+    }
+    let are_whole = amounts().any(|amount| amount.mark().is_none() || !amount.currency.is_empty());
+    let mut separators = amounts().filter_map(|amount| amount.mark());
+    let separator = separators.next().filter(|&first| separators.all(|other| other == first));
+    Ok(separator.filter(|_| are_whole).map(|separator| match separator {
+        DecimalMark::Point => DecimalMark::Comma,
+        DecimalMark::Comma => DecimalMark::Point,
+    }))
 }
 
 impl Merge<'_> {
@@ -110,28 +148,37 @@ impl Merge<'_> {
         texts: &'t Texts,
     ) -> Result<Vec<Option<(Amount, &'t str)>>> {
         let mark = self.decimal_mark(column, texts);
-        let of_row = |(row, text)| {
-            read_amount(text, mark).map_err(|error| self.locate(error, column.name(), row))
+        let of_row = |row: RecordId| {
+            read_amount(texts.get(row.index()), mark)
+                .map_err(|error| self.locate(error, column.name(), row))
         };
-        RecordId::each(texts.iter()).map(of_row).collect()
+        // After a failure the rows are read again in order, so that the error reported does not
+        // depend on which thread finishes first.
+        let amounts = RecordId::par_all(texts.len()).map(of_row).collect::<Result<_>>();
+        amounts.or_else(|_| self.table.rows().map(of_row).collect())
     }
 
     fn decimal_mark(&self, column: &Series, texts: &Texts) -> Option<DecimalMark> {
         let known = self.curation.notation.decimal_marks.get(column.name().as_str()).copied();
         match column.dtype() {
-            DataType::String => self.options.decimal_mark.or_else(|| proven_mark(texts, known)),
+            DataType::String => {
+                self.config.merge.decimal_mark.or_else(|| proven_mark(texts, known))
+            }
             _ => Some(DecimalMark::Point),
         }
     }
 
     /// Adds to an error the cell that caused it. The cell is named by its row number in a file, and
     /// by its record's id in a store, where there are no row numbers.
-    fn locate(&self, error: Error, column: &str, row: RecordId) -> Error {
+    pub(super) fn locate(&self, error: Error, column: &str, row: RecordId) -> Error {
         let source = &self.table.sources[self.table.source_of(row)];
         let id = self.table.ids.get(row.index()).map(|id| id.str_value().into_owned());
-        let place = match self.curation.is_missing.is_empty() {
-            true => format!("row {} of `{}`", row.index() - source.rows.start + 1, source.name),
-            false => format!("record {} of `{}`", id.unwrap_or_default(), source.name),
+        let place = match self.table.notes.origin_of(row.index()) {
+            Some((file, number)) => format!("row {number} of {}", file.display()),
+            None if self.curation.is_missing.is_empty() => {
+                format!("row {} of `{}`", row.index() - source.rows.start + 1, source.name)
+            }
+            None => format!("record {} of `{}`", id.unwrap_or_default(), source.name),
         };
         error.at(format!("column `{column}`, {place}"))
     }
@@ -196,9 +243,9 @@ fn read_amount(text: Option<&str>, mark: Option<DecimalMark>) -> Result<Option<(
     match Written::read(text) {
         None if is_placeholder(text) => Ok(None),
         None => Err(Error::input(format!("{text:?} is not a number"))
-            .mend("mend it, or give the column another rule in [merge]")),
+            .mend("mend or empty it, or leave the column out of --weight and [merge]")),
         Some(written) => match written.amount(mark) {
-            Some(amount) => Ok(Some((amount, written.currency))),
+            Some(amount) => Ok(Some((amount, written.currency_code()))),
             None => Err(Error::input(format!("{text:?} may be thousands or a fraction"))
                 .mend("set decimal_mark = \".\" or decimal_mark = \",\" in [merge]")),
         },

@@ -7,8 +7,7 @@ use polars::prelude::*;
 use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
 
-use super::amount::Written;
-use super::quantities::{Sums, is_quantity};
+use super::quantities::{Sums, decimal_mark_of, is_quantity};
 use super::{Merge, amount_columns};
 use crate::Result;
 use crate::base::ids::{EntityId, RecordId};
@@ -91,6 +90,10 @@ impl Totals {
         Ok(false)
     }
 
+    pub(super) fn currency_column(&self) -> Option<&str> {
+        self.currency_column.as_deref()
+    }
+
     pub fn len(&self) -> usize {
         self.columns.len()
     }
@@ -118,28 +121,6 @@ impl Totals {
     }
 }
 
-/// Works out whether a column of amounts uses a decimal point or a decimal comma.
-///
-/// `1,200` alone could be a fraction. But if every comma in the column is followed by three digits,
-/// and some value has no comma or names a currency, then the commas separate thousands.
-fn decimal_mark_of(column: &Series) -> Result<Option<DecimalMark>> {
-    if !column.dtype().is_string() {
-        return Ok(Some(DecimalMark::Point));
-    }
-    let texts = Texts::of(column)?;
-    let amounts = || texts.filled().filter_map(Written::read);
-    if amounts().any(|amount| amount.proven_mark().is_some()) {
-        return Ok(super::quantities::proven_mark(&texts, None));
-    }
-    let are_whole = amounts().any(|amount| amount.mark().is_none() || !amount.currency.is_empty());
-    let mut separators = amounts().filter_map(|amount| amount.mark());
-    let separator = separators.next().filter(|&first| separators.all(|other| other == first));
-    Ok(separator.filter(|_| are_whole).map(|separator| match separator {
-        DecimalMark::Point => DecimalMark::Comma,
-        DecimalMark::Comma => DecimalMark::Point,
-    }))
-}
-
 impl Merge<'_> {
     /// Inserts the columns of sums among the merged `columns`. If an entity's amounts cannot be
     /// added up, its sum is left empty, which is better than a wrong sum.
@@ -159,7 +140,7 @@ impl Merge<'_> {
 
     fn total(&self, total: &Total, present: &Lists<RecordId>) -> Result<Column> {
         let column = self.table.column(&total.column)?;
-        let mark = self.options.decimal_mark.filter(|_| column.dtype().is_string());
+        let mark = self.config.merge.decimal_mark.filter(|_| column.dtype().is_string());
         let sums = Sums::new(self, &column, mark.or(total.decimal_mark))?;
         let currencies = self.curation.totals.currency_column.as_ref();
         let currencies = currencies.and_then(|name| self.table.texts(name).ok());

@@ -108,8 +108,8 @@ impl QueueUpdate {
             stored.into_iter().filter(is_stale).map(|key| row![key]),
         )?;
 
-        let rows =
-            queue.entries.into_iter().map(|QueueEntry { clusters: (a, b), shown, priority }| {
+        let rows = queue.entries.into_iter().map(
+            |QueueEntry { clusters: (a, b), shown, priority, .. }| {
                 let (earlier, later) = ordered(members[shown.left][0], members[shown.right][0]);
                 row![
                     i64::from(a.0) << 32 | i64::from(b.0),
@@ -118,7 +118,8 @@ impl QueueUpdate {
                     shown.probability(),
                     priority
                 ]
-            });
+            },
+        );
         tx.write_undoably(&QUEUE, Action::Insert, rows)
     }
 

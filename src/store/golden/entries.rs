@@ -46,7 +46,7 @@ impl EntrySource for Store {
         // A golden record takes its id from the entity's canonical record, so the canonical record
         // must be one that has not gone missing.
         members.entities.choose_canonical(|row| members.curation.is_missing[row]);
-        let merged = members.merge(&config.merge).columns()?;
+        let merged = members.merge(&config).columns()?;
         let Members { table, entities, curation, .. } = &members;
         let mut live = Vec::from_iter(EntityId::all(entities.rows.len()));
         live.retain(|&entity| !curation.are_all_missing(&entities.rows[entity]));

@@ -213,8 +213,8 @@ pub(crate) fn read(tx: &mut Transaction, since: u64) -> Result<DataFrame> {
 
     // A merge rule can change a column's type, as `sum` does. Merging no records shows the types
     // cheaply.
-    let options = tx.trained()?.config().merge.clone();
-    let schema = Schema::of_columns(&Members::read(tx, Some(&[]))?.merge(&options).columns()?);
+    let config = tx.trained()?.config().clone();
+    let schema = Schema::of_columns(&Members::read(tx, Some(&[]))?.merge(&config).columns()?);
     let merged = schema.decode(&Vec::from_iter(data.iter()), |_| true)?.frame;
     let mut columns = Vec::from(leading.map(Column::from));
     for column in merged.columns() {

@@ -7,7 +7,7 @@ use foldhash::HashMap;
 
 use crate::Result;
 use crate::base::ids::{ClusterId, EntityId, RecordId};
-use crate::config::MergeOptions;
+use crate::config::Config;
 use crate::io::table::Table;
 use crate::resolve::cluster::Entities;
 use crate::resolve::merge::{Curation, Merge, Override};
@@ -66,8 +66,8 @@ impl Members {
         Ok(Self { records, table, entities, curation })
     }
 
-    pub fn merge<'a>(&'a self, options: &'a MergeOptions) -> Merge<'a> {
-        Merge { table: &self.table, entities: &self.entities, options, curation: &self.curation }
+    pub fn merge<'a>(&'a self, config: &'a Config) -> Merge<'a> {
+        Merge { table: &self.table, entities: &self.entities, config, curation: &self.curation }
     }
 }
 

@@ -72,17 +72,16 @@ pub(super) fn refresh(tx: &mut Transaction, mut touched: Touched) -> Result<Refr
         return Ok(Refreshed::default());
     }
     let config = tx.trained()?.config().clone();
-    let options = &config.merge;
     let merged = if touched.are_all { None } else { merge_some(tx, &touched.ids, &config)? };
     touched.are_all |= merged.is_none();
     let (members, merged) = merged.map_or_else(|| merge_all(tx, &config), Ok)?;
 
     let mut warnings = Vec::new();
     if touched.are_all {
-        let unknown = Merge::check_sources(&members.table, options).err();
+        let unknown = Merge::check_sources(&members.table, &config.merge).err();
         warnings.extend(unknown.map(|error| format!("[merge]: so far, {}", error.problem())));
     }
-    warnings.extend(members.merge(options).gaps_in_totals(&merged)?);
+    warnings.extend(members.merge(&config).gaps_in_totals(&merged)?);
     let Members { entities, curation, .. } = members;
     let columns = merged.columns()[frames::ENTITY_COLUMNS..].iter();
     let columns = Vec::from_iter(columns.map(|column| Some(column.as_materialized_series())));
@@ -116,7 +115,7 @@ fn merge_some(
     if tx.state.totals.is_outdated_by(&members.table, config)? {
         return Ok(None);
     }
-    match frames::deduplicated(members.merge(&config.merge)) {
+    match frames::deduplicated(members.merge(config)) {
         Err(error) if error.kind() == ErrorKind::Input => Ok(None),
         merged => Ok(Some((members, merged?))),
     }
@@ -128,6 +127,6 @@ fn merge_all(tx: &mut Transaction, config: &Config) -> Result<(Members, DataFram
     tx.state.totals.extend_from(&members.table, config)?;
     members.curation.notation = tx.state.notation.clone();
     members.curation.totals = tx.state.totals.clone();
-    let merged = frames::deduplicated(members.merge(&config.merge))?;
+    let merged = frames::deduplicated(members.merge(config))?;
     Ok((members, merged))
 }

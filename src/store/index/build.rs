@@ -72,6 +72,7 @@ impl WholeRun<'_> {
             job: &job,
             table: &table,
             config,
+            curation: &Default::default(),
             decisions: &decisions,
             frequencies: Some(frequencies),
             vectors,

@@ -109,9 +109,7 @@ impl AbsentColumns {
 fn rows_without(table: &Table, name: &str, path: &[String]) -> Vec<Range<usize>> {
     let name = name.to_lowercase();
     if table.frame.columns().iter().any(|column| column.name().to_lowercase() == name) {
-        let absences = table.notes.absences.iter().filter(|(absent, _)| *absent == name);
-        let mut runs = Vec::from_iter(absences.map(|(_, rows)| rows.clone()));
-        runs.retain(|rows| !rows.is_empty());
+        let mut runs = Vec::from_iter(table.notes.rows_without(&name).cloned());
         runs.sort_by_key(|rows| rows.start);
         return runs;
     }

@@ -8,6 +8,7 @@ use crate::config::{
 };
 use crate::prepare::field::StandIns;
 use crate::prepare::field::clean::date;
+use crate::resolve::merge::{Curation, Totals, weight};
 use crate::score::matcher::MatchPlan;
 
 use crate::io::table::{Batch, Table, USUAL_SOURCE};
@@ -82,6 +83,26 @@ pub(crate) fn mistyped_sources(state: &State, batch: &Batch) -> Vec<String> {
         )
     };
     batch.id_columns.keys().filter(is_suspect).map(warn).collect()
+}
+
+/// Refuses a batch whose weight cannot be read, while the error can still name a file and a row.
+/// Warnings about the weight are added to the batch's.
+pub(crate) fn check_weight(state: &State, batch: &mut Table, config: &Config) -> Result<()> {
+    let Some(name) = &config.merge.weight else { return Ok(()) };
+    let has_weight = batch.column(name).is_ok();
+    // A weight that the store has never had is likelier misspelt than left out of this batch, and
+    // is refused later with the names that could be meant.
+    if !has_weight && !state.schema.filled_columns().any(|(known, _)| same_column(known, name)) {
+        return Ok(());
+    }
+    let mut curation = Curation { totals: Totals::found_in(batch, config)?, ..Default::default() };
+    let warnings = weight::check_coverage(batch, config, &curation)?;
+    batch.notes.warnings.extend(warnings);
+    if has_weight {
+        curation.notation = state.notation.clone().or_as_weight_in(batch, name)?;
+        weight::worth(batch, config, &curation)?;
+    }
+    Ok(())
 }
 
 /// Makes the run's config the store's. If all records must be matched again, it returns what to

@@ -8,6 +8,7 @@ use crate::config::Config;
 use crate::jobs::pipeline::{Manifest, Origin, RunData};
 use crate::resolve::cluster::{self, DECIDED, Rules, UnionFind};
 use crate::resolve::labels::{Constraints, Resolution};
+use crate::resolve::merge::weight;
 use crate::score::block::Population;
 use crate::score::matcher::{Grouping, MatchPlan, Matcher};
 use crate::score::model::Edge;
@@ -22,7 +23,8 @@ use crate::{Job, Result, SavedRun, Store};
 
 /// Reads the store as a run. `config` is the store's, with this run's options for input and output.
 pub(crate) fn load_run(tx: &mut Transaction, config: Config) -> Result<SavedRun> {
-    let Members { records, table, mut entities, curation } = Members::read(tx, None)?;
+    let Members { records, mut table, mut entities, curation } = Members::read(tx, None)?;
+    table.worth = weight::worth(&table, &config, &curation)?;
     let Derived { index, frequencies } = migrate::read(tx)?;
     let is_placed = |&record: &RecordId| {
         index.placements.get(record.index()).is_some_and(|placement| placement.is_placed())

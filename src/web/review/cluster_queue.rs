@@ -10,11 +10,12 @@ use super::queue::Company;
 use super::sample_queue::SampleQueue;
 use super::{Draw, Grounds, Question, Queue, Reviewed, Selection, calibration};
 use crate::assess::audit::{AuditSample, USUAL_COUNT};
-use crate::assess::findings::{Amended, Detail, Findings};
+use crate::assess::findings::{Amended, Detail, Findings, worth_of};
 use crate::base::ids::{Pair, RecordId, RecordPair, ordered};
 use crate::base::numbers;
 use crate::io::table::Table;
 use crate::present::pages::WaterfallChart;
+use crate::resolve::cluster::Members;
 use crate::resolve::labels::{DecisionStorage, Label};
 use crate::{Result, SavedRun};
 
@@ -90,12 +91,7 @@ impl<'a> ClusterQueue<'a> {
     /// Describes what an answer on a pair would do. `apart` has the clusters as they are when the
     /// two records are kept apart.
     fn stake(&self, (a, b): RecordPair, apart: &Findings) -> String {
-        let [left, right] = [a, b].map(|row| apart.cluster_of(row).len());
-        let sizes = format!(
-            "{} and {}",
-            numbers::counted(left, "record"),
-            numbers::counted(right, "record")
-        );
+        let sizes = [a, b].map(|row| size_of_cluster(apart, row)).join(" and ");
         let (a, b) = (self.run.profile_of[a], self.run.profile_of[b]);
         let findings = self.current();
         let merge = format!("Same merges clusters of {sizes}.");
@@ -188,5 +184,15 @@ fn company(findings: &Findings, row: RecordId) -> Result<Company> {
     let mut names = findings.commonest_captions(cluster)?;
     let more_names = names.len().saturating_sub(MOST_NAMES);
     names.truncate(MOST_NAMES);
-    Ok(Company { row: row.0, size: numbers::counted(cluster.len(), "record"), names, more_names })
+    Ok(Company { row: row.0, size: size_of_cluster(findings, row), names, more_names })
+}
+
+/// Says how large a record's cluster is, as in "3 records" or "3 records worth 1,250".
+fn size_of_cluster(findings: &Findings, row: RecordId) -> String {
+    let cluster = findings.cluster_of(row);
+    let records = numbers::counted(cluster.len(), "record");
+    match findings.has_worth().then(|| worth_of(findings.table, cluster)).flatten() {
+        Some(worth) => format!("{records} worth {}", numbers::amount(worth)),
+        None => records,
+    }
 }

@@ -4,6 +4,7 @@
 pub(super) mod nest;
 pub(super) mod renames;
 pub(super) mod stack;
+mod unite;
 
 use foldhash::HashSet;
 use indexmap::IndexMap;
@@ -103,20 +104,27 @@ impl Flat {
         }
     }
 
-    /// Renames columns. A key that joins several columns adds a new one, and keeps its parts.
+    /// Renames columns. A key that joins several columns adds a new one, and keeps its parts. A
+    /// column that gets the name of another is united with it.
     pub fn rename(&mut self, names: &IndexMap<String, String>) -> Result<()> {
         let positions: Result<Vec<_>> = names.keys().map(|old| self.positions(old)).collect();
-        for (positions, new) in positions?.into_iter().zip(names.values()) {
+        let mut renamed = Vec::new();
+        for (positions, (old, new)) in positions?.into_iter().zip(names) {
             let path = vec![new.clone()];
             match positions[..] {
-                [only] => self.leaves[only].path = path,
-                _ => self.leaves.push(Leaf {
-                    name: new.clone(),
-                    path,
-                    values: self.joined(&positions)?,
-                }),
+                [only] => {
+                    self.leaves[only].path = path;
+                    renamed.push(only);
+                }
+                _ => {
+                    let values = self.joined(&positions)?;
+                    renamed.push(self.leaves.len());
+                    self.leaves.push(Leaf { name: old.clone(), path, values });
+                    self.notes.originals.clear();
+                }
             }
         }
+        self.unite_namesakes(&renamed)?;
         let old_names = Vec::from_iter(self.leaves.iter().map(|leaf| leaf.name.to_lowercase()));
         let columns = self.leaves.drain(..).map(|leaf| (leaf.path, leaf.values)).collect();
         self.leaves = Self::new(self.height, columns).leaves;

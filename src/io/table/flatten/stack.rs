@@ -1,5 +1,7 @@
 //! Stacks several flat tables into one, matching their columns by name in any letter case.
 
+use std::ops::Range;
+
 use indexmap::IndexMap;
 use polars::prelude::*;
 use polars_arrow::offset::Offsets;
@@ -19,10 +21,12 @@ pub(crate) fn stack(parts: Vec<Flat>) -> Result<Flat> {
     for (number, mut part) in parts.into_iter().enumerate() {
         let start = starts[number];
         starts.push(start + part.height);
+        let shifted = |rows: Range<usize>| start + rows.start..start + rows.end;
         let absences = part.notes.absences.drain(..);
+        notes.absences.extend(absences.map(|(name, rows)| (name, shifted(rows))));
         notes
-            .absences
-            .extend(absences.map(|(name, rows)| (name, start + rows.start..start + rows.end)));
+            .origins
+            .extend(part.notes.origins.drain(..).map(|(file, rows)| (file, shifted(rows))));
         for leaf in part.leaves {
             columns.entry(leaf.name.to_lowercase()).or_default().push((number, leaf));
         }

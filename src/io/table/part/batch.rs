@@ -10,7 +10,7 @@ use crate::io::table::flatten::{Flat, stack};
 use crate::io::table::identity::digest::{as_given, digests};
 use crate::io::table::identity::ids::{self, Ids, name_rows};
 use crate::io::table::identity::whole_number::whole_number;
-use crate::io::table::{Align, Input, Table, Texts, take};
+use crate::io::table::{Align, Input, MatchHeaders, Table, Texts, take};
 use crate::{Error, Result};
 
 /// The source name of a sync's inputs unless `--source` gives one. It does not depend on the file's
@@ -42,11 +42,13 @@ pub(crate) struct Batch {
 
 impl Batch {
     /// Reads the inputs. Those of one name are one source. Unless the config names id columns, a
-    /// source keeps those that are `remembered`.
+    /// source keeps those that are `remembered`. Changed headers are looked for only in a source
+    /// that is new.
     pub fn load(
         inputs: &[Input],
         config: &Config,
         remembered: Remembered,
+        match_headers: MatchHeaders,
         align: Option<Align>,
     ) -> Result<Self> {
         let known = remembered.id_columns;
@@ -79,6 +81,10 @@ impl Batch {
                 let mut piece = input.read(&config.input, &mut files)?;
                 let found = renames
                     .apply(source, &mut piece, Some(remembered.renames))
+                    .and_then(|()| match known.contains_key(source) {
+                        true => Ok(()),
+                        false => piece.unite_changed_headers(source, match_headers),
+                    })
                     .and_then(|()| read_ids(&piece, named, config, &mut dressed));
                 let (piece_columns, piece_ids) =
                     found.map_err(|error| error.at(input.describe()))?;
@@ -157,6 +163,7 @@ impl Batch {
                 .iter_mut()
                 .try_for_each(|leaf| take(&leaf.values, &kept).map(|kept| leaf.values = kept))?;
             part.height = kept.len();
+            part.notes.origins.clear();
             let position = |row: usize| kept.partition_point(|&kept| (kept as usize) < row);
             for (_, rows) in &mut part.notes.absences {
                 *rows = position(rows.start)..position(rows.end);

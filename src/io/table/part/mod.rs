@@ -4,6 +4,7 @@
 mod amend;
 pub(super) mod batch;
 mod excerpt;
+pub(super) mod layouts;
 pub(super) mod partition;
 pub(super) mod records;
 mod views;

@@ -55,6 +55,7 @@ pub(super) fn path(
     let read_part = |part: &PathBuf| {
         let mut flat = file(part, options).map_err(|error| error.in_file(part))?;
         flat.notes.locate(part);
+        flat.notes.origins = vec![(part.clone(), 0..flat.height)];
         Ok(if part == path { flat } else { files::with_partitions(flat, part) })
     };
     // All the files are read before an error is chosen, so the error reported is always that of the

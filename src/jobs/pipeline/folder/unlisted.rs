@@ -56,6 +56,8 @@ fn files_of_run(kind: RunKind, folder: &Path) -> Result<Vec<String>> {
     };
     if kind == RunKind::Clusters {
         tables.extend((config["output"]["lineage"] == true).then_some("lineage"));
+        tables.extend((config["output"]["members"] == true).then_some("members"));
+        tables.extend(config["merge"]["weight"].is_string().then_some("ranking"));
         tables.extend((manifest["is_from_store"] == true).then_some("changes"));
         tables.extend(holds_pairs(&folder.join("pairs.parquet")).then_some("pairs"));
     }

@@ -8,6 +8,7 @@ mod acronym;
 pub(crate) mod address;
 pub(crate) mod address_in_name;
 pub(crate) mod area;
+pub(crate) mod blemish;
 pub(crate) mod date;
 pub(crate) mod email;
 pub(crate) mod establishment;

@@ -268,7 +268,7 @@ static ALIAS_MARKERS: LazyLock<HashMap<&str, Vec<AliasMarker>>> = LazyLock::new(
 });
 
 /// If `words` begin with a phrase such as "trading as", returns how many words that phrase has.
-fn alias_marker(words: &[&str], at_start: bool) -> Option<usize> {
+pub(super) fn alias_marker(words: &[&str], at_start: bool) -> Option<usize> {
     let fits = |marker: &&AliasMarker| {
         words.starts_with(&marker.words)
             && !(marker.needs_name_before && at_start)
