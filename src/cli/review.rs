@@ -14,7 +14,7 @@ use super::usage::written_path;
 use super::{Result, say};
 use crate::jobs::pipeline::RunKind;
 use crate::web::review::Reviewed;
-use crate::{Matches, SavedRun, Store};
+use crate::{ExportedAliases, Matches, SavedRun, Store};
 
 #[derive(Args)]
 pub(super) struct Review {
@@ -52,7 +52,11 @@ pub(super) struct Review {
     /// Write the undecided pairs to a new CSV file, and serve nothing
     #[arg(long, value_name = "FILE", group = "way", value_parser = written_path())]
     export: Option<PathBuf>,
-    /// Add the labels in such a file to the decisions, and serve nothing
+    /// Write the decisions to a new CSV file for --aliases, and serve nothing
+    #[arg(long, value_name = "FILE", group = "way", value_parser = written_path())]
+    #[arg(conflicts_with_all = ["calibrate", "audit", "count"])]
+    export_aliases: Option<PathBuf>,
+    /// Add the labels in a file of exported pairs to the decisions, and serve nothing
     #[arg(long, value_name = "FILE", group = "way", conflicts_with = "calibrate")]
     import: Option<PathBuf>,
 }
@@ -87,6 +91,15 @@ impl Review {
         let review = self.decisions.into_iter().fold(review, crate::Review::decisions);
         if let Some(file) = self.export {
             say(format_args!("Pairs written to {}: {}", file.display(), review.export(&file)?));
+        } else if let Some(file) = self.export_aliases {
+            let ExportedAliases { aliases, left_out } = review.export_aliases(&file)?;
+            say(format_args!("Aliases written to {}: {aliases}", file.display()));
+            if let Some(first) = left_out.first() {
+                let count = left_out.len();
+                log::warn(format!(
+                    "names left out, because several entities share them: {count}, such as {first:?}"
+                ));
+            }
         } else if let Some(file) = self.import {
             say(format_args!("Decisions added: {}", review.import(file)?));
         } else {

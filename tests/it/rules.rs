@@ -247,3 +247,34 @@ fn rules_hold_throughout_a_registry_whatever_the_order_of_its_rows() {
     }
     assert!(towns.len() < lines.len() * 3 / 4 && towns.values().all(|towns| towns.len() <= 1));
 }
+
+#[test]
+fn decisions_are_exported_as_aliases_that_hold_for_another_file() {
+    let records = "id,name,postcode\n1,KVG,LS1 1AA\n2,Kestrel Valve Group,HU1 2BB\n\
+        3,Kestrel Valve Group,HU1 2BB\n4,Orr Foods,YO1 1AA\n5,Orr Food,YO1 1AA\n\
+        6,=Tarn Care,TR1 1AA\n7,=Tarn Care,PL1 1AA\n8,HMRC,\n";
+    let decisions = "id_l,id_r,label\n1,2,same\n4,5,different\n6,7,different\n";
+    let folder = Folder::with("f.csv", records).and("a.csv", "name,entity\nHMRC,=Revenue\n");
+    folder.run("dedupe f.csv --aliases a.csv");
+    let folder = folder.and("out/decisions.csv", decisions);
+    let exported = folder.command("review out --export-aliases b.csv").assert().success();
+    assert_has(
+        &String::from_utf8_lossy(&exported.get_output().stderr),
+        &["b.csv: 5", "=Tarn Care"],
+    );
+    folder.fails("review out --export-aliases b.csv", &["exists"]);
+
+    let next =
+        "id,name\n11,K.V.G.\n12,KESTREL VALVE GROUP LTD\n13,Orr Foods\n14,Orr Food\n15,hmrc\n";
+    let folder =
+        Folder::with("b.csv", std::fs::read(folder.path("b.csv")).unwrap()).and("f.csv", next);
+    assert_eq!(
+        folder.run("dedupe f.csv --aliases b.csv --lineage").groups(),
+        "11 12 | 13 | 14 | 15"
+    );
+    assert_eq!(
+        texts(&folder.table("deduplicated"), "name"),
+        ["Kestrel Valve Group", "Orr Foods", "Orr Food", "=Revenue"]
+    );
+    assert_has(&rows(&folder.table("lineage")), &["1 name alias null null"]);
+}

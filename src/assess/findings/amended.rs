@@ -43,7 +43,8 @@ impl<'a> Findings<'a> {
         let mut joins = cluster::joins(&within, scorer, population, &rules);
         joins.retain(is_touched);
         joins.extend(self.joins.iter().filter(|join| !is_touched(join)));
-        let entities = Entities::new(&joins, edges, profiles, scorer, &rules, &table.order);
+        let mut entities = Entities::new(&joins, edges, profiles, scorer, &rules, &table.order);
+        entities.name_by_aliases(self.config, profiles);
         Amended { rules, joins, entities }
     }
 

@@ -31,8 +31,8 @@ impl Findings<'_> {
         })
     }
 
-    /// Returns the scored pairs that need no review, because a rule keeps their clusters apart.
-    pub(super) fn settled_by_rules(&self) -> HashSet<Pair> {
+    /// Returns the ends of the `edges` that need no review, because a rule keeps their clusters apart.
+    pub(super) fn settled_by_rules(&self, edges: &[Edge]) -> HashSet<Pair> {
         let marks = &self.rules.marks;
         if marks.is_empty() {
             return HashSet::default();
@@ -42,7 +42,7 @@ impl Findings<'_> {
         };
         let held: Vec<Held> = EntityId::par_all(self.entities.rows.len()).map(held_by).collect();
         let is_across = |edge: &&Edge| self.entity_of(edge.left) != self.entity_of(edge.right);
-        let across: Vec<_> = self.edges.par_iter().filter(is_across).copied().collect();
+        let across: Vec<_> = edges.par_iter().filter(is_across).copied().collect();
         self.rules.settled(&across, |profile| held[self.entity_of(profile)].marks(), self.scorer)
     }
 }

@@ -13,7 +13,7 @@ use crate::io::table::{Table, Texts, lists_of, nest, take};
 use crate::jobs::pipeline::frames;
 use crate::prepare::field::{Profiles, portable};
 use crate::resolve::cluster::{self, Entities, Rules};
-use crate::resolve::merge::{Curation, Merge};
+use crate::resolve::merge::Merge;
 use crate::score::block::Population;
 use crate::score::matcher::{Grouping, MatchPlan};
 use crate::score::model::Edge;
@@ -57,7 +57,7 @@ impl Plan {
     pub fn dedupe_whole(&self, rows: &DataFrame) -> Result<Outcome> {
         let table = self.table_of(&in_input_order(rows)?)?;
         let job = self.model.clone().into_iter().fold(Job::dedupe([]).threads(1), Job::model);
-        job.run_on(table, self.config.clone(), self.totals.clone())
+        job.run_on(table, self.config.clone(), self.curation())
     }
 }
 
@@ -77,8 +77,8 @@ impl Task<'_> {
             self.entities(&table, &integers(&rows, "profile")?, &mut conflicts)?;
 
         Merge::check_sources(&table, &config.merge)?;
-        let curation = &Curation::of_totals(self.plan.totals.clone());
-        let merge = Merge { table: &table, entities: &entities, options: &config.merge, curation };
+        let curation = &self.plan.curation();
+        let merge = Merge { table: &table, entities: &entities, config, curation };
         let mut merged = frames::deduplicated(merge)?;
         if config.output.nested {
             merged = nest(&merged, &table)?;
@@ -138,7 +138,8 @@ impl Task<'_> {
         let joins = cluster::joins(&edges, &scorer, &population, &rules);
         let name = |profile| Ok(table.record_names(&profiles.records[profile][..1])?.remove(0));
         *conflicts = rules.conflicts(&edges, &joins, profiles.len(), name)?;
-        let entities = Entities::new(&joins, &edges, &profiles, &scorer, &rules, &table.order);
+        let mut entities = Entities::new(&joins, &edges, &profiles, &scorer, &rules, &table.order);
+        entities.name_by_aliases(config, &profiles);
         drop(scorer);
         Ok((entities, profiles))
     }

@@ -8,7 +8,7 @@ use crate::base::ids::{EntityId, ProfileId, RecordId};
 use crate::config::Config;
 use crate::io::table::Table;
 use crate::prepare::field::clean::vocabulary::Vocabulary;
-use crate::prepare::field::{Profiles, RecordFields, alias_recipe, mark_recipes};
+use crate::prepare::field::{Profiles, alias_recipe, marks_of_rows};
 use crate::resolve::cluster::{Held, Marks, UserRule, clash};
 
 /// What the rules say about a query and an entry.
@@ -78,8 +78,7 @@ impl QueryMarks {
         if config.rules.is_empty() {
             return Ok(Self { marks: Marks::default(), entities: Vec::new() });
         }
-        let cleaned = RecordFields::clean(table, mark_recipes(config).collect(), vocabulary)?;
-        let profiles = Profiles::restore(cleaned, table.rows().map(|row| [row]).collect());
+        let profiles = marks_of_rows(table, config, vocabulary)?;
         let entities = alias_recipe(config).map_or(Vec::new(), |recipe| {
             let field = &profiles[&recipe];
             profiles.ids().map(|query| Some(field.values[field.first(query)?].into())).collect()

@@ -7,10 +7,10 @@
 use indexmap::IndexSet;
 
 use super::whole::Whole;
-use super::{Cleaner, Field, MISSING, Reading, Recipe, name_recipe};
+use super::{Cleaner, Field, MISSING, Reading, Recipe};
 use crate::base::ids::ValueId;
 use crate::base::packed::Strings;
-use crate::config::{Config, Kind, same_column};
+use crate::config::{Config, same_column};
 use crate::io::table::Table;
 
 /// Returns the recipe of every field of marks.
@@ -28,9 +28,8 @@ pub(crate) fn source_recipe(config: &Config) -> Option<Recipe> {
 /// Returns the recipe of the field that holds the entity which a record's name is an alias of.
 pub(crate) fn alias_recipe(config: &Config) -> Option<Recipe> {
     config.rules.aliases.as_ref()?;
-    let mut recipe = name_recipe(config.name_columns()?, config, Some(Cleaner::Alias));
-    recipe.truncate(1);
-    Some(recipe)
+    let columns = Vec::from_iter(config.name_columns().into_iter().cloned());
+    (!columns.is_empty()).then(|| vec![Reading::joined(columns, Cleaner::Alias)])
 }
 
 /// Returns the recipe for a column whose different values never share an entity.
@@ -48,17 +47,6 @@ pub(crate) fn is_of_marks(recipe: &Recipe) -> bool {
 
 pub(super) fn is_of_source(reading: &Reading) -> bool {
     matches!(reading.whole, Some(Whole::Source(_)))
-}
-
-impl Config {
-    /// Returns the columns that hold the name of what is matched, if one column can hold it whole.
-    pub(crate) fn name_columns(&self) -> Option<&[String]> {
-        let subject = self.input.subject.as_ref();
-        let first = subject.or_else(|| self.comparisons.first()?.columns.first());
-        let is_whole =
-            |column: &&String| !matches!(self.kind_of(column), Kind::GivenName | Kind::FamilyName);
-        self.organisation_columns().or(first.filter(is_whole).map(std::slice::from_ref))
-    }
 }
 
 /// Where the fields of marks are among all the fields.

@@ -23,6 +23,7 @@ pub(crate) mod portable;
 mod profile;
 mod query;
 mod recipe;
+mod row_marks;
 mod stand_ins;
 mod starts;
 mod vectors;
@@ -43,6 +44,7 @@ pub(crate) use recipe::{
     Cleaner, Reading, Recipe, compares_roots, identifier_recipe, key_recipes, meaning_recipe,
     name_recipe, recipe_of, type_recipe,
 };
+pub(crate) use row_marks::marks_of_rows;
 pub(crate) use stand_ins::StandIns;
 pub(crate) use starts::{Start, Starts};
 pub(crate) use vectors::{GramNumbers, Postings, Vectors, Weighing, gram_hashes, idf};

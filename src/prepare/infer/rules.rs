@@ -3,18 +3,12 @@
 
 use super::headers::Header;
 use super::sample::Sample;
+use crate::Result;
 use crate::config::{Config, Kind, same_column};
 use crate::io::table::Table;
 use crate::prepare::field::clean::area;
-use crate::{Error, Result};
 
 pub(super) fn complete(config: &mut Config, table: &Table) -> Result<()> {
-    let has_subject = config.exact.alone || !config.comparisons.is_empty();
-    if config.rules.aliases.is_some() && has_subject && config.name_columns().is_none() {
-        return Err(Error::config("no one column holds the names that the aliases are to match")
-            .at("--aliases")
-            .mend("name that column with --subject, or leave out the aliases"));
-    }
     for column in config.rules.never_across.clone() {
         let compared = config.comparisons.iter().flat_map(|comparison| &comparison.columns);
         let blocked = config.blocking.iter().flat_map(|rule| rule.columns());

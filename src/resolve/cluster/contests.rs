@@ -40,8 +40,8 @@ impl Rules {
                     < f64::from(edge.weight) + CLOSE_CONTEST;
             (!is_contest).then(|| edge.ends())
         };
-        let reviewable = edges.par_iter().filter(|edge| self.is_worth_review(edge));
-        let settled = reviewable.map_init(|| scorer.comparers.memos(), settled).flatten_iter();
+        let settled =
+            edges.par_iter().map_init(|| scorer.comparers.memos(), settled).flatten_iter();
         HashSet::from_iter(settled.collect::<Vec<_>>())
     }
 }

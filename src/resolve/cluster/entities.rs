@@ -6,13 +6,14 @@
 
 use std::cmp::Reverse;
 
+use foldhash::HashMap;
 use rayon::prelude::*;
 
 use super::{Rules, UnionFind};
 use crate::base::ids::{ClusterId, EntityId, ProfileId, RecordId};
 use crate::base::packed::Lists;
-use crate::config::Keep;
-use crate::prepare::field::Profiles;
+use crate::config::{Config, Keep};
+use crate::prepare::field::{Profiles, alias_recipe};
 use crate::score::compare::Memos;
 use crate::score::model::{Edge, Scorer, probability};
 
@@ -31,6 +32,9 @@ pub(crate) struct Entities {
     /// For each entity, the lowest entity in its corporate group. The list is empty until
     /// `find_groups` has run.
     pub groups: Vec<EntityId>,
+    /// The name that the user's aliases give to some of the entities. It is empty until
+    /// `name_by_aliases` has run.
+    pub stated_names: HashMap<EntityId, String>,
 }
 
 impl Entities {
@@ -39,7 +43,14 @@ impl Entities {
     pub fn restore(of_row: Vec<EntityId>, order: &[RecordId]) -> Self {
         let count = of_row.iter().max().map_or(0, |&last| last.index() + 1);
         let rows = Lists::grouped(count, order.iter().map(|&row| (of_row[row], row)));
-        Self { rows, of_row, strongest_link: Vec::new(), ids: None, groups: Vec::new() }
+        Self {
+            rows,
+            of_row,
+            strongest_link: Vec::new(),
+            ids: None,
+            groups: Vec::new(),
+            stated_names: HashMap::default(),
+        }
     }
 
     /// Makes the entities that `joins` connect. `order` lists the rows in the table's canonical
@@ -91,6 +102,18 @@ impl Entities {
             .iter()
             .map(|outcome| outcome.link)
             .collect();
+    }
+
+    /// Fills in `stated_names` from the aliases that the profiles have.
+    pub fn name_by_aliases(&mut self, config: &Config, profiles: &Profiles) {
+        let Some(field) = alias_recipe(config).map(|recipe| &profiles[&recipe]) else { return };
+        for (profile, rows) in ProfileId::each(profiles.records.iter()) {
+            if let Some(alias) = field.first(profile) {
+                self.stated_names
+                    .entry(self.of_row[rows[0]])
+                    .or_insert_with(|| field.values[alias].into());
+            }
+        }
     }
 
     /// Moves the row with the least `key` to the front of each entity, which makes it the record

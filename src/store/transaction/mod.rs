@@ -41,7 +41,7 @@ pub(super) struct Transaction<'a> {
     pub decoded: Option<Decoded>,
     /// The source of each new record that is being matched, and so has no row in the database yet.
     pub arriving: HashMap<RecordId, String>,
-    /// The last plan that a matcher was made from, which keeps its index of aliases.
+    /// The last plan that was asked for, which keeps its index of aliases.
     plan: Option<MatchPlan>,
     pub listener: Option<&'a Listener>,
     /// How many texts this run has had to embed.
@@ -269,11 +269,17 @@ impl<'a> Transaction<'a> {
 
     /// Returns a matcher with the store's model and frequencies.
     pub fn matcher(&mut self) -> Result<Matcher> {
-        let frequencies = self.frequencies()?;
-        let trained = self.trained()?;
-        let model = trained.scores.model.clone();
-        let plan = self.plan.take().filter(|plan| plan.config() == model.config());
-        let plan = self.plan.insert(plan.unwrap_or_else(|| MatchPlan::new(model.config().clone())));
-        Ok(Matcher::new(plan.clone(), model, Some(frequencies)))
+        let (plan, frequencies) = (self.plan()?, self.frequencies()?);
+        Ok(Matcher::new(plan, self.trained()?.scores.model.clone(), Some(frequencies)))
+    }
+
+    /// Returns the plan of the store's config.
+    pub fn plan(&mut self) -> Result<MatchPlan> {
+        let kept = self.plan.take();
+        let config = self.trained()?.config();
+        let plan = kept
+            .filter(|plan| plan.config() == config)
+            .unwrap_or_else(|| MatchPlan::new(config.clone()));
+        Ok(self.plan.insert(plan).clone())
     }
 }

@@ -46,3 +46,19 @@ fn a_rule_overrules_a_decision_and_says_so() {
 fn distinct_queries_are_refused_by_name() {
     folder().refuses("match q.csv r.csv --distinct q", &["--distinct", "--one-to-one"]);
 }
+
+#[test]
+fn a_matchs_decisions_are_exported_as_aliases_unless_two_entries_share_the_name() {
+    let folder = folder();
+    folder.run("match q.csv r.csv");
+    let folder = folder.and(
+        "out/decisions.csv",
+        "source_l,id_l,source_r,id_r,label\nq,3,r,d,same\nq,2,r,c,same\n",
+    );
+    folder.prints("review out --export-aliases b.csv");
+    let written = std::fs::read_to_string(folder.path("b.csv")).unwrap();
+    assert_eq!(
+        Vec::from_iter(written.lines().skip(1)),
+        ["INLAND REVENUE CIS,HM Revenue & Customs"]
+    );
+}
