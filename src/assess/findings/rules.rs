@@ -32,7 +32,7 @@ impl Findings<'_> {
     }
 
     /// Returns the ends of the `edges` that need no review, because a rule keeps their clusters apart.
-    pub(super) fn settled_by_rules(&self, edges: &[Edge]) -> HashSet<Pair> {
+    pub fn settled_by_rules(&self, edges: &[Edge]) -> HashSet<Pair> {
         let marks = &self.rules.marks;
         if marks.is_empty() {
             return HashSet::default();

@@ -9,13 +9,16 @@ use crate::base::ids::EntityId;
 use crate::score::model::{Convergence, Edge, SavedLevel, weight};
 
 /// Counts the clusters that would be merged into a larger one if the scored pairs that pass
-/// `is_followed` were joined.
+/// `is_followed` were joined, where no rule forbids that.
 fn absorbed(findings: &Findings, is_followed: impl Fn(&&Edge) -> bool + Send + Sync) -> usize {
     let size = |entity: EntityId| (findings.entities.rows[entity].len(), entity);
-    let edges = findings.edges.par_iter().filter(is_followed);
-    let ends = edges.map(|edge| [edge.left, edge.right].map(|end| findings.entity_of(end)));
-    let mut smaller =
-        Vec::from_par_iter(ends.filter(|[a, b]| a != b).map(|[a, b]| size(a).min(size(b))));
+    let ends = |edge: &Edge| [edge.left, edge.right].map(|end| findings.entity_of(end));
+    let followed = findings.edges.par_iter().filter(is_followed);
+    let across =
+        Vec::from_par_iter(followed.filter(|edge| matches!(ends(edge), [a, b] if a != b)).copied());
+    let settled = findings.settled_by_rules(&across);
+    let open = across.iter().filter(|edge| !settled.contains(&edge.ends()));
+    let mut smaller = Vec::from_iter(open.map(ends).map(|[a, b]| size(a).min(size(b))));
     smaller.sort_unstable();
     smaller.dedup();
     smaller.len()

@@ -114,6 +114,17 @@ proptest! {
     ) {
         check(first, steps, linkage, comparisons);
     }
+
+    #[test]
+    fn batches_agree_with_one_run_under_the_users_rules(
+        first in batch(8..20),
+        steps in steps(),
+        linkage in prop::sample::select(&["", CONNECTED_COMPONENTS][..]),
+    ) {
+        let folder = Folder::with("a.csv", "name,entity\nOrr Valves,A\nBrook Dental,A\nOrr Valve,B\nAvocet Ltd,B\n");
+        let rules = format!("{linkage}\nrules = {{ never_across = ['street'], aliases = {:?} }}", folder.path("a.csv"));
+        check(first, steps, &rules, NOT_COUNTING);
+    }
 }
 
 /// Syncs `first` into a new store and applies the steps. Then checks that matching everything again
