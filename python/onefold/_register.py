@@ -15,7 +15,7 @@ from onefold._evaluation import truth_options
 from onefold._frames import Data, Path, to_polars
 from onefold._jobs import job_request, warn
 from onefold._native import MatchModel
-from onefold._options import Config, Level, job_options, to_json
+from onefold._options import Config, Level, job_options, to_json, with_rules
 from onefold._pages import Explanation, Report
 from onefold._progress import Listener
 from onefold.errors import CallError, OnefoldWarning
@@ -88,6 +88,8 @@ class Register(_InThisProcess[_native.Register]):
         id: str | Sequence[str] | None = None,
         source: str | None = None,
         threshold: float | None = None,
+        never_across: str | Sequence[str] | None = None,
+        aliases: Path | None = None,
         settings: Mapping[str, Any] | None = None,
         threads: int | None = None,
         progress: bool | Listener = True,
@@ -97,7 +99,8 @@ class Register(_InThisProcess[_native.Register]):
         if not isinstance(model, MatchModel | str | os.PathLike | None):
             mend = "give a path, or the .model of some matches"
             raise CallError(f"a {type(model).__name__} is no model of a match\n  help: {mend}")
-        stated = {**(settings or {}), "match.threshold": threshold} if threshold is not None else settings
+        stated = with_rules(settings, None, never_across, aliases)
+        stated |= {} if threshold is None else {"match.threshold": threshold}
         options = job_options(config, None, subject, level, id, None, stated)
         inputs = [] if data is None else [_source(data, source, "register")]
         request = job_request(inputs, options, None, pairs=False, semantic=False, threads=threads)

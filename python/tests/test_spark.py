@@ -184,3 +184,15 @@ def test_the_recorded_weights_and_clusters(spark, name):
     clusters, weights = runpy.run_path(DATA / "golden" / "make.py")["on_spark"](spark, folder)
     assert_frame_equal(clusters, pl.read_csv(folder / "spark-clusters.csv"), abs_tol=2e-4)
     assert_frame_equal(weights, pl.read_csv(folder / "spark-weights.csv"), abs_tol=2e-4)
+
+
+def test_rules_give_one_machines_tables_and_report_their_conflicts(spark, records, result, tmp_path):
+    names = records["name"].drop_nulls().str.to_uppercase().unique().sort().gather_every(40)
+    entities = [f"Entity {number % 5}" for number in range(len(names))]
+    pl.DataFrame({"name": names, "entity": entities}).write_csv(tmp_path / "aliases.csv")
+    rules = {"never_across": "address_locality", "aliases": tmp_path / "aliases.csv"}
+    with pytest.warns(onefold.OnefoldWarning, match="conflicts with rules|names of one entity"):
+        one = onefold.dedupe(records, model=result.model, **rules)
+    with pytest.warns(onefold.OnefoldWarning, match="conflicts with rules|names of one entity"):
+        assert_equal(in_steps(on_spark(spark, records), model=result.model, **rules), one)
+    assert "Entity 3" in one.deduplicated["name"]

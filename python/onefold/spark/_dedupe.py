@@ -9,7 +9,7 @@ from pyspark.sql import functions as F
 
 from onefold._frames import Path
 from onefold._native import Model, Plan
-from onefold._options import Config, Level, job_options, spend_settings
+from onefold._options import Config, Level, job_options, spend_settings, with_rules
 from onefold.errors import OnefoldWarning
 from onefold.spark import _entities, _intake, _one_task, _session
 from onefold.spark._components import components
@@ -31,6 +31,8 @@ def dedupe(
     level: Level | None = None,
     id: str | Sequence[str] | None = None,
     threshold: float | None = None,
+    never_across: str | Sequence[str] | None = None,
+    aliases: Path | None = None,
     weight: str | None = None,
     settings: Mapping[str, Any] | None = None,
     one_task_bytes: int = 1 << 29,
@@ -41,7 +43,7 @@ def dedupe(
     that outside the JVM. The other arguments are those of `onefold.dedupe`.
     """
     _session.require_frame(df, otherwise="onefold.dedupe")
-    settings = {**(settings or {}), **spend_settings(weight, members=False)}
+    settings = with_rules(settings, None, never_across, aliases) | spend_settings(weight, members=False)
     options = job_options(config, model, subject, level, id, threshold, settings)
     plan = Plan(options, _intake.columns_of(df), BUCKET_SIZE)
     with _session.Stages(df.sparkSession) as stages:

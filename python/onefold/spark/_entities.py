@@ -16,10 +16,14 @@ from onefold.spark._steps import Messages, Steps, spark_schema
 _MOST_REPORTS = 3
 
 
-def merge(steps: Steps, gathered: Messages, records: DataFrame) -> tuple[DataFrame, DataFrame, int, list[str]]:
+def merge(
+    steps: Steps, gathered: Messages, records: DataFrame
+) -> tuple[DataFrame, DataFrame, int, list[str]]:
     """Returns the tables of clusters and of entities, the number of entities, and conflicts with rules."""
     merged = kept(steps.apply("merge", gathered, records, merged_schema(steps.plan, records)))
-    entities, count = in_order(merged.orderBy("earliest").drop("earliest", "conflicts"), "cluster_id", start=1)
+    entities, count = in_order(
+        merged.orderBy("earliest").drop("earliest", "conflicts"), "cluster_id", start=1
+    )
     reports = merged.select("conflicts").dropna().orderBy("conflicts").take(_MOST_REPORTS)
     conflicts = [line for (report,) in reports for line in report.splitlines()]
 

@@ -17,7 +17,7 @@ from pyspark.sql import functions as F
 import onefold
 from onefold._frames import Path
 from onefold._native import MatchModel, Plan
-from onefold._options import Config, Level, job_options
+from onefold._options import Config, Level, job_options, with_rules
 from onefold.errors import OnefoldWarning
 from onefold.spark import _intake, _session
 from onefold.spark._numbering import in_order
@@ -40,11 +40,14 @@ def match(
     level: Level | None = None,
     id: str | Sequence[str] | None = None,
     threshold: float | None = None,
+    never_across: str | Sequence[str] | None = None,
+    aliases: Path | None = None,
     settings: Mapping[str, Any] | None = None,
 ) -> Matches:
     """Says which entry of a register each query is. The arguments are those of `onefold.match`."""
     for given in (queries, register):
         _session.require_frame(given, otherwise="onefold.match")
+    settings = with_rules(settings, None, never_across, aliases)
     options: dict[str, Any] = {
         "subject": subject,
         "level": level,
