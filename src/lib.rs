@@ -38,7 +38,7 @@ mod score;
 mod store;
 mod web;
 
-pub use assess::audit::{Audit, Estimate};
+pub use assess::audit::{Accuracy, Audit, Estimate};
 pub use assess::evaluate::{Changes, Evaluation, MatchEvaluation, Truth};
 pub use assess::explain::Explanation;
 pub use assess::verdict::{Check, Verdict};
@@ -59,7 +59,7 @@ pub use jobs::pipeline::{Job, Outcome, Progress, SavedRun, Score, Summary};
 pub use polars;
 pub use score::model::Model;
 pub use store::{Counts, History, Moves, RunLog, Store, SyncJob, Synced, Undone};
-pub use web::review::Review;
+pub use web::review::{ExportedAliases, Review};
 // `readable_field` is public only for the Python package. It may change in any release.
 #[doc(hidden)]
 pub use io::table::readable_field;

@@ -4,7 +4,7 @@
 use indexmap::IndexSet;
 
 use super::{
-    ClusterOptions, Config, ExactKey, ExactOptions, InferOptions, KeyPart, MergeRule,
+    ClusterOptions, Comparison, Config, ExactKey, ExactOptions, InferOptions, KeyPart, MergeRule,
     NeighbourRule, Rule, SemanticRule, TypeOptions, same_column,
 };
 use crate::{Error, Result};
@@ -96,6 +96,7 @@ impl Config {
                 "a list of one or more rules, where only the last is `collect`, `sum` or `count`",
             )?;
         }
+        self.merge.check_weight()?;
         let grouped: Vec<_> = self.merge.together.iter().flatten().collect();
         let is_total = |name: &String| self.merge.rule_of(name).is_some_and(MergeRule::totals);
         let mut groups = self.merge.together.iter().filter(|group| group.len() > 1);
@@ -195,12 +196,8 @@ impl Config {
         )
     }
 
-    /// Checks that the input has every column that cleaning, blocking, comparing and training name,
-    /// unless it is a derived one.
-    pub(crate) fn check_columns(&self, present: &[String]) -> Result<()> {
-        let present = present.iter().chain(self.derived.keys()).map(String::as_str);
-        let present = Vec::from_iter(present.collect::<IndexSet<_>>());
-        self.check_sql_columns(&present)?;
+    /// Returns every column that the config names, each after the section that names it.
+    pub(crate) fn named_columns(&self) -> Vec<(&str, &str)> {
         let mut named: Vec<(&str, &str)> = Vec::new();
         named.extend(self.infer.ignore.iter().map(|column| ("[infer]", column.as_str())));
         named.extend(
@@ -219,8 +216,10 @@ impl Config {
         );
         let embedded = self.semantic.iter().flat_map(|options| options.read_columns());
         named.extend(embedded.map(|column| ("[semantic]", column.as_str())));
-        let compared = self.comparisons.iter().flat_map(|comparison| &comparison.columns);
-        named.extend(compared.map(|column| ("[[comparisons]]", column.as_str())));
+        let compared = self.comparisons.iter().flat_map(Comparison::read_columns);
+        named.extend(compared.map(|column| ("[[comparisons]]", column)));
+        let computed_from = self.derived.values().flat_map(|sql| sql.tree().columns());
+        named.extend(computed_from.map(|column| ("[derived]", column)));
         named.extend(self.model.label_column.as_deref().map(|column| ("[model]", column)));
         named.extend(self.input.subject.as_deref().map(|column| ("--subject", column)));
         named.extend(self.cluster.type_column.as_deref().map(|column| ("[cluster]", column)));
@@ -230,7 +229,17 @@ impl Config {
         let merged = self.merge.together.iter().flatten().chain(self.merge.columns.keys());
         named.extend(merged.map(|column| ("[merge]", column.as_str())));
         named.extend(self.merge.ranked_columns().map(|column| ("[merge]", column.as_str())));
-        match named
+        named
+    }
+
+    /// Checks that the input has every column that cleaning, blocking, comparing and training name,
+    /// unless it is a derived one.
+    pub(crate) fn check_columns(&self, present: &[String]) -> Result<()> {
+        let present = present.iter().chain(self.derived.keys()).map(String::as_str);
+        let present = Vec::from_iter(present.collect::<IndexSet<_>>());
+        self.check_sql_columns(&present)?;
+        match self
+            .named_columns()
             .into_iter()
             .find(|(_, column)| !present.iter().any(|known| same_column(known, column)))
         {

@@ -70,7 +70,7 @@ use name_model::LearnedPriors;
 pub(crate) use name_model::{LearnedPrior, NameModel, NameModelChoice, Tree};
 use origin::Origin;
 use overlay::Stated;
-pub(crate) use rules::RuleOptions;
+pub(crate) use rules::{Alias, AliasList, RuleOptions};
 pub(crate) use scale::Scale;
 pub(crate) use semantic::SemanticOptions;
 pub(crate) use sql::Sql;

@@ -5,6 +5,8 @@
 
 use std::sync::Arc;
 
+use indexmap::IndexSet;
+
 use super::db::{Access, Address, views};
 use super::given::decisions::StoredDecisions;
 use super::given::records::RecordList;
@@ -21,9 +23,9 @@ use super::transaction::Transaction;
 use super::{SyncJob, Synced};
 use crate::base::clock;
 use crate::config::{Config, Understood};
-use crate::io::table::{Align, Batch, Remembered, USUAL_SOURCE};
+use crate::io::table::{Align, Batch, Remembered, Table, USUAL_SOURCE};
 use crate::io::warehouse::Server;
-use crate::jobs::pipeline::{Stages, Summary};
+use crate::jobs::pipeline::{Stages, Summary, changed_headers};
 use crate::prepare::field::{StandIns, meaning_recipe};
 use crate::prepare::semantic::{self, Work};
 use crate::resolve::labels;
@@ -45,13 +47,16 @@ fn run(sync: &SyncJob, pool: &Arc<rayon::ThreadPool>) -> Result<Synced> {
     // The inputs are read before the store is locked, so that a bad input neither makes a store nor
     // holds up other runs.
     let known = Transaction::find(store, Access::Read)?.map(|tx| tx.state).unwrap_or_default();
-    let config = job.config_or(known.asked.clone())?;
+    let config = job.config_with_aliases(known.asked.clone())?;
     semantic::check(&config)?;
-    if config.output.lineage && !sync.gives_tables() {
-        return Err(
-            Error::call("the lineage would be written nowhere").mend("name a folder with -o")
-        );
+    let wanted = [("lineage", config.output.lineage), ("members", config.output.members)];
+    if let Some((table, _)) =
+        wanted.iter().find(|(_, is_wanted)| *is_wanted && !sync.gives_tables())
+    {
+        let error = Error::call(format!("the {table} would be written nowhere"));
+        return Err(error.mend("name a folder with -o"));
     }
+    let headers = |layouts: &[Table]| changed_headers(&config, layouts);
     let align = |columns: &[Vec<&str>], tables: &dyn Fn() -> _| {
         alignment::for_batch(sync, &config, columns, tables)
     };
@@ -62,7 +67,13 @@ fn run(sync: &SyncJob, pool: &Arc<rayon::ThreadPool>) -> Result<Synced> {
     let align = has_new_source.then_some(&align as Align);
     let remembered =
         Remembered { id_columns: &known.id_columns, renames: &known.asked.input.rename };
-    let mut batch = stages.run("read", || Batch::load(&job.inputs, &config, remembered, align))?;
+    let mut batch =
+        stages.run("read", || Batch::load(&job.inputs, &config, remembered, &headers, align))?;
+    stages.run("read", || config::check_weight(&known, &mut batch.table, &config))?;
+    let sources = known.id_columns.keys().chain(batch.id_columns.keys());
+    let sources = IndexSet::<&str>::from_iter(sources.map(String::as_str));
+    config.rules.check_sources(sources.iter().copied())?;
+    batch.table.files.extend(config.rules.aliases.clone().filter(|file| file.exists()));
 
     sync.warehouse
         .iter()
@@ -86,7 +97,7 @@ fn run(sync: &SyncJob, pool: &Arc<rayon::ThreadPool>) -> Result<Synced> {
     }
 
     // Another run may have changed the store's config while the inputs were being read.
-    let mut config = job.config_or(tx.state.asked.clone())?;
+    let mut config = job.config_with_aliases(tx.state.asked.clone())?;
     config.input.adopt(&batch.table.notes.renames, &tx.state.asked.input.rename);
     config.keep_alignment(&batch.table.notes.aligned);
     config.check_derived_names(&batch.table.input_names())?;

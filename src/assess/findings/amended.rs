@@ -28,7 +28,7 @@ impl<'a> Findings<'a> {
         rules.constraints = Resolution::of(decisions, |row| self.profile_of[row]).constraints;
         let [before, after] = [&self.rules.constraints, &rules.constraints];
         let strong = edges.iter().filter(|edge| rules.is_strong(edge)).map(Edge::ends);
-        let together = before.together.iter().chain(&after.together).copied();
+        let together = before.together.iter().copied().chain(rules.said_to_be_same());
         let component_of = UnionFind::labels(profiles.len(), strong.chain(together));
 
         let [before, after] =
@@ -43,7 +43,8 @@ impl<'a> Findings<'a> {
         let mut joins = cluster::joins(&within, scorer, population, &rules);
         joins.retain(is_touched);
         joins.extend(self.joins.iter().filter(|join| !is_touched(join)));
-        let entities = Entities::new(&joins, edges, profiles, scorer, &rules, &table.order);
+        let mut entities = Entities::new(&joins, edges, profiles, scorer, &rules, &table.order);
+        entities.name_by_aliases(self.config, profiles);
         Amended { rules, joins, entities }
     }
 

@@ -6,13 +6,18 @@
 
 mod amended;
 mod joins;
+mod long_shots;
 mod questions;
 mod queue;
+mod rules;
 mod sheet;
+mod worth;
 
 pub(crate) use amended::Amended;
 pub(crate) use joins::reason_for;
+pub(crate) use questions::WORTH_COLUMNS;
 pub(crate) use sheet::{Detail, Sheet};
+pub(crate) use worth::{Worth, rounded, worth_of};
 
 use crate::Result;
 use crate::base::ids::{EntityId, Pair, ProfileId, RecordId, RecordPair, ordered};

@@ -14,7 +14,7 @@ use crate::config::{Config, Kind};
 use crate::io::table::{DateOrders, Table, adopt_renames, path_of};
 use crate::prepare::field::{Cleaner, Counted, Frequencies, Profiles, Reading, date_orders};
 use crate::prepare::infer;
-use crate::resolve::merge::Totals;
+use crate::resolve::merge::{Curation, Notation, Totals};
 use crate::score::block;
 use crate::score::block::search::SearchPlan;
 use crate::score::compare::{Comparers, Groups};
@@ -26,6 +26,7 @@ use crate::{Error, Job, Result};
 /// What every worker must know of a run. The driver fills in the fields as the run proceeds.
 #[derive(Clone, Serialize, Deserialize)]
 pub struct Plan {
+    #[serde(with = "with_aliases")]
     pub(super) config: Config,
     /// The model that the user gave, or else the trained one. It is `None` until training ends.
     pub model: Option<Model>,
@@ -38,8 +39,26 @@ pub struct Plan {
     /// Warnings that a person should read before trusting the result.
     pub warnings: Vec<String>,
     pub(super) date_orders: DateOrders,
-    pub(super) totals: Totals,
+    notation: Notation,
+    totals: Totals,
     sums: Vec<(SumOf, u64)>,
+}
+
+/// Sends a config together with its aliases, since a worker may not have their file.
+mod with_aliases {
+    use serde::{Deserialize, Deserializer, Serialize, Serializer};
+
+    use crate::config::Config;
+
+    pub fn serialize<S: Serializer>(config: &Config, serializer: S) -> Result<S::Ok, S::Error> {
+        (config, &config.rules.alias_list).serialize(serializer)
+    }
+
+    pub fn deserialize<'de, D: Deserializer<'de>>(deserializer: D) -> Result<Config, D::Error> {
+        let (mut config, aliases) = <(Config, _)>::deserialize(deserializer)?;
+        config.rules.alias_list = aliases;
+        Ok(config)
+    }
 }
 
 /// Names a quantity that the workers contribute to and the driver adds up.
@@ -93,7 +112,7 @@ impl Plan {
     /// Starts a plan from a job's config and model, and refuses the options that do not work on
     /// Spark. `columns` is an empty frame with the input's columns.
     pub fn new(job: &Job, columns: &DataFrame, bucket_size: u32) -> Result<Self> {
-        let mut config = job.config_or(Config::default())?;
+        let mut config = job.config_with_aliases(Config::default())?;
         if job.model.is_none() {
             crate::score::compare::choose_name_model(&mut config)?;
         }
@@ -104,9 +123,18 @@ impl Plan {
         } else if config.model.labels.is_some() || config.model.label_column.is_some() {
             return Err(Error::config("training on Spark reads no labels")
                 .mend("train on one machine with a part of the records, and pass that model"));
+        } else if !config.rules.distinct.is_empty() {
+            return Err(Error::config(
+                "Spark takes one source, so `distinct` would leave nothing to merge",
+            )
+            .mend("leave out rules.distinct, or run on one machine"));
         } else if config.output.lineage {
             return Err(Error::config("Spark gives no lineage")
                 .mend("leave out output.lineage, or run on one machine"));
+        } else if config.output.members {
+            return Err(Error::config("Spark gives no table of members").mend(
+                "leave out output.members, and join `.clusters` with the input on its id column",
+            ));
         }
         let mut id_columns = config.input.id.clone();
         if id_columns.is_empty() && path_of("id", columns, &config.input).is_ok() {
@@ -124,6 +152,7 @@ impl Plan {
             bucket_size,
             warnings,
             date_orders,
+            notation: Notation::default(),
             totals: Totals::default(),
             sums,
         })
@@ -170,7 +199,8 @@ impl Plan {
             dated.insert(vec![Reading::new(column, Cleaner::Of(Kind::Date))]);
         }
         self.date_orders = date_orders(&table, &dated)?;
-        self.totals = Totals::found_in(&table, &self.config)?;
+        Curation { notation: self.notation, totals: self.totals, .. } =
+            Curation::found_in(&table, &self.config)?;
         self.warnings.extend(self.config.inferred.warnings.iter().cloned());
         self.warnings.extend(table.renamed.iter().map(ToString::to_string));
         // A model that does not fit its config is refused here, once, so that the same error is not
@@ -209,6 +239,12 @@ impl Plan {
         table.derive(&self.config.derived);
         table.date_orders.clone_from(&self.date_orders);
         Ok(table)
+    }
+
+    /// Returns what the sample showed about the columns that are merged.
+    pub(super) fn curation(&self) -> Curation {
+        let (notation, totals) = (self.notation.clone(), self.totals.clone());
+        Curation { notation, totals, ..Curation::default() }
     }
 
     pub(super) fn buckets(&self) -> u32 {

@@ -13,7 +13,7 @@ use crate::io::table::{Table, Texts, lists_of, nest, take};
 use crate::jobs::pipeline::frames;
 use crate::prepare::field::{Profiles, portable};
 use crate::resolve::cluster::{self, Entities, Rules};
-use crate::resolve::merge::{Curation, Merge};
+use crate::resolve::merge::Merge;
 use crate::score::block::Population;
 use crate::score::matcher::{Grouping, MatchPlan};
 use crate::score::model::Edge;
@@ -57,7 +57,7 @@ impl Plan {
     pub fn dedupe_whole(&self, rows: &DataFrame) -> Result<Outcome> {
         let table = self.table_of(&in_input_order(rows)?)?;
         let job = self.model.clone().into_iter().fold(Job::dedupe([]).threads(1), Job::model);
-        job.run_on(table, self.config.clone(), self.totals.clone())
+        job.run_on(table, self.config.clone(), self.curation())
     }
 }
 
@@ -66,16 +66,19 @@ impl Task<'_> {
     ///
     /// The task's rows are the records, each with its `profile`. The result has a row for each
     /// cluster: the merged `entity`, its `members`, its `group_keys`, and `earliest`, which is a
-    /// key that sorts clusters by their first record.
+    /// key that sorts clusters by their first record. The first row's `conflicts` has a line for
+    /// each of the bucket's conflicts with rules.
     pub(super) fn merge(&self) -> Result<DataFrame> {
         let rows = in_input_order(self.rows)?;
         let table = self.plan.table_of(&rows)?;
         let config = &self.plan.config;
-        let (entities, profiles) = self.entities(&table, &integers(&rows, "profile")?)?;
+        let mut conflicts = Vec::new();
+        let (entities, profiles) =
+            self.entities(&table, &integers(&rows, "profile")?, &mut conflicts)?;
 
         Merge::check_sources(&table, &config.merge)?;
-        let curation = &Curation::of_totals(self.plan.totals.clone());
-        let merge = Merge { table: &table, entities: &entities, options: &config.merge, curation };
+        let curation = &self.plan.curation();
+        let merge = Merge { table: &table, entities: &entities, config, curation };
         let mut merged = frames::deduplicated(merge)?;
         if config.output.nested {
             merged = nest(&merged, &table)?;
@@ -91,7 +94,10 @@ impl Task<'_> {
         let group_keys =
             Lists::grouped(sizes.len(), group_keys.map(|(key, entity)| (entity, key as i64)));
         let lengths = Vec::from_iter(group_keys.iter().map(|keys| Some(keys.len())));
+        let conflicts = (!conflicts.is_empty()).then(|| conflicts.join("\n"));
+        let conflicts = (0..sizes.len()).map(|entity| conflicts.as_deref().filter(|_| entity == 0));
         let columns = [
+            Series::new("conflicts".into(), Vec::from_iter(conflicts)),
             lists_of(&Series::new("key".into(), group_keys.items()), &lengths)?
                 .with_name("group_keys".into()),
             Series::new("earliest".into(), Vec::from_iter(earliest)),
@@ -101,7 +107,12 @@ impl Task<'_> {
         Ok(DataFrame::new(sizes.len(), columns.map(Column::from).into())?)
     }
 
-    fn entities(&self, table: &Table, profile_of: &[i64]) -> Result<(Entities, Profiles)> {
+    fn entities(
+        &self,
+        table: &Table,
+        profile_of: &[i64],
+        conflicts: &mut Vec<String>,
+    ) -> Result<(Entities, Profiles)> {
         let local = self.profiles_in_inbox()?;
         let config = &self.plan.config;
         let positions = Vec::from_iter(
@@ -125,7 +136,10 @@ impl Task<'_> {
         edges.sort_unstable_by_key(Edge::ends);
         cluster::add_keyed(&mut edges, config, &profiles, &population);
         let joins = cluster::joins(&edges, &scorer, &population, &rules);
-        let entities = Entities::new(&joins, &edges, &profiles, &scorer, &rules, &table.order);
+        let name = |profile| Ok(table.record_names(&profiles.records[profile][..1])?.remove(0));
+        *conflicts = rules.conflicts(&edges, &joins, profiles.len(), name)?;
+        let mut entities = Entities::new(&joins, &edges, &profiles, &scorer, &rules, &table.order);
+        entities.name_by_aliases(config, &profiles);
         drop(scorer);
         Ok((entities, profiles))
     }

@@ -78,7 +78,7 @@ impl IndexJob {
     /// user stated it, whose `[input]` section also applies to the queries.
     fn read(&self) -> Result<(Entries, Config, Config)> {
         let stored = self.source.as_ref().map(|source| source.read_entries()).transpose()?;
-        let stated = self.stated_config(stored.as_ref().map(|stored| &stored.config))?;
+        let mut stated = self.stated_config(stored.as_ref().map(|stored| &stored.config))?;
         let mut entries = match stored {
             Some(stored) => Entries::of_source(stored)?,
             None => Entries::of_rows(Table::load_alone(&self.job.inputs[0], &stated.input)?)?,
@@ -87,6 +87,14 @@ impl IndexJob {
             return Err(Error::input("the register has no entries")
                 .at(&entries.source)
                 .mend("give the queries first and the register second"));
+        }
+        // A match never joins two entries, so the rule holds for the register without more ado.
+        if let Some(other) = stated.rules.distinct.drain(..).find(|name| *name != entries.source) {
+            return Err(Error::call(format!(
+                "in a match only the register, `{}`, can be distinct, and not `{other}`",
+                entries.source
+            ))
+            .mend("leave out --distinct, or use `onefold link --one-to-one`"));
         }
         // The user's `subject` may name a column of the queries, which the register lacks.
         let mut config = stated.clone();
@@ -121,15 +129,26 @@ impl IndexJob {
         }
         fallback.output.hide_values |= stored.is_some_and(|stored| stored.output.hide_values);
         fallback.semantic = None;
+        // A store has summed its weight before its entities become entries.
+        fallback.merge.weight = None;
         fallback.comparisons.retain(|comparison| {
             !matches!(comparison.preset, Some(Preset::Semantic | Preset::Group))
         });
         Details::retain_key_rules(&mut fallback);
-        let mut config = self.job.config_or(fallback)?;
+        // A store's entities obey its distinct sources already.
+        fallback.rules.distinct.clear();
+        let mut config = self.job.config_with_aliases(fallback)?;
         config.input.is_from_model = self.model.is_some();
         if config.semantic.is_some() {
             return Err(Error::call("queries are not matched by meaning")
                 .mend("leave out --semantic and [semantic], or use `onefold link`"));
+        } else if config.merge.weight.is_some() {
+            return Err(Error::call("a match merges no records, so it has no weight to sum")
+                .mend("leave out --weight and merge.weight, or use `onefold link`"));
+        } else if config.output.members {
+            return Err(Error::call("a match has no table of members").mend(
+                "leave out output.members; the table `matched` has each query with its entry",
+            ));
         }
         config.exact = Default::default();
         Ok(config)

@@ -13,7 +13,7 @@ use super::Job;
 use super::saved_files::{RunKind, column_of, damaged, numbers, read_file, read_manifest, require};
 use crate::Result;
 use crate::base::ids::{EntityId, Id, ProfileId, RecordId};
-use crate::config::Config;
+use crate::config::{AliasList, Config};
 use crate::io::table::write::{Staging, write_uncompressed};
 use crate::io::table::{Layout, Plain, Table};
 use crate::prepare::field::Frequencies;
@@ -35,6 +35,7 @@ const FREQUENCIES: &str = ".onefold/census.bin";
 const CLUSTER_IDS: &str = ".onefold/cluster_ids.parquet";
 const VECTORS: &str = ".onefold/vectors.parquet";
 const JOINS: &str = ".onefold/joins.parquet";
+const WORTH: &str = ".onefold/worth.parquet";
 
 /// All that is saved of a run, apart from its records.
 pub(crate) struct RunData {
@@ -57,6 +58,9 @@ pub(crate) struct Manifest {
     pub is_link: bool,
     pub one_to_one: bool,
     pub config: Config,
+    /// The aliases of `config`, which it does not save itself.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    aliases: Option<AliasList>,
     pub scores: Scores,
     pub constraints: Constraints,
     #[serde(default, skip_serializing_if = "std::ops::Not::not")]
@@ -99,6 +103,7 @@ impl Manifest {
             layout: table.layout(),
             is_link,
             one_to_one,
+            aliases: config.rules.alias_list.clone(),
             config,
             scores,
             constraints,
@@ -109,7 +114,8 @@ impl Manifest {
     }
 
     pub fn read(folder: &Path) -> Result<Self> {
-        let manifest: Self = read_manifest(folder, RunKind::Clusters, FORMAT_VERSION)?;
+        let mut manifest: Self = read_manifest(folder, RunKind::Clusters, FORMAT_VERSION)?;
+        manifest.config.rules.alias_list.clone_from(&manifest.aliases);
         manifest.config.check().and_then(|()| manifest.scores.model.check()).map(|()| manifest)
     }
 }
@@ -136,6 +142,9 @@ impl RunData {
                 CLUSTER_IDS,
                 DataFrame::new(ids.len(), vec![column_of("id", ids.iter().copied())]),
             )?;
+        }
+        if self.manifest.config.merge.weight.is_some() {
+            write(WORTH, df!("worth" => &table.worth))?;
         }
         if self.manifest.config.semantic.is_some() {
             let mut sorted = Vec::from_iter(&self.vectors);
@@ -191,6 +200,9 @@ impl RunData {
         }
         let (mut table, joins, edges) = (table?, joins?, edges?);
         table.derive(&manifest.config.derived);
+        if manifest.config.merge.weight.is_some() {
+            table.worth = read_file(folder, WORTH, |file| worth_of(file, table.len()))?;
+        }
         let vectors =
             manifest.config.semantic.as_ref().map(|_| read_file(folder, VECTORS, vectors_of));
         let vectors = vectors.transpose()?.unwrap_or_default();
@@ -227,6 +239,12 @@ fn edges_of(file: &Plain, profiles: usize) -> Result<Vec<Edge>> {
     let ends = numbers(file, "left", profiles)?.into_iter().zip(numbers(file, "right", profiles)?);
     let weights = file.column("weight")?.f32()?.data_views().flatten();
     Ok(ends.zip(weights).map(|((left, right), &weight)| Edge { left, right, weight }).collect())
+}
+
+fn worth_of(file: &Plain, rows: usize) -> Result<Vec<Option<f64>>> {
+    let chunks = file.column("worth")?.f64()?.downcast_iter();
+    let worth = Vec::from_iter(chunks.flat_map(|chunk| chunk.iter().map(Option::<&f64>::copied)));
+    require(worth.len() == rows).map(|()| worth)
 }
 
 fn vectors_of(file: &Plain) -> Result<KnownVectors> {

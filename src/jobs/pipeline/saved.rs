@@ -76,6 +76,7 @@ impl SavedRun {
     pub(super) fn restore(folder: OpenedFolder, table: Table, mut data: RunData) -> Result<Self> {
         let vectors = take(&mut data.vectors);
         let profiles = data.profiles(&table, data.frequencies.as_ref(), vectors)?;
+        data.entities.name_by_aliases(&data.manifest.config, &profiles);
         let decisions =
             DecisionsFile::in_folder(&folder.path).for_store(data.manifest.is_from_store);
         Ok(Self {
@@ -113,7 +114,9 @@ impl SavedRun {
                 let mut summary =
                     Summary::new(findings, scores, blocking.reports(), Vec::new(), false)?;
                 amend(&mut summary);
-                Ok((pairs.transpose()?, describe(job, findings, scores, &blocking, summary)?))
+                let described =
+                    describe(job, findings, scores, &blocking, &self.curation, summary)?;
+                Ok((pairs.transpose()?, described))
             })
         })?;
         self.data.entities.find_groups(Parents::of(&self.data.manifest.config, &self.profiles));

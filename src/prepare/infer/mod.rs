@@ -29,6 +29,7 @@ mod people;
 mod places;
 mod register;
 mod roles;
+mod rules;
 mod sample;
 mod semantic;
 mod stand_ins;
@@ -38,7 +39,7 @@ mod things;
 mod values;
 mod wording;
 
-pub(crate) use alignment::{Stored, align, require_names};
+pub(crate) use alignment::{Stored, align, align_layouts, require_names};
 pub(crate) use column_types::derive;
 use guess::Guess;
 pub(crate) use guess::column_features;
@@ -107,6 +108,7 @@ pub(crate) fn complete_from_samples(
     }
     semantic::complete(&mut config, uses_embeddings, has_rules, records)?;
     config.infer = Default::default();
+    rules::complete(&mut config, random)?;
     config.model.classes = Some(config.classes());
     StandIns::hide_if_asked(&mut config);
     config.check().map(|()| config)
@@ -237,9 +239,11 @@ impl<'a> Draft<'a> {
     fn finish(&mut self, subject: &Guess, listed: &[Comparison]) {
         self.config.inferred.reasons[&subject.name] = format!("the subject, {}", subject.reason());
         for column in self.guesses {
+            let mut unmixed = self.config.rules.never_across.iter();
             let is_in_vain = column.is_stated()
                 && !self.is_compared(column)
-                && !additions::reads(listed, &column.name);
+                && !additions::reads(listed, &column.name)
+                && !unmixed.any(|name| same_column(name, &column.name));
             let Inferred { reasons, warnings, .. } = &mut self.config.inferred;
             let reason = &mut reasons[&column.name];
             if let Some(measured) = self.trials.get(column.position).and_then(Trial::describe) {

@@ -93,7 +93,13 @@ pub(crate) fn column_of_names(config: &Config, table: &Table) -> Result<Option<S
 pub(crate) fn columns_of_queries(config: &Config) -> Vec<String> {
     let areas = config.matching.areas.iter().flatten().cloned();
     let keyed = config.blocking.iter().flat_map(Rule::columns).map(String::from);
-    config.input_columns(config.compared_columns().into_iter().chain(areas).chain(keyed))
+    let read = config.compared_columns().into_iter().chain(areas).chain(keyed);
+    let mut columns = Vec::<String>::new();
+    for column in config.input_columns(read.chain(config.rules.never_across.clone())) {
+        columns
+            .extend((!columns.iter().any(|known| same_column(known, &column))).then_some(column));
+    }
+    columns
 }
 
 /// Maps the queries' columns, other than their `subject`, to the register's columns that hold the

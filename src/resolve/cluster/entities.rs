@@ -6,13 +6,14 @@
 
 use std::cmp::Reverse;
 
+use foldhash::HashMap;
 use rayon::prelude::*;
 
 use super::{Rules, UnionFind};
 use crate::base::ids::{ClusterId, EntityId, ProfileId, RecordId};
 use crate::base::packed::Lists;
-use crate::config::Keep;
-use crate::prepare::field::Profiles;
+use crate::config::{Config, Keep};
+use crate::prepare::field::{Profiles, alias_recipe};
 use crate::score::compare::Memos;
 use crate::score::model::{Edge, Scorer, probability};
 
@@ -31,6 +32,9 @@ pub(crate) struct Entities {
     /// For each entity, the lowest entity in its corporate group. The list is empty until
     /// `find_groups` has run.
     pub groups: Vec<EntityId>,
+    /// The name that the user's aliases give to some of the entities. It is empty until
+    /// `name_by_aliases` has run.
+    pub stated_names: HashMap<EntityId, String>,
 }
 
 impl Entities {
@@ -39,7 +43,14 @@ impl Entities {
     pub fn restore(of_row: Vec<EntityId>, order: &[RecordId]) -> Self {
         let count = of_row.iter().max().map_or(0, |&last| last.index() + 1);
         let rows = Lists::grouped(count, order.iter().map(|&row| (of_row[row], row)));
-        Self { rows, of_row, strongest_link: Vec::new(), ids: None, groups: Vec::new() }
+        Self {
+            rows,
+            of_row,
+            strongest_link: Vec::new(),
+            ids: None,
+            groups: Vec::new(),
+            stated_names: HashMap::default(),
+        }
     }
 
     /// Makes the entities that `joins` connect. `order` lists the rows in the table's canonical
@@ -93,6 +104,18 @@ impl Entities {
             .collect();
     }
 
+    /// Fills in `stated_names` from the aliases that the profiles have.
+    pub fn name_by_aliases(&mut self, config: &Config, profiles: &Profiles) {
+        let Some(field) = alias_recipe(config).map(|recipe| &profiles[&recipe]) else { return };
+        for (profile, rows) in ProfileId::each(profiles.records.iter()) {
+            if let Some(alias) = field.first(profile) {
+                self.stated_names
+                    .entry(self.of_row[rows[0]])
+                    .or_insert_with(|| field.values[alias].into());
+            }
+        }
+    }
+
     /// Moves the row with the least `key` to the front of each entity, which makes it the record
     /// that represents the entity. Of rows with equal keys, the earliest wins.
     pub fn choose_canonical<K: Ord>(&mut self, key: impl Fn(RecordId) -> K + Sync) {
@@ -122,9 +145,9 @@ struct ProfileOutcome {
     /// The probability of the profile's strongest match, either with another profile in its cluster
     /// or among its equal records. If there is none, each record is a separate entity.
     link: Option<f32>,
-    /// How many fields the profile has filled, and then how many records it has. The record with
-    /// the highest merit represents its entity.
-    merit: (u16, u16),
+    /// Whether the profile is of a distinct source, how many fields it has filled, and then how
+    /// many records it has. The record with the highest merit represents its entity.
+    merit: (bool, u8, u16),
 }
 
 /// Returns, for each row, what clustering found for the row's profile.
@@ -147,7 +170,8 @@ fn outcomes(
             (copies > 1).then(|| rules.link_among_copies(profile, scorer, memos)).flatten();
         let to_others = (strongest > f32::NEG_INFINITY).then(|| probability(strongest.into()));
         let link = among_copies.into_iter().chain(to_others).reduce(f64::max);
-        let merit = (profiles.completeness(profile) as u16, copies.try_into().unwrap_or(u16::MAX));
+        let filled = profiles.completeness(profile).try_into().unwrap_or(u8::MAX);
+        let merit = (profiles.is_entry(profile), filled, copies.try_into().unwrap_or(u16::MAX));
         ProfileOutcome { label: labels[profile], link: link.map(|link| link as f32), merit }
     };
     let by_profile: Vec<ProfileOutcome> = ProfileId::par_all(profiles.len())

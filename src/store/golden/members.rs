@@ -7,8 +7,9 @@ use foldhash::HashMap;
 
 use crate::Result;
 use crate::base::ids::{ClusterId, EntityId, RecordId};
-use crate::config::MergeOptions;
+use crate::config::Config;
 use crate::io::table::Table;
+use crate::prepare::field::marks_of_rows;
 use crate::resolve::cluster::Entities;
 use crate::resolve::merge::{Curation, Merge, Override};
 use crate::store::db::tables::ENTITIES;
@@ -50,6 +51,14 @@ impl Members {
             return Err(tx.damaged());
         }
 
+        let plan = tx.plan()?;
+        if plan.config().rules.aliases.is_some() {
+            entities.name_by_aliases(
+                plan.config(),
+                &marks_of_rows(&table, plan.config(), plan.vocabulary())?,
+            );
+        }
+
         let overrides = overrides::read(tx)?.into_iter().filter_map(|stored| {
             Some(Override {
                 entity: *positions.get(&stored.cluster_id?)?,
@@ -66,8 +75,8 @@ impl Members {
         Ok(Self { records, table, entities, curation })
     }
 
-    pub fn merge<'a>(&'a self, options: &'a MergeOptions) -> Merge<'a> {
-        Merge { table: &self.table, entities: &self.entities, options, curation: &self.curation }
+    pub fn merge<'a>(&'a self, config: &'a Config) -> Merge<'a> {
+        Merge { table: &self.table, entities: &self.entities, config, curation: &self.curation }
     }
 }
 

@@ -16,7 +16,7 @@ use super::db::tables::FEED;
 use super::given::state::State;
 use super::transaction::Transaction;
 use crate::base::ids::{ClusterId, EntityId};
-use crate::config::Config;
+use crate::config::{Config, RuleOptions};
 use crate::io::table::JsonRows;
 use crate::jobs::pipeline::frames;
 use crate::resolve::merge::{Merge, Notation};
@@ -42,6 +42,7 @@ pub(super) struct Touched {
 pub(super) struct Basis {
     settings: serde_json::Value,
     types: Vec<u8>,
+    rules: RuleOptions,
 }
 
 impl Basis {
@@ -50,7 +51,11 @@ impl Basis {
         let ids = BTreeSet::from_iter(state.id_columns.values().flatten());
         let dates = state.asked.input.date_order.or(state.date_order);
         let settings = serde_json::json!([rules, ids, dates, state.derived_by]);
-        Ok(Self { settings, types: state.schema.types_as_bytes()? })
+        Ok(Self {
+            settings,
+            types: state.schema.types_as_bytes()?,
+            rules: RuleOptions { aliases: None, ..state.asked.rules.clone() },
+        })
     }
 }
 
@@ -72,17 +77,16 @@ pub(super) fn refresh(tx: &mut Transaction, mut touched: Touched) -> Result<Refr
         return Ok(Refreshed::default());
     }
     let config = tx.trained()?.config().clone();
-    let options = &config.merge;
     let merged = if touched.are_all { None } else { merge_some(tx, &touched.ids, &config)? };
     touched.are_all |= merged.is_none();
     let (members, merged) = merged.map_or_else(|| merge_all(tx, &config), Ok)?;
 
     let mut warnings = Vec::new();
     if touched.are_all {
-        let unknown = Merge::check_sources(&members.table, options).err();
+        let unknown = Merge::check_sources(&members.table, &config.merge).err();
         warnings.extend(unknown.map(|error| format!("[merge]: so far, {}", error.problem())));
     }
-    warnings.extend(members.merge(options).gaps_in_totals(&merged)?);
+    warnings.extend(members.merge(&config).gaps_in_totals(&merged)?);
     let Members { entities, curation, .. } = members;
     let columns = merged.columns()[frames::ENTITY_COLUMNS..].iter();
     let columns = Vec::from_iter(columns.map(|column| Some(column.as_materialized_series())));
@@ -116,7 +120,7 @@ fn merge_some(
     if tx.state.totals.is_outdated_by(&members.table, config)? {
         return Ok(None);
     }
-    match frames::deduplicated(members.merge(&config.merge)) {
+    match frames::deduplicated(members.merge(config)) {
         Err(error) if error.kind() == ErrorKind::Input => Ok(None),
         merged => Ok(Some((members, merged?))),
     }
@@ -128,6 +132,6 @@ fn merge_all(tx: &mut Transaction, config: &Config) -> Result<(Members, DataFram
     tx.state.totals.extend_from(&members.table, config)?;
     members.curation.notation = tx.state.notation.clone();
     members.curation.totals = tx.state.totals.clone();
-    let merged = frames::deduplicated(members.merge(&config.merge))?;
+    let merged = frames::deduplicated(members.merge(config))?;
     Ok((members, merged))
 }

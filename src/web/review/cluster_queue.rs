@@ -6,16 +6,22 @@ use std::path::Path;
 use foldhash::HashSet;
 use polars::prelude::DataFrame;
 
+use super::aliases::DecidedNames;
 use super::queue::Company;
 use super::sample_queue::SampleQueue;
 use super::{Draw, Grounds, Question, Queue, Reviewed, Selection, calibration};
 use crate::assess::audit::{AuditSample, USUAL_COUNT};
-use crate::assess::findings::{Amended, Detail, Findings};
+use crate::assess::findings::{Amended, Detail, Findings, worth_of};
 use crate::base::ids::{Pair, RecordId, RecordPair, ordered};
 use crate::base::numbers;
-use crate::io::table::Table;
+use crate::config::Alias;
+use crate::io::table::{ITEM_SEPARATOR, Table};
+use crate::prepare::field::clean::alias::spelling_of;
+use crate::prepare::field::clean::placeholder::is_placeholder;
 use crate::present::pages::WaterfallChart;
+use crate::resolve::cluster::Members;
 use crate::resolve::labels::{DecisionStorage, Label};
+use crate::resolve::merge::{Curation, Merge};
 use crate::{Result, SavedRun};
 
 impl Reviewed for SavedRun {
@@ -35,15 +41,44 @@ impl Reviewed for SavedRun {
         Ok(self.origin.newer()?.map(|run| Box::new(run) as _))
     }
 
+    fn decided_names(&self, selection: Selection, decisions: &[Label]) -> Result<DecidedNames> {
+        self.study(|&run| {
+            let mut queue = ClusterQueue::new(run, self.obeyed_others(selection));
+            queue.follow(decisions);
+            let findings @ Findings { table, entities, config, rules, .. } = queue.current();
+            let golden =
+                Merge { table, entities, config, curation: &Curation::default() }.names()?;
+            let parts = config.name_columns().into_iter().map(|column| table.texts(column));
+            let parts = parts.collect::<Result<Vec<_>>>()?;
+            let name = |row: RecordId| {
+                let firsts = parts
+                    .iter()
+                    .filter_map(|part| part.get(row.index())?.split(ITEM_SEPARATOR).next());
+                Vec::from_iter(firsts.map(str::trim)).join(" ")
+            };
+            let alias = |profile| {
+                let (row, entity) = (findings.row_of(profile), findings.entity_of(profile));
+                let alias =
+                    Alias { name: name(row), entity: golden.get(entity.index())?.trim().into() };
+                (!is_placeholder(&alias.name)).then_some((entity, alias))
+            };
+            let decided = rules.constraints.iter().flat_map(|((a, b), _)| [a, b]);
+            let spelt = |row| Some((spelling_of(&name(row))?, entities.of_row[row]));
+            Ok(DecidedNames {
+                decided: decided.filter_map(alias).collect(),
+                known: table.rows().filter_map(spelt).collect(),
+                earlier: config.rules.alias_list.clone(),
+            })
+        })
+    }
+
     fn with_queue(
         &self,
         selection: Selection,
         work: &mut dyn FnMut(&mut dyn Queue) -> Result<()>,
     ) -> Result<()> {
         let count = selection.count.unwrap_or(USUAL_COUNT);
-        let manifest = &self.data.manifest;
-        let obeyed_others = manifest.has_named_decisions != selection.has_named_decisions
-            || manifest.is_from_store && self.folder().is_some();
+        let obeyed_others = self.obeyed_others(selection);
         self.study(|&findings| match selection.draw {
             Draw::Queue => work(&mut ClusterQueue::new(findings, obeyed_others)),
             Draw::Calibration => {
@@ -59,6 +94,16 @@ impl Reviewed for SavedRun {
                 work(&mut SampleQueue::new(findings, audit.pairs(), Some(audit)))
             }
         })
+    }
+}
+
+impl SavedRun {
+    /// Whether the run obeyed decisions that are kept in another place than the one that a review
+    /// writes to.
+    fn obeyed_others(&self, selection: Selection) -> bool {
+        let manifest = &self.data.manifest;
+        manifest.has_named_decisions != selection.has_named_decisions
+            || manifest.is_from_store && self.folder().is_some()
     }
 }
 
@@ -90,12 +135,7 @@ impl<'a> ClusterQueue<'a> {
     /// Describes what an answer on a pair would do. `apart` has the clusters as they are when the
     /// two records are kept apart.
     fn stake(&self, (a, b): RecordPair, apart: &Findings) -> String {
-        let [left, right] = [a, b].map(|row| apart.cluster_of(row).len());
-        let sizes = format!(
-            "{} and {}",
-            numbers::counted(left, "record"),
-            numbers::counted(right, "record")
-        );
+        let sizes = [a, b].map(|row| size_of_cluster(apart, row)).join(" and ");
         let (a, b) = (self.run.profile_of[a], self.run.profile_of[b]);
         let findings = self.current();
         let merge = format!("Same merges clusters of {sizes}.");
@@ -188,5 +228,15 @@ fn company(findings: &Findings, row: RecordId) -> Result<Company> {
     let mut names = findings.commonest_captions(cluster)?;
     let more_names = names.len().saturating_sub(MOST_NAMES);
     names.truncate(MOST_NAMES);
-    Ok(Company { row: row.0, size: numbers::counted(cluster.len(), "record"), names, more_names })
+    Ok(Company { row: row.0, size: size_of_cluster(findings, row), names, more_names })
+}
+
+/// Says how large a record's cluster is, as in "3 records" or "3 records worth 1,250".
+fn size_of_cluster(findings: &Findings, row: RecordId) -> String {
+    let cluster = findings.cluster_of(row);
+    let records = numbers::counted(cluster.len(), "record");
+    match findings.has_worth().then(|| worth_of(findings.table, cluster)).flatten() {
+        Some(worth) => format!("{records} worth {}", numbers::amount(worth)),
+        None => records,
+    }
 }

@@ -16,7 +16,7 @@ use crate::{Error, Result};
 /// Checks that a path is fit for an export: it must not exist, and any extension must be `.csv`.
 pub(super) fn check_new(path: &Path) -> Result<()> {
     if path.extension().is_some_and(|ending| !ending.eq_ignore_ascii_case("csv")) {
-        Err(Error::call("the queue is written as CSV").in_file(path).mend("end the name in .csv"))
+        Err(Error::call("an export is written as CSV").in_file(path).mend("end the name in .csv"))
     } else if path.exists() {
         let error = Error::call("this file exists, and may hold someone's labels").in_file(path);
         Err(error.mend("name a new file, or remove this one"))

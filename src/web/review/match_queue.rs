@@ -7,12 +7,15 @@ use std::path::Path;
 use foldhash::{HashMap, HashSet};
 use polars::prelude::DataFrame;
 
+use super::aliases::DecidedNames;
 use super::{Draw, Grounds, Question, Queue, Review, Reviewed, Selection};
 use crate::assess::findings::Detail;
 use crate::base::ids::{EntityId, RecordId, RecordPair};
 use crate::base::numbers;
+use crate::config::Alias;
 use crate::io::table::Table;
 use crate::jobs::lookup::Queries;
+use crate::prepare::field::clean::alias::spelling_of;
 use crate::present::pages::WaterfallChart;
 use crate::resolve::labels::{DecisionStorage, Label};
 use crate::{Error, Matches, Result};
@@ -75,6 +78,25 @@ impl Reviewed for Matches {
 
     fn table(&self) -> &Table {
         &self.both
+    }
+
+    fn decided_names(&self, _: Selection, decisions: &[Label]) -> Result<DecidedNames> {
+        let queries = self.prepared_queries()?;
+        let latest =
+            HashMap::from_iter(decisions.iter().map(|label| (label.pair(), label.is_same)));
+        let same = latest
+            .into_iter()
+            .filter_map(|(rows, is_same)| self.query_and_entry(rows).filter(|_| is_same));
+        let alias = |(query, entry)| {
+            let name = self.query_name(&queries, query)?.trim().into();
+            Ok((entry, Alias { name, entity: self.entry_name(entry).trim().into() }))
+        };
+        let spelt = |entry| Some((spelling_of(self.entry_name(entry))?, entry));
+        Ok(DecidedNames {
+            decided: same.map(alias).collect::<Result<_>>()?,
+            known: EntityId::all(self.register().entries()).filter_map(spelt).collect(),
+            earlier: self.aliases().cloned(),
+        })
     }
 
     fn with_queue(

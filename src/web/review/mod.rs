@@ -2,6 +2,7 @@
 //! on a web page or through a CSV file. Decisions are saved at once, but the run's results change
 //! only at the next run.
 
+mod aliases;
 mod calibration;
 mod cluster_queue;
 mod exchange;
@@ -18,6 +19,7 @@ mod session;
 use std::net::TcpListener;
 use std::path::{Path, PathBuf};
 
+pub use aliases::ExportedAliases;
 use log::{DecisionLog, Storage};
 pub(crate) use queue::Reviewed;
 use queue::{Draw, Grounds, Question, Queue, Selection};
@@ -127,6 +129,14 @@ impl<'a> Review<'a> {
             exchange::export(&queue.questions(&queue.open()[..written])?, file.as_ref())
         })?;
         Ok(written)
+    }
+
+    /// Writes the decisions so far to a new CSV file of aliases, which holds for other records with
+    /// the same names. The aliases that the run obeyed are written too.
+    pub fn export_aliases(&self, file: impl AsRef<Path>) -> Result<ExportedAliases> {
+        exchange::check_new(file.as_ref())?;
+        let names = self.run.decided_names(self.options.selection, &self.log()?.labels())?;
+        aliases::export(names, file.as_ref())
     }
 
     /// Adds the labels in an exported file to the decisions, and returns how many of them were new.

@@ -6,6 +6,7 @@ use std::path::Path;
 
 use polars::prelude::DataFrame;
 
+use super::aliases::DecidedNames;
 use crate::Result;
 use crate::assess::findings::{Findings, Sheet};
 use crate::base::ids::RecordPair;
@@ -45,6 +46,9 @@ pub(crate) trait Reviewed: fmt::Debug + Sync {
 
     /// Opens the results that have replaced these in their folder or store, if any have.
     fn newer(&self) -> Result<Option<Box<dyn Reviewed>>>;
+
+    /// Returns the names that `decisions` speak of, each with the entity that they give it.
+    fn decided_names(&self, selection: Selection, decisions: &[Label]) -> Result<DecidedNames>;
 
     /// Builds the queue that `selection` asks for, and calls `work` once with it. The queue cannot
     /// be returned, because it may borrow data that exists only during this call.

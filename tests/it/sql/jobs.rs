@@ -134,6 +134,41 @@ fn a_store_that_began_empty_still_infers_beside_what_is_listed() {
 }
 
 #[test]
+fn a_rule_may_read_a_derived_column() {
+    let folder = Folder::with(
+        "a.csv",
+        "id,name,vat\n1,Orr Valves Ltd,GB 1\n2,Brook Dental Care,\n",
+    )
+    .and("b.csv", "id,name,vat\n3,Orr Valves Ltd,IE 7\n4,Orr Valves Ltd,gb 1\n")
+    .and("q.csv", "id,name,vat\n1,Orr Valves,IE 9\n2,Orr Valves,FR 2\n")
+    .and(
+        "c.toml",
+        "derived.land = 'left(vat, 2)'\nrules.never_across = ['land']\ninfer.ignore = ['vat']",
+    );
+    assert_eq!(folder.run("dedupe a.csv b.csv -c c.toml").groups(), "1 4 | 2 | 3");
+    folder.run("sync a.csv --store s.db -c c.toml");
+    assert_eq!(folder.run("sync b.csv --store s.db").groups(), "1 4 | 2 | 3");
+    std::fs::remove_dir_all(folder.path("out")).unwrap();
+    assert!(answers(folder.run("match q.csv b.csv -c c.toml")).starts_with("3 no"));
+}
+
+#[test]
+fn a_derived_subject_has_aliases_and_a_golden_name() {
+    for (sql, other) in
+        [("substr(a, 3)", "3 Brook Dental"), ("substr(a, 3) || b", "Brook Dental Care")]
+    {
+        let rows = "id,a,b\n1,1 Orr Valves, Ltd\n2,2 Tapley Pumps, Ltd\n3,3 Brook Dental, Care\n";
+        let folder = Folder::with("f.csv", rows)
+            .and("known.csv", "name,entity\nOrr Valves,Orr Group\nTapley Pumps,Orr Group\n")
+            .and("c.toml", format!("derived.firm = '{sql}'\ncomparisons = [{{ columns = ['firm'], preset = 'organisation_name' }}]"));
+        let members =
+            folder.run("dedupe f.csv -c c.toml --members --aliases known.csv").table("members");
+        assert!(!names(&members).contains(&"firm"));
+        assert_eq!(texts(&members, names(&members)[1]), ["Orr Group", "Orr Group", other]);
+    }
+}
+
+#[test]
 fn a_query_gets_the_registers_derived_columns_and_levels() {
     let register = "id,name,email\na,1 - Brook Dental Care,ann@brook.example\n\
         b,2 - Brook Dental Care,bob@hull-dental.example\nc,3 - Orr Valves Ltd,cy@orr.example\n";

@@ -7,6 +7,7 @@ use super::{Matches, query_and_entry};
 use crate::Result;
 use crate::base::ids::{EntityId, RecordId, RecordPair};
 use crate::base::naming::first_free;
+use crate::config::AliasList;
 use crate::config::same_column;
 use crate::io::table::{ITEM_SEPARATOR, Texts};
 use crate::jobs::lookup::{Queries, Status};
@@ -35,6 +36,11 @@ impl Matches {
     pub(crate) fn query_name(&self, queries: &Queries, query: RecordId) -> Result<String> {
         let names = queries.table.texts_at(&self.register.index.name_columns[0], &[query])?;
         Ok(names.get(0).unwrap_or_default().into())
+    }
+
+    /// Returns the aliases that the match obeyed.
+    pub(crate) fn aliases(&self) -> Option<&AliasList> {
+        self.register.index.config.rules.alias_list.as_ref()
     }
 
     /// Returns an entry's name as it was written.
