@@ -24,8 +24,8 @@ const MOST_HOLDERS: usize = 60;
 /// The chance of a match that is assumed if all the words of one name are in the other, or if one
 /// is the other's initials.
 const CHANCE_IF_CONTAINED: f64 = 0.15;
-/// A pair with a lower chance than this is not asked about, whatever it is worth.
-const LEAST_CHANCE: f64 = 0.02;
+/// Names that are less alike than this are not asked about, whatever they are worth.
+const LEAST_LIKENESS: f64 = 0.5;
 
 /// One of the main names of a valuable entity.
 struct Name<'a> {
@@ -60,21 +60,21 @@ impl Findings<'_> {
                 met.extend(holders[..count].iter().map(|&earlier| (earlier, later)));
             }
         }
-        met.retain(|&(a, b)| {
-            let [a, b] = [&names[a], &names[b]];
-            a.entity != b.entity && self.population.holds(a.profile, b.profile)
-        });
         met.sort_unstable();
         met.dedup();
 
-        let pairs: Vec<Pair> =
-            met.iter().map(|&(a, b)| ordered(names[a].profile, names[b].profile)).collect();
-        let edge = |((&(a, b), &(left, right)), scored): ((&(usize, usize), &Pair), f64)| {
-            let chance = CHANCE_IF_CONTAINED * likeness(&names[a], &names[b], words).powi(3);
-            let weight = weight_for_chance(chance).max(scored as f32);
-            (weight >= weight_for_chance(LEAST_CHANCE)).then_some(Edge { left, right, weight })
+        let alike = |&(a, b): &(usize, usize)| {
+            let [a, b] = [&names[a], &names[b]];
+            let is_open = a.entity != b.entity && self.population.holds(a.profile, b.profile);
+            let likeness = is_open.then(|| likeness(a, b, words))?;
+            (likeness >= LEAST_LIKENESS).then(|| (ordered(a.profile, b.profile), likeness))
         };
-        met.iter().zip(&pairs).zip(self.scorer.weigh_all(&pairs)).filter_map(edge).collect()
+        let (pairs, likenesses): (Vec<Pair>, Vec<f64>) = met.iter().filter_map(alike).unzip();
+        let edge = |((&(left, right), likeness), scored): ((&Pair, f64), f64)| {
+            let weight = weight_for_chance(CHANCE_IF_CONTAINED * likeness.powi(3));
+            Edge { left, right, weight: weight.max(scored as f32) }
+        };
+        pairs.iter().zip(likenesses).zip(self.scorer.weigh_all(&pairs)).map(edge).collect()
     }
 
     fn main_names<'a>(&self, entity: EntityId, field: &'a Field) -> Vec<Name<'a>> {

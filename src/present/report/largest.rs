@@ -11,10 +11,9 @@ use crate::assess::findings::{Detail, Findings, Worth};
 use crate::base::ids::{EntityId, RecordId};
 use crate::base::numbers;
 use crate::io::table::Texts;
-use crate::resolve::cluster::QueueEntry;
+use crate::resolve::cluster::{LEADERS, QueueEntry};
 use crate::resolve::merge::{Curation, Merge};
 
-const MOST_ENTITIES: usize = 50;
 const MOST_NAMES: usize = 8;
 const MOST_NEAR_MISSES: usize = 3;
 
@@ -55,7 +54,7 @@ impl Section {
         let Findings { table, entities, config, .. } = *findings;
         let golden_names = Merge { table, entities, config, curation }.names()?;
         let describer = Describer { findings, wording, worth, total: worth.total(), golden_names };
-        let largest = worth.largest(MOST_ENTITIES);
+        let largest = worth.largest(LEADERS);
         let mut near_misses =
             HashMap::from_iter(largest.iter().map(|&entity| (entity, Vec::new())));
         for entry in findings.near_misses().ranked() {

@@ -24,17 +24,17 @@ mod rules;
 #[cfg(test)]
 mod tests;
 mod union_find;
+mod worth;
 
 pub(crate) use entities::Entities;
 pub(crate) use groups::Parents;
 pub(crate) use join_rules::{Condition, End, Makeup};
 pub(crate) use keyed::add_keyed;
 pub(crate) use one_to_one::{LOWEST_WEIGHT, reweigh};
-pub(crate) use queue::{
-    Members, QueueEntry, ReviewQueue, open_edges, weight_for_chance, worth_moved, worth_together,
-};
+pub(crate) use queue::{Members, QueueEntry, ReviewQueue, open_edges, weight_for_chance};
 pub(crate) use rules::Rules;
 pub(crate) use union_find::UnionFind;
+pub(crate) use worth::{LEADERS, worth_moved, worth_together};
 
 use crate::score::block::Population;
 use crate::score::model::{Edge, Scorer};

@@ -3,7 +3,7 @@
 //!
 //! A near miss is a pair of clusters that almost merged, and a doubtful merge is a cluster with a
 //! loosely held part. An entry's priority is how many records an answer is expected to put right
-//! or, if records have a worth, how much of that it is expected to move to the right entity.
+//! or, if records have a [worth](super::worth), how much it is expected to mend their ranking.
 //!
 //! An answer moves whole clusters. So the pair that is shown is not the closest, which may be two
 //! stray records, but a pair whose names are typical of both clusters.
@@ -12,6 +12,7 @@ use foldhash::{HashMap, HashSet};
 use rayon::prelude::*;
 
 use super::UnionFind;
+use super::worth::{Standings, worth_moved, worth_together};
 use crate::base::ids::{Id, Pair, ProfileId, ordered};
 use crate::score::compare::Comparers;
 use crate::score::model::{Edge, probability, weight};
@@ -50,18 +51,6 @@ pub(crate) trait Members: Sync {
     }
 }
 
-/// Adds up the worth of two sets of records. The sum is `None` only if both are.
-pub(crate) fn worth_together(a: Option<f64>, b: Option<f64>) -> Option<f64> {
-    a.into_iter().chain(b).reduce(|a, b| a + b)
-}
-
-/// Returns how much worth changes hands if two sets of records are merged or parted, which is the
-/// lesser side's. A credit counts by its size. A side that has no amounts, such as a register's
-/// entry, is never the one that moves.
-pub(crate) fn worth_moved(sides: [Option<f64>; 2]) -> f64 {
-    sides.into_iter().flatten().map(f64::abs).reduce(f64::min).unwrap_or(0.0)
-}
-
 #[derive(Clone, Copy)]
 pub(crate) struct QueueEntry<C> {
     /// The two clusters that the question is about, the lower first. For a doubtful merge, the same
@@ -89,17 +78,21 @@ impl<C: Id> ReviewQueue<C> {
         apart: &[Pair],
     ) -> Self {
         let open = open_edges(edges, is_worth_review, cluster_of, apart);
+        let standings = standings(cluster_of, members);
         let entry = |border: Border<C>| {
-            let stake = match members.has_worth() {
-                true => worth_moved(border.worth),
-                false => border.records_at_stake(),
+            let (stake, importance) = match &standings {
+                Some(standings) => {
+                    let moved = worth_moved(border.worth);
+                    (moved, standings.importance(moved, &[border.sides.0, border.sides.1]))
+                }
+                None => (border.records_at_stake(), border.records_at_stake()),
             };
             let chance = tempered(border.shown.weight.min(MOST_NEAR_MISS_WEIGHT));
             QueueEntry {
                 clusters: border.sides,
                 shown: border.shown,
                 stake,
-                priority: stake * chance * border.typicality.powf(TYPICALITY_POWER),
+                priority: importance * chance * border.typicality.powf(TYPICALITY_POWER),
             }
         };
         Self {
@@ -128,12 +121,15 @@ impl<C: Id> ReviewQueue<C> {
             true => holds_by_worth(holds, cluster_of.len()),
             false => holds_by_records(holds),
         };
+        let standings = standings(cluster_of, members);
         let entry = |(shown, stake): (Edge, f64)| {
             let cluster = cluster_of[shown.left];
+            let importance =
+                standings.as_ref().map_or(stake, |it| it.importance(stake, &[cluster]));
             // The doubt is halved because clustering found the rest of the cluster in favour of the
             // merge.
             let doubt = tempered(-shown.weight) / 2.0;
-            QueueEntry { clusters: (cluster, cluster), shown, stake, priority: stake * doubt }
+            QueueEntry { clusters: (cluster, cluster), shown, stake, priority: importance * doubt }
         };
         Self { entries: holds.into_iter().map(entry).collect() }
     }
@@ -165,6 +161,11 @@ impl<C: Id> ReviewQueue<C> {
         self.entries.par_sort_by(|a, b| b.priority.total_cmp(&a.priority));
         self.entries
     }
+}
+
+fn standings<C: Id>(cluster_of: &[C], members: &impl Members) -> Option<Standings> {
+    let worth = |(profile, &cluster)| (cluster, members.worth_of(profile).unwrap_or(0.0));
+    members.has_worth().then(|| Standings::of(ProfileId::each(cluster_of).map(worth)))
 }
 
 /// Returns, for every core that has a tie to a larger core, its strongest such tie and the records

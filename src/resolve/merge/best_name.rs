@@ -33,8 +33,13 @@ const PROPER_CASE: f64 = 0.6;
 const LOWER_CASE: f64 = -0.3;
 /// Systems drop accents far more often than people add wrong ones.
 const ACCENTS: f64 = 0.2;
-/// The points for each letter. They only break ties, in favour of the longer name.
+/// The points for each letter and each word only break ties. They favour a word that is spelt out,
+/// and "&" over "and".
 const LETTER: f64 = 0.004;
+const WORD: f64 = -0.02;
+/// The points for each part that a comma or a bracket sets off. Unless it is the legal form, such a
+/// part is mostly a place or a department.
+const FURTHER_PART: f64 = -0.3;
 const UNTIDY: f64 = -0.4;
 const BLEMISH: f64 = -3.0;
 /// The share of a short form's votes that also go to the word which it shortens, as "Svcs" shortens
@@ -103,14 +108,14 @@ fn best_of<K: Copy>(mut spellings: SmallVec<[Spelling<K>; 8]>) -> Option<K> {
     let mut merits: SmallVec<[(f64, usize); 8]> = (spellings.iter().zip(0..))
         .map(|(Spelling { text, votes, .. }, at)| {
             let has_form = ballot.with_form >> at & 1 == 1;
-            let merit = SPELLING * votes + LETTER * folded[at].len() as f64 + looks(text);
-            (merit + if has_form { LEGAL_FORM } else { 0.0 }, at)
+            let letters = folded[at].len() as f64;
+            (SPELLING * votes + LETTER * letters + looks(text, has_form), at)
         })
         .collect();
     for word in &ballot.words {
         let support = share(word.voters) + LENT_VOTES * share(ballot.shortening(word));
         let holders = merits.iter_mut().filter(|(_, at)| word.voters >> at & 1 == 1);
-        holders.for_each(|(merit, _)| *merit += 2.0 * support - 1.0);
+        holders.for_each(|(merit, _)| *merit += 2.0 * support - 1.0 + WORD);
     }
 
     // Looking for blemishes is the slow part, and can only lower a merit. So it stops at the first
@@ -185,10 +190,12 @@ fn without_form(words: &[&str]) -> Range<usize> {
     in_front.flatten().map_or(0, |(_, length)| length)..end
 }
 
-/// Returns the points for a name's case, accents and punctuation.
-fn looks(text: &str) -> f64 {
+/// Returns the points for a name's legal form, case, accents and punctuation.
+fn looks(text: &str, has_form: bool) -> f64 {
     let (mut capitals, mut small, mut has_accents, mut open_brackets) = (0, 0, false, 0);
+    let mut further_parts = 0_u32;
     for character in text.chars() {
+        further_parts += u32::from(matches!(character, ',' | '('));
         capitals += usize::from(character.is_uppercase());
         small += usize::from(character.is_lowercase());
         has_accents |= !character.is_ascii() && character.is_alphabetic();
@@ -205,7 +212,9 @@ fn looks(text: &str) -> f64 {
         || text.starts_with(is_loose_end)
         || text.ends_with(is_loose_end)
         || text.contains("  ");
-    case + if has_accents { ACCENTS } else { 0.0 } + if is_untidy { UNTIDY } else { 0.0 }
+    let traits = [(has_form, LEGAL_FORM), (has_accents, ACCENTS), (is_untidy, UNTIDY)];
+    let points: f64 = traits.iter().filter(|(holds, _)| *holds).map(|(_, points)| points).sum();
+    points + case + FURTHER_PART * f64::from(further_parts.saturating_sub(has_form.into()))
 }
 
 #[cfg(test)]
