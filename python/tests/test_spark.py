@@ -184,3 +184,11 @@ def test_the_recorded_weights_and_clusters(spark, name):
     clusters, weights = runpy.run_path(DATA / "golden" / "make.py")["on_spark"](spark, folder)
     assert_frame_equal(clusters, pl.read_csv(folder / "spark-clusters.csv"), abs_tol=2e-4)
     assert_frame_equal(weights, pl.read_csv(folder / "spark-weights.csv"), abs_tol=2e-4)
+
+
+def test_a_weight_is_summed_as_on_one_machine_and_members_are_refused(spark, records):
+    paid = records.with_columns(paid=pl.format("£{},500", pl.col("id") % 900 + 1))
+    one = onefold.dedupe(paid, weight="paid")
+    assert_equal(in_steps(on_spark(spark, paid), model=one.model, weight="paid"), one)
+    with pytest.raises(onefold.ConfigError, match="output.members"):
+        onefold.spark.dedupe(on_spark(spark, paid), settings={"output.members": True})

@@ -83,7 +83,8 @@ impl Config {
                 .filter(|key| key.contains(JOIN))
                 .flat_map(|key| key.split(JOIN)),
         );
-        columns.retain(|column| !joined.contains(&column.as_str()));
+        columns
+            .retain(|column| !joined.contains(&column.as_str()) && !self.merge.is_weight(column));
         Understood {
             matched_on: by_kind
                 .into_iter()

@@ -23,7 +23,7 @@ use crate::base::clock;
 use crate::config::{Config, Understood};
 use crate::io::table::{Align, Batch, Remembered, Table, USUAL_SOURCE};
 use crate::io::warehouse::Server;
-use crate::jobs::pipeline::{Stages, Summary, changed_headers};
+use crate::jobs::pipeline::{Stages, Summary, changed_headers, sparing_weight};
 use crate::prepare::field::{StandIns, meaning_recipe};
 use crate::prepare::semantic::{self, Work};
 use crate::resolve::labels;
@@ -56,7 +56,7 @@ fn run(sync: &SyncJob, pool: &Arc<rayon::ThreadPool>) -> Result<Synced> {
     }
     let headers = |layouts: &[Table]| changed_headers(&config, layouts);
     let align = |columns: &[Vec<&str>], tables: &dyn Fn() -> _| {
-        alignment::for_batch(sync, &config, columns, tables)
+        sparing_weight(alignment::for_batch(sync, &config, columns, tables)?, &config, tables)
     };
     let has_new_source = job
         .inputs

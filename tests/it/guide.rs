@@ -33,9 +33,10 @@ fn run_in_shell(folder: &Folder, line: &str) -> (bool, String) {
 #[cfg(unix)]
 fn each_command_prints_what_its_guide_shows() {
     let truth = fs::read(project_file("tests/data/registry/truth.csv")).unwrap();
-    for name in ["deduplicate", "match", "store"] {
+    for name in ["deduplicate", "match", "spend", "store"] {
         let guide = fs::read_to_string(project_file(&format!("docs/guides/{name}.md"))).unwrap();
         let folder = Folder::with("records.jsonl", registry()).and("truth.csv", &truth);
+        let folder = folder.and_all("payments", "tests/data/spend/payments");
         let blocks = guide.split("```console").skip(1).filter_map(|rest| rest.split("```").next());
         let examples: Vec<&str> = blocks.flat_map(|block| block.split("\n$ ").skip(1)).collect();
         assert!(examples.len() >= 4);

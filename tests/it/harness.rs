@@ -65,6 +65,15 @@ impl Folder {
         self
     }
 
+    /// Copies the files of one of the project's folders into the folder `name`.
+    pub fn and_all(self, name: &str, project_folder: &str) -> Self {
+        let files = fs::read_dir(project_file(project_folder)).unwrap().flatten();
+        files.fold(self, |folder, file| {
+            let name = format!("{name}/{}", file.file_name().display());
+            folder.and(&name, fs::read(file.path()).unwrap())
+        })
+    }
+
     pub fn path(&self, name: impl AsRef<Path>) -> PathBuf {
         self.0.path().join(name)
     }

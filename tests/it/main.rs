@@ -35,6 +35,7 @@ mod scale;
 mod scheduler;
 mod semantic;
 mod shared_values;
+mod spend;
 mod splink;
 mod store;
 mod subject;

@@ -113,7 +113,7 @@ fn a_total_that_could_be_wrong_is_refused() {
     for (values, parts) in [
         (["5", "12k"], &["row 2", "\"12k\" is not a number"][..]),
         (["1,234", "5"], &["row 1", "decimal_mark"]),
-        (["$5", "€5"], &["row 2", "€ cannot be added"]),
+        (["$5", "€5"], &["row 2", "EUR cannot be added"]),
     ] {
         spent(&amounts(values), "columns.spend = 'sum'").refuses("dedupe f.csv -c c.toml", parts);
     }

@@ -13,7 +13,7 @@ use super::{Findings, Worth};
 use crate::base::ids::{EntityId, Pair, ProfileId, ValueId, ordered};
 use crate::prepare::field::{Field, Word, Words};
 use crate::resolve::cluster::{Members, weight_for_chance};
-use crate::score::model::Edge;
+use crate::score::model::{Edge, probability};
 
 /// How many of the most valuable entities are searched.
 const MOST_ENTITIES: usize = 1000;
@@ -26,6 +26,14 @@ const MOST_HOLDERS: usize = 60;
 const CHANCE_IF_CONTAINED: f64 = 0.15;
 /// Names that are less alike than this are not asked about, whatever they are worth.
 const LEAST_LIKENESS: f64 = 0.5;
+/// Names that are less alike than this are asked about only if the model gives the pair at least
+/// [`LEAST_PROBABILITY`].
+const CLOSE_LIKENESS: f64 = 0.7;
+const LEAST_PROBABILITY: f64 = 0.01;
+
+/// The likeness of a name that goes on after another's initials. It may be an office of that body,
+/// but three letters often agree by chance.
+const LIKENESS_OF_LEADING_INITIALS: f64 = CLOSE_LIKENESS;
 
 /// One of the main names of a valuable entity.
 struct Name<'a> {
@@ -72,9 +80,11 @@ impl Findings<'_> {
         let (pairs, likenesses): (Vec<Pair>, Vec<f64>) = met.iter().filter_map(alike).unzip();
         let edge = |((&(left, right), likeness), scored): ((&Pair, f64), f64)| {
             let weight = weight_for_chance(CHANCE_IF_CONTAINED * likeness.powi(3));
-            Edge { left, right, weight: weight.max(scored as f32) }
+            let is_plausible =
+                likeness >= CLOSE_LIKENESS || probability(scored) >= LEAST_PROBABILITY;
+            is_plausible.then_some(Edge { left, right, weight: weight.max(scored as f32) })
         };
-        pairs.iter().zip(likenesses).zip(self.scorer.weigh_all(&pairs)).map(edge).collect()
+        pairs.iter().zip(likenesses).zip(self.scorer.weigh_all(&pairs)).filter_map(edge).collect()
     }
 
     fn main_names<'a>(&self, entity: EntityId, field: &'a Field) -> Vec<Name<'a>> {
@@ -110,20 +120,17 @@ fn initials(name: &[Word], words: &Words) -> Vec<String> {
     forms
 }
 
-/// Returns the share of the shorter name that is in the other, with rare words counting most. It is
-/// 1 if either name starts with the other's initials.
+/// Returns the share of the shorter name that is in the other, with rare words counting most. A
+/// name's initials count as the whole of it.
 fn likeness(a: &Name, b: &Name, words: &Words) -> f64 {
-    let abbreviates = |short: &Name, long: &Name| {
-        short
-            .words
-            .first()
-            .is_some_and(|word| long.initials.iter().any(|it| it == words.text(word)))
-    };
-    if abbreviates(a, b) || abbreviates(b, a) {
-        return 1.0;
-    }
     let rarity = |word: &Word| f64::from(word.rarity);
     let share = |name: &Name, other: &Name| {
+        let is_initials = |word: &Word| other.initials.iter().any(|it| it == words.text(word));
+        match name.words {
+            [only] if is_initials(only) => return 1.0,
+            [first, ..] if is_initials(first) => return LIKENESS_OF_LEADING_INITIALS,
+            _ => {}
+        }
         let is_shared = |word: &&Word| other.words.iter().any(|it| it.number == word.number);
         let shared: f64 = name.words.iter().filter(is_shared).map(rarity).sum();
         shared / name.words.iter().map(rarity).sum::<f64>().max(f64::MIN_POSITIVE)

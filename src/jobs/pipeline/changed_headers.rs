@@ -8,7 +8,7 @@
 use indexmap::IndexMap;
 
 use crate::Result;
-use crate::config::{Config, JOIN, same_column};
+use crate::config::{Config, JOIN, RenamesBySource, same_column};
 use crate::io::table::Table;
 use crate::prepare::infer;
 use crate::resolve::merge::weight;
@@ -41,6 +41,26 @@ pub(crate) fn changed_headers(
         }
     }
     Ok(names)
+}
+
+/// Removes from the renamings that align several sources those that could make a total wrong.
+/// Alignment asks only whether two columns are the same kind of evidence, which `Amount` and
+/// `Amount (£000)` are.
+pub(crate) fn sparing_weight(
+    mut aligned: RenamesBySource,
+    config: &Config,
+    sources: &dyn Fn() -> Result<Vec<Table>>,
+) -> Result<RenamesBySource> {
+    let is_weight = |column: &String| config.merge.is_weight(column);
+    if aligned.values().flatten().any(|(old, new)| is_weight(old) || is_weight(new)) {
+        let sure = weight::under_other_headers(config, &sources()?)?;
+        let is_sure = |old: &String| sure.iter().any(|(other, _)| other == old);
+        for names in aligned.values_mut() {
+            names.retain(|old, new| !is_weight(old) && (!is_weight(new) || is_sure(old)));
+        }
+        aligned.retain(|_, names| !names.is_empty());
+    }
+    Ok(aligned)
 }
 
 /// Pairs the headers that differ only in spaces and punctuation, as `Supplier Name` and

@@ -5,8 +5,8 @@ use std::fmt;
 use std::path::PathBuf;
 use std::sync::Arc;
 
-use super::changed_headers;
 use super::progress::{Listener, Progress};
+use super::{changed_headers, sparing_weight};
 use crate::config::Config;
 use crate::io::table::{Input, Table};
 use crate::prepare::infer;
@@ -165,7 +165,7 @@ impl Job {
             crate::score::compare::choose_name_model(&mut config)?;
         }
         let align = |columns: &[Vec<&str>], tables: &dyn Fn() -> _| {
-            infer::align(&config, None, columns, tables)
+            sparing_weight(infer::align(&config, None, columns, tables)?, &config, tables)
         };
         let headers = |layouts: &[Table]| changed_headers(&config, layouts);
         let table = Table::load_aligned(&self.inputs, &config.input, Some(&headers), Some(&align))?;

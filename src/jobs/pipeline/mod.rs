@@ -30,7 +30,7 @@ mod scoring;
 mod study;
 mod summary;
 
-pub(crate) use changed_headers::changed_headers;
+pub(crate) use changed_headers::{changed_headers, sparing_weight};
 pub(crate) use excerpt::Extent;
 pub use job::Job;
 pub(crate) use matching::Matching;

@@ -12,11 +12,13 @@ use crate::resolve::merge::Merge;
 /// Builds the table, unless the run has no weight. Its column `worth` is the sum in the entity's
 /// merged row, so it is exact and keeps the weight's type.
 pub(super) fn table(merge: Merge, deduplicated: &DataFrame) -> Result<Option<DataFrame>> {
-    let Merge { table, entities, config, .. } = merge;
+    let Merge { table, entities, config, curation } = merge;
     let (Some(weight), Some(worth)) = (&config.merge.weight, Worth::of(table, entities)) else {
         return Ok(None);
     };
-    let ranked = worth.largest(usize::MAX);
+    let mut ranked = worth.largest(usize::MAX);
+    // The row of an entity that has gone from its sources keeps its last sum, which no longer counts.
+    ranked.retain(|&entity| !curation.are_all_missing(&entities.rows[entity]));
     let in_order = |column: &Series, name: &str| {
         take(column, &ranked).map(|values| values.with_name(name.into()).into_column())
     };

@@ -71,8 +71,10 @@ impl Section {
         };
         let share = describer.share(largest.iter().map(|&entity| worth.of_entity(entity)).sum());
         let column = wording.column(config.merge.weight.as_deref().unwrap_or_default());
+        let total = format!(", which is {}", numbers::amount(describer.total));
+        let total = if wording.hides { "" } else { &total };
         Ok(Self {
-            note: format!("These hold {share} of the total of {column}."),
+            note: format!("These hold {share} of the total of `{column}`{total}."),
             lines: largest.iter().map(line).collect::<Result<_>>()?,
         })
     }

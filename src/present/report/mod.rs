@@ -17,7 +17,7 @@ pub(crate) use heading::Heading;
 pub(crate) use wording::Wording;
 
 use crate::Result;
-use crate::assess::findings::{Findings, Worth};
+use crate::assess::findings::Findings;
 use crate::assess::verdict::Checks;
 use crate::base::numbers;
 use crate::present::pages;
@@ -91,7 +91,7 @@ pub(crate) fn render(findings: &Findings, overview: &Overview) -> Result<String>
     let worth = findings.worth();
     let largest = |worth| largest::Section::of(findings, worth, overview.curation, wording);
     pages::render(&Report {
-        heading: heading(findings, overview, worth.as_ref(), wording),
+        heading: heading(findings, overview, wording),
         largest: worth.as_ref().map(largest).transpose()?,
         changes: Vec::from_iter(changes).join(", "),
         has_pairs: table.len() > 1,
@@ -106,12 +106,7 @@ pub(crate) fn render(findings: &Findings, overview: &Overview) -> Result<String>
     })
 }
 
-fn heading(
-    findings: &Findings,
-    overview: &Overview,
-    worth: Option<&Worth>,
-    wording: &Wording,
-) -> Heading {
+fn heading(findings: &Findings, overview: &Overview, wording: &Wording) -> Heading {
     let records = findings.table.len();
     let entities = findings.entities.rows.len();
     let sources = findings.table.sources.iter().enumerate().map(|(position, source)| {
@@ -138,8 +133,6 @@ fn heading(
     if records < 2 {
         figures.truncate(2);
     }
-    let worth = worth.filter(|_| !wording.hides);
-    figures.extend(worth.map(|worth| ("worth in all", numbers::amount(worth.total().round()))));
     Heading {
         sources: format!("From {}", Vec::from_iter(sources).join(", ")),
         command: overview.command.filter(|_| !wording.hides).map(String::from),

@@ -37,9 +37,11 @@ const ACCENTS: f64 = 0.2;
 /// and "&" over "and".
 const LETTER: f64 = 0.004;
 const WORD: f64 = -0.02;
-/// The points for each part that a comma or a bracket sets off. Unless it is the legal form, such a
-/// part is mostly a place or a department.
+/// The points for each part that a comma, a bracket or a dash sets off. Unless it is the legal form,
+/// such a part is mostly a place or a department.
 const FURTHER_PART: f64 = -0.3;
+/// The points for a legal form that another spelling carries on, as "Pty Ltd" does "Pty L".
+const CUT_FORM: f64 = -0.2;
 const UNTIDY: f64 = -0.4;
 const BLEMISH: f64 = -3.0;
 /// The share of a short form's votes that also go to the word which it shortens, as "Svcs" shortens
@@ -109,7 +111,8 @@ fn best_of<K: Copy>(mut spellings: SmallVec<[Spelling<K>; 8]>) -> Option<K> {
         .map(|(Spelling { text, votes, .. }, at)| {
             let has_form = ballot.with_form >> at & 1 == 1;
             let letters = folded[at].len() as f64;
-            (SPELLING * votes + LETTER * letters + looks(text, has_form), at)
+            let cut = if has_form && is_cut_short(&folded[at], &folded) { CUT_FORM } else { 0.0 };
+            (SPELLING * votes + LETTER * letters + looks(text, has_form) + cut, at)
         })
         .collect();
     for word in &ballot.words {
@@ -180,6 +183,12 @@ impl<'a> Ballot<'a> {
     }
 }
 
+/// Whether a name ends in the middle of a word of one of the `others`.
+fn is_cut_short(name: &str, others: &[String]) -> bool {
+    let mut rests = others.iter().filter_map(|other| other.strip_prefix(name));
+    rests.any(|rest| rest.starts_with(char::is_alphabetic))
+}
+
 /// Returns the positions of a name's words without the legal form at its end or its start.
 fn without_form(words: &[&str]) -> Range<usize> {
     let mut end = words.len();
@@ -193,7 +202,7 @@ fn without_form(words: &[&str]) -> Range<usize> {
 /// Returns the points for a name's legal form, case, accents and punctuation.
 fn looks(text: &str, has_form: bool) -> f64 {
     let (mut capitals, mut small, mut has_accents, mut open_brackets) = (0, 0, false, 0);
-    let mut further_parts = 0_u32;
+    let mut further_parts = u32::from(text.contains(" - "));
     for character in text.chars() {
         further_parts += u32::from(matches!(character, ',' | '('));
         capitals += usize::from(character.is_uppercase());
@@ -238,6 +247,7 @@ mod tests {
     fn a_whole_name_in_proper_case_beats_a_commoner_one() {
         check(&[("Orr Valves Ltd", 1), ("ORR VALVES LTD", 40)]);
         check(&[("Orr Valves Limited", 1), ("Orr Valves", 2), ("Orr Valves Lim", 2)]);
+        check(&[("Orr Valves Pty Ltd", 1), ("Orr Valves Pty L", 3)]);
         check(&[("Orr Engineering Services", 1), ("Orr Eng Svcs", 2)]);
         check(&[("Café Müller", 1), ("Cafe Muller", 2), ("CafÃ© MÃ¼ller", 3)]);
     }

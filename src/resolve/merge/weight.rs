@@ -36,6 +36,9 @@ impl Merge<'_> {
     /// gone from its source is worth nothing.
     pub(super) fn worth_of_rows(&self) -> Result<Vec<Option<f64>>> {
         let Some(name) = &self.config.merge.weight else { return Ok(Vec::new()) };
+        if !self.table.worth.is_empty() {
+            return Ok(self.table.worth.clone());
+        }
         let column = self.table.column(name)?;
         let texts = Texts::of(&column)?;
         let amounts = self.amounts(&column, &texts)?;
