@@ -14,6 +14,7 @@ import tempfile
 from pathlib import Path
 
 import polars as pl
+
 import registry
 import sets
 

@@ -14,8 +14,9 @@ import statistics
 import tempfile
 from pathlib import Path
 
-import oracle
 import polars as pl
+
+import oracle
 import sets
 
 TOP = 50

@@ -13,6 +13,7 @@ use std::ops::Range;
 use smallvec::SmallVec;
 
 use crate::base::ids::RecordId;
+use crate::base::packed::prefetch;
 use crate::io::table::Texts;
 use crate::prepare::field::clean::blemish;
 use crate::prepare::field::clean::fold::fold;
@@ -67,6 +68,14 @@ impl Names {
         Self { texts, worth }
     }
 
+    /// Asks the processor to load the names of two entities that will soon choose. It takes two
+    /// steps to reach a name, so only the first is taken for the `later` entity.
+    pub fn prefetch(&self, soon: &[RecordId], later: &[RecordId]) {
+        later.iter().for_each(|row| self.texts.prefetch_place(row.index()));
+        let texts = soon.iter().filter_map(|row| self.texts.get(row.index()));
+        texts.for_each(|text| prefetch(text.as_bytes(), 0));
+    }
+
     /// Returns the key of the best of an entity's different spellings. Each comes with the rows
     /// that have it.
     pub fn best<K: Copy>(
@@ -115,7 +124,8 @@ fn best_of<K: Copy>(mut spellings: SmallVec<[Spelling<K>; 8]>) -> Option<K> {
             (SPELLING * votes + LETTER * letters + looks(text, has_form) + cut, at)
         })
         .collect();
-    for word in &ballot.words {
+    // A word that every spelling has would add the same to each.
+    for word in ballot.words.iter().filter(|word| word.voters != ballot.everyone) {
         let support = share(word.voters) + LENT_VOTES * share(ballot.shortening(word));
         let holders = merits.iter_mut().filter(|(_, at)| word.voters >> at & 1 == 1);
         holders.for_each(|(merit, _)| *merit += 2.0 * support - 1.0 + WORD);
@@ -129,7 +139,9 @@ fn best_of<K: Copy>(mut spellings: SmallVec<[Spelling<K>; 8]>) -> Option<K> {
         if best.is_some_and(|(most, _)| most >= merit) {
             break;
         }
-        let has_blemish = blemish::is_in(spellings[at].text, &folded[at]);
+        // Words that every spelling has cannot speak against one of them.
+        let has_blemish = blemish::is_garbled(spellings[at].text)
+            || !ballot.all_agree_with(at) && blemish::has_addition(spellings[at].text, &folded[at]);
         let merit = merit + if has_blemish { BLEMISH } else { 0.0 };
         best = best.filter(|&(most, _)| most >= merit).or(Some((merit, at)));
     }
@@ -141,6 +153,7 @@ fn best_of<K: Copy>(mut spellings: SmallVec<[Spelling<K>; 8]>) -> Option<K> {
 struct Ballot<'a> {
     words: SmallVec<[Word<'a>; 16]>,
     with_form: Voters,
+    everyone: Voters,
 }
 
 struct Word<'a> {
@@ -153,11 +166,12 @@ impl<'a> Ballot<'a> {
     fn of(folded: &'a [String]) -> Self {
         /// A text of more words is no name, and the time taken grows with their square.
         const MOST_WORDS: usize = 24;
-        let mut ballot = Self { words: SmallVec::new(), with_form: 0 };
+        let mut ballot = Self { words: SmallVec::new(), with_form: 0, everyone: 0 };
         for (at, name) in folded.iter().enumerate() {
             let words: SmallVec<[&str; 12]> =
                 name.split_ascii_whitespace().take(MOST_WORDS).collect();
             let proper = without_form(&words);
+            ballot.everyone |= 1 << at;
             ballot.with_form |= Voters::from(proper.len() < words.len()) << at;
             for &text in &words[proper] {
                 match ballot.words.iter_mut().find(|word| word.text == text) {
@@ -167,6 +181,12 @@ impl<'a> Ballot<'a> {
             }
         }
         ballot
+    }
+
+    /// Whether every spelling has all the words of the one at this position.
+    fn all_agree_with(&self, at: usize) -> bool {
+        let mut words = self.words.iter().filter(|word| word.voters >> at & 1 == 1);
+        words.all(|word| word.voters == self.everyone)
     }
 
     /// Returns the spellings that have a short form of `word` in its place.
@@ -185,45 +205,51 @@ impl<'a> Ballot<'a> {
 
 /// Whether a name ends in the middle of a word of one of the `others`.
 fn is_cut_short(name: &str, others: &[String]) -> bool {
-    let mut rests = others.iter().filter_map(|other| other.strip_prefix(name));
-    rests.any(|rest| rest.starts_with(char::is_alphabetic))
+    let goes_on =
+        |other: &&String| other.as_bytes().get(name.len()).is_some_and(|&next| next != b' ');
+    others.iter().filter(goes_on).any(|other| other.starts_with(name))
 }
 
 /// Returns the positions of a name's words without the legal form at its end or its start.
 fn without_form(words: &[&str]) -> Range<usize> {
-    let mut end = words.len();
-    while let Some((_, length)) = legal_form::at_end(&words[..end], 1, ANY_LANGUAGE) {
-        end -= length;
+    if let Some((_, length)) = legal_form::at_end(words, 1, ANY_LANGUAGE) {
+        return 0..words.len() - length;
     }
-    let in_front = (end == words.len()).then(|| legal_form::at_start(words, ANY_LANGUAGE));
-    in_front.flatten().map_or(0, |(_, length)| length)..end
+    legal_form::at_start(words, ANY_LANGUAGE).map_or(0, |(_, length)| length)..words.len()
 }
 
 /// Returns the points for a name's legal form, case, accents and punctuation.
 fn looks(text: &str, has_form: bool) -> f64 {
-    let (mut capitals, mut small, mut has_accents, mut open_brackets) = (0, 0, false, 0);
-    let mut further_parts = u32::from(text.contains(" - "));
-    for character in text.chars() {
-        further_parts += u32::from(matches!(character, ',' | '('));
-        capitals += usize::from(character.is_uppercase());
-        small += usize::from(character.is_lowercase());
-        has_accents |= !character.is_ascii() && character.is_alphabetic();
-        open_brackets += i32::from(character == '(') - i32::from(character == ')');
+    // Nearly all names are ASCII, whose bytes are far quicker to count than characters.
+    let bytes = text.as_bytes();
+    let count = |is_counted: fn(&u8) -> bool| bytes.iter().filter(|byte| is_counted(byte)).count();
+    let foreign = if text.is_ascii() { "" } else { text }.chars();
+    let (mut capitals, mut small) = (count(u8::is_ascii_uppercase), count(u8::is_ascii_lowercase));
+    let mut has_accents = false;
+    for letter in foreign.filter(|letter| !letter.is_ascii() && letter.is_alphabetic()) {
+        capitals += usize::from(letter.is_uppercase());
+        small += usize::from(letter.is_lowercase());
+        has_accents = true;
     }
+    let brackets = count(|&byte| byte == b'(');
+    let follows_space = |mark: u8| bytes.windows(2).any(|two| two == [b' ', mark]);
+    let further_parts = brackets + count(|&byte| byte == b',') + usize::from(follows_space(b'-'));
     let case = match () {
         () if capitals == 0 && small > 0 => LOWER_CASE,
         // "ORR VALVES Ltd" is still written in capitals.
         () if small >= capitals && small > 0 => PROPER_CASE,
         () => 0.0,
     };
-    let is_loose_end = |character: char| character.is_whitespace() || ",;:-*/&".contains(character);
-    let is_untidy = open_brackets != 0
+    let is_loose_end = |character: char| {
+        character.is_whitespace() || matches!(character, ',' | ';' | ':' | '-' | '*' | '/' | '&')
+    };
+    let is_untidy = brackets != count(|&byte| byte == b')')
         || text.starts_with(is_loose_end)
         || text.ends_with(is_loose_end)
-        || text.contains("  ");
+        || follows_space(b' ');
     let traits = [(has_form, LEGAL_FORM), (has_accents, ACCENTS), (is_untidy, UNTIDY)];
     let points: f64 = traits.iter().filter(|(holds, _)| *holds).map(|(_, points)| points).sum();
-    points + case + FURTHER_PART * f64::from(further_parts.saturating_sub(has_form.into()))
+    points + case + FURTHER_PART * further_parts.saturating_sub(has_form.into()) as f64
 }
 
 #[cfg(test)]

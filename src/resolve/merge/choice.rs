@@ -135,11 +135,14 @@ impl<'a> Chooser<'a> {
         Ok(Self { digests: digests(&texts), leader: leader.map(|_| digests(leading)), rule, steps })
     }
 
-    /// Asks the processor to load the digests of an entity's rows, ahead of a call to `choose`.
-    pub fn prefetch(&self, rows: &[RecordId]) {
-        rows.iter()
-            .skip(usize::from(rows.len() == 1))
-            .for_each(|&row| prefetch(&self.digests, row.index()));
+    /// Asks the processor to load what `choose` will read for two entities that are still to come.
+    /// An entity of one record has nothing to choose from.
+    pub fn prefetch(&self, soon: &[RecordId], later: &[RecordId]) {
+        let [soon, later] = [soon, later].map(|rows| if rows.len() > 1 { rows } else { &[] });
+        later.iter().for_each(|&row| prefetch(&self.digests, row.index()));
+        if let Some(Step::BestName(names)) = self.steps.last() {
+            names.prefetch(soon, later);
+        }
     }
 
     /// Chooses among an entity's `rows`, and adds the winner to `chosen`. Under a rule that

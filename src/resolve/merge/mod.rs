@@ -206,9 +206,8 @@ impl<'a> Merge<'a> {
             Origin::Rule(rule) => Chooser::new(self, columns, group.leader, rule)?,
         };
         Ok(Lists::build(present.len(), Vec::new, |scratch, entity, chosen| {
-            chooser.prefetch(
-                &present[EntityId::new((entity + PREFETCH_DISTANCE).min(present.len() - 1))],
-            );
+            let ahead = |by: usize| &present[EntityId::new((entity + by).min(present.len() - 1))];
+            chooser.prefetch(ahead(PREFETCH_DISTANCE / 2), ahead(PREFETCH_DISTANCE));
             chooser.choose(&present[EntityId::new(entity)], scratch, chosen);
         }))
     }

@@ -76,6 +76,11 @@ impl Texts {
         self.0.get(row)
     }
 
+    /// Asks the processor to load the entry that says where a row's text is.
+    pub fn prefetch_place(&self, row: usize) {
+        crate::base::packed::prefetch(self.0.views(), row);
+    }
+
     pub fn iter(&self) -> impl Iterator<Item = Option<&str>> {
         self.0.iter()
     }
