@@ -220,20 +220,24 @@ fn without_form(words: &[&str]) -> Range<usize> {
 
 /// Returns the points for a name's legal form, case, accents and punctuation.
 fn looks(text: &str, has_form: bool) -> f64 {
+    let (mut capitals, mut small, mut further_parts, mut open_brackets) = (0, 0, 0_u32, 0);
+    let (mut has_accents, mut has_gap) = (false, false);
+    let mut previous = 0;
+    for byte in text.bytes() {
+        capitals += u32::from(byte.is_ascii_uppercase());
+        small += u32::from(byte.is_ascii_lowercase());
+        further_parts += u32::from(matches!((previous, byte), (_, b',' | b'(') | (b' ', b'-')));
+        open_brackets += i32::from(byte == b'(') - i32::from(byte == b')');
+        has_gap |= (previous, byte) == (b' ', b' ');
+        previous = byte;
+    }
     // Nearly all names are ASCII, whose bytes are far quicker to count than characters.
-    let bytes = text.as_bytes();
-    let count = |is_counted: fn(&u8) -> bool| bytes.iter().filter(|byte| is_counted(byte)).count();
     let foreign = if text.is_ascii() { "" } else { text }.chars();
-    let (mut capitals, mut small) = (count(u8::is_ascii_uppercase), count(u8::is_ascii_lowercase));
-    let mut has_accents = false;
     for letter in foreign.filter(|letter| !letter.is_ascii() && letter.is_alphabetic()) {
-        capitals += usize::from(letter.is_uppercase());
-        small += usize::from(letter.is_lowercase());
+        capitals += u32::from(letter.is_uppercase());
+        small += u32::from(letter.is_lowercase());
         has_accents = true;
     }
-    let brackets = count(|&byte| byte == b'(');
-    let follows_space = |mark: u8| bytes.windows(2).any(|two| two == [b' ', mark]);
-    let further_parts = brackets + count(|&byte| byte == b',') + usize::from(follows_space(b'-'));
     let case = match () {
         () if capitals == 0 && small > 0 => LOWER_CASE,
         // "ORR VALVES Ltd" is still written in capitals.
@@ -243,13 +247,13 @@ fn looks(text: &str, has_form: bool) -> f64 {
     let is_loose_end = |character: char| {
         character.is_whitespace() || matches!(character, ',' | ';' | ':' | '-' | '*' | '/' | '&')
     };
-    let is_untidy = brackets != count(|&byte| byte == b')')
+    let is_untidy = open_brackets != 0
         || text.starts_with(is_loose_end)
         || text.ends_with(is_loose_end)
-        || follows_space(b' ');
+        || has_gap;
     let traits = [(has_form, LEGAL_FORM), (has_accents, ACCENTS), (is_untidy, UNTIDY)];
     let points: f64 = traits.iter().filter(|(holds, _)| *holds).map(|(_, points)| points).sum();
-    points + case + FURTHER_PART * further_parts.saturating_sub(has_form.into()) as f64
+    points + case + FURTHER_PART * f64::from(further_parts.saturating_sub(has_form.into()))
 }
 
 #[cfg(test)]
