@@ -204,3 +204,11 @@ def test_rules_give_one_machines_tables_and_report_their_conflicts(spark, record
     with pytest.warns(onefold.OnefoldWarning, match="conflicts with rules|names of one entity"):
         assert_equal(in_steps(on_spark(spark, records), model=result.model, **rules), one)
     assert "Entity 3" in one.deduplicated["name"]
+
+
+def test_a_weight_is_summed_as_on_one_machine_and_members_are_refused(spark, records):
+    paid = records.with_columns(paid=pl.format("£{},500", pl.col("id") % 900 + 1))
+    one = onefold.dedupe(paid, weight="paid")
+    assert_equal(in_steps(on_spark(spark, paid), model=one.model, weight="paid"), one)
+    with pytest.raises(onefold.ConfigError, match="output.members"):
+        onefold.spark.dedupe(on_spark(spark, paid), settings={"output.members": True})

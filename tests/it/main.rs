@@ -36,6 +36,7 @@ mod scale;
 mod scheduler;
 mod semantic;
 mod shared_values;
+mod spend;
 mod splink;
 mod sql;
 mod store;

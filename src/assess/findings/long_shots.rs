@@ -13,7 +13,7 @@ use super::{Findings, Worth};
 use crate::base::ids::{EntityId, Pair, ProfileId, ValueId, ordered};
 use crate::prepare::field::{Field, Word, Words};
 use crate::resolve::cluster::{Members, weight_for_chance};
-use crate::score::model::Edge;
+use crate::score::model::{Edge, probability};
 
 /// How many of the most valuable entities are searched.
 const MOST_ENTITIES: usize = 1000;
@@ -24,8 +24,16 @@ const MOST_HOLDERS: usize = 60;
 /// The chance of a match that is assumed if all the words of one name are in the other, or if one
 /// is the other's initials.
 const CHANCE_IF_CONTAINED: f64 = 0.15;
-/// A pair with a lower chance than this is not asked about, whatever it is worth.
-const LEAST_CHANCE: f64 = 0.02;
+/// Names that are less alike than this are not asked about, whatever they are worth.
+const LEAST_LIKENESS: f64 = 0.5;
+/// Names that are less alike than this are asked about only if the model gives the pair at least
+/// [`LEAST_PROBABILITY`].
+const CLOSE_LIKENESS: f64 = 0.7;
+const LEAST_PROBABILITY: f64 = 0.01;
+
+/// The likeness of a name that goes on after another's initials. It may be an office of that body,
+/// but three letters often agree by chance.
+const LIKENESS_OF_LEADING_INITIALS: f64 = CLOSE_LIKENESS;
 
 /// One of the main names of a valuable entity.
 struct Name<'a> {
@@ -60,21 +68,23 @@ impl Findings<'_> {
                 met.extend(holders[..count].iter().map(|&earlier| (earlier, later)));
             }
         }
-        met.retain(|&(a, b)| {
-            let [a, b] = [&names[a], &names[b]];
-            a.entity != b.entity && self.population.holds(a.profile, b.profile)
-        });
         met.sort_unstable();
         met.dedup();
 
-        let pairs: Vec<Pair> =
-            met.iter().map(|&(a, b)| ordered(names[a].profile, names[b].profile)).collect();
-        let edge = |((&(a, b), &(left, right)), scored): ((&(usize, usize), &Pair), f64)| {
-            let chance = CHANCE_IF_CONTAINED * likeness(&names[a], &names[b], words).powi(3);
-            let weight = weight_for_chance(chance).max(scored as f32);
-            (weight >= weight_for_chance(LEAST_CHANCE)).then_some(Edge { left, right, weight })
+        let alike = |&(a, b): &(usize, usize)| {
+            let [a, b] = [&names[a], &names[b]];
+            let is_open = a.entity != b.entity && self.population.holds(a.profile, b.profile);
+            let likeness = is_open.then(|| likeness(a, b, words))?;
+            (likeness >= LEAST_LIKENESS).then(|| (ordered(a.profile, b.profile), likeness))
         };
-        met.iter().zip(&pairs).zip(self.scorer.weigh_all(&pairs)).filter_map(edge).collect()
+        let (pairs, likenesses): (Vec<Pair>, Vec<f64>) = met.iter().filter_map(alike).unzip();
+        let edge = |((&(left, right), likeness), scored): ((&Pair, f64), f64)| {
+            let weight = weight_for_chance(CHANCE_IF_CONTAINED * likeness.powi(3));
+            let is_plausible =
+                likeness >= CLOSE_LIKENESS || probability(scored) >= LEAST_PROBABILITY;
+            is_plausible.then_some(Edge { left, right, weight: weight.max(scored as f32) })
+        };
+        pairs.iter().zip(likenesses).zip(self.scorer.weigh_all(&pairs)).filter_map(edge).collect()
     }
 
     fn main_names<'a>(&self, entity: EntityId, field: &'a Field) -> Vec<Name<'a>> {
@@ -110,20 +120,17 @@ fn initials(name: &[Word], words: &Words) -> Vec<String> {
     forms
 }
 
-/// Returns the share of the shorter name that is in the other, with rare words counting most. It is
-/// 1 if either name starts with the other's initials.
+/// Returns the share of the shorter name that is in the other, with rare words counting most. A
+/// name's initials count as the whole of it.
 fn likeness(a: &Name, b: &Name, words: &Words) -> f64 {
-    let abbreviates = |short: &Name, long: &Name| {
-        short
-            .words
-            .first()
-            .is_some_and(|word| long.initials.iter().any(|it| it == words.text(word)))
-    };
-    if abbreviates(a, b) || abbreviates(b, a) {
-        return 1.0;
-    }
     let rarity = |word: &Word| f64::from(word.rarity);
     let share = |name: &Name, other: &Name| {
+        let is_initials = |word: &Word| other.initials.iter().any(|it| it == words.text(word));
+        match name.words {
+            [only] if is_initials(only) => return 1.0,
+            [first, ..] if is_initials(first) => return LIKENESS_OF_LEADING_INITIALS,
+            _ => {}
+        }
         let is_shared = |word: &&Word| other.words.iter().any(|it| it.number == word.number);
         let shared: f64 = name.words.iter().filter(is_shared).map(rarity).sum();
         shared / name.words.iter().map(rarity).sum::<f64>().max(f64::MIN_POSITIVE)

@@ -13,6 +13,7 @@ use std::ops::Range;
 use smallvec::SmallVec;
 
 use crate::base::ids::RecordId;
+use crate::base::packed::prefetch;
 use crate::io::table::Texts;
 use crate::prepare::field::clean::blemish;
 use crate::prepare::field::clean::fold::fold;
@@ -33,8 +34,15 @@ const PROPER_CASE: f64 = 0.6;
 const LOWER_CASE: f64 = -0.3;
 /// Systems drop accents far more often than people add wrong ones.
 const ACCENTS: f64 = 0.2;
-/// The points for each letter. They only break ties, in favour of the longer name.
+/// The points for each letter and each word only break ties. They favour a word that is spelt out,
+/// and "&" over "and".
 const LETTER: f64 = 0.004;
+const WORD: f64 = -0.02;
+/// The points for each part that a comma, a bracket or a dash sets off. Unless it is the legal form,
+/// such a part is mostly a place or a department.
+const FURTHER_PART: f64 = -0.3;
+/// The points for a legal form that another spelling carries on, as "Pty Ltd" does "Pty L".
+const CUT_FORM: f64 = -0.2;
 const UNTIDY: f64 = -0.4;
 const BLEMISH: f64 = -3.0;
 /// The share of a short form's votes that also go to the word which it shortens, as "Svcs" shortens
@@ -58,6 +66,14 @@ struct Spelling<'a, K> {
 impl Names {
     pub fn new(texts: Texts, worth: Vec<Option<f64>>) -> Self {
         Self { texts, worth }
+    }
+
+    /// Asks the processor to load the names of two entities that will soon choose. It takes two
+    /// steps to reach a name, so only the first is taken for the `later` entity.
+    pub fn prefetch(&self, soon: &[RecordId], later: &[RecordId]) {
+        later.iter().for_each(|row| self.texts.prefetch_place(row.index()));
+        let texts = soon.iter().filter_map(|row| self.texts.get(row.index()));
+        texts.for_each(|text| prefetch(text.as_bytes(), 0));
     }
 
     /// Returns the key of the best of an entity's different spellings. Each comes with the rows
@@ -103,14 +119,16 @@ fn best_of<K: Copy>(mut spellings: SmallVec<[Spelling<K>; 8]>) -> Option<K> {
     let mut merits: SmallVec<[(f64, usize); 8]> = (spellings.iter().zip(0..))
         .map(|(Spelling { text, votes, .. }, at)| {
             let has_form = ballot.with_form >> at & 1 == 1;
-            let merit = SPELLING * votes + LETTER * folded[at].len() as f64 + looks(text);
-            (merit + if has_form { LEGAL_FORM } else { 0.0 }, at)
+            let letters = folded[at].len() as f64;
+            let cut = if has_form && is_cut_short(&folded[at], &folded) { CUT_FORM } else { 0.0 };
+            (SPELLING * votes + LETTER * letters + looks(text, has_form) + cut, at)
         })
         .collect();
-    for word in &ballot.words {
+    // A word that every spelling has would add the same to each.
+    for word in ballot.words.iter().filter(|word| word.voters != ballot.everyone) {
         let support = share(word.voters) + LENT_VOTES * share(ballot.shortening(word));
         let holders = merits.iter_mut().filter(|(_, at)| word.voters >> at & 1 == 1);
-        holders.for_each(|(merit, _)| *merit += 2.0 * support - 1.0);
+        holders.for_each(|(merit, _)| *merit += 2.0 * support - 1.0 + WORD);
     }
 
     // Looking for blemishes is the slow part, and can only lower a merit. So it stops at the first
@@ -121,7 +139,9 @@ fn best_of<K: Copy>(mut spellings: SmallVec<[Spelling<K>; 8]>) -> Option<K> {
         if best.is_some_and(|(most, _)| most >= merit) {
             break;
         }
-        let has_blemish = blemish::is_in(spellings[at].text, &folded[at]);
+        // Words that every spelling has cannot speak against one of them.
+        let has_blemish = blemish::is_garbled(spellings[at].text)
+            || !ballot.all_agree_with(at) && blemish::has_addition(spellings[at].text, &folded[at]);
         let merit = merit + if has_blemish { BLEMISH } else { 0.0 };
         best = best.filter(|&(most, _)| most >= merit).or(Some((merit, at)));
     }
@@ -133,6 +153,7 @@ fn best_of<K: Copy>(mut spellings: SmallVec<[Spelling<K>; 8]>) -> Option<K> {
 struct Ballot<'a> {
     words: SmallVec<[Word<'a>; 16]>,
     with_form: Voters,
+    everyone: Voters,
 }
 
 struct Word<'a> {
@@ -145,11 +166,12 @@ impl<'a> Ballot<'a> {
     fn of(folded: &'a [String]) -> Self {
         /// A text of more words is no name, and the time taken grows with their square.
         const MOST_WORDS: usize = 24;
-        let mut ballot = Self { words: SmallVec::new(), with_form: 0 };
+        let mut ballot = Self { words: SmallVec::new(), with_form: 0, everyone: 0 };
         for (at, name) in folded.iter().enumerate() {
             let words: SmallVec<[&str; 12]> =
                 name.split_ascii_whitespace().take(MOST_WORDS).collect();
             let proper = without_form(&words);
+            ballot.everyone |= 1 << at;
             ballot.with_form |= Voters::from(proper.len() < words.len()) << at;
             for &text in &words[proper] {
                 match ballot.words.iter_mut().find(|word| word.text == text) {
@@ -159,6 +181,12 @@ impl<'a> Ballot<'a> {
             }
         }
         ballot
+    }
+
+    /// Whether every spelling has all the words of the one at this position.
+    fn all_agree_with(&self, at: usize) -> bool {
+        let mut words = self.words.iter().filter(|word| word.voters >> at & 1 == 1);
+        words.all(|word| word.voters == self.everyone)
     }
 
     /// Returns the spellings that have a short form of `word` in its place.
@@ -175,24 +203,40 @@ impl<'a> Ballot<'a> {
     }
 }
 
-/// Returns the positions of a name's words without the legal form at its end or its start.
-fn without_form(words: &[&str]) -> Range<usize> {
-    let mut end = words.len();
-    while let Some((_, length)) = legal_form::at_end(&words[..end], 1, ANY_LANGUAGE) {
-        end -= length;
-    }
-    let in_front = (end == words.len()).then(|| legal_form::at_start(words, ANY_LANGUAGE));
-    in_front.flatten().map_or(0, |(_, length)| length)..end
+/// Whether a name ends in the middle of a word of one of the `others`.
+fn is_cut_short(name: &str, others: &[String]) -> bool {
+    let goes_on =
+        |other: &&String| other.as_bytes().get(name.len()).is_some_and(|&next| next != b' ');
+    others.iter().filter(goes_on).any(|other| other.starts_with(name))
 }
 
-/// Returns the points for a name's case, accents and punctuation.
-fn looks(text: &str) -> f64 {
-    let (mut capitals, mut small, mut has_accents, mut open_brackets) = (0, 0, false, 0);
-    for character in text.chars() {
-        capitals += usize::from(character.is_uppercase());
-        small += usize::from(character.is_lowercase());
-        has_accents |= !character.is_ascii() && character.is_alphabetic();
-        open_brackets += i32::from(character == '(') - i32::from(character == ')');
+/// Returns the positions of a name's words without the legal form at its end or its start.
+fn without_form(words: &[&str]) -> Range<usize> {
+    if let Some((_, length)) = legal_form::at_end(words, 1, ANY_LANGUAGE) {
+        return 0..words.len() - length;
+    }
+    legal_form::at_start(words, ANY_LANGUAGE).map_or(0, |(_, length)| length)..words.len()
+}
+
+/// Returns the points for a name's legal form, case, accents and punctuation.
+fn looks(text: &str, has_form: bool) -> f64 {
+    let (mut capitals, mut small, mut further_parts, mut open_brackets) = (0, 0, 0_u32, 0);
+    let (mut has_accents, mut has_gap) = (false, false);
+    let mut previous = 0;
+    for byte in text.bytes() {
+        capitals += u32::from(byte.is_ascii_uppercase());
+        small += u32::from(byte.is_ascii_lowercase());
+        further_parts += u32::from(matches!((previous, byte), (_, b',' | b'(') | (b' ', b'-')));
+        open_brackets += i32::from(byte == b'(') - i32::from(byte == b')');
+        has_gap |= (previous, byte) == (b' ', b' ');
+        previous = byte;
+    }
+    // Nearly all names are ASCII, whose bytes are far quicker to count than characters.
+    let foreign = if text.is_ascii() { "" } else { text }.chars();
+    for letter in foreign.filter(|letter| !letter.is_ascii() && letter.is_alphabetic()) {
+        capitals += u32::from(letter.is_uppercase());
+        small += u32::from(letter.is_lowercase());
+        has_accents = true;
     }
     let case = match () {
         () if capitals == 0 && small > 0 => LOWER_CASE,
@@ -200,12 +244,16 @@ fn looks(text: &str) -> f64 {
         () if small >= capitals && small > 0 => PROPER_CASE,
         () => 0.0,
     };
-    let is_loose_end = |character: char| character.is_whitespace() || ",;:-*/&".contains(character);
+    let is_loose_end = |character: char| {
+        character.is_whitespace() || matches!(character, ',' | ';' | ':' | '-' | '*' | '/' | '&')
+    };
     let is_untidy = open_brackets != 0
         || text.starts_with(is_loose_end)
         || text.ends_with(is_loose_end)
-        || text.contains("  ");
-    case + if has_accents { ACCENTS } else { 0.0 } + if is_untidy { UNTIDY } else { 0.0 }
+        || has_gap;
+    let traits = [(has_form, LEGAL_FORM), (has_accents, ACCENTS), (is_untidy, UNTIDY)];
+    let points: f64 = traits.iter().filter(|(holds, _)| *holds).map(|(_, points)| points).sum();
+    points + case + FURTHER_PART * f64::from(further_parts.saturating_sub(has_form.into()))
 }
 
 #[cfg(test)]
@@ -229,6 +277,7 @@ mod tests {
     fn a_whole_name_in_proper_case_beats_a_commoner_one() {
         check(&[("Orr Valves Ltd", 1), ("ORR VALVES LTD", 40)]);
         check(&[("Orr Valves Limited", 1), ("Orr Valves", 2), ("Orr Valves Lim", 2)]);
+        check(&[("Orr Valves Pty Ltd", 1), ("Orr Valves Pty L", 3)]);
         check(&[("Orr Engineering Services", 1), ("Orr Eng Svcs", 2)]);
         check(&[("Café Müller", 1), ("Cafe Muller", 2), ("CafÃ© MÃ¼ller", 3)]);
     }
