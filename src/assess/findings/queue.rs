@@ -76,13 +76,7 @@ impl Findings<'_> {
             Some(worth) => {
                 let likely = edges.iter().copied().filter(|edge| rules.is_worth_review(edge));
                 let edges = Vec::from_iter(likely.chain(self.long_shots(&worth)));
-                ReviewQueue::of_near_misses(
-                    &edges,
-                    self.is_unsettled(&edges),
-                    &entity_of,
-                    self,
-                    apart,
-                )
+                ReviewQueue::of_near_misses(&edges, self.is_unsettled(), &entity_of, self, apart)
             }
         };
         let identified = Identified::new(self);
@@ -115,21 +109,19 @@ impl Findings<'_> {
 
     /// Returns a function that tells whether a scored pair across two entities is worth reviewing.
     fn is_open(&self) -> impl Fn(&Edge) -> bool + Sync {
-        let is_unsettled = self.is_unsettled(self.edges);
+        let is_unsettled = self.is_unsettled();
         move |edge| self.rules.is_worth_review(edge) && is_unsettled(edge)
     }
 
-    /// Returns a function that tells whether one of `edges` could still be followed. A rule may
+    /// Returns a function that tells whether an edge could still be followed. A rule may
     /// forbid that and, in a one-to-one link, a record that a reviewer has paired can have no other.
-    fn is_unsettled(&self, edges: &[Edge]) -> impl Fn(&Edge) -> bool + Sync + use<> {
+    fn is_unsettled(&self) -> impl Fn(&Edge) -> bool + Sync {
         let rules = self.rules;
         let together = rules.constraints.together.iter().filter(|_| rules.one_to_one);
         let paired: HashSet<ProfileId> = together.flat_map(|&(a, b)| [a, b]).collect();
-        let settled = self.settled_by_rules(edges);
+        let is_settled = self.settled_by_rules();
         move |edge| {
-            !paired.contains(&edge.left)
-                && !paired.contains(&edge.right)
-                && !settled.contains(&edge.ends())
+            !paired.contains(&edge.left) && !paired.contains(&edge.right) && !is_settled(edge)
         }
     }
 

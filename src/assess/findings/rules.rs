@@ -1,11 +1,10 @@
 //! What the user's rules say about a run's clusters.
 
-use foldhash::HashSet;
-use rayon::prelude::*;
+use std::sync::OnceLock;
 
 use super::Findings;
 use crate::Result;
-use crate::base::ids::{EntityId, Pair, RecordPair};
+use crate::base::ids::RecordPair;
 use crate::resolve::cluster::{Held, UserRule};
 use crate::score::model::Edge;
 
@@ -31,18 +30,26 @@ impl Findings<'_> {
         })
     }
 
-    /// Returns the ends of the `edges` that need no review, because a rule keeps their clusters apart.
-    pub fn settled_by_rules(&self, edges: &[Edge]) -> HashSet<Pair> {
-        let marks = &self.rules.marks;
-        if marks.is_empty() {
-            return HashSet::default();
+    /// Returns a function that tells whether a pair across two clusters needs no review, because a
+    /// rule keeps those clusters apart.
+    pub fn settled_by_rules(&self) -> impl Fn(&Edge) -> bool + Sync {
+        let Self { rules, entities, scorer, .. } = *self;
+        let count = if rules.marks.is_empty() { 0 } else { entities.rows.len() };
+        let held = vec![OnceLock::<Held>::new(); count];
+        move |edge| {
+            let marks_around = |profile| {
+                let entity = self.entity_of(profile);
+                let members = entities.rows[entity].iter().map(|&row| self.profile_of[row]);
+                held[entity].get_or_init(|| rules.marks.held_by(members)).marks()
+            };
+            let weight_of = |a, b| match self.edge(a, b) {
+                Some(kept) => kept.weight,
+                None => {
+                    scorer.weigh(scorer.comparers.evidence(a, b, &mut scorer.comparers.memos()))
+                        as f32
+                }
+            };
+            rules.settles(edge, marks_around, weight_of)
         }
-        let held_by = |entity| {
-            marks.held_by(self.entities.rows[entity].iter().map(|&row| self.profile_of[row]))
-        };
-        let held: Vec<Held> = EntityId::par_all(self.entities.rows.len()).map(held_by).collect();
-        let is_across = |edge: &&Edge| self.entity_of(edge.left) != self.entity_of(edge.right);
-        let across: Vec<_> = edges.par_iter().filter(is_across).copied().collect();
-        self.rules.settled(&across, |profile| held[self.entity_of(profile)].marks(), self.scorer)
     }
 }

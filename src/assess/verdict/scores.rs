@@ -13,12 +13,10 @@ use crate::score::model::{Convergence, Edge, SavedLevel, weight};
 fn absorbed(findings: &Findings, is_followed: impl Fn(&&Edge) -> bool + Send + Sync) -> usize {
     let size = |entity: EntityId| (findings.entities.rows[entity].len(), entity);
     let ends = |edge: &Edge| [edge.left, edge.right].map(|end| findings.entity_of(end));
-    let followed = findings.edges.par_iter().filter(is_followed);
-    let across =
-        Vec::from_par_iter(followed.filter(|edge| matches!(ends(edge), [a, b] if a != b)).copied());
-    let settled = findings.settled_by_rules(&across);
-    let open = across.iter().filter(|edge| !settled.contains(&edge.ends()));
-    let mut smaller = Vec::from_iter(open.map(ends).map(|[a, b]| size(a).min(size(b))));
+    let is_settled = findings.settled_by_rules();
+    let is_open = |edge: &&Edge| matches!(ends(edge), [a, b] if a != b) && !is_settled(edge);
+    let open = findings.edges.par_iter().filter(is_followed).filter(is_open);
+    let mut smaller = Vec::from_par_iter(open.map(ends).map(|[a, b]| size(a).min(size(b))));
     smaller.sort_unstable();
     smaller.dedup();
     smaller.len()

@@ -59,6 +59,9 @@ impl Held {
         if others.is_empty() || *self.0 == *others {
             return;
         }
+        if self.0.is_empty() {
+            return self.0.extend_from_slice(others);
+        }
         let has_rule = |marks: &[Mark], rule| marks.iter().any(|mark| mark.rule == rule);
         let new = others.iter().filter(|mark| !has_rule(&self.0, mark.rule));
         let kept =

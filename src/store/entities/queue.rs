@@ -153,10 +153,12 @@ impl QueueUpdate {
         let marks_around = |local: ProfileId| {
             held.get(&self.cluster_ids[loaded.in_store[local]]).map_or(&[][..], Held::marks)
         };
-        let local_edges =
-            Vec::from_iter(self.edges.iter().filter_map(|edge| loaded.local_edge(edge)));
-        let settled = rules.settled(&local_edges, marks_around, &scorer);
-        let is_open = |edge: Edge| rules.is_worth_review(&edge) && !settled.contains(&edge.ends());
+        let weight_of = |a, b| {
+            scorer.weigh(scorer.comparers.evidence(a, b, &mut scorer.comparers.memos())) as f32
+        };
+        let is_open = |edge: Edge| {
+            rules.is_worth_review(&edge) && !rules.settles(&edge, marks_around, weight_of)
+        };
 
         let mut queue = ReviewQueue::of_near_misses(
             &self.edges,

@@ -119,7 +119,7 @@ impl Reclustering<'_> {
     }
 
     /// Labels each profile with the lowest profile in its connected component. Profiles are
-    /// connected by edges of at least `least_weight`, by aliases, by decisions, and by having been
+    /// connected by edges of at least `least_weight`, by ties, by decisions, and by having been
     /// in one cluster.
     fn components(&self, last_id: ClusterId, least_weight: f32) -> Vec<ProfileId> {
         let index = self.index;
@@ -142,9 +142,9 @@ impl Reclustering<'_> {
             .for_each(|edge| sets.join(edge.left, edge.right));
         let mut first_with = HashMap::default();
         for (profile, summary) in
-            ProfileId::each(&index.summaries).filter(|(_, summary)| summary.alias != 0)
+            ProfileId::each(&index.summaries).filter(|(_, summary)| summary.tie != 0)
         {
-            sets.join(*first_with.entry(summary.alias).or_insert(profile), profile);
+            sets.join(*first_with.entry(summary.tie).or_insert(profile), profile);
         }
         let profile = |record: RecordId| index.profile_of(record);
         self.decisions
@@ -170,11 +170,9 @@ impl Reclustering<'_> {
             // because two equal records may say too little to be a match.
             true => Some(index.placement_before(members[profile][0]).cluster_id)
                 .filter(|&id| id.is_assigned() && clusters[id].len() > 1),
-            // An entry competes with the other entries, and an alias may unite clusters that no
+            // An entry competes with the other entries, and a tie may unite clusters that no
             // edge leads to.
-            false if index.summaries[profile].is_entry || index.summaries[profile].alias != 0 => {
-                None
-            }
+            false if index.summaries[profile].is_entry || index.summaries[profile].tie != 0 => None,
             false => links.clear_clusters.get(&profile).copied(),
         };
         // Two new profiles that match each other, but point to different clusters, may unite those

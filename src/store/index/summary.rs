@@ -6,16 +6,16 @@ use rayon::prelude::*;
 use crate::base::ids::{Pair, ProfileId};
 use crate::base::seeded::{hash_text, mix};
 use crate::config::{Config, Preset};
-use crate::prepare::field::{Field, Profiles, alias_recipe, mark_recipes};
+use crate::prepare::field::{Field, Profiles, alias_recipe, key_recipes, mark_recipes};
 use crate::score::compare;
 
 /// How many leading bytes of a name go into its sort key. The other bytes of the key are a hash.
 const ORDER_PREFIX_BYTES: usize = 6;
 
 /// The last word of a stored summary holds the completeness in this many low bits, then one bit for
-/// `is_entry`, and then the alias.
+/// `is_entry`, and then the tie.
 const COMPLETENESS_BITS: u32 = 7;
-const ALIAS_SHIFT: u32 = COMPLETENESS_BITS + 1;
+const TIE_SHIFT: u32 = COMPLETENESS_BITS + 1;
 const MOST_COMPLETENESS: u32 = (1 << COMPLETENESS_BITS) - 1;
 
 #[derive(Clone, Copy)]
@@ -33,9 +33,9 @@ pub(crate) struct ProfileSummary {
     pub completeness: u32,
     /// Whether the profile is a record of a distinct source.
     pub is_entry: bool,
-    /// A short hash of the entity that the aliases give the profile, or zero if they give it none.
-    /// Two entities with one hash are merely clustered in the same batch.
-    pub alias: u32,
+    /// Profiles with the same tie are always clustered together, though no stored edge connects
+    /// them. It is a short hash of the entity that the aliases give the profile, or zero if none.
+    pub tie: u32,
 }
 
 impl ProfileSummary {
@@ -48,9 +48,18 @@ impl ProfileSummary {
             identifiers.map(|comparison| &profiles[&compare::recipes(comparison, config)[0]]);
         let identifiers = identifiers.chain(mark_recipes(config).map(|recipe| &profiles[&recipe]));
         let aliases = alias_recipe(config).map(|recipe| &profiles[&recipe]);
-        let alias_of = |profile| {
-            let entity = &aliases?.values[aliases?.first(profile)?];
-            Some((hash_text(entity) as u32 >> ALIAS_SHIFT).max(1))
+        // A rule may part the holders of an exact key, which are then no longer connected by their
+        // cluster. A summary has room for one tie, so all such profiles get the same.
+        let keys = key_recipes(config).filter(|_| !config.rules.is_empty());
+        let keys = Vec::from_iter(keys.map(|recipe| &profiles[&recipe]));
+        let tie_of = |profile| {
+            let entity = aliases.and_then(|field| Some(&field.values[field.first(profile)?]));
+            match keys[..] {
+                [] => entity.map_or(0, |entity| (hash_text(entity) as u32 >> TIE_SHIFT).max(1)),
+                _ => u32::from(
+                    entity.is_some() || keys.iter().any(|key| key.cell(profile).is_some()),
+                ),
+            }
         };
         let identifiers = Vec::from_iter(identifiers.map(|field| (field, field.hashes())));
         let fields = Vec::from_iter(profiles.fields().map(|(_, field)| (field, field.hashes())));
@@ -66,7 +75,7 @@ impl ProfileSummary {
                 identity: digest(&identifiers, profile) as u32,
                 completeness: MOST_COMPLETENESS.min(completeness as u32),
                 is_entry,
-                alias: alias_of(profile).unwrap_or(0),
+                tie: tie_of(profile),
             }
         };
         ProfileId::par_all(profiles.len()).map(summary).collect()
@@ -84,14 +93,14 @@ impl ProfileSummary {
     }
 
     pub(super) fn to_words(self) -> [u32; 6] {
-        let Self { digest, order, identity, completeness, is_entry, alias } = self;
+        let Self { digest, order, identity, completeness, is_entry, tie } = self;
         [
             digest as u32,
             (digest >> 32) as u32,
             order as u32,
             (order >> 32) as u32,
             identity,
-            completeness | u32::from(is_entry) << COMPLETENESS_BITS | alias << ALIAS_SHIFT,
+            completeness | u32::from(is_entry) << COMPLETENESS_BITS | tie << TIE_SHIFT,
         ]
     }
 
@@ -103,7 +112,7 @@ impl ProfileSummary {
             identity: words[4],
             completeness: words[5] & MOST_COMPLETENESS,
             is_entry: words[5] >> COMPLETENESS_BITS & 1 == 1,
-            alias: words[5] >> ALIAS_SHIFT,
+            tie: words[5] >> TIE_SHIFT,
         }
     }
 }

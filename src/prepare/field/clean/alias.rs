@@ -4,6 +4,8 @@
 //! it is looked up as it is after cleaning, so "Orr & Sons Limited" is "Orr and Sons Ltd". The
 //! second way gives no answer where the legal forms differ, or where it leads to two entities.
 
+use std::borrow::Cow;
+
 use foldhash::HashMap;
 use smallvec::SmallVec;
 
@@ -11,11 +13,19 @@ use super::fold::fold;
 use crate::base::packed::Lists;
 use crate::base::seeded::{hash_text, mix};
 
+/// An odd number whose bits are well mixed, so that multiplying by it spreads a byte over a hash.
+const SPREADER: u64 = 0x9e37_79b9_7f4a_7c15;
+
 /// Returns a hash of a name's letters and digits, or `None` if it has neither.
 pub(crate) fn spelling_of(raw: &str) -> Option<u64> {
-    let mut letters = fold(raw);
-    letters.retain(|c| c != ' ');
-    (!letters.is_empty()).then(|| hash_text(&letters))
+    // Every name of a run comes through here, and folding plain ASCII would only lower its case.
+    let is_plain = raw.is_ascii() && !(raw.contains('&') && raw.contains(';'));
+    let text = if is_plain { Cow::from(raw) } else { fold(raw).into() };
+    let letters = text.bytes().filter(|byte| byte.is_ascii_alphanumeric() || !byte.is_ascii());
+    let extend = |hash: u64, byte: u8| {
+        (hash.rotate_left(5) ^ u64::from(byte.to_ascii_lowercase())).wrapping_mul(SPREADER)
+    };
+    letters.fold(None, |hash, byte| Some(extend(hash.unwrap_or(SPREADER), byte)))
 }
 
 /// What the second way of looking up knows of a name.
