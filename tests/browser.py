@@ -43,7 +43,8 @@ def check_layout(browser, url, shows_markup=True):
             assert page.evaluate("document.documentElement.scrollWidth") <= width, (url, width)
             assert MARKUP in page.inner_text("main") or not shows_markup, url
             assert page.locator("img").count() == 0, url
-            assert page.evaluate(OVERFLOWING, ".pair .scroll") == 0, (url, width)
+            page.evaluate("document.querySelectorAll('details').forEach(e => e.open = true)")
+            assert page.evaluate(OVERFLOWING, ".pair .scroll, body:not(.review) .scroll") == 0, (url, width)
             backgrounds.add(page.evaluate("getComputedStyle(document.body).backgroundColor"))
     assert len(backgrounds) == 2, backgrounds
 

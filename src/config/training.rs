@@ -31,6 +31,9 @@ pub(crate) struct Training {
     /// How many random pairs are drawn to estimate u, each level's share of the non-matches.
     pub sample_pairs: usize,
     pub max_iterations: usize,
+    /// Whether EM's estimates are kept even where a looser level weighs more than a closer one.
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    pub unordered_levels: bool,
     /// Which pairs an imported model is for.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub link_type: Option<LinkType>,
@@ -102,6 +105,7 @@ impl Default for Training {
             seed: 1,
             sample_pairs: 100_000,
             max_iterations: 500,
+            unordered_levels: false,
             link_type: None,
         }
     }

@@ -11,7 +11,7 @@ use crate::assess::findings::Sheet;
 #[template(path = "explanation.html")]
 struct Page<'a> {
     sheet: &'a Sheet,
-    waterfall: WaterfallChart,
+    waterfall: Option<WaterfallChart>,
     reasons: &'a [String],
 }
 
@@ -19,6 +19,7 @@ impl Explanation {
     /// Renders the explanation as an HTML page that needs no other file.
     pub fn to_html(&self) -> Result<String> {
         let Self { sheet, waterfall, reasons, .. } = self;
-        pages::render(&Page { sheet, waterfall: WaterfallChart::of(waterfall), reasons })
+        let waterfall = self.was_weighed().then(|| WaterfallChart::of(waterfall));
+        pages::render(&Page { sheet, waterfall, reasons })
     }
 }

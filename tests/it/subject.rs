@@ -58,7 +58,7 @@ fn what_was_understood_is_printed_reported_and_explained() {
     let run = folder.command("dedupe f.csv -o out").assert().success();
     let lines = ["`e` as organisation name; `f` as postcode", "`a`, `b`, `c`, `d`"];
     assert_has(&String::from_utf8_lossy(&run.get_output().stderr), &lines);
-    assert_has(&folder.text("report.html"), &lines);
+    assert_has(&folder.text("report.html").replace("<code>", "`").replace("</code>", "`"), &lines);
     assert_has(
         &folder.prints("init f.csv"),
         &["the subject, by the look of its values", "it goes with `a`", "it is an amount"],

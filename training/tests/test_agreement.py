@@ -105,7 +105,8 @@ class Agreement(unittest.TestCase):
     def train(self, folder: Path, name_model: Path, level: str, most_iterations: int) -> tuple[Any, int]:
         """Returns the `model.json` that the binary trains on a set, and how many iterations it made."""
         config, output = self.scratch / "config.toml", Path(tempfile.mkdtemp(dir=self.scratch))
-        config.write_text(f"[model]\nname_model = '{name_model}'\nmax_iterations = {most_iterations}")
+        options = f"name_model = '{name_model}'\nmax_iterations = {most_iterations}\nunordered_levels = true"
+        config.write_text(f"[model]\n{options}")
         command = [*sets.onefold_command(binary(), folder, output), "-c", str(config), "--level", level]
         subprocess.run(command, check=True, capture_output=True)
         trained, summary = (

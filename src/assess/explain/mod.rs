@@ -44,6 +44,11 @@ impl Explanation {
         Ok(Self::new(findings.sheet(&rows, Detail::TERMINAL)?, waterfall, same_cluster, reasons))
     }
 
+    /// Whether there is any evidence after the prior. A run by exact keys alone weighs nothing.
+    pub(crate) fn was_weighed(&self) -> bool {
+        self.waterfall.steps.len() > 1
+    }
+
     pub(crate) fn new(
         sheet: Sheet,
         waterfall: Waterfall,

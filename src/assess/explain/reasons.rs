@@ -73,6 +73,7 @@ fn proposal(
             false,
             "They are from one source, and a link compares only across its two.".into(),
         )),
+        _ if findings.config.exact.alone => None,
         Blocking::Repeated => Some(rules_proposing(findings, a, b)?),
         _ if findings.edge(a, b).is_some() => Some((true, "Blocking proposed them.".into())),
         // A pair that would score above the floor but was not kept was never compared. That does
@@ -173,6 +174,7 @@ fn shortfall(
 ) -> String {
     let band = findings.rules.band(a, b);
     match chance {
+        _ if findings.config.exact.alone => "they share no exact key".into(),
         _ if chance < band.review => {
             format!("the probability is below both thresholds, {} and {}", band.review, band.merge)
         }

@@ -8,6 +8,7 @@ use serde_json::json;
 use super::Explanation;
 use crate::base::grid::grid;
 use crate::base::numbers;
+use crate::score::matcher::Step;
 
 impl Serialize for Explanation {
     fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
@@ -38,25 +39,47 @@ impl fmt::Display for Explanation {
         records.extend(
             self.sheet.lines.iter().map(|line| [vec![line.column.clone()], line.texts()].concat()),
         );
-        let mut steps = vec![["Evidence", "Level", "Weight", "Total"].map(String::from)];
-        steps.extend(self.waterfall.steps.iter().map(|step| {
-            [
-                step.name.clone(),
-                step.finding(),
-                numbers::weight(step.weight),
-                numbers::weight(step.total),
-            ]
-        }));
-        let weight = numbers::weight(self.match_weight);
-        let probability = numbers::probability(self.waterfall.probability());
         let reasons: Vec<[String; 1]> =
             self.reasons.iter().map(|reason| [reason.clone()]).collect();
-        write!(
-            f,
-            "{}\n{}\nMatch weight {weight}, probability {probability}.\n{}",
-            grid(&records, 3),
-            grid(&steps, 2),
-            grid(&reasons, 1)
-        )
+        writeln!(f, "{}", grid(&records, 3))?;
+        if self.was_weighed() {
+            let weight = numbers::weight(self.match_weight);
+            let probability = numbers::probability(self.waterfall.probability());
+            let steps = steps(&self.waterfall.steps);
+            writeln!(f, "{steps}\nMatch weight {weight}, probability {probability}.")?;
+        }
+        f.write_str(&grid(&reasons, 1))
     }
+}
+
+/// Lays out the steps as a table. A level's name in configs is shown only where it is not already
+/// the finding.
+fn steps(steps: &[Step]) -> String {
+    const LEVEL: usize = 2;
+    let mut lines =
+        vec![["Evidence", "Finding", "Level", "Weight", "Total"].map(String::from).to_vec()];
+    for step in steps {
+        let [weight, total] = [step.weight, step.total].map(numbers::weight);
+        if step.level == step.meaning {
+            lines.push(vec![step.name.clone(), step.finding(), String::new(), weight, total]);
+        } else {
+            lines.push(vec![
+                step.name.clone(),
+                step.meaning.clone(),
+                step.level.clone(),
+                weight,
+                total,
+            ]);
+            // Beside its level, a difference would make the table too wide for a terminal.
+            let difference = step.difference.clone();
+            lines.extend(
+                difference.map(|difference| vec![String::new(), difference, String::new()]),
+            );
+        }
+    }
+    let has_levels = lines[1..].iter().any(|line| !line[LEVEL].is_empty());
+    if !has_levels {
+        lines.iter_mut().for_each(|line| drop(line.remove(LEVEL)));
+    }
+    grid(&lines, LEVEL + usize::from(has_levels))
 }

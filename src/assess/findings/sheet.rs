@@ -7,7 +7,7 @@ use super::Findings;
 use crate::Result;
 use crate::base::ids::RecordId;
 use crate::base::numbers;
-use crate::config::same_column;
+use crate::config::{ExactKey, Kind, same_column};
 use crate::io::table::{ITEM_SEPARATOR, RecordName};
 use crate::prepare::field::clean::fold::{fold, is_unspaced};
 
@@ -85,15 +85,26 @@ impl Detail {
 }
 
 impl Findings<'_> {
-    /// Returns a short text to call a record by: its value in the first compared column where it
-    /// has one.
+    /// Returns a short text to call a record by: a person's given and family name, or else its
+    /// value in the first compared or keyed column where it has one.
     pub fn caption(&self, row: RecordId) -> Result<String> {
         Ok(self.captions(&[row])?.remove(0))
     }
 
     pub fn captions(&self, rows: &[RecordId]) -> Result<Vec<String>> {
         let mut captions = vec![String::new(); rows.len()];
-        for column in self.compared_columns() {
+        let mut columns = self.compared_columns();
+        let are_people = self.config.organisation_names().is_none();
+        for kind in [Kind::GivenName, Kind::FamilyName].into_iter().filter(|_| are_people) {
+            for column in columns.iter().filter(|column| self.config.kind_of(column) == kind) {
+                let texts = self.table.texts_at(column, rows)?;
+                for (caption, part) in captions.iter_mut().zip(texts.iter()) {
+                    *caption = Detail::LABEL.show(&format!("{caption} {}", part.unwrap_or("")));
+                }
+            }
+        }
+        columns.extend(self.config.exact.keys.iter().flat_map(ExactKey::columns).cloned());
+        for column in columns {
             if captions.iter().all(|caption| !caption.is_empty()) {
                 break;
             }

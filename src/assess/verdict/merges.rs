@@ -6,6 +6,7 @@ use super::sample::Sample;
 use super::{Check, Limits, Share, identifiers};
 use crate::assess::findings::Findings;
 use crate::base::ids::RecordPair;
+use crate::base::numbers;
 use crate::config::EntityLevel;
 
 /// Checks how often merged records have names with little in common.
@@ -94,8 +95,19 @@ pub(super) fn collapse(sample: &Sample) -> Option<Check> {
         part: largest.iter().take(LARGEST_CLUSTERS).map(|(names, _)| names).sum(),
         whole: placed.len(),
     };
-    let what = "the different names fell into the three largest clusters";
-    let check = share.check("collapse", Limits { check: 0.15, poor: 0.35 }, what)?;
+    let what = match largest.len().min(LARGEST_CLUSTERS) {
+        1 => "the different names that were checked are in the largest cluster".into(),
+        count => {
+            format!("the different names that were checked are in the {count} largest clusters")
+        }
+    };
+    let mut check = share.check("collapse", Limits { check: 0.15, poor: 0.35 }, &what)?;
+    if largest.is_empty() {
+        check.evidence = format!(
+            "no cluster has more than {MOST_SPELLINGS} of the different names that were checked ({})",
+            numbers::count(share.whole)
+        );
+    }
     let ends = largest
         .iter()
         .map(|&(_, entity)| &entities.rows[entity])

@@ -11,8 +11,8 @@ use crate::config::Kind;
 /// and the run is right to keep them all apart.
 const LEAST_LOOK_ALIKE_SHARE: f64 = 0.05;
 
-/// Checks whether some source has hardly any records that were linked to another source.
-pub(super) fn sources(findings: &Findings) -> Option<Check> {
+/// Returns, for each of several sources, the share of its records that were linked to no other.
+pub(crate) fn unlinked(findings: &Findings) -> Vec<Share> {
     let Findings { table, entities, .. } = findings;
     let mut alone = vec![0; table.sources.len()];
     for rows in entities.rows.iter().take_while(|_| table.sources.len() > 1) {
@@ -21,13 +21,13 @@ pub(super) fn sources(findings: &Findings) -> Option<Check> {
             alone[source] += rows.len();
         }
     }
-    let mut shares = Vec::from_iter(
-        table
-            .sources
-            .iter()
-            .zip(alone)
-            .map(|(source, part)| Share { part, whole: source.rows.len() }),
-    );
+    let sources = table.sources.iter().zip(alone);
+    sources.map(|(source, part)| Share { part, whole: source.rows.len() }).collect()
+}
+
+/// Checks whether some source has hardly any records that were linked to another source.
+pub(super) fn sources(findings: &Findings) -> Option<Check> {
+    let mut shares = unlinked(findings);
     shares.sort_by(|a, b| b.value().total_cmp(&a.value()));
     // The largest source is not checked, because it may be a register of which only a few entries
     // are expected to match.
@@ -73,7 +73,7 @@ pub(super) fn look_alikes_apart(sample: &Sample) -> Option<Check> {
 /// with similar names, and pairs that share a detail, which blocking by names alone would miss. A
 /// run keeps every compared pair that passes, so such a pair that it lacks was never compared.
 pub(super) fn blocking(sample: &Sample) -> Option<Check> {
-    let Findings { scorer, rules, profile_of, config, population, .. } = *sample.findings;
+    let Findings { scorer, rules, profile_of, population, .. } = *sample.findings;
     let profiles = |(a, b): RecordPair| ordered(profile_of[a], profile_of[b]);
     let mut memos = scorer.comparers.memos();
     let mut passing = sample.look_alikes.clone();
@@ -88,8 +88,7 @@ pub(super) fn blocking(sample: &Sample) -> Option<Check> {
         |(a, b): RecordPair| !rules.one_to_one && sample.record(a).name == sample.record(b).name;
     passing.retain(|&pair| {
         let (a, b) = profiles(pair);
-        !config.exact.alone
-            && (a == b || population.holds(a, b))
+        (a == b || population.holds(a, b))
             && !(are_equal(pair) && sample.are_merged(pair))
             && scorer.probability(a, b, &mut memos) >= rules.band(a, b).merge
     });

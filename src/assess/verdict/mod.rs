@@ -19,6 +19,7 @@ use serde::{Deserialize, Serialize};
 
 pub use check::{Check, Verdict};
 pub(crate) use check::{Limits, Share};
+pub(crate) use misses::unlinked;
 use sample::Sample;
 
 use crate::assess::findings::Findings;
@@ -39,6 +40,15 @@ impl Checks {
             return Ok(Self::without_records("one of the two inputs has no records"));
         }
         let sample = &Sample::draw(findings)?;
+        if findings.config.exact.alone {
+            // The other checks judge names, details and scores, none of which such a run goes by.
+            let checks = [
+                merges::collapse(sample),
+                identifiers::conflicts(sample),
+                misses::sources(findings),
+            ];
+            return Ok(Self::from_iter(checks));
+        }
         Ok(Self::from_iter([
             reading::subject(sample)?,
             reading::identifiers(sample)?,

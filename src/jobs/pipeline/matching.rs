@@ -186,6 +186,7 @@ pub(super) fn describe(
                 .chain(&summary.entity_changes)
                 .map(|(&name, &count)| (name, count)),
         ),
+        is_dry_run: summary.dry_run,
         pairs_compared: summary.pairs_compared,
         warnings: &summary.warnings,
         queued: summary.review_queue,

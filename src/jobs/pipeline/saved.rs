@@ -10,8 +10,8 @@ use polars::prelude::DataFrame;
 
 use super::matching::{Matched, describe};
 use super::results::Results;
-use super::run_data::RunData;
-use super::study::list_pairs;
+use super::run_data::{RunData, Scores};
+use super::study::{histogram_of, list_pairs};
 use super::{Job, OpenedFolder, Outcome, RunKind, Stages, Summary};
 use crate::Result;
 use crate::assess::findings::Findings;
@@ -110,6 +110,8 @@ impl SavedRun {
             self.study(|findings| {
                 let candidates = findings.candidates()?;
                 let pairs = job.keep_pairs.then(|| list_pairs(findings, &candidates));
+                let scores =
+                    &Scores { histogram: histogram_of(findings, &candidates), ..scores.clone() };
                 let blocking = Blocking::measure(candidates, findings.edges, findings.rules);
                 let mut summary =
                     Summary::new(findings, scores, blocking.reports(), Vec::new(), false)?;

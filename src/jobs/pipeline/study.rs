@@ -17,7 +17,7 @@ use crate::prepare::semantic;
 use crate::resolve::cluster::Rules;
 use crate::score::block::{Candidates, Population};
 use crate::score::matcher::{Grouping, MatchPlan, Matcher};
-use crate::score::model::Sample;
+use crate::score::model::{Histogram, Sample};
 
 impl RunData {
     pub(crate) fn matcher(&self, frequencies: Option<Arc<Frequencies>>) -> Matcher {
@@ -78,4 +78,10 @@ pub(super) fn list_pairs(findings: &Findings, candidates: &Candidates) -> Result
     let Findings { table, profiles, scorer, config, .. } = findings;
     let (edges, _) = scorer.edges(candidates, Sample::default(), config.output.pairs_floor, |_| ());
     frames::pairs(table, profiles, scorer, &edges, config)
+}
+
+/// Scores the candidate pairs again, and counts them by weight. The histogram that a store keeps
+/// will not do for a report, because it still counts the pairs of records that have changed since.
+pub(super) fn histogram_of(findings: &Findings, candidates: &Candidates) -> Histogram {
+    findings.scorer.edges(candidates, Sample::default(), f64::INFINITY, |_| ()).1
 }

@@ -2,8 +2,10 @@
 //! lay out and escape values, which Rust code works out beforehand.
 
 mod inert;
+mod prose;
 
 pub(crate) use inert::Inert;
+pub(crate) use prose::prose;
 
 use crate::base::numbers;
 use crate::score::matcher::Waterfall;
@@ -62,7 +64,7 @@ impl Scale {
 /// The data for `waterfall.html`, a chart of how each comparison adds to or takes from a pair's
 /// match weight.
 pub(crate) struct WaterfallChart {
-    /// Each step's name, level, weight and bar.
+    /// Each step's name, finding, weight and bar.
     pub steps: Vec<(String, String, String, Span)>,
     pub weight: String,
     pub probability: String,
@@ -76,7 +78,7 @@ impl WaterfallChart {
         let scale = Scale::around(waterfall.steps.iter().map(|step| step.total));
         let steps = waterfall.steps.iter().map(|step| {
             let bar = scale.span(step.total - step.weight, step.total);
-            (step.name.clone(), in_words(&step.finding()), numbers::weight(step.weight), bar)
+            (step.name.clone(), step.finding(), numbers::weight(step.weight), bar)
         });
         Self {
             steps: steps.collect(),
@@ -86,11 +88,4 @@ impl WaterfallChart {
             zero: scale.place(0.0),
         }
     }
-}
-
-/// Writes a level's name, such as `own_address`, as words. A level that goes by its SQL is left as
-/// it is.
-pub(crate) fn in_words(level: &str) -> String {
-    let name = level.split(": ").next().unwrap_or(level);
-    if name.contains([' ', '(', '=', '<']) { level.into() } else { level.replace('_', " ") }
 }

@@ -4,7 +4,7 @@
 use super::Wording;
 use crate::Result;
 use crate::assess::findings::{Detail, Findings};
-use crate::base::ids::{ProfileId, RecordId};
+use crate::base::ids::{Pair, ProfileId, RecordId};
 use crate::base::numbers;
 use crate::config::Rule;
 use crate::resolve::cluster::Rules;
@@ -18,6 +18,7 @@ const MOST_PROFILES: usize = 20_000;
 pub(crate) struct Blocking {
     yields: Vec<Yield>,
     is_estimated: bool,
+    sample: Vec<Pair>,
 }
 
 /// The pairs and matches that one blocking rule found. The counts all come from one sample, so
@@ -45,10 +46,16 @@ impl Blocking {
         let mut yields: Vec<Yield> = candidates.reports.iter().enumerate().map(begin).collect();
         let profiles = candidates.population.profiles();
         let stride = profiles.div_ceil(MOST_PROFILES).max(1);
+        let mut sample = Vec::new();
+        let sampled_per_profile = MOST_PROFILES / profiles.div_ceil(stride).max(1);
         for left in ProfileId::all(profiles).step_by(stride) {
             let edges_of_left = &edges[edges.partition_point(|edge| edge.left < left)
                 ..edges.partition_point(|edge| edge.left <= left)];
-            for proposing in candidates.partners_by_rule(left).chunk_by(|a, b| a.0 == b.0) {
+            let partners = candidates.partners_by_rule(left);
+            let spread =
+                partners.iter().step_by(partners.len().div_ceil(sampled_per_profile).max(1));
+            sample.extend(spread.map(|&(right, _)| (left, right)));
+            for proposing in partners.chunk_by(|a, b| a.0 == b.0) {
                 let edge = edges_of_left.binary_search_by_key(&proposing[0].0, |edge| edge.right);
                 let matches = if edge.is_ok_and(|at| rules.is_strong(&edges_of_left[at])) {
                     stride
@@ -62,7 +69,12 @@ impl Blocking {
                 }
             }
         }
-        Self { yields, is_estimated: stride > 1 }
+        Self { yields, is_estimated: stride > 1, sample }
+    }
+
+    /// Returns some of the proposed pairs, from all over the input.
+    pub fn sample(&self) -> &[Pair] {
+        &self.sample
     }
 
     pub fn reports(&self) -> Vec<RuleReport> {
@@ -71,6 +83,8 @@ impl Blocking {
 }
 
 pub(super) struct Section {
+    /// The heading of each of a line's figures.
+    pub headings: [&'static str; 5],
     pub rules: Vec<Line>,
     pub note: &'static str,
 }
@@ -109,6 +123,7 @@ impl Section {
             })
         };
         Ok(Self {
+            headings: ["Pairs", "Matches", "By it alone", "Pairs cut", "Largest block"],
             rules: blocking
                 .yields
                 .iter()

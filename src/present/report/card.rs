@@ -12,7 +12,10 @@ use crate::resolve::cluster::{DECIDED, KEYED};
 use crate::score::model::Edge;
 
 const MOST_RECORDS: usize = 5;
+/// Of a longer chain, only the first and the last links are listed.
 const MOST_LINKS: usize = 8;
+/// A cluster is titled by the commonest name among at most this many of its records.
+const MOST_TITLES: usize = 200;
 
 pub(super) struct Card {
     pub title: String,
@@ -23,9 +26,9 @@ pub(super) struct Card {
     pub waterfall: Option<WaterfallChart>,
     /// A sentence on how two records that do not match each other came to be in this cluster.
     pub cause: Option<String>,
-    /// The path between the two records that `cause` speaks of. Each item is a record's caption and
-    /// the reason why it was joined to the record before it.
-    pub chain: Vec<(String, String)>,
+    /// The path between the two records that `cause` speaks of. Each item is a record's place in
+    /// the chain, its caption, and the reason why it was joined to the record before it.
+    pub chain: Vec<(usize, String, String)>,
 }
 
 impl Card {
@@ -56,8 +59,8 @@ impl Card {
             Some(join) => format!("weakest link {}", numbers::probability(join.probability())),
             None => "equal after cleaning".into(),
         };
-        let is_scored =
-            weakest.map_or(!findings.rules.has_key(ends[0]), |join| join.weight < KEYED);
+        let is_scored = !findings.config.exact.alone
+            && weakest.map_or(!findings.rules.has_key(ends[0]), |join| join.weight < KEYED);
         let waterfall = is_scored.then(|| findings.waterfall_among_rivals(ends[0], ends[1]));
         let id = findings.entities.id(entity);
         let size = numbers::counted(members.len(), "record");
@@ -71,7 +74,11 @@ impl Card {
             chain: Vec::new(),
         };
         if !wording.hides {
-            card.title = findings.caption(members[0])?;
+            let spread = members.iter().copied().step_by(members.len().div_ceil(MOST_TITLES));
+            let mut captions = findings.commonest_captions(&Vec::from_iter(spread))?.into_iter();
+            card.title = captions
+                .find(|(caption, _)| !caption.is_empty())
+                .map_or(card.title, |(caption, _)| caption);
             card.facts = format!("cluster {id}, {}", card.facts);
             card.sheet = Some(findings.sheet(&rows, Detail::BRIEF)?);
         }
@@ -94,6 +101,7 @@ impl Card {
         let is_held = |a, b| holds.get(&a).is_some_and(|join| join.right == b);
         let judged = pairs
             .filter(|&(a, b)| !is_held(a, b) && !is_held(b, a))
+            .filter(|&(a, b)| findings.edge(a, b).is_none_or(|edge| edge.weight < KEYED))
             .map(|(a, b)| (findings.scorer.probability(a, b, &mut memos), a, b));
         let least = judged.min_by(|a, b| a.0.total_cmp(&b.0));
         let Some((chance, from, to)) =
@@ -103,20 +111,30 @@ impl Card {
         };
         let chain = findings.chain(from, to);
 
-        let chance = numbers::probability(chance);
+        let unlike = match findings.config.exact.alone {
+            true => "have no direct link".into(),
+            false => format!("have the probability {}", numbers::probability(chance)),
+        };
+        let left_out = MOST_LINKS / 2 + 1..(chain.len() + 1).saturating_sub(MOST_LINKS / 2);
+        let gap = match left_out.len() {
+            links if links > 0 && !wording.hides => format!(
+                " The list leaves out {} in the middle, and onefold explain gives them all.",
+                numbers::counted(links, "link")
+            ),
+            _ => String::new(),
+        };
         self.cause = Some(format!(
-            "Two of these have the probability {chance}, and are joined through a chain of {} links.",
+            "Two of these {unlike}, and are joined through a chain of {} links.{gap}",
             chain.len()
         ));
         let steps = chain.iter().map(|join| (join.right, format!(", {}", reason_for(join))));
-        for (profile, reason) in [(from, String::new())]
-            .into_iter()
-            .chain(steps)
-            .take(MOST_LINKS + 1)
-            .filter(|_| !wording.hides)
+        let steps = [(from, String::new())].into_iter().chain(steps).enumerate();
+        for (position, (profile, reason)) in
+            steps.filter(|(position, _)| !left_out.contains(position) && !wording.hides)
         {
             let row = findings.row_of(profile);
             self.chain.push((
+                position + 1,
                 format!("{} ({})", findings.caption(row)?, findings.table.record_names(&[row])?[0]),
                 reason,
             ));

@@ -42,8 +42,9 @@ pub(super) fn sizes(entities: &Entities) -> Vec<Bar> {
         .collect()
 }
 
-/// Returns the list of the least certain clusters and the list of the largest clusters.
-pub(super) fn lists(findings: &Findings, wording: &Wording) -> Result<[List; 2]> {
+/// Returns the list of the least certain clusters, unless exact keys alone made them all, and the
+/// list of the largest clusters.
+pub(super) fn lists(findings: &Findings, wording: &Wording) -> Result<Vec<List>> {
     let entities = &findings.entities.rows;
     let mut weakest: Vec<Option<&Edge>> = vec![None; entities.len()];
     let joined: Vec<EntityId> =
@@ -75,16 +76,18 @@ pub(super) fn lists(findings: &Findings, wording: &Wording) -> Result<[List; 2]>
             .map(|entity| Card::of(findings, entity, weakest[entity], wording))
             .collect::<Result<_>>()
     };
-    let note = "The first two records are the weakest link that joined the cluster, \
-         and the waterfall is theirs.";
-    Ok([
-        List { title: "Least certain clusters", note, cards: cards(weakest_first)? },
-        List {
-            title: "Largest clusters",
-            note: "A false merge does the most harm here.",
-            cards: cards(largest)?,
-        },
-    ])
+    let doubtful = List {
+        title: "Least certain clusters",
+        note: "The first two records are the weakest link that joined the cluster. \
+               Below them is the evidence on those two, each piece weighed given those above it.",
+        cards: cards(weakest_first)?,
+    };
+    let largest = List {
+        title: "Largest clusters",
+        note: "A false merge does the most harm here.",
+        cards: cards(largest)?,
+    };
+    Ok(if findings.config.exact.alone { vec![largest] } else { vec![doubtful, largest] })
 }
 
 /// Returns the [`MOST_CARDS`] entities with the lowest keys, from the lowest up.

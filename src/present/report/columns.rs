@@ -9,7 +9,7 @@ use crate::Result;
 use crate::assess::findings::{Detail, Findings};
 use crate::base::ids::RecordId;
 use crate::base::numbers;
-use crate::config::same_column;
+use crate::config::{ExactKey, same_column};
 use crate::prepare::field::clean::placeholder::is_placeholder;
 
 const MOST_ROWS: usize = 20_000;
@@ -89,11 +89,14 @@ impl Column {
 }
 
 fn comparisons_of(findings: &Findings, column: &str, wording: &Wording) -> Vec<String> {
+    let mut keyed = findings.config.exact.keys.iter().flat_map(ExactKey::columns);
+    let key = keyed.any(|name| same_column(name, column)).then(|| "exact key".to_owned());
     let comparisons = findings.config.comparisons.iter().enumerate();
     comparisons
         .filter(|(_, comparison)| {
             comparison.read_columns().iter().any(|name| same_column(name, column))
         })
         .map(|(position, comparison)| wording.numbered("comparison", position, comparison.name()))
+        .chain(key)
         .collect()
 }

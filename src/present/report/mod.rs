@@ -5,9 +5,11 @@ mod blocking;
 mod card;
 mod clusters;
 mod columns;
+mod examples;
 mod heading;
 mod largest;
 mod model;
+mod weights;
 mod wording;
 
 use askama::Template;
@@ -18,7 +20,7 @@ pub(crate) use wording::Wording;
 
 use crate::Result;
 use crate::assess::findings::Findings;
-use crate::assess::verdict::Checks;
+use crate::assess::verdict::{self, Checks};
 use crate::base::numbers;
 use crate::present::pages;
 use crate::resolve::merge::Curation;
@@ -30,6 +32,8 @@ pub(crate) struct Overview<'a> {
     pub checks: &'a Checks,
     /// For a sync of a store, each kind of change with its count. It is empty for any other run.
     pub changes: Vec<(&'static str, usize)>,
+    /// Whether the sync was only tried, so that its changes were not made.
+    pub is_dry_run: bool,
     pub pairs_compared: u64,
     pub warnings: &'a [String],
     pub queued: usize,
@@ -44,17 +48,33 @@ pub(crate) struct Overview<'a> {
 struct Report {
     heading: Heading,
     changes: String,
+    is_dry_run: bool,
     has_pairs: bool,
     understood: Vec<[String; 2]>,
     largest: Option<largest::Section>,
-
-    scores: model::Scores,
+    scoring: Option<Scoring>,
     sizes: Vec<Bar>,
-    clusters: [clusters::List; 2],
-    weights: model::Weights,
+    clusters: Vec<clusters::List>,
+    columns: columns::Section,
+}
+
+/// The sections on how pairs were found and scored. A run by exact keys alone has none of them.
+struct Scoring {
+    scores: model::Scores,
+    weights: weights::Section,
     training: model::Training,
     blocking: blocking::Section,
-    columns: columns::Section,
+}
+
+impl Scoring {
+    fn of(findings: &Findings, overview: &Overview, wording: &Wording) -> Result<Self> {
+        Ok(Self {
+            scores: model::Scores::of(findings, overview, wording),
+            weights: weights::Section::of(findings, overview, wording)?,
+            training: model::Training::of(overview.em),
+            blocking: blocking::Section::of(overview.blocking, findings, wording)?,
+        })
+    }
 }
 
 struct Bar {
@@ -82,9 +102,10 @@ impl Bar {
 pub(crate) fn render(findings: &Findings, overview: &Overview) -> Result<String> {
     let Findings { table, config, .. } = findings;
     let wording = &Wording::of(findings);
-    let (clusters, columns) = rayon::join(
+    let scoring = || (!config.exact.alone).then(|| Scoring::of(findings, overview, wording));
+    let (clusters, (columns, scoring)) = rayon::join(
         || clusters::lists(findings, wording),
-        || columns::Section::of(findings, wording),
+        || rayon::join(|| columns::Section::of(findings, wording), scoring),
     );
     let changes =
         overview.changes.iter().map(|&(name, count)| format!("{} {name}", numbers::count(count)));
@@ -94,14 +115,12 @@ pub(crate) fn render(findings: &Findings, overview: &Overview) -> Result<String>
         heading: heading(findings, overview, wording),
         largest: worth.as_ref().map(largest).transpose()?,
         changes: Vec::from_iter(changes).join(", "),
+        is_dry_run: overview.is_dry_run,
         has_pairs: table.len() > 1,
         understood: wording.understood(config.understood(table.value_names())),
-        scores: model::Scores::of(findings, overview, wording),
+        scoring: scoring.transpose()?,
         sizes: clusters::sizes(findings.entities),
         clusters: clusters?,
-        weights: model::Weights::of(findings, overview.em, wording),
-        training: model::Training::of(overview.em),
-        blocking: blocking::Section::of(overview.blocking, findings, wording)?,
         columns: columns?,
     })
 }
@@ -116,22 +135,21 @@ fn heading(findings: &Findings, overview: &Overview, wording: &Wording) -> Headi
             numbers::counted(source.rows.len(), "record")
         )
     });
-    let mut figures = vec![
-        ("records in", numbers::count(records)),
-        ("entities out", numbers::count(entities)),
-        ("of records folded away", numbers::percent((records - entities) as f64, records as f64)),
-        (
-            if overview.changes.is_empty() {
-                "pairs compared"
-            } else {
-                "pairs compared by this sync"
-            },
-            numbers::count(overview.pairs_compared),
-        ),
-        ("queued for review", numbers::count(overview.queued)),
-    ];
-    if records < 2 {
-        figures.truncate(2);
+    let mut figures =
+        vec![("records in", numbers::count(records)), ("entities out", numbers::count(entities))];
+    if findings.is_link() {
+        let labels = ["records of the first input linked", "records of the second input linked"];
+        let linked = verdict::unlinked(findings).into_iter().map(|alone| alone.whole - alone.part);
+        figures.extend(labels.into_iter().zip(linked.map(numbers::count)));
+    } else if records > 1 {
+        let folded = numbers::percent((records - entities) as f64, records as f64);
+        figures.push(("of records folded away", folded));
+    }
+    if records > 1 && !findings.config.exact.alone {
+        let is_sync = !overview.changes.is_empty();
+        let compared = if is_sync { "pairs compared by this sync" } else { "pairs compared" };
+        figures.push((compared, numbers::count(overview.pairs_compared)));
+        figures.push(("queued for review", numbers::count(overview.queued)));
     }
     Heading {
         sources: format!("From {}", Vec::from_iter(sources).join(", ")),

@@ -1,10 +1,9 @@
-//! The report's sections on the model: the histogram of scores, the match weight of each level, and
-//! the progress of training.
+//! The report's sections on the model: the histogram of scores and the progress of training.
 
 use super::{Bar, Overview, Wording};
 use crate::assess::findings::Findings;
 use crate::base::numbers;
-use crate::present::pages::{Scale, Span, in_words};
+use crate::present::pages::Scale;
 use crate::score::model::{Convergence, weight};
 
 pub(super) struct Scores {
@@ -42,18 +41,10 @@ impl Scores {
             let name = wording.numbered("number", position, name);
             format!("Type {name} is reviewed from {} and merged from {}. ", band.review, band.merge)
         });
-        let caveats = [
-            (
-                !overview.changes.is_empty(),
-                "These are all the pairs that were scored since the store was last matched whole. ",
-            ),
-            (
-                findings.rules.one_to_one,
-                "These are the pairs' own weights, before each is weighed against its rivals. ",
-            ),
-        ];
-        let caveats =
-            caveats.into_iter().filter(|(applies, _)| *applies).map(|(_, text)| text.to_owned());
+        let rivals = findings.rules.one_to_one.then(|| {
+            "These are the pairs' own weights, before each is weighed against its rivals. "
+                .to_owned()
+        });
         let powers =
             (0..=most.max(1).ilog10()).rev().step_by(2).map(|exponent| 10_u64.pow(exponent));
         let tick =
@@ -64,72 +55,32 @@ impl Scores {
                 .map(|weight| (weight.to_string(), scale.place(weight.into()))),
             bars: histogram.bins().map(bar).collect(),
             thresholds: [line("review", band.review), line("merge", band.merge)],
-            note: caveats.chain(types).collect(),
+            note: [scope(findings, overview)].into_iter().chain(rivals).chain(types).collect(),
         }
     }
 }
 
-pub(super) struct Weights {
-    pub comparisons: Vec<(String, Vec<Level>)>,
-    pub zero: String,
-    pub note: String,
-}
-
-pub(super) struct Level {
-    pub name: String,
-    pub m: String,
-    pub u: String,
-    pub weight: String,
-    pub bar: Span,
-}
-
-impl Weights {
-    pub fn of(findings: &Findings, em: Option<&Convergence>, wording: &Wording) -> Self {
-        let model = findings.matcher.model();
-        let all_levels = model.comparisons().iter().flat_map(|comparison| &comparison.levels);
-        let scale = Scale::around(all_levels.clone().map(|level| level.weight()));
-        let unseen = em.map_or(&[][..], |em| &em.levels_never_seen);
-        let share =
-            |share: f64| if share < 0.001 { format!("{share:.1e}") } else { format!("{share:.3}") };
-        let comparisons =
-            model.comparisons().iter().zip(&findings.config.comparisons).enumerate().map(
-                |(position, (comparison, stated))| {
-                    let levels = comparison.levels.iter().enumerate().map(|(position, level)| {
-                        let weight = level.weight();
-                        let star =
-                            if unseen.contains(&format!("{}.{}", comparison.name, level.name)) {
-                                " *"
-                            } else {
-                                ""
-                            };
-                        let name = in_words(&wording.level(stated, position, &level.name)) + star;
-                        Level {
-                            name,
-                            m: share(level.m),
-                            u: share(level.u),
-                            weight: numbers::weight(weight),
-                            bar: scale.span(0.0, weight),
-                        }
-                    });
-                    (wording.numbered("comparison", position, &comparison.name), levels.collect())
-                },
-            );
-        let starred = if unseen.is_empty() {
-            ""
-        } else {
-            " A starred level was never seen, so its figures are assumed."
-        };
-        let corrected = if all_levels.clone().any(|level| level.correction.is_some()) {
-            " The weights include what decisions have taught."
-        } else {
-            ""
-        };
-        let note = format!(
-            "Every pair starts from the prior, {}.{starred}{corrected}",
-            numbers::weight(weight(model.prior()))
-        );
-        Self { comparisons: comparisons.collect(), zero: scale.place(0.0), note }
-    }
+/// Says which pairs the histogram counts, and why `pairs.parquet` has another number of rows.
+fn scope(findings: &Findings, overview: &Overview) -> String {
+    let pairs = numbers::counted(overview.histogram.total() as usize, "pair");
+    let which = if overview.changes.is_empty() {
+        "that the run compared"
+    } else {
+        "in the store as this sync leaves it"
+    };
+    let floor = findings.config.output.pairs_floor;
+    let copies = match findings.table.len() - findings.profiles.len() {
+        0 => String::new(),
+        copies => format!(
+            " It also pairs each record that repeats another after cleaning ({}) with the first, \
+             and the chart does not.",
+            numbers::count(copies)
+        ),
+    };
+    format!(
+        "The chart has the {pairs} {which}, and its end bars hold all beyond them. \
+         pairs.parquet, which --pairs writes, lists only those with a weight of {floor} or more.{copies} "
+    )
 }
 
 pub(super) struct Training {
@@ -166,7 +117,8 @@ impl Training {
                 .map(bar)
                 .collect(),
             note: format!(
-                "EM {outcome} after {iterations}. \
+                "The weights were learned from these records, in rounds, by expectation-maximisation. \
+                 EM {outcome} after {iterations}. \
                  Bars show the most that any probability moved, on a logarithmic scale."
             ),
         }

@@ -5,7 +5,8 @@
 //! "column 1", "column 2" and so on in place of every name from the input or the config.
 
 use crate::assess::findings::{Detail, Findings};
-use crate::config::{Comparison, Understood, same_column};
+use crate::config::{Understood, same_column};
+use crate::score::compare::LevelName;
 use crate::score::matcher::Waterfall;
 
 pub(crate) struct Wording {
@@ -34,14 +35,17 @@ impl Wording {
         self.numbered("column", position.unwrap_or(self.columns.len()), name)
     }
 
-    /// Returns what to call a level of a comparison. A preset's levels have onefold's names and are
-    /// always shown. A level that the user wrote may quote a value, so it can be hidden.
-    pub fn level(&self, comparison: &Comparison, position: usize, name: &str) -> String {
-        if comparison.preset.is_some() {
-            name.into()
-        } else {
-            self.numbered("level", position, name)
+    /// Returns what to call the levels of the comparison at `position`. A preset's levels have
+    /// onefold's names and are always shown. A level that the user wrote may quote a value, so it
+    /// can be hidden.
+    pub fn levels(&self, findings: &Findings, position: usize) -> Vec<LevelName> {
+        let names = findings.scorer.comparers.level_names(position);
+        if !self.hides || findings.config.comparisons[position].preset.is_some() {
+            return names;
         }
+        (0..names.len())
+            .map(|level| LevelName::from_label(&self.numbered("level", level, "")))
+            .collect()
     }
 
     pub fn understood(&self, mut understood: Understood) -> Vec<[String; 2]> {
@@ -57,20 +61,20 @@ impl Wording {
     /// If values are hidden, removes from a pair's waterfall every name and word that could come
     /// from the records.
     pub fn waterfall(&self, mut waterfall: Waterfall, findings: &Findings) -> Waterfall {
-        let comparisons =
-            findings.config.comparisons.iter().zip(findings.matcher.model().comparisons());
+        let comparisons = findings.matcher.model().comparisons();
         // The first step is skipped because it is the prior. Going by position keeps it from being
         // mistaken for a comparison that is also called "prior".
         for step in waterfall.steps.iter_mut().skip(1).filter(|_| self.hides) {
             step.difference = None;
-            if let Some((position, (stated, trained))) =
-                comparisons.clone().enumerate().find(|(_, (_, trained))| trained.name == step.name)
+            if let Some((position, trained)) =
+                comparisons.iter().enumerate().find(|(_, trained)| trained.name == step.name)
             {
                 step.name = self.numbered("comparison", position, &step.name);
                 if let Some(level) =
                     trained.levels.iter().position(|level| level.name == step.level)
                 {
-                    step.level = self.level(stated, level, &step.level);
+                    let name = self.levels(findings, position).swap_remove(level);
+                    (step.level, step.meaning) = (name.label, name.meaning);
                 }
             }
         }

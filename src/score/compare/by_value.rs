@@ -1,7 +1,7 @@
 //! The comparer for presets whose level depends on nothing but two values, such as `postcode` and
 //! `date`. If a profile has several values, the closest two count.
 
-use super::{Comparer, Level, Memo};
+use super::{Comparer, Level, LevelName, Memo};
 use crate::base::ids::{ProfileId, ValueId};
 use crate::prepare::field::Field;
 
@@ -13,8 +13,8 @@ pub(super) struct ByValue<'a, L> {
 }
 
 impl<L: Level> Comparer for ByValue<'_, L> {
-    fn levels(&self) -> Vec<String> {
-        L::labels()
+    fn levels(&self) -> Vec<LevelName> {
+        L::names()
     }
 
     fn level(&self, left: ProfileId, right: ProfileId, memo: &mut Memo) -> Option<u8> {

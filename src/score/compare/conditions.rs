@@ -9,7 +9,7 @@ use std::sync::Arc;
 use super::distance::{within_damerau, within_levenshtein};
 use super::frequency::TermFrequencies;
 use super::ladder::Ladder;
-use super::{Comparer, Evidence, Memo, Pattern, measure};
+use super::{Comparer, Evidence, LevelName, Memo, Pattern, measure};
 use crate::base::ids::{Pair, ProfileId, ValueId, ordered};
 use crate::base::packed::Lists;
 use crate::config::{
@@ -343,8 +343,8 @@ impl Measurement<'_> {
 }
 
 impl Comparer for Conditions<'_> {
-    fn levels(&self) -> Vec<String> {
-        self.names.clone()
+    fn levels(&self) -> Vec<LevelName> {
+        self.names.iter().map(|label| LevelName::from_label(label)).collect()
     }
 
     fn level(&self, left: ProfileId, right: ProfileId, memo: &mut Memo) -> Option<u8> {

@@ -2,8 +2,9 @@
 //! states them. A pair's level is the first test that it passes, or `other` if it passes none.
 
 use super::distance::{jaro_winkler, within_damerau, within_levenshtein};
-use super::{Comparer, Memo};
+use super::{Comparer, LevelName, Memo};
 use crate::base::ids::{ProfileId, ValueId};
+use crate::base::numbers;
 use crate::config::Test;
 use crate::prepare::field::clean::date;
 use crate::prepare::field::{Field, Vectors, Word};
@@ -81,9 +82,39 @@ impl<'a> Ladder<'a> {
     }
 }
 
+/// Says in plain words what two values that pass a test have in common.
+fn meaning_of(test: &Test) -> String {
+    let percent = |share: f64| numbers::percent(share, 1.0);
+    match *test {
+        Test::Exact {} => "the same".into(),
+        Test::Prefix { length } => {
+            format!("the same first {}", numbers::counted(length, "character"))
+        }
+        Test::Levenshtein { at_most } | Test::DamerauLevenshtein { at_most } => {
+            format!("within {}", numbers::counted(at_most, "typo"))
+        }
+        Test::JaroWinkler { at_least } => {
+            format!("at least {} alike in spelling", percent(at_least))
+        }
+        Test::TokenOverlap { at_least } => {
+            format!("at least {} of their words in common", percent(at_least))
+        }
+        Test::Cosine { at_least } => format!("at least {} alike in wording", percent(at_least)),
+        Test::ListIntersection { at_least } => {
+            format!("at least {} in common", numbers::counted(at_least, "item"))
+        }
+        Test::NumberDistance { at_most } => format!("within {at_most} of each other"),
+        Test::RelativeDistance { at_most } => format!("within {} of each other", percent(at_most)),
+        Test::DateDistance { at_most } => {
+            format!("within {}", numbers::counted(at_most as usize, "day"))
+        }
+    }
+}
+
 impl Comparer for Ladder<'_> {
-    fn levels(&self) -> Vec<String> {
-        self.tests.iter().map(|test| test.label()).chain(["other".into()]).collect()
+    fn levels(&self) -> Vec<LevelName> {
+        let tested = self.tests.iter().map(|test| LevelName::new(test.label(), meaning_of(test)));
+        tested.chain([LevelName::new("other", "different")]).collect()
     }
 
     fn level(&self, left: ProfileId, right: ProfileId, memo: &mut Memo) -> Option<u8> {

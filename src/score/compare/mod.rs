@@ -17,17 +17,19 @@ mod level;
 mod measure;
 mod memo;
 pub(crate) mod mention;
+mod order;
 mod pattern;
 mod presets;
 mod prior;
 
 use rayon::prelude::*;
 
-pub(crate) use level::Level;
+pub(crate) use level::{Level, LevelName};
+pub(crate) use order::Order;
 pub(crate) use pattern::Pattern;
 pub(crate) use presets::group::{Groups, KeyScope};
 pub(crate) use presets::organisation::{Features, choose_name_model};
-pub(crate) use presets::{prior, recipes};
+pub(crate) use presets::{order, prior, recipes};
 pub(crate) use prior::Prior;
 
 use frequency::TermFrequencies;
@@ -40,7 +42,7 @@ use crate::prepare::field::{Field, Owners, Profiles, recipe_of};
 /// The code that puts pairs on the levels of one comparison. It holds the fields that it reads.
 trait Comparer: Send + Sync {
     /// Returns the names of the levels, from the closest agreement down.
-    fn levels(&self) -> Vec<String>;
+    fn levels(&self) -> Vec<LevelName>;
 
     /// Returns the position of the pair's level, or `None` if either profile has nothing to
     /// compare.
@@ -168,7 +170,14 @@ impl<'a> Comparers<'a> {
 
     /// Returns the names of each comparison's levels.
     pub fn levels(&self) -> Vec<Vec<String>> {
-        self.comparers.iter().map(|Bound { comparer, .. }| comparer.levels()).collect()
+        let labels =
+            |position| self.level_names(position).into_iter().map(|name| name.label).collect();
+        (0..self.comparers.len()).map(labels).collect()
+    }
+
+    /// Returns the levels of the comparison at `position`, each with its meaning in plain words.
+    pub fn level_names(&self, position: usize) -> Vec<LevelName> {
+        self.comparers[position].comparer.levels()
     }
 
     /// Returns, for each comparison that has term frequencies, the frequency at which a shared

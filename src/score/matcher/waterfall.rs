@@ -1,20 +1,19 @@
 //! Explains a pair's match weight as a list of steps that add up to it.
 //!
-//! Each comparison adds the log2(m/u) of the pair's level. With several classes of non-match, those
-//! steps do not add up to the weight. For example, sister companies tend to share both an address
-//! and a phone, so the two together say less than their sum. A last step makes up the difference.
+//! A step's weight is how far it moves the total, given the steps before it. With several classes
+//! of non-match that is not the level's own log2(m/u). For example, sister companies tend to share
+//! an address, so a shared address adds less after two related names than after two equal ones.
 
 use serde::Serialize;
 
 use crate::base::ids::{ProfileId, ordered};
-use crate::score::compare::Evidence;
-use crate::score::model::{Model, SavedLevel, Scorer, probability};
+use crate::score::compare::{Evidence, LevelName, Pattern};
+use crate::score::model::{Model, Scorer, probability};
 
 #[derive(Debug, Clone, Default)]
 pub(crate) struct Waterfall {
     /// The prior comes first. Then comes each comparison, followed by a step for how rare its
-    /// shared value is, where that counts. A last step may correct for levels that tend to occur
-    /// together.
+    /// shared value is, where that counts.
     pub steps: Vec<Step>,
     /// Each comparison's name, with the name of the pair's level. The level is `None` if there was
     /// nothing to compare.
@@ -26,6 +25,8 @@ pub(crate) struct Waterfall {
 pub(crate) struct Step {
     pub name: String,
     pub level: String,
+    /// The level in plain words.
+    pub meaning: String,
     /// How the two values differ, if the name of the level does not already say.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub difference: Option<String>,
@@ -35,11 +36,11 @@ pub(crate) struct Step {
 }
 
 impl Step {
-    /// Describes the step as its level, followed by how the values differ if that is known.
+    /// Describes the step in plain words, followed by how the values differ if that is known.
     pub fn finding(&self) -> String {
         match &self.difference {
-            Some(difference) => format!("{}: {difference}", self.level),
-            None => self.level.clone(),
+            Some(difference) => format!("{}: {difference}", self.meaning),
+            None => self.meaning.clone(),
         }
     }
 }
@@ -48,42 +49,38 @@ impl Waterfall {
     pub(super) fn of(model: &Model, scorer: &Scorer, a: ProfileId, b: ProfileId) -> Self {
         let mut waterfall = Self::default();
         let mut before = Evidence::NONE;
-        waterfall.step_to(scorer.weigh(before), "prior", "");
+        let prior = LevelName::new("", "any two records");
+        waterfall.push(scorer.weigh(before), "prior", prior, None);
 
         let (left, right) = ordered(a, b);
         let steps = scorer.comparers.evidence_by_steps(left, right);
         for (at, (comparison, after)) in model.comparisons().iter().zip(steps).enumerate() {
-            let level = after.pattern.level(at).map(|level| &comparison.levels[level]);
-            waterfall.levels.push((comparison.name.clone(), level.map(|level| level.name.clone())));
-            waterfall.add(
-                level.map_or(0.0, SavedLevel::weight),
-                &comparison.name,
-                level.map_or("nothing to compare", |level| &level.name),
-                scorer.comparers.difference(at, left, right),
-            );
+            let name = &comparison.name;
+            let level = after
+                .pattern
+                .level(at)
+                .map(|level| scorer.comparers.level_names(at).swap_remove(level));
+            waterfall.levels.push((name.clone(), level.as_ref().map(|level| level.label.clone())));
+            let level = level.unwrap_or_else(|| LevelName::from_label("nothing to compare"));
             let unadjusted = Evidence { commonness: before.commonness, ..after };
+            let difference = scorer.comparers.difference(at, left, right);
+            waterfall.push(scorer.weigh(unadjusted), name, level, difference);
             if after != unadjusted {
-                let value = if after.commonness < before.commonness {
-                    "a rare value"
-                } else {
-                    "a common value"
-                };
-                waterfall.add(
-                    scorer.weigh(after) - scorer.weigh(unadjusted),
-                    &comparison.name,
-                    value,
-                    None,
-                );
+                let is_rare = after.commonness < before.commonness;
+                let value = if is_rare { "a rare value" } else { "a common value" };
+                waterfall.step_to(scorer.weigh(after), name, value);
             }
             before = after;
         }
-
-        let total = scorer.weigh(before);
-        if (total - waterfall.weight).abs() > 1e-6 {
-            waterfall.step_to(total, "together", "how these levels go with each other");
-        }
-        waterfall.weight = total;
         waterfall
+    }
+
+    /// Returns the total that a pair reaches after steps with these levels, if its shared values
+    /// are neither rare nor common. Each level is given as its comparison's position and its own.
+    pub fn total_after(scorer: &Scorer, levels: impl IntoIterator<Item = (usize, usize)>) -> f64 {
+        let mut pattern = Pattern::NONE;
+        levels.into_iter().for_each(|(at, level)| pattern.set(at, Some(level as u8)));
+        scorer.weigh(Evidence { pattern, ..Evidence::NONE })
     }
 
     pub fn probability(&self) -> f64 {
@@ -92,25 +89,18 @@ impl Waterfall {
 
     /// Appends a step that adds `weight` to the total.
     pub fn add(&mut self, weight: f64, name: &str, level: &str, difference: Option<String>) {
-        self.weight += weight;
-        self.steps.push(Step {
-            name: name.into(),
-            level: level.into(),
-            difference,
-            weight,
-            total: self.weight,
-        });
+        self.push(self.weight + weight, name, LevelName::from_label(level), difference);
     }
 
     /// Appends a step of whatever weight brings the sum to `total`.
     pub fn step_to(&mut self, total: f64, name: &str, level: &str) {
-        self.steps.push(Step {
-            name: name.into(),
-            level: level.into(),
-            difference: None,
-            weight: total - self.weight,
-            total,
-        });
+        self.push(total, name, LevelName::from_label(level), None);
+    }
+
+    fn push(&mut self, total: f64, name: &str, level: LevelName, difference: Option<String>) {
+        let LevelName { label: level, meaning } = level;
+        let weight = total - self.weight;
+        self.steps.push(Step { name: name.into(), level, meaning, difference, weight, total });
         self.weight = total;
     }
 }

@@ -17,6 +17,7 @@ mod file;
 mod histogram;
 mod mixture;
 mod observe;
+mod ordering;
 mod parameters;
 pub(crate) mod pooled;
 mod priors;

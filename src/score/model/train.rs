@@ -4,12 +4,12 @@
 use indexmap::IndexMap;
 
 use super::em::{self, Assumptions, Convergence, Observations};
-use super::{Model, Sample, correction, observe, priors};
+use super::{Model, Sample, correction, observe, ordering, priors};
 use crate::base::ids::Pair;
 use crate::config::{Class, Config, Preset};
 use crate::prepare::field::Profiles;
 use crate::score::block::Candidates;
-use crate::score::compare::Comparers;
+use crate::score::compare::{self, Comparers};
 use crate::{Error, Result};
 
 /// Once this many labelled matches have a level in a comparison, the labels and EM have equal say
@@ -61,6 +61,11 @@ pub(super) fn fit(
 
     let (mut parameters, mut convergence) =
         em::fit(seen, &assumptions, config.model.prior, config.model.max_iterations);
+    if !config.model.unordered_levels {
+        let stated = config.comparisons.iter().zip(&labels);
+        let orders = stated.map(|(comparison, labels)| compare::order(comparison, labels));
+        ordering::impose(&mut parameters, &Vec::from_iter(orders));
+    }
     for (comparison, levels) in config.comparisons.iter().zip(&mut parameters.levels) {
         if comparison.preset == Some(Preset::Group) {
             levels[0][1..].fill(DECISIVE_U);

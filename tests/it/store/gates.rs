@@ -100,7 +100,9 @@ fn a_dry_run_writes_what_would_change_and_says_what_would_stop_it() {
     site.sync("night.jsonl --source crm --snapshot --dry-run");
     assert!(site.dump() == before);
     assert_eq!(site.changes().matches("missing").count(), 700);
-    assert_has(&site.text("report.html"), &["a sync would stop", "700 would go missing"]);
+    let report = site.text("report.html");
+    assert_has(&report, &["a sync would stop", "700 would go missing", "this sync would change"]);
+    assert!(!report.contains("this sync changed"));
     assert_eq!(site.json("summary.json")["dry_run"], true);
 
     let fresh = Site::with("f.csv", FIRMS);

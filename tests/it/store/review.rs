@@ -99,3 +99,12 @@ fn the_report_of_a_sync_says_what_it_changed_and_compared() {
     let report = site.sync("more.csv").text("report.html");
     assert_has(&report, &["1 new, 0 changed", "<b>1</b>pairs compared by this sync"]);
 }
+
+#[test]
+fn the_histogram_of_a_sync_has_only_the_pairs_that_the_store_has_now() {
+    let site = synced();
+    for value in ["r", "s", "t"] {
+        std::fs::write(site.path("f.csv"), format!("id,a,b,kind\n3,x,{value},firm\n")).unwrap();
+        assert_has(&site.sync("f.csv").text("report.html"), &["the 4 pairs in the store"]);
+    }
+}

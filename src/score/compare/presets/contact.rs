@@ -8,19 +8,19 @@ use crate::config::{Config, Kind};
 use crate::prepare::field::{Cleaner, Counted, Field, Owners, Recipe};
 use crate::score::compare::level::levels;
 use crate::score::compare::prior::ByClass;
-use crate::score::compare::{Comparer, Level, Memo, Prior};
+use crate::score::compare::{Comparer, Level, LevelName, Memo, Order, Prior};
 
 levels! {
     pub(super) enum ContactLevel {
         /// An email address or a phone number is the same, and few names have it.
-        Own = "own",
+        Own = "own": "the same email or phone, which few names have",
         /// A domain, a subsite or a contact person is the same, and few names have it.
-        OwnDomain = "own_domain",
+        OwnDomain = "own_domain": "the same domain or contact person, which few names have",
         /// A contact is the same, but many names have it.
-        Shared = "shared",
-        Other = "other",
+        Shared = "shared": "a contact that many names have",
+        Other = "other": "different contacts",
         /// Each record has a domain, and the domains differ, or are two subsites of one host.
-        OtherDomain = "other_domain",
+        OtherDomain = "other_domain": "different domains",
     }
 }
 
@@ -70,6 +70,11 @@ impl Definition for Contact {
         stated
             .learned_prior(chance)
             .unwrap_or_else(|| Prior::by_level(assumed, [0.2, 0.3, 0.3, 0.1]))
+    }
+
+    fn order(&self, _: &[String]) -> Order {
+        use ContactLevel::*;
+        Order::of(&[&[Own, OwnDomain, Shared, Other], &[Shared, OtherDomain]])
     }
 }
 
@@ -149,8 +154,8 @@ impl<'a> Contacts<'a> {
 }
 
 impl Comparer for Contacts<'_> {
-    fn levels(&self) -> Vec<String> {
-        ContactLevel::labels()
+    fn levels(&self) -> Vec<LevelName> {
+        ContactLevel::names()
     }
 
     fn level(&self, left: ProfileId, right: ProfileId, _: &mut Memo) -> Option<u8> {

@@ -13,12 +13,12 @@ use crate::score::compare::level::levels;
 
 levels! {
     pub(super) enum DateLevel {
-        Equal = "equal",
+        Equal = "equal": "the same date",
         /// The dates differ by one typo, or have the day and the month swapped.
-        Typo = "typo",
-        WithinYear = "within_year",
-        WithinDecade = "within_decade",
-        Other = "other",
+        Typo = "typo": "dates one typo apart",
+        WithinYear = "within_year": "dates within a year",
+        WithinDecade = "within_decade": "dates within ten years",
+        Other = "other": "dates further apart",
     }
 }
 

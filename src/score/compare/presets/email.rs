@@ -7,18 +7,18 @@ use crate::config::Config;
 use crate::config::lexicon::LEXICON;
 use crate::prepare::field::clean::email;
 use crate::prepare::field::{Field, Owners};
-use crate::score::compare::Comparer;
 use crate::score::compare::by_value::ByValue;
 use crate::score::compare::level::levels;
+use crate::score::compare::{Comparer, Order};
 
 levels! {
     pub(super) enum EmailLevel {
-        Equal = "equal",
+        Equal = "equal": "the same email address",
         /// The domain is the same, and is not a free-mail provider's.
-        Domain = "domain",
+        Domain = "domain": "the same domain",
         /// The part before the @ is the same, and is not a generic one such as `info`.
-        Mailbox = "mailbox",
-        Other = "other",
+        Mailbox = "mailbox": "the same name before the @",
+        Other = "other": "different email addresses",
     }
 }
 
@@ -27,6 +27,11 @@ pub(super) struct Email;
 impl Definition for Email {
     fn bind<'a>(&self, fields: &[&'a Field], _: &Config, _: &Owners) -> Box<dyn Comparer + 'a> {
         Box::new(ByValue { field: fields[0], judge })
+    }
+
+    fn order(&self, _: &[String]) -> Order {
+        use EmailLevel::*;
+        Order::of(&[&[Equal, Domain, Other], &[Equal, Mailbox, Other]])
     }
 }
 

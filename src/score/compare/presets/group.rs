@@ -14,7 +14,7 @@ use crate::base::seeded::{hash_text, mix};
 use crate::config::lexicon::LEXICON;
 use crate::config::{Comparison, Config, Preset};
 use crate::prepare::field::{Field, Owners, Profiles, Recipe, Start, Starts, Word};
-use crate::score::compare::{Comparer, Memo, Prior};
+use crate::score::compare::{Comparer, LevelName, Memo, Prior};
 
 /// A name is a parent's only if at most this many names start with it for each time that it occurs
 /// whole. Past that, it is a general word that happens to be one organisation's name.
@@ -154,8 +154,8 @@ impl<'a> Groups<'a> {
 }
 
 impl Comparer for Groups<'_> {
-    fn levels(&self) -> Vec<String> {
-        vec!["same_group".into()]
+    fn levels(&self) -> Vec<LevelName> {
+        vec![LevelName::new("same_group", "names of one group")]
     }
 
     fn level(&self, left: ProfileId, right: ProfileId, _: &mut Memo) -> Option<u8> {

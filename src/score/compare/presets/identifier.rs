@@ -14,14 +14,14 @@ use crate::prepare::field::{Field, Owners, Recipe, compares_roots, identifier_re
 use crate::score::compare::distance::within_typos;
 use crate::score::compare::level::levels;
 use crate::score::compare::prior::NEVER;
-use crate::score::compare::{Comparer, Level, Memo, Prior};
+use crate::score::compare::{Comparer, Level, LevelName, Memo, Prior};
 
 levels! {
     pub(in crate::score::compare) enum IdentifierLevel {
-        Same = "same",
+        Same = "same": "the same identifier",
         /// The identifiers differ and are of one scheme. Identifiers of different schemes get no
         /// level.
-        Different = "different",
+        Different = "different": "different identifiers",
     }
 }
 
@@ -145,8 +145,8 @@ impl<'a> Identifiers<'a> {
 }
 
 impl Comparer for Identifiers<'_> {
-    fn levels(&self) -> Vec<String> {
-        IdentifierLevel::labels()
+    fn levels(&self) -> Vec<LevelName> {
+        IdentifierLevel::names()
     }
 
     fn level(&self, left: ProfileId, right: ProfileId, _: &mut Memo) -> Option<u8> {

@@ -12,16 +12,16 @@ use crate::score::compare::{Comparer, Level, Prior};
 
 levels! {
     pub(super) enum MeaningLevel {
-        Equal = "equal",
-        From95 = "cosine_0.95",
-        From90 = "cosine_0.9",
-        From85 = "cosine_0.85",
-        From80 = "cosine_0.8",
-        From70 = "cosine_0.7",
-        From60 = "cosine_0.6",
-        From50 = "cosine_0.5",
-        From35 = "cosine_0.35",
-        Other = "other",
+        Equal = "equal": "the same text",
+        From95 = "cosine_0.95": "at least 95% alike in meaning",
+        From90 = "cosine_0.9": "at least 90% alike in meaning",
+        From85 = "cosine_0.85": "at least 85% alike in meaning",
+        From80 = "cosine_0.8": "at least 80% alike in meaning",
+        From70 = "cosine_0.7": "at least 70% alike in meaning",
+        From60 = "cosine_0.6": "at least 60% alike in meaning",
+        From50 = "cosine_0.5": "at least 50% alike in meaning",
+        From35 = "cosine_0.35": "at least 35% alike in meaning",
+        Other = "other": "unlike in meaning",
     }
 }
 

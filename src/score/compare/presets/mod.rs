@@ -26,7 +26,7 @@ mod text;
 
 use super::conditions::Conditions;
 use super::ladder::Ladder;
-use super::{Comparer, Prior};
+use super::{Comparer, Order, Prior};
 use crate::config::{Comparison, Config, Kind, Preset};
 use crate::prepare::field::{Cleaner, Field, Owners, Profiles, Reading, Recipe, name_recipe};
 
@@ -51,6 +51,12 @@ trait Definition {
     /// pairs. Most presets assume only how often each class of pair agrees.
     fn prior(&self, stated: Stated, chance: &[f64]) -> Prior {
         stated.usual_prior(chance)
+    }
+
+    /// Returns which of the preset's `levels` are closer than which. In most presets, each level is
+    /// closer than the next.
+    fn order(&self, levels: &[String]) -> Order {
+        Order::of_positions(&[(0..levels.len()).collect()])
     }
 }
 
@@ -126,6 +132,13 @@ pub(crate) fn prior(comparison: &Comparison, config: &Config, chance: &[f64]) ->
         Some(preset) => definition(preset).prior(stated, chance),
         None => stated.usual_prior(chance),
     }
+}
+
+/// Returns the order in which training must keep the weights of a comparison's `levels`. There is
+/// none for levels that the user wrote, which may test anything, or where the user has fixed a u.
+pub(crate) fn order(comparison: &Comparison, levels: &[String]) -> Order {
+    let preset = comparison.preset.filter(|_| comparison.u.is_empty());
+    preset.map_or_else(Order::default, |preset| definition(preset).order(levels))
 }
 
 /// A comparison as the config states it, together with that config.

@@ -6,19 +6,19 @@ use crate::base::ids::ProfileId;
 use crate::config::Config;
 use crate::prepare::field::{Cleaner, Field, Owners, Recipe};
 use crate::score::compare::level::levels;
-use crate::score::compare::{Comparer, Level, Memo};
+use crate::score::compare::{Comparer, Level, LevelName, Memo, Order};
 
 levels! {
     pub(super) enum CodesLevel {
         /// The titles share a code of letters and digits, or a long number.
-        Same = "same",
+        Same = "same": "the same model code",
         /// One title's code holds the other's, as when a letter for the colour is added.
-        Variant = "variant",
+        Variant = "variant": "one model code within the other",
         /// At most one title has a code, and every number of one title is in the other.
-        Numbers = "numbers",
-        Other = "other",
+        Numbers = "numbers": "matching numbers, with no codes to compare",
+        Other = "other": "different numbers, with no codes to compare",
         /// Each title has a code, and the codes differ.
-        Conflict = "conflict",
+        Conflict = "conflict": "different model codes",
     }
 }
 
@@ -31,6 +31,11 @@ impl Definition for Codes {
 
     fn bind<'a>(&self, fields: &[&'a Field], _: &Config, _: &Owners) -> Box<dyn Comparer + 'a> {
         Box::new(ModelCodes(fields[0]))
+    }
+
+    fn order(&self, _: &[String]) -> Order {
+        use CodesLevel::*;
+        Order::of(&[&[Same, Variant, Conflict], &[Numbers, Other]])
     }
 }
 
@@ -79,8 +84,8 @@ impl ModelCodes<'_> {
 }
 
 impl Comparer for ModelCodes<'_> {
-    fn levels(&self) -> Vec<String> {
-        CodesLevel::labels()
+    fn levels(&self) -> Vec<LevelName> {
+        CodesLevel::names()
     }
 
     fn level(&self, left: ProfileId, right: ProfileId, _: &mut Memo) -> Option<u8> {

@@ -7,20 +7,20 @@ use crate::prepare::field::{Field, Owners, Recipe, recipe_of};
 use crate::score::compare::alignment::Alignment;
 use crate::score::compare::distance::{jaro_winkler, within_typos};
 use crate::score::compare::level::levels;
-use crate::score::compare::{Comparer, Level, Memo, Prior};
+use crate::score::compare::{Comparer, Level, LevelName, Memo, Order, Prior};
 
 levels! {
     enum PersonLevel {
-        Equal = "equal",
+        Equal = "equal": "the same name",
         /// The names are equal but for a typo or the order of words.
-        Spelling = "spelling",
+        Spelling = "spelling": "one name, spelt differently",
         /// Given and family name have changed places.
-        Swapped = "swapped",
+        Swapped = "swapped": "given and family name swapped",
         /// One name shortens the other, or leaves out a word such as a middle name.
-        Shortened = "shortened",
-        Similar = "similar",
-        Faint = "faint",
-        Other = "other",
+        Shortened = "shortened": "one name is short for the other",
+        Similar = "similar": "similar names",
+        Faint = "faint": "faintly similar names",
+        Other = "other": "different names",
     }
 }
 
@@ -46,6 +46,11 @@ impl Definition for PersonName {
         );
         let chance_pull = if is_part && !stated.is_about_organisations() { 0.6 } else { 0.0 };
         Prior { chance_pull, ..stated.usual_prior(chance) }
+    }
+
+    fn order(&self, _: &[String]) -> Order {
+        use PersonLevel::*;
+        Order::of(&[&[Equal, Spelling, Shortened, Similar, Faint, Other], &[Equal, Swapped, Other]])
     }
 }
 
@@ -111,8 +116,8 @@ impl<'a> PersonNames<'a> {
 }
 
 impl Comparer for PersonNames<'_> {
-    fn levels(&self) -> Vec<String> {
-        PersonLevel::labels()
+    fn levels(&self) -> Vec<LevelName> {
+        PersonLevel::names()
     }
 
     fn level(&self, left: ProfileId, right: ProfileId, memo: &mut Memo) -> Option<u8> {

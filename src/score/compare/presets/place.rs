@@ -10,26 +10,26 @@ use crate::prepare::field::clean::fold::without_digraphs;
 use crate::prepare::field::{Cleaner, Field, Owners, Recipe};
 use crate::score::compare::level::levels;
 use crate::score::compare::prior::ByClass;
-use crate::score::compare::{Comparer, Level, Memo, Prior};
+use crate::score::compare::{Comparer, Level, LevelName, Memo, Order, Prior};
 
 levels! {
     pub(super) enum PlaceLevel {
         /// The address is the same, and few other names have it.
-        OwnAddress = "own_address",
+        OwnAddress = "own_address": "the same address, which few names have",
         /// The address is the same, and several other names have it.
-        SharedAddress = "shared_address",
+        SharedAddress = "shared_address": "the same address, which several names have",
         /// The address is the same, and many names have it, as they do a registered office.
-        CrowdedAddress = "crowded_address",
+        CrowdedAddress = "crowded_address": "the same address, which many names have",
         /// The street or the postcode is the same, but the address differs.
-        Nearby = "nearby",
-        Town = "town",
-        Other = "other",
+        Nearby = "nearby": "the same street or postcode, at another address",
+        Town = "town": "the same town, at another address",
+        Other = "other": "different addresses",
         /// The postcode is the same, and few names have it. This level and those below it are for
         /// pairs in which a street is missing.
-        RarePostcode = "rare_postcode",
-        CommonPostcode = "common_postcode",
-        TownAlone = "town_alone",
-        OtherArea = "other_area",
+        RarePostcode = "rare_postcode": "the same rare postcode, and a street is missing",
+        CommonPostcode = "common_postcode": "the same common postcode, and a street is missing",
+        TownAlone = "town_alone": "the same town, and a street is missing",
+        OtherArea = "other_area": "different postcodes or towns, and a street is missing",
     }
 }
 
@@ -102,6 +102,19 @@ impl Definition for Place {
             *share *= if level < first_without { with_streets } else { 1.0 - with_streets };
         }
         prior
+    }
+
+    fn order(&self, _: &[String]) -> Order {
+        use PlaceLevel::*;
+        Order::of(&[
+            &[OwnAddress, SharedAddress, CrowdedAddress, Other],
+            &[OwnAddress, Nearby, Town, Other],
+            &[OwnAddress, RarePostcode, CommonPostcode, TownAlone, OtherArea],
+        ])
+        .with_cases(&[
+            &[OwnAddress, SharedAddress, CrowdedAddress, Nearby, Town, Other],
+            &[RarePostcode, CommonPostcode, TownAlone, OtherArea],
+        ])
     }
 }
 
@@ -208,8 +221,8 @@ impl<'a> Places<'a> {
 }
 
 impl Comparer for Places<'_> {
-    fn levels(&self) -> Vec<String> {
-        PlaceLevel::labels()
+    fn levels(&self) -> Vec<LevelName> {
+        PlaceLevel::names()
     }
 
     fn level(&self, left: ProfileId, right: ProfileId, memo: &mut Memo) -> Option<u8> {

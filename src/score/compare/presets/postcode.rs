@@ -6,19 +6,19 @@ use crate::base::ids::ValueId;
 use crate::config::Config;
 use crate::prepare::field::clean::postcode;
 use crate::prepare::field::{Field, Owners};
-use crate::score::compare::Comparer;
 use crate::score::compare::by_value::ByValue;
 use crate::score::compare::distance::within_typos;
 use crate::score::compare::level::levels;
+use crate::score::compare::{Comparer, Order};
 
 levels! {
     pub(super) enum PostcodeLevel {
-        Equal = "equal",
-        Sector = "sector",
-        Typo = "typo",
-        District = "district",
-        Area = "area",
-        Other = "other",
+        Equal = "equal": "the same postcode",
+        Sector = "sector": "postcodes of one sector",
+        Typo = "typo": "postcodes one typo apart",
+        District = "district": "postcodes of one district",
+        Area = "area": "postcodes of one wider area",
+        Other = "other": "postcodes of different areas",
     }
 }
 
@@ -27,6 +27,11 @@ pub(super) struct Postcode;
 impl Definition for Postcode {
     fn bind<'a>(&self, fields: &[&'a Field], _: &Config, _: &Owners) -> Box<dyn Comparer + 'a> {
         Box::new(ByValue { field: fields[0], judge })
+    }
+
+    fn order(&self, _: &[String]) -> Order {
+        use PostcodeLevel::*;
+        Order::of(&[&[Equal, Sector, District, Area, Other], &[Equal, Typo, Other]])
     }
 }
 

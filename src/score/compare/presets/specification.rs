@@ -12,26 +12,26 @@ use crate::prepare::field::clean::specification::{COLOUR, EDITION};
 use crate::prepare::field::{Cleaner, Field, Owners, Recipe};
 use crate::score::compare::level::levels;
 use crate::score::compare::prior::ByClass;
-use crate::score::compare::{Comparer, Level, Memo, Prior};
+use crate::score::compare::{Comparer, Level, LevelName, Memo, Order, Prior};
 
 levels! {
     pub(super) enum SpecificationLevel {
-        SameCode = "same_code",
+        SameCode = "same_code": "the same model code",
         /// One title's model code holds the other's.
-        SimilarCode = "similar_code",
+        SimilarCode = "similar_code": "one model code within the other",
         /// The titles share a number without a unit, and nothing in them conflicts.
-        SameNumber = "same_number",
+        SameNumber = "same_number": "a number in common",
         /// The titles share only a quantity, such as "128 GB".
-        SameQuantity = "same_quantity",
+        SameQuantity = "same_quantity": "only a size or quantity in common",
         /// The model codes differ, but the titles share a number.
-        RelatedCode = "related_code",
+        RelatedCode = "related_code": "different model codes, but a number in common",
         /// The colours differ, or one product is a "Pro" or "Mini" and the other is not.
-        OtherVariant = "other_variant",
+        OtherVariant = "other_variant": "different colours or editions",
         /// The titles have different amounts of one unit, such as 128 GB and 256 GB.
-        OtherQuantity = "other_quantity",
+        OtherQuantity = "other_quantity": "different sizes or quantities",
         /// Each title has a number that the other lacks, as the models of two years do.
-        OtherNumber = "other_number",
-        OtherCode = "other_code",
+        OtherNumber = "other_number": "different numbers",
+        OtherCode = "other_code": "different model codes",
     }
 }
 
@@ -64,6 +64,15 @@ impl Definition for Specification {
 
     fn prior(&self, _: Stated, _: &[f64]) -> Prior {
         Prior::by_level(assumed, [0.6, 0.7, 0.5, 0.9])
+    }
+
+    fn order(&self, _: &[String]) -> Order {
+        use SpecificationLevel::*;
+        Order::of(&[
+            &[SameCode, SimilarCode, RelatedCode, OtherCode],
+            &[SameNumber, OtherNumber],
+            &[SameQuantity, OtherQuantity],
+        ])
     }
 }
 
@@ -170,8 +179,8 @@ impl<'a> Specifications<'a> {
 }
 
 impl Comparer for Specifications<'_> {
-    fn levels(&self) -> Vec<String> {
-        SpecificationLevel::labels()
+    fn levels(&self) -> Vec<LevelName> {
+        SpecificationLevel::names()
     }
 
     fn level(&self, left: ProfileId, right: ProfileId, _: &mut Memo) -> Option<u8> {

@@ -12,13 +12,13 @@ use crate::score::compare::level::levels;
 
 levels! {
     pub(super) enum StreetLevel {
-        Equal = "equal",
+        Equal = "equal": "the same address",
         /// The addresses are equal but for typos, abbreviations and parts that one leaves out.
-        Same = "same",
+        Same = "same": "the same address, written differently",
         /// The street is the same, and the house numbers differ.
-        OtherNumber = "other_number",
-        Overlap = "overlap",
-        Other = "other",
+        OtherNumber = "other_number": "the same street, at another number",
+        Overlap = "overlap": "addresses with some words in common",
+        Other = "other": "different addresses",
     }
 }
 

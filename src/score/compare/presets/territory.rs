@@ -15,18 +15,18 @@ use crate::prepare::field::clean::legal_form;
 use crate::prepare::field::{Cleaner, Field, Owners, Recipe, name_recipe, recipe_of};
 use crate::score::compare::level::levels;
 use crate::score::compare::prior::ByClass;
-use crate::score::compare::{Comparer, Level, Memo, Prior};
+use crate::score::compare::{Comparer, Level, LevelName, Memo, Order, Prior};
 
 levels! {
     pub(super) enum TerritoryLevel {
-        SameRegion = "same_region",
+        SameRegion = "same_region": "the same region",
         /// The country is the same, and the regions cannot be compared.
-        SameCountry = "same_country",
-        OtherRegion = "other_region",
+        SameCountry = "same_country": "the same country",
+        OtherRegion = "other_region": "different regions",
         /// The countries differ, and neither name has a legal form.
-        OtherCountry = "other_country",
+        OtherCountry = "other_country": "different countries",
         /// The countries differ and a name has a legal form, or the forms are of two countries.
-        ForeignBody = "foreign_body",
+        ForeignBody = "foreign_body": "legal bodies of different countries",
     }
 }
 
@@ -91,6 +91,14 @@ impl Definition for Territory {
             prior.pinned_m = vec![(ForeignBody.position().into(), M_FOREIGN_BODY)];
         }
         prior
+    }
+
+    fn order(&self, _: &[String]) -> Order {
+        use TerritoryLevel::*;
+        Order::of(&[
+            &[SameRegion, OtherRegion, OtherCountry, ForeignBody],
+            &[SameCountry, OtherCountry],
+        ])
     }
 }
 
@@ -165,8 +173,8 @@ impl<'a> Territories<'a> {
 }
 
 impl Comparer for Territories<'_> {
-    fn levels(&self) -> Vec<String> {
-        TerritoryLevel::labels()
+    fn levels(&self) -> Vec<LevelName> {
+        TerritoryLevel::names()
     }
 
     fn level(&self, left: ProfileId, right: ProfileId, _: &mut Memo) -> Option<u8> {

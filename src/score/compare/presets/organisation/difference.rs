@@ -1,5 +1,5 @@
-//! Says how two organisations' names differ, for explanations and reviews. A level such as
-//! `alike_7` means little to a person, but `differs by the rare word "norte"` does.
+//! Says how two organisations' names differ, for explanations and reviews. A level says only
+//! how alike they are, and this adds the cause, such as `differs by the rare word "norte"`.
 
 use super::features::Closest;
 use super::shape::{DISTINCTIVE, Shape};

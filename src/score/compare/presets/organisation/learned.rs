@@ -25,6 +25,7 @@ use smallvec::SmallVec;
 
 use super::features::{Features, ProfileNames};
 use super::rules::{NamePair, Ruling};
+use super::shape::Shape;
 use super::trees::LANES;
 use super::word_classes::SERIES;
 use super::{difference, holders_of_names, trees};
@@ -32,7 +33,11 @@ use crate::base::ids::{Pair, ProfileId, ordered};
 use crate::config::NameModel;
 use crate::prepare::field::{Field, Owners, Word};
 use crate::score::compare::prior::NEVER;
-use crate::score::compare::{Comparer, Memo, Prior};
+use crate::score::compare::{Comparer, Level, LevelName, Memo, Prior};
+
+/// The labels of the two kinds of band start with these words.
+pub(super) const RESPELT: &str = "respelt";
+pub(super) const ALIKE: &str = "alike";
 
 /// The position of the level `equal`, which comes first whatever the name model's cutoffs.
 const EQUAL: u8 = 0;
@@ -64,15 +69,26 @@ fn band_count(cutoffs: &[f32]) -> u8 {
 }
 
 /// Returns the names of a model's levels, from the closest agreement down.
-pub(super) fn level_names(model: &NameModel) -> Vec<String> {
-    let bands = |kind, cutoffs: &[f32]| {
-        (1..=band_count(cutoffs)).rev().map(move |band| format!("{kind}_{band}"))
+pub(super) fn level_names(model: &NameModel) -> Vec<LevelName> {
+    let bands = |kind: &'static str, cutoffs: &[f32], meanings: [&'static str; 3]| {
+        let count = usize::from(band_count(cutoffs));
+        (1..=count).rev().map(move |band| {
+            let meaning = meanings[meanings.len() * (count - band) / count];
+            LevelName::new(
+                format!("{kind}_{band}"),
+                format!("{meaning} (closeness {band} of {count})"),
+            )
+        })
     };
-    let mut names = vec!["equal".to_owned()];
-    names.extend(bands("respelt", &model.respelt_cutoffs));
-    names.extend(bands("alike", &model.alike_cutoffs));
-    names.extend(model.reads_words().then(|| "related_body".to_owned()));
-    names.extend(["numbers_conflict", "nothing"].map(String::from));
+    let respelt =
+        ["one name, written differently", "nearly the same name", "perhaps one name, garbled"];
+    let alike = ["very similar names", "similar names", "faintly similar names"];
+    let related_body = LevelName::new("related_body", "a body and its friends, fund or the like");
+    let mut names = vec![Shape::Equal.name()];
+    names.extend(bands(RESPELT, &model.respelt_cutoffs, respelt));
+    names.extend(bands(ALIKE, &model.alike_cutoffs, alike));
+    names.extend(model.reads_words().then_some(related_body));
+    names.extend([Shape::NumbersConflict, Shape::Nothing].map(Level::name));
     names
 }
 
@@ -184,7 +200,7 @@ impl Waiting {
 }
 
 impl Comparer for Learned<'_> {
-    fn levels(&self) -> Vec<String> {
+    fn levels(&self) -> Vec<LevelName> {
         level_names(&self.model)
     }
 

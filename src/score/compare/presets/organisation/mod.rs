@@ -26,7 +26,7 @@ use borrowed::BorrowedNames;
 use super::{Definition, Stated};
 use crate::config::{Comparison, Config, NameModelChoice, Preset};
 use crate::prepare::field::{Cleaner, Counted, Field, Owners, Recipe, Word};
-use crate::score::compare::{Comparer, Level, Prior};
+use crate::score::compare::{Comparer, Level, Order, Prior};
 use crate::{Error, Result};
 
 /// Gives the latest name model to a config that is about to train, unless it names one or compares
@@ -39,8 +39,8 @@ pub(crate) fn choose_name_model(config: &mut Config) -> Result<()> {
         return Ok(());
     }
     let choice = config.model.name_model.get_or_insert(NameModelChoice::LATEST);
-    let levels = learned::level_names(choice.model());
-    let shapes = shape::Shape::labels();
+    let [levels, shapes] = [learned::level_names(choice.model()), shape::Shape::names()]
+        .map(|names| Vec::from_iter(names.into_iter().map(|name| name.label)));
     let compares_names =
         |comparison: &&Comparison| comparison.preset == Some(Preset::OrganisationName);
     for comparison in config.comparisons.iter().filter(compares_names) {
@@ -113,6 +113,17 @@ impl Definition for OrganisationName {
             // asks without one, and it has no use for the names' prior.
             None => stated.usual_prior(chance),
         }
+    }
+
+    /// A respelt name is neither closer nor looser than one with other words, so the two kinds of
+    /// band are ranked apart.
+    fn order(&self, levels: &[String]) -> Order {
+        let last = levels.len() - 1;
+        let ranking = |kind: &str| {
+            let bands = (1..last).filter(|&level| levels[level].starts_with(kind));
+            Vec::from_iter([0].into_iter().chain(bands).chain([last]))
+        };
+        Order::of_positions(&[learned::RESPELT, learned::ALIKE].map(ranking))
     }
 }
 

@@ -15,42 +15,42 @@ use crate::score::compare::level::levels;
 levels! {
     pub(super) enum Shape {
         /// The names are equal but for case, punctuation, spacing and the legal form.
-        Equal = "equal",
+        Equal = "equal": "the same name",
         /// The names are equal but for typos and word order.
-        Spelling = "spelling",
+        Spelling = "spelling": "one name, spelt differently",
         /// The names are equal but for words that are cut short or reduced to initials.
-        Abbreviated = "abbreviated",
+        Abbreviated = "abbreviated": "one name is abbreviated",
         /// One name adds words from its record's address, as "Kestrel Valves (Leeds)" does.
-        Located = "located",
+        Located = "located": "one name adds its place",
         /// The names are `Abbreviated` or `Located`, and both have a legal form.
-        Reworded = "reworded",
+        Reworded = "reworded": "one name is abbreviated or adds its place, and both have a legal form",
         /// A further name of one organisation, such as a trading name, is a name of the other.
-        Alias = "alias",
+        Alias = "alias": "the same under another of their names",
         /// One name is the initials of the other.
-        Acronym = "acronym",
+        Acronym = "acronym": "one name is the other's initials",
         /// The first words differ and the rest agree, as after a takeover.
-        Rebranded = "rebranded",
+        Rebranded = "rebranded": "only the first words differ",
         /// One name is the start of the other, as "Kestrel" is of "Kestrel Valves".
-        Shortened = "shortened",
+        Shortened = "shortened": "one name is the start of the other",
         /// One name is inside the other, but not at its start.
-        Contained = "contained",
+        Contained = "contained": "one name is inside the other",
         /// Both names have a legal form, and one is the other followed by common words.
-        Extended = "extended",
+        Extended = "extended": "one name adds common words",
         /// Both names have a legal form, and one is the other followed by rare words.
-        ExtendedRare = "extended_rare",
+        ExtendedRare = "extended_rare": "one name adds rare words",
         /// One name is inside the other, but has only common words.
-        ContainedCommon = "contained_common",
+        ContainedCommon = "contained_common": "a name of common words is inside the other",
         /// Each name has words that the other lacks, but most words are shared.
-        MostlyShared = "mostly_shared",
+        MostlyShared = "mostly_shared": "most words in common",
         /// The names start alike, and then each has words that the other lacks.
-        SameStart = "same_start",
+        SameStart = "same_start": "names that start alike",
         /// The names are `MostlyShared` or `SameStart`, and both have a legal form.
-        Siblings = "siblings",
-        Overlap = "overlap",
+        Siblings = "siblings": "names like those of sister companies",
+        Overlap = "overlap": "some words in common",
         /// The names have different numbers or directions, as "Wind Farm 1" and "Wind Farm II" do.
-        NumbersConflict = "numbers_conflict",
-        FaintOverlap = "faint_overlap",
-        Nothing = "nothing",
+        NumbersConflict = "numbers_conflict": "names with different numbers, letters or directions",
+        FaintOverlap = "faint_overlap": "hardly a word in common",
+        Nothing = "nothing": "no word in common",
     }
 }
 

@@ -11,7 +11,7 @@ use crate::base::ids::{ProfileId, ValueId};
 use crate::prepare::field::clean::address;
 use crate::prepare::field::{Field, Owners};
 use crate::score::compare::alignment::Alignment;
-use crate::score::compare::{Comparer, Level, Memo};
+use crate::score::compare::{Comparer, Level, LevelName, Memo};
 
 /// The comparer of organisations' names for a saved model that has no name model.
 pub(super) struct Shapes<'a> {
@@ -125,8 +125,8 @@ impl Shapes<'_> {
 }
 
 impl Comparer for Shapes<'_> {
-    fn levels(&self) -> Vec<String> {
-        Shape::labels()
+    fn levels(&self) -> Vec<LevelName> {
+        Shape::names()
     }
 
     fn level(&self, left: ProfileId, right: ProfileId, memo: &mut Memo) -> Option<u8> {
