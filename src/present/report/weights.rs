@@ -167,7 +167,7 @@ impl Weigher<'_> {
             let names = self.wording.levels(self.findings, 0);
             note += &format!(
                 " A weight depends on what was found before it. So \"{close}\" is the weight straight \
-                 after {} has found \"{}\", and \"{in_doubt}\" after \"{}\".",
+                 after `{}` has found \"{}\", and \"{in_doubt}\" after \"{}\".",
                 self.name(0),
                 names[closest].meaning,
                 names[doubtful].meaning

@@ -78,6 +78,7 @@ pub(super) fn update(
         warnings.extend(stored_decisions.contradictions(tx)?);
     }
     if let Some(trained) = &mut tx.state.trained {
+        // This sum over all syncs serves the check for drift. A report counts the pairs afresh.
         trained.scores.histogram =
             links.histogram.plus(std::mem::take(&mut trained.scores.histogram));
         trained.arrivals += tracked.arrivals.len();
