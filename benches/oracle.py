@@ -9,8 +9,10 @@ import polars as pl
 import sets
 
 
-def parse_arguments(description: str | None) -> argparse.Namespace:
-    parser = argparse.ArgumentParser(description=description, formatter_class=argparse.RawTextHelpFormatter)
+def parse_arguments(description: str | None, *parents: argparse.ArgumentParser) -> argparse.Namespace:
+    parser = argparse.ArgumentParser(
+        description=description, formatter_class=argparse.RawTextHelpFormatter, parents=parents
+    )
     parser.add_argument("sets", type=Path, nargs="+", metavar="SET", help="a folder with a truth.csv")
     parser.add_argument("--group", action="append", default=[], metavar="NAME", help="a set of groups")
     parser.add_argument(

@@ -41,6 +41,7 @@ mod web;
 pub use assess::audit::{Accuracy, Audit, Estimate};
 pub use assess::evaluate::{Changes, Evaluation, MatchEvaluation, Truth};
 pub use assess::explain::Explanation;
+pub use assess::judge::{Judge, JudgeSummary};
 pub use assess::verdict::{Check, Verdict};
 pub use base::error::{Error, ErrorKind, Result};
 pub use config::Config;

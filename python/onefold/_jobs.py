@@ -10,7 +10,7 @@ from typing import Any
 from onefold import _frames, _native, _progress
 from onefold._frames import Data, Path, Source
 from onefold._native import Model
-from onefold._options import Config, Level, job_options, spend_settings, with_rules
+from onefold._options import Config, Level, job_options, judge_options, spend_settings, with_rules
 from onefold._progress import Listener
 from onefold._results import Result, Synced
 from onefold.errors import CallError, OnefoldWarning
@@ -32,6 +32,12 @@ def dedupe(
     weight: str | None = None,
     members: bool = False,
     decisions: Data | None = None,
+    judge: str | None = None,
+    judge_model: str | None = None,
+    questions: int | None = None,
+    judge_answers: Path | None = None,
+    judge_timeout: float | None = None,
+    judge_concurrency: int | None = None,
     settings: Mapping[str, Any] | None = None,
     pairs: bool = False,
     semantic: bool = False,
@@ -56,6 +62,13 @@ def dedupe(
         weight: The column that says what a record is worth. An entity's row has its sum.
         members: Whether the result has `.members`, which lists every record with its entity.
         decisions: Pairs to obey, with `id_l`, `id_r` and `label`.
+        judge: The base URL of an OpenAI-compatible chat service. The doubtful pairs' compared values are
+            sent there, and its answers are obeyed. The key is `ONEFOLD_JUDGE_KEY`, or else `OPENAI_API_KEY`.
+        judge_model: The model to ask there.
+        questions: The most questions to ask while the records stay as they are. By default 200.
+        judge_answers: A CSV file that keeps the judge's answers, so that no later run asks them again.
+        judge_timeout: How many seconds to wait for one reply. By default 60.
+        judge_concurrency: How many questions to ask at once. By default 4.
         settings: Single keys to set in any config, such as `{"input.encoding": "windows-1252"}`.
         pairs: Whether to keep the scored pairs, so that `write` writes them.
         semantic: Whether to match by meaning too.
@@ -64,9 +77,9 @@ def dedupe(
     """
     settings = with_rules(settings, distinct, never_across, aliases) | spend_settings(weight, members)
     options = job_options(config, model, subject, level, id, threshold, settings)
-    return _run(
-        job_request(_frames.sources(data, source), options, decisions, pairs, semantic, threads), progress
-    )
+    request = job_request(_frames.sources(data, source), options, decisions, pairs, semantic, threads)
+    judging = judge_options(judge, judge_model, questions, judge_answers, judge_timeout, judge_concurrency)
+    return _run(request | {"judge": judging}, progress)
 
 
 def link(
@@ -87,6 +100,12 @@ def link(
     weight: str | None = None,
     members: bool = False,
     decisions: Data | None = None,
+    judge: str | None = None,
+    judge_model: str | None = None,
+    questions: int | None = None,
+    judge_answers: Path | None = None,
+    judge_timeout: float | None = None,
+    judge_concurrency: int | None = None,
     settings: Mapping[str, Any] | None = None,
     pairs: bool = False,
     semantic: bool = False,
@@ -112,7 +131,8 @@ def link(
         semantic,
         threads,
     )
-    return _run(request | {"is_link": True, "one_to_one": one_to_one}, progress)
+    judging = judge_options(judge, judge_model, questions, judge_answers, judge_timeout, judge_concurrency)
+    return _run(request | {"is_link": True, "one_to_one": one_to_one, "judge": judging}, progress)
 
 
 def sync(
@@ -141,6 +161,11 @@ def sync(
     weight: str | None = None,
     members: bool = False,
     decisions: Data | None = None,
+    judge: str | None = None,
+    judge_model: str | None = None,
+    questions: int | None = None,
+    judge_timeout: float | None = None,
+    judge_concurrency: int | None = None,
     settings: Mapping[str, Any] | None = None,
     pairs: bool = False,
     semantic: bool = False,
@@ -174,6 +199,7 @@ def sync(
         semantic,
         threads,
     )
+    request["judge"] = judge_options(judge, judge_model, questions, None, judge_timeout, judge_concurrency)
     options = {
         "store": store,
         "wait": wait,
@@ -209,6 +235,7 @@ def job_request(
         "one_to_one": False,
         "options": options,
         "decisions": None if decisions is None else _frames.listing(decisions, "decisions"),
+        "judge": None,
         "pairs": pairs,
         "semantic": semantic,
         "threads": threads or 0,

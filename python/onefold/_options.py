@@ -73,6 +73,33 @@ def spend_settings(weight: str | None, members: bool) -> dict[str, Any]:
     return {key: value for key, value in stated.items() if value}
 
 
+def judge_options(
+    url: str | None,
+    model: str | None,
+    questions: int | None,
+    answers: Path | None,
+    timeout: float | None,
+    concurrency: int | None,
+) -> dict[str, Any] | None:
+    """Returns the judge's options, or None if the job has no judge."""
+    options = {
+        "url": url,
+        "model": model,
+        "questions": questions,
+        "answers": answers,
+        "timeout": timeout,
+        "concurrency": concurrency,
+    }
+    if all(value is None for value in options.values()):
+        return None
+    if not isinstance(url, str) or not isinstance(model, str):
+        raise CallError("a judge needs a URL and a model's name\n  help: give both judge and judge_model")
+    for name, count in (("questions", questions), ("judge_concurrency", concurrency)):
+        if count is not None and not (isinstance(count, int) and 0 <= count < 2**32):
+            raise CallError(f"{name} cannot be {count!r}\n  help: give a whole number that is not negative")
+    return options
+
+
 def to_json(record: Mapping[str, Any]) -> str:
     """Writes a record as JSON, leaving out each key whose value is missing or NaN."""
     return json.dumps(_plain(record, not_a_number=None))

@@ -15,7 +15,7 @@ from onefold._evaluation import truth_options
 from onefold._frames import Data, Path, to_polars
 from onefold._jobs import job_request, warn
 from onefold._native import MatchModel
-from onefold._options import Config, Level, job_options, to_json, with_rules
+from onefold._options import Config, Level, job_options, judge_options, to_json, with_rules
 from onefold._pages import Explanation, Report
 from onefold._progress import Listener
 from onefold.errors import CallError, OnefoldWarning
@@ -116,12 +116,26 @@ class Register(_InThisProcess[_native.Register]):
         top: int = 5,
         source: str | None = None,
         decisions: Data | None = None,
+        judge: str | None = None,
+        judge_model: str | None = None,
+        questions: int | None = None,
+        judge_answers: Path | None = None,
+        judge_timeout: float | None = None,
+        judge_concurrency: int | None = None,
         progress: bool | Listener = True,
     ) -> Matches:
-        """Matches every record of a path or a frame, which is the source `queries` unless it is named."""
+        """Matches every record of a path or a frame, which is the source `queries` unless it is named.
+
+        The judge's arguments are as for `dedupe`.
+        """
+        judging = judge_options(
+            judge, judge_model, questions, judge_answers, judge_timeout, judge_concurrency
+        )
         decided = None if decisions is None else _frames.listing(decisions, "decisions")
         with _progress.shown(progress) as show:
-            native = self._wrapped.match_all(_source(queries, source, "queries"), _count(top), decided, show)
+            native = self._wrapped.match_all(
+                _source(queries, source, "queries"), _count(top), decided, judging, show
+            )
         matches = Matches(native, has_decisions=decisions is not None)
         known = self._wrapped.warnings()
         warn([warning for warning in matches.summary["warnings"] if warning not in known], depth=1)
@@ -252,9 +266,10 @@ def match(
     progress: bool | Listener = True,
     **options: Any,  # noqa: ANN401
 ) -> Matches:
-    """Says which entry of a register each query is. `options` are those of `Register`."""
+    """Says which entry of a register each query is. `options` are those of `Register`, and a judge's."""
+    judging = {name: options.pop(name) for name in list(options) if name.startswith(("judge", "questions"))}
     indexed = Register(register, config, model, progress=progress, **options)
-    return indexed.match(queries, top=top, decisions=decisions, progress=progress)
+    return indexed.match(queries, top=top, decisions=decisions, progress=progress, **judging)
 
 
 def _source(data: Data, name: str | None, name_of_frame: str) -> _frames.Source:

@@ -2,12 +2,14 @@
 
 use std::sync::Arc;
 
-use onefold::{Input, Job};
+use onefold::{Input, Job, Judge};
 use pyo3::prelude::*;
 use pyo3::types::PyDict;
 
+use crate::errors::fault;
 use crate::frame::Frame;
 use crate::interrupt::{Interrupt, Watch};
+use crate::judge::JudgeOptions;
 use crate::model::JobOptions;
 use crate::outcome::Outcome;
 use crate::path::UserPath;
@@ -42,6 +44,7 @@ pub struct Request {
     one_to_one: bool,
     options: JobOptions,
     decisions: Option<Source>,
+    judge: Option<JudgeOptions>,
     pairs: bool,
     semantic: bool,
     threads: usize,
@@ -55,6 +58,7 @@ impl Request {
             _ => Job::dedupe(inputs),
         };
         let job = self.decisions.into_iter().map(Input::from).fold(job, Job::decisions_in);
+        let job = self.judge.into_iter().map(Judge::from).fold(job, Job::judge);
         let job = job.one_to_one(self.one_to_one).keep_pairs(self.pairs).semantic(self.semantic);
         self.options.apply(job.threads(self.threads).on_progress(watch.listener()))
     }
@@ -124,5 +128,9 @@ pub fn sync<'py>(
     copy!(new, changed, unchanged, missing, records, clusters, pairs_compared, merges, splits);
     copy!(run, review_queue, embedded, trained, warnings);
     figures.set_item("verdict", synced.verdict.map(|verdict| verdict.to_string()))?;
+    if let Some(judge) = &synced.judge {
+        let judge = serde_json::to_string(judge).map_err(fault)?;
+        figures.set_item("judge", py.import("json")?.call_method1("loads", (judge,))?)?;
+    }
     Ok((figures, synced.changes.into(), synced.outcome.map(Outcome::from)))
 }

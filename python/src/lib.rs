@@ -7,6 +7,7 @@ mod explanation;
 mod frame;
 mod interrupt;
 mod job;
+mod judge;
 mod model;
 mod outcome;
 mod path;

@@ -4,7 +4,7 @@
 use std::sync::Arc;
 
 use onefold::polars::prelude::DataFrame;
-use onefold::{IndexJob, Input, MatchJob, Store};
+use onefold::{IndexJob, Input, Judge, MatchJob, Store};
 use pyo3::prelude::*;
 
 use crate::errors::{fault, raise, without_gil};
@@ -12,6 +12,7 @@ use crate::explanation::Explanation;
 use crate::frame::Frame;
 use crate::interrupt::{Interrupt, Watch, wait};
 use crate::job::{Request, Source};
+use crate::judge::JudgeOptions;
 use crate::path::UserPath;
 use crate::study::TruthOptions;
 
@@ -98,13 +99,16 @@ impl Register {
         queries: Source,
         top: usize,
         decisions: Option<Source>,
+        judge: Option<JudgeOptions>,
         show: Option<&Bound<PyAny>>,
     ) -> PyResult<Matches> {
         let watch = Arc::new(Watch::default());
         let (register, listener) = (self.0.clone(), watch.listener());
         let (queries, decisions) = (Input::from(queries), decisions.map(Input::from));
+        let judge = judge.map(Judge::from);
         let run = move || {
             let job = register.match_all(queries).top(top).on_progress(listener);
+            let job = judge.into_iter().fold(job, MatchJob::judge);
             decisions.into_iter().fold(job, MatchJob::decisions).run()
         };
         watch.wait(py, Interrupt::Leaves, show, run).map(|matches| Matches(Arc::new(matches)))

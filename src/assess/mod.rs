@@ -8,4 +8,5 @@ pub(crate) mod audit;
 pub(crate) mod evaluate;
 pub(crate) mod explain;
 pub(crate) mod findings;
+pub(crate) mod judge;
 pub(crate) mod verdict;

@@ -6,6 +6,7 @@ use std::path::PathBuf;
 use clap::builder::TypedValueParser;
 use clap::{ArgGroup, Args};
 
+use super::judge::JudgeFlags;
 use super::rules::RuleFlags;
 use super::tables::{self, output_format};
 use super::usage::{folder, is_url, refuse, written_path};
@@ -56,6 +57,8 @@ pub(super) struct Run {
     hide_values: bool,
     #[command(flatten)]
     pub reading: Reading,
+    #[command(flatten)]
+    pub judge: JudgeFlags,
 }
 
 #[derive(Args)]

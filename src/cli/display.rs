@@ -14,9 +14,9 @@ use crate::assess::verdict::Checks;
 use crate::base::directions::with_directions_shown;
 use crate::base::naming::shell_word;
 use crate::base::numbers;
-use crate::{MatchSummary, Outcome, Progress, Summary, Synced, Undone, Verdict};
+use crate::{Job, JudgeSummary, MatchSummary, Outcome, Progress, Summary, Synced, Undone, Verdict};
 
-const STAGES: [(&str, &str); 16] = [
+const STAGES: [(&str, &str); 17] = [
     ("undo", "Undoing"),
     ("read", "Reading"),
     ("index", "Indexing"),
@@ -29,6 +29,7 @@ const STAGES: [(&str, &str); 16] = [
     ("train", "Training"),
     ("score", "Scoring"),
     ("cluster", "Clustering"),
+    ("judge", "Asking the judge"),
     ("store", "Storing"),
     ("report", "Reporting"),
     ("merge", "Merging"),
@@ -62,6 +63,21 @@ impl Display {
         move |progress| display.show(progress.stage, progress.done)
     }
 
+    /// Returns a function that shows a notice even under `--quiet`, above the progress bar.
+    pub fn notifier(&self) -> impl Fn(&str) + Send + Sync + 'static {
+        let bar = self.bar.clone();
+        move |notice| bar.suspend(|| log(Level::Notice, notice, json!({})))
+    }
+
+    /// Has a job report its progress here, and gives it the judge of `run` with its notices.
+    pub fn attend(&self, job: Job, run: &Run) -> Job {
+        run.judge
+            .judge(self.notifier())
+            .into_iter()
+            .fold(job, Job::judge)
+            .on_progress(self.listener())
+    }
+
     pub fn show(&self, stage: &str, done: f64) {
         if done == 0.0 {
             memory::release(self.start.elapsed());
@@ -77,9 +93,9 @@ impl Display {
             );
         }
         self.bar.set_message(doing);
-        // Downloading and embedding can take longer than all the other stages, so each has the
-        // whole bar.
-        let reached = if matches!(stage, "download" | "embed") {
+        // Downloading, embedding and asking a judge can take longer than all the other stages, so
+        // each has the whole bar.
+        let reached = if matches!(stage, "download" | "embed" | "judge") {
             done * STAGES.len() as f64
         } else {
             position as f64 + done
@@ -92,7 +108,7 @@ impl Display {
         self.warn(&summary.warnings);
         let text = format!(
             "{}Records   {}\nEntities  {} ({} folded away)\nPairs     {} {}, \
-             {} queued for review\n{}{}{}",
+             {} queued for review\n{}{}{}{}",
             summary.understood,
             count(summary.records),
             count(summary.clusters),
@@ -100,6 +116,7 @@ impl Display {
             HumanCount(summary.pairs_compared),
             if summary.scores_reused { "scored by the last run" } else { "compared" },
             count(summary.review_queue),
+            judge_line(&summary.judge),
             worth_line(summary),
             self.wrote(&run.destinations()),
             members_hint(outcome)
@@ -126,7 +143,8 @@ impl Display {
             Some(run) => format!("the store (run {run})"),
             None => "nothing to the store".into(),
         };
-        let figures = json!({ "run": synced.run, "new": new, "changed": changed, "unchanged": unchanged, "missing": missing, "records": records, "clusters": clusters, "merges": merges, "splits": splits, "review_queue": review_queue, "pairs_compared": synced.pairs_compared, "dry_run": is_dry_run });
+        let mut figures = json!({ "run": synced.run, "new": new, "changed": changed, "unchanged": unchanged, "missing": missing, "records": records, "clusters": clusters, "merges": merges, "splits": splits, "review_queue": review_queue, "pairs_compared": synced.pairs_compared, "dry_run": is_dry_run });
+        synced.judge.iter().for_each(|judge| figures["judge"] = json!(judge));
         let [new, changed, unchanged, missing, records, clusters, merges, splits, review_queue] =
             [new, changed, unchanged, missing, records, clusters, merges, splits, review_queue]
                 .map(count);
@@ -134,10 +152,11 @@ impl Display {
             "{}Batch      {new} new, {changed} changed, {unchanged} unchanged, {missing} missing\n\
              Records   {records}\n\
              Entities  {clusters} ({merges} merged, {splits} split off)\n\
-             Pairs     {} compared{}, {review_queue} queued for review\n{}{}{}",
+             Pairs     {} compared{}, {review_queue} queued for review\n{}{}{}{}",
             synced.understood,
             HumanCount(synced.pairs_compared),
             if synced.trained { " by a new model" } else { "" },
+            judge_line(&synced.judge),
             synced
                 .outcome
                 .as_ref()
@@ -176,8 +195,9 @@ impl Display {
             [entries, queries, matched, review_queue, unmatched].map(count);
         let text = format!(
             "{}Entries   {entries}\n\
-             Queries   {queries}: {matched} matched, {review_queue} for review, {unmatched} with no entry\n{}",
+             Queries   {queries}: {matched} matched, {review_queue} for review, {unmatched} with no entry\n{}{}",
             summary.understood,
+            judge_line(&summary.judge),
             self.wrote(places)
         );
         log(Level::Info, text, json!({ "summary": summary }));
@@ -192,6 +212,21 @@ impl Display {
     fn wrote(&self, places: &[String]) -> String {
         format!("Wrote     {} in {:.1} s", places.join(" and "), self.start.elapsed().as_secs_f64())
     }
+}
+
+fn judge_line(judge: &Option<JudgeSummary>) -> String {
+    let line = |judge: &JudgeSummary| {
+        let checks = match judge.believed {
+            None => String::new(),
+            Some(_) => format!(", {} of {} checks failed", judge.checks_failed, judge.checks),
+        };
+        format!(
+            "Judge     {} asked, {} obeyed{checks}\n",
+            numbers::counted(judge.asked, "question"),
+            numbers::counted(judge.obeyed, "model-labelled answer")
+        )
+    };
+    judge.as_ref().map(line).unwrap_or_default()
 }
 
 fn worth_line(summary: &Summary) -> String {

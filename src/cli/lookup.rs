@@ -10,6 +10,7 @@ use serde_json::json;
 use super::Result;
 use super::arguments::{Reading, destination, destinations, set};
 use super::display::Display;
+use super::judge::JudgeFlags;
 use super::log::{self, Level};
 use super::tables::{self, output_format};
 use super::usage::{folder, written_path};
@@ -98,10 +99,12 @@ pub(super) struct Match {
     #[arg(long)]
     strict: bool,
     /// Write only what training/ learns from, as the file that -o names
-    #[arg(long, hide = true, requires = "output")]
+    #[arg(long, hide = true, requires = "output", conflicts_with = "judge")]
     examples: bool,
     #[command(flatten)]
     against: Against,
+    #[command(flatten)]
+    judge: JudgeFlags,
 }
 
 impl Match {
@@ -118,6 +121,8 @@ impl Match {
         let job =
             self.output.iter().fold(job, crate::MatchJob::after).on_progress(display.listener());
         let job = self.decisions.iter().map(Input::path).fold(job, crate::MatchJob::decisions);
+        let job =
+            self.judge.judge(display.notifier()).into_iter().fold(job, crate::MatchJob::judge);
         if let Some(file) = self.output.as_ref().filter(|_| self.examples) {
             return Ok(job.write_examples(file)?);
         }

@@ -6,6 +6,7 @@ mod commands;
 mod display;
 mod evaluate;
 mod explain;
+mod judge;
 mod log;
 mod lookup;
 mod memory;
@@ -141,7 +142,7 @@ fn execute(job: Job, run: &Run) -> Result {
     }
     run.to.iter().try_for_each(|url| Server::at(url).check())?;
     let display = Display::new();
-    let outcome = run.apply(job)?.on_progress(display.listener()).run()?;
+    let outcome = display.attend(run.apply(job)?, run).run()?;
     display.show("write", 0.0);
     run.output.iter().try_for_each(|folder| outcome.write(folder))?;
     run.to.iter().try_for_each(|url| outcome.write_tables(url))?;

@@ -79,7 +79,7 @@ impl Sync {
         let mut job = self.run.apply(Job::dedupe(self.run.reading.inputs(&self.inputs)))?;
         job = set(job, "sync.fold_id_case", self.fold_id_case.then_some(true));
         job = set(job, "sync.repeats", self.repeats);
-        let mut sync = job.on_progress(display.listener()).sync(self.writer.store());
+        let mut sync = display.attend(job, &self.run).sync(self.writer.store());
         sync = sync
             .snapshot(self.snapshot)
             .retrain(self.retrain)

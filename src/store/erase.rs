@@ -10,7 +10,7 @@ use super::db::tables::{DECISIONS, MOVES, RECORDS, VERSIONS};
 use super::db::{Access, Action, row};
 use super::given::decisions::StoredDecisions;
 use super::given::state::State;
-use super::given::{departed, overrides, waiting};
+use super::given::{answers, departed, overrides, waiting};
 use super::golden::{Touched, feed};
 use super::index::vectors;
 use super::query::run::load_run;
@@ -107,10 +107,11 @@ fn hide_stand_ins(state: &mut State, names: &HashSet<String>) {
     }
 }
 
-/// Removes erased records' ids from the waiting decisions and the overrides. Returns whether any of
-/// those named one.
+/// Removes erased records' ids from the waiting decisions, a judge's answers and the overrides.
+/// Returns whether any of those named one.
 fn forget(tx: &mut Transaction, is_erased: impl Fn(&str, &str) -> bool) -> Result<bool> {
-    Ok(waiting::forget(tx, &is_erased)? + overrides::forget(tx, &is_erased)? > 0)
+    let answers = answers::forget(tx, &is_erased)?;
+    Ok(answers + waiting::forget(tx, &is_erased)? + overrides::forget(tx, &is_erased)? > 0)
 }
 
 /// Returns the erased records that rewinding the journal has put back as blanks.

@@ -18,6 +18,8 @@ mod incremental;
 mod index;
 mod ingest;
 mod job;
+mod judging;
+mod learning;
 mod migrate;
 mod query;
 mod rematch;

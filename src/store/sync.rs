@@ -15,12 +15,13 @@ use super::incremental::update;
 use super::ingest::changes::Tracked;
 use super::ingest::gates::Gatekeeper;
 use super::ingest::{alignment, config};
+use super::judging::{self, Heard, Rehearsal};
 use super::query::run::load_run;
 use super::rematch::{Basis, rematch};
 use super::runs::changes::{self, Change};
 use super::runs::{Command, Run};
 use super::transaction::Transaction;
-use super::{SyncJob, Synced};
+use super::{SyncJob, Synced, learning};
 use crate::base::clock;
 use crate::config::{Config, Understood};
 use crate::io::table::{Align, Batch, Remembered, Table, USUAL_SOURCE};
@@ -79,6 +80,61 @@ fn run(sync: &SyncJob, pool: &Arc<rayon::ThreadPool>) -> Result<Synced> {
         .iter()
         .filter(|_| !sync.is_dry_run)
         .try_for_each(|url| Server::at(url).prepare())?;
+    let hear = |judge| {
+        let mut rehearsed = apply(sync, batch.clone(), as_of, None, &mut stages)?;
+        let rehearsal = Rehearsal::read(&mut rehearsed.tx)?;
+        drop(rehearsed);
+        rehearsal.hear(judge, &mut stages)
+    };
+    let heard = job.judge.as_ref().map(hear).transpose()?;
+    let applied = apply(sync, batch, as_of, heard.as_ref(), &mut stages)?;
+    let Applied { mut tx, config, tracked, mut gates, mut synced } = applied;
+
+    if sync.gives_tables() || job.is_strict {
+        let outcome = outcome(sync, &mut tx, tracked, config, &synced, pool, &mut stages)?;
+        synced.give_verdict(outcome.summary().checks.clone());
+        if job.is_strict {
+            synced.checks.refuse_if_poor()?;
+        }
+        synced.outcome = Some(outcome);
+    } else if let (None, Some(checks)) = (synced.verdict, &tx.trained()?.checks) {
+        synced.give_verdict(checks.clone());
+        synced.is_verdict_earlier = true;
+    }
+    gates.check_verdict(&synced);
+    refuse_if_stopped(sync, &gates)?;
+    match &synced.outcome {
+        Some(outcome) => stages.run("write", || deliver(sync, outcome, &mut tx)),
+        None if sync.is_dry_run => Ok(()),
+        None => stages.run("store", || tx.commit()),
+    }?;
+    Ok(synced)
+}
+
+/// A batch that has been matched and recorded in a transaction which is still open.
+struct Applied<'a> {
+    tx: Transaction<'a>,
+    config: Config,
+    tracked: Tracked,
+    gates: Gatekeeper,
+    synced: Synced,
+}
+
+fn refuse_if_stopped(sync: &SyncJob, gates: &Gatekeeper) -> Result<()> {
+    match sync.is_dry_run {
+        true => Ok(()),
+        false => gates.refuse_if_stopped().map_err(|error| error.at(&sync.store.address)),
+    }
+}
+
+fn apply<'a>(
+    sync: &'a SyncJob,
+    mut batch: Batch,
+    as_of: Option<i64>,
+    heard: Option<&Heard>,
+    stages: &mut Stages,
+) -> Result<Applied<'a>> {
+    let SyncJob { job, store, .. } = sync;
     let access = match job.inputs[..] {
         [] => Access::Write,
         _ if sync.is_dry_run => Access::DryRun,
@@ -93,7 +149,7 @@ fn run(sync: &SyncJob, pool: &Arc<rayon::ThreadPool>) -> Result<Synced> {
     let mut run = Run::begin(&mut tx, Command::Sync)?;
     // Retraining rebuilds the index anyway, so it needs no migration first.
     if !sync.retrain {
-        run.migrate(&mut tx, &mut stages)?;
+        run.migrate(&mut tx, stages)?;
     }
 
     // Another run may have changed the store's config while the inputs were being read.
@@ -110,20 +166,23 @@ fn run(sync: &SyncJob, pool: &Arc<rayon::ThreadPool>) -> Result<Synced> {
     let mut tracked = stages.run("track", || Tracked::of(batch, &mut tx, &config, sync))?;
     tracked.warnings.extend(source_warnings);
     gates.check_batch(&mut tx, &tracked, sync.retrain)?;
-    let refuse_if_stopped = |gates: &Gatekeeper| match sync.is_dry_run {
-        true => Ok(()),
-        false => gates.refuse_if_stopped().map_err(|error| error.at(&store.address)),
-    };
-    refuse_if_stopped(&gates)?;
+    refuse_if_stopped(sync, &gates)?;
     let basis = config::settle(&mut tx, job, &config, sync.retrain, sync.rematch)?;
     config::learn_date_order(&mut tx.state, &tracked.batch.table)?;
-    let stored_decisions = stored_decisions(sync, &mut tx, &mut tracked)?;
+    let mut stored_decisions = stored_decisions(sync, &mut tx, &mut tracked)?;
+    judging::update_decisions(&mut tx, &mut stored_decisions, &tracked, heard)?;
     let was_asked_to_rematch = basis.is_some();
+    if !config.rules.distinct.is_empty() {
+        tx.arriving =
+            tracked.new_records().map(|(new, source, _)| (new.record, source.into())).collect();
+    }
+    let basis =
+        stages.run("track", || learning::learn(&mut tx, basis, &tracked, &stored_decisions))?;
     let matched = match basis.or_else(|| Basis::for_large_batch(&tx.state, &tracked)) {
         Some(basis) => {
-            rematch(&mut tx, basis, was_asked_to_rematch, &tracked, &stored_decisions, &mut stages)
+            rematch(&mut tx, basis, was_asked_to_rematch, &tracked, &stored_decisions, stages)
         }
-        None => update(&mut tx, &tracked, &stored_decisions, &[], &mut stages),
+        None => update(&mut tx, &tracked, &stored_decisions, &[], stages),
     };
 
     let mut synced = summarise(&mut tx, &tracked, matched?)?;
@@ -131,28 +190,12 @@ fn run(sync: &SyncJob, pool: &Arc<rayon::ThreadPool>) -> Result<Synced> {
     if !was_asked_to_rematch {
         gates.check_entities(&synced);
     }
-    refuse_if_stopped(&gates)?;
-    record(sync, &mut tx, run, &tracked, &mut synced, &mut stages)?;
+    refuse_if_stopped(sync, &gates)?;
+    record(sync, &mut tx, run, &tracked, &mut synced, stages)?;
     synced.warnings.extend(gates.warnings());
-    if sync.gives_tables() || job.is_strict {
-        let outcome = outcome(sync, &mut tx, tracked, config, &synced, pool, &mut stages)?;
-        synced.judge(outcome.summary().checks.clone());
-        if job.is_strict {
-            synced.checks.refuse_if_poor()?;
-        }
-        synced.outcome = Some(outcome);
-    } else if let (None, Some(checks)) = (synced.verdict, &tx.trained()?.checks) {
-        synced.judge(checks.clone());
-        synced.is_verdict_earlier = true;
-    }
-    gates.check_verdict(&synced);
-    refuse_if_stopped(&gates)?;
-    match &synced.outcome {
-        Some(outcome) => stages.run("write", || deliver(sync, outcome, &mut tx)),
-        None if sync.is_dry_run => Ok(()),
-        None => stages.run("store", || tx.commit()),
-    }?;
-    Ok(synced)
+    synced.warnings.extend(heard.iter().flat_map(|heard| heard.warnings.clone()));
+    synced.judge = heard.map(|heard| heard.summary.clone());
+    Ok(Applied { tx, config, tracked, gates, synced })
 }
 
 /// Refuses options that do not go together. Returns the time that `--as-of` gives, if any.
@@ -166,6 +209,16 @@ fn check(sync: &SyncJob) -> Result<Option<i64>> {
         );
     } else if sync.job.keep_pairs && !sync.gives_tables() {
         return Err(Error::call("the pairs would be written nowhere").mend("name a folder with -o"));
+    }
+    if let Some(judge) = &sync.job.judge {
+        judge.check()?;
+        if sync.is_dry_run {
+            return Err(Error::call("a dry run could not keep a judge's answers")
+                .mend("leave out --judge or --dry-run"));
+        } else if judge.answers.is_some() {
+            return Err(Error::call("a sync keeps a judge's answers in its store")
+                .mend("leave out --judge-answers"));
+        }
     }
     let parse = |text: &String| {
         let error = || Error::call(format!("{text:?} is not a date for the run"));
@@ -276,6 +329,7 @@ fn outcome(
             summary.changes = changes;
             summary.dry_run = sync.is_dry_run;
             summary.run = synced.run;
+            summary.judge = synced.judge.clone();
             summary.entity_changes = [("merges", synced.merges), ("splits", synced.splits)].into();
             summary.warnings = synced.warnings.clone();
             summary.understood.aligned = synced.understood.aligned.clone();

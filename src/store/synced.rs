@@ -6,7 +6,7 @@ use super::golden::Touched;
 use crate::assess::verdict::Checks;
 use crate::base::ids::{ClusterId, RecordId};
 use crate::config::Understood;
-use crate::{Check, Outcome, Verdict};
+use crate::{Check, JudgeSummary, Outcome, Verdict};
 
 /// What a [`SyncJob`](crate::SyncJob) did.
 #[derive(Debug, Default)]
@@ -47,6 +47,8 @@ pub struct Synced {
     pub(crate) is_verdict_earlier: bool,
     /// What a person should know before trusting the result.
     pub warnings: Vec<String>,
+    /// What the judge contributed, if the sync had one.
+    pub judge: Option<JudgeSummary>,
     /// A table of `source`, `id`, `change`, `previous_cluster_id` and `cluster_id`, with a row for
     /// each record of the inputs and each missing one.
     pub changes: DataFrame,
@@ -63,7 +65,7 @@ impl Synced {
         &self.checks.0
     }
 
-    pub(super) fn judge(&mut self, checks: Checks) {
+    pub(super) fn give_verdict(&mut self, checks: Checks) {
         self.verdict = Some(checks.verdict());
         self.checks = checks;
     }

@@ -17,6 +17,7 @@ mod harness;
 mod identifiers;
 mod inference;
 mod json;
+mod judge;
 mod levels;
 mod link;
 mod lookup;

@@ -36,10 +36,20 @@ fn files_of_format_version_1_open_whole() {
 }
 
 #[test]
+fn a_model_of_format_version_2_opens_with_what_an_answer_taught_it() {
+    let path = project_file("tests/data/formats/model-2.json");
+    let model = Model::read(&path).unwrap();
+    assert_eq!(model.to_json(), std::fs::read_to_string(&path).unwrap());
+    let folder = Folder::with("f.csv", crate::review::learning::museums("Friends of {}", 12));
+    let outcome = Job::dedupe([Input::path(folder.path("f.csv"))]).model(model).run().unwrap();
+    assert_eq!(outcome.summary().clusters, 92);
+}
+
+#[test]
 fn a_damaged_or_newer_model_is_refused() {
     let model = std::fs::read_to_string(project_file("tests/data/formats/model-1.json")).unwrap();
     for (text, part) in [
-        (model.replacen("\"format_version\": 1", "\"format_version\": 2", 1), "upgrade"),
+        (model.replacen("\"format_version\": 1", "\"format_version\": 3", 1), "upgrade"),
         (model.replacen("\"m\": 0", "\"m\": 7", 1), "name.equal"),
         (model.replacen("\"equal\"", "\"same\"", 1), "levels"),
         (model[..200].to_owned(), "not a onefold model"),

@@ -141,7 +141,7 @@ impl<'a> Strata<'a> {
         let compared = Sample::draw(&self.candidates, &scorer.comparers);
         let far = compared.pairs().filter(|&((a, b), _)| self.are_far(a, b));
         let across = far.map(|((a, b), evidence)| {
-            let density = (0.2 * scorer.weigh(evidence).clamp(-20.0, 0.0)).exp2();
+            let density = (0.2 * scorer.uncorrected(evidence).clamp(-20.0, 0.0)).exp2();
             (Pairs::Across(&profiles.records[a], &profiles.records[b]), density)
         });
         // Blocking proposed these pairs, which makes them about five times as likely to be matches
@@ -231,7 +231,7 @@ impl<'a> Strata<'a> {
         let is_decided = self.findings.obeyed();
         let unit = |memos: &mut _, (set, rows, stands_for): (usize, RecordPair, f64)| {
             let (a, b) = ordered(profile_of[rows.0], profile_of[rows.1]);
-            let weight = scorer.weigh(scorer.comparers.evidence(a, b, memos));
+            let weight = scorer.weight(a, b, memos);
             let importance = importance(set, rows, weight).filter(|_| !is_decided(rows))?;
             let worth = worth_of_pair(self.findings, rows);
             Some((weight, Unit { rows, stands_for, importance, worth }))

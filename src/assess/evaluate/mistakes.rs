@@ -33,7 +33,7 @@ pub(super) fn worst(
     let cluster = |row: RecordId| cluster_of[row];
     let weigh = |memos: &mut _, (a, b): RecordPair| {
         let [a, b] = [a, b].map(|row| findings.profile_of[row]);
-        findings.scorer.weigh(findings.scorer.comparers.evidence(a.min(b), a.max(b), memos))
+        findings.scorer.weight(a.min(b), a.max(b), memos)
     };
     let list = |are_misses: bool| {
         let found = match known {

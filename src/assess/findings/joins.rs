@@ -49,6 +49,14 @@ impl Findings<'_> {
         onwards
     }
 
+    /// Counts the joins of these clusters whose two ends are apart in the `other` findings.
+    pub fn joins_missing_from(&self, other: &Findings) -> usize {
+        self.joins
+            .iter()
+            .filter(|join| other.entity_of(join.left) != other.entity_of(join.right))
+            .count()
+    }
+
     /// Returns the path of joins between two profiles of one cluster. Each join is turned so that
     /// its `right` end is nearer to `to`.
     pub fn chain(&self, from: ProfileId, to: ProfileId) -> Vec<Edge> {

@@ -6,15 +6,18 @@
 
 mod amended;
 mod joins;
+mod learning;
 mod long_shots;
 mod questions;
 mod queue;
 mod rules;
 mod sheet;
+mod teaching;
 mod worth;
 
 pub(crate) use amended::Amended;
 pub(crate) use joins::reason_for;
+pub(crate) use learning::{Pupil, Taught};
 pub(crate) use questions::WORTH_COLUMNS;
 pub(crate) use sheet::{Detail, Sheet};
 pub(crate) use worth::{Worth, rounded, worth_of};

@@ -54,7 +54,11 @@ impl Findings<'_> {
     pub fn queue(&self) -> Vec<RecordPair> {
         let mut queue = self.near_misses();
         queue.entries.extend(self.doubtful_merges().entries);
-        self.pairs_of(queue)
+        if self.has_worth() {
+            return self.pairs_of(queue);
+        }
+        let entries = self.teaching_first(queue.ranked());
+        entries.into_iter().map(|entry| self.rows_of(entry.shown.ends())).collect()
     }
 
     /// Returns the pair of records to show for each entry of a queue, with the most useful first.

@@ -44,10 +44,7 @@ impl Findings<'_> {
             };
             let weight_of = |a, b| match self.edge(a, b) {
                 Some(kept) => kept.weight,
-                None => {
-                    scorer.weigh(scorer.comparers.evidence(a, b, &mut scorer.comparers.memos()))
-                        as f32
-                }
+                None => scorer.weight(a, b, &mut scorer.comparers.memos()) as f32,
             };
             rules.settles(edge, marks_around, weight_of)
         }

@@ -51,7 +51,7 @@ pub(super) fn prediction(sample: &Sample) -> Option<Check> {
     let mut would_merge = |(a, b): RecordPair| {
         let [a, b] = [a, b].map(|row| findings.profile_of[row]);
         let evidence = findings.scorer.comparers.evidence_without_identifiers(a, b, &mut memos);
-        crate::score::model::probability(findings.scorer.weigh(evidence))
+        crate::score::model::probability(findings.scorer.weigh((a, b), evidence))
             >= findings.rules.band(a, b).merge
     };
     let differing =

@@ -15,6 +15,7 @@ use crate::Result;
 use crate::config::sql::Program;
 use crate::config::{Derived, DerivedColumns, same_column};
 
+#[derive(Clone)]
 pub(super) struct DerivedColumn {
     pub name: String,
     value: Derived,

@@ -61,7 +61,7 @@ use crate::config::{DateOrder, InputOptions, RenamesBySource, same_column};
 use crate::{Error, Result};
 
 /// The records of all the inputs, one source after another.
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub(crate) struct Table {
     /// The inputs' columns, flattened. Each is one Arrow chunk, so that a row can be read directly.
     pub frame: DataFrame,
@@ -107,6 +107,7 @@ pub(crate) type Align<'a> =
 /// The order of day and month in each column of dates.
 pub(crate) type DateOrders = HashMap<String, DateOrder>;
 
+#[derive(Clone)]
 pub(crate) struct Source {
     pub name: String,
     pub rows: Range<usize>,

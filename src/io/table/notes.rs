@@ -11,7 +11,7 @@ use super::original::Original;
 use crate::config::{InputOptions, RenamesBySource, same_column};
 use crate::{Error, Result};
 
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub(crate) struct Notes {
     pub warnings: Vec<String>,
     pub rejects: Vec<Reject>,

@@ -9,7 +9,7 @@ use std::path::{Path, PathBuf};
 use std::time::SystemTime;
 
 /// The path, length and times that a file had when it was opened.
-#[derive(PartialEq)]
+#[derive(Clone, PartialEq)]
 pub(crate) struct Original {
     pub(crate) path: PathBuf,
     length: u64,

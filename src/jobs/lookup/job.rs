@@ -55,6 +55,9 @@ impl IndexJob {
             let error =
                 Error::call("a model holds its own config, so another cannot be used with it");
             return Err(error.mend("give the config to learn anew, or the model alone"));
+        } else if job.judge.is_some() {
+            return Err(Error::call("indexing a register has no pairs for a judge")
+                .mend("give the judge to the job that Register::match_all returns"));
         }
         let pool = job.pool()?;
         let mut stages = Stages::new(&job.listener);

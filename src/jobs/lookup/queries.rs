@@ -57,6 +57,14 @@ pub(super) struct QueryDetails {
 }
 
 impl Queries {
+    /// Whether a column of the register is evidence for these queries. Its names and towns always
+    /// are, because a query's name may mention them.
+    pub(super) fn are_matched_on(&self, column: &String, index: &Index) -> bool {
+        index.name_columns.contains(column)
+            || index.place_columns[TOWN].contains(column)
+            || self.table.has_values(column)
+    }
+
     /// Prepares a table of queries. `aligned` maps a column of the queries to the register's name
     /// for that column, where the two names differ.
     pub(super) fn new(

@@ -6,7 +6,7 @@
 //! equally good have at most a half each, however good they are.
 
 use super::candidates::Weighed;
-use super::model::ComparisonWeights;
+use super::model::{ComparisonWeights, LevelWeights};
 use super::queries::Queries;
 use super::{MatchModel, Status};
 use crate::base::ids::EntityId;
@@ -66,13 +66,26 @@ impl Weights {
         }
     }
 
+    /// Whether a candidate has an identifier that differs from the query's.
+    pub fn has_conflict(&self, candidate: &Weighed) -> bool {
+        self.levels_of(candidate).any(|(is_conflict, ..)| is_conflict)
+    }
+
+    /// Returns a candidate's level in each comparison, after whether it is of identifiers that differ.
+    fn levels_of(
+        &self,
+        candidate: &Weighed,
+    ) -> impl Iterator<Item = (bool, &ComparisonWeights, &LevelWeights)> + Clone {
+        self.comparisons.iter().filter_map(|(position, comparison)| {
+            let level = &comparison.levels[candidate.levels.level(*position)?];
+            Some((self.identifiers.contains(position) && level.weight() < 0.0, comparison, level))
+        })
+    }
+
     /// Returns the comparison's name, the level's name and the weight, for each comparison in which
     /// a candidate has a level.
     fn details(&self, candidate: &Weighed) -> impl Iterator<Item = (&str, &str, f64)> {
-        let levels = self.comparisons.iter().filter_map(|(position, comparison)| {
-            let level = &comparison.levels[candidate.levels.level(*position)?];
-            Some((self.identifiers.contains(position) && level.weight() < 0.0, comparison, level))
-        });
+        let levels = self.levels_of(candidate);
         // Identifiers that differ must leave no better than even odds, however alike all else is.
         // They are weighed last, so that their weight can cancel the total so far.
         let conflicts = levels.clone().filter(|&(is_conflict, ..)| is_conflict);

@@ -10,7 +10,7 @@ use crate::resolve::cluster::{self, Rules};
 use crate::score::block::{Candidates, Population};
 use crate::score::compare::Comparers;
 use crate::score::matcher::{Grouping, MatchPlan};
-use crate::score::model::{self, Known, Sample, Scorer};
+use crate::score::model::{self, Sample, Scorer};
 
 /// Calls `measure` once for each stage, with the stage's name and a function that runs the stage
 /// again on the results of the earlier stages.
@@ -31,8 +31,7 @@ pub fn time_stages(job: &Job, mut measure: impl FnMut(&str, &dyn Fn())) -> Resul
     measure("comparison", &|| drop(black_box(Sample::draw(&candidates, &comparers))));
 
     let compared = Sample::draw(&candidates, &comparers);
-    let train =
-        || model::train(&config, &candidates, &compared, &profiles, &comparers, &Known::default());
+    let train = || model::train(&config, &candidates, &compared, &profiles, &comparers, &[]);
     measure("EM", &|| drop(black_box(train())));
 
     let scorer = Scorer::new(&train()?.0, comparers)?;

@@ -86,7 +86,7 @@ pub(super) fn pairs(
         let evidence = scorer.comparers.evidence(left, right, memos);
         let mut rows = [records_of(left)[0], right_row];
         rows.sort_by_key(|&row| (table.source_of(row), ranks[row]));
-        (rows, evidence.pattern, scorer.weigh(evidence))
+        (rows, evidence.pattern, scorer.weigh((left, right), evidence))
     };
     let described = listed.par_iter().map_init(|| scorer.comparers.memos(), describe);
     let pairs: Vec<_> =

@@ -12,7 +12,7 @@ use crate::io::table::{Input, Table};
 use crate::prepare::field::read_aliases;
 use crate::prepare::infer;
 use crate::score::model::Model;
-use crate::{Error, Result};
+use crate::{Error, Judge, Result};
 
 /// A dedupe or a link. Describe it with the builder's methods, and start it with [`Job::run`].
 ///
@@ -44,6 +44,7 @@ pub struct Job {
     /// The folder of an earlier run to carry on from, as set by [`Job::after`].
     pub(crate) earlier: Option<PathBuf>,
     pub(crate) decisions: Option<Input>,
+    pub(crate) judge: Option<Judge>,
     pub(crate) listener: Listener,
     pub(crate) config: Option<Config>,
     semantic: bool,
@@ -65,6 +66,7 @@ impl Job {
             command: None,
             earlier: None,
             decisions: None,
+            judge: None,
             listener: Box::new(|_| {}),
             config: None,
             semantic: false,
@@ -119,7 +121,7 @@ impl Job {
     }
 
     /// Carries on from the run in `folder`, if there is one. The job obeys the `decisions.csv`
-    /// there, and reuses that run's scores if only the config's `[cluster]` section has changed.
+    /// and the `judge.csv` there, and reuses that run's scores if only the config's `[cluster]` section has changed.
     pub fn after(self, folder: impl Into<PathBuf>) -> Self {
         Self { earlier: Some(folder.into()), ..self }
     }
@@ -133,6 +135,12 @@ impl Job {
     /// [`Outcome::review_queue`](crate::Outcome::review_queue) with its labels filled in.
     pub fn decisions_in(self, input: Input) -> Self {
         Self { decisions: Some(input), ..self }
+    }
+
+    /// Has a language model answer the doubtful pairs, whose compared values are sent to it. Its
+    /// answers are kept in the folder given to [`Job::after`], or in a sync's store.
+    pub fn judge(self, judge: Judge) -> Self {
+        Self { judge: Some(judge), ..self }
     }
 
     /// Limits the threads. Zero, the default, means one for each core.

@@ -7,10 +7,11 @@ use polars::prelude::DataFrame;
 
 use super::progress::Stages;
 use super::run_data::{Manifest, RunData, Scores};
-use super::scoring::{Scored, Scoring};
+use super::scoring::{Known, Scored, Scoring};
 use super::{Job, Progress, Summary};
 use crate::Result;
 use crate::assess::findings::Findings;
+use crate::assess::judge::{self, JudgeSummary};
 use crate::config::Config;
 use crate::io::table::Table;
 use crate::prepare::field::Frequencies;
@@ -18,11 +19,10 @@ use crate::prepare::field::embeddings::KnownVectors;
 use crate::prepare::semantic;
 use crate::present::report::{self, Blocking, Overview};
 use crate::resolve::cluster::{self, Entities, Parents, Rules};
-use crate::resolve::labels::{self, Label, Resolution};
+use crate::resolve::labels::{self, Judged, Label, Resolution};
 use crate::resolve::merge::Curation;
 use crate::score::block::{Candidates, Population};
 use crate::score::matcher::{Grouping, MatchPlan};
-use crate::score::model::Known;
 
 /// The inputs to the matching stages. The config must be complete, with nothing left to infer.
 pub(crate) struct Matching<'a> {
@@ -31,6 +31,10 @@ pub(crate) struct Matching<'a> {
     pub config: Config,
     pub curation: &'a Curation,
     pub decisions: &'a [Label],
+    /// A judge's answers, which count as decisions unless something overrules them.
+    pub judged: Vec<Judged>,
+    /// What the summary says of a judge, with the warnings about it.
+    pub hearing: Option<(JudgeSummary, Vec<String>)>,
     /// Where a store wants the counts of values recorded. It is `None` for any other run.
     pub frequencies: Option<Arc<Frequencies>>,
     /// Embeddings that are already known, and so need not be computed again.
@@ -43,6 +47,8 @@ pub(crate) struct Matched {
     pub pairs: Option<DataFrame>,
     pub summary: Summary,
     pub report: String,
+    /// The answers of a judge that the run obeyed.
+    pub judged: Vec<Judged>,
 }
 
 impl Matching<'_> {
@@ -53,7 +59,8 @@ impl Matching<'_> {
         stages: &mut Stages,
         look: impl FnOnce(&Findings) -> T,
     ) -> Result<(Matched, T)> {
-        let Self { job, table, config, curation, decisions, frequencies, vectors } = self;
+        let Self { job, table, config, curation, decisions, judged, hearing, frequencies, vectors } =
+            self;
         let decided: Vec<_> = decisions.iter().map(|decision| decision.rows).collect();
         // A link never compares two records of one source, so records that are equal after cleaning
         // must not be grouped into one profile.
@@ -78,8 +85,14 @@ impl Matching<'_> {
                 (plan.comparers(&profiles), profiles.of_rows())
             })
         })?;
-        let resolution = Resolution::of(decisions, |row| profile_of[row]);
+        let mut resolution = Resolution::of(decisions, |row| profile_of[row]);
         let mut warnings = resolution.contradictions(table)?;
+        let mut rules = Rules::new(&config, &profiles, Default::default(), job.one_to_one);
+        let judged = judge::admit(judged, &mut resolution, &profile_of, &rules, &comparers);
+        let judge = hearing.map(|(summary, of_judge)| {
+            warnings.extend(of_judge);
+            JudgeSummary { obeyed: judged.len(), ..summary }
+        });
         let known = match job.model {
             Some(_) => Known::default(),
             None => Known {
@@ -87,7 +100,7 @@ impl Matching<'_> {
                 decided: resolution.constraints.iter().collect(),
             },
         };
-        let rules = Rules::new(&config, &profiles, resolution.constraints, job.one_to_one);
+        rules.constraints = resolution.constraints;
         let unseen = config
             .cluster
             .types
@@ -155,7 +168,7 @@ impl Matching<'_> {
                 &scores,
                 &blocking,
                 curation,
-                Summary { embeddings, ..summary },
+                Summary { embeddings, judge, ..summary },
             )
         })?;
         let seen = look(&findings);
@@ -163,7 +176,7 @@ impl Matching<'_> {
         let vectors = semantic::take_vectors(profiles, &config);
         let manifest = Manifest::new(job, table, config, scores, rules.constraints);
         let data = RunData { manifest, profile_of, entities, edges, joins, frequencies, vectors };
-        Ok((Matched { data, pairs, summary, report }, seen))
+        Ok((Matched { data, pairs, summary, report, judged }, seen))
     }
 }
 

@@ -15,6 +15,7 @@ mod excerpt;
 pub(crate) mod folder;
 pub(crate) mod frames;
 mod job;
+mod judging;
 mod matching;
 mod members;
 mod new_pair;

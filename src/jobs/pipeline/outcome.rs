@@ -22,6 +22,7 @@ use crate::io::table::Reject;
 use crate::io::table::write::{ResultTable, Staging, replace_tables, write_csv};
 use crate::io::warehouse::Server;
 use crate::prepare::field::{Frequencies, Profiles};
+use crate::resolve::labels::Judged;
 use crate::score::model::Model;
 use crate::{Error, Result};
 
@@ -193,6 +194,7 @@ impl Outcome {
         let (tables, data) =
             self.pool.join(|| self.stage_tables(staging), || matched.data.write(table, staging));
         tables.and(data)?;
+        Judged::write_all(&matched.judged, staging)?;
         if self.config().input.rejects {
             staging.write("rejects.csv", |file| {
                 write_csv(&Reject::frame(&table.notes.rejects)?, file)

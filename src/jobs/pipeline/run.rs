@@ -12,7 +12,7 @@ use crate::io::table::{Directory, Input, Table};
 use crate::prepare::semantic;
 use crate::resolve::labels::{self, Label};
 use crate::resolve::merge::{Curation, Merge, weight};
-use crate::{Error, Result};
+use crate::{Error, Judge, Result};
 
 impl Job {
     /// Runs every stage. Nothing is written until [`Outcome::write`].
@@ -20,6 +20,7 @@ impl Job {
         if self.one_to_one && !self.is_link {
             return Err(Error::call("one-to-one matching needs two sources").mend("use a link"));
         }
+        self.judge.iter().try_for_each(Judge::check)?;
         let pool = self.pool()?;
         let results = pool.install(|| run(self))?;
         Ok(Outcome::new(self, results, pool))
@@ -68,10 +69,12 @@ fn run_loaded(
         config,
         curation: &curation,
         decisions: &decisions,
+        judged: Vec::new(),
+        hearing: None,
         frequencies: None,
         vectors: Default::default(),
     };
-    let (matched, ()) = matching.run(&mut stages, |_| ())?;
+    let (matched, ()) = matching.with_judge(&mut stages)?.run(&mut stages, |_| ())?;
     if job.is_strict {
         matched.summary.checks.refuse_if_poor()?;
     }

@@ -123,7 +123,7 @@ impl SavedRun {
         })?;
         self.data.entities.find_groups(Parents::of(&self.data.manifest.config, &self.profiles));
         self.data.vectors = semantic::take_vectors(self.profiles, &self.data.manifest.config);
-        let matched = Matched { data: self.data, pairs, summary, report };
+        let matched = Matched { data: self.data, pairs, summary, report, judged: Vec::new() };
         let results = Results::of(self.table, matched, &self.curation, stages)?;
         Ok(Outcome::new(job, Results { changes: Some(changes), ..results }, pool))
     }

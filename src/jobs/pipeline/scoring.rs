@@ -14,6 +14,7 @@ use super::progress::Stages;
 use super::run_data::{self, Manifest, Scores};
 use super::{Job, frames};
 use crate::Result;
+use crate::base::ids::Pair;
 use crate::config::Config;
 use crate::io::table::Table;
 use crate::prepare::field::{Frequencies, Profiles};
@@ -21,11 +22,26 @@ use crate::resolve::cluster;
 use crate::score::block::Candidates;
 use crate::score::compare::Comparers;
 use crate::score::matcher::{MatchPlan, Matcher};
-use crate::score::model::{self, Edge, Known, Model, Sample, Scorer};
+use crate::score::model::{self, Edge, Model, Sample, Scorer};
 
 /// A run keeps the scored pairs with at least this probability, or with at least its review
 /// threshold if that is lower. Keeping them lets lower thresholds be tried without scoring again.
 const KEPT_FROM: f64 = 0.05;
+
+/// Returns the probability from which a run with this config keeps its scored pairs.
+pub(super) fn floor_of(config: &Config) -> f64 {
+    config.cluster.bands().map(|band| band.review).fold(KEPT_FROM, f64::min)
+}
+
+/// The pairs of profiles that people have labelled or decided on.
+#[derive(Default, Hash)]
+pub(super) struct Known {
+    /// Labelled matches. They are taken to be a fair sample of all matches, so they inform m.
+    pub matches: Vec<Pair>,
+    /// Reviewed pairs, each with whether it is a match. They were picked for being doubtful, so
+    /// they correct the weights but do not inform m.
+    pub decided: Vec<(Pair, bool)>,
+}
 
 pub(super) struct Scoring<'a> {
     pub job: &'a Job,
@@ -52,7 +68,7 @@ impl Scoring<'_> {
         let config = plan.config();
         let matcher_of =
             |model: &Model| Matcher::new(plan.clone(), model.clone(), self.frequencies.cloned());
-        let floor = config.cluster.bands().map(|band| band.review).fold(KEPT_FROM, f64::min);
+        let floor = floor_of(config);
         let key = self.key();
         if let Some((scores, edges)) = self.earlier_scores(key, floor) {
             let matcher = matcher_of(&scores.model);
@@ -65,12 +81,25 @@ impl Scoring<'_> {
             Some(model) => (model.clone(), None),
             None => stages.run("train", || {
                 compared = Sample::draw(candidates, &comparers);
-                model::train(config, candidates, &compared, profiles, &comparers, &self.known)
-                    .map(|(model, em)| (model, Some(em)))
+                model::train(
+                    config,
+                    candidates,
+                    &compared,
+                    profiles,
+                    &comparers,
+                    &self.known.matches,
+                )
+                .map(|(model, em)| (model, Some(em)))
             })?,
         };
+        let scorer = Scorer::new(&model, comparers)?;
+        let (scorer, model) = match scorer.learn(None, self.known.decided.iter().copied()) {
+            Some(learned) => {
+                (scorer.corrected_by(Some(&learned)), model.with_correction(Some(learned)))
+            }
+            None => (scorer, model),
+        };
         let matcher = matcher_of(&model);
-        let scorer = matcher.scorer_from(comparers)?;
         let wanted = [
             job.keep_pairs.then_some(config.output.pairs_floor),
             job.one_to_one.then_some(cluster::LOWEST_WEIGHT),

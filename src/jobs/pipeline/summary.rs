@@ -12,7 +12,7 @@ use crate::io::table::Renamed;
 use crate::prepare::semantic::Work;
 use crate::score::block::RuleReport;
 use crate::score::model::Convergence;
-use crate::{Check, Result, Verdict};
+use crate::{Check, JudgeSummary, Result, Verdict};
 
 /// A run's counts, times and warnings.
 #[derive(Debug, Clone, Serialize)]
@@ -36,6 +36,9 @@ pub struct Summary {
     pub worth: Option<f64>,
     /// Whether the scores are an earlier run's, because only the `[cluster]` section changed.
     pub scores_reused: bool,
+    /// What a judge contributed, if the job had one or obeyed the answers of an earlier one.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub judge: Option<JudgeSummary>,
     /// For a sync, its number in the store's sequence of runs.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub(crate) run: Option<u64>,
@@ -95,6 +98,7 @@ impl Summary {
             verdict: checks.verdict(),
             checks,
             scores_reused,
+            judge: None,
             run: None,
             dry_run: false,
             changes: IndexMap::new(),

@@ -173,6 +173,9 @@ impl Weigher<'_> {
                 names[doubtful].meaning
             );
         }
+        if self.findings.scorer.is_corrected() {
+            note += " What the answers taught is added to these weights, pair by pair.";
+        }
         note
     }
 }

@@ -126,9 +126,10 @@ impl<C: Id> ReviewQueue<C> {
             let cluster = cluster_of[shown.left];
             let importance =
                 standings.as_ref().map_or(stake, |it| it.importance(stake, &[cluster]));
-            // The doubt is halved because clustering found the rest of the cluster in favour of the
-            // merge.
-            let doubt = tempered(-shown.weight) / 2.0;
+            // Clustering found the rest of the cluster in favour of the merge, which halves the
+            // doubt. A queue by records also serves to teach, and so wants answers on both sides of
+            // the threshold.
+            let doubt = tempered(-shown.weight) * if members.has_worth() { 0.5 } else { 1.0 };
             QueueEntry { clusters: (cluster, cluster), shown, stake, priority: importance * doubt }
         };
         Self { entries: holds.into_iter().map(entry).collect() }

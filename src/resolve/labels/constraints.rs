@@ -97,6 +97,28 @@ impl<N: Id> Resolution<N> {
         self.leader(a) == self.leader(b) || self.bar_between(a, b).is_some()
     }
 
+    /// Adds a label on two nodes unless the pair is settled already, and returns whether it did. Such
+    /// a label can never overrule the decisions that were there before it.
+    pub fn admit(&mut self, (a, b): (N, N), label: Label) -> bool {
+        let is_open = !self.settles(a, b);
+        if is_open && label.is_same {
+            self.join(a.min(b), a.max(b));
+        } else if is_open {
+            for (node, other) in [(a, b), (b, a)] {
+                self.groups.entry(self.leader(node)).or_default().barred.push((other, label.rows));
+            }
+            self.constraints.apart.push(ordered(a, b));
+        }
+        is_open
+    }
+
+    /// Returns the nodes that were decided to be the same as this one, including itself.
+    pub fn group_of(&self, node: N) -> Vec<N> {
+        let leader = self.leader(node);
+        let followers = self.groups.get(&leader).map_or(&[][..], |group| &group.followers);
+        [&[leader], followers].concat()
+    }
+
     /// Returns a warning for each decision that was reversed or overruled.
     pub fn contradictions(&self, table: &Table) -> Result<Vec<String>> {
         self.contradictions_among(|rows| table.record_names(rows))

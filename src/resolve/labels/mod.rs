@@ -8,6 +8,7 @@ mod constraints;
 mod decision;
 mod decisions_file;
 mod file;
+mod judged;
 mod order;
 mod storage;
 
@@ -19,6 +20,7 @@ pub(crate) use decisions_file::DecisionsFile;
 pub(crate) use file::{
     known_matches, labels_in, read_decisions, read_labels, read_withdrawals, row_number_warning,
 };
+pub(crate) use judged::{Judged, MODEL_LABELLED, left_open_by};
 pub(crate) use order::{time_to_overrule, times_of};
 pub(crate) use storage::{Amendment, DecisionStorage, Plan, Records};
 

@@ -3,7 +3,7 @@
 
 use std::fmt;
 
-use super::Decision;
+use super::{Decision, Judged};
 use crate::Result;
 use crate::io::table::{Directory, Table};
 
@@ -29,6 +29,11 @@ pub(crate) type Plan<'a> = &'a mut dyn FnMut(Vec<Decision>) -> Result<Amendment>
 pub(crate) trait DecisionStorage: fmt::Debug + fmt::Display + Send + Sync {
     /// Returns the saved decisions, oldest first, and a warning if some refer to unknown records.
     fn read(&self, records: &Records) -> Result<(Vec<Decision>, Option<String>)>;
+
+    /// Returns the answers of a judge that hold beside these decisions.
+    fn judged(&self) -> Result<Vec<Judged>> {
+        Ok(Vec::new())
+    }
 
     /// Fails if decisions could not be saved here, so that a review can stop before work is lost.
     fn check(&self) -> Result<()> {

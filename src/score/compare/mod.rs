@@ -21,6 +21,7 @@ mod order;
 mod pattern;
 mod presets;
 mod prior;
+mod traits;
 
 use rayon::prelude::*;
 
@@ -31,9 +32,11 @@ pub(crate) use presets::group::{Groups, KeyScope};
 pub(crate) use presets::organisation::{Features, choose_name_model};
 pub(crate) use presets::{order, prior, recipes};
 pub(crate) use prior::Prior;
+pub(crate) use traits::{Sort, Traits};
 
 use frequency::TermFrequencies;
 use memo::Memo;
+use traits::MeasuredColumn;
 
 use crate::base::ids::{Pair, ProfileId, ValueId};
 use crate::config::{Config, Preset};
@@ -111,6 +114,12 @@ trait Comparer: Send + Sync {
         None
     }
 
+    /// Returns the name model's score and features for any pair that has names, even if a rule
+    /// decides its level.
+    fn scored_features(&self, _left: ProfileId, _right: ProfileId) -> Option<(f32, Features)> {
+        None
+    }
+
     /// Describes how a pair differs, if there is more to say than the name of its level.
     fn difference(&self, _left: ProfileId, _right: ProfileId) -> Option<String> {
         None
@@ -143,6 +152,7 @@ pub(crate) struct Comparers<'a> {
     names: Option<&'a Field>,
     /// The positions in `comparers` of the comparisons with the preset `identifier`.
     identifiers: Vec<usize>,
+    columns: Vec<MeasuredColumn<'a>>,
 }
 
 /// One thread's caches of recent results, one for each comparison.
@@ -165,7 +175,12 @@ impl<'a> Comparers<'a> {
         let is_identifier =
             |position: &usize| config.comparisons[*position].preset == Some(Preset::Identifier);
         let identifiers = (0..config.comparisons.len()).filter(is_identifier).collect();
-        Self { comparers: comparers.collect(), names, identifiers }
+        Self {
+            comparers: comparers.collect(),
+            names,
+            identifiers,
+            columns: MeasuredColumn::all(config, profiles),
+        }
     }
 
     /// Returns the names of each comparison's levels.

@@ -23,7 +23,7 @@ use crate::io::table::Table;
 use crate::prepare::field::{Frequencies, Profiles};
 use crate::score::block::KeyGenerator;
 use crate::score::compare::Comparers;
-use crate::score::model::{Model, Scorer};
+use crate::score::model::{Correction, Model, Scorer};
 
 #[derive(Clone)]
 pub(crate) struct Matcher {
@@ -42,6 +42,11 @@ const _: () = {
 impl Matcher {
     pub fn new(plan: MatchPlan, model: Model, frequencies: Option<Arc<Frequencies>>) -> Self {
         Self { plan, model, frequencies }
+    }
+
+    /// Returns a matcher whose model has this correction in place of any other.
+    pub fn with_correction(&self, correction: Option<Correction>) -> Self {
+        Self { model: self.model.clone().with_correction(correction), ..self.clone() }
     }
 
     pub fn plan(&self) -> &MatchPlan {

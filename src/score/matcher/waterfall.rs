@@ -50,7 +50,7 @@ impl Waterfall {
         let mut waterfall = Self::default();
         let mut before = Evidence::NONE;
         let prior = LevelName::new("", "any two records");
-        waterfall.push(scorer.weigh(before), "prior", prior, None);
+        waterfall.push(scorer.uncorrected(before), "prior", prior, None);
 
         let (left, right) = ordered(a, b);
         let steps = scorer.comparers.evidence_by_steps(left, right);
@@ -64,13 +64,22 @@ impl Waterfall {
             let level = level.unwrap_or_else(|| LevelName::from_label("nothing to compare"));
             let unadjusted = Evidence { commonness: before.commonness, ..after };
             let difference = scorer.comparers.difference(at, left, right);
-            waterfall.push(scorer.weigh(unadjusted), name, level, difference);
+            waterfall.push(scorer.uncorrected(unadjusted), name, level, difference);
             if after != unadjusted {
                 let is_rare = after.commonness < before.commonness;
                 let value = if is_rare { "a rare value" } else { "a common value" };
-                waterfall.step_to(scorer.weigh(after), name, value);
+                waterfall.step_to(scorer.uncorrected(after), name, value);
             }
             before = after;
+        }
+        let shift = scorer.shift((left, right), before);
+        for (bits, level) in [
+            (shift.by_traits, "on pairs like this"),
+            (shift.by_kind, "on pairs that differ by these words"),
+        ] {
+            if bits != 0.0 {
+                waterfall.add(bits, "answers", level, None);
+            }
         }
         waterfall
     }
@@ -80,7 +89,7 @@ impl Waterfall {
     pub fn total_after(scorer: &Scorer, levels: impl IntoIterator<Item = (usize, usize)>) -> f64 {
         let mut pattern = Pattern::NONE;
         levels.into_iter().for_each(|(at, level)| pattern.set(at, Some(level as u8)));
-        scorer.weigh(Evidence { pattern, ..Evidence::NONE })
+        scorer.uncorrected(Evidence { pattern, ..Evidence::NONE })
     }
 
     pub fn probability(&self) -> f64 {

@@ -8,6 +8,7 @@ use std::path::Path;
 use indexmap::IndexMap;
 use serde::{Deserialize, Serialize};
 
+use super::Correction;
 use super::mixture::MOST_CLASSES;
 use super::parameters::{Parameters, PerClass};
 use crate::config::Config;
@@ -15,7 +16,8 @@ use crate::io::table::write::Staging;
 use crate::score::compare::Comparers;
 use crate::{Error, Result};
 
-const FORMAT_VERSION: u64 = 1;
+/// A model has version 2 only if it has a `correction`, which is all that version 1 lacks.
+const FORMAT_VERSIONS: [u64; 2] = [1, 2];
 const UNRELATED: &str = "unrelated";
 
 /// A config with its trained prior, m and u. It holds no record's values.
@@ -39,6 +41,8 @@ pub struct Model {
     /// The kinds of non-match that the model tells apart, by name.
     classes: IndexMap<String, SavedClass>,
     comparisons: Vec<SavedComparison>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    correction: Option<Correction>,
     config: Config,
 }
 
@@ -70,7 +74,8 @@ pub(crate) struct SavedLevel {
     /// mean, weighted by the classes' shares.
     #[serde(default, skip_serializing_if = "IndexMap::is_empty")]
     u_by_class: IndexMap<String, f64>,
-    /// The bits that people's decisions add to this level's weight.
+    /// The bits that people's decisions add to this level's weight. Only a model of version 1 can
+    /// have them.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub correction: Option<f64>,
 }
@@ -104,7 +109,7 @@ impl Model {
         }
         let malformed = |error| Error::config(format!("not a onefold model: {error}")).mend(MEND);
         let Versioned { format_version } = serde_json::from_str(text).map_err(malformed)?;
-        if format_version != FORMAT_VERSION {
+        if !FORMAT_VERSIONS.contains(&format_version) {
             let error = Error::config(format!(
                 "format_version {format_version} is unknown to this release"
             ));
@@ -134,13 +139,31 @@ impl Model {
         Self { config: config.clone(), ..self }
     }
 
-    /// Sets the bits that people's decisions add to each level of each comparison.
-    pub(super) fn corrected(mut self, corrections: &[Vec<f64>]) -> Self {
-        let levels = self.comparisons.iter_mut().flat_map(|comparison| &mut comparison.levels);
-        for (level, &correction) in levels.zip(corrections.iter().flatten()) {
-            level.correction = (correction != 0.0).then_some(correction);
+    /// Replaces what answers have taught the model.
+    pub(crate) fn with_correction(self, correction: Option<Correction>) -> Self {
+        Self {
+            format_version: FORMAT_VERSIONS[usize::from(correction.is_some())],
+            correction,
+            ..self
         }
-        self
+    }
+
+    /// Returns the model as a store takes it, whose own answers then add to its correction.
+    pub(crate) fn handed_on(self) -> Self {
+        Self { correction: self.correction.as_ref().map(Correction::handed_on), ..self }
+    }
+
+    /// Whether this model is the `given` one, but for its config and what it has learned since.
+    pub(crate) fn grew_from(&self, given: &Self) -> bool {
+        let inherited = |model: Self| model.correction.and_then(|correction| correction.inherited);
+        let trained = |model: &Self| model.clone().with_correction(None).with_config(&self.config);
+        trained(given) == trained(self)
+            && (given.correction == self.correction
+                || inherited(given.clone().handed_on()) == inherited(self.clone()))
+    }
+
+    pub(crate) fn correction(&self) -> Option<&Correction> {
+        self.correction.as_ref()
     }
 
     /// Makes a model that has only matches and one class of non-match, from each comparison's
@@ -153,7 +176,14 @@ impl Model {
             .collect();
         let classes =
             IndexMap::from([(UNRELATED.into(), SavedClass { share: 1.0, by_chance: true })]);
-        let model = Self { format_version: FORMAT_VERSION, prior, classes, comparisons, config };
+        let model = Self {
+            format_version: FORMAT_VERSIONS[0],
+            prior,
+            classes,
+            comparisons,
+            correction: None,
+            config,
+        };
         model.check().map(|()| model)
     }
 
@@ -200,7 +230,8 @@ impl Model {
             .zip(&parameters.by_chance[1..])
             .map(|(share, &by_chance)| SavedClass { share, by_chance });
         Self {
-            format_version: FORMAT_VERSION,
+            format_version: FORMAT_VERSIONS[0],
+            correction: None,
             prior: parameters.shares[0],
             classes: names().zip(saved).collect(),
             comparisons: comparisons.collect(),
@@ -238,6 +269,9 @@ impl Model {
             || !self.classes.values().all(|class| is_probability(class.share))
         {
             return flaw("`classes` need shares between 0 and 1".into());
+        }
+        if self.correction.as_ref().is_some_and(|correction| !correction.is_finite()) {
+            return flaw("`correction` has a number that is out of all range".into());
         }
         if self.classes.len() >= MOST_CLASSES {
             return flaw(format!("there are more than {} `classes`", MOST_CLASSES - 1));

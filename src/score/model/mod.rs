@@ -5,7 +5,7 @@
 //! among non-matches. The prior is the probability that two random records match.
 //!
 //! Training needs no labels. [`observe`] counts the patterns, [`priors`] gathers what is assumed,
-//! [`em`] estimates m, u and the prior, and [`correction`] adds what people's decisions show. Then
+//! [`em`] estimates m, u and the prior, and [`correction`] adds what answers have taught. Then
 //! [`score`] weighs pairs. Training sums whole numbers and its random draws have no state, so the
 //! same records give the same model on any number of threads.
 
@@ -17,6 +17,7 @@ mod file;
 mod histogram;
 mod mixture;
 mod observe;
+mod odds;
 mod ordering;
 mod parameters;
 pub(crate) mod pooled;
@@ -25,12 +26,14 @@ mod score;
 mod train;
 
 pub(crate) use batch::Sample;
+pub(crate) use correction::Correction;
 pub(crate) use em::Convergence;
 pub(crate) use examples::examples;
 pub use file::Model;
 pub(crate) use file::SavedLevel;
 pub(crate) use histogram::Histogram;
 pub(crate) use observe::training_weight;
+pub(crate) use odds::{probability, weight};
 pub(crate) use priors::chance_shares;
-pub(crate) use score::{Edge, Scorer, probability, weight};
-pub(crate) use train::{Known, train};
+pub(crate) use score::{Edge, Scorer};
+pub(crate) use train::train;

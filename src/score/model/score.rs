@@ -3,11 +3,15 @@
 //! A pair's match weight is log2 of its odds of being a match. A weight of 0 is a probability of
 //! 0.5, and a weight of 3 is odds of 8 to 1.
 
+use std::sync::Arc;
+
 use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
 
 use super::batch::{Batch, Sample};
+use super::correction::{self, Answer, Correction, Corrector, Doubt, Layout, Shift};
 use super::mixture::Mixture;
+use super::odds::probability;
 use super::{Histogram, Model};
 use crate::Result;
 use crate::base::ids::{Pair, ProfileId, ordered};
@@ -43,39 +47,130 @@ impl Edge {
     }
 }
 
-/// Converts a match weight to the probability of a match.
-pub(crate) fn probability(weight: f64) -> f64 {
-    1.0 / (1.0 + (-weight).exp2())
-}
-
-/// Converts the probability of a match to a match weight.
-pub(crate) fn weight(probability: f64) -> f64 {
-    (probability / (1.0 - probability)).log2()
-}
-
 /// Scores any pair of some prepared profiles with a trained model.
+#[derive(Clone)]
 pub(crate) struct Scorer<'a> {
-    pub comparers: Comparers<'a>,
-    mixture: Mixture,
+    pub comparers: Arc<Comparers<'a>>,
+    mixture: Arc<Mixture>,
+    layout: Arc<Layout>,
+    corrector: Option<Arc<Corrector>>,
 }
 
 impl<'a> Scorer<'a> {
     pub fn new(model: &Model, mut comparers: Comparers<'a>) -> Result<Self> {
         model.prepare(&mut comparers)?;
-        Ok(Self { comparers, mixture: Mixture::new(&model.parameters()) })
+        let uncorrected = Self {
+            mixture: Arc::new(Mixture::new(&model.parameters())),
+            layout: Arc::new(Layout::of(model.config(), &comparers)),
+            comparers: Arc::new(comparers),
+            corrector: None,
+        };
+        Ok(uncorrected.corrected_by(model.correction()))
     }
 
-    pub fn weigh(&self, evidence: Evidence) -> f64 {
+    /// Returns a scorer that has this correction in place of any other.
+    pub fn corrected_by(&self, correction: Option<&Correction>) -> Self {
+        let corrector =
+            correction.map(|correction| Arc::new(Corrector::new(correction, &self.layout)));
+        Self { corrector, ..self.clone() }
+    }
+
+    pub fn is_corrected(&self) -> bool {
+        self.corrector.is_some()
+    }
+
+    /// Learns a correction from answers, each of which says whether a pair is the same. It
+    /// is to replace the `current` one, of which only an inherited part is kept.
+    pub fn learn(
+        &self,
+        current: Option<&Correction>,
+        answers: impl Iterator<Item = (Pair, bool)>,
+    ) -> Option<Correction> {
+        let inherited = current.and_then(|current| current.inherited.as_deref());
+        let start = self.corrected_by(inherited);
+        // Sorting makes the result the same in whatever order the answers were given.
+        let mut answers = Vec::from_iter(answers.map(|((a, b), is_same)| (ordered(a, b), is_same)));
+        answers.sort_unstable();
+        let memos = &mut self.comparers.memos();
+        let answer = |(pair @ (left, right), is_same)| {
+            let evidence = self.comparers.evidence(left, right, memos);
+            let Shift { by_traits, by_kind } = start.shift(pair, evidence);
+            Answer {
+                pair,
+                is_same,
+                evidence,
+                weight: self.uncorrected(evidence),
+                inherited: by_traits + by_kind,
+            }
+        };
+        correction::fit(
+            inherited,
+            &Vec::from_iter(answers.into_iter().map(answer)),
+            &self.comparers,
+            &self.layout,
+        )
+    }
+
+    /// Returns how far from even odds a pair's uncorrected weight can be, and still be corrected.
+    pub fn reach(&self) -> f64 {
+        self.corrector.as_ref().map_or(0.0, |corrector| corrector.reach())
+    }
+
+    /// Returns how unsure the corrections of some pairs are before any answer.
+    pub fn doubt(&self, pairs: &[Pair]) -> Doubt {
+        let describe = |(&pair, evidence)| {
+            (pair, evidence, self.uncorrected(evidence), self.weigh(pair, evidence))
+        };
+        let described =
+            Vec::from_iter(pairs.iter().zip(self.comparers.compare_all(pairs)).map(describe));
+        Doubt::new(&described, &self.comparers, &self.layout)
+    }
+
+    /// Returns the weight that some evidence has before any correction.
+    pub fn uncorrected(&self, evidence: Evidence) -> f64 {
         self.mixture.odds(evidence).log2()
     }
 
+    /// Returns what answers add to the weight of a pair that has this evidence.
+    pub fn shift(&self, (a, b): Pair, evidence: Evidence) -> Shift {
+        self.corrector.as_ref().map_or_else(Shift::default, |corrector| {
+            corrector.shift(
+                ordered(a, b),
+                evidence,
+                self.uncorrected(evidence),
+                &self.comparers,
+                &self.layout,
+            )
+        })
+    }
+
+    #[inline]
+    fn odds(&self, pair: Pair, evidence: Evidence) -> f64 {
+        let odds = self.mixture.odds(evidence);
+        if self.corrector.is_none() {
+            return odds;
+        }
+        let Shift { by_traits, by_kind } = self.shift(pair, evidence);
+        odds * (by_traits + by_kind).exp2()
+    }
+
+    /// Returns the match weight of a pair that has this evidence.
+    pub fn weigh(&self, pair: Pair, evidence: Evidence) -> f64 {
+        self.odds(pair, evidence).log2()
+    }
+
+    pub fn weight(&self, left: ProfileId, right: ProfileId, memos: &mut Memos) -> f64 {
+        self.weigh((left, right), self.comparers.evidence(left, right, memos))
+    }
+
     pub fn probability(&self, left: ProfileId, right: ProfileId, memos: &mut Memos) -> f64 {
-        1.0 / (1.0 + self.mixture.odds(self.comparers.evidence(left, right, memos)).recip())
+        1.0 / (1.0 + self.odds((left, right), self.comparers.evidence(left, right, memos)).recip())
     }
 
     /// Returns the match weight of each pair, comparing them on all threads.
     pub fn weigh_all(&self, pairs: &[Pair]) -> Vec<f64> {
-        self.comparers.compare_all(pairs).into_iter().map(|evidence| self.weigh(evidence)).collect()
+        let compared = pairs.par_iter().zip(self.comparers.compare_all(pairs));
+        compared.map(|(&pair, evidence)| self.weigh(pair, evidence)).collect()
     }
 
     /// Scores every candidate pair. Returns the pairs whose weight is at least `floor`, in order,
@@ -113,7 +208,7 @@ impl<'a> Scorer<'a> {
                         scratch
                     });
                     for (&(left, right), &evidence) in batch.pairs.iter().zip(&batch.evidence) {
-                        let odds = self.mixture.odds(evidence);
+                        let odds = self.odds((left, right), evidence);
                         histogram.count(odds);
                         if odds >= least_odds {
                             edges.push(Edge { left, right, weight: odds.log2() as f32 });

@@ -1,10 +1,10 @@
 //! Training from start to finish: count the pairs, gather the assumptions, apply any labels and
-//! pinned probabilities, run EM, and correct the result by people's decisions.
+//! pinned probabilities, and run EM.
 
 use indexmap::IndexMap;
 
 use super::em::{self, Assumptions, Convergence, Observations};
-use super::{Model, Sample, correction, observe, ordering, priors};
+use super::{Model, Sample, observe, ordering, priors};
 use crate::base::ids::Pair;
 use crate::config::{Class, Config, Preset};
 use crate::prepare::field::Profiles;
@@ -19,30 +19,18 @@ const LABELS_FOR_HALF: f64 = 20.0;
 /// A u so small that a pair on its level matches, whatever the other comparisons show.
 const DECISIVE_U: f64 = 1e-50;
 
-/// The pairs of profiles that people have labelled or decided on.
-#[derive(Default, Hash)]
-pub(crate) struct Known {
-    /// Labelled matches. They are taken to be a fair sample of all matches, so they inform m.
-    pub matches: Vec<Pair>,
-    /// Reviewed pairs, each with whether it is a match. They were picked for being doubtful, so
-    /// they correct the weights but do not inform m.
-    pub decided: Vec<(Pair, bool)>,
-}
-
-/// Trains a model on a run whose profiles are all in memory.
+/// Trains a model on a run whose profiles are all in memory. Any labelled `matches` are taken to be a
+/// fair sample of all matches, so they inform m.
 pub(crate) fn train(
     config: &Config,
     candidates: &Candidates,
     compared: &Sample,
     profiles: &Profiles,
     comparers: &Comparers,
-    known: &Known,
+    matches: &[Pair],
 ) -> Result<(Model, Convergence)> {
     let seen = observe::observe(candidates, compared, &profiles.repeated(), comparers, config);
-
-    let (model, convergence) = fit(config, &seen, &known.matches, comparers)?;
-    let corrections = correction::fit(&model.parameters(), &known.decided, comparers);
-    Ok((model.corrected(&corrections), convergence))
+    fit(config, &seen, matches, comparers)
 }
 
 /// Fits a model to pairs that are already counted, and to any labelled `matches`.

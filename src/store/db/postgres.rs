@@ -107,9 +107,7 @@ impl Database for Postgres {
     }
 
     fn has_store(&mut self) -> Result<bool> {
-        let table = format!("{}.{}", quoted(&self.schema), META.name);
-        let row = self.client.query_one("SELECT to_regclass($1) IS NOT NULL", &[&table]);
-        row.map(|row| row.get(0)).map_err(|error| self.server.failure(error))
+        self.has_table(&META)
     }
 
     fn definition_of(&mut self, name: &str) -> Result<Option<String>> {
@@ -200,7 +198,10 @@ impl Database for Postgres {
     /// PgBouncer may give each transaction another session.
     fn scrub(&mut self) -> Result<()> {
         self.wait_for_earlier_readers()?;
-        for table in tables::all() {
+        self.execute("BEGIN")?;
+        let answers = self.has_table(&tables::ANSWERS)?.then_some(&tables::ANSWERS);
+        self.commit()?;
+        for table in tables::all().chain(answers) {
             let (schema, wait) = (quoted(&self.schema), self.wait);
             self.execute(&format!(
                 "BEGIN; SET LOCAL search_path = {schema}; SET LOCAL lock_timeout = {wait}"
@@ -213,6 +214,12 @@ impl Database for Postgres {
 }
 
 impl Postgres {
+    fn has_table(&mut self, table: &Table) -> Result<bool> {
+        let table = format!("{}.{}", quoted(&self.schema), table.name);
+        let row = self.client.query_one("SELECT to_regclass($1) IS NOT NULL", &[&table]);
+        row.map(|row| row.get(0)).map_err(|error| self.server.failure(error))
+    }
+
     /// Waits until every transaction that began before the erasure has ended. Until then the server
     /// keeps the deleted rows for them, even through a rewrite.
     fn wait_for_earlier_readers(&mut self) -> Result<()> {

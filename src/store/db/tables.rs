@@ -201,6 +201,26 @@ pub const UNDONE_IDS: Table = Table {
 pub const LINGERING: Table =
     Table { name: "onefold_lingering", columns: &[("name_digest", Integer), ("run", Integer)] };
 
+/// Everything that a judge has answered. Only a store that has had a judge has this table. The answers
+/// that hold are among the decisions too.
+pub const ANSWERS: Table = Table {
+    name: "onefold_answers",
+    columns: &[
+        ("number", Integer),
+        ("source_l", Text),
+        ("id_l", Text),
+        ("source_r", Text),
+        ("id_r", Text),
+        ("label", Text),
+        ("reason", Text),
+        ("reviewer", Text),
+        ("asked_at", Text),
+        ("expected", Text),
+        ("question", Text),
+        ("edition", Text),
+    ],
+};
+
 /// The embedding of each text, which `text` names by a hash. Only a store that matches by meaning
 /// has this table. In PostgreSQL, `vector` is of pgvector's type.
 pub const VECTORS: Table =
@@ -238,7 +258,7 @@ pub fn definitions(dialect: Dialect, tables: impl IntoIterator<Item = &'static T
             }
             // The planner's statistics hold samples of values, in a catalogue that an erasure
             // cannot rewrite. No query searches these columns, so they are not sampled.
-            if *kind == Bytes || ["data", "value"].contains(column) {
+            if *kind == Bytes || ["data", "value"].contains(column) || table.name == ANSWERS.name {
                 sql += &format!("{alter} SET STATISTICS 0;\n");
             }
         }

@@ -5,7 +5,7 @@ use foldhash::{HashMap, HashSet};
 use super::state::State;
 use crate::base::ids::{RecordId, RecordPair, ordered};
 use crate::resolve::labels::{
-    Decision, Label, Resolution, read_decisions, read_withdrawals, times_of,
+    Decision, Label, MODEL_LABELLED, Resolution, read_decisions, read_withdrawals, times_of,
 };
 
 use crate::io::table::Directory;
@@ -33,13 +33,17 @@ pub(crate) struct StoredDecision {
 pub(crate) struct StoredDecisions(pub Vec<StoredDecision>);
 
 impl StoredDecision {
-    pub(super) fn new(Label { rows: (a, b), is_same }: Label, reviewer: &str, time: i64) -> Self {
+    pub fn new(Label { rows: (a, b), is_same }: Label, reviewer: &str, time: i64) -> Self {
         Self {
             label: Label { rows: ordered(a, b), is_same },
             reviewer: reviewer.into(),
             time,
             number: 0,
         }
+    }
+
+    pub fn is_model_labelled(&self) -> bool {
+        self.reviewer.starts_with(MODEL_LABELLED)
     }
 
     fn triple(&self) -> (RecordId, RecordId, bool) {
@@ -164,7 +168,7 @@ impl StoredDecisions {
     }
 }
 
-pub(super) fn add(tx: &mut Transaction, stored_decisions: &[StoredDecision]) -> Result<()> {
+pub(crate) fn add(tx: &mut Transaction, stored_decisions: &[StoredDecision]) -> Result<()> {
     if stored_decisions.iter().any(|stored| stored.reviewer == AUTOMATIC) {
         return Err(Error::call(format!("no reviewer may be called `{AUTOMATIC}`"))
             .mend("choose another name"));

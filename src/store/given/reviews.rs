@@ -3,9 +3,13 @@
 
 use std::fmt;
 
+use foldhash::HashMap;
+
+use super::answers;
 use super::decisions::{StoredDecision, StoredDecisions, add, each_by_rows};
+use crate::assess::judge::Answer;
 use crate::base::ids::RecordId;
-use crate::resolve::labels::{Amendment, Decision, DecisionStorage, Label, Plan, Records};
+use crate::resolve::labels::{Amendment, Decision, DecisionStorage, Judged, Label, Plan, Records};
 use crate::store::Store;
 use crate::store::db::tables::DECISIONS;
 use crate::store::db::{Access, Action, row};
@@ -20,7 +24,8 @@ pub(crate) struct DecisionsTable {
 
 impl DecisionsTable {
     fn decisions(&self, tx: &mut Transaction) -> Result<Vec<Decision>> {
-        let stored = StoredDecisions::read(tx)?;
+        let mut stored = StoredDecisions::read(tx)?;
+        stored.0.retain(|decision| !decision.is_model_labelled());
         let labels = each_by_rows(&stored.labels(), &self.records);
         let decision = |(stored, label): (StoredDecision, Option<Label>)| {
             Some(Decision {
@@ -37,6 +42,33 @@ impl DecisionsTable {
 impl DecisionStorage for DecisionsTable {
     fn read(&self, _: &Records) -> Result<(Vec<Decision>, Option<String>)> {
         Ok((self.decisions(&mut Transaction::open(&self.store, Access::Read)?)?, None))
+    }
+
+    fn judged(&self) -> Result<Vec<Judged>> {
+        let tx = &mut Transaction::open(&self.store, Access::Read)?;
+        let mut stored = StoredDecisions::read(tx)?;
+        stored.0.retain(StoredDecision::is_model_labelled);
+        let labels = stored.labels();
+        let names = tx
+            .names(&Vec::from_iter(labels.iter().flat_map(|label| [label.rows.0, label.rows.1])))?;
+        let mut reasons = HashMap::default();
+        for Answer { mut records, reviewer, reason, .. } in answers::read(tx)? {
+            records.sort();
+            reasons.insert((records, reviewer), reason);
+        }
+        let all = stored.0.into_iter().zip(each_by_rows(&labels, &self.records));
+        let judged = all.zip(names.as_chunks::<2>().0).filter_map(|((stored, label), names)| {
+            let mut records = names.clone().map(|name| [name.source, name.id]);
+            records.sort();
+            let reason = reasons.remove(&(records, stored.reviewer.clone())).unwrap_or_default();
+            Some(Judged {
+                rows: label?.rows,
+                is_same: label?.is_same,
+                reviewer: stored.reviewer,
+                reason,
+            })
+        });
+        Ok(judged.collect())
     }
 
     fn amend(&self, _: &Records, plan: Plan) -> Result<()> {

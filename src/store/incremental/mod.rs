@@ -40,11 +40,6 @@ pub(super) fn update(
     if tracked.arrivals.is_empty() && redecided.is_empty() && erased.is_empty() {
         return Ok(Synced::default());
     }
-    if !tx.trained()?.config().rules.distinct.is_empty() {
-        let sources =
-            tracked.new_records().map(|(arrival, source, _)| (arrival.record, source.into()));
-        tx.arriving = sources.collect();
-    }
     let mut index = stages.run("track", || Index::read(tx))?;
     erased.iter().for_each(|&record| index.placements[record] = Placement::EMPTY);
     let first_new = ProfileId::new(index.summaries.len());

@@ -74,6 +74,8 @@ impl WholeRun<'_> {
             config,
             curation: &Default::default(),
             decisions: &decisions,
+            judged: Vec::new(),
+            hearing: None,
             frequencies: Some(frequencies),
             vectors,
         };

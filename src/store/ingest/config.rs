@@ -10,6 +10,7 @@ use crate::prepare::field::StandIns;
 use crate::prepare::field::clean::date;
 use crate::resolve::merge::{Curation, Totals, weight};
 use crate::score::matcher::MatchPlan;
+use crate::score::model::Model;
 
 use crate::io::table::{Batch, Table, USUAL_SOURCE};
 use crate::store::given::state::State;
@@ -123,7 +124,7 @@ pub(crate) fn settle(
     else {
         return Ok(Some(Basis {
             config: state.asked.clone(),
-            model: job.model.clone(),
+            model: job.model.clone().map(Model::handed_on),
             recount: true,
         }));
     };
@@ -158,9 +159,7 @@ pub(crate) fn settle(
             .at(&tx.store.address);
         return Err(error.mend("pass --retrain to change its subject, or leave out --subject"));
     }
-    if !is_known
-        || job.model.as_ref().is_some_and(|given| given.clone().with_config(current) != *model)
-    {
+    if !is_known || job.model.as_ref().is_some_and(|given| !model.grew_from(given)) {
         let what = if job.model.is_some() { "model" } else { "config" };
         let error = Error::config(format!(
             "this {what} would match records otherwise than the store's does"

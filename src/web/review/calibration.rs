@@ -23,7 +23,7 @@ pub(super) fn draw_pairs(findings: &Findings, count: usize) -> Result<Vec<Pair>>
     for (pair, evidence) in
         Sample::draw(&findings.candidates()?, &findings.scorer.comparers).pairs()
     {
-        let weight = findings.scorer.weigh(evidence).clamp(-FARTHEST, FARTHEST);
+        let weight = findings.scorer.weigh(pair, evidence).clamp(-FARTHEST, FARTHEST);
         bins.entry((weight / BIN_WIDTH).floor() as i32).or_default().push(pair);
     }
     bins.values_mut().for_each(|pairs| pairs.sort_unstable_by_key(lot));

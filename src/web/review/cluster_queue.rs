@@ -7,6 +7,7 @@ use foldhash::HashSet;
 use polars::prelude::DataFrame;
 
 use super::aliases::DecidedNames;
+use super::learner::Learner;
 use super::queue::Company;
 use super::sample_queue::SampleQueue;
 use super::{Draw, Grounds, Question, Queue, Reviewed, Selection, calibration};
@@ -43,7 +44,7 @@ impl Reviewed for SavedRun {
 
     fn decided_names(&self, selection: Selection, decisions: &[Label]) -> Result<DecidedNames> {
         self.study(|&run| {
-            let mut queue = ClusterQueue::new(run, self.obeyed_others(selection));
+            let mut queue = ClusterQueue::new(run, self, selection);
             queue.follow(decisions);
             let findings @ Findings { table, entities, config, rules, .. } = queue.current();
             let golden =
@@ -78,9 +79,8 @@ impl Reviewed for SavedRun {
         work: &mut dyn FnMut(&mut dyn Queue) -> Result<()>,
     ) -> Result<()> {
         let count = selection.count.unwrap_or(USUAL_COUNT);
-        let obeyed_others = self.obeyed_others(selection);
         self.study(|&findings| match selection.draw {
-            Draw::Queue => work(&mut ClusterQueue::new(findings, obeyed_others)),
+            Draw::Queue => work(&mut ClusterQueue::new(findings, self, selection)),
             Draw::Calibration => {
                 let pairs = calibration::draw_pairs(&findings, count)?.into_iter();
                 work(&mut SampleQueue::new(
@@ -109,6 +109,7 @@ impl SavedRun {
 
 struct ClusterQueue<'a> {
     run: Findings<'a>,
+    learner: Learner<'a>,
     /// Decisions that the run obeyed, but that are kept in another place than the one that this
     /// review writes to.
     inherited: Vec<Label>,
@@ -122,14 +123,21 @@ struct ClusterQueue<'a> {
 }
 
 impl<'a> ClusterQueue<'a> {
-    fn new(run: Findings<'a>, obeyed_others: bool) -> Self {
-        let inherited = if obeyed_others { run.obeyed_labels() } else { Vec::new() };
-        Self { run, inherited, decisions: None, amended: None, open: Vec::new() }
+    fn new(run: Findings<'a>, saved: &SavedRun, selection: Selection) -> Self {
+        let inherited =
+            if saved.obeyed_others(selection) { run.obeyed_labels() } else { Vec::new() };
+        // A run that was given its model learns nothing, but a store always does.
+        let manifest = &saved.data.manifest;
+        let learns =
+            manifest.scores.em.is_some() || manifest.is_from_store && !run.config.is_imported();
+        let learner = Learner::new(run, learns.then(|| saved.floor()));
+        Self { run, learner, inherited, decisions: None, amended: None, open: Vec::new() }
     }
 
     /// Returns the run's findings as the decisions so far have changed them.
     fn current(&self) -> Findings<'_> {
-        self.amended.as_ref().map_or(self.run, |amended| self.run.under(amended))
+        let learned = self.learner.findings();
+        self.amended.as_ref().map_or(learned, |amended| learned.under(amended))
     }
 
     /// Describes what an answer on a pair would do. `apart` has the clusters as they are when the
@@ -166,8 +174,9 @@ impl Queue for ClusterQueue<'_> {
         self.inherited.retain(|label| !decided.contains(&profiles(label)));
         let combined = [&self.inherited, decisions].concat();
         if self.decisions.as_ref() != Some(&combined) {
+            self.learner.follow(&combined);
             self.amended = (!combined.is_empty() || run.rules.constraints.iter().next().is_some())
-                .then(|| run.amend(&combined));
+                .then(|| self.learner.findings().amend(&combined));
             self.decisions = Some(combined);
             self.open = self.current().queue();
         }
@@ -187,6 +196,10 @@ impl Queue for ClusterQueue<'_> {
             .count()
     }
 
+    fn lesson(&self) -> Option<String> {
+        self.learner.effect.clone()
+    }
+
     fn admits(&self, (a, b): RecordPair) -> bool {
         a != b && a.max(b).index() < self.run.table.len()
     }
@@ -199,9 +212,9 @@ impl Queue for ClusterQueue<'_> {
         let findings = self.current();
         let different = [Label { rows, is_same: false }];
         let split = (findings.entities.of_row[a] == findings.entities.of_row[b]).then(|| {
-            self.run.amend(&[self.decisions.as_deref().unwrap_or_default(), &different].concat())
+            findings.amend(&[self.decisions.as_deref().unwrap_or_default(), &different].concat())
         });
-        let apart = split.as_ref().map_or(findings, |split| self.run.under(split));
+        let apart = split.as_ref().map_or(findings, |split| findings.under(split));
         let waterfall =
             findings.waterfall_among_rivals(findings.profile_of[a], findings.profile_of[b]);
         let grounds = Grounds {

@@ -5,8 +5,8 @@ use crate::Result;
 use crate::base::clock;
 use crate::io::table::{Directory, Table};
 use crate::resolve::labels::{
-    Amendment, Decision, DecisionStorage, DecisionsFile, Label, Records, Resolution,
-    time_to_overrule,
+    Amendment, Decision, DecisionStorage, DecisionsFile, Judged, Label, Records, Resolution,
+    left_open_by, time_to_overrule,
 };
 
 /// Where a review keeps its decisions.
@@ -23,6 +23,8 @@ pub(super) struct DecisionLog<'a> {
     pub records: Records<'a>,
     /// All reviewers' decisions, as they were when last read.
     pub decisions: Vec<Decision>,
+    /// The answers of a judge that the run obeyed. Any person's decision overrules them.
+    judged: Vec<Judged>,
     /// A warning about decisions on records that the run does not have.
     unknown_records: Option<String>,
 }
@@ -30,9 +32,32 @@ pub(super) struct DecisionLog<'a> {
 impl<'a> DecisionLog<'a> {
     pub fn open(storage: Storage<'a>, reviewer: &'a str, table: &'a Table) -> Result<Self> {
         let records = Records { table, directory: Directory::of(table)? };
-        let mut log =
-            Self { storage, reviewer, records, decisions: Vec::new(), unknown_records: None };
+        let mut log = Self {
+            storage,
+            reviewer,
+            records,
+            decisions: Vec::new(),
+            judged: Vec::new(),
+            unknown_records: None,
+        };
         log.read_again().map(|()| log)
+    }
+
+    pub fn with_judged(self, mut judged: Vec<Judged>) -> Self {
+        judged.retain(|Judged { rows: (a, b), .. }| a.max(b).index() < self.records.table.len());
+        Self { judged, ..self }
+    }
+
+    /// Returns the judge's answers that some decisions leave standing.
+    pub fn judged_beside(&self, decisions: &[Decision]) -> Vec<&Judged> {
+        let mut is_open = left_open_by(&labels(decisions));
+        self.judged.iter().filter(|judged| is_open(judged.label())).collect()
+    }
+
+    /// Returns all that the next run would obey with these decisions, including a judge's answers.
+    pub fn labels_with(&self, decisions: &[Decision]) -> Vec<Label> {
+        let judged = self.judged_beside(decisions).into_iter().map(Judged::label);
+        labels(decisions).into_iter().chain(judged).collect()
     }
 
     pub fn storage(&self) -> &dyn DecisionStorage {
@@ -48,7 +73,7 @@ impl<'a> DecisionLog<'a> {
     }
 
     pub fn labels(&self) -> Vec<Label> {
-        labels(&self.decisions)
+        self.labels_with(&self.decisions)
     }
 
     pub fn warnings(&self) -> Result<Vec<String>> {

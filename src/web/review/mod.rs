@@ -7,6 +7,7 @@ mod calibration;
 mod cluster_queue;
 mod exchange;
 mod history;
+mod learner;
 mod log;
 mod match_queue;
 mod pages;
@@ -25,7 +26,7 @@ pub(crate) use queue::Reviewed;
 use queue::{Draw, Grounds, Question, Queue, Selection};
 
 use crate::assess::audit::AUDIT_FILE;
-use crate::resolve::labels::DecisionsFile;
+use crate::resolve::labels::{DecisionStorage, DecisionsFile, Judged};
 use crate::{Error, Result, SavedRun};
 
 /// A review of a run or a match. Set its options, and then serve it as a page, export it to a CSV
@@ -135,7 +136,9 @@ impl<'a> Review<'a> {
     /// the same names. The aliases that the run obeyed are written too.
     pub fn export_aliases(&self, file: impl AsRef<Path>) -> Result<ExportedAliases> {
         exchange::check_new(file.as_ref())?;
-        let names = self.run.decided_names(self.options.selection, &self.log()?.labels())?;
+        // An alias is a rule that overrules people, so a judge's answers never become one.
+        let decided = log::labels(&self.log()?.decisions);
+        let names = self.run.decided_names(self.options.selection, &decided)?;
         aliases::export(names, file.as_ref())
     }
 
@@ -181,6 +184,11 @@ impl Options {
             Error::call("these answers have nowhere to go")
                 .mend("name a file for them with --decisions")
         })?;
-        DecisionLog::open(storage, &self.reviewer, run.table())
+        let judged = match (self.selection.draw, run.folder()) {
+            (Draw::Audit | Draw::Calibration, _) => Vec::new(),
+            (Draw::Queue, Some(folder)) => Judged::read_all(folder)?,
+            (Draw::Queue, None) => run.storage().map_or(Ok(Vec::new()), DecisionStorage::judged)?,
+        };
+        Ok(DecisionLog::open(storage, &self.reviewer, run.table())?.with_judged(judged))
     }
 }

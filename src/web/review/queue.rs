@@ -71,6 +71,11 @@ pub(crate) trait Queue {
     /// Returns how many pairs have been answered since the run.
     fn answered(&self) -> usize;
 
+    /// Returns a sentence on what has been learned from those answers, if anything has.
+    fn lesson(&self) -> Option<String> {
+        None
+    }
+
     /// Returns whether the reviewer may answer on these two rows, which need not be an open pair.
     fn admits(&self, rows: RecordPair) -> bool;
 

@@ -5,7 +5,7 @@
 use foldhash::HashSet;
 
 use super::history::{History, NamedDecision, NamedPair, Step};
-use super::log::{DecisionLog, labels};
+use super::log::DecisionLog;
 use super::{Draw, Queue};
 use crate::base::ids::{ProfileId, RecordId, RecordPair, ordered};
 use crate::resolve::labels::{Amendment, Decision, Label};
@@ -123,7 +123,7 @@ impl Session<'_> {
         let Self { queue, log, history, .. } = self;
         let mut step = None;
         log.amend(|log, standing| {
-            queue.follow(&labels(&standing));
+            queue.follow(&log.labels_with(&standing));
             let amendment = plan(log, *queue, &standing)?;
             let named = |decisions| NamedDecision::all(decisions, &log.records);
             step = Some(Step::Saved {

@@ -2,7 +2,7 @@
 
 mod audit;
 mod clusters;
-mod learning;
+pub mod learning;
 mod queue;
 mod sharing;
 

@@ -10,6 +10,7 @@ mod file;
 mod gates;
 mod golden_records;
 mod kept_config;
+mod learning;
 mod lookup;
 mod matching;
 mod migration;

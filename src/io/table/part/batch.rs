@@ -27,7 +27,7 @@ pub(crate) struct Remembered<'a> {
     pub renames: &'a RenamesBySource,
 }
 
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub(crate) struct Batch {
     pub table: Table,
     pub id_columns: IdColumns,

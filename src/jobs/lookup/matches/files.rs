@@ -13,6 +13,7 @@ use crate::io::table::write::{ResultTable, Staging, replace_tables, write_csv};
 use crate::io::warehouse::Server;
 use crate::jobs::pipeline::RunKind;
 use crate::jobs::pipeline::folder::{CONFIG, FolderUpdate, MODEL, REPORT, SUMMARY};
+use crate::resolve::labels::Judged;
 use crate::{MatchModel, Result};
 
 const TABLES: [&str; 3] = ["matches", "candidates", "matched"];
@@ -33,6 +34,7 @@ impl Matches {
         let (tables, data) =
             index.pool.join(|| self.stage_tables(staging), || saved::write(self, staging));
         tables.and(data)?;
+        Judged::write_all(&self.judged, staging)?;
         if index.config.input.rejects {
             let rejects =
                 Vec::from_iter(inputs.iter().flat_map(|table| table.notes.rejects.iter().cloned()));

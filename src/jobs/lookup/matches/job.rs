@@ -1,15 +1,17 @@
 //! Matches a whole file of queries: reads them, learns a model from them unless the register has
 //! one, and ranks each query's candidates.
 
+use std::cell::RefCell;
 use std::fmt;
 use std::path::PathBuf;
 use std::sync::Arc;
 
-use foldhash::HashMap;
 use indexmap::IndexMap;
 use rayon::prelude::*;
 
-use super::{MatchSummary, Matches, query_and_entry};
+use super::judging::{self, MatchCase};
+use super::{Decisions, MatchSummary, Matches, query_and_entry};
+use crate::assess::judge::{AnswersFile, Hearing};
 use crate::base::ids::{EntityId, RecordId};
 use crate::base::packed::Lists;
 use crate::io::table::{Directory, Input, RowHash, Table, Texts};
@@ -22,15 +24,11 @@ use crate::jobs::lookup::rules::Ruling;
 use crate::jobs::lookup::{MatchModel, Register, learn};
 use crate::jobs::pipeline::{Listener, Stages};
 use crate::resolve::labels;
-use crate::{Error, Progress, Result};
+use crate::{Error, Judge, JudgeSummary, Progress, Result};
 
 /// An entry with a lower probability than this is dropped, unless it is among the `top` candidates
 /// that are listed for its query.
 const LEAST_PROBABILITY: f64 = 1e-3;
-
-/// People's decisions for each query: for some entries, whether the query is that entry. A query's
-/// most recent decision comes last.
-type Decisions = HashMap<RecordId, IndexMap<EntityId, bool>>;
 
 /// A job that matches a file of queries. Set its options, and then start it with [`MatchJob::run`].
 #[must_use]
@@ -40,6 +38,7 @@ pub struct MatchJob<'a> {
     top: usize,
     earlier: Option<PathBuf>,
     decisions: Option<Input>,
+    judge: Option<Judge>,
     listener: Listener,
 }
 
@@ -54,6 +53,7 @@ impl Register {
             top: USUAL_TOP,
             earlier: None,
             decisions: None,
+            judge: None,
             listener,
         }
     }
@@ -65,8 +65,8 @@ impl MatchJob<'_> {
         Self { top, ..self }
     }
 
-    /// Makes the job obey the `decisions.csv` in the folder of an earlier match, if that file
-    /// exists.
+    /// Makes the job obey the `decisions.csv` and the `judge.csv` in the folder of an earlier match,
+    /// if those files exist.
     pub fn after(self, folder: impl Into<PathBuf>) -> Self {
         Self { earlier: Some(folder.into()), ..self }
     }
@@ -75,6 +75,11 @@ impl MatchJob<'_> {
     /// Each row names a query and an entry in `id_l` and `id_r`, and has a `label`.
     pub fn decisions(self, input: Input) -> Self {
         Self { decisions: Some(input), ..self }
+    }
+
+    /// Has a language model answer the doubtful queries, as [`Job::judge`](crate::Job::judge) does.
+    pub fn judge(self, judge: Judge) -> Self {
+        Self { judge: Some(judge), ..self }
     }
 
     /// Reports the job's progress to a listener, as [`Job::on_progress`](crate::Job::on_progress)
@@ -86,6 +91,7 @@ impl MatchJob<'_> {
     /// Answers every query. Nothing is written until [`Matches::write`].
     pub fn run(&self) -> Result<Matches> {
         check_top(self.top)?;
+        self.judge.iter().try_for_each(Judge::check)?;
         let index = &*self.register.index;
         let mut stages = Stages::new(&self.listener);
         stages.seconds.clone_from(&self.register.seconds);
@@ -104,24 +110,59 @@ impl MatchJob<'_> {
 
         let weights = Weights::of(&model, &queries);
         let rows = Vec::from_iter(table.rows());
-        let ranked = stages.run_counting("score", rows.len(), |advance| {
-            let rank_chunk = |finder: &mut Finder, rows: &[RecordId]| {
-                let unseen = rows.iter().copied().filter(|row| !found.contains_key(row));
-                let searched = finder.find(&Vec::from_iter(unseen), &[]);
-                let mut searched = searched.iter();
-                advance(rows.len());
-                let rank = |row| {
-                    let candidates = found.get(row).or_else(|| searched.next());
-                    let candidates = candidates.expect("each unseen row was searched for");
-                    self.rank(candidates, decisions.get(row), &weights)
+        let rank_all =
+            |rows: &[RecordId], decisions: &Decisions, advance: &(dyn Fn(usize) + Sync)| {
+                let rank_chunk = |finder: &mut Finder, rows: &[RecordId]| {
+                    let unseen = rows.iter().copied().filter(|row| !found.contains_key(row));
+                    let searched = finder.find(&Vec::from_iter(unseen), &[]);
+                    let mut searched = searched.iter();
+                    advance(rows.len());
+                    let rank = |row| {
+                        let candidates = found.get(row).or_else(|| searched.next());
+                        let candidates = candidates.expect("each unseen row was searched for");
+                        self.rank(candidates, decisions.get(row), &weights)
+                    };
+                    Vec::from_iter(rows.iter().map(rank))
                 };
-                Vec::from_iter(rows.iter().map(rank))
+                let chunks = rows
+                    .par_chunks(CHUNK)
+                    .map_init(|| Finder::new(index, &model, &queries), rank_chunk);
+                Lists::from_iter(index.pool.install(|| chunks.flatten_iter().collect::<Vec<_>>()))
             };
-            let chunks = rows
-                .par_chunks(CHUNK)
-                .map_init(|| Finder::new(index, &model, &queries), rank_chunk);
-            Lists::from_iter(index.pool.install(|| chunks.flatten_iter().collect::<Vec<_>>()))
-        });
+        let mut ranked = stages
+            .run_counting("score", rows.len(), |advance| rank_all(&rows, &decisions, advance));
+
+        let inputs = [&table.files[..], &index.entries.records.files].concat();
+        let file = AnswersFile::of(self.judge.as_ref(), self.earlier.as_ref(), &inputs)?;
+        let answers = file.read()?;
+        let (mut judged, mut judge) = (Vec::new(), None);
+        if self.judge.is_some() || !answers.is_empty() {
+            let exhibits = judging::exhibits(&both, &queries, index)?;
+            let mut hearing = Hearing::new(self.judge.as_ref(), exhibits, answers);
+            let finder = RefCell::new(Finder::new(index, &model, &queries));
+            let has_conflict = |query, entry| {
+                let candidates = finder.borrow_mut().find(&[query], &[]);
+                let mut records = candidates.iter().flatten().filter(|found| found.entry == entry);
+                // An entry that is no longer found cannot be checked, so it counts as conflicting.
+                records.all(|record| weights.has_conflict(record))
+            };
+            let case = MatchCase {
+                index,
+                queries: &queries,
+                order: &table.order,
+                ranked: &ranked,
+                people: &decisions,
+                has_conflict: &has_conflict,
+            };
+            stages.run_counting("judge", hearing.allowance(), |advance| {
+                hearing.hold(&case, &mut |answers| file.add(answers), advance)
+            })?;
+            (decisions, judged) = case.admit(hearing.standing()?);
+            ranked = stages.run("score", || rank_all(&rows, &decisions, &|_| ()));
+            let (summary, warnings) = hearing.summary();
+            table.notes.warnings.extend(warnings.into_iter().chain(file.warning(summary.asked)));
+            judge = Some(JudgeSummary { obeyed: judged.len(), ..summary });
+        }
 
         let register =
             Register { model: Arc::new(model), is_learned: true, ..self.register.clone() };
@@ -133,10 +174,12 @@ impl MatchJob<'_> {
             top: self.top,
             both,
             folder: None,
+            judged,
             summary,
         };
         matches.summary =
             index.pool.install(|| MatchSummary::of(&matches, &queries, stages.seconds));
+        matches.summary.judge = judge;
         Ok(matches)
     }
 

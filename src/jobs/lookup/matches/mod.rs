@@ -3,6 +3,7 @@
 
 mod files;
 mod job;
+mod judging;
 mod pairs;
 mod report;
 mod saved;
@@ -12,6 +13,8 @@ mod tables;
 
 use std::fmt;
 
+use foldhash::HashMap;
+use indexmap::IndexMap;
 use polars::prelude::DataFrame;
 
 pub use job::MatchJob;
@@ -24,7 +27,11 @@ use crate::base::ids::{EntityId, RecordId};
 use crate::base::packed::Lists;
 use crate::io::table::Table;
 use crate::jobs::pipeline::OpenedFolder;
-use crate::resolve::labels::DecisionsFile;
+use crate::resolve::labels::{DecisionsFile, Judged};
+
+/// The decisions for each query: for some entries, whether the query is that entry. A query's most
+/// recent decision comes last.
+type Decisions = HashMap<RecordId, IndexMap<EntityId, bool>>;
 
 /// The answers to a file of queries. They come from [`Register::match_all`], or from
 /// [`Matches::open`] on a folder that they were written into.
@@ -42,6 +49,8 @@ pub struct Matches {
     pub(crate) both: Table,
     /// The folder that these answers were opened from, if any, and the file of decisions in it.
     pub(crate) folder: Option<(OpenedFolder, DecisionsFile)>,
+    /// The answers of a judge that the match obeyed.
+    judged: Vec<Judged>,
     summary: MatchSummary,
 }
 

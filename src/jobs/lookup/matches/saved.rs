@@ -22,7 +22,7 @@ use crate::jobs::pipeline::RunKind;
 use crate::jobs::pipeline::saved_files::{
     column_of, damaged, numbers, read_file, read_manifest, require,
 };
-use crate::resolve::labels::DecisionsFile;
+use crate::resolve::labels::{DecisionsFile, Judged};
 use crate::{Job, Result};
 
 const FORMAT_VERSION: u64 = 1;
@@ -142,6 +142,7 @@ impl Matches {
             top: manifest.top,
             both,
             folder: Some((opened, DecisionsFile::in_folder(folder))),
+            judged: Judged::read_all(folder)?,
             summary: manifest.summary,
         })
     }

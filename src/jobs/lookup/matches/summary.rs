@@ -11,10 +11,10 @@ use crate::base::ids::RecordId;
 use crate::base::numbers;
 use crate::config::{Understood, same_column};
 use crate::jobs::lookup::Status;
-use crate::jobs::lookup::index::{AREA, TOWN};
+use crate::jobs::lookup::index::AREA;
 use crate::jobs::lookup::queries::Queries;
 use crate::prepare::field::{Query, failed_checks};
-use crate::{Check, Verdict};
+use crate::{Check, JudgeSummary, Verdict};
 
 /// The summary warns that hardly anything matched if fewer than one query in this many did.
 const MOST_QUERIES_PER_MATCH: usize = 50;
@@ -44,6 +44,9 @@ pub struct MatchSummary {
     pub(crate) checks: Checks,
     /// Warnings that a person should read before trusting the result.
     pub warnings: Vec<String>,
+    /// What a judge contributed, if the job had one or obeyed the answers of an earlier one.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub judge: Option<JudgeSummary>,
     #[serde(flatten)]
     pub(crate) understood: Understood,
     pub(crate) seconds: IndexMap<String, f64>,
@@ -178,11 +181,7 @@ impl MatchSummary {
 fn understood(matches: &Matches, queries: &Queries) -> Understood {
     let index = &*matches.register.index;
     let aligned = &matches.model().columns;
-    let is_used = |column: &String| {
-        index.name_columns.contains(column)
-            || index.place_columns[TOWN].contains(column)
-            || queries.table.has_values(column)
-    };
+    let is_used = |column: &String| queries.are_matched_on(column, index);
     let mut understood = index.config.understood(Vec::new());
     understood.matched_on.iter_mut().for_each(|evidence| evidence.columns.retain(is_used));
     understood.add("area", &index.place_columns[AREA]);

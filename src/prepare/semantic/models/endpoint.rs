@@ -1,12 +1,11 @@
 //! Gets embeddings from a web service that answers as OpenAI's `POST /embeddings` does.
 
-use std::env;
-
 use serde::Deserialize;
-use ureq::Agent;
 
-use super::{http, pooled};
+use super::pooled;
 use crate::config::SemanticOptions;
+use crate::io::http;
+use crate::io::service::{self, Service, USUAL_KEY_VARIABLE};
 use crate::{Error, Result};
 
 /// OpenAI accepts 8,192 tokens in a text and 300,000 in a request. These limits are in bytes, which
@@ -14,14 +13,11 @@ use crate::{Error, Result};
 const LONGEST_CHUNK: usize = 8000;
 const LONGEST_REQUEST: usize = 290_000;
 const USUAL_BATCH_SIZE: usize = 256;
-const USUAL_KEY_VARIABLE: &str = "OPENAI_API_KEY";
 
 pub(in crate::prepare::semantic) struct Endpoint {
-    pub(super) url: String,
+    pub(super) service: Service,
     pub(super) model: String,
-    key_variable: String,
     batch_size: usize,
-    agent: Agent,
 }
 
 #[derive(Deserialize)]
@@ -39,17 +35,15 @@ struct Item {
 
 impl Endpoint {
     pub(super) fn new(base: &str, options: &SemanticOptions) -> Self {
-        let (path, query) = base.split_at(base.find('?').unwrap_or(base.len()));
-        Self {
-            url: format!(
-                "{}/embeddings{query}",
-                path.trim_end_matches('/').trim_end_matches("/embeddings")
-            ),
-            model: options.model().into(),
+        let service = Service {
+            url: service::route(base, "/embeddings"),
             key_variable: options.key_variable.clone().unwrap_or(USUAL_KEY_VARIABLE.into()),
-            batch_size: options.batch_size.unwrap_or(USUAL_BATCH_SIZE),
-            agent: http::agent(),
-        }
+            agent: http::settings().build().new_agent(),
+            unanswered: http::ATTEMPTS,
+            longest_reply: 1 << 30,
+        };
+        let batch_size = options.batch_size.unwrap_or(USUAL_BATCH_SIZE);
+        Self { service, model: options.model().into(), batch_size }
     }
 
     pub(super) fn embed(&self, texts: &[&str]) -> Result<Vec<Vec<f32>>> {
@@ -67,7 +61,8 @@ impl Endpoint {
                 bytes <= LONGEST_REQUEST
             };
             let count = rest.iter().take(self.batch_size).take_while(fits).count();
-            vectors.extend(self.request(&rest[..count]).map_err(|error| error.at(&self.url))?);
+            vectors
+                .extend(self.request(&rest[..count]).map_err(|error| error.at(&self.service.url))?);
         }
         Ok(pooled(
             texts.len(),
@@ -81,33 +76,20 @@ impl Endpoint {
 
     fn request(&self, texts: &[&str]) -> Result<Vec<Vec<f32>>> {
         let body =
-            serde_json::json!({ "model": self.model, "input": texts, "encoding_format": "float" })
-                .to_string();
-        let key = env::var(&self.key_variable)
-            .ok()
-            .map(|key| key.trim().to_owned())
-            .filter(|key| !key.is_empty());
-        let send = || {
-            let request = self.agent.post(&self.url).content_type("application/json");
-            key.iter()
-                .fold(request, |request, key| {
-                    request.header("Authorization", format!("Bearer {key}"))
-                })
-                .send(&body)
-        };
-        let replied = http::persist(send, |reply| {
-            reply.body_mut().with_config().limit(1 << 30).lossy_utf8(true).read_to_string()
-        });
-        let (status, reply) = replied
+            serde_json::json!({ "model": self.model, "input": texts, "encoding_format": "float" });
+        let reply = (self.service.post(&body))
             .map_err(|error| error.mend("check [semantic] endpoint, and that the service is up"))?;
-        if status != 200 {
-            return Err(self
-                .refusal(status, &key.iter().fold(reply, |reply, key| reply.replace(key, "***"))));
+        if reply.status != 200 {
+            return Err(self.service.refusal(
+                &reply,
+                "run the job again later; what is embedded so far is cached",
+                "check [semantic] endpoint and model, or lower batch_size",
+            ));
         }
         let amiss = |problem: String| {
             Error::service(problem).mend("give the base URL of an OpenAI-compatible service")
         };
-        let Reply { mut data } = serde_json::from_str(&reply)
+        let Reply { mut data } = serde_json::from_str(&reply.text)
             .map_err(|error| amiss(format!("its reply has no embeddings: {error}")))?;
         for (item, position) in data.iter_mut().zip(0..) {
             item.index.get_or_insert(position);
@@ -122,20 +104,6 @@ impl Endpoint {
             )));
         }
         Ok(data.into_iter().map(|item| item.embedding).collect())
-    }
-
-    fn refusal(&self, status: u16, reply: &str) -> Error {
-        let parsed: serde_json::Value = serde_json::from_str(reply).unwrap_or_default();
-        let message = parsed["error"]["message"].as_str().unwrap_or(reply);
-        let error = Error::service(format!(
-            "it answered {status}: {:?}",
-            &message[..message.floor_char_boundary(300)]
-        ));
-        match status {
-            401 | 403 => error.mend(format!("put a valid key in {}", self.key_variable)),
-            429 | 500.. => error.mend("run the job again later; what is embedded so far is cached"),
-            _ => error.mend("check [semantic] endpoint and model, or lower batch_size"),
-        }
     }
 }
 

@@ -11,8 +11,8 @@ use ureq::typestate::WithoutBody;
 use ureq::{Body, RequestBuilder};
 use url::Url;
 
-use super::http;
 use super::local::{FILES, SHAPE};
+use crate::io::http;
 use crate::io::table::write::Staging;
 use crate::prepare::semantic::{Progress, cache};
 use crate::{Error, Result};
@@ -72,7 +72,7 @@ impl Snapshot {
         // header. Some mirrors send it only for a HEAD request, which is what the hub's own clients
         // use.
         let mut commit = None;
-        let agent = http::agent();
+        let agent = http::settings().build().new_agent();
         let send = || {
             fetch(
                 |url| agent.head(url),
@@ -85,7 +85,10 @@ impl Snapshot {
                 },
             )
         };
-        match http::persist(send, |_| Ok(())).map_err(|error| error.at(&url).mend(MEND))?.0 {
+        match http::persist(http::ATTEMPTS, send, |_| Ok(()))
+            .map_err(|error| error.at(&url).mend(MEND))?
+            .0
+        {
             200 => Ok(commit),
             status => Err(refusal(status, &url)),
         }
@@ -115,14 +118,15 @@ impl Snapshot {
             return Ok(folder);
         }
         progress("download", 0.0);
-        let agent = http::agent();
+        let agent = http::settings().build().new_agent();
         for (file, is_needed) in FILES.into_iter().filter(|(file, _)| !folder.join(file).exists()) {
             let url = self.url(self.commit.as_deref().unwrap_or(USUAL_BRANCH), file);
             let path = folder.join(file);
             let mut aside = beside(&path).map_err(|error| cache::failure(error, &folder))?;
             let send = || fetch(|url| agent.get(url), &url, |_| ());
-            let fetched =
-                http::persist(send, |reply| Ok(save(reply.body_mut(), &mut aside, progress)?));
+            let fetched = http::persist(http::ATTEMPTS, send, |reply| {
+                Ok(save(reply.body_mut(), &mut aside, progress)?)
+            });
             match fetched.map_err(|error| error.at(&url).mend(MEND))?.0 {
                 200 => drop(aside.persist(&path).map_err(|error| cache::failure(error, &path))?),
                 404 if !is_needed => {}

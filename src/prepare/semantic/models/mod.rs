@@ -3,7 +3,6 @@
 
 mod bert;
 mod endpoint;
-mod http;
 mod hub;
 mod kernels;
 mod local;
@@ -67,7 +66,9 @@ impl Source {
     pub fn identity(&self) -> Result<String> {
         Ok(match self {
             Self::Hub(snapshot) => snapshot.identity(),
-            Self::Endpoint(endpoint) => format!("endpoint {} {}", endpoint.url, endpoint.model),
+            Self::Endpoint(endpoint) => {
+                format!("endpoint {} {}", endpoint.service.url, endpoint.model)
+            }
             // A model that is trained further is saved over its old files, so their sizes and times
             // are part of its identity.
             Self::Folder(folder) => {

@@ -1,4 +1,4 @@
-//! The page that lists the skipped pairs and everyone's decisions.
+//! The page that lists the skipped pairs, everyone's decisions and a judge's answers.
 
 use askama::Template;
 
@@ -8,7 +8,7 @@ use crate::base::clock;
 use crate::base::ids::RecordPair;
 use crate::io::table::RecordName;
 use crate::present::pages;
-use crate::resolve::labels::Decision;
+use crate::resolve::labels::{Decision, Judged};
 use crate::web::review::session::Session;
 
 const PER_PAGE: usize = 100;
@@ -19,6 +19,7 @@ struct Page {
     frame: Frame,
     skipped: Vec<Pair>,
     decided: Vec<Decided>,
+    judged: Vec<(Pair, Judged)>,
     /// The offset at which the page of older decisions starts, if there are any more.
     older: Option<usize>,
 }
@@ -57,8 +58,14 @@ pub(super) fn render(
             is_own: log.is_by_reviewer(decision),
         })
     };
+    let judged = log.judged_beside(&log.decisions);
+    let longest = log.decisions.len().max(judged.len());
+    let judged = judged.into_iter().rev().skip(from).take(PER_PAGE);
     pages::render(&Page {
         frame,
+        judged: judged
+            .map(|judged| Ok((pair(&judged.rows)?, judged.clone())))
+            .collect::<Result<_>>()?,
         skipped: skipped.iter().map(pair).collect::<Result<_>>()?,
         decided: log
             .decisions
@@ -68,6 +75,6 @@ pub(super) fn render(
             .take(PER_PAGE)
             .map(decided)
             .collect::<Result<_>>()?,
-        older: Some(from.saturating_add(PER_PAGE)).filter(|&next| next < log.decisions.len()),
+        older: Some(from.saturating_add(PER_PAGE)).filter(|&next| next < longest),
     })
 }

@@ -40,6 +40,7 @@ struct Frame {
     file: String,
     warnings: Vec<String>,
     progress: String,
+    lesson: Option<String>,
     /// The percentage of the pairs that have been decided or skipped.
     done: usize,
     stamp: Stamp,
@@ -86,6 +87,7 @@ pub(super) fn render(
             "{} of {} decided, {} skipped, {} to go",
             counts[0], counts[1], counts[2], counts[3]
         ),
+        lesson: session.queue.lesson(),
         done: 100 - 100 * ahead.len() / total.max(1),
         stamp,
         can_undo: !session.history.steps.is_empty(),

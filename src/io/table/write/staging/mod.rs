@@ -235,6 +235,19 @@ impl Staging {
         staging.move_alone(name)
     }
 
+    /// Makes an empty file that only `audience` can read, unless the file exists. Later rewrites keep
+    /// those rights.
+    pub fn reserve(path: &Path, audience: Audience) -> Result<()> {
+        let (staging, name) = Self::beside(path)?;
+        let _lock = FolderLock::take(&staging.folder).map_err(|error| failure(error, path))?;
+        if path.exists() {
+            return Ok(());
+        }
+        staging.write(name, |file| io::Write::flush(file))?;
+        staging.limit_readers(name, audience)?;
+        staging.move_alone(name)
+    }
+
     /// Starts staging in the folder that holds `path`, and also returns the file's name.
     fn beside(path: &Path) -> Result<(Self, &str)> {
         let name = path.file_name().and_then(|name| name.to_str());

@@ -279,6 +279,12 @@ impl Comparer for Learned<'_> {
         }
     }
 
+    fn scored_features(&self, left: ProfileId, right: ProfileId) -> Option<(f32, Features)> {
+        let (left, right) = ordered(left, right);
+        let features = self.profiles.features([left, right], &self.profiles.closest(left, right)?);
+        Some((trees::score(&self.model.trees, &features.values()), features))
+    }
+
     fn difference(&self, left: ProfileId, right: ProfileId) -> Option<String> {
         difference::describe(self.profiles.names, &self.profiles.closest(left, right)?)
     }
