@@ -27,7 +27,8 @@ fn a_store_keeps_answers_until_a_person_or_a_change_overrules_them() {
         .and("night.csv", "id,a,b,note\n0,a0,other,x\n20,new,b20,x\n21,new,b21,x\n")
         .and("d.csv", "id_l,id_r,label,decided_at\n2,3,different,2020-01-01\n");
     let groups = site.sync("night.csv --decisions d.csv --force").groups_in_order();
-    assert!(groups.starts_with("0 | 1 | 2 | 3 | 4 5") && groups.ends_with("20 | 21"), "{groups}");
+    // The new pair is joined without a question, because the store has learned from the answers.
+    assert!(groups.starts_with("0 | 1 | 2 | 3 | 4 5") && groups.ends_with("20 21"), "{groups}");
     assert!(service.take_asked().is_empty());
 
     let groups = site.sync(service.on("--force").trim()).groups_in_order();
