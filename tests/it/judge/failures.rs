@@ -27,7 +27,8 @@ fn a_judge_that_fails_its_checks_changes_nothing() {
 
 #[test]
 fn a_service_that_fails_midway_leaves_the_answers_so_far() {
-    let failures: [(fn() -> Reply, &str); 4] = [
+    type Failure = (fn() -> Reply, &'static str);
+    let failures: [Failure; 4] = [
         (|| Reply::Refuses(401, "no such key".into()), "put a valid key"),
         (|| Reply::Refuses(503, "overloaded".into()), "again later"),
         (|| Reply::Says("As a language model, I".into()), "its reply has no label"),

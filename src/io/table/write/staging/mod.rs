@@ -243,7 +243,7 @@ impl Staging {
         if path.exists() {
             return Ok(());
         }
-        staging.write(name, |file| io::Write::flush(file))?;
+        staging.write(name, io::Write::flush)?;
         staging.limit_readers(name, audience)?;
         staging.move_alone(name)
     }
