@@ -1,6 +1,6 @@
 //! What the user's rules say about a run's clusters.
 
-use std::sync::OnceLock;
+use std::sync::{Mutex, OnceLock};
 
 use super::Findings;
 use crate::Result;
@@ -36,7 +36,10 @@ impl Findings<'_> {
         let Self { rules, entities, scorer, .. } = *self;
         let count = if rules.marks.is_empty() { 0 } else { entities.rows.len() };
         let held = vec![OnceLock::<Held>::new(); count];
+        // Making the memos costs far more than comparing a pair, so the threads hand them on.
+        let spare_memos = Mutex::new(Vec::new());
         move |edge| {
+            let spare = || spare_memos.lock().expect("no thread panics while it holds the lock");
             let marks_around = |profile| {
                 let entity = self.entity_of(profile);
                 let members = entities.rows[entity].iter().map(|&row| self.profile_of[row]);
@@ -44,7 +47,13 @@ impl Findings<'_> {
             };
             let weight_of = |a, b| match self.edge(a, b) {
                 Some(kept) => kept.weight,
-                None => scorer.weight(a, b, &mut scorer.comparers.memos()) as f32,
+                None => {
+                    let memos = spare().pop();
+                    let mut memos = memos.unwrap_or_else(|| scorer.comparers.memos());
+                    let weight = scorer.weight(a, b, &mut memos);
+                    spare().push(memos);
+                    weight as f32
+                }
             };
             rules.settles(edge, marks_around, weight_of)
         }
