@@ -28,15 +28,16 @@ pub(super) fn learn(
     {
         return Ok(basis);
     }
-    let answers = Resolution::of(&decisions.labels(), |record| record).constraints;
+    let constraints = Resolution::of(&decisions.labels(), |record| record).constraints;
+    let answers = Vec::from_iter(constraints.answers());
     let placements = RecordList::read(tx, Some(tracked))?.placements(tx);
-    let decided = answers.iter().flat_map(|((a, b), _)| [a, b]);
+    let decided = answers.iter().flat_map(|&((a, b), _)| [a, b]);
     let loaded = LoadedProfiles::of_versions(
         tx,
         decided.map(|record| (placements[record].version, record)).collect(),
     )?;
     let answers =
-        answers.iter().filter_map(|(pair, is_same)| Some((loaded.local_pair(pair)?, is_same)));
+        answers.iter().filter_map(|&(pair, is_same)| Some((loaded.local_pair(pair)?, is_same)));
 
     let model = loaded.matcher.model();
     let learned = loaded.scorer()?.learn(model.correction(), answers);

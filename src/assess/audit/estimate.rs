@@ -154,7 +154,7 @@ fn notes(findings: &Findings, answered: usize, drawn: usize) -> Vec<String> {
             "Only {answered} of the first {drawn} pairs are answered, so the figures are of pairs like those."
         ));
     }
-    let decisions = findings.rules.constraints.iter().count();
+    let decisions = findings.rules.constraints.answers().count();
     notes.extend((decisions > 0).then(|| {
         format!(
             "The run obeyed {}, whose pairs are not counted.",

@@ -193,7 +193,7 @@ impl Known {
             }
             Self::Pairs(labels) => {
                 let mut by_record = IndexMap::<RecordId, Partners>::new();
-                for &Label { rows: (a, b), is_same } in labels {
+                for &Label { rows: (a, b), is_same, .. } in labels {
                     let is_merged = cluster_of[a] == cluster_of[b];
                     for row in [a, b] {
                         let partners = by_record.entry(row).or_default();
@@ -214,7 +214,7 @@ impl Known {
         let profile = |row: RecordId| findings.profile_of[row];
         let compared: u64 = match self {
             Self::Pairs(labels) => {
-                let is_compared = |&&Label { rows: (a, b), is_same }: &&Label| {
+                let is_compared = |&&Label { rows: (a, b), is_same, .. }: &&Label| {
                     is_same && !candidates.rules_proposing(profile(a), profile(b)).is_empty()
                 };
                 labels.iter().filter(is_compared).count() as u64

@@ -204,7 +204,7 @@ fn trace(
 }
 
 fn notes(findings: &Findings, truth: &Truth, known: &Known, obeyed: usize) -> Vec<String> {
-    let decisions = findings.rules.constraints.iter().count();
+    let decisions = findings.rules.constraints.answers().count();
     let mut notes = Vec::new();
     if truth.is_pairs {
         notes.push("These figures are of the labelled pairs alone. For the whole run's, use `review --audit`.".into());

@@ -2,9 +2,10 @@
 //! joined the two records or kept them apart.
 
 use crate::Result;
-use crate::assess::findings::{Findings, reason_for};
+use crate::assess::findings::Findings;
 use crate::base::ids::{EntityId, Pair, ProfileId, RecordId};
 use crate::base::numbers;
+use crate::resolve::labels::Origin;
 use crate::score::model::Edge;
 
 /// How an explanation finds out whether blocking proposed a pair.
@@ -119,7 +120,7 @@ fn links(findings: &Findings, [from, to]: [RecordId; 2]) -> Result<Vec<String>> 
     };
     let line = |link: Edge| {
         let names = findings.table.record_names(&[row_of(link.left), row_of(link.right)])?;
-        Ok(format!("  {} and {}, {}", names[0], names[1], reason_for(&link)))
+        Ok(format!("  {} and {}, {}", names[0], names[1], findings.reason_for(&link)))
     };
     findings.chain(a, b).into_iter().map(line).collect()
 }
@@ -146,12 +147,13 @@ fn constraint(
             .record_names(&[findings.row_of(a), findings.row_of(b)])
             .map(|names| format!("{} and {}", names[0], names[1]))
     };
-    let parts_them = |&&(a, b): &&Pair| {
-        let ends = [findings.entity_of(a), findings.entity_of(b)];
-        ends == entities || ends == [entities[1], entities[0]]
-    };
-    if let Some(&decided) = findings.rules.constraints.apart.iter().find(parts_them) {
-        return Ok(Some(format!("{} were decided to be different", names(decided)?)));
+    if let Some(decided) = findings.decision_between(entities[0], entities[1]) {
+        let how = match findings.rules.constraints.origin_of(decided) {
+            Origin::Pair => "were decided to be different",
+            Origin::Split => "were split from each other",
+            Origin::Judge => "are different to the judge (model-labelled)",
+        };
+        return Ok(Some(format!("{} {how}", names(decided)?)));
     }
     let memos = &mut findings.scorer.comparers.memos();
     Ok(match findings.identifier_conflict(entities[0], entities[1], memos) {

@@ -53,37 +53,4 @@ impl<'a> Findings<'a> {
     pub fn under(&self, Amended { rules, joins, entities }: &'a Amended) -> Self {
         Self { rules, joins, entities, ..*self }
     }
-
-    /// Returns the "different" decisions that must be added to `decisions` so that no cluster holds
-    /// profiles from two of the `parts`.
-    pub fn decisions_to_part(&self, decisions: &[Label], parts: &[Vec<ProfileId>]) -> Vec<Label> {
-        let mut decided = decisions.to_vec();
-        let mut made = HashSet::default();
-        loop {
-            let amended = self.amend(&decided);
-            let clustered = self.under(&amended);
-            let mut parted = Vec::new();
-            for (index, part) in parts.iter().enumerate() {
-                // One decision between two parts of a cluster is usually enough to separate them.
-                // If it is not, the next round of the loop adds another.
-                let others = || parts[..index].iter().flatten().copied();
-                let mut seen = HashSet::default();
-                for &profile in
-                    part.iter().filter(|&&profile| seen.insert(clustered.entity_of(profile)))
-                {
-                    let with = others()
-                        .find(|&other| clustered.entity_of(other) == clustered.entity_of(profile));
-                    parted.extend(with.map(|other| Label {
-                        rows: self.rows_of((other, profile)),
-                        is_same: false,
-                    }));
-                }
-            }
-            parted.retain(|label| made.insert(label.pair()));
-            if parted.is_empty() {
-                return decided.split_off(decisions.len());
-            }
-            decided.extend(parted);
-        }
-    }
 }

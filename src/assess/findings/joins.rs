@@ -6,23 +6,34 @@ use std::collections::VecDeque;
 use foldhash::HashMap;
 
 use super::Findings;
-use crate::base::ids::ProfileId;
+use crate::base::ids::{EntityId, Pair, ProfileId, ordered};
 use crate::base::numbers;
 use crate::resolve::cluster::{ALIASED, DECIDED, KEYED};
+use crate::resolve::labels::Origin;
 use crate::score::matcher::Waterfall;
 use crate::score::model::Edge;
 
-/// Says why a join was made, such as "probability 0.97" or "the same exact key".
-pub(crate) fn reason_for(join: &Edge) -> String {
-    match join.weight {
-        DECIDED => "decided to be the same".into(),
-        ALIASED => "names of one entity (--aliases)".into(),
-        KEYED => "the same exact key".into(),
-        _ => format!("probability {}", numbers::probability(join.probability())),
-    }
-}
-
 impl Findings<'_> {
+    /// Says why a join was made, such as "probability 0.97" or "the same exact key".
+    pub fn reason_for(&self, join: &Edge) -> String {
+        match join.weight {
+            DECIDED => match self.rules.constraints.origin_of(join.ends()) {
+                Origin::Pair => "decided to be the same".into(),
+                Origin::Split => "kept together by a split".into(),
+                Origin::Judge => "the same to the judge (model-labelled)".into(),
+            },
+            ALIASED => "names of one entity (--aliases)".into(),
+            KEYED => "the same exact key".into(),
+            _ => format!("probability {}", numbers::probability(join.probability())),
+        }
+    }
+
+    /// Finds a pair with an end in each of two entities that a decision keeps apart.
+    pub fn decision_between(&self, a: EntityId, b: EntityId) -> Option<Pair> {
+        let entities = |(a, b): Pair| ordered(self.entity_of(a), self.entity_of(b));
+        self.rules.constraints.apart.iter().copied().find(|&pair| entities(pair) == ordered(a, b))
+    }
+
     /// Maps every other profile in the cluster of `root` to the first join on its path to `root`.
     /// Each join is turned so that `left` is that profile and `right` is a step nearer to `root`.
     pub fn joins_towards(&self, root: ProfileId) -> HashMap<ProfileId, Edge> {

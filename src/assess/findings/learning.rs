@@ -60,7 +60,7 @@ impl Pupil {
         let mut rules = run.rules.clone();
         rules.constraints = Resolution::of(decisions, |row| run.profile_of[row]).constraints;
         let correction =
-            run.scorer.learn(run.matcher.model().correction(), rules.constraints.iter());
+            run.scorer.learn(run.matcher.model().correction(), rules.constraints.answers());
         let scorer = run.scorer.corrected_by(correction.as_ref());
         let matcher = run.matcher.with_correction(correction);
 

@@ -12,11 +12,11 @@ mod questions;
 mod queue;
 mod rules;
 mod sheet;
+mod split;
 mod teaching;
 mod worth;
 
 pub(crate) use amended::Amended;
-pub(crate) use joins::reason_for;
 pub(crate) use learning::{Pupil, Taught};
 pub(crate) use questions::WORTH_COLUMNS;
 pub(crate) use sheet::{Detail, Sheet};
@@ -96,8 +96,8 @@ impl Findings<'_> {
 
     /// Returns the decisions that the run obeyed, as labels on pairs of records.
     pub fn obeyed_labels(&self) -> Vec<Label> {
-        let label = |(pair, is_same)| Label { rows: self.rows_of(pair), is_same };
-        self.rules.constraints.iter().map(label).collect()
+        let label = |(pair, is_same, origin)| Label { rows: self.rows_of(pair), is_same, origin };
+        self.rules.constraints.with_origins().map(label).collect()
     }
 
     /// The different profiles among an entity's records.

@@ -1,6 +1,6 @@
 //! What the user's rules say about a run's clusters.
 
-use std::sync::{Mutex, OnceLock};
+use std::sync::OnceLock;
 
 use super::Findings;
 use crate::Result;
@@ -36,25 +36,15 @@ impl Findings<'_> {
         let Self { rules, entities, scorer, .. } = *self;
         let count = if rules.marks.is_empty() { 0 } else { entities.rows.len() };
         let held = vec![OnceLock::<Held>::new(); count];
-        // Making the memos costs far more than comparing a pair, so the threads hand them on.
-        let spare_memos = Mutex::new(Vec::new());
+        let weigh = scorer.weigher();
         move |edge| {
-            let spare = || spare_memos.lock().expect("no thread panics while it holds the lock");
             let marks_around = |profile| {
                 let entity = self.entity_of(profile);
                 let members = entities.rows[entity].iter().map(|&row| self.profile_of[row]);
                 held[entity].get_or_init(|| rules.marks.held_by(members)).marks()
             };
-            let weight_of = |a, b| match self.edge(a, b) {
-                Some(kept) => kept.weight,
-                None => {
-                    let memos = spare().pop();
-                    let mut memos = memos.unwrap_or_else(|| scorer.comparers.memos());
-                    let weight = scorer.weight(a, b, &mut memos);
-                    spare().push(memos);
-                    weight as f32
-                }
-            };
+            let weight_of =
+                |a, b| self.edge(a, b).map_or_else(|| weigh(a, b) as f32, |kept| kept.weight);
             rules.settles(edge, marks_around, weight_of)
         }
     }

@@ -60,6 +60,7 @@ impl Detail {
     pub const LABEL: Self = Self { columns: 1, characters: 48, counts_the_rest: false };
     pub const TERMINAL: Self = Self { columns: 60, characters: 80, counts_the_rest: false };
     pub const BRIEF: Self = Self { columns: 16, characters: 120, counts_the_rest: false };
+    pub const LISTING: Self = Self { columns: 200, ..Self::BRIEF };
     pub const FULL: Self = Self { columns: 200, characters: 2000, counts_the_rest: true };
 
     /// Formats a value for display. A list's items are separated by semicolons, control characters

@@ -25,7 +25,7 @@ impl Findings<'_> {
         queue: Vec<QueueEntry<EntityId>>,
     ) -> Vec<QueueEntry<EntityId>> {
         let pool = sample(&queue, MOST_WEIGHED);
-        let mut answered = Vec::from_iter(self.rules.constraints.iter().map(|(pair, _)| pair));
+        let mut answered = Vec::from_iter(self.rules.constraints.answers().map(|(pair, _)| pair));
         answered.sort_unstable();
         let answered = answered.iter().step_by(answered.len().div_ceil(MOST_WEIGHED).max(1));
         let pairs: Vec<Pair> =

@@ -9,13 +9,16 @@ use super::MatchModel;
 use super::context::Context;
 use super::index::Index;
 use super::queries::Queries;
+use super::rank::Weights;
 use super::rules::Ruling;
+use super::traits::{self, Described};
 use super::wallets;
 use crate::base::ids::{EntityId, ProfileId, RecordId, ValueId};
 use crate::prepare::field::Query;
 use crate::score::block::search::resident::Scratch;
 use crate::score::compare::Pattern;
 use crate::score::compare::mention::{FeatureRows, Mention, MentionFeatures, Readings, Rivals};
+use crate::score::model::correction::{Corrector, Shift};
 
 /// How many entries are kept for a query on the strength of their names.
 pub(crate) const MOST_CANDIDATES: usize = 20;
@@ -47,10 +50,14 @@ pub(super) struct Weighed {
     pub name_weight: f32,
     pub readings: Readings,
     pub levels: Pattern,
+    /// What answers on other queries add to the weight.
+    pub shift: Shift,
 }
 
 /// One name of one of the register's records, compared with one name of a query.
-pub(super) struct Seen {
+pub(super) struct Seen<'a> {
+    pub query: &'a Query<'a>,
+    pub mention: &'a Mention<'a>,
     pub profile: ProfileId,
     pub names: (usize, ValueId),
     /// The features from which the name model computes a weight.
@@ -62,7 +69,7 @@ pub(super) struct Seen {
     needs_support: bool,
 }
 
-impl Seen {
+impl Seen<'_> {
     /// Returns the most that the names may weigh, whatever the trees make of them.
     fn highest_weight(&self) -> f32 {
         match (self.is_sibling, self.needs_support) {
@@ -79,16 +86,65 @@ pub(super) struct Finder<'a> {
     model: &'a MatchModel,
     queries: &'a Queries,
     scratch: Scratch,
+    /// The model's correction, with the weights that it corrects.
+    corrector: Option<(Corrector, Weights)>,
+    /// The traits of the names that have been weighed. They are gathered only while this is `Some`.
+    described: Option<HashMap<NamesOf, Described>>,
 }
+
+/// A query, a profile, and the two names of theirs that were compared.
+type NamesOf = (RecordId, ProfileId, (usize, ValueId));
 
 impl<'a> Finder<'a> {
     pub fn new(index: &'a Index, model: &'a MatchModel, queries: &'a Queries) -> Self {
-        Self { index, model, queries, scratch: Scratch::default() }
+        let corrector = model.correction.as_ref().map(|correction| {
+            let weights = Weights::of(model, queries);
+            (Corrector::new(correction, &traits::layout(&weights)), weights)
+        });
+        Self { index, model, queries, scratch: Scratch::default(), corrector, described: None }
     }
 
     /// Returns the candidates of each query in `rows`. The `forced` profiles are made candidates of
     /// every query, even if the search would not find them.
     pub fn find(&mut self, rows: &[RecordId], forced: &[ProfileId]) -> Vec<Vec<Weighed>> {
+        let Some(taught) = self.corrector.take() else { return self.uncorrected(rows, forced) };
+        let (corrector, weights) = &taught;
+        let corrected = |(candidate, described): (Weighed, Option<Described>)| {
+            let shift = described.map(|Described { traits, kind }| Shift {
+                by_traits: corrector.by_traits(&traits, weights.weight_alone(&candidate)),
+                by_kind: corrector.by_kind(kind),
+            });
+            Weighed { shift: shift.unwrap_or_default(), ..candidate }
+        };
+        let by_query = self.with_traits(rows, forced, weights).into_iter();
+        let by_query = by_query.map(|found| found.into_iter().map(corrected).collect()).collect();
+        self.corrector = Some(taught);
+        by_query
+    }
+
+    /// Finds the candidates without any correction, each with its traits. A candidate has none if
+    /// either side has no name, or if a rule has weighed it.
+    pub fn with_traits(
+        &mut self,
+        rows: &[RecordId],
+        forced: &[ProfileId],
+        weights: &Weights,
+    ) -> Vec<Vec<(Weighed, Option<Described>)>> {
+        self.described = Some(HashMap::default());
+        let by_query = self.uncorrected(rows, forced);
+        let mut all = self.described.take().unwrap_or_default();
+        let mut describe = |row, candidate: Weighed| {
+            let found =
+                candidate.names.and_then(|names| all.remove(&(row, candidate.profile, names)));
+            (candidate, found.map(|described| described.completed(&candidate, weights)))
+        };
+        let describe_all = |(&row, found): (_, Vec<Weighed>)| {
+            found.into_iter().map(|candidate| describe(row, candidate)).collect()
+        };
+        rows.iter().zip(by_query).map(describe_all).collect()
+    }
+
+    fn uncorrected(&mut self, rows: &[RecordId], forced: &[ProfileId]) -> Vec<Vec<Weighed>> {
         let mut by_query = Vec::from_iter(rows.iter().map(|&row| self.find_by_name(row, forced)));
         if let Some(details) = &self.queries.details {
             let pairs = rows.iter().zip(&by_query).flat_map(|(&row, found)| {
@@ -143,13 +199,18 @@ impl<'a> Finder<'a> {
         let mut rows = FeatureRows::default();
         let mut compared = Vec::new();
         let mut limits = Vec::new();
+        let mut described = self.described.take();
         self.features(row, wanted, |seen| {
+            if let Some(described) = &mut described {
+                described.insert((row, seen.profile, seen.names), Described::of(&seen));
+            }
             let is_wanted = wanted.contains(&seen.profile);
             let lowest = if is_wanted { WEIGHT_OF_UNLIKE_NAME } else { f32::MIN };
             rows.push(&seen.values);
             compared.push((seen.profile, seen.names));
             limits.push((lowest, seen.highest_weight()));
         });
+        self.described = described;
         let weights = |trees| {
             let limited = rows.weights(trees).zip(&limits);
             limited.map(|(weight, &(lowest, highest))| weight.clamp(lowest, highest))
@@ -182,6 +243,7 @@ impl<'a> Finder<'a> {
             name_weight: readings.blend(self.model.other_name_share as f32),
             readings,
             levels: Pattern::NONE,
+            shift: Shift::default(),
         }
     }
 
@@ -220,6 +282,8 @@ impl<'a> Finder<'a> {
                         features.values(mention, &query, &context.surroundings, &holder, rivals);
                     let is_trading_name = is_further && field.first(profile) != Some(name);
                     look(Seen {
+                        query: &query,
+                        mention,
                         profile,
                         names: (position, name),
                         values,

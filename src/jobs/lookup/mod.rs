@@ -17,13 +17,14 @@ mod examples;
 mod index;
 mod job;
 mod learn;
-mod matches;
+pub(crate) mod matches;
 mod model;
 mod queries;
 mod rank;
 mod register;
 mod rules;
 mod source;
+mod traits;
 mod wallets;
 
 pub use answer::{Answer, Candidate, Status};

@@ -10,6 +10,7 @@ use serde::{Deserialize, Serialize};
 
 use crate::config::Config;
 use crate::io::table::write::Staging;
+use crate::score::model::Correction;
 use crate::{Error, Result};
 
 const FORMAT_VERSION: u64 = 2;
@@ -48,6 +49,9 @@ pub struct MatchModel {
     /// The learned weights of the comparisons other than the name. The list is empty if the queries
     /// had only names.
     pub(super) comparisons: Vec<ComparisonWeights>,
+    /// What answers have taught, if there were any.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub(super) correction: Option<Correction>,
     pub(super) config: Config,
 }
 
@@ -107,6 +111,7 @@ impl MatchModel {
             cut_widths: Vec::new(),
             columns: IndexMap::new(),
             comparisons: Vec::new(),
+            correction: None,
             config,
         }
     }
@@ -175,6 +180,9 @@ impl MatchModel {
             && self.optional_words.values().all(|share| (0.0..=1.0).contains(share));
         if !is_sound {
             return Err(Error::config("a share in the model is not between 0 and 1").mend(MEND));
+        }
+        if self.correction.as_ref().is_some_and(|correction| !correction.is_finite()) {
+            return Err(Error::config("the model's correction is out of range").mend(MEND));
         }
         self.config.check().map(|()| self)
     }

@@ -83,25 +83,28 @@ impl Weights {
     }
 
     /// Returns the comparison's name, the level's name and the weight, for each comparison in which
-    /// a candidate has a level.
+    /// a candidate has a level, and for what answers have taught.
     fn details(&self, candidate: &Weighed) -> impl Iterator<Item = (&str, &str, f64)> {
-        let levels = self.levels_of(candidate);
+        let steps = self.levels_of(candidate).map(|(is_conflict, comparison, level)| {
+            (is_conflict, comparison.name.as_str(), level.name.as_str(), level.weight())
+        });
+        let taught = candidate.shift.steps().map(|(level, bits)| (false, "answers", level, bits));
         // Identifiers that differ must leave no better than even odds, however alike all else is.
         // They are weighed last, so that their weight can cancel the total so far.
-        let conflicts = levels.clone().filter(|&(is_conflict, ..)| is_conflict);
+        let conflicts = steps.clone().filter(|&(is_conflict, ..)| is_conflict);
         let mut total = self.prior + f64::from(candidate.name_weight);
-        levels.filter(|&(is_conflict, ..)| !is_conflict).chain(conflicts).map(
-            move |(is_conflict, comparison, level)| {
-                let weight = if is_conflict { level.weight().min(-total) } else { level.weight() };
+        steps.filter(|&(is_conflict, ..)| !is_conflict).chain(taught).chain(conflicts).map(
+            move |(is_conflict, comparison, level, weight)| {
+                let weight = if is_conflict { weight.min(-total) } else { weight };
                 total += weight;
-                (comparison.name.as_str(), level.name.as_str(), weight)
+                (comparison, level, weight)
             },
         )
     }
 
     /// Returns the log2 odds that the query is this candidate rather than no entry, ignoring the
     /// other candidates.
-    fn weight_alone(&self, candidate: &Weighed) -> f64 {
+    pub fn weight_alone(&self, candidate: &Weighed) -> f64 {
         self.prior
             + f64::from(candidate.name_weight)
             + self.details(candidate).map(|(.., weight)| weight).sum::<f64>()
@@ -198,6 +201,7 @@ mod tests {
             name_weight,
             readings: Readings::both(name_weight),
             levels: Pattern::NONE,
+            shift: Default::default(),
         };
         let candidates = Vec::from_iter(ProfileId::each(candidates).map(weighed));
         let weights = Weights { prior: 1.0, comparisons: Vec::new(), identifiers: Vec::new() };

@@ -74,11 +74,7 @@ impl RunData {
         let within = |edges: &[Edge]| {
             edges.iter().filter_map(|edge| edge.renumbered(|end| profiles.get(end))).collect()
         };
-        let constraints = &mut self.manifest.constraints;
-        for pairs in [&mut constraints.together, &mut constraints.apart] {
-            *pairs =
-                pairs.iter().filter_map(|&(a, b)| profiles.get(a).zip(profiles.get(b))).collect();
-        }
+        self.manifest.constraints.renumber(|profile| profiles.get(profile));
         Self {
             profile_of,
             entities: Entities { ids, ..Entities::restore(of_row, order) },

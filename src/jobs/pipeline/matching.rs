@@ -97,7 +97,7 @@ impl Matching<'_> {
             Some(_) => Known::default(),
             None => Known {
                 matches: labels::known_matches(table, &profiles, &config.model)?,
-                decided: resolution.constraints.iter().collect(),
+                decided: resolution.constraints.answers().collect(),
             },
         };
         rules.constraints = resolution.constraints;

@@ -4,7 +4,7 @@ use indexmap::IndexSet;
 
 use super::Wording;
 use crate::Result;
-use crate::assess::findings::{Detail, Findings, Sheet, reason_for};
+use crate::assess::findings::{Detail, Findings, Sheet};
 use crate::base::ids::{EntityId, ProfileId, RecordId};
 use crate::base::numbers;
 use crate::present::pages::WaterfallChart;
@@ -127,7 +127,8 @@ impl Card {
             "Two of these {unlike}, and are joined through a chain of {} links.{gap}",
             chain.len()
         ));
-        let steps = chain.iter().map(|join| (join.right, format!(", {}", reason_for(join))));
+        let steps =
+            chain.iter().map(|join| (join.right, format!(", {}", findings.reason_for(join))));
         let steps = [(from, String::new())].into_iter().chain(steps).enumerate();
         for (position, (profile, reason)) in
             steps.filter(|(position, _)| !left_out.contains(position) && !wording.hides)

@@ -114,7 +114,7 @@ impl Rules {
 
     /// Returns the pairs about which something is certain, in the order in which to obey them.
     pub(super) fn certain_pairs(&self) -> impl Iterator<Item = (Pair, Certainty)> {
-        let Constraints { together, apart } = &self.constraints;
+        let Constraints { together, apart, .. } = &self.constraints;
         (self.aliased_pairs().map(|pair| (pair, Certainty::Aliases)))
             .chain(apart.iter().map(|&pair| (pair, Certainty::Different)))
             .chain(together.iter().map(|&pair| (pair, Certainty::Same)))

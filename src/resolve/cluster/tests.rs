@@ -51,7 +51,8 @@ impl Records {
     }
 
     fn rules(&self, together: &[(u32, u32)], apart: &[(u32, u32)]) -> Rules {
-        let constraints = Constraints { together: pairs(together), apart: pairs(apart) };
+        let mut constraints = Constraints::default();
+        (constraints.together, constraints.apart) = (pairs(together), pairs(apart));
         Rules::new(self.matcher.config(), &self.profiles, constraints, false)
     }
 

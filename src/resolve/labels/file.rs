@@ -7,7 +7,7 @@
 use std::path::Path;
 
 use super::order::{self, Dates};
-use super::{Decision, Label};
+use super::{Decision, Label, Origin};
 use crate::base::ids::{Pair, RecordId, ordered};
 use crate::config::Training;
 use crate::io::table::write::unguarded;
@@ -153,12 +153,14 @@ fn lines_in(
     let mut decisions = Vec::new();
     let mut unknown = Vec::new();
     for ((cell, (left, right)), row) in cells.iter().zip(lefts.into_iter().zip(rights)).zip(1..) {
-        let is_same = match cell.unwrap_or("").trim().to_lowercase().as_str() {
-            WITHDRAWN if are_withdrawn => false,
+        let (is_same, origin) = match cell.unwrap_or("").trim().to_lowercase().as_str() {
+            WITHDRAWN if are_withdrawn => (false, Origin::Pair),
             _ if are_withdrawn => continue,
             "" | "skip" | WITHDRAWN => continue,
-            "1" | "1.0" | "true" | "yes" | "y" | "match" | "same" => true,
-            "0" | "0.0" | "false" | "no" | "n" | "non-match" | "different" => false,
+            "1" | "1.0" | "true" | "yes" | "y" | "match" | "same" => (true, Origin::Pair),
+            "0" | "0.0" | "false" | "no" | "n" | "non-match" | "different" => (false, Origin::Pair),
+            "grouped" => (true, Origin::Split),
+            "split" => (false, Origin::Split),
             other => {
                 let error = Error::input(format!("the label {other:?} is not understood"));
                 return Err(error
@@ -173,7 +175,7 @@ fn lines_in(
         let time = time.map_err(|error| error.at(format!("row {row}")))?;
         match left.and_then(|left| Ok((left, right?))) {
             Ok(rows) => decisions.push(Decision {
-                label: Label { rows, is_same },
+                label: Label { rows, is_same, origin },
                 reviewer,
                 time,
                 place: row - 1,

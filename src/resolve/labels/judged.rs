@@ -4,7 +4,7 @@ use std::path::Path;
 
 use serde::{Deserialize, Serialize};
 
-use super::{Label, Resolution};
+use super::{Label, Origin, Resolution};
 use crate::base::ids::{RecordId, RecordPair};
 use crate::io::table::write::Staging;
 use crate::{Error, Result};
@@ -26,7 +26,7 @@ pub(crate) struct Judged {
 
 impl Judged {
     pub fn label(&self) -> Label {
-        Label { rows: self.rows, is_same: self.is_same }
+        Label { rows: self.rows, is_same: self.is_same, origin: Origin::Judge }
     }
 
     /// Saves the answers that a run obeyed among its hidden files, for the review page.

@@ -15,13 +15,13 @@ mod storage;
 use std::path::PathBuf;
 
 pub(crate) use constraints::{Constraints, Resolution};
-pub(crate) use decision::{Decision, Label};
+pub(crate) use decision::{Decision, Label, Origin, answers_in};
 pub(crate) use decisions_file::DecisionsFile;
 pub(crate) use file::{
     known_matches, labels_in, read_decisions, read_labels, read_withdrawals, row_number_warning,
 };
 pub(crate) use judged::{Judged, MODEL_LABELLED, left_open_by};
-pub(crate) use order::{time_to_overrule, times_of};
+pub(crate) use order::{time_to_overrule, time_to_split, times_of};
 pub(crate) use storage::{Amendment, DecisionStorage, Plan, Records};
 
 use crate::Result;

@@ -4,7 +4,7 @@
 //! Decisions are ordered by their dates, and by their lines where the dates are equal. A line
 //! without a date comes straight after the latest-dated line above it.
 
-use super::{Decision, Label};
+use super::{Decision, Label, Origin};
 use crate::base::clock;
 use crate::config::DateOrder;
 use crate::io::table::Texts;
@@ -43,6 +43,15 @@ pub(crate) fn time_to_overrule(decisions: &[Decision], label: Label, now: i64) -
     let holding = decisions.iter().rposition(|decision| decision.label.pair() == label.pair());
     let earlier = &decisions[..holding.map_or(0, |at| at + 1)];
     earlier.iter().filter_map(|decision| decision.time).fold(now, i64::max)
+}
+
+/// Returns the time with which to save a new split. It is later than every earlier split's, because
+/// the time is what tells two splits apart, and no earlier than any decision that it may overrule.
+pub(crate) fn time_to_split(decisions: &[Decision], now: i64) -> i64 {
+    let after = |decision: &Decision| {
+        Some(decision.time? + i64::from(decision.label.origin == Origin::Split))
+    };
+    decisions.iter().filter_map(after).fold(now, i64::max)
 }
 
 /// The `decided_at` column of a decisions file. A spreadsheet that saves the file rewrites the

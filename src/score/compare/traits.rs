@@ -16,7 +16,7 @@ use crate::config::{Config, Kind};
 use crate::prepare::field::{Cleaner, Field, Profiles, Word, Words};
 
 /// Two names that differ by more words than this are of no kind that is likely to recur.
-const MOST_WORDS_OF_KIND: usize = 4;
+pub(super) const MOST_WORDS_OF_KIND: usize = 4;
 /// Counts above this are all alike to a measure.
 const LARGEST_COUNT: f32 = 1000.0;
 
@@ -41,6 +41,14 @@ pub(crate) struct Traits {
     pub extra_words: SmallVec<[u64; 8]>,
     /// The hashes of the words that both names have.
     pub shared_words: SmallVec<[u64; 8]>,
+}
+
+impl Traits {
+    /// Turns a name model's feature into a measure. Most features are shares. The others are counts,
+    /// whose first steps matter most.
+    pub fn tamed(value: f32) -> f32 {
+        if value <= 1.0 { value } else { 1.0 + value.min(LARGEST_COUNT).ln() }
+    }
 }
 
 /// A column whose values are measured for their likeness, whatever comparison reads it.
@@ -128,10 +136,7 @@ impl Comparers<'_> {
             self.comparers.iter().find_map(|bound| bound.comparer.scored_features(left, right))
         {
             measures.push(score.clamp(-8.0, 8.0) / 8.0);
-            // Most features are shares. The others are counts, whose first steps matter most.
-            let tamed =
-                |value: f32| if value <= 1.0 { value } else { 1.0 + value.min(LARGEST_COUNT).ln() };
-            measures.extend(features.values().map(tamed));
+            measures.extend(features.values().map(Traits::tamed));
         }
 
         extra_words.clear();

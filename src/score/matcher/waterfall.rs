@@ -72,14 +72,8 @@ impl Waterfall {
             }
             before = after;
         }
-        let shift = scorer.shift((left, right), before);
-        for (bits, level) in [
-            (shift.by_traits, "on pairs like this"),
-            (shift.by_kind, "on pairs that differ by these words"),
-        ] {
-            if bits != 0.0 {
-                waterfall.add(bits, "answers", level, None);
-            }
+        for (level, bits) in scorer.shift((left, right), before).steps() {
+            waterfall.add(bits, "answers", level, None);
         }
         waterfall
     }

@@ -10,7 +10,7 @@
 //! same records give the same model on any number of threads.
 
 mod batch;
-mod correction;
+pub(crate) mod correction;
 mod em;
 mod examples;
 mod file;

@@ -3,13 +3,13 @@
 //! A pair's match weight is log2 of its odds of being a match. A weight of 0 is a probability of
 //! 0.5, and a weight of 3 is odds of 8 to 1.
 
-use std::sync::Arc;
+use std::sync::{Arc, Mutex};
 
 use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
 
 use super::batch::{Batch, Sample};
-use super::correction::{self, Answer, Correction, Corrector, Doubt, Layout, Shift};
+use super::correction::{self, Answer, Correction, Corrector, Doubt, Layout, Row, Shift};
 use super::mixture::Mixture;
 use super::odds::probability;
 use super::{Histogram, Model};
@@ -95,20 +95,12 @@ impl<'a> Scorer<'a> {
         let answer = |(pair @ (left, right), is_same)| {
             let evidence = self.comparers.evidence(left, right, memos);
             let Shift { by_traits, by_kind } = start.shift(pair, evidence);
-            Answer {
-                pair,
-                is_same,
-                evidence,
-                weight: self.uncorrected(evidence),
-                inherited: by_traits + by_kind,
-            }
+            let weight = self.uncorrected(evidence);
+            let row = Row::of(pair, evidence, weight, &self.comparers, &self.layout);
+            let ends = [left.index(), right.index()];
+            Answer { ends, is_same, row, weight, inherited: by_traits + by_kind }
         };
-        correction::fit(
-            inherited,
-            &Vec::from_iter(answers.into_iter().map(answer)),
-            &self.comparers,
-            &self.layout,
-        )
+        correction::fit(inherited, &Vec::from_iter(answers.into_iter().map(answer)), &self.layout)
     }
 
     /// Returns how far from even odds a pair's uncorrected weight can be, and still be corrected.
@@ -161,6 +153,20 @@ impl<'a> Scorer<'a> {
 
     pub fn weight(&self, left: ProfileId, right: ProfileId, memos: &mut Memos) -> f64 {
         self.weigh((left, right), self.comparers.evidence(left, right, memos))
+    }
+
+    /// Returns a function that weighs a pair on any thread. Making the memos costs far more than
+    /// comparing a pair, so the threads hand them on.
+    pub fn weigher(&self) -> impl Fn(ProfileId, ProfileId) -> f64 + Sync {
+        let spare_memos = Mutex::new(Vec::new());
+        move |left, right| {
+            let spare = || spare_memos.lock().expect("no thread panics while it holds the lock");
+            let memos = spare().pop();
+            let mut memos = memos.unwrap_or_else(|| self.comparers.memos());
+            let weight = self.weight(left, right, &mut memos);
+            spare().push(memos);
+            weight
+        }
     }
 
     pub fn probability(&self, left: ProfileId, right: ProfileId, memos: &mut Memos) -> f64 {

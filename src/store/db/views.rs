@@ -164,7 +164,7 @@ fn queries(dialect: Dialect, state: &State) -> [(&'static str, String); 12] {
             UNION ALL SELECT 'canonical', NULL UNION ALL SELECT 'duplicate', NULL UNION ALL SELECT 'review', NULL
         ) every GROUP BY status"
     );
-    let label = "CASE x.is_same WHEN 1 THEN 'same' ELSE 'different' END";
+    let label = "CASE x.is_same % 2 WHEN 1 THEN 'same' ELSE 'different' END";
     let decisions = format!(
         "SELECT {names}, {label} AS label, x.reviewer AS maker,
             {} AS decided_at, CAST(NULL AS double precision) AS match_probability

@@ -153,7 +153,8 @@ impl QueueUpdate {
         let marks_around = |local: ProfileId| {
             held.get(&self.cluster_ids[loaded.in_store[local]]).map_or(&[][..], Held::marks)
         };
-        let weight_of = |a, b| scorer.weight(a, b, &mut scorer.comparers.memos()) as f32;
+        let weigh = scorer.weigher();
+        let weight_of = |a, b| weigh(a, b) as f32;
         let is_open = |edge: Edge| {
             rules.is_worth_review(&edge) && !rules.settles(&edge, marks_around, weight_of)
         };

@@ -114,7 +114,7 @@ impl ClusterUpdate<'_> {
         let state = &mut tx.state;
         state.records = self.members.items().len();
         state.clusters = state.clusters + created.len() - retired.len();
-        state.obeyed = self.stored_decisions.triples();
+        state.obeyed = self.stored_decisions.as_obeyed();
         if compact
             || 2 * self.members.iter().filter(|records| records.is_empty()).count()
                 > self.members.len()

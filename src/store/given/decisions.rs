@@ -2,10 +2,10 @@
 
 use foldhash::{HashMap, HashSet};
 
-use super::state::State;
-use crate::base::ids::{RecordId, RecordPair, ordered};
+use super::state::{Obeyed, State};
+use crate::base::ids::{RecordId, RecordPair};
 use crate::resolve::labels::{
-    Decision, Label, MODEL_LABELLED, Resolution, read_decisions, read_withdrawals, times_of,
+    Decision, Label, MODEL_LABELLED, Origin, Resolution, read_decisions, read_withdrawals, times_of,
 };
 
 use crate::io::table::Directory;
@@ -33,21 +33,28 @@ pub(crate) struct StoredDecision {
 pub(crate) struct StoredDecisions(pub Vec<StoredDecision>);
 
 impl StoredDecision {
-    pub fn new(Label { rows: (a, b), is_same }: Label, reviewer: &str, time: i64) -> Self {
-        Self {
-            label: Label { rows: ordered(a, b), is_same },
-            reviewer: reviewer.into(),
-            time,
-            number: 0,
-        }
+    pub fn new(label: Label, reviewer: &str, time: i64) -> Self {
+        let label = Label { rows: label.pair(), ..label };
+        Self { label, reviewer: reviewer.into(), time, number: 0 }
+    }
+
+    /// Restores a decision whose `is_same` column holds this [code](Self::code).
+    pub fn decoded(rows: RecordPair, code: i64, reviewer: &str, time: i64) -> Self {
+        let origin = match code {
+            2.. => Origin::Split,
+            _ if reviewer.starts_with(MODEL_LABELLED) => Origin::Judge,
+            _ => Origin::Pair,
+        };
+        Self::new(Label { rows, is_same: code % 2 == 1, origin }, reviewer, time)
+    }
+
+    /// Returns what the column `is_same` holds: 0 for different and 1 for same, or 2 more in a split.
+    pub fn code(&self) -> i64 {
+        i64::from(self.label.is_same) + 2 * i64::from(self.label.origin == Origin::Split)
     }
 
     pub fn is_model_labelled(&self) -> bool {
         self.reviewer.starts_with(MODEL_LABELLED)
-    }
-
-    fn triple(&self) -> (RecordId, RecordId, bool) {
-        (self.label.rows.0, self.label.rows.1, self.label.is_same)
     }
 }
 
@@ -56,11 +63,10 @@ impl StoredDecisions {
         let sql = "SELECT earlier, later, is_same, reviewer, decided_at, number
             FROM onefold_verdicts ORDER BY decided_at, number";
         let all = tx.database.collect(sql, |row| {
-            let label = Label { rows: (row[0].id(), row[1].id()), is_same: row[2].integer() != 0 };
-            StoredDecision {
-                number: row[5].integer(),
-                ..StoredDecision::new(label, row[3].text(), row[4].integer())
-            }
+            let rows = (row[0].id(), row[1].id());
+            let stored =
+                StoredDecision::decoded(rows, row[2].integer(), row[3].text(), row[4].integer());
+            StoredDecision { number: row[5].integer(), ..stored }
         });
         all.map(Self)
     }
@@ -76,8 +82,8 @@ impl StoredDecisions {
     ) -> Result<Option<String>> {
         let (decisions, warning) = read_decisions(input, directory)?;
         self.withdraw(tx, &read_withdrawals(input, directory)?)?;
-        let known: HashSet<_> =
-            self.0.iter().map(|known| (known.triple(), &*known.reviewer, known.time)).collect();
+        let key = |stored: &StoredDecision| (stored.label.rows, stored.code(), stored.time);
+        let known = HashSet::from_iter(self.0.iter().map(|known| (key(known), &*known.reviewer)));
         let mut last_said: HashMap<_, _> = self
             .0
             .iter()
@@ -94,7 +100,7 @@ impl StoredDecisions {
             let is_same = decision.label.is_same;
             let stored = StoredDecision::new(decision.label, reviewer, time);
             let is_new = match decision.time {
-                Some(_) => !known.contains(&(stored.triple(), reviewer, time)),
+                Some(_) => !known.contains(&(key(&stored), reviewer)),
                 // An undated line is new only if it is the file's last from that reviewer on that
                 // pair, and the store has no such answer from them as their latest.
                 None => {
@@ -133,8 +139,8 @@ impl StoredDecisions {
         self.0.iter().map(|stored| stored.label).collect()
     }
 
-    pub fn triples(&self) -> Vec<(RecordId, RecordId, bool)> {
-        self.0.iter().map(StoredDecision::triple).collect()
+    pub fn as_obeyed(&self) -> Vec<Obeyed> {
+        self.0.iter().map(|stored| Obeyed::of(stored.label)).collect()
     }
 
     /// Counts the decisions at the start of the list that the last run obeyed in the same order.
@@ -143,7 +149,7 @@ impl StoredDecisions {
         self.0
             .iter()
             .zip(&state.obeyed)
-            .take_while(|(stored, obeyed)| stored.triple() == **obeyed)
+            .take_while(|(stored, obeyed)| stored.label == obeyed.label())
             .count()
     }
 
@@ -154,12 +160,10 @@ impl StoredDecisions {
     /// Returns the records that are named by a decision which was made or withdrawn since the last
     /// run.
     pub fn redecided(&self, state: &State) -> Vec<RecordId> {
-        let changed = self
-            .fresh(state)
-            .iter()
-            .map(StoredDecision::triple)
-            .chain(state.obeyed[self.settled(state)..].iter().copied());
-        changed.flat_map(|(a, b, _)| [a, b]).collect::<HashSet<_>>().into_iter().collect()
+        let withdrawn = state.obeyed[self.settled(state)..].iter().map(|obeyed| obeyed.label());
+        let changed = self.fresh(state).iter().map(|stored| stored.label).chain(withdrawn);
+        let records = HashSet::from_iter(changed.flat_map(|label| [label.rows.0, label.rows.1]));
+        records.into_iter().collect()
     }
 
     pub fn contradictions(&self, tx: &mut Transaction) -> Result<Vec<String>> {
@@ -175,8 +179,8 @@ pub(crate) fn add(tx: &mut Transaction, stored_decisions: &[StoredDecision]) -> 
     }
     let first = tx.database.next_key(&DECISIONS)?;
     let rows = stored_decisions.iter().zip(first..).map(
-        |(StoredDecision { label, reviewer, time, .. }, number)| {
-            row![number, label.rows.0, label.rows.1, label.is_same, &**reviewer, *time]
+        |(stored @ StoredDecision { label, reviewer, time, .. }, number)| {
+            row![number, label.rows.0, label.rows.1, stored.code(), &**reviewer, *time]
         },
     );
     tx.database.write(&DECISIONS, Action::Insert, rows)

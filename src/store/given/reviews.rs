@@ -93,7 +93,7 @@ impl DecisionStorage for DecisionsTable {
     }
 
     fn next_step(&self) -> String {
-        "The next sync obeys the decisions, and one with --retrain learns from them too.".into()
+        "The next sync obeys the decisions, and learns from them.".into()
     }
 }
 

@@ -9,7 +9,7 @@ use crate::base::ids::{ClusterId, RecordId, id_type};
 use crate::config::{AliasList, Config, DateOrder};
 use crate::io::table::{IdColumns, Schema};
 use crate::jobs::pipeline::Scores;
-use crate::resolve::labels::Label;
+use crate::resolve::labels::{Label, Origin};
 use crate::resolve::merge::{Notation, Totals};
 use crate::score::matcher::{CODE_VERSION, DerivedBy};
 use crate::{Error, Result};
@@ -48,8 +48,27 @@ pub(crate) struct State {
     pub last_cluster_id: ClusterId,
     pub records: usize,
     pub clusters: usize,
-    /// The reviewers' decisions that the clusters obey: two records, and whether they are the same.
-    pub obeyed: Vec<(RecordId, RecordId, bool)>,
+    /// The reviewers' decisions that the clusters obey.
+    pub obeyed: Vec<Obeyed>,
+}
+
+/// A label as the state saves it: two records, whether they are the same, and how that was said.
+#[derive(Clone, Copy, PartialEq, Eq, Hash, Serialize, Deserialize)]
+pub(crate) struct Obeyed(
+    RecordId,
+    RecordId,
+    bool,
+    #[serde(default, skip_serializing_if = "Origin::is_pair")] Origin,
+);
+
+impl Obeyed {
+    pub fn of(Label { rows: (a, b), is_same, origin }: Label) -> Self {
+        Self(a, b, is_same, origin)
+    }
+
+    pub fn label(self) -> Label {
+        Label { rows: (self.0, self.1), is_same: self.2, origin: self.3 }
+    }
 }
 
 #[derive(Clone, Serialize, Deserialize)]
@@ -97,7 +116,7 @@ impl State {
 
     /// Returns the decisions that the clusters obey, as labels on the records' lasting numbers.
     pub fn obeyed_labels(&self) -> Vec<Label> {
-        self.obeyed.iter().map(|&(a, b, is_same)| Label { rows: (a, b), is_same }).collect()
+        self.obeyed.iter().map(|obeyed| obeyed.label()).collect()
     }
 
     /// Refuses a stored state whose index a later release made. Rebuilding that index with this

@@ -7,7 +7,6 @@ use super::decisions::{self, StoredDecision, StoredDecisions};
 use super::records::RecordList;
 use crate::Result;
 use crate::io::table::RecordName;
-use crate::resolve::labels::Label;
 use crate::store::db::tables::{DECISIONS, WAITING_DECISIONS};
 use crate::store::db::{Action, row};
 use crate::store::ingest::changes::Tracked;
@@ -45,7 +44,7 @@ impl NamedDecisions {
                     &*a.id,
                     &*b.source,
                     &*b.id,
-                    decision.label.is_same,
+                    decision.code(),
                     &*decision.reviewer,
                     decision.time
                 ]
@@ -65,8 +64,10 @@ pub(crate) fn restore(tx: &mut Transaction, tracked: &Tracked) -> Result<()> {
         FROM onefold_waiting_verdicts ORDER BY number";
     let found = tx.database.collect(sql, |row| {
         let record = |at: usize| directory.find(Some(row[at].text()), row[at + 1].text()).ok();
-        let label = Label { rows: (record(1)?, record(3)?), is_same: row[5].integer() == 1 };
-        Some((row![row[0].integer()], StoredDecision::new(label, row[6].text(), row[7].integer())))
+        let rows = (record(1)?, record(3)?);
+        let stored =
+            StoredDecision::decoded(rows, row[5].integer(), row[6].text(), row[7].integer());
+        Some((row![row[0].integer()], stored))
     })?;
     let (numbers, restored): (Vec<_>, Vec<_>) = found.into_iter().flatten().unzip();
     tx.database.write(&WAITING_DECISIONS, Action::Delete("number"), numbers)?;

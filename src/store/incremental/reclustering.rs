@@ -18,7 +18,7 @@ use crate::base::packed::Lists;
 use crate::config::{Config, Linkage};
 use crate::io::table::RecordName;
 use crate::resolve::cluster::{self, UnionFind};
-use crate::resolve::labels::{Constraints, Label, Resolution};
+use crate::resolve::labels::{Label, Resolution};
 use crate::score::block::Population;
 use crate::score::model::{Edge, weight};
 use crate::store::index::Index;
@@ -226,13 +226,11 @@ impl Reclustering<'_> {
         let population = Population::Within(loaded.profiles.len());
         edges.sort_unstable_by_key(Edge::ends);
         cluster::add_keyed(&mut edges, config, &loaded.profiles, &population);
-        let Constraints { together, apart } =
+        let mut constraints =
             Resolution::of(self.decisions, |record| self.index.placements[record].profile)
                 .constraints;
-        let localise =
-            |pairs: Vec<_>| pairs.into_iter().filter_map(|pair| loaded.local_pair(pair)).collect();
-        let rules =
-            loaded.rules(Constraints { together: localise(together), apart: localise(apart) });
+        constraints.renumber(|profile| loaded.local_id(profile));
+        let rules = loaded.rules(constraints);
         let scorer = loaded.scorer()?;
         let joins = cluster::joins(&edges, &scorer, &population, &rules);
         warnings.extend(rules.conflicts(&edges, &joins, loaded.profiles.len(), name)?);

@@ -107,7 +107,7 @@ impl History {
             let (earlier, later) = stored.label.rows;
             let other = tx.names(&[if earlier == record { later } else { earlier }])?.remove(0);
             let what = What::Decision {
-                label: stored.label.word(),
+                label: if stored.label.is_same { "same" } else { "different" },
                 other,
                 reviewer: stored.reviewer.clone(),
             };

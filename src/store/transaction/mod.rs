@@ -151,6 +151,7 @@ impl<'a> Transaction<'a> {
     }
 
     pub fn upgrade_format(&mut self) -> Result<()> {
+        self.saved.are_views_outdated |= self.format < Format::LATEST;
         format::upgrade(self)?;
         self.saved.are_views_outdated |= !views::are_complete(&mut *self.database)?;
         Ok(())

@@ -140,19 +140,33 @@ impl<'a> ClusterQueue<'a> {
         self.amended.as_ref().map_or(learned, |amended| learned.under(amended))
     }
 
+    /// Returns the clusters as they would be after one more answer.
+    fn after(&self, rows: RecordPair, is_same: bool) -> Amended {
+        let decisions = self.decisions.as_deref().unwrap_or_default();
+        self.current().amend(&[decisions, &[Label::new(rows, is_same)]].concat())
+    }
+
     /// Describes what an answer on a pair would do. `apart` has the clusters as they are when the
-    /// two records are kept apart.
-    fn stake(&self, (a, b): RecordPair, apart: &Findings) -> String {
-        let sizes = [a, b].map(|row| size_of_cluster(apart, row)).join(" and ");
-        let (a, b) = (self.run.profile_of[a], self.run.profile_of[b]);
+    /// two records are decided to be different.
+    fn stake(&self, rows: RecordPair, apart: &Findings) -> String {
+        let sizes = [rows.0, rows.1].map(|row| size_of_cluster(apart, row)).join(" and ");
+        let (a, b) = (self.run.profile_of[rows.0], self.run.profile_of[rows.1]);
         let findings = self.current();
+        let [left, right] = [a, b].map(|profile| findings.entity_of(profile));
         let merge = format!("Same merges clusters of {sizes}.");
         match () {
             () if a == b => {
                 "They are equal after cleaning. Different parts them at the next run.".into()
             }
-            () if findings.entity_of(a) == findings.entity_of(b) => {
+            () if apart.entity_of(a) == apart.entity_of(b) => {
+                "The aliases give them as one entity, so Different would not part them.".into()
+            }
+            () if left == right => {
                 format!("They are in one cluster. Different splits it into {sizes}.")
+            }
+            () if findings.rule_between(rows).is_some() => self.stake_against("A rule", rows),
+            () if findings.decision_between(left, right).is_some() => {
+                self.stake_against("An earlier decision", rows)
             }
             () if findings.rules.one_to_one => {
                 "Same pairs them, in place of any other partners.".into()
@@ -160,6 +174,17 @@ impl<'a> ClusterQueue<'a> {
             () if findings.waterfall(a, b).probability() < findings.rules.band(a, b).merge => merge,
             () => merge + " This pair passes the threshold, but its clusters as a whole did not.",
         }
+    }
+
+    /// Describes what "same" would do to two records whose clusters an `obstacle` keeps apart.
+    fn stake_against(&self, obstacle: &str, rows @ (a, b): RecordPair) -> String {
+        let amended = self.after(rows, true);
+        let after = self.current().under(&amended);
+        let effect = match after.entities.of_row[a] == after.entities.of_row[b] {
+            true => format!("Same puts them in a cluster of {}", size_of_cluster(&after, a)),
+            false => "Same would not merge them while it stands".into(),
+        };
+        format!("{obstacle} keeps their clusters apart. {effect}.")
     }
 }
 
@@ -186,14 +211,15 @@ impl Queue for ClusterQueue<'_> {
         &self.open
     }
 
-    fn answered(&self) -> usize {
-        let obeyed: HashSet<_> = self.run.rules.constraints.iter().collect();
-        self.current()
-            .rules
-            .constraints
-            .iter()
-            .filter(|constraint| !obeyed.contains(constraint))
-            .count()
+    fn news(&self) -> Box<dyn Fn(Label) -> bool + '_> {
+        let [before, now] = [self.run, self.current()]
+            .map(|findings| HashSet::from_iter(findings.rules.constraints.iter()));
+        Box::new(move |label @ Label { rows: (a, b), is_same, .. }| {
+            let pair @ (a, b) = ordered(self.run.profile_of[a], self.run.profile_of[b]);
+            // A run gives equal records profiles of their own once they have been decided on.
+            let holds = a == b || now.contains(&(pair, is_same));
+            holds && !label.is_grouping() && !before.contains(&(pair, is_same))
+        })
     }
 
     fn lesson(&self) -> Option<String> {
@@ -210,16 +236,15 @@ impl Queue for ClusterQueue<'_> {
 
     fn question(&self, rows @ (a, b): RecordPair) -> Result<Question> {
         let findings = self.current();
-        let different = [Label { rows, is_same: false }];
-        let split = (findings.entities.of_row[a] == findings.entities.of_row[b]).then(|| {
-            findings.amend(&[self.decisions.as_deref().unwrap_or_default(), &different].concat())
-        });
+        let is_merged = findings.entities.of_row[a] == findings.entities.of_row[b];
+        let split = is_merged.then(|| self.after(rows, false));
         let apart = split.as_ref().map_or(findings, |split| findings.under(split));
         let waterfall =
             findings.waterfall_among_rivals(findings.profile_of[a], findings.profile_of[b]);
         let grounds = Grounds {
             stake: self.stake(rows, &apart),
             companies: Some([company(&apart, a)?, company(&apart, b)?]),
+            choice: None,
             waterfall: WaterfallChart::of(&waterfall),
         };
         Ok(Question { sheet: findings.sheet(&[a, b], Detail::FULL)?, grounds: Some(grounds) })

@@ -6,7 +6,7 @@ use crate::base::clock;
 use crate::io::table::{Directory, Table};
 use crate::resolve::labels::{
     Amendment, Decision, DecisionStorage, DecisionsFile, Judged, Label, Records, Resolution,
-    left_open_by, time_to_overrule,
+    left_open_by, time_to_overrule, time_to_split,
 };
 
 /// Where a review keeps its decisions.
@@ -87,6 +87,23 @@ impl<'a> DecisionLog<'a> {
     pub fn sign(&self, label: Label) -> Decision {
         let time = time_to_overrule(&self.decisions, label, clock::now());
         Decision { label, reviewer: Some(self.reviewer.into()), time: Some(time), place: 0 }
+    }
+
+    /// Makes the labels of a split into this reviewer's decisions, later than all those `standing`.
+    pub fn sign_split(&self, labels: Vec<Label>, standing: &[Decision]) -> Vec<Decision> {
+        let time = Some(time_to_split(standing, clock::now()));
+        let sign = |label| Decision { label, reviewer: Some(self.reviewer.into()), time, place: 0 };
+        labels.into_iter().map(sign).collect()
+    }
+
+    /// Returns those of some decisions that this reviewer made, and that `is_meant` picks.
+    pub fn by_reviewer(
+        &self,
+        decisions: &[Decision],
+        is_meant: impl Fn(&Decision) -> bool,
+    ) -> Vec<Decision> {
+        let is_picked = |decision: &&Decision| self.is_by_reviewer(decision) && is_meant(decision);
+        decisions.iter().filter(is_picked).cloned().collect()
     }
 
     pub fn is_by_reviewer(&self, decision: &Decision) -> bool {

@@ -1,13 +1,14 @@
 //! The review of a match against a register. For each query whose status is `review`, a person is
 //! asked about its likeliest entry, and then about the next for as long as the answer is
-//! "different".
+//! "different". Any other query and entry can be decided on too. The queue learns from the answers as
+//! the next run will.
 
 use std::path::Path;
 
-use foldhash::{HashMap, HashSet};
 use polars::prelude::DataFrame;
 
 use super::aliases::DecidedNames;
+use super::queue::{Choice, Rival};
 use super::{Draw, Grounds, Question, Queue, Review, Reviewed, Selection};
 use crate::assess::findings::Detail;
 use crate::base::ids::{EntityId, RecordId, RecordPair};
@@ -15,6 +16,7 @@ use crate::base::numbers;
 use crate::config::Alias;
 use crate::io::table::Table;
 use crate::jobs::lookup::Queries;
+use crate::jobs::lookup::matches::decisions::{self, Decisions, chosen};
 use crate::prepare::field::clean::alias::spelling_of;
 use crate::present::pages::WaterfallChart;
 use crate::resolve::labels::{DecisionStorage, Label};
@@ -41,24 +43,31 @@ impl Matches {
     /// Returns the pairs that wait for review, each with an empty `label`.
     pub fn review_queue(&self) -> Result<DataFrame> {
         let queue = self.queue()?;
-        queue.questions(&queue.pairs)
+        queue.questions(&queue.open)
     }
 
     fn queue(&self) -> Result<MatchQueue<'_>> {
+        let queries = self.prepared_queries()?;
+        let decisions = Decisions::default();
+        let open = self.open_pairs(&decisions);
+        Ok(MatchQueue { matches: self, queries, decisions, taught: None, open })
+    }
+
+    /// Returns the pairs to ask about, less those that are decided. Once a query is decided to be
+    /// some entry, all its other pairs close too.
+    fn open_pairs(&self, decisions: &Decisions) -> Vec<RecordPair> {
         let pairs = self.queries_in_review().into_iter().flat_map(|query| {
             let best = self.candidates_of(query).next().map_or(0.0, |(_, probability)| probability);
             self.candidates_of(query)
                 .take_while(move |&(_, probability)| probability >= LEAST_SHARE_OF_BEST * best)
                 .take(MOST_ASKED)
-                .map(move |(entry, _)| (query, self.row_of(entry)))
+                .map(move |(entry, _)| (query, entry))
         });
-        let pairs = Vec::from_iter(pairs);
-        Ok(MatchQueue {
-            matches: self,
-            queries: self.prepared_queries()?,
-            open: pairs.clone(),
-            pairs,
-        })
+        let is_open = |(query, entry): &(RecordId, EntityId)| {
+            let decided = decisions.get(query);
+            decided.is_none_or(|decided| chosen(decided).is_none() && !decided.contains_key(entry))
+        };
+        pairs.filter(is_open).map(|(query, entry)| (query, self.row_of(entry))).collect()
     }
 }
 
@@ -82,18 +91,19 @@ impl Reviewed for Matches {
 
     fn decided_names(&self, _: Selection, decisions: &[Label]) -> Result<DecidedNames> {
         let queries = self.prepared_queries()?;
-        let latest =
-            HashMap::from_iter(decisions.iter().map(|label| (label.pair(), label.is_same)));
-        let same = latest
-            .into_iter()
-            .filter_map(|(rows, is_same)| self.query_and_entry(rows).filter(|_| is_same));
+        let mut same = Vec::from_iter(
+            self.decisions_of(decisions)
+                .iter()
+                .filter_map(|(&query, decided)| Some((query, chosen(decided)?))),
+        );
+        same.sort_unstable();
         let alias = |(query, entry)| {
             let name = self.query_name(&queries, query)?.trim().into();
             Ok((entry, Alias { name, entity: self.entry_name(entry).trim().into() }))
         };
         let spelt = |entry| Some((spelling_of(self.entry_name(entry))?, entry));
         Ok(DecidedNames {
-            decided: same.map(alias).collect::<Result<_>>()?,
+            decided: same.into_iter().map(alias).collect::<Result<_>>()?,
             known: EntityId::all(self.register().entries()).filter_map(spelt).collect(),
             earlier: self.aliases().cloned(),
         })
@@ -113,16 +123,48 @@ impl Reviewed for Matches {
     }
 }
 
-struct MatchQueue<'a> {
+pub(crate) struct MatchQueue<'a> {
     matches: &'a Matches,
-    queries: Queries,
-    /// Every pair to ask about, as a query's row and an entry's row in the table of both.
-    pairs: Vec<RecordPair>,
-    /// The pairs that no decision has settled yet.
+    pub queries: Queries,
+    pub decisions: Decisions,
+    /// The match after learning from the decisions. It is `None` while they teach nothing new.
+    taught: Option<Matches>,
+    /// The pairs still to ask about, as a query's row and an entry's row in the table of both.
     open: Vec<RecordPair>,
 }
 
 impl MatchQueue<'_> {
+    /// Returns the match as of the latest lesson.
+    pub fn current(&self) -> &Matches {
+        self.taught.as_ref().unwrap_or(self.matches)
+    }
+
+    pub fn is_query(&self, row: RecordId) -> bool {
+        row.index() < self.matches.query_rows().len()
+    }
+
+    /// Returns the entry that a decision matches a query with.
+    pub fn chosen_for(&self, query: RecordId) -> Option<EntityId> {
+        self.decisions.get(&query).and_then(chosen)
+    }
+
+    /// Returns what has been decided on a query and an entry. A "same" that a later one has replaced
+    /// no longer counts.
+    pub fn decided(&self, query: RecordId, entry: EntityId) -> Option<bool> {
+        let is_same = *self.decisions.get(&query)?.get(&entry)?;
+        (!is_same || self.chosen_for(query) == Some(entry)).then_some(is_same)
+    }
+
+    /// Returns the entry that a query is matched with, by a decision or else by the model.
+    pub fn match_of(&self, query: RecordId) -> Option<EntityId> {
+        let by_model = self.current().match_of(query);
+        self.chosen_for(query).or(by_model.filter(|&entry| self.decided(query, entry).is_none()))
+    }
+
+    pub fn contradictions(&self) -> Result<Option<String>> {
+        decisions::contradiction(&self.decisions, &self.matches.both)
+    }
+
     fn ends(&self, rows: RecordPair) -> (RecordId, EntityId) {
         self.matches.query_and_entry(rows).expect("the queue pairs queries with entries")
     }
@@ -133,8 +175,39 @@ impl Queue for MatchQueue<'_> {
         &self.open
     }
 
-    fn answered(&self) -> usize {
-        self.pairs.len() - self.open.len()
+    fn news(&self) -> Box<dyn Fn(Label) -> bool + '_> {
+        Box::new(|label| {
+            self.matches.query_and_entry(label.rows).is_some_and(|(query, entry)| {
+                self.decided(query, entry) == Some(label.is_same)
+                    && !self.matches.obeys(query, entry, label.is_same)
+            })
+        })
+    }
+
+    fn excludes(&self, later: Label, earlier: Label) -> bool {
+        later.is_same && earlier.is_same && later.pair().0 == earlier.pair().0
+    }
+
+    fn lesson(&self) -> Option<String> {
+        let taught = self.taught.as_ref()?;
+        let only_in = |a: &Matches, b: &Matches| {
+            let differs = |query: &&RecordId| {
+                a.match_of(**query).is_some_and(|entry| b.match_of(**query) != Some(entry))
+            };
+            a.query_rows().iter().filter(differs).count()
+        };
+        let [made, undone] = [only_in(taught, self.matches), only_in(self.matches, taught)];
+        (made + undone > 0).then(|| {
+            format!(
+                "Beyond their own queries, the new answers add {} to the matches and take {} away.",
+                numbers::count(made),
+                numbers::count(undone)
+            )
+        })
+    }
+
+    fn lookup(&self) -> Option<&MatchQueue<'_>> {
+        Some(self)
     }
 
     fn admits(&self, rows: RecordPair) -> bool {
@@ -155,38 +228,45 @@ impl Queue for MatchQueue<'_> {
         Ok(captions)
     }
 
-    /// Closes each decided pair. Once a query is decided to be some entry, all its other pairs
-    /// close too.
-    fn follow(&mut self, decisions: &[Label]) {
-        let holding: HashMap<_, _> =
-            decisions.iter().map(|label| (label.pair(), label.is_same)).collect();
-        let matched: HashSet<_> =
-            holding.iter().filter(|(_, is_same)| **is_same).map(|(rows, _)| rows.0).collect();
-        let is_open = |rows: &RecordPair| !matched.contains(&rows.0) && !holding.contains_key(rows);
-        self.open = self.pairs.iter().copied().filter(is_open).collect();
+    fn follow(&mut self, labels: &[Label]) {
+        let decisions = self.matches.decisions_of(labels);
+        let is_changed = decisions != self.decisions;
+        self.decisions = decisions;
+        if is_changed {
+            let has_news = labels.iter().copied().any(self.news());
+            self.taught =
+                has_news.then(|| self.matches.taught(&self.queries, &self.decisions)).flatten();
+        }
+        self.open = self.current().open_pairs(&self.decisions);
     }
 
     fn question(&self, rows: RecordPair) -> Result<Question> {
+        let matches = self.current();
         let (query, entry) = self.ends(rows);
-        let rivals = self.matches.candidates_of(query).filter(|&(rival, probability)| {
+        let name = |entry| Detail::LABEL.show(matches.entry_name(entry));
+        let rivals = matches.candidates_of(query).filter(|&(rival, probability)| {
             rival != entry && probability >= LEAST_RIVAL_PROBABILITY
         });
-        let rivals = rivals.take(MOST_RIVALS_NAMED).map(|(rival, probability)| {
-            let name = Detail::LABEL.show(self.matches.entry_name(rival));
-            format!("{name} ({})", numbers::probability(probability))
+        let rivals = rivals.take(MOST_RIVALS_NAMED).map(|(rival, probability)| Rival {
+            row: matches.row_of(rival).0,
+            name: name(rival),
+            probability: numbers::probability(probability),
         });
-        let mut stake = "If they are the same, the query is matched with this entry.".to_owned();
-        let rivals = Vec::from_iter(rivals).join("; ");
-        stake.extend((!rivals.is_empty()).then(|| format!(" Its other candidates: {rivals}.")));
-        let waterfall = WaterfallChart::of(&self.matches.waterfall(&self.queries, query, entry)?.0);
+        let replaced = self.match_of(query).filter(|&other| other != entry);
+        let stake = format!(
+            "If they are the same, the query is matched with this entry{}.",
+            replaced.map_or(String::new(), |other| format!(", in place of {}", name(other)))
+        );
+        let choice = Some(Choice { query: query.0, rivals: rivals.collect() });
+        let waterfall = WaterfallChart::of(&matches.waterfall(&self.queries, query, entry)?.0);
         Ok(Question {
-            sheet: self.matches.sheet(query, entry, Detail::FULL)?,
-            grounds: Some(Grounds { stake, companies: None, waterfall }),
+            sheet: matches.sheet(query, entry, Detail::FULL)?,
+            grounds: Some(Grounds { stake, companies: None, choice, waterfall }),
         })
     }
 
     fn questions(&self, pairs: &[RecordPair]) -> Result<DataFrame> {
         let pairs = Vec::from_iter(pairs.iter().map(|&rows| self.ends(rows)));
-        self.matches.table_to_label(&self.queries, &pairs)
+        self.current().table_to_label(&self.queries, &pairs)
     }
 }

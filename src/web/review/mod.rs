@@ -16,6 +16,7 @@ mod request;
 mod sample_queue;
 mod server;
 mod session;
+mod split;
 
 use std::net::TcpListener;
 use std::path::{Path, PathBuf};

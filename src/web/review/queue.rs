@@ -7,6 +7,7 @@ use std::path::Path;
 use polars::prelude::DataFrame;
 
 use super::aliases::DecidedNames;
+use super::match_queue::MatchQueue;
 use crate::Result;
 use crate::assess::findings::{Findings, Sheet};
 use crate::base::ids::RecordPair;
@@ -68,10 +69,16 @@ pub(crate) trait Queue {
     /// Returns the pairs that still need an answer, the most useful first.
     fn open(&self) -> &[RecordPair];
 
-    /// Returns how many pairs have been answered since the run.
-    fn answered(&self) -> usize;
+    /// Returns a function that tells whether a decision belongs to this review, and was made since
+    /// the run.
+    fn news(&self) -> Box<dyn Fn(Label) -> bool + '_>;
 
-    /// Returns a sentence on what has been learned from those answers, if anything has.
+    /// Returns whether a decision leaves no room for an earlier one on another pair.
+    fn excludes(&self, _later: Label, _earlier: Label) -> bool {
+        false
+    }
+
+    /// Returns a sentence on what has been learned from the new answers, if anything has.
     fn lesson(&self) -> Option<String> {
         None
     }
@@ -93,6 +100,11 @@ pub(crate) trait Queue {
     fn clusters(&self) -> Option<Findings<'_>> {
         None
     }
+
+    /// Returns the queries and the register, or `None` unless this is the review of a match.
+    fn lookup(&self) -> Option<&MatchQueue<'_>> {
+        None
+    }
 }
 
 pub(crate) struct Question {
@@ -107,7 +119,20 @@ pub(crate) struct Grounds {
     pub stake: String,
     /// For each of the two records, the cluster that would go along with it in a merge or a split.
     pub companies: Option<[Company; 2]>,
+    pub choice: Option<Choice>,
     pub waterfall: WaterfallChart,
+}
+
+/// In a match, the query's row and the other entries that it may well be.
+pub(crate) struct Choice {
+    pub query: u32,
+    pub rivals: Vec<Rival>,
+}
+
+pub(crate) struct Rival {
+    pub row: u32,
+    pub name: String,
+    pub probability: String,
 }
 
 /// The records that accompany one record of a pair, which is to say its cluster.

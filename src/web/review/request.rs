@@ -14,6 +14,10 @@ pub(super) enum View {
     Search(String),
     /// The cluster that this record is in.
     Cluster(RecordId),
+    /// A match's queries that have this text or id.
+    Queries(String),
+    /// One query of a match with its candidates, or with the entries that a search for a text finds.
+    Query(RecordId, String),
 }
 
 #[derive(Clone)]
@@ -54,6 +58,10 @@ impl Request {
             "/decisions" => View::Decisions(fields.get("from").unwrap_or(0)),
             "/clusters" => View::Search(fields.get("q").unwrap_or_default()),
             "/cluster" => View::Cluster(RecordId(fields.get("row")?)),
+            "/queries" => View::Queries(fields.get("q").unwrap_or_default()),
+            "/query" => {
+                View::Query(RecordId(fields.get("row")?), fields.get("q").unwrap_or_default())
+            }
             "/edition" => return Some(Self::Edition),
             _ => return None,
         };
@@ -72,13 +80,14 @@ impl Request {
             "skip" => Action::Skip(fields.pair()),
             "undo" => Action::Undo,
             "withdraw" => Action::Withdraw(fields.pair()?),
+            "withdraw_split" => Action::WithdrawSplit(fields.get("time")?),
             "split" => part(false),
             "take_out" => part(true),
             _ => return None,
         };
         let next = match (&action, fields.get("row")) {
             (_, Some(row)) => View::Cluster(RecordId(row)),
-            (Action::Withdraw(_), _) => View::Decisions(0),
+            (Action::Withdraw(_) | Action::WithdrawSplit(_), _) => View::Decisions(0),
             _ => View::Pair(None),
         };
         Some(Self::Act(fields.get("turn")?, action, next))
@@ -89,14 +98,17 @@ impl View {
     /// Returns the URL of this view. The URL is relative, so that the browser keeps the token at
     /// the start of the path.
     pub fn address(&self, edition: u64) -> String {
+        let encoded =
+            |text: &str| String::from_iter(form_urlencoded::byte_serialize(text.as_bytes()));
         match self {
             Self::Pair(None) => "./".into(),
             Self::Pair(Some((a, b))) => format!("./?left={}&right={}&edition={edition}", a.0, b.0),
             Self::Decisions(from) => format!("./decisions?from={from}"),
-            Self::Search(text) => format!(
-                "./clusters?q={}",
-                String::from_iter(form_urlencoded::byte_serialize(text.as_bytes()))
-            ),
+            Self::Search(text) => format!("./clusters?q={}", encoded(text)),
+            Self::Queries(text) => format!("./queries?q={}", encoded(text)),
+            Self::Query(row, text) => {
+                format!("./query?row={}&q={}&edition={edition}", row.0, encoded(text))
+            }
             Self::Cluster(row) => format!("./cluster?row={}&edition={edition}", row.0),
         }
     }

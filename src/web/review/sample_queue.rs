@@ -39,8 +39,8 @@ impl Queue for SampleQueue<'_> {
         &self.open
     }
 
-    fn answered(&self) -> usize {
-        self.pairs.len() - self.open.len()
+    fn news(&self) -> Box<dyn Fn(Label) -> bool + '_> {
+        Box::new(|label| self.admits(label.rows))
     }
 
     fn admits(&self, (a, b): RecordPair) -> bool {

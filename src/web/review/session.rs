@@ -6,9 +6,9 @@ use foldhash::HashSet;
 
 use super::history::{History, NamedDecision, NamedPair, Step};
 use super::log::DecisionLog;
-use super::{Draw, Queue};
-use crate::base::ids::{ProfileId, RecordId, RecordPair, ordered};
-use crate::resolve::labels::{Amendment, Decision, Label};
+use super::{Draw, Queue, split};
+use crate::base::ids::{RecordId, RecordPair, ordered};
+use crate::resolve::labels::{Amendment, Decision, Label, Origin, answers_in};
 use crate::{Error, Result};
 
 pub(super) struct Session<'a> {
@@ -25,8 +25,10 @@ pub(super) enum Action {
     /// Puts a pair aside without a decision. `None` means the next open pair.
     Skip(Option<RecordPair>),
     Undo,
-    /// Takes back the decisions that this reviewer has made on a pair.
+    /// Takes back the answers that this reviewer has given on a pair.
     Withdraw(RecordPair),
+    /// Takes back the split that this reviewer made at this time.
+    WithdrawSplit(i64),
     /// Separates some records from the rest of their cluster. If `one_by_one` is set, they are
     /// separated from each other too.
     Part {
@@ -61,9 +63,7 @@ impl Session<'_> {
     /// sense, for example because someone else has just decided the same pair.
     pub fn act(&mut self, action: Action) -> Result<()> {
         match action {
-            Action::Decide(pair, is_same) => {
-                self.decide(Label { rows: self.asked(pair)?, is_same })
-            }
+            Action::Decide(pair, is_same) => self.decide(Label::new(self.asked(pair)?, is_same)),
             Action::Skip(pair) => {
                 self.history
                     .steps
@@ -71,18 +71,35 @@ impl Session<'_> {
                 Ok(())
             }
             Action::Undo => self.undo(),
-            Action::Withdraw((a, b)) => self.amend(|log, _, standing| {
-                Ok(Amendment {
-                    withdrawn: reviewer_decisions_on(ordered(a, b), log, standing),
-                    added: Vec::new(),
-                })
+            Action::Withdraw((a, b)) => self.withdraw(|Decision { label, .. }| {
+                label.origin != Origin::Split && label.pair() == ordered(a, b)
             }),
-            Action::Part { rows, one_by_one } => self.amend(|log, queue, _| {
-                let added =
-                    parting(queue, &rows, one_by_one)?.into_iter().map(|label| log.sign(label));
-                Ok(Amendment { added: added.collect(), withdrawn: Vec::new() })
+            Action::WithdrawSplit(made) => self.withdraw(|Decision { label, time, .. }| {
+                label.origin == Origin::Split && *time == Some(made)
+            }),
+            Action::Part { rows, one_by_one } => self.amend(|log, queue, standing| {
+                let labels = split::labels(queue, &rows, one_by_one)?;
+                Ok(Amendment { added: log.sign_split(labels, standing), withdrawn: Vec::new() })
             }),
         }
+    }
+
+    /// Counts the answers that the run does not know yet. A split counts once.
+    pub fn answered(&self) -> usize {
+        let is_news = self.queue.news();
+        let mut pairs = HashSet::default();
+        let is_counted = |answer: &&[Decision]| {
+            let first = answer[0].label;
+            let is_latest = first.origin == Origin::Split || pairs.insert(first.pair());
+            is_latest && answer.iter().any(|decision| is_news(decision.label))
+        };
+        answers_in(&self.log.decisions).rev().filter(is_counted).count()
+    }
+
+    fn withdraw(&mut self, is_meant: impl Fn(&Decision) -> bool) -> Result<()> {
+        self.amend(|log, _, standing| {
+            Ok(Amendment { withdrawn: log.by_reviewer(standing, &is_meant), added: Vec::new() })
+        })
     }
 
     fn asked(&self, pair: Option<RecordPair>) -> Result<RecordPair> {
@@ -90,9 +107,9 @@ impl Session<'_> {
         pair.ok_or_else(|| Error::call("there is no such pair"))
     }
 
-    /// Saves a decision, in place of any earlier one by this reviewer on the pair. The reviewer
-    /// answered what the page showed, so the decision is refused if someone else has since changed
-    /// the pair's decision or its clusters.
+    /// Saves a decision, in place of this reviewer's earlier ones that cannot stand beside it. The
+    /// reviewer answered what the page showed, so the decision is refused if someone else has since
+    /// changed the pair's decision or its clusters.
     fn decide(&mut self, label: Label) -> Result<()> {
         let situation = |queue: &dyn Queue, decisions: &[Decision]| {
             let holding = decisions.iter().rfind(|decision| decision.label.pair() == label.pair());
@@ -106,7 +123,11 @@ impl Session<'_> {
         self.amend(|log, queue, standing| match situation(queue, standing) == shown {
             true => Ok(Amendment {
                 added: vec![log.sign(label)],
-                withdrawn: reviewer_decisions_on(label.pair(), log, standing),
+                withdrawn: log.by_reviewer(standing, |earlier| {
+                    let is_repeated = earlier.label.pair() == label.pair();
+                    earlier.label.origin != Origin::Split
+                        && (is_repeated || queue.excludes(label, earlier.label))
+                }),
             }),
             false => {
                 Err(Error::call("someone else has just decided on these records or their clusters"))
@@ -152,42 +173,4 @@ impl Session<'_> {
         self.history.steps.pop();
         Ok(())
     }
-}
-
-fn reviewer_decisions_on(
-    pair: RecordPair,
-    log: &DecisionLog,
-    standing: &[Decision],
-) -> Vec<Decision> {
-    standing
-        .iter()
-        .filter(|decision| decision.label.pair() == pair && log.is_by_reviewer(decision))
-        .cloned()
-        .collect()
-}
-
-/// Returns the decisions that separate the ticked `rows` from the rest of their cluster.
-fn parting(queue: &dyn Queue, rows: &[RecordId], one_by_one: bool) -> Result<Vec<Label>> {
-    let findings = queue.clusters().ok_or_else(|| Error::call("there are no clusters here"))?;
-    let chosen =
-        Vec::from_iter(rows.iter().filter_map(|row| findings.profile_of.get(row.index()).copied()));
-    let first = *chosen.first().ok_or_else(|| Error::call("no record is ticked"))?;
-    /// Separating records from each other takes a decision for every two of them, so their number
-    /// is limited.
-    const MOST_ONE_BY_ONE: usize = 30;
-    if one_by_one && chosen.len() > MOST_ONE_BY_ONE {
-        return Err(Error::call(format!(
-            "at most {MOST_ONE_BY_ONE} records can be taken out at once; split them off first"
-        )));
-    }
-    let mut members = findings.profiles_in(findings.entity_of(first));
-    // The decisions name the first profile of each part, and the rest of the part clusters around
-    // that profile. So the profiles with the most records are put first.
-    members.sort_by_key(|&member| std::cmp::Reverse(findings.profiles.records[member].len()));
-    let (leaving, staying): (Vec<ProfileId>, _) =
-        members.into_iter().partition(|member| chosen.contains(member));
-    let mut parts = vec![staying];
-    parts.extend(leaving.chunks(if one_by_one { 1 } else { leaving.len() }).map(Vec::from));
-    let decisions = findings.decisions_to_part(&findings.obeyed_labels(), &parts);
-    if decisions.is_empty() { Err(Error::call("every record is ticked")) } else { Ok(decisions) }
 }

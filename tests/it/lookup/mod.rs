@@ -4,6 +4,7 @@ mod countries;
 mod evidence;
 mod files;
 mod other_names;
+mod review;
 mod rules;
 mod serve;
 mod study;

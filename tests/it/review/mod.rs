@@ -1,7 +1,7 @@
 //! The review page, and the queue as CSV.
 
 mod audit;
-mod clusters;
+pub mod clusters;
 pub mod learning;
 mod queue;
 mod sharing;

@@ -108,3 +108,22 @@ fn the_histogram_of_a_sync_has_only_the_pairs_that_the_store_has_now() {
         assert_has(&site.sync("f.csv").text("report.html"), &["the 4 pairs in the store"]);
     }
 }
+
+#[test]
+fn a_split_on_the_page_holds_through_syncs_and_is_undone_in_one_step() {
+    let site = Site::of(crate::review::clusters::two_spellings());
+    assert_eq!(site.sync("f.csv").groups(), "1 2 3 4 5 | 6");
+    let page = Server::of(&["--store", &site.store]);
+    page.answer("split&member=1&member=3&row=0");
+    assert_has(&page.page(), &[">1 of "]);
+    assert_eq!(site.sync("").groups(), "1 3 5 | 6 | 2 4");
+    assert_has(&page.page(), &[">0 of "]);
+    assert_has(&page.get("/decisions"), &["<b>split</b> into 2 groups"]);
+    let labels =
+        "SELECT label, count(*) FROM decisions WHERE maker <> 'auto' GROUP BY 1 ORDER BY 1";
+    assert_eq!(site.sql(labels), "different 1 | same 3");
+    assert_eq!(site.sync("f.csv --retrain --threshold 0.9999999").groups(), "1 3 5 | 6 | 2 4");
+    assert_has(&site.prints(&site.on("explain 1 2")), &["were split from each other"]);
+    page.answer("undo");
+    assert_eq!(site.sync("--threshold 0.5").groups(), "1 2 3 4 5 | 6");
+}

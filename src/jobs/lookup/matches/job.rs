@@ -6,29 +6,23 @@ use std::fmt;
 use std::path::PathBuf;
 use std::sync::Arc;
 
-use indexmap::IndexMap;
-use rayon::prelude::*;
-
+use super::decisions::{self, Decisions};
 use super::judging::{self, MatchCase};
-use super::{Decisions, MatchSummary, Matches, query_and_entry};
+use super::ranking::Ranker;
+use super::{MatchSummary, Matches, query_and_entry};
 use crate::assess::judge::{AnswersFile, Hearing};
-use crate::base::ids::{EntityId, RecordId};
-use crate::base::packed::Lists;
+use crate::base::ids::RecordId;
 use crate::io::table::{Directory, Input, RowHash, Table, Texts};
-use crate::jobs::lookup::candidates::{Finder, Weighed};
+use crate::jobs::lookup::candidates::Finder;
 use crate::jobs::lookup::entries::Entries;
 use crate::jobs::lookup::queries::{self, Queries};
-use crate::jobs::lookup::rank::{DECIDED, Ranked, Weights};
-use crate::jobs::lookup::register::{CHUNK, USUAL_TOP, check_top};
+use crate::jobs::lookup::rank::Weights;
+use crate::jobs::lookup::register::{USUAL_TOP, check_top};
 use crate::jobs::lookup::rules::Ruling;
 use crate::jobs::lookup::{MatchModel, Register, learn};
 use crate::jobs::pipeline::{Listener, Stages};
 use crate::resolve::labels;
 use crate::{Error, Judge, JudgeSummary, Progress, Result};
-
-/// An entry with a lower probability than this is dropped, unless it is among the `top` candidates
-/// that are listed for its query.
-const LEAST_PROBABILITY: f64 = 1e-3;
 
 /// A job that matches a file of queries. Set its options, and then start it with [`MatchJob::run`].
 #[must_use]
@@ -108,29 +102,18 @@ impl MatchJob<'_> {
             }
         };
 
-        let weights = Weights::of(&model, &queries);
+        let learns = !self.register.is_learned;
+        let ranker = Ranker { index, queries: &queries, top: self.top };
         let rows = Vec::from_iter(table.rows());
-        let rank_all =
-            |rows: &[RecordId], decisions: &Decisions, advance: &(dyn Fn(usize) + Sync)| {
-                let rank_chunk = |finder: &mut Finder, rows: &[RecordId]| {
-                    let unseen = rows.iter().copied().filter(|row| !found.contains_key(row));
-                    let searched = finder.find(&Vec::from_iter(unseen), &[]);
-                    let mut searched = searched.iter();
-                    advance(rows.len());
-                    let rank = |row| {
-                        let candidates = found.get(row).or_else(|| searched.next());
-                        let candidates = candidates.expect("each unseen row was searched for");
-                        self.rank(candidates, decisions.get(row), &weights)
-                    };
-                    Vec::from_iter(rows.iter().map(rank))
-                };
-                let chunks = rows
-                    .par_chunks(CHUNK)
-                    .map_init(|| Finder::new(index, &model, &queries), rank_chunk);
-                Lists::from_iter(index.pool.install(|| chunks.flatten_iter().collect::<Vec<_>>()))
-            };
-        let mut ranked = stages
-            .run_counting("score", rows.len(), |advance| rank_all(&rows, &decisions, advance));
+        let untaught = model;
+        let teach = |decisions: &Decisions| match learns {
+            true => ranker.taught(&untaught, decisions),
+            false => untaught.clone(),
+        };
+        let mut model = teach(&decisions);
+        let mut ranked = stages.run_counting("score", rows.len(), |advance| {
+            ranker.rank_all(&rows, &model, &found, &decisions, advance)
+        });
 
         let inputs = [&table.files[..], &index.entries.records.files].concat();
         let file = AnswersFile::of(self.judge.as_ref(), self.earlier.as_ref(), &inputs)?;
@@ -139,7 +122,8 @@ impl MatchJob<'_> {
         if self.judge.is_some() || !answers.is_empty() {
             let exhibits = judging::exhibits(&both, &queries, index)?;
             let mut hearing = Hearing::new(self.judge.as_ref(), exhibits, answers);
-            let finder = RefCell::new(Finder::new(index, &model, &queries));
+            let weights = Weights::of(&untaught, &queries);
+            let finder = RefCell::new(Finder::new(index, &untaught, &queries));
             let has_conflict = |query, entry| {
                 let candidates = finder.borrow_mut().find(&[query], &[]);
                 let mut records = candidates.iter().flatten().filter(|found| found.entry == entry);
@@ -153,12 +137,15 @@ impl MatchJob<'_> {
                 ranked: &ranked,
                 people: &decisions,
                 has_conflict: &has_conflict,
+                revised: &|decisions| ranker.revised(&ranked, &teach(decisions), decisions),
             };
             stages.run_counting("judge", hearing.allowance(), |advance| {
                 hearing.hold(&case, &mut |answers| file.add(answers), advance)
             })?;
             (decisions, judged) = case.admit(hearing.standing()?);
-            ranked = stages.run("score", || rank_all(&rows, &decisions, &|_| ()));
+            model = teach(&decisions);
+            ranked =
+                stages.run("score", || ranker.rank_all(&rows, &model, &found, &decisions, &|_| ()));
             let (summary, warnings) = hearing.summary();
             table.notes.warnings.extend(warnings.into_iter().chain(file.warning(summary.asked)));
             judge = Some(JudgeSummary { obeyed: judged.len(), ..summary });
@@ -175,6 +162,7 @@ impl MatchJob<'_> {
             both,
             folder: None,
             judged,
+            learns,
             summary,
         };
         matches.summary =
@@ -209,21 +197,15 @@ impl MatchJob<'_> {
     /// Reads the decisions that the job must obey, and adds any warnings about them to `queries`.
     fn read_decisions(&self, both: &Table, queries: &mut Table) -> Result<Decisions> {
         let usual = labels::decisions_in(self.earlier.as_ref())?;
-        let mut decisions = Decisions::default();
         let Some(input) = self.decisions.clone().or(usual.map(Input::path)) else {
-            return Ok(decisions);
+            return Ok(Decisions::default());
         };
         let (decided, unknown) = labels::read_decisions(&input, &Directory::of(both)?)?;
-        let mut within_one = 0;
-        for labels::Label { rows, is_same } in decided.into_iter().map(|decision| decision.label) {
-            let Some((query, entry)) = query_and_entry(rows, queries.len()) else {
-                within_one += 1;
-                continue;
-            };
-            let of_query = decisions.entry(query).or_default();
-            of_query.shift_remove(&entry);
-            of_query.insert(entry, is_same);
-        }
+        let labels = Vec::from_iter(decided.into_iter().map(|decision| decision.label));
+        let decisions = decisions::of(&labels, queries.len());
+        let within_one =
+            labels.iter().filter(|label| query_and_entry(label.rows, queries.len()).is_none());
+        let within_one = within_one.count();
         let within_one = (within_one > 0).then(|| {
             format!(
                 "{}: decisions left out because they pair two queries or two entries: {within_one}",
@@ -231,7 +213,11 @@ impl MatchJob<'_> {
             )
         });
         let unsure = labels::row_number_warning(&input, both);
-        queries.notes.warnings.extend([unknown, within_one, unsure].into_iter().flatten());
+        let contested = decisions::contradiction(&decisions, both)?;
+        queries
+            .notes
+            .warnings
+            .extend([unknown, within_one, contested, unsure].into_iter().flatten());
         queries.files.extend(input.file().map(Into::into));
         Ok(decisions)
     }
@@ -283,29 +269,6 @@ impl MatchJob<'_> {
             .filter(|column| !queries.table.has_values(column));
         warnings.extend(unread.map(|column| format!("no query has a value in `{column}`, so --never-across parts nothing; if it has another name there, map it under [input.rename]")));
         Ok(warnings)
-    }
-
-    /// Ranks one query's candidates. If a person has matched the query with an entry, that entry is
-    /// the only result. Entries that a person has rejected are left out.
-    fn rank(
-        &self,
-        candidates: &[Weighed],
-        decided: Option<&IndexMap<EntityId, bool>>,
-        weights: &Weights,
-    ) -> Vec<Ranked> {
-        if let Some((&entry, _)) =
-            decided.and_then(|decided| decided.iter().rfind(|(_, is_same)| **is_same))
-        {
-            return vec![Ranked { entry, weight: DECIDED }];
-        }
-        let open = candidates.iter().filter(|candidate| {
-            decided.is_none_or(|decided| !decided.contains_key(&candidate.entry))
-        });
-        let ranked = weights.rank(open).into_iter().map(|(ranked, _)| ranked).enumerate();
-        let kept = ranked.take_while(|(position, ranked)| {
-            *position < self.top || ranked.probability() >= LEAST_PROBABILITY
-        });
-        kept.map(|(_, ranked)| ranked).collect()
     }
 }
 

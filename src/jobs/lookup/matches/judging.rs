@@ -1,7 +1,8 @@
 //! Brings a match before a judge. The judge is asked about the most doubtful queries' likeliest
 //! entries, and about the next entry for as long as it says "different".
 
-use super::{Decisions, query_and_entry};
+use super::decisions::Decisions;
+use super::query_and_entry;
 use crate::Result;
 use crate::assess::judge::{Case, Exhibits, SURE_PAIRS};
 use crate::base::ids::{EntityId, RecordId, RecordPair};
@@ -26,6 +27,8 @@ pub(super) struct MatchCase<'a> {
     pub people: &'a Decisions,
     /// Tells whether a query and an entry have identifiers that differ.
     pub has_conflict: &'a dyn Fn(RecordId, EntityId) -> bool,
+    /// Ranks the queries as they are after learning from some decisions.
+    pub revised: &'a dyn Fn(&Decisions) -> Lists<Ranked>,
 }
 
 /// Gathers the compared values for the rows of `both`, which has the queries and then the entries.
@@ -94,9 +97,10 @@ impl MatchCase<'_> {
 impl Case for MatchCase<'_> {
     fn questions(&self, judged: Vec<Judged>) -> Vec<RecordPair> {
         let (decisions, _) = self.admit(judged);
+        let revised = (self.revised)(&decisions);
         let question = |&query: &RecordId| {
             let mut rest = 1.0;
-            for ranked in &self.ranked[query] {
+            for ranked in &revised[query] {
                 if self.is_open(query, ranked.entry, &decisions) {
                     let chance = ranked.probability() / rest;
                     let rows = self.rows(query, ranked.entry);

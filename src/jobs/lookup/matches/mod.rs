@@ -1,10 +1,13 @@
 //! The answers to a whole file of queries. They can be read as tables, written to a folder, and
 //! opened again later to be explained, evaluated or reviewed.
 
+pub(crate) mod decisions;
 mod files;
 mod job;
 mod judging;
+mod learning;
 mod pairs;
+mod ranking;
 mod report;
 mod saved;
 mod study;
@@ -13,8 +16,6 @@ mod tables;
 
 use std::fmt;
 
-use foldhash::HashMap;
-use indexmap::IndexMap;
 use polars::prelude::DataFrame;
 
 pub use job::MatchJob;
@@ -28,10 +29,6 @@ use crate::base::packed::Lists;
 use crate::io::table::Table;
 use crate::jobs::pipeline::OpenedFolder;
 use crate::resolve::labels::{DecisionsFile, Judged};
-
-/// The decisions for each query: for some entries, whether the query is that entry. A query's most
-/// recent decision comes last.
-type Decisions = HashMap<RecordId, IndexMap<EntityId, bool>>;
 
 /// The answers to a file of queries. They come from [`Register::match_all`], or from
 /// [`Matches::open`] on a folder that they were written into.
@@ -51,6 +48,8 @@ pub struct Matches {
     pub(crate) folder: Option<(OpenedFolder, DecisionsFile)>,
     /// The answers of a judge that the match obeyed.
     judged: Vec<Judged>,
+    /// Whether the match learned its model, and so will learn from decisions when it is run again.
+    learns: bool,
     summary: MatchSummary,
 }
 
@@ -94,12 +93,12 @@ impl Matches {
         report::render(self)
     }
 
-    fn status(&self, query: RecordId) -> Status {
+    pub(crate) fn status(&self, query: RecordId) -> Status {
         rank::status(&self.ranked[query], &self.register.index.config.matching)
     }
 
     /// Returns the entry that a query is matched with, if its status is `match`.
-    fn match_of(&self, query: RecordId) -> Option<EntityId> {
+    pub(crate) fn match_of(&self, query: RecordId) -> Option<EntityId> {
         (self.status(query) == Status::Match).then(|| self.ranked[query][0].entry)
     }
 

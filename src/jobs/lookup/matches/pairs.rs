@@ -1,8 +1,12 @@
 //! Describes the pairs of a query and an entry that a review asks about, so that the review needs
 //! to know nothing of the register's index.
 
+use indexmap::IndexSet;
 use polars::prelude::*;
+use rayon::prelude::*;
 
+use super::decisions::{self, Decisions};
+use super::ranking::Ranker;
 use super::{Matches, query_and_entry};
 use crate::Result;
 use crate::base::ids::{EntityId, RecordId, RecordPair};
@@ -10,9 +14,75 @@ use crate::base::naming::first_free;
 use crate::config::AliasList;
 use crate::config::same_column;
 use crate::io::table::{ITEM_SEPARATOR, Texts};
-use crate::jobs::lookup::{Queries, Status};
+use crate::jobs::lookup::rank::DECIDED;
+use crate::jobs::lookup::{MOST_CANDIDATES, Queries, Register, Status};
+use crate::prepare::field::clean::fold::has_words;
+use crate::resolve::labels::Label;
 
 impl Matches {
+    pub(crate) fn decisions_of(&self, labels: &[Label]) -> Decisions {
+        decisions::of(labels, self.queries.len())
+    }
+
+    /// Returns whether the match already does what a decision says.
+    pub(crate) fn obeys(&self, query: RecordId, entry: EntityId, is_same: bool) -> bool {
+        let found = self.ranked[query].iter().find(|ranked| ranked.entry == entry);
+        if is_same { found.is_some_and(|ranked| ranked.weight == DECIDED) } else { found.is_none() }
+    }
+
+    /// Returns the match as it is after learning from some decisions, which it does not obey itself.
+    /// Returns `None` if its next run would learn nothing.
+    pub(crate) fn taught(&self, queries: &Queries, decisions: &Decisions) -> Option<Self> {
+        let ranker = Ranker { index: &self.register.index, queries, top: self.top };
+        let model = self.learns.then(|| ranker.taught(self.model(), decisions))?;
+        Some(Self {
+            ranked: ranker.revised(&self.ranked, &model, decisions),
+            register: Register { model: model.into(), ..self.register.clone() },
+            queries: self.queries.clone(),
+            both: self.both.clone(),
+            folder: None,
+            judged: Vec::new(),
+            summary: self.summary.clone(),
+            ..*self
+        })
+    }
+
+    /// Returns all the queries, in canonical order.
+    pub(crate) fn query_rows(&self) -> &[RecordId] {
+        &self.queries.order
+    }
+
+    /// Searches the register as a person would want: for the entry with this id, those that the text
+    /// would be matched with, and those whose names have all its words.
+    pub(crate) fn search(&self, text: &str) -> Result<IndexSet<EntityId>> {
+        let entries = &self.register.index.entries;
+        let answer = self.register.match_each(&[text], MOST_CANDIDATES)?.remove(0);
+        let by_id = |id: &str| entries.find(id);
+        let (likely, unlikely): (Vec<_>, Vec<_>) =
+            answer.candidates.iter().partition(|candidate| candidate.match_probability >= 0.5);
+        let has_words = has_words(text);
+        let worded: Vec<EntityId> = EntityId::par_all(entries.len())
+            .filter(|&entry| has_words(self.entry_name(entry)))
+            .collect();
+        Ok(by_id(text.trim())
+            .into_iter()
+            .chain(likely.iter().filter_map(|candidate| by_id(&candidate.id)))
+            .chain(worded)
+            .chain(unlikely.iter().filter_map(|candidate| by_id(&candidate.id)))
+            .collect())
+    }
+
+    /// Returns an entry's values in the compared columns other than its name's.
+    pub(crate) fn entry_details(&self, entry: EntityId) -> Result<Vec<String>> {
+        let index = &*self.register.index;
+        let mut details = Vec::new();
+        for column in index.columns().iter().filter(|column| **column != index.name_columns[0]) {
+            let texts = index.entries.records.texts_at(column, &[index.entries.shown[entry]])?;
+            details.extend(texts.filled().map(String::from));
+        }
+        Ok(details)
+    }
+
     /// Returns the queries whose status is `review`, starting with the likeliest to match.
     pub(crate) fn queries_in_review(&self) -> Vec<RecordId> {
         let mut queries = self.queries.order.clone();
@@ -36,6 +106,11 @@ impl Matches {
     pub(crate) fn query_name(&self, queries: &Queries, query: RecordId) -> Result<String> {
         let names = queries.table.texts_at(&self.register.index.name_columns[0], &[query])?;
         Ok(names.get(0).unwrap_or_default().into())
+    }
+
+    /// Returns every query's name as it was written.
+    pub(crate) fn query_names(&self, queries: &Queries) -> Result<Texts> {
+        queries.table.texts(&self.register.index.name_columns[0])
     }
 
     /// Returns the aliases that the match obeyed.

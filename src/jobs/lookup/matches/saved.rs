@@ -46,6 +46,8 @@ struct Manifest {
     #[serde(default, skip_serializing_if = "std::ops::Not::not")]
     has_golden: bool,
     top: usize,
+    #[serde(default)]
+    learns: bool,
     model: MatchModel,
     /// The aliases of the model's config, which it does not save itself.
     #[serde(default, skip_serializing_if = "Option::is_none")]
@@ -86,6 +88,7 @@ pub(super) fn write(matches: &Matches, staging: &Staging) -> Result<()> {
         source: entries.source.clone(),
         has_golden: entries.golden.is_some(),
         top: matches.top,
+        learns: matches.learns,
         model: matches.model().clone(),
         aliases: matches.register.index.config.rules.alias_list.clone(),
         // The timings are left out, so that the same records always give the same files.
@@ -140,6 +143,7 @@ impl Matches {
             queries,
             ranked,
             top: manifest.top,
+            learns: manifest.learns,
             both,
             folder: Some((opened, DecisionsFile::in_folder(folder))),
             judged: Judged::read_all(folder)?,

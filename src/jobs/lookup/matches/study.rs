@@ -12,6 +12,7 @@ use crate::jobs::lookup::Status;
 use crate::jobs::lookup::candidates::Finder;
 use crate::jobs::lookup::queries::Queries;
 use crate::jobs::lookup::rank::{DECIDED, Weights};
+use crate::resolve::labels::Judged;
 use crate::score::matcher::Waterfall;
 use crate::{Error, Explanation, Result, Truth};
 
@@ -93,12 +94,17 @@ impl Matches {
     fn reasons(&self, query: RecordId, entry: EntityId, was_found: bool) -> Vec<String> {
         let index = &*self.register.index;
         let is_decided = self.ranked[query].first().is_some_and(|best| best.weight == DECIDED);
+        let is_judged = |judged: &Judged| {
+            judged.is_same && self.query_and_entry(judged.rows).is_some_and(|(it, _)| it == query)
+        };
+        let decider =
+            if self.judged.iter().any(is_judged) { "judge (model-labelled)" } else { "decision" };
         let threshold = numbers::probability(index.config.matching.threshold);
         let fate = match (self.status(query), self.match_of(query) == Some(entry)) {
-            (_, true) if is_decided => "They are matched, because a decision says so.".into(),
+            (_, true) if is_decided => format!("They are matched, because a {decider} says so."),
             (_, true) => format!("They are matched: the threshold is {threshold}."),
             (Status::Match, _) if is_decided => {
-                "A decision matches the query with another entry.".into()
+                format!("A {decider} matches the query with another entry.")
             }
             (Status::Match, _) => "The query is matched with another entry.".into(),
             (Status::Review, _) => {

@@ -116,6 +116,16 @@ pub(crate) fn without_digraphs(folded: &str) -> impl Iterator<Item = u8> {
     pairs.filter(move |pair| !is_second(pair)).map(|(_, letter)| letter)
 }
 
+/// Returns a function that tells whether a text has every word of a person's search, whatever their
+/// case and accents. A word may be part of a longer one.
+pub(crate) fn has_words(search: &str) -> impl Fn(&str) -> bool + Sync + use<> {
+    let search = fold(search);
+    move |text| {
+        let text = fold(text);
+        search.split_whitespace().all(|word| text.contains(word))
+    }
+}
+
 #[cfg(test)]
 mod tests {
     use proptest::prelude::*;

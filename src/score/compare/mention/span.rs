@@ -4,9 +4,11 @@
 use std::ops::Range;
 
 use super::{mask_of, positions_in};
+use crate::base::seeded::{hash_text, mix};
 use crate::prepare::field::{Query, Word, WordTexts, Words};
 use crate::score::compare::alignment::{Alignment, rarity};
 use crate::score::compare::presets::organisation::Spelling;
+use crate::score::compare::traits::{MOST_WORDS_OF_KIND, Traits};
 
 /// What a run of the query's words loses for each word in it that the name lacks. For scale, a very
 /// rare word that the name has gains about 1.
@@ -98,6 +100,23 @@ impl<'a> Mention<'a> {
             };
             added.clone().any(contradicts)
         })
+    }
+
+    /// Returns the words of the mention as traits, without any measures, and the mention's kind. A
+    /// word that the query adds is another trait than the same word missing from it.
+    pub fn traits(&self, query: &Query) -> (Traits, Option<u64>) {
+        let hash = |word: &Word| hash_text(query.text(word));
+        let others = positions_in(mask_of(0..query.words.len()) & !self.paired);
+        let added = others.map(|at| mix(hash(&query.words[at])));
+        let traits = Traits {
+            measures: Vec::new(),
+            extra_words: self.alignment.sides[0].extras().map(hash).chain(added).collect(),
+            shared_words: self.alignment.sides[0].paired().map(hash).collect(),
+        };
+        let extras = &traits.extra_words;
+        let has_kind = self.alignment.solid > 0 && (1..=MOST_WORDS_OF_KIND).contains(&extras.len());
+        let kind = has_kind.then(|| extras.iter().copied().fold(0, u64::wrapping_add));
+        (traits, kind)
     }
 
     /// Describes the mention for a person, as in `all of "tarn college", with "eft 4471"`.

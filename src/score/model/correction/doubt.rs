@@ -36,7 +36,10 @@ impl Doubt {
         let scales = Scale::of_dense(rows.iter(), layout);
         let scaled = |row: &Row| {
             Vec::from_iter(
-                row.dense.iter().zip(&scales).map(|(&value, scale)| scale.apply(value) as f32),
+                scales
+                    .iter()
+                    .enumerate()
+                    .map(|(position, scale)| scale.apply(row, position) as f32),
             )
         };
         let dense = Vec::from_iter(rows.iter().map(scaled));

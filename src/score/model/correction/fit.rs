@@ -11,8 +11,6 @@ use foldhash::HashMap;
 
 use super::Correction;
 use super::terms::{Layout, Row, Scale, Term, sparse_spread};
-use crate::base::ids::{Pair, ProfileId};
-use crate::score::compare::{Comparers, Evidence};
 use crate::score::model::probability;
 
 /// An answer that contradicts a weight this far from zero rests on something that no measure shows.
@@ -29,10 +27,11 @@ const FEWEST_FOR_TRAITS: usize = 5;
 const SWEEPS: usize = 100;
 
 /// An answer on one pair, with what EM's model makes of the pair.
-pub(in crate::score::model) struct Answer {
-    pub pair: Pair,
+pub(crate) struct Answer {
+    /// A number for each of the two records, by which answers on one record are recognised.
+    pub ends: [usize; 2],
     pub is_same: bool,
-    pub evidence: Evidence,
+    pub row: Row,
     pub weight: f64,
     /// What an inherited correction adds to the weight.
     pub inherited: f64,
@@ -55,17 +54,13 @@ struct Column {
 }
 
 /// Returns the `inherited` correction with what the answers add to it, or `None` if that is nothing.
-pub(in crate::score::model) fn fit(
+pub(crate) fn fit(
     inherited: Option<&Correction>,
     answers: &[Answer],
-    comparers: &Comparers,
     layout: &Layout,
 ) -> Option<Correction> {
-    let row =
-        |answer: &Answer| Row::of(answer.pair, answer.evidence, answer.weight, comparers, layout);
-    let rows = Vec::from_iter(answers.iter().map(row));
     let mut examples = examples(answers);
-    let mut columns = columns(answers, &rows, &examples, layout);
+    let mut columns = columns(answers, &examples, layout);
     for _ in 0..SWEEPS {
         columns.iter_mut().for_each(|column| column.improve(&mut examples));
     }
@@ -85,11 +80,11 @@ pub(in crate::score::model) fn fit(
 }
 
 fn examples(answers: &[Answer]) -> Vec<Example> {
-    let mut counts = HashMap::<ProfileId, f64>::default();
-    for end in answers.iter().flat_map(|answer| [answer.pair.0, answer.pair.1]) {
+    let mut counts = HashMap::<usize, f64>::default();
+    for end in answers.iter().flat_map(|answer| answer.ends) {
         *counts.entry(end).or_default() += 1.0;
     }
-    let example = |&Answer { pair: (a, b), is_same, weight, inherited, .. }: &Answer| Example {
+    let example = |&Answer { ends: [a, b], is_same, weight, inherited, .. }: &Answer| Example {
         weight: weight + inherited,
         is_same,
         share: counts[&a].max(counts[&b]).recip(),
@@ -97,14 +92,14 @@ fn examples(answers: &[Answer]) -> Vec<Example> {
     answers.iter().map(example).collect()
 }
 
-fn columns(answers: &[Answer], rows: &[Row], examples: &[Example], layout: &Layout) -> Vec<Column> {
+fn columns(answers: &[Answer], examples: &[Example], layout: &Layout) -> Vec<Column> {
     let is_near = |&at: &usize| answers[at].weight.abs() < FARTHEST;
     let near = Vec::from_iter((0..answers.len()).filter(is_near));
     let trust = trust(near.iter().map(|&at| &examples[at]));
-    let scales = Scale::of_dense(near.iter().map(|&at| &rows[at]), layout);
+    let scales = Scale::of_dense(near.iter().map(|&at| &answers[at].row), layout);
     let dense = scales.into_iter().enumerate().map(|(position, scale)| {
         let scale = Scale { factor: trust * scale.factor, ..scale };
-        let values = near.iter().map(|&at| (at, scale.apply(rows[at].dense[position])));
+        let values = near.iter().map(|&at| (at, scale.apply(&answers[at].row, position)));
         Column {
             scale,
             values: values.filter(|(_, value)| value.abs() > 1e-9).collect(),
@@ -113,7 +108,7 @@ fn columns(answers: &[Answer], rows: &[Row], examples: &[Example], layout: &Layo
     });
 
     let mut sparse = BTreeMap::<Term, Vec<(usize, f64)>>::new();
-    for (at, row) in rows.iter().enumerate() {
+    for (at, Answer { row, .. }) in answers.iter().enumerate() {
         let counts = |&&(term, _): &&(Term, f64)| matches!(term, Term::Kind(_)) || is_near(&at);
         row.sparse
             .iter()

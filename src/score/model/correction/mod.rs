@@ -15,8 +15,8 @@ use indexmap::IndexMap;
 use serde::{Deserialize, Serialize};
 
 pub(crate) use doubt::Doubt;
-pub(super) use fit::{Answer, fit};
-pub(crate) use terms::Layout;
+pub(crate) use fit::{Answer, fit};
+pub(crate) use terms::{Layout, Row};
 use terms::{Term, word_terms};
 
 use crate::base::ids::Pair;
@@ -91,8 +91,19 @@ pub(crate) struct Shift {
     pub by_kind: f64,
 }
 
+impl Shift {
+    /// Returns the parts that are not zero, each with the words by which an explanation calls it.
+    pub fn steps(self) -> impl Iterator<Item = (&'static str, f64)> {
+        let steps = [
+            ("on pairs like this", self.by_traits),
+            ("on pairs that differ by these words", self.by_kind),
+        ];
+        steps.into_iter().filter(|&(_, bits)| bits != 0.0)
+    }
+}
+
 /// A correction, laid out for the measures of one run.
-pub(super) struct Corrector {
+pub(crate) struct Corrector {
     constant: f64,
     slope: f64,
     measures: Vec<f32>,
@@ -141,19 +152,28 @@ impl Corrector {
             return Shift::default();
         }
         let kind = (!self.kinds.is_empty()).then(|| comparers.kind(pair)).flatten();
-        let by_kind = kind.and_then(|kind| self.kinds.get(&kind)).copied().unwrap_or(0.0);
+        let by_kind = self.by_kind(kind);
         if (weight + by_kind).abs() >= self.most_bits + BEYOND_NOTICE {
             return Shift { by_traits: 0.0, by_kind };
         }
         let mut traits =
             Traits { measures: Vec::with_capacity(self.measures.len()), ..Traits::default() };
         comparers.traits(pair, evidence, &layout.level_counts, &mut traits);
+        Shift { by_traits: self.by_traits(&traits, weight), by_kind }
+    }
+
+    pub fn by_kind(&self, kind: Option<u64>) -> f64 {
+        kind.and_then(|kind| self.kinds.get(&kind)).copied().unwrap_or(0.0)
+    }
+
+    /// Returns the bits for a pair that has these traits, and this uncorrected `weight`.
+    pub fn by_traits(&self, traits: &Traits, weight: f64) -> f64 {
         let measured: f32 =
             traits.measures.iter().zip(&self.measures).map(|(value, bits)| value * bits).sum();
-        let worded: f64 = word_terms(&traits)
+        let worded: f64 = word_terms(traits)
             .filter_map(|(term, value)| Some(self.words.get(&term)? * value))
             .sum();
         let sum = self.constant + self.slope * terms::tamed(weight) + f64::from(measured) + worded;
-        Shift { by_traits: sum.clamp(-self.most_bits, self.most_bits), by_kind }
+        sum.clamp(-self.most_bits, self.most_bits)
     }
 }

@@ -50,6 +50,11 @@ impl Layout {
             level_counts: comparers.levels().iter().map(Vec::len).collect(),
         }
     }
+
+    /// Makes the layout for traits that the caller measures itself.
+    pub fn of_measures(measures: Vec<(String, Sort)>) -> Self {
+        Self { measures, level_counts: Vec::new() }
+    }
 }
 
 pub(super) fn tamed(weight: f64) -> f64 {
@@ -77,8 +82,8 @@ pub(crate) struct Row {
 }
 
 impl Row {
-    /// Describes a pair to which EM's model gives this `weight`.
-    pub(super) fn of(
+    /// Describes a pair of profiles to which EM's model gives this `weight`.
+    pub(in crate::score::model) fn of(
         pair: Pair,
         evidence: Evidence,
         weight: f64,
@@ -87,12 +92,28 @@ impl Row {
     ) -> Self {
         let mut traits = Traits::default();
         comparers.traits(pair, evidence, &layout.level_counts, &mut traits);
+        Self::of_traits(&traits, comparers.kind(pair), weight, layout)
+    }
+
+    pub fn of_traits(traits: &Traits, kind: Option<u64>, weight: f64, layout: &Layout) -> Self {
         let measures = traits.measures.iter().map(|&value| f64::from(value));
         let mut dense = Vec::from_iter([1.0, tamed(weight)].into_iter().chain(measures));
         // A pair without names has no measures of them.
         dense.resize(layout.measures.len() + 2, 0.0);
-        let kind = comparers.kind(pair).map(|kind| (Term::Kind(kind), 1.0));
-        Self { dense, sparse: word_terms(&traits).chain(kind).collect() }
+        let kind = kind.map(|kind| (Term::Kind(kind), 1.0));
+        Self { dense, sparse: word_terms(traits).chain(kind).collect() }
+    }
+
+    /// Sets this pair against a rival, which has this `share` of the odds against it. A term that
+    /// lifts both alike does not change which of them wins.
+    pub fn set_against(&mut self, rival: &Self, share: f64) {
+        self.dense.iter_mut().zip(&rival.dense).for_each(|(value, other)| *value -= share * other);
+        for &(term, other) in &rival.sparse {
+            match self.sparse.iter_mut().find(|(known, _)| *known == term) {
+                Some((_, value)) => *value -= share * other,
+                None => self.sparse.push((term, -share * other)),
+            }
+        }
     }
 }
 
@@ -131,8 +152,10 @@ impl Scale {
         (0..layout.measures.len() + 2).map(scale).collect()
     }
 
-    pub fn apply(&self, value: f64) -> f64 {
-        (value - self.centre) * self.factor
+    /// Returns a row's value at this term's `position`. The centre is part of the constant, so it
+    /// counts as far as the row has that.
+    pub fn apply(&self, row: &Row, position: usize) -> f64 {
+        (row.dense[position] - self.centre * row.dense[0]) * self.factor
     }
 }
 

@@ -1,18 +1,18 @@
 //! The page that lists a cluster's records, each with the pair that joins it to the cluster.
 
 use askama::Template;
+use indexmap::IndexMap;
 
 use super::Frame;
 use crate::Result;
-use crate::assess::findings::{Detail, Findings, Sheet, reason_for};
+use crate::assess::findings::{Detail, Findings, Sheet};
 use crate::base::ids::{ProfileId, RecordId};
 use crate::base::numbers;
 use crate::io::table::RecordName;
 use crate::present::pages;
-use crate::score::model::Edge;
 
+/// The page lists at most this many records. Those that differ from each other are chosen first.
 const MOST_MEMBERS: usize = 1000;
-const MOST_COLUMNS: usize = 5;
 
 #[derive(Template)]
 #[template(path = "review/cluster.html")]
@@ -26,58 +26,58 @@ struct Page {
     members: Vec<Member>,
 }
 
-/// One line of the page, which stands for all the cluster's records that are equal after cleaning.
+/// One line of the page, which shows one record.
 struct Member {
     row: RecordId,
-    /// How many more records are equal to the one in `row`.
-    copies: usize,
-    /// The row and name of the record that this member is joined to, and the reason for the join.
-    /// It is `None` for the cluster's canonical record.
-    hold: Option<(RecordId, RecordName, String)>,
+    hold: Hold,
+}
+
+/// What keeps a record in its cluster.
+enum Hold {
+    /// The record is the cluster's canonical one.
+    Canonical,
+    /// The record is joined to the one with this row and name, for this reason.
+    Joined(RecordId, RecordName, String),
+    /// The record is equal after cleaning to the one in this row, and goes wherever that goes.
+    Equal(RecordId),
 }
 
 pub(super) fn render(frame: Frame, findings: &Findings, row: RecordId) -> Result<String> {
     let cluster = findings.cluster_of(row);
-    let root = findings.profile_of[cluster[0]];
-    let holds = findings.joins_towards(root);
-    let mut profiles = findings.profiles_in(findings.entities.of_row[row]);
+    let holds = findings.joins_towards(findings.profile_of[cluster[0]]);
+    let mut profiles = IndexMap::<ProfileId, Vec<RecordId>>::new();
+    cluster.iter().for_each(|&row| profiles.entry(findings.profile_of[row]).or_default().push(row));
     let weight =
         |profile: &ProfileId| holds.get(profile).map_or(f32::NEG_INFINITY, |join| join.weight);
-    profiles.sort_by(|a, b| weight(a).total_cmp(&weight(b)));
+    profiles.sort_by(|a, _, b, _| weight(a).total_cmp(&weight(b)));
+    profiles.truncate(MOST_MEMBERS);
+
+    let mut members = Vec::new();
+    let mut room_for_equals = MOST_MEMBERS - profiles.len();
+    for (profile, rows) in &profiles {
+        let hold = match holds.get(profile) {
+            None => Hold::Canonical,
+            Some(join) => {
+                let other = findings.row_of(join.right);
+                let name = findings.table.record_names(&[other])?.remove(0);
+                Hold::Joined(other, name, findings.reason_for(join))
+            }
+        };
+        members.push(Member { row: rows[0], hold });
+        let equals = &rows[1..rows.len().min(1 + room_for_equals)];
+        room_for_equals -= equals.len();
+        members.extend(equals.iter().map(|&row| Member { row, hold: Hold::Equal(rows[0]) }));
+    }
+
     let mut note = format!(
         "{}. The canonical one comes first, and then the most weakly held.",
         numbers::counted(cluster.len(), "record")
     );
-    if profiles.len() > MOST_MEMBERS {
-        note += &format!(
-            " {} more different ones are not listed.",
-            numbers::count(profiles.len() - MOST_MEMBERS)
-        );
-        profiles.truncate(MOST_MEMBERS);
+    if members.len() < cluster.len() {
+        note += &format!(" Not listed: {}.", numbers::count(cluster.len() - members.len()));
     }
-
-    let member = |&profile: &ProfileId| {
-        let hold = |join: &Edge| {
-            let other = findings.row_of(join.right);
-            findings
-                .table
-                .record_names(&[other])
-                .map(|mut names| (other, names.remove(0), reason_for(join)))
-        };
-        let mut rows = cluster.iter().copied().filter(|&row| findings.profile_of[row] == profile);
-        let row = rows.next().unwrap_or(row);
-        Ok(Member { row, copies: rows.count(), hold: holds.get(&profile).map(hold).transpose()? })
-    };
-    let members: Vec<Member> = profiles.iter().map(member).collect::<Result<_>>()?;
-    let mut sheet =
-        findings.sheet(&Vec::from_iter(members.iter().map(|member| member.row)), Detail::BRIEF)?;
-    sheet.lines.truncate(MOST_COLUMNS);
-    pages::render(&Page {
-        frame,
-        row: cluster[0],
-        title: findings.caption(cluster[0])?,
-        note,
-        sheet,
-        members,
-    })
+    let rows = Vec::from_iter(members.iter().map(|member| member.row));
+    let sheet = findings.sheet(&rows, Detail::LISTING)?;
+    let title = findings.caption(cluster[0])?;
+    pages::render(&Page { frame, row: cluster[0], title, note, sheet, members })
 }

@@ -4,6 +4,8 @@
 mod cluster;
 mod decisions;
 mod pair;
+mod queries;
+mod query;
 mod search;
 
 use super::Draw;
@@ -46,6 +48,7 @@ struct Frame {
     stamp: Stamp,
     can_undo: bool,
     has_clusters: bool,
+    has_queries: bool,
 }
 
 /// Renders the page that `view` asks for. `notice` tells the reviewer why their last request was
@@ -57,7 +60,7 @@ pub(super) fn render(
     notice: Option<String>,
 ) -> Result<String> {
     let (skipped, ahead) = session.open();
-    let answered = session.queue.answered();
+    let answered = session.answered();
     let total = answered + skipped.len() + ahead.len();
     let counts = [answered, total, skipped.len(), ahead.len()].map(numbers::count);
     let strangers = session
@@ -74,6 +77,10 @@ pub(super) fn render(
              If the run has changed, move it aside and start again."
         )
     });
+    let mut contradictions = session.log.warnings()?;
+    if let Some(lookup) = session.queue.lookup() {
+        contradictions.extend(lookup.contradictions()?);
+    }
     let frame = Frame {
         title: match session.draw {
             Draw::Queue => "Review",
@@ -82,7 +89,7 @@ pub(super) fn render(
         },
         reviewer: session.log.reviewer.into(),
         file: session.log.storage().to_string(),
-        warnings: notice.into_iter().chain(strangers).chain(session.log.warnings()?).collect(),
+        warnings: notice.into_iter().chain(strangers).chain(contradictions).collect(),
         progress: format!(
             "{} of {} decided, {} skipped, {} to go",
             counts[0], counts[1], counts[2], counts[3]
@@ -92,17 +99,23 @@ pub(super) fn render(
         stamp,
         can_undo: !session.history.steps.is_empty(),
         has_clusters: session.queue.clusters().is_some(),
+        has_queries: session.queue.lookup().is_some(),
     };
     let is_record = |row: RecordId| row.index() < session.log.records.table.len();
-    match (view, session.queue.clusters()) {
-        (View::Decisions(from), _) => decisions::render(frame, session, &skipped, from),
-        (View::Search(text), Some(findings)) => {
-            search::render(frame, &findings, &session.log.records.directory, text)
+    let directory = &session.log.records.directory;
+    match (view, session.queue.clusters(), session.queue.lookup()) {
+        (View::Decisions(from), ..) => decisions::render(frame, session, &skipped, from),
+        (View::Search(text), Some(findings), _) => {
+            search::render(frame, &findings, directory, text)
         }
-        (View::Cluster(row), Some(findings)) if is_record(row) => {
+        (View::Cluster(row), Some(findings), _) if is_record(row) => {
             cluster::render(frame, &findings, row)
         }
-        (View::Pair(Some(pair)), _) if session.queue.admits(pair) => {
+        (View::Queries(text), _, Some(lookup)) => queries::render(frame, lookup, directory, text),
+        (View::Query(row, text), _, Some(lookup)) if lookup.is_query(row) => {
+            query::render(frame, lookup, row, text)
+        }
+        (View::Pair(Some(pair)), ..) if session.queue.admits(pair) => {
             pair::render(frame, session, Some(pair), skipped.len())
         }
         _ => pair::render(frame, session, ahead.first().copied(), skipped.len()),

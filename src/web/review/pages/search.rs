@@ -12,7 +12,7 @@ use crate::assess::findings::Findings;
 use crate::base::ids::{EntityId, RecordId};
 use crate::base::numbers;
 use crate::io::table::Directory;
-use crate::prepare::field::clean::fold::fold;
+use crate::prepare::field::clean::fold::has_words;
 use crate::present::pages;
 
 const MOST_CLUSTERS: usize = 50;
@@ -69,21 +69,17 @@ pub(super) fn render(
 /// Returns the entity of each record whose names contain every word of `text`. An entity may be
 /// returned more than once. An empty text matches every entity.
 fn matching(findings: &Findings, text: &str) -> Result<Vec<EntityId>> {
-    let folded = fold(text);
-    let words = Vec::from_iter(folded.split_whitespace());
-    if words.is_empty() {
+    if text.trim().is_empty() {
         return Ok(EntityId::all(findings.entities.rows.len()).collect());
     }
     let columns = findings.config.comparisons.iter().take(1).flat_map(|first| &first.columns);
     let names = columns.map(|column| findings.table.texts(column)).collect::<Result<Vec<_>>>()?;
-    let has_words = |row: &RecordId| {
-        let all_names = String::from_iter(
-            names.iter().filter_map(|name| name.get(row.index())).map(|name| fold(name) + " "),
-        );
-        words.iter().all(|word| all_names.contains(word))
+    let has_words = has_words(text);
+    let is_found = |row: &RecordId| {
+        has_words(&Vec::from_iter(names.iter().filter_map(|name| name.get(row.index()))).join(" "))
     };
     Ok(RecordId::par_all(findings.table.len())
-        .filter(has_words)
+        .filter(is_found)
         .map(|row| findings.entities.of_row[row])
         .collect())
 }
