@@ -3,7 +3,8 @@
     python benches/answers.py SET... [--group NAME] [--name-models FOLDER]
 
 There are 200 answers in rounds of 25, and the job is run again after each round. A pair with a
-record that the truth lacks is passed over.
+record that the truth lacks is passed over. A set with two sides is run by `match`, and its F1
+counts the queries that get the right entry.
 """
 
 import argparse
@@ -21,6 +22,14 @@ PER_ROUND = 25
 SHOWN = [0, 1, 2, 4, ROUNDS]
 
 
+def run_and_score(arguments: argparse.Namespace, folder: Path, output: Path) -> sets.Score:
+    if len(sets.inputs(folder)) == 2:
+        oracle.run(arguments.binary, "match", *sets.inputs(folder), "-o", output)
+        return sets.match_score(output / "matches.parquet", folder)
+    oracle.run(*oracle.command(arguments, folder, output))
+    return sets.record_score(output / "clusters.parquet", folder)
+
+
 def scores_by_round(arguments: argparse.Namespace, folder: Path) -> list[float]:
     scores = []
     with tempfile.TemporaryDirectory() as scratch:
@@ -31,8 +40,7 @@ def scores_by_round(arguments: argparse.Namespace, folder: Path) -> list[float]:
                 oracle.run(arguments.binary, "review", output, "--export", queue)
                 oracle.answer(queue, folder, PER_ROUND)
                 oracle.run(arguments.binary, "review", output, "--import", queue)
-            oracle.run(*oracle.command(arguments, folder, output))
-            scores.append(sets.record_score(output / "clusters.parquet", folder).f1)
+            scores.append(run_and_score(arguments, folder, output).f1)
     return scores
 
 

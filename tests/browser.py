@@ -111,6 +111,44 @@ def check_mending(browser, url, run_again):
     page.wait_for_selector("#replaced", state="visible")
 
 
+def check_choosing_an_entry(browser, binary, folder):
+    entries = [
+        "id,name,postcode",
+        "a,Brook Dental Care,HU9 1AA",
+        "b,Brook Dental Care,TR1 2HB",
+        f"c,Kestrel {MARKUP},{LONG}",
+    ]
+    (folder / "firms.csv").write_text("\n".join(entries))
+    (folder / "paid.csv").write_text(f"id,name\n1,Brook Dental Care\n2,Quill {LONG}\n")
+    subprocess.run([binary, "match", "paid.csv", "firms.csv", "-o", "matched"], cwd=folder, check=True)
+    with subprocess.Popen(
+        [binary, "review", folder / "matched"], stderr=subprocess.PIPE, text=True
+    ) as server:
+        try:
+            url = server.stderr.readline().split()[2]
+            check_layout(browser, url + "queries", shows_markup=False)
+            check_layout(browser, url + "query?row=1&q=kestrel")
+            page = browser.new_page()
+            page.goto(url)
+            page.click("#rivals a >> nth=0")
+            expect(page.locator(".pair")).to_contain_text("TR1 2HB")
+            page.wait_for_timeout(500)
+            with page.expect_navigation():
+                page.click("button[value=same]")
+            page.click("nav >> text=Queries")
+            page.click("text=Open")
+            page.fill("input[type=search]", "kestrel")
+            with page.expect_navigation():
+                page.keyboard.press("Enter")
+            page.wait_for_timeout(500)
+            with page.expect_navigation():
+                page.click("text=This one >> nth=0")
+        finally:
+            server.kill()
+    lines = (folder / "matched/decisions.csv").read_text().splitlines()[1:]
+    assert [line.split(",")[1:5:2] for line in lines] == [["1", "b"], ["2", "c"]]
+
+
 def check_previews(browser, binary, folder):
     """OpenRefine leaves a `#` in an id as it is, and may show the preview in a frame without scripts."""
     ids = ["M&S", "A+B", "N", "N#1", "N#é 2", *(f"#{number}" for number in range(300))]
@@ -148,6 +186,7 @@ def main(binary):
                 check_mending(browser, url, lambda: run_with_markup(binary, Path(scratch)))
             finally:
                 server.kill()
+        check_choosing_an_entry(browser, binary, Path(scratch))
         check_previews(browser, binary, Path(scratch))
     print("The pages pass.")
 

@@ -141,3 +141,11 @@ fn options_that_cannot_work_are_refused_before_anything_is_sent() {
     folder.refuses(&service.on("sync f.csv --store s.db --dry-run"), &["--dry-run"]);
     assert!(service.take_asked().is_empty());
 }
+
+#[test]
+fn an_explanation_says_that_a_merge_is_model_labelled() {
+    let service = Service::start(truthfully);
+    let folder = pairs(4);
+    let explained = folder.run(&service.dedupe()).prints("explain out 0 1");
+    assert_has(&explained, &["0 and 1, the same to the judge (model-labelled)"]);
+}

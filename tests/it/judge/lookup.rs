@@ -25,6 +25,8 @@ fn a_judge_chooses_between_entries_that_tie() {
     assert_eq!(matched(&service.on("match q.csv r.csv")), expected);
     assert!(service.take_asked().is_empty());
 
+    assert_has(&folder.prints("explain out 0 1"), &["because a judge (model-labelled) says so"]);
+
     let decision = "source_l,id_l,source_r,id_r,label\nq,0,r,0,same\n";
     std::fs::write(folder.path("out/decisions.csv"), decision).unwrap();
     assert_eq!(matched("match q.csv r.csv")[..2], ["0", "3"]);
