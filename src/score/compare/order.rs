@@ -14,13 +14,15 @@ pub(crate) struct Order {
     /// If a pair's missing columns decide which levels it can reach, this has each such set of
     /// levels. Which set a pair is in says nothing about whether it matches.
     pub cases: Vec<Vec<usize>>,
+    /// The levels that must not gain weight from being closer than another, from the closest down.
+    pub ceilings: Vec<usize>,
 }
 
 impl Order {
     /// Makes an order from some lists of positions, each from the closest level down.
     pub(super) fn of_positions(rankings: &[Vec<usize>]) -> Self {
         let steps = rankings.iter().flat_map(|ranking| ranking.windows(2));
-        Self { steps: steps.map(|step| (step[0], step[1])).collect(), cases: Vec::new() }
+        Self { steps: steps.map(|step| (step[0], step[1])).collect(), ..Self::default() }
     }
 
     /// Makes an order from some lists of levels, each from the closest down.
@@ -30,6 +32,10 @@ impl Order {
 
     pub(super) fn with_cases<L: Level>(self, cases: &[&[L]]) -> Self {
         Self { cases: positions(cases), ..self }
+    }
+
+    pub(super) fn with_ceilings<L: Level>(self, ceilings: &[L]) -> Self {
+        Self { ceilings: positions(&[ceilings]).concat(), ..self }
     }
 }
 

@@ -3,7 +3,8 @@
 //! EM estimates each level alone. A level that few pairs have takes its m from what was assumed and
 //! its u from what was seen, and their ratio can then be anything. Where a looser level comes out
 //! above a closer one, the two are pooled: their non-matches are shared out in proportion to their
-//! m, which gives both the weight that they would have as one level. No m changes.
+//! m, which gives both the weight that they would have as one level. If the closer level is a
+//! ceiling, the looser is lowered to it instead. No m changes.
 
 use super::parameters::{Parameters, PerClass};
 use crate::score::compare::Order;
@@ -27,6 +28,7 @@ pub(super) fn impose(parameters: &mut Parameters, orders: &[Order]) {
         } else {
             // The earlier comparisons may have left any class as the only rival to a match.
             for class in non_matches.clone() {
+                lower_to_ceilings(levels, order, class);
                 for pool in pools(levels, order, |level| level[class]) {
                     share_out(levels, &pool, class);
                 }
@@ -44,6 +46,17 @@ fn sum(levels: &[PerClass], among: &[usize], of: impl Fn(&PerClass) -> f64) -> f
 fn make_neutral(levels: &mut [PerClass], case: &[usize], class: usize) {
     let scale = sum(levels, case, |level| level[0]) / sum(levels, case, |level| level[class]);
     case.iter().for_each(|&level| levels[level][class] = (levels[level][class] * scale).min(1.0));
+}
+
+/// Raises a class's probability on each level that would weigh more than a ceiling just above it.
+fn lower_to_ceilings(levels: &mut [PerClass], order: &Order, class: usize) {
+    for &ceiling in &order.ceilings {
+        let odds = levels[ceiling][0] / levels[ceiling][class];
+        for &(_, looser) in order.steps.iter().filter(|&&(closer, _)| closer == ceiling) {
+            let least = (levels[looser][0] / odds).min(1.0);
+            levels[looser][class] = levels[looser][class].max(least);
+        }
+    }
 }
 
 /// Finds the sets of levels that must have one weight, by pooling the two that are furthest out of
@@ -97,14 +110,20 @@ mod tests {
 
     #[test]
     fn only_the_levels_that_are_out_of_order_are_pooled() {
-        let order = Order { steps: vec![(0, 1), (1, 2), (2, 3)], cases: Vec::new() };
+        let order = Order { steps: vec![(0, 1), (1, 2), (2, 3)], ..Order::default() };
         let levels = [[0.5, 0.01], [0.1, 0.09], [0.3, 0.01], [0.1, 0.89]];
         assert_eq!(odds(&levels, order), [50.0, 4.0, 4.0, 0.11]);
     }
 
     #[test]
+    fn a_ceiling_keeps_its_weight_and_lowers_the_level_below() {
+        let order = Order { steps: vec![(0, 1), (1, 2)], ceilings: vec![1], ..Order::default() };
+        assert_eq!(odds(&[[0.6, 0.1], [0.2, 0.4], [0.2, 0.1]], order), [6.0, 0.5, 0.5]);
+    }
+
+    #[test]
     fn a_missing_column_is_no_evidence() {
-        let order = Order { steps: Vec::new(), cases: vec![vec![0, 1], vec![2, 3]] };
+        let order = Order { cases: vec![vec![0, 1], vec![2, 3]], ..Order::default() };
         let levels = [[0.72, 0.1], [0.18, 0.9], [0.08, 1e-9], [0.02, 9e-9]];
         assert_eq!(odds(&levels, order), [8.0, 0.22, 8.0, 0.22]);
     }

@@ -115,6 +115,9 @@ impl Definition for Place {
             &[OwnAddress, SharedAddress, CrowdedAddress, Nearby, Town, Other],
             &[RarePostcode, CommonPostcode, TownAlone, OtherArea],
         ])
+        // Sister companies share such an address more often than matches do. Lifting it would merge
+        // them.
+        .with_ceilings(&[SharedAddress, CrowdedAddress])
     }
 }
 
