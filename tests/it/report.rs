@@ -185,3 +185,13 @@ fn small_clusters_are_not_said_to_hold_no_names() {
         &["no cluster has more than 20 of the different names that were checked (3)"],
     );
 }
+
+#[test]
+fn a_person_is_not_called_by_a_title() {
+    let people = "id,first_name,surname,dob\n1,Sir,Baronet,1807-04-14\n2,Sir,Baronet,1807-04-14\n\
+        3,Edward,Orr,1807-04-14\n4,Ann,Tarn,1911-02-03\n";
+    let folder = Folder::with("f.csv", people).and("d.csv", "id_l,id_r,label\n1,3,same\n");
+    let report = folder.run("dedupe f.csv --decisions d.csv").text("report.html");
+    let card = report.split("Largest clusters").nth(1).unwrap();
+    assert!(card.find("Edward Orr").unwrap() < card.find("Baronet").unwrap());
+}

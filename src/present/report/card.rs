@@ -7,6 +7,7 @@ use crate::Result;
 use crate::assess::findings::{Detail, Findings, Sheet};
 use crate::base::ids::{EntityId, ProfileId, RecordId};
 use crate::base::numbers;
+use crate::prepare::field::clean::person;
 use crate::present::pages::WaterfallChart;
 use crate::resolve::cluster::{DECIDED, KEYED};
 use crate::score::model::Edge;
@@ -75,10 +76,14 @@ impl Card {
         };
         if !wording.hides {
             let spread = members.iter().copied().step_by(members.len().div_ceil(MOST_TITLES));
-            let mut captions = findings.commonest_captions(&Vec::from_iter(spread))?.into_iter();
+            let captions = findings.commonest_captions(&Vec::from_iter(spread))?.into_iter();
+            // "Sir Baronet" may be the commonest form of a person's name, but says little.
+            let are_people = findings.config.organisation_names().is_none();
             card.title = captions
-                .find(|(caption, _)| !caption.is_empty())
-                .map_or(card.title, |(caption, _)| caption);
+                .map(|(caption, _)| caption)
+                .filter(|caption| !caption.is_empty())
+                .min_by_key(|caption| are_people && person::has_title(caption))
+                .unwrap_or(card.title);
             card.facts = format!("cluster {id}, {}", card.facts);
             card.sheet = Some(findings.sheet(&rows, Detail::BRIEF)?);
         }

@@ -15,3 +15,7 @@ pub(crate) fn clean(raw: &str) -> Option<String> {
     }
     (!is_placeholder(name)).then(|| name.to_owned())
 }
+
+pub(crate) fn has_title(raw: &str) -> bool {
+    fold(raw).split(' ').next().is_some_and(|first| LEXICON.people.titles.contains(first))
+}
