@@ -8,11 +8,13 @@ Splink runs in both set-ups of splink_job.py. F1 is per record.
 import argparse
 import json
 import os
+import statistics
 import subprocess
 import sys
 import tempfile
 import time
-from dataclasses import dataclass
+from collections.abc import Iterable
+from dataclasses import astuple, dataclass
 from itertools import islice
 from pathlib import Path
 
@@ -24,17 +26,23 @@ HERE = Path(__file__).parent
 @dataclass
 class Cost:
     seconds: float
+    cpu_seconds: float
     gigabytes: float
 
+    @staticmethod
+    def median(costs: Iterable["Cost"]) -> "Cost":
+        return Cost(*map(statistics.median, zip(*map(astuple, costs), strict=True)))
 
-def cost_of(command: list[str]) -> Cost:
+
+def cost_of(command: list[str], folder: Path | None = None) -> Cost:
     started = time.perf_counter()
-    with subprocess.Popen(command, stdout=subprocess.DEVNULL) as process:
+    with subprocess.Popen(command, cwd=folder, stdout=subprocess.DEVNULL, stderr=subprocess.PIPE) as process:
+        messages = process.stderr.read().decode() if process.stderr else ""
         _, status, usage = os.wait4(process.pid, 0)
     if status:
-        raise SystemExit(f"{' '.join(command)} failed")
+        raise SystemExit(f"{messages}{' '.join(command)} failed")
     unit = 1 if sys.platform == "darwin" else 1024
-    return Cost(time.perf_counter() - started, usage.ru_maxrss * unit / 1e9)
+    return Cost(time.perf_counter() - started, usage.ru_utime + usage.ru_stime, usage.ru_maxrss * unit / 1e9)
 
 
 def compare(folder: Path, scratch: Path, with_splink: bool) -> None:
