@@ -175,3 +175,17 @@ fn only_the_legal_entities_of_a_follow_the_money_export_are_records() {
     let frame = df!("schema" => ["Company", "Vessel"], "properties" => properties).unwrap();
     assert_eq!(Job::dedupe([Input::frame(frame)]).run().unwrap().summary().records, 1);
 }
+
+#[test]
+fn a_long_file_of_lines_keeps_its_order_and_numbers_a_broken_line_rightly() {
+    let padding = "x".repeat(1000);
+    let line = |id: usize| match id {
+        2500 => "{\"id\": 2500, \"name\r\n".to_owned(),
+        _ => format!("{{\"id\": {id}, \"name\": \"Firm {id}\", \"note\": \"{padding}\"}}\r\n"),
+    };
+    let folder = Folder::with("f.jsonl", String::from_iter((1..=3500).map(line)));
+    folder.refuses("dedupe f.jsonl", &["line 2500"]);
+    let ids = texts(&folder.run("dedupe f.jsonl --rejects").table("clusters"), "id");
+    let expected = (1..=3500).filter(|&id| id != 2500).map(|id| id.to_string());
+    assert_eq!(ids, Vec::from_iter(expected));
+}

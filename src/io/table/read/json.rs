@@ -5,9 +5,10 @@
 //! 360Giving package.
 
 use std::fmt;
-use std::io::{BufRead, BufReader};
+use std::io::{BufRead, BufReader, Read};
 
 use encoding_rs_io::DecodeReaderBytesBuilder;
+use rayon::prelude::*;
 use serde::de::{self, DeserializeSeed, Deserializer, IgnoredAny, MapAccess, SeqAccess, Visitor};
 use serde_json::value::RawValue;
 
@@ -44,12 +45,8 @@ pub(super) fn read(stream: Stream, options: &InputOptions, named_as_lines: bool)
 
     let mut notes = Notes::default();
     if has_lines(&head, named_as_lines) {
-        for (line, number) in BufReader::new(stream.into_reader()).split(b'\n').zip(1..) {
-            let line = line.map_err(unreadable)?;
-            if let Err((error, _)) = sink.take_line(&line, &path) {
-                notes.reject(options, number, String::from_utf8_lossy(&line).trim_end(), error)?;
-            }
-        }
+        let reject = |number, line: &str, error| notes.reject(options, number, line, error);
+        sink.take_lines(BufReader::new(stream.into_reader()), &path, reject)?;
     } else {
         let mut document =
             serde_json::Deserializer::from_reader(BufReader::new(stream.into_reader()));
@@ -80,6 +77,40 @@ fn has_lines(head: &str, named_as_lines: bool) -> bool {
     }
 }
 
+/// Reads a few blocks of whole lines for each thread. Returns none at the end of the text.
+fn next_blocks(text: &mut impl BufRead) -> std::io::Result<Vec<Vec<u8>>> {
+    const BLOCK_BYTES: usize = 1 << 20;
+    const BLOCKS_PER_THREAD: usize = 4;
+    let mut blocks = Vec::new();
+    while blocks.len() < BLOCKS_PER_THREAD * rayon::current_num_threads() {
+        let mut block = Vec::with_capacity(2 * BLOCK_BYTES);
+        text.take(BLOCK_BYTES as u64).read_to_end(&mut block)?;
+        text.read_until(b'\n', &mut block)?;
+        if block.is_empty() {
+            break;
+        }
+        blocks.push(block);
+    }
+    Ok(blocks)
+}
+
+/// Parses a block of lines, and counts them. Returns `None` unless each line is empty or one plain
+/// record.
+fn plain_records(block: &[u8]) -> Option<(Records, usize)> {
+    let (mut records, mut lines) = (Records::default(), 0);
+    for line in str::from_utf8(block).ok()?.lines() {
+        lines += 1;
+        if !line.trim_ascii().is_empty() {
+            let object: Members = serde_json::from_str(line).ok()?;
+            if ocds::is_release_or_record(&object) || ocds::may_be_package(&object) {
+                return None;
+            }
+            records.push(&object).ok()?;
+        }
+    }
+    Some((records, lines))
+}
+
 /// Collects the records that a walk through the JSON finds.
 #[derive(Default)]
 struct Sink {
@@ -98,6 +129,45 @@ struct Sink {
 }
 
 impl Sink {
+    /// Collects the records from JSON Lines, and calls `reject` with each broken line and its number.
+    ///
+    /// Blocks of plain records are parsed on all threads. Any other block is taken a line at a time.
+    fn take_lines(
+        &mut self,
+        mut text: impl BufRead + Send,
+        path: &[&str],
+        mut reject: impl FnMut(usize, &str, Error) -> Result<()> + Send,
+    ) -> Result<()> {
+        let mut number = 0;
+        let mut blocks = next_blocks(&mut text).map_err(unreadable)?;
+        while !blocks.is_empty() {
+            let parse = |block: &Vec<u8>| path.is_empty().then(|| plain_records(block)).flatten();
+            let take = || {
+                let parsed: Vec<_> = blocks.par_iter().with_max_len(1).map(parse).collect();
+                for (block, parsed) in blocks.iter().zip(parsed) {
+                    if let Some((records, lines)) = parsed
+                        && self.records.append(records)
+                    {
+                        number += lines;
+                        self.reached_path = true;
+                        continue;
+                    }
+                    for line in block.split_inclusive(|&byte| byte == b'\n') {
+                        number += 1;
+                        let line = line.strip_suffix(b"\n").unwrap_or(line);
+                        if let Err((error, _)) = self.take_line(line, path) {
+                            reject(number, String::from_utf8_lossy(line).trim_end(), error)?;
+                        }
+                    }
+                }
+                Ok(())
+            };
+            let (next, taken) = rayon::join(|| next_blocks(&mut text), take);
+            blocks = taken.and(next.map_err(unreadable))?;
+        }
+        Ok(())
+    }
+
     fn take_line(&mut self, line: &[u8], path: &[&str]) -> Result<(), (Error, usize)> {
         if line.trim_ascii().is_empty() {
             return Ok(());

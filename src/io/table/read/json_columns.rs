@@ -39,6 +39,18 @@ impl Records {
         Ok(())
     }
 
+    /// Adds the records of a `later` part of the file, unless the two together might pass the limit
+    /// on columns. Returns whether it did.
+    pub fn append(&mut self, later: Self) -> bool {
+        let fits = limits::check_columns(self.paths + later.paths).is_ok();
+        if fits {
+            self.root.append(self.height, later.root);
+            self.height += later.height;
+            self.paths = self.root.paths();
+        }
+        fits
+    }
+
     pub fn finish(self) -> Result<Flat> {
         let mut columns = Vec::new();
         for (key, slot) in self.root.members {
@@ -85,21 +97,51 @@ impl Slot {
 
     /// Returns a lower bound on the number of new paths of keys that pushing `node` would add.
     fn new_paths(&self, node: &Node) -> usize {
-        let unseen = Self::default();
         match node {
             Node::Null | Node::Scalar(..) => 0,
             Node::List(nodes) => {
+                let unseen = Self::default();
                 let slot = self.items.as_ref().map_or(&unseen, |items| &items.slot);
                 nodes.iter().map(|node| slot.new_paths(node)).max().unwrap_or(0)
             }
             Node::Object(members) => {
-                let added = |(key, node): &(Cow<str>, Node)| match self.members.get(key.as_ref()) {
-                    Some(slot) => slot.new_paths(node),
-                    None => 1 + unseen.new_paths(node),
+                let added = |(at, (key, node)): (usize, &(Cow<str>, Node))| match self
+                    .position_of(key, at)
+                {
+                    Some(position) => self.members[position].new_paths(node),
+                    None => 1 + Self::default().new_paths(node),
                 };
-                members.iter().map(added).sum()
+                members.iter().enumerate().map(added).sum()
             }
         }
+    }
+
+    /// Finds a member by its key. Most records have their keys in one order, so the `likely`
+    /// position is tried first.
+    fn position_of(&self, key: &str, likely: usize) -> Option<usize> {
+        match self.members.get_index(likely) {
+            Some((known, _)) if known == key => Some(likely),
+            _ => self.members.get_index_of(key),
+        }
+    }
+
+    /// Adds the values of a `later` slot, whose first row comes at `row`.
+    fn append(&mut self, row: usize, mut later: Self) {
+        if self.items.is_some() || later.items.is_some() {
+            let later = std::mem::take(later.lists());
+            self.lists().append(row, later);
+        } else {
+            self.scalars.append(row, later.scalars);
+        }
+        for (key, slot) in later.members {
+            self.members.entry(key).or_default().append(row, slot);
+        }
+    }
+
+    /// Returns the lists at this path. Any plain values so far become lists of one item.
+    fn lists(&mut self) -> &mut Items {
+        let promote = || Items::one_each(std::mem::take(&mut self.scalars)).into();
+        self.items.get_or_insert_with(promote)
     }
 
     fn push(&mut self, row: usize, node: &Node) {
@@ -107,13 +149,10 @@ impl Slot {
             (Node::Null, _) => {}
             (Node::Scalar(kind, text), None) => self.scalars.push(row, *kind, text),
             (Node::Scalar(..), Some(items)) => items.push(row, std::slice::from_ref(node)),
-            (Node::List(nodes), items) => {
-                let promote = || Items::one_each(std::mem::take(&mut self.scalars)).into();
-                items.get_or_insert_with(promote).push(row, nodes);
-            }
+            (Node::List(nodes), _) => self.lists().push(row, nodes),
             (Node::Object(members), _) => {
-                for (key, node) in members {
-                    let known = self.members.get_index_of(key.as_ref());
+                for (at, (key, node)) in members.iter().enumerate() {
+                    let known = self.position_of(key, at);
                     let add = || self.members.insert_full(key.to_string(), Self::default()).0;
                     let position = known.unwrap_or_else(add);
                     self.members[position].push(row, node);
@@ -144,12 +183,25 @@ impl Slot {
 
 impl Scalars {
     fn push(&mut self, row: usize, kind: Shape, text: &str) {
-        use Shape::{Float, Integer, Text};
         self.pad(row);
         self.texts.push_value(text);
-        if kind == Integer {
+        if kind == Shape::Integer {
             self.longest_integer = self.longest_integer.max(text.len());
         }
+        self.admit(kind);
+    }
+
+    fn append(&mut self, row: usize, later: Self) {
+        let Some(kind) = later.kind else { return };
+        self.pad(row);
+        self.texts.extend_from_array(&later.texts.freeze());
+        self.longest_integer = self.longest_integer.max(later.longest_integer);
+        self.admit(kind);
+    }
+
+    /// Widens the column's type so that it holds values of this `kind` too.
+    fn admit(&mut self, kind: Shape) {
+        use Shape::{Float, Integer, Text};
         self.kind = Some(match (self.kind.unwrap_or(kind), kind) {
             (known, _) if known == kind => kind,
             (Integer | Float, Integer | Float) => Float,
@@ -203,6 +255,13 @@ impl Items {
         }
     }
 
+    fn append(&mut self, row: usize, later: Self) {
+        self.lengths.resize(row, None);
+        self.lengths.extend(later.lengths);
+        self.slot.append(self.count, later.slot);
+        self.count += later.count;
+    }
+
     fn finish(mut self, rows: usize) -> Result<Series> {
         self.lengths.resize(rows, None);
         let has_objects = !self.slot.members.is_empty();
@@ -220,5 +279,45 @@ impl Items {
             leaves.map(|leaf| leaf.values.with_name(leaf.name.into())).collect();
         let structs = StructChunked::from_series(PlSmallStr::EMPTY, self.count, members.iter())?;
         lists_of(&structs.into_series(), &self.lengths)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use proptest::prelude::*;
+
+    use super::*;
+
+    fn records(lines: &[String]) -> Records {
+        let mut records = Records::default();
+        lines.iter().for_each(|line| records.push(&serde_json::from_str(line).unwrap()).unwrap());
+        records
+    }
+
+    fn columns(records: Records) -> Vec<(Vec<String>, DataType, Vec<Option<String>>)> {
+        let column = |leaf: crate::io::table::flatten::Leaf| {
+            let texts = crate::io::table::write::as_json(&leaf.values).unwrap();
+            let texts = texts.iter().map(|text| text.map(String::from)).collect();
+            (leaf.path, leaf.values.dtype().clone(), texts)
+        };
+        records.finish().unwrap().leaves.into_iter().map(column).collect()
+    }
+
+    proptest! {
+        #![proptest_config(crate::base::seeded::property_config())]
+
+        #[test]
+        fn the_parts_of_a_file_give_the_columns_that_the_whole_does(
+            lines in prop::collection::vec(
+                r#"\{"[ab]":(null|1|2\.5|true|"a text of some length"|\[\]|\[1,null\]|\{"[ab]":(1|\["x"\])\}|\[\{"[ab]":2\},3\])(,"[bc]":7)?\}"#,
+                0..8,
+            ),
+            cut in 0..8_usize,
+        ) {
+            let (first, second) = lines.split_at(cut.min(lines.len()));
+            let mut joined = records(first);
+            prop_assert!(joined.append(records(second)));
+            prop_assert_eq!(columns(joined), columns(records(&lines)));
+        }
     }
 }

@@ -67,7 +67,7 @@ pub(super) fn scalar_text(value: &RawValue) -> String {
 
 impl<'de> Deserialize<'de> for Members<'de> {
     fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
-        deserializer.deserialize_map(Self(Vec::new()))
+        deserializer.deserialize_map(Self(Vec::with_capacity(8)))
     }
 }
 
@@ -121,7 +121,10 @@ impl<'a> Node<'a> {
                 Self::List(items.map(|item| Self::of(item, depth + 1)).collect::<Result<_>>()?)
             }
             b'"' => {
-                let Text(text) = parse(value)?;
+                let Text(text) = match text.contains('\\') {
+                    true => parse(value)?,
+                    false => Text(text[1..text.len() - 1].into()),
+                };
                 limits::check_length(text.len())?;
                 Self::Scalar(Shape::Text, text)
             }
@@ -133,6 +136,13 @@ impl<'a> Node<'a> {
     /// Parses an object's members. The values of a repeated key are gathered into a list, so that
     /// none is dropped.
     pub fn object(members: &[(Cow<'a, str>, &'a RawValue)], depth: usize) -> Result<Self> {
+        if has_distinct_keys(members) {
+            let mut nodes = Vec::with_capacity(members.len());
+            for (key, value) in members {
+                nodes.push((key.clone(), Self::of(value, depth + 1)?));
+            }
+            return Ok(Self::Object(nodes));
+        }
         let mut nodes: IndexMap<&Cow<str>, Self, foldhash::fast::RandomState> = IndexMap::default();
         for (key, value) in members {
             let node = Self::of(value, depth + 1)?;
@@ -146,14 +156,24 @@ impl<'a> Node<'a> {
     }
 }
 
+/// Returns whether an object is small and repeats no key. Comparing a few keys with each other is
+/// quicker than hashing them.
+fn has_distinct_keys(members: &[(Cow<str>, &RawValue)]) -> bool {
+    const MOST_KEYS: usize = 32;
+    let is_new = |at: usize| members[..at].iter().all(|(key, _)| *key != members[at].0);
+    members.len() <= MOST_KEYS && (0..members.len()).all(is_new)
+}
+
 impl Shape {
     /// Chooses the type for a JSON number. A number that neither `i64` nor `f64` holds exactly
     /// stays text.
     fn of_number(text: &str) -> Self {
         /// A float prints with at most 17 digits and a decimal point.
         const LONGEST_FLOAT: usize = 18;
+        if text.parse::<i64>().is_ok() {
+            return Self::Integer;
+        }
         match text.parse::<f64>() {
-            _ if text.parse::<i64>().is_ok() => Self::Integer,
             Ok(float) if float.is_finite() && text.contains(['.', 'e', 'E']) => {
                 let digits =
                     text.split(['e', 'E']).next().unwrap_or(text).trim_matches(['-', '0', '.']);

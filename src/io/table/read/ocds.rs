@@ -34,6 +34,11 @@ pub(super) fn opens_package<'a>(key: &str, earlier: impl Iterator<Item = &'a str
         && !has(&["ocid", "compiledRelease"])
 }
 
+/// Returns whether an object has any of the keys under which a package lists its contents.
+pub(super) fn may_be_package(object: &Members) -> bool {
+    CONTENTS.iter().any(|key| object.get(key).is_some())
+}
+
 /// Returns the releases or records in an object that has been read whole, or `None` if the object
 /// is not a package.
 pub(super) fn package_contents<'a>(object: &Members<'a>) -> Result<Option<Vec<&'a RawValue>>> {

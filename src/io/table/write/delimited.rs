@@ -8,23 +8,29 @@ use std::io::Write;
 
 use polars::prelude::*;
 
-use super::{batches, cells};
+use super::{cells, write_rows};
 use crate::{Error, Result};
 
-pub(crate) fn write_csv(frame: &DataFrame, file: impl Write) -> Result<()> {
-    let mut writer = csv::Writer::from_writer(file);
-    let mut write_row = |cells: &mut dyn Iterator<Item = &str>| {
-        let cells: Vec<Cow<str>> = cells.map(inert).collect();
-        writer.write_record(cells.iter().map(|cell| cell.as_bytes())).map_err(Error::output)
-    };
-    write_row(&mut frame.columns().iter().map(|column| column.name().as_str()))?;
-    for batch in batches(frame) {
-        let columns = cells(&batch)?;
-        for row in 0..batch.height() {
-            write_row(&mut columns.iter().map(|column| column.get(row).unwrap_or("")))?;
-        }
+pub(crate) fn write_csv(frame: &DataFrame, mut file: impl Write) -> Result<()> {
+    let names = frame.columns().iter().map(|column| column.name().as_str());
+    file.write_all(&encode([names].into_iter())?).map_err(Error::output)?;
+    write_rows(frame, &mut file, |slice| {
+        let columns = &cells(&slice)?;
+        let row = |row| columns.iter().map(move |column| column.get(row).unwrap_or(""));
+        encode((0..slice.height()).map(row))
+    })?;
+    file.flush().map_err(Error::output)
+}
+
+fn encode<'a>(rows: impl Iterator<Item: Iterator<Item = &'a str>>) -> Result<Vec<u8>> {
+    let mut writer = csv::Writer::from_writer(Vec::new());
+    let mut record = csv::ByteRecord::new();
+    for row in rows {
+        record.clear();
+        row.for_each(|cell| record.push_field(inert(cell).as_bytes()));
+        writer.write_byte_record(&record).map_err(Error::output)?;
     }
-    writer.flush().map_err(Error::output)
+    writer.into_inner().map_err(Error::output)
 }
 
 /// Encodes one line of CSV, with an apostrophe before each cell that a spreadsheet would run. A
@@ -48,6 +54,9 @@ pub(crate) fn unguarded(cell: &str) -> &str {
 /// Puts an apostrophe before a cell that a spreadsheet would run as a formula. Negative numbers and
 /// phone numbers such as `+44 113 496 0101` are harmless, and are left alone.
 fn inert(cell: &str) -> Cow<'_, str> {
+    if cell.as_bytes().first().is_none_or(u8::is_ascii_alphanumeric) {
+        return cell.into();
+    }
     let is_dialled = |rest: &str| rest.chars().all(|c| c.is_ascii_digit() || " ()-./".contains(c));
     let is_harmless = || {
         cell.parse::<f64>().is_ok_and(f64::is_finite)

@@ -12,6 +12,7 @@ mod warehouse;
 use std::io::Write;
 
 use polars::prelude::{Column, DataFrame, Series};
+use rayon::prelude::*;
 
 pub(crate) use audience::Audience;
 pub(crate) use delimited::{csv_line, unguarded, write_csv};
@@ -71,8 +72,24 @@ impl Staging {
 
 /// Splits a frame into slices of rows, so that a writer holds the text of only one slice at a time.
 fn batches(frame: &DataFrame) -> impl Iterator<Item = DataFrame> {
-    const ROWS: usize = 65_536;
+    const ROWS: usize = 8_192;
     (0..frame.height()).step_by(ROWS).map(|start| frame.slice(start as i64, ROWS))
+}
+
+/// Writes a frame's rows as `encode` spells them. Each thread encodes a few slices at a time, so the
+/// text of the whole frame is never held.
+fn write_rows(
+    frame: &DataFrame,
+    file: &mut impl Write,
+    encode: impl Fn(DataFrame) -> Result<Vec<u8>> + Sync,
+) -> Result<()> {
+    const SLICES_PER_THREAD: usize = 4;
+    let slices = Vec::from_iter(batches(frame));
+    for round in slices.chunks(SLICES_PER_THREAD * rayon::current_num_threads()) {
+        let texts: Vec<Vec<u8>> = round.par_iter().cloned().map(&encode).collect::<Result<_>>()?;
+        texts.iter().try_for_each(|text| file.write_all(text)).map_err(Error::output)?;
+    }
+    Ok(())
 }
 
 /// Spells each column as text. Lists and structs are spelt as JSON.
