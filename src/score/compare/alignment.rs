@@ -31,6 +31,20 @@ pub(super) struct Side<'a> {
     unpaired: u32,
 }
 
+/// For each side, a bit for each word that is worth trying in some kind of pairing.
+#[derive(Clone, Copy)]
+struct Among([u32; 2]);
+
+impl Among {
+    const ALL: Self = Self([u32::MAX; 2]);
+
+    /// Notes that the first side's word at `position` may pair with these `others`, if any.
+    fn add(&mut self, position: usize, others: u32) {
+        self.0[0] |= u32::from(others != 0) << position;
+        self.0[1] |= others;
+    }
+}
+
 impl<'a> Side<'a> {
     fn new(words: &'a [Word]) -> Self {
         Self { words, unpaired: ((1_u64 << words.len()) - 1) as u32 }
@@ -86,6 +100,11 @@ impl<'a> Side<'a> {
         Self { unpaired: Self::new(self.words).unpaired & !self.unpaired, ..self }.extras()
     }
 
+    /// Returns this side as if the words outside `mask` had partners.
+    fn within(self, mask: u32) -> Self {
+        Self { unpaired: self.unpaired & mask, ..self }
+    }
+
     /// Returns the unbroken run of words without a partner that starts at `position`.
     fn run(self, position: usize) -> &'a [Word] {
         &self.words[position..][..(self.unpaired >> position).trailing_ones() as usize]
@@ -103,15 +122,19 @@ impl<'a> Alignment<'a> {
     pub fn of_words(words: &impl WordTexts, a: &'a [Word], b: &'a [Word]) -> Self {
         let mut alignment = Self::of_equal_words(a, b);
         let [side_a, side_b] = alignment.sides;
-        let mut start_alike = false;
-        let mut may_be_typos = false;
-        for a in side_a.extras() {
-            for b in side_b.extras() {
-                start_alike |= a.first_byte == b.first_byte;
-                may_be_typos |= may_be_typo(a, b) | is_same_number(a, b);
+        let (mut start_alike, mut may_be_typos) = (Among([0; 2]), Among([0; 2]));
+        for position in side_a.extra_positions() {
+            let word = &a[position];
+            let (mut starts, mut typos) = (0, 0);
+            for other in b.iter().rev() {
+                starts = starts << 1 | u32::from(word.first_byte == other.first_byte);
+                typos =
+                    typos << 1 | u32::from(may_be_typo(word, other) | is_same_number(word, other));
             }
+            start_alike.add(position, starts & side_b.unpaired);
+            may_be_typos.add(position, typos & side_b.unpaired);
         }
-        if start_alike | may_be_typos {
+        if start_alike.0[0] | may_be_typos.0[0] != 0 {
             alignment.pair_unequal(words, start_alike, may_be_typos);
         }
         alignment
@@ -138,45 +161,51 @@ impl<'a> Alignment<'a> {
         Self { sides: [side_a, side_b], shared, solid, loose: 0 }
     }
 
-    /// Pairs the words that are left once equal words have been paired. The two flags let it skip
-    /// work: every kind of pairing but a typo or a number needs two words that start alike.
-    fn pair_unequal(&mut self, words: &impl WordTexts, start_alike: bool, may_be_typos: bool) {
-        let sides = 0..if start_alike { 2 } else { 0 };
-        for side in sides.clone() {
-            self.pair(side, true, |word, run| joins(words, word, run));
+    /// Pairs the words that are left once equal words have been paired. Every kind of pairing but a
+    /// typo or a number needs two words that start alike.
+    fn pair_unequal(&mut self, words: &impl WordTexts, start_alike: Among, may_be_typos: Among) {
+        for side in 0..2 {
+            self.pair(side, start_alike, true, |word, run| joins(words, word, run));
         }
-        if start_alike {
-            self.pair(0, true, |word, run| differ_by_digraphs(words, word, &run[0]).then_some(1));
+        self.pair(0, start_alike, true, |word, run| {
+            differ_by_digraphs(words, word, &run[0]).then_some(1)
+        });
+        self.pair(0, may_be_typos, true, |word, run| is_same_number(word, &run[0]).then_some(1));
+        self.pair(0, may_be_typos, true, |word, run| is_typo(words, word, &run[0]).then_some(1));
+        for side in 0..2 {
+            self.pair(side, start_alike, false, |word, run| initials(words, word, run));
         }
-        if may_be_typos {
-            self.pair(0, true, |word, run| is_same_number(word, &run[0]).then_some(1));
-            self.pair(0, true, |word, run| is_typo(words, word, &run[0]).then_some(1));
-        }
-        for side in sides.clone() {
-            self.pair(side, false, |word, run| initials(words, word, run));
-        }
-        for side in sides {
-            self.pair(side, false, |word, run| abbreviates(words, word, &run[0]).then_some(1));
+        for side in 0..2 {
+            self.pair(side, start_alike, false, |word, run| {
+                abbreviates(words, word, &run[0]).then_some(1)
+            });
         }
     }
 
     /// Also pairs words that have most of their first letters in common, as a word and its
     /// translation often have: `universitat` and `university`.
     pub fn with_cognates(mut self, words: &impl WordTexts) -> Self {
-        self.pair(0, false, |word, run| are_cognates(words, word, &run[0]).then_some(1));
+        self.pair(0, Among::ALL, false, |word, run| {
+            are_cognates(words, word, &run[0]).then_some(1)
+        });
         self
     }
 
     /// Pairs each unpaired word of `side` with the first run of the other side's unpaired words
     /// that it stands for. `covers` returns how many words of a run the word stands for, if any.
     #[inline]
-    fn pair(&mut self, side: usize, solid: bool, covers: impl Fn(&Word, &[Word]) -> Option<usize>) {
-        for position in self.sides[side].extra_positions() {
+    fn pair(
+        &mut self,
+        side: usize,
+        among: Among,
+        solid: bool,
+        covers: impl Fn(&Word, &[Word]) -> Option<usize>,
+    ) {
+        for position in self.sides[side].within(among.0[side]).extra_positions() {
             let word = &self.sides[side].words[position];
             let other = self.sides[1 - side];
-            let found = other
-                .extra_positions()
-                .find_map(|start| Some((start, covers(word, other.run(start))?)));
+            let mut starts = other.within(among.0[1 - side]).extra_positions();
+            let found = starts.find_map(|start| Some((start, covers(word, other.run(start))?)));
             if let Some((start, length)) = found {
                 self.sides[side].unpaired &= !(1 << position);
                 self.sides[1 - side].unpaired &= !((((1_u64 << length) - 1) as u32) << start);
@@ -202,8 +231,9 @@ pub(super) fn rarity<'a>(words: impl Iterator<Item = &'a Word>) -> f32 {
 /// bits do not pass, but those make another word in any case.
 #[inline]
 fn may_be_typo(a: &Word, b: &Word) -> bool {
-    let are_close =
-        ((a.letters ^ b.letters).count_ones() <= 3) & (a.length.abs_diff(b.length) <= 2);
+    // Clearing three bits is quicker than counting them, for which not every x86 has an instruction.
+    let beyond_three = (0..3).fold(a.letters ^ b.letters, |bits, _| bits & bits.wrapping_sub(1));
+    let are_close = (beyond_three == 0) & (a.length.abs_diff(b.length) <= 2);
     are_close & !a.has_digit & !b.has_digit
 }
 

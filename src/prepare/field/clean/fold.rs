@@ -1,6 +1,8 @@
 //! Folding is the first step of most cleaning. It turns any text into lower-case words, one space
 //! apart, without accents or punctuation: "Société d’Éclairage™" becomes "societe declairage".
 
+use std::sync::LazyLock;
+
 use unicode_normalization::UnicodeNormalization;
 use unicode_normalization::char::is_combining_mark;
 
@@ -19,6 +21,28 @@ fn fold_any(text: &str) -> String {
     let text = repaired.as_deref().unwrap_or(text);
     let in_one_script = super::look_alike::repaired(text);
     let text = in_one_script.as_deref().unwrap_or(text);
+    in_ascii(text).map_or_else(|| fold_by_characters(text), |ascii| fold_ascii(&ascii))
+}
+
+/// Spells a text in ASCII that folds as it does, if all its characters are Latin, Greek or Cyrillic
+/// ones that fold the same wherever they stand. That spares most texts Unicode's slow tables.
+fn in_ascii(text: &str) -> Option<Vec<u8>> {
+    static SPELLINGS: LazyLock<Vec<Option<String>>> = LazyLock::new(|| {
+        let spelling = |c: char| {
+            let between = fold_by_characters(&format!("a{c}a"));
+            let spelling = between.strip_prefix('a')?.strip_suffix('a')?;
+            (spelling.is_ascii() && !is_combining_mark(c)).then(|| spelling.to_owned())
+        };
+        ('\0'..='\u{52f}').map(spelling).collect()
+    });
+    let mut ascii = Vec::with_capacity(text.len());
+    for c in text.chars() {
+        ascii.extend(SPELLINGS.get(c as usize)?.as_ref()?.bytes());
+    }
+    Some(ascii)
+}
+
+fn fold_by_characters(text: &str) -> String {
     let mut folded = Folded { text: String::with_capacity(text.len()), gap: false };
     text.chars().filter(|c| !is_decoration(*c)).nfkc().for_each(|c| folded.push(c));
     folded.text
@@ -59,6 +83,10 @@ impl Folded {
             _ if c.is_ascii() => self.push_ascii(c as u8),
             // Drop accents that found no letter to combine with, and Arabic's optional vowels.
             '\u{300}'..='\u{36f}' | '\u{64b}'..='\u{652}' => {}
+            // Most kana and Chinese characters are known to be letters without case.
+            '\u{3041}'..='\u{3096}' | '\u{30a1}'..='\u{30fa}' | '\u{4e00}'..='\u{9fff}' => {
+                self.push_letter(c)
+            }
             _ if !c.is_alphanumeric() && !is_combining_mark(c) => self.gap = true,
             _ if is_transliterated(c) || c.is_numeric() && !is_unspaced(c) => {
                 let letters = deunicode::deunicode_char(c).unwrap_or_default().bytes();
@@ -172,7 +200,13 @@ mod tests {
 
         #[test]
         fn ascii_folds_as_any_text_does(text in "([ -~]|[a-c ']){0,12}") {
-            prop_assert_eq!(fold_ascii(text.as_bytes()), fold_any(&text));
+            prop_assert_eq!(fold_ascii(text.as_bytes()), fold_by_characters(&text));
+        }
+
+        #[test]
+        fn spelling_in_ascii_changes_no_folding(text in "([\\x00-\\u{52f}]|[a-c 'é¨]){0,8}") {
+            let ascii = in_ascii(&text).map(|ascii| fold_ascii(&ascii));
+            prop_assert!(ascii.is_none_or(|ascii| ascii == fold_by_characters(&text)));
         }
     }
 

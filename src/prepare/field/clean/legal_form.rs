@@ -202,7 +202,10 @@ pub(crate) fn interrupting(words: &[&str]) -> Option<(Form, usize)> {
 pub(crate) fn strip_unspaced(name: &mut String, mut found: impl FnMut(Form)) -> Option<String> {
     let mut name_proper = None;
     for Unspaced { spelling, form, family_in_front } in &TABLE.unspaced {
-        if let Some(at) = name.find(spelling).filter(|_| name.len() > spelling.len()) {
+        // Looking for one character is far quicker than starting a search for a text.
+        let may_be_inside = name.len() > spelling.len()
+            && spelling.chars().next().is_some_and(|first| name.contains(first));
+        if may_be_inside && let Some(at) = name.find(spelling) {
             name.replace_range(at..at + spelling.len(), "");
             found(if at == 0 {
                 Form { family: family_in_front.as_deref(), ..*form }

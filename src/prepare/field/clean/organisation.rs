@@ -125,11 +125,10 @@ fn drop_founding_words(words: &mut Parts) {
 
 /// Splits a cell that lists names, and drops any language tags, as in `en: Bonn; fr: Bonne`.
 pub(crate) fn listed(raw: &str) -> impl Iterator<Item = &str> {
-    raw.split([';', '|']).map(|name| match name.trim().split_once(": ") {
-        Some((tag, name)) if tag.bytes().all(|byte| byte.is_ascii_lowercase() || byte == b'_') => {
-            name
-        }
-        _ => name,
+    raw.split([';', '|']).map(|name| {
+        let after_tag =
+            name.trim().trim_start_matches(|c: char| c.is_ascii_lowercase() || c == '_');
+        after_tag.strip_prefix(": ").unwrap_or(name)
     })
 }
 
@@ -280,11 +279,12 @@ pub(super) fn alias_marker(words: &[&str], at_start: bool) -> Option<usize> {
 /// Spells out legal forms such as `(株)`, which Japanese and Korean shorten to one character in
 /// brackets.
 fn spell_out_marks(raw: &str) -> String {
-    // Wide brackets, and single characters such as ㈱ that include their brackets, all come after
-    // this code point.
+    // The characters of these forms, and single ones such as ㈱ that include their brackets, all come
+    // after this code point.
     const ENCLOSED: char = '\u{3200}';
     let marks = &LEXICON.organisations.form_marks;
-    let plain = raw.contains(|c| c == '(' || c >= ENCLOSED).then(|| raw.nfkc().collect::<String>());
+    let plain = raw.contains(|c| c >= ENCLOSED).then(|| raw.nfkc().collect::<String>());
+    let plain = plain.filter(|plain| plain.contains('('));
     match plain.filter(|plain| marks.keys().any(|mark| plain.contains(mark))) {
         Some(plain) => marks.iter().fold(plain, |name, (mark, form)| name.replace(mark, form)),
         None => raw.to_owned(),
