@@ -137,6 +137,9 @@ impl<'a> Context<'a> {
         let naming = |place| {
             words_of(self.places[kind].iter().filter(|named| named.hash == phrase_hash(place)))
         };
+        if self.places[kind].is_empty() {
+            return self.index.place_fields()[kind].cell(profile).map(|_| 0);
+        }
         self.places_of(profile, kind).map(naming).reduce(|a, b| a | b)
     }
 
@@ -161,9 +164,11 @@ impl<'a> Context<'a> {
         let accounted_for = || mention.paired() | self.words_naming(profile, TOWN).unwrap_or(0);
         let places_query =
             |country: &NamedCountry| country.is_address && country.words & accounted_for() == 0;
-        let of_entry = self.index.countries.of_record(self.index.profiles.records[profile][0]);
-        self.countries.iter().any(places_query)
-            && !of_entry.is_empty()
+        if !self.countries.iter().any(places_query) {
+            return false;
+        }
+        let of_entry = self.index.countries.of_profile(profile);
+        !of_entry.is_empty()
             && !self.countries.iter().any(|named| of_entry.iter().any(|code| named.is_in(code)))
     }
 

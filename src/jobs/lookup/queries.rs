@@ -2,6 +2,7 @@
 //! correspond to which of the register's, since a file may call `payee` what the register calls
 //! `name`.
 
+use std::cmp::Ordering;
 use std::sync::Arc;
 
 use foldhash::HashSet;
@@ -36,6 +37,8 @@ pub(crate) struct Queries {
     places: [Vec<Texts>; 2],
     /// The columns that hold countries, which are also among the wider areas.
     countries: Vec<Texts>,
+    /// Every column that has values, starting with the names.
+    filled: Vec<Texts>,
     pub(super) details: Option<QueryDetails>,
     pub(super) marks: QueryMarks,
 }
@@ -96,7 +99,17 @@ impl Queries {
             }
         };
         let marks = QueryMarks::new(&table, &index.config, &index.vocabulary)?;
-        Ok(Self { names: names.collect(), places, countries, details, marks, table })
+        let mut filled = index.columns();
+        filled.retain(|column| table.has_values(column));
+        filled.sort_by_key(|column| *column != index.name_columns[0]);
+        let filled = texts(&filled)?;
+        Ok(Self { names: names.collect(), places, countries, filled, details, marks, table })
+    }
+
+    /// Orders two queries by their values. Equal queries have the same candidates.
+    pub(super) fn compare(&self, a: RecordId, b: RecordId) -> Ordering {
+        let values = |row: RecordId| self.filled.iter().map(move |column| column.get(row.index()));
+        values(a).cmp(values(b))
     }
 
     /// Returns a query's names as they were written, and then its entity's if it is an alias.

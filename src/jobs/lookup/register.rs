@@ -21,7 +21,9 @@ use crate::score::matcher::Waterfall;
 use crate::{Error, Input, Job, Result};
 
 /// How many queries of a file a thread compares in one batch.
-pub(super) const CHUNK: usize = 128;
+pub(super) const CHUNK: usize = 512;
+/// How many queries of a request a thread answers in one batch. A request is short, and waited for.
+const QUERIES_PER_TASK: usize = 32;
 /// How many candidates a query gets, unless more or fewer are asked for.
 pub(crate) const USUAL_TOP: usize = 5;
 /// An entry may have many records whose names begin alike. To suggest entries, at most this many
@@ -132,9 +134,9 @@ impl Register {
             // A single bare name is answered on this thread, because waking another would take
             // longer than the query does.
             [only] if queries.details.is_none() => answer_chunk(&[*only]),
-            rows => index
-                .pool
-                .install(|| rows.par_chunks(CHUNK / 4).flat_map_iter(answer_chunk).collect()),
+            rows => index.pool.install(|| {
+                rows.par_chunks(QUERIES_PER_TASK).flat_map_iter(answer_chunk).collect()
+            }),
         };
         answers.into_iter().collect()
     }

@@ -168,6 +168,21 @@ impl Field {
         Self::with_sets(values, cells, several)
     }
 
+    /// Builds a field from values that are already clean. Each row in turn takes as many of the
+    /// `texts` as its count says.
+    pub(super) fn of_cleaned(texts: Vec<&str>, counts: Vec<usize>) -> Self {
+        let (values, codes) = Strings::numbered_in_order(texts);
+        let mut codes = &codes[..];
+        let mut several = Vec::new();
+        let cell = |(row, count): (usize, usize)| {
+            let held = codes.split_off(..count).expect("the counts add up to the texts");
+            several.extend((count > 1).then(|| (SmallVec::from_slice(held), row)));
+            held.first().copied().unwrap_or(MISSING)
+        };
+        let cells = counts.into_iter().enumerate().map(cell).collect();
+        Self::with_sets(values, cells, several)
+    }
+
     /// Finishes a field by giving an id to each distinct set of values. `several` lists the rows
     /// that hold more than one value, each with its values.
     pub(super) fn with_sets(

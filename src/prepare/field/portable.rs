@@ -9,11 +9,10 @@
 use std::borrow::Cow;
 
 use indexmap::IndexSet;
-use smallvec::SmallVec;
 
-use super::{Field, MISSING, Profiles, Recipe};
-use crate::base::ids::{ProfileId, RecordId, ValueId};
-use crate::base::packed::{Lists, Strings};
+use super::{Field, Profiles, Recipe};
+use crate::base::ids::{ProfileId, RecordId};
+use crate::base::packed::Lists;
 
 const END: u8 = 0;
 /// Starts an escape within a text. The byte `END` is written as `ESCAPE, 1`, and `ESCAPE` itself as
@@ -80,16 +79,7 @@ fn read_field(rests: &mut [&[u8]]) -> Field {
         }
         counts.push(texts.len() - before);
     }
-    let (values, codes) = Strings::numbered_in_order(texts.iter().map(AsRef::as_ref).collect());
-    let mut codes = codes.into_iter();
-    let mut cells = Vec::new();
-    let mut several = Vec::new();
-    for (row, count) in counts.into_iter().enumerate() {
-        let held: SmallVec<[ValueId; 4]> = codes.by_ref().take(count).collect();
-        cells.push(held.first().copied().unwrap_or(MISSING));
-        several.extend((count > 1).then_some((held, row)));
-    }
-    Field::with_sets(values, cells, several)
+    Field::of_cleaned(texts.iter().map(AsRef::as_ref).collect(), counts)
 }
 
 fn write_text(text: &[u8], bytes: &mut Vec<u8>) {

@@ -108,6 +108,27 @@ impl Profiles {
         Self::of_fields(recipes, fields, records)
     }
 
+    /// Copies chosen profiles of several sets, which must have the same recipes, into one set in which
+    /// they can be compared. Only the `wanted` fields are copied, and the others must not be read.
+    pub fn gathered(parts: &[(&Self, &[ProfileId])], wanted: &[bool]) -> Self {
+        let gather = |(position, &is_wanted): (usize, &bool)| {
+            let (mut texts, mut counts) = (Vec::new(), Vec::new());
+            for &(profiles, chosen) in parts.iter().filter(|_| is_wanted) {
+                let field = &profiles.fields[position];
+                field.prefetch(chosen);
+                let held = Vec::from_iter(chosen.iter().map(|&profile| field.values_of(profile)));
+                field.values.prefetch(held.iter().copied().flatten().map(|value| value.0));
+                texts.extend(held.iter().copied().flatten().map(|&value| &field.values[value]));
+                counts.extend(held.iter().map(|values| values.len()));
+            }
+            Field::of_cleaned(texts, counts)
+        };
+        let count = parts.iter().map(|(_, chosen)| chosen.len()).sum();
+        let records = RecordId::all(count).map(|row| [row]).collect();
+        let fields = wanted.iter().enumerate().map(gather).collect();
+        Self::of_fields(parts[0].0.recipes.clone(), fields, records)
+    }
+
     pub(super) fn of_fields(
         recipes: IndexSet<Recipe>,
         fields: Vec<Field>,

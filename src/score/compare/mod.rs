@@ -290,25 +290,6 @@ impl<'a> Comparers<'a> {
         evidence[0]
     }
 
-    /// Returns a pair's levels in the comparisons at `positions`, and leaves the other comparisons
-    /// unset.
-    pub fn levels_in(
-        &self,
-        positions: impl Iterator<Item = usize>,
-        left: ProfileId,
-        right: ProfileId,
-        memos: &mut Memos,
-    ) -> Pattern {
-        let mut pattern = Pattern::NONE;
-        positions.for_each(|position| {
-            pattern.set(
-                position,
-                self.comparers[position].comparer.level(left, right, &mut memos.0[position]),
-            )
-        });
-        pattern
-    }
-
     /// Returns a pair's evidence after the first comparison, then after the first two, and so on.
     /// An explanation shows each comparison's share from these.
     pub fn evidence_by_steps(&self, left: ProfileId, right: ProfileId) -> Vec<Evidence> {
@@ -407,6 +388,26 @@ impl<'a> Comparers<'a> {
         };
         cells.clone().any(|cell| cell.is_some()).then(|| cells.fold(0, digest))
     }
+}
+
+/// Returns the levels of some pairs in the comparisons at `positions`, and leaves the others unset.
+/// The profiles must have frozen frequencies, since nothing is counted here.
+pub(crate) fn levels_in(
+    positions: impl Iterator<Item = usize>,
+    config: &Config,
+    profiles: &Profiles,
+    pairs: &[Pair],
+) -> Vec<Pattern> {
+    let owners = Owners::one_each(profiles.len());
+    let mut patterns = vec![Pattern::NONE; pairs.len()];
+    for position in positions {
+        let comparer = presets::bind(&config.comparisons[position], config, profiles, &owners);
+        let mut memo = Memo::default();
+        for (pattern, &(left, right)) in patterns.iter_mut().zip(pairs) {
+            pattern.set(position, comparer.level(left, right, &mut memo));
+        }
+    }
+    patterns
 }
 
 /// Lists the profiles of some pairs for prefetching. Most repeats are dropped, but not all, which

@@ -146,3 +146,11 @@ fn no_other_column_is_taken_for_names_that_are_empty() {
     folder.refuses("match q.csv firms.csv", &["no column of the queries holds names"]);
     folder.refuses("match paid.csv q.csv", &["no column of the register holds names"]);
 }
+
+#[test]
+fn equal_queries_get_one_answer_but_their_own_decisions() {
+    let queries = "id,name,postcode\n1,Brook Dental Care,HU9 1AA\n2,Brook Dental Care,TR1 2HB\n\
+        3,Brook Dental Care,HU9 1AA\n4,Brook Dental Care,HU9 1AA\n";
+    let folder = payments().and("q.csv", queries).and("d.csv", "id_l,id_r,label\n3,e,same\n");
+    assert_eq!(answers(folder.run("match q.csv firms.csv --decisions d.csv")), "b c e b");
+}

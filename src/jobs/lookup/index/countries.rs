@@ -9,7 +9,7 @@ use foldhash::HashMap;
 use smallvec::SmallVec;
 
 use crate::Result;
-use crate::base::ids::RecordId;
+use crate::base::ids::ProfileId;
 use crate::base::packed::Lists;
 use crate::config::lexicon::LEXICON;
 use crate::config::{Config, Kind};
@@ -17,7 +17,7 @@ use crate::io::table::{ITEM_SEPARATOR, Table};
 use crate::prepare::field::clean::legal_form::{self, ANY_LANGUAGE};
 use crate::prepare::field::clean::vocabulary::Vocabulary;
 use crate::prepare::field::clean::{area, organisation};
-use crate::prepare::field::{Query, phrase_hash};
+use crate::prepare::field::{Profiles, Query, phrase_hash};
 use crate::score::compare::mention::mask_of;
 
 /// A country is recognised only if its name has at most this many words.
@@ -41,8 +41,8 @@ const TERRITORIES: [(&str, &[&str]); 7] = [
 pub(in crate::jobs::lookup) struct Countries {
     /// The register's columns that hold countries. If there are none, all else is empty.
     pub columns: Vec<String>,
-    /// The codes of each record's countries.
-    of_records: Lists<&'static str>,
+    /// The codes of each profile's countries.
+    of_profiles: Lists<&'static str>,
     /// For each code, the hashes of the register's spellings of that country.
     spellings: HashMap<&'static str, Vec<u64>>,
     /// The lexicon's countries and regions, by the hashes of their names.
@@ -81,6 +81,7 @@ impl Countries {
     /// Reads the countries in those of the `areas` columns that hold them.
     pub fn new(
         records: &Table,
+        profiles: &Profiles,
         areas: &[String],
         config: &Config,
         vocabulary: &Vocabulary,
@@ -96,8 +97,8 @@ impl Countries {
         let texts =
             columns.iter().map(|column| records.texts(column)).collect::<Result<Vec<_>>>()?;
         let mut codes = HashMap::<&str, Option<&'static str>>::default();
-        let of_records = Lists::from_iter(records.rows().map(|row| {
-            let cells = texts.iter().filter_map(|column| column.get(row.index()));
+        let of_profiles = Lists::from_iter(profiles.records.iter().map(|rows| {
+            let cells = texts.iter().filter_map(|column| column.get(rows[0].index()));
             let written = cells.flat_map(|cell| cell.split(ITEM_SEPARATOR));
             written
                 .filter_map(|raw| *codes.entry(raw).or_insert_with(|| area::country(raw)))
@@ -119,11 +120,11 @@ impl Countries {
         for hash in LEXICON.addresses.regions.values().flatten().filter_map(|name| hash_of(name)) {
             areas.entry(hash).or_default().is_region = true;
         }
-        Ok(Self { columns, of_records, spellings, areas })
+        Ok(Self { columns, of_profiles, spellings, areas })
     }
 
-    pub fn of_record(&self, record: RecordId) -> &[&'static str] {
-        if self.columns.is_empty() { &[] } else { &self.of_records[record] }
+    pub fn of_profile(&self, profile: ProfileId) -> &[&'static str] {
+        if self.columns.is_empty() { &[] } else { &self.of_profiles[profile] }
     }
 
     pub fn spellings_in_register(&self, code: &str) -> &[u64] {

@@ -7,7 +7,6 @@
 
 use std::sync::Arc;
 
-use indexmap::IndexSet;
 use rayon::prelude::*;
 
 use crate::Result;
@@ -16,7 +15,7 @@ use crate::config::{Comparison, Config, Preset, Rule};
 use crate::io::table::Table;
 use crate::jobs::lookup::model::{ComparisonWeights, LevelWeights};
 use crate::prepare::field::clean::vocabulary::Vocabulary;
-use crate::prepare::field::{Frequencies, Profiles, RecordFields, portable};
+use crate::prepare::field::{Frequencies, Profiles, RecordFields};
 use crate::score::compare::{self, Pattern};
 use crate::score::matcher::{Grouping, MatchPlan};
 use crate::score::model::chance_shares;
@@ -34,6 +33,8 @@ pub(in crate::jobs::lookup) struct Details {
     plan: MatchPlan,
     /// The register's details, with the profiles numbered as they are in the index of names.
     profiles: Profiles,
+    /// For each field, whether a comparison of details reads it.
+    is_read: Vec<bool>,
     frequencies: Arc<Frequencies>,
     /// The blocking keys in sorted order. Each key is listed with one profile of every entry that
     /// has it.
@@ -72,6 +73,11 @@ impl Details {
             (position, assume(comparison, &levels[position], config))
         });
 
+        let read =
+            Self::compared(config).flat_map(|(_, details)| compare::recipes(details, config));
+        let read = Vec::from_iter(read);
+        let is_read = plan.recipes().iter().map(|recipe| read.contains(recipe)).collect();
+
         let generator = plan.keys(&profiles);
         let keys_of = |profile| generator.keys(profile).map(move |key| (key.hash, profile));
         let mut keys: Vec<_> = ProfileId::par_all(profiles.len()).flat_map_iter(keys_of).collect();
@@ -80,6 +86,7 @@ impl Details {
         Ok(Self {
             assumed: assumed.collect(),
             frequencies: counting.frozen(),
+            is_read,
             keys,
             profiles,
             plan,
@@ -122,32 +129,24 @@ impl Details {
     /// Compares the details in each pair of a query and a profile of the register, and returns the
     /// pair's levels.
     pub fn compare(&self, queries: &Profiles, pairs: &[(RecordId, ProfileId)]) -> Vec<Pattern> {
-        let rows: IndexSet<_> = pairs.iter().map(|&(row, _)| row).collect();
-        let held: IndexSet<_> = pairs.iter().map(|&(_, profile)| profile).collect();
-        let written = rows.iter().map(|row| portable::write(queries, ProfileId(row.0), None, 0));
-        let written = written
-            .chain(held.iter().map(|&profile| portable::write(&self.profiles, profile, None, 0)));
-        let written = Vec::from_iter(written);
-        let both = Profiles::read(
-            self.plan.recipes().clone(),
-            &Vec::from_iter(written.iter().map(Vec::as_slice)),
-            RecordId::all(written.len()).map(|row| [row]).collect(),
-        );
+        let distinct = |mut profiles: Vec<ProfileId>| {
+            profiles.sort_unstable();
+            profiles.dedup();
+            profiles
+        };
+        let asked = distinct(pairs.iter().map(|&(row, _)| ProfileId(row.0)).collect());
+        let held = distinct(pairs.iter().map(|&(_, profile)| profile).collect());
+        let both = Profiles::gathered(&[(queries, &asked), (&self.profiles, &held)], &self.is_read);
         let both = both.counted_by(Some(&self.frequencies));
 
-        let comparers = self.plan.comparers(&both);
-        let mut memos = comparers.memos();
-        let levels = pairs.iter().map(|(row, profile)| {
-            let query = ProfileId::new(rows.get_index_of(row).unwrap_or_default());
-            let entry = ProfileId::new(rows.len() + held.get_index_of(profile).unwrap_or_default());
-            comparers.levels_in(
-                self.assumed.iter().map(|(position, _)| *position),
-                query,
-                entry,
-                &mut memos,
-            )
-        });
-        levels.collect()
+        let place = |among: &[ProfileId], profile| among.partition_point(|&other| other < profile);
+        let in_both = |&(row, profile): &(RecordId, ProfileId)| {
+            let query = ProfileId::new(place(&asked, ProfileId(row.0)));
+            (query, ProfileId::new(asked.len() + place(&held, profile)))
+        };
+        let positions = self.assumed.iter().map(|(position, _)| *position);
+        let pairs = Vec::from_iter(pairs.iter().map(in_both));
+        compare::levels_in(positions, self.plan.config(), &both, &pairs)
     }
 }
 

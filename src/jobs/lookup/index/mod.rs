@@ -8,6 +8,8 @@ mod places;
 
 use std::sync::{Arc, OnceLock};
 
+use indexmap::IndexSet;
+
 pub(super) use countries::{Countries, NamedCountry};
 pub(super) use details::Details;
 pub(super) use names::Names;
@@ -50,8 +52,8 @@ pub(super) struct Index {
     pub given: Given<MatchModel>,
     pub vocabulary: Vocabulary,
     stand_ins: StandIns,
-    /// How the four fields are read: names, legal forms, towns and wider areas.
-    recipes: [Recipe; 4],
+    /// The positions of the fields of towns and of wider areas.
+    place_positions: [usize; 2],
     /// The index of values other than names. Most queries are bare names, so it is built only when
     /// a query first needs it.
     details: OnceLock<Arc<Details>>,
@@ -82,14 +84,21 @@ impl Index {
 
         let vocabulary = Vocabulary::of(&config);
         let records = &entries.records;
-        let read = recipes.iter().cloned().chain(mark_recipes(&config)).collect();
+        let read: IndexSet<Recipe> = recipes.iter().cloned().chain(mark_recipes(&config)).collect();
+        let place_positions = [2, 3].map(|at| read.get_index_of(&recipes[at]).unwrap_or(at));
         let cleaned = RecordFields::clean(records, read, &vocabulary)?;
         let profiles = Profiles::new(records, cleaned, false, &[]);
         let entry_of = Vec::from_iter(profiles.records.iter().map(|rows| entries.of_row[rows[0]]));
         Ok(Self {
             names: Names::new(&profiles[&recipes[0]], &entry_of, config.scale),
             places: Places::new([&profiles[&recipes[2]], &profiles[&recipes[3]]]),
-            countries: Countries::new(records, &place_columns[AREA], &config, &vocabulary)?,
+            countries: Countries::new(
+                records,
+                &profiles,
+                &place_columns[AREA],
+                &config,
+                &vocabulary,
+            )?,
             marks: EntryMarks::new(&config, &profiles, &entry_of, entries.len()),
             captions: records.texts(&name_columns[0])?,
             entry_names: entries.names(&name_columns[0])?,
@@ -104,7 +113,7 @@ impl Index {
             place_columns,
             pool,
             vocabulary,
-            recipes,
+            place_positions,
         })
     }
 
@@ -117,7 +126,7 @@ impl Index {
     }
 
     pub fn place_fields(&self) -> [&Field; 2] {
-        [&self.profiles[&self.recipes[2]], &self.profiles[&self.recipes[3]]]
+        self.place_positions.map(|position| self.profiles.field(position))
     }
 
     /// Cleans a text into a query. Returns `None` if the text holds no name, or only a placeholder

@@ -31,7 +31,8 @@ const NEAREST_BY_GRAMS: usize = 4;
 /// A word that the register lacks is taken for a possible misspelling if it has this many letters
 /// or more.
 const FEWEST_LETTERS: usize = 4;
-/// A query with no more than this many words is always searched by spelling.
+/// A query with no more than this many words is searched by spelling, unless the register has that
+/// very name.
 const MOST_WORDS_IF_SHORT: usize = 2;
 /// A query with no more than this many words may be one name as a whole. Unless the register has
 /// that very name, a wide search looks for it by spelling.
@@ -136,7 +137,7 @@ impl Names {
         };
         let is_short = query.words.len() <= MOST_WORDS_IF_SHORT;
         let may_be_other_name = is_wide && !is_listed && query.words.len() <= MOST_WORDS_OF_NAME;
-        if is_short || may_be_other_name || query.words.iter().any(is_strange) {
+        if is_short && !is_listed || may_be_other_name || query.words.iter().any(is_strange) {
             let grams = self.grams(query).flatten().collect();
             self.by_grams.search(grams, position, scratch, &mut found);
         }

@@ -29,7 +29,7 @@ const SAMPLED_FOR_WORDING: usize = 20_000;
 /// The share of other names is learned from at most this many queries. It is only one number, and
 /// each of these queries costs a wide search.
 const SAMPLED_FOR_OTHER_NAMES: usize = 1_000;
-const QUERIES_PER_TASK: usize = 64;
+const QUERIES_PER_TASK: usize = 128;
 
 /// Learns how the queries are worded, and returns the model with that added.
 pub(super) fn wording(model: MatchModel, queries: &Queries, index: &Index) -> MatchModel {

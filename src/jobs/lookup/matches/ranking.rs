@@ -40,21 +40,35 @@ impl Ranker<'_> {
         let weights = Weights::of(model, self.queries);
         // The candidates that were found earlier lack the correction.
         let known = |row: &RecordId| found.get(row).filter(|_| model.correction.is_none());
-        let rank_chunk = |finder: &mut Finder, rows: &[RecordId]| {
-            let unseen = rows.iter().copied().filter(|row| known(row).is_none());
-            let searched = finder.find(&Vec::from_iter(unseen), &[]);
-            let mut searched = searched.iter();
-            advance(rows.len());
-            let rank = |row| {
-                let candidates = known(row).or_else(|| searched.next());
-                let candidates = candidates.expect("each unseen row was searched for");
-                self.rank(candidates, decisions.get(row), &weights)
-            };
-            Vec::from_iter(rows.iter().map(rank))
+        // Queries that sort together read the same parts of the index, and equal ones are searched
+        // for only once.
+        let mut sorted = Vec::from_iter(rows.iter().copied().enumerate());
+        let equals = self.index.pool.install(|| {
+            sorted.par_sort_by(|a, b| self.queries.compare(a.1, b.1));
+            let are_equal =
+                |a: &(_, RecordId), b: &(_, RecordId)| self.queries.compare(a.1, b.1).is_eq();
+            sorted.par_chunk_by(are_equal).collect::<Vec<_>>()
+        });
+        let rank_chunk = |finder: &mut Finder, equals: &[&[(usize, RecordId)]]| {
+            let unseen = equals.iter().map(|rows| rows[0].1).filter(|row| known(row).is_none());
+            let mut searched = finder.find(&Vec::from_iter(unseen), &[]).into_iter();
+            advance(equals.iter().map(|rows| rows.len()).sum());
+            let mut ranked = Vec::new();
+            for rows in equals {
+                let candidates = known(&rows[0].1).cloned().or_else(|| searched.next());
+                let candidates = candidates.expect("each unseen query was searched for");
+                let rank = |&(position, row)| {
+                    (position, self.rank(&candidates, decisions.get(&row), &weights))
+                };
+                ranked.extend(rows.iter().map(rank));
+            }
+            ranked
         };
         let finder = || Finder::new(self.index, model, self.queries);
-        let chunks = rows.par_chunks(CHUNK).map_init(finder, rank_chunk);
-        Lists::from_iter(self.index.pool.install(|| chunks.flatten_iter().collect::<Vec<_>>()))
+        let chunks = equals.par_chunks(CHUNK).map_init(finder, rank_chunk);
+        let mut ranked: Vec<_> = self.index.pool.install(|| chunks.flatten_iter().collect());
+        ranked.sort_unstable_by_key(|&(position, _)| position);
+        ranked.into_iter().map(|(_, entries)| entries).collect()
     }
 
     /// Ranks one query's candidates. If a person has matched the query with an entry, that entry is

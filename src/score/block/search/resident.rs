@@ -4,8 +4,6 @@
 //! contains. A name may be a small part of a query, as in "payment to Orr Tarn for roof repairs",
 //! so the cosine alone would prefer long names that share the query's other words.
 
-use std::cmp::Reverse;
-
 use super::sums::Sums;
 use super::{Near, Probe, window};
 use crate::base::ids::ValueId;
@@ -13,7 +11,7 @@ use crate::config::Scale;
 use crate::prepare::field::{Postings, Vectors, Weighing, idf};
 
 /// How many postings one query may read in a small register.
-const BUDGET: usize = 5000;
+const BUDGET: usize = 2000;
 /// How many postings one query may read in a register of more than [`Scale::many_values`] values.
 const BUDGET_AMONG_MANY: usize = 1500;
 /// A search measures one value exactly for every so many postings in its budget.
@@ -43,7 +41,7 @@ pub(crate) struct Scratch {
 impl Default for Scratch {
     fn default() -> Self {
         Self {
-            partial: Sums::new(BUDGET, 2 * BUDGET),
+            partial: Sums::new(BUDGET, 4 * BUDGET),
             query: Sums::new(MOST_FEATURES, 4 * MOST_FEATURES),
         }
     }
@@ -126,27 +124,35 @@ impl Resident {
             query.add(feature, squared);
             of_query += squared;
         }
+        let values = Vec::from_iter(values);
+        values.iter().for_each(|&value| self.vectors.prefetch_span(value));
+        values.iter().for_each(|&value| self.vectors.prefetch_row(value));
         let overlap = |value| {
             let common: f32 = self.vectors.row(value).iter().map(|&at| query.get(at)).sum();
             let wholes = [self.vectors.length(value).powi(2), of_query];
             wholes.map(|whole| common / whole.max(f32::MIN_POSITIVE))
         };
-        let overlaps = values.map(overlap).collect();
+        let overlaps = values.into_iter().map(overlap).collect();
         query.drain(|_, _| ());
         overlaps
     }
 }
 
-/// Keeps the `count` values with the highest score, in no particular order. Scores are compared by
-/// their bits, so none may be negative.
+/// Keeps the `count` values with the highest score, and of equal ones the lowest. Scores are compared
+/// by their bits, so none may be negative.
 fn keep_highest(
     near: &mut Vec<Near<ValueId>>,
     count: usize,
     score: impl Fn(&Near<ValueId>) -> f32,
 ) {
     if near.len() > count {
-        near.select_nth_unstable_by_key(count, |near| (Reverse(score(near).to_bits()), near.value));
-        near.truncate(count);
+        let key = |near: &Near<ValueId>| {
+            u64::from(!score(near).to_bits()) << 32 | u64::from(near.value.0)
+        };
+        let keys = Vec::from_iter(near.iter().map(key));
+        let first_dropped = *keys.clone().select_nth_unstable(count).1;
+        let mut keys = keys.into_iter();
+        near.retain(|_| keys.next().is_some_and(|key| key < first_dropped));
     }
 }
 

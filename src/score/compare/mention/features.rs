@@ -141,13 +141,14 @@ impl MentionFeatures {
         };
         let rivals =
             [mention.balance() - balance, longer, overlapping, before, after, as_good as f32];
-        let features = (self.0.into_iter().chain(self.1))
-            .chain(of_extras(mention, query, surroundings, holder))
-            .chain(of_entry(mention, query, surroundings, holder))
-            .chain(rivals)
-            .chain(of_whole);
+        let of_extras = of_extras(mention, query, surroundings, holder);
+        let of_entry = of_entry(mention, query, surroundings, holder);
         let mut values = [0.0; _];
-        values.iter_mut().zip(features).for_each(|(slot, value)| *slot = value);
+        let mut start = 0;
+        for part in [&self.0[..], &self.1, &of_extras, &of_entry, &rivals, &of_whole] {
+            values[start..start + part.len()].copy_from_slice(part);
+            start += part.len();
+        }
         values
     }
 }
