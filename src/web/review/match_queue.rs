@@ -8,6 +8,7 @@ use std::path::Path;
 use polars::prelude::DataFrame;
 
 use super::aliases::DecidedNames;
+use super::lookup::Lookup;
 use super::queue::{Choice, Rival};
 use super::{Draw, Grounds, Question, Queue, Review, Reviewed, Selection};
 use crate::assess::findings::Detail;
@@ -15,8 +16,7 @@ use crate::base::ids::{EntityId, RecordId, RecordPair};
 use crate::base::numbers;
 use crate::config::Alias;
 use crate::io::table::Table;
-use crate::jobs::lookup::Queries;
-use crate::jobs::lookup::matches::decisions::{self, Decisions, chosen};
+use crate::jobs::lookup::matches::decisions::{Decisions, chosen};
 use crate::prepare::field::clean::alias::spelling_of;
 use crate::present::pages::WaterfallChart;
 use crate::resolve::labels::{DecisionStorage, Label};
@@ -47,10 +47,8 @@ impl Matches {
     }
 
     fn queue(&self) -> Result<MatchQueue<'_>> {
-        let queries = self.prepared_queries()?;
-        let decisions = Decisions::default();
-        let open = self.open_pairs(&decisions);
-        Ok(MatchQueue { matches: self, queries, decisions, taught: None, open })
+        let open = self.open_pairs(&Decisions::default());
+        Ok(MatchQueue { matches: self, lookup: Lookup::of(self)?, open })
     }
 
     /// Returns the pairs to ask about, less those that are decided. Once a query is decided to be
@@ -123,48 +121,14 @@ impl Reviewed for Matches {
     }
 }
 
-pub(crate) struct MatchQueue<'a> {
+struct MatchQueue<'a> {
     matches: &'a Matches,
-    pub queries: Queries,
-    pub decisions: Decisions,
-    /// The match after learning from the decisions. It is `None` while they teach nothing new.
-    taught: Option<Matches>,
+    lookup: Lookup<'a>,
     /// The pairs still to ask about, as a query's row and an entry's row in the table of both.
     open: Vec<RecordPair>,
 }
 
 impl MatchQueue<'_> {
-    /// Returns the match as of the latest lesson.
-    pub fn current(&self) -> &Matches {
-        self.taught.as_ref().unwrap_or(self.matches)
-    }
-
-    pub fn is_query(&self, row: RecordId) -> bool {
-        row.index() < self.matches.query_rows().len()
-    }
-
-    /// Returns the entry that a decision matches a query with.
-    pub fn chosen_for(&self, query: RecordId) -> Option<EntityId> {
-        self.decisions.get(&query).and_then(chosen)
-    }
-
-    /// Returns what has been decided on a query and an entry. A "same" that a later one has replaced
-    /// no longer counts.
-    pub fn decided(&self, query: RecordId, entry: EntityId) -> Option<bool> {
-        let is_same = *self.decisions.get(&query)?.get(&entry)?;
-        (!is_same || self.chosen_for(query) == Some(entry)).then_some(is_same)
-    }
-
-    /// Returns the entry that a query is matched with, by a decision or else by the model.
-    pub fn match_of(&self, query: RecordId) -> Option<EntityId> {
-        let by_model = self.current().match_of(query);
-        self.chosen_for(query).or(by_model.filter(|&entry| self.decided(query, entry).is_none()))
-    }
-
-    pub fn contradictions(&self) -> Result<Option<String>> {
-        decisions::contradiction(&self.decisions, &self.matches.both)
-    }
-
     fn ends(&self, rows: RecordPair) -> (RecordId, EntityId) {
         self.matches.query_and_entry(rows).expect("the queue pairs queries with entries")
     }
@@ -176,12 +140,7 @@ impl Queue for MatchQueue<'_> {
     }
 
     fn news(&self) -> Box<dyn Fn(Label) -> bool + '_> {
-        Box::new(|label| {
-            self.matches.query_and_entry(label.rows).is_some_and(|(query, entry)| {
-                self.decided(query, entry) == Some(label.is_same)
-                    && !self.matches.obeys(query, entry, label.is_same)
-            })
-        })
+        Box::new(|label| self.lookup.is_news(label))
     }
 
     fn excludes(&self, later: Label, earlier: Label) -> bool {
@@ -189,25 +148,11 @@ impl Queue for MatchQueue<'_> {
     }
 
     fn lesson(&self) -> Option<String> {
-        let taught = self.taught.as_ref()?;
-        let only_in = |a: &Matches, b: &Matches| {
-            let differs = |query: &&RecordId| {
-                a.match_of(**query).is_some_and(|entry| b.match_of(**query) != Some(entry))
-            };
-            a.query_rows().iter().filter(differs).count()
-        };
-        let [made, undone] = [only_in(taught, self.matches), only_in(self.matches, taught)];
-        (made + undone > 0).then(|| {
-            format!(
-                "Beyond their own queries, the new answers add {} to the matches and take {} away.",
-                numbers::count(made),
-                numbers::count(undone)
-            )
-        })
+        self.lookup.lesson()
     }
 
-    fn lookup(&self) -> Option<&MatchQueue<'_>> {
-        Some(self)
+    fn lookup(&self) -> Option<&Lookup<'_>> {
+        Some(&self.lookup)
     }
 
     fn admits(&self, rows: RecordPair) -> bool {
@@ -219,7 +164,7 @@ impl Queue for MatchQueue<'_> {
         let Some((query, entry)) = self.matches.query_and_entry(rows) else {
             return Ok(vec![String::new(); 2]);
         };
-        let query_name = self.matches.query_name(&self.queries, query)?;
+        let query_name = self.matches.query_name(&self.lookup.queries, query)?;
         let names = [&query_name, self.matches.entry_name(entry)];
         let mut captions = Vec::from(names.map(|name| Detail::LABEL.show(name)));
         if rows.0 != query {
@@ -229,19 +174,12 @@ impl Queue for MatchQueue<'_> {
     }
 
     fn follow(&mut self, labels: &[Label]) {
-        let decisions = self.matches.decisions_of(labels);
-        let is_changed = decisions != self.decisions;
-        self.decisions = decisions;
-        if is_changed {
-            let has_news = labels.iter().copied().any(self.news());
-            self.taught =
-                has_news.then(|| self.matches.taught(&self.queries, &self.decisions)).flatten();
-        }
-        self.open = self.current().open_pairs(&self.decisions);
+        self.lookup.follow(labels);
+        self.open = self.lookup.current().open_pairs(&self.lookup.decisions);
     }
 
     fn question(&self, rows: RecordPair) -> Result<Question> {
-        let matches = self.current();
+        let matches = self.lookup.current();
         let (query, entry) = self.ends(rows);
         let name = |entry| Detail::LABEL.show(matches.entry_name(entry));
         let rivals = matches.candidates_of(query).filter(|&(rival, probability)| {
@@ -252,13 +190,14 @@ impl Queue for MatchQueue<'_> {
             name: name(rival),
             probability: numbers::probability(probability),
         });
-        let replaced = self.match_of(query).filter(|&other| other != entry);
+        let replaced = self.lookup.match_of(query).filter(|&other| other != entry);
         let stake = format!(
             "If they are the same, the query is matched with this entry{}.",
             replaced.map_or(String::new(), |other| format!(", in place of {}", name(other)))
         );
         let choice = Some(Choice { query: query.0, rivals: rivals.collect() });
-        let waterfall = WaterfallChart::of(&matches.waterfall(&self.queries, query, entry)?.0);
+        let waterfall =
+            WaterfallChart::of(&matches.waterfall(&self.lookup.queries, query, entry)?.0);
         Ok(Question {
             sheet: matches.sheet(query, entry, Detail::FULL)?,
             grounds: Some(Grounds { stake, companies: None, choice, waterfall }),
@@ -267,6 +206,6 @@ impl Queue for MatchQueue<'_> {
 
     fn questions(&self, pairs: &[RecordPair]) -> Result<DataFrame> {
         let pairs = Vec::from_iter(pairs.iter().map(|&rows| self.ends(rows)));
-        self.current().table_to_label(&self.queries, &pairs)
+        self.lookup.current().table_to_label(&self.lookup.queries, &pairs)
     }
 }

@@ -9,6 +9,7 @@ mod exchange;
 mod history;
 mod learner;
 mod log;
+mod lookup;
 mod match_queue;
 mod pages;
 mod queue;

@@ -7,7 +7,7 @@ use std::path::Path;
 use polars::prelude::DataFrame;
 
 use super::aliases::DecidedNames;
-use super::match_queue::MatchQueue;
+use super::lookup::Lookup;
 use crate::Result;
 use crate::assess::findings::{Findings, Sheet};
 use crate::base::ids::RecordPair;
@@ -102,7 +102,7 @@ pub(crate) trait Queue {
     }
 
     /// Returns the queries and the register, or `None` unless this is the review of a match.
-    fn lookup(&self) -> Option<&MatchQueue<'_>> {
+    fn lookup(&self) -> Option<&Lookup<'_>> {
         None
     }
 }

@@ -12,7 +12,7 @@ use crate::base::numbers;
 use crate::io::table::{Directory, RecordName};
 use crate::prepare::field::clean::fold::has_words;
 use crate::present::pages;
-use crate::web::review::match_queue::MatchQueue;
+use crate::web::review::lookup::Lookup;
 
 const MOST_QUERIES: usize = 100;
 
@@ -35,12 +35,12 @@ struct Found {
 
 pub(super) fn render(
     frame: Frame,
-    queue: &MatchQueue,
+    lookup: &Lookup,
     directory: &Directory,
     text: String,
 ) -> Result<String> {
-    let matches = queue.current();
-    let names = matches.query_names(&queue.queries)?;
+    let matches = lookup.current();
+    let names = matches.query_names(&lookup.queries)?;
     let name = |query: RecordId| names.get(query.index()).unwrap_or_default();
     let is_search = !text.trim().is_empty();
     let mut queries = matches.query_rows().to_vec();
@@ -51,7 +51,7 @@ pub(super) fn render(
         queries =
             with_id.into_par_iter().chain(queries.into_par_iter().filter(is_worded)).collect();
     } else {
-        queries.retain(|&query| queue.match_of(query).is_none());
+        queries.retain(|&query| lookup.match_of(query).is_none());
     }
 
     let mut note = format!(
@@ -68,7 +68,7 @@ pub(super) fn render(
             row,
             record,
             name: Detail::BRIEF.show(name(row)),
-            entry: queue.match_of(row).map(|entry| Detail::BRIEF.show(matches.entry_name(entry))),
+            entry: lookup.match_of(row).map(|entry| Detail::BRIEF.show(matches.entry_name(entry))),
         });
     let found = found.collect();
     pages::render(&Page { frame, text, note, found })

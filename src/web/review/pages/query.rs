@@ -10,7 +10,7 @@ use crate::base::ids::{EntityId, RecordId};
 use crate::base::numbers;
 use crate::io::table::RecordName;
 use crate::present::pages;
-use crate::web::review::match_queue::MatchQueue;
+use crate::web::review::lookup::Lookup;
 
 const MOST_ENTRIES: usize = 30;
 
@@ -35,24 +35,19 @@ struct Entry {
     standing: String,
 }
 
-pub(super) fn render(
-    frame: Frame,
-    queue: &MatchQueue,
-    row: RecordId,
-    text: String,
-) -> Result<String> {
-    let matches = queue.current();
+pub(super) fn render(frame: Frame, lookup: &Lookup, row: RecordId, text: String) -> Result<String> {
+    let matches = lookup.current();
     let is_search = !text.trim().is_empty();
     let listed = match is_search {
         true => matches.search(&text)?,
         false => {
             let candidates = matches.candidates_of(row).map(|(entry, _)| entry);
-            queue.chosen_for(row).into_iter().chain(candidates).collect()
+            lookup.chosen_for(row).into_iter().chain(candidates).collect()
         }
     };
     let entry = |&entry: &EntityId| {
         let candidate = matches.candidates_of(row).find(|&(candidate, _)| candidate == entry);
-        let standing = match (queue.decided(row, entry), candidate) {
+        let standing = match (lookup.decided(row, entry), candidate) {
             (Some(true), _) => "decided to be the same".into(),
             (Some(false), _) => "decided to be different".into(),
             (None, Some((_, chance))) => format!("probability {}", numbers::probability(chance)),
@@ -78,7 +73,7 @@ pub(super) fn render(
     pages::render(&Page {
         entries: listed.iter().take(MOST_ENTRIES).map(entry).collect::<Result<_>>()?,
         record: matches.both.record_names(&[row])?.remove(0),
-        name: Detail::FULL.show(&matches.query_name(&queue.queries, row)?),
+        name: Detail::FULL.show(&matches.query_name(&lookup.queries, row)?),
         frame,
         row,
         text,
