@@ -38,7 +38,7 @@ impl MatchJob<'_> {
             let mut examples = Vec::new();
             for &row in rows {
                 finder.features(row, &[], |seen| {
-                    examples.push((row, index.entry_of[seen.profile], seen.values))
+                    examples.push((row, index.entry_of[seen.profile], *seen.values))
                 });
             }
             examples

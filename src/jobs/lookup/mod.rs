@@ -13,6 +13,7 @@ mod answer;
 mod candidates;
 mod context;
 mod entries;
+mod evidence;
 mod examples;
 mod index;
 mod job;

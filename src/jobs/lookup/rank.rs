@@ -5,7 +5,7 @@
 //! and its probability is its share of all the odds, with 1 for none. So two entries that are
 //! equally good have at most a half each, however good they are.
 
-use super::candidates::Weighed;
+use super::evidence::Weighed;
 use super::model::{ComparisonWeights, LevelWeights};
 use super::queries::Queries;
 use super::{MatchModel, Status};

@@ -9,7 +9,8 @@ use rayon::prelude::*;
 use serde::Serialize;
 use serde_json::{Map, Value};
 
-use super::candidates::{Finder, MOST_CANDIDATES, Weighed};
+use super::candidates::{Finder, MOST_CANDIDATES};
+use super::evidence::Weighed;
 use super::index::{Details, Index};
 use super::queries::Queries;
 use super::rank::{self, Ranked, Weights};

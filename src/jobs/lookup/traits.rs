@@ -1,7 +1,7 @@
 //! Describes a query and a candidate for answers to learn from, in the terms of the
 //! [correction](crate::score::model::correction) that deduplication uses too.
 
-use super::candidates::{Seen, Weighed};
+use super::evidence::{Seen, Weighed};
 use super::rank::Weights;
 use crate::score::compare::mention::MentionFeatures;
 use crate::score::compare::{Sort, Traits};

@@ -5,7 +5,7 @@
 //! each comparison level. The weights of names stay fixed, which keeps the matches from drifting.
 
 use crate::config::{Config, Preset};
-use crate::jobs::lookup::candidates::Weighed;
+use crate::jobs::lookup::evidence::Weighed;
 use crate::jobs::lookup::model::USUAL_SHARE;
 use crate::jobs::lookup::rank::Weights;
 use crate::score::model::{probability, weight};

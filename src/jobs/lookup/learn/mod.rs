@@ -14,7 +14,8 @@ use foldhash::HashMap;
 use rayon::prelude::*;
 
 use super::MatchModel;
-use super::candidates::{Finder, Weighed};
+use super::candidates::Finder;
+use super::evidence::Weighed;
 use super::index::Index;
 use super::queries::Queries;
 use super::rank::Weights;

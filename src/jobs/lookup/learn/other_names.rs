@@ -7,7 +7,7 @@
 //! So each query is taken to be of one of three classes. It has no entry, or it mentions a listed
 //! name, or it is another name for an entry. EM finds the size of each class.
 
-use crate::jobs::lookup::candidates::Weighed;
+use crate::jobs::lookup::evidence::Weighed;
 use crate::jobs::lookup::rank::Weights;
 use crate::score::compare::mention::Readings;
 

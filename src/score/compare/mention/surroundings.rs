@@ -27,6 +27,7 @@ impl Surroundings<'_> {
 }
 
 /// What is known of one of the register's entries that has the mentioned name.
+#[derive(PartialEq)]
 pub(crate) struct Holder<'a> {
     /// Whether the name is the entry's main name, and not one of its other names.
     pub is_first_name: bool,

@@ -46,6 +46,10 @@ pub(crate) struct FeatureRows {
 }
 
 impl FeatureRows {
+    pub fn len(&self) -> usize {
+        self.len
+    }
+
     pub fn push(&mut self, values: &[f32; MentionFeatures::COUNT]) {
         let (block, lane) = (self.len / LANES, self.len % LANES);
         if block == self.blocks.len() {
