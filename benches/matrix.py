@@ -19,9 +19,9 @@ from dataclasses import dataclass
 from pathlib import Path
 
 import polars as pl
+from speed import Cost, cost_of
 
 import sets
-from speed import Cost, cost_of
 
 USUAL = "dedupe"
 MOST_IN_A_SHEET = 200_000

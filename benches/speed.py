@@ -1,8 +1,9 @@
-"""Generate a registry, run onefold and Splink on it, and print time and memory side by side.
+"""Run onefold and Splink on a registry, and print time and memory side by side.
 
-python benches/speed.py [--records N | --set FOLDER] [--without-splink]
+python benches/speed.py [--records N | --set FOLDER] [--repeats N] [--without-splink]
 
-Splink runs in both set-ups of splink_job.py. F1 is per record.
+Splink runs in each set-up of splink_job.py. The runs take turns, and each figure is a median. F1 is per
+record.
 """
 
 import argparse
@@ -15,7 +16,6 @@ import tempfile
 import time
 from collections.abc import Iterable
 from dataclasses import astuple, dataclass
-from itertools import islice
 from pathlib import Path
 
 import sets
@@ -45,31 +45,26 @@ def cost_of(command: list[str], folder: Path | None = None) -> Cost:
     return Cost(time.perf_counter() - started, usage.ru_utime + usage.ru_stime, usage.ru_maxrss * unit / 1e9)
 
 
-def compare(folder: Path, scratch: Path, with_splink: bool) -> None:
-    binary, truth = sets.build_onefold(), folder / "truth.csv"
-    command = sets.onefold_command(binary, folder, scratch)
-    with truth.open() as lines:
-        _, *ids = (line.split(",")[0] for line in islice(lines, 3))
-    ours = scratch / "clusters.parquet"
-    runs: dict[str, tuple[Cost, Path | None]] = {
-        "`dedupe`, 1 thread": (cost_of([*command, "--threads", "1"]), ours),
-        "`dedupe`": (cost_of(command), ours),
-        "`explain`": (cost_of([binary, "explain", str(scratch), *ids]), None),
-        "`evaluate`": (cost_of([binary, "evaluate", str(scratch), "--truth", str(truth)]), None),
-    }
-    for set_up in ("lean", "fuzzy") if with_splink else ():
+def compare(folder: Path, scratch: Path, arguments: argparse.Namespace) -> None:
+    output = scratch / "out"
+    command = sets.onefold_command(arguments.binary or sets.build_onefold(), folder, output)
+    ours = output / "clusters.parquet"
+    jobs = {"`dedupe`, 1 thread": ([*command, "--threads", "1"], ours), "`dedupe`": (command, ours)}
+    for set_up in () if arguments.without_splink else ("bare", "lean", "fuzzy"):
         theirs = scratch / f"{set_up}.parquet"
         job = [sys.executable, str(HERE / "splink_job.py"), str(sets.inputs(folder)[0]), str(theirs)]
-        runs[f"Splink, {set_up}"] = (cost_of([*job, "--set-up", set_up]), theirs)
+        jobs[f"Splink, {set_up}"] = ([*job, "--set-up", set_up], theirs)
+    rounds = [{name: cost_of(words) for name, (words, _) in jobs.items()} for _ in range(arguments.repeats)]
+    runs = {name: (Cost.median(costs[name] for costs in rounds), jobs[name][1]) for name in jobs}
 
     usual = runs["`dedupe`"][0]
     print("| Run | Seconds | Ratio | Peak GB | Ratio | F1 |\n|" + " --- |" * 6)
     for name, (cost, clusters) in runs.items():
         seconds = f"{cost.seconds:.1f} | {cost.seconds / usual.seconds:.2f}"
         memory = f"{cost.gigabytes:.2f} | {cost.gigabytes / usual.gigabytes:.2f}"
-        f1 = f"{sets.record_score(clusters, folder).f1:.3f}" if clusters else ""
+        f1 = f"{sets.record_score(clusters, folder).f1:.3f}"
         print(f"| {name} | {seconds} | {memory} | {f1} |")
-    stages = json.loads((scratch / "summary.json").read_text())["seconds"]
+    stages = json.loads((output / "summary.json").read_text())["seconds"]
     print("\nSeconds per stage:", ", ".join(f"{stage} {seconds:.2f}" for stage, seconds in stages.items()))
 
 
@@ -77,6 +72,8 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
     parser.add_argument("--records", type=int, default=1_000_000)
     parser.add_argument("--set", type=Path, help="a registry with the same columns, instead of a new one")
+    parser.add_argument("--repeats", type=int, default=3)
+    parser.add_argument("--binary", help="a onefold to use in place of building this checkout")
     parser.add_argument("--without-splink", action="store_true")
     arguments = parser.parse_args()
     with tempfile.TemporaryDirectory() as scratch:
@@ -85,7 +82,7 @@ def main() -> None:
             # Another process generates the set, because a child's peak memory starts from this process's.
             generator = [sys.executable, str(HERE / "registry.py"), str(arguments.records), str(folder)]
             subprocess.run(generator, check=True)
-        compare(folder, Path(scratch), not arguments.without_splink)
+        compare(folder, Path(scratch), arguments)
 
 
 if __name__ == "__main__":

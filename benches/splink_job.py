@@ -1,9 +1,10 @@
-"""Deduplicate a generated registry with Splink.
+"""Deduplicate a generated or a stacked registry with Splink.
 
-python benches/splink_job.py RECORDS CLUSTERS.parquet [--set-up lean|fuzzy]
+python benches/splink_job.py RECORDS CLUSTERS.parquet [--set-up bare|lean|fuzzy]
 
-The lean set-up compares postcodes and email addresses only for equality, and is the faster. The fuzzy
-one also allows for slips in those, as Splink's tutorials do, and blocks on whole addresses too.
+The bare set-up reads only the name, the postcode and the identifier, and is the fastest. The lean one
+reads every column, and compares postcodes and email addresses only for equality. The fuzzy one also
+allows for slips in those, as Splink's tutorials do, and blocks on whole addresses too.
 """
 
 import argparse
@@ -18,16 +19,18 @@ from splink.internals.splink_dataframe import SplinkDataFrame
 import sets
 
 THRESHOLD = 0.95
-SET_UPS = ("lean", "fuzzy")
+SET_UPS = ("bare", "lean", "fuzzy")
+BARE = ("id", "name", "postcode", "number")
 
 
 def cleaned(records: pl.DataFrame) -> pl.DataFrame:
-    def text(column: str, noise: str = r"[^\w ]") -> pl.Expr:
+    def text(column: str, noise: str = r"[^\w ]") -> pl.Expr | None:
+        if column not in records.columns:
+            return None
         lower = pl.col(column).str.to_lowercase().replace(["n/a", "-"], None)
         return lower.str.replace_all(noise, "").str.strip_chars().replace("", None)
 
-    return records.select(
-        "id",
+    columns = dict(
         name=text("name", r"[^\w ]|\b(limited|ltd|p\.?l\.?c|llp)\b"),
         number=text("identifier_id", "^0+"),
         street=text("address_streetAddress"),
@@ -37,30 +40,33 @@ def cleaned(records: pl.DataFrame) -> pl.DataFrame:
         email=text("contactPoint_email", " "),
         phone=text("contactPoint_telephone", r"^\+44|^0| "),
     )
+    return records.select("id", **{name: values for name, values in columns.items() if values is not None})
 
 
 def clustered(records: SplinkDataFrame, is_fuzzy: bool = False) -> SplinkDataFrame:
     """Trains, predicts and clusters, on whichever back end the cleaned records are in."""
     postcode = cl.LevenshteinAtThresholds("postcode", 1) if is_fuzzy else cl.ExactMatch("postcode")
     email = cl.EmailComparison("email") if is_fuzzy else cl.ExactMatch("email")
-    adjusted = [
-        comparison.configure(term_frequency_adjustments=True)
-        for comparison in (postcode, email, cl.ExactMatch("phone"))
-    ]
+    comparisons = {
+        "name": cl.NameComparison("name"),
+        "person": cl.NameComparison("person"),
+        "street": cl.JaroWinklerAtThresholds("street", 0.9),
+        "number": cl.ExactMatch("number"),
+        "postcode": postcode.configure(term_frequency_adjustments=True),
+        "email": email.configure(term_frequency_adjustments=True),
+        "phone": cl.ExactMatch("phone").configure(term_frequency_adjustments=True),
+    }
+    columns = {column.unquote().name for column in records.columns}
+    blocking = [block_on(key) for key in ("number", "email", "phone") if key in columns]
+    blocking += [block_on("substr(name, 1, 12)")]
+    blocking += [block_on(place, "substr(name, 1, 3)") for place in ("postcode", "town") if place in columns]
     settings = SettingsCreator(
         link_type="dedupe_only",
         unique_id_column_name="id",
         retain_matching_columns=False,
-        comparisons=[
-            cl.NameComparison("name"),
-            cl.NameComparison("person"),
-            cl.JaroWinklerAtThresholds("street", 0.9),
-            cl.ExactMatch("number"),
-            *adjusted,
-        ],
+        comparisons=[comparison for column, comparison in comparisons.items() if column in columns],
         blocking_rules_to_generate_predictions=[
-            *(block_on(key) for key in ("number", "email", "phone", "substr(name, 1, 12)")),
-            *(block_on(place, "substr(name, 1, 3)") for place in ("postcode", "town")),
+            *blocking,
             *([block_on("postcode", "street")] if is_fuzzy else []),
         ],
     )
@@ -68,7 +74,7 @@ def clustered(records: SplinkDataFrame, is_fuzzy: bool = False) -> SplinkDataFra
     logging.getLogger("splink").setLevel(logging.ERROR)
     linker.training.estimate_probability_two_random_records_match([block_on("name")], recall=0.7)
     linker.training.estimate_u_using_random_sampling(max_pairs=5e6, seed=1)
-    for key in ("name", "number"):
+    for key in ("name", "number" if "number" in columns else "postcode"):
         linker.training.estimate_parameters_using_expectation_maximisation(
             block_on(key), estimate_without_term_frequencies=True, max_pairs=5e6
         )
@@ -82,8 +88,10 @@ def main() -> None:
     parser.add_argument("clusters")
     parser.add_argument("--set-up", choices=SET_UPS, default="lean")
     arguments = parser.parse_args()
-    records = DuckDBAPI().register(cleaned(sets.read_flat(arguments.records)).to_arrow())
-    found = clustered(records, is_fuzzy=arguments.set_up == "fuzzy")
+    records = cleaned(sets.read_flat(arguments.records))
+    if arguments.set_up == "bare":
+        records = records.select(column for column in BARE if column in records.columns)
+    found = clustered(DuckDBAPI().register(records.to_arrow()), is_fuzzy=arguments.set_up == "fuzzy")
     found.as_duckdbpyrelation().select("id, cluster_id").write_parquet(arguments.clusters)
 
 
