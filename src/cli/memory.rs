@@ -17,5 +17,9 @@ pub(super) fn release(run_time: Duration) {
     if run_time >= WORTHWHILE {
         mimalloc::option_set(mimalloc::sys::mi_option_arena_purge_min_size, SMALLEST_KIB);
         mimalloc::collect(true);
+        // Each of a job's threads has a heap of its own, which only that thread can collect.
+        if rayon::current_thread_index().is_some() {
+            rayon::spawn_broadcast(|_| mimalloc::collect(true));
+        }
     }
 }

@@ -3,9 +3,11 @@
 //! Decisions change only the model's correction, which needs nothing but the decided records. If it
 //! has changed, any pair may have another weight, so all the records are then matched again.
 
+use foldhash::HashSet;
+
 use super::given::decisions::StoredDecisions;
 use super::given::records::RecordList;
-use super::index::loaded::LoadedProfiles;
+use super::index::prepared::PreparedProfiles;
 use super::ingest::changes::Tracked;
 use super::rematch::Basis;
 use super::transaction::Transaction;
@@ -30,17 +32,16 @@ pub(super) fn learn(
     }
     let constraints = Resolution::of(&decisions.labels(), |record| record).constraints;
     let answers = Vec::from_iter(constraints.answers());
-    let placements = RecordList::read(tx, Some(tracked))?.placements(tx);
-    let decided = answers.iter().flat_map(|&((a, b), _)| [a, b]);
-    let loaded = LoadedProfiles::of_versions(
-        tx,
-        decided.map(|record| (placements[record].version, record)).collect(),
-    )?;
+    let decided = HashSet::from_iter(answers.iter().flat_map(|&((a, b), _)| [a, b]));
+    let records = RecordList::read(tx, Some(tracked))?;
+    let versions = records.placements().map(|(record, placement)| (placement.version, record));
+    let versions = versions.filter(|(_, record)| decided.contains(record)).collect();
+    let prepared = PreparedProfiles::of_versions(tx, versions)?;
     let answers =
-        answers.iter().filter_map(|&(pair, is_same)| Some((loaded.local_pair(pair)?, is_same)));
+        answers.iter().filter_map(|&(pair, is_same)| Some((prepared.local_pair(pair)?, is_same)));
 
-    let model = loaded.matcher.model();
-    let learned = loaded.scorer()?.learn(model.correction(), answers);
+    let model = prepared.matcher.model();
+    let learned = prepared.scorer()?.learn(model.correction(), answers);
     if learned.as_ref() == model.correction() {
         return Ok(basis);
     }

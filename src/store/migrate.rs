@@ -44,9 +44,7 @@ pub(super) fn migrate(tx: &mut Transaction, stages: &mut Stages) -> Result<Optio
     stages.run("migrate", || {
         let all = vec![true; tx.state.last_cluster_id.index() + 1];
         let config = tx.trained()?.config();
-        let queue =
-            QueueUpdate::find(&index, index.cluster_ids(), all, &tx.state.obeyed_labels(), config);
-        queue.write(tx, &index, &index.members())
+        QueueUpdate::find(&index, all, &tx.state.obeyed_labels(), config).write(tx, &index)
     })?;
     let done = "another release made the store's index, so it was rebuilt and every cluster kept";
     Ok(Some(format!("{done}; pass --rematch to cluster the earlier records as this release would")))
@@ -57,7 +55,8 @@ pub(super) fn rebuild_index(tx: &mut Transaction, stages: &mut Stages) -> Result
     let (Derived { index, frequencies }, statistics) = derive(tx, stages)?;
     tx.state.trained.iter_mut().for_each(|trained| trained.statistics.clone_from(&statistics));
     tx.state.derived_by = DerivedBy::this_release();
-    stages.run("index", || tx.replace_frequencies(&frequencies).and_then(|()| index.write(tx)))?;
+    stages.run("index", || tx.replace_frequencies(&frequencies))?;
+    stages.run("index", || index.changes().save(tx, false))?;
     Ok(index)
 }
 
@@ -66,7 +65,7 @@ pub(super) fn read(tx: &mut Transaction) -> Result<Derived> {
     if is_outdated(tx) {
         return Ok(derive(tx, &mut Stages::new(&Job::dedupe([]).listener))?.0);
     }
-    Ok(Derived { index: Index::read(tx)?, frequencies: tx.frequencies()? })
+    Ok(Derived { index: Index::read_all(tx)?, frequencies: tx.frequencies()? })
 }
 
 fn is_outdated(tx: &Transaction) -> bool {

@@ -126,14 +126,7 @@ pub(super) fn rematch(
         if recount {
             tx.replace_frequencies(&frequencies)?;
         }
-        let update = ClusterUpdate {
-            members: index.members(),
-            index,
-            entities,
-            tracked,
-            stored_decisions,
-            is_asked_rematch,
-        };
+        let update = ClusterUpdate { index, entities, tracked, stored_decisions, is_asked_rematch };
         let synced = update.write(tx, false)?;
         tx.database.analyse(&[&RECORDS, &VERSIONS, &ENTITIES, &QUEUE])?;
         Ok::<_, Error>(synced)

@@ -265,10 +265,7 @@ fn summarise(tx: &mut Transaction, tracked: &Tracked, matched: Synced) -> Result
         missing,
         records: tx.state.records,
         clusters: tx.state.clusters,
-        review_queue: tx
-            .database
-            .integer(&format!("SELECT count(*) FROM {} o", views::OPEN_QUEUE))?
-            as usize,
+        review_queue: tx.database.integer(views::COUNT_OF_OPEN_QUEUE)? as usize,
         warnings: [warnings, matched.warnings].concat(),
         embedded: tx.embedded,
         understood: Understood {

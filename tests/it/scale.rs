@@ -129,3 +129,47 @@ fn a_large_register_answers_nearly_as_a_small_one_does() {
     let [few, many] = [few, many].map(|run| run.json("summary.json")["matched"].as_u64().unwrap());
     assert!(few > 0 && few.abs_diff(many) * 20 <= few, "{few} {many}");
 }
+
+/// Makes 12,000 firms in crowded postcodes, so that most candidates are mere neighbours. Every
+/// third firm has a second record, in which its name is mistyped.
+fn crowded_streets() -> (Vec<String>, HashMap<String, String>) {
+    let coined = |number: usize| word(number) + &word(number / 35) + &word(number / 1225);
+    let mut truth = HashMap::new();
+    let mut rows = Vec::new();
+    for firm in 0..12_000 {
+        let name = format!("{} {}", coined(firm * 7919 % 42_875), coined(firm * 104_729 % 42_871));
+        let postcode = format!("LS{} {}AB", firm % 30 + 1, firm / 30 % 8);
+        let mistyped = (firm % 3 == 0).then(|| name.replacen(' ', "e ", 1));
+        for name in [name].into_iter().chain(mistyped) {
+            truth.insert(rows.len().to_string(), firm.to_string());
+            rows.push(format!("{},{name} Ltd,{postcode}\n", rows.len()));
+        }
+    }
+    (rows, truth)
+}
+
+#[test]
+fn a_screen_spares_most_pairs_and_changes_no_cluster_in_any_order_or_under_the_saved_model() {
+    let (rows, truth) = crowded_streets();
+    let file = |rows: &mut dyn Iterator<Item = &String>| {
+        rows.fold("id,name,postcode\n".to_owned(), |file, row| file + row)
+    };
+    let folder = Folder::with("r.csv", file(&mut rows.iter()))
+        .and("reversed.csv", file(&mut rows.iter().rev()))
+        .and("low.toml", "cluster.review_threshold = 0.04");
+    let run = |arguments| {
+        let _ = std::fs::remove_dir_all(folder.path("out"));
+        (pairs_compared(folder.run(arguments)), clusters_by_id(&folder))
+    };
+
+    // Under so low a threshold for review, nothing is screened out.
+    let (all_pairs, clusters) = run("dedupe r.csv -c low.toml");
+    assert!(folder.f1(&truth) > 0.95, "{}", folder.f1(&truth));
+    let screened = run("dedupe r.csv");
+    assert!(3 * screened.0 < 2 * all_pairs, "{} of {all_pairs}", screened.0);
+    assert!(folder.f1(&clusters) > 0.998, "{}", folder.f1(&clusters));
+
+    std::fs::copy(folder.path("out/model.json"), folder.path("model.json")).unwrap();
+    assert!(run("dedupe r.csv --model model.json") == screened);
+    assert!(run("dedupe reversed.csv --threads 3 --pairs") == screened);
+}

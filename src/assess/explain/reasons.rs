@@ -8,14 +8,16 @@ use crate::base::numbers;
 use crate::resolve::labels::Origin;
 use crate::score::model::Edge;
 
-/// How an explanation finds out whether blocking proposed a pair.
+/// How an explanation finds out whether a pair was compared.
 #[derive(Clone, Copy)]
-pub(crate) enum Blocking {
-    /// All the records are blocked again, which also shows the rules that proposed the pair.
-    Repeated,
-    /// The pair is looked up among the run's scored pairs, which were kept if they had at least
-    /// this probability.
-    KeptFrom(f64),
+pub(crate) struct Blocking {
+    /// Whether all the records are blocked again, which shows the rules that proposed the pair.
+    /// Otherwise the pair is only looked up among the run's scored pairs.
+    pub is_repeated: bool,
+    /// The run kept the scored pairs that had at least this probability.
+    pub floor: f64,
+    /// Whether the run screened out some of the pairs that blocking proposed.
+    pub is_screened: bool,
 }
 
 /// Returns the sentences for two records. `chance` is the model's probability that they match.
@@ -68,6 +70,10 @@ fn proposal(
     (a, b): Pair,
     chance: f64,
 ) -> Result<Option<(bool, String)>> {
+    // A pair that would score above the floor but was not kept was never compared. That does not
+    // follow in a one-to-one link, where rival pairs may have lowered its probability.
+    let is_kept = findings.edge(a, b).is_some();
+    let was_missed = !is_kept && chance > blocking.floor && !findings.rules.one_to_one;
     Ok(match blocking {
         _ if a == b => Some((true, "They are equal after cleaning.".into())),
         _ if !findings.population.holds(a, b) => Some((
@@ -75,19 +81,23 @@ fn proposal(
             "They are from one source, and a link compares only across its two.".into(),
         )),
         _ if findings.config.exact.alone => None,
-        Blocking::Repeated => Some(rules_proposing(findings, a, b)?),
-        _ if findings.edge(a, b).is_some() => Some((true, "Blocking proposed them.".into())),
-        // A pair that would score above the floor but was not kept was never compared. That does
-        // not follow in a one-to-one link, where rival pairs may have lowered its probability.
-        Blocking::KeptFrom(floor) => {
-            (chance > floor && !findings.rules.one_to_one).then(|| (false, UNPROPOSED.into()))
+        Blocking { is_repeated: true, is_screened, .. } => {
+            Some(rules_proposing(findings, (a, b), is_screened && was_missed)?)
         }
+        _ if is_kept => Some((true, "Blocking proposed them.".into())),
+        Blocking { is_screened: true, .. } => was_missed
+            .then(|| (false, "No blocking rule proposed them, or they were screened out.".into())),
+        _ => was_missed.then(|| (false, UNPROPOSED.into())),
     })
 }
 
 const UNPROPOSED: &str = "No blocking rule proposed them.";
 
-fn rules_proposing(findings: &Findings, a: ProfileId, b: ProfileId) -> Result<(bool, String)> {
+fn rules_proposing(
+    findings: &Findings,
+    (a, b): Pair,
+    was_screened_out: bool,
+) -> Result<(bool, String)> {
     let candidates = findings.candidates()?;
     let rules: Vec<String> = candidates
         .rules_proposing(a, b)
@@ -102,6 +112,13 @@ fn rules_proposing(findings: &Findings, a: ProfileId, b: ProfileId) -> Result<(b
                 .into(),
         ),
         [] => (false, UNPROPOSED.into()),
+        _ if was_screened_out => (
+            false,
+            format!(
+                "Proposed by {}, but screened out: pairs that look so hardly ever match here.",
+                rules.join("; ")
+            ),
+        ),
         _ => (true, format!("Proposed by {}.", rules.join("; "))),
     })
 }

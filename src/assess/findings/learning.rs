@@ -13,7 +13,7 @@ use crate::resolve::cluster::{self, Entities, Rules};
 use crate::resolve::labels::{Label, Resolution};
 use crate::score::compare::Evidence;
 use crate::score::matcher::Matcher;
-use crate::score::model::{Edge, Sample, Scorer, weight};
+use crate::score::model::{Edge, Pass, Scorer, weight};
 
 /// Pairs are kept at hand from this weight, which only the correction of a kind can reach past.
 const LOWEST_AT_HAND: f64 = -20.0;
@@ -41,7 +41,7 @@ impl Pupil {
     pub fn of(findings: &Findings, floor: f64) -> Result<Self> {
         let scorer = findings.scorer.corrected_by(None);
         let (edges, _) =
-            scorer.edges(&findings.candidates()?, Sample::default(), LOWEST_AT_HAND, |_| ());
+            scorer.edges(&findings.candidates()?, Pass::default(), LOWEST_AT_HAND, |_| ());
         let pairs = Vec::from_iter(edges.iter().map(Edge::ends));
         let evidence = scorer.comparers.compare_all(&pairs);
         Ok(Self { pairs: pairs.into_iter().zip(evidence).collect(), floor: weight(floor) })
@@ -72,7 +72,7 @@ impl Pupil {
         };
         let blocked = (scorer.reach() > -LOWEST_AT_HAND).then(|| run.candidates().ok()).flatten();
         let mut edges = match blocked {
-            Some(candidates) => scorer.edges(&candidates, Sample::default(), lowest, |_| ()).0,
+            Some(candidates) => scorer.edges(&candidates, Pass::default(), lowest, |_| ()).0,
             None => self.pairs.par_iter().filter_map(edge).collect(),
         };
         if rules.one_to_one {

@@ -37,7 +37,7 @@ impl Outcome {
     /// # Ok::<(), Box<dyn std::error::Error>>(())
     /// ```
     pub fn evaluate(&self, truth: &Truth) -> Result<Evaluation> {
-        truth.check(self.floor())?;
+        truth.check(self.scores().floor)?;
         self.study(|findings| Evaluation::of(findings, truth))
     }
 }

@@ -4,7 +4,7 @@ use std::path::Path;
 
 use crate::Result;
 use crate::assess::explain::{Blocking, Explanation};
-use crate::jobs::pipeline::{Extent, Outcome, SavedRun};
+use crate::jobs::pipeline::{Extent, Outcome, SavedRun, Scores};
 
 /// For a run with at least this many records, only the clusters of the two records are opened,
 /// because opening the whole run to explain one pair would take too long.
@@ -24,10 +24,7 @@ impl SavedRun {
     }
 
     pub(crate) fn explain_within(&self, extent: Extent, a: &str, b: &str) -> Result<Explanation> {
-        let blocking = match extent {
-            Extent::Whole => Blocking::Repeated,
-            Extent::Excerpt => Blocking::KeptFrom(self.floor()),
-        };
+        let blocking = blocking_of(&self.data.manifest.scores, extent);
         self.study(|findings| Explanation::of(findings, blocking, a, b))
     }
 }
@@ -47,6 +44,11 @@ impl Outcome {
     /// # Ok::<(), Box<dyn std::error::Error>>(())
     /// ```
     pub fn explain(&self, a: &str, b: &str) -> Result<Explanation> {
-        self.study(|findings| Explanation::of(findings, Blocking::Repeated, a, b))
+        let blocking = blocking_of(self.scores(), Extent::Whole);
+        self.study(|findings| Explanation::of(findings, blocking, a, b))
     }
+}
+
+fn blocking_of(&Scores { floor, is_screened, .. }: &Scores, extent: Extent) -> Blocking {
+    Blocking { is_repeated: matches!(extent, Extent::Whole), floor, is_screened }
 }

@@ -78,22 +78,24 @@ impl Weights {
     ) -> impl Iterator<Item = (bool, &ComparisonWeights, &LevelWeights)> + Clone {
         self.comparisons.iter().filter_map(|(position, comparison)| {
             let level = &comparison.levels[candidate.levels.level(*position)?];
-            Some((self.identifiers.contains(position) && level.weight() < 0.0, comparison, level))
+            Some((self.identifiers.contains(position) && level.m < level.u, comparison, level))
         })
     }
 
     /// Returns the comparison's name, the level's name and the weight, for each comparison in which
     /// a candidate has a level, and for what answers have taught.
     fn details(&self, candidate: &Weighed) -> impl Iterator<Item = (&str, &str, f64)> {
-        let steps = self.levels_of(candidate).map(|(is_conflict, comparison, level)| {
-            (is_conflict, comparison.name.as_str(), level.name.as_str(), level.weight())
-        });
+        let steps = |are_conflicts: bool| {
+            let levels = self.levels_of(candidate).filter(move |level| level.0 == are_conflicts);
+            levels.map(|(is_conflict, comparison, level)| {
+                (is_conflict, comparison.name.as_str(), level.name.as_str(), level.weight())
+            })
+        };
         let taught = candidate.shift.steps().map(|(level, bits)| (false, "answers", level, bits));
         // Identifiers that differ must leave no better than even odds, however alike all else is.
         // They are weighed last, so that their weight can cancel the total so far.
-        let conflicts = steps.clone().filter(|&(is_conflict, ..)| is_conflict);
         let mut total = self.prior + f64::from(candidate.name_weight);
-        steps.filter(|&(is_conflict, ..)| !is_conflict).chain(taught).chain(conflicts).map(
+        steps(false).chain(taught).chain(steps(true)).map(
             move |(is_conflict, comparison, level, weight)| {
                 let weight = if is_conflict { weight.min(-total) } else { weight };
                 total += weight;
@@ -171,7 +173,7 @@ impl Weights {
 
 /// Decides a query's status from its ranked entries, which must have the likeliest first.
 pub(super) fn status(ranked: &[Ranked], options: &MatchOptions) -> Status {
-    let has_any: f64 = ranked.iter().map(|ranked| ranked.probability()).sum();
+    let has_any = || ranked.iter().map(|ranked| ranked.probability()).sum::<f64>();
     match ranked {
         // The best entry must also beat the second. However low the threshold is, choosing between
         // two equal entries would be a guess.
@@ -181,7 +183,7 @@ pub(super) fn status(ranked: &[Ranked], options: &MatchOptions) -> Status {
         {
             Status::Match
         }
-        [_, ..] if has_any >= options.review_threshold => Status::Review,
+        [_, ..] if has_any() >= options.review_threshold => Status::Review,
         _ => Status::None,
     }
 }

@@ -35,8 +35,12 @@ pub fn time_stages(job: &Job, mut measure: impl FnMut(&str, &dyn Fn())) -> Resul
     measure("EM", &|| drop(black_box(train())));
 
     let scorer = Scorer::new(&train()?.0, comparers)?;
-    let (edges, _) =
-        scorer.edges(&candidates, compared, model::weight(config.cluster.threshold), |_| ());
+    let (edges, _) = scorer.edges(
+        &candidates,
+        scorer.screened(compared),
+        model::weight(config.cluster.threshold),
+        |_| (),
+    );
     let rules = Rules::new(&config, &profiles, Default::default(), false);
     measure("clustering", &|| {
         drop(black_box(cluster::joins(&edges, &scorer, &population, &rules)))

@@ -14,7 +14,7 @@ use super::folder::{CONFIG, FolderUpdate, Given, MODEL, REPORT, SUMMARY};
 use super::members::GOLDEN_NAME;
 use super::new_pair::{PairScorer, Score};
 use super::results::Results;
-use super::study::list_pairs;
+use super::run_data::Scores;
 use super::{Job, RunKind, Summary};
 use crate::assess::findings::Findings;
 use crate::config::Config;
@@ -104,7 +104,7 @@ impl Outcome {
 
     /// The model that scored the pairs.
     pub fn model(&self) -> &Model {
-        &self.results.matched.data.manifest.scores.model
+        &self.scores().model
     }
 
     /// The config as it was used.
@@ -124,7 +124,7 @@ impl Outcome {
 
     /// Returns the scored pairs. They are scored again unless [`Job::keep_pairs`] was set.
     pub fn list_pairs(&self) -> Result<DataFrame> {
-        let again = || self.study(|findings| list_pairs(findings, &findings.candidates()?));
+        let again = || self.study(|it| self.scores().list_pairs(it, &it.candidates()?));
         self.pairs().cloned().map_or_else(again, Ok)
     }
 
@@ -239,9 +239,8 @@ impl Outcome {
         TABLES.into_iter().zip(self.flat_tables()).filter_map(result).collect()
     }
 
-    /// Returns the probability below which the run did not keep scored pairs.
-    pub(crate) fn floor(&self) -> f64 {
-        self.results.matched.data.manifest.scores.floor
+    pub(crate) fn scores(&self) -> &Scores {
+        &self.results.matched.data.manifest.scores
     }
 
     /// Calls `look` with the run's findings, on the job's threads, and returns its result.

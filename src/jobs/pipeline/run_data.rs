@@ -83,6 +83,9 @@ pub(crate) struct Scores {
     pub histogram: Histogram,
     /// The probability below which scored pairs were not kept.
     pub floor: f64,
+    /// Whether some candidates were screened out, and so never compared in full.
+    #[serde(default)]
+    pub is_screened: bool,
     /// A hash of everything that the scores depend on. A later run with the same key can reuse
     /// them.
     pub key: u64,
@@ -211,7 +214,7 @@ impl RunData {
 }
 
 pub(super) fn read_frequencies(folder: &Path) -> Option<Arc<Frequencies>> {
-    Frequencies::from_bytes(&std::fs::read(folder.join(FREQUENCIES)).ok()?)
+    Frequencies::from_bytes(std::fs::read(folder.join(FREQUENCIES)).ok()?)
 }
 
 pub(super) fn read_edges(folder: &Path, profiles: usize) -> Result<Vec<Edge>> {

@@ -10,8 +10,7 @@ use polars::prelude::DataFrame;
 
 use super::matching::{Matched, describe};
 use super::results::Results;
-use super::run_data::{RunData, Scores};
-use super::study::{histogram_of, list_pairs};
+use super::run_data::RunData;
 use super::{Job, OpenedFolder, Outcome, RunKind, Stages, Summary};
 use crate::Result;
 use crate::assess::findings::Findings;
@@ -109,9 +108,8 @@ impl SavedRun {
         let (pairs, (summary, report)) = stages.run("report", || {
             self.study(|findings| {
                 let candidates = findings.candidates()?;
-                let pairs = job.keep_pairs.then(|| list_pairs(findings, &candidates));
-                let scores =
-                    &Scores { histogram: histogram_of(findings, &candidates), ..scores.clone() };
+                let pairs = job.keep_pairs.then(|| scores.list_pairs(findings, &candidates));
+                let scores = &scores.recounted(findings, &candidates);
                 let blocking = Blocking::measure(candidates, findings.edges, findings.rules);
                 let mut summary =
                     Summary::new(findings, scores, blocking.reports(), Vec::new(), false)?;

@@ -22,11 +22,7 @@ use crate::resolve::cluster;
 use crate::score::block::Candidates;
 use crate::score::compare::Comparers;
 use crate::score::matcher::{MatchPlan, Matcher};
-use crate::score::model::{self, Edge, Model, Sample, Scorer};
-
-/// A run keeps the scored pairs with at least this probability, or with at least its review
-/// threshold if that is lower. Keeping them lets lower thresholds be tried without scoring again.
-const KEPT_FROM: f64 = 0.05;
+use crate::score::model::{self, Edge, KEPT_FROM, Model, Pass, Sample, Scorer};
 
 /// Returns the probability from which a run with this config keeps its scored pairs.
 pub(super) fn floor_of(config: &Config) -> f64 {
@@ -76,11 +72,13 @@ impl Scoring<'_> {
             return Ok(Scored { matcher, scorer, scores, edges, pairs: None, is_reused: true });
         }
 
-        let mut compared = Sample::default();
+        // A job that has a model draws the sample too, so that it learns the same screen as the run
+        // that trained the model.
+        let stage = if job.model.is_some() { "score" } else { "train" };
+        let compared = stages.run(stage, || Sample::draw(candidates, &comparers));
         let (model, em) = match &job.model {
             Some(model) => (model.clone(), None),
             None => stages.run("train", || {
-                compared = Sample::draw(candidates, &comparers);
                 model::train(
                     config,
                     candidates,
@@ -105,8 +103,14 @@ impl Scoring<'_> {
             job.one_to_one.then_some(cluster::LOWEST_WEIGHT),
         ];
         let lowest = wanted.into_iter().flatten().fold(model::weight(floor), f64::min);
+        // Unlikely pairs matter under a very low threshold, and where they may have no rivals.
+        let pass = stages.run("score", || match job.one_to_one || floor < KEPT_FROM {
+            true => Pass::unscreened(compared),
+            false => scorer.screened(compared),
+        });
+        let is_screened = pass.is_screened();
         let (mut edges, histogram) = stages.run_counting("score", profiles.len(), |advance| {
-            scorer.edges(candidates, compared, lowest, advance)
+            scorer.edges(candidates, pass, lowest, advance)
         });
         let list_pairs = || frames::pairs(table, profiles, &scorer, &edges, config);
         let pairs = job.keep_pairs.then(|| stages.run("score", list_pairs)).transpose()?;
@@ -120,7 +124,7 @@ impl Scoring<'_> {
         Ok(Scored {
             matcher,
             scorer,
-            scores: Scores { model, em, histogram, floor, key },
+            scores: Scores { model, em, histogram, floor, is_screened, key },
             edges,
             pairs,
             is_reused: false,

@@ -6,7 +6,7 @@ use std::sync::Arc;
 use polars::prelude::DataFrame;
 
 use super::frames;
-use super::run_data::RunData;
+use super::run_data::{RunData, Scores};
 use crate::Result;
 use crate::assess::findings::Findings;
 use crate::base::packed::Lists;
@@ -17,7 +17,7 @@ use crate::prepare::semantic;
 use crate::resolve::cluster::Rules;
 use crate::score::block::{Candidates, Population};
 use crate::score::matcher::{Grouping, MatchPlan, Matcher};
-use crate::score::model::{Histogram, Sample};
+use crate::score::model::{Edge, Histogram, Sample};
 
 impl RunData {
     pub(crate) fn matcher(&self, frequencies: Option<Arc<Frequencies>>) -> Matcher {
@@ -72,16 +72,32 @@ impl RunData {
     }
 }
 
-/// Builds the table of scored pairs. The candidates are scored again, because a run keeps only the
-/// likely pairs.
-pub(super) fn list_pairs(findings: &Findings, candidates: &Candidates) -> Result<DataFrame> {
-    let Findings { table, profiles, scorer, config, .. } = findings;
-    let (edges, _) = scorer.edges(candidates, Sample::default(), config.output.pairs_floor, |_| ());
-    frames::pairs(table, profiles, scorer, &edges, config)
-}
+impl Scores {
+    /// Builds the table of scored pairs. The candidates are scored again, because a run keeps only
+    /// the likely pairs.
+    pub(super) fn list_pairs(
+        &self,
+        findings: &Findings,
+        candidates: &Candidates,
+    ) -> Result<DataFrame> {
+        let Findings { table, profiles, scorer, config, .. } = findings;
+        let (edges, _) = self.again(findings, candidates, config.output.pairs_floor);
+        frames::pairs(table, profiles, scorer, &edges, config)
+    }
 
-/// Scores the candidate pairs again, and counts them by weight. The histogram that a store keeps
-/// will not do for a report, because it still counts the pairs of records that have changed since.
-pub(super) fn histogram_of(findings: &Findings, candidates: &Candidates) -> Histogram {
-    findings.scorer.edges(candidates, Sample::default(), f64::INFINITY, |_| ()).1
+    /// Scores the candidate pairs again, and counts them by weight. The histogram that a store keeps
+    /// will not do for a report, because it still counts the pairs of records that have changed.
+    pub(super) fn recounted(&self, findings: &Findings, candidates: &Candidates) -> Self {
+        Self { histogram: self.again(findings, candidates, f64::INFINITY).1, ..self.clone() }
+    }
+
+    fn again(
+        &self,
+        Findings { scorer, .. }: &Findings,
+        candidates: &Candidates,
+        floor: f64,
+    ) -> (Vec<Edge>, Histogram) {
+        let screened = || scorer.screened(Sample::draw(candidates, &scorer.comparers));
+        scorer.edges(candidates, self.is_screened.then(screened).unwrap_or_default(), floor, |_| ())
+    }
 }

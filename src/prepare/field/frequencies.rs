@@ -7,6 +7,7 @@
 use std::collections::BTreeMap;
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
+use polars_buffer::Buffer;
 use serde::{Deserialize, Serialize};
 
 use super::Field;
@@ -82,37 +83,48 @@ pub(crate) struct Frequencies {
 /// counts as 1.
 pub(crate) struct CountTable {
     pub total: u64,
-    /// An open-addressed hash table. A slot holds the top 40 bits of a hash above a 24-bit count,
-    /// or is zero if it is empty.
-    slots: Vec<u64>,
+    /// An open-addressed hash table, as it is saved, so that opening it copies nothing. A slot is
+    /// eight little-endian bytes. It holds the top 40 bits of a hash above a 24-bit count, or is
+    /// zero if it is empty.
+    slots: Buffer<u8>,
 }
+
+type Slot = [u8; 8];
 
 const COUNT_MASK: u64 = (1 << 24) - 1;
 
 impl CountTable {
     pub fn new(counts: &[u32], total: u64, hash: impl Fn(u32) -> u64) -> Self {
         let listed = || counts.iter().zip(0..).filter(|&(&count, _)| count != 1);
-        let mut count_table = Self { total, slots: vec![0; listed().count() * 3 / 2 + 1] };
+        let mut slots = vec![Slot::default(); listed().count() * 3 / 2 + 1];
         for (&count, hash) in listed().map(|(count, key)| (count, hash(key))) {
-            let slot = count_table.find(hash);
-            count_table.slots[slot] = hash & !COUNT_MASK | u64::from(count).min(COUNT_MASK);
+            let (position, _) = find(&slots, hash);
+            slots[position] = (hash & !COUNT_MASK | u64::from(count).min(COUNT_MASK)).to_le_bytes();
         }
-        count_table
+        Self { total, slots: slots.into_flattened().into() }
     }
 
-    fn find(&self, hash: u64) -> usize {
-        let mut slot = ((u128::from(hash & !COUNT_MASK) * self.slots.len() as u128) >> 64) as usize;
-        while self.slots[slot] != 0 && self.slots[slot] ^ hash > COUNT_MASK {
-            slot = if slot + 1 == self.slots.len() { 0 } else { slot + 1 };
-        }
-        slot
+    fn slots(&self) -> &[Slot] {
+        self.slots.as_chunks().0
     }
 
     pub fn get(&self, hash: u64) -> u32 {
-        match self.slots[self.find(hash)] {
-            0 => 1,
-            slot => (slot & COUNT_MASK) as u32,
+        match find(self.slots(), hash) {
+            (_, 0) => 1,
+            (_, slot) => (slot & COUNT_MASK) as u32,
         }
+    }
+}
+
+/// Returns the position and the contents of the slot that has a hash, or where the hash belongs.
+fn find(slots: &[Slot], hash: u64) -> (usize, u64) {
+    let mut position = ((u128::from(hash & !COUNT_MASK) * slots.len() as u128) >> 64) as usize;
+    loop {
+        let slot = u64::from_le_bytes(slots[position]);
+        if slot == 0 || slot ^ hash <= COUNT_MASK {
+            return (position, slot);
+        }
+        position = if position + 1 == slots.len() { 0 } else { position + 1 };
     }
 }
 
@@ -140,10 +152,9 @@ impl Frequencies {
     pub fn to_bytes(&self) -> Vec<u8> {
         let mut bytes = Vec::new();
         for (&name, count_table) in self.tables().iter() {
-            let head = [name, count_table.total, count_table.slots.len() as u64];
-            head.iter()
-                .chain(&count_table.slots)
-                .for_each(|number| bytes.extend(number.to_le_bytes()));
+            let head = [name, count_table.total, count_table.slots().len() as u64];
+            bytes.extend(head.map(u64::to_le_bytes).as_flattened());
+            bytes.extend(&count_table.slots[..]);
         }
         bytes
     }
@@ -156,15 +167,19 @@ impl Frequencies {
 
     /// Reads frozen frequencies that [`Self::to_bytes`] wrote, or returns `None` if the bytes are
     /// damaged.
-    pub fn from_bytes(bytes: &[u8]) -> Option<Arc<Self>> {
-        let mut numbers = bytes.as_chunks().0.iter().map(|&bytes| u64::from_le_bytes(bytes));
+    pub fn from_bytes(bytes: Vec<u8>) -> Option<Arc<Self>> {
+        let mut rest = Buffer::from(bytes);
         let mut count_tables = BTreeMap::new();
-        while let Some(name) = numbers.next() {
-            let total = numbers.next()?;
-            let length = numbers.next()? as usize;
-            let slots: Vec<u64> = numbers.by_ref().take(length).collect();
-            let is_whole = slots.len() == length && slots.contains(&0);
-            count_tables.insert(name, Arc::new(is_whole.then_some(CountTable { total, slots })?));
+        while !rest.is_empty() {
+            let head: [Slot; 3] = *rest.as_chunks().0.first_chunk()?;
+            let [name, total, length] = head.map(u64::from_le_bytes);
+            let end = (length as usize).checked_add(head.len())?.checked_mul(size_of::<Slot>())?;
+            let slots =
+                (end <= rest.len()).then(|| rest.clone().sliced(size_of_val(&head)..end))?;
+            let count_table = CountTable { total, slots };
+            let has_room = count_table.slots().contains(&Slot::default());
+            count_tables.insert(name, Arc::new(has_room.then_some(count_table)?));
+            rest = rest.sliced(end..);
         }
         Some(Arc::new(Self { count_tables: Mutex::new(count_tables), is_frozen: true }))
     }

@@ -14,6 +14,7 @@ use rayon::prelude::*;
 use super::UnionFind;
 use super::worth::{Standings, worth_moved, worth_together};
 use crate::base::ids::{Id, Pair, ProfileId, ordered};
+use crate::base::packed::IdMap;
 use crate::score::compare::Comparers;
 use crate::score::model::{Edge, probability, weight};
 
@@ -250,14 +251,14 @@ impl<S: Id> Border<S> {
     fn of_edges(mut edges: Vec<Edge>, side_of: &[S], members: &impl Members) -> Vec<Self> {
         let sides = |edge: &Edge| ordered(side_of[edge.left], side_of[edge.right]);
         let last = edges.iter().map(|edge| sides(edge).1.into_index()).max().unwrap_or(0);
-        let mut sizes = vec![None; last + 1];
+        let mut sizes = IdMap::below(last + 1);
         let mut namesakes = HashMap::<(S, u64), usize>::default();
         let mut worth = HashMap::<S, f64>::default();
         for end in edges.iter().flat_map(|edge| [edge.left, edge.right]) {
-            sizes[side_of[end].into_index()] = Some(0);
+            sizes.insert(side_of[end], 0);
         }
         for (profile, &side) in ProfileId::each(side_of) {
-            if let Some(Some(size)) = sizes.get_mut(side.into_index()) {
+            if let Some(size) = sizes.get_mut(side) {
                 *size += members.copies(profile);
                 *namesakes.entry((side, members.name(profile))).or_default() +=
                     members.copies(profile);
@@ -266,7 +267,7 @@ impl<S: Id> Border<S> {
                 }
             }
         }
-        let size = |side: S| sizes[side.into_index()].unwrap_or(0);
+        let size = |side: S| sizes[side];
         let share = |end: ProfileId| {
             namesakes[&(side_of[end], members.name(end))] as f64 / size(side_of[end]).max(1) as f64
         };

@@ -1,23 +1,22 @@
 //! Blocking for the new profiles of a sync, using only the hashes that a store keeps of its others.
 //!
 //! A new profile gets the partners that a whole run would give it, as nearly as hashes can tell:
-//! the members of its blocks, and the profiles whose values are most like its own. The store reads
-//! its pages between the steps, so the caller runs these methods of [`NewProfiles`] in order:
+//! the members of its blocks, and the profiles whose values are most like its own. The store is read
+//! between the steps, so the caller runs these methods of [`NewProfiles`] in order:
 //! `link_by_spelling`, `link_by_meaning`, `blocks` and `pairs`.
 
 use std::cmp::Reverse;
 
-use foldhash::HashSet;
+use foldhash::HashMap;
 use indexmap::IndexSet;
 use rayon::prelude::*;
 use smallvec::SmallVec;
 
-use super::filtered_map::FilteredMap;
 use super::keys::{BlockKey, meaning_key};
-use super::search::stored::{Hit, Neighbourhood, Queries, StoredSearch};
+use super::search::stored::{Neighbourhood, Queries, StoredSearch};
 use super::{Cap, KeyGenerator};
 use crate::base::ids::{ClusterId, Pair, ProfileId, ordered};
-use crate::base::packed::Lists;
+use crate::base::packed::KeyedLists;
 use crate::config::SemanticRule;
 
 /// In a large store, a new profile is compared with no more than this many profiles of one cluster.
@@ -79,18 +78,10 @@ impl NewProfiles {
         }
     }
 
-    /// Links each new value to the values that are spelt most like it, given the `hits` from a scan
-    /// of all stored values. The new values are scanned here too, so that they find each other.
-    ///
-    /// Returns the entries to add to the store's vocabulary, which is its list of searched values.
-    pub fn link_by_spelling(&mut self, mut hits: Vec<Hit>) -> Lists<u32> {
-        let entries = self.queries.unknown_entries();
-        let listed = Vec::from_iter(entries.iter());
-        hits.par_extend(
-            listed.par_chunks(1024).flat_map_iter(|part| self.queries.scan(part.iter().copied())),
-        );
-        self.neighbourhoods = self.queries.answers(&hits);
-        entries
+    /// Links each new value to the values that are spelt most like it, given the `answers` to the
+    /// queries.
+    pub fn link_by_spelling(&mut self, answers: Vec<Neighbourhood>) {
+        self.neighbourhoods = answers;
     }
 
     /// Links the new profile at position `at` to the texts that are nearest in meaning to its
@@ -102,37 +93,34 @@ impl NewProfiles {
         self.neighbourhoods.push(Neighbourhood { key: meaning_key(text), nearest });
     }
 
-    /// Numbers the blocks whose members must be read from the store, and returns the numbers by
-    /// key. Call this once all links are made.
-    pub fn blocks(&self) -> FilteredMap<u32> {
+    /// Lists the keys of the blocks whose members must be read from the store. Call this once all
+    /// links are made.
+    pub fn blocks(&self) -> impl Iterator<Item = u32> {
         let direct = self.profiles.iter().flat_map(|profile| &profile.keys).map(|key| key.short());
-        let linked = self.neighbourhoods.iter().flat_map(|near| &near.nearest).copied();
-        let keys: HashSet<u32> = direct.chain(linked).collect();
-        FilteredMap::of(keys.into_iter().zip(0..).collect())
+        direct.chain(self.neighbourhoods.iter().flat_map(|near| &near.nearest).copied())
     }
 
     /// Returns the sorted, distinct pairs of a new profile and a partner, with the lower id first.
     ///
-    /// `numbers` is the result of [`Self::blocks`], and `memberships` pairs those numbers with the
-    /// blocks' profiles. `order` gives a number that sorts as a profile's name does, or `None` if
-    /// the profile has no records left. `cluster` gives `None` for a new profile.
+    /// `blocks` has the profiles under each key of [`Self::blocks`]. `order` gives a number that
+    /// sorts as a profile's name does, or `None` if the profile has no records left. `cluster` gives
+    /// `None` for a new profile.
     pub fn pairs(
         &self,
-        numbers: &FilteredMap<u32>,
-        memberships: &[(u32, ProfileId)],
+        blocks: &KeyedLists,
         order: impl Fn(ProfileId) -> Option<u64> + Sync,
         cluster: impl Fn(ProfileId) -> Option<ClusterId> + Sync,
     ) -> Vec<Pair> {
         let member = |profile| Some(Member { order: order(profile)?, profile });
-        let unsorted = Lists::grouped(numbers.map.len(), memberships.iter().copied());
-        let sorted = |block: u32| {
-            let mut members: Vec<Member> =
-                unsorted[block].iter().copied().filter_map(member).collect();
+        let sorted = |(key, profiles): (u32, &[u32])| {
+            let mut members =
+                Vec::from_iter(profiles.iter().filter_map(|&it| member(ProfileId(it))));
             members.sort_unstable();
-            members
+            (key, members)
         };
-        let blocks: Vec<_> = (0..unsorted.len() as u32).into_par_iter().map(sorted).collect();
-        let block_of = |key: u32| &blocks[numbers.map[&key] as usize][..];
+        let blocks: HashMap<u32, Vec<Member>> =
+            Vec::from_iter(blocks.iter()).into_par_iter().map(sorted).collect();
+        let block_of = |key: u32| blocks.get(&key).map_or(&[][..], Vec::as_slice);
 
         let pairs_of = |new: &NewProfile| {
             let id = new.id;

@@ -11,7 +11,7 @@ use super::blocks::{Cap, Proposal};
 use super::long_lists::{LEADING_NAMES, is_name};
 use super::recipes;
 use crate::base::ids::{ProfileId, ValueId};
-use crate::base::packed::Lists;
+use crate::base::packed::{KeyedLists, Lists};
 use crate::base::seeded::{hash_text, mix};
 use crate::config::{Config, KeyPart, KeyRule, Rule};
 use crate::prepare::field::{Field, Profiles, key_recipes};
@@ -95,14 +95,14 @@ impl<'a> KeyGenerator<'a> {
         })
     }
 
-    /// Lists each profile's keys, sorted and shortened to the 32 bits that a store keeps.
-    pub fn short_keys(&self, profiles: &[ProfileId]) -> Lists<u32> {
+    /// Lists the members of each block that some profiles are in, as a store keeps them. In the
+    /// store, the profiles have consecutive ids from `first` on.
+    pub fn stored_blocks(&self, profiles: &[ProfileId], first: ProfileId) -> KeyedLists {
         let fill = |(): &mut (), at: usize, keys: &mut Vec<u32>| {
             keys.extend(self.keys(profiles[at]).map(BlockKey::short));
-            keys.sort_unstable();
-            keys.dedup();
         };
-        Lists::build(profiles.len(), || (), fill)
+        let keys = Lists::build(profiles.len(), || (), fill);
+        KeyedLists::of_pairs(keys.entries::<u32>().map(|(at, &key)| (key, first.0 + at)))
     }
 }
 

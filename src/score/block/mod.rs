@@ -9,7 +9,6 @@
 
 mod blocks;
 mod canopy;
-mod filtered_map;
 mod incremental;
 mod keys;
 mod long_lists;

@@ -14,6 +14,7 @@ mod distance;
 mod frequency;
 mod ladder;
 mod level;
+mod likeness;
 mod measure;
 mod memo;
 pub(crate) mod mention;
@@ -26,6 +27,7 @@ mod traits;
 use rayon::prelude::*;
 
 pub(crate) use level::{Level, LevelName};
+pub(crate) use likeness::{Likeness, LikenessGauge};
 pub(crate) use order::Order;
 pub(crate) use pattern::Pattern;
 pub(crate) use presets::group::{Groups, KeyScope};
@@ -39,7 +41,7 @@ use memo::Memo;
 use traits::MeasuredColumn;
 
 use crate::base::ids::{Pair, ProfileId, ValueId};
-use crate::config::{Config, Preset};
+use crate::config::{Comparison, Config, Preset};
 use crate::prepare::field::{Field, Owners, Profiles, recipe_of};
 
 /// The code that puts pairs on the levels of one comparison. It holds the fields that it reads.
@@ -150,6 +152,8 @@ pub(crate) struct Comparers<'a> {
     comparers: Vec<Bound<'a>>,
     /// The organisations' names, if the records are organisations.
     names: Option<&'a Field>,
+    /// The position in `comparers` of the comparison of those names.
+    name_position: Option<usize>,
     /// The positions in `comparers` of the comparisons with the preset `identifier`.
     identifiers: Vec<usize>,
     columns: Vec<MeasuredColumn<'a>>,
@@ -175,9 +179,11 @@ impl<'a> Comparers<'a> {
         let is_identifier =
             |position: &usize| config.comparisons[*position].preset == Some(Preset::Identifier);
         let identifiers = (0..config.comparisons.len()).filter(is_identifier).collect();
+        let is_of_names = |it: &Comparison| it.preset == Some(Preset::OrganisationName);
         Self {
             comparers: comparers.collect(),
             names,
+            name_position: config.comparisons.iter().position(is_of_names),
             identifiers,
             columns: MeasuredColumn::all(config, profiles),
         }
@@ -238,16 +244,34 @@ impl<'a> Comparers<'a> {
         Memos(self.comparers.iter().map(|_| Memo::default()).collect())
     }
 
+    /// Returns the position of the comparison of organisations' names, with a gauge of their
+    /// likeness. There is none for other records.
+    pub fn gauge_of_names(&self) -> Option<(usize, LikenessGauge<'a>)> {
+        Some((self.name_position?, LikenessGauge::new(self.names?)))
+    }
+
     /// Compares many pairs, one comparison at a time, which keeps each one's data in the cache.
     pub fn compare(&self, pairs: &[Pair], memos: &mut Memos, evidence: &mut Vec<Evidence>) {
-        // A memo is small, so the results of a much larger chunk would push one another out.
-        const PAIRS_PER_CHUNK: usize = 512;
         evidence.clear();
         evidence.resize(pairs.len(), Evidence::NONE);
+        self.add_evidence(|_| true, pairs, memos, evidence);
+    }
+
+    /// Adds to each pair's evidence its levels in the comparisons whose positions are wanted.
+    pub fn add_evidence(
+        &self,
+        is_wanted: impl Fn(usize) -> bool,
+        pairs: &[Pair],
+        memos: &mut Memos,
+        evidence: &mut [Evidence],
+    ) {
+        // A memo is small, so the results of a much larger chunk would push one another out.
+        const PAIRS_PER_CHUNK: usize = 512;
         let profiles = profiles_of(pairs);
         self.comparers.iter().for_each(|Bound { comparer, .. }| comparer.prefetch_cells(&profiles));
+        let comparers = self.comparers.iter().zip(&mut memos.0).enumerate();
         for (position, (Bound { comparer, frequencies }, memo)) in
-            self.comparers.iter().zip(&mut memos.0).enumerate()
+            comparers.filter(|&(position, _)| is_wanted(position))
         {
             comparer.prefetch_values(&profiles);
             frequencies
@@ -412,7 +436,7 @@ pub(crate) fn levels_in(
 
 /// Lists the profiles of some pairs for prefetching. Most repeats are dropped, but not all, which
 /// is cheaper than keeping a set.
-fn profiles_of(pairs: &[Pair]) -> Vec<ProfileId> {
+pub(crate) fn profiles_of(pairs: &[Pair]) -> Vec<ProfileId> {
     const REMEMBERED: usize = 256;
     let mut profiles = vec![ProfileId::default(); 2 * pairs.len()];
     let mut recent = [ProfileId::NONE; REMEMBERED];

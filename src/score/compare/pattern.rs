@@ -45,6 +45,12 @@ impl Pattern {
         self.0 |= other.0;
     }
 
+    /// Returns this pattern with no level in one comparison.
+    #[inline]
+    pub fn without(self, comparison: usize) -> Self {
+        Self(self.0 & !((Self::SLOTS as u128 - 1) << (BITS * comparison)))
+    }
+
     pub fn level(self, comparison: usize) -> Option<usize> {
         ((self.0 >> (BITS * comparison)) as usize & ((1 << BITS) - 1)).checked_sub(1)
     }

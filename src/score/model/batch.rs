@@ -2,12 +2,17 @@
 
 use rayon::prelude::*;
 
+use super::screen::Screen;
 use crate::base::ids::{Pair, ProfileId};
 use crate::score::block::Candidates;
 use crate::score::compare::{Comparers, Evidence, Memos};
 
-/// Training samples about this many candidate pairs at most. More would not change the estimates.
-const ENOUGH_CANDIDATES: u64 = 2_000_000;
+/// Training needs about this many candidate pairs. With half as many, its estimates begin to waver.
+const ENOUGH_CANDIDATES: u64 = 400_000;
+/// In a large file, rare levels and classes still gain from more pairs. So the sample has one pair
+/// in this many, up to [`MOST_CANDIDATES`].
+const USUAL_STRIDE: u64 = 8;
+const MOST_CANDIDATES: u64 = 2_000_000;
 
 /// The candidate pairs of a few consecutive profiles, and the result of comparing each pair.
 #[derive(Clone, Default)]
@@ -25,18 +30,27 @@ impl Batch {
         candidates.population.profiles().div_ceil(Self::PROFILES)
     }
 
-    /// Replaces this batch's contents with the compared pairs of the batch that has this `number`.
+    /// Replaces this batch's contents with the compared pairs of the batch that has this `number`,
+    /// but for those that a `screen` drops.
     pub fn fill(
         &mut self,
         number: usize,
         candidates: &Candidates,
         comparers: &Comparers,
+        screen: Option<&Screen>,
         memos: &mut Memos,
     ) {
         let end = candidates.population.profiles().min((number + 1) * Self::PROFILES);
         candidates
             .pairs(ProfileId::new(number * Self::PROFILES)..ProfileId::new(end), &mut self.pairs);
-        comparers.compare(&self.pairs, memos, &mut self.evidence);
+        match screen {
+            Some(screen) => screen.compare(self, comparers, memos),
+            None => comparers.compare(&self.pairs, memos, &mut self.evidence),
+        }
+    }
+
+    pub fn compared(&self) -> impl Iterator<Item = (Pair, Evidence)> {
+        self.pairs.iter().copied().zip(self.evidence.iter().copied())
     }
 }
 
@@ -51,13 +65,14 @@ pub(crate) struct Sample {
 
 impl Sample {
     pub(super) fn stride_among(proposed: u64) -> usize {
-        proposed.div_ceil(ENOUGH_CANDIDATES).max(1) as usize
+        let stride = proposed.div_ceil(ENOUGH_CANDIDATES).clamp(1, USUAL_STRIDE);
+        stride.max(proposed.div_ceil(MOST_CANDIDATES)) as usize
     }
 
     pub fn draw(candidates: &Candidates, comparers: &Comparers) -> Self {
         let stride = Self::stride_among(candidates.estimate());
         let compare = |(memos, batch): &mut (Memos, Batch), number| {
-            batch.fill(number, candidates, comparers, memos);
+            batch.fill(number, candidates, comparers, None, memos);
             // A clone has no spare capacity, so it wastes no memory while it is kept.
             batch.clone()
         };
@@ -70,9 +85,7 @@ impl Sample {
     }
 
     pub fn pairs(&self) -> impl Iterator<Item = (Pair, Evidence)> {
-        self.batches
-            .iter()
-            .flat_map(|batch| batch.pairs.iter().copied().zip(batch.evidence.iter().copied()))
+        self.batches.iter().flat_map(Batch::compared)
     }
 
     /// Sorts the sampled batches into `count` groups, each of which covers `length` consecutive

@@ -23,6 +23,7 @@ mod parameters;
 pub(crate) mod pooled;
 mod priors;
 mod score;
+mod screen;
 mod train;
 
 pub(crate) use batch::Sample;
@@ -35,5 +36,6 @@ pub(crate) use histogram::Histogram;
 pub(crate) use observe::training_weight;
 pub(crate) use odds::{probability, weight};
 pub(crate) use priors::chance_shares;
-pub(crate) use score::{Edge, Scorer};
+pub(crate) use score::{Edge, Pass, Scorer};
+pub(crate) use screen::KEPT_FROM;
 pub(crate) use train::train;

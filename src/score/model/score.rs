@@ -12,6 +12,7 @@ use super::batch::{Batch, Sample};
 use super::correction::{self, Answer, Correction, Corrector, Doubt, Layout, Row, Shift};
 use super::mixture::Mixture;
 use super::odds::probability;
+use super::screen::Screen;
 use super::{Histogram, Model};
 use crate::Result;
 use crate::base::ids::{Pair, ProfileId, ordered};
@@ -44,6 +45,24 @@ impl Edge {
     /// Translates both profiles to other ids. Returns `None` if `number` has no id for either one.
     pub fn renumbered(self, number: impl Fn(ProfileId) -> Option<ProfileId>) -> Option<Self> {
         Some(Self::between(number(self.left)?, number(self.right)?, self.weight))
+    }
+}
+
+/// What a pass over the candidates need not compare. By default it compares them all.
+#[derive(Default)]
+pub(crate) struct Pass<'a> {
+    /// The pairs that have been compared already.
+    compared: Sample,
+    screen: Option<Screen<'a>>,
+}
+
+impl Pass<'_> {
+    pub fn unscreened(compared: Sample) -> Self {
+        Self { compared, screen: None }
+    }
+
+    pub fn is_screened(&self) -> bool {
+        self.screen.is_some()
     }
 }
 
@@ -179,15 +198,19 @@ impl<'a> Scorer<'a> {
         compared.map(|(&pair, evidence)| self.weigh(pair, evidence)).collect()
     }
 
-    /// Scores every candidate pair. Returns the pairs whose weight is at least `floor`, in order,
-    /// and a histogram of all weights.
-    ///
-    /// `compared` holds the pairs that training has compared already. `advance` is told of
-    /// progress, in profiles.
+    /// Plans to score the candidates behind a screen, if the sample shows that one would pay.
+    pub fn screened(&self, compared: Sample) -> Pass<'a> {
+        let probability = |pair, evidence| 1.0 / (1.0 + self.odds(pair, evidence).recip());
+        let learn = || Screen::learn(&compared, &self.comparers, probability);
+        Pass { screen: (compared.stride > 1).then(learn).flatten(), compared }
+    }
+
+    /// Scores the candidate pairs. Returns the pairs whose weight is at least `floor`, in order,
+    /// and a histogram of all weights. `advance` is told of progress, in profiles.
     pub fn edges(
         &self,
         candidates: &Candidates,
-        compared: Sample,
+        Pass { compared, screen }: Pass,
         floor: f64,
         advance: impl Fn(usize) + Sync,
     ) -> (Vec<Edge>, Histogram) {
@@ -210,10 +233,10 @@ impl<'a> Scorer<'a> {
                         .find(|&&(sampled, _)| sampled == number)
                         .map(|(_, batch)| batch);
                     let batch = known.unwrap_or_else(|| {
-                        scratch.fill(number, candidates, &self.comparers, memos);
+                        scratch.fill(number, candidates, &self.comparers, screen.as_ref(), memos);
                         scratch
                     });
-                    for (&(left, right), &evidence) in batch.pairs.iter().zip(&batch.evidence) {
+                    for ((left, right), evidence) in batch.compared() {
                         let odds = self.odds((left, right), evidence);
                         histogram.count(odds);
                         if odds >= least_odds {

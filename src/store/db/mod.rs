@@ -245,7 +245,8 @@ impl dyn Database {
     }
 
     /// Looks up each of the `keys` in the columns `by`, and calls `found` with the columns `get` of
-    /// each matching row. The rows come in any order.
+    /// each matching row. The rows come in the order of the keys if those are rising primary keys,
+    /// and otherwise in any order.
     pub fn find<'a>(
         &mut self,
         table: &Table,

@@ -173,7 +173,7 @@ impl Database for Postgres {
                 // Integer keys in rising order can all be found in one walk through the index.
                 Action::Find { by: [by], get } if types == [Type::Integer] && rises() => {
                     let sql = format!(
-                        "SELECT {} FROM {} WHERE {by} = ANY ($1::bigint[])",
+                        "SELECT {} FROM {} WHERE {by} = ANY ($1::bigint[]) ORDER BY {by}",
                         get.join(", "),
                         table.name
                     );

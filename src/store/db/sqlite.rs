@@ -28,25 +28,17 @@ impl Sqlite {
             })?;
         let wait = wait.min(Duration::from_millis(i32::MAX as u64));
         connection.busy_timeout(wait).map_err(|error| failure(error, path))?;
-        // A memory-mapped file that shrinks would kill the process. Only locks prevent that, so a
-        // file that is read without them is not mapped.
-        let mapped = if unlocked.is_some() { 0 } else { 2_000_000_000 };
         let mut sqlite = Self { connection, path: path.to_owned(), unlocked, wait };
         let sorters = rayon::current_num_threads() - 1;
         sqlite.execute(&format!(
-            "PRAGMA synchronous = FULL; PRAGMA cache_size = -24576; PRAGMA mmap_size = {mapped};
-            PRAGMA threads = {sorters}"
+            "PRAGMA synchronous = FULL; PRAGMA cache_size = -24576; PRAGMA threads = {sorters}"
         ))?;
         if sqlite.finds("SELECT 1 FROM sqlite_master")? && !sqlite.has_store()? {
             return Err(not_a_store(path));
-        } else if access != Access::Read {
+        } else if access != Access::Read && sqlite.has_store()? {
             // A first load goes without the write-ahead log. Readers have nothing to see yet, and
             // the log would have every page written twice.
-            if sqlite.has_store()? {
-                sqlite.use_log()?
-            } else {
-                sqlite.execute("PRAGMA page_size = 16384")?
-            }
+            sqlite.use_log()?;
         }
         sqlite.execute(if access == Access::Read { "BEGIN" } else { "BEGIN IMMEDIATE" })?;
         Ok(sqlite)

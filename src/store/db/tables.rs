@@ -20,7 +20,7 @@ pub enum Type {
 
 pub const META: Table = Table { name: "onefold_meta", columns: &[("key", Text), ("value", Text)] };
 
-/// The index that matching reads, packed into large rows of bytes.
+/// The index that matching reads, packed into rows of bytes.
 pub const PAGES: Table =
     Table { name: "onefold_pages", columns: &[("page", Integer), ("bytes", Bytes)] };
 

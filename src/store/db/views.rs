@@ -13,6 +13,11 @@ const MOST_COLUMNS: usize = 1500;
 pub(crate) const OPEN_QUEUE: &str = "(SELECT * FROM onefold_doubts d WHERE NOT EXISTS
     (SELECT 1 FROM onefold_verdicts x WHERE x.later = d.later AND x.earlier = d.earlier))";
 
+/// SQL that counts the [`OPEN_QUEUE`], without looking up a decision for each entry.
+pub(crate) const COUNT_OF_OPEN_QUEUE: &str = "SELECT (SELECT count(*) FROM onefold_doubts) -
+    (SELECT count(*) FROM onefold_doubts
+    WHERE (later, earlier) IN (SELECT later, earlier FROM onefold_verdicts))";
+
 /// SQL that joins each record `r` with its entity `e`.
 pub(crate) const PLACED: &str =
     "onefold_records r JOIN onefold_entities e ON e.cluster_id = r.cluster_id";

@@ -5,6 +5,7 @@
 //! So an entity that only gained new records keeps its id.
 
 use std::cmp::Reverse;
+use std::collections::BTreeSet;
 
 use foldhash::{HashMap, HashSet};
 use rayon::prelude::*;
@@ -88,7 +89,7 @@ impl IdAssignment {
                 if before.cluster_id.is_assigned() {
                     let size = sizes.entry(before.cluster_id).or_default();
                     size.records += 1;
-                    size.unchanged += u32::from(before.version == index.placements[record].version);
+                    size.unchanged += u32::from(before.version == index.placement(record).version);
                 }
             }
             sizes.into_iter().map(move |(id, size)| Share { id, entity, size })
@@ -132,15 +133,8 @@ impl IdAssignment {
             };
             events.push(Event { kind, from: id, to: ids[entity], records });
         }
-        let erased = index
-            .before
-            .iter()
-            .zip(&index.placements)
-            .filter(|(before, now)| before.is_placed() && !now.is_placed());
-        let emptied: HashSet<ClusterId> = erased
-            .map(|(before, _)| before.cluster_id)
-            .filter(|id| !largest.contains_key(id))
-            .collect();
+        let homes = index.erased().map(|(_, before)| before.cluster_id);
+        let emptied: BTreeSet<ClusterId> = homes.filter(|id| !largest.contains_key(id)).collect();
         retired.extend(emptied.into_iter().map(|id| (id, None)));
         Self { ids, created, retired, events }
     }
@@ -150,6 +144,7 @@ impl IdAssignment {
 mod tests {
     use super::*;
     use crate::base::ids::ProfileId;
+    use crate::store::given::state::VersionId;
     use crate::store::index::Placement;
 
     /// Assigns ids to `entities`, where `before` is each record's earlier cluster, or 0 for a new
@@ -161,15 +156,10 @@ mod tests {
             cluster_id: ClusterId(id),
             ..Placement::EMPTY
         };
-        let mut index = Index::default();
-        index.before = before.iter().map(placement).collect();
-        index.placements = vec![Placement::EMPTY; before.len()];
-        entities
-            .concat()
-            .into_iter()
-            .map(RecordId)
-            .for_each(|record| index.placements[record] = index.before[record]);
-        changed.iter().for_each(|&record| index.placements[RecordId(record)].version.0 += 1);
+        let mut index = Index::stored(before.iter().map(placement));
+        let erased = (0..before.len() as u32).filter(|record| !entities.concat().contains(record));
+        erased.for_each(|record| index.erase(RecordId(record)));
+        changed.iter().for_each(|&record| index.set_version(RecordId(record), VersionId(1)));
 
         let entities = Vec::from_iter(
             entities.iter().map(|records| records.iter().copied().map(RecordId).collect()),

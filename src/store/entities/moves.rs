@@ -79,7 +79,7 @@ impl ClusterUpdate<'_> {
         let rows =
             moved.iter().zip(tx.database.next_key(&MOVES)?..).map(|(&(record, link), number)| {
                 let [before, now] =
-                    [self.index.placement_before(record), self.index.placements[record]];
+                    [self.index.placement_before(record), self.index.placement(record)];
                 let direct = [
                     (before.version != now.version).then_some((Reason::Changed, None)),
                     reviewers.contains_key(&record).then_some((Reason::Decision, Some(record))),
@@ -117,10 +117,7 @@ impl ClusterUpdate<'_> {
     fn causes(&self, tx: &Transaction) -> HashMap<ClusterId, (Reason, RecordId)> {
         let index = &self.index;
         let decided = self.stored_decisions.redecided(&tx.state).into_iter();
-        let decided = decided.filter(|&record| index.placements[record].is_placed());
-        let erased = RecordId::each(&index.before).filter(|&(record, before)| {
-            before.is_placed() && !index.placements[record].is_placed()
-        });
+        let decided = decided.filter(|&record| index.has_record(record));
         let arrived = self.tracked.arrivals.iter().map(|arrival| {
             match index.placement_before(arrival.record).cluster_id.is_assigned() {
                 true => (Reason::OtherChanged, arrival.record),
@@ -128,12 +125,12 @@ impl ClusterUpdate<'_> {
             }
         });
         let happenings = (decided.map(|record| (Reason::Decision, record)))
-            .chain(erased.map(|(record, _)| (Reason::Erasure, record)))
+            .chain(index.erased().map(|(record, _)| (Reason::Erasure, record)))
             .chain(arrived);
         let mut causes = HashMap::<ClusterId, (Reason, RecordId)>::default();
         for cause @ (_, record) in happenings {
             for id in
-                [index.placement_before(record).cluster_id, index.placements[record].cluster_id]
+                [index.placement_before(record).cluster_id, index.placement(record).cluster_id]
             {
                 causes.entry(id).and_modify(|known| *known = cause.min(*known)).or_insert(cause);
             }

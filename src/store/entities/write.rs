@@ -10,9 +10,9 @@ use super::ids::{Event, EventKind, IdAssignment};
 use super::queue::QueueUpdate;
 use crate::Result;
 use crate::base::ids::{ClusterId, ProfileId, RecordId};
-use crate::base::packed::Lists;
+use crate::base::packed::IdMap;
 use crate::config::Keep;
-use crate::score::model::probability;
+use crate::score::model::{Edge, probability};
 use crate::store::Synced;
 use crate::store::db::tables::{ENTITIES, EVENTS, RECORDS};
 use crate::store::db::{Action, row};
@@ -27,8 +27,6 @@ use crate::store::transaction::Transaction;
 /// The entities that a run found, with all that is needed to save them.
 pub(crate) struct ClusterUpdate<'a> {
     pub index: Index,
-    /// The records that have each profile.
-    pub members: Lists<RecordId>,
     /// The records of each entity that may have changed. Other entities are left as they are.
     pub entities: Vec<Vec<RecordId>>,
     pub tracked: &'a Tracked,
@@ -48,16 +46,11 @@ pub(super) struct Link {
 /// Returns a sort key, by which the least record of an entity is the one that represents it. Under
 /// `Keep::Best` that is a distinct source's record, or else the most complete and then the most
 /// repeated, as in a whole run. Otherwise it is the oldest.
-fn rank(
-    keep: Keep,
-    index: &Index,
-    members: &Lists<RecordId>,
-    record: RecordId,
-) -> impl Ord + use<> {
-    let profile = index.placements[record].profile;
-    let summary = &index.summaries[profile];
+fn rank(keep: Keep, index: &Index, record: RecordId) -> impl Ord + use<> {
+    let profile = index.profile_of(record);
+    let summary = index.summary(profile);
     let merit = (keep == Keep::Best)
-        .then(|| (summary.is_entry, summary.completeness, members[profile].len()));
+        .then(|| (summary.is_entry, summary.completeness, index.members(profile).len()));
     (Reverse(merit), record)
 }
 
@@ -65,63 +58,43 @@ impl ClusterUpdate<'_> {
     /// Assigns cluster ids and saves everything. The result says how many merges and splits were
     /// logged, and which records moved.
     ///
-    /// With `compact`, profiles that have lost all their records are purged from the index, as an
-    /// erasure requires. They are also purged once they are over half of all profiles.
-    pub fn write(mut self, tx: &mut Transaction, compact: bool) -> Result<Synced> {
+    /// With `purge`, the index keeps no trace of profiles that have lost all their records.
+    pub fn write(mut self, tx: &mut Transaction, purge: bool) -> Result<Synced> {
         self.entities.sort_unstable_by_key(|records| records[0]);
         let undone = UndoneIds::find(tx, self.tracked, &self.entities)?;
         let IdAssignment { ids, created, retired, events } =
             IdAssignment::of(&self.entities, &self.index, &undone, &mut tx.state.last_cluster_id);
         undone.settle(tx, &created)?;
         for (records, &id) in self.entities.iter().zip(&ids) {
-            records.iter().for_each(|&record| self.index.placements[record].cluster_id = id);
+            records.iter().for_each(|&record| self.index.set_cluster(record, id));
         }
-        let cluster_ids = self.index.cluster_ids();
         let config = tx.trained()?.config().clone();
         let mut is_touched = vec![false; tx.state.last_cluster_id.index() + 1];
         ids.iter().chain(retired.iter().map(|(id, _)| id)).for_each(|&id| is_touched[id] = true);
-        let Self { index, members, entities, stored_decisions, .. } = &self;
+        let Self { index, entities, stored_decisions, .. } = &self;
         let canonical = |records: &Vec<RecordId>| {
-            records
-                .iter()
-                .copied()
-                .min_by_key(|&record| rank(config.merge.keep, index, members, record))
+            records.iter().copied().min_by_key(|&record| rank(config.merge.keep, index, record))
         };
         // Writing the records occupies one thread, so the work that needs no database runs beside
         // it.
         let meanwhile = || {
             let chosen = ids.par_iter().copied().zip(entities.par_iter().map(canonical)).collect();
-            (
-                chosen,
-                QueueUpdate::find(
-                    index,
-                    cluster_ids.clone(),
-                    is_touched,
-                    &stored_decisions.labels(),
-                    &config,
-                ),
-            )
+            let queue = QueueUpdate::find(index, is_touched, &stored_decisions.labels(), &config);
+            (chosen, queue, index.changes())
         };
-        let (moved, (chosen, queue)) =
-            rayon::join(|| self.write_records(tx, &cluster_ids), meanwhile);
+        let (moved, (chosen, queue, changes)) = rayon::join(|| self.write_records(tx), meanwhile);
         let moved = moved?;
         write_entities(tx, chosen, &created)?;
         retire(tx, &retired)?;
         self.log(tx, &events)?;
-        queue.write(tx, index, members)?;
+        queue.write(tx, index)?;
         overrides::attach(tx, &created)?;
 
         let state = &mut tx.state;
-        state.records = self.members.items().len();
+        state.records = index.record_count();
         state.clusters = state.clusters + created.len() - retired.len();
         state.obeyed = self.stored_decisions.as_obeyed();
-        if compact
-            || 2 * self.members.iter().filter(|records| records.is_empty()).count()
-                > self.members.len()
-        {
-            self.index.compact(tx)?;
-        }
-        self.index.write(tx)?;
+        changes.save(tx, purge)?;
         let count = |kind| events.iter().filter(|event| event.kind == kind).count();
         let mut splits =
             Vec::from_iter(events.iter().filter(|event| event.kind == EventKind::Split));
@@ -142,42 +115,20 @@ impl ClusterUpdate<'_> {
 
     /// Saves the cluster of each record that is new or has moved. Returns those records in the
     /// order of their ids, each with its cluster.
-    fn write_records(
-        &self,
-        tx: &mut Transaction,
-        cluster_ids: &[ClusterId],
-    ) -> Result<Vec<(RecordId, ClusterId)>> {
+    fn write_records(&self, tx: &mut Transaction) -> Result<Vec<(RecordId, ClusterId)>> {
         let Self { index, tracked, .. } = self;
         let has_moved = |&record: &RecordId| {
-            index.placements[record].cluster_id != index.placement_before(record).cluster_id
+            index.placement(record).cluster_id != index.placement_before(record).cluster_id
         };
         let mut moved: Vec<RecordId> =
             self.entities.iter().flatten().copied().filter(has_moved).collect();
         moved.sort_unstable();
-        let mut strongest = vec![(f32::NEG_INFINITY, ProfileId::NONE); index.summaries.len()];
-        let mut is_wanted = vec![false; index.summaries.len()];
-        moved.iter().for_each(|&record| is_wanted[index.placements[record].profile] = true);
-        let wanted =
-            index.edges.par_iter().filter(|edge| is_wanted[edge.left] || is_wanted[edge.right]);
-        for edge in wanted
-            .filter(|edge| cluster_ids[edge.left] == cluster_ids[edge.right])
-            .collect::<Vec<_>>()
-        {
-            for (end, other) in [(edge.left, edge.right), (edge.right, edge.left)] {
-                if edge.weight > strongest[end].0 {
-                    strongest[end] = (edge.weight, other);
-                }
-            }
-        }
+        let strongest = strongest_edges(index, &moved);
         let now = tx.now;
-        let placement = |record: RecordId| index.placements[record];
+        let placement = |record: RecordId| index.placement(record);
         let link = |record: RecordId| {
-            let (weight, other) = strongest[placement(record).profile];
-            let other = (other != ProfileId::NONE).then_some(other)?;
-            Some(Link {
-                partner: *self.members[other].first()?,
-                probability: probability(weight.into()),
-            })
+            let (weight, Reverse(other)) = strongest[placement(record).profile]?;
+            Some(Link { partner: index.members(other)[0], probability: probability(weight.into()) })
         };
 
         let old =
@@ -223,7 +174,7 @@ impl ClusterUpdate<'_> {
             let ids = [a, b].map(|record| {
                 [
                     self.index.placement_before(record).cluster_id,
-                    self.index.placements[record].cluster_id,
+                    self.index.placement(record).cluster_id,
                 ]
             });
             makers.extend(ids.map(|[from, to]| ((from, to), stored.reviewer.as_str())));
@@ -246,6 +197,26 @@ impl ClusterUpdate<'_> {
     }
 }
 
+/// The weight of an edge and its other end. Of two equal weights, the lower end ranks higher.
+type Reach = (f32, Reverse<ProfileId>);
+
+/// Finds the strongest edge inside its cluster for the profile of each of some records.
+fn strongest_edges(index: &Index, records: &[RecordId]) -> IdMap<ProfileId, Option<Reach>> {
+    let mut strongest = IdMap::below(index.first_new.index() + records.len());
+    records.iter().for_each(|&record| strongest.insert(index.profile_of(record), None));
+    let is_wanted = |edge: &&Edge| {
+        [edge.left, edge.right].iter().any(|&end| strongest.get(end).is_some())
+            && index.cluster_of(edge.left) == index.cluster_of(edge.right)
+    };
+    for edge in index.edges().filter(is_wanted).collect::<Vec<_>>() {
+        for (end, other) in [(edge.left, edge.right), (edge.right, edge.left)] {
+            let reach = Some((edge.weight, Reverse(other)));
+            strongest.get_mut(end).filter(|it| reach > **it).into_iter().for_each(|it| *it = reach);
+        }
+    }
+    strongest
+}
+
 /// Saves the id and the representative record of each entity. Ids in `created` get new rows.
 fn write_entities(
     tx: &mut Transaction,
@@ -253,8 +224,14 @@ fn write_entities(
     created: &HashSet<ClusterId>,
 ) -> Result<()> {
     entities.sort_unstable();
-    let (new, old): (Vec<_>, Vec<_>) =
+    let (new, mut old): (Vec<_>, Vec<_>) =
         entities.into_iter().partition(|(id, _)| created.contains(id));
+    let mut stored = HashSet::default();
+    let keys = old.iter().map(|&(id, _)| row![id]);
+    tx.database.find(&ENTITIES, &["cluster_id"], keys, &["cluster_id", "canonical"], |row| {
+        stored.insert((row[0].id(), row[1].optional_id()));
+    })?;
+    old.retain(|entity| !stored.contains(entity));
     tx.write_undoably(
         &ENTITIES,
         Action::Update(&["canonical"]),

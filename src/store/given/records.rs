@@ -133,14 +133,11 @@ impl RecordList {
         self.entries.iter().map(|entry| entry.is_missing).collect()
     }
 
-    /// Returns each record's version and cluster, indexed by its number. The profiles are left
-    /// unset.
-    pub fn placements(&self, tx: &Transaction) -> Vec<Placement> {
-        let mut placements = vec![Placement::EMPTY; tx.state.next_record.index()];
-        for &Entry { record, version, cluster_id, .. } in &self.entries {
-            placements[record] = Placement { version, profile: ProfileId::NONE, cluster_id };
-        }
-        placements
+    /// Returns the record in each row, with its version and cluster. The profiles are left unset.
+    pub fn placements(&self) -> impl Iterator<Item = (RecordId, Placement)> {
+        self.entries.iter().map(|&Entry { record, version, cluster_id, .. }| {
+            (record, Placement { version, profile: ProfileId::NONE, cluster_id })
+        })
     }
 
     fn sources(&self, tx: &Transaction) -> impl Iterator<Item = Source> {

@@ -9,14 +9,13 @@
 use foldhash::HashMap;
 
 use crate::Result;
-use crate::base::ids::{ClusterId, Pair, ProfileId, RecordId};
-use crate::base::packed::Lists;
+use crate::base::ids::{ClusterId, Pair, ProfileId};
 use crate::resolve::cluster::{self, Condition, End, Makeup, Rules};
 use crate::score::block::Population;
 use crate::score::compare::{Comparers, Memos};
 use crate::score::model::{Edge, Histogram, weight};
 use crate::store::index::Index;
-use crate::store::index::loaded::LoadedProfiles;
+use crate::store::index::prepared::PreparedProfiles;
 use crate::store::transaction::Transaction;
 
 /// A new profile clearly belongs to a cluster if its scored pairs with that cluster have at least
@@ -80,26 +79,15 @@ impl Support {
 
 impl Links {
     /// Scores the candidate `pairs`, and adds to the index those that are likely enough to be kept.
-    /// Profiles whose id is `first_new` or higher are new in this sync.
-    pub fn score(
-        tx: &mut Transaction,
-        index: &mut Index,
-        members: &Lists<RecordId>,
-        pairs: &[Pair],
-        first_new: ProfileId,
-    ) -> Result<Self> {
-        let loaded = LoadedProfiles::of_profiles(
-            tx,
-            index,
-            members,
-            pairs.iter().flat_map(|&(a, b)| [a, b]),
-        )?;
-        let config = loaded.matcher.config();
+    pub fn score(tx: &mut Transaction, index: &mut Index, pairs: &[Pair]) -> Result<Self> {
+        let ends = pairs.iter().flat_map(|&(a, b)| [a, b]);
+        let prepared = PreparedProfiles::of_profiles(tx, index, ends)?;
+        let config = prepared.matcher.config();
         let floor = weight(tx.trained()?.scores.floor);
-        let scorer = loaded.scorer()?;
-        let rules = loaded.rules(Default::default());
+        let scorer = prepared.scorer()?;
+        let rules = prepared.rules(Default::default());
         let mut local: Vec<Pair> =
-            pairs.iter().filter_map(|&pair| loaded.local_pair(pair)).collect();
+            pairs.iter().filter_map(|&pair| prepared.local_pair(pair)).collect();
         local.sort_unstable();
 
         let mut links = Self::default();
@@ -107,26 +95,26 @@ impl Links {
         for (&(left, right), weight) in local.iter().zip(scorer.weigh_all(&local)) {
             let edge = Edge { left, right, weight: weight as f32 };
             links.histogram.count(weight.exp2());
-            index.edges.extend((weight >= floor).then(|| loaded.stored_edge(&edge)));
+            index.new_edges.extend((weight >= floor).then(|| prepared.stored_edge(&edge)));
             scored.push(edge);
         }
         cluster::add_keyed(
             &mut scored,
             config,
-            &loaded.profiles,
-            &Population::Within(loaded.profiles.len()),
+            &prepared.profiles,
+            &Population::Within(prepared.profiles.len()),
         );
 
         let mut supports = HashMap::<(ProfileId, ClusterId), Support>::default();
         let mut memos = scorer.comparers.memos();
         for edge in scored {
-            let stored = loaded.stored_edge(&edge);
-            if stored.right < first_new {
+            let stored = prepared.stored_edge(&edge);
+            if stored.right < index.first_new {
                 continue;
             }
             links.strong.extend(rules.is_strong(&edge).then_some(stored));
-            if stored.left < first_new {
-                let cluster_id = index.placement_before(members[stored.left][0]).cluster_id;
+            if stored.left < index.first_new {
+                let cluster_id = index.placement_before(index.members(stored.left)[0]).cluster_id;
                 let support = supports.entry((stored.right, cluster_id)).or_default();
                 support.add(&edge, &rules, &scorer.comparers, &mut memos);
             }

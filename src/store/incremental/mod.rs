@@ -2,27 +2,31 @@
 //! store is quick.
 //!
 //! [`arrivals`] gives the records their profiles and finds candidate pairs, [`links`] scores those
-//! pairs, and [`reclustering`] updates the clusters that they touch. Each step reads only the
-//! records that it needs. Scoring uses the store's model and its frozen frequencies, so a pair has
-//! the weight that it would have in a run over all the records.
+//! pairs, [`components`] loads what they connect to, and [`reclustering`] updates its clusters. Each
+//! step reads only the records and the parts of the index that it needs. Scoring uses the store's
+//! model and its frozen frequencies, so a pair has the weight that it would have in a run over all
+//! the records.
 
 mod arrivals;
+mod components;
 mod links;
 mod reclustering;
 
 use arrivals::Arrivals;
+use components::Connections;
 use links::Links;
-use reclustering::Reclustering;
+use reclustering::{Reclustering, least_to_join};
 
 use super::Synced;
+use super::entities::queue::QueueUpdate;
 use super::entities::write::ClusterUpdate;
 use super::given::decisions::StoredDecisions;
-use super::index::{Index, Placement};
+use super::index::Index;
 use super::ingest::changes::Tracked;
 use super::ingest::drift;
 use super::transaction::Transaction;
 use crate::Result;
-use crate::base::ids::{ProfileId, RecordId};
+use crate::base::ids::RecordId;
 use crate::jobs::pipeline::Stages;
 
 /// Brings the store's clusters up to date with a batch's new and changed records, with new or
@@ -40,33 +44,40 @@ pub(super) fn update(
     if tracked.arrivals.is_empty() && redecided.is_empty() && erased.is_empty() {
         return Ok(Synced::default());
     }
-    let mut index = stages.run("track", || Index::read(tx))?;
-    erased.iter().for_each(|&record| index.placements[record] = Placement::EMPTY);
-    let first_new = ProfileId::new(index.summaries.len());
+    let arrived = tracked.arrivals.iter().map(|arrival| arrival.record);
+    let decided = decisions.iter().flat_map(|decision| [decision.rows.0, decision.rows.1]);
+    let named = Vec::from_iter(arrived.chain(decided).chain([erased, &redecided].concat()));
+    let mut index = Index::open(tx)?;
+    stages.run("track", || index.load_records(tx, &named))?;
+    erased.iter().for_each(|&record| index.erase(record));
     let arrivals =
         stages.run("clean", || Arrivals::place(tx, &mut index, &tracked.arrivals, &decisions))?;
-    let (pairs, members) = stages.run("block", || arrivals.candidates(tx, &index))?;
-    let links =
-        stages.run("score", || Links::score(tx, &mut index, &members, &pairs, first_new))?;
-    let reclustering = Reclustering {
-        index: &index,
-        members: &members,
-        links: &links,
-        tracked,
-        decisions: &decisions,
-        redecided: &redecided,
-        first_new,
-    };
+    let pairs = stages.run("block", || arrivals.candidates(tx, &mut index))?;
+    let links = stages.run("score", || Links::score(tx, &mut index, &pairs))?;
+
+    let mut changed = named;
+    changed.retain(|&record| index.placement_before(record).profile != index.profile_of(record));
+    changed.sort_unstable();
+    changed.dedup();
     let mut warnings = Vec::new();
-    let entities = stages.run("cluster", || reclustering.entities(tx, &mut warnings))?;
-    let update = ClusterUpdate {
-        index,
-        members,
-        entities,
-        tracked,
-        stored_decisions,
-        is_asked_rematch: false,
-    };
+    let entities = stages.run("cluster", || {
+        let least_weight = least_to_join(tx.trained()?.config());
+        let connections = Connections { links: &links, decisions: &decisions, least_weight };
+        let components = connections.load(tx, &mut index, &[&changed[..], &redecided].concat())?;
+        QueueUpdate::load_bordering_clusters(tx, &mut index)?;
+        let reclustering = Reclustering {
+            index: &index,
+            components: &components,
+            links: &links,
+            tracked,
+            decisions: &decisions,
+            changed: &changed,
+            redecided: &redecided,
+        };
+        reclustering.entities(tx, &mut warnings)
+    })?;
+    let update =
+        ClusterUpdate { index, entities, tracked, stored_decisions, is_asked_rematch: false };
     let synced = stages.run("store", || update.write(tx, !erased.is_empty()))?;
 
     if !redecided.is_empty() {
@@ -80,7 +91,7 @@ pub(super) fn update(
         warnings
             .extend(crate::prepare::field::failed_checks(trained.config(), &tracked.batch.table));
         warnings.extend(
-            drift::warning(trained, Some(&arrivals.loaded.profiles))
+            drift::warning(trained, Some(&arrivals.prepared.profiles))
                 .filter(|_| !tracked.arrivals.is_empty()),
         );
     }

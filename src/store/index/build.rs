@@ -7,24 +7,24 @@ use std::sync::Arc;
 
 use indexmap::IndexMap;
 
+use super::maps::{BLOCKS, POSTINGS, VOCABULARY};
 use super::summary::ProfileSummary;
-use super::{Index, vectors};
+use super::{Index, Placement, vectors};
 use crate::assess::findings::Findings;
-use crate::base::ids::RecordId;
+use crate::base::ids::{ProfileId, RecordId};
 use crate::config::Config;
 use crate::io::table::Table;
 use crate::jobs::pipeline::{Matching, Scores, Stages, Summary};
 use crate::prepare::field::Frequencies;
 use crate::resolve::cluster::{Entities, KEYED};
 use crate::resolve::labels::Label;
-use crate::score::block::search::stored::StoredSearch;
+use crate::score::block::search::stored::{Listing, StoredSearch};
 use crate::score::model::Model;
 use crate::store::db::Access;
 use crate::store::given::decisions;
 use crate::store::given::records::RecordList;
 use crate::store::ingest::drift;
 use crate::store::transaction::Transaction;
-use crate::store::transaction::pages::{self, PageKind};
 use crate::{Error, Job, Result};
 
 /// The inputs of a matching run over all of a store's records.
@@ -94,9 +94,8 @@ impl WholeRun<'_> {
         let decided = decisions.iter().map(|decision| decision.rows).filter(|(a, b)| a != b);
         ProfileSummary::keep_apart(&mut summaries, decided.map(|(a, b)| (profile(a), profile(b))));
 
-        let before = list.placements(tx);
-        let mut placements = before.clone();
-        RecordId::each(records).for_each(|(row, record)| placements[record].profile = profile(row));
+        let placements = RecordId::each(list.placements())
+            .map(|(row, (record, so_far))| (record, Placement { profile: profile(row), ..so_far }));
 
         // Edges for exact keys are not saved, because they can be made again from the records. All
         // the edges of a key lead to one of its holders, and would be lost if that record left.
@@ -108,7 +107,7 @@ impl WholeRun<'_> {
         scores.key = 0;
         tx.embedded += matched.summary.embeddings.map_or(0, |work| work.embedded);
         Ok(Built {
-            index: Index { placements, summaries, edges, before, saved: None },
+            index: Index::whole(summaries, placements, edges),
             entities: data.entities,
             scores,
             summary: matched.summary,
@@ -117,19 +116,16 @@ impl WholeRun<'_> {
     }
 }
 
-/// Deletes the stored index, and saves what later syncs need in order to find candidate pairs: the
-/// profiles' embeddings, blocking keys and searchable values.
+/// Replaces what later syncs need in order to find candidate pairs: the profiles' embeddings,
+/// blocking keys and searchable values.
 fn write_blocking(tx: &mut Transaction, findings: &Findings) -> Result<()> {
     let Findings { config, matcher, profiles, .. } = findings;
-    Index::clear(tx)?;
     vectors::replace(tx, config, profiles)?;
-    pages::add_lists(
-        tx,
-        PageKind::Keys,
-        &matcher.keys(profiles).short_keys(&Vec::from_iter(profiles.ids())),
-    )?;
-    let searches = StoredSearch::all(config, profiles);
-    searches
-        .iter()
-        .try_for_each(|search| pages::add_lists(tx, PageKind::Vocabulary, &search.vocabulary()))
+    let blocks =
+        matcher.keys(profiles).stored_blocks(&Vec::from_iter(profiles.ids()), ProfileId(0));
+    let list_values = || Listing::of_all(&StoredSearch::all(config, profiles));
+    let (written, listing) = rayon::join(|| BLOCKS.replace(tx, &blocks), list_values);
+    written?;
+    VOCABULARY.replace(tx, &listing.entries)?;
+    POSTINGS.replace(tx, &listing.postings)
 }

@@ -39,6 +39,8 @@ pub(crate) struct ProfileSummary {
 }
 
 impl ProfileSummary {
+    pub(super) const WORDS: usize = 6;
+
     pub fn of_all(config: &Config, profiles: &Profiles) -> Vec<Self> {
         let identifiers = config
             .comparisons
@@ -92,7 +94,21 @@ impl ProfileSummary {
             .for_each(|profile| summaries[profile].digest = 0);
     }
 
-    pub(super) fn to_words(self) -> [u32; 6] {
+    /// Returns the key under which a store finds the profiles that have this digest, if it is shared.
+    pub fn digest_key(&self) -> Option<u32> {
+        (self.digest != 0).then(|| mix(self.digest) as u32)
+    }
+
+    /// Returns the key under which a store finds the profiles that have this tie, if there is one.
+    pub fn tie_key(&self) -> Option<u32> {
+        (self.tie != 0).then(|| mix(self.tie.into()) as u32)
+    }
+
+    pub(super) fn keys(&self) -> impl Iterator<Item = u32> + use<> {
+        self.digest_key().into_iter().chain(self.tie_key())
+    }
+
+    pub(super) fn to_words(self) -> [u32; Self::WORDS] {
         let Self { digest, order, identity, completeness, is_entry, tie } = self;
         [
             digest as u32,
@@ -104,7 +120,7 @@ impl ProfileSummary {
         ]
     }
 
-    pub(super) fn from_words(words: [u32; 6]) -> Self {
+    pub(super) fn from_words(words: [u32; Self::WORDS]) -> Self {
         let wide = |at: usize| u64::from(words[at + 1]) << 32 | u64::from(words[at]);
         Self {
             digest: wide(0),

@@ -121,7 +121,7 @@ pub(crate) fn go_back_from(tx: &mut Transaction, later: &State) -> Result<()> {
 fn clear(tx: &mut Transaction) -> Result<()> {
     if tx.state.vector_width.take().is_some() {
         tx.database.execute("DROP TABLE onefold_vectors")?;
-        tx.clear(PageKind::Graph)?;
+        tx.truncate_pages(PageKind::Graph, 0)?;
     }
     Ok(())
 }

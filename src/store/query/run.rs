@@ -3,7 +3,10 @@
 
 use std::path::Path;
 
-use crate::base::ids::{EntityId, RecordId};
+use rayon::prelude::*;
+
+use crate::base::ids::EntityId;
+use crate::base::packed::IdMap;
 use crate::config::Config;
 use crate::jobs::pipeline::{Manifest, Origin, RunData};
 use crate::resolve::cluster::{self, ALIASED, DECIDED, Rules, UnionFind};
@@ -26,10 +29,7 @@ pub(crate) fn load_run(tx: &mut Transaction, config: Config) -> Result<SavedRun>
     let Members { records, mut table, mut entities, curation } = Members::read(tx, None)?;
     table.worth = weight::worth(&table, &config, &curation)?;
     let Derived { index, frequencies } = migrate::read(tx)?;
-    let is_placed = |&record: &RecordId| {
-        index.placements.get(record.index()).is_some_and(|placement| placement.is_placed())
-    };
-    if records.len() != tx.state.records || !records.iter().all(is_placed) {
+    if records.len() != tx.state.records || !records.iter().all(|&it| index.has_record(it)) {
         return Err(tx.damaged());
     }
     let decisions = decisions::by_rows(&tx.state.obeyed_labels(), &records);
@@ -44,13 +44,12 @@ pub(crate) fn load_run(tx: &mut Transaction, config: Config) -> Result<SavedRun>
     let mut profiles = matcher.prepare(&table, Grouping::Copies { decided: &decided })?;
     vectors::embed(tx, &config, &mut profiles)?;
     let profile_of = profiles.of_rows();
-    let placement = |row: RecordId| index.placements[records[row]];
 
-    let mut renumbered = vec![None; index.summaries.len()];
-    RecordId::each(&profile_of)
-        .for_each(|(row, &profile)| renumbered[placement(row).profile] = Some(profile));
-    let edges =
-        index.edges.iter().filter_map(|edge| edge.renumbered(|profile| renumbered[profile]));
+    let mut renumbered = IdMap::below(profiles.len());
+    for (&record, &profile) in records.iter().zip(&profile_of).rev() {
+        renumbered.insert(index.profile_of(record), profile);
+    }
+    let edges = index.edges().filter_map(|edge| edge.renumbered(|it| renumbered.get(it).copied()));
     let mut edges: Vec<Edge> = edges.filter(|edge| edge.left != edge.right).collect();
     edges.sort_unstable_by_key(Edge::ends);
     edges.dedup_by_key(|edge| edge.ends());

@@ -258,7 +258,7 @@ impl<'a> Transaction<'a> {
 
     pub fn frequencies(&mut self) -> Result<Arc<Frequencies>> {
         if self.frequencies.is_none() {
-            self.frequencies = Frequencies::from_bytes(&self.read_whole(PageKind::Frequencies)?);
+            self.frequencies = Frequencies::from_bytes(self.read_whole(PageKind::Frequencies)?);
         }
         self.frequencies.clone().ok_or_else(|| self.damaged())
     }

@@ -105,3 +105,15 @@ fn an_erasure_finishes_through_a_pooler_that_shares_sessions() {
     site.prints(&format!("erase 5 {pooled}"));
     assert!(!site.has_on_disk("Wilhelmina"));
 }
+
+#[test]
+fn an_erased_record_leaves_no_key_value_or_edge_in_the_index() {
+    let site = Site::with("f.csv", FIRMS).and("g.csv", "id,name\n6,Brook Dentol Care Hull\n");
+    let index = || site.sql("SELECT * FROM onefold_pages WHERE page >> 32 > 1 ORDER BY page");
+    site.sync("f.csv");
+    let before = index();
+    site.sync("g.csv");
+    assert!(index() != before);
+    site.prints(&site.on("erase 6"));
+    assert!(index() == before);
+}

@@ -128,8 +128,8 @@ fn what_is_derived_does_not_change_without_a_new_version() {
     let mut digest = Sha256::new();
     let mut version = String::new();
     for site in SETS.map(|set| Site::of(inputs(set))) {
-        // The frequencies, the summaries and the keys.
-        digest.update(site.sync("first.csv").pages("1, 3, 5"));
+        // The frequencies, the blocks, the searched values and the profiles' digests.
+        digest.update(site.sync("first.csv").pages("1, 5, 6, 11"));
         version = site
             .sql("SELECT value ->> '$.derived_by.version' FROM onefold_meta WHERE key = 'state'");
     }

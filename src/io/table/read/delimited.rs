@@ -90,9 +90,8 @@ fn decode<'a>(bytes: &'a [u8], options: &InputOptions) -> Result<(Cow<'a, str>, 
     let stated = super::encoding(options)?.or(str::from_utf8(bytes).ok().map(|_| UTF_8));
     let expected = stated.unwrap_or_else(guess);
     let (text, used, has_errors) = expected.decode(bytes);
-    if let Some(bad_byte) =
-        text.find(|c| c == '\0' || has_errors && c == char::REPLACEMENT_CHARACTER)
-    {
+    let undecoded = has_errors.then(|| text.find(char::REPLACEMENT_CHARACTER)).flatten();
+    if let Some(bad_byte) = undecoded.into_iter().chain(text.find('\0')).min() {
         let error = Error::input(format!("not text in {}", used.name()))
             .mend("name its encoding with --encoding");
         return Err(error.at(format!("line {}", count_lines(&text[..bad_byte]) + 1)));

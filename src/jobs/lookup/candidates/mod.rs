@@ -34,6 +34,9 @@ pub(super) struct Finder<'a> {
     model: &'a MatchModel,
     queries: &'a Queries,
     scratch: Scratch,
+    /// The text that was last searched for, and the names that were found. Queries come sorted, so
+    /// those that differ only in their other values follow one another.
+    last_search: (String, Vec<ValueId>),
     /// The model's correction, with the weights that it corrects.
     corrector: Option<(Corrector, Weights)>,
     /// The traits of the names that have been weighed. They are gathered only while this is `Some`.
@@ -49,7 +52,8 @@ impl<'a> Finder<'a> {
             let weights = Weights::of(model, queries);
             (Corrector::new(correction, &traits::layout(&weights)), weights)
         });
-        Self { index, model, queries, scratch: Scratch::default(), corrector, described: None }
+        let (scratch, last_search) = Default::default();
+        Self { index, model, queries, scratch, last_search, corrector, described: None }
     }
 
     /// Returns the candidates of each query in `rows`. The `forced` profiles are made candidates of

@@ -112,8 +112,13 @@ impl<'a> Finder<'a> {
     ) -> Vec<(ValueId, ProfileId)> {
         let field = self.index.name_field();
         let mut held = Vec::new();
-        let is_wide = self.model.expects_other_names();
-        for name in self.index.names.search(query, field, is_wide, &mut self.scratch) {
+        let (text, names) = &mut self.last_search;
+        if *text != query.text {
+            let is_wide = self.model.expects_other_names();
+            *names = self.index.names.search(query, field, is_wide, &mut self.scratch);
+            text.clone_from(&query.text);
+        }
+        for &name in &self.last_search.1 {
             match &self.index.names.holders[name] {
                 few if few.len() <= MOST_PER_ENTRY => {
                     held.extend(few.iter().map(|&profile| (name, profile)))

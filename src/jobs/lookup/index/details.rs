@@ -118,7 +118,8 @@ impl Details {
         let generator = self.plan.keys(queries);
         let holders = |key: u64| {
             let start = self.keys.partition_point(|&(listed, _)| listed < key);
-            let length = self.keys[start..].partition_point(|&(listed, _)| listed == key);
+            let next = self.keys[start..].iter().take(MOST_SHARING + 1);
+            let length = next.take_while(|&&(listed, _)| listed == key).count();
             let few = &self.keys[start..start + if length <= MOST_SHARING { length } else { 0 }];
             few.iter().map(|&(_, profile)| profile)
         };

@@ -28,6 +28,9 @@ const NEAREST_BY_WORDS: usize = 7;
 /// The search by spelling keeps this many of the names that are most like the whole query. It also
 /// keeps this many of the names whose n-grams the query contains most fully.
 const NEAREST_BY_GRAMS: usize = 4;
+/// If the register has the query's very name, the search for shared words keeps only names with at
+/// least this cosine. It can then leave the postings of common words unread.
+const LEAST_COSINE_BESIDE_EXACT: f32 = 0.5;
 /// A word that the register lacks is taken for a possible misspelling if it has this many letters
 /// or more.
 const FEWEST_LETTERS: usize = 4;
@@ -127,7 +130,8 @@ impl Names {
         let position = field.values.position_of(&query.text);
         let words =
             query.words.iter().filter_map(|word| self.by_words.weighing().feature(word.number));
-        self.by_words.search(words.collect(), position, scratch, &mut found);
+        let least = if is_listed { LEAST_COSINE_BESIDE_EXACT } else { 0.0 };
+        self.by_words.search(words.collect(), position, least, scratch, &mut found);
 
         // The search by spelling finds nothing new unless a word is misspelt, cut short or run
         // together with another. So most queries skip it.
@@ -139,7 +143,7 @@ impl Names {
         let may_be_other_name = is_wide && !is_listed && query.words.len() <= MOST_WORDS_OF_NAME;
         if is_short && !is_listed || may_be_other_name || query.words.iter().any(is_strange) {
             let grams = self.grams(query).flatten().collect();
-            self.by_grams.search(grams, position, scratch, &mut found);
+            self.by_grams.search(grams, position, 0.0, scratch, &mut found);
         }
         if is_short && may_be_other_name {
             found.extend(query.words.iter().flat_map(|word| self.with_initials(query.text(word))));

@@ -4,13 +4,17 @@
 //! probabilities it estimates again the share of queries that have an entry, and the m and u of
 //! each comparison level. The weights of names stay fixed, which keeps the matches from drifting.
 
+use rayon::prelude::*;
+
 use crate::config::{Config, Preset};
 use crate::jobs::lookup::evidence::Weighed;
-use crate::jobs::lookup::model::USUAL_SHARE;
+use crate::jobs::lookup::model::{LevelWeights, USUAL_SHARE};
 use crate::jobs::lookup::rank::Weights;
 use crate::score::model::{probability, weight};
 
-const STEPS: usize = 30;
+const MOST_STEPS: usize = 30;
+/// Fitting ends once a step moves no weight by this many bits.
+const SETTLED: f64 = 0.002;
 /// The assumed share of queries that have an entry counts as much as this many observed queries.
 const ASSUMED_QUERIES: f64 = 10.0;
 /// A comparison's assumed m and u count as much as this many observed pairs.
@@ -20,7 +24,19 @@ const ASSUMED_PAIRS: f64 = 30.0;
 const RIVAL_WEIGHT: f64 = -4.0;
 
 pub(super) fn fit(assumed: Weights, by_query: &[Vec<Weighed>], config: &Config) -> Weights {
-    (0..STEPS).fold(assumed.clone(), |weights, _| step(&weights, &assumed, by_query, config))
+    let bits = |weights: &Weights| {
+        let levels = weights.comparisons.iter().flat_map(|(_, comparison)| &comparison.levels);
+        Vec::from_iter(levels.map(LevelWeights::weight).chain([weights.prior]))
+    };
+    let mut weights = assumed.clone();
+    for _ in 0..MOST_STEPS {
+        let before = bits(&weights);
+        weights = step(&weights, &assumed, by_query, config);
+        if before.into_iter().zip(bits(&weights)).all(|(a, b)| (a - b).abs() < SETTLED) {
+            break;
+        }
+    }
+    weights
 }
 
 fn step(
@@ -35,14 +51,16 @@ fn step(
     let mut counts = Vec::from_iter(
         assumed.comparisons.iter().map(|(_, comparison)| vec![[0.0; 2]; comparison.levels.len()]),
     );
-    for (ranked, candidate) in
-        by_query.iter().flat_map(|candidates| weights.rank(candidates.iter()))
-    {
+    let ranked = by_query.par_iter().flat_map_iter(|candidates| weights.rank(candidates.iter()));
+    let shares = ranked.map(|(ranked, candidate)| {
         let chance = ranked.probability();
         let rival = (1.0 - chance) * probability(f64::from(candidate.name_weight) - RIVAL_WEIGHT);
+        (candidate.levels, chance, rival)
+    });
+    for (levels, chance, rival) in shares.collect::<Vec<_>>() {
         matches += chance;
         for ((position, _), counts) in assumed.comparisons.iter().zip(&mut counts) {
-            if let Some(level) = candidate.levels.level(*position) {
+            if let Some(level) = levels.level(*position) {
                 counts[level] = [counts[level][0] + chance, counts[level][1] + rival];
             }
         }

@@ -89,7 +89,7 @@ impl Vocabulary {
     /// Puts back the letters of a name, as it was typed, that an earlier system misread.
     pub fn with_sound_letters<'a>(&self, raw: &'a str) -> Cow<'a, str> {
         let letter = |c: char| self.letters.iter().find(|(misread, _)| *misread == c);
-        if self.letters.is_empty() || !raw.contains(|c| letter(c).is_some()) {
+        if !self.letters.iter().any(|&(misread, _)| raw.contains(misread)) {
             return raw.into();
         }
         raw.chars().map(|c| letter(c).map_or(c, |&(_, sound)| sound)).collect()

@@ -26,6 +26,7 @@ use std::ops::Range;
 use serde::{Deserialize, Serialize};
 
 use super::Cap;
+use crate::base::ids::Id;
 use crate::config::{CanopyRule, Config, NeighbourRule, Rule, Scale};
 use crate::prepare::field::{Counted, Profiles, Vectors};
 
@@ -116,13 +117,8 @@ impl SearchPlan {
     /// values. Fewer values each get more, so a small search is all but exact.
     fn probe_within(&self, reads_at_limit: usize) -> Probe {
         let affordable = reads_at_limit * self.scale.many_values.min(u32::MAX as usize);
-        Probe {
-            budget: (READS_PER_NEIGHBOUR * self.count).max(affordable / self.values.max(1)),
-            spent: 0,
-            features: 0,
-            unread: 1.0,
-            needed: self.least * self.least,
-        }
+        let budget = (READS_PER_NEIGHBOUR * self.count).max(affordable / self.values.max(1));
+        Probe::within(budget, self.least)
     }
 }
 
@@ -168,9 +164,9 @@ struct Probe {
 }
 
 impl Probe {
-    /// Starts a probe that stops only when its budget is spent.
-    fn spending(budget: usize) -> Self {
-        Self { budget, spent: 0, features: 0, unread: 1.0, needed: 0.0 }
+    /// Starts a probe that may read `budget` postings, for values with a cosine of at least `least`.
+    fn within(budget: usize, least: f32) -> Self {
+        Self { budget, spent: 0, features: 0, unread: 1.0, needed: least * least }
     }
 
     #[inline]
@@ -235,24 +231,34 @@ pub(crate) fn keep_nearest<V: Ord + Copy>(near: &mut Vec<Near<V>>, count: usize)
     near.truncate(count);
 }
 
+/// Keeps the `count` values with the highest score, and of equal ones the lowest. Scores are compared
+/// by their bits, so none may be negative.
+fn keep_highest<V: Id>(near: &mut Vec<Near<V>>, count: usize, score: impl Fn(&Near<V>) -> f32) {
+    if near.len() > count {
+        let key = |near: &Near<V>| {
+            u64::from(!score(near).to_bits()) << 32 | near.value.into_index() as u64
+        };
+        let keys = Vec::from_iter(near.iter().map(key));
+        let first_dropped = *keys.clone().select_nth_unstable(count).1;
+        let mut keys = keys.into_iter();
+        near.retain(|_| keys.next().is_some_and(|key| key < first_dropped));
+    }
+}
+
 #[cfg(test)]
 mod tests {
     use super::*;
 
-    fn probe(budget: usize, least: f32) -> Probe {
-        Probe { budget, spent: 0, features: 0, unread: 1.0, needed: least * least }
-    }
-
     #[test]
     fn a_probe_stops_at_its_budget_or_once_nothing_new_can_be_near() {
         let reads = |mut probe: Probe| [4, 4, 4, 4].map(|holders| probe.read_some(0.5, holders));
-        assert_eq!(reads(probe(10, 0.1)), [4, 4, 2, 0]);
-        assert_eq!(reads(probe(99, 0.75)), [4, 4, 0, 0]);
+        assert_eq!(reads(Probe::within(10, 0.1)), [4, 4, 2, 0]);
+        assert_eq!(reads(Probe::within(99, 0.75)), [4, 4, 0, 0]);
     }
 
     #[test]
     fn only_the_first_shared_feature_may_overrun_the_budget() {
-        let mut probe = probe(10, 0.1);
+        let mut probe = Probe::within(10, 0.1);
         assert_eq!([1, 50, 2].map(|holders| probe.read_all(0.5, holders)), [true, true, false]);
     }
 

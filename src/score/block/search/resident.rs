@@ -5,7 +5,7 @@
 //! so the cosine alone would prefer long names that share the query's other words.
 
 use super::sums::Sums;
-use super::{Near, Probe, window};
+use super::{Near, Probe, keep_highest, window};
 use crate::base::ids::ValueId;
 use crate::config::Scale;
 use crate::prepare::field::{Postings, Vectors, Weighing, idf};
@@ -59,11 +59,12 @@ impl Resident {
     }
 
     /// Appends to `found` the values that best fit a query with these `features`. `position` is
-    /// where the query's text would sort among the values.
+    /// where the query's text would sort among the values. A value must have a cosine of `least`.
     pub fn search(
         &self,
         mut features: Vec<u32>,
         position: ValueId,
+        least: f32,
         Scratch { partial, query }: &mut Scratch,
         found: &mut Vec<ValueId>,
     ) {
@@ -71,14 +72,16 @@ impl Resident {
         features.dedup();
         features.truncate(MOST_FEATURES);
         let budget = self.budget;
-        let mut probe = Probe::spending(budget);
+        let squared_length: f32 = features.iter().map(|&it| self.weighing.idf(it).powi(2)).sum();
+        let length = squared_length.sqrt();
+        let mut probe = Probe::within(budget, least);
         for &feature in &features {
             let idf = self.weighing.idf(feature);
             query.add(feature, idf);
             let (holders, weights) = self.postings.of(feature);
             // No feature may take over half the budget, or one common word would leave none for the
             // next.
-            let reads = probe.read_some(0.0, holders.len().min(budget / 2));
+            let reads = probe.read_some(idf / length, holders.len().min(budget / 2));
             let around = || holders.partition_point(|&id| id < position.0);
             let read = window(holders.len(), reads, around);
             for (&value, &weight) in holders[read.clone()].iter().zip(&weights[read]) {
@@ -96,6 +99,7 @@ impl Resident {
             near.cosine = entries.map(|(feature, weight)| query.get(feature) * weight).sum();
         }
         query.drain(|_, _| ());
+        near.retain(|near| near.cosine >= least * length);
 
         let mut contained = near.clone();
         keep_highest(&mut near, self.count, |near| near.cosine);
@@ -138,24 +142,6 @@ impl Resident {
     }
 }
 
-/// Keeps the `count` values with the highest score, and of equal ones the lowest. Scores are compared
-/// by their bits, so none may be negative.
-fn keep_highest(
-    near: &mut Vec<Near<ValueId>>,
-    count: usize,
-    score: impl Fn(&Near<ValueId>) -> f32,
-) {
-    if near.len() > count {
-        let key = |near: &Near<ValueId>| {
-            u64::from(!score(near).to_bits()) << 32 | u64::from(near.value.0)
-        };
-        let keys = Vec::from_iter(near.iter().map(key));
-        let first_dropped = *keys.clone().select_nth_unstable(count).1;
-        let mut keys = keys.into_iter();
-        near.retain(|_| keys.next().is_some_and(|key| key < first_dropped));
-    }
-}
-
 #[cfg(test)]
 mod tests {
     use super::*;
@@ -170,7 +156,7 @@ mod tests {
         let numbers = field.words().texts().zip(0..).filter(|(word, _)| !"wxyz".contains(word));
         let features = numbers.filter_map(|(_, number)| search.weighing().feature(number));
         let mut found = Vec::new();
-        search.search(features.collect(), ValueId(0), &mut Scratch::default(), &mut found);
+        search.search(features.collect(), ValueId(0), 0.0, &mut Scratch::default(), &mut found);
         assert_eq!(
             Vec::from_iter(found.iter().map(|&value| &field.values[value])),
             ["a b c d v w x y z", "orr tarn"]

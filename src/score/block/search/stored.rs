@@ -1,30 +1,34 @@
 //! The search of a store for the values that are most like a few new ones.
 //!
 //! A store keeps a "vocabulary", with an entry for each value: the key of its block, the length of
-//! its vector, and the hashes of its rarest words or n-grams. The new values are few, so they are
-//! what is indexed, and one pass over the vocabulary answers them all. A store does not run DBSCAN:
-//! the values nearest by words stand in for a value's canopy.
+//! its vector, and the hashes of its rarest words or n-grams. It also keeps those features'
+//! postings. A new value reads the postings of its rarest features, and then the entries of the most
+//! promising values in them. A store does not run DBSCAN: the values nearest by words stand in for a
+//! value's canopy.
 
 use std::sync::Arc;
-use std::sync::atomic::AtomicBool;
-use std::sync::atomic::Ordering::Relaxed;
 
-use foldhash::HashMap;
 use rayon::prelude::*;
-use smallvec::SmallVec;
 
-use super::{Near, RAREST, READS_AT_LIMIT, SearchPlan, keep_nearest};
+use super::sums::Sums;
+use super::{Near, RAREST, READS_AT_LIMIT, SearchPlan, keep_highest, keep_nearest};
 use crate::base::ids::ValueId;
-use crate::base::packed::Lists;
+use crate::base::packed::{KeyedLists, Lists};
 use crate::base::seeded::mix;
 use crate::config::{Config, Rule};
 use crate::prepare::field::{CountTable, Counted, Field, Profiles, gram_hashes, idf};
-use crate::score::block::filtered_map::FilteredMap;
 use crate::score::block::keys::searched_value_key;
 use crate::score::block::recipes;
 
 /// Even in a small store, a value is described by no more than this many of its rarest features.
 const MOST_FEATURES: usize = 8 * RAREST;
+
+/// In a large store, a new value reads at least this many postings. They lie together and so are
+/// cheap, while each entry that is measured needs a page to itself.
+const READS_AMONG_MANY: usize = 300;
+
+/// In a large store, a new value is measured against this many values for each that it keeps.
+const MEASURED_PER_NEIGHBOUR: usize = 2;
 
 /// A canopy or neighbour rule, with the field that it searches and the counts of that field's words
 /// or n-grams over a whole store.
@@ -32,7 +36,7 @@ pub(crate) struct StoredSearch<'a> {
     pub(in crate::score::block) field: &'a Field,
     pub(in crate::score::block) plan: SearchPlan,
     rule: &'a Rule,
-    /// A number that is hashed into every feature, since all rules' entries share one vocabulary.
+    /// A number that is hashed into every id and feature, since all rules share one vocabulary.
     salt: u64,
     /// How many of the store's values have each feature.
     holders: Arc<CountTable>,
@@ -40,6 +44,8 @@ pub(crate) struct StoredSearch<'a> {
 
 /// A value's TF-IDF vector, described by hashes so that it needs no other value at hand.
 struct SearchedValue {
+    /// The hash under which the vocabulary has this value's entry.
+    id: u32,
     /// The key of the block of profiles that hold this value.
     key: u32,
     /// The length of the vector.
@@ -72,14 +78,6 @@ impl<'a> StoredSearch<'a> {
         config.blocking.iter().zip(1..).filter_map(bind).collect()
     }
 
-    /// Makes the entry that a store keeps for each value of the searched field.
-    pub fn vocabulary(&self) -> Lists<u32> {
-        let fill = |(): &mut (), value, entry: &mut Vec<u32>| {
-            entry.extend(self.describe(ValueId::new(value)).entry())
-        };
-        Lists::build(self.field.values.len(), || (), fill)
-    }
-
     pub(in crate::score::block) fn is_large(&self) -> bool {
         self.plan.is_large()
     }
@@ -105,48 +103,100 @@ impl<'a> StoredSearch<'a> {
         };
         let features: Vec<Feature> = counted.into_iter().map(feature).collect();
         let norm = features.iter().map(|feature| feature.weight.powi(2)).sum::<f32>().sqrt();
-        SearchedValue { key: searched_value_key(self.rule, text), norm, features }
+        let key = searched_value_key(self.rule, text);
+        // The highest number is left out, since `Sums` takes it for an empty slot.
+        let id = (mix(u64::from(key) ^ self.salt << 32) as u32).min(u32::MAX - 1);
+        SearchedValue { id, key, norm, features }
     }
 }
 
 impl SearchedValue {
-    /// Encodes the value as a store keeps it: its key, its norm, and then its features' hashes.
-    fn entry(&self) -> impl Iterator<Item = u32> {
-        [self.key, self.norm.to_bits()]
+    /// Encodes the value: its id, and then its entry of a key, a norm and its features' hashes.
+    fn encoded(&self) -> impl Iterator<Item = u32> {
+        [self.id, self.key, self.norm.to_bits()]
             .into_iter()
             .chain(self.features.iter().map(|feature| feature.hash))
     }
 
-    /// Lists the rarest features that the budget allows. This value is measured against every
-    /// stored value that has one of them.
+    /// Lists the rarest features that the budget allows, whose postings are to be read.
     fn probed(&self, plan: &SearchPlan) -> impl Iterator<Item = &Feature> {
-        // The budget is a fifth of a whole run's, since every value that is met is measured in
-        // full.
+        // In a small store the budget is a fifth of a whole run's, since every value that is met is
+        // measured in full.
         let mut probe = plan.probe_within(READS_AT_LIMIT / 5);
+        if plan.is_large() {
+            probe.budget = probe.budget.max(READS_AMONG_MANY);
+        }
         let features = self.features.iter();
         features.take_while(move |feature| {
             probe.read_all(feature.weight / self.norm, feature.holders as usize)
         })
     }
+
+    /// Returns the ids of the other values that are worth measuring against this one. In a large
+    /// store, those are the few that share the most weight of its probed features.
+    fn shortlist(&self, plan: &SearchPlan, postings: &KeyedLists) -> Vec<u32> {
+        let lists = Vec::from_iter(self.probed(plan).map(|it| (it.weight, postings.get(it.hash))));
+        let count: usize = lists.iter().map(|(_, ids)| ids.len()).sum();
+        let mut shared = Sums::new(count, 4 * count);
+        for (weight, ids) in lists {
+            ids.iter().filter(|&&id| id != self.id).for_each(|&id| shared.add(id, weight.powi(2)));
+        }
+        let mut met = Vec::with_capacity(count);
+        shared.drain(|value, cosine| met.push(Near { value, cosine }));
+        if plan.is_large() {
+            let most = MEASURED_PER_NEIGHBOUR * count_one_way(plan.count);
+            keep_highest(&mut met, most, |near| near.cosine);
+        }
+        met.into_iter().map(|near| near.value).collect()
+    }
+
+    /// Measures a stored entry against this value, and names it by the key of its block.
+    fn measure(&self, entry: &[u32]) -> Option<Near<u32>> {
+        let [key, norm, ref features @ ..] = *entry else { return None };
+        let shared = self.features.iter().filter(|feature| features.contains(&feature.hash));
+        let product = shared.map(|feature| feature.weight.powi(2)).sum::<f32>();
+        Some(Near { value: key, cosine: product / (self.norm * f32::from_bits(norm)) })
+    }
 }
 
-/// The new values of a sync, indexed by their words or n-grams.
-pub(crate) struct Queries {
-    queries: Vec<(SearchedValue, SearchPlan)>,
-    /// For each feature's hash, the positions of the queries that search by that feature.
-    postings: FilteredMap<SmallVec<[u32; 2]>>,
-    /// For each query's key, whether the scan has met that same value among the stored ones.
-    is_known: FilteredMap<AtomicBool>,
+/// What a store keeps of some searched values.
+pub(crate) struct Listing {
+    /// Each value's entry, under the value's id.
+    pub entries: KeyedLists,
+    /// The ids of the values that have each feature.
+    pub postings: KeyedLists,
 }
 
-/// A stored value that is near a query. The value is named by the key of its block.
-pub(crate) struct Hit {
-    query: u32,
-    near: Near<u32>,
+impl Listing {
+    /// Lists every value of the searched fields.
+    pub fn of_all(searches: &[StoredSearch]) -> Self {
+        let mut all = Lists::default();
+        for search in searches {
+            let fill = |(): &mut (), value, encoded: &mut Vec<u32>| {
+                encoded.extend(search.describe(ValueId::new(value)).encoded());
+            };
+            all.append(&Lists::build(search.field.values.len(), || (), fill));
+        }
+        Self::of_encoded(&all)
+    }
+
+    fn of_encoded(values: &Lists<u32>) -> Self {
+        let by_id = KeyedLists::of_pairs(values.iter().map(|encoded| encoded[0]).zip(0..));
+        // If two values' ids collide, the first has the entry.
+        let entries = by_id.iter().map(|(id, at)| (id, values[at[0]][1..].iter().copied()));
+        let postings = values
+            .iter()
+            .flat_map(|encoded| encoded[3..].iter().map(|&feature| (feature, encoded[0])));
+        Self { entries: entries.collect(), postings: KeyedLists::of_pairs(postings) }
+    }
 }
+
+/// The values of a sync's new profiles, each with the plan of its search. The store is read between
+/// the steps, so the caller runs the methods in the order in which they stand here.
+pub(crate) struct Queries(Vec<(SearchedValue, SearchPlan)>);
 
 /// The key of a new value's block, and the keys of the blocks of its nearest values.
-pub(in crate::score::block) struct Neighbourhood {
+pub(crate) struct Neighbourhood {
     pub key: u32,
     pub nearest: Vec<u32>,
 }
@@ -155,66 +205,46 @@ impl Queries {
     pub(in crate::score::block) fn new(values: &[(&StoredSearch, ValueId)]) -> Self {
         let describe =
             |&(search, value): &(&StoredSearch, ValueId)| (search.describe(value), search.plan);
-        let queries: Vec<_> = values.par_iter().map(describe).collect();
-        let mut postings = HashMap::<u32, SmallVec<_>>::default();
-        for ((value, plan), query) in queries.iter().zip(0..) {
-            value
-                .probed(plan)
-                .for_each(|feature| postings.entry(feature.hash).or_default().push(query));
-        }
-        let is_known = queries.iter().map(|(value, _)| (value.key, false.into())).collect();
-        Self { queries, postings: FilteredMap::of(postings), is_known: FilteredMap::of(is_known) }
+        Self(values.par_iter().map(describe).collect())
     }
 
-    /// Finds which of some stored entries are near a query. Many threads may scan at once.
-    pub fn scan<'e>(&self, entries: impl Iterator<Item = &'e [u32]>) -> Vec<Hit> {
-        let mut hits = Vec::new();
-        let mut met = Vec::<u32>::new();
-        for entry in entries {
-            let [key, norm, ref features @ ..] = *entry else { continue };
-            self.is_known.get(key).into_iter().for_each(|is_known| is_known.store(true, Relaxed));
-            features
-                .iter()
-                .filter_map(|&feature| self.postings.get(feature))
-                .for_each(|queries| met.extend(queries));
-            met.sort_unstable();
-            met.dedup();
-            for query in met.drain(..) {
-                let (value, plan) = &self.queries[query as usize];
-                let shared =
-                    value.features.iter().filter(|feature| features.contains(&feature.hash));
-                let product = shared.map(|feature| feature.weight * feature.weight).sum::<f32>();
-                let cosine = product / (value.norm * f32::from_bits(norm));
-                if cosine >= plan.least && key != value.key {
-                    hits.push(Hit { query, near: Near { value: key, cosine } });
-                }
-            }
-        }
-        hits
+    /// Lists the features whose postings are needed.
+    pub fn features(&self) -> impl Iterator<Item = u32> {
+        self.0.iter().flat_map(|(value, plan)| value.probed(plan)).map(|feature| feature.hash)
     }
 
-    /// Returns the entries of the queries that the store does not have yet. Call this only after
-    /// all stored entries have been scanned.
-    pub fn unknown_entries(&self) -> Lists<u32> {
-        let unknown =
-            self.queries.iter().filter(|(value, _)| !self.is_known.map[&value.key].load(Relaxed));
-        unknown.map(|(value, _)| value.entry()).collect()
+    /// Lists the values that the store does not have yet, which the postings of their rarest
+    /// features show. Once it has them, the new values find each other too.
+    pub fn unknown(&self, postings: &KeyedLists) -> Listing {
+        let is_unknown = |value: &&SearchedValue| {
+            value.features.first().is_some_and(|it| !postings.get(it.hash).contains(&value.id))
+        };
+        let unknown = self.0.iter().map(|(value, _)| value).filter(is_unknown);
+        Listing::of_encoded(&unknown.map(SearchedValue::encoded).collect())
     }
 
-    /// Picks each query's nearest values, in the order of the queries. `hits` must come from
-    /// scanning all entries, including the new ones.
-    pub(in crate::score::block) fn answers(&self, hits: &[Hit]) -> Vec<Neighbourhood> {
-        let by_query =
-            Lists::grouped(self.queries.len(), hits.iter().map(|hit| (hit.query, hit.near)));
+    /// Returns, for each query, the ids of the values whose entries are needed.
+    pub fn shortlists(&self, postings: &KeyedLists) -> Lists<u32> {
+        let fill = |(): &mut (), query: usize, ids: &mut Vec<u32>| {
+            let (value, plan) = &self.0[query];
+            *ids = value.shortlist(plan, postings);
+        };
+        Lists::build(self.0.len(), || (), fill)
+    }
+
+    /// Picks each query's nearest values from its shortlist.
+    pub fn answers(&self, shortlists: &Lists<u32>, entries: &KeyedLists) -> Vec<Neighbourhood> {
         let answer = |(query, (value, plan)): (usize, &(SearchedValue, SearchPlan))| {
-            let mut near = by_query[query as u32].to_vec();
+            let measured =
+                shortlists[query as u32].iter().filter_map(|&id| value.measure(entries.get(id)));
+            let mut near = Vec::from_iter(measured.filter(|near| near.cosine >= plan.least));
             keep_nearest(&mut near, count_one_way(plan.count));
             Neighbourhood {
                 key: value.key,
                 nearest: near.into_iter().map(|near| near.value).collect(),
             }
         };
-        self.queries.par_iter().enumerate().map(answer).collect()
+        self.0.par_iter().enumerate().map(answer).collect()
     }
 }
 

@@ -7,8 +7,7 @@ use foldhash::HashMap;
 
 use super::{Index, vectors};
 use crate::Result;
-use crate::base::ids::{Id, Pair, ProfileId, RecordId, ordered};
-use crate::base::packed::Lists;
+use crate::base::ids::{Id, Pair, ProfileId, ordered};
 use crate::config::same_column;
 use crate::io::table::Source;
 use crate::prepare::field::Profiles;
@@ -22,16 +21,16 @@ use crate::store::transaction::Transaction;
 /// Some of a store's records or profiles, each prepared as a profile. `K` is the type of their ids
 /// in the store: `RecordId` or `ProfileId`. Within this set they are numbered again from zero, and
 /// those numbers are called local ids.
-pub(crate) struct LoadedProfiles<K> {
+pub(crate) struct PreparedProfiles<K> {
     pub matcher: Matcher,
     pub profiles: Profiles,
-    /// The store's id for each loaded profile, indexed by its local id.
+    /// The store's id for each prepared profile, indexed by its local id.
     pub in_store: Vec<K>,
     local_ids: HashMap<K, ProfileId>,
 }
 
-impl<K: Id> LoadedProfiles<K> {
-    /// Loads a profile from each `wanted` version of a record, to be known by the id beside it.
+impl<K: Id> PreparedProfiles<K> {
+    /// Prepares a profile from each `wanted` version of a record, to be known by the id beside it.
     pub fn of_versions(tx: &mut Transaction, mut wanted: Vec<(VersionId, K)>) -> Result<Self> {
         wanted.sort_unstable();
         wanted.dedup();
@@ -60,12 +59,12 @@ impl<K: Id> LoadedProfiles<K> {
         Ok(Self { matcher, profiles, in_store, local_ids })
     }
 
-    /// Returns the local id for one of the store's ids, or `None` if that was not loaded.
+    /// Returns the local id for one of the store's ids, or `None` if that is not among these.
     pub fn local_id(&self, key: K) -> Option<ProfileId> {
         self.local_ids.get(&key).copied()
     }
 
-    /// Returns the local ids for two of the store's ids, the lower first, if both were loaded.
+    /// Returns the local ids for two of the store's ids, the lower first, if both are among these.
     pub fn local_pair(&self, (a, b): (K, K)) -> Option<Pair> {
         Some(ordered(self.local_id(a)?, self.local_id(b)?))
     }
@@ -93,19 +92,19 @@ fn sort_by_source<K>(tx: &mut Transaction, wanted: &mut [(VersionId, K)]) -> Res
     Ok(sources.keys().enumerate().map(source).collect())
 }
 
-impl LoadedProfiles<ProfileId> {
-    /// Loads some of the store's profiles, by reading the first record of each.
+impl PreparedProfiles<ProfileId> {
+    /// Prepares some of the store's profiles, by reading the first record of each.
     pub fn of_profiles(
         tx: &mut Transaction,
         index: &Index,
-        members: &Lists<RecordId>,
         profiles: impl Iterator<Item = ProfileId>,
     ) -> Result<Self> {
-        let version = |profile: ProfileId| (index.placements[members[profile][0]].version, profile);
+        let version =
+            |profile: ProfileId| (index.placement(index.members(profile)[0]).version, profile);
         Self::of_versions(tx, profiles.map(version).collect())
     }
 
-    /// Converts an edge from the store's ids to local ids, if both its ends were loaded.
+    /// Converts an edge from the store's ids to local ids, if both its ends are among these.
     pub fn local_edge(&self, edge: &Edge) -> Option<Edge> {
         edge.renumbered(|profile| self.local_id(profile))
     }
