@@ -13,7 +13,6 @@ from onefold._options import Config, Level, job_options, spend_settings, with_ru
 from onefold.errors import OnefoldWarning
 from onefold.spark import _entities, _intake, _one_task, _session
 from onefold.spark._components import components
-from onefold.spark._frequencies import frequencies
 from onefold.spark._numbering import in_order
 from onefold.spark._results import Result
 from onefold.spark._steps import Messages, Steps, mapped
@@ -75,7 +74,7 @@ def _in_steps(plan: Plan, records: DataFrame, stages: _session.Stages) -> Result
     comparable, aliased = _block(steps, counted, values)
     if plan.model() is None:
         stages.begin("train")
-        plan.train(steps.run("observe", comparable).sums())
+        plan.train(steps.run("observe", comparable, keep=False).sums())
     stages.begin("score")
     scored = steps.run("score", comparable)
     stages.begin("cluster")
@@ -105,10 +104,8 @@ def _count(steps: Steps, profiles: DataFrame) -> tuple[Messages, Messages]:
     packed = steps.run("pack", rows=_by("profile", rows))
     collected = steps.run("collect values", packed["value"])
     steps.plan.add_sums((packed + collected).sums())
-    counts = frequencies(
-        (packed + collected).rows("occurrence", "key long, owner long, times long, bucket long")
-    )
-    return steps.run("count", packed["profile"] + collected["value"], counts), collected["value"]
+    totals = steps.run("tally", (packed + collected)["occurrence"], keep=False)
+    return steps.run("count", packed["profile"] + collected["value"] + totals), collected["value"]
 
 
 def _block(steps: Steps, counted: Messages, values: Messages) -> tuple[Messages, Messages]:

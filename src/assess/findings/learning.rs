@@ -1,5 +1,5 @@
-//! Learns from further answers while a run is open, and works out the clusters that the next run will
-//! make of them. The review page and a judge both go through here between questions.
+//! Learns from further answers while a run is open, and works out the clusters that the next run
+//! will make of them. The review page and a judge both go through here between questions.
 //!
 //! Answers change only the correction, and never what EM finds. So each candidate pair is compared
 //! once, and only corrected again after each answer.

@@ -1,19 +1,18 @@
 //! Counts how common each value and word is in the whole input, although no worker sees all of it.
 //!
-//! Each bucket reports how often it has seen each key. The driver aggregates those reports, and
-//! tells the totals to the buckets that asked. A value therefore weighs the same in every bucket,
+//! Each bucket reports how often it has seen each key. The reports of one key meet in one bucket,
+//! which tells the total to those that asked. A value therefore weighs the same in every bucket,
 //! and the same as it would on one machine.
 
 use std::iter::repeat_n;
 
 use foldhash::HashMap;
-use polars::prelude::*;
 use serde::{Deserialize, Serialize};
 
-use super::messages::{Message, Outbox};
+use super::Task;
+use super::messages::{Inbox, Message, Outbox};
 use super::plan::SumOf;
 use super::profiles::{PackedProfile, keys_by_value};
-use super::{Task, integers};
 use crate::Result;
 use crate::base::ids::ProfileId;
 use crate::base::seeded::{hash_text, mix};
@@ -26,7 +25,8 @@ use crate::score::model::training_weight;
 /// key's reports name owners, the key's count is its effective number of owners. Otherwise the
 /// count is the sum of `times`.
 #[derive(Serialize, Deserialize)]
-pub(super) struct Occurrence {
+struct Occurrence {
+    #[serde(with = "postcard::fixint::le")]
     key: u64,
     owner: Option<u64>,
     times: u32,
@@ -39,21 +39,24 @@ impl Message for Occurrence {
     const TOPIC: &str = "occurrence";
 }
 
-impl Occurrence {
-    /// Turns the reports into rows for the driver to aggregate.
-    pub fn rows(occurrences: Vec<Self>) -> Result<DataFrame> {
-        let column = |name: &str, part: fn(&Self) -> Option<i64>| {
-            let values: polars_arrow::array::Int64Array = occurrences.iter().map(part).collect();
-            Int64Chunked::with_chunk(name.into(), values).into_column()
-        };
-        let columns = vec![
-            column("key", |occurrence| Some(occurrence.key as i64)),
-            column("owner", |occurrence| occurrence.owner.map(|owner| owner as i64)),
-            column("times", |occurrence| Some(occurrence.times.into())),
-            column("bucket", |occurrence| occurrence.asker.map(i64::from)),
-        ];
-        Ok(DataFrame::new(occurrences.len(), columns)?)
-    }
+/// A key's count in the whole input.
+#[derive(Serialize, Deserialize)]
+struct Total {
+    #[serde(with = "postcard::fixint::le")]
+    key: u64,
+    count: u32,
+}
+
+impl Message for Total {
+    const TOPIC: &str = "total";
+}
+
+/// Returns the count of one key, from all its reports in the order of their owners.
+fn count_of(reports: &[Occurrence]) -> u32 {
+    let by_owner = reports.chunk_by(|a, b| a.owner == b.owner);
+    let times = by_owner.map(|reports| reports.iter().map(|it| f64::from(it.times)).sum::<f64>());
+    let (sum, squares) = times.fold((0.0, 0.0), |(sum, squares), it| (sum + it, squares + it * it));
+    if reports[0].owner.is_some() { (sum * sum / squares).round() as u32 } else { sum as u32 }
 }
 
 /// How many times one bucket has seen the hash of a value or word, with one owner or with none.
@@ -73,9 +76,8 @@ fn key(field: usize, counted: Counted, hash: u64) -> u64 {
 pub(super) struct Counts(HashMap<u64, u32>);
 
 impl Counts {
-    pub fn of(rows: &DataFrame) -> Result<Self> {
-        let counts = integers(rows, "key")?.into_iter().zip(integers(rows, "count")?);
-        Ok(Self(counts.map(|(key, count)| (key as u64, count as u32)).collect()))
+    pub fn of(inbox: &Inbox) -> Result<Self> {
+        Ok(Self(inbox.read()?.into_iter().map(|Total { key, count }| (key, count)).collect()))
     }
 
     pub fn get(&self, field: usize, counted: Counted, hash: u64) -> u32 {
@@ -136,6 +138,19 @@ impl Task<'_> {
                 local_counts.iter().map(|count| u64::from(count.times)).sum(),
             )?;
             self.send_counts(position, counted, local_counts, true, out)?;
+        }
+        Ok(())
+    }
+
+    /// Adds up the reports of the keys that hash to this bucket, and answers the buckets that
+    /// asked.
+    pub(super) fn tally(&self, out: &mut Outbox) -> Result<()> {
+        let mut reports: Vec<Occurrence> = self.inbox.read()?;
+        reports.sort_unstable_by_key(|report| (report.key, report.owner));
+        for reports in reports.chunk_by(|a, b| a.key == b.key) {
+            let total = Total { key: reports[0].key, count: count_of(reports) };
+            let askers = reports.iter().filter_map(|report| report.asker);
+            askers.filter(|_| total.count > 1).try_for_each(|asker| out.send(asker, &total))?;
         }
         Ok(())
     }
@@ -211,10 +226,8 @@ impl Task<'_> {
             let mut asker = asks.then_some(self.bucket);
             for of_owner in of_key.chunk_by(|a, b| a.owner == b.owner) {
                 let times = of_owner.iter().map(|count| count.times).sum();
-                out.send(
-                    self.bucket,
-                    &Occurrence { key, owner: of_owner[0].owner, times, asker: asker.take() },
-                )?;
+                let owner = of_owner[0].owner;
+                out.send_by(key, &Occurrence { key, owner, times, asker: asker.take() })?;
             }
         }
         Ok(())
@@ -250,10 +263,19 @@ mod tests {
     use super::*;
 
     #[test]
+    fn reports_add_up_and_one_owner_with_nearly_all_counts_as_one() {
+        let count = |reports: &[(Option<u64>, u32)]| {
+            let report = |&(owner, times)| Occurrence { key: 7, owner, times, asker: None };
+            count_of(&Vec::from_iter(reports.iter().map(report)))
+        };
+        assert_eq!(count(&[(None, 3), (None, 0), (None, 4)]), 7);
+        assert_eq!(count(&[(Some(1), 49), (Some(1), 49), (Some(2), 2)]), 1);
+        assert_eq!(count(&[(Some(1), 5), (Some(2), 5), (Some(3), 5)]), 3);
+    }
+
+    #[test]
     fn a_count_belongs_to_one_field_and_kind_and_is_otherwise_one() {
-        let rows =
-            df!("key" => [key(2, Counted::OwnersPerWord, 99) as i64], "count" => [5_i64]).unwrap();
-        let counts = Counts::of(&rows).unwrap();
+        let counts = Counts([(key(2, Counted::OwnersPerWord, 99), 5)].into_iter().collect());
         assert_eq!(counts.get(2, Counted::OwnersPerWord, 99), 5);
         assert_eq!(counts.get(1, Counted::OwnersPerWord, 99), 1);
         assert_eq!(counts.get(2, Counted::ValuesPerWord, 99), 1);

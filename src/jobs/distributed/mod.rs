@@ -57,6 +57,7 @@ impl Plan {
         match name {
             "pack" => task.pack(out),
             "collect values" => task.collect_values(out),
+            "tally" => task.tally(out),
             "count" => task.count(out),
             "meet" => task.meet(out),
             "choose" => task.choose_nearest(out),
@@ -76,7 +77,6 @@ impl Plan {
     pub fn open(topic: &str, messages: &DataFrame) -> Result<DataFrame> {
         let inbox = Inbox::of(messages)?;
         match topic {
-            "occurrence" => counts::Occurrence::rows(inbox.read()?),
             "sum" => plan::Sum::rows(inbox.read()?),
             "connection" => scores::Connection::rows(inbox.read()?),
             _ => Err(Error::internal(format!("messages of the topic `{topic}` make no rows"))),
@@ -99,7 +99,7 @@ impl Task<'_> {
     /// input. Then sends out what blocking needs: the profiles' keys, and the words and n-grams by
     /// which similar spellings are searched for.
     fn count(&self, out: &mut Outbox) -> Result<()> {
-        let counts = counts::Counts::of(self.rows)?;
+        let counts = counts::Counts::of(&self.inbox)?;
         let (packed_profiles, profiles) = self.counted_profiles(&counts)?;
         packed_profiles.iter().try_for_each(|packed| out.send(self.bucket, packed))?;
         self.send_holders(&profiles, out)?;

@@ -71,7 +71,8 @@ impl Weights {
         self.levels_of(candidate).any(|(is_conflict, ..)| is_conflict)
     }
 
-    /// Returns a candidate's level in each comparison, after whether it is of identifiers that differ.
+    /// Returns a candidate's level in each comparison, after whether it is of identifiers that
+    /// differ.
     fn levels_of(
         &self,
         candidate: &Weighed,

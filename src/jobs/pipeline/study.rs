@@ -85,8 +85,9 @@ impl Scores {
         frames::pairs(table, profiles, scorer, &edges, config)
     }
 
-    /// Scores the candidate pairs again, and counts them by weight. The histogram that a store keeps
-    /// will not do for a report, because it still counts the pairs of records that have changed.
+    /// Scores the candidate pairs again, and counts them by weight. The histogram that a store
+    /// keeps will not do for a report, because it still counts the pairs of records that have
+    /// changed.
     pub(super) fn recounted(&self, findings: &Findings, candidates: &Candidates) -> Self {
         Self { histogram: self.again(findings, candidates, f64::INFINITY).1, ..self.clone() }
     }

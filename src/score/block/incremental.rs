@@ -1,8 +1,8 @@
 //! Blocking for the new profiles of a sync, using only the hashes that a store keeps of its others.
 //!
 //! A new profile gets the partners that a whole run would give it, as nearly as hashes can tell:
-//! the members of its blocks, and the profiles whose values are most like its own. The store is read
-//! between the steps, so the caller runs these methods of [`NewProfiles`] in order:
+//! the members of its blocks, and the profiles whose values are most like its own. The store is
+//! read between the steps, so the caller runs these methods of [`NewProfiles`] in order:
 //! `link_by_spelling`, `link_by_meaning`, `blocks` and `pairs`.
 
 use std::cmp::Reverse;
@@ -103,8 +103,8 @@ impl NewProfiles {
     /// Returns the sorted, distinct pairs of a new profile and a partner, with the lower id first.
     ///
     /// `blocks` has the profiles under each key of [`Self::blocks`]. `order` gives a number that
-    /// sorts as a profile's name does, or `None` if the profile has no records left. `cluster` gives
-    /// `None` for a new profile.
+    /// sorts as a profile's name does, or `None` if the profile has no records left. `cluster`
+    /// gives `None` for a new profile.
     pub fn pairs(
         &self,
         blocks: &KeyedLists,

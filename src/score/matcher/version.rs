@@ -8,8 +8,8 @@ use crate::config::lexicon;
 /// The version of the code that turns records into cleaned values, keys, frequencies and levels.
 ///
 /// Raise it with any change that alters those for some record, or the layout of a store's index.
-/// Each store then rebuilds its index from its records, so no old cleaner has to be kept. A change to
-/// the lexicon needs no new version.
+/// Each store then rebuilds its index from its records, so no old cleaner has to be kept. A change
+/// to the lexicon needs no new version.
 pub(crate) const CODE_VERSION: u32 = 8;
 
 /// The versions of the code and of the word lists with which some saved data was made.

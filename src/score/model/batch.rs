@@ -2,7 +2,6 @@
 
 use rayon::prelude::*;
 
-use super::screen::Screen;
 use crate::base::ids::{Pair, ProfileId};
 use crate::score::block::Candidates;
 use crate::score::compare::{Comparers, Evidence, Memos};
@@ -30,23 +29,15 @@ impl Batch {
         candidates.population.profiles().div_ceil(Self::PROFILES)
     }
 
-    /// Replaces this batch's contents with the compared pairs of the batch that has this `number`,
-    /// but for those that a `screen` drops.
-    pub fn fill(
-        &mut self,
-        number: usize,
-        candidates: &Candidates,
-        comparers: &Comparers,
-        screen: Option<&Screen>,
-        memos: &mut Memos,
-    ) {
+    /// Replaces this batch's pairs with those of the batch that has this `number`.
+    pub fn propose(&mut self, number: usize, candidates: &Candidates) {
         let end = candidates.population.profiles().min((number + 1) * Self::PROFILES);
         candidates
             .pairs(ProfileId::new(number * Self::PROFILES)..ProfileId::new(end), &mut self.pairs);
-        match screen {
-            Some(screen) => screen.compare(self, comparers, memos),
-            None => comparers.compare(&self.pairs, memos, &mut self.evidence),
-        }
+    }
+
+    pub fn compare(&mut self, comparers: &Comparers, memos: &mut Memos) {
+        comparers.compare(&self.pairs, memos, &mut self.evidence);
     }
 
     pub fn compared(&self) -> impl Iterator<Item = (Pair, Evidence)> {
@@ -72,7 +63,8 @@ impl Sample {
     pub fn draw(candidates: &Candidates, comparers: &Comparers) -> Self {
         let stride = Self::stride_among(candidates.estimate());
         let compare = |(memos, batch): &mut (Memos, Batch), number| {
-            batch.fill(number, candidates, comparers, None, memos);
+            batch.propose(number, candidates);
+            batch.compare(comparers, memos);
             // A clone has no spare capacity, so it wastes no memory while it is kept.
             batch.clone()
         };

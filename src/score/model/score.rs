@@ -233,7 +233,11 @@ impl<'a> Scorer<'a> {
                         .find(|&&(sampled, _)| sampled == number)
                         .map(|(_, batch)| batch);
                     let batch = known.unwrap_or_else(|| {
-                        scratch.fill(number, candidates, &self.comparers, screen.as_ref(), memos);
+                        scratch.propose(number, candidates);
+                        match &screen {
+                            Some(screen) => screen.compare(scratch, &self.comparers, memos),
+                            None => scratch.compare(&self.comparers, memos),
+                        }
                         scratch
                     });
                     for ((left, right), evidence) in batch.compared() {

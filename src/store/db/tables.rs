@@ -201,8 +201,8 @@ pub const UNDONE_IDS: Table = Table {
 pub const LINGERING: Table =
     Table { name: "onefold_lingering", columns: &[("name_digest", Integer), ("run", Integer)] };
 
-/// Everything that a judge has answered. Only a store that has had a judge has this table. The answers
-/// that hold are among the decisions too.
+/// Everything that a judge has answered. Only a store that has had a judge has this table. The
+/// answers that hold are among the decisions too.
 pub const ANSWERS: Table = Table {
     name: "onefold_answers",
     columns: &[

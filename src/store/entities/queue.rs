@@ -54,8 +54,8 @@ fn least_to_review(config: &Config) -> f32 {
 }
 
 impl QueueUpdate {
-    /// Loads the clusters that an edge worth a review leads to, since an entry's priority depends on
-    /// both its clusters.
+    /// Loads the clusters that an edge worth a review leads to, since an entry's priority depends
+    /// on both its clusters.
     pub fn load_bordering_clusters(tx: &mut Transaction, index: &mut Index) -> Result<()> {
         let least = least_to_review(tx.trained()?.config());
         let is_border = |edge: &&Edge| {

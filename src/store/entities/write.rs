@@ -100,7 +100,8 @@ impl ClusterUpdate<'_> {
             Vec::from_iter(events.iter().filter(|event| event.kind == EventKind::Split));
         splits.sort_by_key(|event| event.records);
         let touched = Touched {
-            ids: ids.into_iter().chain(retired.into_iter().map(|(id, _)| id)).collect(),
+            ids: ids.iter().copied().chain(retired.into_iter().map(|(id, _)| id)).collect(),
+            members: ids.into_iter().zip(self.entities).collect(),
             split_from: splits.into_iter().map(|event| (event.to, event.from)).collect(),
             ..Touched::default()
         };

@@ -37,12 +37,17 @@ impl RecordList {
         Self::read_some(tx, None, pending)
     }
 
-    /// Lists the records of some clusters.
-    pub fn of_clusters(tx: &mut Transaction, ids: &[ClusterId]) -> Result<Self> {
+    /// Lists the records of some clusters. Those of the `known` clusters are not looked up.
+    pub fn of_clusters(
+        tx: &mut Transaction,
+        ids: &[ClusterId],
+        known: &HashMap<ClusterId, Vec<RecordId>>,
+    ) -> Result<Self> {
         // The database's index gives the records' numbers without reading their rows. The rows are
         // then found far faster in the order of those numbers.
-        let mut records = Vec::new();
-        let keys = ids.iter().map(|&id| row![id]);
+        let mut records =
+            Vec::from_iter(ids.iter().filter_map(|id| known.get(id)).flatten().copied());
+        let keys = ids.iter().filter(|id| !known.contains_key(id)).map(|&id| row![id]);
         tx.database
             .find(&RECORDS, &["cluster_id"], keys, &["record"], |row| records.push(row[0].id()))?;
         records.sort_unstable();

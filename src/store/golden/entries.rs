@@ -42,7 +42,7 @@ impl EntrySource for Store {
     fn read_entries(&self) -> Result<SourceEntries> {
         let tx = &mut Transaction::open(self, Access::Read)?;
         let config = tx.trained()?.config().clone();
-        let mut members = Members::read(tx, None)?;
+        let mut members = Members::read_all(tx)?;
         // A golden record takes its id from the entity's canonical record, so the canonical record
         // must be one that has not gone missing.
         members.entities.choose_canonical(|row| members.curation.is_missing[row]);

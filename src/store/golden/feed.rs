@@ -214,7 +214,9 @@ pub(crate) fn read(tx: &mut Transaction, since: u64) -> Result<DataFrame> {
     // A merge rule can change a column's type, as `sum` does. Merging no records shows the types
     // cheaply.
     let config = tx.trained()?.config().clone();
-    let schema = Schema::of_columns(&Members::read(tx, Some(&[]))?.merge(&config).columns()?);
+    let schema = Schema::of_columns(
+        &Members::read_some(tx, &[], &HashMap::default())?.merge(&config).columns()?,
+    );
     let merged = schema.decode(&Vec::from_iter(data.iter()), |_| true)?.frame;
     let mut columns = Vec::from(leading.map(Column::from));
     for column in merged.columns() {

@@ -28,13 +28,23 @@ pub(crate) struct Members {
 }
 
 impl Members {
-    /// Reads the entities that have these `ids`, or else all. An id that is no longer in use is
-    /// skipped.
-    pub fn read(tx: &mut Transaction, ids: Option<&[ClusterId]>) -> Result<Self> {
-        let list = match ids {
-            Some(ids) => RecordList::of_clusters(tx, ids),
-            None => RecordList::read(tx, None),
-        }?;
+    pub fn read_all(tx: &mut Transaction) -> Result<Self> {
+        let list = RecordList::read(tx, None)?;
+        Self::of(tx, list, None)
+    }
+
+    /// Reads the entities that have these `ids`. Their records are looked up unless they are
+    /// `known`. An id that is no longer in use is skipped.
+    pub fn read_some(
+        tx: &mut Transaction,
+        ids: &[ClusterId],
+        known: &HashMap<ClusterId, Vec<RecordId>>,
+    ) -> Result<Self> {
+        let list = RecordList::of_clusters(tx, ids, known)?;
+        Self::of(tx, list, Some(ids))
+    }
+
+    fn of(tx: &mut Transaction, list: RecordList, ids: Option<&[ClusterId]>) -> Result<Self> {
         let table = list.table(tx)?;
         let records = list.records();
         let (ids, canonical): (Vec<ClusterId>, Vec<RecordId>) =

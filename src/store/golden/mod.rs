@@ -15,7 +15,7 @@ use polars::prelude::DataFrame;
 use super::db::tables::FEED;
 use super::given::state::State;
 use super::transaction::Transaction;
-use crate::base::ids::{ClusterId, EntityId};
+use crate::base::ids::{ClusterId, EntityId, RecordId};
 use crate::config::{Config, RuleOptions};
 use crate::io::table::JsonRows;
 use crate::jobs::pipeline::frames;
@@ -29,6 +29,8 @@ use members::Members;
 pub(super) struct Touched {
     pub ids: Vec<ClusterId>,
     pub are_all: bool,
+    /// The records of those entities that the run has clustered, which need not be looked up.
+    pub members: HashMap<ClusterId, Vec<RecordId>>,
     /// For each entity that was split off, the entity that most of its records came from.
     pub split_from: HashMap<ClusterId, ClusterId>,
     /// The entities whose rows were taken out of the feed, and whether each had a golden record
@@ -77,7 +79,7 @@ pub(super) fn refresh(tx: &mut Transaction, mut touched: Touched) -> Result<Refr
         return Ok(Refreshed::default());
     }
     let config = tx.trained()?.config().clone();
-    let merged = if touched.are_all { None } else { merge_some(tx, &touched.ids, &config)? };
+    let merged = if touched.are_all { None } else { merge_some(tx, &touched, &config)? };
     touched.are_all |= merged.is_none();
     let (members, merged) = merged.map_or_else(|| merge_all(tx, &config), Ok)?;
 
@@ -108,15 +110,15 @@ pub(super) fn refresh(tx: &mut Transaction, mut touched: Touched) -> Result<Refr
     Ok(Refreshed { events, warnings })
 }
 
-/// Merges the entities that have these `ids`. Returns `None` if their records raise a question that
+/// Merges the touched entities. Returns `None` if their records raise a question that
 /// only all the records can answer: how a date or an amount is to be read, or whether a column
 /// holds amounts.
 fn merge_some(
     tx: &mut Transaction,
-    ids: &[ClusterId],
+    touched: &Touched,
     config: &Config,
 ) -> Result<Option<(Members, DataFrame)>> {
-    let members = Members::read(tx, Some(ids))?;
+    let members = Members::read_some(tx, &touched.ids, &touched.members)?;
     if tx.state.totals.is_outdated_by(&members.table, config)? {
         return Ok(None);
     }
@@ -127,7 +129,7 @@ fn merge_some(
 }
 
 fn merge_all(tx: &mut Transaction, config: &Config) -> Result<(Members, DataFrame)> {
-    let mut members = Members::read(tx, None)?;
+    let mut members = Members::read_all(tx)?;
     tx.state.notation = Notation::of(&members.table, &config.merge)?;
     tx.state.totals.extend_from(&members.table, config)?;
     members.curation.notation = tx.state.notation.clone();

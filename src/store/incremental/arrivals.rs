@@ -149,7 +149,8 @@ fn known_profiles(
     Ok(live.map(|profile| (index.summary(profile).digest, profile)).collect())
 }
 
-/// Adds the new values to the store's vocabulary, and finds the values that are spelt most like each.
+/// Adds the new values to the store's vocabulary, and finds the values that are spelt most like
+/// each.
 fn search(tx: &mut Transaction, queries: &Queries) -> Result<Vec<Neighbourhood>> {
     let postings = POSTINGS.find(tx, queries.features())?;
     let unknown = queries.unknown(&postings);

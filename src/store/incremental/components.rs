@@ -1,7 +1,8 @@
 //! Loads the connected components that a sync has touched, and nothing further.
 //!
-//! Profiles are connected by strong edges, by ties, by decisions, and by having been in one cluster.
-//! Nothing that happens in one component can change another, so the rest of the store stays unread.
+//! Profiles are connected by strong edges, by ties, by decisions, and by having been in one
+//! cluster. Nothing that happens in one component can change another, so the rest of the store
+//! stays unread.
 
 use foldhash::{HashMap, HashSet};
 use rayon::prelude::*;

@@ -2,10 +2,10 @@
 //! store is quick.
 //!
 //! [`arrivals`] gives the records their profiles and finds candidate pairs, [`links`] scores those
-//! pairs, [`components`] loads what they connect to, and [`reclustering`] updates its clusters. Each
-//! step reads only the records and the parts of the index that it needs. Scoring uses the store's
-//! model and its frozen frequencies, so a pair has the weight that it would have in a run over all
-//! the records.
+//! pairs, [`components`] loads what they connect to, and [`reclustering`] updates its clusters.
+//! Each step reads only the records and the parts of the index that it needs. Scoring uses the
+//! store's model and its frozen frequencies, so a pair has the weight that it would have in a run
+//! over all the records.
 
 mod arrivals;
 mod components;

@@ -1,11 +1,11 @@
 //! Keeps the index's maps in the database, so that a sync reads only the keys that it needs and
 //! writes only at the end.
 //!
-//! With a row for each key, a batch of a hundredth of the store would rewrite most of the database's
-//! B-tree. So a map is a stack of *segments*, as in a search engine. A segment is a sorted run of
-//! keys with their lists, cut into small pages, and is never changed. Each sync adds one. A segment
-//! is merged into the one beneath it once it has grown to a fair share of that, so there are only
-//! ever a few.
+//! With a row for each key, a batch of a hundredth of the store would rewrite most of the
+//! database's B-tree. So a map is a stack of *segments*, as in a search engine. A segment is a
+//! sorted run of keys with their lists, cut into small pages, and is never changed. Each sync adds
+//! one. A segment is merged into the one beneath it once it has grown to a fair share of that, so
+//! there are only ever a few.
 //!
 //! Each page of a segment covers an equal range of keys, so a key's page is found by arithmetic.
 //! Page 0 lists the segments. In every other page, a list is its key, its length and then its

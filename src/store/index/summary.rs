@@ -94,7 +94,8 @@ impl ProfileSummary {
             .for_each(|profile| summaries[profile].digest = 0);
     }
 
-    /// Returns the key under which a store finds the profiles that have this digest, if it is shared.
+    /// Returns the key under which a store finds the profiles that have this digest, if it is
+    /// shared.
     pub fn digest_key(&self) -> Option<u32> {
         (self.digest != 0).then(|| mix(self.digest) as u32)
     }

@@ -26,7 +26,7 @@ use crate::{Job, Result, SavedRun, Store};
 
 /// Reads the store as a run. `config` is the store's, with this run's options for input and output.
 pub(crate) fn load_run(tx: &mut Transaction, config: Config) -> Result<SavedRun> {
-    let Members { records, mut table, mut entities, curation } = Members::read(tx, None)?;
+    let Members { records, mut table, mut entities, curation } = Members::read_all(tx)?;
     table.worth = weight::worth(&table, &config, &curation)?;
     let Derived { index, frequencies } = migrate::read(tx)?;
     if records.len() != tx.state.records || !records.iter().all(|&it| index.has_record(it)) {

@@ -15,7 +15,7 @@ use foldhash::HashMap;
 use format::Format;
 use journal::Journal;
 use pages::PageKind;
-use records::Decoded;
+use records::{Decoded, FetchedVersions};
 
 use super::Store;
 use super::db::tables::{self, META};
@@ -39,6 +39,7 @@ pub(super) struct Transaction<'a> {
     pub frequencies: Option<Arc<Frequencies>>,
     /// The records that were last read with all their columns.
     pub decoded: Option<Decoded>,
+    fetched: FetchedVersions,
     /// The source of each new record that is being matched, and so has no row in the database yet.
     pub arriving: HashMap<RecordId, String>,
     /// The last plan that was asked for, which keeps its index of aliases.
@@ -105,6 +106,7 @@ impl<'a> Transaction<'a> {
             now,
             frequencies: None,
             decoded: None,
+            fetched: FetchedVersions::default(),
             arriving: HashMap::default(),
             plan: None,
             listener: None,
@@ -162,6 +164,7 @@ impl<'a> Transaction<'a> {
         let shown = (self.saved.types.clone(), self.saved.golden_columns.clone());
         self.frequencies = None;
         self.decoded = None;
+        self.fetched = FetchedVersions::default();
         self.read_state()?;
         self.saved.are_views_outdated |=
             shown.0 != self.saved.types || shown.1 != self.saved.golden_columns;

@@ -7,13 +7,13 @@ use foldhash::HashMap;
 use polars::prelude::{DataFrame, Series};
 
 use super::Transaction;
-use crate::Result;
 use crate::base::ids::RecordId;
 use crate::base::packed::Strings;
 use crate::io::table::{Decoder, Directory, RecordName, Schema, Table};
 use crate::store::db::row;
 use crate::store::db::tables::{RECORDS, VERSIONS};
 use crate::store::given::state::VersionId;
+use crate::{Error, Result};
 
 /// Records that have been decoded from their JSON. A run that matches all records then merges them
 /// and may write them out, so it keeps them here to decode them only once.
@@ -32,6 +32,28 @@ impl Decoded {
     ) -> Result<Self> {
         let frame = schema.as_decoded(columns, versions.len())?;
         Ok(Self { from: (versions, schema.types_as_bytes()?), frame })
+    }
+}
+
+/// The JSON of the versions that small reads have fetched. A sync reads many records to score them,
+/// again to cluster them and again to merge them, and so asks the database only once.
+#[derive(Default)]
+pub(crate) struct FetchedVersions {
+    positions: HashMap<VersionId, u32>,
+    texts: Strings,
+}
+
+impl FetchedVersions {
+    /// A read of more versions than this is not kept.
+    const LARGEST_READ: usize = 50_000;
+
+    fn get(&self, version: VersionId) -> Option<&str> {
+        self.positions.get(&version).map(|&position| &self.texts[position])
+    }
+
+    fn insert(&mut self, version: VersionId, text: &str) {
+        self.positions.insert(version, self.texts.len() as u32);
+        self.texts.push(text);
     }
 }
 
@@ -62,7 +84,6 @@ impl Transaction<'_> {
         sorted.sort_unstable();
         let mut found = Vec::with_capacity(versions.len());
         let decoder = self.state.schema.decoder(wanted);
-        let keys = sorted.iter().map(|&(version, _)| row![version]);
         let (sender, parts) = mpsc::channel();
         // Rows are decoded on other threads while the next are read.
         rayon::in_place_scope(|scope| {
@@ -71,15 +92,28 @@ impl Transaction<'_> {
                 scope.spawn(move |_| _ = sender.send((start, decoder.split(texts.iter()))));
             };
             let mut texts = Strings::default();
-            self.database
-                .find(&VERSIONS, &["version"], keys, &["version", "data"], |row| {
-                    found.push((row[0].id::<VersionId>(), found.len() as u32));
-                    texts.push(row[1].text());
-                    if texts.len() == Decoder::AT_ONCE {
-                        decode(found.len() - texts.len(), std::mem::take(&mut texts));
-                    }
-                })
-                .map(|()| decode(found.len() - texts.len(), texts))
+            let mut add = |version: VersionId, text: &str| {
+                found.push((version, found.len() as u32));
+                texts.push(text);
+                if texts.len() == Decoder::AT_ONCE {
+                    decode(found.len() - texts.len(), std::mem::take(&mut texts));
+                }
+            };
+            let mut absent = Vec::new();
+            for &(version, _) in &sorted {
+                self.fetched
+                    .get(version)
+                    .map_or_else(|| absent.push(version), |it| add(version, it));
+            }
+            let keys = absent.into_iter().map(|version| row![version]);
+            self.database.find(&VERSIONS, &["version"], keys, &["version", "data"], |row| {
+                add(row[0].id(), row[1].text());
+                if versions.len() <= FetchedVersions::LARGEST_READ {
+                    self.fetched.insert(row[0].id(), row[1].text());
+                }
+            })?;
+            decode(found.len() - texts.len(), texts);
+            Ok::<_, Error>(())
         })?;
         if found.len() != versions.len() {
             return Err(self.damaged());

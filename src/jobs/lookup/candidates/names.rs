@@ -38,7 +38,8 @@ impl<'a> Finder<'a> {
                     Mention::of(&query, &field.values[name], &field.words().of_value[name]);
                 (mention.with_gram_shares(shares), holders)
             }));
-            // A name is no rival to an entry that alone has it. All other entries have the same rivals.
+            // A name is no rival to an entry that alone has it. All other entries have the same
+            // rivals.
             let only_entry = |(_, holders): &(_, &[(ValueId, ProfileId)])| {
                 let mut entries = holders.iter().map(|&(_, profile)| index.entry_of[profile]);
                 entries.next().filter(|&first| entries.all(|entry| entry == first))

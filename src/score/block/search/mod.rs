@@ -164,7 +164,8 @@ struct Probe {
 }
 
 impl Probe {
-    /// Starts a probe that may read `budget` postings, for values with a cosine of at least `least`.
+    /// Starts a probe that may read `budget` postings, for values with a cosine of at least
+    /// `least`.
     fn within(budget: usize, least: f32) -> Self {
         Self { budget, spent: 0, features: 0, unread: 1.0, needed: least * least }
     }
@@ -231,8 +232,8 @@ pub(crate) fn keep_nearest<V: Ord + Copy>(near: &mut Vec<Near<V>>, count: usize)
     near.truncate(count);
 }
 
-/// Keeps the `count` values with the highest score, and of equal ones the lowest. Scores are compared
-/// by their bits, so none may be negative.
+/// Keeps the `count` values with the highest score, and of equal ones the lowest. Scores are
+/// compared by their bits, so none may be negative.
 fn keep_highest<V: Id>(near: &mut Vec<Near<V>>, count: usize, score: impl Fn(&Near<V>) -> f32) {
     if near.len() > count {
         let key = |near: &Near<V>| {

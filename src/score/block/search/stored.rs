@@ -2,9 +2,9 @@
 //!
 //! A store keeps a "vocabulary", with an entry for each value: the key of its block, the length of
 //! its vector, and the hashes of its rarest words or n-grams. It also keeps those features'
-//! postings. A new value reads the postings of its rarest features, and then the entries of the most
-//! promising values in them. A store does not run DBSCAN: the values nearest by words stand in for a
-//! value's canopy.
+//! postings. A new value reads the postings of its rarest features, and then the entries of the
+//! most promising values in them. A store does not run DBSCAN: the values nearest by words stand in
+//! for a value's canopy.
 
 use std::sync::Arc;
 
