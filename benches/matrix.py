@@ -5,6 +5,7 @@
 Without sets, registries of 10,000, 200,000 and a million records are generated. The jobs take turns,
 and each figure is a median. A ratio is to `dedupe` from Parquet to Parquet on the same records. `link`
 and `match` set one half of the records against the other. The jobs in Python need the package installed.
+`lookup.py` times `serve`, and `store.py` times PostgreSQL.
 """
 
 import argparse
@@ -27,6 +28,8 @@ USUAL = "dedupe"
 MOST_IN_A_SHEET = 200_000
 # A night's batch is one record in this many.
 NIGHT = 100
+# A job that changes the store works on a copy.
+STORE = ("store.db", "out.db")
 
 
 @dataclass
@@ -46,6 +49,8 @@ def write_inputs(folder: Path, scratch: Path) -> None:
     records.write_ndjson(scratch / "records.jsonl")
     records.write_json(scratch / "records.json")
     flat.write_csv(scratch / "records.csv")
+    if len(flat) <= MOST_IN_A_SHEET:
+        flat.write_excel(scratch / "records.xlsx")
     position = pl.int_range(pl.len())
     parts = {
         "left": position % 2 == 0,
@@ -62,16 +67,16 @@ def command_jobs(binary: str, records: int, ids: list[str]) -> list[Job]:
     def job(name: str, arguments: str, copied: tuple[str, str] | None = None) -> Job:
         return Job(name, [binary, "--quiet", *arguments.split()], copied)
 
-    outputs = ["csv", "jsonl", *(["xlsx"] if records <= MOST_IN_A_SHEET else [])]
+    sheets = ["xlsx"] if records <= MOST_IN_A_SHEET else []
     return [
         job(USUAL, "dedupe records.parquet -o out"),
         *(
             job(f"dedupe from {kind}", f"dedupe records.{kind} -o out")
-            for kind in ("csv", "jsonl", "json", "arrow")
+            for kind in ("csv", "jsonl", "json", "arrow", *sheets)
         ),
         *(
             job(f"dedupe to {kind}", f"dedupe records.parquet -o out --output-format {kind}")
-            for kind in outputs
+            for kind in ("csv", "jsonl", *sheets)
         ),
         job("dedupe --members", "dedupe records.parquet -o out --members"),
         job("init", "init records.parquet"),
@@ -81,8 +86,15 @@ def command_jobs(binary: str, records: int, ids: list[str]) -> list[Job]:
         job("evaluate", "evaluate run --truth truth.csv"),
         job("review --export", "review run --export out.csv --count 100"),
         job("sync, first", "sync stored.parquet --store out.db"),
-        job("sync, a night", "sync night.parquet --source stored --store out.db", ("store.db", "out.db")),
+        job("sync, a night", "sync night.parquet --source stored --store out.db", STORE),
         job("status", "status --store store.db"),
+        job("runs", "runs --store store.db"),
+        job("history", f"history {ids[1]} --store store.db"),
+        job("changes", "changes --store store.db -o out.parquet"),
+        job("feed", "feed --store store.db --since 0 -o out.parquet"),
+        job("override", "override --store out.db 1 name Orr", STORE),
+        job("erase", f"erase {ids[1]} --store out.db", STORE),
+        job("undo", "undo --store out.db", ("synced.db", "out.db")),
     ]
 
 
@@ -100,7 +112,7 @@ def python_jobs() -> list[Job]:
         job("link", f"onefold.link({halves}).clusters"),
         job("match", f"onefold.match({halves}).matches"),
         job("evaluate", "onefold.evaluate('run', 'truth.csv')"),
-        job("sync, a night", f"onefold.sync({night})", ("store.db", "out.db")),
+        job("sync, a night", f"onefold.sync({night})", STORE),
     ]
 
 
@@ -127,6 +139,9 @@ def print_times(folder: Path, arguments: argparse.Namespace) -> None:
         jobs = [job for job in jobs if job.name == USUAL or any(text in job.name for text in arguments.only)]
         for words in ("dedupe records.parquet -o run", "sync stored.parquet --store store.db"):
             cost_of([arguments.binary, "--quiet", *words.split()], scratch)
+        shutil.copy(scratch / "store.db", scratch / "synced.db")
+        night = "--quiet sync night.parquet --source stored --store synced.db"
+        cost_of([arguments.binary, *night.split()], scratch)
         rounds = [[run(job, scratch) for job in jobs] for _ in range(arguments.repeats)]
 
     print(

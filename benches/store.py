@@ -2,6 +2,7 @@
 
 python benches/store.py agreement FOLDER     on every set in a folder that has one input
 python benches/store.py speed [--records N | --set FOLDER] [--store URL]
+python benches/store.py growth [--records N...]     the same small batches into stores of several sizes
 """
 
 import argparse
@@ -19,6 +20,7 @@ import registry
 import sets
 
 ROUNDS = 5
+SMALL_BATCH = 1000
 
 
 def run(*command: str | Path) -> float:
@@ -70,8 +72,7 @@ def measure(binary: str, folder: Path, scratch: Path) -> list[float]:
     ]
 
 
-def print_agreement(folder: Path) -> None:
-    binary = sets.build_onefold()
+def print_agreement(binary: str, folder: Path) -> None:
     header = [
         "Set",
         "Agreement",
@@ -96,9 +97,30 @@ def print_agreement(folder: Path) -> None:
             )
 
 
-def print_speed(path: Path, url: str | None, scratch: Path) -> None:
+def print_growth(binary: str, sizes: list[int], scratch: Path) -> None:
+    """Adds small batches to a store of each size. The stores take turns."""
+    for size in sizes:
+        registry.generate(size + ROUNDS * SMALL_BATCH, scratch)
+        records = pl.read_parquet(scratch / "records.parquet")
+        records[:size].write_parquet(scratch / "first.parquet", row_group_size=131_072)
+        run(binary, "sync", scratch / "first.parquet", "--store", scratch / f"{size}.db")
+        for night, batch in enumerate(records[size:].iter_slices(SMALL_BATCH)):
+            batch.write_parquet(scratch / f"{size}-{night}.parquet")
+
+    def add(size: int, night: int) -> float:
+        os.sync()
+        return run(binary, "sync", scratch / f"{size}-{night}.parquet", "--store", scratch / f"{size}.db")
+
+    nights = [[add(size, night) for size in sizes] for night in range(ROUNDS)]
+    medians = [statistics.median(seconds) for seconds in zip(*nights, strict=True)]
+    print(f"| Stored records | Seconds to add {SMALL_BATCH:,} | Ratio |\n|" + " --- |" * 3)
+    for size, seconds in zip(sizes, medians, strict=True):
+        print(f"| {size:,} | {seconds:.2f} | {seconds / medians[0]:.2f} |")
+
+
+def print_speed(binary: str, path: Path, url: str | None, scratch: Path) -> None:
     """Adds a hundredth of the records at a time to a store of the rest."""
-    binary, records = sets.build_onefold(), pl.read_parquet(path)
+    records = pl.read_parquet(path)
     size, store = len(records) // (100 + ROUNDS), url or str(scratch / "store.db")
     records[: -ROUNDS * size].write_parquet(scratch / "first.parquet", row_group_size=131_072)
     first = run(binary, "sync", scratch / "first.parquet", "--store", store)
@@ -132,15 +154,22 @@ def main() -> None:
     speed.add_argument("--records", type=int, default=1_050_000)
     speed.add_argument("--set", type=Path, help="a folder with records.parquet, instead of a new registry")
     speed.add_argument("--store", help="the URL of an empty PostgreSQL schema, instead of a SQLite file")
+    growth = measures.add_parser("growth")
+    growth.add_argument("--records", type=int, nargs="+", default=[500_000, 5_000_000], metavar="N")
+    parser.add_argument("--binary", help="a onefold to use in place of building this checkout")
     arguments = parser.parse_args()
+    binary = arguments.binary or sets.build_onefold()
     if arguments.measure == "agreement":
-        print_agreement(arguments.folder)
+        print_agreement(binary, arguments.folder)
         return
     with tempfile.TemporaryDirectory() as scratch:
+        if arguments.measure == "growth":
+            print_growth(binary, arguments.records, Path(scratch))
+            return
         folder = arguments.set or Path(scratch) / "registry"
         if not arguments.set:
             registry.generate(arguments.records, folder)
-        print_speed(folder / "records.parquet", arguments.store, Path(scratch))
+        print_speed(binary, folder / "records.parquet", arguments.store, Path(scratch))
 
 
 if __name__ == "__main__":
