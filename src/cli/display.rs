@@ -80,7 +80,7 @@ impl Display {
 
     pub fn show(&self, stage: &str, done: f64) {
         if done == 0.0 {
-            memory::release(self.start.elapsed());
+            memory::release();
         }
         let Some(position) = STAGES.iter().position(|(name, _)| *name == stage) else { return };
         let doing = STAGES[position].1;

@@ -4,17 +4,18 @@
 //! a seventh to a run's peak.
 
 use std::ffi::c_long;
-use std::time::Duration;
 
-/// Memory is released only once a run has lasted this long. A shorter run holds little, and would
-/// only pay for touching its pages again.
-const WORTHWHILE: Duration = Duration::from_millis(250);
+use sysinfo::{Pid, ProcessRefreshKind, ProcessesToUpdate, System};
+
+/// Memory is released only once a run holds this much. A smaller run would save little, and would
+/// pay for touching its pages again.
+const WORTHWHILE_BYTES: u64 = 350 << 20;
 /// The smallest free span to release. By default mimalloc releases only whole huge pages, and few
 /// are wholly free.
 const SMALLEST_KIB: c_long = 64;
 
-pub(super) fn release(run_time: Duration) {
-    if run_time >= WORTHWHILE {
+pub(super) fn release() {
+    if resident_bytes().is_some_and(|bytes| bytes >= WORTHWHILE_BYTES) {
         mimalloc::option_set(mimalloc::sys::mi_option_arena_purge_min_size, SMALLEST_KIB);
         mimalloc::collect(true);
         // Each of a job's threads has a heap of its own, which only that thread can collect.
@@ -22,4 +23,12 @@ pub(super) fn release(run_time: Duration) {
             rayon::spawn_broadcast(|_| mimalloc::collect(true));
         }
     }
+}
+
+fn resident_bytes() -> Option<u64> {
+    let own = Pid::from_u32(std::process::id());
+    let memory = ProcessRefreshKind::nothing().without_tasks().with_memory();
+    let mut system = System::new();
+    system.refresh_processes_specifics(ProcessesToUpdate::Some(&[own]), false, memory);
+    Some(system.process(own)?.memory())
 }

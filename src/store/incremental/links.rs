@@ -48,7 +48,8 @@ struct Support {
 }
 
 impl Support {
-    /// Counts an edge between a new profile and a member of the cluster.
+    /// Counts an edge between a new profile and a member of the cluster. The strong edges come
+    /// first, since they decide whether the names of the weak ones need comparing.
     fn add(&mut self, edge: &Edge, rules: &Rules, comparers: &Comparers, memos: &mut Memos) {
         self.sum_of_probabilities += edge.probability();
         self.pairs += 1.0;
@@ -59,8 +60,8 @@ impl Support {
             );
             let condition = rules.condition_to_join(edge.weight, ends);
             self.condition = Some(self.condition.map_or(condition, |known| known.min(condition)));
-        } else {
-            self.numbers_conflict |= comparers.numbers_conflict(edge.left, edge.right, memos);
+        } else if self.condition == Some(Condition::HighMean) && !self.numbers_conflict {
+            self.numbers_conflict = comparers.numbers_conflict(edge.left, edge.right, memos);
         }
     }
 
@@ -107,16 +108,18 @@ impl Links {
 
         let mut supports = HashMap::<(ProfileId, ClusterId), Support>::default();
         let mut memos = scorer.comparers.memos();
-        for edge in scored {
-            let stored = prepared.stored_edge(&edge);
+        let strong = scored.iter().filter(|edge| rules.is_strong(edge));
+        let weak = scored.iter().filter(|edge| !rules.is_strong(edge));
+        for edge in strong.chain(weak) {
+            let stored = prepared.stored_edge(edge);
             if stored.right < index.first_new {
                 continue;
             }
-            links.strong.extend(rules.is_strong(&edge).then_some(stored));
+            links.strong.extend(rules.is_strong(edge).then_some(stored));
             if stored.left < index.first_new {
                 let cluster_id = index.placement_before(index.members(stored.left)[0]).cluster_id;
                 let support = supports.entry((stored.right, cluster_id)).or_default();
-                support.add(&edge, &rules, &scorer.comparers, &mut memos);
+                support.add(edge, &rules, &scorer.comparers, &mut memos);
             }
         }
         links.clear_clusters = clear_clusters(&supports, config.cluster.threshold);
