@@ -102,7 +102,7 @@ fn an_erasure_finishes_through_a_pooler_that_shares_sessions() {
     let pooled = format!("--store {pooler}?schema={}", site.schema);
     site.prints(&format!("sync f.csv {pooled}"));
     assert!(site.has_on_disk("Wilhelmina"));
-    site.prints(&format!("erase 5 {pooled}"));
+    site.prints(&format!("erase 5 --wait {PATIENCE} {pooled}"));
     assert!(!site.has_on_disk("Wilhelmina"));
 }
 

@@ -26,6 +26,7 @@ mod warehouse;
 
 use std::ops::Deref;
 use std::sync::atomic::{AtomicUsize, Ordering};
+use std::time::Duration;
 
 use postgres::SimpleQueryMessage;
 use rusqlite::types::ValueRef;
@@ -36,6 +37,10 @@ use crate::harness::*;
 pub fn server() -> Option<String> {
     std::env::var("ONEFOLD_TEST_POSTGRES").ok()
 }
+
+/// How many seconds an erasure may wait. In PostgreSQL it outwaits every earlier transaction in the
+/// database, and those include the syncs of other tests.
+const PATIENCE: u64 = 600;
 
 type Rows = Result<Vec<Vec<String>>, Box<dyn std::error::Error>>;
 
@@ -82,7 +87,14 @@ impl Site {
 
     /// A command's arguments, with this store's.
     pub fn on(&self, arguments: &str) -> String {
-        format!("{arguments} --store {}", self.store)
+        let lacks_patience = arguments.starts_with("erase") && !arguments.contains("--wait");
+        let wait = if lacks_patience { format!(" --wait {PATIENCE}") } else { String::new() };
+        format!("{arguments}{wait} --store {}", self.store)
+    }
+
+    /// This store, as the library opens it.
+    pub fn opened(&self) -> onefold::Store {
+        onefold::Store::at(&self.store).wait(Duration::from_secs(PATIENCE))
     }
 
     /// Runs a sync that must succeed, into `out`.

@@ -100,7 +100,7 @@ impl Trial {
     fn begin(first: Batch) -> Self {
         let site = Site::with("d.csv", "");
         let mut trial = Self {
-            store: Store::at(&site.store),
+            store: site.opened(),
             site,
             records: BTreeMap::new(),
             nights: Vec::new(),

@@ -4,7 +4,7 @@
 use std::collections::BTreeMap;
 
 use onefold::polars::prelude::*;
-use onefold::{Config, Input, Job, Outcome, Store};
+use onefold::{Config, Input, Job, Outcome};
 use proptest::prelude::*;
 use proptest::sample::Index;
 use proptest::test_runner::RngSeed;
@@ -131,7 +131,7 @@ proptest! {
 /// changes neither the clusters nor the length of the review queue.
 fn check(first: Records, steps: Vec<Step>, linkage: &str, comparisons: &str) {
     let site = Site::with("d.csv", "");
-    let store = Store::at(&site.store);
+    let store = site.opened();
     let config = Config::from_toml(&[linkage, RULES, comparisons].concat()).unwrap();
     job(&first).config(config).sync(store.clone()).run().unwrap();
     let mut current = first;
