@@ -32,6 +32,9 @@ pub(super) struct Context<'a> {
     /// weighs these, so here they only help to choose among entries that share a name.
     stated_towns: &'a [u64],
     countries: Vec<NamedCountry>,
+    /// A short legal form from outside the register's languages, such as "A/S". Cleaning leaves
+    /// such a form at the end of the text.
+    form_in_text: Option<&'static str>,
 }
 
 impl<'a> Context<'a> {
@@ -81,7 +84,11 @@ impl<'a> Context<'a> {
             is_cut: [0, 1].iter().any(|space| model.cut_widths.contains(&(query.length + space))),
             places: places.each_ref().map(|named| words_of(named.iter())),
         };
+        let last_word = query.text.rsplit_once(' ').filter(|_| query.forms.is_empty());
+        let form_in_text =
+            last_word.and_then(|(_, word)| legal_form::at_end(&[word], 0, ANY_LANGUAGE)?.0.family);
         Self {
+            form_in_text,
             surroundings,
             index,
             query,
@@ -148,11 +155,7 @@ impl<'a> Context<'a> {
         let forms = self.index.form_field();
         let entry_forms = forms.values_of(profile).iter().map(|&form| &forms.values[form]);
         let is_foreign = |(a, b): (&str, &str)| a != b && languages_of(a) & languages_of(b) == 0;
-        // A short form from outside the register's languages, such as "A/S", stays in the text.
-        let last_word = self.query.text.rsplit_once(' ').filter(|_| self.query.forms.is_empty());
-        let ending =
-            last_word.and_then(|(_, word)| legal_form::at_end(&[word], 0, ANY_LANGUAGE)?.0.family);
-        let query_forms = || self.query.forms.iter().copied().chain(ending);
+        let query_forms = || self.query.forms.iter().copied().chain(self.form_in_text);
         let mut pairs = entry_forms.flat_map(|a| query_forms().map(move |b| (a, b))).peekable();
         pairs.peek().is_some() && pairs.all(is_foreign)
     }

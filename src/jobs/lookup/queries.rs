@@ -12,7 +12,7 @@ use super::index::{AREA, Details, Index, TOWN};
 use super::rules::QueryMarks;
 use crate::base::ids::{ProfileId, RecordId};
 use crate::config::{Kind, same_column};
-use crate::io::table::{ITEM_SEPARATOR, Table, Texts};
+use crate::io::table::{Dictionary, ITEM_SEPARATOR, Table, Texts};
 use crate::prepare::field::clean::area;
 use crate::prepare::field::{Profiles, phrase_hash};
 use crate::prepare::infer;
@@ -33,8 +33,8 @@ pub(crate) struct Queries {
     pub table: Table,
     /// Each column of names, with whether its text is the rest of the name in the previous column.
     names: Vec<(Texts, bool)>,
-    /// The columns that hold towns, and then the columns that hold wider areas.
-    places: [Vec<Texts>; 2],
+    /// For each column of towns, and then for each of wider areas, the hash of every row's place.
+    places: [Vec<Vec<Option<u64>>>; 2],
     /// The columns that hold countries, which are also among the wider areas.
     countries: Vec<Texts>,
     /// Every column that has values, starting with the names.
@@ -83,7 +83,8 @@ impl Queries {
         let continues = |column: &String| index.config.kind_of(column) == Kind::NameContinuation;
         let names =
             texts(&index.name_columns)?.into_iter().zip(index.name_columns.iter().map(continues));
-        let places = [texts(&index.place_columns[TOWN])?, texts(&index.place_columns[AREA])?];
+        let places = [texts(&index.place_columns[TOWN])?, texts(&index.place_columns[AREA])?]
+            .map(|columns| columns.into_iter().map(|column| place_hashes(column, index)).collect());
         let countries = texts(&index.countries.columns)?;
 
         let mut compared =
@@ -130,11 +131,9 @@ impl Queries {
     }
 
     /// Returns the places that a query gives in separate columns.
-    pub(super) fn stated_places(&self, row: RecordId, index: &Index) -> StatedPlaces {
-        let hashes = self.places.each_ref().map(|columns| {
-            let texts = columns.iter().filter_map(|column| index.query(column.get(row.index())?));
-            texts.map(|place| phrase_hash(&place.text)).collect()
-        });
+    pub(super) fn stated_places(&self, row: RecordId) -> StatedPlaces {
+        let of_row = |columns: &Vec<Vec<_>>| columns.iter().filter_map(|it| it[row]).collect();
+        let hashes = self.places.each_ref().map(of_row);
         let countries = self.countries.iter().filter_map(|column| column.get(row.index()));
         let countries = countries.flat_map(|text| text.split(ITEM_SEPARATOR));
         StatedPlaces { hashes, countries: countries.filter_map(area::country).collect() }
@@ -145,6 +144,14 @@ impl Queries {
     pub fn sample(table: &Table, most: usize) -> Vec<RecordId> {
         table.order.iter().copied().step_by(table.len().div_ceil(most).max(1)).collect()
     }
+}
+
+/// Returns the hash of each row's place, cleaned as a name is. Each distinct place is cleaned once.
+fn place_hashes(column: Texts, index: &Index) -> Vec<Option<u64>> {
+    let Dictionary { values, codes } = Dictionary::of(&[column]);
+    let hash = |place| index.query(place).map(|place| phrase_hash(&place.text));
+    let hashes = Vec::from_iter(values.iter().map(hash));
+    codes.into_iter().map(|code| hashes[code as usize]).collect()
 }
 
 /// Maps each column of the queries to the register's column that holds the same thing under another

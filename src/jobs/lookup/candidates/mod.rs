@@ -148,9 +148,9 @@ impl<'a> Finder<'a> {
 
     /// Returns a candidate for each name that [`Self::features`] compares with a query.
     fn weigh_names(&mut self, row: RecordId, wanted: &[ProfileId]) -> Vec<Weighed> {
-        let mut rows = FeatureRows::default();
-        let mut compared = Vec::new();
-        let mut limits = Vec::new();
+        let mut rows = FeatureRows::with_capacity(MOST_HOLDERS);
+        let mut compared = Vec::with_capacity(MOST_HOLDERS);
+        let mut limits = Vec::with_capacity(MOST_HOLDERS);
         let mut described = self.described.take();
         self.features(row, wanted, |seen| {
             if let Some(described) = &mut described {

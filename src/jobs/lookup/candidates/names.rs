@@ -22,7 +22,7 @@ impl<'a> Finder<'a> {
     pub fn features(&mut self, row: RecordId, wanted: &[ProfileId], mut look: impl FnMut(Seen)) {
         let index = self.index;
         let field = index.name_field();
-        let stated_places = self.queries.stated_places(row, index);
+        let stated_places = self.queries.stated_places(row);
         let mut numbers = 0;
         for (position, raw) in self.queries.names(row).iter().enumerate() {
             let Some((raw, query)) = self.read(raw) else { continue };
@@ -112,13 +112,14 @@ impl<'a> Finder<'a> {
         wanted: &[ProfileId],
     ) -> Vec<(ValueId, ProfileId)> {
         let field = self.index.name_field();
-        let mut held = Vec::new();
         let (text, names) = &mut self.last_search;
         if *text != query.text {
             let is_wide = self.model.expects_other_names();
             *names = self.index.names.search(query, field, is_wide, &mut self.scratch);
             text.clone_from(&query.text);
         }
+        self.index.names.holders.prefetch(self.last_search.1.iter().copied());
+        let mut held = Vec::with_capacity(MOST_HOLDERS);
         for &name in &self.last_search.1 {
             match &self.index.names.holders[name] {
                 few if few.len() <= MOST_PER_ENTRY => {
@@ -136,6 +137,7 @@ impl<'a> Finder<'a> {
         }
         held.sort_unstable();
         held.dedup();
+        self.index.prefetch(&Vec::from_iter(held.iter().map(|&(_, profile)| profile)));
         held
     }
 
@@ -168,7 +170,7 @@ impl<'a> Finder<'a> {
         if let Some((wallet, _)) = wallets::passing_through(raw, &self.model.wallets, self.index) {
             described += &format!(", paid through \"{}\"", wallet.wording());
         }
-        let stated_places = self.queries.stated_places(row, self.index);
+        let stated_places = self.queries.stated_places(row);
         let context = Context::of(part, &query, &stated_places, self.index, self.model);
         if context.is_abroad(&mention, candidate.profile) {
             described += ", but in another country";

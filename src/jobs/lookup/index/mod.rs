@@ -129,6 +129,15 @@ impl Index {
         self.place_positions.map(|position| self.profiles.field(position))
     }
 
+    /// Asks the processor to load what weighing the names of some profiles will read.
+    pub fn prefetch(&self, profiles: &[ProfileId]) {
+        self.name_field().prefetch_words(profiles);
+        let [towns, areas] = self.place_fields();
+        [self.name_field(), self.form_field(), towns, areas]
+            .into_iter()
+            .for_each(|field| field.prefetch(profiles));
+    }
+
     /// Cleans a text into a query. Returns `None` if the text holds no name, or only a placeholder
     /// for one.
     pub fn query(&self, raw: &str) -> Option<Query<'_>> {

@@ -88,7 +88,7 @@ impl Resident {
                 partial.add(value, idf * weight);
             }
         }
-        let mut near = Vec::new();
+        let mut near = Vec::with_capacity(budget);
         partial.drain(|value, cosine| near.push(Near { value: ValueId(value), cosine }));
         keep_highest(&mut near, budget / READ_PER_MEASURED, |near| near.cosine);
 

@@ -39,13 +39,16 @@ impl Readings {
 }
 
 /// The features of one query's candidates, laid out so that [`LANES`] of them are scored at once.
-#[derive(Default)]
 pub(crate) struct FeatureRows {
     blocks: Vec<[[f32; LANES]; MentionFeatures::COUNT]>,
     len: usize,
 }
 
 impl FeatureRows {
+    pub fn with_capacity(rows: usize) -> Self {
+        Self { blocks: Vec::with_capacity(rows.div_ceil(LANES)), len: 0 }
+    }
+
     pub fn len(&self) -> usize {
         self.len
     }
