@@ -4,7 +4,7 @@ use foldhash::HashSet;
 
 use super::segments::StoredMap;
 use crate::Result;
-use crate::base::packed::KeyedLists;
+use crate::base::packed::{IdMap, KeyedLists, Lists};
 use crate::store::transaction::Transaction;
 use crate::store::transaction::pages::PageKind;
 
@@ -35,16 +35,18 @@ pub(crate) const POSTINGS: StoredMap = StoredMap::accumulating(PageKind::Posting
 /// Removes every trace of the profiles that have no records left: their summaries, edges, keys and
 /// values. `summary_words` is the length of such a profile's list.
 pub(super) fn purge(tx: &mut Transaction, summary_words: usize) -> Result<()> {
-    let live = keep_lists(tx, PROFILES, |list| list.len() > summary_words)?;
+    let mut live = IdMap::default();
+    for profile in keep_lists(tx, PROFILES, |list| list.len() > summary_words)? {
+        live.insert(profile, ());
+    }
+    let is_live = |profile: u32| live.position(profile).is_some();
     keep_lists(tx, PLACEMENTS, |list| !list.is_empty())?;
     keep_lists(tx, CLUSTERS, |list| !list.is_empty())?;
-    keep_items::<2>(tx, EDGES, |profile, [other, _]| {
-        live.contains(&profile) && live.contains(other)
-    })?;
-    keep_items(tx, DIGESTS, |_, [profile]| live.contains(profile))?;
-    let blocks = keep_items(tx, BLOCKS, |_, [profile]| live.contains(profile))?;
+    keep_items(tx, EDGES, |profile, &[other, _]| is_live(profile) && is_live(other))?;
+    keep_items(tx, DIGESTS, |_, &[profile]| is_live(profile))?;
+    let blocks = HashSet::from_iter(keep_items(tx, BLOCKS, |_, &[profile]| is_live(profile))?);
     let has_holders = |entry: &[u32]| entry.first().is_some_and(|key| blocks.contains(key));
-    let values = keep_lists(tx, VOCABULARY, has_holders)?;
+    let values = HashSet::from_iter(keep_lists(tx, VOCABULARY, has_holders)?);
     keep_items(tx, POSTINGS, |_, [value]| values.contains(value)).map(drop)
 }
 
@@ -52,30 +54,34 @@ pub(super) fn purge(tx: &mut Transaction, summary_words: usize) -> Result<()> {
 fn keep_lists(
     tx: &mut Transaction,
     map: StoredMap,
-    keep: impl Fn(&[u32]) -> bool,
-) -> Result<HashSet<u32>> {
-    rewrite(tx, map, |_, list| if keep(list) { list.to_vec() } else { Vec::new() })
+    keep: impl Fn(&[u32]) -> bool + Sync,
+) -> Result<Vec<u32>> {
+    rewrite(tx, map, |_, list, kept| kept.extend(if keep(list) { list } else { &[] }))
 }
 
 /// Removes the items that `keep` rejects, given their key, and returns the keys that have any left.
 fn keep_items<const WORDS: usize>(
     tx: &mut Transaction,
     map: StoredMap,
-    keep: impl Fn(u32, &[u32; WORDS]) -> bool,
-) -> Result<HashSet<u32>> {
-    rewrite(tx, map, |key, list| {
-        list.as_chunks().0.iter().filter(|item| keep(key, item)).flatten().copied().collect()
+    keep: impl Fn(u32, &[u32; WORDS]) -> bool + Sync,
+) -> Result<Vec<u32>> {
+    rewrite(tx, map, |key, list, kept| {
+        kept.extend(list.as_chunks().0.iter().filter(|item| keep(key, item)).flatten());
     })
 }
 
+/// Replaces each list with what `copy_kept` copies from it, and returns the keys that have any left.
 fn rewrite(
     tx: &mut Transaction,
     map: StoredMap,
-    kept_of: impl Fn(u32, &[u32]) -> Vec<u32>,
-) -> Result<HashSet<u32>> {
+    copy_kept: impl Fn(u32, &[u32], &mut Vec<u32>) + Sync,
+) -> Result<Vec<u32>> {
     let all = map.read_all(tx)?;
-    let kept = all.iter().map(|(key, list)| (key, kept_of(key, list)));
-    let kept = KeyedLists::from_iter(kept.filter(|(_, list)| !list.is_empty()));
+    let all = Vec::from_iter(all.iter());
+    let lists =
+        Lists::build(all.len(), || (), |(), at, kept| copy_kept(all[at].0, all[at].1, kept));
+    let kept = all.iter().zip(lists.iter()).filter(|(_, list)| !list.is_empty());
+    let kept = KeyedLists::from_iter(kept.map(|(&(key, _), list)| (key, list.iter().copied())));
     map.replace(tx, &kept)?;
-    Ok(kept.keys().iter().copied().collect())
+    Ok(kept.keys().to_vec())
 }
