@@ -35,10 +35,12 @@ impl RecordFields {
     /// `stand_ins`, so that it matches no other record. The `spared` fields keep their values.
     pub fn empty_the_nameless(&mut self, stand_ins: &super::StandIns, spared: &[Recipe]) {
         let names = &self.fields[0];
-        let is_nameless = |&row: &ProfileId| {
-            names.first(row).is_none_or(|name| stand_ins.contains(&names.values[name]))
-        };
-        let nameless: Vec<ProfileId> = names.profiles().filter(is_nameless).collect();
+        let is_stand_in = |name| stand_ins.contains(&names.values[name]);
+        let is_stand_in: Vec<bool> =
+            ValueId::par_all(names.values.len()).map(is_stand_in).collect();
+        let is_nameless = |&row: &ProfileId| names.first(row).is_none_or(|name| is_stand_in[name]);
+        let nameless: Vec<ProfileId> =
+            ProfileId::par_all(names.cells.len()).filter(is_nameless).collect();
         for (_, field) in
             self.recipes.iter().zip(&mut self.fields).filter(|(recipe, _)| !spared.contains(recipe))
         {

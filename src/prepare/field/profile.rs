@@ -74,15 +74,18 @@ impl Profiles {
                 && marks.source.is_none_or(|at| fields[at].cells[position as usize] == MISSING)
                 && !alone.contains(&rows[position as usize])
         };
-        let copies = |&a: &u32, &b: &u32| {
+        let are_copies = |a: u32, b: u32| {
             collapse && cells(a).eq(cells(b)) && may_collapse(a) && may_collapse(b)
         };
-        let positions: Lists<u32> =
-            positions.chunk_by(copies).map(|positions| positions.iter().copied()).collect();
+        let starts_profile = |&at: &usize| {
+            at == 0 || at == positions.len() || !are_copies(positions[at - 1], positions[at])
+        };
+        let starts = (0..=positions.len()).into_par_iter().filter(starts_profile).collect();
+        let positions = Lists::from_parts(starts, positions);
 
         let firsts: Vec<u32> = positions.iter().map(|positions| positions[0]).collect();
         fields.par_iter_mut().for_each(|field| field.keep(&firsts));
-        let records = positions.map(|&position| rows[position as usize]);
+        let records = positions.par_map(|&position| rows[position as usize]);
         Self::of_fields(recipes, fields, records)
     }
 
