@@ -19,7 +19,7 @@ use super::{Job, RunKind, Summary};
 use crate::assess::findings::Findings;
 use crate::config::Config;
 use crate::io::table::Reject;
-use crate::io::table::write::{ResultTable, Staging, replace_tables, write_csv};
+use crate::io::table::write::{ResultTable, replace_tables, write_csv};
 use crate::io::warehouse::Server;
 use crate::prepare::field::{Frequencies, Profiles};
 use crate::resolve::labels::Judged;
@@ -191,8 +191,8 @@ impl Outcome {
         let given = self.given.files_in(folder, Model::read);
         let update = FolderUpdate::for_run(RunKind::Clusters, folder, table.files.clone(), given)?;
         let staging = &update.staging;
-        let (tables, data) =
-            self.pool.join(|| self.stage_tables(staging), || matched.data.write(table, staging));
+        let write_tables = || staging.write_tables(&self.tables(), self.config().output.format);
+        let (tables, data) = self.pool.join(write_tables, || matched.data.write(table, staging));
         tables.and(data)?;
         Judged::write_all(&matched.judged, staging)?;
         if self.config().input.rejects {
@@ -207,12 +207,6 @@ impl Outcome {
         summary.seconds.insert("write".into(), start.elapsed().as_secs_f64());
         staging.write(SUMMARY, |file| serde_json::to_writer_pretty(file, &summary))?;
         Ok(update)
-    }
-
-    fn stage_tables(&self, staging: &Staging) -> Result<()> {
-        self.tables()
-            .iter()
-            .try_for_each(|table| staging.write_table(table, self.config().output.format))
     }
 
     /// Returns the tables to write, in which columns from the input keep their stored types.

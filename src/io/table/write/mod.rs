@@ -59,8 +59,20 @@ impl<'a> ResultTable<'a> {
 }
 
 impl Staging {
-    /// Writes a table as Parquet, and also in `format` if that is another format.
-    pub fn write_table(&self, table: &ResultTable, format: OutputFormat) -> Result<()> {
+    /// Writes each table as Parquet, and also in `format` if that is another format.
+    pub fn write_tables(&self, tables: &[ResultTable], format: OutputFormat) -> Result<()> {
+        let write = |table| self.write_table(table, format);
+        // A sheet takes one thread, so sheets are written side by side. Other formats use all the
+        // threads for one table.
+        match format {
+            OutputFormat::Xlsx => {
+                Vec::from_par_iter(tables.par_iter().map(write)).into_iter().collect()
+            }
+            _ => tables.iter().try_for_each(write),
+        }
+    }
+
+    fn write_table(&self, table: &ResultTable, format: OutputFormat) -> Result<()> {
         let other = Some(format).filter(|&format| format != OutputFormat::Parquet);
         other.into_iter().chain([OutputFormat::Parquet]).try_for_each(|format| {
             self.write(&format!("{}.{}", table.name, format.extension()), |file| {

@@ -36,6 +36,10 @@ pub(super) fn write_sheet(name: &str, frame: &DataFrame, file: &mut impl Write) 
             .write_string_with_format(0, position, column.name().as_str(), &formats.header)
             .map_err(Error::output)?;
         sheet.set_column_width(position, COLUMN_WIDTH).map_err(Error::output)?;
+        // Looking a format up for every cell is slow, so a column of text has one for all its cells.
+        if column.dtype().is_string() {
+            sheet.set_column_format(position, &formats.text).map_err(Error::output)?;
+        }
     }
     let mut row = 0;
     for batch in batches(frame) {
@@ -104,6 +108,7 @@ impl Formats {
             }
             (_, Some(time), _) => sheet.write_datetime_with_format(row, column, time, &self.time),
             (_, _, DataType::Boolean) => sheet.write_boolean(row, column, text == "true"),
+            (_, _, DataType::String) => sheet.write_string(row, column, text),
             _ => sheet.write_string_with_format(row, column, text, &self.text),
         }
         .map(drop)

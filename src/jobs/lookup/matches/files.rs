@@ -64,7 +64,7 @@ impl Matches {
 
     fn stage_tables(&self, staging: &Staging) -> Result<()> {
         let format = self.register.index.config.output.format;
-        self.tables()?.iter().try_for_each(|table| staging.write_table(table, format))
+        staging.write_tables(&self.tables()?, format)
     }
 
     /// Returns the three result tables, whose columns keep the types that they had in the inputs.
